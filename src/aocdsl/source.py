@@ -1,0 +1,130 @@
+"""Reading programs and language files. Encodings, line ends and the last newline are settled here, once."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import sys
+
+from .errors import Error, ParseError, Place, UsageError
+
+MAX_BYTES = 1 << 30  # Native code keeps offsets in 32 bits.
+
+# UTF-32's little-endian mark starts with UTF-16's, so it goes first.
+MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+class Source:
+    """Settled text as UTF-8: the first `size` bytes of `data`, which only newlines follow.
+
+    Native code reads the bytes in place, so a large plain file is never decoded or copied.
+    """
+
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+        self.size = len(self.data)
+        while self.data.endswith(b"\n", 0, self.size):
+            self.size -= 1
+        self.is_ascii = data.isascii()
+        self._text: str | None = None
+
+    @classmethod
+    def of(cls, text: str | bytes, name: str, fault: type[Error] = ParseError) -> Source:
+        """Settle text, or a file's bytes. What is not text is refused as a `fault`."""
+        if not isinstance(text, str | bytes):
+            raise UsageError(f"expected text or bytes, not {type(text).__name__}")
+        if len(text) > MAX_BYTES:
+            raise _too_large(name, fault)
+        if isinstance(text, bytes):
+            if text.isascii() and b"\0" not in text:
+                return cls(name, text)
+            text = _decode(text, name, fault)
+        return cls(name, text.lstrip("\ufeff").encode("utf-8", "surrogatepass"))
+
+    @classmethod
+    def read(cls, path: str, fault: type[Error] = ParseError) -> Source:
+        """Read a file, or standard input for `-`."""
+        name = "<stdin>" if path == "-" else path
+        if os.path.isdir(name):
+            raise UsageError(f"{name} is a directory, not a file")
+        try:
+            with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+                size = os.fstat(file.fileno()).st_size
+                if size > MAX_BYTES:
+                    raise _too_large(name, fault)
+                if file.isatty():
+                    print("Type the program, then end it with Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
+                pieces = [file.read()] if size or file.isatty() else []
+                # A pipe or a device has no size, and may have no end.
+                while not file.isatty() and (piece := file.read(1 << 20)):
+                    pieces.append(piece)
+                    if len(pieces) << 20 > MAX_BYTES:
+                        raise _too_large(name, fault)
+        except OSError as error:
+            raise UsageError(f"cannot read {name}: {error.strerror}") from None
+        return cls.of(b"".join(pieces), name, fault)
+
+    @property
+    def text(self) -> str:
+        if self._text is None:
+            self._text = str(memoryview(self.data)[: self.size], "utf-8", "surrogatepass")
+        return self._text
+
+    def characters_before(self, byte_offset: int) -> int:
+        """Turn an offset in `data` into one in `text`."""
+        return byte_offset if self.is_ascii else len(self.data[:byte_offset].decode("utf-8", "surrogatepass"))
+
+    def place(self, offset: int) -> Place:
+        """The place of an offset in `text`."""
+        text = self.text
+        offset = min(offset, len(text))
+        start = text.rfind("\n", 0, offset) + 1
+        end = text.find("\n", offset)
+        line = text[start:] if end < 0 else text[start:end]
+        return Place(self.name, text.count("\n", 0, start) + 1, offset - start + 1, line)
+
+    def place_at(self, line: int, column: int = 1) -> Place:
+        lines = self.text.split("\n")
+        line = max(1, min(line, len(lines)))
+        return Place(self.name, line, max(1, min(column, len(lines[line - 1]) + 1)), lines[line - 1])
+
+
+def _too_large(name: str, fault: type[Error]) -> Error:
+    return fault(f"{name} is larger than the limit of {MAX_BYTES >> 30} GiB")
+
+
+def _decode(data: bytes, name: str, fault: type[Error]) -> str:
+    mark, encoding = next((pair for pair in MARKS if data.startswith(pair[0])), (b"", ""))
+    encoding = encoding or _guess_encoding(data)
+    body = data[len(mark) :]
+    binary = fault("this is a binary file, not text", Place(name, 1, 1, ""))
+    try:
+        text = body.decode(encoding)
+    except UnicodeDecodeError as error:
+        if not mark and b"\0" in body:
+            raise binary from None
+        readable = Source.of(body[: error.start].decode(encoding) + "\ufffd", name)
+        message = f"this is binary data, or text in an unknown encoding: byte {body[error.start]:#04x} is unreadable"
+        raise fault(f"{message}; save the file as UTF-8", readable.place(len(readable.text) - 1)) from None
+    if "\0" in text:
+        raise binary
+    return text
+
+
+def _guess_encoding(data: bytes) -> str:
+    """Tell UTF-8 from unmarked UTF-16 and from what Windows calls ANSI."""
+    head = data[:256]
+    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
+        if high.count(0) > len(high) * 0.9 and 0 not in low:
+            return encoding
+    if data.isascii() or not data.decode("utf-8", "ignore").isascii():
+        return "utf-8"
+    has_controls = any(byte < 32 and byte not in b"\t\n\f\r" for byte in head)
+    return "utf-8" if has_controls else "cp1252"
