@@ -1,0 +1,57 @@
+WORD_BITS = 60  # Leaves room for a neighbour on each side in a signed 64-bit integer.
+FULL_WORD = (1 << WORD_BITS) - 1
+
+
+class Automaton:
+    """A row of cells under an elementary rule, by its Wolfram number. The cells beyond both ends stay dead."""
+
+    def __init__(self, rule: int) -> None:
+        if not 0 <= rule <= 255:
+            raise ValueError(f"an elementary rule is a number from 0 to 255, not {rule}")
+        self.rule = rule
+        self.generation = 0
+        self._size = 0
+        self._words: list[int] = []  # Cell i is bit i % WORD_BITS of word i // WORD_BITS.
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: int) -> bool:
+        if not 0 <= index < self._size:
+            raise ValueError(f"there is no cell {index} in a row of {self._size}")
+        return self._words[index // WORD_BITS] >> index % WORD_BITS & 1 == 1
+
+    def append(self, alive: bool) -> None:
+        """Add a cell on the right."""
+        if self._size % WORD_BITS == 0:
+            self._words.append(0)
+        self._words[-1] |= alive << self._size % WORD_BITS
+        self._size += 1
+
+    def count(self) -> int:
+        """How many cells are alive."""
+        return sum(word.bit_count() for word in self._words)
+
+    def advance(self, generations: int = 1) -> int:
+        """Move on, and give the number of live cells in all the rows that were left behind."""
+        # For each neighbourhood, all ones if it gives life: the rule then decides a word of cells at a time.
+        r0, r1, r2, r3, r4, r5, r6, r7 = [-(self.rule >> pattern & 1) for pattern in range(8)]
+        words, last = self._words, len(self._words) - 1
+        last_mask = FULL_WORD >> (-self._size % WORD_BITS)
+        alive = 0
+        for _ in range(generations):
+            carry = 0
+            for index, middle in enumerate(words):
+                alive += middle.bit_count()
+                left = middle << 1 | carry
+                right = middle >> 1 | ((words[index + 1] & 1) << WORD_BITS - 1 if index < last else 0)
+                carry = middle >> WORD_BITS - 1
+                if_dead = _choose(middle, _choose(right, r3, r2), _choose(right, r1, r0))
+                if_alive = _choose(middle, _choose(right, r7, r6), _choose(right, r5, r4))
+                words[index] = _choose(left, if_alive, if_dead) & (FULL_WORD if index < last else last_mask)
+        self.generation += max(generations, 0)
+        return alive
+
+
+def _choose(bits: int, where_set: int, where_clear: int) -> int:
+    return where_clear ^ (bits & (where_set ^ where_clear))

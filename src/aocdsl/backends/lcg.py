@@ -1,0 +1,32 @@
+MERSENNE_31 = 2**31 - 1
+
+
+class Lcg:
+    """A linear congruential generator: each value is `(value * multiplier + increment) % modulus`."""
+
+    def __init__(self, seed: int, multiplier: int, modulus: int, increment: int = 0) -> None:
+        if modulus < 1:
+            raise ValueError(f"a modulus must be positive, not {modulus}")
+        self.value = seed % modulus
+        self.multiplier = multiplier % modulus
+        self.modulus = modulus
+        self.increment = increment % modulus
+
+    def next(self) -> int:
+        """The next value."""
+        self.value = self._reduce(self.value * self.multiplier + self.increment)
+        return self.value
+
+    def next_multiple(self, factor: int) -> int:
+        """The next value that is a multiple of `factor`."""
+        for _ in range(self.modulus):
+            if self.next() % factor == 0:
+                return self.value
+        raise ValueError(f"this generator never gives a multiple of {factor}")
+
+    def _reduce(self, product: int) -> int:
+        if self.modulus != MERSENNE_31:
+            return product % self.modulus
+        # The commonest modulus needs no division: 2**31 leaves 1, so the high bits add to the low ones.
+        folded = (product & MERSENNE_31) + (product >> 31)
+        return folded - MERSENNE_31 if folded >= MERSENNE_31 else folded

@@ -1,0 +1,104 @@
+"""The command line. Each command is a module with `configure(parser)` and `main(arguments)`, loaded when used."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from .. import __version__
+from ..errors import Error, UsageError, did_you_mean, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+COMMANDS = {
+    "run": "run a program and print its results",
+    "repl": "explore a language, or step through a program",
+    "test": "run the examples in language files on both engines",
+    "check": "find mistakes in language files",
+    "fuzz": "test a language on programs made from its grammar",
+    "new": "start a language file, from a sample program if there is one",
+    "parse": "show a program's AST",
+    "list": "describe the bundled languages",
+    "cache": "show or clear the cache of native builds",
+}
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+OVERVIEW = """\
+usage: aocdsl COMMAND ...
+
+Run little instruction languages from one Lark grammar file each.
+
+commands:
+{commands}
+
+options:
+  --help     show this, or a command's own help
+  --version  show the version
+
+examples:
+  aocdsl run screen.lark input.txt
+  aocdsl run --help"""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see `{self.prog} --help`")
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    sys.set_int_max_str_digits(0)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            return _dispatch(argv)
+        except Error as error:
+            if "--json" in argv:
+                from .printing import print_json
+
+                print_json({}, "", error.engine, error)
+            print(report(error), file=sys.stderr)
+            return error._exit_code
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except MemoryError:
+        print("error: there is not enough memory for this", file=sys.stderr)
+        return 1
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would complain as it exits.
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        print(report(Error(f"{error.filename or 'cannot write'}: {error.strerror}")), file=sys.stderr)
+        return 1
+
+
+def _dispatch(argv: list[str]) -> int:
+    name = argv[0] if argv else ""
+    if name == "--version":
+        print(f"aocdsl {__version__}")
+        return 0
+    if name in ("", "-h", "--help", "help"):
+        commands = "\n".join(f"  {command:9}  {summary}" for command, summary in COMMANDS.items())
+        print(OVERVIEW.format(commands=commands), file=sys.stdout if name else sys.stderr)
+        return 0 if name else UsageError._exit_code
+    if name not in COMMANDS:
+        hint = did_you_mean(name, COMMANDS) or f"; to run a program, write `aocdsl run {' '.join(argv)}`"
+        raise UsageError(f"there is no command called {name}{hint}")
+    command = __import__(f"{__name__}.{name}", fromlist=["main"])
+    parser = Parser(
+        prog=f"aocdsl {name}",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
+        epilog="examples:\n" + "\n".join(f"  {example}" for example in command.EXAMPLES),
+        # With no width given, argparse imports shutil, which takes a tenth of a warm run.
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=100),
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    return int(command.main(parser.parse_intermixed_args(argv[1:])))

@@ -1,0 +1,24 @@
+"""`aocdsl parse`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from ..language.syntax_errors import parse
+from ..language.tree import outline
+from ..source import Source
+from . import options
+
+EXAMPLES = ("aocdsl parse screen input.txt", "echo '{{},<a>}' | aocdsl parse stream")
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_language(parser)
+    options.add_program(parser)
+
+
+def main(arguments: Namespace) -> int:
+    grammar = options.load_language(arguments)._spec.grammar
+    sys.stdout.writelines(line + "\n" for line in outline(parse(grammar, Source.read(arguments.program))))
+    return 0

@@ -1,0 +1,44 @@
+"""How results are printed."""
+
+from __future__ import annotations
+
+from ..errors import Error, inert
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def result_line(name: str, value: object) -> str:
+    """One line, whatever the value holds."""
+    return f"{name}: {inert(value if isinstance(value, str) else repr(_ordered(value)))}"
+
+
+def print_json(results: dict[str, Any], output: str, engine: str | None, error: Error | None) -> None:
+    import json
+
+    report = {"results": _jsonable(results), "output": output, "engine": engine}
+    if error:
+        report["error"] = {"message": error.message, "file": error.file, "line": error.line, "column": error.column}
+    print(json.dumps(report))
+
+
+def _ordered(value: Any) -> Any:
+    """A value with its sets as sorted lists, so that both engines print the same."""
+    if isinstance(value, dict):
+        return {key: _ordered(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_ordered, value))
+    return sorted(value) if isinstance(value, set) else value
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {repr(key) if isinstance(key, tuple) else key: _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return [_jsonable(item) for item in (sorted(value) if isinstance(value, set) else value)]
+    if isinstance(value, float) and value - value != 0:  # JSON has no infinity and no NaN.
+        return repr(value)
+    if value is None or isinstance(value, int | float | str):
+        return value
+    return _jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)
