@@ -1,5 +1,15 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
+
 WORD_BITS = 60  # Leaves room for a neighbour on each side in a signed 64-bit integer.
 FULL_WORD = (1 << WORD_BITS) - 1
+MOST_ROWS_DRAWN = 128
+MOST_CELLS_DRAWN = 1024
+WORDS_KEPT = (MOST_CELLS_DRAWN + MOST_ROWS_DRAWN) // WORD_BITS + 1  # All that can affect the cells drawn.
 
 
 class Automaton:
@@ -12,6 +22,9 @@ class Automaton:
         self.generation = 0
         self._size = 0
         self._words: list[int] = []  # Cell i is bit i % WORD_BITS of word i // WORD_BITS.
+        # For drawing: the row as the last `append` left it. The rows since then are computed again.
+        self._first_words: list[int] = []
+        self._first_generation = 0
 
     def __len__(self) -> int:
         return self._size
@@ -27,6 +40,7 @@ class Automaton:
             self._words.append(0)
         self._words[-1] |= alive << self._size % WORD_BITS
         self._size += 1
+        self._first_generation = self.generation
 
     def count(self) -> int:
         """How many cells are alive."""
@@ -34,6 +48,8 @@ class Automaton:
 
     def advance(self, generations: int = 1) -> int:
         """Move on, and give the number of live cells in all the rows that were left behind."""
+        if self.generation == self._first_generation:
+            self._first_words = self._words[:WORDS_KEPT]
         # For each neighbourhood, all ones if it gives life: the rule then decides a word of cells at a time.
         r0, r1, r2, r3, r4, r5, r6, r7 = [-(self.rule >> pattern & 1) for pattern in range(8)]
         words, last = self._words, len(self._words) - 1
@@ -51,6 +67,24 @@ class Automaton:
                 words[index] = _choose(left, if_alive, if_dead) & (FULL_WORD if index < last else last_mask)
         self.generation += max(generations, 0)
         return alive
+
+    def draw(self, canvas: Canvas) -> None:
+        """The first rows, from the top, and the present one in another colour."""
+        past, cells = self.generation - self._first_generation, range(min(self._size, MOST_CELLS_DRAWN))
+        replay = Automaton(self.rule)
+        replay._words, replay._size = self._first_words.copy(), min(self._size, WORDS_KEPT * WORD_BITS)
+        rows: list[list[int]] = []
+        for _ in range(min(past, MOST_ROWS_DRAWN - 1)):
+            rows.append([replay[index] for index in cells])
+            replay.advance()
+        present = [2 * self[index] for index in cells]
+        if past > len(rows):
+            canvas.pixels(rows)
+            canvas.text(f"... {past - len(rows):,} more rows")
+            rows = []
+        canvas.pixels([*rows, present])
+        shown = f", the first {len(cells):,} of {self._size:,} cells" * (len(cells) < self._size)
+        canvas.text(f"rule {self.rule}, generation {self.generation:,}{shown}")
 
 
 def _choose(bits: int, where_set: int, where_clear: int) -> int:

@@ -1,6 +1,14 @@
+from __future__ import annotations
+
 from math import lcm
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 MOST_CANDIDATES = 1 << 16
+TIMES_DRAWN = 60
+MOST_CLOCKS_DRAWN = 48
 
 
 class Clocks:
@@ -44,6 +52,16 @@ class Clocks:
                     return start + time
             start += cycle
         raise ValueError("there is none, since the clocks rule out every time")
+
+    def draw(self, canvas: Canvas) -> None:
+        """A row for each period, with the times that it rules out, over a row of the times that are left."""
+        periods, times = sorted(self._forbidden)[:MOST_CLOCKS_DRAWN], range(TIMES_DRAWN)
+        rows = [[4 * (time % period in self._forbidden[period]) for time in times] for period in periods]
+        canvas.pixels([*rows, [self.allows(time) for time in times]])
+        if periods:
+            rest = ", ..." * (len(self._forbidden) > len(periods))
+            canvas.text(f"times 0 to {times[-1]} ruled out by periods {', '.join(map(str, periods))}{rest}")
+        canvas.text("last row: the times allowed")
 
     def _remainders(self, period: int) -> set[int]:
         if period < 1:

@@ -1,4 +1,9 @@
-from typing import Generic, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 T = TypeVar("T")
 
@@ -49,6 +54,10 @@ class Graph(Generic[T]):
         for node, number in self._numbers.items():
             members.setdefault(self._root(number), []).append(node)
         return list(members.values())
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.groups(sorted(self.groups(), key=len, reverse=True))
+        canvas.text(f"nodes: {len(self):,}, groups: {self._group_count:,}")
 
     def _number(self, node: T) -> int:
         number = self._numbers.setdefault(node, len(self._parents))

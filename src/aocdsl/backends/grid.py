@@ -1,4 +1,11 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from .font import GLYPH_HEIGHT, GLYPH_WIDTH, GLYPHS
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 
 class Grid:
@@ -75,6 +82,10 @@ class Grid:
 
     def snapshot(self) -> list[bool]:
         return [self._cells[self._index(x, y)] for y in range(self.height) for x in range(self.width)]
+
+    def draw(self, canvas: Canvas) -> None:
+        rows = (self._cells[start : start + self.width] for start in range(0, len(self._cells), self.width))
+        canvas.pixels(row[turn:] + row[:turn] for row, turn in zip(rows, self._turns, strict=True))
 
     def _glyph_row(self, left: int, y: int) -> int:
         bits = 0

@@ -1,3 +1,10 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
+
 MERSENNE_31 = 2**31 - 1
 
 
@@ -23,6 +30,10 @@ class Lcg:
             if self.next() % factor == 0:
                 return self.value
         raise ValueError(f"this generator never gives a multiple of {factor}")
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.pixels([[self.value >> bit & 1 for bit in reversed(range((self.modulus - 1).bit_length()))]])
+        canvas.text(f"{self.value}, then (x * {self.multiplier} + {self.increment}) % {self.modulus}")
 
     def _reduce(self, product: int) -> int:
         if self.modulus != MERSENNE_31:

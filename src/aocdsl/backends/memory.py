@@ -1,6 +1,13 @@
-from typing import Generic, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 K = TypeVar("K")
+
+MOST_CELLS_DRAWN = 1 << 22
 
 
 class Memory(Generic[K]):
@@ -32,3 +39,18 @@ class Memory(Generic[K]):
     def clear(self) -> None:
         """Forget every cell."""
         self._cells.clear()
+
+    def draw(self, canvas: Canvas) -> None:
+        """A plane as pixels, with y downwards, and anything else as a table."""
+        cells: dict[Any, int] = self._cells
+        if cells and all(type(key) is tuple and list(map(type, key)) == [int, int] for key in cells):
+            (left, right), (top, bottom) = ((min(axis), max(axis)) for axis in zip(*cells, strict=True))
+            if (right - left + 1) * (bottom - top + 1) <= MOST_CELLS_DRAWN:
+                rows = [[0] * (right - left + 1) for _ in range(top, bottom + 1)]
+                for (x, y), value in cells.items():
+                    rows[y - top][x - left] = value
+                canvas.pixels(rows)
+                canvas.text(f"x from {left} to {right}, y from {top} to {bottom}")
+                return
+        if cells:
+            canvas.table(dict(sorted(cells.items())))

@@ -1,4 +1,9 @@
-from typing import Generic, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 T = TypeVar("T")
 
@@ -60,6 +65,9 @@ class Ring(Generic[T]):
 
     def snapshot(self) -> list[T]:
         return self.items()
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.ring(self.items())
 
     def _exchange(self, slot: int, other: int) -> None:
         self._slots[slot], self._slots[other] = self._slots[other], self._slots[slot]

@@ -1,0 +1,120 @@
+"""The canvas that a backend's `draw` method is given."""
+
+from __future__ import annotations
+
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from math import isfinite
+from typing import Any
+
+from ..errors import inert
+from . import figures
+from .figures import COLORS, Figure, Labels, Point, clipped
+
+MOST_RING_ITEMS = 512
+MOST_GROUPS, MOST_MEMBERS = 60, 200
+MOST_STACKS, MOST_STACKED = 24, 24
+MOST_ROWS = 40
+LONGEST_LABEL, LONGEST_TEXT = 24, 400
+FURTHEST = 1e150  # Distances between points must not overflow.
+
+CELL_COLORS = bytes([0, *(1 + number % len(COLORS) for number in range(255))])
+
+
+class Canvas:
+    """Each call adds one figure below the last. What is too much to show is left out, and counted."""
+
+    def __init__(self) -> None:
+        self._figures: list[Figure] = []
+
+    def pixels(self, rows: Iterable[Iterable[int]]) -> None:
+        """Rows of cells, from the top. A cell is off if it is 0 or False; other numbers choose colours."""
+        packed = [_cells(list(row)) for row in rows]
+        if width := max(map(len, packed), default=0):
+            self._figures.append(figures.Pixels(tuple(row.ljust(width, b"\0") for row in packed)))
+
+    def ring(self, items: Iterable[object]) -> None:
+        """Items in a circle, clockwise from the top."""
+        self._figures.append(figures.Ring(_labels(list(items), MOST_RING_ITEMS)))
+
+    def groups(self, groups: Iterable[Iterable[object]]) -> None:
+        """Items that belong together, in a colour for each group."""
+        every = list(groups)
+        shown = tuple(_labels(list(group), MOST_MEMBERS) for group in every[:MOST_GROUPS])
+        self._figures.append(figures.Groups(shown, len(every)))
+
+    def stacks(self, stacks: Mapping[Any, Iterable[object]]) -> None:
+        """Piles side by side, by name, each listed from the bottom up."""
+        first = islice(stacks.items(), MOST_STACKS)
+        shown = tuple((_label(name), _labels(list(items)[::-1], MOST_STACKED)) for name, items in first)
+        self._figures.append(figures.Stacks(shown, len(stacks)))
+
+    def lines(self, paths: Iterable[Iterable[Point]], marker: Point | None = None) -> None:
+        """Paths through `(x, y)` points, with y upwards, scaled to fit. `marker` is a point to pick out."""
+        drawn = (tuple(map(_point, path)) for path in paths)
+        self._figures.append(figures.Lines(tuple(filter(None, drawn)), None if marker is None else _point(marker)))
+
+    def table(self, rows: Mapping[Any, object]) -> None:
+        """Values by name."""
+        shown = tuple((_label(key), _label(value, LONGEST_TEXT)) for key, value in islice(rows.items(), MOST_ROWS))
+        self._figures.append(figures.Table(shown, len(rows)))
+
+    def text(self, text: str) -> None:
+        """A caption, of one line or several."""
+        lines = str(text).split("\n")
+        if len(lines) > MOST_ROWS:
+            lines[MOST_ROWS:] = [figures.more(len(lines) - MOST_ROWS)]
+        self._figures += [figures.Caption(_label(line, LONGEST_TEXT)) for line in lines]
+
+
+class _Brief(reprlib.Repr):
+    """Like `repr`, but quick and short for any value, and the same on both engines."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxlevel = 4
+        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 40
+        self.maxstring = self.maxother = self.maxlong = LONGEST_TEXT
+
+    def repr_int(self, x: int, level: int) -> str:
+        return f"<an integer of {x.bit_length():,} bits>" if x.bit_length() > 1000 else repr(x)
+
+    def repr_dict(self, x: dict[Any, Any], level: int) -> str:
+        """Keep the order of insertion, which `reprlib` does not."""
+        first = islice(x.items(), self.maxdict if level > 0 else 0)
+        entries = [f"{self.repr1(key, level - 1)}: {self.repr1(value, level - 1)}" for key, value in first]
+        return "{" + ", ".join(entries + ["..."] * (len(x) > len(entries))) + "}"
+
+    def repr_instance(self, x: object, level: int) -> str:
+        has_only_an_address = type(x).__repr__ is object.__repr__
+        return f"<{type(x).__name__}>" if has_only_an_address else super().repr_instance(x, level)
+
+
+_brief = _Brief()
+
+
+def brief(value: object) -> str:
+    return inert(clipped(_brief.repr(value), LONGEST_TEXT))
+
+
+def _label(item: object, length: int = LONGEST_LABEL) -> str:
+    return clipped(inert(item[: length + 1]) if isinstance(item, str) else brief(item), length)
+
+
+def _labels(items: Sequence[object], most: int) -> Labels:
+    return Labels(tuple(map(_label, items[:most])), len(items))
+
+
+def _cells(row: list[int]) -> bytes:
+    try:
+        return bytes(row).translate(CELL_COLORS)
+    except (TypeError, ValueError):  # Numbers beyond a byte, or NumPy's truth values.
+        return bytes(1 + (int(cell) - 1) % len(COLORS) if cell else 0 for cell in row)
+
+
+def _point(point: Point) -> Point:
+    x, y = map(float, point)
+    if not isfinite(x + y) or max(abs(x), abs(y)) > FURTHEST:
+        raise ValueError(f"the point ({x:g}, {y:g}) is too far away to draw")
+    return x, y

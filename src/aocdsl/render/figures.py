@@ -1,0 +1,94 @@
+"""What a picture is made of: immutable data of bounded size, whose text is safe to show."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+Point = tuple[float, float]
+
+# The colours of cells, from 1 on, and of groups and stacks.
+COLORS = ("#3fb950", "#f2cc60", "#58a6ff", "#ff7b72", "#d2a8ff", "#39c5cf", "#ffa657", "#f778ba")
+INK, MARKER = COLORS[:2]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The first of some items, and how many there are in all."""
+
+    shown: tuple[str, ...]
+    count: int
+
+
+@dataclass(frozen=True)
+class Pixels:
+    rows: tuple[bytes, ...]  # All of one length. A cell is 0 for off, or the number of a colour.
+
+
+@dataclass(frozen=True)
+class Ring:
+    items: Labels
+
+
+@dataclass(frozen=True)
+class Groups:
+    groups: tuple[Labels, ...]
+    count: int
+
+
+@dataclass(frozen=True)
+class Stacks:
+    stacks: tuple[tuple[str, Labels], ...]  # Each name with its items, the top one first.
+    count: int
+
+
+@dataclass(frozen=True)
+class Lines:
+    paths: tuple[tuple[Point, ...], ...]
+    marker: Point | None
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top."""
+        points = [point for path in self.paths for point in path] + ([self.marker] if self.marker else [])
+        xs, ys = zip(*points or [(0.0, 0.0)], strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: tuple[tuple[str, str], ...]
+    count: int
+
+
+@dataclass(frozen=True)
+class Caption:
+    text: str
+
+
+@dataclass(frozen=True)
+class Value:
+    """A state that is a plain value, shown beside its name."""
+
+    text: str
+
+
+Figure = Pixels | Ring | Groups | Stacks | Lines | Table | Caption | Value
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One state's picture."""
+
+    name: str
+    figures: tuple[Figure, ...]
+
+
+def color_of(index: int) -> str:
+    return COLORS[index % len(COLORS)]
+
+
+def more(count: int) -> str:
+    return f"... {count:,} more"
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: max(0, length - 3)] + "..."
