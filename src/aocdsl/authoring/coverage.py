@@ -1,0 +1,87 @@
+"""Which alternatives of a grammar some programs reach.
+
+Alternatives are counted as they were written, each side of a `|` once, not as the many expansions that Lark makes of
+them. Each rule is turned into a regex over its symbols with a group for each alternative, and matched against the
+symbols that the parser found under that rule.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..errors import Place
+from ..language.grammar import Grammar
+from ..language.lark_details import Definition, Part, Written, deriver
+
+FIRST_LETTER = 0x100  # Symbols are spelled with letters that mean nothing to `re`.
+
+
+class Alternative(NamedTuple):
+    rule: str
+    alias: str
+    place: Place
+
+
+class Coverage(NamedTuple):
+    total: int
+    missed: list[Alternative]
+
+
+def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
+    """Rules that `start` never leads to are left out; `aocdsl check` reports those."""
+    spelling = _Spelling(grammar)
+    sentences: dict[tuple[str, str], set[str]] = {}
+    derive = deriver(grammar)
+    for program in programs:
+        attempts = (derive(program + ending) for ending in grammar.endings)
+        for production, names in next(filter(None, attempts), []):
+            sentences.setdefault((_plain(production.rule), production.label), set()).add(spelling.of(names))
+    total, missed = 0, []
+    for rule in _live_rules(grammar):
+        for top in rule.body.parts:
+            groups: list[Part] = []
+            regex = re.compile(spelling.alternative(top, rule, groups))
+            matches = filter(None, map(regex.fullmatch, sentences.get((rule.name, top.text or rule.name), ())))
+            reached = {index for match in matches for index, text in enumerate(match.groups()) if text is not None}
+            total += len(groups)
+            for index, part in enumerate(groups):
+                if index not in reached:
+                    place = grammar.source.place(max(part.span[0], rule.offset))
+                    missed.append(Alternative(rule.name, part.text, place))
+    return Coverage(total, missed)
+
+
+def _live_rules(grammar: Grammar) -> Iterator[Definition]:
+    live = {_plain(production.rule) for production in grammar.productions}
+    return (rule for rule in Written(grammar).rules if rule.name in live)
+
+
+def _plain(name: str) -> str:
+    """A rule's name, without the arguments of a template."""
+    return name.partition("{")[0]
+
+
+class _Spelling:
+    def __init__(self, grammar: Grammar) -> None:
+        self.terminals = grammar.terminals
+        self.letters: dict[str, str] = {}
+
+    def of(self, names: Iterable[str]) -> str:
+        return "".join(self.letters.setdefault(_plain(name), chr(FIRST_LETTER + len(self.letters))) for name in names)
+
+    def alternative(self, part: Part, rule: Definition, groups: list[Part]) -> str:
+        groups.append(part)
+        return f"({self._regex(part, rule, groups)})"
+
+    def _regex(self, part: Part, rule: Definition, groups: list[Part]) -> str:
+        if part.kind == "choice" and len(part.parts) > 1:
+            return f"(?:{'|'.join(self.alternative(each, rule, groups) for each in part.parts)})"
+        if part.kind in ("choice", "sequence"):
+            return "".join(self._regex(each, rule, groups) for each in part.parts)
+        if part.kind == "repeat":
+            return f"(?:{self._regex(part.parts[0], rule, groups)}){part.text}"
+        if part.kind == "literal":
+            return f"(?:{'|'.join(self.of(name for name, each in self.terminals.items() if each.regex == part.text))})"
+        return "." if part.kind == "range" or part.text in rule.parameters else self.of([part.text])

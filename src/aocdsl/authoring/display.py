@@ -1,0 +1,47 @@
+"""Values and counts, as the authoring tools print them."""
+
+from __future__ import annotations
+
+from itertools import islice
+from typing import Any
+
+from ..errors import inert
+
+MOST_ITEMS = 40
+MOST_CHARACTERS = 400
+DEEPEST = 5
+
+
+def show(value: Any, depth: int = 0) -> str:
+    """A value on one line of bounded length, the same whichever engine made it."""
+    text = "..." if depth > DEEPEST else _spell(value, depth + 1)
+    return text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + "..."
+
+
+def details(title: str, values: dict[str, str]) -> str:
+    """Named values as lines to follow a message, or nothing if there are none."""
+    lines = "".join(f"\n    {inert(name)} = {inert(text)}" for name, text in values.items())
+    return f"\n  {title}:{lines}" if values else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _spell(value: Any, depth: int) -> str:
+    if isinstance(value, dict | list | tuple | set) and value:
+        items = islice(sorted(value) if isinstance(value, set) else value, MOST_ITEMS)
+        texts = [show(item, depth) + (f": {show(value[item], depth)}" if type(value) is dict else "") for item in items]
+        more = f", ... {len(value) - MOST_ITEMS:,} more" if len(value) > MOST_ITEMS else ""
+        opening, closing = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
+        return f"{opening}{', '.join(texts)}{more}{closing}"
+    if isinstance(value, int) and value.bit_length() > 4 * MOST_CHARACTERS:
+        return f"<an integer of {value.bit_length():,} bits>"
+    if any("__repr__" in vars(cls) for cls in type(value).__mro__[:-1]):
+        return repr(value)
+    names = getattr(value, "__dict__", None) or getattr(value, "__slots__", ())
+    fields = {name: getattr(value, name, None) for name in names}
+    if hasattr(value, "snapshot"):  # It says what the private fields come to.
+        fields = {name: field for name, field in fields.items() if name[0] != "_"} | {"snapshot": value.snapshot()}
+    texts = [f"{name.lstrip('_')}={show(field, depth)}" for name, field in sorted(fields.items())]
+    return f"{type(value).__name__}({', '.join(texts)})"

@@ -1,0 +1,28 @@
+"""Which language files a command is about."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from .. import catalog
+from ..errors import UsageError
+
+
+def language_files(names: list[str]) -> list[str]:
+    """The files named, and those in the folders named. With no names: those here, or else the bundled languages."""
+    if not names:
+        return _in_folder(os.curdir) or list(catalog.bundled().values())
+    files = []
+    for name in names:
+        found = _in_folder(name) if os.path.isdir(name) else []
+        if os.path.isdir(name) and not found and name not in catalog.bundled() and not os.path.isfile(f"{name}.lark"):
+            raise UsageError(f"there are no language files in {name}")
+        files += found or [name]
+    return files
+
+
+def _in_folder(folder: str) -> list[str]:
+    """A grammar that declares nothing is there to be imported, and is no language."""
+    paths = sorted(path for path in Path(folder).glob(f"*{catalog.SUFFIX}") if path.is_file())
+    return [str(path) for path in paths if b"//@" in path.read_bytes().replace(b"\0", b"")]

@@ -1,0 +1,75 @@
+"""Collects the examples in language files as pytest items. It is opt-in: `-p aocdsl.authoring.pytest_plugin`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..api import load
+from ..errors import Error, LanguageError, report
+from ..language.declarations import Declarations, Example
+from ..source import Source
+from .examples import DEFAULT_TIMEOUT, ENGINES, ExampleRunner, failure_report, heading
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("aocdsl_files", "glob patterns of the language files to collect", "args", ["*.lark"])
+    parser.addini("aocdsl_plugins", "Python files whose public classes are offered as backends", "paths", [])
+    parser.addini("aocdsl_split_engines", "make an item for each example on each engine", "bool", False)
+    parser.addini("aocdsl_timeout", "the seconds that an example may take", "string", str(DEFAULT_TIMEOUT))
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> LanguageFile | None:
+    if any(file_path.match(pattern) for pattern in parent.config.getini("aocdsl_files")):
+        return LanguageFile.from_parent(parent, path=file_path)
+    return None
+
+
+class LanguageFile(pytest.File):
+    def collect(self) -> Iterator[ExampleItem]:
+        try:
+            examples = Declarations(Source.read(str(self.path), LanguageError)).examples
+        except Error as error:
+            raise self.CollectError(report(error)) from None
+        is_split = self.config.getini("aocdsl_split_engines")
+        titles = [example.title for example in examples]
+        for index, example in enumerate(examples):
+            title = example.title + (f" (line {example.place.line})" if titles.count(example.title) > 1 else "")
+            for engines in [[engine] for engine in ENGINES] if is_split else [list(ENGINES)]:
+                name = f"{title}[{engines[0]}]" if is_split else title
+                yield ExampleItem.from_parent(self, name=name, example=example, index=index, engines=engines)
+
+    @cached_property
+    def runner(self) -> ExampleRunner:
+        language = load(self.path, plugins=self.config.getini("aocdsl_plugins"))
+        return ExampleRunner(language, float(self.config.getini("aocdsl_timeout")))
+
+
+class ExampleItem(pytest.Item):
+    def __init__(self, *, example: Example, index: int, engines: Sequence[str], **options: Any) -> None:
+        super().__init__(**options)
+        self.example, self.index, self.engines = example, index, engines
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, LanguageFile)
+        runner = self.parent.runner
+        verdicts = {engine: runner.judge(runner.tests[self.index], engine) for engine in self.engines}
+        if failures := failure_report(self.example, verdicts):
+            raise Error(failures)
+        for engine, verdict in verdicts.items():
+            if verdict.status == "unable":
+                note = f"{heading(self.example)} was not run on {engine}: {verdict.explanation}"
+                pytest.skip(note) if len(verdicts) == 1 else warnings.warn(note, stacklevel=1)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(error := excinfo.value, Error):
+            return error.message if type(error) is Error else report(error)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.example.place.line - 1, self.name
