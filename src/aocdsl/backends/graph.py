@@ -56,7 +56,8 @@ class Graph(Generic[T]):
         return list(members.values())
 
     def draw(self, canvas: Canvas) -> None:
-        canvas.groups(sorted(self.groups(), key=len, reverse=True))
+        largest_first = sorted(self.groups(), key=len, reverse=True)
+        canvas.groups(largest_first)
         canvas.text(f"nodes: {len(self):,}, groups: {self._group_count:,}")
 
     def _number(self, node: T) -> int:

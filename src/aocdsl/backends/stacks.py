@@ -1,4 +1,9 @@
-from typing import Generic, TypeVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 T = TypeVar("T")
 
@@ -60,6 +65,10 @@ class Stacks(Generic[T]):
             if together:
                 lifted.reverse()
             taker.extend(lifted)
+
+    def draw(self, canvas: Canvas) -> None:
+        if self._stacks:
+            canvas.stacks(self._stacks)
 
     def _holding(self, number: int, count: int) -> list[T]:
         if number not in self._stacks:

@@ -1,4 +1,10 @@
+from __future__ import annotations
+
 from math import cos, pi, sin, sqrt
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..render.canvas import Canvas
 
 # Exact, so that a square closes exactly.
 COMPASS = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)]
@@ -62,3 +68,13 @@ class Turtle:
             left, right = min(left, x, to_x), max(right, x, to_x)
             bottom, top = min(bottom, y, to_y), max(top, y, to_y)
         return [left, bottom, right, top]
+
+    def draw(self, canvas: Canvas) -> None:
+        paths: list[list[tuple[float, float]]] = []
+        for x, y, to_x, to_y in self.segments:
+            if not paths or paths[-1][-1] != (x, y):
+                paths.append([(x, y)])
+            paths[-1].append((to_x, to_y))
+        canvas.lines(paths, marker=(self.x, self.y))
+        x, y = round(self.x, 6) + 0.0, round(self.y, 6) + 0.0  # Hides rounding errors, and the sign of a zero.
+        canvas.text(f"at ({x:g}, {y:g}), heading {self.heading:g}, pen {'down' if self.pen_down else 'up'}")

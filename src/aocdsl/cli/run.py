@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
@@ -12,10 +13,18 @@ from ..source import Source
 from . import options
 from .printing import print_json, result_line
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+    from .pictures import Pictures
+    from .progress import Progress
+
 EXAMPLES = (
     "aocdsl run screen.lark input.txt",
     "aocdsl run dance input.txt --set dancers=abcde --result part1",
     "echo ne,ne,s | aocdsl run hex --json",
+    "aocdsl run screen input.txt --show --render replay.html",
 )
 UNITS = {"k": 10, "m": 20, "g": 30, "t": 40}
 
@@ -27,6 +36,9 @@ def configure(parser: ArgumentParser) -> None:
     options.add_repeatable(parser, "--result", "NAME", "compute only this result")
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="what runs the program (default: auto)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--show", action="store_true", help="draw the final state in the terminal")
+    parser.add_argument("--render", metavar="FILE", help="draw the final state (.png), or the run (.gif or .html)")
+    parser.add_argument("--trace", metavar="FILE", help="write a line of JSON for each step")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="stop after this long")
     parser.add_argument("--max-steps", metavar="N", type=int, help="stop after this many actions and loop iterations")
     parser.add_argument(
@@ -44,21 +56,37 @@ def size(text: str) -> int:
 
 
 class Printer:
-    """Standard output: the program's own text, then results, each starting a line."""
+    """Standard output: the program's own text, then the state and the results, each starting a line."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_json: bool) -> None:
+        self.is_json = is_json
         self.is_mid_line = False
+        self.progress: Progress | None = None
 
     def output(self, text: str) -> None:
-        sys.stdout.write(text)
-        sys.stdout.flush()
         self.is_mid_line = not text.endswith("\n")
+        self._write(sys.stdout, text)
 
-    def result(self, name: str, value: object) -> None:
-        self.output("\n" * self.is_mid_line + result_line(name, value) + "\n")
+    def lines(self, text: str) -> None:
+        self.output("\n" * self.is_mid_line + text + "\n")
+
+    def picture(self, text: str) -> None:
+        if not text:
+            self.note("note: this language has no state to show")
+        elif self.is_json:
+            self.note(text)
+        else:
+            self.lines(text)
 
     def note(self, text: str) -> None:
-        print("\n" * (self.is_mid_line and sys.stdout.isatty()) + text, file=sys.stderr)
+        self._write(sys.stderr, "\n" * (self.is_mid_line and sys.stdout.isatty()) + text + "\n")
+
+    def _write(self, stream: TextIO, text: str) -> None:
+        if self.progress:
+            self.progress.write(stream, text)
+        else:
+            stream.write(text)
+            stream.flush()
 
 
 def main(arguments: Namespace) -> int:
@@ -66,11 +94,24 @@ def main(arguments: Namespace) -> int:
     params = language._interface.read_settings(arguments.set)
     language._interface.check_results(arguments.result)
     limits = Limits(arguments.timeout, arguments.max_steps, arguments.max_memory)
-    printer = Printer()
+    pictures = None
+    if arguments.show or arguments.render is not None or arguments.trace is not None:
+        from .pictures import Pictures
+
+        pictures = Pictures(arguments, language)
+    printer = Printer(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
     run = language._prepare(Source.read(arguments.program), params, arguments.engine, limits, output)
     run._job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
-    results, errors = _answers(run, arguments.result or None, None if arguments.json else printer)
+    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        from .progress import Progress
+
+        printer.progress = Progress(run)
+    try:
+        results, errors = _answers(run, arguments.result or None, pictures, printer)
+    finally:
+        if printer.progress:
+            printer.progress.stop()
     if arguments.json:
         print_json(results, run.output, run.engine, errors[0] if errors else None)
     for error in errors:
@@ -78,20 +119,27 @@ def main(arguments: Namespace) -> int:
     return errors[0]._exit_code if errors else 0
 
 
-def _answers(run: Run, names: list[str] | None, printer: Printer | None) -> tuple[dict[str, object], list[Error]]:
+def _answers(
+    run: Run, names: list[str] | None, pictures: Pictures | None, printer: Printer
+) -> tuple[dict[str, object], list[Error]]:
     """Compute every result that can be, printing each as it comes."""
     try:
-        run._begin(names)
+        if pictures:
+            pictures.make(run, names, printer.picture)
+        else:
+            run._begin(names)
     except Error as error:
         return {}, [error]
     results, errors = {}, []
     for name in run.results:
+        if printer.progress:
+            printer.progress.result = name
         try:
             results[name] = run.results[name]
         except Error as error:
             error.message = f"no {name}: {error.message}"
             errors.append(error)
         else:
-            if printer:
-                printer.result(name, results[name])
+            if not printer.is_json:
+                printer.lines(result_line(name, results[name]))
     return results, errors

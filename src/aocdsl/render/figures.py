@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from dataclasses import dataclass
 
 Point = tuple[float, float]
@@ -9,6 +10,7 @@ Point = tuple[float, float]
 # The colours of cells, from 1 on, and of groups and stacks.
 COLORS = ("#3fb950", "#f2cc60", "#58a6ff", "#ff7b72", "#d2a8ff", "#39c5cf", "#ffa657", "#f778ba")
 INK, MARKER = COLORS[:2]
+BACKGROUND, UNLIT, DIM, TEXT = "#0d1117", "#1c232d", "#8b949e", "#e6edf3"
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,19 @@ class Groups:
 class Stacks:
     stacks: tuple[tuple[str, Labels], ...]  # Each name with its items, the top one first.
     count: int
+    levels: int = 0  # The height to leave room for, so that an animation holds still.
 
 
 @dataclass(frozen=True)
 class Lines:
     paths: tuple[tuple[Point, ...], ...]
     marker: Point | None
+    corners: tuple[Point, ...] = ()  # Further points to keep in view, so that an animation holds still.
 
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, bottom, right and top."""
         points = [point for path in self.paths for point in path] + ([self.marker] if self.marker else [])
-        xs, ys = zip(*points or [(0.0, 0.0)], strict=True)
+        xs, ys = zip(*[*points, *self.corners] or [(0.0, 0.0)], strict=True)
         return min(xs), min(ys), max(xs), max(ys)
 
 
@@ -92,3 +96,7 @@ def more(count: int) -> str:
 
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: max(0, length - 3)] + "..."
+
+
+def wrapped(text: str, length: int) -> list[str]:
+    return [text] if len(text) <= length else textwrap.wrap(text, length)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import traceback
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any
 
 from ..errors import Place, RunError, inert
@@ -42,9 +41,9 @@ def _panels(name: str, value: object, forgiving: bool) -> Iterator[Panel]:
 def _figures(value: Any, forgiving: bool) -> tuple[Figure, ...]:
     if not _is_backend(value):
         return (Value(brief(value)),)
-    canvas = Canvas()
     if not _draws(type(value)):
         return _as_fields(value)
+    canvas = Canvas()
     try:
         value.draw(canvas)
     except Exception as error:
@@ -69,13 +68,10 @@ def _is_backend(value: object) -> bool:
     return not is_plain and not is_block and bool(fields_of(value))
 
 
-@cache
 def _draws(cls: Any) -> bool:
     """The argument's name is the sign, since a deck of cards may also have a `draw`, which a picture must not call."""
-    try:
-        return list(inspect.signature(cls.draw).parameters)[1:2] == ["canvas"]
-    except (AttributeError, TypeError, ValueError):
-        return False
+    code = getattr(inspect.unwrap(cls.draw), "__code__", None) if hasattr(cls, "draw") else None
+    return code is not None and code.co_varnames[1 : code.co_argcount][:1] == ("canvas",)
 
 
 def _is_slot(member: object) -> bool:

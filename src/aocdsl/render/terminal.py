@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.text import Text
 
 from . import dots
-from .figures import Caption, Figure, Groups, Lines, Panel, Pixels, Ring, Stacks, Table, Value, more
+from .figures import Caption, Figure, Groups, Lines, Panel, Pixels, Ring, Stacks, Table, Value, more, wrapped
 from .panels import panels_of
 
 # The terminal's own colours, which suit its background, in the order of `figures.COLORS`.
@@ -83,7 +83,7 @@ def _figure(figure: Figure, width: int, color: bool) -> Iterator[Text]:
         case Table():
             yield from _table(figure, width)
         case Caption(text) | Value(text):
-            yield Text(text, "dim")
+            yield from (Text(line, "dim") for line in wrapped(text, width))
 
 
 def _style(index: int) -> str:

@@ -1,0 +1,149 @@
+"""What `aocdsl run` does for `--show`, `--render` and `--trace`."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from ..api import Language
+from ..errors import Error, ProgramError, UsageError
+from ..interface import EXECUTED
+from ..run import Run
+from .destination import Destination, ReaderGone
+from .printing import _jsonable
+
+if TYPE_CHECKING:
+    from ..language.tree import Node
+
+MOST_FRAMES = {".png": 0, ".gif": 200, ".html": 1000}
+TRACE_START = b'{"step"'
+
+
+class Pictures:
+    def __init__(self, arguments: Namespace, language: Language) -> None:
+        """Check the request, before the program is read."""
+        self._arguments = arguments
+        self._image = self._trace = None
+        self._format = os.path.splitext(arguments.render or "")[1].lower()
+        protected = _files_in_use(arguments, language) if (arguments.render, arguments.trace) != (None, None) else {}
+        if arguments.render is not None:
+            self._image = Destination("--render", arguments.render, protected)
+            if self._format not in MOST_FRAMES:
+                raise UsageError(f"--render writes a .png, a .gif or a .html file, not {arguments.render}")
+            protected[arguments.render] = "the picture"
+        if arguments.trace is not None:
+            self._trace = Destination("--trace", arguments.trace, protected)
+            if arguments.program == "-" and self._trace.exists:
+                _require_old_trace(arguments.trace)
+
+    def make(self, run: Run, names: list[str] | None, write: Callable[[str], object]) -> None:
+        """Run the program to its end, and show or write what was asked for. `write` is given what `--show` shows."""
+        try:
+            if self._trace or MOST_FRAMES.get(self._format):
+                self._follow(run)
+            run._begin(names)
+            if self._arguments.show:
+                from ..render.terminal import text_for
+
+                write(text_for(sys.stderr if self._arguments.json else sys.stdout, run.state))
+            if self._format == ".png":
+                from ..render import layout, panels, raster
+
+                self._save(raster.png(layout.scene_of(panels.panels_of(run.state))))
+        except ReaderGone:
+            raise BrokenPipeError from None
+        finally:
+            for destination in filter(None, (self._image, self._trace)):
+                destination.discard()
+
+    def _follow(self, run: Run) -> None:
+        """Take the steps on the VM, which alone can be watched. The results may still come from native code."""
+        from ..render.recording import Recording
+        from ..render.steps import Locator
+        from ..vm.machine import VirtualMachine
+
+        spec, job, trace = run._language._spec, run._job, self._trace
+        locator = Locator(spec.grammar, job.source.text)
+        recording = Recording(most) if (most := MOST_FRAMES.get(self._format)) else None
+        steps = 0
+
+        def on_step(node: Node, action: str, arguments: list[Any]) -> None:
+            nonlocal steps
+            steps += 1
+            if trace:
+                line, column = locator.line_and_column(max(machine.position(), 0))
+                trace.write(_trace_line(steps, line, column, action, arguments))
+            if recording:
+                recording.before_step(node, action, machine.state)
+
+        def save_replay(failure: str = "") -> None:
+            from ..render import replay
+
+            assert recording is not None
+            frames = recording.frames(machine.state())
+            title = f"{run._language.name}: {os.path.basename(job.source.name)}"
+            is_page = self._format == ".html"
+            self._save(replay.page(frames, locator, title, failure) if is_page else replay.animation(frames, locator))
+
+        machine = run._machine = VirtualMachine(spec, job, on_step)
+        began = monotonic()
+        job.start_clock()
+        try:
+            machine.execute()
+        except (ProgramError, KeyboardInterrupt) as stop:
+            # The steps up to a failure are what a reader wants, but an unfinished picture replaces no other.
+            if trace and steps:
+                trace.commit()
+            if isinstance(stop, Error) and recording and steps and self._image and not self._image.exists:
+                with suppress(Error):
+                    save_replay(str(stop))
+            raise
+        run._stage, run._seconds_used = EXECUTED, monotonic() - began
+        if trace:
+            trace.commit()
+        if recording:
+            save_replay()
+        if self._arguments.engine == "native" or (spec.is_pure and self._arguments.engine == "auto"):
+            run._machine = None
+
+    def _save(self, data: bytes) -> None:
+        assert self._image is not None
+        self._image.write(data)
+        self._image.commit()
+
+
+def _trace_line(step: int, line: int, column: int, action: str, arguments: list[Any]) -> bytes:
+    entry = {"step": step, "line": line, "column": column, "action": action, "args": _jsonable(_named(arguments))}
+    return json.dumps(entry).encode() + b"\n"
+
+
+def _named(value: Any) -> Any:
+    """A value with its blocks and backends as the names of their classes."""
+    if isinstance(value, list | tuple):
+        return [_named(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _named(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, int | float | str | set) else f"<{type(value).__name__}>"
+
+
+def _files_in_use(arguments: Namespace, language: Language) -> dict[str | int, str]:
+    others = [path for path, contents in language._spec.files.items() if contents is not None]
+    return {
+        **dict.fromkeys(others, "a file that the language uses"),
+        **dict.fromkeys(arguments.plugin, "a plugin"),
+        language._source.name: "the language file",
+        0 if arguments.program == "-" else arguments.program: "the program",
+    }
+
+
+def _require_old_trace(path: str) -> None:
+    """In `run screen --trace input.txt`, the file that was left out is the trace."""
+    with open(path, "rb") as file:
+        if file.read(len(TRACE_START)) not in (b"", TRACE_START):
+            raise UsageError(f"--trace would overwrite {path}, which is not a trace; is it the program?")
