@@ -108,10 +108,10 @@ def inert(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """A suffix for a message, naming the known word nearest to `word`, or nothing."""
     from difflib import get_close_matches
 
     by_lower_case = {name.lower(): name for name in known}
-    nearest = get_close_matches(word.lower(), by_lower_case, n=1)
+    nearest = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
     return f"; did you mean {by_lower_case[nearest[0]]}?" if nearest else ""

@@ -6,7 +6,7 @@ import codecs
 import os
 import sys
 
-from .errors import Error, ParseError, Place, UsageError
+from .errors import Error, LanguageError, ParseError, Place, UsageError, did_you_mean
 
 MAX_BYTES = 1 << 30  # Native code keeps offsets in 32 bits.
 
@@ -17,6 +17,29 @@ MARKS = (
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+WEB_PAGE = "this is an HTML page, perhaps one that asks you to log in; download the plain text again"
+SERVER_MESSAGE = "this is a web server's message, saved in place of the file"
+
+# Documents that a lenient grammar would parse: how each starts, the word by which a language shows that it is meant
+# for such documents, and what to say.
+DOCUMENTS = (
+    (b"{\\rtf", b"rtf", "this is an RTF document, not plain text; save it as plain text"),
+    (b"<!doctype html", b"doctype", WEB_PAGE),
+    (b"%pdf-", b"pdf", "this is a PDF document, not plain text"),
+    (b"puzzle inputs differ by user", b"inputs differ", f"{SERVER_MESSAGE}; log in and download it again"),
+    (b"please log in to get", b"log in", f"{SERVER_MESSAGE}; log in and download it again"),
+    (b"please don't repeatedly request", b"repeatedly", f"{SERVER_MESSAGE}; download it again later"),
+    (b"404 not found", b"404", f"{SERVER_MESSAGE}; check the address and download it again"),
+)
+BINARY_KINDS = (
+    (b"PK\x03\x04", "a zip archive, or a Word or Excel document"),
+    (b"\xd0\xcf\x11\xe0", "a Word or Excel document"),
+    (b"\x1f\x8b", "compressed with gzip"),
+    (b"\x89PNG", "a PNG image"),
+    (b"%PDF-", "a PDF document"),
+    (b"bplist0", "a web archive or a property list"),
 )
 
 
@@ -43,10 +66,11 @@ class Source:
         if len(text) > MAX_BYTES:
             raise _too_large(name, fault)
         if isinstance(text, bytes):
-            if text.isascii() and b"\0" not in text:
-                return cls(name, text)
-            text = _decode(text, name, fault)
-        return cls(name, text.lstrip("\ufeff").encode("utf-8", "surrogatepass"))
+            text = text if text.isascii() and b"\0" not in text else _decode(text, name, fault)
+        source = cls(name, text if isinstance(text, bytes) else text.lstrip("\ufeff").encode("utf-8", "surrogatepass"))
+        if fault is LanguageError:
+            source.refuse_documents(fault=fault)
+        return source
 
     @classmethod
     def read(cls, path: str, fault: type[Error] = ParseError) -> Source:
@@ -68,8 +92,15 @@ class Source:
                     if len(pieces) << 20 > MAX_BYTES:
                         raise _too_large(name, fault)
         except OSError as error:
-            raise UsageError(f"cannot read {name}: {error.strerror}") from None
+            raise UsageError(f"cannot read {name}: {error.strerror}{_similar_file(path)}") from None
         return cls.of(b"".join(pieces), name, fault)
+
+    def refuse_documents(self, language: Source | None = None, fault: type[Error] = ParseError) -> None:
+        """Refuse a document saved in place of plain text, unless the language that is to read it speaks of such."""
+        head = self.data[:256].lstrip().lower()
+        for start, word, message in DOCUMENTS:
+            if head.startswith(start) and not (language and word in language.data.lower()):
+                raise fault(message, self.place(0))
 
     @property
     def text(self) -> str:
@@ -100,7 +131,19 @@ def _too_large(name: str, fault: type[Error]) -> Error:
     return fault(f"{name} is larger than the limit of {MAX_BYTES >> 30} GiB")
 
 
+def _similar_file(path: str) -> str:
+    """Point from a missing file to one with a like name, such as the `input.txt.txt` of hidden extensions."""
+    folder, name = os.path.split(path)
+    try:
+        return "" if os.path.lexists(path) else did_you_mean(name, os.listdir(folder or "."), cutoff=0.75)
+    except OSError:
+        return ""
+
+
 def _decode(data: bytes, name: str, fault: type[Error]) -> str:
+    for start, kind in BINARY_KINDS:
+        if data.startswith(start):
+            raise fault(f"this is a binary file ({kind}), not text", Place(name, 1, 1, ""))
     mark, encoding = next((pair for pair in MARKS if data.startswith(pair[0])), (b"", ""))
     encoding = encoding or _guess_encoding(data)
     body = data[len(mark) :]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 
+from .. import catalog
 from ..api import Language, load
-from ..errors import UsageError
+from ..errors import Error, UsageError
 
 
 def add_language(parser: ArgumentParser) -> None:
@@ -37,4 +39,17 @@ def load_language(arguments: Namespace, name: str | None = None) -> Language:
         if not equals:
             raise UsageError(f"--backend is written NAME=OTHER, as in Grid=SparseGrid, not {swap}")
         swaps[used] = replacement
-    return load(name or arguments.language, backends=swaps, plugins=arguments.plugin)
+    try:
+        return load(name or arguments.language, backends=swaps, plugins=arguments.plugin)
+    except Error:
+        if name is None:
+            _refuse_swapped(arguments.language, getattr(arguments, "program", None) or "-")
+        raise
+
+
+def _refuse_swapped(first: str, second: str) -> None:
+    def is_language(word: str) -> bool:
+        return word.lower().endswith(catalog.SUFFIX) or word in catalog.bundled()
+
+    if is_language(second) and not is_language(first) and (first == "-" or os.path.isfile(first)):
+        raise UsageError(f"the arguments are swapped; the language comes first, then the program: {second} {first}")

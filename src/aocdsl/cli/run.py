@@ -6,7 +6,7 @@ import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ..errors import Error, inert, report
+from ..errors import Error, ParseError, inert, report
 from ..job import Limits, Output
 from ..run import ENGINES, Run
 from ..source import Source
@@ -112,6 +112,8 @@ def main(arguments: Namespace) -> int:
     finally:
         if printer.progress:
             printer.progress.stop()
+    if not run._job.source.size and not any(isinstance(error, ParseError) for error in errors):
+        printer.note(f"note: the program in {inert(run._job.source.name)} is empty")
     if arguments.json:
         print_json(results, run.output, run.engine, errors[0] if errors else None)
     for error in errors:

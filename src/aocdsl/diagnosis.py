@@ -1,0 +1,218 @@
+"""Naming the likely cause of an error: the wrong file, a word processor's characters, a slip of the shift key.
+
+Only the start of a file and the text around the error are looked at, so a large file costs no more than a small one.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from difflib import get_close_matches
+from json import dumps
+from typing import TYPE_CHECKING
+
+from . import catalog
+from .errors import Error, LanguageError, ParseError, Place
+from .language.declarations import Declarations
+from .language.grammar import Grammar, Mismatch
+from .language.productions import Terminal
+from .language.syntax_errors import describe
+from .source import WEB_PAGE, Source
+
+if TYPE_CHECKING:
+    from .api import Language
+
+SAMPLE_BYTES = 2000
+NEARBY = 80
+LEAST_LIKENESS, CLOSE_SECOND = 0.4, 0.25
+
+MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,3}<(html|head|body|meta|title|pre|div)[\s>]", re.I | re.S)
+LOGIN = re.compile(r"\b(please|must|to) (log|sign) ?in\b", re.I)
+SERVER_ERROR = re.compile(r"\s*(HTTP/\d|[45]\d\d:? (Bad|Unauthorized|Forbidden|Not Found|Internal|Service|Too Many))")
+GRAMMAR = re.compile(r"^(//@ *(param|state|on|result) |\??start *:.*\S|%import |%ignore )", re.M)
+FENCE = re.compile(r"\s*```")
+
+# What word processors and web pages put in place of plain characters: its name, and what was meant.
+STAND_INS = {
+    **dict.fromkeys("\u201c\u201d\u201e\u201f", ("a curly quote", '"')),
+    **dict.fromkeys("\u2018\u2019\u201a\u201b", ("a curly quote", "'")),
+    **dict.fromkeys("\u00a0\u2007\u202f", ("a no-break space", " ")),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", ("a typographic dash", "-")),
+    "\u00d7": ("a multiplication sign", "x"),
+    "\u2190": ("an arrow", "<-"),
+    "\u2192": ("an arrow", "->"),
+    "\u2194": ("an arrow", "<->"),
+    "\ufeff": ("a byte-order mark", ""),
+}
+
+
+def diagnose(error: ParseError, source: Source, language: Language) -> None:
+    """Add the cause of a syntax error to its message, if one can be seen."""
+    if (place := error._place) is None or not (head := _head(source)).strip():
+        return
+    terminals = [terminal for terminal in language._spec.grammar.terminals.values() if not terminal.ignored]
+    expected = [terminal for terminal in terminals if describe(terminal) in error.message.partition("expected ")[2]]
+    slip = _odd_character(place) or _wrong_case(place, terminals)
+    near_miss = None if "ends too early" in error.message else _near_miss(place, expected)
+    # One unknown word is more likely a typo than a whole program in another language.
+    is_one_word = head.strip().isalnum()
+    cause = _wrong_kind_of_file(head) or (GRAMMAR.search(head) and "this is a language file, not a program") or slip
+    if not cause and _is_near_the_start(head, place) and not (is_one_word and near_miss):
+        cause = _program_for(source, but=language.name)
+    _add(error, cause or near_miss)
+
+
+def diagnose_language(error: LanguageError, source: Source) -> None:
+    """Add the cause to the message of a language file that does not load, if the file itself is the trouble."""
+    place, head = error._place, _head(source)
+    if place is None or place.file != source.name:
+        return
+    if not source.text.strip():
+        error.message = "the language file is empty"
+    elif FENCE.match(head):
+        _add(error, _wrong_kind_of_file(head))
+    elif GRAMMAR.search(source.text) or re.search(r"^ *[?!]?[A-Za-z_]\w*[^\s:]* *:", head, re.M):
+        _add(error, _odd_character(place, whole_line=True))
+    else:
+        cause = _wrong_kind_of_file(head) or _program_for(source) or "it has no grammar rules; is it a program?"
+        error.message = f"this is not a language file: {cause.replace('this', 'it', 1)}"
+
+
+def languages_of(source: Source) -> list[str]:
+    """The bundled languages that accept the start of a program, and whose own examples look like it."""
+    head = _head(source)
+    kinds = _kinds_of_character(head)
+    ranked = sorted((-_likeness(kinds, path), name, path) for name, path in catalog.bundled().items())
+    names: list[str] = []
+    least = LEAST_LIKENESS
+    for unlikeness, name, path in ranked:
+        if -unlikeness >= least and _accepts(path, head, is_cut=source.size > SAMPLE_BYTES):
+            names.append(name)
+            least = max(least, -unlikeness - CLOSE_SECOND)
+    return names
+
+
+def _add(error: Error, cause: str | None) -> None:
+    if cause and cause not in error.message:
+        error.message += f"; {cause}"
+
+
+def _head(source: Source) -> str:
+    return source.data[: min(source.size, SAMPLE_BYTES)].decode("utf-8", "ignore")
+
+
+def _is_near_the_start(head: str, place: Place) -> bool:
+    lines = head.split("\n")
+    return place.line <= len(lines) and sum(map(len, lines[: place.line - 1])) + place.column < SAMPLE_BYTES // 4
+
+
+def _wrong_kind_of_file(head: str) -> str | None:
+    is_short = head.count("\n") < 3
+    if MARKUP.match(head):
+        return WEB_PAGE
+    if is_short and LOGIN.search(head):
+        return "this is a request to log in, saved in place of the file; log in and download it again"
+    if SERVER_ERROR.match(head):
+        return "this is a web server's message, saved in place of the file; download it again"
+    return "this starts with a Markdown code fence; remove the ``` lines" if FENCE.match(head) else None
+
+
+def _odd_character(place: Place, whole_line: bool = False) -> str | None:
+    """Look at the word where the error is, or on to the line's end after a quote that may have lost its partner."""
+    spot = place.column - 1
+    before, after = place.text[max(0, spot - NEARBY) : spot], place.text[spot : spot + NEARBY]
+    if not whole_line:
+        before, after = before.rpartition(" ")[2], after if after[:1] in "\"'" else after.partition(" ")[0]
+    for char in after + before[::-1]:
+        if found := _stand_in(char):
+            name, meant = found
+            fix = "delete it" if not meant else "type a plain space" if meant == " " else f"type a plain {meant}"
+            return f"this line has {name} (U+{ord(char):04X}); {fix}"
+    return None
+
+
+def _stand_in(char: str) -> tuple[str, str] | None:
+    if char.isascii():
+        return None
+    if char in STAND_INS:
+        return STAND_INS[char]
+    name, plain = f"the character {unicodedata.name(char, '').lower()}".strip(), unicodedata.normalize("NFKC", char)
+    if unicodedata.category(char) == "Cf":
+        return "an invisible character", ""
+    return (name, " ") if char.isspace() else (name, plain) if plain.isascii() else None
+
+
+def _wrong_case(place: Place, terminals: list[Terminal]) -> str | None:
+    """A keyword in the wrong case may have passed for a name, so the words before the error count too."""
+    keywords = {keyword for terminal in terminals for keyword in _keywords(terminal)}
+    by_lower_case = {keyword.lower(): keyword for keyword in sorted(keywords)}
+    for word, is_at_error in _words(place):
+        if word not in keywords and word.lower() in by_lower_case and (is_at_error or len(word) > 1):
+            return _suggest(by_lower_case[word.lower()])
+    return None
+
+
+def _near_miss(place: Place, expected: list[Terminal]) -> str | None:
+    """What was expected and is spelled much like the word at the error, or would match it in another case."""
+    word = next((word for word, is_at_error in _words(place) if is_at_error), "")
+    keywords = {keyword.lower(): keyword for terminal in expected for keyword in _keywords(terminal)}
+    if len(word) > 2 and (close := get_close_matches(word.lower(), keywords, n=1, cutoff=0.7)):
+        return _suggest(keywords[close[0]]) if keywords[close[0]] != word else None
+    rest = place.text[place.column - 1 : place.column + NEARBY]
+    for terminal in expected if word and rest[:1].isalpha() else []:
+        for recased in (rest.lower(), rest.upper()):
+            match = re.match(terminal.regex, recased)
+            if match and match[0] and not rest.startswith(match[0]) and len(word) <= len(match[0]) + 1:
+                return _suggest(match[0])
+    return None
+
+
+def _suggest(text: str) -> str:
+    return f"did you mean {dumps(text, ensure_ascii=False)}?"
+
+
+def _keywords(terminal: Terminal) -> list[str]:
+    """The words of a literal, or of a choice among literals, unless their case is free."""
+    choice = re.fullmatch(r"(?:\(\?:)?(\w+(?:\|\w+)*)\)?", terminal.regex)
+    text = terminal.literal or (choice[1] if choice else "")
+    return [] if terminal.regex.startswith("(?i") else re.findall(r"[^\W\d_]+", text)
+
+
+def _words(place: Place) -> Iterator[tuple[str, bool]]:
+    """The words of the line up to the error, nearest first, and whether each holds the error."""
+    spot = place.column - 1
+    words = re.compile(r"[^\W\d_]+").finditer(place.text, max(0, spot - NEARBY), spot + NEARBY)
+    return ((word[0], word.end() > spot) for word in reversed(list(words)) if word.start() <= spot)
+
+
+def _program_for(source: Source, but: str = "") -> str | None:
+    names = languages_of(source)
+    if not names or but in names:
+        return None
+    return f"this looks like a program for the bundled language {' or '.join(names)}"
+
+
+def _kinds_of_character(text: str) -> set[str]:
+    return {"0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text if not c.isspace()}
+
+
+def _likeness(kinds: set[str], path: str) -> float:
+    examples = Declarations(Source.read(path, LanguageError)).examples
+    programs = [_kinds_of_character("".join(line.text for line in example.lines)) for example in examples]
+    return max(len(kinds & each) / max(len(kinds | each), 1) for each in [*programs, set[str]().union(*programs)])
+
+
+def _accepts(path: str, head: str, is_cut: bool) -> bool:
+    def read(imported: str) -> Source | None:
+        return Source.read(imported, LanguageError) if imported in catalog.bundled().values() else None
+
+    grammar = Grammar(Source.read(path, LanguageError), catalog.bundled_folder(), read)
+    for ending in grammar.endings:
+        try:
+            grammar.parse(head + ending)
+        except Mismatch as mismatch:
+            if not (is_cut and mismatch.offset > len(head) - NEARBY):
+                continue
+        return True
+    return False
