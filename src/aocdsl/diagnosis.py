@@ -12,20 +12,16 @@ from difflib import get_close_matches
 from json import dumps
 from typing import TYPE_CHECKING
 
-from . import catalog
 from .errors import Error, LanguageError, ParseError, Place
-from .language.declarations import Declarations
-from .language.grammar import Grammar, Mismatch
 from .language.productions import Terminal
 from .language.syntax_errors import describe
+from .recognition import SAMPLE_BYTES, head_of, languages_of
 from .source import WEB_PAGE, Source
 
 if TYPE_CHECKING:
     from .api import Language
 
-SAMPLE_BYTES = 2000
 NEARBY = 80
-LEAST_LIKENESS, CLOSE_SECOND = 0.4, 0.25
 
 MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,3}<(html|head|body|meta|title|pre|div)[\s>]", re.I | re.S)
 LOGIN = re.compile(r"\b(please|must|to) (log|sign) ?in\b", re.I)
@@ -49,23 +45,24 @@ STAND_INS = {
 
 def diagnose(error: ParseError, source: Source, language: Language) -> None:
     """Add the cause of a syntax error to its message, if one can be seen."""
-    if (place := error._place) is None or not (head := _head(source)).strip():
+    if (place := error._place) is None or not (head := head_of(source)).strip():
         return
     terminals = [terminal for terminal in language._spec.grammar.terminals.values() if not terminal.ignored]
     expected = [terminal for terminal in terminals if describe(terminal) in error.message.partition("expected ")[2]]
     slip = _odd_character(place) or _wrong_case(place, terminals)
-    near_miss = None if "ends too early" in error.message else _near_miss(place, expected)
+    is_unfinished = "ends too early" in error.message
+    near_miss = None if is_unfinished else _near_miss(place, expected)
     # One unknown word is more likely a typo than a whole program in another language.
     is_one_word = head.strip().isalnum()
     cause = _wrong_kind_of_file(head) or (GRAMMAR.search(head) and "this is a language file, not a program") or slip
-    if not cause and _is_near_the_start(head, place) and not (is_one_word and near_miss):
-        cause = _program_for(source, but=language.name)
+    if not cause and not is_unfinished and _is_near_the_start(head, place) and not (is_one_word and near_miss):
+        cause = _program_for(source, tried=language._source)
     _add(error, cause or near_miss)
 
 
 def diagnose_language(error: LanguageError, source: Source) -> None:
     """Add the cause to the message of a language file that does not load, if the file itself is the trouble."""
-    place, head = error._place, _head(source)
+    place, head = error._place, head_of(source)
     if place is None or place.file != source.name:
         return
     if not source.text.strip():
@@ -79,27 +76,9 @@ def diagnose_language(error: LanguageError, source: Source) -> None:
         error.message = f"this is not a language file: {cause.replace('this', 'it', 1)}"
 
 
-def languages_of(source: Source) -> list[str]:
-    """The bundled languages that accept the start of a program, and whose own examples look like it."""
-    head = _head(source)
-    kinds = _kinds_of_character(head)
-    ranked = sorted((-_likeness(kinds, path), name, path) for name, path in catalog.bundled().items())
-    names: list[str] = []
-    least = LEAST_LIKENESS
-    for unlikeness, name, path in ranked:
-        if -unlikeness >= least and _accepts(path, head, is_cut=source.size > SAMPLE_BYTES):
-            names.append(name)
-            least = max(least, -unlikeness - CLOSE_SECOND)
-    return names
-
-
 def _add(error: Error, cause: str | None) -> None:
     if cause and cause not in error.message:
         error.message += f"; {cause}"
-
-
-def _head(source: Source) -> str:
-    return source.data[: min(source.size, SAMPLE_BYTES)].decode("utf-8", "ignore")
 
 
 def _is_near_the_start(head: str, place: Place) -> bool:
@@ -186,33 +165,6 @@ def _words(place: Place) -> Iterator[tuple[str, bool]]:
     return ((word[0], word.end() > spot) for word in reversed(list(words)) if word.start() <= spot)
 
 
-def _program_for(source: Source, but: str = "") -> str | None:
-    names = languages_of(source)
-    if not names or but in names:
-        return None
-    return f"this looks like a program for the bundled language {' or '.join(names)}"
-
-
-def _kinds_of_character(text: str) -> set[str]:
-    return {"0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text if not c.isspace()}
-
-
-def _likeness(kinds: set[str], path: str) -> float:
-    examples = Declarations(Source.read(path, LanguageError)).examples
-    programs = [_kinds_of_character("".join(line.text for line in example.lines)) for example in examples]
-    return max(len(kinds & each) / max(len(kinds | each), 1) for each in [*programs, set[str]().union(*programs)])
-
-
-def _accepts(path: str, head: str, is_cut: bool) -> bool:
-    def read(imported: str) -> Source | None:
-        return Source.read(imported, LanguageError) if imported in catalog.bundled().values() else None
-
-    grammar = Grammar(Source.read(path, LanguageError), catalog.bundled_folder(), read)
-    for ending in grammar.endings:
-        try:
-            grammar.parse(head + ending)
-        except Mismatch as mismatch:
-            if not (is_cut and mismatch.offset > len(head) - NEARBY):
-                continue
-        return True
-    return False
+def _program_for(source: Source, tried: Source | None = None) -> str | None:
+    names = languages_of(source, tried)
+    return f"this looks like a program for the bundled language {' or '.join(names)}" if names else None
