@@ -1,20 +1,21 @@
-"""The reader of `//@` lines. It gives their Python syntax trees, with positions that point into the file."""
+"""The reader of `//@` lines."""
 
 from __future__ import annotations
 
 import ast
 import keyword
 import re
-import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import LanguageError, Place, did_you_mean
 from ..source import Source
+from .code import CodeReader, Line
 
 MARKED = re.compile(r"\s*//@")
-KEYWORDS = ("param", "state", "on", "def", "result", "use", "example", "always")
+NAME = r"([^\W\d]\w*)"
 TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 FORMS = {
     "param": "param NAME = LITERAL",
@@ -26,24 +27,8 @@ FORMS = {
     "example": 'example "TITLE" (PARAM=LITERAL, ...):',
     "always": 'always "TITLE": EXPR',
 }
-
-
-class Line(NamedTuple):
-    """The end of a line of the file, from `offset` characters in."""
-
-    number: int
-    offset: int
-    text: str
-
-    @property
-    def indent(self) -> int:
-        return len(self.text) - len(self.text.lstrip())
-
-    def after(self, count: int) -> Line:
-        return Line(self.number, self.offset + count, self.text[count:])
-
-    def stripped(self) -> Line:
-        return self.after(self.indent)
+KEYWORDS = tuple(FORMS)
+AFTER_GRAMMAR = re.compile(rf"^(?:(?!//).)*\S\s+(//@)\s*(?:{'|'.join(KEYWORDS)})\s")
 
 
 class Definition(NamedTuple):
@@ -78,11 +63,11 @@ class Example:
     fails: str | None = None
 
 
-class Declarations:
+class Declarations(CodeReader):
     """All that one file declares, in its order."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
+        super().__init__(source)
         self.params: dict[str, Definition] = {}
         self.states: dict[str, Definition] = {}
         self.results: dict[str, Definition] = {}
@@ -93,16 +78,6 @@ class Declarations:
         self.properties: list[Claim] = []
         for lines in _group(source):
             self._read(lines)
-
-    def place(self, node: ast.AST) -> Place:
-        return self.source.place_at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
-
-    def expression(self, lines: list[Line]) -> ast.expr:
-        """Parse lines that hold one expression."""
-        statement = self._parse(lines)
-        if not isinstance(statement, ast.Expr):
-            raise self._fault("expected an expression", lines[0])
-        return statement.value
 
     def _read(self, lines: list[Line]) -> None:
         head = lines[0].stripped()
@@ -125,9 +100,9 @@ class Declarations:
             self._read_definition(word, rest, lines[1:])
 
     def _read_definition(self, word: str, rest: Line, more: list[Line]) -> None:
-        name = self._match(r"([^\W\d]\w*)\s*[:=]", rest, word)[1]
-        self._claim_name(name, rest)
-        match self._parse([rest, *more]):
+        name = self._match(rf"{NAME}\s*[:=]", rest, word)[1]
+        self._claim_name(name, rest, is_result=word == "result")
+        match self.statement([rest, *more]):
             case ast.Assign(targets=[ast.Name()], value=value):
                 annotation = None
             case ast.AnnAssign(annotation=annotation, value=ast.expr() as value):
@@ -138,14 +113,15 @@ class Declarations:
         table[name] = Definition(name, annotation, value, self._place(rest))
 
     def _read_function(self, word: str, rest: Line, more: list[Line]) -> None:
-        name = self._match(r"([^\W\d]\w*)\s*\(", rest, word)[1]
+        name, opening = self._match(rf"{NAME}\s*(\(|:|->)", rest, word).groups()
         if word == "def":
             self._claim_name(name, rest)
         elif name in self.actions:
             raise self._fault(f"{name} already has an action, on line {self.actions[name].lineno}", rest)
         # A rule may be called `if` or `and`, so Python is shown another name.
-        header = Line(rest.number, rest.offset - len("def "), "def " + "_" * len(name) + rest.text[len(name) :])
-        function = self._parse([header, *more])
+        prefix = "def _" if opening == "(" else "def _()"
+        header = Line(rest.number, rest.offset + len(name) - len(prefix), prefix + rest.text[len(name) :])
+        function = self.statement([*_unfolded(header), *more])
         assert isinstance(function, ast.FunctionDef)
         function.name, function.col_offset = name, rest.offset
         (self.defs if word == "def" else self.actions)[name] = function
@@ -175,10 +151,11 @@ class Declarations:
                 example.claims.append(Claim(text, self.expression(lines), self._place(line)))
         self.examples.append(example)
 
-    def _claim_name(self, name: str, line: Line) -> None:
+    def _claim_name(self, name: str, line: Line, is_result: bool = False) -> None:
+        """Results have names of their own, so that `result total = total` can report a state."""
         if keyword.iskeyword(name):
             raise self._fault(f"{name} is a Python keyword, so it cannot be a name", line)
-        if any(name in table for table in (self.params, self.states, self.results, self.defs, self.uses)):
+        if name in (self.results if is_result else [*self.params, *self.states, *self.defs, *self.uses]):
             raise self._fault(f"{name} is declared twice", line)
 
     def _match(self, pattern: str, line: Line, word: str) -> re.Match[str]:
@@ -189,44 +166,26 @@ class Declarations:
     def _string(self, literal: str, line: Line) -> str:
         return str(ast.literal_eval(self.expression([line._replace(text=literal)])))
 
-    def _parse(self, lines: list[Line]) -> ast.stmt:
-        """Parse lines as one Python statement, and move its positions to where the lines are in the file."""
-        while len(lines) > 1 and not lines[0].text.strip():
-            lines = lines[1:]
-        lines = [lines[0].stripped(), *lines[1:]]
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                body = ast.parse("\n".join(line.text for line in lines)).body
-        except SyntaxError as error:
-            line = lines[min(error.lineno or 1, len(lines)) - 1]
-            message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
-            raise self._fault(message, line.after(max(error.offset or 1, 1) - 1)) from None
-        except (ValueError, RecursionError, MemoryError):
-            raise self._fault("this is nested too deeply, or holds a character that code cannot", lines[0]) from None
-        for statement in body:
-            for node in ast.walk(statement):
-                if isinstance(node, ast.expr | ast.stmt | ast.arg | ast.keyword):
-                    line = lines[min(node.lineno, len(lines)) - 1]
-                    characters = len(line.text.encode()[: node.col_offset].decode(errors="ignore"))
-                    node.lineno, node.col_offset = line.number, line.offset + characters
-        if len(body) > 1:
-            raise LanguageError("a declaration ends before this; indent it, or start a new one", self.place(body[1]))
-        if not body:
-            raise self._fault("expected an expression", lines[0])
-        return body[0]
-
-    def _place(self, line: Line) -> Place:
-        return self.source.place_at(line.number, line.offset + 1)
-
-    def _fault(self, message: str, line: Line) -> LanguageError:
-        return LanguageError(message, self._place(line))
-
 
 def _group(source: Source) -> list[list[Line]]:
     """The marked lines, a list for each declaration."""
-    marks = ((number, MARKED.match(text), text) for number, text in enumerate(source.text.split("\n"), 1))
-    return _split([Line(number, 0, text).after(mark.end()) for number, mark, text in marks if mark])
+    marked = []
+    for number, text in enumerate(source.text.split("\n"), 1):
+        if mark := MARKED.match(text):
+            marked.append(Line(number, 0, text).after(mark.end()))
+        elif "//@" in text and (stray := AFTER_GRAMMAR.match(text)):
+            raise LanguageError("a declaration needs a line of its own", source.place_at(number, stray.start(1) + 1))
+    return _split(marked)
+
+
+def _unfolded(header: Line) -> list[Line]:
+    """Give a line of its own to the `if x: y` of `def f(x): if x: y`, which Python would not take."""
+    for colon in re.finditer(r":(?=\s*(if|for|while)\b)", header.text):
+        signature, body = header._replace(text=header.text[: colon.end()]), header.after(colon.end()).stripped()
+        with suppress(SyntaxError, ValueError):
+            ast.parse(signature.text + " pass")
+            return [signature, Line(body.number, body.offset - 1, " " + body.text)]
+    return [header]
 
 
 def _split(lines: list[Line], is_whole: Callable[[Line], bool] = lambda line: False) -> list[list[Line]]:

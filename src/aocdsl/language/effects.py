@@ -113,9 +113,8 @@ def _own_containers(nodes: list[ir.Node], function: ir.Function | None) -> set[i
     assignments = [node for node in nodes if isinstance(node, ir.Assign | ir.Bind)]
     borrowed_temporaries = {node.variable for node in assignments if isinstance(node.value, ir.Load | ir.Choose)}
     others = {node.variable for node in assignments if not is_fresh(node.value)}
-    others |= {node.variable for node in nodes if isinstance(node, ir.Cursor)} | set(
-        function.params if function else []
-    )
+    others |= {node.variable for node in nodes if isinstance(node, ir.Cursor)}
+    others |= set(function.params if function else [])
     own = {node.variable for node in assignments if node.variable.kind == "local"} - others
     return own | set(function.params[:1] if function and function.name == "__init__" else [])
 

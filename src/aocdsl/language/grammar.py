@@ -231,7 +231,7 @@ def _builder(production: Production) -> Callable[[list[Any]], Any]:
     def build(parts: list[Any]) -> Any:
         start = -1
         for part in parts:
-            start = part.start_pos if type(part) is Token else part.start
+            start = (part.start_pos or 0) if type(part) is Token else part.start
             if start >= 0:
                 break
         children: Any = []

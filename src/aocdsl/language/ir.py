@@ -230,3 +230,7 @@ class Function:
 
 def load(variable: Variable) -> Load:
     return Load(variable.type, variable)
+
+
+def callee_of(node: Node) -> Function | None:
+    return node.function if isinstance(node, Call | Answer) else node.init if isinstance(node, New) else None

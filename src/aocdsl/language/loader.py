@@ -12,14 +12,15 @@ from ..source import Source
 from . import ir
 from .check.actions import ActionChecker
 from .check.checker import Checker, Pending
-from .declarations import Claim, Declarations, Example, Line
-from .effects import Effects, subjects
+from .code import CodeReader, Line
+from .declarations import Claim, Declarations, Example
+from .effects import Effects, subjects, types_within
 from .grammar import Grammar
 from .plugins import Registry
 from .productions import START
-from .scope import FileScope, Library
+from .scope import ExpressionScope, FileScope, Library
 from .spec import Spec, Test
-from .types import BOOL, Type
+from .types import BOOL, NONE, Type
 
 
 def load_spec(source: Source, folder: str, backends: Mapping[str, type | str], plugins: Iterable[str]) -> Spec:
@@ -52,16 +53,14 @@ class _Loader:
         params = [scope.variable(name, each.place) for name, each in declared.params.items()]
         for name, each in declared.states.items():
             with suppress(Pending):
-                scope.function(name, each.place)
+                scope.state(name, each.place)
         action_checker = ActionChecker(checker, scope, self.grammar, declared.actions)
         actions = action_checker.check()
         checker.may_guess_block_types = True
-        states = {
-            scope.variable(name, at.place): scope.function(name, at.place) for name, at in declared.states.items()
-        }
+        states = {scope.variable(name, at.place): scope.state(name, at.place) for name, at in declared.states.items()}
         for name in (*declared.defs, *declared.uses):
             scope.lookup(name, self.source.place(0))
-        queries = {name: scope.function(name, each.place) for name, each in declared.results.items()}
+        queries = {name: scope.result(name, each.place) for name, each in declared.results.items()}
         tests = [self._test(scope, example, queries) for example in declared.examples]
         properties = [self._claim(scope, claim, queries) for claim in declared.properties]
         for name, text in extra_queries.items():
@@ -118,30 +117,25 @@ class _Loader:
 
 
 def _extra_query(scope: FileScope, name: str, text: str) -> ir.Function:
-    """Check an expression that is not in the file, so that its faults point into its own text."""
     source = Source.of(text, "<expression>")
-    home = _ExpressionScope(scope, Declarations(Source(source.name, b"")))
-    home.own.source = source
-    node = home.own.expression([Line(number, 0, line) for number, line in enumerate(source.text.split("\n"), 1)])
-    function = scope.library.checker.expression(name, node, home, "query", None)
+    reader = CodeReader(source)
+    node = reader.expression([Line(number, 0, line) for number, line in enumerate(source.text.split("\n"), 1)])
+    function = scope.library.checker.expression(name, node, ExpressionScope(scope, reader.place), "query", None)
     function.position = scope.library.position(source.place(0))
     return function
-
-
-class _ExpressionScope:
-    def __init__(self, scope: FileScope, own: Declarations) -> None:
-        self.own = own
-        self.lookup, self.named_type, self.names, self.place = scope.lookup, scope.named_type, scope.names, own.place
 
 
 def _snapshots(checker: Checker, states: Iterable[ir.Variable], actions: list[ir.Function]) -> dict[Type, ir.Function]:
     """The `snapshot` methods that `repeat` compares states by, where they are action code."""
     if "run_repeat" not in Effects(actions).of(*actions):
         return {}
-    types = [state.type for state in states if hasattr(state.type.cls, "snapshot")]
+    fields = {type_: backend.fields for type_, backend in checker.backends.items()}
+    held = {type_ for state in states for type_ in types_within(state.type, fields)}
+    types = [type_ for type_ in checker.backends if type_ in held and hasattr(type_.cls, "snapshot")]
     methods = {type_: checker.backend(type_).method("snapshot") for type_ in types}
     checker.finish()
-    return {type_: method for type_, method in methods.items() if not method.obstacle}
+    usable = (type_ for type_, each in methods.items() if len(each.params) == 1 and each.returns != NONE)
+    return {type_: methods[type_] for type_ in usable if not methods[type_].obstacle}
 
 
 def _check_effects(spec: Spec) -> None:
@@ -150,19 +144,17 @@ def _check_effects(spec: Spec) -> None:
     made: set[object] = set()
     for state, function in spec.states.items():
         facts = effects.of(function)
-        for other in {*subjects(facts, "reads"), *subjects(facts, "assigns")} - made:
-            assert isinstance(other, ir.Variable)
-            raise LanguageError(
-                f"{state.name} needs {other.name}, which is not made yet", declared.states[state.name].place
-            )
+        needed = {*subjects(facts, "reads"), *subjects(facts, "assigns")} - made
+        if other := next((other for other in spec.states if other in needed), None):
+            message = f"{state.name} needs {other.name}, which is not made yet"
+            raise LanguageError(message, declared.states[state.name].place)
         made.add(state)
     for function in (*spec.states.values(), *spec.queries.values()):
         used = effects.of(function, through_blocks=False)
         for name in (name for name in ("run_emit", "run_halt", "run_jump") if name in used):
-            place = spec.places[declaration_position(function.position)]
-            raise LanguageError(
-                f"{name.removeprefix('run_')}() belongs in an action, or in a def that one calls", place
-            )
-    if START in declared.actions and spec.action_facts & {"run_jump", "run_pc"}:
-        message = "pc and jump() work on the children of start, so start cannot have an action"
-        raise LanguageError(message, declared.place(declared.actions[START]))
+            message = f"{name.removeprefix('run_')}() belongs in an action, or in a def that one calls"
+            raise LanguageError(message, spec.places[declaration_position(function.position)])
+    for production in spec.grammar.productions:
+        if production.rule == START and production.key in spec.actions and spec.action_facts & {"run_jump", "run_pc"}:
+            message = "pc and jump() work on the children of start, so start cannot have an action"
+            raise LanguageError(message, declared.place(declared.actions[spec.actions[production.key].function.name]))

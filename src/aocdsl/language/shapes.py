@@ -7,6 +7,7 @@ many lists of children, so each question is asked by running a small automaton o
 from __future__ import annotations
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple, TypeVar
@@ -50,13 +51,17 @@ def signature_of(action: ast.FunctionDef) -> Signature:
         return ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
 
     arguments = action.args
-    blocks = [written(argument).startswith("Block") for argument in arguments.args]
+    blocks = [_is_block(written(argument)) for argument in arguments.args]
     if arguments.vararg:
-        blocks.append(written(arguments.vararg).startswith("Block"))
+        blocks.append(_is_block(written(arguments.vararg).removeprefix("list[")))
     returned = [node.value for node in ast.walk(action) if isinstance(node, ast.Return) and node.value]
     outcomes = [action.returns] if action.returns else returned
     gives_value = any(not (isinstance(each, ast.Constant) and each.value is None) for each in outcomes)
     return Signature(tuple(blocks), len(arguments.args) - len(arguments.defaults), bool(arguments.vararg), gives_value)
+
+
+def _is_block(annotation: str) -> bool:
+    return re.match(r"Block\b", annotation) is not None
 
 
 class Misfit(Exception):
@@ -79,10 +84,8 @@ class Shapes:
         while changed:
             changed = False
             for production in reversed(productions):
-                if (
-                    not production.is_spliced
-                    and not (found := self.gives(production)) <= self._origins[production.rule]
-                ):
+                found = set() if production.is_spliced else self.gives(production)
+                if not found <= self._origins[production.rule]:
                     self._origins[production.rule] |= found
                     changed = True
 

@@ -67,12 +67,9 @@ class Spec:
         seen = set(order)
         for function in order:
             for node in function.walk():
-                match node:
-                    case ir.Call(function=callee) | ir.New(init=callee) | ir.Answer(function=callee) if (
-                        callee not in seen
-                    ):
-                        seen.add(callee)
-                        order.append(callee)
+                if (callee := ir.callee_of(node)) and callee not in seen:
+                    seen.add(callee)
+                    order.append(callee)
         return order
 
     def obstacles(self, queries: list[str]) -> list[LanguageError]:
@@ -81,9 +78,8 @@ class Spec:
             return []
         functions = self.reached(queries)
         found = [function.obstacle for function in functions if function.obstacle]
-        if any(
-            isinstance(node, ir.Apply) and not node.primitive.signature for each in functions for node in each.walk()
-        ):
+        nodes = (node for function in functions for node in function.walk())
+        if any(isinstance(node, ir.Apply) and node.primitive.name == "dynamic" for node in nodes):
             found += [each.obstacle for each in self.plugin_functions if each.obstacle and not each.params]
         return list(dict.fromkeys(found))
 
@@ -137,9 +133,11 @@ class Spec:
         facts = self.effects.of(query)
         read = [state for state in subjects(facts, "reads") if isinstance(state, ir.Variable)]
         held = {type_ for state in read for type_ in types_within(state.type, self.fields)}
-        changes = bool(
-            held & set(subjects(facts, "mutates")) or list(subjects(facts, "assigns")) or "run_emit" in facts
-        )
+        mutated = set(subjects(facts, "mutates"))
+        changes = bool(held & mutated or list(subjects(facts, "assigns")) or "run_emit" in facts)
+        # Another result's value is kept by the machine too.
+        answers = (each.returns for each in self.effects.reach(query) if each.kind == "query" and each is not query)
+        spoils = any(types_within(type_, self.fields) & mutated for type_ in answers)
         if read or changes or facts & {"run_output", "run_pc"}:
-            return EXECUTED, changes and self.is_pure
-        return PARSED if RERUNS in facts else NOTHING, False
+            return EXECUTED, (changes or spoils) and self.is_pure
+        return PARSED if RERUNS in facts else NOTHING, spoils and self.is_pure

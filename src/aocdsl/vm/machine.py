@@ -9,18 +9,17 @@ from itertools import count
 from time import perf_counter
 from typing import Any, NoReturn, TypeVar
 
-from lark import Token
-
 from ..errors import Error
 from ..job import MAX_DEPTH, NOWHERE, Impatient, Job
 from ..language import syntax_errors
 from ..language.spec import Spec
 from ..language.tree import Node
-from ..language.types import Type, fits
+from ..language.types import Type
 from . import operations
+from .fingerprints import Opaque, fingerprint
 from .operations import Failure, Sizing
 from .pycode import module_of
-from .values import READERS, Block, Opaque, as_declared, fingerprint, widener
+from .values import Block, as_declared, as_wanted, copied
 from .visitor import Visitor
 from .watchdog import Interrupted, Watchdog, memory_in_use, room
 
@@ -30,6 +29,7 @@ T = TypeVar("T")
 StepListener = Callable[[Node, str, list[Any]], None]
 
 FEWEST_REPEATS_TO_SKIP = 16
+OF_ONE_RUN = ("params", "answers", "pieces", "emitted", "pc", "next_pc", "is_running", "is_quiet", "given_state")
 
 
 class Halt(BaseException):
@@ -41,6 +41,8 @@ class OverLimit(BaseException):
 
 
 class VirtualMachine:
+    pc: int
+
     def __init__(
         self, spec: Spec, job: Job, on_step: StepListener | None = None, given_state: Mapping[str, Any] | None = None
     ) -> None:
@@ -78,7 +80,7 @@ class VirtualMachine:
     def evaluate(self, query: str) -> Any:
         function = self.spec.queries[query]
         self.at, self.depth, self.is_quiet = function.position, 0, True
-        return self.guarded(lambda: self.answer(self._global(function)))
+        return self.guarded(lambda: copied(self.answer(self._global(function)), function.returns))
 
     def state(self) -> dict[str, Any]:
         return {state.name: self._global(state) for state in self.spec.states if self._names[state] in self.globals}
@@ -118,13 +120,7 @@ class VirtualMachine:
         self.depth -= 1
         self.at = at
         gives = block.plan.gives
-        if wanted is None or gives == wanted:
-            return value
-        if type(gives) is Token and wanted in READERS:
-            return READERS[wanted](gives)
-        if type(gives) is not Type or not fits(gives, wanted):
-            raise Failure("this block gives no value" if gives is None else f"this block gives no {wanted}")
-        return (widener(gives, wanted) or (lambda same: same))(value)
+        return value if wanted is None or gives == wanted else as_wanted(value, gives, wanted)
 
     def perform(self, block: Block) -> Any:
         """Carry out a block's plan, and give the value that it leaves, if any."""
@@ -205,27 +201,15 @@ class VirtualMachine:
         return self.answers[query]
 
     def rerun(self, changes: dict[str, Any], question: Callable[[], T]) -> T:
-        kept = (
-            "params",
-            "answers",
-            "pieces",
-            "emitted",
-            "pc",
-            "next_pc",
-            "is_running",
-            "is_quiet",
-            "given_state",
-            "at",
-        )
-        attributes, variables = {name: getattr(self, name) for name in kept}, dict(self.globals)
+        """Answer a question about a fresh run, then come back to this one. After a failure, `at` says where."""
+        attributes, variables, at = {name: getattr(self, name) for name in OF_ONE_RUN}, dict(self.globals), self.at
         try:
             self._reset(self.params | changes)
             self.is_quiet, self.given_state = True, {}
             self._run()
-            self.at = attributes["at"]
+            self.at = at
             return question()
         finally:
-            del attributes["at"]  # After a failure, it says where.
             vars(self).update(attributes)
             self.globals.update(variables)
 
@@ -278,14 +262,14 @@ class VirtualMachine:
         return block.plan
 
     def _has_looked_enough(self) -> bool:
-        """Looking for a cycle may take half of a run's time. Under a step limit it is not rationed, to be repeatable."""
+        """Looking for a cycle may take half of a run's time; under a step limit, any time, so as to be repeatable."""
         return self.steps_left is None and self._look_seconds > (perf_counter() - self._began) / 2
 
     def _fingerprint(self) -> object:
         began = perf_counter()
         plain = {type_.cls for type_ in self.spec.backends}
         try:
-            return fingerprint([self.emitted, self.next_pc, *self.state().values()], plain.__contains__)
+            return fingerprint([self.emitted, self.next_pc, *self.state().values()], plain)
         except Opaque:
             return object()
         finally:

@@ -16,6 +16,9 @@ from ..language import ir
 from ..language.spec import Spec
 from ..language.types import DYNAMIC, NONE
 
+STATEMENTS = ("list_set", "list_set_slice", "list_delete_slice", "dict_set")
+SOURCES = {"range": "range({})", "count": "count({})", "each": "{}", "values": "{}.values()", "items": "{}.items()"}
+
 
 class Module(NamedTuple):
     code: CodeType
@@ -51,8 +54,8 @@ class _Writer:
             self.name(variable)
         for variable, value in self.spec.constants.items():
             self.line(f"{self.name(variable)} = {self.expr(value)}")
-        for self.current in self.spec.reached(list(self.spec.queries)):
-            self.function(self.current)
+        for function in self.spec.reached(list(self.spec.queries)):
+            self.function(function)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -88,7 +91,7 @@ class _Writer:
         return bool(function.original) and (self.calls_plugins or _home(function) in self.foreign)
 
     def function(self, function: ir.Function) -> None:
-        name = self.name(function)
+        self.current, name = function, self.name(function)
         if function.obstacle or self.is_foreign(function):
             self.objects[name] = function.original
             return
@@ -129,23 +132,15 @@ class _Writer:
             case ir.For(cursors=cursors):
                 targets = ", ".join(self.name(cursor.variable) for cursor in cursors)
                 sources = ", ".join(map(self.cursor, cursors))
-                self.block(
-                    f"for {targets} in {f'zip({sources})' if cursors[1:] else sources}:", node.body, *self.tick()
-                )
+                sources = f"zip({sources})" if cursors[1:] else sources
+                self.block(f"for {targets} in {sources}:", node.body, *self.tick())
             case ir.Return():
                 self.line(f"return {self.expr(node.value)}")
             case _:
                 self.line("break" if isinstance(node, ir.Break) else "continue")
 
     def cursor(self, cursor: ir.Cursor) -> str:
-        form = {
-            "range": "range({})",
-            "count": "count({})",
-            "each": "{}",
-            "values": "{}.values()",
-            "items": "{}.items()",
-        }
-        source = form[cursor.kind].format(", ".join(map(self.expr, cursor.operands)))
+        source = SOURCES[cursor.kind].format(", ".join(map(self.expr, cursor.operands)))
         return f"reversed({source})" if cursor.backwards else source
 
     def expr(self, node: ir.Expr) -> str:
@@ -182,6 +177,8 @@ class _Writer:
                 return f"({self.expr(node.then)} if {self.expr(node.condition)} else {self.expr(node.otherwise)})"
             case ir.Inline(body=[ir.Return(value=value)]):
                 return self.expr(value)
+            case ir.Inline() if all(map(_is_expression, node.body)):
+                return self.sequence(node.body)
             case ir.Inline():
                 return f"{self.nested(node.body)}()"
             case ir.Answer():
@@ -211,11 +208,29 @@ class _Writer:
     def arguments(self, args: list[ir.Expr]) -> str:
         return ", ".join(map(self.expr, args))
 
+    def sequence(self, statements: list[ir.Stmt]) -> str:
+        """Statements as one expression, which costs far less than a closure."""
+        terms = []
+        for node in statements:
+            assert isinstance(node, ir.Assign | ir.Evaluate | ir.Return)
+            value = self.expr(node.value)
+            if isinstance(node, ir.Assign):
+                value = f"({self.name(node.variable)} := {value})"
+            terms.append(value if isinstance(node, ir.Return) else f"{value} is ...")  # Never so: on to the next.
+        return f"({' or '.join(terms)}{'' if isinstance(statements[-1], ir.Return) else ' or None'})"
+
     def nested(self, statements: list[ir.Stmt]) -> str:
         """Define a closure, ahead of the statement that is being written."""
         name = self.name(object())
         self.block(f"def {name}():", statements)
         return name
+
+
+def _is_expression(node: ir.Stmt) -> bool:
+    """Whether Python can write a statement as an expression."""
+    if isinstance(node, ir.Evaluate):
+        return not (isinstance(node.value, ir.Apply) and node.value.primitive.name in STATEMENTS)
+    return isinstance(node, ir.Assign | ir.Return)
 
 
 def _home(function: ir.Function) -> object:

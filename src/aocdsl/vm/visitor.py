@@ -14,7 +14,7 @@ from lark import Token
 from ..language.check.actions import Action
 from ..language.spec import Spec
 from ..language.tree import Node
-from ..language.types import NONE, STR, Type
+from ..language.types import NONE, Type
 from .values import READERS, Block, widener
 
 Converter = Callable[[Any], Any] | None
@@ -39,7 +39,6 @@ class Plan(NamedTuple):
 class Visitor:
     def __init__(self, spec: Spec, callables: dict[str, Callable[[list[Any]], Any]], run: Callable[[Block], Any]):
         self.actions = {key: (action, callables[key]) for key, action in spec.actions.items()}
-        self.token_types = {name: terminal.value_type for name, terminal in spec.grammar.terminals.items()}
         self.run = run
 
     def plan(self, root: Node | Token) -> Plan:
@@ -71,9 +70,9 @@ class Visitor:
         for index, item in enumerate(given):
             wanted = action.wants(index)
             if type(item) is Token:
-                if wanted == STR or wanted == self.token_types[item.type]:
+                try:
                     given[index] = READERS[wanted](item)
-                else:  # It may not be a number, which is an error only if the action is reached.
+                except ValueError:  # It is not a number, which is an error only if the action is reached.
                     gaps.append((index, False, READERS[wanted]))
             elif type(item) is Type:
                 gaps.append((index, True, widener(item, wanted)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...errors import LanguageError, did_you_mean
 from .. import ir
 from ..grammar import Grammar
-from ..productions import Production
+from ..productions import Production, Symbol
 from ..shapes import Misfit, Origin, Shapes, Signature, signature_of
 from ..types import BLOCK, FLOAT, INT, NEVER, NONE, STR, UNKNOWN, Type, block_of, fits, join, list_of
 from .body import Body, Scope
@@ -33,19 +33,21 @@ class ActionChecker:
     def __init__(self, checker: Checker, scope: Scope, grammar: Grammar, written: dict[str, ast.FunctionDef]) -> None:
         self.checker, self.scope, self.grammar = checker, scope, grammar
         self.nodes = self._match_rules(written)
-        self.shapes = Shapes(grammar.productions, {key: signature_of(node) for key, node in self.nodes.items()})
-        self.origins = {key: self._bind(key) for key in self.nodes}
+        self._shape({key: signature_of(node) for key, node in self.nodes.items()})
         self.gives: dict[str, Type] = {}
         for key, node in self.nodes.items():
             if node.returns:
                 self.gives[key] = self._body(node).annotation(node.returns)
 
     def check(self) -> dict[str, Action]:
-        """Check every action with what is known of its children, and again whenever more becomes known."""
+        """Check every action with what is known of its children, and again whenever more becomes known.
+
+        Until nothing more does, a fault may only be one of a type that has yet to widen.
+        """
         actions: dict[str, Action] = {}
         checked_with: dict[str, object] = {}
         while True:
-            stuck: list[LanguageError] = []
+            faults: list[LanguageError] = []
             before = dict(checked_with)
             for key in self.nodes:
                 try:
@@ -54,14 +56,32 @@ class ActionChecker:
                     if checked_with.get(key) != known:
                         actions[key] = self._action(key, params)
                         checked_with[key] = known
-                except Pending as error:
-                    stuck.append(error)
-            if checked_with == before:
-                if not stuck:
+                except LanguageError as error:
+                    faults.append(error)
+            if self._forget_false_values(actions):
+                checked_with.clear()
+            elif checked_with == before:
+                if not faults:
                     return actions
                 if self.checker.may_guess_block_types:
-                    raise stuck[0]
+                    raise min(faults, key=lambda fault: isinstance(fault, Pending))
                 self.checker.may_guess_block_types = True
+
+    def _shape(self, signatures: dict[str, Signature]) -> None:
+        self.shapes = Shapes(self.grammar.productions, signatures)
+        self.origins = {key: self._bind(key) for key in self.nodes}
+
+    def _forget_false_values(self, actions: dict[str, Action]) -> bool:
+        """Correct the shapes for actions such as `return jump(2)`, which only looked as if they gave a value."""
+        signatures = self.shapes.signatures
+        corrected = {
+            key: signatures[key]._replace(gives_value=False)
+            for key, action in actions.items()
+            if signatures[key].gives_value and action.function.returns == NONE
+        }
+        if corrected:
+            self._shape(signatures | corrected)
+        return bool(corrected)
 
     def _match_rules(self, written: dict[str, ast.FunctionDef]) -> dict[str, ast.FunctionDef]:
         productions = [each for each in self.grammar.productions if not each.is_spliced]
@@ -88,22 +108,19 @@ class ActionChecker:
         try:
             return self.shapes.bind(key)
         except Misfit as misfit:
-            problem = (
-                f"the arguments of {node.name} do not fit its rule: {self._show(misfit.production)} {misfit.problem}"
-            )
-            raise self._body(node).error(node, problem) from None
+            problem = f"{self._show(misfit.production)} {misfit.problem}"
+            raise self._body(node).error(node, f"the arguments of {node.name} do not fit its rule: {problem}") from None
 
     def _show(self, production: Production) -> str:
-        words = []
-        for symbol in production.symbols:
-            terminal = self.grammar.terminals.get(symbol.name)
-            if terminal and terminal.literal and (not symbol.kept or symbol.name.startswith("__")):
-                words.append(f'"{terminal.literal}"')
-            else:
-                words.append(f"/{terminal.regex}/" if terminal and symbol.name.startswith("__") else symbol.name)
-        return (
-            f"`{' '.join('...' if word.startswith('__') else word for word in words)}`" if words else "when empty, it"
-        )
+        """An expansion, much as it was written."""
+
+        def written(symbol: Symbol) -> str:
+            terminal, is_anonymous = self.grammar.terminals.get(symbol.name), symbol.name.startswith("__")
+            if terminal and terminal.literal and (is_anonymous or not symbol.kept):
+                return f'"{terminal.literal}"'
+            return symbol.name if not is_anonymous else f"/{terminal.regex}/" if terminal else "..."
+
+        return f"`{' '.join(map(written, production.symbols))}`" if production.symbols else "when empty, it"
 
     def _params(self, key: str) -> list[ir.Variable]:
         node = self.nodes[key]
@@ -121,9 +138,10 @@ class ActionChecker:
         body = self._body(node)
         declared = body.annotation(argument.annotation) if argument.annotation else None
         given = {origin: type_ for origin in origins if (type_ := self._type_of(origin))}
-        if declared and argument is node.args.vararg and declared.name == "list":
-            if not any(type_.name == "list" for type_ in given.values()) and given and declared.args[0].name != "Block":
-                declared = declared.args[0]  # `*rest: list[int]`, where Python would have `*rest: int`.
+        gets_lists = any(type_.name == "list" for type_ in given.values())
+        is_listed_rest = argument is node.args.vararg and declared and declared.name == "list"
+        if declared and is_listed_rest and ((given and not gets_lists) or declared.args[0].name == "Block"):
+            declared = declared.args[0]  # `*rest: list[int]`, where Python would have `*rest: int`.
         if declared and declared != BLOCK:
             wanted = declared.args[0] if declared.name == "Block" else declared
             for origin, type_ in given.items():
@@ -157,8 +175,6 @@ class ActionChecker:
         node, signature = self.nodes[key], self.shapes.signatures[key]
         function = ir.Function(node.name, "action", params, UNKNOWN)
         self.checker.define(function, node, self.scope, at_once=True)
-        if signature.gives_value and function.returns == NONE:
-            raise self._body(node).error(node, f"{node.name} returns something that has no value; leave out `return`")
         if _depth(function.returns) > 20:
             raise self._body(node).error(node, f"the type of {node.name} would contain itself")
         self.gives[key] = function.returns

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from typing import TypeVar, get_args, get_origin
 
 from ...errors import LanguageError, Place
 from ..types import BLOCK, BOOL, FLOAT, INT, NEVER, NONE, STR, Type, is_hashable, placeholder
@@ -17,6 +18,18 @@ def backend_type(cls: type) -> Type:
     """A class as a type, with a placeholder for each of its type variables."""
     variables = getattr(cls, "__parameters__", ())
     return Type(cls.__name__, tuple(placeholder(variable.__name__) for variable in variables), cls)
+
+
+def type_of_class(value: object, variables: dict[str, Type]) -> Type | None:
+    """The built-in type that a Python object such as `tuple[int, T]` stands for, if it stands for one."""
+    if isinstance(value, TypeVar):
+        return variables.get(value.__name__)
+    if isinstance(value, type) and value in (int, float, bool, str):
+        return SIMPLE[value.__name__]
+    origin, inner = get_origin(value), get_args(value)
+    args = tuple(type_ for each in inner if (type_ := type_of_class(each, variables)))
+    is_readable = origin in (list, set, dict, tuple) and 0 < len(args) == len(inner)
+    return Type(origin.__name__, args) if origin and is_readable else None
 
 
 def read_type(node: ast.expr, named: Callable[[str], Type | None], place: Callable[[ast.AST], Place]) -> Type:
@@ -38,11 +51,15 @@ def read_type(node: ast.expr, named: Callable[[str], Type | None], place: Callab
                     raise LanguageError(f"say what this {name} holds, as in {sample}", place(inner))
                 if found:
                     return found
+            case ast.BinOp(left=block, op=ast.BitOr(), right=ast.Constant(value=None)) if read(block).name == "Block":
+                return read(block)  # Any block may be absent.
+            case ast.Subscript(slice=ast.Tuple(elts=[_, ast.Constant(value=last)])) if last is Ellipsis:
+                raise LanguageError("a tuple has a fixed length; use a list", place(inner))
             case ast.Subscript(value=ast.Name(id=name), slice=inside):
                 args = tuple(map(read, inside.elts if isinstance(inside, ast.Tuple) else [inside]))
                 builtin = name.lower() if name in ("List", "Set", "Dict", "Tuple") else name
                 base = Type(builtin) if builtin in ARITY else named(name)
-                if base and args and len(args) == (ARITY.get(builtin, len(base.args)) or len(args) * (not base.cls)):
+                if base and args and (builtin == "tuple" or len(args) == ARITY.get(builtin, len(base.args))):
                     return well_formed(base._replace(args=args), place(inner))
         raise LanguageError(f"{ast.unparse(inner)} is not a type that action code has", place(inner))
 

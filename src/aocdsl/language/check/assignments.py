@@ -6,8 +6,8 @@ import ast
 from typing import TYPE_CHECKING
 
 from .. import ir
-from ..types import BOOL, DYNAMIC, FLOAT, INT, NEVER, Type, fits, list_of, tuple_of
-from . import calls, containers, expressions, folds, iteration, operators
+from ..types import BOOL, DYNAMIC, FLOAT, INT, NEVER, NONE, Type, fits, list_of, tuple_of
+from . import containers, folds, iteration, members, operators
 from .conversions import OMITTED, apply, integer, is_settled, keep, parts, perform, unshared
 from .flow import Local
 
@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 
 def plain(body: Body, node: ast.Assign, out: list[ir.Stmt]) -> None:
-    value = body.value(node.value, _current_type(body, node.targets[0]))
+    first = node.targets[0]
+    hint = _current_type(body, first)
+    if isinstance(first, ast.Subscript) and isinstance(first.slice, ast.Slice) and len(node.targets) == 1:
+        value = folds.to_list(body, node.value, hint, copy=False)
+    else:
+        value = body.value(node.value, hint)
     if len(node.targets) > 1:
         value = keep(unshared(value), out)
     for target in node.targets:
@@ -25,6 +30,8 @@ def plain(body: Body, node: ast.Assign, out: list[ir.Stmt]) -> None:
 
 def annotated(body: Body, node: ast.AnnAssign, out: list[ir.Stmt]) -> None:
     type_ = body.annotation(node.annotation)
+    if type_ in (NONE, NEVER):
+        raise body.error(node.annotation, f"nothing can hold {type_}")
     if isinstance(node.target, ast.Name):
         body.declared[node.target.id] = type_
     if node.value:
@@ -40,7 +47,7 @@ def augmented(body: Body, node: ast.AugAssign, out: list[ir.Stmt]) -> None:
     def updated(current: ir.Expr) -> ir.Expr:
         if current.type.name not in ("list", "set"):
             return operators.combine(body, node.op, current, body.value(node.value), node)
-        calls.check_mutable(body, current, node)
+        containers.check_mutable(body, current, node)
         current = keep(current, out)
         out.extend(_update_in_place(body, current, node))
         return current
@@ -48,14 +55,15 @@ def augmented(body: Body, node: ast.AugAssign, out: list[ir.Stmt]) -> None:
     target = node.target
     if isinstance(target, ast.Subscript):
         owner = body.value(target.value)
-        calls.check_mutable(body, owner, node)
+        containers.check_mutable(body, owner, node)
         owner = once(owner)
         inside = [once(key) for key in containers.keys(body, owner, target)]
         value = keep(updated(containers.item(body, owner, inside, target)), out)
         out.append(containers.store(body, owner, inside, value, target))
     elif isinstance(target, ast.Attribute):
         owner = once(body.value(target.value))
-        _set_field(body, owner, target, updated(expressions.field(body, owner, target)), out, None)
+        value = updated(members.field(body, owner, target))
+        out.append(members.set_field(body, owner, target, value, None))
     else:
         assign(body, target, updated(body.value(target)), out)
 
@@ -99,7 +107,7 @@ def assign(
             out.append(containers.store(body, owner, containers.keys(body, owner, target), value, target))
         case ast.Attribute():
             value = value if is_settled(value) or isinstance(target.value, ast.Name) else keep(value, out)
-            _set_field(body, body.value(target.value), target, value, out, declared)
+            out.append(members.set_field(body, body.value(target.value), target, value, declared))
         case _:
             raise body.refuse(target)
 
@@ -118,21 +126,6 @@ def _set_name(body: Body, target: ast.Name, value: ir.Expr) -> ir.Stmt:
     variable = body.variable_for(name, body.declared.get(name, value.type))
     body.names[name] = Local(variable)
     return ir.Assign(variable, body.fit(value, variable.type, target))
-
-
-def _set_field(
-    body: Body, owner: ir.Expr, target: ast.Attribute, value: ir.Expr, out: list[ir.Stmt], declared: Type | None
-) -> None:
-    calls.check_visible(body, owner, target)
-    wanted: Type | None = DYNAMIC if owner.type == DYNAMIC else None
-    if owner.type.cls:
-        backend = body.checker.backend(owner.type)
-        if body.function is backend.init and isinstance(owner, ir.Load) and owner.variable is backend.init.params[0]:
-            backend.fields.setdefault(target.attr, declared or value.type)
-        wanted = backend.field_type(target.attr)
-    if wanted is None:
-        raise body.error(target, f"{owner.type} has no field {target.attr}; fields are first set in __init__")
-    out.append(ir.SetField(owner, target.attr, body.fit(value, wanted, target)))
 
 
 def _unpack(body: Body, node: ast.expr, targets: list[ast.expr], value: ir.Expr, out: list[ir.Stmt]) -> list[ir.Expr]:

@@ -1,105 +1,25 @@
-"""Reading Python classes as backends.
-
-A method that is action code gets a body, like a def. Any other keeps only its signature and an obstacle: the VM calls
-the Python itself, and the native engine can say why it will not compile.
-"""
+"""Reading Python classes as backends: their fields, their methods and what their type variables stand for."""
 
 from __future__ import annotations
 
 import ast
-import builtins
-import linecache
-import math
-from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cached_property
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
-from ...errors import LanguageError, Place
+from ...errors import LanguageError
 from .. import ir
-from ..types import DYNAMIC, NONE, UNKNOWN, Type
-from .annotations import backend_type, read_type
+from ..types import CONTAINERS, DYNAMIC, FLOAT, NONE, Type, mentions, type_of_value
+from .annotations import backend_type, read_type, type_of_class
+from .conversions import literal
+from .dataclass_init import dataclass_init
+from .modules import ModuleScope, place_of
 
 if TYPE_CHECKING:
     from .checker import Checker
 
-
-class Modules:
-    """The syntax and the checked form of plugins' functions."""
-
-    def __init__(self, checker: Checker) -> None:
-        self.checker = checker
-        self._syntax: dict[str, dict[int, ast.FunctionDef]] = {}
-        self._functions: dict[tuple[object, Type | None], ir.Function] = {}
-
-    def syntax(self, python: object) -> ast.FunctionDef | None:
-        if not isinstance(python, FunctionType) or python.__closure__ or hasattr(python, "__wrapped__"):
-            return None
-        file = python.__code__.co_filename
-        if file not in self._syntax:
-            linecache.checkcache(file)
-            try:
-                tree = ast.parse("".join(linecache.getlines(file, python.__globals__)))
-            except (SyntaxError, ValueError):
-                tree = ast.parse("")
-            self._syntax[file] = {
-                min(each.lineno for each in (node, *node.decorator_list)): node for node in _definitions(tree.body)
-            }
-        node = self._syntax[file].get(python.__code__.co_firstlineno)
-        return node if node and node.name == python.__name__ else None
-
-    def function(self, name: str, python: Any, owner: Backend | None = None) -> ir.Function:
-        """A helper or a method. It has no params at all if even its signature is beyond the checker."""
-        key = (python, owner and owner.type)
-        if key not in self._functions:
-            self._functions[key] = function = ir.Function(name, "backend", [], UNKNOWN, original=python)
-            function.owner = owner.type if owner else None
-            self.checker.plugin_functions.append(function)
-            if owner and name == "__init__":
-                owner.init = function
-            try:
-                self._define(function, python, owner)
-            except LanguageError as error:
-                function.obstacle = error
-                function.returns = DYNAMIC if function.returns == UNKNOWN else function.returns
-        return self._functions[key]
-
-    def _define(self, function: ir.Function, python: Any, owner: Backend | None) -> None:
-        node = self.syntax(python)
-        if node is None:
-            place = _place_of(python)
-            title = f"{owner.type.name}.{function.name}" if owner else function.name
-            raise LanguageError(f"{title} is not a plain Python function with source: it may use super()", place)
-        scope = ModuleScope(self.checker, python, owner)
-        arguments = node.args
-        self.checker.require_plain_arguments(node, scope)
-        obstacles: list[LanguageError] = []
-
-        def read(annotation: ast.expr | None, what: ast.AST) -> Type:
-            try:
-                if annotation is None:
-                    raise LanguageError(f"this argument of {function.name} has no type", scope.place(what))
-                return read_type(annotation, scope.named_type, scope.place)
-            except LanguageError as error:
-                obstacles.append(error)
-                return DYNAMIC
-
-        for index, argument in enumerate(arguments.args):
-            type_ = owner.type if owner and index == 0 else read(argument.annotation, argument)
-            function.params.append(ir.Variable(argument.arg, type_))
-        if node.returns:
-            function.returns = read(node.returns, node)
-        if owner and function is not owner.init and owner.init.obstacle:
-            obstacles.append(owner.init.obstacle)
-        try:
-            if obstacles:
-                raise obstacles[0]
-            gives_the_fields = owner is not None and function is owner.init
-            self.checker.define(function, node, scope, at_once=gives_the_fields)
-        except LanguageError:
-            if len(function.defaults) < len(arguments.defaults):
-                function.params.clear()
-            raise
+HOOKS = ("__new__", "__setattr__", "__getattribute__")  # With one of these, a field may not be what it seems.
 
 
 class Backend:
@@ -112,50 +32,92 @@ class Backend:
         self.checker = checker
         self.type = type_
         self.cls: Any = type_.cls
+        self.arguments = _type_arguments(type_)
         self.fields: dict[str, Type] = {}
+        self.obstacle: LanguageError | None = None  # Why its fields are not known.
+        self.is_being_made = False
 
     def check_init(self) -> None:
-        self._inherit_arguments()
-        if self.cls.__init__ is object.__init__ and self.cls.__new__ is object.__new__:
-            self.init = ir.Function("__init__", "backend", [ir.Variable("self", self.type)], NONE)
-            return
-        self.method("__init__")
-        hooks = [name for name in ("__new__", "__setattr__", "__getattribute__") if self._overrides(name)]
-        if hooks and not self.init.obstacle:
-            self.init.obstacle = LanguageError(f"{self.type.name} defines {hooks[0]}", _place_of(self.cls.__init__))
-        if self.init.obstacle:
+        """Find the fields: those that `__init__` sets, and class attributes that serve as their first values."""
+        defaults = self._field_defaults()
+        self.fields = {name: value.type for name, value in defaults.items()}
+        self.is_being_made = True
+        takes_arguments = self._overrides("__init__") or self._overrides("__new__")
+        self.init = self.method("__init__") if takes_arguments else self._no_init()
+        self.is_being_made = False
+        if hooks := [name for name in HOOKS if self._overrides(name)]:
+            obstacle = LanguageError(f"{self.type.name} defines {hooks[0]}", place_of(self.cls.__init__))
+            self.init.obstacle = self.init.obstacle or obstacle
+        self.obstacle = self.init.obstacle
+        if self.obstacle:
             self.fields.clear()
+            for function in self.checker.plugin_functions:
+                if function.owner == self.type:
+                    function.obstacle = function.obstacle or self.obstacle
+        else:
+            self.init.body[:0] = [ir.SetField(ir.load(self.init.params[0]), *field) for field in defaults.items()]
 
     def init_patterns(self) -> dict[str, Type]:
         """The types of the constructor's arguments, in terms of the class's type variables."""
-        self._inherit_arguments()
-        node = self.checker.modules.syntax(self.cls.__init__)
+        node = self.syntax(self.cls.__init__)
         patterns = {}
         for argument in node.args.args[1:] if node else []:
             scope = ModuleScope(self.checker, self.cls.__init__, self)
-            try:
-                patterns[argument.arg] = read_type(
-                    argument.annotation or ast.Constant(None), scope.named_type, scope.place
-                )
-            except LanguageError:
-                patterns[argument.arg] = DYNAMIC
+            patterns[argument.arg] = DYNAMIC
+            with suppress(LanguageError):
+                if argument.annotation:
+                    patterns[argument.arg] = read_type(argument.annotation, scope.named_type, scope.place)
         return patterns
 
+    def syntax(self, python: object) -> ast.FunctionDef | None:
+        modules = self.checker.modules
+        return modules.syntax(python) or (dataclass_init(self.cls, modules) if python is self.cls.__init__ else None)
+
+    def gets_fields_from(self, method: ast.FunctionDef) -> bool:
+        """Whether a method that has just been reached must be checked now, for the fields that it sets."""
+        if not self.is_being_made:
+            return False
+        return method.name == "__init__" or any(store.attr not in self.fields for store in _stores(method))
+
     def method(self, name: str) -> ir.Function:
+        """A method, which has no owner if it is static."""
         python = next((vars(base)[name] for base in self.cls.__mro__ if name in vars(base)), None)
+        if isinstance(python, staticmethod):
+            return self.checker.modules.function(name, python.__func__)
         return self.checker.modules.function(name, python, self)
 
-    def getter(self, name: str) -> ir.Function | None:
+    def inherited(self, name: str, caller: ir.Function) -> ir.Function:
+        """The method that `super()` finds from within another."""
+        bases = self.cls.__mro__
+        home = next((index for index, base in enumerate(bases) if vars(base).get(caller.name) is caller.original), None)
+        later = [] if home is None else bases[home + 1 :]
+        python = next((vars(base)[name] for base in later if name in vars(base)), None)
+        return self._no_init() if python is object.__init__ else self.checker.modules.function(name, python, self)
+
+    def accessor(self, name: str, kind: str) -> ir.Function | None:
+        """A property's `fget` or `fset`."""
         attribute = getattr(self.cls, name, None)
-        return self.checker.modules.function(name, attribute.fget, self) if isinstance(attribute, property) else None
+        python = getattr(attribute, kind) if isinstance(attribute, property) else None
+        return self.checker.modules.function(name, python, self) if python else None
 
     def field_type(self, name: str) -> Type | None:
-        if self.init.obstacle and not callable(getattr(self.cls, name, None)):
-            return DYNAMIC if name in self._attribute_names or not self._attribute_names else None
+        if self.obstacle and not callable(getattr(self.cls, name, None)):
+            return DYNAMIC if self.may_have(name) or not self._mentioned else None
         return self.fields.get(name)
 
+    def constant(self, name: str, for_own_code: bool) -> ir.Expr | None:
+        """A class attribute. Python that was not checked may change a container, so a language cannot trust one."""
+        value = None if name in self._assigned else self.checker.constant(name, getattr(self.cls, name, None))
+        may_change = value and mentions(value.type, *CONTAINERS) and name in self._mentioned
+        return None if may_change and not for_own_code else value
+
+    def may_have(self, name: str) -> bool:
+        """Whether Python may find an attribute that is not a field."""
+        is_known = name in (self._mentioned if self.obstacle else self._assigned) or hasattr(self.cls, name)
+        return is_known or name in getattr(self.cls, "__dataclass_fields__", ()) or hasattr(self.cls, "__getattr__")
+
     def public_names(self) -> list[str]:
-        return [name for name in (*self.fields, *dir(self.cls)) if not name.startswith("_")]
+        return [name for name in (*self.fields, *self._assigned, *dir(self.cls)) if not name.startswith("_")]
 
     @cached_property
     def uncertain_fields(self) -> set[str]:
@@ -175,86 +137,61 @@ class Backend:
         return pending
 
     @cached_property
-    def _attribute_names(self) -> set[str]:
-        """Every name that the class's code mentions, as a check on spelling. It is empty if the code is not Python."""
+    def _functions(self) -> list[FunctionType]:
         members = [member for base in self.cls.__mro__[:-1] for member in vars(base).values()]
-        names = {name for member in members if isinstance(member, FunctionType) for name in member.__code__.co_names}
-        return names | set(dir(self.cls)) if names and not hasattr(self.cls, "__getattr__") else set()
+        members += [each for member in members if isinstance(member, property) for each in (member.fget, member.fset)]
+        members += [member.__func__ for member in members if isinstance(member, staticmethod | classmethod)]
+        return [member for member in members if isinstance(member, FunctionType)]
+
+    @cached_property
+    def _mentioned(self) -> set[str]:
+        """Every name in the class's code, as a check on spelling. It is empty if the code is not Python."""
+        return {name for function in self._functions for name in function.__code__.co_names}
+
+    @cached_property
+    def _stores(self) -> list[ast.Attribute]:
+        nodes = map(self.checker.modules.syntax, self._functions)
+        return [store for node in nodes if node for store in _stores(node)]
+
+    @cached_property
+    def _assigned(self) -> set[str]:
+        return {store.attr for store in self._stores}
+
+    def _field_defaults(self) -> dict[str, ir.Expr]:
+        """The `count = 0` of a class whose methods say `self.count += 1`, and never `Class.count += 1`."""
+        defaults = {}
+        for name in sorted(name for name in dir(self.cls) if not name.startswith("__")):
+            value = getattr(self.cls, name, None)
+            type_ = type_of_value(value)
+            owners = type_ and {ast.unparse(store.value) for store in self._stores if store.attr == name}
+            if type_ and owners == {"self"} and not mentions(type_, *CONTAINERS):
+                is_float = getattr(self.cls, "__annotations__", {}).get(name) in (float, "float")
+                defaults[name] = literal(value, FLOAT if is_float else type_)
+        return defaults
+
+    def _no_init(self) -> ir.Function:
+        return ir.Function("__init__", "backend", [ir.Variable("self", self.type)], NONE)
 
     def _overrides(self, name: str) -> bool:
         return getattr(self.cls, name) is not getattr(object, name)
 
-    def _inherit_arguments(self) -> None:
-        """Find what each type variable stands for, also in `class Tape(Memory[int])`."""
-        self.arguments = {
-            variable.name[1:]: given
-            for variable, given in zip(backend_type(self.cls).args, self.type.args, strict=True)
-        }
-        for base in getattr(self.cls, "__orig_bases__", ()):
-            variables = getattr(getattr(base, "__origin__", None), "__parameters__", ())
-            for variable, given in zip(variables, getattr(base, "__args__", ()), strict=False):
-                inherited = Type(given.__name__) if given in (int, float, bool, str) else None
-                if found := inherited or self.arguments.get(getattr(given, "__name__", "")):
-                    self.arguments.setdefault(variable.__name__, found)
+
+def _type_arguments(type_: Type) -> dict[str, Type]:
+    """What each type variable stands for, also in `class Tape(Memory[int])`."""
+    assert type_.cls is not None
+    variables = backend_type(type_.cls).args
+    arguments = {variable.name[1:]: given for variable, given in zip(variables, type_.args, strict=True)}
+    for base in (base for cls in type_.cls.__mro__ for base in vars(cls).get("__orig_bases__", ())):
+        parameters = getattr(getattr(base, "__origin__", None), "__parameters__", ())
+        for parameter, given in zip(parameters, getattr(base, "__args__", ()), strict=False):
+            if found := type_of_class(given, arguments):
+                arguments.setdefault(parameter.__name__, found)
+    return arguments
 
 
-class ModuleScope:
-    """The names that a plugin's function sees."""
-
-    def __init__(self, checker: Checker, python: FunctionType, owner: Backend | None) -> None:
-        self.checker = checker
-        self.namespace = python.__globals__
-        self.file = python.__code__.co_filename
-        self.owner = owner
-
-    def lookup(self, name: str, place: Place) -> ir.Function | ir.Expr | Type | str | None:
-        if name not in self.namespace:
-            return None
-        value = self.namespace[name]
-        if value is math or any(getattr(home, name, None) is value for home in (builtins, math) if callable(value)):
-            return "math" if value is math else name
-        if isinstance(value, type):
-            return self.named_type(name)
-        if isinstance(value, FunctionType) and self.checker.modules.syntax(value):
-            helper = self.checker.modules.function(name, value)
-            if helper.obstacle:
-                raise helper.obstacle
-            return helper
-        if constant := self.checker.constant(name, value):
-            return constant
-        raise LanguageError(f"{name} is neither a constant of a type that action code has, nor a plain function", place)
-
-    def named_type(self, name: str) -> Type | None:
-        if self.owner and name in self.owner.arguments:
-            return self.owner.arguments[name]
-        value = self.namespace.get(name, self.owner.cls if self.owner and name == self.owner.cls.__name__ else None)
-        is_plain_class = type(value) is type and value.__module__ not in ("builtins", "typing")
-        return backend_type(value) if is_plain_class and isinstance(value, type) else None
-
-    def names(self) -> Iterable[str]:
-        return self.namespace
-
-    def place(self, node: ast.AST) -> Place:
-        line = getattr(node, "lineno", 1)
-        return Place(self.file, line, getattr(node, "col_offset", 0) + 1, linecache.getline(self.file, line).rstrip())
-
-
-def _definitions(statements: Iterable[ast.AST]) -> Iterable[ast.FunctionDef]:
-    for statement in statements:
-        if isinstance(statement, ast.FunctionDef):
-            yield statement
-        for block in ("body", "orelse"):
-            yield from _definitions(getattr(statement, block, []))
+def _stores(method: ast.FunctionDef) -> list[ast.Attribute]:
+    return [node for node in ast.walk(method) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)]
 
 
 def _is(value: ir.Expr, variable: ir.Variable) -> bool:
     return isinstance(value, ir.Load) and value.variable is variable
-
-
-def _place_of(python: Callable[..., object]) -> Place | None:
-    code = getattr(python, "__code__", None)
-    if code is None:
-        return None
-    return Place(
-        code.co_filename, code.co_firstlineno, 1, linecache.getline(code.co_filename, code.co_firstlineno).rstrip()
-    )

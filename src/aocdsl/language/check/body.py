@@ -17,12 +17,26 @@ from .flow import Local, Loop, Names
 if TYPE_CHECKING:
     from .checker import Checker
 
+ADVICE: dict[type, str] = {
+    ast.Global: "state is assigned by its name alone",
+    ast.Raise: "use fail(message)",
+    ast.Assert: "use `if` and fail(message)",
+    ast.Lambda: "a lambda can only be a `key=`",
+    ast.FunctionDef: "a def is a declaration of its own",
+}
+
 
 class Scope(Protocol):
     """What is outside a function: a language file, or a plugin's module."""
 
     def lookup(self, name: str, place: Place) -> ir.Variable | ir.Function | ir.Expr | Type | str | None:
-        """A name's meaning. A string is the built-in that it stands for, as `sqrt` from `math` does."""
+        """A name's meaning. A string is the name of a module."""
+
+    def answer(self, name: str, asker: ir.Function, place: Place) -> ir.Expr | None:
+        """The result that a name means, if it means one."""
+
+    def redefines(self, name: str) -> bool:
+        """Whether calling a built-in function's name calls something else."""
 
     def named_type(self, name: str) -> Type | None: ...
 
@@ -60,7 +74,8 @@ class Body:
     def value(self, node: ast.expr, hint: Type | None = None) -> ir.Expr:
         value = self.expr(node, hint)
         if value.type == NONE:
-            raise self.error(node, f"{_shortened(node)} gives no value")
+            is_none = isinstance(node, ast.Constant)
+            raise self.error(node, "action code has no None" if is_none else f"{_shortened(node)} gives no value")
         return value
 
     def expect(self, node: ast.expr, wanted: Type) -> ir.Expr:
@@ -88,7 +103,8 @@ class Body:
         return LanguageError(message, self.scope.place(node))
 
     def refuse(self, node: ast.AST) -> LanguageError:
-        return self.error(node, f"action code does not allow this: {_shortened(node)}")
+        advice = f"; {ADVICE[type(node)]}" if type(node) in ADVICE else ""
+        return self.error(node, f"action code does not allow this: {_shortened(node)}{advice}")
 
 
 def _shortened(node: ast.AST) -> str:

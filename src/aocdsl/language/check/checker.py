@@ -8,9 +8,10 @@ from collections.abc import Callable
 from ...errors import LanguageError, Place
 from .. import ir
 from ..types import DYNAMIC, NEVER, NONE, UNKNOWN, Type, is_shared, join, learn, substitute, type_of_value
-from .backends import Backend, Modules
+from .backends import Backend
 from .body import Body, Scope
 from .conversions import literal, unshared, widen
+from .modules import Modules
 
 
 class Pending(LanguageError):
@@ -38,10 +39,12 @@ class Checker:
                 if argument.annotation is None:
                     raise body.error(argument, f"a def's arguments need types, as in `{argument.arg}: int`")
                 function.params.append(ir.Variable(argument.arg, body.annotation(argument.annotation)))
+            if NONE in (param.type for param in function.params):
+                raise body.error(node, "an argument cannot be None")
             self._defined[node] = function
             try:
                 self.define(function, node, scope)
-            except Pending:
+            except LanguageError:  # It may be asked for again, once more types are known.
                 del self._defined[node]
                 raise
         return self._defined[node]
@@ -66,7 +69,8 @@ class Checker:
         while self._waiting:
             function, node, scope = self._waiting.pop(0)
             try:
-                self.check_body(function, node, scope)
+                if not function.obstacle:
+                    self.check_body(function, node, scope)
             except LanguageError as error:
                 if function.kind != "backend":
                     raise

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import ast
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...errors import LanguageError
 from .. import ir
 from ..primitives import dynamic
 from ..types import DYNAMIC, INT, NEVER, NONE, STR, Type, fits, is_generic, join, list_of, tuple_of
-from . import calls, folds
+from . import folds, members
 from .annotations import SAMPLES, well_formed
-from .conversions import OMITTED, apply, keep, parts, perform, unshared, widen
+from .conversions import OMITTED, Checked, after, apply, keep, parts, perform, unshared, widen
 
 if TYPE_CHECKING:
     from .body import Body
@@ -19,6 +19,15 @@ if TYPE_CHECKING:
 
 class UnknownContents(LanguageError):
     """An empty container whose type nothing around it tells."""
+
+
+def check_mutable(body: Body, owner: ir.Expr, node: ast.AST) -> None:
+    while isinstance(owner, ir.Apply) and owner.primitive.name in ("list_at", "dict_at"):
+        owner = owner.args[0]
+    if isinstance(owner, ir.Inline) and isinstance(last := owner.body[-1], ir.Return):
+        owner = last.value
+    if isinstance(owner, ir.Load) and owner.variable.kind in ("param", "constant"):
+        raise body.error(node, f"{owner.variable.name} is a {owner.variable.kind}, which cannot be changed")
 
 
 def storable(body: Body, node: ast.expr, hint: Type | None) -> ir.Expr:
@@ -70,8 +79,9 @@ def display(body: Body, node: ast.List | ast.Set | ast.Dict, hint: Type | None) 
         columns = [node.elts]
     if not columns[0]:
         return empty(body, kind, hint, node)
-    if isinstance(node, ast.List) and any(isinstance(item, ast.Starred) for item in node.elts):
-        return _spread(body, node, hint)
+    if any(isinstance(item, ast.Starred) for item in columns[0]):
+        items = _spread_list(body, columns[0], list_of(hint.args[0]) if hint and hint.args else None, kind)
+        return items if kind == "list" else folds.gather(body, kind, Checked(items, node), hint)
     hints = hint.args if hint and hint.name == kind else [None] * len(columns)
     checked = []
     for column, inner in zip(columns, hints, strict=True):
@@ -82,20 +92,40 @@ def display(body: Body, node: ast.List | ast.Set | ast.Dict, hint: Type | None) 
     return ir.Display(type_, [value for row in zip(*checked, strict=True) for value in row])
 
 
-def _spread(body: Body, node: ast.List, hint: Type | None) -> ir.Expr:
-    """`[*a, b]`."""
-    statements: list[ir.Stmt] = []
-    result: ir.Expr | None = None
-    for item in node.elts:
-        if isinstance(item, ast.Starred):
-            piece = folds.to_list(body, item.value, hint)
+def tuple_display(body: Body, node: ast.Tuple, hint: Type | None) -> ir.Expr:
+    items = spread_tuples(body, node.elts)
+    hints = hint.args if hint and hint.name == "tuple" and len(hint.args) == len(items) else [None] * len(items)
+    values = [storable(body, item, inner) for item, inner in zip(items, hints, strict=True)]
+    return ir.Display(tuple_of(value.type for value in values), values)
+
+
+def spread_tuples(body: Body, nodes: list[ast.expr]) -> list[ast.expr]:
+    """Put the items of each `*tuple` in its place."""
+    spread: list[ast.expr] = []
+    for node in nodes:
+        if not isinstance(node, ast.Starred):
+            spread.append(node)
+        elif (value := body.value(node.value)).type.name == "tuple":
+            spread += [Checked(part, node) for part in parts(value)]
         else:
-            piece = display(body, ast.copy_location(ast.List([item], ast.Load()), item), hint)
-        hint = hint if result else piece.type
-        result = result or keep(ir.Display(piece.type, []), statements)
-        statements.append(perform("list_extend", result, body.fit(piece, result.type, item)))
-    assert result is not None
-    return ir.Inline(result.type, [*statements, ir.Return(result)])
+            raise body.error(node, f"only a tuple can be spread here, since a {value.type} has no fixed length")
+    return spread
+
+
+def _spread_list(body: Body, nodes: list[ast.expr], hint: Type | None, kind: str) -> ir.Expr:
+    """The items of `[*a, b]` or `{*a, b}`, as a list."""
+    pieces = []
+    for node in nodes:
+        if isinstance(node, ast.Starred):
+            pieces.append(folds.to_list(body, node.value, hint, any_order=kind == "set"))
+        else:
+            pieces.append(display(body, ast.copy_location(ast.List([node], ast.Load()), node), hint))
+        hint = pieces[0].type
+    statements: list[ir.Stmt] = []
+    result = keep(ir.Display(pieces[0].type, []), statements)
+    for piece, node in zip(pieces, nodes, strict=True):
+        statements.append(perform("list_extend", result, body.fit(piece, result.type, node)))
+    return after(statements, result)
 
 
 def as_list(body: Body, value: ir.Expr, node: ast.AST) -> ir.Expr:
@@ -111,10 +141,14 @@ def as_list(body: Body, value: ir.Expr, node: ast.AST) -> ir.Expr:
 def subscript(body: Body, node: ast.Subscript) -> ir.Expr:
     owner = body.value(node.value)
     if owner.type.name == "tuple":
-        try:
-            return _pick(body, owner, node)
-        except ValueError:
-            owner = as_list(body, owner, node)
+        if isinstance(node.slice, ast.Slice):
+            return _tuple_slice(body, owner, node.slice)
+        index = body.expect(node.slice, INT)
+        if isinstance(index, ir.Const) and isinstance(index.value, int):
+            if not -len(owner.type.args) <= index.value < len(owner.type.args):
+                raise body.error(node, f"a {owner.type} has no item {index.value}")
+            return ir.Part(owner.type.args[index.value], owner, index.value % len(owner.type.args))
+        return item(body, as_list(body, owner, node), [index], node)
     return item(body, owner, keys(body, owner, node), node)
 
 
@@ -134,7 +168,7 @@ def keys(body: Body, owner: ir.Expr, node: ast.Subscript) -> list[ir.Expr]:
 
 def item(body: Body, owner: ir.Expr, inside: list[ir.Expr], node: ast.AST) -> ir.Expr:
     if owner.type.cls:
-        return calls.special_method(body, owner, "__getitem__", inside, node)
+        return members.special(body, owner, "__getitem__", inside, node)
     if owner.type == DYNAMIC:
         return ir.Apply(DYNAMIC, dynamic("{0}[{1}]" if len(inside) == 1 else "{0}[{1}:{2}:{3}]"), [owner, *inside])
     if len(inside) > 1:
@@ -144,46 +178,35 @@ def item(body: Body, owner: ir.Expr, inside: list[ir.Expr], node: ast.AST) -> ir
 
 def store(body: Body, owner: ir.Expr, inside: list[ir.Expr], value: ir.Expr, node: ast.AST) -> ir.Stmt:
     if owner.type.cls:
-        return ir.Evaluate(calls.special_method(body, owner, "__setitem__", [*inside, value], node))
+        return ir.Evaluate(members.special(body, owner, "__setitem__", [*inside, value], node))
     if owner.type.name not in ("list", "dict", DYNAMIC.name):
         raise body.error(node, f"a {owner.type} cannot be changed")
-    calls.check_mutable(body, owner, node)
+    check_mutable(body, owner, node)
     wanted = owner.type if len(inside) > 1 or owner.type == DYNAMIC else owner.type.args[-1]
     if len(inside) > 1:
         return perform("list_set_slice", owner, body.fit(value, wanted, node), *inside)
-    return perform(
-        "dict_set" if owner.type.name == "dict" else "list_set", owner, *inside, body.fit(value, wanted, node)
-    )
+    primitive = "dict_set" if owner.type.name == "dict" else "list_set"
+    return perform(primitive, owner, *inside, body.fit(value, wanted, node))
 
 
 def delete(body: Body, node: ast.Subscript) -> ir.Stmt:
     owner = body.value(node.value)
     if owner.type.name not in ("list", "dict"):
         raise body.error(node, f"nothing can be deleted from a {owner.type}")
-    calls.check_mutable(body, owner, node)
+    check_mutable(body, owner, node)
     inside = keys(body, owner, node)
     if len(inside) > 1:
         return ir.Evaluate(apply("list_delete_slice", NONE, owner, *inside))
     return ir.Evaluate(apply(f"{owner.type.name}_pop", owner.type.args[-1], owner, *inside))
 
 
-def _pick(body: Body, owner: ir.Expr, node: ast.Subscript) -> ir.Expr:
-    """Index or slice a tuple by constants, or raise ValueError."""
-    inside = node.slice
-    indices = range(len(owner.type.args))
-    try:
-        if not isinstance(inside, ast.Slice):
-            index = indices[ast.literal_eval(inside)]
-            return ir.Part(owner.type.args[index], owner, index)
-        bounds = (bound and ast.literal_eval(bound) for bound in (inside.lower, inside.upper, inside.step))
-        chosen = indices[slice(*bounds)]
-    except (IndexError, TypeError, ValueError) as error:
-        if isinstance(error, ValueError) and not isinstance(inside, ast.Slice):
-            raise
-        chosen = range(0)
+def _tuple_slice(body: Body, owner: ir.Expr, node: ast.Slice) -> ir.Expr:
+    bounds = [body.expect(bound, INT) if bound else OMITTED for bound in (node.lower, node.upper, node.step)]
+    constants: list[Any] = [bound.value for bound in bounds if isinstance(bound, ir.Const)]
+    if len(constants) < len(bounds) or constants[2] == 0:
+        raise body.error(node, "a tuple is sliced only by constants, since its length is part of its type")
+    statements: list[ir.Stmt] = []
+    chosen = parts(keep(owner, statements))[slice(*constants)]
     if not chosen:
         raise body.error(node, f"a {owner.type} has no such items")
-    statements: list[ir.Stmt] = []
-    every = parts(keep(owner, statements))
-    picked = ir.Display(tuple_of(every[index].type for index in chosen), [every[index] for index in chosen])
-    return ir.Inline(picked.type, [*statements, ir.Return(picked)])
+    return after(statements, ir.Display(tuple_of(part.type for part in chosen), chosen))

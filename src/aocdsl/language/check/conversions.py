@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+from functools import reduce
 from typing import Any
 
 from .. import ir
@@ -10,6 +12,16 @@ from ..types import BOOL, DYNAMIC, FLOAT, INT, NEVER, NONE, STR, Type, same_layo
 
 TRUE, FALSE = ir.Const(BOOL, True), ir.Const(BOOL, False)
 OMITTED = ir.Const(INT, None)
+
+
+class Checked(ast.expr):
+    """A value that is already checked, standing in a syntax tree at the place of `node`."""
+
+    _fields = ()
+
+    def __init__(self, value: ir.Expr, node: ast.AST) -> None:
+        self.value = value
+        ast.copy_location(self, node)
 
 
 def apply(name: str, type_: Type, *args: ir.Expr) -> ir.Expr:
@@ -30,6 +42,21 @@ def string(value: str) -> ir.Const:
 
 def negate(condition: ir.Expr) -> ir.Expr:
     return apply("bool_not", BOOL, condition)
+
+
+def every(tests: list[ir.Expr]) -> ir.Expr:
+    """Conditions joined by `and`."""
+    return reduce(lambda rest, test: ir.Choose(BOOL, test, rest, FALSE), reversed(tests))
+
+
+def some(tests: list[ir.Expr]) -> ir.Expr:
+    """Conditions joined by `or`."""
+    return reduce(lambda rest, test: ir.Choose(BOOL, test, TRUE, rest), reversed(tests))
+
+
+def after(statements: list[ir.Stmt], value: ir.Expr) -> ir.Expr:
+    """A value that is evaluated once some statements have run."""
+    return ir.Inline(value.type, [*statements, ir.Return(value)]) if statements else value
 
 
 def is_settled(value: ir.Expr) -> bool:

@@ -9,23 +9,9 @@ from typing import TYPE_CHECKING
 
 from ...errors import did_you_mean
 from .. import ir
-from ..primitives import BY_SPELLING, dynamic
-from ..types import (
-    BOOL,
-    DYNAMIC,
-    FLOAT,
-    INT,
-    NEVER,
-    NONE,
-    STR,
-    Type,
-    is_data,
-    mentions,
-    tuple_of,
-    type_of_value,
-)
-from . import calls, containers, folds, operators
-from .conversions import FALSE, TRUE, apply, share, string, widen
+from ..types import BOOL, DYNAMIC, FLOAT, INT, NEVER, NONE, STR, Type, is_data, mentions, type_of_value
+from . import calls, containers, folds, functions, members, operators
+from .conversions import Checked, apply, every, share, some, string, widen
 from .flow import Clash, Local
 
 if TYPE_CHECKING:
@@ -37,6 +23,8 @@ PI = ir.Const(FLOAT, math.pi)
 
 def check(body: Body, node: ast.expr, hint: Type | None) -> ir.Expr:
     match node:
+        case Checked():
+            return node.value
         case ast.Constant(value=None):
             return ir.Const(hint if hint and hint.name == "Block" else NONE, None)
         case ast.Constant(value=int() | float() | str() as value):
@@ -62,10 +50,8 @@ def check(body: Body, node: ast.expr, hint: Type | None) -> ir.Expr:
             return ir.Choose(then.type, test, then, otherwise)
         case ast.Subscript():
             return containers.subscript(body, node)
-        case ast.Tuple(elts=[_, *_] as items) if not any(isinstance(item, ast.Starred) for item in items):
-            hints = hint.args if hint and hint.name == "tuple" and len(hint.args) == len(items) else [None] * len(items)
-            values = [containers.storable(body, item, inner) for item, inner in zip(items, hints, strict=True)]
-            return ir.Display(tuple_of(value.type for value in values), values)
+        case ast.Tuple(elts=[_, *_]):
+            return containers.tuple_display(body, node, hint)
         case ast.List() | ast.Set() | ast.Dict():
             return containers.display(body, node, hint)
         case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
@@ -80,10 +66,8 @@ def condition(body: Body, node: ast.expr) -> ir.Expr:
     """An expression of which only the truth matters, so that `and` and `or` may mix types."""
     if not isinstance(node, ast.BoolOp):
         return truth(body, body.value(node, BOOL), node)
-    tests = reversed([condition(body, value) for value in node.values])
-    if isinstance(node.op, ast.And):
-        return reduce(lambda rest, test: ir.Choose(BOOL, test, rest, FALSE), tests)
-    return reduce(lambda rest, test: ir.Choose(BOOL, test, TRUE, rest), tests)
+    tests = [condition(body, value) for value in node.values]
+    return every(tests) if isinstance(node.op, ast.And) else some(tests)
 
 
 def truth(body: Body, value: ir.Expr, node: ast.AST) -> ir.Expr:
@@ -92,7 +76,7 @@ def truth(body: Body, value: ir.Expr, node: ast.AST) -> ir.Expr:
     if value.type.cls:
         if not hasattr(value.type.cls, "__len__") or hasattr(value.type.cls, "__bool__"):
             raise body.error(node, f"a {value.type} is neither true nor false")
-        value = calls.special_method(body, value, "__len__", [], node)
+        value = members.special(body, value, "__len__", [], node)
     return apply("value_truth", BOOL, value)
 
 
@@ -102,8 +86,8 @@ def text_of(body: Body, value: ir.Expr, node: ast.AST) -> ir.Expr:
         return value
     if value.type == BOOL:
         return ir.Choose(STR, value, string("True"), string("False"))
-    if value.type.cls and "__str__" in vars(value.type.cls):
-        return calls.special_method(body, value, "__str__", [], node)
+    if value.type.cls and any("__str__" in vars(base) for base in value.type.cls.__mro__[:-1]):
+        return members.special(body, value, "__str__", [], node)
     if value.type in (INT, DYNAMIC):
         return apply("int_to_str", STR, value)
     return apply("value_repr", STR, _printable(body, value, node))
@@ -125,9 +109,8 @@ def _piece(body: Body, node: ast.expr) -> ir.Expr:
     if node.conversion == ord("s"):
         value = text_of(body, value, node)
     elif node.conversion >= 0:
-        value = apply(
-            "value_repr" if node.conversion == ord("r") else "value_ascii", STR, _printable(body, value, node)
-        )
+        primitive = "value_repr" if node.conversion == ord("r") else "value_ascii"
+        value = apply(primitive, STR, _printable(body, value, node))
     if node.format_spec is None:
         return text_of(body, value, node)
     if value.type not in (INT, FLOAT, BOOL, STR, DYNAMIC):
@@ -143,7 +126,7 @@ def _shortcut(body: Body, node: ast.BoolOp, value: ir.Expr, rest: ir.Expr) -> ir
 
 def _name(body: Body, node: ast.Name) -> ir.Expr:
     name = node.id
-    match body.names.get(name) or body.outer(node):
+    match body.names.get(name) or body.scope.answer(name, body.function, body.scope.place(node)) or body.outer(node):
         case Local(variable, is_certain):
             variable.may_be_unset |= not is_certain
             return ir.load(variable)
@@ -152,14 +135,12 @@ def _name(body: Body, node: ast.Name) -> ir.Expr:
         case ir.Variable() as variable:
             return ir.load(variable)
         case ir.Expr() as value:
-            if isinstance(value, ir.Answer) and body.function.kind != "query":
-                raise body.error(node, f"{name} is a result, which only results and examples can use")
             return value
         case None if name in RUN_NAMES and not body.in_backend:
             return apply(*RUN_NAMES[name])
         case None if name == "pi":
             return PI
-        case None if name not in BY_SPELLING and name not in calls.SPECIAL:
+        case None if name not in functions.NAMES:
             hint = did_you_mean(name, [*body.names, *body.scope.names(), *RUN_NAMES])
             raise body.error(node, f"{name} is not defined at this point{hint}")
     raise body.error(node, f"{name} is not a value: it can only be called")
@@ -170,23 +151,4 @@ def _attribute(body: Body, node: ast.Attribute) -> ir.Expr:
         constant = getattr(math, node.attr, None)
         if isinstance(constant, float):
             return ir.Const(FLOAT, constant)
-    return field(body, body.value(node.value), node)
-
-
-def field(body: Body, owner: ir.Expr, node: ast.Attribute) -> ir.Expr:
-    name = node.attr
-    calls.check_visible(body, owner, node)
-    if owner.type == DYNAMIC:
-        return ir.Apply(DYNAMIC, dynamic(f"{{0}}.{name}"), [owner])
-    if not owner.type.cls:
-        raise body.error(node, f"{owner.type} has no attribute {name}")
-    backend = body.checker.backend(owner.type)
-    if getter := backend.getter(name):
-        return ir.Call(getter.returns, getter, [owner])
-    if type_ := backend.field_type(name):
-        return ir.Field(type_, owner, name)
-    if callable(getattr(owner.type.cls, name, None)):
-        raise body.error(node, f"{name} is a method; call it, as in {name}()")
-    if constant := body.checker.constant(name, getattr(owner.type.cls, name, None)):
-        return ir.Inline(constant.type, [ir.Evaluate(owner), ir.Return(constant)])
-    raise body.error(node, f"{owner.type} has no attribute {name}{did_you_mean(name, backend.public_names())}")
+    return members.field(body, body.value(node.value), node)

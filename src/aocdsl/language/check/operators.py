@@ -3,46 +3,24 @@
 from __future__ import annotations
 
 import ast
-from functools import reduce
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import ir
 from ..primitives import dynamic
 from ..types import BOOL, DYNAMIC, FLOAT, INT, NUMBERS, Type, is_data, is_ordered, join, tuple_of
-from . import calls, containers, iteration, overloads
-from .conversions import FALSE, TRUE, apply, integer, negate, parts, share, widen
+from . import containers, functions, iteration, members, overloads
+from .conversions import FALSE, TRUE, after, apply, every, integer, keep, negate, parts, share, some, widen
 
 if TYPE_CHECKING:
     from .body import Body
 
-SYMBOLS = dict(
-    pair.split("=", 1)
-    for pair in [
-        "Add=+",
-        "Sub=-",
-        "Mult=*",
-        "Div=/",
-        "FloorDiv=//",
-        "Mod=%",
-        "Pow=**",
-        "LShift=<<",
-        "RShift=>>",
-        "BitAnd=&",
-        "BitOr=|",
-        "BitXor=^",
-        "MatMult=@",
-        "USub=-",
-        "UAdd=+",
-        "Invert=~",
-        "Eq===",
-        "NotEq=!=",
-        "Lt=<",
-        "LtE=<=",
-        "Gt=>",
-        "GtE=>=",
-        "In=in",
-    ]
-)
+SYMBOLS = {"Add": "+", "Sub": "-", "Mult": "*", "Div": "/", "FloorDiv": "//", "Mod": "%", "Pow": "**", "MatMult": "@"}
+SYMBOLS |= {"LShift": "<<", "RShift": ">>", "BitAnd": "&", "BitOr": "|", "BitXor": "^"}
+SYMBOLS |= {"USub": "-", "UAdd": "+", "Invert": "~"}
+SYMBOLS |= {"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "In": "in"}
+MOST_OPTIONS_COMPARED = 16
 
 
 def binary(body: Body, node: ast.BinOp, hint: Type | None) -> ir.Expr:
@@ -53,9 +31,7 @@ def binary(body: Body, node: ast.BinOp, hint: Type | None) -> ir.Expr:
 def combine(body: Body, operator: ast.operator, left: ir.Expr, right: ir.Expr, node: ast.AST) -> ir.Expr:
     name = type(operator).__name__
     if name == "Mult" and left.type in (BOOL, INT) and right.type.name in ("list", "str"):
-        first, count = share(left)
-        product = combine(body, operator, right, count, node)
-        return ir.Inline(product.type, [ir.Evaluate(first), ir.Return(product)])
+        return _swapped(left, right, lambda items, count: combine(body, operator, items, count, node))
     if name == "Add" and left.type.name == right.type.name == "tuple":
         return ir.Display(tuple_of(left.type.args + right.type.args), parts(left) + parts(right))
     if name == "Pow" and isinstance(right, ir.Const) and isinstance(right.value, int) and right.value < 0:
@@ -90,7 +66,7 @@ def comparison(body: Body, node: ast.Compare) -> ir.Expr:
         right, again = share(right) if following else (right, right)
         tests.append(compare(body, type(operator).__name__, left, right, node))
         left, right = again, body.value(following, again.type) if following else right
-    return reduce(lambda rest, test: ir.Choose(BOOL, test, rest, FALSE), reversed(tests))
+    return every(tests)
 
 
 def compare(body: Body, name: str, left: ir.Expr, right: ir.Expr, node: ast.AST) -> ir.Expr:
@@ -99,13 +75,22 @@ def compare(body: Body, name: str, left: ir.Expr, right: ir.Expr, node: ast.AST)
     common = join(left.type, right.type)
     is_ordering = name not in ("Eq", "NotEq")
     if common and common.name == "set" and is_ordering:
-        (first, left), (second, right) = share(left), share(right)
-        sets = (left, right) if name.startswith("Lt") else (right, left)
-        subset = apply("set_subset", BOOL, *sets, FALSE if name.endswith("E") else TRUE)
-        return ir.Inline(BOOL, [ir.Evaluate(first), ir.Evaluate(second), ir.Return(subset)])
+        subset = partial(_subset, strictly=not name.endswith("E"))
+        return subset(left, right) if name.startswith("Lt") else _swapped(left, right, subset)
     if common is None or not (is_ordered(common) if is_ordering else is_data(common) or common.name == "Block"):
         raise body.error(node, f"{left.type} and {right.type} cannot be compared with {SYMBOLS[name]}")
     return _operate(body, name, [_comparable(left, common), _comparable(right, common)], node)
+
+
+def _subset(part: ir.Expr, whole: ir.Expr, strictly: bool) -> ir.Expr:
+    return apply("set_subset", BOOL, part, whole, TRUE if strictly else FALSE)
+
+
+def _swapped(left: ir.Expr, right: ir.Expr, build: Callable[[ir.Expr, ir.Expr], ir.Expr]) -> ir.Expr:
+    """`build(right, left)`, with the left operand still evaluated first."""
+    statements: list[ir.Stmt] = []
+    left = keep(left, statements)
+    return after(statements, build(right, left))
 
 
 def _comparable(value: ir.Expr, common: Type) -> ir.Expr:
@@ -116,13 +101,16 @@ def _comparable(value: ir.Expr, common: Type) -> ir.Expr:
 
 
 def _pair(body: Body, left: ast.expr, right: ast.expr, hint: Type | None) -> tuple[ir.Expr, ir.Expr]:
-    """Check two operands, of which either may be an empty container."""
+    """Check two operands. A container that is written out takes its type from the other one, if it can."""
     try:
         first = body.value(left, hint)
     except containers.UnknownContents:
         second = body.value(right)
         return body.value(left, second.type), second
-    return first, body.value(right, first.type if first.type.args else hint)
+    second = body.value(right, first.type if first.type.args else hint)
+    if first.type.name == second.type.name and not join(first.type, second.type):
+        first = body.value(left, second.type)
+    return first, second
 
 
 def _operate(body: Body, name: str, operands: list[ir.Expr], node: ast.AST) -> ir.Expr:
@@ -150,24 +138,27 @@ def _folded(value: ir.Expr) -> ir.Expr:
 
 def _membership(body: Body, item: ast.expr, collection: ast.expr) -> ir.Expr:
     match collection:
-        case ast.Call(func=ast.Name()) if calls.builtin_name(body, collection.func) == "range":
+        case ast.Call(func=ast.Name()) if functions.name_of(body, collection.func) == "range":
             bounds = iteration.range_bounds(body, collection)
             return apply("range_contains", BOOL, body.expect(item, INT), *bounds)
         case ast.Call(func=ast.Attribute(attr="keys", value=table), args=[]) if body.value(table).type.name == "dict":
             collection = table
-    value, whole = body.value(item), body.value(collection)
+    whole = body.value(collection)
+    if whole.type.name == "tuple" and not _is_constant_display(whole):
+        whole = containers.as_list(body, whole, collection)
+    value = body.value(item, whole.type.args[0] if whole.type.args and not whole.type.cls else None)
     if whole.type.cls:
-        (first, value), (second, whole) = share(value), share(whole)
-        test = calls.special_method(body, whole, "__contains__", [value], collection)
-        return ir.Inline(BOOL, [ir.Evaluate(first), ir.Evaluate(second), ir.Return(test)])
-    if isinstance(whole, ir.Display) and whole.items and all(isinstance(each, ir.Const) for each in whole.items):
+        return _swapped(value, whole, lambda owner, key: members.special(body, owner, "__contains__", [key], item))
+    if isinstance(whole, ir.Display) and _is_constant_display(whole):
         first, again = share(value)
         options = whole.items[::2] if whole.type.name == "dict" else whole.items
-        tests = [compare(body, "Eq", again if i else first, each, item) for i, each in enumerate(options)]
-        if len(tests) <= 16:
-            return reduce(lambda rest, test: ir.Choose(BOOL, test, TRUE, rest), reversed(tests))
-    if whole.type.name == "tuple":
-        whole = containers.as_list(body, whole, collection)
+        return some([compare(body, "Eq", again if index else first, each, item) for index, each in enumerate(options)])
     if not (is_data(value.type) or value.type.name == "Block"):
         raise body.error(item, f"a {value.type} cannot be looked for with `in`")
     return _operate(body, "In", [value, whole], item)
+
+
+def _is_constant_display(value: ir.Expr) -> bool:
+    """Whether a container is a few constants, so that looking in it need not build it."""
+    items = value.items if isinstance(value, ir.Display) else []
+    return 0 < len(items) <= MOST_OPTIONS_COMPARED and all(isinstance(each, ir.Const) for each in items)

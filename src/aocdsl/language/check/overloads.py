@@ -11,7 +11,7 @@ from .. import ir
 from ..primitives import BY_SPELLING, Primitive
 from ..types import Type, fits, is_generic, is_placeholder, learn, placeholder, substitute
 from .annotations import read_type
-from .conversions import is_settled, keep, literal, unshared, widen
+from .conversions import after, is_settled, keep, literal, unshared, widen
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -97,8 +97,7 @@ def call(
             earlier: list[ir.Stmt] = []
             if names != [name for name in signatures[index].params if name in names]:
                 args = [arg if is_settled(arg) else keep(arg, earlier) for arg in args]  # Evaluated as written.
-            result = build(index, returns, _in_order(signatures[index], names, args))
-            return ir.Inline(result.type, [*earlier, ir.Return(result)]) if earlier else result
+            return after(earlier, build(index, returns, _in_order(signatures[index], names, args)))
     types = ", ".join(str(value.type) for value in values[len(values) - len(nodes) :] or values)
     raise body.error(node, f"({types}) does not fit {usage}")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .. import ir
 from ..types import BOOL, NEVER, NONE
 from . import assignments, containers, expressions, flow, iteration
-from .conversions import FALSE, TRUE, apply, negate, string
+from .conversions import FALSE, TRUE, apply, every, negate, some, string
 from .flow import Edge, Loop
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ def check(body: Body, node: ast.stmt, out: list[ir.Stmt]) -> None:
     match node:
         case ast.Pass() | ast.Expr(value=ast.Constant()):
             pass
+        case ast.Expr(value=ast.BoolOp() | ast.IfExp() | ast.ListComp() as steering):
+            out.extend(_for_its_effects(body, steering))
         case ast.Expr():
             value = body.expr(node.value, NONE)
             out.append(ir.Evaluate(value))
@@ -40,17 +42,46 @@ def check(body: Body, node: ast.stmt, out: list[ir.Stmt]) -> None:
             _leave_loop(body, node, out)
         case ast.Return():
             _return(body, node, out)
-        case ast.Raise(exc=ast.Call(func=ast.Name(id=kind), args=[message], keywords=[])) if body.in_backend:
-            text = expressions.text_of(body, body.value(message), message)
-            if not kind.endswith(("Error", "Exception")):
-                raise body.refuse(node)
-            out.append(ir.Evaluate(apply("run_fail", NEVER, text)))
-            body.is_reachable = False
-        case ast.Assert() if body.in_backend:
-            text = expressions.text_of(body, body.value(node.msg), node) if node.msg else string("assertion failed")
-            out.append(ir.If(negate(body.condition(node.test)), [ir.Evaluate(apply("run_fail", NEVER, text))], []))
+        case ast.Raise() | ast.Assert() if body.in_backend:
+            _raise(body, node, out)
         case _:
             raise body.refuse(node)
+
+
+def _for_its_effects(body: Body, node: ast.expr) -> list[ir.Stmt]:
+    """An expression whose value is dropped, so that its parts need none, as in `x and jump(2)`."""
+    match node:
+        case ast.BoolOp(op=operator, values=[*tests, last]):
+            conditions = list(map(body.condition, tests))
+            goes_on = every(conditions) if isinstance(operator, ast.And) else negate(some(conditions))
+            return [ir.If(goes_on, _for_its_effects(body, last), [])]
+        case ast.IfExp():
+            test = body.condition(node.test)
+            return [ir.If(test, _for_its_effects(body, node.body), _for_its_effects(body, node.orelse))]
+        case ast.ListComp(elt=element):
+            loop, innermost, effects = iteration.clauses(body, node, lambda: _for_its_effects(body, element))
+            innermost += effects
+            return loop
+        case ast.Constant():
+            return []
+    return [ir.Evaluate(body.expr(node, NONE))]
+
+
+def _raise(body: Body, node: ast.Raise | ast.Assert, out: list[ir.Stmt]) -> None:
+    """A backend's refusal, which becomes an error at the current instruction."""
+
+    def failure(message: ast.expr | None) -> ir.Stmt:
+        text = expressions.text_of(body, body.value(message), message) if message else string("assertion failed")
+        return ir.Evaluate(apply("run_fail", NEVER, text))
+
+    match node:
+        case ast.Assert():
+            out.append(ir.If(negate(body.condition(node.test)), [failure(node.msg)], []))
+        case ast.Raise(exc=ast.Call(func=ast.Name(), args=[message], keywords=[])):
+            out.append(failure(message))
+            body.is_reachable = False
+        case _:
+            raise body.error(node, "only a raise with one message compiles")
 
 
 def _branch(body: Body, names: flow.Names, fill: Callable[[list[ir.Stmt]], object], out: list[ir.Stmt]) -> list[Edge]:
@@ -126,7 +157,7 @@ def _iteration(
             items.append(item)
             return [ir.If(TRUE, inner, [])]
 
-        statement = iteration.each(body, source, place_body, None)[0]
+        statement = iteration.each(body, source, place_body)[0]
         found = iteration.Walk([], items[0])
     else:
         found = iteration.walk(body, source)
