@@ -4,6 +4,21 @@ from .api import Language, load, loads
 from .errors import EngineError, Error, LanguageError, LimitError, ParseError, ProgramError, RunError, UsageError
 from .run import Run
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .repl.console import interact
+    from .repl.session import Session
+else:
+
+    def __getattr__(name):
+        """The REPL brings in Lark and Rich, so it is imported when it is first named."""
+        if name not in ("Session", "interact"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .repl import console
+
+        return getattr(console, name)
+
+
 __version__ = "0.1.0"
 
 __all__ = [
@@ -16,7 +31,9 @@ __all__ = [
     "ProgramError",
     "Run",
     "RunError",
+    "Session",
     "UsageError",
+    "interact",
     "load",
     "loads",
 ]

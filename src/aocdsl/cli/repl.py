@@ -1,0 +1,38 @@
+"""`aocdsl repl`."""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from ..errors import UsageError
+from ..source import Source
+from . import options
+
+EXAMPLES = (
+    "aocdsl repl screen --set width=7 --set height=3",
+    "aocdsl repl assembunny input.txt",
+    "printf 's1\\nx3/4\\n:results\\n' | aocdsl repl dance",
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_language(parser)
+    parser.add_argument("program", metavar="PROGRAM", nargs="?", help="a file to step through")
+    options.add_settings(parser)
+    parser.add_argument("--timeout", metavar="SECONDS", type=float, help="stop an entry or a command after this long")
+
+
+def main(arguments: Namespace) -> int:
+    from ..repl.console import converse
+    from ..repl.session import Session
+
+    if arguments.program == "-":
+        raise UsageError("the program must be a file, since commands come from standard input")
+    language = options.load_language(arguments)
+    params = language._interface.read_settings(arguments.set)
+    program = None if arguments.program is None else Source.read(arguments.program).text
+    session = Session(language, params, program=program, filename=arguments.program, timeout=arguments.timeout)
+    home = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.local/state")
+    converse(session, os.path.join(home, "aocdsl", "history", language.name))
+    return 0

@@ -1,0 +1,92 @@
+"""A session on standard input and output: with an editor at a terminal, and as plain text in a pipe."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+
+from ..api import Language
+from ..errors import Error, inert
+from ..render.terminal import text_for
+from ..vm.watchdog import room
+from .session import Screen, Session
+
+
+class Console(Screen):
+    def write(self, text: str) -> None:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+    def warn(self, text: str) -> None:
+        self.end_line()
+        print(text, file=sys.stderr, flush=True)
+
+    def picture(self, state: Mapping[str, object]) -> str:
+        return text_for(sys.stdout, state)
+
+
+def interact(
+    language: Session | Language | str | os.PathLike[str],
+    params: Mapping[str, object] | None = None,
+    *,
+    state: Mapping[str, object] | None = None,
+) -> Session:
+    """Open the REPL on a new session or on an existing one, and give the session when its user leaves.
+
+    `params` and `state` are as for `Session`.
+    """
+    if isinstance(language, Session) and (params or state):
+        raise TypeError("a session has its params and its state already")
+    session = language if isinstance(language, Session) else Session(language, params, state=state)
+    converse(session)
+    return session
+
+
+def converse(session: Session, history_file: str | None = None) -> None:
+    is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    screen, console = session._screen, Console(session._screen.on_output)
+    session._screen, session.is_closed = console, False
+    try:
+        if is_terminal:
+            from .editor import typed_lines
+
+            console.say(f"{inert(session.language.name)}: Tab completes, :help lists the commands, Ctrl-D leaves")
+        if is_terminal or session._workspace.is_paused:
+            session._show_run()
+        for text in typed_lines(session, history_file) if is_terminal else _piped_lines():
+            _obey(session, text, is_terminal)
+            if session.is_closed:
+                break
+        session._give_up_entry()
+        console.end_line()
+    finally:
+        session._screen = screen
+
+
+def _obey(session: Session, text: str, is_terminal: bool) -> None:
+    """In a pipe, the program's output is left as it is, and Ctrl-C is meant for the whole process."""
+    try:
+        with room():
+            for part in session._parts(text):
+                try:
+                    session._take(part)
+                except Error as error:
+                    session._complain(error)
+                if session.is_closed:
+                    break
+    except Error as error:
+        session._complain(error)
+    except KeyboardInterrupt:
+        if not is_terminal:
+            raise
+        session._screen.is_mid_line = True  # The terminal has shown ^C.
+        session._screen.warn("interrupted")
+    if is_terminal:
+        session._screen.end_line()
+
+
+def _piped_lines() -> Iterator[str]:
+    """Each line as soon as it comes. Bytes that are not UTF-8 make a syntax error, not a crash."""
+    for line in getattr(sys.stdin, "buffer", sys.stdin):
+        yield line.decode("utf-8", "replace") if isinstance(line, bytes) else line

@@ -1,0 +1,154 @@
+"""The line editor: history, and highlighting and completion from the language's own parser."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.formatted_text.utils import split_lines
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.styles import Style
+
+from ..errors import inert
+from ..language.productions import Terminal
+from .commands import COMMANDS
+from .scanner import spellings
+from .session import Session
+
+STYLE = Style.from_dict(
+    {
+        "prompt": "bold",
+        "command": "ansimagenta",
+        "keyword": "ansiblue bold",
+        "number": "ansicyan",
+        "text": "ansigreen",
+        "comment": "ansibrightblack",
+        "error": "ansired",
+    }
+)
+LONGEST_WORD = 30
+LONGEST_HIGHLIGHTED = 20_000
+
+
+def typed_lines(session: Session, history_file: str | None) -> Iterator[str]:
+    editor: PromptSession[str] = PromptSession(
+        history=_history(history_file),
+        lexer=Highlighter(session),
+        completer=Suggester(session),
+        complete_while_typing=False,
+        style=STYLE,
+    )
+    while True:
+        name = inert(session.language.name)
+        try:
+            yield editor.prompt(f"{'...':>{len(name) + 1}} " if session.is_unfinished else f"{name}> ")
+        except KeyboardInterrupt:
+            session._unfinished = None
+        except EOFError:
+            return
+
+
+class Highlighter(Lexer):
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        lines = list(split_lines(self._fragments(document.text)))
+        return lambda number: lines[number] if number < len(lines) else []
+
+    def _fragments(self, text: str) -> StyleAndTextTuples:
+        if word := re.match(r":\w*", text):
+            return [("class:command", word[0]), ("", text[word.end() :])]
+        if not text or len(text) > LONGEST_HIGHLIGHTED:
+            return [("", text)]
+        earlier = _earlier_lines(self.session)
+        scan = self.session._joiner.reading(self.session.program, earlier + text)
+        fragments: StyleAndTextTuples = []
+        done = 0
+        for lexeme in scan.lexemes:
+            if (end := lexeme.end - len(earlier)) > done:
+                fragments.append((_style(lexeme.terminal, text[done:end]), text[done:end]))
+                done = end
+        is_being_typed = not re.search(r"\s", text[done:])
+        return [*fragments, ("" if is_being_typed else "class:error", text[done:])]
+
+
+class Suggester(Completer):
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        name, space, argument = text.partition(" ")
+        if not text.startswith(":"):
+            yield from self._tokens(_earlier_lines(self.session) + text)
+        elif not space:
+            yield from (Completion(each, -len(name)) for each in COMMANDS if each.startswith(name))
+        elif name in (":load", ":save"):
+            yield from PathCompleter(expanduser=True).get_completions(Document(argument), complete_event)
+        else:
+            word = re.split(r"[^\w.]", argument)[-1]
+            yield from (Completion(each, -len(word)) for each in self._names(name, word) if each.startswith(word))
+
+    def _tokens(self, entry: str) -> Iterator[Completion]:
+        """What the parser accepts, for the longest beginning of a token that the entry may end in."""
+        tail = re.split(r"\s", entry[-LONGEST_WORD:])[-1]
+        for length in range(len(tail), -1, -1):
+            before, begun = entry[: len(entry) - length], tail[len(tail) - length :]
+            words = [word for word in self._accepted(before) if word.lower().startswith(begun.lower())]
+            if not begun and entry[-1:].isalpha():
+                words = [f" {word}" if word[0].isalpha() and self._accepted(entry + " ") else word for word in words]
+            if words and words != [begun]:
+                yield from (Completion(word, -length) for word in words)
+                return
+
+    def _accepted(self, entry: str) -> list[str]:
+        joiner = self.session._joiner
+        scan = joiner.reading(self.session.program, entry)
+        terminals = [joiner.grammar.terminals[name] for name in scan.expected if name in joiner.grammar.terminals]
+        words = {word for terminal in terminals for word in spellings(terminal) if word.strip() and word.isprintable()}
+        return sorted(words) if scan.stuck_at is None else []
+
+    def _names(self, command: str, word: str) -> list[str]:
+        language, state = self.session.language, self.session.state
+        owner, dot, _ = word.rpartition(".")
+        if command == ":set":
+            return [f"{name}=" for name in language.params]
+        if command == ":results":
+            return language.results
+        if command not in (":eval", ":until"):
+            return []
+        if dot:
+            return [f"{owner}.{name}" for name in dir(state[owner]) if name[0] != "_"] if owner in state else []
+        return [*state, *language.params, *language.results, *language._spec.declarations.defs]
+
+
+def _earlier_lines(session: Session) -> str:
+    return session._unfinished[0] + "\n" if session._unfinished else ""
+
+
+def _style(terminal: Terminal, text: str) -> str:
+    if terminal.ignored:
+        return "class:comment"
+    if re.fullmatch(r"[-+]?[0-9.]*[0-9]", text):
+        return "class:number"
+    if spellings(terminal):
+        return "class:keyword" if text[0].isalpha() else ""
+    return "class:text"
+
+
+def _history(path: str | None) -> History:
+    """It lasts for one session where it cannot be kept."""
+    if path:
+        with suppress(OSError):
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            open(path, "ab").close()
+            return FileHistory(path)
+    return InMemoryHistory()

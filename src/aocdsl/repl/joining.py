@@ -1,0 +1,133 @@
+"""Making entries into one program, with whatever the grammar wants between them."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from ..errors import ParseError
+from ..language.grammar import Grammar, Mismatch
+from ..language.productions import START, Production, Terminal
+from ..language.syntax_errors import explain
+from ..source import Source
+from .scanner import Scan, Scanner, is_one_character, spellings
+
+ENTRY = "<entry>"
+PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")
+
+
+class Unfinished(Exception):
+    """The entry is right so far. `error` is for when no more of it comes."""
+
+    def __init__(self, error: ParseError) -> None:
+        self.error = error
+
+
+class Joiner:
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.scanner = Scanner(grammar)
+        self._lone_scanner = Scanner(grammar)  # So that a look at an entry alone does not lose the other's place.
+        self.separators = separators(grammar)
+
+    def gap(self, program: str, entry: str, blank_lines: int = 0, name: str = ENTRY) -> str | None:
+        """What goes between a program and an entry, or None if the entry is a program that cannot follow it."""
+        attempts = self.attempts(program, entry, blank_lines)
+        for attempt in attempts:
+            if any(self._scan(program, attempt.gap, entry + ending).is_complete for ending in self.grammar.endings):
+                return attempt.gap
+        gap, scan = self._best(attempts, entry)
+        source = Source.of(entry, name)
+        if scan.stuck_at is not None:
+            raise explain(self.grammar, source, Mismatch(max(scan.stuck_at, 0), scan.expected))
+        last = max((lexeme.start for lexeme in scan.lexemes if not lexeme.terminal.ignored), default=0)
+        error = explain(self.grammar, source, Mismatch(len(entry), scan.expected, max(last, 0)))
+        raise Unfinished(error) if self._scan(program, gap, entry + "\n").stuck_at is None else error
+
+    def attempts(self, program: str, entry: str, blank_lines: int = 0) -> list[_Attempt]:
+        """Each way to add an entry, in order of preference. The last is to start again with it."""
+        gaps = ["\n" * (blank_lines + 1), "\n", *self.separators, *("\n" + each for each in self.separators), "\n\n"]
+        attempts = [_Attempt(gap, self._scan(program, gap, entry)) for gap in dict.fromkeys(gaps) if program]
+        return [*(each for each in attempts if not each.is_swallowed), _Attempt(None, self._scan("", None, entry))]
+
+    def reading(self, program: str, entry: str) -> Scan:
+        """The likeliest way to read an entry that is still being typed."""
+        return self._best(self.attempts(program, entry), entry).scan
+
+    def _best(self, attempts: list[_Attempt], entry: str) -> _Attempt:
+        """The one that gets furthest. Among equals, the one whose complaint says what an entry can start with."""
+
+        def merit(attempt: _Attempt) -> tuple[int, bool]:
+            stuck_at = attempt.scan.stuck_at
+            is_natural = attempt.gap in self.separators if self.separators else attempt.gap is None
+            return len(entry) + 1 if stuck_at is None else stuck_at, is_natural and bool(stuck_at == 0 or not entry)
+
+        return max(attempts, key=merit)
+
+    def _scan(self, program: str, gap: str | None, entry: str) -> Scan:
+        """Offsets count from the start of the entry."""
+        if gap is None:
+            return self._lone_scanner.scan("", entry)
+        lexemes, stuck_at, expected = self.scanner.scan(program, gap + entry)
+        moved = [each._replace(start=each.start - len(gap), end=each.end - len(gap)) for each in lexemes]
+        return Scan(moved, None if stuck_at is None else stuck_at - len(gap), expected)
+
+
+class _Attempt(NamedTuple):
+    gap: str | None
+    scan: Scan
+
+    @property
+    def is_swallowed(self) -> bool:
+        """Whether a comment or a word at the end of the program runs on over the separator."""
+        if self.gap is None or "\n" in self.gap or not self.scan.lexemes:
+            return False
+        first = self.scan.lexemes[0]
+        return first.start < -len(self.gap) and first.end > -len(self.gap.lstrip())
+
+
+def separators(grammar: Grammar) -> list[str]:
+    """What may stand between the items of the outermost list that a program ends with. Nothing, if it is one item."""
+    rules, seen = {START}, set()
+    while rules:
+        seen |= rules
+        productions = [each for each in grammar.productions if each.rule in rules]
+        if lists := [each for each in productions if _is_list(each)]:
+            return list(dict.fromkeys(text for each in lists for text in _separators_of(each, grammar)))
+        tails = ([symbol.name for symbol in each.symbols if not symbol.is_terminal] for each in productions)
+        rules = {names[-1] for names in tails if names} - seen
+    return []
+
+
+def _is_list(production: Production) -> bool:
+    """`items: items "," item` or its mirror image, as opposed to an operator such as `sum "+" term -> add`."""
+    ends = [symbol.name for symbol in (*production.symbols[:1], *production.symbols[-1:])]
+    return ends.count(production.rule) == 1 and production.label == production.rule
+
+
+def _separators_of(production: Production, grammar: Grammar) -> list[str]:
+    symbols = [symbol.name for symbol in production.symbols]
+    order = 1 if symbols[0] == production.rule else -1
+    between, *item = symbols[::order][1:] or [""]
+    # The `"move"` of `("move" INT)*` is part of the item. A separator is what the first item does without.
+    others = ([symbol.name for symbol in each.symbols][::order] for each in grammar.productions)
+    pairs = (pair for names in others for pair in zip(["", *names], names, strict=False))
+    if between in grammar.terminals and item and any(name == item[0] and before != between for before, name in pairs):
+        return _texts_of(grammar.terminals[between], grammar)
+    tokens = [each for each in grammar.terminals.values() if not each.ignored]
+    if _ignores("\n", grammar) or any(re.fullmatch(each.regex, "\n") for each in tokens):
+        return ["\n"]
+    # One line of tokens that are one character each is a row of marks, which is a single item.
+    return [] if all(map(is_one_character, tokens)) else [" " if _ignores(" ", grammar) else ""]
+
+
+def _texts_of(separator: Terminal, grammar: Grammar) -> list[str]:
+    texts = [text for text in PUNCTUATION if re.fullmatch(separator.regex, text)][:1] or spellings(separator)[:1]
+    texts = texts or [text for text in (", ", "; ") if re.fullmatch(separator.regex, text)]
+    return [f" {text} " if text.isalnum() and _ignores(" ", grammar) else text for text in texts]
+
+
+def _ignores(text: str, grammar: Grammar) -> bool:
+    """Whether some text is passed over in the middle of a program."""
+    matches = (re.compile(each.regex).match(f"x{text}x", 1) for each in grammar.terminals.values() if each.ignored)
+    return any(matches)
