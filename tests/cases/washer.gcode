@@ -1,0 +1,73 @@
+; HEADER_BLOCK_START
+; a washer, 20 mm across and three layers high, in the manner of several slicers at once
+; thumbnail begin 2x2 24
+; RzEgWDk5OSBFOTk5IChubyk=
+; thumbnail end
+;FLAVOR:Marlin
+
+EXCLUDE_OBJECT_DEFINE NAME=washer CENTER=100,100 POLYGON=[[90,90],[110,110]]
+M73 P0 R2
+M862.3 P "MK3S" ; printer model check
+M115 U3.13.2
+M1002 gcode_claim_action : 2
+M620 S0A
+T0
+SET_PRESSURE_ADVANCE ADVANCE=0.04
+M117 Heating (G1 X500 E9
+G21
+G90
+M82 ;absolute extrusion mode
+G28 W ; home all without mesh bed level
+G80
+G29.1 Z-0.04
+G92 E0
+G1 Z2.0 F3000
+G1 X10.1 Y20 Z.2 F5000.0
+G1 X10.1 Y80.0 F1500.0 E6 ; purge line
+G92 E0.0
+G1 F2700 E-5
+
+;LAYER:0
+N40 G0 F9000 X110 Y100 Z0.6*91
+N41 G01 Z0.2*12
+g1 e0
+G2 X110 Y100 I-10 J0 E2.1
+G0X105Y100
+G3X95Y100R5E2.6
+G3 X105 Y100 I5 J0 E3.1
+
+;LAYER_CHANGE
+;Z:0.4
+M83
+;WIPE_START
+G1 X104.5 Y101.5 E-.76
+;WIPE_END
+G1 E-.04 F1800
+G17
+G3 Z.8 I1.217 J0 P1  F30000
+G1 X110 Y100 Z.8
+G1 Z.4
+G1 E.8 F1800
+G2 X100 Y90 I-10 J0 E.525
+G2 X110 Y100 R-10 E1.575
+
+;LAYER_CHANGE
+G10
+G91
+G1 Z+.2
+G11
+G1 X-10 Y10 E.47
+G1 X-10 Y-10 E.47
+G90
+G1 X100. Y90. E.47
+G1 X110 Y100 E.47
+
+G91 ;Relative positioning
+G1 E-2 Z0.2 F2400 ;Retract and raise Z
+G1 X5 Y5 F3000 ;Wipe out
+G90
+G1 X0 Y{machine_depth} ;Present print
+G28 X0 Y0
+M84 X Y E
+PRINT_END
+; filament used [mm] = 13.08

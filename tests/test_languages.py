@@ -1,0 +1,173 @@
+"""The bundled languages, against answers that were worked out without them."""
+
+import cmath
+import itertools
+import math
+import random
+import re
+import tomllib
+from functools import cache
+
+import pytest
+from support import EXAMPLES, GRAMMARS, ROOT
+
+import aocdsl
+
+CASES = ROOT / "tests" / "cases"
+PRIMES = [n for n in range(2, 50) if all(n % d for d in range(2, n))]
+
+# The first ten are what plain Python solutions print.
+SAMPLES = {
+    "dance": {"part1": "angmkohdbliefpcj", "part2": "pnidlfcbgakomhej"},
+    "disk": {"part1": 8258, "part2": 1097},
+    "firewall": {"part1": 1516, "part2": 1174102},
+    "generators": {"part1": 602, "part2": 271},
+    "graph": {"part1": 15, "part2": 12},
+    "hex": {"part1": 34, "part2": 35},
+    "knot": {"part1": 52212, "part2": "3737a1f0bb25102477e340a8671738cf"},
+    "screen": {"part1": 125, "part2": "ZGARUUSOFE"},
+    "stream": {"part1": 27, "part2": 34},
+    "traps": {"part1": 1989, "part2": 20007784},
+    "assembunny": {"register_a": 6765 + 1},
+    "brainfuck": {"output": "ABCDEFGHIJKLMNOPQRSTUVWXYZ\n"},
+    "calc": {"output": "fib(15) = 610\nroot(144) = 12\n2 + 3 * 4 ^ 2 = 50\n"},
+    "crates": {"part1": "SLOK", "part2": "SLRK"},
+    "duet": {"part1": 3**10 % 101, "part2": 10 + sum(3**n % 101 % 2 for n in range(1, 11))},
+    "gcode": {"filament": 17.965, "bounds": [100, 100, 0.2, 130, 130, 0.6], "layers": 3},
+    "intcode": {"outputs": PRIMES},
+    "logo": {"position": [0, 0], "heading": 30, "drawn": 3 * 4**3 * 10},
+}
+LIGHTER_ON_THE_VM = {
+    "generators": ({"pairs": 200_000, "picky_pairs": 40_000}, {"part1": 3, "part2": 5}),
+    "traps": ({}, {"part1": 1989}),
+}
+
+load = cache(aocdsl.load)
+
+
+def answers(language, program, engine, names, params=None):
+    """The named results, with `output` as one of them."""
+    results = [name for name in names if name != "output"]
+    run = language.run(program, params, engine, results=results or None, timeout=60)
+    found = {name: run.output if name == "output" else run.results[name] for name in names}
+    assert run.engine == engine
+    return found
+
+
+def test_every_bundled_language_has_a_sample():
+    assert sorted(SAMPLES) == sorted(path.stem for path in GRAMMARS.glob("*.lark"))
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_sample(name, engine):
+    params, wanted = LIGHTER_ON_THE_VM[name] if engine == "vm" and name in LIGHTER_ON_THE_VM else ({}, SAMPLES[name])
+    assert answers(load(name), (EXAMPLES / f"{name}.txt").read_bytes(), engine, wanted, params) == wanted
+
+
+def cases():
+    for path in sorted(CASES.glob("*.toml")):
+        for number, case in enumerate(tomllib.loads(path.read_text(encoding="utf-8"))["cases"], 1):
+            for engine in ["native"] if case.get("slow") else ["vm", "native"]:
+                yield pytest.param(case, engine, id=f"{path.stem}-{number}-{case['language']}-{engine}")
+
+
+@pytest.mark.parametrize(("case", "engine"), list(cases()))
+def test_case(case, engine):
+    language, program = load(case["language"]), case["program"].encode(case.get("encoding", "utf-8"))
+    if "error_line" in case:
+        with pytest.raises(aocdsl.ProgramError) as refusal:
+            language.run(program, case.get("set"), engine, timeout=60)
+        assert (refusal.value.file, refusal.value.line) == ("<program>", case["error_line"])
+        assert refusal.value.engine == engine
+    else:
+        wanted = case.get("results") or {"output": case["output"]}
+        assert answers(language, program, engine, wanted, case.get("set")) == wanted
+
+
+def rewriting_assembunny(code, most_steps):
+    """Register a, from an interpreter that really rewrites its code; None if the run is long."""
+    code, registers, pc = [list(line) for line in code], dict.fromkeys("abcd", 0), 0
+    for _ in range(most_steps):
+        if not 0 <= pc < len(code):
+            return registers["a"]
+        op, *operands = code[pc]
+        x, y = registers.get(operands[0], operands[0]), registers.get(operands[-1], operands[-1])
+        if op == "tgl" and 0 <= pc + x < len(code):
+            code[pc + x][0] = {"inc": "dec", "dec": "inc", "tgl": "inc", "jnz": "cpy", "cpy": "jnz"}[code[pc + x][0]]
+        elif op in ("cpy", "inc", "dec") and operands[-1] in registers:
+            registers[operands[-1]] = x + {"cpy": 0, "inc": 1, "dec": -1}[op]
+        pc += y if op == "jnz" and x else 1
+    return None
+
+
+def test_assembunny_toggles_as_if_it_rewrote_the_code(engine):
+    rng, arity, compared = random.Random(1), {"cpy": 2, "jnz": 2, "inc": 1, "dec": 1, "tgl": 1}, 0
+    for _ in range(300):
+        ops = rng.choices(list(arity), k=8)
+        code = [(op, *rng.choices(["a", "a", "a", "b", -3, -1, 0, 1, 2], k=arity[op])) for op in ops]
+        if (wanted := rewriting_assembunny(code, 200)) is not None:
+            program = "\n".join(" ".join(map(str, line)) for line in code)
+            assert answers(load("assembunny"), program, engine, ["register_a"]) == {"register_a": wanted}, program
+            compared += 1
+    assert compared > 150
+
+
+def test_brainfuck_writes_before_it_ends(engine):
+    pieces = []
+    with pytest.raises(aocdsl.LimitError):
+        load("brainfuck").run(",.[]", {"input": "x"}, engine, max_steps=1000, on_output=pieces.append)
+    assert pieces == ["x"]
+
+
+def head_path(text):
+    """Every point that a printer's head passes, with arcs cut into a thousand chords."""
+    x = y = z = 0.0
+    is_relative = False
+    yield x, y, z
+    for line in text.upper().splitlines():
+        if not (found := re.match(r"(?:N\d+ )?G(\d+)([^;*]*)", line)):
+            continue
+        code, words = int(found[1]), {key: float(value) for key, value in re.findall(r"(\w)([-+.\d]+)", found[2])}
+        start, low = complex(x, y), z
+        if code in (90, 91):
+            is_relative = code == 91
+        elif code == 28:
+            x, y, z = 0, 0, z if "X" in found[2] else 0
+        elif code <= 3:
+            old = {"X": x, "Y": y, "Z": z}
+            x, y, z = (words[key] + old[key] * is_relative if key in words else old[key] for key in old)
+        if code in (2, 3):
+            end, turn = complex(x, y), 1 if code == 3 else -1
+            if "R" in words:
+                sweep = turn * 2 * math.asin(abs(end - start) / 2 / words["R"]) % (turn * math.tau)
+                centre = start - (end - start) / (cmath.rect(1, sweep) - 1)
+            else:
+                centre = start + complex(words["I"], words["J"])
+                sweep = cmath.phase((end - centre) / (start - centre)) % (turn * math.tau) or turn * math.tau
+            for part in range(1000):
+                point = centre + (start - centre) * cmath.rect(1, sweep * part / 1000)
+                yield point.real, point.imag, low + (z - low) * part / 1000
+        yield x, y, z
+
+
+@pytest.mark.parametrize("path", [CASES / "washer.gcode", EXAMPLES / "gcode.txt"], ids=["washer", "tray"])
+def test_gcode_travel_is_the_length_of_the_heads_path(path, engine):
+    wanted = sum(itertools.starmap(math.dist, itertools.pairwise(head_path(path.read_text()))))
+    assert answers(load("gcode"), path.read_text(), engine, ["travel"]) == {"travel": pytest.approx(wanted, abs=1e-3)}
+
+
+def test_gcode_as_slicers_write_it(engine):
+    wanted = {
+        "filament": pytest.approx(6 + 3.1 + 2.1 + 4 * 0.47),
+        "bounds": [10.1, 20, 0.2, 110, 110, 0.6],
+        "layers": 3,
+    }
+    assert answers(load("gcode"), (CASES / "washer.gcode").read_bytes(), engine, wanted) == wanted
+
+
+def test_a_sparse_grid_makes_the_screen_a_billion_wide(engine):
+    screen = aocdsl.load("screen", plugins=[EXAMPLES / "sparse_grid.py"], backends={"Grid": "SparseGrid"})
+    sample, wide = (EXAMPLES / "screen.txt").read_text(), {"width": 10**9}
+    assert answers(screen, sample, engine, ["part1", "part2"]) == SAMPLES["screen"]
+    program = "rect 1000000000x5\nrotate column x=7 by 1\nrotate row y=0 by 999999999\nrect 7x1"
+    assert answers(screen, program, engine, ["part1"], wide) == {"part1": 5 * 10**9 + 1}
