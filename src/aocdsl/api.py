@@ -6,7 +6,7 @@ import os
 from _thread import RLock
 
 from . import catalog
-from .errors import LanguageError, UsageError
+from .errors import LanguageError, ParseError, UsageError
 from .job import Job, Limits, Output
 from .native.builds import Builds
 from .run import Run
@@ -73,17 +73,28 @@ class Language:
 
     def parse(self, text: str | bytes, *, filename: str = "<program>") -> Node:
         """A program's AST, as a `lark.Tree`."""
-        from .language.syntax_errors import parse
-
-        return parse(self._spec.grammar, Source.of(text, filename))
+        return self._parse(Source.of(text, filename))
 
     def __repr__(self) -> str:
         return f"<Language {self.name}>"
+
+    def _parse(self, source: Source) -> Node:
+        from .language.syntax_errors import parse
+
+        source.refuse_documents(self._source)
+        try:
+            return parse(self._spec.grammar, source)
+        except ParseError as error:
+            from .diagnosis import diagnose
+
+            diagnose(error, source, self)
+            raise
 
     def _prepare(
         self, source: Source, params: Mapping[str, object], engine: str, limits: Limits, output: Output
     ) -> Run:
         """A run that has not begun."""
+        source.refuse_documents(self._source)
         return Run(self, Job(self._interface, source, self._interface.settle(params), limits, output), engine)
 
     def _with_claims(self, expressions: dict[str, str] | None = None) -> Language:
@@ -100,7 +111,13 @@ class Language:
             if self._loaded is None:
                 from .language.loader import load_spec
 
-                self._loaded = load_spec(self._source, self._folder, self._backends, self._plugins)
+                try:
+                    self._loaded = load_spec(self._source, self._folder, self._backends, self._plugins)
+                except LanguageError as error:
+                    from .diagnosis import diagnose_language
+
+                    diagnose_language(error, self._source)
+                    raise
             return self._loaded
 
 

@@ -10,7 +10,7 @@ from _thread import RLock
 from collections.abc import Mapping
 from time import monotonic
 
-from .errors import EngineError, Error, UsageError
+from .errors import EngineError, Error, ParseError, UsageError
 from .interface import EXECUTED, NOTHING, PARSED
 from .job import Handover, Impatient, Job
 
@@ -69,6 +69,9 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run of {self._language.name} on {self._engine}>"
+
+    def _repr_html_(self) -> str:
+        return _State(self.state)._repr_html_()
 
     def _begin(self, names: Iterable[str] | None) -> None:
         """Run the program as far as the named results need, or to its end if none are named."""
@@ -162,6 +165,10 @@ class Run:
         self._may_compile = False
 
     def _signed(self, error: BaseException) -> BaseException:
+        if isinstance(error, ParseError):
+            from .diagnosis import diagnose
+
+            diagnose(error, self._job.source, self._language)
         if isinstance(error, Error):
             error.engine = self._engine
         return error
@@ -197,3 +204,8 @@ class _State(dict[str, "Any"]):
             return self[name]
         except KeyError:
             raise AttributeError(name) from None
+
+    def _repr_html_(self) -> str:
+        from .render.notebook import state_html
+
+        return state_html(self)

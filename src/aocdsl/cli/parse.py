@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ..language.syntax_errors import parse
 from ..language.tree import outline
 from ..source import Source
 from . import options
@@ -19,6 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    grammar = options.load_language(arguments)._spec.grammar
-    sys.stdout.writelines(line + "\n" for line in outline(parse(grammar, Source.read(arguments.program))))
+    root = options.load_language(arguments)._parse(Source.read(arguments.program))
+    sys.stdout.writelines(line + "\n" for line in outline(root))
     return 0

@@ -1,18 +1,171 @@
-from ..errors import EngineError
+"""Getting a language's compiled library: from this process, from the cache, or by building it.
+
+There are two keys. A build is filed under its C and its flags, which is right whatever went into the C. For a language
+with only bundled backends, a shortcut filed under the language's text leads to the build, so that a warm run need not
+load Lark or translate anything. A plugin can depend on anything, so it gets no shortcut.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from _thread import RLock
+from zlib import crc32
+
+from .. import catalog
+from ..errors import EngineError, LanguageError
+from ..interface import Interface
+from .cache import PREFIX, Cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from ctypes import CDLL
+
+    from ..job import Job, Machine
+    from ..language.spec import Spec
+    from ..source import Source
+
+    Build = tuple[str, int, int]  # A library's file name, size and checksum.
+
+ENGINE_FOLDERS = ("", "backends", "language", "language/check", "native", "native/runtime")
+LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 
 
 class Builds:
-    def __init__(self, *args, **kwargs):
-        pass
+    def __init__(
+        self,
+        source: Source,
+        folder: str,
+        spec: Callable[[], Spec],
+        is_customised: bool,
+        queries: list[str] | None = None,
+    ) -> None:
+        """`queries` are what the library must answer, if more than the results."""
+        self.spec = spec
+        self._queries = queries
+        self._is_customised = is_customised
+        self._cache = Cache()
+        self._lock = RLock()
+        self._library: CDLL | None = None
+        self._failure: EngineError | None = None
+        self._was_met = False
+        self._key = (source.name, source.data, folder, queries, is_customised, _surroundings())
+        self._shortcut = self._cache.recall(self._key)
 
-    def cached_interface(self):
+    def cached_interface(self) -> Interface | None:
+        """The language's interface, if a cached build shows that it is sound and that nothing it reads has changed."""
+        if not self._shortcut or any(_contents(path) != data for path, data in self._shortcut["files"].items()):
+            self._shortcut = None if self._shortcut is None else {}
+            return None
+        return Interface(**self._shortcut["interface"])
+
+    def is_worth_it(self, is_large: bool) -> bool:
+        """Whether to go native at once: for a large job, or for a language that has been met before."""
+        was_met, self._was_met = self._was_met or self._shortcut is not None, True
+        if not was_met:
+            self._cache.remember(self._key, {})
+        return is_large or was_met
+
+    def machine(self, job: Job) -> Machine:
+        from .machine import NativeMachine
+
+        return NativeMachine(self.library(), job, self._queries or job.interface.results, self.spec)
+
+    def library(self) -> CDLL:
+        with self._lock:
+            if self._library is None and self._shortcut:
+                self._library = _open(self._cache, self._shortcut["build"])
+            if self._library is None and self._failure is None:
+                try:
+                    self._library = self._build()
+                except EngineError as error:
+                    self._failure = error
+            if self._library is None:
+                assert self._failure is not None
+                raise self._failure
+            return self._library
+
+    def _build(self) -> CDLL:
+        from hashlib import sha256
+        from tempfile import TemporaryDirectory
+
+        from . import compiler
+
+        spec = self.spec()
+        code = _translate(spec, self._queries or spec.results)
+        digest = sha256(repr((code, compiler.flags(), _platform())).encode()).hexdigest()
+        build = self._cache.recall(digest)
+        library = build and _open(self._cache, build)
+        if not library:
+            command = compiler.find()
+            try:
+                with TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as folder:
+                    data = compiler.compile_library(command, code, folder)
+                    build = (f"{PREFIX}{digest[:24]}-{crc32(data):08x}{LIBRARY_SUFFIX}", len(data), crc32(data))
+                    # Where the cache cannot be written or trusted, the library serves this process alone.
+                    homes = (self._cache, Cache(folder))
+                    library = next(
+                        filter(None, (home.write(build[0], data) and _open(home, build) for home in homes)), None
+                    )
+            except OSError as error:
+                raise EngineError(f"there is nowhere to compile: {error.strerror}") from None
+            if not library:
+                raise EngineError(f"the C compiler {command[0]} made a library that does not load")
+            self._cache.remember(digest, build)
+        if spec.is_all_bundled and not self._is_customised:
+            self._cache.remember(self._key, {"files": spec.files, "interface": vars(spec.interface), "build": build})
+        return library
+
+
+def _translate(spec: Spec, queries: list[str]) -> str:
+    from .translate import translate
+
+    try:
+        return translate(spec, queries)
+    except (LanguageError, RecursionError) as obstacle:
+        reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
+        error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "_place", None))
+        error._exit_code = LanguageError._exit_code
+        raise error from None
+
+
+def _open(cache: Cache, build: Build) -> CDLL | None:
+    """Load a library if it is whole: a truncated one would kill the process."""
+    from ctypes import CDLL
+
+    name, size, checksum = build
+    data = cache.read(name)
+    if data is None or (len(data), crc32(data)) != (size, checksum):
+        return None
+    cache.touch(name)
+    try:
+        library = CDLL(os.path.join(cache.folder, name))
+    except OSError:
+        return None
+    return library if hasattr(library, "aocdsl_call") else None
+
+
+def _contents(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
         return None
 
-    def is_worth_it(self, is_large):
-        return False
 
-    def library(self):
-        raise EngineError("the native engine is not built yet")
+def _platform() -> tuple[str | None, ...]:
+    machine = os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
+    return sys.platform, machine, os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")
 
-    def machine(self, job):
-        self.library()
+
+def _surroundings() -> tuple[object, ...]:
+    """All else that a translation depends on: the platform, Python, this package's sources and Lark."""
+    entries = (entry for folder in ENGINE_FOLDERS for entry in os.scandir(os.path.join(catalog.PACKAGE, folder)))
+    stamps = {entry.path: entry.stat() for entry in entries if entry.name.endswith((".py", ".h"))}
+    for folder in sys.path:
+        if os.path.exists(path := os.path.join(folder, "lark", "__init__.py")):
+            stamps[path] = os.stat(path)
+            break
+    listed = sorted((path, status.st_mtime_ns, status.st_size) for path, status in stamps.items())
+    return _platform(), sys.version, listed

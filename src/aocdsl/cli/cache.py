@@ -1,0 +1,34 @@
+"""`aocdsl cache`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from ..errors import Error, inert
+from ..native.builds import LIBRARY_SUFFIX
+from ..native.cache import MOST_BYTES, Cache
+
+EXAMPLES = ("aocdsl cache", "aocdsl cache clear")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "action", nargs="?", choices=("show", "clear"), default="show", help="what to do (default: show)"
+    )
+    parser.add_argument("--clear", action="store_true", help="the same as `clear`")
+
+
+def main(arguments: Namespace) -> int:
+    cache = Cache()
+    is_clearing = arguments.clear or arguments.action == "clear"
+    if is_clearing:
+        cache.clear()
+    files = cache.files()
+    if is_clearing and files:
+        raise Error(f"cannot delete from {cache.folder}")
+    print(f"folder: {inert(cache.folder)}")
+    print(f"builds: {sum(path.endswith(LIBRARY_SUFFIX) for path, _ in files)}")
+    print(f"size: {sum(status.st_size for _, status in files) / 2**20:.1f} MiB of at most {MOST_BYTES >> 20}")
+    if cache.is_exposed():
+        print("unused: other users could write to this folder; run `chmod go-w` on it, or set AOCDSL_CACHE_DIR")
+    return 0

@@ -1,0 +1,132 @@
+"""The folder of compiled languages. Nothing in it is trusted until it is checked, and all of it is disposable.
+
+A record is filed under a short hash but holds its whole key, so a collision is only a miss. Files are published by
+renaming, so a reader never sees half of one.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PREFIX = "aocdsl-"  # Only files named so are ever deleted, in case the folder holds others.
+MOST_BYTES = 100 << 20
+MOST_FILES = 1000
+ABANDONED_SECONDS = 3600
+
+
+def location() -> str:
+    if chosen := os.environ.get("AOCDSL_CACHE_DIR"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    if sys.platform == "win32":
+        home = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~")
+    elif sys.platform == "darwin":
+        home = os.path.expanduser("~/Library/Caches")
+    else:
+        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.abspath(os.path.join(home, "aocdsl"))
+
+
+def is_private(status: os.stat_result) -> bool:
+    """Whether only this user could have written something. On Windows, the user's profile sees to that."""
+    return sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
+
+
+class Cache:
+    def __init__(self, folder: str | None = None) -> None:
+        self.folder = folder or location()
+
+    def is_safe(self) -> bool:
+        try:
+            return is_private(os.stat(self.folder))
+        except OSError:
+            return False
+
+    def is_exposed(self) -> bool:
+        return os.path.exists(self.folder) and not self.is_safe()
+
+    def read(self, name: str) -> bytes | None:
+        path = os.path.join(self.folder, name)
+        try:
+            if not self.is_safe() or not is_private(os.lstat(path)):
+                return None
+            with open(path, "rb") as file:
+                return file.read()
+        except OSError:
+            return None
+
+    def write(self, name: str, data: bytes) -> bool:
+        """Publish a file, or say that it could not be done."""
+        draft = os.path.join(self.folder, f"{PREFIX}{os.urandom(8).hex()}.draft")
+        try:
+            os.makedirs(self.folder, mode=0o700, exist_ok=True)
+            if not self.is_safe():
+                return False
+            with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
+                file.write(data)
+            os.replace(draft, os.path.join(self.folder, name))
+        except OSError:
+            _remove(draft)
+            return False
+        self._trim()
+        return True
+
+    def recall(self, key: object) -> Any:
+        """The value last stored under a key, or None."""
+        packed = marshal.dumps(key, 2)
+        data = self.read(_record_name(packed))
+        if not data or data[:4] != crc32(data[4:]).to_bytes(4) or not data.startswith(packed, 4):
+            return None
+        return marshal.loads(data[4 + len(packed) :])
+
+    def remember(self, key: object, value: object) -> bool:
+        packed = marshal.dumps(key, 2)
+        data = packed + marshal.dumps(value)
+        return self.write(_record_name(packed), crc32(data).to_bytes(4) + data)
+
+    def touch(self, name: str) -> None:
+        """Mark a file as lately used."""
+        try:  # noqa: SIM105  (importing contextlib would cost a warm run a millisecond)
+            os.utime(os.path.join(self.folder, name))
+        except OSError:
+            pass
+
+    def files(self) -> list[tuple[str, os.stat_result]]:
+        """The cache's own files, the latest first."""
+        found = []
+        try:
+            for entry in os.scandir(self.folder):
+                if entry.name.startswith(PREFIX) and entry.is_file(follow_symlinks=False):
+                    found.append((entry.path, entry.stat()))
+        except OSError:
+            pass  # It is not there, or another process is trimming it.
+        return sorted(found, key=lambda file: -file[1].st_mtime)
+
+    def clear(self) -> None:
+        for path, _ in self.files():
+            _remove(path)
+
+    def _trim(self) -> None:
+        files, size = self.files(), 0
+        for count, (path, status) in enumerate(files):
+            size += status.st_size
+            is_abandoned = path.endswith(".draft") and files[0][1].st_mtime - status.st_mtime > ABANDONED_SECONDS
+            if count and (count >= MOST_FILES or size > MOST_BYTES or is_abandoned):
+                _remove(path)
+
+
+def _record_name(packed_key: bytes) -> str:
+    return f"{PREFIX}{crc32(packed_key):08x}.record"
+
+
+def _remove(path: str) -> None:
+    try:  # noqa: SIM105
+        os.remove(path)
+    except OSError:
+        pass

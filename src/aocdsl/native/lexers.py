@@ -1,0 +1,185 @@
+"""Writing a grammar's lexers as C: one for each set of terminals that some parser state looks for.
+
+Each DFA state is a label. The text is followed by a newline or a NUL, so the end is tested only on those two bytes.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+
+from ..errors import LanguageError
+from ..language.grammar import Grammar
+from ..language.productions import END, Lexer, Terminal
+from .layout import c_bytes
+from .regexes import LAST_CODE, MOST_STATES, Characters, Look, Nfa, Step, Test, Untranslatable
+from .unit import Unit
+
+SENTINELS = (0, ord("\n"))
+MOST_INLINED_STATES = 400
+NO_TOKEN = -1
+
+
+class Lexers:
+    def __init__(self, unit: Unit, grammar: Grammar) -> None:
+        self.unit, self.grammar = unit, grammar
+        self.numbers = {name: number for number, name in enumerate([END, *sorted(grammar.terminals)])}
+        self.nfa = Nfa()
+        self.starts = {terminal: self._add(terminal) for terminal in grammar.terminals.values()}
+
+    def write(self, uses: list[Lexer]) -> dict[Lexer, str]:
+        """Define the lexers that parser states use, and give their names. In a small grammar they are inlined."""
+        bodies = {lexer: self._body(lexer) for lexer in dict.fromkeys(uses)}
+        is_small = sum(line.endswith(":;") for lexer in uses for line in bodies[lexer]) <= MOST_INLINED_STATES
+        names = {lexer: f"lex{number}" for number, lexer in enumerate(bodies)}
+        for lexer, body in bodies.items():
+            self.unit.define(f"{'INLINE' if is_small else 'OUTLINE'} int {names[lexer]}(Scanner *s)", *body)
+        return names
+
+    def _add(self, terminal: Terminal) -> int:
+        try:
+            return self.nfa.add(terminal.regex, self.numbers[terminal.name])
+        except (Untranslatable, RecursionError) as problem:
+            raise self._obstacle(terminal, str(problem)) from None
+
+    def _obstacle(self, terminal: Terminal, problem: str) -> LanguageError:
+        return LanguageError(f"the pattern /{terminal.regex}/ {problem}", self.grammar.place_of(terminal.name))
+
+    def _body(self, lexer: Lexer) -> list[str]:
+        by_number = {self.numbers[terminal.name]: terminal for terminal in lexer.terminals}
+        keywords = dict(lexer.keywords)
+
+        def finish(number: int) -> str:
+            terminal = by_number[number]
+            if terminal.ignored:
+                return "goto again;"
+            retypes = [
+                f"if ({self._is(word)}) return {self.numbers[word.name]};" for word in keywords.get(terminal.name, ())
+            ]
+            return " ".join(["s->next = p;", *retypes, f"return {number};"])
+
+        try:
+            states = self._automaton(tuple(self.starts[terminal] for terminal in lexer.terminals), finish)
+        except Untranslatable as problem:
+            raise self._obstacle(max(lexer.terminals, key=lambda each: len(each.regex)), str(problem)) from None
+        return [
+            "const Byte *p = s->next, *matched = p; int token;",
+            "s->previous = s->start;",
+            f"again: s->start = p; token = {NO_TOKEN};",
+            f"if (p == s->end) {{ s->next = p; return {self.numbers[END]}; }}",
+            *states,
+            "back: p = matched; switch (token) {",
+            *(f"case {number}: {finish(number)}" for number in by_number),
+            f"}} return {NO_TOKEN};",
+        ]
+
+    def _is(self, keyword: Terminal) -> str:
+        """Whether the token just read is a keyword."""
+        if keyword.ignores_case:
+            return f"{self._matcher(self.starts[keyword])}(s->text, s->start, s->end) == p"
+        data = (keyword.literal or "").encode("utf-8", "surrogatepass")
+        return f"p - s->start == {len(data)} && !memcmp(s->start, {c_bytes(data)}, {len(data)})"
+
+    def _matcher(self, start: int) -> str:
+        """A function that gives the end of a pattern's match at `p`, or NULL."""
+
+        def write(name: str) -> None:
+            self.unit.define(
+                f"static const Byte *{name}(const Byte *text, const Byte *p, const Byte *end)",
+                "Scanner scanner = {text, end}, *s = &scanner; const Byte *matched = NULL; int token;",
+                "if (!p) return NULL;",
+                *self._automaton((start,), lambda _: "return p;"),
+                "back: return matched;",
+            )
+
+        return self.unit.once(("matcher", start), "match", write)
+
+    def _test(self, look: Look) -> str:
+        return f"{self._matcher(look.start)}(s->text, step_back(s->text, p, {look.behind}), s->end)"
+
+    def _automaton(self, threads: tuple[int, ...], finish: Callable[[int], str]) -> list[str]:
+        """C that walks `p` along. It does `finish` at a match, or goes to `back` with the last one that it passed."""
+        states = [self.nfa.state(threads)]
+        numbers = {states[0]: 0}
+
+        def goto(state: Step | Test) -> str:
+            if state not in numbers:
+                if len(states) > MOST_STATES:
+                    raise Untranslatable("needs too large an automaton")
+                numbers[state] = len(states)
+                states.append(state)
+            return f"goto d{numbers[state]};"
+
+        lines = []
+        for number, state in enumerate(states):
+            lines.append(f"d{number}:;")
+            if isinstance(state, Test):
+                lines.append(f"if ({self._test(state.look)}) {goto(state.if_true)} else {goto(state.if_false)}")
+            else:
+                lines += self._step(state, goto, "goto back;" if state.accepts is None else finish(state.accepts))
+        return lines
+
+    def _step(self, state: Step, goto: Callable[[Step | Test], str], stuck: str) -> list[str]:
+        def target(is_in: Callable[[Characters], bool]) -> Step | Test | None:
+            threads = tuple(following for characters, following in state.moves if is_in(characters))
+            return self.nfa.state(threads) if threads else None
+
+        by_byte = {byte: target(lambda each: byte in each.ascii) for byte in range(128)}  # noqa: B023
+        by_class = [target(members.__contains__) for members in self._classes[0]]
+        reachable = {each for each in (*by_byte.values(), *by_class) if each}
+        lines = []
+        if state.accepts is not None and any(isinstance(each, Test) or each.accepts is None for each in reachable):
+            lines.append(f"matched = p, token = {state.accepts};")
+        cases: dict[str, list[int]] = defaultdict(list)
+        for byte, following in by_byte.items():
+            if following:
+                cases[f"{'if (p == s->end) break; ' * (byte in SENTINELS)}p++; {goto(following)}"].append(byte)
+        wide = [f"p += character_size(*p); {goto(each)}" if each else "break;" for each in by_class]
+        if len(set(wide)) > 1:
+            ways = " ".join(f"case {number}: {way}" for number, way in enumerate(wide))
+            cases[f"switch (class_of(classes, {self._class_table()}, p)) {{ {ways} }} break;"] += range(128, 256)
+        elif wide != ["break;"] * len(wide):
+            cases[wide[0]] += range(128, 256)
+        if cases:
+            lines += ["switch (*p) {", *(f"{_labels(bytes_)} {way}" for way, bytes_ in cases.items()), "}"]
+        return [*lines, stuck]
+
+    @cached_property
+    def _classes(self) -> tuple[list[frozenset[Characters]], list[tuple[int, int]]]:
+        """Non-ASCII characters that no pattern tells apart: the sets that each class is in, and where each run starts."""
+        alphabet = [each for each in self.nfa.alphabet() if each.others]
+        edges = {edge for each in alphabet for first, last in each.others for edge in (first, last + 1)}
+        classes: dict[frozenset[Characters], int] = {}
+        runs: list[tuple[int, int]] = []
+        by_membership: dict[tuple[bool, ...], int] = {}
+        for code in sorted((edges | {128}) - {LAST_CODE + 1}):
+            membership = tuple(_holds(each, code) for each in alphabet)
+            if membership not in by_membership:
+                members = frozenset(each for each, is_in in zip(alphabet, membership, strict=True) if is_in)
+                by_membership[membership] = classes.setdefault(members, len(classes))
+            runs.append((code, by_membership[membership]))
+        return list(classes), runs
+
+    def _class_table(self) -> int:
+        """Declare the table of classes, and give its length."""
+        runs = self._classes[1]
+
+        def write(_: str) -> None:
+            listed = ", ".join(f"{code}, {number}" for code, number in runs)
+            self.unit.prototypes.append(f"static const uint32_t classes[] = {{{listed}}};")
+
+        self.unit.once("classes", "", write)
+        return len(runs)
+
+
+def _holds(characters: Characters, code: int) -> bool:
+    index = bisect_right(characters.others, (code, LAST_CODE))
+    return index > 0 and characters.others[index - 1][1] >= code
+
+
+def _labels(bytes_: list[int]) -> str:
+    firsts = [byte for byte in bytes_ if byte - 1 not in bytes_]
+    lasts = [byte for byte in bytes_ if byte + 1 not in bytes_]
+    return " ".join(f"case {a}:" if a == b else f"case {a} ... {b}:" for a, b in zip(firsts, lasts, strict=True))

@@ -1,0 +1,175 @@
+"""One run in a compiled library, as `job.Machine`."""
+
+from __future__ import annotations
+
+import ctypes
+import marshal
+from time import monotonic
+
+from ..errors import Error, RunError
+from ..job import NOWHERE, Handover, Job
+from .workers import Worker
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..language.spec import Spec
+
+# As in runtime/machine.h and runtime/control.h.
+DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
+PARSE, EXECUTE, STATE, RELEASE = -1, -2, -3, -4
+ATTENTION, MUST_STOP, AT, REPLY, REPLY_SIZE, TEXT, TEXT_SIZE, SOURCE_SIZE, IS_ASCII = range(9)
+STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST, ALLOCATIONS = range(9, 14)
+URGENT = 2  # More attention than counting steps asks for.
+
+POLL_SECONDS = 0.03
+Shared = ctypes.c_int64 * (ALLOCATIONS + 1)
+Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
+
+
+class Handle:
+    """A C `Machine`, with the bytes that it points into."""
+
+    def __init__(self, library: ctypes.CDLL, job: Job, ending: str) -> None:
+        self.library, self.job = library, job
+        self.failure: BaseException | None = None
+        self._pointer = None
+        library.aocdsl_open.restype = ctypes.c_void_p
+        address = library.aocdsl_open()
+        if not address:
+            raise MemoryError
+        self._pointer = ctypes.c_void_p(address)
+        self.shared = shared = Shared.from_address(address)
+        source, limits = job.source, job.limits
+        self._text = source.data if len(source.data) >= source.size + len(ending) else source.data + ending.encode()
+        shared[TEXT : IS_ASCII + 1] = _address(self._text), source.size + len(ending), source.size, source.is_ascii
+        shared[STEPS_LEFT] = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
+        shared[ATTENTION], shared[AT], shared[MEMORY_LIMIT] = limits.max_steps is not None, NOWHERE, limits.max_memory
+        self._set_reply(b"".join(marshal.dumps(value, 2) for value in job.params.values()))
+
+    def __del__(self) -> None:
+        if self._pointer:
+            self.library.aocdsl_close(self._pointer)
+
+    def call(self, request: int) -> tuple[int, bytes]:
+        """Make a request, and give its status and its reply."""
+        worker, shared, host = Worker.hire(), self.shared, Host(self._answer)
+        shared[STACK_BYTES], shared[HOST] = worker.stack_bytes, ctypes.c_void_p.from_buffer(host).value or 0
+        shared[MUST_STOP] = False
+        try:
+            # The task holds this handle and its callback, so both outlive it even if it is left to end by itself.
+            worker.start(lambda: host and self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
+            while not worker.wait(POLL_SECONDS):
+                shared[MUST_STOP], shared[ATTENTION] = monotonic() > self.job.deadline, URGENT
+        except BaseException:
+            shared[MUST_STOP], shared[ATTENTION] = True, URGENT
+            if worker.wait(5 * POLL_SECONDS):
+                worker.dismiss()
+                self.library.aocdsl_drain(self._pointer)
+            raise
+        status, reply = worker.status, ctypes.string_at(shared[REPLY], shared[REPLY_SIZE]) if shared[REPLY] else b""
+        worker.dismiss()
+        if status not in (DONE, MISMATCHED):
+            self.library.aocdsl_drain(self._pointer)
+        if self.failure:
+            raise self.failure
+        return status, reply
+
+    def _set_reply(self, data: bytes) -> None:
+        self._reply = data
+        self.shared[REPLY], self.shared[REPLY_SIZE] = _address(data), len(data)
+
+    def _answer(self, operation: bytes, address: int, size: int) -> int:
+        try:
+            data = ctypes.string_at(address, size)
+            status, reply = self._write(data) if operation == b"write" else self._compute(operation.decode(), data)
+        except MemoryError:
+            status, reply = OVER_LIMIT, b"memory"
+        except BaseException as error:  # It cannot pass through C.
+            self.failure, status, reply = error, STOPPED, b""
+        self._set_reply(reply)
+        return status
+
+    def _write(self, data: bytes) -> tuple[int, bytes]:
+        output = self.job.output
+        output.write(data.decode("utf-8", "surrogatepass"))
+        if output.keep and output.written > self.job.limits.max_memory:
+            raise MemoryError
+        return DONE, b""
+
+    def _compute(self, operation: str, data: bytes) -> tuple[int, bytes]:
+        if not hasattr(self, "_host"):
+            from .host import Answerer
+
+            self._host = Answerer(self.job.limits.max_memory)
+        is_done, answer = self._host.answer(operation, marshal.loads(data))
+        return (DONE, marshal.dumps(answer, 2)) if is_done else (FAILED, answer.encode("utf-8", "surrogatepass"))
+
+
+class NativeMachine:
+    def __init__(self, library: ctypes.CDLL, job: Job, queries: list[str], spec: Callable[[], Spec]) -> None:
+        self.library, self.job, self.queries, self.spec = library, job, queries, spec
+        self.handle = Handle(library, job, job.interface.endings[0])
+
+    def parse(self) -> None:
+        self._start(PARSE)
+
+    def execute(self) -> None:
+        self._start(EXECUTE)
+
+    def evaluate(self, query: str) -> Any:
+        return marshal.loads(self._reply(*self.handle.call(self.queries.index(query))))
+
+    def state(self) -> dict[str, Any]:
+        from .state import rebuild
+
+        return rebuild(self.spec(), marshal.loads(self._reply(*self.handle.call(STATE))))
+
+    def position(self) -> int:
+        at = self.handle.shared[AT]
+        return self.job.source.characters_before(at) if at > 0 else at
+
+    def _start(self, request: int) -> None:
+        """Make a request that reads the program, with a final newline if the grammar demands one."""
+        source, mismatches = self.job.source, []
+        for ending in self.job.interface.endings:
+            if mismatches:
+                self.handle = Handle(self.library, self.job, ending)
+            status, reply = self.handle.call(request)
+            try:
+                if status != MISMATCHED:
+                    self._reply(status, reply)
+                    return
+            except RunError:
+                # Actions may have run during the parse, but a syntax error anywhere comes first, as on the VM.
+                if status == STOPPED or request == PARSE:
+                    raise
+                status, reply = Handle(self.library, self.job, ending).call(PARSE)
+                if status != MISMATCHED:
+                    raise
+            mismatches.append(marshal.loads(reply))
+            if source.data.find(b"\n", mismatches[-1][0], source.size) >= 0:
+                break
+        raise self._syntax_error(*mismatches[0])
+
+    def _reply(self, status: int, reply: bytes) -> bytes:
+        if status == DONE:
+            return reply
+        text, position = reply.decode("utf-8", "surrogatepass"), self.position()
+        if status == HANDED_OVER:
+            raise Handover(text, self.job.place(position))
+        raise self.job.failure(text, position) if status == FAILED else self.job.over(text or "time", position)
+
+    def _syntax_error(self, offset: int, last_token: int, *stack: int) -> Error:
+        from ..language.grammar import Mismatch
+        from ..language.syntax_errors import explain
+
+        grammar, source = self.spec().grammar, self.job.source
+        last = source.characters_before(last_token) if last_token >= 0 else None
+        return explain(grammar, source, Mismatch(source.characters_before(offset), grammar.expected(list(stack)), last))
+
+
+def _address(data: bytes) -> int:
+    return ctypes.c_void_p.from_buffer(ctypes.c_char_p(data)).value or 0

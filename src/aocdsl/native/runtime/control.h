@@ -1,0 +1,198 @@
+/* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
+enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20 };
+enum Request { REQUEST_PARSE = -1, REQUEST_EXECUTE = -2, REQUEST_STATE = -3, REQUEST_RELEASE = -4 }; /* Or a query's number. */
+
+/* Each language defines these. */
+static Int machine_size(void);
+static void load_params(Machine *m);
+static void make_state(Machine *m);
+static void release_variables(Machine *m);
+static void parse_program(Machine *m);
+static void run_program(Machine *m);
+static void run_node(Machine *m, uint32_t node);
+static void dump_state(Machine *m, int for_comparing);
+static void dump_query(Machine *m, Int number);
+
+static void flush(Machine *m) {
+    Buffer unwritten = m->unwritten;
+    m->unwritten.size = 0;
+    if (unwritten.size) call_host(m, "write", &unwritten);
+}
+
+/* Python asks for attention to stop the run or to see its output. Under a step limit, every step gets it. */
+COLD void attend(Machine *m) {
+    int is_counting = m->steps_left >= 0;
+    if (m->attention > is_counting) {
+        m->attention = is_counting;
+        if (m->must_stop) leave(m, STOPPED, "", 0);
+        flush(m);
+    }
+    if (is_counting && !m->steps_left) over_limit(m, "steps");
+    m->steps_left -= is_counting;
+}
+
+INLINE void step(Machine *m) {
+    if (UNLIKELY(m->attention)) attend(m);
+}
+
+/* For backends' loops, which are not steps. */
+INLINE void poll_stop(Machine *m) {
+    if (UNLIKELY(m->must_stop)) leave(m, STOPPED, "", 0);
+}
+
+INLINE void check_stack(Machine *m) {
+    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor)) hand_over(m, "the program is nested too deeply for the native stack");
+}
+
+INLINE void descend(Machine *m) {
+    if (UNLIKELY(++m->depth > MAX_DEPTH)) over_limit(m, "depth");
+    check_stack(m);
+}
+
+static void run_emit(Machine *m, Str text) {
+    View v = view(&text);
+    m->run.emitted += v.size;
+    if (m->run.output) str_append(m, &m->run.output, text);
+    if (m->run.is_quiet) return;
+    memcpy(extend(m, &m->unwritten, v.size), v.bytes, v.size);
+    if (m->unwritten.size > FLUSH_BYTES) flush(m);
+}
+
+INLINE Str run_output(Machine *m) { return str_retain(m->run.output), m->run.output; }
+INLINE Str run_source(Machine *m) { return token_str(m, 0, m->source_size); }
+INLINE Int run_pc(Machine *m) { return m->run.pc; }
+INLINE void run_jump(Machine *m, Int offset) { m->run.next_pc = int_add(m, m->run.pc, offset); }
+
+EXIT run_fail(Machine *m, Str message) {
+    begin_message(m);
+    put(m, view(&message).bytes, view(&message).size);
+    leave(m, FAILED, m->wire.bytes, m->wire.size);
+}
+
+EXIT run_halt(Machine *m) {
+    if (!m->run.is_running) fail(m, "halt() was reached after the run had ended");
+    longjmp(*m->halt, 1);
+}
+
+/* Evaluate an expression as a block's call: one level deeper, and back at the caller's place afterwards. */
+#define AS_BLOCK_CALL(evaluation) \
+    do { \
+        Int caller = m->at; \
+        descend(m); \
+        evaluation; \
+        m->depth--, m->at = caller; \
+    } while (0)
+
+static double seconds(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+typedef struct {
+    Int done, size;
+    Byte *state;
+} Mark;
+
+/* As the VM's `repeat`: the state is compared with the first one seen and with a recent one, and looking may take
+ * half of the run's time. Gives the period found, or 0. */
+static Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
+    dump_state(m, 1);
+    put(m, &m->run.emitted, sizeof(Int));
+    put(m, &m->run.next_pc, sizeof(Int));
+    for (int i = 0; i < 2; i++)
+        if (marks[i].size == m->wire.size && !memcmp(marks[i].state, m->wire.bytes, m->wire.size)) return done - marks[i].done;
+    Mark *mark = marks[0].state ? &marks[1] : &marks[0];
+    if (done / 2 >= (mark->state ? mark : marks)->done && m->wire.size < (m->memory_limit - m->memory_used) / 4) {
+        deallocate(m, mark->state, mark->size);
+        *mark = (Mark){done, m->wire.size, memcpy(allocate(m, m->wire.size), m->wire.bytes, m->wire.size)};
+    }
+    return 0;
+}
+
+static void run_repeat(Machine *m, Int body, Int times) {
+    Mark marks[2] = {{0}};
+    int is_looking = times >= FEWEST_REPEATS_TO_SKIP;
+    for (Int done = 0, gap = 1; done < times;) {
+        double now = is_looking ? seconds() : 0;
+        if (is_looking && m->steps_left < 0 && m->look_seconds > (now - m->began) / 2) {
+            gap *= gap < INT32_MAX ? 2 : 1;
+        } else if (is_looking) {
+            gap -= gap / 2;
+            Int period = look_for_cycle(m, marks, done);
+            if (period) times = done + (times - done) % period, is_looking = 0;
+            m->look_seconds += seconds() - now;
+        }
+        for (Int i = 0; i < gap && done < times; i++, done++) {
+            step(m);
+            AS_BLOCK_CALL(run_node(m, body));
+        }
+    }
+    for (int i = 0; i < 2; i++) deallocate(m, marks[i].state, marks[i].size);
+}
+
+OUTLINE void execute(Machine *m) {
+    jmp_buf halt, *outer = m->halt;
+    Int depth = m->depth;
+    make_state(m);
+    m->at = NOWHERE;
+    m->halt = &halt;
+    m->run.is_running = 1;
+    if (!setjmp(halt)) run_program(m);
+    m->run.is_running = 0;
+    m->halt = outer;
+    m->depth = depth;
+}
+
+OUTLINE void serve(Machine *m, Int request) {
+    if (request == REQUEST_RELEASE) return release_variables(m);
+    if (!m->began) m->began = seconds(), load_params(m);
+    begin_message(m);
+    m->run.is_quiet = request != REQUEST_EXECUTE;
+    if (request == REQUEST_PARSE) parse_program(m);
+    else if (request == REQUEST_EXECUTE) execute(m);
+    else if (request == REQUEST_STATE) dump_state(m, 0);
+    else dump_query(m, request);
+    flush(m);
+    m->reply = m->wire.bytes;
+    m->reply_size = m->wire.size;
+}
+
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+
+EXPORT Machine *aocdsl_open(void) {
+    Machine *m = calloc(1, machine_size());
+    if (m) m->large.previous = m->large.next = &m->large;
+    return m;
+}
+
+EXPORT int aocdsl_call(Machine *m, Int request) {
+    jmp_buf exit;
+    m->exit = &exit;
+    m->stack_floor = (uintptr_t)__builtin_frame_address(0) - m->stack_bytes + STACK_MARGIN;
+    switch (setjmp(exit)) {
+    case 0: return serve(m, request), DONE;
+    case FAILED: return FAILED;
+    case OVER_LIMIT: return OVER_LIMIT;
+    case HANDED_OVER: return HANDED_OVER;
+    case MISMATCHED: return MISMATCHED;
+    default: return STOPPED;
+    }
+}
+
+/* The output that a failure left unwritten. */
+EXPORT void aocdsl_drain(Machine *m) {
+    if (m->unwritten.size) m->host("write", m->unwritten.bytes, m->unwritten.size);
+    m->unwritten.size = 0;
+}
+
+EXPORT void aocdsl_close(Machine *m) {
+    while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
+    Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots, &m->items, &m->tree, &m->spilled};
+    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
+    free(m);
+}

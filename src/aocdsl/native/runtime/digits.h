@@ -1,0 +1,94 @@
+/* Numbers from text and back. The plain spellings are done here, and the rest by Python. */
+INLINE int digit_value(Byte c) { return c >= '0' && c <= '9' ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'z' ? (c | 0x20) - 'a' + 10 : 99; }
+
+static Int str_to_int(Machine *m, Str s, Int base) {
+    View v = view(&s);
+    int is_negative = v.size && *v.bytes == '-';
+    Int value = 0, i = is_negative || (v.size && *v.bytes == '+');
+    int is_plain = base >= 2 && base <= 36 && i < v.size;
+    for (; is_plain && i < v.size; i++) {
+        int digit = digit_value(v.bytes[i]);
+        is_plain = digit < base && !__builtin_mul_overflow(value, base, &value) && !__builtin_add_overflow(value, digit, &value);
+    }
+    if (is_plain) return is_negative ? -value : value;
+    return ask_host(m, "int", &type_int, &type_str, &s, &type_int, &base, NULL);
+}
+
+/* Up to fifteen digits, and a power of ten, are exact as floats, so their quotient is correctly rounded. */
+static int read_decimal(const Byte *bytes, Int size, double *value) {
+    int is_negative = size && *bytes == '-';
+    Int whole = 0, digits = 0, point = -1;
+    for (Int i = is_negative || (size && *bytes == '+'); i < size; i++) {
+        if (bytes[i] == '.' && point < 0) point = digits;
+        else if (digit_value(bytes[i]) > 9 || ++digits > 15) return 0;
+        else whole = whole * 10 + (bytes[i] - '0');
+    }
+    *value = whole / POWERS_OF_TEN[point < 0 ? 0 : digits - point] * (is_negative ? -1 : 1);
+    return digits > 0;
+}
+
+static double str_to_float(Machine *m, Str s) {
+    double value;
+    if (read_decimal(view(&s).bytes, view(&s).size, &value)) return value;
+    return as_float(ask_host(m, "float", &type_float, &type_str, &s, NULL));
+}
+
+OUTLINE Int odd_token_int(Machine *m, Int start, Int end) {
+    Str s = token_str(m, start, end);
+    Int value = str_to_int(m, s, 10);
+    str_release(m, s);
+    return value;
+}
+
+INLINE Int token_int(Machine *m, Int start, Int end) {
+    Int value = 0;
+    if (UNLIKELY(end - start > 18)) return odd_token_int(m, start, end);
+    for (Int i = start; i < end; i++) {
+        Byte digit = m->text[i] - '0';
+        if (UNLIKELY(digit > 9)) return odd_token_int(m, start, end);
+        value = value * 10 + digit;
+    }
+    return value;
+}
+
+static double token_float(Machine *m, Int start, Int end) {
+    double value;
+    if (read_decimal(m->text + start, end - start, &value)) return value;
+    Str s = token_str(m, start, end);
+    value = str_to_float(m, s);
+    str_release(m, s);
+    return value;
+}
+
+INLINE Str write_digits(Machine *m, Int value, int base, const char *alphabet, Int width, Byte padding) {
+    Byte digits[72], *end = digits + sizeof digits, *first = end;
+    uint64_t rest = magnitude(value);
+    do *--first = alphabet[rest % base];
+    while (rest /= base);
+    if (value < 0) *--first = '-';
+    while (end - first < width) *--first = padding;
+    return str_from(m, first, end - first, 1);
+}
+
+static Str int_to_str(Machine *m, Int value) { return write_digits(m, value, 10, "0123456789", 0, ' '); }
+
+static Str value_format(Machine *m, const Type *type, const Word *value, Str spec) {
+    return ask_host(m, "format", &type_str, type, value, &type_str, &spec, NULL);
+}
+
+static Str int_format(Machine *m, Int value, Str spec) {
+    View v = view(&spec);
+    Int width = 0, i = 0;
+    for (; i < v.size && i < 3 && digit_value(v.bytes[i]) < 10; i++) width = width * 10 + (v.bytes[i] - '0');
+    Byte padding = v.size && *v.bytes == '0' ? '0' : ' ';
+    if (value >= 0 && width <= 64 && v.size - i <= 1) switch (i < v.size ? v.bytes[i] : 'd') {
+        case 'b': return write_digits(m, value, 2, "01", width, padding);
+        case 'd': return write_digits(m, value, 10, "0123456789", width, padding);
+        case 'x': return write_digits(m, value, 16, "0123456789abcdef", width, padding);
+        case 'X': return write_digits(m, value, 16, "0123456789ABCDEF", width, padding);
+        }
+    return value_format(m, &type_int, (Word *)&value, spec);
+}
+
+static Str value_repr(Machine *m, const Type *type, const Word *value) { return ask_host(m, "repr", &type_str, type, value, NULL); }
+static Str value_ascii(Machine *m, const Type *type, const Word *value) { return ask_host(m, "ascii", &type_str, type, value, NULL); }

@@ -1,0 +1,183 @@
+/* Arithmetic with Python's meaning. An integer that outgrows 64 bits hands the run to the VM. */
+#define EXACT_IN_FLOAT(x) ((uint64_t)(x) + ((uint64_t)1 << 53) <= (uint64_t)1 << 54)
+
+#define CHECKED(name, builtin) \
+    INLINE Int name(Machine *m, Int a, Int b) { \
+        Int result; \
+        if (UNLIKELY(builtin(a, b, &result))) overflow(m); \
+        return result; \
+    }
+CHECKED(int_add, __builtin_add_overflow)
+CHECKED(int_subtract, __builtin_sub_overflow)
+CHECKED(int_multiply, __builtin_mul_overflow)
+
+EXIT fail_zero(Machine *m) { fail(m, "division by zero"); }
+
+INLINE double as_float(Word word) { return float_in(&word); }
+
+COLD Word ask_of_float(Machine *m, const char *operation, const Type *result, double x) {
+    return ask_host(m, operation, result, &type_float, &x, NULL);
+}
+
+INLINE Int int_negate(Machine *m, Int a) { return int_subtract(m, 0, a); }
+
+INLINE Int int_abs(Machine *m, Int a) {
+    if (UNLIKELY(a == INT64_MIN)) overflow(m);
+    return a < 0 ? -a : a;
+}
+
+/* Dividing takes ten times as long as these tests, and most remainders in little languages need none. */
+INLINE Int int_modulo(Machine *m, Int a, Int b) {
+    if (LIKELY(b > 0)) {
+        if (!(b & (b - 1))) return a & (b - 1);
+        if (!__builtin_constant_p(b) && (uint64_t)a + b < 2 * (uint64_t)b) return a + ((a >> 63) & b);
+        a %= b;
+        return a + ((a >> 63) & b);
+    }
+    if (!b) fail_zero(m);
+    a = b == -1 ? 0 : a % b;
+    return a > 0 ? a + b : a;
+}
+
+INLINE Int int_floor_divide(Machine *m, Int a, Int b) {
+    if (__builtin_constant_p(b) && b > 0 && !(b & (b - 1))) return a >> __builtin_ctzll(b);
+    if (UNLIKELY(!b)) fail_zero(m);
+    if (UNLIKELY(b == -1)) return int_negate(m, a);
+    return a / b - (a % b != 0 && (a ^ b) < 0);
+}
+
+INLINE double int_divide(Machine *m, Int a, Int b) {
+    if (UNLIKELY(!b)) fail_zero(m);
+    if (LIKELY(EXACT_IN_FLOAT(a) && EXACT_IN_FLOAT(b))) return (double)a / b;
+    Int operands[] = {a, b};
+    return as_float(ask_host(m, "divide", &type_float, &type_int, operands, &type_int, operands + 1, NULL));
+}
+
+EXIT bad_shift(Machine *m, Int count) {
+    if (count < 0) fail(m, "negative shift count");
+    if (count > 4096 && count / 8 > m->memory_limit) over_limit(m, "memory");
+    overflow(m);
+}
+
+INLINE Int int_shift_left(Machine *m, Int a, Int count) {
+    Int shifted = (uint64_t)a << (count & 63);
+    if (UNLIKELY((uint64_t)count > 63 ? a || count < 0 : shifted >> count != a)) bad_shift(m, count);
+    return shifted;
+}
+
+INLINE Int int_shift_right(Machine *m, Int a, Int count) {
+    if (UNLIKELY(count < 0)) bad_shift(m, count);
+    return a >> (count > 63 ? 63 : count);
+}
+
+INLINE uint64_t magnitude(Int a) { return a < 0 ? -(uint64_t)a : (uint64_t)a; }
+INLINE Int int_bit_count(Machine *m, Int a) { return __builtin_popcountll(magnitude(a)); }
+INLINE Int int_bit_length(Machine *m, Int a) { return a ? 64 - __builtin_clzll(magnitude(a)) : 0; }
+
+static Int int_power(Machine *m, Int base, Int exponent) {
+    if (exponent < 0) fail(m, "an int to a negative power is not an int; make the base a float");
+    if ((int_bit_length(m, base) - 1.0) * exponent / 8 > m->memory_limit) over_limit(m, "memory");
+    Int result = 1;
+    for (; exponent; exponent >>= 1) {
+        if (exponent & 1) result = int_multiply(m, result, base);
+        if (exponent > 1) base = int_multiply(m, base, base);
+    }
+    return result;
+}
+
+static Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus) {
+    if (exponent < 0 || modulus <= 0)
+        return ask_host(m, "pow", &type_int, &type_int, &base, &type_int, &exponent, &type_int, &modulus, NULL);
+    unsigned __int128 result = 1 % modulus, square = int_modulo(m, base, modulus);
+    for (; exponent; exponent >>= 1, square = square * square % modulus)
+        if (exponent & 1) result = result * square % modulus;
+    return result;
+}
+
+static Int int_gcd(Machine *m, Int a, Int b) {
+    uint64_t x = magnitude(a), y = magnitude(b);
+    while (y) {
+        uint64_t rest = x % y;
+        x = y, y = rest;
+    }
+    if (x > INT64_MAX) overflow(m);
+    return x;
+}
+
+static Int int_lcm(Machine *m, Int a, Int b) { return a && b ? int_abs(m, int_multiply(m, a / int_gcd(m, a, b), b)) : 0; }
+
+static Int int_round_to(Machine *m, Int a, Int digits) {
+    if (digits >= 0) return a;
+    return digits < -20 ? 0 : ask_host(m, "round", &type_int, &type_int, &a, &type_int, &digits, NULL);
+}
+
+INLINE double int_compared_as_float(Machine *m, Int a) {
+    if (UNLIKELY(!EXACT_IN_FLOAT(a))) hand_over(m, "an integer of more than 53 bits is compared with a float");
+    return a;
+}
+
+INLINE void check_step(Machine *m, Int step) {
+    if (!step) fail(m, "the step of a range cannot be zero");
+}
+
+INLINE Int range_contains(Machine *m, Int x, Int start, Int stop, Int step) {
+    check_step(m, step);
+    if (step > 0) return start <= x && x < stop && ((uint64_t)x - start) % step == 0;
+    return stop < x && x <= start && ((uint64_t)start - x) % -(uint64_t)step == 0;
+}
+
+INLINE double float_divide(Machine *m, double a, double b) {
+    if (UNLIKELY(b == 0)) fail_zero(m);
+    return a / b;
+}
+
+static double float_modulo(Machine *m, double a, double b) {
+    if (b == 0) fail_zero(m);
+    double rest = fmod(a, b);
+    return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+static double float_floor_divide(Machine *m, double a, double b) {
+    if (b == 0) fail_zero(m);
+    double rest = fmod(a, b), quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+    if (quotient == 0) return copysign(0, a / b);
+    return floor(quotient) + (quotient - floor(quotient) > 0.5); /* The division may have fallen just short. */
+}
+
+static double float_power(Machine *m, double a, double b) {
+    double result = pow(a, b);
+    if (isfinite(result) && isfinite(a)) return result;
+    return as_float(ask_host(m, "float_power", &type_float, &type_float, &a, &type_float, &b, NULL));
+}
+
+INLINE Int float_to_int(Machine *m, double x) {
+    return LIKELY(fabs(x) < 0x1p63) ? (Int)x : (Int)ask_of_float(m, "int", &type_int, x);
+}
+
+INLINE Int float_round(Machine *m, double x) { return float_to_int(m, nearbyint(x)); }
+INLINE Int float_floor(Machine *m, double x) { return float_to_int(m, floor(x)); }
+INLINE Int float_ceil(Machine *m, double x) { return float_to_int(m, ceil(x)); }
+
+static const double POWERS_OF_TEN[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+/* Away from a tie, the scaled value rounds as the exact one would, and one division then rounds correctly. */
+static double float_round_to(Machine *m, double x, Int digits) {
+    if (digits >= 0 && digits <= 15) {
+        double scaled = x * POWERS_OF_TEN[digits], whole = nearbyint(scaled);
+        if (fabs(scaled) < 1e12 && fabs(scaled - whole) < 0.499) return whole / POWERS_OF_TEN[digits];
+    }
+    return as_float(ask_host(m, "round", &type_float, &type_float, &x, &type_int, &digits, NULL));
+}
+
+INLINE double float_sqrt(Machine *m, double x) {
+    if (UNLIKELY(x < 0)) fail(m, "math domain error");
+    return sqrt(x);
+}
+
+INLINE double finite_angle(Machine *m, double x) {
+    if (UNLIKELY(isinf(x))) fail(m, "math domain error");
+    return x;
+}
+
+INLINE double float_sin(Machine *m, double x) { return sin(finite_angle(m, x)); }
+INLINE double float_cos(Machine *m, double x) { return cos(finite_angle(m, x)); }

@@ -1,0 +1,343 @@
+/* Strings: UTF-8, indexed by code point. What needs Unicode's tables is asked of Python unless the text is ASCII. */
+INLINE int is_continuation(Byte byte) { return (byte & 0xC0) == 0x80; }
+INLINE Int character_size(Byte lead) { return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4; }
+INLINE int is_space(Byte c) { return c == ' ' || (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= 0x1F); }
+INLINE Str ascii_character(Byte c) { return (Str)c << 8 | 3; }
+
+static Int count_characters(const Byte *bytes, Int size) {
+    Int length = 0;
+    for (Int i = 0; i < size; i++) length += !is_continuation(bytes[i]);
+    return length;
+}
+
+INLINE Int code_at(const Byte *bytes) {
+    Int size = character_size(*bytes), code = size == 1 ? *bytes : *bytes & (0xFF >> (size + 1));
+    for (Int i = 1; i < size; i++) code = code << 6 | (bytes[i] & 0x3F);
+    return code;
+}
+
+/* Make `*s` a string of this size, and give the bytes to fill in. */
+INLINE Byte *str_make(Machine *m, Str *s, Int size, Int length) {
+    if (size <= 7 && size == length) {
+        *s = size << 1 | 1;
+        return (Byte *)s + 1;
+    }
+    Text *text = allocate(m, sizeof(Text) + size);
+    *text = (Text){1, size, length, size, (Byte *)(text + 1)};
+    *s = (uintptr_t)text;
+    return (Byte *)(text + 1);
+}
+
+static Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
+    Str s;
+    memcpy(str_make(m, &s, size, is_ascii ? size : count_characters(bytes, size)), bytes, size);
+    return s;
+}
+
+INLINE Str str_part(Machine *m, View whole, Int start, Int end) {
+    return str_from(m, whole.bytes + start, end - start, whole.size == whole.length);
+}
+
+/* A part of the program's text, which is not copied. */
+OUTLINE Str long_token(Machine *m, Int start, Int size) {
+    Int length = m->is_ascii ? size : count_characters(m->text + start, size);
+    if (size <= 7 && size == length) return str_from(m, m->text + start, size, 1);
+    Text *text = allocate(m, sizeof(Text));
+    *text = (Text){1, size, length, 0, m->text + start};
+    return (uintptr_t)text;
+}
+
+INLINE Str token_str(Machine *m, Int start, Int end) {
+    Int size = end - start;
+    if (LIKELY(size <= 7 && start + 8 <= m->text_size)) {
+        Str bytes;
+        memcpy(&bytes, m->text + start, 8);
+        bytes &= ((Str)1 << 8 * size) - 1;
+        if (LIKELY(!(bytes & 0x8080808080808080u))) return bytes << 8 | size << 1 | 1;
+    }
+    return long_token(m, start, size);
+}
+
+/* Where a character starts. */
+static Int offset_of(Str s, Int index) {
+    View v = view(&s);
+    if (v.size == v.length) return index;
+    Text *text = text_of(s);
+    int resumes = index > text->index / 2;
+    Int at = resumes ? text->index : 0, offset = resumes ? text->offset : 0;
+    for (; at < index; at++) offset += character_size(v.bytes[offset]);
+    for (; at > index; at--)
+        while (is_continuation(v.bytes[--offset])) {}
+    if (is_counted(s)) text->index = index, text->offset = offset;
+    return offset;
+}
+
+/* The character at `*offset`, which moves past it. */
+INLINE Str str_next(Machine *m, View v, Int *offset) {
+    if (LIKELY(v.bytes[*offset] < 0x80)) return ascii_character(v.bytes[(*offset)++]);
+    Int start = *offset;
+    *offset += character_size(v.bytes[start]);
+    return str_part(m, v, start, *offset);
+}
+
+INLINE Int str_length(Machine *m, Str s) { return s & 1 ? (Int)(s & 0xFF) >> 1 : text_of(s)->length; }
+
+INLINE Str str_at(Machine *m, Str s, Int index) {
+    View v = view(&s);
+    index = checked_index(m, index, v.length);
+    Int offset = LIKELY(v.size == v.length) ? index : offset_of(s, index);
+    return str_next(m, v, &offset);
+}
+
+static Str str_concat(Machine *m, Str a, Str b) {
+    View x = view(&a), y = view(&b);
+    Str s;
+    Byte *bytes = str_make(m, &s, x.size + y.size, x.length + y.length);
+    memcpy(bytes, x.bytes, x.size);
+    memcpy(bytes + x.size, y.bytes, y.size);
+    return s;
+}
+
+/* `*s += more`, in place if nothing else holds it. */
+static void str_append(Machine *m, Str *s, Str more) {
+    Text *text = text_of(*s);
+    if (!is_counted(*s) || text->references > 1 || !text->capacity || more == *s) {
+        Str joined = str_concat(m, *s, more);
+        str_release(m, *s);
+        *s = joined;
+        return;
+    }
+    View v = view(&more);
+    if (text->size + v.size > text->capacity) {
+        Int capacity = roomier(m, text->size + v.size, text->capacity, 1);
+        text = reallocate(m, text, sizeof(Text) + text->capacity, sizeof(Text) + capacity);
+        text->capacity = capacity;
+        text->bytes = (Byte *)(text + 1);
+        *s = (uintptr_t)text;
+    }
+    memcpy((Byte *)(text + 1) + text->size, v.bytes, v.size);
+    text->size += v.size, text->length += v.length;
+}
+
+static void append_and_release(Machine *m, Str *s, Str more) {
+    str_append(m, s, more);
+    str_release(m, more);
+}
+
+static Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
+    View v = view(&s);
+    Slice slice = slice_of(m, v.length, start, stop, step);
+    if (slice.step == 1) {
+        Int first = offset_of(s, slice.start);
+        return str_part(m, v, first, offset_of(s, slice.start + slice.count));
+    }
+    Str result = EMPTY;
+    if (v.size == v.length) {
+        Byte *bytes = str_make(m, &result, slice.count, slice.count);
+        for (Int i = 0; i < slice.count; i++) bytes[i] = v.bytes[slice.start + i * slice.step];
+    } else {
+        for (Int i = 0; i < slice.count; i++) append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
+    }
+    return result;
+}
+
+static Str str_repeat(Machine *m, Str s, Int times) {
+    View v = view(&s);
+    if (times <= 0 || !v.size) return EMPTY;
+    Int size = bytes_for(m, v.size, times);
+    Str result;
+    Byte *bytes = memcpy(str_make(m, &result, size, v.length * times), v.bytes, v.size);
+    for (Int done = v.size; done < size; done *= 2) memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+    return result;
+}
+
+/* The first offset from `start` at which `part` lies before `end`, or -1. */
+static Int search(View whole, View part, Int start, Int end) {
+    if (!part.size) return start <= end ? start : -1;
+    for (; start + part.size <= end; start++) {
+        const Byte *found = memchr(whole.bytes + start, *part.bytes, end - part.size - start + 1);
+        if (!found) break;
+        start = found - whole.bytes;
+        if (!memcmp(found, part.bytes, part.size)) return start;
+    }
+    return -1;
+}
+
+/* Turn the bounds of a search into offsets, or give 0 if they cross. */
+INLINE int search_span(Str s, Int *start, Int *end) {
+    Int length = str_length(NULL, s);
+    Int first = *start == OMITTED ? 0 : clamped(*start, length, 0, length + 1);
+    Int last = *end == OMITTED ? length : clamped(*end, length, 0, length);
+    if (first > last) return 0;
+    *start = offset_of(s, first);
+    *end = last == length ? view(&s).size : offset_of(s, last);
+    return 1;
+}
+
+INLINE Int str_contains(Machine *m, Str part, Str whole) {
+    View v = view(&whole);
+    return search(v, view(&part), 0, v.size) >= 0;
+}
+
+static Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
+    View v = view(&s);
+    Int found = search_span(s, &start, &end) ? search(v, view(&part), start, end) : -1;
+    return found < 0 || v.size == v.length ? found : count_characters(v.bytes, found);
+}
+
+static Int str_index(Machine *m, Str s, Str part, Int start, Int end) {
+    Int found = str_find(m, s, part, start, end);
+    if (found < 0) fail(m, "substring not found");
+    return found;
+}
+
+static Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
+    View v = view(&s), p = view(&part);
+    if (!search_span(s, &start, &end)) return 0;
+    if (!p.size) return count_characters(v.bytes + start, end - start) + 1;
+    Int count = 0;
+    for (; (start = search(v, p, start, end)) >= 0; start += p.size) count++;
+    return count;
+}
+
+static Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
+    View p = view(&part);
+    return search_span(s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + start, p.bytes, p.size);
+}
+
+static Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
+    View p = view(&part);
+    return search_span(s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
+}
+
+static Str str_join(Machine *m, Str separator, List *items) {
+    View between = view(&separator);
+    Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size), length = gaps * between.length;
+    for (Int i = 0; i < items->length; i++) {
+        Str item = items->items[i];
+        size += view(&item).size, length += view(&item).length;
+    }
+    Str result;
+    Byte *bytes = str_make(m, &result, size, length);
+    for (Int i = 0; i < items->length; i++) {
+        Str item = items->items[i];
+        View v = view(&item);
+        if (i && between.size) bytes = (Byte *)memcpy(bytes, between.bytes, between.size) + between.size;
+        bytes = (Byte *)memcpy(bytes, v.bytes, v.size) + v.size;
+    }
+    return result;
+}
+
+static void append_part(Machine *m, List *list, View whole, Int start, Int end) {
+    Word part = str_part(m, whole, start, end);
+    list_append(m, &type_strs, list, &part);
+    str_release(m, part);
+}
+
+static List *str_split(Machine *m, Str s, Str separator, Int most) {
+    View v = view(&s), p = view(&separator);
+    if (!p.size) fail(m, "empty separator");
+    List *list = list_new(m, &type_strs, 0);
+    Int start = 0;
+    for (Int found; list->length != most && (found = search(v, p, start, v.size)) >= 0; start = found + p.size)
+        append_part(m, list, v, start, found);
+    append_part(m, list, v, start, v.size);
+    return list;
+}
+
+static List *str_split_words(Machine *m, Str s, Int most) {
+    View v = view(&s);
+    if (v.size != v.length) return POINTER(ask_host(m, "split", &type_strs, &type_str, &s, &type_int, &most, NULL));
+    List *list = list_new(m, &type_strs, 0);
+    for (Int start = 0, end; ; start = end) {
+        while (start < v.size && is_space(v.bytes[start])) start++;
+        if (start == v.size) return list;
+        for (end = list->length == most ? v.size : start; end < v.size && !is_space(v.bytes[end]);) end++;
+        append_part(m, list, v, start, end);
+    }
+}
+
+static List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
+    View v = view(&s);
+    if (v.size != v.length) return POINTER(ask_host(m, "splitlines", &type_strs, &type_str, &s, &type_bool, &keeps_ends, NULL));
+    List *list = list_new(m, &type_strs, 0);
+    for (Int start = 0, end, next; start < v.size; start = next) {
+        for (end = start; end < v.size && (v.bytes[end] > 0x1E || v.bytes[end] == '\t' || !is_space(v.bytes[end]));) end++;
+        next = end + (end < v.size) + (end + 1 < v.size && v.bytes[end] == '\r' && v.bytes[end + 1] == '\n');
+        append_part(m, list, v, start, keeps_ends ? next : end);
+    }
+    return list;
+}
+
+static Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
+    if (old == EMPTY) return ask_host(m, "insert", &type_str, &type_str, &s, &type_str, &new, &type_int, &most, NULL);
+    List *parts = str_split(m, s, old, most);
+    Str result = str_join(m, new, parts);
+    release(m, &type_strs, parts);
+    return result;
+}
+
+static Str str_strip(Machine *m, Str s, Str characters) {
+    View v = view(&s), set = view(&characters);
+    if (set.size != set.length) return ask_host(m, "strip", &type_str, &type_str, &s, &type_str, &characters, NULL);
+    Int start = 0, end = v.size;
+    while (start < end && memchr(set.bytes, v.bytes[start], set.size)) start++;
+    while (start < end && memchr(set.bytes, v.bytes[end - 1], set.size)) end--;
+    return str_part(m, v, start, end);
+}
+
+static Str str_strip_spaces(Machine *m, Str s) {
+    View v = view(&s);
+    Int start = 0, end = v.size;
+    while (start < end && is_space(v.bytes[start])) start++;
+    while (start < end && is_space(v.bytes[end - 1])) end--;
+    if (start < end && (v.bytes[start] | v.bytes[end - 1]) >= 0x80) return ask_host(m, "strip", &type_str, &type_str, &s, NULL);
+    return str_part(m, v, start, end);
+}
+
+static Str change_case(Machine *m, Str s, const char *operation, Byte first) {
+    View v = view(&s);
+    if (v.size != v.length) return ask_host(m, operation, &type_str, &type_str, &s, NULL);
+    Str result;
+    Byte *bytes = str_make(m, &result, v.size, v.size);
+    for (Int i = 0; i < v.size; i++) bytes[i] = v.bytes[i] ^ ((Byte)(v.bytes[i] - first) < 26) << 5;
+    return result;
+}
+
+static Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last) {
+    View v = view(&s);
+    if (v.size != v.length) return ask_host(m, operation, &type_bool, &type_str, &s, NULL);
+    for (Int i = 0; i < v.size; i++)
+        if ((v.bytes[i] | fold) < first || (v.bytes[i] | fold) > last) return 0;
+    return v.size > 0;
+}
+
+INLINE Str str_lower(Machine *m, Str s) { return change_case(m, s, "lower", 'A'); }
+INLINE Str str_upper(Machine *m, Str s) { return change_case(m, s, "upper", 'a'); }
+INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "isalpha", 0x20, 'a', 'z'); }
+INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "isdigit", 0, '0', '9'); }
+
+static List *str_encode(Machine *m, Str s) {
+    View v = view(&s);
+    List *list = list_new(m, &type_ints, v.size);
+    for (; list->length < v.size; list->length++) list->items[list->length] = v.bytes[list->length];
+    return list;
+}
+
+INLINE Int str_ord(Machine *m, Str s) {
+    if (LIKELY((s & 0xFF) == 3)) return s >> 8;
+    if (s & 1 || text_of(s)->length != 1) fail(m, "ord() takes one character");
+    return code_at(text_of(s)->bytes);
+}
+
+OUTLINE Str wide_character(Machine *m, Int code) {
+    if (code < 0 || code > 0x10FFFF) fail(m, "chr() takes a code from 0 to 1114111");
+    Int size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    Str s;
+    Byte *bytes = str_make(m, &s, size, 1);
+    for (Int i = size - 1; i; i--, code >>= 6) bytes[i] = 0x80 | (code & 0x3F);
+    bytes[0] = (0xFF00 >> size) | code;
+    return s;
+}
+
+INLINE Str str_chr(Machine *m, Int code) { return (uint64_t)code < 0x80 ? ascii_character(code) : wide_character(m, code); }

@@ -1,0 +1,107 @@
+/* Values to and from Python, in the format of its `marshal` module, which needs no import to be read. */
+enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15 };
+
+static void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
+
+static void put_tag(Machine *m, Byte tag, int32_t number) {
+    Byte *bytes = extend(m, &m->wire, 5);
+    *bytes = tag;
+    memcpy(bytes + 1, &number, 4);
+}
+
+static void put_int(Machine *m, Int value) {
+    if (value == (int32_t)value) return put_tag(m, 'i', value);
+    int count = (int_bit_length(m, value) + MARSHAL_DIGIT_BITS - 1) / MARSHAL_DIGIT_BITS;
+    put_tag(m, 'l', value < 0 ? -count : count);
+    for (int i = 0; i < count; i++) put(m, &(uint16_t){magnitude(value) >> MARSHAL_DIGIT_BITS * i & 0x7FFF}, 2);
+}
+
+/* Start a message. Containers with a serial above the one given are already in it. */
+static Int begin_message(Machine *m) {
+    m->wire.size = 0;
+    return m->last_serial;
+}
+
+/* Write a value. An object goes as a list of its fields, and whatever is met twice as a reference to the first. */
+static void dump(Machine *m, Int base, const Type *type, const Word *value) {
+    const Type *part;
+    if (type->kind >= STR && type->kind != TUPLE && !*value) return put(m, "N", 1);
+    if (type->kind >= LIST) {
+        Header *header = POINTER(*value);
+        if (header->serial > base) return put_tag(m, 'r', header->serial - base - 1);
+        header->serial = ++m->last_serial;
+    }
+    switch (type->kind) {
+    case BOOL: return put(m, *value ? "T" : "F", 1);
+    case FLOAT: return put(m, "g", 1), put(m, value, 8);
+    case STR: {
+        Str s = *value;
+        if (view(&s).size > INT32_MAX) hand_over(m, "a string is longer than 2 GiB");
+        return put_tag(m, 'u', view(&s).size), put(m, view(&s).bytes, view(&s).size);
+    }
+    case TUPLE:
+    case OBJECT:
+        put_tag(m, type->kind == TUPLE ? '(' : '[' | MARSHAL_IS_REFERRED_TO, type->count);
+        EACH_PART(type, part, offset) dump(m, base, part, (type->kind == TUPLE ? value : FIELDS(POINTER(*value))) + offset);
+        return;
+    case LIST: {
+        List *list = POINTER(*value);
+        put_tag(m, '[' | MARSHAL_IS_REFERRED_TO, list->length);
+        for (Int i = 0; i < list->length; i++) dump(m, base, ITEM, AT(list, i));
+        return;
+    }
+    case SET:
+        put_tag(m, '<' | MARSHAL_IS_REFERRED_TO, ((Dict *)POINTER(*value))->length);
+        EACH_ENTRY((Dict *)POINTER(*value), entry) dump(m, base, KEY, entry + 1);
+        return;
+    case DICT:
+        put(m, &(Byte){'{' | MARSHAL_IS_REFERRED_TO}, 1);
+        EACH_ENTRY((Dict *)POINTER(*value), entry) dump(m, base, KEY, entry + 1), dump(m, base, VALUE, VALUE_IN(entry));
+        return put(m, "0", 1);
+    default: return put_int(m, *value);
+    }
+}
+
+static Int take(Machine *m, Int size) {
+    int32_t value = 0;
+    memcpy(&value, m->reply, size);
+    m->reply += size;
+    return value;
+}
+
+/* Read a number, a string or a list of them from Python's reply. */
+static Word load(Machine *m, const Type *type) {
+    Byte tag = take(m, 1);
+    Word value = 0;
+    if (tag == 'T' || tag == 'F' || tag == 'N') return tag == 'T';
+    if (tag == 'g') return memcpy(&value, m->reply, 8), m->reply += 8, value;
+    Int count = take(m, 4);
+    if (tag == 'i') return count;
+    if (tag == 'u') return m->reply += count, str_from(m, m->reply - count, count, 0);
+    if (tag == '[') {
+        List *list = list_new(m, type, count);
+        for (; list->length < count; list->length++) list->items[list->length] = load(m, ITEM);
+        return (uintptr_t)list;
+    }
+    unsigned __int128 size = 0;
+    if (magnitude(count) > 5) overflow(m);
+    for (uint64_t i = 0; i < magnitude(count); i++) size |= (unsigned __int128)take(m, 2) << MARSHAL_DIGIT_BITS * i;
+    if (size > (uint64_t)INT64_MAX + (count < 0)) overflow(m);
+    return count < 0 ? -(uint64_t)size : (uint64_t)size;
+}
+
+static void call_host(Machine *m, const char *operation, const Buffer *arguments) {
+    enum Status status = m->host(operation, arguments->bytes, arguments->size);
+    if (status != DONE) leave(m, status, m->reply, m->reply_size);
+}
+
+OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {
+    Int base = begin_message(m);
+    put_tag(m, '(', 0);
+    va_list arguments;
+    va_start(arguments, result);
+    for (const Type *type; (type = va_arg(arguments, const Type *)); m->wire.bytes[1]++) dump(m, base, type, va_arg(arguments, const Word *));
+    va_end(arguments);
+    call_host(m, operation, &m->wire);
+    return load(m, result);
+}

@@ -1,0 +1,56 @@
+"""From a checked language to one C file."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import LanguageError
+from ..language.productions import START
+from ..language.spec import Spec
+from .parser import ParserWriter
+from .streaming import Streaming
+from .tree import Tree
+from .unit import Unit
+
+RUNTIME = ("machine", "values", "numbers", "lists", "dicts", "strings", "digits", "wire", "control", "parsing")
+
+
+def obstacles(spec: Spec, queries: list[str] | None = None) -> list[LanguageError]:
+    """All that keeps a language off the native engine."""
+    queries = spec.results if queries is None else queries
+    found = _known_obstacles(spec, queries)
+    if not found:
+        try:
+            translate(spec, queries)
+        except LanguageError as error:
+            found.append(error)
+    return found
+
+
+def translate(spec: Spec, queries: list[str]) -> str:
+    """The C for a language and these queries. Raises LanguageError at the first obstacle."""
+    for obstacle in _known_obstacles(spec, queries):
+        raise obstacle
+    unit = Unit(spec, queries)
+    builder = Tree(unit) if spec.has_blocks or spec.uses_pc else Streaming(unit)
+    ParserWriter(unit, builder).write()
+    unit.write_state_functions()
+    builder.finish()
+    unit.finish()
+    types = [*unit.variables_struct(), *builder.declarations()]
+    return "\n".join(
+        [*map(_runtime, RUNTIME), *unit.layout.declarations(), *types, *unit.prototypes, *unit.definitions, ""]
+    )
+
+
+def _known_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
+    found = spec.obstacles(queries)
+    if spec.grammar.why_earley:
+        message = f"the grammar is not LALR(1), so it needs Earley: {' '.join(spec.grammar.why_earley.split())}"
+        found = [LanguageError(message, spec.grammar.place_of(START)), *found]
+    return found
+
+
+def _runtime(name: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), "runtime", f"{name}.h"), encoding="utf-8") as file:
+        return file.read()

@@ -1,0 +1,163 @@
+"""The C file of one language as it is being put together: functions on demand, and the run's variables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..language import ir
+from ..language.check.conversions import widen
+from ..language.spec import Spec
+from ..language.types import Type, same_layout
+from .functions import FunctionWriter
+from .layout import Layout
+
+# A backend's or action's function of at most this many nodes is worth copying into each of its callers.
+LARGEST_INLINED = 60
+
+
+class Unit:
+    def __init__(self, spec: Spec, queries: list[str]) -> None:
+        self.spec = spec
+        self.queries = [spec.queries[name] for name in queries]
+        self.layout = Layout(spec)
+        self.prototypes: list[str] = []
+        self.definitions: list[str] = []
+        self.wanted_of_nodes: dict[Type, str] = {}
+        self._names: dict[object, str] = {}
+        self._pending: list[Callable[[], None]] = []
+        self._variables = {each: f"g{i}" for i, each in enumerate([*spec.params, *spec.constants, *spec.states])}
+        self._answers: dict[ir.Function, str] = {}
+
+    def define(self, header: str, *lines: str) -> None:
+        self.prototypes.append(f"{header};")
+        self.definitions.append("\n    ".join([f"{header} {{", *filter(None, lines)]) + "\n}")
+
+    def once(self, key: object, prefix: str, write: Callable[[str], None]) -> str:
+        """The name of a C function, which `write` is asked to define later if it is new."""
+        if key not in self._names:
+            name = self._names[key] = f"{prefix}{len(self._names)}"
+            self._pending.append(lambda: write(name))
+        return self._names[key]
+
+    def finish(self) -> None:
+        while self._pending:
+            self._pending.pop(0)()
+
+    def function(self, function: ir.Function) -> str:
+        def write(name: str) -> None:
+            params = "".join(f", {self.layout.c_type(param.type)} a{i}" for i, param in enumerate(function.params))
+            is_small = sum(1 for _ in function.walk()) <= LARGEST_INLINED and not self.spec.effects.is_recursive(
+                function
+            )
+            is_hot = function.kind in ("action", "backend") and function.name != "__init__"
+            header = f"static{' inline' * (is_small and is_hot)} {self.layout.c_type(function.returns)} {name}(Machine *m{params})"
+            self.prototypes.append(f"{header};")
+            self.definitions.append(FunctionWriter(self, function).write(header))
+
+        return self.once(function, "f", write)
+
+    def evaluation(self, value: ir.Expr) -> str:
+        """C that gives an expression's value, owned."""
+        return f"{self.function(ir.Function('', 'def', [], value.type, body=[ir.Return(value)]))}(m)"
+
+    def conversion(self, given: Type, wanted: Type, owned: str) -> str:
+        """C that widens an owned value."""
+        if same_layout(given, wanted):
+            return owned
+
+        def write(name: str) -> None:
+            param = ir.Variable("", given)
+            convert = self.function(
+                ir.Function("", "def", [param], wanted, body=[ir.Return(widen(ir.load(param), wanted))])
+            )
+            types = self.layout.c_type(wanted), self.layout.c_type(given)
+            header = f"static {types[0]} {name}(Machine *m, {types[1]} a)"
+            self.define(header, f"{types[0]} r = {convert}(m, a);", self.layout.release(given, "a"), "return r;")
+
+        return f"{self.once((given, wanted), 'widen', write)}(m, {owned})"
+
+    def giver(self, wanted: Type) -> str:
+        """The function that evaluates a node of the tree to a value of this type. `tree.py` writes it."""
+        return self.wanted_of_nodes.setdefault(wanted, f"give{len(self.wanted_of_nodes)}")
+
+    def variable(self, variable: ir.Variable) -> str:
+        return f"V.{self._variables[variable]}"
+
+    def answer(self, query: ir.Function) -> str:
+        """The function that lends a result's value, computing it the first time."""
+
+        def write(name: str) -> None:
+            compute = f"if (!V.{name}_set) V.{name} = {self.function(query)}(m), V.{name}_set = 1;"
+            self.define(f"static {self.layout.c_type(query.returns)} {name}(Machine *m)", compute, f"return V.{name};")
+
+        return self._answers.setdefault(query, self.once(("answer", query), "answer", write))
+
+    def write_state_functions(self) -> None:
+        """What `control.h` asks of each language, apart from parsing and running."""
+        spec, layout, variable = self.spec, self.layout, self.variable
+        self.define(
+            "static void load_params(Machine *m)",
+            *(f"*(Word *)&{variable(param)} = load(m, {layout.descriptor(param.type)});" for param in spec.params),
+            *(f"{variable(constant)} = {self.evaluation(value)};" for constant, value in spec.constants.items()),
+        )
+        self.define(
+            "static void make_state(Machine *m)",
+            "m->run.output = EMPTY;" if spec.reads_output else "",
+            *(
+                f"m->at = {make.position}; {variable(state)} = {self.function(make)}(m);"
+                for state, make in spec.states.items()
+            ),
+        )
+        self._write_dump_state()
+        cases = [
+            f"case {number}: {{ m->at = {query.position}; {layout.c_type(query.returns)} r = {self.answer(query)}(m); "
+            f"return dump(m, begin_message(m), {layout.descriptor(query.returns)}, (Word *)&r); }}"
+            for number, query in enumerate(self.queries)
+        ]
+        self.define("static void dump_query(Machine *m, Int number)", "switch (number) {", *cases, "}")
+
+    def _write_dump_state(self) -> None:
+        layout, before, dumps, after = self.layout, [], [], []
+        for index, state in enumerate(self.spec.states):
+            dump = f"dump(m, base, {layout.descriptor(state.type)}, (Word *)&{self.variable(state)});"
+            if snapshot := self.spec.snapshots.get(state.type):  # Taken first, since it may itself use the wire.
+                taking = f"if (for_comparing) s{index} = {self.function(snapshot)}(m, {self.variable(state)});"
+                before.append(f"{layout.c_type(snapshot.returns)} s{index} = {{0}}; {taking}")
+                dump = f"if (for_comparing) dump(m, base, {layout.descriptor(snapshot.returns)}, (Word *)&s{index}); else {dump}"
+                after.append(layout.release(snapshot.returns, f"s{index}"))
+            dumps.append(dump)
+        opening = f"Int base = begin_message(m); put_tag(m, '(', {len(dumps)});"
+        self.define("static void dump_state(Machine *m, int for_comparing)", *before, opening, *dumps, *after)
+
+    def variables_struct(self) -> list[str]:
+        """The run's variables, and the functions that set them aside for a rerun. Written last, when all are known."""
+        layout = self.layout
+        held = {name: variable.type for variable, name in self._variables.items()}
+        held |= {name: query.returns for query, name in self._answers.items()}
+        inherited = [self._variables[variable] for variable in (*self.spec.params, *self.spec.constants)]
+        self.define("static Int machine_size(void)", "return sizeof(Whole);")
+        self.define(
+            "static void release_variables(Machine *m)",
+            "str_release(m, m->run.output);",
+            *(layout.release(type_, f"V.{name}") for name, type_ in held.items()),
+        )
+        self.define(
+            "static void suspend(Machine *m, Suspended *outer)",
+            "*outer = (Suspended){m->run, V, m->at};",
+            "m->run = (Run){.is_quiet = 1};",
+            "V = (Variables){0};",
+            *(f"V.{name} = outer->variables.{name}; {layout.retain(held[name], f'V.{name}')}" for name in inherited),
+        )
+        self.define(
+            "static void resume(Machine *m, Suspended *outer)",
+            "release_variables(m);",
+            "m->run = outer->run, V = outer->variables;",
+        )
+        members = [f"{layout.c_type(type_)} {name};" for name, type_ in held.items()]
+        members += [f"Int {name}_set;" for name in self._answers.values()]
+        return [
+            f"typedef struct {{ Int unused; {' '.join(members)} }} Variables;",
+            "typedef struct { Machine machine; Variables variables; } Whole;",
+            "typedef struct { Run run; Variables variables; Int at; } Suspended;",
+            "#define V (((Whole *)m)->variables)",
+        ]
