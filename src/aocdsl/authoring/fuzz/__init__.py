@@ -1,0 +1,1 @@
+"""Testing a language on programs made from its grammar."""

@@ -1,0 +1,167 @@
+"""A fuzzing run: rounds of Hypothesis, each steered by what ran in those before."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from itertools import count
+from time import monotonic
+from typing import Any
+
+import hypothesis
+from hypothesis.errors import Unsatisfiable
+
+from ...api import Language
+from ...errors import inert
+from ..display import counted
+from .judge import Finding, Judge, Trial, is_compared
+from .observation import PROGRAM_NAME, RUN, Outcome
+from .programs import Program, Programs
+from .vocabulary import Vocabulary
+
+ROUND_SIZE = 30
+BARREN_ROUNDS = 3  # With nothing new for this long, a small language has no more programs.
+SHRINKING_SECONDS = 20.0
+FATES = {
+    "value": "ran to the end",
+    "error": "stopped with an error",
+    "steps": "reached the step limit",
+    "unknown": "ran out of time or memory",
+    "syntax": "did not parse",
+    "crash": "crashed",
+}
+
+
+class _Over(BaseException):
+    """Leaves Hypothesis at once, which has no time limit of its own."""
+
+
+class _Found(Exception):
+    pass
+
+
+class Campaign:
+    def __init__(self, language: Language, settings: Mapping[str, Any], max_steps: int | None = None) -> None:
+        """The examples lend their params, which are often the cheaper ones to run; `settings` override them."""
+        self.judge = Judge(language, max_steps)
+        spec = self.judge.spec
+        choices = [{**params, **settings} for params in [{}, *(test.params for test in spec.tests)]]
+        distinct = {repr(params): params for params in choices}.values()
+        self._sources = [(params, Vocabulary(spec, params)) for params in distinct]
+        self._programs = Programs(spec.grammar)
+        self.finding: Finding | None = None
+        self.fates: Counter[str] = Counter()  # Of the programs that were not damaged on purpose.
+        self.damaged = 0
+        self.compared = 0
+        self.valued: Counter[str] = Counter()  # By query: the programs on which it came to a value or an error.
+        self.uncompared: Counter[str] = Counter()  # By the native engine's reason.
+        self._verdicts: dict[tuple[str, str], Finding | None] = {}
+        self._deadline = 0.0
+        self._quota = 0
+
+    @property
+    def tried(self) -> int:
+        return self.fates.total() + self.damaged
+
+    def run(self, seed: int, programs: int, seconds: float) -> None:
+        self._deadline, self._quota = monotonic() + seconds, programs
+        barren = 0
+        with closing(self.judge.native), suppress(_Over, _Found):
+            for number in count():
+                before = self.tried
+                self._round(f"{seed} {number}", *self._sources[number % len(self._sources)])
+                barren = barren + 1 if self.tried == before else 0
+                if barren >= BARREN_ROUNDS * len(self._sources):
+                    return
+
+    def summary(self) -> Iterator[str]:
+        fates = [
+            f"{self.fates[kind]:,} {words}" for kind, words in FATES.items() if self.fates[kind] or kind == "value"
+        ]
+        yield ", ".join(fates + [f"{self.damaged:,} damaged on purpose"] * bool(self.damaged))
+        if self.judge.why_no_native:
+            yield f"the engines were not compared: {inert(self.judge.why_no_native)}"
+        else:
+            yield f"the engines were compared on {counted(self.compared, 'program')}"
+        for reason, times in self.uncompared.most_common():
+            yield f"native code could not finish {times:,}: {inert(reason)}"
+        for query in self.judge.queries:
+            label, unvalued = inert(self.judge.label(query)), self.fates["value"] - self.valued[query]
+            if query in self.judge.properties:
+                yield f"{label} was checked on {counted(self.valued[query], 'program')}"
+            elif unvalued:
+                yield f"{label} was too costly on {unvalued:,} of them, so its value was not compared there"
+        if self.fates["value"] * 10 < self.fates.total() and not self.finding:
+            yield "few programs ran to the end; add examples to draw tokens from, or try --set or --max-steps"
+
+    def _round(self, seed: str, params: dict[str, Any], vocabulary: Vocabulary) -> None:
+        vocabulary.refresh()
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            max_examples=max(ROUND_SIZE // len(self._sources), 10) if self.tried < ROUND_SIZE else ROUND_SIZE,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+            report_multiple_bugs=False,
+            suppress_health_check=list(hypothesis.HealthCheck),
+            verbosity=hypothesis.Verbosity.quiet,
+        )
+        @hypothesis.given(self._programs.strategy(vocabulary))
+        def attempt(program: Program) -> None:
+            if self._verdict(program, params, vocabulary):
+                raise _Found
+
+        with suppress(Unsatisfiable):
+            attempt()
+
+    def _verdict(self, program: Program, params: dict[str, Any], vocabulary: Vocabulary) -> Finding | None:
+        """Verdicts are remembered, so that a time limit cannot make one change while it is being shrunk."""
+        if monotonic() > self._deadline or (self.tried >= self._quota and not self.finding):
+            raise _Over
+        key = program.text, repr(params)
+        if key not in self._verdicts:
+            trial = self.judge.try_program(program.text, params)
+            self._verdicts[key] = trial.finding
+            if not self.finding:
+                self._count(program, trial)
+            vocabulary.learn(_tokens_that_ran(program, trial.vm[RUN]))
+            if trial.finding:
+                self._keep(trial.finding)
+        return self._verdicts[key]
+
+    def _keep(self, finding: Finding) -> None:
+        if not self.finding:
+            self._deadline = monotonic() + SHRINKING_SECONDS
+        findings = filter(None, [self.finding, finding])
+        self.finding = min(findings, key=lambda each: (len(each.request.text), each.request.text))
+
+    def _count(self, program: Program, trial: Trial) -> None:
+        self.compared += is_compared(RUN, trial.vm, trial.native)
+        self.uncompared.update({each.value.split(";")[0] for each in trial.native.values() if each.kind == "unable"})
+        if program.is_damaged and trial.vm[RUN].kind == "syntax":
+            self.damaged += 1
+        else:
+            self.fates[trial.vm[RUN].kind] += 1
+        for query, outcome in trial.vm.items():
+            is_property = query in self.judge.properties
+            self.valued[query] += outcome.kind == "value" or (outcome.kind == "error" and not is_property)
+
+
+def _tokens_that_ran(program: Program, run: Outcome) -> Iterator[tuple[str, str]]:
+    """All of a program's tokens, or those before the instruction that failed."""
+    match run:
+        case Outcome("value"):
+            end = len(program.text)
+        case Outcome("error", _, (file, line, column)) if file == PROGRAM_NAME:
+            end = sum(len(text) + 1 for text in program.text.split("\n")[: line - 1]) + column - 1
+        case _:
+            return
+    offset = 0
+    for slot, text in program.tokens:
+        offset = program.text.find(text, offset) + len(text)
+        if offset > end:
+            return
+        yield slot, text

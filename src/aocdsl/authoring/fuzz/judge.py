@@ -1,0 +1,161 @@
+"""Trying one program: whether anything crashes, the properties hold and the engines agree."""
+
+from __future__ import annotations
+
+import ast
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from time import monotonic
+from typing import Any, NamedTuple
+
+from ...api import Language
+from ...errors import EngineError, Error, Place, inert, report
+from ...job import Job, Limits, Output
+from ...vm.machine import VirtualMachine
+from ..display import details
+from ..examples import program_of
+from .observation import OUTPUT, RUN, NativeObserver, Observation, Outcome, Request, observe
+
+FEWEST_STEPS = 10_000
+MOST_STEPS = 10_000_000
+FEWEST_SECONDS = 0.5
+MOST_SECONDS = 10.0
+PATIENCE = 2  # How often a query may run out of time, with never an answer, before it is no longer asked.
+
+
+class Finding(NamedTuple):
+    message: str
+    place: Place | None
+    details: dict[str, str]
+    request: Request
+    title: str
+    assertion: str | None
+
+    def example(self) -> str:
+        """An example block that shows it, to paste into the language file."""
+        params = ", ".join(f"{name}={_literal(value)}" for name, value in self.request.params.items())
+        body = [f"| {line}" if line else "|" for line in self.request.text.split("\n") if self.request.text]
+        head = f"//@ example {_literal(self.title)}{f' ({params})' if params else ''}:"
+        return "\n".join([head, *(f"//@   {line}" for line in [*body, *filter(None, [self.assertion])])])
+
+    def __str__(self) -> str:
+        example = "\n".join("\t".join(map(inert, line.split("\t"))) for line in self.example().split("\n"))
+        return f"{report(Error(self.message, self.place))}{details('found', self.details)}\n\n{example}"
+
+
+class Trial(NamedTuple):
+    vm: Observation
+    native: Observation  # Empty if there is no native engine.
+    finding: Finding | None
+
+
+class Judge:
+    def __init__(self, language: Language, max_steps: int | None = None) -> None:
+        self.language = language._with_claims()
+        self.spec = self.language._spec
+        self.properties = dict(zip(self.spec.properties, self.spec.declarations.properties, strict=True))
+        self.queries = [*self.spec.results, *self.properties]
+        steps, self.seconds = self._budget()
+        self.max_steps = steps if max_steps is None else Limits(max_steps=max_steps).max_steps
+        self.native = NativeObserver(self.language)
+        self.why_no_native: str | None = None
+        try:
+            self.language._builds.library()
+        except EngineError as error:
+            self.why_no_native = error.message
+        self._timeouts: Counter[tuple[str, str]] = Counter()
+        self._answered: set[tuple[str, str]] = set()
+
+    def try_program(self, text: str, params: dict[str, Any]) -> Trial:
+        keys = {query: (query, repr(params)) for query in self.queries}
+        queries = [query for query, key in keys.items() if key in self._answered or self._timeouts[key] < PATIENCE]
+        request = Request(text, params, queries, self.max_steps, self.seconds)
+        vm = observe(self.language, "vm", request)
+        self._timeouts.update(keys[query] for query in queries if query in vm and vm[query].kind == "unknown")
+        self._answered.update(keys[query] for query in queries if query in vm and vm[query].kind == "value")
+        natives = [] if self.why_no_native else list(self._native_runs(request, vm))
+        findings = [*self._crashes(request, "the VM", vm), *self._broken_properties(request, vm)]
+        for asked, native in natives:
+            findings += [*self._crashes(asked, "native code", native), *self._disagreements(asked, vm, native)]
+        return Trial(vm, natives[-1][1] if natives else {}, next(iter(findings), None))
+
+    def label(self, query: str) -> str:
+        return f'always "{self.properties[query].title}"' if query in self.properties else query
+
+    def _native_runs(self, request: Request, vm: Observation) -> Iterator[tuple[Request, Observation]]:
+        """Code that counts steps is not the code that users run, so whatever ends is also run without a limit."""
+        request = request._replace(
+            queries=[each for each in request.queries if each in vm and vm[each].kind != "unknown"]
+        )
+        if vm[RUN].kind not in ("steps", "unknown"):
+            free = request._replace(
+                max_steps=None, queries=[each for each in request.queries if vm[each].kind != "steps"]
+            )
+            yield free, self.native.observe(free)
+        yield request, self.native.observe(request)
+
+    def _crashes(self, request: Request, engine: str, seen: Observation) -> Iterator[Finding]:
+        for query, outcome in seen.items():
+            if outcome.kind == "crash":
+                message = f"{engine} crashed on {self.label(query)}: {outcome.value}"
+                yield Finding(message, None, {}, request, "nothing crashes", self._assertion(query, outcome))
+
+    def _broken_properties(self, request: Request, vm: Observation) -> Iterator[Finding]:
+        results = {name: vm[name] for name in self.spec.results if name in vm}
+        failures = [outcome.value for outcome in results.values() if outcome.kind == "error"]
+        for query, claim in self.properties.items():
+            match vm.get(query):
+                case Outcome("value", False):
+                    problem = "does not hold"
+                case Outcome("error", message) if message not in failures:  # A result's own error is no fault of it.
+                    problem = f"cannot be worked out: {message}"
+                case _:
+                    continue
+
+            values = {name: str(outcome) for name, outcome in results.items()}
+            assertion = ast.unparse(claim.value)
+            yield Finding(f"{self.label(query)} {problem}", claim.place, values, request, claim.title, assertion)
+
+    def _disagreements(self, request: Request, vm: Observation, native: Observation) -> Iterator[Finding]:
+        for query in (query for query in vm if is_compared(query, vm, native)):
+            if not vm[query].agrees_with(native[query]):
+                limit = f", with --max-steps {request.max_steps}" if request.max_steps is not None else ""
+                message = f"the engines disagree on {self.label(query)}{limit}; this is a bug in aocdsl"
+                values = {"vm": str(vm[query]), "native": str(native[query])}
+                yield Finding(message, None, values, request, "the engines agree", self._assertion(query, vm[query]))
+
+    def _assertion(self, query: str, outcome: Outcome) -> str | None:
+        if query in self.properties:
+            return ast.unparse(self.properties[query].value)
+        if outcome.kind in ("syntax", "error"):
+            return f"fails {_literal(outcome.value)}"
+        if query == RUN:
+            return None
+        return f"{query} == {_literal(outcome.value) if outcome.kind == 'value' else query}"
+
+    def _budget(self) -> tuple[int, float]:
+        """Steps and seconds for a program: little, unless the language's own examples take more just to run."""
+        steps, seconds = FEWEST_STEPS, FEWEST_SECONDS
+        for test in (test for test in self.spec.tests if test.example.fails is None):
+            params, limits = self.spec.interface.settle(test.params), Limits(MOST_SECONDS, MOST_STEPS)
+            job = Job(self.spec.interface, program_of(test.example), params, limits, Output(keep=False))
+            machine, began = VirtualMachine(self.spec, job), monotonic()
+            job.start_clock()
+            with suppress(Error):
+                machine.execute()
+                steps = max(steps, 2 * (MOST_STEPS - (machine.steps_left or 0)))
+                seconds = max(seconds, 4 * (monotonic() - began))
+        return steps, min(seconds, MOST_SECONDS)
+
+
+def is_compared(query: str, vm: Observation, native: Observation) -> bool:
+    """Whether both engines gave an answer that the other owes too."""
+    if query == OUTPUT and not is_compared(RUN, vm, native):
+        return False
+    return all(query in seen and seen[query].kind not in ("unknown", "unable", "crash") for seen in (vm, native))
+
+
+def _literal(value: object) -> str:
+    return json.dumps(value, ensure_ascii=not value.isprintable()) if isinstance(value, str) else repr(value)

@@ -1,0 +1,85 @@
+"""A Hypothesis strategy for programs. The grammar gives their shape, and a `Vocabulary` their tokens."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+from hypothesis.extra.lark import from_lark
+
+from ...errors import ParseError
+from ...language.grammar import Grammar
+from ...language.syntax_errors import parse
+from ...source import Source
+from ..specimens import is_ignored, join_tokens
+from .skeleton import STATEMENT_END, Skeleton
+from .vocabulary import ALPHABET, Daring, Vocabulary, any_text
+
+# No token holds these, so they can mark tokens off in the one string that `from_lark` gives.
+TOKEN_END, SLOT_END = "\0", "\1"
+# How daring a program's tokens are, and whether it is then damaged, to compare the engines' syntax errors.
+KINDS = [(Daring.KNOWN, False)] * 3 + [(Daring.TAME, False)] * 2 + [(Daring.WILD, False), (Daring.TAME, True)]
+
+
+class Program(NamedTuple):
+    text: str
+    tokens: list[tuple[str, str]]  # Each after its slot.
+    is_damaged: bool = False
+
+
+class Programs:
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+        skeleton = Skeleton(grammar)
+        self._slots = skeleton.slots
+        self._gap = " " if is_ignored(grammar, " ") else ""
+        ignored = [any_text(terminal) for terminal in grammar.terminals.values() if terminal.ignored]
+        self._filler = st.one_of(st.just(""), *ignored)
+        explicit = {slot: self._token(slot) for slot in skeleton.slots}
+        if skeleton.has_statements:
+            explicit[STATEMENT_END] = st.just(_marked("", "\n" if is_ignored(grammar, "\n") else ""))
+        # Making this strategy is slow, so there is one, whose tokens follow the program that is being drawn.
+        self._shapes = from_lark(skeleton.lark, explicit=explicit, alphabet=st.just(" "))
+        self._drawing: tuple[Vocabulary, Daring]
+
+    def strategy(self, vocabulary: Vocabulary) -> st.SearchStrategy[Program]:
+        @st.composite
+        def programs(draw: st.DrawFn) -> Program:
+            daring, is_damaged = draw(st.sampled_from(KINDS))
+            self._drawing = vocabulary, daring
+            tokens = [piece.partition(SLOT_END)[::2] for piece in draw(self._shapes).split(TOKEN_END)]
+            text = self._join([text for _, text in tokens if text])
+            return Program(self._damage(draw, text), [], True) if is_damaged else Program(text, tokens)
+
+        return programs()
+
+    def _token(self, slot: str) -> st.SearchStrategy[str]:
+        @st.composite
+        def token(draw: st.DrawFn) -> str:
+            vocabulary, daring = self._drawing
+            marked = _marked(slot, draw(vocabulary.texts(slot, self._slots[slot], daring)))
+            return marked + _marked("", draw(self._filler)) if daring is Daring.WILD else marked
+
+        return token()
+
+    def _join(self, tokens: list[str]) -> str:
+        """The first spacing that parses. With none, tokens run together; with too much, a token may not match."""
+        spacings = [join_tokens(tokens, self._gap), self._gap.join(tokens), "".join(tokens)]
+        for text in dict.fromkeys(spacings):
+            with suppress(ParseError):
+                parse(self._grammar, Source.of(text, ""))
+                return text.rstrip("\n")
+        return spacings[0].rstrip("\n")
+
+    def _damage(self, draw: st.DrawFn, text: str) -> str:
+        literals = [terminal.literal for terminal in self._grammar.terminals.values() if terminal.literal]
+        insertions = st.one_of(st.sampled_from(["", *literals]), st.text(ALPHABET, max_size=2))
+        for _ in range(draw(st.integers(1, 2))):
+            at = draw(st.integers(0, len(text)))
+            text = text[:at] + draw(insertions) + text[at + draw(st.integers(0, 3)) :]
+        return text.rstrip("\n")
+
+
+def _marked(slot: str, text: str) -> str:
+    return f"{slot}{SLOT_END}{text}{TOKEN_END}"
