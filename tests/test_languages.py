@@ -78,7 +78,7 @@ def test_case(case, engine):
         with pytest.raises(aocdsl.ProgramError) as refusal:
             language.run(program, case.get("set"), engine, timeout=60)
         assert (refusal.value.file, refusal.value.line) == ("<program>", case["error_line"])
-        assert refusal.value.engine == engine
+        assert refusal.value.engine in (engine, None)  # A saved web page is refused before any engine sees it.
     else:
         wanted = case.get("results") or {"output": case["output"]}
         assert answers(language, program, engine, wanted, case.get("set")) == wanted

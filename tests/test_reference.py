@@ -1,0 +1,52 @@
+"""The reference pages leave out nothing that the product offers."""
+
+import re
+from importlib import import_module
+
+import pytest
+from support import GRAMMARS, ROOT
+
+import aocdsl
+from aocdsl.backends import BUNDLED
+from aocdsl.language.check.expressions import RUN_NAMES
+from aocdsl.language.check.functions import NAMES
+from aocdsl.language.declarations import KEYWORDS
+from aocdsl.language.primitives import TABLE
+
+
+def lines_of(page):
+    return (ROOT / "docs" / page).read_text(encoding="utf-8").splitlines()
+
+
+def names_in_code(lines):
+    """The words that begin a `code span`."""
+    return {name for line in lines for span in re.findall("`([^`]+)`", line) for name in re.findall(r"^\w+", span)}
+
+
+def test_every_declaration_and_function_is_listed():
+    tables = [line for line in lines_of("language-files.md") if line.startswith("|")]
+    assert {*KEYWORDS, *NAMES, *RUN_NAMES} - names_in_code(tables) == set()
+
+
+@pytest.mark.parametrize("type_", ["int", "float", "str", "list", "dict", "set"])
+def test_the_methods_listed_are_those_there_are(type_):
+    methods = {row.spelling[1:] for row in TABLE if f"(self: {type_}" in row.signature}
+    methods |= {"items", "keys", "values"} if type_ == "dict" else set()
+    rows = [line.split("|")[2] for line in lines_of("language-files.md") if line.startswith(f"| `{type_}` |")]
+    assert names_in_code(rows) == methods
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_every_method_of_a_backend_is_listed(name):
+    backend = getattr(import_module(f"aocdsl.backends.{BUNDLED[name]}"), name)
+    section = "\n".join(lines_of("backends.md")).split(f"### `{name}")[1].split("\n#")[0]
+    methods = {method for method in vars(backend) if not method.startswith("_")} - {"draw", "snapshot"}
+    assert methods - names_in_code(section.splitlines()[1:]) == set()
+
+
+@pytest.mark.parametrize("path", sorted(GRAMMARS.glob("*.lark")), ids=lambda path: path.stem)
+def test_every_param_and_result_of_a_language_is_listed(path):
+    language, lines = aocdsl.load(path), lines_of("languages.md")
+    row = [line for line in lines if line.startswith(f"| `{path.stem}` |")]
+    entry = "\n".join(row) or "\n".join(lines).split(f"## {path.stem}\n")[1].split("\n## ")[0]
+    assert {*language.params, *language.results} - set(re.findall(r"\w+", entry)) == set()
