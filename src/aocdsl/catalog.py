@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from .errors import UsageError, did_you_mean
+from .source import similar_file
 
 PACKAGE = os.path.dirname(os.path.abspath(__file__))
 SUFFIX = ".lark"
@@ -35,5 +36,7 @@ def find(name_or_path: str) -> str:
         return name + SUFFIX
     if os.path.isdir(name_or_path):
         raise UsageError(f"{name_or_path} is a directory, not a language file")
-    hint = did_you_mean(name, languages) or "; `aocdsl list` shows the bundled ones"
+    hint = (
+        similar_file(name + SUFFIX, SUFFIX) or did_you_mean(name, languages) or "; `aocdsl list` shows the bundled ones"
+    )
     raise UsageError(f"there is no language file or bundled language called {name_or_path}{hint}")

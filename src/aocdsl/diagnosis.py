@@ -27,6 +27,7 @@ MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,3}<(html|head|body|me
 LOGIN = re.compile(r"\b(please|must|to) (log|sign) ?in\b", re.I)
 SERVER_ERROR = re.compile(r"\s*(HTTP/\d|[45]\d\d:? (Bad|Unauthorized|Forbidden|Not Found|Internal|Service|Too Many))")
 GRAMMAR = re.compile(r"^(//@ *(param|state|on|result) |\??start *:.*\S|%import |%ignore )", re.M)
+COLOR_CODES = "this file holds a terminal's colour codes; save it without them"
 FENCE = re.compile(r"\s*```")
 
 # What word processors and web pages put in place of plain characters: its name, and what was meant.
@@ -57,7 +58,7 @@ def diagnose(error: ParseError, source: Source, language: Language) -> None:
     cause = _wrong_kind_of_file(head) or (GRAMMAR.search(head) and "this is a language file, not a program") or slip
     if not cause and not is_unfinished and _is_near_the_start(head, place) and not (is_one_word and near_miss):
         cause = _program_for(source, tried=language._source)
-    _add(error, cause or near_miss)
+    _add(error, cause or near_miss or (COLOR_CODES if "\x1b[" in head else None))
 
 
 def diagnose_language(error: LanguageError, source: Source) -> None:
@@ -103,7 +104,11 @@ def _odd_character(place: Place, whole_line: bool = False) -> str | None:
     before, after = place.text[max(0, spot - NEARBY) : spot], place.text[spot : spot + NEARBY]
     if not whole_line:
         before, after = before.rpartition(" ")[2], after if after[:1] in "\"'" else after.partition(" ")[0]
+    if "\x1b[" in before + after:
+        return COLOR_CODES
     for char in after + before[::-1]:
+        if unicodedata.combining(char):
+            return f"this line has an accent stored apart from its letter (U+{ord(char):04X}); type the letter again"
         if found := _stand_in(char):
             name, meant = found
             fix = "delete it" if not meant else "type a plain space" if meant == " " else f"type a plain {meant}"
@@ -113,7 +118,7 @@ def _odd_character(place: Place, whole_line: bool = False) -> str | None:
 
 def _stand_in(char: str) -> tuple[str, str] | None:
     if char.isascii():
-        return None
+        return None if char.isprintable() or char.isspace() else ("a control character", "")
     if char in STAND_INS:
         return STAND_INS[char]
     name, plain = f"the character {unicodedata.name(char, '').lower()}".strip(), unicodedata.normalize("NFKC", char)

@@ -92,7 +92,7 @@ class Source:
                     if len(pieces) << 20 > MAX_BYTES:
                         raise _too_large(name, fault)
         except OSError as error:
-            raise UsageError(f"cannot read {name}: {error.strerror}{_similar_file(path)}") from None
+            raise UsageError(f"cannot read {name}: {error.strerror}{similar_file(path)}") from None
         return cls.of(b"".join(pieces), name, fault)
 
     def refuse_documents(self, language: Source | None = None, fault: type[Error] = ParseError) -> None:
@@ -131,13 +131,14 @@ def _too_large(name: str, fault: type[Error]) -> Error:
     return fault(f"{name} is larger than the limit of {MAX_BYTES >> 30} GiB")
 
 
-def _similar_file(path: str) -> str:
+def similar_file(path: str, suffix: str = "") -> str:
     """Point from a missing file to one with a like name, such as the `input.txt.txt` of hidden extensions."""
     folder, name = os.path.split(path)
     try:
-        return "" if os.path.lexists(path) else did_you_mean(name, os.listdir(folder or "."), cutoff=0.75)
+        others = [other for other in os.listdir(folder or ".") if suffix in other.lower()]
     except OSError:
         return ""
+    return "" if name in others else did_you_mean(name, others, cutoff=0.75)
 
 
 def _decode(data: bytes, name: str, fault: type[Error]) -> str:
@@ -153,12 +154,20 @@ def _decode(data: bytes, name: str, fault: type[Error]) -> str:
     except UnicodeDecodeError as error:
         if not mark and b"\0" in body:
             raise binary from None
-        readable = Source.of(body[: error.start].decode(encoding) + "\ufffd", name)
+        place = _place_after(body[: error.start].decode(encoding), "\ufffd", name)
         message = f"this is binary data, or text in an unknown encoding: byte {body[error.start]:#04x} is unreadable"
-        raise fault(f"{message}; save the file as UTF-8", readable.place(len(readable.text) - 1)) from None
+        raise fault(f"{message}; save the file as UTF-8", place) from None
     if "\0" in text:
-        raise binary
+        before = text[: text.index("\0")]
+        if not before or not before.replace("\n", "").replace("\r", "").replace("\t", "").isprintable():
+            raise binary
+        raise fault("this is binary data, not text: there is a NUL character here", _place_after(before, "\0", name))
     return text
+
+
+def _place_after(text: str, culprit: str, name: str) -> Place:
+    readable = Source.of(text + culprit, name)
+    return readable.place(len(readable.text) - 1)
 
 
 def _guess_encoding(data: bytes) -> str:

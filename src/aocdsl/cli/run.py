@@ -101,7 +101,8 @@ def main(arguments: Namespace) -> int:
         pictures = Pictures(arguments, language)
     printer = Printer(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
-    run = language._prepare(Source.read(arguments.program), params, arguments.engine, limits, output)
+    source = Source.read(arguments.program)
+    run = language._prepare(source, params, arguments.engine, limits, output)
     run._job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         from .progress import Progress
@@ -112,8 +113,9 @@ def main(arguments: Namespace) -> int:
     finally:
         if printer.progress:
             printer.progress.stop()
-    if not run._job.source.size and not any(isinstance(error, ParseError) for error in errors):
-        printer.note(f"note: the program in {inert(run._job.source.name)} is empty")
+    is_empty = not source.size or source.data.isspace()
+    if is_empty and not any(isinstance(error, ParseError) for error in errors):
+        printer.note(f"note: the program in {inert(source.name)} is empty")
     if arguments.json:
         print_json(results, run.output, run.engine, errors[0] if errors else None)
     for error in errors:

@@ -17,6 +17,8 @@ MOST_GROUPS, MOST_MEMBERS = 60, 200
 MOST_STACKS, MOST_STACKED = 24, 24
 MOST_ROWS = 40
 LONGEST_LABEL, LONGEST_TEXT = 24, 400
+POINT_WEIGHT, LABEL_WEIGHT = 14, 150
+MOST_EXACT_POINTS, RESOLUTION = 5000, 1200
 FURTHEST = 1e150  # Distances between points must not overflow.
 
 CELL_COLORS = bytes([0, *(1 + number % len(COLORS) for number in range(255))])
@@ -27,37 +29,44 @@ class Canvas:
 
     def __init__(self) -> None:
         self._figures: list[Figure] = []
+        self._weight = 0
 
     def pixels(self, rows: Iterable[Iterable[int]]) -> None:
         """Rows of cells, from the top. A cell is off if it is 0 or False; other numbers choose colours."""
         packed = [_cells(list(row)) for row in rows]
         if width := max(map(len, packed), default=0):
+            self._weight += width * len(packed) // 2
             self._figures.append(figures.Pixels(tuple(row.ljust(width, b"\0") for row in packed)))
 
     def ring(self, items: Iterable[object]) -> None:
         """Items in a circle, clockwise from the top."""
-        self._figures.append(figures.Ring(_labels(list(items), MOST_RING_ITEMS)))
+        self._figures.append(figures.Ring(self._labels(list(items), MOST_RING_ITEMS)))
 
     def groups(self, groups: Iterable[Iterable[object]]) -> None:
         """Items that belong together, in a colour for each group."""
         every = list(groups)
-        shown = tuple(_labels(list(group), MOST_MEMBERS) for group in every[:MOST_GROUPS])
+        self._weight += LABEL_WEIGHT * len(every)
+        shown = tuple(self._labels(list(group), MOST_MEMBERS) for group in every[:MOST_GROUPS])
         self._figures.append(figures.Groups(shown, len(every)))
 
     def stacks(self, stacks: Mapping[Any, Iterable[object]]) -> None:
         """Piles side by side, by name, each listed from the bottom up."""
         first = islice(stacks.items(), MOST_STACKS)
-        shown = tuple((_label(name), _labels(list(items)[::-1], MOST_STACKED)) for name, items in first)
+        shown = tuple((_label(name), self._labels(list(items)[::-1], MOST_STACKED)) for name, items in first)
         self._figures.append(figures.Stacks(shown, len(stacks)))
 
     def lines(self, paths: Iterable[Iterable[Point]], marker: Point | None = None) -> None:
         """Paths through `(x, y)` points, with y upwards, scaled to fit. `marker` is a point to pick out."""
-        drawn = (tuple(map(_point, path)) for path in paths)
-        self._figures.append(figures.Lines(tuple(filter(None, drawn)), None if marker is None else _point(marker)))
+        drawn = tuple(filter(None, (tuple(map(_point, path)) for path in paths)))
+        figure = figures.Lines(drawn, None if marker is None else _point(marker))
+        points = sum(map(len, drawn))
+        self._weight += POINT_WEIGHT * points
+        self._figures.append(_simplified(figure) if points > MOST_EXACT_POINTS else figure)
 
     def table(self, rows: Mapping[Any, object]) -> None:
         """Values by name."""
         shown = tuple((_label(key), _label(value, LONGEST_TEXT)) for key, value in islice(rows.items(), MOST_ROWS))
+        self._weight += LABEL_WEIGHT * len(rows)
         self._figures.append(figures.Table(shown, len(rows)))
 
     def text(self, text: str) -> None:
@@ -66,6 +75,10 @@ class Canvas:
         if len(lines) > MOST_ROWS:
             lines[MOST_ROWS:] = [figures.more(len(lines) - MOST_ROWS)]
         self._figures += [figures.Caption(_label(line, LONGEST_TEXT)) for line in lines]
+
+    def _labels(self, items: Sequence[object], most: int) -> Labels:
+        self._weight += LABEL_WEIGHT * len(items)
+        return Labels(tuple(map(_label, items[:most])), len(items))
 
 
 class _Brief(reprlib.Repr):
@@ -102,10 +115,6 @@ def _label(item: object, length: int = LONGEST_LABEL) -> str:
     return clipped(inert(item[: length + 1]) if isinstance(item, str) else brief(item), length)
 
 
-def _labels(items: Sequence[object], most: int) -> Labels:
-    return Labels(tuple(map(_label, items[:most])), len(items))
-
-
 def _cells(row: list[int]) -> bytes:
     try:
         return bytes(row).translate(CELL_COLORS)
@@ -118,3 +127,24 @@ def _point(point: Point) -> Point:
     if not isfinite(x + y) or max(abs(x), abs(y)) > FURTHEST:
         raise ValueError(f"the point ({x:g}, {y:g}) is too far away to draw")
     return x, y
+
+
+def _simplified(figure: figures.Lines) -> figures.Lines:
+    """The same to the eye, without the strokes that are too short to see or that go over earlier ones."""
+    left, bottom, right, top = figure.bounds()
+    unit = max(right - left, top - bottom, 1e-9) / RESOLUTION
+    seen: set[tuple[tuple[int, int], tuple[int, int]]] = set()
+    paths: list[list[Point]] = []
+    for path in figure.paths:
+        start, start_cell = path[0], None
+        for point in path:
+            cell = round((point[0] - left) / unit), round((point[1] - bottom) / unit)
+            if cell == start_cell:
+                continue
+            if (stroke := (start_cell or cell, cell)) not in seen:
+                seen.add(stroke)
+                if not paths or paths[-1][-1] is not start:
+                    paths.append([start])
+                paths[-1].append(point)
+            start, start_cell = point, cell
+    return figures.Lines(tuple(map(tuple, paths)), figure.marker)

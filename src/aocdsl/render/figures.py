@@ -84,6 +84,7 @@ class Panel:
 
     name: str
     figures: tuple[Figure, ...]
+    weight: int = 0  # What it costs to draw and to keep: about the bytes that all of it would take in a page.
 
 
 def color_of(index: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import Place, RunError, inert
 from .canvas import Canvas, brief
-from .figures import Caption, Figure, Panel, Value, more
+from .figures import Panel, Value, more
 
 MOST_NESTED = 8
 
@@ -31,33 +31,27 @@ def _panels(name: str, value: object, forgiving: bool) -> Iterator[Panel]:
         entries = value.items() if isinstance(value, dict) else enumerate(value)
         first = [entry for entry, _ in zip(entries, range(MOST_NESTED), strict=False)]
         if any(_is_backend(item) for _, item in first):
-            yield from (Panel(f"{name}[{brief(key)}]", _figures(item, forgiving)) for key, item in first)
+            yield from (_panel(f"{name}[{brief(key)}]", item, forgiving) for key, item in first)
             if len(value) > len(first):
                 yield Panel(name, (Value(more(len(value) - len(first))),))
             return
-    yield Panel(name, _figures(value, forgiving))
+    yield _panel(name, value, forgiving)
 
 
-def _figures(value: Any, forgiving: bool) -> tuple[Figure, ...]:
+def _panel(name: str, value: Any, forgiving: bool) -> Panel:
     if not _is_backend(value):
-        return (Value(brief(value)),)
-    if not _draws(type(value)):
-        return _as_fields(value)
+        return Panel(name, (Value(brief(value)),), len(value) if isinstance(value, set) else 0)  # A set is sorted.
     canvas = Canvas()
     try:
-        value.draw(canvas)
+        value.draw(canvas) if _draws(type(value)) else canvas.table(fields_of(value))
     except Exception as error:
         message = f"{type(value).__name__}.draw failed: {type(error).__name__}: {error}"
-        if forgiving:
-            return (*_as_fields(value), Caption(inert(message)))
-        raise RunError(message, _place_in_draw(error)) from error
-    return tuple(canvas._figures) or (Value("empty"),)
-
-
-def _as_fields(value: object) -> tuple[Figure, ...]:
-    canvas = Canvas()
-    canvas.table(fields_of(value))
-    return tuple(canvas._figures)
+        if not forgiving:
+            raise RunError(message, _place_in_draw(error)) from error
+        canvas = Canvas()
+        canvas.table(fields_of(value))
+        canvas.text(message)
+    return Panel(name, tuple(canvas._figures) or (Value("empty"),), canvas._weight)
 
 
 def _is_backend(value: object) -> bool:

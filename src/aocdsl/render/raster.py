@@ -14,8 +14,9 @@ from .shapes import Bitmap, Box, Label, Scene, Stroke
 
 FONTS = ("DejaVuSansMono.ttf", "Menlo.ttc", "consola.ttf", "LiberationMono-Regular.ttf")
 ANCHORS = {"start": "lm", "middle": "mm", "end": "rm"}
-CELL_PALETTE = bytes.fromhex("".join((UNLIT, *COLORS)).replace("#", ""))
+CELL_PALETTE = bytes.fromhex("".join((UNLIT, *COLORS, BACKGROUND)).replace("#", ""))
 SMALLEST_RULED_CELL = 5
+GIF_COLORS = 240
 SMOOTHING = 2  # Pillow does not smooth edges, so a scene is painted this much too large and then reduced.
 ANIMATION_MS, SHORTEST_FRAME_MS, LONGEST_FRAME_MS, LAST_FRAME_MS = 10_000, 40, 600, 2500
 
@@ -26,8 +27,9 @@ def png(scene: Scene) -> bytes:
 
 def gif(scenes: Sequence[Scene]) -> bytes:
     height = max(scene.height for scene in scenes)
-    images = (_painted(scene._replace(height=height), zoom=1) for scene in scenes)
-    first, *rest = (image.quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE) for image in images)
+    scenes = [scene._replace(height=height) for scene in scenes]
+    palette = _palette([*scenes[:: len(scenes) // 4 + 1], scenes[-1]])
+    first, *rest = (_painted(scene, zoom=1).quantize(palette=palette, dither=Image.Dither.NONE) for scene in scenes)
     pause = min(max(ANIMATION_MS // len(scenes), SHORTEST_FRAME_MS), LONGEST_FRAME_MS)
     return _encoded(
         first, "GIF", save_all=True, append_images=rest, loop=0, duration=[pause] * len(rest) + [LAST_FRAME_MS]
@@ -36,6 +38,16 @@ def gif(scenes: Sequence[Scene]) -> bytes:
 
 def bitmap_png(bitmap: Bitmap) -> bytes:
     return _encoded(_cells(bitmap, zoom=1), "PNG")
+
+
+def _palette(scenes: Sequence[Scene]) -> Image.Image:
+    """One palette for all frames: colours do not flicker, and a frame stores only what changed."""
+    sheet = Image.new("RGB", (scenes[0].width, scenes[0].height * len(scenes)))
+    for number, scene in enumerate(scenes):
+        sheet.paste(_painted(scene, zoom=1), (0, number * scene.height))
+    palette = sheet.quantize(GIF_COLORS, Image.Quantize.FASTOCTREE)
+    palette.putpalette(CELL_PALETTE + bytes(palette.getpalette() or [])[: 3 * GIF_COLORS])
+    return palette
 
 
 def _encoded(image: Image.Image, kind: str, **options: object) -> bytes:
@@ -68,13 +80,13 @@ def _painted(scene: Scene, zoom: int) -> Image.Image:
 def _cells(bitmap: Bitmap, zoom: int) -> Image.Image:
     columns, rows, cell = len(bitmap.rows[0]), len(bitmap.rows), bitmap.cell * zoom
     image = Image.frombytes("P", (columns, rows), b"".join(bitmap.rows))
-    image.putpalette(CELL_PALETTE + bytes.fromhex(BACKGROUND[1:]))
+    image.putpalette(CELL_PALETTE)
     size = (max(1, round(columns * cell)), max(1, round(rows * cell)))
     if bitmap.cell < 1:
         return image.convert("RGB").resize(size, Image.Resampling.BOX)
     image = image.resize(size, Image.Resampling.NEAREST)
     if bitmap.cell >= SMALLEST_RULED_CELL:
-        background, step = len(CELL_PALETTE) // 3, int(cell)
+        background, step = len(COLORS) + 1, int(cell)
         for x in range(step, size[0] + 1, step):
             image.paste(background, (x - zoom, 0, x, size[1]))
         for y in range(step, size[1] + 1, step):

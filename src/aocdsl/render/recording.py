@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..language.tree import Node
-from .figures import Caption, Figure, Groups, Lines, Panel, Pixels, Ring, Stacks, Table, Value
+from .figures import Figure, Lines, Panel, Stacks
 from .panels import panels_of
 
-FEWEST_FRAMES = 64
-BUDGET = 6_000_000  # For all frames, in about the bytes that they take in a page.
-POINT_WEIGHT, LABEL_WEIGHT = 14, 150
+FEWEST_FRAMES = 8
+SHORT_RUN = 64  # Worth ten times the budget to show in full.
+BUDGET = 6_000_000  # For all frames, in the units of `Panel.weight`.
 
 
 class Frame(NamedTuple):
@@ -40,8 +40,9 @@ class Recording:
     def before_step(self, node: Node, action: str, state: Callable[[], Mapping[str, object]]) -> None:
         if self._step % self._stride == 0:
             self._frames.append(frame := self._frame(state()))
-            weight = 1 + sum(_weight(figure) for panel in frame.panels for figure in panel.figures)
-            if len(self._frames) >= min(self._most, max(FEWEST_FRAMES, BUDGET // weight)):
+            weight = 1 + sum(panel.weight for panel in frame.panels)
+            affordable = max(FEWEST_FRAMES, min(SHORT_RUN, 10 * BUDGET // weight), BUDGET // weight)
+            if len(self._frames) >= min(self._most, affordable):
                 del self._frames[1::2]
                 self._stride *= 2
         self._step += 1
@@ -53,25 +54,6 @@ class Recording:
 
     def _frame(self, state: Mapping[str, object]) -> Frame:
         return Frame(self._step, self._node, self._action, panels_of(state))
-
-
-def _weight(figure: Figure) -> int:
-    """What a figure costs to draw and to keep."""
-    match figure:
-        case Pixels(rows):
-            return len(rows) * len(rows[0]) // 2
-        case Lines(paths):
-            return POINT_WEIGHT * sum(map(len, paths))
-        case Ring(items):
-            return LABEL_WEIGHT * items.count
-        case Groups(groups, count):
-            return LABEL_WEIGHT * (count + sum(group.count for group in groups))
-        case Stacks(stacks):
-            return LABEL_WEIGHT * sum(1 + items.count for _, items in stacks)
-        case Table(_, count):
-            return LABEL_WEIGHT * count
-        case Caption() | Value():
-            return LABEL_WEIGHT
 
 
 def _steadied(frames: list[Frame]) -> list[Frame]:
