@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ..language import ir
 from ..language.check.conversions import widen
+from ..language.effects import types_within
 from ..language.spec import Spec
 from ..language.types import Type, same_layout
 from .functions import FunctionWriter
@@ -117,17 +118,24 @@ class Unit:
         self.define("static void dump_query(Machine *m, Int number)", "switch (number) {", *cases, "}")
 
     def _write_dump_state(self) -> None:
-        layout, before, dumps, after = self.layout, [], [], []
-        for index, state in enumerate(self.spec.states):
-            dump = f"dump(m, base, {layout.descriptor(state.type)}, (Word *)&{self.variable(state)});"
-            if snapshot := self.spec.snapshots.get(state.type):  # Taken first, since it may itself use the wire.
-                taking = f"if (for_comparing) s{index} = {self.function(snapshot)}(m, {self.variable(state)});"
-                before.append(f"{layout.c_type(snapshot.returns)} s{index} = {{0}}; {taking}")
-                dump = f"if (for_comparing) dump(m, base, {layout.descriptor(snapshot.returns)}, (Word *)&s{index}); else {dump}"
-                after.append(layout.release(snapshot.returns, f"s{index}"))
-            dumps.append(dump)
-        opening = f"Int base = begin_message(m); put_tag(m, '(', {len(dumps)});"
-        self.define("static void dump_state(Machine *m, int for_comparing)", *before, opening, *dumps, *after)
+        layout, states = self.layout, self.spec.states
+        self.define(
+            "static void dump_state(Machine *m)",
+            f"Int base = begin_message(m); put_tag(m, '(', {len(states)});",
+            *(f"dump(m, base, {layout.descriptor(each.type)}, (Word *)&{self.variable(each)});" for each in states),
+        )
+        lines = []
+        for type_, method in self.spec.snapshots.items():
+            if type_ in types_within(method.returns, self.spec.fields):  # A copy of itself: its fields will do.
+                continue
+            lines += [
+                f"if (type == {layout.descriptor(type_)}) {{",
+                f"    {layout.c_type(method.returns)} snapshot = {self.function(method)}(m, object);",
+                f"    dump(m, base, {layout.descriptor(method.returns)}, (Word *)&snapshot);",
+                f"    {layout.release(method.returns, 'snapshot')} return 1;",
+                "}",
+            ]
+        self.define("static int dump_snapshot(Machine *m, Int base, const Type *type, void *object)", *lines, "return 0;")
 
     def variables_struct(self) -> list[str]:
         """The run's variables, and the functions that set them aside for a rerun. Written last, when all are known."""

@@ -10,13 +10,13 @@ static void release_variables(Machine *m);
 static void parse_program(Machine *m);
 static void run_program(Machine *m);
 static void run_node(Machine *m, uint32_t node);
-static void dump_state(Machine *m, int for_comparing);
+static void dump_state(Machine *m);
 static void dump_query(Machine *m, Int number);
 
 static void flush(Machine *m) {
     Buffer unwritten = m->unwritten;
     m->unwritten.size = 0;
-    if (unwritten.size) call_host(m, "write", &unwritten);
+    if (unwritten.size) call_host(m, "write", unwritten.bytes, unwritten.size);
 }
 
 /* Python asks for attention to stop the run or to see its output. Under a step limit, every step gets it. */
@@ -97,7 +97,9 @@ typedef struct {
 /* As the VM's `repeat`: the state is compared with the first one seen and with a recent one, and looking may take
  * half of the run's time. Gives the period found, or 0. */
 static Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
-    dump_state(m, 1);
+    m->is_comparing = 1;
+    dump_state(m);
+    m->is_comparing = 0;
     put(m, &m->run.emitted, sizeof(Int));
     put(m, &m->run.next_pc, sizeof(Int));
     for (int i = 0; i < 2; i++)
@@ -151,7 +153,7 @@ OUTLINE void serve(Machine *m, Int request) {
     m->run.is_quiet = request != REQUEST_EXECUTE;
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
-    else if (request == REQUEST_STATE) dump_state(m, 0);
+    else if (request == REQUEST_STATE) dump_state(m);
     else dump_query(m, request);
     flush(m);
     m->reply = m->wire.bytes;

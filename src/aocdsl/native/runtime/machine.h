@@ -59,7 +59,7 @@ typedef struct Machine {
     Int allocations;
 
     Run run;
-    Int depth, is_parsed, last_serial;
+    Int depth, is_parsed, is_comparing, last_serial;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;

@@ -22,6 +22,9 @@ static Int begin_message(Machine *m) {
     return m->last_serial;
 }
 
+/* Each language defines this: it dumps what an object's `snapshot` method gives, if it has one. */
+static int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
+
 /* Write a value. An object goes as a list of its fields, and whatever is met twice as a reference to the first. */
 static void dump(Machine *m, Int base, const Type *type, const Word *value) {
     const Type *part;
@@ -30,6 +33,7 @@ static void dump(Machine *m, Int base, const Type *type, const Word *value) {
         Header *header = POINTER(*value);
         if (header->serial > base) return put_tag(m, 'r', header->serial - base - 1);
         header->serial = ++m->last_serial;
+        if (m->is_comparing && dump_snapshot(m, base, type, header)) return;
     }
     switch (type->kind) {
     case BOOL: return put(m, *value ? "T" : "F", 1);
@@ -90,18 +94,20 @@ static Word load(Machine *m, const Type *type) {
     return count < 0 ? -(uint64_t)size : (uint64_t)size;
 }
 
-static void call_host(Machine *m, const char *operation, const Buffer *arguments) {
-    enum Status status = m->host(operation, arguments->bytes, arguments->size);
+static void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
+    enum Status status = m->host(operation, arguments, size);
     if (status != DONE) leave(m, status, m->reply, m->reply_size);
 }
 
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {
-    Int base = begin_message(m);
+    Int base = m->last_serial, start = m->wire.size; /* A `snapshot` method may ask in the middle of a dump. */
     put_tag(m, '(', 0);
     va_list arguments;
     va_start(arguments, result);
-    for (const Type *type; (type = va_arg(arguments, const Type *)); m->wire.bytes[1]++) dump(m, base, type, va_arg(arguments, const Word *));
+    for (const Type *type; (type = va_arg(arguments, const Type *)); m->wire.bytes[start + 1]++)
+        dump(m, base, type, va_arg(arguments, const Word *));
     va_end(arguments);
-    call_host(m, operation, &m->wire);
+    call_host(m, operation, m->wire.bytes + start, m->wire.size - start);
+    m->wire.size = start;
     return load(m, result);
 }

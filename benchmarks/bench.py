@@ -1,0 +1,140 @@
+"""Compare aocdsl with the plain scripts in baseline/, and print Markdown tables. Arguments choose sections."""
+
+import sys
+from pathlib import Path
+from statistics import geometric_mean
+
+from measure import HERE, SCRATCH, against_script, best, make_input, ours, python
+
+LARGE = {"screen": 2400, "stream": 450, "hex": 450, "graph": 200, "dance": 20}
+HEAVY = ("traps", "firewall", "disk", "dance", "generators")
+LIGHT = ("screen", "stream", "knot", "hex", "graph")
+
+STOCK_LARK = """
+import sys, lark
+lark.Lark.open(sys.argv[1], parser="lalr").parse(open(sys.argv[2]).read().strip())
+"""
+IN_PROCESS = """
+import sys, time, aocdsl
+language, text, times = aocdsl.load(sys.argv[1]), open(sys.argv[2]).read(), []
+while len(times) < 2 or sum(times[1:]) < 1:
+    began = time.perf_counter()
+    dict(language.run(text, engine="native").results)
+    times.append(time.perf_counter() - began)
+print(min(times))
+"""
+ON_THE_VM = """
+import sys, time, lark, aocdsl
+language, text = aocdsl.load(sys.argv[1]), open(sys.argv[2]).read().strip()
+def seconds(work):
+    began = time.perf_counter()
+    kept = work()
+    return time.perf_counter() - began
+parser = lark.Lark.open(sys.argv[1], parser="lalr")
+print(seconds(lambda: parser.parse(text)))
+print(seconds(lambda: language.parse(text)))
+print(seconds(lambda: language.run(text, engine="vm").results["part1"]))
+"""
+
+
+def table(title, *columns):
+    print(f"\n### {title}\n")
+    row("Language", *columns)
+    row(*["---"] * (1 + len(columns)))
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def ms(seconds):
+    return f"{seconds * 1000:,.{0 if seconds > 0.1 else 1 if seconds > 0.003 else 2}f} ms"
+
+
+def grammar(language):
+    return HERE.parent / "grammars" / f"{language}.lark"
+
+
+def speedups(title, jobs, warm=True):
+    table(title, "aocdsl", "Script", "Times faster", "Peak, aocdsl", "Peak, script")
+    ratios = []
+    for language, program, *options in jobs:
+        mine, theirs = against_script(language, program, *options, warm=warm)
+        ratios.append(theirs.seconds / mine.seconds)
+        peaks = (f"{each.megabytes:.0f} MB" for each in (mine, theirs))
+        row(language, ms(mine.seconds), ms(theirs.seconds), f"{ratios[-1]:.1f}", *peaks)
+    if len(ratios) > 1:
+        row("geometric mean", "", "", f"{geometric_mean(ratios):.1f}", "", "")
+
+
+def large():
+    speedups("Large programs, warm", ((name, make_input(name, 10, scale)) for name, scale in LARGE.items()))
+
+
+def heavy():
+    speedups("Puzzle size with real work, warm", ((name, make_input(name, 3)) for name in HEAVY))
+
+
+def light():
+    table("Puzzle size, all start-up, warm", "aocdsl", "Script", "Times as long")
+    for name in LIGHT:
+        mine, theirs = against_script(name, make_input(name, 3))
+        row(name, ms(mine.seconds), ms(theirs.seconds), f"{mine.seconds / theirs.seconds:.2f}")
+
+
+def cold():
+    table("Puzzle size, empty cache", "aocdsl", "Stock Lark", "Times as long")
+    for name in LIGHT:
+        program = make_input(name, 3)
+        mine, theirs = best(ours(name, program, warm=False), python(STOCK_LARK, grammar(name), program))
+        row(name, ms(mine.seconds), ms(theirs.seconds), f"{mine.seconds / theirs.seconds:.2f}")
+
+
+def compiling():
+    speedups("Empty cache, compiling included", [("generators", make_input("generators", 3))], warm=False)
+
+
+def interpreter():
+    speedups("An interpreter loop, warm", [("assembunny", HERE / "assembunny.txt", "--set", "c=1")])
+
+
+def growth():
+    table("Ten times the large sizes", "Input", "aocdsl", "Times as long", "Peak", "Peak per input byte")
+    for name, scale in LARGE.items():
+        program = make_input(name, 10, 10 * scale)
+        smaller, larger = best(ours(name, make_input(name, 10, scale)), ours(name, program))
+        size, ratio = program.stat().st_size / 1e6, larger.seconds / smaller.seconds
+        peak = larger.megabytes
+        row(name, f"{size:.0f} MB", ms(larger.seconds), f"{ratio:.1f}", f"{peak:.0f} MB", f"{peak / size:.1f}")
+
+
+def churn():
+    table("A loop that builds and drops strings and lists", "Steps", "aocdsl", "Peak")
+    for steps in (1000, 100_000_000):
+        program = Path(SCRATCH.name, "steps.txt")
+        program.write_text(str(steps))
+        measured = ours(HERE / "churn.lark", program)()
+        row("churn.lark", f"{steps:,}", ms(measured.seconds), f"{measured.megabytes:.0f} MB")
+
+
+def vm():
+    table("The VM on a tenth of the large sizes, part1", "Stock Lark's parse", "Parse", "Running", "Running / Lark")
+    for name, scale in LARGE.items():
+        measured = python(ON_THE_VM, grammar(name), make_input(name, 10, scale // 10))()
+        stock, parse, whole = map(float, measured.answers)
+        row(name, ms(stock), ms(parse), ms(whole - parse), f"{(whole - parse) / stock:.2f}")
+
+
+def api():
+    table("Puzzle size, in process, through the Python API", "Both parts")
+    for name in (*LIGHT, *HEAVY):
+        row(name, ms(float(python(IN_PROCESS, name, make_input(name, 3))().answers[0])))
+
+
+SECTIONS = {f.__name__: f for f in (large, heavy, light, cold, compiling, interpreter, growth, churn, vm, api)}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+        sys.exit(f"no section called {min(unknown)}; there are {', '.join(SECTIONS)}")
+    for section in sys.argv[1:] or SECTIONS:
+        SECTIONS[section]()
