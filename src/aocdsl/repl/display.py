@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ..errors import excerpt, inert
@@ -13,6 +13,7 @@ from .runs import Stepped
 
 MOST_CHANGES = 8
 DEEPEST = 6
+SCALARS = {int, float, bool, str}
 ABSENT = object()
 
 
@@ -38,11 +39,11 @@ class Fields(dict[str, Any]):
 def outline(value: Any, depth: int = 0) -> Any:
     """A copy of a value that later steps leave alone, for `changes` to compare."""
     kind = type(value)
-    if kind in (int, float, bool, str) or value is None:
+    if kind in SCALARS or value is None:
         return value
     if depth > DEEPEST:
         return None
-    if kind is set or (kind in (list, tuple) and set(map(type, value)) <= {int, float, bool, str}):
+    if kind is set or (kind in (list, tuple) and _is_flat(value)):
         return kind(value)
     if kind in (list, tuple):
         return kind(outline(item, depth + 1) for item in value)
@@ -54,6 +55,11 @@ def outline(value: Any, depth: int = 0) -> Any:
         return value.tolist()
     fields = {**fields_of(value), **getattr(value, "__dict__", {})}
     return Fields((name, outline(field, depth + 1)) for name, field in fields.items()) if fields else repr(value)
+
+
+def _is_flat(items: Any) -> bool:
+    kinds = set(map(type, items))
+    return (set(map(type, chain.from_iterable(items))) if kinds == {tuple} else kinds) <= SCALARS
 
 
 def changes(before: Mapping[str, Any], state: Mapping[str, Any]) -> tuple[list[str], dict[str, Any]]:

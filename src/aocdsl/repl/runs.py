@@ -5,19 +5,20 @@ from __future__ import annotations
 import io
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from itertools import accumulate
 from math import inf
+from time import monotonic
 from typing import Any
 
-from ..errors import LimitError, UsageError
+from ..errors import UsageError
 from ..interface import EXECUTED
-from ..job import Limits, Output
+from ..job import Impatient, Output
 from ..language.effects import RERUNS
 from ..language.spec import Spec
 from ..language.tree import Node
-from ..run import Run
+from ..run import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS, Run
 from ..vm.operations import explain
 from .setup import Listener, Setup
 from .stepper import Stepper, Watch
@@ -40,7 +41,15 @@ class Finished:
         return self._run.results[name]
 
     def evaluate(self, expression: str) -> Any:
+        """On the state that is at hand if that is quick, and otherwise by a run of its own, which may compile."""
         language = self.setup.language._with_claims({EXPRESSION: expression})
+        spec = language._spec
+        if not spec.effects.of(spec.queries[EXPRESSION]) & {RERUNS, "run_block", "run_pc"}:
+            asker = _asker(self.setup, spec)
+            asker.share(self.state, [self.output])
+            asker.job.give_up_at = monotonic() + PATIENCE_SECONDS
+            with suppress(Impatient), _untouched(asker):
+                return asker.evaluate(EXPRESSION)
         return _begin(self.setup._replace(language=language), [EXPRESSION]).results[EXPRESSION]
 
 
@@ -99,9 +108,9 @@ class Stepped:
         return self._answer(self.machine.spec.with_queries({EXPRESSION: expression}), EXPRESSION)
 
     def until(self, expression: str) -> Condition:
-        spec = self.machine.spec.with_queries({EXPRESSION: expression})
-        is_harmless = not spec.interface.queries[EXPRESSION][1] and spec.is_pure
-        return Condition(self.machine, self._asker(spec), nullcontext if is_harmless else self._untouched)
+        return Condition(
+            self.machine, self._asker(self.machine.spec.with_queries({EXPRESSION: expression}), EXPRESSION)
+        )
 
     def arriving_at(self, lines: set[int]) -> Watch:
         """A watch that pauses when the run comes to one of these lines, from another or by going round again."""
@@ -127,56 +136,40 @@ class Stepped:
         self._printed.write(text)
         self.listener(text)
 
-    def _asker(self, spec: Spec) -> Stepper:
-        """A second machine, for questions about the state of this one."""
-        asker = Stepper(spec, self.setup.job(), self.setup.given_state)
-        asker.is_quiet = True
-        asker.share(self.machine)
-        if asker.root is None and RERUNS in spec.effects.of(*spec.queries.values()) and self.setup.program.pieces:
+    def _asker(self, spec: Spec, query: str) -> Stepper:
+        asker = _asker(self.setup, spec)
+        asker.share(self.state, self.machine.pieces, self.machine.pc)
+        if RERUNS in spec.effects.of(spec.queries[query]):
             asker.parse()
         return asker
 
     def _answer(self, spec: Spec, query: str) -> Any:
-        asker = self._asker(spec)
-        asker.job.start_clock()
-        is_idle = not self.setup.program.pieces and not self.setup.is_live
-        if RERUNS in spec.effects.of(spec.queries[query]):
-            asker.parse()
-        elif is_idle:  # Nobody wants to wait for an answer about nothing.
-            asker.job.limits = Limits(PATIENCE_WITHOUT_A_PROGRAM)
-            asker.job.start_clock()
+        asker = self._asker(spec, query)
+        if not self.setup.program.pieces and not self.setup.is_live:  # Nobody would wait for an answer about nothing.
+            asker.job.give_up_at = monotonic() + PATIENCE_WITHOUT_A_PROGRAM
         try:
-            with self._untouched():
-                return _detached(asker.evaluate(query))
-        except LimitError:
-            if is_idle:
-                raise UsageError("there is no program yet") from None
-            raise
-
-    @contextmanager
-    def _untouched(self) -> Iterator[None]:
-        """A question may pop a stack or draw a random number, and the run must not notice."""
-        snapshot = self.machine.snapshot(with_backends=False)
-        try:
-            yield
-        finally:
-            snapshot.restore()
+            with _untouched(self.machine):
+                return asker.evaluate(query)
+        except Impatient:
+            raise UsageError("there is no program yet") from None
 
 
 class Condition:
     """A watch that pauses, after at least one step, once an expression holds."""
 
-    def __init__(self, machine: Stepper, asker: Stepper, guard: Callable[[], AbstractContextManager[None]]) -> None:
-        self._machine, self._asker, self._guard = machine, asker, guard
+    def __init__(self, machine: Stepper, asker: Stepper) -> None:
+        self._machine, self._asker = machine, asker
         self._began = machine.steps
+        self._is_harmless = asker.spec.is_pure and not asker.spec.interface.queries[EXPRESSION][1]
         self.problem = ""  # Why it could not be computed the last time. It may name what does not exist yet.
 
-    def __call__(self, _: Node | None = None) -> bool:
-        if self._machine.steps == self._began:
+    def __call__(self, _: Node) -> bool:
+        machine = self._machine
+        if machine.steps == self._began:
             return False
-        self._asker.share(self._machine)
+        self._asker.share(machine.state(), machine.pieces, machine.pc)
         try:
-            with self._guard():
+            with nullcontext() if self._is_harmless else _untouched(machine):
                 holds, self.problem = bool(self._asker.ask(EXPRESSION)), ""
         except Exception as error:
             holds, self.problem = False, explain(error)
@@ -184,13 +177,33 @@ class Condition:
 
 
 def _begin(setup: Setup, names: list[str] | None, listener: Listener | None = None) -> Run:
-    run = setup.language._prepare(setup.program.source, setup.params, "auto", setup.limits, Output(listener))
-    run._begin(names)
+    """Like `auto`, except that meeting the language again is no reason to keep a typist waiting for the compiler."""
+    language, source = setup.language, setup.program.source
+    run = language._prepare(source, setup.params, "auto", setup.limits, Output(listener))
+    is_built = language._builds._library or language._builds._shortcut
+    parsed_so_far = source.size * (1 if names else (len(setup.program.pieces) + 1) // 2)
+    if is_built or parsed_so_far > LARGE_PROGRAM_BYTES:
+        run._go_native()
+    if names:
+        run._names = names
+    else:
+        run._ask(EXECUTED, lambda _: None)
     return run
 
 
-def _detached(value: Any) -> Any:
-    """A value that later steps cannot change."""
-    if type(value) is dict:
-        return {key: _detached(item) for key, item in value.items()}
-    return type(value)(map(_detached, value)) if type(value) in (list, tuple, set) else value
+def _asker(setup: Setup, spec: Spec) -> Stepper:
+    """A second machine, for questions about the state of a run. Its language may have further queries."""
+    asker = Stepper(spec, setup.job(), setup.given_state)
+    asker.is_quiet = True
+    asker.job.start_clock()
+    return asker
+
+
+@contextmanager
+def _untouched(machine: Stepper) -> Iterator[None]:
+    """A question may pop a stack or draw a random number, and the run must not notice."""
+    snapshot = machine.snapshot(with_backends=False)
+    try:
+        yield
+    finally:
+        snapshot.restore()

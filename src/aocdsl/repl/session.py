@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..api import Language, load
+from ..diagnosis import diagnose
 from ..errors import Error, ParseError, UsageError, did_you_mean, inert, report
 from ..job import Limits
 from ..run import _State
@@ -194,6 +195,9 @@ class Session:
                 raise unfinished.error from None
             self._unfinished = entry, unfinished.error
             return
+        except ParseError as error:
+            diagnose(error, Source.of(entry, filename or ENTRY), self.language)
+            raise
         self._workspace.enter(entry.rstrip("\n"), gap, filename or Program().name)
         self._blank_lines = 0
         if program and gap is None and self._joiner.separators:

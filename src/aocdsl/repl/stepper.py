@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from lark import Token
-
 from ..job import Job
 from ..language.spec import Spec
 from ..language.tree import Node
-from ..language.types import Type, fits
+from ..language.types import Type
 from ..vm.machine import FEWEST_REPEATS_TO_SKIP, Halt, VirtualMachine
-from ..vm.operations import Failure
-from ..vm.values import READERS, Block, widener
+from ..vm.values import Block, as_wanted
 from .resumable import REPEAT, RETURN, RUN_BLOCK, UNSET, add_resumables
 from .snapshots import Snapshot, plain_classes
 
@@ -80,11 +77,11 @@ class Stepper(VirtualMachine):
         constants = [self._global(each) for each in self.spec.constants]
         return Snapshot(slots, constants, self.plain, with_backends)
 
-    def share(self, other: Stepper) -> None:
-        """Stand where another machine does, on the very same objects. Its language may have other queries."""
-        for mine, theirs in zip(self.spec.states, other.spec.states, strict=True):
-            self.globals[self._names[mine]] = other._global(theirs)
-        self.pc, self.pieces, self.root, self.answers = other.pc, other.pieces, other.root, {}
+    def share(self, state: Mapping[str, Any], pieces: list[str], pc: int = 0) -> None:
+        """Stand where another run does, on the very same objects, to be asked about it."""
+        for each in self.spec.states:
+            self.globals[self._names[each]] = state[each.name]
+        self.pieces, self.pc, self.answers = pieces, pc, {}
 
     def ask(self, query: str) -> Any:
         """Like `evaluate`, from inside `guarded`."""
@@ -150,18 +147,8 @@ class _Plan:
         if machine.frames:
             machine.depth -= 1
             machine.at = self.caller_at
-            machine.value = self._as_wanted(stack.pop() if stack else None)
-
-    def _as_wanted(self, value: Any) -> Any:
-        gives, wanted = self.block.plan.gives, self.wanted
-        if wanted is None or gives == wanted:
-            return value
-        if type(gives) is Token and wanted in READERS:
-            return READERS[wanted](gives)
-        if type(gives) is not Type or not fits(gives, wanted):
-            raise Failure("this block gives no value" if gives is None else f"this block gives no {wanted}")
-        widen = widener(gives, wanted)
-        return widen(value) if widen else value
+            value, gives, wanted = stack.pop() if stack else None, self.block.plan.gives, self.wanted
+            machine.value = value if wanted is None or gives == wanted else as_wanted(value, gives, wanted)
 
 
 class _Code:

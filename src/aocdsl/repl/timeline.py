@@ -9,6 +9,7 @@ from __future__ import annotations
 from math import inf
 
 from ..errors import UsageError
+from ..language.effects import types_within
 from .snapshots import Snapshot
 from .stepper import Stepper, Watch
 
@@ -93,6 +94,8 @@ def obstacle_to(snapshot: Snapshot, machine: Stepper) -> str:
     """Why restoring a snapshot would not undo everything, if it would not."""
     if snapshot.missing:
         return f"{' and '.join(sorted(snapshot.missing))} would need snapshot() and restore() methods"
-    reached = machine.spec.reached([])
-    unseen = [each for each in reached if each.obstacle and not (each.owner and hasattr(each.owner.cls, "snapshot"))]
-    return f"no snapshot() method covers what {unseen[0].name} does" if unseen else ""
+    spec = machine.spec
+    held = {type_ for state in spec.states for type_ in types_within(state.type, spec.fields)}
+    reached = (each for action in spec.actions.values() for each in spec.effects.reach(action.function))
+    unseen = sorted(each.name for each in reached if each.obstacle and each.owner not in held)
+    return f"no snapshot() method covers what {unseen[0]} does" if unseen else ""

@@ -1,0 +1,120 @@
+import subprocess
+import sys
+
+import pytest
+from support import GRAMMARS, aocdsl
+
+from aocdsl import Error, LanguageError, Session, UsageError
+
+
+def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
+    lines = "\ufeffrect 3x2\r\nwrong\n:results part1\n:quit\nrect 7x3\n"
+    done = aocdsl("repl", "screen", "--set", "width=7", "--set", "height=3", stdin=lines)
+    assert done.stdout == "screen\n  ###....\n  ###....\n  .......\npart1: 6\n"
+    assert 'unexpected "wrong"' in done.stderr
+    assert done.returncode == 0
+
+
+def test_a_pipe_that_ends_in_the_middle_of_an_entry_says_so():
+    assert "ends too early" in aocdsl("repl", "stream", stdin="{{}\n").stderr
+
+
+def test_what_is_saved_runs_to_the_same_results(tmp_path):
+    lines = "s1\nx3/4\ns3\n:undo\npe/b\n:results\n:save my dance.txt\n"
+    typed = aocdsl("repl", "dance", "--set", "dancers=abcde", stdin=lines, cwd=tmp_path)
+    ran = aocdsl("run", "dance", "my dance.txt", "--set", "dancers=abcde", cwd=tmp_path)
+    assert ran.stdout == "part1: baedc\npart2: abcde\n"
+    assert ran.stdout in typed.stdout
+
+
+def test_importing_the_package_does_not_import_the_repl():
+    code = "import aocdsl, sys; assert 'lark' not in sys.modules; import aocdsl.repl; assert callable(aocdsl.interact)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_undo_takes_back_entries_loads_and_resets(tmp_path):
+    (tmp_path / "walk").write_text("n,n\n")
+    session = Session("hex")
+    session.feed(f"ne\n:load {tmp_path / 'walk'}\n:reset")
+    assert (session.program, session.results["part1"]) == ("", 0)
+    for program in ("ne,n,n", "ne", ""):
+        session.feed(":undo")
+        assert session.program == program
+    with pytest.raises(UsageError, match="nothing to undo"):
+        session.feed(":undo")
+
+
+def test_set_replays_and_a_setting_that_fails_is_not_kept():
+    session = Session("dance", {"dancers": "abcde"})
+    session.feed("x0/4\n:set dancers=vwxyz")
+    assert session.results["part1"] == "zwxyv"
+    with pytest.raises(Error):
+        session.feed(":set dancers=ab")
+    assert "dancers = 'vwxyz'" in session.feed(":set")
+
+
+def test_reload_replays_and_a_broken_file_is_not_taken(tmp_path):
+    path, text = tmp_path / "walk.lark", (GRAMMARS / "hex.lark").read_text()
+    path.write_text(text)
+    session = Session(path)
+    session.feed("ne,ne")
+    path.write_text(text + "\n//@ result double = part1 * 2\n")
+    session.feed(":reload")
+    path.write_text(text + "\n//@ result double = nonsense\n")
+    with pytest.raises(LanguageError, match="nonsense"):
+        session.feed(":reload")
+    assert session.feed(":results double") == "double: 4\n"
+    with pytest.raises(UsageError, match="part of the language"):
+        session.feed(f":save {path}")
+
+
+def test_results_are_computed_only_when_asked_for_and_each_by_itself():
+    session = Session("firewall")
+    assert "part2" not in session.feed("0: 2\n1: 2")
+    shown = session.feed(":results")
+    assert shown.startswith("part1: 0\n")
+    assert "no part2" in shown
+
+
+@pytest.mark.parametrize("program", [None, "x = 1 y = 2"])
+def test_an_expression_leaves_the_state_alone(program):
+    session = Session("calc", program=program)
+    session.feed(":step" if program else "x = 1")
+    assert [session.feed(':eval scopes[0].pop("x")') for _ in range(2)] == ["1.0\n", "1.0\n"]
+    assert session.evaluate("scopes") == [{"x": 1}]
+
+
+def test_ast_shows_the_program_or_a_text():
+    session = Session("screen")
+    session.feed("rect 3x2")
+    assert session.feed(":ast") == "start\n  rect '3' '2'\n"
+    assert session.feed(":ast rect 1x1") == "start\n  rect '1' '1'\n"
+    assert session.program == "rect 3x2"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (":eval", "this is written :eval EXPR"),
+        (":undo 3", "this is written :undo"),
+        (":eval scren", "did you mean screen"),
+        (":results part3", "unknown result part3"),
+        (":set width=wide", "takes an integer"),
+        (":load no-such-file", "cannot read no-such-file"),
+        (":save anything", "no program to save"),
+        (":step", "no program to step through"),
+        (":back -1", "expected a number of steps"),
+        (":break 9", "there is no line 9"),
+    ],
+)
+def test_a_wrong_command_says_what_is_wrong(line, message):
+    with pytest.raises(Error, match=message):
+        Session("screen").feed(line)
+
+
+def test_an_expensive_result_is_computed_natively():
+    session = Session("generators", {"pairs": 3_000_000})
+    session.feed("65 8921")
+    shown = session.feed(":results part1")
+    assert session._workspace.run._run.engine == "native"
+    assert shown == f"part1: {session.language.run('65 8921', {'pairs': 3_000_000}, 'native').results['part1']}\n"

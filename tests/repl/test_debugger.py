@@ -1,0 +1,239 @@
+import random
+
+import pytest
+from support import EXAMPLES, GRAMMARS
+
+import aocdsl
+from aocdsl import Session
+from aocdsl.repl import timeline
+from aocdsl.repl.display import outline
+from aocdsl.vm.machine import VirtualMachine
+
+COUNTDOWN = "cpy 3 b\ninc a\ndec b\njnz b -2\ncpy a c"
+
+# Every way in which action code can be in the middle of something when a block runs.
+WAITING = """
+//@ state log: list[int] = []
+//@ state n = 0
+//@ state table = {"a": 1, "b": 2}
+start: test*
+test: "order" x -> order | "loops" x -> loops | "folds" x -> folds | "deep" x -> deep
+    | "unset" x -> unset | "grow" x -> grow | "times" INT x -> times | "cycle" INT y -> cycle
+x: "x"
+y: "y"
+//@ on x():
+//@   n += 1
+//@   return n
+//@ on y(): n = (n + 1) % 7
+//@ on times(count, b: Block): repeat(b, count)
+//@ on cycle(count, b: Block): repeat(b, count)
+//@ on order(b: Block[int]):
+//@   log.extend([n, b(), n, b() - b(), n if b() % 2 else b(), int(n < b() < b())])
+//@   table["a"] += b()
+//@ on loops(b: Block[int]):
+//@   alias = log
+//@   for i, (key, value) in enumerate(table.items()):
+//@     for j, letter in zip(range(9, 0, -2), reversed("abc")):
+//@       if b() % 3 == 0: continue
+//@       if j == 5: break
+//@       alias.append(i + value + j + ord(letter) + len(key))
+//@   while b() % 5:
+//@     for item in reversed(log[:3]):
+//@       log.append(item + b())
+//@       if n % 2: return
+//@ on folds(b: Block[int]):
+//@   log.append(sum(b() * k for k in range(3)) + int(any(b() % 4 == 0 for _ in range(9))))
+//@   log.extend(sorted([3, 1, 2], key=lambda k: -k * b()) + [k + b() for k in table.values() if b()])
+//@ def down(b: Block[int], k: int) -> int: return b() + down(b, k - 1) if k else 0
+//@ on deep(b: Block[int]): log.append(down(b, 20))
+//@ on unset(b: Block[int]):
+//@   if n: kept = n
+//@   b()
+//@   log.append(kept)
+//@ on grow(b: Block[int]):
+//@   for key in table:
+//@     table[key + "!"] = b()
+%import common.INT
+%ignore " "
+"""
+
+
+def loaded(name):
+    return aocdsl.loads(WAITING) if name == "waiting" else aocdsl.load(name)
+
+
+def moment(session):
+    state = outline(session.state)
+    return repr(state), session.output
+
+
+def moments_on_the_vm(session):
+    """The state before each step and at the end, as the engine that defines the meaning has them."""
+    setup, moments, printed = session._workspace.setup, [], []
+
+    def record(*_):
+        moments.append((repr(outline(machine.state())), "".join(printed)))
+
+    machine = VirtualMachine(setup.language._spec, setup.job(printed.append), on_step=record)
+    machine.execute()
+    record()
+    return moments
+
+
+def wander(session, moments):
+    """Go back and forth at random, and be where the VM was at every stop."""
+    run, dice = session._workspace.run, random.Random(5)
+    run.forward()
+    assert (run.machine.steps, moment(session)) == (len(moments) - 1, moments[-1])
+    for step in dice.choices(range(len(moments)), k=40):
+        run.back(run.machine.steps - step) if step < run.machine.steps else run.forward(step - run.machine.steps)
+        assert moment(session) == moments[step]
+
+
+@pytest.fixture
+def few_checkpoints(monkeypatch):
+    monkeypatch.setattr(timeline, "SHORTEST_INTERVAL", 3)
+    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 12)
+
+
+@pytest.mark.parametrize(
+    "name", sorted({path.stem for path in GRAMMARS.glob("*.lark")} - {"disk", "calc", "logo", "assembunny"})
+)
+def test_every_step_of_a_sample_is_the_vms_in_both_directions(name, few_checkpoints):
+    text = "\n".join((EXAMPLES / f"{name}.txt").read_text().splitlines()[:40])
+    session = Session(name, {"inputs": [3]} if name == "intcode" else {}, program=text)
+    wander(session, moments_on_the_vm(session))
+
+
+@pytest.mark.parametrize(
+    ("language", "program"),
+    [
+        (
+            "calc",
+            "def f(n) { if n < 2 { return n } return f(n - 1) + f(n - 2) } i = 0 while i < 5 { print f(i) i = i + 1 }",
+        ),
+        ("assembunny", COUNTDOWN + "\ntgl 1\ndec a"),
+        ("logo", "to tree :n if :n < 1 [stop] fd :n repeat 2 [rt 30 tree :n - 1] end tree 3 stop fd 9"),
+        ("waiting", "order x loops x folds x loops x deep x unset x order x times 20 x"),
+    ],
+)
+def test_a_run_can_be_put_back_anywhere_inside_blocks(language, program, few_checkpoints):
+    session = Session(loaded(language), program=program)
+    wander(session, moments_on_the_vm(session))
+
+
+@pytest.mark.parametrize(
+    ("language", "program"),
+    [
+        ("waiting", "unset x"),
+        ("waiting", "grow x"),
+        ("calc", "def f() { f() } f()"),
+    ],
+)
+def test_a_failure_is_the_vms(language, program):
+    with pytest.raises(aocdsl.RunError) as expected:
+        loaded(language).run(program, engine="vm")
+    with pytest.raises(aocdsl.RunError) as caught:
+        Session(loaded(language), program=program).feed(":continue")
+    assert str(caught.value) == str(expected.value)
+
+
+def test_repeat_skips_cycles():
+    session = Session(loaded("waiting"), program="cycle 1000000000 y")
+    assert session.feed(":continue").startswith("finished")
+    assert session.state.n == 10**9 % 7
+
+
+@pytest.mark.parametrize(("name", "program"), [("brainfuck", "+[>+>+<<]"), ("assembunny", "inc a\njnz 1 -1")])
+def test_going_back_far_into_a_run_replays_little_and_keeps_little(name, program, monkeypatch):
+    session = Session(name, program=program)
+    session.feed(":step 299999")
+    expected = moment(session)
+    session.feed(":step")
+    run, replayed = session._workspace.run, []
+    advance = run.machine.advance
+    monkeypatch.setattr(
+        run.machine, "advance", lambda to, watch: (replayed.append(to - run.machine.steps), advance(to))
+    )
+    session.feed(":back")
+    assert moment(session) == expected
+    session.feed(":back 1234\n:back 100000")
+    assert 0 < sum(replayed) < 15_000
+    assert len(run.timeline.checkpoints) <= timeline.MOST_CHECKPOINTS
+
+
+def test_a_step_shows_its_instruction_and_what_it_changed():
+    session = Session("screen", {"width": 3, "height": 1}, program="rect 1x1\nrect 2x1  rect 3x1")
+    session.feed(":step")
+    assert session.feed(":step").split("\n") == [
+        "step 2",
+        "  ran     2 | rect 2x1  rect 3x1",
+        "            | ^ rect",
+        "  next    2 | rect 2x1  rect 3x1",
+        "            |           ^ rect",
+        "screen",
+        "  ##.",
+        "",
+    ]
+    assert session.results["part1"] == 2
+
+
+def test_a_breakpoint_pauses_each_time_its_line_is_reached():
+    session = Session("assembunny", program=COUNTDOWN)
+    session.feed(":break 3")
+    for count in (1, 2, 3):
+        shown = session.feed(":continue")
+        assert f"registers[0]: {count - 1} -> {count}" in shown
+        assert "next    3 | dec b" in shown
+    assert session.feed(":continue").startswith("finished")
+    assert session.results["register_a"] == 3
+
+
+def test_a_breakpoint_in_a_loop_of_one_line_pauses_each_time_round():
+    session = Session("brainfuck", program="+++[\n>+<-\n]")
+    session.feed(":break 2\n:continue\n:continue")
+    assert session.state.tape == [2, 1]
+    with pytest.raises(aocdsl.UsageError, match="no instruction starts on line 3"):
+        session.feed(":break 3")
+    assert "finished" in session.feed(":clear\n:continue")
+
+
+def test_until_waits_for_what_does_not_exist_yet():
+    session = Session("calc", program="n = 1\ni = 0\nwhile i < 9 { i = i + 1 }")
+    session.feed(':until scopes[0]["i"] == 4')
+    assert session.state.scopes == [{"n": 1, "i": 4}]
+    assert "cannot be computed: 'j' is not there" in session.feed(':until scopes[0]["j"]')
+
+
+def test_a_failing_step_leaves_the_run_before_it():
+    session = Session("calc", program="x = 1\nprint x\nx = x / 0")
+    for _ in range(2):
+        with pytest.raises(aocdsl.RunError, match="division by zero"):
+            session.feed(":continue")
+    assert "^ divide" in session.feed(":step 0")
+    assert session.output == "1\n"
+
+
+def test_output_is_not_shown_again_after_going_back():
+    printed = []
+    session = Session("calc", program="print 1 print 2", on_output=printed.append)
+    session.feed(":continue\n:back 99")
+    assert session.output == ""
+    session.feed(":continue")
+    assert printed == ["1\n", "2\n"]
+
+
+def test_typed_entries_can_be_stepped_through_and_added_to():
+    session = Session("hex")
+    session.feed("n,n,n\n:back 2")
+    assert session.results["part1"] == 1
+    session.feed("n")
+    assert session.results["part1"] == 4
+
+
+def test_set_comes_back_to_the_same_step_and_reset_to_the_first():
+    session = Session("assembunny", program=COUNTDOWN)
+    session.feed(":until registers[0] == 2\n:set a=10")
+    assert session.results["register_a"] == 12
+    assert session.feed(":reset").startswith("step 0")
+    assert (session.program, session.results["register_a"]) == (COUNTDOWN, 10)

@@ -1,0 +1,119 @@
+"""The REPL as a person meets it: through a pseudo-terminal, judged by what is on the screen."""
+
+import os
+import time
+
+import pexpect
+import pyte
+import pytest
+from support import COMMAND
+
+UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
+
+
+class Terminal:
+    def __init__(self, arguments, env):
+        self.screen = pyte.Screen(100, 60)
+        self.stream = pyte.ByteStream(self.screen)
+        self.child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "repl", *arguments], env=env, dimensions=(60, 100))
+        self.child.delaybeforesend = None
+        self.screen.write_process_input = self.child.send  # The editor asks where the cursor is.
+
+    @property
+    def text(self):
+        return "\n".join(line.rstrip() for line in self.screen.display).rstrip()
+
+    def wait(self, is_ready):
+        deadline = time.monotonic() + 60
+        while not is_ready():
+            assert time.monotonic() < deadline, self.text
+            try:
+                self.stream.feed(self.child.read_nonblocking(65536, 0.1))
+            except pexpect.TIMEOUT:
+                continue
+
+    def press(self, keys, ending):
+        """Type, and wait until the screen ends so."""
+        self.child.send(keys)
+        self.wait(lambda: self.text.endswith(ending))
+
+    def colour_of(self, word):
+        row = self.screen.cursor.y
+        return self.screen.buffer[row][self.screen.display[row].index(word)].fg
+
+    def leave(self, keys=CTRL_D):
+        self.child.send(keys)
+        self.child.expect(pexpect.EOF, timeout=60)
+        assert self.child.wait() == 0
+
+
+@pytest.fixture
+def start(tmp_path):
+    terminals = []
+
+    def start(language, *arguments, **env):
+        inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+        env = inherited | {"TERM": "xterm", "XDG_STATE_HOME": str(tmp_path), "PYTHONUTF8": "1"} | env
+        terminals.append(Terminal([language, *map(str, arguments)], env))
+        terminals[-1].press("", f"\n{language}>")
+        return terminals[-1]
+
+    yield start
+    for terminal in terminals:
+        terminal.child.close(force=True)
+
+
+def test_completion_highlighting_and_history(start):
+    terminal = start("screen", "--set", "width=7", "--set", "height=2")
+    terminal.press("rec\t", "> rect")
+    terminal.press(" 3\t", "> rect 3x")
+    terminal.press("2", "> rect 3x2")
+    terminal.wait(lambda: (terminal.colour_of("rect"), terminal.colour_of("3")) == ("blue", "cyan"))
+    terminal.press("\r", "███····\n  ███····\nscreen>")
+    terminal.press("rotate \t", "row")
+    assert terminal.text.split()[-2:] == ["column", "row"]
+    terminal.press(CTRL_C, "\nscreen>")
+    terminal.press(":resu\t", ":results")
+    terminal.press(" part1\r", "part1: 6\nscreen>")
+    terminal.leave()
+
+    terminal = start("screen", NO_COLOR="1")
+    terminal.press(UP, ":results part1")
+    terminal.press(UP, "> rect 3x2")
+    assert terminal.colour_of("rect") == "default"
+
+
+def test_completion_follows_the_separator(start):
+    terminal = start("hex")
+    terminal.press("ne\r", "furthest = 1\nhex>")
+    terminal.press("s\t", "sw")
+    assert terminal.text.split()[-3:] == ["s", "se", "sw"]
+
+
+def test_unfinished_pasted_and_endless_entries(start):
+    terminal = start("calc")
+    terminal.press("if 1 {\r", "...")
+    terminal.press("x = 6 }\r", "returned = []\ncalc>")
+    terminal.press("\x1b[200~y = 7\r\nprint x * y\r\n\x1b[201~", "print x * y")
+    terminal.child.send("\r")
+    terminal.wait(lambda: "\n42\n" in terminal.text and terminal.text.endswith("calc>"))
+    terminal.press('print "going" while 1 { x = x + 1 }\r', "\ngoing")
+    terminal.press(CTRL_C, "interrupted\ncalc>")
+    terminal.press("while 1 {\r", "...")
+    terminal.press(CTRL_C, "\ncalc>")
+    terminal.press(":eval scopes\r", "[{'x': 6.0, 'y': 7.0}]\ncalc>")
+    assert terminal.text.count("\n42\n") == 1
+    terminal.leave(":quit\r")
+
+
+def test_the_debugger_can_be_interrupted_and_go_back(start, tmp_path):
+    (path := tmp_path / "endless.txt").write_text('i = 0\nprint "going"\nwhile 1 {\n  i = i + 1\n}\n')
+    terminal = start("calc", path)
+    assert "next    1 | i = 0" in terminal.text
+    terminal.press(":continue\r", "\ngoing")
+    terminal.press(CTRL_C, "interrupted\ncalc>")
+    terminal.press(":back 999999999\r", "-> (none)\ncalc>")
+    terminal.press(":break 4\r", "line 4\ncalc>")
+    terminal.press(":continue\r", "(none) -> 0.0\ncalc>")
+    terminal.press(":continue\r", "scopes[0]['i']: 0.0 -> 1.0\ncalc>")
+    terminal.leave()
