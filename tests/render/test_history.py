@@ -73,3 +73,9 @@ def test_a_short_run_has_every_frame_and_a_long_one_is_sampled():
 
 def test_a_large_state_gets_fewer_frames():
     assert len(recorded(99, {"grid": Grid(500, 500)})) < 64
+
+
+def test_a_run_and_its_state_show_in_a_notebook(engine):
+    run = aocdsl.loads(LAPS).run("lap", engine=engine)
+    assert run._repr_html_() == run.state._repr_html_()
+    assert "q = 0, r = 1, distance 1</text>" in run._repr_html_()
