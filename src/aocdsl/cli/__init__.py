@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import argparse
+import gc
 import os
 import sys
 
 from .. import __version__
 from ..errors import Error, UsageError, did_you_mean, report
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
+from . import arguments
 
 COMMANDS = {
     "run": "run a program and print its results",
@@ -43,14 +40,10 @@ examples:
   aocdsl run --help"""
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see `{self.prog} --help`")
-
-
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     sys.set_int_max_str_digits(0)
+    gc.set_threshold(100_000)  # Importing and loading make many objects and little garbage.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -65,6 +58,7 @@ def main(argv: list[str] | None = None) -> int:
             print(report(error), file=sys.stderr)
             return error._exit_code
         finally:
+            gc.freeze()  # Spares the last collection, which can take as long as the run.
             sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -92,13 +86,4 @@ def _dispatch(argv: list[str]) -> int:
         hint = did_you_mean(name, COMMANDS) or f"; to run a program, write `aocdsl run {' '.join(argv)}`"
         raise UsageError(f"there is no command called {name}{hint}")
     command = __import__(f"{__name__}.{name}", fromlist=["main"])
-    parser = Parser(
-        prog=f"aocdsl {name}",
-        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
-        epilog="examples:\n" + "\n".join(f"  {example}" for example in command.EXAMPLES),
-        # With no width given, argparse imports shutil, which takes a tenth of a warm run.
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=28, width=100),
-        allow_abbrev=False,
-    )
-    command.configure(parser)
-    return int(command.main(parser.parse_intermixed_args(argv[1:])))
+    return int(command.main(arguments.read(name, COMMANDS[name], command, argv[1:])))

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
-from argparse import ArgumentParser, Namespace
 
 from .. import catalog
 from ..api import Language, load
 from ..errors import Error, UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
 
 def add_language(parser: ArgumentParser) -> None:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from ..errors import Error, ParseError, inert, report
+from ..errors import Error, ParseError, UsageError, inert, report
 from ..job import Limits, Output
 from ..run import ENGINES, Run
 from ..source import Source
@@ -15,6 +14,7 @@ from .printing import print_json, result_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
     from typing import TextIO
 
     from .pictures import Pictures
@@ -52,7 +52,7 @@ def size(text: str) -> int:
     try:
         return int(float(number[:-1]) * 2 ** UNITS[number[-1]]) if number[-1:] in UNITS else int(number)
     except (ValueError, OverflowError):
-        raise ArgumentTypeError(f"{text!r} is not a size such as 500M or 2G") from None
+        raise UsageError(f"{text!r} is not a size such as 500M or 2G") from None
 
 
 class Printer:

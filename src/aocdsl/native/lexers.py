@@ -19,6 +19,7 @@ from .unit import Unit
 
 SENTINELS = (0, ord("\n"))
 MOST_INLINED_STATES = 400
+MOST_RANGES_IN_A_RUN = 4
 NO_TOKEN = -1
 
 
@@ -26,6 +27,7 @@ class Lexers:
     def __init__(self, unit: Unit, grammar: Grammar) -> None:
         self.unit, self.grammar = unit, grammar
         self.numbers = {name: number for number, name in enumerate([END, *sorted(grammar.terminals)])}
+        self._ignored = {self.numbers[name] for name, terminal in grammar.terminals.items() if terminal.ignored}
         self.nfa = Nfa()
         self.starts = {terminal: self._add(terminal) for terminal in grammar.terminals.values()}
 
@@ -130,6 +132,9 @@ class Lexers:
         by_class = [target(members.__contains__) for members in self._classes[0]]
         reachable = {each for each in (*by_byte.values(), *by_class) if each}
         lines = []
+        run = _ranges([byte for byte, following in by_byte.items() if following == state])
+        if 0 < len(run) <= MOST_RANGES_IN_A_RUN and state.accepts not in self._ignored:  # Spaces mostly come singly.
+            lines.append(f"SKIP_RUN({' | '.join(f'bytes_between(word, {first}, {last})' for first, last in run)})")
         if state.accepts is not None and any(isinstance(each, Test) or each.accepts is None for each in reachable):
             lines.append(f"matched = p, token = {state.accepts};")
         cases: dict[str, list[int]] = defaultdict(list)
@@ -179,7 +184,11 @@ def _holds(characters: Characters, code: int) -> bool:
     return index > 0 and characters.others[index - 1][1] >= code
 
 
+def _ranges(bytes_: list[int]) -> list[tuple[int, int]]:
+    members = set(bytes_)
+    firsts = [byte for byte in bytes_ if byte - 1 not in members]
+    return list(zip(firsts, [byte for byte in bytes_ if byte + 1 not in members], strict=True))
+
+
 def _labels(bytes_: list[int]) -> str:
-    firsts = [byte for byte in bytes_ if byte - 1 not in bytes_]
-    lasts = [byte for byte in bytes_ if byte + 1 not in bytes_]
-    return " ".join(f"case {a}:" if a == b else f"case {a} ... {b}:" for a, b in zip(firsts, lasts, strict=True))
+    return " ".join(f"case {a}:" if a == b else f"case {a} ... {b}:" for a, b in _ranges(bytes_))

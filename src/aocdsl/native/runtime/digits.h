@@ -33,22 +33,21 @@ static double str_to_float(Machine *m, Str s) {
     return as_float(ask_host(m, "float", &type_float, &type_str, &s, NULL));
 }
 
-OUTLINE Int odd_token_int(Machine *m, Int start, Int end) {
+OUTLINE Int long_token_int(Machine *m, Int start, Int end) {
     Str s = token_str(m, start, end);
     Int value = str_to_int(m, s, 10);
     str_release(m, s);
     return value;
 }
 
+/* Up to eight digits are read at once: neighbours are merged into pairs, then fours, then the whole. */
 INLINE Int token_int(Machine *m, Int start, Int end) {
-    Int value = 0;
-    if (UNLIKELY(end - start > 18)) return odd_token_int(m, start, end);
-    for (Int i = start; i < end; i++) {
-        Byte digit = m->text[i] - '0';
-        if (UNLIKELY(digit > 9)) return odd_token_int(m, start, end);
-        value = value * 10 + digit;
-    }
-    return value;
+    if (UNLIKELY(end - start > 8 || start + 8 > m->text_size)) return long_token_int(m, start, end);
+    uint64_t digits = (eight_bytes(m->text + start) ^ '0' * EACH_BYTE) << (64 - 8 * (end - start));
+    if (UNLIKELY(bytes_between(digits, 0, 9) != HIGH_BITS)) return long_token_int(m, start, end);
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFu;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFFu;
+    return (uint32_t)(digits * 10000 + (digits >> 32));
 }
 
 static double token_float(Machine *m, Int start, Int end) {

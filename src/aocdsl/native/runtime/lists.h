@@ -148,6 +148,12 @@ INLINE void list_unpack(Machine *m, const Type *type, List *list, Int count, Int
 INLINE Int list_find(const Type *type, List *list, const Word *item, Int start, Int end) {
     if (ITEM->words == 1 && (ITEM->is_plain || (ITEM->kind == STR && *item & 1))) {
         Word wanted = *item;
+        if (end - start <= 24) { /* Looking at a few more items costs less than a mispredicted way out. */
+            Int found = -1;
+#pragma GCC unroll 8
+            for (Int i = end - 1; i >= start; i--) found = list->items[i] == wanted ? i : found;
+            return found;
+        }
         for (Int i = start; i < end; i++)
             if (list->items[i] == wanted) return i;
         return -1;

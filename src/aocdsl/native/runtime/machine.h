@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
 #error "native code needs a 64-bit little-endian machine"
@@ -83,10 +86,20 @@ EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, str
 EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
 EXIT overflow(Machine *m) { hand_over(m, "an integer needs more than 64 bits"); }
 
+/* Large pages make a big table several times cheaper both to fill and to look things up in. */
+static void *resize_block(void *old, Int size) {
+    void *block = realloc(old, size);
+#ifdef MADV_HUGEPAGE
+    uintptr_t slack = (uintptr_t)block % 4096;
+    if (block && size >= 4 << 20) madvise((Byte *)block - slack, size + slack, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
 /* Buffers hold the program's tree and messages for Python, which do not count as state. */
 COLD void enlarge(Machine *m, Buffer *buffer, Int size) {
     Int capacity = size + size / 2 + 1024;
-    Byte *bytes = realloc(buffer->bytes, capacity);
+    Byte *bytes = resize_block(buffer->bytes, capacity);
     if (!bytes) over_limit(m, "memory");
     buffer->bytes = bytes;
     buffer->capacity = capacity;
@@ -100,7 +113,7 @@ INLINE void *extend(Machine *m, Buffer *buffer, Int more) {
 
 OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
     if (size - old_size > m->memory_limit - m->memory_used) over_limit(m, "memory");
-    Allocation *block = realloc(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
+    Allocation *block = resize_block(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
     if (!block) over_limit(m, "memory");
     if (!old) *block = (Allocation){&m->large, m->large.next};
     block->previous->next = block->next->previous = block;

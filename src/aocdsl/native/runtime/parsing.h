@@ -18,6 +18,17 @@ INLINE void move_to(Machine *m, uint32_t start) {
     if (start != NO_START) m->at = start;
 }
 
+/* Move `p` past the bytes that pass a test of `word`, eight at a time, so that a run's length costs no branch. */
+#define SKIP_RUN(test) \
+    while (LIKELY(p + 8 <= s->end)) { \
+        uint64_t word = eight_bytes(p), stops = (test) ^ HIGH_BITS; \
+        if (LIKELY(stops)) { \
+            p += __builtin_ctzll(stops) / 8; \
+            break; \
+        } \
+        p += 8; \
+    }
+
 /* Which of a language's classes of characters a non-ASCII one is in. `ranges` holds first codes and classes. */
 OUTLINE int class_of(const uint32_t *ranges, int count, const Byte *bytes) {
     uint32_t code = code_at(bytes);

@@ -4,6 +4,21 @@ INLINE Int character_size(Byte lead) { return lead < 0x80 ? 1 : lead < 0xE0 ? 2 
 INLINE int is_space(Byte c) { return c == ' ' || (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= 0x1F); }
 INLINE Str ascii_character(Byte c) { return (Str)c << 8 | 3; }
 
+#define EACH_BYTE 0x0101010101010101u
+#define HIGH_BITS (0x80 * EACH_BYTE)
+
+INLINE uint64_t eight_bytes(const Byte *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* The high bit of each byte of a word that is within a range of ASCII. */
+INLINE uint64_t bytes_between(uint64_t word, Byte first, Byte last) {
+    uint64_t low = word & ~HIGH_BITS;
+    return (low + (0x80 - first) * EACH_BYTE) & ~(low + (0x7F - last) * EACH_BYTE) & ~word & HIGH_BITS;
+}
+
 static Int count_characters(const Byte *bytes, Int size) {
     Int length = 0;
     for (Int i = 0; i < size; i++) length += !is_continuation(bytes[i]);
@@ -50,10 +65,8 @@ OUTLINE Str long_token(Machine *m, Int start, Int size) {
 INLINE Str token_str(Machine *m, Int start, Int end) {
     Int size = end - start;
     if (LIKELY(size <= 7 && start + 8 <= m->text_size)) {
-        Str bytes;
-        memcpy(&bytes, m->text + start, 8);
-        bytes &= ((Str)1 << 8 * size) - 1;
-        if (LIKELY(!(bytes & 0x8080808080808080u))) return bytes << 8 | size << 1 | 1;
+        Str bytes = eight_bytes(m->text + start) & (((Str)1 << 8 * size) - 1);
+        if (LIKELY(!(bytes & HIGH_BITS))) return bytes << 8 | size << 1 | 1;
     }
     return long_token(m, start, size);
 }
