@@ -7,10 +7,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lark import Token, load_grammar
+from lark.common import ParserConf
 from lark.exceptions import LarkError
+from lark.parsers.lalr_analysis import LALR_Analyzer
 
 from .grammar import Grammar
-from .productions import Production
+from .productions import START, Production
 
 LOADER: Any = load_grammar
 
@@ -79,6 +81,42 @@ def deriver(grammar: Grammar) -> Callable[[str], list[Derivation] | None]:
         return found.copy()
 
     return derive
+
+
+class State(NamedTuple):
+    """A state of the LALR automaton, before its conflicts are settled."""
+
+    items: list[tuple[Production, int]]  # Each with how many of its symbols have been read.
+    transitions: dict[str, int]
+    reductions: dict[str, list[Production]]  # By the terminal that follows; only those of the highest priority.
+
+
+def automaton(grammar: Grammar) -> list[State]:
+    """Every state, the first one first. A grammar that needs Earley has them too."""
+    analyzer: Any = LALR_Analyzer(ParserConf(grammar._lark.rules, {}, [START]))
+    analyzer.compute_lr0_states()
+    analyzer.compute_reads_relations()
+    analyzer.compute_includes_lookback()
+    analyzer.compute_lookaheads()
+    productions = grammar._production_of
+    order = [analyzer.lr0_start_states[START]]
+    numbers = {order[0]: 0}
+    states = []
+    for state in order:
+        transitions = {}
+        for symbol, target in sorted(state.transitions.items(), key=lambda pair: str(pair[0].name)):
+            if target not in numbers:
+                numbers[target] = len(order)
+                order.append(target)
+            transitions[str(symbol.name)] = numbers[target]
+        reductions = {}
+        for symbol, rules in state.lookaheads.items():
+            highest = max(rule.options.priority or 0 for rule in rules)
+            winners = (rule for rule in rules if (rule.options.priority or 0) == highest and rule in productions)
+            reductions[str(symbol.name)] = sorted(productions[rule] for rule in winners)
+        items = sorted((productions[item.rule], item.index) for item in state.closure if item.rule in productions)
+        states.append(State(items, transitions, dict(sorted(reductions.items()))))
+    return states
 
 
 def _rule(modifiers: Any, name: Any, parameters: Any, priority: Any, body: Any) -> Definition:

@@ -65,9 +65,10 @@ class Campaign:
         return self.fates.total() + self.damaged
 
     def run(self, seed: int, programs: int, seconds: float) -> None:
-        self._deadline, self._quota = monotonic() + seconds, programs
         barren = 0
         with closing(self.judge.native), suppress(_Over, _Found):
+            self.judge.warm_up()
+            self._deadline, self._quota = monotonic() + seconds, programs
             for number in count():
                 before = self.tried
                 self._round(f"{seed} {number}", *self._sources[number % len(self._sources)])

@@ -68,6 +68,11 @@ class Judge:
         self._timeouts: Counter[tuple[str, str]] = Counter()
         self._answered: set[tuple[str, str]] = set()
 
+    def warm_up(self) -> None:
+        """Build the native code that counts steps, so that the time for trying programs is not spent on it."""
+        if not self.why_no_native:
+            self.native.observe(Request("", {}, [], 0, self.seconds))
+
     def try_program(self, text: str, params: dict[str, Any]) -> Trial:
         keys = {query: (query, repr(params)) for query in self.queries}
         queries = [query for query, key in keys.items() if key in self._answered or self._timeouts[key] < PATIENCE]

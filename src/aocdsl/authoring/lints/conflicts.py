@@ -1,0 +1,86 @@
+"""Places where one token of lookahead does not tell the parser what to do."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...errors import Place
+from ...language.grammar import Grammar
+from ...language.productions import Production
+from ...language.syntax_errors import describe_all
+from ..derivations import is_repetition
+from .finding import Finding
+from .witnesses import Witnesses
+
+MOST_TRIED = 10
+LEVELS = 'write each level of precedence as its own left-recursive rule, as in `sum: sum "-" term | term`'
+
+
+def find_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
+    return _reduce_conflicts(witnesses) if witnesses.grammar.why_earley else _shift_conflicts(witnesses)
+
+
+def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
+    """Lark settles these in silence, by always reading on."""
+    grammar = witnesses.grammar
+    points: dict[str, list[tuple[list[str], str, Production]]] = defaultdict(list)
+    for number, path in witnesses.paths.items():
+        state = witnesses.states[number]
+        for terminal in filter(state.transitions.__contains__, state.reductions):
+            for production in state.reductions[terminal]:
+                points[_owner(production)].append((path, terminal, production))
+    for owner, found in points.items():
+        following = describe_all(grammar, sorted({terminal for _, terminal, _ in found}))
+        is_operator = any(_ends_as_it_starts(production) for *_, production in found)
+        outcome = ", so operators group to the right" if is_operator else ""
+        yield Finding(
+            f"shift/reduce conflict: before {following}, {owner} could either end or go on; it always goes on{outcome}",
+            grammar.place_of(owner),
+            LEVELS if is_operator else f"end {owner} with a token of its own, or put a separator after it",
+            _program(witnesses, [(path, terminal) for path, terminal, _ in found]),
+        )
+
+
+def _reduce_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
+    grammar = witnesses.grammar
+    points: dict[tuple[str, ...], list[tuple[list[str], str]]] = defaultdict(list)
+    for number, path in witnesses.paths.items():
+        for terminal, productions in witnesses.states[number].reductions.items():
+            if len(productions) > 1:
+                points[tuple(dict.fromkeys(map(_owner, productions)))].append((path, terminal))
+    for owners, found in points.items():
+        rivals = " or ".join(owners) if owners[1:] else f"either of two parts of {owners[0]}"
+        following = describe_all(grammar, sorted({terminal for _, terminal in found}))
+        yield Finding(
+            f"reduce/reduce conflict: before {following}, the same text could be {rivals}; "
+            "so this grammar needs Earley, which is slow and keeps it off the native engine",
+            _last_place(grammar, owners),
+            "use one rule for that text in both places, or put the token that tells them apart first",
+            _program(witnesses, found),
+        )
+
+
+def _program(witnesses: Witnesses, points: list[tuple[list[str], str]]) -> str | None:
+    for path, terminal in points[:MOST_TRIED]:
+        if (ending := witnesses.ending(path, terminal)) is not None:
+            program = witnesses.program(witnesses.expand(path) + ending)
+            if program is not None:
+                return program
+    return None
+
+
+def _owner(production: Production) -> str:
+    """The rule or alias that the author wrote, for a production that Lark may have made."""
+    if is_repetition(production.rule):
+        return re.sub(r"^__|_(star|plus|repeat_\w+)_\d+$", "", production.rule)
+    return production.label
+
+
+def _ends_as_it_starts(production: Production) -> bool:
+    return len(production.symbols) > 2 and production.symbols[0].name == production.symbols[-1].name == production.rule
+
+
+def _last_place(grammar: Grammar, names: tuple[str, ...]) -> Place:
+    return max(map(grammar.place_of, names))

@@ -1,0 +1,154 @@
+"""Tokens that the lexer never gives, because it takes the first terminal to match and not the longest."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...errors import Place
+from ...language.grammar import Grammar
+from ...language.lark_details import Written
+from ...language.productions import Lexer, Terminal
+from ..specimens import specimens
+from .finding import Finding
+from .witnesses import Witnesses
+
+MOST_TRIED = 10
+# With these, stopping early is the point.
+STOPS_ON_PURPOSE = re.compile(r"(?<![\\(])[*+?}]\?|\(\?<?[=!]")
+
+
+class Loss(NamedTuple):
+    """A text that was meant as one terminal, and of which another takes the first part."""
+
+    text: str
+    winner: Terminal
+    taken: str
+
+
+def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding]:
+    grammar = witnesses.grammar
+    for terminal in grammar.terminals.values():
+        yield from _cut_short(witnesses, written, terminal)
+    if grammar.why_earley:  # Its lexer tries every terminal.
+        return
+    paths = _paths_by_lexer(witnesses)
+    reported = set()
+    for lexer, ways in paths.items():
+        keywords = [keyword for _, group in lexer.keywords for keyword in group]
+        for terminal in dict.fromkeys([*lexer.terminals, *keywords]):
+            loss = None if terminal.ignored else _loss(lexer, terminal)
+            if loss and (terminal, loss.winner) not in reported:
+                sentences = list(_sentences(witnesses, ways, terminal))
+                if sentences:  # LALR also looks for terminals that cannot really come next.
+                    reported.add((terminal, loss.winner))
+                    program = next(witnesses.spellings(sentences[0][0], {sentences[0][1]: loss.text}), None)
+                    yield _explain(grammar, written, terminal, loss)._replace(program=program)
+    for terminal in grammar.terminals.values():
+        users = [each for each in grammar.productions if any(symbol.name == terminal.name for symbol in each.symbols)]
+        if terminal.ignored and users:
+            message = f"%ignore swallows {_name(terminal)}, which {users[0].label.lstrip('_')} needs"
+            program = next(witnesses.spellings(witnesses.through(users[0]) or [""]), None)
+            yield Finding(message, _place(grammar, written, terminal), "do not both ignore it and use it", program)
+
+
+def _paths_by_lexer(witnesses: Witnesses) -> dict[Lexer, list[list[str]]]:
+    """A token is read at the start, or just after another; each such state has a lexer."""
+    grammar, paths = witnesses.grammar, dict[Lexer, list[list[str]]]()
+    for path in witnesses.paths.values():
+        if not path or path[-1] in grammar.terminals:
+            state = 0
+            for name in path:
+                target = grammar.tables.moves[state][name]
+                assert isinstance(target, int)
+                state = target
+            paths.setdefault(grammar.lexers[state], []).append(path)
+    return paths
+
+
+def _sentences(witnesses: Witnesses, paths: list[list[str]], terminal: Terminal) -> Iterator[tuple[list[str], int]]:
+    """Sentences in which a terminal follows one of these paths, each with where it stands."""
+    for path in paths[:MOST_TRIED]:
+        if (ending := witnesses.ending(path, terminal.name)) is not None:
+            before = witnesses.expand(path)
+            yield before + ending, len(before)
+
+
+def _loss(lexer: Lexer, terminal: Terminal) -> Loss | None:
+    """Terminals may overlap, as names and keywords do. This finds only overlaps that nobody would intend."""
+    texts = specimens(terminal.regex)
+    losses = [loss for text in texts if (loss := _lex(lexer, text)) and loss.winner != terminal]
+    if losses and len(losses) == len(texts):
+        return losses[0]
+    is_word_list = bool(re.fullmatch(r"(?:\(\?:|[()|]|\\\W|[^\\.*+?\[{])+", terminal.regex))
+    for loss in losses:
+        is_chosen = loss.winner.literal is not None or loss.winner.priority > terminal.priority
+        if loss.text in " \n" if loss.winner.ignored else is_word_list and not (is_chosen and loss.taken == loss.text):
+            return loss
+    after_space = _lex(lexer, " \n") if "\n" in texts else None
+    return after_space if after_space and after_space.winner.ignored and after_space.taken == " \n" else None
+
+
+def _lex(lexer: Lexer, text: str) -> Loss | None:
+    for terminal in lexer.terminals:
+        if found := re.compile(terminal.regex).match(f"\0{text}", 1):
+            keywords = dict(lexer.keywords).get(terminal.name, ())
+            winner = next((each for each in keywords if re.fullmatch(each.regex, found[0])), terminal)
+            return Loss(text, terminal if terminal.ignored else winner, found[0])
+    return None
+
+
+def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss) -> Finding:
+    name, winner, text = _name(terminal), _name(loss.winner), json.dumps(loss.text, ensure_ascii=False)
+    is_named = any(each.name == terminal.name for each in written.terminals)
+    priority = f"{terminal.name if is_named else 'NAME'}.{max(loss.winner.priority, 1) + 1}: ..."
+    outrank = f"give it a higher priority, as in `{priority}`" if is_named else f"define it as `{priority}`"
+    if not loss.winner.ignored:
+        part = "it" if loss.taken == loss.text else f"its {json.dumps(loss.taken, ensure_ascii=False)}"
+        message = f"{name} is shadowed by {winner}: where {text} is meant as {name}, {winner} takes {part} first"
+        return Finding(message, _place(grammar, written, terminal), outrank)
+    fix = "ignore only spaces and tabs, with `%ignore WS_INLINE`" if "\n" in loss.text else f"ignore less, or {outrank}"
+    message = f"%ignore {winner} swallows {text} where the grammar needs {name}"
+    return Finding(message, _place(grammar, written, loss.winner), fix)
+
+
+def _cut_short(witnesses: Witnesses, written: Written, terminal: Terminal) -> Iterator[Finding]:
+    """A terminal can shadow itself, as /n|ne/ does."""
+    if terminal.ignored or "|" not in terminal.regex or STOPS_ON_PURPOSE.search(terminal.regex):
+        return
+    for text in specimens(terminal.regex):
+        if (found := re.match(terminal.regex, text)) and found[0] != text:
+            wanted, taken = (json.dumps(each, ensure_ascii=False) for each in (text, found[0]))
+            sentence = next(_sentences(witnesses, _paths_to(witnesses, terminal), terminal), None)
+            yield Finding(
+                f"{_name(terminal)} never matches {wanted}, which is shadowed by its earlier alternative for {taken}",
+                _place(witnesses.grammar, written, terminal),
+                "put the longer alternatives first",
+                sentence and next(witnesses.spellings(sentence[0], {sentence[1]: text}), None),
+            )
+            return
+
+
+def _paths_to(witnesses: Witnesses, terminal: Terminal) -> list[list[str]]:
+    return [path for state, path in witnesses.paths.items() if terminal.name in witnesses.states[state].transitions]
+
+
+def _name(terminal: Terminal) -> str:
+    if terminal.literal is not None and (terminal.name.startswith("__") or not terminal.name.startswith("_")):
+        return json.dumps(terminal.literal, ensure_ascii=False)
+    return f"/{terminal.regex}/" if terminal.name.startswith("__") else terminal.name
+
+
+def _place(grammar: Grammar, written: Written, terminal: Terminal) -> Place:
+    """Where it is ignored, or else defined, or else first written out in a rule."""
+    offsets = []
+    if terminal.ignored:
+        parts = (part for ignore in written.ignores for part in ignore.walk())
+        offsets += [part.span[0] for part in parts if part.text in (terminal.name, terminal.regex)]
+        offsets += [ignore.span[0] for ignore in written.ignores]
+    offsets += [each.offset for each in written.terminals if each.name == terminal.name]
+    parts = (part for rule in written.rules for part in rule.body.walk())
+    offsets += [part.span[0] for part in parts if part.text in (terminal.name, terminal.regex)]
+    return grammar.source.place(offsets[0]) if offsets else grammar.place_of(terminal.name)

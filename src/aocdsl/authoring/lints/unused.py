@@ -1,0 +1,46 @@
+"""What a language file defines and never uses."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ...language import ir
+from ...language.grammar import Grammar
+from ...language.lark_details import Written
+from ...language.productions import START
+from ...language.spec import Spec
+from ..derivations import Derivations
+from .finding import Finding
+
+
+def find_unused_rules(grammar: Grammar, written: Written, derivations: Derivations) -> Iterator[Finding]:
+    live = {rule.partition("{")[0] for rule in {START, *derivations.reach[START]}}
+    endless = derivations.by_rule.keys() - derivations.shortest.keys()
+    for rule in written.rules:
+        place = grammar.source.place(rule.offset)
+        if rule.name not in live:
+            yield Finding(
+                f"rule {rule.name} is unused: start never leads to it", place, "use it in a rule, or remove it"
+            )
+        elif rule.name in endless and rule.name in derivations.reach[rule.name]:
+            yield Finding(
+                f"rule {rule.name} never ends, so nothing matches it", place, "add an alternative that ends it"
+            )
+    bodies = [*(each.body for each in (*written.rules, *written.terminals)), *written.ignores]
+    mentioned = {part.text for body in bodies for part in body.walk()}
+    for terminal in written.terminals:
+        if terminal.name not in mentioned and terminal.name not in grammar.terminals:
+            place = grammar.source.place(terminal.offset)
+            yield Finding(f"terminal {terminal.name} is unused", place, "use it in a rule, or remove it")
+
+
+def find_unused_variables(spec: Spec) -> Iterator[Finding]:
+    nodes = [node for function in spec.reached(list(spec.queries)) for node in function.walk()]
+    read = {node.variable.name for node in nodes if isinstance(node, ir.Load) and node.variable.kind != "local"}
+    helpers = (node for helper in spec.declarations.defs.values() for node in ast.walk(helper))
+    read |= {node.id for node in helpers if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+    declared = spec.declarations.params | spec.declarations.states
+    for variable in (variable for variable in (*spec.params, *spec.states) if variable.name not in read):
+        message = f"{variable.kind} {variable.name} is unused: nothing reads it"
+        yield Finding(message, declared[variable.name].place, "use it in an action or a result, or remove it")

@@ -1,0 +1,108 @@
+"""Tiny programs that bring the parser to some point."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from ...errors import ParseError
+from ...language.grammar import Grammar
+from ...language.lark_details import automaton
+from ...language.productions import END, START, Production, Symbol
+from ...language.syntax_errors import parse
+from ...language.tree import Node
+from ...source import Source
+from ..derivations import Derivations
+from ..specimens import is_ignored, join_tokens, specimens
+
+MOST_SEARCHED = 2000
+SPELLINGS = 4
+
+
+class Witnesses:
+    """A *path* is the symbols on the parser's stack; a *sentence* is the terminals of a whole program."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.derivations = Derivations(grammar)
+        self.states = automaton(grammar)
+
+    @cached_property
+    def paths(self) -> dict[int, list[str]]:
+        """For each state, the way to it that takes the fewest tokens."""
+        paths: dict[int, list[str]] = {}
+        offers: list[tuple[int, list[str], int]] = [(0, [], 0)]
+        while offers:
+            length, path, state = heapq.heappop(offers)
+            if state not in paths:
+                paths[state] = path
+                for name, target in self.states[state].transitions.items():
+                    if name in self.grammar.terminals or name in self.derivations.shortest:
+                        heapq.heappush(offers, (length + len(self.expand([name])), [*path, name], target))
+        return paths
+
+    def expand(self, names: list[str]) -> list[str]:
+        return self.derivations.terminals(tuple(Symbol(name, name in self.grammar.terminals, True) for name in names))
+
+    def ending(self, path: list[str], first: str) -> list[str] | None:
+        """The fewest terminals that finish a program after a path, if it can go on with the terminal `first`."""
+        stack = [0]
+        for name in path:
+            stack.append(self.states[stack[-1]].transitions[name])
+        offers: list[tuple[int, list[str], tuple[int, ...]]] = [(0, [], tuple(stack))]
+        seen: set[tuple[tuple[int, ...], bool]] = set()
+        while offers and len(seen) < MOST_SEARCHED:
+            _, added, states = heapq.heappop(offers)
+            if (states, bool(added)) in seen:
+                continue
+            seen.add((states, bool(added)))
+            if states == (0, self.states[0].transitions[START]) and (added or first == END):
+                return added
+            for more, after in self._moves(states, None if added else first):
+                heapq.heappush(offers, (len(added + more), added + more, after))
+        return None
+
+    def _moves(self, stack: tuple[int, ...], first: str | None) -> Iterator[tuple[list[str], tuple[int, ...]]]:
+        """Finish one of the rules that are under way. Until `first` is taken, no other terminal may be."""
+        state = self.states[stack[-1]]
+        if first in state.transitions:
+            yield [first], (*stack, state.transitions[first])
+        for production, read in state.items:
+            rest = production.symbols[read:]
+            is_open = production in state.reductions.get(first, []) and not rest if first else read > 0
+            if is_open and self.derivations.can_end(production):
+                below = stack[: len(stack) - read]
+                yield self.derivations.terminals(rest), (*below, self.states[below[-1]].transitions[production.rule])
+
+    def through(self, production: Production, middle: list[str] | None = None) -> list[str] | None:
+        """The shortest sentence that uses a production, with `middle` as its terminals if given."""
+        if not (around := self.derivations.around(production)):
+            return None
+        return around[0] + (self.derivations.terminals(production.symbols) if middle is None else middle) + around[1]
+
+    def spellings(self, sentence: list[str], given: Mapping[int, str] = {}) -> Iterator[str]:
+        """Texts for a sentence, the plainest first. `given` are the texts of some of its tokens."""
+        if not all(name in self.grammar.terminals for name in sentence):
+            return
+        options = [
+            [given[at]] if at in given else specimens(self.grammar.terminals[name].regex)
+            for at, name in enumerate(sentence)
+        ]
+        gap = " " if is_ignored(self.grammar, " ") else ""
+        for choice in range(SPELLINGS if all(options) else 0):
+            tokens = [texts[choice % len(texts)] for texts in options]
+            if not any(char.isspace() for token in tokens for char in token):
+                yield gap.join(tokens)
+            yield join_tokens(tokens, gap)
+
+    def program(self, sentence: list[str] | None) -> str | None:
+        """A text for a sentence that really parses, if one is found."""
+        texts = self.spellings(sentence) if sentence is not None else ()
+        return next((text.rstrip("\n") for text in texts if self.tree(text)), None)
+
+    def tree(self, text: str) -> Node | None:
+        try:
+            return parse(self.grammar, Source.of(text, ""))
+        except ParseError:
+            return None
