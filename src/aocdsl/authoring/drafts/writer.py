@@ -1,0 +1,140 @@
+"""The text of a draft, in the order that every language file keeps."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from ...errors import inert
+from . import names
+from .items import Layout
+from .shapes import Field, Keyword, Shape
+
+COMMON = ("INT", "SIGNED_INT", "NUMBER", "SIGNED_NUMBER", "WORD")
+WIDEST_ALIGNED = 70
+OPERAND_HELPER = """\
+//@ def value(operand: str) -> int:
+//@   return registers[operand] if operand[0].isalpha() else int(operand)"""
+
+
+class Writer:
+    def __init__(self, layout: Layout, shapes: list[Shape]) -> None:
+        self.layout, self.shapes = layout, shapes
+        self.rule = "item" if layout.separator else "line"
+        self.fields = [field for shape in shapes for field in shape.fields]
+        self.terminals: dict[str, str] = {}  # With their regexes, unless they are imported.
+        self.lists: dict[str, str] = {}  # The rules of lists that something follows, by their bodies.
+        self.bodies = [self._body(shape) for shape in shapes]
+        self.aliases = names.aliases(shapes, self.rule, {"start", "row", self.rule, *self.lists.values()})
+
+    def text(self, sample_name: str) -> str:
+        has_operands = "OPERAND" in self.terminals
+        sections = [
+            f"// A first draft, made from {inert(sample_name)}. Each action only counts, until you fill it in.",
+            "//@ state count = 0" + "\n//@ state registers = Memory[str]()" * has_operands,
+            self._start(),
+            self._alternatives(),
+            "\n".join(f"{name}: {body}" for body, name in self.lists.items()),
+            "\n".join(f"{name}: {regex}" for name, regex in self.terminals.items() if regex),
+            self._actions(),
+            "\n".join(f"//@ on {name}(*items): return items" for name in self.lists.values()),
+            OPERAND_HELPER * has_operands,
+            "//@ result part1 = count",
+            self._example(),
+            self._directives(),
+        ]
+        return "\n\n".join(filter(None, sections)) + "\n"
+
+    def _start(self) -> str:
+        separator = f'"{self.layout.separator}"'
+        items = f"item ({separator} item)* {separator}?"
+        if not self.layout.by_lines:
+            return f"start: {items}"
+        return f"start: (row? _NEWLINE)*\nrow: {items}" if self.layout.separator else "start: (line? _NEWLINE)*"
+
+    def _alternatives(self) -> str:
+        width = min(max(map(len, self.bodies)), WIDEST_ALIGNED)
+        lines = (f"{body:{width}} -> {alias}" for body, alias in zip(self.bodies, self.aliases, strict=True))
+        return f"{self.rule}: " + f"\n{' ' * len(self.rule)}| ".join(lines)
+
+    def _body(self, shape: Shape) -> str:
+        words, pending = [], list(shape.elements)
+        while pending:
+            element = pending.pop(0)
+            if isinstance(element, Keyword):
+                words.append(json.dumps(element.text, ensure_ascii=not element.text.isprintable()))
+                continue
+            word, separator = self._terminal(element), element.separator
+            if separator and pending[:1] == [Keyword(separator)]:
+                word = f'({word} "{pending.pop(0)[0]}")+'
+            elif separator is not None:
+                word = f'{word} ("{separator}" {word})*' if separator else f"{word}+"
+            # Only the last argument can take any number of children.
+            if separator is not None and any(isinstance(each, Field) for each in pending):
+                word = self.lists.setdefault(word, f"list{len(self.lists) + 1}")
+            words.append(word)
+        return " ".join(words)
+
+    def _terminal(self, field: Field) -> str:
+        kindred = {value for each in self.fields if each.kind == field.kind for value in each.values}
+        name, regex = _TERMINALS[field.kind](field.values, kindred)
+        self.terminals[name] = regex
+        return name
+
+    def _actions(self) -> str:
+        heads = []
+        for shape, alias in zip(self.shapes, self.aliases, strict=True):
+            arguments = names.arguments(shape)
+            if arguments and shape.fields[-1].separator is not None:
+                arguments[-1] = f"*{arguments[-1]}"
+            heads.append(f"//@ on {alias}({', '.join(arguments)}):")
+        width = min(max(map(len, heads)), WIDEST_ALIGNED)
+        return "\n".join(f"{head:{width}} count += 1" for head in heads)
+
+    def _example(self) -> str:
+        """The first item of each shape, unless it is long."""
+        texts = [min(shape.items, key=lambda item: max(len(item.text), 40)).text for shape in self.shapes]
+        lines = self.layout.separator.join(texts).split("\n") if self.layout.separator else texts
+        program = "".join(f"//@   | {line}\n" for line in lines)
+        return f'//@ example "one {self.rule} of each shape":\n{program}//@   part1 == {len(texts)}'
+
+    def _directives(self) -> str:
+        space = "WS_INLINE" if self.layout.by_lines else "WS"
+        imported = [*(name for name in COMMON if self.terminals.get(name) == ""), space]
+        lines = [f"%import common ({', '.join(imported)})"]
+        lines += ["%import common.NEWLINE -> _NEWLINE"] * self.layout.by_lines
+        lines.append(f"%ignore {space}")
+        if self.layout.comment:
+            lines.append("%ignore /" + self.layout.comment.replace("/", r"\/") + ".*/")
+        return "\n".join(lines)
+
+
+def _number(values: frozenset[str], kindred: set[str]) -> tuple[str, str]:
+    """One sign anywhere suggests that any number may have one."""
+    is_padded = any(value[0] == "0" or len(value) > 18 for value in values)
+    if is_padded and all(value.isdigit() and len(value) > 4 for value in values):
+        return "DIGITS", "/[0-9]+/"
+    sign = "SIGNED_" if any(value[0] in "+-" for value in kindred) else ""
+    return sign + ("NUMBER" if any("." in value for value in values) else "INT"), ""
+
+
+def _word(values: frozenset[str], kindred: set[str]) -> tuple[str, str]:
+    if all(re.fullmatch("[A-Za-z]+", value) for value in kindred):
+        return "WORD", ""
+    return "NAME", r"/\w+/" if any(re.search("[0-9]", value) for value in kindred) else r"/[^\W0-9]+/"
+
+
+def _operand(values: frozenset[str], kindred: set[str]) -> tuple[str, str]:
+    return "OPERAND", r"/[-+]?[\w.]+/" if any("." in value for value in kindred) else r"/[-+]?\w+/"
+
+
+def _mark(values: frozenset[str], kindred: set[str]) -> tuple[str, str]:
+    marks = sorted({mark for value in kindred for mark in value})
+    return "SYMBOLS", "/[" + "".join(f"\\{mark}" if mark in r"\]^-/[" else inert(mark) for mark in marks) + "]+/"
+
+
+def _text(values: frozenset[str], kindred: set[str]) -> tuple[str, str]:
+    return "TEXT", r"/[^ \t\n].*/"
+
+
+_TERMINALS = {"number": _number, "word": _word, "operand": _operand, "mark": _mark, "text": _text}

@@ -1,0 +1,40 @@
+"""`aocdsl new`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from argparse import ArgumentParser, Namespace
+
+from ..authoring.drafts import STARTER, from_sample
+from ..catalog import SUFFIX
+from ..errors import UsageError, inert
+from ..source import Source
+
+EXAMPLES = ("aocdsl new robot --from input.txt", "aocdsl new robot")
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the language's name; the file will be NAME.lark")
+    parser.add_argument("--from", dest="sample", metavar="SAMPLE", help="a program to infer the grammar from")
+
+
+def main(arguments: Namespace) -> int:
+    path = arguments.name.removesuffix(SUFFIX) + SUFFIX
+    if os.path.basename(path) == SUFFIX:
+        raise UsageError("the language needs a name, as in `aocdsl new robot`")
+    already_there = UsageError(f"{path} already exists; choose another name, or remove it first")
+    if os.path.lexists(path):
+        raise already_there
+    draft = from_sample(Source.read(arguments.sample)) if arguments.sample is not None else None
+    try:
+        with open(path, "x", encoding="utf-8") as file:
+            file.write(draft.text if draft else STARTER)
+    except FileExistsError:
+        raise already_there from None
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    if draft:
+        print(inert(draft.summary))
+    print(inert(f"wrote {path}; fill in its actions, then try `aocdsl test {shlex.quote(path)}`"))
+    return 0
