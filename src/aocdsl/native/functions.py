@@ -167,6 +167,8 @@ class FunctionWriter:
                     message = c_bytes(f"{variable.name} has no value yet".encode())
                     frame.line(f"if (!{frame.local(variable)}_set) fail(m, {message});")
                 return Value(frame.local(variable))
+            case ir.Load(variable=variable) if variable.kind != "state":
+                return Value(self.frame.temporary(node.type, self.place(variable)))
             case ir.Load():
                 return self.read(node.type, self.place(node.variable))
             case ir.Bind():

@@ -34,7 +34,7 @@ class ParserWriter:
         lexer_of = {state: names[self.grammar.lexers[state]] for state in reading}
         used = {move for moves in self.tables.moves for move in moves.values() if isinstance(move, Production)}
         self.unit.define(
-            "OUTLINE void parse(Machine *m, int is_live)",
+            "HOT void parse(Machine *m, int is_live)",
             # Between two checks the stacks can grow by at most one entry for each state.
             f"enum {{ SLACK = {len(states) + 2} }};",
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text}, *s = &scanner;",

@@ -86,7 +86,7 @@ class Tree(Builder):
         sequence = "case OP_SEQUENCE: case OP_PASS: run_nodes(m, n + 3, n[1]); break;"
         define("INLINE void dispatch(Machine *m, const Cell *n)", "switch (*n) {", sequence, *cases, "}")
         define(
-            "OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count)",
+            "HOT void run_nodes(Machine *m, const Cell *nodes, Int count)",
             "check_stack(m);",
             "for (Int i = 0; i < count; i++) dispatch(m, CELLS(nodes[i]));",
         )
@@ -104,7 +104,7 @@ class Tree(Builder):
             "}",
         ]
         body = statements if self.spec.uses_pc else ["run_node(m, m->root);"]
-        define("OUTLINE void run_program(Machine *m)", "parse_program(m);", *body)
+        define("HOT void run_program(Machine *m)", "parse_program(m);", *body)
 
     def _write_giver(self, wanted: Type) -> None:
         name, c_type = self.unit.giver(wanted), self.layout.c_type(wanted)

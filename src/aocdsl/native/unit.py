@@ -12,8 +12,7 @@ from ..language.types import Type, same_layout
 from .functions import FunctionWriter
 from .layout import Layout
 
-# A backend's or action's function of at most this many nodes is worth copying into each of its callers.
-LARGEST_INLINED = 60
+LARGEST_INLINED = 120
 
 
 class Unit:
@@ -27,6 +26,7 @@ class Unit:
         self._names: dict[object, str] = {}
         self._pending: list[Callable[[], None]] = []
         self._variables = {each: f"g{i}" for i, each in enumerate([*spec.params, *spec.constants, *spec.states])}
+        self._sizes: dict[ir.Function, int] = {}
         self._answers: dict[ir.Function, str] = {}
 
     def define(self, header: str, *lines: str) -> None:
@@ -47,15 +47,31 @@ class Unit:
     def function(self, function: ir.Function) -> str:
         def write(name: str) -> None:
             params = "".join(f", {self.layout.c_type(param.type)} a{i}" for i, param in enumerate(function.params))
-            is_small = sum(1 for _ in function.walk()) <= LARGEST_INLINED and not self.spec.effects.is_recursive(
-                function
-            )
-            is_hot = function.kind in ("action", "backend") and function.name != "__init__"
-            header = f"static{' inline' * (is_small and is_hot)} {self.layout.c_type(function.returns)} {name}(Machine *m{params})"
+            linkage = "INLINE" if self._inlined_size(function) else "static"
+            header = f"{linkage} {self.layout.c_type(function.returns)} {name}(Machine *m{params})"
             self.prototypes.append(f"{header};")
             self.definitions.append(FunctionWriter(self, function).write(header))
 
         return self.once(function, "f", write)
+
+    def _inlined_size(self, function: ir.Function) -> int:
+        """The nodes that a call would be replaced by, or 0 if the function is better called.
+
+        Left to itself, the compiler counts each check's cold path against a function, and inlines too little.
+        """
+        if function not in self._sizes:
+            self._sizes[function] = 0
+            if (
+                function.kind != "query"
+                and function.name != "__init__"
+                and not self.spec.effects.is_recursive(function)
+            ):
+                nodes = list(function.walk())
+                size = len(nodes) + sum(
+                    self._inlined_size(node.function) for node in nodes if isinstance(node, ir.Call)
+                )
+                self._sizes[function] = size if size <= LARGEST_INLINED else 0
+        return self._sizes[function]
 
     def evaluation(self, value: ir.Expr) -> str:
         """C that gives an expression's value, owned."""

@@ -20,6 +20,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
+#define HOT static __attribute__((noinline, hot)) /* Or gcc guesses from its many gotos that a parser seldom runs. */
 #define COLD static __attribute__((noinline, cold))
 #define EXIT COLD __attribute__((noreturn)) void
 #define LIKELY(x) __builtin_expect(!!(x), 1)
