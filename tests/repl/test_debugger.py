@@ -202,6 +202,7 @@ def test_until_waits_for_what_does_not_exist_yet():
     session = Session("calc", program="n = 1\ni = 0\nwhile i < 9 { i = i + 1 }")
     session.feed(':until scopes[0]["i"] == 4')
     assert session.state.scopes == [{"n": 1, "i": 4}]
+    assert "ended before" in session.feed(":until len(scopes) > 1\n:back 3")
     assert "cannot be computed: 'j' is not there" in session.feed(':until scopes[0]["j"]')
 
 

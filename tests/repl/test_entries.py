@@ -43,6 +43,7 @@ def test_a_sample_program_typed_line_by_line_is_the_same_program(name):
     [
         ("dance", ["s1", "x3/4,pe/b", "s2"], "s1,x3/4,pe/b,s2"),
         ("hex", ["ne", "ne,", "s"], "ne,ne,\ns"),
+        ("hex", ["n", "ne\nse\n\ns"], "n,ne,se,s"),
         ("knot", ["3", "4,1", "5"], "3,4,1,5"),
         ("traps", ["..^^.", ".^"], ".^"),
         ("stream", ["{}", "{{", "},<a>}"], "{{\n},<a>}"),
@@ -133,3 +134,9 @@ def test_a_colon_starts_an_entry_only_in_a_language_that_has_one():
     assert fed(aocdsl.loads(WORDS + 'start: (":" item)*\n%ignore /\\s/'), ":loop").state.seen == ["loop"]
     with pytest.raises(aocdsl.UsageError, match="did you mean :step"):
         fed("brainfuck", ":stpe")
+
+
+def test_no_entries_are_the_empty_program_where_there_is_one():
+    grammar = 'start: item*\n//@ on start(): seen.append("end")'
+    assert Session(aocdsl.loads(WORDS + grammar)).state.seen == ["end"]
+    assert Session(aocdsl.loads(WORDS + grammar.replace("*", "+"))).state.seen == []

@@ -1,6 +1,7 @@
 """The REPL as a person meets it: through a pseudo-terminal, judged by what is on the screen."""
 
 import os
+import sys
 import time
 
 import pexpect
@@ -12,10 +13,10 @@ UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
 
 
 class Terminal:
-    def __init__(self, arguments, env):
+    def __init__(self, command, env):
         self.screen = pyte.Screen(100, 60)
         self.stream = pyte.ByteStream(self.screen)
-        self.child = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "repl", *arguments], env=env, dimensions=(60, 100))
+        self.child = pexpect.spawn(command[0], command[1:], env=env, dimensions=(60, 100))
         self.child.delaybeforesend = None
         self.screen.write_process_input = self.child.send  # The editor asks where the cursor is.
 
@@ -51,10 +52,10 @@ class Terminal:
 def start(tmp_path):
     terminals = []
 
-    def start(language, *arguments, **env):
+    def start(language, *arguments, command=None, **env):
         inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
         env = inherited | {"TERM": "xterm", "XDG_STATE_HOME": str(tmp_path), "PYTHONUTF8": "1"} | env
-        terminals.append(Terminal([language, *map(str, arguments)], env))
+        terminals.append(Terminal(command or [*COMMAND, "repl", language, *map(str, arguments)], env))
         terminals[-1].press("", f"\n{language}>")
         return terminals[-1]
 
@@ -117,3 +118,21 @@ def test_the_debugger_can_be_interrupted_and_go_back(start, tmp_path):
     terminal.press(":continue\r", "(none) -> 0.0\ncalc>")
     terminal.press(":continue\r", "scopes[0]['i']: 0.0 -> 1.0\ncalc>")
     terminal.leave()
+
+
+HOST = """
+import asyncio, aocdsl
+from aocdsl.backends.grid import Grid
+
+async def main():
+    aocdsl.interact("screen", state={"screen": (grid := Grid(4, 1))})
+    print("the host sees", grid.count())
+
+asyncio.run(main())
+"""
+
+
+def test_a_host_opens_the_repl_over_its_own_object_even_inside_an_event_loop(start):
+    terminal = start("screen", command=[sys.executable, "-c", HOST])
+    terminal.press("rect 3x1\r", "███·\nscreen>")
+    terminal.press(CTRL_D, "the host sees 3")

@@ -188,6 +188,8 @@ def _until(session: Session, expression: str) -> None:
         condition = run.until(expression)
         try:
             run.forward(watch=condition)
+            if run.timeline.is_over and not run.machine.guarded(condition.holds) and not condition.problem:
+                session._note("the run ended before the expression held")
         finally:
             if condition.problem:
                 session._note(f"the expression cannot be computed: {condition.problem}")

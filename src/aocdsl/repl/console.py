@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping
 from ..api import Language
 from ..errors import Error, inert
 from ..render.terminal import text_for
-from ..vm.watchdog import room
 from .session import Screen, Session
 
 
@@ -65,16 +64,13 @@ def converse(session: Session, history_file: str | None = None) -> None:
 
 
 def _obey(session: Session, text: str, is_terminal: bool) -> None:
-    """In a pipe, the program's output is left as it is, and Ctrl-C is meant for the whole process."""
+    """In a pipe, Ctrl-C is meant for the whole process."""
     try:
-        with room():
-            for part in session._parts(text):
-                try:
-                    session._take(part)
-                except Error as error:
-                    session._complain(error)
-                if session.is_closed:
-                    break
+        for part in session._parts(text):
+            try:
+                session._take(part)
+            except Error as error:
+                session._complain(error)
     except Error as error:
         session._complain(error)
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -24,7 +25,6 @@ from .session import Session
 
 STYLE = Style.from_dict(
     {
-        "prompt": "bold",
         "command": "ansimagenta",
         "keyword": "ansiblue bold",
         "number": "ansicyan",
@@ -47,8 +47,9 @@ def typed_lines(session: Session, history_file: str | None) -> Iterator[str]:
     )
     while True:
         name = inert(session.language.name)
+        prompt = f"{'...':>{len(name) + 1}} " if session.is_unfinished else f"{name}> "
         try:
-            yield editor.prompt(f"{'...':>{len(name) + 1}} " if session.is_unfinished else f"{name}> ")
+            yield editor.prompt(prompt, in_thread=_has_event_loop())
         except KeyboardInterrupt:
             session._unfinished = None
         except EOFError:
@@ -128,6 +129,14 @@ class Suggester(Completer):
         if dot:
             return [f"{owner}.{name}" for name in dir(state[owner]) if name[0] != "_"] if owner in state else []
         return [*state, *language.params, *language.results, *language._spec.declarations.defs]
+
+
+def _has_event_loop() -> bool:
+    """The editor runs a loop of its own, which cannot be inside a host's."""
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
 
 
 def _earlier_lines(session: Session) -> str:

@@ -44,6 +44,12 @@ class Joiner:
         error = explain(self.grammar, source, Mismatch(len(entry), scan.expected, max(last, 0)))
         raise Unfinished(error) if self._scan(program, gap, entry + "\n").stuck_at is None else error
 
+    def as_one(self, program: str, text: str) -> str:
+        """Lines that were pasted together, with the separator between them if that is what they lack."""
+        lines = [line for line in text.split("\n") if line.strip()]
+        texts = [text, *(separator.join(lines) for separator in self.separators)] if lines[1:] else []
+        return next((each for each in texts if self.reading(program, each).stuck_at is None), text)
+
     def attempts(self, program: str, entry: str, blank_lines: int = 0) -> list[_Attempt]:
         """Each way to add an entry, in order of preference. The last is to start again with it."""
         gaps = ["\n" * (blank_lines + 1), "\n", *self.separators, *("\n" + each for each in self.separators), "\n\n"]

@@ -164,9 +164,10 @@ class Condition:
         self.problem = ""  # Why it could not be computed the last time. It may name what does not exist yet.
 
     def __call__(self, _: Node) -> bool:
+        return self._machine.steps != self._began and self.holds()
+
+    def holds(self) -> bool:
         machine = self._machine
-        if machine.steps == self._began:
-            return False
         self._asker.share(machine.state(), machine.pieces, machine.pc)
         try:
             with nullcontext() if self._is_harmless else _untouched(machine):

@@ -13,6 +13,7 @@ from ..errors import Error, ParseError, UsageError, did_you_mean, inert, report
 from ..job import Limits
 from ..run import _State
 from ..source import Source
+from ..vm.watchdog import room
 from . import commands, display
 from .joining import ENTRY, Joiner, Unfinished
 from .runs import Stepped
@@ -84,7 +85,7 @@ class Session:
             language = load(language, backends=[cls for cls in classes if cls.__module__ != "builtins"])
         _check_state(language, given)
         first = Program() if program is None else Program((Source.of(program, filename).text,), filename)
-        self.is_closed = False  # Whether `:quit` has been fed.
+        self.is_closed = False  # Whether what was fed last ended in `:quit`.
         self._screen = Screen(on_output)
         self._unfinished: tuple[str, ParseError] | None = None
         self._blank_lines = 0
@@ -96,7 +97,7 @@ class Session:
     def feed(self, text: str) -> str:
         """Take an entry or a command, and give what the REPL would show. One that fails raises an `Error`."""
         self._screen.pieces.clear()
-        self._screen.is_mid_line = False
+        self._screen.is_mid_line = self.is_closed = False
         for part in self._parts(text):
             self._take(part)
         self._screen.end_line()
@@ -152,11 +153,14 @@ class Session:
             if _command_in(line):
                 yield from ["\n".join(lines), line] if lines else [line]
                 lines = []
+                if self.is_closed:
+                    return
             else:
                 lines.append(line)
         if lines:
             yield "\n".join(lines)
 
+    @room()  # For integers of any length.
     def _take(self, text: str) -> None:
         if name := _command_in(text):
             self._give_up_entry()
@@ -168,7 +172,7 @@ class Session:
             self._blank_lines += 1
         else:
             self._refuse_unknown_command(text)
-            self._enter(text)
+            self._enter(self._joiner.as_one(self.program, text))
 
     def _give_up_entry(self) -> None:
         """No more of an unfinished entry is coming."""
@@ -187,8 +191,7 @@ class Session:
     def _enter(self, entry: str, filename: str | None = None) -> None:
         program, gap = self.program, None
         try:
-            # With nothing to join it to, a file's own run is the quickest check of it.
-            if program or not filename:
+            if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
                 gap = self._joiner.gap(program, entry, self._blank_lines, filename or ENTRY)
         except Unfinished as unfinished:
             if filename:

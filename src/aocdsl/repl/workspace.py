@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 
-from ..errors import ParseError, UsageError
+from ..errors import ProgramError, UsageError
+from ..job import Limits
 from ..language import syntax_errors
 from . import live
 from .runs import Finished, Stepped
@@ -18,6 +19,7 @@ from .snapshots import Snapshot
 from .timeline import MOST_WORDS, obstacle_to
 
 MOST_UNDONE = 1000
+MOST_STEPS_WHEN_EMPTY = 100_000
 
 
 class Workspace:
@@ -104,13 +106,10 @@ class Workspace:
         return self._ended(setup, lambda text: None)
 
     def _ended(self, setup: Setup, listener: Listener) -> Finished | Stepped:
-        """With no program, there is only the state as it is made, unless the language has a use for an empty one."""
-        if setup.program.pieces:
+        """With no program, there is only the state as it is made, unless the language runs an empty one."""
+        if setup.program.pieces or (not setup.is_live and _runs_when_empty(setup)):
             return Finished(setup, listener)
-        run = Stepped(setup, self._listener)
-        if not setup.is_live and not live.spans_entries(setup.language._spec) and _is_program(setup):
-            run.machine.parse()
-        return run
+        return Stepped(setup, self._listener)
 
     def _enter_live(self, setup: Setup, entry: str) -> None:
         run = self.stepped()
@@ -159,9 +158,10 @@ class Workspace:
             self._history.popleft()
 
 
-def _is_program(setup: Setup) -> bool:
+def _runs_when_empty(setup: Setup) -> bool:
     try:
         syntax_errors.parse(setup.language._spec.grammar, setup.program.source)
-    except ParseError:
+        Finished(setup._replace(limits=Limits(max_steps=MOST_STEPS_WHEN_EMPTY)))
+    except ProgramError:
         return False
     return True
