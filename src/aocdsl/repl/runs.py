@@ -89,7 +89,7 @@ class Stepped:
 
     def forget_later_output(self) -> None:
         """For when the steps that were taken back will never be taken again."""
-        self.machine.job.output.written = self._printed.seek(self._printed.truncate(self.machine.emitted))
+        self._printed.seek(self._printed.truncate(self.machine.emitted))
 
     def forward(self, steps: float = inf, watch: Watch | None = None) -> None:
         self.machine.job.start_clock()
@@ -133,8 +133,10 @@ class Stepped:
         return lambda offset: bisect_right(ends, offset) + 1
 
     def _print(self, text: str) -> None:
-        self._printed.write(text)
-        self.listener(text)
+        """Output that is made again, after going back, is not passed on again."""
+        if self.machine.emitted > self._printed.tell():
+            self._printed.write(text)
+            self.listener(text)
 
     def _asker(self, spec: Spec, query: str) -> Stepper:
         asker = _asker(self.setup, spec)

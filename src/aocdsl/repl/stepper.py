@@ -61,12 +61,6 @@ class Stepper(VirtualMachine):
         finally:
             self.is_running = False
 
-    def emit(self, text: str) -> None:
-        """Output that is made again, after going back, is not written again."""
-        is_quiet, self.is_quiet = self.is_quiet, self.is_quiet or self.emitted < self.job.output.written
-        super().emit(text)
-        self.is_quiet = is_quiet
-
     def abandon(self) -> None:
         """Drop whatever is under way."""
         self.frames, self.depth, self.upcoming = [], 0, None
