@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint sanitize bench
 
 demo: .venv/runs
 	$(BIN)/aocdsl run screen.lark examples/screen.txt
@@ -13,6 +13,12 @@ lint: .venv/develops
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The tests of generated C again, under the address and undefined-behaviour sanitizers. Needs gcc on Linux.
+sanitize: .venv/develops
+	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED' \
+	$(BIN)/pytest -q -n auto -k 'not vm' grammars tests/features tests/native tests/test_engines_agree.py
 
 bench:
 	$(PYTHON) -m venv --clear .venv/bench

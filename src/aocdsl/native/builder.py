@@ -26,6 +26,8 @@ class Child(NamedTuple):
 
 
 class Builder(ABC):
+    runtime: tuple[str, ...] = ()
+
     def __init__(self, unit: Unit) -> None:
         self.unit, self.spec, self.layout = unit, unit.spec, unit.layout
         self.empty_rules: set[str] = set()
@@ -33,9 +35,9 @@ class Builder(ABC):
         while found := {each.rule for each in productions if self._may_be_empty(each)} - self.empty_rules:
             self.empty_rules |= found
 
-    @abstractmethod
     def declarations(self) -> list[str]:
-        """Among them `Item`, the type of a child that waits for its parent."""
+        """With the files in `runtime`, these define `Item`: a child that waits for its parent."""
+        return []
 
     @abstractmethod
     def reduce(self, production: Production) -> str:
@@ -47,7 +49,7 @@ class Builder(ABC):
 
     @abstractmethod
     def finish(self) -> None:
-        """Define `parse_program`, `run_program`, `run_node` and whatever `reduce` has called for."""
+        """Define how the program is run, and whatever `reduce` has called for."""
 
     @abstractmethod
     def pass_over(self, child: str) -> str:
@@ -66,6 +68,9 @@ class Builder(ABC):
 
     def kept(self, production: Production) -> list[tuple[Symbol, str]]:
         return [(symbol, f"top[{index + 1}]") for index, symbol in enumerate(production.symbols) if symbol.kept]
+
+    def kept_tokens(self, production: Production) -> list[tuple[Symbol, str]]:
+        return [(symbol, slot) for symbol, slot in self.kept(production) if symbol.is_terminal]
 
     def set_move(self, production: Production) -> str:
         return "move_to(m, start);" if self._may_be_empty(production) else "m->at = start;"
@@ -118,8 +123,9 @@ class Builder(ABC):
 
         def write(name: str) -> None:
             returns = action.function.returns
+            arguments = "Machine *m, const Item *children, Int count, uint32_t start"
             self.unit.define(
-                f"static inline {self.layout.c_type(returns)} {name}(Machine *m, const Item *children, Int count, uint32_t start)",
+                f"static inline {self.layout.c_type(returns)} {name}({arguments})",
                 *(f"{self.layout.c_type(param.type)} a{index} = {{0}};" for index, param in enumerate(params[:fixed])),
                 self._new_rest(action, "count") if action.signature.has_rest else "",
                 "Int filled = 0;",
@@ -152,9 +158,9 @@ class Builder(ABC):
 
     def _invoke(self, action: Action, move: str) -> list[str]:
         function = action.function
-        call = f"{self.unit.function(function)}({', '.join(['m', *(f'a{i}' for i in range(len(function.params)))])});"
+        call = f"{self.unit.function(function)}({', '.join(['m', *(f'a{i}' for i in range(len(function.params)))])})"
         return [
             f"{move} step(m);",
-            f"{self.layout.c_type(function.returns)} r = {call}" if has_value(function.returns) else call,
+            self.layout.keeping(function.returns, call),
             *(self.layout.release(param.type, f"a{index}") for index, param in enumerate(function.params)),
         ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 from ..language import ir
@@ -102,8 +101,8 @@ class FunctionWriter:
                 self.assign(node.variable, self.owned(node.value))
             case ir.SetField():
                 self.consider(node.value, node.owner)
-                value, owner = self.owned(node.value), self.borrowed(node.owner)
-                frame.replace(node.value.type, f"{owner}->{self.layout.field(node.owner.type, node.name)}", value)
+                new, owner = self.owned(node.value), self.borrowed(node.owner)
+                frame.replace(node.value.type, f"{owner}->{self.layout.field(node.owner.type, node.name)}", new)
                 if flag := self.layout.field_flag(node.owner.type, node.name):
                     frame.line(f"{owner}->{flag} = 1;")
             case ir.Evaluate(value=value):
@@ -122,8 +121,8 @@ class FunctionWriter:
                 loops.write(self, node)
             case ir.Return():
                 self.consider(node.value)
-                exit, value = self.returns[-1], self.owned(node.value)
-                frame.line(f"{exit.result} = {value};" if exit.result and value else "")
+                exit, given = self.returns[-1], self.owned(node.value)
+                frame.line(f"{exit.result} = {given};" if exit.result and given else "")
                 frame.line(frame.jump(exit))
             case _:
                 frame.line(frame.jump(self.loops[-1][isinstance(node, ir.Continue)]))
@@ -214,7 +213,7 @@ class FunctionWriter:
         if isinstance(value, str):
             return self.layout.string(value)
         if isinstance(value, float):
-            return f"({value.hex() if math.isfinite(value) else repr(value).replace('inf', 'INFINITY').replace('nan', 'NAN')})"
+            return f"({value.hex().replace('inf', 'INFINITY').replace('nan', 'NAN')})"
         if not -(2**63) <= value < 2**63:
             self.frame.line("overflow(m);")
             return "0"

@@ -63,6 +63,10 @@ class Layout:
             )
         return f"LITERAL(text{self._strings[text]})"
 
+    def keeping(self, type_: Type, call: str) -> str:
+        """A statement that makes a call, and keeps its value in `r` if it has one."""
+        return f"{self.c_type(type_)} r = {call};" if has_value(type_) else f"{call};"
+
     def retain(self, type_: Type, code: str) -> str:
         """Statements that count one more reference to a value."""
         if type_.name == "tuple":

@@ -53,17 +53,16 @@ class Lexers:
         by_number = {self.numbers[terminal.name]: terminal for terminal in lexer.terminals}
         keywords = dict(lexer.keywords)
 
-        def finish(number: int) -> str:
-            terminal = by_number[number]
+        def finish(terminal: Terminal) -> str:
+            number = self.numbers[terminal.name]
             if terminal.ignored:
                 return "goto again;"
-            retypes = [
-                f"if ({self._is(word)}) return {self.numbers[word.name]};" for word in keywords.get(terminal.name, ())
-            ]
-            return " ".join(["s->next = p;", *retypes, f"return {number};"])
+            if terminal.name in keywords:
+                return f"s->next = p; return {self._retyper(keywords[terminal.name])}(s->start, p, {number});"
+            return f"s->next = p; return {number};"
 
         try:
-            states = self._automaton(tuple(self.starts[terminal] for terminal in lexer.terminals), finish)
+            states = self._automaton(tuple(self.starts[terminal] for terminal in lexer.terminals), "goto t{};".format)
         except Untranslatable as problem:
             raise self._obstacle(max(lexer.terminals, key=lambda each: len(each.regex)), str(problem)) from None
         return [
@@ -73,16 +72,27 @@ class Lexers:
             f"if (p == s->end) {{ s->next = p; return {self.numbers[END]}; }}",
             *states,
             "back: p = matched; switch (token) {",
-            *(f"case {number}: {finish(number)}" for number in by_number),
+            *(f"case {number}: t{number}: {finish(terminal)}" for number, terminal in by_number.items()),
             f"}} return {NO_TOKEN};",
         ]
 
+    def _retyper(self, keywords: tuple[Terminal, ...]) -> str:
+        """A function that gives the keyword that a token is, or else `token`."""
+
+        def write(name: str) -> None:
+            tests = [f"if ({self._is(word)}) return {self.numbers[word.name]};" for word in keywords]
+            self.unit.define(f"static int {name}(const Byte *p, const Byte *end, int token)", *tests, "return token;")
+
+        return self.unit.once(keywords, "retype", write)
+
     def _is(self, keyword: Terminal) -> str:
-        """Whether the token just read is a keyword."""
-        if keyword.ignores_case:
-            return f"{self._matcher(self.starts[keyword])}(s->text, s->start, s->end) == p"
-        data = (keyword.literal or "").encode("utf-8", "surrogatepass")
-        return f"p - s->start == {len(data)} && !memcmp(s->start, {c_bytes(data)}, {len(data)})"
+        text = keyword.literal or ""
+        data = text.encode("utf-8", "surrogatepass")
+        if not keyword.ignores_case:
+            return f"end - p == {len(data)} && !memcmp(p, {c_bytes(data)}, {len(data)})"
+        if text.isascii():
+            return f"end - p >= {len(data)} && is_folded(p, end, {c_bytes(data.lower())}, {len(data)})"
+        return f"{self._matcher(self.starts[keyword])}(p, p, end) == end"
 
     def _matcher(self, start: int) -> str:
         """A function that gives the end of a pattern's match at `p`, or NULL."""
@@ -153,7 +163,7 @@ class Lexers:
 
     @cached_property
     def _classes(self) -> tuple[list[frozenset[Characters]], list[tuple[int, int]]]:
-        """Non-ASCII characters that no pattern tells apart: the sets that each class is in, and where each run starts."""
+        """Non-ASCII characters that no pattern tells apart: the sets each class is in, and where each run starts."""
         alphabet = [each for each in self.nfa.alphabet() if each.others]
         edges = {edge for each in alphabet for first, last in each.others for edge in (first, last + 1)}
         classes: dict[frozenset[Characters], int] = {}

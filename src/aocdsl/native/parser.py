@@ -8,10 +8,14 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
-from ..language.productions import END, Production, Symbol
+from ..language.productions import END, Production
 from .builder import Builder
-from .lexers import Lexers
+from .layout import c_bytes
+from .lexers import NO_TOKEN, Lexers
 from .unit import Unit
+
+MOST_CASES = 4  # For more tokens than this, a table is quicker to compile and to run.
+MOST_STATES_TO_INLINE = 40
 
 
 class ParserWriter:
@@ -33,6 +37,7 @@ class ParserWriter:
         names = self.lexers.write([self.grammar.lexers[state] for state in reading])
         lexer_of = {state: names[self.grammar.lexers[state]] for state in reading}
         used = {move for moves in self.tables.moves for move in moves.values() if isinstance(move, Production)}
+        last_token = f"token == {self.lexers.numbers[END]} ? s->previous - s->text : -1"
         self.unit.define(
             "HOT void parse(Machine *m, int is_live)",
             # Between two checks the stacks can grow by at most one entry for each state.
@@ -44,14 +49,12 @@ class ParserWriter:
             *(line for state in states for line in self._state(state, lexer_of.get(state))),
             *(line for production in sorted(used) for line in self._reduction(production)),
             *(line for rule in sorted({production.rule for production in used}) for line in self._goto(rule)),
-            f"mismatch: mismatch(m, top, s->start - s->text, token == {self.lexers.numbers[END]} ? s->previous - s->text : -1);",
+            f"mismatch: mismatch(m, top, s->start - s->text, {last_token});",
             f"accept: m->is_parsed = 1; if (is_live) {{ {self.builder.accept()} }}",
         )
 
     def _state(self, state: int, lexer: str | None) -> list[str]:
-        lines = [f"s{state}:"]
-        if state in self._loop_heads:
-            lines.append("CHECK_ROOM();")
+        lines = [f"s{state}:", "CHECK_ROOM();" * (state in self._loop_heads)]
         if state and lexer:
             lines.append(f"*++top = (Slot){{{state}, s->start - s->text, s->next - s->text, count}};")
             lines.append("count += is_live;" if self.entered_by[state] in self.placed else "")
@@ -59,35 +62,43 @@ class ParserWriter:
             lines.append(f"*++top = (Slot){{{state}, start, 0, first}};")
         if lexer:
             lines.append(f"token = {lexer}(s);")
-        if state == self.tables.final:
-            lines.append(f"if (token == {self.lexers.numbers[END]}) goto accept;")
-        by_target = defaultdict(list)
+        numbers = self.lexers.numbers
+        by_target = defaultdict(list, {"accept": [numbers[END]]} if state == self.tables.final else {})
         for symbol, move in self.tables.moves[state].items():
-            if symbol in self.lexers.numbers:
-                by_target[f"s{move}" if isinstance(move, int) else f"r{move.number}"].append(
-                    self.lexers.numbers[symbol]
-                )
-        cases = (f"{' '.join(f'case {n}:' for n in tokens)} goto {target};" for target, tokens in by_target.items())
+            if symbol in numbers:
+                by_target[f"s{move}" if isinstance(move, int) else f"r{move.number}"].append(numbers[symbol])
+        cases = []
+        for target, tokens in by_target.items():
+            if len(tokens) > MOST_CASES:
+                members = c_bytes(bytes(token in tokens for token in range(NO_TOKEN, len(numbers))))
+                lines.append(f"if ({members}[token - {NO_TOKEN}]) goto {target};")
+            else:
+                cases.append(f"{' '.join(f'case {token}:' for token in tokens)} goto {target};")
         return [*lines, f"switch (token) {{ {' '.join(cases)} default: goto mismatch; }}"]
 
     def _reduction(self, production: Production) -> list[str]:
-        symbols = production.symbols
-        start = "NO_START"
-        for index in reversed(range(len(symbols))):
-            start = (
-                f"earlier(top[{index + 1}].start, {start})"
-                if self._may_be_empty(symbols[index])
-                else f"top[{index + 1}].start"
-            )
-        work = [self.builder.reduce(production)]
-        for index, symbol in enumerate(symbols):  # Places that this production turns out not to keep.
+        start, work = "NO_START", [self.builder.reduce(production)]
+        for nth, symbol in reversed(list(enumerate(production.symbols, 1))):
+            may_be_empty = symbol.name in self.builder.empty_rules
+            start = f"earlier(top[{nth}].start, {start})" if may_be_empty else f"top[{nth}].start"
             if symbol.is_terminal and symbol.name in self.placed and not symbol.kept:
-                work.insert(0, f"DROP_PLACE({index + 1}, {len(symbols)});")
+                work.insert(-1, f"DROP_PLACE({nth}, {len(production.symbols)});")
+        first = "top[1].first" if production.symbols else "count"
         return [
-            f"r{production.number}: top -= {len(symbols)}; start = {start}; first = {'top[1].first' if symbols else 'count'};",
-            f"if (is_live) {{ {' '.join(work)} }}",
+            f"r{production.number}: top -= {len(production.symbols)}; start = {start}; first = {first};",
+            f"if (is_live) count = {self._reducer(work)}(m, top, items, start, first, count);" if any(work) else "",
             f"{'CHECK_ROOM(); ' * production.is_spliced}goto g{self._rule_numbers[production.rule]};",
         ]
+
+    def _reducer(self, work: list[str]) -> str:
+        """A reduction's work as a function. The compiler's time grows faster than a function, so few are inlined."""
+        linkage = "INLINE" if len(self.tables.moves) <= MOST_STATES_TO_INLINE else "OUTLINE"
+        params = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t first, uint32_t count"
+
+        def write(name: str) -> None:
+            self.unit.define(f"{linkage} uint32_t {name}({params})", *work, "return count;")
+
+        return self.unit.once(tuple(work), "reduce", write)
 
     def _goto(self, rule: str) -> list[str]:
         sources = defaultdict(list)
@@ -98,16 +109,13 @@ class ParserWriter:
         cases = (f"{' '.join(f'case {state}:' for state in sources[target])} goto s{target};" for target in others)
         return [f"g{self._rule_numbers[rule]}: switch (top->state) {{ {' '.join(cases)} default: goto s{commonest}; }}"]
 
-    def _may_be_empty(self, symbol: Symbol) -> bool:
-        return symbol.name in self.builder.empty_rules
-
     @cached_property
     def _rule_numbers(self) -> dict[str, int]:
         return {production.rule: production.number for production in self.grammar.productions}
 
     @cached_property
     def _loop_heads(self) -> set[int]:
-        """States of which every cycle has one, so that only they need check the stacks: a cycle must step down somewhere."""
+        """The states that check the stacks. Every cycle has one, since it must step down in number somewhere."""
         forward = [[move for move in moves.values() if isinstance(move, int)] for moves in self.tables.moves]
         remaining = set(range(len(forward)))
         while leaves := {state for state in remaining if not remaining.intersection(forward[state])}:

@@ -80,7 +80,8 @@ class Nfa:
         return self._states[threads]
 
     def _close(self, threads: tuple[int, ...], known: dict[Look, bool]) -> Step | Test:
-        moves, seen, pending = [], set(), list(reversed(threads))
+        moves: list[tuple[Characters, int]] = []
+        seen, pending = set(), list(reversed(threads))
         while pending:
             if (number := pending.pop()) in seen:
                 continue

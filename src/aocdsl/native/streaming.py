@@ -43,16 +43,15 @@ class Streaming(Builder):
             return " ".join([self.set_move(production), *lines, self._give(action.function.returns)])
         tokens = " ".join(
             f"items[{slot}.first] = (Item){{{TOKEN}, .start = {slot}.start, .end = {slot}.end}};"
-            for symbol, slot in self.kept(production)
-            if symbol.is_terminal
+            for _, slot in self.kept_tokens(production)
         )
         if production.is_spliced or is_single:
             return tokens
         if not action:
             return f"{tokens} if (count != first + 1) count = first + pass_on(m, items + first, count - first);"
         returns = action.function.returns
-        result = f"{self.layout.c_type(returns)} r = " * has_value(returns)
-        call = f"{result}{self.binder(production.key)}(m, items + first, count - first, start); {self._give(returns)}"
+        binding = f"{self.binder(production.key)}(m, items + first, count - first, start)"
+        call = f"{self.layout.keeping(returns, binding)} {self._give(returns)}"
         return f"{tokens} {'if (count != first + 1)' * (production.collapses and self.keeps_all)} {{ {call} }}"
 
     def accept(self) -> str:
@@ -113,6 +112,6 @@ class Streaming(Builder):
         return self.unit.conversion(given, wanted, f"{item}.v{self.kinds[given]}")
 
     def _give(self, returns: Type) -> str:
-        if has_value(returns):
-            return f"count = first + 1; items[first].kind = {self.kinds[returns]}; items[first].v{self.kinds[returns]} = r;"
+        if kind := self.kinds.get(returns):
+            return f"count = first + 1; items[first].kind = {kind}; items[first].v{kind} = r;"
         return f"count = first + 1; items[first].kind = {NOTHING};" if self.keeps_all else "count = first;"

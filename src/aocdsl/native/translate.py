@@ -39,7 +39,14 @@ def translate(spec: Spec, queries: list[str]) -> str:
     unit.finish()
     types = [*unit.variables_struct(), *builder.declarations()]
     return "\n".join(
-        [*map(_runtime, RUNTIME), *unit.layout.declarations(), *types, *unit.prototypes, *unit.definitions, ""]
+        [
+            *map(_runtime, RUNTIME + builder.runtime),
+            *unit.layout.declarations(),
+            *types,
+            *unit.prototypes,
+            *unit.definitions,
+            "",
+        ]
     )
 
 

@@ -1,11 +1,12 @@
-"""Parsing into a compact tree and then running that, for languages with blocks or jumps. See `runtime/parsing.h`.
+"""Parsing into a compact tree and then running that, for languages with blocks or jumps. See `runtime/tree.h`.
 
 Each way of calling an action is an operation with a C function of its own, and tokens are read once, as it is built.
 """
 
 from __future__ import annotations
 
-from ..language.check.actions import Action
+from typing import NamedTuple
+
 from ..language.productions import START, Production
 from ..language.types import FLOAT, INT, STR, Type, fits
 from .builder import TOKEN_TYPES, Builder, Child
@@ -15,14 +16,18 @@ from .unit import Unit
 Argument = tuple[Type | None, bool]  # What a child becomes, and whether its cell holds that or a node.
 
 
+class Operation(NamedTuple):
+    code: str
+    function: str
+    returns: Type
+
+
 class Tree(Builder):
+    runtime = ("tree",)
+
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
-        self.operations: dict[tuple[str, tuple[Argument, ...] | None], tuple[str, Type]] = {}
-
-    def declarations(self) -> list[str]:
-        valued = ", ".join(f"{has_value(returns):d}" for _, returns in self.operations.values())
-        return ["typedef uint32_t Item;", f"static const char HAS_VALUE[] = {{0, 0, 1, 1, 1, 1, 1, {valued}}};"]
+        self.operations: dict[str, Operation] = {}
 
     def reduce(self, production: Production) -> str:
         action = self.spec.actions.get(production.key)
@@ -31,111 +36,64 @@ class Tree(Builder):
         is_single = counts == {1} and (production.collapses or not action) and not is_statement_list
         children = self.fixed_children(production, action) if action and not is_single else None
         if action and children is not None:
-            return self._fixed_node(production, action, children)
+            return self._fixed_node(production, children)
         tokens = " ".join(
-            f"items[{slot}.first] = {self._token(symbol.name, slot)};"
-            for symbol, slot in self.kept(production)
-            if symbol.is_terminal
+            f"items[{slot}.first] = {self._token(symbol.name, slot)};" for symbol, slot in self.kept_tokens(production)
         )
         if production.is_spliced or is_single:
             return tokens
+        run = "items + first, count - first"
+        node = f"plain_node(m, {run})"
         if action:
-            node = f"parent_node(m, {self._operation(production.key, None)}, start, count - first, items + first, count - first)"
-        else:
-            node = "plain_node(m, items + first, count - first)"
-        may_pass = production.collapses if action else True
-        return f"{tokens} {'if (count != first + 1)' * (may_pass and not is_statement_list)} items[first] = {node}, count = first + 1;"
+            node = f"parent_node(m, {self._operation(production.key, None)}, start, count - first, {run})"
+        may_give_way = (production.collapses or not action) and not is_statement_list
+        return f"{tokens} {'if (count != first + 1)' * may_give_way} items[first] = {node}, count = first + 1;"
 
     def accept(self) -> str:
         return "m->root = items[0];"
 
     def pass_over(self, child: str) -> str:
-        return f"if (!HAS_VALUE[*CELLS({child})]) {{ run_node(m, {child}); continue; }}"
+        return f"if (!has_value(*CELLS({child}))) {{ run_node(m, {child}); continue; }}"
 
     def take(self, child: str, wanted: Type) -> str:
         return f"{self.unit.giver(wanted)}(m, {child})"
 
     def finish(self) -> None:
-        define = self.unit.define
-        define(
-            "static uint32_t plain_node(Machine *m, const Item *children, Int count)",
-            "Int valued = 0, last = 0;",
-            "for (Int i = 0; i < count; i++) if (HAS_VALUE[*CELLS(children[i])]) valued++, last = i;",
-            "return parent_node(m, valued == 1 ? OP_PASS : OP_SEQUENCE, count, last, children, count);",
-        )
-        define(
-            "static void parse_program(Machine *m)",
-            "uint32_t absent;",
-            "if (!m->is_parsed) new_node(m, &absent, OP_ABSENT, 0), parse(m, 1);",
-            "free(m->items.bytes), m->items = (Buffer){0};",
-        )
-        self._write_runners()
+        define, layout = self.unit.define, self.layout
+        cases, valued = ["case OP_SEQUENCE: case OP_PASS: run_nodes(m, n + 3, n[1]); break;"], []
+        for operation, function, returns in self.operations.values():
+            work = f"{layout.keeping(returns, f'{function}(m, n)')} {layout.release(returns, 'r')}"
+            cases.append(f"case {operation}: {{ {work} }} break;")
+            valued += [f"case {operation}: return 1;"] * has_value(returns)
+        define("INLINE void dispatch(Machine *m, const Cell *n)", "switch (*n) {", *cases, "}")
+        tokens = "return operation >= OP_PASS && operation < FIRST_ACTION;"
+        define("static int has_value(Cell operation)", "switch (operation) {", *valued, "}", tokens)
+        running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
+        define("static void run_program(Machine *m)", "parse_program(m);", running)
         self.unit.finish()
-        for wanted in self.unit.wanted_of_nodes:
-            self._write_giver(wanted)
+        for wanted, name in self.unit.wanted_of_nodes.items():
+            self._write_giver(wanted, name)
 
-    def _write_runners(self) -> None:
-        """The one dispatch is inlined into each loop over statements, where it is the innermost loop of a run."""
-        define = self.unit.define
+    def _write_giver(self, wanted: Type, name: str) -> None:
         cases = [
-            f"case FIRST_ACTION + {number}: {{ {self.layout.c_type(returns)} r = {name}(m, n); {self.layout.release(returns, 'r')} }} break;"
-            if has_value(returns)
-            else f"case FIRST_ACTION + {number}: {name}(m, n); break;"
-            for number, (name, returns) in enumerate(self.operations.values())
-        ]
-        sequence = "case OP_SEQUENCE: case OP_PASS: run_nodes(m, n + 3, n[1]); break;"
-        define("INLINE void dispatch(Machine *m, const Cell *n)", "switch (*n) {", sequence, *cases, "}")
-        define(
-            "HOT void run_nodes(Machine *m, const Cell *nodes, Int count)",
-            "check_stack(m);",
-            "for (Int i = 0; i < count; i++) dispatch(m, CELLS(nodes[i]));",
-        )
-        define(
-            "static void run_node(Machine *m, uint32_t node)",
-            "const Cell *n = CELLS(node);",
-            "if (*n == OP_SEQUENCE) run_nodes(m, n + 3, n[1]); else run_nodes(m, &node, 1);",
-        )
-        statements = [
-            "const Cell *root = CELLS(m->root), *statements = *root < FIRST_ACTION ? root + 3 : &m->root;",
-            "uint64_t count = *root < FIRST_ACTION ? root[1] : 1;",
-            "for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {",
-            "    m->run.next_pc = pc + 1;",
-            "    dispatch(m, CELLS(statements[pc]));",
-            "}",
-        ]
-        body = statements if self.spec.uses_pc else ["run_node(m, m->root);"]
-        define("HOT void run_program(Machine *m)", "parse_program(m);", *body)
-
-    def _write_giver(self, wanted: Type) -> None:
-        name, c_type = self.unit.giver(wanted), self.layout.c_type(wanted)
-        cases = [
-            f"case FIRST_ACTION + {number}: return {self.unit.conversion(returns, wanted, f'{function}(m, n)')};"
-            for number, (function, returns) in enumerate(self.operations.values())
+            f"case {operation}: return {self.unit.conversion(returns, wanted, f'{function}(m, n)')};"
+            for operation, function, returns in self.operations.values()
             if has_value(returns) and fits(returns, wanted)
         ]
-        if wanted in TOKEN_TYPES:
-            kind = TOKEN_TYPES[wanted]
-            others = " ".join(
-                f"case OP_{other.upper()}:" for other in [*TOKEN_TYPES.values(), "long_int"] if other != kind
-            )
-            cases += [
-                f"case OP_{kind.upper()}: return unpack_{kind}(m, n[3]);",
-                f"{others} return token_{kind}(m, n[1], n[2]);",
-            ]
+        if kind := TOKEN_TYPES.get(wanted):
+            cases += [f"case OP_{other.upper()}:" for other in (*TOKEN_TYPES.values(), "long_int") if other != kind]
+            cases += [f"return token_{kind}(m, n[1], n[2]);", f"case OP_{kind.upper()}: return unpack_{kind}(m, n[3]);"]
+        c_type, complaint = self.layout.c_type(wanted), c_bytes(f"this block gives no {wanted}".encode())
         self.unit.define(
-            f"OUTLINE {c_type} {name}_rarely(Machine *m, const Cell *n)",
-            "if (*n != OP_PASS) {",
-            "    run_node(m, n - CELLS(0));",
-            f'    fail(m, HAS_VALUE[*n] ? {c_bytes(f"this block gives no {wanted}".encode())} : "this block gives no value");',
-            "}",
-            "run_nodes(m, n + 3, n[2]);",
-            f"{c_type} r = {name}(m, n[3 + n[2]]);",
-            "run_nodes(m, n + 4 + n[2], n[1] - n[2] - 1);",
-            "return r;",
+            f"OUTLINE {c_type} {name}_passed(Machine *m, const Cell *n)",
+            f"{c_type} r = {name}(m, before_passing(m, n, {complaint}));",
+            "return after_passing(m, n), r;",
         )
-        header = f"static inline {c_type} {name}(Machine *m, uint32_t node)"
         self.unit.define(
-            header, "const Cell *n = CELLS(node);", "switch (*n) {", *cases, "}", f"return {name}_rarely(m, n);"
+            f"static inline {c_type} {name}(Machine *m, uint32_t node)",
+            "const Cell *n = CELLS(node);",
+            *("switch (*n) {", *cases, "}"),
+            f"return {name}_passed(m, n);",
         )
 
     def _token(self, name: str, slot: str) -> str:
@@ -146,23 +104,16 @@ class Tree(Builder):
         given = self.token_type(child.symbol.name)
         return child.symbol.is_terminal and (child.wanted in (STR, given) or (given, child.wanted) == (INT, FLOAT))
 
-    def _fixed_node(self, production: Production, action: Action, children: list[Child]) -> str:
-        cells = []
-        for child in children:
-            if child.wanted and self._is_read_at_once(child):
-                cells.append(f"pack_{TOKEN_TYPES[child.wanted]}(m, {child.slot}.start, {child.slot}.end)")
-            else:
-                cells.append(
-                    self._token(child.symbol.name, child.slot)
-                    if child.symbol.is_terminal
-                    else f"items[{child.slot}.first]"
-                )
+    def _fixed_node(self, production: Production, children: list[Child]) -> str:
         shape = tuple((child.wanted, self._is_read_at_once(child)) for child in children)
-        return (
-            f"Cell cells[] = {{{', '.join(['start', *cells])}}};"
-            f" memcpy(new_node(m, items + first, {self._operation(production.key, shape)}, {1 + len(cells)}) + 1, cells, sizeof cells);"
-            " count = first + 1;"
-        )
+        node = f"new_node(m, items + first, {self._operation(production.key, shape)}, {1 + len(children)})"
+        cells = ", ".join(["start", *map(self._cell, children)])
+        return f"Cell cells[] = {{{cells}}}; memcpy({node} + 1, cells, sizeof cells); count = first + 1;"
+
+    def _cell(self, child: Child) -> str:
+        if child.wanted and self._is_read_at_once(child):
+            return f"pack_{TOKEN_TYPES[child.wanted]}(m, {child.slot}.start, {child.slot}.end)"
+        return self._token(child.symbol.name, child.slot) if child.symbol.is_terminal else f"items[{child.slot}.first]"
 
     def _operation(self, key: str, shape: tuple[Argument, ...] | None) -> str:
         """The operation that calls an action with children of this shape, or with any."""
@@ -176,8 +127,9 @@ class Tree(Builder):
                 lines = [*self._fixed_call(key, shape), "return r;" * has_value(returns)]
             self.unit.define(f"static inline {self.layout.c_type(returns)} {name}(Machine *m, const Cell *n)", *lines)
 
-        self.operations.setdefault((key, shape), (self.unit.once((key, shape), "operation", write), returns))
-        return f"FIRST_ACTION + {list(self.operations).index((key, shape))}"
+        function = self.unit.once((key, shape), "operation", write)
+        new = Operation(f"FIRST_ACTION + {len(self.operations)}", function, returns)
+        return self.operations.setdefault(function, new).code
 
     def _fixed_call(self, key: str, shape: tuple[Argument, ...]) -> list[str]:
         action = self.spec.actions[key]

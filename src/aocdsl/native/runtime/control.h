@@ -1,6 +1,11 @@
 /* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
 enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20 };
-enum Request { REQUEST_PARSE = -1, REQUEST_EXECUTE = -2, REQUEST_STATE = -3, REQUEST_RELEASE = -4 }; /* Or a query's number. */
+enum Request {
+    REQUEST_PARSE = -1,
+    REQUEST_EXECUTE = -2,
+    REQUEST_STATE = -3,
+    REQUEST_RELEASE = -4
+}; /* Or a query's number. */
 
 /* Each language defines these. */
 static Int machine_size(void);
@@ -41,7 +46,8 @@ INLINE void poll_stop(Machine *m) {
 }
 
 INLINE void check_stack(Machine *m) {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor)) hand_over(m, "the program is nested too deeply for the native stack");
+    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor))
+        hand_over(m, "the program is nested too deeply for the native stack");
 }
 
 INLINE void descend(Machine *m) {
@@ -71,6 +77,7 @@ EXIT run_fail(Machine *m, Str message) {
 
 EXIT run_halt(Machine *m) {
     if (!m->run.is_running) fail(m, "halt() was reached after the run had ended");
+    COUNT(INT32_MIN); /* What the frames in between hold stays until the machine is closed, and is no leak. */
     longjmp(*m->halt, 1);
 }
 
@@ -103,7 +110,8 @@ static Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
     put(m, &m->run.emitted, sizeof(Int));
     put(m, &m->run.next_pc, sizeof(Int));
     for (int i = 0; i < 2; i++)
-        if (marks[i].size == m->wire.size && !memcmp(marks[i].state, m->wire.bytes, m->wire.size)) return done - marks[i].done;
+        if (marks[i].size == m->wire.size && !memcmp(marks[i].state, m->wire.bytes, m->wire.size))
+            return done - marks[i].done;
     Mark *mark = marks[0].state ? &marks[1] : &marks[0];
     if (done / 2 >= (mark->state ? mark : marks)->done && m->wire.size < (m->memory_limit - m->memory_used) / 4) {
         deallocate(m, mark->state, mark->size);

@@ -14,7 +14,8 @@ INLINE Int dict_length(Machine *m, const Type *type, Dict *dict) { return dict->
 static void dict_clear(Machine *m, const Type *type, Dict *dict) {
     Dict old = *dict;
     *dict = (Dict){old.header, .version = old.version + 1};
-    if (KEY->is_shared || VALUE->is_shared) EACH_ENTRY(&old, entry) {
+    if (KEY->is_shared || VALUE->is_shared)
+        EACH_ENTRY(&old, entry) {
             release_value(m, KEY, entry + 1);
             release_value(m, VALUE, VALUE_IN(entry));
         }
@@ -43,7 +44,8 @@ OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
     Int capacity = 8, kept = 0, entry_bytes = ENTRY_WORDS * sizeof(Word);
     while (capacity < 2 * dict->length) capacity *= 2;
     if (capacity > INT32_MAX) over_limit(m, "memory");
-    if (dict->length < dict->used) EACH_ENTRY(dict, entry) memmove(ENTRY(dict, kept++), entry, entry_bytes);
+    if (dict->length < dict->used)
+        EACH_ENTRY(dict, entry) memmove(ENTRY(dict, kept++), entry, entry_bytes);
     dict->used = dict->length;
     dict->entries = reallocate(m, dict->entries, dict->capacity * entry_bytes, capacity * entry_bytes);
     dict->capacity = capacity;
@@ -68,7 +70,9 @@ static Word *dict_add(Machine *m, const Type *type, Dict *dict, const Word *key,
     return VALUE_IN(entry);
 }
 
-INLINE Int dict_contains(Machine *m, const Type *type, const Word *key, Dict *dict) { return dict_find(type, dict, key) != NULL; }
+INLINE Int dict_contains(Machine *m, const Type *type, const Word *key, Dict *dict) {
+    return dict_find(type, dict, key) != NULL;
+}
 
 INLINE const Word *dict_get(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *otherwise) {
     Word *entry = dict_find(type, dict, key);
@@ -117,7 +121,8 @@ static const Word *dict_pop_or(Machine *m, const Type *type, Dict *dict, const W
 /* Add to `result` the entries of `from` whose keys are, or are not, in `other`. */
 static Dict *sift(Machine *m, const Type *type, Dict *result, Dict *from, Dict *other, int wanted) {
     EACH_ENTRY(from, entry)
-    if (!other || (dict_find(type, other, entry + 1) != NULL) == wanted) dict_add(m, type, result, entry + 1, VALUE_IN(entry));
+        if (!other || (dict_find(type, other, entry + 1) != NULL) == wanted)
+            dict_add(m, type, result, entry + 1, VALUE_IN(entry));
     return result;
 }
 
@@ -131,7 +136,9 @@ static int includes(const Type *type, const Dict *whole, const Dict *part) {
     return 1;
 }
 
-static int dicts_equal(const Type *type, const Dict *a, const Dict *b) { return a->length == b->length && includes(type, a, b); }
+static int dicts_equal(const Type *type, const Dict *a, const Dict *b) {
+    return a->length == b->length && includes(type, a, b);
+}
 
 /* What Python does when keys were both added and deleted depends on its table's size. */
 COLD void dict_changed(Machine *m, Dict *dict, Int length) {
@@ -139,13 +146,21 @@ COLD void dict_changed(Machine *m, Dict *dict, Int length) {
     hand_over(m, "a dict's keys are replaced while it is being iterated");
 }
 
-INLINE void set_add(Machine *m, const Type *type, Dict *set, const Word *item) { dict_set_default(m, type, set, item, item); }
+INLINE void set_add(Machine *m, const Type *type, Dict *set, const Word *item) {
+    dict_set_default(m, type, set, item, item);
+}
 INLINE void set_discard(Machine *m, const Type *type, Dict *set, const Word *item) { dict_take(m, type, set, item); }
 INLINE void set_remove(Machine *m, const Type *type, Dict *set, const Word *item) { dict_pop(m, type, set, item); }
 
-static Dict *set_union(Machine *m, const Type *type, Dict *a, Dict *b) { return sift(m, type, dict_copy(m, type, a), b, a, 0); }
-static Dict *set_difference(Machine *m, const Type *type, Dict *a, Dict *b) { return sift(m, type, dict_new(m), a, b, 0); }
-static Dict *set_either(Machine *m, const Type *type, Dict *a, Dict *b) { return sift(m, type, set_difference(m, type, a, b), b, a, 0); }
+static Dict *set_union(Machine *m, const Type *type, Dict *a, Dict *b) {
+    return sift(m, type, dict_copy(m, type, a), b, a, 0);
+}
+static Dict *set_difference(Machine *m, const Type *type, Dict *a, Dict *b) {
+    return sift(m, type, dict_new(m), a, b, 0);
+}
+static Dict *set_either(Machine *m, const Type *type, Dict *a, Dict *b) {
+    return sift(m, type, set_difference(m, type, a, b), b, a, 0);
+}
 
 static Dict *set_intersection(Machine *m, const Type *type, Dict *a, Dict *b) {
     return a->length < b->length ? sift(m, type, dict_new(m), a, b, 1) : sift(m, type, dict_new(m), b, a, 1);

@@ -1,5 +1,7 @@
 /* Numbers from text and back. The plain spellings are done here, and the rest by Python. */
-INLINE int digit_value(Byte c) { return c >= '0' && c <= '9' ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'z' ? (c | 0x20) - 'a' + 10 : 99; }
+INLINE int digit_value(Byte c) {
+    return c >= '0' && c <= '9' ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'z' ? (c | 0x20) - 'a' + 10 : 99;
+}
 
 static Int str_to_int(Machine *m, Str s, Int base) {
     View v = view(&s);
@@ -8,7 +10,8 @@ static Int str_to_int(Machine *m, Str s, Int base) {
     int is_plain = base >= 2 && base <= 36 && i < v.size;
     for (; is_plain && i < v.size; i++) {
         int digit = digit_value(v.bytes[i]);
-        is_plain = digit < base && !__builtin_mul_overflow(value, base, &value) && !__builtin_add_overflow(value, digit, &value);
+        is_plain = digit < base && !__builtin_mul_overflow(value, base, &value) &&
+                   !__builtin_add_overflow(value, digit, &value);
     }
     if (is_plain) return is_negative ? -value : value;
     return ask_host(m, "int", &type_int, &type_str, &s, &type_int, &base, NULL);
@@ -89,5 +92,9 @@ static Str int_format(Machine *m, Int value, Str spec) {
     return value_format(m, &type_int, (Word *)&value, spec);
 }
 
-static Str value_repr(Machine *m, const Type *type, const Word *value) { return ask_host(m, "repr", &type_str, type, value, NULL); }
-static Str value_ascii(Machine *m, const Type *type, const Word *value) { return ask_host(m, "ascii", &type_str, type, value, NULL); }
+static Str value_repr(Machine *m, const Type *type, const Word *value) {
+    return ask_host(m, "repr", &type_str, type, value, NULL);
+}
+static Str value_ascii(Machine *m, const Type *type, const Word *value) {
+    return ask_host(m, "ascii", &type_str, type, value, NULL);
+}

@@ -27,7 +27,9 @@ static void list_clear(Machine *m, const Type *type, List *list) {
 }
 
 INLINE Int list_length(Machine *m, const Type *type, List *list) { return list->length; }
-INLINE Word *list_at(Machine *m, const Type *type, List *list, Int index) { return AT(list, checked_index(m, index, list->length)); }
+INLINE Word *list_at(Machine *m, const Type *type, List *list, Int index) {
+    return AT(list, checked_index(m, index, list->length));
+}
 
 INLINE void list_set(Machine *m, const Type *type, List *list, Int index, const Word *item) {
     replace_value(m, ITEM, list_at(m, type, list, index), item);
@@ -43,7 +45,8 @@ static void append_slice(const Type *type, List *list, const List *from, Slice s
     if (slice.count && slice.step == 1 && !ITEM->is_shared)
         memcpy(AT(list, list->length), AT(from, slice.start), slice.count * ITEM_BYTES);
     else
-        for (Int i = 0; i < slice.count; i++) copy_value(ITEM, AT(list, list->length + i), AT(from, slice.start + i * slice.step));
+        for (Int i = 0; i < slice.count; i++)
+            copy_value(ITEM, AT(list, list->length + i), AT(from, slice.start + i * slice.step));
     list->length += slice.count;
 }
 
@@ -204,11 +207,13 @@ static void list_sort_by(Machine *m, const Type *type, const Type *keys_type, Li
     for (Int width = 1; width < count; width *= 2) {
         if (m->must_stop) leave(m, STOPPED, "", 0);
         for (Int low = 0; low < count; low += 2 * width) {
-            Int middle = low + width < count ? low + width : count, high = middle + width < count ? middle + width : count;
+            Int middle = low + width < count ? low + width : count,
+                high = middle + width < count ? middle + width : count;
             for (Int i = low, left = low, right = middle; i < high; i++) {
                 int takes_right = left == middle;
                 if (left < middle && right < high) {
-                    enum Order order = compare(key, keys->items + from[right] * key->words, keys->items + from[left] * key->words);
+                    enum Order order =
+                        compare(key, keys->items + from[right] * key->words, keys->items + from[left] * key->words);
                     if (order == UNORDERED) hand_over(m, "a list with a NaN in it is sorted");
                     takes_right = order == (reverse ? GREATER : LESS);
                 }
@@ -225,4 +230,6 @@ static void list_sort_by(Machine *m, const Type *type, const Type *keys_type, Li
     list->items = sorted;
 }
 
-INLINE void list_sort(Machine *m, const Type *type, List *list, Int reverse) { list_sort_by(m, type, type, list, list, reverse); }
+INLINE void list_sort(Machine *m, const Type *type, List *list, Int reverse) {
+    list_sort_by(m, type, type, list, list, reverse);
+}

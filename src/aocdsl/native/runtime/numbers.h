@@ -104,7 +104,9 @@ static Int int_gcd(Machine *m, Int a, Int b) {
     return x;
 }
 
-static Int int_lcm(Machine *m, Int a, Int b) { return a && b ? int_abs(m, int_multiply(m, a / int_gcd(m, a, b), b)) : 0; }
+static Int int_lcm(Machine *m, Int a, Int b) {
+    return a && b ? int_abs(m, int_multiply(m, a / int_gcd(m, a, b), b)) : 0;
+}
 
 static Int int_round_to(Machine *m, Int a, Int digits) {
     if (digits >= 0) return a;
@@ -158,7 +160,8 @@ INLINE Int float_round(Machine *m, double x) { return float_to_int(m, nearbyint(
 INLINE Int float_floor(Machine *m, double x) { return float_to_int(m, floor(x)); }
 INLINE Int float_ceil(Machine *m, double x) { return float_to_int(m, ceil(x)); }
 
-static const double POWERS_OF_TEN[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+static const double POWERS_OF_TEN[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 /* Away from a tie, the scaled value rounds as the exact one would, and one division then rounds correctly. */
 static double float_round_to(Machine *m, double x, Int digits) {

@@ -1,4 +1,4 @@
-/* What generated lexers and parsers share: their stacks, and the tree for languages that need one. */
+/* What generated lexers and parsers share: the scanner, and the two stacks. */
 #define NO_START UINT32_MAX /* Of a symbol that covers no text. */
 
 typedef struct {
@@ -40,11 +40,24 @@ OUTLINE int class_of(const uint32_t *ranges, int count, const Byte *bytes) {
     return ranges[1];
 }
 
+/* Whether text is a lower-case ASCII word when case is ignored. To `re`, four other characters are i, s and k too. */
+OUTLINE int is_folded(const Byte *p, const Byte *end, const char *word, Int size) {
+    for (; size && p < end; size--, p += character_size(*p)) {
+        Int code = code_at(p);
+        if (code >= 'A' && code <= 'Z') code += 'a' - 'A';
+        else if (code >= 0x80)
+            code = code == 0x130 || code == 0x131 ? 'i' : code == 0x17F ? 's' : code == 0x212A ? 'k' : -1;
+        if (code != *word++) return 0;
+    }
+    return !size && p == end;
+}
+
 /* Where the character is that comes `count` before `p`, or NULL. */
 INLINE const Byte *step_back(const Byte *text, const Byte *p, Int count) {
     for (; count; count--) {
         if (p == text) return NULL;
-        while (is_continuation(*--p)) {}
+        while (is_continuation(*--p)) {
+        }
     }
     return p;
 }
@@ -58,73 +71,6 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
     put_int(m, previous);
     for (const Slot *slot = slots; slot <= top; slot++) put_int(m, slot->state);
     leave(m, MISMATCHED, m->wire.bytes, m->wire.size);
-}
-
-/* The tree is one array of 32-bit cells, and a node is the index of its first, which is its operation. Node 0 is an
- * absent block. Keeping it this small keeps a large program within a few bytes for each of its own. */
-typedef uint32_t Cell;
-
-enum Operation {
-    OP_ABSENT,
-    OP_SEQUENCE, /* count, unused, children */
-    OP_PASS,     /* count, the index of the one child with a value, children */
-    OP_INT,      /* start, end, value: a token, by the type that it has unless an annotation says otherwise */
-    OP_FLOAT,
-    OP_STR,
-    OP_LONG_INT, /* start, end */
-    FIRST_ACTION /* start, then arguments, or a count and children */
-};
-
-#define CELLS(node) ((const Cell *)m->tree.bytes + (node))
-
-INLINE Cell *new_node(Machine *m, uint32_t *node, Cell operation, Int size) {
-    if (UNLIKELY(m->tree.size / sizeof(Cell) + size > UINT32_MAX)) over_limit(m, "memory");
-    *node = m->tree.size / sizeof(Cell);
-    Cell *cells = extend(m, &m->tree, (1 + size) * sizeof(Cell));
-    *cells = operation;
-    return cells;
-}
-
-/* A word in a cell: itself if it is small, as most numbers and names are, and otherwise its index in a side table. */
-INLINE Cell pack(Machine *m, Word word) {
-    if (LIKELY(word <= INT32_MAX)) return word;
-    *(Word *)extend(m, &m->spilled, sizeof(Word)) = word;
-    return ~(Cell)(m->spilled.size / sizeof(Word) - 1);
-}
-
-INLINE Word unpack(Machine *m, Cell cell) { return LIKELY(cell <= INT32_MAX) ? cell : ((Word *)m->spilled.bytes)[~cell]; }
-
-INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, token_int(m, start, end)); }
-INLINE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, *(Word *)&(double){token_float(m, start, end)}); }
-INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
-INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
-INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
-
-/* The tree outlives every run of it, so its strings are marked as literals and never counted. */
-INLINE Cell pack_str(Machine *m, Int start, Int end) {
-    Str s = token_str(m, start, end);
-    if (is_counted(s)) {
-        s += 2;
-        COUNT(-1);
-    }
-    return pack(m, s);
-}
-
-static uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
-    uint32_t node, start = slot->start, end = slot->end;
-    if (operation == OP_INT && end - start > 18) operation = OP_LONG_INT;
-    Cell value = operation == OP_INT ? pack_int(m, start, end) : operation == OP_FLOAT ? pack_float(m, start, end) : operation == OP_STR ? pack_str(m, start, end) : 0;
-    Cell *cells = new_node(m, &node, operation, 3);
-    cells[1] = start, cells[2] = end, cells[3] = value;
-    return node;
-}
-
-static uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second, const uint32_t *children, Int count) {
-    uint32_t node;
-    Cell *cells = new_node(m, &node, operation, 2 + count);
-    cells[1] = first, cells[2] = second;
-    memcpy(cells + 3, children, count * sizeof(Cell));
-    return node;
 }
 
 /* These work on the locals of a generated `parse`. */
@@ -152,3 +98,6 @@ COLD void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
     if (m->slots.capacity < slot_bytes) enlarge(m, &m->slots, slot_bytes);
     if (m->items.capacity < item_bytes) enlarge(m, &m->items, item_bytes);
 }
+
+/* Each language defines this. When it is not live, it only checks the syntax. */
+HOT void parse(Machine *m, int is_live);

@@ -80,7 +80,8 @@ static Int offset_of(Str s, Int index) {
     Int at = resumes ? text->index : 0, offset = resumes ? text->offset : 0;
     for (; at < index; at++) offset += character_size(v.bytes[offset]);
     for (; at > index; at--)
-        while (is_continuation(v.bytes[--offset])) {}
+        while (is_continuation(v.bytes[--offset])) {
+        }
     if (is_counted(s)) text->index = index, text->offset = offset;
     return offset;
 }
@@ -149,7 +150,8 @@ static Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
         Byte *bytes = str_make(m, &result, slice.count, slice.count);
         for (Int i = 0; i < slice.count; i++) bytes[i] = v.bytes[slice.start + i * slice.step];
     } else {
-        for (Int i = 0; i < slice.count; i++) append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
+        for (Int i = 0; i < slice.count; i++)
+            append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
     }
     return result;
 }
@@ -160,7 +162,8 @@ static Str str_repeat(Machine *m, Str s, Int times) {
     Int size = bytes_for(m, v.size, times);
     Str result;
     Byte *bytes = memcpy(str_make(m, &result, size, v.length * times), v.bytes, v.size);
-    for (Int done = v.size; done < size; done *= 2) memcpy(bytes + done, bytes, done < size - done ? done : size - done);
+    for (Int done = v.size; done < size; done *= 2)
+        memcpy(bytes + done, bytes, done < size - done ? done : size - done);
     return result;
 }
 
@@ -220,12 +223,14 @@ static Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
 
 static Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
     View p = view(&part);
-    return search_span(s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
+    return search_span(s, &start, &end) && p.size <= end - start &&
+           !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
 }
 
 static Str str_join(Machine *m, Str separator, List *items) {
     View between = view(&separator);
-    Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size), length = gaps * between.length;
+    Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size),
+        length = gaps * between.length;
     for (Int i = 0; i < items->length; i++) {
         Str item = items->items[i];
         size += view(&item).size, length += view(&item).length;
@@ -262,7 +267,7 @@ static List *str_split_words(Machine *m, Str s, Int most) {
     View v = view(&s);
     if (v.size != v.length) return POINTER(ask_host(m, "split", &type_strs, &type_str, &s, &type_int, &most, NULL));
     List *list = list_new(m, &type_strs, 0);
-    for (Int start = 0, end; ; start = end) {
+    for (Int start = 0, end;; start = end) {
         while (start < v.size && is_space(v.bytes[start])) start++;
         if (start == v.size) return list;
         for (end = list->length == most ? v.size : start; end < v.size && !is_space(v.bytes[end]);) end++;
@@ -272,10 +277,12 @@ static List *str_split_words(Machine *m, Str s, Int most) {
 
 static List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
     View v = view(&s);
-    if (v.size != v.length) return POINTER(ask_host(m, "splitlines", &type_strs, &type_str, &s, &type_bool, &keeps_ends, NULL));
+    if (v.size != v.length)
+        return POINTER(ask_host(m, "splitlines", &type_strs, &type_str, &s, &type_bool, &keeps_ends, NULL));
     List *list = list_new(m, &type_strs, 0);
     for (Int start = 0, end, next; start < v.size; start = next) {
-        for (end = start; end < v.size && (v.bytes[end] > 0x1E || v.bytes[end] == '\t' || !is_space(v.bytes[end]));) end++;
+        for (end = start; end < v.size && (v.bytes[end] > 0x1E || v.bytes[end] == '\t' || !is_space(v.bytes[end]));)
+            end++;
         next = end + (end < v.size) + (end + 1 < v.size && v.bytes[end] == '\r' && v.bytes[end + 1] == '\n');
         append_part(m, list, v, start, keeps_ends ? next : end);
     }
@@ -304,7 +311,8 @@ static Str str_strip_spaces(Machine *m, Str s) {
     Int start = 0, end = v.size;
     while (start < end && is_space(v.bytes[start])) start++;
     while (start < end && is_space(v.bytes[end - 1])) end--;
-    if (start < end && (v.bytes[start] | v.bytes[end - 1]) >= 0x80) return ask_host(m, "strip", &type_str, &type_str, &s, NULL);
+    if (start < end && (v.bytes[start] | v.bytes[end - 1]) >= 0x80)
+        return ask_host(m, "strip", &type_str, &type_str, &s, NULL);
     return str_part(m, v, start, end);
 }
 
@@ -353,4 +361,6 @@ OUTLINE Str wide_character(Machine *m, Int code) {
     return s;
 }
 
-INLINE Str str_chr(Machine *m, Int code) { return (uint64_t)code < 0x80 ? ascii_character(code) : wide_character(m, code); }
+INLINE Str str_chr(Machine *m, Int code) {
+    return (uint64_t)code < 0x80 ? ascii_character(code) : wide_character(m, code);
+}

@@ -42,8 +42,8 @@ typedef struct {
  * so names compare and hash as integers. */
 typedef struct {
     Int references, size, length, capacity;
-    const Byte *bytes;     /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
-    Int index, offset;     /* The last character that was looked up, so that walking along is not quadratic. */
+    const Byte *bytes; /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
+    Int index, offset; /* The last character that was looked up, so that walking along is not quadratic. */
 } Text;
 
 typedef struct {
@@ -192,7 +192,8 @@ static enum Order compare(const Type *type, const Word *a, const Word *b) {
         return (difference > 0) - (difference < 0);
     }
     case TUPLE:
-        EACH_PART(type, part, offset) if ((order = compare(part, a + offset, b + offset))) return order;
+        EACH_PART(type, part, offset)
+            if ((order = compare(part, a + offset, b + offset))) return order;
         return EQUAL;
     case LIST: {
         const List *x = POINTER(*a), *y = POINTER(*b);
@@ -202,10 +203,8 @@ static enum Order compare(const Type *type, const Word *a, const Word *b) {
         return (x->length > y->length) - (x->length < y->length);
     }
     case DICT:
-    case SET:
-        return dicts_equal(type, POINTER(*a), POINTER(*b)) ? EQUAL : UNORDERED;
-    default:
-        return ((Int)*a > (Int)*b) - ((Int)*a < (Int)*b);
+    case SET: return dicts_equal(type, POINTER(*a), POINTER(*b)) ? EQUAL : UNORDERED;
+    default: return ((Int)*a > (Int)*b) - ((Int)*a < (Int)*b);
     }
 }
 

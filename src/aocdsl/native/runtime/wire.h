@@ -46,7 +46,8 @@ static void dump(Machine *m, Int base, const Type *type, const Word *value) {
     case TUPLE:
     case OBJECT:
         put_tag(m, type->kind == TUPLE ? '(' : '[' | MARSHAL_IS_REFERRED_TO, type->count);
-        EACH_PART(type, part, offset) dump(m, base, part, (type->kind == TUPLE ? value : FIELDS(POINTER(*value))) + offset);
+        EACH_PART(type, part, offset)
+            dump(m, base, part, (type->kind == TUPLE ? value : FIELDS(POINTER(*value))) + offset);
         return;
     case LIST: {
         List *list = POINTER(*value);

@@ -1,0 +1,128 @@
+/* The tree is one array of 32-bit cells, and a node is the index of its first, which is its operation. Node 0 is an
+ * absent block. Keeping it this small keeps a large program within a few bytes for each of its own. */
+typedef uint32_t Cell;
+typedef uint32_t Item; /* A child that waits for its parent: a node. */
+
+enum Operation {
+    OP_ABSENT,
+    OP_SEQUENCE, /* count, unused, children */
+    OP_PASS,     /* count, the index of the one child with a value, children */
+    OP_INT,      /* start, end, value: a token, by the type that it has unless an annotation says otherwise */
+    OP_FLOAT,
+    OP_STR,
+    OP_LONG_INT, /* start, end */
+    FIRST_ACTION /* start, then arguments, or a count and children */
+};
+
+#define CELLS(node) ((const Cell *)m->tree.bytes + (node))
+
+INLINE Cell *new_node(Machine *m, uint32_t *node, Cell operation, Int size) {
+    if (UNLIKELY(m->tree.size / sizeof(Cell) + size > UINT32_MAX)) over_limit(m, "memory");
+    *node = m->tree.size / sizeof(Cell);
+    Cell *cells = extend(m, &m->tree, (1 + size) * sizeof(Cell));
+    *cells = operation;
+    return cells;
+}
+
+/* A word in a cell: itself if it is small, as most numbers and names are, and otherwise its index in a side table. */
+INLINE Cell pack(Machine *m, Word word) {
+    if (LIKELY(word <= INT32_MAX)) return word;
+    *(Word *)extend(m, &m->spilled, sizeof(Word)) = word;
+    return ~(Cell)(m->spilled.size / sizeof(Word) - 1);
+}
+
+INLINE Word unpack(Machine *m, Cell cell) {
+    return LIKELY(cell <= INT32_MAX) ? cell : ((Word *)m->spilled.bytes)[~cell];
+}
+
+INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, token_int(m, start, end)); }
+INLINE Cell pack_float(Machine *m, Int start, Int end) {
+    return pack(m, *(Word *)&(double){token_float(m, start, end)});
+}
+INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
+INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
+INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
+
+/* The tree outlives every run of it, so its strings are marked as literals and never counted. */
+INLINE Cell pack_str(Machine *m, Int start, Int end) {
+    Str s = token_str(m, start, end);
+    if (is_counted(s)) {
+        s += 2;
+        COUNT(-1);
+    }
+    return pack(m, s);
+}
+
+static uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
+    uint32_t node, start = slot->start, end = slot->end;
+    if (operation == OP_INT && end - start > 18) operation = OP_LONG_INT;
+    Cell value = operation == OP_INT     ? pack_int(m, start, end)
+                 : operation == OP_FLOAT ? pack_float(m, start, end)
+                 : operation == OP_STR   ? pack_str(m, start, end)
+                                         : 0;
+    Cell *cells = new_node(m, &node, operation, 3);
+    cells[1] = start, cells[2] = end, cells[3] = value;
+    return node;
+}
+
+static uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second, const uint32_t *children, Int count) {
+    uint32_t node;
+    Cell *cells = new_node(m, &node, operation, 2 + count);
+    cells[1] = first, cells[2] = second;
+    memcpy(cells + 3, children, count * sizeof(Cell));
+    return node;
+}
+
+/* Each language defines these. `dispatch` is inlined into the two loops below, which are a run's innermost. */
+static int has_value(Cell operation);
+INLINE void dispatch(Machine *m, const Cell *n);
+
+static uint32_t plain_node(Machine *m, const Item *children, Int count) {
+    Int valued = 0, last = 0;
+    for (Int i = 0; i < count; i++)
+        if (has_value(*CELLS(children[i]))) valued++, last = i;
+    return parent_node(m, valued == 1 ? OP_PASS : OP_SEQUENCE, count, last, children, count);
+}
+
+static void parse_program(Machine *m) {
+    uint32_t absent;
+    if (m->is_parsed) return;
+    new_node(m, &absent, OP_ABSENT, 0);
+    parse(m, 1);
+    free(m->items.bytes);
+    m->items = (Buffer){0};
+}
+
+HOT void run_nodes(Machine *m, const Cell *nodes, Int count) {
+    check_stack(m);
+    for (Int i = 0; i < count; i++) dispatch(m, CELLS(nodes[i]));
+}
+
+static void run_node(Machine *m, uint32_t node) {
+    const Cell *n = CELLS(node);
+    if (*n == OP_SEQUENCE) run_nodes(m, n + 3, n[1]);
+    else run_nodes(m, &node, 1);
+}
+
+/* Run the root's children as statements, under `pc`. */
+HOT void run_statements(Machine *m) {
+    const Cell *root = CELLS(m->root), *statements = *root < FIRST_ACTION ? root + 3 : &m->root;
+    uint64_t count = *root < FIRST_ACTION ? root[1] : 1;
+    for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {
+        m->run.next_pc = pc + 1;
+        dispatch(m, CELLS(statements[pc]));
+    }
+}
+
+/* A value is wanted from a node whose operation does not give one of that type. Run what comes before the child that
+ * it passes on, and give that child. */
+static uint32_t before_passing(Machine *m, const Cell *n, const char *complaint) {
+    if (*n != OP_PASS) {
+        run_node(m, n - CELLS(0));
+        fail(m, has_value(*n) ? complaint : "this block gives no value");
+    }
+    run_nodes(m, n + 3, n[2]);
+    return n[3 + n[2]];
+}
+
+static void after_passing(Machine *m, const Cell *n) { run_nodes(m, n + 4 + n[2], n[1] - n[2] - 1); }
