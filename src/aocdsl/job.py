@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from _thread import allocate_lock
 from time import monotonic
 
@@ -62,7 +63,19 @@ class Limits:
             return f"stopped at the limit of {self.max_steps:,} steps"
         if limit == "depth":
             return f"calls are nested more than {MAX_DEPTH:,} deep"
+        if cap := _cap_on_memory(self.max_memory):
+            return f"the run needs more than this process's memory limit of {cap >> 20:,} MiB (see ulimit -v)"
         return f"the run needs more than the memory limit of {self.max_memory / 2**20:,g} MiB (see --max-memory)"
+
+
+def _cap_on_memory(limit: int) -> int | None:
+    """The system's cap on this process, if that is met before a limit of the run's own."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return cap if 0 <= cap <= limit else None
 
 
 class Output:
@@ -82,18 +95,21 @@ class Output:
 
     def write(self, text: str) -> None:
         with self.writing:
-            if self._repeated:
-                text, self._repeated = text[self._repeated :], max(0, self._repeated - len(text))
-            if text:
-                self.written += len(text)
-                if self.keep:
-                    self.pieces.append(text)
-                try:
-                    if self.listener:
-                        self.listener(text)
-                except Exception as error:
-                    self.failure = error
-                    raise
+            self._pass_on(text)  # An interruption sent during the wait for the lock arrives as this call begins.
+
+    def _pass_on(self, text: str) -> None:
+        if self._repeated:
+            text, self._repeated = text[self._repeated :], max(0, self._repeated - len(text))
+        if text:
+            self.written += len(text)
+            if self.keep:
+                self.pieces.append(text)
+            try:
+                if self.listener:
+                    self.listener(text)
+            except Exception as error:
+                self.failure = error
+                raise
 
 
 class Job:
@@ -107,6 +123,7 @@ class Job:
         self.output = output
         self.deadline = float("inf")
         self.give_up_at = float("inf")  # When the VM is to raise Impatient.
+        self.tree_bytes = 0  # What the VM's AST takes, as far as could be measured.
         self.notify: Callable[[str], object] = lambda advice: None
 
     def start_clock(self, seconds_used: float = 0) -> None:

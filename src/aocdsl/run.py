@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 ENGINES = ("auto", "vm", "native")
 LARGE_PROGRAM_BYTES = 150_000  # Lark would take about as long over this as the compiler takes.
 PATIENCE_SECONDS = 0.4
+LEAST_COMPILE_SECONDS = 10  # Under a time limit, `auto` waits for a compiler that long, or this long if that is more.
 
 
 class Run:
@@ -155,7 +156,7 @@ class Run:
     def _go_native(self) -> None:
         is_long = self._seconds_used > 0 or self._job.source.size > LARGE_PROGRAM_BYTES
         try:
-            self._language._builds.library()
+            self._language._builds.library(max(self._job.limits.timeout or float("inf"), LEAST_COMPILE_SECONDS))
             self._engine = "native"
         except EngineError as error:
             if is_long:

@@ -10,6 +10,10 @@ from .. import __version__
 from ..errors import Error, UsageError, did_you_mean, report
 from . import arguments
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
 COMMANDS = {
     "run": "run a program and print its results",
     "repl": "explore a language, or step through a program",
@@ -22,6 +26,7 @@ COMMANDS = {
     "cache": "show or clear the cache of native builds",
 }
 INTERRUPTED, PIPE_CLOSED = 130, 141
+WINDOWS_PIPE_CLOSED = 22  # EINVAL
 
 OVERVIEW = """\
 usage: aocdsl COMMAND ...
@@ -44,9 +49,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     sys.set_int_max_str_digits(0)
     gc.set_threshold(100_000)  # Importing and loading make many objects and little garbage.
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         try:
             return _dispatch(argv)
@@ -57,6 +60,10 @@ def main(argv: list[str] | None = None) -> int:
                 print_json({}, "", error.engine, error)
             print(report(error), file=sys.stderr)
             return error._exit_code
+        except KeyboardInterrupt:
+            if _is_output_stuck():
+                os._exit(INTERRUPTED)  # Leaving in the usual way would wait for the reader.
+            raise
         finally:
             gc.freeze()  # Spares the last collection, which can take as long as the run.
             sys.stdout.flush()
@@ -66,11 +73,36 @@ def main(argv: list[str] | None = None) -> int:
         print("error: there is not enough memory for this", file=sys.stderr)
         return 1
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python would complain as it exits.
-        if isinstance(error, BrokenPipeError):
+        _silence(sys.stdout)
+        if isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == WINDOWS_PIPE_CLOSED):
+            _silence(sys.stderr)
             return PIPE_CLOSED
         print(report(Error(f"{error.filename or 'cannot write'}: {error.strerror}")), file=sys.stderr)
         return 1
+
+
+def _prepare_streams() -> None:
+    """Make it safe to print anything, even where a stream was closed before the start."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        if hasattr(stream := getattr(sys, name), "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _silence(stream: TextIO) -> None:
+    """Drop what a stream still holds, or Python would complain as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _is_output_stuck() -> bool:
+    """Whether standard output is a full pipe, as under a pager."""
+    from select import select
+
+    try:
+        return not select([], [sys.stdout], [], 0.1)[1]
+    except (OSError, ValueError):
+        return False
 
 
 def _dispatch(argv: list[str]) -> int:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from ..errors import Error, inert
-from ..native.builds import LIBRARY_SUFFIX
-from ..native.cache import MOST_BYTES, Cache
+from ..native.cache import LIBRARY_SUFFIX, MOST_BYTES, Cache, sweep_workshops
 
 EXAMPLES = ("aocdsl cache", "aocdsl cache clear")
 
@@ -23,6 +22,7 @@ def main(arguments: Namespace) -> int:
     is_clearing = arguments.clear or arguments.action == "clear"
     if is_clearing:
         cache.clear()
+        sweep_workshops()
     files = cache.files()
     if is_clearing and files:
         raise Error(f"cannot delete from {cache.folder}")
@@ -30,5 +30,5 @@ def main(arguments: Namespace) -> int:
     print(f"builds: {sum(path.endswith(LIBRARY_SUFFIX) for path, _ in files)}")
     print(f"size: {sum(status.st_size for _, status in files) / 2**20:.1f} MiB of at most {MOST_BYTES >> 20}")
     if cache.is_exposed():
-        print("unused: other users could write to this folder; run `chmod go-w` on it, or set AOCDSL_CACHE_DIR")
+        print(f"unused: {cache.why_unusable()}")
     return 0

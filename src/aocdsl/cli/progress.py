@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 DELAY_SECONDS, REFRESH_SECONDS = 1.0, 0.1
 SPINNER = "|/-\\"
-ERASE_LINE = "\r\x1b[K"
+ERASE_LINE = f"\r{'':79}\r" if sys.platform == "win32" else "\r\x1b[K"  # Not every Windows console obeys escapes.
 
 
 class Progress:
@@ -42,7 +42,10 @@ class Progress:
     def stop(self) -> None:
         self._is_stopped = True
         self._working.release()
-        self.write(sys.stderr, "")
+        if self._terminal.acquire(timeout=REFRESH_SECONDS):  # Native code may hold it, writing to a full pipe.
+            if self._is_shown:
+                self._show("")
+            self._terminal.release()
 
     def _keep_showing(self) -> None:
         pause = DELAY_SECONDS

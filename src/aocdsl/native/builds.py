@@ -15,7 +15,7 @@ from zlib import crc32
 from .. import catalog
 from ..errors import EngineError, LanguageError
 from ..interface import Interface
-from .cache import PREFIX, Cache
+from .cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache, sweep_workshops
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     Build = tuple[str, int, int]  # A library's file name, size and checksum.
 
 ENGINE_FOLDERS = ("", "backends", "language", "language/check", "native", "native/runtime")
-LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
+LONGEST_COMPILE_SECONDS = 300
 
 
 class Builds:
@@ -50,6 +50,7 @@ class Builds:
         self._library: CDLL | None = None
         self._failure: EngineError | None = None
         self._was_met = False
+        self._advice = ""  # Why the library had to be made for this process alone, if it had.
         self._key = (source.name, source.data, folder, queries, is_customised, _surroundings())
         self._shortcut = self._cache.recall(self._key)
 
@@ -70,25 +71,30 @@ class Builds:
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine
 
-        return NativeMachine(self.library(), job, self._queries or job.interface.results, self.spec)
+        library, advice, self._advice = self.library(), self._advice, ""
+        if advice:
+            job.notify(advice)
+        return NativeMachine(library, job, self._queries or job.interface.results, self.spec)
 
-    def library(self) -> CDLL:
+    def library(self, seconds: float = LONGEST_COMPILE_SECONDS) -> CDLL:
+        """The compiled language. `seconds` is how long a compiler may take."""
         with self._lock:
             if self._library is None and self._shortcut:
                 self._library = _open(self._cache, self._shortcut["build"])
-            if self._library is None and self._failure is None:
-                try:
-                    self._library = self._build()
-                except EngineError as error:
-                    self._failure = error
             if self._library is None:
-                assert self._failure is not None
-                raise self._failure
+                if self._failure:
+                    raise self._failure.with_traceback(None)
+                from .compiler import TooSlow
+
+                try:
+                    self._library = self._build(min(seconds, LONGEST_COMPILE_SECONDS))
+                except EngineError as error:
+                    self._failure = None if isinstance(error, TooSlow) else error
+                    raise
             return self._library
 
-    def _build(self) -> CDLL:
+    def _build(self, seconds: float) -> CDLL:
         from hashlib import sha256
-        from tempfile import TemporaryDirectory
 
         from . import compiler
 
@@ -96,26 +102,35 @@ class Builds:
         code = _translate(spec, self._queries or spec.results)
         digest = sha256(repr((code, compiler.flags(), _platform())).encode()).hexdigest()
         build = self._cache.recall(digest)
-        library = build and _open(self._cache, build)
+        library: CDLL | None = build and _open(self._cache, build)
         if not library:
-            command = compiler.find()
-            try:
-                with TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as folder:
-                    data = compiler.compile_library(command, code, folder)
-                    build = (f"{PREFIX}{digest[:24]}-{crc32(data):08x}{LIBRARY_SUFFIX}", len(data), crc32(data))
-                    # Where the cache cannot be written or trusted, the library serves this process alone.
-                    homes = (self._cache, Cache(folder))
-                    library = next(
-                        filter(None, (home.write(build[0], data) and _open(home, build) for home in homes)), None
-                    )
-            except OSError as error:
-                raise EngineError(f"there is nowhere to compile: {error.strerror}") from None
-            if not library:
-                raise EngineError(f"the C compiler {command[0]} made a library that does not load")
+            library, build = self._compile(code, digest, seconds)
             self._cache.remember(digest, build)
         if spec.is_all_bundled and not self._is_customised:
             self._cache.remember(self._key, {"files": spec.files, "interface": vars(spec.interface), "build": build})
         return library
+
+    def _compile(self, code: str, digest: str, seconds: float) -> tuple[CDLL, Build]:
+        """Make a library and file it. Where the cache cannot be written or trusted, it serves this process alone."""
+        from tempfile import TemporaryDirectory
+
+        from . import compiler
+
+        commands = compiler.find()
+        sweep_workshops()
+        try:
+            with TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
+                data = compiler.compile_library(commands, code, folder, seconds)
+                build = (f"{PREFIX}{digest[:24]}-{crc32(data):08x}{LIBRARY_SUFFIX}", len(data), crc32(data))
+                self._cache.write(build[0], data)  # This may fail only because another process has it loaded.
+                if library := _open(self._cache, build):
+                    return library, build
+                if Cache(folder).write(build[0], data) and (library := _open(Cache(folder), build)):
+                    self._advice = f"the build is not kept in {self._cache.folder}: {self._cache.why_unusable()}"
+                    return library, build
+        except OSError as error:
+            raise EngineError(f"there is nowhere to compile: {error.strerror}") from None
+        raise EngineError("the C compiler made a library that does not load")
 
 
 def _translate(spec: Spec, queries: list[str]) -> str:

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 PREFIX = "aocdsl-"  # Only files named so are ever deleted, in case the folder holds others.
 MOST_BYTES = 100 << 20
 MOST_FILES = 1000
-ABANDONED_SECONDS = 3600
+WORKSHOP_PREFIX = f"{PREFIX}compiling-"  # Of the temporary folders that compilers work in.
+LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
+ABANDONED_SECONDS = 900  # Longer than any compilation is allowed.
 
 
 def location() -> str:
@@ -38,6 +40,21 @@ def is_private(status: os.stat_result) -> bool:
     return sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
 
 
+def sweep_workshops() -> None:
+    """Remove the temporary folders of this user's compilations that were killed."""
+    from contextlib import suppress
+    from glob import escape, glob
+    from shutil import rmtree
+    from tempfile import gettempdir
+    from time import time
+
+    with suppress(OSError):
+        for path in glob(os.path.join(escape(gettempdir()), f"{WORKSHOP_PREFIX}*")):
+            status = os.lstat(path)
+            if is_private(status) and time() - status.st_mtime > ABANDONED_SECONDS:
+                rmtree(path, ignore_errors=True)
+
+
 class Cache:
     def __init__(self, folder: str | None = None) -> None:
         self.folder = folder or location()
@@ -50,6 +67,11 @@ class Cache:
 
     def is_exposed(self) -> bool:
         return os.path.exists(self.folder) and not self.is_safe()
+
+    def why_unusable(self) -> str:
+        if self.is_exposed():
+            return "other users could write to it; make it yours and run `chmod go-w` on it, or set AOCDSL_CACHE_DIR"
+        return "it is read-only or full, or forbids running code; set AOCDSL_CACHE_DIR to another folder"
 
     def read(self, name: str) -> bytes | None:
         path = os.path.join(self.folder, name)
@@ -77,7 +99,7 @@ class Cache:
         self._trim()
         return True
 
-    def recall(self, key: object) -> Any:
+    def recall(self, key: Any) -> Any:
         """The value last stored under a key, or None."""
         packed = marshal.dumps(key, 2)
         data = self.read(_record_name(packed))
@@ -85,7 +107,7 @@ class Cache:
             return None
         return marshal.loads(data[4 + len(packed) :])
 
-    def remember(self, key: object, value: object) -> bool:
+    def remember(self, key: Any, value: Any) -> bool:
         packed = marshal.dumps(key, 2)
         data = packed + marshal.dumps(value)
         return self.write(_record_name(packed), crc32(data).to_bytes(4) + data)

@@ -6,11 +6,14 @@ import os
 import platform
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 
 from ..errors import EngineError
+from .cache import LIBRARY_SUFFIX
 
 LONGEST_SECONDS = 300
 FLAGS = [
@@ -20,43 +23,77 @@ FLAGS = [
     *(["-fPIC"] if os.name == "posix" else []),
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
-NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with aocdsl's ziglang extra (pip install ziglang)"
+LIBRARIES = ["-lm"] if os.name == "posix" else []
+ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
+NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
 
 
-def find() -> list[str]:
-    """The command for the compiler that `CC` names, or else the system's, or else that of the ziglang extra."""
-    chosen = shlex.split(os.environ.get("CC", ""), posix=os.name == "posix")
-    for command in [chosen] if chosen else [["cc"], ["gcc"], ["clang"]]:
-        if shutil.which(command[0]):
-            return command
-    if find_spec("ziglang"):
-        return [sys.executable, "-m", "ziglang", "cc", "-s"]
-    raise EngineError(f"CC is {chosen[0]}, which was not found, so {NO_COMPILER}" if chosen else NO_COMPILER)
+class TooSlow(EngineError):
+    """The compiler was stopped, and might yet succeed with more time."""
 
 
 def flags() -> list[str]:
-    return [*FLAGS, *shlex.split(os.environ.get("AOCDSL_CFLAGS", ""))]
+    return [*FLAGS, *_words("AOCDSL_CFLAGS")]
 
 
-def compile_library(command: list[str], code: str, folder: str) -> bytes:
-    """Compile C in a folder of one's own, and give the shared library."""
-    source, library = os.path.join(folder, "language.c"), os.path.join(folder, "language.lib")
+def find() -> list[list[str]]:
+    """The commands to try: the one that `CC` names, or else the system's compiler and then the ziglang extra's."""
+    chosen = _words("CC")
+    if chosen and shutil.which(chosen[0]):
+        return [chosen]
+    commands = [] if chosen else [[name] for name in ("cc", "gcc", "clang") if shutil.which(name)][:1]
+    if find_spec("ziglang"):  # The system's may be a mere stub, as on macOS without the command line tools.
+        commands.append(ZIG)
+    if not commands:
+        raise EngineError(f"CC is {chosen[0]}, which was not found, so {NO_COMPILER}" if chosen else NO_COMPILER)
+    return commands
+
+
+def compile_library(commands: list[list[str]], code: str, folder: str, seconds: float) -> bytes:
+    """Compile C in a folder of one's own, with the first compiler that can, and give the shared library."""
+    source, library = os.path.join(folder, "language.c"), os.path.join(folder, "language" + LIBRARY_SUFFIX)
     with open(source, "w", encoding="utf-8") as file:
         file.write(code)
-    call = [*command, *flags(), source, "-o", library, "-lm"]
-    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    for command in commands:
+        name = "ziglang" if command is ZIG else command[0]
+        try:
+            status, messages = _call([*command, *flags(), source, "-o", library, *LIBRARIES], folder, seconds)
+        except subprocess.TimeoutExpired:
+            raise TooSlow(f"the C compiler {name} gave no result in {seconds:g} s") from None
+        except OSError as error:
+            status, messages = 1, str(error.strerror)
+        if status == 0 and os.path.exists(library):
+            with open(library, "rb") as file:
+                return file.read()
+    lines = messages.replace(folder + os.sep, "").strip().splitlines() or [f"exit code {status}"]
+    reason = next((line for line in lines if "error" in line), lines[-1])
+    raise EngineError(f"the C compiler {name} failed: {reason}")
+
+
+def _call(command: list[str], folder: str, seconds: float) -> tuple[int, str]:
+    """Run a compiler, with its own temporary files in the folder. If it is cut short, so are its stages."""
+    environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"} | {"TMPDIR": folder}
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+    ) as process:
+        try:
+            messages = process.communicate(timeout=seconds)[1]
+        except BaseException:
+            with suppress(OSError):
+                process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
+            raise
+    return process.returncode, messages.decode(errors="replace")
+
+
+def _words(variable: str) -> list[str]:
+    """An environment variable as a shell would split it."""
+    text = os.environ.get(variable, "")
     try:
-        done = subprocess.run(
-            call, stdin=subprocess.DEVNULL, capture_output=True, timeout=LONGEST_SECONDS, env=environment
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        reason = getattr(error, "strerror", f"no result in {LONGEST_SECONDS} s")
-        raise EngineError(f"the C compiler {command[0]} failed: {reason}") from None
-    if done.returncode or not os.path.exists(library):
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        reason = next(
-            (line for line in lines if "error" in line), lines[-1] if lines else f"exit code {done.returncode}"
-        )
-        raise EngineError(f"the C compiler {command[0]} failed: {reason.replace(folder + os.sep, '')}")
-    with open(library, "rb") as file:
-        return file.read()
+        return shlex.split(text if os.name == "posix" else text.replace("\\", "\\\\"))
+    except ValueError as error:
+        raise EngineError(f"{variable} cannot be read: {str(error).lower()}") from None

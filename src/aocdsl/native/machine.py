@@ -44,7 +44,7 @@ class Handle:
         self.shared = shared = Shared.from_address(address)
         source, limits = job.source, job.limits
         self._text = source.data if len(source.data) >= source.size + len(ending) else source.data + ending.encode()
-        shared[TEXT : IS_ASCII + 1] = _address(self._text), source.size + len(ending), source.size, source.is_ascii
+        shared[TEXT : IS_ASCII + 1] = [_address(self._text), source.size + len(ending), source.size, source.is_ascii]
         shared[STEPS_LEFT] = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
         shared[ATTENTION], shared[AT], shared[MEMORY_LIMIT] = limits.max_steps is not None, NOWHERE, limits.max_memory
         self._set_reply(b"".join(marshal.dumps(value, 2) for value in job.params.values()))
@@ -60,7 +60,7 @@ class Handle:
         shared[MUST_STOP] = False
         try:
             # The task holds this handle and its callback, so both outlive it even if it is left to end by itself.
-            worker.start(lambda: host and self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
+            worker.start(lambda: self._serve(request, host))
             while not worker.wait(POLL_SECONDS):
                 shared[MUST_STOP], shared[ATTENTION] = monotonic() > self.job.deadline, URGENT
         except BaseException:
@@ -76,6 +76,9 @@ class Handle:
         if self.failure:
             raise self.failure
         return status, reply
+
+    def _serve(self, request: int, host: object) -> int:
+        return int(self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
 
     def _set_reply(self, data: bytes) -> None:
         self._reply = data
@@ -133,7 +136,8 @@ class NativeMachine:
 
     def _start(self, request: int) -> None:
         """Make a request that reads the program, with a final newline if the grammar demands one."""
-        source, mismatches = self.job.source, []
+        source = self.job.source
+        mismatches: list[tuple[int, ...]] = []
         for ending in self.job.interface.endings:
             if mismatches:
                 self.handle = Handle(self.library, self.job, ending)
@@ -142,7 +146,7 @@ class NativeMachine:
                 if status != MISMATCHED:
                     self._reply(status, reply)
                     return
-            except RunError:
+            except (RunError, Handover):
                 # Actions may have run during the parse, but a syntax error anywhere comes first, as on the VM.
                 if status == STOPPED or request == PARSE:
                     raise

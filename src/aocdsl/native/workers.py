@@ -5,7 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 
-from ..errors import EngineError
+from ..job import Handover
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Worker:
                     continue
                 finally:
                     _thread.stack_size(usual)
-        raise EngineError("no thread could be started for native code")
+        raise Handover("the run must do without a second thread, as none can be started", None)
 
     @classmethod
     def hire(cls) -> Worker:

@@ -17,6 +17,7 @@ from ..job import Job
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
+PLANS_PER_TREE = 2  # A program's plans are made as it runs, and are not state. They take less than this many ASTs.
 PYTHON_FRAMES = 400_000  # Enough for the deepest nesting of blocks, with helpers between them.
 
 
@@ -25,58 +26,113 @@ class Interrupted(BaseException):
 
 
 class Watchdog:
-    """Runs some work, and interrupts it when the job is out of time, memory or patience."""
+    """Runs some work, and interrupts it when the job is out of time, memory or patience.
+
+    A second thread keeps watch. It interrupts the main thread with a signal, which also ends a sleep, and any other
+    with an exception. A huge multiplication or a regex lets no other thread run, so a timer sends the signal too.
+    """
 
     def __init__(self, job: Job) -> None:
         self.job = job
         self.reason: str | None = None
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
         self._thread = threading.get_ident()
-        # A signal also ends a sleep, a regex or a huge multiplication, but only the main thread can take one.
-        is_main = threading.current_thread() is threading.main_thread()
-        self._signals = is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
         self._finished = False
         self._wake = _thread.allocate_lock()
 
     def watch(self, work: Callable[[], T]) -> T:
         """Give the work's value, or raise Interrupted with `reason` set."""
+        before = memory_in_use() if self.baseline is None else None
         self._wake.acquire()
-        try:
-            try:
-                _thread.start_new_thread(self._patrol, ())
-                return work()
-            finally:
-                self._finished = True
-                self._wake.release()
-                if self.reason and not isinstance(sys.exception(), KeyboardInterrupt | Interrupted):
-                    for _ in range(100):  # An interruption is on its way, and must not arrive anywhere else.
-                        time.sleep(0.001)
-                    raise Interrupted
-        except KeyboardInterrupt:
-            if self.reason:
-                raise Interrupted from None
-            raise
+        value = self._watch_by_signal(work) if _can_take_signal() else self._watch_by_exception(work)
+        if before is not None:
+            self.job.tree_bytes = max(self.job.tree_bytes, memory_in_use() - before)
+        return value
 
-    def _patrol(self) -> None:
-        while not self._wake.acquire(timeout=POLL_SECONDS):
-            now = time.monotonic()
-            is_too_big = self.baseline is not None and memory_in_use() - self.baseline > self.job.limits.max_memory
-            reason = "time" if now > self.job.deadline else "memory" if is_too_big else None
-            if reason or now > self.job.give_up_at:
-                with self.job.output.writing:
-                    self._interrupt(reason or "patience")
-                return
-
-    def _interrupt(self, reason: str) -> None:
-        import ctypes
-
-        self.reason = reason
+    def notice_signal(self) -> None:
         if self._finished:
             return
-        if self._signals and hasattr(signal, "pthread_kill"):
-            signal.pthread_kill(self._thread, signal.SIGINT)
-        else:
+        if time.monotonic() > self.job.deadline and not self.job.output.writing.locked():
+            self.reason = "time"
+        if self.reason:
+            raise Interrupted
+
+    def _watch_by_signal(self, work: Callable[[], T]) -> T:
+        assert sys.platform != "win32"
+        try:
+            _signalled.append(self)
+            if self.job.limits.timeout is not None:
+                signal.setitimer(signal.ITIMER_VIRTUAL, POLL_SECONDS, POLL_SECONDS)
+            self._start_patrol(lambda: signal.pthread_kill(self._thread, signal.SIGVTALRM), persists=True)
+            return work()
+        finally:
+            self._finished = True
+            self._wake.release()
+            _signalled[:] = [outer for outer in _signalled if not outer._finished]
+            if not _signalled:
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def _watch_by_exception(self, work: Callable[[], T]) -> T:
+        try:
+            self._start_patrol(self._send_exception, persists=False)
+            return work()
+        finally:
+            self._finished = True
+            self._wake.release()
+            if self.reason and not isinstance(sys.exception(), KeyboardInterrupt | Interrupted):
+                for _ in range(100):  # An interruption is on its way, and must not arrive anywhere else.
+                    time.sleep(0.001)
+                raise Interrupted
+
+    def _send_exception(self) -> None:
+        import ctypes
+
+        if not self._finished:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Interrupted))
+
+    def _start_patrol(self, interrupt: Callable[[], None], persists: bool) -> None:
+        """`persists` is whether to go on interrupting, in case a plugin or a finalizer swallows the exception."""
+
+        def patrol() -> None:
+            while not self._wake.acquire(timeout=POLL_SECONDS):
+                if reason := self.reason or self._reason_to_stop():
+                    with self.job.output.writing:
+                        if not self._finished:
+                            self.reason = reason
+                            interrupt()
+                    if not persists:
+                        return
+
+        try:
+            _thread.start_new_thread(patrol, ())
+        except RuntimeError:  # There is no room for its stack.
+            raise MemoryError from None
+
+    def _reason_to_stop(self) -> str | None:
+        job, now = self.job, time.monotonic()
+        if now > job.deadline:
+            return "time"
+        allowed = job.limits.max_memory + PLANS_PER_TREE * job.tree_bytes
+        if self.baseline is not None and memory_in_use() - self.baseline > allowed:
+            return "memory"
+        return "patience" if now > job.give_up_at else None
+
+
+_signalled: list[Watchdog] = []  # Those of the main thread, outermost first.
+
+
+def _on_signal(*_: object) -> None:
+    for watchdog in _signalled:
+        watchdog.notice_signal()
+
+
+def _can_take_signal() -> bool:
+    """Claim SIGVTALRM unless the host uses it. The handler stays, as a late signal would otherwise kill the process."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        return False
+    if signal.getsignal(signal.SIGVTALRM) is signal.SIG_DFL:
+        signal.signal(signal.SIGVTALRM, _on_signal)
+    return signal.getsignal(signal.SIGVTALRM) is _on_signal
 
 
 def memory_in_use() -> int:
