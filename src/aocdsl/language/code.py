@@ -40,7 +40,7 @@ class CodeReader:
         """Parse lines that hold one expression."""
         statement = self.statement(lines)
         if not isinstance(statement, ast.Expr):
-            raise self._fault("expected an expression", lines[0])
+            raise LanguageError("expected an expression", self.place(statement))
         return statement.value
 
     def statement(self, lines: list[Line]) -> ast.stmt:
@@ -55,6 +55,8 @@ class CodeReader:
         except SyntaxError as error:
             line = lines[min(error.lineno or 1, len(lines)) - 1]
             message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+            if message.startswith("expected an indented block"):
+                message += "; each of its lines starts with //@ too"
             raise self._fault(message, line.after(max(error.offset or 1, 1) - 1)) from None
         except (ValueError, RecursionError, MemoryError):
             raise self._fault("this is nested too deeply, or holds a character that code cannot", lines[0]) from None

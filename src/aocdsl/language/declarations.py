@@ -83,7 +83,8 @@ class Declarations(CodeReader):
         head = lines[0].stripped()
         word = re.split(r"\W", head.text, maxsplit=1)[0]
         if word not in KEYWORDS:
-            hint = did_you_mean(word, KEYWORDS)
+            is_assignment = re.match(rf"{NAME}\s*[:=]", head.text)
+            hint = f"; did you mean state {word}?" if is_assignment else did_you_mean(word, KEYWORDS)
             raise self._fault(f"a declaration starts with one of {', '.join(KEYWORDS)}{hint}", head)
         rest = head.after(len(word)).stripped()
         if word == "example":
@@ -147,9 +148,19 @@ class Declarations(CodeReader):
             elif failure := re.match(rf"fails\s+({TITLE})\s*(#.*)?$", line.text):
                 example.fails = self._string(failure[1], line)
             else:
-                text = " ".join(part.text.strip() for part in lines)
-                example.claims.append(Claim(text, self.expression(lines), self._place(line)))
+                example.claims.append(self._claim(lines))
         self.examples.append(example)
+
+    def _claim(self, lines: list[Line]) -> Claim:
+        first = lines[0].stripped()
+        if word := re.match(r"assert\s+", first.text):
+            first = first.after(word.end())
+        try:
+            value = self.expression([first, *lines[1:]])
+        except LanguageError as error:
+            form = 'a line of an example is `| PROGRAM TEXT`, a claim such as `x == 1`, or `fails "TEXT"`'
+            raise LanguageError(f"{error.message}; {form}", error._place) from None
+        return Claim(" ".join(line.text.strip() for line in [first, *lines[1:]]), value, self._place(first))
 
     def _claim_name(self, name: str, line: Line, is_result: bool = False) -> None:
         """Results have names of their own, so that `result total = total` can report a state."""

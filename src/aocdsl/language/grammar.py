@@ -35,6 +35,7 @@ class Grammar:
         self._folder, self._read = folder, read
         self._lark = self._load()
         self.terminals = {terminal.name: self._terminal(terminal) for terminal in self._lark.terminals}
+        self._check_patterns()
         self._production_of = {rule: _production(number, rule) for number, rule in enumerate(self._lark.rules)}
         self.productions = list(self._production_of.values())
         builders = self._lark._callbacks
@@ -95,19 +96,13 @@ class Grammar:
     @cached_property
     def endings(self) -> list[str]:
         """What to try after a program's last line: nothing, or a newline if the grammar may want one."""
-        last = {START}
-        for _ in self.productions:
-            last |= {each.symbols[-1].name for each in self.productions if each.rule in last and each.symbols}
-        terminals = self.terminals.values()
-        newlines = {
-            terminal.name
-            for terminal in terminals
-            if re.search(r"(\n|\\n)\)*$", terminal.regex)
-            or (not terminal.ignored and _regexp_has_newline(terminal.regex))
-        }
-        if all(re.fullmatch(terminal.regex, "\n") for terminal in terminals if terminal.name in last):
+        if self._always_ends_in_a_newline():
             return ["\n", ""]
-        return ["", "\n"] if newlines else [""]
+        may_want_one = any(
+            re.search(r"(\n|\\n)\)*$", terminal.regex) or (not terminal.ignored and _regexp_has_newline(terminal.regex))
+            for terminal in self.terminals.values()
+        )
+        return ["", "\n"] if may_want_one else [""]
 
     def place_of(self, name: str) -> Place:
         """Where a rule, an alias or a terminal is defined, or else first mentioned."""
@@ -115,6 +110,19 @@ class Grammar:
         terminal = self.terminals.get(name)
         written = re.escape(terminal.literal or terminal.regex) if terminal else word
         return self._search(rf"^[ \t]*[?!]*({word})\b[^\n:]*:", rf"->\s*({word})\b", rf"\b({word})\b", f"({written})")
+
+    def _always_ends_in_a_newline(self) -> bool:
+        """Whether a program can only end in a terminal for line ends, so that trying without one would be wasted."""
+        last, before = {START}, set[str]()
+        while last != before:
+            before = set(last)
+            last |= {each.symbols[-1].name for each in self.productions if each.rule in last and each.symbols}
+        if any(each.rule in last - {START} and not each.symbols for each in self.productions):
+            return False
+        patterns = [re.compile(terminal.regex) for terminal in self.terminals.values() if terminal.name in last]
+        others = [chr(code) for code in range(ord(" "), ord("~") + 1)]
+        is_only_newlines = (each.fullmatch("\n") and not any(map(each.fullmatch, others)) for each in patterns)
+        return bool(patterns) and all(is_only_newlines)
 
     def _search(self, *patterns: str) -> Place:
         code = re.sub(r"(?m)^[ \t]*//.*", lambda comment: " " * len(comment[0]), self.source.text)
@@ -162,6 +170,17 @@ class Grammar:
         except Exception as error:  # Lark also lets out assertions and errors of `re`.
             raise self._explain(error) from None
 
+    def _check_patterns(self) -> None:
+        """Lark puts each pattern in a group of a larger one, but only once there is a program to read."""
+        for terminal in self.terminals.values():
+            try:
+                if not self.why_earley and re.search(r"\\[1-9]|\(\?[a-z]+\)", terminal.regex):
+                    re.compile(f"({terminal.regex})")
+            except re.error as error:
+                advice = "name a group that is referred to, and put flags after the last slash"
+                message = f"Lark cannot use this pattern ({error.msg}); {advice}"
+                raise LanguageError(message, self.place_of(terminal.name)) from None
+
     def _import(self, folder: object, path: str) -> tuple[str, str]:
         if isinstance(folder, str) and (source := self._read(os.path.join(folder, path))):
             return source.name, source.text
@@ -175,13 +194,16 @@ class Grammar:
             message = "this grammar is nested too deeply, or a terminal is defined by itself"
         if START in message and "undefined rule" in message:
             return LanguageError("the grammar needs a rule called start", self.source.place(0))
+        message = re.sub(r"Unexpected token Token\('\w+', (.*)\)( at .*)\.", r"unexpected \1 in the grammar\2", message)
         if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
             place = self.source.place_at(int(spot[1]), int(spot[2]))
             return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
-        quoted = re.findall(r"'(\w+)'|: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
+        quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
         names = [re.escape("".join(groups)) for groups in quoted]
         twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
-        place = self._search(*twice, *(rf"(?<!\w)({name})(?!\w)" for name in names))
+        defined = [rf"^[ \t]*[?!]*({name})\b[^\n:]*:" for name in names[:1]]
+        imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
+        place = self._search(*twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
         return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
 
     def _terminal(self, terminal: Any) -> Terminal:

@@ -12,6 +12,7 @@ from ..source import Source
 from . import ir
 from .check.actions import ActionChecker
 from .check.checker import Checker, Pending
+from .check.containers import UnknownContents
 from .code import CodeReader, Line
 from .declarations import Claim, Declarations, Example
 from .effects import Effects, subjects, types_within
@@ -45,6 +46,8 @@ class _Loader:
             return self._check(extra_queries)
         except RecursionError:
             raise LanguageError("some code in this file is nested too deeply", self.source.place(0)) from None
+        except (Pending, UnknownContents) as error:  # These kinds matter only to the checker.
+            raise LanguageError(error.message, error._place) from None
 
     def _check(self, extra_queries: dict[str, str]) -> Spec:
         declared = self.declarations

@@ -267,7 +267,7 @@ class VirtualMachine:
 
     def _fingerprint(self) -> object:
         began = perf_counter()
-        plain = {type_.cls for type_ in self.spec.backends}
+        plain = {type_.cls for type_ in self.spec.backends if type_.cls}
         try:
             return fingerprint([self.emitted, self.next_pc, *self.state().values()], plain)
         except Opaque:

@@ -42,7 +42,7 @@ def widener(given: Type, wanted: Type) -> Callable[[Any], Any] | None:
 def as_wanted(value: Any, gives: Token | Type | None, wanted: Type) -> Any:
     """What a block gave, as the type that its caller wants."""
     if isinstance(gives, Token) and wanted in READERS:
-        return READERS[wanted](gives)
+        return READERS[wanted](gives.value)
     if not isinstance(gives, Type) or not fits(gives, wanted):
         fail("this block gives no value" if gives is None else f"this block gives no {wanted}")
     return as_declared(value, wanted)

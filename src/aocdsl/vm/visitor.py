@@ -71,8 +71,9 @@ class Visitor:
             wanted = action.wants(index)
             if type(item) is Token:
                 try:
-                    given[index] = READERS[wanted](item)
+                    given[index] = READERS[wanted](item.value)
                 except ValueError:  # It is not a number, which is an error only if the action is reached.
+                    given[index] = item.value
                     gaps.append((index, False, READERS[wanted]))
             elif type(item) is Type:
                 gaps.append((index, True, widener(item, wanted)))

@@ -32,6 +32,7 @@ class Action(NamedTuple):
 class ActionChecker:
     def __init__(self, checker: Checker, scope: Scope, grammar: Grammar, written: dict[str, ast.FunctionDef]) -> None:
         self.checker, self.scope, self.grammar = checker, scope, grammar
+        checker.action_names = set(written)
         self.nodes = self._match_rules(written)
         self._shape({key: signature_of(node) for key, node in self.nodes.items()})
         self.gives: dict[str, Type] = {}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+from itertools import product
 from typing import TYPE_CHECKING
 
 from .. import ir
-from ..types import BOOL, DYNAMIC, FLOAT, INT, NEVER, NONE, Type, fits, list_of, tuple_of
+from ..types import BOOL, FLOAT, INT, NEVER, NONE, Type, fits, list_of, placeholder, tuple_of
 from . import containers, folds, iteration, members, operators
 from .conversions import OMITTED, apply, integer, is_settled, keep, parts, perform, unshared
 from .flow import Local
@@ -72,14 +73,14 @@ def bind_loop_target(body: Body, target: ast.expr, found: iteration.Walk, out: l
     """Give a loop's item to its target. A comprehension's names are private: they hide any others."""
     first = len(out)
     assign(body, target, found.item, out, is_private)
+    moves = [move for move in out[first:] if isinstance(move, ir.Assign)]
+    if len({move.variable for move in moves}) < len(out) - first:
+        return  # The order of the assignments may show.
     # Where a cursor's item only moves to a local, the cursor can fill that local itself.
-    for cursor in found.cursors:
-        for move in out[first:]:
-            match move:
-                case ir.Assign(variable=variable, value=ir.Load(variable=source)) if source is cursor.variable:
-                    if variable.kind == "local" and all(other.variable is not variable for other in found.cursors):
-                        cursor.variable = variable
-                        out.remove(move)
+    for cursor, move in product(found.cursors, moves):
+        if isinstance(move.value, ir.Load) and move.value.variable is cursor.variable and move.variable.kind == "local":
+            cursor.variable = move.variable
+            out.remove(move)
 
 
 def assign(
@@ -193,5 +194,5 @@ def _current_type(body: Body, target: ast.expr) -> Type | None:
             return body.checker.backend(type_).field_type(name) if type_.cls else None
         case ast.Tuple(elts=targets):
             types = [_current_type(body, inner) for inner in targets]
-            return tuple_of(type_ if type_ and type_.args else DYNAMIC for type_ in types)
+            return tuple_of(type_ if type_ and type_.args else placeholder("T") for type_ in types)
     return None

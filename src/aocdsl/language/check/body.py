@@ -9,21 +9,13 @@ from typing import TYPE_CHECKING, Protocol
 from ...errors import LanguageError, Place
 from .. import ir
 from ..types import NONE, Type, fits
-from . import expressions, statements
+from . import advice, expressions, statements
 from .annotations import read_type
 from .conversions import unshared, widen
 from .flow import Local, Loop, Names
 
 if TYPE_CHECKING:
     from .checker import Checker
-
-ADVICE: dict[type, str] = {
-    ast.Global: "state is assigned by its name alone",
-    ast.Raise: "use fail(message)",
-    ast.Assert: "use `if` and fail(message)",
-    ast.Lambda: "a lambda can only be a `key=`",
-    ast.FunctionDef: "a def is a declaration of its own",
-}
 
 
 class Scope(Protocol):
@@ -103,8 +95,7 @@ class Body:
         return LanguageError(message, self.scope.place(node))
 
     def refuse(self, node: ast.AST) -> LanguageError:
-        advice = f"; {ADVICE[type(node)]}" if type(node) in ADVICE else ""
-        return self.error(node, f"action code does not allow this: {_shortened(node)}{advice}")
+        return self.error(node, f"action code does not allow this: {_shortened(node)}{advice.on_syntax(node)}")
 
 
 def _shortened(node: ast.AST) -> str:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from ...errors import did_you_mean
 from .. import ir
 from ..primitives import dynamic
 from ..types import BLOCK, DYNAMIC, NONE, Type, is_generic
-from . import containers, functions, members, overloads
+from . import advice, containers, functions, members, overloads
 from .conversions import apply
 
 if TYPE_CHECKING:
@@ -33,9 +32,10 @@ def check(body: Body, node: ast.Call, hint: Type | None) -> ir.Expr:
             if isinstance(meaning, Type):
                 return _construct(body, meaning, node, hint)
             if meaning is None:
-                known = [*body.scope.names(), *functions.NAMES]
-                advice = "; use emit(text)" if name == "print" else did_you_mean(name, known)
-                raise body.error(callee, f"there is no function or backend called {name}{advice}")
+                suffix = advice.on_name(name, [*body.scope.names(), *functions.NAMES])
+                if name in body.checker.action_names:
+                    suffix = "; an action cannot be called, so move its code into a def"
+                raise body.error(callee, f"there is no function or backend called {name}{suffix}")
     return block(body, body.value(callee), node, hint)
 
 

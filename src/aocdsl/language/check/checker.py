@@ -24,6 +24,7 @@ class Checker:
         self.modules = Modules(self)
         self.constants: dict[int, tuple[ir.Variable, ir.Expr, object]] = {}  # By the identity of the last.
         self.plugin_functions: list[ir.Function] = []
+        self.action_names: set[str] = set()
         self.plain_block_types: set[Type] = set()
         self.may_guess_block_types = False
         self._waiting: list[tuple[ir.Function, ast.FunctionDef, Scope]] = []

@@ -7,10 +7,9 @@ import math
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from ...errors import did_you_mean
 from .. import ir
 from ..types import BOOL, DYNAMIC, FLOAT, INT, NEVER, NONE, STR, Type, is_data, mentions, type_of_value
-from . import calls, containers, folds, functions, members, operators
+from . import advice, calls, containers, folds, functions, members, operators
 from .conversions import Checked, apply, every, share, some, string, widen
 from .flow import Clash, Local
 
@@ -141,7 +140,7 @@ def _name(body: Body, node: ast.Name) -> ir.Expr:
         case None if name == "pi":
             return PI
         case None if name not in functions.NAMES:
-            hint = did_you_mean(name, [*body.names, *body.scope.names(), *RUN_NAMES])
+            hint = advice.on_name(name, [*body.names, *body.scope.names(), *RUN_NAMES])
             raise body.error(node, f"{name} is not defined at this point{hint}")
     raise body.error(node, f"{name} is not a value: it can only be called")
 

@@ -69,6 +69,7 @@ def call(body: Body, name: str, node: ast.Call, hint: Type | None) -> ir.Expr:
 
 def comprehension(body: Body, node: iteration.Comprehension, hint: Type | None, sorts_sets: bool = False) -> ir.Expr:
     kind = "dict" if isinstance(node, ast.DictComp) else "set" if isinstance(node, ast.SetComp) else "list"
+    sorts_sets |= kind == "set"
     nodes = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
 
     def loop(add: Visit) -> list[ir.Stmt]:
@@ -173,7 +174,7 @@ def _search(body: Body, items: ast.expr, wanted: bool) -> ir.Expr:
         return [ir.If(truth if wanted else negate(truth), [ir.Return(ir.Const(BOOL, wanted))], [])]
 
     if isinstance(items, ast.GeneratorExp):
-        loop, innermost, truth = iteration.clauses(body, items, lambda: body.condition(items.elt))
+        loop, innermost, truth = iteration.clauses(body, items, lambda: body.condition(items.elt), sorts_sets=True)
         innermost += test(truth)
     else:
         loop = iteration.each(body, items, lambda item: test(expressions.truth(body, item, items)), any_order=True)

@@ -85,7 +85,7 @@ def each(
 ) -> list[ir.Stmt]:
     """A loop that does `visit`'s statements for each item. A generator expression is run in place, so it is lazy."""
     if isinstance(node, ast.GeneratorExp):
-        loop, innermost, item = clauses(body, node, lambda: body.value(node.elt))
+        loop, innermost, item = clauses(body, node, lambda: body.value(node.elt), sorts_sets=any_order)
         innermost += visit(item)
         return loop
     cursors, item = walk(body, node, any_order)
@@ -119,7 +119,7 @@ def clauses(
 
 
 def walk_sorted(body: Body, node: ast.expr) -> Walk:
-    """Like `walk`, but a set is put in order first, as it may be inside `sorted()`."""
+    """Like `walk`, but a set is put in order first, for a comprehension whose consumer does not care which."""
     found = walk(body, node, any_order=True)
     if found.cursors[0].operands[0].type.name != "set":
         return found

@@ -10,7 +10,7 @@ from ...errors import did_you_mean
 from .. import ir
 from ..primitives import BY_SPELLING, MUTATING, dynamic
 from ..types import BOOL, DYNAMIC, INT, STR, Type, is_data, is_ordered
-from . import calls, containers, folds, overloads
+from . import advice, calls, containers, folds, overloads
 from .conversions import Checked, after, keep, parts, some, widen
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ def _method_names(type_: Type) -> list[str]:
 def _of_built_in(body: Body, owner: ir.Expr, callee: ast.Attribute, node: ast.Call, hint: Type | None) -> ir.Expr:
     name, known = callee.attr, _method_names(owner.type)
     if name not in known:
-        raise body.error(callee, f"{owner.type} has no method {name}{did_you_mean(name, known)}")
+        raise body.error(callee, f"{owner.type} has no method {name}{advice.on_method(owner.type, name, known)}")
     if name in VIEWS:
         if node.args or node.keywords:
             raise body.error(node, f"{name}() takes no arguments")

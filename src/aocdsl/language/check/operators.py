@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .. import ir
 from ..primitives import dynamic
 from ..types import BOOL, DYNAMIC, FLOAT, INT, NUMBERS, Type, is_data, is_ordered, join, tuple_of
-from . import containers, functions, iteration, members, overloads
+from . import advice, containers, functions, iteration, members, overloads
 from .conversions import FALSE, TRUE, after, apply, every, integer, keep, negate, parts, share, some, widen
 
 if TYPE_CHECKING:
@@ -78,7 +78,8 @@ def compare(body: Body, name: str, left: ir.Expr, right: ir.Expr, node: ast.AST)
         subset = partial(_subset, strictly=not name.endswith("E"))
         return subset(left, right) if name.startswith("Lt") else _swapped(left, right, subset)
     if common is None or not (is_ordered(common) if is_ordering else is_data(common) or common.name == "Block"):
-        raise body.error(node, f"{left.type} and {right.type} cannot be compared with {SYMBOLS[name]}")
+        suffix = advice.on_operands(name, [left.type, right.type])
+        raise body.error(node, f"{left.type} and {right.type} cannot be compared with {SYMBOLS[name]}{suffix}")
     return _operate(body, name, [_comparable(left, common), _comparable(right, common)], node)
 
 
@@ -119,8 +120,9 @@ def _operate(body: Body, name: str, operands: list[ir.Expr], node: ast.AST) -> i
         return ir.Apply(DYNAMIC, dynamic(python), operands)
     if found := overloads.first_that_fits(f"_{name}", operands):
         return found
-    types = " and ".join(str(operand.type) for operand in operands)
-    raise body.error(node, f"{SYMBOLS[name]} does not work on {types}")
+    symbol, types = SYMBOLS[name], [operand.type for operand in operands]
+    given = " and ".join(map(str, types))
+    raise body.error(node, f"{symbol} does not work on {given}{advice.on_operands(symbol, types)}")
 
 
 def _folded(value: ir.Expr) -> ir.Expr:

@@ -98,8 +98,9 @@ def call(
             if names != [name for name in signatures[index].params if name in names]:
                 args = [arg if is_settled(arg) else keep(arg, earlier) for arg in args]  # Evaluated as written.
             return after(earlier, build(index, returns, _in_order(signatures[index], names, args)))
-    types = ", ".join(str(value.type) for value in values[len(values) - len(nodes) :] or values)
-    raise body.error(node, f"({types}) does not fit {usage}")
+    types = ", ".join(str(value.type) for value in values[len(given) if nodes else 1 :])
+    suffix = "; use str() or an f-string" if usage.startswith(("emit(", "fail(")) else ""
+    raise body.error(node, f"({types}) does not fit {usage}{suffix}")
 
 
 def _assign(signature: Signature, positional: int, keywords: list[str]) -> list[str] | None:
