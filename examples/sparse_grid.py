@@ -67,6 +67,10 @@ class SparseGrid:
             text += GLYPHS.get((rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]), "?")
         return text
 
+    def draw(self, canvas) -> None:
+        """The left end. A method that only draws is never compiled."""
+        canvas.pixels([[self[x, y] for x in range(min(self.width, 200))] for y in range(min(self.height, 200))])
+
     def _runs(self, y: int) -> list[tuple[int, int]]:
         edges = self._edges[y]
         return [(edges[index], edges[index + 1]) for index in range(0, len(edges), 2)]
