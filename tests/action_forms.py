@@ -91,6 +91,7 @@ EXPRESSIONS = {
         `str`.index("a")
         `list[T]`.count(`T`); `list[T]`.index(`T`); `list[U]`.index(`U`, `int`, `int`)
         sum(`list[int]`); sum(`list[bool]`, 5); sum(`int @ T` for $ in `list[T]` if `bool @ T`); sum(`set[int]`)
+        sum(len(str($)) for $ in `set[K]`)
         note(`int`); note(`int`); total; bump(); minus(b=`int`, a=`int`); minus(`int`); minus(*divmod(`int`, 3))
     """,
     "float": """
@@ -152,7 +153,7 @@ EXPRESSIONS = {
     "list[list[int]]": "[list($) for $ in zip(*`list[list[int]]`)]",
     "dict[K, V]": """
         {`K`: `V`}; {`K`: `V`, `K`: `V`}; `dict[K, V]`.copy(); {$: `V @ K` for $ in `list[K]`}
-        dict(zip(`list[K]`, `list[V]`))
+        dict(zip(`list[K]`, `list[V]`)); {**`dict[K, V]`, **`dict[K, V]`}
     """,
     "set[K]": """
         {`K`, `K`}; set(`list[K]`); set(`dict[K, V]`); {`K @ U` for $ in `list[U]`}; `set[K]`.copy(); {*`set[K]`, `K`}

@@ -103,6 +103,17 @@ def test_an_exception_in_python_is_an_error_at_the_instruction():
     assert isinstance(caught.value.__cause__, TypeError)
 
 
+def test_a_value_is_not_bent_to_its_declared_type():
+    class Halves:
+        def half(self, n: int) -> int:
+            return n / 2
+
+    loaded = language("state it = Halves()\non item(n): emit(str(it.half(n)))", backends=[Halves])
+    assert loaded.run("4").output == "2"
+    with pytest.raises(aocdsl.RunError, match=r"gave 3\.5, but is declared to give int"):
+        loaded.run("7")
+
+
 def test_side_effects_happen_once():
     sent = []
 

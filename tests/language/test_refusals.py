@@ -91,13 +91,15 @@ EXPRESSIONS = """
     §eval("1") => there is no function or backend called eval
     §open("file") => there is no function or backend called open
     §print(x) => use emit(text)
+    §Bank() => needs --plugin FILE.py
     §Gird(1, 2) => did you mean Grid?
     §math.sqrt(2) => math is not defined
     §x.__class__ => __class__ is private
     §x.real => int has no attribute real
     §"a".title() => str has no method title
     §"a".upper => upper is a method; call it
-    §"{}".format(x) => str has no method format
+    §"{}".format(x) => str has no method format in action code; use an f-string
+    §map(str, xs) => use a comprehension
     §xs.apend(1) => did you mean append?
     §grid._cells => _cells is private to Grid
     §grid.cuont() => did you mean count?
@@ -179,6 +181,7 @@ DECLARATIONS = """
     on number(x) §pass => expected ':'
     on number(x):§¶n = x => expected an indented block
     on number(x): pass¶on §number(y): pass => already has an action
+    on §pair(*xs, last): pass => *xs must come last
     on §number(): pass => can have more than the 0 values
     on §number(x, y): pass => can have only 1 value, and the action needs 2
     on §pair(x, y): pass => `"p" INT` can have only 1 value
@@ -186,6 +189,10 @@ DECLARATIONS = """
     on pair(x, y=0): return x¶on start(*§all): pass => needs one type
     on §start(*all): pass => give pair an action
     on pair(x, y=0): pass¶on §start(*all: Block): jump(1) => start cannot have an action
+    on number(x): fail("no")¶on pair(x, y=0): pass¶on word(x): §number(1) => an action cannot be called
+    on number(x: Block): n = §x + 1 => as in body()
+    §n = 0 => did you mean state n?
+    example "t":¶  n §1 => a line of an example is
     on number(x: Block): §x(1) => a block takes no arguments
     use §knot => expected use LANGUAGE: NAME
     use §nowhere: f => there is no nowhere.lark
@@ -214,7 +221,8 @@ GRAMMARS = """
     start: A¶§%import .nowhere.A => cannot import nowhere.lark
     start: "a"¶%ignore §WS => WS
     start: "a" §//@ on start(): pass => a line of its own
-    start: e¶e: "(" e ")"  | "x"¶//@ on e(*§a): return a => the type of e depends on itself
+    start: e¶e: "x" -> x | "y" -> y¶//@ on x(): return 1¶//@ on §start(a): pass => no value comes from y
+    start: e¶e: "(" e ")"  | "x"¶//@ on e(*§a): return "".join(a) => the type of e depends on itself
     start: e¶e: "(" e ")"  | "x" -> x¶//@ on x(): return "x"¶//@ on e(§a): return len(a) => needs one type
 """
 

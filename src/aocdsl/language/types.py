@@ -13,7 +13,7 @@ class Type(NamedTuple):
 
     def __str__(self) -> str:
         if not self.args or self == BLOCK:
-            return self.name
+            return self.name.removeprefix("~")
         return f"{self.name}[{', '.join(map(str, self.args))}]"
 
 

@@ -19,7 +19,7 @@ from . import operations
 from .fingerprints import Opaque, fingerprint
 from .operations import Failure, Sizing
 from .pycode import module_of
-from .values import Block, as_declared, as_wanted, copied
+from .values import Block, as_promised, as_wanted, copied
 from .visitor import Visitor
 from .watchdog import Interrupted, Watchdog, memory_in_use, room
 
@@ -62,7 +62,7 @@ class VirtualMachine:
         sizing = Sizing(job.limits.max_memory)
         self.globals: dict[str, Any] = vars(operations) | module.objects
         self.globals |= {name: getattr(sizing, name) for name in vars(Sizing) if not name.startswith("_")}
-        self.globals |= {"machine": self, "math": math, "count": count, "as_declared": as_declared}
+        self.globals |= {"machine": self, "math": math, "count": count, "as_promised": as_promised}
         exec(module.code, self.globals)
         self._names = module.names
         actions = {key: self._global(action.function) for key, action in spec.actions.items()}

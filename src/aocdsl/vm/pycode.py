@@ -158,7 +158,7 @@ class _Writer:
                 again = self.spec.effects.is_recursive_call(self.current, function) and not self.is_foreign(function)
                 call = f"{self.name(function)}{'_again' * again}({self.arguments(node.args)})"
                 is_unchecked = function.obstacle or self.is_foreign(function)
-                return f"as_declared({call}, {self.refer(node.type)})" if is_unchecked else call
+                return f"as_promised({call}, {self.refer(node.type)})" if is_unchecked else call
             case ir.New(init=init):
                 cls = self.refer(node.type.cls)
                 if init.obstacle or self.is_foreign(init):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..language.types import BOOL, CONTAINERS, FLOAT, INT, STR, Type, fits, ment
 from .operations import fail
 
 READERS: dict[Type, Callable[[Any], Any]] = {INT: int, FLOAT: float, BOOL: bool, STR: str}
+MAKERS: dict[str, Callable[[Any], Any]] = {"list": list, "dict": dict, "set": set}
 
 
 class Block:
@@ -49,10 +51,25 @@ def as_wanted(value: Any, gives: Token | Type | None, wanted: Type) -> Any:
 
 
 def as_declared(value: Any, type_: Type) -> Any:
-    """Make a value what its type says: 0 into 0.0, or NumPy's integers into Python's."""
+    """Widen a value to a type that it fits, as 0 does to 0.0."""
     if type_.name == "tuple":
         return tuple(map(as_declared, value, type_.args))
     return READERS[type_](value) if type_ in READERS else value
+
+
+def as_promised(value: Any, type_: Type) -> Any:
+    """What unchecked Python returned, as its declared type: a NumPy integer serves as an int; 3.5 does not."""
+    if type_.name == "tuple":
+        if isinstance(value, Collection) and len(value) == len(type_.args):
+            return tuple(map(as_promised, value, type_.args))
+    elif type_ not in READERS or type(value) is READERS[type_]:
+        return value
+    else:
+        with suppress(TypeError, ValueError, OverflowError):
+            converted = READERS[type_](value)
+            if type_ == BOOL or converted == value or (type_ == FLOAT and not isinstance(value, str)):
+                return converted
+    fail(f"a plugin's function gave {value!r}, but is declared to give {type_}")
 
 
 def copied(value: Any, type_: Type) -> Any:
@@ -63,7 +80,7 @@ def copied(value: Any, type_: Type) -> Any:
         return tuple(map(copied, value, type_.args))
     inner = type_.args[-1]
     if not mentions(inner, *CONTAINERS):
-        return value.copy()
+        return MAKERS[type_.name](value)
     if type_.name == "dict":
         return {key: copied(item, inner) for key, item in value.items()}
     return [copied(item, inner) for item in value]

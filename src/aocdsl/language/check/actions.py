@@ -9,7 +9,7 @@ from ...errors import LanguageError, did_you_mean
 from .. import ir
 from ..grammar import Grammar
 from ..productions import Production, Symbol
-from ..shapes import Misfit, Origin, Shapes, Signature, signature_of
+from ..shapes import NOTHING, Misfit, Origin, Shapes, Signature, signature_of
 from ..types import BLOCK, FLOAT, INT, NEVER, NONE, STR, UNKNOWN, Type, block_of, fits, join, list_of
 from .body import Body, Scope
 from .checker import Checker, Pending
@@ -35,6 +35,8 @@ class ActionChecker:
         checker.action_names = set(written)
         self.nodes = self._match_rules(written)
         self._shape({key: signature_of(node) for key, node in self.nodes.items()})
+        self._actions: dict[str, Action] = {}
+        self._checked_with: dict[str, object] = {}
         self.gives: dict[str, Type] = {}
         for key, node in self.nodes.items():
             if node.returns:
@@ -45,39 +47,44 @@ class ActionChecker:
 
         Until nothing more does, a fault may only be one of a type that has yet to widen.
         """
-        actions: dict[str, Action] = {}
-        checked_with: dict[str, object] = {}
+        may_guess = False
         while True:
-            faults: list[LanguageError] = []
-            before = dict(checked_with)
-            for key in self.nodes:
-                try:
-                    params = self._params(key)
-                    known = ([param.type for param in params], set(self.checker.plain_block_types))
-                    if checked_with.get(key) != known:
-                        actions[key] = self._action(key, params)
-                        checked_with[key] = known
-                except LanguageError as error:
-                    faults.append(error)
-            if self._forget_false_values(actions):
-                checked_with.clear()
-            elif checked_with == before:
+            before = dict(self._checked_with)
+            faults = [fault for key in self.nodes if (fault := self._attempt(key, may_guess))]
+            if self._forget_false_values():
+                self._checked_with.clear()
+            elif self._checked_with == before:
                 if not faults:
-                    return actions
-                if self.checker.may_guess_block_types:
+                    return {key: self._actions[key] for key in self.nodes}
+                if may_guess:
                     raise min(faults, key=lambda fault: isinstance(fault, Pending))
-                self.checker.may_guess_block_types = True
+                may_guess = self.checker.may_guess_block_types = True
+
+    def _attempt(self, key: str, may_guess: bool, guess: Type | None = None) -> LanguageError | None:
+        """Check an action unless nothing has changed for it. `guess` is for children whose type is not known yet."""
+        try:
+            params = self._params(key, guess)
+            known = ([param.type for param in params], set(self.checker.plain_block_types))
+            if self._checked_with.get(key) != known:
+                self._actions[key] = self._action(key, params)
+                self._checked_with[key] = known
+        except LanguageError as fault:
+            # A rule that depends on itself most often gives an int. The next round checks what it does give.
+            if may_guess and isinstance(fault, Pending) and not self._attempt(key, False, INT):
+                return None
+            return fault
+        return None
 
     def _shape(self, signatures: dict[str, Signature]) -> None:
         self.shapes = Shapes(self.grammar.productions, signatures)
         self.origins = {key: self._bind(key) for key in self.nodes}
 
-    def _forget_false_values(self, actions: dict[str, Action]) -> bool:
+    def _forget_false_values(self) -> bool:
         """Correct the shapes for actions such as `return jump(2)`, which only looked as if they gave a value."""
         signatures = self.shapes.signatures
         corrected = {
             key: signatures[key]._replace(gives_value=False)
-            for key, action in actions.items()
+            for key, action in self._actions.items()
             if signatures[key].gives_value and action.function.returns == NONE
         }
         if corrected:
@@ -110,7 +117,14 @@ class ActionChecker:
             return self.shapes.bind(key)
         except Misfit as misfit:
             problem = f"{self._show(misfit.production)} {misfit.problem}"
+            if misfit.problem.startswith("can have only") and (silent := self._silent_children(misfit.production)):
+                problem += f"; no value comes from {', '.join(silent)}"
             raise self._body(node).error(node, f"the arguments of {node.name} do not fit its rule: {problem}") from None
+
+    def _silent_children(self, production: Production) -> list[str]:
+        rules = {symbol.name for symbol in production.children if not symbol.is_spliced}
+        children = (each for each in self.grammar.productions if each.rule in rules)
+        return sorted({each.label for each in children if NOTHING in self.shapes.gives(each)})
 
     def _show(self, production: Production) -> str:
         """An expansion, much as it was written."""
@@ -123,22 +137,22 @@ class ActionChecker:
 
         return f"`{' '.join(map(written, production.symbols))}`" if production.symbols else "when empty, it"
 
-    def _params(self, key: str) -> list[ir.Variable]:
+    def _params(self, key: str, guess: Type | None) -> list[ir.Variable]:
         node = self.nodes[key]
         arguments = [*node.args.args, *filter(None, [node.args.vararg])]
-        defaults = dict(zip(reversed(node.args.args), reversed(node.args.defaults), strict=False))
         params = []
         for argument, origins in zip(arguments, self.origins[key], strict=True):
-            type_ = self._argument_type(node, argument, sorted(origins), defaults.get(argument))
+            type_ = self._argument_type(node, argument, sorted(origins), guess)
             params.append(ir.Variable(argument.arg, list_of(type_) if argument is node.args.vararg else type_))
         return params
 
     def _argument_type(
-        self, node: ast.FunctionDef, argument: ast.arg, origins: list[Origin], default: ast.expr | None
+        self, node: ast.FunctionDef, argument: ast.arg, origins: list[Origin], guess: Type | None
     ) -> Type:
+        default = dict(zip(reversed(node.args.args), reversed(node.args.defaults), strict=False)).get(argument)
         body = self._body(node)
         declared = body.annotation(argument.annotation) if argument.annotation else None
-        given = {origin: type_ for origin in origins if (type_ := self._type_of(origin))}
+        given = {origin: type_ for origin in origins if (type_ := self._type_of(origin) or guess)}
         gets_lists = any(type_.name == "list" for type_ in given.values())
         is_listed_rest = argument is node.args.vararg and declared and declared.name == "list"
         if declared and is_listed_rest and ((given and not gets_lists) or declared.args[0].name == "Block"):
@@ -151,8 +165,8 @@ class ActionChecker:
                     raise body.error(argument, f"{argument.arg} is declared {declared}, but {gives}")
             return declared
         types = [type_ for type_ in given.values() if type_ != NONE]
-        if not types and any(origin not in given for origin in origins):
-            missing = next(origin.name for origin in origins if origin not in given)
+        missing = next((origin.name for origin in origins if origin not in given), None)
+        if missing and not types and (declared or not isinstance(default, ast.Constant)):
             raise Pending(f"the type of {missing} depends on itself; write it, as `-> int`", self.scope.place(argument))
         if default and not declared:
             types += [] if types and isinstance(default, ast.List | ast.Dict) else [body.value(default).type]
@@ -189,7 +203,9 @@ def _no_single_type(name: str, given: dict[Origin, Type], has_default: bool) -> 
     if not given:
         return f"no child with a value ever reaches {name}"
     sources = ", ".join(f"{type_} from {origin.name}" for origin, type_ in given.items())
-    return f"{name} needs one type, but gets {sources}{', and a default' * has_default}; annotate it, or convert"
+    are_tokens = all(origin.kind == "token" for origin in given)
+    advice = f"write `{name}: str` to take the text" if are_tokens else "have those actions give one type"
+    return f"{name} needs one type, but gets {sources}{', and a default' * has_default}; {advice}"
 
 
 def _depth(type_: Type) -> int:

@@ -58,7 +58,12 @@ def on_syntax(node: ast.AST) -> str:
 
 def on_name(name: str, known: Iterable[str]) -> str:
     is_pythons = name in NAMES or callable(getattr(builtins, name, None) or getattr(math, name, None))
-    return _suffix(NAMES.get(name)) if is_pythons else did_you_mean(name, known)
+    if is_pythons:
+        return _suffix(NAMES.get(name))
+    if name[0].isupper():
+        nearest = did_you_mean(name, (each for each in known if each[0].isupper()))
+        return nearest or _suffix("a class of your own needs --plugin FILE.py")
+    return did_you_mean(name, known)
 
 
 def on_method(owner: Type, name: str, known: list[str]) -> str:

@@ -100,6 +100,9 @@ class Checker:
     def require_plain_arguments(self, node: ast.FunctionDef, scope: Scope, allow_rest: bool = False) -> None:
         arguments = node.args
         names = [argument.arg for argument in (*arguments.args, *filter(None, [arguments.vararg]))]
+        if allow_rest and arguments.vararg and arguments.kwonlyargs:
+            advice = "gather those children in a rule of their own"
+            raise LanguageError(f"*{arguments.vararg.arg} must come last; {advice}", scope.place(node))
         if arguments.posonlyargs or arguments.kwonlyargs or arguments.kwarg or (arguments.vararg and not allow_rest):
             raise LanguageError(f"{node.name} can take only plain arguments", scope.place(node))
         if len(set(names)) < len(names):

@@ -72,9 +72,9 @@ def empty(body: Body, kind: str, hint: Type | None, node: ast.AST) -> ir.Expr:
 def display(body: Body, node: ast.List | ast.Set | ast.Dict, hint: Type | None) -> ir.Expr:
     kind = type(node).__name__.lower()
     if isinstance(node, ast.Dict):
-        columns = [[key for key in node.keys if key], node.values]
         if None in node.keys:
-            raise body.refuse(node)
+            return _spread_dict(body, node, hint)
+        columns = [[key for key in node.keys if key], node.values]
     else:
         columns = [node.elts]
     if not columns[0]:
@@ -125,6 +125,23 @@ def _spread_list(body: Body, nodes: list[ast.expr], hint: Type | None, kind: str
     result = keep(ir.Display(pieces[0].type, []), statements)
     for piece, node in zip(pieces, nodes, strict=True):
         statements.append(perform("list_extend", result, body.fit(piece, result.type, node)))
+    return after(statements, result)
+
+
+def _spread_dict(body: Body, node: ast.Dict, hint: Type | None) -> ir.Expr:
+    """`{**a, key: value}`."""
+    pieces = []
+    for key, value in zip(node.keys, node.values, strict=True):
+        pieces.append(body.value(ast.copy_location(ast.Dict([key], [value]), key) if key else value, hint))
+        hint = pieces[0].type
+    if pieces[0].type.name != "dict":
+        raise body.error(node, f"only a dict can follow **, not a {pieces[0].type}")
+    statements: list[ir.Stmt] = []
+    result = keep(ir.Display(pieces[0].type, []), statements)
+    for piece in pieces:
+        pair = ir.Variable("", tuple_of(result.type.args))
+        cursor = ir.Cursor(pair, "items", [body.fit(piece, result.type, node)])
+        statements.append(ir.For([cursor], [perform("dict_set", result, *parts(ir.load(pair)))]))
     return after(statements, result)
 
 

@@ -75,7 +75,8 @@ class Modules:
         node = owner.syntax(python) if owner else self.syntax(python)
         if node is None:
             title = f"{owner.type.name}.{function.name}" if owner else function.name
-            raise LanguageError(f"{title} is not a plain Python function with source", place_of(python))
+            advice = "; use a plain tuple or a dataclass" if owner and issubclass(owner.cls, tuple) else ""
+            raise LanguageError(f"{title} is not a plain Python function with source{advice}", place_of(python))
         scope = ModuleScope(self.checker, python, owner)
         self.checker.require_plain_arguments(node, scope)
         obstacles = _read_signature(function, node, scope, owner)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from .. import ir
@@ -99,11 +100,17 @@ def _rejoin(body: Body, edges: list[Edge], was_reachable: bool) -> None:
 
 
 def _if(body: Body, node: ast.If, out: list[ir.Stmt]) -> None:
-    statement = ir.If(body.condition(node.test), [], [])
+    """Each `elif` is taken in a loop, since there may be one for each of hundreds of opcodes."""
     before, was_reachable = body.names, body.is_reachable
-    edges = _branch(body, before, lambda into: body.block(node.body, into), statement.then)
-    edges += _branch(body, before, lambda into: body.block(node.orelse, into), statement.otherwise)
-    out.append(statement)
+    edges: list[Edge] = []
+    rest: list[ast.stmt] = [node]
+    while len(rest) == 1 and isinstance(branch := rest[0], ast.If):
+        body.names = before
+        statement = ir.If(body.condition(branch.test), [], [])
+        edges += _branch(body, before, partial(body.block, branch.body), statement.then)
+        out.append(statement)
+        rest, out = branch.orelse, statement.otherwise
+    edges += _branch(body, before, partial(body.block, rest), out)
     _rejoin(body, edges, was_reachable)
 
 
@@ -136,7 +143,7 @@ def _loop(body: Body, node: ast.While | ast.For, out: list[ir.Stmt]) -> None:
         otherwise = ir.If(ir.load(broke), [], [])
         out.append(otherwise)
         edges = [Edge(assigned, otherwise.then)] if loop.breaks else []
-        edges += _branch(body, merged, lambda into: body.block(node.orelse, into), otherwise.otherwise)
+        edges += _branch(body, merged, partial(body.block, node.orelse), otherwise.otherwise)
         _rejoin(body, edges, was_reachable)
 
 
@@ -146,7 +153,7 @@ def _iteration(
     if isinstance(node, ast.While):
         body.names = head
         repeat = ir.While(body.condition(node.test), [])
-        return repeat, _branch(body, head, lambda into: body.block(node.body, into), repeat.body)
+        return repeat, _branch(body, head, partial(body.block, node.body), repeat.body)
     body.names = entry
     inner: list[ir.Stmt] = []
     source = node.iter
