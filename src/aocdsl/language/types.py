@@ -118,6 +118,14 @@ def join(one: Type, other: Type) -> Type | None:
     return None
 
 
+def join_all(types: Iterable[Type]) -> Type | None:
+    """The narrowest type that all fit, which is NEVER if there are none."""
+    common: Type | None = NEVER
+    for type_ in types:
+        common = common and join(common, type_)
+    return common
+
+
 def substitute(type_: Type, bindings: dict[Type, Type]) -> Type:
     return bindings.get(type_) or type_._replace(args=tuple(substitute(arg, bindings) for arg in type_.args))
 

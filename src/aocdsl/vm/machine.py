@@ -56,6 +56,7 @@ class VirtualMachine:
         self.is_quiet = False
         self.root: Node | None = None
         self._baseline: int | None = None
+        self._planned: tuple[Node | None, list[Block]] | None = None
         self._look_seconds = 0.0
         self._began = perf_counter()
         module = module_of(spec, self.steps_left is not None, bool(given_state))
@@ -75,7 +76,7 @@ class VirtualMachine:
 
     def execute(self) -> None:
         self.parse()
-        self.guarded(self._run)
+        self.guarded(lambda: self._run(self.statements()))
 
     def evaluate(self, query: str) -> Any:
         function = self.spec.queries[query]
@@ -206,7 +207,7 @@ class VirtualMachine:
         try:
             self._reset(self.params | changes)
             self.is_quiet, self.given_state = True, {}
-            self._run()
+            self._run(self._statements_to_rerun())
             self.at = at
             return question()
         finally:
@@ -235,10 +236,15 @@ class VirtualMachine:
         has_statements = self.spec.uses_pc and root._production.key not in self.spec.actions
         return [Block(child, self.call) for child in (root.children if has_statements else [root])]
 
-    def _run(self) -> None:
+    def _statements_to_rerun(self) -> list[Block]:
+        """These are kept with their plans, since a search may run them thousands of times."""
+        if self._planned is None or self._planned[0] is not self.root:
+            self._planned = self.root, self.statements()
+        return self._planned[1]
+
+    def _run(self, statements: list[Block]) -> None:
         self.make_state()
-        statements, depth = self.statements(), self.depth
-        self.is_running = True
+        depth, self.is_running = self.depth, True
         try:
             while 0 <= self.pc < len(statements):
                 self.next_pc = self.pc + 1

@@ -10,11 +10,12 @@ from .. import ir
 from ..grammar import Grammar
 from ..productions import Production, Symbol
 from ..shapes import NOTHING, Misfit, Origin, Shapes, Signature, signature_of
-from ..types import BLOCK, FLOAT, INT, NEVER, NONE, STR, UNKNOWN, Type, block_of, fits, join, list_of
+from ..types import INT, NONE, STR, UNKNOWN, Type
+from . import arguments
 from .body import Body, Scope
 from .checker import Checker, Pending
 
-TOKEN_TYPES = (INT, FLOAT, STR)
+DEEPEST_TYPE = 20
 
 
 class Action(NamedTuple):
@@ -139,47 +140,8 @@ class ActionChecker:
 
     def _params(self, key: str, guess: Type | None) -> list[ir.Variable]:
         node = self.nodes[key]
-        arguments = [*node.args.args, *filter(None, [node.args.vararg])]
-        params = []
-        for argument, origins in zip(arguments, self.origins[key], strict=True):
-            type_ = self._argument_type(node, argument, sorted(origins), guess)
-            params.append(ir.Variable(argument.arg, list_of(type_) if argument is node.args.vararg else type_))
-        return params
-
-    def _argument_type(
-        self, node: ast.FunctionDef, argument: ast.arg, origins: list[Origin], guess: Type | None
-    ) -> Type:
-        default = dict(zip(reversed(node.args.args), reversed(node.args.defaults), strict=False)).get(argument)
-        body = self._body(node)
-        declared = body.annotation(argument.annotation) if argument.annotation else None
-        given = {origin: type_ for origin in origins if (type_ := self._type_of(origin) or guess)}
-        gets_lists = any(type_.name == "list" for type_ in given.values())
-        is_listed_rest = argument is node.args.vararg and declared and declared.name == "list"
-        if declared and is_listed_rest and ((given and not gets_lists) or declared.args[0].name == "Block"):
-            declared = declared.args[0]  # `*rest: list[int]`, where Python would have `*rest: int`.
-        if declared and declared != BLOCK:
-            wanted = declared.args[0] if declared.name == "Block" else declared
-            for origin, type_ in given.items():
-                if not (wanted in TOKEN_TYPES if origin.kind == "token" else fits(type_, wanted)):
-                    gives = f"{origin.name} gives {type_}" if origin.has_value else "it can be a node with no value"
-                    raise body.error(argument, f"{argument.arg} is declared {declared}, but {gives}")
-            return declared
-        types = [type_ for type_ in given.values() if type_ != NONE]
-        missing = next((origin.name for origin in origins if origin not in given), None)
-        if missing and not types and (declared or not isinstance(default, ast.Constant)):
-            raise Pending(f"the type of {missing} depends on itself; write it, as `-> int`", self.scope.place(argument))
-        if default and not declared:
-            types += [] if types and isinstance(default, ast.List | ast.Dict) else [body.value(default).type]
-        common: Type | None = NEVER
-        for type_ in types:
-            common = common and join(common, type_)
-        if declared:
-            if common and common != NEVER:
-                self.checker.plain_block_types.add(common)
-            return block_of(common) if common and common != NEVER else BLOCK
-        if common is None or common == NEVER:
-            raise body.error(argument, _no_single_type(argument.arg, given, bool(default)))
-        return common
+        children = [{each: self._type_of(each) or guess for each in sorted(origins)} for origins in self.origins[key]]
+        return arguments.of_action(self._body(node), node.args, children)
 
     def _type_of(self, origin: Origin) -> Type | None:
         if origin.kind == "token":
@@ -190,22 +152,13 @@ class ActionChecker:
         node, signature = self.nodes[key], self.shapes.signatures[key]
         function = ir.Function(node.name, "action", params, UNKNOWN)
         self.checker.define(function, node, self.scope, at_once=True)
-        if _depth(function.returns) > 20:
+        if _depth(function.returns) > DEEPEST_TYPE:
             raise self._body(node).error(node, f"the type of {node.name} would contain itself")
         self.gives[key] = function.returns
         return Action(function, signature, self.origins[key])
 
     def _body(self, node: ast.FunctionDef) -> Body:
         return Body(self.checker, self.scope, ir.Function(node.name, "action", [], NONE))
-
-
-def _no_single_type(name: str, given: dict[Origin, Type], has_default: bool) -> str:
-    if not given:
-        return f"no child with a value ever reaches {name}"
-    sources = ", ".join(f"{type_} from {origin.name}" for origin, type_ in given.items())
-    are_tokens = all(origin.kind == "token" for origin in given)
-    advice = f"write `{name}: str` to take the text" if are_tokens else "have those actions give one type"
-    return f"{name} needs one type, but gets {sources}{', and a default' * has_default}; {advice}"
 
 
 def _depth(type_: Type) -> int:

@@ -66,8 +66,7 @@ class Body:
     def value(self, node: ast.expr, hint: Type | None = None) -> ir.Expr:
         value = self.expr(node, hint)
         if value.type == NONE:
-            is_none = isinstance(node, ast.Constant)
-            raise self.error(node, "action code has no None" if is_none else f"{_shortened(node)} gives no value")
+            raise self.error(node, _no_value(node, value))
         return value
 
     def expect(self, node: ast.expr, wanted: Type) -> ir.Expr:
@@ -96,6 +95,13 @@ class Body:
 
     def refuse(self, node: ast.AST) -> LanguageError:
         return self.error(node, f"action code does not allow this: {_shortened(node)}{advice.on_syntax(node)}")
+
+
+def _no_value(node: ast.expr, value: ir.Expr) -> str:
+    if isinstance(node, ast.Constant):
+        return "action code has no None"
+    is_block = isinstance(value, ir.Apply) and value.primitive.name == "run_block"
+    return f"{_shortened(node)} gives no value{'; if its block has one, say which, as in Block[int]' * is_block}"
 
 
 def _shortened(node: ast.AST) -> str:

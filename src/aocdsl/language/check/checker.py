@@ -7,7 +7,20 @@ from collections.abc import Callable
 
 from ...errors import LanguageError, Place
 from .. import ir
-from ..types import DYNAMIC, NEVER, NONE, UNKNOWN, Type, is_shared, join, learn, substitute, type_of_value
+from ..types import (
+    DYNAMIC,
+    NEVER,
+    NONE,
+    UNKNOWN,
+    Type,
+    is_generic,
+    is_shared,
+    join,
+    join_all,
+    learn,
+    substitute,
+    type_of_value,
+)
 from .backends import Backend
 from .body import Body, Scope
 from .conversions import literal, unshared, widen
@@ -114,12 +127,12 @@ class Checker:
 
     def plain_block_value(self, hint: Type | None, place: Place) -> Type:
         """What a stored plain `Block` gives: the one type that the language's blocks give, if there is just one."""
-        common: Type | None = NEVER
-        for type_ in self.plain_block_types:
-            common = common and join(common, type_)
+        common = join_all(self.plain_block_types)
         if common == NEVER and not self.may_guess_block_types:
             raise Pending("say what this block gives, as in Block[int]", place)
-        return common if common and common != NEVER else hint if hint and self.plain_block_types else NONE
+        if common is None:  # They give several, so what the caller wants is checked when the block runs.
+            return hint if hint and not is_generic(hint) else NONE
+        return NONE if common == NEVER else common
 
     def backend(self, type_: Type) -> Backend:
         if type_ not in self.backends:

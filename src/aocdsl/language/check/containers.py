@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ...errors import LanguageError
 from .. import ir
 from ..primitives import dynamic
-from ..types import DYNAMIC, INT, NEVER, NONE, STR, Type, fits, is_generic, join, list_of, tuple_of
+from ..types import DYNAMIC, INT, NEVER, NONE, STR, Type, fits, is_generic, join, join_all, list_of, tuple_of
 from . import folds, members
 from .annotations import SAMPLES, well_formed
 from .conversions import OMITTED, Checked, after, apply, keep, parts, perform, unshared, widen
@@ -147,9 +147,7 @@ def _spread_dict(body: Body, node: ast.Dict, hint: Type | None) -> ir.Expr:
 
 def as_list(body: Body, value: ir.Expr, node: ast.AST) -> ir.Expr:
     """A tuple's items as a list, where they have a type in common."""
-    common: Type | None = NEVER
-    for item in value.type.args:
-        common = common and join(common, item)
+    common = join_all(value.type.args)
     if common is None:
         raise body.error(node, f"the items of a {value.type} differ in type, so they can only be taken one by one")
     return ir.Display(list_of(common), [widen(part, common) for part in parts(value)])
