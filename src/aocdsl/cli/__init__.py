@@ -82,12 +82,17 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _prepare_streams() -> None:
-    """Make it safe to print anything, even where a stream was closed before the start."""
+    """Make it safe to read and print anything, in whatever state the parent process left the streams."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         if hasattr(stream := getattr(sys, name), "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    for descriptor in (0, 1):
+        try:  # noqa: SIM105  (importing contextlib would cost a warm run a millisecond)
+            os.set_blocking(descriptor, True)  # Or a pause in a pipe would pass for its end.
+        except (OSError, AttributeError):
+            pass
 
 
 def _silence(stream: TextIO) -> None:

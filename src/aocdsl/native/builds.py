@@ -63,9 +63,10 @@ class Builds:
 
     def is_worth_it(self, is_large: bool) -> bool:
         """Whether to go native at once: for a large job, or for a language that has been met before."""
-        was_met, self._was_met = self._was_met or self._shortcut is not None, True
+        was_met, self._was_met = self._was_met or bool(self._shortcut), True
         if not was_met:
-            self._cache.remember(self._key, {})
+            # If even this cannot be written, nor could a build, and every small job would wait for the compiler.
+            was_met = self._cache.remember(self._key, {}) and self._shortcut is not None
         return is_large or was_met
 
     def machine(self, job: Job) -> Machine:

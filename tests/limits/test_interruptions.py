@@ -1,0 +1,110 @@
+"""Ctrl-C, closed pipes and slow pipes."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from support import COMMAND, aocdsl
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+PATIENCE = 20  # Only a run that ignores the interruption takes this long.
+
+
+@contextmanager
+def running(*arguments, program=None, env=None):
+    with subprocess.Popen(
+        [*COMMAND, "run", *map(str, arguments)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=os.environ | (env or {}),
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            if program is not None:
+                process.stdin.write(program.encode())
+                process.stdin.close()
+            yield process
+        finally:
+            process.kill()
+
+
+def assert_ctrl_c_is_quiet(process):
+    process.send_signal(signal.SIGINT)
+    assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
+
+
+def test_ctrl_c_stops_a_loop(excess_file, any_engine):
+    with running(excess_file, "--engine", any_engine, program="say started spin") as process:
+        assert process.stdout.readline() == b"started\n"
+        assert_ctrl_c_is_quiet(process)
+
+
+def test_ctrl_c_stops_a_huge_power(excess, excess_file):
+    with running(excess_file, program="say started power 1000000000") as process:
+        assert process.stdout.readline() == b"started\n"
+        time.sleep(0.5)
+        assert_ctrl_c_is_quiet(process)
+
+
+def test_ctrl_c_stops_a_long_parse(excess_file):
+    with running(excess_file, "--engine=vm", program="def 1\n" * 1_700_000) as process:
+        time.sleep(0.3)
+        assert_ctrl_c_is_quiet(process)
+
+
+def test_ctrl_c_stops_a_run_whose_output_nobody_reads(excess, excess_file, engine):
+    with running(excess_file, "--engine", engine, program="forever say " + "x" * 1000) as process:
+        process.stdout.readline()
+        time.sleep(0.2)
+        assert_ctrl_c_is_quiet(process)
+
+
+def test_ctrl_c_stops_the_compiler_and_its_stages(excess_file, tmp_path):
+    os.mkfifo(pipe := tmp_path / "alive")
+    (temporary := tmp_path / "tmp").mkdir()
+    env = {"CC": f"sh -c 'sleep 60 > {pipe} & wait'", "TMPDIR": str(temporary)}
+    with running(excess_file, "--engine=native", program="spin", env=env) as process, pipe.open() as stage:
+        assert_ctrl_c_is_quiet(process)
+        assert select.select([stage], [], [], PATIENCE)[0] and stage.read() == ""
+    assert not list(temporary.iterdir())
+
+
+def test_a_closed_pipe_is_quiet(excess_file, any_engine):
+    with running(excess_file, "--engine", any_engine, program="forever say yes") as process:
+        assert process.stdout.readline() == b"yes\n"
+        process.stdout.close()
+        assert (process.wait(PATIENCE), process.stderr.read()) == (141, b"")
+
+
+def test_streams_may_be_closed_from_the_start(excess_file):
+    assert aocdsl("run", excess_file, stdin="say it", preexec_fn=lambda: os.close(1)).returncode == 0
+    done = aocdsl("run", excess_file, stdin="nonsense", preexec_fn=lambda: os.close(2))
+    assert (done.returncode, done.stdout) == (1, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_output_to_a_full_disk_is_an_error(excess, excess_file, engine):
+    def redirect():
+        os.dup2(os.open("/dev/full", os.O_WRONLY), 1)
+
+    done = aocdsl("run", excess_file, "--engine", engine, stdin="say it", preexec_fn=redirect)
+    assert (done.returncode, done.stderr) == (1, "error: cannot write: No space left on device\n")
+
+
+@pytest.mark.parametrize("is_blocking", [True, False])
+def test_a_slow_pipe_is_read_to_its_end(excess, excess_file, is_blocking):
+    reader, writer = os.pipe()
+    os.set_blocking(reader, is_blocking)
+    with subprocess.Popen([*COMMAND, "run", excess_file], stdin=reader, stdout=subprocess.PIPE) as process:
+        for _ in range(1100):  # More pieces than the limit has mebibytes.
+            os.write(writer, b"say a ")
+            time.sleep(0.0005)
+        os.close(writer)
+        assert process.stdout.read() == b"a\n" * 1100 + b"answer: 0\n"
+    os.close(reader)
