@@ -1,15 +1,12 @@
 import os
-import tempfile
 
 import pytest
 
 
-def pytest_configure(config):
-    """Examples in language files get no fixtures, so their builds are kept out of the user's cache here."""
-    if "PYTEST_XDIST_WORKER" not in os.environ:
-        folder = tempfile.TemporaryDirectory(prefix="aocdsl-")
-        config.add_cleanup(folder.cleanup)
-        os.environ["AOCDSL_CACHE_DIR"] = folder.name
+def pytest_collection(session):
+    """Examples in language files get no fixtures, so they are pointed to the other tests' private cache here."""
+    base = session.config._tmp_path_factory.getbasetemp()
+    os.environ["AOCDSL_CACHE_DIR"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
 
 
 @pytest.hookimpl(wrapper=True)

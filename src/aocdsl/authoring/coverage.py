@@ -20,7 +20,7 @@ FIRST_LETTER = 0x100  # Symbols are spelled with letters that mean nothing to `r
 
 class Alternative(NamedTuple):
     rule: str
-    alias: str
+    name: str  # Its alias, or else its first token.
     place: Place
 
 
@@ -49,13 +49,20 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
             for index, part in enumerate(groups):
                 if index not in reached:
                     place = grammar.source.place(max(part.span[0], rule.offset))
-                    missed.append(Alternative(rule.name, part.text, place))
+                    missed.append(Alternative(rule.name, part.text or _opening(grammar, part), place))
     return Coverage(total, missed)
 
 
 def _live_rules(grammar: Grammar) -> Iterator[Definition]:
     live = {_plain(production.rule) for production in grammar.productions}
     return (rule for rule in Written(grammar).rules if rule.name in live)
+
+
+def _opening(grammar: Grammar, alternative: Part) -> str:
+    leaves = [part for part in alternative.walk() if part.kind not in ("choice", "sequence", "repeat")]
+    return (
+        grammar.source.text[slice(*leaves[0].span)] + " ..." * (len(leaves) > 1) if leaves else "the empty alternative"
+    )
 
 
 def _plain(name: str) -> str:

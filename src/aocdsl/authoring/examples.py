@@ -170,7 +170,8 @@ def _is_expected(error: Error, example: Example) -> bool:
 
 def _unexpected(error: Error, example: Example) -> str:
     wanted = "" if example.fails is None else f" (expected an error that says {example.fails!r})"
-    return _located(error, example, wanted)
+    hint = "\n  if the program is right, `aocdsl check` may find the fault in the grammar"
+    return _located(error, example, wanted) + hint * (isinstance(error, ParseError) and not wanted)
 
 
 def _located(error: Error, example: Example, remark: str = "") -> str:

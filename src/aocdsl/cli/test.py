@@ -48,9 +48,10 @@ def _test(language: Language, arguments: Namespace) -> int:
             print(failures, end="\n\n", flush=True)
     _note_unable(runner, outcomes)
     reach = coverage.measure(language._spec.grammar, (program_of(test.example).text for test in runner.tests))
-    for rule, alias, place in reach.missed:
-        print(report(Error(f"no example reaches {alias or 'this alternative'} in rule {rule}", place), "note"))
     tallies = {engine: Counter[str](outcome[engine].status for outcome in outcomes) for engine in engines}
+    if outcomes and not any(tally["failed"] for tally in tallies.values()):  # These would bury a failure.
+        for rule, name, place in reach.missed:
+            print(report(Error(f"no example reaches {name} in rule {rule}", place), "note"))
     reached = f"{reach.total - len(reach.missed)} of {counted(reach.total, 'alternative')} reached"
     print(f"{inert(language.name)}: {_summary(tallies) if outcomes else 'no examples'}; {reached}")
     # Where native alone was asked for, there is no other engine to have vouched for what it could not run.

@@ -108,7 +108,8 @@ def _looks_like_instruction(shape: Shape, is_only: bool) -> bool:
 
 
 def _size(shapes: list[Shape]) -> int:
-    return sum(len(shape.elements) for shape in shapes)
+    """A shape that nothing confirms counts double."""
+    return sum(len(shape.elements) * (2 if len(shape.items) == 1 else 1) for shape in shapes)
 
 
 def _runs(text: str, sample: Source) -> bool:

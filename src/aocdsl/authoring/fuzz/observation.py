@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple
 
 from ...api import Language
 from ...errors import EngineError, LimitError, ParseError, ProgramError
-from ...job import Limits, Output
+from ...job import Job, Limits, Output
+from ...run import Run
 from ...source import Source
 from ..display import show
 
@@ -48,9 +49,16 @@ class Outcome(NamedTuple):
 Observation = dict[str, Outcome]
 
 
+class _PlainRun(Run):
+    def _signed(self, error: BaseException) -> BaseException:
+        """Guessing at the cause of a syntax error is slow, and is the same on both engines."""
+        return error
+
+
 def observe(language: Language, engine: str, request: Request) -> Observation:
     limits = Limits(request.seconds, request.max_steps, MEMORY)
-    run = language._prepare(Source.of(request.text, PROGRAM_NAME), request.params, engine, limits, Output())
+    interface, source = language._interface, Source.of(request.text, PROGRAM_NAME)
+    run = _PlainRun(language, Job(interface, source, interface.settle(request.params), limits, Output()), engine)
     seen = {RUN: _outcome(lambda: run._begin(None), limits)}
     if seen[RUN].kind in ("value", "error", "steps"):
         seen[OUTPUT] = Outcome("value", run.output)

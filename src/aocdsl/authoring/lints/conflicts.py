@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...errors import Place
 from ...language.grammar import Grammar
@@ -14,8 +15,14 @@ from ..derivations import is_repetition
 from .finding import Finding
 from .witnesses import Witnesses
 
-MOST_TRIED = 10
+MOST_TRIED = 40
 LEVELS = 'write each level of precedence as its own left-recursive rule, as in `sum: sum "-" term | term`'
+
+
+class Point(NamedTuple):
+    path: list[str]
+    terminal: str  # The one that comes next.
+    ending: list[Production]  # Those that could end here.
 
 
 def find_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
@@ -25,34 +32,36 @@ def find_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
 def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
     """Lark settles these in silence, by always reading on."""
     grammar = witnesses.grammar
-    points: dict[str, list[tuple[list[str], str, Production]]] = defaultdict(list)
-    for number, path in witnesses.paths.items():
+    points: dict[str, list[Point]] = defaultdict(list)
+    for number, paths in witnesses.paths.items():
         state = witnesses.states[number]
         for terminal in filter(state.transitions.__contains__, state.reductions):
             for production in state.reductions[terminal]:
-                points[_owner(production)].append((path, terminal, production))
+                points[_owner(production)] += [Point(path, terminal, [production]) for path in paths]
     for owner, found in points.items():
-        following = describe_all(grammar, sorted({terminal for _, terminal, _ in found}))
-        is_operator = any(_ends_as_it_starts(production) for *_, production in found)
+        following = describe_all(grammar, sorted({point.terminal for point in found}))
+        is_operator = any(_ends_as_it_starts(point.ending[0]) for point in found)
         outcome = ", so operators group to the right" if is_operator else ""
         yield Finding(
             f"shift/reduce conflict: before {following}, {owner} could either end or go on; it always goes on{outcome}",
             grammar.place_of(owner),
             LEVELS if is_operator else f"end {owner} with a token of its own, or put a separator after it",
-            _program(witnesses, [(path, terminal) for path, terminal, _ in found]),
+            _program(witnesses, found),
         )
 
 
 def _reduce_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
     grammar = witnesses.grammar
-    points: dict[tuple[str, ...], list[tuple[list[str], str]]] = defaultdict(list)
-    for number, path in witnesses.paths.items():
+    points: dict[tuple[str, ...], list[Point]] = defaultdict(list)
+    for number, paths in witnesses.paths.items():
         for terminal, productions in witnesses.states[number].reductions.items():
             if len(productions) > 1:
-                points[tuple(dict.fromkeys(map(_owner, productions)))].append((path, terminal))
+                points[tuple(dict.fromkeys(map(_owner, productions)))] += [
+                    Point(path, terminal, productions) for path in paths
+                ]
     for owners, found in points.items():
         rivals = " or ".join(owners) if owners[1:] else f"either of two parts of {owners[0]}"
-        following = describe_all(grammar, sorted({terminal for _, terminal in found}))
+        following = describe_all(grammar, sorted({point.terminal for point in found}))
         yield Finding(
             f"reduce/reduce conflict: before {following}, the same text could be {rivals}; "
             "so this grammar needs Earley, which is slow and keeps it off the native engine",
@@ -62,12 +71,17 @@ def _reduce_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
         )
 
 
-def _program(witnesses: Witnesses, points: list[tuple[list[str], str]]) -> str | None:
-    for path, terminal in points[:MOST_TRIED]:
-        if (ending := witnesses.ending(path, terminal)) is not None:
-            program = witnesses.program(witnesses.expand(path) + ending)
-            if program is not None:
-                return program
+def _program(witnesses: Witnesses, points: list[Point]) -> str | None:
+    """LALR merges states, so at some of a conflict's points there is no real choice. Those are the last resort."""
+
+    def is_real(point: Point) -> bool:
+        reduced = ([*point.path[: len(point.path) - len(each.symbols)], each.rule] for each in point.ending)
+        return all(witnesses.ending(path, point.terminal) is not None for path in reduced)
+
+    for path, terminal, _ in sorted(points[:MOST_TRIED], key=is_real, reverse=True):
+        ending = witnesses.ending(path, terminal)
+        if ending is not None and (program := witnesses.program(witnesses.expand(path) + ending)) is not None:
+            return program
     return None
 
 

@@ -23,7 +23,7 @@ def find_dropped_keywords(witnesses: Witnesses, written: Written, actions: Colle
     below_actions = {rule.partition("{")[0] for parent in acting for rule in witnesses.derivations.reach[parent]}
     for rule in (rule for rule in written.rules if not rule.keeps_tokens):
         for label, choice in _choices(rule):
-            if label in actions or rule.name in below_actions:
+            if label in actions or (label == rule.name and label in below_actions):
                 yield from _alike(witnesses, rule, choice)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ...errors import Place
@@ -15,7 +16,7 @@ from ..specimens import specimens
 from .finding import Finding
 from .witnesses import Witnesses
 
-MOST_TRIED = 10
+MOST_TRIED = 40
 # With these, stopping early is the point.
 STOPS_ON_PURPOSE = re.compile(r"(?<![\\(])[*+?}]\?|\(\?<?[=!]")
 
@@ -41,10 +42,10 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
         for terminal in dict.fromkeys([*lexer.terminals, *keywords]):
             loss = None if terminal.ignored else _loss(lexer, terminal)
             if loss and (terminal, loss.winner) not in reported:
-                sentences = list(_sentences(witnesses, ways, terminal))
-                if sentences:  # LALR also looks for terminals that cannot really come next.
+                # LALR also looks for terminals that cannot really come next; those have no sentence.
+                for sentence, at in islice(_sentences(witnesses, ways, terminal), 1):
                     reported.add((terminal, loss.winner))
-                    program = next(witnesses.spellings(sentences[0][0], {sentences[0][1]: loss.text}), None)
+                    program = next(witnesses.spellings(sentence, {at: loss.text}), None)
                     yield _explain(grammar, written, terminal, loss)._replace(program=program)
     for terminal in grammar.terminals.values():
         users = [each for each in grammar.productions if any(symbol.name == terminal.name for symbol in each.symbols)]
@@ -57,7 +58,7 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
 def _paths_by_lexer(witnesses: Witnesses) -> dict[Lexer, list[list[str]]]:
     """A token is read at the start, or just after another; each such state has a lexer."""
     grammar, paths = witnesses.grammar, dict[Lexer, list[list[str]]]()
-    for path in witnesses.paths.values():
+    for path in chain.from_iterable(witnesses.paths.values()):
         if not path or path[-1] in grammar.terminals:
             state = 0
             for name in path:
@@ -103,14 +104,22 @@ def _lex(lexer: Lexer, text: str) -> Loss | None:
 def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss) -> Finding:
     name, winner, text = _name(terminal), _name(loss.winner), json.dumps(loss.text, ensure_ascii=False)
     is_named = any(each.name == terminal.name for each in written.terminals)
-    priority = f"{terminal.name if is_named else 'NAME'}.{max(loss.winner.priority, 1) + 1}: ..."
-    outrank = f"give it a higher priority, as in `{priority}`" if is_named else f"define it as `{priority}`"
+    # A string is left out of the tree, and so is a terminal whose name starts with an underscore.
+    unnamed = "_" * (terminal.literal is not None) + (
+        terminal.name if terminal.literal and terminal.name[0] != "_" else "TOKEN"
+    )
+    priority = f"{terminal.name if is_named else unnamed}.{max(loss.winner.priority, 1) + 1}: ..."
+    outrank = (
+        f"give it a higher priority, as in `{priority}`"
+        if is_named
+        else f"make it a terminal of its own, as `{priority}`"
+    )
     if not loss.winner.ignored:
-        part = "it" if loss.taken == loss.text else f"its {json.dumps(loss.taken, ensure_ascii=False)}"
-        message = f"{name} is shadowed by {winner}: where {text} is meant as {name}, {winner} takes {part} first"
+        part = "" if loss.taken == loss.text else f"the {json.dumps(loss.taken, ensure_ascii=False)} of "
+        message = f"{name} is shadowed by {winner}, which is tried first and takes {part}{text}"
         return Finding(message, _place(grammar, written, terminal), outrank)
     fix = "ignore only spaces and tabs, with `%ignore WS_INLINE`" if "\n" in loss.text else f"ignore less, or {outrank}"
-    message = f"%ignore {winner} swallows {text} where the grammar needs {name}"
+    message = f"%ignore {winner} swallows {text} where the grammar needs {'it' if name == text else name}"
     return Finding(message, _place(grammar, written, loss.winner), fix)
 
 
@@ -132,7 +141,9 @@ def _cut_short(witnesses: Witnesses, written: Written, terminal: Terminal) -> It
 
 
 def _paths_to(witnesses: Witnesses, terminal: Terminal) -> list[list[str]]:
-    return [path for state, path in witnesses.paths.items() if terminal.name in witnesses.states[state].transitions]
+    return [
+        paths[0] for state, paths in witnesses.paths.items() if terminal.name in witnesses.states[state].transitions
+    ]
 
 
 def _name(terminal: Terminal) -> str:

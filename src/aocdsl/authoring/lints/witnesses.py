@@ -17,6 +17,7 @@ from ..derivations import Derivations
 from ..specimens import is_ignored, join_tokens, specimens
 
 MOST_SEARCHED = 2000
+PATHS_EACH = 4
 SPELLINGS = 4
 
 
@@ -29,17 +30,17 @@ class Witnesses:
         self.states = automaton(grammar)
 
     @cached_property
-    def paths(self) -> dict[int, list[str]]:
-        """For each state, the way to it that takes the fewest tokens."""
-        paths: dict[int, list[str]] = {}
-        offers: list[tuple[int, list[str], int]] = [(0, [], 0)]
+    def paths(self) -> dict[int, list[list[str]]]:
+        """For each state, the few ways to it that take the fewest tokens."""
+        paths: dict[int, list[list[str]]] = {}
+        offers: list[tuple[int, int, list[str], int]] = [(0, 0, [], 0)]
         while offers:
-            length, path, state = heapq.heappop(offers)
-            if state not in paths:
-                paths[state] = path
+            length, depth, path, state = heapq.heappop(offers)
+            if len(paths.setdefault(state, [])) < PATHS_EACH:
+                paths[state].append(path)
                 for name, target in self.states[state].transitions.items():
                     if name in self.grammar.terminals or name in self.derivations.shortest:
-                        heapq.heappush(offers, (length + len(self.expand([name])), [*path, name], target))
+                        heapq.heappush(offers, (length + len(self.expand([name])), depth + 1, [*path, name], target))
         return paths
 
     def expand(self, names: list[str]) -> list[str]:

@@ -1,0 +1,154 @@
+import pytest
+
+import aocdsl
+from aocdsl import catalog
+from aocdsl.authoring.lints import check
+from aocdsl.source import Source
+
+COMMON = "\n%import common (INT, NUMBER, NEWLINE, WS, WS_INLINE)\n"
+SPACED = "\n%ignore WS"
+
+
+def findings(text):
+    return check(Source.of(text + COMMON, "it.lark"), {}, [])
+
+
+# A grammar; then its one warning's line, words and program; then the grammar with the fix made.
+MISTAKES = {
+    "operators": (
+        'start: e\ne: e "-" e | INT' + SPACED,
+        (2, "group to the right", "1 - 1 - 1"),
+        'start: e\ne: e "-" INT | INT',
+    ),
+    "dangling else": (
+        'start: s\ns: "if" s | "if" s "else" s | "x"' + SPACED,
+        (2, 'shift/reduce conflict: before "else"', "if if x else x"),
+        'start: s\ns: "if" s "end" | "if" s "else" s "end" | "x"',
+    ),
+    "lists of lists": ("start: row+\nrow: INT+" + SPACED, (2, "shift/reduce", "1 1"), 'start: row+\nrow: INT+ ";"'),
+    "earley": (
+        'start: a "x" "y" | b "x" "z"\na: INT\nb: INT',
+        (3, "could be a or b; so this grammar needs Earley", "1xy"),
+        'start: a "x" "y" | a "x" "z"\na: INT',
+    ),
+    "a wider terminal": (
+        'start: INT (OP | "+=") INT\nOP: "+" | "long_operator"',
+        (1, '"+=" is shadowed by OP', "1+=1"),
+        'start: INT (OP | ADD) INT\nOP: "+" | "long_operator"\nADD.2: "+="',
+    ),
+    "its own alternative": ("start: D\nD: /n|ne/", (2, 'never matches "ne"', "ne"), "start: D\nD: /ne|n/"),
+    "keywords and names": (
+        'start: KW INT | NAME\nKW: "inc" | "dec"\nNAME: /[a-z]+/' + SPACED,
+        (2, "KW is shadowed by NAME", "inc 1"),
+        'start: KW INT | NAME\nKW.2: "inc" | "dec"\nNAME: /[a-z]+/',
+    ),
+    "numbers": ('start: INT "a" | NUMBER "b"', (1, "INT is shadowed by NUMBER", "1a"), 'start: "a" INT | "b" NUMBER'),
+    "a newline": (
+        'start: (INT "\\n")+' + SPACED,
+        (2, '%ignore WS swallows "\\n"', "1\n"),
+        'start: (INT "\\n")+\n%ignore WS_INLINE',
+    ),
+    "a newline after a space": (
+        "start: (INT NEWLINE)+" + SPACED,
+        (2, 'swallows " \\n" where the grammar needs NEWLINE', "1 \n"),
+        "start: (INT NEWLINE)+\n%ignore WS_INLINE",
+    ),
+    "spaces in text": (
+        'start: "<" TEXT? ">"\nTEXT: /[^>]+/' + SPACED,
+        (3, 'swallows " " where the grammar needs TEXT', "< >"),
+        'start: "<" TEXT? ">"\nTEXT.2: /[^>]+/' + SPACED,
+    ),
+    "both used and ignored": ('start: INT " " INT\n%ignore " "', (2, 'swallows " "', "1 1"), 'start: INT " " INT'),
+    "dropped keywords": (
+        'start: ("inc" | "dec") INT\n//@ on start(n): emit(str(n))' + SPACED,
+        (1, 'the choice "inc" | "dec" is dropped', "dec 1"),
+        '!start: ("inc" | "dec") INT\n//@ on start(word, n): emit(word * n)',
+    ),
+    "dropped in a child": (
+        'start: way INT\nway: "left" | "right"\n//@ on start(n): emit(str(n))' + SPACED,
+        (2, "is dropped", "right 1"),
+        'start: way INT\nway: "left" -> left | "right" -> right\n//@ on start(n): emit(str(n))',
+    ),
+    "an unused rule": ('start: INT\nlost: "x"', (2, "rule lost is unused", None), 'start: lost\nlost: "x"'),
+    "an unused terminal": ('start: INT\nLOST: "x"', (2, "terminal LOST is unused", None), 'start: LOST\nLOST: "x"'),
+    "an endless rule": ('start: a\na: "x" a', (2, "rule a never ends", None), 'start: a\na: "x" a?'),
+    "an unused param": (
+        "start: INT\n//@ param size = 1",
+        (2, "param size is unused", None),
+        "start: INT\n//@ param size = 1\n//@ result it = size",
+    ),
+    "state that is only written": (
+        "start: INT\n//@ state last = 1\n//@ on start(n): last = n",
+        (2, "state last is unused", None),
+        "start: INT\n//@ state last = 1\n//@ on start(n): last = n\n//@ result it = last",
+    ),
+}
+
+
+@pytest.mark.parametrize(("wrong", "expected", "fixed"), MISTAKES.values(), ids=MISTAKES)
+def test_a_mistake_is_found_and_its_fix_is_clean(wrong, expected, fixed):
+    [found] = findings(wrong)
+    line, words, program = expected
+    assert words in found.message
+    assert (found.severity, found.place.line, found.program) == ("warning", line, program)
+    assert found.fix
+    assert findings(fixed) == []
+
+
+@pytest.mark.parametrize("name", ["a wider terminal", "its own alternative", "keywords and names", "a newline"])
+def test_the_program_that_shows_a_lost_token_is_really_refused(name):
+    wrong, (_, _, program), _ = MISTAKES[name]
+    with pytest.raises(aocdsl.ParseError):
+        aocdsl.loads(wrong + COMMON).parse(program)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'start: "if" NAME | NAME\nNAME: /[a-z]+/',
+        'start: "x" INT | LETTER\nLETTER: "a".."z"',
+        'start: ("forward" | "fd") INT\n//@ on start(n): emit(str(n))',
+        'start: "^" INT -> up | "**" INT -> up\n//@ on up(n): emit(str(n))',
+        'start: INT (("," | ";") INT)*\n//@ on start(*all): emit(str(len(all)))',
+        "start: ESCAPED_STRING | C_COMMENT\n%import common (ESCAPED_STRING, C_COMMENT)",
+    ],
+)
+def test_what_is_meant_is_left_alone(text):
+    assert findings(text) == []
+
+
+def test_several_errors_are_found_at_once(command, write):
+    text = (
+        'start: op*\nop: "a" INT ("," INT)* -> add\n | "b" INT -> other\n//@ state n = 0\n'
+        '//@ on add(a, b=1): n += a\n//@ on othr(a): n += a\n//@ on other(a): n += "x"\n//@ result it = n'
+    )
+    done = command("check", write("it.lark", text + COMMON))
+    assert done.status == 3
+    assert "it.lark:5:8: error: the arguments of add do not fit" in done.out
+    assert "  program: a1,1,1\n  fix: add arguments" in done.out
+    assert "it.lark:6:8: error: there is no rule or alias called othr; did you mean other?" in done.out
+    assert "it.lark:7:" in done.out
+    assert done.out.endswith("it: 3 errors\n")
+
+
+def test_an_error_does_not_cause_others():
+    text = "start: a\na: INT\n//@ on a(n): return n + missing\n//@ on start(n): emit(str(n))"
+    assert [each.place.line for each in findings(text)] == [3]
+
+
+def test_what_keeps_a_language_off_the_native_engine_is_a_warning(command, write):
+    write("box.py", "class Box:\n    def put(self, n):\n        pass\n")
+    write("it.lark", "//@ state box = Box()\nstart: INT\n//@ on start(n): box.put(n)" + COMMON)
+    done = command("check", "it.lark", "--plugin", "box.py")
+    assert done.status == 0
+    assert "warning: this keeps the language off the native engine" in done.out
+
+
+def test_a_missing_file_does_not_stop_the_others(command):
+    done = command("check", "nowhere.lark", "hex")
+    assert (done.status, done.out) == (2, "hex: no problems\n")
+
+
+@pytest.mark.parametrize("path", catalog.bundled().values(), ids=catalog.bundled())
+def test_a_bundled_language_is_clean(path):
+    assert [str(finding) for finding in check(Source.read(path), {}, [])] == []

@@ -1,0 +1,115 @@
+import os
+import re
+import signal
+
+import pytest
+
+import aocdsl
+from aocdsl import catalog
+from aocdsl.authoring.fuzz import observation
+from aocdsl.authoring.fuzz.campaign import Campaign
+from aocdsl.authoring.fuzz.observation import RUN, Outcome
+from aocdsl.cli import fuzz
+
+COUNTER = """\
+//@ state total = 0
+start: op*
+op: "up" INT   -> up
+  | "down" INT -> down
+  | "spin"     -> spin
+//@ on up(n):   total += n
+//@ on down(n): total -= n
+//@ on spin():  jump(0)
+//@ result sum = total
+//@ always "it never goes below -3": total >= -3
+%import common (INT, WS)
+%ignore WS
+"""
+SOUND = COUNTER.replace("total >= -3", "total == sum")
+FEWER_PROGRAMS = {"disk": 3, "generators": 20}  # Each of theirs takes the VM a good part of a second.
+
+
+@pytest.fixture(autouse=True)
+def hypothesis_storage(monkeypatch, tmp_path):
+    """The command sets this, which must not outlast the test."""
+    monkeypatch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", os.environ.get("HYPOTHESIS_STORAGE_DIRECTORY", ".hypothesis"))
+
+
+def campaign(language, programs, seed=0):
+    found = Campaign(language, {})
+    found.run(seed, programs, seconds=600)
+    return found
+
+
+@pytest.mark.parametrize("name", catalog.bundled())
+def test_a_bundled_language(name):
+    found = campaign(aocdsl.load(name), FEWER_PROGRAMS.get(name, 50))
+    assert found.finding is None, str(found.finding)
+    assert found.compared > found.tried / 2, list(found.summary())
+    assert found.judge.properties
+    assert all(found.valued[query] for query in found.judge.properties), list(found.summary())
+
+
+def test_a_broken_property_is_shrunk_to_an_example_that_fails_when_pasted(command, write):
+    done = command("fuzz", write("counter.lark", COUNTER))
+    assert done.status == 1
+    assert 'counter.lark:10:5: error: always "it never goes below -3" does not hold' in done.out
+    example = done.out.split("\n\n")[1]
+    assert example == '//@ example "it never goes below -3":\n//@   | down 4\n//@   total >= -3'
+    assert "total = -4" in command("test", write("counter.lark", COUNTER + example), "--engine", "vm").out
+
+
+def test_a_seed_repeats_and_endless_programs_are_counted(command, write, tmp_path):
+    write("counter.lark", SOUND)
+    first, again, other = (command("fuzz", "counter.lark", "--programs", 40, "--seed", seed) for seed in (1, 1, 2))
+    assert first.status == 0
+    assert first.out == again.out
+    assert first.out.split("\n")[1:] != other.out.split("\n")[1:]
+    assert re.search(r"\d+ ran to the end, \d+ reached the step limit", first.out)
+    assert os.listdir(tmp_path) == ["counter.lark"]
+
+
+def test_numbers_are_steered_towards_those_that_run():
+    text = 'start: op+\nop: "at" INT INT\n//@ on op(x, y): emit("ab"[x] * (6 // (y % 4)))'
+    text += "\n%import common (INT, WS)\n%ignore WS"
+    found = campaign(aocdsl.loads(text), 120)
+    assert found.fates["value"] > 15
+
+
+@pytest.mark.parametrize(
+    ("fault", "said", "assertion"),
+    [
+        (lambda seen: seen | {"sum": Outcome("value", 0)}, "the engines disagree on sum", "sum == 5"),
+        (lambda seen: seen | {RUN: Outcome("error", "no")}, "the engines disagree on the run", None),
+        (lambda seen: os.kill(os.getpid(), signal.SIGKILL), "native code crashed on the run: the process died", None),
+    ],
+)
+def test_a_faulty_engine_is_caught(monkeypatch, fault, said, assertion):
+    observe = observation.observe
+
+    def faulty(language, engine, request):
+        seen = observe(language, engine, request)
+        return fault(seen) if engine == "native" and seen.get("sum") == Outcome("value", 5) else seen
+
+    monkeypatch.setattr(observation, "observe", faulty)
+    finding = campaign(aocdsl.loads(SOUND), 500).finding
+    assert finding.message.startswith(said)
+    assert finding.assertion == assertion
+
+
+@pytest.mark.parametrize(("one", "other"), [(1, True), (0.0, -0.0), ({1: 2, 3: 4}, {3: 4, 1: 2}), ([1], (1,))])
+def test_values_that_python_calls_equal_can_still_disagree(one, other):
+    assert Outcome("value", one).agrees_with(Outcome("value", one))
+    assert not Outcome("value", one).agrees_with(Outcome("value", other))
+
+
+def test_it_says_when_the_engines_were_not_compared():
+    found = campaign(aocdsl.loads('start: a "x" "y" | b "x" "z"\na: "1"\nb: "1"'), 10)
+    assert found.fates["value"] == 2
+    assert any(line.startswith("the engines were not compared") for line in found.summary())
+
+
+def test_without_hypothesis_it_says_what_to_install(command, monkeypatch):
+    monkeypatch.setattr(fuzz, "find_spec", lambda name: None)
+    done = command("fuzz", "hex")
+    assert (done.status, "aocdsl[fuzz]" in done.err) == (2, True)
