@@ -7,7 +7,18 @@ from functools import cache
 from action_forms import CHOICES, EDGES, EXPRESSIONS, LITERALS, LOOPS, PAIR, STATEMENTS, forms, instances
 
 HOLE = re.compile(r"`([^`]+)`")
-EDGE_SHARE = 0.06
+POOL_SIZE = 12
+
+
+def scalar(type_, rng, edge_share=0.06):
+    return rng.choice((EDGES if rng.random() < edge_share else LITERALS)[type_])
+
+
+def pools(rng):
+    """The params that calls take their arguments from, so that one build serves for many values."""
+    edge_share = rng.choice([0, 0.1, 0.4])
+    scalars = {f"{type_}s": [scalar(type_, rng, edge_share) for _ in range(POOL_SIZE)] for type_ in LITERALS}
+    return scalars | {"lengths": [rng.randrange(7) for _ in range(POOL_SIZE)]}
 
 
 @cache
@@ -38,7 +49,7 @@ class Function:
         body.append(f"value = {self.expression(type_, rng.choice([1, 1, 2, 3]), {}, is_leaf_allowed=False)}")
         params = ", ".join(f"{variable}: {type_}" for variable, type_ in self.variables.items())
         self.lines = [f"def {name}({params}):", *indented([*body, f"return value, {', '.join(self.variables)}"])]
-        self.call = f"{name}({', '.join(self.literal(type_, may_be_empty=True) for type_ in self.variables.values())})"
+        self.call = f"{name}({', '.join(self.literal(type_, is_argument=True) for type_ in self.variables.values())})"
 
     def block(self, count, depth, in_loop):
         return [line for _ in range(count) for line in self.statement(depth, in_loop)]
@@ -91,19 +102,19 @@ class Function:
             self.variables[names[0]] = type_
         return self.rng.choice(names)
 
-    def literal(self, type_, may_be_empty=False):
+    def literal(self, type_, is_argument=False):
         rng = self.rng
         if type_ in LITERALS:
-            return repr(rng.choice((EDGES if rng.random() < EDGE_SHARE else LITERALS)[type_]))
+            return f"{type_}s[{rng.randrange(POOL_SIZE)}]" if is_argument else repr(scalar(type_, rng))
         if type_ == PAIR:
-            return f"({rng.randrange(3)}, {rng.choice('ab')!r})"
+            return f"({self.literal('int', is_argument)} % 3, {rng.choice('ab')!r})"
         kind, _, inner = type_[:-1].partition("[")
-        count = rng.choice([0 if may_be_empty else 1, 1, 2, 2, 3, 4, 6])
-        if kind == "dict":
-            key, _, value = inner.rpartition(", ")
-            return "{" + ", ".join(f"{self.literal(key)}: {self.literal(value)}" for _ in range(count)) + "}"
-        items = ", ".join(self.literal(inner) for _ in range(count))
-        return f"[{items}]" if kind == "list" else f"{{{items}}}" if items else "set()"
+        columns = inner.rsplit(", ", 1) if kind == "dict" else [inner]
+        count = 4 if is_argument and kind == "list" else rng.choice([0 if is_argument else 1, 1, 2, 3])
+        items = ", ".join(": ".join(self.literal(each, is_argument) for each in columns) for _ in range(count))
+        if kind == "list":
+            return f"[{items}][: lengths[{rng.randrange(POOL_SIZE)}]]" if is_argument else f"[{items}]"
+        return f"{{{items}}}" if items or kind == "dict" else "set()"
 
 
 def indented(lines):

@@ -12,14 +12,15 @@ import re
 from functools import reduce
 
 import pytest
-from action_writer import Function
+from action_writer import Function, pools
 
 import aocdsl
 from aocdsl.language import ir
 from aocdsl.language.primitives import BY_NAME
 
-SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:2").split(":")))
-FUNCTIONS_IN_A_FILE = 120
+SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:1").split(":")))
+FUNCTIONS_IN_A_FILE = 50
+CALLS_OF_A_FUNCTION = 6
 FAULTS = (ArithmeticError, LookupError, ValueError, RuntimeError)
 
 # These make the order of evaluation show, and end every loop.
@@ -44,17 +45,23 @@ def functions_of(seed):
     return {f"case{index}": Function(f"f{index}", rng) for index in range(FUNCTIONS_IN_A_FILE)}
 
 
+def calls_of(functions, seed):
+    rng = random.Random(seed)
+    return [(name, each, pools(rng)) for name, each in functions.items() for _ in range(CALLS_OF_A_FUNCTION)]
+
+
 def language_of(functions):
-    lines = [*(f"state {state}" for state in STATES), *HELPERS]
+    lines = [f"param {name} = {values}" for name, values in pools(random.Random(0)).items()]
+    lines += [*(f"state {state}" for state in STATES), *HELPERS]
     for name, function in functions.items():
         lines += [*function.lines, f"result {name} = {function.call}, log, total"]
     return aocdsl.loads("start:\n" + "".join(f"//@ {line}\n" for line in lines))
 
 
-def on_cpython(function):
+def on_cpython(function, params):
     """What a function gives, or None if it fails."""
     code = "\n".join([*STATES, *HELPERS, *function.lines, f"answer = {function.call}, log, total"])
-    namespace = vars(math) | vars(builtins)
+    namespace = vars(math) | vars(builtins) | params
     # From Python 3.12 on, sum() rounds floats differently.
     namespace["sum"] = lambda items, start=0: reduce(operator.add, items, start)
     try:
@@ -66,10 +73,10 @@ def on_cpython(function):
     return shown(namespace["answer"])
 
 
-def on_engine(language, name, engine):
+def on_engine(language, name, params, engine):
     """What a result gives, or None if it fails; and the message if it does."""
     try:
-        run = language.run("", engine=engine, results=[name])
+        run = language.run("", params, engine, results=[name])
         answer = shown(run.results[name]), None
     except aocdsl.RunError as error:
         assert engine in ("auto", error.engine)
@@ -89,40 +96,42 @@ def report(function, **outcomes):
     return "\n".join([*function.lines, function.call, *(f"{name}: {each}" for name, each in outcomes.items()), ""])
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", range(4 * SEEDS.start, 4 * SEEDS.stop))  # These need no compiler.
 def test_the_vm_agrees_with_cpython(seed):
     functions = functions_of(seed)
+    calls = calls_of(functions, seed)
     language, differences, failures = language_of(functions), [], 0
-    for name, function in functions.items():
-        expected, (value, message) = on_cpython(function), on_engine(language, name, "vm")
+    for name, function, params in calls:
+        expected, (value, message) = on_cpython(function, params), on_engine(language, name, params, "vm")
         failures += expected is None
         if value != expected or re.match(r"\w+Error\b", message or ""):
-            differences.append(report(function, cpython=expected, vm=value or message))
+            differences.append(report(function, params=params, cpython=expected, vm=value or message))
     assert not differences, "\n".join(differences)
-    assert 0 < failures < len(functions) / 2
+    assert 0 < failures < len(calls) / 2
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_native_code_agrees_with_the_vm_or_hands_over(seed):
     functions = functions_of(seed)
+    calls = calls_of(functions, seed)
     language, differences, declined = language_of(functions), [], []
-    for name, function in functions.items():
-        expected = on_engine(language, name, "vm")
+    for name, function, params in calls:
+        expected = on_engine(language, name, params, "vm")
         try:
-            outcome = on_engine(language, name, "native")
+            outcome = on_engine(language, name, params, "native")
         except aocdsl.EngineError as error:
             declined.append(error.message)
             assert "only the VM" in error.message
-            outcome = on_engine(language, name, "auto")
+            outcome = on_engine(language, name, params, "auto")
         if outcome != expected:
-            differences.append(report(function, vm=expected, native=outcome))
+            differences.append(report(function, params=params, vm=expected, native=outcome))
     assert not differences, "\n".join(differences)
-    assert len(declined) < len(functions) / 5, declined
+    assert len(declined) < len(calls) / 5, declined
 
 
 def test_the_forms_cover_every_primitive_that_is_plain_python():
     used = set()
-    for seed in range(8):
+    for seed in range(24):
         spec = language_of(functions_of(seed))._spec
         nodes = (node for function in spec.reached(spec.results) for node in function.walk())
         used |= {node.primitive.name for node in nodes if isinstance(node, ir.Apply)}
