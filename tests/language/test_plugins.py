@@ -35,6 +35,7 @@ result property = gauge.mean, compass.heading
 result special_methods = len(gauge), 7 in gauge, gauge[-1], f"{gauge}", bool(gauge)
 result subclass = damped.readings, damped.mean
 result generic = names.pop(), points.pop()
+result made_again = names.replace("z"), names.pop()
 result generic_subclass = tally[1], tally.most()
 result class_attributes = counter.count, counter.STEP, counter.doubled(4)
 result dataclass = account.owner, account.balance, account.history
@@ -50,6 +51,7 @@ def test_typed_classes(typed, engine):
         "special_methods": (2, True, 83, "2 of up to 100", True),
         "subclass": ([3, 41], 22.0),
         "generic": ("a", (7, 7.0)),
+        "made_again": (["a", "7", "83"], "z"),
         "generic_subclass": (2, 2),
         "class_attributes": (20, 10, 8),
         "dataclass": ("me", 90.0, [7, 83]),

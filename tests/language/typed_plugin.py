@@ -71,6 +71,14 @@ class Queue(Generic[T]):
     def push(self, item: T) -> None:
         self._items.append(item)
 
+    def replace(self, item: T) -> list[T]:
+        """Start again with one item, and give those that were there."""
+        return self._items + self._restart(item)
+
+    def _restart(self, item: T) -> list[T]:
+        self.__init__([item])
+        return []
+
     def pop(self) -> T:
         return self._items.pop(0)
 

@@ -54,3 +54,10 @@ def test_a_long_chain_of_branches():
     branches = "".join(f"//@   elif n == {n}: emit('{n}')\n" for n in range(1, 256))
     language = aocdsl.loads(NUMBERS + "//@ on item(n):\n//@   if n == 0: pass\n" + branches)
     assert language.run("255 7", engine="vm").output == "2557"
+
+
+@pytest.mark.parametrize("code", ['text.replace("x", text)', "text.join(list(text))", '"".join([text] * 10**6)'])
+def test_huge_text_is_refused_before_it_is_made(code):
+    language = aocdsl.loads(f'start:\n//@ state text = "x" * 10**6\n//@ result size = len({code})')
+    with pytest.raises(aocdsl.LimitError, match="memory limit"):
+        language.run("", engine="vm").results["size"]

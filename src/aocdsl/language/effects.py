@@ -62,9 +62,11 @@ class Effects:
         elsewhere = {inner for node in nodes if isinstance(node, ir.Rerun) for inner in node.question.walk()}
         own = _own_containers(nodes, function)
         for node in (node for node in nodes if node not in elsewhere):
+            if callee := ir.callee_of(node):
+                callees.add(callee)
             match node:
-                case ir.Call(function=callee) | ir.New(init=callee) | ir.Answer(function=callee):
-                    callees.add(callee)
+                case ir.Call(function=ir.Function(name="__init__"), args=[owner, *_]) if not _is_among(owner, own):
+                    facts |= {("mutates", owner.type), RELEASES}  # It takes its object for new, but this one is not.
                 case ir.Rerun():
                     facts.add(RERUNS)
                 case ir.Load(variable=variable) if variable.kind == "state":

@@ -102,6 +102,16 @@ class Sizing:
         self._require(len(items) * count * (1 if isinstance(items, str) else WORD_BYTES))
         return items * count if items and count > 0 else items[:0]
 
+    def joined(self, separator: str, items: list[str]) -> str:
+        self._require(sum(map(len, items)) + len(separator) * len(items))
+        return separator.join(items)
+
+    def replaced(self, text: str, old: str, new: str, count: int) -> str:
+        if len(text) * len(new) > self._limit:
+            found = text.count(old)
+            self._require((len(new) - len(old)) * (found if count < 0 else min(found, count)))
+        return text.replace(old, new, count)
+
     def shift(self, value: int, count: int) -> int:
         if count > 4096:
             if not value:

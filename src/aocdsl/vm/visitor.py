@@ -24,7 +24,7 @@ Gives = Token | Type | None  # A token that is still unread, the type of a value
 class Step(NamedTuple):
     call: Callable[[list[Any]], Any]
     arguments: list[Any]
-    gaps: list[tuple[int, bool, Converter]]  # Last first: an argument's index, whether it is popped, its conversion.
+    gaps: list[tuple[int, bool, Converter]]  # An argument's index, whether it is popped, and its conversion.
     rest: int | None  # The index from which arguments are gathered in a list.
     start: int
     gives_value: bool
@@ -67,6 +67,7 @@ class Visitor:
 
     def _call(self, node: Node, action: Action, call: Any, given: list[Any], steps: list[Step]) -> Gives:
         gaps: list[tuple[int, bool, Converter]] = []
+        unread: list[tuple[int, bool, Converter]] = []
         for index, item in enumerate(given):
             wanted = action.wants(index)
             if type(item) is Token:
@@ -74,13 +75,13 @@ class Visitor:
                     given[index] = READERS[wanted](item.value)
                 except ValueError:  # It is not a number, which is an error only if the action is reached.
                     given[index] = item.value
-                    gaps.append((index, False, READERS[wanted]))
+                    unread.append((index, False, READERS[wanted]))
             elif type(item) is Type:
                 gaps.append((index, True, widener(item, wanted)))
         signature, returns = action.signature, action.function.returns
         given += [None] * (signature.fixed - len(given))
         rest = signature.fixed if signature.has_rest else None
-        steps.append(Step(call, given, gaps[::-1], rest, node.start, signature.gives_value, node))
+        steps.append(Step(call, given, gaps[::-1] + unread, rest, node.start, signature.gives_value, node))
         return returns if signature.gives_value and returns != NONE else None
 
 

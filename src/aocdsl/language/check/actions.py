@@ -15,6 +15,7 @@ from . import arguments
 from .body import Body, Scope
 from .checker import Checker, Pending
 
+GUESSES = (NONE, INT)  # For a rule that depends on itself. The next round checks what it does give.
 DEEPEST_TYPE = 20
 
 
@@ -70,10 +71,9 @@ class ActionChecker:
                 self._actions[key] = self._action(key, params)
                 self._checked_with[key] = known
         except LanguageError as fault:
-            # A rule that depends on itself most often gives an int. The next round checks what it does give.
-            if may_guess and isinstance(fault, Pending) and not self._attempt(key, False, INT):
-                return None
-            return fault
+            is_guessable = may_guess and isinstance(fault, Pending)
+            if not is_guessable or all(self._attempt(key, False, guess) for guess in GUESSES):
+                return fault
         return None
 
     def _shape(self, signatures: dict[str, Signature]) -> None:
