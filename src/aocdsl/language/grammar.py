@@ -1,4 +1,4 @@
-"""The Lark half of a language file. This is the only module that touches Lark's internals."""
+"""The Lark half of a language file. Only this and `lark_details` touch Lark's internals."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from lark import Lark, Token
-from lark.exceptions import GrammarError, LarkError, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark.exceptions import GrammarError, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 from lark.lexer import _regexp_has_newline
 
 from ..errors import Error, LanguageError, Place
 from ..source import Source
+from .grammar_faults import explain, find
 from .productions import END, START, Lexer, Production, Symbol, Tables, Terminal
 from .tree import Node
 
@@ -109,7 +110,9 @@ class Grammar:
         word = re.escape(name.partition("{")[0])
         terminal = self.terminals.get(name)
         written = re.escape(terminal.literal or terminal.regex) if terminal else word
-        return self._search(rf"^[ \t]*[?!]*({word})\b[^\n:]*:", rf"->\s*({word})\b", rf"\b({word})\b", f"({written})")
+        return find(
+            self.source, rf"^[ \t]*[?!]*({word})\b[^\n:]*:", rf"->\s*({word})\b", rf"\b({word})\b", f"({written})"
+        )
 
     def _always_ends_in_a_newline(self) -> bool:
         """Whether a program can only end in a terminal for line ends, so that trying without one would be wasted."""
@@ -123,11 +126,6 @@ class Grammar:
         others = [chr(code) for code in range(ord(" "), ord("~") + 1)]
         is_only_newlines = (each.fullmatch("\n") and not any(map(each.fullmatch, others)) for each in patterns)
         return bool(patterns) and all(is_only_newlines)
-
-    def _search(self, *patterns: str) -> Place:
-        code = re.sub(r"(?m)^[ \t]*//.*", lambda comment: " " * len(comment[0]), self.source.text)
-        matches = (re.search(pattern, code, re.MULTILINE) for pattern in patterns)
-        return self.source.place(next((match.start(1) for match in matches if match), 0))
 
     @property
     def _parse_table(self) -> Any:
@@ -165,10 +163,10 @@ class Grammar:
             raise
         except OSError as error:
             name = os.path.basename(error.filename or "")
-            place = self._search(rf"(%import.*{re.escape(name.removesuffix('.lark'))})")
+            place = find(self.source, rf"(%import.*{re.escape(name.removesuffix('.lark'))})")
             raise LanguageError(f"cannot import {name}: {error.strerror}", place) from None
         except Exception as error:  # Lark also lets out assertions and errors of `re`.
-            raise self._explain(error) from None
+            raise explain(self.source, error) from None
 
     def _check_patterns(self) -> None:
         """Lark puts each pattern in a group of a larger one, but only once there is a program to read."""
@@ -185,26 +183,6 @@ class Grammar:
         if isinstance(folder, str) and (source := self._read(os.path.join(folder, path))):
             return source.name, source.text
         raise FileNotFoundError(path)
-
-    def _explain(self, error: Exception) -> LanguageError:
-        """Give a place to Lark's complaint, which often has none."""
-        cause = getattr(error, "orig_exc", error)
-        message = str(cause).strip().split("\n\n")[0].rstrip(":") or "this grammar is not valid"
-        if isinstance(cause, RecursionError):
-            message = "this grammar is nested too deeply, or a terminal is defined by itself"
-        if START in message and "undefined rule" in message:
-            return LanguageError("the grammar needs a rule called start", self.source.place(0))
-        message = re.sub(r"Unexpected token Token\('\w+', (.*)\)( at .*)\.", r"unexpected \1 in the grammar\2", message)
-        if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
-            place = self.source.place_at(int(spot[1]), int(spot[2]))
-            return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
-        quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
-        names = [re.escape("".join(groups)) for groups in quoted]
-        twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
-        defined = [rf"^[ \t]*[?!]*({name})\b[^\n:]*:" for name in names[:1]]
-        imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
-        place = self._search(*twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
-        return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
 
     def _terminal(self, terminal: Any) -> Terminal:
         pattern = terminal.pattern

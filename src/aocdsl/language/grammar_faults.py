@@ -1,0 +1,39 @@
+"""Finding in a language file the place of what Lark complains about."""
+
+from __future__ import annotations
+
+import re
+
+from lark.exceptions import LarkError
+
+from ..errors import LanguageError, Place
+from ..source import Source
+from .productions import START
+
+
+def explain(source: Source, error: Exception) -> LanguageError:
+    """Give a place to Lark's complaint, which often has none."""
+    cause = getattr(error, "orig_exc", error)
+    message = str(cause).strip().split("\n\n")[0].rstrip(":") or "this grammar is not valid"
+    if isinstance(cause, RecursionError):
+        message = "this grammar is nested too deeply, or a terminal is defined by itself"
+    if START in message and "undefined rule" in message:
+        return LanguageError("the grammar needs a rule called start", source.place(0))
+    message = re.sub(r"Unexpected token Token\('\w+', (.*)\)( at .*)\.", r"unexpected \1 in the grammar\2", message)
+    if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
+        place = source.place_at(int(spot[1]), int(spot[2]))
+        return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
+    quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
+    names = [re.escape("".join(groups)) for groups in quoted]
+    twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
+    defined = [rf"^[ \t]*[?!]*({name})\b[^\n:]*:" for name in names[:1]]
+    imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
+    place = find(source, *twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
+    return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
+
+
+def find(source: Source, *patterns: str) -> Place:
+    """The first group of the first pattern to match outside comments, or else the start of the file."""
+    code = re.sub(r"(?m)^[ \t]*//.*", lambda comment: " " * len(comment[0]), source.text)
+    matches = (re.search(pattern, code, re.MULTILINE) for pattern in patterns)
+    return source.place(next((match.start(1) for match in matches if match), 0))
