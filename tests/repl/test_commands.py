@@ -1,10 +1,11 @@
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 from support import GRAMMARS, aocdsl
 
-from aocdsl import Error, LanguageError, Session, UsageError
+from aocdsl import Error, LanguageError, RunError, Session, UsageError
 
 
 def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
@@ -118,3 +119,50 @@ def test_an_expensive_result_is_computed_natively():
     shown = session.feed(":results part1")
     assert session._workspace.run._run.engine == "native"
     assert shown == f"part1: {session.language.run('65 8921', {'pairs': 3_000_000}, 'native').results['part1']}\n"
+
+
+@pytest.mark.parametrize("program", [None, "x = 1 y = 2"])
+@pytest.mark.parametrize("expression", ["1 // 0", 'scopes[0]["nobody"]', "scopes[7]"])
+def test_an_expression_that_fails_is_pointed_at(program, expression):
+    session = Session("calc", program=program)
+    session.feed(":step" if program else "x = 1")
+    with pytest.raises(RunError) as failure:
+        session.feed(f":eval {expression}")
+    assert failure.value.file == "<expression>"
+    assert session.evaluate("scopes") == [{"x": 1}]
+
+
+def test_an_expression_that_gives_backends_is_drawn():
+    session = Session("screen", {"width": 3, "height": 1})
+    session.feed("rect 2x1")
+    assert session.feed(":eval screen") == "screen\n  ##.\n"
+    assert session.feed(":eval [screen]") == "[screen][0]\n  ##.\n"
+
+
+def test_reload_drops_a_setting_whose_param_has_changed_its_type(tmp_path):
+    path, text = tmp_path / "knobs.lark", 'start: "go"\n//@ param kept = 1\n//@ param changed = '
+    path.write_text(text + "1")
+    session = Session(path, {"kept": 2, "changed": 2})
+    path.write_text(text + '"one"')
+    session.feed(":reload")
+    assert session.feed(":set") == "kept = 2\nchanged = 'one'\n"
+
+
+def test_save_spares_a_file_that_the_language_imports(tmp_path):
+    (tmp_path / "words.lark").write_text('GO: "go"\n')
+    (tmp_path / "main.lark").write_text("start: GO\n%import .words.GO\n")
+    session = Session(tmp_path / "main.lark")
+    with pytest.raises(UsageError, match="part of the language"):
+        session.feed(f"go\n:save {tmp_path / 'words.lark'}")
+    assert (tmp_path / "words.lark").read_text() == 'GO: "go"\n'
+
+
+@pytest.mark.parametrize("width", [30, 50, 80])
+def test_the_debugger_and_the_help_fit_a_narrow_terminal(tmp_path, monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    (tmp_path / "walk").write_text("n," * 60 + "se," + "n," * 60 + "sw")
+    commands = ":help\n:step 60\n:step 61\n"
+    lines = aocdsl("repl", "hex", "walk", stdin=commands, cwd=tmp_path).stdout.splitlines()
+    assert max(len(line) for line in lines if not line.startswith("Type") and "->" not in line) <= width
+    pointed_at = [line[under.index("^") :][:2] for line, under in pairwise(lines) if line.startswith("  next")]
+    assert pointed_at == ["n,", "se", "sw"]

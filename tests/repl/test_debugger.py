@@ -74,7 +74,7 @@ def moments_on_the_vm(session):
     def record(*_):
         moments.append((repr(outline(machine.state())), "".join(printed)))
 
-    machine = VirtualMachine(setup.language._spec, setup.job(printed.append), on_step=record)
+    machine = VirtualMachine(setup.language._spec, setup.job(setup.language._spec, printed.append), on_step=record)
     machine.execute()
     record()
     return moments

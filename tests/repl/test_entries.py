@@ -140,3 +140,13 @@ def test_no_entries_are_the_empty_program_where_there_is_one():
     grammar = 'start: item*\n//@ on start(): seen.append("end")'
     assert Session(aocdsl.loads(WORDS + grammar)).state.seen == ["end"]
     assert Session(aocdsl.loads(WORDS + grammar.replace("*", "+"))).state.seen == []
+
+
+@pytest.mark.parametrize("gap", ['"\\n\\n"', '"\\n" "\\n"', "_BLANK"])
+def test_a_header_waits_for_its_blank_line_and_its_items(gap):
+    grammar = f'start: "words:" {gap} item ("\\n" item)*\n_BLANK: /\\n\\n+/'
+    session = fed(aocdsl.loads(WORDS + grammar), "words:", "")
+    assert session.is_unfinished
+    session.feed("a")
+    session.feed("b")
+    assert (session.program, session.state["seen"]) == ("words:\n\na\nb", ["a", "b"])

@@ -55,25 +55,30 @@ class Destination:
             if not self.is_stream:
                 os.replace(self._draft, self._target)
 
-    def discard(self) -> None:
+    def __enter__(self) -> Destination:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """Drop whatever has not been committed."""
         with suppress(OSError):
             if self._file:
                 self._file.close()
         with suppress(OSError):
             os.remove(self._draft)
+        if isinstance(error, _ReaderGone):
+            raise BrokenPipeError from None
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except BrokenPipeError:
-            raise ReaderGone from None
+            raise _ReaderGone from None
         except OSError as error:
             raise Error(f"cannot write {self.path}: {error.strerror}") from None
 
 
-class ReaderGone(BaseException):
+class _ReaderGone(BaseException):
     """A closed pipe, in a form that the VM does not take for a fault of the program."""
 
 

@@ -7,7 +7,7 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -15,11 +15,13 @@ from ..api import Language
 from ..errors import Error, ProgramError, UsageError
 from ..interface import EXECUTED
 from ..run import Run
-from .destination import Destination, ReaderGone
-from .printing import _jsonable
+from .destination import Destination
+from .printing import jsonable
 
 if TYPE_CHECKING:
     from ..language.tree import Node
+    from ..render.recording import Frame
+    from ..render.steps import Locator
 
 MOST_FRAMES = {".png": 0, ".gif": 200, ".html": 1000}
 TRACE_START = b'{"step"'
@@ -44,7 +46,7 @@ class Pictures:
 
     def make(self, run: Run, names: list[str] | None, write: Callable[[str], object]) -> None:
         """Run the program to its end, and show or write what was asked for. `write` is given what `--show` shows."""
-        try:
+        with self._image or nullcontext(), self._trace or nullcontext():
             if self._trace or MOST_FRAMES.get(self._format):
                 self._follow(run)
             run._begin(names)
@@ -56,11 +58,6 @@ class Pictures:
                 from ..render import layout, panels, raster
 
                 self._save(raster.png(layout.scene_of(panels.panels_of(run.state))))
-        except ReaderGone:
-            raise BrokenPipeError from None
-        finally:
-            for destination in filter(None, (self._image, self._trace)):
-                destination.discard()
 
     def _follow(self, run: Run) -> None:
         """Take the steps on the VM, which alone can be watched. The results may still come from native code."""
@@ -82,15 +79,6 @@ class Pictures:
             if recording:
                 recording.before_step(node, action, machine.state)
 
-        def save_replay(failure: str = "") -> None:
-            from ..render import replay
-
-            assert recording is not None
-            frames = recording.frames(machine.state())
-            title = f"{run._language.name}: {os.path.basename(job.source.name)}"
-            is_page = self._format == ".html"
-            self._save(replay.page(frames, locator, title, failure) if is_page else replay.animation(frames, locator))
-
         machine = run._machine = VirtualMachine(spec, job, on_step)
         began = monotonic()
         job.start_clock()
@@ -102,15 +90,24 @@ class Pictures:
                 trace.commit()
             if isinstance(stop, Error) and recording and steps and self._image and not self._image.exists:
                 with suppress(Error):
-                    save_replay(str(stop))
+                    self._save_replay(run, recording.frames(machine.state()), locator, failure=str(stop))
             raise
         run._stage, run._seconds_used = EXECUTED, monotonic() - began
         if trace:
             trace.commit()
         if recording:
-            save_replay()
+            self._save_replay(run, recording.frames(machine.state()), locator)
         if self._arguments.engine == "native" or (spec.is_pure and self._arguments.engine == "auto"):
             run._machine = None
+
+    def _save_replay(self, run: Run, frames: list[Frame], locator: Locator, failure: str = "") -> None:
+        from ..render import replay
+
+        if self._format == ".gif":
+            self._save(replay.animation(frames, locator))
+        else:
+            title = f"{run._language.name}: {os.path.basename(run._job.source.name)}"
+            self._save(replay.page(frames, locator, title, failure))
 
     def _save(self, data: bytes) -> None:
         assert self._image is not None
@@ -119,7 +116,7 @@ class Pictures:
 
 
 def _trace_line(step: int, line: int, column: int, action: str, arguments: list[Any]) -> bytes:
-    entry = {"step": step, "line": line, "column": column, "action": action, "args": _jsonable(_named(arguments))}
+    entry = {"step": step, "line": line, "column": column, "action": action, "args": jsonable(_named(arguments))}
     return json.dumps(entry).encode() + b"\n"
 
 

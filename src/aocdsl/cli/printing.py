@@ -10,14 +10,18 @@ if TYPE_CHECKING:
 
 
 def result_line(name: str, value: object) -> str:
+    return f"{name}: {value_text(value)}"
+
+
+def value_text(value: object) -> str:
     """One line, whatever the value holds."""
-    return f"{name}: {inert(value if isinstance(value, str) else repr(_ordered(value)))}"
+    return inert(value if isinstance(value, str) else repr(_ordered(value)))
 
 
 def print_json(results: dict[str, Any], output: str, engine: str | None, error: Error | None) -> None:
     import json
 
-    report = {"results": _jsonable(results), "output": output, "engine": engine}
+    report = {"results": jsonable(results), "output": output, "engine": engine}
     if error:
         report["error"] = {"message": error.message, "file": error.file, "line": error.line, "column": error.column}
     print(json.dumps(report))
@@ -32,13 +36,13 @@ def _ordered(value: Any) -> Any:
     return sorted(value) if isinstance(value, set) else value
 
 
-def _jsonable(value: Any) -> Any:
+def jsonable(value: Any) -> Any:
     if isinstance(value, dict):
-        return {repr(key) if isinstance(key, tuple) else key: _jsonable(item) for key, item in value.items()}
+        return {repr(key) if isinstance(key, tuple) else key: jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set):
-        return [_jsonable(item) for item in (sorted(value) if isinstance(value, set) else value)]
+        return [jsonable(item) for item in (sorted(value) if isinstance(value, set) else value)]
     if isinstance(value, float) and value - value != 0:  # JSON has no infinity and no NaN.
         return repr(value)
     if value is None or isinstance(value, int | float | str):
         return value
-    return _jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)
+    return jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)

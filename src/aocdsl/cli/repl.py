@@ -34,5 +34,5 @@ def main(arguments: Namespace) -> int:
     program = None if arguments.program is None else Source.read(arguments.program).text
     session = Session(language, params, program=program, filename=arguments.program, timeout=arguments.timeout)
     home = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.local/state")
-    converse(session, os.path.join(home, "aocdsl", "history", language.name))
+    converse(session._conversation, os.path.join(home, "aocdsl", "history", language.name))
     return 0

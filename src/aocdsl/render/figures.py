@@ -57,6 +57,11 @@ class Lines:
         return min(xs), min(ys), max(xs), max(ys)
 
 
+def scale_to_fit(across: float, up: float, width: float, height: float) -> float:
+    """The largest scale at which something `across` by `up` fits in `width` by `height`."""
+    return min((room / extent for room, extent in ((width, across), (height, up)) if extent > 1e-9), default=1.0)
+
+
 @dataclass(frozen=True)
 class Table:
     rows: tuple[tuple[str, str], ...]

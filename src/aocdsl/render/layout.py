@@ -28,6 +28,7 @@ from .figures import (
     clipped,
     color_of,
     more,
+    scale_to_fit,
     wrapped,
 )
 from .shapes import Bitmap, Box, Label, Scene, Shape, Stroke, dot
@@ -182,8 +183,7 @@ class _Page:
 
     def lines(self, figure: Lines) -> None:
         left, bottom, right, top = figure.bounds()
-        extents = ((INSIDE - 30, right - left), (PLOT_HEIGHT - 30, top - bottom))
-        scale = min((room / extent for room, extent in extents if extent > 1e-9), default=1.0)
+        scale = scale_to_fit(right - left, top - bottom, INSIDE - 30, PLOT_HEIGHT - 30)
         if 1 <= max(right - left, top - bottom) < PLOT_HEIGHT / LONGEST_UNIT:
             scale = min(scale, LONGEST_UNIT)
         origin_x = MARGIN + (INSIDE - scale * (right - left)) / 2

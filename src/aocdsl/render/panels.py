@@ -5,10 +5,12 @@ from __future__ import annotations
 import inspect
 import traceback
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from ..errors import Place, RunError, inert
 from .canvas import Canvas, brief
+from .fields import fields_to_show
 from .figures import Panel, Value, more
 
 MOST_NESTED = 8
@@ -19,23 +21,25 @@ def panels_of(state: Mapping[str, object], forgiving: bool = False) -> tuple[Pan
     return tuple(panel for name, value in state.items() for panel in _panels(inert(name), value, forgiving))
 
 
-def fields_of(value: object) -> dict[str, object]:
-    """An object's public fields, or its private ones if it has no others."""
-    slots = (name for cls in type(value).__mro__ for name, member in vars(cls).items() if _is_slot(member))
-    fields = {name: getattr(value, name) for name in (*getattr(value, "__dict__", ()), *slots) if hasattr(value, name)}
-    return {name: field for name, field in fields.items() if not name.startswith("_")} or fields
+def holds_backend(value: object) -> bool:
+    """Whether a value has a picture that says more than its `repr`."""
+    return _is_backend(value) or any(_is_backend(item) for _, item in _first_entries(value))
 
 
-def _panels(name: str, value: object, forgiving: bool) -> Iterator[Panel]:
-    if isinstance(value, dict | list | tuple) and not _draws(type(value)):
-        entries = value.items() if isinstance(value, dict) else enumerate(value)
-        first = [entry for entry, _ in zip(entries, range(MOST_NESTED), strict=False)]
-        if any(_is_backend(item) for _, item in first):
-            yield from (_panel(f"{name}[{brief(key)}]", item, forgiving) for key, item in first)
-            if len(value) > len(first):
-                yield Panel(name, (Value(more(len(value) - len(first))),))
-            return
-    yield _panel(name, value, forgiving)
+def _first_entries(value: object) -> list[tuple[object, object]]:
+    if not isinstance(value, dict | list | tuple):
+        return []
+    return list(islice(value.items() if isinstance(value, dict) else enumerate(value), MOST_NESTED))
+
+
+def _panels(name: str, value: Any, forgiving: bool) -> Iterator[Panel]:
+    """One panel, or one for each of the first backends in a container."""
+    if _is_backend(value) or not holds_backend(value):
+        yield _panel(name, value, forgiving)
+        return
+    yield from (_panel(f"{name}[{brief(key)}]", item, forgiving) for key, item in _first_entries(value))
+    if len(value) > MOST_NESTED:
+        yield Panel(name, (Value(more(len(value) - MOST_NESTED)),))
 
 
 def _panel(name: str, value: Any, forgiving: bool) -> Panel:
@@ -43,13 +47,16 @@ def _panel(name: str, value: Any, forgiving: bool) -> Panel:
         return Panel(name, (Value(brief(value)),), len(value) if isinstance(value, set) else 0)  # A set is sorted.
     canvas = Canvas()
     try:
-        value.draw(canvas) if _draws(type(value)) else canvas.table(fields_of(value))
+        if _draws(type(value)):
+            value.draw(canvas)
+        else:
+            canvas.table(fields_to_show(value))
     except Exception as error:
         message = f"{type(value).__name__}.draw failed: {type(error).__name__}: {error}"
         if not forgiving:
             raise RunError(message, _place_in_draw(error)) from error
         canvas = Canvas()
-        canvas.table(fields_of(value))
+        canvas.table(fields_to_show(value))
         canvas.text(message)
     return Panel(name, tuple(canvas._figures) or (Value("empty"),), canvas._weight)
 
@@ -59,17 +66,13 @@ def _is_backend(value: object) -> bool:
         return True
     is_plain = isinstance(value, int | float | str | list | tuple | dict | set)
     is_block = callable(value) and type(value).__name__ == "Block"
-    return not is_plain and not is_block and bool(fields_of(value))
+    return not is_plain and not is_block and bool(fields_to_show(value))
 
 
 def _draws(cls: Any) -> bool:
     """The argument's name is the sign, since a deck of cards may also have a `draw`, which a picture must not call."""
     code = getattr(inspect.unwrap(cls.draw), "__code__", None) if hasattr(cls, "draw") else None
     return code is not None and code.co_varnames[1 : code.co_argcount][:1] == ("canvas",)
-
-
-def _is_slot(member: object) -> bool:
-    return inspect.ismemberdescriptor(member) and not member.__name__.startswith("__")
 
 
 def _place_in_draw(error: Exception) -> Place | None:

@@ -33,10 +33,6 @@ class Recording:
         self._node: Node | None = None
         self._action = ""
 
-    @property
-    def has_begun(self) -> bool:
-        return self._step > 0
-
     def before_step(self, node: Node, action: str, state: Callable[[], Mapping[str, object]]) -> None:
         if self._step % self._stride == 0:
             self._frames.append(frame := self._frame(state()))

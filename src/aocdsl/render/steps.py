@@ -17,8 +17,11 @@ class Locator:
         self._terminals = grammar.terminals
         self._line_starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
 
+    def line_of(self, offset: int) -> int:
+        return max(1, bisect_right(self._line_starts, offset))
+
     def line_and_column(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._line_starts, offset)
+        line = self.line_of(offset)
         return line, offset - self._line_starts[line - 1] + 1
 
     def end_of(self, node: Node) -> int:

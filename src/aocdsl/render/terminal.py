@@ -53,9 +53,12 @@ def state_text(state: Mapping[str, object], width: int, color: bool) -> str:
 def text_for(stream: TextIO, state: Mapping[str, object]) -> str:
     """A state's picture in the width, the colours and the characters that a stream can take."""
     color = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    width = shutil.get_terminal_size((80 if stream.isatty() else 200, 24)).columns
-    text = state_text(state, width, color)
+    text = state_text(state, width_of(stream), color)
     return text if (stream.encoding or "utf").lower().startswith("utf") else text.translate(AS_ASCII)
+
+
+def width_of(stream: TextIO) -> int:
+    return max(shutil.get_terminal_size((80 if stream.isatty() else 200, 24)).columns, NARROWEST)
 
 
 def _panel(panel: Panel, width: int, color: bool) -> Iterator[Text]:

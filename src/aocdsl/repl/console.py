@@ -8,11 +8,17 @@ from collections.abc import Iterator, Mapping
 
 from ..api import Language
 from ..errors import Error, inert
-from ..render.terminal import text_for
-from .session import Screen, Session
+from ..render.terminal import text_for, width_of
+from .conversation import Conversation
+from .screen import Screen
+from .session import Session
 
 
 class Console(Screen):
+    @property
+    def width(self) -> int:
+        return width_of(sys.stdout)
+
     def write(self, text: str) -> None:
         sys.stdout.write(text)
         sys.stdout.flush()
@@ -38,48 +44,48 @@ def interact(
     if isinstance(language, Session) and (params or state):
         raise TypeError("a session has its params and its state already")
     session = language if isinstance(language, Session) else Session(language, params, state=state)
-    converse(session)
+    converse(session._conversation)
     return session
 
 
-def converse(session: Session, history_file: str | None = None) -> None:
+def converse(conversation: Conversation, history_file: str | None = None) -> None:
     is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    screen, console = session._screen, Console(session._screen.on_output)
-    session._screen, session.is_closed = console, False
+    screen, console = conversation.screen, Console(conversation.screen.on_output)
+    conversation.screen, conversation.is_closed = console, False
     try:
         if is_terminal:
             from .editor import typed_lines
 
-            console.say(f"{inert(session.language.name)}: Tab completes, :help lists the commands, Ctrl-D leaves")
-        if is_terminal or session._workspace.is_paused:
-            session._show_run()
-        for text in typed_lines(session, history_file) if is_terminal else _piped_lines():
-            _obey(session, text, is_terminal)
-            if session.is_closed:
+            console.say(f"{inert(conversation.language.name)}: Tab completes, :help lists the commands, Ctrl-D leaves")
+        if is_terminal or conversation.workspace.is_paused:
+            conversation.show_run()
+        for text in typed_lines(conversation, history_file) if is_terminal else _piped_lines():
+            _obey(conversation, text, is_terminal)
+            if conversation.is_closed:
                 break
-        session._give_up_entry()
+        conversation.give_up_entry()
         console.end_line()
     finally:
-        session._screen = screen
+        conversation.screen = screen
 
 
-def _obey(session: Session, text: str, is_terminal: bool) -> None:
+def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
     """In a pipe, Ctrl-C is meant for the whole process."""
     try:
-        for part in session._parts(text):
+        for part in conversation.parts(text):
             try:
-                session._take(part)
+                conversation.take(part)
             except Error as error:
-                session._complain(error)
+                conversation.complain(error)
     except Error as error:
-        session._complain(error)
+        conversation.complain(error)
     except KeyboardInterrupt:
         if not is_terminal:
             raise
-        session._screen.is_mid_line = True  # The terminal has shown ^C.
-        session._screen.warn("interrupted")
+        conversation.screen.is_mid_line = True  # The terminal has shown ^C.
+        conversation.screen.warn("interrupted")
     if is_terminal:
-        session._screen.end_line()
+        conversation.screen.end_line()
 
 
 def _piped_lines() -> Iterator[str]:

@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import excerpt, inert
+from ..errors import EXCERPT_WIDTH, Place, excerpt, inert
+from ..language.tree import Node
 from ..render.canvas import brief
-from ..render.panels import fields_of
+from ..render.fields import fields_of
 from .runs import Stepped
+from .stepper import Stepper
 
 MOST_CHANGES = 8
 DEEPEST = 6
@@ -17,19 +19,39 @@ SCALARS = {int, float, bool, str}
 ABSENT = object()
 
 
-def position(run: Stepped) -> str:
+def position(run: Stepped, width: int) -> str:
     """The step count, with the instruction that was run last and the one that comes next."""
     machine = run.machine
     count = f"{machine.steps:,}"
     lines = [f"step {count}" if machine.upcoming else f"finished after {count} step{'s' * (machine.steps != 1)}"]
-    for word, step in (("ran ", machine.last), ("next", machine.upcoming and (machine.upcoming, machine.at))):
-        if step:
-            action = machine.spec.actions[step[0]._production.key].function.name
-            place = machine.job.source.place(max(step[1], 0))
-            margin = f"  {word} {place.line:>4} |"
-            text, caret = excerpt(place).split("\n")
-            lines += [margin + text[1:], f"{' ' * (len(margin) - 1)}|{caret[1:]} {inert(action)}"]
+    if machine.last:
+        lines += _instruction(machine, "ran ", *machine.last, width)
+    if machine.upcoming:
+        lines += _instruction(machine, "next", machine.upcoming, machine.at, width)
     return "\n".join(lines)
+
+
+def _instruction(machine: Stepper, word: str, node: Node, offset: int, width: int) -> list[str]:
+    """A line of the program, over a caret and an action's name. If either wrapped, the caret would point elsewhere."""
+    action = inert(machine.spec.actions[node._production.key].function.name)
+    place = machine.job.source.place(max(offset, 0))
+    margin = f"  {word} {place.line:>4} | "
+    room = width - len(margin)
+    text, caret = (line.removeprefix("  ") for line in excerpt(_trimmed(place, room)).split("\n"))
+    goes_before = len(f"{caret} {action}") > room and len(f"{action} ^") <= len(caret)
+    pointer = f"{action} ^".rjust(len(caret)) if goes_before else f"{caret} {action}"
+    return [margin + text, "| ".rjust(len(margin)) + pointer]
+
+
+def _trimmed(place: Place, room: int) -> Place:
+    """A place with only as much of its line as there is room for."""
+    if len(place.text) <= room:
+        return place
+    length = max(min(room, EXCERPT_WIDTH) - 2 * len("..."), 1)
+    start = max(0, min(place.column - 1 - length // 2, len(place.text) - length))
+    before, after = "..." * (start > 0), "..." * (start + length < len(place.text))
+    text = before + place.text[start : start + length] + after
+    return place._replace(text=text, column=place.column - start + len(before))
 
 
 class Fields(dict[str, Any]):
@@ -53,7 +75,7 @@ def outline(value: Any, depth: int = 0) -> Any:
         return value
     if hasattr(value, "tolist"):
         return value.tolist()
-    fields = {**fields_of(value), **getattr(value, "__dict__", {})}
+    fields = fields_of(value)
     return Fields((name, outline(field, depth + 1)) for name, field in fields.items()) if fields else repr(value)
 
 

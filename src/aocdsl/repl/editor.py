@@ -20,8 +20,8 @@ from prompt_toolkit.styles import Style
 from ..errors import inert
 from ..language.productions import Terminal
 from .commands import COMMANDS
+from .conversation import Conversation
 from .scanner import spellings
-from .session import Session
 
 STYLE = Style.from_dict(
     {
@@ -37,28 +37,28 @@ LONGEST_WORD = 30
 LONGEST_HIGHLIGHTED = 20_000
 
 
-def typed_lines(session: Session, history_file: str | None) -> Iterator[str]:
+def typed_lines(conversation: Conversation, history_file: str | None) -> Iterator[str]:
     editor: PromptSession[str] = PromptSession(
         history=_history(history_file),
-        lexer=Highlighter(session),
-        completer=Suggester(session),
+        lexer=Highlighter(conversation),
+        completer=Suggester(conversation),
         complete_while_typing=False,
         style=STYLE,
     )
     while True:
-        name = inert(session.language.name)
-        prompt = f"{'...':>{len(name) + 1}} " if session.is_unfinished else f"{name}> "
+        name = inert(conversation.language.name)
+        prompt = f"{'...':>{len(name) + 1}} " if conversation.unfinished else f"{name}> "
         try:
             yield editor.prompt(prompt, in_thread=_has_event_loop())
         except KeyboardInterrupt:
-            session._unfinished = None
+            conversation.unfinished = None
         except EOFError:
             return
 
 
 class Highlighter(Lexer):
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         lines = list(split_lines(self._fragments(document.text)))
@@ -69,8 +69,8 @@ class Highlighter(Lexer):
             return [("class:command", word[0]), ("", text[word.end() :])]
         if not text or len(text) > LONGEST_HIGHLIGHTED:
             return [("", text)]
-        earlier = _earlier_lines(self.session)
-        scan = self.session._joiner.reading(self.session.program, earlier + text)
+        earlier = _earlier_lines(self.conversation)
+        scan = self.conversation.joiner.reading(self.conversation.program, earlier + text)
         fragments: StyleAndTextTuples = []
         done = 0
         for lexeme in scan.lexemes:
@@ -82,14 +82,14 @@ class Highlighter(Lexer):
 
 
 class Suggester(Completer):
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         text = document.text_before_cursor
         name, space, argument = text.partition(" ")
         if not text.startswith(":"):
-            yield from self._tokens(_earlier_lines(self.session) + text)
+            yield from self._tokens(_earlier_lines(self.conversation) + text)
         elif not space:
             yield from (Completion(each, -len(name)) for each in COMMANDS if each.startswith(name))
         elif name in (":load", ":save"):
@@ -111,14 +111,14 @@ class Suggester(Completer):
                 return
 
     def _accepted(self, entry: str) -> list[str]:
-        joiner = self.session._joiner
-        scan = joiner.reading(self.session.program, entry)
+        joiner = self.conversation.joiner
+        scan = joiner.reading(self.conversation.program, entry)
         terminals = [joiner.grammar.terminals[name] for name in scan.expected if name in joiner.grammar.terminals]
         words = {word for terminal in terminals for word in spellings(terminal) if word.strip() and word.isprintable()}
         return sorted(words) if scan.stuck_at is None else []
 
     def _names(self, command: str, word: str) -> list[str]:
-        language, state = self.session.language, self.session.state
+        language, state = self.conversation.language, self.conversation.workspace.run.state
         owner, dot, _ = word.rpartition(".")
         if command == ":set":
             return [f"{name}=" for name in language.params]
@@ -139,8 +139,8 @@ def _has_event_loop() -> bool:
         return False
 
 
-def _earlier_lines(session: Session) -> str:
-    return session._unfinished[0] + "\n" if session._unfinished else ""
+def _earlier_lines(conversation: Conversation) -> str:
+    return conversation.unfinished.entry + "\n" if conversation.unfinished else ""
 
 
 def _style(terminal: Terminal, text: str) -> str:

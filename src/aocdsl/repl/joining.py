@@ -19,8 +19,8 @@ PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")
 class Unfinished(Exception):
     """The entry is right so far. `error` is for when no more of it comes."""
 
-    def __init__(self, error: ParseError) -> None:
-        self.error = error
+    def __init__(self, entry: str, error: ParseError) -> None:
+        self.entry, self.error = entry, error
 
 
 class Joiner:
@@ -37,12 +37,11 @@ class Joiner:
             if any(self._scan(program, attempt.gap, entry + ending).is_complete for ending in self.grammar.endings):
                 return attempt.gap
         gap, scan = self._best(attempts, entry)
-        source = Source.of(entry, name)
-        if scan.stuck_at is not None:
-            raise explain(self.grammar, source, Mismatch(max(scan.stuck_at, 0), scan.expected))
-        last = max((lexeme.start for lexeme in scan.lexemes if not lexeme.terminal.ignored), default=0)
-        error = explain(self.grammar, source, Mismatch(len(entry), scan.expected, max(last, 0)))
-        raise Unfinished(error) if self._scan(program, gap, entry + "\n").stuck_at is None else error
+        error = explain(self.grammar, Source.of(entry, name), _mismatch(entry, scan))
+        # One token may hold two line ends, as after a header.
+        if any(self._scan(program, gap, entry + more).stuck_at is None for more in ("\n", "\n\n")):
+            raise Unfinished(entry, error)
+        raise error
 
     def as_one(self, program: str, text: str) -> str:
         """Lines that were pasted together, with the separator between them if that is what they lack."""
@@ -90,6 +89,13 @@ class _Attempt(NamedTuple):
             return False
         first = self.scan.lexemes[0]
         return first.start < -len(self.gap) and first.end > -len(self.gap.lstrip())
+
+
+def _mismatch(entry: str, scan: Scan) -> Mismatch:
+    if scan.stuck_at is not None:
+        return Mismatch(max(scan.stuck_at, 0), scan.expected)
+    last_token = max((lexeme.start for lexeme in scan.lexemes if not lexeme.terminal.ignored), default=0)
+    return Mismatch(len(entry), scan.expected, max(last_token, 0))
 
 
 def separators(grammar: Grammar) -> list[str]:

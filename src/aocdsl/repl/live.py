@@ -8,6 +8,7 @@ from ..language.productions import START
 from ..language.spec import Spec
 from ..language.tree import Node
 from ..language.types import mentions
+from ..render.steps import Locator
 from ..source import Source
 from ..vm.values import Block
 from .runs import Stepped
@@ -79,8 +80,9 @@ def spans_entries(spec: Spec) -> bool:
 
 def _adopt(run: Stepped, setup: Setup, statements: list[Block]) -> None:
     machine = run.machine
-    run.setup, machine.job.source, machine.program, machine.root = setup, setup.program.source, statements, None
-    vars(run).pop("line_of", None)
+    machine.job.source, machine.program, machine.root = setup.program.source, statements, None
+    run.setup = setup
+    run.locator = Locator(machine.spec.grammar, machine.job.source.text)
     run.timeline = Timeline(machine)
 
 

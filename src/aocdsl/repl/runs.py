@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import io
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
-from itertools import accumulate
 from math import inf
 from time import monotonic
 from typing import Any
@@ -18,6 +15,7 @@ from ..job import Impatient, Output
 from ..language.effects import RERUNS
 from ..language.spec import Spec
 from ..language.tree import Node
+from ..render.steps import Locator
 from ..run import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS, Run
 from ..vm.operations import explain
 from .setup import Listener, Setup
@@ -60,7 +58,9 @@ class Stepped:
         self.setup = setup
         self.listener = listener
         self._printed = io.StringIO()
-        self.machine = Stepper(setup.language._spec, setup.job(self._print), setup.given_state)
+        spec = setup.language._spec
+        self.machine = Stepper(spec, setup.job(spec, self._print), setup.given_state)
+        self.locator = Locator(spec.grammar, self.machine.job.source.text)
         self.machine.job.start_clock()
         self.machine.guarded(self.machine.make_state)
         self.timeline = Timeline(self.machine)
@@ -108,13 +108,12 @@ class Stepped:
         return self._answer(self.machine.spec.with_queries({EXPRESSION: expression}), EXPRESSION)
 
     def until(self, expression: str) -> Condition:
-        return Condition(
-            self.machine, self._asker(self.machine.spec.with_queries({EXPRESSION: expression}), EXPRESSION)
-        )
+        spec = self.machine.spec.with_queries({EXPRESSION: expression})
+        return Condition(self.machine, self._asker(spec, EXPRESSION))
 
     def arriving_at(self, lines: set[int]) -> Watch:
         """A watch that pauses when the run comes to one of these lines, from another or by going round again."""
-        machine, line_of = self.machine, self.line_of
+        machine, line_of = self.machine, self.locator.line_of
         began, first, current = machine.steps, machine.upcoming, line_of(machine.at)
 
         def arrives(node: Node) -> bool:
@@ -126,11 +125,6 @@ class Stepped:
             return line in lines
 
         return arrives
-
-    @cached_property
-    def line_of(self) -> Callable[[int], int]:
-        ends = list(accumulate(len(line) + 1 for line in self.machine.job.source.text.split("\n")))
-        return lambda offset: bisect_right(ends, offset) + 1
 
     def _print(self, text: str) -> None:
         """Output that is made again, after going back, is not passed on again."""
@@ -196,7 +190,7 @@ def _begin(setup: Setup, names: list[str] | None, listener: Listener | None = No
 
 def _asker(setup: Setup, spec: Spec) -> Stepper:
     """A second machine, for questions about the state of a run. Its language may have further queries."""
-    asker = Stepper(spec, setup.job(), setup.given_state)
+    asker = Stepper(spec, setup.job(spec), setup.given_state)
     asker.is_quiet = True
     asker.job.start_clock()
     return asker

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..api import Language
 from ..job import Job, Limits, Output
+from ..language.spec import Spec
 from ..source import Source
 
 Listener = Callable[[str], object]
@@ -39,8 +40,9 @@ class Setup(NamedTuple):
         """Whether running has effects outside the run, so that no entry may be run twice."""
         return bool(self.given_state) or not self.language._spec.is_pure
 
-    def job(self, listener: Listener | None = None) -> Job:
-        interface = self.language._interface
+    def job(self, spec: Spec, listener: Listener | None = None) -> Job:
+        """`spec` is the language's, perhaps with further queries, whose errors need their places too."""
+        interface = spec.interface
         return Job(interface, self.program.source, interface.settle(self.params), self.limits, Output(listener, False))
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from ..language.spec import Spec
 from ..language.tree import Node
 from ..language.types import Type
+from ..render.fields import fields_of
 from ..vm.operations import WORD_BYTES
 from ..vm.values import Block
 
@@ -68,14 +69,14 @@ class Snapshot:
             self._saved.append((_refill, value, value.copy()))
             return value.values() if kind is dict else value
         if kind in plain:
-            fields = _fields(value)
+            fields = fields_of(value)
             self._saved.append((_set_fields, value, fields))
             return fields.values()
         if asks and hasattr(kind, "snapshot"):
             snapshot = value.snapshot()
             if hasattr(kind, "restore") or isinstance(snapshot, kind):
                 self._saved.append((_restore, value, snapshot))
-                parts = [snapshot, *(_fields(snapshot).values() if isinstance(snapshot, kind) else ())]
+                parts = [snapshot, *(fields_of(snapshot).values() if isinstance(snapshot, kind) else ())]
                 self.size += sum(map(sys.getsizeof, parts)) // WORD_BYTES
                 return ()
         self.missing.add(kind.__name__)
@@ -85,11 +86,6 @@ class Snapshot:
 def _refill(container: Any, contents: Any) -> None:
     container.clear()
     (container.extend if type(container) is list else container.update)(contents)
-
-
-def _fields(thing: object) -> dict[str, Any]:
-    slots = (name for cls in type(thing).__mro__ for name in getattr(cls, "__slots__", ()) if name[:2] != "__")
-    return {name: getattr(thing, name) for name in slots if hasattr(thing, name)} | getattr(thing, "__dict__", {})
 
 
 def _set_fields(thing: object, fields: dict[str, Any]) -> None:
@@ -104,7 +100,7 @@ def _restore(thing: Any, snapshot: Any) -> None:
     if hasattr(thing, "restore"):
         thing.restore(_copy(snapshot))
     else:
-        _set_fields(thing, {name: _copy(value) for name, value in _fields(snapshot).items()})
+        _set_fields(thing, {name: _copy(value) for name, value in fields_of(snapshot).items()})
 
 
 def _copy(value: Any) -> Any:

@@ -193,9 +193,8 @@ class _Repeat:
         if period := next((self.done - when for when, matches in self.marks if matches(current)), 0):
             self.times, self.is_looking = self.done + (self.times - self.done) % period, False
         elif not self.marks or self.done >= 2 * self.marks[-1][0]:
-            self.marks[1:] = [
-                (self.done, lambda other: other == current)
-            ]  # A snapshot does not look inside a function.
+            # In a function, since a snapshot does not look inside one.
+            self.marks[1:] = [(self.done, lambda other: other == current)]
         marks = current if isinstance(current, list) else []
         self.looked += sum(len(mark) if isinstance(mark, tuple | frozenset) else 1 for mark in marks)
         if self.looked > FREE_LOOKING + 2 * (machine.steps + self.done):

@@ -1,0 +1,125 @@
+"""A conversation with a language: lines go in, and text comes out. It knows nothing of terminals."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from ..api import Language
+from ..diagnosis import diagnose
+from ..errors import Error, ParseError, UsageError, did_you_mean, inert, report
+from ..source import Source
+from ..vm.watchdog import room
+from . import commands, display
+from .joining import ENTRY, Joiner, Unfinished
+from .runs import Stepped
+from .screen import Screen
+from .setup import Program, Setup
+from .workspace import Workspace
+
+
+class Conversation:
+    def __init__(self, setup: Setup, screen: Screen) -> None:
+        self.screen = screen
+        self.is_closed = False
+        self.unfinished: Unfinished | None = None
+        self.breakpoints: set[int] = set()
+        self._blank_lines = 0
+        self._last_joiner: Joiner | None = None
+        self.workspace = Workspace(setup, lambda text: self.screen.output(text), self.note)  # The screen may change.
+
+    @property
+    def language(self) -> Language:
+        return self.workspace.setup.language
+
+    @property
+    def program(self) -> str:
+        return self.workspace.setup.program.text
+
+    @property
+    def joiner(self) -> Joiner:
+        grammar = self.language._spec.grammar
+        if self._last_joiner is None or self._last_joiner.grammar is not grammar:
+            self._last_joiner = Joiner(grammar)
+        return self._last_joiner
+
+    def parts(self, text: str) -> Iterator[str]:
+        """Each command in some text, and each run of lines between commands."""
+        lines: list[str] = []
+        for line in Source.of(text, ENTRY).text.split("\n"):
+            if commands.read(line):
+                yield from ["\n".join(lines), line] if lines else [line]
+                lines = []
+                if self.is_closed:
+                    return
+            else:
+                lines.append(line)
+        if lines:
+            yield "\n".join(lines)
+
+    @room()  # For integers of any length.
+    def take(self, text: str) -> None:
+        """Obey a command, or take lines that begin or continue an entry."""
+        if command := commands.read(text):
+            self.give_up_entry()
+            commands.obey(self, *command)
+        elif self.unfinished:
+            entry, self.unfinished = f"{self.unfinished.entry}\n{text}", None
+            self.enter(entry)
+        elif not text.strip():
+            self._blank_lines += 1
+        else:
+            self._refuse_unknown_command(text)
+            self.enter(self.joiner.as_one(self.program, text))
+
+    def give_up_entry(self) -> None:
+        """No more of an unfinished entry is coming."""
+        if self.unfinished:
+            error, self.unfinished = self.unfinished.error, None
+            self.complain(error)
+
+    def _refuse_unknown_command(self, text: str) -> None:
+        """A line that looks like a command is an entry only if the language has a token that starts so."""
+        if word := re.match(r":\w*", text):
+            lexemes = self.joiner.reading(self.program, text).lexemes
+            if not any(lexeme.start == 0 and not lexeme.terminal.ignored for lexeme in lexemes):
+                hint = did_you_mean(word[0], commands.COMMANDS) or "; :help lists them"
+                raise UsageError(f"there is no command called {word[0]}{hint}")
+
+    def enter(self, entry: str, filename: str | None = None) -> None:
+        program, gap = self.program, None
+        try:
+            if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
+                gap = self.joiner.gap(program, entry, self._blank_lines, filename or ENTRY)
+        except Unfinished as unfinished:
+            if filename:
+                raise unfinished.error from None
+            self.unfinished = unfinished
+            return
+        except ParseError as error:
+            diagnose(error, Source.of(entry, filename or ENTRY), self.language)
+            raise
+        self.workspace.enter(entry.rstrip("\n"), gap, filename or Program().name)
+        self._blank_lines = 0
+        if program and gap is None and self.joiner.separators:
+            self.note("this cannot follow the earlier entries, so it replaces them")
+        self.show_state()
+
+    def show_run(self) -> None:
+        run = self.workspace.run
+        if isinstance(run, Stepped) and self.workspace.is_paused:
+            self.say(display.position(run, self.screen.width))
+        self.show_state()
+
+    def show_state(self, state: Mapping[str, object] | None = None) -> None:
+        if shown := self.workspace.run.state if state is None else state:
+            self.say(self.screen.picture(shown))
+
+    def say(self, text: str) -> None:
+        self.screen.say(text)
+
+    def note(self, text: str) -> None:
+        self.screen.warn(f"note: {inert(text)}")
+
+    def complain(self, error: Error) -> None:
+        self.screen.warn(report(error))
