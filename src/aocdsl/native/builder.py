@@ -119,7 +119,7 @@ class Builder(ABC):
                 else "children[i]"
             )
             store = f"a{position} = {value}; filled++;" if position < fixed else self._append_rest(action, value)
-            return f"{skip} move_to(m, start); {store} break;"
+            return f"{skip} {store} break;"
 
         def write(name: str) -> None:
             returns = action.function.returns

@@ -51,6 +51,8 @@ class FunctionWriter:
         self.frame = Frame(unit.layout)
         self.returns: list[Exit] = []
         self.loops: list[tuple[Exit, Exit]] = []  # Where `break` and `continue` go.
+        self.halt = self.frame.exit()
+        self.may_halt = False
         self.must_retain = False  # Whether the current statement may free what it has read.
 
     def write(self, header: str) -> str:
@@ -70,8 +72,18 @@ class FunctionWriter:
             for variable, name in frame.locals.items()
             if variable.may_be_unset
         ]
-        frame.line("".join(layout.release(variable.type, name) for variable, name in own.items()))
-        return "\n".join([f"{header} {{", *opening, *frame.lines, f"    return {result};", "}"])
+        releases = "".join(layout.release(variable.type, name) for variable, name in own.items())
+        frame.line(f"{releases} return {result};".lstrip())
+        if self.may_halt:
+            self.write_halt(releases)
+        return "\n".join([f"{header} {{", *opening, *frame.lines, "}"])
+
+    def write_halt(self, releases: str) -> None:
+        """`halt()` never comes back, so first let go of the locals, and of an action's arguments."""
+        self.frame.land(self.halt)
+        if self.function.kind == "action":
+            releases += "".join(self.layout.release(each.type, f"a{i}") for i, each in enumerate(self.function.params))
+        self.frame.line(f"{releases} run_halt(m);")
 
     def tick(self) -> str:
         return "poll_stop(m);" if self.function.kind == "backend" else "step(m);"
@@ -244,6 +256,10 @@ class FunctionWriter:
         name, args = node.primitive.name, [self.borrowed(arg) for arg in node.args]
         if name in OPERATORS or (name in ON_NUMBERS and node.args[0].type in (BOOL, INT, FLOAT)):
             return self.made(node.type, (OPERATORS | ON_NUMBERS)[name].format(*args))
+        if name == "run_halt":
+            self.may_halt = True
+            self.frame.line(self.frame.jump(self.halt))
+            return Value("")
         if name == "run_block":
             result = self.frame.temporary(node.type)
             evaluation = f"{result} = {self.unit.giver(node.type)}" if result else "run_node"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ..language.spec import Spec
 from ..language.types import BOOL, FLOAT, INT, NEVER, NONE, STR, Type, is_shared, mentions
 
@@ -26,11 +28,12 @@ class Layout:
         self._numbers: dict[Type, int] = {}
         self._strings: dict[str, int] = {}
         self._forward: list[str] = []
-        self._tuples: list[str] = []
+        self._tuples: dict[Type, str] = {}
         self._rest: list[str] = []
 
     def declarations(self) -> list[str]:
-        return [*self._forward, *self._tuples, *self._rest]
+        inner_first = sorted(self._tuples, key=_nesting)  # A struct is complete before another one holds it.
+        return [*self._forward, *(self._tuples[each] for each in inner_first), *self._rest]
 
     def c_type(self, type_: Type) -> str:
         if not has_value(type_):
@@ -43,6 +46,10 @@ class Layout:
         if type_.name == "Block" or type_ in SCALARS:
             return f"&type_{SCALARS.get(type_, 'block')}"
         return f"&type{self._number(type_)}"
+
+    def members(self, types: Iterable[Type]) -> str:
+        """The inside of a struct, whose members are called f0, f1 and so on."""
+        return " ".join(f"{self.c_type(type_)} f{index};" for index, type_ in enumerate(types))
 
     def field(self, owner: Type, name: str) -> str:
         return f"f{list(self.spec.fields[owner]).index(name)}"
@@ -93,10 +100,9 @@ class Layout:
         if type_.cls:
             backend = self.spec.backends.get(type_)  # A class that is only named in an annotation has no objects.
             parts = [*backend.fields.values(), *[BOOL] * len(backend.uncertain_fields)] if backend else []
-        if type_.cls or type_.name == "tuple":
-            members = " ".join(f"{self.c_type(part)} f{index};" for index, part in enumerate(parts))
-            struct = f"struct S{number} {{ {'Header header; ' if type_.cls else ''}{members} }};"
-            (self._rest if type_.cls else self._tuples).append(struct)
+            self._rest.append(f"struct S{number} {{ Header header; {self.members(parts)} }};")
+        elif type_.name == "tuple":
+            self._tuples[type_] = f"struct S{number} {{ {self.members(parts)} }};"
         kind = "OBJECT" if type_.cls else type_.name.upper()
         is_plain = not is_shared(type_) and not mentions(type_, "float")
         facts = f"{kind}, {_words(type_)}, {is_shared(type_):d}, {is_plain:d}, {len(parts)}"
@@ -106,6 +112,10 @@ class Layout:
 
 def _words(type_: Type) -> int:
     return sum(map(_words, type_.args)) if type_.name == "tuple" else 1
+
+
+def _nesting(type_: Type) -> int:
+    return 1 + max(map(_nesting, type_.args)) if type_.name == "tuple" else 0
 
 
 def _erased(type_: Type) -> Type:

@@ -106,9 +106,8 @@ def _items(writer: FunctionWriter, cursor: ir.Cursor, items: str) -> Advance:
 def _entries(writer: FunctionWriter, cursor: ir.Cursor, table: str) -> Advance:
     frame, layout = writer.frame, writer.layout
     number, version, length = (frame.temporary(INT, code) for code in ("0", f"{table}->version", f"{table}->length"))
-    members = " ".join(f"{layout.c_type(part)} f{index};" for index, part in enumerate(cursor.operands[0].type.args))
     entry = frame.fresh("Entry")
-    frame.line(f"typedef struct {{ Word hash; {members} }} {entry};")
+    frame.line(f"typedef struct {{ Word hash; {layout.members(cursor.operands[0].type.args)} }} {entry};")
     current = f"(({entry} *){table}->entries)[{number}]"
 
     def advance(leave: str) -> Value:

@@ -51,7 +51,7 @@ class Streaming(Builder):
             return f"{tokens} if (count != first + 1) count = first + pass_on(m, items + first, count - first);"
         returns = action.function.returns
         binding = f"{self.binder(production.key)}(m, items + first, count - first, start)"
-        call = f"{self.layout.keeping(returns, binding)} {self._give(returns)}"
+        call = f"move_to(m, start); {self.layout.keeping(returns, binding)} {self._give(returns)}"
         return f"{tokens} {'if (count != first + 1)' * (production.collapses and self.keeps_all)} {{ {call} }}"
 
     def accept(self) -> str:

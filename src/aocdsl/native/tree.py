@@ -81,8 +81,8 @@ class Tree(Builder):
             if has_value(returns) and fits(returns, wanted)
         ]
         if kind := TOKEN_TYPES.get(wanted):
-            cases += [f"case OP_{other.upper()}:" for other in (*TOKEN_TYPES.values(), "long_int") if other != kind]
-            cases += [f"return token_{kind}(m, n[1], n[2]);", f"case OP_{kind.upper()}: return unpack_{kind}(m, n[3]);"]
+            cases += [f"case OP_{other.upper()}:" for other in (*TOKEN_TYPES.values(), "unread") if other != kind]
+            cases += [f"return early_{kind}(m, n[1], n[2]);", f"case OP_{kind.upper()}: return unpack_{kind}(m, n[3]);"]
         c_type, complaint = self.layout.c_type(wanted), c_bytes(f"this block gives no {wanted}".encode())
         self.unit.define(
             f"OUTLINE {c_type} {name}_passed(Machine *m, const Cell *n)",
@@ -147,7 +147,7 @@ class Tree(Builder):
                 value = f"n[{index}]"
             else:
                 value = self.take(f"n[{index}]", wanted)
-                lines.append(f"check_stack(m); {move}")
+                lines.append("check_stack(m);")
             lines.append(f"{self.layout.c_type(wanted)} c{index} = {value};")
             values.append(f"c{index}")
         return [*lines, *self.call(action, values, move)]

@@ -114,6 +114,7 @@ class Unit:
         spec, layout, variable = self.spec, self.layout, self.variable
         self.define(
             "static void load_params(Machine *m)",
+            f"m->may_hold_garbage = {any(map(self._can_hold_itself, spec.fields)):d};",
             *(f"*(Word *)&{variable(param)} = load(m, {layout.descriptor(param.type)});" for param in spec.params),
             *(f"{variable(constant)} = {self.evaluation(value)};" for constant, value in spec.constants.items()),
         )
@@ -132,6 +133,10 @@ class Unit:
             for number, query in enumerate(self.queries)
         ]
         self.define("static void dump_query(Machine *m, Int number)", "switch (number) {", *cases, "}")
+
+    def _can_hold_itself(self, backend: Type) -> bool:
+        fields = self.spec.fields
+        return any(backend in types_within(field, fields) for field in fields[backend].values())
 
     def _write_dump_state(self) -> None:
         layout, states = self.layout, self.spec.states

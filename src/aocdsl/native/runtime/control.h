@@ -45,11 +45,6 @@ INLINE void poll_stop(Machine *m) {
     if (UNLIKELY(m->must_stop)) leave(m, STOPPED, "", 0);
 }
 
-INLINE void check_stack(Machine *m) {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor))
-        hand_over(m, "the program is nested too deeply for the native stack");
-}
-
 INLINE void descend(Machine *m) {
     if (UNLIKELY(++m->depth > MAX_DEPTH)) over_limit(m, "depth");
     check_stack(m);
@@ -77,7 +72,9 @@ EXIT run_fail(Machine *m, Str message) {
 
 EXIT run_halt(Machine *m) {
     if (!m->run.is_running) fail(m, "halt() was reached after the run had ended");
-    COUNT(INT32_MIN); /* What the frames in between hold stays until the machine is closed, and is no leak. */
+    /* The function that halts has let go of what it held. What its callers hold stays until the machine is closed. */
+    m->may_hold_garbage |= m->run.is_quiet;
+    COUNT(INT32_MIN);
     longjmp(*m->halt, 1);
 }
 
@@ -155,7 +152,10 @@ OUTLINE void execute(Machine *m) {
 }
 
 OUTLINE void serve(Machine *m, Int request) {
-    if (request == REQUEST_RELEASE) return release_variables(m);
+    if (request == REQUEST_RELEASE) {
+        COUNT(m->may_hold_garbage * INT32_MIN); /* A cycle is no fault in counting. */
+        return release_variables(m);
+    }
     if (!m->began) m->began = seconds(), load_params(m);
     begin_message(m);
     m->run.is_quiet = request != REQUEST_EXECUTE;
@@ -182,6 +182,7 @@ EXPORT Machine *aocdsl_open(void) {
 
 EXPORT int aocdsl_call(Machine *m, Int request) {
     jmp_buf exit;
+    current_machine = m;
     m->exit = &exit;
     m->stack_floor = (uintptr_t)__builtin_frame_address(0) - m->stack_bytes + STACK_MARGIN;
     switch (setjmp(exit)) {

@@ -10,14 +10,26 @@ INLINE List *list_new(Machine *m, const Type *type, Int capacity) {
     return list;
 }
 
+/* Move the items back over the room that popping from the front has left. */
+static void rewind_items(const Type *type, List *list) {
+    if (!list->skipped) return;
+    list->items = memmove(AT(list, -list->skipped), list->items, list->length * ITEM_BYTES);
+    list->capacity += list->skipped;
+    list->skipped = 0;
+}
+
 OUTLINE void list_reserve(Machine *m, const Type *type, List *list, Int length) {
     if (length <= list->capacity) return;
+    int is_half_unused = list->skipped >= length; /* With less, a queue would soon be moved again. */
+    rewind_items(type, list);
+    if (is_half_unused) return;
     Int capacity = length <= 8 ? 8 : roomier(m, length, list->capacity, ITEM_BYTES);
     list->items = reallocate(m, list->items, list->capacity * ITEM_BYTES, bytes_for(m, capacity, ITEM_BYTES));
     list->capacity = capacity;
 }
 
 static void list_clear(Machine *m, const Type *type, List *list) {
+    rewind_items(type, list);
     List old = *list;
     list->length = list->capacity = 0;
     list->items = NULL;
@@ -107,16 +119,24 @@ static void list_insert(Machine *m, const Type *type, List *list, Int index, con
     copy_value(ITEM, AT(list, index), item);
 }
 
-OUTLINE void move_to_end(const Type *type, List *list, Int index) {
-    Word item[ITEM->words];
+/* The item ends up just outside the list, at the nearer end, so a queue's `pop(0)` moves nothing. */
+OUTLINE Word *pop_within(const Type *type, List *list, Int index) {
+    Word item[ITEM->words], *place = list->items;
     move_value(ITEM, item, AT(list, index));
-    shift_tail(type, list, index + 1, index);
-    move_value(ITEM, AT(list, list->length++), item);
+    if (index < list->length / 2) {
+        list->items = memmove(AT(list, 1), list->items, index * ITEM_BYTES);
+        list->length--, list->capacity--, list->skipped++;
+    } else {
+        shift_tail(type, list, index + 1, index);
+        place = AT(list, list->length);
+    }
+    move_value(ITEM, place, item);
+    return place;
 }
 
 INLINE Word *list_pop(Machine *m, const Type *type, List *list, Int index) {
     if (UNLIKELY(!list->length)) fail(m, "pop from an empty list");
-    if (index != -1) move_to_end(type, list, checked_index(m, index, list->length));
+    if (index != -1) return pop_within(type, list, checked_index(m, index, list->length));
     return AT(list, --list->length);
 }
 
@@ -202,6 +222,7 @@ static void list_sort_by(Machine *m, const Type *type, const Type *keys_type, Li
     Int count = list->length, size = 2 * count * sizeof(Int);
     if (keys->length != count) fail(m, "the list changed while it was being sorted");
     if (count < 2) return;
+    rewind_items(type, list);
     Int *space = allocate(m, size), *from = space, *to = space + count;
     for (Int i = 0; i < count; i++) from[i] = i;
     for (Int width = 1; width < count; width *= 2) {

@@ -63,7 +63,10 @@ typedef struct Machine {
     Int allocations;
 
     Run run;
-    Int depth, is_parsed, is_comparing, last_serial;
+    Int depth, is_parsed, is_comparing, last_serial, dump_depth;
+    Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
+    Int may_hold_garbage; /* Counting references frees neither cycles nor all that `halt` jumps over. */
+    struct Doomed *doomed;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
@@ -76,6 +79,9 @@ typedef struct Machine {
     void *free[LARGEST_SMALL / GRAIN + 1];
 } Machine;
 
+/* For the few places that must give up but are too hot to be passed a machine. */
+static _Thread_local Machine *current_machine;
+
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
     m->reply = reply;
     m->reply_size = size;
@@ -86,6 +92,11 @@ EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(me
 EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
 EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
 EXIT overflow(Machine *m) { hand_over(m, "an integer needs more than 64 bits"); }
+
+INLINE void check_stack(Machine *m) {
+    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor))
+        hand_over(m, "the program is nested too deeply for the native stack");
+}
 
 /* Large pages make a big table several times cheaper both to fill and to look things up in. */
 static void *resize_block(void *old, Int size) {
@@ -113,7 +124,10 @@ INLINE void *extend(Machine *m, Buffer *buffer, Int more) {
 }
 
 OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
-    if (size - old_size > m->memory_limit - m->memory_used) over_limit(m, "memory");
+    if (size - old_size > m->memory_limit - m->memory_used) {
+        if (m->may_hold_garbage) hand_over(m, "memory is full, and some of it may be garbage that has to be collected");
+        over_limit(m, "memory");
+    }
     Allocation *block = resize_block(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
     if (!block) over_limit(m, "memory");
     if (!old) *block = (Allocation){&m->large, m->large.next};

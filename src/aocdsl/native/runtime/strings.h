@@ -71,19 +71,29 @@ INLINE Str token_str(Machine *m, Int start, Int end) {
     return long_token(m, start, size);
 }
 
-/* Where a character starts. */
-static Int offset_of(Str s, Int index) {
+enum { MILESTONE_GAP = 32 };
+
+INLINE Int skip_characters(const Byte *bytes, Int offset, Int count) {
+    while (count--) offset += character_size(bytes[offset]);
+    return offset;
+}
+
+/* Add the milestones that a text lacks: all of them at first, and later those of what has been appended. */
+OUTLINE void add_milestones(Machine *m, Text *text) {
+    Int known = text->milestone_count, count = text->length / MILESTONE_GAP + 1;
+    Int *offsets = resize_large(m, text->milestones, known * sizeof(Int), count * sizeof(Int));
+    for (Int i = known; i < count; i++) offsets[i] = i ? skip_characters(text->bytes, offsets[i - 1], MILESTONE_GAP) : 0;
+    text->milestones = offsets, text->milestone_count = count;
+}
+
+/* Where a character starts. The language's own literals have no references, and all runs share them unchanged. */
+static Int offset_of(Machine *m, Str s, Int index) {
     View v = view(&s);
     if (v.size == v.length) return index;
     Text *text = text_of(s);
-    int resumes = index > text->index / 2;
-    Int at = resumes ? text->index : 0, offset = resumes ? text->offset : 0;
-    for (; at < index; at++) offset += character_size(v.bytes[offset]);
-    for (; at > index; at--)
-        while (is_continuation(v.bytes[--offset])) {
-        }
-    if (is_counted(s)) text->index = index, text->offset = offset;
-    return offset;
+    if (index < MILESTONE_GAP || !text->references) return skip_characters(v.bytes, 0, index);
+    if (index / MILESTONE_GAP >= text->milestone_count) add_milestones(m, text);
+    return skip_characters(v.bytes, text->milestones[index / MILESTONE_GAP], index % MILESTONE_GAP);
 }
 
 /* The character at `*offset`, which moves past it. */
@@ -99,7 +109,7 @@ INLINE Int str_length(Machine *m, Str s) { return s & 1 ? (Int)(s & 0xFF) >> 1 :
 INLINE Str str_at(Machine *m, Str s, Int index) {
     View v = view(&s);
     index = checked_index(m, index, v.length);
-    Int offset = LIKELY(v.size == v.length) ? index : offset_of(s, index);
+    Int offset = LIKELY(v.size == v.length) ? index : offset_of(m, s, index);
     return str_next(m, v, &offset);
 }
 
@@ -142,8 +152,8 @@ static Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     View v = view(&s);
     Slice slice = slice_of(m, v.length, start, stop, step);
     if (slice.step == 1) {
-        Int first = offset_of(s, slice.start);
-        return str_part(m, v, first, offset_of(s, slice.start + slice.count));
+        Int first = offset_of(m, s, slice.start);
+        return str_part(m, v, first, offset_of(m, s, slice.start + slice.count));
     }
     Str result = EMPTY;
     if (v.size == v.length) {
@@ -180,13 +190,13 @@ static Int search(View whole, View part, Int start, Int end) {
 }
 
 /* Turn the bounds of a search into offsets, or give 0 if they cross. */
-INLINE int search_span(Str s, Int *start, Int *end) {
-    Int length = str_length(NULL, s);
+INLINE int search_span(Machine *m, Str s, Int *start, Int *end) {
+    Int length = str_length(m, s);
     Int first = *start == OMITTED ? 0 : clamped(*start, length, 0, length + 1);
     Int last = *end == OMITTED ? length : clamped(*end, length, 0, length);
     if (first > last) return 0;
-    *start = offset_of(s, first);
-    *end = last == length ? view(&s).size : offset_of(s, last);
+    *start = offset_of(m, s, first);
+    *end = last == length ? view(&s).size : offset_of(m, s, last);
     return 1;
 }
 
@@ -197,8 +207,9 @@ INLINE Int str_contains(Machine *m, Str part, Str whole) {
 
 static Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
     View v = view(&s);
-    Int found = search_span(s, &start, &end) ? search(v, view(&part), start, end) : -1;
-    return found < 0 || v.size == v.length ? found : count_characters(v.bytes, found);
+    Int first = clamped(start, v.length, 0, v.length);
+    Int found = search_span(m, s, &start, &end) ? search(v, view(&part), start, end) : -1;
+    return found < 0 || v.size == v.length ? found : first + count_characters(v.bytes + start, found - start);
 }
 
 static Int str_index(Machine *m, Str s, Str part, Int start, Int end) {
@@ -209,7 +220,7 @@ static Int str_index(Machine *m, Str s, Str part, Int start, Int end) {
 
 static Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
     View v = view(&s), p = view(&part);
-    if (!search_span(s, &start, &end)) return 0;
+    if (!search_span(m, s, &start, &end)) return 0;
     if (!p.size) return count_characters(v.bytes + start, end - start) + 1;
     Int count = 0;
     for (; (start = search(v, p, start, end)) >= 0; start += p.size) count++;
@@ -218,12 +229,12 @@ static Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
 
 static Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
     View p = view(&part);
-    return search_span(s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + start, p.bytes, p.size);
+    return search_span(m, s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + start, p.bytes, p.size);
 }
 
 static Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
     View p = view(&part);
-    return search_span(s, &start, &end) && p.size <= end - start &&
+    return search_span(m, s, &start, &end) && p.size <= end - start &&
            !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
 }
 

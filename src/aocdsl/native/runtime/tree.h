@@ -10,7 +10,7 @@ enum Operation {
     OP_INT,      /* start, end, value: a token, by the type that it has unless an annotation says otherwise */
     OP_FLOAT,
     OP_STR,
-    OP_LONG_INT, /* start, end */
+    OP_UNREAD,   /* start, end: a token that may not be the number that its name promises */
     FIRST_ACTION /* start, then arguments, or a count and children */
 };
 
@@ -35,9 +35,22 @@ INLINE Word unpack(Machine *m, Cell cell) {
     return LIKELY(cell <= INT32_MAX) ? cell : ((Word *)m->spilled.bytes)[~cell];
 }
 
-INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, token_int(m, start, end)); }
+/* The VM reads a token just before the action that takes it. If reading it sooner fails, only the VM can tell what
+ * would have happened first. */
+#define READING_AHEAD(type, name, read) \
+    INLINE type name(Machine *m, Int start, Int end) { \
+        m->is_reading_ahead = 1; \
+        type value = read(m, start, end); \
+        m->is_reading_ahead = 0; \
+        return value; \
+    }
+READING_AHEAD(Int, early_int, token_int)
+READING_AHEAD(double, early_float, token_float)
+#define early_str token_str
+
+INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, early_int(m, start, end)); }
 INLINE Cell pack_float(Machine *m, Int start, Int end) {
-    return pack(m, *(Word *)&(double){token_float(m, start, end)});
+    return pack(m, *(Word *)&(double){early_float(m, start, end)});
 }
 INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
@@ -53,9 +66,29 @@ INLINE Cell pack_str(Machine *m, Int start, Int end) {
     return pack(m, s);
 }
 
+/* Move `*p` past digits, and give their count. */
+INLINE Int skip_digits(const Byte **p, const Byte *end) {
+    const Byte *start = *p;
+    while (*p < end && **p >= '0' && **p <= '9') ++*p;
+    return *p - start;
+}
+
+INLINE int is_surely_number(const Byte *p, const Byte *end, int is_float) {
+    p += *p == '-' || *p == '+';
+    Int digits = skip_digits(&p, end);
+    if (!is_float) return p == end && digits && digits <= 18;
+    if (p < end && *p == '.') p++, digits += skip_digits(&p, end);
+    if (digits && end - p > 1 && (*p | 0x20) == 'e') {
+        p += p[1] == '-' || p[1] == '+' ? 2 : 1;
+        digits = skip_digits(&p, end);
+    }
+    return p == end && digits;
+}
+
 static uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
     uint32_t node, start = slot->start, end = slot->end;
-    if (operation == OP_INT && end - start > 18) operation = OP_LONG_INT;
+    if (operation != OP_STR && !is_surely_number(m->text + start, m->text + end, operation == OP_FLOAT))
+        operation = OP_UNREAD;
     Cell value = operation == OP_INT     ? pack_int(m, start, end)
                  : operation == OP_FLOAT ? pack_float(m, start, end)
                  : operation == OP_STR   ? pack_str(m, start, end)

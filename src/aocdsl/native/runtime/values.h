@@ -26,6 +26,7 @@ typedef struct {
     Header header;
     Int length, capacity;
     Word *items;
+    Int skipped; /* Items popped from the front, whose room lies before `items`. */
 } List;
 
 /* Entries stay in the order of insertion. Each is a hash, which is 0 once it is deleted, a key and a value. */
@@ -43,7 +44,7 @@ typedef struct {
 typedef struct {
     Int references, size, length, capacity;
     const Byte *bytes; /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
-    Int index, offset; /* The last character that was looked up, so that walking along is not quadratic. */
+    Int *milestones, milestone_count; /* Where every so many characters start. Made when first needed. */
 } Text;
 
 typedef struct {
@@ -67,7 +68,9 @@ INLINE void str_retain(Str s) {
 }
 
 OUTLINE void text_release(Machine *m, Text *text) {
-    if (!--text->references) deallocate(m, text, sizeof(Text) + text->capacity);
+    if (--text->references) return;
+    if (text->milestones) free_large(m, text->milestones, text->milestone_count * sizeof(Int));
+    deallocate(m, text, sizeof(Text) + text->capacity);
 }
 
 INLINE void str_release(Machine *m, Str s) {
@@ -153,13 +156,33 @@ INLINE void *object_new(Machine *m, Int size) {
 static void list_clear(Machine *m, const Type *type, List *list);
 static void dict_clear(Machine *m, const Type *type, Dict *dict);
 
+/* What takes the place of an object's header while it waits to be freed. */
+typedef struct __attribute__((may_alias)) Doomed {
+    struct Doomed *next;
+    const Type *type;
+} Doomed;
+
+/* Objects can form chains of any length, so those that one sets free wait in line behind it. */
+static void destroy_object(Machine *m, const Type *type, Doomed *object) {
+    if (m->doomed) {
+        *object = (Doomed){m->doomed->next, type};
+        m->doomed->next = object;
+        return;
+    }
+    *object = (Doomed){NULL, type};
+    for (m->doomed = object; (object = m->doomed);) {
+        release_parts(m, object->type, FIELDS(object));
+        m->doomed = object->next;
+        deallocate(m, object, object_bytes(object->type));
+    }
+}
+
 OUTLINE void destroy(Machine *m, const Type *type, void *object) {
     if (type->kind == LIST) {
         list_clear(m, type, object);
         deallocate(m, object, sizeof(List));
     } else if (type->kind == OBJECT) {
-        release_parts(m, type, FIELDS(object));
-        deallocate(m, object, object_bytes(type));
+        destroy_object(m, type, object);
     } else {
         dict_clear(m, type, object);
         deallocate(m, object, sizeof(Dict));
@@ -182,6 +205,8 @@ static enum Order compare(const Type *type, const Word *a, const Word *b) {
     switch (type->kind) {
     case FLOAT: {
         double x = float_in(a), y = float_in(b);
+        /* In a container, Python takes a NaN to equal itself if it is the very same object. */
+        if (UNLIKELY(isnan(x) && isnan(y))) hand_over(current_machine, "NaNs in containers are compared");
         return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : UNORDERED;
     }
     case STR: { /* UTF-8 sorts as its code points do. */

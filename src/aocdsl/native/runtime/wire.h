@@ -1,5 +1,5 @@
 /* Values to and from Python, in the format of its `marshal` module, which needs no import to be read. */
-enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15 };
+enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, DEEPEST_FOR_PYTHON = 100 };
 
 static void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
 
@@ -25,6 +25,18 @@ static Int begin_message(Machine *m) {
 /* Each language defines this: it dumps what an object's `snapshot` method gives, if it has one. */
 static int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
 
+static void dump(Machine *m, Int base, const Type *type, const Word *value);
+
+/* Only objects can nest without limit, and Python reads them by recursion. */
+static void dump_object(Machine *m, Int base, const Type *type, void *object) {
+    const Type *part;
+    check_stack(m);
+    if (++m->dump_depth > DEEPEST_FOR_PYTHON && !m->is_comparing) hand_over(m, "the state holds a long chain of objects");
+    put_tag(m, '[' | MARSHAL_IS_REFERRED_TO, type->count);
+    EACH_PART(type, part, offset) dump(m, base, part, FIELDS(object) + offset);
+    m->dump_depth--;
+}
+
 /* Write a value. An object goes as a list of its fields, and whatever is met twice as a reference to the first. */
 static void dump(Machine *m, Int base, const Type *type, const Word *value) {
     const Type *part;
@@ -44,11 +56,10 @@ static void dump(Machine *m, Int base, const Type *type, const Word *value) {
         return put_tag(m, 'u', view(&s).size), put(m, view(&s).bytes, view(&s).size);
     }
     case TUPLE:
-    case OBJECT:
-        put_tag(m, type->kind == TUPLE ? '(' : '[' | MARSHAL_IS_REFERRED_TO, type->count);
-        EACH_PART(type, part, offset)
-            dump(m, base, part, (type->kind == TUPLE ? value : FIELDS(POINTER(*value))) + offset);
+        put_tag(m, '(', type->count);
+        EACH_PART(type, part, offset) dump(m, base, part, value + offset);
         return;
+    case OBJECT: return dump_object(m, base, type, POINTER(*value));
     case LIST: {
         List *list = POINTER(*value);
         put_tag(m, '[' | MARSHAL_IS_REFERRED_TO, list->length);
@@ -97,6 +108,7 @@ static Word load(Machine *m, const Type *type) {
 
 static void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
     enum Status status = m->host(operation, arguments, size);
+    if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
     if (status != DONE) leave(m, status, m->reply, m->reply_size);
 }
 

@@ -1,0 +1,109 @@
+"""Corners of the runtime: queues, long non-ASCII text, NaNs, halted reruns, and tokens that are not numbers."""
+
+import pytest
+
+import aocdsl
+
+LANGUAGE = """
+//@ param size = 0
+//@ param halts_in_helper = False
+
+start: op*
+op: "halt" WORD* ";" -> stop
+  | "texts" INT* ";" -> texts
+  | "add" number op ";" -> add
+  | "skip" op -> skip
+  | "float" INT -> as_float
+?number: INT
+INT: /[0-9][0-9x]*/
+WORD: /[A-Z]+/
+%ignore " "
+
+//@ def halt_here(): halt()
+//@ on stop(*words):
+//@   cells = list(range(100))
+//@   for word in words + [str(cells)]:
+//@     halt_here() if halts_in_helper else halt()
+//@ on texts(*texts: str): emit("|".join(texts))
+//@ on add(n): emit(str(n + 1))
+//@ on skip(body: Block): pass
+//@ on as_float(x: float): emit(str(x))
+
+//@ def shuffled() -> list[tuple[int, str]]:
+//@   queue, out = [(0, "")], [(0, "")]
+//@   for n in range(size):
+//@     queue.extend([(n, f"longer than a word {n}")] * (n % 4))
+//@     queue.insert(n % 3, (-n, ""))
+//@     for turn in range(min(len(queue), n % 5 + n // 150 % 2)):
+//@       out.append(queue.pop([0, 0, 1, -2, n][(n + turn) % 5] % len(queue)))
+//@     if n % 97 == 0: queue.sort()
+//@     if n % 401 == 0: queue.clear()
+//@   return out + queue
+//@ result queued = shuffled()
+
+//@ def drain() -> int:
+//@   queue = [(n, n) for n in range(size)]
+//@   for _ in range(3 * size): queue.append(queue.pop(0))
+//@   return sum(queue.pop(0)[1] for _ in range(size))
+//@ result drained = drain()
+
+//@ def walk() -> int:
+//@   text, total = "é", 0
+//@   for n in range(1, size):
+//@     text += "a€,😀"[n * n % 7 % 4]
+//@     total += ord(text[n * 7919 % len(text)]) + ord(text[-1]) + text.find(",", -n // 3) + len(text[n - 2 :])
+//@   return total
+//@ result walked = walk()
+
+//@ result halted = sum(rerun(pc + 1, size=n) for n in range(size))
+//@ result has_nan = [x in [x] for x in [float("nan")]]
+"""
+
+
+@pytest.fixture(scope="module")
+def language():
+    return aocdsl.loads(LANGUAGE)
+
+
+def answer(language, name, size, engine, text="", **limits):
+    return language.run(text, {"size": size}, engine, results=[name], **limits).results[name]
+
+
+def test_a_list_is_right_after_popping_at_both_ends(language):
+    assert answer(language, "queued", 1500, "native") == answer(language, "queued", 1500, "vm")
+
+
+def test_a_long_queue_takes_linear_time_and_bounded_memory(language):
+    size = 1_000_000  # Moving the items at each pop would take hours.
+    assert answer(language, "drained", size, "native", timeout=60, max_memory=100 * size) == sum(range(size))
+
+
+def test_long_text_beyond_ascii_is_indexed_without_walking_it(language):
+    size = 300_000
+    assert answer(language, "walked", size, "native", timeout=60) == answer(language, "walked", size, "vm")
+
+
+def test_an_action_that_halts_frees_what_it_holds(language):
+    assert answer(language, "halted", 5000, "native", "halt LONGERTHANAWORD B ;", max_memory=200_000) == 5000
+
+
+def test_memory_lost_to_halting_is_not_the_programs_fault(language):
+    run = language.run("halt ;", {"size": 5000, "halts_in_helper": True}, "native", max_memory=200_000)
+    with pytest.raises(aocdsl.EngineError, match="garbage.*only the VM"):
+        run.results["halted"]
+
+
+def test_a_nan_is_found_in_a_list_by_its_identity(language):
+    with pytest.raises(aocdsl.EngineError, match="NaN.*only the VM"):
+        answer(language, "has_nan", 0, "native")
+    assert answer(language, "has_nan", 0, "auto") == [True]
+
+
+def test_a_token_is_not_read_as_a_number_just_for_its_name(language, engine):
+    assert language.run("texts 0x1 2 ;", engine=engine).output == "0x1|2"
+
+
+@pytest.mark.parametrize("text", ["skip float 0x1", "add 0x1 texts 1 ; ;"])
+def test_a_bad_number_that_is_read_early_is_left_to_the_vm(language, text):
+    with pytest.raises(aocdsl.EngineError, match="not a number.*only the VM"):
+        language.run(text, engine="native")
