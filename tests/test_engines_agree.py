@@ -130,9 +130,7 @@ def test_native_code_agrees_with_the_vm_or_hands_over(seed):
 
 
 def test_the_forms_cover_every_primitive_that_is_plain_python():
-    used = set()
-    for seed in range(24):
-        spec = language_of(functions_of(seed))._spec
-        nodes = (node for function in spec.reached(spec.results) for node in function.walk())
-        used |= {node.primitive.name for node in nodes if isinstance(node, ir.Apply)}
+    spec = language_of({"case": Function("f", random.Random(0), has_every_form=True)})._spec
+    nodes = (node for function in spec.reached(spec.results) for node in function.walk())
+    used = {node.primitive.name for node in nodes if isinstance(node, ir.Apply)}
     assert {name for name in BY_NAME if not name.startswith("run_")} - used == set()
