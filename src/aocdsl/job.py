@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from _thread import allocate_lock
+from _thread import RLock
 from time import monotonic
 
 from .errors import LimitError, Place, RunError, UsageError
@@ -85,7 +85,7 @@ class Output:
         self.listener = listener
         self.keep = keep
         self.pieces: list[str] = []
-        self.writing = allocate_lock()  # Held so that no interruption falls between a write and its count.
+        self.writing = RLock()  # Held so that no interruption falls between a write and its count.
         self.written = 0
         self.failure: Exception | None = None  # The listener's own, which is no fault of the program.
         self._repeated = 0

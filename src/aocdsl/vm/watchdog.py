@@ -44,7 +44,12 @@ class Watchdog:
         """Give the work's value, or raise Interrupted with `reason` set."""
         before = memory_in_use() if self.baseline is None else None
         self._wake.acquire()
-        value = self._watch_by_signal(work) if _can_take_signal() else self._watch_by_exception(work)
+        try:
+            value = self._watch_by_signal(work) if _can_take_signal() else self._watch_by_exception(work)
+        except (Interrupted, KeyboardInterrupt):
+            with suppress(RuntimeError):  # Python 3.14 can interrupt a `with` after it has taken its lock.
+                self.job.output.writing.release()
+            raise
         if before is not None:
             self.job.tree_bytes = max(self.job.tree_bytes, memory_in_use() - before)
         return value
@@ -52,7 +57,7 @@ class Watchdog:
     def notice_signal(self) -> None:
         if self._finished:
             return
-        if time.monotonic() > self.job.deadline and not self.job.output.writing.locked():
+        if time.monotonic() > self.job.deadline:
             self.reason = "time"
         if self.reason:
             raise Interrupted
