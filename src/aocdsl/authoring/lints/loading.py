@@ -51,7 +51,11 @@ def load_errors(
 
 def _without_fault(source: Source, error: LanguageError) -> Source | None:
     lines = source.text.split("\n")
-    for group in _group(source):
+    try:
+        groups = _group(source)
+    except LanguageError:
+        return None
+    for group in groups:
         numbers = {line.number for line in group}
         if error.file == source.name and error.line in numbers:
             kept = ["" if number in numbers else line for number, line in enumerate(lines, 1)]
