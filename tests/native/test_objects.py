@@ -90,5 +90,5 @@ def test_the_state_of_a_long_chain_is_left_to_the_vm(language):
 
 
 def test_memory_that_dropped_cycles_fill_is_not_the_programs_fault(language):
-    with pytest.raises(aocdsl.EngineError, match="garbage.*only the VM"):
+    with pytest.raises(aocdsl.EngineError, match=r"garbage.*only the VM"):
         language.run("litter 100000", engine="native", max_memory=1_000_000)

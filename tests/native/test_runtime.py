@@ -1,8 +1,11 @@
-"""Corners of the runtime: queues, long non-ASCII text, NaNs, halted reruns, and tokens that are not numbers."""
+"""Corners of native code: queues, long non-ASCII text, NaNs, halted reruns, and tokens that are not numbers."""
+
+from itertools import accumulate
 
 import pytest
 
 import aocdsl
+from aocdsl.native.translate import translate
 
 LANGUAGE = """
 //@ param size = 0
@@ -89,12 +92,26 @@ def test_an_action_that_halts_frees_what_it_holds(language):
 
 def test_memory_lost_to_halting_is_not_the_programs_fault(language):
     run = language.run("halt ;", {"size": 5000, "halts_in_helper": True}, "native", max_memory=200_000)
-    with pytest.raises(aocdsl.EngineError, match="garbage.*only the VM"):
+    with pytest.raises(aocdsl.EngineError, match=r"garbage.*only the VM"):
         run.results["halted"]
 
 
+def test_a_long_chain_of_elif_does_not_nest_in_c():
+    branches = "".join(f"//@   elif n == {n}: return {n * n}\n" for n in range(200))
+    head = "start:\n//@ result r = f(150)\n//@ def f(n: int) -> int:\n//@   if n < 0: return 0\n"
+    language = aocdsl.loads(f"{head}{branches}//@   return 1")
+    depths = accumulate({"{": 1, "}": -1}.get(each, 0) for each in translate(language._spec, ["r"]))
+    assert max(depths) < 20
+    assert language.run("", engine="native").results["r"] == 22500
+
+
+def test_start_may_derive_itself(engine):
+    language = aocdsl.loads('start: start x | "a"\nx: "b" |\n//@ on x(): emit("x")')
+    assert language.run("abb", engine=engine).output == "xx"
+
+
 def test_a_nan_is_found_in_a_list_by_its_identity(language):
-    with pytest.raises(aocdsl.EngineError, match="NaN.*only the VM"):
+    with pytest.raises(aocdsl.EngineError, match=r"NaN.*only the VM"):
         answer(language, "has_nan", 0, "native")
     assert answer(language, "has_nan", 0, "auto") == [True]
 
@@ -105,5 +122,5 @@ def test_a_token_is_not_read_as_a_number_just_for_its_name(language, engine):
 
 @pytest.mark.parametrize("text", ["skip float 0x1", "add 0x1 texts 1 ; ;"])
 def test_a_bad_number_that_is_read_early_is_left_to_the_vm(language, text):
-    with pytest.raises(aocdsl.EngineError, match="not a number.*only the VM"):
+    with pytest.raises(aocdsl.EngineError, match=r"not a number.*only the VM"):
         language.run(text, engine="native")

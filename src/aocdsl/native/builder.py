@@ -17,6 +17,7 @@ from .layout import has_value
 from .unit import Unit
 
 TOKEN_TYPES = {INT: "int", FLOAT: "float", STR: "str"}
+UNLESS_SINGLE = "if (count != first + 1)"  # A node with one child may give way to it.
 
 
 class Child(NamedTuple):
@@ -79,9 +80,11 @@ class Builder(ABC):
         """What becomes of each child, if that is the same every time."""
         children, filled = [], 0
         for symbol, slot in self.kept(production):
-            has_values = set() if symbol.is_spliced else {each.has_value for each in self.spec.shapes.origins(symbol)}
+            if symbol.is_spliced:
+                return None
+            has_values = {each.has_value for each in self.spec.shapes.origins(symbol)}
             is_block = action.signature.takes_block(filled)
-            if symbol.is_spliced or (len(has_values) != 1 and not is_block):
+            if len(has_values) != 1 and not is_block:
                 return None
             is_argument = is_block or True in has_values
             children.append(Child(symbol, slot, action.wants(filled) if is_argument else None))
@@ -91,14 +94,8 @@ class Builder(ABC):
     def call(self, action: Action, values: list[str], move: str) -> list[str]:
         """C that calls an action with owned values, and leaves what it gives in `r`."""
         params, fixed = action.function.params, action.signature.fixed
-        lines = [
-            f"{self.layout.c_type(param.type)} a{i} = {value};"
-            for i, (param, value) in enumerate(zip(params[:fixed], values, strict=False))
-        ]
-        lines += [
-            f"{self.layout.c_type(params[i].type)} a{i} = {self._default(action, i)};"
-            for i in range(len(values), fixed)
-        ]
+        singles = [*values[:fixed], *(self._default(action, i) for i in range(len(values), fixed))]
+        lines = [f"{self.layout.c_type(params[i].type)} a{i} = {value};" for i, value in enumerate(singles)]
         if action.signature.has_rest:
             lines.append(self._new_rest(action, str(len(values[fixed:]))))
             lines += [self._append_rest(action, value) for value in values[fixed:]]
@@ -110,14 +107,11 @@ class Builder(ABC):
         params, fixed = action.function.params, action.signature.fixed
 
         def fill(position: int) -> str:
-            skip = "" if action.signature.takes_block(position) else self.pass_over("children[i]")
+            is_block = action.signature.takes_block(position)
+            skip = "" if is_block else self.pass_over("children[i]")
             if position == fixed and not action.signature.has_rest:
                 return f"{skip} break;"
-            value = (
-                self.take("children[i]", action.wants(position))
-                if not action.signature.takes_block(position)
-                else "children[i]"
-            )
+            value = "children[i]" if is_block else self.take("children[i]", action.wants(position))
             store = f"a{position} = {value}; filled++;" if position < fixed else self._append_rest(action, value)
             return f"{skip} {store} break;"
 

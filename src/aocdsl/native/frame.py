@@ -57,6 +57,14 @@ class Frame:
         self.line(f"{self.layout.c_type(type_)} {name} = {code};")
         return name
 
+    def address(self, type_: Type, code: str) -> str:
+        return f"(Word *)&{self.temporary(type_, code)}"
+
+    def store(self, temporary: str, code: str) -> None:
+        """Set a temporary, unless one side has no value, as with `fail()`."""
+        if temporary and code:
+            self.line(f"{temporary} = {code};")
+
     def borrow(self, type_: Type, value: Value) -> str:
         if value.is_owned:
             self.scopes[-1].append(self.layout.release(type_, value.code))

@@ -5,43 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..language import ir
-from ..language.check.overloads import of_primitive
 from ..language.effects import RELEASES, RERUNS
-from ..language.primitives import LENDING, MUTATING
-from ..language.types import BOOL, FLOAT, INT, Type, is_generic, is_placeholder, is_shared
-from . import loops
+from ..language.primitives import MUTATING
+from ..language.types import BOOL, INT, Type, is_shared
+from . import loops, primitives
 from .frame import Exit, Frame, Value
 from .layout import c_bytes, has_value
 
 if TYPE_CHECKING:
     from .unit import Unit
-
-# The primitives that C has an operator for.
-OPERATORS = {
-    **{
-        f"{kind}_{name}": f"{{0}} {sign} {{1}}"
-        for kind in ("bool", "int")
-        for name, sign in (("and", "&"), ("or", "|"), ("xor", "^"))
-    },
-    **dict.fromkeys(("bool_to_int", "int_identity", "float_identity", "int_to_float"), "{0}"),
-    "bool_not": "!{0}",
-    "int_invert": "~{0}",
-    "float_add": "{0} + {1}",
-    "float_subtract": "{0} - {1}",
-    "float_multiply": "{0} * {1}",
-    "float_negate": "-{0}",
-    "float_abs": "fabs({0})",
-    "float_atan2": "atan2({0}, {1})",
-}
-ON_NUMBERS = {
-    "value_equal": "{0} == {1}",
-    "value_unequal": "{0} != {1}",
-    "value_less": "{0} < {1}",
-    "value_less_equal": "{0} <= {1}",
-    "value_greater": "{0} > {1}",
-    "value_greater_equal": "{0} >= {1}",
-    "value_truth": "{0} != 0",
-}
 
 
 class FunctionWriter:
@@ -100,12 +72,7 @@ class FunctionWriter:
     def statement(self, node: ir.Stmt) -> None:
         frame = self.frame
         match node:
-            case ir.Assign(variable=variable, value=ir.Apply(args=[ir.Load() as start, more]) as value) if (
-                value.primitive.name == "str_concat"
-                and start.variable is variable
-                and not variable.may_be_unset
-                and ("assigns", variable) not in self.effects.of_node(more)
-            ):
+            case ir.Assign(variable=variable) if more := self.appended(node):
                 self.consider(more)
                 frame.line(f"str_append(m, &{self.place(variable)}, {self.borrowed(more)});")
             case ir.Assign():
@@ -118,26 +85,43 @@ class FunctionWriter:
                 if flag := self.layout.field_flag(node.owner.type, node.name):
                     frame.line(f"{owner}->{flag} = 1;")
             case ir.Evaluate(value=value):
-                # A container's own method takes care of its arguments.
-                self.consider(
-                    *(value.args if isinstance(value, ir.Apply) and value.primitive.name in MUTATING else [value])
-                )
+                if isinstance(value, ir.Apply) and value.primitive.name in MUTATING:
+                    self.consider(*value.args)  # A container's own method takes care of its arguments.
+                else:
+                    self.consider(value)
                 self.borrowed(value)
             case ir.If():
-                with frame.scope(f"if ({self.condition(node.condition)})"):
-                    self.block(node.then)
-                if node.otherwise:
-                    with frame.scope("else"):
-                        self.block(node.otherwise)
+                self.branches(node)
             case ir.While() | ir.For():
                 loops.write(self, node)
             case ir.Return():
                 self.consider(node.value)
-                exit, given = self.returns[-1], self.owned(node.value)
-                frame.line(f"{exit.result} = {given};" if exit.result and given else "")
-                frame.line(frame.jump(exit))
+                frame.store(self.returns[-1].result, self.owned(node.value))
+                frame.line(frame.jump(self.returns[-1]))
             case _:
-                frame.line(frame.jump(self.loops[-1][isinstance(node, ir.Continue)]))
+                after, again = self.loops[-1]
+                frame.line(frame.jump(again if isinstance(node, ir.Continue) else after))
+
+    def appended(self, node: ir.Assign) -> ir.Expr | None:
+        """What `text = text + more` adds, if that can be done in place."""
+        variable = node.variable
+        match node.value:
+            case ir.Apply(primitive=primitive, args=[ir.Load() as text, more]) if primitive.name == "str_concat":
+                is_steady = not variable.may_be_unset and ("assigns", variable) not in self.effects.of_node(more)
+                return more if text.variable is variable and is_steady else None
+        return None
+
+    def branches(self, node: ir.If) -> None:
+        """A chain of `elif` stays flat, since clang limits how deeply braces nest."""
+        after = self.frame.exit()
+        rest: list[ir.Stmt] = [node]
+        while len(rest) == 1 and isinstance(branch := rest[0], ir.If):
+            with self.frame.scope(f"if ({self.condition(branch.condition)})"):
+                self.block(branch.then)
+                self.frame.line(self.frame.jump(after))
+            rest = branch.otherwise
+        self.block(rest)
+        self.frame.land(after)
 
     def condition(self, node: ir.Expr) -> str:
         result = self.frame.temporary(BOOL)
@@ -163,7 +147,7 @@ class FunctionWriter:
     def read(self, type_: Type, place: str) -> Value:
         """A value from somewhere that may change before the statement ends."""
         value = Value(self.frame.temporary(type_, place))
-        return Value(self.frame.own(type_, value), True) if self.must_retain and is_shared(type_) else value
+        return Value(self.frame.own(type_, value), is_owned=True) if self.must_retain and is_shared(type_) else value
 
     def made(self, type_: Type, code: str) -> Value:
         return Value(self.frame.temporary(type_, code), is_shared(type_))
@@ -186,7 +170,7 @@ class FunctionWriter:
                 self.assign(node.variable, self.owned(node.value))
                 return Value(frame.local(node.variable))
             case ir.Apply():
-                return self.apply(node)
+                return primitives.apply(self, node)
             case ir.Call():
                 return self.call(node.function, [self.borrowed(arg) for arg in node.args])
             case ir.New():
@@ -200,16 +184,11 @@ class FunctionWriter:
                     frame.line(f'if (!{owner}->{flag}) hand_over(m, "a field is read before it is set");')
                 return self.read(node.type, f"{owner}->{layout.field(node.owner.type, node.name)}")
             case ir.Display():
-                return self.display(node)
+                return primitives.display(self, node)
             case ir.Part():
                 return Value(f"{self.borrowed(node.owner)}.f{node.index}")
             case ir.Choose():
-                test, result = self.borrowed(node.condition), frame.temporary(node.type)
-                for header, branch in ((f"if ({test})", node.then), ("else", node.otherwise)):
-                    with frame.scope(header):
-                        chosen = self.owned(branch)
-                        frame.line(f"{result} = {chosen};" if result and chosen else "")
-                return Value(result, True)
+                return self.choose(node)
             case ir.Inline():
                 return self.inline(node.type, node.body)
             case ir.Answer():
@@ -218,10 +197,19 @@ class FunctionWriter:
                 return self.rerun(node)
         raise AssertionError(node)
 
+    def choose(self, node: ir.Choose) -> Value:
+        test, result = self.borrowed(node.condition), self.frame.temporary(node.type)
+        for header, branch in ((f"if ({test})", node.then), ("else", node.otherwise)):
+            with self.frame.scope(header):
+                self.frame.store(result, self.owned(branch))
+        return Value(result, is_owned=True)
+
     def constant(self, node: ir.Const) -> str:
         value = node.value
+        if not has_value(node.type):
+            return ""
         if value is None:
-            return "OMITTED" if node.type == INT else "0" if has_value(node.type) else ""
+            return "OMITTED" if node.type == INT else "0"
         if isinstance(value, str):
             return self.layout.string(value)
         if isinstance(value, float):
@@ -239,7 +227,7 @@ class FunctionWriter:
         self.returns.pop()
         self.must_retain = outer
         self.frame.land(exit)
-        return Value(exit.result, True)
+        return Value(exit.result, is_owned=True)
 
     def call(self, callee: ir.Function, args: list[str]) -> Value:
         is_recursive = self.effects.is_recursive_call(self.function, callee)
@@ -247,68 +235,6 @@ class FunctionWriter:
         result = self.made(callee.returns, f"{self.unit.function(callee)}({', '.join(['m', *args])})")
         self.frame.line("m->depth--;" if is_recursive else "")
         return result
-
-    def address(self, type_: Type, code: str) -> str:
-        return f"(Word *)&{self.frame.temporary(type_, code)}"
-
-    def apply(self, node: ir.Apply) -> Value:
-        """Call a primitive. Generic ones take their containers' descriptors first, and items by address."""
-        name, args = node.primitive.name, [self.borrowed(arg) for arg in node.args]
-        if name in OPERATORS or (name in ON_NUMBERS and node.args[0].type in (BOOL, INT, FLOAT)):
-            return self.made(node.type, (OPERATORS | ON_NUMBERS)[name].format(*args))
-        if name == "run_halt":
-            self.may_halt = True
-            self.frame.line(self.frame.jump(self.halt))
-            return Value("")
-        if name == "run_block":
-            result = self.frame.temporary(node.type)
-            evaluation = f"{result} = {self.unit.giver(node.type)}" if result else "run_node"
-            self.frame.line(f"AS_BLOCK_CALL({evaluation}(m, {args[0]}));")
-            return Value(result, True)
-        signature = of_primitive(node.primitive)
-        generic: dict[Type, Type] = {}
-        for index, ((key, pattern), arg) in enumerate(zip(signature.params.items(), node.args, strict=True)):
-            default = signature.defaults.get(key)
-            if is_generic(pattern):
-                generic.setdefault(pattern, arg.type)
-            if is_placeholder(pattern):
-                args[index] = self.address(arg.type, args[index])
-            elif isinstance(default, ir.Const) and default.value is None and args[index] != "OMITTED":
-                args[index] = f"given({args[index]})"
-        described = [type_ for pattern, type_ in generic.items() if not is_placeholder(pattern)] or generic.values()
-        call = f"{name}({', '.join(['m', *map(self.layout.descriptor, described), *args])})"
-        if is_placeholder(signature.returns):
-            call = f"*({self.layout.c_type(node.type)} *){call}"
-        return self.read(node.type, call) if name in LENDING else self.made(node.type, call)
-
-    def display(self, node: ir.Display) -> Value:
-        frame, kind = self.frame, node.type.name
-        if kind == "tuple":
-            return Value(
-                frame.temporary(node.type, "{" + ", ".join([self.borrowed(item) for item in node.items]) + "}")
-            )
-        descriptor = self.layout.descriptor(node.type)
-        result = self.made(
-            node.type, f"list_new(m, {descriptor}, {len(node.items)})" if kind == "list" else "dict_new(m)"
-        )
-        add, width = {"list": ("list_append", 1), "set": ("set_add", 1), "dict": ("dict_set", 2)}[kind]
-        if len(node.items) > 8 and all(_is_literal(item) for item in node.items):  # A table compiles faster than code.
-            table = frame.fresh("table")
-            members = " ".join(f"{self.layout.c_type(item.type)} f{i};" for i, item in enumerate(node.items[:width]))
-            frame.line(f"const struct {{ {members} }} {table}[] = {{{', '.join(map(self.initializer, node.items))}}};")
-            row = ", ".join(f"(Word *)&{table}[i].f{index}" for index in range(width))
-            frame.line(
-                f"for (int i = 0; i < {len(node.items) // width}; i++) {add}(m, {descriptor}, {result.code}, {row});"
-            )
-            return result
-        for start in range(0, len(node.items), width):
-            with frame.scope():
-                items = [self.address(item.type, self.borrowed(item)) for item in node.items[start : start + width]]
-                frame.line(f"{add}(m, {descriptor}, {result.code}, {', '.join(items)});")
-        return result
-
-    def initializer(self, node: ir.Expr) -> str:
-        return ", ".join(map(self.initializer, node.items)) if isinstance(node, ir.Display) else self.borrowed(node)
 
     def rerun(self, node: ir.Rerun) -> Value:
         frame = self.frame
@@ -321,10 +247,4 @@ class FunctionWriter:
         with frame.scope():
             frame.line(f"{result} = {self.owned(node.question)};")
         frame.line(f"resume(m, &{saved});")
-        return Value(result, True)
-
-
-def _is_literal(node: ir.Expr) -> bool:
-    if isinstance(node, ir.Display):
-        return node.type.name == "tuple" and all(map(_is_literal, node.items))
-    return isinstance(node, ir.Const)
+        return Value(result, is_owned=True)

@@ -150,7 +150,8 @@ class Lexers:
         cases: dict[str, list[int]] = defaultdict(list)
         for byte, following in by_byte.items():
             if following:
-                cases[f"{'if (p == s->end) break; ' * (byte in SENTINELS)}p++; {goto(following)}"].append(byte)
+                guard = "if (p == s->end) break; " if byte in SENTINELS else ""
+                cases[f"{guard}p++; {goto(following)}"].append(byte)
         wide = [f"p += character_size(*p); {goto(each)}" if each else "break;" for each in by_class]
         if len(set(wide)) > 1:
             ways = " ".join(f"case {number}: {way}" for number, way in enumerate(wide))

@@ -48,7 +48,7 @@ def _open(writer: FunctionWriter, cursor: ir.Cursor) -> Advance:
     writer.consider(*cursor.operands)
     operands = [frame.temporary(operand.type, writer.owned(operand)) for operand in cursor.operands]
     source = cursor.operands[0].type
-    frame.borrow(source, Value(operands[0], True))
+    frame.borrow(source, Value(operands[0], is_owned=True))
     if cursor.kind == "range":
         return _range(writer, cursor, *operands)
     if cursor.kind == "count":

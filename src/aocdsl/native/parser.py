@@ -54,7 +54,8 @@ class ParserWriter:
         )
 
     def _state(self, state: int, lexer: str | None) -> list[str]:
-        lines = [f"s{state}:", "CHECK_ROOM();" * (state in self._loop_heads)]
+        """Push the symbol that led here, read a token if that was one, and branch on the token."""
+        lines = [f"s{state}:", "CHECK_ROOM();" if state in self._loop_heads else ""]
         if state and lexer:
             lines.append(f"*++top = (Slot){{{state}, s->start - s->text, s->next - s->text, count}};")
             lines.append("count += is_live;" if self.entered_by[state] in self.placed else "")
@@ -62,12 +63,18 @@ class ParserWriter:
             lines.append(f"*++top = (Slot){{{state}, start, 0, first}};")
         if lexer:
             lines.append(f"token = {lexer}(s);")
-        numbers = self.lexers.numbers
-        by_target = defaultdict(list, {"accept": [numbers[END]]} if state == self.tables.final else {})
-        for symbol, move in self.tables.moves[state].items():
-            if symbol in numbers:
-                by_target[f"s{move}" if isinstance(move, int) else f"r{move.number}"].append(numbers[symbol])
-        cases = []
+        return [*lines, *self._branch(state)]
+
+    def _branch(self, state: int) -> list[str]:
+        numbers, moves = self.lexers.numbers, self.tables.moves[state]
+        targets = {name: _label(move) for name, move in moves.items() if name in numbers}
+        if state == self.tables.final:  # As in Lark, this goes before any reduction.
+            targets.pop(END, None)
+            targets = {END: "accept"} | targets
+        by_target = defaultdict(list)
+        for name, target in targets.items():
+            by_target[target].append(numbers[name])
+        lines, cases = [], []
         for target, tokens in by_target.items():
             if len(tokens) > MOST_CASES:
                 members = c_bytes(bytes(token in tokens for token in range(NO_TOKEN, len(numbers))))
@@ -87,7 +94,8 @@ class ParserWriter:
         return [
             f"r{production.number}: top -= {len(production.symbols)}; start = {start}; first = {first};",
             f"if (is_live) count = {self._reducer(work)}(m, top, items, start, first, count);" if any(work) else "",
-            f"{'CHECK_ROOM(); ' * production.is_spliced}goto g{self._rule_numbers[production.rule]};",
+            "CHECK_ROOM();" if production.is_spliced else "",
+            f"goto g{self._rule_numbers[production.rule]};",
         ]
 
     def _reducer(self, work: list[str]) -> str:
@@ -121,3 +129,7 @@ class ParserWriter:
         while leaves := {state for state in remaining if not remaining.intersection(forward[state])}:
             remaining -= leaves
         return {target for state in remaining for target in forward[state] if target <= state and target in remaining}
+
+
+def _label(move: int | Production) -> str:
+    return f"s{move}" if isinstance(move, int) else f"r{move.number}"

@@ -10,7 +10,7 @@ from ..language.effects import UNBOUNDED
 from ..language.productions import Production
 from ..language.shapes import Origin
 from ..language.types import NONE, Type, fits
-from .builder import TOKEN_TYPES, Builder, Child
+from .builder import TOKEN_TYPES, UNLESS_SINGLE, Builder, Child
 from .layout import has_value
 from .unit import Unit
 
@@ -48,11 +48,12 @@ class Streaming(Builder):
         if production.is_spliced or is_single:
             return tokens
         if not action:
-            return f"{tokens} if (count != first + 1) count = first + pass_on(m, items + first, count - first);"
+            return f"{tokens} {UNLESS_SINGLE} count = first + pass_on(m, items + first, count - first);"
         returns = action.function.returns
         binding = f"{self.binder(production.key)}(m, items + first, count - first, start)"
         call = f"move_to(m, start); {self.layout.keeping(returns, binding)} {self._give(returns)}"
-        return f"{tokens} {'if (count != first + 1)' * (production.collapses and self.keeps_all)} {{ {call} }}"
+        condition = UNLESS_SINGLE if production.collapses and self.keeps_all else ""
+        return f"{tokens} {condition} {{ {call} }}"
 
     def accept(self) -> str:
         return "if (count) drop(m, items);"
@@ -71,14 +72,9 @@ class Streaming(Builder):
             "for (Int i = 0; i < valued; i++) drop(m, children + i);",
             f"children->kind = {NOTHING}; return {self.keeps_all:d};",
         )
-        # The VM parses all of a program before it runs any. That shows only if running prints, halts or may not end.
-        functions = [action.function for action in self.spec.actions.values()]
-        may_show = self.spec.action_facts & {"run_emit", "run_halt", UNBOUNDED} or (
-            self.spec.can_nest
-            and any(self.spec.effects.is_recursive(f) for each in functions for f in self.spec.effects.reach(each))
-        )
+        check = "parse_program(m);" if self._must_check_syntax_first() else ""
         define("static void parse_program(Machine *m)", "if (!m->is_parsed) parse(m, 0);")
-        define("static void run_program(Machine *m)", "parse_program(m);" if may_show else "", "parse(m, 1);")
+        define("static void run_program(Machine *m)", check, "parse(m, 1);")
         define("static void run_node(Machine *m, uint32_t node)")
 
     def pass_over(self, child: str) -> str:
@@ -96,6 +92,14 @@ class Streaming(Builder):
             self.unit.define(header, *cases, token or "__builtin_unreachable();")
 
         return f"{self.unit.once(('take', wanted), 'take', write)}(m, &{child})"
+
+    def _must_check_syntax_first(self) -> bool:
+        """The VM parses a whole program before it runs any. That shows only if running prints, halts or may not end."""
+        spec = self.spec
+        if spec.action_facts & {"run_emit", "run_halt", UNBOUNDED}:
+            return True
+        reached = (each for action in spec.actions.values() for each in spec.effects.reach(action.function))
+        return spec.can_nest and any(map(spec.effects.is_recursive, reached))
 
     def _is_sometimes_single(self, production: Production) -> bool:
         counts = self.spec.shapes.counts(production)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..language.productions import START, Production
 from ..language.types import FLOAT, INT, STR, Type, fits
-from .builder import TOKEN_TYPES, Builder, Child
+from .builder import TOKEN_TYPES, UNLESS_SINGLE, Builder, Child
 from .layout import c_bytes, has_value
 from .unit import Unit
 
@@ -47,7 +47,7 @@ class Tree(Builder):
         if action:
             node = f"parent_node(m, {self._operation(production.key, None)}, start, count - first, {run})"
         may_give_way = (production.collapses or not action) and not is_statement_list
-        return f"{tokens} {'if (count != first + 1)' * may_give_way} items[first] = {node}, count = first + 1;"
+        return f"{tokens} {UNLESS_SINGLE if may_give_way else ''} items[first] = {node}, count = first + 1;"
 
     def accept(self) -> str:
         return "m->root = items[0];"
@@ -64,7 +64,8 @@ class Tree(Builder):
         for operation, function, returns in self.operations.values():
             work = f"{layout.keeping(returns, f'{function}(m, n)')} {layout.release(returns, 'r')}"
             cases.append(f"case {operation}: {{ {work} }} break;")
-            valued += [f"case {operation}: return 1;"] * has_value(returns)
+            if has_value(returns):
+                valued.append(f"case {operation}: return 1;")
         define("INLINE void dispatch(Machine *m, const Cell *n)", "switch (*n) {", *cases, "}")
         tokens = "return operation >= OP_PASS && operation < FIRST_ACTION;"
         define("static int has_value(Cell operation)", "switch (operation) {", *valued, "}", tokens)
@@ -124,7 +125,7 @@ class Tree(Builder):
             if shape is None:
                 lines = ["check_stack(m);", f"return {self.binder(key)}(m, n + 3, n[2], n[1]);"]
             else:
-                lines = [*self._fixed_call(key, shape), "return r;" * has_value(returns)]
+                lines = [*self._fixed_call(key, shape), "return r;" if has_value(returns) else ""]
             self.unit.define(f"static inline {self.layout.c_type(returns)} {name}(Machine *m, const Cell *n)", *lines)
 
         function = self.unit.once((key, shape), "operation", write)

@@ -61,15 +61,11 @@ class Unit:
         """
         if function not in self._sizes:
             self._sizes[function] = 0
-            if (
-                function.kind != "query"
-                and function.name != "__init__"
-                and not self.spec.effects.is_recursive(function)
-            ):
+            runs_once = function.kind == "query" or function.name == "__init__"
+            if not runs_once and not self.spec.effects.is_recursive(function):
                 nodes = list(function.walk())
-                size = len(nodes) + sum(
-                    self._inlined_size(node.function) for node in nodes if isinstance(node, ir.Call)
-                )
+                callees = [node.function for node in nodes if isinstance(node, ir.Call)]
+                size = len(nodes) + sum(map(self._inlined_size, callees))
                 self._sizes[function] = size if size <= LARGEST_INLINED else 0
         return self._sizes[function]
 

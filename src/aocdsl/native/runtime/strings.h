@@ -82,7 +82,8 @@ INLINE Int skip_characters(const Byte *bytes, Int offset, Int count) {
 OUTLINE void add_milestones(Machine *m, Text *text) {
     Int known = text->milestone_count, count = text->length / MILESTONE_GAP + 1;
     Int *offsets = resize_large(m, text->milestones, known * sizeof(Int), count * sizeof(Int));
-    for (Int i = known; i < count; i++) offsets[i] = i ? skip_characters(text->bytes, offsets[i - 1], MILESTONE_GAP) : 0;
+    for (Int i = known; i < count; i++)
+        offsets[i] = i ? skip_characters(text->bytes, offsets[i - 1], MILESTONE_GAP) : 0;
     text->milestones = offsets, text->milestone_count = count;
 }
 

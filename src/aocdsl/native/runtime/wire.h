@@ -31,7 +31,8 @@ static void dump(Machine *m, Int base, const Type *type, const Word *value);
 static void dump_object(Machine *m, Int base, const Type *type, void *object) {
     const Type *part;
     check_stack(m);
-    if (++m->dump_depth > DEEPEST_FOR_PYTHON && !m->is_comparing) hand_over(m, "the state holds a long chain of objects");
+    if (++m->dump_depth > DEEPEST_FOR_PYTHON && !m->is_comparing)
+        hand_over(m, "the state holds a long chain of objects");
     put_tag(m, '[' | MARSHAL_IS_REFERRED_TO, type->count);
     EACH_PART(type, part, offset) dump(m, base, part, FIELDS(object) + offset);
     m->dump_depth--;
