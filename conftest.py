@@ -4,7 +4,7 @@ import pytest
 
 
 def pytest_collection(session):
-    """Examples in language files get no fixtures, so they are pointed to the other tests' private cache here."""
+    """Keep builds out of the user's cache. Parallel workers share one, so that each language is compiled once."""
     base = session.config._tmp_path_factory.getbasetemp()
     os.environ["AOCDSL_CACHE_DIR"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
 

@@ -1,18 +1,19 @@
+import gc
 import os
+import sys
 
 import pytest
 
 from aocdsl.native import machine
 
 
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Keep builds out of the user's cache. Parallel workers share one, so that each language is compiled once."""
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AOCDSL_CACHE_DIR", str(folder))
-        yield folder
+@pytest.fixture(autouse=True)
+def interpreter_settings():
+    """The command line tunes its process, and some tests call it in this one."""
+    digits, thresholds = sys.get_int_max_str_digits(), gc.get_threshold()
+    yield
+    sys.set_int_max_str_digits(digits)
+    gc.set_threshold(*thresholds)
 
 
 @pytest.fixture(params=["vm", "native"])

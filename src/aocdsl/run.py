@@ -60,7 +60,7 @@ class Run:
     def state(self) -> dict[str, Any]:
         """The final state by name, with backends as instances of their classes."""
         if "" not in self._answers:
-            self._answers[""] = _State(self._ask(EXECUTED, lambda machine: machine.state()))
+            self._answers[""] = State(self._ask(EXECUTED, lambda machine: machine.state()))
         return self._answers[""]  # type: ignore[no-any-return]
 
     @property
@@ -72,7 +72,7 @@ class Run:
         return f"<Run of {self._language.name} on {self._engine}>"
 
     def _repr_html_(self) -> str:
-        return _State(self.state)._repr_html_()
+        return State(self.state)._repr_html_()
 
     def _begin(self, names: Iterable[str] | None) -> None:
         """Run the program as far as the named results need, or to its end if none are named."""
@@ -197,7 +197,7 @@ class _Results(Mapping[str, "Any"]):
         return repr(dict(self))
 
 
-class _State(dict[str, "Any"]):
+class State(dict[str, "Any"]):
     """A dict whose entries can also be read as attributes."""
 
     def __getattr__(self, name: str) -> Any:

@@ -11,7 +11,7 @@ def excess_file():
 
 
 @pytest.fixture(scope="session")
-def excess(excess_file, private_cache):
+def excess(excess_file):
     """The language of this folder, already compiled, so that `auto` goes native."""
     language = aocdsl.load(excess_file)
     language.run("", engine="native")

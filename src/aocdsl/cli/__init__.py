@@ -41,7 +41,7 @@ options:
   --version  show the version
 
 examples:
-  aocdsl run screen.lark input.txt
+  aocdsl run robot.lark input.txt
   aocdsl run --help"""
 
 

@@ -11,7 +11,7 @@ from ..authoring.display import counted
 from ..errors import UsageError, inert
 from . import options
 
-EXAMPLES = ("aocdsl fuzz robot.lark", "aocdsl fuzz generators --set pairs=100 --seed 7 --programs 5000 --seconds 60")
+EXAMPLES = ("aocdsl fuzz robot.lark", "aocdsl fuzz robot.lark --set speed=2 --seed 7 --programs 5000 --seconds 60")
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_language(parser: ArgumentParser) -> None:
-    parser.add_argument("language", metavar="LANGUAGE", help="a .lark file, or the name of a bundled language")
+    parser.add_argument("language", metavar="LANGUAGE", help="a .lark file, or a name from `aocdsl list`")
     add_plugins(parser)
 
 

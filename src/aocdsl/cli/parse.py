@@ -9,7 +9,7 @@ from ..language.tree import outline
 from ..source import Source
 from . import options
 
-EXAMPLES = ("aocdsl parse screen input.txt", "echo '{{},<a>}' | aocdsl parse stream")
+EXAMPLES = ("aocdsl parse robot.lark input.txt", "echo forward 3 | aocdsl parse robot.lark")
 
 
 def configure(parser: ArgumentParser) -> None:

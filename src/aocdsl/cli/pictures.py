@@ -140,7 +140,7 @@ def _files_in_use(arguments: Namespace, language: Language) -> dict[str | int, s
 
 
 def _require_old_trace(path: str) -> None:
-    """In `run screen --trace input.txt`, the file that was left out is the trace."""
+    """In `run robot.lark --trace input.txt`, the file that was left out is the trace."""
     with open(path, "rb") as file:
         if file.read(len(TRACE_START)) not in (b"", TRACE_START):
             raise UsageError(f"--trace would overwrite {path}, which is not a trace; is it the program?")

@@ -10,9 +10,9 @@ from ..source import Source
 from . import options
 
 EXAMPLES = (
-    "aocdsl repl screen --set width=7 --set height=3",
-    "aocdsl repl assembunny input.txt",
-    "printf 's1\\nx3/4\\n:results\\n' | aocdsl repl dance",
+    "aocdsl repl robot.lark --set speed=2",
+    "aocdsl repl robot.lark input.txt",
+    "printf 'forward 3\\n:results\\n' | aocdsl repl robot.lark",
 )
 
 

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from .progress import Progress
 
 EXAMPLES = (
-    "aocdsl run screen.lark input.txt",
-    "aocdsl run dance input.txt --set dancers=abcde --result part1",
-    "echo ne,ne,s | aocdsl run hex --json",
-    "aocdsl run screen input.txt --show --render replay.html",
+    "aocdsl run robot.lark input.txt",
+    "aocdsl run robot.lark input.txt --set speed=2 --result distance",
+    "echo forward 3 | aocdsl run robot.lark --json",
+    "aocdsl run robot.lark input.txt --show --render replay.html",
 )
 UNITS = {"k": 10, "m": 20, "g": 30, "t": 40}
 

@@ -76,7 +76,7 @@ class Declarations(CodeReader):
         self.uses: dict[str, Use] = {}
         self.examples: list[Example] = []
         self.properties: list[Claim] = []
-        for lines in _group(source):
+        for lines in group_lines(source):
             self._read(lines)
 
     def _read(self, lines: list[Line]) -> None:
@@ -178,7 +178,7 @@ class Declarations(CodeReader):
         return str(ast.literal_eval(self.expression([line._replace(text=literal)])))
 
 
-def _group(source: Source) -> list[list[Line]]:
+def group_lines(source: Source) -> list[list[Line]]:
     """The marked lines, a list for each declaration."""
     marked = []
     for number, text in enumerate(source.text.split("\n"), 1):

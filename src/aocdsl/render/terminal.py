@@ -32,9 +32,9 @@ AS_ASCII |= {dots.BRAILLE + code: "#" if code.bit_count() > 3 else "." for code 
 def state_text(state: Mapping[str, object], width: int, color: bool) -> str:
     """A state's picture, in lines no wider than `width`, with no newline after the last."""
     width = max(width, NARROWEST)
-    screen = io.StringIO()
+    page = io.StringIO()
     console = Console(
-        file=screen,
+        file=page,
         width=width,
         color_system="standard" if color else None,
         force_terminal=color,
@@ -47,7 +47,7 @@ def state_text(state: Mapping[str, object], width: int, color: bool) -> str:
             line.rstrip()
             line.truncate(width, overflow="ellipsis")
             console.print(line, soft_wrap=True)
-    return screen.getvalue().removesuffix("\n")
+    return page.getvalue().removesuffix("\n")
 
 
 def text_for(stream: TextIO, state: Mapping[str, object]) -> str:

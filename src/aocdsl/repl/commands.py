@@ -214,7 +214,7 @@ def _continue(conversation: Conversation, _: str) -> None:
 @command(":help")
 def _help(conversation: Conversation, _: str) -> None:
     """show this"""
-    width = conversation.screen.width
+    width = conversation.transcript.width
     indent = " " * (USAGE_WIDTH if width >= 2 * USAGE_WIDTH else 4)
     conversation.say(f"Type an instruction of {inert(conversation.language.name)}, or a command:")
     for name, each in COMMANDS.items():
@@ -244,7 +244,7 @@ def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Stepp
     finally:
         if is_done or run.machine.steps != began:
             words, pictured = display.changes(before, run.state)
-            conversation.say("\n".join([display.position(run, conversation.screen.width), *words]))
+            conversation.say("\n".join([display.position(run, conversation.transcript.width), *words]))
             conversation.show_state(pictured)
 
 

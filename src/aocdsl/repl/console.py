@@ -10,11 +10,11 @@ from ..api import Language
 from ..errors import Error, inert
 from ..render.terminal import text_for, width_of
 from .conversation import Conversation
-from .screen import Screen
 from .session import Session
+from .transcript import Transcript
 
 
-class Console(Screen):
+class Console(Transcript):
     @property
     def width(self) -> int:
         return width_of(sys.stdout)
@@ -50,8 +50,8 @@ def interact(
 
 def converse(conversation: Conversation, history_file: str | None = None) -> None:
     is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    screen, console = conversation.screen, Console(conversation.screen.on_output)
-    conversation.screen, conversation.is_closed = console, False
+    transcript, console = conversation.transcript, Console(conversation.transcript.on_output)
+    conversation.transcript, conversation.is_closed = console, False
     try:
         if is_terminal:
             from .editor import typed_lines
@@ -66,7 +66,7 @@ def converse(conversation: Conversation, history_file: str | None = None) -> Non
         conversation.give_up_entry()
         console.end_line()
     finally:
-        conversation.screen = screen
+        conversation.transcript = transcript
 
 
 def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
@@ -82,10 +82,10 @@ def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
     except KeyboardInterrupt:
         if not is_terminal:
             raise
-        conversation.screen.is_mid_line = True  # The terminal has shown ^C.
-        conversation.screen.warn("interrupted")
+        conversation.transcript.is_mid_line = True  # The terminal has shown ^C.
+        conversation.transcript.warn("interrupted")
     if is_terminal:
-        conversation.screen.end_line()
+        conversation.transcript.end_line()
 
 
 def _piped_lines() -> Iterator[str]:

@@ -13,20 +13,21 @@ from ..vm.watchdog import room
 from . import commands, display
 from .joining import ENTRY, Joiner, Unfinished
 from .runs import Stepped
-from .screen import Screen
 from .setup import Program, Setup
+from .transcript import Transcript
 from .workspace import Workspace
 
 
 class Conversation:
-    def __init__(self, setup: Setup, screen: Screen) -> None:
-        self.screen = screen
+    def __init__(self, setup: Setup, transcript: Transcript) -> None:
+        self.transcript = transcript
         self.is_closed = False
         self.unfinished: Unfinished | None = None
         self.breakpoints: set[int] = set()
         self._blank_lines = 0
         self._last_joiner: Joiner | None = None
-        self.workspace = Workspace(setup, lambda text: self.screen.output(text), self.note)  # The screen may change.
+        # Not a bound method, since the transcript may be replaced.
+        self.workspace = Workspace(setup, lambda text: self.transcript.output(text), self.note)
 
     @property
     def language(self) -> Language:
@@ -108,18 +109,18 @@ class Conversation:
     def show_run(self) -> None:
         run = self.workspace.run
         if isinstance(run, Stepped) and self.workspace.is_paused:
-            self.say(display.position(run, self.screen.width))
+            self.say(display.position(run, self.transcript.width))
         self.show_state()
 
     def show_state(self, state: Mapping[str, object] | None = None) -> None:
         if shown := self.workspace.run.state if state is None else state:
-            self.say(self.screen.picture(shown))
+            self.say(self.transcript.picture(shown))
 
     def say(self, text: str) -> None:
-        self.screen.say(text)
+        self.transcript.say(text)
 
     def note(self, text: str) -> None:
-        self.screen.warn(f"note: {inert(text)}")
+        self.transcript.warn(f"note: {inert(text)}")
 
     def complain(self, error: Error) -> None:
-        self.screen.warn(report(error))
+        self.transcript.warn(report(error))

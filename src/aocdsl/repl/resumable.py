@@ -17,7 +17,7 @@ from ..language import ir
 from ..language.spec import Spec
 from ..language.types import DYNAMIC, INT, NONE
 from ..vm.operations import fail
-from ..vm.pycode import _Writer, module_of
+from ..vm.pycode import Writer, module_of
 
 RETURN, RUN_BLOCK, REPEAT, CALL = range(4)
 UNSET = ...  # In place of a variable that has no value yet.
@@ -71,7 +71,7 @@ def next_cursor(cursor: Cursor) -> tuple[Any, Cursor] | None:
     return item, (kind, items, index + stride, stride, keys)
 
 
-class _ResumableWriter(_Writer):
+class _ResumableWriter(Writer):
     def __init__(self, spec: Spec, calls_plugins: bool) -> None:
         super().__init__(spec, False, calls_plugins)
         module = module_of(spec, False, calls_plugins)

@@ -9,11 +9,11 @@ from typing import Any
 from ..api import Language, load
 from ..errors import UsageError, did_you_mean
 from ..job import Limits
-from ..run import _State
+from ..run import State
 from ..source import Source
 from .conversation import Conversation
-from .screen import Screen
 from .setup import Program, Setup
+from .transcript import Transcript
 from .workspace import Workspace
 
 
@@ -43,18 +43,18 @@ class Session:
         _check_state(language, given)
         first = Program() if program is None else Program((Source.of(program, filename).text,), filename)
         setup = Setup(language, dict(params or {}), given, Limits(timeout), first)
-        self._conversation = Conversation(setup, Screen(on_output))
+        self._conversation = Conversation(setup, Transcript(on_output))
         self._workspace = self._conversation.workspace
 
     def feed(self, text: str) -> str:
         """Take an entry or a command, and give what the REPL would show. One that fails raises an `Error`."""
-        conversation, screen = self._conversation, self._conversation.screen
-        screen.pieces.clear()
-        screen.is_mid_line = conversation.is_closed = False
+        conversation, transcript = self._conversation, self._conversation.transcript
+        transcript.pieces.clear()
+        transcript.is_mid_line = conversation.is_closed = False
         for part in conversation.parts(text):
             conversation.take(part)
-        screen.end_line()
-        return "".join(screen.pieces)
+        transcript.end_line()
+        return "".join(transcript.pieces)
 
     def evaluate(self, expression: str) -> Any:
         """The value of an expression in action code, over the state, the params and the results."""
@@ -82,7 +82,7 @@ class Session:
     @property
     def state(self) -> dict[str, Any]:
         """The state by name."""
-        return _State(self._workspace.run.state)
+        return State(self._workspace.run.state)
 
     @property
     def results(self) -> Mapping[str, Any]:

@@ -33,11 +33,11 @@ def module_of(spec: Spec, counts_steps: bool, calls_plugins: bool) -> Module:
     """`calls_plugins` has every backend's own Python called, where its translation would otherwise run."""
     variants = _modules.setdefault(spec, {})
     if (counts_steps, calls_plugins) not in variants:
-        variants[counts_steps, calls_plugins] = _Writer(spec, counts_steps, calls_plugins).module()
+        variants[counts_steps, calls_plugins] = Writer(spec, counts_steps, calls_plugins).module()
     return variants[counts_steps, calls_plugins]
 
 
-class _Writer:
+class Writer:
     def __init__(self, spec: Spec, counts_steps: bool, calls_plugins: bool) -> None:
         self.spec = spec
         self.counts_steps = counts_steps

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from ...diagnosis import diagnose_language
 from ...errors import LanguageError
-from ...language.declarations import MARKED, Declarations, _group
+from ...language.declarations import MARKED, Declarations, group_lines
 from ...language.productions import Production, Symbol
 from ...language.shapes import Misfit, Shapes, signature_of
 from ...language.spec import Spec
@@ -52,7 +52,7 @@ def load_errors(
 def _without_fault(source: Source, error: LanguageError) -> Source | None:
     lines = source.text.split("\n")
     try:
-        groups = _group(source)
+        groups = group_lines(source)
     except LanguageError:
         return None
     for group in groups:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 
-class Screen:
+class Transcript:
     """This one collects the text. `console.Console` prints it."""
 
     def __init__(self, on_output: Callable[[str], object] | None = None) -> None:
