@@ -12,7 +12,8 @@ from .streaming import Streaming
 from .tree import Tree
 from .unit import Unit
 
-RUNTIME = ("machine", "values", "numbers", "lists", "dicts", "strings", "digits", "wire", "control", "parsing")
+DATA_FILES = ("machine", "values", "numbers", "lists", "sorting", "dicts", "strings", "digits", "formats")
+RUNTIME = (*DATA_FILES, "wire", "control", "parsing")
 
 
 def obstacles(spec: Spec, queries: list[str] | None = None) -> list[LanguageError]:

@@ -1,4 +1,4 @@
-/* Numbers from text and back. The plain spellings are done here, and the rest by Python. */
+/* Numbers from text. The plain spellings are done here, and the rest by Python. */
 INLINE int digit_value(Byte c) {
     return c >= '0' && c <= '9' ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'z' ? (c | 0x20) - 'a' + 10 : 99;
 }
@@ -60,41 +60,4 @@ static double token_float(Machine *m, Int start, Int end) {
     value = str_to_float(m, s);
     str_release(m, s);
     return value;
-}
-
-INLINE Str write_digits(Machine *m, Int value, int base, const char *alphabet, Int width, Byte padding) {
-    Byte digits[72], *end = digits + sizeof digits, *first = end;
-    uint64_t rest = magnitude(value);
-    do *--first = alphabet[rest % base];
-    while (rest /= base);
-    if (value < 0) *--first = '-';
-    while (end - first < width) *--first = padding;
-    return str_from(m, first, end - first, 1);
-}
-
-static Str int_to_str(Machine *m, Int value) { return write_digits(m, value, 10, "0123456789", 0, ' '); }
-
-static Str value_format(Machine *m, const Type *type, const Word *value, Str spec) {
-    return ask_host(m, "format", &type_str, type, value, &type_str, &spec, NULL);
-}
-
-static Str int_format(Machine *m, Int value, Str spec) {
-    View v = view(&spec);
-    Int width = 0, i = 0;
-    for (; i < v.size && i < 3 && digit_value(v.bytes[i]) < 10; i++) width = width * 10 + (v.bytes[i] - '0');
-    Byte padding = v.size && *v.bytes == '0' ? '0' : ' ';
-    if (value >= 0 && width <= 64 && v.size - i <= 1) switch (i < v.size ? v.bytes[i] : 'd') {
-        case 'b': return write_digits(m, value, 2, "01", width, padding);
-        case 'd': return write_digits(m, value, 10, "0123456789", width, padding);
-        case 'x': return write_digits(m, value, 16, "0123456789abcdef", width, padding);
-        case 'X': return write_digits(m, value, 16, "0123456789ABCDEF", width, padding);
-        }
-    return value_format(m, &type_int, (Word *)&value, spec);
-}
-
-static Str value_repr(Machine *m, const Type *type, const Word *value) {
-    return ask_host(m, "repr", &type_str, type, value, NULL);
-}
-static Str value_ascii(Machine *m, const Type *type, const Word *value) {
-    return ask_host(m, "ascii", &type_str, type, value, NULL);
 }

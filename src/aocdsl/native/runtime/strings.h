@@ -7,12 +7,6 @@ INLINE Str ascii_character(Byte c) { return (Str)c << 8 | 3; }
 #define EACH_BYTE 0x0101010101010101u
 #define HIGH_BITS (0x80 * EACH_BYTE)
 
-INLINE uint64_t eight_bytes(const Byte *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 /* The high bit of each byte of a word that is within a range of ASCII. */
 INLINE uint64_t bytes_between(uint64_t word, Byte first, Byte last) {
     uint64_t low = word & ~HIGH_BITS;
@@ -42,6 +36,9 @@ INLINE Byte *str_make(Machine *m, Str *s, Int size, Int length) {
     *s = (uintptr_t)text;
     return (Byte *)(text + 1);
 }
+
+/* Copy, and give the end of the copy. */
+INLINE Byte *copy_bytes(Byte *to, const Byte *from, Int size) { return (Byte *)memcpy(to, from, size) + size; }
 
 static Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
     Str s;
@@ -178,14 +175,23 @@ static Str str_repeat(Machine *m, Str s, Int times) {
     return result;
 }
 
-/* The first offset from `start` at which `part` lies before `end`, or -1. */
+/* The first offset from `start` at which `part` lies before `end`, or -1. Its ends are tried at eight places at once.
+ */
 static Int search(View whole, View part, Int start, Int end) {
     if (!part.size) return start <= end ? start : -1;
-    for (; start + part.size <= end; start++) {
-        const Byte *found = memchr(whole.bytes + start, *part.bytes, end - part.size - start + 1);
-        if (!found) break;
-        start = found - whole.bytes;
-        if (!memcmp(found, part.bytes, part.size)) return start;
+    Int last = part.size - 1;
+    Byte opening = part.bytes[0], closing = part.bytes[last];
+    for (; start + last < end; start++) {
+        const Byte *p = whole.bytes + start;
+        if (start + last + 8 <= end) {
+            uint64_t misses = (eight_bytes(p) ^ opening * EACH_BYTE) | (eight_bytes(p + last) ^ closing * EACH_BYTE);
+            uint64_t hits = bytes_between(misses, 0, 0);
+            start += hits ? __builtin_ctzll(hits) / 8 : 7;
+            if (!hits) continue;
+        } else if (*p != opening || p[last] != closing) {
+            continue;
+        }
+        if (last < 2 || !memcmp(whole.bytes + start, part.bytes, last)) return start;
     }
     return -1;
 }
@@ -224,6 +230,8 @@ static Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
     if (!search_span(m, s, &start, &end)) return 0;
     if (!p.size) return count_characters(v.bytes + start, end - start) + 1;
     Int count = 0;
+    for (; p.size == 1 && start + 8 <= end; start += 8)
+        count += __builtin_popcountll(bytes_between(eight_bytes(v.bytes + start) ^ *p.bytes * EACH_BYTE, 0, 0));
     for (; (start = search(v, p, start, end)) >= 0; start += p.size) count++;
     return count;
 }
@@ -252,8 +260,8 @@ static Str str_join(Machine *m, Str separator, List *items) {
     for (Int i = 0; i < items->length; i++) {
         Str item = items->items[i];
         View v = view(&item);
-        if (i && between.size) bytes = (Byte *)memcpy(bytes, between.bytes, between.size) + between.size;
-        bytes = (Byte *)memcpy(bytes, v.bytes, v.size) + v.size;
+        if (i && between.size) bytes = copy_bytes(bytes, between.bytes, between.size);
+        bytes = copy_bytes(bytes, v.bytes, v.size);
     }
     return result;
 }
@@ -303,9 +311,17 @@ static List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
 
 static Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
     if (old == EMPTY) return ask_host(m, "insert", &type_str, &type_str, &s, &type_str, &new, &type_int, &most, NULL);
-    List *parts = str_split(m, s, old, most);
-    Str result = str_join(m, new, parts);
-    release(m, &type_strs, parts);
+    Int count = str_count(m, s, old, OMITTED, OMITTED), start = 0;
+    if (most >= 0 && most < count) count = most;
+    View v = view(&s), from = view(&old), to = view(&new);
+    Str result;
+    Int size = v.size - count * from.size + bytes_for(m, count, to.size);
+    Byte *bytes = str_make(m, &result, size, v.length + count * (to.length - from.length));
+    for (Int found; count--; start = found + from.size) {
+        found = search(v, from, start, v.size);
+        bytes = copy_bytes(copy_bytes(bytes, v.bytes + start, found - start), to.bytes, to.size);
+    }
+    copy_bytes(bytes, v.bytes + start, v.size - start);
     return result;
 }
 

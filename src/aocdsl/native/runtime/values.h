@@ -189,6 +189,12 @@ OUTLINE void destroy(Machine *m, const Type *type, void *object) {
     }
 }
 
+INLINE uint64_t eight_bytes(const Byte *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
 INLINE double float_in(const Word *word) {
     double value;
     memcpy(&value, word, sizeof value);
@@ -275,7 +281,9 @@ static uint64_t hash_slowly(const Type *type, const Word *value, uint64_t hash) 
         EACH_PART(type, part, offset) hash = hash_slowly(part, value + offset, hash);
     } else if (type->kind == STR && !(*value & 1)) {
         const Text *text = text_of(*value);
-        for (Int i = 0; i < text->size; i++) hash = mix(hash, text->bytes[i]);
+        Int i = 0;
+        for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
+        for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
     } else {
         hash = mix(hash, type->kind == FLOAT && float_in(value) == 0 ? 0 : *value);
     }

@@ -1,0 +1,71 @@
+/* A stable merge sort of positions by their keys. The items are then gathered in that order. */
+
+/* Where ranks differ they order their keys, so most comparisons touch nothing else. */
+typedef struct {
+    uint64_t rank;
+    Int position;
+} Ranked;
+
+static uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
+    const uint64_t sign = (uint64_t)1 << 63;
+    switch (type->kind) {
+    case INT:
+    case BOOL: return *key ^ sign;
+    case FLOAT:
+        if (isnan(float_in(key))) hand_over(m, "a list with a NaN in it is sorted");
+        return *key & sign ? -*key : *key | sign; /* Both zeros come to `sign`. */
+    case STR: {
+        Str s = *key;
+        uint64_t first_bytes = 0;
+        memcpy(&first_bytes, view(&s).bytes, view(&s).size < 8 ? view(&s).size : 8);
+        return __builtin_bswap64(first_bytes);
+    }
+    case TUPLE: return rank_of(m, type->parts[0], key);
+    default: return 0;
+    }
+}
+
+OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, Int right, Int reverse) {
+    enum Order order = compare(key, keys + right * key->words, keys + left * key->words);
+    if (order == UNORDERED) hand_over(m, "a list with a NaN in it is sorted");
+    return order == (reverse ? GREATER : LESS);
+}
+
+static void list_sort_by(Machine *m, const Type *type, const Type *keys_type, List *list, List *keys, Int reverse) {
+    const Type *key = keys_type->parts[0];
+    Int count = list->length, size = 2 * count * sizeof(Ranked);
+    if (keys->length != count) fail(m, "the list changed while it was being sorted");
+    if (count < 2) return;
+    rewind_items(type, list);
+    Ranked *space = allocate(m, size), *from = space, *to = space + count;
+    for (Int i = 0; i < count; i++)
+        from[i] = (Ranked){rank_of(m, key, keys->items + i * key->words) ^ (reverse ? UINT64_MAX : 0), i};
+    for (Int width = 1; width < count; width *= 2) {
+        if (m->must_stop) leave(m, STOPPED, "", 0);
+        for (Int low = 0; low < count; low += 2 * width) {
+            const Ranked *left = from + low, *middle = from + (low + width < count ? low + width : count);
+            const Ranked *right = middle, *high = from + (low + 2 * width < count ? low + 2 * width : count);
+            Ranked *next = to + low;
+            while (left < middle && right < high) {
+                int takes_right = right->rank < left->rank;
+                if (key->kind > FLOAT && right->rank == left->rank)
+                    takes_right = breaks_tie(m, key, keys->items, left->position, right->position, reverse);
+                *next++ = *(takes_right ? right : left);
+                right += takes_right, left += !takes_right;
+            }
+            while (left < middle) *next++ = *left++;
+            while (right < high) *next++ = *right++;
+        }
+        Ranked *merged = to;
+        to = from, from = merged;
+    }
+    Word *sorted = allocate(m, list->capacity * ITEM_BYTES);
+    for (Int i = 0; i < count; i++) move_value(ITEM, sorted + i * ITEM->words, AT(list, from[i].position));
+    deallocate(m, list->items, list->capacity * ITEM_BYTES);
+    deallocate(m, space, size);
+    list->items = sorted;
+}
+
+INLINE void list_sort(Machine *m, const Type *type, List *list, Int reverse) {
+    list_sort_by(m, type, type, list, list, reverse);
+}
