@@ -5,7 +5,7 @@ from itertools import accumulate
 import pytest
 
 import aocdsl
-from aocdsl.native.translate import translate
+from aocdsl.native.translate import is_large, translate
 
 LANGUAGE = """
 //@ param size = 0
@@ -103,6 +103,16 @@ def test_a_long_chain_of_elif_does_not_nest_in_c():
     depths = accumulate({"{": 1, "}": -1}.get(each, 0) for each in translate(language._spec, ["r"]))
     assert max(depths) < 20
     assert language.run("", engine="native").results["r"] == 22500
+
+
+@pytest.mark.parametrize("extra", ["0", "pc"], ids=["streaming", "tree"])
+def test_a_language_with_many_instructions(extra):
+    rules = " | ".join(f'"op{n}" INT "," INT? -> op{n}\n' for n in range(70))
+    actions = "".join(f"//@ on op{n}(a, b=1): total += {n} * a / b + 0 * {extra}\n" for n in range(70))
+    head = "//@ state total = 0.0\n//@ result sum = total\n%import common (INT, WS)\n%ignore WS\n"
+    language = aocdsl.loads(f"{head}start: op*\nop: {rules}{actions}")
+    assert is_large(language._spec) and not is_large(aocdsl.loads(LANGUAGE)._spec)
+    assert language.run("op7 2, op69 1, 2 op0 5,", engine="native").results["sum"] == 14 + 34.5
 
 
 def test_start_may_derive_itself(engine):

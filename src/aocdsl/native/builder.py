@@ -119,7 +119,7 @@ class Builder(ABC):
             returns = action.function.returns
             arguments = "Machine *m, const Item *children, Int count, uint32_t start"
             self.unit.define(
-                f"static inline {self.layout.c_type(returns)} {name}({arguments})",
+                f"INLINABLE {self.layout.c_type(returns)} {name}({arguments})",
                 *(f"{self.layout.c_type(param.type)} a{index} = {{0}};" for index, param in enumerate(params[:fixed])),
                 self._new_rest(action, "count") if action.signature.has_rest else "",
                 "Int filled = 0;",

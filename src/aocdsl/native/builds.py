@@ -98,20 +98,21 @@ class Builds:
         from hashlib import sha256
 
         from . import compiler
+        from .translate import is_large
 
         spec = self.spec()
-        code = _translate(spec, self._queries or spec.results)
-        digest = sha256(repr((code, compiler.flags(), _platform())).encode()).hexdigest()
+        code, flags = _translate(spec, self._queries or spec.results), compiler.flags(is_large(spec))
+        digest = sha256(repr((code, flags, _platform())).encode()).hexdigest()
         build = self._cache.recall(digest)
         library: CDLL | None = build and _open(self._cache, build)
         if not library:
-            library, build = self._compile(code, digest, seconds)
+            library, build = self._compile(code, flags, digest, seconds)
             self._cache.remember(digest, build)
         if spec.is_all_bundled and not self._is_customised:
             self._cache.remember(self._key, {"files": spec.files, "interface": vars(spec.interface), "build": build})
         return library
 
-    def _compile(self, code: str, digest: str, seconds: float) -> tuple[CDLL, Build]:
+    def _compile(self, code: str, flags: list[str], digest: str, seconds: float) -> tuple[CDLL, Build]:
         """Make a library and file it. Where the cache cannot be written or trusted, it serves this process alone."""
         from tempfile import TemporaryDirectory
 
@@ -121,7 +122,7 @@ class Builds:
         sweep_workshops()
         try:
             with TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
-                data = compiler.compile_library(commands, code, folder, seconds)
+                data = compiler.compile_library(commands, code, flags, folder, seconds)
                 build = (f"{PREFIX}{digest[:24]}-{crc32(data):08x}{LIBRARY_SUFFIX}", len(data), crc32(data))
                 self._cache.write(build[0], data)  # This may fail only because another process has it loaded.
                 if library := _open(self._cache, build):

@@ -23,6 +23,7 @@ FLAGS = [
     *(["-fPIC"] if os.name == "posix" else []),
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
+FLAGS_IF_LARGE = ["-O1", "-DAOCDSL_LARGE"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
@@ -32,8 +33,8 @@ class TooSlow(EngineError):
     """The compiler was stopped, and might yet succeed with more time."""
 
 
-def flags() -> list[str]:
-    return [*FLAGS, *_words("AOCDSL_CFLAGS")]
+def flags(is_large: bool) -> list[str]:
+    return [*FLAGS, *(FLAGS_IF_LARGE if is_large else []), *_words("AOCDSL_CFLAGS")]
 
 
 def find() -> list[list[str]]:
@@ -49,7 +50,7 @@ def find() -> list[list[str]]:
     return commands
 
 
-def compile_library(commands: list[list[str]], code: str, folder: str, seconds: float) -> bytes:
+def compile_library(commands: list[list[str]], code: str, options: list[str], folder: str, seconds: float) -> bytes:
     """Compile C in a folder of one's own, with the first compiler that can, and give the shared library."""
     source, library = os.path.join(folder, "language.c"), os.path.join(folder, "language" + LIBRARY_SUFFIX)
     with open(source, "w", encoding="utf-8") as file:
@@ -57,7 +58,7 @@ def compile_library(commands: list[list[str]], code: str, folder: str, seconds: 
     for command in commands:
         name = "ziglang" if command is ZIG else command[0]
         try:
-            status, messages = _call([*command, *flags(), source, "-o", library, *LIBRARIES], folder, seconds)
+            status, messages = _call([*command, *options, source, "-o", library, *LIBRARIES], folder, seconds)
         except subprocess.TimeoutExpired:
             raise TooSlow(f"the C compiler {name} gave no result in {seconds:g} s") from None
         except OSError as error:

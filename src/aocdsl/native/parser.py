@@ -39,7 +39,7 @@ class ParserWriter:
         used = {move for moves in self.tables.moves for move in moves.values() if isinstance(move, Production)}
         last_token = f"token == {self.lexers.numbers[END]} ? s->previous - s->text : -1"
         self.unit.define(
-            "HOT void parse(Machine *m, int is_live)",
+            "PARSER void parse(Machine *m, int is_live)",
             # Between two checks the stacks can grow by at most one entry for each state.
             f"enum {{ SLACK = {len(states) + 2} }};",
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text}, *s = &scanner;",

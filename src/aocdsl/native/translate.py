@@ -14,6 +14,8 @@ from .unit import Unit
 
 DATA_FILES = ("machine", "values", "numbers", "lists", "sorting", "dicts", "strings", "digits", "formats")
 RUNTIME = (*DATA_FILES, "wire", "control", "parsing")
+NODES_PER_STATE = 5  # A parser's state takes the compiler about as long as this much code.
+MOST_NODES = 1500
 
 
 def obstacles(spec: Spec, queries: list[str] | None = None) -> list[LanguageError]:
@@ -49,6 +51,12 @@ def translate(spec: Spec, queries: list[str]) -> str:
             "",
         ]
     )
+
+
+def is_large(spec: Spec) -> bool:
+    """Whether optimising a language fully would keep its user waiting for more than a few seconds."""
+    nodes = sum(1 for function in spec.reached(spec.results) for _ in function.walk())
+    return nodes + NODES_PER_STATE * len(spec.grammar.tables.moves) > MOST_NODES
 
 
 def _known_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:

@@ -91,7 +91,7 @@ class Tree(Builder):
             "return after_passing(m, n), r;",
         )
         self.unit.define(
-            f"static inline {c_type} {name}(Machine *m, uint32_t node)",
+            f"INLINABLE {c_type} {name}(Machine *m, uint32_t node)",
             "const Cell *n = CELLS(node);",
             *("switch (*n) {", *cases, "}"),
             f"return {name}_passed(m, n);",
@@ -126,7 +126,7 @@ class Tree(Builder):
                 lines = ["check_stack(m);", f"return {self.binder(key)}(m, n + 3, n[2], n[1]);"]
             else:
                 lines = [*self._fixed_call(key, shape), "return r;" if has_value(returns) else ""]
-            self.unit.define(f"static inline {self.layout.c_type(returns)} {name}(Machine *m, const Cell *n)", *lines)
+            self.unit.define(f"INLINABLE {self.layout.c_type(returns)} {name}(Machine *m, const Cell *n)", *lines)
 
         function = self.unit.once((key, shape), "operation", write)
         new = Operation(f"FIRST_ACTION + {len(self.operations)}", function, returns)

@@ -18,9 +18,25 @@
 #error "native code needs a 64-bit little-endian machine"
 #endif
 
-#define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
 #define HOT static __attribute__((noinline, hot)) /* Or gcc guesses from its many gotos that a parser seldom runs. */
+
+/* A compiler's time grows faster than a function does. So in a large language functions stay apart, and the parser,
+ * which is one function, is not optimised. */
+#ifndef AOCDSL_LARGE
+#define INLINE static inline __attribute__((always_inline))
+#define INLINABLE static inline
+#define PARSER HOT
+#else
+#define INLINE static inline
+#define INLINABLE OUTLINE
+#ifdef __clang__
+#define PARSER OUTLINE __attribute__((optnone))
+#else
+#define PARSER OUTLINE __attribute__((optimize("O0")))
+#endif
+#endif
+
 #define COLD static __attribute__((noinline, cold))
 #define EXIT COLD __attribute__((noreturn)) void
 #define LIKELY(x) __builtin_expect(!!(x), 1)

@@ -100,4 +100,4 @@ COLD void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
 }
 
 /* Each language defines this. When it is not live, it only checks the syntax. */
-HOT void parse(Machine *m, int is_live);
+PARSER void parse(Machine *m, int is_live);
