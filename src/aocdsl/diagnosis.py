@@ -66,7 +66,7 @@ def diagnose_language(error: LanguageError, source: Source) -> None:
     place, head = error._place, head_of(source)
     if place is None or place.file != source.name:
         return
-    if not source.text.strip():
+    if source.is_blank:
         error.message = "the language file is empty"
     elif FENCE.match(head):
         _add(error, _wrong_kind_of_file(head))

@@ -108,6 +108,10 @@ class Source:
             self._text = str(memoryview(self.data)[: self.size], "utf-8", "surrogatepass")
         return self._text
 
+    @property
+    def is_blank(self) -> bool:
+        return not self.size or self.data.isspace()
+
     def characters_before(self, byte_offset: int) -> int:
         """Turn an offset in `data` into one in `text`."""
         return byte_offset if self.is_ascii else len(self.data[:byte_offset].decode("utf-8", "surrogatepass"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
+from ..errors import inert
 from ..language.tree import outline
 from ..source import Source
 from . import options
@@ -18,6 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
-    root = options.load_language(arguments)._parse(Source.read(arguments.program))
-    sys.stdout.writelines(line + "\n" for line in outline(root))
+    language, source = options.load_language(arguments), Source.read(arguments.program)
+    sys.stdout.writelines(line + "\n" for line in outline(language._parse(source)))
+    if source.is_blank:
+        print(f"note: the program in {inert(source.name)} is empty", file=sys.stderr)
     return 0

@@ -31,7 +31,10 @@ def main(arguments: Namespace) -> int:
         raise UsageError("the program must be a file, since commands come from standard input")
     language = options.load_language(arguments)
     params = language._interface.read_settings(arguments.set)
-    program = None if arguments.program is None else Source.read(arguments.program).text
+    source = None if arguments.program is None else Source.read(arguments.program)
+    if source and source.is_blank:
+        raise UsageError(f"{source.name} is empty; leave it out to type a program")
+    program = source.text if source else None
     session = Session(language, params, program=program, filename=arguments.program, timeout=arguments.timeout)
     home = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.local/state")
     converse(session._conversation, os.path.join(home, "aocdsl", "history", language.name))

@@ -89,7 +89,7 @@ def _eval(conversation: Conversation, expression: str) -> None:
 def _ast(conversation: Conversation, text: str) -> None:
     """show the AST of the program, or of some text without running it"""
     source = Source.of(text, "<entry>") if text else conversation.workspace.setup.program.source
-    conversation.say("\n".join(tree.outline(syntax_errors.parse(conversation.language._spec.grammar, source))))
+    conversation.say("\n".join(tree.outline(conversation.language._parse(source))))
 
 
 @command(":undo")
@@ -123,6 +123,8 @@ def _set(conversation: Conversation, setting: str) -> None:
 def _load(conversation: Conversation, argument: str) -> None:
     """enter a file's text"""
     source = Source.read(_path(argument))
+    if source.is_blank:
+        raise UsageError(f"{source.name} is empty")
     conversation.enter(source.text, source.name)
 
 

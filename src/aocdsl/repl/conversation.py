@@ -88,17 +88,19 @@ class Conversation:
                 raise UsageError(f"there is no command called {word[0]}{hint}")
 
     def enter(self, entry: str, filename: str | None = None) -> None:
-        program, gap = self.program, None
+        program, gap, source = self.program, None, Source.of(entry, filename or ENTRY)
+        if filename or not program:
+            source.refuse_documents(self.language._source)
         try:
             if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
-                gap = self.joiner.gap(program, entry, self._blank_lines, filename or ENTRY)
+                gap = self.joiner.gap(program, entry, self._blank_lines, source.name)
         except Unfinished as unfinished:
             if filename:
                 raise unfinished.error from None
             self.unfinished = unfinished
             return
         except ParseError as error:
-            diagnose(error, Source.of(entry, filename or ENTRY), self.language)
+            diagnose(error, source, self.language)
             raise
         self.workspace.enter(entry.rstrip("\n"), gap, filename or Program().name)
         self._blank_lines = 0

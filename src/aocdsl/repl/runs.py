@@ -9,7 +9,8 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-from ..errors import UsageError
+from ..diagnosis import diagnose
+from ..errors import ParseError, UsageError
 from ..interface import EXECUTED
 from ..job import Impatient, Output
 from ..language.effects import RERUNS
@@ -68,8 +69,14 @@ class Stepped:
     @classmethod
     def paused(cls, setup: Setup, listener: Listener) -> Stepped:
         """A run that stands before the first step of the program."""
+        source = setup.program.source
+        source.refuse_documents(setup.language._source)
         run = cls(setup, listener)
-        run.machine.parse()
+        try:
+            run.machine.parse()
+        except ParseError as error:
+            diagnose(error, source, setup.language)
+            raise
         run.machine.program = run.machine.statements()
         run.timeline = Timeline(run.machine)
         return run

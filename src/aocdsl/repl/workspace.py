@@ -114,7 +114,7 @@ class Workspace:
     def _enter_live(self, setup: Setup, entry: str) -> None:
         run = self.stepped()
         if len(setup.program.pieces) == 1:
-            syntax_errors.parse(setup.language._spec.grammar, setup.program.source)
+            setup.language._parse(setup.program.source)
         elif self.is_paused:
             run.forward()
         mark = live.Mark(run)
