@@ -22,6 +22,7 @@ class Conversation:
     def __init__(self, setup: Setup, transcript: Transcript) -> None:
         self.transcript = transcript
         self.is_closed = False
+        self.first_error: Error | None = None  # Of those that were shown and not raised.
         self.unfinished: Unfinished | None = None
         self.breakpoints: set[int] = set()
         self._blank_lines = 0
@@ -125,4 +126,5 @@ class Conversation:
         self.transcript.warn(f"note: {inert(text)}")
 
     def complain(self, error: Error) -> None:
+        self.first_error = self.first_error or error
         self.transcript.warn(report(error))
