@@ -35,3 +35,24 @@ def test_the_cause_is_named(door, language, contents, cause, tmp_path, monkeypat
     monkeypatch.setattr("sys.stdin", io.StringIO(typed.replace("ENTRY", ENTRIES[language])))
     main([each.replace("LANGUAGE", language) for each in arguments])
     assert cause in capsys.readouterr().err
+
+
+def piped(data, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    main(["repl", "screen"])
+    return capsys.readouterr()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+def test_a_piped_session_is_decoded_like_a_file(encoding, newline, monkeypatch, capsys):
+    lines = newline.join(["rect 3x2", "rect\u00a01x1", "", "rect 1x3", ":results part1", ""])
+    shown = piped(lines.encode(encoding), monkeypatch, capsys)
+    assert shown.out.endswith("part1: 7\n")
+    assert "a no-break space" in shown.err
+
+
+def test_a_piped_line_that_is_not_text_is_passed_over(monkeypatch, capsys):
+    shown = piped(b"rect 1x1\n\x00\x81\n:results part1", monkeypatch, capsys)
+    assert shown.out.endswith("part1: 1\n")
+    assert "a binary file" in shown.err

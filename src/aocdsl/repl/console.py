@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -9,9 +10,12 @@ from collections.abc import Iterator, Mapping
 from ..api import Language
 from ..errors import Error, inert
 from ..render.terminal import text_for, width_of
+from ..source import Source
 from .conversation import Conversation
 from .session import Session
 from .transcript import Transcript
+
+WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Console(Transcript):
@@ -60,7 +64,7 @@ def converse(conversation: Conversation, history_file: str | None = None) -> int
             console.say(f"{inert(conversation.language.name)}: Tab completes, :help lists the commands, Ctrl-D leaves")
         if is_terminal or conversation.workspace.is_paused:
             conversation.show_run()
-        for text in typed_lines(conversation, history_file) if is_terminal else _piped_lines():
+        for text in typed_lines(conversation, history_file) if is_terminal else _piped_lines(conversation):
             _obey(conversation, text, is_terminal)
             if conversation.is_closed:
                 break
@@ -90,7 +94,13 @@ def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
         conversation.transcript.end_line()
 
 
-def _piped_lines() -> Iterator[str]:
-    """Each line as soon as it comes. Bytes that are not UTF-8 make a syntax error, not a crash."""
-    for line in getattr(sys.stdin, "buffer", sys.stdin):
-        yield line.decode("utf-8", "replace") if isinstance(line, bytes) else line
+def _piped_lines(conversation: Conversation) -> Iterator[str]:
+    """Each line as soon as it comes, decoded as a file would be."""
+    stream = getattr(sys.stdin, "buffer", sys.stdin)
+    for number, line in enumerate(stream):
+        if number == 0 and isinstance(line, bytes) and (b"\0" in line or line.startswith(WIDE_MARKS)):
+            line += stream.read()  # UTF-16 cannot be split at newline bytes.
+        try:
+            yield from Source.of(line, "<stdin>").text.split("\n")
+        except Error as error:
+            conversation.complain(error)
