@@ -7,9 +7,9 @@ import time
 import pexpect
 import pyte
 import pytest
-from support import COMMAND
+from support import COMMAND, EXAMPLES
 
-UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
+UP, CTRL_C, CTRL_D, ALT_ENTER = "\x1b[A", "\x03", "\x04", "\x1b\r"
 
 
 class Terminal:
@@ -95,7 +95,7 @@ def test_unfinished_pasted_and_endless_entries(start):
     terminal = start("calc")
     terminal.press("if 1 {\r", "...")
     terminal.press("x = 6 }\r", "returned = []\ncalc>")
-    terminal.press("\x1b[200~y = 7\r\nprint x * y\r\n\x1b[201~", "print x * y")
+    terminal.press("\x1b[200~y = 7\r\nprint x * y\r\n\x1b[201~", "... print x * y\n  ...")
     terminal.child.send("\r")
     terminal.wait(lambda: "\n42\n" in terminal.text and terminal.text.endswith("calc>"))
     terminal.press('print "going" while 1 { x = x + 1 }\r', "\ngoing")
@@ -105,6 +105,17 @@ def test_unfinished_pasted_and_endless_entries(start):
     terminal.press(":eval scopes\r", "[{'x': 6.0, 'y': 7.0}]\ncalc>")
     assert terminal.text.count("\n42\n") == 1
     terminal.leave(":quit\r")
+
+
+def test_a_forward_reference_is_typed_as_one_entry(start):
+    terminal = start("basic", command=[*COMMAND, "repl", str(EXAMPLES / "languages" / "basic.lark")])
+    terminal.press("10 GOTO 30\r", "^\nbasic>")
+    assert "there is no line 30" in terminal.text
+    terminal.press(UP, "basic> 10 GOTO 30")
+    terminal.press(f"{ALT_ENTER}20 PRINT 1{ALT_ENTER}30 PRINT 42", "   ... 20 PRINT 1\n   ... 30 PRINT 42")
+    terminal.press("\r", "loops = {}\nbasic>")
+    assert "30 PRINT 42\n42\n" in terminal.text
+    terminal.leave()
 
 
 def test_the_debugger_can_be_interrupted_and_go_back(start, tmp_path):

@@ -222,6 +222,7 @@ def _help(conversation: Conversation, _: str) -> None:
     for name, each in COMMANDS.items():
         usage = f"  {name} {each.argument}".ljust(USAGE_WIDTH)
         conversation.say(textwrap.fill(f"{usage}{each.obey.__doc__}", width, subsequent_indent=indent))
+    conversation.say(textwrap.fill("Alt-Enter adds a line to an entry that needs later ones before it can run.", width))
 
 
 @command(":quit")

@@ -14,6 +14,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.formatted_text.utils import split_lines
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
@@ -38,7 +39,10 @@ LONGEST_HIGHLIGHTED = 20_000
 
 
 def typed_lines(conversation: Conversation, history_file: str | None) -> Iterator[str]:
+    keys = KeyBindings()
+    keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))  # As terminals send Alt-Enter.
     editor: PromptSession[str] = PromptSession(
+        key_bindings=keys,
         history=_history(history_file),
         lexer=Highlighter(conversation),
         completer=Suggester(conversation),
@@ -47,9 +51,10 @@ def typed_lines(conversation: Conversation, history_file: str | None) -> Iterato
     )
     while True:
         name = inert(conversation.language.name)
-        prompt = f"{'...':>{len(name) + 1}} " if conversation.unfinished else f"{name}> "
+        dots = f"{'...':>{len(name) + 1}} "
+        prompt = dots if conversation.unfinished else f"{name}> "
         try:
-            yield editor.prompt(prompt, in_thread=_has_event_loop())
+            yield editor.prompt(prompt, prompt_continuation=dots, in_thread=_has_event_loop())
         except KeyboardInterrupt:
             conversation.unfinished = None
         except EOFError:
