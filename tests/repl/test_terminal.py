@@ -98,7 +98,8 @@ def test_unfinished_pasted_and_endless_entries(start):
     terminal.press("\x1b[200~y = 7\r\nprint x * y\r\n\x1b[201~", "... print x * y\n  ...")
     terminal.child.send("\r")
     terminal.wait(lambda: "\n42\n" in terminal.text and terminal.text.endswith("calc>"))
-    terminal.press('print "going" while 1 { x = x + 1 }\r', "\ngoing")
+    terminal.child.send('print "going" while 1 { x = x + 1 }\r')
+    terminal.wait(lambda: "\ngoing" in terminal.text)
     terminal.press(CTRL_C, "interrupted\ncalc>")
     terminal.press("while 1 {\r", "...")
     terminal.press(CTRL_C, "\ncalc>")
@@ -118,11 +119,20 @@ def test_a_forward_reference_is_typed_as_one_entry(start):
     terminal.leave()
 
 
+def test_a_long_entry_shows_progress_and_leaves_none_behind(start):
+    terminal = start("calc")
+    terminal.child.send("while 1 { }\r")
+    terminal.wait(lambda: "running, " in terminal.text)
+    terminal.press(CTRL_C, "interrupted\ncalc>")
+    assert "running" not in terminal.text
+
+
 def test_the_debugger_can_be_interrupted_and_go_back(start, tmp_path):
     (path := tmp_path / "endless.txt").write_text('i = 0\nprint "going"\nwhile 1 {\n  i = i + 1\n}\n')
     terminal = start("calc", path)
     assert "next    1 | i = 0" in terminal.text
-    terminal.press(":continue\r", "\ngoing")
+    terminal.child.send(":continue\r")
+    terminal.wait(lambda: "\ngoing" in terminal.text)
     terminal.press(CTRL_C, "interrupted\ncalc>")
     terminal.press(":back 999999999\r", "-> (none)\ncalc>")
     terminal.press(":break 4\r", "line 4\ncalc>")

@@ -19,7 +19,7 @@ ERASE_LINE = f"\r{'':79}\r" if sys.platform == "win32" else "\r\x1b[K"  # Not ev
 
 
 class Progress:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run | None = None) -> None:
         self.result = ""  # The one being computed.
         self._run = run
         self._began = monotonic()
@@ -62,9 +62,9 @@ class Progress:
         seconds = monotonic() - self._began
         task = f"computing {self.result}" if self.result else "running"
         line = f"{SPINNER[int(seconds * 5) % len(SPINNER)]} {task}, {seconds:.1f} s"
-        machine, size = self._run._machine, self._run._job.source.size
-        if not self.result and machine and 0 < (position := machine.position()) <= size:
-            line += f", {100 * position // size}% into the program"
+        if not self.result and self._run and (machine := self._run._machine):
+            position, size = machine.position(), self._run._job.source.size
+            line += f", {100 * position // size}% into the program" if 0 < position <= size else ""
         return line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]
 
     def _show(self, line: str) -> None:

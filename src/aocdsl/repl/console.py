@@ -6,8 +6,11 @@ import codecs
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TextIO
 
 from ..api import Language
+from ..cli.progress import Progress
 from ..errors import Error, inert
 from ..render.terminal import text_for, width_of
 from ..source import Source
@@ -19,20 +22,39 @@ WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Console(Transcript):
+    _progress: Progress | None = None
+
     @property
     def width(self) -> int:
         return width_of(sys.stdout)
 
     def write(self, text: str) -> None:
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        self._write(sys.stdout, text)
 
     def warn(self, text: str) -> None:
         self.end_line()
-        print(text, file=sys.stderr, flush=True)
+        self._write(sys.stderr, text + "\n")
 
     def picture(self, state: Mapping[str, object]) -> str:
         return text_for(sys.stdout, state)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Show progress on a terminal, if what is done meanwhile takes long."""
+        self._progress = Progress() if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" else None
+        try:
+            yield
+        finally:
+            progress, self._progress = self._progress, None
+            if progress:
+                progress.stop()
+
+    def _write(self, stream: TextIO, text: str) -> None:
+        if self._progress:
+            self._progress.write(stream, text)
+        else:
+            stream.write(text)
+            stream.flush()
 
 
 def interact(
@@ -65,7 +87,8 @@ def converse(conversation: Conversation, history_file: str | None = None) -> int
         if is_terminal or conversation.workspace.is_paused:
             conversation.show_run()
         for text in typed_lines(conversation, history_file) if is_terminal else _piped_lines(conversation):
-            _obey(conversation, text, is_terminal)
+            with console.working():
+                _obey(conversation, text, is_terminal)
             if conversation.is_closed:
                 break
         conversation.give_up_entry()
@@ -96,7 +119,7 @@ def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
 
 def _piped_lines(conversation: Conversation) -> Iterator[str]:
     """Each line as soon as it comes, decoded as a file would be."""
-    stream = getattr(sys.stdin, "buffer", sys.stdin)
+    stream: Any = getattr(sys.stdin, "buffer", sys.stdin)
     for number, line in enumerate(stream):
         if number == 0 and isinstance(line, bytes) and (b"\0" in line or line.startswith(WIDE_MARKS)):
             line += stream.read()  # UTF-16 cannot be split at newline bytes.
