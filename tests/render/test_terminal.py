@@ -69,6 +69,11 @@ def test_a_lone_pixel_survives_shrinking():
     assert shown(grid, width=52) == ["⠁", "a dot is 10x10 cells"]
 
 
+@pytest.mark.parametrize("width", [80, 200])
+def test_a_large_blank_grid_is_not_a_blank_screen(width):
+    assert shown(Grid(128, 100), width) == ["128x100 cells, all off"]
+
+
 def test_a_ring_starts_at_position_zero():
     ring = Ring(list("abc"))
     ring.rotate(1)

@@ -102,6 +102,8 @@ def _pixels(figure: Pixels, width: int, color: bool) -> Iterator[Text]:
         for row in rows:
             runs = ((cell, len(list(run))) for cell, run in groupby(row))
             yield Text.assemble(*((on * n, _style(cell - 1)) if cell else (off * n, "dim") for cell, n in runs))
+    elif not any(map(any, rows)):  # Packed cells that are off are blank.
+        yield Text(f"{columns:,}x{len(rows):,} cells, all off", "dim")
     elif columns <= width and len(rows) <= 2 * MOST_LINES + 2:
         for upper, lower in zip_longest(rows[::2], rows[1::2], fillvalue=bytes(columns)):
             cells = zip(upper, lower, strict=True)
