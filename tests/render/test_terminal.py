@@ -109,6 +109,14 @@ def test_an_automaton_shows_the_rows_it_has_left_behind():
     assert shown(automaton) == ["..#..", ".#.#.", "#...#", "rule 90, generation 2"]
 
 
+def test_the_times_that_clocks_allow_stand_apart():
+    clocks = Clocks()
+    clocks.require(20, 1)
+    ruled_out, caption, *allowed = shown(clocks)
+    assert (ruled_out, caption) == ("#.".ljust(20, "#") * 3, "times 0 to 59 ruled out by periods 20")
+    assert allowed == [".#".ljust(20, ".") * 3, "allowed: 1, 21, 41"]
+
+
 def test_a_plane_of_memory_is_pixels():
     memory = Memory()
     memory[-1, 5] = memory[1, 6] = 1

@@ -57,11 +57,12 @@ class Clocks:
         """A row for each period, with the times that it rules out, over a row of the times that are left."""
         periods, times = sorted(self._forbidden)[:MOST_CLOCKS_DRAWN], range(TIMES_DRAWN)
         rows = [[4 * (time % period in self._forbidden[period]) for time in times] for period in periods]
-        canvas.pixels([*rows, [self.allows(time) for time in times]])
         if periods:
+            canvas.pixels(rows)
             rest = ", ..." * (len(self._forbidden) > len(periods))
             canvas.text(f"times 0 to {times[-1]} ruled out by periods {', '.join(map(str, periods))}{rest}")
-        canvas.text("last row: the times allowed")
+        canvas.pixels([[self.allows(time) for time in times]])
+        canvas.text(f"allowed: {', '.join(str(time) for time in times if self.allows(time)) or 'none of these'}")
 
     def _remainders(self, period: int) -> set[int]:
         if period < 1:
