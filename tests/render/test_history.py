@@ -59,6 +59,16 @@ def test_a_square_drawn_over_and_over_is_kept_once():
     assert len(path) < 8
 
 
+def test_a_drawing_fills_its_frames_however_far_away_the_pen_begins_and_ends():
+    turtle, recording = Turtle(), Recording(100)
+    for move, x, y in ((turtle.jump_to, 100, 100), (turtle.move_to, 110, 105), (turtle.jump_to, 0, 0)):
+        recording.before_step(None, "act", lambda: {"turtle": turtle})
+        move(x, y)
+    plots = [frame.panels[0].figures[0] for frame in recording.frames({"turtle": turtle})]
+    assert [plot.marker for plot in plots] == [(0, 0), (100, 100), (110, 105), None]
+    assert {plot.bounds() for plot in plots[1:]} == {(100, 100, 110, 105)}
+
+
 def recorded(steps, state):
     recording = Recording(100)
     for _ in range(steps):

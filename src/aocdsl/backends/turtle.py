@@ -75,6 +75,9 @@ class Turtle:
             if not paths or paths[-1][-1] != (x, y):
                 paths.append([(x, y)])
             paths[-1].append((to_x, to_y))
-        canvas.lines(paths, marker=(self.x, self.y))
+        # A pen that is parked far away would shrink the drawing to a corner.
+        left, bottom, right, top = self.bounds() or (self.x, self.y, self.x, self.y)
+        is_near = max(left - self.x, self.x - right, bottom - self.y, self.y - top) <= max(right - left, top - bottom)
+        canvas.lines(paths, marker=(self.x, self.y) if is_near else None)
         x, y = round(self.x, 6) + 0.0, round(self.y, 6) + 0.0  # Hides rounding errors, and the sign of a zero.
         canvas.text(f"at ({x:g}, {y:g}), heading {self.heading:g}, pen {'down' if self.pen_down else 'up'}")

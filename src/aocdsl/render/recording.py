@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..language.tree import Node
-from .figures import Figure, Lines, Panel, Stacks
+from .figures import Figure, Lines, Panel, Point, Stacks
 from .panels import panels_of
 
 FEWEST_FRAMES = 8
@@ -54,22 +54,29 @@ class Recording:
 
 def _steadied(frames: list[Frame]) -> list[Frame]:
     """Give a panel's lines one view, and its stacks one floor, throughout."""
-    bounds: dict[str, list[tuple[float, float, float, float]]] = {}
+    plots: dict[str, list[Lines]] = {}
     levels: dict[str, int] = {}
     for name, figure in ((each.name, figure) for frame in frames for each in frame.panels for figure in each.figures):
         if isinstance(figure, Lines):
-            bounds.setdefault(name, []).append(figure.bounds())
+            plots.setdefault(name, []).append(figure)
         elif isinstance(figure, Stacks):
             heights = (min(items.count, len(items.shown) + 1) for _, items in figure.stacks)
             levels[name] = max([levels.get(name, 0), *heights])
+    views = {name: _view_of(figures) for name, figures in plots.items()}
 
     def steady(name: str, figure: Figure) -> Figure:
         if isinstance(figure, Lines):
-            lefts, bottoms, rights, tops = zip(*bounds[name], strict=True)
-            return replace(figure, corners=((min(lefts), min(bottoms)), (max(rights), max(tops))))
+            return replace(figure, corners=views[name])
         return replace(figure, levels=levels[name]) if isinstance(figure, Stacks) else figure
 
     def steady_panel(panel: Panel) -> Panel:
         return Panel(panel.name, tuple(steady(panel.name, figure) for figure in panel.figures))
 
     return [frame._replace(panels=tuple(map(steady_panel, frame.panels))) for frame in frames]
+
+
+def _view_of(plots: list[Lines]) -> tuple[Point, Point]:
+    """The corners around all that is ever drawn. Where a marker stood before that does not count."""
+    drawn = [plot for plot in plots if plot.paths] or plots
+    lefts, bottoms, rights, tops = zip(*(plot.bounds() for plot in drawn), strict=True)
+    return (min(lefts), min(bottoms)), (max(rights), max(tops))
