@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import pytest
+
 import aocdsl
 from aocdsl.backends.automaton import Automaton
 from aocdsl.backends.grid import Grid
@@ -47,6 +49,19 @@ def test_a_wide_automaton_is_drawn_as_it_really_was():
         rows.append(bytes(automaton[index] for index in range(1024)))
         automaton.advance()
     assert list(figure_of(automaton).rows) == rows[:127]
+
+
+@pytest.mark.parametrize("generations", [128, 563, 1700])
+def test_an_automaton_shows_its_first_and_its_latest_rows(generations):
+    automaton, rows = Automaton(30), []
+    for index in range(70):
+        automaton.append(index == 35)
+    for _ in range(generations):
+        rows.append(bytes(automaton[index] for index in range(70)))
+        automaton.advance()
+    first, gap, latest, _ = panels_of({"it": automaton})[0].figures
+    assert (list(first.rows), list(latest.rows[:-1])) == (rows[:64], rows[-63:])
+    assert gap.text == f"... {generations - 127:,} more rows"
 
 
 def test_a_square_drawn_over_and_over_is_kept_once():

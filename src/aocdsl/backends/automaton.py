@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ FULL_WORD = (1 << WORD_BITS) - 1
 MOST_ROWS_DRAWN = 128
 MOST_CELLS_DRAWN = 1024
 WORDS_KEPT = (MOST_CELLS_DRAWN + MOST_ROWS_DRAWN) // WORD_BITS + 1  # All that can affect the cells drawn.
+MOST_WORDS_REPLAYED, LEAP = 1_000_000, 500  # To reach the latest rows, so many generations at a time.
 
 
 class Automaton:
@@ -69,22 +71,46 @@ class Automaton:
         return alive
 
     def draw(self, canvas: Canvas) -> None:
-        """The first rows, from the top, and the present one in another colour."""
+        """The first rows and the latest, from the top, with the present one in another colour."""
         past, cells = self.generation - self._first_generation, range(min(self._size, MOST_CELLS_DRAWN))
-        replay = Automaton(self.rule)
-        replay._words, replay._size = self._first_words.copy(), min(self._size, WORDS_KEPT * WORD_BITS)
-        rows: list[list[int]] = []
-        for _ in range(min(past, MOST_ROWS_DRAWN - 1)):
-            rows.append([replay[index] for index in cells])
-            replay.advance()
-        present = [2 * self[index] for index in cells]
-        if past > len(rows):
-            canvas.pixels(rows)
-            canvas.text(f"... {past - len(rows):,} more rows")
-            rows = []
-        canvas.pixels([*rows, present])
+        size = min(self._size, WORDS_KEPT * WORD_BITS)
+
+        def rows_from(start: int, count: int) -> list[list[int]]:
+            words = tuple(self._first_words)
+            for done in range(0, start, LEAP):
+                words = _advanced(self.rule, size, words, min(LEAP, start - done))
+            replay = _replay(self.rule, size, words)
+            rows: list[list[int]] = []
+            for _ in range(count):
+                rows.append([replay[index] for index in cells])
+                replay.advance()
+            return rows
+
+        if past < MOST_ROWS_DRAWN:
+            latest = rows_from(0, past)
+        else:
+            can_replay = size == self._size and past * len(self._words) <= MOST_WORDS_REPLAYED
+            count = MOST_ROWS_DRAWN // 2 - 1 if can_replay else 0
+            canvas.pixels(rows_from(0, MOST_ROWS_DRAWN - 1 - count))
+            canvas.text(f"... {past - MOST_ROWS_DRAWN + 1:,} more rows")
+            latest = rows_from(past - count, count) if can_replay else []
+        canvas.pixels([*latest, [2 * self[index] for index in cells]])
         shown = f", the first {len(cells):,} of {self._size:,} cells" * (len(cells) < self._size)
         canvas.text(f"rule {self.rule}, generation {self.generation:,}{shown}")
+
+
+@lru_cache(MOST_WORDS_REPLAYED // LEAP * 2)
+def _advanced(rule: int, size: int, words: tuple[int, ...], generations: int) -> tuple[int, ...]:
+    """For drawing. Cached, since each frame of an animation replays the same rows and a few more."""
+    replay = _replay(rule, size, words)
+    replay.advance(generations)
+    return tuple(replay._words)
+
+
+def _replay(rule: int, size: int, words: tuple[int, ...]) -> Automaton:
+    replay = Automaton(rule)
+    replay._words, replay._size = list(words), size
+    return replay
 
 
 def _choose(bits: int, where_set: int, where_clear: int) -> int:
