@@ -98,6 +98,20 @@ def test_a_png_has_ink_in_proportion_to_the_pixels_lit(run):
     assert ink("rect 3x2") == 6 * ink("rect 1x1")
 
 
+@pytest.mark.parametrize(
+    ("language", "program", "step", "heading"),
+    [
+        ("assembunny", "inc a\n\tcpy 7 b # seven\ndec a", 3, ("cpy ", "7", " b # seven")),
+        ("hex", "n," * 60 + "se" + ",s" * 60, 61, ("," + "n," * 14, "se", ",s" * 15)),
+    ],
+)
+def test_a_gif_shows_an_instruction_in_its_line(run, monkeypatch, language, program, step, heading):
+    scenes = []
+    monkeypatch.setattr("aocdsl.render.raster.gif", lambda given: scenes.extend(given) or b"")
+    run(language, program, "--render", "run.gif")
+    assert tuple(label.text for label in scenes[step].shapes[1:4]) == heading
+
+
 def test_a_gif_has_a_frame_for_the_start_and_each_step(run):
     assert run("screen", "rect 3x2\nrect 1x5\nrect 9x1", "--render", "screen.gif")[0] == 0
     with Image.open("screen.gif") as image:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from colorsys import hsv_to_rgb
 from contextlib import suppress
 from math import ceil, cos, pi, sin, sqrt, tau
@@ -44,11 +44,11 @@ MOST_LABELLED_BEADS = 48
 GOLDEN_ANGLE = pi * (3 - sqrt(5))
 
 
-def scene_of(panels: Iterable[Panel], heading: str = "") -> Scene:
+def scene_of(panels: Iterable[Panel], heading: Sequence[tuple[str, str]] = ()) -> Scene:
+    """`heading` is one line, as texts with their colours."""
     page = _Page()
     if heading:
-        page.line(clipped(heading, COLUMNS), MARKER)
-        page.y += GAP
+        page.heading(heading)
     for panel in panels:
         page.panel(panel)
     if not page.shapes:
@@ -65,6 +65,14 @@ class _Page:
         for part in wrapped(text, COLUMNS):
             self.shapes.append(Label(MARGIN, self.y + LINE_HEIGHT / 2, part, color, FONT_SIZE))
             self.y += LINE_HEIGHT
+
+    def heading(self, parts: Sequence[tuple[str, str]]) -> None:
+        column = 0
+        for text, color in parts:
+            x, y = MARGIN + column * FONT_SIZE * ASPECT, self.y + LINE_HEIGHT / 2
+            self.shapes.append(Label(x, y, text, color, FONT_SIZE))
+            column += len(text)
+        self.y += LINE_HEIGHT + GAP
 
     def rest(self, count: int) -> None:
         if count:

@@ -9,6 +9,7 @@ from string import Template
 
 from ..errors import inert
 from . import raster
+from .figures import DIM, MARKER, clipped
 from .layout import COLUMNS, scene_of
 from .recording import Frame
 from .steps import Locator
@@ -19,12 +20,12 @@ CONTEXT = 500
 
 
 def animation(frames: list[Frame], locator: Locator) -> bytes:
+    total = f"{frames[-1].step:,}"
     scenes = []
     for frame in frames:
-        start, end = _span(frame, locator)
-        instruction = inert(" ".join(locator.text[start : min(end, start + 4 * COLUMNS)].split()))
-        heading = f"{frame.step:>{len(f'{frames[-1].step:,}')},}/{frames[-1].step:,}  {instruction}"
-        scenes.append(scene_of(frame.panels, heading))
+        count = f"{frame.step:>{len(total)},}/{total}  "
+        before, instruction, after = _in_its_line(locator.text, *_span(frame, locator), COLUMNS - len(count))
+        scenes.append(scene_of(frame.panels, [(count, MARKER), (before, DIM), (instruction, MARKER), (after, DIM)]))
     return raster.gif(scenes)
 
 
@@ -55,6 +56,18 @@ def page(frames: list[Frame], locator: Locator, title: str, failure: str = "") -
 
 def _span(frame: Frame, locator: Locator) -> tuple[int, int]:
     return (frame.node.start, locator.end_of(frame.node)) if frame.node and frame.node.start >= 0 else (0, 0)
+
+
+def _in_its_line(text: str, start: int, end: int, room: int) -> tuple[str, str, str]:
+    """An instruction between as much of its line as fits, since an operand alone would say little."""
+    if start == end:
+        return "", "", ""
+    instruction = clipped(inert(" ".join(text[start : min(end, start + 4 * room)].split())), room)
+    room -= len(instruction)
+    before = inert(text[max(0, start - room) : start].rpartition("\n")[2].lstrip().replace("\t", " "))
+    after = inert(text[end : end + room].partition("\n")[0].replace("\t", " "))
+    before = before[max(0, len(before) - max(room // 2, room - len(after))) :]
+    return before, instruction, after[: room - len(before)]
 
 
 def _listing(text: str, start: int, end: int) -> tuple[str, list[int]]:
