@@ -109,6 +109,13 @@ def test_an_automaton_shows_the_rows_it_has_left_behind():
     assert shown(automaton) == ["..#..", ".#.#.", "#...#", "rule 90, generation 2"]
 
 
+def test_the_parts_of_a_tall_picture_are_packed_alike():
+    automaton = Automaton(204)  # Which changes nothing.
+    automaton.append(True)
+    automaton.advance(200)
+    assert shown(automaton)[:-1] == [*"█" * 32, "... 73 more rows", *"█" * 32]
+
+
 def test_the_times_that_clocks_allow_stand_apart():
     clocks = Clocks()
     clocks.require(20, 1)

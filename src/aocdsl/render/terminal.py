@@ -67,14 +67,15 @@ def _panel(panel: Panel, width: int, color: bool) -> Iterator[Text]:
             yield Text.assemble((panel.name, "bold"), " = ", text)
         case _:
             yield Text(panel.name, "bold")
+            height = sum(len(figure.rows) for figure in panel.figures if isinstance(figure, Pixels))
             for figure in panel.figures:
-                yield from (Text("  ") + line for line in _figure(figure, width - 2, color))
+                yield from (Text("  ") + line for line in _figure(figure, width - 2, height, color))
 
 
-def _figure(figure: Figure, width: int, color: bool) -> Iterator[Text]:
+def _figure(figure: Figure, width: int, height: int, color: bool) -> Iterator[Text]:
     match figure:
         case Pixels():
-            yield from _pixels(figure, width, color)
+            yield from _pixels(figure, width, height, color)
         case Ring():
             yield from _ring(figure, width)
         case Groups():
@@ -93,24 +94,27 @@ def _style(index: int) -> str:
     return STYLES[index % len(STYLES)]
 
 
-def _pixels(figure: Pixels, width: int, color: bool) -> Iterator[Text]:
-    """A character for each cell if there is room, or else for each two, or else for each eight or more."""
+def _pixels(figure: Pixels, width: int, height: int, color: bool) -> Iterator[Text]:
+    """A character for each cell if there is room, or else for each two, or else for each eight or more.
+
+    `height` counts the rows of all the panel's pixels, so that they are packed alike and fit together.
+    """
     rows = figure.rows
     columns = len(rows[0])
-    if columns <= width and len(rows) <= MOST_LINES:
+    if columns <= width and height <= MOST_LINES:
         on, off = ("█", "·") if color else ("#", ".")
         for row in rows:
             runs = ((cell, len(list(run))) for cell, run in groupby(row))
             yield Text.assemble(*((on * n, _style(cell - 1)) if cell else (off * n, "dim") for cell, n in runs))
     elif not any(map(any, rows)):  # Packed cells that are off are blank.
         yield Text(f"{columns:,}x{len(rows):,} cells, all off", "dim")
-    elif columns <= width and len(rows) <= 2 * MOST_LINES + 2:
+    elif columns <= width and height <= 2 * MOST_LINES + 2:
         for upper, lower in zip_longest(rows[::2], rows[1::2], fillvalue=bytes(columns)):
             cells = zip(upper, lower, strict=True)
             halves = groupby((" ▀▄█"[bool(high) + 2 * bool(low)], _style((high or low) - 1)) for high, low in cells)
             yield Text.assemble(*((half * len(list(run)), style) for (half, style), run in halves))
     else:
-        factor = ceil(max(columns / (2 * width), len(rows) / (4 * MOST_LINES)))
+        factor = ceil(max(columns / (2 * width), height / (4 * MOST_LINES)))
         yield from (Text(line, _style(0)) for line in dots.braille(dots.shrunk(rows, factor) if factor > 1 else rows))
         if factor > 1:
             yield Text(f"a dot is {factor}x{factor} cells", "dim")
