@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from support import GRAMMARS, aocdsl
 
-from aocdsl import Error, LanguageError, RunError, Session, UsageError
+from aocdsl import Error, LanguageError, RunError, Session, UsageError, interact, loads
 
 
 def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
@@ -25,6 +25,15 @@ def test_a_pipe_ends_with_the_code_of_its_first_error(lines, code):
 
 def test_a_pipe_that_ends_in_the_middle_of_an_entry_says_so():
     assert "ends too early" in aocdsl("repl", "stream", stdin="{{}\n").stderr
+
+
+def test_a_closed_input_is_an_empty_one(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    assert interact("hex").program == ""
+
+
+def test_state_says_when_there_is_none():
+    assert Session(loads('start: "go"')).feed(":state") == "note: this language has no state\n"
 
 
 def test_what_is_saved_runs_to_the_same_results(tmp_path):

@@ -58,6 +58,8 @@ def obey(conversation: Conversation, name: str, argument: str) -> None:
 @command(":state")
 def _state(conversation: Conversation, _: str) -> None:
     """show the state"""
+    if not conversation.workspace.run.state:
+        conversation.note("this language has no state")
     conversation.show_state()
 
 

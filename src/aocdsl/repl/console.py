@@ -76,7 +76,7 @@ def interact(
 
 def converse(conversation: Conversation, history_file: str | None = None) -> int:
     """Give the exit status. A person has seen each error and gone on, but a script must be told."""
-    is_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+    is_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     transcript, console = conversation.transcript, Console(conversation.transcript.on_output)
     conversation.transcript, conversation.is_closed = console, False
     try:
@@ -119,7 +119,7 @@ def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
 
 def _piped_lines(conversation: Conversation) -> Iterator[str]:
     """Each line as soon as it comes, decoded as a file would be."""
-    stream: Any = getattr(sys.stdin, "buffer", sys.stdin)
+    stream: Any = getattr(sys.stdin, "buffer", sys.stdin) or ()  # There is none if it was closed.
     for number, line in enumerate(stream):
         if number == 0 and isinstance(line, bytes) and (b"\0" in line or line.startswith(WIDE_MARKS)):
             line += stream.read()  # UTF-16 cannot be split at newline bytes.
