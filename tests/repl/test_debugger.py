@@ -166,13 +166,13 @@ def test_a_step_shows_its_instruction_and_what_it_changed():
     session = Session("screen", {"width": 3, "height": 1}, program="rect 1x1\nrect 2x1  rect 3x1")
     session.feed(":step")
     assert session.feed(":step").split("\n") == [
+        "screen",
+        "  ##.",
         "step 2",
         "  ran     2 | rect 2x1  rect 3x1",
         "            | ^ rect",
         "  next    2 | rect 2x1  rect 3x1",
         "            |           ^ rect",
-        "screen",
-        "  ##.",
         "",
     ]
     assert session.results["part1"] == 2
@@ -236,5 +236,12 @@ def test_set_comes_back_to_the_same_step_and_reset_to_the_first():
     session = Session("assembunny", program=COUNTDOWN)
     session.feed(":until registers[0] == 2\n:set a=10")
     assert session.results["register_a"] == 12
-    assert session.feed(":reset").startswith("step 0")
+    assert "step 0" in session.feed(":reset").split("\n")
     assert (session.program, session.results["register_a"]) == (COUNTDOWN, 10)
+
+
+@pytest.mark.parametrize("commands", [":step", ":step\n:reload"])
+def test_the_position_comes_after_the_picture(commands):
+    shown = Session("screen", program="rect 3x2\nrect 9x1").feed(commands)
+    assert "###" in shown
+    assert shown.endswith("next    2 | rect 9x1\n            | ^ rect\n")

@@ -249,8 +249,8 @@ def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Stepp
     finally:
         if is_done or run.machine.steps != began:
             words, pictured = display.changes(before, run.state)
-            conversation.say("\n".join([display.position(run, conversation.transcript.width), *words]))
             conversation.show_state(pictured)
+            conversation.say("\n".join([display.position(run, conversation.transcript.width), *words]))
 
 
 def _require_instruction(conversation: Conversation, line: int) -> None:

@@ -110,10 +110,11 @@ class Conversation:
         self.show_state()
 
     def show_run(self) -> None:
+        """The position comes last, where a tall picture cannot push it off the screen."""
+        self.show_state()
         run = self.workspace.run
         if isinstance(run, Stepped) and self.workspace.is_paused:
             self.say(display.position(run, self.transcript.width))
-        self.show_state()
 
     def show_state(self, state: Mapping[str, object] | None = None) -> None:
         if shown := self.workspace.run.state if state is None else state:
