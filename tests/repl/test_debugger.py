@@ -6,7 +6,7 @@ from support import EXAMPLES, GRAMMARS
 import aocdsl
 from aocdsl import Session
 from aocdsl.repl import timeline
-from aocdsl.repl.display import outline
+from aocdsl.repl.changes import outline
 from aocdsl.vm.machine import VirtualMachine
 
 COUNTDOWN = "cpy 3 b\ninc a\ndec b\njnz b -2\ncpy a c"

@@ -5,7 +5,7 @@ from support import EXAMPLES, GRAMMARS
 
 import aocdsl
 from aocdsl import Session
-from aocdsl.repl.display import outline
+from aocdsl.repl.changes import outline
 
 QUICK = {"generators": {"pairs": 100, "picky_pairs": 100}, "intcode": {"inputs": [3]}}
 WORDS = """

@@ -20,8 +20,8 @@ from .printing import jsonable
 
 if TYPE_CHECKING:
     from ..language.tree import Node
+    from ..render.locator import Locator
     from ..render.recording import Frame
-    from ..render.steps import Locator
 
 MOST_FRAMES = {".png": 0, ".gif": 200, ".html": 1000}
 TRACE_START = b'{"step"'
@@ -61,8 +61,8 @@ class Pictures:
 
     def _follow(self, run: Run) -> None:
         """Take the steps on the VM, which alone can be watched. The results may still come from native code."""
+        from ..render.locator import Locator
         from ..render.recording import Recording
-        from ..render.steps import Locator
         from ..vm.machine import VirtualMachine
 
         spec, job, trace = run._language._spec, run._job, self._trace

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from math import isfinite
@@ -10,13 +9,14 @@ from typing import Any
 
 from ..errors import inert
 from . import figures
+from .brief import LONGEST_TEXT, brief
 from .figures import COLORS, Figure, Labels, Point, clipped
 
 MOST_RING_ITEMS = 512
 MOST_GROUPS, MOST_MEMBERS = 60, 200
 MOST_STACKS, MOST_STACKED = 24, 24
 MOST_ROWS = 40
-LONGEST_LABEL, LONGEST_TEXT = 24, 400
+LONGEST_LABEL = 24
 POINT_WEIGHT, LABEL_WEIGHT = 14, 150
 MOST_EXACT_POINTS, RESOLUTION = 5000, 1200
 FURTHEST = 1e150  # Distances between points must not overflow.
@@ -79,36 +79,6 @@ class Canvas:
     def _labels(self, items: Sequence[object], most: int) -> Labels:
         self._weight += LABEL_WEIGHT * len(items)
         return Labels(tuple(map(_label, items[:most])), len(items))
-
-
-class _Brief(reprlib.Repr):
-    """Like `repr`, but quick and short for any value, and the same on both engines."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.maxlevel = 4
-        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 40
-        self.maxstring = self.maxother = self.maxlong = LONGEST_TEXT
-
-    def repr_int(self, x: int, level: int) -> str:
-        return f"<an integer of {x.bit_length():,} bits>" if x.bit_length() > 1000 else repr(x)
-
-    def repr_dict(self, x: dict[Any, Any], level: int) -> str:
-        """Keep the order of insertion, which `reprlib` does not."""
-        first = islice(x.items(), self.maxdict if level > 0 else 0)
-        entries = [f"{self.repr1(key, level - 1)}: {self.repr1(value, level - 1)}" for key, value in first]
-        return "{" + ", ".join(entries + ["..."] * (len(x) > len(entries))) + "}"
-
-    def repr_instance(self, x: object, level: int) -> str:
-        has_only_an_address = type(x).__repr__ is object.__repr__
-        return f"<{type(x).__name__}>" if has_only_an_address else super().repr_instance(x, level)
-
-
-_brief = _Brief()
-
-
-def brief(value: object) -> str:
-    return inert(clipped(_brief.repr(value), LONGEST_TEXT))
 
 
 def _label(item: object, length: int = LONGEST_LABEL) -> str:

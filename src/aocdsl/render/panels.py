@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from ..errors import Place, RunError, inert
-from .canvas import Canvas, brief
+from .brief import brief
+from .canvas import Canvas
 from .fields import fields_to_show
 from .figures import Panel, Value, more
 

@@ -11,8 +11,8 @@ from ..errors import inert
 from . import raster
 from .figures import DIM, MARKER, clipped
 from .layout import COLUMNS, scene_of
+from .locator import Locator
 from .recording import Frame
-from .steps import Locator
 from .svg import svg
 
 LONGEST_LISTING = 60_000  # Of a longer program, each frame holds only what is near its instruction.

@@ -14,10 +14,11 @@ from ..cli.destination import Destination
 from ..cli.printing import result_line, value_text
 from ..errors import Error, LanguageError, UsageError, inert
 from ..language import syntax_errors, tree
+from ..render.locator import Locator
 from ..render.panels import holds_backend
-from ..render.steps import Locator
 from ..source import Source
-from . import display
+from .changes import changes, outline
+from .position import position
 from .runs import Stepped
 
 if TYPE_CHECKING:
@@ -242,15 +243,15 @@ def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Stepp
     if forwards and not workspace.is_paused:
         raise UsageError("the program has finished; :back goes back into it")
     run = workspace.stepped()
-    before, began, is_done = display.outline(run.state), run.machine.steps, False
+    before, began, is_done = outline(run.state), run.machine.steps, False
     try:
         yield run
         is_done = True
     finally:
         if is_done or run.machine.steps != began:
-            words, pictured = display.changes(before, run.state)
+            words, pictured = changes(before, run.state)
             conversation.show_state(pictured)
-            conversation.say("\n".join([display.position(run, conversation.transcript.width), *words]))
+            conversation.say("\n".join([position(run, conversation.transcript.width), *words]))
 
 
 def _require_instruction(conversation: Conversation, line: int) -> None:

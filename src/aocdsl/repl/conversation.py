@@ -10,8 +10,9 @@ from ..diagnosis import diagnose
 from ..errors import Error, ParseError, UsageError, did_you_mean, inert, report
 from ..source import Source
 from ..vm.watchdog import room
-from . import commands, display
+from . import commands
 from .joining import ENTRY, Joiner, Unfinished
+from .position import position
 from .runs import Stepped
 from .setup import Program, Setup
 from .transcript import Transcript
@@ -114,7 +115,7 @@ class Conversation:
         self.show_state()
         run = self.workspace.run
         if isinstance(run, Stepped) and self.workspace.is_paused:
-            self.say(display.position(run, self.transcript.width))
+            self.say(position(run, self.transcript.width))
 
     def show_state(self, state: Mapping[str, object] | None = None) -> None:
         if shown := self.workspace.run.state if state is None else state:

@@ -22,7 +22,7 @@ from ..errors import inert
 from ..language.productions import Terminal
 from .commands import COMMANDS
 from .conversation import Conversation
-from .scanner import spellings
+from .spellings import spellings
 
 STYLE = Style.from_dict(
     {

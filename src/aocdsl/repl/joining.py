@@ -10,7 +10,8 @@ from ..language.grammar import Grammar, Mismatch
 from ..language.productions import START, Production, Terminal
 from ..language.syntax_errors import explain
 from ..source import Source
-from .scanner import Scan, Scanner, is_one_character, spellings
+from .scanner import Scan, Scanner
+from .spellings import is_one_character, spellings
 
 ENTRY = "<entry>"
 PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")

@@ -8,7 +8,7 @@ from ..language.productions import START
 from ..language.spec import Spec
 from ..language.tree import Node
 from ..language.types import mentions
-from ..render.steps import Locator
+from ..render.locator import Locator
 from ..source import Source
 from ..vm.values import Block
 from .runs import Stepped

@@ -16,12 +16,13 @@ from ..job import Impatient, Output
 from ..language.effects import RERUNS
 from ..language.spec import Spec
 from ..language.tree import Node
-from ..render.steps import Locator
+from ..render.locator import Locator
 from ..run import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS, Run
 from ..vm.operations import explain
-from .setup import Listener, Setup
+from .setup import Setup
 from .stepper import Stepper, Watch
 from .timeline import Timeline
+from .transcript import Listener
 
 EXPRESSION = "the expression"  # The name of its query, which no result can have.
 PATIENCE_WITHOUT_A_PROGRAM = 2.0

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
+Listener = Callable[[str], object]
+
 
 class Transcript:
     """This one collects the text. `console.Console` prints it."""
 
-    def __init__(self, on_output: Callable[[str], object] | None = None) -> None:
+    def __init__(self, on_output: Listener | None = None) -> None:
         self.on_output = on_output
         self.pieces: list[str] = []
         self.is_mid_line = False
@@ -43,3 +45,26 @@ class Transcript:
         from ..render.terminal import state_text
 
         return state_text(state, self.width, color=False)
+
+
+class Echo:
+    """Passes on a run's output, less the part that an earlier run has already shown."""
+
+    def __init__(self, shown: str, listener: Listener) -> None:
+        self._shown, self._listener = shown, listener
+        self._matched = 0
+
+    def __call__(self, text: str) -> None:
+        if self._shown:
+            expected = self._shown[self._matched : self._matched + len(text)]
+            if text == expected:
+                self._matched += len(text)
+                return
+            if text.startswith(expected):
+                text = text[len(expected) :]
+            else:  # The runs differ here, so the line is given again from its start.
+                agreed = next(at for at, pair in enumerate(zip(text, expected, strict=False)) if pair[0] != pair[1])
+                same = self._shown[: self._matched + agreed]
+                text = same[same.rfind("\n") + 1 :] + text[agreed:]
+            self._shown = ""
+        self._listener(text)

@@ -14,9 +14,10 @@ from ..job import Limits
 from ..language import syntax_errors
 from . import live
 from .runs import Finished, Stepped
-from .setup import Echo, Listener, Program, Setup
+from .setup import Program, Setup
 from .snapshots import Snapshot
 from .timeline import MOST_WORDS, obstacle_to
+from .transcript import Echo, Listener
 
 MOST_UNDONE = 1000
 MOST_STEPS_WHEN_EMPTY = 100_000

@@ -1,4 +1,4 @@
-"""What the debugger shows: where the run stands in its source, and what has changed."""
+"""Telling what some steps have changed in a state."""
 
 from __future__ import annotations
 
@@ -6,52 +6,14 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import EXCERPT_WIDTH, Place, excerpt, inert
-from ..language.tree import Node
-from ..render.canvas import brief
+from ..errors import inert
+from ..render.brief import brief
 from ..render.fields import fields_of
-from .runs import Stepped
-from .stepper import Stepper
 
 MOST_CHANGES = 8
 DEEPEST = 6
 SCALARS = {int, float, bool, str}
 ABSENT = object()
-
-
-def position(run: Stepped, width: int) -> str:
-    """The step count, with the instruction that was run last and the one that comes next."""
-    machine = run.machine
-    count = f"{machine.steps:,}"
-    lines = [f"step {count}" if machine.upcoming else f"finished after {count} step{'s' * (machine.steps != 1)}"]
-    if machine.last:
-        lines += _instruction(machine, "ran ", *machine.last, width)
-    if machine.upcoming:
-        lines += _instruction(machine, "next", machine.upcoming, machine.at, width)
-    return "\n".join(lines)
-
-
-def _instruction(machine: Stepper, word: str, node: Node, offset: int, width: int) -> list[str]:
-    """A line of the program, over a caret and an action's name. If either wrapped, the caret would point elsewhere."""
-    action = inert(machine.spec.actions[node._production.key].function.name)
-    place = machine.job.source.place(max(offset, 0))
-    margin = f"  {word} {place.line:>4} | "
-    room = width - len(margin)
-    text, caret = (line.removeprefix("  ") for line in excerpt(_trimmed(place, room)).split("\n"))
-    goes_before = len(f"{caret} {action}") > room and len(f"{action} ^") <= len(caret)
-    pointer = f"{action} ^".rjust(len(caret)) if goes_before else f"{caret} {action}"
-    return [margin + text, "| ".rjust(len(margin)) + pointer]
-
-
-def _trimmed(place: Place, room: int) -> Place:
-    """A place with only as much of its line as there is room for."""
-    if len(place.text) <= room:
-        return place
-    length = max(min(room, EXCERPT_WIDTH) - 2 * len("..."), 1)
-    start = max(0, min(place.column - 1 - length // 2, len(place.text) - length))
-    before, after = "..." * (start > 0), "..." * (start + length < len(place.text))
-    text = before + place.text[start : start + length] + after
-    return place._replace(text=text, column=place.column - start + len(before))
 
 
 class Fields(dict[str, Any]):
