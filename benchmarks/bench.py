@@ -35,6 +35,20 @@ print(seconds(lambda: parser.parse(text)))
 print(seconds(lambda: language.parse(text)))
 print(seconds(lambda: language.run(text, engine="vm").results["part1"]))
 """
+IN_THE_DEBUGGER = """
+import sys, time, aocdsl
+session = aocdsl.Session(sys.argv[1], program=sys.argv[2])
+for command in sys.argv[3:]:
+    began = time.perf_counter()
+    session.feed(command)
+    print(time.perf_counter() - began)
+"""
+ENDLESS = {
+    "brainfuck": "+[>+>+<<]",
+    "assembunny": "inc a\njnz 1 -1",
+    "calc": "i = 0 while 1 { i = i + 1 }",
+    "logo": "repeat 1000000 [fd 1 rt 1]",
+}
 
 
 def table(title, *columns):
@@ -100,12 +114,13 @@ def interpreter():
 
 def growth():
     table("Ten times the large sizes", "Input", "aocdsl", "Times as long", "Peak", "Peak per input byte")
-    for name, scale in LARGE.items():
-        program = make_input(name, 10, 10 * scale)
-        smaller, larger = best(ours(name, make_input(name, 10, scale)), ours(name, program))
-        size, ratio = program.stat().st_size / 1e6, larger.seconds / smaller.seconds
-        peak = larger.megabytes
-        row(name, f"{size:.0f} MB", ms(larger.seconds), f"{ratio:.1f}", f"{peak:.0f} MB", f"{peak / size:.1f}")
+    # Part 2 of a dance takes its length times its cycle, and the larger dance's cycle is 165 times as long.
+    for name, *options in [*([name] for name in LARGE), ["dance", "--result", "part1"]]:
+        programs = [make_input(name, 10, times * LARGE[name]) for times in (1, 10)]
+        smaller, larger = best(*(ours(name, each, *options) for each in programs))
+        size, ratio = programs[1].stat().st_size / 1e6, larger.seconds / smaller.seconds
+        label, peak = " ".join([name, *options]), larger.megabytes
+        row(label, f"{size:.0f} MB", ms(larger.seconds), f"{ratio:.1f}", f"{peak:.0f} MB", f"{peak / size:.1f}")
 
 
 def churn():
@@ -131,7 +146,25 @@ def api():
         row(name, ms(float(python(IN_PROCESS, name, make_input(name, 3))().answers[0])))
 
 
-SECTIONS = {f.__name__: f for f in (large, heavy, light, cold, compiling, interpreter, growth, churn, vm, api)}
+def debugger():
+    commands = (":step 1000000", ":back", ":back 500000")
+    table("The debugger", *(f"`{command}`" for command in commands), "Peak")
+    for name, program in ENDLESS.items():
+        measured = python(IN_THE_DEBUGGER, name, program, *commands)()
+        row(name, *(ms(float(seconds)) for seconds in measured.answers), f"{measured.megabytes:.0f} MB")
+
+
+def builds():
+    table("The sample program with an empty cache, on the native engine", "Time")
+    for name in (*LIGHT, "assembunny", "gcode", "calc", "logo"):
+        program = next(HERE.parent.glob(f"examples/{name}.*"))
+        row(name, ms(best(ours(name, program, "--engine", "native", warm=False))[0].seconds))
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (large, heavy, light, cold, compiling, interpreter, growth, churn, vm, api, builds, debugger)
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

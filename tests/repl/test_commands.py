@@ -6,6 +6,7 @@ import pytest
 from support import GRAMMARS, aocdsl
 
 from aocdsl import Error, LanguageError, RunError, Session, UsageError, interact, loads
+from aocdsl.run import LARGE_PROGRAM_BYTES
 
 
 def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
@@ -13,14 +14,14 @@ def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
     done = aocdsl("repl", "screen", "--set", "width=7", "--set", "height=3", stdin=lines)
     assert done.stdout == "screen\n  ###....\n  ###....\n  .......\npart1: 6\n"
     assert 'unexpected "wrong"' in done.stderr
-    assert done.returncode == 1
+    assert done.returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("lines", "code"), [("0: 2\n:results part1", 0), (":nothing\nwrong", 2), ("0: 2\n1: 2\n:results", 1), ("0:", 1)]
-)
-def test_a_pipe_ends_with_the_code_of_its_first_error(lines, code):
-    assert aocdsl("repl", "firewall", stdin=lines).returncode == code
+def test_a_failing_compiler_is_mentioned_once(tmp_path):
+    lines = f"ne{' ' * LARGE_PROGRAM_BYTES},ne\ns\n:results part1"
+    done = aocdsl("repl", "hex", stdin=lines, env={"CC": "false", "AOCDSL_CACHE_DIR": str(tmp_path)})
+    assert done.stdout.endswith("part1: 2\n")
+    assert done.stderr.count("running on the VM") == 1
 
 
 def test_a_pipe_that_ends_in_the_middle_of_an_entry_says_so():

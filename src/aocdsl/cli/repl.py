@@ -37,4 +37,5 @@ def main(arguments: Namespace) -> int:
     program = source.text if source else None
     session = Session(language, params, program=program, filename=arguments.program, timeout=arguments.timeout)
     home = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.local/state")
-    return converse(session._conversation, os.path.join(home, "aocdsl", "history", language.name))
+    converse(session._conversation, os.path.join(home, "aocdsl", "history", language.name))
+    return 0

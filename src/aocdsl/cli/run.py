@@ -113,8 +113,7 @@ def main(arguments: Namespace) -> int:
     finally:
         if printer.progress:
             printer.progress.stop()
-    is_empty = not source.size or source.data.isspace()
-    if is_empty and not any(isinstance(error, ParseError) for error in errors):
+    if source.is_blank and not any(isinstance(error, ParseError) for error in errors):
         printer.note(f"note: the program in {inert(source.name)} is empty")
     if arguments.json:
         print_json(results, run.output, run.engine, errors[0] if errors else None)

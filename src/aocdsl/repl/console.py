@@ -74,8 +74,7 @@ def interact(
     return session
 
 
-def converse(conversation: Conversation, history_file: str | None = None) -> int:
-    """Give the exit status. A person has seen each error and gone on, but a script must be told."""
+def converse(conversation: Conversation, history_file: str | None = None) -> None:
     is_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
     transcript, console = conversation.transcript, Console(conversation.transcript.on_output)
     conversation.transcript, conversation.is_closed = console, False
@@ -95,7 +94,6 @@ def converse(conversation: Conversation, history_file: str | None = None) -> int
         console.end_line()
     finally:
         conversation.transcript = transcript
-    return conversation.first_error._exit_code if conversation.first_error and not is_terminal else 0
 
 
 def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:

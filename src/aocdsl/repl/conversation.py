@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from ..api import Language
 from ..diagnosis import diagnose
@@ -23,11 +24,11 @@ class Conversation:
     def __init__(self, setup: Setup, transcript: Transcript) -> None:
         self.transcript = transcript
         self.is_closed = False
-        self.first_error: Error | None = None  # Of those that were shown and not raised.
         self.unfinished: Unfinished | None = None
         self.breakpoints: set[int] = set()
         self._blank_lines = 0
         self._last_joiner: Joiner | None = None
+        setup = setup._replace(advise=cache(self.note))  # Cached, so that each piece of advice is given once.
         # Not a bound method, since the transcript may be replaced.
         self.workspace = Workspace(setup, lambda text: self.transcript.output(text), self.note)
 
@@ -128,5 +129,4 @@ class Conversation:
         self.transcript.warn(f"note: {inert(text)}")
 
     def complain(self, error: Error) -> None:
-        self.first_error = self.first_error or error
         self.transcript.warn(report(error))

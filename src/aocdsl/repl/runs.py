@@ -185,6 +185,7 @@ def _begin(setup: Setup, names: list[str] | None, listener: Listener | None = No
     """Like `auto`, except that meeting the language again is no reason to keep a typist waiting for the compiler."""
     language, source = setup.language, setup.program.source
     run = language._prepare(source, setup.params, "auto", setup.limits, Output(listener))
+    run._job.notify = setup.advise
     is_built = language._builds._library or language._builds._shortcut
     parsed_so_far = source.size * (1 if names else (len(setup.program.pieces) + 1) // 2)
     if is_built or parsed_so_far > LARGE_PROGRAM_BYTES:

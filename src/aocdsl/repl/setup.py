@@ -33,6 +33,7 @@ class Setup(NamedTuple):
     given_state: Mapping[str, Any]
     limits: Limits
     program: Program
+    advise: Listener = lambda advice: None
 
     @property
     def is_live(self) -> bool:
