@@ -14,6 +14,7 @@ AOCDSL = Path(sys.executable).with_name("aocdsl")
 SCRATCH = tempfile.TemporaryDirectory(prefix="bench-")
 SECONDS_FOR_EACH = 3
 MOST_ROUNDS = 25
+COMPILED = set()
 
 
 class Sample(NamedTuple):
@@ -60,7 +61,8 @@ def best(*runs):
 
 def ours(language, program, *options, warm=True):
     command = [AOCDSL, "run", language, program, *options]
-    if warm:
+    if warm and language not in COMPILED:
+        COMPILED.add(language)
         sample([*command, "--engine", "native"])
     return lambda: sample(command, "warm" if warm else None)
 
