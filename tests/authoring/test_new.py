@@ -33,6 +33,14 @@ OTHERS = {
     "move 1.5 2\nmove -3 4.25\nwait 1": ("move wait", "move 0.5 -1.5", 1),
     'say "hé" 3\nsay "yo" 4\nback\\slash 1': ("back say", 'say "ß" 1', 1),
     "start 1\nline 2 3\nstart 2": ("line_line line_start", "line 7 7", 1),
+    "1,2 -> 3,4\n5,6 -> 7,8": ("arrow", "0,0 -> 10,0", 1),
+    "H => HO\nH => OH\nCa => CaF\nF => PMg": ("arrow", "Ca => BP", 1),
+    # Each of the other inputs has a list that is longer than any in its sample.
+    "1,2 -> 3,4\n1,1 -> 2,2 -> 3,3\n0,1 -> 0,2 -> 0,3 -> 0,4": ("numbers", " -> ".join(["7,7"] * 9), 1),
+    "ab: cd\nef: gh ij\nkl: mn op qr": ("entry", "x: a b c d e f", 1),
+    "ab[cd]ef\ngh[ij]kl[mn]op\nq[r]s[t]u[v]w": ("words", "a" + "[b]c" * 7, 1),
+    "2 ab => 1 cd\n1 cd, 3 ef => 2 gh\n1 ab, 2 gh, 5 ij => 1 kl": ("arrow", "1 a, " * 6 + "2 b => 3 c", 1),
+    "G1 X1 Y-2.5\nG1 E3\nG0 Y1 Z2 F9": ("line_g", "G1 F1 X-1 Y2 Z3 E4", 1),
 }
 CASES = {name: ((EXAMPLES / f"{name}.txt").read_text(), *case) for name, case in BUNDLED.items()}
 CASES |= {sample.split("\n")[0]: (sample, *case) for sample, case in OTHERS.items()}
@@ -53,6 +61,13 @@ def test_a_draft_is_clean_tested_and_runs_on_other_inputs(command, write, tmp_pa
 def test_arguments_are_named_by_the_sample():
     draft = from_sample(Source.of("rotate row y=0 by 4\nrotate column x=1 by 1\nrect 3x2", "sample"))
     assert "on rotate_row(y, by):" in draft.text
+
+
+def test_lists_of_lists_reach_the_action_as_lists():
+    sample = "Bag 1: 3 red, 4 tan; 1 red\nBag 2: 1 tan\nBag 3: 2 blue; 5 red, 1 tan, 2 blue"
+    draft = from_sample(Source.of(sample, "sample")).text.replace("count += 1", "emit(str(parts))")
+    run = aocdsl.loads(draft).run("Bag 9: 1 a, 2 b; 3 c", engine="vm")
+    assert run.output == "[[(1, 'a'), (2, 'b')], [(3, 'c')]]"
 
 
 def test_a_rare_shape_at_the_end_of_a_long_sample_is_found():

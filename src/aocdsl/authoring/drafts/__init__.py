@@ -12,7 +12,7 @@ from ...errors import Error, UsageError
 from ...source import Source
 from ..display import counted
 from .items import ROW_TOKENS, SPLIT_TOKENS, WHOLE_TOKENS, Item, Layout, layouts, tokenize
-from .shapes import Field, Keyword, Shape, find_shapes
+from .shapes import Field, Keyword, Series, Shape, find_shapes
 from .writer import Writer
 
 MOST_SHAPES = 60
@@ -109,7 +109,11 @@ def _looks_like_instruction(shape: Shape, is_only: bool) -> bool:
 
 def _size(shapes: list[Shape]) -> int:
     """A shape that nothing confirms counts double."""
-    return sum(len(shape.elements) * (2 if len(shape.items) == 1 else 1) for shape in shapes)
+    return sum(
+        (len(each.part) + 2 if isinstance(each, Series) else 1) * (2 if len(shape.items) == 1 else 1)
+        for shape in shapes
+        for each in shape.elements
+    )
 
 
 def _runs(text: str, sample: Source) -> bool:

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-NUMBER = (
-    r"(?P<number>(?:(?<![\w)\]])[-+])?(?:(?<![0-9]\.)[0-9]+\.[0-9]+(?![.0-9]*\.[0-9])|(?<![0-9a-z.])\.[0-9]+|[0-9]+))"
-)
+SIGN = r"(?:(?<![\w)\]])|(?<=\s[A-Z]))[-+]"  # That of `X-1`, but not of `3-1` or `ab-1`.
+NUMBER = rf"(?P<number>(?:{SIGN})?(?:(?<![0-9]\.)[0-9]+\.[0-9]+(?![.0-9]*\.[0-9])|(?<![0-9a-z.])\.[0-9]+|[0-9]+))"
 # Brackets, quotes and commas stand alone; other marks join up, as in `<->`, but leave a number its sign.
 MARK = r"""(?P<mark>[][(){},;"']|(?:(?![-+]\.?[0-9])[^\w\s\][(){},;"'])+|\S)"""
 SPLIT_TOKENS = re.compile(rf"{NUMBER}|(?P<word>[^\W0-9]+)|{MARK}")
@@ -23,6 +22,11 @@ class Token(NamedTuple):
     kind: str  # "number", "word", "mark" or "text".
     text: str
     is_glued: bool  # To a neighbour, as the x of `3x2` and the y of `y=0` are.
+
+    @property
+    def outline(self) -> str:
+        """What the members of a list have in common here."""
+        return self.text if self.kind == "mark" else self.kind
 
 
 class Item(NamedTuple):

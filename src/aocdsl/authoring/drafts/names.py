@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from .shapes import Field, Keyword, Shape
+from .shapes import Element, Field, Keyword, Series, Shape
 
 MOST_WORDS = 4
 BY_MARK = {"<->": "link", "->": "arrow", "=>": "arrow", "=": "assign", ":": "entry", "-": "span", "..": "span"}
@@ -30,22 +30,26 @@ def aliases(shapes: list[Shape], rule: str, taken: set[str]) -> list[str]:
     return _numbered(names, "_")
 
 
-def arguments(shape: Shape) -> list[str]:
+def arguments(elements: list[Element]) -> list[str]:
     """A field is called by the word before it, as in `y=0 by 4`, or else by its kind."""
     names, label = [], ""
-    for at, element in enumerate(shape.elements):
-        if isinstance(element, Field):
-            is_free = (
-                label not in TAKEN | FILLER_WORDS and not keyword.iskeyword(label) and not hasattr(builtins, label)
-            )
-            plural = "s" if element.separator is not None else ""
-            names.append(label if label and is_free else BY_KIND[element.kind] + plural)
+    for at, element in enumerate(elements):
+        if not isinstance(element, Keyword):
+            is_free = label not in TAKEN | FILLER_WORDS and not keyword.iskeyword(label)
+            names.append(label if label and is_free and not hasattr(builtins, label) else _noun(element))
             label = ""
-        elif element.text == "=" and at and isinstance(before := shape.elements[at - 1], Keyword):
+        elif element.text == "=" and at and isinstance(before := elements[at - 1], Keyword):
             label = _identifier(before.text)
         else:
             label = _identifier(element.text) if at and len(element.text) > 1 and element.text.islower() else ""
     return _numbered(names, "")
+
+
+def _noun(element: Field | Series) -> str:
+    if isinstance(element, Field):
+        return BY_KIND[element.kind]
+    fields = [each for each in element.part if isinstance(each, Field)]
+    return BY_KIND[fields[0].kind] + "s" if len(fields) == 1 else "parts"
 
 
 def _words(shape: Shape) -> list[str]:
@@ -58,9 +62,7 @@ def _words(shape: Shape) -> list[str]:
     if marks := [BY_MARK[text] for text in texts if text in BY_MARK]:
         return marks
     kinds = {BY_KIND[field.kind].removesuffix("s") for field in shape.fields}
-    is_many = len(shape.fields) > 1 or any(
-        field.separator is not None or field.kind == "mark" for field in shape.fields
-    )
+    is_many = len(shape.fields) > 1 or kinds == {"symbol"} or any(isinstance(each, Series) for each in shape.elements)
     return [min(kinds) + "s" * is_many] if len(kinds) == 1 else ["record" if kinds else "mark"]
 
 

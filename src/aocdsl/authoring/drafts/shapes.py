@@ -7,7 +7,7 @@ share their beginnings exactly, and a grammar made of them has no conflicts.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -17,7 +17,9 @@ LONGEST_SHAPE = 40
 MOST_VERBS = 40
 MOST_KEYWORDS = 8  # In a column other than the first.
 LONGEST_TUPLE = 6  # More values than this in a row are a list, even if every item has as many.
-LIST_SEPARATORS = (",", ";", "-", "/", "|")
+LONGEST_PART = 8  # The tokens of one member of a list.
+SEPARATORS = [(",",), (";",), (",", ";"), ("-",), ("/",), ("|",), ("->",), ()]
+VALUES = {"number", "word"}
 END = Token("end", "", False)
 
 
@@ -28,16 +30,27 @@ class Keyword(NamedTuple):
 class Field(NamedTuple):
     kind: str  # A token's, or "operand" for a number or a word.
     values: frozenset[str]
-    separator: str | None = None  # Of a list; empty if that is white space.
+
+
+class Series(NamedTuple):
+    """A list whose length varies."""
+
+    part: list[Element]  # What each member is made of.
+    separators: tuple[str, ...]  # None if white space does it; two for lists of lists, the inner first.
+
+
+Element = Keyword | Field | Series
 
 
 class Shape(NamedTuple):
-    elements: list[Keyword | Field]
+    elements: list[Element]
     items: list[Item]
 
     @property
     def fields(self) -> list[Field]:
-        return [element for element in self.elements if isinstance(element, Field)]
+        """Those in its lists too."""
+        parts = (each.part if isinstance(each, Series) else [each] for each in self.elements)
+        return [element for part in parts for element in part if isinstance(element, Field)]
 
 
 class Cursor(NamedTuple):
@@ -84,37 +97,48 @@ class _Grouper:
     def shapes(self) -> list[Shape]:
         return list(self._group([], [Cursor(item, 0) for item in self.items]))
 
-    def _group(self, elements: list[Keyword | Field], cursors: list[Cursor]) -> Iterator[Shape]:
+    def _group(self, elements: list[Element], cursors: list[Cursor]) -> Iterator[Shape]:
         if len(elements) > LONGEST_SHAPE:
             raise _TooLong
         if ended := [cursor.item for cursor in cursors if cursor.peek() is END]:
             yield Shape(elements, ended)
         going = [cursor for cursor in cursors if cursor.peek() is not END]
         keywords = self._keywords(going, is_first=not elements)
+        # What looks like keywords may start a list: words that never recur, or labels, as in `X1 Y2 F3`.
+        shortest = 1 if len(keywords) == len(going) else 2
+        if elements and len(keywords) > 1 and (found := _series(going, elements, shortest)):
+            yield from self._go_on(elements, *found)
+            return
         by_keyword, by_kind = defaultdict(list), defaultdict(list)
         for cursor in going:
             if (token := cursor.peek()).text in keywords:
-                by_keyword[token.text].append(cursor.after())
+                by_keyword[token.text].append(cursor)
             else:
-                by_kind["value" if token.kind in ("number", "word") else token.kind].append(cursor)
+                by_kind["value" if token.kind in VALUES else token.kind].append(cursor)
         for text, group in by_keyword.items():
-            yield from self._group([*elements, Keyword(text)], group)
+            found = _series(group, elements, shortest=2) if group[0].peek().kind == "mark" else None
+            yield from self._go_on(elements, *(found or (Keyword(text), map(Cursor.after, group))))
         for group in by_kind.values():
-            field, rest = _field(group, elements)
-            yield from self._group([*elements, field], rest)
+            field = _field([cursor.peek() for cursor in group])
+            yield from self._go_on(elements, *(_series(group, elements) or (field, map(Cursor.after, group))))
+
+    def _go_on(self, elements: list[Element], element: Element, cursors: Iterable[Cursor]) -> Iterator[Shape]:
+        return self._group([*elements, element], list(cursors))
 
     def _keywords(self, cursors: list[Cursor], is_first: bool) -> set[str]:
         marks = [cursor for cursor in cursors if cursor.peek().kind == "mark"]
         keywords = set() if _marks_vary(marks) else {cursor.peek().text for cursor in marks}
         words = [cursor for cursor in cursors if cursor.peek().kind == "word"]
-        if words and _field(words, [])[0].separator:
+        if words and (found := _series(words, [])) and found[0].separators:
             return keywords
         glued = {cursor.peek().text for cursor in words if cursor.peek().is_glued}
         if len(glued) == 1 or all(len(word) == 1 for word in glued):  # Labels, as in `x=1` and `R2`, and not names.
             keywords |= glued
         free = [cursor for cursor in words if cursor.peek().text not in keywords]
-        for is_upper in (True, False):  # In `NOT x` and `x AND y`, case tells keywords from names.
-            group = [cursor for cursor in free if cursor.peek().text.isupper() == is_upper]
+        # In `NOT x` and `x AND y`, case tells keywords from names. In `H => HO` and `Ca => CaF` it does not.
+        has_cases = any(cursor.peek().text.isupper() and cursor.peek(1).kind in VALUES for cursor in free)
+        for is_upper in (True, False):
+            group = [cursor for cursor in free if (has_cases and cursor.peek().text.isupper()) == is_upper]
             if group and (self._are_verbs(group) if is_first else self._are_keywords(group, len(group) == len(words))):
                 keywords |= {cursor.peek().text for cursor in group}
         return keywords
@@ -125,12 +149,14 @@ class _Grouper:
             return False
         if len(verbs) == 1:
             return True
+        recur, (second, *others) = len(cursors) > len(verbs), {cursor.peek(1) for cursor in cursors}
+        if len(verbs) > 2 and not recur and not others and second.kind == "mark" and second.text != "(":
+            return False  # They name their items, as in `ab: 1 2`.
         if len(set(map(Cursor.tail, cursors))) > 1:
             is_few = len(verbs) <= MOST_KEYWORDS or all(cursor.peek(1).kind != "mark" for cursor in cursors)
             return is_few and self._share_roaming(verbs) <= 0.5
         # Before one and the same word, they are the subjects of a sentence.
-        are_subjects = len({cursor.peek(1) for cursor in cursors}) == 1 and cursors[0].peek(1).kind != "number"
-        recur = len(cursors) > len(verbs)
+        are_subjects = not others and second.kind != "number"
         return len(verbs) <= MOST_KEYWORDS and recur and not are_subjects and not self._share_roaming(verbs)
 
     def _are_keywords(self, cursors: list[Cursor], is_alone: bool) -> bool:
@@ -163,29 +189,59 @@ def _marks_vary(cursors: list[Cursor]) -> bool:
     )
 
 
-def _field(cursors: list[Cursor], before: list[Keyword | Field]) -> tuple[Field, list[Cursor]]:
-    """The field at some cursors, which may be a list, and where each item goes on after it."""
-    kinds = {cursor.peek().kind for cursor in cursors}
-    kind = "operand" if len(kinds) > 1 else min(kinds)
-    is_announced = any(isinstance(each, Keyword) and each.text.endswith("->") for each in before[-1:])
-    for separator in (*LIST_SEPARATORS, "") if kinds <= {"number", "word"} else ():
-        runs = [_run(cursor, kinds, separator) for cursor in cursors]
-        spans = [2 * len(run) - 1 if separator else len(run) for run in runs]
-        rest = list(map(Cursor.after, cursors, spans))
-        lengths, following = set(map(len, runs)), {cursor.peek().kind for cursor in rest}
-        is_list = len(lengths) > 1 or max(lengths) > (1 if is_announced else LONGEST_TUPLE)
-        is_sentence = kind != "number" and not separator and (before or following != {"end"} or len(lengths) == 1)
-        if is_list and len(following) == 1 and not is_sentence:
-            return Field(kind, frozenset(text for run in runs for text in run), separator), rest
-    return Field(kind, frozenset(cursor.peek().text for cursor in cursors)), [cursor.after() for cursor in cursors]
+def _field(tokens: Collection[Token]) -> Field:
+    kinds = {token.kind for token in tokens}
+    return Field("operand" if len(kinds) > 1 else min(kinds), frozenset(token.text for token in tokens))
 
 
-def _run(cursor: Cursor, kinds: set[str], separator: str) -> list[str]:
-    texts, step = [cursor.peek().text], 2 if separator else 1
-    while cursor.peek(step).kind in kinds and (not separator or cursor.peek(1).text == separator):
-        cursor = cursor.after(step)
-        texts.append(cursor.peek().text)
-    return texts
+def _series(cursors: list[Cursor], before: list[Element], shortest: int = 1) -> tuple[Series, list[Cursor]] | None:
+    """The list at some cursors, if there is one, and where each item goes on after it."""
+    outline: list[set[str]] = []  # What may stand at each place in a member.
+    for size in range(1, LONGEST_PART + 1):
+        outline.append({cursor.peek(size - 1).outline for cursor in cursors})
+        if "end" in outline[-1] or (len(outline[-1]) > 1 and outline[-1] != VALUES):
+            return None
+        for separators in SEPARATORS if size >= shortest and any(kinds <= VALUES for kinds in outline) else ():
+            runs = [_members(cursor, outline, separators) for cursor in cursors]
+            rest = [run[-1].after(size) for run in runs]
+            if _is_list(set(map(len, runs)), outline, separators, before, {cursor.peek() for cursor in rest}):
+                columns = [{member.peek(at) for run in runs for member in run} for at in range(size)]
+                return Series([_element(column, size) for column in columns], separators), rest
+    return None
+
+
+def _members(cursor: Cursor, outline: list[set[str]], separators: tuple[str, ...]) -> list[Cursor]:
+    members, size = [cursor], len(outline)
+    while not separators or members[-1].peek(size).text in separators:
+        member = members[-1].after(size + bool(separators))
+        is_one_word = not separators and size == 1 and member.peek().is_glued  # As `0X1` is.
+        if is_one_word or not all(member.peek(at).outline in kinds for at, kinds in enumerate(outline)):
+            break
+        members.append(member)
+    return members
+
+
+def _is_list(
+    lengths: set[int], outline: list[set[str]], separators: tuple[str, ...], before: list[Element], after: set[Token]
+) -> bool:
+    """Numbers and separated values are readily a list. Words in a row and longer members need more to show it."""
+    previous = before[-1].text if before and isinstance(before[-1], Keyword) else ""
+    following = {token.kind for token in after}
+    if len(following) > 1:
+        return False
+    if len(outline) == 1 and (separators or outline == [{"number"}]):
+        is_announced = previous.endswith("->") and not any(Keyword(each) in before for each in separators)
+        return len(lengths) > 1 or max(lengths) > (1 if is_announced else LONGEST_TUPLE)
+    if len(outline) == 1 and not before and after == {END}:
+        return len(lengths) > 1
+    is_sentence = len(outline) == 1 and (len(after) > 1 or (bool(before) and (previous or "a").isalpha()))
+    return len(lengths) > 2 and not following & VALUES and not is_sentence
+
+
+def _element(column: set[Token], size: int) -> Element:
+    first, *others = column
+    is_fixed = size > 1 and first.kind != "number" and all(other.text == first.text for other in others)
+    return Keyword(first.text) if is_fixed else _field(column)
 
 
 def _loosen_operands(shapes: list[Shape]) -> list[Shape]:
@@ -194,7 +250,7 @@ def _loosen_operands(shapes: list[Shape]) -> list[Shape]:
     is_assembly = len(shapes) > 1 and all(
         isinstance(verb := shape.elements[0], Keyword)
         and len(verb.text) > 1
-        and all(isinstance(each, Field) or each.text == "," for each in shape.elements[1:])
+        and all(not isinstance(each, Keyword) or each.text == "," for each in shape.elements[1:])
         for shape in shapes
     )
     registers = {value for field in fields if field.kind == "operand" for value in field.values}
@@ -202,7 +258,9 @@ def _loosen_operands(shapes: list[Shape]) -> list[Shape]:
     if not is_assembly or not registers or all(field.kind == "word" for field in fields):
         return shapes
 
-    def loosen(element: Keyword | Field) -> Keyword | Field:
+    def loosen(element: Element) -> Element:
+        if isinstance(element, Series):
+            return element._replace(part=list(map(loosen, element.part)))
         if isinstance(element, Field) and (element.kind == "number" or element.values & registers):
             return element._replace(kind="operand")
         return element

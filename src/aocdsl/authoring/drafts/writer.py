@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from typing import NamedTuple
 
 from ...errors import inert
 from . import names
 from .items import Layout
-from .shapes import Field, Keyword, Shape
+from .shapes import Element, Field, Keyword, Series, Shape
 
 COMMON = ("INT", "SIGNED_INT", "NUMBER", "SIGNED_NUMBER", "WORD")
 WIDEST_ALIGNED = 70
@@ -17,15 +18,23 @@ OPERAND_HELPER = """\
 //@   return registers[operand] if operand[0].isalpha() else int(operand)"""
 
 
+class Helper(NamedTuple):
+    """A rule that makes one value of a list, or of a member of a list."""
+
+    name: str
+    arguments: str
+
+
 class Writer:
     def __init__(self, layout: Layout, shapes: list[Shape]) -> None:
         self.layout, self.shapes = layout, shapes
         self.rule = "item" if layout.separator else "line"
         self.fields = [field for shape in shapes for field in shape.fields]
         self.terminals: dict[str, str] = {}  # With their regexes, unless they are imported.
-        self.lists: dict[str, str] = {}  # The rules of lists that something follows, by their bodies.
-        self.bodies = [self._body(shape) for shape in shapes]
-        self.aliases = names.aliases(shapes, self.rule, {"start", "row", self.rule, *self.lists.values()})
+        self.helpers: dict[str, Helper] = {}  # By their bodies.
+        self.bodies = [self._body(shape.elements) for shape in shapes]
+        taken = {"start", "row", self.rule, *(helper.name for helper in self.helpers.values())}
+        self.aliases = names.aliases(shapes, self.rule, taken)
 
     def text(self, sample_name: str) -> str:
         has_operands = "OPERAND" in self.terminals
@@ -34,10 +43,10 @@ class Writer:
             "//@ state count = 0" + "\n//@ state registers = Memory[str]()" * has_operands,
             self._start(),
             self._alternatives(),
-            "\n".join(f"{name}: {body}" for body, name in self.lists.items()),
+            "\n".join(f"{helper.name}: {body}" for body, helper in self.helpers.items()),
             "\n".join(f"{name}: {regex}" for name, regex in self.terminals.items() if regex),
             self._actions(),
-            "\n".join(f"//@ on {name}(*items): return items" for name in self.lists.values()),
+            "\n".join(f"//@ on {name}({taken}): return {taken.lstrip('*')}" for name, taken in self.helpers.values()),
             OPERAND_HELPER * has_operands,
             "//@ result part1 = count",
             self._example(),
@@ -57,23 +66,38 @@ class Writer:
         lines = (f"{body:{width}} -> {alias}" for body, alias in zip(self.bodies, self.aliases, strict=True))
         return f"{self.rule}: " + f"\n{' ' * len(self.rule)}| ".join(lines)
 
-    def _body(self, shape: Shape) -> str:
-        words, pending = [], list(shape.elements)
+    def _body(self, elements: list[Element]) -> str:
+        words, pending = [], list(elements)
         while pending:
             element = pending.pop(0)
             if isinstance(element, Keyword):
                 words.append(json.dumps(element.text, ensure_ascii=not element.text.isprintable()))
-                continue
-            word, separator = self._terminal(element), element.separator
-            if separator and pending[:1] == [Keyword(separator)]:
-                word = f'({word} "{pending.pop(0)[0]}")+'
-            elif separator is not None:
-                word = f'{word} ("{separator}" {word})*' if separator else f"{word}+"
-            # Only the last argument can take any number of children.
-            if separator is not None and any(isinstance(each, Field) for each in pending):
-                word = self.lists.setdefault(word, f"list{len(self.lists) + 1}")
-            words.append(word)
+            elif isinstance(element, Field):
+                words.append(self._terminal(element))
+            else:
+                is_trailed = any(pending[:1] == [Keyword(each)] for each in element.separators[-1:])
+                del pending[:is_trailed]
+                word = self._series(element, is_trailed)
+                # Only the last argument can take any number of children.
+                is_last = all(isinstance(each, Keyword) for each in pending)
+                words.append(word if is_last else self._helper("list", word, "*items"))
         return " ".join(words)
+
+    def _series(self, series: Series, is_trailed: bool) -> str:
+        """`is_trailed` if the last member also has a separator after it."""
+        member = self._body(series.part)
+        if len(series.part) > 1:
+            member = self._helper("part", member, ", ".join(names.arguments(series.part)))
+        if not series.separators:
+            return f"{member}+"
+        *inner, outer = series.separators
+        for separator in inner:
+            member = self._helper("list", f'{member} ("{separator}" {member})*', "*items")
+        return f'({member} "{outer}")+' if is_trailed else f'{member} ("{outer}" {member})*'
+
+    def _helper(self, noun: str, body: str, arguments: str) -> str:
+        number = 1 + sum(helper.name.startswith(noun) for helper in self.helpers.values())
+        return self.helpers.setdefault(body, Helper(f"{noun}{number}", arguments)).name
 
     def _terminal(self, field: Field) -> str:
         kindred = {value for each in self.fields if each.kind == field.kind for value in each.values}
@@ -84,8 +108,8 @@ class Writer:
     def _actions(self) -> str:
         heads = []
         for shape, alias in zip(self.shapes, self.aliases, strict=True):
-            arguments = names.arguments(shape)
-            if arguments and shape.fields[-1].separator is not None:
+            arguments = names.arguments(shape.elements)
+            if arguments and isinstance([each for each in shape.elements if not isinstance(each, Keyword)][-1], Series):
                 arguments[-1] = f"*{arguments[-1]}"
             heads.append(f"//@ on {alias}({', '.join(arguments)}):")
         width = min(max(map(len, heads)), WIDEST_ALIGNED)
