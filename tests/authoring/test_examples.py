@@ -69,6 +69,12 @@ def test_errors(command, write, body, status, said):
     assert (done.status, said in done.out) == (status, True), done.out
 
 
+def test_an_error_that_both_engines_meet_is_shown_once(command, write):
+    done = command("test", write("counter.lark", COUNTER + '//@ example "it":\n//@   | add 7 div 0'))
+    assert done.out.startswith('counter.lark:13: example "it" failed on vm and native\n')
+    assert (done.out.count("by zero"), done.out.count("total = 7")) == (1, 1)
+
+
 def test_an_endless_example_fails_on_both_engines(command, write):
     done = command("test", write("counter.lark", COUNTER + '//@ example "spins":\n//@   | spin'), "--timeout", "0.2")
     assert done.status == 1

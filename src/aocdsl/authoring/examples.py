@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
 
     status: Literal["passed", "failed", "unable"]
     explanation: str = ""
+    state: str = ""  # When the run itself failed, which only the VM can show.
 
 
 class ExampleRunner:
@@ -37,24 +38,23 @@ class ExampleRunner:
 
     def judge(self, test: Test, engine: str) -> Verdict:
         try:
-            faults = list(self._faults(test, engine))
+            return self._judge(test, engine)
         except EngineError as error:
             return Verdict("unable", error.message)
-        return Verdict("failed", "\n".join(faults)) if faults else Verdict("passed")
 
-    def _faults(self, test: Test, engine: str) -> Iterator[str]:
+    def _judge(self, test: Test, engine: str) -> Verdict:
         example = test.example
         try:
             run = self._run(self.language, test, engine, test.queries if example.fails is None else [])
         except ProgramError as error:
             if not _is_expected(error, example):
-                yield _unexpected(error, example) + self._state_at_failure(test, engine, error)
-            elif example.claims:
-                yield _fault("this cannot be checked, since the run fails as expected", example.claims[0].place)
-            return
+                return Verdict("failed", _unexpected(error, example), self._state_at_failure(test, engine, error))
+            if example.claims:
+                problem = "this cannot be checked, since the run fails as expected"
+                return Verdict("failed", _fault(problem, example.claims[0].place))
+            return Verdict("passed")
         faults = [*self._false_claims(test, run), *self._missing_failure(example, run)]
-        yield from faults[:-1]
-        yield from (fault + _final_state(run) for fault in faults[-1:])
+        return Verdict("failed", "\n".join(faults) + _final_state(run)) if faults else Verdict("passed")
 
     def _run(self, language: Language, test: Test, engine: str, queries: list[str]) -> Run:
         """Run as far as these queries need, or to the end if there are none. Any query can be asked afterwards."""
@@ -132,7 +132,8 @@ def failure_report(example: Example, verdicts: dict[str, Verdict]) -> str:
         if verdict.status == "failed":
             engines_by_fault.setdefault(verdict.explanation, []).append(engine)
     return "\n".join(
-        f"{heading(example)} failed on {' and '.join(engines)}\n{fault}" for fault, engines in engines_by_fault.items()
+        f"{heading(example)} failed on {' and '.join(engines)}\n{fault}{verdicts[engines[0]].state}"
+        for fault, engines in engines_by_fault.items()
     )
 
 
