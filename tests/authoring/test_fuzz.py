@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import signal
@@ -8,6 +9,7 @@ import aocdsl
 from aocdsl import catalog
 from aocdsl.authoring.fuzz import observation
 from aocdsl.authoring.fuzz.campaign import Campaign
+from aocdsl.authoring.fuzz.judge import Judge
 from aocdsl.authoring.fuzz.observation import RUN, Outcome
 from aocdsl.cli import fuzz
 
@@ -103,6 +105,14 @@ def test_a_faulty_engine_is_caught(monkeypatch, fault, said, assertion):
 def test_values_that_python_calls_equal_can_still_disagree(one, other):
     assert Outcome("value", one).agrees_with(Outcome("value", one))
     assert not Outcome("value", one).agrees_with(Outcome("value", other))
+
+
+def test_a_time_limit_cannot_strike_in_a_hook_of_the_garbage_collector(monkeypatch):
+    hooks, try_program = [], Judge.try_program
+    monkeypatch.setattr(Judge, "try_program", lambda *given: hooks.extend(gc.callbacks) or try_program(*given))
+    assert campaign(aocdsl.loads(SOUND), 5).tried == 5
+    assert hooks == []
+    assert gc.callbacks
 
 
 def test_it_says_when_the_engines_were_not_compared():

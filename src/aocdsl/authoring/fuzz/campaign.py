@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from time import monotonic
 from typing import Any
@@ -124,7 +125,8 @@ class Campaign:
             raise _Over
         key = program.text, repr(params)
         if key not in self._verdicts:
-            trial = self.judge.try_program(program.text, params)
+            with _without_collection_hooks():
+                trial = self.judge.try_program(program.text, params)
             self._verdicts[key] = trial.finding
             if not self.finding:
                 self._count(program, trial)
@@ -149,6 +151,17 @@ class Campaign:
         for query, outcome in trial.vm.items():
             is_property = query in self.judge.properties
             self.valued[query] += outcome.kind == "value" or (outcome.kind == "error" and not is_property)
+
+
+@contextmanager
+def _without_collection_hooks() -> Iterator[None]:
+    """Hypothesis times the garbage collector. A time limit that struck in its hook would print a traceback."""
+    hooks = gc.callbacks.copy()
+    gc.callbacks.clear()
+    try:
+        yield
+    finally:
+        gc.callbacks.extend(hooks)
 
 
 def _tokens_that_ran(program: Program, run: Outcome) -> Iterator[tuple[str, str]]:
