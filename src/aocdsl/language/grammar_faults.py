@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from importlib.resources import files
 
 from lark.exceptions import LarkError
 
-from ..errors import LanguageError, Place
+from ..errors import LanguageError, Place, did_you_mean
 from ..source import Source
 from .productions import START
+
+DEFINED = re.compile(r"(?m)^[ \t]*[?!]*(\w+)[^\n:]*:")
 
 
 def explain(source: Source, error: Exception) -> LanguageError:
@@ -23,13 +26,26 @@ def explain(source: Source, error: Exception) -> LanguageError:
     if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
         place = source.place_at(int(spot[1]), int(spot[2]))
         return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
+    if twins := re.match(r"Rules defined twice:\s*\* <(\w+) :", message):
+        problem = f"two alternatives of {twins[1]} can be the same symbols, so nothing tells them apart"
+        return LanguageError(problem, find(source, rf"^[ \t]*[?!]*({twins[1]})\b[^\n:]*:"))
     quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
     names = [re.escape("".join(groups)) for groups in quoted]
     twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
     defined = [rf"^[ \t]*[?!]*({name})\b[^\n:]*:" for name in names[:1]]
     imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
     place = find(source, *twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
+    if missing := re.search(r"'(\w+)'(?: used but not defined|.* marked to ignore)", message):
+        message = _undefined(source, missing[1])
     return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
+
+
+def _undefined(source: Source, name: str) -> str:
+    problem = f"{name} is used but not defined"
+    common = DEFINED.findall(files("lark").joinpath("grammars/common.lark").read_text(encoding="utf-8"))
+    if name in common:
+        return f"{problem}; add `%import common.{name}`"
+    return problem + did_you_mean(name, [*DEFINED.findall(source.text), *(common if name.isupper() else [])])
 
 
 def find(source: Source, *patterns: str) -> Place:
