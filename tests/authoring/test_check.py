@@ -20,6 +20,11 @@ MISTAKES = {
         (2, "group to the right", "1 - 1 - 1"),
         'start: e\ne: e "-" INT | INT',
     ),
+    "a prefix operator": (
+        'start: e\ne: "-" e | e "!" | INT',
+        (2, "group to the right", "-1!"),
+        'start: e\ne: "-" e | f\nf: f "!" | INT',
+    ),
     "dangling else": (
         'start: s\ns: "if" s | "if" s "else" s | "x"' + SPACED,
         (2, 'shift/reduce conflict: before "else"', "if if x else x"),
@@ -58,6 +63,16 @@ MISTAKES = {
         (3, 'swallows " " where the grammar needs TEXT', "< >"),
         'start: "<" TEXT? ">"\nTEXT.2: /[^>]+/' + SPACED,
     ),
+    "a comment that takes its newline": (
+        "start: (INT NEWLINE)+\n%ignore /#.*\\n/",
+        (2, 'swallows "#\\n" where the grammar needs NEWLINE', "1#\n"),
+        "start: (INT NEWLINE)+\n%ignore /#.*/",
+    ),
+    "a sign among what is skipped": (
+        "start: N*\nN: /-?[0-9][0-9]*/\n%ignore /[^0-9]+/",
+        (3, 'swallows " -1" where the grammar needs N', " -1"),
+        "start: N*\nN: /-?[0-9][0-9]*/\n%ignore /[^-0-9]+/",
+    ),
     "both used and ignored": ('start: INT " " INT\n%ignore " "', (2, 'swallows " "', "1 1"), 'start: INT " " INT'),
     "dropped keywords": (
         'start: ("inc" | "dec") INT\n//@ on start(n): emit(str(n))' + SPACED,
@@ -68,6 +83,41 @@ MISTAKES = {
         'start: way INT\nway: "left" | "right"\n//@ on start(n): emit(str(n))' + SPACED,
         (2, "is dropped", "right 1"),
         'start: way INT\nway: "left" -> left | "right" -> right\n//@ on start(n): emit(str(n))',
+    ),
+    "keywords a letter apart": (
+        'start: ("jz" | "jnz") INT\n//@ on start(n): emit(str(n))',
+        (1, '"jz" | "jnz" is dropped', "jnz1"),
+        'start: "jz" INT -> jz | "jnz" INT -> jnz\n//@ on jz(n): emit(str(n))',
+    ),
+    "a dropped sign": (
+        'start: "-"? INT\n//@ on start(n): emit(str(n))',
+        (1, 'the optional "-" is dropped', "-1"),
+        'start: "-" INT -> minus | INT\n//@ on start(n): emit(str(n))',
+    ),
+    "an action that is passed over": (
+        'start: op\n?op: "go" INT INT?\n//@ on op(*all): emit(str(all))',
+        (2, 'the action of op is not called for `"go" INT`', "go1"),
+        'start: op\nop: "go" INT INT?\n//@ on op(*all): emit(str(all))',
+    ),
+    "a misspelled state": (
+        "start: INT\n//@ state total = 0\n//@ on start(n): totl = n\n//@ result it = total",
+        (3, "totl is a local, and nothing reads it; did you mean total?", None),
+        "start: INT\n//@ state total = 0\n//@ on start(n): total = n\n//@ result it = total",
+    ),
+    "a hidden state": (
+        "start: INT\n//@ state speed = 0\n//@ on start(speed): speed = speed\n//@ result it = speed",
+        (3, "assigns the argument speed, which hides the state", None),
+        "start: INT\n//@ state speed = 0\n//@ on start(n): speed = n\n//@ result it = speed",
+    ),
+    "a broken mark": (
+        "start: INT\n// @ result it = 1",
+        (2, "not a declaration", None),
+        "start: INT\n//@ result it = 1",
+    ),
+    "a number too wide for native code": (
+        "start: INT\n//@ on start(n): emit(str(n & 0xFFFFFFFFFFFFFFFF))",
+        (2, "moves to the VM", None),
+        "start: INT\n//@ on start(n): emit(str(n & 0x7FFFFFFFFFFFFFFF))",
     ),
     "an unused rule": ('start: INT\nlost: "x"', (2, "rule lost is unused", None), 'start: lost\nlost: "x"'),
     "an unused terminal": ('start: INT\nLOST: "x"', (2, "terminal LOST is unused", None), 'start: LOST\nLOST: "x"'),
@@ -110,11 +160,20 @@ def test_the_program_that_shows_a_lost_token_is_really_refused(name):
         'start: ("forward" | "fd") INT\n//@ on start(n): emit(str(n))',
         'start: "^" INT -> up | "**" INT -> up\n//@ on up(n): emit(str(n))',
         'start: INT (("," | ";") INT)*\n//@ on start(*all): emit(str(len(all)))',
+        'start: ("a" | "an") INT ("step" | "steps") ("x" | "X") ";"?\n//@ on start(n): emit(str(n))',
+        'start: e\n?e: INT | "(" e ")" | "(" e "," e ")"\n//@ on e(a, b): return a + b',
+        'start: "say" TEXT\nTEXT: /[^ \\n].*/\n%ignore WS_INLINE',
+        "start: (INT NEWLINE)+\n%ignore /\\\\\\n/",
         "start: ESCAPED_STRING | C_COMMENT\n%import common (ESCAPED_STRING, C_COMMENT)",
     ],
 )
 def test_what_is_meant_is_left_alone(text):
     assert findings(text) == []
+
+
+def test_twin_terminals_are_not_told_to_outrank_each_other():
+    [found] = findings('start: FROM "=" | TO ":"\nFROM: /[a-z]+/\nTO: /[a-z]+/')
+    assert found.fix == "use one terminal for both"
 
 
 def test_several_errors_are_found_at_once(command, write):

@@ -114,6 +114,17 @@ class Grammar:
             self.source, rf"^[ \t]*[?!]*({word})\b[^\n:]*:", rf"->\s*({word})\b", rf"\b({word})\b", f"({written})"
         )
 
+    def show(self, production: Production) -> str:
+        """An expansion, much as it was written."""
+
+        def written(symbol: Symbol) -> str:
+            terminal, is_anonymous = self.terminals.get(symbol.name), symbol.name.startswith("__")
+            if terminal and terminal.literal and (is_anonymous or not symbol.kept):
+                return f'"{terminal.literal}"'
+            return symbol.name if not is_anonymous else f"/{terminal.regex}/" if terminal else "..."
+
+        return " ".join(map(written, production.symbols))
+
     def _always_ends_in_a_newline(self) -> bool:
         """Whether a program can only end in a terminal for line ends, so that trying without one would be wasted."""
         last, before = {START}, set[str]()

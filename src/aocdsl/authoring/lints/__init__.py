@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -18,7 +19,7 @@ from .finding import Finding
 from .keywords import find_dropped_keywords
 from .loading import load_errors
 from .tokens import find_lost_tokens
-from .unused import find_unused_rules, find_unused_variables
+from .unused import find_lost_assignments, find_unread_declarations, find_unused_rules, find_unused_variables
 from .witnesses import Witnesses
 
 
@@ -29,10 +30,11 @@ def check(source: Source, backends: Mapping[str, str], plugins: list[str]) -> li
     with suppress(LanguageError):  # Loading reports it.
         witnesses = Witnesses(Grammar(source, folder, _read_import))
     findings, spec = load_errors(source, lambda text: load_spec(text, folder, backends, plugins), witnesses)
+    findings += find_unread_declarations(source)
     if witnesses:
         findings += _grammar_findings(witnesses)
     if spec:
-        findings += [*find_unused_variables(spec), *_native_obstacles(spec)]
+        findings += [*find_unused_variables(spec), *find_lost_assignments(spec.declarations), *_native_obstacles(spec)]
     return sorted(
         dict.fromkeys(findings), key=lambda each: (each.place.line, each.place.column) if each.place else (0, 0)
     )
@@ -55,6 +57,13 @@ def _native_obstacles(spec: Spec) -> Iterator[Finding]:
         if not (spec.grammar.why_earley and "Earley" in obstacle.message):  # Its conflicts say more.
             message = f"this keeps the language off the native engine: {obstacle.message}"
             yield Finding(message, obstacle._place, "change it as the message says, or let the slower VM run it")
+    declared = spec.declarations
+    values = [each.value for table in (declared.params, declared.states, declared.results) for each in table.values()]
+    for code in (*declared.actions.values(), *declared.defs.values(), *values):
+        for node in ast.walk(code):
+            if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value > 1 << 63:
+                message = "this number needs more than 64 bits with its sign, so a run that meets it moves to the VM"
+                yield Finding(message, declared.place(node), "keep numbers below 2**63, or let the slower VM run it")
 
 
 def _read_import(path: str) -> Source | None:

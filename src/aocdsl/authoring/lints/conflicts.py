@@ -40,7 +40,7 @@ def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
                 points[_owner(production)] += [Point(path, terminal, [production]) for path in paths]
     for owner, found in points.items():
         following = describe_all(grammar, sorted({point.terminal for point in found}))
-        is_operator = any(_ends_as_it_starts(point.ending[0]) for point in found)
+        is_operator = any(_is_operator(witnesses, point.ending[0]) for point in found)
         outcome = ", so operators group to the right" if is_operator else ""
         yield Finding(
             f"shift/reduce conflict: before {following}, {owner} could either end or go on; it always goes on{outcome}",
@@ -92,8 +92,11 @@ def _owner(production: Production) -> str:
     return production.label
 
 
-def _ends_as_it_starts(production: Production) -> bool:
-    return len(production.symbols) > 2 and production.symbols[0].name == production.symbols[-1].name == production.rule
+def _is_operator(witnesses: Witnesses, production: Production) -> bool:
+    """Whether it ends in its own rule, which can also start with itself."""
+    rule = production.rule
+    openings = {each.symbols[0].name for each in witnesses.derivations.by_rule[rule] if each.symbols}
+    return len(production.symbols) > 1 and production.symbols[-1].name == rule and rule in openings
 
 
 def _last_place(grammar: Grammar, names: tuple[str, ...]) -> Place:

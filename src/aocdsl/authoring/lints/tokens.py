@@ -40,7 +40,7 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
     for lexer, ways in paths.items():
         keywords = [keyword for _, group in lexer.keywords for keyword in group]
         for terminal in dict.fromkeys([*lexer.terminals, *keywords]):
-            loss = None if terminal.ignored else _loss(lexer, terminal)
+            loss = None if terminal.ignored else _loss(lexer, terminal) or _overrun(lexer, terminal)
             if loss and (terminal, loss.winner) not in reported:
                 # LALR also looks for terminals that cannot really come next; those have no sentence.
                 for sentence, at in islice(_sentences(witnesses, ways, terminal), 1):
@@ -86,10 +86,21 @@ def _loss(lexer: Lexer, terminal: Terminal) -> Loss | None:
     is_word_list = bool(re.fullmatch(r"(?:\(\?:|[()|]|\\\W|[^\\.*+?\[{])+", terminal.regex))
     for loss in losses:
         is_chosen = loss.winner.literal is not None or loss.winner.priority > terminal.priority
-        if loss.text in " \n" if loss.winner.ignored else is_word_list and not (is_chosen and loss.taken == loss.text):
+        is_wanted = loss.text in " \n" or not loss.text[0].isspace()  # Nobody minds other leading space.
+        if is_wanted if loss.winner.ignored else is_word_list and not (is_chosen and loss.taken == loss.text):
             return loss
-    after_space = _lex(lexer, " \n") if "\n" in texts else None
-    return after_space if after_space and after_space.winner.ignored and after_space.taken == " \n" else None
+    return None
+
+
+def _overrun(lexer: Lexer, terminal: Terminal) -> Loss | None:
+    """Ignored text can also start before a token and run on into it."""
+    texts = specimens(terminal.regex)
+    trials = [(" ", text) for text in texts if text[0] not in " \t"]
+    if "\n" in texts:  # A comment may take its line's end with it. After a backslash, that is meant.
+        skipped = (text for each in lexer.terminals if each.ignored for text in specimens(each.regex))
+        trials += [(text[:-1], "\n") for text in skipped if re.fullmatch(r"[^\s\\]+\n", text)]
+    losses = ((gap, _lex(lexer, gap + text)) for gap, text in trials)
+    return next((loss for gap, loss in losses if loss and loss.winner.ignored and len(loss.taken) > len(gap)), None)
 
 
 def _lex(lexer: Lexer, text: str) -> Loss | None:
@@ -117,8 +128,15 @@ def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss)
     if not loss.winner.ignored:
         part = "" if loss.taken == loss.text else f"the {json.dumps(loss.taken, ensure_ascii=False)} of "
         message = f"{name} is shadowed by {winner}, which is tried first and takes {part}{text}"
-        return Finding(message, _place(grammar, written, terminal), outrank)
-    fix = "ignore only spaces and tabs, with `%ignore WS_INLINE`" if "\n" in loss.text else f"ignore less, or {outrank}"
+        is_twin = all(re.fullmatch(terminal.regex, each) for each in specimens(loss.winner.regex))
+        # A priority would only turn the loss around.
+        fix = "use one terminal for both" if is_twin and loss.taken == loss.text else outrank
+        return Finding(message, _place(grammar, written, terminal), fix)
+    if "\n" in loss.text:
+        fix = "ignore only spaces and tabs, with `%ignore WS_INLINE`"
+        fix = fix if loss.text.isspace() else "end what is ignored before the newline"
+    else:
+        fix = f"ignore less, or {outrank}" if re.fullmatch(terminal.regex, loss.text) else "ignore less"
     message = f"%ignore {winner} swallows {text} where the grammar needs {'it' if name == text else name}"
     return Finding(message, _place(grammar, written, loss.winner), fix)
 

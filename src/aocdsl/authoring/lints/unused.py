@@ -1,17 +1,23 @@
-"""What a language file defines and never uses."""
+"""What a language file defines, assigns or declares to no effect."""
 
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 
+from ...errors import did_you_mean
 from ...language import ir
+from ...language.declarations import KEYWORDS, Declarations
 from ...language.grammar import Grammar
 from ...language.lark_details import Written
 from ...language.productions import START
 from ...language.spec import Spec
+from ...source import Source
 from ..derivations import Derivations
 from .finding import Finding
+
+NEAR_MARK = re.compile(rf"(?m)^[ \t]*(//[/ ]+@|#@) ?(?:{'|'.join(KEYWORDS)}) ")
 
 
 def find_unused_rules(grammar: Grammar, written: Written, derivations: Derivations) -> Iterator[Finding]:
@@ -44,3 +50,26 @@ def find_unused_variables(spec: Spec) -> Iterator[Finding]:
     for variable in (variable for variable in (*spec.params, *spec.states) if variable.name not in read):
         message = f"{variable.kind} {variable.name} is unused: nothing reads it"
         yield Finding(message, declared[variable.name].place, "use it in an action or a result, or remove it")
+
+
+def find_lost_assignments(declared: Declarations) -> Iterator[Finding]:
+    """State is assigned by its name alone, so a slip makes a local, and the state stays as it was."""
+    for function in (*declared.actions.values(), *declared.defs.values()):
+        nodes = list(ast.walk(function))
+        arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        for node in (node for node in nodes if isinstance(node, ast.Assign | ast.AugAssign)):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if not isinstance(target, ast.Name):
+                continue
+            name, place = target.id, declared.place(target)
+            if name in declared.states and name in arguments:
+                yield Finding(f"this assigns the argument {name}, which hides the state", place, "rename the argument")
+            elif name not in declared.states and name not in read and name[0] != "_":
+                message = f"{name} is a local, and nothing reads it{did_you_mean(name, declared.states)}"
+                yield Finding(message, place, f"to keep it after {function.name} ends, declare it as a state")
+
+
+def find_unread_declarations(source: Source) -> Iterator[Finding]:
+    for found in NEAR_MARK.finditer(source.text):
+        yield Finding("this is a comment, not a declaration", source.place(found.start(1)), "start it with `//@`")

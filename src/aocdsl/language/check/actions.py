@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...errors import LanguageError, did_you_mean
 from .. import ir
 from ..grammar import Grammar
-from ..productions import Production, Symbol
+from ..productions import Production
 from ..shapes import NOTHING, Misfit, Origin, Shapes, Signature, signature_of
 from ..types import INT, NONE, STR, UNKNOWN, Type
 from . import arguments
@@ -117,7 +117,8 @@ class ActionChecker:
         try:
             return self.shapes.bind(key)
         except Misfit as misfit:
-            problem = f"{self._show(misfit.production)} {misfit.problem}"
+            expansion = self.grammar.show(misfit.production)
+            problem = f"`{expansion}` {misfit.problem}" if expansion else f"when empty, it {misfit.problem}"
             if misfit.problem.startswith("can have only") and (silent := self._silent_children(misfit.production)):
                 problem += f"; no value comes from {', '.join(silent)}"
             raise self._body(node).error(node, f"the arguments of {node.name} do not fit its rule: {problem}") from None
@@ -126,17 +127,6 @@ class ActionChecker:
         rules = {symbol.name for symbol in production.children if not symbol.is_spliced}
         children = (each for each in self.grammar.productions if each.rule in rules)
         return sorted({each.label for each in children if NOTHING in self.shapes.gives(each)})
-
-    def _show(self, production: Production) -> str:
-        """An expansion, much as it was written."""
-
-        def written(symbol: Symbol) -> str:
-            terminal, is_anonymous = self.grammar.terminals.get(symbol.name), symbol.name.startswith("__")
-            if terminal and terminal.literal and (is_anonymous or not symbol.kept):
-                return f'"{terminal.literal}"'
-            return symbol.name if not is_anonymous else f"/{terminal.regex}/" if terminal else "..."
-
-        return f"`{' '.join(map(written, production.symbols))}`" if production.symbols else "when empty, it"
 
     def _params(self, key: str, guess: Type | None) -> list[ir.Variable]:
         node = self.nodes[key]
