@@ -80,6 +80,14 @@ def test_numbers_are_steered_towards_those_that_run():
     assert found.fates["value"] > 15
 
 
+@pytest.mark.parametrize("start", ["op*", 'op ("," op)*', '(op ";")+', "body\nbody: op*"])
+def test_a_failed_program_is_tried_again_without_the_statements_that_fail(start):
+    text = f'start: {start}\nop: "a" -> a | "b" -> b | "c" -> b | "d" -> b | "e" -> b\n%ignore " "\n//@ state n = 0\n'
+    text += '//@ on a(): n += 1\n//@ on b(): fail("no")\n//@ always "few": n < 4'
+    finding = campaign(aocdsl.loads(text), 200).finding
+    assert re.findall("[a-e]", finding.request.text) == ["a"] * 4
+
+
 @pytest.mark.parametrize(
     ("fault", "said", "assertion"),
     [
@@ -118,7 +126,8 @@ def test_a_time_limit_cannot_strike_in_a_hook_of_the_garbage_collector(monkeypat
 def test_it_says_when_the_engines_were_not_compared():
     found = campaign(aocdsl.loads('start: a "x" "y" | b "x" "z"\na: "1"\nb: "1"'), 10)
     assert found.fates["value"] == 2
-    assert any(line.startswith("the engines were not compared") for line in found.summary())
+    [reason] = [line for line in found.summary() if line.startswith("the engines were not compared")]
+    assert "the same text could be a or b" in reason
 
 
 def test_without_hypothesis_it_says_what_to_install(command, monkeypatch):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from ..errors import Place
 from ..language.grammar import Grammar
 from ..language.lark_details import Definition, Part, Written, deriver
+from ..language.productions import plain_name
 
 FIRST_LETTER = 0x100  # Symbols are spelled with letters that mean nothing to `re`.
 
@@ -37,7 +38,7 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
     for program in programs:
         attempts = (derive(program + ending) for ending in grammar.endings)
         for production, names in next(filter(None, attempts), []):
-            sentences.setdefault((_plain(production.rule), production.label), set()).add(spelling.of(names))
+            sentences.setdefault((plain_name(production.rule), production.label), set()).add(spelling.of(names))
     total, missed = 0, []
     for rule in _live_rules(grammar):
         for top in rule.body.parts:
@@ -54,7 +55,7 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
 
 
 def _live_rules(grammar: Grammar) -> Iterator[Definition]:
-    live = {_plain(production.rule) for production in grammar.productions}
+    live = {plain_name(production.rule) for production in grammar.productions}
     return (rule for rule in Written(grammar).rules if rule.name in live)
 
 
@@ -65,18 +66,15 @@ def _opening(grammar: Grammar, alternative: Part) -> str:
     )
 
 
-def _plain(name: str) -> str:
-    """A rule's name, without the arguments of a template."""
-    return name.partition("{")[0]
-
-
 class _Spelling:
     def __init__(self, grammar: Grammar) -> None:
         self.terminals = grammar.terminals
         self.letters: dict[str, str] = {}
 
     def of(self, names: Iterable[str]) -> str:
-        return "".join(self.letters.setdefault(_plain(name), chr(FIRST_LETTER + len(self.letters))) for name in names)
+        return "".join(
+            self.letters.setdefault(plain_name(name), chr(FIRST_LETTER + len(self.letters))) for name in names
+        )
 
     def alternative(self, part: Part, rule: Definition, groups: list[Part]) -> str:
         groups.append(part)

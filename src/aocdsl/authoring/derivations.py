@@ -60,8 +60,3 @@ class Derivations:
                     if not symbol.is_terminal
                 ]
         return settled
-
-
-def is_repetition(rule: str) -> bool:
-    """Whether Lark made a rule for a `*`, a `+` or a `~`."""
-    return rule.startswith("__")

@@ -10,7 +10,11 @@ from importlib import import_module
 from itertools import islice, product
 from typing import Any
 
+from ..errors import ParseError
 from ..language.grammar import Grammar
+from ..language.syntax_errors import parse
+from ..language.tree import Node
+from ..source import Source
 
 REGEX_PARSER: Any = import_module("re._parser")
 MOST_SPECIMENS = 200
@@ -37,6 +41,14 @@ def join_tokens(tokens: Iterable[str], gap: str) -> str:
     for token in tokens:
         text += gap + token if re.fullmatch(r"\w[-\w]", text[-1:] + token[:1]) else token
     return text
+
+
+def tree_of(grammar: Grammar, program: str) -> Node | None:
+    """A program's tree, if it parses."""
+    try:
+        return parse(grammar, Source.of(program, ""))
+    except ParseError:
+        return None
 
 
 def _sequence(items: Any) -> list[str]:

@@ -14,8 +14,8 @@ from lark.lexer import _regexp_has_newline
 
 from ..errors import Error, LanguageError, Place
 from ..source import Source
-from .grammar_faults import explain, find
-from .productions import END, START, Lexer, Production, Symbol, Tables, Terminal
+from .grammar_faults import explain, explain_collision, find
+from .productions import END, START, Lexer, Production, Symbol, Tables, Terminal, plain_name
 from .tree import Node
 
 
@@ -107,7 +107,7 @@ class Grammar:
 
     def place_of(self, name: str) -> Place:
         """Where a rule, an alias or a terminal is defined, or else first mentioned."""
-        word = re.escape(name.partition("{")[0])
+        word = re.escape(plain_name(name))
         terminal = self.terminals.get(name)
         written = re.escape(terminal.literal or terminal.regex) if terminal else word
         return find(
@@ -168,7 +168,7 @@ class Grammar:
             except GrammarError as error:
                 if not str(error).startswith("Reduce/Reduce"):
                     raise
-                self.why_earley = min(str(error).split("\n\n"))
+                self.why_earley = explain_collision(error)
                 return Lark(self.source.text, parser="earley", **options)
         except Error:
             raise

@@ -40,6 +40,12 @@ def explain(source: Source, error: Exception) -> LanguageError:
     return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
 
 
+def explain_collision(error: Exception) -> str:
+    """One of Lark's reduce/reduce collisions, the same in every process."""
+    rivals = min(sorted(set(re.findall(r"<(\S+) :", each))) for each in str(error).strip().split("\n\n"))
+    return f"the same text could be {' or '.join(rivals)}; `aocdsl check` shows where"
+
+
 def _undefined(source: Source, name: str) -> str:
     problem = f"{name} is used but not defined"
     common = DEFINED.findall(files("lark").joinpath("grammars/common.lark").read_text(encoding="utf-8"))

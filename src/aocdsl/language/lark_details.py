@@ -12,7 +12,7 @@ from lark.exceptions import LarkError
 from lark.parsers.lalr_analysis import LALR_Analyzer
 
 from .grammar import Grammar
-from .productions import START, Production
+from .productions import START, Production, is_repetition
 
 LOADER: Any = load_grammar
 
@@ -65,7 +65,7 @@ def deriver(grammar: Grammar) -> Callable[[str], list[Derivation] | None]:
 
     def reduce(production: Production, parts: list[Any]) -> list[str]:
         names = [name for part in parts for name in ([part.type] if isinstance(part, Token) else part)]
-        if production.rule.startswith("__"):  # One that Lark made for a repetition.
+        if is_repetition(production.rule):
             return names
         found.append((production, names))
         return [production.rule]

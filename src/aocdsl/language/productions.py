@@ -12,6 +12,16 @@ END = "$END"
 FLOAT_TERMINALS = ("NUMBER", "FLOAT", "DECIMAL")
 
 
+def is_repetition(rule: str) -> bool:
+    """Whether Lark made a rule for a `*`, a `+` or a `~`."""
+    return rule.startswith("__")
+
+
+def plain_name(rule: str) -> str:
+    """A rule's name, without the arguments of a template."""
+    return rule.partition("{")[0]
+
+
 class Terminal(NamedTuple):
     name: str
     regex: str

@@ -121,19 +121,37 @@ class Campaign:
 
     def _verdict(self, program: Program, params: dict[str, Any], vocabulary: Vocabulary) -> Finding | None:
         """Verdicts are remembered, so that a time limit cannot make one change while it is being shrunk."""
-        if monotonic() > self._deadline or (self.tried >= self._quota and not self.finding):
-            raise _Over
+        self._check_budget()
         key = program.text, repr(params)
         if key not in self._verdicts:
             with _without_collection_hooks():
                 trial = self.judge.try_program(program.text, params)
-            self._verdicts[key] = trial.finding
-            if not self.finding:
-                self._count(program, trial)
-            vocabulary.learn(_tokens_that_ran(program, trial.vm[RUN]))
-            if trial.finding:
-                self._keep(trial.finding)
+                if not self.finding:
+                    self._count(program, trial)
+                vocabulary.learn(_tokens_that_ran(program, trial.vm[RUN]))
+                if trial.finding:
+                    self._keep(trial.finding)
+                mended = None if trial.finding else self._mended(program.text, params, trial.vm[RUN])
+            self._verdicts[key] = self._verdict(Program(mended, []), params, vocabulary) if mended else trial.finding
         return self._verdicts[key]
+
+    def _check_budget(self) -> None:
+        if monotonic() > self._deadline or (self.tried >= self._quota and not self.finding):
+            raise _Over
+
+    def _mended(self, text: str, params: dict[str, Any], run: Outcome) -> str | None:
+        """A failed program without the statements that fail, if it then runs.
+
+        Where a statement needs others before it, as a pop needs a push, few long programs run by chance.
+        """
+        while (offset := _failure_offset(text, run)) is not None:
+            self._check_budget()
+            if not (text := self._programs.without_statement(text, offset)):
+                return None
+            run = self.judge.run_on_vm(text, params)
+            if run.kind == "value":
+                return text
+        return None
 
     def _keep(self, finding: Finding) -> None:
         if not self.finding:
@@ -164,15 +182,16 @@ def _without_collection_hooks() -> Iterator[None]:
         gc.callbacks.extend(hooks)
 
 
+def _failure_offset(text: str, run: Outcome) -> int | None:
+    match run:
+        case Outcome("error", _, (file, line, column)) if file == PROGRAM_NAME:
+            return sum(len(each) + 1 for each in text.split("\n")[: line - 1]) + column - 1
+    return None
+
+
 def _tokens_that_ran(program: Program, run: Outcome) -> Iterator[tuple[str, str]]:
     """All of a program's tokens, or those before the instruction that failed."""
-    match run:
-        case Outcome("value"):
-            end = len(program.text)
-        case Outcome("error", _, (file, line, column)) if file == PROGRAM_NAME:
-            end = sum(len(text) + 1 for text in program.text.split("\n")[: line - 1]) + column - 1
-        case _:
-            return
+    end = len(program.text) if run.kind == "value" else _failure_offset(program.text, run) or 0
     offset = 0
     for slot, text in program.tokens:
         offset = program.text.find(text, offset) + len(text)

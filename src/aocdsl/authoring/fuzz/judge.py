@@ -86,6 +86,9 @@ class Judge:
             findings += [*self._crashes(asked, "native code", native), *self._disagreements(asked, vm, native)]
         return Trial(vm, natives[-1][1] if natives else {}, next(iter(findings), None))
 
+    def run_on_vm(self, text: str, params: dict[str, Any]) -> Outcome:
+        return observe(self.language, "vm", Request(text, params, [], self.max_steps, self.seconds))[RUN]
+
     def label(self, query: str) -> str:
         return f'always "{self.properties[query].title}"' if query in self.properties else query
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from bisect import bisect
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 from hypothesis.extra.lark import from_lark
 
-from ...errors import ParseError
 from ...language.grammar import Grammar
-from ...language.syntax_errors import parse
-from ...source import Source
-from ..specimens import is_ignored, join_tokens
+from ...language.tree import Node
+from ..specimens import is_ignored, join_tokens, tree_of
 from .skeleton import STATEMENT_END, Skeleton
 from .vocabulary import ALPHABET, Daring, Vocabulary, any_text
 
@@ -54,6 +52,19 @@ class Programs:
 
         return programs()
 
+    def without_statement(self, text: str, offset: int) -> str:
+        """A program less the outermost statement at an offset, or nothing if it has no others."""
+        nodes = list(filter(None, [tree_of(self._grammar, text)]))
+        while len(nodes) == 1:
+            nodes = [child for child in nodes[0].children if isinstance(child, Node) and child.start >= 0]
+        starts = [node.start for node in nodes]
+        if not (at := bisect(starts, offset)):
+            return ""
+        if at < len(starts):
+            return text[: starts[at - 1]] + text[starts[at] :]
+        head = text[: starts[-1]].rstrip()
+        return head if tree_of(self._grammar, head) else head[:-1]  # Less a separator.
+
     def _token(self, slot: str) -> st.SearchStrategy[str]:
         @st.composite
         def token(draw: st.DrawFn) -> str:
@@ -66,11 +77,8 @@ class Programs:
     def _join(self, tokens: list[str]) -> str:
         """The first spacing that parses. With none, tokens run together; with too much, a token may not match."""
         spacings = [join_tokens(tokens, self._gap), self._gap.join(tokens), "".join(tokens)]
-        for text in dict.fromkeys(spacings):
-            with suppress(ParseError):
-                parse(self._grammar, Source.of(text, ""))
-                return text.rstrip("\n")
-        return spacings[0].rstrip("\n")
+        parsing = (text for text in dict.fromkeys(spacings) if tree_of(self._grammar, text))
+        return next(parsing, spacings[0]).rstrip("\n")
 
     def _damage(self, draw: st.DrawFn, text: str) -> str:
         literals = [terminal.literal for terminal in self._grammar.terminals.values() if terminal.literal]

@@ -16,11 +16,11 @@ from lark import Lark
 
 from ...errors import LanguageError
 from ...language.grammar import Grammar
-from ...language.productions import START, Production, Terminal
-from ..derivations import Derivations, is_repetition
+from ...language.productions import START, Production, Terminal, is_repetition
+from ..derivations import Derivations
 
 DEEPEST = 3
-REPETITION_WEIGHT = 4
+REPETITION_WEIGHT = 8
 LEAN_WEIGHT = 4  # Of the expansions that branch least, together, against the rest of a recursive rule.
 STATEMENT_END = "STATEMENT_END"
 

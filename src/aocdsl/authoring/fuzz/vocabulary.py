@@ -14,12 +14,10 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 from lark import Token
 
-from ...errors import ParseError
 from ...language.productions import Terminal
 from ...language.spec import Spec
-from ...language.syntax_errors import parse
 from ..examples import program_of
-from ..specimens import specimens
+from ..specimens import specimens, tree_of
 
 ALPHABET = string.ascii_letters + string.digits + string.punctuation + " \t\né٣日😀\u212a"
 LIKELY = [*"120ab3456789cdABCD", "-1", "-2", "-3", "0.5", "2.5", "-1.5", "ab", "foo"]
@@ -99,9 +97,9 @@ def _tokens_of_examples(spec: Spec, params: Mapping[str, object]) -> dict[str, l
     """By terminal, what the examples say whose params are among these."""
     tokens = defaultdict(list)
     for test in spec.tests:
-        if test.example.fails is None and test.params.items() <= params.items():
-            with suppress(ParseError):
-                for _, item in parse(spec.grammar, program_of(test.example)).walk():
-                    if isinstance(item, Token):
-                        tokens[item.type].append(str(item))
+        is_fitting = test.example.fails is None and test.params.items() <= params.items()
+        if is_fitting and (tree := tree_of(spec.grammar, program_of(test.example).text)):
+            for _, item in tree.walk():
+                if isinstance(item, Token):
+                    tokens[item.type].append(str(item))
     return tokens

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from ...errors import Place
 from ...language.grammar import Grammar
-from ...language.productions import Production
+from ...language.productions import Production, is_repetition
 from ...language.syntax_errors import describe_all
-from ..derivations import is_repetition
 from .finding import Finding
 from .witnesses import Witnesses
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from ...language.lark_details import Definition, Part, Written
-from ...language.productions import Terminal
+from ...language.productions import Terminal, plain_name
 from .finding import Finding
 from .witnesses import Witnesses
 
@@ -23,7 +23,7 @@ FIX = (
 def find_dropped_keywords(witnesses: Witnesses, written: Written, actions: Collection[str]) -> Iterator[Finding]:
     grammar = witnesses.grammar
     acting = {production.rule for production in grammar.productions if production.label in actions}
-    below_actions = {rule.partition("{")[0] for parent in acting for rule in witnesses.derivations.reach[parent]}
+    below_actions = {plain_name(rule) for parent in acting for rule in witnesses.derivations.reach[parent]}
     for rule in (rule for rule in written.rules if not rule.keeps_tokens):
         seen = [top for top in rule.body.parts if (top.text or rule.name) in actions]
         seen += [top for top in rule.body.parts if not top.text and rule.name in below_actions and top not in seen]

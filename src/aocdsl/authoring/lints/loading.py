@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 from ...diagnosis import diagnose_language
 from ...errors import LanguageError
 from ...language.declarations import MARKED, Declarations, group_lines
-from ...language.productions import Production, Symbol
+from ...language.productions import Production, Symbol, is_repetition
 from ...language.shapes import Misfit, Shapes, signature_of
 from ...language.spec import Spec
 from ...language.tree import Node
 from ...source import Source
-from ..derivations import is_repetition
+from ..specimens import tree_of
 from .finding import Finding
 from .witnesses import Witnesses
 
@@ -86,7 +86,7 @@ def _misfit_program(witnesses: Witnesses, source: Source, misfit: Misfit) -> str
 
     for middle in _longer_and_longer(witnesses, misfit.production):
         program = witnesses.program(witnesses.through(misfit.production, middle))
-        nodes = tree.walk() if program is not None and (tree := witnesses.tree(program)) else ()
+        nodes = tree.walk() if program is not None and (tree := tree_of(witnesses.grammar, program)) else ()
         if any(
             isinstance(node, Node) and node._production.key == misfit.production.key and misfits(node)
             for _, node in nodes

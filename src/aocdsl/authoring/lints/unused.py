@@ -11,7 +11,7 @@ from ...language import ir
 from ...language.declarations import KEYWORDS, Declarations
 from ...language.grammar import Grammar
 from ...language.lark_details import Written
-from ...language.productions import START
+from ...language.productions import START, plain_name
 from ...language.spec import Spec
 from ...source import Source
 from ..derivations import Derivations
@@ -21,7 +21,7 @@ NEAR_MARK = re.compile(rf"(?m)^[ \t]*(//[/ ]+@|#@) ?(?:{'|'.join(KEYWORDS)}) ")
 
 
 def find_unused_rules(grammar: Grammar, written: Written, derivations: Derivations) -> Iterator[Finding]:
-    live = {rule.partition("{")[0] for rule in {START, *derivations.reach[START]}}
+    live = {plain_name(rule) for rule in {START, *derivations.reach[START]}}
     endless = derivations.by_rule.keys() - derivations.shortest.keys()
     for rule in written.rules:
         place = grammar.source.place(rule.offset)

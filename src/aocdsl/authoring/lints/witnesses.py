@@ -6,15 +6,11 @@ import heapq
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from ...errors import ParseError
 from ...language.grammar import Grammar
 from ...language.lark_details import automaton
 from ...language.productions import END, START, Production, Symbol
-from ...language.syntax_errors import parse
-from ...language.tree import Node
-from ...source import Source
 from ..derivations import Derivations
-from ..specimens import is_ignored, join_tokens, specimens
+from ..specimens import is_ignored, join_tokens, specimens, tree_of
 
 MOST_SEARCHED = 2000
 PATHS_EACH = 4
@@ -100,10 +96,4 @@ class Witnesses:
     def program(self, sentence: list[str] | None) -> str | None:
         """A text for a sentence that really parses, if one is found."""
         texts = self.spellings(sentence) if sentence is not None else ()
-        return next((text.rstrip("\n") for text in texts if self.tree(text)), None)
-
-    def tree(self, text: str) -> Node | None:
-        try:
-            return parse(self.grammar, Source.of(text, ""))
-        except ParseError:
-            return None
+        return next((text.rstrip("\n") for text in texts if tree_of(self.grammar, text)), None)
