@@ -80,6 +80,11 @@ def test_numbers_are_steered_towards_those_that_run():
     assert found.fates["value"] > 15
 
 
+def test_comments_do_not_spoil_the_programs():
+    found = campaign(aocdsl.loads('start: ("a" "b" "c" INT)+\n%import common.INT\n%ignore /#.*/'), 80)
+    assert (found.tried, found.fates["syntax"]) == (80, 0)
+
+
 @pytest.mark.parametrize("start", ["op*", 'op ("," op)*', '(op ";")+', "body\nbody: op*"])
 def test_a_failed_program_is_tried_again_without_the_statements_that_fail(start):
     text = f'start: {start}\nop: "a" -> a | "b" -> b | "c" -> b | "d" -> b | "e" -> b\n%ignore " "\n//@ state n = 0\n'

@@ -16,6 +16,7 @@ from .vocabulary import ALPHABET, Daring, Vocabulary, any_text
 
 # No token holds these, so they can mark tokens off in the one string that `from_lark` gives.
 TOKEN_END, SLOT_END = "\0", "\1"
+FILLER = "filler"  # The slot of ignored text.
 # How daring a program's tokens are, and whether it is then damaged, to compare the engines' syntax errors.
 KINDS = [(Daring.KNOWN, False)] * 3 + [(Daring.TAME, False)] * 2 + [(Daring.WILD, False), (Daring.TAME, True)]
 
@@ -48,6 +49,9 @@ class Programs:
             self._drawing = vocabulary, daring
             tokens = [piece.partition(SLOT_END)[::2] for piece in draw(self._shapes).split(TOKEN_END)]
             text = self._join([text for _, text in tokens if text])
+            if daring is Daring.WILD and not tree_of(self._grammar, text):  # A comment may have hidden a token.
+                tokens = [(slot, text) for slot, text in tokens if slot != FILLER]
+                text = self._join([text for _, text in tokens if text])
             return Program(self._damage(draw, text), [], True) if is_damaged else Program(text, tokens)
 
         return programs()
@@ -70,7 +74,7 @@ class Programs:
         def token(draw: st.DrawFn) -> str:
             vocabulary, daring = self._drawing
             marked = _marked(slot, draw(vocabulary.texts(slot, self._slots[slot], daring)))
-            return marked + _marked("", draw(self._filler)) if daring is Daring.WILD else marked
+            return marked + _marked(FILLER, draw(self._filler)) if daring is Daring.WILD else marked
 
         return token()
 
