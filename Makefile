@@ -15,10 +15,11 @@ lint: .venv/develops
 	$(BIN)/mypy
 
 # The tests of generated C again, under the address and undefined-behaviour sanitizers. Needs gcc on Linux.
+# `[vm` leaves out the cases whose first parameter is that engine.
 sanitize: .venv/develops
 	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED' \
-	$(BIN)/pytest -q -n auto -k 'not vm' grammars tests/features tests/native tests/test_engines_agree.py
+	$(BIN)/pytest -q -n auto -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
 
 bench:
 	$(PYTHON) -m venv --clear .venv/bench

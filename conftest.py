@@ -1,6 +1,10 @@
+"""Hooks, since examples in language files get no fixtures."""
+
 import os
 
 import pytest
+
+from aocdsl.native import machine
 
 
 def pytest_collection(session):
@@ -16,3 +20,25 @@ def pytest_runtest_makereport(item):
     if item.path.suffix == ".lark" and report.skipped and "compiler" in report.longrepr[2]:
         report.outcome, report.longrepr = "failed", report.longrepr[2]
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """In a checked build, which the sanitizer run uses, a run that ends normally must free all that it allocated."""
+    if "AOCDSL_CHECKED" not in os.environ.get("AOCDSL_CFLAGS", ""):
+        return (yield)
+    call, is_clean = machine.Handle.call, {}
+
+    def watched_call(handle, request):
+        was_clean, is_clean[handle] = is_clean.get(handle, True), False
+        status, reply = call(handle, request)
+        is_clean[handle] = was_clean and status == machine.DONE
+        return status, reply
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(machine.Handle, "call", watched_call)
+        outcome = yield
+    for handle in (handle for handle in is_clean if is_clean[handle]):
+        call(handle, machine.RELEASE)
+        assert handle.shared[machine.ALLOCATIONS] <= 0, f"memory leaked by: {handle.job.source.text[:200]}"
+    return outcome

@@ -79,11 +79,11 @@ class Language:
         return f"<Language {self.name}>"
 
     def _parse(self, source: Source) -> Node:
-        from .language.syntax_errors import parse
+        from .vm.machine import VirtualMachine
 
         source.refuse_documents(self._source)
         try:
-            return parse(self._spec.grammar, source)
+            return VirtualMachine(self._spec, Job(self._interface, source, self.params, Limits(), Output())).parse()
         except ParseError as error:
             from .diagnosis import diagnose
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .api import Language
 
 NEARBY = 80
+SHORTEST_ONE_WORD_PROGRAM = 6
 
 MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,3}<(html|head|body|meta|title|pre|div)[\s>]", re.I | re.S)
 LOGIN = re.compile(r"\b(please|must|to) (log|sign) ?in\b", re.I)
@@ -54,9 +55,9 @@ def diagnose(error: ParseError, source: Source, language: Language) -> None:
     is_unfinished = "ends too early" in error.message
     near_miss = None if is_unfinished else _near_miss(place, expected)
     # One unknown word is more likely a typo than a whole program in another language.
-    is_one_word = head.strip().isalnum()
+    is_typo = head.strip().isalnum() and (near_miss or len(head.strip()) < SHORTEST_ONE_WORD_PROGRAM)
     cause = _wrong_kind_of_file(head) or (GRAMMAR.search(head) and "this is a language file, not a program") or slip
-    if not cause and not is_unfinished and _is_near_the_start(head, place) and not (is_one_word and near_miss):
+    if not cause and not is_unfinished and _is_near_the_start(head, place) and not is_typo:
         cause = _program_for(source, tried=language._source)
     _add(error, cause or near_miss or (COLOR_CODES if "\x1b[" in head else None))
 

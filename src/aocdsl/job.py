@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     class Machine(Protocol):
         """One run of one program, on either engine."""
 
-        def parse(self) -> None:
+        def parse(self) -> object:
             """Check the program's syntax."""
 
         def execute(self) -> None:
@@ -63,6 +63,8 @@ class Limits:
             return f"stopped at the limit of {self.max_steps:,} steps"
         if limit == "depth":
             return f"calls are nested more than {MAX_DEPTH:,} deep"
+        if limit == "size":
+            return "there is not enough memory for this program's AST; the native engine needs far less"
         if cap := _cap_on_memory(self.max_memory):
             return f"the run needs more than this process's memory limit of {cap >> 20:,} MiB (see ulimit -v)"
         return f"the run needs more than the memory limit of {self.max_memory / 2**20:,g} MiB (see --max-memory)"

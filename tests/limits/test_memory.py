@@ -9,14 +9,14 @@ from support import aocdsl
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 
 
-def capped(*arguments, mebibytes=3000, **options):
+def capped(*arguments, mebibytes=3000, command="run", **options):
     import resource
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
-    return aocdsl("run", *arguments, preexec_fn=cap, **options)
+    return aocdsl(command, *arguments, preexec_fn=cap, **options)
 
 
 @pytest.mark.parametrize("command", ["list", "text", "shift", "power"])
@@ -54,6 +54,12 @@ def test_the_program_itself_does_not_count(excess, excess_file, engine):
 def test_the_cap_of_the_system_is_named_when_it_comes_first(excess, excess_file, engine):
     done = capped(excess_file, "--engine", engine, stdin="list 100000000", mebibytes=200)
     assert done.returncode == 1 and "memory limit of 200 MiB (see ulimit -v)" in done.stderr
+
+
+@pytest.mark.parametrize(("command", "options"), [("run", ["--engine=vm"]), ("parse", [])])
+def test_an_ast_that_outgrows_the_cap_is_refused(command, options):
+    done = capped("hex", *options, command=command, stdin="n," * 2_000_000 + "s", mebibytes=200)
+    assert done.returncode == 1 and "not enough memory for this program's AST" in done.stderr
 
 
 def test_ten_megabytes_of_garbage_take_memory_in_proportion(engine):

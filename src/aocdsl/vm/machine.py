@@ -15,13 +15,13 @@ from ..language import syntax_errors
 from ..language.spec import Spec
 from ..language.tree import Node
 from ..language.types import Type
-from . import operations
+from . import memory, operations
 from .fingerprints import Opaque, fingerprint
 from .operations import Failure, Sizing
 from .pycode import module_of
 from .values import Block, as_promised, as_wanted, copied
 from .visitor import Visitor
-from .watchdog import Interrupted, Watchdog, memory_in_use, room
+from .watchdog import Interrupted, Watchdog, room
 
 T = TypeVar("T")
 
@@ -70,9 +70,10 @@ class VirtualMachine:
         self.visitor = Visitor(spec, actions, self.call)
         self._reset(job.params)
 
-    def parse(self) -> None:
+    def parse(self) -> Node:
         if self.root is None:
             self.root = self.guarded(lambda: syntax_errors.parse(self.spec.grammar, self.job.source), has_state=False)
+        return self.root
 
     def execute(self) -> None:
         self.parse()
@@ -93,7 +94,7 @@ class VirtualMachine:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
         watchdog = Watchdog(self.job)
         if has_state:
-            watchdog.baseline = self._baseline = self._baseline or memory_in_use()
+            watchdog.baseline = self._baseline = self._baseline or memory.usage().resident
         try:
             with room(self.spec.can_nest):
                 return watchdog.watch(work)

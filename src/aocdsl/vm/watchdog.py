@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import _thread
-import mmap
-import os
 import signal
 import sys
 import threading
@@ -14,6 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from ..job import Job
+from . import memory
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
@@ -36,13 +35,13 @@ class Watchdog:
         self.job = job
         self.reason: str | None = None
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
+        self._before = memory.usage()
         self._thread = threading.get_ident()
         self._finished = False
         self._wake = _thread.allocate_lock()
 
     def watch(self, work: Callable[[], T]) -> T:
         """Give the work's value, or raise Interrupted with `reason` set."""
-        before = memory_in_use() if self.baseline is None else None
         self._wake.acquire()
         try:
             value = self._watch_by_signal(work) if _can_take_signal() else self._watch_by_exception(work)
@@ -50,8 +49,8 @@ class Watchdog:
             with suppress(RuntimeError):  # Python 3.14 can interrupt a `with` after it has taken its lock.
                 self.job.output.writing.release()
             raise
-        if before is not None:
-            self.job.tree_bytes = max(self.job.tree_bytes, memory_in_use() - before)
+        if self.baseline is None:
+            self.job.tree_bytes = max(self.job.tree_bytes, memory.usage().resident - self._before.resident)
         return value
 
     def notice_signal(self) -> None:
@@ -117,8 +116,11 @@ class Watchdog:
         job, now = self.job, time.monotonic()
         if now > job.deadline:
             return "time"
+        usage = memory.usage()
+        if memory.is_running_out(self._before, usage):
+            return "size" if self.baseline is None else "memory"
         allowed = job.limits.max_memory + PLANS_PER_TREE * job.tree_bytes
-        if self.baseline is not None and memory_in_use() - self.baseline > allowed:
+        if self.baseline is not None and usage.resident - self.baseline > allowed:
             return "memory"
         return "patience" if now > job.give_up_at else None
 
@@ -138,21 +140,6 @@ def _can_take_signal() -> bool:
     if signal.getsignal(signal.SIGVTALRM) is signal.SIG_DFL:
         signal.signal(signal.SIGVTALRM, _on_signal)
     return signal.getsignal(signal.SIGVTALRM) is _on_signal
-
-
-def memory_in_use() -> int:
-    """The process's resident bytes: the present figure on Linux, the peak on macOS, and 0 on Windows."""
-    with suppress(OSError):
-        descriptor = os.open("/proc/self/statm", os.O_RDONLY)
-        try:
-            return int(os.read(descriptor, 100).split()[1]) * mmap.PAGESIZE
-        finally:
-            os.close(descriptor)
-    if sys.platform == "darwin":
-        import resource
-
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return 0
 
 
 _room_lock = threading.Lock()

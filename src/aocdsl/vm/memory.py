@@ -1,0 +1,42 @@
+"""How much memory the process holds, and how near that is to all that it can have."""
+
+from __future__ import annotations
+
+import mmap
+import os
+import sys
+from contextlib import suppress
+from typing import NamedTuple
+
+MARGIN_BYTES = 24 << 20  # More than Python allocates between two looks, in pieces small enough to matter.
+MOST_OF_THE_MACHINE = 0.8
+
+
+class Usage(NamedTuple):
+    reserved: int
+    resident: int
+
+
+def usage() -> Usage:
+    """In bytes. macOS tells only the resident peak, and Windows nothing."""
+    with suppress(OSError):
+        descriptor = os.open("/proc/self/statm", os.O_RDONLY)
+        try:
+            return Usage(*(int(pages) * mmap.PAGESIZE for pages in os.read(descriptor, 100).split()[:2]))
+        finally:
+            os.close(descriptor)
+    if sys.platform == "darwin":
+        import resource
+
+        return Usage(0, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    return Usage(0, 0)
+
+
+def is_running_out(earlier: Usage, now: Usage) -> bool:
+    """Once it has run out, Python may loop for ever in trying to raise MemoryError, or the system may kill it."""
+    if sys.platform == "win32" or now.resident - earlier.resident < MARGIN_BYTES:
+        return False
+    import resource
+
+    is_at_cap = 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < now.reserved + MARGIN_BYTES
+    return is_at_cap or now.resident > MOST_OF_THE_MACHINE * os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE
