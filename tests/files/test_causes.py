@@ -61,7 +61,14 @@ def test_a_syntax_error_names_its_cause(language, program, cause, engine):
 
 @pytest.mark.parametrize(
     ("language", "program"),
-    [("screen", "rect 3x"), ("screen", "rect 3 2"), ("hex", "ne ne"), ("hex", "ne,x"), ("stream", "{<\u201c>, }}")],
+    [
+        ("screen", "rect 3x"),
+        ("screen", "rect 3 2"),
+        ("hex", "ne ne"),
+        ("hex", "ne,x"),
+        ("hex", "b"),
+        ("stream", "{<\u201c>, }}"),
+    ],
 )
 def test_a_plain_mistake_gets_no_guess(language, program):
     assert refusal(language, program).message.count(";") == 1

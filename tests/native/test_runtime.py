@@ -83,7 +83,15 @@ def test_a_long_queue_takes_linear_time_and_bounded_memory(language):
 
 def test_long_text_beyond_ascii_is_indexed_without_walking_it(language):
     size = 300_000
-    assert answer(language, "walked", size, "native", timeout=60) == answer(language, "walked", size, "vm")
+    text = "é" + "".join("a€,😀"[n * n % 7 % 4] for n in range(1, size))
+    expected = sum(
+        ord(text[n * 7919 % (n + 1)])
+        + ord(text[n])
+        + text.find(",", n + 1 + -n // 3, n + 1)
+        + len(range(n + 1)[n - 2 :])
+        for n in range(1, size)
+    )
+    assert answer(language, "walked", size, "native", timeout=60) == expected
 
 
 def test_an_action_that_halts_frees_what_it_holds(language):
