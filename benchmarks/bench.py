@@ -25,15 +25,19 @@ print(min(times))
 """
 ON_THE_VM = """
 import sys, time, lark, aocdsl
-language, text = aocdsl.load(sys.argv[1]), open(sys.argv[2]).read().strip()
+from aocdsl.interface import PARSED
+from aocdsl.job import Limits, Output
+from aocdsl.source import Source
 def seconds(work):
     began = time.perf_counter()
     kept = work()
     return time.perf_counter() - began
+source = Source.read(sys.argv[2])
 parser = lark.Lark.open(sys.argv[1], parser="lalr")
-print(seconds(lambda: parser.parse(text)))
-print(seconds(lambda: language.parse(text)))
-print(seconds(lambda: language.run(text, engine="vm").results["part1"]))
+run = aocdsl.load(sys.argv[1])._prepare(source, {}, "vm", Limits(), Output())
+print(seconds(lambda: parser.parse(source.text)))
+print(seconds(lambda: run._ask(PARSED, lambda _: None)))
+print(seconds(lambda: run.results["part1"]))
 """
 IN_THE_DEBUGGER = """
 import sys, time, aocdsl
@@ -136,8 +140,8 @@ def vm():
     table("The VM on a tenth of the large sizes, part1", "Stock Lark's parse", "Parse", "Running", "Running / Lark")
     for name, scale in LARGE.items():
         measured = python(ON_THE_VM, grammar(name), make_input(name, 10, scale // 10))()
-        stock, parse, whole = map(float, measured.answers)
-        row(name, ms(stock), ms(parse), ms(whole - parse), f"{(whole - parse) / stock:.2f}")
+        stock, parse, running = map(float, measured.answers)
+        row(name, ms(stock), ms(parse), ms(running), f"{running / stock:.2f}")
 
 
 def api():

@@ -19,14 +19,13 @@
 #endif
 
 #define OUTLINE static __attribute__((noinline))
-#define HOT static __attribute__((noinline, hot)) /* Or gcc guesses from its many gotos that a parser seldom runs. */
 
 /* A compiler's time grows faster than a function does. So in a large language functions stay apart, and the parser,
  * which is one function, is not optimised. */
 #ifndef AOCDSL_LARGE
 #define INLINE static inline __attribute__((always_inline))
 #define INLINABLE static inline
-#define PARSER HOT
+#define PARSER OUTLINE
 #else
 #define INLINE static inline
 #define INLINABLE OUTLINE

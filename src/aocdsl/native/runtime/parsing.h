@@ -94,7 +94,8 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
         for (int later = (nth) + 1; later <= (size); later++) top[later].first--; \
     } while (0)
 
-COLD void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
+/* Not COLD: a parse begins with it, and gcc would take all that follows for cold too, and optimise it for size. */
+OUTLINE void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
     if (m->slots.capacity < slot_bytes) enlarge(m, &m->slots, slot_bytes);
     if (m->items.capacity < item_bytes) enlarge(m, &m->items, item_bytes);
 }

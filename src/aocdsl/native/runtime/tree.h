@@ -126,7 +126,7 @@ static void parse_program(Machine *m) {
     m->items = (Buffer){0};
 }
 
-HOT void run_nodes(Machine *m, const Cell *nodes, Int count) {
+OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {
     check_stack(m);
     for (Int i = 0; i < count; i++) dispatch(m, CELLS(nodes[i]));
 }
@@ -138,7 +138,7 @@ static void run_node(Machine *m, uint32_t node) {
 }
 
 /* Run the root's children as statements, under `pc`. */
-HOT void run_statements(Machine *m) {
+OUTLINE void run_statements(Machine *m) {
     const Cell *root = CELLS(m->root), *statements = *root < FIRST_ACTION ? root + 3 : &m->root;
     uint64_t count = *root < FIRST_ACTION ? root[1] : 1;
     for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {
