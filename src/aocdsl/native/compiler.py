@@ -15,7 +15,6 @@ from importlib.util import find_spec
 from ..errors import EngineError
 from .cache import LIBRARY_SUFFIX
 
-LONGEST_SECONDS = 300
 FLAGS = [
     *("-O2", "-std=gnu11", "-shared", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
