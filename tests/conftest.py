@@ -7,10 +7,11 @@ import pytest
 @pytest.fixture(autouse=True)
 def interpreter_settings():
     """The command line tunes its process, and some tests call it in this one."""
-    digits, thresholds = sys.get_int_max_str_digits(), gc.get_threshold()
+    digits, thresholds, hook = sys.get_int_max_str_digits(), gc.get_threshold(), sys.unraisablehook
     yield
     sys.set_int_max_str_digits(digits)
     gc.set_threshold(*thresholds)
+    sys.unraisablehook = hook
 
 
 @pytest.fixture(params=["vm", "native"])

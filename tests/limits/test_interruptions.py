@@ -13,6 +13,17 @@ from support import COMMAND, aocdsl
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 PATIENCE = 20  # Only a run that ignores the interruption takes this long.
+LINGERING = """
+import time
+
+class Lingering:
+    def __del__(self):
+        print("finalizing", flush=True)
+        for _ in range(6000):
+            time.sleep(0.01)
+
+Lingering()
+"""
 
 
 @contextmanager
@@ -55,6 +66,14 @@ def test_ctrl_c_stops_a_huge_power(excess, excess_file):
 def test_ctrl_c_stops_a_long_parse(excess_file):
     with running(excess_file, "--engine=vm", program="def 1\n" * 1_700_000) as process:
         time.sleep(0.3)
+        assert_ctrl_c_is_quiet(process)
+
+
+def test_ctrl_c_is_not_lost_in_a_finalizer(excess_file, tmp_path):
+    plugin = tmp_path / "lingering.py"
+    plugin.write_text(LINGERING, encoding="utf-8")
+    with running(excess_file, "--engine=vm", "--plugin", plugin, program="spin") as process:
+        assert process.stdout.readline() == b"finalizing\n"
         assert_ctrl_c_is_quiet(process)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import gc
 import os
 import sys
@@ -49,6 +50,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     sys.set_int_max_str_digits(0)
     gc.set_threshold(100_000)  # Importing and loading make many objects and little garbage.
+    sys.unraisablehook = _repeat_lost_interrupt
     _prepare_streams()
     try:
         try:
@@ -79,6 +81,14 @@ def main(argv: list[str] | None = None) -> int:
             return PIPE_CLOSED
         print(report(Error(f"{error.filename or 'cannot write'}: {error.strerror}")), file=sys.stderr)
         return 1
+
+
+def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
+    """Python drops a Ctrl-C that strikes in a finalizer, and each import runs one."""
+    if lost.exc_type is KeyboardInterrupt:
+        _thread.start_new_thread(_thread.interrupt_main, ())  # From here, it would strike in this hook.
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _prepare_streams() -> None:
