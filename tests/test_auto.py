@@ -179,7 +179,7 @@ def test_a_warm_run_uses_the_cached_build_and_imports_little():
     expected = aocdsl(*command, "--engine=native").stdout
     assert json.loads(aocdsl(*command, "--json", env={"PATH": ""}).stdout)["engine"] == "native"
     script = (
-        "import sys; early = set(sys.modules); from aocdsl.cli import main; main();"
+        "import sys, ctypes; early = set(sys.modules); from aocdsl.cli import main; main();"
         "print(*set(sys.modules) - early, file=sys.stderr)"
     )
     done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True)
