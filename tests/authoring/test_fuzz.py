@@ -7,7 +7,7 @@ import pytest
 
 import aocdsl
 from aocdsl import catalog
-from aocdsl.authoring.fuzz import observation
+from aocdsl.authoring.fuzz import judge, observation
 from aocdsl.authoring.fuzz.campaign import Campaign
 from aocdsl.authoring.fuzz.judge import Judge
 from aocdsl.authoring.fuzz.observation import RUN, Outcome
@@ -112,6 +112,13 @@ def test_a_faulty_engine_is_caught(monkeypatch, fault, said, assertion):
     finding = campaign(aocdsl.loads(SOUND), 500).finding
     assert finding.message.startswith(said)
     assert finding.assertion == assertion
+
+
+@pytest.mark.parametrize(("claim", "is_found"), [("share > 0", False), ("6 // total > 0", True)])
+def test_a_property_is_not_blamed_for_the_error_of_a_result_that_ran_out_of_time(monkeypatch, claim, is_found):
+    monkeypatch.setattr(judge, "observe", lambda *given: observation.observe(*given) | {"share": Outcome("unknown")})
+    text = f'start:\n//@ state total = 0\n//@ result share = 6 // total\n//@ always "it holds": {claim}'
+    assert bool(Judge(aocdsl.loads(text)).try_program("", {}).finding) == is_found
 
 
 @pytest.mark.parametrize(("one", "other"), [(1, True), (0.0, -0.0), ({1: 2, 3: 4}, {3: 4, 1: 2}), ([1], (1,))])

@@ -113,11 +113,14 @@ class Judge:
     def _broken_properties(self, request: Request, vm: Observation) -> Iterator[Finding]:
         results = {name: vm[name] for name in self.spec.results if name in vm}
         failures = [outcome.value for outcome in results.values() if outcome.kind == "error"]
+        # A result's own error is no fault of a property, and one that ran out of time may have been about to fail.
+        unsettled = {*self.spec.results} - {name for name in results if results[name].kind in ("value", "error")}
         for query, claim in self.properties.items():
+            names = {node.id for node in ast.walk(claim.value) if isinstance(node, ast.Name)}
             match vm.get(query):
                 case Outcome("value", False):
                     problem = "does not hold"
-                case Outcome("error", message) if message not in failures:  # A result's own error is no fault of it.
+                case Outcome("error", message) if message not in failures and not names & unsettled:
                     problem = f"cannot be worked out: {message}"
                 case _:
                     continue
