@@ -49,7 +49,7 @@ class Run:
     @property
     def results(self) -> Mapping[str, Any]:
         """The results by name. Each is computed when first read, and raises then if it fails."""
-        return _Results(self)
+        return Results(lambda: self._names, self._answer)
 
     @property
     def output(self) -> str:
@@ -175,23 +175,25 @@ class Run:
         return error
 
 
-class _Results(Mapping[str, "Any"]):
-    def __init__(self, run: Run) -> None:
-        self._run = run
+class Results(Mapping[str, "Any"]):
+    """Results by name, each computed when it is read. The names are asked for each time, as a session's can change."""
+
+    def __init__(self, names: Callable[[], list[str]], answer: Callable[[str], Any]) -> None:
+        self._names, self._answer = names, answer
 
     def __getitem__(self, name: str) -> Any:
         if name not in self:
             raise KeyError(name)
-        return self._run._answer(name)
+        return self._answer(name)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._run._names
+        return name in self._names()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._run._names)
+        return iter(self._names())
 
     def __len__(self) -> int:
-        return len(self._run._names)
+        return len(self._names())
 
     def __repr__(self) -> str:
         return repr(dict(self))

@@ -1,12 +1,35 @@
-"""How results are printed."""
+"""How results, and any text beside a line of progress, are printed."""
 
 from __future__ import annotations
+
+import os
+import sys
 
 from ..errors import Error, inert
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TextIO
+
+    from ..run import Run
+    from .progress import Progress
+
+
+def start_progress(run: Run | None = None) -> Progress | None:
+    """A line of progress, if standard error is a terminal that can erase one."""
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        return None
+    from .progress import Progress
+
+    return Progress(run)
+
+
+def write(stream: TextIO, text: str, progress: Progress | None) -> None:
+    if progress:
+        progress.write(stream, text)
+    else:
+        stream.write(text)
+        stream.flush()
 
 
 def result_line(name: str, value: object) -> str:

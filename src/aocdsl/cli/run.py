@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from ..errors import Error, ParseError, UsageError, inert, report
@@ -10,12 +9,11 @@ from ..job import Limits, Output
 from ..run import ENGINES, Run
 from ..source import Source
 from . import options
-from .printing import print_json, result_line
+from .printing import print_json, result_line, start_progress, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from typing import TextIO
 
     from .pictures import Pictures
     from .progress import Progress
@@ -65,7 +63,7 @@ class Printer:
 
     def output(self, text: str) -> None:
         self.is_mid_line = not text.endswith("\n")
-        self._write(sys.stdout, text)
+        write(sys.stdout, text, self.progress)
 
     def lines(self, text: str) -> None:
         self.output("\n" * self.is_mid_line + text + "\n")
@@ -79,14 +77,7 @@ class Printer:
             self.lines(text)
 
     def note(self, text: str) -> None:
-        self._write(sys.stderr, "\n" * (self.is_mid_line and sys.stdout.isatty()) + text + "\n")
-
-    def _write(self, stream: TextIO, text: str) -> None:
-        if self.progress:
-            self.progress.write(stream, text)
-        else:
-            stream.write(text)
-            stream.flush()
+        write(sys.stderr, "\n" * (self.is_mid_line and sys.stdout.isatty()) + text + "\n", self.progress)
 
 
 def main(arguments: Namespace) -> int:
@@ -104,10 +95,7 @@ def main(arguments: Namespace) -> int:
     source = Source.read(arguments.program)
     run = language._prepare(source, params, arguments.engine, limits, output)
     run._job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
-    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
-        from .progress import Progress
-
-        printer.progress = Progress(run)
+    printer.progress = start_progress(run)
     try:
         results, errors = _answers(run, arguments.result or None, pictures, printer)
     finally:

@@ -14,7 +14,7 @@ from lark.lexer import _regexp_has_newline
 
 from ..errors import Error, LanguageError, Place
 from ..source import Source
-from .grammar_faults import explain, explain_collision, find
+from .grammar_faults import definition, explain, explain_collision, find
 from .productions import END, START, Lexer, Production, Symbol, Tables, Terminal, plain_name
 from .tree import Node
 
@@ -110,9 +110,7 @@ class Grammar:
         word = re.escape(plain_name(name))
         terminal = self.terminals.get(name)
         written = re.escape(terminal.literal or terminal.regex) if terminal else word
-        return find(
-            self.source, rf"^[ \t]*[?!]*({word})\b[^\n:]*:", rf"->\s*({word})\b", rf"\b({word})\b", f"({written})"
-        )
+        return find(self.source, definition(word), rf"->\s*({word})\b", rf"\b({word})\b", f"({written})")
 
     def show(self, production: Production) -> str:
         """An expansion, much as it was written."""

@@ -28,11 +28,11 @@ def explain(source: Source, error: Exception) -> LanguageError:
         return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
     if twins := re.match(r"Rules defined twice:\s*\* <(\w+) :", message):
         problem = f"two alternatives of {twins[1]} can be the same symbols, so nothing tells them apart"
-        return LanguageError(problem, find(source, rf"^[ \t]*[?!]*({twins[1]})\b[^\n:]*:"))
+        return LanguageError(problem, find(source, definition(twins[1])))
     quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
     names = [re.escape("".join(groups)) for groups in quoted]
     twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
-    defined = [rf"^[ \t]*[?!]*({name})\b[^\n:]*:" for name in names[:1]]
+    defined = [definition(name) for name in names[:1]]
     imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
     place = find(source, *twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
     if missing := re.search(r"'(\w+)'(?: used but not defined|.* marked to ignore)", message):
@@ -52,6 +52,11 @@ def _undefined(source: Source, name: str) -> str:
     if name in common:
         return f"{problem}; add `%import common.{name}`"
     return problem + did_you_mean(name, [*DEFINED.findall(source.text), *(common if name.isupper() else [])])
+
+
+def definition(name: str) -> str:
+    """For `find`: the line that defines a rule or a terminal. The name is a pattern."""
+    return rf"^[ \t]*[?!]*({name})\b[^\n:]*:"
 
 
 def find(source: Source, *patterns: str) -> Place:

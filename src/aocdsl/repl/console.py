@@ -7,9 +7,10 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import Any
 
 from ..api import Language
+from ..cli.printing import start_progress, write
 from ..cli.progress import Progress
 from ..errors import Error, inert
 from ..render.terminal import text_for, width_of
@@ -29,11 +30,11 @@ class Console(Transcript):
         return width_of(sys.stdout)
 
     def write(self, text: str) -> None:
-        self._write(sys.stdout, text)
+        write(sys.stdout, text, self._progress)
 
     def warn(self, text: str) -> None:
         self.end_line()
-        self._write(sys.stderr, text + "\n")
+        write(sys.stderr, text + "\n", self._progress)
 
     def picture(self, state: Mapping[str, object]) -> str:
         return text_for(sys.stdout, state)
@@ -41,20 +42,13 @@ class Console(Transcript):
     @contextmanager
     def working(self) -> Iterator[None]:
         """Show progress on a terminal, if what is done meanwhile takes long."""
-        self._progress = Progress() if sys.stderr.isatty() and os.environ.get("TERM") != "dumb" else None
+        self._progress = start_progress()
         try:
             yield
         finally:
             progress, self._progress = self._progress, None
             if progress:
                 progress.stop()
-
-    def _write(self, stream: TextIO, text: str) -> None:
-        if self._progress:
-            self._progress.write(stream, text)
-        else:
-            stream.write(text)
-            stream.flush()
 
 
 def interact(

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..api import Language, load
 from ..errors import UsageError, did_you_mean
 from ..job import Limits
-from ..run import State
+from ..run import Results, State
 from ..source import Source
 from .conversation import Conversation
 from .setup import Program, Setup
 from .transcript import Transcript
-from .workspace import Workspace
 
 
 class Session:
@@ -87,7 +86,7 @@ class Session:
     @property
     def results(self) -> Mapping[str, Any]:
         """The results by name. Each is computed when it is read, and raises then if it fails."""
-        return _Results(self._workspace)
+        return Results(lambda: self.language.results, lambda name: self._workspace.run.result(name))
 
     @property
     def output(self) -> str:
@@ -96,28 +95,6 @@ class Session:
 
     def __repr__(self) -> str:
         return f"<Session of {self.language.name}>"
-
-
-class _Results(Mapping[str, Any]):
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self:
-            raise KeyError(name)
-        return self._workspace.run.result(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._workspace.setup.language.results
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._workspace.setup.language.results)
-
-    def __len__(self) -> int:
-        return len(self._workspace.setup.language.results)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
 
 
 def _check_state(language: Language, given: Mapping[str, object]) -> None:

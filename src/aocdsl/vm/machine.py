@@ -15,7 +15,7 @@ from ..language import syntax_errors
 from ..language.spec import Spec
 from ..language.tree import Node
 from ..language.types import Type
-from . import memory, operations
+from . import operations
 from .fingerprints import Opaque, fingerprint
 from .operations import Failure, Sizing
 from .pycode import module_of
@@ -94,7 +94,7 @@ class VirtualMachine:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
         watchdog = Watchdog(self.job)
         if has_state:
-            watchdog.baseline = self._baseline = self._baseline or memory.usage().resident
+            watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
         try:
             with room(self.spec.can_nest):
                 return watchdog.watch(work)

@@ -35,7 +35,7 @@ class Watchdog:
         self.job = job
         self.reason: str | None = None
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
-        self._before = memory.usage()
+        self.before = memory.usage()
         self._thread = threading.get_ident()
         self._finished = False
         self._wake = _thread.allocate_lock()
@@ -50,7 +50,7 @@ class Watchdog:
                 self.job.output.writing.release()
             raise
         if self.baseline is None:
-            self.job.tree_bytes = max(self.job.tree_bytes, memory.usage().resident - self._before.resident)
+            self.job.tree_bytes = max(self.job.tree_bytes, memory.usage().resident - self.before.resident)
         return value
 
     def notice_signal(self) -> None:
@@ -117,7 +117,7 @@ class Watchdog:
         if now > job.deadline:
             return "time"
         usage = memory.usage()
-        if memory.is_running_out(self._before, usage):
+        if memory.is_running_out(self.before, usage):
             return "size" if self.baseline is None else "memory"
         allowed = job.limits.max_memory + PLANS_PER_TREE * job.tree_bytes
         if self.baseline is not None and usage.resident - self.baseline > allowed:
