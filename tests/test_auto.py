@@ -10,7 +10,7 @@ import pytest
 from support import EXAMPLES, aocdsl
 
 from aocdsl import EngineError, LimitError, load, loads
-from aocdsl import run as policy
+from aocdsl.engine import run as policy
 
 COUNTER = """
 //@ param boost = 1

@@ -15,8 +15,8 @@ import pytest
 from action_writer import Function, pools
 
 import aocdsl
-from aocdsl.language import ir
-from aocdsl.language.primitives import BY_NAME
+from aocdsl.ir import nodes as ir
+from aocdsl.ir.primitives import BY_NAME
 
 SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:1").split(":")))
 FUNCTIONS_IN_A_FILE = 50

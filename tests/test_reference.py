@@ -8,10 +8,10 @@ from support import GRAMMARS, ROOT
 
 import aocdsl
 from aocdsl.backends import BUNDLED
-from aocdsl.language.check.expressions import RUN_NAMES
-from aocdsl.language.check.functions import NAMES
+from aocdsl.check.expressions import RUN_NAMES
+from aocdsl.check.functions import NAMES
+from aocdsl.ir.primitives import TABLE
 from aocdsl.language.declarations import KEYWORDS
-from aocdsl.language.primitives import TABLE
 
 
 def lines_of(page):

@@ -1,8 +1,8 @@
 """Run little instruction languages from one Lark grammar file each."""
 
 from .api import Language, load, loads
-from .errors import EngineError, Error, LanguageError, LimitError, ParseError, ProgramError, RunError, UsageError
-from .run import Run
+from .engine.run import Run
+from .text.errors import EngineError, Error, LanguageError, LimitError, ParseError, ProgramError, RunError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from . import catalog
-from .errors import LanguageError, ParseError, UsageError
-from .job import Job, Limits, Output
+from .engine.run import Run
+from .files import catalog
+from .job.job import Job, Limits, Output
 from .native.builds import Builds
-from .run import Run
-from .source import Source
+from .text.errors import LanguageError, ParseError, UsageError
+from .text.source import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
-    from .language.spec import Spec
-    from .language.tree import Node
+    from .check.typed import Spec
+    from .grammar.tree import Node
 
     StrPath = str | os.PathLike[str]
 
@@ -85,9 +85,9 @@ class Language:
         try:
             return VirtualMachine(self._spec, Job(self._interface, source, self.params, Limits(), Output())).parse()
         except ParseError as error:
-            from .diagnosis import diagnose
+            from .grammar.diagnosis import diagnose
 
-            diagnose(error, source, self)
+            diagnose(error, source, self._spec.grammar)
             raise
 
     def _prepare(
@@ -109,12 +109,12 @@ class Language:
     def _spec(self) -> Spec:
         with self._lock:
             if self._loaded is None:
-                from .language.loader import load_spec
+                from .check.loader import load_spec
 
                 try:
                     self._loaded = load_spec(self._source, self._folder, self._backends, self._plugins)
                 except LanguageError as error:
-                    from .diagnosis import diagnose_language
+                    from .grammar.diagnosis import diagnose_language
 
                     diagnose_language(error, self._source)
                     raise

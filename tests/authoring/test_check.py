@@ -1,9 +1,9 @@
 import pytest
 
 import aocdsl
-from aocdsl import catalog
 from aocdsl.authoring.lints import check
-from aocdsl.source import Source
+from aocdsl.files import catalog
+from aocdsl.text.source import Source
 
 COMMON = "\n%import common (INT, NUMBER, NEWLINE, WS, WS_INLINE)\n"
 SPACED = "\n%ignore WS"

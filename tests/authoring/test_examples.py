@@ -4,9 +4,9 @@ import sys
 import pytest
 
 import aocdsl
-from aocdsl import catalog
 from aocdsl.authoring import coverage
 from aocdsl.authoring.examples import program_of
+from aocdsl.files import catalog
 
 COUNTER = """\
 //@ state total = 0

@@ -6,12 +6,12 @@ import signal
 import pytest
 
 import aocdsl
-from aocdsl import catalog
 from aocdsl.authoring.fuzz import judge, observation
 from aocdsl.authoring.fuzz.campaign import Campaign
 from aocdsl.authoring.fuzz.judge import Judge
 from aocdsl.authoring.fuzz.observation import RUN, Outcome
 from aocdsl.cli import fuzz
+from aocdsl.files import catalog
 
 COUNTER = """\
 //@ state total = 0

@@ -6,7 +6,7 @@ from support import EXAMPLES
 import aocdsl
 from aocdsl.authoring.drafts import from_sample
 from aocdsl.authoring.lints import check
-from aocdsl.source import Source
+from aocdsl.text.source import Source
 
 # A sample, the alternatives that it should give, and another input like it with its number of items.
 BUNDLED = {

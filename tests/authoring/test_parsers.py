@@ -12,7 +12,7 @@ from aocdsl.authoring.drafts import from_sample
 from aocdsl.authoring.fuzz.observation import RUN, Request, observe
 from aocdsl.authoring.lints import check
 from aocdsl.language.declarations import Declarations
-from aocdsl.source import Source
+from aocdsl.text.source import Source
 
 EFFORT = int(os.environ.get("FUZZ_EFFORT", "1"))
 LANGUAGES = [path.read_text(encoding="utf-8") for path in sorted(GRAMMARS.glob("*.lark"))]

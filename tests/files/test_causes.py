@@ -4,13 +4,13 @@ import gzip
 from functools import cache
 
 import pytest
+from aocdsl.grammar.recognition import languages_of
 from support import EXAMPLES, GRAMMARS
 
 import aocdsl
-from aocdsl import catalog
 from aocdsl.cli import main
-from aocdsl.recognition import languages_of
-from aocdsl.source import Source
+from aocdsl.files import catalog
+from aocdsl.text.source import Source
 
 RTF = r"{\rtf1\ansi{\fonttbl}}"
 PAGE = "<!DOCTYPE html>\n<html><body>Log in</body></html>"

@@ -11,7 +11,7 @@ import pytest
 from support import COMMAND, aocdsl
 
 from aocdsl import load
-from aocdsl.native import cache as caching
+from aocdsl.files import cache as caching
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and its file permissions")
 WORKING = f'exec {os.environ.get("CC") or "cc"} "$@" -O0'

@@ -3,7 +3,7 @@
 import pytest
 
 from aocdsl import ParseError, loads
-from aocdsl.language.grammar import Grammar
+from aocdsl.grammar.grammar import Grammar
 
 DOUBLING = """
 //@ state number = 1

@@ -187,8 +187,8 @@ def test_a_program_that_is_taken_for_the_trace_is_not_lost(folder):
 def test_a_plain_run_loads_no_picture_code():
     done = aocdsl("run", "screen", EXAMPLES / "screen.txt", "--engine", "vm", env={"PYTHONPROFILEIMPORTTIME": "1"})
     modules = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
-    assert "aocdsl.source" in modules
-    assert not modules & {"PIL", "rich", "aocdsl.render", "aocdsl.cli.pictures", "aocdsl.diagnosis"}
+    assert "aocdsl.text.source" in modules
+    assert not modules & {"PIL", "rich", "aocdsl.render", "aocdsl.cli.pictures", "aocdsl.grammar.diagnosis"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -11,10 +11,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..errors import Place
-from ..language.grammar import Grammar
-from ..language.lark_details import Definition, Part, Written, deriver
-from ..language.productions import plain_name
+from ..grammar.grammar import Grammar
+from ..grammar.lark_details import Definition, Part, Written, deriver
+from ..grammar.productions import plain_name
+from ..text.errors import Place
 
 FIRST_LETTER = 0x100  # Symbols are spelled with letters that mean nothing to `re`.
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
-from ..language.grammar import Grammar
-from ..language.productions import START, Production, Symbol
+from ..grammar.grammar import Grammar
+from ..grammar.productions import START, Production, Symbol
 
 
 class Derivations:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
-from ..errors import inert
+from ..text.errors import inert
 
 MOST_ITEMS = 40
 MOST_CHARACTERS = 400

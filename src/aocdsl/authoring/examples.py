@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from ..api import Language
-from ..errors import EngineError, Error, LanguageError, LimitError, ParseError, Place, ProgramError, inert, report
-from ..job import Job, Limits, Output
+from ..check.typed import Test
+from ..engine.run import Run
+from ..job.job import Job, Limits, Output
 from ..language.declarations import Claim, Example
-from ..language.spec import Test
-from ..run import Run
-from ..source import Source
+from ..text.errors import EngineError, Error, LanguageError, LimitError, ParseError, Place, ProgramError, inert, report
+from ..text.source import Source
 from ..vm.machine import VirtualMachine
 from .display import details, show
 
@@ -177,7 +177,7 @@ def _unexpected(error: Error, example: Example) -> str:
 
 def _located(error: Error, example: Example, remark: str = "") -> str:
     """An error in an example's program, shown where that program stands in the language file."""
-    place = error._place or example.place
+    place = error.place or example.place
     if place.file == PROGRAM_NAME:
         if place.line > len(example.lines):
             place = example.place

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from .. import catalog
-from ..errors import UsageError
+from ..files import catalog
+from ..text.errors import UsageError
 
 
 def language_files(names: list[str]) -> list[str]:

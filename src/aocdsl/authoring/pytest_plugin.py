@@ -11,9 +11,9 @@ from typing import Any
 import pytest
 
 from ..api import load
-from ..errors import Error, LanguageError, report
 from ..language.declarations import Declarations, Example
-from ..source import Source
+from ..text.errors import Error, LanguageError, report
+from ..text.source import Source
 from .examples import DEFAULT_TIMEOUT, ENGINES, ExampleRunner, failure_report, heading
 
 

@@ -10,11 +10,11 @@ from importlib import import_module
 from itertools import islice, product
 from typing import Any
 
-from ..errors import ParseError
-from ..language.grammar import Grammar
-from ..language.syntax_errors import parse
-from ..language.tree import Node
-from ..source import Source
+from ..grammar.grammar import Grammar
+from ..grammar.syntax_errors import parse
+from ..grammar.tree import Node
+from ..text.errors import ParseError
+from ..text.source import Source
 
 REGEX_PARSER: Any = import_module("re._parser")
 MOST_SPECIMENS = 200

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 WORD_BITS = 60  # Leaves room for a neighbour on each side in a signed 64-bit integer.
 FULL_WORD = (1 << WORD_BITS) - 1

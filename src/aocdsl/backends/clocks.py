@@ -4,7 +4,7 @@ from math import lcm
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 MOST_CANDIDATES = 1 << 16
 TIMES_DRAWN = 60

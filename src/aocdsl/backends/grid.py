@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from .font import GLYPH_HEIGHT, GLYPH_WIDTH, GLYPHS
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 
 class Grid:

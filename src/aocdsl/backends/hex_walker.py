@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 # Axial coordinates: q grows to the east, and r to the north.
 HEADINGS = {"n": (0, 1), "ne": (1, 0), "se": (1, -1), "s": (0, -1), "sw": (-1, 0), "nw": (-1, 1)}

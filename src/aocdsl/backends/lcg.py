@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 MERSENNE_31 = 2**31 - 1
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from math import cos, pi, sin, sqrt
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..render.canvas import Canvas
+    from .canvas import Canvas
 
 # Exact, so that a square closes exactly.
 COMPASS = [(0.0, 1.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 0.0)]

@@ -8,7 +8,7 @@ import os
 import sys
 
 from .. import __version__
-from ..errors import Error, UsageError, did_you_mean, report
+from ..text.errors import Error, UsageError, did_you_mean, report
 from . import arguments
 
 TYPE_CHECKING = False
@@ -57,11 +57,11 @@ def main(argv: list[str] | None = None) -> int:
             return _dispatch(argv)
         except Error as error:
             if "--json" in argv:
-                from .printing import print_json
+                from ..console.printing import print_json
 
                 print_json({}, "", error.engine, error)
             print(report(error), file=sys.stderr)
-            return error._exit_code
+            return error.exit_code
         except KeyboardInterrupt:
             if _is_output_stuck():
                 os._exit(INTERRUPTED)  # Leaving in the usual way would wait for the reader.
@@ -128,7 +128,7 @@ def _dispatch(argv: list[str]) -> int:
     if name in ("", "-h", "--help", "help"):
         commands = "\n".join(f"  {command:9}  {summary}" for command, summary in COMMANDS.items())
         print(OVERVIEW.format(commands=commands), file=sys.stdout if name else sys.stderr)
-        return 0 if name else UsageError._exit_code
+        return 0 if name else UsageError.exit_code
     if name not in COMMANDS:
         hint = did_you_mean(name, COMMANDS) or f"; to run a program, write `aocdsl run {' '.join(argv)}`"
         raise UsageError(f"there is no command called {name}{hint}")

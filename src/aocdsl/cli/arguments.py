@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from types import ModuleType, SimpleNamespace
 
-from ..errors import UsageError
+from ..text.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

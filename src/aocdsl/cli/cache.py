@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..errors import Error, inert
-from ..native.cache import LIBRARY_SUFFIX, MOST_BYTES, Cache, sweep_workshops
+from ..files.cache import LIBRARY_SUFFIX, MOST_BYTES, Cache, sweep_workshops
+from ..text.errors import Error, inert
 
 EXAMPLES = ("aocdsl cache", "aocdsl cache clear")
 

@@ -7,12 +7,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from .. import catalog
 from ..authoring.display import counted
 from ..authoring.files import language_files
 from ..authoring.lints import check
-from ..errors import Error, LanguageError, inert, report
-from ..source import Source
+from ..files import catalog
+from ..text.errors import Error, LanguageError, inert, report
+from ..text.source import Source
 from . import options
 
 EXAMPLES = ("aocdsl check robot.lark", "aocdsl check languages/", "aocdsl check tank.lark --plugin gauge.py")
@@ -31,12 +31,12 @@ def main(arguments: Namespace) -> int:
             findings = check(Source.read(catalog.find(file), LanguageError), backends, arguments.plugin)
         except Error as error:
             print(report(error), file=sys.stderr)
-            status = max(status, error._exit_code)
+            status = max(status, error.exit_code)
             continue
         for finding in findings:
             print(finding, end="\n\n")
         counts = Counter(finding.severity for finding in findings)
         summary = ", ".join(counted(count, severity) for severity, count in sorted(counts.items()))
         print(f"{inert(os.path.basename(file).removesuffix(catalog.SUFFIX))}: {summary or 'no problems'}", flush=True)
-        status = max(status, LanguageError._exit_code if counts["error"] else 0)
+        status = max(status, LanguageError.exit_code if counts["error"] else 0)
     return status

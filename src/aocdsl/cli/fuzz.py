@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from tempfile import TemporaryDirectory
 
 from ..authoring.display import counted
-from ..errors import UsageError, inert
+from ..text.errors import UsageError, inert
 from . import options
 
 EXAMPLES = ("aocdsl fuzz robot.lark", "aocdsl fuzz robot.lark --set speed=2 --seed 7 --programs 5000 --seconds 60")

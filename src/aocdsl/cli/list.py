@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from .. import catalog
+from ..files import catalog
 from ..language.declarations import Declarations
-from ..source import Source
+from ..text.source import Source
 
 EXAMPLES = ("aocdsl list",)
 

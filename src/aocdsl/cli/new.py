@@ -7,9 +7,9 @@ import shlex
 from argparse import ArgumentParser, Namespace
 
 from ..authoring.drafts import STARTER, from_sample
-from ..catalog import SUFFIX
-from ..errors import UsageError, inert
-from ..source import Source
+from ..files.catalog import SUFFIX
+from ..text.errors import UsageError, inert
+from ..text.source import Source
 
 EXAMPLES = ("aocdsl new robot --from input.txt", "aocdsl new robot")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from .. import catalog
 from ..api import Language, load
-from ..errors import Error, UsageError
+from ..files import catalog
+from ..text.errors import Error, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

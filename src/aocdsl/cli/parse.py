@@ -5,9 +5,9 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ..errors import inert
-from ..language.tree import outline
-from ..source import Source
+from ..grammar.tree import outline
+from ..text.errors import inert
+from ..text.source import Source
 from . import options
 
 EXAMPLES = ("aocdsl parse robot.lark input.txt", "echo forward 3 | aocdsl parse robot.lark")

@@ -12,14 +12,14 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from ..api import Language
-from ..errors import Error, ProgramError, UsageError
-from ..interface import EXECUTED
-from ..run import Run
-from .destination import Destination
-from .printing import jsonable
+from ..console.printing import jsonable
+from ..engine.run import Run
+from ..files.destination import Destination
+from ..language.interface import EXECUTED
+from ..text.errors import Error, ProgramError, UsageError
 
 if TYPE_CHECKING:
-    from ..language.tree import Node
+    from ..grammar.tree import Node
     from ..render.locator import Locator
     from ..render.recording import Frame
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from ..errors import UsageError
-from ..source import Source
+from ..text.errors import UsageError
+from ..text.source import Source
 from . import options
 
 EXAMPLES = (

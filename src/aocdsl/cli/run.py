@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import sys
 
-from ..errors import Error, ParseError, UsageError, inert, report
-from ..job import Limits, Output
-from ..run import ENGINES, Run
-from ..source import Source
+from ..console.printing import print_json, result_line, start_progress, write
+from ..engine.run import ENGINES, Run
+from ..job.job import Limits, Output
+from ..text.errors import Error, ParseError, UsageError, inert, report
+from ..text.source import Source
 from . import options
-from .printing import print_json, result_line, start_progress, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
+    from ..console.progress import Progress
     from .pictures import Pictures
-    from .progress import Progress
 
 EXAMPLES = (
     "aocdsl run robot.lark input.txt",
@@ -107,7 +107,7 @@ def main(arguments: Namespace) -> int:
         print_json(results, run.output, run.engine, errors[0] if errors else None)
     for error in errors:
         printer.note(report(error))
-    return errors[0]._exit_code if errors else 0
+    return errors[0].exit_code if errors else 0
 
 
 def _answers(

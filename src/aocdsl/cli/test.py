@@ -11,7 +11,7 @@ from ..authoring import coverage
 from ..authoring.display import counted
 from ..authoring.examples import DEFAULT_TIMEOUT, ENGINES, ExampleRunner, Verdict, failure_report, heading, program_of
 from ..authoring.files import language_files
-from ..errors import Error, inert, report
+from ..text.errors import Error, inert, report
 from . import options
 
 EXAMPLES = ("aocdsl test robot.lark", "aocdsl test languages/ --engine vm", "aocdsl test tank.lark --plugin gauge.py")
@@ -33,7 +33,7 @@ def main(arguments: Namespace) -> int:
             status = max(status, _test(options.load_language(arguments, file), arguments))
         except Error as error:
             print(report(error), file=sys.stderr)
-            status = max(status, error._exit_code)
+            status = max(status, error.exit_code)
         sys.stdout.flush()
     return status
 

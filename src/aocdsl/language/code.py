@@ -7,8 +7,8 @@ import re
 import warnings
 from typing import NamedTuple
 
-from ..errors import LanguageError, Place
-from ..source import Source
+from ..text.errors import LanguageError, Place
+from ..text.source import Source
 
 
 class Line(NamedTuple):

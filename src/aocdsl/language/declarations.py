@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..errors import LanguageError, Place, did_you_mean
-from ..source import Source
+from ..text.errors import LanguageError, Place, did_you_mean
+from ..text.source import Source
 from .code import CodeReader, Line
 
 MARKED = re.compile(r"\s*//@")
@@ -159,7 +159,7 @@ class Declarations(CodeReader):
             value = self.expression([first, *lines[1:]])
         except LanguageError as error:
             form = 'a line of an example is `| PROGRAM TEXT`, a claim such as `x == 1`, or `fails "TEXT"`'
-            raise LanguageError(f"{error.message}; {form}", error._place) from None
+            raise LanguageError(f"{error.message}; {form}", error.place) from None
         return Claim(" ".join(line.text.strip() for line in [first, *lines[1:]]), value, self._place(first))
 
     def _claim_name(self, name: str, line: Line, is_result: bool = False) -> None:

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
-from .productions import Production, Symbol
+from ..grammar.productions import Production, Symbol
 
 State = TypeVar("State", bound=Hashable)
 

@@ -9,10 +9,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from ..language.check.actions import Action
-from ..language.productions import Production, Symbol
+from ..check.actions import Action
+from ..grammar.productions import Production, Symbol
+from ..ir.types import FLOAT, INT, NONE, STR, Type
 from ..language.shapes import Origin
-from ..language.types import FLOAT, INT, NONE, STR, Type
 from .layout import has_value
 from .unit import Unit
 
@@ -62,7 +62,7 @@ class Builder(ABC):
 
     def token_type(self, name: str) -> Type:
         terminal = self.spec.grammar.terminals.get(name)
-        return terminal.value_type if terminal else STR
+        return Type(terminal.value_type) if terminal else STR
 
     def gives(self, origin: Origin) -> Type:
         return self.spec.actions[origin.name].function.returns if origin.kind == "action" else NONE

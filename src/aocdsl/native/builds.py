@@ -12,23 +12,23 @@ import sys
 from _thread import RLock
 from zlib import crc32
 
-from .. import catalog
-from ..errors import EngineError, LanguageError
-from ..interface import Interface
-from .cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache, sweep_workshops
+from ..files import catalog
+from ..files.cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache, sweep_workshops
+from ..language.interface import Interface
+from ..text.errors import EngineError, LanguageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from ctypes import CDLL
 
-    from ..job import Job, Machine
-    from ..language.spec import Spec
-    from ..source import Source
+    from ..check.typed import Spec
+    from ..job.job import Job, Machine
+    from ..text.source import Source
 
     Build = tuple[str, int, int]  # A library's file name, size and checksum.
 
-ENGINE_FOLDERS = ("", "backends", "language", "language/check", "native", "native/runtime")
+ENGINE_FOLDERS = ("backends", "check", "grammar", "ir", "job", "language", "native", "native/runtime")
 LONGEST_COMPILE_SECONDS = 300
 
 
@@ -142,8 +142,8 @@ def _translate(spec: Spec, queries: list[str]) -> str:
         return translate(spec, queries)
     except (LanguageError, RecursionError) as obstacle:
         reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
-        error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "_place", None))
-        error._exit_code = LanguageError._exit_code
+        error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))
+        error.exit_code = LanguageError.exit_code
         raise error from None
 
 

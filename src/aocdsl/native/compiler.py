@@ -12,8 +12,8 @@ import sys
 from contextlib import suppress
 from importlib.util import find_spec
 
-from ..errors import EngineError
-from .cache import LIBRARY_SUFFIX
+from ..files.cache import LIBRARY_SUFFIX
+from ..text.errors import EngineError
 
 FLAGS = [
     *("-O2", "-std=gnu11", "-shared", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),

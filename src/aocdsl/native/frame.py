@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ..language import ir
-from ..language.types import Type
+from ..ir import nodes as ir
+from ..ir.types import Type
 from .layout import Layout, has_value
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..language import ir
-from ..language.effects import RELEASES, RERUNS
-from ..language.primitives import MUTATING
-from ..language.types import BOOL, INT, Type, is_shared
+from ..ir import nodes as ir
+from ..ir.effects import RELEASES, RERUNS
+from ..ir.primitives import MUTATING
+from ..ir.types import BOOL, INT, Type, is_shared
 from . import loops, primitives
 from .frame import Exit, Frame, Value
 from .layout import c_bytes, has_value

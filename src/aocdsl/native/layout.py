@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..language.spec import Spec
-from ..language.types import BOOL, FLOAT, INT, NEVER, NONE, STR, Type, is_shared, mentions
+from ..check.typed import Spec
+from ..ir.types import BOOL, FLOAT, INT, NEVER, NONE, STR, Type, is_shared, mentions
 
 SCALARS = {INT: "int", BOOL: "bool", FLOAT: "float", STR: "str", NONE: "none", NEVER: "none"}
 C_TYPES = {"float": "double", "str": "Str", "list": "List *", "dict": "Dict *", "set": "Dict *"}

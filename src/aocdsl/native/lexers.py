@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 
-from ..errors import LanguageError
-from ..language.grammar import Grammar
-from ..language.productions import END, Lexer, Terminal
+from ..grammar.grammar import Grammar
+from ..grammar.productions import END, Lexer, Terminal
+from ..text.errors import LanguageError
 from .layout import c_bytes
 from .regexes import LAST_CODE, MOST_STATES, Characters, Look, Nfa, Step, Test, Untranslatable
 from .unit import Unit

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..language import ir
-from ..language.types import INT, STR
+from ..ir import nodes as ir
+from ..ir.types import INT, STR
 from .frame import Value
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import ctypes
 import marshal
 from time import monotonic
 
-from ..errors import Error, RunError
-from ..job import NOWHERE, Handover, Job
+from ..job.job import NOWHERE, Handover, Job
+from ..text.errors import Error, RunError
 from .workers import Worker
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ..language.spec import Spec
+    from ..check.typed import Spec
 
 # As in runtime/machine.h and runtime/control.h.
 DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
@@ -167,8 +167,8 @@ class NativeMachine:
         raise self.job.failure(text, position) if status == FAILED else self.job.over(text or "time", position)
 
     def _syntax_error(self, offset: int, last_token: int, *stack: int) -> Error:
-        from ..language.grammar import Mismatch
-        from ..language.syntax_errors import explain
+        from ..grammar.grammar import Mismatch
+        from ..grammar.syntax_errors import explain
 
         grammar, source = self.spec().grammar, self.job.source
         last = source.characters_before(last_token) if last_token >= 0 else None

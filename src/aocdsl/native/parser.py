@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
-from ..language.productions import END, Production
+from ..grammar.productions import END, Production
 from .builder import Builder
 from .layout import c_bytes
 from .lexers import NO_TOKEN, Lexers

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..language import ir
-from ..language.check.overloads import of_primitive
-from ..language.primitives import LENDING
-from ..language.types import BOOL, FLOAT, INT, Type, is_generic, is_placeholder
+from ..check.overloads import of_primitive
+from ..ir import nodes as ir
+from ..ir.primitives import LENDING
+from ..ir.types import BOOL, FLOAT, INT, Type, is_generic, is_placeholder
 from .frame import Value
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..language.spec import Spec
-from ..language.types import Type, is_data
+from ..check.typed import Spec
+from ..ir.types import Type, is_data
 
 
 class FinishedBlock:

@@ -6,10 +6,10 @@ grow with the program. A rerun parses again.
 
 from __future__ import annotations
 
-from ..language.effects import UNBOUNDED
-from ..language.productions import Production
+from ..grammar.productions import Production
+from ..ir.effects import UNBOUNDED
+from ..ir.types import NONE, Type, fits
 from ..language.shapes import Origin
-from ..language.types import NONE, Type, fits
 from .builder import TOKEN_TYPES, UNLESS_SINGLE, Builder, Child
 from .layout import has_value
 from .unit import Unit

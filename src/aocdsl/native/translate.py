@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ..errors import LanguageError
-from ..language.productions import START
-from ..language.spec import Spec
+from ..check.typed import Spec
+from ..grammar.productions import START
+from ..text.errors import LanguageError
 from .parser import ParserWriter
 from .streaming import Streaming
 from .tree import Tree

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..language.productions import START, Production
-from ..language.types import FLOAT, INT, STR, Type, fits
+from ..grammar.productions import START, Production
+from ..ir.types import FLOAT, INT, STR, Type, fits
 from .builder import TOKEN_TYPES, UNLESS_SINGLE, Builder, Child
 from .layout import c_bytes, has_value
 from .unit import Unit

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..language import ir
-from ..language.check.conversions import widen
-from ..language.effects import types_within
-from ..language.spec import Spec
-from ..language.types import Type, same_layout
+from ..check.conversions import widen
+from ..check.typed import Spec
+from ..ir import nodes as ir
+from ..ir.effects import types_within
+from ..ir.types import Type, same_layout
 from .functions import FunctionWriter
 from .layout import Layout
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _thread
 import os
 
-from ..job import Handover
+from ..job.job import Handover
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

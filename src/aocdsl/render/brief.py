@@ -6,7 +6,7 @@ import reprlib
 from itertools import islice
 from typing import Any
 
-from ..errors import inert
+from ..text.errors import inert
 from .figures import clipped
 
 LONGEST_TEXT = 400

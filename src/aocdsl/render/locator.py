@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from ..language.grammar import Grammar
-from ..language.tree import Node
+from ..grammar.grammar import Grammar
+from ..grammar.tree import Node
 
 LONGEST_GAP = 1000  # How far to look for a token that the tree has dropped.
 
@@ -30,7 +30,7 @@ class Locator:
         end, last = node.start, node
         while isinstance(last, Node):
             end = max(end, last.start)
-            for symbol in reversed(last._production.symbols):
+            for symbol in reversed(last.production.symbols):
                 if symbol.kept:
                     break
                 dropped.append(symbol.name)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from ..errors import Place, RunError, inert
+from ..text.errors import Place, RunError, inert
 from .brief import brief
 from .canvas import Canvas
 from .fields import fields_to_show

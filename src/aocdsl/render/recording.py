@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..language.tree import Node
+from ..grammar.tree import Node
 from .figures import Figure, Lines, Panel, Point, Stacks
 from .panels import panels_of
 

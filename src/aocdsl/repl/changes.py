@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
-from ..errors import inert
 from ..render.brief import brief
 from ..render.fields import fields_of
+from ..text.errors import inert
 
 MOST_CHANGES = 8
 DEEPEST = 6

@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..api import Language
-from ..cli.destination import Destination
-from ..cli.printing import result_line, value_text
-from ..errors import Error, LanguageError, UsageError, inert
-from ..language import syntax_errors, tree
+from ..console.printing import result_line, value_text
+from ..files.destination import Destination
+from ..grammar import syntax_errors, tree
 from ..render.locator import Locator
 from ..render.panels import holds_backend
-from ..source import Source
+from ..text.errors import Error, LanguageError, UsageError, inert
+from ..text.source import Source
 from .changes import changes, outline
 from .position import position
 from .runs import Stepped
@@ -75,7 +75,7 @@ def _results(conversation: Conversation, argument: str) -> None:
         try:
             conversation.say(result_line(name, conversation.workspace.run.result(name)))
         except Error as error:
-            conversation.complain(type(error)(f"no {name}: {error.message}", error._place))
+            conversation.complain(type(error)(f"no {name}: {error.message}", error.place))
 
 
 @command(":eval EXPR")
@@ -260,7 +260,7 @@ def _require_instruction(conversation: Conversation, line: int) -> None:
     if not 0 < line <= (last := locator.line_of(len(source.text))):
         raise UsageError(f"there is no line {line}; the program has {last:,}")
     nodes = (node for _, node in syntax_errors.parse(spec.grammar, source).walk() if isinstance(node, tree.Node))
-    starts = (node.start for node in nodes if node.start >= 0 and node._production.key in spec.actions)
+    starts = (node.start for node in nodes if node.start >= 0 and node.production.key in spec.actions)
     if line not in map(locator.line_of, starts):
         raise UsageError(f"no instruction starts on line {line}")
 

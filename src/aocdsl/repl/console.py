@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..api import Language
-from ..cli.printing import start_progress, write
-from ..cli.progress import Progress
-from ..errors import Error, inert
+from ..console.printing import start_progress, write
+from ..console.progress import Progress
 from ..render.terminal import text_for, width_of
-from ..source import Source
+from ..text.errors import Error, inert
+from ..text.source import Source
 from .conversation import Conversation
 from .session import Session
 from .transcript import Transcript

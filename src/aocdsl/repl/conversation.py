@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 
 from ..api import Language
-from ..diagnosis import diagnose
-from ..errors import Error, ParseError, UsageError, did_you_mean, inert, report
-from ..source import Source
+from ..grammar.diagnosis import diagnose
+from ..text.errors import Error, ParseError, UsageError, did_you_mean, inert, report
+from ..text.source import Source
 from ..vm.watchdog import room
 from . import commands
 from .joining import ENTRY, Joiner, Unfinished
@@ -103,7 +103,7 @@ class Conversation:
             self.unfinished = unfinished
             return
         except ParseError as error:
-            diagnose(error, source, self.language)
+            diagnose(error, source, self.language._spec.grammar)
             raise
         self.workspace.enter(entry.rstrip("\n"), gap, filename or Program().name)
         self._blank_lines = 0

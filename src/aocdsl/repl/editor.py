@@ -18,11 +18,11 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from ..errors import inert
-from ..language.productions import Terminal
+from ..grammar.productions import Terminal
+from ..grammar.spellings import spellings
+from ..text.errors import inert
 from .commands import COMMANDS
 from .conversation import Conversation
-from .spellings import spellings
 
 STYLE = Style.from_dict(
     {

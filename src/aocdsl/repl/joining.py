@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ..errors import ParseError
-from ..language.grammar import Grammar, Mismatch
-from ..language.productions import START, Production, Terminal
-from ..language.syntax_errors import explain
-from ..source import Source
-from .scanner import Scan, Scanner
-from .spellings import is_one_character, spellings
+from ..grammar.grammar import Grammar, Mismatch
+from ..grammar.productions import START, Production, Terminal
+from ..grammar.scanner import Scan, Scanner
+from ..grammar.spellings import is_one_character, spellings
+from ..grammar.syntax_errors import explain
+from ..text.errors import ParseError
+from ..text.source import Source
 
 ENTRY = "<entry>"
 PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")

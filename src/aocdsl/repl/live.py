@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ..errors import ParseError, UsageError
-from ..language import syntax_errors
-from ..language.productions import START
-from ..language.spec import Spec
-from ..language.tree import Node
-from ..language.types import mentions
+from ..check.typed import Spec
+from ..grammar import syntax_errors
+from ..grammar.productions import START
+from ..grammar.tree import Node
+from ..ir.types import mentions
 from ..render.locator import Locator
-from ..source import Source
+from ..text.errors import ParseError, UsageError
+from ..text.source import Source
 from ..vm.values import Block
 from .runs import Stepped
 from .setup import Setup
@@ -107,7 +107,7 @@ def _parts_after(spec: Spec, root: Node, boundary: int) -> list[Node]:
         node = pending.pop()
         if node.start >= boundary:
             parts.append(node)
-        elif node._production.key not in spec.actions:
+        elif node.production.key not in spec.actions:
             pending += (child for child in reversed(node.children) if isinstance(child, Node))
         elif any(
             (item.start if isinstance(item, Node) else item.start_pos or 0) >= boundary for _, item in node.walk()

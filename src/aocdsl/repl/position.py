@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..errors import EXCERPT_WIDTH, Place, excerpt, inert
-from ..language.tree import Node
+from ..grammar.tree import Node
+from ..text.errors import EXCERPT_WIDTH, Place, excerpt, inert
 from .runs import Stepped
 from .stepper import Stepper
 
@@ -22,7 +22,7 @@ def position(run: Stepped, width: int) -> str:
 
 def _instruction(machine: Stepper, word: str, node: Node, offset: int, width: int) -> list[str]:
     """A line of the program, over a caret and an action's name. If either wrapped, the caret would point elsewhere."""
-    action = inert(machine.spec.actions[node._production.key].function.name)
+    action = inert(machine.spec.actions[node.production.key].function.name)
     place = machine.job.source.place(max(offset, 0))
     margin = f"  {word} {place.line:>4} | "
     room = width - len(margin)

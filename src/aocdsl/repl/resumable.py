@@ -13,9 +13,9 @@ from __future__ import annotations
 from copy import copy
 from typing import Any
 
-from ..language import ir
-from ..language.spec import Spec
-from ..language.types import DYNAMIC, INT, NONE
+from ..check.typed import Spec
+from ..ir import nodes as ir
+from ..ir.types import DYNAMIC, INT, NONE
 from ..vm.operations import fail
 from ..vm.pycode import Writer, module_of
 

@@ -9,15 +9,15 @@ from math import inf
 from time import monotonic
 from typing import Any
 
-from ..diagnosis import diagnose
-from ..errors import ParseError, UsageError
-from ..interface import EXECUTED
-from ..job import Impatient, Output
-from ..language.effects import RERUNS
-from ..language.spec import Spec
-from ..language.tree import Node
+from ..check.typed import Spec
+from ..engine.run import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS, Run
+from ..grammar.diagnosis import diagnose
+from ..grammar.tree import Node
+from ..ir.effects import RERUNS
+from ..job.job import Impatient, Output
+from ..language.interface import EXECUTED
 from ..render.locator import Locator
-from ..run import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS, Run
+from ..text.errors import ParseError, UsageError
 from ..vm.operations import explain
 from .setup import Setup
 from .stepper import Stepper, Watch
@@ -76,7 +76,7 @@ class Stepped:
         try:
             run.machine.parse()
         except ParseError as error:
-            diagnose(error, source, setup.language)
+            diagnose(error, source, setup.language._spec.grammar)
             raise
         run.machine.program = run.machine.statements()
         run.timeline = Timeline(run.machine)

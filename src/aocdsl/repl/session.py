@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..api import Language, load
-from ..errors import UsageError, did_you_mean
-from ..job import Limits
-from ..run import Results, State
-from ..source import Source
+from ..engine.run import Results, State
+from ..job.job import Limits
+from ..text.errors import UsageError, did_you_mean
+from ..text.source import Source
 from .conversation import Conversation
 from .setup import Program, Setup
 from .transcript import Transcript

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..api import Language
-from ..job import Job, Limits, Output
-from ..language.spec import Spec
-from ..source import Source
+from ..check.typed import Spec
+from ..job.job import Job, Limits, Output
+from ..text.source import Source
 from .transcript import Listener
 
 

@@ -10,9 +10,9 @@ from itertools import chain
 from types import EllipsisType, FunctionType, NoneType
 from typing import Any
 
-from ..language.spec import Spec
-from ..language.tree import Node
-from ..language.types import Type
+from ..check.typed import Spec
+from ..grammar.tree import Node
+from ..ir.types import Type
 from ..render.fields import fields_of
 from ..vm.operations import WORD_BYTES
 from ..vm.values import Block

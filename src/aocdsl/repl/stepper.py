@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..job import Job
-from ..language.spec import Spec
-from ..language.tree import Node
-from ..language.types import Type
+from ..check.typed import Spec
+from ..grammar.tree import Node
+from ..ir.types import Type
+from ..job.job import Job
 from ..vm.machine import FEWEST_REPEATS_TO_SKIP, Halt, VirtualMachine
 from ..vm.values import Block, as_wanted
 from .resumable import REPEAT, RETURN, RUN_BLOCK, UNSET, add_resumables

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from math import inf
 
-from ..errors import UsageError
-from ..language.effects import types_within
+from ..ir.effects import types_within
+from ..text.errors import UsageError
 from .snapshots import Snapshot
 from .stepper import Stepper, Watch
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 
-from ..errors import ProgramError, UsageError
-from ..job import Limits
-from ..language import syntax_errors
+from ..grammar import syntax_errors
+from ..job.job import Limits
+from ..text.errors import ProgramError, UsageError
 from . import live
 from .runs import Finished, Stepped
 from .setup import Program, Setup

@@ -9,12 +9,12 @@ from itertools import count
 from time import perf_counter
 from typing import Any, NoReturn, TypeVar
 
-from ..errors import Error
-from ..job import MAX_DEPTH, NOWHERE, Impatient, Job
-from ..language import syntax_errors
-from ..language.spec import Spec
-from ..language.tree import Node
-from ..language.types import Type
+from ..check.typed import Spec
+from ..grammar import syntax_errors
+from ..grammar.tree import Node
+from ..ir.types import Type
+from ..job.job import MAX_DEPTH, NOWHERE, Impatient, Job
+from ..text.errors import Error
 from . import operations
 from .fingerprints import Opaque, fingerprint
 from .operations import Failure, Sizing
@@ -141,7 +141,7 @@ class VirtualMachine:
             if counts and node:
                 self.tick()
             if listener and node:
-                listener(node, self.spec.actions[node._production.key].function.name, arguments)
+                listener(node, self.spec.actions[node.production.key].function.name, arguments)
             if gives_value:
                 stack.append(call(arguments))
             else:
@@ -234,7 +234,7 @@ class VirtualMachine:
     def statements(self) -> list[Block]:
         root = self.root
         assert root is not None
-        has_statements = self.spec.uses_pc and root._production.key not in self.spec.actions
+        has_statements = self.spec.uses_pc and root.production.key not in self.spec.actions
         return [Block(child, self.call) for child in (root.children if has_statements else [root])]
 
     def _statements_to_rerun(self) -> list[Block]:

@@ -11,10 +11,10 @@ from types import CodeType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ..errors import LanguageError
-from ..language import ir
-from ..language.spec import Spec
-from ..language.types import DYNAMIC, NONE
+from ..check.typed import Spec
+from ..ir import nodes as ir
+from ..ir.types import DYNAMIC, NONE
+from ..text.errors import LanguageError
 
 STATEMENTS = ("list_set", "list_set_slice", "list_delete_slice", "dict_set")
 SOURCES = {"range": "range({})", "count": "count({})", "each": "{}", "values": "{}.values()", "items": "{}.items()"}

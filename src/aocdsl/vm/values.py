@@ -9,7 +9,7 @@ from typing import Any
 
 from lark import Token
 
-from ..language.types import BOOL, CONTAINERS, FLOAT, INT, STR, Type, fits, mentions
+from ..ir.types import BOOL, CONTAINERS, FLOAT, INT, STR, Type, fits, mentions
 from .operations import fail
 
 READERS: dict[Type, Callable[[Any], Any]] = {INT: int, FLOAT: float, BOOL: bool, STR: str}

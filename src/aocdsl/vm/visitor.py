@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from lark import Token
 
-from ..language.check.actions import Action
-from ..language.spec import Spec
-from ..language.tree import Node
-from ..language.types import NONE, Type
+from ..check.actions import Action
+from ..check.typed import Spec
+from ..grammar.tree import Node
+from ..ir.types import NONE, Type
 from .values import READERS, Block, widener
 
 Converter = Callable[[Any], Any] | None
@@ -55,7 +55,7 @@ class Visitor:
                 elif type(child) is Token:
                     given.append(child)
                 else:
-                    stack.append((child, self.actions.get(child._production.key), iter(child.children), []))
+                    stack.append((child, self.actions.get(child.production.key), iter(child.children), []))
                     break
             else:
                 stack.pop()

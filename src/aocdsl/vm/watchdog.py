@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from ..job import Job
+from ..job.job import Job
 from . import memory
 
 T = TypeVar("T")

@@ -11,8 +11,8 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from ...api import Language
-from ...errors import EngineError, Error, Place, inert, report
-from ...job import Job, Limits, Output
+from ...job.job import Job, Limits, Output
+from ...text.errors import EngineError, Error, Place, inert, report
 from ...vm.machine import VirtualMachine
 from ..display import details
 from ..examples import program_of

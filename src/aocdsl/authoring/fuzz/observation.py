@@ -10,10 +10,10 @@ from multiprocessing.connection import Connection
 from typing import Any, Literal, NamedTuple
 
 from ...api import Language
-from ...errors import EngineError, LimitError, ParseError, ProgramError
-from ...job import Job, Limits, Output
-from ...run import Run
-from ...source import Source
+from ...engine.run import Run
+from ...job.job import Job, Limits, Output
+from ...text.errors import EngineError, LimitError, ParseError, ProgramError
+from ...text.source import Source
 from ..display import show
 
 RUN, OUTPUT = "the run", "output"  # Asked about like results, before them.
@@ -120,7 +120,7 @@ def _outcome(question: Callable[[], Any], limits: Limits) -> Outcome:
     except EngineError as error:
         return Outcome("unable", error.message)
     except ProgramError as error:
-        where = error._place[:3] if error._place else None
+        where = error.place[:3] if error.place else None
         if not isinstance(error, LimitError) or error.message == limits.message("depth"):
             return Outcome("syntax" if isinstance(error, ParseError) else "error", error.message, where)
         is_steps = limits.max_steps is not None and error.message == limits.message("steps")

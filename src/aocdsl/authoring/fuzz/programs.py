@@ -8,8 +8,8 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 from hypothesis.extra.lark import from_lark
 
-from ...language.grammar import Grammar
-from ...language.tree import Node
+from ...grammar.grammar import Grammar
+from ...grammar.tree import Node
 from ..specimens import is_ignored, join_tokens, tree_of
 from .skeleton import STATEMENT_END, Skeleton
 from .vocabulary import ALPHABET, Daring, Vocabulary, any_text

@@ -14,9 +14,9 @@ from math import ceil
 
 from lark import Lark
 
-from ...errors import LanguageError
-from ...language.grammar import Grammar
-from ...language.productions import START, Production, Terminal, is_repetition
+from ...grammar.grammar import Grammar
+from ...grammar.productions import START, Production, Terminal, is_repetition
+from ...text.errors import LanguageError
 from ..derivations import Derivations
 
 DEEPEST = 3

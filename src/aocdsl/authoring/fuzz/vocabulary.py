@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 from lark import Token
 
-from ...language.productions import Terminal
-from ...language.spec import Spec
+from ...check.typed import Spec
+from ...grammar.productions import Terminal
 from ..examples import program_of
 from ..specimens import specimens, tree_of
 

@@ -7,13 +7,13 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from ...errors import Error, LanguageError
+from ...check.loader import load_spec
+from ...check.typed import Spec
+from ...grammar.grammar import Grammar
+from ...grammar.lark_details import Written
 from ...language.declarations import Declarations
-from ...language.grammar import Grammar
-from ...language.lark_details import Written
-from ...language.loader import load_spec
-from ...language.spec import Spec
-from ...source import Source
+from ...text.errors import Error, LanguageError
+from ...text.source import Source
 from .conflicts import find_conflicts
 from .finding import Finding
 from .keywords import find_dropped_keywords
@@ -56,7 +56,7 @@ def _native_obstacles(spec: Spec) -> Iterator[Finding]:
     for obstacle in obstacles(spec):
         if not (spec.grammar.why_earley and "Earley" in obstacle.message):  # Its conflicts say more.
             message = f"this keeps the language off the native engine: {obstacle.message}"
-            yield Finding(message, obstacle._place, "change it as the message says, or let the slower VM run it")
+            yield Finding(message, obstacle.place, "change it as the message says, or let the slower VM run it")
     declared = spec.declarations
     values = [each.value for table in (declared.params, declared.states, declared.results) for each in table.values()]
     for code in (*declared.actions.values(), *declared.defs.values(), *values):

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...errors import Place
-from ...language.grammar import Grammar
-from ...language.productions import Production, is_repetition
-from ...language.syntax_errors import describe_all
+from ...grammar.grammar import Grammar
+from ...grammar.productions import Production, is_repetition
+from ...grammar.syntax_errors import describe_all
+from ...text.errors import Place
 from .finding import Finding
 from .witnesses import Witnesses
 

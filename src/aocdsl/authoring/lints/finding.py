@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from ...errors import Error, Place, inert, report
+from ...text.errors import Error, Place, inert, report
 
 
 class Finding(NamedTuple):

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from ...language.lark_details import Definition, Part, Written
-from ...language.productions import Terminal, plain_name
+from ...grammar.lark_details import Definition, Part, Written
+from ...grammar.productions import Terminal, plain_name
 from .finding import Finding
 from .witnesses import Witnesses
 

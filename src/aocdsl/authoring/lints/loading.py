@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from ...diagnosis import diagnose_language
-from ...errors import LanguageError
+from ...check.typed import Spec
+from ...grammar.diagnosis import diagnose_language
+from ...grammar.productions import Production, Symbol, is_repetition
+from ...grammar.tree import Node
 from ...language.declarations import MARKED, Declarations, group_lines
-from ...language.productions import Production, Symbol, is_repetition
 from ...language.shapes import Misfit, Shapes, signature_of
-from ...language.spec import Spec
-from ...language.tree import Node
-from ...source import Source
+from ...text.errors import LanguageError
+from ...text.source import Source
 from ..specimens import tree_of
 from .finding import Finding
 from .witnesses import Witnesses
@@ -42,7 +42,7 @@ def load_errors(
             program = (
                 _misfit_program(witnesses, remaining, misfit) if witnesses and isinstance(misfit, Misfit) else None
             )
-            findings.append(Finding(error.message, error._place, fix, program, "error"))
+            findings.append(Finding(error.message, error.place, fix, program, "error"))
             remaining = _without_fault(remaining, error)
         else:
             return findings, None if findings else spec
@@ -80,7 +80,7 @@ def _misfit_program(witnesses: Witnesses, source: Source, misfit: Misfit) -> str
     def misfits(node: Node) -> bool:
         filled = 0
         for child in node.children:
-            origins = shapes.gives(child._production) if isinstance(child, Node) else None
+            origins = shapes.gives(child.production) if isinstance(child, Node) else None
             filled += origins is None or signature.takes_block(filled) or any(each.has_value for each in origins)
         return filled < signature.required or (filled > signature.fixed and not signature.has_rest)
 
@@ -88,7 +88,7 @@ def _misfit_program(witnesses: Witnesses, source: Source, misfit: Misfit) -> str
         program = witnesses.program(witnesses.through(misfit.production, middle))
         nodes = tree.walk() if program is not None and (tree := tree_of(witnesses.grammar, program)) else ()
         if any(
-            isinstance(node, Node) and node._production.key == misfit.production.key and misfits(node)
+            isinstance(node, Node) and node.production.key == misfit.production.key and misfits(node)
             for _, node in nodes
         ):
             return program

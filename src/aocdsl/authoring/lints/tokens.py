@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ...errors import Place
-from ...language.grammar import Grammar
-from ...language.lark_details import Written
-from ...language.productions import Lexer, Terminal
+from ...grammar.grammar import Grammar
+from ...grammar.lark_details import Written
+from ...grammar.productions import Lexer, Terminal
+from ...text.errors import Place
 from ..specimens import specimens
 from .finding import Finding
 from .witnesses import Witnesses

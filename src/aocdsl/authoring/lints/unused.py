@@ -6,14 +6,14 @@ import ast
 import re
 from collections.abc import Iterator
 
-from ...errors import did_you_mean
-from ...language import ir
+from ...check.typed import Spec
+from ...grammar.grammar import Grammar
+from ...grammar.lark_details import Written
+from ...grammar.productions import START, plain_name
+from ...ir import nodes as ir
 from ...language.declarations import KEYWORDS, Declarations
-from ...language.grammar import Grammar
-from ...language.lark_details import Written
-from ...language.productions import START, plain_name
-from ...language.spec import Spec
-from ...source import Source
+from ...text.errors import did_you_mean
+from ...text.source import Source
 from ..derivations import Derivations
 from .finding import Finding
 

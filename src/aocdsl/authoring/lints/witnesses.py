@@ -6,9 +6,9 @@ import heapq
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from ...language.grammar import Grammar
-from ...language.lark_details import automaton
-from ...language.productions import END, START, Production, Symbol
+from ...grammar.grammar import Grammar
+from ...grammar.lark_details import automaton
+from ...grammar.productions import END, START, Production, Symbol
 from ..derivations import Derivations
 from ..specimens import is_ignored, join_tokens, specimens, tree_of
 

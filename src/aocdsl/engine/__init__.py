@@ -1,0 +1,1 @@
+"""Loading a language, and the one policy that picks the engine for a run."""

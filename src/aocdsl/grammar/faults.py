@@ -1,0 +1,66 @@
+"""Finding in a language file the place of what Lark complains about."""
+
+from __future__ import annotations
+
+import re
+from importlib.resources import files
+
+from lark.exceptions import LarkError
+
+from ..text.errors import LanguageError, Place, did_you_mean
+from ..text.source import Source
+from .productions import START
+
+DEFINED = re.compile(r"(?m)^[ \t]*[?!]*(\w+)[^\n:]*:")
+
+
+def explain(source: Source, error: Exception) -> LanguageError:
+    """Give a place to Lark's complaint, which often has none."""
+    cause = getattr(error, "orig_exc", error)
+    message = str(cause).strip().split("\n\n")[0].rstrip(":") or "this grammar is not valid"
+    if isinstance(cause, RecursionError):
+        message = "this grammar is nested too deeply, or a terminal is defined by itself"
+    if START in message and "undefined rule" in message:
+        return LanguageError("the grammar needs a rule called start", source.place(0))
+    message = re.sub(r"Unexpected token Token\('\w+', (.*)\)( at .*)\.", r"unexpected \1 in the grammar\2", message)
+    if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
+        place = source.place_at(int(spot[1]), int(spot[2]))
+        return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
+    if twins := re.match(r"Rules defined twice:\s*\* <(\w+) :", message):
+        problem = f"two alternatives of {twins[1]} can be the same symbols, so nothing tells them apart"
+        return LanguageError(problem, find(source, definition(twins[1])))
+    quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
+    names = [re.escape("".join(groups)) for groups in quoted]
+    twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
+    defined = [definition(name) for name in names[:1]]
+    imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
+    place = find(source, *twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
+    if missing := re.search(r"'(\w+)'(?: used but not defined|.* marked to ignore)", message):
+        message = _undefined(source, missing[1])
+    return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
+
+
+def explain_collision(error: Exception) -> str:
+    """One of Lark's reduce/reduce collisions, the same in every process."""
+    rivals = min(sorted(set(re.findall(r"<(\S+) :", each))) for each in str(error).strip().split("\n\n"))
+    return f"the same text could be {' or '.join(rivals)}; `aocdsl check` shows where"
+
+
+def _undefined(source: Source, name: str) -> str:
+    problem = f"{name} is used but not defined"
+    common = DEFINED.findall(files("lark").joinpath("grammars/common.lark").read_text(encoding="utf-8"))
+    if name in common:
+        return f"{problem}; add `%import common.{name}`"
+    return problem + did_you_mean(name, [*DEFINED.findall(source.text), *(common if name.isupper() else [])])
+
+
+def definition(name: str) -> str:
+    """For `find`: the line that defines a rule or a terminal. The name is a pattern."""
+    return rf"^[ \t]*[?!]*({name})\b[^\n:]*:"
+
+
+def find(source: Source, *patterns: str) -> Place:
+    """The first group of the first pattern to match outside comments, or else the start of the file."""
+    code = re.sub(r"(?m)^[ \t]*//.*", lambda comment: " " * len(comment[0]), source.text)
+    matches = (re.search(pattern, code, re.MULTILINE) for pattern in patterns)
+    return source.place(next((match.start(1) for match in matches if match), 0))

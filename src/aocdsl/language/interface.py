@@ -1,0 +1,94 @@
+"""What a language takes and gives, as plain data: a warm run reads it from the cache in place of the language."""
+
+from __future__ import annotations
+
+from ..text.errors import Place, UsageError, did_you_mean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+# How far a run must have got before a query can be answered.
+NOTHING, PARSED, EXECUTED = range(3)
+
+NOUNS = {"int": "an integer", "float": "a number", "bool": "true or false", "str": "text"}
+TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+class Interface:
+    def __init__(
+        self,
+        params: dict[str, tuple[str, Any]],
+        results: list[str],
+        queries: dict[str, tuple[int, bool]],
+        places: list[tuple[str, int, int, str]],
+        endings: list[str],
+    ) -> None:
+        self.params = params  # The type, as written, and the default.
+        self.results = results
+        self.queries = queries  # For results and assertions: what each needs, and whether it changes the state.
+        self.places = places  # Of declarations, for failures that no instruction caused.
+        self.endings = endings  # What to try after the program's last line, in order.
+
+    def place(self, index: int) -> Place:
+        return Place(*self.places[index])
+
+    def settle(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Every param's value for a run."""
+        values = {name: default for name, (_, default) in self.params.items()}
+        for name, value in given.items():
+            values[name] = _accept(name, self._type_of(name), value)
+        return values
+
+    def read_settings(self, settings: Iterable[str]) -> dict[str, Any]:
+        """Read `NAME=VALUE` strings, each as its param's type."""
+        values = {}
+        for setting in settings:
+            name, equals, text = setting.partition("=")
+            name = name.strip()
+            if not equals:
+                raise UsageError(f"a setting is written NAME=VALUE, not {setting}")
+            values[name] = _read(name, self._type_of(name), text)
+        return values
+
+    def check_results(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.queries:
+                raise _unknown("result", name, self.results)
+
+    def _type_of(self, name: str) -> str:
+        if name not in self.params:
+            raise _unknown("param", name, self.params)
+        return self.params[name][0]
+
+
+def _unknown(noun: str, name: str, known: Iterable[str]) -> UsageError:
+    listed = ", ".join(known) or "none"
+    return UsageError(f"unknown {noun} {name} (this language has {listed}){did_you_mean(str(name), known)}")
+
+
+def _accept(name: str, type_name: str, value: Any) -> Any:
+    if type_name.startswith("list["):
+        if isinstance(value, list | tuple | range):
+            return [_accept(name, type_name[5:-1], item) for item in value]
+    elif type_name == "bool" or isinstance(value, bool):
+        if type_name == "bool" and isinstance(value, bool):
+            return value
+    elif type_name == "str":
+        if isinstance(value, str):
+            return str(value)
+    elif hasattr(value, "__index__") or (type_name == "float" and isinstance(value, float)):
+        return int(value) if type_name == "int" else float(value)
+    raise UsageError(f"param {name} takes {NOUNS.get(type_name, 'a ' + type_name)}, not {value!r}")
+
+
+def _read(name: str, type_name: str, text: str) -> Any:
+    if type_name.startswith("list["):
+        return [_read(name, type_name[5:-1], item) for item in text.split(",")] if text else []
+    if type_name == "str":
+        return text
+    try:
+        return TRUTHS[text.strip().lower()] if type_name == "bool" else int(text) if type_name == "int" else float(text)
+    except (KeyError, ValueError):
+        raise UsageError(f"param {name} takes {NOUNS[type_name]}, not {text!r}") from None

@@ -1,0 +1,117 @@
+"""The one family of exceptions, and the one routine that prints them."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+
+TYPE_CHECKING = False  # Importing `typing` would add a fifth to a warm run.
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import NamedTuple
+
+    class Place(NamedTuple):
+        """A spot in a file, counted from 1, with the text of its line."""
+
+        file: str
+        line: int
+        column: int
+        text: str
+else:
+    Place = namedtuple("Place", "file line column text")
+
+EXCERPT_WIDTH = 100
+
+
+class Error(Exception):
+    """Anything that aocdsl refuses or fails to do. `file`, `line` and `column` are None where it has no place."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.engine: str | None = None
+        self.place = place
+
+    @property
+    def file(self) -> str | None:
+        return self.place.file if self.place else None
+
+    @property
+    def line(self) -> int | None:
+        return self.place.line if self.place else None
+
+    @property
+    def column(self) -> int | None:
+        return self.place.column if self.place else None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}: {self.message}" if self.place else self.message
+
+
+class UsageError(Error):
+    """The request is wrong: an unknown name, a value of the wrong type, a file that cannot be opened."""
+
+    exit_code = 2
+
+
+class LanguageError(Error):
+    """The language file is at fault."""
+
+    exit_code = 3
+
+
+class ProgramError(Error):
+    """The program or its run is at fault."""
+
+
+class ParseError(ProgramError):
+    """The program is not in the language."""
+
+
+class RunError(ProgramError):
+    """An action or a result failed."""
+
+
+class LimitError(RunError):
+    """The run reached its limit of time, steps, depth or memory."""
+
+
+class EngineError(Error):
+    """The native engine was asked for something that only the VM can do."""
+
+
+def report(error: Error, severity: str = "error") -> str:
+    """Lay out an error for a terminal: its place, its message, the line and a caret."""
+    place = error.place
+    message = "\n".join(inert(line) for line in error.message.split("\n"))
+    if place is None:
+        return f"{severity}: {message}"
+    return f"{inert(place.file)}:{place.line}:{place.column}: {severity}: {message}\n{excerpt(place)}"
+
+
+def excerpt(place: Place) -> str:
+    """Show a place's line, trimmed around the spot, over a caret."""
+    from unicodedata import combining, east_asian_width
+
+    spot = place.column - 1
+    start = max(0, min(spot - EXCERPT_WIDTH // 2, len(place.text) - EXCERPT_WIDTH))
+    end = start + EXCERPT_WIDTH
+    before = ("..." if start else "") + inert(place.text[start:spot].replace("\t", " "))
+    after = inert(place.text[spot:end].replace("\t", " ")) + ("..." if end < len(place.text) else "")
+    cells = sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in before)
+    return f"  {before}{after}\n  {' ' * cells}^"
+
+
+def inert(text: str) -> str:
+    """Spell out the characters that a terminal would obey or hide."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
+    """A suffix for a message, naming the known word nearest to `word`, or nothing."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
+    return f"; did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
