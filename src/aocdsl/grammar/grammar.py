@@ -15,7 +15,7 @@ from lark.lexer import _regexp_has_newline
 from ..text.errors import Error, LanguageError, Place
 from ..text.source import Source
 from .faults import definition, explain, explain_collision, find
-from .productions import END, START, Lexer, Production, Symbol, Tables, Terminal, plain_name
+from .productions import END, START, Lexer, Options, Production, Symbol, Tables, Terminal, plain_name
 from .tree import Node
 
 
@@ -29,9 +29,11 @@ class Mismatch(Exception):
 
 
 class Grammar:
-    def __init__(self, source: Source, folder: str, read: Callable[[str], Source | None]) -> None:
+    def __init__(
+        self, source: Source, folder: str, read: Callable[[str], Source | None], options: Options | None = None
+    ) -> None:
         """Load a grammar, whose relative imports are in `folder` and come through `read`."""
-        self.source = source
+        self.source, self.options = source, options or Options()
         self.why_earley: str | None = None
         self._folder, self._read = folder, read
         self._lark = self._load()

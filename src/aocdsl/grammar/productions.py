@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..text.errors import Place
+
 START = "start"
 END = "$END"
 FLOAT_TERMINALS = ("NUMBER", "FLOAT", "DECIMAL")
@@ -18,6 +20,15 @@ def is_repetition(rule: str) -> bool:
 def plain_name(rule: str) -> str:
     """A rule's name, without the arguments of a template."""
     return rule.partition("{")[0]
+
+
+class Options(NamedTuple):
+    """What a language file's declarations say about how to read its programs."""
+
+    keywords: tuple[str, ...] = ()  # The terminals whose look-alike quoted words are reserved.
+    indent: tuple[str, str, str] | None = None  # The terminals for a new line, an indent and a dedent.
+    earley: bool = False
+    places: dict[str, Place] = {}  # noqa: RUF012  (by "keywords", "indent" and "parser")
 
 
 class Terminal(NamedTuple):
