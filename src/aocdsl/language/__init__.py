@@ -1,1 +1,1 @@
-"""From a language file to a checked, typed `Spec` that both engines run. `loader.load_spec` is the way in."""
+"""What a language file says, read in this order: `lines`, `declarations`, `names`, `binding`, and at last `spec`."""

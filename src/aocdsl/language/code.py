@@ -5,7 +5,10 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import CodeType
+from typing import Any, NamedTuple
 
 from ..text.errors import LanguageError, Place
 from ..text.source import Source
@@ -22,11 +25,21 @@ class Line(NamedTuple):
     def indent(self) -> int:
         return len(self.text) - len(self.text.lstrip())
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it holds at most a comment."""
+        return self.text.lstrip()[:1] in ("", "#")
+
     def after(self, count: int) -> Line:
         return Line(self.number, self.offset + count, self.text[count:])
 
     def stripped(self) -> Line:
         return self.after(self.indent)
+
+    def column(self, utf8_offset: int) -> int:
+        """Turn one of Python's offsets in the text into a count of characters in the file's line."""
+        before = utf8_offset if self.text.isascii() else len(self.text.encode()[:utf8_offset].decode(errors="ignore"))
+        return max(self.offset + before, 0)
 
 
 class CodeReader:
@@ -36,6 +49,15 @@ class CodeReader:
     def place(self, node: ast.AST) -> Place:
         return self.source.place_at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
 
+    def place_of_line(self, line: Line) -> Place:
+        return self.source.place_at(line.number, line.offset + 1)
+
+    def fault(self, message: str, line: Line) -> LanguageError:
+        return LanguageError(message, self.place_of_line(line))
+
+    def whole_text(self) -> list[Line]:
+        return [Line(number, 0, text) for number, text in enumerate(self.source.text.split("\n"), 1)]
+
     def expression(self, lines: list[Line]) -> ast.expr:
         """Parse lines that hold one expression."""
         statement = self.statement(lines)
@@ -44,36 +66,58 @@ class CodeReader:
         return statement.value
 
     def statement(self, lines: list[Line]) -> ast.stmt:
-        """Parse lines as one Python statement, and move its positions to where the lines are in the file."""
-        while len(lines) > 1 and not lines[0].text.strip():
+        while len(lines) > 1 and lines[0].is_blank:
             lines = lines[1:]
-        lines = [lines[0].stripped(), *lines[1:]]
+        body = self.suite([lines[0].stripped(), *lines[1:]])
+        if len(body) > 1:
+            raise LanguageError("a declaration ends before this; indent it, or start a new one", self.place(body[1]))
+        if not body:
+            raise self.fault("expected an expression", lines[0])
+        return body[0]
+
+    def suite(self, lines: list[Line]) -> list[ast.stmt]:
+        """Parse lines as Python, and move the positions to where the lines are in the file."""
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                body = ast.parse("\n".join(line.text for line in lines)).body
+            module = parse_python("\n".join(line.text for line in lines))
         except SyntaxError as error:
             line = lines[min(error.lineno or 1, len(lines)) - 1]
             message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
             if message.startswith("expected an indented block"):
                 message += "; each of its lines starts with //@ too"
-            raise self._fault(message, line.after(max(error.offset or 1, 1) - 1)) from None
+            raise self.fault(message, line.after(max(error.offset or 1, 1) - 1)) from None
         except (ValueError, RecursionError, MemoryError):
-            raise self._fault("this is nested too deeply, or holds a character that code cannot", lines[0]) from None
-        for statement in body:
-            for node in ast.walk(statement):
-                if isinstance(node, ast.expr | ast.stmt | ast.arg | ast.keyword):
-                    line = lines[min(node.lineno, len(lines)) - 1]
-                    characters = len(line.text.encode()[: node.col_offset].decode(errors="ignore"))
-                    node.lineno, node.col_offset = line.number, line.offset + characters
-        if len(body) > 1:
-            raise LanguageError("a declaration ends before this; indent it, or start a new one", self.place(body[1]))
-        if not body:
-            raise self._fault("expected an expression", lines[0])
-        return body[0]
+            raise self.fault("this is nested too deeply, or holds a character that code cannot", lines[0]) from None
+        node: Any
+        for node in ast.walk(module):
+            if "col_offset" in node._attributes:
+                first, last = lines[min(node.lineno, len(lines)) - 1], lines[min(node.end_lineno, len(lines)) - 1]
+                node.lineno, node.col_offset = start = first.number, first.column(node.col_offset)
+                node.end_lineno, node.end_col_offset = max(start, (last.number, last.column(node.end_col_offset)))
+        return module.body
 
-    def _place(self, line: Line) -> Place:
-        return self.source.place_at(line.number, line.offset + 1)
 
-    def _fault(self, message: str, line: Line) -> LanguageError:
-        return LanguageError(message, self._place(line))
+@contextmanager
+def noted_in(faults: list[LanguageError]) -> Iterator[None]:
+    """Go on after a fault, so that all of a file's can be told at once."""
+    try:
+        yield
+    except LanguageError as fault:
+        faults.append(fault)
+
+
+def parse_python(text: str | bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
+
+
+def is_python(text: str) -> bool:
+    try:
+        parse_python(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def compile_python(statements: list[ast.stmt], file: str) -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        return compile(ast.Module(statements, []), file, "exec", dont_inherit=True, optimize=0)

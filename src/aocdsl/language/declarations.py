@@ -1,34 +1,42 @@
-"""The reader of `//@` lines."""
+"""The reader of `//@` lines. It notes each fault and goes on, so that a file that is half written can be looked at."""
 
 from __future__ import annotations
 
 import ast
 import keyword
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..grammar.productions import Options
 from ..text.errors import LanguageError, Place, did_you_mean
 from ..text.source import Source
-from .code import CodeReader, Line
+from .code import CodeReader, Line, is_python, noted_in
+from .lines import as_python_would, by_indentation, declaring_word, marked_lines
 
-MARKED = re.compile(r"\s*//@")
 NAME = r"([^\W\d]\w*)"
+NAMES = r"(\w+(?:\s*,\s*\w+)*)"
 TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+EDITIONS = ("1", "2")
+ADD_THE_LINE = "add the line `//@ edition 2` to let it run"
 FORMS = {
     "param": "param NAME = LITERAL",
     "state": "state NAME = EXPR",
     "result": "result NAME = EXPR",
     "on": "on RULE(ARGS): BODY",
-    "def": "def NAME(ARG: TYPE, ...) -> TYPE: BODY",
     "use": "use LANGUAGE: NAME, ...",
     "example": 'example "TITLE" (PARAM=LITERAL, ...):',
     "always": 'always "TITLE": EXPR',
+    "edition": "edition 2",
+    "before": "before RULE(ARGS): BODY",
+    "hide": "hide NAME, ...",
+    "keywords": "keywords TERMINAL",
+    "indent": "indent NEWLINE INDENT DEDENT",
+    "parser": "parser earley",
 }
 KEYWORDS = tuple(FORMS)
-AFTER_GRAMMAR = re.compile(rf"^(?:(?!//).)*\S\s+(//@)\s*(?:{'|'.join(KEYWORDS)})\s")
+FIRST_KEYWORDS = ("param", "state", "result", "on", "def", "use", "example", "always", "edition")
+AFTER_GRAMMAR = re.compile(rf"(?m)^(?:(?!//).)*\S[ \t]+(//@)[ \t]*(?:{'|'.join(FIRST_KEYWORDS)}|before)[ \t]")
 
 
 class Definition(NamedTuple):
@@ -53,98 +61,180 @@ class Claim(NamedTuple):
     place: Place
 
 
-@dataclass(eq=False, repr=False)
 class Example:
-    title: str
-    place: Place
-    params: dict[str, ast.expr]
-    lines: list[Line] = field(default_factory=list)
-    claims: list[Claim] = field(default_factory=list)
-    fails: str | None = None
+    def __init__(self, title: str, place: Place) -> None:
+        self.title, self.place = title, place
+        self.params: dict[str, ast.expr] = {}
+        self.lines: list[Line] = []
+        self.inputs: list[str] = []
+        self.claims: list[Claim] = []
+        self.fails: str | None = None
 
 
 class Declarations(CodeReader):
     """All that one file declares, in its order."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, is_upgraded: bool = False) -> None:
+        """A text that `is_upgraded` keeps the layout of edition 1, and may have gained imports."""
         super().__init__(source)
         self.params: dict[str, Definition] = {}
         self.states: dict[str, Definition] = {}
         self.results: dict[str, Definition] = {}
-        self.defs: dict[str, ast.FunctionDef] = {}
+        self.statements: list[ast.stmt] = []
         self.actions: dict[str, ast.FunctionDef] = {}
+        self.befores: dict[str, ast.FunctionDef] = {}
         self.uses: dict[str, Use] = {}
+        self.hidden: dict[str, Place] = {}
         self.examples: list[Example] = []
         self.properties: list[Claim] = []
-        for lines in group_lines(source):
-            self._read(lines)
+        self.grammar_options = Options((), None, False, {})
+        self.faults: list[LanguageError] = []
+        self._is_upgraded = is_upgraded
+
+        lines = marked_lines(source)
+        self.edition = self._edition(lines)
+        for stray in AFTER_GRAMMAR.finditer(source.text):
+            self.faults.append(LanguageError("a declaration needs a line of its own", source.place(stray.start(1))))
+        for group in by_indentation(lines) if self.edition == 1 else as_python_would(lines, KEYWORDS):
+            with noted_in(self.faults):
+                self._read(group)
+
+    @property
+    def defs(self) -> dict[str, ast.FunctionDef]:
+        return {node.name: node for node in self.statements if isinstance(node, ast.FunctionDef)}
+
+    def trees(self) -> Iterator[ast.AST]:
+        """All the Python in the file."""
+        yield from (*self.statements, *self.actions.values(), *self.befores.values())
+        for each in (*self.params.values(), *self.states.values(), *self.results.values()):
+            yield from filter(None, [each.annotation, each.value])
+        for example in self.examples:
+            yield from (*example.params.values(), *(claim.value for claim in example.claims))
+        yield from (claim.value for claim in self.properties)
+
+    def _edition(self, lines: list[Line]) -> int:
+        for line in lines:
+            if found := re.fullmatch(r"\s*edition\s+([^\s=#(]+)\s*(#.*)?", line.text):
+                if found[1] in EDITIONS:
+                    return int(found[1])
+                message = f"there is no edition {found[1]}; this version of aocdsl knows {' and '.join(EDITIONS)}"
+                raise self.fault(message, line.after(found.start(1)))
+        return 1
 
     def _read(self, lines: list[Line]) -> None:
-        head = lines[0].stripped()
+        head, more = lines[0].stripped(), lines[1:]
+        word = self._first_edition_word(head) if self.edition == 1 else declaring_word(head, KEYWORDS)
+        rest = head.after(len(word or "")).stripped()
+        match word:
+            case None:
+                self._read_python(head, more)
+            case "example":
+                self._read_example(head, rest, more)
+            case "always":
+                title = self._match(rf"({TITLE})\s*:", rest, word)
+                value = self.expression([rest.after(title.end()), *more])
+                self.properties.append(Claim(self._string(title[1], rest), value, self.place_of_line(head)))
+            case "on" | "before" | "def":
+                self._read_function(word, rest, more)
+            case "param" | "state" | "result":
+                self._read_definition(word, rest, more)
+            case _:
+                text = " ".join(line.text.partition("#")[0] for line in [rest, *more])
+                self._read_setting(word, rest._replace(text=text.rstrip()))
+
+    def _first_edition_word(self, head: Line) -> str | None:
         word = re.split(r"\W", head.text, maxsplit=1)[0]
-        if word not in KEYWORDS:
-            is_assignment = re.match(rf"{NAME}\s*[:=]", head.text)
-            hint = f"; did you mean state {word}?" if is_assignment else did_you_mean(word, KEYWORDS)
-            raise self._fault(f"a declaration starts with one of {', '.join(KEYWORDS)}{hint}", head)
-        rest = head.after(len(word)).stripped()
-        if word == "example":
-            self._read_example(head, rest, lines[1:])
-        elif word == "always":
-            title = self._match(rf"({TITLE})\s*:", rest, word)
-            value = self.expression([rest.after(title.end()), *lines[1:]])
-            self.properties.append(Claim(self._string(title[1], rest), value, self._place(head)))
-        elif word == "use":
-            self._read_use(rest._replace(text=" ".join(line.text.partition("#")[0] for line in [rest, *lines[1:]])))
-        elif word in ("on", "def"):
-            self._read_function(word, rest, lines[1:])
-        else:
-            self._read_definition(word, rest, lines[1:])
+        if word in FIRST_KEYWORDS:
+            return word
+        if self._is_upgraded:
+            return None
+        if not declaring_word(head, KEYWORDS) and (hint := self._slip(head)):
+            raise self.fault(f"{word} does not begin a declaration{hint}", head)
+        raise self.fault(f"edition 1 has only the declarations {', '.join(FIRST_KEYWORDS[:-1])}; {ADD_THE_LINE}", head)
+
+    def _read_python(self, head: Line, more: list[Line]) -> None:
+        try:
+            self.statements += self.suite([head, *more])
+        except LanguageError as fault:
+            word = re.split(r"\W", head.text, maxsplit=1)[0]
+            if fault.line == head.number:
+                fault.message = f"expected {FORMS[word]}" if word in FORMS else fault.message + self._slip(head)
+            raise
+
+    def _slip(self, head: Line) -> str:
+        """For a line that starts with two words, of which the first is nearly one that declares."""
+        found = re.match(rf"{NAME}\s+[\w\"']", head.text)
+        return did_you_mean(found[1], KEYWORDS) if found and not keyword.iskeyword(found[1]) else ""
 
     def _read_definition(self, word: str, rest: Line, more: list[Line]) -> None:
         name = self._match(rf"{NAME}\s*[:=]", rest, word)[1]
         self._claim_name(name, rest, is_result=word == "result")
         match self.statement([rest, *more]):
-            case ast.Assign(targets=[ast.Name()], value=value):
+            case ast.Assign(targets=[ast.Name(id=name)], value=value):
                 annotation = None
-            case ast.AnnAssign(annotation=annotation, value=ast.expr() as value):
+            case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation, value=ast.expr() as value):
                 pass
             case _:
-                raise self._fault(f"expected {FORMS[word]}", rest)
+                raise self.fault(f"expected {FORMS[word]}", rest)
         table = {"param": self.params, "state": self.states, "result": self.results}[word]
-        table[name] = Definition(name, annotation, value, self._place(rest))
+        table[name] = Definition(name, annotation, value, self.place_of_line(rest))
 
     def _read_function(self, word: str, rest: Line, more: list[Line]) -> None:
         name, opening = self._match(rf"{NAME}\s*(\(|:|->)", rest, word).groups()
+        actions = self.befores if word == "before" else self.actions
         if word == "def":
             self._claim_name(name, rest)
-        elif name in self.actions:
-            raise self._fault(f"{name} already has an action, on line {self.actions[name].lineno}", rest)
+        elif name in actions:
+            raise self.fault(f"{name} already has an action, on line {actions[name].lineno}", rest)
         # A rule may be called `if` or `and`, so Python is shown another name.
         prefix = "def _" if opening == "(" else "def _()"
         header = Line(rest.number, rest.offset + len(name) - len(prefix), prefix + rest.text[len(name) :])
         function = self.statement([*_unfolded(header), *more])
         assert isinstance(function, ast.FunctionDef)
         function.name, function.col_offset = name, rest.offset
-        (self.defs if word == "def" else self.actions)[name] = function
+        if word == "def":
+            self.statements.append(function)
+        else:
+            actions[name] = function
 
-    def _read_use(self, rest: Line) -> None:
-        found = self._match(r"([^\s:]+)\s*:\s*(\w+(?:\s*,\s*\w+)*)\s*$", rest, "use")
-        for name in re.findall(r"\w+", found[2]):
-            self._claim_name(name, rest)
-            self.uses[name] = Use(found[1], self._place(rest))
+    def _read_setting(self, word: str, rest: Line) -> None:
+        place, options = self.place_of_line(rest), self.grammar_options
+        match word:
+            case "edition":
+                self._match(rf"{self.edition}$", rest, word)
+            case "use":
+                found = self._match(rf"([^\s:]+)\s*:\s*{NAMES}$", rest, word)
+                for name in re.findall(r"\w+", found[2]):
+                    self._claim_name(name, rest)
+                    self.uses[name] = Use(found[1], place)
+            case "hide":
+                self.hidden |= dict.fromkeys(re.findall(r"\w+", self._match(f"{NAMES}$", rest, word)[0]), place)
+            case "keywords":
+                names = re.findall(r"\w+", self._match(f"{NAMES}$", rest, word)[0])
+                self.grammar_options = options._replace(keywords=(*options.keywords, *names))
+            case "indent":
+                newline, indent, dedent = self._match(r"(\w+)[\s,]+(\w+)[\s,]+(\w+)$", rest, word).groups()
+                self.grammar_options = options._replace(indent=(newline, indent, dedent))
+            case "parser":
+                self.grammar_options = options._replace(earley=bool(self._match("earley$", rest, word)))
+        options.places[word] = place
 
     def _read_example(self, head: Line, rest: Line, body: list[Line]) -> None:
         found = self._match(rf"({TITLE})\s*(\(.*\))?\s*:\s*(#.*)?$", rest, "example")
-        example = Example(self._string(found[1], rest), self._place(head), {})
+        example = Example(self._string(found[1], rest), self.place_of_line(head))
         if found[2]:
             call = self.expression([Line(rest.number, rest.offset + found.start(2) - 1, "_" + found[2])])
             if not isinstance(call, ast.Call) or call.args or not all(item.arg for item in call.keywords):
-                raise self._fault(f"expected {FORMS['example']}", rest.after(found.start(2)))
+                raise self.fault(f"expected {FORMS['example']}", rest.after(found.start(2)))
             example.params = {str(item.arg): item.value for item in call.keywords}
-        for lines in _split(body, is_whole=lambda line: line.text.lstrip().startswith("|")):
+        marks = ("|",) if self.edition == 1 else ("|", "<")
+        for lines in by_indentation(body, is_whole=lambda line: line.text.lstrip().startswith(marks)):
             line = lines[0].stripped()
+            quoted = line.after(2 if line.text[1:2] == " " else 1)
             if line.text.startswith("|"):
-                example.lines.append(line.after(2 if line.text.startswith("| ") else 1))
+                example.lines.append(quoted)
+            elif line.text.startswith(marks):
+                example.inputs.append(quoted.text)
             elif failure := re.match(rf"fails\s+({TITLE})\s*(#.*)?$", line.text):
                 example.fails = self._string(failure[1], line)
             else:
@@ -158,57 +248,30 @@ class Declarations(CodeReader):
         try:
             value = self.expression([first, *lines[1:]])
         except LanguageError as error:
-            form = 'a line of an example is `| PROGRAM TEXT`, a claim such as `x == 1`, or `fails "TEXT"`'
+            form = 'a line of an example is `| PROGRAM TEXT`, `< INPUT`, a claim such as `x == 1`, or `fails "TEXT"`'
             raise LanguageError(f"{error.message}; {form}", error.place) from None
-        return Claim(" ".join(line.text.strip() for line in [first, *lines[1:]]), value, self._place(first))
+        return Claim(" ".join(line.text.strip() for line in [first, *lines[1:]]), value, self.place_of_line(first))
 
     def _claim_name(self, name: str, line: Line, is_result: bool = False) -> None:
         """Results have names of their own, so that `result total = total` can report a state."""
         if keyword.iskeyword(name):
-            raise self._fault(f"{name} is a Python keyword, so it cannot be a name", line)
+            raise self.fault(f"{name} is a Python keyword, so it cannot be a name", line)
         if name in (self.results if is_result else [*self.params, *self.states, *self.defs, *self.uses]):
-            raise self._fault(f"{name} is declared twice", line)
+            raise self.fault(f"{name} is declared twice", line)
 
     def _match(self, pattern: str, line: Line, word: str) -> re.Match[str]:
         if found := re.match(pattern, line.text):
             return found
-        raise self._fault(f"expected {FORMS[word]}", line)
+        raise self.fault(f"expected {FORMS.get(word, 'def NAME(ARGS): BODY')}", line)
 
     def _string(self, literal: str, line: Line) -> str:
         return str(ast.literal_eval(self.expression([line._replace(text=literal)])))
 
 
-def group_lines(source: Source) -> list[list[Line]]:
-    """The marked lines, a list for each declaration."""
-    marked = []
-    for number, text in enumerate(source.text.split("\n"), 1):
-        if mark := MARKED.match(text):
-            marked.append(Line(number, 0, text).after(mark.end()))
-        elif "//@" in text and (stray := AFTER_GRAMMAR.match(text)):
-            raise LanguageError("a declaration needs a line of its own", source.place_at(number, stray.start(1) + 1))
-    return _split(marked)
-
-
 def _unfolded(header: Line) -> list[Line]:
-    """Give a line of its own to the `if x: y` of `def f(x): if x: y`, which Python would not take."""
-    for colon in re.finditer(r":(?=\s*(if|for|while)\b)", header.text):
+    """Give a line of its own to the `if x: y` of `on f(x): if x: y`, which Python would not take."""
+    for colon in re.finditer(r":(?=\s*(if|for|while|with)\b)", header.text):
         signature, body = header._replace(text=header.text[: colon.end()]), header.after(colon.end()).stripped()
-        with suppress(SyntaxError, ValueError):
-            ast.parse(signature.text + " pass")
+        if is_python(signature.text + " pass"):
             return [signature, Line(body.number, body.offset - 1, " " + body.text)]
     return [header]
-
-
-def _split(lines: list[Line], is_whole: Callable[[Line], bool] = lambda line: False) -> list[list[Line]]:
-    """Join to each line those that continue it: the ones indented further, and closing brackets."""
-    groups: list[list[Line]] = []
-    for line in lines:
-        text = line.text.strip()
-        if not text or text.startswith("#"):
-            continue
-        first = groups[-1][0] if groups else None
-        if first and not is_whole(first) and not is_whole(line) and (line.indent > first.indent or text[0] in ")]}"):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-    return groups

@@ -12,8 +12,15 @@ if TYPE_CHECKING:
 # How far a run must have got before a query can be answered.
 NOTHING, PARSED, EXECUTED = range(3)
 
+NOWHERE = -1  # The position of a run that is in no instruction and no declaration.
+
 NOUNS = {"int": "an integer", "float": "a number", "bool": "true or false", "str": "text"}
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def declaration_position(index: int) -> int:
+    """Turn an index of `Interface.places` into a position, or back. Positions from 0 up are offsets in the program."""
+    return NOWHERE - 1 - index
 
 
 class Interface:
@@ -21,25 +28,27 @@ class Interface:
         self,
         params: dict[str, tuple[str, Any]],
         results: list[str],
-        queries: dict[str, tuple[int, bool]],
+        queries: dict[str, int],
         places: list[tuple[str, int, int, str]],
         endings: list[str],
+        hidden: list[str],
+        is_random: bool,
     ) -> None:
         self.params = params  # The type, as written, and the default.
         self.results = results
-        self.queries = queries  # For results and assertions: what each needs, and whether it changes the state.
+        self.queries = queries  # For results and assertions: how far each needs the run to have got.
         self.places = places  # Of declarations, for failures that no instruction caused.
         self.endings = endings  # What to try after the program's last line, in order.
+        self.hidden = hidden  # The states that are shown only when they are asked for.
+        self.is_random = is_random
 
-    def place(self, index: int) -> Place:
-        return Place(*self.places[index])
+    def place(self, position: int) -> Place:
+        return Place(*self.places[declaration_position(position)])
 
     def settle(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every param's value for a run."""
-        values = {name: default for name, (_, default) in self.params.items()}
-        for name, value in given.items():
-            values[name] = _accept(name, self._type_of(name), value)
-        return values
+        values = {name: default for name, (_, default) in self.params.items()} | dict(given)
+        return {name: accept(name, self._type_of(name), value) for name, value in values.items()}
 
     def read_settings(self, settings: Iterable[str]) -> dict[str, Any]:
         """Read `NAME=VALUE` strings, each as its param's type."""
@@ -68,10 +77,10 @@ def _unknown(noun: str, name: str, known: Iterable[str]) -> UsageError:
     return UsageError(f"unknown {noun} {name} (this language has {listed}){did_you_mean(str(name), known)}")
 
 
-def _accept(name: str, type_name: str, value: Any) -> Any:
+def accept(name: str, type_name: str, value: Any) -> Any:
     if type_name.startswith("list["):
         if isinstance(value, list | tuple | range):
-            return [_accept(name, type_name[5:-1], item) for item in value]
+            return [accept(name, type_name[5:-1], item) for item in value]
     elif type_name == "bool" or isinstance(value, bool):
         if type_name == "bool" and isinstance(value, bool):
             return value

@@ -13,13 +13,14 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple, TypeVar
 
 from ..grammar.productions import Production, Symbol
+from .scopes import own_nodes
 
 State = TypeVar("State", bound=Hashable)
 
 
 class Origin(NamedTuple):
     kind: Literal["token", "action", "nothing", "several"]
-    name: str = ""  # Of the terminal or the action's key; for "several", of the rule.
+    name: str = ""  # The terminal, the action's key, or the label of a node that has no action.
 
     @property
     def has_value(self) -> bool:
@@ -30,16 +31,19 @@ NOTHING = Origin("nothing")
 
 
 class Signature(NamedTuple):
-    """What binding needs to know of an action."""
+    """What binding needs to know of an action. Its arguments come as the `fixed` ones, `*rest`, then those `after`."""
 
-    blocks: tuple[bool, ...]  # Whether each argument is a Block; `*rest` is the last.
-    required: int
+    blocks: tuple[bool, ...]  # Whether each argument is a Block.
+    required: int  # Of the fixed ones.
     has_rest: bool
     gives_value: bool
+    conversions: tuple[str | None, ...]  # For each argument: "int", "float" or "str" if it is annotated so.
+    after: tuple[str, ...]  # The names of the arguments after `*rest`, which take the last children.
+    required_after: int
 
     @property
     def fixed(self) -> int:
-        return len(self.blocks) - self.has_rest
+        return len(self.blocks) - self.has_rest - len(self.after)
 
     def takes_block(self, position: int) -> bool:
         """Whether the child that comes after `position` arguments have been filled stays unevaluated."""
@@ -47,34 +51,54 @@ class Signature(NamedTuple):
 
 
 def signature_of(action: ast.FunctionDef) -> Signature:
-    def written(argument: ast.arg) -> str:
-        return ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
+    args = action.args
+    fixed, after = [*args.posonlyargs, *args.args], args.kwonlyargs if args.vararg else []
+    written = [*map(_annotation, fixed), *map(_item_annotation, filter(None, [args.vararg])), *map(_annotation, after)]
+    conversions = (re.fullmatch(r"(?:Block\[)?(int|float|str)\]?", text) for text in written)
+    return Signature(
+        tuple(map(_names_block, written)),
+        len(fixed) - len(args.defaults),
+        bool(args.vararg),
+        any(isinstance(node, ast.Return) and node.value for node in own_nodes(action.body)),
+        tuple(found[1] if found else None for found in conversions),
+        tuple(each.arg for each in after),
+        sum(default is None for default in args.kw_defaults) if after else 0,
+    )
 
-    arguments = action.args
-    blocks = [_is_block(written(argument)) for argument in arguments.args]
-    if arguments.vararg:
-        blocks.append(_is_block(written(arguments.vararg).removeprefix("list[")))
-    returned = [node.value for node in ast.walk(action) if isinstance(node, ast.Return) and node.value]
-    outcomes = [action.returns] if action.returns else returned
-    gives_value = any(not (isinstance(each, ast.Constant) and each.value is None) for each in outcomes)
-    return Signature(tuple(blocks), len(arguments.args) - len(arguments.defaults), bool(arguments.vararg), gives_value)
+
+def is_block(argument: ast.arg) -> bool:
+    return _names_block(_annotation(argument))
 
 
-def _is_block(annotation: str) -> bool:
+def _annotation(argument: ast.arg) -> str:
+    """As it is written, less what says that the argument may be missing."""
+    text = ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
+    return re.sub(r"^(?:typing\.)?Optional\[(.*)\]$", r"\1", text).removesuffix(" | None")
+
+
+def _item_annotation(rest: ast.arg) -> str:
+    """`*rest: list[int]` is taken to mean what Python writes as `*rest: int`."""
+    return re.sub(r"^[lL]ist\[(.*)\]$", r"\1", _annotation(rest))
+
+
+def _names_block(annotation: str) -> bool:
     return re.match(r"Block\b", annotation) is not None
 
 
 class Misfit(Exception):
     """An action's arguments do not fit some expansion of its rule."""
 
-    def __init__(self, production: Production, problem: str) -> None:
+    def __init__(self, production: Production, problem: str, lacking: frozenset[str] = frozenset()) -> None:
         self.production = production
         self.problem = problem
+        self.lacking = lacking  # The nodes that have no action yet, if giving them one could mend it.
 
 
 class Shapes:
-    def __init__(self, productions: list[Production], signatures: dict[str, Signature]) -> None:
+    def __init__(self, productions: list[Production], signatures: dict[str, Signature], drops_surplus: bool = False) -> None:
         self.productions = productions
+        self.drops_surplus = drops_surplus  # Whether an action may take fewer values than it is offered.
+        self.holes: set[tuple[str, str]] = set()  # An action's key, and a child whose value it cannot do without.
         self.signatures = signatures  # By key.
         self._by_rule: dict[str, list[Production]] = defaultdict(list)
         for production in productions:
@@ -104,50 +128,63 @@ class Shapes:
             for child in self.origins(symbol):
                 if child.has_value and passed.has_value:
                     yield min(count + 1, 2), several
-                elif passed == several or passed.has_value or child == NOTHING:
+                elif passed == several or passed.has_value or (child.kind == "nothing" and passed != NOTHING):
                     yield min(count + 1, 2), passed
                 else:
                     yield min(count + 1, 2), child
 
         signature = self.signatures.get(production.key)
         own = Origin("action", production.key) if signature and signature.gives_value else NOTHING
-        ends = self._run(production, (0, NOTHING), step)
+        first = NOTHING if signature or production.children else Origin("nothing", production.label)
+        ends = self._run(production, (0, first), step)
         return {passed if not signature or (production.collapses and count == 1) else own for count, passed in ends}
 
-    def bind(self, key: str) -> list[set[Origin]]:
-        """The origins of each argument of an action."""
+    def bind(self, key: str) -> tuple[list[set[Origin]], list[Misfit]]:
+        """The origins of each argument of an action, and the expansions that its arguments do not fit."""
         signature = self.signatures[key]
         arguments: list[set[Origin]] = [set() for _ in signature.blocks]
+        misfits = []
         for production in self.productions:
             if production.key == key and not (production.collapses and self.counts(production) == {1}):
-                self._bind(production, signature, arguments)
-        return arguments
+                try:
+                    self._bind(production, signature, arguments)
+                except Misfit as misfit:
+                    misfits.append(misfit)
+        return arguments, misfits
 
     def _bind(self, production: Production, signature: Signature, arguments: list[set[Origin]]) -> None:
-        skipped: list[Origin] = []
+        fixed, needed = signature.fixed, signature.required + signature.required_after
+        lacking: set[str] = set()
+        is_hole = False
 
-        def step(state: tuple[int, int], symbol: Symbol) -> Iterable[tuple[int, int]]:
-            count, position = min(state[0] + 1, 2), state[1]
-            origins = self.origins(symbol)
+        def step(state: tuple[int, int, bool], symbol: Symbol) -> Iterable[tuple[int, int, bool]]:
+            nonlocal is_hole
+            count, position, awaits = min(state[0] + 1, 2), state[1], state[2]
+            origins, has_room = self.origins(symbol), position < fixed or signature.has_rest
             for child in origins:
                 if child.has_value or signature.takes_block(position):
-                    if position < signature.fixed or signature.has_rest:
-                        arguments[min(position, signature.fixed)].add(child)
-                    yield count, min(position + 1, signature.fixed + 1)
+                    for index in [position] if position < fixed else range(fixed, len(arguments)):
+                        arguments[index].add(child)
+                    yield count, min(position + 1, fixed + len(signature.after) + 1), awaits
                     continue
-                if child.kind == "several" and (position < signature.fixed or signature.has_rest):
-                    skipped.append(child)
-                    if any(other.has_value for other in origins) or position >= signature.required:
-                        raise Misfit(production, _several(child))
-                yield count, position
+                if child.name and has_room:
+                    lacking.add(child.name)
+                    is_wanted = any(other.has_value for other in origins) or position >= signature.required
+                    if child.kind == "several" and is_wanted:
+                        is_hole = True
+                        self.holes.add((production.key, child.name))
+                yield count, position, awaits or bool(child.name and has_room)
 
-        ends = self._run(production, (0, 0), step)
-        filled = [position for count, position in ends if not (production.collapses and count == 1)]
-        if filled and min(filled) < signature.required:
-            problem = f"can have only {_values(min(filled))}, and the action needs {signature.required}"
-            raise Misfit(production, _several(skipped[0]) if skipped else problem)
-        if filled and max(filled) > signature.fixed and not signature.has_rest:
-            raise Misfit(production, f"can have more than the {_values(signature.fixed)} that the action takes")
+        # A Block after `*rest` takes one of the last children whether or not that has a value.
+        needed -= sum(signature.blocks[fixed + 1 :][: signature.required_after]) * (not signature.takes_block(fixed))
+        ends = self._run(production, (0, 0, False), step)
+        filled = [(position, awaits) for count, position, awaits in ends if not (production.collapses and count == 1)]
+        if any(position > fixed for position, _ in filled) and not signature.has_rest and not self.drops_surplus:
+            raise Misfit(production, f"can have more than the {_values(fixed)} that the action takes")
+        if short := sorted(position for position, awaits in filled if position < needed and not awaits):
+            raise Misfit(production, f"can have only {_values(short[0])}, and the action needs {needed}")
+        if is_hole or any(position < needed for position, _ in filled):
+            raise Misfit(production, f"needs a value from {' and '.join(sorted(lacking))}", frozenset(lacking))
 
     def _run(
         self, production: Production, first: State, step: Callable[[State, Symbol], Iterable[State]]
@@ -176,9 +213,3 @@ class Shapes:
 
 def _values(count: int) -> str:
     return f"{count} value{'' if count == 1 else 's'}"
-
-
-def _several(origin: Origin) -> str:
-    return (
-        f"needs a value from {origin.name}, which can have several children with values; give {origin.name} an action"
-    )

@@ -32,6 +32,8 @@ class Error(Exception):
         self.message = message
         self.engine: str | None = None
         self.place = place
+        self.context: list[str] = []  # Lines for under the excerpt: open frames, and the action code that failed.
+        self.others: list[Error] = []  # Those that the first pass found after this one.
 
     @property
     def file(self) -> str | None:

@@ -1,0 +1,32 @@
+"""Lifting Python's limits on recursion and on an integer's digits, for as long as any thread needs that."""
+
+from __future__ import annotations
+
+import sys
+from _thread import allocate_lock
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_lock = allocate_lock()
+_usual: list[tuple[int, int]] = []  # For each piece of work under way, the limits to go back to.
+
+
+@contextmanager
+def room(frames: int = 0) -> Iterator[None]:
+    with _lock:
+        _usual.append(_usual[0] if _usual else (sys.getrecursionlimit(), sys.get_int_max_str_digits()))
+        sys.set_int_max_str_digits(0)
+        widen(frames)
+    try:
+        yield
+    finally:
+        with _lock:
+            frames, digits = _usual.pop()
+            if not _usual:
+                sys.setrecursionlimit(frames)
+                sys.set_int_max_str_digits(digits)
+
+
+def widen(frames: int) -> None:
+    """Within `room`, allow for at least so many frames."""
+    sys.setrecursionlimit(max(frames, sys.getrecursionlimit()))

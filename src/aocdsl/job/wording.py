@@ -1,0 +1,54 @@
+"""The words for a failure of action code, which are the same on both engines."""
+
+from __future__ import annotations
+
+import re
+
+# Python words these differently from type to type and from version to version.
+REWORDED = (
+    (r"^(list|string|tuple|pop|list assignment) index out of range|^cannot fit 'int' into", "index out of range"),
+    (r"^pop from empty list", "pop from an empty list"),
+    (r"^math domain error|^expected a (nonnegative|finite|positive) input", "math domain error"),
+    (
+        r"Numerical result out of range|Result too large|too large (for|to convert to) (a )?float",
+        "too large for a float",
+    ),
+    (r"^(dictionary|Set) (keys )?changed", "a dict changed while it was being iterated"),
+    (r"^attempt to assign sequence of size", "a slice with a step takes as many items as it has"),
+    (r"^range\(\) arg 3 must not be zero", "the step of a range cannot be zero"),
+    (r"^invalid literal for int\(\) with base \d+: (.*)", r"\1 is not an integer"),
+    (r"^could not convert string to float: (.*)", r"\1 is not a number"),
+    (r"^cannot access (?:local|free) variable '(\w+)'", r"\1 has no value yet"),
+    (r"^(min|max)\(\) (arg is an empty sequence|iterable argument is empty)", r"\1() of nothing"),
+    (r"^chr\(\) arg not in range", "chr() takes a code from 0 to 1114111"),
+    (r"^ord\(\) expected a character", "ord() takes one character"),
+    (r"^list modified during sort", "the list changed while it was being sorted"),
+    (r"^list\.(index|remove)\(x\): x not in list", "this item is not there"),
+    (r"^(.*) is not in list$", r"\1 is not there"),
+    (r"^not enough values to unpack \(expected ((?:at least )?\d+), got (\d+)", r"expected \1 values to unpack, not \2"),
+    (r"^too many values to unpack \(expected (\d+)", r"expected \1 values to unpack, not more"),
+)
+DELIBERATE = (ValueError, IndexError, OverflowError, RuntimeError, AssertionError, EOFError)
+NO_MORE_INPUT = "the input has ended"
+
+
+def explain(error: BaseException) -> str:
+    """The message for an exception that nothing caught. Its class is named unless its text says enough."""
+    if isinstance(error, ZeroDivisionError):
+        return "division by zero"
+    if type(error) is KeyError and len(error.args) == 1:
+        return missing(error.args[0])
+    try:
+        text = str(error)
+    except Exception:  # Its own `__str__` may be at fault.
+        text = ""
+    for pattern, wording in REWORDED if type(error).__module__ == "builtins" else ():
+        if found := re.search(pattern, text, re.DOTALL):
+            return found.expand(wording)
+    if type(error) is AssertionError and not text:
+        return "assertion failed"
+    return text if text and isinstance(error, DELIBERATE) else f"{type(error).__name__}: {text}".removesuffix(": ")
+
+
+def missing(key: object) -> str:
+    return f"{key!r} is not there"

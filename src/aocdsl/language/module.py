@@ -1,0 +1,121 @@
+"""A file's Python, resolved: a language's own, that of a file which it borrows from, or a module beside it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from ..text.errors import LanguageError
+from .code import CodeReader, compile_python
+from .declarations import Declarations
+from .names import ANSWER, Resolver
+from .recursion import recursive_functions
+from .scopes import Function, bound_names, module_names, placed, thunk
+
+DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
+
+
+class Module:
+    def __init__(self, name: str, reader: CodeReader, statements: list[ast.stmt], resolver: Resolver) -> None:
+        self.name, self.reader, self.resolver = name, reader, resolver
+        self.is_package = False
+        self.home = ""  # What goes before the name of a module beside this one, in `Spec.modules`.
+        self.statements: list[ast.stmt] = [resolver.statement(node) for node in statements]
+        self.states: dict[str, ast.expr] = {}
+        self.actions: dict[str, ast.FunctionDef] = {}
+        self.befores: dict[str, ast.FunctionDef] = {}
+        self.results: dict[str, ast.expr] = {}
+
+    @classmethod
+    def of_python(cls, name: str, reader: CodeReader, statements: list[ast.stmt]) -> Module:
+        return cls(name, reader, statements, Resolver(module_names(statements)))
+
+    @classmethod
+    def of_language(cls, name: str, declared: Declarations, lenders: Mapping[str, str]) -> Module:
+        """`lenders` gives the name of the module that each `use` means, which becomes an import from it."""
+        statements = _with_imports(declared, lenders)
+        bound = module_names(statements, [*declared.actions.values(), *declared.befores.values()])
+        definitions = bound_names(node for node in statements if isinstance(node, DEFINITIONS))
+        variables = {*declared.params, *declared.states, *(bound - definitions)}
+        resolver = Resolver(bound | variables, variables, declared.states, declared.results)
+        module = cls(name, declared, statements, resolver)
+        module.states = {name: resolver.expression(each.value) for name, each in declared.states.items()}
+        module.actions = {name: resolver.action(node) for name, node in declared.actions.items()}
+        module.befores = {name: resolver.action(node) for name, node in declared.befores.items()}
+        module.results = {name: resolver.expression(each.value, name) for name, each in declared.results.items()}
+        return module
+
+    @property
+    def running(self) -> list[ast.AST]:
+        """What runs between the top level and the results."""
+        return [*self.states.values(), *self.befores.values(), *self.actions.values()]
+
+    @cached_property
+    def recursive(self) -> set[Function]:
+        return recursive_functions(self.statements, [*self.running, *self.results.values()])
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """Every global and built-in that is named anywhere."""
+        return self.resolver.asked_elsewhere.union(*self.resolver.mentions.values())
+
+    def reach(self, trees: Iterable[ast.AST]) -> set[str]:
+        """The globals and built-ins that some resolved code names, itself or through the defs and results it names."""
+        mentions = self.resolver.mentions
+        reached: set[str] = set()
+        new = {name for tree in trees for name in mentions[tree]}
+        while new := new - reached:
+            reached |= new
+            new = {name for each in new for tree in self._meanings.get(each, ()) for name in mentions[tree]}
+        return reached
+
+    def reach_of_name(self, name: str) -> set[str]:
+        return self.reach(self._meanings.get(name, ()))
+
+    def faults(self, expressions: Iterable[ast.expr] = ()) -> Iterator[LanguageError]:
+        """What Python finds only as it compiles, such as a `break` outside a loop."""
+        values = [*self.states.values(), *self.results.values(), *expressions]
+        pieces: list[ast.stmt] = [*self.actions.values(), *self.befores.values()]
+        pieces += [placed(ast.Expr(thunk(value)), value) for value in values]
+        if compile_fault([*self.statements, *pieces], self.reader):
+            found = (compile_fault([node], self.reader) for node in [*self.statements, *pieces])
+            yield from [*filter(None, found)] or filter(None, [compile_fault(self.statements, self.reader)])
+
+    @cached_property
+    def _meanings(self) -> dict[str, list[ast.AST]]:
+        meanings: dict[str, list[ast.AST]] = {f"{ANSWER} {name}": [value] for name, value in self.results.items()}
+        for node in self.statements:
+            for name in bound_names([node]):
+                meanings.setdefault(name, []).append(node)
+        return meanings
+
+
+def compile_fault(statements: list[ast.stmt], reader: CodeReader) -> LanguageError | None:
+    try:
+        compile_python(statements, reader.source.name)
+    except SyntaxError as error:
+        return LanguageError(error.msg, reader.source.place_at(error.lineno or 1, error.offset or 1))
+    return None
+
+
+def _with_imports(declared: Declarations, lenders: Mapping[str, str]) -> list[ast.stmt]:
+    """What is borrowed arrives after the leading defs, so that two files can borrow from each other."""
+    statements = list(declared.statements)
+    imports: list[ast.stmt] = []
+    for name, use in declared.uses.items():
+        if name in lenders:
+            at = ast.Pass(lineno=use.place.line, col_offset=0, end_lineno=use.place.line, end_col_offset=0)
+            imports.append(placed(ast.ImportFrom(lenders[name], [ast.alias(name)], 0), at))
+    leading = next((index for index, node in enumerate(statements) if not _is_inert(node)), len(statements))
+    statements[leading:leading] = imports
+    return statements
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(decorator_list=[]):
+            return not any(isinstance(each, ast.Call) for each in ast.walk(node.args))
+        case ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()):
+            return True
+    return False

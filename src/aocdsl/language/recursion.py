@@ -1,0 +1,57 @@
+"""Telling which functions may recurse. Their calls count as steps and towards the depth, on both engines.
+
+It need not be exact, so long as every cycle of calls passes through one of them.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable
+
+from .scopes import Function, body_of, own_nodes
+
+# These call none of the file's functions, but for its special methods.
+LEAF_FUNCTIONS = {
+    *("abs", "bool", "chr", "divmod", "emit", "enumerate", "fail", "float", "int", "isinstance", "len", "ord", "print"),
+    *("range", "repr", "reversed", "round", "str", "super", "type", "zip", "@here", "@pc"),
+}
+
+
+def recursive_functions(statements: list[ast.stmt], others: Iterable[ast.AST]) -> set[Function]:
+    """`others` are actions and expressions. An action is not among those given, since only a Block can call it."""
+    trees = [*statements, *others]
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    callees = {node.func for node in nodes if isinstance(node, ast.Call)}
+    as_values = {node.id for node in nodes if isinstance(node, ast.Name) and node not in callees}
+    by_name = [node for node in statements if isinstance(node, ast.FunctionDef)]
+    plain = {node: _called_names(node) for node in by_name if node.name not in as_values and not node.decorator_list}
+    own_names = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)} - {"__init__"}
+    own_names |= {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
+
+    def is_leaf(function: Function) -> bool:
+        name = getattr(function, "name", "")
+        if (name.startswith("__") and name != "__init__") or getattr(function, "decorator_list", None):
+            return False
+        called = (node.func for node in own_nodes(body_of(function)) if isinstance(node, ast.Call))
+        return all(
+            (isinstance(each, ast.Name) and each.id in LEAF_FUNCTIONS and each.id not in own_names)
+            or (isinstance(each, ast.Attribute) and each.attr not in own_names and each.attr != "sort")
+            for each in called
+        )
+
+    inner = (node for node in nodes if isinstance(node, Function) and (node in by_name or node not in trees))
+    return {node for node in inner if (_is_on_a_cycle(node, plain) if node in plain else not is_leaf(node))}
+
+
+def _called_names(function: ast.FunctionDef) -> set[str]:
+    called = (node.func for node in ast.walk(function) if isinstance(node, ast.Call))
+    return {each.id for each in called if isinstance(each, ast.Name)}
+
+
+def _is_on_a_cycle(function: ast.FunctionDef, calls: dict[ast.FunctionDef, set[str]]) -> bool:
+    reached: set[str] = set()
+    new = calls[function]
+    while new := new - reached:
+        reached |= new
+        new = {name for each, called in calls.items() if each.name in new for name in called}
+    return function.name in reached

@@ -1,0 +1,146 @@
+"""Python's rules of scope, and a way to rewrite a syntax tree that knows which scope it is in."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+NodeT = TypeVar("NodeT", bound=ast.AST)
+
+
+def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Every node that runs in the same call: nothing from the bodies of the functions and classes among them."""
+    pending = list(nodes)
+    while pending:
+        yield (node := pending.pop())
+        inner = body_of(node) if isinstance(node, Function | ast.ClassDef) else ()
+        pending += (child for child in ast.iter_child_nodes(node) if child not in inner)
+
+
+def body_of(node: Function | ast.ClassDef) -> list[Any]:
+    return [node.body] if isinstance(node, ast.Lambda) else node.body
+
+
+def arguments_of(function: Function) -> list[ast.arg]:
+    args = function.args
+    return [*args.posonlyargs, *args.args, *filter(None, [args.vararg]), *args.kwonlyargs, *filter(None, [args.kwarg])]
+
+
+def is_generator(function: Function) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body_of(function)))
+
+
+def bound_names(body: Iterable[ast.AST]) -> set[str]:
+    """The names that a body assigns, defines, imports or deletes."""
+    nodes = list(own_nodes(body))
+    private = {each for node in nodes if isinstance(node, ast.comprehension) for each in ast.walk(node.target)}
+    names = set()
+    for node in nodes:
+        match node:
+            case ast.Name(id=name, ctx=ast.Store() | ast.Del()) if node not in private:
+                names.add(name)
+            case ast.alias():
+                names.add(node.asname or node.name.partition(".")[0])
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                names.add(node.name)
+            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
+                names.add(name)
+            case ast.MatchMapping(rest=str(name)):
+                names.add(name)
+    return names
+
+
+def declared_names(body: Iterable[ast.AST], kind: type[ast.Global | ast.Nonlocal]) -> set[str]:
+    return {name for node in own_nodes(body) if isinstance(node, kind) for name in node.names}
+
+
+def module_names(statements: list[ast.stmt], functions: Iterable[ast.AST] = ()) -> set[str]:
+    """The globals that a module may bind: at its top level, or by `global` there or in some further functions."""
+    nodes = (node for tree in (*statements, *functions) for node in ast.walk(tree))
+    return bound_names(statements) | {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
+
+class Scope(NamedTuple):
+    node: Function | ast.ClassDef | Comprehension
+    local: set[str]
+    outer: set[str]  # Named by `global`.
+
+
+class Rewriter:
+    """Gives a changed copy of a tree. A method named after a kind of node, as `visit_Call`, takes the copy of one."""
+
+    def __init__(self) -> None:
+        self.scopes: list[Scope] = []
+
+    def is_global(self, name: str) -> bool:
+        """Whether a name here means a global or a built-in."""
+        for scope in reversed(self.scopes):
+            if scope is self.scopes[-1] or not isinstance(scope.node, ast.ClassDef):
+                if name in scope.outer:
+                    return True
+                if name in scope.local:
+                    return False
+        return True
+
+    def scope_of(self, node: Function | ast.ClassDef) -> Scope:
+        arguments = set() if isinstance(node, ast.ClassDef) else {each.arg for each in arguments_of(node)}
+        return Scope(node, bound_names(body_of(node)) | arguments, declared_names(body_of(node), ast.Global))
+
+    def finish_scope(self, node: Any, scope: Scope) -> None:
+        """Called with the copy of a function or a class, while its scope is still open."""
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, list):
+            copies = map(self.visit, node)
+            return [item for copy in copies for item in (copy if isinstance(copy, list) else [copy])]
+        if not isinstance(node, ast.AST) or not (node._fields or node._attributes):
+            return node
+        copy: Any = type(node).__new__(type(node))
+        vars(copy).update(vars(node))
+        if isinstance(node, Function | ast.ClassDef):
+            self._copy_fields(copy, but="body")
+            self.scopes.append(self.scope_of(node))
+            copy.body = self.visit(node.body)
+            self.finish_scope(copy, self.scopes[-1])
+            self.scopes.pop()
+        elif isinstance(node, Comprehension):
+            self._copy_comprehension(copy)
+        else:
+            self._copy_fields(copy)
+        method = getattr(self, f"visit_{type(node).__name__}", None)
+        return method(copy) if method else copy
+
+    def _copy_fields(self, node: ast.AST, but: str = "") -> None:
+        for field in node._fields:
+            if field != but:
+                setattr(node, field, self.visit(getattr(node, field, None)))
+
+    def _copy_comprehension(self, node: Comprehension) -> None:
+        """What the first `for` walks belongs to the scope around it."""
+        first, *others = node.generators
+        walked = self.visit(first.iter)
+        node.generators = [ast.comprehension(first.target, ast.Constant(None), first.ifs, first.is_async), *others]
+        self.scopes.append(Scope(node, bound_names(clause.target for clause in node.generators), set()))
+        self._copy_fields(node)
+        self.scopes.pop()
+        node.generators[0].iter = walked
+
+
+def placed(node: NodeT, at: ast.AST) -> NodeT:
+    """A node that was made up, with the position of another wherever it has none."""
+    if not hasattr(node, "lineno"):
+        ast.copy_location(node, at)
+        for child in ast.iter_child_nodes(node):
+            placed(child, at)
+    return node
+
+
+def call(name: str, at: ast.AST, *arguments: ast.expr) -> ast.Call:
+    return placed(ast.Call(ast.Name(name, ast.Load()), list(arguments), []), at)
+
+
+def thunk(value: ast.expr) -> ast.Lambda:
+    return placed(ast.Lambda(ast.arguments([], [], None, [], [], None, []), value), value)

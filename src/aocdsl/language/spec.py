@@ -1,0 +1,167 @@
+"""A loaded language: all that the engines and the tools need to know of it. It is plain Python, and has no types."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from copy import copy
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..grammar.grammar import Grammar
+from ..grammar.productions import START
+from ..text.errors import LanguageError, Place, did_you_mean
+from ..text.source import Source
+from .binding import Pass
+from .code import CodeReader, noted_in
+from .declarations import Claim, Declarations, Example
+from .interface import EXECUTED, Interface, declaration_position
+from .module import Module, compile_fault
+from .needs import Needs
+from .params import read_param, read_value
+from .scopes import placed, thunk
+
+EXPRESSION_FILE = "<expression>"
+
+
+class Query(NamedTuple):
+    """A result, a claim of an example or a property, or an expression that a tool asks about."""
+
+    value: ast.expr  # Resolved.
+    position: int  # Where its failures point; see `Interface.place`.
+    reader: CodeReader  # Of the text that it stands in.
+
+
+class Test(NamedTuple):
+    example: Example
+    params: dict[str, Any]
+    queries: list[str]  # One for each of its claims.
+
+
+class Surroundings(NamedTuple):
+    """What a language draws on besides its own file."""
+
+    modules: dict[str, Module]  # Those beside it and those that it borrows from, by the names that imports use.
+    backends: dict[str, type]
+    files: dict[str, bytes | None]  # Each other file that was looked for, with what it held.
+    has_plugins: bool  # Whether any backend is not a bundled one.
+    is_harmless: bool
+
+
+class Spec:
+    def __init__(
+        self,
+        source: Source,
+        declarations: Declarations,
+        grammar: Grammar,
+        module: Module,
+        surroundings: Surroundings,
+        upgrade_expression: Callable[[str], str] = str,
+    ) -> None:
+        """`source` is the file as it was written. In edition 1, the declarations are those of its upgraded text."""
+        self.source, self.declarations, self.grammar, self.module = source, declarations, grammar, module
+        self.modules, self.backends, self.files, self.has_plugins, self.is_harmless = surroundings
+        self.edition = declarations.edition
+        self.on = Pass(grammar, module.actions, declarations.place)
+        self.before = Pass(grammar, module.befores, declarations.place, is_first=True)
+        self.faults: list[LanguageError] = [*self.on.faults, *self.before.faults]
+        self.places: list[Place] = []
+        self._upgrade_expression = upgrade_expression
+
+        self.params: dict[str, tuple[str, Any]] = {}  # The type, as it would be written, and the default.
+        for name, param in declarations.params.items():
+            with noted_in(self.faults):
+                self.params[name] = read_param(param, declarations.place(param.value))
+        self.state_positions = {name: self._position(each.place) for name, each in declarations.states.items()}
+        self.results = list(declarations.results)
+        self.queries = {
+            name: Query(module.results[name], self._position(each.place), declarations)
+            for name, each in declarations.results.items()
+        }
+        self.tests = [self._test(example) for example in declarations.examples]
+        self.properties = [self._claim(claim) for claim in declarations.properties]
+        self.faults += module.faults(query.value for name, query in self.queries.items() if name not in self.results)
+        self._check_names()
+
+    def with_queries(self, expressions: dict[str, str]) -> Spec:
+        """The same language with more queries, from their text."""
+        twin = copy(self)
+        twin.places, twin.queries = list(self.places), dict(self.queries)
+        vars(twin).pop("interface", None)
+        for name, text in expressions.items():
+            reader = CodeReader(Source.of(self._upgrade_expression(text), EXPRESSION_FILE))
+            value = self.module.resolver.expression(reader.expression(reader.whole_text()), name)
+            if fault := compile_fault([placed(ast.Expr(thunk(value)), value)], reader):
+                raise fault
+            twin.places.append(Source.of(text, EXPRESSION_FILE).place(0))
+            twin.queries[name] = Query(value, declaration_position(len(twin.places) - 1), reader)
+        return twin
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """Every global and built-in that any of the code names. `pc` and its kin are there as `@pc`."""
+        return self.module.mentions.union(*(module.mentions for module in self.modules.values()))
+
+    @cached_property
+    def imports(self) -> set[str]:
+        """The top-level name of every module that any of the code imports."""
+        trees = [tree for each in (self.module, *self.modules.values()) for tree in (*each.statements, *each.running)]
+        nodes = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        names = (getattr(node, "module", None) or alias.name for node in nodes for alias in node.names)
+        return {name.partition(".")[0] for name in names}
+
+    @property
+    def uses_pc(self) -> bool:
+        return "@pc" in self.mentions or ("jump" in self.mentions and "jump" not in self.module.resolver.top_level)
+
+    @property
+    def has_blocks(self) -> bool:
+        return any(True in action.signature.blocks for action in self.on.actions.values())
+
+    @cached_property
+    def interface(self) -> Interface:
+        lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
+        needs = Needs(self.module, lists, self.modules)
+        return Interface(
+            self.params,
+            self.results,
+            {name: needs.of(query.value) if self.is_harmless else EXECUTED for name, query in self.queries.items()},
+            [(place.file, place.line, place.column, place.text) for place in self.places],
+            self.grammar.endings,
+            list(self.declarations.hidden),
+            "random" in self.imports and "random" not in self.modules,
+        )
+
+    def _position(self, place: Place) -> int:
+        self.places.append(self.source.place_at(place.line, place.column))
+        return declaration_position(len(self.places) - 1)
+
+    def _test(self, example: Example) -> Test:
+        params = {}
+        for name, node in example.params.items():
+            place = self.declarations.place(node)
+            if name not in self.declarations.params:
+                hint = did_you_mean(name, self.declarations.params)
+                self.faults.append(LanguageError(f"there is no param called {name}{hint}", place))
+            elif name in self.params:
+                with noted_in(self.faults):
+                    params[name] = read_value(name, self.params[name][0], node, place)
+        return Test(example, params, [self._claim(claim) for claim in example.claims])
+
+    def _claim(self, claim: Claim) -> str:
+        name = f"claim {len(self.queries)}"
+        truth = placed(ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), claim.value)), claim.value)
+        value = self.module.resolver.expression(truth, name)
+        self.queries[name] = Query(value, self._position(claim.place), self.declarations)
+        return name
+
+    def _check_names(self) -> None:
+        declared = self.declarations
+        for name, place in declared.hidden.items():
+            if name not in declared.states:
+                message = f"there is no state called {name}{did_you_mean(name, declared.states)}"
+                self.faults.append(LanguageError(message, place))
+        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == START)
+        if self.uses_pc and (action := next(filter(None, whole), None)):
+            message = "pc and jump() work on the children of start, so start cannot have an action"
+            self.faults.append(LanguageError(message, declared.place(action.node)))
