@@ -128,7 +128,7 @@ class Loading:
         raise LanguageError(f"there is no {file} beside this file or among the bundled languages", use.place)
 
     def _borrow(self, name: str, use: Use, borrower: Declarations) -> str:
-        """Load the file that lends a name, as a module that has neither params nor state, and give that module's name."""
+        """Load the file that lends a name, as a module with neither params nor state, and give the module's name."""
         lender = self._lender(use, borrower)
         path = lender.source.name
         if path not in self._has_begun:

@@ -25,7 +25,10 @@ REWORDED = (
     (r"^list modified during sort", "the list changed while it was being sorted"),
     (r"^list\.(index|remove)\(x\): x not in list", "this item is not there"),
     (r"^(.*) is not in list$", r"\1 is not there"),
-    (r"^not enough values to unpack \(expected ((?:at least )?\d+), got (\d+)", r"expected \1 values to unpack, not \2"),
+    (
+        r"^not enough values to unpack \(expected ((?:at least )?\d+), got (\d+)",
+        r"expected \1 values to unpack, not \2",
+    ),
     (r"^too many values to unpack \(expected (\d+)", r"expected \1 values to unpack, not more"),
 )
 DELIBERATE = (ValueError, IndexError, OverflowError, RuntimeError, AssertionError, EOFError)

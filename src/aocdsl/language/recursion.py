@@ -6,8 +6,8 @@ It need not be exact, so long as every cycle of calls passes through one of them
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
 
+from .names import RERUN
 from .scopes import Function, body_of, own_nodes
 
 # These call none of the file's functions, but for its special methods.
@@ -17,7 +17,7 @@ LEAF_FUNCTIONS = {
 }
 
 
-def recursive_functions(statements: list[ast.stmt], others: Iterable[ast.AST]) -> set[Function]:
+def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> set[Function]:
     """`others` are actions and expressions. An action is not among those given, since only a Block can call it."""
     trees = [*statements, *others]
     nodes = [node for tree in trees for node in ast.walk(tree)]
@@ -39,7 +39,9 @@ def recursive_functions(statements: list[ast.stmt], others: Iterable[ast.AST]) -
             for each in called
         )
 
-    inner = (node for node in nodes if isinstance(node, Function) and (node in by_name or node not in trees))
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    uncounted = {*others, *(each.args[0] for each in calls if getattr(each.func, "id", "") == RERUN)}
+    inner = (node for node in nodes if isinstance(node, Function) and node not in uncounted)
     return {node for node in inner if (_is_on_a_cycle(node, plain) if node in plain else not is_leaf(node))}
 
 

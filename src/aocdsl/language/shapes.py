@@ -95,7 +95,9 @@ class Misfit(Exception):
 
 
 class Shapes:
-    def __init__(self, productions: list[Production], signatures: dict[str, Signature], drops_surplus: bool = False) -> None:
+    def __init__(
+        self, productions: list[Production], signatures: dict[str, Signature], drops_surplus: bool = False
+    ) -> None:
         self.productions = productions
         self.drops_surplus = drops_surplus  # Whether an action may take fewer values than it is offered.
         self.holes: set[tuple[str, str]] = set()  # An action's key, and a child whose value it cannot do without.
