@@ -6,15 +6,19 @@ import sys
 from _thread import RLock
 from time import monotonic
 
+from ..language.interface import NOWHERE
 from ..text.errors import LimitError, Place, RunError, UsageError
+from .inputs import Inputs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, Protocol
+    from typing import Any, Protocol, TypeVar
 
     from ..language.interface import Interface
     from ..text.source import Source
+
+    T = TypeVar("T")
 
     class Machine(Protocol):
         """One run of one program, on either engine."""
@@ -31,18 +35,20 @@ if TYPE_CHECKING:
         def state(self) -> dict[str, Any]:
             """The state as Python objects, by name."""
 
+        def guarded(self, work: Callable[[], T]) -> T:
+            """Do something that may call the language's code, as `str` of one of its objects does."""
+
+        @property
+        def is_spent(self) -> bool:
+            """Whether a query may have left the state changed."""
+
         def position(self) -> int:
             """Where the run is now; see `Job.place`."""
 
 
 MAX_DEPTH = 10_000
 DEFAULT_MEMORY = 2 << 30
-NOWHERE = -1
-
-
-def declaration_position(index: int) -> int:
-    """Turn an index of `Interface.places` into a position, or back. Positions from 0 up are offsets in the program."""
-    return NOWHERE - 1 - index
+ITERATIONS_PER_STEP = 10_000  # Of loops in backends and built-ins.
 
 
 class Limits:
@@ -56,13 +62,16 @@ class Limits:
         self.max_steps = max_steps
         self.max_memory = int(min(max_memory or DEFAULT_MEMORY, 1 << 60))
 
+    def too_deep(self, depth: int) -> str:
+        return f"calls are nested more than {depth:,} deep"
+
     def message(self, limit: str) -> str:
         if limit == "time":
             return f"stopped at the time limit of {self.timeout:g} s"
         if limit == "steps":
             return f"stopped at the limit of {self.max_steps:,} steps"
         if limit == "depth":
-            return f"calls are nested more than {MAX_DEPTH:,} deep"
+            return self.too_deep(MAX_DEPTH)
         if limit == "size":
             return "there is not enough memory for this program's AST; the native engine needs far less"
         if cap := _cap_on_memory(self.max_memory):
@@ -89,11 +98,22 @@ class Output:
         self.pieces: list[str] = []
         self.writing = RLock()  # Held so that no interruption falls between a write and its count.
         self.written = 0
-        self.failure: Exception | None = None  # The listener's own, which is no fault of the program.
+        self._part = ""
+        self._passed_on: dict[str, int] = {}  # How much of each part has been.
         self._repeated = 0
 
-    def rewind(self) -> None:
-        self._repeated = self.written
+    @property
+    def text(self) -> str:
+        """All that was kept. Bytes that were emitted one by one are put together into their characters."""
+        text = "".join(self.pieces)
+        try:
+            return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+        except UnicodeError:
+            return text
+
+    def rewind(self, part: str = "") -> None:
+        """Expect a part from its beginning: the run's own output, or what computing a result prints."""
+        self._part, self._repeated = part, self._passed_on.setdefault(part, 0)
 
     def write(self, text: str) -> None:
         with self.writing:
@@ -104,25 +124,32 @@ class Output:
             text, self._repeated = text[self._repeated :], max(0, self._repeated - len(text))
         if text:
             self.written += len(text)
+            self._passed_on[self._part] = self._passed_on.get(self._part, 0) + len(text)
             if self.keep:
                 self.pieces.append(text)
-            try:
-                if self.listener:
-                    self.listener(text)
-            except Exception as error:
-                self.failure = error
-                raise
+            if self.listener:
+                self.listener(text)
 
 
 class Job:
-    """A program with its params, its limits and somewhere to write."""
+    """A program with its params, its limits, its input and somewhere to write."""
 
-    def __init__(self, interface: Interface, source: Source, params: dict[str, Any], limits: Limits, output: Output):
+    def __init__(
+        self,
+        interface: Interface,
+        source: Source,
+        params: dict[str, Any],
+        limits: Limits,
+        output: Output,
+        inputs: Inputs | None = None,
+    ) -> None:
         self.interface = interface
         self.source = source
         self.params = params
         self.limits = limits
         self.output = output
+        self.inputs = inputs or Inputs()
+        self.is_repeatable: Callable[[], bool] = lambda: False  # Whether it touches nothing but its own state.
         self.deadline = float("inf")
         self.give_up_at = float("inf")  # When the VM is to raise Impatient.
         self.tree_bytes = 0  # What the VM's AST takes, as far as could be measured.
@@ -134,7 +161,7 @@ class Job:
 
     def place(self, position: int) -> Place:
         if position < NOWHERE:
-            return self.interface.place(declaration_position(position))
+            return self.interface.place(position)
         return self.source.place(max(position, 0))
 
     def failure(self, message: str, position: int) -> RunError:

@@ -55,3 +55,7 @@ def explain(error: BaseException) -> str:
 
 def missing(key: object) -> str:
     return f"{key!r} is not there"
+
+
+def not_text(line: int) -> str:
+    return f"line {line} of the input is not text; it must be UTF-8"

@@ -47,8 +47,11 @@ class Interface:
 
     def settle(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every param's value for a run."""
-        values = {name: default for name, (_, default) in self.params.items()} | dict(given)
-        return {name: accept(name, self._type_of(name), value) for name, value in values.items()}
+        return self.changed({name: default for name, (_, default) in self.params.items()} | dict(given))
+
+    def changed(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """Some params' values, each as its type."""
+        return {name: accept(name, self._type_of(name), value) for name, value in given.items()}
 
     def read_settings(self, settings: Iterable[str]) -> dict[str, Any]:
         """Read `NAME=VALUE` strings, each as its param's type."""

@@ -11,7 +11,7 @@ from typing import Any
 from ..text.errors import Place, RunError, inert
 from .brief import brief
 from .canvas import Canvas
-from .fields import fields_to_show
+from ..job.fields import fields_to_show
 from .figures import Panel, Value, more
 
 MOST_NESTED = 8

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ..render.brief import brief
-from ..render.fields import fields_of
+from ..job.fields import fields_of
 from ..text.errors import inert
 
 MOST_CHANGES = 8

@@ -1,1 +1,4 @@
-"""The engine that defines the meaning: Lark's parser, one generic visitor, and action code run as Python."""
+"""The engine that defines the meaning: one generic visitor, and a file's Python run as it was written.
+
+`instrument` adds what limits need, a `world` holds one run's variables, and the `machine` takes it through a program.
+"""

@@ -2,68 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection
 from copy import deepcopy
+from types import FunctionType
 from typing import Any
 
-from .values import Block
+from .anatomy import Anatomy, Opaque, is_own
+from .here import Here
 
 EXACT = {int, bool, str}
+BY_REPR = {float, complex, bytes, range, slice}  # Of these, 0.0 equals -0.0, and a NaN is not itself.
 
 
-class Opaque(Exception):
-    """An object that does not say how it is compared."""
-
-
-def fingerprint(values: list[Any], plain: Container[type], is_snapshot: bool = False) -> list[Any]:
+def fingerprint(values: list[Any], anatomy: Anatomy, is_snapshot: bool = False) -> list[Any]:
     """Something that is equal only for equal values that also share the same lists, dicts and objects.
 
-    Objects of the `plain` classes are compared by their fields. Within a snapshot, others are compared by `==`.
+    A backend with a `snapshot` method is compared by that. Within one, what is opaque is compared by `==`.
     """
     marks: list[Any] = []
-    seen: dict[int, int] = {}
+    seen: dict[int, tuple[int, object]] = {}
     pending = values[::-1]
     while pending:
         value = pending.pop()
         kind = type(value)
-        if kind is float:
-            marks.append(value.hex())
-        elif kind in EXACT or kind is Block or value is None:
-            marks.append(value)
+        if kind in EXACT or value is None or kind is object:
+            marks += kind, value
+        elif kind in BY_REPR:
+            marks += kind, repr(value)
         elif id(value) in seen:
-            marks.append(("again", seen[id(value)]))
-        elif kind in (list, tuple, dict, set):
-            if kind is not tuple:
-                seen[id(value)] = len(seen)
-            items = [*value, *value.values()] if kind is dict else value
-            if kind is set or set(map(type, items)) <= EXACT:
-                marks.append(frozenset(items) if kind is set else tuple(items))
-            else:
-                marks.append((kind, len(items)))
-                pending += items
-        elif not is_snapshot and (snapshot := _snapshot_of(value)) is not None:
-            seen[id(value)] = len(seen)
-            marks += fingerprint([snapshot], plain, is_snapshot=True)
-        elif kind in plain:
-            seen[id(value)] = len(seen)
-            pending += _fields(value)
-        elif is_snapshot:
-            marks.append(_Copy(value))
+            marks.append(("again", seen[id(value)][0]))
         else:
-            raise Opaque
+            if kind is not tuple:
+                seen[id(value)] = len(seen), value
+            if not is_snapshot and (snapshot := _snapshot_of(value)) is not None:
+                marks += fingerprint([snapshot], anatomy, is_snapshot=True)
+                continue
+            try:
+                held, fields = anatomy.of(value)
+            except Opaque:
+                if not is_snapshot:
+                    raise
+                marks.append(_Copy(value))
+                continue
+            held = held if fields is None else [*held, *fields, *fields.values(), kind]
+            kinds = set(map(type, held))
+            marks += _identity(value, held), len(held)
+            if kind in (set, frozenset) and all(map(_is_flat, held)):
+                marks.append(frozenset(map(repr, held)) if kinds - {int, str} else frozenset(held))
+            elif kinds <= EXACT and not kinds >= {int, bool}:
+                marks += kinds, tuple(held)
+            else:
+                pending += held
     return marks
+
+
+def _identity(value: Any, held: list[Any]) -> object:
+    """What tells a value from others that hold the same."""
+    if isinstance(value, type | Here) or not (held or isinstance(value, Collection)):
+        return value
+    if type(value) is FunctionType:
+        return value.__code__
+    return type(value), repr(value) if isinstance(value, int | float | str | BaseException) else None
+
+
+def _is_flat(value: object) -> bool:
+    return all(map(_is_flat, value)) if type(value) is tuple else type(value) in EXACT or type(value) in BY_REPR
 
 
 def _snapshot_of(value: Any) -> object:
     try:
-        return value.snapshot() if hasattr(type(value), "snapshot") else None
+        return value.snapshot() if hasattr(type(value), "snapshot") and not is_own(type(value)) else None
     except TypeError:  # It takes arguments, so it is a method for something else.
         return None
-
-
-def _fields(value: object) -> Iterator[object]:
-    slots = (name for base in type(value).__mro__ for name in getattr(base, "__slots__", ()))
-    return (getattr(value, name, None) for name in (*getattr(value, "__dict__", ()), *slots))
 
 
 class _Copy:

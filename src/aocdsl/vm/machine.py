@@ -1,74 +1,73 @@
-"""One run on the VM: its state, the loop that carries out plans, and the built-ins that steer it."""
+"""One job on the VM: making its world, taking that through the program's two passes, and answering about it."""
 
 from __future__ import annotations
 
 import gc
-import math
-from collections.abc import Callable, Mapping
-from itertools import count
-from time import perf_counter
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from types import CodeType, FunctionType
 from typing import Any, NoReturn, TypeVar
 
-from ..check.typed import Spec
 from ..grammar import syntax_errors
 from ..grammar.tree import Node
-from ..ir.types import Type
-from ..job.job import MAX_DEPTH, NOWHERE, Impatient, Job
-from ..text.errors import Error
-from . import operations
-from .fingerprints import Opaque, fingerprint
-from .operations import Failure, Sizing
-from .pycode import module_of
-from .values import Block, as_promised, as_wanted, copied
-from .visitor import Visitor
-from .watchdog import Interrupted, Watchdog, room
+from ..job.job import Impatient, Job
+from ..job.room import room
+from ..language.binding import Pass
+from ..language.interface import NOWHERE
+from ..language.names import ANSWER, ASSIGN, RERUN
+from ..language.spec import Query, Spec
+from ..text.errors import Error, RunError, UsageError
+from . import failures
+from .anatomy import Anatomy, Opaque
+from .answers import FinalState, is_inert
+from .blocks import Runner
+from .builtins import pythons_own
+from .compiled import compiled
+from .fingerprints import fingerprint
+from .here import Here, Sites
+from .meter import Failure, Halt, Meter
+from .repetition import Repeater
+from .snapshots import Snapshot, detached
+from .stack import with_deep_stack
+from .streams import as_host, redirected
+from .terminal import HostFailure, Terminal
+from .visitor import StepListener, Visitor
+from .watchdog import Interrupted, Watchdog, host_handlers
+from .world import World
 
 T = TypeVar("T")
 
-# Called before each action with its node, its name and its arguments.
-StepListener = Callable[[Node, str, list[Any]], None]
-
-FEWEST_REPEATS_TO_SKIP = 16
-OF_ONE_RUN = ("params", "answers", "pieces", "emitted", "pc", "next_pc", "is_running", "is_quiet", "given_state")
-
-
-class Halt(BaseException):
-    pass
-
-
-class OverLimit(BaseException):
-    pass
-
 
 class VirtualMachine:
-    pc: int
-
     def __init__(
         self, spec: Spec, job: Job, on_step: StepListener | None = None, given_state: Mapping[str, Any] | None = None
     ) -> None:
         """`given_state` are objects to use in place of those that the language would make."""
-        self.spec, self.job = spec, job
-        self.on_step = on_step
+        self.spec, self.job, self.on_step = spec, job, on_step
         self.given_state = dict(given_state or {})
-        self.at = NOWHERE
-        self.depth = 0
-        self.steps_left = job.limits.max_steps
-        self.is_quiet = False
+        self.meter = meter = Meter(job.limits.max_steps)
+        self.terminal = Terminal(job, meter, lambda: self.world.progress, keeps_output=bool(on_step) or job.output.keep or "@output" in spec.mentions)
         self.root: Node | None = None
+        self.is_running = False
+        self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
+        with room(meter.frames_needed):
+            self._code = compiled(spec, counts_steps=job.limits.max_steps is not None)
+        self._built_ins = pythons_own(meter, job.limits.max_memory) | spec.backends | self._own_built_ins()
+        self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
+        self._sites = Sites(job.source.text) if "@here" in spec.mentions else None
+        self._table: list[Callable[..., Any]] = []
+        self._first_pass, self.visitor = self._visitor("before", spec.before), self._visitor("on", spec.on)
+        self._runners: dict[int, Runner] = {}
+        self._keeps_runners = spec.uses_pc or RERUN in spec.mentions
+        self._program: list[Any] | None = None
         self._baseline: int | None = None
-        self._planned: tuple[Node | None, list[Block]] | None = None
-        self._look_seconds = 0.0
-        self._began = perf_counter()
-        module = module_of(spec, self.steps_left is not None, bool(given_state))
-        sizing = Sizing(job.limits.max_memory)
-        self.globals: dict[str, Any] = vars(operations) | module.objects
-        self.globals |= {name: getattr(sizing, name) for name in vars(Sizing) if not name.startswith("_")}
-        self.globals |= {"machine": self, "math": math, "count": count, "as_promised": as_promised}
-        exec(module.code, self.globals)
-        self._names = module.names
-        actions = {key: self._global(action.function) for key, action in spec.actions.items()}
-        self.visitor = Visitor(spec, actions, self.call)
-        self._reset(job.params)
+        self._reruns = 0
+        self._has_begun = False
+        self.world = self._new_world(job.params)
+        self._final = self._final_state()
+
+    # What every machine owes.
 
     def parse(self) -> Node:
         if self.root is None:
@@ -77,210 +76,309 @@ class VirtualMachine:
 
     def execute(self) -> None:
         self.parse()
-        self.guarded(lambda: self._run(self.statements()))
+        self.guarded(self._run)
 
     def evaluate(self, query: str) -> Any:
-        function = self.spec.queries[query]
-        self.at, self.depth, self.is_quiet = function.position, 0, True
-        return self.guarded(lambda: copied(self.answer(self._global(function)), function.returns))
+        return self.guarded(lambda: self.ask(query, self.spec.queries[query]))
 
     def state(self) -> dict[str, Any]:
-        return {state.name: self._global(state) for state in self.spec.states if self._names[state] in self.globals}
+        self._final.put_back()
+        variables = self.world.variables
+        return {name: variables[name] for name in self.spec.module.states if name in variables}
 
     def position(self) -> int:
-        return self.at
+        return int(self.meter.at)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._final.is_lost
 
     def guarded(self, work: Callable[[], T], has_state: bool = True) -> T:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
-        watchdog = Watchdog(self.job)
+        watchdog, spec = Watchdog(self.job, self.meter), self.spec
         if has_state:
             watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
-        try:
-            with room(self.spec.can_nest):
-                return watchdog.watch(work)
-        except Interrupted:
-            if watchdog.reason == "patience":
-                raise Impatient from None
-            raise self.job.over(watchdog.reason or "time", self.at) from None
-        except OverLimit as over:
-            raise self.job.over(str(over), self.at) from None
-        except (MemoryError, RecursionError) as error:
-            raise self.job.over("memory" if isinstance(error, MemoryError) else "depth", self.at) from None
-        except Exception as error:
-            if isinstance(error, Error) or error is self.job.output.failure:
-                raise
-            cause = None if self.spec.is_pure else error
-            raise self.job.failure(operations.explain(error), self.at) from cause
+        may_move = has_state and spec.is_harmless and not spec.has_plugins and not self.given_state
+        self.meter.forget_failure()
+        self.meter.handlers = host_handlers()
+        with room(self.meter.frames_needed):
+            try:
+                return with_deep_stack(lambda: watchdog.watch(lambda: self._set_up(work)), may_move, watchdog.abandon)
+            except HostFailure as failure:
+                raise failure.args[0] from failure.args[0].__cause__
+            except BaseException as cause:
+                if isinstance(cause, Interrupted) and watchdog.reason == "patience":
+                    raise Impatient from None
+                if isinstance(cause, Error | KeyboardInterrupt | Impatient) or self.meter.is_from_handler(cause):
+                    raise
+                limit = watchdog.reason if isinstance(cause, Interrupted) else None
+                error = failures.error_of(cause, spec, self.job, self.meter, limit)
+                is_telling = isinstance(cause, Exception) and not limit and (spec.has_plugins or spec.edition > 1)
+                raise self._with_noted(error) from (cause if is_telling else None)
+            finally:
+                self.meter.frames = None if not self.is_running else self.meter.frames
+                self.world.withdraw()
 
-    def call(self, block: Block | None, wanted: Type | None = None) -> Any:
-        """Run a block, and give its value as the wanted type."""
-        if block is None:
-            return None if wanted is None else operations.fail("this block gives no value")
-        at = self.at
-        self.descend()
-        value = self.perform(block)
-        self.depth -= 1
-        self.at = at
-        gives = block.plan.gives
-        return value if wanted is None or gives == wanted else as_wanted(value, gives, wanted)
-
-    def perform(self, block: Block) -> Any:
-        """Carry out a block's plan, and give the value that it leaves, if any."""
-        stack: list[Any] = []
-        counts, listener = self.steps_left is not None, None if self.is_quiet else self.on_step
-        for call, arguments, gaps, rest, start, gives_value, node in (block.plan or self._plan(block)).steps:
-            if start >= 0:
-                self.at = start
-            if gaps:
-                arguments = arguments.copy()
-                for index, is_popped, convert in gaps:
-                    value = stack.pop() if is_popped else arguments[index]
-                    arguments[index] = convert(value) if convert else value
-            if rest is not None:
-                arguments = [*arguments[:rest], arguments[rest:]]
-            if counts and node:
-                self.tick()
-            if listener and node:
-                listener(node, self.spec.actions[node.production.key].function.name, arguments)
-            if gives_value:
-                stack.append(call(arguments))
-            else:
-                call(arguments)
-        return stack.pop() if stack else None
-
-    def tick(self) -> None:
-        if self.steps_left is not None:
-            if self.steps_left == 0:
-                raise OverLimit("steps")
-            self.steps_left -= 1
-
-    def descend(self) -> None:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise OverLimit("depth")
-
-    def emit(self, text: str) -> None:
-        self.emitted += len(text)
-        if self.spec.reads_output:
-            self.pieces.append(text)
-        if not self.is_quiet:
-            self.job.output.write(text)
-
-    def output(self) -> str:
-        self.pieces[:] = ["".join(self.pieces)]
-        return self.pieces[0]
-
-    def halt(self) -> NoReturn:
-        if not self.is_running:
-            raise Failure("halt() was reached after the run had ended")
-        raise Halt
-
-    def jump(self, offset: int) -> None:
-        self.next_pc = self.pc + offset
-
-    def repeat(self, body: Block, times: int) -> None:
-        """Run a block, skipping whole cycles. The state is compared with the first one seen and with a recent one."""
-        marks: list[tuple[int, object]] = []
-        done, gap, is_looking = 0, 1, times >= FEWEST_REPEATS_TO_SKIP and self.spec.can_compare_states
-        while done < times:
-            if is_looking and self._has_looked_enough():
-                gap *= 2
-            elif is_looking:
-                gap = max(1, gap // 2)
-                current = self._fingerprint()
-                if period := next((done - when for when, mark in marks if mark == current), 0):
-                    times, is_looking = done + (times - done) % period, False
-                elif not marks or done >= 2 * marks[-1][0]:
-                    marks[1:] = [(done, current)]
-            for _ in range(min(gap, times - done)):
-                self.tick()
-                self.call(body)
-                done += 1
-
-    def answer(self, query: Callable[[], Any]) -> Any:
-        if query not in self.answers:
-            self.answers[query] = query()
-        return self.answers[query]
-
-    def rerun(self, changes: dict[str, Any], question: Callable[[], T]) -> T:
-        """Answer a question about a fresh run, then come back to this one. After a failure, `at` says where."""
-        attributes, variables, at = {name: getattr(self, name) for name in OF_ONE_RUN}, dict(self.globals), self.at
-        try:
-            self._reset(self.params | changes)
-            self.is_quiet, self.given_state = True, {}
-            self._run(self._statements_to_rerun())
-            self.at = at
-            return question()
-        finally:
-            vars(self).update(attributes)
-            self.globals.update(variables)
-
-    def _reset(self, params: dict[str, Any]) -> None:
-        self.params = params
-        self.globals |= {self._names[param]: params[param.name] for param in self.spec.params}
-        self.answers: dict[object, Any] = {}
-        self.pieces: list[str] = []
-        self.emitted = 0
-        self.pc = self.next_pc = 0
-        self.is_running = False
+    # The stages of a run, which the debugger also takes one by one.
 
     def make_state(self) -> None:
-        for state, function in self.spec.states.items():
-            self.at = function.position
-            is_given = state.name in self.given_state
-            self.globals[self._names[state]] = self.given_state[state.name] if is_given else self._global(function)()
-        self.at = NOWHERE
+        """Run the top level, make the state in order, and define the actions."""
+        world = self._begun_world()
+        for name, code in self._code.states.items():
+            self.move_to(self.spec.state_positions[name])
+            is_given = name in self.given_state and not self._reruns
+            world.variables[name] = self.given_state[name] if is_given else world.call(code)
+        self.move_to(NOWHERE)
+        self._table[:] = world.actions = world.call(self._code.actions)
 
-    def statements(self) -> list[Block]:
-        root = self.root
-        assert root is not None
-        has_statements = self.spec.uses_pc and root.production.key not in self.spec.actions
-        return [Block(child, self.call) for child in (root.children if has_statements else [root])]
+    def check(self, root: Node) -> None:
+        """Take a tree through the first pass, and raise what that finds."""
+        if self.spec.before.actions:
+            self.noted = []
+            self._first_pass.runner(root)()
+            if self.noted:
+                raise self._with_noted(None)
+            self.noted = None
 
-    def _statements_to_rerun(self) -> list[Block]:
-        """These are kept with their plans, since a search may run them thousands of times."""
-        if self._planned is None or self._planned[0] is not self.root:
-            self._planned = self.root, self.statements()
-        return self._planned[1]
+    def statements(self, root: Node) -> list[Any]:
+        """The parts of a program that run one after another, with no action waiting for them."""
+        actions = self.spec.on.actions
+        if self.spec.uses_pc:
+            return root.children if root.production.key not in actions else [root]
+        found, pending = [], [root]
+        while pending:
+            if isinstance(node := pending.pop(), Node) and node.production.key not in actions:
+                pending += reversed(node.children)
+            else:
+                found.append(node)
+        return found
 
-    def _run(self, statements: list[Block]) -> None:
-        self.make_state()
-        depth, self.is_running = self.depth, True
+    def advance(self, program: list[Any], most: int = -1) -> None:
+        """Run statements from `pc` on, until the run leaves them or so many have run."""
+        progress, runners = self.world.progress, self._runners
+        self._final = self._final_state()
+        with self.running():
+            while most and 0 <= progress.pc < len(program) and not progress.is_halted:
+                progress.next_pc = progress.pc + 1
+                statement = program[progress.pc]
+                if not (run := runners.get(id(statement))):
+                    run = self._runner(statement)
+                progress.value = run()
+                progress.pc, most = progress.next_pc, most - 1
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The part of a run that `halt()` and `exit()` end."""
+        self.is_running = True
         try:
-            while 0 <= self.pc < len(statements):
-                self.next_pc = self.pc + 1
-                self.perform(statements[self.pc])
-                self.pc = self.next_pc
-        except Halt:
-            self.depth = depth
-        self.is_running = False
-
-    def _plan(self, block: Block) -> Any:
-        """Walk a block, without the garbage collector going over a large tree again and again."""
-        is_large = block.child is self.root or len(getattr(block.child, "children", ())) > 1000
-        collecting = is_large and gc.isenabled()
-        if collecting:
-            gc.disable()
-        try:
-            block.plan = self.visitor.plan(block.child)
+            yield
+        except (Halt, SystemExit) as end:
+            if (code := getattr(end, "code", None)) not in (None, 0):
+                self.meter.stop = failure = Failure(f"exited with {code}" if isinstance(code, int) else str(code))
+                self.meter.escaping = failure if self.meter.escaping is end else None
+                raise failure.with_traceback(end.__traceback__) from None
+            self.world.progress.is_halted, self.meter.stop = True, None
         finally:
-            if collecting:
+            self.is_running = False
+
+    def ask(self, name: str, query: Query) -> Any:
+        """Answer a query from inside `guarded`, leaving the state as it is for the next."""
+        if not self._has_begun:
+            with self.running():
+                self._begun_world()
+        self.move_to(query.position)
+        if name in self.world.answers:
+            return self.world.answers[name]
+        code = self._code.query(query)
+        if is_inert(query.value):
+            self._final.put_back()
+            return detached(self.world.call(code))
+        self.world.answers[name] = value = self._final.ask(lambda: detached(self.world.call(code)))
+        return detached(value)
+
+    def snapshot(self, asks: bool = True) -> Snapshot:
+        return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
+
+    def move_to(self, position: int) -> None:
+        self.meter.at = self._sites.outside(position) if self._sites else position
+
+    def _run(self) -> None:
+        assert self.root is not None
+        self._final.put_back()
+        with self.running():
+            self.make_state()
+            self.check(self.root)
+        if self._program is None:
+            self._program = self.statements(self.root)
+        self.advance(self._program)
+
+    def _new_world(self, params: dict[str, Any]) -> World:
+        return World(self.spec, self._code, self._built_ins, params, self.job.inputs, self.meter)
+
+    def _begun_world(self) -> World:
+        if not self._has_begun:
+            self._has_begun = True
+            self.move_to(NOWHERE)
+            exec(self._code.top_level, self.world.variables)
+        return self.world
+
+    def _visitor(self, word: str, actions: Pass) -> Visitor:
+        numbers = {name.partition(" ")[2]: n for name, n in self._code.action_numbers.items() if name.startswith(word)}
+        listener = self._tell_step if self.on_step and word == "on" else None
+        return Visitor(self.spec.grammar, actions, numbers, self._table, self.meter, self._sites, listener)
+
+    def _tell_step(self, node: Node, action: str, arguments: list[Any]) -> None:
+        if self.on_step and self.is_running and not self._reruns:
+            try:
+                as_host(self.on_step, node, action, arguments)
+            except Exception as error:
+                self.meter.end(HostFailure(error))
+
+    def _runner(self, statement: Any) -> Runner:
+        """Walk a statement, without the garbage collector going over a large tree again and again."""
+        is_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            run = self.visitor.runner(statement)
+        finally:
+            if is_collecting:
                 gc.enable()
-        return block.plan
+        if self._keeps_runners:
+            self._runners[id(statement)] = run
+        return run
 
-    def _has_looked_enough(self) -> bool:
-        """Looking for a cycle may take half of a run's time; under a step limit, any time, so as to be repeatable."""
-        return self.steps_left is None and self._look_seconds > (perf_counter() - self._began) / 2
+    def _set_up(self, work: Callable[[], T]) -> T:
+        spec = self.spec
+        with ExitStack() as stack:
+            if spec.edition > 1:
+                stack.enter_context(redirected(self.terminal.stdout, self.terminal.stdin, not spec.is_harmless))
+            if self.meter.steps_left is not None and (spec.backends or not spec.is_harmless):
+                stack.callback(sys.settrace, sys.gettrace())
+                sys.settrace(self.meter.tracer(self._is_untouched))
+            value = work()
+            self.meter.go_on()
+            return value
 
-    def _fingerprint(self) -> object:
-        began = perf_counter()
-        plain = {type_.cls for type_ in self.spec.backends if type_.cls}
+    def _is_untouched(self, frame_globals: dict[str, Any]) -> bool:
+        """Whether code with these globals is a backend's or a library's, whose loops nothing else counts."""
+        name = str(frame_globals.get("__name__", "aocdsl"))
+        if self.spec.is_harmless and name.partition(".")[0] in sys.stdlib_module_names:
+            return False
+        return not name.startswith("aocdsl") or name.startswith(("aocdsl.backends", "aocdsl_plugin"))
+
+    def _with_noted(self, error: RunError | None) -> RunError:
+        errors = [*sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0)), *filter(None, [error])]
+        errors[0].others, self.noted = list(errors[1:]), None
+        return errors[0]
+
+    def _roots(self) -> list[Any]:
+        return [*self.world.roots(), list(self._sites.heres.values()) if self._sites else None]
+
+    def _final_state(self) -> FinalState:
+        return FinalState(lambda: self.snapshot(asks=False))
+
+    def _fingerprint(self, body: object) -> list[Any]:
+        spec, progress = self.spec, self.world.progress
+        plugins = [cls for cls in spec.backends.values() if not cls.__module__.startswith("aocdsl.backends.")]
+        is_described = spec.is_harmless and all(hasattr(cls, "snapshot") for cls in plugins)
+        if not is_described and not self.job.is_repeatable():
+            raise Opaque
+        counts = [progress.emitted, progress.next_pc, progress.lines_read, progress.unread, progress.clocks_read]
+        return fingerprint([counts, body, *self._roots()], self.anatomy)
+
+    # The built-ins that steer a run.
+
+    def _own_built_ins(self) -> dict[str, Any]:
+        meter, terminal = self.meter, self.terminal
+        repeater = Repeater(meter, self._fingerprint, is_exact=bool(self.on_step) or meter.steps_left is not None)
+
+        def halt() -> NoReturn:
+            meter.end(Halt() if self.is_running else Failure("halt() was reached after the run had ended"))
+
+        def jump(offset: int) -> None:
+            progress = self.world.progress
+            progress.next_pc = progress.pc + offset
+
+        def error(message: object, at: Here | None = None) -> None:
+            if self.noted is None:
+                meter.end(Failure(str(message)))
+            self.noted.append(self.job.failure(str(message), int(meter.at if at is None else at)))
+
+        def assign(name: str, value: Any) -> Any:
+            self.world.variables[name] = value
+            return value
+
+        def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+            return self.world.import_(name, globals, fromlist, level)
+
+        return {
+            **{"halt": halt, "jump": jump, "error": error, ASSIGN: assign, "__import__": import_},
+            **{ANSWER: self._answer, RERUN: self._rerun, "@output": terminal.output},
+            "emit": lambda text: terminal.emit(text),
+            "input": lambda prompt="": terminal.input(prompt),
+            "repeat": lambda body, n: repeater(body, n),
+            "rerun": lambda *_, **__: meter.end(Failure("rerun is written rerun(EXPR, PARAM=EXPR, ...)")),
+            "@pc": lambda: self.world.progress.pc,
+            "@source": lambda: self.job.source.text,
+        }
+
+    def _answer(self, name: str) -> Any:
+        """A result, named by another. It sees the final state, whatever the one that asks has done so far."""
+        world, query = self.world, self.spec.queries[name]
+        if self.is_running or world.answers.get(name) is _PENDING:
+            problem = "is a result, which only results and examples can use" if self.is_running else "depends on itself"
+            self.meter.end(Failure(f"{name} {problem}"))
+        if name not in world.answers:
+            code, world.answers[name] = self._code.query(query), _PENDING
+            try:
+                if self._final.is_lost and self.job.is_repeatable():
+                    value = self._in_another_world({}, lambda: self.world.call(code), is_one_question=True)
+                else:
+                    value = self._final.ask_within(lambda: detached(world.call(code)))
+            finally:
+                del world.answers[name]
+            world.answers[name] = value
+        return detached(world.answers[name])
+
+    def _rerun(self, question: FunctionType, /, **changes: Any) -> Any:
+        if self.is_running:
+            self.meter.end(Failure("rerun() belongs in a result"))
         try:
-            return fingerprint([self.emitted, self.next_pc, *self.state().values()], plain)
-        except Opaque:
-            return object()
-        finally:
-            self._look_seconds += perf_counter() - began
+            params = self.job.interface.changed(changes)
+        except UsageError as error:
+            self.meter.end(Failure(error.message))
+        code: CodeType = question.__code__
+        if code.co_names == (ANSWER,) and len(names := [each for each in code.co_consts if each]) == 1:
+            query = self.spec.queries[names[0]]  # Just a result's name, which can be asked for directly.
+            code = self._code.query(query)
 
-    def _global(self, thing: object) -> Any:
-        return self.globals[self._names[thing]]
+        def ask() -> Any:
+            return FunctionType(code, self.world.variables, closure=question.__closure__ if code.co_freevars else None)()
+
+        names_results = ANSWER in code.co_names or any(isinstance(each, CodeType) for each in code.co_consts)
+        return self._in_another_world(params, ask, is_one_question=not names_results)
+
+    def _in_another_world(self, changes: dict[str, Any], question: Callable[[], T], is_one_question: bool) -> T:
+        """Answer a question about a fresh run, then come back to this one. After a failure, `at` says where."""
+        self.root = self.root or syntax_errors.parse(self.spec.grammar, self.job.source)
+        outer, at = (self.world, self._final, self.terminal.is_quiet), self.meter.at
+        notes = self._sites.swap_notes({}) if self._sites else {}
+        self.world, self._final = self._new_world(self.world.params | changes), self._final_state()
+        self._has_begun, self.terminal.is_quiet, self._keeps_runners = False, True, True
+        self._reruns += 1
+        try:
+            if self._reruns > MOST_NESTED_RERUNS:
+                self.meter.too_deep()
+            self._run()
+            self.meter.at = at
+            return question() if is_one_question else self._final.ask(question)
+        finally:
+            self._reruns -= 1
+            self.world, self._final, self.terminal.is_quiet = outer
+            self._table[:], self._has_begun = self.world.actions, True
+            if self._sites:
+                self._sites.swap_notes(notes)
+
+
+MOST_NESTED_RERUNS = 100
+_PENDING = object()

@@ -1,94 +1,257 @@
 """The one generic visitor. It walks an AST children first, with an explicit stack, and knows no language.
 
-A walk gives a plan: the actions to call, in order, each with its tokens already read. Values pass between them on a
-stack. A block or a statement that runs a million times is walked once.
+A walk gives a runner: a function that calls the actions in order, each with its tokens already read. So a block or a
+statement that runs a million times is walked once.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
-from lark import Token
-
-from ..check.actions import Action
-from ..check.typed import Spec
+from ..grammar.grammar import Grammar
 from ..grammar.tree import Node
-from ..ir.types import NONE, Type
-from .values import READERS, Block, widener
+from ..job.room import widen
+from ..language.binding import Action, Pass
+from .blocks import Runner, block_of
+from .here import Sites
+from .meter import Failure, Meter
 
-Converter = Callable[[Any], Any] | None
-Gives = Token | Type | None  # A token that is still unread, the type of a value on the stack, or nothing.
+# Called before each action with its node, its name and its arguments.
+StepListener = Callable[[Node, str, list[Any]], None]
 
-
-class Step(NamedTuple):
-    call: Callable[[list[Any]], Any]
-    arguments: list[Any]
-    gaps: list[tuple[int, bool, Converter]]  # An argument's index, whether it is popped, and its conversion.
-    rest: int | None  # The index from which arguments are gathered in a list.
-    start: int
-    gives_value: bool
-    node: Node | None  # None where no action is called.
+RUNNER_FILE = "<visitor>"
+READERS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "str": str}
+WIDENED = {"float": (int, bool), "int": (bool,)}
 
 
-class Plan(NamedTuple):
-    steps: list[Step]
-    gives: Gives
+class Part(NamedTuple):
+    """What visiting a child comes to."""
+
+    run: Runner | None  # None if that calls no action.
+    has_value: bool = False  # The value is the runner's, unless there is a token.
+    token: Any = None
+    lacks: str = ""  # The label of a node that has no value, and no action that could give it one.
+
+
+class Slot(NamedTuple):
+    """A stage of calling an action: a "constant" argument, a "computed" one, or an "effect" between them."""
+
+    kind: str
+    content: Any
+    name: str = ""  # Of an argument that is passed by name.
 
 
 class Visitor:
-    def __init__(self, spec: Spec, callables: dict[str, Callable[[list[Any]], Any]], run: Callable[[Block], Any]):
-        self.actions = {key: (action, callables[key]) for key, action in spec.actions.items()}
-        self.run = run
+    def __init__(
+        self,
+        grammar: Grammar,
+        actions: Pass,
+        numbers: dict[str, int],
+        table: list[Callable[..., Any]],
+        meter: Meter,
+        sites: Sites | None,
+        on_step: StepListener | None,
+    ) -> None:
+        """`numbers` says where in `table` each action is, by its name. Each run puts its own functions there."""
+        self._pass, self._numbers, self._table = actions, numbers, table
+        self._meter, self._sites, self._on_step = meter, sites, on_step
+        self._readers = {name: READERS[terminal.value_type] for name, terminal in grammar.terminals.items()}
 
-    def plan(self, root: Node | Token) -> Plan:
-        steps: list[Step] = []
-        outcome: list[Any] = []
-        # Each entry: a node, its action, the children still to visit, and what the visited ones gave.
-        stack: list[tuple[Any, Any, Iterator[Any], list[Any]]] = [(None, None, iter([root]), outcome)]
-        while True:
-            node, bound, children, given = stack[-1]
-            takes_blocks = bound and True in bound[0].signature.blocks
+    def runner(self, root: Any) -> Runner:
+        """The runner of a node or a token. It gives that child's value, or None if it has none."""
+        outcome: list[Part] = []
+        stack: list[tuple[Any, Iterator[Any], list[Part]]] = [(None, iter([root]), outcome)]
+        actions, nearby = self._pass.actions, 0
+        while stack:
+            node, children, parts = stack[-1]
             for child in children:
-                if takes_blocks and bound[0].signature.takes_block(len(given)):
-                    given.append(Block(child, self.run))
-                elif type(child) is Token:
-                    given.append(child)
-                else:
-                    stack.append((child, self.actions.get(child.production.key), iter(child.children), []))
+                if isinstance(child, Node):
+                    stack.append((child, iter(child.children), []))
+                    nearby = max(nearby, child.start)
+                    if not len(stack) % 1024:  # Runners nest as deeply as nodes do.
+                        widen(self._meter.frames_needed + 2 * len(stack))
                     break
+                parts.append(Part(None, True, child))
             else:
                 stack.pop()
-                if not stack:
-                    return Plan(steps, outcome[0] if outcome else None)
-                gives = self._call(node, bound[0], bound[1], given, steps) if bound else _pass_on(given, steps)
-                if gives is not None:
-                    stack[-1][3].append(gives)
+                if stack:
+                    action = actions.get(node.production.key)
+                    stack[-1][2].append(self._call(node, action, parts, nearby) if action else _pass_on(node, parts))
+        return self._giver(outcome[0], None)
 
-    def _call(self, node: Node, action: Action, call: Any, given: list[Any], steps: list[Step]) -> Gives:
-        gaps: list[tuple[int, bool, Converter]] = []
-        unread: list[tuple[int, bool, Converter]] = []
-        for index, item in enumerate(given):
-            wanted = action.wants(index)
-            if type(item) is Token:
-                try:
-                    given[index] = READERS[wanted](item.value)
-                except ValueError:  # It is not a number, which is an error only if the action is reached.
-                    given[index] = item.value
-                    unread.append((index, False, READERS[wanted]))
-            elif type(item) is Type:
-                gaps.append((index, True, widener(item, wanted)))
-        signature, returns = action.signature, action.function.returns
-        given += [None] * (signature.fixed - len(given))
-        rest = signature.fixed if signature.has_rest else None
-        steps.append(Step(call, given, gaps[::-1] + unread, rest, node.start, signature.gives_value, node))
-        return returns if signature.gives_value and returns != NONE else None
+    def _call(self, node: Node, action: Action, parts: list[Part], nearby: int) -> Part:
+        at = self._sites.of(node, nearby) if self._sites else node.start if node.start >= 0 else None
+        try:
+            slots = self._bind(node, action, parts)
+        except Failure as misfit:  # It is an error only if the run gets here.
+            slots = [Slot("effect", _in_order(parts)), Slot("effect", self._failing(misfit, at))]
+        number = self._numbers[action.node.name]
+        make = _factory(tuple((kind, name) for kind, _, name in slots), at is not None)
+        table = self._watched(node, action, number) if self._on_step or self._meter.steps_left is not None else None
+        run = make(self._meter, at, table or self._table, 0 if table else number, *(slot.content for slot in slots))
+        return Part(run, action.signature.gives_value)
+
+    def _bind(self, node: Node, action: Action, parts: list[Part]) -> list[Slot]:
+        signature, slots = action.signature, []
+        fixed, filled, rest = signature.fixed, 0, []
+        for part in parts:
+            if filled == fixed and signature.has_rest:
+                rest.append(part)
+            elif filled < fixed and (part.has_value or signature.blocks[filled]):
+                slots += self._argument(node, action, filled, part)
+                filled += 1
+            else:
+                slots += self._passed_over(node, action, part)
+        if filled < signature.required:
+            raise _unfinished(action, parts)
+        return slots + self._bind_rest(node, action, rest) if signature.has_rest else slots
+
+    def _bind_rest(self, node: Node, action: Action, parts: list[Part]) -> list[Slot]:
+        signature, last = action.signature, list[Slot]()
+        fixed, after = signature.fixed, list(enumerate(signature.after, signature.fixed + 1))
+        if after:  # Those with defaults go without, from the right, if there are too few children.
+            offered = len(parts) if True in signature.blocks[fixed:] else sum(part.has_value for part in parts)
+            del after[max(offered, signature.required_after) :]
+        while after and parts:
+            part, (position, name) = parts.pop(), after[-1]
+            if part.has_value or signature.blocks[position]:
+                last[:0] = self._argument(node, action, position, part, name)
+                after.pop()
+            else:
+                last[:0] = self._passed_over(node, action, part)
+        if after:
+            raise _unfinished(action, parts)
+        takes_all, items = signature.blocks[fixed], []
+        for part in parts:
+            is_item = takes_all or part.has_value
+            items += self._argument(node, action, fixed, part) if is_item else self._passed_over(node, action, part)
+        assert action.node.args.vararg
+        return [Slot("computed", _gatherer(items), action.node.args.vararg.arg), *last]
+
+    def _passed_over(self, node: Node, action: Action, part: Part) -> list[Slot]:
+        if (node.production.key, part.lacks) in self._pass.shapes.holes:
+            raise _unfinished(action, [part])
+        return [Slot("effect", part.run)] if part.run else []
+
+    def _argument(self, node: Node, action: Action, position: int, part: Part, name: str = "") -> list[Slot]:
+        conversion = action.signature.conversions[position]
+        if action.signature.blocks[position]:
+            return [Slot("constant", block_of(self._giver(part, conversion), self._meter), name)]
+        if part.token is None:
+            return [Slot("computed", self._giver(part, conversion), name)]
+        effects = [Slot("effect", part.run)] if part.run else []
+        read = self._reader(part.token, conversion)
+        try:
+            return [*effects, Slot("constant", read(part.token.value), name)]
+        except ValueError as error:
+            from ..job.wording import explain
+
+            return [*effects, Slot("effect", self._failing(Failure(explain(error)), node.start))]
+
+    def _giver(self, part: Part, conversion: str | None) -> Runner:
+        """A runner that gives a part's value, as an annotation wants it."""
+        run = part.run or _nothing
+        if part.token is not None:
+            read, text = self._reader(part.token, conversion), part.token.value
+            return lambda: (run(), read(text))[1]
+        if not part.has_value and conversion:
+            problem = f"{part.lacks} has no action yet" if part.lacks else f"this block gives no {conversion}"
+            return _in_order([part, Part(self._failing(Failure(problem), None))])
+        if conversion not in WIDENED:
+            return run
+        narrower, convert = WIDENED[conversion], READERS[conversion]
+        return lambda: convert(value) if type(value := run()) in narrower else value
+
+    def _reader(self, token: Any, conversion: str | None) -> Callable[[str], Any]:
+        return READERS[conversion] if conversion else self._readers.get(token.type, str)
+
+    def _failing(self, failure: Failure, at: Any) -> Runner:
+        def run() -> None:
+            self._meter.at = self._meter.at if at is None else at
+            self._meter.end(Failure(*failure.args))
+
+        return run
+
+    def _watched(self, node: Node, action: Action, number: int) -> list[Callable[..., Any]]:
+        """A table of one action, whose calls are counted and told."""
+        table, tick, on_step, name = self._table, self._meter.tick, self._on_step, action.node.name
+        fixed = action.signature.fixed
+
+        def step(*arguments: Any, **named: Any) -> Any:
+            tick()
+            if on_step:
+                on_step(node, name, [*arguments, *[None] * (fixed - len(arguments)), *named.values()])
+            return table[number](*arguments, **named)
+
+        return [step]
 
 
-def _pass_on(given: list[Any], steps: list[Step]) -> Gives:
+def _nothing() -> None:
+    pass
+
+
+def _unfinished(action: Action, parts: list[Part]) -> Failure:
+    lacking = next((part.lacks for part in parts if part.lacks), "one of its children")
+    return Failure(f"{action.node.name} needs a value from {lacking}, which has no action yet")
+
+
+def _in_order(parts: list[Part]) -> Runner:
+    runners = [part.run for part in parts if part.run]
+
+    def run() -> None:
+        for each in runners:
+            each()
+
+    return runners[0] if len(runners) == 1 and not any(part.has_value and part.run for part in parts) else run
+
+
+def _pass_on(node: Node, parts: list[Part]) -> Part:
     """A node with no action gives its one value, or drops them all."""
-    if len(given) == 1:
-        return given[0]  # type: ignore[no-any-return]
-    if gaps := [(0, True, None) for item in given if type(item) is Type]:
-        steps.append(Step(len, [None], list(gaps), None, -1, False, None))
-    return None
+    if len(parts) == 1:
+        return parts[0]
+    valued = [index for index, part in enumerate(parts) if part.has_value]
+    effects = _in_order(parts) if any(part.run for part in parts) else None
+    if len(valued) != 1:
+        is_named = valued or not parts
+        return Part(effects, lacks=node.production.label if is_named else max(part.lacks for part in parts))
+    giver = parts[valued[0]]
+    if giver.token is not None or sum(part.run is not None for part in parts) == 1:
+        return giver if giver.token is None else giver._replace(run=effects)
+    before, give, after = _in_order(parts[: valued[0]]), giver.run or _nothing, _in_order(parts[valued[0] + 1 :])
+    return Part(lambda: (before(), give(), after())[1], True)
+
+
+def _gatherer(items: list[Slot]) -> Runner:
+    """What makes the list of `*rest`, afresh for each call."""
+    contents, kinds = [item.content for item in items], {item.kind for item in items}
+    if kinds <= {"constant"}:
+        return contents.copy
+
+    def gather() -> list[Any]:
+        values = []
+        for kind, content, _ in items:
+            value = content if kind == "constant" else content()
+            if kind != "effect":
+                values.append(value)
+        return values
+
+    return gather
+
+
+@cache
+def _factory(shape: tuple[tuple[str, str], ...], moves: bool) -> Callable[..., Runner]:
+    """What makes the runner for an action whose slots have these kinds and names. Written out, it needs no loop."""
+    stages = [f"v{index} = s{index}()" for index, (kind, _) in enumerate(shape) if kind != "constant"]
+    arguments = [
+        f"{name}{'=' * bool(name)}{'s' if kind == 'constant' else 'v'}{index}"
+        for index, (kind, name) in enumerate(shape)
+        if kind != "effect"
+    ]
+    lines = [*stages, *["meter.at = at"] * moves, f"return table[number]({', '.join(arguments)})"]
+    slots = "".join(f", s{index}" for index in range(len(shape)))
+    text = f"def make(meter, at, table, number{slots}):\n def run(): {'; '.join(lines)}\n return run"
+    namespace: dict[str, Any] = {}
+    exec(compile(text, RUNNER_FILE, "exec"), namespace)
+    return namespace["make"]  # type: ignore[no-any-return]

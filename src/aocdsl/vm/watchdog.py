@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import _thread
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from types import CodeType
 from typing import TypeVar
 
 from ..job.job import Job
 from . import memory
+from .meter import Meter, Stop
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
 PLANS_PER_TREE = 2  # A program's plans are made as it runs, and are not state. They take less than this many ASTs.
-PYTHON_FRAMES = 400_000  # Enough for the deepest nesting of blocks, with helpers between them.
 
 
-class Interrupted(BaseException):
+class Interrupted(Stop):
     """Raised inside the watched thread."""
 
 
@@ -31,8 +33,8 @@ class Watchdog:
     with an exception. A huge multiplication or a regex lets no other thread run, so a timer sends the signal too.
     """
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, meter: Meter) -> None:
+        self.job, self.meter = job, meter
         self.reason: str | None = None
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
         self.before = memory.usage()
@@ -42,6 +44,7 @@ class Watchdog:
 
     def watch(self, work: Callable[[], T]) -> T:
         """Give the work's value, or raise Interrupted with `reason` set."""
+        self._thread = threading.get_ident()
         self._wake.acquire()
         try:
             value = self._watch_by_signal(work) if _can_take_signal() else self._watch_by_exception(work)
@@ -53,13 +56,17 @@ class Watchdog:
             self.job.tree_bytes = max(self.job.tree_bytes, memory.usage().resident - self.before.resident)
         return value
 
+    def abandon(self) -> None:
+        """From another thread: stop the work, for whoever waited for it has gone."""
+        self.reason = "patience"
+
     def notice_signal(self) -> None:
         if self._finished:
             return
         if time.monotonic() > self.job.deadline:
             self.reason = "time"
         if self.reason:
-            raise Interrupted
+            self.meter.end(Interrupted())
 
     def _watch_by_signal(self, work: Callable[[], T]) -> T:
         assert sys.platform != "win32"
@@ -102,7 +109,7 @@ class Watchdog:
                 if reason := self.reason or self._reason_to_stop():
                     with self.job.output.writing:
                         if not self._finished:
-                            self.reason = reason
+                            self.reason, self.meter.stop = reason, self.meter.stop or Interrupted()
                             interrupt()
                     if not persists:
                         return
@@ -142,23 +149,9 @@ def _can_take_signal() -> bool:
     return signal.getsignal(signal.SIGVTALRM) is _on_signal
 
 
-_room_lock = threading.Lock()
-_room: list[tuple[int, int]] = []  # For each run under way, the limits to go back to.
-
-
-@contextmanager
-def room(deep: bool = False) -> Iterator[None]:
-    """Lift Python's limit on an integer's digits, and perhaps that on recursion, while any run is under way."""
-    with _room_lock:
-        _room.append(_room[0] if _room else (sys.getrecursionlimit(), sys.get_int_max_str_digits()))
-        sys.set_int_max_str_digits(0)
-        if deep:
-            sys.setrecursionlimit(max(PYTHON_FRAMES, sys.getrecursionlimit()))
-    try:
-        yield
-    finally:
-        with _room_lock:
-            frames, digits = _room.pop()
-            if not _room:
-                sys.setrecursionlimit(frames)
-                sys.set_int_max_str_digits(digits)
+def host_handlers() -> set[CodeType]:
+    """The code of the host's own handlers of signals. What one raises inside a run is not the program's failure."""
+    handlers = (_signal.getsignal(number) for number in range(1, signal.NSIG))
+    functions = (getattr(each, "func", each) for each in handlers if callable(each) and each is not _on_signal)
+    codes = (getattr(each, "__code__", None) or getattr(each.__call__, "__code__", None) for each in functions)
+    return set(filter(None, codes))

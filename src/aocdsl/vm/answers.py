@@ -1,0 +1,51 @@
+"""Answering queries about a run that has ended, each as if no other had been asked."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from .snapshots import Snapshot
+
+# Code made of these alone can change nothing, short of a special method that does.
+INERT = ast.Name | ast.Constant | ast.Tuple | ast.BinOp | ast.UnaryOp | ast.expr_context | ast.operator | ast.unaryop
+
+
+def is_inert(value: ast.expr) -> bool:
+    return all(isinstance(node, INERT) for node in ast.walk(value))
+
+
+class FinalState:
+    """Keeps a state as it is now, for queries that may pop a stack or draw a random number."""
+
+    def __init__(self, take_snapshot: Callable[[], Snapshot]) -> None:
+        self._take_snapshot = take_snapshot
+        self._snapshot: Snapshot | None = None
+        self.is_touched = False
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether a query may have changed something that could not be saved."""
+        return self.is_touched and self._snapshot is not None and bool(self._snapshot.missing)
+
+    def put_back(self) -> None:
+        if self.is_touched and self._snapshot and not self._snapshot.missing:
+            self._snapshot.restore()
+            self.is_touched = False
+
+    def ask(self, question: Callable[[], Any]) -> Any:
+        self.put_back()
+        self._snapshot = self._snapshot or self._take_snapshot()
+        self.is_touched = True
+        return question()
+
+    def ask_within(self, question: Callable[[], Any]) -> Any:
+        """Ask from inside another query, which then goes on with the state as it had left it."""
+        if not self.is_touched or self.is_lost:
+            return self.ask(question)
+        midway = self._take_snapshot()
+        try:
+            return self.ask(question)
+        finally:
+            midway.restore()

@@ -1,0 +1,54 @@
+"""The built-ins that the notation adds to Python's, and the names that instrumented code uses.
+
+Code sees only plain functions here, whose insides no harmless attribute leads to.
+"""
+
+from __future__ import annotations
+
+import builtins
+import math
+from typing import Any, NoReturn
+
+from ..language.names import MATH_NAMES
+from .blocks import Block
+from .guards import NESTABLE, Guards, interruptible
+from .meter import Failure, Meter
+
+GUARDS = ("consume", "method", "paced", "power", "shift", "times", "times_in_place", "width")
+
+
+def pythons_own(meter: Meter, max_memory: int) -> dict[str, Any]:
+    """All the built-ins that need nothing of a machine."""
+    guards = Guards(meter, max_memory)
+
+    def fail(message: object = "failed") -> NoReturn:
+        meter.end(Failure(str(message)))
+
+    def exit(code: object = None) -> NoReturn:
+        raise SystemExit(code)
+
+    class frame:
+        """Names a call of the interpreted language, for as long as a `with` lasts."""
+
+        __slots__ = ("__label", "__outer")
+
+        def __init__(self, label: object) -> None:
+            self.__label = label
+
+        def __enter__(self) -> None:
+            self.__outer = outer = meter.frames
+            meter.frames = self.__label, meter.at, outer
+
+        def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+            if error is not None and meter.unwinding is not error:
+                meter.unwinding, meter.unwound = error, meter.frames
+            meter.frames = self.__outer
+
+    return {
+        **vars(builtins),
+        **{name: getattr(math, name) for name in MATH_NAMES},
+        **{f"@{name}": getattr(guards, name) for name in GUARDS},
+        **{"@meter": meter, "@type": type, "@int": int, "@float": float},
+        **{"@nestable": NESTABLE, "@interruptible": interruptible},
+        **{"Block": Block, "fail": fail, "frame": frame, "exit": exit, "quit": exit},
+    }

@@ -1,0 +1,72 @@
+"""A language's Python as code objects, made once and shared by all of its runs."""
+
+from __future__ import annotations
+
+import ast
+from types import CodeType
+from weakref import WeakKeyDictionary
+
+from ..language.code import compile_python
+from ..language.module import Module
+from ..language.scopes import arguments_of, placed, thunk
+from ..language.spec import Query, Spec
+from .instrument import Instrumenter
+
+_compiled: WeakKeyDictionary[Module, dict[bool, Compiled]] = WeakKeyDictionary()
+
+
+def compiled(spec: Spec, counts_steps: bool) -> Compiled:
+    variants = _compiled.setdefault(spec.module, {})
+    if counts_steps not in variants:
+        variants[counts_steps] = Compiled(spec, counts_steps)
+    return variants[counts_steps]
+
+
+class Compiled:
+    """The code of a top level runs in its namespace. All other code here is that of a function with no arguments."""
+
+    def __init__(self, spec: Spec, counts_steps: bool) -> None:
+        module, self._counts_steps = spec.module, counts_steps
+        self._file = file = spec.source.name
+        self._instrument = instrument = Instrumenter(module, counts_steps).visit
+        self.top_level = compile_python(instrument(module.statements), file)
+        self.modules = {key: self._module(each) for key, each in spec.modules.items()}
+        self.states = {name: _function(instrument(thunk(value)), file) for name, value in module.states.items()}
+        passes = (("on", module.actions), ("before", module.befores))
+        actions = [_action(word, instrument(node)) for word, nodes in passes for node in nodes.values()]
+        self.action_numbers = {node.name: number for number, node in enumerate(actions)}
+        self.actions = _function(_listing(actions), file)
+        self._queries: WeakKeyDictionary[ast.expr, CodeType] = WeakKeyDictionary()
+
+    def query(self, query: Query) -> CodeType:
+        if query.value not in self._queries:
+            self._queries[query.value] = _function(self._instrument(thunk(query.value)), query.reader.source.name)
+        return self._queries[query.value]
+
+    def _module(self, module: Module) -> CodeType:
+        statements = Instrumenter(module, self._counts_steps).visit(module.statements)
+        return compile_python(statements, module.reader.source.name)
+
+
+def _action(word: str, node: ast.FunctionDef) -> ast.FunctionDef:
+    """Its name is one that no code can call. `*rest` is a list, so it becomes an argument that is passed by name."""
+    node.name, node.returns, args = f"{word} {node.name}", None, node.args
+    for argument in arguments_of(node):
+        argument.annotation = None
+    if args.vararg:
+        args.kwonlyargs, args.kw_defaults, args.vararg = [args.vararg, *args.kwonlyargs], [None, *args.kw_defaults], None
+    return node
+
+
+def _listing(actions: list[ast.FunctionDef]) -> ast.stmt:
+    """A function that defines the actions and gives them."""
+    outer = ast.parse("def actions(): pass").body[0]
+    assert isinstance(outer, ast.FunctionDef)
+    names = ast.List([ast.Name(node.name, ast.Load()) for node in actions], ast.Load())
+    outer.body = [*actions, placed(ast.Return(names), outer)]
+    return outer
+
+
+def _function(node: ast.stmt | ast.expr, file: str) -> CodeType:
+    module = compile_python([placed(ast.Expr(node), node) if isinstance(node, ast.expr) else node], file)
+    return next(constant for constant in module.co_consts if isinstance(constant, CodeType))

@@ -1,0 +1,110 @@
+"""Turning what stopped a run into an error: its place in the program, the open frames, and the action code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FrameType
+
+from ..job import wording
+from ..job.job import Job
+from ..language.interface import NOWHERE
+from ..language.names import BUILT_IN_NAMES
+from ..language.spec import Spec
+from ..text.errors import Place, RunError, did_you_mean, inert
+from ..text.source import Source
+from .meter import Failure, Frames, Meter, OverLimit
+from .visitor import RUNNER_FILE
+
+LONGEST_CYCLE = 8
+MOST_LINES = 24
+
+
+def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: str | None) -> RunError:
+    """`limit` is the one for which the run was stopped from outside, if it was."""
+    position = int(meter.escaped_at if meter.escaping is cause else meter.at)
+    code = _action_code(cause, spec)
+    if isinstance(cause, MemoryError | RecursionError | OverLimit):
+        limit = "memory" if isinstance(cause, MemoryError) else "depth" if isinstance(cause, RecursionError) else str(cause)
+    error = job.over(limit, position) if limit else job.failure(_message(cause, spec), position)
+    if limit == "depth":
+        error.message = job.limits.too_deep(meter.depth_limit)
+    if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
+        error.place = code[0][1]
+    error.context = frame_lines(meter.unwound if meter.unwinding is cause else meter.frames, job.place)
+    error.context += folded([f"{_at(place)}: in {name}: {inert(place.text.strip())}" for name, place in reversed(code)])
+    return error
+
+
+def frame_lines(frames: Frames, place: Callable[[int], Place]) -> list[str]:
+    """The open frames, innermost first."""
+    opened = []
+    while frames:
+        label, at, frames = frames
+        opened.append((str(label), int(at)))
+    lines = {(label, at): f"{_at(place(at))}: in {inert(label)}" for label, at in set(opened[:1000] + opened[-1000:])}
+    return folded([lines.get(each) or f"in {inert(each[0])}" for each in opened])
+
+
+def folded(lines: list[str]) -> list[str]:
+    """Lines, with each run of repeats of a few given once, and with the middle left out if there are still many."""
+    kept, index = [], 0
+    while index < len(lines):
+        for length in range(1, LONGEST_CYCLE + 1):
+            cycle, end = lines[index : index + length], index + length
+            while lines[end : end + length] == cycle:
+                end += length
+            if (more := (end - index) // length - 1) >= 3:
+                kept += [*cycle, f"... {'that' if length == 1 else f'those {length}'} {more:,} more times"]
+                index = end
+                break
+        else:
+            kept.append(lines[index])
+            index += 1
+    half = MOST_LINES // 2
+    return kept if len(kept) <= MOST_LINES else [*kept[:half], f"... {len(kept) - 2 * half:,} more", *kept[-half:]]
+
+
+def _at(place: Place) -> str:
+    return f"{inert(place.file)}:{place.line}"
+
+
+def _message(cause: BaseException, spec: Spec) -> str:
+    if isinstance(cause, Failure):
+        return str(cause)
+    message = wording.explain(cause)
+    if type(cause) is NameError and cause.name:
+        hint = did_you_mean(cause.name, [*spec.module.resolver.top_level, *BUILT_IN_NAMES], cutoff=0.75)
+        if cause.name in spec.module.actions:
+            hint = "; an action cannot be called, so move its code into a def"
+        elif cause.name in spec.module.states:
+            hint = "; the state is made after the top level has run, in the order of its lines"
+        message += hint or "; a class from a file of your own needs an import or --plugin" * cause.name[0].isupper()
+    return message
+
+
+def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:
+    """The calls from the action that failed on, each with its function's name and its line."""
+    sources = {each.reader.source.name: each.reader.source for each in spec.modules.values()}
+    sources[spec.source.name] = spec.source
+    calls: list[tuple[FrameType, int]] = []
+    traceback = cause.__traceback__
+    while traceback:
+        frame = traceback.tb_frame
+        if frame.f_code.co_filename == RUNNER_FILE:
+            calls.clear()
+        elif frame.f_code.co_filename in sources:
+            calls.append((frame, traceback.tb_lineno or frame.f_code.co_firstlineno))
+        traceback = traceback.tb_next
+    places: dict[tuple[str, int], Place] = {}
+    found: list[tuple[str, Place]] = []
+    for frame, line in calls:
+        file, name = frame.f_code.co_filename, frame.f_code.co_name
+        place = places.get((file, line)) or places.setdefault((file, line), _line_of(sources[file], line))
+        if not (name.startswith("<") and found and found[-1][1] == place):  # A comprehension or a lambda on that line.
+            found.append(("the file" if name.startswith("<") else name, place))
+    return found
+
+
+def _line_of(source: Source, line: int) -> Place:
+    text = source.place_at(line).text
+    return source.place_at(line, len(text) - len(text.lstrip().removeprefix("//@").lstrip()) + 1)

@@ -1,0 +1,169 @@
+"""Python's operations that could outlast a time limit, or take any amount of memory, in a single call into C.
+
+`instrument` routes these through here wherever it cannot see that they are small. They give what Python gives.
+"""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable, Iterable
+from itertools import chain, compress, repeat
+from types import BuiltinMethodType
+from typing import Any
+
+from ..job.job import ITERATIONS_PER_STEP
+from .meter import Meter
+
+WORD_BYTES = 8
+MOST_ITEMS_AT_ONCE = 1 << 22
+NESTABLE = frozenset({list, tuple, dict})
+BYTES_PER_ITEM = {list: WORD_BYTES, tuple: WORD_BYTES, str: 1, bytes: 1, bytearray: 1}
+COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
+CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
+SEARCHES, PADDINGS = ("count", "index", "remove"), ("center", "ljust", "rjust", "zfill")
+METHODS = (*SEARCHES, *PADDINGS, "join", "replace", "sort")
+FINITE = frozenset({*NESTABLE, str, set, frozenset, type(each for each in ())})  # Or Python code, which can be stopped.
+
+
+class Guards:
+    def __init__(self, meter: Meter, max_memory: int) -> None:
+        self._meter, self._limit = meter, max_memory
+
+    def times(self, left: Any, right: Any) -> Any:
+        if type(left) is not type(right):
+            self._check_repetition(left, right)
+        return left * right
+
+    def times_in_place(self, left: Any, right: Any) -> Any:
+        self._check_repetition(left, right)
+        return operator.imul(left, right)
+
+    def shift(self, value: Any, count: Any) -> Any:
+        if type(count) is int and count > 4096 and isinstance(value, int) and value:
+            self._require(count // 8)
+        return value << count
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        if type(exponent) is int and exponent > 64 and type(base) is int:
+            self._require((abs(base).bit_length() - 1) * exponent // 8)
+        return base**exponent
+
+    def width(self, spec: str) -> str:
+        if len(spec) > 6:
+            self._require(max(map(int, re.findall(r"[0-9]+", spec)), default=0))
+        return spec
+
+    def consume(self, function: Any, items: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Call a built-in such as `sum` or `list`."""
+        name = function.__name__
+        if type(items) not in FINITE:
+            items = self.paced(items, name in COLLECTORS)
+        elif name in ("max", "min", "sorted") and not arguments and "key" not in options and _is_heavy(items):
+            options["key"] = interruptible
+        return function(items, *arguments, **options)
+
+    def paced(self, items: Any, is_collected: bool = True) -> Any:
+        """The same items, but a range or one of C's iterators comes back to Python now and then."""
+        if type(items) is range:
+            length = (items.stop - items.start) // items.step
+            self._require(length * WORD_BYTES * is_collected)
+            if length < ITERATIONS_PER_STEP:
+                return items
+        elif type(items).__module__ not in ("builtins", "itertools") or not hasattr(items, "__next__"):
+            return items
+        return compress(items, chain(repeat(True, ITERATIONS_PER_STEP), chain.from_iterable(iter(self._pause, None))))
+
+    def method(self, method: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Call something that has the name of one of the `METHODS`."""
+        if type(method) is BuiltinMethodType:
+            owner, name = method.__self__, method.__name__
+            if type(owner) is str and arguments:
+                arguments = self._check_text(owner, name, *arguments)
+            elif name in SEARCHES and arguments and type(arguments[0]) in NESTABLE:
+                arguments = (interruptible(arguments[0]), *arguments[1:])
+            elif name == "sort" and "key" not in options and _is_heavy(owner):
+                options["key"] = interruptible
+        return method(*arguments, **options)
+
+    def _pause(self) -> Iterable[bool]:
+        self._meter.tick()
+        return repeat(True, ITERATIONS_PER_STEP)
+
+    def _check_repetition(self, left: Any, right: Any) -> None:
+        items, count = (left, right) if type(right) is int else (right, left)
+        if type(items) in BYTES_PER_ITEM and type(count) is int:
+            self._require(len(items) * count * BYTES_PER_ITEM[type(items)])
+
+    def _check_text(self, text: str, name: str, first: Any, *others: Any) -> tuple[Any, ...]:
+        if name == "join" and (type(first) in FINITE or hasattr(first, "__next__")):
+            first = first if type(first) is list else list(self.paced(first))
+            if len(first) > 1000:
+                self._require(sum(map(operator.length_hint, first)) + len(text) * len(first))
+        elif name == "replace" and others and type(first) is type(others[0]) is str:
+            if len(text) * len(others[0]) > self._limit and not others[1:]:
+                self._require((len(others[0]) - len(first)) * text.count(first))
+        elif name in PADDINGS and type(first) is int:
+            self._require(first)
+        return first, *others
+
+    def _require(self, size: int) -> None:
+        if size > self._limit:
+            raise MemoryError
+
+
+def interruptible(value: Any) -> Any:
+    """The value, or if comparing it could take long, a copy that compares itself in Python, an item at a time."""
+    return SLOW_KINDS[type(value)](value) if _is_heavy(value) else value
+
+
+def _is_heavy(value: Any) -> bool:
+    """A few shared lists can stand for any number of items. This judges by the first and the last at each level."""
+    weight = 1
+    for _ in range(64):
+        if type(value) not in NESTABLE or not value:
+            return False
+        if weight > 1 and weight * len(value) > MOST_ITEMS_AT_ONCE:
+            return True
+        weight *= len(value)
+        if type(value) is dict:
+            value = next(reversed(value.values()))
+        else:
+            value = value[0] if type(value[0]) in NESTABLE else value[-1]
+    return False
+
+
+def _are_equal(one: Any, other: Any) -> bool:
+    return one is other or bool(interruptible(one) == other)
+
+
+def _slow_sequence(kind: Any) -> type:
+    def comparison(test: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+        def compare(self: Any, other: Any) -> Any:
+            if not isinstance(other, kind):
+                return NotImplemented
+            if len(self) == len(other) or test not in (operator.eq, operator.ne):
+                for mine, theirs in zip(self, other, strict=False):
+                    if not _are_equal(mine, theirs):
+                        is_ordering = test not in (operator.eq, operator.ne)
+                        return test(interruptible(mine), theirs) if is_ordering else test is operator.ne
+            return test(len(self), len(other))
+
+        return compare
+
+    methods = {f"__{name}__": comparison(getattr(operator, name)) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+    methods["__contains__"] = lambda self, item: any(_are_equal(each, item) for each in self)
+    return type(kind.__name__, (kind,), methods | {"__hash__": kind.__hash__})
+
+
+class _SlowDict(dict[Any, Any]):
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, dict):
+            return NotImplemented
+        return self.keys() == other.keys() and all(_are_equal(value, other[key]) for key, value in self.items())
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+SLOW_KINDS: dict[type, type] = {list: _slow_sequence(list), tuple: _slow_sequence(tuple), dict: _SlowDict}

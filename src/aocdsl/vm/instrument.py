@@ -1,0 +1,205 @@
+"""The additions that limits need, made to a file's Python without changing what it means.
+
+They count steps and depth, keep `except` from catching a stop, and send operations that may be huge to `guards`.
+Names that start with @ are the machine's; no code can spell them.
+"""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+from typing import Any
+
+from ..language.module import Module
+from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed
+from .guards import CONSUMERS, METHODS
+
+SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
+ARITHMETIC = {
+    ast.Mult: ("times", "$type(A) is $type(B)"),
+    ast.LShift: ("shift", "$type(B) is $int and B < 4096"),
+    ast.Pow: ("power", "$type(A) is $float"),
+}
+NUMERIC_OPERATORS = ast.Sub | ast.Div | ast.FloorDiv | ast.Mod | ast.Pow | ast.LShift | ast.RShift | ast.BitAnd
+NUMERIC_FUNCTIONS = ("abs", "float", "int", "len", "ord")
+WRITTEN_OUT = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp | ast.List | ast.Tuple | ast.Constant
+DESCENT = """
+try:
+    $meter.depth_left -= 1
+    if $meter.depth_left < -1: $meter.too_deep()
+finally:
+    $meter.depth_left += 1
+"""
+
+
+class Instrumenter(Rewriter):
+    def __init__(self, module: Module, counts_steps: bool) -> None:
+        super().__init__()
+        self._module, self._counts_steps = module, counts_steps
+
+    def visit(self, node: Any) -> Any:
+        copy = super().visit(node)
+        if isinstance(node, Function) and node in self._module.recursive:
+            self._count_calls(copy)
+        return copy
+
+    def _count_calls(self, function: Function) -> None:
+        if isinstance(function, ast.Lambda):
+            if self._counts_steps:
+                function.body = _written("$meter.iterate() or A", function, A=function.body)
+            return
+        first = ast.get_docstring(function, clean=False) is not None
+        if is_generator(function) or isinstance(function, ast.AsyncFunctionDef):  # It is under way while it waits.
+            function.body[first:first] = [_statement("$meter.iterate()", function)] * self._counts_steps
+            return
+        descent = _statement(DESCENT, function)
+        if self._counts_steps:
+            descent.body.insert(1, _statement(f"$meter.enter({id(function)})", function))
+            descent.finalbody.append(_statement(f"$meter.leave({id(function)})", function))
+        descent.body += function.body[first:]
+        function.body[first:] = [descent]
+
+    def visit_While(self, node: ast.While | ast.For) -> ast.stmt:
+        node.body[:0] = [_statement("$meter.tick()", node)] * self._counts_steps
+        return node
+
+    visit_For = visit_AsyncFor = visit_While
+
+    def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
+        node.ifs[:0] = [_written("$meter.tick()", node.target)] * self._counts_steps
+        return node
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
+        node.body.insert(0, _statement("$meter.caught()", node))
+        return node
+
+    def visit_Try(self, node: ast.Try) -> ast.stmt:
+        """A `finally` that returns or breaks drops the exception."""
+        if not any(isinstance(each, ast.Return | ast.Break | ast.Continue) for each in own_nodes(node.finalbody)):
+            return node
+        return placed(ast.Try([node], [], [], [_statement("$meter.go_on()", node)]), node)
+
+    def visit_With(self, node: ast.With | ast.AsyncWith | ast.TryStar) -> list[ast.stmt]:
+        return [node, _statement("if $meter.stop: $meter.go_on()", node)]
+
+    visit_AsyncWith = visit_TryStar = visit_With
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        match node:
+            case ast.Call(func=ast.Name(id="@here")):
+                return _written("$meter.at", node)
+            case ast.Call(func=ast.Name(id=name), args=[items, *others]) if name in CONSUMERS:
+                is_small = isinstance(items, WRITTEN_OUT | ast.Starred) or (others and name != "sum")
+                if not is_small and self._is_built_in(name):
+                    return _through("consume", node)
+            case ast.Call(func=ast.Attribute(attr=name)) if name in METHODS:
+                if not node.args or not all(_is_small(each) for each in node.args):
+                    return _through("method", node)
+        return node
+
+    def visit_Starred(self, node: ast.Starred) -> ast.expr:
+        if isinstance(node.value, ast.Call):
+            node.value = call("@paced", node, node.value)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        left, right = node.left, node.right
+        if type(node.op) not in ARITHMETIC or self._is_modest(node.op, left, right):
+            return node
+        name, is_safe = ARITHMETIC[type(node.op)]
+        if not (isinstance(left, ast.Name | ast.Constant) and isinstance(right, ast.Name | ast.Constant)):
+            return call(f"@{name}", node, left, right)
+        return _written(f"C if {is_safe} else ${name}(A, B)", node, A=left, B=right, C=node)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
+        if not (isinstance(node.op, ast.Mult) and isinstance(node.target, ast.Name)) or _is_small(node.value):
+            return node
+        value = call("@times_in_place", node, ast.Name(node.target.id, ast.Load()), node.value)
+        return placed(ast.Assign([node.target], value), node)
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        """A comparison is long only if both sides are heavy, so it is enough to look at one."""
+        left, operator, right = node.left, node.ops[0], node.comparators[0]
+        if isinstance(operator, ast.Is | ast.IsNot) or self._is_light(left) or self._is_light(right):
+            return node
+        if isinstance(left, ast.Name) and not isinstance(operator, ast.In | ast.NotIn):
+            node.left = _interruptible(left)
+        elif len(node.ops) == 1:
+            node.comparators = [_interruptible(right)]
+        return node
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
+        match node.format_spec:
+            case ast.JoinedStr(values=[ast.Constant(value=str(text))]) if len(text) <= 6:
+                pass
+            case ast.expr() as spec:
+                node.format_spec = placed(ast.JoinedStr([ast.FormattedValue(call("@width", spec, spec), -1)]), spec)
+        return node
+
+    def _is_built_in(self, name: str) -> bool:
+        top_level = self._module.resolver.top_level
+        return self.is_global(name) and name not in top_level and "*" not in top_level
+
+    def _is_modest(self, operator: ast.operator, left: ast.expr, right: ast.expr) -> bool:
+        if not isinstance(operator, ast.Mult):
+            return _is_small(right)
+        is_count = [_is_small(each) and not isinstance(getattr(each, "value", 0), str | bytes) for each in (left, right)]
+        return any(is_count) or (self._is_number(left) and self._is_number(right))
+
+    def _is_number(self, node: ast.expr) -> bool:
+        match node:
+            case ast.Constant(value=int() | float()) | ast.UnaryOp():
+                return True
+            case ast.BinOp(op=ast.Add()):
+                return self._is_number(node.left) or self._is_number(node.right)
+            case ast.BinOp():
+                return isinstance(node.op, NUMERIC_OPERATORS)
+            case ast.Call(func=ast.Name(id=name)):
+                return name in NUMERIC_FUNCTIONS and self._is_built_in(name)
+        return False
+
+    def _is_light(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Tuple | ast.List | ast.Set):
+            return all(map(self._is_light, node.elts))
+        return isinstance(node, ast.Constant | ast.JoinedStr | ast.Compare) or self._is_number(node)
+
+
+def _is_small(node: ast.expr) -> bool:
+    value = node.operand if isinstance(node, ast.UnaryOp) else node
+    return isinstance(value, ast.Constant) and (not isinstance(value.value, int) or value.value <= SMALL)
+
+
+def _interruptible(node: ast.expr) -> ast.expr:
+    is_name = isinstance(node, ast.Name)
+    return _written("$interruptible(A) if $type(A) in $nestable else A" if is_name else "$interruptible(A)", node, A=node)
+
+
+def _through(guard: str, node: ast.Call) -> ast.Call:
+    return placed(ast.Call(ast.Name(f"@{guard}", ast.Load()), [node.func, *node.args], node.keywords), node)
+
+
+def _written(template: str, at: ast.AST, **parts: ast.expr) -> Any:
+    return _Filler(at, parts).visit(_parsed(template).value)
+
+
+def _statement(template: str, at: ast.AST) -> Any:
+    return _Filler(at, {}).visit(_parsed(template))
+
+
+@cache
+def _parsed(template: str) -> Any:
+    return ast.parse(template.replace("$", "_")).body[0]
+
+
+class _Filler(Rewriter):
+    """Copies a template to a place, with the machine's names for `$name` and some expressions for its capitals."""
+
+    def __init__(self, at: ast.AST, parts: dict[str, ast.expr]) -> None:
+        super().__init__()
+        self._at, self._parts = at, parts
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, ast.Name):
+            return self._parts.get(node.id) or placed(ast.Name("@" + node.id[1:], node.ctx), self._at)
+        copy = super().visit(node)
+        return ast.copy_location(copy, self._at) if isinstance(copy, ast.expr | ast.stmt) else copy

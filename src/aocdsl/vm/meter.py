@@ -1,0 +1,149 @@
+"""Where a run is, and how much it has used. Instrumented code reads and writes this directly."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Container
+from types import CodeType, FrameType
+from typing import Any, NoReturn
+
+from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH
+from ..job.room import widen
+from ..language.interface import NOWHERE
+
+SPARE_FRAMES = 200_000
+DEEPEST = 1_000_000
+
+Frames = tuple[object, Any, "Frames"] | None  # A label, where it was opened, and the frames around it.
+
+
+class Stop(BaseException):
+    """What ends a run whatever its code catches."""
+
+
+class Halt(Stop):
+    pass
+
+
+class Failure(Stop):
+    """`fail()`, or the machine's own refusal, in its final words."""
+
+
+class OverLimit(Stop):
+    pass
+
+
+class Meter:
+    __slots__ = (
+        *("at", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
+        *("iterations", "steps_left", "stop", "under_way", "unwinding", "unwound"),
+    )
+
+    def __init__(self, max_steps: int | None) -> None:
+        self.at: Any = NOWHERE  # A position, or the `Here` of one.
+        self.frames: SPARE_FRAMES = 200_000
+DEEPEST = 1_000_000
+
+Frames = None
+        self.depth_limit = self.depth_left = MAX_DEPTH
+        self.steps_left = max_steps
+        self.iterations = 0
+        self.under_way: Counter[int] = Counter()
+        self.handlers: Container[CodeType] = ()  # The host's own, for signals.
+        self.forget_failure()
+
+    def forget_failure(self) -> None:
+        self.stop: Stop | None = None
+        # Blocks and frames tidy up as an exception leaves them, so the innermost of each notes how things stood.
+        self.escaping: BaseException | None = None
+        self.escaped_at: Any = NOWHERE
+        self.unwinding: BaseException | None = None
+        self.unwound: SPARE_FRAMES = 200_000
+DEEPEST = 1_000_000
+
+Frames = None
+
+    def end(self, stop: Stop) -> NoReturn:
+        self.stop = stop
+        raise stop
+
+    def tick(self) -> bool:
+        if self.steps_left is not None:
+            if self.steps_left == 0:
+                self.end(OverLimit("steps"))
+            self.steps_left -= 1
+        return True
+
+    def iterate(self) -> None:
+        """Count an iteration of a loop that is not in the file."""
+        self.iterations += 1
+        if self.iterations % ITERATIONS_PER_STEP == 0:
+            self.tick()
+
+    def enter(self, function: int) -> None:
+        """A call is a step if its function is under way already."""
+        self.under_way[function] += 1
+        if self.under_way[function] > 1:
+            self.tick()
+
+    def leave(self, function: int) -> None:
+        self.under_way[function] -= 1
+
+    @property
+    def frames_needed(self) -> int:
+        """Python's own limit must leave room for the deepest nesting of blocks, with helpers between them."""
+        return SPARE_FRAMES + 3 * self.depth_limit
+
+    def allow_depth(self, limit: int) -> None:
+        """`sys.setrecursionlimit`. Scripts call it to be allowed more, so it never allows less."""
+        more = max(min(limit, DEEPEST), self.depth_limit) - self.depth_limit
+        self.depth_limit += more
+        self.depth_left += more
+        widen(self.frames_needed)
+
+    def too_deep(self) -> NoReturn:
+        raise RecursionError("maximum recursion depth exceeded")
+
+    def caught(self) -> None:
+        """Begin an `except` clause, unless what it has caught is not the code's to catch."""
+        error = sys.exception()
+        if isinstance(error, UNCATCHABLE) or (self.handlers and error and self.is_from_handler(error)):
+            raise
+        self.go_on()
+
+    def go_on(self) -> None:
+        """Follow a statement that may have swallowed a stop."""
+        if self.stop:
+            raise self.stop
+
+    def is_from_handler(self, error: BaseException) -> bool:
+        traceback = error.__traceback__
+        while traceback and traceback.tb_frame.f_code not in self.handlers:
+            traceback = traceback.tb_next
+        return traceback is not None
+
+    def tracer(self, is_counted: Callable[[dict[str, Any]], bool]) -> Callable[[FrameType, str, Any], Any]:
+        """For `sys.settrace`: count the loops and the recursion of code that is run untouched, such as a backend's."""
+
+        def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+            if not is_counted(frame.f_globals):
+                return None
+            last, caller = frame.f_lasti, frame.f_back
+            if caller and frame.f_code in (caller.f_code, caller.f_back and caller.f_back.f_code):
+                self.iterate()
+
+            def on_line(frame: FrameType, event: str, argument: Any) -> Any:
+                nonlocal last
+                if event == "line":
+                    if frame.f_lasti <= last:
+                        self.iterate()
+                    last = frame.f_lasti
+                return on_line
+
+            return on_line
+
+        return on_call
+
+
+UNCATCHABLE = (Stop, KeyboardInterrupt, MemoryError)

@@ -1,0 +1,74 @@
+"""The modules that belong to a run: its own `random`, a `time` whose clocks are recorded, and a `sys` with its limits."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from .meter import Meter
+
+CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
+
+
+def own_random(seed: int) -> ModuleType:
+    """Its generator is `_inst`. What would be seeded by the system is seeded from a second one, `_seeds`."""
+    import random
+
+    seeds = random.Random(f"seeds {seed}")
+
+    class Random(random.Random):
+        def seed(self, a: Any = None, version: int = 2) -> None:
+            super().seed(seeds.getrandbits(64) if a is None else a, version)
+
+    generator, module = Random(seed), _copy_of(random)
+    methods = {name: getattr(generator, name) for name in random.__all__ if hasattr(generator, name)}
+    vars(module).update(methods, Random=Random, _inst=generator, _seeds=seeds)
+    return module
+
+
+def own_time(reading: Callable[[Callable[[], Any]], Any]) -> ModuleType:
+    """`reading` calls a clock, or gives what it said the first time."""
+
+    def recorded(clock: Callable[[], Any]) -> Callable[[], Any]:
+        return lambda: reading(clock)
+
+    def sleep(seconds: float) -> None:
+        reading(_Sleep(seconds))
+
+    module = _copy_of(time)
+    names = (name for clock in CLOCKS for name in (clock, f"{clock}_ns") if hasattr(time, name))
+    vars(module).update({name: recorded(getattr(time, name)) for name in names}, sleep=sleep)
+    return module
+
+
+def own_sys(meter: Meter) -> ModuleType:
+    """A view of the real one, so that a trusted file can still assign `sys.stdout`."""
+    own = {"setrecursionlimit": lambda limit: meter.allow_depth(limit), "getrecursionlimit": lambda: meter.depth_limit}
+
+    class View(ModuleType):
+        def __getattribute__(self, name: str) -> Any:
+            return own.get(name) or getattr(sys, name)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            setattr(sys, name, value)
+
+    return View("sys")
+
+
+class _Sleep(float):
+    """A pause, taken in slices so that any thread can be stopped in it. A run that starts again does not repeat it."""
+
+    def __call__(self) -> None:
+        until = time.monotonic() + self
+        time.sleep(min(self, 0.05))
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, 0.05))
+
+
+def _copy_of(module: ModuleType) -> ModuleType:
+    copy = ModuleType(module.__name__)
+    vars(copy).update(vars(module))
+    return copy

@@ -1,0 +1,115 @@
+"""Making `sys.stdout` and `sys.stdin` the run's own in the thread that runs it, and the host's in every other."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import TextIOBase
+from typing import Any
+
+NAMES = ("stdout", "stdin")
+
+
+class RunOutput(TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, emit: Callable[[Any], None], kind: type = str) -> None:
+        self.__emit, self.__kind = emit, kind
+
+    @property
+    def buffer(self) -> RunOutput:
+        return RunOutput(self.__emit, bytes)
+
+    def write(self, text: Any) -> int:
+        if not isinstance(text, self.__kind):
+            raise TypeError(f"write() argument must be {self.__kind.__name__}, not {type(text).__name__}")
+        self.__emit(text)
+        return len(text)  # type: ignore[arg-type]
+
+    def writable(self) -> bool:
+        return True
+
+    def reconfigure(self, **settings: object) -> None:
+        """There is nothing to set: all text is taken, and none is held back."""
+
+
+class RunInput(TextIOBase):
+    encoding = "utf-8"
+
+    def __init__(self, read: Callable[[int, bool], str]) -> None:
+        self.__read = read
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        return self.__read(size, True)
+
+    def read(self, size: int | None = -1, /) -> str:
+        return self.__read(-1 if size is None else size, False)
+
+    def readable(self) -> bool:
+        return True
+
+
+class _Switch:
+    """Stands for one of the host's streams while any run is under way."""
+
+    def __init__(self, name: str, hosts: Any) -> None:
+        self.__name, self.__hosts = name, hosts
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_streams().get(self.__name, self.__hosts), name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.readline, "")
+
+
+_lock = threading.Lock()
+_hosts: dict[str, Any] = {}
+_by_thread: dict[int, dict[str, Any]] = {}
+_adopters: list[tuple[set[int | None], dict[str, Any]]] = []  # The threads that were there before, and a run's streams.
+
+
+def _streams() -> dict[str, Any]:
+    thread = threading.get_ident()
+    if thread in _by_thread:
+        return _by_thread[thread]
+    return next((streams for older, streams in _adopters if thread not in older), {})
+
+
+@contextmanager
+def redirected(stdout: RunOutput, stdin: RunInput, may_start_threads: bool) -> Iterator[None]:
+    thread, streams = threading.get_ident(), {"stdout": stdout, "stdin": stdin}
+    adopter = ({each.ident for each in threading.enumerate()}, streams) if may_start_threads else None
+    with _lock:
+        if not _by_thread:
+            _hosts.update({name: getattr(sys, name) for name in NAMES})
+            vars(sys).update({name: _Switch(name, stream) for name, stream in _hosts.items()})
+        outer, _by_thread[thread] = _by_thread.get(thread), streams
+        _adopters.extend(filter(None, [adopter]))
+    try:
+        yield
+    finally:
+        with _lock:
+            _adopters[:] = [each for each in _adopters if each is not adopter]
+            if outer is None:
+                del _by_thread[thread]
+            else:
+                _by_thread[thread] = outer
+            if not _by_thread:
+                vars(sys).update(_hosts)
+
+
+def as_host(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call out of a run, to code that prints and reads for itself."""
+    thread = threading.get_ident()
+    if not _by_thread:
+        return function(*arguments)
+    streams, _by_thread[thread] = _by_thread.get(thread), {}
+    try:
+        return function(*arguments)
+    finally:
+        if streams is None:
+            del _by_thread[thread]
+        else:
+            _by_thread[thread] = streams

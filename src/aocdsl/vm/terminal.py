@@ -1,0 +1,68 @@
+"""A run's output and input, as its code meets them: `emit`, `print`, `output`, `input` and the streams of `sys`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..job import wording
+from ..job.job import Job
+from .meter import Failure, Meter, Stop
+from .streams import RunInput, RunOutput, as_host
+from .world import Progress
+
+
+class HostFailure(Stop):
+    """The host's own code raised while it took output or gave input, which is no fault of the program."""
+
+
+class Terminal:
+    def __init__(self, job: Job, meter: Meter, progress: Callable[[], Progress], keeps_output: bool) -> None:
+        self.is_quiet = False
+        self.stdout, self.stdin = RunOutput(self.emit), RunInput(self.read)
+        self._job, self._meter, self._progress, self._keeps_output = job, meter, progress, keeps_output
+
+    def emit(self, text: str | bytes) -> None:
+        if not isinstance(text, str):
+            if not isinstance(text, bytes | bytearray):
+                raise TypeError(f"emit() takes text or bytes, not {type(text).__name__}; use str() or print()")
+            text = text.decode("utf-8", "surrogateescape")
+        progress = self._progress()
+        progress.emitted += len(text)
+        if self._keeps_output:
+            progress.pieces.append(text)
+        if not self.is_quiet:
+            try:
+                as_host(self._job.output.write, text)
+            except Exception as error:
+                self._meter.end(HostFailure(error))
+
+    def output(self) -> str:
+        pieces = self._progress().pieces
+        pieces[:] = ["".join(pieces)]
+        return pieces[0]
+
+    def input(self, prompt: object = "") -> str:
+        self.emit(str(prompt))
+        if not (line := self.read(-1, True)):
+            raise EOFError(wording.NO_MORE_INPUT)
+        return line.removesuffix("\n")
+
+    def read(self, size: int, is_one_line: bool) -> str:
+        progress = self._progress()
+        pieces = [progress.unread]
+        while not (pieces[-1] and is_one_line) and not 0 <= size <= sum(map(len, pieces)) and (line := self._line()):
+            pieces.append(line)
+        text = "".join(pieces)
+        progress.unread = text[size:] if size >= 0 else ""
+        return text[:size] if size >= 0 else text
+
+    def _line(self) -> str:
+        progress = self._progress()
+        try:
+            line: str = as_host(self._job.inputs.line, progress.lines_read)
+        except UnicodeError:
+            self._meter.end(Failure(wording.not_text(progress.lines_read + 1)))
+        except Exception as error:
+            self._meter.end(HostFailure(error))
+        progress.lines_read += bool(line)
+        return line

@@ -1,0 +1,117 @@
+"""One run's variables, and all else that its code can change. `rerun` makes another."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from ..files.catalog import SUFFIX
+from ..job.inputs import Inputs
+from ..language.spec import Spec
+from . import modules
+from .compiled import Compiled
+from .meter import Meter
+
+MODULE_NAME = "aocdsl_language"
+
+
+class Progress:
+    """How far a run has got. It is part of the state that is saved and put back."""
+
+    def __init__(self) -> None:
+        self.pc = self.next_pc = 0
+        self.is_halted = False
+        self.value: Any = None  # Of the statement that ran last.
+        self.pieces: list[str] = []  # The output, if any code reads it.
+        self.emitted = self.lines_read = self.clocks_read = 0
+        self.unread = ""  # What is left of the last line of input.
+
+
+class World:
+    def __init__(
+        self,
+        spec: Spec,
+        code: Compiled,
+        built_ins: dict[str, Any],
+        params: dict[str, Any],
+        inputs: Inputs,
+        meter: Meter,
+    ) -> None:
+        self.params = params
+        self.progress = Progress()
+        self.answers: dict[str, Any] = {}
+        self.actions: list[Callable[..., Any]] = []
+        self.modules: dict[str, ModuleType] = {}
+        self._spec, self._code, self._built_ins, self._inputs, self._meter = spec, code, built_ins, inputs, meter
+        self.module = self._new_module(MODULE_NAME, spec.source.name)
+        self.variables = vars(self.module)
+        self.variables |= {name: value.copy() if type(value) is list else value for name, value in params.items()}
+
+    def call(self, code: CodeType) -> Any:
+        return FunctionType(code, self.variables)()
+
+    def roots(self) -> list[Any]:
+        """The namespaces and generators from which all that the code can change is reached."""
+        roots: list[Any] = [self.variables, self.actions, self.modules]
+        for key, module in self.modules.items():
+            if key in self._spec.modules:
+                roots.append(vars(module))
+            elif key == "random":
+                roots += [module._inst, module._seeds]  # noqa: SLF001
+        return roots
+
+    def import_(self, name: str, importer: dict[str, Any] | None, fromlist: Any, level: int) -> Any:
+        """As `__import__`, but a module beside the file is made for this run, from the source that was loaded."""
+        own = self._spec.modules.get((importer or {}).get("@key", ""), self._spec.module)
+        if level:
+            package = own.name if own.is_package else own.name.rpartition(".")[0]
+            name = ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
+        key = name if name.endswith(SUFFIX) else own.home + name  # `use` names a file by its path.
+        if key in self._spec.modules:
+            module = self._beside(key)
+            for inner in (f"{key}.{each}" for each in fromlist or ()):
+                if inner in self._spec.modules:
+                    self._beside(inner)
+            return module if fromlist else self._beside(own.home + name.partition(".")[0])
+        if name in ("random", "time", "sys"):
+            return self.modules.get(name) or self.modules.setdefault(name, self._stand_in(name))
+        return __import__(name, None, None, fromlist or ())
+
+    def _beside(self, key: str) -> ModuleType:
+        if key not in self.modules:
+            written = self._spec.modules[key]
+            parent, _, last = written.name.rpartition(".")
+            package = self._beside(written.home + parent) if written.home + parent in self._spec.modules else None
+            if key in self.modules:  # Its package has imported it.
+                return self.modules[key]
+            name = f"{MODULE_NAME}_{written.name.replace('.', '_')}"
+            module = self.modules[key] = self._new_module(name, written.reader.source.name)
+            vars(module)["@key"] = key
+            exec(self._code.modules[key], vars(module))
+            if package:
+                setattr(package, last, module)
+        return self.modules[key]
+
+    def _new_module(self, name: str, file: str) -> ModuleType:
+        module = ModuleType(name)
+        vars(module).update(__builtins__=self._built_ins, __file__=file)
+        sys.modules[name] = module  # Dataclasses and pickles look for a class's module there.
+        return module
+
+    def _stand_in(self, name: str) -> ModuleType:
+        if name == "random":
+            return modules.own_random(self._inputs.seed)
+        return modules.own_time(self._reading) if name == "time" else modules.own_sys(self._meter)
+
+    def _reading(self, clock: Callable[[], Any]) -> Any:
+        reading = self._inputs.reading(self.progress.clocks_read, clock)
+        self.progress.clocks_read += 1
+        return reading
+
+    def withdraw(self) -> None:
+        """Let go of the run's modules, so that the process does not keep its state alive."""
+        for module in (self.module, *self.modules.values()):
+            if module.__name__.startswith(MODULE_NAME) and sys.modules.get(module.__name__) is module:
+                sys.modules[module.__name__] = ModuleType(module.__name__)
