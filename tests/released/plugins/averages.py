@@ -1,0 +1,5 @@
+import statistics
+
+
+def middle(values):
+    return statistics.median(values)
