@@ -1,5 +1,6 @@
 """Hooks, since examples in language files get no fixtures."""
 
+import marshal
 import os
 
 import pytest
@@ -40,6 +41,6 @@ def pytest_runtest_call():
         patch.setattr(machine.Handle, "call", watched_call)
         outcome = yield
     for handle in (handle for handle in is_clean if is_clean[handle]):
-        call(handle, machine.RELEASE)
-        assert handle.shared[machine.ALLOCATIONS] <= 0, f"memory leaked by: {handle.job.source.text[:200]}"
+        leaks = marshal.loads(call(handle, machine.LEAKS)[1])
+        assert not leaks, f"memory leaked by: {handle.job.source.text[:200]}"
     return outcome

@@ -105,7 +105,7 @@ def clauses(
             if clause.is_async:
                 raise body.refuse(node)
             found = walk_sorted(body, clause.iter) if sorts_sets else walk(body, clause.iter)
-            loop = ir.For(found.cursors, [])
+            loop = ir.For(found.cursors, [], is_written=True)
             assignments.bind_loop_target(body, clause.target, found, loop.body, is_private=True)
             current.append(loop)
             current = loop.body

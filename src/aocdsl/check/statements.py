@@ -152,7 +152,7 @@ def _iteration(
 ) -> tuple[ir.Stmt, list[Edge]]:
     if isinstance(node, ast.While):
         body.names = head
-        repeat = ir.While(body.condition(node.test), [])
+        repeat = ir.While(body.condition(node.test), [], is_written=True)
         return repeat, _branch(body, head, partial(body.block, node.body), repeat.body)
     body.names = entry
     inner: list[ir.Stmt] = []
@@ -168,7 +168,7 @@ def _iteration(
         found = iteration.Walk([], items[0])
     else:
         found = iteration.walk(body, source)
-        statement = ir.For(found.cursors, inner)
+        statement = ir.For(found.cursors, inner, is_written=True)
 
     def fill(into: list[ir.Stmt]) -> None:
         assignments.bind_loop_target(body, node.target, found, into, is_private=False)

@@ -175,6 +175,7 @@ class If(Stmt):
 class While(Stmt):
     condition: Expr
     body: list[Stmt]
+    is_written: bool = False  # Whether the author wrote this loop. If not, it stands for a built-in.
 
 
 @dataclass(eq=False, repr=False)
@@ -193,6 +194,7 @@ class For(Stmt):
 
     cursors: list[Cursor]
     body: list[Stmt]
+    is_written: bool = False
 
 
 class Break(Stmt):

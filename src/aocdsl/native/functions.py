@@ -57,8 +57,8 @@ class FunctionWriter:
             releases += "".join(self.layout.release(each.type, f"a{i}") for i, each in enumerate(self.function.params))
         self.frame.line(f"{releases} run_halt(m);")
 
-    def tick(self) -> str:
-        return "poll_stop(m);" if self.function.kind == "backend" else "step(m);"
+    def tick(self, is_written: bool = True) -> str:
+        return "step(m);" if is_written and self.function.kind != "backend" else "minor_step(m);"
 
     def block(self, statements: list[ir.Stmt]) -> None:
         for statement in statements:

@@ -12,12 +12,12 @@ from ..vm import operations
 class Answerer:
     def __init__(self, memory_limit: int) -> None:
         self.functions: dict[str, Callable[..., Any]] = {
-            **{function.__name__: function for function in (ascii, float, pow, repr, round)},
+            **{function.__name__: function for function in (float, pow, repr, round)},
             **{name: getattr(str, name) for name in ("isalpha", "isdigit", "lower", "splitlines", "strip", "upper")},
             "divide": operator.truediv,
+            "escape": lambda text: text.encode("ascii", "backslashreplace").decode(),
             "float_power": operations.float_power,
             "format": operations.Sizing(memory_limit).format_within,
-            "insert": lambda text, new, most: text.replace("", new, most),
             "int": _integer,
             "missing": lambda key: operations.fail(operations.missing(key)),
             "split": lambda text, most: text.split(None, most),

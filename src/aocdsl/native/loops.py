@@ -33,7 +33,7 @@ def write(writer: FunctionWriter, node: ir.While | ir.For) -> None:
             owned = [frame.own(cursor.variable.type, Value(item)) for cursor, item in zip(cursors, items, strict=True)]
             for cursor, item in zip(cursors, owned, strict=True):
                 writer.assign(cursor.variable, item)
-        frame.line(writer.tick())
+        frame.line(writer.tick(node.is_written))
         again = frame.exit()
         writer.loops.append((after, again))
         writer.block(node.body)

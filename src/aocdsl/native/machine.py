@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 # As in runtime/machine.h and runtime/control.h.
 DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
-PARSE, EXECUTE, STATE, RELEASE = -1, -2, -3, -4
+PARSE, EXECUTE, STATE, LEAKS = -1, -2, -3, -4
 ATTENTION, MUST_STOP, AT, REPLY, REPLY_SIZE, TEXT, TEXT_SIZE, SOURCE_SIZE, IS_ASCII = range(9)
-STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST, ALLOCATIONS = range(9, 14)
+STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST = range(9, 13)
 URGENT = 2  # More attention than counting steps asks for.
 
 POLL_SECONDS = 0.03
-Shared = ctypes.c_int64 * (ALLOCATIONS + 1)
+Shared = ctypes.c_int64 * (HOST + 1)
 Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 

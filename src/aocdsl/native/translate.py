@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import os
-
 from ..check.typed import Spec
 from ..grammar.productions import START
 from ..text.errors import LanguageError
+from .headers import pasted
 from .parser import ParserWriter
 from .streaming import Streaming
 from .tree import Tree
 from .unit import Unit
 
-DATA_FILES = ("machine", "values", "numbers", "lists", "sorting", "dicts", "strings", "digits", "formats")
-RUNTIME = (*DATA_FILES, "wire", "control", "parsing")
 NODES_PER_STATE = 5  # A parser's state takes the compiler about as long as this much code.
 MOST_NODES = 1500
 
@@ -43,7 +40,8 @@ def translate(spec: Spec, queries: list[str]) -> str:
     types = [*unit.variables_struct(), *builder.declarations()]
     return "\n".join(
         [
-            *map(_runtime, RUNTIME + builder.runtime),
+            "#define AOCDSL_LANGUAGE",
+            pasted(["parsing", *builder.runtime]),
             *unit.layout.declarations(),
             *types,
             *unit.prototypes,
@@ -65,8 +63,3 @@ def _known_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
         message = f"the grammar is not LALR(1), so it needs Earley: {' '.join(spec.grammar.why_earley.split())}"
         found = [LanguageError(message, spec.grammar.place_of(START)), *found]
     return found
-
-
-def _runtime(name: str) -> str:
-    with open(os.path.join(os.path.dirname(__file__), "runtime", f"{name}.h"), encoding="utf-8") as file:
-        return file.read()

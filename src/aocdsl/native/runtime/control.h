@@ -1,48 +1,55 @@
 /* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
-enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20 };
+#pragma once
+#include "leaks.h"
+#include "sorting.h"
+#include "wire.h"
+
+enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20, MINOR_STEPS_IN_A_STEP = 10000 };
 enum Request {
     REQUEST_PARSE = -1,
     REQUEST_EXECUTE = -2,
     REQUEST_STATE = -3,
-    REQUEST_RELEASE = -4
+    REQUEST_LEAKS = -4
 }; /* Or a query's number. */
 
 /* Each language defines these. */
-static Int machine_size(void);
-static void load_params(Machine *m);
-static void make_state(Machine *m);
-static void release_variables(Machine *m);
-static void parse_program(Machine *m);
-static void run_program(Machine *m);
-static void run_node(Machine *m, uint32_t node);
-static void dump_state(Machine *m);
-static void dump_query(Machine *m, Int number);
+GENERATED Int machine_size(void);
+GENERATED void load_params(Machine *m);
+GENERATED void make_state(Machine *m);
+GENERATED void release_variables(Machine *m);
+GENERATED void parse_program(Machine *m);
+GENERATED void run_program(Machine *m);
+GENERATED void run_node(Machine *m, uint32_t node);
+GENERATED void dump_state(Machine *m);
+GENERATED void dump_query(Machine *m, Int number);
 
-static void flush(Machine *m) {
+ROUTINE void flush(Machine *m) {
     Buffer unwritten = m->unwritten;
     m->unwritten.size = 0;
     if (unwritten.size) call_host(m, "write", unwritten.bytes, unwritten.size);
 }
 
 /* Python asks for attention to stop the run or to see its output. Under a step limit, every step gets it. */
-COLD void attend(Machine *m) {
+COLD void attend(Machine *m, Int steps) {
     int is_counting = m->steps_left >= 0;
     if (m->attention > is_counting) {
         m->attention = is_counting;
-        if (m->must_stop) leave(m, STOPPED, "", 0);
+        poll_stop(m);
         flush(m);
     }
-    if (is_counting && !m->steps_left) over_limit(m, "steps");
-    m->steps_left -= is_counting;
+    if (!is_counting) return;
+    if (m->steps_left < steps) over_limit(m, "steps");
+    m->steps_left -= steps;
 }
 
 INLINE void step(Machine *m) {
-    if (UNLIKELY(m->attention)) attend(m);
+    IF_CHECKED(wipe_stack());
+    if (UNLIKELY(m->attention)) attend(m, 1);
 }
 
-/* For backends' loops, which are not steps. */
-INLINE void poll_stop(Machine *m) {
-    if (UNLIKELY(m->must_stop)) leave(m, STOPPED, "", 0);
+/* An iteration in a backend, or of a loop that stands for a built-in. */
+INLINE void minor_step(Machine *m) {
+    if (UNLIKELY(m->attention)) attend(m, ++m->minor_steps % MINOR_STEPS_IN_A_STEP == 0);
 }
 
 INLINE void descend(Machine *m) {
@@ -50,7 +57,7 @@ INLINE void descend(Machine *m) {
     check_stack(m);
 }
 
-static void run_emit(Machine *m, Str text) {
+ROUTINE void run_emit(Machine *m, Str text) {
     View v = view(&text);
     m->run.emitted += v.size;
     if (m->run.output) str_append(m, &m->run.output, text);
@@ -74,7 +81,7 @@ EXIT run_halt(Machine *m) {
     if (!m->run.is_running) fail(m, "halt() was reached after the run had ended");
     /* The function that halts has let go of what it held. What its callers hold stays until the machine is closed. */
     m->may_hold_garbage |= m->run.is_quiet;
-    COUNT(INT32_MIN);
+    IF_CHECKED(abandon_stack(m));
     longjmp(*m->halt, 1);
 }
 
@@ -87,10 +94,14 @@ EXIT run_halt(Machine *m) {
         m->depth--, m->at = caller; \
     } while (0)
 
-static double seconds(void) {
+ROUTINE double seconds(void) {
+#ifdef _WIN32 /* Where `clock` gives the time that has passed. */
+    return (double)clock() / CLOCKS_PER_SEC;
+#else
     struct timespec now;
-    timespec_get(&now, TIME_UTC);
+    clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec + now.tv_nsec * 1e-9;
+#endif
 }
 
 typedef struct {
@@ -100,7 +111,7 @@ typedef struct {
 
 /* As the VM's `repeat`: the state is compared with the first one seen and with a recent one, and looking may take
  * half of the run's time. Gives the period found, or 0. */
-static Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
+ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
     m->is_comparing = 1;
     dump_state(m);
     m->is_comparing = 0;
@@ -117,7 +128,7 @@ static Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
     return 0;
 }
 
-static void run_repeat(Machine *m, Int body, Int times) {
+ROUTINE void run_repeat(Machine *m, Int body, Int times) {
     Mark marks[2] = {{0}};
     int is_looking = times >= FEWEST_REPEATS_TO_SKIP;
     for (Int done = 0, gap = 1; done < times;) {
@@ -142,6 +153,7 @@ OUTLINE void execute(Machine *m) {
     jmp_buf halt, *outer = m->halt;
     Int depth = m->depth;
     make_state(m);
+    IF_CHECKED(wipe_stack());
     m->at = NOWHERE;
     m->halt = &halt;
     m->run.is_running = 1;
@@ -152,16 +164,15 @@ OUTLINE void execute(Machine *m) {
 }
 
 OUTLINE void serve(Machine *m, Int request) {
-    if (request == REQUEST_RELEASE) {
-        COUNT(m->may_hold_garbage * INT32_MIN); /* A cycle is no fault in counting. */
-        return release_variables(m);
-    }
-    if (!m->began) m->began = seconds(), load_params(m);
+    if (!m->has_begun++) m->began = seconds(), load_params(m);
     begin_message(m);
     m->run.is_quiet = request != REQUEST_EXECUTE;
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
     else if (request == REQUEST_STATE) dump_state(m);
+#ifdef AOCDSL_CHECKED
+    else if (request == REQUEST_LEAKS) release_variables(m), put_int(m, count_leaks(m));
+#endif
     else dump_query(m, request);
     flush(m);
     m->reply = m->wire.bytes;
@@ -182,7 +193,6 @@ EXPORT Machine *aocdsl_open(void) {
 
 EXPORT int aocdsl_call(Machine *m, Int request) {
     jmp_buf exit;
-    current_machine = m;
     m->exit = &exit;
     m->stack_floor = (uintptr_t)__builtin_frame_address(0) - m->stack_bytes + STACK_MARGIN;
     switch (setjmp(exit)) {
@@ -203,7 +213,7 @@ EXPORT void aocdsl_drain(Machine *m) {
 
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots, &m->items, &m->tree, &m->spilled};
+    Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots, &m->items, &m->tree, &m->spilled, &m->abandoned};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

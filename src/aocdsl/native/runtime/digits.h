@@ -1,9 +1,12 @@
 /* Numbers from text. The plain spellings are done here, and the rest by Python. */
+#pragma once
+#include "strings.h"
+
 INLINE int digit_value(Byte c) {
     return c >= '0' && c <= '9' ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'z' ? (c | 0x20) - 'a' + 10 : 99;
 }
 
-static Int str_to_int(Machine *m, Str s, Int base) {
+ROUTINE Int str_to_int(Machine *m, Str s, Int base) {
     View v = view(&s);
     int is_negative = v.size && *v.bytes == '-';
     Int value = 0, i = is_negative || (v.size && *v.bytes == '+');
@@ -18,7 +21,7 @@ static Int str_to_int(Machine *m, Str s, Int base) {
 }
 
 /* Up to fifteen digits, and a power of ten, are exact as floats, so their quotient is correctly rounded. */
-static int read_decimal(const Byte *bytes, Int size, double *value) {
+ROUTINE int read_decimal(const Byte *bytes, Int size, double *value) {
     int is_negative = size && *bytes == '-';
     Int whole = 0, digits = 0, point = -1;
     for (Int i = is_negative || (size && *bytes == '+'); i < size; i++) {
@@ -30,7 +33,7 @@ static int read_decimal(const Byte *bytes, Int size, double *value) {
     return digits > 0;
 }
 
-static double str_to_float(Machine *m, Str s) {
+ROUTINE double str_to_float(Machine *m, Str s) {
     double value;
     if (read_decimal(view(&s).bytes, view(&s).size, &value)) return value;
     return as_float(ask_host(m, "float", &type_float, &type_str, &s, NULL));
@@ -53,7 +56,7 @@ INLINE Int token_int(Machine *m, Int start, Int end) {
     return (uint32_t)(digits * 10000 + (digits >> 32));
 }
 
-static double token_float(Machine *m, Int start, Int end) {
+ROUTINE double token_float(Machine *m, Int start, Int end) {
     double value;
     if (read_decimal(m->text + start, end - start, &value)) return value;
     Str s = token_str(m, start, end);

@@ -1,4 +1,8 @@
 /* Values as text. Python does the unusual cases, and each call to it costs as much as a hundred usual ones. */
+#pragma once
+#include "dicts.h"
+#include "digits.h"
+
 enum { NUMBER_BYTES = 128, MOST_PLACES = 18, FRACTION_BITS = 120, UNSTATED = -1 };
 
 /* Numbers are written backwards. These put digits before `end`, and give the first. */
@@ -11,7 +15,7 @@ INLINE Byte *write_digits(Byte *end, uint64_t value, int base, const char *alpha
     return end;
 }
 
-static Byte *write_whole(Byte *end, uint64_t value, int is_grouped) {
+ROUTINE Byte *write_whole(Byte *end, uint64_t value, int is_grouped) {
     return write_digits(end, value, 10, "0123456789", is_grouped);
 }
 
@@ -19,7 +23,7 @@ static Byte *write_whole(Byte *end, uint64_t value, int is_grouped) {
 INLINE int is_moderate(double x) { return x == 0 || (fabs(x) >= 1e-4 && fabs(x) < 0x1p53); }
 
 /* A moderate float's magnitude, exactly rounded to some places, or else to the fewest that tell it from all others. */
-static Byte *write_float(Byte *end, double x, Int places, int is_grouped) {
+ROUTINE Byte *write_float(Byte *end, double x, Int places, int is_grouped) {
     typedef unsigned __int128 Fraction;
     const Fraction one = (Fraction)1 << FRACTION_BITS;
     x = fabs(x);
@@ -53,7 +57,7 @@ INLINE Int read_count(const Byte **p, const Byte *end) {
 }
 
 /* Read `[[fill]align][sign][0][width][,][.places][kind]`, or give 0 for any other spec. */
-static int read_format(Format *f, Str spec, int is_number) {
+ROUTINE int read_format(Format *f, Str spec, int is_number) {
     View v = view(&spec);
     const Byte *p = v.bytes, *end = p + v.size;
     *f = (Format){.places = UNSTATED};
@@ -70,7 +74,7 @@ static int read_format(Format *f, Str spec, int is_number) {
     return is_number || (!f->sign && !f->is_grouped && f->align != '=');
 }
 
-static Str padded(Machine *m, const Format *f, int is_negative, View body) {
+ROUTINE Str padded(Machine *m, const Format *f, int is_negative, View body) {
     Byte sign = is_negative ? '-' : f->sign == '-' ? 0 : f->sign;
     Int sign_size = sign != 0, gap = f->width - sign_size - body.length;
     if (gap < 0) gap = 0;
@@ -85,7 +89,7 @@ static Str padded(Machine *m, const Format *f, int is_negative, View body) {
 
 INLINE View ascii_between(const Byte *first, const Byte *end) { return (View){first, end - first, end - first}; }
 
-static Str int_to_str(Machine *m, Int value) {
+ROUTINE Str int_to_str(Machine *m, Int value) {
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first = write_whole(end, magnitude(value), 0);
     if (value < 0) *--first = '-';
     return str_from(m, first, end - first, 1);
@@ -95,7 +99,7 @@ COLD Str host_format(Machine *m, const Type *type, const void *value, Str spec) 
     return ask_host(m, "format", &type_str, type, value, &type_str, &spec, NULL);
 }
 
-static Str int_format(Machine *m, Int value, Str spec) {
+ROUTINE Str int_format(Machine *m, Int value, Str spec) {
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first;
     Format f;
     if (!read_format(&f, spec, 1) || f.places != UNSTATED) return host_format(m, &type_int, &value, spec);
@@ -106,7 +110,7 @@ static Str int_format(Machine *m, Int value, Str spec) {
     return padded(m, &f, value < 0, ascii_between(first, end));
 }
 
-static Str float_format(Machine *m, double x, Str spec) {
+ROUTINE Str float_format(Machine *m, double x, Str spec) {
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES;
     Format f;
     int is_usual =
@@ -116,7 +120,7 @@ static Str float_format(Machine *m, double x, Str spec) {
     return padded(m, &f, signbit(x), ascii_between(first, end));
 }
 
-static Str str_format(Machine *m, Str s, Str spec) {
+ROUTINE Str str_format(Machine *m, Str s, Str spec) {
     Format f;
     int is_usual = read_format(&f, spec, 0) && (!f.kind || f.kind == 's') && f.places == UNSTATED;
     return is_usual ? padded(m, &f, 0, view(&s)) : host_format(m, &type_str, &s, spec);
@@ -127,35 +131,68 @@ INLINE Str value_format(Machine *m, const Type *type, const Word *value, Str spe
     return type->kind == STR ? str_format(m, *value, spec) : host_format(m, type, value, spec);
 }
 
-static int is_numeric(const Type *type) {
-    const Type *part;
-    if (type->kind != TUPLE && type->kind != LIST) return type->kind <= FLOAT;
-    EACH_PART(type, part, offset)
-        if (!is_numeric(part)) return 0;
-    return type->count;
+ROUTINE Str ascii_str(Machine *m, const char *text) { return str_from(m, (const Byte *)text, strlen(text), 1); }
+
+ROUTINE void append_ascii(Machine *m, Str *text, const char *more) { append_and_release(m, text, ascii_str(m, more)); }
+
+ROUTINE int needs_no_escapes(View v) {
+    for (Int i = 0; i < v.size; i++)
+        if (v.bytes[i] < ' ' || v.bytes[i] > '~' || v.bytes[i] == '\'' || v.bytes[i] == '\\') return 0;
+    return 1;
 }
 
-static Str ascii_str(Machine *m, const char *text) { return str_from(m, (const Byte *)text, strlen(text), 1); }
-
-static Str value_repr(Machine *m, const Type *type, const Word *value) {
-    if (!is_numeric(type)) return ask_host(m, "repr", &type_str, type, value, NULL);
-    if (type->kind == INT) return int_to_str(m, *value);
-    if (type->kind == BOOL) return ascii_str(m, *value ? "True" : "False");
-    if (type->kind == FLOAT) return float_format(m, float_in(value), EMPTY);
-    const List *list = type->kind == LIST ? POINTER(*value) : NULL;
-    const Word *item = list ? list->items : value;
-    Int count = list ? list->length : type->count;
-    Str text = ascii_str(m, list ? "[" : "(");
-    for (Int i = 0; i < count; i++) {
-        const Type *part = type->parts[list ? 0 : i];
-        if (i) str_append(m, &text, ascii_str(m, ", "));
-        append_and_release(m, &text, value_repr(m, part, item));
-        item += part->words;
+/* Containers are written here and never by Python, which could neither be stopped nor held to the memory limit. */
+ROUTINE void append_repr(Machine *m, Str *text, const Type *type, const Word *value) {
+    const Type *part;
+    poll_stop(m);
+    switch (type->kind) {
+    case INT: return append_and_release(m, text, int_to_str(m, *value));
+    case BOOL: return append_ascii(m, text, *value ? "True" : "False");
+    case FLOAT: return append_and_release(m, text, float_format(m, float_in(value), EMPTY));
+    case TUPLE:
+        append_ascii(m, text, "(");
+        EACH_PART(type, part, offset) {
+            if (part_number) append_ascii(m, text, ", ");
+            append_repr(m, text, part, value + offset);
+        }
+        return append_ascii(m, text, type->count == 1 ? ",)" : ")");
+    case LIST: {
+        const List *list = POINTER(*value);
+        append_ascii(m, text, "[");
+        for (Int i = 0; i < list->length; i++) {
+            if (i) append_ascii(m, text, ", ");
+            append_repr(m, text, ITEM, AT(list, i));
+        }
+        return append_ascii(m, text, "]");
     }
-    str_append(m, &text, ascii_str(m, list ? "]" : count == 1 ? ",)" : ")"));
+    case DICT: {
+        Int written = 0;
+        append_ascii(m, text, "{");
+        EACH_ENTRY((Dict *)POINTER(*value), entry) {
+            if (written++) append_ascii(m, text, ", ");
+            append_repr(m, text, KEY, entry + 1);
+            append_ascii(m, text, ": ");
+            append_repr(m, text, VALUE, VALUE_IN(entry));
+        }
+        return append_ascii(m, text, "}");
+    }
+    default:
+        if (type->kind != STR || !needs_no_escapes(view(&(Str){*value})))
+            return append_and_release(m, text, ask_host(m, "repr", &type_str, type, value, NULL));
+        append_ascii(m, text, "'");
+        str_append(m, text, *value);
+        return append_ascii(m, text, "'");
+    }
+}
+
+ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value) {
+    Str text = EMPTY;
+    append_repr(m, &text, type, value);
     return text;
 }
 
-static Str value_ascii(Machine *m, const Type *type, const Word *value) {
-    return ask_host(m, "ascii", &type_str, type, value, NULL);
+ROUTINE Str value_ascii(Machine *m, const Type *type, const Word *value) {
+    Str text = value_repr(m, type, value), escaped = ask_host(m, "escape", &type_str, &type_str, &text, NULL);
+    str_release(m, text);
+    return escaped;
 }

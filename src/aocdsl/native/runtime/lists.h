@@ -1,4 +1,7 @@
 /* Lists. A function that gives an item gives its address; only `list_pop` gives up the reference there. */
+#pragma once
+#include "numbers.h"
+
 #define ITEM (type->parts[0])
 #define AT(list, index) ((list)->items + (index) * ITEM->words)
 #define ITEM_BYTES (ITEM->words * (Int)sizeof(Word))
@@ -6,12 +9,13 @@
 INLINE List *list_new(Machine *m, const Type *type, Int capacity) {
     Word *items = capacity ? allocate(m, bytes_for(m, capacity, ITEM_BYTES)) : NULL;
     List *list = allocate(m, sizeof(List));
-    *list = (List){{1, 0}, 0, capacity, items};
+    *list = (List){.header = {1, 0}, .capacity = capacity, .items = items};
+    IF_CHECKED(((Allocation *)list)[-1].is_counted = 1);
     return list;
 }
 
 /* Move the items back over the room that popping from the front has left. */
-static void rewind_items(const Type *type, List *list) {
+ROUTINE void rewind_items(const Type *type, List *list) {
     if (!list->skipped) return;
     list->items = memmove(AT(list, -list->skipped), list->items, list->length * ITEM_BYTES);
     list->capacity += list->skipped;
@@ -28,7 +32,7 @@ OUTLINE void list_reserve(Machine *m, const Type *type, List *list, Int length) 
     list->capacity = capacity;
 }
 
-static void list_clear(Machine *m, const Type *type, List *list) {
+ROUTINE void list_clear(Machine *m, const Type *type, List *list) {
     rewind_items(type, list);
     List old = *list;
     list->length = list->capacity = 0;
@@ -38,7 +42,7 @@ static void list_clear(Machine *m, const Type *type, List *list) {
     deallocate(m, old.items, old.capacity * ITEM_BYTES);
 }
 
-INLINE Int list_length(Machine *m, const Type *type, List *list) { return list->length; }
+INLINE Int list_length(UNUSED Machine *m, UNUSED const Type *type, List *list) { return list->length; }
 INLINE Word *list_at(Machine *m, const Type *type, List *list, Int index) {
     return AT(list, checked_index(m, index, list->length));
 }
@@ -53,7 +57,7 @@ INLINE void list_append(Machine *m, const Type *type, List *list, const Word *it
 }
 
 /* Append items that there is room for. */
-static void append_slice(const Type *type, List *list, const List *from, Slice slice) {
+ROUTINE void append_slice(const Type *type, List *list, const List *from, Slice slice) {
     if (slice.count && slice.step == 1 && !ITEM->is_shared)
         memcpy(AT(list, list->length), AT(from, slice.start), slice.count * ITEM_BYTES);
     else
@@ -62,12 +66,12 @@ static void append_slice(const Type *type, List *list, const List *from, Slice s
     list->length += slice.count;
 }
 
-static void list_extend(Machine *m, const Type *type, List *list, List *more) {
+ROUTINE void list_extend(Machine *m, const Type *type, List *list, List *more) {
     list_reserve(m, type, list, list->length + more->length);
     append_slice(type, list, more, (Slice){0, 1, more->length});
 }
 
-static List *list_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step) {
+ROUTINE List *list_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step) {
     Slice slice = slice_of(m, list->length, start, stop, step);
     List *result = list_new(m, type, slice.count);
     append_slice(type, result, list, slice);
@@ -76,14 +80,14 @@ static List *list_slice(Machine *m, const Type *type, List *list, Int start, Int
 
 INLINE List *list_copy(Machine *m, const Type *type, List *list) { return list_slice(m, type, list, 0, OMITTED, 1); }
 
-static List *list_concat(Machine *m, const Type *type, List *a, List *b) {
+ROUTINE List *list_concat(Machine *m, const Type *type, List *a, List *b) {
     List *result = list_new(m, type, a->length + b->length);
     list_extend(m, type, result, a);
     list_extend(m, type, result, b);
     return result;
 }
 
-static List *list_repeat(Machine *m, const Type *type, List *list, Int times) {
+ROUTINE List *list_repeat(Machine *m, const Type *type, List *list, Int times) {
     Int length = bytes_for(m, list->length, times < 0 ? 0 : times);
     List *result = list_new(m, type, length);
     if (length) list_extend(m, type, result, list);
@@ -97,7 +101,7 @@ static List *list_repeat(Machine *m, const Type *type, List *list, Int times) {
 static const Type type_ints = {LIST, 1, 1, 0, 1, (const Type *const[]){&type_int}};
 static const Type type_strs = {LIST, 1, 1, 0, 1, (const Type *const[]){&type_str}};
 
-static List *list_range(Machine *m, Int start, Int stop, Int step) {
+ROUTINE List *list_range(Machine *m, Int start, Int stop, Int step) {
     check_step(m, step);
     uint64_t count = range_length(start, stop, step);
     List *list = list_new(m, &type_ints, count > INT64_MAX ? INT64_MAX : count);
@@ -107,12 +111,12 @@ static List *list_range(Machine *m, Int start, Int stop, Int step) {
 }
 
 /* Close or open a gap: the items from `from` on move to `to`. Nothing is counted. */
-static void shift_tail(const Type *type, List *list, Int from, Int to) {
+ROUTINE void shift_tail(const Type *type, List *list, Int from, Int to) {
     if (from < list->length) memmove(AT(list, to), AT(list, from), (list->length - from) * ITEM_BYTES);
     list->length += to - from;
 }
 
-static void list_insert(Machine *m, const Type *type, List *list, Int index, const Word *item) {
+ROUTINE void list_insert(Machine *m, const Type *type, List *list, Int index, const Word *item) {
     index = clamped(index, list->length, 0, list->length);
     list_reserve(m, type, list, list->length + 1);
     shift_tail(type, list, index, index + 1);
@@ -140,7 +144,7 @@ INLINE Word *list_pop(Machine *m, const Type *type, List *list, Int index) {
     return AT(list, --list->length);
 }
 
-static void list_delete_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step) {
+ROUTINE void list_delete_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step) {
     Slice slice = slice_of(m, list->length, start, stop, step);
     if (!slice.count) return;
     Int first = slice.step < 0 ? slice.start + (slice.count - 1) * slice.step : slice.start, kept = first;
@@ -151,7 +155,7 @@ static void list_delete_slice(Machine *m, const Type *type, List *list, Int star
     list->length = kept;
 }
 
-static void list_set_slice(Machine *m, const Type *type, List *list, List *items, Int start, Int stop, Int step) {
+ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, List *items, Int start, Int stop, Int step) {
     Slice slice = slice_of(m, list->length, start, stop, step);
     if (slice.step != 1 && slice.count != items->length) fail(m, "a slice with a step takes as many items as it has");
     items = list_copy(m, type, items); /* It may be the list itself, or one of its items. */
@@ -162,13 +166,13 @@ static void list_set_slice(Machine *m, const Type *type, List *list, List *items
     release(m, type, items);
 }
 
-INLINE void list_unpack(Machine *m, const Type *type, List *list, Int count, Int or_more) {
+INLINE void list_unpack(Machine *m, UNUSED const Type *type, List *list, Int count, Int or_more) {
     Int facts[] = {list->length, count, or_more};
     if (UNLIKELY(list->length < count || (list->length > count && !or_more)))
         ask_host(m, "unpack", &type_none, &type_int, facts, &type_int, facts + 1, &type_bool, facts + 2, NULL);
 }
 
-INLINE Int list_find(const Type *type, List *list, const Word *item, Int start, Int end) {
+INLINE Int list_find(Machine *m, const Type *type, List *list, const Word *item, Int start, Int end) {
     if (ITEM->words == 1 && (ITEM->is_plain || (ITEM->kind == STR && *item & 1))) {
         Word wanted = *item;
         if (end - start <= 24) { /* Looking at a few more items costs less than a mispredicted way out. */
@@ -182,32 +186,32 @@ INLINE Int list_find(const Type *type, List *list, const Word *item, Int start, 
         return -1;
     }
     for (Int i = start; i < end; i++)
-        if (same(ITEM, AT(list, i), item)) return i;
+        if (same(m, ITEM, AT(list, i), item)) return i;
     return -1;
 }
 
 INLINE Int list_contains(Machine *m, const Type *type, const Word *item, List *list) {
-    return list_find(type, list, item, 0, list->length) >= 0;
+    return list_find(m, type, list, item, 0, list->length) >= 0;
 }
 
 INLINE Int list_index(Machine *m, const Type *type, List *list, const Word *item, Int start, Int end) {
     Slice span = slice_of(m, list->length, start, end, 1);
-    Int index = list_find(type, list, item, span.start, span.start + span.count);
+    Int index = list_find(m, type, list, item, span.start, span.start + span.count);
     if (UNLIKELY(index < 0)) fail_missing(m, ITEM, item);
     return index;
 }
 
 INLINE Int list_count(Machine *m, const Type *type, List *list, const Word *item) {
     Int count = 0;
-    for (Int i = 0; i < list->length; i++) count += same(ITEM, AT(list, i), item);
+    for (Int i = 0; i < list->length; i++) count += same(m, ITEM, AT(list, i), item);
     return count;
 }
 
-static void list_remove(Machine *m, const Type *type, List *list, const Word *item) {
+ROUTINE void list_remove(Machine *m, const Type *type, List *list, const Word *item) {
     release_value(m, ITEM, list_pop(m, type, list, list_index(m, type, list, item, 0, OMITTED)));
 }
 
-static void list_reverse(Machine *m, const Type *type, List *list) {
+ROUTINE void list_reverse(UNUSED Machine *m, const Type *type, List *list) {
     for (Int low = 0, high = list->length - 1; low < high; low++, high--)
         for (int word = 0; word < ITEM->words; word++) {
             Word kept = AT(list, low)[word];

@@ -1,8 +1,11 @@
 /* One run's memory, its ways of stopping, and what it shares with Python.
  *
- * The runtime's files are pasted, in the order that translate.py gives, ahead of each language's own C. Everything a
- * run allocates belongs to its Machine, so a failure can jump straight out and closing the machine frees it all.
+ * Everything a run allocates belongs to its Machine, so a failure can jump straight out and closing the machine frees
+ * it all.
  */
+#pragma once
+#include "markers.h"
+
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,33 +17,6 @@
 #include <sys/mman.h>
 #endif
 
-#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
-#error "native code needs a 64-bit little-endian machine"
-#endif
-
-#define OUTLINE static __attribute__((noinline))
-
-/* A compiler's time grows faster than a function does. So in a large language functions stay apart, and the parser,
- * which is one function, is not optimised. */
-#ifndef AOCDSL_LARGE
-#define INLINE static inline __attribute__((always_inline))
-#define INLINABLE static inline
-#define PARSER OUTLINE
-#else
-#define INLINE static inline
-#define INLINABLE OUTLINE
-#ifdef __clang__
-#define PARSER OUTLINE __attribute__((optnone))
-#else
-#define PARSER OUTLINE __attribute__((optimize("O0")))
-#endif
-#endif
-
-#define COLD static __attribute__((noinline, cold))
-#define EXIT COLD __attribute__((noreturn)) void
-#define LIKELY(x) __builtin_expect(!!(x), 1)
-#define UNLIKELY(x) __builtin_expect(!!(x), 0)
-
 /* Every value is one 64-bit word, or for a tuple several. */
 typedef int64_t Int;
 typedef uint64_t Str;
@@ -50,8 +26,20 @@ typedef unsigned char Byte;
 enum Status { DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED };
 enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPTH = 10000 };
 
+/* In a checked build each allocation stands alone, so that the sanitizers see its bounds and leaks.h its holders. */
+#ifdef AOCDSL_CHECKED
+#define IS_SMALL(size) 0
+#define IF_CHECKED(statement) statement
+#else
+#define IS_SMALL(size) ((size) <= LARGEST_SMALL)
+#define IF_CHECKED(statement)
+#endif
+
 typedef struct Allocation {
     struct Allocation *previous, *next;
+#ifdef AOCDSL_CHECKED
+    Int size, holders, is_counted, padding; /* For leaks.h. */
+#endif
 } Allocation;
 
 typedef struct {
@@ -75,17 +63,16 @@ typedef struct Machine {
     Int text_size, source_size, is_ascii;
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
-    Int allocations;
 
     Run run;
-    Int depth, is_parsed, is_comparing, last_serial, dump_depth;
+    Int has_begun, depth, minor_steps, is_parsed, is_comparing, last_serial, dump_depth;
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
     Int may_hold_garbage; /* Counting references frees neither cycles nor all that `halt` jumps over. */
     struct Doomed *doomed;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled;
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned;
     uint32_t root;
 
     Int memory_used;
@@ -93,9 +80,6 @@ typedef struct Machine {
     Byte *fresh, *fresh_end;
     void *free[LARGEST_SMALL / GRAIN + 1];
 } Machine;
-
-/* For the few places that must give up but are too hot to be passed a machine. */
-static _Thread_local Machine *current_machine;
 
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
     m->reply = reply;
@@ -108,13 +92,19 @@ EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, str
 EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
 EXIT overflow(Machine *m) { hand_over(m, "an integer needs more than 64 bits"); }
 
+/* Python sets `must_stop` for the time limit and Ctrl-C. Any work that the memory limit does not bound has to look:
+ * a list can hold the same long string or list a million times. */
+INLINE void poll_stop(Machine *m) {
+    if (UNLIKELY(m->must_stop)) leave(m, STOPPED, "", 0);
+}
+
 INLINE void check_stack(Machine *m) {
     if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor))
         hand_over(m, "the program is nested too deeply for the native stack");
 }
 
 /* Large pages make a big table several times cheaper both to fill and to look things up in. */
-static void *resize_block(void *old, Int size) {
+ROUTINE void *resize_block(void *old, Int size) {
     void *block = realloc(old, size);
 #ifdef MADV_HUGEPAGE
     uintptr_t slack = (uintptr_t)block % 4096;
@@ -145,7 +135,8 @@ OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
     }
     Allocation *block = resize_block(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
     if (!block) over_limit(m, "memory");
-    if (!old) *block = (Allocation){&m->large, m->large.next};
+    if (!old) *block = (Allocation){.previous = &m->large, .next = m->large.next};
+    IF_CHECKED(block->size = size);
     block->previous->next = block->next->previous = block;
     m->memory_used += size - old_size;
     return block + 1;
@@ -168,17 +159,7 @@ OUTLINE void *carve(Machine *m, Int size) {
     return m->fresh - size;
 }
 
-/* Under the sanitizers each allocation stands alone, so that they can see its bounds, and is counted. */
-#ifdef AOCDSL_CHECKED
-#define IS_SMALL(size) 0
-#define COUNT(change) (m->allocations += change)
-#else
-#define IS_SMALL(size) ((size) <= LARGEST_SMALL)
-#define COUNT(change)
-#endif
-
 INLINE void *allocate(Machine *m, Int size) {
-    COUNT(1);
     if (!IS_SMALL(size)) return resize_large(m, NULL, 0, size);
     uint64_t grains = (uint64_t)(size + GRAIN - 1) / GRAIN;
     void *memory = m->free[grains];
@@ -189,7 +170,6 @@ INLINE void *allocate(Machine *m, Int size) {
 
 INLINE void deallocate(Machine *m, void *memory, Int size) {
     if (!size) return;
-    COUNT(-1);
     if (!IS_SMALL(size)) return free_large(m, memory, size);
     uint64_t grains = (uint64_t)(size + GRAIN - 1) / GRAIN;
     memcpy(memory, &m->free[grains], sizeof(void *));
@@ -212,7 +192,7 @@ INLINE Int bytes_for(Machine *m, Int count, Int each) {
 }
 
 /* Room to grow into: double, but not past the limit while what is needed still fits. */
-static Int roomier(Machine *m, Int needed, Int capacity, Int each) {
+ROUTINE Int roomier(Machine *m, Int needed, Int capacity, Int each) {
     Int spare = (m->memory_limit - m->memory_used) / each / 2;
     Int wanted = capacity + (capacity < spare ? capacity : spare);
     return needed > wanted ? needed : wanted;

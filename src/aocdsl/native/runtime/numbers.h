@@ -1,4 +1,7 @@
 /* Arithmetic with Python's meaning. An integer that outgrows 64 bits hands the run to the VM. */
+#pragma once
+#include "values.h"
+
 #define EXACT_IN_FLOAT(x) ((uint64_t)(x) + ((uint64_t)1 << 53) <= (uint64_t)1 << 54)
 
 #define CHECKED(name, builtin) \
@@ -71,10 +74,10 @@ INLINE Int int_shift_right(Machine *m, Int a, Int count) {
 }
 
 INLINE uint64_t magnitude(Int a) { return a < 0 ? -(uint64_t)a : (uint64_t)a; }
-INLINE Int int_bit_count(Machine *m, Int a) { return __builtin_popcountll(magnitude(a)); }
-INLINE Int int_bit_length(Machine *m, Int a) { return a ? 64 - __builtin_clzll(magnitude(a)) : 0; }
+INLINE Int int_bit_count(UNUSED Machine *m, Int a) { return __builtin_popcountll(magnitude(a)); }
+INLINE Int int_bit_length(UNUSED Machine *m, Int a) { return a ? 64 - __builtin_clzll(magnitude(a)) : 0; }
 
-static Int int_power(Machine *m, Int base, Int exponent) {
+ROUTINE Int int_power(Machine *m, Int base, Int exponent) {
     if (exponent < 0) fail(m, "an int to a negative power is not an int; make the base a float");
     if ((int_bit_length(m, base) - 1.0) * exponent / 8 > m->memory_limit) over_limit(m, "memory");
     Int result = 1;
@@ -85,7 +88,7 @@ static Int int_power(Machine *m, Int base, Int exponent) {
     return result;
 }
 
-static Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus) {
+ROUTINE Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus) {
     if (exponent < 0 || modulus <= 0)
         return ask_host(m, "pow", &type_int, &type_int, &base, &type_int, &exponent, &type_int, &modulus, NULL);
     unsigned __int128 result = 1 % modulus, square = int_modulo(m, base, modulus);
@@ -94,7 +97,7 @@ static Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus) {
     return result;
 }
 
-static Int int_gcd(Machine *m, Int a, Int b) {
+ROUTINE Int int_gcd(Machine *m, Int a, Int b) {
     uint64_t x = magnitude(a), y = magnitude(b);
     while (y) {
         uint64_t rest = x % y;
@@ -104,11 +107,11 @@ static Int int_gcd(Machine *m, Int a, Int b) {
     return x;
 }
 
-static Int int_lcm(Machine *m, Int a, Int b) {
+ROUTINE Int int_lcm(Machine *m, Int a, Int b) {
     return a && b ? int_abs(m, int_multiply(m, a / int_gcd(m, a, b), b)) : 0;
 }
 
-static Int int_round_to(Machine *m, Int a, Int digits) {
+ROUTINE Int int_round_to(Machine *m, Int a, Int digits) {
     if (digits >= 0) return a;
     return digits < -20 ? 0 : ask_host(m, "round", &type_int, &type_int, &a, &type_int, &digits, NULL);
 }
@@ -133,20 +136,20 @@ INLINE double float_divide(Machine *m, double a, double b) {
     return a / b;
 }
 
-static double float_modulo(Machine *m, double a, double b) {
+ROUTINE double float_modulo(Machine *m, double a, double b) {
     if (b == 0) fail_zero(m);
     double rest = fmod(a, b);
     return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-static double float_floor_divide(Machine *m, double a, double b) {
+ROUTINE double float_floor_divide(Machine *m, double a, double b) {
     if (b == 0) fail_zero(m);
     double rest = fmod(a, b), quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
     if (quotient == 0) return copysign(0, a / b);
     return floor(quotient) + (quotient - floor(quotient) > 0.5); /* The division may have fallen just short. */
 }
 
-static double float_power(Machine *m, double a, double b) {
+ROUTINE double float_power(Machine *m, double a, double b) {
     double result = pow(a, b);
     if (isfinite(result) && isfinite(a)) return result;
     return as_float(ask_host(m, "float_power", &type_float, &type_float, &a, &type_float, &b, NULL));
@@ -164,7 +167,7 @@ static const double POWERS_OF_TEN[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1
                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 /* Away from a tie, the scaled value rounds as the exact one would, and one division then rounds correctly. */
-static double float_round_to(Machine *m, double x, Int digits) {
+ROUTINE double float_round_to(Machine *m, double x, Int digits) {
     if (digits >= 0 && digits <= 15) {
         double scaled = x * POWERS_OF_TEN[digits], whole = nearbyint(scaled);
         if (fabs(scaled) < 1e12 && fabs(scaled - whole) < 0.499) return whole / POWERS_OF_TEN[digits];

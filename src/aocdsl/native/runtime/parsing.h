@@ -1,4 +1,7 @@
 /* What generated lexers and parsers share: the scanner, and the two stacks. */
+#pragma once
+#include "control.h"
+
 #define NO_START UINT32_MAX /* Of a symbol that covers no text. */
 
 typedef struct {
@@ -84,8 +87,9 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
         items_end = m->items.capacity / sizeof(Item) - SLACK; \
     } while (0)
 
+/* This also polls, since a lexer that has to back up can take a long time over each token. */
 #define CHECK_ROOM() \
-    if (UNLIKELY(top >= slots_end || count >= items_end)) MAKE_ROOM()
+    if (UNLIKELY(top >= slots_end || count >= items_end || m->must_stop)) MAKE_ROOM()
 
 /* Take away the place of the `nth` of a production's `size` symbols. */
 #define DROP_PLACE(nth, size) \
@@ -96,9 +100,10 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
 
 /* Not COLD: a parse begins with it, and gcc would take all that follows for cold too, and optimise it for size. */
 OUTLINE void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
+    poll_stop(m);
     if (m->slots.capacity < slot_bytes) enlarge(m, &m->slots, slot_bytes);
     if (m->items.capacity < item_bytes) enlarge(m, &m->items, item_bytes);
 }
 
 /* Each language defines this. When it is not live, it only checks the syntax. */
-PARSER void parse(Machine *m, int is_live);
+GENERATED void parse(Machine *m, int is_live);

@@ -1,4 +1,6 @@
 /* A stable merge sort of positions by their keys. The items are then gathered in that order. */
+#pragma once
+#include "lists.h"
 
 /* Where ranks differ they order their keys, so most comparisons touch nothing else. */
 typedef struct {
@@ -6,7 +8,7 @@ typedef struct {
     Int position;
 } Ranked;
 
-static uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
+ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
     const uint64_t sign = (uint64_t)1 << 63;
     switch (type->kind) {
     case INT:
@@ -26,12 +28,12 @@ static uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
 }
 
 OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, Int right, Int reverse) {
-    enum Order order = compare(key, keys + right * key->words, keys + left * key->words);
+    enum Order order = compare(m, key, keys + right * key->words, keys + left * key->words);
     if (order == UNORDERED) hand_over(m, "a list with a NaN in it is sorted");
     return order == (reverse ? GREATER : LESS);
 }
 
-static void list_sort_by(Machine *m, const Type *type, const Type *keys_type, List *list, List *keys, Int reverse) {
+ROUTINE void list_sort_by(Machine *m, const Type *type, const Type *keys_type, List *list, List *keys, Int reverse) {
     const Type *key = keys_type->parts[0];
     Int count = list->length, size = 2 * count * sizeof(Ranked);
     if (keys->length != count) fail(m, "the list changed while it was being sorted");
@@ -41,7 +43,7 @@ static void list_sort_by(Machine *m, const Type *type, const Type *keys_type, Li
     for (Int i = 0; i < count; i++)
         from[i] = (Ranked){rank_of(m, key, keys->items + i * key->words) ^ (reverse ? UINT64_MAX : 0), i};
     for (Int width = 1; width < count; width *= 2) {
-        if (m->must_stop) leave(m, STOPPED, "", 0);
+        poll_stop(m);
         for (Int low = 0; low < count; low += 2 * width) {
             const Ranked *left = from + low, *middle = from + (low + width < count ? low + width : count);
             const Ranked *right = middle, *high = from + (low + 2 * width < count ? low + 2 * width : count);

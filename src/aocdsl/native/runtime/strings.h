@@ -1,4 +1,7 @@
 /* Strings: UTF-8, indexed by code point. What needs Unicode's tables is asked of Python unless the text is ASCII. */
+#pragma once
+#include "lists.h"
+
 INLINE int is_continuation(Byte byte) { return (byte & 0xC0) == 0x80; }
 INLINE Int character_size(Byte lead) { return lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4; }
 INLINE int is_space(Byte c) { return c == ' ' || (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= 0x1F); }
@@ -13,7 +16,7 @@ INLINE uint64_t bytes_between(uint64_t word, Byte first, Byte last) {
     return (low + (0x80 - first) * EACH_BYTE) & ~(low + (0x7F - last) * EACH_BYTE) & ~word & HIGH_BITS;
 }
 
-static Int count_characters(const Byte *bytes, Int size) {
+ROUTINE Int count_characters(const Byte *bytes, Int size) {
     Int length = 0;
     for (Int i = 0; i < size; i++) length += !is_continuation(bytes[i]);
     return length;
@@ -32,7 +35,7 @@ INLINE Byte *str_make(Machine *m, Str *s, Int size, Int length) {
         return (Byte *)s + 1;
     }
     Text *text = allocate(m, sizeof(Text) + size);
-    *text = (Text){1, size, length, size, (Byte *)(text + 1)};
+    *text = (Text){1, size, length, size, .bytes = (Byte *)(text + 1)};
     *s = (uintptr_t)text;
     return (Byte *)(text + 1);
 }
@@ -40,7 +43,7 @@ INLINE Byte *str_make(Machine *m, Str *s, Int size, Int length) {
 /* Copy, and give the end of the copy. */
 INLINE Byte *copy_bytes(Byte *to, const Byte *from, Int size) { return (Byte *)memcpy(to, from, size) + size; }
 
-static Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
+ROUTINE Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
     Str s;
     memcpy(str_make(m, &s, size, is_ascii ? size : count_characters(bytes, size)), bytes, size);
     return s;
@@ -55,7 +58,7 @@ OUTLINE Str long_token(Machine *m, Int start, Int size) {
     Int length = m->is_ascii ? size : count_characters(m->text + start, size);
     if (size <= 7 && size == length) return str_from(m, m->text + start, size, 1);
     Text *text = allocate(m, sizeof(Text));
-    *text = (Text){1, size, length, 0, m->text + start};
+    *text = (Text){1, size, length, 0, .bytes = m->text + start};
     return (uintptr_t)text;
 }
 
@@ -85,7 +88,7 @@ OUTLINE void add_milestones(Machine *m, Text *text) {
 }
 
 /* Where a character starts. The language's own literals have no references, and all runs share them unchanged. */
-static Int offset_of(Machine *m, Str s, Int index) {
+ROUTINE Int offset_of(Machine *m, Str s, Int index) {
     View v = view(&s);
     if (v.size == v.length) return index;
     Text *text = text_of(s);
@@ -102,7 +105,7 @@ INLINE Str str_next(Machine *m, View v, Int *offset) {
     return str_part(m, v, start, *offset);
 }
 
-INLINE Int str_length(Machine *m, Str s) { return s & 1 ? (Int)(s & 0xFF) >> 1 : text_of(s)->length; }
+INLINE Int str_length(UNUSED Machine *m, Str s) { return s & 1 ? (Int)(s & 0xFF) >> 1 : text_of(s)->length; }
 
 INLINE Str str_at(Machine *m, Str s, Int index) {
     View v = view(&s);
@@ -111,7 +114,7 @@ INLINE Str str_at(Machine *m, Str s, Int index) {
     return str_next(m, v, &offset);
 }
 
-static Str str_concat(Machine *m, Str a, Str b) {
+ROUTINE Str str_concat(Machine *m, Str a, Str b) {
     View x = view(&a), y = view(&b);
     Str s;
     Byte *bytes = str_make(m, &s, x.size + y.size, x.length + y.length);
@@ -121,7 +124,7 @@ static Str str_concat(Machine *m, Str a, Str b) {
 }
 
 /* `*s += more`, in place if nothing else holds it. */
-static void str_append(Machine *m, Str *s, Str more) {
+ROUTINE void str_append(Machine *m, Str *s, Str more) {
     Text *text = text_of(*s);
     if (!is_counted(*s) || text->references > 1 || !text->capacity || more == *s) {
         Str joined = str_concat(m, *s, more);
@@ -141,12 +144,12 @@ static void str_append(Machine *m, Str *s, Str more) {
     text->size += v.size, text->length += v.length;
 }
 
-static void append_and_release(Machine *m, Str *s, Str more) {
+ROUTINE void append_and_release(Machine *m, Str *s, Str more) {
     str_append(m, s, more);
     str_release(m, more);
 }
 
-static Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
+ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     View v = view(&s);
     Slice slice = slice_of(m, v.length, start, stop, step);
     if (slice.step == 1) {
@@ -158,13 +161,13 @@ static Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
         Byte *bytes = str_make(m, &result, slice.count, slice.count);
         for (Int i = 0; i < slice.count; i++) bytes[i] = v.bytes[slice.start + i * slice.step];
     } else {
-        for (Int i = 0; i < slice.count; i++)
+        for (Int i = 0; i < slice.count; i++, poll_stop(m))
             append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
     }
     return result;
 }
 
-static Str str_repeat(Machine *m, Str s, Int times) {
+ROUTINE Str str_repeat(Machine *m, Str s, Int times) {
     View v = view(&s);
     if (times <= 0 || !v.size) return EMPTY;
     Int size = bytes_for(m, v.size, times);
@@ -177,7 +180,7 @@ static Str str_repeat(Machine *m, Str s, Int times) {
 
 /* The first offset from `start` at which `part` lies before `end`, or -1. Its ends are tried at eight places at once.
  */
-static Int search(View whole, View part, Int start, Int end) {
+ROUTINE Int search(Machine *m, View whole, View part, Int start, Int end) {
     if (!part.size) return start <= end ? start : -1;
     Int last = part.size - 1;
     Byte opening = part.bytes[0], closing = part.bytes[last];
@@ -192,6 +195,7 @@ static Int search(View whole, View part, Int start, Int end) {
             continue;
         }
         if (last < 2 || !memcmp(whole.bytes + start, part.bytes, last)) return start;
+        poll_stop(m);
     }
     return -1;
 }
@@ -209,45 +213,45 @@ INLINE int search_span(Machine *m, Str s, Int *start, Int *end) {
 
 INLINE Int str_contains(Machine *m, Str part, Str whole) {
     View v = view(&whole);
-    return search(v, view(&part), 0, v.size) >= 0;
+    return search(m, v, view(&part), 0, v.size) >= 0;
 }
 
-static Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
+ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
     View v = view(&s);
     Int first = clamped(start, v.length, 0, v.length);
-    Int found = search_span(m, s, &start, &end) ? search(v, view(&part), start, end) : -1;
+    Int found = search_span(m, s, &start, &end) ? search(m, v, view(&part), start, end) : -1;
     return found < 0 || v.size == v.length ? found : first + count_characters(v.bytes + start, found - start);
 }
 
-static Int str_index(Machine *m, Str s, Str part, Int start, Int end) {
+ROUTINE Int str_index(Machine *m, Str s, Str part, Int start, Int end) {
     Int found = str_find(m, s, part, start, end);
     if (found < 0) fail(m, "substring not found");
     return found;
 }
 
-static Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
+ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
     View v = view(&s), p = view(&part);
     if (!search_span(m, s, &start, &end)) return 0;
     if (!p.size) return count_characters(v.bytes + start, end - start) + 1;
     Int count = 0;
     for (; p.size == 1 && start + 8 <= end; start += 8)
         count += __builtin_popcountll(bytes_between(eight_bytes(v.bytes + start) ^ *p.bytes * EACH_BYTE, 0, 0));
-    for (; (start = search(v, p, start, end)) >= 0; start += p.size) count++;
+    for (; (start = search(m, v, p, start, end)) >= 0; start += p.size) count++;
     return count;
 }
 
-static Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
+ROUTINE Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
     View p = view(&part);
     return search_span(m, s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + start, p.bytes, p.size);
 }
 
-static Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
+ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
     View p = view(&part);
     return search_span(m, s, &start, &end) && p.size <= end - start &&
            !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
 }
 
-static Str str_join(Machine *m, Str separator, List *items) {
+ROUTINE Str str_join(Machine *m, Str separator, List *items) {
     View between = view(&separator);
     Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size),
         length = gaps * between.length;
@@ -266,24 +270,24 @@ static Str str_join(Machine *m, Str separator, List *items) {
     return result;
 }
 
-static void append_part(Machine *m, List *list, View whole, Int start, Int end) {
+ROUTINE void append_part(Machine *m, List *list, View whole, Int start, Int end) {
     Word part = str_part(m, whole, start, end);
     list_append(m, &type_strs, list, &part);
     str_release(m, part);
 }
 
-static List *str_split(Machine *m, Str s, Str separator, Int most) {
+ROUTINE List *str_split(Machine *m, Str s, Str separator, Int most) {
     View v = view(&s), p = view(&separator);
     if (!p.size) fail(m, "empty separator");
     List *list = list_new(m, &type_strs, 0);
     Int start = 0;
-    for (Int found; list->length != most && (found = search(v, p, start, v.size)) >= 0; start = found + p.size)
+    for (Int found; list->length != most && (found = search(m, v, p, start, v.size)) >= 0; start = found + p.size)
         append_part(m, list, v, start, found);
     append_part(m, list, v, start, v.size);
     return list;
 }
 
-static List *str_split_words(Machine *m, Str s, Int most) {
+ROUTINE List *str_split_words(Machine *m, Str s, Int most) {
     View v = view(&s);
     if (v.size != v.length) return POINTER(ask_host(m, "split", &type_strs, &type_str, &s, &type_int, &most, NULL));
     List *list = list_new(m, &type_strs, 0);
@@ -295,7 +299,7 @@ static List *str_split_words(Machine *m, Str s, Int most) {
     }
 }
 
-static List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
+ROUTINE List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
     View v = view(&s);
     if (v.size != v.length)
         return POINTER(ask_host(m, "splitlines", &type_strs, &type_str, &s, &type_bool, &keeps_ends, NULL));
@@ -309,32 +313,40 @@ static List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
     return list;
 }
 
-static Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
-    if (old == EMPTY) return ask_host(m, "insert", &type_str, &type_str, &s, &type_str, &new, &type_int, &most, NULL);
+ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
     Int count = str_count(m, s, old, OMITTED, OMITTED), start = 0;
     if (most >= 0 && most < count) count = most;
     View v = view(&s), from = view(&old), to = view(&new);
     Str result;
     Int size = v.size - count * from.size + bytes_for(m, count, to.size);
     Byte *bytes = str_make(m, &result, size, v.length + count * (to.length - from.length));
-    for (Int found; count--; start = found + from.size) {
-        found = search(v, from, start, v.size);
+    for (Int done = 0, found; done < count; done++, start = found + from.size) {
+        /* The empty string is found before each character. */
+        found = from.size ? search(m, v, from, start, v.size) : skip_characters(v.bytes, start, done > 0);
         bytes = copy_bytes(copy_bytes(bytes, v.bytes + start, found - start), to.bytes, to.size);
     }
     copy_bytes(bytes, v.bytes + start, v.size - start);
     return result;
 }
 
-static Str str_strip(Machine *m, Str s, Str characters) {
+/* Whether the character that starts at `bytes` is in a text. In UTF-8, no character's bytes occur within others'. */
+ROUTINE int is_character_in(Machine *m, const Byte *bytes, View text) {
+    poll_stop(m);
+    return search(m, text, (View){bytes, character_size(*bytes), 1}, 0, text.size) >= 0;
+}
+
+ROUTINE Str str_strip(Machine *m, Str s, Str characters) {
     View v = view(&s), set = view(&characters);
-    if (set.size != set.length) return ask_host(m, "strip", &type_str, &type_str, &s, &type_str, &characters, NULL);
     Int start = 0, end = v.size;
-    while (start < end && memchr(set.bytes, v.bytes[start], set.size)) start++;
-    while (start < end && memchr(set.bytes, v.bytes[end - 1], set.size)) end--;
+    while (start < end && is_character_in(m, v.bytes + start, set)) start += character_size(v.bytes[start]);
+    for (Int last = end - 1; start < end; end = last--) {
+        while (is_continuation(v.bytes[last])) last--;
+        if (!is_character_in(m, v.bytes + last, set)) break;
+    }
     return str_part(m, v, start, end);
 }
 
-static Str str_strip_spaces(Machine *m, Str s) {
+ROUTINE Str str_strip_spaces(Machine *m, Str s) {
     View v = view(&s);
     Int start = 0, end = v.size;
     while (start < end && is_space(v.bytes[start])) start++;
@@ -344,7 +356,7 @@ static Str str_strip_spaces(Machine *m, Str s) {
     return str_part(m, v, start, end);
 }
 
-static Str change_case(Machine *m, Str s, const char *operation, Byte first) {
+ROUTINE Str change_case(Machine *m, Str s, const char *operation, Byte first) {
     View v = view(&s);
     if (v.size != v.length) return ask_host(m, operation, &type_str, &type_str, &s, NULL);
     Str result;
@@ -353,7 +365,7 @@ static Str change_case(Machine *m, Str s, const char *operation, Byte first) {
     return result;
 }
 
-static Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last) {
+ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last) {
     View v = view(&s);
     if (v.size != v.length) return ask_host(m, operation, &type_bool, &type_str, &s, NULL);
     for (Int i = 0; i < v.size; i++)
@@ -366,7 +378,7 @@ INLINE Str str_upper(Machine *m, Str s) { return change_case(m, s, "upper", 'a')
 INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "isalpha", 0x20, 'a', 'z'); }
 INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "isdigit", 0, '0', '9'); }
 
-static List *str_encode(Machine *m, Str s) {
+ROUTINE List *str_encode(Machine *m, Str s) {
     View v = view(&s);
     List *list = list_new(m, &type_ints, v.size);
     for (; list->length < v.size; list->length++) list->items[list->length] = v.bytes[list->length];

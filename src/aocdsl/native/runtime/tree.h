@@ -1,5 +1,8 @@
 /* The tree is one array of 32-bit cells, and a node is the index of its first, which is its operation. Node 0 is an
  * absent block. Keeping it this small keeps a large program within a few bytes for each of its own. */
+#pragma once
+#include "parsing.h"
+
 typedef uint32_t Cell;
 typedef uint32_t Item; /* A child that waits for its parent: a node. */
 
@@ -59,11 +62,7 @@ INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
 /* The tree outlives every run of it, so its strings are marked as literals and never counted. */
 INLINE Cell pack_str(Machine *m, Int start, Int end) {
     Str s = token_str(m, start, end);
-    if (is_counted(s)) {
-        s += 2;
-        COUNT(-1);
-    }
-    return pack(m, s);
+    return pack(m, is_counted(s) ? s + 2 : s);
 }
 
 /* Move `*p` past digits, and give their count. */
@@ -85,7 +84,7 @@ INLINE int is_surely_number(const Byte *p, const Byte *end, int is_float) {
     return p == end && digits;
 }
 
-static uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
+ROUTINE uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
     uint32_t node, start = slot->start, end = slot->end;
     if (operation != OP_STR && !is_surely_number(m->text + start, m->text + end, operation == OP_FLOAT))
         operation = OP_UNREAD;
@@ -98,7 +97,7 @@ static uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
     return node;
 }
 
-static uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second, const uint32_t *children, Int count) {
+ROUTINE uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second, const uint32_t *children, Int count) {
     uint32_t node;
     Cell *cells = new_node(m, &node, operation, 2 + count);
     cells[1] = first, cells[2] = second;
@@ -107,17 +106,17 @@ static uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second,
 }
 
 /* Each language defines these. `dispatch` is inlined into the two loops below, which are a run's innermost. */
-static int has_value(Cell operation);
-INLINE void dispatch(Machine *m, const Cell *n);
+GENERATED int has_value(Cell operation);
+GENERATED void dispatch(Machine *m, const Cell *n);
 
-static uint32_t plain_node(Machine *m, const Item *children, Int count) {
+ROUTINE uint32_t plain_node(Machine *m, const Item *children, Int count) {
     Int valued = 0, last = 0;
     for (Int i = 0; i < count; i++)
         if (has_value(*CELLS(children[i]))) valued++, last = i;
     return parent_node(m, valued == 1 ? OP_PASS : OP_SEQUENCE, count, last, children, count);
 }
 
-static void parse_program(Machine *m) {
+ROUTINE void parse_program(Machine *m) {
     uint32_t absent;
     if (m->is_parsed) return;
     new_node(m, &absent, OP_ABSENT, 0);
@@ -131,7 +130,7 @@ OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {
     for (Int i = 0; i < count; i++) dispatch(m, CELLS(nodes[i]));
 }
 
-static void run_node(Machine *m, uint32_t node) {
+ROUTINE void run_node(Machine *m, uint32_t node) {
     const Cell *n = CELLS(node);
     if (*n == OP_SEQUENCE) run_nodes(m, n + 3, n[1]);
     else run_nodes(m, &node, 1);
@@ -149,7 +148,7 @@ OUTLINE void run_statements(Machine *m) {
 
 /* A value is wanted from a node whose operation does not give one of that type. Run what comes before the child that
  * it passes on, and give that child. */
-static uint32_t before_passing(Machine *m, const Cell *n, const char *complaint) {
+ROUTINE uint32_t before_passing(Machine *m, const Cell *n, const char *complaint) {
     if (*n != OP_PASS) {
         run_node(m, n - CELLS(0));
         fail(m, has_value(*n) ? complaint : "this block gives no value");
@@ -158,4 +157,4 @@ static uint32_t before_passing(Machine *m, const Cell *n, const char *complaint)
     return n[3 + n[2]];
 }
 
-static void after_passing(Machine *m, const Cell *n) { run_nodes(m, n + 4 + n[2], n[1] - n[2] - 1); }
+ROUTINE void after_passing(Machine *m, const Cell *n) { run_nodes(m, n + 4 + n[2], n[1] - n[2] - 1); }

@@ -3,6 +3,9 @@
  * Containers are written once for all types, and are told their type by a constant descriptor. The functions that
  * matter for speed are inlined, and the compiler then folds the descriptor away.
  */
+#pragma once
+#include "machine.h"
+
 enum Kind { INT, BOOL, FLOAT, BLOCK, STR, TUPLE, LIST, DICT, SET, OBJECT };
 
 typedef struct Type {
@@ -14,8 +17,12 @@ typedef struct Type {
     const struct Type *const *parts; /* A tuple's items, an object's fields, or what a container holds. */
 } Type;
 
-static const Type type_int = {INT, 1, 0, 1}, type_bool = {BOOL, 1, 0, 1}, type_block = {BLOCK, 1, 0, 1};
-static const Type type_float = {FLOAT, 1, 0, 0}, type_str = {STR, 1, 1, 0}, type_none = {TUPLE, 0, 0, 1};
+UNUSED static const Type type_int = {INT, .words = 1, .is_plain = 1};
+UNUSED static const Type type_bool = {BOOL, .words = 1, .is_plain = 1};
+UNUSED static const Type type_block = {BLOCK, .words = 1, .is_plain = 1};
+UNUSED static const Type type_float = {FLOAT, .words = 1};
+UNUSED static const Type type_str = {STR, .words = 1, .is_shared = 1};
+UNUSED static const Type type_none = {TUPLE, .is_plain = 1};
 
 typedef struct {
     Int references;
@@ -43,7 +50,7 @@ typedef struct {
  * so names compare and hash as integers. */
 typedef struct {
     Int references, size, length, capacity;
-    const Byte *bytes; /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
+    const Byte *bytes;                /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
     Int *milestones, milestone_count; /* Where every so many characters start. Made when first needed. */
 } Text;
 
@@ -77,14 +84,15 @@ INLINE void str_release(Machine *m, Str s) {
     if (UNLIKELY(is_counted(s))) text_release(m, text_of(s));
 }
 
-OUTLINE int text_equal(Str a, Str b) {
+OUTLINE int text_equal(Machine *m, Str a, Str b) {
     View x = view(&a), y = view(&b);
+    poll_stop(m);
     return x.size == y.size && !memcmp(x.bytes, y.bytes, x.size);
 }
 
-INLINE int str_equal(Str a, Str b) { return a == b || (UNLIKELY(!((a | b) & 1)) && text_equal(a, b)); }
+INLINE int str_equal(Machine *m, Str a, Str b) { return a == b || (UNLIKELY(!((a | b) & 1)) && text_equal(m, a, b)); }
 
-static void destroy(Machine *m, const Type *type, void *object);
+ROUTINE void destroy(Machine *m, const Type *type, void *object);
 
 INLINE void retain(void *object) { ((Header *)object)->references++; }
 
@@ -98,8 +106,8 @@ INLINE void release(Machine *m, const Type *type, void *object) {
     for (int part##_number = 0, offset = 0; part##_number < (type)->count && (part = (type)->parts[part##_number]); \
          offset += part->words, part##_number++)
 
-static void retain_parts(const Type *type, const Word *value);
-static void release_parts(Machine *m, const Type *type, const Word *value);
+ROUTINE void retain_parts(const Type *type, const Word *value);
+ROUTINE void release_parts(Machine *m, const Type *type, const Word *value);
 
 INLINE void retain_value(const Type *type, const Word *value) {
     if (!type->is_shared) return;
@@ -115,12 +123,12 @@ INLINE void release_value(Machine *m, const Type *type, const Word *value) {
     else release(m, type, POINTER(*value));
 }
 
-static void retain_parts(const Type *type, const Word *value) {
+ROUTINE void retain_parts(const Type *type, const Word *value) {
     const Type *part;
     EACH_PART(type, part, offset) retain_value(part, value + offset);
 }
 
-static void release_parts(Machine *m, const Type *type, const Word *value) {
+ROUTINE void release_parts(Machine *m, const Type *type, const Word *value) {
     const Type *part;
     EACH_PART(type, part, offset) release_value(m, part, value + offset);
 }
@@ -141,20 +149,20 @@ INLINE void replace_value(Machine *m, const Type *type, Word *to, const Word *fr
 }
 
 INLINE Int object_bytes(const Type *type) {
-    const Type *part;
     Int size = sizeof(Header);
-    EACH_PART(type, part, offset) size += part->words * sizeof(Word);
+    for (int i = 0; i < type->count; i++) size += type->parts[i]->words * sizeof(Word);
     return size;
 }
 
 INLINE void *object_new(Machine *m, Int size) {
     Header *object = memset(allocate(m, size), 0, size);
     object->references = 1;
+    IF_CHECKED(((Allocation *)object)[-1].is_counted = 1);
     return object;
 }
 
-static void list_clear(Machine *m, const Type *type, List *list);
-static void dict_clear(Machine *m, const Type *type, Dict *dict);
+ROUTINE void list_clear(Machine *m, const Type *type, List *list);
+ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict);
 
 /* What takes the place of an object's header while it waits to be freed. */
 typedef struct __attribute__((may_alias)) Doomed {
@@ -163,7 +171,7 @@ typedef struct __attribute__((may_alias)) Doomed {
 } Doomed;
 
 /* Objects can form chains of any length, so those that one sets free wait in line behind it. */
-static void destroy_object(Machine *m, const Type *type, Doomed *object) {
+ROUTINE void destroy_object(Machine *m, const Type *type, Doomed *object) {
     if (m->doomed) {
         *object = (Doomed){m->doomed->next, type};
         m->doomed->next = object;
@@ -203,16 +211,17 @@ INLINE double float_in(const Word *word) {
 
 enum Order { LESS = -1, EQUAL, GREATER, UNORDERED };
 
-static int dicts_equal(const Type *type, const Dict *a, const Dict *b);
+ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Dict *b);
 
-static enum Order compare(const Type *type, const Word *a, const Word *b) {
+ROUTINE enum Order compare(Machine *m, const Type *type, const Word *a, const Word *b) {
     const Type *part;
     enum Order order;
+    poll_stop(m);
     switch (type->kind) {
     case FLOAT: {
         double x = float_in(a), y = float_in(b);
         /* In a container, Python takes a NaN to equal itself if it is the very same object. */
-        if (UNLIKELY(isnan(x) && isnan(y))) hand_over(current_machine, "NaNs in containers are compared");
+        if (UNLIKELY(isnan(x) && isnan(y))) hand_over(m, "NaNs in containers are compared");
         return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : UNORDERED;
     }
     case STR: { /* UTF-8 sorts as its code points do. */
@@ -224,24 +233,24 @@ static enum Order compare(const Type *type, const Word *a, const Word *b) {
     }
     case TUPLE:
         EACH_PART(type, part, offset)
-            if ((order = compare(part, a + offset, b + offset))) return order;
+            if ((order = compare(m, part, a + offset, b + offset))) return order;
         return EQUAL;
     case LIST: {
         const List *x = POINTER(*a), *y = POINTER(*b);
         part = type->parts[0];
         for (Int i = 0; i < x->length && i < y->length; i++)
-            if ((order = compare(part, x->items + i * part->words, y->items + i * part->words))) return order;
+            if ((order = compare(m, part, x->items + i * part->words, y->items + i * part->words))) return order;
         return (x->length > y->length) - (x->length < y->length);
     }
     case DICT:
-    case SET: return dicts_equal(type, POINTER(*a), POINTER(*b)) ? EQUAL : UNORDERED;
+    case SET: return dicts_equal(m, type, POINTER(*a), POINTER(*b)) ? EQUAL : UNORDERED;
     default: return ((Int)*a > (Int)*b) - ((Int)*a < (Int)*b);
     }
 }
 
-INLINE int same(const Type *type, const Word *a, const Word *b) {
-    if (type->kind == STR) return str_equal(*a, *b);
-    if (!type->is_plain) return compare(type, a, b) == EQUAL;
+INLINE int same(Machine *m, const Type *type, const Word *a, const Word *b) {
+    if (type->kind == STR) return str_equal(m, *a, *b);
+    if (!type->is_plain) return compare(m, type, a, b) == EQUAL;
     for (int i = 0; i < type->words; i++)
         if (a[i] != b[i]) return 0;
     return 1;
@@ -249,7 +258,7 @@ INLINE int same(const Type *type, const Word *a, const Word *b) {
 
 #define COMPARISON(name, test) \
     INLINE Int name(Machine *m, const Type *type, const Word *a, const Word *b) { \
-        enum Order order = compare(type, a, b); \
+        enum Order order = compare(m, type, a, b); \
         return test; \
     }
 COMPARISON(value_less, order == LESS)
@@ -257,10 +266,10 @@ COMPARISON(value_less_equal, order == LESS || order == EQUAL)
 COMPARISON(value_greater, order == GREATER)
 COMPARISON(value_greater_equal, order == GREATER || order == EQUAL)
 
-INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Word *b) { return same(type, a, b); }
-INLINE Int value_unequal(Machine *m, const Type *type, const Word *a, const Word *b) { return !same(type, a, b); }
+INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Word *b) { return same(m, type, a, b); }
+INLINE Int value_unequal(Machine *m, const Type *type, const Word *a, const Word *b) { return !same(m, type, a, b); }
 
-INLINE Int value_truth(Machine *m, const Type *type, const Word *value) {
+INLINE Int value_truth(UNUSED Machine *m, const Type *type, const Word *value) {
     switch (type->kind) {
     case FLOAT: return float_in(value) != 0;
     case STR: return *value != EMPTY;
@@ -275,13 +284,14 @@ INLINE Int value_truth(Machine *m, const Type *type, const Word *value) {
 /* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
 INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }
 
-static uint64_t hash_slowly(const Type *type, const Word *value, uint64_t hash) {
+ROUTINE uint64_t hash_slowly(Machine *m, const Type *type, const Word *value, uint64_t hash) {
     const Type *part;
     if (type->kind == TUPLE) {
-        EACH_PART(type, part, offset) hash = hash_slowly(part, value + offset, hash);
+        EACH_PART(type, part, offset) hash = hash_slowly(m, part, value + offset, hash);
     } else if (type->kind == STR && !(*value & 1)) {
         const Text *text = text_of(*value);
         Int i = 0;
+        poll_stop(m);
         for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
         for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
     } else {
@@ -290,9 +300,9 @@ static uint64_t hash_slowly(const Type *type, const Word *value, uint64_t hash) 
     return hash;
 }
 
-INLINE uint64_t hash_of(const Type *type, const Word *value) {
+INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
     uint64_t hash = 0;
-    if (!type->is_plain && !(type->kind == STR && LIKELY(*value & 1))) return hash_slowly(type, value, 0) | 1;
+    if (!type->is_plain && !(type->kind == STR && LIKELY(*value & 1))) return hash_slowly(m, type, value, 0) | 1;
     for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
     return hash | 1;
 }
@@ -333,9 +343,12 @@ INLINE Slice slice_of(Machine *m, Int length, Int start, Int stop, Int step) {
 
 /* Defined in wire.h: has Python do what needs its tables or its exact wording. Arguments are pairs of a type and an
  * address, ended by NULL. */
-static Word ask_host(Machine *m, const char *operation, const Type *result, ...);
+ROUTINE Word ask_host(Machine *m, const char *operation, const Type *result, ...);
+
+ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value);
 
 EXIT fail_missing(Machine *m, const Type *type, const Word *key) {
+    str_release(m, value_repr(m, type, key)); /* Python cannot be stopped while it writes the key, so try it here. */
     ask_host(m, "missing", &type_none, type, key, NULL);
     __builtin_unreachable();
 }

@@ -1,15 +1,18 @@
 /* Values to and from Python, in the format of its `marshal` module, which needs no import to be read. */
-enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, DEEPEST_FOR_PYTHON = 100 };
+#pragma once
+#include "formats.h"
 
-static void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
+enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, DEEPEST_FOR_PYTHON = 100, REPEATED_BYTES = 64 << 20 };
 
-static void put_tag(Machine *m, Byte tag, int32_t number) {
+ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
+
+ROUTINE void put_tag(Machine *m, Byte tag, int32_t number) {
     Byte *bytes = extend(m, &m->wire, 5);
     *bytes = tag;
     memcpy(bytes + 1, &number, 4);
 }
 
-static void put_int(Machine *m, Int value) {
+ROUTINE void put_int(Machine *m, Int value) {
     if (value == (int32_t)value) return put_tag(m, 'i', value);
     int count = (int_bit_length(m, value) + MARSHAL_DIGIT_BITS - 1) / MARSHAL_DIGIT_BITS;
     put_tag(m, 'l', value < 0 ? -count : count);
@@ -17,18 +20,18 @@ static void put_int(Machine *m, Int value) {
 }
 
 /* Start a message. Containers with a serial above the one given are already in it. */
-static Int begin_message(Machine *m) {
+ROUTINE Int begin_message(Machine *m) {
     m->wire.size = 0;
     return m->last_serial;
 }
 
 /* Each language defines this: it dumps what an object's `snapshot` method gives, if it has one. */
-static int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
+GENERATED int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
 
-static void dump(Machine *m, Int base, const Type *type, const Word *value);
+ROUTINE void dump(Machine *m, Int base, const Type *type, const Word *value);
 
 /* Only objects can nest without limit, and Python reads them by recursion. */
-static void dump_object(Machine *m, Int base, const Type *type, void *object) {
+ROUTINE void dump_object(Machine *m, Int base, const Type *type, void *object) {
     const Type *part;
     check_stack(m);
     if (++m->dump_depth > DEEPEST_FOR_PYTHON && !m->is_comparing)
@@ -39,8 +42,9 @@ static void dump_object(Machine *m, Int base, const Type *type, void *object) {
 }
 
 /* Write a value. An object goes as a list of its fields, and whatever is met twice as a reference to the first. */
-static void dump(Machine *m, Int base, const Type *type, const Word *value) {
+ROUTINE void dump(Machine *m, Int base, const Type *type, const Word *value) {
     const Type *part;
+    poll_stop(m);
     if (type->kind >= STR && type->kind != TUPLE && !*value) return put(m, "N", 1);
     if (type->kind >= LIST) {
         Header *header = POINTER(*value);
@@ -54,6 +58,9 @@ static void dump(Machine *m, Int base, const Type *type, const Word *value) {
     case STR: {
         Str s = *value;
         if (view(&s).size > INT32_MAX) hand_over(m, "a string is longer than 2 GiB");
+        /* A string is written each time that it is met, so a message could outgrow all that the run holds. */
+        if (m->wire.size / 2 > m->memory_used + m->text_size + REPEATED_BYTES)
+            hand_over(m, "the state holds the same long strings many times over");
         return put_tag(m, 'u', view(&s).size), put(m, view(&s).bytes, view(&s).size);
     }
     case TUPLE:
@@ -79,7 +86,7 @@ static void dump(Machine *m, Int base, const Type *type, const Word *value) {
     }
 }
 
-static Int take(Machine *m, Int size) {
+ROUTINE Int take(Machine *m, Int size) {
     int32_t value = 0;
     memcpy(&value, m->reply, size);
     m->reply += size;
@@ -87,7 +94,7 @@ static Int take(Machine *m, Int size) {
 }
 
 /* Read a number, a string or a list of them from Python's reply. */
-static Word load(Machine *m, const Type *type) {
+ROUTINE Word load(Machine *m, const Type *type) {
     Byte tag = take(m, 1);
     Word value = 0;
     if (tag == 'T' || tag == 'F' || tag == 'N') return tag == 'T';
@@ -107,7 +114,7 @@ static Word load(Machine *m, const Type *type) {
     return count < 0 ? -(uint64_t)size : (uint64_t)size;
 }
 
-static void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
+ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
     enum Status status = m->host(operation, arguments, size);
     if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
     if (status != DONE) leave(m, status, m->reply, m->reply_size);

@@ -1,0 +1,40 @@
+/* The marks that begin each function of the runtime, and say how it is compiled.
+ *
+ * translate.py pastes the headers ahead of a language's C, with AOCDSL_LANGUAGE defined. Each also compiles alone.
+ */
+#pragma once
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || __SIZEOF_POINTER__ != 8
+#error "native code needs a 64-bit little-endian machine"
+#endif
+
+#ifdef AOCDSL_LANGUAGE
+#define ROUTINE static
+#else
+#define ROUTINE extern
+#endif
+
+#define GENERATED ROUTINE /* Declared here, and defined by each language. */
+#define OUTLINE ROUTINE __attribute__((noinline))
+#define COLD ROUTINE __attribute__((noinline, cold))
+#define EXIT COLD __attribute__((noreturn)) void
+
+/* A compiler's time grows faster than a function does. So in a large language functions stay apart, and the parser,
+ * which is one function, is not optimised. */
+#if defined(__OPTIMIZE__) && !defined(AOCDSL_LARGE)
+#define INLINE static inline __attribute__((always_inline))
+#define INLINABLE static inline
+#define PARSER OUTLINE
+#else
+#define INLINE static inline
+#define INLINABLE OUTLINE
+#ifdef __clang__
+#define PARSER OUTLINE __attribute__((optnone))
+#else
+#define PARSER OUTLINE __attribute__((optimize("O0")))
+#endif
+#endif
+
+#define UNUSED __attribute__((unused)) /* Every primitive is passed the machine and its types, needed or not. */
+#define LIKELY(x) __builtin_expect(!!(x), 1)
+#define UNLIKELY(x) __builtin_expect(!!(x), 0)

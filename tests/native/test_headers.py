@@ -1,0 +1,37 @@
+"""The C runtime as C: each header compiles alone and without a warning, and a language's C suits other compilers."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from aocdsl.native.headers import FOLDER, pasted
+
+HEADERS = sorted(Path(FOLDER).glob("*.h"))
+MINGW = "x86_64-w64-mingw32-gcc"
+STRICT = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-x", "c", "-"]
+
+
+def complaints(compiler, code, *options):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    done = subprocess.run([compiler, *options, *STRICT], input=code, capture_output=True, text=True)
+    return done.returncode and done.stderr
+
+
+@pytest.mark.parametrize("header", HEADERS, ids=lambda path: path.name)
+def test_a_header_compiles_alone(header):
+    assert not complaints("cc", f'#include "{header}"', "-fsyntax-only")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang", MINGW])
+@pytest.mark.parametrize("build", ["-DAOCDSL_CHECKED", "-DAOCDSL_LARGE"])
+def test_the_whole_runtime_compiles(compiler, build, tmp_path):
+    code = "".join(f'#include "{header}"\n' for header in HEADERS)
+    assert not complaints(compiler, code, build, "-S", "-o", tmp_path / "runtime.s")
+
+
+def test_pasted_headers_need_no_others():
+    code = pasted(header.stem for header in HEADERS)
+    assert '#include "' not in code and not complaints("cc", code, "-fsyntax-only")
