@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .check.typed import Spec
+    from .grammar import lark_tree
     from .grammar.tree import Node
 
     StrPath = str | os.PathLike[str]
@@ -71,9 +72,12 @@ class Language:
         run._begin([results] if isinstance(results, str) else results)
         return run
 
-    def parse(self, text: str | bytes, *, filename: str = "<program>") -> Node:
+    def parse(self, text: str | bytes, *, filename: str = "<program>") -> lark_tree.Node:
         """A program's AST, as a `lark.Tree`."""
-        return self._parse(Source.of(text, filename))
+        from .grammar.lark_tree import as_lark
+
+        source = Source.of(text, filename)
+        return as_lark(self._parse(source), source.text)
 
     def __repr__(self) -> str:
         return f"<Language {self.name}>"

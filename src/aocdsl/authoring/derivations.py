@@ -6,12 +6,12 @@ from collections import defaultdict
 from functools import cached_property
 
 from ..grammar.grammar import Grammar
-from ..grammar.productions import START, Production, Symbol
+from ..grammar.productions import Production, Symbol
 
 
 class Derivations:
     def __init__(self, grammar: Grammar) -> None:
-        self.productions = grammar.productions
+        self.productions, self.start = grammar.productions, grammar.start
         self.by_rule: dict[str, list[Production]] = defaultdict(list)
         for production in self.productions:
             self.by_rule[production.rule].append(production)
@@ -49,7 +49,7 @@ class Derivations:
     @cached_property
     def _contexts(self) -> dict[str, tuple[list[str], list[str]]]:
         settled: dict[str, tuple[list[str], list[str]]] = {}
-        offers: list[tuple[str, list[str], list[str]]] = [(START, [], [])]
+        offers: list[tuple[str, list[str], list[str]]] = [(self.start, [], [])]
         while offers := [offer for offer in offers if offer[0] not in settled]:
             rule, before, after = min(offers, key=lambda offer: len(offer[1]) + len(offer[2]))
             settled[rule] = before, after

@@ -66,7 +66,7 @@ class Pictures:
         from ..vm.machine import VirtualMachine
 
         spec, job, trace = run._language._spec, run._job, self._trace
-        locator = Locator(spec.grammar, job.source.text)
+        locator = Locator(job.source.text)
         recording = Recording(most) if (most := MOST_FRAMES.get(self._format)) else None
         steps = 0
 

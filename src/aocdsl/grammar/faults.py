@@ -7,21 +7,22 @@ from importlib.resources import files
 
 from lark.exceptions import LarkError
 
-from ..text.errors import LanguageError, Place, did_you_mean
+from ..text.errors import LanguageError, did_you_mean
 from ..text.source import Source
+from .places import definition, find
 from .productions import START
 
 DEFINED = re.compile(r"(?m)^[ \t]*[?!]*(\w+)[^\n:]*:")
 
 
-def explain(source: Source, error: Exception) -> LanguageError:
+def explain(source: Source, error: Exception, start: str) -> LanguageError:
     """Give a place to Lark's complaint, which often has none."""
     cause = getattr(error, "orig_exc", error)
     message = str(cause).strip().split("\n\n")[0].rstrip(":") or "this grammar is not valid"
     if isinstance(cause, RecursionError):
         message = "this grammar is nested too deeply, or a terminal is defined by itself"
-    if START in message and "undefined rule" in message:
-        return LanguageError("the grammar needs a rule called start", source.place(0))
+    if f"undefined rule: NonTerminal({start!r})" in message:
+        return _no_start(source, start)
     message = re.sub(r"Unexpected token Token\('\w+', (.*)\)( at .*)\.", r"unexpected \1 in the grammar\2", message)
     if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
         place = source.place_at(int(spot[1]), int(spot[2]))
@@ -46,21 +47,16 @@ def explain_collision(error: Exception) -> str:
     return f"the same text could be {' or '.join(rivals)}; `aocdsl check` shows where"
 
 
+def _no_start(source: Source, start: str) -> LanguageError:
+    rules = [name for name in DEFINED.findall(source.text) if name.islower()]
+    advice = f"; `parse` and `check` can begin at another, as with `--start {rules[0]}`" if rules else ""
+    problem = f"the grammar needs a rule called {start}"
+    return LanguageError(problem + (advice if start == START else did_you_mean(start, rules)), source.place(0))
+
+
 def _undefined(source: Source, name: str) -> str:
     problem = f"{name} is used but not defined"
     common = DEFINED.findall(files("lark").joinpath("grammars/common.lark").read_text(encoding="utf-8"))
     if name in common:
         return f"{problem}; add `%import common.{name}`"
     return problem + did_you_mean(name, [*DEFINED.findall(source.text), *(common if name.isupper() else [])])
-
-
-def definition(name: str) -> str:
-    """For `find`: the line that defines a rule or a terminal. The name is a pattern."""
-    return rf"^[ \t]*[?!]*({name})\b[^\n:]*:"
-
-
-def find(source: Source, *patterns: str) -> Place:
-    """The first group of the first pattern to match outside comments, or else the start of the file."""
-    code = re.sub(r"(?m)^[ \t]*//.*", lambda comment: " " * len(comment[0]), source.text)
-    matches = (re.search(pattern, code, re.MULTILINE) for pattern in patterns)
-    return source.place(next((match.start(1) for match in matches if match), 0))

@@ -1,31 +1,27 @@
-"""The Lark half of a language file. Only this and `lark_details` touch Lark's internals."""
+"""The Lark half of a language file. Lark makes its tables once; after that they come from the cache, without Lark."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from importlib.machinery import PathFinder
+from typing import TYPE_CHECKING, Any
 
-from lark import Lark, Token
-from lark.exceptions import GrammarError, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
-from lark.lexer import _regexp_has_newline
-
-from ..text.errors import Error, LanguageError, Place
+from ..files.cache import Cache
+from ..text.errors import Place, inert
 from ..text.source import Source
-from .faults import definition, explain, explain_collision, find
-from .productions import END, START, Lexer, Options, Production, Symbol, Tables, Terminal, plain_name
-from .tree import Node
+from .indentation import Indenter
+from .lalr import drive
+from .lexing import Read, reader
+from .productions import END, MISALIGNED, Lexer, Options, Production, Symbol, Tables, Terminal
+from .tree import Node, Reducer, builders
 
-
-class Mismatch(Exception):
-    """Where a text leaves the grammar, and the terminals that could have come there."""
-
-    def __init__(self, offset: int, expected: list[str], last_token: int | None = None) -> None:
-        self.offset = offset
-        self.expected = expected
-        self.last_token = last_token  # Where it starts, if the text ended too early.
+if TYPE_CHECKING:
+    from .earley import Earley
+    from .loading import Loader
 
 
 class Grammar:
@@ -34,85 +30,80 @@ class Grammar:
     ) -> None:
         """Load a grammar, whose relative imports are in `folder` and come through `read`."""
         self.source, self.options = source, options or Options()
-        self.why_earley: str | None = None
+        self.start = self.options.start
         self._folder, self._read = folder, read
-        self._lark = self._load()
-        self.terminals = {terminal.name: self._terminal(terminal) for terminal in self._lark.terminals}
-        self._check_patterns()
-        self._production_of = {rule: _production(number, rule) for number, rule in enumerate(self._lark.rules)}
-        self.productions = list(self._production_of.values())
-        builders = self._lark._callbacks
-        builders.update({rule: _builder(production) for rule, production in self._production_of.items()})
+        record = self._record()
+        self.why_earley: str | None = record["why_earley"]
+        self.terminals = {row[0]: Terminal(*row) for row in record["terminals"]}
+        self.productions = [
+            Production(number, rule, tuple(map(Symbol._make, symbols)), *rest)
+            for number, rule, symbols, *rest in record["productions"]
+        ]
+        self.tables = Tables(record["moves"], self.productions)  # Earley has no moves.
+        self.lexers: dict[int, Lexer] = {}  # For each parser state in which a token is read.
+        for states, *names in record["lexers"]:
+            self.lexers |= dict.fromkeys(states, self._lexer(*names))
+        self.written_labels: set[str] = record["labels"]  # Every rule and alias, also those that are never reached.
+        self.endings: list[str] = record["endings"]  # What to try after a program's last line.
+        self._read_token = reader(self.lexers, self.terminals)
+        self.read_any = reader(self.lexers, self.terminals, skips=False)  # It also gives ignored text, as tokens.
 
     def parse(self, text: str) -> Node:
-        try:
-            root = self._lark.parse(text)
-        except UnexpectedInput as error:
-            raise self._mismatch(error, text) from None
-        if not isinstance(root, _Spliced):
-            return root  # type: ignore[return-value]
-        # `?start` gave way to its one child, but a program is always a node.
-        whole = Node(START, list(root), None, root.start)
-        whole.production = Production(-1, START, (), START, "", False)
-        return whole
+        root = self.reduce(text, self._builders)
+        if isinstance(root, Node) and root.production.rule == self.start:
+            return root
+        # `?start` gave way to its one child, or `_start` to all of them, but a program is always a node.
+        children = tuple(root) if isinstance(root, list) else (root,)
+        spans = [(each.start, each.end) if isinstance(each, Node) else (each.start_pos, each.end_pos) for each in children]
+        whole = Production(-1, self.start, (), self.start, "", False)
+        return Node(whole, children, spans[0][0], spans[-1][1]) if spans else Node(whole, (), -1, -1)
 
-    def expected(self, stack: list[int]) -> list[str]:
-        """The terminals that the parser accepts when it has these states on its stack."""
-        names = (name for name in self.tables.moves[stack[-1]] if name in self.terminals or name == END)
-        return [name for name in names if self.tables.accepts(stack, name)]
+    def reduce(self, text: str, reducers: Sequence[Reducer | None]) -> Any:
+        """Parse a text with a reducer for each production, and give the start rule's value. Raises Mismatch.
 
-    @cached_property
-    def tables(self) -> Tables:
-        table = self._parse_table
-        numbers = self._state_numbers
-        moves = [
-            {
-                symbol: numbers[target] if isinstance(target, int) else self._production_of[target]
-                for symbol, (_, target) in sorted(table.states[state].items())
-            }
-            for state in numbers
-        ]
-        return Tables(moves, numbers[table.end_states[START]])
+        Reducers are called children first, from left to right. A missing one passes on its last symbol's value.
+        """
+        if self.why_earley:
+            return self.earley.reduce(self._reader(), text, reducers)
+        return drive(self.tables, self._reader(), text, reducers)
 
-    @cached_property
-    def lexers(self) -> list[Lexer]:
-        """The lexer of each parser state."""
+    def check(self, text: str) -> None:
+        """Raise Mismatch unless a text parses. Nothing is built."""
+        self.reduce(text, [None] * len(self.productions))
 
-        def describe(lexer: Any) -> Lexer:
-            terminals = tuple(self.terminals[terminal.name] for terminal in lexer.scanner.terminals)
-            keywords = [
-                (name, tuple(self.terminals[terminal.name] for terminal in retype.scanner.terminals))
-                for name, retype in sorted(lexer.callback.items())
-            ]
-            return Lexer(terminals, tuple(keywords))
+    def would_parse_with_earley(self, text: str, seconds: float) -> bool:
+        return any(self.earley.accepts(self._reader(), text + ending, seconds) for ending in self.endings)
 
-        frontend: Any = self._lark.parser
-        return [describe(frontend.lexer.lexers[state]) for state in self._state_numbers]
+    def indenter(self, read: Read) -> Indenter:
+        assert self.options.indent
+        return Indenter(read, self.options.indent, self.terminals)
+
+    def is_reserved(self, text: str) -> bool:
+        return any(each.reserved_by and re.fullmatch(each.regex, text) for each in self.terminals.values())
+
+    @property
+    def token_names(self) -> list[str]:
+        """All that a lexer can give, in the order by which native code numbers them."""
+        return [END, *sorted(self.terminals), *((*self.options.indent[1:], MISALIGNED) if self.options.indent else ())]
 
     @cached_property
-    def written_labels(self) -> set[str]:
-        """Every rule and alias, also those that `start` never reaches."""
-        definitions = self._lark.grammar.rule_defs
-        aliases = (node.children[1] for _, _, tree, _ in definitions for node in tree.find_data("alias"))
-        return {str(name) for name, *_ in definitions} | {str(getattr(alias, "name", alias)) for alias in aliases}
+    def earley(self) -> Earley:
+        from .earley import Earley
+
+        return Earley(self.loader.load("earley"), self.terminals, self.productions, self.options)
 
     @cached_property
-    def endings(self) -> list[str]:
-        """What to try after a program's last line: nothing, or a newline if the grammar may want one."""
-        if self._always_ends_in_a_newline():
-            return ["\n", ""]
-        may_want_one = any(
-            re.search(r"(\n|\\n)\)*$", terminal.regex) or (not terminal.ignored and _regexp_has_newline(terminal.regex))
-            for terminal in self.terminals.values()
-        )
-        return ["", "\n"] if may_want_one else [""]
+    def loader(self) -> Loader:
+        """The way to Lark, for what the tables do not hold."""
+        from .loading import Loader
+
+        return Loader(self.source, self._folder, self._read, self.options)
 
     def place_of(self, name: str) -> Place:
         """Where a rule, an alias or a terminal is defined, or else first mentioned."""
-        word = re.escape(plain_name(name))
-        terminal = self.terminals.get(name)
-        written = re.escape(terminal.literal or terminal.regex) if terminal else word
-        return find(self.source, definition(word), rf"->\s*({word})\b", rf"\b({word})\b", f"({written})")
+        from .places import place_of
+
+        return place_of(self.source, name, self.terminals.get(name))
 
     def show(self, production: Production) -> str:
         """An expansion, much as it was written."""
@@ -121,145 +112,47 @@ class Grammar:
             terminal, is_anonymous = self.terminals.get(symbol.name), symbol.name.startswith("__")
             if terminal and terminal.literal and (is_anonymous or not symbol.kept):
                 return f'"{terminal.literal}"'
-            return symbol.name if not is_anonymous else f"/{terminal.regex}/" if terminal else "..."
+            return symbol.name if not is_anonymous else f"/{inert(terminal.regex)}/" if terminal else "..."
 
         return " ".join(map(written, production.symbols))
 
-    def _always_ends_in_a_newline(self) -> bool:
-        """Whether a program can only end in a terminal for line ends, so that trying without one would be wasted."""
-        last, before = {START}, set[str]()
-        while last != before:
-            before = set(last)
-            last |= {each.symbols[-1].name for each in self.productions if each.rule in last and each.symbols}
-        if any(each.rule in last - {START} and not each.symbols for each in self.productions):
-            return False
-        patterns = [re.compile(terminal.regex) for terminal in self.terminals.values() if terminal.name in last]
-        others = [chr(code) for code in range(ord(" "), ord("~") + 1)]
-        is_only_newlines = (each.fullmatch("\n") and not any(map(each.fullmatch, others)) for each in patterns)
-        return bool(patterns) and all(is_only_newlines)
-
-    @property
-    def _parse_table(self) -> Any:
-        frontend: Any = self._lark.parser
-        return frontend.parser._parse_table
-
     @cached_property
-    def _state_numbers(self) -> dict[int, int]:
-        """Lark numbers its states differently in each process; this numbers them in the order they are reached."""
-        table = self._parse_table
-        order = [table.start_states[START]]
-        numbers = {order[0]: 0}
-        for state in order:
-            for _, (_, target) in sorted(table.states[state].items()):
-                if isinstance(target, int) and target not in numbers:
-                    numbers[target] = len(order)
-                    order.append(target)
-        return numbers
+    def _builders(self) -> list[Reducer | None]:
+        return builders(self.productions)
 
-    def _load(self) -> Lark:
-        options: dict[str, Any] = {
-            "maybe_placeholders": False,
-            "source_path": os.path.join(self._folder, "language.lark"),
-            "import_paths": [self._import],
-        }
-        try:
-            try:
-                return Lark(self.source.text, parser="lalr", **options)
-            except GrammarError as error:
-                if not str(error).startswith("Reduce/Reduce"):
-                    raise
-                self.why_earley = explain_collision(error)
-                return Lark(self.source.text, parser="earley", **options)
-        except Error:
-            raise
-        except OSError as error:
-            name = os.path.basename(error.filename or "")
-            place = find(self.source, rf"(%import.*{re.escape(name.removesuffix('.lark'))})")
-            raise LanguageError(f"cannot import {name}: {error.strerror}", place) from None
-        except Exception as error:  # Lark also lets out assertions and errors of `re`.
-            raise explain(self.source, error) from None
+    def _reader(self) -> Read:
+        """For one text."""
+        return self.indenter(self._read_token).read if self.options.indent else self._read_token
 
-    def _check_patterns(self) -> None:
-        """Lark puts each pattern in a group of a larger one, but only once there is a program to read."""
-        for terminal in self.terminals.values():
-            try:
-                if not self.why_earley and re.search(r"\\[1-9]|\(\?[a-z]+\)", terminal.regex):
-                    re.compile(f"({terminal.regex})")
-            except re.error as error:
-                advice = "name a group that is referred to, and put flags after the last slash"
-                message = f"Lark cannot use this pattern ({error.msg}); {advice}"
-                raise LanguageError(message, self.place_of(terminal.name)) from None
+    def _lexer(self, names: tuple[str, ...], keywords: tuple[tuple[str, tuple[str, ...]], ...]) -> Lexer:
+        find = self.terminals.__getitem__
+        return Lexer(tuple(map(find, names)), tuple((name, tuple(map(find, words))) for name, words in keywords))
 
-    def _import(self, folder: object, path: str) -> tuple[str, str]:
-        if isinstance(folder, str) and (source := self._read(os.path.join(folder, path))):
-            return source.name, source.text
-        raise FileNotFoundError(path)
+    def _record(self) -> dict[str, Any]:
+        """What `analysis` makes of the grammar. It is filed by the rules alone, so an edit to code keeps it."""
+        cache, key = Cache(), ("grammar", _rules_of(self.source), tuple(self.options._replace(places={})), _makers())
+        record, imports = cache.recall(key) or (None, {})
+        if not record or any(self._rules_at(path) != rules for path, rules in imports.items()):
+            from .analysis import analyse
 
-    def _terminal(self, terminal: Any) -> Terminal:
-        pattern = terminal.pattern
-        literal = pattern.value if pattern.type == "str" else None
-        ignored = terminal.name in self._lark.ignore_tokens
-        return Terminal(
-            str(terminal.name), pattern.to_regexp(), literal, "i" in pattern.flags, ignored, terminal.priority
-        )
+            record = analyse(self.loader)
+            paths = [os.path.relpath(path, self._folder) for path in self.loader.imported]
+            cache.remember(key, (record, {path: self._rules_at(path) for path in paths}))
+        return record
 
-    def _mismatch(self, error: UnexpectedInput, text: str) -> Mismatch:
-        if self.why_earley:
-            expected = sorted(getattr(error, "allowed", None) or getattr(error, "expected", None) or [END])
-        else:
-            expected = self.expected([self._state_numbers[state] for state in error.state.state_stack])
-        if isinstance(error, UnexpectedCharacters) or (isinstance(error, UnexpectedToken) and error.token.type != END):
-            return Mismatch(error.pos_in_stream or 0, expected)
-        last_token = error.token.start_pos if isinstance(error, UnexpectedToken) else len(text.rstrip()) - 1
-        return Mismatch(len(text), expected, max(last_token or 0, 0))
+    def _rules_at(self, path: str) -> str | None:
+        source = self._read(os.path.join(self._folder, path))
+        return source and _rules_of(source)
 
 
-def _production(number: int, rule: Any) -> Production:
-    symbols = tuple(
-        Symbol(str(symbol.name), symbol.is_term, not (symbol.is_term and symbol.filter_out))
-        for symbol in rule.expansion
-    )
-    if rule.options.keep_all_tokens:
-        symbols = tuple(symbol._replace(kept=True) for symbol in symbols)
-    name, template = str(rule.origin.name), rule.options.template_source
-    label = str(rule.alias or template or name)
-    key = f"{label} in {name}" if template else label
-    return Production(number, name, symbols, label, key, bool(rule.options.expand1 and not rule.alias))
+def _rules_of(source: Source) -> str:
+    """A file without its comments and blank lines, and so without its declarations."""
+    return "\n".join(line for line in source.text.split("\n") if line.lstrip()[:2] not in ("//", ""))
 
 
-class _Spliced(list[Any]):
-    """Children on their way to a parent, with the start of the text that they came from."""
-
-    __slots__ = ("start",)
-    start: int
-
-
-def _builder(production: Production) -> Callable[[list[Any]], Any]:
-    """Shape the tree as Lark does, but note where each node starts, filtered tokens included."""
-    kept = [index for index, symbol in enumerate(production.symbols) if symbol.kept]
-    label, is_spliced, collapses = production.label, production.is_spliced, production.collapses
-
-    def build(parts: list[Any]) -> Any:
-        start = -1
-        for part in parts:
-            start = (part.start_pos or 0) if type(part) is Token else part.start
-            if start >= 0:
-                break
-        children: Any = []
-        for index in kept:
-            part = parts[index]
-            if type(part) is not _Spliced:
-                children.append(part)
-            elif children:
-                children += part
-            else:
-                children = part  # Taken over, not copied, so that a long list grows in linear time.
-        if is_spliced or (collapses and len(children) == 1):
-            spliced = children if type(children) is _Spliced else _Spliced(children)
-            spliced.start = start
-            return spliced
-        node = Node(label, children, None, start)
-        node.production = production
-        return node
-
-    return build
+def _makers() -> list[Any]:
+    """What changes when Python, Lark or this package does."""
+    lark = PathFinder.find_spec("lark")
+    paths = [entry.path for entry in os.scandir(os.path.dirname(__file__)) if entry.name.endswith(".py")]
+    statuses = map(os.stat, sorted(paths) + ([lark.origin] if lark and lark.origin else []))
+    return [sys.version, *((status.st_mtime_ns, status.st_size) for status in statuses)]

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from lark import Token, load_grammar
+from lark import load_grammar
 from lark.common import ParserConf
-from lark.exceptions import LarkError
 from lark.parsers.lalr_analysis import LALR_Analyzer
 
 from .grammar import Grammar
-from .productions import START, Production, is_repetition
+from .productions import Mismatch, Production, is_repetition
 
 LOADER: Any = load_grammar
 
@@ -60,23 +59,21 @@ Derivation = tuple[Production, list[str]]
 
 def deriver(grammar: Grammar) -> Callable[[str], list[Derivation] | None]:
     """A parser that gives each use of a written rule, with the symbols that it matched, or None for a bad text."""
-    parser = grammar._load()
     found: list[Derivation] = []
 
-    def reduce(production: Production, parts: list[Any]) -> list[str]:
-        names = [name for part in parts for name in ([part.type] if isinstance(part, Token) else part)]
+    def reduce(production: Production, children: tuple[Any, ...], start: int, end: int) -> list[str]:
+        below = (child for child in children if isinstance(child, list))
+        names = [name for each in production.symbols for name in ([each.name] if each.is_terminal else next(below))]
         if is_repetition(production.rule):
             return names
         found.append((production, names))
         return [production.rule]
 
-    parser._callbacks.update({rule: partial(reduce, grammar._production_of[rule]) for rule in parser.rules})
-
     def derive(text: str) -> list[Derivation] | None:
         found.clear()
         try:
-            parser.parse(text)
-        except LarkError:
+            grammar.reduce(text, [partial(reduce, production) for production in grammar.productions])
+        except Mismatch:
             return None
         return found.copy()
 
@@ -93,13 +90,14 @@ class State(NamedTuple):
 
 def automaton(grammar: Grammar) -> list[State]:
     """Every state, the first one first. A grammar that needs Earley has them too."""
-    analyzer: Any = LALR_Analyzer(ParserConf(grammar._lark.rules, {}, [START]))
+    lark_rules = grammar.loader.load("earley").rules
+    analyzer: Any = LALR_Analyzer(ParserConf(lark_rules, {}, [grammar.start]))
     analyzer.compute_lr0_states()
     analyzer.compute_reads_relations()
     analyzer.compute_includes_lookback()
     analyzer.compute_lookaheads()
-    productions = grammar._production_of
-    order = [analyzer.lr0_start_states[START]]
+    productions = dict(zip(lark_rules, grammar.productions, strict=True))
+    order = [analyzer.lr0_start_states[grammar.start]]
     numbers = {order[0]: 0}
     states = []
     for state in order:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 from ..text.errors import Place
 
 START = "start"
 END = "$END"
+UNKNOWN = "$UNKNOWN"  # In place of a terminal's name, for text that no terminal matches.
+MISALIGNED = "$MISALIGNED"  # Likewise, for indentation that matches no open block.
+NO_STATE = -1  # Earley has no states, and files its one lexer under this.
+ACCEPT = 0  # The move that ends a parse. No move leads to state 0.
 FLOAT_TERMINALS = ("NUMBER", "FLOAT", "DECIMAL")
 
 
@@ -29,6 +33,7 @@ class Options(NamedTuple):
     indent: tuple[str, str, str] | None = None  # The terminals for a new line, an indent and a dedent.
     earley: bool = False
     places: dict[str, Place] = {}  # noqa: RUF012  (by "keywords", "indent" and "parser")
+    start: str = START
 
 
 class Terminal(NamedTuple):
@@ -38,10 +43,18 @@ class Terminal(NamedTuple):
     ignores_case: bool
     ignored: bool
     priority: int
+    reserved_by: tuple[str, ...] = ()  # The terminals of `keywords` declarations that could match its words.
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it matches its literal and nothing else."""
+        return self.literal is not None and not self.ignores_case
 
     @property
     def value_type(self) -> str:
         """The name of the Python type that its text is read as."""
+        if self.literal is not None and not any(map(str.isdigit, self.literal)):
+            return "str"  # Lark calls the quoted word "int" INT.
         name = self.name.rpartition("__")[2].removeprefix("SIGNED_")
         return "int" if name == "INT" else "float" if name in FLOAT_TERMINALS else "str"
 
@@ -83,23 +96,43 @@ class Lexer(NamedTuple):
     keywords: tuple[tuple[str, tuple[Terminal, ...]], ...]
 
 
+Stack = tuple[int, Any]  # A parser state and the stack beneath it, so that keeping a stack copies nothing.
+
+
+def stack_of(states: Iterable[int]) -> Stack:
+    """Link states, the deepest first."""
+    stack: Any = None
+    for state in states:
+        stack = state, stack
+    return stack  # type: ignore[no-any-return]
+
+
 class Tables(NamedTuple):
     """An LALR parser. States are numbered the same in every process, and 0 is the first."""
 
-    moves: list[dict[str, int | Production]]  # By state and symbol: a state to go to, or a production to reduce.
-    final: int
+    moves: list[dict[str, int]]  # By state and symbol: a state to go to, `~number` of a production, or ACCEPT.
+    productions: list[Production]
 
-    def accepts(self, stack: Sequence[int], terminal: str) -> bool:
-        """Whether the parser, with these states on its stack, would take a terminal."""
-        depth = len(stack)
-        pushed: list[int] = []
-        while isinstance(move := self.moves[pushed[-1] if pushed else stack[depth - 1]].get(terminal), Production):
-            from_pushed = min(len(move.symbols), len(pushed))
-            del pushed[len(pushed) - from_pushed :]
-            depth -= len(move.symbols) - from_pushed
-            target = self.moves[pushed[-1] if pushed else stack[depth - 1]][move.rule]
-            assert isinstance(target, int)
-            if target == self.final and terminal == END:
-                return True
-            pushed.append(target)
-        return move is not None
+    def shift(self, stack: Stack, terminal: str) -> Stack | None:
+        """The stack once the parser has taken a terminal, if it would."""
+        while (move := self.moves[stack[0]].get(terminal)) is not None and move < 0:
+            production = self.productions[~move]
+            for _ in production.symbols:
+                stack = stack[1]
+            stack = self.moves[stack[0]][production.rule], stack
+        return None if move is None else (move, stack)
+
+    def expected(self, stack: Stack) -> list[str]:
+        """The terminals that the parser would take."""
+        rules = {production.rule for production in self.productions}
+        return [name for name in self.moves[stack[0]] if name not in rules and self.shift(stack, name)]
+
+
+class Mismatch(Exception):
+    """Where a text leaves the grammar, and the terminals that could have come there."""
+
+    def __init__(self, offset: int, expected: list[str], last_token: int | None = None, found: str = UNKNOWN) -> None:
+        self.offset = offset
+        self.expected = expected
+        self.last_token = last_token  # Where it starts, if the text ended too early.
+        self.found = found

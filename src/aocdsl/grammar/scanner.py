@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable
-from functools import cache
-from typing import Any, NamedTuple
+from copy import copy
+from typing import NamedTuple
 
-from .grammar import Grammar, Mismatch
-from .productions import END, Production, Terminal
-
-Stack = tuple[int, Any]  # A parser state and the stack beneath it, so that keeping a stack copies nothing.
-BEGINNING: tuple[str, int, Stack] = ("", 0, (0, None))
+from .grammar import Grammar
+from .indentation import Indenter
+from .productions import END, NO_STATE, UNKNOWN, Mismatch, Stack, Terminal
 
 
 class Lexeme(NamedTuple):
@@ -26,84 +22,80 @@ class Scan(NamedTuple):
     lexemes: list[Lexeme]
     stuck_at: int | None
     expected: list[str]  # There, or else at the end.
+    found: str = UNKNOWN  # Where it is stuck.
+    is_in_block: bool = False  # Whether it ends inside an indented block.
 
     @property
     def is_complete(self) -> bool:
         return self.stuck_at is None and END in self.expected
 
 
+class _Point(NamedTuple):
+    """The parser as it is between two tokens."""
+
+    offset: int
+    stack: Stack
+    indenter: Indenter | None
+
+
 class Scanner:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        # A text that later ones are likely to start with, and the parser as it was a little before its end.
-        self._known = BEGINNING
+        self._read = grammar.read_any
+        self._beginning = _Point(0, (0, None), grammar.indenter(self._read) if grammar.options.indent else None)
+        # A text that later ones are likely to start with, and a point a little before its end.
+        self._known = "", self._beginning
 
     def scan(self, settled: str, addition: str) -> Scan:
         """Scan `settled + addition`, taking little time over a `settled` that extends the last one."""
         if self.grammar.why_earley:
             return self._scan_by_parsing(settled, addition)
-        text, boundary = settled + addition, len(settled)
-        _, offset, stack = self._known if settled.startswith(self._known[0]) else BEGINNING
+        text, boundary, tables = settled + addition, len(settled), self.grammar.tables
+        previous = self._known[1] if settled.startswith(self._known[0]) else self._beginning
+        offset, stack, indenter = previous.offset, previous.stack, copy(previous.indenter)
+        read = indenter.read if indenter else self._read
         lexemes: list[Lexeme] = []
-        previous = offset, stack
         while offset < len(text):
             if offset < boundary:
-                self._known, previous = (settled, *previous), (offset, stack)
-            lexer = self.grammar.lexers[stack[0]]
-            lexeme = _lex(lexer.terminals, lexer.keywords, text, offset)
-            after = lexeme and (stack if lexeme.terminal.ignored else self._shift(stack, lexeme.terminal.name))
-            if not lexeme or not after:
-                break
-            if lexeme.end > boundary:
-                lexemes.append(Lexeme(offset - boundary, lexeme.end - boundary, lexeme.terminal))
-            offset, stack = lexeme.end, after
-        states = []
-        while stack:
-            state, stack = stack
-            states.append(state)
-        return Scan(lexemes, offset - boundary if offset < len(text) else None, self.grammar.expected(states[::-1]))
+                self._known, previous = (settled, previous), _Point(offset, stack, copy(indenter))
+            name, start, offset = read(stack[0], text, offset)
+            if start == len(text):  # All that was left was line ends inside brackets.
+                return self._ending(lexemes, stack, indenter, name)
+            terminal = self.grammar.terminals.get(name)
+            if not (after := stack if terminal and terminal.ignored else tables.shift(stack, name)):
+                return Scan(lexemes, start - boundary, tables.expected(stack), name)
+            if terminal and offset > boundary:
+                lexemes.append(Lexeme(start - boundary, offset - boundary, terminal))
+            stack = after
+        return self._ending(lexemes, stack, indenter, read(stack[0], text, offset)[0])
 
-    def _shift(self, stack: Stack, terminal: str) -> Stack | None:
-        moves = self.grammar.tables.moves
-        while isinstance(move := moves[stack[0]].get(terminal), Production):
-            for _ in move.symbols:
-                stack = stack[1]
-            target = moves[stack[0]][move.rule]
-            assert isinstance(target, int)
-            stack = target, stack
-        return None if move is None else (move, stack)
+    def _ending(self, lexemes: list[Lexeme], stack: Stack, indenter: Indenter | None, name: str) -> Scan:
+        """At the end of a text, where the next token is the end itself or the first of some dedents."""
+        tables = self.grammar.tables
+        expected, is_in_block = tables.expected(stack), name != END
+        while indenter and name != END and (after := tables.shift(stack, name)):
+            stack, name = after, indenter.read(after[0], "", 0)[0]
+        if is_in_block and name == END and tables.shift(stack, END):
+            expected.append(END)
+        return Scan(lexemes, None, expected, END, is_in_block)
 
     def _scan_by_parsing(self, settled: str, addition: str) -> Scan:
         """Earley has no tables to follow, so its tokens are a guess."""
-        text, lexemes, offset = settled + addition, [], 0
-        terminals = tuple(sorted(self.grammar.terminals.values(), key=lambda each: -len(each.literal or "")))
-        while lexeme := _lex(terminals, (), addition, offset):
-            lexemes.append(lexeme)
-            offset = lexeme.end
-        mismatch = self._mismatch(text)
-        if mismatch is None:
+        text, lexemes = settled + addition, []
+        name, start, end = self._read(NO_STATE, addition, 0)
+        while name in self.grammar.terminals:
+            lexemes.append(Lexeme(start, end, self.grammar.terminals[name]))
+            name, start, end = self._read(NO_STATE, addition, end)
+        if (mismatch := self._mismatch(text)) is None:
             beyond = self._mismatch(text + "\0")
-            return Scan(lexemes, None, [END, *(beyond.expected if beyond else [])])
-        return Scan(lexemes, mismatch.offset - len(settled) if mismatch.last_token is None else None, mismatch.expected)
+            is_in_block = bool(self.grammar.options.indent) and text.rstrip().rpartition("\n")[2][:1].isspace()
+            return Scan(lexemes, None, [END, *(beyond.expected if beyond else [])], END, is_in_block)
+        stuck_at = mismatch.offset - len(settled) if mismatch.last_token is None else None
+        return Scan(lexemes, stuck_at, mismatch.expected, mismatch.found)
 
     def _mismatch(self, text: str) -> Mismatch | None:
         try:
-            self.grammar.parse(text)
+            self.grammar.check(text)
         except Mismatch as mismatch:
             return mismatch
         return None
-
-
-def _lex(
-    terminals: tuple[Terminal, ...], keywords: Iterable[tuple[str, tuple[Terminal, ...]]], text: str, offset: int
-) -> Lexeme | None:
-    for terminal in terminals:
-        if (found := _matcher(terminal.regex)(text, offset)) and found.end() > offset:
-            words = (word for name, words in keywords if name == terminal.name for word in words)
-            return Lexeme(offset, found.end(), next((w for w in words if re.fullmatch(w.regex, found[0])), terminal))
-    return None
-
-
-@cache
-def _matcher(regex: str) -> Callable[[str, int], re.Match[str] | None]:
-    return re.compile(regex).match

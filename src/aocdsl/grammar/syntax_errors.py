@@ -4,55 +4,91 @@ from __future__ import annotations
 
 import gc
 import re
-from json import dumps
+from collections.abc import Callable
+from typing import TypeVar
 
-from ..text.errors import ParseError
+from ..text.errors import ParseError, inert
 from ..text.source import Source
-from .grammar import Grammar, Mismatch
-from .productions import END, Terminal
+from .grammar import Grammar
+from .productions import END, MISALIGNED, Mismatch, Terminal
 from .tree import Node
 
 MOST_LISTED = 12
 NOUNS = {"INT": "an integer", "NUMBER": "a number", "FLOAT": "a number", "DECIMAL": "a number"}
 
+Outcome = TypeVar("Outcome")
+
 
 def parse(grammar: Grammar, source: Source) -> Node:
     """Parse a program, with a final newline if the grammar demands one."""
-    mismatches: list[Mismatch] = []
     collecting = gc.isenabled()
     gc.disable()  # Halves the time of a large parse.
     try:
-        for ending in grammar.endings:
-            try:
-                return grammar.parse(source.text + ending)
-            except Mismatch as mismatch:
-                mismatches.append(mismatch)
-                if source.text.find("\n", mismatch.offset) >= 0:
-                    break
+        return _with_an_ending(grammar, source, grammar.parse)[1]
     finally:
         if collecting:
             gc.enable()
+
+
+def check(grammar: Grammar, source: Source) -> str:
+    """Check a program's syntax, and give its text with the ending that the grammar wants."""
+    return _with_an_ending(grammar, source, grammar.check)[0]
+
+
+def _with_an_ending(grammar: Grammar, source: Source, read: Callable[[str], Outcome]) -> tuple[str, Outcome]:
+    mismatches: list[Mismatch] = []
+    for ending in grammar.endings:
+        try:
+            return (text := source.text + ending), read(text)
+        except Mismatch as mismatch:
+            mismatches.append(mismatch.with_traceback(None))  # Which would keep the half-built tree.
+            if source.text.find("\n", mismatch.offset) >= 0:
+                break
     raise explain(grammar, source, mismatches[0])
 
 
 def explain(grammar: Grammar, source: Source, mismatch: Mismatch) -> ParseError:
-    wanted = describe_all(grammar, mismatch.expected)
-    if not source.text.strip():
+    text, offset, wanted = source.text, mismatch.offset, describe_all(grammar, mismatch.expected)
+    if not text.strip():
         return ParseError(f"the program is empty; expected {wanted}", source.place(0))
     if mismatch.last_token is not None:
         return ParseError(f"the program ends too early; expected {wanted} next", source.place(mismatch.last_token))
-    found = re.match(r"\w{1,30}|.?", source.text[mismatch.offset : mismatch.offset + 30])
-    what = dumps(found[0], ensure_ascii=False) if found and found[0] else "end of line"
-    return ParseError(f"unexpected {what}; expected {wanted}", source.place(mismatch.offset))
+    _, indent, dedent = grammar.options.indent or ("", "", "")
+    if mismatch.found in (indent, dedent, MISALIGNED):  # These start where their line does.
+        while text.startswith((" ", "\t"), offset):
+            offset += 1
+    if mismatch.found == MISALIGNED:
+        return ParseError("this line's indentation matches none of the blocks that it is in", source.place(offset))
+    if mismatch.found == indent:
+        return ParseError("unexpected indent: no block starts here", source.place(offset))
+    what = quoted(word[0]) if (word := re.match(r"\w+|.", text[offset : offset + 30])) else "end of line"
+    found = grammar.terminals.get(mismatch.found)
+    is_reserved = word and found and set(found.reserved_by) & set(mismatch.expected)
+    note = f"; {what} is a reserved word" if is_reserved else ""
+    return ParseError(f"unexpected {what}; expected {wanted}{note}", source.place(offset))
 
 
 def describe_all(grammar: Grammar, names: list[str]) -> str:
     words = sorted({describe(grammar.terminals[name]) for name in names if name in grammar.terminals})
     if len(words) > MOST_LISTED:
         words[MOST_LISTED:] = [f"one of {len(words) - MOST_LISTED} more"]
-    if END in names:
-        words.append("the end of the program")
-    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "nothing"
+    _, indent, dedent = grammar.options.indent or ("", "", "")
+    others = {indent: "an indented block", dedent: "the end of the block", END: "the end of the program"}
+    words += [word for name, word in others.items() if name in names]
+    if not words:
+        words = [f"{name} (which is declared, but which nothing supplies)" for name in names] or ["nothing"]
+    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(text: str) -> str:
+    from json import dumps
+
+    return dumps(text, ensure_ascii=False)
+
+
+def slashed(regex: str) -> str:
+    """Lark has turned the escapes in a pattern into their characters."""
+    return f"/{inert(regex)}/"
 
 
 def describe(terminal: Terminal) -> str:
@@ -60,12 +96,12 @@ def describe(terminal: Terminal) -> str:
     if terminal.literal == "\n" or (re.fullmatch(terminal.regex, "\n") and not re.fullmatch(terminal.regex, " ")):
         return "a new line"
     if terminal.literal is not None:
-        return dumps(terminal.literal, ensure_ascii=False)
+        return quoted(terminal.literal)
     if terminal.name.startswith("__ANON"):
-        return f"/{terminal.regex}/"
+        return slashed(terminal.regex)
     name = terminal.name.rpartition("__")[2].lstrip("_")
     if noun := NOUNS.get(name.removeprefix("SIGNED_")):
         return noun
     if choice := re.fullmatch(r"\(\?:(\w+(?:\|\w+)+)\)", terminal.regex):
-        return f"{name} ({', '.join(map(dumps, choice[1].split('|')))})"
-    return f"{name} (/{terminal.regex}/)" if len(terminal.regex) <= 16 else name
+        return f"{name} ({', '.join(map(quoted, choice[1].split('|')))})"
+    return f"{name} ({slashed(terminal.regex)})" if len(terminal.regex) <= 16 else name

@@ -1,39 +1,114 @@
-"""A program's AST."""
+"""A program's AST. There is one node or token for every few bytes of a program, so they are kept small."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from operator import itemgetter
+from typing import Any
 
-from lark import Token, Tree
-
-if TYPE_CHECKING:
-    from .productions import Production
+from .productions import Production
 
 DEEPEST_INDENT = 30
 
+# Makes a production's value of its children's, and of the offsets at which its text starts and ends.
+Reducer = Callable[[tuple[Any, ...], int, int], Any]
 
-class Node(Tree[Token]):
-    """A `lark.Tree` that knows the offset at which it starts in the program, or -1 if it covers no text."""
 
-    children: list[Any]
+class Token:
+    __slots__ = ("start_pos", "type", "value")
 
-    def __init__(self, data: str, children: list[Any], meta: Any = None, start: int = -1) -> None:
-        self.data = data
+    def __init__(self, terminal: str, value: str, start_pos: int) -> None:
+        self.type = terminal
+        self.value = value
+        self.start_pos = start_pos
+
+    @property
+    def end_pos(self) -> int:
+        return self.start_pos + len(self.value)
+
+    def __repr__(self) -> str:
+        return f"Token({self.type!r}, {self.value!r})"
+
+
+class Node:
+    """Its `start` and `end` are offsets in the program, dropped tokens included, or -1 if it covers no text."""
+
+    __slots__ = ("children", "end", "production", "start")
+
+    def __init__(self, production: Production, children: tuple[Any, ...], start: int, end: int) -> None:
+        self.production = production
         self.children = children
-        self._meta = meta
+        if start >= end:
+            start = end = -1
         self.start = start
+        self.end = end
 
-    production: Production
+    @property
+    def data(self) -> str:
+        return self.production.label
 
     def walk(self) -> Iterator[tuple[int, Node | Token]]:
-        """Each node and token with its depth, parents first. Unlike Lark's visitors, this takes any depth."""
-        pending: list[tuple[int, Node | Token]] = [(0, self)]
-        while pending:
-            depth, item = pending.pop()
-            yield depth, item
-            if isinstance(item, Node):
-                pending.extend((depth + 1, child) for child in reversed(item.children))
+        """Each node and token with its depth, parents first."""
+        return walk(self)
+
+    def __repr__(self) -> str:
+        return f"<Node {self.data} at {self.start}>"
+
+
+def walk(root: Any) -> Iterator[tuple[int, Any]]:
+    """Go through a tree of any depth, in which whatever has no `children` is a leaf."""
+    pending = [(0, root)]
+    while pending:
+        depth, item = pending.pop()
+        yield depth, item
+        pending += [(depth + 1, child) for child in reversed(getattr(item, "children", ()))]
+
+
+def builders(productions: list[Production]) -> list[Reducer | None]:
+    """Reducers that shape the tree as Lark does. A rule whose children take its place gives them as a list."""
+    return [_builder(production) for production in productions]
+
+
+def _builder(production: Production) -> Reducer | None:
+    is_spliced = [symbol.is_spliced for symbol in production.children]
+    gives_way = production.collapses and is_spliced == [False]
+    if gives_way or (production.is_spliced and is_spliced == [True]):
+        return None if production.symbols[-1].kept else lambda children, start, end: children[0]
+    if not production.is_spliced and not any(is_spliced):
+        return lambda children, start, end: Node(production, children, start, end)
+    if production.is_spliced and is_spliced == [True, False]:
+        return _append
+    flatten = _flattener(is_spliced)
+    if production.is_spliced:
+        return lambda children, start, end: flatten(children)
+
+    def build(children: tuple[Any, ...], start: int, end: int) -> Any:
+        flat = flatten(children)
+        return flat[0] if production.collapses and len(flat) == 1 else Node(production, tuple(flat), start, end)
+
+    return build
+
+
+def _append(children: tuple[Any, ...], start: int, end: int) -> Any:
+    """One more round of a repetition, which is most of what a long program is."""
+    items, item = children
+    items.append(item)
+    return items
+
+
+def _flattener(is_spliced: list[bool]) -> Callable[[tuple[Any, ...]], list[Any]]:
+    def flatten(children: tuple[Any, ...]) -> list[Any]:
+        flat: list[Any] = []
+        for child in children:
+            if type(child) is not list:
+                flat.append(child)
+            elif flat:
+                flat += child
+            else:
+                flat = child  # Taken over, not copied, so that a long list grows in linear time.
+        return flat
+
+    return list if not any(is_spliced) else itemgetter(0) if is_spliced == [True] else flatten
 
 
 def outline(root: Node) -> Iterator[str]:
@@ -45,9 +120,9 @@ def outline(root: Node) -> Iterator[str]:
             continue
         indent = "  " * depth if depth <= DEEPEST_INDENT else f"{'  ' * DEEPEST_INDENT}[{depth}] "
         if isinstance(item, Token):
-            yield indent + repr(str(item))
+            yield indent + repr(item.value)
         elif all(isinstance(child, Token) for child in item.children):
             shown_tokens = len(item.children)
-            yield " ".join([indent + item.data, *(repr(str(token)) for token in item.children)])
+            yield " ".join([indent + item.data, *(repr(token.value) for token in item.children)])
         else:
             yield indent + item.data

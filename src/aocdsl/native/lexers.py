@@ -11,7 +11,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ..grammar.grammar import Grammar
-from ..grammar.productions import END, Lexer, Terminal
+from ..grammar.indentation import TAB_WIDTH, brackets
+from ..grammar.productions import END, MISALIGNED, Lexer, Terminal
+from ..grammar.syntax_errors import slashed
 from ..text.errors import LanguageError
 from .layout import c_bytes
 from .regexes import LAST_CODE, MOST_STATES, Characters, Look, Nfa, Step, Test, Untranslatable
@@ -26,7 +28,7 @@ NO_TOKEN = -1
 class Lexers:
     def __init__(self, unit: Unit, grammar: Grammar) -> None:
         self.unit, self.grammar = unit, grammar
-        self.numbers = {name: number for number, name in enumerate([END, *sorted(grammar.terminals)])}
+        self.numbers = {name: number for number, name in enumerate(grammar.token_names)}
         self._ignored = {self.numbers[name] for name, terminal in grammar.terminals.items() if terminal.ignored}
         self.nfa = Nfa()
         self.starts = {terminal: self._add(terminal) for terminal in grammar.terminals.values()}
@@ -35,10 +37,24 @@ class Lexers:
         """Define the lexers that parser states use, and give their names. In a small grammar they are inlined."""
         bodies = {lexer: self._body(lexer) for lexer in dict.fromkeys(uses)}
         is_small = sum(line.endswith(":;") for lexer in uses for line in bodies[lexer]) <= MOST_INLINED_STATES
+        is_small = is_small and not self.grammar.options.indent  # The indenter takes a lexer's address.
         names = {lexer: f"lex{number}" for number, lexer in enumerate(bodies)}
         for lexer, body in bodies.items():
             self.unit.define(f"{'INLINE' if is_small else 'OUTLINE'} int {names[lexer]}(Scanner *s)", *body)
         return names
+
+    def indenter(self) -> str:
+        """C that sets up, in the parser, what `call` needs."""
+        if not (names := self.grammar.options.indent):
+            return ""
+        nesting = brackets(self.grammar.terminals)
+        changes = ", ".join(str(nesting.get(name, 0)) for name in self.numbers)
+        settings = ", ".join(map(str, [*(self.numbers[name] for name in (*names, MISALIGNED)), TAB_WIDTH]))
+        return f"static const int8_t nesting[] = {{{changes}}}; Indenter indenter = {{nesting, {settings}}};"
+
+    def call(self, lexer: str) -> str:
+        """C that reads the next token."""
+        return f"token = indented(m, s, &indenter, {lexer});" if self.grammar.options.indent else f"token = {lexer}(s);"
 
     def _add(self, terminal: Terminal) -> int:
         try:
@@ -47,7 +63,7 @@ class Lexers:
             raise self._obstacle(terminal, str(problem)) from None
 
     def _obstacle(self, terminal: Terminal, problem: str) -> LanguageError:
-        return LanguageError(f"the pattern /{terminal.regex}/ {problem}", self.grammar.place_of(terminal.name))
+        return LanguageError(f"the pattern {slashed(terminal.regex)} {problem}", self.grammar.place_of(terminal.name))
 
     def _body(self, lexer: Lexer) -> list[str]:
         by_number = {self.numbers[terminal.name]: terminal for terminal in lexer.terminals}
@@ -57,9 +73,12 @@ class Lexers:
             number = self.numbers[terminal.name]
             if terminal.ignored:
                 return "goto again;"
-            if terminal.name in keywords:
-                return f"s->next = p; return {self._retyper(keywords[terminal.name])}(s->start, p, {number});"
-            return f"s->next = p; return {number};"
+            words = keywords.get(terminal.name, ())
+            lines = [f"token = {self._retyper(words)}(s->start, p, {number});" if words else f"token = {number};"]
+            for word in (terminal, *words):
+                owners = (owner for owner in word.reserved_by if owner != terminal.name)
+                lines += [self._unless_longer(word, owner, keywords[owner]) for owner in owners]
+            return " ".join([*lines, "s->next = p; return token;"])
 
         try:
             states = self._automaton(tuple(self.starts[terminal] for terminal in lexer.terminals), "goto t{};".format)
@@ -76,6 +95,12 @@ class Lexers:
             f"}} return {NO_TOKEN};",
         ]
 
+    def _unless_longer(self, word: Terminal, owner: str, reserved: tuple[Terminal, ...]) -> str:
+        """C that gives up a reserved word if it is only the start of a name."""
+        match = f"{self._matcher(self.starts[self.grammar.terminals[owner]])}(s->text, s->start, s->end)"
+        name = f"s->next = matched; return {self._retyper(reserved)}(s->start, matched, {self.numbers[owner]});"
+        return f"if (token == {self.numbers[word.name]} && (matched = {match}) && matched > p) {{ {name} }}"
+
     def _retyper(self, keywords: tuple[Terminal, ...]) -> str:
         """A function that gives the keyword that a token is, or else `token`."""
 
@@ -88,9 +113,9 @@ class Lexers:
     def _is(self, keyword: Terminal) -> str:
         text = keyword.literal or ""
         data = text.encode("utf-8", "surrogatepass")
-        if not keyword.ignores_case:
+        if keyword.is_exact:
             return f"end - p == {len(data)} && !memcmp(p, {c_bytes(data)}, {len(data)})"
-        if text.isascii():
+        if text and text.isascii():
             return f"end - p >= {len(data)} && is_folded(p, end, {c_bytes(data.lower())}, {len(data)})"
         return f"{self._matcher(self.starts[keyword])}(p, p, end) == end"
 

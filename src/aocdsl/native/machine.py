@@ -166,13 +166,14 @@ class NativeMachine:
             raise Handover(text, self.job.place(position))
         raise self.job.failure(text, position) if status == FAILED else self.job.over(text or "time", position)
 
-    def _syntax_error(self, offset: int, last_token: int, *stack: int) -> Error:
-        from ..grammar.grammar import Mismatch
+    def _syntax_error(self, offset: int, last_token: int, token: int, *stack: int) -> Error:
+        from ..grammar.productions import UNKNOWN, Mismatch, stack_of
         from ..grammar.syntax_errors import explain
 
         grammar, source = self.spec().grammar, self.job.source
         last = source.characters_before(last_token) if last_token >= 0 else None
-        return explain(grammar, source, Mismatch(source.characters_before(offset), grammar.expected(list(stack)), last))
+        expected, found = grammar.tables.expected(stack_of(stack)), [*grammar.token_names, UNKNOWN][token]
+        return explain(grammar, source, Mismatch(source.characters_before(offset), expected, last, found))
 
 
 def _address(data: bytes) -> int:

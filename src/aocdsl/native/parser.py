@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
-from ..grammar.productions import END, Production
+from ..grammar.productions import ACCEPT, Production
 from .builder import Builder
 from .layout import c_bytes
 from .lexers import NO_TOKEN, Lexers
@@ -25,7 +25,7 @@ class ParserWriter:
         self.tables = self.grammar.tables
         self.lexers = Lexers(unit, self.grammar)
         self.entered_by = {
-            move: symbol for moves in self.tables.moves for symbol, move in moves.items() if isinstance(move, int)
+            move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0
         }
         # A terminal that any production keeps has a place among the children until its production is known.
         self.placed = {each.name for rule in self.grammar.productions for each in rule.children if each.is_terminal}
@@ -33,11 +33,10 @@ class ParserWriter:
     def write(self) -> None:
         """Define `parse(m, is_live)`. When it is not live, it only checks the syntax."""
         states = range(len(self.tables.moves))
-        reading = [state for state in states if state == 0 or self.entered_by[state] in self.grammar.terminals]
+        reading = [state for state in states if state in self.grammar.lexers]
         names = self.lexers.write([self.grammar.lexers[state] for state in reading])
         lexer_of = {state: names[self.grammar.lexers[state]] for state in reading}
-        used = {move for moves in self.tables.moves for move in moves.values() if isinstance(move, Production)}
-        last_token = f"token == {self.lexers.numbers[END]} ? s->previous - s->text : -1"
+        used = {self.grammar.productions[~move] for moves in self.tables.moves for move in moves.values() if move < 0}
         self.unit.define(
             "PARSER void parse(Machine *m, int is_live)",
             # Between two checks the stacks can grow by at most one entry for each state.
@@ -45,11 +44,12 @@ class ParserWriter:
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text}, *s = &scanner;",
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
             "uint32_t count = 0, items_end = 0, start = NO_START, first = 0; int token = 0;",
+            self.lexers.indenter(),
             "MAKE_ROOM(); *top = (Slot){0};",
             *(line for state in states for line in self._state(state, lexer_of.get(state))),
             *(line for production in sorted(used) for line in self._reduction(production)),
             *(line for rule in sorted({production.rule for production in used}) for line in self._goto(rule)),
-            f"mismatch: mismatch(m, top, s->start - s->text, {last_token});",
+            "mismatch: mismatch(m, top, s->start - s->text, s->start == s->end ? s->previous - s->text : -1, token);",
             f"accept: m->is_parsed = 1; if (is_live) {{ {self.builder.accept()} }}",
         )
 
@@ -62,15 +62,12 @@ class ParserWriter:
         elif state:
             lines.append(f"*++top = (Slot){{{state}, start, 0, first}};")
         if lexer:
-            lines.append(f"token = {lexer}(s);")
+            lines.append(self.lexers.call(lexer))
         return [*lines, *self._branch(state)]
 
     def _branch(self, state: int) -> list[str]:
         numbers, moves = self.lexers.numbers, self.tables.moves[state]
         targets = {name: _label(move) for name, move in moves.items() if name in numbers}
-        if state == self.tables.final:  # As in Lark, this goes before any reduction.
-            targets.pop(END, None)
-            targets = {END: "accept"} | targets
         by_target = defaultdict(list)
         for name, target in targets.items():
             by_target[target].append(numbers[name])
@@ -124,12 +121,12 @@ class ParserWriter:
     @cached_property
     def _loop_heads(self) -> set[int]:
         """The states that check the stacks. Every cycle has one, since it must step down in number somewhere."""
-        forward = [[move for move in moves.values() if isinstance(move, int)] for moves in self.tables.moves]
+        forward = [[move for move in moves.values() if move > 0] for moves in self.tables.moves]
         remaining = set(range(len(forward)))
         while leaves := {state for state in remaining if not remaining.intersection(forward[state])}:
             remaining -= leaves
         return {target for state in remaining for target in forward[state] if target <= state and target in remaining}
 
 
-def _label(move: int | Production) -> str:
-    return f"s{move}" if isinstance(move, int) else f"r{move.number}"
+def _label(move: int) -> str:
+    return "accept" if move == ACCEPT else f"s{move}" if move > 0 else f"r{~move}"

@@ -256,7 +256,7 @@ def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Stepp
 
 def _require_instruction(conversation: Conversation, line: int) -> None:
     spec, source = conversation.language._spec, conversation.workspace.setup.program.source
-    locator = Locator(spec.grammar, source.text)
+    locator = Locator(source.text)
     if not 0 < line <= (last := locator.line_of(len(source.text))):
         raise UsageError(f"there is no line {line}; the program has {last:,}")
     nodes = (node for _, node in syntax_errors.parse(spec.grammar, source).walk() if isinstance(node, tree.Node))

@@ -69,7 +69,7 @@ class Conversation:
             commands.obey(self, *command)
         elif self.unfinished:
             entry, self.unfinished = f"{self.unfinished.entry}\n{text}", None
-            self.enter(entry)
+            self.enter(entry, may_go_on=bool(text.strip()))
         elif not text.strip():
             self._blank_lines += 1
         else:
@@ -79,8 +79,11 @@ class Conversation:
     def give_up_entry(self) -> None:
         """No more of an unfinished entry is coming."""
         if self.unfinished:
-            error, self.unfinished = self.unfinished.error, None
-            self.complain(error)
+            unfinished, self.unfinished = self.unfinished, None
+            if unfinished.error:
+                self.complain(unfinished.error)
+            else:
+                self.enter(unfinished.entry)
 
     def _refuse_unknown_command(self, text: str) -> None:
         """A line that looks like a command is an entry only if the language has a token that starts so."""
@@ -90,15 +93,15 @@ class Conversation:
                 hint = did_you_mean(word[0], commands.COMMANDS) or "; :help lists them"
                 raise UsageError(f"there is no command called {word[0]}{hint}")
 
-    def enter(self, entry: str, filename: str | None = None) -> None:
+    def enter(self, entry: str, filename: str | None = None, may_go_on: bool = False) -> None:
         program, gap, source = self.program, None, Source.of(entry, filename or ENTRY)
         if filename or not program:
             source.refuse_documents(self.language._source)
         try:
             if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
-                gap = self.joiner.gap(program, entry, self._blank_lines, source.name)
+                gap = self.joiner.gap(program, entry, self._blank_lines, source.name, may_go_on)
         except Unfinished as unfinished:
-            if filename:
+            if filename and unfinished.error:
                 raise unfinished.error from None
             self.unfinished = unfinished
             return

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ..grammar.grammar import Grammar, Mismatch
-from ..grammar.productions import START, Production, Terminal
+from ..grammar.grammar import Grammar
+from ..grammar.productions import Mismatch, Production, Terminal
 from ..grammar.scanner import Scan, Scanner
 from ..grammar.spellings import is_one_character, spellings
 from ..grammar.syntax_errors import explain
@@ -18,9 +18,9 @@ PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")
 
 
 class Unfinished(Exception):
-    """The entry is right so far. `error` is for when no more of it comes."""
+    """The entry is right so far. `error` is for when no more of it comes, unless it can end where it is."""
 
-    def __init__(self, entry: str, error: ParseError) -> None:
+    def __init__(self, entry: str, error: ParseError | None) -> None:
         self.entry, self.error = entry, error
 
 
@@ -31,11 +31,16 @@ class Joiner:
         self._lone_scanner = Scanner(grammar)  # So that a look at an entry alone does not lose the other's place.
         self.separators = separators(grammar)
 
-    def gap(self, program: str, entry: str, blank_lines: int = 0, name: str = ENTRY) -> str | None:
-        """What goes between a program and an entry, or None if the entry is a program that cannot follow it."""
+    def gap(self, program: str, entry: str, blank_lines: int = 0, name: str = ENTRY, may_go_on: bool = False) -> str | None:
+        """What goes between a program and an entry, or None if the entry is a program that cannot follow it.
+
+        An entry that `may_go_on` is unfinished for as long as it ends inside an indented block.
+        """
         attempts = self.attempts(program, entry, blank_lines)
         for attempt in attempts:
             if any(self._scan(program, attempt.gap, entry + ending).is_complete for ending in self.grammar.endings):
+                if may_go_on and attempt.scan.is_in_block:
+                    raise Unfinished(entry, None)
                 return attempt.gap
         gap, scan = self._best(attempts, entry)
         error = explain(self.grammar, Source.of(entry, name), _mismatch(entry, scan))
@@ -74,9 +79,9 @@ class Joiner:
         """Offsets count from the start of the entry."""
         if gap is None:
             return self._lone_scanner.scan("", entry)
-        lexemes, stuck_at, expected = self.scanner.scan(program, gap + entry)
-        moved = [each._replace(start=each.start - len(gap), end=each.end - len(gap)) for each in lexemes]
-        return Scan(moved, None if stuck_at is None else stuck_at - len(gap), expected)
+        scan = self.scanner.scan(program, gap + entry)
+        moved = [each._replace(start=each.start - len(gap), end=each.end - len(gap)) for each in scan.lexemes]
+        return scan._replace(lexemes=moved, stuck_at=None if scan.stuck_at is None else scan.stuck_at - len(gap))
 
 
 class _Attempt(NamedTuple):
@@ -94,14 +99,14 @@ class _Attempt(NamedTuple):
 
 def _mismatch(entry: str, scan: Scan) -> Mismatch:
     if scan.stuck_at is not None:
-        return Mismatch(max(scan.stuck_at, 0), scan.expected)
+        return Mismatch(max(scan.stuck_at, 0), scan.expected, None, scan.found)
     last_token = max((lexeme.start for lexeme in scan.lexemes if not lexeme.terminal.ignored), default=0)
     return Mismatch(len(entry), scan.expected, max(last_token, 0))
 
 
 def separators(grammar: Grammar) -> list[str]:
     """What may stand between the items of the outermost list that a program ends with. Nothing, if it is one item."""
-    rules, seen = {START}, set()
+    rules, seen = {grammar.start}, set()
     while rules:
         seen |= rules
         productions = [each for each in grammar.productions if each.rule in rules]

@@ -82,7 +82,7 @@ def _adopt(run: Stepped, setup: Setup, statements: list[Block]) -> None:
     machine = run.machine
     machine.job.source, machine.program, machine.root = setup.program.source, statements, None
     run.setup = setup
-    run.locator = Locator(machine.spec.grammar, machine.job.source.text)
+    run.locator = Locator(machine.job.source.text)
     run.timeline = Timeline(machine)
 
 

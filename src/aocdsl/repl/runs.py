@@ -62,7 +62,7 @@ class Stepped:
         self._printed = io.StringIO()
         spec = setup.language._spec
         self.machine = Stepper(spec, setup.job(spec, self._print), setup.given_state)
-        self.locator = Locator(spec.grammar, self.machine.job.source.text)
+        self.locator = Locator(self.machine.job.source.text)
         self.machine.job.start_clock()
         self.machine.guarded(self.machine.make_state)
         self.timeline = Timeline(self.machine)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from lark import Token
+from ..grammar.tree import Token
 
 from ..ir.types import BOOL, CONTAINERS, FLOAT, INT, STR, Type, fits, mentions
 from .operations import fail

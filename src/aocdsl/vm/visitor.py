@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from lark import Token
+from ..grammar.tree import Token
 
 from ..check.actions import Action
 from ..check.typed import Spec

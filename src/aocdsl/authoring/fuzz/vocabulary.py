@@ -12,10 +12,10 @@ from functools import cache
 
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
-from lark import Token
 
 from ...check.typed import Spec
 from ...grammar.productions import Terminal
+from ...grammar.tree import Token
 from ..examples import program_of
 from ..specimens import specimens, tree_of
 
@@ -101,5 +101,5 @@ def _tokens_of_examples(spec: Spec, params: Mapping[str, object]) -> dict[str, l
         if is_fitting and (tree := tree_of(spec.grammar, program_of(test.example).text)):
             for _, item in tree.walk():
                 if isinstance(item, Token):
-                    tokens[item.type].append(str(item))
+                    tokens[item.type].append(item.value)
     return tokens

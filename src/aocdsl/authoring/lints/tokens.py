@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...grammar.grammar import Grammar
 from ...grammar.lark_details import Written
 from ...grammar.productions import Lexer, Terminal
+from ...grammar.syntax_errors import slashed
 from ...text.errors import Place
 from ..specimens import specimens
 from .finding import Finding
@@ -37,10 +38,11 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
         return
     paths = _paths_by_lexer(witnesses)
     reported = set()
-    for lexer, ways in paths.items():
+    for state, ways in paths.items():
+        lexer = grammar.lexers[state]
         keywords = [keyword for _, group in lexer.keywords for keyword in group]
         for terminal in dict.fromkeys([*lexer.terminals, *keywords]):
-            loss = None if terminal.ignored else _loss(lexer, terminal) or _overrun(lexer, terminal)
+            loss = None if terminal.ignored else _loss(grammar, state, terminal) or _overrun(grammar, state, terminal)
             if loss and (terminal, loss.winner) not in reported:
                 # LALR also looks for terminals that cannot really come next; those have no sentence.
                 for sentence, at in islice(_sentences(witnesses, ways, terminal), 1):
@@ -55,17 +57,16 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
             yield Finding(message, _place(grammar, written, terminal), "do not both ignore it and use it", program)
 
 
-def _paths_by_lexer(witnesses: Witnesses) -> dict[Lexer, list[list[str]]]:
-    """A token is read at the start, or just after another; each such state has a lexer."""
-    grammar, paths = witnesses.grammar, dict[Lexer, list[list[str]]]()
+def _paths_by_lexer(witnesses: Witnesses) -> dict[int, list[list[str]]]:
+    """A token is read at the start, or just after another; one state stands for all that share its lexer."""
+    grammar, paths = witnesses.grammar, dict[int, list[list[str]]]()
+    first_users: dict[Lexer, int] = {}
     for path in chain.from_iterable(witnesses.paths.values()):
         if not path or path[-1] in grammar.terminals:
             state = 0
             for name in path:
-                target = grammar.tables.moves[state][name]
-                assert isinstance(target, int)
-                state = target
-            paths.setdefault(grammar.lexers[state], []).append(path)
+                state = grammar.tables.moves[state][name]
+            paths.setdefault(first_users.setdefault(grammar.lexers[state], state), []).append(path)
     return paths
 
 
@@ -77,10 +78,10 @@ def _sentences(witnesses: Witnesses, paths: list[list[str]], terminal: Terminal)
             yield before + ending, len(before)
 
 
-def _loss(lexer: Lexer, terminal: Terminal) -> Loss | None:
+def _loss(grammar: Grammar, state: int, terminal: Terminal) -> Loss | None:
     """Terminals may overlap, as names and keywords do. This finds only overlaps that nobody would intend."""
     texts = specimens(terminal.regex)
-    losses = [loss for text in texts if (loss := _lex(lexer, text)) and loss.winner != terminal]
+    losses = [loss for text in texts if (loss := _lex(grammar, state, text)) and loss.winner != terminal]
     if losses and len(losses) == len(texts):
         return losses[0]
     is_word_list = bool(re.fullmatch(r"(?:\(\?:|[()|]|\\\W|[^\\.*+?\[{])+", terminal.regex))
@@ -92,24 +93,20 @@ def _loss(lexer: Lexer, terminal: Terminal) -> Loss | None:
     return None
 
 
-def _overrun(lexer: Lexer, terminal: Terminal) -> Loss | None:
+def _overrun(grammar: Grammar, state: int, terminal: Terminal) -> Loss | None:
     """Ignored text can also start before a token and run on into it."""
     texts = specimens(terminal.regex)
     trials = [(" ", text) for text in texts if text[0] not in " \t"]
     if "\n" in texts:  # A comment may take its line's end with it. After a backslash, that is meant.
-        skipped = (text for each in lexer.terminals if each.ignored for text in specimens(each.regex))
+        skipped = (text for each in grammar.terminals.values() if each.ignored for text in specimens(each.regex))
         trials += [(text[:-1], "\n") for text in skipped if re.fullmatch(r"[^\s\\]+\n", text)]
-    losses = ((gap, _lex(lexer, gap + text)) for gap, text in trials)
+    losses = ((gap, _lex(grammar, state, gap + text)) for gap, text in trials)
     return next((loss for gap, loss in losses if loss and loss.winner.ignored and len(loss.taken) > len(gap)), None)
 
 
-def _lex(lexer: Lexer, text: str) -> Loss | None:
-    for terminal in lexer.terminals:
-        if found := re.compile(terminal.regex).match(f"\0{text}", 1):
-            keywords = dict(lexer.keywords).get(terminal.name, ())
-            winner = next((each for each in keywords if re.fullmatch(each.regex, found[0])), terminal)
-            return Loss(text, terminal if terminal.ignored else winner, found[0])
-    return None
+def _lex(grammar: Grammar, state: int, text: str) -> Loss | None:
+    name, _, end = grammar.read_any(state, f"\0{text}", 1)
+    return Loss(text, grammar.terminals[name], text[: end - 1]) if name in grammar.terminals else None
 
 
 def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss) -> Finding:
@@ -167,7 +164,7 @@ def _paths_to(witnesses: Witnesses, terminal: Terminal) -> list[list[str]]:
 def _name(terminal: Terminal) -> str:
     if terminal.literal is not None and (terminal.name.startswith("__") or not terminal.name.startswith("_")):
         return json.dumps(terminal.literal, ensure_ascii=False)
-    return f"/{terminal.regex}/" if terminal.name.startswith("__") else terminal.name
+    return slashed(terminal.regex) if terminal.name.startswith("__") else terminal.name
 
 
 def _place(grammar: Grammar, written: Written, terminal: Terminal) -> Place:

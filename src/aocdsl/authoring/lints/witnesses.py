@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ...grammar.grammar import Grammar
 from ...grammar.lark_details import automaton
-from ...grammar.productions import END, START, Production, Symbol
+from ...grammar.productions import END, Production, Symbol
 from ..derivations import Derivations
 from ..specimens import is_ignored, join_tokens, specimens, tree_of
 
@@ -54,7 +54,7 @@ class Witnesses:
             if (states, bool(added)) in seen:
                 continue
             seen.add((states, bool(added)))
-            if states == (0, self.states[0].transitions[START]) and (added or first == END):
+            if states == (0, self.states[0].transitions[self.grammar.start]) and (added or first == END):
                 return added
             for more, after in self._moves(states, None if added else first):
                 heapq.heappush(offers, (len(added + more), added + more, after))

@@ -213,7 +213,8 @@ EXPORT void aocdsl_drain(Machine *m) {
 
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots, &m->items, &m->tree, &m->spilled, &m->abandoned};
+    Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots,     &m->items,
+                         &m->tree, &m->spilled,   &m->abandoned, &m->widths};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

@@ -72,7 +72,7 @@ typedef struct Machine {
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned;
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths;
     uint32_t root;
 
     Int memory_used;

@@ -3,6 +3,7 @@
 #include "control.h"
 
 #define NO_START UINT32_MAX /* Of a symbol that covers no text. */
+#define END_TOKEN 0
 
 typedef struct {
     const Byte *text, *end;
@@ -65,13 +66,55 @@ INLINE const Byte *step_back(const Byte *text, const Byte *p, Int count) {
     return p;
 }
 
+/* Blocks by indentation, as in grammar/indentation.py. The widths of the open blocks are in `m->widths`. */
+typedef struct {
+    const int8_t *nesting; /* By token: 1 if it opens a bracket, and -1 if it closes one. */
+    int newline, indent, dedent, misaligned, tab_width;
+    Int depth, blocks; /* How many brackets and blocks are open. */
+    const Byte *line;  /* A new line's start, until the blocks agree with its width. */
+    Int width;
+} Indenter;
+
+OUTLINE int indented(Machine *m, Scanner *s, Indenter *in, int (*lex)(Scanner *)) {
+    if (in->line) {
+        const Int *widths = (Int *)m->widths.bytes;
+        Int open = in->blocks;
+        while (open && widths[open - 1] > in->width) open--;
+        int is_aligned = in->width == (open ? widths[open - 1] : 0);
+        if (open < in->blocks || !is_aligned) s->start = in->line;
+        if (open < in->blocks) return is_aligned ? (in->blocks--, in->dedent) : in->misaligned;
+        if (!is_aligned) {
+            m->widths.size = in->blocks++ * sizeof(Int);
+            *(Int *)extend(m, &m->widths, sizeof(Int)) = in->width;
+            return in->indent;
+        }
+        in->line = NULL;
+    }
+    const Byte *previous = s->start < s->next ? s->start : s->previous;
+    int token = lex(s);
+    while (token == in->newline && in->depth) token = lex(s);
+    s->previous = previous;
+    if (token == in->newline && s->next < s->end) {
+        const Byte *line = s->next;
+        for (in->width = 0; line > s->start && line[-1] != '\n'; line--)
+            in->width += line[-1] == '\t' ? in->tab_width : line[-1] == ' ';
+        if (line > s->start) in->line = line;
+    } else if (token > END_TOKEN && in->depth + in->nesting[token] >= 0) {
+        in->depth += in->nesting[token];
+    } else if (token == END_TOKEN && in->blocks) {
+        return in->blocks--, in->dedent;
+    }
+    return token;
+}
+
 /* Tell Python where the program left the grammar, with the states from which it can work out what was expected. */
-EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
+EXIT mismatch(Machine *m, const Slot *top, Int offset, Int last_token, int token) {
     const Slot *slots = (Slot *)m->slots.bytes;
     begin_message(m);
-    put_tag(m, '(', top - slots + 3);
+    put_tag(m, '(', top - slots + 4);
     put_int(m, offset);
-    put_int(m, previous);
+    put_int(m, last_token);
+    put_int(m, token);
     for (const Slot *slot = slots; slot <= top; slot++) put_int(m, slot->state);
     leave(m, MISMATCHED, m->wire.bytes, m->wire.size);
 }

@@ -1,0 +1,53 @@
+"""Blocks by indentation, as Lark's `Indenter` makes them. native/runtime/parsing.h does the same in C."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from .lexing import Lexeme, Read
+from .productions import END, MISALIGNED, Terminal
+
+TAB_WIDTH = 8
+NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+
+
+def brackets(terminals: Mapping[str, Terminal]) -> dict[str, int]:
+    """The terminals between which lines are joined: 1 for each that opens, and -1 for each that closes."""
+    return {name: NESTING[terminal.literal] for name, terminal in terminals.items() if terminal.literal in NESTING}
+
+
+class Indenter:
+    """Stands between the lexer and the parser for one text. A shallow copy can go on by itself."""
+
+    def __init__(self, read: Read, names: tuple[str, str, str], terminals: Mapping[str, Terminal]) -> None:
+        self._read = read
+        self._newline, self._indent, self._dedent = names
+        self._brackets = brackets(terminals)
+        self._depth = 0  # In brackets.
+        self._line: tuple[int, int] | None = None  # A new line's start and width, until the blocks agree with it.
+        self.widths: tuple[int, ...] = (0,)  # Of the open blocks.
+
+    def read(self, state: int, text: str, offset: int) -> Lexeme:
+        if self._line:
+            start, width = self._line
+            if width > self.widths[-1]:
+                self.widths += (width,)
+                return self._indent, start, offset
+            if width not in self.widths:
+                return MISALIGNED, start, offset
+            if width < self.widths[-1]:
+                self.widths = self.widths[:-1]
+                return self._dedent, start, offset
+            self._line = None
+        name, start, end = self._read(state, text, offset)
+        while name == self._newline and self._depth:
+            name, start, end = self._read(state, text, end)
+        if name == self._newline:
+            if end < len(text) and (line := text.rfind("\n", start, end) + 1):
+                self._line = line, text.count(" ", line, end) + TAB_WIDTH * text.count("\t", line, end)
+        elif name in self._brackets:
+            self._depth = max(0, self._depth + self._brackets[name])
+        elif name == END and self.widths[-1]:
+            self.widths = self.widths[:-1]
+            return self._dedent, end, end
+        return name, start, end

@@ -1,0 +1,92 @@
+"""Grammars that Lark lets through, but that could only fail or mislead once there is a program to read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache
+from re import _parser
+from typing import Any
+
+from ..text.errors import LanguageError, did_you_mean
+from ..text.source import Source
+from .loading import Loader
+from .places import place_of
+from .productions import Terminal
+
+NEWLINE_RECIPE = r"/(\n[\t ]*)+/"
+
+
+def check_options(loader: Loader, terminals: Mapping[str, Terminal], is_declared: Mapping[str, bool]) -> None:
+    """`is_declared` tells, for each terminal that the file names, whether it comes from `%declare`."""
+    options = loader.options
+
+    def fault(declaration: str, message: str) -> LanguageError:
+        return LanguageError(message, options.places.get(declaration) or loader.source.place(0))
+
+    def find(declaration: str, name: str) -> Terminal:
+        if name in terminals and not terminals[name].ignored:
+            return terminals[name]
+        if name in terminals:
+            raise fault(declaration, f"{name} is ignored, so `{declaration}` would never see it")
+        if name in is_declared:
+            problem = "is only declared, and has no pattern" if is_declared[name] else "is not used by any rule"
+            raise fault(declaration, f"the terminal {name} {problem}")
+        raise fault(declaration, f"there is no terminal called {name}{did_you_mean(name, is_declared)}")
+
+    for name in options.keywords:
+        find("keywords", name)
+    if options.indent:
+        newline, indent, dedent = options.indent
+        if not all(re.fullmatch(find("indent", newline).regex, text) for text in ("\n", "\n    ")):
+            advice = f"define it as `{newline}: {NEWLINE_RECIPE}`"
+            raise fault("indent", f"{newline} must match a line's end and the next line's indentation; {advice}")
+        if indent == dedent:
+            raise fault("indent", "`indent` needs one terminal to open a block and another to close it")
+        if not (is_declared.get(indent) and is_declared.get(dedent)):
+            raise fault("indent", f"`indent` makes {indent} and {dedent} itself, so they need `%declare {indent} {dedent}`")
+
+
+def check_lexer(source: Source, terminals: list[Terminal]) -> None:
+    """Terminals that are looked for together become groups of one pattern, where they can clash."""
+    owners = {terminal.name: terminal.name for terminal in terminals}
+    for terminal in terminals:
+        if problem := _trouble_as_a_group(terminal.regex):
+            raise LanguageError(f"Lark cannot use this pattern: {problem}", place_of(source, terminal.name, terminal))
+        for group in re.compile(terminal.regex).groupindex if "(?P<" in terminal.regex else ():
+            if group in owners:
+                other = "a terminal's name" if owners[group] == group else f"used in {_name(owners[group])}"
+                message = f"the group name {group} is also {other}, which is looked for at the same point; rename one"
+                raise LanguageError(message, place_of(source, terminal.name, terminal))
+            owners[group] = terminal.name
+
+
+def can_join(regex: str) -> bool:
+    """Whether a pattern is safe in any lexer."""
+    return "(?P<" not in regex and not _trouble_as_a_group(regex)
+
+
+def _name(terminal: str) -> str:
+    return "another pattern" if terminal.startswith("__") else terminal
+
+
+@cache
+def _trouble_as_a_group(regex: str) -> str | None:
+    if not re.search(r"\\[1-9]|\(\?(\(|[a-z]+\))", regex):
+        return None
+    try:
+        shifted = _parser.parse(f"()(?:{regex})")
+    except re.error as error:
+        return f"{error.msg}; put flags after the last slash"
+    if [number + 1 for number in _references(_parser.parse(regex))] != list(_references(shifted)):
+        return "it renumbers the groups, so refer to a group by name, as in `(?P<quote>.)` and `(?P=quote)`"
+    return None
+
+
+def _references(parsed: Any) -> Iterator[int]:
+    """The numbers of the groups that a parsed pattern refers to."""
+    for item in parsed:
+        if isinstance(item, tuple) and item and str(item[0]).startswith("GROUPREF"):
+            yield item[1][0] if isinstance(item[1], tuple) else item[1]
+        if isinstance(item, tuple | list | _parser.SubPattern):
+            yield from _references(item)
