@@ -54,7 +54,9 @@ class Grammar:
             return root
         # `?start` gave way to its one child, or `_start` to all of them, but a program is always a node.
         children = tuple(root) if isinstance(root, list) else (root,)
-        spans = [(each.start, each.end) if isinstance(each, Node) else (each.start_pos, each.end_pos) for each in children]
+        spans = [
+            (each.start, each.end) if isinstance(each, Node) else (each.start_pos, each.end_pos) for each in children
+        ]
         whole = Production(-1, self.start, (), self.start, "", False)
         return Node(whole, children, spans[0][0], spans[-1][1]) if spans else Node(whole, (), -1, -1)
 
@@ -142,7 +144,7 @@ class Grammar:
 
     def _rules_at(self, path: str) -> str | None:
         source = self._read(os.path.join(self._folder, path))
-        return source and _rules_of(source)
+        return _rules_of(source) if source else None
 
 
 def _rules_of(source: Source) -> str:

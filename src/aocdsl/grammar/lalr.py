@@ -13,7 +13,7 @@ from .tree import Reducer, Token
 
 def drive(tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | None]) -> Any:
     """Parse a text, calling each production's reducer when it ends, and give the last one's value."""
-    moves = tables.moves
+    moves, new = tables.moves, object.__new__
     # Reversed, so that the move `~number` is an index.
     reductions = [_reduction(production, reducers[production.number]) for production in reversed(tables.productions)]
     kept = {symbol.name for each in tables.productions for symbol in each.children} if any(reducers) else set()
@@ -33,7 +33,7 @@ def drive(tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | No
                 for keeps in keeps_others:
                     _, child, start, below = below
                     if keeps:
-                        children = (child,) + children  # type: ignore[assignment]  # noqa: RUF005
+                        children = (child,) + children  # noqa: RUF005  (unpacking takes twice as long)
                 value = reduce(children, start, end)
             elif keeps_others:
                 for _ in keeps_others:
@@ -45,7 +45,9 @@ def drive(tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | No
             raise _mismatch(tables, state, below, name, token_start, last_token if token_start == len(text) else None)
         below = state, value, start, below
         state, start, end = move, token_start, token_end
-        value = Token(name, intern(text[start:end]), start) if name in kept else None
+        if name in kept:
+            value = new(Token)  # Calling a class takes twice as long.
+            value.type, value.value, value.start_pos = name, intern(text[start:end]), start
         if start < end:
             last_token = start
 

@@ -23,9 +23,10 @@ def reader(lexers: Mapping[int, Lexer], terminals: Mapping[str, Terminal], skips
     compiled: dict[int, tuple[Callable[[str, int], re.Match[str] | None], dict[str, Settle]]] = {}
 
     def read(state: int, text: str, offset: int) -> Lexeme:
-        if state not in compiled:
-            compiled[state] = re.compile(pattern_of(lexers[state].terminals)).match, settlers(lexers[state])
-        match, doubtful = compiled[state]
+        try:
+            match, doubtful = compiled[state]
+        except KeyError:
+            match, doubtful = compiled[state] = matcher(pattern_of(lexers[state].terminals)), settlers(lexers[state])
         while found := match(text, offset):
             name: str = found.lastgroup  # type: ignore[assignment]
             if name not in ignored:
@@ -36,7 +37,9 @@ def reader(lexers: Mapping[int, Lexer], terminals: Mapping[str, Terminal], skips
     @cache
     def settlers(lexer: Lexer) -> dict[str, Settle]:
         keywords = dict(lexer.keywords)
-        doubtful = (each for each in lexer.terminals if not each.ignored and (each.name in keywords or each.reserved_by))
+        doubtful = (
+            each for each in lexer.terminals if not each.ignored and (each.name in keywords or each.reserved_by)
+        )
         return {terminal.name: _settler(terminal.name, keywords, terminals) for terminal in doubtful}
 
     return read

@@ -44,7 +44,9 @@ def check_options(loader: Loader, terminals: Mapping[str, Terminal], is_declared
         if indent == dedent:
             raise fault("indent", "`indent` needs one terminal to open a block and another to close it")
         if not (is_declared.get(indent) and is_declared.get(dedent)):
-            raise fault("indent", f"`indent` makes {indent} and {dedent} itself, so they need `%declare {indent} {dedent}`")
+            raise fault(
+                "indent", f"`indent` makes {indent} and {dedent} itself, so they need `%declare {indent} {dedent}`"
+            )
 
 
 def check_lexer(source: Source, terminals: list[Terminal]) -> None:

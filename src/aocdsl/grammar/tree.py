@@ -38,8 +38,6 @@ class Node:
     def __init__(self, production: Production, children: tuple[Any, ...], start: int, end: int) -> None:
         self.production = production
         self.children = children
-        if start >= end:
-            start = end = -1
         self.start = start
         self.end = end
 
@@ -74,8 +72,9 @@ def _builder(production: Production) -> Reducer | None:
     gives_way = production.collapses and is_spliced == [False]
     if gives_way or (production.is_spliced and is_spliced == [True]):
         return None if production.symbols[-1].kept else lambda children, start, end: children[0]
+    make = _maker(production)
     if not production.is_spliced and not any(is_spliced):
-        return lambda children, start, end: Node(production, children, start, end)
+        return make
     if production.is_spliced and is_spliced == [True, False]:
         return _append
     flatten = _flattener(is_spliced)
@@ -84,9 +83,22 @@ def _builder(production: Production) -> Reducer | None:
 
     def build(children: tuple[Any, ...], start: int, end: int) -> Any:
         flat = flatten(children)
-        return flat[0] if production.collapses and len(flat) == 1 else Node(production, tuple(flat), start, end)
+        return flat[0] if production.collapses and len(flat) == 1 else make(tuple(flat), start, end)
 
     return build
+
+
+def _maker(production: Production) -> Reducer:
+    new = object.__new__  # Calling the class takes twice as long.
+
+    def make(children: tuple[Any, ...], start: int, end: int) -> Node:
+        node = new(Node)
+        node.production = production
+        node.children = children
+        node.start, node.end = (start, end) if start < end else (-1, -1)
+        return node
+
+    return make
 
 
 def _append(children: tuple[Any, ...], start: int, end: int) -> Any:

@@ -24,9 +24,7 @@ class ParserWriter:
         self.grammar = unit.spec.grammar
         self.tables = self.grammar.tables
         self.lexers = Lexers(unit, self.grammar)
-        self.entered_by = {
-            move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0
-        }
+        self.entered_by = {move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0}
         # A terminal that any production keeps has a place among the children until its production is known.
         self.placed = {each.name for rule in self.grammar.productions for each in rule.children if each.is_terminal}
 

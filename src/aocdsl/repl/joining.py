@@ -31,7 +31,9 @@ class Joiner:
         self._lone_scanner = Scanner(grammar)  # So that a look at an entry alone does not lose the other's place.
         self.separators = separators(grammar)
 
-    def gap(self, program: str, entry: str, blank_lines: int = 0, name: str = ENTRY, may_go_on: bool = False) -> str | None:
+    def gap(
+        self, program: str, entry: str, blank_lines: int = 0, name: str = ENTRY, may_go_on: bool = False
+    ) -> str | None:
         """What goes between a program and an entry, or None if the entry is a program that cannot follow it.
 
         An entry that `may_go_on` is unfinished for as long as it ends inside an indented block.

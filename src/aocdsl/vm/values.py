@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any
 
 from ..grammar.tree import Token
-
 from ..ir.types import BOOL, CONTAINERS, FLOAT, INT, STR, Type, fits, mentions
 from .operations import fail
 

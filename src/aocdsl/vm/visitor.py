@@ -9,11 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ..grammar.tree import Token
-
 from ..check.actions import Action
 from ..check.typed import Spec
-from ..grammar.tree import Node
+from ..grammar.tree import Node, Token
 from ..ir.types import NONE, Type
 from .values import READERS, Block, widener
 
