@@ -4,13 +4,10 @@ import gzip
 from functools import cache
 
 import pytest
-from aocdsl.grammar.recognition import languages_of
-from support import EXAMPLES, GRAMMARS
+from support import GRAMMARS
 
 import aocdsl
 from aocdsl.cli import main
-from aocdsl.files import catalog
-from aocdsl.text.source import Source
 
 RTF = r"{\rtf1\ansi{\fonttbl}}"
 PAGE = "<!DOCTYPE html>\n<html><body>Log in</body></html>"
@@ -39,7 +36,6 @@ def refusal(language, program, engine="vm", **options):
         ("hex", "ne\n\x1a", "a control character (U+001A)"),
         ("hex", "ne\u0301", "an accent stored apart"),
         ("hex", "ne,SW", 'did you mean "sw"?'),
-        ("hex", "rect 3x2\nrotate row y=0 by 4", "a program for the bundled language screen"),
         ("hex", SCREEN, "a language file, not a program"),
         ("screen", "rect 1x1\nrect\u00a03x2", "a no-break space (U+00A0)"),
         ("screen", "rect 3\u00d72", "type a plain x"),
@@ -48,8 +44,6 @@ def refusal(language, program, engine="vm", **options):
         ("screen", "rotate Row y=0 by 1", 'did you mean "row"?'),
         ("screen", "rotate colum x=0 by 1", 'did you mean "column"?'),
         ("screen", "rotat", 'did you mean "rotate"?'),
-        ("screen", "ne,ne,s," * 1000 + "n", "a program for the bundled language hex"),
-        ("screen", "0 <-> 2\n1 <-> 1", "a program for the bundled language graph"),
     ],
     ids=lambda value: ascii(value[:20]),
 )
@@ -67,6 +61,8 @@ def test_a_syntax_error_names_its_cause(language, program, cause, engine):
         ("hex", "ne ne"),
         ("hex", "ne,x"),
         ("hex", "b"),
+        ("hex", "rect 3x2\nrotate row y=0 by 4"),
+        ("calc", "a + b = 1;"),
         ("stream", "{<\u201c>, }}"),
     ],
 )
@@ -78,11 +74,6 @@ def test_a_keyword_that_passed_for_a_name_is_found():
     language = aocdsl.loads('start: "print" NAME | NAME "=" NAME\nNAME: /\\w+/\n%ignore " "')
     with pytest.raises(aocdsl.ParseError, match='did you mean "print"'):
         language.parse("Print x")
-
-
-@pytest.mark.parametrize("name", catalog.bundled())
-def test_each_sample_is_recognised(name):
-    assert name in languages_of(Source.read(str(EXAMPLES / f"{name}.txt")))
 
 
 @pytest.mark.parametrize(
@@ -119,8 +110,8 @@ def test_a_language_for_such_documents_may_read_them():
         (PAGE, "HTML"),
         ("<html>\n<body>start: x</body>", "HTML"),
         (f"```lark\n{SCREEN}```", "code fence"),
-        ("rect 3x2\n", "not a language file: it looks like a program for the bundled language screen"),
-        ("0: 3\n1: 2\n", "bundled language firewall"),
+        ("rect 3x2\n", "not a language file: it has no grammar rules"),
+        ("0: 3\n1: 2\n", "is it a program?"),
         ("@@ ~ @@", "is it a program?"),
         (SCREEN.replace('"rect"', "\u201crect\u201d"), "a curly quote"),
         (SCREEN.replace('"rect"', '"rect\u201d'), "a curly quote"),
@@ -141,8 +132,8 @@ def test_a_language_file_that_does_not_load(text, cause):
     [
         ("run input.txt screen.lark", 2, "swapped; the language comes first, then the program: screen.lark input.txt"),
         ("parse input.txt screen", 2, "swapped"),
-        ("run input.txt", 3, "a program for the bundled language screen"),
-        ("parse hex input.txt", 1, "a program for the bundled language screen"),
+        ("run input.txt", 3, "is it a program?"),
+        ("parse hex my_lang.lark", 1, "a language file, not a program"),
         ("run screen folder", 2, "folder is a directory"),
         ("run folder input.txt", 2, "folder is a directory"),
         ("run screen inptu.txt", 2, "did you mean input.txt?"),

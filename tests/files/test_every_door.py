@@ -23,7 +23,7 @@ ENTRIES = {"screen": "rect 1x1", "brainfuck": "+"}
         ("screen", " \n", "saved is empty"),
         ("screen", "Rect 3x2", 'did you mean "rect"?'),
         ("screen", "rect\u00a03x2", "a no-break space"),
-        ("screen", "cpy 1 a\ninc a", "the bundled language assembunny"),
+        ("screen", "start: op*\n", "a language file, not a program"),
         ("screen", r"{\rtf1 rect 3x2}", "an RTF document"),
         ("brainfuck", "<!DOCTYPE html><p>Log in.", "an HTML page"),  # Which this grammar would accept.
     ],
