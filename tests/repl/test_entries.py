@@ -33,7 +33,7 @@ def test_a_sample_program_typed_line_by_line_is_the_same_program(name):
     run = language.run(text, params, "vm")
     assert session.program == text.strip("\n")
     assert "".join(printed) == session.output == run.output
-    assert outline(session.state) == outline(run.state) or name in ("calc", "logo")  # Whose states hold blocks.
+    assert repr(outline(session.state)) == repr(outline(run.state))  # As text, since no two runs share a block.
     first = language.results[:1]
     assert [session.results[each] for each in first] == [run.results[each] for each in first]
 
