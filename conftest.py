@@ -1,11 +1,24 @@
 """Hooks, since examples in language files get no fixtures."""
 
+import gc
 import marshal
 import os
+import signal
 
 import pytest
 
 from aocdsl.native import machine
+
+# The examples that native code hands back to the VM, as "FILE::TITLE[native]". Any other that is skipped fails.
+HANDED_BACK = set()
+
+
+def pytest_configure():
+    """Start every test, and every process that one starts, as from a user's terminal."""
+    os.environ.pop("PYTHONUNBUFFERED", None)  # It would hide a missing flush.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # It triples the cost of starting a process.
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts background jobs with it ignored.
+    gc.set_threshold(100_000)  # As on the command line: loading makes many objects and little garbage.
 
 
 def pytest_collection(session):
@@ -17,10 +30,13 @@ def pytest_collection(session):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """Native code may decline an example, as when it needs more than 64 bits. It may not fail to compile."""
+    """The plugin skips an example that native code cannot run, which would hide a compiler that has got worse."""
     report = yield
-    if item.path.suffix == ".lark" and report.skipped and "compiler" in report.longrepr[2]:
-        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    if item.path.suffix == ".lark" and report.when == "call":
+        if report.skipped and item.nodeid not in HANDED_BACK:
+            report.outcome, report.longrepr = "failed", report.longrepr[2]
+        elif report.passed and item.nodeid in HANDED_BACK:
+            report.outcome, report.longrepr = "failed", "native code runs this now; take it out of HANDED_BACK"
     return report
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -23,3 +24,11 @@ def aocdsl(*arguments, stdin="", env=None, **options):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def wait_until(is_so):
+    """Wait for what is sure to come, however slow the machine. The deadline only keeps a fault from hanging."""
+    deadline = time.monotonic() + 120
+    while not is_so():
+        assert time.monotonic() < deadline, "it never came"
+        time.sleep(0.001)

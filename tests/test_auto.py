@@ -11,6 +11,7 @@ from support import EXAMPLES, aocdsl
 
 from aocdsl import EngineError, LimitError, load, loads
 from aocdsl.engine import run as policy
+from aocdsl.native import builds
 
 COUNTER = """
 //@ param boost = 1
@@ -51,6 +52,8 @@ class Shelf:
         return int(fractions.Fraction(6, 2))
 """
 LARGE = "count 1" + " " * policy.LARGE_PROGRAM_BYTES
+LONG = 20_000_000  # Rounds that take the VM a hundred times as long as it goes without being looked at.
+ENDLESS = f"count {10**15}"
 NO_COMPILER = "import sys; sys.modules['ziglang'] = None; from aocdsl.cli import main; sys.exit(main())"
 
 
@@ -65,6 +68,21 @@ def file(tmp_path):
 def patient(monkeypatch):
     """However slow the machine, no job turns out to be long."""
     monkeypatch.setattr(policy, "PATIENCE_SECONDS", 1000)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """However fast the machine, a job is long as soon as the VM is looked at."""
+    monkeypatch.setattr(policy, "PATIENCE_SECONDS", 0)
+
+
+@pytest.fixture
+def stuck_compiler(monkeypatch, tmp_path):
+    """A compiler that never ends, and the file that it makes as it begins."""
+    if sys.platform == "win32":
+        pytest.skip("needs a POSIX shell")
+    monkeypatch.setenv("CC", f"sh -c 'touch {tmp_path}/compiling; sleep 600'")
+    return tmp_path / "compiling"
 
 
 @pytest.fixture(scope="module")
@@ -89,21 +107,21 @@ def test_a_large_job_is_compiled_at_once(file, patient):
     assert load(file).run(LARGE).engine == "native"
 
 
-def test_a_long_job_moves_to_native_code(file):
-    run = load(file).run("say 2 count 30000000 say 1")
-    assert (run.engine, run.output, run.results["plain"]) == ("native", lines(2) + lines(1), pow(7, 30000000, 1000003))
+def test_a_long_job_moves_to_native_code(file, impatient):
+    run = load(file).run(f"say 2 count {LONG} say 1")
+    assert (run.engine, run.output, run.results["plain"]) == ("native", lines(2) + lines(1), pow(7, LONG, 1000003))
 
 
 @pytest.mark.parametrize("is_main_thread", [True, False])
-def test_leaving_the_vm_in_mid_output_loses_and_repeats_nothing(tmp_path, monkeypatch, is_main_thread):
+def test_leaving_the_vm_in_mid_output_loses_and_repeats_nothing(tmp_path, impatient, is_main_thread):
     def run(number):
         pieces = []
         language = loads(COUNTER, filename=str(tmp_path / f"{number}.lark"))
-        return language.run("say 200000", on_output=pieces.append).engine, "".join(pieces) == lines(200000)
+        engine = language.run(f"say 100000 count {LONG}", on_output=pieces.append).engine
+        return engine, "".join(pieces) == lines(100000)
 
-    monkeypatch.setattr(policy, "PATIENCE_SECONDS", 0.01)
     with ThreadPoolExecutor(1) as pool:
-        assert set((map if is_main_thread else pool.map)(run, range(4))) == {("native", True)}
+        assert set((map if is_main_thread else pool.map)(run, range(2))) == {("native", True)}
 
 
 def test_past_64_bits_the_vm_answers_and_output_is_written_once(warm):
@@ -130,7 +148,7 @@ def test_native_never_falls_back(warm):
 
 def test_without_a_compiler_only_a_long_job_says_how_to_get_one(file, tmp_path):
     def run(program, *options, patience=1000):
-        script = f"import aocdsl.run; aocdsl.run.PATIENCE_SECONDS = {patience}; {NO_COMPILER}"
+        script = f"import {policy.__name__} as policy; policy.PATIENCE_SECONDS = {patience}; {NO_COMPILER}"
         env = os.environ | {"PATH": "", "CC": "", "AOCDSL_CACHE_DIR": str(tmp_path / "cache")}
         command = [sys.executable, "-c", script, "run", file, *options]
         return subprocess.run(command, input=program, env=env, capture_output=True, text=True)
@@ -138,23 +156,28 @@ def test_without_a_compiler_only_a_long_job_says_how_to_get_one(file, tmp_path):
     for _ in range(2):
         small = run("count 1")
         assert small.stdout.startswith("plain: 7\n") and small.stderr == ""
-    for long in (run("count 1000000", patience=0.001), run(LARGE)):
+    for long in (run("count 1000000", patience=0), run(LARGE)):
         assert long.returncode == 0 and long.stderr.count("pip install ziglang") == 1
     forced = run("count 1", "--engine=native")
     assert (forced.returncode, forced.stdout) == (1, "") and "no C compiler" in forced.stderr
 
 
-def test_a_short_time_limit_is_not_spent_on_compiling(file):
+def test_a_short_time_limit_is_not_spent_on_compiling(file, stuck_compiler):
     with pytest.raises(LimitError) as caught:
-        load(file).run(f"count {10**15}", timeout=0.6)
+        load(file).run(ENDLESS, timeout=0.6)
+    assert (caught.value.engine, stuck_compiler.exists()) == ("vm", False)
+
+
+def test_under_a_time_limit_a_stuck_compiler_is_left_behind(file, stuck_compiler, monkeypatch):
+    monkeypatch.setattr(policy, "LEAST_COMPILE_SECONDS", 0.1)
+    with pytest.raises(LimitError) as caught:
+        load(file).run(f"{LARGE} {ENDLESS}", timeout=0.1)
     assert caught.value.engine == "vm"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-def test_under_a_time_limit_a_stuck_compiler_is_left_behind(file, monkeypatch):
-    monkeypatch.setattr(policy, "LEAST_COMPILE_SECONDS", 0.1)
-    monkeypatch.setenv("CC", "sh -c 'sleep 600'")
-    run = load(file).run(LARGE, timeout=1)
+def test_the_vm_answers_when_the_compiler_takes_too_long(file, stuck_compiler, monkeypatch):
+    monkeypatch.setattr(builds, "LONGEST_COMPILE_SECONDS", 0.1)
+    run = load(file).run(LARGE)
     assert (run.engine, run.results["plain"]) == ("vm", 7)
 
 

@@ -5,36 +5,33 @@ import select
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
+import psutil
 import pytest
-from support import COMMAND, aocdsl
+from support import COMMAND, aocdsl, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 PATIENCE = 20  # Only a run that ignores the interruption takes this long.
 LINGERING = """
-import time
-
 class Lingering:
     def __del__(self):
         print("finalizing", flush=True)
-        for _ in range(6000):
-            time.sleep(0.01)
+        while True:
+            pass
 
 Lingering()
 """
 
 
 @contextmanager
-def running(*arguments, program=None, env=None):
+def running(*arguments, program=None, env=None, stdout=subprocess.PIPE):
     with subprocess.Popen(
         [*COMMAND, "run", *map(str, arguments)],
         stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
+        stdout=stdout,
         stderr=subprocess.PIPE,
         env=os.environ | (env or {}),
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             if program is not None:
@@ -50,6 +47,13 @@ def assert_ctrl_c_is_quiet(process):
     assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
 
 
+def wait_for_work(process):
+    """Until it has used more of the processor than any short task needs, so that it is inside its one long one."""
+    used = psutil.Process(process.pid).cpu_times
+    before = used().user
+    wait_until(lambda: used().user > before + 0.5)
+
+
 def test_ctrl_c_stops_a_loop(excess_file, any_engine):
     with running(excess_file, "--engine", any_engine, program="say started spin") as process:
         assert process.stdout.readline() == b"started\n"
@@ -59,13 +63,13 @@ def test_ctrl_c_stops_a_loop(excess_file, any_engine):
 def test_ctrl_c_stops_a_huge_power(excess, excess_file):
     with running(excess_file, program="say started power 1000000000") as process:
         assert process.stdout.readline() == b"started\n"
-        time.sleep(0.5)
+        wait_for_work(process)
         assert_ctrl_c_is_quiet(process)
 
 
 def test_ctrl_c_stops_a_long_parse(excess_file):
     with running(excess_file, "--engine=vm", program="def 1\n" * 1_700_000) as process:
-        time.sleep(0.3)
+        wait_for_work(process)
         assert_ctrl_c_is_quiet(process)
 
 
@@ -78,10 +82,12 @@ def test_ctrl_c_is_not_lost_in_a_finalizer(excess_file, tmp_path):
 
 
 def test_ctrl_c_stops_a_run_whose_output_nobody_reads(excess, excess_file, engine):
-    with running(excess_file, "--engine", engine, program="forever say " + "x" * 1000) as process:
-        process.stdout.readline()
-        time.sleep(0.2)
+    reader, writer = os.pipe()
+    with running(excess_file, "--engine", engine, program="forever say " + "x" * 1000, stdout=writer) as process:
+        wait_until(lambda: not select.select([], [writer], [], 0)[1])
         assert_ctrl_c_is_quiet(process)
+    os.close(reader)
+    os.close(writer)
 
 
 def test_ctrl_c_stops_the_compiler_and_its_stages(excess_file, tmp_path):
@@ -123,7 +129,7 @@ def test_a_slow_pipe_is_read_to_its_end(excess, excess_file, is_blocking):
     with subprocess.Popen([*COMMAND, "run", excess_file], stdin=reader, stdout=subprocess.PIPE) as process:
         for _ in range(1100):  # More pieces than the limit has mebibytes.
             os.write(writer, b"say a ")
-            time.sleep(0.0005)
+            wait_until(lambda: not select.select([reader], [], [], 0)[0])
         os.close(writer)
         assert process.stdout.read() == b"a\n" * 1100 + b"answer: 0\n"
     os.close(reader)
