@@ -79,6 +79,8 @@ def _public_classes(module: ModuleType) -> dict[str, type]:
 
 def _import_file(path: str) -> ModuleType:
     """Run a plugin file afresh. Like a script, it can import the modules beside it."""
+    from .neighbours import Neighbours
+
     full_path = os.path.abspath(path)
     try:
         with open(path, "rb") as file:
@@ -88,8 +90,7 @@ def _import_file(path: str) -> ModuleType:
     module = ModuleType(f"aocdsl_plugin_{crc32(os.fsencode(full_path)):08x}")
     module.__file__ = full_path
     sys.modules[module.__name__] = module
-    if (folder := os.path.dirname(full_path)) not in sys.path:
-        sys.path.append(folder)
+    vars(module)["__builtins__"] = Neighbours.in_folder(os.path.dirname(full_path)).builtins
     try:
         exec(compile(code, full_path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
