@@ -84,6 +84,23 @@ def test_completion_highlighting_and_history(start):
     assert terminal.colour_of("rect") == "default"
 
 
+def test_save_asks_before_it_replaces_an_unrelated_file(start, tmp_path):
+    (notes := tmp_path / "notes").write_text("mine")
+    (loaded := tmp_path / "loaded").write_text("ne")
+    terminal = start("hex")
+    terminal.press(f":load {loaded}\r", "furthest = 1\nhex>")
+    terminal.press(f":save {loaded}\r", "loaded\nhex>")
+    terminal.press(f":save {notes}\r", "[y/N]")
+    terminal.press("\r", "not saved\nhex>")
+    assert notes.read_text() == "mine"
+    terminal.press(f":save {notes}\r", "[y/N]")
+    terminal.press("y\r", "notes\nhex>")
+    assert notes.read_text() == "ne\n"
+    terminal.press("ne\r", "furthest = 2\nhex>")
+    terminal.press(f":save {notes}\r", "notes\nhex>")
+    assert notes.read_text().count("ne") == 2
+
+
 def test_completion_follows_the_separator(start):
     terminal = start("hex")
     terminal.press("ne\r", "furthest = 1\nhex>")

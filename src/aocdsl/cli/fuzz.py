@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
-from tempfile import TemporaryDirectory
 
 from ..authoring.display import counted
 from ..text.errors import UsageError, inert
@@ -26,18 +25,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     if not find_spec("hypothesis"):
-        raise UsageError("fuzzing needs Hypothesis; install it with `pip install 'aocdsl[fuzz]'`")
+        raise UsageError("fuzzing needs Hypothesis; in a checkout of aocdsl, run `pip install '.[fuzz]'`")
     for flag in ("programs", "seconds"):
         if not getattr(arguments, flag) > 0:
             raise UsageError(f"--{flag} must be more than 0")
     language = options.load_language(arguments)
     settings = language._interface.read_settings(arguments.set)
-    with TemporaryDirectory() as scratch:
-        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch  # Or it would leave a folder behind, here.
-        from ..authoring.fuzz.campaign import Campaign
+    os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull  # Or it would leave a folder behind.
+    from ..authoring.fuzz.campaign import Campaign
 
-        campaign = Campaign(language, settings, arguments.max_steps)
-        campaign.run(arguments.seed, arguments.programs, arguments.seconds)
+    campaign = Campaign(language, settings, arguments.max_steps)
+    campaign.run(arguments.seed, arguments.programs, arguments.seconds)
     if campaign.finding:
         print(campaign.finding, end="\n\n")
     verdict = "a failure after" if campaign.finding else "no failure in"

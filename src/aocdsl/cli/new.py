@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from ..authoring.drafts import STARTER, from_sample
 from ..files.catalog import SUFFIX
+from ..files.destination import Destination
 from ..text.errors import UsageError, inert
 from ..text.source import Source
 
@@ -23,18 +24,18 @@ def main(arguments: Namespace) -> int:
     path = arguments.name.removesuffix(SUFFIX) + SUFFIX
     if os.path.basename(path) == SUFFIX:
         raise UsageError("the language needs a name, as in `aocdsl new robot`")
-    already_there = UsageError(f"{path} already exists; choose another name, or remove it first")
-    if os.path.lexists(path):
-        raise already_there
-    draft = from_sample(Source.read(arguments.sample)) if arguments.sample is not None else None
-    try:
-        with open(path, "x", encoding="utf-8") as file:
-            file.write(draft.text if draft else STARTER)
-    except FileExistsError:
-        raise already_there from None
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    _require_absent(path)
+    with Destination("new", path, {}) as file:
+        draft = from_sample(Source.read(arguments.sample)) if arguments.sample is not None else None
+        file.write((draft.text if draft else STARTER).encode())
+        _require_absent(path)  # Reading the sample can take any time.
+        file.commit()
     if draft:
         print(inert(draft.summary))
     print(inert(f"wrote {path}; fill in its actions, then try `aocdsl test {shlex.quote(path)}`"))
     return 0
+
+
+def _require_absent(path: str) -> None:
+    if os.path.lexists(path):
+        raise UsageError(f"{path} already exists; choose another name, or remove it first")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
+from ..files.folders import state_folder
 from ..text.errors import UsageError
 from ..text.source import Source
 from . import options
@@ -36,6 +37,7 @@ def main(arguments: Namespace) -> int:
         raise UsageError(f"{source.name} is empty; leave it out to type a program")
     program = source.text if source else None
     session = Session(language, params, program=program, filename=arguments.program, timeout=arguments.timeout)
-    home = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.local/state")
-    converse(session._conversation, os.path.join(home, "aocdsl", "history", language.name))
+    if arguments.program:
+        session._conversation.own_files.add(os.path.realpath(arguments.program))
+    converse(session._conversation, os.path.join(state_folder(), "history", language.name))
     return 0

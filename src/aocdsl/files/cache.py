@@ -11,6 +11,8 @@ import os
 import sys
 from zlib import crc32
 
+from .folders import cache_folder
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -21,18 +23,6 @@ MOST_FILES = 1000
 WORKSHOP_PREFIX = f"{PREFIX}compiling-"  # Of the temporary folders that compilers work in.
 LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 ABANDONED_SECONDS = 900  # Longer than any compilation is allowed.
-
-
-def location() -> str:
-    if chosen := os.environ.get("AOCDSL_CACHE_DIR"):
-        return os.path.abspath(os.path.expanduser(chosen))
-    if sys.platform == "win32":
-        home = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~")
-    elif sys.platform == "darwin":
-        home = os.path.expanduser("~/Library/Caches")
-    else:
-        home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.abspath(os.path.join(home, "aocdsl"))
 
 
 def is_private(status: os.stat_result) -> bool:
@@ -57,7 +47,7 @@ def sweep_workshops() -> None:
 
 class Cache:
     def __init__(self, folder: str | None = None) -> None:
-        self.folder = folder or location()
+        self.folder = folder or cache_folder()
 
     def is_safe(self) -> bool:
         try:

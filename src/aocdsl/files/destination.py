@@ -1,15 +1,20 @@
-"""A file that a command writes. What was there stays until the new contents are whole."""
+"""A file that a command writes. What was there stays until the new contents are whole.
+
+Until then they are in a file with no name, so nothing is left behind however the process ends.
+"""
 
 from __future__ import annotations
 
 import os
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from ..text.errors import Error, UsageError
+from .termination import Reprieve
 
 STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 
@@ -20,7 +25,6 @@ class Destination:
         self.path = path
         self._target = os.path.realpath(path)
         self.is_stream = path in STANDARD_STREAMS or (os.path.exists(path) and not os.path.isfile(path))
-        self._draft = os.path.join(os.path.dirname(self._target), f".aocdsl-{os.urandom(6).hex()}.tmp")
         self._file: BinaryIO | None = None
         if os.path.isdir(self._target) or path.endswith(("/", os.sep)):
             raise UsageError(f"{flag} needs the name of a file, and {path!r} is a directory")
@@ -41,19 +45,16 @@ class Destination:
     def write(self, data: bytes) -> None:
         with self._explained():
             if self._file is None:
-                target = STANDARD_STREAMS.get(self.path, self.path) if self.is_stream else self._draft
-                self._file = open(target, "wb", closefd=isinstance(target, str))  # noqa: SIM115
+                self._file = self._open()
             self._file.write(data)
 
     def commit(self) -> None:
         self.write(b"")
         assert self._file is not None
         with self._explained():
-            self._file.close()
-            if self.exists:
-                shutil.copymode(self._target, self._draft)
             if not self.is_stream:
-                os.replace(self._draft, self._target)
+                self._replace(self._file)
+            self._file.close()
 
     def __enter__(self) -> Destination:
         return self
@@ -63,10 +64,28 @@ class Destination:
         with suppress(OSError):
             if self._file:
                 self._file.close()
-        with suppress(OSError):
-            os.remove(self._draft)
         if isinstance(error, _ReaderGone):
             raise BrokenPipeError from None
+
+    def _open(self) -> BinaryIO:
+        if not self.is_stream:
+            return tempfile.TemporaryFile(dir=os.path.dirname(self._target))
+        stream = STANDARD_STREAMS.get(self.path, self.path)
+        return open(stream, "wb", closefd=isinstance(stream, str))
+
+    def _replace(self, contents: BinaryIO) -> None:
+        draft = os.path.join(os.path.dirname(self._target), f".aocdsl-{os.urandom(6).hex()}.tmp")
+        contents.seek(0)
+        with Reprieve():
+            try:
+                with open(draft, "xb") as file:
+                    shutil.copyfileobj(contents, file)
+                if self.exists:
+                    shutil.copymode(self._target, draft)
+                os.replace(draft, self._target)
+            finally:
+                with suppress(OSError):
+                    os.remove(draft)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

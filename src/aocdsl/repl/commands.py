@@ -129,6 +129,7 @@ def _load(conversation: Conversation, argument: str) -> None:
     if source.is_blank:
         raise UsageError(f"{source.name} is empty")
     conversation.enter(source.text, source.name)
+    conversation.own_files.add(os.path.realpath(source.name))
 
 
 @command(":save FILE")
@@ -140,8 +141,13 @@ def _save(conversation: Conversation, argument: str) -> None:
     used = [name for name, contents in language._spec.files.items() if contents is not None]
     own = [_language_path(language), *language._plugins, *used]
     with Destination(":save", path, dict.fromkeys(own, "part of the language")) as file:
+        is_unrelated = file.exists and os.path.realpath(path) not in conversation.own_files
+        if is_unrelated and not conversation.transcript.confirm(f"replace {inert(path)}?"):
+            conversation.say("not saved")
+            return
         file.write(program.source.data + b"\n")
         file.commit()
+    conversation.own_files.add(os.path.realpath(path))
     conversation.say(f"saved {inert(path)}")
 
 

@@ -39,6 +39,15 @@ class Console(Transcript):
     def picture(self, state: Mapping[str, object]) -> str:
         return text_for(sys.stdout, state)
 
+    def confirm(self, question: str) -> bool:
+        if not _is_terminal():
+            return True
+        from .editor import confirm
+
+        self._stop_progress()
+        self.end_line()
+        return confirm(question)
+
     @contextmanager
     def working(self) -> Iterator[None]:
         """Show progress on a terminal, if what is done meanwhile takes long."""
@@ -46,9 +55,12 @@ class Console(Transcript):
         try:
             yield
         finally:
-            progress, self._progress = self._progress, None
-            if progress:
-                progress.stop()
+            self._stop_progress()
+
+    def _stop_progress(self) -> None:
+        progress, self._progress = self._progress, None
+        if progress:
+            progress.stop()
 
 
 def interact(
@@ -69,7 +81,7 @@ def interact(
 
 
 def converse(conversation: Conversation, history_file: str | None = None) -> None:
-    is_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    is_terminal = _is_terminal()
     transcript, console = conversation.transcript, Console(conversation.transcript.on_output)
     conversation.transcript, conversation.is_closed = console, False
     try:
@@ -88,6 +100,10 @@ def converse(conversation: Conversation, history_file: str | None = None) -> Non
         console.end_line()
     finally:
         conversation.transcript = transcript
+
+
+def _is_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:

@@ -26,6 +26,7 @@ class Conversation:
         self.is_closed = False
         self.unfinished: Unfinished | None = None
         self.breakpoints: set[int] = set()
+        self.own_files: set[str] = set()  # The real paths of the programs that it has loaded or saved.
         self._blank_lines = 0
         self._last_joiner: Joiner | None = None
         setup = setup._replace(advise=cache(self.note))  # Cached, so that each piece of advice is given once.

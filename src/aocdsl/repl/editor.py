@@ -61,6 +61,14 @@ def typed_lines(conversation: Conversation, history_file: str | None) -> Iterato
             return
 
 
+def confirm(question: str) -> bool:
+    try:
+        answer: str = PromptSession().prompt(f"{question} [y/N] ", in_thread=_has_event_loop())
+    except EOFError:
+        return False
+    return answer.strip().lower() in ("y", "yes")
+
+
 class Highlighter(Lexer):
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation

@@ -41,6 +41,10 @@ class Transcript:
     def warn(self, text: str) -> None:
         self.say(text)
 
+    def confirm(self, question: str) -> bool:
+        """Ask the person at the terminal. A script means what it says."""
+        return True
+
     def picture(self, state: Mapping[str, object]) -> str:
         from ..render.terminal import state_text
 
