@@ -57,3 +57,9 @@ def test_an_error_has_the_same_place(way):
     with pytest.raises(aocdsl.ParseError) as caught:
         words("demands a final newline").run(SAVED[way]("one\ncafé?\n"), engine="vm")
     assert (caught.value.line, caught.value.column) == (2, 5)
+
+
+@pytest.mark.parametrize("cut", [b"\xc3\xa9t\xc3\n\xa9", b"\xe2\x80\n\x9d", b"\x01\xe9"])
+def test_what_is_not_utf_8_is_windows_1252(cut):
+    language = aocdsl.loads("start: /.+/s\n//@ result text = source")
+    assert language.run(b"\x80 " + cut, engine="vm").results["text"].startswith("€ ")

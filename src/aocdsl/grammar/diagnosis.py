@@ -9,21 +9,23 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
-from json import dumps
 
 from ..text.errors import Error, LanguageError, ParseError, Place
 from ..text.source import WEB_PAGE, Source
 from .grammar import Grammar
 from .productions import Terminal
-from .syntax_errors import describe
+from .syntax_errors import describe, quoted
 
 NEARBY = 80
 SAMPLE_BYTES = 2000
+EARLEY_BYTES = 20_000
+EARLEY_SECONDS = 0.3
 
 MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,3}<(html|head|body|meta|title|pre|div)[\s>]", re.I | re.S)
 LOGIN = re.compile(r"\b(please|must|to) (log|sign) ?in\b", re.I)
 SERVER_ERROR = re.compile(r"\s*(HTTP/\d|[45]\d\d:? (Bad|Unauthorized|Forbidden|Not Found|Internal|Service|Too Many))")
-GRAMMAR = re.compile(r"^(//@ *(param|state|on|result) |\??start *:.*\S|%import |%ignore )", re.M)
+GRAMMAR = re.compile(r"^(//@ *(param|state|on|result) |\??start[ \t]*:.*\S|%import |%ignore )", re.M)
+RULE = re.compile(r"^[ \t]*[?!]*[A-Za-z_]\w*(\{[\w, \t]*\})?[ \t]*(\.[ \t]*[-+]?\d+[ \t]*)?:", re.M)
 COLOR_CODES = "this file holds a terminal's colour codes; save it without them"
 FENCE = re.compile(r"\s*```")
 
@@ -51,7 +53,7 @@ def diagnose(error: ParseError, source: Source, grammar: Grammar) -> None:
     is_unfinished = "ends too early" in error.message
     near_miss = None if is_unfinished else _near_miss(place, expected)
     cause = _wrong_kind_of_file(head) or (GRAMMAR.search(head) and "this is a language file, not a program") or slip
-    _add(error, cause or near_miss or (COLOR_CODES if "\x1b[" in head else None))
+    _add(error, cause or near_miss or (COLOR_CODES if "\x1b[" in head else _needs_earley(source, grammar)))
 
 
 def diagnose_language(error: LanguageError, source: Source) -> None:
@@ -63,7 +65,7 @@ def diagnose_language(error: LanguageError, source: Source) -> None:
         error.message = "the language file is empty"
     elif FENCE.match(head):
         _add(error, _wrong_kind_of_file(head))
-    elif GRAMMAR.search(source.text) or re.search(r"^ *[?!]?[A-Za-z_]\w*[^\s:]* *:", head, re.M):
+    elif GRAMMAR.search(source.text) or RULE.search(source.text):
         _add(error, _odd_character(place, whole_line=True))
     else:
         cause = _wrong_kind_of_file(head) or "it has no grammar rules; is it a program?"
@@ -77,6 +79,15 @@ def _add(error: Error, cause: str | None) -> None:
 
 def _head_of(source: Source) -> str:
     return source.data[: min(source.size, SAMPLE_BYTES)].decode("utf-8", "ignore")
+
+
+def _needs_earley(source: Source, grammar: Grammar) -> str | None:
+    if grammar.why_earley or source.size > EARLEY_BYTES or not grammar.earley_accepts(source.text, EARLEY_SECONDS):
+        return None
+    return (
+        "the grammar allows this, but not as LALR reads it, a token at a time: "
+        "add `//@ parser earley`, which is slower, or see `aocdsl check`"
+    )
 
 
 def _wrong_kind_of_file(head: str) -> str | None:
@@ -145,7 +156,7 @@ def _near_miss(place: Place, expected: list[Terminal]) -> str | None:
 
 
 def _suggest(text: str) -> str:
-    return f"did you mean {dumps(text, ensure_ascii=False)}?"
+    return f"did you mean {quoted(text)}?"
 
 
 def _keywords(terminal: Terminal) -> list[str]:

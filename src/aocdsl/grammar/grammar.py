@@ -73,7 +73,8 @@ class Grammar:
         """Raise Mismatch unless a text parses. Nothing is built."""
         self.reduce(text, [None] * len(self.productions))
 
-    def would_parse_with_earley(self, text: str, seconds: float) -> bool:
+    def earley_accepts(self, text: str, seconds: float) -> bool:
+        """Whether Earley would parse a text, with some ending, within so long."""
         return any(self.earley.accepts(self._reader(), text + ending, seconds) for ending in self.endings)
 
     def indenter(self, read: Read) -> Indenter:

@@ -2,22 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import sys
 
 from .errors import Error, LanguageError, ParseError, Place, UsageError, did_you_mean
 
 MAX_BYTES = 1 << 30  # Native code keeps offsets in 32 bits.
-
-# UTF-32's little-endian mark starts with UTF-16's, so it goes first.
-MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 WEB_PAGE = "this is an HTML page, perhaps one that asks you to log in; download the plain text again"
 SERVER_MESSAGE = "this is a web server's message, saved in place of the file"
@@ -32,14 +22,6 @@ DOCUMENTS = (
     (b"please log in to get", b"log in", f"{SERVER_MESSAGE}; log in and download it again"),
     (b"please don't repeatedly request", b"repeatedly", f"{SERVER_MESSAGE}; download it again later"),
     (b"404 not found", b"404", f"{SERVER_MESSAGE}; check the address and download it again"),
-)
-BINARY_KINDS = (
-    (b"PK\x03\x04", "a zip archive, or a Word or Excel document"),
-    (b"\xd0\xcf\x11\xe0", "a Word or Excel document"),
-    (b"\x1f\x8b", "compressed with gzip"),
-    (b"\x89PNG", "a PNG image"),
-    (b"%PDF-", "a PDF document"),
-    (b"bplist0", "a web archive or a property list"),
 )
 
 
@@ -146,41 +128,20 @@ def similar_file(path: str, suffix: str = "") -> str:
 
 
 def _decode(data: bytes, name: str, fault: type[Error]) -> str:
-    for start, kind in BINARY_KINDS:
-        if data.startswith(start):
-            raise fault(f"this is a binary file ({kind}), not text", Place(name, 1, 1, ""))
-    mark, encoding = next((pair for pair in MARKS if data.startswith(pair[0])), (b"", ""))
-    encoding = encoding or _guess_encoding(data)
-    body = data[len(mark) :]
-    binary = fault("this is a binary file, not text", Place(name, 1, 1, ""))
+    encoding = "utf-8"
+    if b"\0" in data[:2] or data[:1] >= b"\xef":  # Only then can it be marked or wide; this spares others the import.
+        from json import detect_encoding
+
+        encoding = detect_encoding(data)
     try:
-        text = body.decode(encoding)
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        if not mark and b"\0" in body:
-            raise binary from None
-        place = _place_after(body[: error.start].decode(encoding), "\ufffd", name)
-        message = f"this is binary data, or text in an unknown encoding: byte {body[error.start]:#04x} is unreadable"
-        raise fault(f"{message}; save the file as UTF-8", place) from None
+        if encoding != "utf-8":
+            message = f"this is a binary file, or text in an unknown encoding: it starts as {encoding} but is not"
+            raise fault(f"{message} ({error.reason}); save it as UTF-8", Place(name, 1, 1, "")) from None
+        text = data.decode("cp1252", "replace")
     if "\0" in text:
-        before = text[: text.index("\0")]
-        if not before or not before.replace("\n", "").replace("\r", "").replace("\t", "").isprintable():
-            raise binary
-        raise fault("this is binary data, not text: there is a NUL character here", _place_after(before, "\0", name))
+        message = "this is a binary file, such as a Word document or a gzip archive, not text: it has a NUL character"
+        start = Source.of(text[: text.index("\0") + 1], name)
+        raise fault(message, start.place(len(start.text) - 1))
     return text
-
-
-def _place_after(text: str, culprit: str, name: str) -> Place:
-    readable = Source.of(text + culprit, name)
-    return readable.place(len(readable.text) - 1)
-
-
-def _guess_encoding(data: bytes) -> str:
-    """Tell UTF-8 from unmarked UTF-16 and from what Windows calls ANSI."""
-    head = data[:256]
-    for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if high.count(0) > len(high) * 0.9 and 0 not in low:
-            return encoding
-    if data.isascii() or not data.decode("utf-8", "ignore").isascii():
-        return "utf-8"
-    has_controls = any(byte < 32 and byte not in b"\t\n\f\r" for byte in head)
-    return "utf-8" if has_controls else "cp1252"
