@@ -7,11 +7,12 @@ demo: .venv/runs
 	$(BIN)/aocdsl run screen.lark examples/screen.txt
 
 test: .venv/develops
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/develops
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
 # The tests of generated C again, under the address and undefined-behaviour sanitizers. Needs gcc on Linux.
@@ -19,7 +20,7 @@ lint: .venv/develops
 sanitize: .venv/develops
 	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED' \
-	$(BIN)/pytest -q -n auto -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
+	$(BIN)/pytest -q -n auto --dist worksteal -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
 
 bench:
 	$(PYTHON) -m venv --clear .venv/bench

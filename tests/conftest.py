@@ -1,4 +1,5 @@
 import gc
+import os
 import sys
 
 import pytest
@@ -17,3 +18,10 @@ def interpreter_settings():
 @pytest.fixture(params=["vm", "native"])
 def engine(request):
     return request.param
+
+
+@pytest.fixture
+def real_flags(monkeypatch):
+    """Compile as users do, and not at the suite's -O0. It is for tests that an optimiser could break."""
+    if os.environ["AOCDSL_CFLAGS"] == "-O0":
+        monkeypatch.setenv("AOCDSL_CFLAGS", "")

@@ -111,7 +111,7 @@ def test_the_vm_agrees_with_cpython(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_native_code_agrees_with_the_vm_or_hands_over(seed):
+def test_native_code_agrees_with_the_vm_or_hands_over(seed, real_flags):
     functions = functions_of(seed)
     calls = calls_of(functions, seed)
     language, differences, declined = language_of(functions), [], []

@@ -64,6 +64,12 @@ def test_sample(name, engine):
     assert answers(load(name), (EXAMPLES / f"{name}.txt").read_bytes(), engine, wanted, params) == wanted
 
 
+@pytest.mark.parametrize("name", ["calc", "screen"])
+def test_sample_with_the_flags_that_users_get(name, real_flags):
+    """One language that needs a tree, and one that acts as it parses."""
+    assert answers(aocdsl.load(name), (EXAMPLES / f"{name}.txt").read_bytes(), "native", SAMPLES[name]) == SAMPLES[name]
+
+
 def cases():
     for path in sorted(CASES.glob("*.toml")):
         for number, case in enumerate(tomllib.loads(path.read_text(encoding="utf-8"))["cases"], 1):

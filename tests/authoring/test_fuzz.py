@@ -28,7 +28,8 @@ op: "up" INT   -> up
 %ignore WS
 """
 SOUND = COUNTER.replace("total >= -3", "total == sum")
-FEWER_PROGRAMS = {"disk": 3, "generators": 20}  # Each of theirs takes the VM a good part of a second.
+ONE_STEP = SOUND.replace("op*", "op")  # Quick to shrink.
+FEWER_PROGRAMS = {"disk": 3, "generators": 20, "traps": 5}  # Each of theirs takes the VM a good part of a second.
 
 
 @pytest.fixture(autouse=True)
@@ -106,10 +107,11 @@ def test_a_faulty_engine_is_caught(monkeypatch, fault, said, assertion):
 
     def faulty(language, engine, request):
         seen = observe(language, engine, request)
-        return fault(seen) if engine == "native" and seen.get("sum") == Outcome("value", 5) else seen
+        total = seen.get("sum", Outcome("unknown"))
+        return fault(seen) if engine == "native" and total.kind == "value" and total.value >= 5 else seen
 
     monkeypatch.setattr(observation, "observe", faulty)
-    finding = campaign(aocdsl.loads(SOUND), 500).finding
+    finding = campaign(aocdsl.loads(ONE_STEP), 500).finding
     assert finding.message.startswith(said)
     assert finding.assertion == assertion
 
