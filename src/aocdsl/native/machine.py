@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 # As in runtime/machine.h and runtime/control.h.
 DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
-PARSE, EXECUTE, STATE, RELEASE = -1, -2, -3, -4
+PARSE, EXECUTE, STATE, LEAKS = -1, -2, -3, -4
 ATTENTION, MUST_STOP, AT, REPLY, REPLY_SIZE, TEXT, TEXT_SIZE, SOURCE_SIZE, IS_ASCII = range(9)
-STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST, ALLOCATIONS = range(9, 14)
+STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST = range(9, 13)
 URGENT = 2  # More attention than counting steps asks for.
 
 POLL_SECONDS = 0.03
-Shared = ctypes.c_int64 * (ALLOCATIONS + 1)
+Shared = ctypes.c_int64 * (HOST + 1)
 Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 
@@ -166,13 +166,14 @@ class NativeMachine:
             raise Handover(text, self.job.place(position))
         raise self.job.failure(text, position) if status == FAILED else self.job.over(text or "time", position)
 
-    def _syntax_error(self, offset: int, last_token: int, *stack: int) -> Error:
-        from ..grammar.grammar import Mismatch
+    def _syntax_error(self, offset: int, last_token: int, token: int, *stack: int) -> Error:
+        from ..grammar.productions import UNKNOWN, Mismatch, stack_of
         from ..grammar.syntax_errors import explain
 
         grammar, source = self.spec().grammar, self.job.source
         last = source.characters_before(last_token) if last_token >= 0 else None
-        return explain(grammar, source, Mismatch(source.characters_before(offset), grammar.expected(list(stack)), last))
+        expected, found = grammar.tables.expected(stack_of(stack)), [*grammar.token_names, UNKNOWN][token]
+        return explain(grammar, source, Mismatch(source.characters_before(offset), expected, last, found))
 
 
 def _address(data: bytes) -> int:

@@ -1,5 +1,9 @@
 /* What generated lexers and parsers share: the scanner, and the two stacks. */
+#pragma once
+#include "control.h"
+
 #define NO_START UINT32_MAX /* Of a symbol that covers no text. */
+#define END_TOKEN 0
 
 typedef struct {
     const Byte *text, *end;
@@ -62,13 +66,55 @@ INLINE const Byte *step_back(const Byte *text, const Byte *p, Int count) {
     return p;
 }
 
+/* Blocks by indentation, as in grammar/indentation.py. The widths of the open blocks are in `m->widths`. */
+typedef struct {
+    const int8_t *nesting; /* By token: 1 if it opens a bracket, and -1 if it closes one. */
+    int newline, indent, dedent, misaligned, tab_width;
+    Int depth, blocks; /* How many brackets and blocks are open. */
+    const Byte *line;  /* A new line's start, until the blocks agree with its width. */
+    Int width;
+} Indenter;
+
+OUTLINE int indented(Machine *m, Scanner *s, Indenter *in, int (*lex)(Scanner *)) {
+    if (in->line) {
+        const Int *widths = (Int *)m->widths.bytes;
+        Int open = in->blocks;
+        while (open && widths[open - 1] > in->width) open--;
+        int is_aligned = in->width == (open ? widths[open - 1] : 0);
+        if (open < in->blocks || !is_aligned) s->start = in->line;
+        if (open < in->blocks) return is_aligned ? (in->blocks--, in->dedent) : in->misaligned;
+        if (!is_aligned) {
+            m->widths.size = in->blocks++ * sizeof(Int);
+            *(Int *)extend(m, &m->widths, sizeof(Int)) = in->width;
+            return in->indent;
+        }
+        in->line = NULL;
+    }
+    const Byte *previous = s->start < s->next ? s->start : s->previous;
+    int token = lex(s);
+    while (token == in->newline && in->depth) token = lex(s);
+    s->previous = previous;
+    if (token == in->newline && s->next < s->end) {
+        const Byte *line = s->next;
+        for (in->width = 0; line > s->start && line[-1] != '\n'; line--)
+            in->width += line[-1] == '\t' ? in->tab_width : line[-1] == ' ';
+        if (line > s->start) in->line = line;
+    } else if (token > END_TOKEN && in->depth + in->nesting[token] >= 0) {
+        in->depth += in->nesting[token];
+    } else if (token == END_TOKEN && in->blocks) {
+        return in->blocks--, in->dedent;
+    }
+    return token;
+}
+
 /* Tell Python where the program left the grammar, with the states from which it can work out what was expected. */
-EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
+EXIT mismatch(Machine *m, const Slot *top, Int offset, Int last_token, int token) {
     const Slot *slots = (Slot *)m->slots.bytes;
     begin_message(m);
-    put_tag(m, '(', top - slots + 3);
+    put_tag(m, '(', top - slots + 4);
     put_int(m, offset);
-    put_int(m, previous);
+    put_int(m, last_token);
+    put_int(m, token);
     for (const Slot *slot = slots; slot <= top; slot++) put_int(m, slot->state);
     leave(m, MISMATCHED, m->wire.bytes, m->wire.size);
 }
@@ -84,8 +130,9 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
         items_end = m->items.capacity / sizeof(Item) - SLACK; \
     } while (0)
 
+/* This also polls, since a lexer that has to back up can take a long time over each token. */
 #define CHECK_ROOM() \
-    if (UNLIKELY(top >= slots_end || count >= items_end)) MAKE_ROOM()
+    if (UNLIKELY(top >= slots_end || count >= items_end || m->must_stop)) MAKE_ROOM()
 
 /* Take away the place of the `nth` of a production's `size` symbols. */
 #define DROP_PLACE(nth, size) \
@@ -96,9 +143,10 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int previous) {
 
 /* Not COLD: a parse begins with it, and gcc would take all that follows for cold too, and optimise it for size. */
 OUTLINE void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
+    poll_stop(m);
     if (m->slots.capacity < slot_bytes) enlarge(m, &m->slots, slot_bytes);
     if (m->items.capacity < item_bytes) enlarge(m, &m->items, item_bytes);
 }
 
 /* Each language defines this. When it is not live, it only checks the syntax. */
-PARSER void parse(Machine *m, int is_live);
+GENERATED void parse(Machine *m, int is_live);
