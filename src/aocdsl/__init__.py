@@ -1,7 +1,6 @@
 """Run little instruction languages from one Lark grammar file each."""
 
-from .api import Language, load, loads
-from .engine.run import Run
+from .api import Language, Run, load, loads
 from .text.errors import EngineError, Error, LanguageError, LimitError, ParseError, ProgramError, RunError, UsageError
 
 TYPE_CHECKING = False

@@ -1,53 +1,71 @@
-"""Loading a language, and what can be done with one."""
+"""The public names: a thin facade over `engine`."""
 
 from __future__ import annotations
 
 import os
-from _thread import RLock
+from collections.abc import Mapping
 
-from .engine.run import Run
-from .files import catalog
-from .job.job import Job, Limits, Output
-from .native.builds import Builds
-from .text.errors import LanguageError, ParseError, UsageError
+from .engine.loaded import Loaded
+from .engine.run import Runner, new_job
+from .job.inputs import Inputs, reader_of
+from .job.job import Limits, Output
+from .text.errors import LanguageError, UsageError
 from .text.source import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-    from .check.typed import Spec
-    from .grammar import lark_tree
-    from .grammar.tree import Node
+    from .grammar.lark_tree import Node
 
     StrPath = str | os.PathLike[str]
+    Backends = Mapping[str, type | str] | Iterable[type]
+
+
+def load(
+    name_or_path: StrPath, *, backends: Backends = (), plugins: Iterable[StrPath] = (), trust: bool = False
+) -> Language:
+    """Load a language file, or a bundled language by its name.
+
+    `backends` are classes for the language to use, in a list or by the names it has for them. `plugins` are Python
+    files whose public classes it may use. `trust` lets a file that is not harmless run, with all your rights.
+    """
+    return Language(Loaded.find(os.fspath(name_or_path), _by_name(backends), _paths(plugins), trust))
+
+
+def loads(
+    text: str,
+    *,
+    backends: Backends = (),
+    plugins: Iterable[StrPath] = (),
+    filename: str = "<language>",
+    trust: bool = False,
+) -> Language:
+    """Load a language from the text of its file. It imports and borrows from the folder of `filename`."""
+    source, folder = Source.of(text, filename, LanguageError), os.path.dirname(os.path.abspath(filename))
+    return Language(Loaded(source, folder, _by_name(backends), _paths(plugins), trust))
 
 
 class Language:
     """A loaded language file, from `load` or `loads`. It can be run any number of times, from any thread."""
 
-    def __init__(self, source: Source, folder: str, backends: Mapping[str, type | str], plugins: list[str]) -> None:
-        self._source, self._folder, self._backends, self._plugins = source, folder, backends, plugins
-        self._lock = RLock()
-        self._loaded: Spec | None = None
-        self._builds = Builds(source, folder, lambda: self._spec, is_customised=bool(backends or plugins))
-        # A cached build vouches for the file, which saves loading Lark and checking it all again.
-        self._interface = self._builds.cached_interface() or self._spec.interface
+    def __init__(self, loaded: Loaded) -> None:
+        self._loaded = loaded
 
     @property
     def name(self) -> str:
-        return os.path.basename(self._source.name).removesuffix(catalog.SUFFIX)
+        return self._loaded.name
 
     @property
     def params(self) -> dict[str, Any]:
         """Each param's default."""
-        return self._interface.settle({name: default for name, (_, default) in self._interface.params.items()})
+        return self._loaded.interface.settle({})
 
     @property
     def results(self) -> list[str]:
         """The results' names."""
-        return list(self._interface.results)
+        return list(self._loaded.interface.results)
 
     def run(
         self,
@@ -61,93 +79,127 @@ class Language:
         max_memory: int | None = None,
         on_output: Callable[[str], object] | None = None,
         filename: str = "<program>",
+        input: str | bytes | Iterable[str] | None = None,
+        seed: int | None = None,
     ) -> Run:
         """Run a program. Each result is computed when it is first read.
 
         `results` keeps only the named ones; if none of them reads the state, the program is not run. `timeout` is in
-        seconds and `max_memory` in bytes. `on_output` is given the output as it is produced.
+        seconds and `max_memory` in bytes. `on_output` is given the output as it is produced. `input` is the text, or
+        the lines, that the program reads, and `seed` fixes its random numbers.
         """
-        limits = Limits(timeout, max_steps, max_memory)
-        run = self._prepare(Source.of(text, filename), params or {}, engine, limits, Output(on_output))
-        run._begin([results] if isinstance(results, str) else results)
-        return run
+        limits, inputs = Limits(timeout, max_steps, max_memory), Inputs(reader_of(input), seed)
+        job = new_job(self._loaded, Source.of(text, filename), params or {}, limits, Output(on_output), inputs)
+        runner = Runner(self._loaded, job, engine)
+        runner.begin([results] if isinstance(results, str) else results)
+        return Run(runner)
 
-    def parse(self, text: str | bytes, *, filename: str = "<program>") -> lark_tree.Node:
+    def parse(self, text: str | bytes, *, filename: str = "<program>") -> Node:
         """A program's AST, as a `lark.Tree`."""
         from .grammar.lark_tree import as_lark
 
         source = Source.of(text, filename)
-        return as_lark(self._parse(source), source.text)
+        return as_lark(self._loaded.parse(source), source.text)
 
     def __repr__(self) -> str:
         return f"<Language {self.name}>"
 
-    def _parse(self, source: Source) -> Node:
-        from .vm.machine import VirtualMachine
 
-        source.refuse_documents(self._source)
-        try:
-            return VirtualMachine(self._spec, Job(self._interface, source, self.params, Limits(), Output())).parse()
-        except ParseError as error:
-            from .grammar.diagnosis import diagnose
+class Run:
+    """What became of a program."""
 
-            diagnose(error, source, self._spec.grammar)
-            raise
-
-    def _prepare(
-        self, source: Source, params: Mapping[str, object], engine: str, limits: Limits, output: Output
-    ) -> Run:
-        """A run that has not begun."""
-        source.refuse_documents(self._source)
-        return Run(self, Job(self._interface, source, self._interface.settle(params), limits, output), engine)
-
-    def _with_claims(self, expressions: dict[str, str] | None = None) -> Language:
-        """This language, with its examples' claims and any further expressions to be asked for like results."""
-        spec = self._spec.with_queries(expressions) if expressions else self._spec
-        twin = Language.__new__(Language)
-        vars(twin).update(vars(self), _loaded=spec, _interface=spec.interface)
-        twin._builds = Builds(self._source, self._folder, lambda: spec, is_customised=True, queries=list(spec.queries))
-        return twin
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._state: State | None = None
 
     @property
-    def _spec(self) -> Spec:
-        with self._lock:
-            if self._loaded is None:
-                from .check.loader import load_spec
+    def results(self) -> Mapping[str, Any]:
+        """The results by name. Each is computed when first read, and raises then if it fails."""
+        return Results(lambda: self._runner.names, self._runner.answer)
 
-                try:
-                    self._loaded = load_spec(self._source, self._folder, self._backends, self._plugins)
-                except LanguageError as error:
-                    from .grammar.diagnosis import diagnose_language
+    @property
+    def output(self) -> str:
+        """All that the program emitted."""
+        return self._runner.job.output.text
 
-                    diagnose_language(error, self._source)
-                    raise
-            return self._loaded
+    @property
+    def state(self) -> dict[str, Any]:
+        """The final state by name, with backends as instances of their classes."""
+        if self._state is None:
+            self._state = State(self._runner.state(is_given_away=True), self._runner.job.interface.hidden)
+        return self._state
+
+    @property
+    def engine(self) -> str:
+        """The engine that answered last: "vm" or "native"."""
+        return self._runner.engine
+
+    @property
+    def seed(self) -> int:
+        """The seed that gives this run's random numbers again."""
+        return self._runner.job.inputs.seed
+
+    def __repr__(self) -> str:
+        return f"<Run of {self._runner.language.name} on {self.engine}>"
+
+    def _repr_html_(self) -> str:
+        return _state_html(self.state, self._runner.job.interface.hidden)
 
 
-def load(
-    name_or_path: StrPath, *, backends: Mapping[str, type | str] | Iterable[type] = (), plugins: Iterable[StrPath] = ()
-) -> Language:
-    """Load a language file, or a bundled language by its name.
+class Results(Mapping[str, "Any"]):
+    """Results by name, each computed when it is read. The names are asked for each time, as a session's can change."""
 
-    `backends` are classes for the language to use, in a list or by the names it has for them. `plugins` are Python
-    files whose public classes it may use.
-    """
-    path = catalog.find(os.fspath(name_or_path))
-    folder = os.path.dirname(os.path.abspath(path))
-    return Language(Source.read(path, LanguageError), folder, _by_name(backends), _paths(plugins))
+    def __init__(self, names: Callable[[], list[str]], answer: Callable[[str], Any]) -> None:
+        self._names, self._answer = names, answer
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        return self._answer(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names())
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Any]]]:
+        """A copy or a pickle is a plain dict of all the values."""
+        return dict, (dict(self),)
 
 
-def loads(
-    text: str,
-    *,
-    backends: Mapping[str, type | str] | Iterable[type] = (),
-    plugins: Iterable[StrPath] = (),
-    filename: str = "<language>",
-) -> Language:
-    """Load a language from the text of its file. It imports and borrows from the folder of `filename`."""
-    folder = os.path.dirname(os.path.abspath(filename))
-    return Language(Source.of(text, filename, LanguageError), folder, _by_name(backends), _paths(plugins))
+class State(dict[str, "Any"]):
+    """A dict whose entries can also be read as attributes."""
+
+    def __init__(self, state: Mapping[str, Any], hidden: Iterable[str] = ()) -> None:
+        super().__init__(state)
+        self.__hidden = hidden
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def _repr_html_(self) -> str:
+        return _state_html(self, self.__hidden)
+
+
+def loaded_of(language: Language) -> Loaded:
+    """What is behind the facade, for the front ends that are handed one."""
+    return language._loaded  # noqa: SLF001
+
+
+def _state_html(state: Mapping[str, Any], hidden: Iterable[str]) -> str:
+    from .render.notebook import state_html
+
+    return state_html({name: value for name, value in state.items() if name not in hidden})
 
 
 def _by_name(backends: Any) -> dict[str, type | str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import codecs
 import gc
 import os
 import sys
@@ -93,16 +94,25 @@ def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
 
 def _prepare_streams() -> None:
     """Make it safe to read and print anything, in whatever state the parent process left the streams."""
+    codecs.register_error("aocdsl", _bytes_or_escapes)
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         if hasattr(stream := getattr(sys, name), "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors="aocdsl" if name == "stdout" else "backslashreplace")
     for descriptor in (0, 1):
         try:  # noqa: SIM105  (importing contextlib would cost a warm run a millisecond)
             os.set_blocking(descriptor, True)  # Or a pause in a pipe would pass for its end.
         except (OSError, AttributeError):
             pass
+
+
+def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
+    """Bytes that a program emitted go out as they are. Text that the stream cannot encode is spelled out."""
+    try:
+        return codecs.lookup_error("surrogateescape")(error)
+    except UnicodeError:
+        return codecs.backslashreplace_errors(error)
 
 
 def _silence(stream: TextIO) -> None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ..api import Language, load
+from ..engine.loaded import Loaded
 from ..files import catalog
+from ..job.inputs import Inputs
 from ..text.errors import Error, UsageError
 
 TYPE_CHECKING = False
@@ -25,6 +26,27 @@ def add_program(parser: ArgumentParser) -> None:
 def add_plugins(parser: ArgumentParser) -> None:
     add_repeatable(parser, "--plugin", "FILE.py", "offer a file's public classes as backends")
     add_repeatable(parser, "--backend", "NAME=OTHER", "use another backend in place of one")
+    parser.add_argument("--trust", action="store_true", help="run a file that is not harmless, with all your rights")
+
+
+def add_inputs(parser: ArgumentParser) -> None:
+    parser.add_argument("--input", metavar="FILE", help="the lines that the program reads")
+    parser.add_argument("--seed", metavar="N", type=int, help="fix the random numbers (default: a fresh seed)")
+
+
+def open_inputs(arguments: Namespace, is_stdin_free: bool) -> Inputs:
+    """What the program reads: `--input`, or else standard input if that holds neither the program nor commands."""
+    path = arguments.input or ("-" if is_stdin_free else None)
+    if path == "-" and not is_stdin_free:
+        raise UsageError("standard input is in use, so --input must be a file")
+    try:
+        return Inputs(
+            open(0 if path == "-" else path, "rb", closefd=path != "-").readline if path else str, arguments.seed
+        )  # noqa: SIM115
+    except OSError as error:
+        if arguments.input is None:  # Standard input is closed, which is no fault unless it is read.
+            return Inputs(seed=arguments.seed)
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
 
 
 def add_settings(parser: ArgumentParser) -> None:
@@ -35,7 +57,7 @@ def add_repeatable(parser: ArgumentParser, flag: str, metavar: str, purpose: str
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{purpose} (repeatable)")
 
 
-def load_language(arguments: Namespace, name: str | None = None) -> Language:
+def load_language(arguments: Namespace, name: str | None = None) -> Loaded:
     swaps = {}
     for swap in arguments.backend:
         used, equals, replacement = swap.partition("=")
@@ -43,7 +65,7 @@ def load_language(arguments: Namespace, name: str | None = None) -> Language:
             raise UsageError(f"--backend is written NAME=OTHER, as in Grid=SparseGrid, not {swap}")
         swaps[used] = replacement
     try:
-        return load(name or arguments.language, backends=swaps, plugins=arguments.plugin)
+        return Loaded.find(name or arguments.language, swaps, arguments.plugin, arguments.trust)
     except Error:
         if name is None:
             _refuse_swapped(arguments.language, getattr(arguments, "program", None) or "-")

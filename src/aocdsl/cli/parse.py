@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     language, source = options.load_language(arguments), Source.read(arguments.program)
-    sys.stdout.writelines(line + "\n" for line in outline(language._parse(source)))
+    sys.stdout.writelines(line + "\n" for line in outline(language.parse(source)))
     if source.is_blank:
         print(f"note: the program in {inert(source.name)} is empty", file=sys.stderr)
     return 0

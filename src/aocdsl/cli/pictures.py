@@ -8,15 +8,14 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from ..api import Language
 from ..console.printing import jsonable
-from ..engine.run import Run
+from ..engine.loaded import Loaded
+from ..engine.run import Runner
 from ..files.destination import Destination
-from ..language.interface import EXECUTED
 from ..text.errors import Error, ProgramError, UsageError
+from ..vm.blocks import Block
 
 if TYPE_CHECKING:
     from ..grammar.tree import Node
@@ -28,7 +27,7 @@ TRACE_START = b'{"step"'
 
 
 class Pictures:
-    def __init__(self, arguments: Namespace, language: Language) -> None:
+    def __init__(self, arguments: Namespace, language: Loaded) -> None:
         """Check the request, before the program is read."""
         self._arguments = arguments
         self._image = self._trace = None
@@ -44,28 +43,29 @@ class Pictures:
             if arguments.program == "-" and self._trace.exists:
                 _require_old_trace(arguments.trace)
 
-    def make(self, run: Run, names: list[str] | None, write: Callable[[str], object]) -> None:
+    def make(self, run: Runner, names: list[str] | None, write: Callable[[str], object]) -> None:
         """Run the program to its end, and show or write what was asked for. `write` is given what `--show` shows."""
         with self._image or nullcontext(), self._trace or nullcontext():
             if self._trace or MOST_FRAMES.get(self._format):
                 self._follow(run)
-            run._begin(names)
+            run.begin(names)
+            state = run.job.interface.visible(run.state()) if self._arguments.show or self._format == ".png" else {}
             if self._arguments.show:
                 from ..render.terminal import text_for
 
-                write(text_for(sys.stderr if self._arguments.json else sys.stdout, run.state))
+                stream = sys.stderr if self._arguments.json else sys.stdout
+                write(run.within_limits(lambda: text_for(stream, state)))
             if self._format == ".png":
                 from ..render import layout, panels, raster
 
-                self._save(raster.png(layout.scene_of(panels.panels_of(run.state))))
+                self._save(raster.png(layout.scene_of(run.within_limits(lambda: panels.panels_of(state)))))
 
-    def _follow(self, run: Run) -> None:
+    def _follow(self, run: Runner) -> None:
         """Take the steps on the VM, which alone can be watched. The results may still come from native code."""
         from ..render.locator import Locator
         from ..render.recording import Recording
-        from ..vm.machine import VirtualMachine
 
-        spec, job, trace = run._language._spec, run._job, self._trace
+        job, trace = run.job, self._trace
         locator = Locator(job.source.text)
         recording = Recording(most) if (most := MOST_FRAMES.get(self._format)) else None
         steps = 0
@@ -77,36 +77,34 @@ class Pictures:
                 line, column = locator.line_and_column(max(machine.position(), 0))
                 trace.write(_trace_line(steps, line, column, action, arguments))
             if recording:
-                recording.before_step(node, action, machine.state)
+                recording.before_step(node, action, shown)
 
-        machine = run._machine = VirtualMachine(spec, job, on_step)
-        began = monotonic()
-        job.start_clock()
+        def shown() -> dict[str, Any]:
+            return job.interface.visible(machine.state())
+
+        machine = run.watch(on_step)
         try:
-            machine.execute()
+            run.run_watched()
         except (ProgramError, KeyboardInterrupt) as stop:
             # The steps up to a failure are what a reader wants, but an unfinished picture replaces no other.
             if trace and steps:
                 trace.commit()
             if isinstance(stop, Error) and recording and steps and self._image and not self._image.exists:
                 with suppress(Error):
-                    self._save_replay(run, recording.frames(machine.state()), locator, failure=str(stop))
+                    self._save_replay(run, recording.frames(shown()), locator, failure=str(stop))
             raise
-        run._stage, run._seconds_used = EXECUTED, monotonic() - began
         if trace:
             trace.commit()
         if recording:
-            self._save_replay(run, recording.frames(machine.state()), locator)
-        if self._arguments.engine == "native" or (spec.is_pure and self._arguments.engine == "auto"):
-            run._machine = None
+            self._save_replay(run, recording.frames(shown()), locator)
 
-    def _save_replay(self, run: Run, frames: list[Frame], locator: Locator, failure: str = "") -> None:
+    def _save_replay(self, run: Runner, frames: list[Frame], locator: Locator, failure: str = "") -> None:
         from ..render import replay
 
         if self._format == ".gif":
             self._save(replay.animation(frames, locator))
         else:
-            title = f"{run._language.name}: {os.path.basename(run._job.source.name)}"
+            title = f"{run.language.name}: {os.path.basename(run.job.source.name)}"
             self._save(replay.page(frames, locator, title, failure))
 
     def _save(self, data: bytes) -> None:
@@ -126,15 +124,18 @@ def _named(value: Any) -> Any:
         return [_named(item) for item in value]
     if isinstance(value, Mapping):
         return {key: _named(item) for key, item in value.items()}
-    return value if value is None or isinstance(value, int | float | str | set) else f"<{type(value).__name__}>"
+    if value is None or isinstance(value, int | float | str | set):
+        return value
+    return "<Block>" if isinstance(value, Block) else f"<{type(value).__name__}>"
 
 
-def _files_in_use(arguments: Namespace, language: Language) -> dict[str | int, str]:
-    others = [path for path, contents in language._spec.files.items() if contents is not None]
+def _files_in_use(arguments: Namespace, language: Loaded) -> dict[str | int, str]:
+    others = [path for path, contents in language.spec.files.items() if contents is not None]
     return {
         **dict.fromkeys(others, "a file that the language uses"),
         **dict.fromkeys(arguments.plugin, "a plugin"),
-        language._source.name: "the language file",
+        language.source.name: "the language file",
+        **dict.fromkeys(filter(None, [arguments.input]), "the input"),
         0 if arguments.program == "-" else arguments.program: "the program",
     }
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from ..console.printing import print_json, result_line, start_progress, write
-from ..engine.run import ENGINES, Run
+from ..console.printing import jsonable, print_json, result_line, start_progress, write
+from ..engine.run import ENGINES, Runner, new_job
 from ..job.job import Limits, Output
 from ..text.errors import Error, ParseError, UsageError, inert, report
 from ..text.source import Source
@@ -32,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
     options.add_program(parser)
     options.add_settings(parser)
     options.add_repeatable(parser, "--result", "NAME", "compute only this result")
+    options.add_inputs(parser)
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="what runs the program (default: auto)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--show", action="store_true", help="draw the final state in the terminal")
@@ -82,8 +83,8 @@ class Printer:
 
 def main(arguments: Namespace) -> int:
     language = options.load_language(arguments)
-    params = language._interface.read_settings(arguments.set)
-    language._interface.check_results(arguments.result)
+    params = language.interface.read_settings(arguments.set)
+    language.interface.check_results(arguments.result)
     limits = Limits(arguments.timeout, arguments.max_steps, arguments.max_memory)
     pictures = None
     if arguments.show or arguments.render is not None or arguments.trace is not None:
@@ -93,8 +94,9 @@ def main(arguments: Namespace) -> int:
     printer = Printer(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
     source = Source.read(arguments.program)
-    run = language._prepare(source, params, arguments.engine, limits, output)
-    run._job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
+    job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
+    run = Runner(language, job, arguments.engine)
+    job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
     printer.progress = start_progress(run)
     try:
         results, errors = _answers(run, arguments.result or None, pictures, printer)
@@ -104,33 +106,38 @@ def main(arguments: Namespace) -> int:
     if source.is_blank and not any(isinstance(error, ParseError) for error in errors):
         printer.note(f"note: the program in {inert(source.name)} is empty")
     if arguments.json:
-        print_json(results, run.output, run.engine, errors[0] if errors else None)
+        seed = job.inputs.seed if language.interface.is_random else None
+        print_json(results, output.text, run.engine, errors[0] if errors else None, seed)
     for error in errors:
         printer.note(report(error))
     return errors[0].exit_code if errors else 0
 
 
 def _answers(
-    run: Run, names: list[str] | None, pictures: Pictures | None, printer: Printer
+    run: Runner, names: list[str] | None, pictures: Pictures | None, printer: Printer
 ) -> tuple[dict[str, object], list[Error]]:
     """Compute every result that can be, printing each as it comes."""
     try:
         if pictures:
             pictures.make(run, names, printer.picture)
         else:
-            run._begin(names)
+            run.begin(names)
     except Error as error:
+        run.retrace(error)
         return {}, [error]
     results, errors = {}, []
-    for name in run.results:
+    for name in run.names:
         if printer.progress:
             printer.progress.result = name
+        run.job.is_last_query = name == run.names[-1]
         try:
-            results[name] = run.results[name]
+            value = run.answer(name)
+            if printer.is_json:
+                results[name] = run.within_limits(lambda: jsonable(value))  # noqa: B023
+            else:
+                printer.lines(run.within_limits(lambda: result_line(name, value)))  # noqa: B023
         except Error as error:
+            run.retrace(error, name)
             error.message = f"no {name}: {error.message}"
             errors.append(error)
-        else:
-            if not printer.is_json:
-                printer.lines(result_line(name, results[name]))
     return results, errors

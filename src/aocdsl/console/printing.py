@@ -11,11 +11,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TextIO
 
-    from ..engine.run import Run
+    from ..engine.run import Runner
     from .progress import Progress
 
 
-def start_progress(run: Run | None = None) -> Progress | None:
+ERROR_KEYS = ("message", "file", "line", "column")
+DEEPEST = 200  # Of the containers that are taken apart to be printed.
+
+
+def start_progress(run: Runner | None = None) -> Progress | None:
     """A line of progress, if standard error is a terminal that can erase one."""
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         return None
@@ -38,34 +42,58 @@ def result_line(name: str, value: object) -> str:
 
 def value_text(value: object) -> str:
     """One line, whatever the value holds."""
-    return inert(value if isinstance(value, str) else repr(_ordered(value)))
+    return inert(str(_ordered(value)))
 
 
-def print_json(results: dict[str, Any], output: str, engine: str | None, error: Error | None) -> None:
+def print_json(
+    results: dict[str, Any], output: str, engine: str | None, error: Error | None, seed: int | None = None
+) -> None:
+    """`results` are `jsonable` already."""
     import json
 
-    report = {"results": jsonable(results), "output": output, "engine": engine}
+    report: dict[str, Any] = {"results": results, "output": output, "engine": engine}
+    if seed is not None:
+        report["seed"] = seed
     if error:
-        report["error"] = {"message": error.message, "file": error.file, "line": error.line, "column": error.column}
+        found = [{key: getattr(each, key) for key in ERROR_KEYS} for each in (error, *error.others)]
+        report["error"] = found[0]
+        if error.is_from_first_pass:
+            report["errors"] = found
     print(json.dumps(report))
 
 
-def _ordered(value: Any) -> Any:
-    """A value with its sets as sorted lists, so that both engines print the same."""
-    if isinstance(value, dict):
-        return {key: _ordered(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(map(_ordered, value))
-    return sorted(value) if isinstance(value, set) else value
-
-
-def jsonable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {repr(key) if isinstance(key, tuple) else key: jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | set):
-        return [jsonable(item) for item in (sorted(value) if isinstance(value, set) else value)]
+def jsonable(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """A value that JSON has no form for is given as its `str`."""
     if isinstance(value, float) and value - value != 0:  # JSON has no infinity and no NaN.
         return repr(value)
     if value is None or isinstance(value, int | float | str):
         return value
+    if id(value) in within or len(within) > DEEPEST:
+        return str(value)
+    if isinstance(value, dict):
+        return {_key(key): jsonable(item, (*within, id(value))) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        within += (id(value),)
+        return [jsonable(item, within) for item in (_sorted(value) if isinstance(value, set | frozenset) else value)]
     return jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def _key(key: Any) -> Any:
+    return key if key is None or isinstance(key, int | float | str) else str(key)
+
+
+def _ordered(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """A value with its sets as sorted lists, so that every run prints the same."""
+    if type(value) not in (dict, list, tuple) or id(value) in within or len(within) > DEEPEST:
+        return _sorted(value) if isinstance(value, set | frozenset) else value
+    within += (id(value),)
+    if type(value) is dict:
+        return {key: _ordered(item, within) for key, item in value.items()}
+    return type(value)(_ordered(item, within) for item in value)
+
+
+def _sorted(items: Any) -> list[Any]:
+    try:
+        return sorted(items)
+    except TypeError:
+        return sorted(items, key=repr)

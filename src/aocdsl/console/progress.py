@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TextIO
 
-    from ..engine.run import Run
+    from ..engine.run import Runner
 
 DELAY_SECONDS, REFRESH_SECONDS = 1.0, 0.1
 SPINNER = "|/-\\"
@@ -19,7 +19,7 @@ ERASE_LINE = f"\r{'':79}\r" if sys.platform == "win32" else "\r\x1b[K"  # Not ev
 
 
 class Progress:
-    def __init__(self, run: Run | None = None) -> None:
+    def __init__(self, run: Runner | None = None) -> None:
         self.result = ""  # The one being computed.
         self._run = run
         self._began = monotonic()
@@ -62,8 +62,8 @@ class Progress:
         seconds = monotonic() - self._began
         task = f"computing {self.result}" if self.result else "running"
         line = f"{SPINNER[int(seconds * 5) % len(SPINNER)]} {task}, {seconds:.1f} s"
-        if not self.result and self._run and (machine := self._run._machine):
-            position, size = machine.position(), self._run._job.source.size
+        if not self.result and self._run:
+            position, size = self._run.position(), self._run.job.source.size
             line += f", {100 * position // size}% into the program" if 0 < position <= size else ""
         return line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]
 

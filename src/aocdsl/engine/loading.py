@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..files import catalog
 from ..grammar.grammar import Grammar
+from ..grammar.productions import START
 from ..job.room import room
 from ..language.code import CodeReader, noted_in, parse_python
 from ..language.declarations import Declarations, Use
@@ -36,8 +37,16 @@ class Written(NamedTuple):
 class Loading:
     """An attempt to load a language. It has every fault that could be found, and a spec if there is a grammar."""
 
-    def __init__(self, source: Source, folder: str, backends: Mapping[str, type | str], plugins: Iterable[str]) -> None:
-        """`folder` is where the file imports and borrows from."""
+    def __init__(
+        self,
+        source: Source,
+        folder: str,
+        backends: Mapping[str, type | str],
+        plugins: Iterable[str],
+        start: str = START,
+    ) -> None:
+        """`folder` is where the file imports and borrows from, and `start` the rule that a program must match."""
+        self._start = start
         self.faults: list[LanguageError] = []
         self.declarations: Declarations | None = None
         self.grammar: Grammar | None = None
@@ -70,7 +79,8 @@ class Loading:
     def _load(self) -> None:
         self.declarations = declared = Declarations(self._source)
         with noted_in(self.faults):
-            self.grammar = Grammar(self._source, self._folder, self._read, declared.grammar_options)
+            options = declared.grammar_options._replace(start=self._start)
+            self.grammar = Grammar(self._source, self._folder, self._read, options)
         self.faults += declared.faults
         if self.grammar is None:
             return

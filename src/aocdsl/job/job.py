@@ -107,7 +107,9 @@ class Output:
         """All that was kept. Bytes that were emitted one by one are put together into their characters."""
         text = "".join(self.pieces)
         try:
-            return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+            return (
+                text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+            )
         except UnicodeError:
             return text
 
@@ -150,6 +152,7 @@ class Job:
         self.output = output
         self.inputs = inputs or Inputs()
         self.is_repeatable: Callable[[], bool] = lambda: False  # Whether it touches nothing but its own state.
+        self.is_last_query = False  # Whether nothing will ask about the state after the next query.
         self.deadline = float("inf")
         self.give_up_at = float("inf")  # When the VM is to raise Impatient.
         self.tree_bytes = 0  # What the VM's AST takes, as far as could be measured.
@@ -157,7 +160,8 @@ class Job:
 
     def start_clock(self, seconds_used: float = 0) -> None:
         if self.limits.timeout is not None:
-            self.deadline = monotonic() + self.limits.timeout - seconds_used
+            self.is_last_query = False  # Whether nothing will ask about the state after the next query.
+        self.deadline = monotonic() + self.limits.timeout - seconds_used
 
     def place(self, position: int) -> Place:
         if position < NOWHERE:

@@ -64,6 +64,9 @@ class Interface:
             values[name] = _read(name, self._type_of(name), text)
         return values
 
+    def visible(self, state: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in state.items() if name not in self.hidden}
+
     def check_results(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.queries:

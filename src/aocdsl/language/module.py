@@ -55,7 +55,7 @@ class Module:
     def recursive(self) -> set[Function]:
         return recursive_functions(self.statements, [*self.running, *self.results.values()])
 
-    @cached_property
+    @property
     def mentions(self) -> set[str]:
         """Every global and built-in that is named anywhere."""
         return self.resolver.asked_elsewhere.union(*self.resolver.mentions.values())
@@ -72,6 +72,9 @@ class Module:
 
     def reach_of_name(self, name: str) -> set[str]:
         return self.reach(self._meanings.get(name, ()))
+
+    def names_results(self, query: ast.expr) -> bool:
+        return any(name.startswith(ANSWER) for name in self.reach([query]))
 
     def faults(self, expressions: Iterable[ast.expr] = ()) -> Iterator[LanguageError]:
         """What Python finds only as it compiles, such as a `break` outside a loop."""

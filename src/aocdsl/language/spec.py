@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..grammar.grammar import Grammar
-from ..grammar.productions import START
 from ..text.errors import LanguageError, Place, did_you_mean
 from ..text.source import Source
 from .binding import Pass
@@ -87,7 +86,8 @@ class Spec:
         """The same language with more queries, from their text."""
         twin = copy(self)
         twin.places, twin.queries = list(self.places), dict(self.queries)
-        vars(twin).pop("interface", None)
+        for outdated in ("interface", "mentions"):
+            vars(twin).pop(outdated, None)
         for name, text in expressions.items():
             reader = CodeReader(Source.of(self._upgrade_expression(text), EXPRESSION_FILE))
             value = self.module.resolver.expression(reader.expression(reader.whole_text()), name)
@@ -161,7 +161,7 @@ class Spec:
             if name not in declared.states:
                 message = f"there is no state called {name}{did_you_mean(name, declared.states)}"
                 self.faults.append(LanguageError(message, place))
-        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == START)
+        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == self.grammar.start)
         if self.uses_pc and (action := next(filter(None, whole), None)):
             message = "pc and jump() work on the children of start, so start cannot have an action"
             self.faults.append(LanguageError(message, declared.place(action.node)))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from ctypes import CDLL
 
-    from ..check.typed import Spec
+    from ..language.spec import Spec
     from ..job.job import Job, Machine
     from ..text.source import Source
 
@@ -108,7 +108,7 @@ class Builds:
         if not library:
             library, build = self._compile(code, flags, digest, seconds)
             self._cache.remember(digest, build)
-        if spec.is_all_bundled and not self._is_customised:
+        if not spec.has_plugins and not self._is_customised:
             self._cache.remember(self._key, {"files": spec.files, "interface": vars(spec.interface), "build": build})
         return library
 

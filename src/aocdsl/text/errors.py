@@ -26,6 +26,7 @@ class Error(Exception):
     """Anything that aocdsl refuses or fails to do. `file`, `line` and `column` are None where it has no place."""
 
     exit_code = 1
+    is_from_first_pass = False
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message)
@@ -84,12 +85,12 @@ class EngineError(Error):
 
 
 def report(error: Error, severity: str = "error") -> str:
-    """Lay out an error for a terminal: its place, its message, the line and a caret."""
+    """Lay out an error for a terminal: its place, its message, the line and a caret, and what led there."""
     place = error.place
     message = "\n".join(inert(line) for line in error.message.split("\n"))
-    if place is None:
-        return f"{severity}: {message}"
-    return f"{inert(place.file)}:{place.line}:{place.column}: {severity}: {message}\n{excerpt(place)}"
+    heading = f"{severity}: {message}"
+    lines = [f"{inert(place.file)}:{place.line}:{place.column}: {heading}", excerpt(place)] if place else [heading]
+    return "\n".join([*lines, *(f"  {line}" for line in error.context), *map(report, error.others)])
 
 
 def excerpt(place: Place) -> str:

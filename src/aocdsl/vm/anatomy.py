@@ -80,7 +80,9 @@ class Anatomy:
         if kind.__module__ == "builtins":
             return issubclass(kind, BaseException)
         is_python = all(base is object or base.__flags__ & HEAP_TYPE for base in kind.__mro__)
-        return is_python and kind.__module__.partition(".")[0] not in sys.stdlib_module_names and self._are_plugins_plain()
+        return (
+            is_python and kind.__module__.partition(".")[0] not in sys.stdlib_module_names and self._are_plugins_plain()
+        )
 
 
 HEAP_TYPE = 1 << 9  # The flag of a class that was made by a `class` statement.
@@ -99,7 +101,9 @@ def base_of(container: object) -> Any:
 def contents_of(container: Any) -> list[Any]:
     """Its items, or its keys and then its values, whatever a subclass makes of iteration."""
     base = base_of(container)
-    return [*base.keys(container), *base.values(container)] if issubclass(base, dict) else list(base.__iter__(container))
+    return (
+        [*base.keys(container), *base.values(container)] if issubclass(base, dict) else list(base.__iter__(container))
+    )
 
 
 def _attributes(cls: type) -> dict[str, Any]:

@@ -24,7 +24,9 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
     position = int(meter.escaped_at if meter.escaping is cause else meter.at)
     code = _action_code(cause, spec)
     if isinstance(cause, MemoryError | RecursionError | OverLimit):
-        limit = "memory" if isinstance(cause, MemoryError) else "depth" if isinstance(cause, RecursionError) else str(cause)
+        limit = (
+            "memory" if isinstance(cause, MemoryError) else "depth" if isinstance(cause, RecursionError) else str(cause)
+        )
     error = job.over(limit, position) if limit else job.failure(_message(cause, spec), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)

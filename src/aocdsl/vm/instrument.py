@@ -143,7 +143,9 @@ class Instrumenter(Rewriter):
     def _is_modest(self, operator: ast.operator, left: ast.expr, right: ast.expr) -> bool:
         if not isinstance(operator, ast.Mult):
             return _is_small(right)
-        is_count = [_is_small(each) and not isinstance(getattr(each, "value", 0), str | bytes) for each in (left, right)]
+        is_count = [
+            _is_small(each) and not isinstance(getattr(each, "value", 0), str | bytes) for each in (left, right)
+        ]
         return any(is_count) or (self._is_number(left) and self._is_number(right))
 
     def _is_number(self, node: ast.expr) -> bool:
@@ -171,7 +173,9 @@ def _is_small(node: ast.expr) -> bool:
 
 def _interruptible(node: ast.expr) -> ast.expr:
     is_name = isinstance(node, ast.Name)
-    return _written("$interruptible(A) if $type(A) in $nestable else A" if is_name else "$interruptible(A)", node, A=node)
+    return _written(
+        "$interruptible(A) if $type(A) in $nestable else A" if is_name else "$interruptible(A)", node, A=node
+    )
 
 
 def _through(guard: str, node: ast.Call) -> ast.Call:

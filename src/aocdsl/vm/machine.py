@@ -47,7 +47,9 @@ class VirtualMachine:
         self.spec, self.job, self.on_step = spec, job, on_step
         self.given_state = dict(given_state or {})
         self.meter = meter = Meter(job.limits.max_steps)
-        self.terminal = Terminal(job, meter, lambda: self.world.progress, keeps_output=bool(on_step) or job.output.keep or "@output" in spec.mentions)
+        self.terminal = Terminal(
+            job, meter, lambda: self.world.progress, keeps_output=bool(on_step) or "@output" in spec.mentions
+        )
         self.root: Node | None = None
         self.is_running = False
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
@@ -144,7 +146,7 @@ class VirtualMachine:
         """The parts of a program that run one after another, with no action waiting for them."""
         actions = self.spec.on.actions
         if self.spec.uses_pc:
-            return root.children if root.production.key not in actions else [root]
+            return list(root.children) if root.production.key not in actions else [root]
         found, pending = [], [root]
         while pending:
             if isinstance(node := pending.pop(), Node) and node.production.key not in actions:
@@ -190,7 +192,7 @@ class VirtualMachine:
         if name in self.world.answers:
             return self.world.answers[name]
         code = self._code.query(query)
-        if is_inert(query.value):
+        if is_inert(query.value) or (self.job.is_last_query and not self.spec.module.names_results(query.value)):
             self._final.put_back()
             return detached(self.world.call(code))
         self.world.answers[name] = value = self._final.ask(lambda: detached(self.world.call(code)))
@@ -267,8 +269,11 @@ class VirtualMachine:
         return not name.startswith("aocdsl") or name.startswith(("aocdsl.backends", "aocdsl_plugin"))
 
     def _with_noted(self, error: RunError | None) -> RunError:
-        errors = [*sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0)), *filter(None, [error])]
-        errors[0].others, self.noted = list(errors[1:]), None
+        errors = [
+            *sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0)),
+            *filter(None, [error]),
+        ]
+        errors[0].others, errors[0].is_from_first_pass, self.noted = list(errors[1:]), self.noted is not None, None
         return errors[0]
 
     def _roots(self) -> list[Any]:
@@ -353,7 +358,9 @@ class VirtualMachine:
             code = self._code.query(query)
 
         def ask() -> Any:
-            return FunctionType(code, self.world.variables, closure=question.__closure__ if code.co_freevars else None)()
+            return FunctionType(
+                code, self.world.variables, closure=question.__closure__ if code.co_freevars else None
+            )()
 
         names_results = ANSWER in code.co_names or any(isinstance(each, CodeType) for each in code.co_consts)
         return self._in_another_world(params, ask, is_one_question=not names_results)

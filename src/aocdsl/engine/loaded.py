@@ -1,0 +1,91 @@
+"""A language as the front ends hold it. A warm run needs only its interface and its build, so the rest waits."""
+
+from __future__ import annotations
+
+import os
+from _thread import RLock
+
+from ..files import catalog
+from ..native.builds import Builds
+from ..text.errors import LanguageError, ParseError
+from ..text.source import Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from ..grammar.tree import Node
+    from ..language.spec import Spec
+
+
+class Loaded:
+    def __init__(
+        self, source: Source, folder: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool
+    ) -> None:
+        """`folder` is where the file imports and borrows from."""
+        self.source, self.folder, self.backends, self.plugins, self.trust = source, folder, backends, plugins, trust
+        self._lock = RLock()
+        self._spec: Spec | None = None
+        self._is_repeatable: bool | None = None
+        self.builds = Builds(source, folder, lambda: self.spec, is_customised=bool(backends or plugins))
+        # A cached build vouches for the file, which saves reading it all again.
+        self.interface = self.builds.cached_interface() or self.spec.interface
+
+    @classmethod
+    def find(cls, name: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool) -> Loaded:
+        """Load a file by its path, or a bundled language by its name."""
+        path = catalog.find(name)
+        return cls(Source.read(path, LanguageError), os.path.dirname(os.path.abspath(path)), backends, plugins, trust)
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.source.name).removesuffix(catalog.SUFFIX)
+
+    @property
+    def path(self) -> str:
+        return os.path.join(self.folder, os.path.basename(self.source.name))
+
+    @property
+    def spec(self) -> Spec:
+        with self._lock:
+            if self._spec is None:
+                from .loading import Loading
+
+                self._spec = Loading(self.source, self.folder, self.backends, self.plugins).sound_spec()
+            return self._spec
+
+    def is_repeatable(self) -> bool:
+        """Whether a run touches nothing but its own state, so that it can be abandoned and started again unasked."""
+        if self._is_repeatable is None:
+            spec = self.spec
+            self._is_repeatable = spec.is_harmless and not spec.has_plugins
+            if not self._is_repeatable:  # What compiles cannot reach outside.
+                from ..native.translate import code_obstacles
+
+                self._is_repeatable = not code_obstacles(spec, spec.results)
+        return self._is_repeatable
+
+    def with_claims(self, expressions: dict[str, str] | None = None) -> Loaded:
+        """This language, with its examples' claims and any further expressions to be asked for like results."""
+        spec = self.spec.with_queries(expressions) if expressions else self.spec
+        twin = Loaded.__new__(Loaded)
+        builds = Builds(self.source, self.folder, lambda: spec, is_customised=True, queries=list(spec.queries))
+        vars(twin).update(vars(self), _spec=spec, interface=spec.interface, builds=builds)
+        return twin
+
+    def parse(self, program: Source) -> Node:
+        from ..job.job import Job, Limits, Output
+        from ..vm.machine import VirtualMachine
+
+        program.refuse_documents(self.source)
+        job = Job(self.interface, program, self.interface.settle({}), Limits(), Output())
+        try:
+            return VirtualMachine(self.spec, job).parse()
+        except ParseError as error:
+            self.diagnose(error, program)
+            raise
+
+    def diagnose(self, error: ParseError, program: Source) -> None:
+        from ..grammar.diagnosis import diagnose
+
+        diagnose(error, program, self.spec.grammar)
