@@ -42,10 +42,7 @@ class Meter:
 
     def __init__(self, max_steps: int | None) -> None:
         self.at: Any = NOWHERE  # A position, or the `Here` of one.
-        self.frames: SPARE_FRAMES = 200_000
-DEEPEST = 1_000_000
-
-Frames = None
+        self.frames: Frames = None
         self.depth_limit = self.depth_left = MAX_DEPTH
         self.steps_left = max_steps
         self.iterations = 0
@@ -59,10 +56,7 @@ Frames = None
         self.escaping: BaseException | None = None
         self.escaped_at: Any = NOWHERE
         self.unwinding: BaseException | None = None
-        self.unwound: SPARE_FRAMES = 200_000
-DEEPEST = 1_000_000
-
-Frames = None
+        self.unwound: Frames = None
 
     def end(self, stop: Stop) -> NoReturn:
         self.stop = stop
