@@ -42,7 +42,7 @@ def open_inputs(arguments: Namespace, is_stdin_free: bool) -> Inputs:
     try:
         return Inputs(
             open(0 if path == "-" else path, "rb", closefd=path != "-").readline if path else str, arguments.seed
-        )  # noqa: SIM115
+        )
     except OSError as error:
         if arguments.input is None:  # Standard input is closed, which is no fault unless it is read.
             return Inputs(seed=arguments.seed)

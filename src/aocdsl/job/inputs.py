@@ -1,4 +1,4 @@
-"""What comes into a run from outside. It is recorded, so that a run that starts again sees the same and asks nothing."""
+"""What comes into a run from outside. It is recorded, so that a run that starts again asks for nothing."""
 
 from __future__ import annotations
 

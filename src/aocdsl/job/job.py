@@ -160,8 +160,7 @@ class Job:
 
     def start_clock(self, seconds_used: float = 0) -> None:
         if self.limits.timeout is not None:
-            self.is_last_query = False  # Whether nothing will ask about the state after the next query.
-        self.deadline = monotonic() + self.limits.timeout - seconds_used
+            self.deadline = monotonic() + self.limits.timeout - seconds_used
 
     def place(self, position: int) -> Place:
         if position < NOWHERE:

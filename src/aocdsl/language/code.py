@@ -89,7 +89,7 @@ class CodeReader:
             raise self.fault("this is nested too deeply, or holds a character that code cannot", lines[0]) from None
         node: Any
         for node in ast.walk(module):
-            if "col_offset" in node._attributes:
+            if hasattr(node, "col_offset"):
                 first, last = lines[min(node.lineno, len(lines)) - 1], lines[min(node.end_lineno, len(lines)) - 1]
                 node.lineno, node.col_offset = start = first.number, first.column(node.col_offset)
                 node.end_lineno, node.end_col_offset = max(start, (last.number, last.column(node.end_col_offset)))

@@ -96,7 +96,7 @@ class Rewriter:
         if isinstance(node, list):
             copies = map(self.visit, node)
             return [item for copy in copies for item in (copy if isinstance(copy, list) else [copy])]
-        if not isinstance(node, ast.AST) or not (node._fields or node._attributes):
+        if not isinstance(node, ast.AST) or not vars(node):
             return node
         copy: Any = type(node).__new__(type(node))
         vars(copy).update(vars(node))

@@ -1,4 +1,4 @@
-"""The modules that belong to a run: its own `random`, a `time` whose clocks are recorded, and a `sys` with its limits."""
+"""What belongs to a run: its own `random`, a `time` whose clocks are recorded, and a `sys` with its limits."""
 
 from __future__ import annotations
 

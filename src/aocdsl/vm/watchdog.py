@@ -39,7 +39,7 @@ class Watchdog:
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
         self.before = memory.usage()
         self._thread = threading.get_ident()
-        self._finished = False
+        self.is_finished = False
         self._wake = _thread.allocate_lock()
 
     def watch(self, work: Callable[[], T]) -> T:
@@ -61,7 +61,7 @@ class Watchdog:
         self.reason = "patience"
 
     def notice_signal(self) -> None:
-        if self._finished:
+        if self.is_finished:
             return
         if time.monotonic() > self.job.deadline:
             self.reason = "time"
@@ -77,9 +77,9 @@ class Watchdog:
             self._start_patrol(lambda: signal.pthread_kill(self._thread, signal.SIGVTALRM), persists=True)
             return work()
         finally:
-            self._finished = True
+            self.is_finished = True
             self._wake.release()
-            _signalled[:] = [outer for outer in _signalled if not outer._finished]
+            _signalled[:] = [outer for outer in _signalled if not outer.is_finished]
             if not _signalled:
                 signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
@@ -88,7 +88,7 @@ class Watchdog:
             self._start_patrol(self._send_exception, persists=False)
             return work()
         finally:
-            self._finished = True
+            self.is_finished = True
             self._wake.release()
             if self.reason and not isinstance(sys.exception(), KeyboardInterrupt | Interrupted):
                 for _ in range(100):  # An interruption is on its way, and must not arrive anywhere else.
@@ -98,7 +98,7 @@ class Watchdog:
     def _send_exception(self) -> None:
         import ctypes
 
-        if not self._finished:
+        if not self.is_finished:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Interrupted))
 
     def _start_patrol(self, interrupt: Callable[[], None], persists: bool) -> None:
@@ -108,7 +108,7 @@ class Watchdog:
             while not self._wake.acquire(timeout=POLL_SECONDS):
                 if reason := self.reason or self._reason_to_stop():
                     with self.job.output.writing:
-                        if not self._finished:
+                        if not self.is_finished:
                             self.reason, self.meter.stop = reason, self.meter.stop or Interrupted()
                             interrupt()
                     if not persists:
