@@ -6,7 +6,6 @@ import ast
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from ..files import catalog
 from ..grammar.grammar import Grammar
@@ -19,30 +18,29 @@ from ..language.plugins import Registry
 from ..language.spec import Spec, Surroundings
 from ..text.errors import LanguageError, UsageError, did_you_mean
 from ..text.source import Source
+from .admission import Admission
 
 MAIN = "language"
 FRAMES_TO_LOAD = 10_000  # An `elif` for each of hundreds of opcodes is that deep a tree.
 
 
-class Written(NamedTuple):
-    """One file's Python, before it is resolved."""
-
-    path: str
-    trees: list[ast.AST]
-    reader: CodeReader
-    beside: set[str]  # The names that it imports from beside it.
-
-
 class Loading:
     """An attempt to load a language. It has every fault that could be found, and a spec if there is a grammar."""
 
-    def __init__(self, source: Source, folder: str, backends: Mapping[str, type | str], plugins: Iterable[str]) -> None:
+    def __init__(
+        self,
+        source: Source,
+        folder: str,
+        backends: Mapping[str, type | str],
+        plugins: Iterable[str],
+        trust: bool = False,
+    ) -> None:
         """`folder` is where the file imports and borrows from."""
         self.faults: list[LanguageError] = []
         self.declarations: Declarations | None = None
         self.grammar: Grammar | None = None
         self.spec: Spec | None = None
-        self.written: list[Written] = []
+        self._admission = Admission(trust)
         self._source, self._folder = source, folder
         self._files: dict[str, bytes | None] = {}
         self._modules: dict[str, Module] = {}
@@ -76,9 +74,17 @@ class Loading:
             return
         path = os.path.join(self._folder, os.path.basename(self._source.name))
         declared, upgrade_expression = self._in_edition_2(declared, self.grammar)
-        module = self._language_module(MAIN, path, declared)
+        module = self._language_module(MAIN, path, self._source, declared)
         backends = self._backends([module, *self._modules.values()])
-        surroundings = Surroundings(self._modules, backends, self._files, not self._registry.is_all_bundled, True)
+        self.faults += self._admission.refusals(self._registry.offered.values())
+        surroundings = Surroundings(
+            self._modules,
+            backends,
+            self._files,
+            not self._registry.is_all_bundled,
+            self._admission.is_harmless,
+            self._admission.expression,
+        )
         self.spec = Spec(self._source, declared, self.grammar, module, surroundings, upgrade_expression)
         self.faults += self.spec.faults
 
@@ -104,15 +110,16 @@ class Loading:
             return declared, str
         return Declarations(Source.of(upgrade.text, declared.source.name), is_upgraded=True), upgrade.expression
 
-    def _language_module(self, name: str, path: str, declared: Declarations) -> Module:
-        folder, trees = os.path.dirname(path), list(declared.trees())
-        self.written.append(Written(path, trees, declared, self._import_beside(trees, folder, "")))
+    def _language_module(self, name: str, path: str, written: Source, declared: Declarations) -> Module:
+        folder = os.path.dirname(path)
+        self._import_beside(declared.trees(), folder, "")
         lenders = {}
         for borrowed, use in declared.uses.items():
             with noted_in(self.faults):
                 lenders[borrowed] = self._borrow(borrowed, use, declared)
         module = Module.of_language(name, declared, lenders)
         module.home = self._home(folder)
+        self._admission.add_language(path, written, declared, module)
         return module
 
     def _lender(self, use: Use, borrower: Declarations) -> Declarations:
@@ -133,7 +140,7 @@ class Loading:
         path = lender.source.name
         if path not in self._has_begun:
             self._has_begun.add(path)
-            self._modules[path] = self._language_module(path, path, self._in_edition_2(lender, None)[0])
+            self._modules[path] = self._language_module(path, path, lender.source, self._in_edition_2(lender, None)[0])
             self.faults += self._modules[path].faults()
         classes = [node.name for node in lender.statements if isinstance(node, ast.ClassDef)]
         if name not in (offered := [*lender.defs, *classes, *lender.uses]):
@@ -145,19 +152,18 @@ class Loading:
                 raise LanguageError(f"a borrowed def cannot touch {touched}, which is not a def", use.place)
         return path
 
-    def _import_beside(self, trees: Iterable[ast.AST], folder: str, package: str) -> set[str]:
-        """Load the modules in a folder that some code imports, and give the names that it has for them."""
-        found = set()
+    def _import_beside(self, trees: Iterable[ast.AST], folder: str, package: str) -> None:
+        """Load the modules in a folder that some code imports."""
         for node in (node for tree in trees for node in ast.walk(tree)):
+            names = []
             if isinstance(node, ast.Import):
-                found |= {alias.name for alias in node.names if self._load_beside(alias.name, folder)}
+                names = [alias.name for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
                 base = package.rsplit(".", node.level - 1)[0] if node.level else ""
                 name = ".".join(filter(None, [base, node.module]))
-                inner = [self._load_beside(f"{name}.{alias.name}", folder) for alias in node.names]
-                if any(inner) or self._load_beside(name, folder):
-                    found.add(name)
-        return found
+                names = [*(f"{name}.{alias.name}" for alias in node.names), name]
+            for name in names:
+                self._load_beside(name, folder)
 
     def _load_beside(self, name: str, folder: str, has_submodule: bool = False) -> bool:
         key, stem = self._home(folder) + name, os.path.join(folder, *name.split("."))
@@ -172,10 +178,10 @@ class Loading:
         self._load_beside(parent, folder, has_submodule=True)
         with noted_in(self.faults):
             reader, statements = _read_python(path or candidates[0], self._files.get(path or "") or b"")
-            beside = self._import_beside(statements, folder, name if is_package else parent)
-            self.written.append(Written(reader.source.name, list(statements), reader, beside))
+            self._import_beside(statements, folder, name if is_package else parent)
             self._modules[key] = module = Module.of_python(name, reader, statements)
             module.home, module.is_package = self._home(folder), is_package
+            self._admission.add_module(module)
             self.faults += module.faults()
         return True
 

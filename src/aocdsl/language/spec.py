@@ -46,6 +46,7 @@ class Surroundings(NamedTuple):
     files: dict[str, bytes | None]  # Each other file that was looked for, with what it held.
     has_plugins: bool  # Whether any backend is not a bundled one.
     is_harmless: bool
+    admit: Callable[[ast.expr, CodeReader], ast.expr]  # Refuses an expression that would need trust.
 
 
 class Spec:
@@ -60,7 +61,7 @@ class Spec:
     ) -> None:
         """`source` is the file as it was written. In edition 1, the declarations are those of its upgraded text."""
         self.source, self.declarations, self.grammar, self.module = source, declarations, grammar, module
-        self.modules, self.backends, self.files, self.has_plugins, self.is_harmless = surroundings
+        self.modules, self.backends, self.files, self.has_plugins, self.is_harmless, self._admit = surroundings
         self.edition = declarations.edition
         self.on = Pass(grammar, module.actions, declarations.place)
         self.before = Pass(grammar, module.befores, declarations.place, is_first=True)
@@ -90,7 +91,7 @@ class Spec:
         vars(twin).pop("interface", None)
         for name, text in expressions.items():
             reader = CodeReader(Source.of(self._upgrade_expression(text), EXPRESSION_FILE))
-            value = self.module.resolver.expression(reader.expression(reader.whole_text()), name)
+            value = self._admit(self.module.resolver.expression(reader.expression(reader.whole_text()), name), reader)
             if fault := compile_fault([placed(ast.Expr(thunk(value)), value)], reader):
                 raise fault
             twin.places.append(Source.of(text, EXPRESSION_FILE).place(0))

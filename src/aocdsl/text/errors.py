@@ -63,6 +63,14 @@ class LanguageError(Error):
     exit_code = 3
 
 
+class UntrustedError(LanguageError):
+    """Some code is neither harmless nor trusted. `path` is the file whose trust would let it run, if there is one."""
+
+    def __init__(self, reason: str, place: Place | None = None, path: str | None = None, advice: str = "") -> None:
+        super().__init__(f"{reason}, so this needs your trust\n{advice}", place)
+        self.reason, self.path = reason, path
+
+
 class ProgramError(Error):
     """The program or its run is at fault."""
 

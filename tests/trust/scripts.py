@@ -1,0 +1,183 @@
+"""Python scripts as language files, and the ordinary ones that must never need trust."""
+
+from textwrap import dedent
+
+
+def language(script, grammar='start: "go"'):
+    return "".join(f"//@ {line}\n" for line in ["edition 2", *dedent(script).strip().split("\n")]) + grammar + "\n"
+
+
+ORDINARY = {
+    "modules": """
+        from __future__ import annotations
+        import bisect, hashlib, heapq, itertools as it, json, math, operator, re, statistics, string, sys, time
+        import collections.abc
+        from ast import literal_eval
+        from collections import Counter, OrderedDict, defaultdict, deque
+        from fractions import Fraction
+        from functools import cmp_to_key, partial, reduce
+        sys.setrecursionlimit(5000)
+        heap = [3, 1, 2]
+        heapq.heapify(heap)
+        bisect.insort(heap, 9)
+        print(heap, math.comb(5, 2), list(it.pairwise("abc")), Counter("hello").most_common(1), Fraction(2, 4).numerator)
+        print(reduce(operator.mul, [2, 3]), sorted([1, 2], key=cmp_to_key(lambda a, b: b - a)), partial(max, 1)(0))
+        print(re.compile("(?P<n>a+)", re.I | re.M).sub(r"<\\g<n>>", "bAa"), re.match("a", "a").span(), string.digits)
+        print(json.loads("[1]"), literal_eval("(1, 2)"), hashlib.md5(b"a").hexdigest(), statistics.median([1, 5, 2]))
+        print(isinstance(deque(), collections.abc.Sequence), time.perf_counter() > 0, sys.maxsize > 0)
+        print(defaultdict(Counter)[0], OrderedDict(a=1).popitem(), "é".encode("utf-16").decode("utf-16"))
+        sys.stdout.write("written\\n")
+        print("printed", file=sys.stdout, flush=True)
+    """,
+    "stars": """
+        from math import *
+        from itertools import *
+        from re import *
+        print(pow(2, 3), list(chain([e > 2], [1])), compile("a").pattern)
+    """,
+    "classes": """
+        from abc import ABC, ABCMeta, abstractmethod
+        from functools import cached_property, total_ordering
+        class Shape(ABC):
+            made = 0
+            kinds = []
+            def __init_subclass__(cls, sides=0, **rest):
+                super().__init_subclass__(**rest)
+                cls.sides = sides
+                Shape.kinds.append(cls.__name__)
+            def __init__(self):
+                type(self).made += 1
+            @abstractmethod
+            def area(self): ...
+        class Named(metaclass=ABCMeta):
+            __slots__ = ("name",)
+        @total_ordering
+        class Square(Shape, sides=4):
+            def __init__(self, side):
+                Shape.__init__(self)
+                self._side = self.__first = side
+            def area(self): return self._side * self.__first
+            @cached_property
+            def twice(self): return self + self
+            @property
+            def side(self): return self._side
+            @side.setter
+            def side(self, side): self._side = side
+            def __add__(self, other): return self.__class__(self._side + other._side)
+            __radd__ = __add__
+            def __eq__(self, other): return type(other) is type(self) and self._side == other._side
+            def __lt__(self, other): return self.area() < other.area()
+            def __repr__(self): return f"{self.__class__.__name__}({self._side})"
+        class Vector(tuple):
+            def __new__(cls, *parts): return super().__new__(cls, parts)
+        class Failure(Exception):
+            def __init__(self, line):
+                super(Failure, self).__init__("at {0.real:>{1}}".format(line, 3))
+                self.line = line
+        square = Square(2)
+        square.side = 3
+        Square.__neg__ = lambda self: -self.side
+        print(square.twice, square >= Square(1), Square.made, Shape.kinds, Square.sides, -square, Vector(1, 2))
+        print(Failure(7), type(3).__name__, list(map(type, [1.0])), hasattr(square, "__add__"), isinstance(int, type))
+        print({int: "whole"}[type(1)], type(int) is type, type(Square).__name__ in ("ABCMeta", "type"))
+    """,
+    "records": """
+        from collections import defaultdict, namedtuple
+        from copy import copy, deepcopy
+        from dataclasses import asdict, astuple, dataclass, field, replace
+        from typing import Any, Callable, ClassVar, Generic, List, NamedTuple, Optional, Protocol, Type, TypeVar
+        T = TypeVar("T")
+        Point = namedtuple("Point", "x y")
+        Pair = NamedTuple("Pair", [("left", int), ("right", int)])
+        class Step(NamedTuple):
+            register: str
+            by: int = 1
+        class Box(Generic[T]):
+            kind: Optional[Type["Box"]] = None
+            maker: type[int] | None = None
+        class Sized(Protocol):
+            def size(self) -> int: ...
+        @dataclass(frozen=True, order=True, slots=True)
+        class Get:
+            obj: Any
+            names: List[str] = field(default_factory=list)
+            def __post_init__(self): object.__setattr__(self, "names", sorted(self.names))
+        @dataclass
+        class Tree:
+            count: ClassVar[int] = 0
+            root: Get
+            marks: dict
+        tree = Tree(Get(Point(1, 2), ["b", "a"]), defaultdict(list, a=[Get(0)]))
+        twin = deepcopy(tree)
+        twin.marks["a"].append(1)
+        print(tree, copy(tree) == tree, replace(tree.root, obj=5).obj, asdict(tree.root), astuple(tree.root))
+        print(Point(1, 2)._replace(x=3)._asdict(), Point._fields, Pair(1, 2).left, Step("a").register, Box[int]().kind)
+        for value in (tree.root, Step("r"), 5):
+            match value:
+                case Get(obj=Point(x, _)): print(x)
+                case Step(name, by): print(name, by)
+                case int(n): print(n)
+    """,
+    "enums": """
+        from enum import Enum, Flag, IntEnum, StrEnum, auto, unique
+        @unique
+        class Kind(Enum):
+            PLUS = "+"
+            @classmethod
+            def _missing_(cls, value): return cls.PLUS
+        class Level(IntEnum):
+            LOW = 1
+        class Word(StrEnum):
+            AND = auto()
+        class Mixed(str, Enum):
+            A = "a"
+        class Side(Flag):
+            LEFT = auto()
+            RIGHT = auto()
+        Way = Enum("Way", "UP DOWN", start=0)
+        print(Kind("?"), Kind["PLUS"].value, list(Way), Level.LOW, f"{Word.AND}", Mixed.A, Side.LEFT | Side.RIGHT)
+        print(isinstance(Level.LOW, Enum), isinstance(Way.UP, Kind), list(Kind.__members__), Enum("E", {"A": 1}).A)
+    """,
+    "functions": """
+        from contextlib import contextmanager, suppress
+        from functools import cache, lru_cache, wraps
+        def counted(function):
+            @wraps(function)
+            def wrapper(*arguments):
+                wrapper.calls += 1
+                return function(*arguments)
+            wrapper.calls = 0
+            return wrapper
+        @counted
+        @lru_cache(maxsize=None)
+        def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
+        @contextmanager
+        def scope(name):
+            yield name
+        def echo():
+            while True: print((yield))
+        listener = echo()
+        next(listener), listener.send(1), listener.close()
+        with scope("s") as name, suppress(KeyError):
+            print(fib(10), fib.calls, fib.__name__, name, __name__ != "")
+            {}[0]
+    """,
+    "words that Python uses too": """
+        class Token:
+            def __init__(self, type, obj): self.type, self.obj, self.f_score = type, obj, 0
+        class Machine:
+            def __init__(self): self.globals, self.locals, self.register = {}, {}, [0]
+            def evaluate(self, token): return self._evaluate(token)
+            def _evaluate(self, token): return self.format(token.obj) + str(self.register)
+            def format(self, value): return format(value, "03")
+            def eval(self): return 1
+            __call__ = eval
+        def run(): return eval(2)
+        TABLE = dict(run=run)
+        def eval(n): return n and eval(n - 1)
+        open, vars = [1], {}
+        for dir in "NS": open.append(dir)
+        print(Machine().evaluate(Token("n", 7)), Machine()(), run(), open, vars, [exec for exec in "a"])
+        print((lambda compile, help: compile + help)(1, 2))
+    """,
+}
