@@ -51,7 +51,7 @@ class Loaded:
             if self._spec is None:
                 from .loading import Loading
 
-                self._spec = Loading(self.source, self.folder, self.backends, self.plugins).sound_spec()
+                self._spec = Loading(self.source, self.folder, self.backends, self.plugins, self.trust).sound_spec()
             return self._spec
 
     def is_repeatable(self) -> bool:

@@ -321,7 +321,7 @@ class VirtualMachine:
             **{ANSWER: self._answer, RERUN: self._rerun, "@output": terminal.output},
             "emit": lambda text: terminal.emit(text),
             "input": lambda prompt="": terminal.input(prompt),
-            "repeat": lambda body, n: repeater(body, n),
+            "repeat": lambda body, n: None if body is None else repeater(body, n),
             "rerun": lambda *_, **__: meter.end(Failure("rerun is written rerun(EXPR, PARAM=EXPR, ...)")),
             "@pc": lambda: self.world.progress.pc,
             "@source": lambda: self.job.source.text,

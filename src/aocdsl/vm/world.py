@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..files.catalog import SUFFIX
@@ -75,6 +75,8 @@ class World:
                 if inner in self._spec.modules:
                     self._beside(inner)
             return module if fromlist else self._beside(own.home + name.partition(".")[0])
+        if name == "builtins" and fromlist:  # The notation's own are among them.
+            return SimpleNamespace(**self._built_ins)
         if name in ("random", "time", "sys"):
             return self.modules.get(name) or self.modules.setdefault(name, self._stand_in(name))
         return __import__(name, None, None, fromlist or ())
