@@ -25,6 +25,7 @@ def pytest_collection(session):
     """Keep builds out of the user's cache. Parallel workers share one, so that each language is compiled once."""
     base = session.config._tmp_path_factory.getbasetemp()
     os.environ["AOCDSL_CACHE_DIR"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
+    os.environ["XDG_CONFIG_HOME"] = str(base / "config")  # Nor may what the user trusts count.
     os.environ.setdefault("AOCDSL_CFLAGS", "-O0")  # It compiles in half the time, and most test programs are tiny.
 
 

@@ -46,7 +46,7 @@ class LanguageFile(pytest.File):
 
     @cached_property
     def runner(self) -> ExampleRunner:
-        language = load(self.path, plugins=self.config.getini("aocdsl_plugins"))
+        language = load(self.path, plugins=self.config.getini("aocdsl_plugins"), trust=True)
         return ExampleRunner(language, float(self.config.getini("aocdsl_timeout")))
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "new": "start a language file, from a sample program if there is one",
     "parse": "show a program's AST",
     "list": "describe the bundled languages",
+    "trust": "let the language files in a folder run any Python",
     "cache": "show or clear the cache of native builds",
 }
 INTERRUPTED, PIPE_CLOSED = 130, 141

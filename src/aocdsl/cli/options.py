@@ -7,11 +7,12 @@ import os
 from ..engine.loaded import Loaded
 from ..files import catalog
 from ..job.inputs import Inputs
-from ..text.errors import Error, UsageError
+from ..text.errors import Error, UntrustedError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from collections.abc import Callable
 
 
 def add_language(parser: ArgumentParser) -> None:
@@ -65,11 +66,24 @@ def load_language(arguments: Namespace, name: str | None = None) -> Loaded:
             raise UsageError(f"--backend is written NAME=OTHER, as in Grid=SparseGrid, not {swap}")
         swaps[used] = replacement
     try:
-        return Loaded.find(name or arguments.language, swaps, arguments.plugin, arguments.trust)
+        return asking_for_trust(
+            lambda: Loaded.find(name or arguments.language, swaps, arguments.plugin, arguments.trust)
+        )
     except Error:
         if name is None:
             _refuse_swapped(arguments.language, getattr(arguments, "program", None) or "-")
         raise
+
+
+def asking_for_trust(load: Callable[[], Loaded]) -> Loaded:
+    while True:
+        try:
+            return load()
+        except UntrustedError as refusal:
+            from .trust import is_granted_at_terminal
+
+            if not is_granted_at_terminal(refusal):
+                raise
 
 
 def _refuse_swapped(first: str, second: str) -> None:

@@ -13,7 +13,7 @@ from ..files import catalog, trust
 from ..language import harmless
 from ..language.code import CodeReader
 from ..language.declarations import Declarations
-from ..language.harmless.guards import guarded
+from ..language.harmless.confinement import confined
 from ..language.module import Module
 from ..language.scopes import placed
 from ..text.errors import Error, LanguageError, UntrustedError
@@ -56,7 +56,7 @@ class Admission:
         self._modules[code] = module
 
     def refusals(self, plugins: Iterable[type]) -> list[UntrustedError]:
-        """Judge the files, and mark the modules that need no guards."""
+        """Judge the files, and mark the modules that need no checks."""
         self._plugins = list(plugins)
         judge = harmless.Judge(list(self._modules), self._plugins)
         objections = {code: judge.objections(code) for code in self._modules}
@@ -72,7 +72,7 @@ class Admission:
         return [_refusal(objections[code][0], path) for code, path in doubted.items() if objections[code]]
 
     def expression(self, tree: ast.expr, reader: CodeReader) -> ast.expr:
-        """Admit an expression that a tool asks about, with guards if it needs them.
+        """Admit an expression that a tool asks about, confined if it needs to be.
 
         It may come from whoever wrote the program, so that the language is a bundled one says nothing for it.
         """
@@ -83,7 +83,7 @@ class Admission:
         asking.later, asking.place = [tree], reader.place
         for objection in harmless.Judge([*self._modules, asking], self._plugins).objections(asking, tree):
             raise UntrustedError(objection.message, objection.place, None, "pass --trust to allow any expression")
-        return guarded(tree) if main.module.is_trusted else tree
+        return confined(tree) if main.module.is_trusted else tree
 
 
 def _python_of(declared: Declarations, module: Module, beside: dict[str, harmless.Python]) -> harmless.Python:

@@ -28,8 +28,9 @@ class Loaded:
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
         self.builds = Builds(source, folder, lambda: self.spec, is_customised=bool(backends or plugins))
-        # A cached build vouches for the file, which saves reading it all again.
-        self.interface = self.builds.cached_interface() or self.spec.interface
+        # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
+        cached = self.builds.cached_interface()
+        self.interface = cached if cached and cached.is_harmless else self.spec.interface
 
     @classmethod
     def find(cls, name: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool) -> Loaded:

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from ..text.errors import Error, UsageError
 from .cache import is_private
+from .folders import user_folder
 
 
 def location() -> str | None:
-    """Where the list is. A relative path would let the current folder supply it, so none is ever used."""
-    if sys.platform == "win32":
-        usual = os.environ.get("APPDATA", "")
-    else:
-        usual = os.path.expanduser("~/Library/Application Support" if sys.platform == "darwin" else "~/.config")
-    home = next(filter(os.path.isabs, [os.environ.get("XDG_CONFIG_HOME", ""), usual]), None)
-    return home and os.path.join(home, "aocdsl", "trusted")
+    """Where the list is. With no home, a relative path would let the current folder supply it."""
+    has_home = os.path.isabs(os.path.expanduser("~")) or os.path.isabs(os.environ.get("XDG_CONFIG_HOME", ""))
+    return os.path.join(user_folder(["XDG_CONFIG_HOME", "APPDATA"], "~/.config"), "trusted") if has_home else None
 
 
 def granted() -> list[str]:
@@ -59,14 +55,12 @@ def revoke(path: str) -> str | None:
 
 
 def _save(entries: list[str]) -> None:
-    from tempfile import NamedTemporaryFile
+    from .destination import Destination
 
     if not (path := location()):
         raise Error("there is no home folder in which to remember trust; set XDG_CONFIG_HOME, or pass --trust")
-    try:
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as draft:
-            draft.writelines(os.fsencode(entry) + b"\n" for entry in entries)
-        os.replace(draft.name, path)
-    except OSError as error:
-        raise Error(f"cannot write {path}: {error.strerror}") from None
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with Destination("trust", path, {}) as destination:
+        destination.write(b"".join(os.fsencode(entry) + b"\n" for entry in entries))
+        destination.commit()
+    os.chmod(path, 0o600)

@@ -33,6 +33,7 @@ class Interface:
         endings: list[str],
         hidden: list[str],
         is_random: bool,
+        is_harmless: bool,
     ) -> None:
         self.params = params  # The type, as written, and the default.
         self.results = results
@@ -41,6 +42,7 @@ class Interface:
         self.endings = endings  # What to try after the program's last line, in order.
         self.hidden = hidden  # The states that are shown only when they are asked for.
         self.is_random = is_random
+        self.is_harmless = is_harmless
 
     def place(self, position: int) -> Place:
         return Place(*self.places[declaration_position(position)])

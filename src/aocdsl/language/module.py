@@ -20,7 +20,7 @@ class Module:
     def __init__(self, name: str, reader: CodeReader, statements: list[ast.stmt], resolver: Resolver) -> None:
         self.name, self.reader, self.resolver = name, reader, resolver
         self.is_package = False
-        self.is_trusted = False  # If not, it runs with guards.
+        self.is_trusted = False  # If not, it runs confined.
         self.home = ""  # What goes before the name of a module beside this one, in `Spec.modules`.
         self.statements: list[ast.stmt] = [resolver.statement(node) for node in statements]
         self.states: dict[str, ast.expr] = {}

@@ -131,6 +131,7 @@ class Spec:
             self.grammar.endings,
             list(self.declarations.hidden),
             "random" in self.imports and "random" not in self.modules,
+            self.is_harmless,
         )
 
     def _position(self, place: Place) -> int:

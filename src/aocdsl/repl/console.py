@@ -68,14 +68,15 @@ def interact(
     params: Mapping[str, object] | None = None,
     *,
     state: Mapping[str, object] | None = None,
+    trust: bool = False,
 ) -> Session:
     """Open the REPL on a new session or on an existing one, and give the session when its user leaves.
 
-    `params` and `state` are as for `Session`.
+    `params`, `state` and `trust` are as for `Session`.
     """
     if isinstance(language, Session) and (params or state):
         raise TypeError("a session has its params and its state already")
-    session = language if isinstance(language, Session) else Session(language, params, state=state)
+    session = language if isinstance(language, Session) else Session(language, params, state=state, trust=trust)
     converse(session._conversation)
     return session
 

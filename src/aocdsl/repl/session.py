@@ -29,16 +29,18 @@ class Session:
         filename: str = "<program>",
         timeout: float | None = None,
         on_output: Callable[[str], object] | None = None,
+        trust: bool = False,
     ) -> None:
         """Begin with nothing entered, or paused before the first step of `program`.
 
         `state` holds objects for the language to act on in place of those that it would make, by the names of its
         states. `timeout` is in seconds, for each entry or command. `on_output` is given the output as it is produced.
+        `trust` is as for `load`.
         """
         given = dict(state or {})
         if not isinstance(language, Language):
             classes = {cls for value in given.values() for cls in type(value).__mro__}
-            language = load(language, backends=[cls for cls in classes if cls.__module__ != "builtins"])
+            language = load(language, backends=[cls for cls in classes if cls.__module__ != "builtins"], trust=trust)
         _check_state(language, given)
         first = Program() if program is None else Program((Source.of(program, filename).text,), filename)
         setup = Setup(language, dict(params or {}), given, Limits(timeout), first)

@@ -22,6 +22,7 @@ from types import (
 from typing import Any
 
 from ..job.fields import fields_of
+from .builtins import BuiltIns
 from .here import Here
 from .world import MODULE_NAME, Progress
 
@@ -37,7 +38,7 @@ class Opaque(Exception):
 
 
 class Anatomy:
-    def __init__(self, built_ins: dict[str, Any], are_plugins_plain: Callable[[], bool]) -> None:
+    def __init__(self, built_ins: BuiltIns, are_plugins_plain: Callable[[], bool]) -> None:
         """A function is the run's own if it has these built-ins. A plugin is plain if it is nothing but its fields."""
         self._built_ins, self._are_plugins_plain = built_ins, are_plugins_plain
 
@@ -49,7 +50,7 @@ class Anatomy:
         if isinstance(value, type):
             return ([*value.__bases__], _attributes(value)) if is_own(value) else ([], None)
         if kind is FunctionType:
-            if value.__builtins__ is not self._built_ins:
+            if not self.is_built_ins(value.__builtins__):
                 return [], None
             return [*(value.__closure__ or ()), value.__defaults__, value.__kwdefaults__], dict(vars(value))
         if (held := _held_by(value)) is not None:
@@ -62,7 +63,7 @@ class Anatomy:
         raise Opaque
 
     def is_built_ins(self, value: object) -> bool:
-        return value is self._built_ins
+        return self._built_ins.are(value)
 
     @staticmethod
     def set_fields(thing: Any, fields: dict[str, Any]) -> None:

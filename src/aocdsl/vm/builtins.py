@@ -9,12 +9,30 @@ import builtins
 import math
 from typing import Any, NoReturn
 
+from ..language.harmless.confinement import Confinement
+from ..language.harmless.library import Library
+from ..language.module import Module
 from ..language.names import MATH_NAMES
 from .blocks import Block
 from .guards import NESTABLE, Guards, interruptible
 from .meter import Failure, Meter
 
 GUARDS = ("consume", "method", "paced", "power", "shift", "times", "times_in_place", "width")
+
+
+class BuiltIns:
+    """A job's built-ins: all of them for trusted code, and only the harmless ones for the rest."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        confinement = Confinement()
+        self.library = Library(confinement)
+        self._all, self._harmless = names | confinement.checks(), confinement.restricted(names)
+
+    def of(self, module: Module) -> dict[str, Any]:
+        return self._all if module.is_trusted else self._harmless
+
+    def are(self, value: object) -> bool:
+        return value is self._all or value is self._harmless
 
 
 def pythons_own(meter: Meter, max_memory: int) -> dict[str, Any]:

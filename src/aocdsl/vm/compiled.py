@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from types import CodeType
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..language.code import compile_python
+from ..language.harmless.confinement import confined
 from ..language.module import Module
 from ..language.scopes import arguments_of, placed, thunk
 from ..language.spec import Query, Spec
@@ -28,7 +31,7 @@ class Compiled:
     def __init__(self, spec: Spec, counts_steps: bool) -> None:
         module, self._counts_steps = spec.module, counts_steps
         self._file = file = spec.source.name
-        self._instrument = instrument = Instrumenter(module, counts_steps).visit
+        self._instrument = instrument = self._instrumenter(module)
         self.top_level = compile_python(instrument(module.statements), file)
         self.modules = {key: self._module(each) for key, each in spec.modules.items()}
         self.states = {name: _function(instrument(thunk(value)), file) for name, value in module.states.items()}
@@ -44,8 +47,11 @@ class Compiled:
         return self._queries[query.value]
 
     def _module(self, module: Module) -> CodeType:
-        statements = Instrumenter(module, self._counts_steps).visit(module.statements)
-        return compile_python(statements, module.reader.source.name)
+        return compile_python(self._instrumenter(module)(module.statements), module.reader.source.name)
+
+    def _instrumenter(self, module: Module) -> Callable[[Any], Any]:
+        instrument = Instrumenter(module, self._counts_steps).visit
+        return instrument if module.is_trusted else lambda tree: confined(instrument(tree))
 
 
 def _action(word: str, node: ast.FunctionDef) -> ast.FunctionDef:

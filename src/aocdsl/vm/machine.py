@@ -22,7 +22,7 @@ from . import failures
 from .anatomy import Anatomy, Opaque
 from .answers import FinalState, is_inert
 from .blocks import Runner
-from .builtins import pythons_own
+from .builtins import BuiltIns, pythons_own
 from .compiled import compiled
 from .fingerprints import fingerprint
 from .here import Here, Sites
@@ -55,7 +55,7 @@ class VirtualMachine:
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
         with room(meter.frames_needed):
             self._code = compiled(spec, counts_steps=job.limits.max_steps is not None)
-        self._built_ins = pythons_own(meter, job.limits.max_memory) | spec.backends | self._own_built_ins()
+        self._built_ins = BuiltIns(pythons_own(meter, job.limits.max_memory) | spec.backends | self._own_built_ins())
         self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
         self._sites = Sites(job.source.text) if "@here" in spec.mentions else None
         self._table: list[Callable[..., Any]] = []

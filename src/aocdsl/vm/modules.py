@@ -8,6 +8,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from ..language.harmless.standard import standard_module
 from .meter import Meter
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
@@ -15,11 +16,11 @@ CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 
 def own_random(seed: int) -> ModuleType:
     """Its generator is `_inst`. What would be seeded by the system is seeded from a second one, `_seeds`."""
-    import random
+    random: Any = standard_module("random")
 
     seeds = random.Random(f"seeds {seed}")
 
-    class Random(random.Random):
+    class Random(random.Random):  # type: ignore[misc]
         def seed(self, a: Any = None, version: int = 2) -> None:
             super().seed(seeds.getrandbits(64) if a is None else a, version)
 

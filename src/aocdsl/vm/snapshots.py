@@ -6,17 +6,19 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from copy import deepcopy
+from functools import cache
 from itertools import chain
 from operator import is_
 from types import CellType
 from typing import Any
 
 from ..job.fields import fields_of
+from ..language.harmless.copying import careful_copy_module
 from .anatomy import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of
 from .guards import WORD_BYTES
 
 OBJECT_WORDS = 16
+_copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
 
 
 class Snapshot:
@@ -114,8 +116,10 @@ def _restore(thing: Any, snapshot: Any) -> None:
 
 def detached(value: Any) -> Any:
     """A value that shares nothing changeable with where it came from. A handle, such as a file, is shared."""
+    if type(value) in ATOMS:
+        return value
     if type(value) in (list, set, dict) and set(map(type, contents_of(value))) <= ATOMS:
         return value.copy()
     with suppress(TypeError):
-        return deepcopy(value)
+        return _copying().deepcopy(value)
     return value

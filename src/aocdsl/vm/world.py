@@ -9,8 +9,10 @@ from typing import Any
 
 from ..files.catalog import SUFFIX
 from ..job.inputs import Inputs
+from ..language.module import Module
 from ..language.spec import Spec
 from . import modules
+from .builtins import BuiltIns
 from .compiled import Compiled
 from .meter import Meter
 
@@ -34,7 +36,7 @@ class World:
         self,
         spec: Spec,
         code: Compiled,
-        built_ins: dict[str, Any],
+        built_ins: BuiltIns,
         params: dict[str, Any],
         inputs: Inputs,
         meter: Meter,
@@ -45,7 +47,7 @@ class World:
         self.actions: list[Callable[..., Any]] = []
         self.modules: dict[str, ModuleType] = {}
         self._spec, self._code, self._built_ins, self._inputs, self._meter = spec, code, built_ins, inputs, meter
-        self.module = self._new_module(MODULE_NAME, spec.source.name)
+        self.module = self._new_module(MODULE_NAME, spec.module)
         self.variables = vars(self.module)
         self.variables |= {name: value.copy() if type(value) is list else value for name, value in params.items()}
 
@@ -75,11 +77,17 @@ class World:
                 if inner in self._spec.modules:
                     self._beside(inner)
             return module if fromlist else self._beside(own.home + name.partition(".")[0])
-        if name == "builtins" and fromlist:  # The notation's own are among them.
-            return SimpleNamespace(**self._built_ins)
+        library = self._built_ins.library
+        if name == "builtins" and (fromlist or not own.is_trusted):  # The notation's own are among them.
+            names = SimpleNamespace(**self._built_ins.of(own))
+            return names if own.is_trusted else library.facade(name, names)
         if name in ("random", "time", "sys"):
-            return self.modules.get(name) or self.modules.setdefault(name, self._stand_in(name))
-        return __import__(name, None, None, fromlist or ())
+            module = self.modules.get(name) or self.modules.setdefault(name, self._stand_in(name))
+            return module if own.is_trusted else library.facade(name, module)
+        if own.is_trusted:
+            return __import__(name, None, None, fromlist or ())
+        module = library.module(name)
+        return module if fromlist else library.module(name.partition(".")[0])
 
     def _beside(self, key: str) -> ModuleType:
         if key not in self.modules:
@@ -89,16 +97,16 @@ class World:
             if key in self.modules:  # Its package has imported it.
                 return self.modules[key]
             name = f"{MODULE_NAME}_{written.name.replace('.', '_')}"
-            module = self.modules[key] = self._new_module(name, written.reader.source.name)
+            module = self.modules[key] = self._new_module(name, written)
             vars(module)["@key"] = key
             exec(self._code.modules[key], vars(module))
             if package:
                 setattr(package, last, module)
         return self.modules[key]
 
-    def _new_module(self, name: str, file: str) -> ModuleType:
+    def _new_module(self, name: str, written: Module) -> ModuleType:
         module = ModuleType(name)
-        vars(module).update(__builtins__=self._built_ins, __file__=file)
+        vars(module).update(__builtins__=self._built_ins.of(written), __file__=written.reader.source.name)
         sys.modules[name] = module  # Dataclasses and pickles look for a class's module there.
         return module
 

@@ -33,6 +33,11 @@ BUILTINS = _EXCEPTIONS | _words("""
     iter len list map max min next object oct ord pow print property quit range repr reversed round set slice sorted
     staticmethod str sum super tuple type zip
 """)
+# The other built-ins. A name that is on neither list is simply not defined for a file that is not trusted.
+WITHHELD_BUILTINS = _words("""
+    breakpoint compile copyright credits delattr eval exec getattr globals help license locals memoryview open setattr
+    vars
+""")
 
 _ABSTRACT = """
     Callable Collection Container Generator Hashable ItemsView Iterable Iterator KeysView Mapping MutableMapping

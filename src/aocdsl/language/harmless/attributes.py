@@ -25,7 +25,7 @@ FORMATTERS = frozenset({"format", "format_map"})
 EVALUATORS = frozenset({"_evaluate", "evaluate"} if sys.version_info >= (3, 14) else {"_evaluate"})
 
 # Ordinary words that are dangerous on one of Python's objects: `register` on an abstract class, and `obj` on an
-# AttributeError. A file may use them for its own, and the guards look at what each such read finds.
+# AttributeError. A file may use them for its own, and the confinement looks at what each such read finds.
 CONTESTED = FORMATTERS | EVALUATORS | {"register", "obj"}
 
 
@@ -41,7 +41,7 @@ def is_closed(name: str) -> bool:
 
 
 def is_safe_field(name: str) -> bool:
-    """Whether Python may be told to read this attribute, as by a pattern or a dataclass, where no guard looks on."""
+    """Whether Python may be told to read this attribute, as by a pattern or a dataclass, where no check looks on."""
     is_plain = name.isidentifier() and is_normalized("NFKC", name)
     return is_plain and not (is_closed(name) or is_special(name) or name in FORMATTERS | EVALUATORS)
 

@@ -129,7 +129,7 @@ class _Rules:
         if not isinstance(node.ctx, ast.Load):
             return self._change(node)
         if name in FORMATTERS | EVALUATORS | {"__class__"} and self._is_in_pattern(node):
-            return INSIDES_OF_PYTHON.format(name)  # No guard can stand there.
+            return INSIDES_OF_PYTHON.format(name)  # No check can stand there.
         if name in ("__init__", "__init_subclass__", "__setattr__"):
             return None if self._is_call_of_base(node) else INSIDES_OF_PYTHON.format(name)
         if is_closed(name):
@@ -155,7 +155,7 @@ class _Rules:
         if name in INSIDES or (name not in OPERATORS | {"_value_"} if is_special(name) else is_closed(name)):
             return INSIDES_OF_PYTHON.format(name)
         if name in FORMATTERS | EVALUATORS and isinstance(self.outline.parents[node], ast.AugAssign):
-            return INSIDES_OF_PYTHON.format(name)  # It is read too, where no guard can look.
+            return INSIDES_OF_PYTHON.format(name)  # It is read too, where no check can look.
         owner = node.value
         while isinstance(owner, ast.Attribute) and not self.outline.meanings(owner):
             owner = owner.value

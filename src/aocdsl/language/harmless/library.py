@@ -2,71 +2,84 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
-from importlib import import_module
-from importlib.util import find_spec, module_from_spec
 from types import FunctionType, ModuleType
 from typing import Any
 
 from .allowed import MODULES
 from .attributes import is_safe_field
-from .guards import STANDS_FOR, TYPE, Guard, refusal
+from .confinement import STANDS_FOR, TYPE, Confinement, refusal
+from .copying import careful_copy_module
+from .standard import standard_module
 
 
-def facade(name: str, module: object, guard: Guard) -> ModuleType:
-    """A module of the run's own, with nothing in it but what is on the list."""
-    front = ModuleType(name)
-    for member in MODULES.get(name, ()):
-        if hasattr(module, member):
-            replace = REPLACEMENTS.get(f"{name}.{member}")
-            real = getattr(module, member)
-            setattr(front, member, replace(real, guard) if replace else real)
-    if name == "collections":
-        vars(front)["abc"] = facade("collections.abc", import_module("collections.abc"), guard)
-    if name == "typing":
-        # It remembers each `Optional[X]` of the host's, and would show X to an `__eq__` of the file's.
-        for forget in vars(module)["_cleanups"]:
-            forget()
-    return front
+class Library:
+    def __init__(self, confinement: Confinement) -> None:
+        self._confinement = confinement
+        self._modules: dict[str, ModuleType] = {}
+
+    def module(self, name: str) -> ModuleType:
+        """Python's own C code imports what it needs through here too, so a module that is not listed is just empty."""
+        if name not in self._modules:
+            real = standard_module(name)
+            self._modules[name] = front = self.facade(name, real)
+            if name == "collections":
+                vars(front)["abc"] = self.module("collections.abc")
+            if name == "typing":
+                # It remembers each `Optional[X]` of the host's, and would show X to an `__eq__` of the file's.
+                for forget in vars(real)["_cleanups"]:
+                    forget()
+        return self._modules[name]
+
+    def facade(self, name: str, real: object) -> ModuleType:
+        """A module with nothing in it but the members of another that are on the list."""
+        front = ModuleType(name)
+        for member in MODULES.get(name, ()):
+            if hasattr(real, member):
+                value, replace = getattr(real, member), REPLACEMENTS.get(f"{name}.{member}")
+                setattr(front, member, replace(value, self._confinement) if replace else value)
+        return front
 
 
-def _decorator(real: Callable[[Any], Any], guard: Guard) -> object:
+def _decorator(real: Callable[[Any], Any], confinement: Confinement) -> object:
     """For one that changes what it is given."""
-    return lambda target: real(guard.own(target))
+    return lambda target: real(confinement.own(target))
 
 
-def _wraps(real: Any, guard: Guard) -> object:
+def _wraps(real: Any, confinement: Confinement) -> object:
     def wraps(wrapped: object) -> object:
-        return lambda wrapper: real(wrapped)(guard.own(_expect(wrapper, FunctionType)))
+        return lambda wrapper: real(wrapped)(confinement.own(_expect(wrapper, FunctionType)))
 
     return wraps
 
 
-def _dataclass(real: Any, guard: Guard) -> object:
+def _dataclass(real: Any, confinement: Confinement) -> object:
     def dataclass(cls: type | None = None, /, **options: object) -> object:
         if cls is None:
             return lambda cls: dataclass(cls, **options)
         # Fields' names are written into source code, and those of a TypedDict can be any text.
-        if hasattr(guard.own(_expect(cls, type)), "__required_keys__"):
+        if hasattr(confinement.own(_expect(cls, type)), "__required_keys__"):
             raise refusal("make a dataclass of a TypedDict")
-        return guard.adopt(real(cls, **options))
+        return confinement.adopt(real(cls, **options))
 
     return dataclass
 
 
-def _named_tuple(real: Any, guard: Guard) -> object:
+def _named_tuple(real: Any, confinement: Confinement) -> object:
     def named_tuple(*arguments: object, **options: object) -> type:
         made = real(*arguments, **options)
+        made.__module__ = _callers_module()
         if not all(is_safe_field(name) for name in made._fields):
             raise refusal(f"give a tuple the fields {made._fields}")
-        return guard.adopt(made)
+        return confinement.adopt(made)
 
     setattr(named_tuple, STANDS_FOR, real)
     return named_tuple
 
 
-def _stream(real: Any, _: Guard) -> object:
+def _stream(real: Any, _: Confinement) -> object:
     """A real one leads to the class that opens files."""
 
     class Stream:
@@ -83,36 +96,17 @@ def _stream(real: Any, _: Guard) -> object:
     return Stream()
 
 
-def _copying(guard: Guard) -> Any:
-    """A second `copy` module. The real one rebuilds a method by reading the attribute of the method's name."""
-    spec = find_spec("copy")
-    assert spec and spec.loader
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    rebuild = vars(module)["_reconstruct"]
-
-    def checked(value: object, memo: object, make: Any, arguments: object, state: object = None, *more: object) -> Any:
-        if make is getattr:
-            raise refusal("copy a method")
-        return rebuild(
-            value, memo, make if state is None else lambda *each: guard.own(make(*each)), arguments, state, *more
-        )
-
-    vars(module)["_reconstruct"] = checked
-    return module
-
-
-def _copy(real: Any, guard: Guard) -> object:
+def _copy(real: Any, confinement: Confinement) -> object:
     """There is no second argument, since a memo is filled with the insides of what is copied."""
-    copy = getattr(_copying(guard), real.__name__)
-    return lambda value: copy(value)
+    copying = cache(partial(careful_copy_module, confinement.own))
+    return lambda value: getattr(copying(), real.__name__)(value)
 
 
-def _unpacker(record: Callable[[list[tuple[str, object]]], object], _: object, guard: Guard) -> object:
+def _unpacker(record: Callable[[list[tuple[str, object]]], object], _: object, confinement: Confinement) -> object:
     """`asdict` and `astuple`, which would use the real `copy`."""
     from dataclasses import fields, is_dataclass
 
-    copying = cache(partial(_copying, guard))
+    copying = cache(partial(careful_copy_module, confinement.own))
 
     def unpacked(value: Any) -> object:
         if is_dataclass(type(value)):
@@ -142,6 +136,7 @@ def _enums() -> dict[type, type]:
     class EnumType(enum.EnumType):
         def __call__(cls, value: Any, *more: Any, **options: Any) -> Any:
             if not len(cls) and (more or "names" in options):
+                options["module"] = _callers_module()
                 more = (_members(more[0] if more else options.pop("names")), *more[1:])
             return super().__call__(value, *more, **options)
 
@@ -169,6 +164,11 @@ def _members(given: Any) -> list[object]:
     return list(members)
 
 
+def _callers_module() -> str:
+    """The real function would look at its caller too, and find this module."""
+    return str(sys._getframe(2).f_globals.get("__name__"))  # noqa: SLF001
+
+
 def _expect(value: object, kind: type) -> Any:
     if not isinstance(value, kind):
         raise TypeError(f"expected a {kind.__name__}, not {type(value).__name__}")
@@ -176,7 +176,7 @@ def _expect(value: object, kind: type) -> Any:
 
 
 # Each makes a member's replacement from the real one.
-REPLACEMENTS: dict[str, Callable[[Any, Guard], object]] = {
+REPLACEMENTS: dict[str, Callable[[Any, Confinement], object]] = {
     "abc.ABCMeta": lambda *_: TYPE,
     "abc.abstractmethod": _decorator,
     "collections.namedtuple": _named_tuple,

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import ast
-import builtins
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from importlib import import_module
 from itertools import accumulate
 
 from ...text.errors import Place
 from ..scopes import Comprehension, Function, body_of
-from .allowed import BUILTINS, MODULES
+from .allowed import BUILTINS, MODULES, WITHHELD_BUILTINS
+from .standard import standard_module
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 TOKENS = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
@@ -68,7 +67,7 @@ class Outline:
         if not isinstance(node, ast.Name):
             return set()
         found = self._imported(self._home(node), node.id, frozenset())
-        if not found and node.id in vars(builtins) and not self._is_hidden(node):
+        if not found and (node.id in BUILTINS or node.id in WITHHELD_BUILTINS) and not self._is_hidden(node):
             found.add(f"builtins.{node.id}")
         return found
 
@@ -256,5 +255,5 @@ def _exports(module: str) -> Collection[str]:
     """What `from module import *` binds. Only a module on the list is loaded to find out."""
     if module not in MODULES:
         return ()
-    loaded = import_module(module)
+    loaded = standard_module(module)
     return getattr(loaded, "__all__", None) or [name for name in vars(loaded) if not name.startswith("_")]

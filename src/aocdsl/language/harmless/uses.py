@@ -108,7 +108,7 @@ class _Use:
         return names is not None and not any(name.startswith("_") for name in names)
 
     def has_safe_fields(self) -> bool:
-        """Fields that are computed are left to the guards."""
+        """Fields that are computed are left to the confinement."""
         parts = [part for argument in (self.call.args[1:] if self.call else []) for part in ast.walk(argument)]
         names = [name for part in parts for name in strings_in(part) or ()]
         return all(is_safe_field(name) for name in names if name.isidentifier())

@@ -12,17 +12,17 @@ from __future__ import annotations
 
 import ast
 import builtins
-import sys
 from abc import ABCMeta
 from collections.abc import Callable, Mapping
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 from ..scopes import Rewriter, call
 from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS
 
-Tree = TypeVar("Tree", bound=ast.AST)
+Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
 OWN, READ, SETTER = "@own", "@read", "@setter"
 STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use in its place.
 
@@ -35,7 +35,7 @@ def refusal(deed: str) -> PermissionError:
     return PermissionError(f"only a trusted file may {deed}; pass --trust if you trust this one")
 
 
-def guarded(tree: Tree) -> Tree:
+def confined(tree: Tree) -> Tree:
     """A copy of a tree, with the checks in it."""
     copy: Tree = _Checks().visit(tree)
     return copy
@@ -47,6 +47,8 @@ class _Checks(Rewriter):
         return node if isinstance(node, ast.pattern) else super().visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        if isinstance(node.value, ast.Name) and node.value.id.startswith("@"):  # The machine's own.
+            return node
         if not isinstance(node.ctx, ast.Load):
             node.value = call(OWN, node, node.value)
         elif node.attr in ("__init__", "__setattr__"):
@@ -57,7 +59,7 @@ class _Checks(Rewriter):
 
 
 class _Type:
-    """What `type` is to a guarded file. It tells an object's class, and makes none."""
+    """What `type` is to a confined file. It tells an object's class, and makes none."""
 
     __slots__ = ()
     __name__ = "type"
@@ -79,21 +81,21 @@ class _Type:
 TYPE = _Type()
 
 
-class Guard:
-    """The checks of one run."""
+class Confinement:
+    """The checks of one job."""
 
     def __init__(self) -> None:
-        self._classes: set[type] = set()  # Those that the run has made.
+        self._classes: WeakSet[type] = WeakSet()  # Those that the run has made.
         self._changeable: set[type] = set()  # Those whose objects it may change.
 
     def checks(self) -> dict[str, object]:
-        """The built-ins that guarded code calls."""
+        """The built-ins that confined code calls."""
         return {OWN: self.own, READ: _read, SETTER: self._setter}
 
     def restricted(self, names: Mapping[str, object]) -> dict[str, object]:
         """A run's built-ins, without those of Python's that are not on the list."""
         kept = {name: value for name, value in names.items() if name in BUILTINS or name not in vars(builtins)}
-        replaced = {"type": TYPE, "exit": sys.exit, "quit": sys.exit, "__build_class__": self._build_class}
+        replaced = {"type": TYPE, "__build_class__": self._build_class}
         return {**kept, **replaced, **self.checks(), "__import__": names["__import__"]}
 
     def own(self, value: Any) -> Any:
@@ -114,6 +116,7 @@ class Guard:
     def adopt(self, cls: type) -> type:
         """Note that the run has made a class."""
         self._classes.add(cls)
+        self._changeable.clear()  # Or it would keep the classes of every rerun alive.
         return cls
 
     def _setter(self, owner: Any, name: str) -> Any:
