@@ -33,7 +33,7 @@ def pythons_own(meter: Meter, max_memory: int) -> dict[str, Any]:
         __slots__ = ("__label", "__outer")
 
         def __init__(self, label: object) -> None:
-            self.__label = label
+            self.__label = label if type(label) is str else str(label)
 
         def __enter__(self) -> None:
             self.__outer = outer = meter.frames

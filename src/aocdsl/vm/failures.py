@@ -33,7 +33,7 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
         error.place = code[0][1]
     error.context = frame_lines(meter.unwound if meter.unwinding is cause else meter.frames, job.place)
-    error.context += folded([f"{_at(place)}: in {name}: {inert(place.text.strip())}" for name, place in reversed(code)])
+    error.context += folded([f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}" for name, place in reversed(code)])
     return error
 
 
@@ -42,7 +42,7 @@ def frame_lines(frames: Frames, place: Callable[[int], Place]) -> list[str]:
     opened = []
     while frames:
         label, at, frames = frames
-        opened.append((str(label), int(at)))
+        opened.append((label, int(at)))
     lines = {(label, at): f"{_at(place(at))}: in {inert(label)}" for label, at in set(opened[:1000] + opened[-1000:])}
     return folded([lines.get(each) or f"in {inert(each[0])}" for each in opened])
 
@@ -56,7 +56,7 @@ def folded(lines: list[str]) -> list[str]:
             while lines[end : end + length] == cycle:
                 end += length
             if (more := (end - index) // length - 1) >= 3:
-                kept += [*cycle, f"... {'that' if length == 1 else f'those {length}'} {more:,} more times"]
+                kept += [*cycle, f"... {'the line' if length == 1 else f'the {length} lines'} above, {more:,} more times"]
                 index = end
                 break
         else:

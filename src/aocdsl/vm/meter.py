@@ -15,7 +15,7 @@ from ..language.interface import NOWHERE
 SPARE_FRAMES = 200_000
 DEEPEST = 1_000_000
 
-Frames = tuple[object, Any, "Frames"] | None  # A label, where it was opened, and the frames around it.
+Frames = tuple[str, Any, "Frames"] | None  # A label, where it was opened, and the frames around it.
 
 
 class Stop(BaseException):
