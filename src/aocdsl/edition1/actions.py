@@ -100,7 +100,10 @@ class Actions:
             self._gives[key] = function.returns = header.annotation(node.returns)
         require_plain_arguments(header, node)
         arguments = [*node.args.args, *filter(None, [node.args.vararg])]
-        held = {each.arg: _argument(header, node, each, reaching) for each, reaching in zip(arguments, children, strict=True)}
+        held = {
+            each.arg: _argument(header, node, each, reaching)
+            for each, reaching in zip(arguments, children, strict=True)
+        }
         function.params = {name: local.type for name, local in held.items()}
         check_defaults(header, node)
         body = Statements(self.file, function, "action")
@@ -136,7 +139,9 @@ def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, child
         if declared is None and any(differs(each, type_) for each in given):
             _annotate(body, argument, type_)
         given = set()
-    stores = [Store(list_of(each) if is_rest else each) for each in (type_, *given) if each == type_ or differs(each, type_)]
+    stores = [
+        Store(list_of(each) if is_rest else each) for each in (type_, *given) if each == type_ or differs(each, type_)
+    ]
     return Local(list_of(type_) if is_rest else type_, frozenset(stores))
 
 
@@ -170,7 +175,9 @@ def _inferred(body: Expressions, argument: ast.arg, children: Children, default:
     common = join_all(types)
     if common is None:
         sources = ", ".join(f"{type_} from {origin.name}" for origin, type_ in children.items() if type_)
-        raise body.refusal(argument, f"{argument.arg} needs one type, but gets {sources}{', and a default' * bool(default)}")
+        raise body.refusal(
+            argument, f"{argument.arg} needs one type, but gets {sources}{', and a default' * bool(default)}"
+        )
     if common == NEVER:
         raise body.refusal(argument, f"no child with a value ever reaches {argument.arg}")
     return common

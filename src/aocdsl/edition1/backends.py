@@ -121,7 +121,9 @@ class _Module(Scope):
         if owner and owner.cls:
             self.variables = dict(zip(map(str, type_of_class(owner.cls).args), owner.args, strict=True))
             for base in (base for cls in owner.cls.__mro__ for base in vars(cls).get("__orig_bases__", ())):
-                for variable, given in zip(getattr(get_origin(base), "__parameters__", ()), get_args(base), strict=False):
+                for variable, given in zip(
+                    getattr(get_origin(base), "__parameters__", ()), get_args(base), strict=False
+                ):
                     self.variables.setdefault(variable.__name__, self.type_of(given))
 
     def type_of(self, annotation: object) -> Type:

@@ -20,7 +20,9 @@ def spell_out_calls(blocks: Blocks, actions: Iterable[ast.FunctionDef], edits: E
         nodes = [node for statement in action.body for node in ast.walk(statement)]
         names = [node for node in nodes if isinstance(node, ast.Name)]
         assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-        arguments = {each.arg: each for each in action.args.args if each in blocks.arguments and each.arg not in assigned}
+        arguments = {
+            each.arg: each for each in action.args.args if each in blocks.arguments and each.arg not in assigned
+        }
         calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}
         tested = {node.left for node in nodes if isinstance(node, ast.Compare)}
         tested |= {node.test for node in nodes if isinstance(node, ast.If | ast.IfExp)}
@@ -33,7 +35,9 @@ def spell_out_calls(blocks: Blocks, actions: Iterable[ast.FunctionDef], edits: E
         if call in direct:
             values = blocks.arguments[direct[call]].values
         else:
-            values = {value for each in blocks.arguments.values() if block in (BLOCK, each.type) for value in each.values}
+            values = {
+                value for each in blocks.arguments.values() if block in (BLOCK, each.type) for value in each.values
+            }
         if wanted != NONE:
             edits.widen(call, [value for value in values if fits(value, wanted)], wanted, at_first=True)
             if NONE in values:

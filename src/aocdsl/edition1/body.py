@@ -199,8 +199,7 @@ class Body(ABC):
         """Python evaluates an annotation, so one that it could not is put in quotes."""
         annotation = re.sub(r"\b(List|Set|Dict|Tuple)(?=\[)", lambda found: found[0].lower(), annotation)
         is_unknown = any(
-            word in ("Never", "NoReturn") or self.scope.shadows(word)
-            for word in re.findall(r"\w+", annotation)
+            word in ("Never", "NoReturn") or self.scope.shadows(word) for word in re.findall(r"\w+", annotation)
         )
         return f'"{annotation}"' if is_unknown and not re.search(r"['\"\n]", annotation) else annotation
 

@@ -78,7 +78,9 @@ def tuple_display(body: Body, node: ast.Tuple, hint: Type | None) -> Type:
         raise body.refusal(node)
     hints = hint.args if hint and hint.name == "tuple" and len(hint.args) == len(items) else [None] * len(items)
     pairs = zip(items, hints, strict=True)
-    return tuple_of([body.keep(item, body.value(item, inner), None if inner == ANY else inner) for item, inner in pairs])
+    return tuple_of(
+        [body.keep(item, body.value(item, inner), None if inner == ANY else inner) for item, inner in pairs]
+    )
 
 
 def item(body: Body, node: ast.Subscript, owner: Type, is_stored: bool = False) -> Type:

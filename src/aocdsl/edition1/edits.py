@@ -140,7 +140,9 @@ class Edits:
         return text
 
     def _span(self, node: Node) -> tuple[int, int]:
-        start, end = (self._line_starts[line - 1] + column for line, column in [(node.lineno, node.col_offset), _end(node)])
+        start, end = (
+            self._line_starts[line - 1] + column for line, column in [(node.lineno, node.col_offset), _end(node)]
+        )
         return (start + 1, end - 1) if node in self.bare_generators else (start, end)
 
 

@@ -56,7 +56,7 @@ class File(Scope):
         if name in self.defs:
             return self.definition(self.defs[name])
         if name in declared.uses:
-            return self._once(name, name, self.place(node), partial(self._borrow, name))
+            return self._once(name, name, declared.uses[name].place, partial(self._borrow, name))
         if name not in self.own_names:
             return self.named_type(name)
         if self.is_borrowed:
@@ -148,22 +148,26 @@ class File(Scope):
     def place(self, node: ast.AST) -> Place:
         return self.reader.place(node)
 
-    def _borrow(self, name: str) -> Function:
-        use = self.declared.uses[name]
-        declared = self.library.borrow(use, self.declared)
-        lender = self.library.lenders.setdefault(declared, File(self.library, declared, is_borrowed=True))
-        if name in declared.uses and name not in declared.defs:
-            return lender._once(name, name, use.place, partial(lender._borrow, name))
-        if declared.edition > 1:
-            return lender._signature(lender.defs[name]) if name in lender.defs else Function(name, is_open=True)
-        if name not in lender.defs:
-            hint = did_you_mean(name, [*lender.defs, *declared.uses])
+    def lend(self, name: str, use: Use) -> Function:
+        declared = self.declared
+        if declared.edition > 1 and name not in declared.uses:
+            return self._signature(self.defs[name]) if name in self.defs else Function(name, returns=ANY, is_open=True)
+        if not self.redefines(name):
+            hint = did_you_mean(name, [*self.defs, *declared.uses])
             raise LanguageError(f"{use.language} has no def called {name}{hint}", use.place)
-        function = lender.definition(lender.defs[name])
-        lender.check_reached(function)
+        function = self.lookup(name, ast.Name(name))
+        assert isinstance(function, Function)
+        self._check_reached(function)
         return function
 
-    def check_reached(self, function: Function) -> None:
+    def _borrow(self, name: str) -> Function:
+        use, lenders = self.declared.uses[name], self.library.lenders
+        declared = self.library.borrow(use, self.declared)
+        if declared not in lenders:
+            lenders[declared] = File(self.library, declared, is_borrowed=True)
+        return lenders[declared].lend(name, use)
+
+    def _check_reached(self, function: Function) -> None:
         """Check the defs that a function needs. A file that lends them may have others, which touch its state."""
         while waiting := [
             node
@@ -183,7 +187,9 @@ class File(Scope):
         written = node.args
         params = {each.arg: read(each.annotation) for each in written.args}
         function = Function(node.name, params, dict(zip(reversed(params), reversed(written.defaults), strict=False)))
-        has_value = any(isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) and each.value for each in ast.walk(node))
+        has_value = any(
+            isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) and each.value for each in ast.walk(node)
+        )
         function.returns = read(node.returns) if has_value or node.returns or node.decorator_list else NONE
         function.is_open = bool(node.decorator_list) or not _is_plain(written)
         return function

@@ -73,7 +73,9 @@ def _dict(body: Body, items: ast.expr, hint: Type | None) -> Type:
     if pair.name != "tuple" or len(pair.args) != 2:
         raise body.refusal(items, "dict() takes pairs of a key and a value")
     hints = [item_hint("dict", hint, index) for index in range(2)]
-    wanted = [inner if inner and join(part, inner) == inner else part for part, inner in zip(pair.args, hints, strict=True)]
+    wanted = [
+        inner if inner and join(part, inner) == inner else part for part, inner in zip(pair.args, hints, strict=True)
+    ]
     return body.container("dict", list(iteration.widen_items(body, items, pair, tuple_of(wanted)).args), items)
 
 
@@ -81,7 +83,9 @@ def _sorted(body: Body, node: ast.Call, items: ast.expr, options: Options, hint:
     if isinstance(items, ast.GeneratorExp | ast.ListComp):
         whole = iteration.comprehension(body, items, hint, "sorted")
     elif "key" in options:  # Ties keep the order that the items come in.
-        whole = list_of(iteration.widen_items(body, items, iteration.walk(body, items, "sorted"), item_hint("list", hint)))
+        whole = list_of(
+            iteration.widen_items(body, items, iteration.walk(body, items, "sorted"), item_hint("list", hint))
+        )
     else:
         whole = iteration.listed(body, items, hint, "any order")
     sort(body, node, whole.args[0])

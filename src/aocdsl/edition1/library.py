@@ -110,6 +110,8 @@ def _read(row: str) -> Builtin:
     written = node.args
     arguments = [*written.posonlyargs, *written.args, *written.kwonlyargs]
     params = {each.arg: read_type(each.annotation, placeholder) for each in arguments if each.annotation}
-    defaults = dict(zip(reversed(params), reversed([*written.defaults, *filter(None, written.kw_defaults)]), strict=False))
+    defaults = dict(
+        zip(reversed(params), reversed([*written.defaults, *filter(None, written.kw_defaults)]), strict=False)
+    )
     function = Function(node.name, params, defaults, read_type(node.returns, placeholder))
     return Builtin(function, [each.arg for each in written.posonlyargs], [each.arg for each in written.kwonlyargs])

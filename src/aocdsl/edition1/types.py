@@ -163,7 +163,9 @@ def read_type(node: ast.expr, named: Callable[[str], Type | None]) -> Type:
         case ast.Subscript(slice=ast.Tuple(elts=[_, ast.Constant(value=last)])) if last is Ellipsis:
             raise NotAType(node, "a tuple has a fixed length")
         case ast.Subscript(value=ast.Name(id=name), slice=inside):
-            args = tuple(read_type(each, named) for each in (inside.elts if isinstance(inside, ast.Tuple) else [inside]))
+            args = tuple(
+                read_type(each, named) for each in (inside.elts if isinstance(inside, ast.Tuple) else [inside])
+            )
             name = name.lower() if name in ("List", "Set", "Dict", "Tuple") else name
             base = Type(name) if name in ARITY else named(name)
             if base and args and (name == "tuple" or len(args) == ARITY.get(name, len(base.args))):

@@ -59,7 +59,7 @@ class Upgrade:
 
     def _check(self, grammar: Grammar, faults: list[LanguageError]) -> None:
         file, declared = self._file, self._declared
-        for name, state in declared.states.items():
+        for state in declared.states.values():
             with noted_in(faults), suppress(Pending):
                 file.value(state, "state", state.value)
         actions = Actions(file, grammar)
