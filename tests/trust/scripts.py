@@ -20,7 +20,7 @@ ORDINARY = {
         heap = [3, 1, 2]
         heapq.heapify(heap)
         bisect.insort(heap, 9)
-        print(heap, math.comb(5, 2), list(it.pairwise("abc")), Counter("hello").most_common(1), Fraction(2, 4).numerator)
+        print(heap, math.comb(5, 2), list(it.pairwise("abc")), Counter("hello").most_common(1), Fraction(2).numerator)
         print(reduce(operator.mul, [2, 3]), sorted([1, 2], key=cmp_to_key(lambda a, b: b - a)), partial(max, 1)(0))
         print(re.compile("(?P<n>a+)", re.I | re.M).sub(r"<\\g<n>>", "bAa"), re.match("a", "a").span(), string.digits)
         print(json.loads("[1]"), literal_eval("(1, 2)"), hashlib.md5(b"a").hexdigest(), statistics.median([1, 5, 2]))

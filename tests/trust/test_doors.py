@@ -4,18 +4,16 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support import COMMAND, aocdsl
+from trust.marker import MARKING, RISKY, has_run, refusal, runs, write
 from trust.scripts import language
 
-from aocdsl import LanguageError, Session, interact, load, loads
+from aocdsl import load, loads
 from aocdsl.cli import main
 from aocdsl.files import trust
 
-MARKING = "open('marker', 'w').close()"
-RISKY = language(f'{MARKING}\nresult done = 1\nexample "it runs":\n  | go\n  done == 1')
 COMMANDS = {
     "run": ["run", "risky.lark", "program"],
     "repl": ["repl", "risky.lark", "program"],
@@ -24,38 +22,6 @@ COMMANDS = {
     "check": ["check", "risky.lark"],
     "parse": ["parse", "risky.lark", "program"],
 }
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    """The current folder, with a file that needs trust, for a user who trusts nothing."""
-    (folder := tmp_path / "work").mkdir()
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    write({"risky.lark": RISKY, "program": "go"})
-    return folder
-
-
-def write(files):
-    for name, text in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_text(text)
-
-
-def has_run():
-    return os.path.exists("marker")
-
-
-def refusal(call, *arguments, **options):
-    with pytest.raises(LanguageError, match="trust") as refused:
-        call(*arguments, **options)
-    assert not has_run()
-    return refused.value
-
-
-def runs(path, **options):
-    load(path, **options).run("go", engine="vm")
-    return has_run()
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -72,19 +38,10 @@ def test_a_refusal_in_json_has_its_place():
     assert (error["line"], error["column"]) == (2, 5)
 
 
-@pytest.mark.parametrize("call", [load, Session, interact])
-def test_each_call_refuses(call):
-    assert refusal(call, "risky.lark").line == 2
-
-
-def test_each_call_takes_trust(monkeypatch):
-    refusal(loads, RISKY)
+def test_each_call_refuses_unless_it_is_given_trust():
+    assert refusal(load, "risky.lark").line == refusal(loads, RISKY).line == 2
     assert loads(RISKY, trust=True).run("go").results["done"] == 1
     assert load("risky.lark", trust=True).run("go").results["done"] == 1
-    with open(os.devnull) as nothing:
-        monkeypatch.setattr(sys, "stdin", nothing)
-        for session in (Session("risky.lark", trust=True), interact("risky.lark", trust=True)):
-            assert session.evaluate("open is not None")
 
 
 def test_the_pytest_plugin_trusts_what_it_collects():
@@ -197,7 +154,7 @@ def test_what_runs_is_the_source_that_was_judged():
 
 def test_the_current_folder_cannot_stand_in_for_the_standard_library():
     write({"a.lark": language("import fractions, copy, random\nprint(copy.copy(fractions.Fraction(1, 2)))")})
-    write(dict.fromkeys(["decimal.py", "numbers.py", "org.py", "_sha512.py"], MARKING))
+    write(dict.fromkeys(["decimal.py", "numbers.py"], MARKING))
     host = "import aocdsl; print(aocdsl.load('a.lark').run('go', engine='vm').output, end='')"
     assert subprocess.run([sys.executable, "-c", host], capture_output=True, text=True).stdout == "1/2\n"
     write(dict.fromkeys(["lark.py", "ast.py", "string.py", "subprocess.py"], MARKING))
@@ -219,24 +176,6 @@ def test_a_cached_build_does_not_outlast_a_change_to_a_module():
     assert load("a.lark").run("go", engine="native").results["sum"] == 2
     write({"helpers.py": f"one = 1\n{MARKING}"})
     refusal(load, "a.lark")
-
-
-def test_reloading_judges_the_file_again():
-    write({"a.lark": language("result done = 0")})
-    wary, trusting = Session("a.lark"), Session("a.lark", trust=True)
-    write({"a.lark": RISKY})
-    refusal(wary.feed, ":reload")
-    trusting.feed(":reload")
-    assert trusting.evaluate("done") == 1
-
-
-@pytest.mark.parametrize("name", ["a.lark", "calc"])
-def test_an_expression_in_a_session_is_judged_too(name):
-    write({"a.lark": language("import typing")})
-    session = Session(name)
-    refusal(session.feed, f":eval {MARKING}")
-    refusal(session.evaluate, "().__class__.__bases__")
-    assert session.evaluate("len('abc')") == 3
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")

@@ -14,6 +14,7 @@ from aocdsl.language.harmless.attributes import CONTESTED, is_closed
 from aocdsl.language.harmless.confinement import READ, Confinement
 from aocdsl.language.harmless.library import Library
 
+CONFINEMENT = Confinement("none")
 DEEPEST = 5
 SAMPLES = f"""
 import collections, contextlib, dataclasses, datetime, enum, functools, hashlib, itertools, random, re, string, sys
@@ -40,12 +41,12 @@ state held = [
     emit, fail, halt, jump, repeat, rerun, error, input, exit, print, type(1), sys.stdout, sys.stderr, sys.exit,
     sys.setrecursionlimit, random.randint, random.Random(), time.time, time.sleep,
     Kind.A, Record([]), Bare.x, (x for x in ()), waiting(), flowing(), scope(), functools.cache(len), re.I,
-    functools.partial(len), re.compile("a").match("a"), re.compile("a").scanner("a"), hashlib.md5(), string.Template(""),
+    functools.partial(len), re.compile("a").match("a"), re.compile("a").scanner("a"),
     typing.Optional["x"], typing.Annotated["x", 1], typing.TypeVar("T", bound="x"), typing.NewType("N", int),
     typing.TypedDict("D", {{}}), collections.namedtuple("P", "x")(1), UserDict(), {{}}.keys(), super(Bare, Bare()),
-    datetime.date.min, list[int] | None,
+    datetime.date.min, list[int] | None, hashlib.md5(), string.Template(""),
 ]
-on start(child: Block):
+on holder(child: Block):
     held.extend([child, here])
     with frame("open"), Bare(): halt()
 """
@@ -66,7 +67,7 @@ def is_way_out(value):
 
 def ways_out(roots):
     """The path to each object that code must not hold."""
-    read = Confinement().checks()[READ]
+    read = CONFINEMENT.checks()[READ]
     seen, layer, found = {}, roots, []
     for _ in range(DEEPEST):
         layer = {path: seen.setdefault(id(value), value) for path, value in layer.items() if id(value) not in seen}
@@ -90,11 +91,11 @@ def parts(value, read):
 
 
 def test_no_attribute_leads_out():
-    run = aocdsl.loads(language(SAMPLES, 'start: child\nchild: "go"')).run("go", engine="vm")
+    run = aocdsl.loads(language(SAMPLES, 'start: holder\nholder: child\nchild: "go"')).run("go", engine="vm")
     run._repr_html_()
-    library = Library(Confinement())
+    library = Library(CONFINEMENT)
     roots = {name: library.module(name) for name in MODULES if name not in ("builtins", "sys")}
-    roots |= {name: value for name, value in Confinement().restricted(vars(builtins)).items() if name.isalpha()}
+    roots |= {name: value for name, value in CONFINEMENT.restricted(vars(builtins)).items() if name.isalpha()}
     with warnings.catch_warnings(action="ignore"):
         assert ways_out({**roots, "held": run.state["held"]}) == []
         run.state["held"].clear()  # A coroutine that never ran would warn.

@@ -34,7 +34,7 @@ from .streams import as_host, redirected
 from .terminal import HostFailure, Terminal
 from .visitor import StepListener, Visitor
 from .watchdog import Interrupted, Watchdog, host_handlers
-from .world import World
+from .world import MODULE_NAME, World
 
 T = TypeVar("T")
 
@@ -55,7 +55,8 @@ class VirtualMachine:
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
         with room(meter.frames_needed):
             self._code = compiled(spec, counts_steps=job.limits.max_steps is not None)
-        self._built_ins = BuiltIns(pythons_own(meter, job.limits.max_memory) | spec.backends | self._own_built_ins())
+        names = pythons_own(meter, job.limits.max_memory) | spec.backends | self._own_built_ins()
+        self._built_ins = BuiltIns(names, MODULE_NAME)
         self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
         self._sites = Sites(job.source.text) if "@here" in spec.mentions else None
         self._table: list[Callable[..., Any]] = []

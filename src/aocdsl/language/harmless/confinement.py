@@ -16,7 +16,6 @@ from abc import ABCMeta
 from collections.abc import Callable, Mapping
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
 from typing import Any, TypeVar
-from weakref import WeakSet
 
 from ..scopes import Rewriter, call
 from .allowed import BUILTINS
@@ -84,9 +83,10 @@ TYPE = _Type()
 class Confinement:
     """The checks of one job."""
 
-    def __init__(self) -> None:
-        self._classes: WeakSet[type] = WeakSet()  # Those that the run has made.
-        self._changeable: set[type] = set()  # Those whose objects it may change.
+    def __init__(self, own_modules: str) -> None:
+        """`own_modules` is how the names of the run's modules begin, and so those of its classes' modules."""
+        self._own_modules = own_modules
+        self._changeable: set[type] = set()  # Classes whose objects it may change, as found so far.
 
     def checks(self) -> dict[str, object]:
         """The built-ins that confined code calls."""
@@ -104,20 +104,14 @@ class Confinement:
             return value
         kind = type(value)
         if issubclass(kind, type):
-            is_own = value in self._classes
+            is_own = value.__module__.startswith(self._own_modules)
         elif kind is FunctionType:
             is_own = OWN in value.__builtins__
-        elif is_own := kind in self._classes or not (kind is property or kind.__module__ in MODULES_OF_SHARED_OBJECTS):
+        elif is_own := kind is not property and kind.__module__ not in MODULES_OF_SHARED_OBJECTS:
             self._changeable.add(kind)
         if not is_own:
             raise refusal(f"change {getattr(value, '__name__', kind.__name__)}, which others share")
         return value
-
-    def adopt(self, cls: type) -> type:
-        """Note that the run has made a class."""
-        self._classes.add(cls)
-        self._changeable.clear()  # Or it would keep the classes of every rerun alive.
-        return cls
 
     def _setter(self, owner: Any, name: str) -> Any:
         method = getattr(owner, name)
@@ -126,14 +120,15 @@ class Confinement:
         self.own(owner.__self__ if isinstance(owner, super) else owner)  # type: ignore[attr-defined]
         return method
 
-    def _build_class(self, body: Callable[[], object], name: str, /, *bases: object, **keywords: Any) -> type:
+    def _build_class(self, body: Callable[[], object], name: str, /, *bases: object, **keywords: Any) -> Any:
         bases = tuple(getattr(base, STANDS_FOR, base) for base in bases)
         if "metaclass" in keywords:
             keywords["metaclass"] = ABCMeta  # The only one that the judge allows.
         # The class of a base that is not a class would serve as the metaclass.
         if not all(isinstance(base, type) and not issubclass(base, type) for base in resolve_bases(bases)):
             raise TypeError("a class can only be derived from ordinary classes")
-        return self.adopt(builtins.__build_class__(body, name, *bases, **keywords))
+        self._changeable.clear()  # Or it would keep the classes of every rerun alive.
+        return builtins.__build_class__(body, name, *bases, **keywords)
 
 
 def _read(owner: object, name: str) -> object:

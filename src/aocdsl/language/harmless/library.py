@@ -62,18 +62,18 @@ def _dataclass(real: Any, confinement: Confinement) -> object:
         # Fields' names are written into source code, and those of a TypedDict can be any text.
         if hasattr(confinement.own(_expect(cls, type)), "__required_keys__"):
             raise refusal("make a dataclass of a TypedDict")
-        return confinement.adopt(real(cls, **options))
+        return real(cls, **options)
 
     return dataclass
 
 
-def _named_tuple(real: Any, confinement: Confinement) -> object:
-    def named_tuple(*arguments: object, **options: object) -> type:
+def _named_tuple(real: Any, _: Confinement) -> object:
+    def named_tuple(*arguments: object, **options: object) -> object:
         made = real(*arguments, **options)
         made.__module__ = _callers_module()
         if not all(is_safe_field(name) for name in made._fields):
             raise refusal(f"give a tuple the fields {made._fields}")
-        return confinement.adopt(made)
+        return made
 
     setattr(named_tuple, STANDS_FOR, real)
     return named_tuple
