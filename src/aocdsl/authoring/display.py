@@ -5,7 +5,10 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
+from ..job.fields import fields_of
+from ..job.order import in_order
 from ..text.errors import inert
+from ..vm.anatomy import is_own
 
 MOST_ITEMS = 40
 MOST_CHARACTERS = 400
@@ -29,19 +32,22 @@ def counted(count: int, noun: str) -> str:
 
 
 def _spell(value: Any, depth: int) -> str:
-    if isinstance(value, dict | list | tuple | set) and value:
-        items = islice(sorted(value) if isinstance(value, set) else value, MOST_ITEMS)
-        texts = [show(item, depth) + (f": {show(value[item], depth)}" if type(value) is dict else "") for item in items]
+    if isinstance(value, dict | list | tuple | set) and value and not hasattr(value, "_fields"):
+        items = islice(in_order(value) if isinstance(value, set) else value, MOST_ITEMS)
+        texts = [
+            show(item, depth) + (f": {show(value[item], depth)}" if isinstance(value, dict) else "") for item in items
+        ]
         more = f", ... {len(value) - MOST_ITEMS:,} more" if len(value) > MOST_ITEMS else ""
         opening, closing = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         return f"{opening}{', '.join(texts)}{more}{closing}"
     if isinstance(value, int) and value.bit_length() > 4 * MOST_CHARACTERS:
         return f"<an integer of {value.bit_length():,} bits>"
+    if callable(value):
+        return f"<{getattr(value, '__name__', type(value).__name__)}>"
     if any("__repr__" in vars(cls) for cls in type(value).__mro__[:-1]):
         return repr(value)
-    names = getattr(value, "__dict__", None) or getattr(value, "__slots__", ())
-    fields = {name: getattr(value, name, None) for name in names}
-    if hasattr(value, "snapshot"):  # It says what the private fields come to.
+    fields = fields_of(value)
+    if hasattr(value, "snapshot") and not is_own(type(value)):  # It says what the private fields come to.
         fields = {name: field for name, field in fields.items() if name[0] != "_"} | {"snapshot": value.snapshot()}
     texts = [f"{name.lstrip('_')}={show(field, depth)}" for name, field in sorted(fields.items())]
     return f"{type(value).__name__}({', '.join(texts)})"

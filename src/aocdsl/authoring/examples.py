@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from ..api import Language
-from ..check.typed import Test
-from ..engine.run import Run
-from ..job.job import Job, Limits, Output
+from ..engine.loaded import Loaded
+from ..engine.run import Runner, new_job
+from ..job.inputs import Inputs, reader_of
+from ..job.job import Job, Limits
 from ..language.declarations import Claim, Example
-from ..text.errors import EngineError, Error, LanguageError, LimitError, ParseError, Place, ProgramError, inert, report
+from ..language.interface import NOTHING
+from ..language.names import ANSWER
+from ..language.spec import Test
+from ..text.errors import EngineError, Error, LimitError, ParseError, Place, ProgramError, inert, report
 from ..text.source import Source
 from ..vm.machine import VirtualMachine
 from .display import details, show
@@ -20,6 +23,7 @@ from .display import details, show
 ENGINES = ("vm", "native")
 DEFAULT_TIMEOUT = 10.0
 PROGRAM_NAME = "<example>"
+SEED = 0
 
 
 class Verdict(NamedTuple):
@@ -31,9 +35,10 @@ class Verdict(NamedTuple):
 
 
 class ExampleRunner:
-    def __init__(self, language: Language, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.language = language._with_claims()
-        self.tests = self.language._spec.tests
+    def __init__(self, language: Loaded, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.language = language.with_claims()
+        self.spec = self.language.spec
+        self.tests = self.spec.tests
         self.limits = Limits(timeout)
 
     def judge(self, test: Test, engine: str) -> Verdict:
@@ -44,29 +49,32 @@ class ExampleRunner:
 
     def _judge(self, test: Test, engine: str) -> Verdict:
         example = test.example
+        run = Runner(self.language, job_of(self.language, test, self.limits), engine)
         try:
-            run = self._run(self.language, test, engine, test.queries if example.fails is None else [])
+            run.begin(test.queries if test.queries and example.fails is None else None)
+            if self._leaves_program_unread(test):
+                self.language.parse(run.job.source)
         except ProgramError as error:
             if not _is_expected(error, example):
+                run.retrace(error)
                 return Verdict("failed", _unexpected(error, example), self._state_at_failure(test, engine, error))
-            if example.claims:
-                problem = "this cannot be checked, since the run fails as expected"
-                return Verdict("failed", _fault(problem, example.claims[0].place))
-            return Verdict("passed")
+            faults = list(self._false_claims_of_failure(test, run.job.output.text))
+            return Verdict("failed", "\n".join(faults)) if faults else Verdict("passed")
         faults = [*self._false_claims(test, run), *self._missing_failure(example, run)]
         return Verdict("failed", "\n".join(faults) + _final_state(run)) if faults else Verdict("passed")
 
-    def _run(self, language: Language, test: Test, engine: str, queries: list[str]) -> Run:
-        """Run as far as these queries need, or to the end if there are none. Any query can be asked afterwards."""
-        run = language._prepare(program_of(test.example), test.params, engine, self.limits, Output())
-        run._begin(queries or None)
-        return run
+    def _leaves_program_unread(self, test: Test) -> bool:
+        """Whether no claim needs the program, although none is about a result that takes any text."""
+        if not test.queries or any(self.spec.interface.queries[query] > NOTHING for query in test.queries):
+            return False
+        return not any(self.spec.module.names_results(self.spec.queries[query].value) for query in test.queries)
 
-    def _false_claims(self, test: Test, run: Run) -> Iterator[str]:
+    def _false_claims(self, test: Test, run: Runner) -> Iterator[str]:
         for claim, query in zip(test.example.claims, test.queries, strict=True):
             try:
-                holds = run._answer(query)
+                holds = run.answer(query)
             except ProgramError as error:
+                run.retrace(error, query)
                 yield _fault("this assertion could not be worked out", claim.place)
                 yield _located(error, test.example)
                 continue
@@ -74,14 +82,33 @@ class ExampleRunner:
                 values = self._actual_values(test, claim, run.engine)
                 yield _fault("this assertion is false", claim.place) + details("actual values", values)
 
-    def _missing_failure(self, example: Example, run: Run) -> Iterator[str]:
+    def _false_claims_of_failure(self, test: Test, output: str) -> Iterator[str]:
+        """A run that fails has no final state, but it has its output."""
+        for claim, query in zip(test.example.claims, test.queries, strict=True):
+            reached = self.spec.module.reach([self.spec.queries[query].value])
+            if any(name in self.spec.module.states or name.startswith(ANSWER) for name in reached):
+                yield _fault("the run fails as expected, so only its `output` can be checked", claim.place)
+                continue
+            machine = VirtualMachine(self.spec, job_of(self.language, test, self.limits))
+            machine.job.start_clock()
+            try:
+                machine.guarded(machine.begin)
+                machine.world.progress.pieces[:] = [output]
+                if not machine.evaluate(query):
+                    yield _fault("this assertion is false", claim.place) + details(
+                        "actual values", {"output": show(output)}
+                    )
+            except ProgramError as error:
+                yield _fault(f"this assertion could not be worked out: {error.message}", claim.place)
+
+    def _missing_failure(self, example: Example, run: Runner) -> Iterator[str]:
         """The program ran, so an error that the example expects has to come from a result."""
         if example.fails is None:
             return
         values, others = {}, []
-        for name in self.language.results:
+        for name in self.spec.results:
             try:
-                values[name] = show(run._answer(name))
+                values[name] = _shown(run, run.answer(name))
             except ProgramError as error:
                 if _is_expected(error, example):
                     return
@@ -93,32 +120,36 @@ class ExampleRunner:
             yield _fault(message, example.place) + details("results", values)
 
     def _actual_values(self, test: Test, claim: Claim, engine: str) -> dict[str, str]:
-        spec = self.language._spec
-        names = {*spec.results, *spec.declarations.states, *spec.declarations.params}
-        parts = {}
-        for text in dict.fromkeys(map(ast.unparse, _telling_parts(claim.value, names))):
-            with suppress(LanguageError):  # Not every part has a type by itself.
-                spec.with_queries({f"part {text}": text})
-                parts[f"part {text}"] = text
+        spec = self.spec
+        names = {*spec.results, *spec.module.resolver.variables}
+        parts = {f"part {text}": text for text in map(ast.unparse, _telling_parts(claim.value, names))}
         values = {}
         with suppress(Error):
-            run = self._run(self.language._with_claims(parts), test, engine, list(parts))
+            language = self.language.with_claims(parts)
+            run = Runner(language, job_of(language, test, self.limits), engine)
+            run.begin(parts)
             for query, text in parts.items():
                 with suppress(Error):
-                    values[text] = show(run._answer(query))
+                    values[text] = _shown(run, run.answer(query))
         return values
 
     def _state_at_failure(self, test: Test, engine: str, error: Error) -> str:
         """A failed run keeps no state, so this runs the program again on a machine that can be looked into."""
-        if engine != "vm" or isinstance(error, ParseError | LimitError):
+        if engine != "vm" or isinstance(error, ParseError | LimitError) or not self.language.is_repeatable():
             return ""
-        spec = self.language._spec
-        job = Job(spec.interface, program_of(test.example), spec.interface.settle(test.params), self.limits, Output())
-        job.start_clock()
-        machine = VirtualMachine(spec, job)
+        machine = VirtualMachine(self.spec, job_of(self.language, test, self.limits))
+        machine.job.start_clock()
         with suppress(Error):
             machine.execute()
-        return details("final state", {name: show(value) for name, value in machine.state().items()})
+        state = self.spec.interface.visible(machine.state())
+        with suppress(Error):
+            return details("final state", machine.guarded(lambda: {name: show(each) for name, each in state.items()}))
+        return ""
+
+
+def job_of(language: Loaded, test: Test, limits: Limits) -> Job:
+    inputs = Inputs(reader_of(test.example.inputs), SEED)
+    return new_job(language, program_of(test.example), test.params, limits, inputs=inputs)
 
 
 def program_of(example: Example) -> Source:
@@ -166,7 +197,7 @@ def _is_literal(node: ast.expr) -> bool:
 
 
 def _is_expected(error: Error, example: Example) -> bool:
-    return example.fails is not None and example.fails in error.message
+    return example.fails is not None and any(example.fails in each.message for each in (error, *error.others))
 
 
 def _unexpected(error: Error, example: Example) -> str:
@@ -184,16 +215,22 @@ def _located(error: Error, example: Example, remark: str = "") -> str:
         else:
             line = example.lines[place.line - 1]
             place = Place(example.place.file, line.number, line.offset + place.column, " " * line.offset + line.text)
-    return _fault(error.message + remark, place)
+    lines = [_fault(error.message + remark, place), *(f"  {line}" for line in error.context)]
+    return "\n".join([*lines, *(_located(other, example) for other in error.others)])
 
 
 def _fault(message: str, place: Place) -> str:
     return report(Error(message, place))
 
 
-def _final_state(run: Run) -> str:
+def _shown(run: Runner, value: object) -> str:
+    return run.within_limits(lambda: show(value))
+
+
+def _final_state(run: Runner) -> str:
     try:
-        state = {name: show(value) for name, value in run.state.items()}
+        state = {name: _shown(run, value) for name, value in run.job.interface.visible(run.state()).items()}
     except Error:  # The assertions may not have needed a program that runs.
         return ""
-    return details("final state", state | ({"output": show(run.output)} if run.output else {}))
+    output = run.job.output.text
+    return details("final state", state | ({"output": show(output)} if output else {}))

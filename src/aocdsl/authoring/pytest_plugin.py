@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 
-from ..api import load
+from ..engine.loaded import Loaded
 from ..language.declarations import Declarations, Example
 from ..text.errors import Error, LanguageError, report
 from ..text.source import Source
@@ -33,10 +33,12 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> LanguageFi
 class LanguageFile(pytest.File):
     def collect(self) -> Iterator[ExampleItem]:
         try:
-            examples = Declarations(Source.read(str(self.path), LanguageError)).examples
+            declared = Declarations(Source.read(str(self.path), LanguageError))
+            if declared.faults:
+                raise declared.faults[0]
         except Error as error:
             raise self.CollectError(report(error)) from None
-        is_split = self.config.getini("aocdsl_split_engines")
+        examples, is_split = declared.examples, self.config.getini("aocdsl_split_engines")
         titles = [example.title for example in examples]
         for index, example in enumerate(examples):
             title = example.title + (f" (line {example.place.line})" if titles.count(example.title) > 1 else "")
@@ -46,7 +48,7 @@ class LanguageFile(pytest.File):
 
     @cached_property
     def runner(self) -> ExampleRunner:
-        language = load(self.path, plugins=self.config.getini("aocdsl_plugins"))
+        language = Loaded.find(str(self.path), {}, list(map(str, self.config.getini("aocdsl_plugins"))), trust=True)
         return ExampleRunner(language, float(self.config.getini("aocdsl_timeout")))
 
 

@@ -30,7 +30,7 @@ def main(arguments: Namespace) -> int:
         if not getattr(arguments, flag) > 0:
             raise UsageError(f"--{flag} must be more than 0")
     language = options.load_language(arguments)
-    settings = language._interface.read_settings(arguments.set)
+    settings = language.interface.read_settings(arguments.set)
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull  # Or it would leave a folder behind.
     from ..authoring.fuzz.campaign import Campaign
 

@@ -6,11 +6,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from ..api import Language
 from ..authoring import coverage
 from ..authoring.display import counted
 from ..authoring.examples import DEFAULT_TIMEOUT, ENGINES, ExampleRunner, Verdict, failure_report, heading, program_of
 from ..authoring.files import language_files
+from ..engine.loaded import Loaded
 from ..text.errors import Error, inert, report
 from . import options
 
@@ -22,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("files", metavar="FILE", nargs="*", help=purpose)
     options.add_plugins(parser)
     parser.add_argument("--engine", choices=ENGINES, help="use only this engine (default: both)")
+    parser.add_argument("--coverage", action="store_true", help="list the alternatives that no example reaches")
     purpose = f"fail an example that takes longer (default: {DEFAULT_TIMEOUT:g})"
     parser.add_argument("--timeout", metavar="SECONDS", type=float, default=DEFAULT_TIMEOUT, help=purpose)
 
@@ -38,7 +39,7 @@ def main(arguments: Namespace) -> int:
     return status
 
 
-def _test(language: Language, arguments: Namespace) -> int:
+def _test(language: Loaded, arguments: Namespace) -> int:
     runner = ExampleRunner(language, arguments.timeout)
     engines = [arguments.engine] if arguments.engine else ENGINES
     outcomes: list[dict[str, Verdict]] = []
@@ -47,12 +48,13 @@ def _test(language: Language, arguments: Namespace) -> int:
         if failures := failure_report(test.example, outcomes[-1]):
             print(failures, end="\n\n", flush=True)
     _note_unable(runner, outcomes)
-    reach = coverage.measure(language._spec.grammar, (program_of(test.example).text for test in runner.tests))
+    reach = coverage.measure(language.spec.grammar, (program_of(test.example).text for test in runner.tests))
     tallies = {engine: Counter[str](outcome[engine].status for outcome in outcomes) for engine in engines}
-    if outcomes and not any(tally["failed"] for tally in tallies.values()):  # These would bury a failure.
+    if arguments.coverage:
         for rule, name, place in reach.missed:
             print(report(Error(f"no example reaches {name} in rule {rule}", place), "note"))
     reached = f"{reach.total - len(reach.missed)} of {counted(reach.total, 'alternative')} reached"
+    reached += " (--coverage lists the rest)" * bool(outcomes and reach.missed and not arguments.coverage)
     print(f"{inert(language.name)}: {_summary(tallies) if outcomes else 'no examples'}; {reached}")
     # Where native alone was asked for, there is no other engine to have vouched for what it could not run.
     return int(any(tally["failed"] or (tally["unable"] and arguments.engine) for tally in tallies.values()))

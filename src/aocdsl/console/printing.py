@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from ..job.order import in_order
 from ..text.errors import Error, inert
 
 TYPE_CHECKING = False
@@ -74,7 +75,7 @@ def jsonable(value: Any, within: tuple[int, ...] = ()) -> Any:
         return {_key(key): jsonable(item, (*within, id(value))) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
         within += (id(value),)
-        return [jsonable(item, within) for item in (_sorted(value) if isinstance(value, set | frozenset) else value)]
+        return [jsonable(item, within) for item in (in_order(value) if isinstance(value, set | frozenset) else value)]
     return jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
@@ -85,15 +86,8 @@ def _key(key: Any) -> Any:
 def _ordered(value: Any, within: tuple[int, ...] = ()) -> Any:
     """A value with its sets as sorted lists, so that every run prints the same."""
     if type(value) not in (dict, list, tuple) or id(value) in within or len(within) > DEEPEST:
-        return _sorted(value) if isinstance(value, set | frozenset) else value
+        return in_order(value) if isinstance(value, set | frozenset) else value
     within += (id(value),)
     if type(value) is dict:
         return {key: _ordered(item, within) for key, item in value.items()}
     return type(value)(_ordered(item, within) for item in value)
-
-
-def _sorted(items: Any) -> list[Any]:
-    try:
-        return sorted(items)
-    except TypeError:
-        return sorted(items, key=repr)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import reprlib
+from collections import deque
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ..job.fields import fields_to_show
 from ..text.errors import inert
 from .figures import clipped
 
@@ -18,7 +21,7 @@ class _Brief(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()
         self.maxlevel = 4
-        self.maxlist = self.maxtuple = self.maxset = self.maxdict = 40
+        self.maxlist = self.maxtuple = self.maxset = self.maxfrozenset = self.maxdict = 40
         self.maxstring = self.maxother = self.maxlong = LONGEST_TEXT
 
     def repr_int(self, x: int, level: int) -> str:
@@ -30,9 +33,23 @@ class _Brief(reprlib.Repr):
         entries = [f"{self.repr1(key, level - 1)}: {self.repr1(value, level - 1)}" for key, value in first]
         return "{" + ", ".join(entries + ["..."] * (len(x) > len(entries))) + "}"
 
+    def repr_deque(self, x: deque[Any], level: int) -> str:
+        return self.repr_list(list(islice(x, self.maxlist + 1)), level)
+
+    def repr_function(self, x: Any, level: int) -> str:
+        return "<Block>" if x.__name__ == "Block" else f"<function {x.__name__.strip('<>')}>"
+
     def repr_instance(self, x: object, level: int) -> str:
-        has_only_an_address = type(x).__repr__ is object.__repr__
-        return f"<{type(x).__name__}>" if has_only_an_address else super().repr_instance(x, level)
+        if isinstance(x, dict):  # A defaultdict or a Counter.
+            return self.repr_dict(x, level)
+        if isinstance(x, Iterator):
+            return f"<{type(x).__name__}>"
+        if type(x).__repr__ is not object.__repr__ and not hasattr(x, "__dataclass_fields__"):
+            return super().repr_instance(x, level)
+        # Objects often hold each other, so each takes two levels.
+        first = islice(fields_to_show(x).items(), self.maxdict if level > 1 else 0)
+        fields = ", ".join(f"{name}={self.repr1(field, level - 2)}" for name, field in first)
+        return f"{type(x).__name__}({fields})" if fields else f"<{type(x).__name__}>"
 
 
 _brief = _Brief()

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import inspect
+import sys
 import traceback
+from collections import deque
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from itertools import islice
 from typing import Any
 
+from ..job.fields import fields_to_show
 from ..text.errors import Place, RunError, inert
 from .brief import brief
 from .canvas import Canvas
-from ..job.fields import fields_to_show
 from .figures import Panel, Value, more
 
 MOST_NESTED = 8
@@ -28,7 +31,7 @@ def holds_backend(value: object) -> bool:
 
 
 def _first_entries(value: object) -> list[tuple[object, object]]:
-    if not isinstance(value, dict | list | tuple):
+    if not isinstance(value, dict | list | tuple | deque):
         return []
     return list(islice(value.items() if isinstance(value, dict) else enumerate(value), MOST_NESTED))
 
@@ -65,9 +68,10 @@ def _panel(name: str, value: Any, forgiving: bool) -> Panel:
 def _is_backend(value: object) -> bool:
     if _draws(type(value)):
         return True
-    is_plain = isinstance(value, int | float | str | list | tuple | dict | set)
-    is_block = callable(value) and type(value).__name__ == "Block"
-    return not is_plain and not is_block and bool(fields_to_show(value))
+    is_plain = isinstance(value, int | float | str | list | tuple | dict | set | Enum | type) or inspect.isroutine(
+        value
+    )
+    return not is_plain and type(value).__module__ not in sys.stdlib_module_names and bool(fields_to_show(value))
 
 
 def _draws(cls: Any) -> bool:

@@ -33,7 +33,9 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
         error.place = code[0][1]
     error.context = frame_lines(meter.unwound if meter.unwinding is cause else meter.frames, job.place)
-    error.context += folded([f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}" for name, place in reversed(code)])
+    error.context += folded(
+        [f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}" for name, place in reversed(code)]
+    )
     return error
 
 
@@ -56,7 +58,10 @@ def folded(lines: list[str]) -> list[str]:
             while lines[end : end + length] == cycle:
                 end += length
             if (more := (end - index) // length - 1) >= 3:
-                kept += [*cycle, f"... {'the line' if length == 1 else f'the {length} lines'} above, {more:,} more times"]
+                kept += [
+                    *cycle,
+                    f"... {'the line' if length == 1 else f'the {length} lines'} above, {more:,} more times",
+                ]
                 index = end
                 break
         else:

@@ -123,9 +123,17 @@ class VirtualMachine:
 
     # The stages of a run, which the debugger also takes one by one.
 
+    def begin(self) -> None:
+        """Run the top level, unless it has run."""
+        if not self._has_begun:
+            self._has_begun = True
+            self.move_to(NOWHERE)
+            exec(self._code.top_level, self.world.variables)
+
     def make_state(self) -> None:
         """Run the top level, make the state in order, and define the actions."""
-        world = self._begun_world()
+        self.begin()
+        world = self.world
         for name, code in self._code.states.items():
             self.move_to(self.spec.state_positions[name])
             is_given = name in self.given_state and not self._reruns
@@ -185,9 +193,8 @@ class VirtualMachine:
 
     def ask(self, name: str, query: Query) -> Any:
         """Answer a query from inside `guarded`, leaving the state as it is for the next."""
-        if not self._has_begun:
-            with self.running():
-                self._begun_world()
+        with self.running():
+            self.begin()
         self.move_to(query.position)
         if name in self.world.answers:
             return self.world.answers[name]
@@ -216,13 +223,6 @@ class VirtualMachine:
 
     def _new_world(self, params: dict[str, Any]) -> World:
         return World(self.spec, self._code, self._built_ins, params, self.job.inputs, self.meter)
-
-    def _begun_world(self) -> World:
-        if not self._has_begun:
-            self._has_begun = True
-            self.move_to(NOWHERE)
-            exec(self._code.top_level, self.world.variables)
-        return self.world
 
     def _visitor(self, word: str, actions: Pass) -> Visitor:
         numbers = {name.partition(" ")[2]: n for name, n in self._code.action_numbers.items() if name.startswith(word)}

@@ -13,7 +13,7 @@ from typing import Any
 import hypothesis
 from hypothesis.errors import Unsatisfiable
 
-from ...api import Language
+from ...engine.loaded import Loaded
 from ...text.errors import inert
 from ..display import counted
 from .judge import Finding, Judge, Trial, is_compared
@@ -43,7 +43,7 @@ class _Found(Exception):
 
 
 class Campaign:
-    def __init__(self, language: Language, settings: Mapping[str, Any], max_steps: int | None = None) -> None:
+    def __init__(self, language: Loaded, settings: Mapping[str, Any], max_steps: int | None = None) -> None:
         """The examples lend their params, which are often the cheaper ones to run; `settings` override them."""
         self.judge = Judge(language, max_steps)
         spec = self.judge.spec

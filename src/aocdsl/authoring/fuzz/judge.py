@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import ast
 import json
+import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from time import monotonic
 from typing import Any, NamedTuple
 
-from ...api import Language
-from ...job.job import Job, Limits, Output
+from ...engine.loaded import Loaded
+from ...job.job import Limits
 from ...text.errors import EngineError, Error, Place, inert, report
 from ...vm.machine import VirtualMachine
 from ..display import details
-from ..examples import program_of
+from ..examples import job_of
 from .observation import OUTPUT, RUN, NativeObserver, Observation, Outcome, Request, observe
+from .vocabulary import LIKELY
 
 FEWEST_STEPS = 10_000
 MOST_STEPS = 10_000_000
 FEWEST_SECONDS = 0.5
 MOST_SECONDS = 10.0
+INPUT_SIZES = (0, 1, 8, 8, 8, 8)
 PATIENCE = 2  # How often a query may run out of time, with never an answer, before it is no longer asked.
 
 
@@ -37,6 +40,7 @@ class Finding(NamedTuple):
         """An example block that shows it, to paste into the language file."""
         params = ", ".join(f"{name}={_literal(value)}" for name, value in self.request.params.items())
         body = [f"| {line}" if line else "|" for line in self.request.text.split("\n") if self.request.text]
+        body += [f"< {line}" for line in self.request.input]
         head = f"//@ example {_literal(self.title)}{f' ({params})' if params else ''}:"
         return "\n".join([head, *(f"//@   {line}" for line in [*body, *filter(None, [self.assertion])])])
 
@@ -52,9 +56,9 @@ class Trial(NamedTuple):
 
 
 class Judge:
-    def __init__(self, language: Language, max_steps: int | None = None) -> None:
-        self.language = language._with_claims()
-        self.spec = self.language._spec
+    def __init__(self, language: Loaded, max_steps: int | None = None) -> None:
+        self.language = language.with_claims()
+        self.spec = self.language.spec
         self.properties = dict(zip(self.spec.properties, self.spec.declarations.properties, strict=True))
         self.queries = [*self.spec.results, *self.properties]
         steps, self.seconds = self._budget()
@@ -62,7 +66,7 @@ class Judge:
         self.native = NativeObserver(self.language)
         self.why_no_native: str | None = None
         try:
-            self.language._builds.library()
+            self.language.builds.library()
         except EngineError as error:
             self.why_no_native = error.message
         self._timeouts: Counter[tuple[str, str]] = Counter()
@@ -76,7 +80,7 @@ class Judge:
     def try_program(self, text: str, params: dict[str, Any]) -> Trial:
         keys = {query: (query, repr(params)) for query in self.queries}
         queries = [query for query, key in keys.items() if key in self._answered or self._timeouts[key] < PATIENCE]
-        request = Request(text, params, queries, self.max_steps, self.seconds)
+        request = Request(text, params, queries, self.max_steps, self.seconds, self._input_for(text))
         vm = observe(self.language, "vm", request)
         self._timeouts.update(keys[query] for query in queries if query in vm and vm[query].kind == "unknown")
         self._answered.update(keys[query] for query in queries if query in vm and vm[query].kind == "value")
@@ -87,10 +91,21 @@ class Judge:
         return Trial(vm, natives[-1][1] if natives else {}, next(iter(findings), None))
 
     def run_on_vm(self, text: str, params: dict[str, Any]) -> Outcome:
-        return observe(self.language, "vm", Request(text, params, [], self.max_steps, self.seconds))[RUN]
+        request = Request(text, params, [], self.max_steps, self.seconds, self._input_for(text))
+        return observe(self.language, "vm", request)[RUN]
 
     def label(self, query: str) -> str:
         return f'always "{self.properties[query].title}"' if query in self.properties else query
+
+    def _input_for(self, text: str) -> tuple[str, ...]:
+        """Some lines like those of the examples, which are the same whenever this program is tried."""
+        spec = self.spec
+        if "input" not in spec.mentions - {*spec.module.resolver.top_level} and "sys" not in spec.imports:
+            return ()
+        chooser, known = random.Random(text), [line for test in spec.tests for line in test.example.inputs]
+        return tuple(
+            chooser.choice(chooser.choice([known or LIKELY, LIKELY])) for _ in range(chooser.choice(INPUT_SIZES))
+        )
 
     def _native_runs(self, request: Request, vm: Observation) -> Iterator[tuple[Request, Observation]]:
         """Code that counts steps is not the code that users run, so whatever ends is also run without a limit."""
@@ -131,7 +146,9 @@ class Judge:
 
     def _disagreements(self, request: Request, vm: Observation, native: Observation) -> Iterator[Finding]:
         for query in (query for query in vm if is_compared(query, vm, native)):
-            if not vm[query].agrees_with(native[query]):
+            # The engines may count the loops inside backends a little differently.
+            is_approximate = self.spec.backends and "steps" in (vm[query].kind, native[query].kind, vm[RUN].kind)
+            if not is_approximate and not vm[query].agrees_with(native[query]):
                 limit = f", with --max-steps {request.max_steps}" if request.max_steps is not None else ""
                 message = f"the engines disagree on {self.label(query)}{limit}; this is a bug in aocdsl"
                 values = {"vm": str(vm[query]), "native": str(native[query])}
@@ -150,13 +167,12 @@ class Judge:
         """Steps and seconds for a program: little, unless the language's own examples take more just to run."""
         steps, seconds = FEWEST_STEPS, FEWEST_SECONDS
         for test in (test for test in self.spec.tests if test.example.fails is None):
-            params, limits = self.spec.interface.settle(test.params), Limits(MOST_SECONDS, MOST_STEPS)
-            job = Job(self.spec.interface, program_of(test.example), params, limits, Output(keep=False))
+            job = job_of(self.language, test, Limits(MOST_SECONDS, MOST_STEPS))
             machine, began = VirtualMachine(self.spec, job), monotonic()
             job.start_clock()
             with suppress(Error):
                 machine.execute()
-                steps = max(steps, 2 * (MOST_STEPS - (machine.steps_left or 0)))
+                steps = max(steps, 2 * (MOST_STEPS - (machine.meter.steps_left or 0)))
                 seconds = max(seconds, 4 * (monotonic() - began))
         return steps, min(seconds, MOST_SECONDS)
 

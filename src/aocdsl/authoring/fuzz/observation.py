@@ -9,15 +9,19 @@ from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, Literal, NamedTuple
 
-from ...api import Language
-from ...engine.run import Run
-from ...job.job import Job, Limits, Output
+from ...engine.loaded import Loaded
+from ...engine.run import Runner, new_job
+from ...job.inputs import Inputs, reader_of
+from ...job.job import Limits
+from ...job.order import in_order
 from ...text.errors import EngineError, LimitError, ParseError, ProgramError
 from ...text.source import Source
 from ..display import show
+from ..examples import SEED
 
 RUN, OUTPUT = "the run", "output"  # Asked about like results, before them.
 PROGRAM_NAME = "<program>"
+DEEPEST = 20
 MEMORY = 256 << 20
 HANG_SECONDS = 120  # Native code that outlasts its own time limit by this, a compile included, is not coming back.
 
@@ -28,6 +32,7 @@ class Request(NamedTuple):
     queries: list[str]
     max_steps: int | None
     seconds: float  # For the run, and again for each query.
+    input: tuple[str, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -49,29 +54,40 @@ class Outcome(NamedTuple):
 Observation = dict[str, Outcome]
 
 
-class _PlainRun(Run):
-    def _signed(self, error: BaseException) -> BaseException:
-        """Guessing at the cause of a syntax error is slow, and is the same on both engines."""
-        return error
-
-
-def observe(language: Language, engine: str, request: Request) -> Observation:
-    limits = Limits(request.seconds, request.max_steps, MEMORY)
-    interface, source = language._interface, Source.of(request.text, PROGRAM_NAME)
-    run = _PlainRun(language, Job(interface, source, interface.settle(request.params), limits, Output()), engine)
-    seen = {RUN: _outcome(lambda: run._begin(None), limits)}
+def observe(language: Loaded, engine: str, request: Request) -> Observation:
+    limits, inputs = Limits(request.seconds, request.max_steps, MEMORY), Inputs(reader_of(request.input), SEED)
+    job = new_job(language, Source.of(request.text, PROGRAM_NAME), request.params, limits, inputs=inputs)
+    run = Runner(language, job, engine)
+    seen = {RUN: _outcome(run.begin, limits)}
     if seen[RUN].kind in ("value", "error", "steps"):
-        seen[OUTPUT] = Outcome("value", run.output)
+        seen[OUTPUT] = Outcome("value", job.output.text)
     for query in request.queries if seen[RUN].kind == "value" else []:
-        run._seconds_used = 0
-        seen[query] = _outcome(partial(run._answer, query), limits)
+        run.seconds_used = 0
+        seen[query] = _outcome(partial(_answer, run, query), limits)
     return seen
+
+
+def _answer(run: Runner, query: str) -> Any:
+    value = run.answer(query)
+    return run.within_limits(lambda: _as_data(value))
+
+
+def _as_data(value: Any, depth: int = 0) -> Any:
+    """A value that can pass between processes, with the language's own objects as they are shown."""
+    kind = type(value)
+    if value is None or kind in (bool, int, float, complex, str, bytes):
+        return value
+    if kind is dict and depth < DEEPEST:
+        return {_as_data(key, depth + 1): _as_data(item, depth + 1) for key, item in value.items()}
+    if kind in (list, tuple, set, frozenset) and depth < DEEPEST:
+        return kind(_as_data(item, depth + 1) for item in value)
+    return show(value)
 
 
 class NativeObserver:
     """Runs native code in another process, where there is `fork`, so that a crash can be reported and shrunk."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Loaded) -> None:
         self._language = language
         self._worker: tuple[Any, Connection] | None = None
 
@@ -134,7 +150,7 @@ def _same(one: Any, other: Any) -> bool:
     if type(one) is not type(other):
         return False
     if isinstance(one, dict | set):
-        return _same(*(list(each.items()) if isinstance(each, dict) else sorted(each) for each in (one, other)))
+        return _same(*(list(each.items()) if isinstance(each, dict) else in_order(each) for each in (one, other)))
     if isinstance(one, list | tuple):
         return len(one) == len(other) and all(map(_same, one, other))
     return repr(one) == repr(other) if isinstance(one, float) else bool(one == other)

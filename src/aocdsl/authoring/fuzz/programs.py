@@ -11,7 +11,7 @@ from hypothesis.extra.lark import from_lark
 from ...grammar.grammar import Grammar
 from ...grammar.tree import Node
 from ..specimens import is_ignored, join_tokens, tree_of
-from .skeleton import STATEMENT_END, Skeleton
+from .skeleton import DEDENT, INDENT, LINE_END, STATEMENT_END, Skeleton
 from .vocabulary import ALPHABET, Daring, Vocabulary, any_text
 
 # No token holds these, so they can mark tokens off in the one string that `from_lark` gives.
@@ -36,8 +36,11 @@ class Programs:
         ignored = [any_text(terminal) for terminal in grammar.terminals.values() if terminal.ignored]
         self._filler = st.one_of(st.just(""), *ignored)
         explicit = {slot: self._token(slot) for slot in skeleton.slots}
-        if skeleton.has_statements:
-            explicit[STATEMENT_END] = st.just(_marked("", "\n" if is_ignored(grammar, "\n") else ""))
+        texts = {
+            STATEMENT_END: "\n" if is_ignored(grammar, "\n") and not grammar.options.indent else "",
+            LINE_END: "\n",
+        }
+        explicit |= {mark: st.just(_marked(mark, texts.get(mark, ""))) for mark in skeleton.marks}
         # Making this strategy is slow, so there is one, whose tokens follow the program that is being drawn.
         self._shapes = from_lark(skeleton.lark, explicit=explicit, alphabet=st.just(" "))
         self._drawing: tuple[Vocabulary, Daring]
@@ -48,6 +51,7 @@ class Programs:
             daring, is_damaged = draw(st.sampled_from(KINDS))
             self._drawing = vocabulary, daring
             tokens = [piece.partition(SLOT_END)[::2] for piece in draw(self._shapes).split(TOKEN_END)]
+            tokens = _indented(tokens) if self._grammar.options.indent else tokens
             text = self._join([text for _, text in tokens if text])
             if daring is Daring.WILD and not tree_of(self._grammar, text):  # A comment may have hidden a token.
                 tokens = [(slot, text) for slot, text in tokens if slot != FILLER]
@@ -73,7 +77,11 @@ class Programs:
         @st.composite
         def token(draw: st.DrawFn) -> str:
             vocabulary, daring = self._drawing
-            marked = _marked(slot, draw(vocabulary.texts(slot, self._slots[slot], daring)))
+            terminal = self._slots[slot]
+            text = draw(vocabulary.texts(slot, terminal, daring))
+            if terminal.name in self._grammar.options.keywords and self._grammar.is_reserved(text):
+                text += text[-1]
+            marked = _marked(slot, text)
             return marked + _marked(FILLER, draw(self._filler)) if daring is Daring.WILD else marked
 
         return token()
@@ -91,6 +99,21 @@ class Programs:
             at = draw(st.integers(0, len(text)))
             text = text[:at] + draw(insertions) + text[at + draw(st.integers(0, 3)) :]
         return text.rstrip("\n")
+
+
+def _indented(tokens: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Tokens with each line's end followed by the indent of the next line, and nothing else before its first token."""
+    laid_out: list[tuple[str, str]] = []
+    depth = 0
+    for slot, text in tokens:
+        depth += (slot == INDENT) - (slot == DEDENT)
+        if slot in (INDENT, DEDENT, LINE_END) and laid_out and laid_out[-1][0] == LINE_END:
+            laid_out.pop()
+        if slot in (INDENT, DEDENT, LINE_END):
+            laid_out.append((LINE_END, "\n" + "  " * depth))
+        elif text:
+            laid_out.append((slot, text))
+    return laid_out
 
 
 def _marked(slot: str, text: str) -> str:

@@ -23,6 +23,7 @@ DEEPEST = 3
 REPETITION_WEIGHT = 8
 LEAN_WEIGHT = 4  # Of the expansions that branch least, together, against the rest of a recursive rule.
 STATEMENT_END = "STATEMENT_END"
+LAYOUT = LINE_END, INDENT, DEDENT = "LINE_END", "BLOCK_START", "BLOCK_END"  # For the terminals of `indent`.
 
 
 class Skeleton:
@@ -38,8 +39,8 @@ class Skeleton:
         lines = [f"start: {self._name(START, 0)}"]
         while self._pending:
             lines += self._definitions(*self._pending.pop())
-        self.has_statements = any(STATEMENT_END in line for line in lines)
-        lines.append(f"%declare {STATEMENT_END} {' '.join(self.slots)}")
+        self.marks = [mark for mark in (STATEMENT_END, *LAYOUT) if any(mark in line for line in lines)]
+        lines.append(f"%declare {' '.join([STATEMENT_END, *LAYOUT, *self.slots])}")
         self.lark = Lark("\n".join(lines), parser=None, lexer="basic")
 
     def _name(self, rule: str, depth: int) -> str:
@@ -74,6 +75,8 @@ class Skeleton:
         for index, symbol in enumerate(production.symbols):
             if not symbol.is_terminal:
                 words.append(self._name(symbol.name, min(DEEPEST, depth + self._nests(production.rule, symbol.name))))
+            elif symbol.name in (layout := self._grammar.options.indent or ()):
+                words.append(LAYOUT[layout.index(symbol.name)])
             elif symbol.name in self._grammar.terminals:
                 words.append(f"SLOT_{production.number}_{index}")
                 self.slots[words[-1]] = self._grammar.terminals[symbol.name]

@@ -13,9 +13,9 @@ from functools import cache
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from ...check.typed import Spec
 from ...grammar.productions import Terminal
 from ...grammar.tree import Token
+from ...language.spec import Spec
 from ..examples import program_of
 from ..specimens import specimens, tree_of
 
