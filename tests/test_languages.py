@@ -41,8 +41,21 @@ LIGHTER_ON_THE_VM = {
     "generators": ({"pairs": 200_000, "picky_pairs": 40_000}, {"part1": 3, "part2": 5}),
     "traps": ({}, {"part1": 1989}),
 }
+OPTIMISED = {"calc", "generators"}  # One needs a tree. The other acts as it parses, and is too slow at -O0.
 
 load = cache(aocdsl.load)
+
+
+@pytest.fixture
+def bundled(request):
+    """Load a language to run its sample or a case, which may be what compiles it."""
+
+    def bundled(name):
+        if name in OPTIMISED:
+            request.getfixturevalue("real_flags")
+        return load(name)
+
+    return bundled
 
 
 def answers(language, program, engine, names, params=None):
@@ -59,15 +72,9 @@ def test_every_bundled_language_has_a_sample():
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_sample(name, engine):
+def test_sample(name, engine, bundled):
     params, wanted = LIGHTER_ON_THE_VM[name] if engine == "vm" and name in LIGHTER_ON_THE_VM else ({}, SAMPLES[name])
-    assert answers(load(name), (EXAMPLES / f"{name}.txt").read_bytes(), engine, wanted, params) == wanted
-
-
-@pytest.mark.parametrize("name", ["calc", "screen"])
-def test_sample_with_the_flags_that_users_get(name, real_flags):
-    """One language that needs a tree, and one that acts as it parses."""
-    assert answers(aocdsl.load(name), (EXAMPLES / f"{name}.txt").read_bytes(), "native", SAMPLES[name]) == SAMPLES[name]
+    assert answers(bundled(name), (EXAMPLES / f"{name}.txt").read_bytes(), engine, wanted, params) == wanted
 
 
 def cases():
@@ -78,8 +85,8 @@ def cases():
 
 
 @pytest.mark.parametrize(("case", "engine"), list(cases()))
-def test_case(case, engine):
-    language, program = load(case["language"]), case["program"].encode(case.get("encoding", "utf-8"))
+def test_case(case, engine, bundled):
+    language, program = bundled(case["language"]), case["program"].encode(case.get("encoding", "utf-8"))
     if "error_line" in case:
         with pytest.raises(aocdsl.ProgramError) as refusal:
             language.run(program, case.get("set"), engine, timeout=60)

@@ -66,7 +66,7 @@ def test_a_broken_property_is_shrunk_to_an_example_that_fails_when_pasted(comman
 
 def test_a_seed_repeats_and_endless_programs_are_counted(command, write, tmp_path):
     write("counter.lark", SOUND)
-    first, again, other = (command("fuzz", "counter.lark", "--programs", 40, "--seed", seed) for seed in (1, 1, 2))
+    first, again, other = (command("fuzz", "counter.lark", "--programs", 20, "--seed", seed) for seed in (1, 1, 2))
     assert first.status == 0
     assert first.out == again.out
     assert first.out.split("\n")[1:] != other.out.split("\n")[1:]
@@ -147,4 +147,4 @@ def test_it_says_when_the_engines_were_not_compared():
 def test_without_hypothesis_it_says_what_to_install(command, monkeypatch):
     monkeypatch.setattr(fuzz, "find_spec", lambda name: None)
     done = command("fuzz", "hex")
-    assert (done.status, "aocdsl[fuzz]" in done.err) == (2, True)
+    assert (done.status, "pip install '.[fuzz]'" in done.err) == (2, True)

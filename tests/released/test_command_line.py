@@ -191,6 +191,6 @@ def test_the_pytest_plugin():
         aocdsl_split_engines = true
     """
     write(settings, "pyproject.toml")
-    done = process("pytest -v -k [vm]")
+    done = process("pytest -v -k [vm] -p no:hypothesispytest")
     assert (done.returncode, "2 passed, 2 deselected" in done.stdout) == (0, True), done.stdout
     assert "languages/readings.lark::a mean[vm] PASSED" in done.stdout
