@@ -66,7 +66,7 @@ class Outline:
             return found
         if not isinstance(node, ast.Name):
             return set()
-        found = self._imported(self._home(node), node.id, frozenset())
+        found = self.imported(self._home(node), node.id, frozenset())
         if not found and (node.id in BUILTINS or node.id in WITHHELD_BUILTINS) and not self._is_hidden(node):
             found.add(f"builtins.{node.id}")
         return found
@@ -79,7 +79,7 @@ class Outline:
         if (owner, name) in seen:
             return set()
         outline = self._outlines[owner]
-        return outline._imported(outline.top, name, seen | {(owner, name)})
+        return outline.imported(outline.top, name, seen | {(owner, name)})
 
     def module(self, name: str) -> Meaning:
         return self.code.beside.get(name, name)
@@ -101,7 +101,7 @@ class Outline:
                     names = accumulate([*source.name.split("."), node.name], "{}.{}".format)
                     yield from filter(None, map(self.code.beside.get, names))
 
-    def _imported(self, scope: Scope, name: str, seen: frozenset[tuple[Python, str]]) -> set[Meaning]:
+    def imported(self, scope: Scope, name: str, seen: frozenset[tuple[Python, str]]) -> set[Meaning]:
         found: set[Meaning] = set()
         for alias in scope.bindings.get(name) or scope.bindings.get("*", []):
             if not isinstance(alias, ast.alias):
