@@ -92,6 +92,18 @@ class Runner:
         if engine == "native" or (may_compile and self.job.is_repeatable()):
             self._machine = None
 
+    def yields_to(self, work: Callable[[], object]) -> bool:
+        """Let a VM that holds part of this job's run already do some work. False if native code had better do it."""
+        self.job.start_clock()
+        self.job.give_up_at = monotonic() + PATIENCE_SECONDS if self._can_do_better() else float("inf")
+        try:
+            work()
+        except Impatient:
+            return False
+        finally:
+            self.job.give_up_at = float("inf")
+        return True
+
     def answer(self, name: str) -> Any:
         """A result or a claim, computed once."""
 

@@ -24,6 +24,7 @@ class Scan(NamedTuple):
     expected: list[str]  # There, or else at the end.
     found: str = UNKNOWN  # Where it is stuck.
     is_in_block: bool = False  # Whether it ends inside an indented block.
+    stack: Stack | None = None  # The parser's at the end, which decides how it would read more.
 
     @property
     def is_complete(self) -> bool:
@@ -72,12 +73,12 @@ class Scanner:
     def _ending(self, lexemes: list[Lexeme], stack: Stack, indenter: Indenter | None, name: str) -> Scan:
         """At the end of a text, where the next token is the end itself or the first of some dedents."""
         tables = self.grammar.tables
-        expected, is_in_block = tables.expected(stack), name != END
+        expected, is_in_block, last_stack = tables.expected(stack), name != END, stack
         while indenter and name != END and (after := tables.shift(stack, name)):
             stack, name = after, indenter.read(after[0], "", 0)[0]
         if is_in_block and name == END and tables.shift(stack, END):
             expected.append(END)
-        return Scan(lexemes, None, expected, END, is_in_block)
+        return Scan(lexemes, None, expected, END, is_in_block, last_stack)
 
     def _scan_by_parsing(self, settled: str, addition: str) -> Scan:
         """Earley has no tables to follow, so its tokens are a guess."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from operator import itemgetter
 from typing import Any
 
@@ -60,6 +60,17 @@ def walk(root: Any) -> Iterator[tuple[int, Any]]:
         depth, item = pending.pop()
         yield depth, item
         pending += [(depth + 1, child) for child in reversed(getattr(item, "children", ()))]
+
+
+def outermost(root: Node, keys: Container[str]) -> list[Any]:
+    """The nodes of these productions that are inside no other such, and the tokens between them, in order."""
+    found, pending = [], [root]
+    while pending:
+        if isinstance(node := pending.pop(), Node) and node.production.key not in keys:
+            pending += reversed(node.children)
+        else:
+            found.append(node)
+    return found
 
 
 def builders(productions: list[Production]) -> list[Reducer | None]:

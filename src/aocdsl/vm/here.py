@@ -46,20 +46,25 @@ class Sites:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.heres: dict[int, Here] = {}
+        self.heres: dict[Node, Here] = {}
 
     def of(self, node: Node, nearby: int) -> Here:
         """A node that covers no text is said to be `nearby`."""
-        if id(node) not in self.heres:
+        if node not in self.heres:
             span = (node.start, node.end) if node.start >= 0 else (nearby, nearby)
-            self.heres[id(node)] = Here(self.text, self._line_starts, *span)
-        return self.heres[id(node)]
+            self.heres[node] = Here(self.text, self._line_starts, *span)
+        return self.heres[node]
 
     def outside(self, position: int) -> Here:
         """For code that belongs to no node, such as a result's."""
         return Here(self.text, self._line_starts, position, position)
 
-    def swap_notes(self, notes: dict[int, dict[str, Any]]) -> dict[int, dict[str, Any]]:
+    def adopt(self, text: str) -> None:
+        """Nodes that are met from now on are in this text."""
+        self.text = text
+        vars(self).pop("_line_starts", None)
+
+    def swap_notes(self, notes: dict[Node, dict[str, Any]]) -> dict[Node, dict[str, Any]]:
         """Give the nodes another run's notes, and take away those that they had."""
         former = {key: vars(here) for key, here in self.heres.items()}
         for key, here in self.heres.items():

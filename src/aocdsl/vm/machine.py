@@ -5,12 +5,12 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from types import CodeType, FunctionType
 from typing import Any, NoReturn, TypeVar
 
 from ..grammar import syntax_errors
-from ..grammar.tree import Node
+from ..grammar.tree import Node, outermost
 from ..job.job import Impatient, Job
 from ..job.room import room
 from ..language.binding import Pass
@@ -18,6 +18,7 @@ from ..language.interface import NOWHERE
 from ..language.names import ANSWER, ASSIGN, RERUN
 from ..language.spec import Query, Spec
 from ..text.errors import Error, RunError, UsageError
+from ..text.source import Source
 from . import failures
 from .anatomy import Anatomy, Opaque
 from .answers import FinalState, is_inert
@@ -60,7 +61,7 @@ class VirtualMachine:
         self._sites = Sites(job.source.text) if "@here" in spec.mentions else None
         self._table: list[Callable[..., Any]] = []
         self._first_pass, self.visitor = self._visitor("before", spec.before), self._visitor("on", spec.on)
-        self._runners: dict[int, Runner] = {}
+        self._runners: dict[object, Runner] = {}
         self._keeps_runners = spec.uses_pc or RERUN in spec.mentions
         self._program: list[Any] | None = None
         self._baseline: int | None = None
@@ -155,13 +156,7 @@ class VirtualMachine:
         actions = self.spec.on.actions
         if self.spec.uses_pc:
             return list(root.children) if root.production.key not in actions else [root]
-        found, pending = [], [root]
-        while pending:
-            if isinstance(node := pending.pop(), Node) and node.production.key not in actions:
-                pending += reversed(node.children)
-            else:
-                found.append(node)
-        return found
+        return outermost(root, actions)
 
     def advance(self, program: list[Any], most: int = -1) -> None:
         """Run statements from `pc` on, until the run leaves them or so many have run."""
@@ -171,7 +166,7 @@ class VirtualMachine:
             while most and 0 <= progress.pc < len(program) and not progress.is_halted:
                 progress.next_pc = progress.pc + 1
                 statement = program[progress.pc]
-                if not (run := runners.get(id(statement))):
+                if not (run := runners.get(statement)):
                     run = self._runner(statement)
                 progress.value = run()
                 progress.pc, most = progress.next_pc, most - 1
@@ -207,6 +202,37 @@ class VirtualMachine:
 
     def snapshot(self, asks: bool = True) -> Snapshot:
         return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if self._sites:  # A node that was first met after the snapshot had no notes then.
+            self._sites.swap_notes({})
+        snapshot.restore()
+
+    def adopt(self, source: Source) -> None:
+        """Take a longer or a shorter version of the program for the whole."""
+        self.job.source, self.root, self._program = source, None, None
+        if self._sites:
+            self._sites.adopt(source.text)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Treat a run that may be paused in an action as ended, so that it can be asked about, and then go on."""
+        meter, was_running = self.meter, self.is_running
+        readings = [getattr(meter, name) for name in Meter.__slots__]
+        self.is_running, self._final, meter.depth_left = False, self._final_state(), meter.depth_limit
+        try:
+            yield
+        finally:
+            self.is_running, self._final = was_running, self._final_state()
+            self.world.answers.clear()
+            for name, reading in zip(Meter.__slots__, readings, strict=True):
+                setattr(meter, name, reading)
+
+    def streams(self) -> AbstractContextManager[None]:
+        """What gives this thread the run's own `sys.stdout` and `sys.stdin`."""
+        if self.spec.edition == 1:
+            return nullcontext()
+        return redirected(self.terminal.stdout, self.terminal.stdin, not self.spec.is_harmless)
 
     def move_to(self, position: int) -> None:
         self.meter.at = self._sites.outside(position) if self._sites else position
@@ -246,14 +272,13 @@ class VirtualMachine:
             if is_collecting:
                 gc.enable()
         if self._keeps_runners:
-            self._runners[id(statement)] = run
+            self._runners[statement] = run
         return run
 
     def _set_up(self, work: Callable[[], T]) -> T:
         spec = self.spec
         with ExitStack() as stack:
-            if spec.edition > 1:
-                stack.enter_context(redirected(self.terminal.stdout, self.terminal.stdin, not spec.is_harmless))
+            stack.enter_context(self.streams())
             if self.meter.steps_left is not None and (spec.backends or not spec.is_harmless):
                 stack.callback(sys.settrace, sys.gettrace())
                 sys.settrace(self.meter.tracer(self._is_untouched))

@@ -38,6 +38,7 @@ class Meter:
     __slots__ = (
         *("at", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
         *("iterations", "steps_left", "stop", "under_way", "unwinding", "unwound"),
+        *("actions", "last", "watched_from"),
     )
 
     def __init__(self, max_steps: int | None) -> None:
@@ -48,6 +49,9 @@ class Meter:
         self.iterations = 0
         self.under_way: Counter[int] = Counter()
         self.handlers: Container[CodeType] = ()  # The host's own, for signals.
+        # A watched run counts its actions, and tells of none until `watched_from` of them have been called.
+        self.actions = self.watched_from = 0
+        self.last: Any = None  # The node of the latest.
         self.forget_failure()
 
     def forget_failure(self) -> None:

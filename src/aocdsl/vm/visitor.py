@@ -88,9 +88,10 @@ class Visitor:
         except Failure as misfit:  # It is an error only if the run gets here.
             slots = [Slot("effect", _in_order(parts)), Slot("effect", self._failing(misfit, at))]
         number = self._numbers[action.node.name]
-        make = _factory(tuple((kind, name) for kind, _, name in slots), at is not None)
-        table = self._watched(node, action, number) if self._on_step or self._meter.steps_left is not None else None
-        run = make(self._meter, at, table or self._table, 0 if table else number, *(slot.content for slot in slots))
+        is_counted, is_watched = self._meter.steps_left is not None, self._on_step is not None
+        make = _factory(tuple((kind, name) for kind, _, name in slots), at is not None, is_counted, is_watched)
+        tell = self._tell if is_watched else None
+        run = make(self._meter, at, self._table, number, node, tell, *(slot.content for slot in slots))
         return Part(run, action.signature.gives_value)
 
     def _bind(self, node: Node, action: Action, parts: list[Part]) -> list[Slot]:
@@ -174,18 +175,11 @@ class Visitor:
 
         return run
 
-    def _watched(self, node: Node, action: Action, number: int) -> list[Callable[..., Any]]:
-        """A table of one action, whose calls are counted and told."""
-        table, tick, on_step, name = self._table, self._meter.tick, self._on_step, action.node.name
-        fixed = action.signature.fixed
-
-        def step(*arguments: Any, **named: Any) -> Any:
-            tick()
-            if on_step:
-                on_step(node, name, [*arguments, *[None] * (fixed - len(arguments)), *named.values()])
-            return table[number](*arguments, **named)
-
-        return [step]
+    def _tell(self, node: Node, /, *arguments: Any, **named: Any) -> None:
+        assert self._on_step
+        action = self._pass.actions[node.production.key]
+        absent = [None] * (action.signature.fixed - len(arguments))
+        self._on_step(node, action.node.name, [*arguments, *absent, *named.values()])
 
 
 def _nothing() -> None:
@@ -241,17 +235,21 @@ def _gatherer(items: list[Slot]) -> Runner:
 
 
 @cache
-def _factory(shape: tuple[tuple[str, str], ...], moves: bool) -> Callable[..., Runner]:
+def _factory(shape: tuple[tuple[str, str], ...], moves: bool, counts: bool, tells: bool) -> Callable[..., Runner]:
     """What makes the runner for an action whose slots have these kinds and names. Written out, it needs no loop."""
     stages = [f"v{index} = s{index}()" for index, (kind, _) in enumerate(shape) if kind != "constant"]
-    arguments = [
+    arguments = ", ".join(
         f"{name}{'=' * bool(name)}{'s' if kind == 'constant' else 'v'}{index}"
         for index, (kind, name) in enumerate(shape)
         if kind != "effect"
-    ]
-    lines = [*stages, *["meter.at = at"] * moves, f"return table[number]({', '.join(arguments)})"]
+    )
+    lines = [*stages, *["meter.at = at"] * moves, *["meter.tick()"] * counts]
+    if tells:
+        lines += [f"if meter.actions >= meter.watched_from: tell(node, {arguments})"]
+        lines += ["meter.actions += 1", "meter.last = node"]
     slots = "".join(f", s{index}" for index in range(len(shape)))
-    text = f"def make(meter, at, table, number{slots}):\n def run(): {'; '.join(lines)}\n return run"
+    body = "\n  ".join([*lines, f"return table[number]({arguments})"])
+    text = f"def make(meter, at, table, number, node, tell{slots}):\n def run():\n  {body}\n return run"
     namespace: dict[str, Any] = {}
     exec(compile(text, RUNNER_FILE, "exec"), namespace)
     return namespace["make"]  # type: ignore[no-any-return]
