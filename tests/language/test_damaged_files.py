@@ -8,7 +8,8 @@ import pytest
 from support import ROOT
 
 import aocdsl
-from aocdsl.vm.pycode import module_of
+from aocdsl.api import loaded_of
+from aocdsl.vm.compiled import compiled
 
 FILES = sorted((ROOT / "tests" / "features").glob("*.lark"))
 DAMAGES_TO_A_FILE = int(os.environ.get("AOCDSL_TEST_DAMAGES", "4"))
@@ -29,7 +30,7 @@ def test_damage_is_refused_with_a_place(path):
     for _ in range(DAMAGES_TO_A_FILE):
         text = damaged(path.read_text(encoding="utf-8"), rng)
         try:
-            module_of(aocdsl.loads(text, filename=str(path))._spec, counts_steps=False, calls_plugins=False)
+            compiled(loaded_of(aocdsl.loads(text, filename=str(path))).spec, counts_steps=False)
         except aocdsl.LanguageError as error:
             assert 1 <= error.line <= text.count("\n") + 1
             assert error.message

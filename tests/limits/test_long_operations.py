@@ -44,8 +44,14 @@ def language():
     return language
 
 
-def answer(language, name, count=0, **limits):
-    return language.run("", {"count": count}, "native", results=[name], **limits).results[name]
+def answer(language, name, count=0, engine="native", **limits):
+    return language.run("", {"count": count}, engine, results=[name], **limits).results[name]
+
+
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"hash", "find", "split", "strip"}))  # Those are quick.
+def test_the_time_limit_stops_the_vm_within_an_operation(name):
+    with pytest.raises(aocdsl.LimitError, match="time limit"):
+        answer(aocdsl.loads(LANGUAGE), f"{name}_", engine="vm", timeout=0.1)
 
 
 @pytest.mark.parametrize("name", OPERATIONS)

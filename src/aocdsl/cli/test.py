@@ -54,7 +54,6 @@ def _test(language: Loaded, arguments: Namespace) -> int:
         for rule, name, place in reach.missed:
             print(report(Error(f"no example reaches {name} in rule {rule}", place), "note"))
     reached = f"{reach.total - len(reach.missed)} of {counted(reach.total, 'alternative')} reached"
-    reached += " (--coverage lists the rest)" * bool(outcomes and reach.missed and not arguments.coverage)
     print(f"{inert(language.name)}: {_summary(tallies) if outcomes else 'no examples'}; {reached}")
     # Where native alone was asked for, there is no other engine to have vouched for what it could not run.
     return int(any(tally["failed"] or (tally["unable"] and arguments.engine) for tally in tallies.values()))

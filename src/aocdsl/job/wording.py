@@ -29,9 +29,11 @@ REWORDED = (
         r"^not enough values to unpack \(expected ((?:at least )?\d+), got (\d+)",
         r"expected \1 values to unpack, not \2",
     ),
+    (r"^too many values to unpack \(expected (\d+), got (\d+)", r"expected \1 values to unpack, not \2"),
     (r"^too many values to unpack \(expected (\d+)", r"expected \1 values to unpack, not more"),
 )
 DELIBERATE = (ValueError, IndexError, OverflowError, RuntimeError, AssertionError, EOFError)
+MISSING_ITEM = "@missing"  # Of a ValueError from a search, which an engine may add.
 NO_MORE_INPUT = "the input has ended"
 
 
@@ -41,6 +43,8 @@ def explain(error: BaseException) -> str:
         return "division by zero"
     if type(error) is KeyError and len(error.args) == 1:
         return missing(error.args[0])
+    if MISSING_ITEM in vars(error):
+        return missing(vars(error)[MISSING_ITEM])
     try:
         text = str(error)
     except Exception:  # Its own `__str__` may be at fault.

@@ -30,9 +30,10 @@ class FinalState:
         return self.is_touched and self._snapshot is not None and bool(self._snapshot.missing)
 
     def put_back(self) -> None:
-        if self.is_touched and self._snapshot and not self._snapshot.missing:
+        """As much as can be."""
+        if self.is_touched and self._snapshot:
             self._snapshot.restore()
-            self.is_touched = False
+            self.is_touched = bool(self._snapshot.missing)
 
     def ask(self, question: Callable[[], Any]) -> Any:
         self.put_back()
@@ -42,7 +43,7 @@ class FinalState:
 
     def ask_within(self, question: Callable[[], Any]) -> Any:
         """Ask from inside another query, which then goes on with the state as it had left it."""
-        if not self.is_touched or self.is_lost:
+        if not self.is_touched:
             return self.ask(question)
         midway = self._take_snapshot()
         try:

@@ -27,7 +27,7 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         limit = (
             "memory" if isinstance(cause, MemoryError) else "depth" if isinstance(cause, RecursionError) else str(cause)
         )
-    error = job.over(limit, position) if limit else job.failure(_message(cause, spec), position)
+    error = job.over(limit, position) if limit else job.failure(_message(cause, spec, job, meter), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
@@ -75,10 +75,14 @@ def _at(place: Place) -> str:
     return f"{inert(place.file)}:{place.line}"
 
 
-def _message(cause: BaseException, spec: Spec) -> str:
+def _message(cause: BaseException, spec: Spec, job: Job, meter: Meter) -> str:
     if isinstance(cause, Failure):
         return str(cause)
+    if spec.edition == 1 and len(cause.args) == 1 and _is_raised_by_hand(cause) and job.is_repeatable():
+        return str(cause.args[0])  # The refusal of a backend that compiles has always been its message alone.
     message = wording.explain(cause)
+    if message.endswith("to unpack, not more") and isinstance(meter.unpacked, list | tuple | str):
+        return message.replace("more", str(len(meter.unpacked)))
     if type(cause) is NameError and cause.name:
         hint = did_you_mean(cause.name, [*spec.module.resolver.top_level, *BUILT_IN_NAMES], cutoff=0.75)
         if cause.name in spec.module.actions:
@@ -87,6 +91,15 @@ def _message(cause: BaseException, spec: Spec) -> str:
             hint = "; the state is made after the top level has run, in the order of its lines"
         message += hint or "; a class from a file of your own needs an import or --plugin" * cause.name[0].isupper()
     return message
+
+
+def _is_raised_by_hand(cause: BaseException) -> bool:
+    from opcode import opmap
+
+    last = cause.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    return last is not None and last.tb_frame.f_code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]
 
 
 def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:

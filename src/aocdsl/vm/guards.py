@@ -13,6 +13,7 @@ from types import BuiltinMethodType
 from typing import Any
 
 from ..job.job import ITERATIONS_PER_STEP
+from ..job.wording import MISSING_ITEM
 from .meter import Meter
 
 WORD_BYTES = 8
@@ -60,7 +61,7 @@ class Guards:
         if type(items) not in FINITE:
             items = self.paced(items, name in COLLECTORS)
         elif name in ("max", "min", "sorted") and not arguments and "key" not in options and _is_heavy(items):
-            options["key"] = interruptible
+            options["key"] = _Probe
         return function(items, *arguments, **options)
 
     def paced(self, items: Any, is_collected: bool = True) -> Any:
@@ -80,10 +81,10 @@ class Guards:
             owner, name = method.__self__, method.__name__
             if type(owner) is str and arguments:
                 arguments = self._check_text(owner, name, *arguments)
-            elif name in SEARCHES and arguments and type(arguments[0]) in NESTABLE:
-                arguments = (interruptible(arguments[0]), *arguments[1:])
+            elif name in SEARCHES and arguments and type(owner) in (list, tuple):
+                return _search(method, *arguments, **options)
             elif name == "sort" and "key" not in options and _is_heavy(owner):
-                options["key"] = interruptible
+                options["key"] = _Probe
         return method(*arguments, **options)
 
     def _pause(self) -> Iterable[bool]:
@@ -121,6 +122,8 @@ def _is_heavy(value: Any) -> bool:
     """A few shared lists can stand for any number of items. This judges by the first and the last at each level."""
     weight = 1
     for _ in range(64):
+        if type(value) is str:
+            return weight > 1 and weight * len(value) > 1000 * MOST_ITEMS_AT_ONCE
         if type(value) not in NESTABLE or not value:
             return False
         if weight > 1 and weight * len(value) > MOST_ITEMS_AT_ONCE:
@@ -131,6 +134,34 @@ def _is_heavy(value: Any) -> bool:
         else:
             value = value[0] if type(value[0]) in NESTABLE else value[-1]
     return False
+
+
+def _search(method: Any, item: Any, /, *bounds: Any) -> Any:
+    try:
+        return method(_Probe(item) if _is_heavy(method.__self__) else item, *bounds)
+    except ValueError as error:
+        if "not in" in str(error):  # Python does not always say what.
+            vars(error)[MISSING_ITEM] = item
+        raise
+
+
+class _Probe:
+    """Stands for a value among heavy ones that are searched or sorted, so that each comparison is Python's."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __eq__(self, other: object) -> bool:
+        return _are_equal(other, self.value)
+
+    def __lt__(self, other: _Probe) -> Any:
+        return interruptible(self.value) < other.value
+
+    def __gt__(self, other: _Probe) -> Any:
+        return interruptible(self.value) > other.value
+
+    def __repr__(self) -> str:
+        return repr(self.value)
 
 
 def _are_equal(one: Any, other: Any) -> bool:

@@ -93,7 +93,7 @@ class Instrumenter(Rewriter):
                 if not is_small and self._is_built_in(name):
                     return _through("consume", node)
             case ast.Call(func=ast.Attribute(attr=name)) if name in METHODS:
-                if not node.args or not all(_is_small(each) for each in node.args):
+                if name in ("index", "remove", "sort") or not all(map(_is_small, node.args)):
                     return _through("method", node)
         return node
 
@@ -110,6 +110,14 @@ class Instrumenter(Rewriter):
         if not (isinstance(left, ast.Name | ast.Constant) and isinstance(right, ast.Name | ast.Constant)):
             return call(f"@{name}", node, left, right)
         return _written(f"C if {is_safe} else ${name}(A, B)", node, A=left, B=right, C=node)
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        """Show the meter what is unpacked, since Python does not say how many values were too many."""
+        if not isinstance(node.targets[0], ast.Tuple | ast.List) or isinstance(node.value, ast.Tuple):
+            return [node]
+        forgetting = _statement("$meter.unpacked = None", node)
+        node.targets[:0] = forgetting.targets
+        return [node, forgetting]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         if not (isinstance(node.op, ast.Mult) and isinstance(node.target, ast.Name)) or _is_small(node.value):

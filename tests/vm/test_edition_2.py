@@ -1,0 +1,276 @@
+"""What the notation adds to Python, as the VM defines it."""
+
+import json
+import pickle
+import random
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from textwrap import dedent
+
+import pytest
+import support
+
+import aocdsl
+from aocdsl.text.errors import report
+
+WORDS = "start: word*\nword: WORD\n"
+
+
+def file_of(code, grammar=WORDS):
+    marked = "".join(f"//@ {line}\n" for line in dedent(code).strip("\n").split("\n"))
+    return f"//@ edition 2\n{marked}{grammar}\n%import common (INT, WORD, WS)\n%ignore WS\n"
+
+
+def run(code, program="a", grammar=WORDS, **options):
+    return aocdsl.loads(file_of(code, grammar)).run(program, engine="vm", **options)
+
+
+def failure(code, program="a", grammar=WORDS, **options):
+    with pytest.raises(aocdsl.RunError) as caught:
+        dict(run(code, program, grammar, **options).results)
+    return caught.value
+
+
+def test_an_unknown_edition_is_refused_by_name():
+    with pytest.raises(aocdsl.LanguageError, match="there is no edition 3"):
+        aocdsl.loads('//@ edition 3\nstart: "a"')
+
+
+def test_state_is_assigned_from_anywhere_and_other_names_are_pythons():
+    code = """
+        state total = 0
+        other = 0
+        class Adder:
+            def add(self, n): total += n
+        def hidden(total): total = 100
+        bump = lambda: (total := total + 10)
+        on word(text):
+            other = 5
+            total: int = total + 1
+            Adder().add(2), bump(), hidden(0), [total for total in range(3)]
+        result both = total, other
+    """
+    assert run(code).results["both"] == (13, 0)
+
+
+def test_each_run_starts_afresh():
+    language = aocdsl.loads(file_of("param base = [1]\nseen = base\non word(w): seen.append(w)\nresult all = seen"))
+    assert [language.run(word, engine="vm").results["all"] for word in "ab"] == [[1, "a"], [1, "b"]]
+
+
+def test_arguments_after_the_rest_take_the_last_children():
+    code = "on start(first, *middle, last, tail: Block): print(first, middle, last, tail())"
+    assert run(code, "a 1 b 2 c", "start: (WORD | INT)+").output == "a [1, 'b'] 2 c\n"
+
+
+def test_a_node_with_no_action_yet_fails_only_when_it_is_reached():
+    grammar = 'start: say+\nsay: "say" sum\n?sum: INT | sum "+" INT -> add | "nil" -> nil'
+    assert run("on say(value): print(value)", "say 1", grammar).output == "1\n"
+    for program, node in (("say 1\nsay 1 + 2", "add"), ("say 1\nsay nil", "nil")):
+        error = failure("on say(value): print(value)", program, grammar)
+        assert (error.line, error.message) == (2, f"say needs a value from {node}, which has no action yet")
+
+
+SWALLOWERS = [
+    "try: {}\n    except BaseException: pass",
+    "try: {}\n    except: pass",
+    "try: {}\n    finally: return",
+    "try:\n        try: {}\n        finally: raise ValueError\n    except ValueError: pass",
+    "with Quiet(): {}",
+]
+QUIET = "class Quiet:\n    def __enter__(self): pass\n    def __exit__(self, *_): return True\n"
+SPIN = "def spin():\n    while True: pass\n"
+
+
+@pytest.mark.parametrize("swallower", SWALLOWERS)
+@pytest.mark.parametrize(
+    ("stop", "limit", "message"),
+    [("fail('no')", {}, "no"), ("spin()", {"max_steps": 99}, "99 steps"), ("spin()", {"timeout": 0.05}, "time limit")],
+)
+def test_nothing_catches_a_stop(swallower, stop, limit, message):
+    printed = []
+    code = f"{QUIET}{SPIN}def attempt():\n    {swallower.format(stop)}\non word(w): attempt(); print('on')"
+    assert message in failure(code, on_output=printed.append, **limit).message
+    assert not printed
+
+
+def test_the_limit_on_depth_can_be_caught():
+    code = """
+        from functools import cache
+        @cache
+        def down(n): return sum(map(down, [n + 1]))
+        def deepest():
+            try: return down(0)
+            except RecursionError: return "caught"
+        result caught = deepest()
+        result loose = down(0)
+    """
+    with ThreadPoolExecutor() as pool:
+        for results in (run(code).results, pool.submit(run, code).result().results):
+            assert pool.submit(results.get, "caught").result() == results["caught"] == "caught"
+            with pytest.raises(aocdsl.LimitError, match="10,000 deep"):
+                results["loose"]
+
+
+@pytest.mark.parametrize("endless", ["sum(range(10**15))", "max(count())", "any(map(bool, repeat(0)))"])
+def test_steps_end_a_loop_inside_a_built_in(endless):
+    assert "9 steps" in failure(f"from itertools import count, repeat\nresult it = {endless}", max_steps=9).message
+
+
+def test_an_error_shows_the_instruction_the_frames_and_the_action_code():
+    code = """
+        def share(n):
+            return 1 // n
+        on group(name, body: Block):
+            with frame(name): body()
+        on number(n): share(n)
+    """
+    error = failure(
+        code, "f(\ng(\n1 0))", 'start: group\ngroup: WORD "(" body ")"\nbody: (group | number)*\nnumber: INT'
+    )
+    assert report(error).split("\n") == [
+        "<program>:3:3: error: division by zero",
+        "  1 0))",
+        "    ^",
+        "  <program>:2: in g",
+        "  <program>:1: in f",
+        "  <language>:3: in share: return 1 // n",
+        "  <language>:6: in on number: on number(n): share(n)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("setup", "change", "look"),
+    [
+        ("items = [1, 2]", "items.pop()", "len(items)"),
+        ("import random", "random.random()", "random.Random(0).random() == random.random()"),
+        ("state items = iter([1, 2])", "next(items)", "next(items)"),
+        ("class C: n = 1\ndef bump(): C.n += 1", "bump()", "C.n"),
+        ("from collections import defaultdict\nstate d = defaultdict(int)", "d[5]", "len(d)"),
+        (
+            "def make(n):\n  def f():\n    nonlocal n\n    n += 1\n    return n\n  return f\nstate f = make(0)",
+            "f()",
+            "f()",
+        ),
+    ],
+)
+def test_every_result_sees_the_final_state(setup, change, look):
+    code = f"{setup}\nresult change = {change}\nresult look = {look}\nresult both = {change}, look"
+    alone = run(code, seed=0).results["look"]
+    results = run(code, seed=0).results
+    assert (results["change"], results["look"])[1] == run(code, seed=0).results["both"][1] == alone
+
+
+def test_a_top_level_name_that_actions_change_makes_the_program_run():
+    code = "seen = []\nLIMIT = 3\non word(w): seen.append(w)\nresult count = len(seen)\nresult limit = LIMIT"
+    assert run(code, "a b", results=["count"]).results["count"] == 2
+    assert run(code, "?", results=["limit"]).results["limit"] == 3
+
+
+@pytest.mark.parametrize(
+    ("setup", "step", "look", "wanted"),
+    [
+        ("state n = 0", "n = (n + 1) % 7", "n", 1000 % 7),
+        ("count = [0]", "count[0] += 1", "count[0]", 1000),
+        ("def f(seen=[]): seen.append(0); return len(seen)", "f()", "f()", 1001),
+        ("class C: n = 0", "C.n += 1", "C.n", 1000),
+        ("from itertools import count\nc = count()", "next(c)", "next(c)", 1000),
+        ("import random", "random.random()", "random.random()", None),
+    ],
+)
+def test_repeat_skips_no_round_that_changes_anything(setup, step, look, wanted):
+    if wanted is None:
+        generator = random.Random(0)
+        wanted = [generator.random() for _ in range(1001)][-1]
+    code = f"{setup}\non word(w): {step}\non start(body: Block): repeat(body, 1000)\nresult it = {look}"
+    assert run(code, seed=0).results["it"] == wanted
+
+
+def test_repeat_finds_a_cycle_among_objects():
+    code = """
+        from collections import deque
+        class Wheel:
+            def __init__(self): self.spokes = deque("abc")
+        state wheel = Wheel()
+        on word(w): wheel.spokes.rotate()
+        on start(body: Block): repeat(body, 10**15)
+        result it = "".join(wheel.spokes)
+    """
+    assert run(code, max_steps=100).results["it"] == "cab"
+
+
+def test_input_seeds_and_clocks_are_the_same_in_a_rerun():
+    code = """
+        import random, time
+        param unused = 0
+        state drawn = []
+        on word(w): drawn.append((input(w), random.random(), time.time()))
+        result same = drawn == rerun(drawn, unused=1)
+    """
+    before, done = random.getstate(), run(code, "a b", input=iter(["x", "y"]))
+    assert (done.results["same"], done.output, random.getstate()) == (True, "ab", before)
+    assert done.state.drawn[0][:2] == ("x", random.Random(done.seed).random())
+
+
+@pytest.mark.parametrize(("given", "message"), [(b"x\n", "the input has ended"), (b"x\n\xff\n", "line 2 of the input")])
+def test_bad_input_is_an_error_at_its_instruction(given, message):
+    printed = []
+    error = failure("on word(w): print(input())", "a\nb", input=given, on_output=printed.append)
+    assert (error.line, "".join(printed)) == (2, "x\n") and message in error.message
+
+
+def test_a_module_beside_the_file_belongs_to_the_run(tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools" / "tally.py").write_text("seen = []\ndef note(word):\n    seen.append(word)\n    print(seen)\n")
+    (tmp_path / "it.lark").write_text(file_of("from tools import tally\non word(w): tally.note(w)"))
+    language = aocdsl.load(tmp_path / "it.lark")
+    assert [language.run(word, engine="vm").output for word in "ab"] == ["['a']\n", "['b']\n"]
+
+
+def test_the_first_pass_reports_all_its_errors_in_json(tmp_path):
+    (tmp_path / "it.lark").write_text(
+        file_of("before word(w):\n  if w != 'ok': error(here.text)\non word(w): print(w)")
+    )
+    done = support.aocdsl("run", tmp_path / "it.lark", "--json", "--engine", "vm", stdin="ok\nno\nok nor")
+    answer = json.loads(done.stdout)
+    assert [(each["line"], each["column"], each["message"]) for each in answer["errors"]] == [
+        (2, 1, "no"),
+        (3, 4, "nor"),
+    ]
+    assert (done.returncode, answer["output"], answer["error"]) == (1, "", answer["errors"][0])
+
+
+def test_any_value_is_a_result_and_bytes_go_out_as_they_are(tmp_path):
+    code = """
+        import random
+        class Thing:
+            def __str__(self): return "a thing"
+        on word(w): emit(b"\\xff"); emit("é")
+        result it = [Thing(), 1j, {(1, 2): {3, None}}]
+    """
+    (tmp_path / "it.lark").write_text(file_of(code), encoding="utf-8")
+    command = ["run", tmp_path / "it.lark", "--engine", "vm"]
+    answer = json.loads(support.aocdsl(*command, "--json", "--seed", 5, stdin="").stdout)
+    assert (answer["results"]["it"], answer["seed"]) == (["a thing", "1j", {"(1, 2)": [3, None]}], 5)
+    assert support.aocdsl(*command, stdin="a", errors="surrogateescape").stdout.startswith("\udcffé\n")
+
+
+def test_results_can_be_pickled_and_outlast_a_change_to_the_state(engine):
+    code = "state seen = []\non word(w): seen.append(w)\nresult count = len(seen)"
+    done = aocdsl.loads(file_of(code)).run("a b", engine=engine)
+    done.state.seen.clear()
+    assert pickle.loads(pickle.dumps(done.results)) == {"count": 2}
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs an alarm")
+def test_what_a_hosts_signal_handler_raises_is_the_hosts(engine):
+    def give_up(*_):
+        raise TimeoutError
+
+    code = "on word(w):\n  print(w)\n  while True:\n    try: sum([1, 2])\n    except Exception: pass"
+    language, usual = aocdsl.loads(file_of(code)), signal.signal(signal.SIGALRM, give_up)
+    try:
+        with pytest.raises(TimeoutError):
+            language.run("a", engine=engine, timeout=30, on_output=lambda _: signal.setitimer(signal.ITIMER_REAL, 0.02))
+    finally:
+        signal.signal(signal.SIGALRM, usual)

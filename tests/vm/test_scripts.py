@@ -1,0 +1,20 @@
+"""A Python script with `//@ ` before each line is a language file, and prints what it prints under CPython."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import aocdsl
+
+SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.py"))
+
+
+@pytest.mark.parametrize("max_steps", [None, 10**9], ids=["free", "counted"])
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_a_script_prints_the_same(script, max_steps):
+    wanted = subprocess.run([sys.executable, "-X", "utf8", script], capture_output=True, encoding="utf-8", check=True)
+    code = "".join(f"//@ {line}\n" for line in script.read_text(encoding="utf-8").splitlines())
+    language = aocdsl.loads(f'//@ edition 2\n{code}start: "go"', trust=True)
+    assert language.run("go", engine="vm", max_steps=max_steps).output == wanted.stdout
