@@ -17,12 +17,13 @@ from collections.abc import Callable, Mapping
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
 from typing import Any, TypeVar
 
-from ..scopes import Rewriter, call
+from ..scopes import Rewriter, call, placed
 from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS
 
 Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
 OWN, READ, SETTER = "@own", "@read", "@setter"
+CHANGEABLE, REAL_TYPE, STAND_IN = "@changeable", "@real type", "@stand-in"
 STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use in its place.
 
 # Objects of these modules' classes are made once, like `re.I` and `typing.List`, or steer generated code.
@@ -49,12 +50,41 @@ class _Checks(Rewriter):
         if isinstance(node.value, ast.Name) and node.value.id.startswith("@"):  # The machine's own.
             return node
         if not isinstance(node.ctx, ast.Load):
-            node.value = call(OWN, node, node.value)
+            node.value = _owned(node.value)
         elif node.attr in ("__init__", "__setattr__"):
             return call(SETTER, node, node.value, ast.Constant(node.attr))
         elif node.attr == "__class__" or (node.attr in CONTESTED and not isinstance(node.value, ast.Constant)):
             return call(READ, node, node.value, ast.Constant(node.attr))
+        elif node.attr == "__name__":
+            _hasten(node.value)
         return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        operands = [node.left, *node.comparators]
+        if all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops) and not any(map(_is_type, operands)):
+            for operand in operands:
+                _hasten(operand)
+        return node
+
+
+def _owned(owner: ast.expr) -> ast.expr:
+    """Setting a variable's attribute is common, so it takes no call once the variable's class has been seen."""
+    if not isinstance(owner, ast.Name):
+        return call(OWN, owner, owner)
+    is_known = ast.Compare(call(REAL_TYPE, owner, owner), [ast.In()], [ast.Name(CHANGEABLE, ast.Load())])
+    return placed(ast.IfExp(is_known, owner, call(OWN, owner, owner)), owner)
+
+
+def _hasten(node: ast.expr) -> None:
+    """Let `type(x)` be Python's own, which is five times as fast, where the class is dropped at once."""
+    match node:
+        case ast.Call(args=[operand], keywords=[]) if _is_type(node.func) and not isinstance(operand, ast.Starred):
+            is_built_in = ast.Compare(node.func, [ast.Is()], [ast.Name(STAND_IN, ast.Load())])
+            node.func = placed(ast.IfExp(is_built_in, ast.Name(REAL_TYPE, ast.Load()), node.func), node)
+
+
+def _is_type(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id == "type"
 
 
 class _Type:
@@ -90,7 +120,7 @@ class Confinement:
 
     def checks(self) -> dict[str, object]:
         """The built-ins that confined code calls."""
-        return {OWN: self.own, READ: _read, SETTER: self._setter}
+        return {OWN: self.own, READ: _read, SETTER: self._setter, CHANGEABLE: self._changeable, REAL_TYPE: type, STAND_IN: TYPE}
 
     def restricted(self, names: Mapping[str, object]) -> dict[str, object]:
         """A run's built-ins, without those of Python's that are not on the list."""
