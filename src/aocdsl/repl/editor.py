@@ -18,8 +18,7 @@ from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
-from ..grammar.productions import Terminal
-from ..grammar.spellings import spellings
+from ..grammar.assistance import colour, completions
 from ..text.errors import inert
 from .commands import COMMANDS
 from .conversation import Conversation
@@ -29,12 +28,12 @@ STYLE = Style.from_dict(
         "command": "ansimagenta",
         "keyword": "ansiblue bold",
         "number": "ansicyan",
-        "text": "ansigreen",
+        "name": "ansigreen",
+        "string": "ansigreen",
         "comment": "ansibrightblack",
         "error": "ansired",
     }
 )
-LONGEST_WORD = 30
 LONGEST_HIGHLIGHTED = 20_000
 
 
@@ -88,7 +87,7 @@ class Highlighter(Lexer):
         done = 0
         for lexeme in scan.lexemes:
             if (end := lexeme.end - len(earlier)) > done:
-                fragments.append((_style(lexeme.terminal, text[done:end]), text[done:end]))
+                fragments.append((f"class:{colour(lexeme.terminal, text[done:end])}", text[done:end]))
                 done = end
         is_being_typed = not re.search(r"\s", text[done:])
         return [*fragments, ("" if is_being_typed else "class:error", text[done:])]
@@ -112,23 +111,9 @@ class Suggester(Completer):
             yield from (Completion(each, -len(word)) for each in self._names(name, word) if each.startswith(word))
 
     def _tokens(self, entry: str) -> Iterator[Completion]:
-        """What the parser accepts, for the longest beginning of a token that the entry may end in."""
-        tail = re.split(r"\s", entry[-LONGEST_WORD:])[-1]
-        for length in range(len(tail), -1, -1):
-            before, begun = entry[: len(entry) - length], tail[len(tail) - length :]
-            words = [word for word in self._accepted(before) if word.lower().startswith(begun.lower())]
-            if not begun and entry[-1:].isalpha():
-                words = [f" {word}" if word[0].isalpha() and self._accepted(entry + " ") else word for word in words]
-            if words and words != [begun]:
-                yield from (Completion(word, -length) for word in words)
-                return
-
-    def _accepted(self, entry: str) -> list[str]:
-        joiner = self.conversation.joiner
-        scan = joiner.reading(self.conversation.program, entry)
-        terminals = [joiner.grammar.terminals[name] for name in scan.expected if name in joiner.grammar.terminals]
-        words = {word for terminal in terminals for word in spellings(terminal) if word.strip() and word.isprintable()}
-        return sorted(words) if scan.stuck_at is None else []
+        joiner, program = self.conversation.joiner, self.conversation.program
+        length, words = completions(joiner.grammar, lambda text: joiner.reading(program, text), entry)
+        return (Completion(word, -length) for word in words)
 
     def _names(self, command: str, word: str) -> list[str]:
         language, state = self.conversation.language, self.conversation.workspace.run.state
@@ -154,16 +139,6 @@ def _has_event_loop() -> bool:
 
 def _earlier_lines(conversation: Conversation) -> str:
     return conversation.unfinished.entry + "\n" if conversation.unfinished else ""
-
-
-def _style(terminal: Terminal, text: str) -> str:
-    if terminal.ignored:
-        return "class:comment"
-    if re.fullmatch(r"[-+]?[0-9.]*[0-9]", text):
-        return "class:number"
-    if spellings(terminal):
-        return "class:keyword" if text[0].isalpha() else ""
-    return "class:text"
 
 
 def _history(path: str | None) -> History:
