@@ -26,12 +26,24 @@ PROGRAM_NAME = "<example>"
 SEED = 0
 
 
+class Fault(NamedTuple):
+    """One reason why an example failed."""
+
+    message: str
+    place: Place
+    remarks: str = ""  # Further lines, each with the newline before it.
+
+    def __str__(self) -> str:
+        return report(Error(self.message, self.place)) + self.remarks
+
+
 class Verdict(NamedTuple):
     """How an example fared on one engine. It is "unable" if that engine cannot run it at all."""
 
     status: Literal["passed", "failed", "unable"]
     explanation: str = ""
     state: str = ""  # When the run itself failed, which only the VM can show.
+    faults: tuple[Fault, ...] = ()  # Those that the explanation tells.
 
 
 class ExampleRunner:
@@ -57,11 +69,11 @@ class ExampleRunner:
         except ProgramError as error:
             if not _is_expected(error, example):
                 run.retrace(error)
-                return Verdict("failed", _unexpected(error, example), self._state_at_failure(test, engine, error))
+                return _failed(_unexpected(error, example))._replace(state=self._state_at_failure(test, engine, error))
             faults = list(self._false_claims_of_failure(test, run.job.output.text))
-            return Verdict("failed", "\n".join(faults)) if faults else Verdict("passed")
+            return _failed(faults) if faults else Verdict("passed")
         faults = [*self._false_claims(test, run), *self._missing_failure(example, run)]
-        return Verdict("failed", "\n".join(faults) + _final_state(run)) if faults else Verdict("passed")
+        return _failed(faults, _final_state(run)) if faults else Verdict("passed")
 
     def _leaves_program_unread(self, test: Test) -> bool:
         """Whether no claim needs the program, although none is about a result that takes any text."""
@@ -69,25 +81,25 @@ class ExampleRunner:
             return False
         return not any(self.spec.module.names_results(self.spec.queries[query].value) for query in test.queries)
 
-    def _false_claims(self, test: Test, run: Runner) -> Iterator[str]:
+    def _false_claims(self, test: Test, run: Runner) -> Iterator[Fault]:
         for claim, query in zip(test.example.claims, test.queries, strict=True):
             try:
                 holds = run.answer(query)
             except ProgramError as error:
                 run.retrace(error, query)
-                yield _fault("this assertion could not be worked out", claim.place)
-                yield _located(error, test.example)
+                yield Fault("this assertion could not be worked out", claim.place)
+                yield from _located(error, test.example)
                 continue
             if not holds:
                 values = self._actual_values(test, claim, run.engine)
-                yield _fault("this assertion is false", claim.place) + details("actual values", values)
+                yield Fault("this assertion is false", claim.place, details("actual values", values))
 
-    def _false_claims_of_failure(self, test: Test, output: str) -> Iterator[str]:
+    def _false_claims_of_failure(self, test: Test, output: str) -> Iterator[Fault]:
         """A run that fails has no final state, but it has its output."""
         for claim, query in zip(test.example.claims, test.queries, strict=True):
             reached = self.spec.module.reach([self.spec.queries[query].value])
             if any(name in self.spec.module.states or name.startswith(ANSWER) for name in reached):
-                yield _fault("the run fails as expected, so only its `output` can be checked", claim.place)
+                yield Fault("the run fails as expected, so only its `output` can be checked", claim.place)
                 continue
             machine = VirtualMachine(self.spec, job_of(self.language, test, self.limits))
             machine.job.start_clock()
@@ -95,13 +107,12 @@ class ExampleRunner:
                 machine.guarded(machine.begin)
                 machine.world.progress.pieces[:] = [output]
                 if not machine.evaluate(query):
-                    yield _fault("this assertion is false", claim.place) + details(
-                        "actual values", {"output": show(output)}
-                    )
+                    values = details("actual values", {"output": show(output)})
+                    yield Fault("this assertion is false", claim.place, values)
             except ProgramError as error:
-                yield _fault(f"this assertion could not be worked out: {error.message}", claim.place)
+                yield Fault(f"this assertion could not be worked out: {error.message}", claim.place)
 
-    def _missing_failure(self, example: Example, run: Runner) -> Iterator[str]:
+    def _missing_failure(self, example: Example, run: Runner) -> Iterator[Fault]:
         """The program ran, so an error that the example expects has to come from a result."""
         if example.fails is None:
             return
@@ -114,10 +125,10 @@ class ExampleRunner:
                     return
                 others.append(error)
         if others:
-            yield _unexpected(others[0], example)
+            yield from _unexpected(others[0], example)
         else:
             message = f"expected an error that says {example.fails!r}, but there was none"
-            yield _fault(message, example.place) + details("results", values)
+            yield Fault(message, example.place, details("results", values))
 
     def _actual_values(self, test: Test, claim: Claim, engine: str) -> dict[str, str]:
         spec = self.spec
@@ -200,13 +211,13 @@ def _is_expected(error: Error, example: Example) -> bool:
     return example.fails is not None and any(example.fails in each.message for each in (error, *error.others))
 
 
-def _unexpected(error: Error, example: Example) -> str:
+def _unexpected(error: Error, example: Example) -> list[Fault]:
     wanted = "" if example.fails is None else f" (expected an error that says {example.fails!r})"
     hint = "\n  if the program is right, `aocdsl check` may find the fault in the grammar"
-    return _located(error, example, wanted) + hint * (isinstance(error, ParseError) and not wanted)
+    return _located(error, example, wanted, hint * (isinstance(error, ParseError) and not wanted))
 
 
-def _located(error: Error, example: Example, remark: str = "") -> str:
+def _located(error: Error, example: Example, wanted: str = "", hint: str = "") -> list[Fault]:
     """An error in an example's program, shown where that program stands in the language file."""
     place = error.place or example.place
     if place.file == PROGRAM_NAME:
@@ -215,12 +226,12 @@ def _located(error: Error, example: Example, remark: str = "") -> str:
         else:
             line = example.lines[place.line - 1]
             place = Place(example.place.file, line.number, line.offset + place.column, " " * line.offset + line.text)
-    lines = [_fault(error.message + remark, place), *(f"  {line}" for line in error.context)]
-    return "\n".join([*lines, *(_located(other, example) for other in error.others)])
+    fault = Fault(error.message + wanted, place, "".join(f"\n  {line}" for line in error.context) + hint)
+    return [fault, *(each for other in error.others for each in _located(other, example))]
 
 
-def _fault(message: str, place: Place) -> str:
-    return report(Error(message, place))
+def _failed(faults: list[Fault], ending: str = "") -> Verdict:
+    return Verdict("failed", "\n".join(map(str, faults)) + ending, faults=tuple(faults))
 
 
 def _shown(run: Runner, value: object) -> str:
