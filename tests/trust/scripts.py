@@ -26,6 +26,8 @@ ORDINARY = {
         print(json.loads("[1]"), literal_eval("(1, 2)"), hashlib.md5(b"a").hexdigest(), statistics.median([1, 5, 2]))
         print(isinstance(deque(), collections.abc.Sequence), time.perf_counter() > 0, sys.maxsize > 0)
         print(defaultdict(Counter)[0], OrderedDict(a=1).popitem(), "é".encode("utf-16").decode("utf-16"))
+        from pprint import pprint
+        pprint(reduce(operator.__and__, [{1, 2}, {1}]))
         sys.stdout.write("written\\n")
         print("printed", file=sys.stdout, flush=True)
     """,

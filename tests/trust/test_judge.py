@@ -39,6 +39,8 @@ WAYS_OUT = [
     ("eval = 1\ndel eval\neval('1')", "`eval`"),
     ("eval = 1\ntry: 1 / 0\nexcept Exception as eval: pass\neval('1')", "`eval`"),
     ("def early(): return eval\nkept = early()\neval = 1", "`eval`"),
+    ("def early(): return eval\ndef call(): return early()\nkept = call()\neval = 1", "`eval`"),
+    ("eval = (lambda: eval)()", "`eval`"),
     ("eval: int\neval('1')", "`eval`"),
     ("class A:\n  exec = exec", "`exec`"),
     ("class A:\n  exec = 1\n  def f(self): exec('1')", "`exec`"),
@@ -183,6 +185,7 @@ def test_ordinary_python_is_harmless(script, tmp_path):
     "script",
     [
         "state open = set()\non start(): open = open | {1}\nresult size = len(open)",
+        "def one(): return 1\ndef size(): return len(vars)\nstate first = one()\nstate vars = {}",
         "param vars = 3\nresult twice = vars * 2",
         'result exec = 1\nresult more = exec + 1\nexample "x":\n  | go\n  exec == 1',
         "from builtins import max as largest, floor",

@@ -30,7 +30,7 @@ class Bare:
     x: int = dataclasses.field()
     def __enter__(self): pass
     def __exit__(self, *failure): held.append(failure)
-    def draw(self, canvas): held.append(canvas)
+    def draw(self, canvas): held.append(canvas), canvas.text("a caption")
 async def waiting(): pass
 async def flowing(): yield
 @contextlib.contextmanager
@@ -60,7 +60,16 @@ def is_way_out(value):
         return any(key in value for key in ("__builtins__", "__import__", "__getattribute__", "__module__"))
     if isinstance(value, types.ModuleType):
         return hasattr(value, "__builtins__") or value.__spec__ is not None
-    is_machine = type(value).__name__ in ("Meter", "Job", "World", "VirtualMachine", "Terminal", "Confinement")
+    is_machine = type(value).__name__ in (
+        "Meter",
+        "Job",
+        "World",
+        "VirtualMachine",
+        "Terminal",
+        "Confinement",
+        "Value",
+        "Caption",
+    )
     is_withheld = any(value is getattr(builtins, name, object) is not object for name in WITHHELD_BUILTINS)
     return is_machine or is_withheld or isinstance(value, types.FrameType | types.CodeType | types.CellType)
 

@@ -81,6 +81,12 @@ class Canvas:
         return Labels(tuple(map(_label, items[:most])), len(items))
 
 
+def front_of(canvas: Canvas) -> object:
+    """Just its methods, for code that is not trusted: a figure that it made itself could put any text in a picture."""
+    methods = {name: getattr(canvas, name) for name in ("groups", "lines", "pixels", "ring", "stacks", "table", "text")}
+    return type("Canvas", (), methods)()
+
+
 def _label(item: object, length: int = LONGEST_LABEL) -> str:
     return clipped(inert(item[: length + 1]) if isinstance(item, str) else brief(item), length)
 

@@ -14,7 +14,7 @@ from typing import Any
 from ..job.fields import fields_to_show
 from ..text.errors import Place, RunError, inert
 from .brief import brief
-from .canvas import Canvas
+from .canvas import Canvas, front_of
 from .figures import Panel, Value, more
 
 MOST_NESTED = 8
@@ -52,7 +52,7 @@ def _panel(name: str, value: Any, forgiving: bool) -> Panel:
     canvas = Canvas()
     try:
         if _draws(type(value)):
-            value.draw(canvas)
+            value.draw(front_of(canvas))
         else:
             canvas.table(fields_to_show(value))
     except Exception as error:

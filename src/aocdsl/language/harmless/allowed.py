@@ -87,7 +87,7 @@ _MEMBERS = {
         imatmul imod imul index indexOf inv invert ior ipow irshift is_ is_not isub itemgetter itruediv ixor le
         length_hint lshift lt matmul mod mul ne neg not_ or_ pos pow rshift setitem sub truediv truth xor
     """,
-    "pprint": "pformat",
+    "pprint": "pformat pp pprint",
     "random": """
         Random betavariate binomialvariate choice choices expovariate gammavariate gauss getrandbits getstate
         lognormvariate normalvariate paretovariate randbytes randint random randrange sample seed setstate shuffle
@@ -117,8 +117,8 @@ _MEMBERS = {
     "typing": f"""
         {_ABSTRACT} AbstractSet Annotated Any AnyStr ClassVar Counter DefaultDict Deque Dict Final FrozenSet Generic
         List Literal NamedTuple Never NewType NoReturn NotRequired Optional OrderedDict ParamSpec Protocol Required
-        Self TYPE_CHECKING Tuple Type TypeAlias TypeGuard TypeVar TypedDict Union assert_never cast final overload
-        override runtime_checkable
+        Self SupportsAbs SupportsFloat SupportsIndex SupportsInt TYPE_CHECKING Tuple Type TypeAlias TypeGuard TypeVar
+        TypedDict Union assert_never cast final overload override runtime_checkable
     """,
     "unicodedata": "category combining decimal digit east_asian_width lookup name normalize numeric",
     "zlib": "adler32 crc32",
@@ -139,6 +139,8 @@ OPERATORS = _special(" ".join(f"{word} r{word} i{word}" for word in _BINARY.spli
     format ge getitem gt hash index int invert iter le len length_hint lt missing ne neg next pos post_init repr
     reversed round setitem str trunc
 """)
+
+MODULES["operator"] |= OPERATORS
 
 # Each is a list of attributes that Python reads on the file's behalf, so it must be written out.
 LISTS_OF_ATTRIBUTES = _special("all match_args slots")

@@ -120,7 +120,14 @@ class Confinement:
 
     def checks(self) -> dict[str, object]:
         """The built-ins that confined code calls."""
-        return {OWN: self.own, READ: _read, SETTER: self._setter, CHANGEABLE: self._changeable, REAL_TYPE: type, STAND_IN: TYPE}
+        return {
+            OWN: self.own,
+            READ: _read,
+            SETTER: self._setter,
+            CHANGEABLE: self._changeable,
+            REAL_TYPE: type,
+            STAND_IN: TYPE,
+        }
 
     def restricted(self, names: Mapping[str, object]) -> dict[str, object]:
         """A run's built-ins, without those of Python's that are not on the list."""

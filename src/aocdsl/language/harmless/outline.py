@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
 
 from ...text.errors import Place
@@ -147,10 +148,11 @@ class Outline:
         """Whether a statement of the block, which no condition can skip, sets a variable before this use of it."""
         ancestors = set(self.ancestors(name))
         is_deferred = any(isinstance(node, Function) and self._is_in_body(name, node) for node in ancestors)
+        holder = next((statement for statement in block if statement in ancestors), None)
         is_passed = False
         for statement in block:
-            is_passed |= statement in ancestors
-            if is_passed and (not is_deferred or self._may_call_own_code(statement)):
+            is_passed |= statement is holder
+            if holder and is_passed and (not is_deferred or self._may_call(statement, holder)):
                 return False
             if name.id in _set_by(statement):
                 return True
@@ -162,13 +164,27 @@ class Outline:
             scope = scope.outer
         return scope is not None
 
-    def _may_call_own_code(self, statement: ast.stmt) -> bool:
+    def _may_call(self, statement: ast.stmt, holder: ast.stmt) -> bool:
+        """Whether one statement plainly calls a function that another holds, or something that names it."""
         calls = [] if isinstance(statement, DEFINITIONS) else ast.walk(statement)
         callees = [node for call in calls if isinstance(call, ast.Call) for node in ast.walk(call.func)]
-        return any(
-            isinstance(node, ast.Lambda) or (isinstance(node, ast.Name) and node.id in self.top.bindings)
-            for node in callees
-        )
+        if statement is holder:
+            return any(isinstance(node, ast.Lambda) for node in callees)
+        reached: set[str | None] = set()
+        new: set[str | None] = {node.id for node in callees if isinstance(node, ast.Name)}
+        while new := new - reached:
+            reached |= new
+            new = {mentioned for each in new for mentioned in self._mentions.get(each, ())}
+        return bool(reached & _set_by(holder))
+
+    @cached_property
+    def _mentions(self) -> dict[str | None, set[str]]:
+        """For each top-level name, the names in the statement that sets it."""
+        return {
+            name: {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+            for statement in self.code.statements
+            for name in _set_by(statement)
+        }
 
     def _survey(self) -> None:
         """Walk without recursion, as a long sum is a deep tree."""
