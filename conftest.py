@@ -26,6 +26,7 @@ def pytest_collection(session):
     base = session.config._tmp_path_factory.getbasetemp()
     os.environ["AOCDSL_CACHE_DIR"] = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache")
     os.environ["XDG_CONFIG_HOME"] = str(base / "config")  # Nor may what the user trusts count.
+    os.environ["AOCDSL_BACKGROUND"] = "0"  # No compiler outlives the test that started it.
     os.environ.setdefault("AOCDSL_CFLAGS", "-O0")  # It compiles in half the time, and most test programs are tiny.
 
 

@@ -10,7 +10,7 @@ import pytest
 from support import EXAMPLES, aocdsl
 
 from aocdsl import EngineError, LimitError, load, loads
-from aocdsl.engine import run as policy
+from aocdsl.engine import race as policy
 from aocdsl.native import builds
 
 COUNTER = """
@@ -52,7 +52,8 @@ class Shelf:
         return int(fractions.Fraction(6, 2))
 """
 LARGE = "count 1" + " " * policy.LARGE_PROGRAM_BYTES
-LONG = 20_000_000  # Rounds that take the VM a hundred times as long as it goes without being looked at.
+HUGE = "count 1" + " " * policy.HUGE_PROGRAM_BYTES
+LONG = 40_000_000  # Rounds that take the VM several times as long as the compiler takes.
 ENDLESS = f"count {10**15}"
 NO_COMPILER = "import sys; sys.modules['ziglang'] = None; from aocdsl.cli import main; sys.exit(main())"
 
@@ -96,15 +97,23 @@ def lines(count):
     return "".join(f"é{line}\n" for line in range(count))
 
 
-def test_a_small_job_runs_on_the_vm_until_the_language_is_met_again(file, patient):
-    assert [load(file).run("count 1").engine for _ in range(2)] == ["vm", "native"]
+def test_a_small_job_runs_on_the_vm_until_there_is_a_build(file, patient):
+    assert [load(file).run("count 1", engine=each).engine for each in ("auto", "native", "auto")] == [
+        "vm",
+        "native",
+        "native",
+    ]
     file.write_text(COUNTER + "// Edited.", encoding="utf-8")
-    language = load(file)
-    assert [language.run("count 1").engine for _ in range(2)] == ["vm", "native"]
+    assert load(file).run("count 1").engine == "vm"
 
 
-def test_a_large_job_is_compiled_at_once(file, patient):
-    assert load(file).run(LARGE).engine == "native"
+def test_a_large_job_does_not_wait_for_the_compiler(file, stuck_compiler):
+    run = load(file).run(LARGE)
+    assert (run.engine, run.results["plain"]) == ("vm", 7)
+
+
+def test_a_huge_job_waits_for_the_compiler(file, patient):
+    assert load(file).run(HUGE).engine == "native"
 
 
 def test_a_long_job_moves_to_native_code(file, impatient):
@@ -156,28 +165,36 @@ def test_without_a_compiler_only_a_long_job_says_how_to_get_one(file, tmp_path):
     for _ in range(2):
         small = run("count 1")
         assert small.stdout.startswith("plain: 7\n") and small.stderr == ""
-    for long in (run("count 1000000", patience=0), run(LARGE)):
+    for long in (run("count 5000000", patience=0), run(LARGE)):
         assert long.returncode == 0 and long.stderr.count("pip install ziglang") == 1
     forced = run("count 1", "--engine=native")
     assert (forced.returncode, forced.stdout) == (1, "") and "no C compiler" in forced.stderr
 
 
-def test_a_short_time_limit_is_not_spent_on_compiling(file, stuck_compiler):
+def test_a_short_time_limit_is_not_spent_on_waiting(file, stuck_compiler, impatient):
     with pytest.raises(LimitError) as caught:
-        load(file).run(ENDLESS, timeout=0.6)
-    assert (caught.value.engine, stuck_compiler.exists()) == ("vm", False)
+        load(file).run(ENDLESS, timeout=0.3)
+    assert caught.value.engine == "vm"
+
+
+def test_time_spent_beside_the_compiler_does_not_count(file, impatient, monkeypatch):
+    monkeypatch.setattr(policy, "SHORTEST_LIMIT_SECONDS", 0)
+    monkeypatch.setenv("CC", """sh -c 'sleep 1; cc "$@"' cc""")
+    with pytest.raises(LimitError) as caught:
+        load(file).run(ENDLESS, timeout=0.5)
+    assert caught.value.engine == "native"
 
 
 def test_under_a_time_limit_a_stuck_compiler_is_left_behind(file, stuck_compiler, monkeypatch):
-    monkeypatch.setattr(policy, "LEAST_COMPILE_SECONDS", 0.1)
+    monkeypatch.setattr(policy, "LEAST_WAIT_SECONDS", 0.1)
     with pytest.raises(LimitError) as caught:
-        load(file).run(f"{LARGE} {ENDLESS}", timeout=0.1)
+        load(file).run(f"{HUGE} {ENDLESS}", timeout=0.1)
     assert caught.value.engine == "vm"
 
 
 def test_the_vm_answers_when_the_compiler_takes_too_long(file, stuck_compiler, monkeypatch):
     monkeypatch.setattr(builds, "LONGEST_COMPILE_SECONDS", 0.1)
-    run = load(file).run(LARGE)
+    run = load(file).run(HUGE)
     assert (run.engine, run.results["plain"]) == ("vm", 7)
 
 

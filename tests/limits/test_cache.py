@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -30,7 +29,7 @@ class Bench:
         self.use_compiler()
 
     def use_compiler(self, script=WORKING):
-        self.compiler.write_text(f"#!/bin/sh\necho >> '{self.calls}'\n{script}\n")
+        self.compiler.write_text(f"#!/bin/sh\necho \"$@\" >> '{self.calls}'\n{script}\n")
         self.compiler.chmod(0o700)
 
     def run(self, engine="native", **options):
@@ -44,7 +43,7 @@ class Bench:
 
     @property
     def compilations(self):
-        return len(self.calls.read_text())
+        return self.calls.read_text().count("-shared")
 
 
 @pytest.fixture
@@ -52,18 +51,18 @@ def bench(tmp_path):
     return Bench(tmp_path)
 
 
-def test_processes_may_compile_at_once(bench):
+def test_processes_that_need_one_build_share_it(bench):
+    bench.cache.mkdir(0o700)
     command = [*COMMAND, "run", bench.language, os.devnull, "--engine=native"]
     processes = [subprocess.Popen(command, env=os.environ | bench.env, stdout=subprocess.PIPE) for _ in range(3)]
     assert [process.communicate()[0] for process in processes] == [b"length: 0\n"] * 3
-    compilations = bench.compilations
-    assert bench.answers("auto") == "native" and bench.compilations == compilations
+    assert (bench.answers("auto"), bench.compilations) == ("native", 1)
     assert not list(bench.temporary.iterdir()) and not list(bench.cache.glob("*.draft"))
 
 
 def test_a_kill_in_mid_compile_leaves_nothing_for_long(bench):
     bench.use_compiler('touch "$TMPDIR/scratch"; kill -9 $PPID')
-    assert bench.run().returncode == -signal.SIGKILL
+    assert "the process that compiles died" in bench.run().stderr
     (leftover,) = bench.temporary.iterdir()
     os.utime(leftover, (0, 0))
     (in_use := bench.temporary / f"{caching.WORKSHOP_PREFIX}other").mkdir()
@@ -109,6 +108,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(bench):
 
 
 def test_a_small_job_is_not_compiled_for_a_cache_that_has_filled_up(bench, monkeypatch):
+    monkeypatch.delenv("AOCDSL_BACKGROUND")
     monkeypatch.setenv("AOCDSL_CACHE_DIR", str(bench.cache))
     monkeypatch.setenv("CC", str(bench.compiler))
     load(bench.language).run("a")
@@ -124,10 +124,9 @@ def test_a_full_disk_leaves_the_vm(bench):
 
     bench.env["PYTHONDONTWRITEBYTECODE"] = "1"
     bench.answers("auto")
-    before = list(bench.cache.iterdir())
     assert bench.answers("auto", preexec_fn=fill) == "vm"
     assert "nowhere to compile" in bench.run(preexec_fn=fill).stderr
-    assert list(bench.cache.iterdir()) == before and not list(bench.temporary.iterdir())
+    assert {file.suffix for file in bench.cache.iterdir()} == {".record"} and not list(bench.temporary.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -141,9 +140,31 @@ def test_a_failing_compiler_spoils_nothing(bench, script, message):
     bench.use_compiler(script)
     done = bench.run()
     assert done.returncode == 1 and message in done.stderr
-    assert [bench.answers("auto"), bench.answers("auto"), bench.compilations] == ["vm", "vm", 2]
+    assert [bench.answers("auto"), bench.answers("auto"), bench.compilations] == ["vm", "vm", 1]
     bench.use_compiler()
-    assert bench.answers("auto") == "native"
+    assert bench.answers() == "native"
+
+
+def test_the_runtime_is_compiled_once_when_a_second_language_needs_it(bench):
+    runtimes = []
+    for number in range(3):
+        bench.language.write_text(f'start: "a"* "{number}"?\n//@ result length = len(source)')
+        assert bench.answers() == "native"
+        runtimes.append(bench.calls.read_text().count("runtime.c"))
+    assert runtimes == [0, 1, 1] and bench.calls.read_text().count("runtime.o -lm") == 2
+
+
+def test_zig_keeps_its_cache_inside_ours_within_bounds(bench, monkeypatch):
+    bench.use_compiler(f'mkdir -p "$ZIG_GLOBAL_CACHE_DIR"; echo 12345 > "$ZIG_GLOBAL_CACHE_DIR/libc"; {WORKING}')
+    bench.answers()
+    cache = caching.Cache(str(bench.cache))
+    assert cache.zig_bytes() == 6 and "zig's own" in aocdsl("cache", env=bench.env).stdout
+    shutil.copytree(cache.zig_folder(), bench.temporary / "copy")
+    aocdsl("cache", "clear", env=bench.env)
+    assert not list(bench.cache.iterdir())
+    shutil.copytree(bench.temporary / "copy", cache.zig_folder())
+    monkeypatch.setattr(caching, "MOST_ZIG_BYTES", 5)
+    assert not os.path.exists(cache.zig_folder())
 
 
 def test_unreadable_settings_are_named(bench):

@@ -6,7 +6,7 @@ import pytest
 from support import GRAMMARS, aocdsl
 
 from aocdsl import Error, LanguageError, RunError, Session, UsageError, interact, loads
-from aocdsl.engine.run import LARGE_PROGRAM_BYTES
+from aocdsl.engine.race import LARGE_PROGRAM_BYTES
 
 
 def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():

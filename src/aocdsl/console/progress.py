@@ -61,6 +61,8 @@ class Progress:
     def _line(self) -> str:
         seconds = monotonic() - self._began
         task = f"computing {self.result}" if self.result else "running"
+        if self._run and self._run.job.is_waiting:
+            task = "compiling the language"
         line = f"{SPINNER[int(seconds * 5) % len(SPINNER)]} {task}, {seconds:.1f} s"
         if not self.result and self._run:
             position, size = self._run.position(), self._run.job.source.size

@@ -27,7 +27,7 @@ class Loaded:
         self._lock = RLock()
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
-        self.builds = Builds(source, folder, lambda: self.spec, is_customised=bool(backends or plugins))
+        self.builds = Builds(source, folder, lambda: self.spec, None if backends or plugins else _reload)
         # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
         cached = self.builds.cached_interface()
         self.interface = cached if cached and cached.is_harmless else self.spec.interface
@@ -70,7 +70,7 @@ class Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
         spec = self.spec.with_queries(expressions) if expressions else self.spec
         twin = Loaded.__new__(Loaded)
-        builds = Builds(self.source, self.folder, lambda: spec, is_customised=True, queries=list(spec.queries))
+        builds = Builds(self.source, self.folder, lambda: spec, None, queries=list(spec.queries))
         vars(twin).update(vars(self), _spec=spec, interface=spec.interface, builds=builds)
         return twin
 
@@ -90,3 +90,10 @@ class Loaded:
         from ..grammar.diagnosis import diagnose
 
         diagnose(error, program, self.spec.grammar)
+
+
+def _reload(source: Source, folder: str) -> Spec:
+    """For a workshop, whose caller has settled the matter of trust already."""
+    from .loading import Loading
+
+    return Loading(source, folder, {}, [], trust=True).sound_spec()

@@ -1,4 +1,4 @@
-"""A run of a program, and the one policy that picks the engine for each question about it.
+"""A run of a program, and the engine that answers each question about it. `race.py` has the policy of `auto`.
 
 Runs are repeatable, so changing engines is starting again: from the VM to native code when a job turns out to be
 long, and back when native code cannot be exact. Output that was already written is not written twice.
@@ -12,6 +12,7 @@ from time import monotonic
 from ..job.job import Handover, Impatient, Job, Limits, Output
 from ..language.interface import EXECUTED, NOTHING, PARSED
 from ..text.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
+from .race import Race
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +29,6 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 ENGINES = ("auto", "vm", "native")
-LARGE_PROGRAM_BYTES = 150_000  # The VM would take about as long over this as the compiler takes.
-PATIENCE_SECONDS = 0.4
-LEAST_COMPILE_SECONDS = 10  # Under a time limit, `auto` waits for a compiler that long, or this long if that is more.
 RETRACING_SECONDS = 1.0  # How long the VM may take to find the action code behind a native failure.
 
 
@@ -57,7 +55,7 @@ class Runner:
         self.names = list(job.interface.results)
         self.seconds_used = 0.0
         self._choice = engine
-        self._may_compile = engine == "auto"
+        self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.
         self._machine: Machine | None = None
         self._stage = NOTHING
         self._answers: dict[str, Any] = {}
@@ -69,7 +67,7 @@ class Runner:
         if names is not None:
             self.names = list(dict.fromkeys(names))
             interface.check_results(self.names)
-        if self._may_compile and self.language.builds.is_worth_it(self.job.source.size > LARGE_PROGRAM_BYTES):
+        if self._race and self._race.begins_natively():
             self._go_native()
         needs = max((interface.queries[name] for name in self.names if names is not None), default=EXECUTED)
         self._ask(needs, lambda _: None)
@@ -83,25 +81,22 @@ class Runner:
 
     def run_watched(self) -> None:
         """The results may still come from native code."""
-        engine, may_compile, self.engine, self._may_compile = self.engine, self._may_compile, "vm", False
+        engine, race, self.engine, self._race = self.engine, self._race, "vm", None
         try:
             self._attempt(EXECUTED, lambda _: None)
         except Error as error:
             raise self._signed(error) from error.__cause__
-        self.engine, self._may_compile = engine, may_compile
-        if engine == "native" or (may_compile and self.job.is_repeatable()):
+        self.engine, self._race = engine, race
+        if engine == "native" or (race and self.job.is_repeatable()):
             self._machine = None
 
     def yields_to(self, work: Callable[[], object]) -> bool:
         """Let a VM that holds part of this job's run already do some work. False if native code had better do it."""
         self.job.start_clock()
-        self.job.give_up_at = monotonic() + PATIENCE_SECONDS if self._can_do_better() else float("inf")
         try:
-            work()
+            self._raced(work)
         except Impatient:
             return False
-        finally:
-            self.job.give_up_at = float("inf")
         return True
 
     def answer(self, name: str) -> Any:
@@ -133,7 +128,6 @@ class Runner:
         """Do something with the run's values that may call their code, as printing or drawing them does."""
         if self._machine is None or self.engine == "native":
             return work()
-        self.job.give_up_at = float("inf")
         return self._machine.guarded(work)
 
     def position(self) -> int:
@@ -160,15 +154,17 @@ class Runner:
                 try:
                     return self._attempt(needs, question)
                 except Impatient:
-                    self._machine = None
                     self._go_native()
                 except Handover as handover:
                     self._machine = None
                     if self._choice == "native":
                         message = f"{handover.reason}; only the VM can do that, so use --engine auto or vm"
                         raise self._signed(EngineError(message, handover.place)) from None
-                    self.engine, self._may_compile = "vm", False
+                    self.engine = "vm"
                 except BaseException as error:
+                    if isinstance(error, LimitError) and self._race and self._race.is_second_try_due():
+                        self._go_native()
+                        continue
                     # It may have stopped halfway through anything, but the VM can put a final state back.
                     if self.engine == "native" or (self._stage < needs and self.job.is_repeatable()):
                         self._machine = None
@@ -181,13 +177,16 @@ class Runner:
             self._machine, self._stage = self._new_machine(), NOTHING
         machine, began = self._machine, monotonic()
         self.job.start_clock(self.seconds_used)
-        self.job.give_up_at = began + PATIENCE_SECONDS if self._can_do_better() else float("inf")
-        try:
+
+        def work() -> T:
             if self._stage < needs:
                 self.job.output.rewind()
                 machine.parse() if needs == PARSED else machine.execute()
                 self._stage = needs
             return question(machine)
+
+        try:
+            return self._raced(work)
         finally:
             self.seconds_used += monotonic() - began
 
@@ -198,22 +197,16 @@ class Runner:
 
         return VirtualMachine(self.language.spec, self.job)
 
-    def _can_do_better(self) -> bool:
-        """Whether to leave the VM if it takes long. Compiling must not eat the time that a limit allows."""
-        is_hurried = self.job.deadline - monotonic() < 4 * PATIENCE_SECONDS
-        return self.engine == "vm" and self._may_compile and not is_hurried and self.job.is_repeatable()
+    def _raced(self, work: Callable[[], T]) -> T:
+        if self._race is None:
+            return work()
+        with self._race:
+            return work()
 
     def _go_native(self) -> None:
-        is_long = self.seconds_used > 0 or self.job.source.size > LARGE_PROGRAM_BYTES
-        try:
-            self.language.builds.library(max(self.job.limits.timeout or float("inf"), LEAST_COMPILE_SECONDS))
-            self.engine = "native"
-        except EngineError as error:
-            if is_long:
-                self._may_compile = False
-                self.job.notify(f"running on the VM, which is slower: {error}")
-            return
-        self._may_compile = False
+        assert self._race is not None
+        self.seconds_used -= self._race.seconds_lost
+        self._machine, self.engine, self._race = None, "native", None
 
     def _signed(self, error: BaseException) -> BaseException:
         if isinstance(error, ParseError):

@@ -20,9 +20,15 @@ if TYPE_CHECKING:
 PREFIX = "aocdsl-"  # Only files named so are ever deleted, in case the folder holds others.
 MOST_BYTES = 100 << 20
 MOST_FILES = 1000
+ZIG_NAME = f"{PREFIX}zig"  # A folder, where zig keeps the system libraries that it has built.
+MOST_ZIG_BYTES = 200 << 20
 WORKSHOP_PREFIX = f"{PREFIX}compiling-"  # Of the temporary folders that compilers work in.
 LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 ABANDONED_SECONDS = 900  # Longer than any compilation is allowed.
+
+
+def name_for(key: Any) -> str:
+    return f"{crc32(marshal.dumps(key, 2)):08x}"
 
 
 def is_private(status: os.stat_result) -> bool:
@@ -89,12 +95,14 @@ class Cache:
         self._trim()
         return True
 
-    def recall(self, key: Any) -> Any:
-        """The value last stored under a key, or None."""
+    def recall(self, key: Any, touch: bool = False) -> Any:
+        """The value last stored under a key, or None. `touch` marks it as lately used."""
         packed = marshal.dumps(key, 2)
         data = self.read(_record_name(packed))
         if not data or data[:4] != crc32(data[4:]).to_bytes(4) or not data.startswith(packed, 4):
             return None
+        if touch:
+            self.touch(_record_name(packed))
         return marshal.loads(data[4 + len(packed) :])
 
     def remember(self, key: Any, value: Any) -> bool:
@@ -120,9 +128,31 @@ class Cache:
             pass  # It is not there, or another process is trimming it.
         return sorted(found, key=lambda file: -file[1].st_mtime)
 
+    def zig_folder(self) -> str | None:
+        """Where zig may keep its own cache, which starts afresh when it has grown too large."""
+        if self.zig_bytes() > MOST_ZIG_BYTES:
+            self._clear_zig()
+        is_usable = self.is_safe() and os.access(self.folder, os.W_OK)
+        return os.path.join(self.folder, ZIG_NAME) if is_usable else None
+
+    def zig_bytes(self) -> int:
+        size = 0
+        for folder, _, names in os.walk(os.path.join(self.folder, ZIG_NAME)):
+            try:  # noqa: SIM105
+                size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
+            except OSError:
+                pass  # It is at work there.
+        return size
+
     def clear(self) -> None:
         for path, _ in self.files():
             _remove(path)
+        self._clear_zig()
+
+    def _clear_zig(self) -> None:
+        from shutil import rmtree
+
+        rmtree(os.path.join(self.folder, ZIG_NAME), ignore_errors=True)
 
     def _trim(self) -> None:
         files, size = self.files(), 0

@@ -157,6 +157,20 @@ class Job:
         self.give_up_at = float("inf")  # When the VM is to raise Impatient.
         self.tree_bytes = 0  # What the VM's AST takes, as far as could be measured.
         self.notify: Callable[[str], object] = lambda advice: None
+        self.is_waiting = False  # For the compiler.
+        self.is_reading = False  # While it is, the VM is not told to give up, or a line could be lost.
+
+    def read_line(self, number: int) -> str:
+        self.is_reading = True
+        try:
+            if monotonic() > self.give_up_at:  # It may have been told already.
+                raise Impatient
+            return self.inputs.line(number)
+        finally:
+            self.is_reading = False
+
+    def begin_waiting(self) -> None:
+        self.is_waiting = True
 
     def start_clock(self, seconds_used: float = 0) -> None:
         if self.limits.timeout is not None:

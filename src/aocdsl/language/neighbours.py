@@ -27,23 +27,23 @@ class Neighbours:
         self.folder = folder
         self.builtins = vars(builtins) | {"__import__": self._import}
         self.sources: dict[str, bytes] = {}
-        self._modules: dict[str, ModuleType | None] = {}
+        self.modules: dict[str, ModuleType | None] = {}
 
     @classmethod
     def in_folder(cls, folder: str) -> Neighbours:
         with cls._lock:
-            if folder not in cls._latest or cls._latest[folder]._has_changed():
+            if folder not in cls._latest or cls._latest[folder].has_changed():
                 cls._latest[folder] = cls(folder)
             if folder not in sys.path:  # For `importlib.import_module` and `pickle`, which do not come this way.
                 sys.path.append(folder)
                 cls._added_to_path.add(folder)
             PathFinder.invalidate_caches()
-            cls._latest[folder]._move_in()
+            cls._latest[folder].move_in()
             return cls._latest[folder]
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         """Python's hook. As on `sys.path`, the folder comes last, so its files hide no installed module."""
-        if path is not None and name.partition(".")[0] not in self._modules:
+        if path is not None and name.partition(".")[0] not in self.modules:
             return None
         usual = [folder for folder in sys.path if folder not in self._added_to_path]
         spec = PathFinder.find_spec(name, path or [*usual, self.folder])
@@ -54,25 +54,25 @@ class Neighbours:
             return None
         if isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(name, spec.loader.path, self)
-        self._modules[name] = None
+        self.modules[name] = None
         return spec
 
     def _import(self, *arguments: Any, **options: Any) -> ModuleType:
         with self._lock:
-            self._move_in()
+            self.move_in()
             sys.meta_path.insert(0, self)
             try:
                 return builtins.__import__(*arguments, **options)
             finally:
                 sys.meta_path.remove(self)
 
-    def _move_in(self) -> None:
+    def move_in(self) -> None:
         previous, Neighbours._current = Neighbours._current, self
         if previous and previous is not self:
-            previous._modules = {name: sys.modules.pop(name) for name in previous._modules if name in sys.modules}
-            sys.modules.update({name: module for name, module in self._modules.items() if module})
+            previous.modules = {name: sys.modules.pop(name) for name in previous.modules if name in sys.modules}
+            sys.modules.update({name: module for name, module in self.modules.items() if module})
 
-    def _has_changed(self) -> bool:
+    def has_changed(self) -> bool:
         try:
             return any(Path(path).read_bytes() != source for path, source in self.sources.items())
         except OSError:

@@ -1,4 +1,4 @@
-"""Getting a language's compiled library: from this process, from the cache, or by building it.
+"""Getting a language's compiled library: from this process, from the cache, or from a workshop.
 
 There are two keys. A build is filed under its C and its flags, which is right whatever went into the C. For a language
 with only bundled backends, a shortcut filed under the language's text leads to the build, so that a warm run need not
@@ -10,26 +10,31 @@ from __future__ import annotations
 import os
 import sys
 from _thread import RLock
-from zlib import crc32
+from time import monotonic
 
 from ..files import catalog
-from ..files.cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache, sweep_workshops
+from ..files.cache import WORKSHOP_PREFIX, Cache, name_for
 from ..language.interface import Interface
-from ..text.errors import EngineError, LanguageError
+from ..text.errors import EngineError
+from .toolchain import libraries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from ctypes import CDLL
 
-    from ..language.spec import Spec
     from ..job.job import Job, Machine
+    from ..language.spec import Spec
     from ..text.source import Source
+    from .toolchain.compilation import Compilation
+    from .toolchain.order import Made, Order, Translation
 
-    Build = tuple[str, int, int]  # A library's file name, size and checksum.
-
-ENGINE_FOLDERS = ("backends", "check", "grammar", "ir", "job", "language", "native", "native/runtime")
+ENGINE_FOLDERS = (
+    *("backends", "check", "grammar", "ir", "job", "language"),
+    *("native", "native/runtime", "native/toolchain"),
+)
 LONGEST_COMPILE_SECONDS = 300
+POLL_SECONDS = 0.02
 
 
 class Builds:
@@ -38,20 +43,25 @@ class Builds:
         source: Source,
         folder: str,
         spec: Callable[[], Spec],
-        is_customised: bool,
+        reload: Callable[[Source, str], Spec] | None,
         queries: list[str] | None = None,
     ) -> None:
-        """`queries` are what the library must answer, if more than the results."""
+        """`reload` gives the spec in another process, from the source and the folder. A customised language has none.
+
+        `queries` are what the library must answer, if more than the results.
+        """
         self.spec = spec
-        self._queries = queries
-        self._is_customised = is_customised
+        self._source, self._folder = source, folder
+        self._reload, self._queries = reload, queries
         self._cache = Cache()
         self._lock = RLock()
         self._library: CDLL | None = None
+        self._translation: Translation | None = None
+        self._compilation: Compilation | None = None
         self._failure: EngineError | None = None
         self._was_met = False
         self._advice = ""  # Why the library had to be made for this process alone, if it had.
-        self._key = (source.name, source.data, folder, queries, is_customised, _surroundings())
+        self._key = (source.name, source.data, folder, queries, reload is None, _surroundings())
         self._shortcut = self._cache.recall(self._key)
 
     def cached_interface(self) -> Interface | None:
@@ -61,106 +71,133 @@ class Builds:
             return None
         return Interface(**self._shortcut["interface"])
 
-    def is_worth_it(self, is_large: bool) -> bool:
-        """Whether to go native at once: for a large job, or for a language that has been met before."""
-        was_met, self._was_met = self._was_met or bool(self._shortcut), True
-        if not was_met:
-            # If even this cannot be written, nor could a build, and every small job would wait for the compiler.
-            was_met = self._cache.remember(self._key, {}) and self._shortcut is not None
-        return is_large or was_met
+    def meet(self) -> bool:
+        """Note that the language is being run, and say whether it has been before and may yet be compiled."""
+        was_met, self._was_met = self._was_met, True
+        if self._shortcut:
+            return self._shortcut["build"] is not None
+        # If even this cannot be written, nor could a build.
+        return was_met or (self._cache.remember(self._key, {}) and self._shortcut is not None)
+
+    def is_ready(self) -> bool:
+        """Whether the library is at hand."""
+        with self._lock:
+            if self._compilation and self._compilation.is_over.is_set():
+                self._collect(self._compilation)
+            if self._library is None and self._shortcut:
+                self._library = libraries.load(self._cache, self._shortcut["build"])
+            return self._library is not None
+
+    def start(self, is_needed: bool = True, in_background: bool = True) -> Compilation | None:
+        """Get the library under way, and give the compilation for the caller to release. Raises if there can be none.
+
+        Nothing is started if the library is ready, or if it is not needed and there is no room in the background.
+        """
+        with self._lock:
+            if self._compilation and self._compilation.hold():
+                return self._compilation
+            if self.is_ready():
+                return None
+            if self._failure:
+                raise self._failure.with_traceback(None)
+            try:
+                order = self._order(in_background)
+                self._compilation = order and self._place(order, is_needed)
+            except EngineError as error:
+                self._failure = error
+                raise
+            return self._compilation
+
+    def wait(self, seconds: float = float("inf"), on_wait: Callable[[], object] = lambda: None) -> bool:
+        """Whether the library could be had in time. If not, it is still made. `on_wait` is called if it is not yet."""
+        deadline = monotonic() + seconds
+        while not self.is_ready() and monotonic() < deadline:
+            from ..files.termination import Reprieve
+
+            on_wait()
+            if compilation := self.start(in_background=False):
+                with Reprieve() as reprieve:
+                    try:
+                        while not compilation.is_over.wait(POLL_SECONDS):
+                            if reprieve.pending or monotonic() > deadline:
+                                break
+                    finally:
+                        compilation.release(is_still_wanted=monotonic() > deadline)
+        return self.is_ready()
 
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine
 
-        library, advice, self._advice = self.library(), self._advice, ""
+        self.wait(on_wait=job.begin_waiting)
+        job.is_waiting = False
+        assert self._library is not None
+        advice, self._advice = self._advice, ""
         if advice:
             job.notify(advice)
-        return NativeMachine(library, job, self._queries or job.interface.results, self.spec)
+        return NativeMachine(self._library, job, self._queries or job.interface.results, self.spec)
 
-    def library(self, seconds: float = LONGEST_COMPILE_SECONDS) -> CDLL:
-        """The compiled language. `seconds` is how long a compiler may take."""
-        with self._lock:
-            if self._library is None and self._shortcut:
-                self._library = _open(self._cache, self._shortcut["build"])
-            if self._library is None:
-                if self._failure:
-                    raise self._failure.with_traceback(None)
-                from .compiler import TooSlow
+    def _order(self, in_background: bool) -> Order | None:
+        """What to ask of a workshop, unless the C turns out to have been compiled before."""
+        from functools import partial
 
-                try:
-                    self._library = self._build(min(seconds, LONGEST_COMPILE_SECONDS))
-                except EngineError as error:
-                    self._failure = None if isinstance(error, TooSlow) else error
-                    raise
-            return self._library
+        from .toolchain import compilers
+        from .toolchain.order import Order, Translation
 
-    def _build(self, seconds: float) -> CDLL:
-        from hashlib import sha256
+        spec, shortcut = self.spec(), None
+        if self._reload and not spec.has_plugins:
+            shortcut = (self._key, {"files": spec.files, "interface": vars(spec.interface)})
+        work: Translation | Callable[[], Spec]
+        if self._reload and shortcut and in_background:
+            work = partial(self._reload, self._source, self._folder)
+        else:
+            work = self._translation = self._translation or Translation.of(spec, self._queries)
+            build = self._cache.recall(work.digest)
+            self._library = libraries.load(self._cache, build)
+            if self._library:
+                if shortcut:
+                    self._cache.remember(self._key, shortcut[1] | {"build": build})
+                return None
+        name = name_for(self._key if shortcut else self._translation and self._translation.digest)
+        return Order(name, self._cache.folder, LONGEST_COMPILE_SECONDS, compilers.find(), work, shortcut)
 
-        from . import compiler
-        from .translate import is_large
+    def _place(self, order: Order, is_needed: bool) -> Compilation | None:
+        from .toolchain.claims import Claims
 
-        spec = self.spec()
-        code, flags = _translate(spec, self._queries or spec.results), compiler.flags(is_large(spec))
-        digest = sha256(repr((code, flags, _platform())).encode()).hexdigest()
-        build = self._cache.recall(digest)
-        library: CDLL | None = build and _open(self._cache, build)
-        if not library:
-            library, build = self._compile(code, flags, digest, seconds)
-            self._cache.remember(digest, build)
-        if not spec.has_plugins and not self._is_customised:
-            self._cache.remember(self._key, {"files": spec.files, "interface": vars(spec.interface), "build": build})
-        return library
+        may_go_on_alone = os.environ.get("AOCDSL_BACKGROUND") != "0"
+        if not is_needed:
+            claims = Claims(self._cache)
+            has_room = may_go_on_alone and claims.take_for_background(order.name)
+            claims.give_up()
+            if not has_room:
+                return None
+        from .toolchain.compilation import Compilation
 
-    def _compile(self, code: str, flags: list[str], digest: str, seconds: float) -> tuple[CDLL, Build]:
-        """Make a library and file it. Where the cache cannot be written or trusted, it serves this process alone."""
+        return Compilation(order, may_go_on_alone)
+
+    def _collect(self, compilation: Compilation) -> None:
+        from .toolchain.order import Outdated
+
+        self._compilation, outcome = None, compilation.outcome
+        if isinstance(outcome, Outdated):
+            self._reload = None
+        elif isinstance(outcome, EngineError):
+            self._failure = outcome
+        elif outcome:
+            self._library = libraries.load(self._cache, outcome.build) or self._load_alone(outcome)
+
+    def _load_alone(self, made: Made) -> CDLL | None:
+        """Where the cache cannot be written or trusted, a library serves this process alone."""
         from tempfile import TemporaryDirectory
 
-        from . import compiler
+        from ..files.termination import Reprieve
 
-        commands = compiler.find()
-        sweep_workshops()
-        try:
-            with TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
-                data = compiler.compile_library(commands, code, flags, folder, seconds)
-                build = (f"{PREFIX}{digest[:24]}-{crc32(data):08x}{LIBRARY_SUFFIX}", len(data), crc32(data))
-                self._cache.write(build[0], data)  # This may fail only because another process has it loaded.
-                if library := _open(self._cache, build):
-                    return library, build
-                if Cache(folder).write(build[0], data) and (library := _open(Cache(folder), build)):
-                    self._advice = f"the build is not kept in {self._cache.folder}: {self._cache.why_unusable()}"
-                    return library, build
-        except OSError as error:
-            raise EngineError(f"there is nowhere to compile: {error.strerror}") from None
-        raise EngineError("the C compiler made a library that does not load")
-
-
-def _translate(spec: Spec, queries: list[str]) -> str:
-    from .translate import translate
-
-    try:
-        return translate(spec, queries)
-    except (LanguageError, RecursionError) as obstacle:
-        reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
-        error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))
-        error.exit_code = LanguageError.exit_code
-        raise error from None
-
-
-def _open(cache: Cache, build: Build) -> CDLL | None:
-    """Load a library if it is whole: a truncated one would kill the process."""
-    from ctypes import CDLL
-
-    name, size, checksum = build
-    data = cache.read(name)
-    if data is None or (len(data), crc32(data)) != (size, checksum):
-        return None
-    cache.touch(name)
-    try:
-        library = CDLL(os.path.join(cache.folder, name))
-    except OSError:
-        return None
-    return library if hasattr(library, "aocdsl_call") else None
+        self._advice = f"the build is not kept in {self._cache.folder}: {self._cache.why_unusable()}"
+        with Reprieve(), TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
+            Cache(folder).write(made.build[0], made.data)
+            library = libraries.load(Cache(folder), made.build)
+        if library is None:
+            self._failure = EngineError("the C compiler made a library that does not load")
+        return library
 
 
 def _contents(path: str) -> bytes | None:
@@ -169,11 +206,6 @@ def _contents(path: str) -> bytes | None:
             return file.read()
     except OSError:
         return None
-
-
-def _platform() -> tuple[str | None, ...]:
-    machine = os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
-    return sys.platform, machine, os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")
 
 
 def _surroundings() -> tuple[object, ...]:
@@ -185,4 +217,4 @@ def _surroundings() -> tuple[object, ...]:
             stamps[path] = os.stat(path)
             break
     listed = sorted((path, status.st_mtime_ns, status.st_size) for path, status in stamps.items())
-    return _platform(), sys.version, listed
+    return libraries.platform(), sys.version, listed

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 
 FOLDER = os.path.join(os.path.dirname(__file__), "runtime")
+DIVIDE = "#define AOCDSL_WITH_EACH_LANGUAGE\n"  # See markers.h.
+DEFINITION = r"(?m)^((?:ROUTINE|OUTLINE|COLD|EXIT) [^{;]*) \{(?:.*\}$|(?s:.*?)^\})"
 
 
 def pasted(names: Iterable[str]) -> str:
@@ -24,3 +27,10 @@ def pasted(names: Iterable[str]) -> str:
                     yield line
 
     return "".join(line for name in names for line in lines(f"{name}.h"))
+
+
+def split(code: str) -> tuple[str, str]:
+    """A language's C as two files: the part that is the same for all languages, and the rest."""
+    common, _, own = code.removeprefix("#define AOCDSL_LANGUAGE\n").partition(DIVIDE)
+    declarations = re.sub(DEFINITION, r"\1;", common)
+    return common, f"{declarations}#undef ROUTINE\n#define ROUTINE static\n{own}"

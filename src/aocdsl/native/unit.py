@@ -152,9 +152,7 @@ class Unit:
                 f"    {layout.release(method.returns, 'snapshot')} return 1;",
                 "}",
             ]
-        self.define(
-            "static int dump_snapshot(Machine *m, Int base, const Type *type, void *object)", *lines, "return 0;"
-        )
+        self.define("int dump_snapshot(Machine *m, Int base, const Type *type, void *object)", *lines, "return 0;")
 
     def variables_struct(self) -> list[str]:
         """The run's variables, and the functions that set them aside for a rerun. Written last, when all are known."""

@@ -10,7 +10,8 @@ from time import monotonic
 from typing import Any
 
 from ..check.typed import Spec
-from ..engine.run import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS, Run
+from ..engine.race import LARGE_PROGRAM_BYTES, PATIENCE_SECONDS
+from ..engine.run import Run
 from ..grammar.diagnosis import diagnose
 from ..grammar.tree import Node
 from ..ir.effects import RERUNS

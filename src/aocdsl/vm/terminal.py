@@ -59,7 +59,7 @@ class Terminal:
     def _line(self) -> str:
         progress = self._progress()
         try:
-            line: str = as_host(self._job.inputs.line, progress.lines_read)
+            line: str = as_host(self._job.read_line, progress.lines_read)
         except UnicodeError:
             self._meter.end(Failure(wording.not_text(progress.lines_read + 1)))
         except Exception as error:

@@ -129,7 +129,7 @@ class Watchdog:
         allowed = job.limits.max_memory + PLANS_PER_TREE * job.tree_bytes
         if self.baseline is not None and usage.resident - self.baseline > allowed:
             return "memory"
-        return "patience" if now > job.give_up_at else None
+        return "patience" if now > job.give_up_at and not job.is_reading else None
 
 
 _signalled: list[Watchdog] = []  # Those of the main thread, outermost first.

@@ -66,7 +66,7 @@ class Judge:
         self.native = NativeObserver(self.language)
         self.why_no_native: str | None = None
         try:
-            self.language.builds.library()
+            self.language.builds.wait()
         except EngineError as error:
             self.why_no_native = error.message
         self._timeouts: Counter[tuple[str, str]] = Counter()

@@ -4,6 +4,8 @@
 #include "sorting.h"
 #include "wire.h"
 
+#define AOCDSL_WITH_EACH_LANGUAGE
+
 enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20, MINOR_STEPS_IN_A_STEP = 10000 };
 enum Request {
     REQUEST_PARSE = -1,

@@ -1,6 +1,11 @@
 /* The marks that begin each function of the runtime, and say how it is compiled.
  *
  * translate.py pastes the headers ahead of a language's C, with AOCDSL_LANGUAGE defined. Each also compiles alone.
+ *
+ * All that control.h includes is compiled just once, for all languages: headers.py cuts the C at the line that defines
+ * AOCDSL_WITH_EACH_LANGUAGE, and reduces each ROUTINE, OUTLINE, COLD and EXIT above it to its prototype. So in those
+ * headers, start such a function at the margin, end it with a brace there, and keep no variable outside a function.
+ * Only what is INLINE costs each language's compiler any time, or can be fitted to its types.
  */
 #pragma once
 
@@ -14,7 +19,7 @@
 #define ROUTINE extern
 #endif
 
-#define GENERATED ROUTINE /* Declared here, and defined by each language. */
+#define GENERATED ROUTINE /* Defined by each language. What is compiled once needs an `extern` one instead. */
 #define OUTLINE ROUTINE __attribute__((noinline))
 #define COLD ROUTINE __attribute__((noinline, cold))
 #define EXIT COLD __attribute__((noreturn)) void

@@ -114,7 +114,7 @@ INLINE Str str_at(Machine *m, Str s, Int index) {
     return str_next(m, v, &offset);
 }
 
-ROUTINE Str str_concat(Machine *m, Str a, Str b) {
+INLINABLE Str str_concat(Machine *m, Str a, Str b) {
     View x = view(&a), y = view(&b);
     Str s;
     Byte *bytes = str_make(m, &s, x.size + y.size, x.length + y.length);
@@ -167,7 +167,7 @@ ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     return result;
 }
 
-ROUTINE Str str_repeat(Machine *m, Str s, Int times) {
+INLINABLE Str str_repeat(Machine *m, Str s, Int times) {
     View v = view(&s);
     if (times <= 0 || !v.size) return EMPTY;
     Int size = bytes_for(m, v.size, times);

@@ -26,7 +26,7 @@ ROUTINE Int begin_message(Machine *m) {
 }
 
 /* Each language defines this: it dumps what an object's `snapshot` method gives, if it has one. */
-GENERATED int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
+extern int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
 
 ROUTINE void dump(Machine *m, Int base, const Type *type, const Word *value);
 

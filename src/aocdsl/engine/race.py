@@ -1,0 +1,138 @@
+"""When `auto` compiles, and when it leaves the VM. The VM does not wait for the compiler: the first to finish wins.
+
+What compiles cannot reach outside its own state, so once there is a library the run can always be started again.
+"""
+
+from __future__ import annotations
+
+import _thread
+import sys
+from time import monotonic
+
+from ..text.errors import EngineError, Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..job.job import Job
+    from ..native.builds import Builds
+    from ..native.toolchain.compilation import Compilation
+
+PATIENCE_SECONDS = 0.25  # A job that has taken this long is worth compiling for.
+LARGE_PROGRAM_BYTES = 150_000  # So is one of this size, from the start.
+HUGE_PROGRAM_BYTES = 3_000_000  # The VM would take longer just to parse this than the compiler takes.
+SHORTEST_LIMIT_SECONDS = 1.6  # Whoever sets a shorter time limit would rather have an error than wait.
+LEAST_WAIT_SECONDS = 10  # Under a time limit, a wait for the compiler lasts that long, or this long if that is more.
+TIGHT_MEMORY_BYTES = 100 << 20
+POLL_SECONDS, TURN_SECONDS = 0.02, 0.0001
+
+_starting = _thread.allocate_lock()
+
+
+class Race:
+    """The policy for one run. Each spell of the VM's work goes in a `with` block, and may end in `Impatient`."""
+
+    def __init__(self, builds: Builds, job: Job) -> None:
+        self._builds, self._job = builds, job
+        self._held: Compilation | None = None
+        self._spell: _thread.LockType | None = None  # Locked until the VM stops.
+        self._lock = _thread.allocate_lock()
+        self._has_advised = False
+        self._compiling_since: float | None = None
+        self.seconds_lost = 0.0  # What the VM's last spell spent beside the compiler. No time limit counts compiling.
+
+    def begins_natively(self) -> bool:
+        """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
+        if self._builds.is_ready():
+            return True
+        size, was_met = self._job.source.size, self._builds.meet()
+        is_large = size > LARGE_PROGRAM_BYTES
+        if size > HUGE_PROGRAM_BYTES:
+            return self.wait()
+        # The VM goes by the size of the process, so it would take what a later start imports for the run's own memory.
+        if was_met or is_large or self._job.limits.max_memory < TIGHT_MEMORY_BYTES:
+            try:
+                self._held = self._builds.start(is_needed=is_large)
+            except EngineError as error:
+                if is_large:
+                    self._advise(error)
+        return self._held is None and self._builds.is_ready()
+
+    def is_second_try_due(self) -> bool:
+        """Whether the VM ran out of time with the compiler at work, so that native code has not had its chance."""
+        timeout = self._job.limits.timeout or 0
+        is_out_of_time = monotonic() > self._job.deadline and timeout >= SHORTEST_LIMIT_SECONDS
+        return is_out_of_time and self.seconds_lost > 0 and self.wait()
+
+    def wait(self) -> bool:
+        """Whether the library could be had."""
+        seconds = max(self._job.limits.timeout or float("inf"), LEAST_WAIT_SECONDS)
+        try:
+            if not self._builds.wait(seconds, self._job.begin_waiting):
+                raise EngineError(f"the C compiler gave no result in {seconds:g} s")
+        except EngineError as error:
+            self._advise(error)
+            return False
+        finally:
+            self._job.is_waiting = False
+        return True
+
+    def __enter__(self) -> None:
+        self._spell = spell = _thread.allocate_lock()
+        spell.acquire()
+        self._compiling_since = monotonic() if self._held else None
+        try:  # noqa: SIM105  (importing contextlib would cost a warm run a millisecond)
+            _thread.start_new_thread(self._watch, (spell,))
+        except RuntimeError:
+            pass  # With no room for a thread, native code could not run either.
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        with self._lock:
+            assert self._spell is not None
+            self._spell.release()
+            held, self._held, self._spell = self._held, None, None
+            self._job.give_up_at = float("inf")
+            self.seconds_lost = monotonic() - self._compiling_since if self._compiling_since else 0.0
+        if held:
+            held.release(is_still_wanted=error is None or isinstance(error, Error))
+
+    def _watch(self, spell: _thread.LockType) -> None:
+        """On its own thread: start the compiler if the spell lasts, and end the spell when the library is ready."""
+        patience = PATIENCE_SECONDS
+        while patience > 0:
+            began = monotonic()
+            if spell.acquire(timeout=POLL_SECONDS):
+                return
+            patience -= 0 if self._job.is_reading else monotonic() - began
+        try:
+            while not self._builds.is_ready():
+                if not self._held or self._held.is_over.is_set():
+                    self._start(spell)
+                if spell.acquire(timeout=POLL_SECONDS):
+                    return
+        except EngineError as error:
+            with self._lock:
+                if spell is self._spell:
+                    self._advise(error)
+            return
+        with self._lock:
+            if spell is self._spell:
+                self._job.give_up_at = 0
+
+    def _start(self, spell: _thread.LockType) -> None:
+        with _starting:
+            usual = sys.getswitchinterval()
+            sys.setswitchinterval(TURN_SECONDS)  # Or the VM would keep this thread waiting after each system call.
+            try:
+                compilation = self._builds.start()
+            finally:
+                sys.setswitchinterval(usual)
+        with self._lock:
+            if spell is self._spell:
+                self._held, self._compiling_since = compilation, self._compiling_since or monotonic()
+            elif compilation:
+                compilation.release(is_still_wanted=True)
+
+    def _advise(self, error: EngineError) -> None:
+        if not self._has_advised:
+            self._has_advised = True
+            self._job.notify(f"running on the VM, which is slower: {error}")

@@ -1,0 +1,54 @@
+"""Finding a C compiler, and its flags."""
+
+from __future__ import annotations
+
+import os
+import platform
+import shlex
+import shutil
+import sys
+from importlib.util import find_spec
+
+from ...text.errors import EngineError
+
+FLAGS = [
+    *("-O2", "-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
+    # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
+    *("-ffp-contract=off", "-fno-builtin-sin", "-fno-builtin-cos", "-fno-builtin-pow", "-fno-builtin-atan2"),
+    *(["-fPIC"] if os.name == "posix" else []),
+    *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
+]
+FLAGS_IF_LARGE = ["-O1", "-DAOCDSL_LARGE"]
+LIBRARIES = ["-lm"] if os.name == "posix" else []
+ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
+NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
+
+
+def flags(is_large: bool) -> list[str]:
+    return [*FLAGS, *(FLAGS_IF_LARGE if is_large else []), *_words("AOCDSL_CFLAGS")]
+
+
+def find() -> list[list[str]]:
+    """The commands to try: the one that `CC` names, or else the system's compiler and then the ziglang extra's."""
+    chosen = _words("CC")
+    if chosen and shutil.which(chosen[0]):
+        return [chosen]
+    commands = [] if chosen else [[name] for name in ("cc", "gcc", "clang") if shutil.which(name)][:1]
+    if find_spec("ziglang"):  # The system's may be a mere stub, as on macOS without the command line tools.
+        commands.append(ZIG)
+    if not commands:
+        raise EngineError(f"CC is {chosen[0]}, which was not found, so {NO_COMPILER}" if chosen else NO_COMPILER)
+    return commands
+
+
+def name_of(command: list[str]) -> str:
+    return "ziglang" if command == ZIG else command[0]
+
+
+def _words(variable: str) -> list[str]:
+    """An environment variable as a shell would split it."""
+    text = os.environ.get(variable, "")
+    try:
+        return shlex.split(text if os.name == "posix" else text.replace("\\", "\\\\"))
+    except ValueError as error:
+        raise EngineError(f"{variable} cannot be read: {str(error).lower()}") from None

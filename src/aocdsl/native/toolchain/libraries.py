@@ -1,0 +1,45 @@
+"""Compiled languages in the cache. A warm run loads this, so it imports little."""
+
+from __future__ import annotations
+
+import os
+import sys
+from zlib import crc32
+
+from ...files.cache import LIBRARY_SUFFIX, PREFIX, Cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctypes import CDLL
+
+Build = tuple[str, int, int]  # A library's file name, size and checksum.
+
+
+def store(cache: Cache, digest: str, data: bytes) -> Build:
+    build = (f"{PREFIX}{digest[:24]}-{crc32(data):08x}{LIBRARY_SUFFIX}", len(data), crc32(data))
+    cache.write(build[0], data)  # This may fail only because another process has it loaded.
+    return build
+
+
+def load(cache: Cache, build: Build | None) -> CDLL | None:
+    """Load a library if it is whole: a truncated one would kill the process."""
+    if build is None:
+        return None
+    from ctypes import CDLL
+
+    name, size, checksum = build
+    data = cache.read(name)
+    if data is None or (len(data), crc32(data)) != (size, checksum):
+        return None
+    cache.touch(name)
+    try:
+        library = CDLL(os.path.join(cache.folder, name))
+    except OSError:
+        return None
+    return library if hasattr(library, "aocdsl_call") else None
+
+
+def platform() -> tuple[str | None, ...]:
+    """What a library depends on beside its C and the usual flags."""
+    machine = os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
+    return sys.platform, machine, os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")

@@ -1,0 +1,54 @@
+"""What a workshop is asked to make."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...text.errors import EngineError, LanguageError
+from . import compilers, libraries
+
+if TYPE_CHECKING:
+    from ...language.spec import Spec
+
+# What a caller tells its workshop afterwards. If the caller goes while it is waiting, so does the workshop.
+WAITING, NOT_WAITING = b"1", b"0"
+
+
+class Translation(NamedTuple):
+    code: str
+    flags: list[str]
+    digest: str  # What the library is filed under, which is right whatever went into the C.
+
+    @classmethod
+    def of(cls, spec: Spec, queries: list[str] | None) -> Translation:
+        from hashlib import sha256
+
+        from ..translate import is_large, translate
+
+        try:
+            code, flags = translate(spec, queries or spec.results), compilers.flags(is_large(spec))
+        except (LanguageError, RecursionError) as obstacle:
+            reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
+            error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))
+            error.exit_code = LanguageError.exit_code
+            raise error from None
+        return cls(code, flags, sha256(repr((code, flags, libraries.platform())).encode()).hexdigest())
+
+
+class Order(NamedTuple):
+    name: str  # Orders of one name make the same library.
+    cache_folder: str
+    seconds: float
+    commands: list[list[str]]
+    work: Translation | Callable[[], Spec]  # The C, or a way to load the language again and translate it there.
+    shortcut: tuple[Any, dict[str, Any]] | None  # A key, and the record to file under it once it has its build.
+
+
+class Made(NamedTuple):
+    build: libraries.Build
+    data: bytes
+
+
+class Outdated(EngineError):
+    """The language's files are no longer those that its caller read."""
