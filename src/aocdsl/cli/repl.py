@@ -6,6 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from ..files.folders import state_folder
+from ..job.job import Limits
 from ..text.errors import UsageError
 from ..text.source import Source
 from . import options
@@ -21,23 +22,26 @@ def configure(parser: ArgumentParser) -> None:
     options.add_language(parser)
     parser.add_argument("program", metavar="PROGRAM", nargs="?", help="a file to step through")
     options.add_settings(parser)
+    options.add_inputs(parser)
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="stop an entry or a command after this long")
 
 
 def main(arguments: Namespace) -> int:
-    from ..repl.console import converse
-    from ..repl.session import Session
+    from ..repl.console import Console, converse
+    from ..repl.conversation import Conversation
+    from ..repl.setup import Program, Setup
 
     if arguments.program == "-":
         raise UsageError("the program must be a file, since commands come from standard input")
     language = options.load_language(arguments)
-    params = language._interface.read_settings(arguments.set)
+    params = language.interface.read_settings(arguments.set)
     source = None if arguments.program is None else Source.read(arguments.program)
     if source and source.is_blank:
         raise UsageError(f"{source.name} is empty; leave it out to type a program")
-    program = source.text if source else None
-    session = Session(language, params, program=program, filename=arguments.program, timeout=arguments.timeout)
+    program = Program((source.text,), arguments.program) if source else Program()
+    inputs = options.open_inputs(arguments, is_stdin_free=False)
+    conversation = Conversation(Setup(language, params, {}, Limits(arguments.timeout), program, inputs), Console())
     if arguments.program:
-        session._conversation.own_files.add(os.path.realpath(arguments.program))
-    converse(session._conversation, os.path.join(state_folder(), "history", language.name))
+        conversation.own_files.add(os.path.realpath(arguments.program))
+    converse(conversation, os.path.join(state_folder(), "history", language.name))
     return 0

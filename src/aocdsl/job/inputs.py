@@ -23,6 +23,14 @@ class Inputs:
         self.lines: list[str | bytes] = []
         self.readings: list[Any] = []
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        """How much has been recorded."""
+        return len(self.lines), len(self.readings)
+
+    def forget_beyond(self, extent: tuple[int, int]) -> None:
+        del self.lines[extent[0] :], self.readings[extent[1] :]
+
     def line(self, number: int) -> str:
         """The line that has so many before it, as `readline` gives it. Raises UnicodeError if it is not text."""
         if number == len(self.lines):

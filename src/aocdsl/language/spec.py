@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..grammar.grammar import Grammar
+from ..grammar.tree import Node, outermost
 from ..text.errors import LanguageError, Place, did_you_mean
 from ..text.source import Source
 from .binding import Pass
@@ -119,10 +120,21 @@ class Spec:
     def has_blocks(self) -> bool:
         return any(True in action.signature.blocks for action in self.on.actions.values())
 
+    def statements(self, root: Node) -> list[Any]:
+        """The parts of a program that run one after another, with no action waiting for them."""
+        actions = self.on.actions
+        if self.uses_pc:
+            return list(root.children) if root.production.key not in actions else [root]
+        return outermost(root, actions)
+
+    @cached_property
+    def needs(self) -> Needs:
+        lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
+        return Needs(self.module, lists, self.modules)
+
     @cached_property
     def interface(self) -> Interface:
-        lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
-        needs = Needs(self.module, lists, self.modules)
+        needs = self.needs
         return Interface(
             self.params,
             self.results,

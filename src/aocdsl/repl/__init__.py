@@ -1,6 +1,6 @@
 """The REPL and its debugger.
 
-Lines come from the `console` and its `editor`, or from a host through a `session`. A `conversation` obeys them, and its
-`workspace` keeps the program and its run. Beneath those, `scanner` and `joining` make entries into one program, and
-`timeline` moves a `stepper` back and forth through its run.
+Lines come from the `console` and its `editor`, or from a host through a `session`. A `conversation` obeys them, and
+`joining` makes its entries into one program. The `workspace` keeps that program and its run, which is a `timeline` on
+the VM, or `finished` where native code has taken over. A timeline pauses on a `strand` and goes back to `checkpoints`.
 """

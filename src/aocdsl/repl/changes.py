@@ -2,43 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from enum import Enum
 from itertools import chain, islice
-from typing import Any
+from types import CellType, FunctionType
+from typing import Any, NamedTuple
 
-from ..render.brief import brief
 from ..job.fields import fields_of
+from ..render.brief import brief
 from ..text.errors import inert
+from ..vm.blocks import Block
 
 MOST_CHANGES = 8
 DEEPEST = 6
-SCALARS = {int, float, bool, str}
+SCALARS = {int, float, bool, str, bytes}
 ABSENT = object()
 
 
-class Fields(dict[str, Any]):
-    """An object's fields, in an outline."""
+class Thing(NamedTuple):
+    """An object with its fields, or a function with the variables that it has closed over, in an outline."""
+
+    name: str
+    fields: dict[str, Any]
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{name}={brief(field)}" for name, field in self.fields.items() if name[0] != "_")
+        return f"{self.name}({shown})" if shown else f"<{self.name}>"
 
 
-def outline(value: Any, depth: int = 0) -> Any:
-    """A copy of a value that later steps leave alone, for `changes` to compare."""
-    kind = type(value)
-    if kind in SCALARS or value is None:
-        return value
-    if depth > DEEPEST:
-        return None
-    if kind is set or (kind in (list, tuple) and _is_flat(value)):
-        return kind(value)
-    if kind in (list, tuple):
-        return kind(outline(item, depth + 1) for item in value)
+def outline(state: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of a state that later steps leave alone, for `changes` to compare."""
+    known: dict[tuple[int, int], Any] = {}  # Objects that hold each other are met many times.
+
+    def copy(value: Any, depth: int) -> Any:
+        if type(value) in SCALARS or value is None:
+            return value
+        if depth >= DEEPEST:
+            return None
+        if (key := (id(value), depth)) not in known:
+            known[key] = _outline(value, lambda part: copy(part, depth + 1))
+        return known[key]
+
+    return {name: copy(value, 0) for name, value in state.items()}
+
+
+def _outline(value: Any, copy: Callable[[Any], Any]) -> Any:
+    if isinstance(value, set | frozenset):
+        return set(value)
+    if isinstance(value, list | deque | tuple):
+        return (tuple if isinstance(value, tuple) else list)(value if _is_flat(value) else map(copy, value))
     if isinstance(value, dict):
-        return {key: outline(item, depth + 1) for key, item in value.items()}
-    if callable(value):
-        return value
+        return {key: copy(item) for key, item in value.items()}
+    if isinstance(value, Block):
+        return Thing("Block", {})
+    if isinstance(value, type | Enum):
+        return Thing(str(value) if isinstance(value, Enum) else f"class {value.__name__}", {})
+    if isinstance(value, FunctionType):
+        cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
+        variables = {name: cell.cell_contents for name, cell in cells if cell != CellType()}
+        return Thing(f"function {value.__name__.strip('<>')}", {name: copy(each) for name, each in variables.items()})
     if hasattr(value, "tolist"):
         return value.tolist()
-    fields = fields_of(value)
-    return Fields((name, outline(field, depth + 1)) for name, field in fields.items()) if fields else repr(value)
+    if fields := fields_of(value):
+        return Thing(type(value).__name__, {name: copy(field) for name, field in fields.items()})
+    return Thing(brief(value).strip("<>"), {})
 
 
 def _is_flat(items: Any) -> bool:
@@ -59,15 +87,20 @@ def changes(before: Mapping[str, Any], state: Mapping[str, Any]) -> tuple[list[s
 
 
 def _has_private_change(old: Any, new: Any) -> bool:
-    return type(old) is type(new) is Fields and any(old.get(name) != new[name] for name in new if name.startswith("_"))
+    private = [name for name in new.fields if name[0] == "_"] if _are_alike(old, new) else []
+    return any(old.fields.get(name) != new.fields[name] for name in private)
+
+
+def _are_alike(old: Any, new: Any) -> bool:
+    return type(old) is type(new) is Thing and old.name == new.name
 
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
     if old == new:
         return
-    if type(old) is type(new) is Fields:
-        for name in (name for name in new if not name.startswith("_")):
-            yield from _differences(f"{path}.{name}", old.get(name), new[name])
+    if _are_alike(old, new):
+        for name in (name for name in old.fields | new.fields if name[0] != "_"):
+            yield from _differences(f"{path}.{name}", old.fields.get(name, ABSENT), new.fields.get(name, ABSENT))
     elif type(old) is type(new) and type(new) in (dict, list):
         olds, news = (each if type(each) is dict else dict(enumerate(each)) for each in (old, new))
         for key in olds | news:

@@ -7,19 +7,23 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..api import Language
 from ..console.printing import result_line, value_text
+from ..engine.loaded import Loaded
 from ..files.destination import Destination
-from ..grammar import syntax_errors, tree
+from ..grammar import tree
 from ..render.locator import Locator
 from ..render.panels import holds_backend
-from ..text.errors import Error, LanguageError, UsageError, inert
+from ..text.errors import Error, LanguageError, UsageError, did_you_mean, inert
 from ..text.source import Source
+from ..vm.failures import frame_lines
 from .changes import changes, outline
 from .position import position
-from .runs import Stepped
+from .questions import Condition
+from .timeline import Timeline, Watch
 
 if TYPE_CHECKING:
     from .conversation import Conversation
@@ -56,43 +60,53 @@ def obey(conversation: Conversation, name: str, argument: str) -> None:
     COMMANDS[name].obey(conversation, argument)
 
 
-@command(":state")
-def _state(conversation: Conversation, _: str) -> None:
-    """show the state"""
-    if not conversation.workspace.run.state:
-        conversation.note("this language has no state")
-    conversation.show_state()
+@command(":state [NAME|all]")
+def _state(conversation: Conversation, argument: str) -> None:
+    """show the state, or a part of it, or all that is hidden too"""
+    state, names = conversation.workspace.run.state, argument.split()
+    if names == ["all"] and "all" not in state:
+        names = list(state)
+    if unknown := [name for name in names if name not in state]:
+        raise UsageError(f"this language has no state called {unknown[0]}{did_you_mean(unknown[0], state)}")
+    shown = {name: state[name] for name in names} or conversation.visible_state()
+    if not shown:
+        conversation.note("all the state is hidden; :state all shows it" if state else "this language has no state")
+    conversation.show_state(shown)
 
 
 @command(":results [NAME]")
 def _results(conversation: Conversation, argument: str) -> None:
     """compute the results, or just some"""
-    names = argument.split() or conversation.language.results
-    conversation.language._interface.check_results(names)
+    workspace, interface = conversation.workspace, conversation.language.interface
+    names = argument.split() or interface.results
+    interface.check_results(names)
     if not names:
         conversation.note("this language has no results")
     for name in names:
         try:
-            conversation.say(result_line(name, conversation.workspace.run.result(name)))
+            conversation.say(workspace.within_limits(partial(result_line, name, workspace.result(name))))
         except Error as error:
-            conversation.complain(type(error)(f"no {name}: {error.message}", error.place))
+            failure = copy(error)  # The engine keeps its own, for the next time that it is asked.
+            failure.message = f"no {name}: {error.message}"
+            conversation.complain(failure)
 
 
 @command(":eval EXPR")
 def _eval(conversation: Conversation, expression: str) -> None:
     """compute an expression over the state, the params and the results"""
-    value = conversation.workspace.run.evaluate(expression)
-    if holds_backend(value):
+    workspace = conversation.workspace
+    value = workspace.evaluate(expression)
+    if workspace.within_limits(lambda: holds_backend(value)):
         conversation.show_state({expression: value})
     else:
-        conversation.say(value_text(value))
+        conversation.say(workspace.within_limits(lambda: value_text(value)))
 
 
 @command(":ast [TEXT]")
 def _ast(conversation: Conversation, text: str) -> None:
     """show the AST of the program, or of some text without running it"""
     source = Source.of(text, "<entry>") if text else conversation.workspace.setup.program.source
-    conversation.say("\n".join(tree.outline(conversation.language._parse(source))))
+    conversation.say("\n".join(tree.outline(conversation.language.parse(source))))
 
 
 @command(":undo")
@@ -112,7 +126,7 @@ def _reset(conversation: Conversation, _: str) -> None:
 @command(":set [NAME=VALUE]")
 def _set(conversation: Conversation, setting: str) -> None:
     """change a param and replay, or list the params"""
-    setup, interface = conversation.workspace.setup, conversation.language._interface
+    setup, interface = conversation.workspace.setup, conversation.language.interface
     if setting:
         setting = re.sub(r"^(\w+)(?: += *| +)", r"\1=", setting)
         conversation.workspace.change(setup._replace(params={**setup.params, **interface.read_settings([setting])}))
@@ -138,8 +152,8 @@ def _save(conversation: Conversation, argument: str) -> None:
     path, language, program = _path(argument), conversation.language, conversation.workspace.setup.program
     if not program.pieces:
         raise UsageError("there is no program to save yet")
-    used = [name for name, contents in language._spec.files.items() if contents is not None]
-    own = [_language_path(language), *language._plugins, *used]
+    used = [name for name, contents in language.spec.files.items() if contents is not None]
+    own = [language.path, *language.plugins, *used]
     with Destination(":save", path, dict.fromkeys(own, "part of the language")) as file:
         is_unrelated = file.exists and os.path.realpath(path) not in conversation.own_files
         if is_unrelated and not conversation.transcript.confirm(f"replace {inert(path)}?"):
@@ -155,12 +169,11 @@ def _save(conversation: Conversation, argument: str) -> None:
 def _reload(conversation: Conversation, _: str) -> None:
     """read the language file again, and replay"""
     setup, old = conversation.workspace.setup, conversation.language
-    path = _language_path(old)
-    if not os.path.isfile(path):
-        raise UsageError(f"there is no file {old._source.name} to read again")
-    source = Source.read(path, LanguageError)
-    source.name = old._source.name
-    language = Language(source, old._folder, old._backends, old._plugins)
+    if not os.path.isfile(old.path):
+        raise UsageError(f"there is no file {old.source.name} to read again")
+    source = Source.read(old.path, LanguageError)
+    source.name = old.source.name
+    language = Loaded(source, old.folder, old.backends, old.plugins, old.trust)
     params = {name: value for name, value in setup.params.items() if _takes(language, name, value)}
     conversation.workspace.change(setup._replace(language=language, params=params))
     conversation.show_run()
@@ -203,10 +216,10 @@ def _clear(conversation: Conversation, argument: str) -> None:
 def _until(conversation: Conversation, expression: str) -> None:
     """take steps until an expression holds"""
     with _moving(conversation) as run:
-        condition = run.until(expression)
+        condition = Condition(run, expression)
         try:
             run.forward(watch=condition)
-            if run.timeline.is_over and not run.machine.guarded(condition.holds) and not condition.problem:
+            if not run.upcoming and not conversation.workspace.within_limits(condition) and not condition.problem:
                 conversation.note("the run ended before the expression held")
         finally:
             if condition.problem:
@@ -217,9 +230,19 @@ def _until(conversation: Conversation, expression: str) -> None:
 def _continue(conversation: Conversation, _: str) -> None:
     """run to the next breakpoint, or to the end"""
     with _moving(conversation) as run:
-        run.forward(watch=run.arriving_at(conversation.breakpoints) if conversation.breakpoints else None)
-        if not run.timeline.is_over:
-            conversation.say(f"breakpoint at line {run.locator.line_of(run.machine.at)}")
+        line_of = Locator(run.job.source.text).line_of
+        run.forward(watch=_arriving(run, line_of, conversation.breakpoints) if conversation.breakpoints else None)
+        if run.upcoming:
+            conversation.say(f"breakpoint at line {line_of(run.machine.position())}")
+
+
+@command(":where")
+def _where(conversation: Conversation, _: str) -> None:
+    """show where the run is paused, and the calls that are open there"""
+    if not (run := conversation.workspace.paused):
+        raise UsageError("the run is not paused; :back goes back into it")
+    frames = frame_lines(run.machine.meter.frames, run.job.place)
+    conversation.say("\n".join([position(run, conversation.transcript.width), *(f"  {line}" for line in frames)]))
 
 
 @command(":help")
@@ -241,32 +264,47 @@ def _quit(conversation: Conversation, _: str) -> None:
 
 
 @contextmanager
-def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Stepped]:
+def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Timeline]:
     """Show where a move ends and what it changed, also if it stops early."""
     workspace = conversation.workspace
     if not workspace.setup.program.pieces:
         raise UsageError("there is no program to step through; enter one, or :load one")
-    if forwards and not workspace.is_paused:
+    if forwards and not workspace.paused:
         raise UsageError("the program has finished; :back goes back into it")
     run = workspace.stepped()
-    before, began, is_done = outline(run.state), run.machine.steps, False
+    before, began, is_done = workspace.within_limits(lambda: outline(conversation.visible_state())), run.steps, False
     try:
         yield run
         is_done = True
     finally:
-        if is_done or run.machine.steps != began:
-            words, pictured = changes(before, run.state)
+        if is_done or run.steps != began:
+            words, pictured = workspace.within_limits(lambda: changes(before, conversation.visible_state()))
             conversation.show_state(pictured)
             conversation.say("\n".join([position(run, conversation.transcript.width), *words]))
 
 
+def _arriving(run: Timeline, line_of: Callable[[int], int], lines: set[int]) -> Watch:
+    """A watch that pauses when the run comes to one of these lines, from another or by going round again."""
+    first, current = run.upcoming, line_of(run.machine.position())
+
+    def arrives(node: tree.Node) -> bool:
+        nonlocal first, current
+        line = line_of(run.machine.position())
+        if line == current and node is not first:
+            return False
+        first, current = node, line
+        return line in lines
+
+    return arrives
+
+
 def _require_instruction(conversation: Conversation, line: int) -> None:
-    spec, source = conversation.language._spec, conversation.workspace.setup.program.source
+    language, source = conversation.language, conversation.workspace.setup.program.source
     locator = Locator(source.text)
     if not 0 < line <= (last := locator.line_of(len(source.text))):
         raise UsageError(f"there is no line {line}; the program has {last:,}")
-    nodes = (node for _, node in syntax_errors.parse(spec.grammar, source).walk() if isinstance(node, tree.Node))
-    starts = (node.start for node in nodes if node.start >= 0 and node.production.key in spec.actions)
+    nodes = (node for _, node in language.parse(source).walk() if isinstance(node, tree.Node))
+    starts = (node.start for node in nodes if node.start >= 0 and node.production.key in language.spec.on.actions)
     if line not in map(locator.line_of, starts):
         raise UsageError(f"no instruction starts on line {line}")
 
@@ -290,14 +328,10 @@ def _path(argument: str) -> str:
     return os.path.join(os.curdir, path) if path == "-" else path
 
 
-def _takes(language: Language, param: str, value: object) -> bool:
+def _takes(language: Loaded, param: str, value: object) -> bool:
     """An edit may have removed a param, or changed its type."""
     try:
-        language._interface.settle({param: value})
+        language.interface.settle({param: value})
     except UsageError:
         return False
     return True
-
-
-def _language_path(language: Language) -> str:
-    return os.path.join(language._folder, os.path.basename(language._source.name))

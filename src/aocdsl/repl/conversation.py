@@ -5,23 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import Any
 
-from ..api import Language
-from ..grammar.diagnosis import diagnose
+from ..console.printing import value_text
+from ..engine.loaded import Loaded
+from ..job.inputs import Inputs
+from ..job.room import room
 from ..text.errors import Error, ParseError, UsageError, did_you_mean, inert, report
 from ..text.source import Source
-from ..vm.watchdog import room
 from . import commands
 from .joining import ENTRY, Joiner, Unfinished
 from .position import position
-from .runs import Stepped
 from .setup import Program, Setup
+from .strand import on_the_hosts_thread
 from .transcript import Transcript
 from .workspace import Workspace
 
 
 class Conversation:
     def __init__(self, setup: Setup, transcript: Transcript) -> None:
+        """If the setup has no input of its own, the program reads what the transcript does."""
         self.transcript = transcript
         self.is_closed = False
         self.unfinished: Unfinished | None = None
@@ -29,12 +32,14 @@ class Conversation:
         self.own_files: set[str] = set()  # The real paths of the programs that it has loaded or saved.
         self._blank_lines = 0
         self._last_joiner: Joiner | None = None
-        setup = setup._replace(advise=cache(self.note))  # Cached, so that each piece of advice is given once.
+        read = (lambda: self.transcript.read_line()) if setup.inputs.read is str else setup.inputs.read
+        inputs = Inputs(lambda: on_the_hosts_thread(read), setup.inputs.seed)
+        setup = setup._replace(inputs=inputs, advise=cache(self.note))  # Cached, so that advice is given once.
         # Not a bound method, since the transcript may be replaced.
         self.workspace = Workspace(setup, lambda text: self.transcript.output(text), self.note)
 
     @property
-    def language(self) -> Language:
+    def language(self) -> Loaded:
         return self.workspace.setup.language
 
     @property
@@ -43,7 +48,7 @@ class Conversation:
 
     @property
     def joiner(self) -> Joiner:
-        grammar = self.language._spec.grammar
+        grammar = self.language.spec.grammar
         if self._last_joiner is None or self._last_joiner.grammar is not grammar:
             self._last_joiner = Joiner(grammar)
         return self._last_joiner
@@ -97,7 +102,7 @@ class Conversation:
     def enter(self, entry: str, filename: str | None = None, may_go_on: bool = False) -> None:
         program, gap, source = self.program, None, Source.of(entry, filename or ENTRY)
         if filename or not program:
-            source.refuse_documents(self.language._source)
+            source.refuse_documents(self.language.source)
         try:
             if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
                 gap = self.joiner.gap(program, entry, self._blank_lines, source.name, may_go_on)
@@ -107,24 +112,29 @@ class Conversation:
             self.unfinished = unfinished
             return
         except ParseError as error:
-            diagnose(error, source, self.language._spec.grammar)
+            self.language.diagnose(error, source)
             raise
-        self.workspace.enter(entry.rstrip("\n"), gap, filename or Program().name)
+        context = 0 if gap is None else self.joiner.context(self.workspace.setup.program.pieces)
+        value = self.workspace.enter(entry.rstrip("\n"), gap, filename or Program().name, context)
         self._blank_lines = 0
         if program and gap is None and self.joiner.separators:
             self.note("this cannot follow the earlier entries, so it replaces them")
         self.show_state()
+        if value is not None and not filename:
+            self.say(self.workspace.within_limits(lambda: value_text(value)))
 
     def show_run(self) -> None:
         """The position comes last, where a tall picture cannot push it off the screen."""
         self.show_state()
-        run = self.workspace.run
-        if isinstance(run, Stepped) and self.workspace.is_paused:
+        if run := self.workspace.paused:
             self.say(position(run, self.transcript.width))
 
+    def visible_state(self) -> dict[str, Any]:
+        return self.language.interface.visible(self.workspace.run.state)
+
     def show_state(self, state: Mapping[str, object] | None = None) -> None:
-        if shown := self.workspace.run.state if state is None else state:
-            self.say(self.transcript.picture(shown))
+        if shown := self.visible_state() if state is None else state:
+            self.say(self.workspace.within_limits(lambda: self.transcript.picture(shown)))
 
     def say(self, text: str) -> None:
         self.transcript.say(text)

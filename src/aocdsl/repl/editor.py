@@ -116,17 +116,19 @@ class Suggester(Completer):
         return (Completion(word, -length) for word in words)
 
     def _names(self, command: str, word: str) -> list[str]:
-        language, state = self.conversation.language, self.conversation.workspace.run.state
+        spec, state = self.conversation.language.spec, self.conversation.workspace.run.state
         owner, dot, _ = word.rpartition(".")
         if command == ":set":
-            return [f"{name}=" for name in language.params]
+            return [f"{name}=" for name in spec.params]
         if command == ":results":
-            return language.results
+            return spec.results
+        if command == ":state":
+            return [*state, "all"]
         if command not in (":eval", ":until"):
             return []
         if dot:
             return [f"{owner}.{name}" for name in dir(state[owner]) if name[0] != "_"] if owner in state else []
-        return [*state, *language.params, *language.results, *language._spec.declarations.defs]
+        return sorted({*spec.module.resolver.top_level, *spec.results})
 
 
 def _has_event_loop() -> bool:

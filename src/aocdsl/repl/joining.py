@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..grammar.grammar import Grammar
@@ -14,6 +15,7 @@ from ..text.errors import ParseError
 from ..text.source import Source
 
 ENTRY = "<entry>"
+CONTEXT_PIECES = 5  # Three entries, and the separators between them.
 PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")
 
 
@@ -50,6 +52,14 @@ class Joiner:
         if any(self._scan(program, gap, entry + more).stuck_at is None for more in ("\n", "\n\n")):
             raise Unfinished(entry, error)
         raise error
+
+    def context(self, pieces: Sequence[str]) -> int:
+        """Where the last few entries start, if they leave the parser just as the whole program does. Otherwise 0."""
+        program, recent = "".join(pieces), "".join(pieces[-CONTEXT_PIECES:])
+        if len(pieces) <= CONTEXT_PIECES or self.grammar.why_earley:
+            return 0
+        stack = self._lone_scanner.scan("", recent).stack
+        return len(program) - len(recent) if stack and stack == self.scanner.scan(program, "").stack else 0
 
     def as_one(self, program: str, text: str) -> str:
         """Lines that were pasted together, with the separator between them if that is what they lack."""

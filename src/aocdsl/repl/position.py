@@ -4,26 +4,24 @@ from __future__ import annotations
 
 from ..grammar.tree import Node
 from ..text.errors import EXCERPT_WIDTH, Place, excerpt, inert
-from .runs import Stepped
-from .stepper import Stepper
+from .timeline import Timeline
 
 
-def position(run: Stepped, width: int) -> str:
+def position(run: Timeline, width: int) -> str:
     """The step count, with the instruction that was run last and the one that comes next."""
-    machine = run.machine
-    count = f"{machine.steps:,}"
-    lines = [f"step {count}" if machine.upcoming else f"finished after {count} step{'s' * (machine.steps != 1)}"]
-    if machine.last:
-        lines += _instruction(machine, "ran ", *machine.last, width)
-    if machine.upcoming:
-        lines += _instruction(machine, "next", machine.upcoming, machine.at, width)
+    count = f"{run.steps:,}"
+    lines = [f"step {count}" if run.upcoming else f"finished after {count} step{'s' * (run.steps != 1)}"]
+    if last := run.machine.meter.last:
+        lines += _instruction(run, "ran ", last, width)
+    if run.upcoming:
+        lines += _instruction(run, "next", run.upcoming, width)
     return "\n".join(lines)
 
 
-def _instruction(machine: Stepper, word: str, node: Node, offset: int, width: int) -> list[str]:
+def _instruction(run: Timeline, word: str, node: Node, width: int) -> list[str]:
     """A line of the program, over a caret and an action's name. If either wrapped, the caret would point elsewhere."""
-    action = inert(machine.spec.actions[node.production.key].function.name)
-    place = machine.job.source.place(max(offset, 0))
+    action = inert(run.machine.spec.on.actions[node.production.key].node.name)
+    place = run.job.source.place(max(node.start if node.start >= 0 else run.machine.position(), 0))
     margin = f"  {word} {place.line:>4} | "
     room = width - len(margin)
     text, caret = (line.removeprefix("  ") for line in excerpt(_trimmed(place, room)).split("\n"))

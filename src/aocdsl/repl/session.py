@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
+import weakref
+from _thread import start_new_thread
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from ..api import Language, load
-from ..engine.run import Results, State
+from ..api import Language, Results, State, load, loaded_of
+from ..job.inputs import Inputs, reader_of
 from ..job.job import Limits
+from ..language.spec import Spec
 from ..text.errors import UsageError, did_you_mean
 from ..text.source import Source
 from .conversation import Conversation
-from .setup import Program, Setup
+from .setup import Program, Setup, kind_of_state
 from .transcript import Transcript
+from .workspace import Workspace
 
 
 class Session:
@@ -29,23 +33,28 @@ class Session:
         filename: str = "<program>",
         timeout: float | None = None,
         on_output: Callable[[str], object] | None = None,
+        input: str | bytes | Iterable[str] | None = None,
+        seed: int | None = None,
         trust: bool = False,
     ) -> None:
         """Begin with nothing entered, or paused before the first step of `program`.
 
         `state` holds objects for the language to act on in place of those that it would make, by the names of its
         states. `timeout` is in seconds, for each entry or command. `on_output` is given the output as it is produced.
-        `trust` is as for `load`.
+        `input` and `seed` are as for `Language.run`, and `trust` is as for `load`.
         """
         given = dict(state or {})
         if not isinstance(language, Language):
             classes = {cls for value in given.values() for cls in type(value).__mro__}
             language = load(language, backends=[cls for cls in classes if cls.__module__ != "builtins"], trust=trust)
-        _check_state(language, given)
+        self._language, loaded = language, loaded_of(language)
+        _check_state(loaded.spec, given)
         first = Program() if program is None else Program((Source.of(program, filename).text,), filename)
-        setup = Setup(language, dict(params or {}), given, Limits(timeout), first)
+        inputs = Inputs(seed=seed) if input is None else Inputs(reader_of(input), seed)
+        setup = Setup(loaded, dict(params or {}), given, Limits(timeout), first, inputs)
         self._conversation = Conversation(setup, Transcript(on_output))
         self._workspace = self._conversation.workspace
+        weakref.finalize(self, _let_go, self._workspace).atexit = False
 
     def feed(self, text: str) -> str:
         """Take an entry or a command, and give what the REPL would show. One that fails raises an `Error`."""
@@ -59,11 +68,13 @@ class Session:
 
     def evaluate(self, expression: str) -> Any:
         """The value of an expression in action code, over the state, the params and the results."""
-        return self._workspace.run.evaluate(expression)
+        return self._workspace.evaluate(expression)
 
     @property
     def language(self) -> Language:
-        return self._conversation.language
+        if loaded_of(self._language) is not self._conversation.language:
+            self._language = Language(self._conversation.language)
+        return self._language
 
     @property
     def program(self) -> str:
@@ -83,12 +94,12 @@ class Session:
     @property
     def state(self) -> dict[str, Any]:
         """The state by name."""
-        return State(self._workspace.run.state)
+        return State(self._workspace.run.state, self._conversation.language.interface.hidden)
 
     @property
     def results(self) -> Mapping[str, Any]:
         """The results by name. Each is computed when it is read, and raises then if it fails."""
-        return Results(lambda: self.language.results, lambda name: self._workspace.run.result(name))
+        return Results(lambda: self.language.results, lambda name: self._workspace.result(name))
 
     @property
     def output(self) -> str:
@@ -99,12 +110,22 @@ class Session:
         return f"<Session of {self.language.name}>"
 
 
-def _check_state(language: Language, given: Mapping[str, object]) -> None:
-    types = {state.name: state.type for state in language._spec.states}
-    plain = {"int": int, "float": int | float, "bool": bool, "str": str, "list": list, "dict": dict, "set": set}
+def conversation_of(session: Session) -> Conversation:
+    """What is behind the facade, for the console."""
+    return session._conversation  # noqa: SLF001
+
+
+def _let_go(workspace: Workspace) -> None:
+    """End a paused run's thread. The garbage collector may call this under any lock, so it waits for nothing."""
+    if workspace.paused:
+        start_new_thread(workspace.close, ())
+
+
+def _check_state(spec: Spec, given: Mapping[str, object]) -> None:
+    states = spec.module.states
     for name, value in given.items():
-        if name not in types:
-            raise UsageError(f"this language has no state called {name}{did_you_mean(str(name), types)}")
-        wanted: Any = types[name].cls or plain.get(types[name].name, object)
-        if not isinstance(value, wanted):
-            raise UsageError(f"the state {name} must be a {types[name]}, not a {type(value).__name__}")
+        if name not in states:
+            raise UsageError(f"this language has no state called {name}{did_you_mean(str(name), states)}")
+        kind = kind_of_state(spec, name)
+        if not isinstance(value, int | float if kind is float else kind):
+            raise UsageError(f"the state {name} must be a {kind.__name__}, not a {type(value).__name__}")

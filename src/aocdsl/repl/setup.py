@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..api import Language
-from ..check.typed import Spec
+from ..engine.loaded import Loaded
+from ..engine.run import new_job
+from ..job.inputs import Inputs
 from ..job.job import Job, Limits, Output
+from ..language.spec import Spec
 from ..text.source import Source
 from .transcript import Listener
 
+LITERALS = {ast.List: list, ast.ListComp: list, ast.Dict: dict, ast.DictComp: dict, ast.Set: set, ast.SetComp: set}
+MAKERS = {kind.__name__: kind for kind in (int, float, bool, str, list, dict, set)}
+
 
 class Program(NamedTuple):
-    """Entries, each with the separator before it. Its versions in the undo history share their text."""
+    """Entries, and the separators between them. Its versions in the undo history share their text."""
 
     pieces: tuple[str, ...] = ()
     name: str = "<repl>"
@@ -28,19 +34,36 @@ class Program(NamedTuple):
 
 
 class Setup(NamedTuple):
-    language: Language
+    language: Loaded
     params: Mapping[str, object]
     given_state: Mapping[str, Any]
     limits: Limits
     program: Program
+    inputs: Inputs
     advise: Listener = lambda advice: None
 
     @property
     def is_live(self) -> bool:
-        """Whether running has effects outside the run, so that no entry may be run twice."""
-        return bool(self.given_state) or not self.language._spec.is_pure
+        """Whether running may have effects outside the run, so that no entry may be run again unasked."""
+        return bool(self.given_state) or not self.language.is_repeatable()
 
-    def job(self, spec: Spec, listener: Listener | None = None) -> Job:
-        """`spec` is the language's, perhaps with further queries, whose errors need their places too."""
-        interface = spec.interface
-        return Job(interface, self.program.source, interface.settle(self.params), self.limits, Output(listener, False))
+    def job(self, listener: Listener | None = None, keeps_output: bool = False) -> Job:
+        output = Output(listener, keeps_output)
+        job = new_job(self.language, self.program.source, self.params, self.limits, output, self.inputs)
+        job.notify, job.is_repeatable = self.advise, lambda: not self.is_live
+        return job
+
+    def starting_again(self, program: Program) -> Setup:
+        """With another program, which has read nothing yet."""
+        return self._replace(program=program, inputs=Inputs(self.inputs.read, self.inputs.seed))
+
+
+def kind_of_state(spec: Spec, name: str) -> type:
+    """The class of what the language would make, where its declaration shows that."""
+    match spec.module.states[name]:
+        case ast.Call(func=ast.Name(id=maker)) if maker not in spec.module.resolver.top_level:
+            return spec.backends.get(maker) or MAKERS.get(maker, object)
+        case ast.Constant(value=value) if spec.edition == 1:  # In Python, a variable may come to hold anything.
+            return type(value)
+        case made:
+            return LITERALS.get(type(made), object)

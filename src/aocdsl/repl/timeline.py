@@ -1,101 +1,260 @@
-"""Moving through a run. Going back is restoring an earlier checkpoint and replaying from there.
+"""A run on the VM that can be carried on with more entries, paused before any step, and taken back.
 
-Checkpoints are few, and thin out with their distance from the present step, so a step back costs about a thousand steps
-forward however long the run has been, and a long leap costs a small part of its length.
+A pause is the visitor's hook, waiting on a strand. Going back is restoring a checkpoint and replaying from there.
 """
 
 from __future__ import annotations
 
+import io
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from math import inf
+from time import thread_time
+from typing import Any
 
-from ..ir.effects import types_within
-from ..text.errors import UsageError
-from .snapshots import Snapshot
-from .stepper import Stepper, Watch
+from ..grammar.tree import Node
+from ..job.room import room
+from ..text.errors import ParseError, ProgramError, UsageError
+from ..vm.machine import VirtualMachine
+from .checkpoints import SHORTEST_INTERVAL, Checkpoint, Checkpoints
+from .entries import Entry
+from .setup import Setup
+from .strand import Strand
+from .transcript import Listener
 
-SHORTEST_INTERVAL = 1000  # Steps between checkpoints. It grows with the state, to keep their cost a small share.
-WORDS_PER_STEP = 32
-MOST_CHECKPOINTS = 100
-FEWEST_CHECKPOINTS = 4
-MOST_WORDS = 16_000_000
+Watch = Callable[[Node], bool]  # Asked before each step, with its node, whether to pause there.
+
+END = sys.maxsize  # A step that no run reaches.
+NEARBY_STEPS = 16
 
 
 class Timeline:
-    def __init__(self, machine: Stepper) -> None:
-        """Start where the machine stands."""
-        self.machine = machine
-        self.first_step = machine.steps
-        self.checkpoints: dict[int, Snapshot] = {}
-        self.obstacle = ""  # Why there is no going back.
-        self._interval = SHORTEST_INTERVAL
-        machine.guarded(lambda: machine.advance(machine.steps))
-        machine.guarded(self._save)
+    def __init__(self, setup: Setup, listener: Listener, inherited: Mapping[str, Any] | None = None) -> None:
+        """Begin with the state made, or `inherited` from another run, and with no entries."""
+        self.setup, self.listener = setup, listener
+        self.job = setup.job(self._print)
+        self.job.is_last_query = True  # Whoever asks puts the state back.
+        self.entries: list[Entry] = []
+        self.checkpoints = Checkpoints()
+        self.upcoming: Node | None = None  # The action that the run is paused before.
+        self.is_asked = False  # Whether what is printed comes from a question, and is no part of the run's output.
+        self.can_restart = not (setup.given_state or inherited)
+        self._given = {**setup.given_state, **(inherited or {})}
+        self._printed = io.StringIO()
+        self._strand: Strand | None = None
+        self._stop_at = END
+        self._watch: Watch | None = None
+        self.job.start_clock()
+        self._start()
 
     @property
-    def is_over(self) -> bool:
-        return self.machine.upcoming is None
+    def steps(self) -> int:
+        return self.machine.meter.actions
 
-    def forward(self, steps: float = inf, watch: Watch | None = None, recovers: bool = True) -> None:
-        """Take some steps. If one fails or is interrupted, stand before it again, or else end the run."""
-        machine, began = self.machine, self.machine.steps
+    @property
+    def state(self) -> dict[str, Any]:
+        return self.machine.state()
+
+    @property
+    def printed(self) -> str:
+        """The output up to the furthest step that was ever reached."""
+        return self._printed.getvalue()
+
+    @property
+    def output(self) -> str:
+        return self.printed[: self.machine.world.progress.emitted]
+
+    # Entries.
+
+    def whole(self) -> Entry:
+        """The setup's program as one entry."""
         try:
-            machine.guarded(lambda: self._run_to(began + steps, watch))
+            return Entry.of(self.machine.spec, self.machine.parse())
+        except ParseError as error:
+            self.setup.language.diagnose(error, self.job.source)
+            raise
+
+    def adopt(self, setup: Setup) -> None:
+        self.setup = setup
+        self.machine.adopt(setup.program.source)
+
+    def run(self, entry: Entry) -> None:
+        """Run an entry on the caller's thread. After a failure, only `take_back` puts things in order."""
+        self.entries.append(entry)
+        self._stop_at = self.machine.meter.watched_from = END
+        self.machine.guarded(self._play)
+
+    def skip(self, entry: Entry, pc: int, earlier: Timeline) -> None:
+        """Stand after an entry that an earlier timeline has run."""
+        self.entries, self._begun, self._program = [entry], 1, list(entry.statements)
+        progress, theirs = self.machine.world.progress, earlier.machine.world.progress
+        vars(progress).update(vars(theirs), pc=pc, pieces=list(theirs.pieces))
+        self.machine.meter.actions, self.can_restart = earlier.steps, False
+        self._printed = io.StringIO(earlier.output, newline="")
+        self._printed.seek(0, io.SEEK_END)
+        self.mark()
+
+    def mark(self) -> Checkpoint:
+        """Save the state at the end of the entries, which is from now on as far as `back` goes."""
+        self.checkpoints.saved.clear()
+        return self.machine.guarded(lambda: self.checkpoints.save(self.machine, self._begun))
+
+    def take_back(self, setup: Setup, count: int, mark: Checkpoint | None, may_restart: bool = True) -> None:
+        """Stand at the end of the first so many entries. If it may not restart, put back what the mark has."""
+        del self.entries[count:]
+        self.setup = setup
+        if mark:
+            self.checkpoints.saved[:] = [mark]
+        self.replay(END, may_restart)
+        if not self.upcoming:
+            self._printed.seek(self._printed.truncate(self.machine.world.progress.emitted))
+
+    # Steps.
+
+    def forward(self, steps: int = END, watch: Watch | None = None) -> None:
+        """Take some steps. If one fails, stand before it again, or else end the run."""
+        began = self.steps
+        self.job.start_clock()
+        try:
+            self._move(min(began + steps, END), watch)
         except BaseException:
-            if machine.upcoming is None and (self.obstacle or not recovers):
-                machine.abandon()
-                machine.is_halted = True
-            elif machine.upcoming is None:
-                self.back_to(max(machine.steps - 1, began))
+            if not self.upcoming:
+                self._recover(max(self.steps - 1, began))
             raise
 
-    def back_to(self, step: int) -> None:
-        """Stand after so many steps, which have been taken before."""
-        if self.obstacle:
-            raise UsageError(f"stepping back is unavailable: {self.obstacle}")
-        checkpoint = self.checkpoints[max(each for each in self.checkpoints if each <= step)]
-        self.machine.job.deadline = inf
+    def back(self, steps: int) -> None:
+        step = max(self.steps - steps, self.checkpoints.saved[0].steps)
+        if obstacle := self.obstacle(self.checkpoints.latest(step, END)):
+            raise UsageError(f"stepping back is unavailable: {obstacle}")
+        self.replay(step)
+
+    def replay(self, step: int, may_restart: bool = True) -> None:
+        """Stand after so many steps, which have been taken before and so need no time limit."""
+        self.close()
+        self.job.deadline = self.job.give_up_at = inf
+        checkpoint = self.checkpoints.latest(step, len(self.entries))
         try:
-            self.machine.guarded(checkpoint.restore)
-            self.machine.guarded(lambda: self._run_to(step, None))
-        except KeyboardInterrupt:
-            checkpoint.restore()
+            if checkpoint.snapshot.missing and self.can_restart and may_restart:
+                self._start()
+            else:
+                self._restore(checkpoint)
+            self.adopt(self.setup)
+            self._move(step, None)
+        except BaseException:
+            if not self.upcoming and self.setup.is_live:
+                self._end()
+            elif not self.upcoming and (earlier := max(self.steps - 1, 0)) < step:
+                self.replay(earlier)
             raise
 
-    def _run_to(self, step: float, watch: Watch | None) -> None:
+    def obstacle(self, checkpoint: Checkpoint) -> str:
+        """Why there is no returning to a checkpoint, if there is none."""
+        missing = checkpoint.snapshot.missing
+        if self.can_restart:  # A plugin's object may stand for something that a new one would not put back.
+            missing = missing & {cls.__name__ for cls in self.machine.spec.backends.values() if self.setup.is_live}
+        return missing_methods(missing)
+
+    def close(self) -> None:
+        """Drop whatever is under way, and its thread with it."""
+        strand, self._strand = self._strand, None
+        if strand:
+            self._stop_at = self.machine.meter.watched_from = 0
+            self.machine.terminal.is_quiet = True
+            strand.abandon()
+            self.machine.terminal.is_quiet, self.upcoming = False, None
+
+    def _start(self) -> None:
+        self.machine = machine = VirtualMachine(self.setup.language.spec, self.job, self._before_step, self._given)
+        self._begun = 0  # How many of the entries have.
+        self._program: list[Any] = []  # The statements of those.
+
+        def make_state() -> None:
+            with machine.running():
+                machine.make_state()
+
+        machine.guarded(make_state)
+        self.mark()
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self.machine = machine = checkpoint.machine
+        machine.meter.actions, machine.meter.last, self._begun = checkpoint.steps, checkpoint.last, checkpoint.entries
+        self._program = [each for entry in self.entries[: self._begun] for each in entry.statements]
+        machine.guarded(lambda: machine.restore(checkpoint.snapshot))
+
+    def _recover(self, step: int) -> None:
+        checkpoint = self.checkpoints.latest(step, END)
+        if self.setup.is_live and (checkpoint.steps != step or checkpoint.snapshot.missing):
+            self._end()  # Getting back there would run something again.
+        else:
+            with suppress(ProgramError):
+                self.replay(step)
+
+    def _end(self) -> None:
+        self._begun, self._program = len(self.entries), [each for entry in self.entries for each in entry.statements]
+        self.machine.world.progress.pc = len(self._program)
+
+    def _move(self, step: int, watch: Watch | None) -> None:
         machine = self.machine
-        while machine.steps < step and not self.is_over:
-            stop_at = step if self.obstacle else min(step, machine.steps + self._interval)
-            machine.advance(stop_at, watch)
-            self._save()
-            if machine.steps < stop_at:
-                break
-
-    def _save(self) -> None:
-        if self.obstacle or self.machine.steps in self.checkpoints:
+        if self.steps >= step if self.upcoming else not self._has_statements() and self._begun == len(self.entries):
             return
-        snapshot = self.machine.snapshot()
-        self.obstacle = obstacle_to(snapshot, self.machine)
-        self.checkpoints[self.machine.steps] = snapshot
-        self._interval = max(SHORTEST_INTERVAL, snapshot.size // WORDS_PER_STEP)
-        while len(self.checkpoints) > FEWEST_CHECKPOINTS and (
-            len(self.checkpoints) > MOST_CHECKPOINTS
-            or sum(each.size for each in self.checkpoints.values()) > MOST_WORDS
-        ):
-            del self.checkpoints[self._least_missed()]
+        self._stop_at, self._watch, machine.meter.watched_from = step, watch, 0 if watch else step
+        strand = self._strand = self._strand or Strand(self._play, machine.streams)
+        with room(machine.meter.frames_needed):
+            try:
+                machine.guarded(strand.resume)
+            finally:
+                try:  # If the wait was cut short, the run pauses at its next step.
+                    self._stop_at = machine.meter.watched_from = 0
+                    strand.wait()
+                finally:
+                    self._watch = None
+                    if not strand.is_paused:
+                        self.close()
 
-    def _least_missed(self) -> int:
-        """The checkpoint whose loss leaves the smallest gap for its distance from here."""
-        now, steps = self.machine.steps, sorted(self.checkpoints)
-        neighbours = zip(steps, steps[1:], steps[2:], strict=False)
-        return min(((after - before) / abs(now - step), step) for before, step, after in neighbours if step != now)[1]
+    def _has_statements(self) -> bool:
+        progress = self.machine.world.progress
+        return 0 <= progress.pc < len(self._program) and not progress.is_halted
+
+    def _play(self) -> None:
+        machine, checkpoints, batch, is_live = self.machine, self.checkpoints, 1, self.setup.is_live
+        while self._has_statements() or self._begun < len(self.entries):
+            # Near a pause, a checkpoint before each statement spares a step back from having effects again.
+            is_careful = is_live and self._stop_at - self.steps <= NEARBY_STEPS
+            if is_careful or checkpoints.is_due:
+                checkpoints.save(machine, self._begun)
+            began = thread_time()
+            if self._has_statements():
+                machine.advance(self._program, 1 if is_careful else batch)
+            else:
+                self._begin(self.entries[self._begun])
+            seconds = thread_time() - began
+            checkpoints.seconds_since += seconds
+            batch = 2 * batch if seconds < SHORTEST_INTERVAL / 4 else max(batch // 4, 1)
+
+    def _begin(self, entry: Entry) -> None:
+        self._begun += 1
+        self._program += entry.statements
+        self.machine.world.progress.value = None
+        with self.machine.running():
+            self.machine.check(*entry.checked)
+
+    def _before_step(self, node: Node, *_: object) -> None:
+        if self.steps >= self._stop_at or (self._watch and self._watch(node)):
+            self.upcoming = node
+            try:
+                Strand.current().pause()
+            finally:
+                self.upcoming = None
+
+    def _print(self, text: str) -> None:
+        """Output that is made again, after going back, is not passed on again."""
+        if self.is_asked:
+            self.listener(text)
+        elif self.machine.world.progress.emitted > self._printed.tell():
+            self._printed.write(text)
+            self.listener(text)
 
 
-def obstacle_to(snapshot: Snapshot, machine: Stepper) -> str:
-    """Why restoring a snapshot would not undo everything, if it would not."""
-    if snapshot.missing:
-        return f"{' and '.join(sorted(snapshot.missing))} would need snapshot() and restore() methods"
-    spec = machine.spec
-    held = {type_ for state in spec.states for type_ in types_within(state.type, spec.fields)}
-    reached = (each for action in spec.actions.values() for each in spec.effects.reach(action.function))
-    unseen = sorted(each.name for each in reached if each.obstacle and each.owner not in held)
-    return f"no snapshot() method covers what {unseen[0]} does" if unseen else ""
+def missing_methods(classes: set[str]) -> str:
+    return f"{' and '.join(sorted(classes))} would need snapshot() and restore() methods" if classes else ""

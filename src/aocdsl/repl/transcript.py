@@ -45,6 +45,10 @@ class Transcript:
         """Ask the person at the terminal. A script means what it says."""
         return True
 
+    def read_line(self) -> str | bytes:
+        """A line of input for the program, or nothing if there is no more."""
+        return ""
+
     def picture(self, state: Mapping[str, object]) -> str:
         from ..render.terminal import state_text
 

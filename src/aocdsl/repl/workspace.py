@@ -1,168 +1,290 @@
 """The program so far, its run, and its earlier versions. A change that fails leaves all three as they were.
 
-Ordinarily each change runs the whole program afresh, which is why the results are those of one program whatever the
-language does. A live setup cannot be run twice, and is carried on instead.
+The results are those of one program. An entry carries the run on where that means the same, and otherwise the whole
+program runs afresh. A live setup cannot be run again unasked, and is always carried on.
 """
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+from weakref import ref
 
-from ..grammar import syntax_errors
+from ..engine.run import Runner
+from ..job.inputs import Inputs
 from ..job.job import Limits
 from ..text.errors import ProgramError, UsageError
-from . import live
-from .runs import Finished, Stepped
+from ..vm.snapshots import Snapshot
+from . import entries, live, questions
+from .checkpoints import MOST_WORDS, Checkpoint
+from .entries import Entry
+from .finished import Finished
 from .setup import Program, Setup
-from .snapshots import Snapshot
-from .timeline import MOST_WORDS, obstacle_to
+from .timeline import END, Timeline, missing_methods
 from .transcript import Echo, Listener
+
+T = TypeVar("T")
 
 MOST_UNDONE = 1000
 MOST_STEPS_WHEN_EMPTY = 100_000
 
 
+class Version(NamedTuple):
+    """How things stood before an entry."""
+
+    setup: Setup
+    known: tuple[int, int]  # How much of its inputs had been read.
+    run: Callable[[], Timeline | Finished | None]  # Only a live one is kept, since any other can be made again.
+    entries: int
+    mark: Checkpoint | None  # Of a live run.
+
+
 class Workspace:
     def __init__(self, setup: Setup, listener: Listener, note: Callable[[str], object]) -> None:
         """A setup that has a program begins paused before it."""
-        self._listener, self._note = listener, note
+        self._listener, self._note, self._note_once = listener, note, cache(note)
         self._first_program = setup.program
-        self._history: deque[Program | live.Mark] = deque(maxlen=MOST_UNDONE)
-        self._has_warned = False
-        self.run: Finished | Stepped = self._begun(setup)
-        self._origin = self.stepped().machine.guarded(self._given_objects) if setup.given_state else None
+        self._history: deque[Version] = deque(maxlen=MOST_UNDONE)
+        self.run: Timeline | Finished = self._begun(setup)
+        self._origin = self._given_objects()
 
     @property
     def setup(self) -> Setup:
         return self.run.setup
 
     @property
-    def is_paused(self) -> bool:
-        return isinstance(self.run, Stepped) and not self.run.timeline.is_over
+    def paused(self) -> Timeline | None:
+        return self.run if isinstance(self.run, Timeline) and self.run.upcoming else None
 
-    def enter(self, entry: str, gap: str | None, name: str = Program().name) -> None:
-        """Add an entry after a gap, or with no gap start again from it, and run to the end."""
-        old = self.setup.program
-        program = Program((entry,), name) if gap is None else Program((*old.pieces, gap + entry))
-        setup = self.setup._replace(program=program)
-        if setup.is_live:
-            self._enter_live(setup, entry)
-        else:
-            self.run = Finished(setup, Echo("" if gap is None else self.run.printed, self._listener))
-            self._history.append(old)
+    def close(self) -> None:
+        if isinstance(self.run, Timeline):
+            self.run.close()
+
+    # Questions.
+
+    def result(self, name: str) -> Any:
+        run = self.run
+        return run.result(name) if isinstance(run, Finished) else questions.answer(run, run.setup.language, name)
+
+    def evaluate(self, expression: str) -> Any:
+        if isinstance(run := self.run, Finished):
+            return run.evaluate(expression)
+        language = run.setup.language.with_claims({questions.EXPRESSION: expression})
+        return questions.answer(run, language, questions.EXPRESSION)
+
+    def within_limits(self, work: Callable[[], T]) -> T:
+        run = self.run
+        return run.runner.within_limits(work) if isinstance(run, Finished) else questions.within_limits(run, work)
+
+    def stepped(self) -> Timeline:
+        """The run on the VM, which for a finished one means taking all of its steps again."""
+        if isinstance(self.run, Finished):
+            self.run = self._paused(self.setup, self.run.printed, END)
+        return self.run
+
+    # Changes.
+
+    def enter(self, entry: str, gap: str | None, name: str, context: int) -> Any:
+        """Add an entry after a gap, or with no gap start again from it. Run to the end, and give the entry's value.
+
+        The program from the offset `context` on is enough to parse the entry by.
+        """
+        old = self.setup
+        if old.is_live and self.paused:
+            self.paused.forward()
+        is_replacing = gap is None and bool(old.program.pieces)
+        program = Program((entry,), name) if gap is None else Program((*old.program.pieces, gap, entry))
+        setup = old.starting_again(program) if is_replacing else old._replace(program=program)
+        version = self._version()
+        try:
+            if is_replacing:
+                self._replace(setup)
+            elif not self._carry_on(setup, version, context):
+                self._take(self._ended(setup, self.run.printed))
+        except BaseException:
+            old.inputs.forget_beyond(version.known)
+            raise
+        self._remember(version)
+        return self._value(len(program.text) - len(entry))
 
     def undo(self) -> None:
         if not self._history:
             raise UsageError("there is nothing to undo")
         earlier = self._history[-1]
-        if isinstance(earlier, Program):
-            self.run = self._ended(self.setup._replace(program=earlier), lambda text: None)
-        elif earlier.obstacle:
-            raise UsageError(f"undo is unavailable: {earlier.obstacle}")
+        run, setup = earlier.run(), self.setup._replace(program=earlier.setup.program, inputs=earlier.setup.inputs)
+        if isinstance(run, Timeline) and earlier.mark and (obstacle := run.obstacle(earlier.mark)):
+            raise UsageError(f"undo is unavailable: {obstacle}")
+        if isinstance(run, Timeline) and (earlier.mark or run is self.run):
+            self._take(run)
+            self._history.pop()
+            run.take_back(setup, earlier.entries, earlier.mark)
         else:
-            earlier.return_to(self.stepped())
-        self._history.pop()
+            self._take(self._ended(setup, None))
+            self._history.pop()
+        setup.inputs.forget_beyond(earlier.known)
 
     def reset(self) -> None:
-        old = self.setup.program
+        version = None if self.setup.is_live else self._version()
         self._restore_given_objects()
-        self.run = self._begun(self.setup._replace(program=self._first_program))
-        if self.setup.is_live:
+        self._take(self._begun(self.setup.starting_again(self._first_program)))
+        if not version:
             self._history.clear()
-        elif old != self._first_program:
-            self._history.append(old)
+        elif version.setup.program != self._first_program:
+            self._history.append(version)
 
     def change(self, setup: Setup) -> None:
         """Take another language or other params, and come to the same place in the run."""
         run, was_live = self.run, self.setup.is_live
-        has_run = not isinstance(run, Stepped) or run.machine.steps > 0
-        if not has_run and (self.is_paused or not setup.program.pieces):
-            self.run = self._begun(setup)
-        elif was_live and self.is_paused:
+        if not setup.program.pieces or (self.paused and not self.paused.steps):
+            self._take(self._begun(setup))
+        elif was_live and self.paused:
             raise UsageError("the steps so far have had effects and cannot be replayed; use :continue or :reset first")
         elif was_live:
-            self.run = live.handed_over(self.stepped(), setup)
+            self._take(live.carried_on(self.stepped(), setup))
             self._note("earlier entries have had effects and were not replayed; this applies from now on")
-        elif self.is_paused or setup.is_live:
-            successor = Stepped.paused(setup, Echo(run.printed, self._listener))
-            successor.forward(self.stepped().machine.steps if self.is_paused else float("inf"))
-            self.run = successor
+        elif self.paused:
+            self._take(self._paused(setup, run.printed, self.paused.steps))
         else:
-            self.run = self._ended(setup, Echo(run.printed, self._listener))
+            self._take(self._ended(setup, run.printed))
         if was_live or setup.is_live:
             self._history.clear()
 
-    def stepped(self) -> Stepped:
-        """The run on the stepper, which for a finished one means taking all of its steps again."""
-        if isinstance(self.run, Finished):
-            run = Stepped.paused(self.setup, Echo(self.run.printed, self._listener))
-            run.forward()
+    def _take(self, run: Timeline | Finished) -> None:
+        if run is not self.run:
+            self.close()
             self.run = run
-        return self.run
 
-    def _begun(self, setup: Setup) -> Finished | Stepped:
-        if setup.program.pieces:
-            return Stepped.paused(setup, self._listener)
-        return self._ended(setup, lambda text: None)
+    # Making runs. Output is passed on where it differs from what was `shown`, or not at all if that is None.
 
-    def _ended(self, setup: Setup, listener: Listener) -> Finished | Stepped:
-        """With no program, there is only the state as it is made, unless the language runs an empty one."""
-        if setup.program.pieces or (not setup.is_live and _runs_when_empty(setup)):
-            return Finished(setup, listener)
-        return Stepped(setup, self._listener)
+    def _begun(self, setup: Setup) -> Timeline | Finished:
+        return self._paused(setup, "", 0) if setup.program.pieces else self._ended(setup, "")
 
-    def _enter_live(self, setup: Setup, entry: str) -> None:
-        run = self.stepped()
-        if len(setup.program.pieces) == 1:
-            setup.language._parse(setup.program.source)
-        elif self.is_paused:
-            run.forward()
-        mark = live.Mark(run)
-        is_replacing = len(setup.program.pieces) == 1 and bool(run.setup.program.pieces)
+    def _paused(self, setup: Setup, shown: str, steps: int) -> Timeline:
+        run = Timeline(setup, Echo(shown, self._listener))
         try:
-            if is_replacing:
-                self._start_again(run)
-            live.carry_on(run, setup, entry)
+            run.entries.append(run.whole())
+            run.forward(steps)
         except BaseException:
-            has_run = run.setup is setup
-            mark.return_to(run)
-            if mark.obstacle and has_run:
-                self._note(f"what the entry did before it stopped is not taken back: {mark.obstacle}")
+            run.close()
             raise
-        self._remember(mark)
-        if len(setup.program.pieces) > 1 and not self._has_warned and live.spans_entries(run.machine.spec):
-            self._has_warned = True
-            self._note("entries with effects run one at a time, so results may differ from those of one whole program")
+        run.listener = run.listener if run.upcoming else self._listener
+        return run
 
-    def _start_again(self, run: Stepped) -> None:
-        machine = run.machine
-        self._restore_given_objects()
-        machine.abandon()
-        machine.given_state, machine.pieces = dict(run.setup.given_state), []
-        machine.guarded(machine.make_state)
+    def _ended(self, setup: Setup, shown: str | None) -> Timeline | Finished:
+        listener: Listener = (lambda text: None) if shown is None else Echo(shown, self._listener)
+        if setup.program.pieces and not setup.is_live and self._is_native(setup):
+            return Finished(setup, listener)
+        run = Timeline(setup, listener)
+        if not setup.program.pieces and _runs_when_empty(setup):
+            run.listener = lambda text: None
+            run.run(run.whole())
+        elif setup.program.pieces and not _on_the_vm(run, lambda: run.run(run.whole())):
+            return Finished(setup, Echo(run.printed, listener))
+        run.listener = self._listener
+        return run
 
-    def _given_objects(self) -> Snapshot:
-        return Snapshot([], list(self.setup.given_state.values()), self.stepped().machine.plain, asks=True)
+    def _is_native(self, setup: Setup) -> bool:
+        """A program that was too slow for the VM stays so as it grows."""
+        pieces = self.setup.program.pieces
+        return isinstance(self.run, Finished) and setup.program.pieces[: len(pieces)] == pieces
+
+    def _carry_on(self, setup: Setup, version: Version, context: int) -> bool:
+        """Run just the last entry, if that gives what the whole program would, or if nothing else may be done."""
+        run = self.run
+        if isinstance(run, Finished) or run.upcoming or not (entry := self._addition(run, setup, context)):
+            return False
+        printed, is_done = "", False
+        try:
+            run.adopt(setup)
+            is_done = _on_the_vm(run, lambda: run.run(entry))
+            printed = "" if is_done else run.printed
+        finally:
+            if not is_done:
+                run.take_back(version.setup, version.entries, version.mark, may_restart=not version.mark)
+                if version.mark and (obstacle := missing_methods(version.mark.snapshot.missing)):
+                    self._note(f"what the entry did before it stopped is not taken back: {obstacle}")
+        if not is_done:
+            self._take(Finished(setup, Echo(printed, self._listener)))
+        return True
+
+    def _addition(self, run: Timeline, setup: Setup, context: int) -> Entry | None:
+        spec, earlier, text = run.machine.spec, run.setup.program.text, setup.program.text
+        if not setup.is_live and (entries.reads_source(spec) or entries.passes_meet(spec)):
+            return None
+        if not earlier:
+            return Entry.of(spec, setup.language.parse(setup.program.source)) if setup.is_live else None
+        entry = questions.within_limits(run, lambda: entries.added(spec, earlier, text[len(earlier) :], context))
+        if setup.is_live and (not entry or entries.reads_source(spec)):
+            entry = entry or entries.apart(spec, text, len(text) - len(setup.program.pieces[-1]))
+            self._note_once("entries with effects run one at a time, so results may differ from those of one program")
+        return entry
+
+    def _replace(self, setup: Setup) -> None:
+        before = self._given_objects()
+        if setup.is_live:
+            setup.language.parse(setup.program.source)
+        try:
+            self._restore_given_objects()
+            self._take(self._ended(setup, ""))
+        except BaseException:
+            if before:
+                self.within_limits(before.restore)
+            raise
+
+    def _value(self, boundary: int) -> Any:
+        run = self.run
+        if isinstance(run, Finished) or not entries.echoes(run.machine.spec):
+            return None
+        progress, last = run.machine.world.progress, run.entries[-1].statements[-1:]
+        is_entrys = last and entries.end_of(last[0]) > boundary and not progress.is_halted
+        return progress.value if is_entrys else None
+
+    # History.
+
+    def _version(self) -> Version:
+        run, setup = self.run, self.setup
+        count = len(run.entries) if isinstance(run, Timeline) else 0
+        if setup.is_live:
+            return Version(setup, setup.inputs.extent, lambda: run, count, self.stepped().mark())
+        return Version(setup, setup.inputs.extent, ref(run), count, None)
+
+    def _remember(self, version: Version) -> None:
+        run, mark = version.run(), version.mark
+        if isinstance(run, Timeline) and mark and run.obstacle(mark):
+            self._history.clear()
+        self._history.append(version)
+        while mark and len(self._history) > 1 and len(self._history) * mark.snapshot.size > MOST_WORDS:
+            self._history.popleft()
+
+    def _given_objects(self) -> Snapshot | None:
+        if not (objects := list(self.setup.given_state.values())):
+            return None
+        return self.within_limits(lambda: Snapshot(objects, self.stepped().machine.anatomy))
 
     def _restore_given_objects(self) -> None:
         if self._origin and self._origin.missing:
-            self._note(f"the host's objects stay as they are: {obstacle_to(self._origin, self.stepped().machine)}")
+            self._note(f"the host's objects stay as they are: {missing_methods(self._origin.missing)}")
         elif self._origin:
-            self.stepped().machine.guarded(self._origin.restore)
+            self.within_limits(self._origin.restore)
 
-    def _remember(self, mark: live.Mark) -> None:
-        if mark.obstacle:
-            self._history.clear()
-        self._history.append(mark)
-        while len(self._history) > 1 and len(self._history) * mark.snapshot.size > MOST_WORDS:
-            self._history.popleft()
+
+def _on_the_vm(run: Timeline, work: Callable[[], None]) -> bool:
+    """Do some work, unless it turns out to be for native code. Only the VM has the value of an entry."""
+    engine = "vm" if run.setup.is_live or entries.echoes(run.machine.spec) else "auto"
+    return Runner(run.setup.language, run.job, engine).yields_to(work)
 
 
 def _runs_when_empty(setup: Setup) -> bool:
+    """Whether no entries are a program that does something, without failing, asking or taking long."""
+    if setup.is_live:
+        return False
+    trial = setup._replace(limits=Limits(max_steps=MOST_STEPS_WHEN_EMPTY), inputs=Inputs(seed=setup.inputs.seed))
     try:
-        syntax_errors.parse(setup.language._spec.grammar, setup.program.source)
-        Finished(setup._replace(limits=Limits(max_steps=MOST_STEPS_WHEN_EMPTY)))
+        if not Entry.of(setup.language.spec, setup.language.parse(setup.program.source)).statements:
+            return False
+        Runner(setup.language, trial.job(), "vm").begin()
     except ProgramError:
         return False
-    return True
+    return not trial.inputs.lines

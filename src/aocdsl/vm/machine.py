@@ -10,7 +10,7 @@ from types import CodeType, FunctionType
 from typing import Any, NoReturn, TypeVar
 
 from ..grammar import syntax_errors
-from ..grammar.tree import Node, outermost
+from ..grammar.tree import Node
 from ..job.job import Impatient, Job
 from ..job.room import room
 from ..language.binding import Pass
@@ -143,21 +143,15 @@ class VirtualMachine:
         self.move_to(NOWHERE)
         self._table[:] = world.actions = world.call(self._code.actions)
 
-    def check(self, root: Node) -> None:
-        """Take a tree through the first pass, and raise what that finds."""
+    def check(self, *roots: Node) -> None:
+        """Take some trees through the first pass, and raise what that finds."""
         if self.spec.before.actions:
             self.noted = []
-            self._first_pass.runner(root)()
+            for root in roots:
+                self._first_pass.runner(root)()
             if self.noted:
                 raise self._with_noted(None)
             self.noted = None
-
-    def statements(self, root: Node) -> list[Any]:
-        """The parts of a program that run one after another, with no action waiting for them."""
-        actions = self.spec.on.actions
-        if self.spec.uses_pc:
-            return list(root.children) if root.production.key not in actions else [root]
-        return outermost(root, actions)
 
     def advance(self, program: list[Any], most: int = -1) -> None:
         """Run statements from `pc` on, until the run leaves them or so many have run."""
@@ -205,6 +199,7 @@ class VirtualMachine:
         return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
 
     def restore(self, snapshot: Snapshot) -> None:
+        self.noted, self.meter.depth_left = None, self.meter.depth_limit
         if self._sites:  # A node that was first met after the snapshot had no notes then.
             self._sites.swap_notes({})
         snapshot.restore()
@@ -245,7 +240,7 @@ class VirtualMachine:
             self.make_state()
             self.check(self.root)
         if self._program is None:
-            self._program = self.statements(self.root)
+            self._program = self.spec.statements(self.root)
         self.advance(self._program)
 
     def _new_world(self, params: dict[str, Any]) -> World:

@@ -96,10 +96,8 @@ class Watchdog:
                 raise Interrupted
 
     def _send_exception(self) -> None:
-        import ctypes
-
         if not self.is_finished:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Interrupted))
+            raise_in_thread(self._thread, Interrupted)
 
     def _start_patrol(self, interrupt: Callable[[], None], persists: bool) -> None:
         """`persists` is whether to go on interrupting, in case a plugin or a finalizer swallows the exception."""
@@ -130,6 +128,12 @@ class Watchdog:
         if self.baseline is not None and usage.resident - self.baseline > allowed:
             return "memory"
         return "patience" if now > job.give_up_at and not job.is_reading else None
+
+
+def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
+    import ctypes
+
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(kind))
 
 
 _signalled: list[Watchdog] = []  # Those of the main thread, outermost first.

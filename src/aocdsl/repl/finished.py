@@ -1,0 +1,39 @@
+"""A whole run, just as `aocdsl run` makes it. It can be native, and cannot be carried on."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..engine.run import Runner
+from .questions import EXPRESSION, answer, answer_afresh, retraced
+from .setup import Setup
+from .timeline import Timeline
+from .transcript import Listener
+
+
+class Finished:
+    def __init__(self, setup: Setup, listener: Listener) -> None:
+        self.setup = setup
+        self.runner = runner = Runner(setup.language, setup.job(listener, keeps_output=True), "auto")
+        with retraced(runner):
+            runner.begin()
+        self.output = self.printed = runner.job.output.text
+        self._state = runner.state()
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The VM answers questions on the very objects, and puts them back when it is asked for them."""
+        return self.runner.state() if self.runner.engine == "vm" else self._state
+
+    def result(self, name: str) -> Any:
+        self.runner.seconds_used = 0
+        with retraced(self.runner, name):
+            return self.runner.answer(name)
+
+    def evaluate(self, expression: str) -> Any:
+        """On the state that is at hand if that is all it needs, and otherwise by a run of its own."""
+        language = self.setup.language.with_claims({EXPRESSION: expression})
+        spec = language.spec
+        if spec.module.reach([spec.queries[EXPRESSION].value]) & {"@pc", "@output", *spec.needs.changeable}:
+            return answer_afresh(self.setup._replace(language=language), EXPRESSION)
+        return answer(Timeline(self.setup, lambda text: None, inherited=self.state), language, EXPRESSION)

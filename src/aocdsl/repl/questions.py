@@ -1,0 +1,149 @@
+"""Asking for a result or an expression. A question may pop a stack or draw a random number; the run must not notice."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from math import inf
+from time import monotonic
+from typing import Any, TypeVar
+
+from ..engine.loaded import Loaded
+from ..engine.run import Runner
+from ..grammar.tree import Node
+from ..job.job import Impatient
+from ..job.room import room
+from ..job.wording import explain
+from ..language.interface import EXECUTED
+from ..language.spec import Spec
+from ..text.errors import Error, UsageError
+from ..vm.answers import INERT
+from ..vm.meter import Failure
+from .setup import Setup
+from .timeline import END, Timeline
+
+T = TypeVar("T")
+
+EXPRESSION = "the expression"  # The name of its query, which no result can have.
+PATIENCE_WITHOUT_A_PROGRAM = 2.0
+READING = INERT | ast.BoolOp | ast.boolop | ast.Compare | ast.cmpop | ast.IfExp | ast.Attribute | ast.List | ast.Slice
+READERS = ("abs", "bool", "float", "int", "isinstance", "len", "round", "str", "@output", "@pc", "@source")
+
+
+def answer(run: Timeline, language: Loaded, name: str) -> Any:
+    """From the state at hand, unless that takes long and native code can run the whole program instead.
+
+    `language` is the run's, perhaps with further queries.
+    """
+    answers = []
+
+    def ask() -> None:
+        machine, spec = run.machine, language.spec
+        with _untouched(run, spec, name), _asking(run, spec), machine.aside():
+            answers.append(machine.guarded(lambda: machine.ask(name, spec.queries[name])))
+
+    run.job.start_clock()
+    if run.setup.is_live or (run.upcoming and language.interface.queries[name] == EXECUTED):
+        ask()
+    elif not run.setup.program.pieces:  # Nobody would wait for an answer about nothing.
+        run.job.give_up_at = monotonic() + PATIENCE_WITHOUT_A_PROGRAM
+        try:
+            ask()
+        except Impatient:
+            raise UsageError("there is no program yet") from None
+        finally:
+            run.job.give_up_at = inf
+    elif not Runner(language, run.job, "auto").yields_to(ask):
+        return answer_afresh(run.setup._replace(language=language), name)
+    return answers[0]
+
+
+def answer_afresh(setup: Setup, name: str) -> Any:
+    runner = Runner(setup.language, setup.job(), "auto")
+    with retraced(runner, name):
+        runner.begin([name])
+        return runner.answer(name)
+
+
+@contextmanager
+def retraced(runner: Runner, query: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except Error as error:
+        runner.retrace(error, query)
+        raise
+
+
+def within_limits(run: Timeline, work: Callable[[], T]) -> T:
+    """Do something with the run's values that may call their code, as printing or drawing them does."""
+    machine = run.machine
+    run.job.start_clock()
+    with _asking(run, machine.spec), machine.aside():
+        return machine.guarded(work)
+
+
+class Condition:
+    """A watch that pauses once an expression holds."""
+
+    def __init__(self, run: Timeline, expression: str) -> None:
+        self._run, self._spec = run, run.machine.spec.with_queries({EXPRESSION: expression})
+        self._only_reads = _only_reads(self._spec, EXPRESSION)
+        self.problem = ""  # Why it could not be computed the last time. It may name what does not exist yet.
+
+    def __call__(self, _: Node | None = None) -> bool:
+        machine, inputs = self._run.machine, self._run.setup.inputs
+        snapshot, known = None if self._only_reads else machine.snapshot(asks=False), inputs.extent
+        machine.terminal.is_quiet = True
+        try:
+            with machine.aside(), nullcontext() if self._only_reads else machine.streams():
+                holds, self.problem = bool(machine.ask(EXPRESSION, self._spec.queries[EXPRESSION])), ""
+        except (Exception, Failure) as error:
+            holds, self.problem = False, str(error) if isinstance(error, Failure) else explain(error)
+        finally:
+            machine.terminal.is_quiet = False
+            if snapshot:
+                snapshot.restore()
+                inputs.forget_beyond(known)
+        return holds
+
+
+@contextmanager
+def _asking(run: Timeline, spec: Spec) -> Iterator[None]:
+    """A further query's failures have places too."""
+    job, usual = run.job, run.job.interface
+    job.interface, run.is_asked = spec.interface, True
+    try:
+        yield
+    finally:
+        job.interface, run.is_asked = usual, False
+
+
+@contextmanager
+def _untouched(run: Timeline, spec: Spec, name: str) -> Iterator[None]:
+    if _only_reads(spec, name):
+        yield
+        return
+    snapshot, known = run.machine.snapshot(asks=False), run.setup.inputs.extent
+    try:
+        yield
+    finally:
+        run.setup.inputs.forget_beyond(known)
+        with room(run.machine.meter.frames_needed):
+            snapshot.restore()
+        if snapshot.missing and not run.setup.is_live:
+            run.replay(run.steps if run.upcoming else END)
+
+
+def _only_reads(spec: Spec, name: str) -> bool:
+    """Whether a query can change nothing, short of a special method that does."""
+
+    def is_read(node: ast.AST) -> bool:
+        match node:
+            case ast.Call(func=ast.Name(id=function)):
+                return function in READERS and function not in spec.module.resolver.top_level
+            case ast.Subscript():
+                return "collections" not in spec.imports  # A look into a defaultdict adds to it.
+        return isinstance(node, READING)
+
+    return all(map(is_read, ast.walk(spec.queries[name].value)))
