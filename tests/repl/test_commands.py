@@ -6,7 +6,6 @@ import pytest
 from support import GRAMMARS, aocdsl
 
 from aocdsl import Error, LanguageError, RunError, Session, UsageError, interact, loads
-from aocdsl.engine.race import LARGE_PROGRAM_BYTES
 
 
 def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
@@ -18,10 +17,9 @@ def test_a_pipe_gets_plain_text_with_no_prompts_and_carries_on_after_errors():
 
 
 def test_a_failing_compiler_is_mentioned_once(tmp_path):
-    lines = f"ne{' ' * LARGE_PROGRAM_BYTES},ne\ns\n:results part1"
-    done = aocdsl("repl", "hex", stdin=lines, env={"CC": "false", "AOCDSL_CACHE_DIR": str(tmp_path)})
-    assert done.stdout.endswith("part1: 2\n")
-    assert done.stderr.count("running on the VM") == 1
+    options = {"stdin": "jnz 1 0\njnz 1 0\n", "env": {"CC": "false", "AOCDSL_CACHE_DIR": str(tmp_path)}}
+    done = aocdsl("repl", "assembunny", "--timeout", "1.5", **options)
+    assert (done.stderr.count("time limit"), done.stderr.count("running on the VM")) == (2, 1)
 
 
 def test_a_pipe_that_ends_in_the_middle_of_an_entry_says_so():
@@ -131,11 +129,20 @@ def test_a_wrong_command_says_what_is_wrong(line, message):
 
 
 def test_an_expensive_result_is_computed_natively():
-    session = Session("generators", {"pairs": 3_000_000})
+    pairs = {"pairs": 100_000_000}  # Too many for the VM within the limit.
+    session = Session("generators", pairs, timeout=30)
     session.feed("65 8921")
-    shown = session.feed(":results part1")
-    assert session._workspace.run._run.engine == "native"
-    assert shown == f"part1: {session.language.run('65 8921', {'pairs': 3_000_000}, 'native').results['part1']}\n"
+    assert session.results["part1"] == session.language.run("65 8921", pairs, "native").results["part1"]
+
+
+def test_a_slow_entry_runs_natively_and_can_be_asked_about_and_undone():
+    session = Session("assembunny", timeout=30)
+    session.feed("cpy 50000000 b\ninc a\ndec b\njnz b -2")
+    session.feed("inc a")
+    assert session._workspace.run.runner.engine == "native"
+    assert (session.results["register_a"], session.evaluate("registers[0] + 1")) == (50_000_001, 50_000_002)
+    session.feed(":undo\n:undo")
+    assert session.results["register_a"] == 0
 
 
 @pytest.mark.parametrize("program", [None, "x = 1 y = 2"])

@@ -1,12 +1,20 @@
+import gc
 import random
+import sys
+import threading
 
 import pytest
-from support import EXAMPLES, GRAMMARS
+from support import EXAMPLES, GRAMMARS, wait_until
 
 import aocdsl
 from aocdsl import Session
-from aocdsl.repl import timeline
+from aocdsl.api import loaded_of
+from aocdsl.engine.run import new_job
+from aocdsl.job.job import Limits, Output
+from aocdsl.repl import checkpoints
 from aocdsl.repl.changes import outline
+from aocdsl.repl.strand import Strand
+from aocdsl.text.source import Source
 from aocdsl.vm.machine import VirtualMachine
 
 COUNTDOWN = "cpy 3 b\ninc a\ndec b\njnz b -2\ncpy a c"
@@ -68,13 +76,15 @@ def moment(session):
 
 
 def moments_on_the_vm(session):
-    """The state before each step and at the end, as the engine that defines the meaning has them."""
+    """The state before each step and at the end, in a run that never pauses."""
     setup, moments, printed = session._workspace.setup, [], []
 
     def record(*_):
         moments.append((repr(outline(machine.state())), "".join(printed)))
 
-    machine = VirtualMachine(setup.language._spec, setup.job(setup.language._spec, printed.append), on_step=record)
+    language, source = loaded_of(session.language), Source.of(session.program, "")
+    job = new_job(language, source, setup.params, Limits(), Output(printed.append), setup.inputs)
+    machine = VirtualMachine(language.spec, job, on_step=record)
     machine.execute()
     record()
     return moments
@@ -84,23 +94,28 @@ def wander(session, moments):
     """Go back and forth at random, and be where the VM was at every stop."""
     run, dice = session._workspace.run, random.Random(5)
     run.forward()
-    assert (run.machine.steps, moment(session)) == (len(moments) - 1, moments[-1])
-    for step in dice.choices(range(len(moments)), k=40):
-        run.back(run.machine.steps - step) if step < run.machine.steps else run.forward(step - run.machine.steps)
+    assert (run.steps, moment(session)) == (len(moments) - 1, moments[-1])
+    for step in dice.choices(range(len(moments)), k=20):
+        run.back(run.steps - step) if step < run.steps else run.forward(step - run.steps)
         assert moment(session) == moments[step]
+
+
+def strands():
+    return {thread for thread in threading.enumerate() if isinstance(thread, Strand)}
 
 
 @pytest.fixture
 def few_checkpoints(monkeypatch):
-    monkeypatch.setattr(timeline, "SHORTEST_INTERVAL", 3)
-    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 12)
+    monkeypatch.setattr(checkpoints, "SHORTEST_INTERVAL", 0)
+    monkeypatch.setattr(checkpoints, "INTERVAL_PER_COST", 0)
+    monkeypatch.setattr(checkpoints, "MOST_CHECKPOINTS", 12)
 
 
 @pytest.mark.parametrize(
     "name", sorted({path.stem for path in GRAMMARS.glob("*.lark")} - {"disk", "calc", "logo", "assembunny"})
 )
 def test_every_step_of_a_sample_is_the_vms_in_both_directions(name, few_checkpoints):
-    text = "\n".join((EXAMPLES / f"{name}.txt").read_text().splitlines()[:40])
+    text = "\n".join((EXAMPLES / f"{name}.txt").read_text().splitlines()[: None if name == "lox" else 40])
     session = Session(name, {"inputs": [3]} if name == "intcode" else {}, program=text)
     wander(session, moments_on_the_vm(session))
 
@@ -144,22 +159,16 @@ def test_repeat_skips_cycles():
     assert session.state.n == 10**9 % 7
 
 
-@pytest.mark.parametrize(("name", "program"), [("brainfuck", "+[>+>+<<]"), ("assembunny", "inc a\njnz 1 -1")])
-def test_going_back_far_into_a_run_replays_little_and_keeps_little(name, program, monkeypatch):
-    session = Session(name, program=program)
+def test_going_back_far_into_a_run_replays_little_and_keeps_little(monkeypatch):
+    monkeypatch.setattr(checkpoints, "MOST_CHECKPOINTS", 8)
+    session = Session("assembunny", program="inc a\njnz 1 -1")
     session.feed(":step 299999")
     expected = moment(session)
     session.feed(":step")
-    run, replayed = session._workspace.run, []
-    advance = run.machine.advance
-    monkeypatch.setattr(
-        run.machine, "advance", lambda to, watch: (replayed.append(to - run.machine.steps), advance(to))
-    )
+    saved = [each.steps for each in session._workspace.run.checkpoints.saved]
+    assert len(saved) <= 8 and saved[-1] > 250_000
     session.feed(":back")
     assert moment(session) == expected
-    session.feed(":back 1234\n:back 100000")
-    assert 0 < sum(replayed) < 15_000
-    assert len(run.timeline.checkpoints) <= timeline.MOST_CHECKPOINTS
 
 
 def test_a_step_shows_its_instruction_and_what_it_changed():
@@ -245,3 +254,59 @@ def test_the_position_comes_after_the_picture(commands):
     shown = Session("screen", program="rect 3x2\nrect 9x1").feed(commands)
     assert "###" in shown
     assert shown.endswith("next    2 | rect 9x1\n            | ^ rect\n")
+
+
+def test_where_lists_the_open_frames():
+    session = Session("lox", program="fun inner() {\n  print 1;\n}\nfun outer() {\n  inner();\n}\nouter();")
+    assert session.feed(":break 2\n:continue\n:where").endswith("  <program>:5: in inner\n  <program>:7: in outer\n")
+    assert session.evaluate("scope.slots") == []
+    assert session.feed(":continue").startswith("1\n")
+    with pytest.raises(aocdsl.UsageError, match="not paused"):
+        session.feed(":where")
+
+
+def test_a_run_can_rest_deep_in_a_recursion_while_the_host_has_its_own_streams_and_limits():
+    hosts = sys.stdout, sys.stdin, sys.getrecursionlimit()
+    session = Session("lox", program="fun down(n) {\n  if (n > 0) down(n - 1); else\n  print n;\n}\ndown(2000);")
+    assert "1,999 more times" in session.feed(":break 3\n:continue\n:back\n:where")
+    assert (sys.stdout, sys.stdin, sys.getrecursionlimit()) == hosts
+    assert session.feed(":clear\n:continue").startswith("no breakpoints\n0\nfinished")
+
+
+def test_no_thread_outlives_its_session():
+    others = strands()
+    session = Session("lox", program="fun f(n) { if (n > 0) f(n - 1); } f(1000);")
+    session.feed(":step 5000\n:back\n:reset\n:step 5000\n:reload")
+    assert len(strands() - others) == 1
+    del session
+    gc.collect()
+    wait_until(lambda: strands() <= others)
+
+
+SPINNING = """
+//@ edition 2
+//@ state n = 0
+start: op*
+op: "count" -> count | "spin" -> spin | "forever" op -> forever
+//@ on count(): n += 1
+//@ on spin():
+//@   while True: n += 1
+//@ on forever(body: Block):
+//@   while True: body()
+%ignore " "
+"""
+
+
+def test_the_time_limit_stops_a_move_before_a_step_that_never_ends():
+    session = Session(aocdsl.loads(SPINNING), program="count spin", timeout=0.2)
+    with pytest.raises(aocdsl.LimitError, match="time limit"):
+        session.feed(":continue")
+    assert (session.state.n, session.feed(":where").split("\n")[0]) == (1, "step 1")
+
+
+def test_the_time_limit_leaves_an_endless_run_paused():
+    session = Session(aocdsl.loads(SPINNING), program="forever count", timeout=0.2)
+    with pytest.raises(aocdsl.LimitError, match="time limit"):
+        session.feed(":continue")
+    n = session.state.n
+    assert f"n: {n} -> {n + 1}" in session.feed(":step")

@@ -25,7 +25,7 @@ def fed(language, *lines, **params):
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in GRAMMARS.glob("*.lark")))
 def test_a_sample_program_typed_line_by_line_is_the_same_program(name):
-    text = "\n".join((EXAMPLES / f"{name}.txt").read_text().splitlines()[:40])
+    text = "\n".join((EXAMPLES / f"{name}.txt").read_text().splitlines()[: None if name == "lox" else 40])
     language, params, printed = aocdsl.load(name), QUICK.get(name, {}), []
     session = Session(language, params, on_output=printed.append)
     for line in text.split("\n"):
@@ -33,7 +33,7 @@ def test_a_sample_program_typed_line_by_line_is_the_same_program(name):
     run = language.run(text, params, "vm")
     assert session.program == text.strip("\n")
     assert "".join(printed) == session.output == run.output
-    assert repr(outline(session.state)) == repr(outline(run.state))  # As text, since no two runs share a block.
+    assert repr(outline(session.state)) == repr(outline(run.state))
     first = language.results[:1]
     assert [session.results[each] for each in first] == [run.results[each] for each in first]
 
@@ -150,3 +150,31 @@ def test_a_header_waits_for_its_blank_line_and_its_items(gap):
     session.feed("a")
     session.feed("b")
     assert (session.program, session.state["seen"]) == ("words:\n\na\nb", ["a", "b"])
+
+
+def test_an_entry_carries_the_run_on_with_the_objects_that_it_has():
+    session = fed("lox", *(f"var v{n} = {n};" for n in range(9)))
+    names = session.state.top_level
+    session.feed("var sum = v1 + v8;")
+    with pytest.raises(aocdsl.RunError, match="<repl>:11:14: Undefined variable 'nobody'"):
+        session.feed("v1 = 5; v2 = nobody;")
+    session.feed("v3 = 0;\n:undo")
+    assert session.state.top_level is names
+    assert (names["sum"], names["v1"], names["v3"]) == (9, 1, 3)
+
+
+def test_an_entry_means_what_it_does_at_its_place_in_the_program():
+    grammar = "start: head head item*\nhead: WORD\n%ignore /\\s/\n//@ on head(word): seen.append(word.upper())"
+    assert fed(aocdsl.loads(WORDS + grammar), *"abcdefgh").state.seen == [*"ABcdefgh"]
+
+
+@pytest.mark.parametrize(
+    ("code", "seen"),
+    [
+        ("//@ on item(word): seen.append(len(source))", [5, 5, 5]),
+        ("//@ before item(word): seen.append(word)\n//@ on item(word): seen.append(0)", [*"abc", 0, 0, 0]),
+    ],
+)
+def test_a_run_that_depends_on_later_entries_starts_afresh(code, seen):
+    text = f"//@ edition 2\n//@ state seen = []\nstart: item*\nitem: /[a-z]/\n%ignore /\\s/\n{code}"
+    assert fed(aocdsl.loads(text), *"abc").state.seen == seen

@@ -10,6 +10,8 @@ import pytest
 from support import COMMAND, EXAMPLES
 
 UP, CTRL_C, CTRL_D, ALT_ENTER = "\x1b[A", "\x03", "\x04", "\x1b\r"
+ASKING = '//@ edition 2\n//@ state names = []\nstart: ask*\nask: "ask"\n%ignore /\\s/\n'
+ASKING += '//@ on ask(): names.append(input("name? "))'
 
 
 class Terminal:
@@ -174,3 +176,26 @@ def test_a_host_opens_the_repl_over_its_own_object_even_inside_an_event_loop(sta
     terminal = start("screen", command=[sys.executable, "-c", HOST])
     terminal.press("rect 3x1\r", "███·\nscreen>")
     terminal.press(CTRL_D, "the host sees 3")
+
+
+def test_a_program_asks_for_input_once_whatever_is_replayed(start, tmp_path):
+    (path := tmp_path / "asking.lark").write_text(ASKING)
+    terminal = start("asking", command=[*COMMAND, "repl", str(path)])
+    terminal.press("ask\r", "name?")
+    terminal.press("Ada\r", "name? Ada\nnames = ['Ada']\nasking>")
+    terminal.press(":back\r", "-> (none)\nasking>")
+    terminal.press(":step\r", "(none) -> 'Ada'\nasking>")
+    terminal.press("ask\r", "name?")
+    terminal.press(CTRL_C, "interrupted\nasking>")
+    terminal.leave()
+
+
+def test_a_step_that_waits_for_input_can_be_interrupted(start, tmp_path):
+    (path := tmp_path / "asking.lark").write_text(ASKING)
+    (program := tmp_path / "ask.txt").write_text("ask")
+    terminal = start("asking", command=[*COMMAND, "repl", str(path), str(program)])
+    terminal.press(":step\r", "name?")
+    terminal.press(CTRL_C, "interrupted\nasking>")
+    terminal.press(":step\r", "name?")
+    terminal.press("Ada\r", "(none) -> 'Ada'\nasking>")
+    terminal.leave()

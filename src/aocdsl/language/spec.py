@@ -86,13 +86,15 @@ class Spec:
 
     def with_queries(self, expressions: dict[str, str]) -> Spec:
         """The same language with more queries, from their text."""
-        twin = copy(self)
+        twin, resolver = copy(self), self.module.resolver
         twin.places, twin.queries = list(self.places), dict(self.queries)
         for outdated in ("interface", "mentions"):
             vars(twin).pop(outdated, None)
         for name, text in expressions.items():
             reader = CodeReader(Source.of(self._upgrade_expression(text), EXPRESSION_FILE))
-            value = self._admit(self.module.resolver.expression(reader.expression(reader.whole_text()), name), reader)
+            resolved = resolver.expression(reader.expression(reader.whole_text()), name)
+            value = self._admit(resolved, reader)
+            resolver.mentions[value] = resolver.mentions[resolved]
             if fault := compile_fault([placed(ast.Expr(thunk(value)), value)], reader):
                 raise fault
             twin.places.append(Source.of(text, EXPRESSION_FILE).place(0))
