@@ -106,15 +106,19 @@ def _moves(lark: Any, start: str) -> list[dict[str, int]]:
     return moves
 
 
-def _wants(moves: list[dict[str, int]], terminals: dict[str, Terminal], options: Options) -> dict[Any, list[int]]:
+def _wants(
+    moves: list[dict[str, int]], terminals: dict[str, Terminal], options: Options
+) -> dict[frozenset[str], list[int]]:
     """The states that look for each set of terminals. A token is read at the start, and just after another."""
-    if not moves:  # Without `indent`, Earley matches each pattern by itself, and this lexer only serves for guesses.
-        return {tuple(name for name, each in terminals.items() if options.indent or can_join(each.regex)): [NO_STATE]}
+    # Earley needs its lexer only for `indent`. Otherwise that serves for guesses, and may leave out what would clash.
+    joined = frozenset(
+        name for name, each in terminals.items() if can_join(each.regex) or (options.indent and not moves)
+    )
+    states: dict[frozenset[str], list[int]] = defaultdict(list, {joined: [NO_STATE]})
     always = {name for name, terminal in terminals.items() if terminal.ignored} | set((options.indent or ())[:1])
     tokens = {*terminals, *(options.indent or ())}
     reading = {move for row in moves for symbol, move in row.items() if move > 0 and symbol in tokens}
-    states: dict[Any, list[int]] = defaultdict(list)
-    for state in [0, *sorted(reading)]:
+    for state in [0, *sorted(reading)] if moves else []:
         states[frozenset(always | (moves[state].keys() & terminals))].append(state)
     return states
 

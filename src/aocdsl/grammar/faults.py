@@ -19,6 +19,13 @@ def explain(source: Source, error: Exception, start: str) -> LanguageError:
     """Give a place to Lark's complaint, which often has none."""
     cause = getattr(error, "orig_exc", error)
     message = str(cause).strip().split("\n\n")[0].rstrip(":") or "this grammar is not valid"
+    if empty := re.search(r"zero-width (?:regexps.*?'|terminals\. \()(\w+)", message):
+        name = "a pattern" if empty[1].startswith("__") else empty[1]
+        pattern = re.escape(str(getattr(cause.args[-1], "pattern", message.rpartition(": ")[2][:-1]))[1:-1])
+        problem = (
+            f"{name} can match empty text, and Lark allows no zero-width terminal; use `+` and make its uses optional"
+        )
+        return LanguageError(problem, find(source, definition(empty[1]), f"({pattern})"))
     if isinstance(cause, RecursionError):
         message = "this grammar is nested too deeply, or a terminal is defined by itself"
     if f"undefined rule: NonTerminal({start!r})" in message:
@@ -59,4 +66,6 @@ def _undefined(source: Source, name: str) -> str:
     common = DEFINED.findall(files("lark").joinpath("grammars/common.lark").read_text(encoding="utf-8"))
     if name in common:
         return f"{problem}; add `%import common.{name}`"
-    return problem + did_you_mean(name, [*DEFINED.findall(source.text), *(common if name.isupper() else [])])
+    return problem + did_you_mean(
+        name, [*DEFINED.findall(source.text), *(common if name.isupper() else [])], cutoff=0.7
+    )

@@ -62,8 +62,7 @@ def explain(grammar: Grammar, source: Source, mismatch: Mismatch) -> ParseError:
     if mismatch.found == indent:
         return ParseError("unexpected indent: no block starts here", source.place(offset))
     what = quoted(word[0]) if (word := re.match(r"\w+|.", text[offset : offset + 30])) else "end of line"
-    found = grammar.terminals.get(mismatch.found)
-    is_reserved = word and found and set(found.reserved_by) & set(mismatch.expected)
+    is_reserved = word and grammar.is_reserved(word[0]) and set(grammar.options.keywords) & set(mismatch.expected)
     note = f"; {what} is a reserved word" if is_reserved else ""
     return ParseError(f"unexpected {what}; expected {wanted}{note}", source.place(offset))
 

@@ -90,7 +90,7 @@ class Lexers:
             f"again: s->start = p; token = {NO_TOKEN};",
             f"if (p == s->end) {{ s->next = p; return {self.numbers[END]}; }}",
             *states,
-            "back: p = matched; switch (token) {",
+            "back: BACK_UP(); switch (token) {",
             *(f"case {number}: t{number}: {finish(terminal)}" for number, terminal in by_number.items()),
             f"}} return {NO_TOKEN};",
         ]
@@ -125,7 +125,7 @@ class Lexers:
         def write(name: str) -> None:
             self.unit.define(
                 f"static const Byte *{name}(const Byte *text, const Byte *p, const Byte *end)",
-                "Scanner scanner = {text, end}, *s = &scanner; const Byte *matched = NULL; int token;",
+                "Scanner scanner = {.text = text, .end = end}, *s = &scanner; const Byte *matched = NULL; int token;",
                 "if (!p) return NULL;",
                 *self._automaton((start,), lambda _: "return p;"),
                 "back: return matched;",

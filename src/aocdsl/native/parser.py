@@ -39,7 +39,7 @@ class ParserWriter:
             "PARSER void parse(Machine *m, int is_live)",
             # Between two checks the stacks can grow by at most one entry for each state.
             f"enum {{ SLACK = {len(states) + 2} }};",
-            "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text}, *s = &scanner;",
+            "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
             "uint32_t count = 0, items_end = 0, start = NO_START, first = 0; int token = 0;",
             self.lexers.indenter(),

@@ -9,7 +9,13 @@ typedef struct {
     const Byte *text, *end;
     const Byte *start, *next; /* The token just read. */
     const Byte *previous;     /* Where the one before it starts. */
+    Machine *machine;
 } Scanner;
+
+/* A lexer that reads far ahead and backs up, again and again, may take long to give the parser a token. */
+#define BACK_UP() \
+    if (UNLIKELY(p - matched > 1024)) poll_stop(s->machine); \
+    p = matched
 
 /* A symbol on the parser's stack. Its children wait on a second stack, from index `first` up. */
 typedef struct {
