@@ -1,16 +1,20 @@
+from pathlib import Path
+
 import pytest
+from grammar_support import findings_in
 
 import aocdsl
-from aocdsl.authoring.lints import check
 from aocdsl.files import catalog
-from aocdsl.text.source import Source
 
 COMMON = "\n%import common (INT, NUMBER, NEWLINE, WS, WS_INLINE)\n"
 SPACED = "\n%ignore WS"
+NAMES = "\nNAME: /[a-z]+/" + SPACED
+EDITION = "\n//@ edition 2"
+INDENTED = f"\n_NL: /(\\n *)+/\n%declare _IN _OUT{EDITION}\n//@ indent _NL _IN _OUT"
 
 
 def findings(text):
-    return check(Source.of(text + COMMON, "it.lark"), {}, [])
+    return findings_in(text + COMMON)
 
 
 # A grammar; then its one warning's line, words and program; then the grammar with the fix made.
@@ -114,10 +118,45 @@ MISTAKES = {
         (2, "not a declaration", None),
         "start: INT\n//@ result it = 1",
     ),
-    "a number too wide for native code": (
-        "start: INT\n//@ on start(n): emit(str(n & 0xFFFFFFFFFFFFFFFF))",
-        (2, "moves to the VM", None),
-        "start: INT\n//@ on start(n): emit(str(n & 0x7FFFFFFFFFFFFFFF))",
+    "a keyword that splits a name": (
+        f'start: NAME ("or" NAME)*{NAMES}',
+        (1, "ora is read as or a", "a or a ora"),
+        f'start: NAME ("or" NAME)*{NAMES}{EDITION}\n//@ keywords NAME',
+    ),
+    "a keyword that swallows a name": (
+        f'start: _IF NAME | NAME\n_IF.2: "if"{NAMES}',
+        (2, "swallows the start of a name such as ifa", "ifa"),
+        f'start: _IF NAME | NAME\n_IF.2: "if"{NAMES}{EDITION}\n//@ keywords NAME',
+    ),
+    "a terminal that nothing supplies": (
+        "start: INT _BEGIN INT\n%declare _BEGIN",
+        (2, "_BEGIN is declared, but nothing supplies it", None),
+        'start: INT _BEGIN INT\n_BEGIN: "{"',
+    ),
+    "a conflict inside a block": (
+        f'start: "do" _NL _IN sum _NL _OUT\nsum: sum "-" sum | INT{INDENTED}',
+        (2, "group to the right", "do\n  1-1-1"),
+        f'start: "do" _NL _IN sum _NL _OUT\nsum: sum "-" INT | INT{INDENTED}',
+    ),
+    "an action still to write": (
+        f"start: pair\n//@ on start(it): print(it)\npair: INT INT{EDITION}",
+        (2, "start needs a value from pair, which has no action yet", None),
+        f"start: pair\n//@ on start(it): print(it)\npair: INT INT{EDITION}\n//@ on pair(a, b): return a, b",
+    ),
+    "an undefined name": (
+        f"start: INT\n//@ on start(count): print([cuont for _ in 'ab']){EDITION}",
+        (2, "cuont is not defined; did you mean count?", None),
+        f"start: INT\n//@ on start(count): print([count for _ in 'ab']){EDITION}",
+    ),
+    "an undefined name in a result": (
+        f"start: INT\n//@ result it = (1 if pi else Countr()){EDITION}",
+        (2, "Countr is not defined", None),
+        f"start: INT\n//@ result it = Counter(){EDITION}\n//@ from collections import Counter",
+    ),
+    "a global that is not declared": (
+        f"start: INT\n//@ on start(n): seen += n\n//@ seen = 0{EDITION}",
+        (2, "seen is a local", None),
+        f"start: INT\n//@ on start(n):\n//@   global seen\n//@   seen += n\n//@ seen = 0{EDITION}",
     ),
     "an unused rule": ('start: INT\nlost: "x"', (2, "rule lost is unused", None), 'start: lost\nlost: "x"'),
     "an unused terminal": ('start: INT\nLOST: "x"', (2, "terminal LOST is unused", None), 'start: LOST\nLOST: "x"'),
@@ -165,6 +204,12 @@ def test_the_program_that_shows_a_lost_token_is_really_refused(name):
         'start: "say" TEXT\nTEXT: /[^ \\n].*/\n%ignore WS_INLINE',
         "start: (INT NEWLINE)+\n%ignore /\\\\\\n/",
         "start: ESCAPED_STRING | C_COMMENT\n%import common (ESCAPED_STRING, C_COMMENT)",
+        f'start: NAME INT "if" NAME{NAMES}',
+        'start: s\ns: "if" s | "if" s "else" s | "x"  // accepted: the nearest wins',
+        "start: INT\n//@ param size = 1  # accepted",
+        f'start: a "x" "y" | b "x" "z"\na: INT\nb: INT{EDITION}\n//@ parser earley',
+        f"start: INT{EDITION}\n//@ from math import *\n//@ result it = tau",
+        f"start: INT{EDITION}\n//@ state at = 0\n//@ def skip(at): at += 1; return at\n//@ result it = skip(at)",
     ],
 )
 def test_what_is_meant_is_left_alone(text):
@@ -195,19 +240,65 @@ def test_an_error_does_not_cause_others():
     assert [each.place.line for each in findings(text)] == [3]
 
 
-def test_what_keeps_a_language_off_the_native_engine_is_a_warning(command, write):
-    write("box.py", "class Box:\n    def put(self, n):\n        pass\n")
+def test_an_error_cannot_be_accepted():
+    assert [each.severity for each in findings("start: INT\n//@ on absent(): halt()  # accepted")] == ["error"]
+
+
+def test_the_faults_of_both_halves_are_found_at_once():
+    text = f"start: missing\n//@ state = = 1\n//@ result it = ({EDITION}"
+    assert [each.place.line for each in findings(text)][:2] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("dropped keywords", '"inc" | "dec"'),
+        ("a wider terminal", '"+="'),
+        ("a misspelled state", "totl"),
+        ("a broken mark", "// @"),
+        ("a terminal that nothing supplies", "_BEGIN"),
+    ],
+)
+def test_a_finding_has_a_span(name, text):
+    [found] = findings(MISTAKES[name][0])
+    assert found.place.text[found.place.column - 1 : found.end.column - 1] == text
+
+
+def test_each_thing_that_keeps_a_language_off_the_native_engine_is_a_note(command, write):
+    write("box.py", "class Box:\n    def put(self, n):\n        open(n)\n")
     write("it.lark", "//@ state box = Box()\nstart: INT\n//@ on start(n): box.put(n)" + COMMON)
     done = command("check", "it.lark", "--plugin", "box.py")
-    assert done.status == 0
-    assert "warning: this keeps the language off the native engine" in done.out
+    assert (done.status, ": note: " in done.out) == (0, True)
+    assert done.out.endswith("it: does not compile, so it runs on the VM\nit: no problems\n")
+    refused = command("check", "it.lark", "--plugin", "box.py", "--emit", "c")
+    assert (refused.status, refused.out, "does not compile" in refused.err) == (1, "", True)
+
+
+@pytest.mark.parametrize(("form", "text"), [("ir", "part1"), ("c", "void parse(")])
+def test_a_stage_of_the_compiler_is_printed(command, form, text):
+    done = command("check", "hex", "--emit", form)
+    assert (done.status, text in done.out, "no problems" in done.out) == (0, True, False)
+
+
+def test_a_file_that_is_not_harmless_is_checked_but_not_run(command, write, tmp_path):
+    write("it.lark", f"start: INT\n//@ open('made', 'w').close(){EDITION}{COMMON}")
+    assert (command("check", "it.lark").status, command("check", "it.lark", "--trust").status) == (3, 0)
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_grammar_with_no_start(command, write):
+    write("it.lark", f'sum: INT "+" INT{COMMON}')
+    assert "--start sum" in command("check", "it.lark").out
+    assert command("check", "it.lark", "--start", "sum").out == "it: no problems\n"
+    assert command("parse", "it.lark", write("a.txt", "1+2"), "--start", "sum").out == "sum '1' '2'\n"
+    assert "did you mean sum?" in command("parse", "it.lark", "a.txt", "--start", "sums").err
 
 
 def test_a_missing_file_does_not_stop_the_others(command):
     done = command("check", "nowhere.lark", "hex")
-    assert (done.status, done.out) == (2, "hex: no problems\n")
+    assert (done.status, done.out) == (2, "hex: compiles to native code\nhex: no problems\n")
 
 
 @pytest.mark.parametrize("path", catalog.bundled().values(), ids=catalog.bundled())
 def test_a_bundled_language_is_clean(path):
-    assert [str(finding) for finding in check(Source.read(path), {}, [])] == []
+    assert [str(finding) for finding in findings_in(Path(path).read_text("utf-8"), path)] == []

@@ -1,11 +1,11 @@
 import re
 
 import pytest
+from grammar_support import findings_in
 from support import EXAMPLES
 
 import aocdsl
 from aocdsl.authoring.drafts import from_sample
-from aocdsl.authoring.lints import check
 from aocdsl.text.source import Source
 
 # A sample, the alternatives that it should give, and another input like it with its number of items.
@@ -51,7 +51,7 @@ def test_a_draft_is_clean_tested_and_runs_on_other_inputs(command, write, tmp_pa
     assert command("new", "it", "--from", write("sample.txt", sample)).status == 0
     draft = (tmp_path / "it.lark").read_text(encoding="utf-8")
     assert sorted(re.findall(r"(?m)^[^/].* -> ([a-z]\w*)$", draft)) == aliases.split()
-    assert check(Source.of(draft, "it.lark"), {}, []) == []
+    assert findings_in(draft) == []
     assert re.fullmatch(
         r"it: 1 passed on vm; (\d+) of \1 alternatives reached\n", command("test", "--engine", "vm").out
     )
@@ -90,7 +90,7 @@ def test_where_there_is_no_structure_it_says_so_and_the_draft_still_runs(command
 
 def test_without_a_sample_there_is_a_small_whole_language(command):
     assert command("new", "it.lark").status == 0
-    assert command("check", "it.lark").out == "it: no problems\n"
+    assert command("check", "it.lark").out == "it: compiles to native code\nit: no problems\n"
     assert command("test", "it.lark").out == "it: 1 passed on vm and native; 3 of 3 alternatives reached\n"
 
 

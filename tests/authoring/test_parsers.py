@@ -5,12 +5,12 @@ import random
 import re
 
 import pytest
+from grammar_support import findings_in
 from support import GRAMMARS
 
 import aocdsl
 from aocdsl.authoring.drafts import from_sample
 from aocdsl.authoring.fuzz.observation import RUN, Request, observe
-from aocdsl.authoring.lints import check
 from aocdsl.language.declarations import Declarations
 from aocdsl.text.source import Source
 
@@ -84,10 +84,12 @@ def test_the_reader_accepts_a_mangled_file_or_points_at_its_fault():
     for _ in range(600 * EFFORT):
         text = mangled(rng, rng.choice(LANGUAGES))
         try:
-            Declarations(Source.of(text, "it.lark"))
+            faults = Declarations(Source.of(text, "it.lark")).faults
         except aocdsl.LanguageError as error:
-            assert_points_into(error, text)
-            refused += 1
+            faults = [error]
+        for fault in faults:
+            assert_points_into(fault, text)
+        refused += bool(faults)
     assert refused > 100
 
 
@@ -95,7 +97,7 @@ def test_loading_and_checking_a_mangled_file_never_crash():
     rng, refused = random.Random(2), 0
     for _ in range(40 * EFFORT):
         text = mangled(rng, rng.choice([each for each in LANGUAGES if len(each) < 2000 * EFFORT]))
-        errors = [each for each in check(Source.of(text, "it.lark"), {}, []) if each.severity == "error"]
+        errors = [each for each in findings_in(text) if each.severity == "error"]
         try:
             aocdsl.loads(text, filename="it.lark")
         except aocdsl.LanguageError as error:
@@ -107,13 +109,13 @@ def test_loading_and_checking_a_mangled_file_never_crash():
     assert refused > 10
 
 
-def test_the_generated_lexer_and_parser_agree_with_lark():
+def test_the_generated_lexer_and_parser_agree_with_the_vm():
     rng, language, kinds = random.Random(3), aocdsl.loads(ECHO), []
     for _ in range(1000 * EFFORT):
         request = Request(mangled(rng, rng.choice(ECHO_PROGRAMS)), {}, [], None, 60)
-        by_lark = observe(language, "vm", request)
-        assert observe(language, "native", request) == by_lark, request.text
-        kinds.append(by_lark[RUN].kind)
+        on_the_vm = observe(language, "vm", request)
+        assert observe(language, "native", request) == on_the_vm, request.text
+        kinds.append(on_the_vm[RUN].kind)
     assert min(kinds.count("value"), kinds.count("syntax")) > 200
 
 

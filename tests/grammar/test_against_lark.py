@@ -5,14 +5,13 @@ import random
 
 import lark
 import pytest
+from grammar_support import indented_program, load
 from lark.indenter import DedentError, PythonIndenter
 
 from aocdsl import LanguageError
-from aocdsl.grammar.grammar import Grammar
 from aocdsl.grammar.lark_tree import as_lark
-from aocdsl.grammar.productions import MISALIGNED, Mismatch, Options
+from aocdsl.grammar.productions import MISALIGNED, Mismatch
 from aocdsl.grammar.scanner import Scanner
-from aocdsl.text.source import Source
 
 EFFORT = int(os.environ.get("FUZZ_EFFORT", "1"))
 TERMINALS = 'NAME: /[a-c]+/\nPAIR.2: /c[ab]/\nNUMBER: /1+/\n_END: ";"\nWORD: "bb" | "ba"\n%ignore " "\n'
@@ -40,10 +39,6 @@ _NEWLINE: (/\n[\t ]*/ | /#[^\n]*/)+
 
 class Indenter(PythonIndenter):
     INDENT_type, DEDENT_type = "INDENT", "DEDENT"
-
-
-def load(text, **options):
-    return Grammar(Source.of(text, "it.lark"), ".", lambda path: None, Options(**options))
 
 
 def random_rules(rng):
@@ -114,16 +109,6 @@ def test_random_grammars(parser):
                 assert Scanner(grammar).scan(program[:3], program[3:]).is_complete
                 outcomes.append(True)
     assert min(outcomes.count(True), outcomes.count(False)) > len(outcomes) / 10
-
-
-def indented_program(rng):
-    lines, indents = [], [""]
-    for _ in range(rng.randint(1, 6)):
-        line = rng.choice(["a", "a", "b:", "c:", "(a\n b)", "[(\na)]:", "a # note", "a\n", "(a"])
-        lines.append(indents[-1] + " " * (rng.random() < 0.08) + line)
-        deeper = [*indents, indents[-1] + rng.choice(["  ", "   ", "\t"])]
-        indents = deeper if line.endswith(":") else indents[: rng.randint(1, len(indents))]
-    return "\n".join(lines) + "\n"
 
 
 @pytest.mark.parametrize("parser", ["lalr", "earley"])

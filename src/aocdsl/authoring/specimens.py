@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from itertools import islice, product
@@ -41,6 +41,19 @@ def join_tokens(tokens: Iterable[str], gap: str) -> str:
     for token in tokens:
         text += gap + token if re.fullmatch(r"\w[-\w]", text[-1:] + token[:1]) else token
     return text
+
+
+def layout(grammar: Grammar, sentence: Sequence[str]) -> dict[int, str]:
+    """By their index in a sentence of terminals, the texts of those that `indent` names."""
+    newline, indent, dedent = grammar.options.indent or ("", "", "")
+    texts, depth, line_end = {}, 0, None
+    for at, name in enumerate(sentence):
+        if name in (newline, indent, dedent):
+            texts[at], line_end = "", at if name == newline else line_end
+            depth += (name == indent) - (name == dedent)
+            if line_end is not None:
+                texts[line_end] = "\n" + "  " * depth
+    return texts
 
 
 def tree_of(grammar: Grammar, program: str) -> Node | None:

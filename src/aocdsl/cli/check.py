@@ -9,34 +9,71 @@ from collections import Counter
 
 from ..authoring.display import counted
 from ..authoring.files import language_files
-from ..authoring.lints import check
+from ..authoring.lints import check, native_obstacles
+from ..engine.loading import Loading
 from ..files import catalog
-from ..text.errors import Error, LanguageError, inert, report
+from ..grammar.productions import START
+from ..text.errors import EngineError, Error, LanguageError, UsageError, inert, report
 from ..text.source import Source
 from . import options
 
-EXAMPLES = ("aocdsl check robot.lark", "aocdsl check languages/", "aocdsl check tank.lark --plugin gauge.py")
+EXAMPLES = ("aocdsl check robot.lark", "aocdsl check languages/", "aocdsl check robot.lark --emit c")
 
 
 def configure(parser: ArgumentParser) -> None:
     purpose = "a language or a folder (default: the languages here, or else the bundled ones)"
     parser.add_argument("files", metavar="FILE", nargs="*", help=purpose)
+    parser.add_argument("--emit", choices=("ir", "c"), help="print one language's typed tree or its C instead")
+    options.add_start(parser)
     options.add_plugins(parser)
 
 
 def main(arguments: Namespace) -> int:
-    status, backends = 0, dict(swap.partition("=")[::2] for swap in arguments.backend)
-    for file in language_files(arguments.files):
+    files = language_files(arguments.files)
+    if arguments.emit:
+        if len(files) != 1:
+            raise UsageError("--emit takes one language")
+        _emit(_load(files[0], arguments), arguments.emit)
+        return 0
+    status = 0
+    for file in files:
         try:
-            findings = check(Source.read(catalog.find(file), LanguageError), backends, arguments.plugin)
+            loading = _load(file, arguments)
         except Error as error:
             print(report(error), file=sys.stderr)
             status = max(status, error.exit_code)
-            continue
-        for finding in findings:
-            print(finding, end="\n\n")
-        counts = Counter(finding.severity for finding in findings)
-        summary = ", ".join(counted(count, severity) for severity, count in sorted(counts.items()))
-        print(f"{inert(os.path.basename(file).removesuffix(catalog.SUFFIX))}: {summary or 'no problems'}", flush=True)
-        status = max(status, LanguageError.exit_code if counts["error"] else 0)
+        else:
+            _show(loading, inert(os.path.basename(file).removesuffix(catalog.SUFFIX)))
+            status = max(status, LanguageError.exit_code if loading.faults else 0)
     return status
+
+
+def _load(file: str, arguments: Namespace) -> Loading:
+    source = Source.read(catalog.find(file), LanguageError)
+    folder, swaps = os.path.dirname(os.path.abspath(source.name)), options.backend_swaps(arguments)
+    return Loading(source, folder, swaps, arguments.plugin, arguments.trust, arguments.start)
+
+
+def _show(loading: Loading, name: str) -> None:
+    findings = check(loading)
+    for finding in findings:
+        print(finding, end="\n\n")
+    if not loading.faults and (spec := loading.sound_spec()).grammar.start == START:  # Otherwise it cannot run.
+        notes = native_obstacles(spec)
+        for note in notes:
+            print(note, end="\n\n")
+        print(f"{name}: {'does not compile, so it runs on the VM' if notes else 'compiles to native code'}")
+    counts = Counter(finding.severity for finding in findings)
+    summary = ", ".join(counted(count, severity) for severity, count in sorted(counts.items()))
+    print(f"{name}: {summary or 'no problems'}", flush=True)
+
+
+def _emit(loading: Loading, form: str) -> None:
+    from ..native import translate
+
+    spec = loading.sound_spec()
+    try:
+        text = (translate.typed_tree_text if form == "ir" else translate.translate)(spec, spec.results)
+    except LanguageError as obstacle:
+        raise EngineError(f"this language does not compile: {obstacle.message}", obstacle.place) from None
+    print(text.rstrip("\n"))

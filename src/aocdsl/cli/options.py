@@ -58,16 +58,25 @@ def add_repeatable(parser: ArgumentParser, flag: str, metavar: str, purpose: str
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{purpose} (repeatable)")
 
 
-def load_language(arguments: Namespace, name: str | None = None) -> Loaded:
+def add_start(parser: ArgumentParser) -> None:
+    parser.add_argument("--start", metavar="RULE", default="start", help="the rule that a program must match")
+
+
+def backend_swaps(arguments: Namespace) -> dict[str, str]:
     swaps = {}
     for swap in arguments.backend:
         used, equals, replacement = swap.partition("=")
         if not equals:
             raise UsageError(f"--backend is written NAME=OTHER, as in Grid=SparseGrid, not {swap}")
         swaps[used] = replacement
+    return swaps
+
+
+def load_language(arguments: Namespace, name: str | None = None, start: str = "start") -> Loaded:
+    swaps = backend_swaps(arguments)
     try:
         return asking_for_trust(
-            lambda: Loaded.find(name or arguments.language, swaps, arguments.plugin, arguments.trust)
+            lambda: Loaded.find(name or arguments.language, swaps, arguments.plugin, arguments.trust, start)
         )
     except Error:
         if name is None:

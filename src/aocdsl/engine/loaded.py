@@ -20,23 +20,36 @@ if TYPE_CHECKING:
 
 class Loaded:
     def __init__(
-        self, source: Source, folder: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool
+        self,
+        source: Source,
+        folder: str,
+        backends: Mapping[str, type | str],
+        plugins: Sequence[str],
+        trust: bool,
+        start: str = "start",
     ) -> None:
-        """`folder` is where the file imports and borrows from."""
+        """`folder` is where the file imports and borrows from. With another `start`, it serves only for parsing."""
+        self._start = start
         self.source, self.folder, self.backends, self.plugins, self.trust = source, folder, backends, plugins, trust
         self._lock = RLock()
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
-        self.builds = Builds(source, folder, lambda: self.spec, is_customised=bool(backends or plugins))
+        self.builds = Builds(
+            source, folder, lambda: self.spec, is_customised=bool(backends or plugins or start != "start")
+        )
         # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
         cached = self.builds.cached_interface()
         self.interface = cached if cached and cached.is_harmless else self.spec.interface
 
     @classmethod
-    def find(cls, name: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool) -> Loaded:
+    def find(
+        cls, name: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool, start: str = "start"
+    ) -> Loaded:
         """Load a file by its path, or a bundled language by its name."""
         path = catalog.find(name)
-        return cls(Source.read(path, LanguageError), os.path.dirname(os.path.abspath(path)), backends, plugins, trust)
+        return cls(
+            Source.read(path, LanguageError), os.path.dirname(os.path.abspath(path)), backends, plugins, trust, start
+        )
 
     @property
     def name(self) -> str:
@@ -52,7 +65,8 @@ class Loaded:
             if self._spec is None:
                 from .loading import Loading
 
-                self._spec = Loading(self.source, self.folder, self.backends, self.plugins, self.trust).sound_spec()
+                loading = Loading(self.source, self.folder, self.backends, self.plugins, self.trust, self._start)
+                self._spec = loading.sound_spec()
             return self._spec
 
     def is_repeatable(self) -> bool:

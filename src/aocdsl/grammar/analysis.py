@@ -90,7 +90,7 @@ def _quoted_words(definition: Any) -> list[str]:
 
 def _moves(lark: Any, start: str) -> list[dict[str, int]]:
     """Lark numbers its states differently in each process; this numbers them in the order they are reached."""
-    table = lark.parser.parser._parse_table
+    table = lark.parser.parser._parse_table  # noqa: SLF001
     reductions = {rule: ~number for number, rule in enumerate(lark.rules)}
     order = [table.start_states[start]]
     numbers = {order[0]: 0}

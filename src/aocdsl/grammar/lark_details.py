@@ -44,7 +44,7 @@ class Written:
     """The definitions in a language's own file."""
 
     def __init__(self, grammar: Grammar) -> None:
-        tree = LOADER._get_parser().parse(grammar.source.text + "\n", "start")
+        tree = LOADER._get_parser().parse(grammar.source.text + "\n", "start")  # noqa: SLF001
         self.rules = [_rule(*node.children) for node in tree.iter_subtrees_topdown() if node.data == "rule"]
         self.terminals = [
             Definition(str(node.children[0]), node.children[0].start_pos, [], False, _part(node.children[-1]))
@@ -138,7 +138,7 @@ def _part(node: Any) -> Part:
             inner, (sign, *counts) = _part(first), list(map(str, node.children[1:])) or ["?"]
             return Part("repeat", (inner,), f"{{{','.join(counts)}}}" if counts else sign, inner.span)
         case "literal":
-            return Part("literal", (), LOADER._literal_to_pattern(first).to_regexp(), _span([first]))
+            return Part("literal", (), LOADER._literal_to_pattern(first).to_regexp(), _span([first]))  # noqa: SLF001
         case "range":
             return Part("range", (), "", _span(node.children))
         case "template_usage":

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..grammar.grammar import Grammar
+from ..grammar.productions import START
 from ..text.errors import LanguageError, Place, did_you_mean
 from ..text.source import Source
 from .binding import Pass
@@ -163,7 +164,7 @@ class Spec:
             if name not in declared.states:
                 message = f"there is no state called {name}{did_you_mean(name, declared.states)}"
                 self.faults.append(LanguageError(message, place))
-        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == self.grammar.start)
+        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == START)
         if self.uses_pc and (action := next(filter(None, whole), None)):
             message = "pc and jump() work on the children of start, so start cannot have an action"
             self.faults.append(LanguageError(message, declared.place(action.node)))

@@ -1,73 +1,63 @@
-"""Finding the mistakes in a language file that Lark lets through."""
+"""Finding the mistakes in a language file: the faults that keep it from loading, and what loads but misleads."""
 
 from __future__ import annotations
 
-import ast
-import os
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 
-from ...check.loader import load_spec
-from ...check.typed import Spec
-from ...grammar.grammar import Grammar
+from ...engine.loading import Loading
 from ...grammar.lark_details import Written
-from ...language.declarations import Declarations
-from ...text.errors import Error, LanguageError
-from ...text.source import Source
+from ...language.spec import Spec
+from .code import find_lost_assignments, find_undefined_names, find_unread_declarations, find_unused_variables
 from .conflicts import find_conflicts
+from .faults import explain_faults, find_unfinished_actions
 from .finding import Finding
 from .keywords import find_dropped_keywords
-from .loading import load_errors
+from .names import find_split_names
 from .tokens import find_lost_tokens
-from .unused import find_lost_assignments, find_unread_declarations, find_unused_rules, find_unused_variables
+from .unused import find_unsupplied_terminals, find_unused_rules
 from .witnesses import Witnesses
 
 
-def check(source: Source, backends: Mapping[str, str], plugins: list[str]) -> list[Finding]:
-    """All findings, in the order of the file. The grammar is looked at even if the declarations do not load."""
-    folder = os.path.dirname(os.path.abspath(source.name))
-    witnesses = None
-    with suppress(LanguageError):  # Loading reports it.
-        witnesses = Witnesses(Grammar(source, folder, _read_import))
-    findings, spec = load_errors(source, lambda text: load_spec(text, folder, backends, plugins), witnesses)
-    findings += find_unread_declarations(source)
+def check(loading: Loading) -> list[Finding]:
+    """Errors and warnings, in the order of the file. Each half of the file is looked at even if the other is faulty."""
+    witnesses = Witnesses(loading.grammar) if loading.grammar else None
+    findings = [*explain_faults(loading, witnesses), *_code_findings(loading)]
     if witnesses:
-        findings += _grammar_findings(witnesses)
-    if spec:
-        findings += [*find_unused_variables(spec), *find_lost_assignments(spec.declarations), *_native_obstacles(spec)]
-    return sorted(
-        dict.fromkeys(findings), key=lambda each: (each.place.line, each.place.column) if each.place else (0, 0)
-    )
+        findings += _grammar_findings(loading, witnesses)
+    return _in_order(finding for finding in findings if not finding.is_accepted)
 
 
-def _grammar_findings(witnesses: Witnesses) -> Iterator[Finding]:
-    grammar = witnesses.grammar
-    written = Written(grammar)
-    yield from find_conflicts(witnesses)
-    yield from find_lost_tokens(witnesses, written)
-    yield from find_unused_rules(grammar, written, witnesses.derivations)
-    with suppress(LanguageError):
-        yield from find_dropped_keywords(witnesses, written, Declarations(grammar.source).actions)
-
-
-def _native_obstacles(spec: Spec) -> Iterator[Finding]:
+def native_obstacles(spec: Spec) -> list[Finding]:
+    """A note for each thing that keeps a language off the native engine."""
     from ...native.translate import obstacles
 
-    for obstacle in obstacles(spec):
-        if not (spec.grammar.why_earley and "Earley" in obstacle.message):  # Its conflicts say more.
-            message = f"this keeps the language off the native engine: {obstacle.message}"
-            yield Finding(message, obstacle.place, "change it as the message says, or let the slower VM run it")
-    declared = spec.declarations
-    values = [each.value for table in (declared.params, declared.states, declared.results) for each in table.values()]
-    for code in (*declared.actions.values(), *declared.defs.values(), *values):
-        for node in ast.walk(code):
-            if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value > 1 << 63:
-                message = "this number needs more than 64 bits with its sign, so a run that meets it moves to the VM"
-                yield Finding(message, declared.place(node), "keep numbers below 2**63, or let the slower VM run it")
+    return _in_order(Finding(each.message, each.place, severity="note") for each in obstacles(spec, spec.results))
 
 
-def _read_import(path: str) -> Source | None:
-    try:
-        return Source.read(path, LanguageError)
-    except Error:
-        return None
+def _grammar_findings(loading: Loading, witnesses: Witnesses) -> Iterator[Finding]:
+    written, declared = Written(witnesses.grammar), loading.declarations
+    yield from find_conflicts(witnesses)
+    yield from find_lost_tokens(witnesses, written)
+    yield from find_split_names(witnesses, written)
+    yield from find_unused_rules(witnesses.grammar, written, witnesses.derivations)
+    if declared and not declared.faults:  # A faulty declaration may be the one that would have mattered.
+        yield from find_unsupplied_terminals(witnesses.grammar)
+        yield from find_dropped_keywords(witnesses, written, declared.actions)
+
+
+def _code_findings(loading: Loading) -> Iterator[Finding]:
+    if not (declared := loading.declarations):
+        return
+    yield from find_unread_declarations(declared.source)
+    if declared.faults:
+        return
+    yield from find_lost_assignments(declared)
+    if loading.spec and declared.edition > 1:  # In edition 1 these are errors.
+        yield from find_undefined_names(loading.spec)
+    if loading.spec and not loading.faults:
+        yield from find_unused_variables(declared)
+        yield from find_unfinished_actions(loading.spec)
+
+
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(dict.fromkeys(findings), key=lambda each: each.place[:3] if each.place else ("", 0, 0))

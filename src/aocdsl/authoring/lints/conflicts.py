@@ -15,6 +15,7 @@ from .finding import Finding
 from .witnesses import Witnesses
 
 MOST_TRIED = 40
+OR_ACCEPT = "if this is what you mean, end the line with `// accepted`"
 LEVELS = 'write each level of precedence as its own left-recursive rule, as in `sum: sum "-" term | term`'
 
 
@@ -25,7 +26,8 @@ class Point(NamedTuple):
 
 
 def find_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
-    return _reduce_conflicts(witnesses) if witnesses.grammar.why_earley else _shift_conflicts(witnesses)
+    if not witnesses.grammar.options.earley:
+        yield from _reduce_conflicts(witnesses) if witnesses.grammar.why_earley else _shift_conflicts(witnesses)
 
 
 def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
@@ -44,7 +46,7 @@ def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
         yield Finding(
             f"shift/reduce conflict: before {following}, {owner} could either end or go on; it always goes on{outcome}",
             grammar.place_of(owner),
-            LEVELS if is_operator else f"end {owner} with a token of its own, or put a separator after it",
+            LEVELS if is_operator else f"end {owner} with a token of its own, or put a separator after it; {OR_ACCEPT}",
             _program(witnesses, found),
         )
 
@@ -65,7 +67,8 @@ def _reduce_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
             f"reduce/reduce conflict: before {following}, the same text could be {rivals}; "
             "so this grammar needs Earley, which is slow and keeps it off the native engine",
             _last_place(grammar, owners),
-            "use one rule for that text in both places, or put the token that tells them apart first",
+            "use one rule for that text in both places, or put the token that tells them apart first; "
+            "or accept it, with `//@ parser earley`",
             _program(witnesses, found),
         )
 

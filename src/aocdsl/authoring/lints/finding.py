@@ -2,19 +2,41 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal, NamedTuple
 
 from ...text.errors import Error, Place, inert, report
 
+# What a place points at, where nothing says more: a string, a regex, a name or number, or else one character.
+TOKEN = re.compile(r"""(["'/])(?:\\.|(?!\1)[^\\])+\1|%?\w+|.?""")
+ACCEPTED = re.compile(r"\s(//|#) *accepted(:.*)?\s*$")
+
 
 class Finding(NamedTuple):
-    """An error keeps the language from loading. With a warning it runs, but perhaps not as its author meant."""
+    """An error keeps the language from loading. With a warning it runs, but perhaps not as its author meant.
+
+    A note says what keeps it off the native engine.
+    """
 
     message: str
     place: Place | None
     fix: str = ""
     program: str | None = None  # A tiny one that shows it.
-    severity: Literal["error", "warning"] = "warning"
+    severity: Literal["error", "warning", "note"] = "warning"
+    until: Place | None = None  # Just after what it is about, if that is more than one token.
+
+    @property
+    def end(self) -> Place | None:
+        """Just after the text that it is about."""
+        if self.until or not self.place:
+            return self.until
+        token = TOKEN.match(self.place.text, self.place.column - 1)
+        return self.place._replace(column=token.end() + 1) if token else self.place
+
+    @property
+    def is_accepted(self) -> bool:
+        """Whether a comment at the end of its line silences it."""
+        return self.severity == "warning" and bool(self.place and ACCEPTED.search(self.place.text))
 
     def __str__(self) -> str:
         lines = [report(Error(self.message, self.place), self.severity)]

@@ -53,9 +53,10 @@ def _alike(witnesses: Witnesses, rule: Definition, alternatives: list[Part]) -> 
         words = list(dict.fromkeys(terminal.literal or "" for terminal in terminals))
         if len(words) > 1 and not _mean_the_same(words):
             listed = " | ".join(text[slice(*part.span)] for part in telling)
-            place = grammar.source.place(telling[0].span[0])
+            place, until = grammar.source.place(telling[0].span[0]), grammar.source.place(telling[-1].span[1])
+            program = _program(witnesses, rule, terminals[1].name)
             message = f"the choice {listed} is dropped before any action sees it"
-            yield Finding(message, place, FIX.format(rule.name), _program(witnesses, rule, terminals[1].name))
+            yield Finding(message, place, FIX.format(rule.name), program, until=until)
 
 
 def _mean_the_same(words: list[str]) -> bool:

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from ...grammar.grammar import Grammar
 from ...grammar.lark_details import Written
-from ...grammar.productions import Lexer, Terminal
-from ...grammar.syntax_errors import slashed
+from ...grammar.productions import Terminal
+from ...grammar.syntax_errors import quoted, slashed
 from ...text.errors import Place
 from ..specimens import specimens
 from .finding import Finding
 from .witnesses import Witnesses
 
-MOST_TRIED = 40
 # With these, stopping early is the point.
 STOPS_ON_PURPOSE = re.compile(r"(?<![\\(])[*+?}]\?|\(\?<?[=!]")
 
@@ -36,16 +34,15 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
         yield from _cut_short(witnesses, written, terminal)
     if grammar.why_earley:  # Its lexer tries every terminal.
         return
-    paths = _paths_by_lexer(witnesses)
     reported = set()
-    for state, ways in paths.items():
+    for state, ways in witnesses.paths_by_lexer.items():
         lexer = grammar.lexers[state]
         keywords = [keyword for _, group in lexer.keywords for keyword in group]
         for terminal in dict.fromkeys([*lexer.terminals, *keywords]):
             loss = None if terminal.ignored else _loss(grammar, state, terminal) or _overrun(grammar, state, terminal)
             if loss and (terminal, loss.winner) not in reported:
                 # LALR also looks for terminals that cannot really come next; those have no sentence.
-                for sentence, at in islice(_sentences(witnesses, ways, terminal), 1):
+                for sentence, at in islice(witnesses.sentences(ways, terminal.name), 1):
                     reported.add((terminal, loss.winner))
                     program = next(witnesses.spellings(sentence, {at: loss.text}), None)
                     yield _explain(grammar, written, terminal, loss)._replace(program=program)
@@ -54,28 +51,9 @@ def find_lost_tokens(witnesses: Witnesses, written: Written) -> Iterator[Finding
         if terminal.ignored and users:
             message = f"%ignore swallows {_name(terminal)}, which {users[0].label.lstrip('_')} needs"
             program = next(witnesses.spellings(witnesses.through(users[0]) or [""]), None)
-            yield Finding(message, _place(grammar, written, terminal), "do not both ignore it and use it", program)
-
-
-def _paths_by_lexer(witnesses: Witnesses) -> dict[int, list[list[str]]]:
-    """A token is read at the start, or just after another; one state stands for all that share its lexer."""
-    grammar, paths = witnesses.grammar, dict[int, list[list[str]]]()
-    first_users: dict[Lexer, int] = {}
-    for path in chain.from_iterable(witnesses.paths.values()):
-        if not path or path[-1] in grammar.terminals:
-            state = 0
-            for name in path:
-                state = grammar.tables.moves[state][name]
-            paths.setdefault(first_users.setdefault(grammar.lexers[state], state), []).append(path)
-    return paths
-
-
-def _sentences(witnesses: Witnesses, paths: list[list[str]], terminal: Terminal) -> Iterator[tuple[list[str], int]]:
-    """Sentences in which a terminal follows one of these paths, each with where it stands."""
-    for path in paths[:MOST_TRIED]:
-        if (ending := witnesses.ending(path, terminal.name)) is not None:
-            before = witnesses.expand(path)
-            yield before + ending, len(before)
+            yield Finding(
+                message, place_of_terminal(grammar, written, terminal), "do not both ignore it and use it", program
+            )
 
 
 def _loss(grammar: Grammar, state: int, terminal: Terminal) -> Loss | None:
@@ -110,7 +88,7 @@ def _lex(grammar: Grammar, state: int, text: str) -> Loss | None:
 
 
 def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss) -> Finding:
-    name, winner, text = _name(terminal), _name(loss.winner), json.dumps(loss.text, ensure_ascii=False)
+    name, winner, text = _name(terminal), _name(loss.winner), quoted(loss.text)
     is_named = any(each.name == terminal.name for each in written.terminals)
     # A string is left out of the tree, and so is a terminal whose name starts with an underscore.
     unnamed = "_" * (terminal.literal is not None) + (
@@ -123,19 +101,19 @@ def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss)
         else f"make it a terminal of its own, as `{priority}`"
     )
     if not loss.winner.ignored:
-        part = "" if loss.taken == loss.text else f"the {json.dumps(loss.taken, ensure_ascii=False)} of "
+        part = "" if loss.taken == loss.text else f"the {quoted(loss.taken)} of "
         message = f"{name} is shadowed by {winner}, which is tried first and takes {part}{text}"
         is_twin = all(re.fullmatch(terminal.regex, each) for each in specimens(loss.winner.regex))
         # A priority would only turn the loss around.
         fix = "use one terminal for both" if is_twin and loss.taken == loss.text else outrank
-        return Finding(message, _place(grammar, written, terminal), fix)
+        return Finding(message, place_of_terminal(grammar, written, terminal), fix)
     if "\n" in loss.text:
         fix = "ignore only spaces and tabs, with `%ignore WS_INLINE`"
         fix = fix if loss.text.isspace() else "end what is ignored before the newline"
     else:
         fix = f"ignore less, or {outrank}" if re.fullmatch(terminal.regex, loss.text) else "ignore less"
     message = f"%ignore {winner} swallows {text} where the grammar needs {'it' if name == text else name}"
-    return Finding(message, _place(grammar, written, loss.winner), fix)
+    return Finding(message, place_of_terminal(grammar, written, loss.winner), fix)
 
 
 def _cut_short(witnesses: Witnesses, written: Written, terminal: Terminal) -> Iterator[Finding]:
@@ -144,11 +122,11 @@ def _cut_short(witnesses: Witnesses, written: Written, terminal: Terminal) -> It
         return
     for text in specimens(terminal.regex):
         if (found := re.match(terminal.regex, text)) and found[0] != text:
-            wanted, taken = (json.dumps(each, ensure_ascii=False) for each in (text, found[0]))
-            sentence = next(_sentences(witnesses, _paths_to(witnesses, terminal), terminal), None)
+            wanted, taken = quoted(text), quoted(found[0])
+            sentence = next(witnesses.sentences(_paths_to(witnesses, terminal), terminal.name), None)
             yield Finding(
                 f"{_name(terminal)} never matches {wanted}, which is shadowed by its earlier alternative for {taken}",
-                _place(witnesses.grammar, written, terminal),
+                place_of_terminal(witnesses.grammar, written, terminal),
                 "put the longer alternatives first",
                 sentence and next(witnesses.spellings(sentence[0], {sentence[1]: text}), None),
             )
@@ -163,11 +141,11 @@ def _paths_to(witnesses: Witnesses, terminal: Terminal) -> list[list[str]]:
 
 def _name(terminal: Terminal) -> str:
     if terminal.literal is not None and (terminal.name.startswith("__") or not terminal.name.startswith("_")):
-        return json.dumps(terminal.literal, ensure_ascii=False)
+        return quoted(terminal.literal)
     return slashed(terminal.regex) if terminal.name.startswith("__") else terminal.name
 
 
-def _place(grammar: Grammar, written: Written, terminal: Terminal) -> Place:
+def place_of_terminal(grammar: Grammar, written: Written, terminal: Terminal) -> Place:
     """Where it is ignored, or else defined, or else first written out in a rule."""
     offsets = []
     if terminal.ignored:
@@ -175,6 +153,6 @@ def _place(grammar: Grammar, written: Written, terminal: Terminal) -> Place:
         offsets += [part.span[0] for part in parts if part.text in (terminal.name, terminal.regex)]
         offsets += [ignore.span[0] for ignore in written.ignores]
     offsets += [each.offset for each in written.terminals if each.name == terminal.name]
-    parts = (part for rule in written.rules for part in rule.body.walk())
+    parts = (part for rule in written.rules for part in rule.body.walk() if part.kind in ("literal", "terminal"))
     offsets += [part.span[0] for part in parts if part.text in (terminal.name, terminal.regex)]
     return grammar.source.place(offsets[0]) if offsets else grammar.place_of(terminal.name)

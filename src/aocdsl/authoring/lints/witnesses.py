@@ -5,14 +5,16 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 
 from ...grammar.grammar import Grammar
 from ...grammar.lark_details import automaton
-from ...grammar.productions import END, Production, Symbol
+from ...grammar.productions import END, Lexer, Production, Symbol
 from ..derivations import Derivations
-from ..specimens import is_ignored, join_tokens, specimens, tree_of
+from ..specimens import is_ignored, join_tokens, layout, specimens, tree_of
 
 MOST_SEARCHED = 2000
+MOST_PATHS_TRIED = 40
 PATHS_EACH = 4
 SPELLINGS = 4
 
@@ -24,6 +26,7 @@ class Witnesses:
         self.grammar = grammar
         self.derivations = Derivations(grammar)
         self.states = automaton(grammar)
+        self._tokens = set(grammar.token_names)
 
     @cached_property
     def paths(self) -> dict[int, list[list[str]]]:
@@ -35,12 +38,32 @@ class Witnesses:
             if len(paths.setdefault(state, [])) < PATHS_EACH:
                 paths[state].append(path)
                 for name, target in self.states[state].transitions.items():
-                    if name in self.grammar.terminals or name in self.derivations.shortest:
+                    if name in self._tokens or name in self.derivations.shortest:
                         heapq.heappush(offers, (length + len(self.expand([name])), depth + 1, [*path, name], target))
         return paths
 
+    @cached_property
+    def paths_by_lexer(self) -> dict[int, list[list[str]]]:
+        """The ways to the points at which a token is read. One state of the tables stands for all with its lexer."""
+        grammar, paths = self.grammar, dict[int, list[list[str]]]()
+        first_users: dict[Lexer, int] = {}
+        for path in () if grammar.why_earley else chain.from_iterable(self.paths.values()):
+            state = 0
+            for name in path:
+                state = grammar.tables.moves[state][name]
+            if state in grammar.lexers:
+                paths.setdefault(first_users.setdefault(grammar.lexers[state], state), []).append(path)
+        return paths
+
+    def sentences(self, paths: list[list[str]], terminal: str) -> Iterator[tuple[list[str], int]]:
+        """Sentences in which a terminal follows one of these paths, each with where it stands."""
+        for path in paths[:MOST_PATHS_TRIED]:
+            if (ending := self.ending(path, terminal)) is not None:
+                before = self.expand(path)
+                yield before + ending, len(before)
+
     def expand(self, names: list[str]) -> list[str]:
-        return self.derivations.terminals(tuple(Symbol(name, name in self.grammar.terminals, True) for name in names))
+        return self.derivations.terminals(tuple(Symbol(name, name in self._tokens, True) for name in names))
 
     def ending(self, path: list[str], first: str) -> list[str] | None:
         """The fewest terminals that finish a program after a path, if it can go on with the terminal `first`."""
@@ -80,8 +103,9 @@ class Witnesses:
 
     def spellings(self, sentence: list[str], given: Mapping[int, str] = {}) -> Iterator[str]:
         """Texts for a sentence, the plainest first. `given` are the texts of some of its tokens."""
-        if not all(name in self.grammar.terminals for name in sentence):
+        if not self._tokens.issuperset(sentence):
             return
+        given = {**layout(self.grammar, sentence), **given}
         options = [
             [given[at]] if at in given else specimens(self.grammar.terminals[name].regex)
             for at, name in enumerate(sentence)

@@ -1,0 +1,97 @@
+"""What is refused in a grammar, what its tokens and nodes know, and when its tables are made again."""
+
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+from grammar_support import load
+
+import aocdsl
+from aocdsl.grammar.tree import Node
+
+QUOTES = "A: /(?P<q>['x]).*?(?P=q)/\nB: /r(?P<q>['x]).*?(?P=q)/"
+
+
+@pytest.mark.parametrize(
+    ("grammar", "line", "cause"),
+    [
+        (f"start: A | B\n{QUOTES}", 2, "the group name q is also used in B"),
+        ("start: A | B\nA: /(?P<B>a)/\nB: /b/", 2, "the group name B is also a terminal's name"),
+        ("start: A\nA: /(a)(b)\\2/", 2, "refer to a group by name"),
+        ("start: A\nA: /(a)\\1/", 2, "refer to a group by name"),
+        ("start: A\nA: /(a)?(?(1)b|c)/", 2, "refer to a group by name"),
+        ("start: A\nA: /(?i)a/", 2, "put flags after the last slash"),
+        ("start: A\nA: /a*/", 2, "A can match empty text"),
+        ('\nstart: "a" /b*/', 2, "a pattern can match empty text"),
+        ('top: "a"', 1, "`--start top`"),
+    ],
+)
+def test_a_grammar_is_refused(grammar, line, cause):
+    with pytest.raises(aocdsl.LanguageError) as caught:
+        load(grammar)
+    assert (cause in caught.value.message, caught.value.line) == (True, line), caught.value
+
+
+@pytest.mark.parametrize(
+    ("grammar", "program", "earley"),
+    [
+        (f'start: "1" A | "2" B\n{QUOTES}', "2r'a'", False),
+        (r"start: /\\\\1/ /\101/", r"\\1A", False),
+        (f"start: A | B\n{QUOTES}", "r'a'", True),
+        ("start: /(a)(b)\\2/", "abb", True),
+    ],
+)
+def test_groups_that_do_not_clash_are_allowed(grammar, program, earley):
+    assert load(grammar, earley=earley).parse(program).end == len(program)
+
+
+@pytest.mark.parametrize("word", ["int", "float", "number", "decimal", "signed_int"])
+def test_a_quoted_word_is_text_whatever_lark_calls_it(word, engine):
+    words = '"int" | "float" | "number" | "decimal" | "signed_int"'
+    assert aocdsl.loads(f"!start: {words}\n//@ on start(word): emit(word)").run(word, engine=engine).output == word
+
+
+def test_a_pattern_keeps_to_one_line_of_a_message():
+    with pytest.raises(aocdsl.ParseError) as caught:
+        aocdsl.loads('start: "a" /b[^\\n]/').parse("a?")
+    assert caught.value.message == r'unexpected "?"; expected /b[^\n]/'
+
+
+@pytest.mark.parametrize("earley", [False, True])
+def test_a_node_covers_its_dropped_tokens(earley):
+    grammar = load('start: item+\nitem: maybe "(" /a/ ")" maybe ";"\nmaybe: "!"?\n%ignore " "', earley=earley)
+    nodes = (each for _, each in grammar.parse(" ( a ) ; !(a)!; ").walk() if isinstance(each, Node))
+    assert [(each.start, each.end) for each in nodes] == [
+        (1, 15),
+        (1, 8),
+        (-1, -1),
+        (-1, -1),
+        (9, 15),
+        (9, 10),
+        (13, 14),
+    ]
+
+
+def test_checking_syntax_keeps_nothing():
+    grammar, text = load('start: step ("," step)*\nstep: /[ns]e?/'), "ne,s," * 10_000 + "n"
+    grammar.check("n,n")
+    tracemalloc.start()
+    try:
+        grammar.check(text)
+        assert tracemalloc.get_traced_memory()[1] < len(text)
+    finally:
+        tracemalloc.stop()
+
+
+def test_lark_is_imported_only_when_the_rules_change(tmp_path):
+    def run(code, word):
+        (tmp_path / "words.lark").write_text(f'WORD: "{word}"')
+        (tmp_path / "it.lark").write_text(f"//@ edition 2\n{code}\nstart: WORD\n%import .words.WORD")
+        output = f"aocdsl.load('it.lark').run('{word}', engine='vm').output"
+        script = f"import sys, aocdsl; print({output}, 'lark' in sys.modules)"
+        return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
+
+    run("//@ on start(word): emit(word)", "one")
+    assert run("// Twice.\n\n//@ on start(word):\n//@   emit(word * 2)", "one") == ["oneone", "False"]
+    assert run("//@ on start(word): emit(word)", "two") == ["two", "True"]
