@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from .toolchain.order import Made, Order, Translation
 
 ENGINE_FOLDERS = (
-    *("backends", "check", "grammar", "ir", "job", "language"),
+    *("backends", "check", "engine", "grammar", "ir", "job", "language", "language/harmless"),
     *("native", "native/runtime", "native/toolchain"),
 )
 LONGEST_COMPILE_SECONDS = 300
