@@ -24,6 +24,7 @@ sanitize: .venv/develops
 
 bench:
 	$(PYTHON) -m venv --clear .venv/bench
+	.venv/bench/bin/pip install --quiet --upgrade pip # An old one writes a launcher that imports `re`.
 	.venv/bench/bin/pip install --quiet .
 	.venv/bench/bin/python benchmarks/bench.py $(ONLY)
 

@@ -1,21 +1,26 @@
 """Run little instruction languages from one Lark grammar file each."""
 
-from .api import Language, Run, load, loads
 from .text.errors import EngineError, Error, LanguageError, LimitError, ParseError, ProgramError, RunError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .api import Language, Run, load, loads
     from .repl.console import interact
     from .repl.session import Session
 else:
 
     def __getattr__(name):
-        """The REPL brings in Lark and Rich, so it is imported when it is first named."""
-        if name not in ("Session", "interact"):
+        """The rest is imported when it is first named, since the command line needs none of it."""
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from .repl import console
+        if name in ("Session", "interact"):
+            from .repl import console as home
+        else:
+            from . import api as home
+        return getattr(home, name)
 
-        return getattr(console, name)
+    def __dir__():
+        return sorted({*globals(), *__all__})
 
 
 __version__ = "0.1.0"
