@@ -20,23 +20,35 @@ if TYPE_CHECKING:
 
 class Loaded:
     def __init__(
-        self, source: Source, folder: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool
+        self,
+        source: Source,
+        folder: str,
+        backends: Mapping[str, type | str],
+        plugins: Sequence[str],
+        trust: bool,
+        start: str = "start",
     ) -> None:
-        """`folder` is where the file imports and borrows from."""
+        """`folder` is where the file imports and borrows from. With another `start`, it serves only for parsing."""
+        self._start = start
         self.source, self.folder, self.backends, self.plugins, self.trust = source, folder, backends, plugins, trust
         self._lock = RLock()
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
-        self.builds = Builds(source, folder, lambda: self.spec, is_customised=bool(backends or plugins))
+        is_customised = backends or plugins or start != "start"
+        self.builds = Builds(source, folder, lambda: self.spec, None if is_customised else _reload)
         # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
         cached = self.builds.cached_interface()
         self.interface = cached if cached and cached.is_harmless else self.spec.interface
 
     @classmethod
-    def find(cls, name: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool) -> Loaded:
+    def find(
+        cls, name: str, backends: Mapping[str, type | str], plugins: Sequence[str], trust: bool, start: str = "start"
+    ) -> Loaded:
         """Load a file by its path, or a bundled language by its name."""
         path = catalog.find(name)
-        return cls(Source.read(path, LanguageError), os.path.dirname(os.path.abspath(path)), backends, plugins, trust)
+        return cls(
+            Source.read(path, LanguageError), os.path.dirname(os.path.abspath(path)), backends, plugins, trust, start
+        )
 
     @property
     def name(self) -> str:
@@ -52,7 +64,8 @@ class Loaded:
             if self._spec is None:
                 from .loading import Loading
 
-                self._spec = Loading(self.source, self.folder, self.backends, self.plugins, self.trust).sound_spec()
+                loading = Loading(self.source, self.folder, self.backends, self.plugins, self.trust, self._start)
+                self._spec = loading.sound_spec()
             return self._spec
 
     def is_repeatable(self) -> bool:
@@ -70,7 +83,7 @@ class Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
         spec = self.spec.with_queries(expressions) if expressions else self.spec
         twin = Loaded.__new__(Loaded)
-        builds = Builds(self.source, self.folder, lambda: spec, is_customised=True, queries=list(spec.queries))
+        builds = Builds(self.source, self.folder, lambda: spec, None, queries=list(spec.queries))
         vars(twin).update(vars(self), _spec=spec, interface=spec.interface, builds=builds)
         return twin
 
@@ -90,3 +103,10 @@ class Loaded:
         from ..grammar.diagnosis import diagnose
 
         diagnose(error, program, self.spec.grammar)
+
+
+def _reload(source: Source, folder: str) -> Spec:
+    """For a workshop, whose caller has settled the matter of trust already."""
+    from .loading import Loading
+
+    return Loading(source, folder, {}, [], trust=True).sound_spec()
