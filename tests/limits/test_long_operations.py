@@ -48,7 +48,7 @@ def answer(language, name, count=0, engine="native", **limits):
     return language.run("", {"count": count}, engine, results=[name], **limits).results[name]
 
 
-@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"hash", "find", "split", "strip"}))  # Those are quick.
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"hash", "find", "split", "strip"}))  # Python's own.
 def test_the_time_limit_stops_the_vm_within_an_operation(name):
     with pytest.raises(aocdsl.LimitError, match="time limit"):
         answer(aocdsl.loads(LANGUAGE), f"{name}_", engine="vm", timeout=0.1)

@@ -13,7 +13,7 @@ import support
 import aocdsl
 from aocdsl.text.errors import report
 
-WORDS = "start: word*\nword: WORD\n"
+WORDS = "start: words\nwords: word*\nword: WORD\n"
 
 
 def file_of(code, grammar=WORDS):
@@ -60,7 +60,7 @@ def test_each_run_starts_afresh():
 
 def test_arguments_after_the_rest_take_the_last_children():
     code = "on start(first, *middle, last, tail: Block): print(first, middle, last, tail())"
-    assert run(code, "a 1 b 2 c", "start: (WORD | INT)+").output == "a [1, 'b'] 2 c\n"
+    assert run(code, "a 1 b; 2 c", 'start: WORD (WORD | INT)* ";" INT WORD').output == "a [1, 'b'] 2 c\n"
 
 
 def test_a_node_with_no_action_yet_fails_only_when_it_is_reached():

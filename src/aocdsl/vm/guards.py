@@ -21,6 +21,7 @@ MOST_ITEMS_AT_ONCE = 1 << 22
 NESTABLE = frozenset({list, tuple, dict})
 BYTES_PER_ITEM = {list: WORD_BYTES, tuple: WORD_BYTES, str: 1, bytes: 1, bytearray: 1}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
+COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
 SEARCHES, PADDINGS = ("count", "index", "remove"), ("center", "ljust", "rjust", "zfill")
 METHODS = (*SEARCHES, *PADDINGS, "join", "replace", "sort")
@@ -60,7 +61,7 @@ class Guards:
         name = function.__name__
         if type(items) not in FINITE:
             items = self.paced(items, name in COLLECTORS)
-        elif name in ("max", "min", "sorted") and not arguments and "key" not in options and _is_heavy(items):
+        elif name in COMPARERS and not arguments and "key" not in options and _is_heavy(items):
             options["key"] = _Probe
         return function(items, *arguments, **options)
 

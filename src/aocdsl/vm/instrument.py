@@ -12,7 +12,7 @@ from typing import Any
 
 from ..language.module import Module
 from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed
-from .guards import CONSUMERS, METHODS
+from .guards import COMPARERS, CONSUMERS, METHODS
 
 SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
 ARITHMETIC = {
@@ -89,7 +89,8 @@ class Instrumenter(Rewriter):
             case ast.Call(func=ast.Name(id="@here")):
                 return _written("$meter.at", node)
             case ast.Call(func=ast.Name(id=name), args=[items, *others]) if name in CONSUMERS:
-                is_small = isinstance(items, WRITTEN_OUT | ast.Starred) or (others and name != "sum")
+                compares = name in COMPARERS and isinstance(items, ast.List | ast.Tuple | ast.ListComp)
+                is_small = (isinstance(items, WRITTEN_OUT | ast.Starred) and not compares) or (others and name != "sum")
                 if not is_small and self._is_built_in(name):
                     return _through("consume", node)
             case ast.Call(func=ast.Attribute(attr=name)) if name in METHODS:

@@ -103,6 +103,7 @@ class VirtualMachine:
         if has_state:
             watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
         may_move = has_state and spec.is_harmless and not spec.has_plugins and not self.given_state
+        self.world.register()
         self.meter.forget_failure()
         self.meter.handlers = host_handlers()
         with room(self.meter.frames_needed):

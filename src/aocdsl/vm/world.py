@@ -107,7 +107,7 @@ class World:
     def _new_module(self, name: str, written: Module) -> ModuleType:
         module = ModuleType(name)
         vars(module).update(__builtins__=self._built_ins.of(written), __file__=written.reader.source.name)
-        sys.modules[name] = module  # Dataclasses and pickles look for a class's module there.
+        sys.modules[name] = module
         return module
 
     def _stand_in(self, name: str) -> ModuleType:
@@ -119,6 +119,11 @@ class World:
         reading = self._inputs.reading(self.progress.clocks_read, clock)
         self.progress.clocks_read += 1
         return reading
+
+    def register(self) -> None:
+        """Put the run's modules where dataclasses and pickles look for a class's module."""
+        own = (each for each in (self.module, *self.modules.values()) if each.__name__.startswith(MODULE_NAME))
+        sys.modules.update({module.__name__: module for module in own})
 
     def withdraw(self) -> None:
         """Let go of the run's modules, so that the process does not keep its state alive."""
