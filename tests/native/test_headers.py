@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aocdsl.native.headers import FOLDER, pasted
+from aocdsl.native.headers import FOLDER, pasted, split
 
 HEADERS = sorted(Path(FOLDER).glob("*.h"))
 MINGW = "x86_64-w64-mingw32-gcc"
@@ -35,3 +35,15 @@ def test_the_whole_runtime_compiles(compiler, build, tmp_path):
 def test_pasted_headers_need_no_others():
     code = pasted(header.stem for header in HEADERS)
     assert '#include "' not in code and not complaints("cc", code, "-fsyntax-only")
+
+
+@pytest.mark.parametrize("build", ["-O0", "-DAOCDSL_CHECKED"])
+def test_the_part_that_is_compiled_once_defines_nothing_that_each_language_does(build, tmp_path):
+    """Or the two would not link."""
+    defined = []
+    for code in split("#define AOCDSL_LANGUAGE\n" + pasted(["control"])):
+        subprocess.run(["cc", "-c", "-w", build, "-o", tmp_path / "o", "-xc", "-"], input=code, text=True, check=True)
+        listing = subprocess.check_output(["nm", "-g", "-U", "-j", tmp_path / "o"])
+        defined.append(set(listing.split()))
+    common, own = defined
+    assert common and own and not common & own

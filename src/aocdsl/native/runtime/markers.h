@@ -5,7 +5,7 @@
  * All that control.h includes is compiled just once, for all languages: headers.py cuts the C at the line that defines
  * AOCDSL_WITH_EACH_LANGUAGE, and reduces each ROUTINE, OUTLINE, COLD and EXIT above it to its prototype. So in those
  * headers, start such a function at the margin, end it with a brace there, and keep no variable outside a function.
- * Only what is INLINE costs each language's compiler any time, or can be fitted to its types.
+ * Only what is INLINE or INLINABLE costs each language's compiler any time, or can be fitted to its types.
  */
 #pragma once
 
@@ -32,7 +32,7 @@
 #define PARSER OUTLINE
 #else
 #define INLINE static inline
-#define INLINABLE OUTLINE
+#define INLINABLE static __attribute__((noinline, unused))
 #ifdef __clang__
 #define PARSER OUTLINE __attribute__((optnone))
 #else
