@@ -49,6 +49,7 @@ class File(Scope):
         """The same names, for an expression that is not in the file."""
         other = copy.copy(self)
         other.reader, other.edits = reader, Edits(reader.source.text, self.own_names)
+        vars(other).update(lookup=self.lookup, answer=self.answer)  # They note changes to the file's own text.
         return other
 
     def lookup(self, name: str, node: ast.AST) -> Variable | Function | Type | None:

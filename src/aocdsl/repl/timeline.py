@@ -41,8 +41,10 @@ class Timeline:
         self.is_asked = False  # Whether what is printed comes from a question, and is no part of the run's output.
         self.can_restart = not (setup.given_state or inherited)
         self._given = {**setup.given_state, **(inherited or {})}
-        self._printed = io.StringIO()
+        self._printed = io.StringIO(newline="")
         self._strand: Strand | None = None
+        self._begun = 0  # How many of the entries have.
+        self._program: list[Any] = []  # The statements of those.
         self._stop_at = END
         self._watch: Watch | None = None
         self.job.start_clock()
@@ -108,7 +110,7 @@ class Timeline:
             self.checkpoints.saved[:] = [mark]
         self.replay(END, may_restart)
         if not self.upcoming:
-            self._printed.seek(self._printed.truncate(self.machine.world.progress.emitted))
+            self._forget_later_output()
 
     # Steps.
 
@@ -166,8 +168,7 @@ class Timeline:
 
     def _start(self) -> None:
         self.machine = machine = VirtualMachine(self.setup.language.spec, self.job, self._before_step, self._given)
-        self._begun = 0  # How many of the entries have.
-        self._program: list[Any] = []  # The statements of those.
+        self._begun, self._program = 0, []
 
         def make_state() -> None:
             with machine.running():
@@ -189,6 +190,10 @@ class Timeline:
         else:
             with suppress(ProgramError):
                 self.replay(step)
+            self._forget_later_output()  # A step that asked for input must show its prompt again.
+
+    def _forget_later_output(self) -> None:
+        self._printed.seek(self._printed.truncate(self.machine.world.progress.emitted))
 
     def _end(self) -> None:
         self._begun, self._program = len(self.entries), [each for entry in self.entries for each in entry.statements]
