@@ -274,3 +274,14 @@ def test_what_a_hosts_signal_handler_raises_is_the_hosts(engine):
             language.run("a", engine=engine, timeout=30, on_output=lambda _: signal.setitimer(signal.ITIMER_REAL, 0.02))
     finally:
         signal.signal(signal.SIGALRM, usual)
+
+
+def test_a_rerun_answers_the_whole_of_its_question():
+    code = """
+        param size = 2
+        state items = list(range(size))
+        result all = items
+        result these = rerun(all, size=1), rerun(all[0], size=1), [rerun(len(all) * n, size=3) for n in (1, 2)]
+        result both = rerun((items.pop(), all), size=3)
+    """
+    assert run(code).results == {"all": [0, 1], "these": ([0], 0, [3, 6]), "both": (2, [0, 1, 2])}

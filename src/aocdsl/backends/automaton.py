@@ -104,12 +104,12 @@ def _advanced(rule: int, size: int, words: tuple[int, ...], generations: int) ->
     """For drawing. Cached, since each frame of an animation replays the same rows and a few more."""
     replay = _replay(rule, size, words)
     replay.advance(generations)
-    return tuple(replay._words)
+    return tuple(replay._words)  # noqa: SLF001
 
 
 def _replay(rule: int, size: int, words: tuple[int, ...]) -> Automaton:
     replay = Automaton(rule)
-    replay._words, replay._size = list(words), size
+    replay._words, replay._size = list(words), size  # noqa: SLF001
     return replay
 
 

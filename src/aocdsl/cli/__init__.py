@@ -110,6 +110,7 @@ def _prepare_streams() -> None:
 
 def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
     """Bytes that a program emitted go out as they are. Text that the stream cannot encode is spelled out."""
+    assert isinstance(error, UnicodeEncodeError)
     try:
         return codecs.lookup_error("surrogateescape")(error)
     except UnicodeError:

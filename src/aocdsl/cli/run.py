@@ -39,7 +39,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--render", metavar="FILE", help="draw the final state (.png), or the run (.gif or .html)")
     parser.add_argument("--trace", metavar="FILE", help="write a line of JSON for each step")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="stop after this long")
-    parser.add_argument("--max-steps", metavar="N", type=int, help="stop after this many steps: actions, loop iterations")
+    parser.add_argument("--max-steps", metavar="N", type=int, help="stop after this many actions and loop iterations")
     parser.add_argument(
         "--max-memory", metavar="SIZE", type=size, help="the limit on state, such as 500M (default: 2G)"
     )

@@ -77,6 +77,12 @@ class Module:
     def names_results(self, query: ast.expr) -> bool:
         return any(name.startswith(ANSWER) for name in self.reach([query]))
 
+    @property
+    def reruns_name_results(self) -> bool:
+        """Whether the question of any `rerun` may name a result, itself or through a def."""
+        asked = self.resolver.asked_elsewhere
+        return any(name.startswith(ANSWER) for name in asked.union(*map(self.reach_of_name, asked)))
+
     def faults(self, expressions: Iterable[ast.expr] = ()) -> Iterator[LanguageError]:
         """What Python finds only as it compiles, such as a `break` outside a loop."""
         values = [*self.states.values(), *self.results.values(), *expressions]

@@ -28,56 +28,56 @@ class Canvas:
     """Each call adds one figure below the last. What is too much to show is left out, and counted."""
 
     def __init__(self) -> None:
-        self._figures: list[Figure] = []
-        self._weight = 0
+        self.figures: list[Figure] = []
+        self.weight = 0
 
     def pixels(self, rows: Iterable[Iterable[int]]) -> None:
         """Rows of cells, from the top. A cell is off if it is 0 or False; other numbers choose colours."""
         packed = [_cells(list(row)) for row in rows]
         if width := max(map(len, packed), default=0):
-            self._weight += width * len(packed) // 2
-            self._figures.append(figures.Pixels(tuple(row.ljust(width, b"\0") for row in packed)))
+            self.weight += width * len(packed) // 2
+            self.figures.append(figures.Pixels(tuple(row.ljust(width, b"\0") for row in packed)))
 
     def ring(self, items: Iterable[object]) -> None:
         """Items in a circle, clockwise from the top."""
-        self._figures.append(figures.Ring(self._labels(list(items), MOST_RING_ITEMS)))
+        self.figures.append(figures.Ring(self._labels(list(items), MOST_RING_ITEMS)))
 
     def groups(self, groups: Iterable[Iterable[object]]) -> None:
         """Items that belong together, in a colour for each group."""
         every = list(groups)
-        self._weight += LABEL_WEIGHT * len(every)
+        self.weight += LABEL_WEIGHT * len(every)
         shown = tuple(self._labels(list(group), MOST_MEMBERS) for group in every[:MOST_GROUPS])
-        self._figures.append(figures.Groups(shown, len(every)))
+        self.figures.append(figures.Groups(shown, len(every)))
 
     def stacks(self, stacks: Mapping[Any, Iterable[object]]) -> None:
         """Piles side by side, by name, each listed from the bottom up."""
         first = islice(stacks.items(), MOST_STACKS)
         shown = tuple((_label(name), self._labels(list(items)[::-1], MOST_STACKED)) for name, items in first)
-        self._figures.append(figures.Stacks(shown, len(stacks)))
+        self.figures.append(figures.Stacks(shown, len(stacks)))
 
     def lines(self, paths: Iterable[Iterable[Point]], marker: Point | None = None) -> None:
         """Paths through `(x, y)` points, with y upwards, scaled to fit. `marker` is a point to pick out."""
         drawn = tuple(filter(None, (tuple(map(_point, path)) for path in paths)))
         figure = figures.Lines(drawn, None if marker is None else _point(marker))
         points = sum(map(len, drawn))
-        self._weight += POINT_WEIGHT * points
-        self._figures.append(_simplified(figure) if points > MOST_EXACT_POINTS else figure)
+        self.weight += POINT_WEIGHT * points
+        self.figures.append(_simplified(figure) if points > MOST_EXACT_POINTS else figure)
 
     def table(self, rows: Mapping[Any, object]) -> None:
         """Values by name."""
         shown = tuple((_label(key), _label(value, LONGEST_TEXT)) for key, value in islice(rows.items(), MOST_ROWS))
-        self._weight += LABEL_WEIGHT * len(rows)
-        self._figures.append(figures.Table(shown, len(rows)))
+        self.weight += LABEL_WEIGHT * len(rows)
+        self.figures.append(figures.Table(shown, len(rows)))
 
     def text(self, text: str) -> None:
         """A caption, of one line or several."""
         lines = str(text).split("\n")
         if len(lines) > MOST_ROWS:
             lines[MOST_ROWS:] = [figures.more(len(lines) - MOST_ROWS)]
-        self._figures += [figures.Caption(_label(line, LONGEST_TEXT)) for line in lines]
+        self.figures += [figures.Caption(_label(line, LONGEST_TEXT)) for line in lines]
 
     def _labels(self, items: Sequence[object], most: int) -> Labels:
-        self._weight += LABEL_WEIGHT * len(items)
+        self.weight += LABEL_WEIGHT * len(items)
         return Labels(tuple(map(_label, items[:most])), len(items))
 
 

@@ -62,7 +62,7 @@ def _panel(name: str, value: Any, forgiving: bool) -> Panel:
         canvas = Canvas()
         canvas.table(fields_to_show(value))
         canvas.text(message)
-    return Panel(name, tuple(canvas._figures) or (Value("empty"),), canvas._weight)
+    return Panel(name, tuple(canvas.figures) or (Value("empty"),), canvas.weight)
 
 
 def _is_backend(value: object) -> bool:

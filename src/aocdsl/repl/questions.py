@@ -18,8 +18,8 @@ from ..job.wording import explain
 from ..language.interface import EXECUTED
 from ..language.spec import Spec
 from ..text.errors import Error, UsageError
-from ..vm.answers import INERT
 from ..vm.meter import Failure
+from ..vm.queries import INERT
 from .setup import Setup
 from .timeline import END, Timeline
 

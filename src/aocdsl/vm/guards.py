@@ -9,7 +9,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable
 from itertools import chain, compress, repeat
-from types import BuiltinMethodType
+from types import BuiltinMethodType, GeneratorType
 from typing import Any
 
 from ..job.job import ITERATIONS_PER_STEP
@@ -19,13 +19,13 @@ from .meter import Meter
 WORD_BYTES = 8
 MOST_ITEMS_AT_ONCE = 1 << 22
 NESTABLE = frozenset({list, tuple, dict})
-BYTES_PER_ITEM = {list: WORD_BYTES, tuple: WORD_BYTES, str: 1, bytes: 1, bytearray: 1}
+BYTES_PER_ITEM: dict[type, int] = {list: WORD_BYTES, tuple: WORD_BYTES, str: 1, bytes: 1, bytearray: 1}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
 COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
 SEARCHES, PADDINGS = ("count", "index", "remove"), ("center", "ljust", "rjust", "zfill")
 METHODS = (*SEARCHES, *PADDINGS, "join", "replace", "sort")
-FINITE = frozenset({*NESTABLE, str, set, frozenset, type(each for each in ())})  # Or Python code, which can be stopped.
+FINITE = frozenset({*NESTABLE, str, set, frozenset, GeneratorType})  # Or Python code, which can be stopped.
 
 
 class Guards:
@@ -39,7 +39,8 @@ class Guards:
 
     def times_in_place(self, left: Any, right: Any) -> Any:
         self._check_repetition(left, right)
-        return operator.imul(left, right)
+        left *= right
+        return left
 
     def shift(self, value: Any, count: Any) -> Any:
         if type(count) is int and count > 4096 and isinstance(value, int) and value:

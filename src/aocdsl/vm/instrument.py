@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import ast
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from ..language.module import Module
 from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed
@@ -86,6 +86,10 @@ class Instrumenter(Rewriter):
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         match node:
+            case ast.Call(
+                func=ast.Name(id="@rerun"), args=[ast.Lambda(body=ast.Call(func=ast.Name(id="@answer")) as of)]
+            ):
+                node.args = of.args  # Just a result's name, which can be asked for with no state saved.
             case ast.Call(func=ast.Name(id="@here")):
                 return _written("$meter.at", node)
             case ast.Call(func=ast.Name(id=name), args=[items, *others]) if name in CONSUMERS:
@@ -191,8 +195,8 @@ def _through(guard: str, node: ast.Call) -> ast.Call:
     return placed(ast.Call(ast.Name(f"@{guard}", ast.Load()), [node.func, *node.args], node.keywords), node)
 
 
-def _written(template: str, at: ast.AST, **parts: ast.expr) -> Any:
-    return _Filler(at, parts).visit(_parsed(template).value)
+def _written(template: str, at: ast.AST, **parts: ast.expr) -> ast.expr:
+    return cast(ast.expr, _Filler(at, parts).visit(_parsed(template).value))
 
 
 def _statement(template: str, at: ast.AST) -> Any:

@@ -6,7 +6,6 @@ import gc
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from types import CodeType, FunctionType
 from typing import Any, NoReturn, TypeVar
 
 from ..grammar import syntax_errors
@@ -17,27 +16,30 @@ from ..language.binding import Pass
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER, ASSIGN, RERUN
 from ..language.spec import Query, Spec
-from ..text.errors import Error, RunError, UsageError
+from ..text.errors import Error, RunError
 from ..text.source import Source
 from . import failures
-from .anatomy import Anatomy, Opaque
-from .answers import FinalState, is_inert
+from .anatomy import MODULE_NAME, Anatomy, Opaque
 from .blocks import Runner
 from .builtins import BuiltIns, pythons_own
 from .compiled import compiled
+from .final_state import FinalState
 from .fingerprints import fingerprint
 from .here import Here, Sites
 from .meter import Failure, Halt, Meter
+from .queries import Queries
 from .repetition import Repeater
-from .snapshots import Snapshot, detached
+from .snapshots import Snapshot
 from .stack import with_deep_stack
 from .streams import as_host, redirected
 from .terminal import HostFailure, Terminal
 from .visitor import StepListener, Visitor
 from .watchdog import Interrupted, Watchdog, host_handlers
-from .world import MODULE_NAME, World
+from .world import World
 
 T = TypeVar("T")
+
+MOST_NESTED_RERUNS = 100
 
 
 class VirtualMachine:
@@ -55,7 +57,8 @@ class VirtualMachine:
         self.is_running = False
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
         with room(meter.frames_needed):
-            self._code = compiled(spec, counts_steps=job.limits.max_steps is not None)
+            self.code = compiled(spec, counts_steps=job.limits.max_steps is not None)
+        self._queries = Queries(self)
         names = pythons_own(meter, job.limits.max_memory) | spec.backends | self._own_built_ins()
         self._built_ins = BuiltIns(names, MODULE_NAME)
         self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
@@ -67,9 +70,7 @@ class VirtualMachine:
         self._program: list[Any] | None = None
         self._baseline: int | None = None
         self._reruns = 0
-        self._has_begun = False
-        self.world = self._new_world(job.params)
-        self._final = self._final_state()
+        self.world: World = self._new_world(job.params)
 
     # What every machine owes.
 
@@ -86,7 +87,7 @@ class VirtualMachine:
         return self.guarded(lambda: self.ask(query, self.spec.queries[query]))
 
     def state(self) -> dict[str, Any]:
-        self._final.put_back()
+        self.world.final.put_back()
         variables = self.world.variables
         return {name: variables[name] for name in self.spec.module.states if name in variables}
 
@@ -95,7 +96,7 @@ class VirtualMachine:
 
     @property
     def is_spent(self) -> bool:
-        return self._final.is_lost
+        return self.world.final.is_lost
 
     def guarded(self, work: Callable[[], T], has_state: bool = True) -> T:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
@@ -128,21 +129,21 @@ class VirtualMachine:
 
     def begin(self) -> None:
         """Run the top level, unless it has run."""
-        if not self._has_begun:
-            self._has_begun = True
+        if not self.world.has_begun:
+            self.world.has_begun = True
             self.move_to(NOWHERE)
-            exec(self._code.top_level, self.world.variables)
+            exec(self.code.top_level, self.world.variables)
 
     def make_state(self) -> None:
         """Run the top level, make the state in order, and define the actions."""
         self.begin()
         world = self.world
-        for name, code in self._code.states.items():
+        for name, code in self.code.states.items():
             self.move_to(self.spec.state_positions[name])
             is_given = name in self.given_state and not self._reruns
             world.variables[name] = self.given_state[name] if is_given else world.call(code)
         self.move_to(NOWHERE)
-        self._table[:] = world.actions = world.call(self._code.actions)
+        self._table[:] = world.actions = world.call(self.code.actions)
 
     def check(self, *roots: Node) -> None:
         """Take some trees through the first pass, and raise what that finds."""
@@ -157,7 +158,7 @@ class VirtualMachine:
     def advance(self, program: list[Any], most: int = -1) -> None:
         """Run statements from `pc` on, until the run leaves them or so many have run."""
         progress, runners = self.world.progress, self._runners
-        self._final = self._final_state()
+        self.world.final.forget()
         with self.running():
             while most and 0 <= progress.pc < len(program) and not progress.is_halted:
                 progress.next_pc = progress.pc + 1
@@ -187,14 +188,27 @@ class VirtualMachine:
         with self.running():
             self.begin()
         self.move_to(query.position)
-        if name in self.world.answers:
-            return self.world.answers[name]
-        code = self._code.query(query)
-        if is_inert(query.value) or (self.job.is_last_query and not self.spec.module.names_results(query.value)):
-            self._final.put_back()
-            return detached(self.world.call(code))
-        self.world.answers[name] = value = self._final.ask(lambda: detached(self.world.call(code)))
-        return detached(value)
+        return self._queries.ask(name, query)
+
+    @contextmanager
+    def another_run(self, changes: dict[str, Any]) -> Iterator[None]:
+        """Stand at the end of a fresh run, then come back to this one. After a failure, `at` says where."""
+        self.root = self.root or syntax_errors.parse(self.spec.grammar, self.job.source)
+        world, was_quiet, at = self.world, self.terminal.is_quiet, self.meter.at
+        notes = self._sites.swap_notes({}) if self._sites else {}
+        self.world, self.terminal.is_quiet, self._keeps_runners = self._new_world(world.params | changes), True, True
+        self._reruns += 1
+        try:
+            if self._reruns > MOST_NESTED_RERUNS:
+                self.meter.too_deep()
+            self._run()
+            self.meter.at = at
+            yield
+        finally:
+            self._reruns -= 1
+            self.world, self.terminal.is_quiet, self._table[:] = world, was_quiet, world.actions
+            if self._sites:
+                self._sites.swap_notes(notes)
 
     def snapshot(self, asks: bool = True) -> Snapshot:
         return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
@@ -216,11 +230,13 @@ class VirtualMachine:
         """Treat a run that may be paused in an action as ended, so that it can be asked about, and then go on."""
         meter, was_running = self.meter, self.is_running
         readings = [getattr(meter, name) for name in Meter.__slots__]
-        self.is_running, self._final, meter.depth_left = False, self._final_state(), meter.depth_limit
+        self.is_running, meter.depth_left = False, meter.depth_limit
+        self.world.final.forget()
         try:
             yield
         finally:
-            self.is_running, self._final = was_running, self._final_state()
+            self.is_running = was_running
+            self.world.final.forget()
             self.world.answers.clear()
             for name, reading in zip(Meter.__slots__, readings, strict=True):
                 setattr(meter, name, reading)
@@ -236,7 +252,7 @@ class VirtualMachine:
 
     def _run(self) -> None:
         assert self.root is not None
-        self._final.put_back()
+        self.world.final.put_back()
         with self.running():
             self.make_state()
             self.check(self.root)
@@ -245,10 +261,11 @@ class VirtualMachine:
         self.advance(self._program)
 
     def _new_world(self, params: dict[str, Any]) -> World:
-        return World(self.spec, self._code, self._built_ins, params, self.job.inputs, self.meter)
+        final = FinalState(lambda: self.snapshot(asks=False))
+        return World(self.spec, self.code, self._built_ins, params, self.job.inputs, self.meter, final)
 
     def _visitor(self, word: str, actions: Pass) -> Visitor:
-        numbers = {name.partition(" ")[2]: n for name, n in self._code.action_numbers.items() if name.startswith(word)}
+        numbers = {name.partition(" ")[2]: n for name, n in self.code.action_numbers.items() if name.startswith(word)}
         listener = self._tell_step if self.on_step and word == "on" else None
         return Visitor(self.spec.grammar, actions, numbers, self._table, self.meter, self._sites, listener)
 
@@ -278,17 +295,10 @@ class VirtualMachine:
             stack.enter_context(self.streams())
             if self.meter.steps_left is not None and (spec.backends or not spec.is_harmless):
                 stack.callback(sys.settrace, sys.gettrace())
-                sys.settrace(self.meter.tracer(self._is_untouched))
+                sys.settrace(self.meter.tracer(counts_library=not spec.is_harmless))
             value = work()
             self.meter.go_on()
             return value
-
-    def _is_untouched(self, frame_globals: dict[str, Any]) -> bool:
-        """Whether code with these globals is a backend's or a library's, whose loops nothing else counts."""
-        name = str(frame_globals.get("__name__", "aocdsl"))
-        if self.spec.is_harmless and name.partition(".")[0] in sys.stdlib_module_names:
-            return False
-        return not name.startswith("aocdsl") or name.startswith(("aocdsl.backends", "aocdsl_plugin"))
 
     def _with_noted(self, error: RunError | None) -> RunError:
         errors = [
@@ -300,9 +310,6 @@ class VirtualMachine:
 
     def _roots(self) -> list[Any]:
         return [*self.world.roots(), list(self._sites.heres.values()) if self._sites else None]
-
-    def _final_state(self) -> FinalState:
-        return FinalState(lambda: self.snapshot(asks=False))
 
     def _fingerprint(self, body: object) -> list[Any]:
         spec, progress = self.spec, self.world.progress
@@ -340,7 +347,7 @@ class VirtualMachine:
 
         return {
             **{"halt": halt, "jump": jump, "error": error, ASSIGN: assign, "__import__": import_},
-            **{ANSWER: self._answer, RERUN: self._rerun, "@output": terminal.output},
+            **{ANSWER: self._queries.answer, RERUN: self._queries.rerun, "@output": terminal.output},
             "emit": lambda text: terminal.emit(text),
             "input": lambda prompt="": terminal.input(prompt),
             "repeat": lambda body, n: None if body is None else repeater(body, n),
@@ -348,66 +355,3 @@ class VirtualMachine:
             "@pc": lambda: self.world.progress.pc,
             "@source": lambda: self.job.source.text,
         }
-
-    def _answer(self, name: str) -> Any:
-        """A result, named by another. It sees the final state, whatever the one that asks has done so far."""
-        world, query = self.world, self.spec.queries[name]
-        if self.is_running or world.answers.get(name) is _PENDING:
-            problem = "is a result, which only results and examples can use" if self.is_running else "depends on itself"
-            self.meter.end(Failure(f"{name} {problem}"))
-        if name not in world.answers:
-            code, world.answers[name] = self._code.query(query), _PENDING
-            try:
-                if self._final.is_lost and self.job.is_repeatable():
-                    value = self._in_another_world({}, lambda: self.world.call(code), is_one_question=True)
-                else:
-                    value = self._final.ask_within(lambda: detached(world.call(code)))
-            finally:
-                del world.answers[name]
-            world.answers[name] = value
-        return detached(world.answers[name])
-
-    def _rerun(self, question: FunctionType, /, **changes: Any) -> Any:
-        if self.is_running:
-            self.meter.end(Failure("rerun() belongs in a result"))
-        try:
-            params = self.job.interface.changed(changes)
-        except UsageError as error:
-            self.meter.end(Failure(error.message))
-        code: CodeType = question.__code__
-        if code.co_names == (ANSWER,) and len(names := [each for each in code.co_consts if each]) == 1:
-            query = self.spec.queries[names[0]]  # Just a result's name, which can be asked for directly.
-            code = self._code.query(query)
-
-        def ask() -> Any:
-            return FunctionType(
-                code, self.world.variables, closure=question.__closure__ if code.co_freevars else None
-            )()
-
-        names_results = ANSWER in code.co_names or any(isinstance(each, CodeType) for each in code.co_consts)
-        return self._in_another_world(params, ask, is_one_question=not names_results)
-
-    def _in_another_world(self, changes: dict[str, Any], question: Callable[[], T], is_one_question: bool) -> T:
-        """Answer a question about a fresh run, then come back to this one. After a failure, `at` says where."""
-        self.root = self.root or syntax_errors.parse(self.spec.grammar, self.job.source)
-        outer, at = (self.world, self._final, self.terminal.is_quiet), self.meter.at
-        notes = self._sites.swap_notes({}) if self._sites else {}
-        self.world, self._final = self._new_world(self.world.params | changes), self._final_state()
-        self._has_begun, self.terminal.is_quiet, self._keeps_runners = False, True, True
-        self._reruns += 1
-        try:
-            if self._reruns > MOST_NESTED_RERUNS:
-                self.meter.too_deep()
-            self._run()
-            self.meter.at = at
-            return question() if is_one_question else self._final.ask(question)
-        finally:
-            self._reruns -= 1
-            self.world, self._final, self.terminal.is_quiet = outer
-            self._table[:], self._has_begun = self.world.actions, True
-            if self._sites:
-                self._sites.swap_notes(notes)
-
-
-MOST_NESTED_RERUNS = 100
-_PENDING = object()

@@ -122,11 +122,16 @@ class Meter:
             traceback = traceback.tb_next
         return traceback is not None
 
-    def tracer(self, is_counted: Callable[[dict[str, Any]], bool]) -> Callable[[FrameType, str, Any], Any]:
+    def tracer(self, counts_library: bool) -> Callable[[FrameType, str, Any], Any]:
         """For `sys.settrace`: count the loops and the recursion of code that is run untouched, such as a backend's."""
 
+        def is_counted(module: str) -> bool:
+            if module.startswith("aocdsl"):
+                return module.startswith(("aocdsl.backends", "aocdsl_plugin"))
+            return counts_library or module.partition(".")[0] not in sys.stdlib_module_names
+
         def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-            if not is_counted(frame.f_globals):
+            if not is_counted(str(frame.f_globals.get("__name__", "aocdsl"))):
                 return None
             last, caller = frame.f_lasti, frame.f_back
             if caller and frame.f_code in (caller.f_code, caller.f_back and caller.f_back.f_code):

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from ..job import wording
 from ..job.job import Job
 from .meter import Failure, Meter, Stop
+from .progress import Progress
 from .streams import RunInput, RunOutput, as_host
-from .world import Progress
 
 
 class HostFailure(Stop):

@@ -143,9 +143,9 @@ class Visitor:
         if part.token is None:
             return [Slot("computed", self._giver(part, conversion), name)]
         effects = [Slot("effect", part.run)] if part.run else []
-        read = self._reader(part.token, conversion)
+        read, text = self._reader(part.token, conversion), str(part.token.value)
         try:
-            return [*effects, Slot("constant", read(part.token.value), name)]
+            return [*effects, Slot("constant", read(text), name)]
         except ValueError as error:
             from ..job.wording import explain
 
@@ -155,7 +155,7 @@ class Visitor:
         """A runner that gives a part's value, as an annotation wants it."""
         run = part.run or _nothing
         if part.token is not None:
-            read, text = self._reader(part.token, conversion), part.token.value
+            read, text = self._reader(part.token, conversion), str(part.token.value)
             return lambda: (run(), read(text))[1]
         if not part.has_value and conversion:
             problem = f"{part.lacks} has no action yet" if part.lacks else f"this block gives no {conversion}"

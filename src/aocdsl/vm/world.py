@@ -12,23 +12,12 @@ from ..job.inputs import Inputs
 from ..language.module import Module
 from ..language.spec import Spec
 from . import modules
+from .anatomy import MODULE_NAME
 from .builtins import BuiltIns
 from .compiled import Compiled
+from .final_state import FinalState
 from .meter import Meter
-
-MODULE_NAME = "aocdsl_language"
-
-
-class Progress:
-    """How far a run has got. It is part of the state that is saved and put back."""
-
-    def __init__(self) -> None:
-        self.pc = self.next_pc = 0
-        self.is_halted = False
-        self.value: Any = None  # Of the statement that ran last.
-        self.pieces: list[str] = []  # The output, if any code reads it.
-        self.emitted = self.lines_read = self.clocks_read = 0
-        self.unread = ""  # What is left of the last line of input.
+from .progress import Progress
 
 
 class World:
@@ -40,8 +29,10 @@ class World:
         params: dict[str, Any],
         inputs: Inputs,
         meter: Meter,
+        final: FinalState,
     ) -> None:
-        self.params = params
+        self.params, self.final = params, final
+        self.has_begun = False  # Whether the top level has run.
         self.progress = Progress()
         self.answers: dict[str, Any] = {}
         self.actions: list[Callable[..., Any]] = []

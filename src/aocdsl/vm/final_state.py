@@ -1,19 +1,11 @@
-"""Answering queries about a run that has ended, each as if no other had been asked."""
+"""Letting each query see a run's final state, as if no other had been asked."""
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable
 from typing import Any
 
 from .snapshots import Snapshot
-
-# Code made of these alone can change nothing, short of a special method that does.
-INERT = ast.Name | ast.Constant | ast.Tuple | ast.BinOp | ast.UnaryOp | ast.expr_context | ast.operator | ast.unaryop
-
-
-def is_inert(value: ast.expr) -> bool:
-    return all(isinstance(node, INERT) for node in ast.walk(value))
 
 
 class FinalState:
@@ -21,6 +13,10 @@ class FinalState:
 
     def __init__(self, take_snapshot: Callable[[], Snapshot]) -> None:
         self._take_snapshot = take_snapshot
+        self.forget()
+
+    def forget(self) -> None:
+        """For when the run has moved on."""
         self._snapshot: Snapshot | None = None
         self.is_touched = False
 
