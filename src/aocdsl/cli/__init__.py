@@ -23,6 +23,7 @@ COMMANDS = {
     "check": "find mistakes in language files",
     "fuzz": "test a language on programs made from its grammar",
     "new": "start a language file, from a sample program if there is one",
+    "upgrade": "move language files to edition 2, keeping their results",
     "parse": "show a program's AST",
     "list": "describe the bundled languages",
     "trust": "let the language files in a folder run any Python",

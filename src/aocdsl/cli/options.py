@@ -58,16 +58,21 @@ def add_repeatable(parser: ArgumentParser, flag: str, metavar: str, purpose: str
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{purpose} (repeatable)")
 
 
-def load_language(arguments: Namespace, name: str | None = None) -> Loaded:
-    swaps = {}
+def swaps(arguments: Namespace) -> dict[str, str]:
+    """The backend that takes the place of each one named by `--backend`."""
+    chosen = {}
     for swap in arguments.backend:
         used, equals, replacement = swap.partition("=")
         if not equals:
             raise UsageError(f"--backend is written NAME=OTHER, as in Grid=SparseGrid, not {swap}")
-        swaps[used] = replacement
+        chosen[used] = replacement
+    return chosen
+
+
+def load_language(arguments: Namespace, name: str | None = None) -> Loaded:
     try:
         return asking_for_trust(
-            lambda: Loaded.find(name or arguments.language, swaps, arguments.plugin, arguments.trust)
+            lambda: Loaded.find(name or arguments.language, swaps(arguments), arguments.plugin, arguments.trust)
         )
     except Error:
         if name is None:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import ast
 import copy
+from collections import defaultdict
 
 from ..grammar.grammar import Grammar
 from ..language.binding import Pass
 from ..language.shapes import Origin
 from ..text.errors import LanguageError
-from .edits import differs
+from .edits import Widening, differs
 from .expressions import Expressions
-from .file import File, check_defaults, require_plain_arguments
+from .file import File
 from .flow import Local, Store
+from .headers import check_defaults, evaluate_late_defaults, require_plain_arguments
 from .scope import HINT, BlockArgument, Function, Pending
 from .statements import Statements
 from .types import BLOCK, FLOAT, INT, NAMED, NEVER, NONE, STR, Type, fits, join_all, list_of
@@ -50,6 +52,7 @@ class Actions:
                     break
                 blocks.may_guess = True
         blocks.may_guess = True
+        self._reconcile_instances()
         unfinished = [LanguageError(fault.message + HINT, fault.place) for fault in self.binding.unfinished]
         certain = [*self.binding.faults, *unfinished, *(each for each in faults if not isinstance(each, Pending))]
         return certain or faults
@@ -68,6 +71,18 @@ class Actions:
             self._with_values -= false
             self._bind()
         return bool(false)
+
+    def _reconcile_instances(self) -> None:
+        """The instances of a template share one action. Where their types differ, it can widen for none of them."""
+        types: dict[str, set[tuple[Type, ...]]] = defaultdict(set)
+        for function in self.functions.values():
+            types[function.name].add(tuple(function.params.values()))
+        for name in (name for name, found in types.items() if len(found) > 1):
+            for node in ast.walk(self.written[name]):
+                if changes := self.file.edits.changes.get(node):  # type: ignore[call-overload]
+                    changes[:] = [
+                        each for each in changes if not isinstance(each, Widening) and type(node) is not ast.arg
+                    ]
 
     def _attempt(self, key: str, may_guess: bool, guess: Type | None = None) -> LanguageError | None:
         """Check an action unless nothing has changed for it. `guess` is for children whose type is not known yet."""
@@ -111,13 +126,15 @@ class Actions:
         self._gives[key] = function.returns = body.check_body(node)
         if _depth(function.returns) > DEEPEST_TYPE:
             raise body.refusal(node, f"the type of {node.name} would contain itself")
-        _spell_out_returns(body)
+        _spell_out_returns(body, node)
+        evaluate_late_defaults(header, node)
         self.functions[key] = function
 
 
 def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, children: Children) -> Local:
     """An argument's type, with those of the values that Python would give it."""
     default = dict(zip(reversed(node.args.args), reversed(node.args.defaults), strict=False)).get(argument)
+    body.edits.forget(argument)
     is_rest = argument is node.args.vararg
     declared = body.annotation(argument.annotation) if argument.annotation else None
     if declared and is_rest and _describes_the_whole(declared, children):
@@ -137,18 +154,12 @@ def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, child
         body.scope.blocks.arguments[argument] = BlockArgument(type_, values | ({NONE} if default else set()))
     if type_ in TOKEN_TYPES:
         if declared is None and any(differs(each, type_) for each in given):
-            _annotate(body, argument, type_)
+            body.edits.wrap(argument, "", f": {type_}")
         given = set()
     stores = [
         Store(list_of(each) if is_rest else each) for each in (type_, *given) if each == type_ or differs(each, type_)
     ]
     return Local(list_of(type_) if is_rest else type_, frozenset(stores))
-
-
-def _annotate(body: Expressions, argument: ast.arg, type_: Type) -> None:
-    """The instances of a template share one action, and the first that widens it does so for all."""
-    body.edits.forget(argument)
-    body.edits.wrap(argument, "", f": {type_}")
 
 
 def _describes_the_whole(declared: Type, children: Children) -> bool:
@@ -198,16 +209,19 @@ def _seems_to_give_a_value(node: ast.FunctionDef) -> bool:
     return any(not (isinstance(each, ast.Constant) and each.value is None) for each in outcomes)
 
 
-def _spell_out_returns(body: Statements) -> None:
+def _spell_out_returns(body: Statements, action: ast.FunctionDef) -> None:
     """An action had a value if its type said so. In edition 2, it has one if it has a `return EXPR`."""
     with_values = [node for node in body.returned if node.value]
-    if body.function.returns == NONE:
-        for node in with_values:
-            is_none = isinstance(node.value, ast.Constant)
-            body.edits.change(node, (lambda _: "return") if is_none else lambda text: f"{text[6:].lstrip(' ')}; return")
-    elif not with_values:
-        for dead_end in body.dead_ends:
+    if body.function.returns != NONE:
+        for dead_end in () if with_values else body.dead_ends:
             body.edits.wrap(dead_end, "return ")
+        return
+    for node in with_values:
+        if isinstance(node.value, ast.Constant):
+            body.edits.change(node, lambda _: "return")
+        else:
+            body.edits.change(node, lambda text: text.removeprefix("return").lstrip(" "))
+            body.edits.wrap(node, "", "" if node is action.body[-1] else "; return")
 
 
 def _depth(type_: Type) -> int:

@@ -25,6 +25,9 @@ def plain(body: Body, node: ast.Assign) -> None:
     widenings: Widenings = {}
     for target in node.targets:
         widenings |= assign(body, target, given, None if others else node.value)
+    if widenings.keys() == set(node.targets) and len(set(widenings.values())) == 1:
+        body.widen(node.value, *widenings[first])
+        return
     for target, (narrow, wide) in widenings.items():
         _convert_afterwards(body, node, ast.unparse(target), narrow, wide)
 

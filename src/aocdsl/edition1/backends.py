@@ -82,7 +82,7 @@ class Backends:
     def _fields_of(self, owner: Type) -> dict[str, Type]:
         if owner not in self.fields:
             cls: Any = owner.cls
-            self.fields[owner] = fields = {}
+            fields = self.fields.setdefault(owner, {})
             for init in (vars(base).get("__init__") for base in reversed(cls.__mro__[:-1])):
                 if isinstance(init, FunctionType) and self._syntax(init):
                     self._read_signature(function := Function("__init__"), init, owner)
@@ -105,7 +105,8 @@ class Backends:
             with suppress(SyntaxError, ValueError):
                 for node in ast.walk(ast.parse("".join(linecache.getlines(file, python.__globals__)))):
                     if isinstance(node, ast.FunctionDef):
-                        self._definitions[file][node.name, [*node.decorator_list, node][0].lineno] = node
+                        first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+                        self._definitions[file][node.name, first_line] = node
         return self._definitions[file].get((python.__name__, python.__code__.co_firstlineno))
 
 
@@ -136,9 +137,9 @@ class _Module(Scope):
         cls = get_origin(annotation) or annotation
         args = tuple(map(self.type_of, get_args(annotation)))
         if cls in (list, set, dict, tuple) and args and ANY not in args:
-            return Type(cls.__name__, args)  # type: ignore[attr-defined]
+            return Type(cls.__name__, args)
         if cls in (int, float, bool, str):
-            return NAMED[cls.__name__]  # type: ignore[attr-defined]
+            return NAMED[cls.__name__]
         if type(cls) is type and cls.__module__ not in ("builtins", "typing", "collections", "inspect", "types"):
             return Type(cls.__name__, args, cls) if len(args) == len(type_of_class(cls).args) else ANY
         return NONE if annotation is None else ANY
@@ -147,7 +148,7 @@ class _Module(Scope):
         if self.owner and self.owner.cls and name == self.owner.name:
             return type_of_class(self.owner.cls)
         value = self.python.__globals__.get(name, ...)
-        if type(value) is type and getattr(value, "__parameters__", ()):
+        if type(value) is type and type_of_class(value).args:
             return type_of_class(value)
         found = self.variables.get(name) or (ANY if isinstance(value, str) else self.type_of(value))
         return None if found == ANY else found

@@ -6,6 +6,7 @@ import ast
 import builtins
 import math
 import sys
+from typing import Any
 
 from ..text.errors import LanguageError, did_you_mean
 from . import arguments, containers, folds, iteration, library, operators
@@ -143,7 +144,7 @@ def _member(body: Body, owner: Type, node: ast.Attribute) -> Function | Type | N
 
 def _missing(body: Body, owner: Type, node: ast.Attribute, noun: str) -> LanguageError:
     problem = f"{owner} has no {noun} {node.attr}"
-    cls = owner.cls or getattr(builtins, owner.name, None)
+    cls: Any = owner.cls or getattr(builtins, owner.name, None)
     if hasattr(cls, node.attr):
         return body.mistake(node, f"{problem} in edition 1{HINT}")
     known = [*dir(cls), *getattr(getattr(cls.__init__, "__code__", None), "co_names", ())]

@@ -16,11 +16,11 @@ from ..text.errors import LanguageError, Place, did_you_mean
 from .backends import Backends
 from .edits import Edits
 from .expressions import Expressions
+from .headers import check_defaults, evaluate_late_defaults, is_plain, require_plain_arguments
+from .library import OF_THE_MOMENT
 from .scope import HINT, Function, Scope, Variable
 from .statements import Statements
 from .types import ANY, NONE, NotAType, Type, is_data, read_type, type_of_class
-
-RUN_NAMES = ("pc", "output", "source")
 
 
 class Library:
@@ -72,7 +72,7 @@ class File(Scope):
     def answer(self, name: str, asker: str, node: ast.AST) -> Variable | None:
         """Where a result shares its name with a state, only claims mean the result."""
         declared = self.declared
-        is_hidden = name in declared.params or name in declared.states or name in RUN_NAMES
+        is_hidden = name in declared.params or name in declared.states or name in OF_THE_MOMENT
         if name not in declared.results or (is_hidden and asker != "claim"):
             return None
         if asker not in ("result", "claim"):
@@ -124,6 +124,7 @@ class File(Scope):
         function = self.definition(node)
         if node not in self._checked:
             function.returns = Statements(self, function, "def").check_body(node)
+            evaluate_late_defaults(Expressions(self, function, "def"), node)
             self._checked.add(node)
 
     def named_type(self, name: str) -> Type | None:
@@ -191,7 +192,7 @@ class File(Scope):
             isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) and each.value for each in ast.walk(node)
         )
         function.returns = read(node.returns) if has_value or node.returns or node.decorator_list else NONE
-        function.is_open = bool(node.decorator_list) or not _is_plain(written)
+        function.is_open = bool(node.decorator_list) or not is_plain(written)
         return function
 
     def _once(self, key: object, name: str, place: Place, define: Callable[[], Function]) -> Function:
@@ -204,24 +205,3 @@ class File(Scope):
             finally:
                 self._open.remove(key)
         return self._functions[key]
-
-
-def require_plain_arguments(body: Expressions, node: ast.FunctionDef) -> None:
-    written = node.args
-    names = [argument.arg for argument in (*written.args, *filter(None, [written.vararg]))]
-    if body.kind == "action" and written.vararg and written.kwonlyargs:
-        raise body.refusal(node, f"*{written.vararg.arg} must come last")
-    if not _is_plain(written, may_have_rest=body.kind == "action"):
-        raise body.refusal(node, f"{node.name} can take only plain arguments")
-    if len(set(names)) < len(names):
-        raise body.mistake(node, f"{node.name} has two arguments of one name")
-
-
-def check_defaults(body: Expressions, node: ast.FunctionDef) -> None:
-    for argument, default in zip(reversed(node.args.args), reversed(node.args.defaults), strict=False):
-        body.expect(default, body.function.params[argument.arg])
-        body.function.defaults[argument.arg] = default
-
-
-def _is_plain(written: ast.arguments, may_have_rest: bool = False) -> bool:
-    return not (written.posonlyargs or written.kwonlyargs or written.kwarg or (written.vararg and not may_have_rest))

@@ -81,6 +81,7 @@ CHANGING = ("append", "clear", "extend", "insert", "pop", "remove", "reverse", "
 VIEWS = ("keys", "values", "items")
 ITERATORS = ("range", "enumerate", "zip", "reversed")
 FOLDS = ("all", "any", "dict", "list", "max", "min", "set", "sorted", "sum")
+OF_THE_MOMENT = ("pc", "output", "source")
 OF_A_RUN = ("emit", "fail", "halt", "jump", "repeat", "rerun")
 FUNCTIONS = {*ITERATORS, *FOLDS, *OF_A_RUN, "bool", "divmod", "str"}
 FUNCTIONS |= {row.partition("(")[0] for row in SIGNATURES if row[0] != "_" and "(self" not in row}

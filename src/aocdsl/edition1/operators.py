@@ -73,6 +73,8 @@ def comparison(body: Body, node: ast.Compare) -> Type:
     types = _pair(body, node.left, node.comparators[0], None)
     for following in node.comparators[1:]:
         types.append(body.value(following, types[-1]))
+    for operand in (node.left, *node.comparators):
+        _leave_as_written(body, operand)
     if _compares_views(body, [node.left, *node.comparators], types):
         return BOOL
     for name, left, right in zip(names, types, types[1:], strict=False):
@@ -82,6 +84,15 @@ def comparison(body: Body, node: ast.Compare) -> Type:
             problem = f"{left} and {right} cannot be compared with {SYMBOLS[name]}"
             raise (body.refusal if may_run else body.mistake)(node, problem)
     return BOOL
+
+
+def _leave_as_written(body: Body, node: ast.expr) -> None:
+    """A small number compares alike whether or not it has widened."""
+    if isinstance(node, ast.List | ast.Tuple):
+        for item in node.elts:
+            _leave_as_written(body, item)
+    elif (number := containers.constant(node)) is not None and abs(number) < 2**53:
+        body.edits.forget(node)
 
 
 def _compares_views(body: Body, nodes: list[ast.expr], types: list[Type]) -> bool:

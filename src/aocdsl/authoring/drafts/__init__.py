@@ -21,6 +21,8 @@ LONGEST_EXAMPLE = 100
 STARTER = """\
 // A counter that goes up and down. Replace it with your own language.
 
+//@ edition 2
+
 //@ param first = 0
 //@ state total = first
 

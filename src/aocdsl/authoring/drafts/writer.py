@@ -14,7 +14,7 @@ from .shapes import Element, Field, Keyword, Series, Shape
 COMMON = ("INT", "SIGNED_INT", "NUMBER", "SIGNED_NUMBER", "WORD")
 WIDEST_ALIGNED = 70
 OPERAND_HELPER = """\
-//@ def value(operand: str) -> int:
+//@ def value(operand):
 //@   return registers[operand] if operand[0].isalpha() else int(operand)"""
 
 
@@ -40,6 +40,7 @@ class Writer:
         has_operands = "OPERAND" in self.terminals
         sections = [
             f"// A first draft, made from {inert(sample_name)}. Each action only counts, until you fill it in.",
+            "//@ edition 2",
             "//@ state count = 0" + "\n//@ state registers = Memory[str]()" * has_operands,
             self._start(),
             self._alternatives(),
