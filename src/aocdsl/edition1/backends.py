@@ -22,7 +22,8 @@ BUNDLED = __name__.rsplit(".", 2)[0] + ".backends."
 
 class Backends:
     def __init__(self) -> None:
-        self.fields: dict[Type, dict[str, Type]] = {}  # A class whose `__init__` is not edition 1's has none.
+        self.fields: dict[Type, dict[str, Type]] = {}
+        self._opaque: set[Type] = set()  # The classes whose `__init__` is not edition 1's code, so that none of it is.
         self._functions: dict[tuple[object, Type | None], Function] = {}
         self._definitions: dict[str, dict[tuple[str, int], ast.FunctionDef]] = {}
 
@@ -37,7 +38,7 @@ class Backends:
             return self.function(found, owner)
         if field := self._fields_of(owner).get(name):
             return field
-        if self.fields[owner] and found is not None:
+        if owner not in self._opaque and found is not None:
             return type_of_value(found) or ANY
         code = [each.__code__ for base in cls.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)]
         is_mentioned = not code or any(name in each.co_names for each in code)
@@ -70,8 +71,10 @@ class Backends:
     def _check(self, function: Function, python: Any, owner: Type | None) -> bool:
         """Whether a function is edition 1's code. If so, its type and the fields that it sets become known."""
         node = self._syntax(python)
+        if owner:
+            self._fields_of(owner)
         with suppress(LanguageError):
-            if node and not function.is_open and ANY not in function.params.values():
+            if node and owner not in self._opaque and not function.is_open and ANY not in function.params.values():
                 me = {node.args.args[0].arg: owner} if owner and node.args.args else {}
                 inner = Function(node.name, me | function.params, returns=function.returns)
                 function.returns = Statements(_Module(self, python, owner), inner, "def").check_body(node)
@@ -87,7 +90,8 @@ class Backends:
                 if isinstance(init, FunctionType) and self._syntax(init):
                     self._read_signature(function := Function("__init__"), init, owner)
                     if not self._check(function, init, owner):
-                        self.fields[owner] = {}
+                        fields.clear()
+                        self._opaque.add(owner)
                         break
                 elif isinstance(init, FunctionType):
                     scope = _Module(self, init, owner)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ast
 import math
+import re
+from functools import partial
 
 from . import calls, containers, iteration, operators
 from .body import Body, Part
@@ -61,10 +63,11 @@ class Expressions(Body):
             case ast.JoinedStr():
                 for piece in node.values:
                     self.value(piece)
+                self.edits.change(node, partial(_with_its_labels, node))
                 return STR
             case ast.FormattedValue():
-                if node.format_spec:
-                    self.value(node.format_spec)
+                for piece in getattr(node.format_spec, "values", ()):
+                    self.value(piece)
                 return calls.text_of(self, self.value(node.value), node)
         raise self.refusal(node)
 
@@ -84,3 +87,15 @@ class Expressions(Body):
             case None if name not in FUNCTIONS:
                 raise calls.undefined(self, node, f"{name} is not defined at this point", {*BUILT_IN_VALUES})
         raise self.refusal(node, f"{name} is not a value: it can only be called")
+
+
+def _with_its_labels(written: ast.JoinedStr, text: str) -> str:
+    """`f"{x=}"` shows its own code, which must be shown as it was written."""
+    if "\n" in text or not re.search(r"=\s*[}!:]", text):
+        return text
+    changed = ast.parse(text, mode="eval").body
+    assert isinstance(changed, ast.JoinedStr)
+    if ast.dump(changed) == ast.dump(written):
+        return text
+    pairs = zip(written.values, changed.values, strict=True)
+    return ast.unparse(ast.JoinedStr([old if isinstance(old, ast.Constant) else new for old, new in pairs]))

@@ -31,7 +31,7 @@ def is_plain(written: ast.arguments, may_have_rest: bool = False) -> bool:
 
 
 def evaluate_late_defaults(body: Body, node: ast.FunctionDef) -> None:
-    """A default could name a state, which does not yet exist when Python evaluates it. So the body's first line does."""
+    """A default could name a state, which does not yet exist when Python evaluates it. So the body does."""
     first = node.body[0]
     for name, default in body.function.defaults.items():
         names = [each for each in ast.walk(default) if isinstance(each, ast.Name)]
