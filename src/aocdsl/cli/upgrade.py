@@ -46,7 +46,7 @@ def _upgrade(path: str, arguments: Namespace) -> int:
     extra = "" if re.search(r"(?m)^(?!\s*//)\s*\S", source.text) else STAND_IN_GRAMMAR
     folder = os.path.dirname(os.path.abspath(path))
     whole = Source.of(source.text + extra, path)
-    loading = Loading(whole, folder, options.swaps(arguments), arguments.plugin, arguments.trust)
+    loading = Loading(whole, folder, options.backend_swaps(arguments), arguments.plugin, arguments.trust)
     if loading.faults:
         for fault in loading.faults:
             print(report(fault), file=sys.stderr)

@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..grammar.grammar import Grammar
+from ..grammar.productions import START
+from ..grammar.tree import Node, outermost
 from ..text.errors import LanguageError, Place, did_you_mean
 from ..text.source import Source
 from .binding import Pass
@@ -85,13 +87,15 @@ class Spec:
 
     def with_queries(self, expressions: dict[str, str]) -> Spec:
         """The same language with more queries, from their text."""
-        twin = copy(self)
+        twin, resolver = copy(self), self.module.resolver
         twin.places, twin.queries = list(self.places), dict(self.queries)
         for outdated in ("interface", "mentions"):
             vars(twin).pop(outdated, None)
         for name, text in expressions.items():
             reader = CodeReader(Source.of(self._upgrade_expression(text), EXPRESSION_FILE))
-            value = self._admit(self.module.resolver.expression(reader.expression(reader.whole_text()), name), reader)
+            resolved = resolver.expression(reader.expression(reader.whole_text()), name)
+            value = self._admit(resolved, reader)
+            resolver.mentions[value] = resolver.mentions[resolved]
             if fault := compile_fault([placed(ast.Expr(thunk(value)), value)], reader):
                 raise fault
             twin.places.append(Source.of(text, EXPRESSION_FILE).place(0))
@@ -119,10 +123,21 @@ class Spec:
     def has_blocks(self) -> bool:
         return any(True in action.signature.blocks for action in self.on.actions.values())
 
+    def statements(self, root: Node) -> list[Any]:
+        """The parts of a program that run one after another, with no action waiting for them."""
+        actions = self.on.actions
+        if self.uses_pc:
+            return list(root.children) if root.production.key not in actions else [root]
+        return outermost(root, actions)
+
+    @cached_property
+    def needs(self) -> Needs:
+        lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
+        return Needs(self.module, lists, self.modules)
+
     @cached_property
     def interface(self) -> Interface:
-        lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
-        needs = Needs(self.module, lists, self.modules)
+        needs = self.needs
         return Interface(
             self.params,
             self.results,
@@ -163,7 +178,7 @@ class Spec:
             if name not in declared.states:
                 message = f"there is no state called {name}{did_you_mean(name, declared.states)}"
                 self.faults.append(LanguageError(message, place))
-        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == self.grammar.start)
+        whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == START)
         if self.uses_pc and (action := next(filter(None, whole), None)):
             message = "pc and jump() work on the children of start, so start cannot have an action"
             self.faults.append(LanguageError(message, declared.place(action.node)))

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..language.module import Module
 from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed
-from .guards import CONSUMERS, METHODS
+from .guards import COMPARERS, CONSUMERS, METHODS
 
 SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
 ARITHMETIC = {
@@ -89,11 +89,12 @@ class Instrumenter(Rewriter):
             case ast.Call(func=ast.Name(id="@here")):
                 return _written("$meter.at", node)
             case ast.Call(func=ast.Name(id=name), args=[items, *others]) if name in CONSUMERS:
-                is_small = isinstance(items, WRITTEN_OUT | ast.Starred) or (others and name != "sum")
+                compares = name in COMPARERS and isinstance(items, ast.List | ast.Tuple | ast.ListComp)
+                is_small = (isinstance(items, WRITTEN_OUT | ast.Starred) and not compares) or (others and name != "sum")
                 if not is_small and self._is_built_in(name):
                     return _through("consume", node)
             case ast.Call(func=ast.Attribute(attr=name)) if name in METHODS:
-                if not node.args or not all(_is_small(each) for each in node.args):
+                if name in ("index", "remove", "sort") or not all(map(_is_small, node.args)):
                     return _through("method", node)
         return node
 
@@ -110,6 +111,14 @@ class Instrumenter(Rewriter):
         if not (isinstance(left, ast.Name | ast.Constant) and isinstance(right, ast.Name | ast.Constant)):
             return call(f"@{name}", node, left, right)
         return _written(f"C if {is_safe} else ${name}(A, B)", node, A=left, B=right, C=node)
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        """Show the meter what is unpacked, since Python does not say how many values were too many."""
+        if not isinstance(node.targets[0], ast.Tuple | ast.List) or isinstance(node.value, ast.Tuple):
+            return [node]
+        forgetting = _statement("$meter.unpacked = None", node)
+        node.targets[:0] = forgetting.targets
+        return [node, forgetting]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         if not (isinstance(node.op, ast.Mult) and isinstance(node.target, ast.Name)) or _is_small(node.value):
