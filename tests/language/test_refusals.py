@@ -1,9 +1,12 @@
-"""What is refused at load. In each case, § marks the spot that the error must point at."""
+"""What is refused at load, in edition 1 unless it is a grammar. § marks the spot that the error must point at."""
 
 import pytest
 
 import aocdsl
+from aocdsl.engine.loading import Loading
+from aocdsl.text.source import Source
 
+HINT = "; add the line `//@ edition 2` to let it run"
 GRAMMAR = """
 start: item*
 item: "n" INT -> number | "w" WORD -> word | "p" INT INT? -> pair
@@ -30,6 +33,8 @@ def assert_refused(marked, message, **options):
     error = caught.value
     assert message in error.message
     assert (error.line, error.column) == (before.count("\n") + 1, len(before) - before.rfind("\n")), error.message
+    if error.message.endswith(HINT):
+        aocdsl.loads("//@ edition 2\n" + marked.replace("§", ""), trust=True, **options)
 
 
 def declared(text):
@@ -45,28 +50,28 @@ def cases(table):
 STATEMENTS = """
     §import os => does not allow this: import os
     §from math import sqrt => does not allow this
-    §global n => state is assigned by its name alone
-    §raise ValueError("x") => use fail(message)
-    §assert x => use `if` and fail(message)
+    §global n => does not allow this: global n
+    §raise ValueError("x") => does not allow this: raise
+    §assert x => does not allow this: assert x
     §try: pass¶finally: pass => does not allow this
     §with x: pass => does not allow this
     §class A: pass => does not allow this
-    §def f(): pass => a def is a declaration of its own
+    §def f(): pass => does not allow this: def f()
     §del x => does not allow this
     §break => break is outside a loop
     §size = 1 => size is a param, which cannot be changed
     §names.append("b") => names is a param, which cannot be changed
     §names[0] = "b" => names is a param
-    §pc = 0 => use jump(offset)
+    §pc = 0 => no local called pc
     §n = "a" => expected int, but this is str
-    §n = 1.5 => declare it as `state n: float`
-    §n /= 2 => declare it as `state n: float`
+    §n = 1.5 => n is an int, but this is a float
+    §n /= 2 => n is an int, but this is a float
     §xs[0] = "a" => expected int, but this is str
     y: str = §x => expected str, but this is int
     y = §[] => an empty list needs an annotation
     y = §{} => an empty dict needs an annotation
     y = §set() => an empty set needs an annotation
-    y = §None => action code has no None
+    y = §None => has no None
     y = §emit("a") => gives no value
     §y = fail("a") => never given a value
     y: §list = [1] => say what this list holds
@@ -90,7 +95,7 @@ EXPRESSIONS = """
     §__import__("os") => there is no function or backend called __import__
     §eval("1") => there is no function or backend called eval
     §open("file") => there is no function or backend called open
-    §print(x) => use emit(text)
+    §print(x) => there is no function or backend called print
     §Bank() => needs --plugin FILE.py
     §Gird(1, 2) => did you mean Grid?
     §math.sqrt(2) => math is not defined
@@ -98,8 +103,8 @@ EXPRESSIONS = """
     §x.real => int has no attribute real
     §"a".title() => str has no method title
     §"a".upper => upper is a method; call it
-    §"{}".format(x) => str has no method format in action code; use an f-string
-    §map(str, xs) => use a comprehension
+    §"{}".format(x) => str has no method format in edition 1
+    §map(str, xs) => there is no function or backend called map
     §xs.apend(1) => did you mean append?
     §grid._cells => _cells is private to Grid
     §grid.cuont() => did you mean count?
@@ -138,7 +143,7 @@ EXPRESSIONS = """
     sum(§["a"]) => sum() cannot add str
     §x() => int cannot be called
     §rerun(n) => rerun() belongs in a result
-    §lambda: 1 => can only be a `key=`
+    §lambda: 1 => does not allow this: lambda
     (§y := 1) => does not allow this
     (§yield 1) => does not allow this
     §b"a" => does not allow this
@@ -187,11 +192,11 @@ DECLARATIONS = """
     on §pair(x, y): pass => `"p" INT` can have only 1 value
     on number(§x: list[int]): pass => x is declared list[int], but INT gives int
     on pair(x, y=0): return x¶on start(*§all): pass => needs one type
-    on §start(*all): pass => give pair an action
+    on §start(*all): pass => pair, which has no action yet
     on pair(x, y=0): pass¶on §start(*all: Block): jump(1) => start cannot have an action
     on number(x): fail("no")¶on pair(x, y=0): pass¶on word(x): §number(1) => an action cannot be called
     on number(x: Block): n = §x + 1 => as in body()
-    §n = 0 => did you mean state n?
+    §n = 0 => has only the declarations
     example "t":¶  n §1 => a line of an example is
     on number(x: Block): §x(1) => a block takes no arguments
     use §knot => expected use LANGUAGE: NAME
@@ -217,13 +222,13 @@ GRAMMARS = """
     start: §"a => Unexpected input
     start: A¶§A: /a*/ => zero-width
     start: /§(/ => (
-    start: A¶§A: /(a+)b\\1/ => name a group
+    start: A¶§A: /(a+)b\\1/ => refer to a group by name
     start: A¶§A: "a" A => Recursion
     start: A¶%import common.§A => not defined
     start: A¶§%import .nowhere.A => cannot import nowhere.lark
     start: "a"¶%ignore §WS => add `%import common.WS`
     start: "a" §//@ on start(): pass => a line of its own
-    start: e¶e: "x" -> x | "y" -> y¶//@ on x(): return 1¶//@ on §start(a): pass => no value comes from y
+    start: e¶e: "x" -> x | "y" -> y¶//@ on x(): return 1¶//@ on §start(a): pass => y, which has no action yet
     start: e¶e: "(" e ")"  | "x"¶//@ on e(*§a): return "".join(a) => the type of e depends on itself
     start: e¶e: "(" e ")"  | "x" -> x¶//@ on x(): return "x"¶//@ on e(§a): return len(a) => needs one type
 """
@@ -245,14 +250,54 @@ def test_grammars(code, message):
     assert_refused(code, message)
 
 
-def test_a_borrowed_def_that_touches_state_is_refused_in_its_own_file(tmp_path):
+@pytest.mark.parametrize(
+    "code",
+    [
+        'emit(str("A".isupper()))',
+        "y: tuple[str, ...] = ()",
+        "pc = x",
+        "y = input()",
+        "print(x)",
+        "y = None",
+        "y = []",
+        "n = 1.5",
+        "y = [1, 'a']",
+        "for y in seen: pass",
+        "y = table.get('a')",
+        "y = '%d' % x",
+        "assert x",
+    ],
+)
+def test_python_that_edition_2_runs_is_told_only_to_add_the_line(code):
+    text = GRAMMAR + declared(f"{DECLARED}on number(x):\n  {code}")
+    with pytest.raises(aocdsl.LanguageError) as caught:
+        aocdsl.loads(text)
+    assert caught.value.message.endswith(HINT)
+    assert caught.value.message.count(";") == 1
+    aocdsl.loads("//@ edition 2\n" + text).run("n 1", engine="vm", input="a\n")
+
+
+@pytest.mark.parametrize("code", ["nn", "xs.apend(1)", "x + 'a'", "x[0]", "double(1, 2)", "len(x)", "Counter(xs)"])
+def test_what_the_line_alone_would_not_mend_is_not_promised_to_run(code):
+    with pytest.raises(aocdsl.LanguageError) as caught:
+        aocdsl.loads(GRAMMAR + declared(f"{DECLARED}on number(x): y = {code}"))
+    assert HINT not in caught.value.message
+
+
+def test_each_declaration_has_its_fault_told_once():
+    code = "def f(x): pass\non number(x): f(x)\non word(x): n = x\nresult a = nope\nresult b = a\nalways 't': -'a'"
+    text = declared(code + DECLARED) + GRAMMAR
+    assert [fault.line for fault in Loading(Source.of(text, "a.lark"), ".", {}, []).faults] == [1, 3, 4, 6]
+
+
+def test_a_borrowed_def_that_touches_state_is_refused_in_both_files(tmp_path):
     (tmp_path / "other.lark").write_text("start:\n//@ state n = 0\n//@ def f() -> int: return n\n")
-    with pytest.raises(aocdsl.LanguageError, match="a borrowed def cannot touch n") as caught:
-        aocdsl.loads("start:\n//@ use other: f", filename=str(tmp_path / "mine.lark"))
-    assert (caught.value.file, caught.value.line, caught.value.column) == (str(tmp_path / "other.lark"), 3, 28)
+    faults = Loading(Source.of("start:\n//@ use other: f", "mine.lark"), str(tmp_path), {}, []).faults
+    assert [(fault.file, fault.line) for fault in faults] == [("mine.lark", 2), (str(tmp_path / "other.lark"), 3)]
+    assert all("a borrowed def cannot touch n" in fault.message for fault in faults)
 
 
-@pytest.mark.parametrize("code", ["(" * 500 + "1" + ")" * 500, "1" + " + n" * 5000, "-" * 5000 + "n", "9" * 5000])
+@pytest.mark.parametrize("code", ["(" * 500 + "1" + ")" * 500, "1" + " + n" * 50_000, "-" * 50_000 + "n"])
 def test_code_beyond_pythons_own_limits(code):
     with pytest.raises(aocdsl.LanguageError):
         aocdsl.loads(f"start:\n//@ state n = 0\n//@ result a = {code}").run("")

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections import defaultdict
 
 from ..grammar.grammar import Grammar
 from ..language.binding import Pass
 from ..language.shapes import Origin
 from ..text.errors import LanguageError
-from .edits import Widening, differs
+from .edits import Node, Widening, differs
 from .expressions import Expressions
 from .file import File
 from .flow import Local, Store
@@ -33,6 +32,7 @@ class Actions:
         self.functions: dict[str, Function] = {}  # By key.
         self._with_values = {name for name, node in self.written.items() if _seems_to_give_a_value(node)}
         self._gives: dict[str, Type] = {}
+        self._widenings: dict[str, set[tuple[Node, Widening]]] = {}
         self._checked_with: dict[str, object] = {}
         self._bind()
 
@@ -73,16 +73,12 @@ class Actions:
         return bool(false)
 
     def _reconcile_instances(self) -> None:
-        """The instances of a template share one action. Where their types differ, it can widen for none of them."""
-        types: dict[str, set[tuple[Type, ...]]] = defaultdict(set)
-        for function in self.functions.values():
-            types[function.name].add(tuple(function.params.values()))
-        for name in (name for name, found in types.items() if len(found) > 1):
-            for node in ast.walk(self.written[name]):
-                if changes := self.file.edits.changes.get(node):  # type: ignore[call-overload]
-                    changes[:] = [
-                        each for each in changes if not isinstance(each, Widening) and type(node) is not ast.arg
-                    ]
+        """The instances of a template share one action, which can widen only what they all do."""
+        changes = self.file.edits.changes
+        for key, function in self.functions.items():
+            others = (other for other, each in self.functions.items() if each.name == function.name)
+            for node, widening in self._widenings[key] - set.intersection(*map(self._widenings.__getitem__, others)):
+                changes[node] = [each for each in changes[node] if each != widening]
 
     def _attempt(self, key: str, may_guess: bool, guess: Type | None = None) -> LanguageError | None:
         """Check an action unless nothing has changed for it. `guess` is for children whose type is not known yet."""
@@ -129,6 +125,7 @@ class Actions:
         _spell_out_returns(body, node)
         evaluate_late_defaults(header, node)
         self.functions[key] = function
+        self._widenings[key] = self.file.edits.widenings_in(node)
 
 
 def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, children: Children) -> Local:
@@ -153,8 +150,7 @@ def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, child
         values = set(type_.args) if is_converted else given
         body.scope.blocks.arguments[argument] = BlockArgument(type_, values | ({NONE} if default else set()))
     if type_ in TOKEN_TYPES:
-        if declared is None and any(differs(each, type_) for each in given):
-            body.edits.wrap(argument, "", f": {type_}")
+        body.edits.widen(argument, () if declared else given, type_)
         given = set()
     stores = [
         Store(list_of(each) if is_rest else each) for each in (type_, *given) if each == type_ or differs(each, type_)

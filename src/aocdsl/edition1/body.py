@@ -205,5 +205,5 @@ class Body(ABC):
 
 
 def shortened(node: ast.AST) -> str:
-    text = ast.unparse(node).split("\n")[0]
+    text = ast.unparse(node).split("\n")[0].removesuffix(":")
     return text if len(text) <= 40 else text[:37] + "..."

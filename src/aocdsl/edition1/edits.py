@@ -71,8 +71,8 @@ class Edits:
 
     def widen(self, node: Node, given: Iterable[Type], wanted: Type, at_first: bool = False) -> None:
         """Convert the numbers in a value. `at_first` puts this before the node's other changes."""
-        widening = Widening(frozenset(given), wanted)
-        if not any(differs(each, wanted) for each in widening.given):
+        widening = Widening(frozenset(each for each in given if differs(each, wanted)), wanted)
+        if not widening.given:
             return
         changes = self.changes[node]
         if changes and isinstance(other := changes[0 if at_first else -1], Widening):
@@ -80,6 +80,10 @@ class Edits:
             changes[0 if at_first else -1] = Widening(widening.given | other.given, widest)
         else:
             changes.insert(0 if at_first else len(changes), widening)
+
+    def widenings_in(self, tree: ast.AST) -> set[tuple[Node, Widening]]:
+        nodes = (node for node in ast.walk(tree) if isinstance(node, Node))
+        return {(node, each) for node in nodes for each in self.changes.get(node, ()) if isinstance(each, Widening)}
 
     def widened(self, text: str, given: Collection[Type], wanted: Type) -> str:
         """The text of a value, converted. A list stands for any iterable, of which a new list is made."""
@@ -132,6 +136,8 @@ class Edits:
         for change in self.changes[node]:
             if not isinstance(change, Widening):
                 text = change(text)
+            elif isinstance(node, ast.arg):  # An action's argument is converted by its annotation.
+                text += f": {change.wanted}"
             elif re.fullmatch(r"-?\d{1,15}|True|False", text) and text != "-0":
                 number = int(ast.literal_eval(text))
                 text = f"{number}.0" if change.wanted.name == "float" else str(number)

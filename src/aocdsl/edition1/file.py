@@ -18,7 +18,7 @@ from .edits import Edits
 from .expressions import Expressions
 from .headers import check_defaults, evaluate_late_defaults, is_plain, require_plain_arguments
 from .library import OF_THE_MOMENT
-from .scope import HINT, Function, Scope, Variable
+from .scope import HINT, Function, Pending, Scope, Variable
 from .statements import Statements
 from .types import ANY, NONE, NotAType, Type, is_data, read_type, type_of_class
 
@@ -43,6 +43,7 @@ class File(Scope):
         super().__init__(Edits(declared.source.text, self.own_names))
         self._functions: dict[object, Function] = {}  # Of defs, states and results.
         self._checked: set[ast.FunctionDef] = set()
+        self._faults: dict[object, LanguageError] = {}
         self._open: set[object] = set()
 
     def seen_from(self, reader: CodeReader) -> File:
@@ -65,8 +66,9 @@ class File(Scope):
             written = ast.Constant(read_param(param, self.place(param.value))[0])
             return Variable("param", read_type(written, self.named_type))
         state = declared.states[name]
-        if state.annotation:
-            return Variable("state", Expressions(self, Function(name), "state").annotation(state.annotation))
+        with suppress(NotAType):  # Checking the state tells of that.
+            if state.annotation:
+                return Variable("state", read_type(state.annotation, self.named_type))
         return Variable("state", self.value(state, "state", node).returns or ANY)
 
     def answer(self, name: str, asker: str, node: ast.AST) -> Variable | None:
@@ -198,10 +200,16 @@ class File(Scope):
     def _once(self, key: object, name: str, place: Place, define: Callable[[], Function]) -> Function:
         if key in self._open:
             raise LanguageError(f"{name} is defined in terms of itself", place)
+        if key in self._faults:
+            raise self._faults[key]
         if key not in self._functions:
             self._open.add(key)
             try:
                 self._functions[key] = define()
+            except LanguageError as fault:  # All that name it share the one fault, so that it is told once.
+                if not isinstance(fault, Pending):
+                    self._faults[key] = fault
+                raise
             finally:
                 self._open.remove(key)
         return self._functions[key]

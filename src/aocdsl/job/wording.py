@@ -9,6 +9,7 @@ REWORDED = (
     (r"^(list|string|tuple|pop|list assignment) index out of range|^cannot fit 'int' into", "index out of range"),
     (r"^pop from empty list", "pop from an empty list"),
     (r"^math domain error|^expected a (nonnegative|finite|positive) input", "math domain error"),
+    (r"^float\(\) argument must be .*, not 'complex'", "math domain error"),
     (
         r"Numerical result out of range|Result too large|too large (for|to convert to) (a )?float",
         "too large for a float",
