@@ -43,7 +43,7 @@ def test_the_part_that_is_compiled_once_defines_nothing_that_each_language_does(
     defined = []
     for code in split("#define AOCDSL_LANGUAGE\n" + pasted(["control"])):
         subprocess.run(["cc", "-c", "-w", build, "-o", tmp_path / "o", "-xc", "-"], input=code, text=True, check=True)
-        listing = subprocess.check_output(["nm", "-g", "-U", "-j", tmp_path / "o"])
-        defined.append(set(listing.split()))
+        listing = subprocess.check_output(["nm", "-g", tmp_path / "o"])
+        defined.append({line.split()[-1] for line in listing.splitlines() if b" T " in line})
     common, own = defined
     assert common and own and not common & own
