@@ -9,10 +9,11 @@ from ..grammar.grammar import Grammar
 from ..language.binding import Pass
 from ..language.shapes import Origin
 from ..text.errors import LanguageError
-from .edits import differs
+from .edits import Node, Widening, differs
 from .expressions import Expressions
-from .file import File, check_defaults, require_plain_arguments
+from .file import File
 from .flow import Local, Store
+from .headers import check_defaults, evaluate_late_defaults, require_plain_arguments
 from .scope import HINT, BlockArgument, Function, Pending
 from .statements import Statements
 from .types import BLOCK, FLOAT, INT, NAMED, NEVER, NONE, STR, Type, fits, join_all, list_of
@@ -31,6 +32,7 @@ class Actions:
         self.functions: dict[str, Function] = {}  # By key.
         self._with_values = {name for name, node in self.written.items() if _seems_to_give_a_value(node)}
         self._gives: dict[str, Type] = {}
+        self._widenings: dict[str, set[tuple[Node, Widening]]] = {}
         self._checked_with: dict[str, object] = {}
         self._bind()
 
@@ -50,6 +52,7 @@ class Actions:
                     break
                 blocks.may_guess = True
         blocks.may_guess = True
+        self._reconcile_instances()
         unfinished = [LanguageError(fault.message + HINT, fault.place) for fault in self.binding.unfinished]
         certain = [*self.binding.faults, *unfinished, *(each for each in faults if not isinstance(each, Pending))]
         return certain or faults
@@ -68,6 +71,14 @@ class Actions:
             self._with_values -= false
             self._bind()
         return bool(false)
+
+    def _reconcile_instances(self) -> None:
+        """The instances of a template share one action, which can widen only what they all do."""
+        changes = self.file.edits.changes
+        for key, function in self.functions.items():
+            others = (other for other, each in self.functions.items() if each.name == function.name)
+            for node, widening in self._widenings[key] - set.intersection(*map(self._widenings.__getitem__, others)):
+                changes[node] = [each for each in changes[node] if each != widening]
 
     def _attempt(self, key: str, may_guess: bool, guess: Type | None = None) -> LanguageError | None:
         """Check an action unless nothing has changed for it. `guess` is for children whose type is not known yet."""
@@ -111,13 +122,16 @@ class Actions:
         self._gives[key] = function.returns = body.check_body(node)
         if _depth(function.returns) > DEEPEST_TYPE:
             raise body.refusal(node, f"the type of {node.name} would contain itself")
-        _spell_out_returns(body)
+        _spell_out_returns(body, node)
+        evaluate_late_defaults(header, node)
         self.functions[key] = function
+        self._widenings[key] = self.file.edits.widenings_in(node)
 
 
 def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, children: Children) -> Local:
     """An argument's type, with those of the values that Python would give it."""
     default = dict(zip(reversed(node.args.args), reversed(node.args.defaults), strict=False)).get(argument)
+    body.edits.forget(argument)
     is_rest = argument is node.args.vararg
     declared = body.annotation(argument.annotation) if argument.annotation else None
     if declared and is_rest and _describes_the_whole(declared, children):
@@ -136,19 +150,12 @@ def _argument(body: Expressions, node: ast.FunctionDef, argument: ast.arg, child
         values = set(type_.args) if is_converted else given
         body.scope.blocks.arguments[argument] = BlockArgument(type_, values | ({NONE} if default else set()))
     if type_ in TOKEN_TYPES:
-        if declared is None and any(differs(each, type_) for each in given):
-            _annotate(body, argument, type_)
+        body.edits.widen(argument, () if declared else given, type_)
         given = set()
     stores = [
         Store(list_of(each) if is_rest else each) for each in (type_, *given) if each == type_ or differs(each, type_)
     ]
     return Local(list_of(type_) if is_rest else type_, frozenset(stores))
-
-
-def _annotate(body: Expressions, argument: ast.arg, type_: Type) -> None:
-    """The instances of a template share one action, and the first that widens it does so for all."""
-    body.edits.forget(argument)
-    body.edits.wrap(argument, "", f": {type_}")
 
 
 def _describes_the_whole(declared: Type, children: Children) -> bool:
@@ -198,16 +205,19 @@ def _seems_to_give_a_value(node: ast.FunctionDef) -> bool:
     return any(not (isinstance(each, ast.Constant) and each.value is None) for each in outcomes)
 
 
-def _spell_out_returns(body: Statements) -> None:
+def _spell_out_returns(body: Statements, action: ast.FunctionDef) -> None:
     """An action had a value if its type said so. In edition 2, it has one if it has a `return EXPR`."""
     with_values = [node for node in body.returned if node.value]
-    if body.function.returns == NONE:
-        for node in with_values:
-            is_none = isinstance(node.value, ast.Constant)
-            body.edits.change(node, (lambda _: "return") if is_none else lambda text: f"{text[6:].lstrip(' ')}; return")
-    elif not with_values:
-        for dead_end in body.dead_ends:
+    if body.function.returns != NONE:
+        for dead_end in () if with_values else body.dead_ends:
             body.edits.wrap(dead_end, "return ")
+        return
+    for node in with_values:
+        if isinstance(node.value, ast.Constant):
+            body.edits.change(node, lambda _: "return")
+        else:
+            body.edits.change(node, lambda text: text.removeprefix("return").lstrip(" "))
+            body.edits.wrap(node, "", "" if node is action.body[-1] else "; return")
 
 
 def _depth(type_: Type) -> int:

@@ -22,7 +22,8 @@ BUNDLED = __name__.rsplit(".", 2)[0] + ".backends."
 
 class Backends:
     def __init__(self) -> None:
-        self.fields: dict[Type, dict[str, Type]] = {}  # A class whose `__init__` is not edition 1's has none.
+        self.fields: dict[Type, dict[str, Type]] = {}
+        self._opaque: set[Type] = set()  # The classes whose `__init__` is not edition 1's code, so that none of it is.
         self._functions: dict[tuple[object, Type | None], Function] = {}
         self._definitions: dict[str, dict[tuple[str, int], ast.FunctionDef]] = {}
 
@@ -37,7 +38,7 @@ class Backends:
             return self.function(found, owner)
         if field := self._fields_of(owner).get(name):
             return field
-        if self.fields[owner] and found is not None:
+        if owner not in self._opaque and found is not None:
             return type_of_value(found) or ANY
         code = [each.__code__ for base in cls.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)]
         is_mentioned = not code or any(name in each.co_names for each in code)
@@ -70,8 +71,10 @@ class Backends:
     def _check(self, function: Function, python: Any, owner: Type | None) -> bool:
         """Whether a function is edition 1's code. If so, its type and the fields that it sets become known."""
         node = self._syntax(python)
+        if owner:
+            self._fields_of(owner)
         with suppress(LanguageError):
-            if node and not function.is_open and ANY not in function.params.values():
+            if node and owner not in self._opaque and not function.is_open and ANY not in function.params.values():
                 me = {node.args.args[0].arg: owner} if owner and node.args.args else {}
                 inner = Function(node.name, me | function.params, returns=function.returns)
                 function.returns = Statements(_Module(self, python, owner), inner, "def").check_body(node)
@@ -82,12 +85,13 @@ class Backends:
     def _fields_of(self, owner: Type) -> dict[str, Type]:
         if owner not in self.fields:
             cls: Any = owner.cls
-            self.fields[owner] = fields = {}
+            fields = self.fields.setdefault(owner, {})
             for init in (vars(base).get("__init__") for base in reversed(cls.__mro__[:-1])):
                 if isinstance(init, FunctionType) and self._syntax(init):
                     self._read_signature(function := Function("__init__"), init, owner)
                     if not self._check(function, init, owner):
-                        self.fields[owner] = {}
+                        fields.clear()
+                        self._opaque.add(owner)
                         break
                 elif isinstance(init, FunctionType):
                     scope = _Module(self, init, owner)
@@ -105,7 +109,8 @@ class Backends:
             with suppress(SyntaxError, ValueError):
                 for node in ast.walk(ast.parse("".join(linecache.getlines(file, python.__globals__)))):
                     if isinstance(node, ast.FunctionDef):
-                        self._definitions[file][node.name, [*node.decorator_list, node][0].lineno] = node
+                        first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+                        self._definitions[file][node.name, first_line] = node
         return self._definitions[file].get((python.__name__, python.__code__.co_firstlineno))
 
 
@@ -136,9 +141,9 @@ class _Module(Scope):
         cls = get_origin(annotation) or annotation
         args = tuple(map(self.type_of, get_args(annotation)))
         if cls in (list, set, dict, tuple) and args and ANY not in args:
-            return Type(cls.__name__, args)  # type: ignore[attr-defined]
+            return Type(cls.__name__, args)
         if cls in (int, float, bool, str):
-            return NAMED[cls.__name__]  # type: ignore[attr-defined]
+            return NAMED[cls.__name__]
         if type(cls) is type and cls.__module__ not in ("builtins", "typing", "collections", "inspect", "types"):
             return Type(cls.__name__, args, cls) if len(args) == len(type_of_class(cls).args) else ANY
         return NONE if annotation is None else ANY
@@ -147,7 +152,7 @@ class _Module(Scope):
         if self.owner and self.owner.cls and name == self.owner.name:
             return type_of_class(self.owner.cls)
         value = self.python.__globals__.get(name, ...)
-        if type(value) is type and getattr(value, "__parameters__", ()):
+        if type(value) is type and type_of_class(value).args:
             return type_of_class(value)
         found = self.variables.get(name) or (ANY if isinstance(value, str) else self.type_of(value))
         return None if found == ANY else found
