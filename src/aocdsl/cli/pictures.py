@@ -58,6 +58,7 @@ class Pictures:
             if self._format == ".png":
                 from ..render import layout, panels, raster
 
+                state |= _results(run) if run.job.interface.hidden else {}
                 self._save(raster.png(layout.scene_of(run.within_limits(lambda: panels.panels_of(state)))))
 
     def _follow(self, run: Runner) -> None:
@@ -111,6 +112,15 @@ class Pictures:
         assert self._image is not None
         self._image.write(data)
         self._image.commit()
+
+
+def _results(run: Runner) -> dict[str, Any]:
+    """Those that can be computed. The others are reported where results are printed."""
+    results = {}
+    for name in run.names:
+        with suppress(Error):
+            results[name] = run.answer(name)
+    return results
 
 
 def _trace_line(step: int, line: int, column: int, action: str, arguments: list[Any]) -> bytes:
