@@ -10,6 +10,9 @@ from aocdsl.backends.memory import Memory
 class Scale:
     def __init__(self, factor: float) -> None:
         self.factor = factor
+        self.empty()
+
+    def empty(self) -> None:
         self.weights: list[float] = []
 
     def add(self, weight: float):

@@ -72,6 +72,7 @@ BACKENDS = """
     n 3 | state t = Turtle()¶on n(x): t.jump_to(x, 0); t.heading = x; emit(f"{t.x} {t.heading}") => 3.0 3.0
     n 3 | state m = Tape()¶state p = Point(1)¶on n(x): m[x] = True; emit(f"{m.keys()} {m[x]} {p.x}") => [3.0] 1 1.0
     n 3 | state s = Scale(2)¶on n(x): s.add(x); y: float = s.count(); emit(f"{s.weights} {y}") => [3.0] 1.0
+    n 3 | state s = Scale(2)¶on n(x): s.empty(); s.weights.append(x); emit(str(s.weights)) => [3.0]
     n 4 | state s = Scale(2)¶on n(x): emit(f"{s.median()} {[s.half(x)]} {s.factor}") => 2.0 [2] 2.0
     n 3 | state s = Scale(2)¶on n(x): emit(str(s.half(x))) => !but is declared to give int
     n 3 | state s = Loose(range(1))¶on n(x): s.total = 0.5; emit(f"{s.name().title()} {s.items}") => Loose [[0]]

@@ -23,12 +23,15 @@ BUNDLED = __name__.rsplit(".", 2)[0] + ".backends."
 class Backends:
     def __init__(self) -> None:
         self.fields: dict[Type, dict[str, Type]] = {}
+        self.being_made: set[Type] = set()
         self._opaque: set[Type] = set()  # The classes whose `__init__` is not edition 1's code, so that none of it is.
         self._functions: dict[tuple[object, Type | None], Function] = {}
         self._definitions: dict[str, dict[tuple[str, int], ast.FunctionDef]] = {}
 
     def member(self, owner: Type, name: str) -> Function | Type | None:
         cls: Any = owner.cls
+        if not cls.__module__.startswith(BUNDLED):
+            self._fields_of(owner)
         found = inspect.getattr_static(cls, name, None)
         if isinstance(found, property):
             return self.function(found.fget, owner).returns or ANY
@@ -71,8 +74,6 @@ class Backends:
     def _check(self, function: Function, python: Any, owner: Type | None) -> bool:
         """Whether a function is edition 1's code. If so, its type and the fields that it sets become known."""
         node = self._syntax(python)
-        if owner:
-            self._fields_of(owner)
         with suppress(LanguageError):
             if node and owner not in self._opaque and not function.is_open and ANY not in function.params.values():
                 me = {node.args.args[0].arg: owner} if owner and node.args.args else {}
@@ -86,6 +87,7 @@ class Backends:
         if owner not in self.fields:
             cls: Any = owner.cls
             fields = self.fields.setdefault(owner, {})
+            self.being_made.add(owner)
             for init in (vars(base).get("__init__") for base in reversed(cls.__mro__[:-1])):
                 if isinstance(init, FunctionType) and self._syntax(init):
                     self._read_signature(function := Function("__init__"), init, owner)
@@ -97,6 +99,7 @@ class Backends:
                     scope = _Module(self, init, owner)
                     written = getattr(cls, "__dataclass_fields__", {})
                     fields |= {name: scope.type_of(each.type) for name, each in written.items()}
+            self.being_made.remove(owner)
         return self.fields[owner]
 
     def _syntax(self, python: Any) -> ast.FunctionDef | None:
@@ -176,8 +179,8 @@ class _Module(Scope):
         return self.backends.member(owner, name)
 
     def declare_field(self, owner: Type, name: str, type_: Type) -> None:
-        if owner == self.owner and self.python.__name__ == "__init__":
-            self.backends.fields.get(owner, {}).setdefault(name, type_)
+        if owner == self.owner and owner in self.backends.being_made:
+            self.backends.fields[owner].setdefault(name, type_)
 
     def place(self, node: ast.AST) -> Place:
         return Place(self.python.__code__.co_filename, getattr(node, "lineno", 1), 1, "")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from functools import partial
 
 from .edits import Edits
 from .scope import Blocks
@@ -43,10 +44,10 @@ def spell_out_calls(blocks: Blocks, actions: Iterable[ast.FunctionDef], edits: E
             if NONE in values:
                 edits.changes[call].insert(0, lambda text: f"{edits.name('block_value')}({text})")
         if call not in direct and (absences or is_borrowed):
-            edits.changes[call].insert(0, lambda text, call=call: _unless_absent(call, text, edits))  # type: ignore[misc]
+            edits.changes[call].insert(0, partial(_unless_absent, call, edits))
 
 
-def _unless_absent(call: ast.Call, text: str, edits: Edits) -> str:
+def _unless_absent(call: ast.Call, edits: Edits, text: str) -> str:
     callee = text[: text.rindex("(")].rstrip(" ")
     if "\n" not in callee and not any(isinstance(node, ast.Call) for node in ast.walk(call.func)):
         return f"({callee} and {text})"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from ..language.declarations import Declarations
 from ..language.lines import marked_lines
@@ -20,8 +21,8 @@ def lines_in_edition_2(upgraded: Declarations) -> list[list[str]]:
     """The lines that take the place of each line of the text."""
     source = upgraded.source
     edits = Edits(source.text)
-    for node in _texts_on_several_lines(upgraded):  # Edition 1 kept their margins, and dropped their blank lines.
-        edits.change(node, lambda text, node=node: f"({ast.unparse(node)}" + "\n//@   " * text.count("\n") + ")")  # type: ignore[misc]
+    for literal in _texts_on_several_lines(upgraded):
+        edits.change(literal, partial(_on_one_line, literal))
     for node in upgraded.defs.values():
         first = node.body[0]
         if first.lineno == node.lineno and isinstance(first, ast.If | ast.For | ast.While):
@@ -48,6 +49,11 @@ def _texts_on_several_lines(declared: Declarations) -> Iterator[ast.expr]:
                 yield node
         elif not _is_docstring(node):
             waiting += ast.iter_child_nodes(node)
+
+
+def _on_one_line(literal: ast.expr, text: str) -> str:
+    """Edition 1 kept the margin of each line of a text, and dropped those that were blank."""
+    return f"({ast.unparse(literal)}" + "\n//@   " * text.count("\n") + ")"
 
 
 def _add_edition_line(lines: list[str], source: Source) -> None:
