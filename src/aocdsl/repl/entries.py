@@ -61,11 +61,6 @@ def apart(spec: Spec, text: str, boundary: int) -> Entry:
     return Entry(*([each for each in parts if _extent(each, text)[1] >= boundary] for parts in whole))
 
 
-def reads_source(spec: Spec) -> bool:
-    """Whether the run, as opposed to its results, may depend on text that comes later."""
-    return "@source" in spec.module.reach([*spec.module.statements, *spec.module.running])
-
-
 def passes_meet(spec: Spec) -> bool:
     """Whether it matters that the first pass over a later entry comes after the run of an earlier one."""
     module = spec.module

@@ -211,12 +211,12 @@ class Workspace:
 
     def _addition(self, run: Timeline, setup: Setup, context: int) -> Entry | None:
         spec, earlier, text = run.machine.spec, run.setup.program.text, setup.program.text
-        if not setup.is_live and (entries.reads_source(spec) or entries.passes_meet(spec)):
+        if not setup.is_live and (run.machine.has_read_source or entries.passes_meet(spec)):
             return None
         if not earlier:
             return Entry.of(spec, setup.language.parse(setup.program.source)) if setup.is_live else None
         entry = questions.within_limits(run, lambda: entries.added(spec, earlier, text[len(earlier) :], context))
-        if setup.is_live and (not entry or entries.reads_source(spec)):
+        if setup.is_live and (not entry or run.machine.has_read_source):
             entry = entry or entries.apart(spec, text, len(text) - len(setup.program.pieces[-1]))
             self._note_once("entries with effects run one at a time, so results may differ from those of one program")
         return entry

@@ -53,6 +53,7 @@ class VirtualMachine:
         )
         self.root: Node | None = None
         self.is_running = False
+        self.has_read_source = False  # Whether the run so far depends on the whole of the program's text.
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
         with room(meter.frames_needed):
             self._code = compiled(spec, counts_steps=job.limits.max_steps is not None)
@@ -331,6 +332,10 @@ class VirtualMachine:
                 meter.end(Failure(str(message)))
             self.noted.append(self.job.failure(str(message), int(meter.at if at is None else at)))
 
+        def source() -> str:
+            self.has_read_source |= self.is_running and not self._reruns
+            return self.job.source.text
+
         def assign(name: str, value: Any) -> Any:
             self.world.variables[name] = value
             return value
@@ -346,7 +351,7 @@ class VirtualMachine:
             "repeat": lambda body, n: None if body is None else repeater(body, n),
             "rerun": lambda *_, **__: meter.end(Failure("rerun is written rerun(EXPR, PARAM=EXPR, ...)")),
             "@pc": lambda: self.world.progress.pc,
-            "@source": lambda: self.job.source.text,
+            "@source": source,
         }
 
     def _answer(self, name: str) -> Any:
