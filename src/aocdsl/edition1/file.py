@@ -16,11 +16,11 @@ from ..text.errors import LanguageError, Place, did_you_mean
 from .backends import Backends
 from .edits import Edits
 from .expressions import Expressions
-from .scope import HINT, Function, Scope, Variable
+from .headers import check_defaults, evaluate_late_defaults, is_plain, require_plain_arguments
+from .library import OF_THE_MOMENT
+from .scope import HINT, Function, Pending, Scope, Variable
 from .statements import Statements
 from .types import ANY, NONE, NotAType, Type, is_data, read_type, type_of_class
-
-RUN_NAMES = ("pc", "output", "source")
 
 
 class Library:
@@ -43,6 +43,7 @@ class File(Scope):
         super().__init__(Edits(declared.source.text, self.own_names))
         self._functions: dict[object, Function] = {}  # Of defs, states and results.
         self._checked: set[ast.FunctionDef] = set()
+        self._faults: dict[object, LanguageError] = {}
         self._open: set[object] = set()
 
     def seen_from(self, reader: CodeReader) -> File:
@@ -66,14 +67,15 @@ class File(Scope):
             written = ast.Constant(read_param(param, self.place(param.value))[0])
             return Variable("param", read_type(written, self.named_type))
         state = declared.states[name]
-        if state.annotation:
-            return Variable("state", Expressions(self, Function(name), "state").annotation(state.annotation))
+        with suppress(NotAType):  # Checking the state tells of that.
+            if state.annotation:
+                return Variable("state", read_type(state.annotation, self.named_type))
         return Variable("state", self.value(state, "state", node).returns or ANY)
 
     def answer(self, name: str, asker: str, node: ast.AST) -> Variable | None:
         """Where a result shares its name with a state, only claims mean the result."""
         declared = self.declared
-        is_hidden = name in declared.params or name in declared.states or name in RUN_NAMES
+        is_hidden = name in declared.params or name in declared.states or name in OF_THE_MOMENT
         if name not in declared.results or (is_hidden and asker != "claim"):
             return None
         if asker not in ("result", "claim"):
@@ -125,6 +127,7 @@ class File(Scope):
         function = self.definition(node)
         if node not in self._checked:
             function.returns = Statements(self, function, "def").check_body(node)
+            evaluate_late_defaults(Expressions(self, function, "def"), node)
             self._checked.add(node)
 
     def named_type(self, name: str) -> Type | None:
@@ -192,37 +195,22 @@ class File(Scope):
             isinstance(each, ast.Return | ast.Yield | ast.YieldFrom) and each.value for each in ast.walk(node)
         )
         function.returns = read(node.returns) if has_value or node.returns or node.decorator_list else NONE
-        function.is_open = bool(node.decorator_list) or not _is_plain(written)
+        function.is_open = bool(node.decorator_list) or not is_plain(written)
         return function
 
     def _once(self, key: object, name: str, place: Place, define: Callable[[], Function]) -> Function:
         if key in self._open:
             raise LanguageError(f"{name} is defined in terms of itself", place)
+        if key in self._faults:
+            raise self._faults[key]
         if key not in self._functions:
             self._open.add(key)
             try:
                 self._functions[key] = define()
+            except LanguageError as fault:  # All that name it share the one fault, so that it is told once.
+                if not isinstance(fault, Pending):
+                    self._faults[key] = fault
+                raise
             finally:
                 self._open.remove(key)
         return self._functions[key]
-
-
-def require_plain_arguments(body: Expressions, node: ast.FunctionDef) -> None:
-    written = node.args
-    names = [argument.arg for argument in (*written.args, *filter(None, [written.vararg]))]
-    if body.kind == "action" and written.vararg and written.kwonlyargs:
-        raise body.refusal(node, f"*{written.vararg.arg} must come last")
-    if not _is_plain(written, may_have_rest=body.kind == "action"):
-        raise body.refusal(node, f"{node.name} can take only plain arguments")
-    if len(set(names)) < len(names):
-        raise body.mistake(node, f"{node.name} has two arguments of one name")
-
-
-def check_defaults(body: Expressions, node: ast.FunctionDef) -> None:
-    for argument, default in zip(reversed(node.args.args), reversed(node.args.defaults), strict=False):
-        body.expect(default, body.function.params[argument.arg])
-        body.function.defaults[argument.arg] = default
-
-
-def _is_plain(written: ast.arguments, may_have_rest: bool = False) -> bool:
-    return not (written.posonlyargs or written.kwonlyargs or written.kwarg or (written.vararg and not may_have_rest))
