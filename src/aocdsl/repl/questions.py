@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from math import inf
 from time import monotonic
 from typing import Any, TypeVar
@@ -87,25 +87,30 @@ class Condition:
     """A watch that pauses once an expression holds."""
 
     def __init__(self, run: Timeline, expression: str) -> None:
-        self._run, self._spec = run, run.machine.spec.with_queries({EXPRESSION: expression})
-        self._only_reads = _only_reads(self._spec, EXPRESSION)
+        spec = run.machine.spec.with_queries({EXPRESSION: expression})
+        self._run, self._query, self._only_reads = run, spec.queries[EXPRESSION], _only_reads(spec, EXPRESSION)
         self.problem = ""  # Why it could not be computed the last time. It may name what does not exist yet.
 
     def __call__(self, _: Node | None = None) -> bool:
+        try:
+            holds = bool(self._run.machine.read(self._query)) if self._only_reads else self._holds_aside()
+        except (Exception, Failure) as error:
+            self.problem = str(error) if isinstance(error, Failure) else explain(error)
+            return False
+        self.problem = ""
+        return holds
+
+    def _holds_aside(self) -> bool:
         machine, inputs = self._run.machine, self._run.setup.inputs
-        snapshot, known = None if self._only_reads else machine.snapshot(asks=False), inputs.extent
+        snapshot, known = machine.snapshot(asks=False), inputs.extent
         machine.terminal.is_quiet = True
         try:
-            with machine.aside(), nullcontext() if self._only_reads else machine.streams():
-                holds, self.problem = bool(machine.ask(EXPRESSION, self._spec.queries[EXPRESSION])), ""
-        except (Exception, Failure) as error:
-            holds, self.problem = False, str(error) if isinstance(error, Failure) else explain(error)
+            with machine.aside(), machine.streams():
+                return bool(machine.ask(EXPRESSION, self._query))
         finally:
             machine.terminal.is_quiet = False
-            if snapshot:
-                snapshot.restore()
-                inputs.forget_beyond(known)
-        return holds
+            snapshot.restore()
+            inputs.forget_beyond(known)
 
 
 @contextmanager

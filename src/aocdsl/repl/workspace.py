@@ -102,7 +102,7 @@ class Workspace:
             if is_replacing:
                 self._replace(setup)
             elif not self._carry_on(setup, version, context):
-                self._take(self._ended(setup, self.run.printed))
+                self._take(self._ended(setup, self._shown()))
         except BaseException:
             old.inputs.forget_beyond(version.known)
             raise
@@ -184,6 +184,10 @@ class Workspace:
             return Finished(setup, Echo(run.printed, listener))
         run.listener = self._listener
         return run
+
+    def _shown(self) -> str:
+        """The output of an empty program's actions never was."""
+        return self.run.printed if self.setup.program.pieces or not self.stepped().steps else ""
 
     def _is_native(self, setup: Setup) -> bool:
         """A program that was too slow for the VM stays so as it grows."""

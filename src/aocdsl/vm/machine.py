@@ -211,6 +211,10 @@ class VirtualMachine:
             if self._sites:
                 self._sites.swap_notes(notes)
 
+    def read(self, query: Query) -> Any:
+        """Answer a query that is known to change nothing, at any step."""
+        return self.world.call(self._code.query(query))
+
     def snapshot(self, asks: bool = True) -> Snapshot:
         return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
 
