@@ -102,7 +102,7 @@ class Workspace:
             if is_replacing:
                 self._replace(setup)
             elif not self._carry_on(setup, version, context):
-                self._take(self._ended(setup, self.run.printed))
+                self._take(self._ended(setup, self._shown()))
         except BaseException:
             old.inputs.forget_beyond(version.known)
             raise
@@ -185,6 +185,10 @@ class Workspace:
         run.listener = self._listener
         return run
 
+    def _shown(self) -> str:
+        """The output of an empty program's actions never was."""
+        return self.run.printed if self.setup.program.pieces or not self.stepped().steps else ""
+
     def _is_native(self, setup: Setup) -> bool:
         """A program that was too slow for the VM stays so as it grows."""
         pieces = self.setup.program.pieces
@@ -211,12 +215,12 @@ class Workspace:
 
     def _addition(self, run: Timeline, setup: Setup, context: int) -> Entry | None:
         spec, earlier, text = run.machine.spec, run.setup.program.text, setup.program.text
-        if not setup.is_live and (entries.reads_source(spec) or entries.passes_meet(spec)):
+        if not setup.is_live and (run.machine.has_read_source or entries.passes_meet(spec)):
             return None
         if not earlier:
             return Entry.of(spec, setup.language.parse(setup.program.source)) if setup.is_live else None
         entry = questions.within_limits(run, lambda: entries.added(spec, earlier, text[len(earlier) :], context))
-        if setup.is_live and (not entry or entries.reads_source(spec)):
+        if setup.is_live and (not entry or run.machine.has_read_source):
             entry = entry or entries.apart(spec, text, len(text) - len(setup.program.pieces[-1]))
             self._note_once("entries with effects run one at a time, so results may differ from those of one program")
         return entry
