@@ -147,7 +147,8 @@ def _near_miss(place: Place, expected: list[Terminal]) -> str | None:
     if len(word) > 2 and (close := get_close_matches(word.lower(), keywords, n=1, cutoff=0.7)):
         return _suggest(keywords[close[0]]) if keywords[close[0]] != word else None
     rest = place.text[place.column - 1 : place.column + NEARBY]
-    for terminal in expected if word and rest[:1].isalpha() else []:
+    cased = [terminal for terminal in expected if not re.match(terminal.regex, rest)]
+    for terminal in cased if word and rest[:1].isalpha() else []:
         for recased in (rest.lower(), rest.upper()):
             match = re.match(terminal.regex, recased)
             if match and match[0] and not rest.startswith(match[0]) and len(word) <= len(match[0]) + 1:

@@ -32,7 +32,7 @@ class Grammar:
         self.source, self.options = source, options or Options()
         self.start = self.options.start
         self._folder, self._read = folder, read
-        record = self._record()
+        record = self.remembered("tables", self._analyse)
         self.why_earley: str | None = record["why_earley"]
         self.terminals = {row[0]: Terminal(*row) for row in record["terminals"]}
         self.productions = [
@@ -102,6 +102,16 @@ class Grammar:
 
         return Loader(self.source, self._folder, self._read, self.options)
 
+    def remembered(self, name: str, make: Callable[[], Any]) -> Any:
+        """Plain data that is made with `loader`. It is filed by the rules alone, so an edit to code keeps it."""
+        cache, key = Cache(), (name, _rules_of(self.source), tuple(self.options._replace(places={})), _makers())
+        data, imports = cache.recall(key) or (None, {})
+        if data is None or any(self._rules_at(path) != rules for path, rules in imports.items()):
+            data = make()
+            paths = [os.path.relpath(path, self._folder) for path in self.loader.imported]
+            cache.remember(key, (data, {path: self._rules_at(path) for path in paths}))
+        return data
+
     def place_of(self, name: str) -> Place:
         """Where a rule, an alias or a terminal is defined, or else first mentioned."""
         from .places import place_of
@@ -131,17 +141,10 @@ class Grammar:
         find = self.terminals.__getitem__
         return Lexer(tuple(map(find, names)), tuple((name, tuple(map(find, words))) for name, words in keywords))
 
-    def _record(self) -> dict[str, Any]:
-        """What `analysis` makes of the grammar. It is filed by the rules alone, so an edit to code keeps it."""
-        cache, key = Cache(), ("grammar", _rules_of(self.source), tuple(self.options._replace(places={})), _makers())
-        record, imports = cache.recall(key) or (None, {})
-        if not record or any(self._rules_at(path) != rules for path, rules in imports.items()):
-            from .analysis import analyse
+    def _analyse(self) -> Any:
+        from .analysis import analyse
 
-            record = analyse(self.loader)
-            paths = [os.path.relpath(path, self._folder) for path in self.loader.imported]
-            cache.remember(key, (record, {path: self._rules_at(path) for path in paths}))
-        return record
+        return analyse(self.loader)
 
     def _rules_at(self, path: str) -> str | None:
         source = self._read(os.path.join(self._folder, path))

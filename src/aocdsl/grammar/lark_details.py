@@ -90,13 +90,26 @@ class State(NamedTuple):
 
 def automaton(grammar: Grammar) -> list[State]:
     """Every state, the first one first. A grammar that needs Earley has them too."""
+    productions = grammar.productions
+    return [
+        State(
+            [(productions[number], read) for number, read in items],
+            transitions,
+            {name: [productions[number] for number in numbers] for name, numbers in reductions.items()},
+        )
+        for items, transitions, reductions in grammar.remembered("automaton", partial(_states, grammar))
+    ]
+
+
+def _states(grammar: Grammar) -> list[Any]:
+    """The same, with the productions' numbers in their place."""
     lark_rules = grammar.loader.load("earley").rules
     analyzer: Any = LALR_Analyzer(ParserConf(lark_rules, {}, [grammar.start]))
     analyzer.compute_lr0_states()
     analyzer.compute_reads_relations()
     analyzer.compute_includes_lookback()
     analyzer.compute_lookaheads()
-    productions = dict(zip(lark_rules, grammar.productions, strict=True))
+    productions = {rule: number for number, rule in enumerate(lark_rules)}
     order = [analyzer.lr0_start_states[grammar.start]]
     numbers = {order[0]: 0}
     states = []
@@ -113,7 +126,7 @@ def automaton(grammar: Grammar) -> list[State]:
             winners = (rule for rule in rules if (rule.options.priority or 0) == highest and rule in productions)
             reductions[str(symbol.name)] = sorted(productions[rule] for rule in winners)
         items = sorted((productions[item.rule], item.index) for item in state.closure if item.rule in productions)
-        states.append(State(items, transitions, dict(sorted(reductions.items()))))
+        states.append((items, transitions, dict(sorted(reductions.items()))))
     return states
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Set
 from typing import Literal, NamedTuple, TypeVar
 
 from ..grammar.productions import Production, Symbol
@@ -120,23 +120,32 @@ class Shapes:
 
     def counts(self, production: Production) -> set[int]:
         """How many children a production can have, where 2 stands for more as well."""
-        return self._run(production, 0, lambda count, symbol: [min(count + 1, 2)])
+        return self._run(production, 0, lambda counts, symbol: {min(count + 1, 2) for count in counts})
 
     def gives(self, production: Production) -> set[Origin]:
         several = Origin("several", production.label)
 
-        def step(state: tuple[int, Origin], symbol: Symbol) -> Iterable[tuple[int, Origin]]:
-            count, passed = state
-            for child in self.origins(symbol):
-                if child.has_value and passed.has_value:
-                    yield min(count + 1, 2), several
-                elif passed == several or passed.has_value or (child.kind == "nothing" and passed != NOTHING):
-                    yield min(count + 1, 2), passed
-                else:
-                    yield min(count + 1, 2), child
+        def step(states: Set[tuple[int, Origin]], symbol: Symbol) -> set[tuple[int, Origin]]:
+            """In a large grammar both sets hold hundreds of origins, so this does not go through their pairs."""
+            children = self.origins(symbol)
+            kinds, has_values = {each.kind for each in children}, {each.has_value for each in children}
+            after: set[tuple[int, Origin]] = set()
+            replaced: set[tuple[int, bool]] = set()  # Where a child takes over, and whether even an empty one does.
+            for count, passed in ((min(count + 1, 2), passed) for count, passed in states):
+                if passed.has_value or passed == several:
+                    after |= {(count, several if has_value else passed) for has_value in has_values}
+                    continue
+                replaced.add((count, passed == NOTHING))
+                if passed != NOTHING and "nothing" in kinds:
+                    after.add((count, passed))
+            for count, takes_any in replaced:
+                after |= {(count, child) for child in children if takes_any or child.kind != "nothing"}
+            return after
 
         signature = self.signatures.get(production.key)
         own = Origin("action", production.key) if signature and signature.gives_value else NOTHING
+        if signature and not production.collapses:
+            return {own}
         first = NOTHING if signature or production.children else Origin("nothing", production.label)
         ends = self._run(production, (0, first), step)
         return {passed if not signature or (production.collapses and count == 1) else own for count, passed in ends}
@@ -179,7 +188,9 @@ class Shapes:
 
         # A Block after `*rest` takes one of the last children whether or not that has a value.
         needed -= sum(signature.blocks[fixed + 1 :][: signature.required_after]) * (not signature.takes_block(fixed))
-        ends = self._run(production, (0, 0, False), step)
+        ends = self._run(
+            production, (0, 0, False), lambda states, child: {end for each in states for end in step(each, child)}
+        )
         filled = [(position, awaits) for count, position, awaits in ends if not (production.collapses and count == 1)]
         if any(position > fixed for position, _ in filled) and not signature.has_rest and not self.drops_surplus:
             raise Misfit(production, f"can have more than the {_values(fixed)} that the action takes")
@@ -189,26 +200,26 @@ class Shapes:
             raise Misfit(production, f"needs a value from {' and '.join(sorted(lacking))}", frozenset(lacking))
 
     def _run(
-        self, production: Production, first: State, step: Callable[[State, Symbol], Iterable[State]]
+        self, production: Production, first: State, step: Callable[[Set[State], Symbol], set[State]]
     ) -> set[State]:
         """The states in which an automaton can end, after reading the children of a production."""
-        spliced: dict[tuple[str, State], set[State]] = {}
+        spliced: dict[tuple[str, frozenset[State]], set[State]] = {}
 
-        def through(symbols: list[Symbol], start: State) -> set[State]:
-            states = {start}
+        def through(symbols: list[Symbol], start: Set[State]) -> set[State]:
+            states = set(start)
             for symbol in symbols:
-                if symbol.is_spliced:
-                    states = {end for state in states for end in spliced.setdefault((symbol.name, state), set())}
-                else:
-                    states = {end for state in states for end in step(state, symbol)}
+                if not symbol.is_spliced:
+                    states = step(states, symbol) if states else states
+                elif states:
+                    states = set(spliced.setdefault((symbol.name, frozenset(states)), set()))
             return states
 
         while True:
             before = len(spliced) + sum(map(len, spliced.values()))
-            for (rule, state), known in list(spliced.items()):
+            for (rule, states), known in list(spliced.items()):
                 for expansion in self._by_rule[rule]:
-                    known |= through(expansion.children, state)
-            ends = through(production.children, first)
+                    known |= through(expansion.children, states)
+            ends = through(production.children, {first})
             if before == len(spliced) + sum(map(len, spliced.values())):
                 return ends
 
