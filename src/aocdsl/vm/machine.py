@@ -213,7 +213,7 @@ class VirtualMachine:
 
     def read(self, query: Query) -> Any:
         """Answer a query that is known to change nothing, at any step."""
-        return self.world.call(self._code.query(query))
+        return self.world.call(self.code.query(query))
 
     def snapshot(self, asks: bool = True) -> Snapshot:
         return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
