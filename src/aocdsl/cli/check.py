@@ -73,7 +73,7 @@ def _emit(loading: Loading, form: str) -> None:
 
     spec = loading.sound_spec()
     try:
-        text = (translate.typed_tree_text if form == "ir" else translate.translate)(spec, spec.results)
+        text = translate.typed_tree_text(spec) if form == "ir" else translate.translate(spec, spec.results).code
     except LanguageError as obstacle:
         raise EngineError(f"this language does not compile: {obstacle.message}", obstacle.place) from None
     print(text.rstrip("\n"))

@@ -2,124 +2,203 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from . import nodes as ir
-from .primitives import MUTATING, SHRINKING
-from .types import Type, is_shared
+from .primitives import Effect
+from .program import Program
+from .types import Atom, Type, atoms_within
 
-FRESH = {"list_copy", "list_repeat", "list_slice", "list_concat", "list_range", "dict_copy", "str_encode", "str_split"}
+HOOKED = {"__eq__": Effect.COMPARES, "__lt__": Effect.ORDERS, "__hash__": Effect.HASHES, "__repr__": Effect.SHOWS}
+PASSED_ON = Effect.RELEASES | Effect.VISIBLE | Effect.RAISES | Effect.UNBOUNDED
+RELEASES, RAISES, NONE = Effect.RELEASES, Effect.RAISES, Effect.NONE
 
-# A fact is one of these words, the name of a primitive, ("reads", state), ("assigns", state) or ("mutates", type).
-RELEASES = "releases"  # May let go of a value that a caller has only borrowed.
-UNBOUNDED = "unbounded"  # May take far longer than the program's length suggests.
-RERUNS = "reruns"
 
-Facts = set[Hashable]
+def is_shared(type_: Type) -> bool:
+    """Whether values are, or hold, counted references."""
+    for kind, atom in type_.items():
+        if kind.form == "record" and len(type_) == 1:
+            return any(is_shared(slot.type) for slot in atom.slots.values())
+        if kind.is_on_heap or kind.form in ("str", "record"):
+            return True
+    return False
 
 
 class Effects:
-    def __init__(self, actions: Iterable[ir.Function]) -> None:
-        self._actions = list(actions)
-        self._direct: dict[ir.Function, tuple[Facts, set[ir.Function]]] = {}
-        self._reached: dict[tuple[ir.Function, bool], set[ir.Function]] = {}
+    def __init__(self, program: Program, functions: list[ir.Function]) -> None:
+        self._program, self._functions = program, functions
+        self._generators: dict[Atom, list[ir.Function]] = {}
+        for function in functions:
+            if function.generator:
+                self._generators.setdefault(function.generator.root, []).append(function)
+        self._nodes = {function: list(ir.walk(function.body)) for function in functions}
+        self._callees = {each: {*self._called_by(nodes)} for each, nodes in self._nodes.items()}
+        self._effects = {each: _own_effects(nodes) for each, nodes in self._nodes.items()}
+        callers: dict[ir.Function, list[ir.Function]] = {function: [] for function in functions}
+        for function, callees in self._callees.items():
+            for callee in callees:
+                callers[callee].append(function)
+        pending = list(functions)
+        while pending:
+            effects = self._effects[callee := pending.pop()]
+            for caller in callers[callee] if effects else ():
+                if effects not in self._effects[caller]:
+                    self._effects[caller] |= effects
+                    pending.append(caller)
 
-    def of(self, *functions: ir.Function, through_blocks: bool = True) -> Facts:
-        reached = {each for function in functions for each in self.reach(function, through_blocks)}
-        return {fact for each in reached for fact in self._scan(each)[0]}
+    def of(self, *functions: ir.Function) -> Effect:
+        effects = NONE
+        for function in functions:
+            effects |= self._effects[function]
+        return effects
 
-    def of_node(self, node: ir.Node) -> Facts:
-        facts, callees = self._examine(list(node.walk()), None)
-        return facts | self.of(*callees, *(self._actions if "run_block" in facts else []))
+    def of_nodes(self, *trees: ir.Node) -> Effect:
+        nodes = list(ir.walk(trees))
+        return _own_effects(nodes) | self.of(*self._called_by(nodes))
 
-    def reach(self, function: ir.Function, through_blocks: bool = True) -> set[ir.Function]:
-        """A function and all that it may call."""
-        if (function, through_blocks) not in self._reached:
-            found, pending = set(), [function]
-            while pending:
-                if (each := pending.pop()) not in found:
-                    found.add(each)
-                    facts, callees = self._scan(each)
-                    pending += [*callees, *(self._actions if through_blocks and "run_block" in facts else [])]
-            self._reached[function, through_blocks] = found
-        return self._reached[function, through_blocks]
+    def of_resuming(self, generator: Type) -> Effect:
+        return self.of(*self._resumed(generator))
 
-    def is_recursive_call(self, caller: ir.Function, callee: ir.Function) -> bool:
-        return caller in self.reach(callee, through_blocks=False)
+    @cached_property
+    def of_actions(self) -> Effect:
+        return self.of(*(action.function for action in self._program.all_actions))
 
-    def is_recursive(self, function: ir.Function) -> bool:
-        return any(self.is_recursive_call(function, callee) for callee in self._scan(function)[1])
+    @cached_property
+    def sizes(self) -> dict[ir.Function, int]:
+        """How many nodes each function has."""
+        return {function: len(nodes) for function, nodes in self._nodes.items()}
 
-    def _scan(self, function: ir.Function) -> tuple[Facts, set[ir.Function]]:
-        if function not in self._direct:
-            self._direct[function] = self._examine(list(function.walk()), function)
-        return self._direct[function]
+    @cached_property
+    def calls(self) -> dict[ir.Function, list[ir.Function]]:
+        """The function of each call that is written in each."""
+        calling = ir.Call | ir.Answer
+        return {
+            each: [node.function for node in nodes if isinstance(node, calling)] for each, nodes in self._nodes.items()
+        }
 
-    def _examine(self, nodes: list[ir.Node], function: ir.Function | None) -> tuple[Facts, set[ir.Function]]:
-        facts: Facts = set()
-        callees: set[ir.Function] = set()
-        # What a rerun asks is about another run's state.
-        elsewhere = {inner for node in nodes if isinstance(node, ir.Rerun) for inner in node.question.walk()}
-        own = _own_containers(nodes, function)
-        for node in (node for node in nodes if node not in elsewhere):
-            if callee := ir.callee_of(node):
-                callees.add(callee)
+    @cached_property
+    def bottomless(self) -> set[ir.Function]:
+        """The functions whose calls may nest without limit, even if no Block is called."""
+        verdicts: dict[ir.Function, bool] = {}
+
+        def visit(function: ir.Function) -> bool:
+            if function not in verdicts:
+                verdicts[function] = True
+                verdicts[function] = any([visit(callee) for callee in self.calls[function]])  # noqa: C419
+            return verdicts[function]
+
+        return set(filter(visit, self._functions))
+
+    def uses(self, c: str) -> bool:
+        """Whether the primitive with this C is applied anywhere."""
+        return c in self._applied
+
+    @cached_property
+    def _applied(self) -> set[str]:
+        return {node.primitive.c for nodes in self._nodes.values() for node in nodes if isinstance(node, ir.Apply)}
+
+    def is_changing(self, query: ir.Function) -> bool:
+        """Whether a query may leave the state, or another's answer, changed."""
+        return query in self._changing
+
+    def needs_own_run(self, result: ir.Function) -> bool:
+        """Whether a result that another names could see, or leave, anything but the final state."""
+        return any(result in self._reach(query, through_reruns=True) for query in self._changing)
+
+    @cached_property
+    def _changing(self) -> set[ir.Function]:
+        nodes = [node for each in self._nodes.values() for node in each]
+        variables = [node.variable for node in nodes if isinstance(node, ir.Load) and node.variable.storage == "run"]
+        answers = {node.function for node in nodes if isinstance(node, ir.Answer)}
+        held = set(atoms_within([*(each.slot.type for each in variables), *(each.result.type for each in answers)]))
+        held |= set(atoms_within(state.slot.type for state in self._program.states.values()))
+        held = set(atoms_within(self._frames(held))) | held
+        prints = self.uses("run_output")
+
+        def changes(node: ir.Node) -> bool:
             match node:
-                case ir.Call(function=ir.Function(name="__init__"), args=[owner, *_]) if not _is_among(owner, own):
-                    facts |= {("mutates", owner.type), RELEASES}  # It takes its object for new, but this one is not.
-                case ir.Rerun():
-                    facts.add(RERUNS)
-                case ir.Load(variable=variable) if variable.kind == "state":
-                    facts.add(("reads", variable))
-                case ir.Assign(variable=variable) if variable.kind == "state":
-                    facts |= {("assigns", variable), *[RELEASES] * is_shared(variable.type)}
-                case ir.SetField(owner=owner, value=value) if not _is_among(owner, own):
-                    facts |= {("mutates", owner.type), *[RELEASES] * is_shared(value.type)}
-                case ir.While() | ir.Cursor(kind="range") if function and function.kind != "backend":
-                    facts.add(UNBOUNDED)
-                case ir.Apply(primitive=primitive, args=args):
-                    facts |= {primitive.name, *["run_block"] * (primitive.name == "run_repeat")}
-                    if primitive.name in MUTATING and not _is_among(args[0], own):
-                        facts.add(("mutates", args[0].type))
-                    if primitive.name in SHRINKING and any(map(is_shared, args[0].type.args)):
-                        facts.add(RELEASES)
-        return facts, callees
+                case ir.Assign():
+                    return node.variable.storage == "run"
+                case ir.SetField(owner=changed) | ir.For(source=changed):
+                    return any(atom.root in held for atom in changed.type.values())
+                case ir.Apply() if Effect.MUTATES in node.primitive.effects:
+                    return any(atom.root in held for atom in node.args[0].type.values())
+            return isinstance(node, ir.Apply) and node.primitive.c in (
+                "++m->run.readings",
+                "run_emit" if prints else "",
+            )
+
+        queries = {*self._program.queries.values(), *answers}
+        return {
+            query for query in queries if any(changes(node) for each in self._reach(query) for node in self._here(each))
+        }
+
+    def _frames(self, atoms: Iterable[Atom]) -> Iterator[Type]:
+        """What the generators among some atoms were given."""
+        return (param.slot.type for atom in atoms for each in self._generators.get(atom, ()) for param in each.params)
+
+    def _here(self, function: ir.Function) -> list[ir.Node]:
+        """A function's nodes, but for those that ask about another run."""
+        nodes = self._nodes[function]
+        elsewhere = set(ir.walk(node.question for node in nodes if isinstance(node, ir.Rerun)))
+        return [node for node in nodes if node not in elsewhere]
+
+    def _reach(self, function: ir.Function, through_reruns: bool = False) -> set[ir.Function]:
+        found: set[ir.Function] = set()
+        pending = [function]
+        while pending:
+            if (each := pending.pop()) not in found:
+                found.add(each)
+                pending += self._callees[each] if through_reruns else self._called_by(self._here(each))
+        return found
+
+    def _resumed(self, generator: Type) -> list[ir.Function]:
+        return [function for atom in generator.values() for function in self._generators.get(atom.root, ())]
+
+    def _called_by(self, nodes: list[ir.Node]) -> Iterator[ir.Function]:
+        runs_blocks = False
+        for node in nodes:
+            if isinstance(node, ir.Call | ir.Answer):
+                yield node.function
+            elif isinstance(node, ir.For):
+                yield from self._resumed(node.source.type)
+            elif isinstance(node, ir.Apply) and (effects := node.primitive.effects):
+                runs_blocks |= Effect.RUNS_BLOCKS in effects
+                yield from (
+                    hook for (_, name), hook in self._program.hooks.items() if HOOKED.get(name, RAISES) in effects
+                )
+            runs_blocks |= isinstance(node, ir.RunBlock)
+        yield from (action.function for action in self._program.all_actions if runs_blocks)
 
 
-def subjects(facts: Facts, verb: str) -> Iterator[Hashable]:
-    return (fact[1] for fact in facts if isinstance(fact, tuple) and fact[0] == verb)
-
-
-def types_within(type_: Type, fields: dict[Type, dict[str, Type]]) -> set[Type]:
-    """A type and all that its values may hold."""
-    found: set[Type] = set()
-    pending = [type_]
-    while pending:
-        if (each := pending.pop()) not in found:
-            found.add(each)
-            pending += fields.get(each, {}).values() if each.cls else each.args
-    return found
-
-
-def _own_containers(nodes: list[ir.Node], function: ir.Function | None) -> set[ir.Variable]:
-    """The locals that only ever hold what the function itself made, so that changing them changes no state."""
-
-    def is_fresh(value: ir.Expr) -> bool:
-        match value:
+def _own_effects(nodes: list[ir.Node]) -> Effect:
+    effects, counts_steps, may_not_end = NONE, False, False
+    for node in nodes:
+        match node:
             case ir.Apply(primitive=primitive):
-                return primitive.name in FRESH
-            case ir.Inline(body=[ir.Assign(variable=first, value=made), *_, ir.Return(value=ir.Load(variable=last))]):
-                return first is last and is_fresh(made) and first not in borrowed_temporaries
-        return isinstance(value, ir.Display | ir.New)
-
-    assignments = [node for node in nodes if isinstance(node, ir.Assign | ir.Bind)]
-    borrowed_temporaries = {node.variable for node in assignments if isinstance(node.value, ir.Load | ir.Choose)}
-    others = {node.variable for node in assignments if not is_fresh(node.value)}
-    others |= {node.variable for node in nodes if isinstance(node, ir.Cursor)}
-    others |= set(function.params if function else [])
-    own = {node.variable for node in assignments if node.variable.kind == "local"} - others
-    return own | set(function.params[:1] if function and function.name == "__init__" else [])
-
-
-def _is_among(value: ir.Expr, variables: set[ir.Variable]) -> bool:
-    return isinstance(value, ir.Load) and value.variable in variables
+                counts_steps |= primitive.c == "step"
+                if found := primitive.effects and primitive.effects & PASSED_ON:
+                    holds = (
+                        (slot.type for atom in node.args[0].type.values() for slot in atom.slots.values())
+                        if node.args
+                        else ()
+                    )
+                    effects |= found if RELEASES in found and any(map(is_shared, holds)) else found & ~RELEASES
+            case ir.Assign(variable=variable) if variable.storage == "run" and is_shared(variable.slot.type):
+                effects |= RELEASES
+            case ir.SetField(owner=owner, name=name) if any(
+                is_shared(each.slot(name).type) for each in owner.type.values()
+            ):
+                effects |= RELEASES
+            case ir.Raise(can_be_caught=True):
+                effects |= RAISES
+            case ir.Rerun() | ir.Answer():
+                effects |= RELEASES
+            case ir.Loop():
+                may_not_end = True
+            case ir.Make():
+                may_not_end |= any(kind.name == "range" for kind in node.type)
+            case ir.Call(function=function):
+                may_not_end |= any(kind.name == "range" for kind in function.result.type)
+    return effects | Effect.UNBOUNDED if counts_steps and may_not_end else effects

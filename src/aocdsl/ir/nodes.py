@@ -1,238 +1,250 @@
-"""Checked code: the small typed tree that each engine translates.
+"""The typed tree: what the checker gives and the emitter takes.
 
-The checker spells everything else in these terms. Comprehensions, `sum`, `any` and the like become loops inside an
-`Inline`; unpacking and chained comparisons become temporaries; operators, functions and methods become `Apply`.
+Nothing in it is looked up at run time. An operation on a value of several kinds has become a test of its kind, with
+a branch for each. A value may have a narrower type than the place it goes to, and the emitter then boxes it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
-from ..text.errors import LanguageError
-from .types import Type
+from ..text.errors import Place
+from .primitives import Primitive
+from .types import Atom, Kind, Slot, Type
 
-if TYPE_CHECKING:
-    from .primitives import Primitive
-
-FunctionKind = Literal["action", "def", "query", "state", "backend"]
-CursorKind = Literal["range", "count", "each", "values", "items"]
+node = dataclass(eq=False, repr=False)
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Variable:
     name: str
-    type: Type
-    kind: Literal["local", "param", "state", "constant"] = "local"
-    may_be_unset: bool = False
+    storage: Literal["local", "alias", "run", "machine"] = "local"  # A rerun starts those of the run afresh.
+    slot: Slot = field(default_factory=Slot)
+    is_volatile: bool = False  # Whether it is assigned in the middle of an expression that may have read it.
+
+
+class Label:
+    """Names a `Block`."""
 
 
 class Node:
-    def walk(self) -> Iterator[Node]:
-        """This node and all below it."""
-        pending: list[object] = [self]
-        while pending:
-            item = pending.pop()
-            if isinstance(item, Node):
-                yield item
-                pending.extend(vars(item).values())
-            elif isinstance(item, list):
-                pending.extend(item)
+    pass
 
 
-@dataclass(eq=False, repr=False)
+def walk(nodes: Iterable[Node]) -> Iterator[Node]:
+    """Some nodes and all below them."""
+    pending: list[object] = list(nodes)
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Node):
+            yield item
+            pending.extend(vars(item).values())
+        elif isinstance(item, list):
+            pending.extend(item)
+
+
+@node
 class Expr(Node):
     type: Type
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Const(Expr):
-    """A number or a string. None stands for an omitted bound, or an absent block."""
+    """A number or a string, or else the one value of its kind."""
 
-    value: int | float | str | None
+    value: int | float | str | None = None
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Load(Expr):
-    variable: Variable
-
-
-@dataclass(eq=False, repr=False)
-class Bind(Expr):
-    """A value, also kept in a temporary for a later part of the same expression."""
+    """Its type is narrower than its variable's where a test has shown that."""
 
     variable: Variable
+
+
+@node
+class Let(Expr):
+    """Evaluate `value` once, for `body` to load as often as it likes."""
+
+    alias: Variable
     value: Expr
+    body: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
+class Is(Expr):
+    value: Expr
+    kinds: tuple[Kind, ...]
+
+
+@node
 class Apply(Expr):
     primitive: Primitive
     args: list[Expr]
+    wanted: list[Slot]  # What each argument is passed as.
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Call(Expr):
+    """The call of a generator function makes a generator, and runs nothing."""
+
     function: Function
     args: list[Expr]
 
 
-@dataclass(eq=False, repr=False)
-class New(Expr):
-    """A new backend object. `init` also takes the object, before `args`."""
+@node
+class Make(Expr):
+    """A new record, object or empty container, with values for its first slots."""
 
-    init: Function
-    args: list[Expr]
-
-
-@dataclass(eq=False, repr=False)
-class Class(Expr):
-    """A plugin's class itself, for the VM to call when its signature cannot be read."""
-
-    backend: Type
+    values: list[Expr]
 
 
-@dataclass(eq=False, repr=False)
+@node
+class Table(Expr):
+    """A long list of literals, all of one shape."""
+
+    rows: list[Expr]
+
+
+@node
 class Field(Expr):
     owner: Expr
     name: str
 
 
-@dataclass(eq=False, repr=False)
-class Display(Expr):
-    """A tuple, list or set written out, or a dict with keys and values alternating."""
-
-    items: list[Expr]
-
-
-@dataclass(eq=False, repr=False)
-class Part(Expr):
-    """An item of a tuple."""
-
-    owner: Expr
-    index: int
-
-
-@dataclass(eq=False, repr=False)
+@node
 class Choose(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Inline(Expr):
-    """Statements as an expression: a `Return` among them gives its value."""
+    """Statements, and then a value."""
 
     body: list[Stmt]
+    value: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
+class RunBlock(Expr):
+    block: Expr
+    is_discarded: bool
+
+
+@node
 class Answer(Expr):
     """A result's value, computed at most once in a run."""
 
     function: Function
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Rerun(Expr):
     params: list[Variable]
     values: list[Expr]
     question: Expr
 
 
+@node
+class Decline(Expr):
+    """Where native code cannot go on. With a place it keeps the language off this engine; without, only the run."""
+
+    reason: str
+    place: Place | None = None
+
+
 class Stmt(Node):
     pass
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Assign(Stmt):
     variable: Variable
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
 class SetField(Stmt):
     owner: Expr
     name: str
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
 class Evaluate(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
 class If(Stmt):
     condition: Expr
     then: list[Stmt]
     otherwise: list[Stmt]
 
 
-@dataclass(eq=False, repr=False)
-class While(Stmt):
-    condition: Expr
+@node
+class Block(Stmt):
+    """`break`, `continue` and `elif` all leave one of these."""
+
+    label: Label
     body: list[Stmt]
-    is_written: bool = False  # Whether the author wrote this loop. If not, it stands for a built-in.
 
 
-@dataclass(eq=False, repr=False)
-class Cursor(Node):
-    """One sequence that a loop walks. A range has three operands; a count, its start; the rest, their container."""
+@node
+class Leave(Stmt):
+    label: Label
+
+
+@node
+class Loop(Stmt):
+    body: list[Stmt]
+
+
+@node
+class For(Stmt):
+    """A loop over a generator."""
 
     variable: Variable
-    kind: CursorKind
-    operands: list[Expr]
-    backwards: bool = False
-
-
-@dataclass(eq=False, repr=False)
-class For(Stmt):
-    """A loop whose cursors advance together, until one ends."""
-
-    cursors: list[Cursor]
+    source: Expr
     body: list[Stmt]
-    is_written: bool = False
 
 
-class Break(Stmt):
-    pass
+@node
+class Yield(Stmt):
+    value: Expr
 
 
-class Continue(Stmt):
-    pass
-
-
-@dataclass(eq=False, repr=False)
+@node
 class Return(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
+@node
+class Raise(Stmt):
+    value: Expr
+    can_be_caught: bool
+    is_again: bool  # Whether a handler is passing it on, so that it keeps its place.
+
+
+@node
+class Try(Stmt):
+    body: list[Stmt]
+    variable: Variable
+    handler: list[Stmt]
+
+
+@node
 class Function:
-    """An action, a def, a query (a result or an assertion), the making of a state, or a plugin's function."""
+    """One compiled copy of a def, for one shape of arguments."""
 
     name: str
-    kind: FunctionKind
     params: list[Variable]
-    returns: Type
-    defaults: dict[str, Expr] = field(default_factory=dict)
+    result: Slot = field(default_factory=Slot)
     body: list[Stmt] = field(default_factory=list)
-    position: int = 0  # Of a query or a state: where its failures point.
-    original: Callable[..., Any] | None = None  # Of a plugin's function: the Python that it came from.
-    owner: Type | None = None  # Of a method.
-    obstacle: LanguageError | None = None  # Why a plugin's function has no body.
-
-    def walk(self) -> Iterator[Node]:
-        for node in (*self.body, *self.defaults.values()):
-            yield from node.walk()
-
-
-def load(variable: Variable) -> Load:
-    return Load(variable.type, variable)
-
-
-def callee_of(node: Node) -> Function | None:
-    return node.function if isinstance(node, Call | Answer) else node.init if isinstance(node, New) else None
+    generator: Atom | None = None
+    is_library: bool = False
+    runs_once: bool = False

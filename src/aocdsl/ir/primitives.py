@@ -1,203 +1,270 @@
-"""Every built-in operation, in one table that serves the checker, both engines and the manual.
+"""The operations that C does, a row each. The rest of Python is written in terms of these, in `check/library/`.
 
-A row gives the operation's name, which is also its function in the C runtime; its signature, where `self` marks a
-method and a leading underscore something that has syntax of its own; and the Python that the VM runs. Where rows
-share a spelling, the first that fits wins. An int that defaults to None may be left open, like a slice's bound.
+A row gives a signature, the C, and the effects. The signature's name is how code reaches the row: a built-in's own
+name, a method's if the first argument is `self`, and with a leading underscore something only the library can name.
+The first row that fits wins, and if none does, the library's def of that name is called.
+
+In a signature an `int` admits a bool, a `float` admits either, and `any` anything. `T`, `K` and `V` are the slots of
+the first container, `seq` is a list or a tuple of any length, and `like` is any such whose items may join `T`.
+The C is an expression with {0} for the first argument, or else the name of a function in the runtime. That takes the
+machine and the arguments; a slot's value goes by address, and a container or an `any` comes after its descriptor.
 """
 
 from __future__ import annotations
 
+import re
+from enum import Flag, auto
 from typing import NamedTuple
 
 
+class Effect(Flag):
+    NONE = 0
+    MUTATES = auto()  # Changes its first argument.
+    RELEASES = auto()  # May let go of a value that a caller has only borrowed.
+    LENDS = auto()  # Gives an item that stays in its container.
+    COMPARES = auto()  # These four may call special methods of whatever their arguments hold.
+    ORDERS = auto()
+    HASHES = auto()
+    SHOWS = auto()
+    VISIBLE = auto()  # Does something that shows outside the run.
+    RUNS_BLOCKS = auto()
+    RAISES = auto()  # These two are of functions, never of rows.
+    UNBOUNDED = auto()  # May take far longer than the program's length suggests.
+
+
 class Primitive(NamedTuple):
-    name: str
     signature: str
-    python: str
+    c: str
+    effects: Effect = Effect.NONE
+    raises: str = ""  # Where this can be caught, the def named as the C is in `library/careful.py` is called instead.
 
     @property
     def spelling(self) -> str:
-        """`sqrt` for a function, `.split` for a method, `_Add` for syntax."""
+        """`abs` for a function, and `.split` for a method."""
         name, _, arguments = self.signature.partition("(")
         return "." + name if arguments.startswith("self") else name
 
+    @property
+    def patterns(self) -> list[str]:
+        return re.findall(r": (\w+)", self.signature)
 
-SPAN = "start: int = None, end: int = None"
-SLICE = "start: int = None, stop: int = None, step: int = None"
+    @property
+    def returns(self) -> str:
+        return self.signature.rpartition(" ")[2]
 
-ROWS = [
-    # Numbers
-    ("bool_and", "_BitAnd(a: bool, b: bool) -> bool", "({0} & {1})"),
-    ("bool_or", "_BitOr(a: bool, b: bool) -> bool", "({0} | {1})"),
-    ("bool_xor", "_BitXor(a: bool, b: bool) -> bool", "({0} ^ {1})"),
-    ("bool_not", "_Not(a: bool) -> bool", "(not {0})"),
-    ("int_add", "_Add(a: int, b: int) -> int", "({0} + {1})"),
-    ("int_subtract", "_Sub(a: int, b: int) -> int", "({0} - {1})"),
-    ("int_multiply", "_Mult(a: int, b: int) -> int", "({0} * {1})"),
-    ("int_divide", "_Div(a: int, b: int) -> float", "({0} / {1})"),
-    ("int_floor_divide", "_FloorDiv(a: int, b: int) -> int", "({0} // {1})"),
-    ("int_modulo", "_Mod(a: int, b: int) -> int", "({0} % {1})"),
-    ("int_power", "_Pow(a: int, b: int) -> int", "power({0}, {1})"),
-    ("int_shift_left", "_LShift(a: int, b: int) -> int", "shift({0}, {1})"),
-    ("int_shift_right", "_RShift(a: int, b: int) -> int", "({0} >> {1})"),
-    ("int_and", "_BitAnd(a: int, b: int) -> int", "({0} & {1})"),
-    ("int_or", "_BitOr(a: int, b: int) -> int", "({0} | {1})"),
-    ("int_xor", "_BitXor(a: int, b: int) -> int", "({0} ^ {1})"),
-    ("int_negate", "_USub(a: int) -> int", "(-{0})"),
-    ("int_invert", "_Invert(a: int) -> int", "(~{0})"),
-    ("float_add", "_Add(a: float, b: float) -> float", "({0} + {1})"),
-    ("float_subtract", "_Sub(a: float, b: float) -> float", "({0} - {1})"),
-    ("float_multiply", "_Mult(a: float, b: float) -> float", "({0} * {1})"),
-    ("float_divide", "_Div(a: float, b: float) -> float", "({0} / {1})"),
-    ("float_floor_divide", "_FloorDiv(a: float, b: float) -> float", "({0} // {1})"),
-    ("float_modulo", "_Mod(a: float, b: float) -> float", "({0} % {1})"),
-    ("float_power", "_Pow(a: float, b: float) -> float", "float_power({0}, {1})"),
-    ("float_negate", "_USub(a: float) -> float", "(-{0})"),
-    ("int_abs", "abs(x: int) -> int", "abs({0})"),
-    ("float_abs", "abs(x: float) -> float", "abs({0})"),
-    ("int_power_modulo", "pow(base: int, exp: int, mod: int) -> int", "pow({0}, {1}, {2})"),
-    ("int_gcd", "gcd(a: int, b: int) -> int", "math.gcd({0}, {1})"),
-    ("int_lcm", "lcm(a: int, b: int) -> int", "math.lcm({0}, {1})"),
-    ("int_bit_count", "bit_count(self: int) -> int", "({0}).bit_count()"),
-    ("int_bit_length", "bit_length(self: int) -> int", "({0}).bit_length()"),
-    ("int_round_to", "round(number: int, ndigits: int) -> int", "round({0}, {1})"),
-    ("int_identity", "round(number: int) -> int", "{0}"),
-    ("float_round", "round(number: float) -> int", "round({0})"),
-    ("float_round_to", "round(number: float, ndigits: int) -> float", "round({0}, {1})"),
-    ("int_identity", "floor(x: int) -> int", "{0}"),
-    ("float_floor", "floor(x: float) -> int", "math.floor({0})"),
-    ("int_identity", "ceil(x: int) -> int", "{0}"),
-    ("float_ceil", "ceil(x: float) -> int", "math.ceil({0})"),
-    ("float_sqrt", "sqrt(x: float) -> float", "math.sqrt({0})"),
-    ("float_sin", "sin(x: float) -> float", "math.sin({0})"),
-    ("float_cos", "cos(x: float) -> float", "math.cos({0})"),
-    ("float_atan2", "atan2(y: float, x: float) -> float", "math.atan2({0}, {1})"),
-    # Conversions
-    ("bool_to_int", "int(x: bool) -> int", "int({0})"),
-    ("int_identity", "int(x: int) -> int", "{0}"),
-    ("float_to_int", "int(x: float) -> int", "int({0})"),
-    ("str_to_int", "int(x: str, base: int = 10) -> int", "int({0}, {1})"),
-    ("int_to_float", "float(x: int) -> float", "float({0})"),
-    ("float_identity", "float(x: float) -> float", "{0}"),
-    ("str_to_float", "float(x: str) -> float", "float({0})"),
-    ("int_compared_as_float", "_exact(x: int) -> float", "{0}"),
-    ("int_to_str", "_str(x: int) -> str", "str({0})"),
-    ("int_format", "_format(x: int, spec: str) -> str", "format_within({0}, {1})"),
-    ("value_format", "_format(x: T, spec: str) -> str", "format_within({0}, {1})"),
-    ("value_repr", "_repr(x: T) -> str", "repr({0})"),
-    ("value_ascii", "_ascii(x: T) -> str", "ascii({0})"),
-    ("str_chr", "chr(i: int) -> str", "character({0})"),
-    ("str_ord", "ord(c: str) -> int", "code_point({0})"),
-    # Comparisons
-    ("set_subset", "_subset(a: set[K], b: set[K], strictly: bool) -> bool", "subset({0}, {1}, {2})"),
-    ("value_equal", "_Eq(a: T, b: T) -> bool", "({0} == {1})"),
-    ("value_unequal", "_NotEq(a: T, b: T) -> bool", "({0} != {1})"),
-    ("value_less", "_Lt(a: T, b: T) -> bool", "({0} < {1})"),
-    ("value_less_equal", "_LtE(a: T, b: T) -> bool", "({0} <= {1})"),
-    ("value_greater", "_Gt(a: T, b: T) -> bool", "({0} > {1})"),
-    ("value_greater_equal", "_GtE(a: T, b: T) -> bool", "({0} >= {1})"),
-    ("value_truth", "_truth(a: T) -> bool", "(True if {0} else False)"),
-    ("range_contains", "_in_range(x: int, a: int, b: int, step: int) -> bool", "({0} in range({1}, {2}, {3}))"),
-    # Strings
-    ("str_length", "len(x: str) -> int", "len({0})"),
-    ("str_concat", "_Add(a: str, b: str) -> str", "({0} + {1})"),
-    ("str_repeat", "_Mult(a: str, b: int) -> str", "times({0}, {1})"),
-    ("str_contains", "_In(part: str, whole: str) -> bool", "({0} in {1})"),
-    ("str_at", "_get(text: str, index: int) -> str", "{0}[{1}]"),
-    ("str_slice", f"_slice(text: str, {SLICE}) -> str", "{0}[{1}:{2}:{3}]"),
-    ("str_count", f"count(self: str, sub: str, {SPAN}) -> int", "{0}.count({1}, {2}, {3})"),
-    ("str_ends_with", f"endswith(self: str, suffix: str, {SPAN}) -> bool", "{0}.endswith({1}, {2}, {3})"),
-    ("str_find", f"find(self: str, sub: str, {SPAN}) -> int", "{0}.find({1}, {2}, {3})"),
-    ("str_index", f"index(self: str, sub: str, {SPAN}) -> int", "{0}.index({1}, {2}, {3})"),
-    ("str_is_alpha", "isalpha(self: str) -> bool", "{0}.isalpha()"),
-    ("str_is_digit", "isdigit(self: str) -> bool", "{0}.isdigit()"),
-    ("str_join", "join(self: str, items: list[str]) -> str", "joined({0}, {1})"),
-    ("str_lower", "lower(self: str) -> str", "{0}.lower()"),
-    ("str_replace", "replace(self: str, old: str, new: str, count: int = -1) -> str", "replaced({0}, {1}, {2}, {3})"),
-    ("str_split", "split(self: str, sep: str, maxsplit: int = -1) -> list[str]", "{0}.split({1}, {2})"),
-    ("str_split_words", "split(self: str, maxsplit: int = -1) -> list[str]", "{0}.split(None, {1})"),
-    ("str_split_lines", "splitlines(self: str, keepends: bool = False) -> list[str]", "{0}.splitlines({1})"),
-    ("str_starts_with", f"startswith(self: str, prefix: str, {SPAN}) -> bool", "{0}.startswith({1}, {2}, {3})"),
-    ("str_strip_spaces", "strip(self: str) -> str", "{0}.strip()"),
-    ("str_strip", "strip(self: str, chars: str) -> str", "{0}.strip({1})"),
-    ("str_upper", "upper(self: str) -> str", "{0}.upper()"),
-    ("str_encode", "encode(self: str) -> list[int]", "list({0}.encode('utf-8', 'surrogatepass'))"),
-    # Lists
-    ("list_length", "len(x: list[T]) -> int", "len({0})"),
-    ("list_concat", "_Add(a: list[T], b: list[T]) -> list[T]", "({0} + {1})"),
-    ("list_repeat", "_Mult(a: list[T], b: int) -> list[T]", "times({0}, {1})"),
-    ("list_contains", "_In(item: T, items: list[T]) -> bool", "({0} in {1})"),
-    ("list_at", "_get(items: list[T], index: int) -> T", "{0}[{1}]"),
-    ("list_set", "_set(items: list[T], index: int, item: T) -> None", "{0}[{1}] = {2}"),
-    ("list_slice", f"_slice(items: list[T], {SLICE}) -> list[T]", "{0}[{1}:{2}:{3}]"),
-    ("list_set_slice", f"_set_slice(items: list[T], new: list[T], {SLICE}) -> None", "{0}[{2}:{3}:{4}] = {1}"),
-    ("list_delete_slice", f"_delete_slice(items: list[T], {SLICE}) -> None", "del {0}[{1}:{2}:{3}]"),
-    ("list_unpack", "_unpack(items: list[T], count: int, or_more: bool) -> None", "unpack({0}, {1}, {2})"),
-    ("list_range", "_range(start: int, stop: int, step: int) -> list[int]", "list_range({0}, {1}, {2})"),
-    ("list_append", "append(self: list[T], item: T) -> None", "{0}.append({1})"),
-    ("list_clear", "clear(self: list[T]) -> None", "{0}.clear()"),
-    ("list_copy", "copy(self: list[T]) -> list[T]", "{0}.copy()"),
-    ("list_count", "count(self: list[T], item: T) -> int", "{0}.count({1})"),
-    ("list_extend", "extend(self: list[T], items: list[T]) -> None", "{0}.extend({1})"),
-    ("list_index", f"index(self: list[T], item: T, {SPAN}) -> int", "index_of({0}, {1}, {2}, {3})"),
-    ("list_insert", "insert(self: list[T], index: int, item: T) -> None", "{0}.insert({1}, {2})"),
-    ("list_pop", "pop(self: list[T], index: int = -1) -> T", "{0}.pop({1})"),
-    ("list_remove", "remove(self: list[T], item: T) -> None", "remove({0}, {1})"),
-    ("list_reverse", "reverse(self: list[T]) -> None", "{0}.reverse()"),
-    ("list_sort", "sort(self: list[T], reverse: bool = False) -> None", "{0}.sort(reverse={1})"),
-    ("list_sort_by", "_sort_by(items: list[T], keys: list[K], reverse: bool) -> None", "sort_by({0}, {1}, {2})"),
-    # Dicts
-    ("dict_length", "len(x: dict[K, V]) -> int", "len({0})"),
-    ("dict_contains", "_In(key: K, table: dict[K, V]) -> bool", "({0} in {1})"),
-    ("dict_at", "_get(table: dict[K, V], key: K) -> V", "{0}[{1}]"),
-    ("dict_set", "_set(table: dict[K, V], key: K, value: V) -> None", "{0}[{1}] = {2}"),
-    ("dict_clear", "clear(self: dict[K, V]) -> None", "{0}.clear()"),
-    ("dict_copy", "copy(self: dict[K, V]) -> dict[K, V]", "{0}.copy()"),
-    ("dict_get", "get(self: dict[K, V], key: K, default: V) -> V", "{0}.get({1}, {2})"),
-    ("dict_pop", "pop(self: dict[K, V], key: K) -> V", "{0}.pop({1})"),
-    ("dict_pop_or", "pop(self: dict[K, V], key: K, default: V) -> V", "{0}.pop({1}, {2})"),
-    ("dict_set_default", "setdefault(self: dict[K, V], key: K, default: V) -> V", "{0}.setdefault({1}, {2})"),
-    # Sets, which the C runtime keeps as dicts with no values
-    ("dict_length", "len(x: set[K]) -> int", "len({0})"),
-    ("dict_contains", "_In(item: K, items: set[K]) -> bool", "({0} in {1})"),
-    ("set_union", "_BitOr(a: set[K], b: set[K]) -> set[K]", "({0} | {1})"),
-    ("set_intersection", "_BitAnd(a: set[K], b: set[K]) -> set[K]", "({0} & {1})"),
-    ("set_difference", "_Sub(a: set[K], b: set[K]) -> set[K]", "({0} - {1})"),
-    ("set_either", "_BitXor(a: set[K], b: set[K]) -> set[K]", "({0} ^ {1})"),
-    ("set_add", "add(self: set[K], item: K) -> None", "{0}.add({1})"),
-    ("dict_clear", "clear(self: set[K]) -> None", "{0}.clear()"),
-    ("dict_copy", "copy(self: set[K]) -> set[K]", "{0}.copy()"),
-    ("set_discard", "discard(self: set[K], item: K) -> None", "{0}.discard({1})"),
-    ("set_remove", "remove(self: set[K], item: K) -> None", "{0}.remove({1})"),
-    # The run
-    ("run_emit", "emit(text: str) -> None", "machine.emit({0})"),
-    ("run_fail", "fail(message: str) -> Never", "fail({0})"),
-    ("run_halt", "halt() -> Never", "machine.halt()"),
-    ("run_jump", "jump(offset: int) -> None", "machine.jump({0})"),
-    ("run_repeat", "repeat(body: Block, n: int) -> None", "machine.repeat({0}, {1})"),
-    ("run_block", "_run(body: Block) -> None", "machine.call({0})"),
-    ("run_output", "_output() -> str", "machine.output()"),
-    ("run_pc", "_pc() -> int", "machine.pc"),
-    ("run_source", "_source() -> str", "machine.job.source.text"),
+
+P, PURE = Primitive, Effect.NONE
+GROWS, SHRINKS, LENDS = Effect.MUTATES, Effect.MUTATES | Effect.RELEASES, Effect.LENDS
+COMPARES, ORDERS, SHOWS = Effect.COMPARES, Effect.COMPARES | Effect.ORDERS, Effect.SHOWS
+LOOKS, VISIBLE = Effect.COMPARES | Effect.HASHES, Effect.VISIBLE
+ZERO = "ZeroDivisionError"
+SPAN = "start: bound = None, end: bound = None"
+SLICE = "start: bound, stop: bound, step: bound"
+SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+BITWISE = {"and": "&", "or": "|", "xor": "^"}
+
+NUMBERS = [
+    *(P(f"_{name}(a: bool, b: bool) -> bool", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
+    *(P(f"_{name}(a: int, b: int) -> int", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
+    P("_add(a: int, b: int) -> int", "int_add"),
+    P("_sub(a: int, b: int) -> int", "int_subtract"),
+    P("_mul(a: int, b: int) -> int", "int_multiply"),
+    P("_truediv(a: int, b: int) -> float", "int_divide", PURE, ZERO),
+    P("_floordiv(a: int, b: int) -> int", "int_floor_divide", PURE, ZERO),
+    P("_mod(a: int, b: int) -> int", "int_modulo", PURE, ZERO),
+    P("_pow(a: int, b: int) -> int", "int_power"),
+    P("_lshift(a: int, b: int) -> int", "int_shift_left"),
+    P("_rshift(a: int, b: int) -> int", "int_shift_right"),
+    P("_neg(a: int) -> int", "int_negate"),
+    P("_pos(a: int) -> int", "{0}"),
+    P("_invert(a: int) -> int", "~{0}"),
+    P("_add(a: float, b: float) -> float", "{0} + {1}"),
+    P("_sub(a: float, b: float) -> float", "{0} - {1}"),
+    P("_mul(a: float, b: float) -> float", "{0} * {1}"),
+    P("_truediv(a: float, b: float) -> float", "float_divide", PURE, ZERO),
+    P("_floordiv(a: float, b: float) -> float", "float_floor_divide", PURE, ZERO),
+    P("_mod(a: float, b: float) -> float", "float_modulo", PURE, ZERO),
+    P("_pow(a: float, b: float) -> float", "float_power"),
+    P("_neg(a: float) -> float", "-{0}"),
+    P("_pos(a: float) -> float", "{0}"),
+    *(
+        P(f"_{name}(a: {left}, b: {right}) -> bool", f"{first} {sign} {second}")
+        for name, sign in SIGNS.items()
+        for left, right, first, second in [
+            ("int", "int", "{0}", "{1}"),
+            ("int", "float", "int_beside({0}, {1})", "{1}"),
+            ("float", "int", "{0}", "int_beside({1}, {0})"),
+            ("float", "float", "{0}", "{1}"),
+        ]
+    ),
+    P("bool(x: int) -> bool", "{0} != 0"),
+    P("bool(x: float) -> bool", "{0} != 0"),
+    P("abs(x: int) -> int", "int_abs"),
+    P("abs(x: float) -> float", "fabs({0})"),
+    P("pow(base: int, exp: int, mod: int) -> int", "int_power_modulo"),
+    P("round(number: int) -> int", "{0}"),
+    P("round(number: int, ndigits: int) -> int", "int_round_to"),
+    P("round(number: float) -> int", "float_round"),
+    P("round(number: float, ndigits: int) -> float", "float_round_to"),
+    P("bit_count(self: int) -> int", "int_bit_count"),
+    P("bit_length(self: int) -> int", "int_bit_length"),
+    P("int(x: int) -> int", "{0}"),
+    P("int(x: float) -> int", "float_to_int"),
+    P("int(x: str, base: int = 10) -> int", "str_to_int", PURE, "ValueError"),
+    P("float(x: float) -> float", "{0}"),
+    P("float(x: str) -> float", "str_to_float", PURE, "ValueError"),
+    P("_multiply_modulo(a: int, b: int, modulus: int) -> int", "int_multiply_modulo", PURE, ZERO),
+    P("_gcd(a: int, b: int) -> int", "int_gcd"),
+    P("_lcm(a: int, b: int) -> int", "int_lcm"),
+    P("_floor(x: float) -> int", "float_floor"),
+    P("_ceil(x: float) -> int", "float_ceil"),
+    P("_sqrt(x: float) -> float", "float_sqrt"),
+    P("_sin(x: float) -> float", "float_sin"),
+    P("_cos(x: float) -> float", "float_cos"),
+    P("_atan2(y: float, x: float) -> float", "atan2({0}, {1})"),
+    P("_copysign(x: float, y: float) -> float", "copysign({0}, {1})"),
+    *(P(f"_{name}(x: float) -> float", f"{name}({{0}})") for name in ("exp", "log", "log2", "log10", "tan", "atan")),
+    P("_wrapping_add(a: int, b: int) -> int", "(Int)((uint64_t){0} + {1})"),
+    P("_wrapping_mul(a: int, b: int) -> int", "(Int)((uint64_t){0} * {1})"),
+    P("_range_length(start: int, stop: int, step: int) -> int", "range_size"),
 ]
 
-TABLE = [Primitive(*row) for row in ROWS]
-BY_NAME = {primitive.name: primitive for primitive in reversed(TABLE)}
+STRINGS = [
+    P("len(x: str) -> int", "str_length"),
+    P("bool(x: str) -> bool", "{0} != EMPTY"),
+    P("str(x: str) -> str", "(str_retain({0}), {0})"),
+    P("chr(i: int) -> str", "str_chr"),
+    P("ord(c: str) -> int", "str_ord"),
+    P("_eq(a: str, b: str) -> bool", "str_equal(m, {0}, {1})"),
+    P("_ne(a: str, b: str) -> bool", "!str_equal(m, {0}, {1})"),
+    *(P(f"_{name}(a: str, b: str) -> bool", f"str_order({{0}}, {{1}}) {sign} 0") for name, sign in SIGNS.items()),
+    P("_add(a: str, b: str) -> str", "str_concat"),
+    P("_mul(a: str, b: int) -> str", "str_repeat"),
+    P("__contains__(self: str, part: str) -> bool", "str_contains"),
+    P("__getitem__(self: str, index: int) -> str", "str_at", PURE, "IndexError"),
+    P(f"__getslice__(self: str, {SLICE}) -> str", "str_slice"),
+    P(f"count(self: str, sub: str, {SPAN}) -> int", "str_count"),
+    P(f"endswith(self: str, suffix: str, {SPAN}) -> bool", "str_ends_with"),
+    P(f"find(self: str, sub: str, {SPAN}) -> int", "str_find"),
+    P(f"startswith(self: str, prefix: str, {SPAN}) -> bool", "str_starts_with"),
+    P("isalpha(self: str) -> bool", "str_is_alpha"),
+    P("isascii(self: str) -> bool", "str_length(m, {0}) == str_size({0})"),
+    P("isdigit(self: str) -> bool", "str_is_digit"),
+    P("lower(self: str) -> str", "str_lower"),
+    P("upper(self: str) -> str", "str_upper"),
+    P("replace(self: str, old: str, new: str, count: int = -1) -> str", "str_replace"),
+    P("strip(self: str) -> str", "str_strip_spaces"),
+    P("strip(self: str, chars: str) -> str", "str_strip"),
+    P("_join(items: seq, separator: str) -> str", "str_join"),
+    P("_split(parts: seq, text: str, separator: str, most: int) -> None", "str_split"),
+    P("_split_words(parts: seq, text: str, most: int) -> None", "str_split_words"),
+    P("_split_lines(parts: seq, text: str, keeps_ends: bool) -> None", "str_split_lines"),
+    P("_digits(x: int) -> str", "int_to_str"),
+    P("_size(text: str) -> int", "str_size({0})"),
+    P("_byte_at(text: str, offset: int) -> int", "str_byte({0}, {1})"),
+    P("_character_at(text: str, offset: int) -> str", "str_character_at"),
+    P("_format(x: str, spec: str) -> str", "str_format"),
+    P("_format(x: int, spec: str) -> str", "int_format"),
+    P("_format(x: float, spec: str) -> str", "float_format"),
+]
+
+ANY_VALUES = [
+    P("_equal(a: any, b: any) -> bool", "value_equal", COMPARES),
+    P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
+    P("_identical(a: any, b: any) -> bool", "value_identical"),
+    P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
+    P("repr(x: any) -> str", "value_repr", SHOWS),
+    P("_ask(answer: seq, question: any) -> None", "ask_for_list"),
+]
+
+SEQUENCES = [
+    P("len(x: seq) -> int", "{0}->length"),
+    P("bool(x: seq) -> bool", "{0}->length != 0"),
+    P("__contains__(self: seq, item: any) -> bool", "list_contains", COMPARES),
+    P("__getitem__(self: seq, index: int) -> T", "list_at", LENDS, "IndexError"),
+    P("__setitem__(self: list, index: int, item: T) -> None", "list_set", SHRINKS, "IndexError"),
+    P(f"__setslice__(self: list, {SLICE}, items: like) -> None", "list_set_slice", SHRINKS),
+    P(f"__delslice__(self: list, {SLICE}) -> None", "list_delete_slice", SHRINKS),
+    P("append(self: list, item: T) -> None", "list_append", GROWS),
+    P("clear(self: list) -> None", "list_clear", SHRINKS),
+    P("count(self: seq, item: any) -> int", "list_count", COMPARES),
+    P("extend(self: list, items: like) -> None", "list_extend", GROWS),
+    P("insert(self: list, index: int, item: T) -> None", "list_insert", GROWS),
+    P("pop(self: list, index: int = -1) -> T", "list_pop", SHRINKS, "IndexError"),
+    P("reverse(self: list) -> None", "list_reverse", GROWS),
+    P("_append(items: seq, item: T) -> None", "list_append", GROWS),
+    P("_extend(items: seq, more: like) -> None", "list_extend", GROWS),
+    P("_admit(items: seq, item: T) -> None", "(void){1}"),
+    P(f"_append_slice(items: seq, whole: like, {SLICE}) -> None", "list_append_slice", GROWS),
+    P("_repeat(items: seq, times: int) -> None", "list_repeat", SHRINKS),
+    P("_item(items: seq, index: int) -> T", "list_item", LENDS),
+    P("_find(items: seq, item: any, start: bound, end: bound) -> int", "list_index", COMPARES),
+    P("_sort(items: list, keys: seq, reverse: bool) -> None", "list_sort", GROWS | ORDERS),
+]
+
+DICTS = [
+    P("len(x: dict) -> int", "{0}->length"),
+    P("bool(x: dict) -> bool", "{0}->length != 0"),
+    P("__contains__(self: dict, key: K) -> bool", "dict_contains", LOOKS),
+    P("__getitem__(self: dict, key: K) -> V", "dict_at", LOOKS | LENDS, "KeyError"),
+    P("__setitem__(self: dict, key: K, value: V) -> None", "dict_set", LOOKS | SHRINKS),
+    P("clear(self: dict) -> None", "dict_clear", SHRINKS),
+    P("setdefault(self: dict, key: K, default: V) -> V", "dict_set_default", LOOKS | GROWS | LENDS),
+    P("_entry(table: dict, key: K) -> int", "dict_entry", LOOKS),
+    P("_next_entry(table: dict, number: int) -> int", "dict_next"),
+    P("_previous_entry(table: dict, number: int) -> int", "dict_previous"),
+    P("_key(table: dict, number: int) -> K", "dict_key", LENDS),
+    P("_value(table: dict, number: int) -> V", "dict_value", LENDS),
+    P("_delete_entry(table: dict, number: int) -> None", "dict_delete", SHRINKS),
+    P("_version(table: dict) -> int", "{0}->version"),
+]
+
+SETS = [
+    P("len(x: anyset) -> int", "{0}->length"),
+    P("bool(x: anyset) -> bool", "{0}->length != 0"),
+    P("__contains__(self: anyset, item: K) -> bool", "set_contains", LOOKS),
+    P("add(self: set, item: K) -> None", "set_add", LOOKS | GROWS),
+    P("clear(self: set) -> None", "set_clear", SHRINKS),
+    P("_include(items: anyset, item: K) -> None", "set_add", LOOKS | GROWS),
+    P("_exclude(items: anyset, item: K) -> bool", "set_discard", LOOKS | SHRINKS),
+    P("_merge(items: anyset, more: likeset) -> None", "set_merge", LOOKS | GROWS),
+    P("_take_over(items: set, other: likeset) -> None", "set_take_over", SHRINKS),
+    P("_expect(items: anyset, count: int) -> None", "set_expect"),
+    P("_tidy(items: anyset) -> None", "set_tidy"),
+    P("_take(items: set) -> K", "set_pop", SHRINKS),
+    P("_next_entry(items: anyset, number: int) -> int", "set_next"),
+    P("_key(items: anyset, number: int) -> K", "set_key", LENDS),
+]
+
+THE_RUN = [
+    P("_step() -> None", "step"),
+    P("_iterate() -> None", "minor_step"),
+    P("_enter(function: int) -> None", "enter_function", PURE, "RecursionError"),
+    P("_leave(function: int) -> None", "leave_function"),
+    P("_depth_left() -> int", "m->depth_limit - m->depth"),
+    P("_depth_limit() -> int", "m->depth_limit"),
+    P("_allow_depth(limit: int) -> None", "m->depth_limit = {0}"),
+    P("_too_deep() -> Never", 'over_limit(m, "depth")'),
+    P("_unguard() -> None", "m->is_guarded = 0"),
+    P("_move(position: int) -> None", "m->at = {0}"),
+    P("_emit(text: str) -> None", "run_emit", VISIBLE),
+    P("_fail(message: str) -> Never", "run_fail"),
+    P("_is_running() -> bool", "m->run.is_running"),
+    P("_jump(offset: int) -> None", "run_jump"),
+    P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS),
+    P("_output() -> str", "run_output"),
+    P("_pc() -> int", "m->run.pc"),
+    P("_source() -> str", "run_source"),
+    P("_node() -> int", "m->node"),
+    P("_node_start(node: int) -> int", "node_span(m, {0})[0]"),
+    P("_node_text(node: int) -> str", "node_text"),
+    P("_position() -> int", "m->at"),
+    P("_is_first_pass() -> bool", "m->is_first_pass"),
+    P("_note_error() -> None", "m->has_errors = 1", VISIBLE),
+    P("_next_reading() -> int", "++m->run.readings", VISIBLE),
+]
+
+TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *THE_RUN]
 BY_SPELLING: dict[str, list[Primitive]] = {}
 for _primitive in TABLE:
     BY_SPELLING.setdefault(_primitive.spelling, []).append(_primitive)
-
-# These change their first argument: the first kind only adds to it, the second may also let go of items.
-GROWING = {"list_append", "list_extend", "list_insert", "list_reverse", "list_sort", "list_sort_by"}
-GROWING |= {"dict_set_default", "set_add"}
-SHRINKING = {"list_set", "list_set_slice", "list_delete_slice", "list_clear", "list_pop", "list_remove"}
-SHRINKING |= {"dict_set", "dict_clear", "dict_pop", "dict_pop_or", "set_discard", "set_remove"}
-MUTATING = GROWING | SHRINKING
-
-# These give an item that stays in its container. Any other primitive gives a value of its own.
-LENDING = {"list_at", "dict_at", "dict_get", "dict_set_default"}
-
-
-def dynamic(python: str) -> Primitive:
-    """An operation on a value from an untyped plugin."""
-    return Primitive("dynamic", "", python)

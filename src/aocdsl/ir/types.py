@@ -1,159 +1,195 @@
-"""The types of action code."""
+"""Types, as the checker infers them.
+
+A *kind* is what `isinstance` can tell: int, list, a pair, one class, one function. An *atom* is a kind with *slots*
+for what its values hold, such as a list's items or an object's fields. A *type* is a set of atoms, at most one of
+each kind. A value whose type has one atom is unboxed; any other carries a tag that names its kind.
+
+Slots only widen. Where two atoms of one kind meet they become one, so a container never has to be converted.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple
+
+Form = Literal["nothing", "word", "str", "record", "list", "dict", "set", "object", "generator"]
+Reader = Callable[[], None]  # Called when a slot that it has read widens.
 
 
-class Type(NamedTuple):
+class Kind(NamedTuple):
     name: str
-    args: tuple[Type, ...] = ()
-    cls: type | None = None  # Set for a backend.
+    form: Form  # How it is stored. A value of form "nothing" is known from its kind alone; a "record" is a struct.
+    meaning: Any = None  # The checker's class, function or module, or a tuple's length.
+    lineage: tuple[str, ...] = ()  # Of a class's instances: `module.name` for the class and each of its ancestors.
+    is_strict: bool = False  # Whether its `__eq__` is false for every other class.
 
-    def __str__(self) -> str:
-        if not self.args or self == BLOCK:
-            return self.name.removeprefix("~")
-        return f"{self.name}[{', '.join(map(str, self.args))}]"
-
-
-INT, FLOAT, BOOL, STR, NONE = map(Type, ("int", "float", "bool", "str", "None"))
-NEVER = Type("Never")  # Of what does not return, such as fail().
-DYNAMIC = Type("Any")  # Of what an untyped plugin gives. Only the VM can hold one.
-UNKNOWN = Type("not yet inferred")
-BLOCK = Type("Block", (NONE,))
-NUMBERS = (BOOL, INT, FLOAT)  # Each widens to those after it.
-CONTAINERS = ("list", "dict", "set")
+    @property
+    def is_on_heap(self) -> bool:
+        return self.form in ("list", "dict", "set", "object", "generator")
 
 
-def list_of(item: Type) -> Type:
-    return Type("list", (item,))
+class Atom:
+    def __init__(self, kind: Kind, names: Iterable[str] = ()) -> None:
+        self.kind = kind
+        self._slots = {name: Slot() for name in names}
+        self._merged: Atom | None = None
+
+    @property
+    def root(self) -> Atom:
+        """The atom that stands for all that this one has met."""
+        atom = self
+        while atom._merged:
+            atom._merged = atom._merged._merged or atom._merged
+            atom = atom._merged
+        return atom
+
+    @property
+    def slots(self) -> dict[str, Slot]:
+        return self.root._slots
+
+    def slot(self, name: str) -> Slot:
+        slots = self.slots
+        return slots.get(name) or slots.setdefault(name, Slot())
+
+    def unite(self, other: Atom) -> None:
+        kept, gone = self.root, other.root
+        if kept is not gone:
+            gone._merged = kept
+            for name, slot in list(gone._slots.items()):
+                kept.slots.setdefault(name, slot).unite(slot)
 
 
-def set_of(item: Type) -> Type:
-    return Type("set", (item,))
+Type = dict[Kind, Atom]  # Never changed once made.
+NEVER: Type = {}  # Of what gives no value, or has given none so far.
 
 
-def dict_of(key: Type, value: Type) -> Type:
-    return Type("dict", (key, value))
+class Slot:
+    """A place that holds values: a variable, a field, a container's items, a function's result."""
+
+    def __init__(self, type_: Type = NEVER) -> None:
+        self._type = type_
+        self._readers: dict[Reader, None] = {}
+        self._merged: Slot | None = None
+
+    @property
+    def type(self) -> Type:
+        return self._root()._type
+
+    def read(self, reader: Reader) -> Type:
+        root = self._root()
+        root._readers[reader] = None
+        return root._type
+
+    def admit(self, type_: Type) -> None:
+        for kind, atom in type_.items():
+            root = self._root()
+            if kind in root._type:
+                root._type[kind].unite(atom)
+            else:
+                root._type = {**root._type, kind: atom}
+                root._notify()
+
+    def unite(self, other: Slot) -> None:
+        kept, gone = self._root(), other._root()
+        if kept is not gone:
+            gone._merged = kept
+            if kept._type.keys() - gone._type.keys():
+                gone._notify()
+            kept.admit(gone._type)
+            self._root()._readers.update(gone._readers)
+
+    def _notify(self) -> None:
+        for reader in self._readers:
+            reader()
+
+    def _root(self) -> Slot:
+        slot = self
+        while slot._merged:
+            slot._merged = slot._merged._merged or slot._merged
+            slot = slot._merged
+        return slot
 
 
-def tuple_of(items: Iterable[Type]) -> Type:
-    return Type("tuple", tuple(items))
+UNSET = Kind("unset", "nothing")  # Of a variable or a field that has no value yet.
+NONE = Kind("None", "nothing")
+NOT_IMPLEMENTED = Kind("NotImplemented", "nothing")
+BOOL, INT, FLOAT = (Kind(name, "word") for name in ("bool", "int", "float"))
+STR = Kind("str", "str")
+LIST = Kind("list", "list")
+TUPLE = Kind("tuple", "list")  # Of a length that is known only at run time.
+DICT = Kind("dict", "dict")
+SET, FROZENSET = Kind("set", "set"), Kind("frozenset", "set")
+GENERATOR = Kind("generator", "generator")
+CELL = Kind("cell", "object")  # Holds a variable that a closure shares.
+
+ITEM, KEY, VALUE = "item", "key", "value"
+SLOT_NAMES = {"list": (ITEM,), "dict": (KEY, VALUE), "set": (KEY,), "generator": (ITEM,)}
 
 
-def block_of(value: Type) -> Type:
-    return Type("Block", (value,))
+def tuple_kind(length: int) -> Kind:
+    return Kind("tuple", "record", length)
 
 
-def placeholder(name: str) -> Type:
-    """A type variable, such as the T of `Ring[T]`."""
-    return Type("~" + name)
+def block_kind(conversion: str | None) -> Kind:
+    return Kind("Block", "word", conversion or "")
 
 
-def is_placeholder(type_: Type) -> bool:
-    return type_.name.startswith("~")
+def of(atom: Atom) -> Type:
+    return {atom.kind: atom}
 
 
-def is_generic(type_: Type) -> bool:
-    return is_placeholder(type_) or any(map(is_generic, type_.args))
+def plain(kind: Kind) -> Type:
+    """The type of a kind that has no slots."""
+    return {kind: Atom(kind)}
 
 
-def mentions(type_: Type, *names: str) -> bool:
-    return type_.name in names or any(mentions(arg, *names) for arg in type_.args)
+def only(type_: Type) -> Atom | None:
+    """The one atom of a type whose values are unboxed."""
+    return next(iter(type_.values())) if len(type_) == 1 else None
 
 
-def is_data(type_: Type) -> bool:
-    """Whether a value is made of numbers, text and containers alone, so that it can be printed and compared."""
-    return type_.cls is None and type_.name != "Block" and all(map(is_data, type_.args))
-
-
-def is_hashable(type_: Type) -> bool:
-    return type_.name not in CONTAINERS and type_.cls is None and all(map(is_hashable, type_.args))
-
-
-def is_ordered(type_: Type) -> bool:
-    return is_data(type_) and not mentions(type_, "dict", "set")
-
-
-def is_shared(type_: Type) -> bool:
-    """Whether values are, or hold, references to something on the heap."""
-    if type_.name == "tuple":
-        return any(map(is_shared, type_.args))
-    return type_ == STR or type_.name in CONTAINERS or type_.cls is not None
-
-
-def same_layout(given: Type, wanted: Type) -> bool:
-    """Whether a value serves as it is. Any block does for a plain `Block`."""
-    if given == wanted or given in (NEVER, DYNAMIC) or wanted == DYNAMIC:
-        return True
-    if wanted == BLOCK:
-        return given.name == "Block"
-    alike = (given.name, given.cls, len(given.args)) == (wanted.name, wanted.cls, len(wanted.args))
-    return alike and all(map(same_layout, given.args, wanted.args))
-
-
-def fits(given: Type, wanted: Type) -> bool:
-    """Whether a value serves, once its numbers are widened. Shared containers never widen."""
-    if given in NUMBERS and wanted in NUMBERS:
-        return NUMBERS.index(given) <= NUMBERS.index(wanted)
-    if given.name == wanted.name == "tuple":
-        return len(given.args) == len(wanted.args) and all(map(fits, given.args, wanted.args))
-    return same_layout(given, wanted)
-
-
-def join(one: Type, other: Type) -> Type | None:
-    """The narrowest type that both fit."""
-    if DYNAMIC in (one, other):
-        return DYNAMIC
-    if fits(one, other):
-        return other
-    if fits(other, one):
-        return one
-    if one.name == other.name == "Block":
-        return BLOCK
-    if one.name == other.name == "tuple" and len(one.args) == len(other.args):
-        items = [item for item in map(join, one.args, other.args) if item]
-        return tuple_of(items) if len(items) == len(one.args) else None
-    return None
-
-
-def join_all(types: Iterable[Type]) -> Type | None:
-    """The narrowest type that all fit, which is NEVER if there are none."""
-    common: Type | None = NEVER
+def join(*types: Type) -> Type:
+    slot = Slot()
     for type_ in types:
-        common = common and join(common, type_)
-    return common
+        slot.admit(type_)
+    return slot.type
 
 
-def substitute(type_: Type, bindings: dict[Type, Type]) -> Type:
-    return bindings.get(type_) or type_._replace(args=tuple(substitute(arg, bindings) for arg in type_.args))
+def among(type_: Type, kinds: Iterable[Kind]) -> Type:
+    wanted = set(kinds)
+    return {kind: atom for kind, atom in type_.items() if kind in wanted}
 
 
-def learn(pattern: Type, given: Type, bindings: dict[Type, Type]) -> None:
-    """Bind the placeholders of `pattern` that are still open to their counterparts in `given`."""
-    if is_placeholder(pattern):
-        bindings.setdefault(pattern, given)
-    elif pattern.name == given.name:
-        for inner_pattern, inner in zip(pattern.args, given.args, strict=False):
-            learn(inner_pattern, inner, bindings)
+def without(type_: Type, *kinds: Kind) -> Type:
+    return {kind: atom for kind, atom in type_.items() if kind not in kinds}
 
 
-def type_of_value(value: object) -> Type | None:
-    """The type of a constant, or None if it has none that can be told."""
+def shape(type_: Type) -> Hashable:
+    """What tells one compiled copy of a function from another."""
+    return next(iter(type_)) if len(type_) == 1 else None
 
-    def common(items: Iterable[object]) -> Type | None:
-        found = {type_of_value(item) for item in items}
-        return FLOAT if found == {INT, FLOAT} else found.pop() if len(found) == 1 else None
 
-    if type(value) is tuple:
-        parts = [part for part in map(type_of_value, value) if part]
-        return tuple_of(parts) if value and len(parts) == len(value) else None
-    if type(value) is dict:
-        key, item = common(value), common(value.values())
-        return dict_of(key, item) if key and item else None
-    if type(value) is list or type(value) is set or type(value) is frozenset:
-        item = common(value)
-        return item and (list_of(item) if type(value) is list else set_of(item))
-    scalars: dict[type, Type] = {int: INT, float: FLOAT, bool: BOOL, str: STR}
-    return scalars.get(type(value))
+def atoms_within(types: Iterable[Type], read: Callable[[Slot], Type] = lambda slot: slot.type) -> Iterator[Atom]:
+    """The atoms of some types, and of all that their values may hold."""
+    seen: set[Atom] = set()
+    pending = [atom for type_ in types for atom in type_.values()]
+    while pending:
+        if (atom := pending.pop().root) not in seen:
+            seen.add(atom)
+            yield atom
+            pending += (inner for slot in list(atom.slots.values()) for inner in read(slot).values())
+
+
+def spelled(type_: Type, outer: tuple[Atom, ...] = ()) -> str:
+    """A type much as an annotation would give it."""
+
+    def spell(atom: Atom) -> str:
+        kind = atom.kind
+        if kind.form not in SLOT_NAMES and not isinstance(kind.meaning, int):
+            return kind.name
+        if atom in outer:
+            return "..."
+        parts = [spelled(slot.type, (*outer, atom)) for slot in atom.slots.values()]
+        return f"{kind.name}[{', '.join([*parts, *['...'] * (kind == TUPLE)])}]"
+
+    return " | ".join(sorted(spell(atom.root) for atom in type_.values())) or "Never"

@@ -7,23 +7,101 @@ sorts the children out at run time.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ..check.actions import Action
 from ..grammar.productions import Production, Symbol
-from ..ir.types import FLOAT, INT, NONE, STR, Type
-from ..language.shapes import Origin
-from .layout import has_value
+from ..ir.primitives import Effect
+from ..ir.program import Action, Intake
+from ..ir.types import BOOL, FLOAT, INT, STR, Type, of, only, plain
+from ..language.binding import Pass
+from ..language.shapes import Shapes, Signature
+from .frame import Frame, Value
 from .unit import Unit
 
-TOKEN_TYPES = {INT: "int", FLOAT: "float", STR: "str"}
+TOKEN_TYPES = {kind.name: plain(kind) for kind in (INT, FLOAT, STR)}
 UNLESS_SINGLE = "if (count != first + 1)"  # A node with one child may give way to it.
+
+
+class Bound(NamedTuple):
+    """An action of one of the two passes."""
+
+    action: Action
+    signature: Signature
+
+    @property
+    def result(self) -> Type:
+        return self.action.function.result.type
+
+
+class Stage(NamedTuple):
+    shapes: Shapes
+    actions: dict[str, Bound]
+
+    @classmethod
+    def of(cls, written: Pass, checked: dict[str, Action]) -> Stage:
+        return cls(
+            written.shapes, {key: Bound(action, written.actions[key].signature) for key, action in checked.items()}
+        )
 
 
 class Child(NamedTuple):
     symbol: Symbol
     slot: str  # Its entry on the parser's stack.
-    wanted: Type | None  # What it becomes as an argument, or None if it is passed over.
+    position: int | None  # The argument that it fills or joins, or None if it is passed over.
+
+
+class Call:
+    """The C that gathers an action's arguments and calls it. Whatever happens, it then lets go of them."""
+
+    def __init__(self, unit: Unit, bound: Bound, most_in_rest: str) -> None:
+        self.unit, self.action, self.signature = unit, bound.action, bound.signature
+        self.frame = frame = Frame(unit.layout)
+        self.end = frame.exit()
+        self.result = frame.temporary(bound.result)
+        self.args = [frame.temporary(param.slot.type) for param in self.action.function.params]
+        if self.action.rest:
+            self.rest = frame.temporary(
+                of(self.action.rest), f"list_new(m, {unit.layout.descriptor(of(self.action.rest))}, {most_in_rest})"
+            )
+            frame.line(
+                f"{self.args[self.signature.fixed].code} = {frame.converted(self.rest, self.args[self.signature.fixed].type).code};"
+            )
+
+    def fill(self, position: int, child: Callable[[Frame, Intake], Value] | None) -> None:
+        """From a child, or else from the argument's default."""
+        frame, intake = self.frame, self.action.intakes[position]
+        with frame.scope():
+            default = self.action.defaults.get(position)
+            value = (
+                child(frame, intake)
+                if child
+                else Value(self.unit.variable(default), default.slot.type)
+                if default
+                else None
+            )
+            owned = frame.take(value or frame.zero({}), intake.slot.type)
+            if self.action.rest and position == self.signature.fixed:
+                frame.line(
+                    f"(({frame.layout.c_type(intake.slot.type)} *){self.rest.code}->items)[{self.rest.code}->length++] = {owned};"
+                )
+            else:
+                frame.line(f"{self.args[position].code} = {owned};")
+
+    def look_for_exception(self) -> None:
+        if Effect.RAISES in self.unit.effects.of_actions:
+            self.frame.line(f"if (UNLIKELY(m->raised.tag)) {{ {self.frame.jump(self.end)} }}")
+
+    def lines(self, move: str) -> list[str]:
+        frame, args = self.frame, ", ".join(["m", *(arg.code for arg in self.args)])
+        frame.line(f"{move} step(m);")
+        frame.line(f"{self.result.code} = {self.unit.function(self.action.function)}({args});")
+        frame.land(self.end)
+        return [
+            *frame.lines,
+            *(frame.layout.release(arg.type, arg.code) for arg in self.args),
+            f"return {self.result.code};",
+        ]
 
 
 class Builder(ABC):
@@ -31,9 +109,10 @@ class Builder(ABC):
 
     def __init__(self, unit: Unit) -> None:
         self.unit, self.spec, self.layout = unit, unit.spec, unit.layout
+        self.run = Stage.of(self.spec.on, unit.program.actions)
         self.empty_rules: set[str] = set()
         productions = self.spec.grammar.productions
-        while found := {each.rule for each in productions if self._may_be_empty(each)} - self.empty_rules:
+        while found := {each.rule for each in productions if self.may_be_empty(each)} - self.empty_rules:
             self.empty_rules |= found
 
     def declarations(self) -> list[str]:
@@ -53,19 +132,20 @@ class Builder(ABC):
         """Define how the program is run, and whatever `reduce` has called for."""
 
     @abstractmethod
-    def pass_over(self, child: str) -> str:
-        """In a binder, C that continues the loop if a child has no value."""
+    def has_value(self, child: str) -> str:
+        """In a binder, C that tells whether a child has a value."""
 
     @abstractmethod
-    def take(self, child: str, wanted: Type) -> str:
-        """C that gives a child's value, owned."""
+    def pass_over(self, call: Call, child: str) -> None:
+        """In a binder, write what becomes of a child that is no argument."""
 
-    def token_type(self, name: str) -> Type:
+    @abstractmethod
+    def take(self, call: Call, position: int, child: str) -> None:
+        """In a binder, fill an argument from a child."""
+
+    def token_type(self, name: str) -> str:
         terminal = self.spec.grammar.terminals.get(name)
-        return Type(terminal.value_type) if terminal else STR
-
-    def gives(self, origin: Origin) -> Type:
-        return self.spec.actions[origin.name].function.returns if origin.kind == "action" else NONE
+        return terminal.value_type if terminal else "str"
 
     def kept(self, production: Production) -> list[tuple[Symbol, str]]:
         return [(symbol, f"top[{index + 1}]") for index, symbol in enumerate(production.symbols) if symbol.kept]
@@ -73,88 +153,73 @@ class Builder(ABC):
     def kept_tokens(self, production: Production) -> list[tuple[Symbol, str]]:
         return [(symbol, slot) for symbol, slot in self.kept(production) if symbol.is_terminal]
 
-    def set_move(self, production: Production) -> str:
-        return "move_to(m, start);" if self._may_be_empty(production) else "m->at = start;"
+    def may_be_empty(self, production: Production) -> bool:
+        return all(symbol.name in self.empty_rules for symbol in production.symbols)
 
-    def fixed_children(self, production: Production, action: Action) -> list[Child] | None:
+    def fixed_children(self, stage: Stage, production: Production) -> list[Child] | None:
         """What becomes of each child, if that is the same every time."""
-        children, filled = [], 0
+        signature, children, filled = stage.actions[production.key].signature, [], 0
         for symbol, slot in self.kept(production):
-            if symbol.is_spliced:
+            has_values = {each.has_value for each in stage.shapes.origins(symbol)}
+            is_block = signature.takes_block(filled)
+            if symbol.is_spliced or signature.after or (len(has_values) != 1 and not is_block):
                 return None
-            has_values = {each.has_value for each in self.spec.shapes.origins(symbol)}
-            is_block = action.signature.takes_block(filled)
-            if len(has_values) != 1 and not is_block:
-                return None
-            is_argument = is_block or True in has_values
-            children.append(Child(symbol, slot, action.wants(filled) if is_argument else None))
+            is_argument = (is_block or True in has_values) and (filled < signature.fixed or signature.has_rest)
+            children.append(Child(symbol, slot, min(filled, signature.fixed) if is_argument else None))
             filled += is_argument
         return children
 
-    def call(self, action: Action, values: list[str], move: str) -> list[str]:
-        """C that calls an action with owned values, and leaves what it gives in `r`."""
-        params, fixed = action.function.params, action.signature.fixed
-        singles = [*values[:fixed], *(self._default(action, i) for i in range(len(values), fixed))]
-        lines = [f"{self.layout.c_type(params[i].type)} a{i} = {value};" for i, value in enumerate(singles)]
-        if action.signature.has_rest:
-            lines.append(self._new_rest(action, str(len(values[fixed:]))))
-            lines += [self._append_rest(action, value) for value in values[fixed:]]
-        return [*lines, *self._invoke(action, move)]
+    def fill_defaults(self, call: Call, positions: Iterable[int | None]) -> None:
+        for position in sorted(call.action.defaults.keys() - {*positions}):
+            call.fill(position, None)
 
-    def binder(self, key: str) -> str:
-        """The function that calls an action with a run of children."""
-        action = self.spec.actions[key]
-        params, fixed = action.function.params, action.signature.fixed
-
-        def fill(position: int) -> str:
-            is_block = action.signature.takes_block(position)
-            skip = "" if is_block else self.pass_over("children[i]")
-            if position == fixed and not action.signature.has_rest:
-                return f"{skip} break;"
-            value = "children[i]" if is_block else self.take("children[i]", action.wants(position))
-            store = f"a{position} = {value}; filled++;" if position < fixed else self._append_rest(action, value)
-            return f"{skip} {store} break;"
+    def binder(self, bound: Bound, move: str) -> str:
+        """The function that calls an action with a run of children. `move` goes to the node, given its `start`."""
+        signature, fixed = bound.signature, bound.signature.fixed
+        last = range(fixed + 1, len(signature.blocks))
 
         def write(name: str) -> None:
-            returns = action.function.returns
+            call = Call(self.unit, bound, "count")
+            frame = call.frame
+            frame.line("Int filled = 0, left = 0, named = 0;")
+            if last:  # These take the last children, and those with defaults go without if there are too few.
+                offered = "1" if signature.blocks[fixed] else self.has_value("children[i]")
+                leading = " || ".join([f"left == {each}" for each in range(fixed) if signature.blocks[each]] or ["0"])
+                frame.line(f"for (Int i = 0; i < count; i++) left += {leading} || {offered};")
+                frame.line(f"left -= {fixed}; named = left < 0 ? 0 : left < {len(last)} ? left : {len(last)};")
+            with frame.scope("for (Int i = 0; i < count; i++)"):
+                frame.line(f"if (filled == {fixed} && named && left <= named) filled++;" if last else "")
+                for position in range(max(len(signature.blocks), fixed + 1)):
+                    with frame.scope(f"if (filled == {position})"):
+                        self._bind(call, position)
+                        frame.line("continue;")
+                self.pass_over(call, "children[i]")
+            for position in bound.action.defaults:
+                with frame.scope(f"if (filled <= {position})"):
+                    call.fill(position, None)
             arguments = "Machine *m, const Item *children, Int count, uint32_t start"
-            self.unit.define(
-                f"INLINABLE {self.layout.c_type(returns)} {name}({arguments})",
-                *(f"{self.layout.c_type(param.type)} a{index} = {{0}};" for index, param in enumerate(params[:fixed])),
-                self._new_rest(action, "count") if action.signature.has_rest else "",
-                "Int filled = 0;",
-                "for (Int i = 0; i < count; i++) switch (filled) {",
-                *(f"case {position}: {fill(position)}" for position in range(fixed + 1)),
-                "}",
-                *(
-                    f"if (filled <= {i}) a{i} = {self._default(action, i)};"
-                    for i in range(action.signature.required, fixed)
-                ),
-                *self._invoke(action, "move_to(m, start);"),
-                "return r;" if has_value(returns) else "",
-            )
+            self.unit.define(f"INLINABLE {self.layout.c_type(bound.result)} {name}({arguments})", *call.lines(move))
 
-        return self.unit.once(("binder", key), "bind", write)
+        return self.unit.once(("binder", bound), "F", write)
 
-    def _may_be_empty(self, production: Production) -> bool:
-        return all(symbol.name in self.empty_rules for symbol in production.symbols)
+    def _bind(self, call: Call, position: int) -> None:
+        frame, signature = call.frame, call.signature
+        if position == len(signature.blocks):
+            return self.pass_over(call, "children[i]")
+        if not signature.blocks[position]:
+            with frame.scope(f"if (!{self.has_value('children[i]')})"):
+                self.pass_over(call, "children[i]")
+                frame.line("continue;")
+        self.take(call, position, "children[i]")
+        frame.line("left--;" if signature.has_rest and position == signature.fixed else "filled++;")
 
-    def _default(self, action: Action, index: int) -> str:
-        return self.unit.evaluation(action.function.defaults[action.function.params[index].name])
 
-    def _new_rest(self, action: Action, capacity: str) -> str:
-        descriptor = self.layout.descriptor(action.function.params[-1].type)
-        return f"List *a{action.signature.fixed} = list_new(m, {descriptor}, {capacity});"
-
-    def _append_rest(self, action: Action, owned: str) -> str:
-        rest, c_type = f"a{action.signature.fixed}", self.layout.c_type(action.wants(action.signature.fixed))
-        return f"{{ {c_type} item = {owned}; (({c_type} *){rest}->items)[{rest}->length++] = item; }}"
-
-    def _invoke(self, action: Action, move: str) -> list[str]:
-        function = action.function
-        call = f"{self.unit.function(function)}({', '.join(['m', *(f'a{i}' for i in range(len(function.params)))])})"
-        return [
-            f"{move} step(m);",
-            self.layout.keeping(function.returns, call),
-            *(self.layout.release(param.type, f"a{index}") for index, param in enumerate(function.params)),
-        ]
+def annotated(frame: Frame, value: Value, conversion: str | None, wanted: Type) -> Value:
+    """A child's value as an annotation converts it, and as the type that it is wanted as."""
+    narrower = {"int": [BOOL], "float": [BOOL, INT]}.get(conversion or "", [])
+    if conversion and any(kind in value.type for kind in narrower):
+        if only(value.type):
+            value = frame.converted(value, TOKEN_TYPES[conversion])
+        else:
+            value = frame.temporary(value.type, f"widened_to_{conversion}({value.code})")._replace(holder=value.holder)
+    return frame.converted(value, wanted)

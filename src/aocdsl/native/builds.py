@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 ENGINE_FOLDERS = (
     *("backends", "check", "engine", "grammar", "ir", "job", "language", "language/harmless"),
+    *("check/inference", "check/library", "check/library/builtins", "check/lowering", "check/modules"),
     *("native", "native/runtime", "native/toolchain"),
 )
 LONGEST_COMPILE_SECONDS = 300

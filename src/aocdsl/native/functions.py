@@ -1,250 +1,312 @@
-"""Writing checked functions as C. Every operand goes into a temporary, since C leaves the order of evaluation open."""
+"""Writing functions and their statements as C.
+
+An exception is a value in `m->raised`, which every call that may raise looks at. A generator keeps its variables on
+the heap, and resumes by a jump. A loop over a generator that has just been made needs neither: the generator's code is
+written in place, with the loop's body where it yields.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from ..ir import nodes as ir
-from ..ir.effects import RELEASES, RERUNS
-from ..ir.primitives import MUTATING
-from ..ir.types import BOOL, INT, Type, is_shared
-from . import loops, primitives
+from ..ir.primitives import Effect
+from ..ir.types import INT, ITEM, UNSET, only, plain
+from .expressions import ExpressionWriter
 from .frame import Exit, Frame, Value
-from .layout import c_bytes, has_value
+from .unit import Unit
 
-if TYPE_CHECKING:
-    from .unit import Unit
+FINISHED, RUNNING = -1, -2  # A generator's state is otherwise the number of the yield that it stands at.
 
 
-class FunctionWriter:
-    def __init__(self, unit: Unit, function: ir.Function) -> None:
-        self.unit, self.function = unit, function
-        self.layout, self.effects = unit.layout, unit.spec.effects
-        self.frame = Frame(unit.layout)
-        self.returns: list[Exit] = []
-        self.loops: list[tuple[Exit, Exit]] = []  # Where `break` and `continue` go.
-        self.halt = self.frame.exit()
-        self.may_halt = False
-        self.must_retain = False  # Whether the current statement may free what it has read.
+@dataclass
+class Activation:
+    """A function whose statements are being written, as its own C function or within another's."""
 
-    def write(self, header: str) -> str:
-        """The function's definition. Its arguments are called a0, a1 and so on."""
-        frame, layout, function = self.frame, self.layout, self.function
-        assigned = {node.variable for node in function.walk() if isinstance(node, ir.Assign | ir.Cursor)}
-        borrowed = {param: f"a{index}" for index, param in enumerate(function.params) if param not in assigned}
-        frame.locals |= borrowed
-        for index, param in enumerate(function.params):
-            if param in assigned:
-                self.assign(param, frame.own(param.type, Value(f"a{index}")))
-        result = self.inline(function.returns, function.body).code
-        own = {variable: name for variable, name in frame.locals.items() if variable not in borrowed}
-        opening = [f"    {layout.c_type(variable.type)} {name} = {{0}};" for variable, name in own.items()]
-        opening += [
-            f"    int {name}_set = {variable in borrowed:d};"
-            for variable, name in frame.locals.items()
-            if variable.may_be_unset
-        ]
-        releases = "".join(layout.release(variable.type, name) for variable, name in own.items())
-        frame.line(f"{releases} return {result};".lstrip())
-        if self.may_halt:
-            self.write_halt(releases)
-        return "\n".join([f"{header} {{", *opening, *frame.lines, "}"])
+    function: ir.Function
+    on_return: Callable[[Value], None]
+    on_yield: Callable[[Value], None]
+    outer: Activation | None = None
+    loop_body: list[ir.Stmt] = field(default_factory=list)  # What runs in `outer` after each yield.
+    places: dict[ir.Variable, str] = field(default_factory=dict)
+    exits: dict[ir.Label, Exit] = field(default_factory=dict)
 
-    def write_halt(self, releases: str) -> None:
-        """`halt()` never comes back, so first let go of the locals, and of an action's arguments."""
-        self.frame.land(self.halt)
-        if self.function.kind == "action":
-            releases += "".join(self.layout.release(each.type, f"a{i}") for i, each in enumerate(self.function.params))
-        self.frame.line(f"{releases} run_halt(m);")
 
-    def tick(self, is_written: bool = True) -> str:
-        return "step(m);" if is_written and self.function.kind != "backend" else "minor_step(m);"
+def write(unit: Unit, function: ir.Function, name: str) -> None:
+    (write_generator if function.generator else write_function)(unit, function, name)
 
-    def block(self, statements: list[ir.Stmt]) -> None:
-        for statement in statements:
-            with self.frame.scope():
-                self.statement(statement)
+
+def write_function(unit: Unit, function: ir.Function, name: str) -> None:
+    layout, frame = unit.layout, Frame(unit.layout)
+    end = frame.exit()
+
+    def on_return(value: Value) -> None:
+        frame.line(f"result = {frame.take(value, function.result.type)};")
+        frame.line(frame.jump(end))
+
+    writer = StatementWriter(unit, frame, Activation(function, on_return, on_return), end)
+    assigned = {node.variable for node in ir.walk(function.body) if isinstance(node, ir.Assign | ir.For | ir.Try)}
+    for index, param in enumerate(function.params):
+        if param in assigned:
+            writer.assign(param, Value(f"a{index}", param.slot.type))
+        else:
+            writer.activation.places[param] = f"a{index}"
+    writer.block(function.body)
+    frame.land(end)
+    unit.define(
+        unit.header(function, name),
+        "check_stack(m);" * (function in unit.effects.bottomless),
+        "poll_stop(m);" * (not unit.inlined_size(function)),
+        *(
+            f"{layout.c_type(type_)} {each} = {{0}};"
+            for each, type_ in {"result": function.result.type, **frame.variables}.items()
+        ),
+        *frame.lines,
+        *(layout.release(type_, each) for each, type_ in frame.variables.items()),
+        "return result;",
+    )
+
+
+def write_generator(unit: Unit, function: ir.Function, name: str) -> None:
+    assert function.generator
+    layout, frame = unit.layout, Frame(unit.layout, "g->f")
+    state, end, item = frame.variable(plain(INT)), frame.exit(), function.generator.slot(ITEM).type
+    resumptions: list[str] = []
+
+    def on_yield(value: Value) -> None:
+        frame.line(f"*({layout.c_type(item)} *)item = {frame.take(value, item)};")
+        frame.line(frame.jump(pause := Exit(frame.fresh("L"), end.depth)))
+        resumptions.append(pause.label)
+
+    def on_pause() -> None:
+        frame.line(f"{resumptions[-1]}: {state} = {len(resumptions)}; return 1; {resumptions[-1]}_resume:;")
+
+    writer = StatementWriter(
+        unit, frame, Activation(function, lambda _: frame.line(frame.jump(end)), on_yield), end, on_pause
+    )
+    params = [writer.place(param) for param in function.params]
+    writer.block(function.body)
+    frame.land(end)
+    struct = layout.struct(frame.variables.values(), has_header=True)
+
+    def write_resume(resume: str) -> None:
+        unit.define(
+            f"static int {resume}(Machine *m, Header *generator, void *item)",
+            f"{struct} *g = ({struct} *)generator; Int state = {state}; {state} = {RUNNING}; check_stack(m);",
+            "switch (state) {",
+            *(f"case {number}: goto {label}_resume;" for number, label in enumerate(resumptions, 1)),
+            f'case {FINISHED}: {state} = {FINISHED}; return 0; case {RUNNING}: hand_over(m, "a generator resumes itself");',
+            "}",
+            *frame.lines,
+            f"{struct} old = *g; *g = ({struct}){{old.header, {FINISHED}}};",
+            *(layout.release(type_, each.replace("g->", "old.")) for each, type_ in frame.variables.items()),
+            "return 0;",
+        )
+
+    descriptor = layout.frame_descriptor(
+        function, list(frame.variables.values()), unit.once(("resume", function), "F", write_resume)
+    )
+    unit.define(
+        unit.header(function, name),
+        f"{struct} *g = ({struct} *)object_new(m, {descriptor});",
+        *(f"{place} = a{i}; {layout.retain(frame.variables[place], place)}" for i, place in enumerate(params)),
+        "return &g->header;",
+    )
+
+
+class StatementWriter(ExpressionWriter):
+    def __init__(
+        self, unit: Unit, frame: Frame, activation: Activation, end: Exit, on_pause: Callable[[], None] | None = None
+    ) -> None:
+        super().__init__(unit, frame)
+        self.activation, self._on_pause = activation, on_pause
+        self.handlers.append(end)
+
+    def place(self, variable: ir.Variable) -> str:
+        if variable.storage != "local":
+            return self.unit.variable(variable)
+        places = self.activation.places
+        return places.get(variable) or places.setdefault(variable, self.frame.variable(variable.slot.type))
+
+    def assign(self, variable: ir.Variable, value: Value) -> None:
+        self.frame.replace(variable.slot.type, self.place(variable), value)
 
     def consider(self, *operands: ir.Expr) -> None:
         """Note whether evaluating these may release something that they borrow."""
-        self.must_retain = any(self.effects.of_node(each) & {RELEASES, RERUNS} for each in operands)
+        self.must_retain = Effect.RELEASES in self.unit.effects.of_nodes(*operands)
 
-    def statement(self, node: ir.Stmt) -> None:
+    def considered(self, node: ir.Expr) -> Value:
+        last = _innermost(node)
+        is_careful = isinstance(last, ir.Apply) and Effect.MUTATES in last.primitive.effects
+        self.consider(*([*_aliased(node), *last.args] if isinstance(last, ir.Apply) and is_careful else [node]))
+        return self.value(node)
+
+    def block(self, statements: list[ir.Stmt]) -> None:
+        for node in statements:
+            if isinstance(node, ir.Assign | ir.SetField | ir.Evaluate | ir.Return | ir.Raise):
+                with self.frame.scope():
+                    self._simple(node)
+            else:
+                self._compound(node)
+
+    def _simple(self, node: ir.Stmt) -> None:
         frame = self.frame
         match node:
-            case ir.Assign(variable=variable) if more := self.appended(node):
-                self.consider(more)
-                frame.line(f"str_append(m, &{self.place(variable)}, {self.borrowed(more)});")
+            case ir.Assign(variable=variable) if more := self._appended(node):
+                frame.line(f"str_append(m, &{self.place(variable)}, {self.considered(more).code});")
             case ir.Assign():
-                self.consider(node.value)
-                self.assign(node.variable, self.owned(node.value))
+                self.assign(node.variable, self.considered(node.value))
             case ir.SetField():
                 self.consider(node.value, node.owner)
-                new, owner = self.owned(node.value), self.borrowed(node.owner)
-                frame.replace(node.value.type, f"{owner}->{self.layout.field(node.owner.type, node.name)}", new)
-                if flag := self.layout.field_flag(node.owner.type, node.name):
-                    frame.line(f"{owner}->{flag} = 1;")
-            case ir.Evaluate(value=value):
-                if isinstance(value, ir.Apply) and value.primitive.name in MUTATING:
-                    self.consider(*value.args)  # A container's own method takes care of its arguments.
-                else:
-                    self.consider(value)
-                self.borrowed(value)
-            case ir.If():
-                self.branches(node)
-            case ir.While() | ir.For():
-                loops.write(self, node)
+                value, owner, (atom,) = self.value(node.value), self.value(node.owner), node.owner.type.values()
+                frame.replace(atom.slot(node.name).type, self.layout.field(atom, owner.code, node.name), value)
+            case ir.Evaluate(value=ir.Inline(value=ir.Const(type=type_), body=body)) if type_:
+                self.block(body)
+            case ir.Evaluate():
+                self.considered(node.value)
             case ir.Return():
-                self.consider(node.value)
-                frame.store(self.returns[-1].result, self.owned(node.value))
-                frame.line(frame.jump(self.returns[-1]))
-            case _:
-                after, again = self.loops[-1]
-                frame.line(frame.jump(again if isinstance(node, ir.Continue) else after))
+                self.activation.on_return(self.considered(node.value))
+            case ir.Raise():
+                self._raise(node)
 
-    def appended(self, node: ir.Assign) -> ir.Expr | None:
+    def _compound(self, node: ir.Stmt) -> None:
+        frame = self.frame
+        match node:
+            case ir.If():
+                test = frame.temporary(node.condition.type)
+                with frame.scope():
+                    frame.line(f"{test.code} = {self.considered(node.condition).code};")
+                for header, body in ((f"if ({test.code})", node.then), ("else", node.otherwise))[
+                    : 1 + bool(node.otherwise)
+                ]:
+                    with frame.scope(header):
+                        self.block(body)
+            case ir.Block():
+                exit = self.activation.exits[node.label] = frame.exit()
+                self.block(node.body)
+                frame.land(exit)
+            case ir.Leave():
+                frame.line(frame.jump(self.activation.exits[node.label]))
+            case ir.Loop():
+                with frame.scope("for (;;)"):
+                    self.block(node.body)
+            case ir.For(source=source):
+                call = _innermost(source)
+                is_inlined = isinstance(call, ir.Call) and self._can_inline(call.function)
+                self._inline(node, call) if isinstance(call, ir.Call) and is_inlined else self._resume(node)
+            case ir.Yield():
+                self._yield(node)
+            case ir.Try():
+                self._try(node)
+
+    def _appended(self, node: ir.Assign) -> ir.Expr | None:
         """What `text = text + more` adds, if that can be done in place."""
         variable = node.variable
         match node.value:
-            case ir.Apply(primitive=primitive, args=[ir.Load() as text, more]) if primitive.name == "str_concat":
-                is_steady = not variable.may_be_unset and ("assigns", variable) not in self.effects.of_node(more)
-                return more if text.variable is variable and is_steady else None
+            case ir.Apply(primitive=row, args=[ir.Load() as text, more]) if (
+                row.c == "str_concat" and text.variable is variable
+            ):
+                is_steady = variable.storage == "local" or Effect.RELEASES not in self.unit.effects.of_nodes(more)
+                return more if is_steady and only(variable.slot.type) and not variable.is_volatile else None
         return None
 
-    def branches(self, node: ir.If) -> None:
-        """A chain of `elif` stays flat, since clang limits how deeply braces nest."""
-        after = self.frame.exit()
-        rest: list[ir.Stmt] = [node]
-        while len(rest) == 1 and isinstance(branch := rest[0], ir.If):
-            with self.frame.scope(f"if ({self.condition(branch.condition)})"):
-                self.block(branch.then)
-                self.frame.line(self.frame.jump(after))
-            rest = branch.otherwise
-        self.block(rest)
-        self.frame.land(after)
+    def _raise(self, node: ir.Raise) -> None:
+        frame, program, value = self.frame, self.unit.program, self.considered(node.value)
+        if not node.can_be_caught:
+            exception = frame.converted(value, program.uncaught.params[0].slot.type).code
+            frame.line(f"m->is_guarded = 0; {self.unit.function(program.uncaught)}(m, {exception}); unforeseen(m);")
+            return
+        owned = frame.take(value, value.type)
+        tagged = f"(Value){{{self.layout.tag(*value.type)}, (Word){owned}}}" if only(value.type) else owned
+        frame.line(f"m->raised = {tagged};{'' if node.is_again else ' m->raised_at = m->at;'}")
+        frame.line(frame.jump(self.handlers[-1]))
 
-    def condition(self, node: ir.Expr) -> str:
-        result = self.frame.temporary(BOOL)
-        with self.frame.scope():
-            self.consider(node)
-            self.frame.line(f"{result} = {self.borrowed(node) or 0};")
-        return result
-
-    def place(self, variable: ir.Variable) -> str:
-        return self.frame.local(variable) if variable.kind == "local" else self.unit.variable(variable)
-
-    def assign(self, variable: ir.Variable, owned: str) -> None:
-        if owned:
-            self.frame.replace(variable.type, self.place(variable), owned)
-            self.frame.line(f"{self.place(variable)}_set = 1;" if variable.may_be_unset else "")
-
-    def borrowed(self, node: ir.Expr) -> str:
-        return self.frame.borrow(node.type, self.value(node))
-
-    def owned(self, node: ir.Expr) -> str:
-        return self.frame.own(node.type, self.value(node))
-
-    def read(self, type_: Type, place: str) -> Value:
-        """A value from somewhere that may change before the statement ends."""
-        value = Value(self.frame.temporary(type_, place))
-        return Value(self.frame.own(type_, value), is_owned=True) if self.must_retain and is_shared(type_) else value
-
-    def made(self, type_: Type, code: str) -> Value:
-        return Value(self.frame.temporary(type_, code), is_shared(type_))
-
-    def value(self, node: ir.Expr) -> Value:
-        frame, layout = self.frame, self.layout
-        match node:
-            case ir.Const():
-                return Value(self.constant(node))
-            case ir.Load(variable=variable) if variable.kind == "local":
-                if variable.may_be_unset:
-                    message = c_bytes(f"{variable.name} has no value yet".encode())
-                    frame.line(f"if (!{frame.local(variable)}_set) fail(m, {message});")
-                return Value(frame.local(variable))
-            case ir.Load(variable=variable) if variable.kind != "state":
-                return Value(self.frame.temporary(node.type, self.place(variable)))
-            case ir.Load():
-                return self.read(node.type, self.place(node.variable))
-            case ir.Bind():
-                self.assign(node.variable, self.owned(node.value))
-                return Value(frame.local(node.variable))
-            case ir.Apply():
-                return primitives.apply(self, node)
-            case ir.Call():
-                return self.call(node.function, [self.borrowed(arg) for arg in node.args])
-            case ir.New():
-                args = [self.borrowed(arg) for arg in node.args]
-                made = self.made(node.type, f"object_new(m, sizeof({layout.c_type(node.type).rstrip(' *')}))")
-                self.call(node.init, [made.code, *args])
-                return made
-            case ir.Field():
-                owner = self.borrowed(node.owner)
-                if flag := layout.field_flag(node.owner.type, node.name):
-                    frame.line(f'if (!{owner}->{flag}) hand_over(m, "a field is read before it is set");')
-                return self.read(node.type, f"{owner}->{layout.field(node.owner.type, node.name)}")
-            case ir.Display():
-                return primitives.display(self, node)
-            case ir.Part():
-                return Value(f"{self.borrowed(node.owner)}.f{node.index}")
-            case ir.Choose():
-                return self.choose(node)
-            case ir.Inline():
-                return self.inline(node.type, node.body)
-            case ir.Answer():
-                return Value(frame.temporary(node.type, f"{self.unit.answer(node.function)}(m)"))
-            case ir.Rerun():
-                return self.rerun(node)
-        raise AssertionError(node)
-
-    def choose(self, node: ir.Choose) -> Value:
-        test, result = self.borrowed(node.condition), self.frame.temporary(node.type)
-        for header, branch in ((f"if ({test})", node.then), ("else", node.otherwise)):
-            with self.frame.scope(header):
-                self.frame.store(result, self.owned(branch))
-        return Value(result, is_owned=True)
-
-    def constant(self, node: ir.Const) -> str:
-        value = node.value
-        if not has_value(node.type):
-            return ""
-        if value is None:
-            return "OMITTED" if node.type == INT else "0"
-        if isinstance(value, str):
-            return self.layout.string(value)
-        if isinstance(value, float):
-            return f"({value.hex().replace('inf', 'INFINITY').replace('nan', 'NAN')})"
-        if not -(2**63) <= value < 2**63:
-            self.frame.line("overflow(m);")
-            return "0"
-        return "INT64_MIN" if value == -(2**63) else f"((Int){value:d})"
-
-    def inline(self, type_: Type, statements: list[ir.Stmt]) -> Value:
-        exit = self.frame.exit(self.frame.temporary(type_))
-        outer = self.must_retain
-        self.returns.append(exit)
-        self.block(statements)
-        self.returns.pop()
-        self.must_retain = outer
-        self.frame.land(exit)
-        return Value(exit.result, is_owned=True)
-
-    def call(self, callee: ir.Function, args: list[str]) -> Value:
-        is_recursive = self.effects.is_recursive_call(self.function, callee)
-        self.frame.line(f"{self.tick()} descend(m);" if is_recursive else "")
-        result = self.made(callee.returns, f"{self.unit.function(callee)}({', '.join(['m', *args])})")
-        self.frame.line("m->depth--;" if is_recursive else "")
-        return result
-
-    def rerun(self, node: ir.Rerun) -> Value:
+    def _try(self, node: ir.Try) -> None:
         frame = self.frame
-        values = [self.owned(value) for value in node.values]
-        saved, result = frame.fresh("outer"), frame.temporary(node.type)
-        frame.line(f"Suspended {saved}; suspend(m, &{saved});")
-        for param, value in zip(node.params, values, strict=True):
-            self.assign(param, value)
-        frame.line(f"execute(m); m->at = {saved}.at;")
+        handler, after = frame.exit(), frame.exit()
+        self.handlers.append(handler)
+        self.block(node.body)
+        self.handlers.pop()
+        if Effect.RAISES in self.unit.effects.of_nodes(*node.body):
+            frame.line(frame.jump(after))
+            frame.land(handler)
+            place, type_ = self.place(node.variable), node.variable.slot.type
+            taken = f"({self.layout.c_type(type_)})m->raised.word" if only(type_) else "m->raised"
+            frame.line(f"{self.layout.release(type_, place)} {place} = {taken}; m->raised.tag = 0;")
+            self.block(node.handler)
+            frame.land(after)
+
+    def _yield(self, node: ir.Yield) -> None:
+        inner = self.activation
+        with self.frame.scope():
+            inner.on_yield(self.considered(node.value))
+        if inner.outer:
+            self.activation = inner.outer
+            self.block(inner.loop_body)
+            self.activation = inner
+        elif self._on_pause:
+            self._on_pause()
+
+    def _can_inline(self, function: ir.Function) -> bool:
+        nodes = list(ir.walk(function.body))
+        starts_clean = not any(
+            isinstance(each, ir.Load) and UNSET in each.variable.slot.type for each in nodes if _is_local(each)
+        )
+        is_simple = sum(isinstance(each, ir.Yield) for each in nodes) <= 1 and not any(
+            isinstance(each, ir.Try) for each in nodes
+        )
+        activation: Activation | None = self.activation
+        while activation and activation.function is not function:
+            activation = activation.outer
+        return bool(function.generator) and is_simple and starts_clean and not activation
+
+    def _inline(self, node: ir.For, call: ir.Call) -> None:
+        frame, outer, end = self.frame, self.activation, self.frame.exit()
+        target = self.place(node.variable)
+
+        def on_yield(value: Value) -> None:
+            frame.replace(node.variable.slot.type, target, value)
+
+        inner = Activation(call.function, lambda _: frame.line(frame.jump(end)), on_yield, outer, loop_body=node.body)
         with frame.scope():
-            frame.line(f"{result} = {self.owned(node.question)};")
-        frame.line(f"resume(m, &{saved});")
-        return Value(result, is_owned=True)
+            self.consider(node.source)
+            source = node.source
+            while isinstance(source, ir.Let):
+                self.aliases[source.alias], source = self.value(source.value)._replace(holder=""), source.body
+            values = [self.value(arg) for arg in call.args]
+            self.activation = inner
+            for param, value in zip(call.function.params, values, strict=True):
+                self.assign(param, value)
+        self.block(call.function.body)
+        self.activation = outer
+        frame.land(end)
+
+    def _resume(self, node: ir.For) -> None:
+        frame, (atom,) = self.frame, node.source.type.values()
+        generator, end = frame.variable(node.source.type), frame.exit()
+        with frame.scope():
+            frame.replace(node.source.type, generator, self.considered(node.source))
+        with frame.scope("for (;;)"):
+            with frame.scope():
+                item = frame.temporary(atom.slot(ITEM).type)
+                with frame.scope(f"if (!{generator}->type->resume(m, {generator}, &{item.code}))"):
+                    self.look_for_exception(self.unit.effects.of_resuming(node.source.type))
+                    frame.line(frame.jump(end))
+                self.assign(node.variable, frame.hold(item))
+            self.block(node.body)
+        frame.land(end)
+
+
+def _is_local(node: ir.Node) -> bool:
+    return isinstance(node, ir.Load) and node.variable.storage == "local"
+
+
+def _innermost(node: ir.Expr) -> ir.Expr:
+    while isinstance(node, ir.Let):
+        node = node.body
+    return node
+
+
+def _aliased(node: ir.Expr) -> list[ir.Expr]:
+    return [node.value, *_aliased(node.body)] if isinstance(node, ir.Let) else []

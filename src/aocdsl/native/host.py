@@ -1,37 +1,149 @@
-"""What native code asks of Python: Unicode's tables, float formatting, and the exact wording of rare failures."""
+"""What native code asks of Python: Unicode's tables, unusual formats, regexes, input, and the words for failures.
+
+A question is a name and arguments. The names all come from the runtime and from `check/library/`, never from users.
+"""
 
 from __future__ import annotations
 
-import operator
+import builtins
+import re
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
 from typing import Any
 
-from ..vm import operations
+from ..job import wording
+from ..job.job import Handover, Job
+from ..text.errors import RunError
+
+LONGEST_QUICK_INTEGER = 4000  # Digits. Such a number has to go to the VM anyway.
+PLAIN_SPEC = 6  # A format spec this short cannot ask for much room.
 
 
 class Answerer:
-    def __init__(self, memory_limit: int) -> None:
-        self.functions: dict[str, Callable[..., Any]] = {
-            **{function.__name__: function for function in (float, pow, repr, round)},
-            **{name: getattr(str, name) for name in ("isalpha", "isdigit", "lower", "splitlines", "strip", "upper")},
-            "divide": operator.truediv,
-            "escape": lambda text: text.encode("ascii", "backslashreplace").decode(),
-            "float_power": operations.float_power,
-            "format": operations.Sizing(memory_limit).format_within,
-            "int": _integer,
-            "missing": lambda key: operations.fail(operations.missing(key)),
-            "split": lambda text, most: text.split(None, most),
-            "unpack": lambda length, count, or_more: operations.unpack(range(length), count, or_more),
-        }
+    def __init__(self, job: Job, noted: list[RunError]) -> None:
+        self._job, self._noted = job, noted
 
-    def answer(self, operation: str, arguments: tuple[Any, ...]) -> tuple[bool, Any]:
+    def answer(self, question: tuple[Any, ...], is_list: bool) -> tuple[bool, Any]:
         """Whether it worked, with the value or else the VM's words for the failure."""
         try:
-            return True, self.functions[operation](*arguments)
-        except (ArithmeticError, ValueError, operations.Failure) as error:
-            return False, operations.explain(error)
+            value = self._function(question[0])(*question[1:])
+        except (ArithmeticError, LookupError, ValueError) as error:
+            return False, wording.explain(error)
+        except (TypeError, re.error) as error:
+            raise Handover(str(error), None) from None
+        return True, list(value) if is_list and isinstance(value, Items) else [value] if is_list else value
+
+    def _function(self, name: str) -> Callable[..., Any]:
+        return getattr(self, f"ask_{name}", None) or _standard(name)
+
+    def ask_all(self, name: str, *arguments: Any) -> Items:
+        return Items(self._function(name)(*arguments))
+
+    def ask_spread(self, name: str, arguments: tuple[Any, ...]) -> Any:
+        return self._function(name)(*arguments)
+
+    def ask_parts(self, name: str, *arguments: Any) -> Items:
+        number = self._function(name)(*arguments)
+        return Items([number.real, number.imag])
+
+    def ask_range_hash(self, *bounds: int) -> int:
+        return hash(range(*bounds))
+
+    def ask_complaint(self, name: str, *arguments: Any) -> str:
+        """The text of the error that something raises, if it does."""
+        try:
+            self._function(name)(*arguments)
+        except (ArithmeticError, ValueError) as error:
+            return str(error)
+        return ""
+
+    def ask_int(self, value: Any, *base: int) -> int:
+        return 2**64 if base and len(value) > LONGEST_QUICK_INTEGER else int(value, *base)
+
+    def ask_format(self, value: object, spec: str) -> str:
+        self._require_room(spec)
+        return format(value, spec)
+
+    def ask_interpolate(self, template: str, values: object) -> str:
+        self._require_room(template)
+        return template % values
+
+    def ask_formatted(self, template: str, values: tuple[Any, ...], named: tuple[tuple[str, Any], ...]) -> str:
+        self._require_room(template)
+        return template.format(*values, **dict(named))
+
+    def _require_room(self, spec: str) -> None:
+        if len(spec) > PLAIN_SPEC and any(len(each) > 7 for each in re.findall(r"[0-9]+", spec)):
+            raise Handover("a format is very wide", None)
+
+    def ask_escape(self, text: str) -> str:
+        return text.encode("ascii", "backslashreplace").decode()
+
+    def ask_missing(self, shown: str) -> None:
+        raise ValueError(f"{shown} is not there")
+
+    def ask_explanation(self, name: str, base: str, text: str) -> str:
+        """For an exception of the class `name`, which is or inherits from one of Python's own."""
+        members = {"__str__": lambda _: text, "__module__": "builtins" if name == base else ""}
+        return wording.explain(type(name, (getattr(builtins, base),), members)())
+
+    def ask_decoded(self, data: tuple[int, ...], *arguments: str) -> str:
+        return bytes(data).decode(*arguments)
+
+    def ask_shown_bytes(self, data: tuple[int, ...]) -> str:
+        return repr(bytes(data))
+
+    def ask_spans(self, how: str, pattern: str, flags: int, text: str, start: int, end: int) -> Items:
+        """Where each group starts and ends, for each match."""
+        compiled = re.compile(pattern, flags)
+        found = getattr(compiled, how)(text, start, end)
+        matches = found if how == "finditer" else filter(None, [found])
+        return Items([at for group in range(compiled.groups + 1) for at in each.span(group)] for each in matches)
+
+    def ask_split(self, pattern: str, flags: int, text: str, most: int) -> Items:
+        return Items(re.compile(pattern, flags).split(text, most))
+
+    def ask_substituted(self, pattern: str, flags: int, template: str, text: str, count: int) -> str:
+        return re.compile(pattern, flags).sub(template, text, count)
+
+    def ask_group_names(self, pattern: str, flags: int) -> Items:
+        compiled = re.compile(pattern, flags)
+        names = {number: name for name, number in compiled.groupindex.items()}
+        return Items(names.get(number, "") for number in range(compiled.groups + 1))
+
+    def ask_line(self, number: int) -> str:
+        try:
+            return self._job.read_line(number)
+        except UnicodeError:
+            raise Handover("the input is not text", None) from None
+
+    def ask_clock(self, number: int, name: str) -> Any:
+        return self._job.inputs.reading(number, _standard(f"time.{name}"))
+
+    def ask_seed(self) -> int:
+        return self._job.inputs.seed
+
+    def ask_random_state(self, seed: Any) -> Items:
+        return Items(_standard("random.Random")(seed).getstate()[1])
+
+    def ask_place(self, offset: int) -> Items:
+        return Items(self._job.place(self._position(offset))[1:3])
+
+    def ask_note(self, message: str, offset: int) -> None:
+        self._noted.append(self._job.failure(message, self._position(offset)))
+
+    def _position(self, offset: int) -> int:
+        return self._job.source.characters_before(offset) if offset > 0 else offset
 
 
-def _integer(value: Any, *base: int) -> int:
-    """As `int`, but text too long for Python's default limit gives something that makes native code hand over."""
-    return 2**64 if base and len(value) > 4000 else int(value, *base)
+class Items(list[Any]):
+    """An answer that is several, each of which is appended to the library's list."""
+
+
+@cache
+def _standard(name: str) -> Callable[..., Any]:
+    """`round`, `str.title` or `math.gamma`."""
+    owner, _, last = name.rpartition(".")
+    found: Callable[..., Any] = getattr(getattr(builtins, owner, None) or import_module(owner or "builtins"), last)
+    return found

@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from ..check.typed import Spec
-from ..ir.types import BOOL, FLOAT, INT, NEVER, NONE, STR, Type, is_shared, mentions
+from ..ir.effects import is_shared
+from ..ir.types import BOOL, FLOAT, FROZENSET, GENERATOR, INT, NONE, STR, TUPLE, UNSET, Atom, Kind, Type, of, only
+from .definitions import Definitions
 
-SCALARS = {INT: "int", BOOL: "bool", FLOAT: "float", STR: "str", NONE: "none", NEVER: "none"}
-C_TYPES = {"float": "double", "str": "Str", "list": "List *", "dict": "Dict *", "set": "Dict *"}
+C_TYPES = {
+    "str": "Str",
+    "list": "List *",
+    "dict": "Dict *",
+    "set": "Set *",
+    "object": "Header *",
+    "generator": "Header *",
+}
+FIXED_TAGS = {UNSET: 0, NONE: 1, BOOL: 2, INT: 3, FLOAT: 4, STR: 1 << 20}  # As in runtime/values.h.
+BLOCK_TAGS = {"": 5, "int": 6, "float": 7, "str": 8}
+FIRST_OTHER_TAG = 16
 LONGEST_SHORT_STRING = 7
 
 
@@ -16,48 +26,69 @@ def c_bytes(data: bytes) -> str:
     return '"' + "".join(f"\\{byte:03o}" for byte in data) + '"'
 
 
-def has_value(type_: Type) -> bool:
-    return type_ not in (NONE, NEVER)
+def fields_of(atom: Atom) -> dict[str, Type]:
+    """An object has no room for what is never stored in it."""
+    types = {name: slot.type for name, slot in atom.slots.items()}
+    return {name: types[name] for name in sorted(types) if types[name]} if atom.kind.form == "object" else types
+
+
+def words(type_: Type) -> int:
+    atom = only(type_)
+    if atom and atom.kind.form == "record":
+        return max(1, sum(map(words, fields_of(atom).values())))
+    return 2 if len(type_) > 1 else 1
+
+
+def is_tuple(kind: Kind) -> bool:
+    return isinstance(kind.meaning, int) or "builtins.tuple" in kind.lineage
 
 
 class Layout:
     """Gathers the declarations that the types and strings in use need."""
 
-    def __init__(self, spec: Spec) -> None:
-        self.spec = spec
-        self._numbers: dict[Type, int] = {}
+    def __init__(self, definitions: Definitions, hooks: Callable[[Atom], dict[str, str]]) -> None:
+        """`hooks` gives the functions for the members of a descriptor such as `equal`."""
+        self._definitions, self._hooks = definitions, hooks
+        self.declarations: list[str] = []
+        self._tags: dict[Kind, int] = dict(FIXED_TAGS)
+        self._structs: dict[str, str] = {}
+        self._c_types: dict[Atom, str] = {}
         self._strings: dict[str, int] = {}
-        self._forward: list[str] = []
-        self._tuples: dict[Type, str] = {}
-        self._rest: list[str] = []
+        self._tracked: dict[Atom, bool] = {}
 
-    def declarations(self) -> list[str]:
-        inner_first = sorted(self._tuples, key=_nesting)  # A struct is complete before another one holds it.
-        return [*self._forward, *(self._tuples[each] for each in inner_first), *self._rest]
+    def tag(self, kind: Kind) -> int:
+        if kind.name == "Block" and kind.form == "word":
+            return BLOCK_TAGS[kind.meaning]
+        first = FIRST_OTHER_TAG if kind.form == "nothing" else FIXED_TAGS[STR]
+        return self._tags.setdefault(kind, first + len(self._tags))
 
     def c_type(self, type_: Type) -> str:
-        if not has_value(type_):
-            return "void"
-        if type_.cls:
-            return f"struct S{self._number(type_)} *"
-        return f"struct S{self._number(type_)}" if type_.name == "tuple" else C_TYPES.get(type_.name, "Int")
+        if not (atom := only(type_)):
+            return "Value" if type_ else "Int"
+        if atom.kind.form != "record":
+            return "double" if atom.kind == FLOAT else C_TYPES.get(atom.kind.form, "Int")
+        if atom.root not in self._c_types:
+            self._c_types[atom.root] = self.struct(fields_of(atom).values() or [{}])
+        return self._c_types[atom.root]
 
-    def descriptor(self, type_: Type) -> str:
-        if type_.name == "Block" or type_ in SCALARS:
-            return f"&type_{SCALARS.get(type_, 'block')}"
-        return f"&type{self._number(type_)}"
+    def struct(self, types: Iterable[Type], has_header: bool = False) -> str:
+        """A struct whose members are called f0, f1 and so on."""
+        members = "Header header; " * has_header + " ".join(
+            f"{self.c_type(each)} f{index};" for index, each in enumerate(types)
+        )
+        if members not in self._structs:
+            self._structs[members] = name = f"S{len(self._structs)}"
+            self.declarations.append(f"typedef struct __attribute__((may_alias)) {{ {members} }} {name};")
+        return self._structs[members]
 
-    def members(self, types: Iterable[Type]) -> str:
-        """The inside of a struct, whose members are called f0, f1 and so on."""
-        return " ".join(f"{self.c_type(type_)} f{index};" for index, type_ in enumerate(types))
-
-    def field(self, owner: Type, name: str) -> str:
-        return f"f{list(self.spec.fields[owner]).index(name)}"
-
-    def field_flag(self, owner: Type, name: str) -> str | None:
-        """The field that says whether another has been set, for one that might be read before it is."""
-        uncertain = sorted(self.spec.backends[owner].uncertain_fields)
-        return f"f{len(self.spec.fields[owner]) + uncertain.index(name)}" if name in uncertain else None
+    def field(self, atom: Atom, owner: str, name: str) -> str:
+        fields = fields_of(atom)
+        member = f"f{list(fields).index(name)}"
+        return (
+            f"{owner}.{member}"
+            if atom.kind.form == "record"
+            else f"(({self.struct(fields.values(), True)} *){owner})->{member}"
+        )
 
     def string(self, text: str) -> str:
         data = text.encode("utf-8", "surrogatepass")
@@ -65,61 +96,92 @@ class Layout:
             return f"(Str){int.from_bytes(data, 'little') << 8 | len(data) << 1 | 1:#x}u"
         if text not in self._strings:
             number = self._strings[text] = len(self._strings)
-            self._rest.append(
+            self.declarations.append(
                 f"static Text text{number} = {{0, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}}};"
             )
         return f"LITERAL(text{self._strings[text]})"
 
-    def keeping(self, type_: Type, call: str) -> str:
-        """A statement that makes a call, and keeps its value in `r` if it has one."""
-        return f"{self.c_type(type_)} r = {call};" if has_value(type_) else f"{call};"
-
     def retain(self, type_: Type, code: str) -> str:
         """Statements that count one more reference to a value."""
-        if type_.name == "tuple":
-            return "".join(self.retain(item, f"{code}.f{index}") for index, item in enumerate(type_.args))
-        return f"str_retain({code});" if type_ == STR else f"retain({code});" if is_shared(type_) else ""
+        return self._counting(type_, code, "retain(")
 
     def release(self, type_: Type, code: str) -> str:
-        if type_.name == "tuple":
-            return "".join(self.release(item, f"{code}.f{index}") for index, item in enumerate(type_.args))
-        if type_ == STR:
-            return f"str_release(m, {code});"
-        return f"release(m, {self.descriptor(type_)}, {code});" if is_shared(type_) else ""
+        return self._counting(type_, code, "release(m, ")
 
-    def _number(self, type_: Type) -> int:
-        type_ = _erased(type_)
-        if type_ not in self._numbers:
-            number = self._numbers[type_] = len(self._numbers)
-            self._forward.append(f"static const Type type{number}; struct S{number};")
-            self._declare(type_, number)
-        return self._numbers[type_]
+    def _counting(self, type_: Type, code: str, call: str) -> str:
+        if not is_shared(type_):
+            return ""
+        atom = only(type_)
+        if atom and atom.kind.form == "record":
+            parts = enumerate(fields_of(atom).values())
+            return "".join(self._counting(part, f"{code}.f{index}", call) for index, part in parts)
+        return f"{'tagged_' if not atom else 'str_' * (atom.kind == STR)}{call}{code});"
 
-    def _declare(self, type_: Type, number: int) -> None:
-        parts = [*type_.args, *[NONE] * (type_.name == "set")]
-        if type_.cls:
-            backend = self.spec.backends.get(type_)  # A class that is only named in an annotation has no objects.
-            parts = [*backend.fields.values(), *[BOOL] * len(backend.uncertain_fields)] if backend else []
-            self._rest.append(f"struct S{number} {{ Header header; {self.members(parts)} }};")
-        elif type_.name == "tuple":
-            self._tuples[type_] = f"struct S{number} {{ {self.members(parts)} }};"
-        kind = "OBJECT" if type_.cls else type_.name.upper()
-        is_plain = not is_shared(type_) and not mentions(type_, "float")
-        facts = f"{kind}, {_words(type_)}, {is_shared(type_):d}, {is_plain:d}, {len(parts)}"
-        listed = ", ".join([*map(self.descriptor, parts), "NULL"])
-        self._rest.append(f"static const Type type{number} = {{{facts}, (const Type *const[]){{{listed}}}}};")
+    def descriptor(self, type_: Type) -> str:
+        if len(type_) > 1:
+            lists = tuple(atom.root for atom in type_.values() if atom.kind.form == "list")
+            traits = ["IS_SHARED"] * is_shared(type_)
+            return self._described((lists, *traits), lambda: (["TAGGED", "0"], traits, 2, [*map(of, lists)], {}))
+        atom = only(type_)
+        if not atom or atom.kind.form == "nothing":
+            return "&type_nothing"
+        if atom.kind in FIXED_TAGS:
+            return f"&type_{atom.kind.name}"
+        return self._described(atom.root, lambda: self._description(atom.root))
 
+    def frame_descriptor(self, key: object, variables: list[Type], resume: str) -> str:
+        """Of a generator, which keeps its function's variables."""
+        traits = [
+            "IS_SHARED",
+            *["IS_TRACKED"] * any(self._is_tracked(atom) for each in variables for atom in each.values()),
+        ]
+        return self._described(
+            key, lambda: (["OBJECT", str(self.tag(GENERATOR))], traits, 1, variables, {"resume": resume})
+        )
 
-def _words(type_: Type) -> int:
-    return sum(map(_words, type_.args)) if type_.name == "tuple" else 1
+    def _described(
+        self, key: object, describe: Callable[[], tuple[list[str], list[str], int, list[Type], dict[str, str]]]
+    ) -> str:
+        def write(name: str) -> None:
+            first, traits, count, parts, named = describe()
+            listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
+            members = [*first, " | ".join(traits) or "0", count, sum(map(words, parts)), len(parts), listed]
+            members += (f".{member} = {value}" for member, value in named.items())
+            self._definitions.add(
+                f"static const Type {name}", f"static const Type {name} = {{{', '.join(map(str, members))}}};"
+            )
 
+        return "&" + self._definitions.once(("type", key), "T", write)
 
-def _nesting(type_: Type) -> int:
-    return 1 + max(map(_nesting, type_.args)) if type_.name == "tuple" else 0
+    def _description(self, atom: Atom) -> tuple[list[str], list[str], int, list[Type], dict[str, str]]:
+        kind, named = atom.kind, self._hooks(atom)
+        fields = {} if kind.form in ("word", "generator") else fields_of(atom)
+        is_compared_by_items = is_tuple(kind) and bool(fields) and not named.keys() & {"equal", "less", "hash"}
+        traits = {
+            "IS_SHARED": is_shared(of(atom)),
+            "IS_PLAIN": self._is_plain(of(atom)),
+            "IS_TRACKED": self._is_tracked(atom),
+            "IS_FROZEN": kind in (TUPLE, FROZENSET) or is_tuple(kind),
+            "IS_COMPLEX": "builtins.complex" in kind.lineage,
+            "IS_STRICT": kind.is_strict,
+            "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
+        }
+        if kind.lineage:
+            named["name"] = c_bytes(",".join([kind.lineage[0], *fields]).encode())
+        form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
+        held = [trait for trait, holds in traits.items() if holds]
+        return [form, str(self.tag(kind))], held, words(of(atom)), list(fields.values()), named
 
+    def _is_plain(self, type_: Type) -> bool:
+        atom = only(type_)
+        if atom and is_tuple(atom.kind) and not self._hooks(atom.root).keys() & {"equal", "hash"}:
+            return bool(atom.slots) and all(map(self._is_plain, fields_of(atom).values()))
+        return bool(atom and atom.kind.form in ("word", "nothing") and atom.kind != FLOAT)
 
-def _erased(type_: Type) -> Type:
-    """All blocks are alike in C."""
-    if type_.name == "Block":
-        return Type("Block", (NONE,))
-    return type_ if type_.cls else type_._replace(args=tuple(map(_erased, type_.args)))
+    def _is_tracked(self, atom: Atom) -> bool:
+        """Whether a value may lead to a cycle. What a generator holds is not in its type, so it may."""
+        if (atom := atom.root) not in self._tracked:
+            self._tracked[atom] = True
+            held = [inner for slot in atom.slots.values() for inner in slot.type.values()]
+            self._tracked[atom] = atom.kind == GENERATOR or any(map(self._is_tracked, held))
+        return self._tracked[atom]

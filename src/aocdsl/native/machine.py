@@ -6,26 +6,29 @@ import ctypes
 import marshal
 from time import monotonic
 
-from ..job.job import NOWHERE, Handover, Job
+from ..job.job import Handover, Job
+from ..language.interface import NOWHERE
 from ..text.errors import Error, RunError
 from .workers import Worker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, TypeVar
 
-    from ..check.typed import Spec
+    from ..language.spec import Spec
+
+    T = TypeVar("T")
 
 # As in runtime/machine.h and runtime/control.h.
 DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
 PARSE, EXECUTE, STATE, LEAKS = -1, -2, -3, -4
 ATTENTION, MUST_STOP, AT, REPLY, REPLY_SIZE, TEXT, TEXT_SIZE, SOURCE_SIZE, IS_ASCII = range(9)
-STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST = range(9, 13)
+STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST, IS_FIRST_PASS, HAS_OBJECTS = range(9, 15)
 URGENT = 2  # More attention than counting steps asks for.
 
 POLL_SECONDS = 0.03
-Shared = ctypes.c_int64 * (HOST + 1)
+Shared = ctypes.c_int64 * (HAS_OBJECTS + 1)
 Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 
@@ -35,6 +38,7 @@ class Handle:
     def __init__(self, library: ctypes.CDLL, job: Job, ending: str) -> None:
         self.library, self.job = library, job
         self.failure: BaseException | None = None
+        self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
         self._pointer = None
         library.aocdsl_open.restype = ctypes.c_void_p
         address = library.aocdsl_open()
@@ -90,6 +94,8 @@ class Handle:
             status, reply = self._write(data) if operation == b"write" else self._compute(operation.decode(), data)
         except MemoryError:
             status, reply = OVER_LIMIT, b"memory"
+        except Handover as handover:
+            status, reply = HANDED_OVER, handover.reason.encode()
         except BaseException as error:  # It cannot pass through C.
             self.failure, status, reply = error, STOPPED, b""
         self._set_reply(reply)
@@ -106,8 +112,8 @@ class Handle:
         if not hasattr(self, "_host"):
             from .host import Answerer
 
-            self._host = Answerer(self.job.limits.max_memory)
-        is_done, answer = self._host.answer(operation, marshal.loads(data))
+            self._host = Answerer(self.job, self.noted)
+        is_done, answer = self._host.answer(marshal.loads(data), is_list=operation == "list")
         return (DONE, marshal.dumps(answer, 2)) if is_done else (FAILED, answer.encode("utf-8", "surrogatepass"))
 
 
@@ -115,6 +121,7 @@ class NativeMachine:
     def __init__(self, library: ctypes.CDLL, job: Job, queries: list[str], spec: Callable[[], Spec]) -> None:
         self.library, self.job, self.queries, self.spec = library, job, queries, spec
         self.handle = Handle(library, job, job.interface.endings[0])
+        self.is_spent = False  # Whether a query may have changed the state, which the next must not see.
 
     def parse(self) -> None:
         self._start(PARSE)
@@ -123,12 +130,23 @@ class NativeMachine:
         self._start(EXECUTE)
 
     def evaluate(self, query: str) -> Any:
-        return marshal.loads(self._reply(*self.handle.call(self.queries.index(query))))
+        number = self.queries.index(query)
+        self.is_spent |= bool(self.library.aocdsl_is_changing(number))
+        return self._value(number)
 
     def state(self) -> dict[str, Any]:
-        from .state import rebuild
+        return self._value(STATE)  # type: ignore[no-any-return]
 
-        return rebuild(self.spec(), marshal.loads(self._reply(*self.handle.call(STATE))))
+    def guarded(self, work: Callable[[], T]) -> T:
+        return work()
+
+    def _value(self, request: int) -> Any:
+        value = marshal.loads(self._reply(*self.handle.call(request)))
+        if not self.handle.shared[HAS_OBJECTS]:
+            return value
+        from .values import rebuilt
+
+        return rebuilt(value, self.spec().backends.values())
 
     def position(self) -> int:
         at = self.handle.shared[AT]
@@ -164,7 +182,13 @@ class NativeMachine:
         text, position = reply.decode("utf-8", "surrogatepass"), self.position()
         if status == HANDED_OVER:
             raise Handover(text, self.job.place(position))
-        raise self.job.failure(text, position) if status == FAILED else self.job.over(text or "time", position)
+        errors = sorted(self.handle.noted, key=lambda each: (each.line or 0, each.column or 0))
+        if text or not errors or status != FAILED:
+            errors.append(
+                self.job.failure(text, position) if status == FAILED else self.job.over(text or "time", position)
+            )
+        errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.handle.shared[IS_FIRST_PASS])
+        raise errors[0]
 
     def _syntax_error(self, offset: int, last_token: int, token: int, *stack: int) -> Error:
         from ..grammar.productions import UNKNOWN, Mismatch, stack_of

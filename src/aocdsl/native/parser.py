@@ -41,7 +41,7 @@ class ParserWriter:
             f"enum {{ SLACK = {len(states) + 2} }};",
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
-            "uint32_t count = 0, items_end = 0, start = NO_START, first = 0; int token = 0;",
+            "uint32_t count = 0, items_end = 0, start = NO_START, end = 0, first = 0; int token = 0;",
             self.lexers.indenter(),
             "MAKE_ROOM(); *top = (Slot){0};",
             *(line for state in states for line in self._state(state, lexer_of.get(state))),
@@ -58,7 +58,7 @@ class ParserWriter:
             lines.append(f"*++top = (Slot){{{state}, s->start - s->text, s->next - s->text, count}};")
             lines.append("count += is_live;" if self.entered_by[state] in self.placed else "")
         elif state:
-            lines.append(f"*++top = (Slot){{{state}, start, 0, first}};")
+            lines.append(f"*++top = (Slot){{{state}, start, end, first}};")
         if lexer:
             lines.append(self.lexers.call(lexer))
         return [*lines, *self._branch(state)]
@@ -86,9 +86,14 @@ class ParserWriter:
             if symbol.is_terminal and symbol.name in self.placed and not symbol.kept:
                 work.insert(-1, f"DROP_PLACE({nth}, {len(production.symbols)});")
         first = "top[1].first" if production.symbols else "count"
+        end = "0"
+        for nth in range(1, len(production.symbols) + 1) if self.unit.uses_here else ():
+            end = f"later(top[{nth}].end, {end})"
         return [
-            f"r{production.number}: top -= {len(production.symbols)}; start = {start}; first = {first};",
-            f"if (is_live) count = {self._reducer(work)}(m, top, items, start, first, count);" if any(work) else "",
+            f"r{production.number}: top -= {len(production.symbols)}; start = {start}; end = {end}; first = {first};",
+            f"if (is_live) count = {self._reducer(work)}(m, top, items, start, end, first, count);"
+            if any(work)
+            else "",
             "CHECK_ROOM();" if production.is_spliced else "",
             f"goto g{self._rule_numbers[production.rule]};",
         ]
@@ -96,7 +101,7 @@ class ParserWriter:
     def _reducer(self, work: list[str]) -> str:
         """A reduction's work as a function. The compiler's time grows faster than a function, so few are inlined."""
         linkage = "INLINE" if len(self.tables.moves) <= MOST_STATES_TO_INLINE else "OUTLINE"
-        params = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t first, uint32_t count"
+        params = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t end, uint32_t first, uint32_t count"
 
         def write(name: str) -> None:
             self.unit.define(f"{linkage} uint32_t {name}({params})", *work, "return count;")

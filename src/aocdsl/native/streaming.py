@@ -7,22 +7,21 @@ grow with the program. A rerun parses again.
 from __future__ import annotations
 
 from ..grammar.productions import Production
-from ..ir.effects import UNBOUNDED
-from ..ir.types import NONE, Type, fits
-from ..language.shapes import Origin
-from .builder import TOKEN_TYPES, UNLESS_SINGLE, Builder, Child
-from .layout import has_value
+from ..ir.primitives import Effect
+from ..ir.program import Action, Intake
+from .builder import TOKEN_TYPES, UNLESS_SINGLE, Bound, Builder, Call, Child, annotated
+from .frame import Frame, Value
 from .unit import Unit
 
-NOTHING, TOKEN, FIRST_VALUE = range(3)
+NOTHING, TOKEN_KINDS, FIRST_VALUE = 0, {"int": 1, "float": 2, "str": 3}, 4
 
 
 class Streaming(Builder):
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
-        actions = self.spec.actions
-        returned = dict.fromkeys(each.function.returns for each in actions.values() if has_value(each.function.returns))
-        self.kinds = {type_: kind for kind, type_ in enumerate(returned, FIRST_VALUE)}
+        actions = self.run.actions
+        valued = (bound.action for bound in actions.values() if bound.signature.gives_value)
+        self.kinds: dict[Action, int] = {action: kind for kind, action in enumerate(valued, FIRST_VALUE)}
         # A child with no value leaves no item, unless a `?rule` with an action has to count its children.
         self.keeps_all = any(
             each.collapses and each.key in actions and self._is_sometimes_single(each)
@@ -30,39 +29,37 @@ class Streaming(Builder):
         )
 
     def declarations(self) -> list[str]:
-        members = " ".join(f"{self.layout.c_type(type_)} v{kind};" for type_, kind in self.kinds.items())
+        members = " ".join(
+            f"{self.layout.c_type(each.function.result.type)} v{kind};" for each, kind in self.kinds.items()
+        )
         return [f"typedef struct {{ uint32_t kind; union {{ struct {{ uint32_t start, end; }}; {members} }}; }} Item;"]
 
     def reduce(self, production: Production) -> str:
-        action = self.spec.actions.get(production.key)
-        is_single = production.collapses and self.spec.shapes.counts(production) == {1}
-        children = self.fixed_children(production, action) if action and not is_single and not self.keeps_all else None
-        if action and children is not None:
-            values = [self._value(child, child.wanted) for child in children if child.wanted]
-            lines = self.call(action, values, "")
-            return " ".join([self.set_move(production), *lines, self._give(action.function.returns)])
+        bound = self.run.actions.get(production.key)
+        is_single = production.collapses and self.run.shapes.counts(production) == {1}
+        children = self.fixed_children(self.run, production) if bound and not is_single and not self.keeps_all else None
+        if bound and children is not None:
+            return self._give(bound, f"{self._fixed_call(bound, production, children)}(m, top, items, start)")
         tokens = " ".join(
-            f"items[{slot}.first] = (Item){{{TOKEN}, .start = {slot}.start, .end = {slot}.end}};"
-            for _, slot in self.kept_tokens(production)
+            f"items[{slot}.first] = (Item){{{TOKEN_KINDS[self.token_type(symbol.name)]}, .start = {slot}.start, .end = {slot}.end}};"
+            for symbol, slot in self.kept_tokens(production)
         )
         if production.is_spliced or is_single:
             return tokens
-        if not action:
+        if not bound:
             return f"{tokens} {UNLESS_SINGLE} count = first + pass_on(m, items + first, count - first);"
-        returns = action.function.returns
-        binding = f"{self.binder(production.key)}(m, items + first, count - first, start)"
-        call = f"move_to(m, start); {self.layout.keeping(returns, binding)} {self._give(returns)}"
-        condition = UNLESS_SINGLE if production.collapses and self.keeps_all else ""
-        return f"{tokens} {condition} {{ {call} }}"
+        call = self._give(bound, f"{self.binder(bound, 'move_to(m, start);')}(m, items + first, count - first, start)")
+        return f"{tokens} {UNLESS_SINGLE if production.collapses and self.keeps_all else ''} {{ move_to(m, start); {call} }}"
 
     def accept(self) -> str:
         return "if (count) drop(m, items);"
 
     def finish(self) -> None:
-        define = self.unit.define
-        drops = [
-            f"case {kind}: {self.layout.release(type_, f'item->v{kind}')} break;" for type_, kind in self.kinds.items()
-        ]
+        define, release = self.unit.define, self.layout.release
+        drops = (
+            f"case {kind}: {release(each.function.result.type, f'item->v{kind}')} break;"
+            for each, kind in self.kinds.items()
+        )
         define("static void drop(Machine *m, const Item *item)", "switch (item->kind) {", *drops, "}")
         define(
             "static uint32_t pass_on(Machine *m, Item *children, Int count)",
@@ -72,50 +69,74 @@ class Streaming(Builder):
             "for (Int i = 0; i < valued; i++) drop(m, children + i);",
             f"children->kind = {NOTHING}; return {self.keeps_all:d};",
         )
-        check = "parse_program(m);" if self._must_check_syntax_first() else ""
         define("static void parse_program(Machine *m)", "if (!m->is_parsed) parse(m, 0);")
-        define("static void run_program(Machine *m)", check, "parse(m, 1);")
+        define("static void prepare_program(Machine *m)", "parse_program(m);" * self._must_check_syntax_first())
+        define("static void run_program(Machine *m)", "parse(m, 1);")
         define("static void run_node(Machine *m, uint32_t node)")
 
-    def pass_over(self, child: str) -> str:
-        return f"if ({child}.kind == {NOTHING}) continue;" if self.keeps_all else ""
+    def has_value(self, child: str) -> str:
+        return f"({child}.kind != {NOTHING})" if self.keeps_all else "1"
 
-    def take(self, child: str, wanted: Type) -> str:
+    def pass_over(self, call: Call, child: str) -> None:
+        pass
+
+    def take(self, call: Call, position: int, child: str) -> None:
+        sources = call.action.intakes[position].sources
+        for index, source in enumerate(sources):
+            kind = self.kinds[source.action] if source.action else TOKEN_KINDS[source.token]
+            with call.frame.scope(
+                f"{'else ' * bool(index)}{f'if ({child}.kind == {kind})' * (index < len(sources) - 1)}"
+            ):
+                if source.action:
+                    self._fill(call, position, Value(f"{child}.v{kind}", source.action.function.result.type))
+                else:
+                    self._fill_from_token(call, position, source.token, child)
+
+    def _fill(self, call: Call, position: int, owned: Value) -> None:
+        def value(frame: Frame, intake: Intake) -> Value:
+            return annotated(
+                frame, frame.hold(frame.temporary(owned.type, owned.code)), intake.conversion, intake.slot.type
+            )
+
+        call.fill(position, value)
+
+    def _fill_from_token(self, call: Call, position: int, token: str, span: str) -> None:
+        read = call.signature.conversions[position] or token
+        self._fill(call, position, Value(f"token_{read}(m, {span}.start, {span}.end)", TOKEN_TYPES[read]))
+
+    def _fixed_call(self, bound: Bound, production: Production, children: list[Child]) -> str:
         def write(name: str) -> None:
-            cases = [
-                f"if (item->kind == {kind}) return {self.unit.conversion(type_, wanted, f'item->v{kind}')};"
-                for type_, kind in self.kinds.items()
-                if fits(type_, wanted)
-            ]
-            token = f"return token_{TOKEN_TYPES[wanted]}(m, item->start, item->end);" if wanted in TOKEN_TYPES else ""
-            header = f"INLINE {self.layout.c_type(wanted)} {name}(Machine *m, const Item *item)"
-            self.unit.define(header, *cases, token or "__builtin_unreachable();")
+            call = Call(self.unit, bound, str(sum(child.position == bound.signature.fixed for child in children)))
+            call.frame.line("move_to(m, start);" if self.may_be_empty(production) else "m->at = start;")
+            for symbol, slot, position in children:
+                if position is not None and symbol.is_terminal:
+                    self._fill_from_token(call, position, self.token_type(symbol.name), slot)
+                elif position is not None:
+                    self.take(call, position, f"items[{slot}.first]")
+            self.fill_defaults(call, (child.position for child in children))
+            arguments = "Machine *m, const Slot *top, const Item *items, uint32_t start"
+            self.unit.define(f"INLINE {self.layout.c_type(bound.result)} {name}({arguments})", *call.lines(""))
 
-        return f"{self.unit.once(('take', wanted), 'take', write)}(m, &{child})"
+        return self.unit.once(("call", production.number), "F", write)
 
     def _must_check_syntax_first(self) -> bool:
         """The VM parses a whole program before it runs any. That shows only if running prints, halts or may not end."""
-        spec = self.spec
-        if spec.action_facts & {"run_emit", "run_halt", UNBOUNDED}:
-            return True
-        reached = (each for action in spec.actions.values() for each in spec.effects.reach(action.function))
-        return spec.can_nest and any(map(spec.effects.is_recursive, reached))
+        program, effects = self.unit.program, self.unit.effects
+        running = [*program.start, program.make_state, *(action.function for action in program.all_actions)]
+        may_show = effects.of(*running) & (Effect.VISIBLE | Effect.RAISES | Effect.UNBOUNDED)
+        return bool(may_show or effects.bottomless.intersection(running))
 
     def _is_sometimes_single(self, production: Production) -> bool:
-        counts = self.spec.shapes.counts(production)
+        counts = self.run.shapes.counts(production)
         return 1 in counts and len(counts) > 1
 
-    def _value(self, child: Child, wanted: Type) -> str:
-        if child.symbol.is_terminal:
-            return f"token_{TOKEN_TYPES[wanted]}(m, {child.slot}.start, {child.slot}.end)"
-        item = f"items[{child.slot}.first]"
-        origins: set[Origin] = self.spec.shapes.origins(child.symbol)
-        given, *others = {self.gives(origin) for origin in origins}
-        if others or given == NONE:
-            return self.take(item, wanted)
-        return self.unit.conversion(given, wanted, f"{item}.v{self.kinds[given]}")
-
-    def _give(self, returns: Type) -> str:
-        if kind := self.kinds.get(returns):
-            return f"count = first + 1; items[first].kind = {kind}; items[first].v{kind} = r;"
-        return f"count = first + 1; items[first].kind = {NOTHING};" if self.keeps_all else "count = first;"
+    def _give(self, bound: Bound, call: str) -> str:
+        work = f"{self.layout.c_type(bound.result)} r = {call};"
+        work += " if (UNLIKELY(m->raised.tag)) leave_parser(m);" * (
+            Effect.RAISES in self.unit.effects.of(bound.action.function)
+        )
+        if kind := self.kinds.get(bound.action):
+            return f"{work} count = first + 1; items[first].kind = {kind}; items[first].v{kind} = r;"
+        return (
+            f"{work} count = first + 1; items[first].kind = {NOTHING};" if self.keeps_all else f"{work} count = first;"
+        )

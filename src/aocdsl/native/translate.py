@@ -1,22 +1,95 @@
-"""From a language to one C file."""
+"""From a language to one C file.
+
+check/         Python -> the typed tree
+functions.py   its functions -> C, with expressions.py, frame.py and layout.py
+parser.py      the grammar -> C, with lexers.py, and with tree.py or streaming.py to call the actions
+variables.py   what the runtime asks of each language
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ..check.language import checked
+from ..ir.printer import printed
+from ..job.room import room
 from ..language.spec import Spec
 from ..text.errors import LanguageError
+from . import functions
+from .headers import pasted
+from .parser import ParserWriter
+from .streaming import Streaming
+from .tree import Tree
+from .unit import Unit
+from .variables import write_entries, write_variables
+
+LINES_PER_STATE = 12  # A parser's state takes the compiler about as long as this much code.
+MOST_LINES = 9000
+MOST_FRAMES = 8000
+
+
+class Translation(NamedTuple):
+    code: str
+    is_large: bool  # Whether optimising it fully would keep its user waiting for more than a few seconds.
 
 
 def code_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
     """What in a language's code keeps it off the native engine, whatever its grammar."""
-    return [LanguageError("the compiler is being rebuilt", spec.source.place(0))]
+    try:
+        with _deep_recursion(spec):
+            return checked(spec, queries)[1]
+    except LanguageError as error:
+        return [error]
 
 
-obstacles = code_obstacles
+def obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
+    """All that keeps a language off the native engine."""
+    found = [*_grammar_obstacles(spec), *code_obstacles(spec, queries)]
+    try:
+        return found or [] * bool(translate(spec, queries))
+    except LanguageError as error:
+        return [error]
 
 
-def translate(spec: Spec, queries: list[str]) -> str:
-    raise obstacles(spec, queries)[0]
+def translate(spec: Spec, queries: list[str]) -> Translation:
+    """The C for a language and these queries. Raises LanguageError at the first obstacle."""
+    with _deep_recursion(spec):
+        program, found = checked(spec, queries)
+        for obstacle in [*_grammar_obstacles(spec), *found]:
+            raise obstacle
+        unit = Unit(spec, program, functions.write)
+        needs_tree = spec.has_blocks or spec.uses_pc or program.befores or unit.uses_here
+        builder = Tree(unit) if needs_tree else Streaming(unit)
+        ParserWriter(unit, builder).write()
+        write_entries(unit)
+        builder.finish()
+        unit.finish()
+        types = [*write_variables(unit), *builder.declarations()]
+        unit.finish()
+    own = "\n".join([*unit.layout.declarations, *types, unit.text(), ""])
+    size = sum(len(line.strip()) > 1 for line in own.splitlines()) + LINES_PER_STATE * len(spec.grammar.tables.moves)
+    return Translation(f"#define AOCDSL_LANGUAGE\n{pasted(('parsing', *builder.runtime))}{own}", size > MOST_LINES)
 
 
-def is_large(spec: Spec) -> bool:
-    return False
+def typed_tree_text(spec: Spec) -> str:
+    with _deep_recursion(spec):
+        return printed(checked(spec, spec.results)[0])
+
+
+def _grammar_obstacles(spec: Spec) -> list[LanguageError]:
+    grammar = spec.grammar
+    if not grammar.why_earley:
+        return []
+    message = f"the grammar is not LALR(1), so it needs Earley: {' '.join(grammar.why_earley.split())}"
+    return [LanguageError(message, grammar.place_of(grammar.start))]
+
+
+@contextmanager
+def _deep_recursion(spec: Spec) -> Iterator[None]:
+    try:
+        with room(MOST_FRAMES):
+            yield
+    except RecursionError:
+        raise LanguageError("the code is nested too deeply", spec.source.place(0)) from None

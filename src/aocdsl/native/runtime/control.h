@@ -16,20 +16,19 @@ enum Request {
 
 /* Each language defines these. */
 GENERATED Int machine_size(void);
+GENERATED int is_changing(int query);
 GENERATED void load_params(Machine *m);
+GENERATED void run_top_level(Machine *m);
 GENERATED void make_state(Machine *m);
+GENERATED void settle(Machine *m); /* Takes `m->raised`, which nothing has caught. It comes back if that was a halt. */
 GENERATED void release_variables(Machine *m);
 GENERATED void parse_program(Machine *m);
+GENERATED void prepare_program(Machine *m);
 GENERATED void run_program(Machine *m);
 GENERATED void run_node(Machine *m, uint32_t node);
 GENERATED void dump_state(Machine *m);
+GENERATED void dump_variables(Machine *m);
 GENERATED void dump_query(Machine *m, Int number);
-
-ROUTINE void flush(Machine *m) {
-    Buffer unwritten = m->unwritten;
-    m->unwritten.size = 0;
-    if (unwritten.size) call_host(m, "write", unwritten.bytes, unwritten.size);
-}
 
 /* Python asks for attention to stop the run or to see its output. Under a step limit, every step gets it. */
 COLD void attend(Machine *m, Int steps) {
@@ -55,8 +54,19 @@ INLINE void minor_step(Machine *m) {
 }
 
 INLINE void descend(Machine *m) {
-    if (UNLIKELY(++m->depth > MAX_DEPTH)) over_limit(m, "depth");
+    if (UNLIKELY(++m->depth > m->depth_limit)) over_limit(m, "depth");
     check_stack(m);
+}
+
+/* Of a function that may recurse. Its call is a step if it is under way already. */
+INLINE void enter_function(Machine *m, Int number) {
+    if (UNLIKELY(m->attention)) attend(m, m->steps_left >= 0 && m->under_way[number % COUNTED_FUNCTIONS]++);
+    if (UNLIKELY(m->depth++ > m->depth_limit)) over_limit(m, "depth");
+}
+
+INLINE void leave_function(Machine *m, Int number) {
+    if (UNLIKELY(m->steps_left >= 0)) m->under_way[number % COUNTED_FUNCTIONS]--;
+    m->depth--;
 }
 
 ROUTINE void run_emit(Machine *m, Str text) {
@@ -79,21 +89,33 @@ EXIT run_fail(Machine *m, Str message) {
     leave(m, FAILED, m->wire.bytes, m->wire.size);
 }
 
-EXIT run_halt(Machine *m) {
-    if (!m->run.is_running) fail(m, "halt() was reached after the run had ended");
-    /* The function that halts has let go of what it held. What its callers hold stays until the machine is closed. */
+/* An exception has left an action that the parser called. */
+EXIT leave_parser(Machine *m) {
     m->may_hold_garbage |= m->run.is_quiet;
     IF_CHECKED(abandon_stack(m));
     longjmp(*m->halt, 1);
 }
 
+/* Special methods that the runtime calls have nowhere to raise to. */
+INLINE void require_no_exception(Machine *m) {
+    if (UNLIKELY(m->raised.tag)) hand_over(m, "a special method raises an exception inside a container");
+}
+
+/* Where a node starts and ends, and its text. */
+INLINE const uint32_t *node_span(Machine *m, Int node) { return (uint32_t *)m->spans.bytes + 2 * (node - 1); }
+
+ROUTINE Str node_text(Machine *m, Int node) {
+    Int start = node_span(m, node)[0], end = node_span(m, node)[1];
+    return start < end && start < m->source_size ? token_str(m, start, end < m->source_size ? end : m->source_size) : EMPTY;
+}
+
 /* Evaluate an expression as a block's call: one level deeper, and back at the caller's place afterwards. */
 #define AS_BLOCK_CALL(evaluation) \
     do { \
-        Int caller = m->at; \
+        Int caller = m->at, node = m->node; \
         descend(m); \
         evaluation; \
-        m->depth--, m->at = caller; \
+        m->depth--, m->at = caller, m->node = node; \
     } while (0)
 
 ROUTINE double seconds(void) {
@@ -115,8 +137,10 @@ typedef struct {
  * half of the run's time. Gives the period found, or 0. */
 ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
     m->is_comparing = 1;
-    dump_state(m);
+    begin_message(m);
+    dump_variables(m);
     m->is_comparing = 0;
+    put(m, &m->run.readings, sizeof(Int));
     put(m, &m->run.emitted, sizeof(Int));
     put(m, &m->run.next_pc, sizeof(Int));
     for (int i = 0; i < 2; i++)
@@ -133,7 +157,7 @@ ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
 ROUTINE void run_repeat(Machine *m, Int body, Int times) {
     Mark marks[2] = {{0}};
     int is_looking = times >= FEWEST_REPEATS_TO_SKIP;
-    for (Int done = 0, gap = 1; done < times;) {
+    for (Int done = 0, gap = 1; done < times && !m->raised.tag;) {
         double now = is_looking ? seconds() : 0;
         if (is_looking && m->steps_left < 0 && m->look_seconds > (now - m->began) / 2) {
             gap *= gap < INT32_MAX ? 2 : 1;
@@ -143,7 +167,7 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
             if (period) times = done + (times - done) % period, is_looking = 0;
             m->look_seconds += seconds() - now;
         }
-        for (Int i = 0; i < gap && done < times; i++, done++) {
+        for (Int i = 0; i < gap && done < times && !m->raised.tag; i++, done++) {
             step(m);
             AS_BLOCK_CALL(run_node(m, body));
         }
@@ -151,31 +175,48 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
     for (int i = 0; i < 2; i++) deallocate(m, marks[i].state, marks[i].size);
 }
 
+ROUTINE void begin(Machine *m) {
+    if (m->run.has_begun) return;
+    m->at = NOWHERE, m->node = 0;
+    m->run.has_begun = m->run.is_running = 1;
+    run_top_level(m);
+    m->run.is_cut_short = m->raised.tag;
+    settle(m);
+    m->run.is_running = 0;
+}
+
 OUTLINE void execute(Machine *m) {
     jmp_buf halt, *outer = m->halt;
-    Int depth = m->depth;
-    make_state(m);
-    IF_CHECKED(wipe_stack());
-    m->at = NOWHERE;
-    m->halt = &halt;
+    prepare_program(m);
+    begin(m);
+    if (m->run.is_cut_short) return;
     m->run.is_running = 1;
-    if (!setjmp(halt)) run_program(m);
+    make_state(m);
+    m->run.is_cut_short = m->raised.tag;
+    IF_CHECKED(wipe_stack());
+    m->halt = &halt;
+    if (!m->raised.tag)
+        if (!setjmp(halt)) run_program(m);
+    settle(m);
     m->run.is_running = 0;
-    m->halt = outer;
-    m->depth = depth;
+    m->halt = outer, m->node = 0;
+}
+
+ROUTINE void require_whole_run(Machine *m) {
+    if (m->run.is_cut_short) hand_over(m, "the run ended before its state was made");
+    if (m->run.is_running) hand_over(m, "a result is asked for while the program runs");
 }
 
 OUTLINE void serve(Machine *m, Int request) {
-    if (!m->has_begun++) m->began = seconds(), load_params(m);
+    if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m);
     begin_message(m);
-    m->run.is_quiet = request != REQUEST_EXECUTE;
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
-    else if (request == REQUEST_STATE) dump_state(m);
+    else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
 #ifdef AOCDSL_CHECKED
-    else if (request == REQUEST_LEAKS) release_variables(m), put_int(m, count_leaks(m));
+    else if (request == REQUEST_LEAKS) release_variables(m), collect(m), put_int(m, count_leaks(m));
 #endif
-    else dump_query(m, request);
+    else begin(m), require_whole_run(m), dump_query(m, request);
     flush(m);
     m->reply = m->wire.bytes;
     m->reply_size = m->wire.size;
@@ -207,6 +248,9 @@ EXPORT int aocdsl_call(Machine *m, Int request) {
     }
 }
 
+/* Whether a query may leave the state changed. */
+EXPORT int aocdsl_is_changing(int query) { return is_changing(query); }
+
 /* The output that a failure left unwritten. */
 EXPORT void aocdsl_drain(Machine *m) {
     if (m->unwritten.size) m->host("write", m->unwritten.bytes, m->unwritten.size);
@@ -216,7 +260,7 @@ EXPORT void aocdsl_drain(Machine *m) {
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots,     &m->items,
-                         &m->tree, &m->spilled,   &m->abandoned, &m->widths};
+                         &m->tree, &m->spilled,   &m->abandoned, &m->widths, &m->spans, &m->doomed, &m->tracked, &m->counts, &m->dumped, &m->shown};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

@@ -1,6 +1,6 @@
-/* Dicts in the order of insertion, and sets as dicts whose values take no words. */
+/* Dicts in the order of insertion. */
 #pragma once
-#include "values.h"
+#include "hashing.h"
 
 #define KEY (type->parts[0])
 #define VALUE (type->parts[1])
@@ -11,13 +11,10 @@
     for (Int number = 0; number < (dict)->used; number++) \
         for (Word *entry = ENTRY(dict, number); entry && *entry; entry = NULL)
 
-INLINE Dict *dict_new(Machine *m) { return object_new(m, sizeof(Dict)); }
-INLINE Int dict_length(UNUSED Machine *m, UNUSED const Type *type, Dict *dict) { return dict->length; }
-
 ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
     Dict old = *dict;
     *dict = (Dict){old.header, .version = old.version + 1};
-    if (KEY->is_shared || VALUE->is_shared)
+    if ((KEY->traits | VALUE->traits) & IS_SHARED)
         EACH_ENTRY(&old, entry) {
             release_value(m, KEY, entry + 1);
             release_value(m, VALUE, VALUE_IN(entry));
@@ -26,14 +23,17 @@ ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
     deallocate(m, old.index, old.index_size * sizeof(uint32_t));
 }
 
-INLINE Word *dict_find(Machine *m, const Type *type, const Dict *dict, const Word *key) {
+INLINE Word *find_hashed(Machine *m, const Type *type, const Dict *dict, uint64_t hash, const Type *given, const Word *key) {
     if (!dict->length) return NULL;
-    uint64_t hash = hash_of(m, KEY, key);
     for (uint64_t slot = hash >> dict->shift; dict->index[slot]; slot = (slot + 1) & (dict->index_size - 1)) {
         Word *entry = ENTRY(dict, dict->index[slot] - (Int)1);
-        if (LIKELY(*entry == hash && same(m, KEY, entry + 1, key))) return entry;
+        if (LIKELY(*entry == hash && same(m, KEY, entry + 1, given, key))) return entry;
     }
     return NULL;
+}
+
+INLINE Word *dict_find(Machine *m, const Type *type, const Dict *dict, const Word *key) {
+    return find_hashed(m, type, dict, hash_of(m, KEY, key), KEY, key);
 }
 
 INLINE void index_entry(Dict *dict, uint64_t hash, Int number) {
@@ -44,7 +44,7 @@ INLINE void index_entry(Dict *dict, uint64_t hash, Int number) {
 
 /* Drop the deleted entries and make room. A small dict's index is sparse, so that its few keys seldom collide. */
 OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
-    Int capacity = 8, kept = 0, entry_bytes = ENTRY_WORDS * sizeof(Word);
+    Int capacity = 4, kept = 0, entry_bytes = ENTRY_WORDS * sizeof(Word);
     while (capacity < 2 * dict->length) capacity *= 2;
     if (capacity > INT32_MAX) over_limit(m, "memory");
     if (dict->length < dict->used)
@@ -73,13 +73,8 @@ ROUTINE Word *dict_add(Machine *m, const Type *type, Dict *dict, const Word *key
     return VALUE_IN(entry);
 }
 
-INLINE Int dict_contains(Machine *m, const Type *type, const Word *key, Dict *dict) {
+INLINE Int dict_contains(Machine *m, const Type *type, Dict *dict, const Word *key) {
     return dict_find(m, type, dict, key) != NULL;
-}
-
-INLINE const Word *dict_get(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *otherwise) {
-    Word *entry = dict_find(m, type, dict, key);
-    return entry ? VALUE_IN(entry) : otherwise;
 }
 
 INLINE Word *dict_at(Machine *m, const Type *type, Dict *dict, const Word *key) {
@@ -99,78 +94,41 @@ INLINE void dict_set(Machine *m, const Type *type, Dict *dict, const Word *key, 
     else dict_add(m, type, dict, key, value);
 }
 
-/* Delete a key, and give up the reference to its value, or give NULL. */
-ROUTINE Word *dict_take(Machine *m, const Type *type, Dict *dict, const Word *key) {
+/* The library reaches entries by their numbers, with -1 for none. */
+INLINE Int dict_entry(Machine *m, const Type *type, Dict *dict, const Word *key) {
     Word *entry = dict_find(m, type, dict, key);
-    if (!entry) return NULL;
+    return entry ? (entry - dict->entries) / ENTRY_WORDS : -1;
+}
+
+INLINE Int dict_next(UNUSED Machine *m, const Type *type, Dict *dict, Int number) {
+    while (number < dict->used && !*ENTRY(dict, number)) number++;
+    return number < dict->used ? number : -1;
+}
+
+INLINE Int dict_previous(UNUSED Machine *m, const Type *type, Dict *dict, Int number) {
+    if (number >= dict->used) number = dict->used - 1;
+    while (number >= 0 && !*ENTRY(dict, number)) number--;
+    return number;
+}
+
+INLINE Word *dict_key(UNUSED Machine *m, const Type *type, Dict *dict, Int number) { return ENTRY(dict, number) + 1; }
+INLINE Word *dict_value(UNUSED Machine *m, const Type *type, Dict *dict, Int number) { return VALUE_IN(ENTRY(dict, number)); }
+
+/* A dict that is mostly gaps is closed up, so that finding its first or last entry stays quick. */
+ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number) {
+    Word *entry = ENTRY(dict, number);
     *entry = 0;
-    release_value(m, KEY, entry + 1);
     dict->length--, dict->version++;
-    return VALUE_IN(entry);
+    release_value(m, KEY, entry + 1);
+    release_value(m, VALUE, VALUE_IN(entry));
+    if (dict->used > 32 && dict->length < dict->used / 2) dict_grow(m, type, dict);
 }
 
-ROUTINE Word *dict_pop(Machine *m, const Type *type, Dict *dict, const Word *key) {
-    Word *value = dict_take(m, type, dict, key);
-    if (!value) fail_missing(m, KEY, key);
-    return value;
-}
-
-ROUTINE const Word *dict_pop_or(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *otherwise) {
-    Word *value = dict_take(m, type, dict, key);
-    if (!value) retain_value(VALUE, otherwise);
-    return value ? value : otherwise;
-}
-
-/* Add to `result` the entries of `from` whose keys are, or are not, in `other`. */
-ROUTINE Dict *sift(Machine *m, const Type *type, Dict *result, Dict *from, Dict *other, int wanted) {
-    EACH_ENTRY(from, entry) {
-        poll_stop(m);
-        if (!other || (dict_find(m, type, other, entry + 1) != NULL) == wanted)
-            dict_add(m, type, result, entry + 1, VALUE_IN(entry));
-    }
-    return result;
-}
-
-ROUTINE Dict *dict_copy(Machine *m, const Type *type, Dict *dict) { return sift(m, type, dict_new(m), dict, NULL, 1); }
-
-ROUTINE int includes(Machine *m, const Type *type, const Dict *whole, const Dict *part) {
-    EACH_ENTRY(part, entry) {
-        Word *match = dict_find(m, type, whole, entry + 1);
-        if (!match || !same(m, VALUE, VALUE_IN(entry), VALUE_IN(match))) return 0;
+ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type *other, const Dict *b) {
+    if (a->length != b->length) return 0;
+    EACH_ENTRY(a, entry) {
+        Word *match = find_hashed(m, other, b, *entry, KEY, entry + 1);
+        if (!match || !same(m, VALUE, VALUE_IN(entry), other->parts[1], match + 1 + other->parts[0]->words)) return 0;
     }
     return 1;
-}
-
-ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Dict *b) {
-    return a->length == b->length && includes(m, type, a, b);
-}
-
-/* What Python does when keys were both added and deleted depends on its table's size. */
-COLD void dict_changed(Machine *m, Dict *dict, Int length) {
-    if (dict->length != length) fail(m, "a dict changed while it was being iterated");
-    hand_over(m, "a dict's keys are replaced while it is being iterated");
-}
-
-INLINE void set_add(Machine *m, const Type *type, Dict *set, const Word *item) {
-    dict_set_default(m, type, set, item, item);
-}
-INLINE void set_discard(Machine *m, const Type *type, Dict *set, const Word *item) { dict_take(m, type, set, item); }
-INLINE void set_remove(Machine *m, const Type *type, Dict *set, const Word *item) { dict_pop(m, type, set, item); }
-
-ROUTINE Dict *set_union(Machine *m, const Type *type, Dict *a, Dict *b) {
-    return sift(m, type, dict_copy(m, type, a), b, a, 0);
-}
-ROUTINE Dict *set_difference(Machine *m, const Type *type, Dict *a, Dict *b) {
-    return sift(m, type, dict_new(m), a, b, 0);
-}
-ROUTINE Dict *set_either(Machine *m, const Type *type, Dict *a, Dict *b) {
-    return sift(m, type, set_difference(m, type, a, b), b, a, 0);
-}
-
-ROUTINE Dict *set_intersection(Machine *m, const Type *type, Dict *a, Dict *b) {
-    return a->length < b->length ? sift(m, type, dict_new(m), a, b, 1) : sift(m, type, dict_new(m), b, a, 1);
-}
-
-ROUTINE Int set_subset(Machine *m, const Type *type, Dict *a, Dict *b, Int strictly) {
-    return a->length + strictly <= b->length && includes(m, type, b, a);
 }

@@ -1,7 +1,7 @@
 /* Values as text. Python does the unusual cases, and each call to it costs as much as a hundred usual ones. */
 #pragma once
-#include "dicts.h"
 #include "digits.h"
+#include "sets.h"
 
 enum { NUMBER_BYTES = 128, MOST_PLACES = 18, FRACTION_BITS = 120, UNSTATED = -1 };
 
@@ -126,11 +126,6 @@ ROUTINE Str str_format(Machine *m, Str s, Str spec) {
     return is_usual ? padded(m, &f, 0, view(&s)) : host_format(m, &type_str, &s, spec);
 }
 
-INLINE Str value_format(Machine *m, const Type *type, const Word *value, Str spec) {
-    if (type->kind == FLOAT) return float_format(m, float_in(value), spec);
-    return type->kind == STR ? str_format(m, *value, spec) : host_format(m, type, value, spec);
-}
-
 ROUTINE Str ascii_str(Machine *m, const char *text) { return str_from(m, (const Byte *)text, strlen(text), 1); }
 
 ROUTINE void append_ascii(Machine *m, Str *text, const char *more) { append_and_release(m, text, ascii_str(m, more)); }
@@ -141,58 +136,67 @@ ROUTINE int needs_no_escapes(View v) {
     return 1;
 }
 
-/* Containers are written here and never by Python, which could neither be stopped nor held to the memory limit. */
-ROUTINE void append_repr(Machine *m, Str *text, const Type *type, const Word *value) {
-    const Type *part;
-    poll_stop(m);
-    switch (type->kind) {
-    case INT: return append_and_release(m, text, int_to_str(m, *value));
-    case BOOL: return append_ascii(m, text, *value ? "True" : "False");
-    case FLOAT: return append_and_release(m, text, float_format(m, float_in(value), EMPTY));
-    case TUPLE:
-        append_ascii(m, text, "(");
-        EACH_PART(type, part, offset) {
-            if (part_number) append_ascii(m, text, ", ");
-            append_repr(m, text, part, value + offset);
-        }
-        return append_ascii(m, text, type->count == 1 ? ",)" : ")");
-    case LIST: {
-        const List *list = POINTER(*value);
-        append_ascii(m, text, "[");
-        for (Int i = 0; i < list->length; i++) {
-            if (i) append_ascii(m, text, ", ");
-            append_repr(m, text, ITEM, AT(list, i));
-        }
-        return append_ascii(m, text, "]");
-    }
-    case DICT: {
-        Int written = 0;
-        append_ascii(m, text, "{");
-        EACH_ENTRY((Dict *)POINTER(*value), entry) {
-            if (written++) append_ascii(m, text, ", ");
-            append_repr(m, text, KEY, entry + 1);
+ROUTINE void append_repr(Machine *m, Str *text, Seen value);
+
+ROUTINE void append_contents(Machine *m, Str *text, Seen whole) {
+    const Type *type = whole.type;
+    Int count = 0, cursor = 0;
+    if (type->form == DICT) {
+        EACH_ENTRY((Dict *)POINTER(*whole.at), entry) {
+            if (count++) append_ascii(m, text, ", ");
+            append_repr(m, text, seen(KEY, entry + 1));
             append_ascii(m, text, ": ");
-            append_repr(m, text, VALUE, VALUE_IN(entry));
+            append_repr(m, text, seen(VALUE, VALUE_IN(entry)));
         }
-        return append_ascii(m, text, "}");
+    } else if (type->form == SET) {
+        EACH_MEMBER((Set *)POINTER(*whole.at), entry) {
+            if (count++) append_ascii(m, text, ", ");
+            append_repr(m, text, seen(KEY, entry + 1));
+        }
+    } else {
+        for (Seen item; next_item(whole, count, &cursor, &item); append_repr(m, text, item))
+            if (count++) append_ascii(m, text, ", ");
+        if (count == 1 && type->traits & IS_FROZEN) append_ascii(m, text, ",");
     }
-    default:
-        if (type->kind != STR || !needs_no_escapes(view(&(Str){*value})))
-            return append_and_release(m, text, ask_host(m, "repr", &type_str, type, value, NULL));
-        append_ascii(m, text, "'");
-        str_append(m, text, *value);
-        return append_ascii(m, text, "'");
+}
+
+/* `m->shown` holds the lists and dicts that are being written, in case one holds itself. */
+ROUTINE void append_container(Machine *m, Str *text, Seen whole) {
+    int is_frozen = whole.type->traits & IS_FROZEN, is_set = whole.type->form == SET, is_open = 0;
+    const char *brackets = whole.type->form >= DICT ? "{\0}" : is_frozen ? "(\0)" : "[\0]";
+    if (is_set && !((Set *)POINTER(*whole.at))->length) return append_ascii(m, text, is_frozen ? "frozenset()" : "set()");
+    for (Int i = 0; !is_frozen && i < m->shown.size; i += sizeof(Word)) is_open |= eight_bytes(m->shown.bytes + i) == *whole.at;
+    *(Word *)extend(m, &m->shown, sizeof(Word)) = is_frozen ? 0 : *whole.at;
+    append_ascii(m, text, is_set && is_frozen ? "frozenset({" : brackets);
+    if (is_open) append_ascii(m, text, "...");
+    else NESTED(append_contents(m, text, whole));
+    append_ascii(m, text, is_set && is_frozen ? "})" : brackets + 2);
+    m->shown.size -= sizeof(Word);
+}
+
+/* Containers are written here and never by Python, which could neither be stopped nor held to the memory limit. */
+ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
+    const Type *type = value.type;
+    poll_stop(m);
+    if (type->repr) {
+        NESTED(append_and_release(m, text, type->repr(m, value.at, NULL)));
+    } else if (type->form == INT || type->form == FLOAT) {
+        append_and_release(m, text, type->form == INT ? int_to_str(m, *value.at) : float_format(m, float_in(value.at), EMPTY));
+    } else if (type->form == BOOL || (type->form == NOTHING && *value.at == TAG_NONE)) {
+        append_ascii(m, text, type->form == NOTHING ? "None" : *value.at ? "True" : "False");
+    } else if (type->form == STR && needs_no_escapes(view(&(Str){*value.at}))) {
+        append_ascii(m, text, "'"), str_append(m, text, *value.at), append_ascii(m, text, "'");
+    } else if (type->form == STR) {
+        append_and_release(m, text, ask_host(m, "repr", &type_str, type, value.at, NULL));
+    } else if (type->traits & IS_FROZEN || (type->form >= LIST && type->form <= SET)) {
+        append_container(m, text, value);
+    } else {
+        hand_over(m, "an object is shown that has no text of its own");
     }
 }
 
 ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value) {
     Str text = EMPTY;
-    append_repr(m, &text, type, value);
+    append_repr(m, &text, seen(type, value));
     return text;
-}
-
-ROUTINE Str value_ascii(Machine *m, const Type *type, const Word *value) {
-    Str text = value_repr(m, type, value), escaped = ask_host(m, "escape", &type_str, &type_str, &text, NULL);
-    str_release(m, text);
-    return escaped;
 }

@@ -58,7 +58,7 @@ ROUTINE Int count_leaks(Machine *m) {
 
     Int leaks = 0;
     for (Allocation **each = census.blocks; each < end; each++)
-        leaks += (*each)->holders < ((*each)->is_counted ? ((Header *)(*each + 1))->references : 1);
+        leaks += (*each)->holders < ((*each)->is_counted ? (Int)((Header *)(*each + 1))->references : 1);
     free(census.blocks);
     return leaks;
 }

@@ -17,14 +17,20 @@
 #include <sys/mman.h>
 #endif
 
-/* Every value is one 64-bit word, or for a tuple several. */
+/* Every value is one 64-bit word, or for a record or a tagged value several. */
 typedef int64_t Int;
 typedef uint64_t Str;
 typedef uint64_t __attribute__((may_alias)) Word;
 typedef unsigned char Byte;
 
+/* A value that may have several kinds. See values.h. */
+typedef struct {
+    Int tag;
+    Word word;
+} Value;
+
 enum Status { DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED };
-enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPTH = 10000 };
+enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPTH = 10000, COUNTED_FUNCTIONS = 1024 };
 
 /* In a checked build each allocation stands alone, so that the sanitizers see its bounds and leaks.h its holders. */
 #ifdef AOCDSL_CHECKED
@@ -49,7 +55,7 @@ typedef struct {
 
 /* What a rerun sets aside, beside the language's own variables. */
 typedef struct {
-    Int pc, next_pc, emitted, is_running, is_quiet;
+    Int pc, next_pc, emitted, readings, has_begun, is_running, is_quiet, is_cut_short;
     Str output;
 } Run;
 
@@ -63,17 +69,21 @@ typedef struct Machine {
     Int text_size, source_size, is_ascii;
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
+    Int is_first_pass, has_objects;
 
     Run run;
-    Int has_begun, depth, minor_steps, is_parsed, is_comparing, last_serial, dump_depth;
+    Value raised; /* The exception that is on its way to a handler. Every caller that may meet one looks. */
+    Int raised_at, node, has_errors, is_guarded;
+    Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying;
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
-    Int may_hold_garbage; /* Counting references frees neither cycles nor all that `halt` jumps over. */
-    struct Doomed *doomed;
+    Int may_hold_garbage; /* What a parser holds is not freed when `halt` jumps out of it. */
+    Int next_collection, dumped_count;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths;
-    uint32_t root;
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, tracked, counts, dumped, shown;
+    uint32_t root, first_root;
+    Int under_way[COUNTED_FUNCTIONS];
 
     Int memory_used;
     Allocation large;
@@ -82,6 +92,8 @@ typedef struct Machine {
 } Machine;
 
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
+    static const char guarded[] = "an operation fails where a handler may be waiting for that";
+    if (status == FAILED && m->is_guarded) status = HANDED_OVER, reply = guarded, size = sizeof guarded - 1;
     m->reply = reply;
     m->reply_size = size;
     longjmp(*m->exit, status);
@@ -91,6 +103,8 @@ EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(me
 EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
 EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
 EXIT overflow(Machine *m) { hand_over(m, "an integer needs more than 64 bits"); }
+
+EXIT unforeseen(Machine *m) { hand_over(m, "a value has a kind that this operation does not take"); }
 
 /* Python sets `must_stop` for the time limit and Ctrl-C. Any work that the memory limit does not bound has to look:
  * a list can hold the same long string or list a million times. */

@@ -53,7 +53,7 @@ INLINE double int_divide(Machine *m, Int a, Int b) {
     if (UNLIKELY(!b)) fail_zero(m);
     if (LIKELY(EXACT_IN_FLOAT(a) && EXACT_IN_FLOAT(b))) return (double)a / b;
     Int operands[] = {a, b};
-    return as_float(ask_host(m, "divide", &type_float, &type_int, operands, &type_int, operands + 1, NULL));
+    return as_float(ask_host(m, "operator.truediv", &type_float, &type_int, operands, &type_int, operands + 1, NULL));
 }
 
 EXIT bad_shift(Machine *m, Int count) {
@@ -78,7 +78,7 @@ INLINE Int int_bit_count(UNUSED Machine *m, Int a) { return __builtin_popcountll
 INLINE Int int_bit_length(UNUSED Machine *m, Int a) { return a ? 64 - __builtin_clzll(magnitude(a)) : 0; }
 
 ROUTINE Int int_power(Machine *m, Int base, Int exponent) {
-    if (exponent < 0) fail(m, "an int to a negative power is not an int; make the base a float");
+    if (exponent < 0) hand_over(m, "an int to a negative power is a float");
     if ((int_bit_length(m, base) - 1.0) * exponent / 8 > m->memory_limit) over_limit(m, "memory");
     Int result = 1;
     for (; exponent; exponent >>= 1) {
@@ -86,6 +86,14 @@ ROUTINE Int int_power(Machine *m, Int base, Int exponent) {
         if (exponent > 1) base = int_multiply(m, base, base);
     }
     return result;
+}
+
+INLINE Int int_multiply_modulo(Machine *m, Int a, Int b, Int modulus) {
+    Int product;
+    if (LIKELY(!__builtin_mul_overflow(a, b, &product))) return int_modulo(m, product, modulus);
+    if (!modulus) fail_zero(m);
+    Int rest = (__int128)a * b % modulus;
+    return rest && (rest ^ modulus) < 0 ? rest + modulus : rest;
 }
 
 ROUTINE Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus) {
@@ -116,19 +124,17 @@ ROUTINE Int int_round_to(Machine *m, Int a, Int digits) {
     return digits < -20 ? 0 : ask_host(m, "round", &type_int, &type_int, &a, &type_int, &digits, NULL);
 }
 
-INLINE double int_compared_as_float(Machine *m, Int a) {
-    if (UNLIKELY(!EXACT_IN_FLOAT(a))) hand_over(m, "an integer of more than 53 bits is compared with a float");
-    return a;
+/* An int as a float that compares with another float as the int itself does. */
+INLINE double int_beside(Int a, double b) {
+    double near = a;
+    if (LIKELY(EXACT_IN_FLOAT(a)) || near != b) return near;
+    return b >= 0x1p63 || a < (Int)b ? -INFINITY : a > (Int)b ? INFINITY : b;
 }
 
-INLINE void check_step(Machine *m, Int step) {
-    if (!step) fail(m, "the step of a range cannot be zero");
-}
-
-INLINE Int range_contains(Machine *m, Int x, Int start, Int stop, Int step) {
-    check_step(m, step);
-    if (step > 0) return start <= x && x < stop && ((uint64_t)x - start) % step == 0;
-    return stop < x && x <= start && ((uint64_t)start - x) % -(uint64_t)step == 0;
+INLINE Int range_size(Machine *m, Int start, Int stop, Int step) {
+    uint64_t size = range_length(start, stop, step);
+    if (UNLIKELY(size > INT64_MAX)) overflow(m);
+    return size;
 }
 
 INLINE double float_divide(Machine *m, double a, double b) {
@@ -152,7 +158,7 @@ ROUTINE double float_floor_divide(Machine *m, double a, double b) {
 ROUTINE double float_power(Machine *m, double a, double b) {
     double result = pow(a, b);
     if (isfinite(result) && isfinite(a)) return result;
-    return as_float(ask_host(m, "float_power", &type_float, &type_float, &a, &type_float, &b, NULL));
+    return as_float(ask_host(m, "pow", &type_float, &type_float, &a, &type_float, &b, NULL));
 }
 
 INLINE Int float_to_int(Machine *m, double x) {

@@ -24,6 +24,8 @@ typedef struct {
 
 INLINE uint32_t earlier(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
+INLINE uint32_t later(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
 INLINE void move_to(Machine *m, uint32_t start) {
     if (start != NO_START) m->at = start;
 }
@@ -144,7 +146,7 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int last_token, int token
 #define DROP_PLACE(nth, size) \
     do { \
         memmove(items + top[nth].first, items + top[nth].first + 1, (--count - top[nth].first) * sizeof(Item)); \
-        for (int later = (nth) + 1; later <= (size); later++) top[later].first--; \
+        for (int each = (nth) + 1; each <= (size); each++) top[each].first--; \
     } while (0)
 
 /* Not COLD: a parse begins with it, and gcc would take all that follows for cold too, and optimise it for size. */

@@ -10,7 +10,7 @@ typedef struct {
 
 ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
     const uint64_t sign = (uint64_t)1 << 63;
-    switch (type->kind) {
+    switch (type->form) {
     case INT:
     case BOOL: return *key ^ sign;
     case FLOAT:
@@ -22,18 +22,17 @@ ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
         memcpy(&first_bytes, view(&s).bytes, view(&s).size < 8 ? view(&s).size : 8);
         return __builtin_bswap64(first_bytes);
     }
-    case TUPLE: return rank_of(m, type->parts[0], key);
+    case RECORD: return type->count && type->traits & IS_FROZEN && !type->less ? rank_of(m, type->parts[0], key) : 0;
     default: return 0;
     }
 }
 
 OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, Int right, Int reverse) {
-    enum Order order = compare(m, key, keys + right * key->words, keys + left * key->words);
-    if (order == UNORDERED) hand_over(m, "a list with a NaN in it is sorted");
-    return order == (reverse ? GREATER : LESS);
+    Seen first = seen(key, keys + left * key->words), second = seen(key, keys + right * key->words);
+    return reverse ? is_ordered(m, first, second, LESS | MUST_BE_TOTAL) : is_ordered(m, second, first, LESS | MUST_BE_TOTAL);
 }
 
-ROUTINE void list_sort_by(Machine *m, const Type *type, const Type *keys_type, List *list, List *keys, Int reverse) {
+ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *keys_type, List *keys, Int reverse) {
     const Type *key = keys_type->parts[0];
     Int count = list->length, size = 2 * count * sizeof(Ranked);
     if (keys->length != count) fail(m, "the list changed while it was being sorted");
@@ -50,7 +49,7 @@ ROUTINE void list_sort_by(Machine *m, const Type *type, const Type *keys_type, L
             Ranked *next = to + low;
             while (left < middle && right < high) {
                 int takes_right = right->rank < left->rank;
-                if (key->kind > FLOAT && right->rank == left->rank)
+                if ((key->form > FLOAT || key->form < BOOL) && right->rank == left->rank)
                     takes_right = breaks_tie(m, key, keys->items, left->position, right->position, reverse);
                 *next++ = *(takes_right ? right : left);
                 right += takes_right, left += !takes_right;
@@ -66,8 +65,4 @@ ROUTINE void list_sort_by(Machine *m, const Type *type, const Type *keys_type, L
     deallocate(m, list->items, list->capacity * ITEM_BYTES);
     deallocate(m, space, size);
     list->items = sorted;
-}
-
-INLINE void list_sort(Machine *m, const Type *type, List *list, Int reverse) {
-    list_sort_by(m, type, type, list, list, reverse);
 }

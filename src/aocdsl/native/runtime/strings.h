@@ -107,6 +107,14 @@ INLINE Str str_next(Machine *m, View v, Int *offset) {
 
 INLINE Int str_length(UNUSED Machine *m, Str s) { return s & 1 ? (Int)(s & 0xFF) >> 1 : text_of(s)->length; }
 
+INLINE Int str_size(Str s) { return s & 1 ? (Int)(s & 0xFF) >> 1 : text_of(s)->size; }
+INLINE Int str_byte(Str s, Int offset) { return s & 1 ? (Byte)(s >> (8 + 8 * offset)) : text_of(s)->bytes[offset]; }
+
+INLINE Str str_character_at(Machine *m, Str s, Int offset) {
+    Int byte = str_byte(s, offset);
+    return LIKELY(byte < 0x80) ? ascii_character(byte) : str_part(m, view(&s), offset, offset + character_size(byte));
+}
+
 INLINE Str str_at(Machine *m, Str s, Int index) {
     View v = view(&s);
     index = checked_index(m, index, v.length);
@@ -211,7 +219,7 @@ INLINE int search_span(Machine *m, Str s, Int *start, Int *end) {
     return 1;
 }
 
-INLINE Int str_contains(Machine *m, Str part, Str whole) {
+INLINE Int str_contains(Machine *m, Str whole, Str part) {
     View v = view(&whole);
     return search(m, v, view(&part), 0, v.size) >= 0;
 }
@@ -221,12 +229,6 @@ ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
     Int first = clamped(start, v.length, 0, v.length);
     Int found = search_span(m, s, &start, &end) ? search(m, v, view(&part), start, end) : -1;
     return found < 0 || v.size == v.length ? found : first + count_characters(v.bytes + start, found - start);
-}
-
-ROUTINE Int str_index(Machine *m, Str s, Str part, Int start, Int end) {
-    Int found = str_find(m, s, part, start, end);
-    if (found < 0) fail(m, "substring not found");
-    return found;
 }
 
 ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
@@ -251,18 +253,24 @@ ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
            !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
 }
 
-ROUTINE Str str_join(Machine *m, Str separator, List *items) {
+INLINE Str joined_item(Machine *m, const Type *type, List *items, Int index) {
+    Seen item = seen(ITEM, AT(items, index));
+    if (item.type->form != STR) unforeseen(m);
+    return *item.at;
+}
+
+ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator) {
     View between = view(&separator);
     Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size),
         length = gaps * between.length;
     for (Int i = 0; i < items->length; i++) {
-        Str item = items->items[i];
+        Str item = joined_item(m, type, items, i);
         size += view(&item).size, length += view(&item).length;
     }
     Str result;
     Byte *bytes = str_make(m, &result, size, length);
     for (Int i = 0; i < items->length; i++) {
-        Str item = items->items[i];
+        Str item = joined_item(m, type, items, i);
         View v = view(&item);
         if (i && between.size) bytes = copy_bytes(bytes, between.bytes, between.size);
         bytes = copy_bytes(bytes, v.bytes, v.size);
@@ -270,47 +278,40 @@ ROUTINE Str str_join(Machine *m, Str separator, List *items) {
     return result;
 }
 
-ROUTINE void append_part(Machine *m, List *list, View whole, Int start, Int end) {
+ROUTINE void append_part(Machine *m, const Type *type, List *list, View whole, Int start, Int end) {
     Word part = str_part(m, whole, start, end);
-    list_append(m, &type_strs, list, &part);
+    list_append_as(m, type, list, &type_str, &part);
     str_release(m, part);
 }
 
-ROUTINE List *str_split(Machine *m, Str s, Str separator, Int most) {
+ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str separator, Int most) {
     View v = view(&s), p = view(&separator);
     if (!p.size) fail(m, "empty separator");
-    List *list = list_new(m, &type_strs, 0);
     Int start = 0;
     for (Int found; list->length != most && (found = search(m, v, p, start, v.size)) >= 0; start = found + p.size)
-        append_part(m, list, v, start, found);
-    append_part(m, list, v, start, v.size);
-    return list;
+        append_part(m, type, list, v, start, found);
+    append_part(m, type, list, v, start, v.size);
 }
 
-ROUTINE List *str_split_words(Machine *m, Str s, Int most) {
+/* These two take only ASCII. */
+ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most) {
     View v = view(&s);
-    if (v.size != v.length) return POINTER(ask_host(m, "split", &type_strs, &type_str, &s, &type_int, &most, NULL));
-    List *list = list_new(m, &type_strs, 0);
     for (Int start = 0, end;; start = end) {
         while (start < v.size && is_space(v.bytes[start])) start++;
-        if (start == v.size) return list;
+        if (start == v.size) return;
         for (end = list->length == most ? v.size : start; end < v.size && !is_space(v.bytes[end]);) end++;
-        append_part(m, list, v, start, end);
+        append_part(m, type, list, v, start, end);
     }
 }
 
-ROUTINE List *str_split_lines(Machine *m, Str s, Int keeps_ends) {
+ROUTINE void str_split_lines(Machine *m, const Type *type, List *list, Str s, Int keeps_ends) {
     View v = view(&s);
-    if (v.size != v.length)
-        return POINTER(ask_host(m, "splitlines", &type_strs, &type_str, &s, &type_bool, &keeps_ends, NULL));
-    List *list = list_new(m, &type_strs, 0);
     for (Int start = 0, end, next; start < v.size; start = next) {
         for (end = start; end < v.size && (v.bytes[end] > 0x1E || v.bytes[end] == '\t' || !is_space(v.bytes[end]));)
             end++;
         next = end + (end < v.size) + (end + 1 < v.size && v.bytes[end] == '\r' && v.bytes[end + 1] == '\n');
-        append_part(m, list, v, start, keeps_ends ? next : end);
+        append_part(m, type, list, v, start, keeps_ends ? next : end);
     }
-    return list;
 }
 
 ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
@@ -352,7 +353,7 @@ ROUTINE Str str_strip_spaces(Machine *m, Str s) {
     while (start < end && is_space(v.bytes[start])) start++;
     while (start < end && is_space(v.bytes[end - 1])) end--;
     if (start < end && (v.bytes[start] | v.bytes[end - 1]) >= 0x80)
-        return ask_host(m, "strip", &type_str, &type_str, &s, NULL);
+        return ask_host(m, "str.strip", &type_str, &type_str, &s, NULL);
     return str_part(m, v, start, end);
 }
 
@@ -373,17 +374,10 @@ ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte fir
     return v.size > 0;
 }
 
-INLINE Str str_lower(Machine *m, Str s) { return change_case(m, s, "lower", 'A'); }
-INLINE Str str_upper(Machine *m, Str s) { return change_case(m, s, "upper", 'a'); }
-INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "isalpha", 0x20, 'a', 'z'); }
-INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "isdigit", 0, '0', '9'); }
-
-ROUTINE List *str_encode(Machine *m, Str s) {
-    View v = view(&s);
-    List *list = list_new(m, &type_ints, v.size);
-    for (; list->length < v.size; list->length++) list->items[list->length] = v.bytes[list->length];
-    return list;
-}
+INLINE Str str_lower(Machine *m, Str s) { return change_case(m, s, "str.lower", 'A'); }
+INLINE Str str_upper(Machine *m, Str s) { return change_case(m, s, "str.upper", 'a'); }
+INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "str.isalpha", 0x20, 'a', 'z'); }
+INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "str.isdigit", 0, '0', '9'); }
 
 INLINE Int str_ord(Machine *m, Str s) {
     if (LIKELY((s & 0xFF) == 3)) return s >> 8;

@@ -13,7 +13,7 @@ enum Operation {
     OP_INT,      /* start, end, value: a token, by the type that it has unless an annotation says otherwise */
     OP_FLOAT,
     OP_STR,
-    OP_UNREAD,   /* start, end: a token that may not be the number that its name promises */
+    OP_UNREAD,   /* start, end, the operation that its name promises: a token that may not be that number */
     FIRST_ACTION /* start, then arguments, or a count and children */
 };
 
@@ -53,7 +53,7 @@ READING_AHEAD(double, early_float, token_float)
 
 INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, early_int(m, start, end)); }
 INLINE Cell pack_float(Machine *m, Int start, Int end) {
-    return pack(m, *(Word *)&(double){early_float(m, start, end)});
+    return pack(m, float_word(early_float(m, start, end)));
 }
 INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
@@ -86,12 +86,13 @@ INLINE int is_surely_number(const Byte *p, const Byte *end, int is_float) {
 
 ROUTINE uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
     uint32_t node, start = slot->start, end = slot->end;
+    Cell promised = operation;
     if (operation != OP_STR && !is_surely_number(m->text + start, m->text + end, operation == OP_FLOAT))
         operation = OP_UNREAD;
     Cell value = operation == OP_INT     ? pack_int(m, start, end)
                  : operation == OP_FLOAT ? pack_float(m, start, end)
                  : operation == OP_STR   ? pack_str(m, start, end)
-                                         : 0;
+                                         : promised;
     Cell *cells = new_node(m, &node, operation, 3);
     cells[1] = start, cells[2] = end, cells[3] = value;
     return node;
@@ -116,10 +117,22 @@ ROUTINE uint32_t plain_node(Machine *m, const Item *children, Int count) {
     return parent_node(m, valued == 1 ? OP_PASS : OP_SEQUENCE, count, last, children, count);
 }
 
-ROUTINE void parse_program(Machine *m) {
+/* Give the node that is being built a number, by which `here` knows it in both passes. */
+INLINE Cell number_node(Machine *m, uint32_t start, uint32_t end) {
+    uint32_t *span = extend(m, &m->spans, 2 * sizeof(uint32_t));
+    span[0] = start, span[1] = end;
+    return m->spans.size / (2 * sizeof(uint32_t));
+}
+
+INLINE void move_to_node(Machine *m, Cell number) { m->node = number, move_to(m, node_span(m, number)[0]); }
+
+/* Children bind differently in the first pass, so that has a tree of its own. */
+ROUTINE void build_trees(Machine *m, int has_first_pass) {
     uint32_t absent;
     if (m->is_parsed) return;
     new_node(m, &absent, OP_ABSENT, 0);
+    for (m->is_first_pass = has_first_pass; m->is_first_pass; m->is_first_pass = 0) parse(m, 1), m->first_root = m->root;
+    m->spans.size = 0;
     parse(m, 1);
     free(m->items.bytes);
     m->items = (Buffer){0};
@@ -127,7 +140,7 @@ ROUTINE void parse_program(Machine *m) {
 
 OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {
     check_stack(m);
-    for (Int i = 0; i < count; i++) dispatch(m, CELLS(nodes[i]));
+    for (Int i = 0; i < count && LIKELY(!m->raised.tag); i++) dispatch(m, CELLS(nodes[i]));
 }
 
 ROUTINE void run_node(Machine *m, uint32_t node) {
@@ -143,18 +156,18 @@ OUTLINE void run_statements(Machine *m) {
     for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {
         m->run.next_pc = pc + 1;
         dispatch(m, CELLS(statements[pc]));
+        if (UNLIKELY(m->raised.tag)) return;
     }
 }
 
-/* A value is wanted from a node whose operation does not give one of that type. Run what comes before the child that
- * it passes on, and give that child. */
-ROUTINE uint32_t before_passing(Machine *m, const Cell *n, const char *complaint) {
-    if (*n != OP_PASS) {
-        run_node(m, n - CELLS(0));
-        fail(m, has_value(*n) ? complaint : "this block gives no value");
-    }
-    run_nodes(m, n + 3, n[2]);
-    return n[3 + n[2]];
+ROUTINE void run_first_pass(Machine *m) {
+    m->is_first_pass = 1;
+    run_node(m, m->first_root);
+    if (m->raised.tag) hand_over(m, "an exception ends the first pass");
+    if (m->has_errors) m->is_guarded = 0, fail(m, ""); /* Python has the errors already. */
+    m->is_first_pass = 0;
 }
 
+/* Run what comes before the child whose value a node passes on, and give that child. */
+ROUTINE uint32_t before_passing(Machine *m, const Cell *n) { return run_nodes(m, n + 3, n[2]), n[3 + n[2]]; }
 ROUTINE void after_passing(Machine *m, const Cell *n) { run_nodes(m, n + 4 + n[2], n[1] - n[2] - 1); }

@@ -1,33 +1,52 @@
-/* How values are laid out, counted, compared and hashed.
+/* How values are laid out and counted.
  *
  * Containers are written once for all types, and are told their type by a constant descriptor. The functions that
  * matter for speed are inlined, and the compiler then folds the descriptor away.
+ *
+ * A value whose kind is known when it is compiled is bare. Any other is a Value: a tag, and a word that is the bare
+ * value or, for a record, points to a copy on the heap. A kind with only one value, such as None, is its own tag.
  */
 #pragma once
 #include "machine.h"
 
-enum Kind { INT, BOOL, FLOAT, BLOCK, STR, TUPLE, LIST, DICT, SET, OBJECT };
+enum Form { NOTHING, BLOCK, BOOL, INT, FLOAT, STR, TAGGED, RECORD, LIST, DICT, SET, OBJECT };
+enum Tag { TAG_UNSET, TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, FIRST_BLOCK_TAG, FIRST_OTHER_TAG = 16, TAG_STR = 1 << 20 };
 
-typedef struct Type {
-    enum Kind kind;
-    int words;
-    int is_shared; /* Whether a value is, or holds, a counted reference. */
-    int is_plain;  /* Whether equal values have equal bits. */
-    int count;
-    const struct Type *const *parts; /* A tuple's items, an object's fields, or what a container holds. */
-} Type;
-
-UNUSED static const Type type_int = {INT, .words = 1, .is_plain = 1};
-UNUSED static const Type type_bool = {BOOL, .words = 1, .is_plain = 1};
-UNUSED static const Type type_block = {BLOCK, .words = 1, .is_plain = 1};
-UNUSED static const Type type_float = {FLOAT, .words = 1};
-UNUSED static const Type type_str = {STR, .words = 1, .is_shared = 1};
-UNUSED static const Type type_none = {TUPLE, .is_plain = 1};
+enum Trait {
+    IS_SHARED = 1,   /* A value is, or holds, a counted reference. */
+    IS_PLAIN = 2,    /* Equal values have equal bits. */
+    IS_TRACKED = 4,  /* It may be part of a cycle, so the collector knows of each one. */
+    IS_FROZEN = 8,   /* A tuple or a frozenset. */
+    IS_COMPLEX = 16,
+    IS_STRICT = 32,  /* Its `equal` is false for every other class. */
+    HOLDS_INTS = 64, /* A tuple of nothing else. */
+};
 
 typedef struct {
-    Int references;
-    Int serial; /* Marks what a dump has already met. */
+    uint32_t references, place; /* `place` is its number among those that are tracked. */
+    const struct Type *type;
 } Header;
+
+typedef Int Hook(Machine *m, const Word *value, const Word *other);
+
+typedef struct Type {
+    enum Form form;
+    int tag, traits, words;
+    int size;                        /* In words, of all the fields of a record or an object. */
+    int count;
+    const struct Type *const *parts; /* Those fields, what a container holds, or a tagged value's containers. */
+    const char *name;                /* Of a class, followed by its fields'. */
+    Hook *equal, *less, *hash, *repr, *snapshot;
+    int (*resume)(Machine *m, Header *generator, void *item);
+} Type;
+
+UNUSED static const Type type_nothing = {NOTHING, .traits = IS_PLAIN, .words = 1};
+UNUSED static const Type type_block = {BLOCK, FIRST_BLOCK_TAG, IS_PLAIN, .words = 1};
+UNUSED static const Type type_bool = {BOOL, TAG_BOOL, IS_PLAIN, .words = 1};
+UNUSED static const Type type_int = {INT, TAG_INT, IS_PLAIN, .words = 1};
+UNUSED static const Type type_float = {FLOAT, TAG_FLOAT, .words = 1};
+UNUSED static const Type type_str = {STR, TAG_STR, IS_SHARED, .words = 1};
+UNUSED static const Type type_tagged = {TAGGED, .traits = IS_SHARED, .words = 2};
 
 typedef struct {
     Header header;
@@ -45,11 +64,19 @@ typedef struct {
     Int index_size, shift;
 } Dict;
 
+/* Laid out as CPython's is; see sets.h. */
+typedef struct {
+    Header header;
+    Int length, fill, mask, finger;
+    Word *entries;
+} Set;
+
 /* A Str with its low bit set holds up to seven ASCII characters itself, above a byte with their count. Any other
  * points to a Text, and has bit 1 set if that is a literal, which is never counted. Text that fits is never a Text,
  * so names compare and hash as integers. */
 typedef struct {
-    Int references, size, length, capacity;
+    uint32_t references;
+    Int size, length, capacity;
     const Byte *bytes;                /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
     Int *milestones, milestone_count; /* Where every so many characters start. Made when first needed. */
 } Text;
@@ -92,35 +119,53 @@ OUTLINE int text_equal(Machine *m, Str a, Str b) {
 
 INLINE int str_equal(Machine *m, Str a, Str b) { return a == b || (UNLIKELY(!((a | b) & 1)) && text_equal(m, a, b)); }
 
-ROUTINE void destroy(Machine *m, const Type *type, void *object);
-
-INLINE void retain(void *object) { ((Header *)object)->references++; }
-
-INLINE void release(Machine *m, const Type *type, void *object) {
-    if (object && !--((Header *)object)->references) destroy(m, type, object);
-}
-
 #define POINTER(word) ((void *)(uintptr_t)(word))
 #define FIELDS(object) ((Word *)((Header *)(object) + 1))
 #define EACH_PART(type, part, offset) \
     for (int part##_number = 0, offset = 0; part##_number < (type)->count && (part = (type)->parts[part##_number]); \
          offset += part->words, part##_number++)
 
+/* Defined in heap.h. */
+ROUTINE void destroy(Machine *m, Header *object);
+ROUTINE void track(Machine *m, Header *object);
+
+INLINE void retain(void *object) { ((Header *)object)->references++; }
+
+INLINE void release(Machine *m, void *object) {
+    if (object && !--((Header *)object)->references) destroy(m, object);
+}
+
+/* A Text begins with its count, as everything else on the heap does. */
+INLINE void tagged_retain(Value value) {
+    if (value.tag >= TAG_STR && is_counted(value.word)) ++*(uint32_t *)POINTER(value.word);
+}
+
+OUTLINE void counted_release(Machine *m, Value value) {
+    if (value.tag == TAG_STR) str_release(m, value.word);
+    else release(m, POINTER(value.word));
+}
+
+INLINE void tagged_release(Machine *m, Value value) {
+    if (value.tag >= TAG_STR) counted_release(m, value);
+}
+
 ROUTINE void retain_parts(const Type *type, const Word *value);
 ROUTINE void release_parts(Machine *m, const Type *type, const Word *value);
 
 INLINE void retain_value(const Type *type, const Word *value) {
-    if (!type->is_shared) return;
-    if (type->kind == STR) str_retain(*value);
-    else if (type->kind == TUPLE) retain_parts(type, value);
-    else retain(POINTER(*value));
+    if (!(type->traits & IS_SHARED)) return;
+    if (type->form == STR) str_retain(*value);
+    else if (type->form == TAGGED) tagged_retain((Value){value[0], value[1]});
+    else if (type->form == RECORD) retain_parts(type, value);
+    else if (*value) retain(POINTER(*value));
 }
 
 INLINE void release_value(Machine *m, const Type *type, const Word *value) {
-    if (!type->is_shared) return;
-    if (type->kind == STR) str_release(m, *value);
-    else if (type->kind == TUPLE) release_parts(m, type, value);
-    else release(m, type, POINTER(*value));
+    if (!(type->traits & IS_SHARED)) return;
+    if (type->form == STR) str_release(m, *value);
+    else if (type->form == TAGGED) tagged_release(m, (Value){value[0], value[1]});
+    else if (type->form == RECORD) release_parts(m, type, value);
+    else release(m, POINTER(*value));
 }
 
 ROUTINE void retain_parts(const Type *type, const Word *value) {
@@ -148,53 +193,56 @@ INLINE void replace_value(Machine *m, const Type *type, Word *to, const Word *fr
     move_value(type, to, from);
 }
 
-INLINE Int object_bytes(const Type *type) {
-    Int size = sizeof(Header);
-    for (int i = 0; i < type->count; i++) size += type->parts[i]->words * sizeof(Word);
-    return size;
-}
-
-INLINE void *object_new(Machine *m, Int size) {
+INLINE void *heap_new(Machine *m, const Type *type, Int size) {
     Header *object = memset(allocate(m, size), 0, size);
-    object->references = 1;
+    object->references = 1, object->type = type;
     IF_CHECKED(((Allocation *)object)[-1].is_counted = 1);
+    if (type->traits & IS_TRACKED) track(m, object);
     return object;
 }
 
-ROUTINE void list_clear(Machine *m, const Type *type, List *list);
-ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict);
+INLINE Header *object_new(Machine *m, const Type *type) { return heap_new(m, type, sizeof(Header) + type->size * sizeof(Word)); }
 
-/* What takes the place of an object's header while it waits to be freed. */
-typedef struct __attribute__((may_alias)) Doomed {
-    struct Doomed *next;
-    const Type *type;
-} Doomed;
-
-/* Objects can form chains of any length, so those that one sets free wait in line behind it. */
-ROUTINE void destroy_object(Machine *m, const Type *type, Doomed *object) {
-    if (m->doomed) {
-        *object = (Doomed){m->doomed->next, type};
-        m->doomed->next = object;
-        return;
-    }
-    *object = (Doomed){NULL, type};
-    for (m->doomed = object; (object = m->doomed);) {
-        release_parts(m, object->type, FIELDS(object));
-        m->doomed = object->next;
-        deallocate(m, object, object_bytes(object->type));
-    }
+/* Tag a bare value, whose references it takes over. */
+INLINE Value tagged(Machine *m, const Type *type, const Word *value) {
+    if (type->form != RECORD) return (Value){type->form == NOTHING ? (Int)*value : type->tag, *value};
+    Header *box = object_new(m, type);
+    for (int i = 0; i < type->size; i++) FIELDS(box)[i] = value[i];
+    return (Value){type->tag, (uintptr_t)box};
 }
 
-OUTLINE void destroy(Machine *m, const Type *type, void *object) {
-    if (type->kind == LIST) {
-        list_clear(m, type, object);
-        deallocate(m, object, sizeof(List));
-    } else if (type->kind == OBJECT) {
-        destroy_object(m, type, object);
-    } else {
-        dict_clear(m, type, object);
-        deallocate(m, object, sizeof(Dict));
-    }
+/* Copy a value to a place whose type is the same or wider. */
+INLINE void widen_value(Machine *m, const Type *wanted, Word *to, const Type *type, const Word *from) {
+    if (wanted->form != TAGGED || type->form == TAGGED) return copy_value(type, to, from);
+    retain_value(type, from);
+    Value value = tagged(m, type, from);
+    to[0] = value.tag, to[1] = value.word;
+}
+
+/* A bare value, wherever it is. */
+typedef struct {
+    const Type *type;
+    const Word *at;
+} Seen;
+
+INLINE Seen seen(const Type *type, const Word *value) {
+    static const Type *const scalars[] = {&type_nothing, &type_nothing, &type_bool, &type_int, &type_float};
+    if (type->form != TAGGED) return (Seen){type, value};
+    Int tag = value[0];
+    if (tag < FIRST_BLOCK_TAG) return (Seen){scalars[tag], value + 1};
+    if (tag <= TAG_STR) return (Seen){tag == TAG_STR ? &type_str : tag < FIRST_OTHER_TAG ? &type_block : &type_nothing, value + 1};
+    const Header *object = POINTER(value[1]);
+    return (Seen){object->type, object->type->form == RECORD ? FIELDS(object) : value + 1};
+}
+
+/* The next item of a list or a record, if there is one. `*cursor` starts as 0, and `number` counts up from 0. */
+INLINE int next_item(Seen whole, Int number, Int *cursor, Seen *item) {
+    const List *list = whole.type->form == LIST ? POINTER(*whole.at) : NULL;
+    if (number >= (list ? list->length : whole.type->count)) return 0;
+    const Type *part = whole.type->parts[list ? 0 : number];
+    *item = seen(part, (list ? list->items : whole.at) + *cursor);
+    *cursor += part->words;
+    return 1;
 }
 
 INLINE uint64_t eight_bytes(const Byte *bytes) {
@@ -209,102 +257,16 @@ INLINE double float_in(const Word *word) {
     return value;
 }
 
-enum Order { LESS = -1, EQUAL, GREATER, UNORDERED };
-
-ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Dict *b);
-
-ROUTINE enum Order compare(Machine *m, const Type *type, const Word *a, const Word *b) {
-    const Type *part;
-    enum Order order;
-    poll_stop(m);
-    switch (type->kind) {
-    case FLOAT: {
-        double x = float_in(a), y = float_in(b);
-        /* In a container, Python takes a NaN to equal itself if it is the very same object. */
-        if (UNLIKELY(isnan(x) && isnan(y))) hand_over(m, "NaNs in containers are compared");
-        return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : UNORDERED;
-    }
-    case STR: { /* UTF-8 sorts as its code points do. */
-        Str s = *a, t = *b;
-        View x = view(&s), y = view(&t);
-        Int difference = memcmp(x.bytes, y.bytes, x.size < y.size ? x.size : y.size);
-        if (!difference) difference = x.size - y.size;
-        return (difference > 0) - (difference < 0);
-    }
-    case TUPLE:
-        EACH_PART(type, part, offset)
-            if ((order = compare(m, part, a + offset, b + offset))) return order;
-        return EQUAL;
-    case LIST: {
-        const List *x = POINTER(*a), *y = POINTER(*b);
-        part = type->parts[0];
-        for (Int i = 0; i < x->length && i < y->length; i++)
-            if ((order = compare(m, part, x->items + i * part->words, y->items + i * part->words))) return order;
-        return (x->length > y->length) - (x->length < y->length);
-    }
-    case DICT:
-    case SET: return dicts_equal(m, type, POINTER(*a), POINTER(*b)) ? EQUAL : UNORDERED;
-    default: return ((Int)*a > (Int)*b) - ((Int)*a < (Int)*b);
-    }
+INLINE Word float_word(double value) {
+    Word word;
+    memcpy(&word, &value, sizeof word);
+    return word;
 }
 
-INLINE int same(Machine *m, const Type *type, const Word *a, const Word *b) {
-    if (type->kind == STR) return str_equal(m, *a, *b);
-    if (!type->is_plain) return compare(m, type, a, b) == EQUAL;
-    for (int i = 0; i < type->words; i++)
-        if (a[i] != b[i]) return 0;
-    return 1;
-}
-
-#define COMPARISON(name, test) \
-    INLINE Int name(Machine *m, const Type *type, const Word *a, const Word *b) { \
-        enum Order order = compare(m, type, a, b); \
-        return test; \
-    }
-COMPARISON(value_less, order == LESS)
-COMPARISON(value_less_equal, order == LESS || order == EQUAL)
-COMPARISON(value_greater, order == GREATER)
-COMPARISON(value_greater_equal, order == GREATER || order == EQUAL)
-
-INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Word *b) { return same(m, type, a, b); }
-INLINE Int value_unequal(Machine *m, const Type *type, const Word *a, const Word *b) { return !same(m, type, a, b); }
-
-INLINE Int value_truth(UNUSED Machine *m, const Type *type, const Word *value) {
-    switch (type->kind) {
-    case FLOAT: return float_in(value) != 0;
-    case STR: return *value != EMPTY;
-    case TUPLE: return 1;
-    case LIST: return ((List *)POINTER(*value))->length != 0;
-    case DICT:
-    case SET: return ((Dict *)POINTER(*value))->length != 0;
-    default: return *value != 0;
-    }
-}
-
-/* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
-INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }
-
-ROUTINE uint64_t hash_slowly(Machine *m, const Type *type, const Word *value, uint64_t hash) {
-    const Type *part;
-    if (type->kind == TUPLE) {
-        EACH_PART(type, part, offset) hash = hash_slowly(m, part, value + offset, hash);
-    } else if (type->kind == STR && !(*value & 1)) {
-        const Text *text = text_of(*value);
-        Int i = 0;
-        poll_stop(m);
-        for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
-        for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
-    } else {
-        hash = mix(hash, type->kind == FLOAT && float_in(value) == 0 ? 0 : *value);
-    }
-    return hash;
-}
-
-INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
-    uint64_t hash = 0;
-    if (!type->is_plain && !(type->kind == STR && LIKELY(*value & 1))) return hash_slowly(m, type, value, 0) | 1;
-    for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
-    return hash | 1;
+/* What an annotation makes of a tagged argument. */
+INLINE Value widened_to_int(Value value) { return value.tag == TAG_BOOL ? (Value){TAG_INT, value.word} : value; }
+INLINE Value widened_to_float(Value value) {
+    return value.tag == TAG_BOOL || value.tag == TAG_INT ? (Value){TAG_FLOAT, float_word((Int)value.word)} : value;
 }
 
 /* Indices and slices, as Python reads them. */
@@ -348,7 +310,7 @@ ROUTINE Word ask_host(Machine *m, const char *operation, const Type *result, ...
 ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value);
 
 EXIT fail_missing(Machine *m, const Type *type, const Word *key) {
-    str_release(m, value_repr(m, type, key)); /* Python cannot be stopped while it writes the key, so try it here. */
-    ask_host(m, "missing", &type_none, type, key, NULL);
+    Str shown = value_repr(m, type, key);
+    ask_host(m, "missing", &type_nothing, &type_str, &shown, NULL);
     __builtin_unreachable();
 }

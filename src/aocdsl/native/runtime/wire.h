@@ -1,8 +1,9 @@
 /* Values to and from Python, in the format of its `marshal` module, which needs no import to be read. */
 #pragma once
 #include "formats.h"
+#include "heap.h"
 
-enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, DEEPEST_FOR_PYTHON = 100, REPEATED_BYTES = 64 << 20 };
+enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20 };
 
 ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
 
@@ -19,70 +20,101 @@ ROUTINE void put_int(Machine *m, Int value) {
     for (int i = 0; i < count; i++) put(m, &(uint16_t){magnitude(value) >> MARSHAL_DIGIT_BITS * i & 0x7FFF}, 2);
 }
 
-/* Start a message. Containers with a serial above the one given are already in it. */
-ROUTINE Int begin_message(Machine *m) {
-    m->wire.size = 0;
-    return m->last_serial;
+ROUTINE void put_text(Machine *m, const void *bytes, Int size) {
+    if (size > INT32_MAX) hand_over(m, "a string is longer than 2 GiB");
+    /* A string is written each time that it is met, so a message could outgrow all that the run holds. */
+    if (m->wire.size / 2 > m->memory_used + m->text_size + REPEATED_BYTES)
+        hand_over(m, "the state holds the same long strings many times over");
+    put_tag(m, 'u', size), put(m, bytes, size);
 }
 
-/* Each language defines this: it dumps what an object's `snapshot` method gives, if it has one. */
-extern int dump_snapshot(Machine *m, Int base, const Type *type, void *object);
+ROUTINE void begin_message(Machine *m) { m->wire.size = m->dumped.size = m->dumped_count = m->has_objects = 0; }
 
-ROUTINE void dump(Machine *m, Int base, const Type *type, const Word *value);
+typedef struct {
+    const Header *object;
+    Int number;
+} Dumped;
 
-/* Only objects can nest without limit, and Python reads them by recursion. */
-ROUTINE void dump_object(Machine *m, Int base, const Type *type, void *object) {
-    const Type *part;
-    check_stack(m);
-    if (++m->dump_depth > DEEPEST_FOR_PYTHON && !m->is_comparing)
-        hand_over(m, "the state holds a long chain of objects");
-    put_tag(m, '[' | MARSHAL_IS_REFERRED_TO, type->count);
-    EACH_PART(type, part, offset) dump(m, base, part, FIELDS(object) + offset);
-    m->dump_depth--;
+ROUTINE Dumped *dumped_entry(Buffer table, const Header *object) {
+    uint64_t count = table.size / sizeof(Dumped), slot = mix(0, (uintptr_t)object) >> 32;
+    Dumped *entries = (Dumped *)table.bytes;
+    while (entries[slot %= count].object && entries[slot].object != object) slot++;
+    return entries + slot;
 }
 
-/* Write a value. An object goes as a list of its fields, and whatever is met twice as a reference to the first. */
-ROUTINE void dump(Machine *m, Int base, const Type *type, const Word *value) {
+/* The number by which the message already knows an object, or -1 if it is new, and now has the next one. */
+ROUTINE Int known_as(Machine *m, const Header *object) {
+    if (2 * m->dumped_count * (Int)sizeof(Dumped) >= m->dumped.size) {
+        Buffer old = m->dumped;
+        Int size = 2 * old.size + 16 * sizeof(Dumped);
+        m->dumped = (Buffer){0};
+        memset(extend(m, &m->dumped, size), 0, size);
+        for (Dumped *each = (Dumped *)old.bytes; old.size; each++, old.size -= sizeof(Dumped))
+            if (each->object) *dumped_entry(m->dumped, each->object) = *each;
+        free(old.bytes);
+    }
+    Dumped *entry = dumped_entry(m->dumped, object);
+    if (entry->object) return entry->number;
+    *entry = (Dumped){object, m->dumped_count++};
+    return -1;
+}
+
+ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *value);
+
+/* An instance goes as an Ellipsis, its class's name and its fields. See native/values.py. */
+ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const Word *fields, Byte tag) {
     const Type *part;
+    if (!type->name && !(type->traits & IS_FROZEN) && !m->is_comparing) hand_over(m, "a function or a generator is asked for");
+    put_tag(m, tag, type->count + (type->name ? 2 : 0));
+    if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
+    if (m->is_comparing) put(m, &type, sizeof type);
+    EACH_PART(type, part, offset) dump(m, keeps_sharing, part, fields + offset);
+}
+
+ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void *object) {
+    Byte flag = 0;
+    if (keeps_sharing && ((Header *)object)->references > 1 && !(type->traits & IS_FROZEN)) {
+        Int number = known_as(m, object);
+        if (number >= 0) return put_tag(m, 'r', number);
+        flag = MARSHAL_IS_REFERRED_TO;
+    }
+    if (type->form == OBJECT) {
+        if (m->is_comparing && type->snapshot) type->snapshot(m, &(Word){(uintptr_t)object}, NULL);
+        else dump_fields(m, keeps_sharing, type, FIELDS(object), '[' | flag);
+    } else if (type->form == LIST) {
+        List *list = object;
+        put_tag(m, (type->traits & IS_FROZEN ? '(' : '[') | flag, list->length);
+        for (Int i = 0; i < list->length; i++) dump(m, keeps_sharing, ITEM, AT(list, i));
+    } else if (type->form == SET) {
+        put_tag(m, (type->traits & IS_FROZEN ? '>' : '<') | flag, ((Set *)object)->length);
+        EACH_MEMBER((Set *)object, entry) dump(m, keeps_sharing, KEY, entry + 1);
+    } else {
+        put(m, &(Byte){'{' | flag}, 1);
+        EACH_ENTRY((Dict *)object, entry) dump(m, keeps_sharing, KEY, entry + 1), dump(m, keeps_sharing, VALUE, VALUE_IN(entry));
+        put(m, "0", 1);
+    }
+}
+
+/* Write a value. If it `keeps_sharing`, whatever is met twice goes as a reference to the first. */
+ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *value) {
+    Seen bare = seen(type, value);
+    type = bare.type, value = bare.at;
     poll_stop(m);
-    if (type->kind >= STR && type->kind != TUPLE && !*value) return put(m, "N", 1);
-    if (type->kind >= LIST) {
-        Header *header = POINTER(*value);
-        if (header->serial > base) return put_tag(m, 'r', header->serial - base - 1);
-        header->serial = ++m->last_serial;
-        if (m->is_comparing && dump_snapshot(m, base, type, header)) return;
-    }
-    switch (type->kind) {
+    if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
+    switch (type->form) {
+    case NOTHING:
+        if (*value != TAG_NONE && !m->is_comparing) hand_over(m, "a function or a class is asked for");
+        return *value == TAG_NONE ? put(m, "N", 1) : put_tag(m, '?', *value);
+    case BLOCK: return m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, "Block", 5), put_int(m, *value);
     case BOOL: return put(m, *value ? "T" : "F", 1);
+    case INT: return put_int(m, *value);
     case FLOAT: return put(m, "g", 1), put(m, value, 8);
-    case STR: {
-        Str s = *value;
-        if (view(&s).size > INT32_MAX) hand_over(m, "a string is longer than 2 GiB");
-        /* A string is written each time that it is met, so a message could outgrow all that the run holds. */
-        if (m->wire.size / 2 > m->memory_used + m->text_size + REPEATED_BYTES)
-            hand_over(m, "the state holds the same long strings many times over");
-        return put_tag(m, 'u', view(&s).size), put(m, view(&s).bytes, view(&s).size);
-    }
-    case TUPLE:
-        put_tag(m, '(', type->count);
-        EACH_PART(type, part, offset) dump(m, base, part, value + offset);
+    case STR: return put_text(m, view(&(Str){*value}).bytes, str_size(*value));
+    case RECORD:
+        if (type->traits & IS_COMPLEX) return put(m, "y", 1), put(m, value, 16);
+        NESTED(dump_fields(m, keeps_sharing, type, value, '('));
         return;
-    case OBJECT: return dump_object(m, base, type, POINTER(*value));
-    case LIST: {
-        List *list = POINTER(*value);
-        put_tag(m, '[' | MARSHAL_IS_REFERRED_TO, list->length);
-        for (Int i = 0; i < list->length; i++) dump(m, base, ITEM, AT(list, i));
-        return;
-    }
-    case SET:
-        put_tag(m, '<' | MARSHAL_IS_REFERRED_TO, ((Dict *)POINTER(*value))->length);
-        EACH_ENTRY((Dict *)POINTER(*value), entry) dump(m, base, KEY, entry + 1);
-        return;
-    case DICT:
-        put(m, &(Byte){'{' | MARSHAL_IS_REFERRED_TO}, 1);
-        EACH_ENTRY((Dict *)POINTER(*value), entry) dump(m, base, KEY, entry + 1), dump(m, base, VALUE, VALUE_IN(entry));
-        return put(m, "0", 1);
-    default: return put_int(m, *value);
+    default: NESTED(dump_contents(m, keeps_sharing, ((Header *)POINTER(*value))->type, POINTER(*value)));
     }
 }
 
@@ -93,25 +125,45 @@ ROUTINE Int take(Machine *m, Int size) {
     return value;
 }
 
-/* Read a number, a string or a list of them from Python's reply. */
-ROUTINE Word load(Machine *m, const Type *type) {
-    Byte tag = take(m, 1);
-    Word value = 0;
-    if (tag == 'T' || tag == 'F' || tag == 'N') return tag == 'T';
-    if (tag == 'g') return memcpy(&value, m->reply, 8), m->reply += 8, value;
-    Int count = take(m, 4);
-    if (tag == 'i') return count;
-    if (tag == 'u') return m->reply += count, str_from(m, m->reply - count, count, 0);
-    if (tag == '[') {
-        List *list = list_new(m, type, count);
-        for (; list->length < count; list->length++) list->items[list->length] = load(m, ITEM);
-        return (uintptr_t)list;
-    }
+ROUTINE Int load_long(Machine *m, Int count) {
     unsigned __int128 size = 0;
     if (magnitude(count) > 5) overflow(m);
     for (uint64_t i = 0; i < magnitude(count); i++) size |= (unsigned __int128)take(m, 2) << MARSHAL_DIGIT_BITS * i;
     if (size > (uint64_t)INT64_MAX + (count < 0)) overflow(m);
     return count < 0 ? -(uint64_t)size : (uint64_t)size;
+}
+
+ROUTINE void load(Machine *m, const Type *type, Word *to);
+
+ROUTINE void load_items(Machine *m, const Type *type, List *list) {
+    Int count = take(m, 4);
+    list_reserve(m, type, list, list->length + count);
+    for (; count--; list->length++) load(m, ITEM, AT(list, list->length));
+}
+
+ROUTINE Value load_scalar(Machine *m, Byte tag) {
+    if (tag == 'N') return (Value){TAG_NONE, TAG_NONE};
+    if (tag == 'T' || tag == 'F') return (Value){TAG_BOOL, tag == 'T'};
+    if (tag == 'g') return m->reply += 8, (Value){TAG_FLOAT, eight_bytes(m->reply - 8)};
+    if (tag != 'i' && tag != 'l' && tag != 'u') hand_over(m, "Python gives a value of an unexpected kind");
+    Int count = take(m, 4);
+    if (tag == 'u') return m->reply += count, (Value){TAG_STR, str_from(m, m->reply - count, count, 0)};
+    return (Value){TAG_INT, tag == 'i' ? count : load_long(m, count)};
+}
+
+/* Read from Python's reply. Lists and tuples of any length are read only where the type has them. */
+ROUTINE void load(Machine *m, const Type *type, Word *to) {
+    Byte tag = take(m, 1);
+    const Type *sequence = NULL;
+    for (int i = 0; (tag == '[' || tag == '(') && i < (type->form == TAGGED ? type->count : 1); i++) {
+        const Type *each = type->form == TAGGED ? type->parts[i] : type;
+        if (each->form == LIST && (tag == '(') == !!(each->traits & IS_FROZEN)) sequence = each;
+    }
+    Value value = sequence ? (Value){sequence->tag, (uintptr_t)list_new(m, sequence, 0)} : load_scalar(m, tag);
+    if (sequence) load_items(m, sequence, POINTER(value.word));
+    if (type->form == TAGGED) *to++ = value.tag;
+    else if (value.tag != (type->form == NOTHING ? TAG_NONE : type->tag)) hand_over(m, "Python gives a value of an unexpected kind");
+    *to = value.word;
 }
 
 ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
@@ -120,15 +172,34 @@ ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments,
     if (status != DONE) leave(m, status, m->reply, m->reply_size);
 }
 
+ROUTINE void flush(Machine *m) {
+    Buffer unwritten = m->unwritten;
+    m->unwritten.size = 0;
+    if (unwritten.size) call_host(m, "write", unwritten.bytes, unwritten.size);
+}
+
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {
-    Int base = m->last_serial, start = m->wire.size; /* A `snapshot` method may ask in the middle of a dump. */
-    put_tag(m, '(', 0);
+    Int start = m->wire.size; /* A `snapshot` method may ask in the middle of a dump. */
+    put_tag(m, '(', 1), put_text(m, operation, strlen(operation));
     va_list arguments;
     va_start(arguments, result);
     for (const Type *type; (type = va_arg(arguments, const Type *)); m->wire.bytes[start + 1]++)
-        dump(m, base, type, va_arg(arguments, const Word *));
+        dump(m, 0, type, va_arg(arguments, const Word *));
     va_end(arguments);
-    call_host(m, operation, m->wire.bytes + start, m->wire.size - start);
+    call_host(m, "value", m->wire.bytes + start, m->wire.size - start);
     m->wire.size = start;
-    return load(m, result);
+    Word answer;
+    return load(m, result, &answer), answer;
+}
+
+/* The library's own questions: a tuple of a name and arguments. What Python gives is appended to a list. */
+OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type *asked, const Word *question) {
+    Int start = m->wire.size, was_comparing = m->is_comparing;
+    flush(m);
+    m->is_comparing = m->has_objects = 0;
+    dump(m, 0, asked, question);
+    if (m->has_objects) hand_over(m, "an object is given to something that Python does for native code");
+    call_host(m, "list", m->wire.bytes + start, m->wire.size - start);
+    m->wire.size = start, m->is_comparing = was_comparing, m->reply++;
+    load_items(m, type, answer);
 }

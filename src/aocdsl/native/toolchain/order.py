@@ -24,10 +24,11 @@ class Translation(NamedTuple):
     def of(cls, spec: Spec, queries: list[str] | None) -> Translation:
         from hashlib import sha256
 
-        from ..translate import is_large, translate
+        from ..translate import translate
 
         try:
-            code, flags = translate(spec, queries or spec.results), compilers.flags(is_large(spec))
+            code, is_large = translate(spec, queries or spec.results)
+            flags = compilers.flags(is_large)
         except (LanguageError, RecursionError) as obstacle:
             reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
             error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))

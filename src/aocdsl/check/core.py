@@ -1,0 +1,248 @@
+"""The core: what is left of Python once its sugar is spelled out. It has no types yet."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from ..ir.nodes import Label, Variable
+from ..ir.types import Kind
+from ..text.errors import Place
+
+node = dataclass(eq=False, repr=False)
+
+
+@node
+class Local:
+    name: str
+    may_be_unset: bool = False
+    is_volatile: bool = False
+
+
+class Expr:
+    pass
+
+
+@node
+class Const(Expr):
+    """A number, a string or None; or a kind, for its one value."""
+
+    value: int | float | str | Kind | None
+
+
+@node
+class Read(Expr):
+    local: Local
+
+
+@node
+class Op(Expr):
+    """One of the operations in `inference/`, on arguments that are evaluated in order."""
+
+    name: str
+    args: list[Expr]
+    detail: Any = None
+    at: Where | None = None
+
+
+@node
+class Call(Expr):
+    callee: Expr
+    args: list[Expr]
+    keywords: list[str] = field(default_factory=list)  # For each argument: "", a name, "*" or "**".
+    at: Where | None = None
+    method: str = ""  # If given, it is this attribute of `callee` that is called.
+
+
+@node
+class Choose(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@node
+class Inline(Expr):
+    body: list[Stmt]
+    value: Expr
+
+
+class Stmt:
+    pass
+
+
+@node
+class Assign(Stmt):
+    local: Local
+    value: Expr
+
+
+@node
+class Do(Stmt):
+    value: Expr
+
+
+@node
+class If(Stmt):
+    condition: Expr
+    then: list[Stmt]
+    otherwise: list[Stmt] = field(default_factory=list)
+
+
+@node
+class Block(Stmt):
+    label: Label
+    body: list[Stmt]
+
+
+@node
+class Leave(Stmt):
+    label: Label
+
+
+@node
+class Loop(Stmt):
+    body: list[Stmt]
+    assigned: set[Local] | None = None  # In its body. Worked out when it is first needed.
+
+
+@node
+class For(Stmt):
+    local: Local
+    iterable: Expr
+    body: list[Stmt]
+    assigned: set[Local] | None = None
+
+
+@node
+class Yield(Stmt):
+    value: Expr
+
+
+@node
+class Return(Stmt):
+    value: Expr
+
+
+@node
+class Raise(Stmt):
+    value: Expr
+    is_again: bool = False
+
+
+@node
+class Try(Stmt):
+    body: list[Stmt]
+    local: Local
+    handler: list[Stmt]
+    assigned: set[Local] | None = None
+
+
+def walk(nodes: list[Any]) -> list[Any]:
+    found, pending = [], list(nodes)
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Expr | Stmt):
+            found.append(item)
+            pending.extend(vars(item).values())
+        elif isinstance(item, list):
+            pending.extend(item)
+    return found
+
+
+class Where(NamedTuple):
+    """A spot in the user's code, whose place is worked out only if it is reported."""
+
+    place_of: Callable[[ast.AST], Place]
+    node: ast.AST
+
+
+class Param(NamedTuple):
+    name: str
+    mode: Literal["positional", "either", "keyword", "*", "**"] = "either"
+    default: Const | str | None = None  # A constant, or the slot of the closure that holds it.
+
+
+class Body(NamedTuple):
+    params: list[Local]  # A closure's first is the closure itself.
+    statements: list[Stmt]
+
+
+@node
+class Code:
+    """A function's code. Its body is lowered only if something calls it."""
+
+    name: str
+    params: list[Param]
+    lower: Callable[[], Body]
+    held: list[str] = field(default_factory=list)  # The slots of its closure, if it needs one.
+    is_generator: bool = False
+    is_library: bool = False
+    is_copied: bool = False  # Whether each call gets a copy of its own, so that its callers' types never mix.
+    runs_once: bool = False
+
+    @cached_property
+    def body(self) -> Body:
+        return self.lower()
+
+    @cached_property
+    def kind(self) -> Kind:
+        return Kind(f"def {self.name}", "object" if self.held else "nothing", self)
+
+
+class Member(NamedTuple):
+    """Something that a class's body defines."""
+
+    role: Literal["method", "staticmethod", "classmethod", "property", "cached", "variable"]
+    code: Code | None = None
+    variable: Variable | None = None
+
+
+@node
+class Class:
+    name: str
+    module: str
+    is_library: bool
+    is_plugin: bool
+    ancestors: list[Class] = field(default_factory=list)  # Itself first, in the order that names are looked up.
+    members: dict[str, Member] = field(default_factory=dict)  # A property's setter is under `NAME=`.
+    record: list[str] | None = None  # The fields, if its instances never change and so need not be on the heap.
+    sure_fields: set[str] = field(default_factory=set)  # Those that are set before anything can read them.
+    fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.
+    is_discreet: bool = False  # Whether its `__init__` shows the new object to no other code.
+    match_args: list[str] = field(default_factory=list)
+    setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
+    is_strict: bool = False
+    is_frozen: bool = False
+
+    @cached_property
+    def kind(self) -> Kind:
+        """That of its instances."""
+        lineage = tuple(f"{each.module}.{each.name}" for each in self.ancestors)
+        owner = next((each for each in self.ancestors if "__eq__" in each.members), self)
+        return Kind(self.name, "object" if self.record is None else "record", self, lineage, owner.is_strict)
+
+    @cached_property
+    def own_kind(self) -> Kind:
+        return Kind(f"class {self.name}", "nothing", self)
+
+    def descends_from(self, library_class: str) -> bool:
+        return any(each.is_library and each.name == library_class for each in self.ancestors)
+
+    def find(self, name: str, after: Class | None = None) -> Member | None:
+        searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors
+        return next((each.members[name] for each in searched if name in each.members), None)
+
+
+class Builtin(NamedTuple):
+    """A name that has rows among the primitives, with the library's def for the arguments that they do not take."""
+
+    spelling: str
+    otherwise: Code | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(f"def {self.spelling}", "nothing", self)

@@ -1,0 +1,216 @@
+"""Variables, attributes, and questions about a value's class."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...ir import nodes as ir
+from ...ir.types import Kind
+from .. import core
+from .calls import attribute, call, call_code, inherited, method, named, new_object, set_field
+from .classes import class_of, is_class, is_fixed_tuple, is_instance, member_of
+from .context import (
+    NOTHING,
+    Context,
+    after,
+    atom_of,
+    checks,
+    decline,
+    is_among,
+    kind_of,
+    literal,
+    once,
+    operation,
+)  # fmt: skip
+
+SEQUENCES = ("list", "tuple", "deque", "range")
+
+
+@checks(core.Call)
+def _call(context: Context, node: core.Call) -> ir.Expr:
+    callee = node.callee
+    if isinstance(callee, core.Op) and callee.name == "super" and node.method:
+
+        def through_super(loads: list[ir.Expr]) -> ir.Expr:
+            return context.split(
+                loads[0], lambda one: inherited(context, one, node.method, loads[1:], node.keywords, callee.detail)
+            )
+
+        return context.with_operands(node, [*callee.args, *node.args], lambda values: once(values, through_super))
+
+    def go_on(values: list[ir.Expr]) -> ir.Expr:
+        if node.method:
+            return method(context, values[0], node.method, values[1:], node.keywords)
+        return call(context, values[0], values[1:], node.keywords)
+
+    return context.with_operands(node, [callee, *node.args], go_on)
+
+
+@operation("super")
+def _super(context: Context, _: None, receiver: ir.Expr) -> ir.Expr:
+    return context.obstacle("super() is compiled only to call a method")
+
+
+@operation("global")
+def _global(context: Context, variable: ir.Variable) -> ir.Expr | None:
+    return named(context, variable)
+
+
+@operation("set_global")
+def _set_global(context: Context, variable: ir.Variable, value: ir.Expr) -> ir.Expr:
+    variable.slot.admit(value.type)
+    return ir.Inline(NOTHING, [ir.Assign(variable, value)], literal(None))
+
+
+@operation("field")
+def _field(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
+    return context.assured(context.field(owner, name))
+
+
+@operation("set_field")
+def _set_field(context: Context, name: str, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
+    return set_field(context, owner, name, value)
+
+
+@operation("attribute")
+def _attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
+    """A second value is the default that `getattr` was given."""
+
+    def get(loads: list[ir.Expr]) -> ir.Expr:
+        otherwise = (lambda: loads[1]) if len(loads) > 1 else None
+        return context.split(loads[0], lambda one: attribute(context, one, name, otherwise))
+
+    return once(values, get)
+
+
+@operation("has")
+def _has(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
+    absent = Kind("absent", "nothing")
+
+    def test(one: ir.Expr) -> ir.Expr:
+        value = attribute(context, one, name, lambda: literal(absent))
+        return is_among(value, value.type.keys() - {absent})
+
+    return once([owner], lambda loads: context.split(loads[0], test))
+
+
+@operation("set_attribute")
+def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
+    def assign(owner: ir.Expr, value: ir.Expr) -> ir.Expr:
+        kind = kind_of(owner)
+        cls = kind.meaning
+        if is_class(kind) and (member := cls.members.get(name)) and member.variable:
+            return _set_global(context, member.variable, value)
+        if not is_instance(kind):
+            is_refused = kind.meaning is None or isinstance(kind.meaning, int)
+            return (
+                decline(f"{name} cannot be set")
+                if is_refused
+                else context.obstacle(f"setting {name} of this is not compiled")
+            )
+        if (setter := cls.find(f"{name}=")) and setter.code:
+            return call_code(context, setter.code, [owner, value], ["", ""])
+        is_frozen = any(each.is_frozen for each in cls.ancestors) and context.function.name != "__init__"
+        if kind.form == "record" or is_frozen or getattr(member_of(cls, name), "role", None) == "property":
+            return decline(f"{name} cannot be set")
+        return set_field(context, owner, name, value)
+
+    return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+
+
+@operation("type")
+def _type(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    def of_one(one: ir.Expr) -> ir.Expr:
+        cls = class_of(context, kind_of(one))
+        return after(
+            [one],
+            context.obstacle("the type of this is not compiled")
+            if cls.is_library and cls.name[0] == "_"
+            else literal(cls.own_kind),
+        )
+
+    return context.split(value, of_one)
+
+
+def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
+    """The classes that the second argument of `isinstance` names, if those are always the same."""
+    if len(classes.type) != 1:
+        return None
+    if is_class(kind := kind_of(classes)):
+        return [kind.meaning]
+    parts: list[Any] = (
+        [classes_in(context, context.field(classes, name)) for name in atom_of(classes).slots]
+        if is_fixed_tuple(kind)
+        else [None]
+    )
+    return None if None in parts else [cls for part in parts for cls in part]
+
+
+@operation("isinstance")
+def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
+    def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
+        wanted = classes_in(context, one)
+        if wanted is None or any(cls.descends_from("_Unknowable") for cls in wanted):
+            return context.obstacle("isinstance is not compiled with this as its class")
+        is_object = any(cls.is_library and cls.name == "object" for cls in wanted)
+        return is_among(
+            loaded, [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
+        )
+
+    return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
+
+
+@operation("issubclass")
+def _issubclass(context: Context, _: None, cls: ir.Expr, classes: ir.Expr) -> ir.Expr:
+    if (wanted := classes_in(context, classes)) is None:
+        return context.obstacle("issubclass is not compiled with this as its class")
+    return is_among(cls, [kind for kind in cls.type if is_class(kind) and {*kind.meaning.ancestors} & {*wanted}])
+
+
+@operation("is_sequence")
+def _is_sequence(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
+
+
+@operation("defines")
+def _defines(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
+    """Whether a value's class has a member, as the library asks of special methods."""
+    return is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
+
+
+@operation("library_name")
+def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """The name of the nearest of Python's own classes that a value's class inherits from."""
+    return context.split(
+        value,
+        lambda one: literal(next(each.name for each in class_of(context, kind_of(one)).ancestors if each.is_library)),
+    )
+
+
+@operation("new")
+def _new(context: Context, _: None, cls: ir.Expr) -> ir.Expr:
+    return context.split(cls, lambda one: new_object(context, kind_of(one).meaning))
+
+
+@operation("exception")
+def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """What `raise` makes of its operand."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        kind = kind_of(one)
+        if not isinstance(kind.meaning, core.Class) or not any(
+            map(kind.meaning.descends_from, ("BaseException", "_Halt"))
+        ):
+            return after([one], decline("what is raised is not an exception"))
+        return call(context, one, []) if is_class(kind) else one
+
+    return context.split(value, of_one)
+
+
+@operation("catches")
+def _catches(context: Context, _: None, classes: ir.Expr) -> ir.Expr:
+    if (caught := classes_in(context, classes)) is None:
+        return context.obstacle("an except is compiled only with classes that are always the same")
+    for cls in caught:
+        context.world.caught.admit(literal(cls.own_kind).type)
+    return literal(None)

@@ -1,0 +1,392 @@
+"""Calls: of functions, of methods and of classes. Each is settled for every kind that its callee may have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...ir import nodes as ir
+from ...ir.program import SOURCES, Source
+from ...ir.types import BOOL, DICT, FLOAT, INT, STR, UNSET, Kind, Type, join, of, plain
+from .. import core
+from .arguments import bind
+from .classes import (
+    BASE,
+    BUILT_IN_KINDS,
+    Method,
+    class_of,
+    container_of,
+    is_built_in,
+    is_class,
+    is_fixed_tuple,
+    is_instance,
+    lacking,
+    library_class,
+    member_of,
+)  # fmt: skip
+from .context import NOTHING, Context, after, atom_of, decline, kind_of, literal, once, stopped
+from .rows import call_copy, has_rows, hook, may_catch, resolve
+
+KEYWORDS = "keywords"
+Values = list[ir.Expr]
+TOKEN_KINDS = {"int": INT, "float": FLOAT, "str": STR}
+WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
+
+
+def call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[str] = ()) -> ir.Expr:
+    keywords = keywords or [""] * len(values)
+    return once(
+        [callee, *values], lambda loads: context.split(loads[0], lambda one: _call(context, one, loads[1:], keywords))
+    )
+
+
+def helper(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
+    """Call one of the library's built-ins."""
+    meaning: Any = context.world.language.library("builtins", name)
+    return stopped(values) or _call(context, literal(meaning.value), list(values), [""] * len(values))
+
+
+def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
+    kind = kind_of(callee)
+    meaning = kind.meaning
+    if isinstance(meaning, core.Code):
+        return call_code(context, meaning, values, keywords, callee)
+    if isinstance(meaning, core.Builtin):
+        return _call_rows(context, meaning.spelling, values, keywords, meaning.otherwise)
+    if isinstance(meaning, Method):
+        bound = [context.field(callee, "self")] if kind.form == "record" else []
+        if not bound and (not values or keywords[0]):
+            return context.obstacle("a method is compiled only with its object as the first argument")
+        return method(context, [*bound, *values][0], meaning.name, [*bound, *values][1:], keywords[1 - len(bound) :])
+    if is_class(kind):
+        return _construct(context, meaning, values, keywords)
+    if kind.name == "Block" and not values:
+        sources = [each.meaning for each in context.read(atom_of(callee).slot(SOURCES))]
+        is_discarded = context.discarded is context.site
+        run = ir.RunBlock(NOTHING if is_discarded else given_by(sources, meaning, context.read), callee, is_discarded)
+        is_watched = may_catch(context, library_class(context, "RecursionError"))
+        return after([helper(context, "_require_depth")], run) if is_watched else run
+    return method(context, callee, "__call__", values, keywords)
+
+
+def given_by(sources: Sequence[Source], conversion: str | None, read: Callable[..., Type]) -> Type:
+    """The type of what some children give, once an annotation has converted it."""
+    types = []
+    for source in sources:
+        if source.token:
+            types.append(plain(TOKEN_KINDS[conversion or source.token]))
+            continue
+        for kind, atom in (
+            read(source.action.function.result) if source.action else {} if conversion else NOTHING
+        ).items():
+            types.append(
+                plain(TOKEN_KINDS[conversion]) if conversion and kind in WIDENED.get(conversion, ()) else of(atom)
+            )
+    return join(*types)
+
+
+def _call_rows(
+    context: Context, spelling: str, values: Values, keywords: Sequence[str], code: core.Code | None
+) -> ir.Expr:
+    def otherwise(loads: Values) -> ir.Expr:
+        if spelling == "len" and len(loads) == 1 and any(map(is_fixed_tuple, loads[0].type)):
+            return context.split(loads[0], lambda one: _length(context, one))
+        if code:
+            return call_code(context, code, loads, keywords)
+        return after(loads, decline(f"{spelling.strip('._')}() is given the wrong arguments"))
+
+    if any(keyword in ("*", "**") for keyword in keywords):
+        return _spread(context, None, values, keywords, lambda *spread: _call_rows(context, spelling, *spread, code))
+    return resolve(context, spelling, values, keywords, otherwise)
+
+
+def _length(context: Context, value: ir.Expr) -> ir.Expr:
+    is_fixed = is_fixed_tuple(kind_of(value))
+    return after([value], literal(len(atom_of(value).slots))) if is_fixed else helper(context, "len", value)
+
+
+def call_code(
+    context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: ir.Expr | None = None
+) -> ir.Expr:
+    def arranged(loads: Values, names: Sequence[str], surplus: dict[str, ir.Expr]) -> ir.Expr:
+        if not (bound := bind(code.params, loads, names)):
+            return context.obstacle(f"{code.name}() is not compiled with these arguments") if code.is_library else decline(
+                f"{code.name}() is given the wrong arguments"
+            )  # fmt: skip
+        args: Values = [closure] if closure and code.held else []
+        for param in code.params:
+            if param.mode == "*":
+                args.append(surplus.get("*") or context.apart(code, lambda: context.tuple(bound.rest)))
+            elif param.mode == "**":
+                args.append(
+                    surplus.get("**") or (_keywords_of if code.is_library else _dict_of)(context, bound.named_rest)
+                )
+            elif param.name in bound.given:
+                args.append(bound.given[param.name])
+            elif isinstance(param.default, core.Const):
+                args.append(literal(param.default.value))
+            else:
+                args.append(context.field(args[0], str(param.default)))
+        return stopped(args) or call_copy(context, code, args)
+
+    if (
+        not any(keywords)
+        and len(values) == len(code.params)
+        and all(each.mode in ("positional", "either") for each in code.params)
+    ):
+        return stopped(values) or call_copy(context, code, [*([closure] if closure and code.held else []), *values])
+    return once(values, lambda loads: _spread(context, code, loads, keywords, arranged, {}))
+
+
+def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
+    """The library's `**named` is a record, which keeps each value's type and can be passed on at no cost."""
+    return context.make(Kind(KEYWORDS, "record", " ".join(entries)), list(entries), list(entries.values()))
+
+
+def _dict_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
+    def filled(loads: Values) -> ir.Expr:
+        stores = [method(context, loads[0], "__setitem__", [literal(key), value]) for key, value in entries.items()]
+        return after(stores, loads[0])
+
+    return once([context.make(DICT, [], [])], filled)
+
+
+def _spread(
+    context: Context,
+    code: core.Code | None,
+    values: Values,
+    keywords: Sequence[str],
+    go_on: Callable[..., ir.Expr],
+    *more: Any,
+) -> ir.Expr:
+    """Turn `*items` and `**entries` into plain arguments. What a function gathers again is passed on whole."""
+    index = next((index for index, keyword in enumerate(keywords) if keyword in ("*", "**")), None)
+    if index is None:
+        return go_on(values, keywords, *more)
+    params = code.params if code else []
+    modes, others = [param.mode for param in params], [*keywords[:index], *keywords[index + 1 :]]
+
+    def replaced(loads: Values, items: Values, surplus: dict[str, ir.Expr], given: Sequence[str] = ()) -> ir.Expr:
+        names = [*keywords[:index], *(given or [""] * len(items)), *keywords[index + 1 :]]
+        extra = [more[0] | surplus] if more else []
+        return once(
+            items,
+            lambda parts: _spread(context, code, [*loads[:index], *parts, *loads[index + 1 :]], names, go_on, *extra),
+        )
+
+    def starred(loads: Values, items: ir.Expr) -> ir.Expr:
+        if is_fixed_tuple(kind_of(items)):
+            return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
+        open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
+        count = len(open_params) - others.count("")
+        if not code or "*" in others or ("*" in modes and "" in keywords[index:]):
+            return context.obstacle("this use of * in a call is not compiled")
+        if "*" not in modes:
+            listed = helper(context, "_spread", items, literal(max(count, 0)))
+            return once(
+                [listed],
+                lambda kept: replaced(loads, [helper(context, "_item", kept[0], literal(i)) for i in range(count)], {}),
+            )
+        first = index + min(count, 0)  # Plain arguments from here on are gathered too.
+        gathered = helper(context, "_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)))
+
+        def passed(kept: Values) -> ir.Expr:
+            parts = [helper(context, "_item", context.field(kept[0], "0"), literal(i)) for i in range(count)]
+            return replaced(loads, parts, {"*": context.field(kept[0], "1")})
+
+        return once([gathered], passed)
+
+    def entries(loads: Values) -> ir.Expr:
+        if any(kind.name == KEYWORDS for kind in loads[index].type):
+            return context.split(
+                loads[index],
+                lambda one: replaced(
+                    loads, [context.field(one, name) for name in atom_of(one).slots], {}, list(atom_of(one).slots)
+                ),
+            )
+        taken = [each.name for each in params if each.mode in ("either", "keyword")]
+        if code and not code.is_library and "**" in modes and not any(each not in ("", "*", *taken) for each in others):
+            copy = helper(context, "_named_rest", loads[index], context.tuple([*map(literal, taken)]))
+            return once([copy], lambda kept: replaced(loads, [], {"**": kept[0]}))
+        return after([helper(context, "_require_empty", loads[index])], replaced(loads, [], {}))
+
+    if keywords[index] == "**":
+        return once(values, entries)
+    return once(values, lambda loads: context.split(loads[index], lambda one: starred(loads, one)))
+
+
+def method(context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str] = ()) -> ir.Expr:
+    keywords = keywords or [""] * len(values)
+    if len(owner.type) == 1 and has_rows(f".{name}", kind_of(owner)):
+        code = getattr(class_of(context, kind_of(owner)).find(name), "code", None)
+        return stopped(values) or _call_rows(context, f".{name}", [owner, *values], ["", *keywords], code)
+
+    def on(receiver: ir.Expr, loads: Values) -> ir.Expr:
+        kind = kind_of(receiver)
+        if has_rows(f".{name}", kind):
+            return method(context, receiver, name, loads, keywords)
+        if _holds(context, receiver, name):
+            return call(context, attribute(context, receiver, name), loads, keywords)
+        return inherited(context, receiver, name, loads, keywords)
+
+    return once([owner, *values], lambda loads: context.split(loads[0], lambda one: on(one, loads[1:])))
+
+
+def _holds(context: Context, owner: ir.Expr, name: str) -> bool:
+    """Whether a name may be the owner's own, and not its class's."""
+    kind, atom = kind_of(owner), atom_of(owner)
+    if name.startswith("__"):
+        return is_class(kind) and kind.meaning.find(name) is not None
+    if is_instance(kind):
+        return bool(context.read(atom.slot(name))) if kind.form == "object" else name in atom.slots
+    return is_class(kind) or hasattr(kind.meaning, "own")
+
+
+def inherited(
+    context: Context,
+    receiver: ir.Expr,
+    name: str,
+    values: Values,
+    keywords: Sequence[str],
+    start: core.Class | None = None,
+) -> ir.Expr:
+    """Call what an object's class gives it. `start` is the class that `super()` was used in."""
+    kind = kind_of(receiver)
+    cls = kind.meaning if start and is_class(kind) else class_of(context, kind)
+    member = member_of(cls, name, start)
+    if member and member.code and member.role in ("method", "classmethod", "staticmethod"):
+        first = {"method": [receiver], "classmethod": [literal(cls.own_kind)]}.get(member.role, [])
+        return call_code(context, member.code, [*first, *values], [*[""] * len(first), *keywords])
+    if member:
+        return call(context, _member(context, receiver, name, member), values, keywords)
+    if container_of(cls):
+        return method(context, context.field(receiver, BASE), name, values, keywords)
+    return literal(None) if name == "__init__" and not values else lacking(context, cls, name)
+
+
+def has_method(context: Context, kind: Kind, name: str) -> bool:
+    cls = class_of(context, kind)
+    container = container_of(cls)
+    return has_rows(f".{name}", container or kind) or cls.find(name) is not None
+
+
+def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[], ir.Expr] | None = None) -> ir.Expr:
+    """Of an owner that has one kind, and is safe to repeat."""
+    kind, atom = kind_of(owner), atom_of(owner)
+    cls = kind.meaning if is_class(kind) else class_of(context, kind)
+    member = member_of(cls, name)
+
+    def of_class() -> ir.Expr:
+        if member and (member.role != "method" or not is_built_in(cls)):
+            return _member(context, owner, name, member)
+        if has_method(
+            context, BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind, name
+        ):
+            return _bound(context, owner, name)
+        missing = lacking(context, cls, name)
+        return otherwise() if otherwise and "no attribute" in getattr(missing, "reason", "") else missing
+
+    if hasattr(kind.meaning, "own"):
+        return named(context, kind.meaning.own(name)) or context.obstacle(f"{kind.meaning.name}.{name} is not compiled")
+    if (
+        name in ("__name__", "__qualname__")
+        and isinstance(kind.meaning, core.Class | core.Code)
+        and not is_instance(kind)
+    ):
+        return literal(kind.meaning.name)
+    if name == "__class__":
+        return literal(class_of(context, kind).own_kind)
+    if is_instance(kind) and kind.form == "record" and name in atom.slots:
+        return context.field(owner, name)
+    if is_instance(kind) and kind.form == "object" and not (member and member.role == "property"):
+        value = context.field(owner, name)
+        if value.type or (name in cls.sure_fields and not member):
+            return context.assured(value, of_class)
+    return of_class()
+
+
+def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr | None:
+    if isinstance(meaning, ir.Variable):
+        return context.assured(ir.Load(context.read(meaning.slot), meaning))
+    return meaning and literal(meaning.value)
+
+
+def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) -> ir.Expr:
+    is_own = is_class(kind_of(owner))
+    if member.variable:
+        value = context.assured(ir.Load(context.read(member.variable.slot), member.variable))
+        return value if is_own else context.split(value, lambda one: _binding(context, one, owner))
+    assert member.code
+    if member.role == "classmethod":
+        cls = kind_of(owner).meaning
+        return helper(context, "_bound", literal(member.code.kind), literal(cls.own_kind))
+    if is_own or member.role == "staticmethod":
+        return literal(member.code.kind)
+    if member.role == "method":
+        return _bound(context, owner, name)
+    value = call_code(context, member.code, [owner], [""])
+    if member.role == "property":
+        return value
+    return once([value], lambda kept: after([set_field(context, owner, name, kept[0])], kept[0]))
+
+
+def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
+    """A function that is found in a class takes the object that it was found through."""
+    kind = kind_of(value)
+    is_function = isinstance(kind.meaning, core.Code) or (is_instance(kind) and kind.meaning.descends_from("_function"))
+    return helper(context, "_bound", value, owner) if is_function else value
+
+
+def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
+    if is_class(kind_of(owner)):
+        return literal(Kind(f"method {name}", "nothing", Method(name)))
+    return context.make(Kind(f"bound {name}", "record", Method(name)), ["self"], [owner])
+
+
+def set_field(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
+    slot, cls = atom_of(owner).slot(name), kind_of(owner).meaning
+    is_sure = not isinstance(cls, core.Class) or name == BASE or name in cls.sure_fields
+    slot.admit(
+        value.type if is_sure or (name == "args" and cls.descends_from("BaseException")) else plain(UNSET) | value.type
+    )
+    return ir.Inline(NOTHING, [ir.SetField(owner, name, value)], literal(None))
+
+
+def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> ir.Expr:
+    def by_new(loads: Values) -> ir.Expr:
+        if member := member_of(cls, "__new__"):
+            itself = literal(cls.own_kind)
+            return call(context, _member(context, itself, "__new__", member), [itself, *loads], ["", *keywords])
+        return once(
+            loads,
+            lambda kept: once([new_object(context, cls)], lambda made: _initialise(context, made[0], kept, keywords)),
+        )
+
+    is_plain_call = is_built_in(cls) and not {"*", "**"} & {*keywords}
+    return resolve(context, cls.name, values, keywords, by_new) if is_plain_call else by_new(values)
+
+
+def new_object(context: Context, cls: core.Class) -> ir.Expr:
+    if is_built_in(cls):
+        return context.make(BUILT_IN_KINDS[cls.name], [], [])
+    is_shared = not cls.is_library or cls.descends_from("BaseException")
+    atom = context.world.atom(cls.kind) if is_shared else context.new_atom(cls.kind)
+    if cls.find("snapshot") and cls.is_plugin and context.world.language.repeats:
+        hook(context, atom, "snapshot")
+    return ir.Make(of(atom), [])
+
+
+def _initialise(context: Context, made: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
+    cls = class_of(context, kind_of(made))
+    steps = []
+    if container := container_of(cls):
+        steps.append(set_field(context, made, BASE, context.make(container, [], [])))
+    if cls.descends_from("BaseException"):
+        positional = [(value, keyword) for value, keyword in zip(values, keywords, strict=True) if keyword in ("", "*")]
+        gather: Any = context.world.language.library("builtins", "_arguments")
+        args = call_code(
+            context, gather.value.meaning, [value for value, _ in positional], [each for _, each in positional]
+        )
+        steps.append(stopped([args]) or set_field(context, made, "args", args))
+    steps.append(inherited(context, made, "__init__", values, keywords))
+    return stopped(steps) or after(steps, made)

@@ -1,0 +1,63 @@
+"""Operations that are about the run itself."""
+
+from __future__ import annotations
+
+import sys
+
+from ...ir import nodes as ir
+from .calls import call, helper
+from .classes import library_class
+from .context import Context, decline, literal, once, operation, stopped
+from .rows import may_catch
+
+
+@operation("obstacle")
+def _obstacle(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return context.obstacle(str(reason.value))
+
+
+@operation("decline")
+def _decline(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return decline(str(reason.value))
+
+
+@operation("is_watched")
+def _is_watched(context: Context, _: None) -> ir.Expr:
+    """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
+    return literal(library_class(context, "_Unwinding").own_kind in context.read(context.world.caught))
+
+
+@operation("may_catch")
+def _may_catch(context: Context, _: None, error: ir.Expr) -> ir.Expr:
+    return literal(any(may_catch(context, kind.meaning) for kind in error.type))
+
+
+@operation("python_version")
+def _python_version(context: Context, _: None) -> ir.Expr:
+    return literal(sys.version_info[0] * 100 + sys.version_info[1])
+
+
+@operation("answer")
+def _answer(context: Context, name: str) -> ir.Expr:
+    function = context.world.language.result(name)
+    return ir.Answer(context.read(function.result), function)
+
+
+@operation("rerun")
+def _rerun(context: Context, names: list[str | None], question: ir.Expr, *values: ir.Expr) -> ir.Expr:
+    params = [param for name in names if name and (param := context.world.language.param(name))]
+    if len(params) < len(names):
+        return context.obstacle("a rerun is compiled only with params that are named one by one")
+
+    def asked(loads: list[ir.Expr]) -> ir.Expr:
+        pairs = zip(params, loads[1:], strict=True)
+        given = [
+            context.apart(each, lambda: helper(context, "_as_param", ir.Load(each.slot.type, each), value))
+            for each, value in pairs
+        ]
+        for param, value in zip(params, given, strict=True):
+            param.slot.admit(value.type)
+        answer = call(context, loads[0], [])
+        return stopped(given) or ir.Rerun(answer.type, params, given, answer)
+
+    return once([question, *values], asked)

@@ -1,0 +1,132 @@
+"""Python's exceptions, and what becomes of one that nothing catches."""
+
+
+class BaseException:
+    def __init__(self, *args):
+        self.args = args
+
+    def __str__(self):
+        args = self.args
+        return "" if len(args) == 0 else str(args[0]) if len(args) == 1 else str(args)
+
+    def __repr__(self):
+        return f"{type(self).__name__}({', '.join(ops.each(repr, self.args))})"
+
+
+class _Halt:
+    pass
+
+
+class _Unwinding:
+    """Stands among the classes that are caught for a `finally` or a `with` that would see any exception."""
+
+
+class SystemExit(BaseException):
+    @property
+    def code(self):
+        return self.args[0] if len(self.args) == 1 else None if len(self.args) == 0 else self.args
+
+
+class KeyError(LookupError):
+    def __str__(self):
+        return repr(self.args[0]) if len(self.args) == 1 else super().__str__()
+
+
+class Exception(BaseException):
+    pass
+
+
+class KeyboardInterrupt(BaseException):
+    pass
+
+
+class ArithmeticError(Exception):
+    pass
+
+
+class AssertionError(Exception):
+    pass
+
+
+class AttributeError(Exception):
+    pass
+
+
+class EOFError(Exception):
+    pass
+
+
+class IndexError(LookupError):
+    pass
+
+
+class LookupError(Exception):
+    pass
+
+
+class NameError(Exception):
+    pass
+
+
+class NotImplementedError(RuntimeError):
+    pass
+
+
+class OverflowError(ArithmeticError):
+    pass
+
+
+class RecursionError(RuntimeError):
+    pass
+
+
+class RuntimeError(Exception):
+    pass
+
+
+class StopIteration(Exception):
+    pass
+
+
+class TypeError(Exception):
+    pass
+
+
+class ValueError(Exception):
+    pass
+
+
+class ZeroDivisionError(ArithmeticError):
+    pass
+
+
+class SyntaxError(Exception):
+    def __str__(self):
+        return str(self.args[0]) if len(self.args) == 1 else ops.decline("a SyntaxError with details is shown")
+
+
+def _refuse(error, message):
+    """Raise an exception, which has other words if nothing catches it."""
+    if ops.may_catch(error):
+        raise error
+    fail(message)
+
+
+def _refuse_plainly(error):
+    if len(error.args) == 1 and not ops.may_catch(error):
+        fail(error.args[0])
+    return error
+
+
+def _uncaught(error):
+    if isinstance(error, _Halt):
+        return
+    if isinstance(error, SystemExit):
+        if not _is_running() or not (error.code is None or error.code == 0):
+            ops.decline("the run exits with a failure")
+    elif isinstance(error, RecursionError | KeyboardInterrupt):
+        _too_deep() if isinstance(error, RecursionError) else ops.decline("the code interrupts itself")
+    elif type(error) is KeyError and len(error.args) == 1:
+        _fail(f"{error} is not there")
+    else:
+        _fail(_host("", "explanation", type(error).__name__, ops.library_name(error), str(error)))

@@ -1,0 +1,243 @@
+"""Ranges, and the built-ins that take any iterable."""
+
+
+class range(_Record):
+    start: int
+    stop: int
+    step: int
+
+    def __new__(cls, first, stop=None, step=1, /):
+        if step == 0:
+            raise ValueError("range() arg 3 must not be zero")
+        if stop is None:
+            return _record(cls, 0, _index(first), 1)
+        return _record(cls, _index(first), _index(stop), _index(step))
+
+    def __iter__(self):
+        value, left = self.start, len(self)
+        while left:
+            yield value
+            value, left = _wrapping_add(value, self.step), _wrapping_add(left, -1)
+
+    def __reversed__(self):
+        left = len(self)
+        while left:
+            left -= 1
+            yield _wrapping_add(self.start, _wrapping_mul(left, self.step))
+
+    def __len__(self):
+        return _range_length(self.start, self.stop, self.step)
+
+    def __contains__(self, value):
+        if not isinstance(value, int):
+            return _is_among(value, self)
+        is_within = self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
+        return is_within and (value - self.start) % self.step == 0
+
+    def __getitem__(self, index):
+        if not -len(self) <= _index(index) < len(self):
+            raise IndexError("range object index out of range")
+        return self.start + (index + len(self) if index < 0 else index) * self.step
+
+    def __getslice__(self, start, stop, step):
+        stride, length = 1 if step is None else step, len(self)
+        if stride == 0:
+            raise ValueError("slice step cannot be zero")
+        lowest, highest = (0, length) if stride > 0 else (-1, length - 1)
+        first = (lowest if stride > 0 else highest) if start is None else _clamped(start, length, lowest, highest)
+        last = (highest if stride > 0 else lowest) if stop is None else _clamped(stop, length, lowest, highest)
+        return range(self.start + first * self.step, self.start + last * self.step, self.step * stride)
+
+    def _essence(self):
+        length = len(self)
+        return length, self.start if length else 0, self.step if length > 1 else 0
+
+    def __eq__(self, other):
+        return self._essence() == other._essence() if isinstance(other, range) else NotImplemented
+
+    def __hash__(self):
+        return _host(0, "range_hash", self.start, self.stop, self.step)
+
+    def __repr__(self):
+        return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
+
+    def index(self, value):
+        if value not in self:
+            raise ValueError(f"{value!r} is not in range")
+        return (_index(value) - self.start) // self.step
+
+    def count(self, value):
+        return int(value in self)
+
+
+def _clamped(bound, length, lowest, highest):
+    return max(lowest, min(_index(bound) + length if bound < 0 else _index(bound), highest))
+
+
+def len(items):
+    length = _index(items.__len__())
+    return length if length >= 0 else ops.decline("a length is negative")
+
+
+def iter(items, sentinel=_ABSENT, /):
+    if sentinel is not _ABSENT:
+        return _until(items, sentinel)
+    if ops.defines(items, "__getitem__") and not ops.defines(items, "__iter__"):
+        return _by_index(items)
+    return items.__iter__()
+
+
+def _until(function, sentinel):
+    while not _is_same(value := function(), sentinel):
+        yield value
+
+
+def _by_index(items):
+    index = 0
+    while True:
+        try:
+            item = items[index]
+        except IndexError:
+            return
+        yield item
+        index += 1
+
+
+def next(iterator, default=_ABSENT, /):
+    if default is _ABSENT:
+        return iterator.__next__()
+    for item in iterator if isinstance(iterator, _generator) else _drained(iterator):
+        return item
+    return default
+
+
+def reversed(items, /):
+    for item in items.__reversed__() if ops.defines(items, "__reversed__") else _backwards(items):
+        yield item
+
+
+def _backwards(items):
+    for index in range(len(items) - 1, -1, -1):
+        yield items[index]
+
+
+def enumerate(iterable, start=0):
+    number = _index(start)
+    for item in iterable:
+        yield number, item
+        number += 1
+
+
+def zip(*iterables, strict=False):
+    if not ops.is_fixed(iterables):
+        yield from _zip_many(iterables, strict)
+    elif len(iterables) == 2:
+        yield from _zip_two(iterables[0], _iterator(iterables[1]), strict)
+    elif len(iterables) == 3:
+        for one, (two, three) in _zip_two(iterables[0], zip(iterables[1], iterables[2], strict=strict), strict):
+            yield one, two, three
+    elif len(iterables) == 1:
+        for item in iterables[0]:
+            yield (item,)
+    else:
+        yield from _zip_many(iterables, strict)
+
+
+def _iterator(items):
+    """A generator of what something holds. A loop over one takes up where the last left off."""
+    iterator = iter(items)
+    return iterator if isinstance(iterator, _generator) else _drained(iterator)
+
+
+def _zip_two(first, second, strict):
+    for one in first:
+        for other in second:
+            yield one, other
+            break
+        else:
+            if strict:
+                ops.decline("zip() is given sequences of different lengths")
+            return
+    for _ in second if strict else ():
+        ops.decline("zip() is given sequences of different lengths")
+
+
+def _zip_many(iterables, strict):
+    iterators = [_iterator(each) for each in iterables]
+    while iterators:
+        row = ops.new(tuple)
+        for iterator in iterators:
+            for item in iterator:
+                _append(row, item)
+                break
+            else:
+                if strict and (row or any(True for each in iterators for _ in each)):
+                    ops.decline("zip() is given sequences of different lengths")
+                return
+        yield row
+
+
+def map(function, first, /, *others):
+    if len(others) == 0:
+        for item in first:
+            yield function(item)
+    else:
+        for items in zip(first, *others):
+            yield function(*items)
+
+
+def filter(function, items, /):
+    for item in items:
+        if item if function is None else function(item):
+            yield item
+
+
+def any(items, /):
+    for item in items:
+        if item:
+            return True
+    return False
+
+
+def all(items, /):
+    for item in items:
+        if not item:
+            return False
+    return True
+
+
+def sorted(items, /, *, key=None, reverse=False):
+    made = list(items)
+    made.sort(key=key, reverse=reverse)
+    return made
+
+
+def min(*values, key=None, default=_ABSENT):
+    if ops.is_fixed(values) and len(values) == 2 and key is None:
+        return values[1] if values[1] < values[0] else values[0]
+    return _best("min", values[0] if len(values) == 1 else values, lambda one, other: one < other, key, default)
+
+
+def max(*values, key=None, default=_ABSENT):
+    if ops.is_fixed(values) and len(values) == 2 and key is None:
+        return values[1] if values[1] > values[0] else values[0]
+    return _best("max", values[0] if len(values) == 1 else values, lambda one, other: one > other, key, default)
+
+
+def _best(name, items, beats, key, default):
+    best = rank = _ABSENT
+    for item in items:
+        if key is None:
+            if best is _ABSENT or beats(item, best):
+                best = item
+        else:
+            own = key(item)
+            if rank is _ABSENT or beats(own, rank):
+                best, rank = item, own
+    if best is not _ABSENT:
+        return best
+    if default is not _ABSENT:
+        return default
+    raise ValueError(
+        name + ("() arg is an empty sequence" if ops.python_version() < 312 else "() iterable argument is empty")
+    )

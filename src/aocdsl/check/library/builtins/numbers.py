@@ -1,0 +1,195 @@
+"""Numbers. Arithmetic on ints and floats is all primitives."""
+
+
+class int:
+    def __new__(cls, value=0):
+        return +value if isinstance(value, int) else _index(value.__int__())
+
+    @property
+    def real(self):
+        return +self
+
+    @property
+    def imag(self):
+        return 0
+
+    def conjugate(self):
+        return +self
+
+
+class bool(int):
+    def __new__(cls, value=False):
+        return True if value else False
+
+
+class float:
+    def __new__(cls, value=0.0):
+        return value if isinstance(value, float) else value.__float__()
+
+    @property
+    def real(self):
+        return self
+
+    @property
+    def imag(self):
+        return 0.0
+
+    def conjugate(self):
+        return self
+
+    def is_integer(self):
+        return abs(self) < 1e400 and self % 1 == 0
+
+
+class complex(_Record):
+    real: float
+    imag: float
+
+    def __new__(cls, real=0.0, imag=0.0):
+        if not isinstance(real, int | float) or not isinstance(imag, int | float):
+            ops.obstacle("complex() is compiled only with two real numbers")
+        return _record(cls, float(real), float(imag))
+
+    def __add__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        return complex(self.real + other.real, self.imag + _imaginary(other))
+
+    def __sub__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        return complex(self.real - other.real, self.imag - _imaginary(other))
+
+    def __rsub__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        return complex(other.real - self.real, _imaginary(other) - self.imag)
+
+    def __mul__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        real, imag = other.real, _imaginary(other)
+        return complex(self.real * real - self.imag * imag, self.real * imag + self.imag * real)
+
+    def __truediv__(self, other):
+        return _by_host("operator.truediv", self, other) if _is_number(other) else NotImplemented
+
+    def __rtruediv__(self, other):
+        return _by_host("operator.truediv", other, self) if _is_number(other) else NotImplemented
+
+    def __pow__(self, other):
+        return _by_host("pow", self, other) if _is_number(other) else NotImplemented
+
+    def __eq__(self, other):
+        return self.real == other.real and self.imag == other.imag if _is_number(other) else NotImplemented
+
+    def __hash__(self):
+        return _hash(self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self):
+        return complex(-self.real, -self.imag)
+
+    def __pos__(self):
+        return self
+
+    def __abs__(self):
+        return abs(self.real + self.imag) if self.real == 0 or self.imag == 0 else _host(0.0, "abs", self)
+
+    def __bool__(self):
+        return self.real != 0 or self.imag != 0
+
+    def __repr__(self):
+        return _host("", "repr", self)
+
+    def __format__(self, spec):
+        return _host("", "format", self, spec)
+
+    def conjugate(self):
+        return complex(self.real, -self.imag)
+
+
+def _is_number(value):
+    return isinstance(value, int | float | complex)
+
+
+def _imaginary(number):
+    if ops.python_version() >= 314 and not isinstance(number, complex):
+        ops.obstacle("arithmetic that mixes complex and real numbers is not compiled for this Python")
+    return float(number.imag)
+
+
+def _by_host(name, one, other):
+    parts = _host_list(0.0, "parts", name, one, other)
+    return complex(parts[0], parts[1])
+
+
+def abs(value):
+    return value.__abs__()
+
+
+def divmod(a, b):
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        return a // b, a % b
+    return a.__divmod__(b)
+
+
+def pow(base, exp, mod=None):
+    return base**exp if mod is None else ops.decline("pow() with a modulus takes integers")
+
+
+def round(number, ndigits=None):
+    if isinstance(number, int | float) and ndigits is None:
+        return round(number)
+    return number.__round__() if ndigits is None else number.__round__(ndigits)
+
+
+def bin(number):
+    return _prefixed(number, "0b", "b")
+
+
+def hex(number):
+    return _prefixed(number, "0x", "x")
+
+
+def oct(number):
+    return _prefixed(number, "0o", "o")
+
+
+def _prefixed(number, prefix, spec):
+    return ("-" + prefix if number < 0 else prefix) + _format(abs(_index(number)), spec)
+
+
+def sum(items, /, start=0):
+    if isinstance(start, str):
+        ops.decline("sum() cannot add strings")
+    total = _sum_from(start)
+    for item in items:
+        total = _summed(total, item)
+    return _sum_of(total)
+
+
+def _sum_from(start):
+    """From Python 3.12 on, a sum of floats carries its rounding error along."""
+    return start if ops.python_version() < 312 else (start, 0.0)
+
+
+def _summed(state, item):
+    if ops.python_version() < 312:
+        return state + item
+    total, error = state
+    if type(total) is not float or not isinstance(item, int | float):
+        return _sum_of(state) + item, 0.0
+    if type(item) is not float and ops.python_version() < 314:
+        return total + item, error
+    new = total + item
+    return new, error + ((total - new) + item if abs(total) >= abs(item) else (item - new) + total)
+
+
+def _sum_of(state):
+    if ops.python_version() < 312:
+        return state
+    total, error = state
+    return total + error if type(total) is float and error and abs(error) < 1e400 else total

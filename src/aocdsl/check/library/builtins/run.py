@@ -1,0 +1,151 @@
+"""The built-ins that the notation adds, with output and input."""
+
+
+class Block:
+    pass
+
+
+class _Here:
+    def __init__(self, node):
+        self._node = node
+
+    @property
+    def line(self):
+        return _host_list(0, "place", self._start())[0]
+
+    @property
+    def column(self):
+        return _host_list(0, "place", self._start())[1]
+
+    @property
+    def text(self):
+        return _node_text(self._node)
+
+    def _start(self):
+        start = _node_start(self._node)
+        return start if start != _NO_START else ops.decline("the place of a node that covers no text is asked for")
+
+
+_NO_START = 2**32 - 1
+_HERES = []
+_INPUT = [0]  # How many lines have been read.
+
+
+def _read_here():
+    node = _node()
+    if 0 < node < len(_HERES):
+        return _item(_HERES, node)
+    return _new_here(node)
+
+
+def _new_here(node):
+    if not node:
+        ops.decline("`here` is used outside any action")
+    while len(_HERES) <= node:
+        _HERES.append(_Here(len(_HERES)))
+    return _HERES[node]
+
+
+def _read_pc():
+    return _pc()
+
+
+def _read_output():
+    return _output()
+
+
+def _read_source():
+    return _source()
+
+
+def emit(text):
+    if isinstance(text, bytes):
+        _emit(text.decode("utf-8", "surrogateescape") if len(text) != 1 else chr(text[0] + 0xDC00 * (text[0] > 127)))
+    else:
+        _emit(_text(text))
+
+
+def print(*values, sep=None, end=None, file=None, flush=False):
+    texts = ops.each(str, values)
+    line = texts[0] if len(texts) == 1 else (" " if sep is None else sep).join(texts)
+    if file is None:
+        _emit(line)
+        _emit("\n" if end is None else end)
+    else:
+        file.write(line + ("\n" if end is None else end))
+
+
+def input(prompt=""):
+    _emit(str(prompt))
+    line = _next_line()
+    if not line:
+        raise EOFError("the input has ended")
+    return line.removesuffix("\n")
+
+
+def _next_line():
+    _next_reading()
+    line = _host("", "line", _INPUT[0])
+    _INPUT[0] += bool(line)
+    return line
+
+
+def fail(message):
+    if ops.is_watched():
+        ops.decline("fail() leaves a `finally` or a `with`")
+    text = str(message)
+    _unguard()
+    _fail(text)
+
+
+def error(message, at=None):
+    if not _is_first_pass():
+        fail(message)
+    _note_error()
+    _host(None, "note", str(message), _position() if at is None else at._start())
+
+
+def halt():
+    if not _is_running():
+        fail("halt() was reached after the run had ended")
+    raise _Halt
+
+
+def exit(code=None):
+    raise SystemExit(code)
+
+
+quit = exit
+
+
+def jump(offset):
+    _jump(offset)
+
+
+def repeat(body, n):
+    if isinstance(body, Block):
+        _repeat_block(body, n)
+    elif body is not None:
+        ops.obstacle("repeat is compiled only with a Block")
+
+
+def _require_depth():
+    if _depth_left() <= 0:
+        raise RecursionError("maximum recursion depth exceeded")
+
+
+def _as_param(given, value):
+    """What a rerun makes of a param's new value."""
+    if isinstance(given, list):
+        return [_as_item(ops.example(given), item) for item in _listed_param(value)]
+    return _as_item(given, value)
+
+
+def _as_item(given, value):
+    if type(given) is float and type(value) is int:
+        return float(value)
+    return value if type(value) is type(given) else ops.decline("a rerun gives a param a value of another type")
+
+
+def _listed_param(value):
+    return value if isinstance(value, list | tuple | range) else ops.decline("a rerun gives a param that is no list")

@@ -1,0 +1,193 @@
+"""Sets. Each operation takes CPython's own steps, since those decide the order of the result."""
+
+
+def _is_set(value):
+    return isinstance(value, set | frozenset)
+
+
+def _each_member(members):
+    size = len(members)
+    number = _next_entry(members, 0)
+    while number >= 0:
+        yield _key(members, number)
+        if len(members) != size:
+            raise RuntimeError("Set changed size during iteration")
+        number = _next_entry(members, _wrapping_add(number, 1))
+
+
+def _include_all(members, items):
+    if _is_set(items):
+        _merge(members, ops.container(items))
+        return
+    if type(items) is dict:
+        _expect(members, len(items))
+    for item in items:
+        _include(members, item)
+
+
+def _set_like(members, items=()):
+    made = ops.new(type(members))
+    _include_all(made, items)
+    return made
+
+
+def _set_of_constants(items):
+    """Python's compiler makes a frozenset of them, and then another from that."""
+    return set(frozenset(list(frozenset(items))))
+
+
+def _copied_set(members):
+    return _set_like(members, members)
+
+
+def _union(members, *others):
+    made = _copied_set(members)
+    ops.each(lambda other: None if other is members else _include_all(made, other), others)
+    return made
+
+
+def _common(members, other):
+    if other is members:
+        return _copied_set(members)
+    if _is_set(other) and len(other) > len(members):
+        return _set_like(members, (each for each in members if each in other))
+    return _set_like(members, (each for each in other if each in members))
+
+
+def _intersection(members, *others):
+    if len(others) == 0:
+        return _copied_set(members)
+    made = _common(members, others[0])
+    for other in others[1:] if len(others) > 1 else ():
+        made = _common(made, other)
+    return made
+
+
+def _take_away(members, other):
+    for item in list(other) if other is members else other:
+        _exclude(members, item)
+    _tidy(members)
+
+
+def _difference(members, *others):
+    if len(others) == 0:
+        return _copied_set(members)
+    other = others[0]
+    if (_is_set(other) or type(other) is dict) and len(members) >> 2 <= len(other):
+        made = _set_like(members, (each for each in members if each not in other))
+    else:
+        made = _copied_set(members)
+        _take_away(made, other)
+    for other in others[1:] if len(others) > 1 else ():
+        _take_away(made, other)
+    return made
+
+
+def _toggle(members, other):
+    for item in list(other) if type(other) is dict or _is_set(other) else set(other):
+        if not _exclude(members, item):
+            _include(members, item)
+
+
+def _symmetric_difference(members, other, /):
+    is_other_first = ops.python_version() < 313
+    made = _set_like(members, other) if is_other_first else _copied_set(members)
+    _toggle(made, members) if is_other_first else _toggle(made, other)
+    return made
+
+
+def _issubset(members, other, /):
+    return members <= (other if _is_set(other) else set(other))
+
+
+def _issuperset(members, other, /):
+    return all(each in members for each in other)
+
+
+def _isdisjoint(members, other, /):
+    return not any(each in members for each in other)
+
+
+def _set_or(members, other):
+    return _union(members, other) if _is_set(other) else NotImplemented
+
+
+def _set_and(members, other):
+    return _common(members, other) if _is_set(other) else NotImplemented
+
+
+def _set_sub(members, other):
+    return _difference(members, other) if _is_set(other) else NotImplemented
+
+
+def _set_xor(members, other):
+    return _symmetric_difference(members, other) if _is_set(other) else NotImplemented
+
+
+class _AnySet:
+    __iter__ = _each_member
+    __or__ = _set_or
+    __and__ = _set_and
+    __sub__ = _set_sub
+    __xor__ = _set_xor
+    copy = _copied_set
+    union = _union
+    intersection = _intersection
+    difference = _difference
+    symmetric_difference = _symmetric_difference
+    issubset = _issubset
+    issuperset = _issuperset
+    isdisjoint = _isdisjoint
+
+    def __len__(self):
+        return len(self)
+
+
+class frozenset(_AnySet):
+    def __new__(cls, items=(), /):
+        if type(items) is frozenset:
+            return items
+        made = ops.new(frozenset)
+        _include_all(made, items)
+        return made
+
+
+class set(_AnySet):
+    def __init__(self, items=(), /):
+        _include_all(self, items)
+
+    def discard(self, item, /):
+        _exclude(self, item)
+
+    def remove(self, item, /):
+        if not _exclude(self, item):
+            raise KeyError(item)
+
+    def pop(self):
+        if not self:
+            raise KeyError("pop from an empty set")
+        return _take(self)
+
+    def update(self, *others):
+        ops.each(lambda other: _include_all(self, other), others)
+
+    def difference_update(self, *others):
+        ops.each(lambda other: _take_away(self, other), others)
+
+    def intersection_update(self, *others):
+        _take_over(self, _intersection(self, *others))
+
+    def symmetric_difference_update(self, other, /):
+        _toggle(self, other)
+
+    def __ior__(self, other):
+        return self.update(other) or self if _is_set(other) else NotImplemented
+
+    def __iand__(self, other):
+        return self.intersection_update(other) or self if _is_set(other) else NotImplemented
+
+    def __isub__(self, other):
+        return self.difference_update(other) or self if _is_set(other) else NotImplemented
+
+    def __ixor__(self, other):
+        return _toggle(self, other) or self if _is_set(other) else NotImplemented

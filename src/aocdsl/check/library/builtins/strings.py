@@ -1,0 +1,202 @@
+"""Text. What needs Unicode's tables is asked of Python unless the text is ASCII."""
+
+
+class str:
+    def __new__(cls, value=""):
+        if type(value) is int:
+            return _digits(value)
+        return _text(value.__str__()) if ops.defines(value, "__str__") else repr(value)
+
+    def __iter__(self):
+        offset, size = 0, _size(self)
+        while offset < size:
+            character = _character_at(self, offset)
+            offset = _wrapping_add(offset, _size(character))
+            yield character
+
+    def __len__(self):
+        return len(self)
+
+    def __rmul__(self, times):
+        return self * times if isinstance(times, int) else NotImplemented
+
+    def __mod__(self, values):
+        return _host("", "interpolate", self, values)
+
+    def format(self, /, *values, **named):
+        return _host("", "formatted", self, values, ops.entries(named))
+
+    def join(self, items, /):
+        return _join(items if type(items) is list else list(items), self)
+
+    def split(self, sep=None, maxsplit=-1):
+        if sep is None and not self.isascii():
+            return _host_list("", "all", "str.split", self, None, maxsplit)
+        parts = _strings()
+        _split_words(parts, self, maxsplit) if sep is None else _split(parts, self, sep, maxsplit)
+        return parts
+
+    def rsplit(self, sep=None, maxsplit=-1):
+        return [part[::-1] for part in reversed(self[::-1].split(None if sep is None else sep[::-1], maxsplit))]
+
+    def splitlines(self, keepends=False):
+        if not self.isascii():
+            return _host_list("", "all", "str.splitlines", self, keepends)
+        lines = _strings()
+        _split_lines(lines, self, bool(keepends))
+        return lines
+
+    def partition(self, sep, /):
+        parts = self.split(sep, 1)
+        return (parts[0], sep, parts[1]) if len(parts) == 2 else (self, "", "")
+
+    def rpartition(self, sep, /):
+        parts = self.rsplit(sep, 1)
+        return (parts[0], sep, parts[1]) if len(parts) == 2 else ("", "", self)
+
+    def strip(self, chars=None, /):
+        return self.strip() if chars is None else ops.decline("strip() takes text")
+
+    def lstrip(self, chars=None, /):
+        start = 0
+        while start < len(self) and (self[start].isspace() if chars is None else self[start] in chars):
+            start += 1
+        return self[start:]
+
+    def rstrip(self, chars=None, /):
+        end = len(self)
+        while end and (self[end - 1].isspace() if chars is None else self[end - 1] in chars):
+            end -= 1
+        return self[:end]
+
+    def startswith(self, prefixes, start=None, end=None, /):
+        return any(self.startswith(_text(each), start, end) for each in _choices(prefixes, start, end))
+
+    def endswith(self, suffixes, start=None, end=None, /):
+        return any(self.endswith(_text(each), start, end) for each in _choices(suffixes, start, end))
+
+    def removeprefix(self, prefix, /):
+        return self[len(prefix) :] if self.startswith(_text(prefix)) else self
+
+    def removesuffix(self, suffix, /):
+        return self[: len(self) - len(suffix)] if self.endswith(_text(suffix)) else self
+
+    def rfind(self, part, start=None, end=None, /):
+        if not part:
+            return _host(0, "str.rfind", self, part, start, end)
+        first = 0 if start is None else _clamped(start, len(self), 0, len(self))
+        span = self[start:end]
+        found = span[::-1].find(part[::-1])
+        return found if found < 0 else first + len(span) - found - len(part)
+
+    def index(self, part, start=None, end=None, /):
+        return _found(self.find(part, start, end))
+
+    def rindex(self, part, start=None, end=None, /):
+        return _found(self.rfind(part, start, end))
+
+    def ljust(self, width, fill=" ", /):
+        return self + chr(ord(fill)) * (width - len(self))
+
+    def rjust(self, width, fill=" ", /):
+        return chr(ord(fill)) * (width - len(self)) + self
+
+    def center(self, width, fill=" ", /):
+        gap = width - len(self)
+        return self.rjust(len(self) + gap // 2 + (gap & width & 1), fill).ljust(width, fill) if gap > 0 else self
+
+    def zfill(self, width, /):
+        sign = self[:1] if self.startswith(("+", "-")) else ""
+        return sign + self[len(sign) :].rjust(width - len(sign), "0")
+
+    def isspace(self):
+        return self != "" and self.strip() == ""
+
+    def isupper(self):
+        return self == self.upper() and self != self.lower() if self.isascii() else _host(True, "str.isupper", self)
+
+    def islower(self):
+        return self == self.lower() and self != self.upper() if self.isascii() else _host(True, "str.islower", self)
+
+    def isalnum(self):
+        if not self.isascii():
+            return _host(True, "str.isalnum", self)
+        return self != "" and all(each.isalpha() or each.isdigit() for each in self)
+
+    def isdecimal(self):
+        return self.isdigit() if self.isascii() else _host(True, "str.isdecimal", self)
+
+    def isnumeric(self):
+        return self.isdigit() if self.isascii() else _host(True, "str.isnumeric", self)
+
+    def isidentifier(self):
+        return _host(True, "str.isidentifier", self)
+
+    def isprintable(self):
+        return _host(True, "str.isprintable", self)
+
+    def istitle(self):
+        return _host(True, "str.istitle", self)
+
+    def capitalize(self):
+        return self[:1].upper() + self[1:].lower() if self.isascii() else _host("", "str.capitalize", self)
+
+    def casefold(self):
+        return self.lower() if self.isascii() else _host("", "str.casefold", self)
+
+    def swapcase(self):
+        if not self.isascii():
+            return _host("", "str.swapcase", self)
+        return "".join([each.lower() if each < "a" else each.upper() for each in self])
+
+    def title(self):
+        return _host("", "str.title", self)
+
+    def expandtabs(self, tabsize=8):
+        return _host("", "str.expandtabs", self, tabsize)
+
+    def translate(self, table, /):
+        parts = [table.get(ord(each), each) for each in self]
+        return "".join([chr(each) if isinstance(each, int) else each for each in parts if each is not None])
+
+    @staticmethod
+    def maketrans(old, new=None, dropped=""):
+        if new is None:
+            return {ord(key) if isinstance(key, str) else key: value for key, value in old.items()}
+        table = {ord(one): ord(other) for one, other in zip(old, new, strict=True)}
+        return table | {ord(each): None for each in dropped}
+
+    def encode(self, encoding="utf-8", errors="strict"):
+        if self.isascii() and encoding in ("utf-8", "utf8", "ascii", "latin-1"):
+            return _record(bytes, tuple(_byte_at(self, offset) for offset in range(len(self))))
+        return _record(bytes, tuple(_host_list(0, "all", "str.encode", self, encoding, errors)))
+
+
+def _strings():
+    made = []
+    _admit(made, "")
+    return made
+
+
+def _choices(texts, start, end):
+    are_bounds = isinstance(start, int | None) and isinstance(end, int | None)
+    return texts if isinstance(texts, tuple) and are_bounds else ops.decline("text or a tuple of texts is required")
+
+
+def _found(index):
+    if index < 0:
+        raise ValueError("substring not found")
+    return index
+
+
+def format(value, spec=_ABSENT, /):
+    if ops.defines(value, "__format__"):
+        return _text(value.__format__("" if spec is _ABSENT else spec))
+    if spec is _ABSENT or not spec:
+        return str(value)
+    return _format(value, spec)
+
+
+def ascii(value):
+    text = repr(value)
+    return text if text.isascii() else _host("", "escape", text)

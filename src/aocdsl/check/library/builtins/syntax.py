@@ -1,0 +1,270 @@
+"""What Python's syntax is lowered to, and what the rest of the library builds on."""
+
+
+class object:
+    pass
+
+
+class NoneType:
+    pass
+
+
+class _Record:
+    pass
+
+
+class _Unknowable:
+    """A class of which `isinstance` cannot be told, such as an abstract one."""
+
+
+class _ABSENT:
+    pass
+
+
+class _function:
+    pass
+
+
+class _generator:
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        for item in self:
+            return item
+        raise StopIteration
+
+
+class type:
+    """The methods of classes themselves, which only enums have a use for."""
+
+    def __new__(cls, value):
+        return type(value)
+
+    def __iter__(self):
+        yield from self._members
+
+    def __reversed__(self):
+        yield from reversed(self._members)
+
+    def __len__(self):
+        return len(self._members)
+
+    def __getitem__(self, key):
+        return self._by_name[key] if hasattr(self, "_by_name") else self
+
+
+class NamedTuple(tuple):
+    pass
+
+
+Ellipsis = _ABSENT
+
+
+def _record(cls, *fields):
+    return ops.record(cls, fields)
+
+
+def _arguments(*values):
+    return values
+
+
+def _host_list(example, *question):
+    answer = []
+    _admit(answer, example)
+    _ask(answer, question)
+    return answer
+
+
+def _host(example, *question):
+    return _host_list(example, *question)[0]
+
+
+def _either(one, other):
+    """An example for `_host` that has both types."""
+    return [one, other][0]
+
+
+def _either_class(one, other):
+    """`int | None`, as `isinstance` takes it."""
+    return NoneType if one is None else one, NoneType if other is None else other
+
+
+def _index(value):
+    return +value if isinstance(value, int) else ops.decline("an integer is required")
+
+
+def _bound(function, owner):
+    return lambda *values, **named: function(owner, *values, **named)
+
+
+def _truth_of(value):
+    if not ops.defines(value, "__bool__"):
+        return len(value) != 0
+    truth = value.__bool__()
+    return truth if isinstance(truth, bool) else ops.decline("__bool__ must give a bool")
+
+
+def _is_among(wanted, items):
+    return any(_is_same(item, wanted) for item in items)
+
+
+def _is_same(one, other):
+    """As containers compare their items."""
+    return _equal((one,), (other,))
+
+
+def _drained(iterator):
+    while True:
+        try:
+            item = iterator.__next__()
+        except StopIteration:
+            return
+        yield item
+
+
+def _mapped(function, items):
+    return tuple(function(item) for item in items)
+
+
+def _append_all(made, items):
+    if isinstance(ops.container(items), list | tuple) and not ops.is_fixed(items):
+        _extend(made, ops.container(items))
+    else:
+        for item in items:
+            _append(made, item)
+
+
+def _unpacked(items, count, or_more, is_assignment):
+    if type(items) is list:
+        listed = items
+    elif type(items) is tuple:
+        listed = items
+    elif or_more or isinstance(items, str):
+        listed = list(items)
+    else:
+        listed = []
+        for item in items:
+            listed.append(item)
+            if len(listed) > count:
+                break
+    if len(listed) < count or (len(listed) > count and not or_more):
+        _misfit(len(listed), count, or_more, is_assignment and isinstance(items, list | tuple | str))
+    return listed
+
+
+def _misfit(length, count, or_more, tells_length):
+    if length > count:
+        error = ValueError(f"too many values to unpack (expected {count})")
+        _refuse(error, f"expected {count} values to unpack, not {length if tells_length else 'more'}")
+    raise ValueError(f"not enough values to unpack (expected {'at least ' if or_more else ''}{count}, got {length})")
+
+
+def _middle(items, before, after):
+    made = []
+    _append_slice(made, items, before, len(items) - after, None)
+    return made
+
+
+def _position_among(index, length):
+    if not -length <= _index(index) < length:
+        raise IndexError("tuple index out of range")
+    return index + length if index < 0 else +index
+
+
+def _spread(items, count):
+    listed = list(items)
+    return listed if len(listed) == count else ops.decline("a call with * leaves some arguments out, or has too many")
+
+
+def _gathered(plain, items, count):
+    """For `function(*plain, *items)`: the first `count` of those, and the rest."""
+    listed = [*plain, *items]
+    return listed, tuple(listed[count:]) if len(listed) >= count else ops.decline("a call with * has too few arguments")
+
+
+def _named_rest(entries, taken):
+    if any(name in taken for name in entries):
+        ops.decline("a call with ** names one of the function's own arguments")
+    return {name: value for name, value in entries.items()}
+
+
+def _require_empty(entries):
+    if entries:
+        ops.decline("a call with ** names one of the function's own arguments")
+
+
+def _without_keys(entries, *keys):
+    return {key: value for key, value in entries.items() if key not in keys}
+
+
+def _exit_with(manager, error):
+    if isinstance(error, _Halt):
+        ops.decline("halt() leaves a `with`")
+    return bool(manager.__exit__(type(error), error, _ABSENT))
+
+
+def _hook_eq(one, other):
+    return bool(one == other)
+
+
+def _hook_lt(one, other):
+    return bool(one < other)
+
+
+def _hook_hash(value):
+    return _index(value.__hash__())
+
+
+def _hook_repr(value):
+    if ops.defines(value, "__repr__"):
+        return _text(value.__repr__())
+    return ops.decline("a subclass of set is shown") if isinstance(value, set) else repr(ops.container(value))
+
+
+def _hook_snapshot(value):
+    return value.snapshot()
+
+
+def _text(value):
+    return value if isinstance(value, str) else ops.decline("text is required")
+
+
+def _container_eq(one, other):
+    return ops.container(one) == ops.container(other)
+
+
+def _container_ne(one, other):
+    return not one == other
+
+
+def _container_lt(one, other):
+    return ops.container(one) < ops.container(other)
+
+
+def _container_le(one, other):
+    return ops.container(one) <= ops.container(other)
+
+
+def _container_gt(one, other):
+    return ops.container(one) > ops.container(other)
+
+
+def _container_ge(one, other):
+    return ops.container(one) >= ops.container(other)
+
+
+def isinstance(value, classes):
+    return isinstance(value, classes)
+
+
+def issubclass(cls, classes):
+    return ops.issubclass(cls, classes)
+
+
+def callable(value):
+    return isinstance(value, _function | type | Block) or ops.defines(value, "__call__")
+
+
+def hash(value):
+    return _hash(value)

@@ -1,0 +1,299 @@
+def namedtuple(name, fields, **options):
+    ops.obstacle('namedtuple is compiled only as `Name = namedtuple("Name", "literal fields")` at the top level')
+
+
+class defaultdict(dict):
+    def __init__(self, default_factory=None, entries=(), /, **named):
+        self.default_factory = default_factory
+        self.update(entries, **named)
+
+    def __getitem__(self, key):
+        table = ops.container(self)
+        number = _entry(table, key)
+        if number >= 0:
+            return _value(table, number)
+        factory = self.default_factory
+        if factory is None:
+            raise KeyError(key)
+        table[key] = value = factory()
+        return value
+
+    def copy(self):
+        return defaultdict(self.default_factory, self)
+
+    def __or__(self, other):
+        return defaultdict(self.default_factory, ops.container(self) | other)
+
+    def __ror__(self, other):
+        return ops.decline("a dict is joined with a defaultdict")
+
+    def __repr__(self):
+        return f"defaultdict({_shown_factory(self.default_factory)}, {ops.container(self)})"
+
+
+def _shown_factory(factory):
+    if factory is int or factory is float or factory is str or factory is list or factory is set or factory is dict:
+        return f"<class '{factory.__name__}'>"
+    return repr(factory)
+
+
+class OrderedDict(dict):
+    def move_to_end(self, key, last=True):
+        value = self.pop(key)
+        others = [] if last else list(self.items())
+        if others:
+            self.clear()
+        self[key] = value
+        self.update(others)
+
+    def popitem(self, last=True):
+        if not self:
+            raise KeyError("dictionary is empty")
+        key = next(reversed(self)) if last else next(iter(self))
+        return key, self.pop(key)
+
+    def copy(self):
+        return OrderedDict(self)
+
+    def __eq__(self, other):
+        is_equal = ops.container(self) == ops.container(other)
+        return is_equal and list(self) == list(other) if isinstance(other, OrderedDict) else is_equal
+
+    def __or__(self, other):
+        return OrderedDict(ops.container(self) | other)
+
+    def __repr__(self):
+        shown = str(list(self.items())) if ops.python_version() < 312 else str(ops.container(self))
+        return f"OrderedDict({shown if self else ''})"
+
+
+class Counter(dict):
+    def __init__(self, items=None, /, **named):
+        self.update(items, **named)
+
+    def __getitem__(self, key):
+        return self.get(key, 0)
+
+    def __delitem__(self, key):
+        self.pop(key, None)
+
+    def update(self, items=None, /, **named):
+        self._count(items, 1)
+        if len(ops.entries(named)) > 0:
+            self._count(dict(**named), 1)
+
+    def subtract(self, items, /):
+        self._count(items, -1)
+
+    def _count(self, items, sign):
+        if isinstance(items, dict):
+            for key, count in items.items():
+                self[key] = self[key] + count if sign > 0 else self[key] - count
+        elif items is not None:
+            for key in items:
+                self[key] = self[key] + sign
+
+    def most_common(self, n=None):
+        entries = sorted(self.items(), key=lambda entry: entry[1], reverse=True)
+        return entries if n is None else entries[: max(n, 0)]
+
+    def elements(self):
+        for key, count in self.items():
+            for _ in range(count):
+                yield key
+
+    def total(self):
+        return sum(self.values())
+
+    def copy(self):
+        return Counter(self)
+
+    def _combined(self, other, combine):
+        made = Counter()
+        for key in [*self, *(key for key in other if key not in self)]:
+            if (count := combine(self[key], other[key])) > 0:
+                made[key] = count
+        return made
+
+    def _become(self, other):
+        self.clear()
+        self.update(other)
+        return self
+
+    def __add__(self, other):
+        return self._combined(other, lambda a, b: a + b) if isinstance(other, Counter) else NotImplemented
+
+    def __sub__(self, other):
+        return self._combined(other, lambda a, b: a - b) if isinstance(other, Counter) else NotImplemented
+
+    def __or__(self, other):
+        return self._combined(other, max) if isinstance(other, Counter) else NotImplemented
+
+    def __and__(self, other):
+        return self._combined(other, min) if isinstance(other, Counter) else NotImplemented
+
+    def __iadd__(self, other):
+        return self._become(self + Counter(other))
+
+    def __isub__(self, other):
+        return self._become(self - Counter(other))
+
+    def __ior__(self, other):
+        return self._become(self | Counter(other))
+
+    def __iand__(self, other):
+        return self._become(self & other)
+
+    def __pos__(self):
+        return self + Counter()
+
+    def __neg__(self):
+        return Counter() - self
+
+    def __eq__(self, other):
+        return self <= other and self >= other if isinstance(other, Counter) else ops.container(self) == other
+
+    def __le__(self, other):
+        return all(self[key] <= other[key] for key in [*self, *other]) if isinstance(other, Counter) else NotImplemented
+
+    def __ge__(self, other):
+        return other <= self if isinstance(other, Counter) else NotImplemented
+
+    def __lt__(self, other):
+        return self <= other and self != other
+
+    def __gt__(self, other):
+        return self >= other and self != other
+
+    def __repr__(self):
+        return f"Counter({dict(self.most_common())})" if self else "Counter()"
+
+
+class deque:
+    """A list can grow and shrink at both ends in constant time already."""
+
+    def __init__(self, iterable=(), maxlen=None):
+        self._items = []
+        self._changes = 0
+        self.maxlen = maxlen
+        if maxlen is not None and maxlen < 0:
+            raise ValueError("maxlen must be non-negative")
+        self.extend(iterable)
+
+    def _trim(self, end):
+        self._changes = _wrapping_add(self._changes, 1)
+        if self.maxlen is not None and len(self._items) > self.maxlen:
+            self._items.pop(end)
+
+    def append(self, item, /):
+        self._items.append(item)
+        self._trim(0)
+
+    def appendleft(self, item, /):
+        self._items.insert(0, item)
+        self._trim(-1)
+
+    def _take(self, end):
+        if not self._items:
+            raise IndexError("pop from an empty deque")
+        self._changes = _wrapping_add(self._changes, 1)
+        return self._items.pop(end)
+
+    def pop(self):
+        return self._take(-1)
+
+    def popleft(self):
+        return self._take(0)
+
+    def extend(self, items, /):
+        for item in list(items) if isinstance(items, deque) else items:
+            self.append(item)
+
+    def extendleft(self, items, /):
+        for item in list(items):
+            self.appendleft(item)
+
+    def rotate(self, n=1, /):
+        size = len(self._items)
+        if size > 1:
+            steps = n % size
+            for _ in range(steps if steps <= size // 2 else 0):
+                self.appendleft(self.pop())
+            for _ in range(size - steps if steps > size // 2 else 0):
+                self.append(self.popleft())
+
+    def insert(self, index, item, /):
+        if len(self._items) == self.maxlen:
+            raise IndexError("deque already at its maximum size")
+        self._items.insert(index, item)
+        self._changes += 1
+
+    def index(self, item, /):
+        found = _find(self._items, item, None, None)
+        return found if found >= 0 else ops.decline("an item is not in a deque")
+
+    def remove(self, item, /):
+        del self[self.index(item)]
+
+    def count(self, item, /):
+        return self._items.count(item)
+
+    def reverse(self):
+        self._items.reverse()
+        self._changes += 1
+
+    def clear(self):
+        self._items.clear()
+        self._changes += 1
+
+    def copy(self):
+        return deque(self._items, self.maxlen)
+
+    def _position(self, index):
+        if not -len(self._items) <= index < len(self._items):
+            raise IndexError("deque index out of range")
+        return index
+
+    def __getitem__(self, index):
+        return self._items[self._position(index)]
+
+    def __setitem__(self, index, item):
+        self._items[self._position(index)] = item
+
+    def __delitem__(self, index):
+        self._take(self._position(index))
+
+    def __len__(self):
+        return len(self._items)
+
+    def __contains__(self, item):
+        return item in self._items
+
+    def _watched(self, items):
+        changes = self._changes
+        for item in items:
+            yield item
+            if self._changes != changes:
+                ops.decline("a deque changes while it is being iterated")
+
+    def __iter__(self):
+        return self._watched(self._items)
+
+    def __reversed__(self):
+        return self._watched(reversed(self._items))
+
+    def __iadd__(self, items):
+        self.extend(items)
+        return self
+
+    def __add__(self, other):
+        return deque(self._items + other._items, self.maxlen) if isinstance(other, deque) else NotImplemented
+
+    def __eq__(self, other):
+        return self._items == other._items if isinstance(other, deque) else NotImplemented
+
+    def __lt__(self, other):
+        return self._items < other._items if isinstance(other, deque) else NotImplemented
+
+    def __repr__(self):
+        return f"deque({self._items}{'' if self.maxlen is None else f', maxlen={self.maxlen}'})"

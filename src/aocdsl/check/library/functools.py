@@ -1,0 +1,79 @@
+from collections import OrderedDict
+
+
+def reduce(function, items, initial=_ABSENT, /):
+    total = initial
+    for item in items:
+        total = item if total is _ABSENT else function(total, item)
+    return ops.decline("reduce() of nothing") if total is _ABSENT else total
+
+
+def partial(function, /, *first, **fixed):
+    return lambda *more, **named: function(*first, *more, **fixed, **named)
+
+
+class _Cached(_function):
+    def __init__(self, function, limit):
+        self._function, self._limit = function, limit
+        self._answers = OrderedDict()
+
+    def __call__(self, /, *values, **named):
+        key = values if len(ops.entries(named)) == 0 else (_ABSENT, values, ops.entries(named))
+        answers = ops.container(self._answers)
+        number = _entry(answers, key)
+        if number >= 0:
+            answer = _value(answers, number)
+            _require_same_key(_key(answers, number), key)
+            if self._limit is not None:
+                self._answers.move_to_end(key)
+            return answer
+        answers[key] = answer = self._function(*values, **named)
+        if self._limit is not None and len(answers) > self._limit:
+            self._answers.popitem(last=False)
+        return answer
+
+    def cache_clear(self):
+        self._answers.clear()
+
+
+def _require_same_key(stored, given):
+    """Python keeps a lone int apart from a float or a bool that equals it."""
+    if len(given) == 1 and len(stored) == 1 and isinstance(stored[0], int | float):
+        if (type(stored[0]) is int) != (type(given[0]) is int):
+            ops.decline("a cached function is called with equal numbers of two types")
+
+
+def cache(function, /):
+    return _Cached(function, None)
+
+
+def lru_cache(maxsize=128):
+    if maxsize is None or isinstance(maxsize, int):
+        return lambda function: _Cached(function, maxsize if maxsize is None else max(maxsize, 0))
+    return _Cached(maxsize, 128)
+
+
+class _Key(_Record):
+    compare: object
+    obj: object
+
+    def __lt__(self, other):
+        return self.compare(self.obj, other.obj) < 0
+
+    def __gt__(self, other):
+        return self.compare(self.obj, other.obj) > 0
+
+    def __eq__(self, other):
+        return self.compare(self.obj, other.obj) == 0
+
+
+def cmp_to_key(mycmp):
+    return lambda value: _record(_Key, mycmp, value)
+
+
+def total_ordering(cls):
+    ops.obstacle("total_ordering is compiled only as the decorator of a class with __lt__")
+
+
+def cached_property(method):
+    ops.obstacle("cached_property is compiled only as a decorator")

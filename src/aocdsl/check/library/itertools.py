@@ -1,0 +1,199 @@
+def count(start=0, step=1):
+    while True:
+        yield start
+        start = start + step
+
+
+def cycle(items, /):
+    saved = []
+    for item in items:
+        saved.append(item)
+        yield item
+    while saved:
+        yield from saved
+
+
+def repeat(object, times=None):
+    for _ in count() if times is None else range(times):
+        yield object
+
+
+class chain:
+    def __new__(cls, *iterables):
+        return chain.from_iterable(ops.each(_iterator, iterables))
+
+    @staticmethod
+    def from_iterable(iterables, /):
+        for items in iterables:
+            yield from items
+
+
+def accumulate(iterable, func=None, *, initial=None):
+    total = _ABSENT
+    for item in iterable if initial is None else chain([initial], iterable):
+        total = item if total is _ABSENT else total + item if func is None else func(total, item)
+        yield total
+
+
+def islice(items, first, stop=_ABSENT, step=None, /):
+    start, end = (0, first) if stop is _ABSENT else (first or 0, stop)
+    stride = 1 if step is None else step
+    if start < 0 or stride < 1 or (end is not None and end < 0):
+        ops.decline("islice() is given a negative bound")
+    if end is None or max(start, end) > 0:
+        for index, item in enumerate(items):
+            if index >= start and (index - start) % stride == 0 and (end is None or index < end):
+                yield item
+            if end is not None and index + 1 >= max(start, end):
+                return
+
+
+def pairwise(items, /):
+    previous = _ABSENT
+    for item in items:
+        if previous is not _ABSENT:
+            yield previous, item
+        previous = item
+
+
+def compress(data, selectors):
+    return (item for item, is_chosen in zip(data, selectors) if is_chosen)
+
+
+def filterfalse(predicate, items, /):
+    return (item for item in items if not (item if predicate is None else predicate(item)))
+
+
+def starmap(function, items, /):
+    return (function(*arguments) for arguments in items)
+
+
+def takewhile(predicate, items, /):
+    for item in items:
+        if not predicate(item):
+            return
+        yield item
+
+
+def dropwhile(predicate, items, /):
+    is_dropping = True
+    for item in items:
+        is_dropping = is_dropping and bool(predicate(item))
+        if not is_dropping:
+            yield item
+
+
+class _ENDED:
+    pass
+
+
+def zip_longest(*iterables, fillvalue=None):
+    iterators = ops.each(_iterator, iterables)
+    while True:
+        row = ops.each(lambda iterator: next(iterator, _ENDED), iterators)
+        if all(ops.each(lambda item: item is _ENDED, row)):
+            return
+        yield ops.each(lambda item: fillvalue if item is _ENDED else item, row)
+
+
+def groupby(iterable, key=None):
+    iterator = _iterator(iterable)
+    waiting = []  # The item that has been read and not yet given, after its key.
+    number = 0
+
+    def has_more():
+        for item in iterator if not waiting else ():
+            waiting.append((item if key is None else key(item), item))
+            break
+        return bool(waiting)
+
+    def group(own, wanted):
+        while own == number and has_more() and _is_same(wanted, waiting[0][0]):
+            yield waiting.pop()[1]
+
+    while has_more():
+        wanted = waiting[0][0]
+        yield wanted, group(number, wanted)
+        for _ in group(number, wanted):
+            pass
+        number += 1
+
+
+def product(*iterables, repeat=_ABSENT):
+    if repeat is _ABSENT and ops.is_fixed(iterables) and len(iterables) == 2:
+        firsts, seconds = ops.each(list, iterables)
+        return ((one, other) for one in firsts for other in seconds)
+    return _product([list(each) for each in iterables] * (1 if repeat is _ABSENT else repeat))
+
+
+def _product(pools):
+    indices = [0] * len(pools)
+    position = 0 if all(pools) else -1
+    while position >= 0:
+        row = ops.new(tuple)
+        for number, index in enumerate(indices):
+            _append(row, pools[number][index])
+        yield row
+        position = len(pools) - 1
+        while position >= 0 and indices[position] == len(pools[position]) - 1:
+            indices[position] = 0
+            position -= 1
+        if position >= 0:
+            indices[position] += 1
+
+
+def _chosen(pool, indices, count):
+    row = ops.new(tuple)
+    for position in range(count):
+        _append(row, pool[indices[position]])
+    return row
+
+
+def _pool(items, r):
+    if r < 0:
+        raise ValueError("r must be non-negative")
+    return list(items)
+
+
+def permutations(iterable, r=None):
+    pool = _pool(iterable, r or 0)
+    return _permutations(pool, len(pool) if r is None else r)
+
+
+def _permutations(pool, r):
+    indices, cycles = list(range(len(pool))), list(range(len(pool), len(pool) - r, -1))
+    position = 0 if r <= len(pool) else -1
+    while position >= 0:
+        yield _chosen(pool, indices, r)
+        position = r - 1
+        while position >= 0 and cycles[position] == 1:
+            indices.append(indices.pop(position))
+            cycles[position] = len(pool) - position
+            position -= 1
+        if position >= 0:
+            cycles[position] -= 1
+            other = -cycles[position]
+            indices[position], indices[other] = indices[other], indices[position]
+
+
+def combinations(iterable, r):
+    return _combinations(_pool(iterable, r), r, 1)
+
+
+def combinations_with_replacement(iterable, r):
+    return _combinations(_pool(iterable, r), r, 0)
+
+
+def _combinations(pool, r, gap):
+    """Each index is at least `gap` more than the one before it."""
+    indices = [position * gap for position in range(r)]
+    position = 0 if r == 0 or indices[-1] < len(pool) else -1
+    while position >= 0:
+        yield _chosen(pool, indices, r)
+        position = r - 1
+        while position >= 0 and indices[position] == len(pool) - 1 - (r - 1 - position) * gap:
+            position -= 1
+        if position >= 0:
+            indices[position] += 1
+            for later in range(position + 1, r):
+                indices[later] = indices[later - 1] + gap

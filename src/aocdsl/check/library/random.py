@@ -1,0 +1,136 @@
+"""CPython's Mersenne Twister and its ways of using that, so that a seed gives the same run on both engines."""
+
+from bisect import bisect
+from itertools import accumulate
+
+_WORDS = 624
+_SHIFT = 397
+
+
+class Random:
+    def __init__(self, x):
+        self._state = _seeded(x)  # The words, and then the number of the next.
+
+    def seed(self, a):
+        self._state = _seeded(a)
+
+    def _word(self):
+        state = self._state
+        if state[_WORDS] == _WORDS:
+            state[_WORDS] = 0
+            for index in range(_WORDS):
+                mixed = state[index] & 0x80000000 | state[(index + 1) % _WORDS] & 0x7FFFFFFF
+                state[index] = state[(index + _SHIFT) % _WORDS] ^ mixed >> 1 ^ (0x9908B0DF if mixed & 1 else 0)
+        word = state[state[_WORDS]]
+        state[_WORDS] += 1
+        word ^= word >> 11
+        word ^= word << 7 & 0x9D2C5680
+        word ^= word << 15 & 0xEFC60000
+        return word ^ word >> 18
+
+    def random(self):
+        return ((self._word() >> 5) * 2**26 + (self._word() >> 6)) / 2**53
+
+    def getrandbits(self, k):
+        if not 0 <= k < 64:
+            ops.decline("so many random bits do not fit in an integer of 64")
+        if k <= 32:
+            return self._word() >> 32 - k if k else 0
+        return self._word() | self._word() >> 64 - k << 32
+
+    def _below(self, limit):
+        if limit <= 0:
+            ops.decline("a random choice is made among nothing")
+        while (drawn := self.getrandbits(limit.bit_length())) >= limit:
+            pass
+        return drawn
+
+    def randrange(self, start, stop=None, step=1):
+        return self.choice(range(start, stop, step))
+
+    def randint(self, a, b):
+        return _index(a) + self._below(_index(b) - a + 1)
+
+    def uniform(self, a, b):
+        return a + (b - a) * self.random()
+
+    def choice(self, seq):
+        return seq[self._below(len(seq))]
+
+    def shuffle(self, x):
+        for index in reversed(range(1, len(x))):
+            other = self._below(index + 1)
+            x[index], x[other] = x[other], x[index]
+
+    def choices(self, population, weights=None, *, k=1):
+        if weights is None:
+            return [population[_floor(self.random() * len(population))] for _ in range(k)]
+        sums = list(accumulate(weights))
+        if len(sums) != len(population) or not 0 < sums[-1] < 1e400:
+            ops.decline("the weights of a random choice do not fit")
+        return [population[bisect(sums, self.random() * sums[-1], 0, len(sums) - 1)] for _ in range(k)]
+
+    def sample(self, population, k):
+        size = len(population)
+        if not 0 <= k <= size or isinstance(population, dict):
+            ops.decline("a sample does not fit its population")
+        if size > 21 + (4 ** _ceil(_log(k * 3) / _log(4)) if k > 5 else 0):
+            chosen = {}
+            while len(chosen) < k:
+                chosen[self._below(size)] = None
+            return [population[index] for index in chosen]
+        pool, taken = list(population), []
+        for left in range(size, size - k, -1):
+            index = self._below(left)
+            taken.append(pool[index])
+            pool[index] = pool[left - 1]
+        return taken
+
+
+def _seeded(seed):
+    if seed is None:
+        ops.obstacle("a generator is compiled only with a seed")
+    return _host_list(0, "random_state", seed)
+
+
+_SHARED = Random(_host(0, "seed"))
+
+
+def seed(a):
+    _SHARED.seed(a)
+
+
+def random():
+    return _SHARED.random()
+
+
+def getrandbits(k):
+    return _SHARED.getrandbits(k)
+
+
+def randrange(start, stop=None, step=1):
+    return _SHARED.randrange(start, stop, step)
+
+
+def randint(a, b):
+    return _SHARED.randint(a, b)
+
+
+def uniform(a, b):
+    return _SHARED.uniform(a, b)
+
+
+def choice(seq):
+    return _SHARED.choice(seq)
+
+
+def shuffle(x):
+    _SHARED.shuffle(x)
+
+
+def choices(population, weights=None, *, k=1):
+    return _SHARED.choices(population, weights, k=k)
+
+
+def sample(population, k):
+    return _SHARED.sample(population, k)

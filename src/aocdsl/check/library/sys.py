@@ -1,0 +1,42 @@
+maxsize = 2**63 - 1
+_DEEPEST = 1_000_000
+
+
+class _Output:
+    def write(self, text):
+        _emit(_text(text))
+        return len(text)
+
+    def flush(self):
+        pass
+
+
+class _Input:
+    def readline(self):
+        return _next_line()
+
+    def __iter__(self):
+        while line := _next_line():
+            yield line
+
+    def readlines(self):
+        return list(self)
+
+    def read(self):
+        return "".join(self)
+
+
+stdout = _Output()
+stdin = _Input()
+
+
+def exit(code=None, /):
+    raise SystemExit(code)
+
+
+def setrecursionlimit(limit, /):
+    _allow_depth(max(min(_index(limit), _DEEPEST), _depth_limit()))
+
+
+def getrecursionlimit():
+    return _depth_limit()

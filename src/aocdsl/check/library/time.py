@@ -1,0 +1,37 @@
+"""Readings are recorded, so that a run which starts again sees the same ones."""
+
+_READINGS = [0]
+
+
+def _read(example, clock):
+    _next_reading()
+    _READINGS[0] += 1
+    return _host(example, "clock", _READINGS[0] - 1, clock)
+
+
+def time():
+    return _read(0.0, "time")
+
+
+def monotonic():
+    return _read(0.0, "monotonic")
+
+
+def perf_counter():
+    return _read(0.0, "perf_counter")
+
+
+def process_time():
+    return _read(0.0, "process_time")
+
+
+def time_ns():
+    return _read(0, "time_ns")
+
+
+def monotonic_ns():
+    return _read(0, "monotonic_ns")
+
+
+def perf_counter_ns():
+    return _read(0, "perf_counter_ns")

@@ -1,0 +1,95 @@
+"""Which locals a closure shares, and which of those must live in a cell because they may change while it exists."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from ...language.scopes import Comprehension, Function, arguments_of, body_of, bound_names, declared_names, own_nodes
+from .scope import Scope
+
+# These are done with a generator or a key when they return.
+CONSUMERS = ("all", "any", "dict", "frozenset", "list", "max", "min", "next", "set", "sorted", "sum", "tuple")
+
+
+def mentioned(nodes: Iterable[ast.AST]) -> set[str]:
+    """The names that some code takes from the scope that it stands in."""
+    names: set[str] = set()
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name):
+            names.add(node.id)
+        elif isinstance(node, Function):
+            names |= captured_by(node)
+            pending += [*node.args.defaults, *filter(None, node.args.kw_defaults), *getattr(node, "decorator_list", ())]
+        elif isinstance(node, Comprehension):
+            names |= captured_by(node)
+            pending.append(node.generators[0].iter)
+        elif isinstance(node, ast.AnnAssign):
+            pending += filter(None, [node.target, node.value])
+        else:
+            pending += ast.iter_child_nodes(node)
+    return names
+
+
+def captured_by(node: Function | Comprehension) -> set[str]:
+    if isinstance(node, Comprehension):
+        return mentioned(inside(node)) - bound_names(clause.target for clause in node.generators)
+    body = body_of(node)
+    return mentioned(body) - locals_of(node) - declared_names(body, ast.Global) | declared_names(body, ast.Nonlocal)
+
+
+def inside(node: Comprehension) -> list[ast.expr]:
+    """All of a comprehension but what its first `for` walks, which belongs to the scope around it."""
+    parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+    parts += [part for clause in node.generators for part in (clause.target, *clause.ifs)]
+    return parts + [clause.iter for clause in node.generators[1:]]
+
+
+def locals_of(node: Function) -> set[str]:
+    body = body_of(node)
+    names = bound_names(body) | {argument.arg for argument in arguments_of(node)}
+    return names - declared_names(body, ast.Global) - declared_names(body, ast.Nonlocal)
+
+
+def lasting_closures(scope: Scope, body: list[Any]) -> Iterator[Function | ast.GeneratorExp]:
+    """The closures in a body that may outlive the expression that makes them, or that assign what they share."""
+    nodes = list(own_nodes(body))
+    brief: set[ast.AST] = {node.value for node in nodes if isinstance(node, ast.Starred)}
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        method = getattr(call.func, "attr", None)
+        if scope.is_built_in(call.func, *CONSUMERS) or method in ("join", "sort"):
+            brief |= {each for each in call.args[:1] if isinstance(each, ast.GeneratorExp)}
+            brief |= {each.value for each in call.keywords if each.arg == "key"}
+    for node in nodes:
+        if isinstance(node, Function | ast.GeneratorExp) and (node not in brief or bound_names([node])):
+            yield node
+
+
+def cells_among(scope: Scope, names: Collection[str], body: list[Any], arguments: Collection[str] = ()) -> set[str]:
+    closures = [(node, captured_by(node).intersection(names)) for node in lasting_closures(scope, body)]
+    if not any(shared for _, shared in closures):
+        return set()
+    nonlocals = (node for tree in body for node in ast.walk(tree) if isinstance(node, ast.Nonlocal))
+    cells = {name for node in nonlocals for name in node.names}.intersection(names)
+    binders = [(node, bound_names([node])) for node in body]
+    for closure, shared in closures:
+        for name in shared:
+            stores = [node for node, bound in binders if name in bound]
+            is_settled = (
+                not stores
+                if name in arguments
+                else bool(stores) and all(_ends_before(each, closure) for each in stores)
+            )
+            cells |= set() if is_settled and _is_surely_bound(name, stores, arguments) else {name}
+    return cells
+
+
+def _ends_before(statement: Any, closure: Any) -> bool:
+    return bool((statement.end_lineno, statement.end_col_offset) <= (closure.lineno, closure.col_offset))
+
+
+def _is_surely_bound(name: str, stores: list[ast.AST], arguments: Collection[str]) -> bool:
+    return name in arguments or isinstance(stores[-1], ast.Assign | ast.AnnAssign | ast.AugAssign | ast.FunctionDef)

@@ -1,0 +1,170 @@
+"""Classes. Each is known before anything runs; its statement only sets the variables in its body."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from ...ir.types import UNSET, plain
+from ...language.scopes import arguments_of, bound_names, own_nodes
+from .. import core
+from . import synthesis
+from .captures import mentioned
+from .constants import constant, meaning_of
+from .functions import closure, decorated
+from .scope import Binding, Scope, Unsupported, lowers
+
+ROLES: dict[str, Any] = {name: name for name in ("staticmethod", "classmethod", "property")}
+IGNORED_DECORATORS = ("abstractmethod", "final", "override", "unique")
+SEALED = ("bool", "bytes", "complex", "float", "frozenset", "int", "range", "str", "tuple", "type")
+MAGIC = (
+    *("__class_getitem__", "__del__", "__delattr__", "__get__", "__getattr__", "__getattribute__", "__index__"),
+    *("__init_subclass__", "__missing__", "__new__", "__set__", "__set_name__", "__setattr__"),
+)
+
+
+def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], object] = id) -> core.Class:
+    """`name` is told of the class before its body is read, since that may mention it."""
+    module = scope.module
+    if node not in module.classes:
+        cls = core.Class(node.name, module.name, module.is_library, not (module.is_library or module.counts_steps))
+        cls.ancestors = [cls, *_linearised([_base(scope, each).ancestors for each in node.bases])]
+        module.classes[node] = cls
+        if not cls.is_library and any(each.record is not None and each.name != "NamedTuple" for each in cls.ancestors):
+            raise Unsupported("a subclass of this class is not compiled")
+        try:
+            _define(scope, node, cls, name)
+        except Unsupported:
+            del module.classes[node]
+            raise
+    return module.classes[node]
+
+
+def _base(scope: Scope, node: ast.expr) -> core.Class:
+    base = meaning_of(constant(scope, node))
+    if not isinstance(base, core.Class) or (base.is_library and base.name in SEALED and not scope.module.is_library):
+        raise Unsupported(f"a class that inherits from {ast.unparse(node)} is not compiled")
+    return base
+
+
+def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
+    """Python's C3 order."""
+    lines = [[each for each in line if each.name != "object"] for line in [*lines, [line[0] for line in lines]]]
+    order = []
+    while lines := [line for line in lines if line]:
+        head = next((line[0] for line in lines if not any(line[0] in other[1:] for other in lines)), None)
+        if head is None:
+            raise Unsupported("these base classes have no consistent order")
+        order.append(head)
+        lines = [line[line[0] is head :] for line in lines]
+    return order
+
+
+def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[core.Const], object]) -> None:
+    if node.keywords:
+        raise Unsupported("a class with a metaclass or other keywords is not compiled")
+    bound = bound_names(node.body)
+    if not cls.is_library and (magic := next((name for name in MAGIC if name in bound), None)):
+        raise Unsupported(f"a class that defines {magic} is not compiled")
+    if not cls.is_library and any(name.startswith("__") and not name.endswith("__") for name in bound) and node.bases:
+        raise Unsupported("private names in a subclass are not compiled")
+    body = synthesis.completed(scope, node, cls)
+    tell(core.Const(cls.own_kind))
+    inner = scope.but(names=dict(scope.names), function=scope)
+    for statement in body:
+        match statement:
+            case ast.FunctionDef():
+                cls.setup += _method(inner, statement, cls)
+            case ast.AnnAssign(value=None) | ast.Assign(targets=[ast.Name(id="__slots__")]):
+                pass
+            case ast.Assign(targets=[ast.Name(id="__match_args__")], value=ast.Tuple(elts=names)):
+                cls.match_args = [str(getattr(each, "value", "")) for each in names]
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Name() as value) if code := _code(inner, value):
+                cls.members[name] = core.Member("method", code)
+            case _:
+                for name in sorted(bound_names([statement])):
+                    _variable(inner, name, cls)
+                cls.setup += inner.block([statement])
+    cls.setup += scope.block(synthesis.finishing(node, cls))
+    if "__eq__" in cls.members and "__hash__" not in cls.members:
+        cls.members["__hash__"] = core.Member("variable", variable=scope.module.new_variable("__hash__"))
+    initialisers = [each for each in body if isinstance(each, ast.FunctionDef) and each.name == "__init__"]
+    cls.sure_fields = _sure_fields(initialisers[-1], cls) if initialisers else _inherited_sure_fields(cls)
+
+
+def _code(scope: Scope, name: ast.Name) -> core.Code | None:
+    code = meaning_of(constant(scope, name))
+    return code if isinstance(code, core.Code) else None
+
+
+def _variable(inner: Scope, name: str, cls: core.Class) -> None:
+    if name not in cls.members or not cls.members[name].variable:
+        inner.names[name] = variable = inner.module.new_variable(f"{cls.name}.{name}")
+        variable.slot.admit(plain(UNSET))
+        cls.members[name] = core.Member("variable", variable=variable)
+
+
+def _method(inner: Scope, node: ast.FunctionDef, cls: core.Class) -> list[core.Stmt]:
+    written = [ast.unparse(each) for each in node.decorator_list]
+    written = [each for each in written if each.rpartition(".")[2] not in IGNORED_DECORATORS]
+    code, value = closure(inner, node, cls)
+    role = "method" if not written else ROLES.get(written[0]) if len(written) == 1 else None
+    if written == [f"{node.name}.setter"] and not code.held:
+        cls.members[f"{node.name}="] = core.Member("method", code)
+    elif written and written[0].endswith("cached_property") and not code.held:
+        cls.members[node.name] = core.Member("cached", code)
+    elif role and not code.held:
+        cls.members[node.name] = core.Member(role, code)
+        inner.names[node.name] = core.Const(code.kind)
+    else:
+        _variable(inner, node.name, cls)
+        return inner.store(node.name, decorated(inner, node.decorator_list, value), node)
+    return []
+
+
+def _inherited_sure_fields(cls: core.Class) -> set[str]:
+    return next((set(each.sure_fields) for each in cls.ancestors[1:] if "__init__" in each.members), set())
+
+
+def _sure_fields(init: ast.FunctionDef, cls: core.Class) -> set[str]:
+    """The fields that `__init__` sets before it does anything else with its object."""
+    sure: set[str] = set()
+    this = "" if init.decorator_list else next((each.arg for each in arguments_of(init)), "")
+    for statement in init.body:
+        nodes = list(ast.walk(statement))
+        own = [each for each in nodes if isinstance(each, ast.Attribute) and getattr(each.value, "id", 0) == this]
+        uses = sum(isinstance(each, ast.Name) and each.id in (this, "super") for each in nodes)
+        is_simple = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
+        stored = {each.attr for each in own if isinstance(each.ctx, ast.Store) and is_simple}
+        if ast.unparse(statement).startswith("super().__init__(") and uses == 1:
+            parent = next((each for each in cls.ancestors[1:] if "__init__" in each.members), None)
+            if parent and cls.ancestors[1:] != cls.ancestors[1].ancestors:
+                return sure
+            sure |= _inherited_sure_fields(cls)
+            if parent and not parent.is_discreet:
+                return sure
+        elif (
+            uses > len(own)
+            or any(each.attr not in sure for each in own if not (isinstance(each.ctx, ast.Store) and is_simple))
+            or any(isinstance(each, ast.Return) for each in own_nodes([statement]))
+            or any(cls.find(f"{name}=") for name in stored)
+        ):
+            return sure
+        sure |= stored
+    cls.is_discreet = True
+    return sure
+
+
+@lowers(ast.ClassDef)
+def _class(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
+    is_local = not isinstance(scope.module.own(node.name), core.Const) or node not in scope.module.classes
+    cls = class_of(scope, node)
+    if is_local and (scope.function or any(isinstance(scope.names.get(name), Binding) for name in mentioned([node]))):
+        raise Unsupported("a class inside a class, or one that uses a function's variables, is not compiled")
+    if is_local and (scope.module.own(node.name) or isinstance(scope.names.get(node.name), Binding)):
+        raise Unsupported("a class is compiled only if nothing else takes its name")
+    scope.names.update({node.name: core.Const(cls.own_kind)} if is_local else {})
+    if is_local and cls.setup:
+        raise Unsupported("a class with variables is compiled only at the top level")
+    return cls.setup

@@ -1,0 +1,135 @@
+"""Modules that Python has already imported: plugins and backends. Their names mean what they hold now."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+import sys
+from collections.abc import Callable
+from functools import cached_property
+from inspect import unwrap
+from types import FunctionType, ModuleType
+from typing import Any, TypeVar
+
+from ...language.code import parse_python
+from ...language.scopes import own_nodes
+from ...text.errors import Place
+from .. import core
+from ..lowering.classes import class_of
+from ..lowering.functions import closure, decorated
+from ..lowering.scope import Meaning, Scope, Unsupported
+from .base import Module, Registry
+
+MOST_ITEMS = 20_000  # More would keep the C compiler busy for longer than the VM takes.
+PUBLIC_HOMES = {"_bisect": "bisect", "_functools": "functools", "_heapq": "heapq", "_operator": "operator"}
+SCALARS = (bool, int, float, str, type(None))
+
+
+class PluginModule(Module):
+    def __init__(
+        self, values: dict[str, Any], registry: Registry, of: Callable[[dict[str, Any]], PluginModule]
+    ) -> None:
+        super().__init__(values.get("__name__", ""), registry)
+        self._values, self._of = values, of
+        self._file = values.get("__file__") or ""
+        self._definitions: dict[object, Meaning] = {}
+
+    def place(self, node: ast.AST) -> Place:
+        line = getattr(node, "lineno", 1)
+        return Place(
+            self._file, line, getattr(node, "col_offset", 0) + 1, "".join(self._lines[line - 1 : line]).rstrip()
+        )
+
+    def resolve(self, name: str) -> Meaning | None:
+        if name in self._assigned:
+            raise Unsupported(f"{name} is assigned by a plugin's functions, so it would outlive the run")
+        return self.meaning(name, self._values[name]) if name in self._values else None
+
+    def meaning(self, name: str, value: Any) -> Meaning:
+        if type(value) in SCALARS:
+            return core.Const(value)
+        if isinstance(value, TypeVar):
+            return self.helper("object")
+        if isinstance(value, ModuleType):
+            return (
+                self.registry.library(value.__name__) if _is_standard(value.__name__) else self._of(vars(value))
+            ).as_value()
+        if not callable(value):
+            data = _literal(name, value)
+            return self.made_at_start(name, lambda scope: scope.value(data), data)
+        home, title = getattr(value, "__module__", None) or "", getattr(value, "__name__", name)
+        if _is_standard(home) and (known := self.registry.library(PUBLIC_HOMES.get(home, home)).own(title)):
+            return known
+        return self._of(globals_of(value)).definition(value)
+
+    def definition(self, value: Any) -> Meaning:
+        """A class or a function of this module, from its source."""
+        if value not in self._definitions:
+            node, scope = self._source_of(value), Scope(self)
+            if isinstance(node, ast.ClassDef):
+                cls = class_of(scope, node, lambda own: self._definitions.update({value: own}))
+                self.run_at_start(cls.name, cls.setup)
+                return core.Const(cls.own_kind)
+            made = decorated(scope, node.decorator_list, closure(scope, node)[1])
+            is_constant = isinstance(made, core.Const)
+            self._definitions[value] = made if is_constant else self.made_at_start(node.name, lambda _: made, node)  # type: ignore[assignment]
+        return self._definitions[value]
+
+    def _source_of(self, value: Any) -> ast.FunctionDef | ast.ClassDef:
+        name = getattr(value, "__qualname__", type(value).__name__)
+        found = [each for each in own_nodes(self._tree.body) if getattr(each, "name", None) == name]
+        if len(found) != 1 or not isinstance(found[0], ast.FunctionDef | ast.ClassDef):
+            raise Unsupported(f"{name} is not a plain def or class at the top of a module with source")
+        return found[0]
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        linecache.checkcache(self._file)
+        return linecache.getlines(self._file, self._values)
+
+    @cached_property
+    def _tree(self) -> ast.Module:
+        try:
+            return parse_python("".join(self._lines))
+        except (SyntaxError, ValueError):
+            return ast.Module([], [])
+
+    @cached_property
+    def _assigned(self) -> set[str]:
+        return {name for node in ast.walk(self._tree) if isinstance(node, ast.Global) for name in node.names}
+
+
+def globals_of(value: Any) -> dict[str, Any]:
+    """The globals of the module that defines a class or a function, which may no longer be in `sys.modules`."""
+    home = getattr(value, "__module__", "")
+    for each in [unwrap(value), *(vars(value).values() if isinstance(value, type) else ())]:
+        if isinstance(each, FunctionType) and each.__globals__.get("__name__") == home:
+            return each.__globals__
+    return vars(sys.modules[home]) if home in sys.modules and not _is_standard(home) else {}
+
+
+def _is_standard(name: str) -> bool:
+    return name.partition(".")[0] in sys.stdlib_module_names
+
+
+def _literal(name: str, value: Any) -> ast.expr:
+    met: set[int] = set()
+    count = 0
+
+    def written(item: Any) -> ast.expr:
+        nonlocal count
+        if (count := count + 1) > MOST_ITEMS:
+            raise Unsupported(f"{name} holds more than {MOST_ITEMS:,} items")
+        if type(item) in (*SCALARS, complex):
+            return ast.Constant(item)
+        if type(item) is tuple:
+            return ast.Tuple([*map(written, item)], ast.Load())
+        if type(item) not in (list, dict, set, frozenset) or id(item) in met:
+            raise Unsupported(f"{name} is not plain data")
+        met.add(id(item))
+        if type(item) is dict:
+            return ast.Dict([*map(written, item)], [*map(written, item.values())])
+        items = ast.List([*map(written, item)], ast.Load())
+        return items if type(item) is list else ast.Call(ast.Name(f"_library_{type(item).__name__}"), [items], [])
+
+    return written(value)

@@ -1,0 +1,63 @@
+"""All the modules of one language."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from ...files.catalog import SUFFIX
+from ...language import module as language
+from ...language.names import MATH_NAMES
+from ...language.spec import Spec
+from .. import core
+from ..lowering.scope import Globals, Meaning, Unsupported
+from .library import INTERNAL, LibraryModule, module_names
+from .plugins import PluginModule, globals_of
+from .scripts import ScriptModule
+
+
+class Modules:
+    def __init__(self, spec: Spec, queries: Collection[str]) -> None:
+        self.spec = spec
+        self.starters: list[core.Code] = []
+        self._library = {name: LibraryModule(name, self) for name in module_names()}
+        self._plugins: dict[int, PluginModule] = {}
+        self._scripts: dict[str, ScriptModule] = {}
+        asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
+        self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
+
+    def library(self, name: str) -> LibraryModule:
+        if name not in self._library or name in INTERNAL:
+            raise Unsupported(f"the module {name} is not compiled")
+        return self._library[name]
+
+    def internal(self, name: str) -> LibraryModule:
+        return self._library[name]
+
+    def built_in(self, name: str) -> Meaning | None:
+        if name in self.spec.backends:
+            cls = self.spec.backends[name]
+            return self._plugin(globals_of(cls)).meaning(name, cls)
+        return self.library("math" if name in MATH_NAMES else "builtins").own(name.replace("@", "_read_"))
+
+    def run_at_start(self, code: core.Code) -> None:
+        self.starters.append(code)
+
+    def _plugin(self, values: dict[str, Any]) -> PluginModule:
+        if id(values) not in self._plugins:
+            self._plugins[id(values)] = PluginModule(values, self, self._plugin)
+            self._plugins[id(values)].refuses_plainly = self.spec.edition == 1
+        return self._plugins[id(values)]
+
+    def _beside(self, importer: language.Module, name: str, level: int) -> Globals | None:
+        is_lender = name.endswith(SUFFIX)
+        key = name if is_lender else importer.home + name
+        if key not in self.spec.modules and not level:
+            return None
+        if level or self.spec.modules[key].is_package or ("." in name and not is_lender):
+            raise Unsupported("a package beside the file is not compiled")
+        if key not in self._scripts:
+            written = self.spec.modules[key]
+            is_main = written is self.spec.module
+            self._scripts[key] = self.main if is_main else ScriptModule(written, self, self._beside)
+        return self._scripts[key]

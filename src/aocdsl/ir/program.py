@@ -1,0 +1,76 @@
+"""A checked language as a whole."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from . import nodes as ir
+from .types import Atom, Slot, Type
+
+
+class Source(NamedTuple):
+    """Where a child's value comes from. A Block's atom has a kind for each of these, in its slot `SOURCES`."""
+
+    token: str = ""  # "int", "float" or "str", for a token.
+    action: Action | None = None
+
+
+SOURCES = "sources"
+
+
+class Intake(NamedTuple):
+    """How children become one argument of an action."""
+
+    sources: tuple[Source, ...]
+    conversion: str | None  # "int", "float" or "str", if the argument is annotated so.
+    slot: Slot
+    is_block: bool
+
+
+@dataclass(eq=False)
+class Action:
+    function: ir.Function
+    intakes: list[Intake] = field(default_factory=list)
+    rest: Atom | None = None  # The list that `*rest` is.
+    defaults: dict[int, ir.Variable] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Program:
+    params: list[ir.Variable]  # As they were given, before the run makes its own copies.
+    states: dict[str, ir.Variable]
+    start: list[ir.Function]  # What makes the constants of the library and of plugins, and then the top level.
+    make_state: ir.Function
+    actions: dict[str, Action]  # By the key of their productions.
+    befores: dict[str, Action]
+    queries: dict[str, ir.Function]
+    raised: Slot  # The exception that is on its way to a handler.
+    uncaught: ir.Function  # Fails with the words for an exception, or comes back if that only ends the run.
+    hooks: dict[tuple[Atom, str], ir.Function]  # The special methods that the runtime's containers call.
+    is_guarded: bool  # Whether a handler might notice a failure that the runtime cannot raise as an exception.
+
+    @property
+    def all_actions(self) -> list[Action]:
+        return [*self.befores.values(), *self.actions.values()]
+
+    @property
+    def entries(self) -> list[ir.Function]:
+        """The functions that the runtime calls."""
+        acting = (action.function for action in self.all_actions)
+        return [*self.start, self.make_state, *acting, *self.queries.values(), self.uncaught, *self.hooks.values()]
+
+    def functions(self) -> list[ir.Function]:
+        """Every function that may be called, in an order that is always the same."""
+        order = list(dict.fromkeys(self.entries))
+        seen = set(order)
+        for function in order:
+            for node in ir.walk(function.body):
+                if isinstance(node, ir.Call | ir.Answer) and node.function not in seen:
+                    seen.add(node.function)
+                    order.append(node.function)
+        return order
+
+
+def sources_of(block: Type) -> tuple[Source, ...]:
+    return tuple(kind.meaning for atom in block.values() for kind in atom.slot(SOURCES).type)

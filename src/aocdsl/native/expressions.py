@@ -1,0 +1,213 @@
+"""Writing expressions as C. Every operand goes into a temporary, since C leaves the order of evaluation open."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+from ..ir import nodes as ir
+from ..ir.effects import is_shared
+from ..ir.primitives import Effect
+from ..ir.program import sources_of
+from ..ir.types import ITEM, Atom, of, only
+from .frame import Exit, Frame, Value
+from .layout import c_bytes, fields_of
+from .primitives import applied, literal
+from .unit import Unit, result_of
+
+SIZES = {"dict": "Dict", "set": "Set"}
+
+
+class ExpressionWriter(ABC):
+    def __init__(self, unit: Unit, frame: Frame) -> None:
+        self.unit, self.frame, self.layout = unit, frame, unit.layout
+        self.handlers: list[Exit] = []  # Where an exception goes.
+        self.must_retain = False  # Whether the current statement may free what it has read.
+        self.aliases: dict[ir.Variable, Value] = {}
+
+    @abstractmethod
+    def block(self, statements: list[ir.Stmt]) -> None: ...
+
+    @abstractmethod
+    def place(self, variable: ir.Variable) -> str: ...
+
+    def look_for_exception(self, effects: Effect) -> None:
+        if Effect.RAISES in effects:
+            self.frame.line(f"if (UNLIKELY(m->raised.tag)) {{ {self.frame.jump(self.handlers[-1])} }}")
+
+    def value(self, node: ir.Expr) -> Value:
+        value = self._value(node)
+        if not node.type and not isinstance(node, ir.Decline | ir.Inline | ir.Let | ir.Choose):
+            self.frame.line("unforeseen(m);")
+        return self.frame.converted(value, node.type)
+
+    def _value(self, node: ir.Expr) -> Value:
+        frame, layout = self.frame, self.layout
+        match node:
+            case ir.Const():
+                return Value(literal(layout, node), node.type)
+            case ir.Load(variable=variable):
+                if variable.storage == "alias":
+                    return self.aliases[variable]
+                stored = frame.converted(Value(self.place(variable), variable.slot.type), node.type)
+                if variable.storage == "local" and not variable.is_volatile:
+                    return stored
+                return self._read(stored, variable.is_volatile)
+            case ir.Let():
+                return self._let(node)
+            case ir.Is():
+                tag = f"{self.value(node.value).code}.tag"
+                others = [kind for kind in node.value.type if kind not in node.kinds]
+                sign, kinds = ("!", others) if len(others) < len(node.kinds) else ("", list(node.kinds))
+                return frame.temporary(
+                    node.type, f"{sign}({' || '.join(f'{tag} == {layout.tag(kind)}' for kind in kinds)})"
+                )
+            case ir.Apply():
+                return self._apply(node)
+            case ir.Call():
+                return self._call(node.function, [self.value(arg) for arg in node.args])
+            case ir.Make() | ir.Table() if atom := only(node.type):
+                return self._table(atom, node.rows) if isinstance(node, ir.Table) else self._make(atom, node.values)
+            case ir.Field():
+                owner, (atom,) = self.value(node.owner), node.owner.type.values()
+                if not node.type:
+                    return frame.zero({})
+                stored = Value(layout.field(atom, owner.code, node.name), atom.slot(node.name).type)
+                return stored if atom.kind.form == "record" else self._read(stored)
+            case ir.Choose():
+                return self._choose(node)
+            case ir.Inline():
+                outer = self.must_retain
+                self.block(node.body)
+                self.must_retain = outer
+                return self.value(node.value)
+            case ir.RunBlock():
+                return self._run_block(node)
+            case ir.Answer(function=function):
+                answer = self.unit.answer(function, self.unit.effects.needs_own_run(function))
+                value = frame.temporary(function.result.type, f"{answer}(m)")
+                self.look_for_exception(self.unit.effects.of(function))
+                return value
+            case ir.Rerun():
+                return self._rerun(node)
+            case ir.Decline():
+                frame.line(f"hand_over(m, {c_bytes(node.reason.encode())});")
+        return frame.zero({})
+
+    def _read(self, stored: Value, is_volatile: bool = False) -> Value:
+        """A value from somewhere that may change before the statement ends."""
+        value = self.frame.temporary(stored.type, stored.code)
+        if (self.must_retain or is_volatile) and is_shared(value.type):
+            self.frame.line(self.layout.retain(value.type, value.code))
+            return self.frame.hold(value)
+        return value
+
+    def _let(self, node: ir.Let) -> Value:
+        value = self.value(node.value)
+        self.aliases[node.alias] = value._replace(holder="")
+        result = self.value(node.body)
+        return value if result.code == value.code and value.type.keys() == result.type.keys() else result
+
+    def _apply(self, node: ir.Apply) -> Value:
+        effects = node.primitive.effects
+        result = applied(self.frame, node, [self.value(arg) for arg in node.args])
+        if Effect.RUNS_BLOCKS in effects:
+            self.look_for_exception(self.unit.effects.of_actions)
+        return self._read(result) if Effect.LENDS in effects else self.frame.hold(result)
+
+    def _call(self, callee: ir.Function, values: list[Value]) -> Value:
+        args = [
+            self.frame.converted(value, param.slot.type).code
+            for value, param in zip(values, callee.params, strict=True)
+        ]
+        result = self.frame.temporary(result_of(callee), f"{self.unit.function(callee)}({', '.join(['m', *args])})")
+        self.look_for_exception(Effect.NONE if callee.generator else self.unit.effects.of(callee))
+        return self.frame.hold(result)
+
+    def _make(self, atom: Atom, nodes: list[ir.Expr]) -> Value:
+        frame, type_, form = self.frame, of(atom), atom.kind.form
+        values = [self.value(each) for each in nodes]
+        if form == "record":
+            parts = [frame.take(value, part) for value, part in zip(values, fields_of(atom).values(), strict=True)]
+            return frame.hold(frame.temporary(type_, f"{{{', '.join(parts) or 0}}}"))
+        descriptor = self.layout.descriptor(type_)
+        if form == "list":
+            made = frame.temporary(type_, f"list_new(m, {descriptor}, {len(values)})")
+            for value in values:
+                self._append(made, value)
+        elif form == "object":
+            made = frame.temporary(type_, f"object_new(m, {descriptor})")
+            for value, (name, slot) in zip(values, atom.slots.items(), strict=False):
+                frame.line(f"{self.layout.field(atom, made.code, name)} = {frame.take(value, slot.type)};")
+        else:
+            made = frame.temporary(type_, f"heap_new(m, {descriptor}, sizeof({SIZES[form]}))")
+        return frame.hold(made)
+
+    def _append(self, items: Value, value: Value) -> None:
+        """To a list that has room."""
+        (item,) = (atom.slot(ITEM).type for atom in items.type.values())
+        owned = self.frame.take(value, item)
+        self.frame.line(f"(({self.layout.c_type(item)} *){items.code}->items)[{items.code}->length++] = {owned};")
+
+    def _table(self, atom: Atom, rows: list[ir.Expr]) -> Value:
+        frame = self.frame
+
+        def leaves(node: ir.Expr) -> list[ir.Const]:
+            return (
+                [node]
+                if isinstance(node, ir.Const)
+                else [leaf for each in getattr(node, "values", ()) for leaf in leaves(each)]
+            )
+
+        def from_row(node: ir.Expr) -> ir.Expr:
+            if isinstance(node, ir.Make):
+                return ir.Make(node.type, [*map(from_row, node.values)])
+            columns.append(alias := ir.Variable("", "alias"))
+            self.aliases[alias] = Value(f"{table}[i].f{len(columns) - 1}", node.type)
+            return ir.Load(node.type, alias)
+
+        table, columns = frame.fresh("table"), list[ir.Variable]()
+        written = ", ".join(f"{{{', '.join(literal(self.layout, leaf) for leaf in leaves(row))}}}" for row in rows)
+        frame.line(f"const {self.layout.struct(leaf.type for leaf in leaves(rows[0]))} {table}[] = {{{written}}};")
+        made = frame.temporary(of(atom), f"list_new(m, {self.layout.descriptor(of(atom))}, {len(rows)})")
+        with frame.scope(f"for (int i = 0; i < {len(rows)}; i++)"):
+            self._append(made, self.value(from_row(rows[0])))
+        return frame.hold(made)
+
+    def _choose(self, node: ir.Choose) -> Value:
+        test, result = self.value(node.condition), self.frame.temporary(node.type)
+        for header, branch in ((f"if ({test.code})", node.then), ("else", node.otherwise)):
+            with self.frame.scope(header):
+                self._store(result, branch)
+        return self.frame.hold(result)
+
+    def _store(self, result: Value, node: ir.Expr) -> None:
+        value = self.value(node)
+        if node.type:
+            self.frame.line(f"{result.code} = {self.frame.take(value, result.type)};")
+
+    def _run_block(self, node: ir.RunBlock) -> Value:
+        block, (kind,) = self.value(node.block), node.block.type
+        result = self.frame.temporary(node.type, str(self.layout.tag(*node.type)) if node.is_discarded else "{0}")
+        sources = sources_of(node.block.type)
+        evaluation = (
+            "run_node"
+            if node.is_discarded
+            else f"{result.code} = {self.unit.giver(sources, kind.meaning or None, node.type)}"
+        )
+        self.frame.line(f"AS_BLOCK_CALL({evaluation}(m, {block.code}));")
+        self.frame.hold(result)
+        self.look_for_exception(self.unit.effects.of_actions)
+        return result._replace(holder=result.code)
+
+    def _rerun(self, node: ir.Rerun) -> Value:
+        frame = self.frame
+        values = [self.value(value) for value in node.values]
+        outer, result = frame.fresh("outer"), frame.temporary(node.type)
+        frame.line(f"Suspended {outer}; start_afresh(m, &{outer});")
+        with frame.scope():
+            frame.on_leaving(outer, f"resume(m, &{outer});")
+            for param, value in zip(node.params, values, strict=True):
+                frame.replace(param.slot.type, self.place(param), value)
+            frame.line(f"run_again(m, &{outer});")
+            self._store(result, node.question)
+        return frame.hold(result)

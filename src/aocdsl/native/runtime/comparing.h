@@ -1,0 +1,145 @@
+/* Equality and order between any two values, whose types need not be the same. */
+#pragma once
+#include "numbers.h"
+
+enum Outcome { LESS = 1, EQUAL = 2, GREATER = 4, MUST_BE_TOTAL = 8 };
+enum { DEEPEST_NESTING = 900 }; /* Python's own recursion may give out past this. */
+
+#define NESTED(work) \
+    do { \
+        if (++m->nesting > DEEPEST_NESTING && !m->is_comparing) hand_over(m, "a value is nested very deeply"); \
+        check_stack(m); \
+        work; \
+        m->nesting--; \
+    } while (0)
+
+ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type *other, const Dict *b);
+ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole);
+
+INLINE int is_number(Seen value) { return value.type->form >= BOOL && value.type->form <= FLOAT; }
+INLINE int is_sequence(Seen value) { return value.type->form == LIST || (value.type->form == RECORD && value.type->traits & IS_FROZEN); }
+INLINE int are_alike_sequences(Seen a, Seen b) { return is_sequence(a) && is_sequence(b) && !((a.type->traits ^ b.type->traits) & IS_FROZEN); }
+INLINE Int sequence_length(Seen value) { return value.type->form == LIST ? ((List *)POINTER(*value.at))->length : value.type->count; }
+INLINE int outcome_of(Int a, Int b) { return a < b ? LESS : a > b ? GREATER : EQUAL; }
+
+/* Or 0, beside a NaN. */
+ROUTINE int numbers_outcome(Seen a, Seen b) {
+    int is_a_whole = a.type->form != FLOAT, is_b_whole = b.type->form != FLOAT;
+    if (is_a_whole && is_b_whole) return outcome_of(*a.at, *b.at);
+    double x = is_a_whole ? int_beside(*a.at, float_in(b.at)) : float_in(a.at);
+    double y = is_b_whole ? int_beside(*b.at, x) : float_in(b.at);
+    return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : 0;
+}
+
+/* UTF-8 sorts as its code points do. */
+INLINE Int str_order(Str a, Str b) {
+    if (a & b & 1) return a == b ? 0 : __builtin_bswap64(a >> 8) + (Byte)a < __builtin_bswap64(b >> 8) + (Byte)b ? -1 : 1;
+    View x = view(&a), y = view(&b);
+    Int difference = memcmp(x.bytes, y.bytes, x.size < y.size ? x.size : y.size);
+    return difference ? difference : x.size - y.size;
+}
+
+ROUTINE int is_same(Machine *m, Seen a, Seen b);
+
+/* Move `a` and `b` to their first items that differ, if they have any. */
+ROUTINE int find_difference(Machine *m, Seen *a, Seen *b) {
+    Seen x, y;
+    for (Int i = 0, left = 0, right = 0; next_item(*a, i, &left, &x) && next_item(*b, i, &right, &y); i++)
+        if (x.type->form == INT && y.type->form == INT ? *x.at != *y.at : !is_same(m, x, y)) return *a = x, *b = y, 1;
+    return 0;
+}
+
+ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
+    const Type *type = a.type, *other = b.type;
+    if (type->equal || other->equal) {
+        if (type == other) return type->equal(m, a.at, b.at);
+        int is_strict = (!type->equal || type->traits & IS_STRICT) && (!other->equal || other->traits & IS_STRICT);
+        if (!is_strict || type->tag == other->tag) hand_over(m, "objects of different classes are compared inside a container");
+        return 0;
+    }
+    if (are_alike_sequences(a, b)) return sequence_length(a) == sequence_length(b) && !find_difference(m, &a, &b);
+    if (type->form != other->form || type->form == OBJECT || type->form == LIST) return 0;
+    if (type->form == DICT) return dicts_equal(m, type, POINTER(*a.at), other, POINTER(*b.at));
+    if (type->form == RECORD && type->tag == other->tag) hand_over(m, "methods are compared");
+    if (type->form != SET) return 0;
+    const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
+    return x->length == y->length && is_subset(m, type, x, other, y);
+}
+
+/* As containers compare their items: the very same object is equal to itself, whatever it says. */
+ROUTINE int is_same(Machine *m, Seen a, Seen b) {
+    int is_equal;
+    poll_stop(m);
+    if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
+        double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0, y = b.type->traits & IS_COMPLEX ? float_in(b.at + 1) : 0;
+        if (x != y) return 0;
+        a.type = a.type->traits & IS_COMPLEX ? &type_float : a.type, b.type = b.type->traits & IS_COMPLEX ? &type_float : b.type;
+    }
+    if (is_number(a) && is_number(b)) {
+        if (a.type->form == FLOAT && b.type->form == FLOAT && isnan(float_in(a.at)) && isnan(float_in(b.at)))
+            hand_over(m, "NaNs in containers are compared");
+        return numbers_outcome(a, b) == EQUAL;
+    }
+    if (a.type->form == b.type->form && a.type->form <= STR) return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
+    if (a.type->form == b.type->form && a.type->form >= LIST && *a.at == *b.at) return 1;
+    NESTED(is_equal = contents_equal(m, a, b));
+    return is_equal;
+}
+
+INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
+    if (type == other && type->form == STR) return str_equal(m, *a, *b);
+    if (type == other && type->traits & IS_COMPLEX) return float_in(a) == float_in(b) && float_in(a + 1) == float_in(b + 1);
+    if (type != other || !(type->traits & IS_PLAIN)) return is_same(m, seen(type, a), seen(other, b));
+    for (int i = 0; i < type->words; i++)
+        if (a[i] != b[i]) return 0;
+    return 1;
+}
+
+INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
+    if (type->form == TAGGED && other->form == TAGGED && *a == TAG_FLOAT && *b == TAG_FLOAT) return float_in(a + 1) == float_in(b + 1);
+    return same(m, type, a, other, b);
+}
+
+/* Whether comparing gives one of some outcomes. */
+ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
+    int outcome;
+    while (are_alike_sequences(a, b) && !a.type->less && !b.type->less)
+        if (!find_difference(m, &a, &b)) return !!(outcome_of(sequence_length(a), sequence_length(b)) & outcomes);
+    if (is_number(a) && is_number(b)) {
+        outcome = numbers_outcome(a, b);
+    } else if (a.type->form == STR && b.type->form == STR) {
+        outcome = outcome_of(str_order(*a.at, *b.at), 0);
+    } else if (a.type == b.type && a.type->less && !(outcomes & EQUAL)) {
+        return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);
+    } else if (a.type->form == SET && b.type->form == SET && !(outcomes & MUST_BE_TOTAL)) {
+        const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
+        outcome = outcome_of(x->length, y->length) & outcomes;
+        return outcome && (outcome == GREATER ? is_subset(m, b.type, y, a.type, x) : is_subset(m, a.type, x, b.type, y));
+    } else {
+        hand_over(m, "values are ordered that may have no order");
+    }
+    if (!outcome && outcomes & MUST_BE_TOTAL) hand_over(m, "a list with a NaN in it is sorted");
+    return !!(outcome & outcomes);
+}
+
+INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b, Int outcomes) {
+    if (type == other && type->traits & HOLDS_INTS) {
+        int i = 0;
+        while (i < type->count - 1 && a[i] == b[i]) i++;
+        return !!(outcome_of(a[i], b[i]) & outcomes);
+    }
+    int leads_with_int = type == other && type->form == RECORD && type->count && type->parts[0] == &type_int && !type->less;
+    if (leads_with_int && type->traits & IS_FROZEN && *a != *b) return !!(outcome_of(*a, *b) & outcomes);
+    return is_ordered(m, seen(type, a), seen(other, b), outcomes);
+}
+
+/* Python may or may not make two objects of equal numbers, strings or tuples. */
+ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
+    Seen x = seen(type, a), y = seen(other, b);
+    int is_tuple = are_alike_sequences(x, y) && x.type->traits & IS_FROZEN;
+    if (!is_tuple && x.type->form != y.type->form) return 0;
+    if (!is_tuple && (x.type->form <= BOOL || x.type->form >= LIST)) return *x.at == *y.at;
+    if (x.type->form == INT && (Int)*x.at >= -5 && (Int)*x.at <= 256) return *x.at == *y.at;
+    if (is_same(m, x, y)) hand_over(m, "`is` compares equal values that may or may not be one object");
+    return 0;
+}

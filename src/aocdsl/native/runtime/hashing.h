@@ -1,0 +1,105 @@
+/* Two hashes, each the same for equal values of any type: a quick one for dicts, and Python's own for sets. */
+#pragma once
+#include "comparing.h"
+
+ROUTINE Int frozenset_hash(const Type *type, const Set *set);
+
+/* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
+INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }
+
+INLINE uint64_t mix_float(uint64_t hash, double x) {
+    return mix(hash, x >= -0x1p63 && x < 0x1p63 && x == (Int)x ? (Word)(Int)x : float_word(x));
+}
+
+INLINE uint64_t mix_complex(uint64_t hash, const Word *parts) {
+    hash = mix_float(hash, float_in(parts));
+    return float_in(parts + 1) ? mix_float(hash, float_in(parts + 1)) : hash;
+}
+
+ROUTINE uint64_t mix_text(Machine *m, uint64_t hash, const Text *text) {
+    Int i = 0;
+    poll_stop(m);
+    for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
+    for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
+    return hash;
+}
+
+ROUTINE void require_hashable(Machine *m, const Type *type) {
+    if (type->form >= LIST && type->form <= SET && !(type->traits & IS_FROZEN)) hand_over(m, "a key cannot be hashed");
+}
+
+ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
+    const Type *type = value.type;
+    Seen item;
+    if (type->hash) return mix(hash, type->hash(m, value.at, NULL));
+    if (type->form == FLOAT) return mix_float(hash, float_in(value.at));
+    if (type->form == STR && !(*value.at & 1)) return mix_text(m, hash, text_of(*value.at));
+    if (type->form <= STR || type->form == OBJECT) return mix(hash, *value.at);
+    if (type->traits & IS_COMPLEX) return mix_complex(hash, value.at);
+    require_hashable(m, type);
+    poll_stop(m), check_stack(m);
+    if (type->form == SET) return mix(hash, frozenset_hash(type, POINTER(*value.at)));
+    for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
+        hash = item.type->form == INT ? mix(hash, *item.at) : mix_value(m, hash, item);
+    return hash;
+}
+
+INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
+    uint64_t hash = 0;
+    if (type->traits & IS_COMPLEX) return mix_complex(0, value) | 1;
+    if (!(type->traits & IS_PLAIN) && !(type->form == STR && LIKELY(*value & 1))) return mix_value(m, 0, seen(type, value)) | 1;
+    for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
+    return hash | 1;
+}
+
+#define HASH_MODULUS (((uint64_t)1 << 61) - 1)
+#define XX_PRIME_1 11400714785074694791u
+#define XX_PRIME_2 14029467366897019727u
+#define XX_PRIME_5 2870177450012600261u
+
+INLINE Int not_minus_one(Int hash) { return hash == -1 ? -2 : hash; }
+
+INLINE Int int_hash(Int a) { return LIKELY((uint64_t)a < HASH_MODULUS) ? a : not_minus_one(a % (Int)HASH_MODULUS); }
+
+ROUTINE Int float_hash(double x) {
+    int exponent;
+    if (fabs(x) < 0x1p62 && x == (Int)x) return int_hash(x);
+    if (!isfinite(x)) return x > 0 ? 314159 : -314159;
+    uint64_t whole = ldexp(frexp(fabs(x), &exponent), 53), turn = ((exponent - 53) % 61 + 61) % 61;
+    Int hash = ((whole << turn) & HASH_MODULUS) | whole >> (61 - turn);
+    return not_minus_one(x < 0 ? -hash : hash);
+}
+
+INLINE uint64_t hash_lane(uint64_t sum, uint64_t lane) { return sum += lane * XX_PRIME_2, (sum << 31 | sum >> 33) * XX_PRIME_1; }
+
+INLINE Int tuple_hash(uint64_t sum, Int length) {
+    sum += length ^ (XX_PRIME_5 ^ 3527539);
+    return sum == UINT64_MAX ? 1546275796 : sum;
+}
+
+/* Python's hashes of strings, of None and of objects differ from one process to the next, so any will do for those. */
+ROUTINE Int python_hash(Machine *m, Seen value) {
+    const Type *type = value.type;
+    if (type->hash) return not_minus_one(type->hash(m, value.at, NULL));
+    if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(*value.at);
+    if (type->form == NOTHING && *value.at == TAG_NONE) return 0xFCA86420; /* As from Python 3.12 on. */
+    if (type->form <= STR || type->form == OBJECT) return mix_value(m, 0, value) >> 24;
+    if (type->traits & IS_COMPLEX) return not_minus_one(float_hash(float_in(value.at)) + 1000003u * (uint64_t)float_hash(float_in(value.at + 1)));
+    require_hashable(m, type);
+    poll_stop(m), check_stack(m);
+    if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));
+    uint64_t sum = XX_PRIME_5;
+    Seen item;
+    for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
+        sum = hash_lane(sum, item.type->form == INT ? int_hash(*item.at) : python_hash(m, item));
+    return tuple_hash(sum, sequence_length(value));
+}
+
+INLINE Int value_hash(Machine *m, const Type *type, const Word *value) {
+    if (type->form == INT) return int_hash(*value);
+    if (type->form == STR && *value & 1) return mix(0, *value) >> 24;
+    if (!(type->traits & HOLDS_INTS)) return python_hash(m, seen(type, value));
+    uint64_t sum = XX_PRIME_5;
+    for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(value[i]));
+    return tuple_hash(sum, type->count);
+}

@@ -1,0 +1,134 @@
+/* Sets, which probe and grow exactly as CPython's do, so that a loop over one meets its members in the same order.
+ *
+ * An entry is the complement of its hash, and a key. Python has no hash -1, so 0 marks an entry that was never used.
+ */
+#pragma once
+#include "dicts.h"
+
+enum { SMALLEST_SET = 8, LINEAR_PROBES = 9, PERTURB_SHIFT = 5 };
+
+#define VACATED ((Word)INT64_MAX)
+#define MEMBER(set, number) ((set)->entries + (number) * (1 + KEY->words))
+#define SET_BYTES(mask) (((mask) + 1) * (1 + KEY->words) * (Int)sizeof(Word))
+#define EACH_MEMBER(set, entry) \
+    for (Int number = 0; (number = set_next(m, type, set, number)) >= 0; number++) \
+        for (Word *entry = MEMBER(set, number); entry; entry = NULL)
+
+INLINE Int set_next(UNUSED Machine *m, const Type *type, const Set *set, Int number) {
+    for (; set->entries && number <= set->mask; number++)
+        if (*MEMBER(set, number) && *MEMBER(set, number) != VACATED) return number;
+    return -1;
+}
+
+INLINE Word *set_key(UNUSED Machine *m, const Type *type, Set *set, Int number) { return MEMBER(set, number) + 1; }
+
+/* The entry that holds a key, or else the unused one at which the search ends. With no key, always the latter. */
+INLINE Word *probe(Machine *m, const Type *type, const Set *set, Word hash, const Type *given, const Word *key, Word **vacated) {
+    for (uint64_t mask = set->mask, perturb = hash, i = hash & mask;; i = (i * 5 + 1 + (perturb >>= PERTURB_SHIFT)) & mask) {
+        Word *entry = MEMBER(set, i);
+        for (int probes = i + LINEAR_PROBES <= mask ? LINEAR_PROBES : 0; probes >= 0; probes--, entry += 1 + KEY->words) {
+            if (!*entry || (key && *entry == ~hash && same(m, KEY, entry + 1, given, key))) return entry;
+            if (vacated && *entry == VACATED) *vacated = entry;
+        }
+    }
+}
+
+OUTLINE void set_resize(Machine *m, const Type *type, Set *set, Int needed) {
+    Set old = *set;
+    Int size = SMALLEST_SET;
+    while (size <= needed) size *= 2;
+    set->entries = memset(allocate(m, bytes_for(m, size, SET_BYTES(0))), 0, SET_BYTES(size - 1));
+    set->mask = size - 1, set->fill = set->length;
+    EACH_MEMBER(&old, entry) memcpy(probe(m, type, set, ~*entry, NULL, NULL, NULL), entry, SET_BYTES(0));
+    if (old.entries) deallocate(m, old.entries, SET_BYTES(old.mask));
+}
+
+INLINE void add_hashed(Machine *m, const Type *type, Set *set, Word hash, const Type *given, const Word *key) {
+    Word *vacated = NULL;
+    if (UNLIKELY(!set->entries)) set_resize(m, type, set, 0);
+    Word *entry = probe(m, type, set, hash, given, key, &vacated);
+    if (*entry) return;
+    widen_value(m, KEY, (vacated ? vacated : entry) + 1, given, key);
+    *(vacated ? vacated : entry) = ~hash;
+    set->length++;
+    if (!vacated && ++set->fill * 5 >= set->mask * 3) set_resize(m, type, set, set->length * (set->length > 50000 ? 2 : 4));
+}
+
+INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) { add_hashed(m, type, set, value_hash(m, KEY, key), KEY, key); }
+
+INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
+    Word hash = value_hash(m, KEY, key);
+    return set->length && *probe(m, type, set, hash, KEY, key, NULL);
+}
+
+INLINE Int set_discard(Machine *m, const Type *type, Set *set, const Word *key) {
+    Word hash = value_hash(m, KEY, key), *entry = set->length ? probe(m, type, set, hash, KEY, key, NULL) : NULL;
+    if (!entry || !*entry) return 0;
+    *entry = VACATED, set->length--;
+    return release_value(m, KEY, entry + 1), 1;
+}
+
+/* Of a set that is not empty. It gives up the reference at the address that it gives. */
+ROUTINE Word *set_pop(Machine *m, const Type *type, Set *set) {
+    Int number = set_next(m, type, set, set->finger & set->mask);
+    if (number < 0) number = set_next(m, type, set, 0);
+    *MEMBER(set, number) = VACATED, set->length--, set->finger = number + 1;
+    return MEMBER(set, number) + 1;
+}
+
+ROUTINE void set_clear(Machine *m, const Type *type, Set *set) {
+    Set old = *set;
+    *set = (Set){old.header, .finger = old.finger};
+    if (KEY->traits & IS_SHARED)
+        EACH_MEMBER(&old, entry) release_value(m, KEY, entry + 1);
+    if (old.entries) deallocate(m, old.entries, SET_BYTES(old.mask));
+}
+
+ROUTINE void set_expect(Machine *m, const Type *type, Set *set, Int count) {
+    if (!set->entries) set_resize(m, type, set, 0);
+    if ((set->fill + count) * 5 >= set->mask * 3) set_resize(m, type, set, (set->length + count) * 2);
+}
+
+/* After many members have been taken out at once. */
+ROUTINE void set_tidy(Machine *m, const Type *type, Set *set) {
+    if (set->fill - set->length > set->mask / 4) set_resize(m, type, set, set->length * (set->length > 50000 ? 2 : 4));
+}
+
+/* Into an empty table of the same size, each entry in its own place. */
+ROUTINE void copy_entries(Machine *m, const Type *type, Set *set, const Type *given, const Set *from) {
+    for (Int i = 0; i <= from->mask; i++) {
+        const Word *entry = from->entries + i * (1 + given->parts[0]->words);
+        if (*entry && *entry != VACATED) widen_value(m, KEY, MEMBER(set, i) + 1, given->parts[0], entry + 1);
+        *MEMBER(set, i) = *entry;
+    }
+    set->length = from->length, set->fill = from->fill;
+}
+
+ROUTINE void set_merge(Machine *m, const Type *type, Set *set, const Type *given, Set *more) {
+    if (set == more || !more->length) return;
+    set_expect(m, type, set, more->length);
+    if (!set->fill && set->mask == more->mask && more->fill == more->length) return copy_entries(m, type, set, given, more);
+    for (Int i = 0; (i = set_next(m, given, more, i)) >= 0; i++) {
+        const Word *key = set_key(m, given, more, i);
+        add_hashed(m, type, set, ~key[-1], given->parts[0], key);
+    }
+}
+
+ROUTINE void set_take_over(Machine *m, const Type *type, Set *set, const Type *given, Set *other) {
+    set_clear(m, type, set);
+    if (other->entries) set_resize(m, type, set, other->mask), copy_entries(m, type, set, given, other);
+}
+
+ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole) {
+    EACH_MEMBER(part, entry)
+        if (!whole->length || !*probe(m, other, whole, ~*entry, KEY, entry + 1, NULL)) return 0;
+    return 1;
+}
+
+ROUTINE Int frozenset_hash(const Type *type, const Set *set) {
+    Machine *m = NULL;
+    uint64_t hash = (set->length + 1) * (uint64_t)1927868237;
+    EACH_MEMBER(set, entry) hash ^= ((~*entry ^ 89869747) ^ (~*entry << 16)) * 3644798167u;
+    hash = (hash ^ (hash >> 11) ^ (hash >> 25)) * 69069 + 907133923;
+    return hash == UINT64_MAX ? 590923713 : hash;
+}
