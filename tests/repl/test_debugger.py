@@ -230,7 +230,7 @@ def test_output_is_not_shown_again_after_going_back():
     session.feed(":continue\n:back 99")
     assert session.output == ""
     session.feed(":continue")
-    assert "".join(printed) == "1\n2\n"
+    assert printed == ["1\n", "2\n"]
 
 
 def test_typed_entries_can_be_stepped_through_and_added_to():

@@ -358,6 +358,7 @@ class VirtualMachine:
             **{"halt": halt, "jump": jump, "error": error, ASSIGN: assign, "__import__": import_},
             **{ANSWER: self._queries.answer, RERUN: self._queries.rerun, "@output": terminal.output},
             "emit": lambda text: terminal.emit(text),
+            "print": lambda *values, **options: terminal.print(*values, **options),
             "input": lambda prompt="": terminal.input(prompt),
             "repeat": lambda body, n: None if body is None else repeater(body, n),
             "rerun": lambda *_, **__: meter.end(Failure("rerun is written rerun(EXPR, PARAM=EXPR, ...)")),

@@ -100,6 +100,11 @@ def redirected(stdout: RunOutput, stdin: RunInput, may_start_threads: bool) -> I
                 vars(sys).update(_hosts)
 
 
+def is_redirected() -> bool:
+    """Whether `sys.stdout` is as `redirected` left it."""
+    return type(sys.stdout) is _Switch
+
+
 def as_host(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call out of a run, to code that prints and reads for itself."""
     thread = threading.get_ident()

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from ..job import wording
 from ..job.job import Job
 from .meter import Failure, Meter, Stop
 from .progress import Progress
-from .streams import RunInput, RunOutput, as_host
+from .streams import RunInput, RunOutput, as_host, is_redirected
+
+
+PLAIN = frozenset({str, int, float, bool})
 
 
 class HostFailure(Stop):
@@ -35,6 +39,13 @@ class Terminal:
                 as_host(self._job.output.write, text)
             except Exception as error:
                 self._meter.end(HostFailure(error))
+
+    def print(self, *values: object, **options: Any) -> None:
+        """Python's own, but a line of plain values is passed on in one piece."""
+        if not options and is_redirected() and PLAIN.issuperset(map(type, values)):
+            self.emit(" ".join(map(str, values)) + "\n")
+        else:
+            print(*values, **options)
 
     def output(self) -> str:
         pieces = self._progress().pieces
