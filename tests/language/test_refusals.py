@@ -201,9 +201,9 @@ DECLARATIONS = """
     on number(x: Block): §x(1) => a block takes no arguments
     use §knot => expected use LANGUAGE: NAME
     use §nowhere: f => there is no nowhere.lark
-    use §knot: knot_hsah => did you mean knot_hash?
+    use knot: §knot_hsah => did you mean knot_hash?
     example §title: => expected example "TITLE"
-    example "t" (sise=§1): => there is no param called sise
+    example "t" (§sise=1): => there is no param called sise
     example "t" (size=§"x"): => expected int
     example "t":¶  §total = 1 => expected an expression
     example "t":¶  | n 1¶  §totl == 1 => did you mean total?

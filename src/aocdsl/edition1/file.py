@@ -158,7 +158,7 @@ class File(Scope):
             return self._signature(self.defs[name]) if name in self.defs else Function(name, returns=ANY, is_open=True)
         if not self.redefines(name):
             hint = did_you_mean(name, [*self.defs, *declared.uses])
-            raise LanguageError(f"{use.language} has no def called {name}{hint}", use.place)
+            raise LanguageError(f"{use.language} has no def called {name}{hint}", use.name_place)
         function = self.lookup(name, ast.Name(name))
         assert isinstance(function, Function)
         self._check_reached(function)

@@ -148,12 +148,12 @@ class Loading:
             self.faults += self._modules[path].faults()
         classes = [node.name for node in lender.statements if isinstance(node, ast.ClassDef)]
         if name not in (offered := [*lender.defs, *classes, *lender.uses]):
-            raise LanguageError(f"{use.language} has no def called {name}{did_you_mean(name, offered)}", use.place)
+            raise LanguageError(f"{use.language} has no def called {name}{did_you_mean(name, offered)}", use.name_place)
         if name in lender.uses and self._lender(lender.uses[name], lender).uses.get(name) == use:
-            raise LanguageError(f"{name} is defined in terms of itself", use.place)
+            raise LanguageError(f"{name} is defined in terms of itself", use.name_place)
         if module := self._modules.get(path):
             for touched in sorted(module.reach_of_name(name) & {*lender.params, *lender.states}):
-                raise LanguageError(f"a borrowed def cannot touch {touched}, which is not a def", use.place)
+                raise LanguageError(f"a borrowed def cannot touch {touched}, which is not a def", use.name_place)
         return path
 
     def _import_beside(self, trees: Iterable[ast.AST], folder: str, package: str) -> None:

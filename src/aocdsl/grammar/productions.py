@@ -32,7 +32,7 @@ class Options(NamedTuple):
     keywords: tuple[str, ...] = ()  # The terminals whose look-alike quoted words are reserved.
     indent: tuple[str, str, str] | None = None  # The terminals for a new line, an indent and a dedent.
     earley: bool = False
-    places: dict[str, Place] = {}  # noqa: RUF012  (by "keywords", "indent" and "parser")
+    places: dict[str, Place] = {}  # noqa: RUF012  (by a declaration's word, alone and with each of its names)
     start: str = START
 
 

@@ -28,11 +28,11 @@ def check_options(loader: Loader, terminals: Mapping[str, Terminal], is_declared
         if name in terminals and not terminals[name].ignored:
             return terminals[name]
         if name in terminals:
-            raise fault(declaration, f"{name} is ignored, so `{declaration}` would never see it")
+            raise fault(f"{declaration} {name}", f"{name} is ignored, so `{declaration}` would never see it")
         if name in is_declared:
             problem = "is only declared, and has no pattern" if is_declared[name] else "is not used by any rule"
-            raise fault(declaration, f"the terminal {name} {problem}")
-        raise fault(declaration, f"there is no terminal called {name}{did_you_mean(name, is_declared)}")
+            raise fault(f"{declaration} {name}", f"the terminal {name} {problem}")
+        raise fault(f"{declaration} {name}", f"there is no terminal called {name}{did_you_mean(name, is_declared)}")
 
     for name in options.keywords:
         find("keywords", name)

@@ -42,12 +42,22 @@ class Line(NamedTuple):
         return max(self.offset + before, 0)
 
 
+class NodePlace(Place):
+    """The place of an expression or a simple statement, which also knows its end, for an editor to mark."""
+
+    end: tuple[int, int] | None = None  # A line and a column, just after it.
+
+
 class CodeReader:
     def __init__(self, source: Source) -> None:
         self.source = source
 
     def place(self, node: ast.AST) -> Place:
-        return self.source.place_at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
+        place = NodePlace(*self.source.place_at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1))
+        line, offset = getattr(node, "end_lineno", None), getattr(node, "end_col_offset", None)
+        if line and offset and not isinstance(getattr(node, "body", getattr(node, "cases", None)), list):
+            place.end = line, offset + 1
+        return place
 
     def place_of_line(self, line: Line) -> Place:
         return self.source.place_at(line.number, line.offset + 1)

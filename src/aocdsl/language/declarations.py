@@ -51,6 +51,7 @@ class Definition(NamedTuple):
 class Use(NamedTuple):
     language: str
     place: Place
+    name_place: Place
 
 
 class Claim(NamedTuple):
@@ -65,6 +66,7 @@ class Example:
     def __init__(self, title: str, place: Place) -> None:
         self.title, self.place = title, place
         self.params: dict[str, ast.expr] = {}
+        self.param_places: dict[str, Place] = {}  # Of their names.
         self.lines: list[Line] = []
         self.inputs: list[str] = []
         self.claims: list[Claim] = []
@@ -204,11 +206,12 @@ class Declarations(CodeReader):
                 self._match(rf"{self.edition}$", rest, word)
             case "use":
                 found = self._match(rf"([^\s:]+)\s*:\s*{NAMES}$", rest, word)
-                for name in re.findall(r"\w+", found[2]):
-                    self._claim_name(name, rest)
-                    self.uses[name] = Use(found[1], place)
+                for name, line in _names_in(rest.after(found.start(2))):
+                    self._claim_name(name, line)
+                    self.uses[name] = Use(found[1], place, self.place_of_line(line))
             case "hide":
-                self.hidden |= dict.fromkeys(re.findall(r"\w+", self._match(f"{NAMES}$", rest, word)[0]), place)
+                self._match(f"{NAMES}$", rest, word)
+                self.hidden |= {name: self.place_of_line(line) for name, line in _names_in(rest)}
             case "keywords":
                 names = re.findall(r"\w+", self._match(f"{NAMES}$", rest, word)[0])
                 self.grammar_options = options._replace(keywords=(*options.keywords, *names))
@@ -218,6 +221,7 @@ class Declarations(CodeReader):
             case "parser":
                 self.grammar_options = options._replace(earley=bool(self._match("earley$", rest, word)))
         options.places[word] = place
+        options.places.update({f"{word} {name}": self.place_of_line(line) for name, line in _names_in(rest)})
 
     def _read_example(self, head: Line, rest: Line, body: list[Line]) -> None:
         found = self._match(rf"({TITLE})\s*(\(.*\))?\s*:\s*(#.*)?$", rest, "example")
@@ -227,6 +231,7 @@ class Declarations(CodeReader):
             if not isinstance(call, ast.Call) or call.args or not all(item.arg for item in call.keywords):
                 raise self.fault(f"expected {FORMS['example']}", rest.after(found.start(2)))
             example.params = {str(item.arg): item.value for item in call.keywords}
+            example.param_places = {str(item.arg): Place(*self.place(item)) for item in call.keywords}
         marks = ("|",) if self.edition == 1 else ("|", "<")
         for lines in by_indentation(body, is_whole=lambda line: line.text.lstrip().startswith(marks)):
             line = lines[0].stripped()
@@ -266,6 +271,10 @@ class Declarations(CodeReader):
 
     def _string(self, literal: str, line: Line) -> str:
         return str(ast.literal_eval(self.expression([line._replace(text=literal)])))
+
+
+def _names_in(line: Line) -> list[tuple[str, Line]]:
+    return [(found[0], line.after(found.start())) for found in re.finditer(r"\w+", line.text)]
 
 
 def _unfolded(header: Line) -> list[Line]:

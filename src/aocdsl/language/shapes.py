@@ -28,6 +28,7 @@ class Origin(NamedTuple):
 
 
 NOTHING = Origin("nothing")
+MOST_CHILDREN = 12
 
 
 class Signature(NamedTuple):
@@ -121,6 +122,21 @@ class Shapes:
     def counts(self, production: Production) -> set[int]:
         """How many children a production can have, where 2 stands for more as well."""
         return self._run(production, 0, lambda counts, symbol: {min(count + 1, 2) for count in counts})
+
+    def children(self, label: str) -> tuple[list[set[Symbol]], set[int]]:
+        """What can stand at each place among a node's children, and how many there can be, up to MOST_CHILDREN."""
+        places: dict[int, set[Symbol]] = defaultdict(set)
+
+        def step(counts: set[int], symbol: Symbol) -> set[int]:
+            for count in counts:
+                places[min(count, MOST_CHILDREN - 1)].add(symbol)
+            return {min(count + 1, MOST_CHILDREN) for count in counts}
+
+        counts: set[int] = set()
+        for each in self.productions:
+            if each.label == label and not (each.collapses and self.counts(each) == {1}):
+                counts |= self._run(each, 0, step) - ({1} if each.collapses else set())
+        return [places[index] for index in range(max(counts, default=0))], counts
 
     def gives(self, production: Production) -> set[Origin]:
         several = Origin("several", production.label)

@@ -159,7 +159,7 @@ class Spec:
             place = self.declarations.place(node)
             if name not in self.declarations.params:
                 hint = did_you_mean(name, self.declarations.params)
-                self.faults.append(LanguageError(f"there is no param called {name}{hint}", place))
+                self.faults.append(LanguageError(f"there is no param called {name}{hint}", example.param_places[name]))
             elif name in self.params:
                 with noted_in(self.faults):
                     params[name] = read_value(name, self.params[name][0], node, place)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
+from ...language.code import NodePlace
 from ...text.errors import Error, Place, inert, report
 
 # What a place points at, where nothing says more: a string, a regex, a name or number, or else one character.
@@ -30,6 +31,9 @@ class Finding(NamedTuple):
         """Just after the text that it is about."""
         if self.until or not self.place:
             return self.until
+        if isinstance(self.place, NodePlace) and self.place.end:
+            line, column = self.place.end  # Of a node that goes on over lines, the first is enough.
+            return self.place._replace(column=column if line == self.place.line else len(self.place.text) + 1)
         token = TOKEN.match(self.place.text, self.place.column - 1)
         return self.place._replace(column=token.end() + 1) if token else self.place
 
