@@ -56,6 +56,7 @@ class ExampleItem(pytest.Item):
     def __init__(self, *, example: Example, index: int, engines: Sequence[str], **options: Any) -> None:
         super().__init__(**options)
         self.example, self.index, self.engines = example, index, engines
+        self.funcargs: dict[str, object] = {}  # Some plugins, such as pytest-lsp, fail on an item without them.
 
     def runtest(self) -> None:
         assert isinstance(self.parent, LanguageFile)
