@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EXTENSION := editors/vscode
 
-.PHONY: demo test lint sanitize bench
+.PHONY: demo test lint sanitize bench vscode
 
 demo: .venv/runs
 	$(BIN)/aocdsl run screen.lark examples/screen.txt
 
-test: .venv/develops
+# Without npm, the tests of the VS Code extension are skipped.
+test: .venv/develops $(if $(shell command -v npm),$(EXTENSION)/node_modules)
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/develops
@@ -27,6 +29,14 @@ bench:
 	.venv/bench/bin/pip install --quiet --upgrade pip # An old one writes a launcher that imports `re`.
 	.venv/bench/bin/pip install --quiet .
 	.venv/bench/bin/python benchmarks/bench.py $(ONLY)
+
+vscode: $(EXTENSION)/node_modules
+	mkdir -p dist
+	cd $(EXTENSION) && npx --yes @vscode/vsce@3.9.2 package --allow-missing-repository --skip-license --out ../../dist/aocdsl.vsix
+
+$(EXTENSION)/node_modules: $(EXTENSION)/package.json
+	cd $(EXTENSION) && npm install --silent --no-audit --no-fund
+	touch $@
 
 .venv/runs: pyproject.toml
 	$(PYTHON) -m venv .venv
