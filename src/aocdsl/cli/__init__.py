@@ -25,6 +25,7 @@ COMMANDS = {
     "new": "start a language file, from a sample program if there is one",
     "upgrade": "move language files to edition 2, keeping their results",
     "parse": "show a program's AST",
+    "lsp": "serve an editor, for language files or for programs",
     "list": "describe the bundled languages",
     "trust": "let the language files in a folder run any Python",
     "cache": "show or clear the cache of native builds",

@@ -1,0 +1,81 @@
+"""The text in an editor, and what there is to say about it. Offsets count characters."""
+
+from __future__ import annotations
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from ..engine.loading import Loading
+from ..text.errors import Error, ParseError, Place
+from ..text.source import Source
+
+Severity = Literal["error", "warning", "information", "hint"]
+
+UNTITLED = "<untitled>"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def touches(self, other: Span) -> bool:
+        return self.start <= other.end and other.start <= self.end
+
+    def holds(self, offset: int) -> bool:
+        """A cursor just after a word is still on it."""
+        return self.start <= offset <= self.end
+
+
+class Problem(NamedTuple):
+    span: Span
+    message: str
+    severity: Severity = "error"
+    elsewhere: Place | None = None  # Where it really is, if that is in another file.
+
+
+class Draft:
+    """One version of a file's text, with its line ends settled as in a `Source`."""
+
+    def __init__(self, path: str | None, text: str) -> None:
+        self.text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
+        self.name = path or UNTITLED
+        self.folder = os.path.dirname(os.path.abspath(self.name))
+        self.lines = self.text.split("\n")
+        self._starts = [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
+    def __getitem__(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
+    def source(self, fault: type[Error] = ParseError) -> Source:
+        return Source.of(self.text, self.name, fault)
+
+    def offset(self, line: int, column: int = 0) -> int:
+        """As in Python's syntax trees, lines count from 1 and columns from 0."""
+        if line > len(self.lines):
+            return len(self.text)
+        return self._starts[line - 1] + min(column, len(self.lines[line - 1]))
+
+    def offset_of(self, place: Place) -> int:
+        return self.offset(place.line, place.column - 1)
+
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._starts, offset)
+        return line, offset - self._starts[line - 1]
+
+    def line_at(self, offset: int) -> Span:
+        line, column = self.line_and_column(offset)
+        return Span(offset - column, offset - column + len(self.lines[line - 1]))
+
+
+class Setup(NamedTuple):
+    """How the command line says to load languages."""
+
+    backends: Mapping[str, str]
+    plugins: Sequence[str]
+    trust: bool
+
+    def load(self, source: Source, folder: str) -> Loading:
+        return Loading(source, folder, self.backends, self.plugins, self.trust)

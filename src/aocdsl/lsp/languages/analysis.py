@@ -1,0 +1,126 @@
+"""Checking a language file and running its examples, in a worker."""
+
+from __future__ import annotations
+
+import os
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from ...authoring.examples import ExampleRunner, Fault
+from ...authoring.lints import check, native_obstacles
+from ...authoring.lints.finding import Finding
+from ...engine.loaded import Loaded
+from ...files import trust
+from ...language.declarations import Example
+from ...text.errors import Error, LanguageError, Place, UntrustedError
+from ..draft import UNTITLED, Draft, Problem, Setup, Severity, Span
+
+Types = dict[int, str]  # By the offset of a name.
+
+
+class Report(NamedTuple):
+    summary: str
+    failures: dict[int, list[Problem]]  # By the line of each example that was run.
+
+    @property
+    def is_well(self) -> bool:
+        return bool(self.failures) and not any(self.failures.values())
+
+
+def problems(setup: Setup, draft: Draft) -> list[Problem]:
+    """All that `aocdsl check` finds. None of the file's code runs."""
+    try:
+        loading = setup.load(draft.source(LanguageError), draft.folder)
+    except Error as error:
+        return [_problem(draft, Finding(error.message, error.place, severity="error"))]
+    refusals = [fault for fault in loading.faults if isinstance(fault, UntrustedError)]
+    # A refusal would keep back the lints that wait for a sound file, and none of them runs any code.
+    loading.faults = [fault for fault in loading.faults if fault not in refusals]
+    notes = (
+        Finding(each.message, each.place) for each in refusals if not (loading.faults or _awaits_saving(draft, each))
+    )
+    return [
+        *(_problem(draft, finding) for finding in check(loading)),
+        *(_problem(draft, note)._replace(severity="information") for note in notes),
+    ]
+
+
+def compilers_view(setup: Setup, draft: Draft) -> tuple[list[Problem], Types]:
+    """What keeps a file off the native engine, and the types that the compiler infers."""
+    try:
+        spec = setup.load(draft.source(LanguageError), draft.folder).sound_spec()
+    except Error:
+        return [], {}
+    notes = [each._replace(message=f"{each.message}, so this runs on the VM") for each in native_obstacles(spec)]
+    return [_problem(draft, note) for note in notes], {}
+
+
+def run_examples(setup: Setup, draft: Draft, line: int | None) -> Report:
+    """Run the example that starts on a line, or else all. The VM answers at once, and can show a failure's state."""
+    try:
+        runner = ExampleRunner(Loaded(draft.source(LanguageError), draft.folder, *setup))
+    except Error as error:
+        return Report(f"no example was run: {'save the file first' if _awaits_saving(draft, error) else error}", {})
+    failures = {}
+    for test in (test for test in runner.tests if line in (None, test.example.place.line)):
+        verdict = runner.judge(test, "vm")
+        failures[test.example.place.line] = [
+            _failure(draft, test.example, fault, verdict.state) for fault in verdict.faults
+        ]
+    failed = sum(map(bool, failures.values()))
+    return Report(f"{len(failures) - failed} passed, {failed} failed", failures)
+
+
+def _awaits_saving(draft: Draft, error: Error) -> bool:
+    """Trust is in what a file holds, so the unsaved text of a trusted file is refused."""
+    is_unsaved = isinstance(error, UntrustedError) and error.path is None
+    return is_unsaved and draft.name != UNTITLED and bool(trust.covering(draft.name))
+
+
+def _problem(draft: Draft, finding: Finding) -> Problem:
+    lines = [finding.message]
+    lines += [] if finding.program is None else [f"program: {finding.program!r}"]
+    lines += [f"fix: {finding.fix}"] if finding.fix else []
+    severity: Severity = "hint" if finding.severity == "note" else finding.severity
+    place, end, message = finding.place, finding.end, "\n".join(lines)
+    if place is None or end is None:
+        return Problem(draft.line_at(0), message, severity)
+    if place.file != draft.name:
+        return Problem(_mention(draft, place), f"{place.file}:{place.line}: {message}", severity, place)
+    return Problem(_visible(draft, Span(_offset(draft, place), _offset(draft, end))), message, severity)
+
+
+def _failure(draft: Draft, example: Example, fault: Fault, state: str) -> Problem:
+    """A failure in a result, or in other code, is shown at the head of its example."""
+    place, message = fault.place, fault.message + fault.remarks + state
+    numbers = [line.number for line in example.lines] + [claim.place.line for claim in example.claims]
+    is_inside = place.file == draft.name and place.line in numbers
+    start = _offset(draft, place if is_inside else example.place)
+    elsewhere = None if is_inside or place == example.place else place
+    return Problem(_visible(draft, Span(start, draft.line_at(start).end)), message, "error", elsewhere)
+
+
+def _offset(draft: Draft, place: Place) -> int:
+    """In edition 1 a place may be in the upgraded text, whose lines are the same but whose columns are not."""
+    written, column = draft[draft.line_at(draft.offset(place.line))], place.column - 1
+    if place.text.lstrip().startswith("//@") and place.text != written:
+        changes = SequenceMatcher(None, place.text, written, autojunk=False).get_opcodes()
+        moved = (to + min(column - start, limit - to) for _, start, end, to, limit in changes if column < end)
+        column = next(moved, len(written))
+    return draft.offset(place.line, column)
+
+
+def _visible(draft: Draft, span: Span) -> Span:
+    """What is missing at the end of a line is shown on the word before it."""
+    line = draft.line_at(span.start)
+    before = re.search(r"(\w{1,80}|\S)\s*$", draft.text[line.start : span.start])
+    return span if draft[span].strip() or not before else Span(*(line.start + each for each in before.span(1)))
+
+
+def _mention(draft: Draft, place: Place) -> Span:
+    """Where the draft imports another file or borrows from it."""
+    folder, file = os.path.split(place.file)
+    name = re.escape(os.path.basename(folder) if file == "__init__.py" else os.path.splitext(file)[0])
+    found = re.search(rf"(?m)^\s*(?://@\s*(?:use|import|from)|%import)\b.*?\b({name})\b", draft.text)
+    return Span(*found.span(1)) if found else draft.line_at(0)

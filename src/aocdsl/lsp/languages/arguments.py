@@ -1,0 +1,146 @@
+"""An action's arguments: what those that are written receive, and which would fit a rule that has no action yet."""
+
+from __future__ import annotations
+
+import ast
+import keyword
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from ...grammar.grammar import Grammar
+from ...grammar.productions import Symbol, plain_name
+from ...grammar.syntax_errors import describe
+from ...language.scopes import arguments_of
+from ...language.shapes import MOST_CHILDREN, NOTHING, Origin, Shapes
+from .file import LanguageFile, action_of
+
+MOST_LISTED = 8
+
+
+class Argument(NamedTuple):
+    node: ast.arg
+    is_block: bool
+    is_rest: bool
+    origins: list[Origin]
+    token_types: list[str]  # What its tokens arrive as.
+
+    def receives(self, grammar: Grammar) -> str:
+        """In words."""
+        tokens = sorted({_token(grammar, each.name) for each in self.origins if each.kind == "token"})
+        actions = sorted({plain_name(each.name) for each in self.origins if each.kind == "action"})
+        sources = [f"{_listed(tokens)} as {_listed(self.token_types)}"] * bool(tokens)
+        sources += [f"the value of {_listed(actions)}"] * bool(actions)
+        value = ", or ".join(sources)
+        if self.is_block:
+            noun = "a list of Blocks, each of" if self.is_rest else "a Block,"
+            return f"{noun} which runs a child" + (f" and can give {value}" if value else "")
+        return f"a list, with each item {value}" if self.is_rest and value else value or "nothing yet"
+
+
+def received(file: LanguageFile, word: str, name: str) -> list[Argument]:
+    """The arguments of an action. A template's instances are taken together."""
+    actions = file.passes[word].actions.values() if file.passes else ()
+    if not (instances := [each for each in actions if each.node.name == name]) or not file.grammar:
+        return []
+    (node, signature, _), terminals, found = instances[0], file.grammar.terminals, []
+    for index, argument in enumerate(arguments_of(node)[: len(signature.blocks)]):
+        origins = sorted({origin for each in instances for origin in each.origins[index]})
+        tokens = [terminals.get(each.name) for each in origins if each.kind == "token"]
+        types = sorted({signature.conversions[index] or (each.value_type if each else "str") for each in tokens})
+        found.append(Argument(argument, signature.blocks[index], argument is node.args.vararg, origins, types))
+    return found
+
+
+def unwritten(file: LanguageFile, word: str) -> list[str]:
+    """The rules and aliases that make nodes, and have no action in a pass."""
+    shapes = _shapes(file, word)
+    productions = (each for each in shapes.productions if not each.is_spliced)
+    labels = (each.label for each in productions if not (each.collapses and shapes.counts(each) == {1}))
+    return [each for each in dict.fromkeys(labels) if not {each, each.rpartition("__")[2]} & file.actions[word].keys()]
+
+
+def fitting(file: LanguageFile, word: str, label: str) -> str:
+    """Arguments for a new action. A child that may have no value is taken as a Block, so that each fills one."""
+    shapes = _shapes(file, word)
+    places, counts = shapes.children(label)
+    tail = {symbol for symbols in places[min(counts, default=0) :] for symbol in symbols}
+    has_rest = MOST_CHILDREN in counts
+    if has_rest:
+        tail |= places[-1]
+        places = places[: next(index for index, each in enumerate(places) if each <= tail)]
+    names = _distinct(file, [*map(_name, places), *([_name(tail).removesuffix("s") + "s"] if has_rest else [])])
+    written = []
+    for index, symbols in enumerate([*places, tail] if has_rest else places):
+        origins = [shapes.origins(symbol) for symbol in symbols]
+        is_block = any(NOTHING in each or not any(origin.has_value for origin in each) for each in origins)
+        text = names[index] + ": Block" * is_block
+        if index == len(places):
+            text = "*" + text
+        elif index >= min(counts):
+            text += " = None" if is_block else "=" + _absent(file, symbols)
+        written.append(text)
+    return ", ".join(written)
+
+
+def stub(file: LanguageFile, word: str, label: str) -> str:
+    """A whole action. It has a value if that suits the actions above it better, or if the node has one now."""
+    arguments = fitting(file, word, label)
+    bodies = ["pass", f'return fail("{label} is not written yet")']
+    shapes = _shapes(file, word)
+    rules = {each.rule for each in shapes.productions if each.label == label}
+    others = (each for each in shapes.productions if each.rule in rules and each.key in shapes.signatures)
+    if any(shapes.signatures[each.key].gives_value for each in others):
+        bodies.reverse()
+
+    def complaints(body: str) -> tuple[int, int]:
+        trial = file.pass_with(word, {label: action_of(label, arguments, body)})
+        return len(trial.faults), len(trial.unfinished)
+
+    return f"{word} {label}({arguments}): {min(bodies, key=complaints)}"
+
+
+def _shapes(file: LanguageFile, word: str) -> Shapes:
+    """A first pass that has no actions has not looked at the grammar."""
+    shapes = file.passes[word].shapes if file.passes else None
+    return shapes if shapes and shapes.productions else Shapes(file.grammar.productions if file.grammar else [], {})
+
+
+def _name(symbols: set[Symbol]) -> str:
+    names = {
+        re.sub(r"^(signed_|escaped_|c(?=name))", "", plain_name(each.name).lower().split("__")[-1]) for each in symbols
+    }
+    name = names.pop() if len(names) == 1 else "item"
+    return "n" if name == "int" else "text" if name.startswith("anon_") else name
+
+
+def _distinct(file: LanguageFile, names: list[str]) -> list[str]:
+    """An argument must not hide a state or a param, which its action may need."""
+    taken, counts, seen = {*file.declarations.states, *file.declarations.params}, Counter(names), Counter[str]()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        text = f"{name}{seen[name]}" if counts[name] > 1 else name
+        while text in taken or keyword.iskeyword(text):
+            text += "_"
+        taken.add(text)
+        distinct.append(text)
+    return distinct
+
+
+def _absent(file: LanguageFile, symbols: set[Symbol]) -> str:
+    """Edition 1 has no None, so a default must be of the argument's type."""
+    if file.declarations.edition > 1 or not file.grammar:
+        return "None"
+    terminal = file.grammar.terminals.get(min(symbols).name)
+    return {"str": '""', "float": "0.0", "int": "0"}[terminal.value_type if terminal else "int"]
+
+
+def _token(grammar: Grammar, name: str) -> str:
+    return describe(grammar.terminals[name]) if name.startswith("__") else name
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > MOST_LISTED:
+        names = [*names[: MOST_LISTED - 1], f"{len(names) - MOST_LISTED + 1} more"]
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

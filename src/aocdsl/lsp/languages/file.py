@@ -1,0 +1,99 @@
+"""One version of a language file, as the server reads it. Each view of it is made when it is first asked for."""
+
+from __future__ import annotations
+
+import ast
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from ...grammar.grammar import Grammar
+from ...job.room import room
+from ...language.binding import Pass
+from ...language.code import is_python, parse_python
+from ...language.declarations import Declarations
+from ...text.errors import Error, LanguageError
+from ...text.source import Source
+from ..draft import Draft
+from .analysis import Types
+from .index import Index
+from .layout import ACTIONS, Part, parts_of
+from .words import Word, words_of
+
+FRAMES_TO_READ = 10_000
+
+
+class LanguageFile:
+    def __init__(self, draft: Draft, former: LanguageFile | None = None) -> None:
+        self.draft = draft
+        self.types: Types = {}  # The compiler's, once it has given them.
+        self.last_grammar: Grammar | None = former.last_grammar if former else None
+
+    @cached_property
+    def declarations(self) -> Declarations:
+        """Those that have no fault."""
+        with room(FRAMES_TO_READ), suppress(Error, RecursionError):
+            return Declarations(self.draft.source())
+        return Declarations(Source.of("", self.draft.name))
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return parts_of(self.draft, self.declarations.edition)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_of(self.draft, self.parts)
+
+    @cached_property
+    def index(self) -> Index:
+        with room(FRAMES_TO_READ):
+            return Index(self.draft, self.declarations, self.parts, self.words)
+
+    @cached_property
+    def grammar(self) -> Grammar | None:
+        """While a rule is half written, it is the last one that loaded."""
+        with suppress(Error, RecursionError):
+            self.last_grammar = Grammar(self.draft.source(), self.draft.folder, read, self.declarations.grammar_options)
+        return self.last_grammar
+
+    @cached_property
+    def actions(self) -> dict[str, dict[str, ast.FunctionDef]]:
+        """By their word and their name. Of one whose body is half written, there is the head."""
+        found = {"on": dict(self.declarations.actions), "before": dict(self.declarations.befores)}
+        for part in self.parts:
+            if part.word in ACTIONS and part.name and (name := self.draft[part.name]) not in found[part.word]:
+                found[part.word] |= _head_of(name, self.draft.text[part.name.end : part.span.end])
+        return found
+
+    @cached_property
+    def passes(self) -> dict[str, Pass]:
+        """By their word. There are none without a grammar."""
+        return {word: self.pass_with(word, {}) for word in ACTIONS} if self.grammar else {}
+
+    def pass_with(self, word: str, more: dict[str, ast.FunctionDef]) -> Pass:
+        assert self.grammar
+        return Pass(self.grammar, self.actions[word] | more, self.declarations.place, is_first=word == "before")
+
+    def part_at(self, offset: int) -> Part | None:
+        return next((part for part in self.parts if part.span.holds(offset)), None)
+
+
+def read(path: str) -> Source | None:
+    with suppress(Error):
+        return Source.read(path, LanguageError)
+    return None
+
+
+def action_of(name: str, arguments: str, body: str) -> ast.FunctionDef:
+    """An action that the file does not hold, to see how it would bind."""
+    action = parse_python(f"def _({arguments}): {body}").body[0]
+    assert isinstance(action, ast.FunctionDef)
+    action.name = name
+    return action
+
+
+def _head_of(name: str, text: str) -> dict[str, ast.FunctionDef]:
+    head = re.match(r"\s*\((.*?)\)\s*(->.*?)?:", text)
+    if not head or not is_python(f"def _({head[1]}): pass"):
+        return {}
+    return {name: action_of(name, head[1], "return None" if re.search(r"\breturn +\S", text) else "pass")}

@@ -1,0 +1,72 @@
+"""Quick fixes: writing an action that is missing, and adding the edition line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...language.declarations import ADD_THE_LINE
+from ..draft import Problem, Span
+from .arguments import stub, unwritten
+from .file import LanguageFile
+from .index import RULE, Meaning
+from .layout import ACTIONS
+from .navigation import extent
+
+EDITION_LINE = "//@ edition 2"
+MOST_ACTIONS = 12
+
+
+class Fix(NamedTuple):
+    title: str
+    span: Span
+    text: str
+    mends: list[Problem]
+
+
+def fixes(file: LanguageFile, lines: Span, problems: list[Problem]) -> Iterator[Fix]:
+    """For some whole lines, and the problems on them."""
+    if mended := [each for each in problems if ADD_THE_LINE in each.message]:
+        yield Fix(f"Add `{EDITION_LINE}`", *_edition_line(file), mended)
+    for word, label in list(dict.fromkeys(_missing_actions(file, lines)))[:MOST_ACTIONS]:
+        mended = [each for each in problems if re.search(rf"value.* from .*\b{label}\b", each.message)]
+        yield Fix(f"Write the action `{word} {label}`", *_insertion(file, word, label), mended)
+
+
+def _edition_line(file: LanguageFile) -> tuple[Span, str]:
+    """It goes after the comment at the top of the file, or in place of another edition's."""
+    if part := next((each for each in file.parts if each.word == "edition"), None):
+        return file.draft.line_at(part.span.start), EDITION_LINE
+    top = re.match(r"((#|//(?!@)).*\n)*\n*", file.draft.text)
+    offset = top.end() if top else 0
+    is_followed = file.draft.text.startswith("//@", offset)
+    return Span(offset, offset), EDITION_LINE + ("\n" if is_followed else "\n\n")
+
+
+def _missing_actions(file: LanguageFile, lines: Span) -> Iterator[tuple[str, str]]:
+    """Those of the rules on the lines, and those whose values the actions on the lines need."""
+    mentions = [
+        each for each in file.index.mentions if each.defines and each.meaning.space == RULE and each.span.touches(lines)
+    ]
+    for _, (_, name), word in mentions if mentions and file.passes else ():
+        if word in ACTIONS:
+            shapes, actions = file.passes[word].shapes, file.passes[word].actions
+            misfits = [misfit for key in actions if actions[key].node.name == name for misfit in shapes.bind(key)[1]]
+            yield from ((word, label) for misfit in misfits for label in sorted(misfit.lacking))
+        elif name in unwritten(file, "on"):
+            yield "on", name
+
+
+def _insertion(file: LanguageFile, word: str, label: str) -> tuple[Span, str]:
+    """After the last action of its pass, or else after its rule. It is indented as the other declarations are."""
+    kin = [part for part in file.parts if part.word == word]
+    model = next(reversed(kin or file.parts), None)
+    mark = file.draft.text[file.draft.line_at(model.span.start).start : model.span.start] if model else "//@ "
+    line = mark + stub(file, word, label)
+    if kin:
+        return Span(kin[-1].span.end, kin[-1].span.end), "\n" + line
+    start = next((each.span.start for each in file.index.definitions(Meaning(RULE, label))), len(file.draft.text))
+    rules = [extent(file, each) for each in file.index.mentions if each.defines == "rule" and each.span.start <= start]
+    end = rules[-1].end if rules else len(file.draft.text)
+    return Span(end, end), "\n\n" + line

@@ -1,0 +1,125 @@
+"""What to say about the word under the pointer, in Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from textwrap import dedent
+from typing import Any
+
+from ...language.declarations import FORMS
+from ..draft import Span
+from .arguments import received
+from .file import LanguageFile
+from .index import MEMBER, RULE, TERMINAL, Mention
+from .layout import ACTIONS, DEFINITIONS
+from .navigation import extent, lent
+from .shadow import HIDDEN, Shadow
+
+PURPOSES = {
+    "param": "A read-only setting, which `--set NAME=VALUE` overrides.",
+    "state": "A variable that is made afresh for each run. Code assigns it by name, with no `global`.",
+    "result": "An answer, computed from the final state.",
+    "on": "The action of a rule or an alias. Its arguments are the values of the node's children.",
+    "use": "Borrow defs from a language file beside this one, or from a bundled language.",
+    "example": 'A test: `| PROGRAM TEXT`, `< INPUT`, claims that must be true, and `fails "TEXT"`.',
+    "always": "A property of every program that runs without error, for fuzzing to test.",
+    "edition": "In edition 2, code is ordinary Python.",
+    "before": "An action of the first pass, which ends before any `on` runs.",
+    "hide": "State that the REPL and pictures leave out unless asked.",
+    "keywords": "Each quoted word that the terminal could match becomes a whole word, and is reserved.",
+    "indent": "Make blocks by indentation, with these three terminals.",
+    "parser": "Parse with Earley, although the grammar would load as LALR.",
+}
+MOST_LINES = 12
+
+
+def hover(file: LanguageFile, shadow: Callable[[], Shadow], offset: int) -> tuple[Span, str] | None:
+    part = file.part_at(offset)
+    if part and part.word and (word := Span(part.span.start, part.span.start + len(part.word))).holds(offset):
+        return word, f"{_code(FORMS[part.word])}\n\n{PURPOSES[part.word]}"
+    if not (mention := file.index.at(offset)):
+        return None
+    is_in_grammar = mention.meaning.space in (RULE, TERMINAL)
+    text = "\n\n".join(filter(None, _symbol(file, mention) if is_in_grammar else _name(file, shadow(), mention)))
+    return (mention.span, text) if text else None
+
+
+def documentation(name: Any) -> str:
+    """Of one of Jedi's answers."""
+    signatures = [each.to_string() for each in name.get_signatures()] if name.type in ("function", "class") else []
+    heading = "\n".join(f"{'def' if name.type == 'function' else 'class'} {each}" for each in signatures)
+    return "\n\n".join(filter(None, [heading and _code(heading), _prose(name.docstring(raw=True))]))
+
+
+def _symbol(file: LanguageFile, mention: Mention) -> Iterator[str]:
+    space, name = mention.meaning
+    definitions = file.index.definitions(mention.meaning)
+    written = dict.fromkeys(file.draft[extent(file, each)] for each in definitions if each.defines not in ACTIONS)
+    yield _code("\n".join(written), "lark") if written else ""
+    if not (grammar := file.grammar):
+        return
+    if space == TERMINAL and name in grammar.terminals:
+        yield (
+            "It is left out of the tree."
+            if name[0] == "_"
+            else f"It arrives as `{grammar.terminals[name].value_type}`."
+        )
+    words = [mention.defines] if mention.defines in ACTIONS else [each.defines for each in definitions]
+    for word in (word for word in ACTIONS if word in words):
+        arguments = received(file, word, name)
+        yield _code(f"{word} {name}({', '.join('*' * each.is_rest + each.node.arg for each in arguments)})")
+        yield "\n".join(f"- `{each.node.arg}` receives {_prose(each.receives(grammar))}." for each in arguments)
+
+
+def _name(file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[str]:
+    name, definitions = mention.meaning.name, file.index.definitions(mention.meaning)
+    kind = None if mention.meaning.space == MEMBER else file.index.kind(mention.meaning)
+    if kind == "use":
+        yield from (_code(_code_at(lender, span)) for lender, span in lent(file, name))
+        return
+    offset = (definitions[0] if kind in DEFINITIONS else mention).span.start + 1
+    meant, values = shadow.ask("goto", offset, follow_imports=True), shadow.ask("infer", offset)
+    if meant and meant[0].type in ("function", "class", "module"):
+        yield documentation(meant[0]) or _code(f"{meant[0].type} {name}")
+        return
+    hints = sorted(
+        {each.name.replace("NoneType", "None").removeprefix("_") for each in values if HIDDEN not in each.name}
+    )
+    inferred = file.types.get(mention.span.start) or " | ".join(hints)
+    if mention.meaning.space == MEMBER and not meant:  # Its owner's type is not known, so these are its namesakes.
+        yield "\n".join(_code(_code_at(file, each.span)) for each in definitions[:MOST_LINES])
+    if inferred or kind in DEFINITIONS:
+        yield _code(f"{kind} " * (kind in DEFINITIONS) + name + f": {inferred}" * bool(inferred))
+    if kind == "argument":
+        yield from _receives(file, definitions[0])
+    yield _prose(meant[0].docstring(raw=True)) if meant and meant[0].type == "statement" else ""
+    yield from (_prose(each.docstring(raw=True)) for each in values[:1] if _is_users(each) and kind in DEFINITIONS)
+
+
+def _receives(file: LanguageFile, definition: Mention) -> Iterator[str]:
+    part = file.part_at(definition.span.start)
+    if part and part.word in ACTIONS and part.name and file.grammar:
+        for each in received(file, part.word, file.draft[part.name]):
+            if file.draft.offset(each.node.lineno, each.node.col_offset) == definition.span.start:
+                yield f"`{each.node.arg}` receives {_prose(each.receives(file.grammar))}."
+
+
+def _code_at(file: LanguageFile, span: Span) -> str:
+    return file.draft[file.draft.line_at(span.start)].partition("//@")[2].strip()
+
+
+def _is_users(value: Any) -> bool:
+    """Whether it is of a backend or another class whose docs are news, unlike those of `int`."""
+    return bool(value.module_name != "builtins")
+
+
+def _code(text: str, language: str = "python") -> str:
+    lines = dedent(text).split("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([fence + language, *lines[:MOST_LINES], *["..."] * (len(lines) > MOST_LINES), fence])
+
+
+def _prose(text: str) -> str:
+    """A docstring stays text, but for what it puts between backticks."""
+    return re.sub(r"(`[^`\n]+`)|([\\`<\[*#]|\b_)", lambda found: found[1] or "\\" + found[2], text)

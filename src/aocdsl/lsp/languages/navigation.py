@@ -1,0 +1,129 @@
+"""Finding one's way in a language file: definitions, references and the outline."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator
+
+from lsprotocol import types
+from lsprotocol.types import SymbolKind
+
+from ...files import catalog
+from ..document import Document
+from ..draft import Draft, Span
+from .file import LanguageFile, read
+from .index import GLOBAL, MEMBER, RULE, TERMINAL, Meaning, Mention
+from .layout import ACTIONS
+from .shadow import Shadow
+
+SYMBOLS = {
+    "rule": SymbolKind.Struct,
+    "alias": SymbolKind.EnumMember,
+    "terminal": SymbolKind.Constant,
+    "param": SymbolKind.Constant,
+    "state": SymbolKind.Variable,
+    "variable": SymbolKind.Variable,
+    "result": SymbolKind.Property,
+    "on": SymbolKind.Function,
+    "before": SymbolKind.Function,
+    "def": SymbolKind.Function,
+    "class": SymbolKind.Class,
+    "example": SymbolKind.Event,
+    "always": SymbolKind.Event,
+}
+RULE_TEXT = re.compile(r".*(\n(\s*//.*\n)*\s*\|.*)*")
+
+
+def definitions(
+    document: Document, file: LanguageFile, shadow: Callable[[], Shadow], offset: int
+) -> list[types.Location]:
+    """A rule leads to its actions and an action to its rule. A name in code leads to what defines it."""
+    if not (mention := file.index.at(offset)):
+        return []
+    found, (space, name) = file.index.definitions(mention.meaning), mention.meaning
+    kind = file.index.kind(mention.meaning)
+    if space == RULE:
+        wants_actions = mention.defines in ("rule", "alias")
+        found = [each for each in found if (each.defines in ACTIONS) == wants_actions] or found
+    elif kind == "use" and (lenders := list(lent(file, name))):
+        return [_location_in(document, lender.draft, span) for lender, span in lenders]
+    elif space == MEMBER or (space != TERMINAL and kind in (None, "import")):
+        return list(_inferred(document, file, shadow(), mention)) or [document.location(each.span) for each in found]
+    return [document.location(each.span) for each in found]
+
+
+def references(file: LanguageFile, offset: int, includes_definitions: bool = True) -> list[Span]:
+    """An action counts as a reference to its rule."""
+    if not (mention := file.index.at(offset)):
+        return []
+    left_out = [] if includes_definitions else file.index.definitions(mention.meaning)
+    return [each.span for each in file.index.of(mention.meaning) if each not in left_out or each.defines in ACTIONS]
+
+
+def outline(document: Document, file: LanguageFile) -> list[types.DocumentSymbol]:
+    """Aliases are inside their rules, and methods inside their classes."""
+    entries = [
+        (each.span, each.defines, extent(file, each)) for each in file.index.mentions if _is_outlined(file, each)
+    ]
+    entries += [
+        (each.name, each.word, each.span) for each in file.parts if each.name and each.word in ("example", "always")
+    ]
+    symbols: list[types.DocumentSymbol] = []
+    outer = Span(0, 0)
+    for name, kind, span in sorted(entries):
+        text, is_inner = file.draft[name], kind in ("alias", "def") and outer.start < name.start < outer.end
+        if kind in (*ACTIONS, "example", "always"):
+            text = f"{kind} {text}"
+        symbol_kind = SymbolKind.Method if is_inner and kind == "def" else SYMBOLS[str(kind)]
+        symbol = types.DocumentSymbol(text, symbol_kind, document.range(span), document.range(name), kind)
+        if is_inner:
+            symbols[-1].children = [*(symbols[-1].children or ()), symbol]
+        else:
+            symbols.append(symbol)
+            outer = span
+    return symbols
+
+
+def extent(file: LanguageFile, definition: Mention) -> Span:
+    """All the text of a definition. That of an alias or a method is its line."""
+    line, part = file.draft.line_at(definition.span.start), file.part_at(definition.span.start)
+    if part and definition.meaning.space != MEMBER:
+        return part.span
+    rule = RULE_TEXT.match(file.draft.text, line.start) if definition.defines in ("rule", "terminal") else None
+    return Span(*rule.span()) if rule else line
+
+
+def lent(borrower: LanguageFile, name: str) -> Iterator[tuple[LanguageFile, Span]]:
+    """The def that a `use` borrows, and its file."""
+    if not (use := borrower.declarations.uses.get(name)):
+        return
+    file_name = use.language.removesuffix(catalog.SUFFIX) + catalog.SUFFIX
+    paths = (
+        os.path.normpath(os.path.join(each, file_name)) for each in (borrower.draft.folder, catalog.bundled_folder())
+    )
+    if source := next(filter(None, map(read, paths)), None):
+        lender = LanguageFile(Draft(source.name, source.text))
+        yield from ((lender, each.span) for each in lender.index.definitions(Meaning(GLOBAL, name)))
+
+
+def _inferred(document: Document, file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[types.Location]:
+    for name in shadow.ask("goto", mention.span.start + 1, follow_imports=True):
+        if line := shadow.line_in_file(name):
+            spans = (each.span for each in file.index.of(mention.meaning) if each.defines)
+            yield from (document.location(span) for span in spans if file.draft.line_and_column(span.start)[0] == line)
+        elif name.module_path and name.line:
+            before, text = name.get_line_code()[: name.column], "" if name.type == "module" else name.name
+            yield document.location_in(str(name.module_path), name.line, before, text)
+
+
+def _location_in(document: Document, draft: Draft, span: Span) -> types.Location:
+    line, column = draft.line_and_column(span.start)
+    return document.location_in(draft.name, line, draft.lines[line - 1][:column], draft[span])
+
+
+def _is_outlined(file: LanguageFile, mention: Mention) -> bool:
+    space, kind = mention.meaning.space, mention.defines
+    if kind == "variable":
+        return space == GLOBAL and file.index.definitions(mention.meaning) == [mention]
+    return kind in SYMBOLS and isinstance(space, str)

@@ -1,0 +1,1 @@
+"""Serving the programs of one language."""

@@ -1,0 +1,90 @@
+"""What both servers do: keep the open files, and examine each again whenever it changes."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+
+from .. import __version__
+from .document import Document
+from .draft import Problem, Setup
+from .worker import Lost, Worker, private_streams
+
+LONGEST_CHECK_SECONDS = 30
+
+
+class Server:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.documents: dict[str, Document] = {}
+        # pygls would apply a partial change wrongly after a form feed or U+2028, which it takes for line ends.
+        self.connection = LanguageServer("aocdsl", __version__, types.TextDocumentSyncKind.Full)
+        self.checker = Worker(LONGEST_CHECK_SECONDS)
+        self.helper = Worker(LONGEST_CHECK_SECONDS)  # For all that must not delay the answer to an edit.
+        self._examinations: dict[str, asyncio.Task[None]] = {}
+        self.handle(types.TEXT_DOCUMENT_DID_OPEN, self._read)
+        self.handle(types.TEXT_DOCUMENT_DID_CHANGE, self._read)
+        self.handle(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
+        self.handle(types.TEXT_DOCUMENT_DID_SAVE, self._examine_all)
+
+    def serve(self) -> None:
+        try:
+            self.connection.start_io(*private_streams())
+        finally:
+            self.checker.stop()
+            self.helper.stop()
+
+    def handle(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
+        self.connection.feature(method, options)(partial(handler))  # pygls sets attributes, which a method refuses.
+
+    def document(self, uri: str) -> Document:
+        if uri not in self.documents:
+            raise JsonRpcInvalidParams(f"{uri} is not open")
+        return self.documents[uri]
+
+    async def examine(self, document: Document) -> None:
+        """Publish a document's problems. This is cancelled once a newer version has come."""
+        raise NotImplementedError
+
+    def replace(self, uri: str, document: Document | None) -> None:
+        """Drop all work on a file's last version, and begin on the next unless the file has been closed."""
+        if examination := self._examinations.pop(uri, None):
+            examination.cancel()
+        if document:
+            self.documents[uri] = document
+            self._examinations[uri] = asyncio.create_task(self._try_to_examine(document))
+        else:
+            del self.documents[uri]
+
+    def publish(self, document: Document, problems: Iterable[Problem]) -> None:
+        diagnostics = list(map(document.diagnostic, problems))
+        message = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+        self.connection.text_document_publish_diagnostics(message)
+
+    def _read(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
+        workspace, uri = self.connection.workspace, params.text_document.uri
+        text = workspace.get_text_document(uri).source
+        self.replace(uri, Document(uri, text, params.text_document.version, workspace.position_codec))
+
+    def _examine_all(self, params: types.DidSaveTextDocumentParams) -> None:
+        """Any of them may borrow from the file that was saved. That one may now be trusted."""
+        for uri, document in self.documents.items():
+            self._examinations[uri].cancel()
+            self._examinations[uri] = asyncio.create_task(self._try_to_examine(document))
+
+    def _close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if document := self.documents.get(params.text_document.uri):
+            self.replace(document.uri, None)
+            self.publish(document, [])
+
+    async def _try_to_examine(self, document: Document) -> None:
+        try:
+            await self.examine(document)
+        except Lost as lost:
+            self.publish(document, [Problem(document.draft.line_at(0), f"checking this file {lost}", "warning")])
