@@ -285,3 +285,46 @@ def test_a_rerun_answers_the_whole_of_its_question():
         result both = rerun((items.pop(), all), size=3)
     """
     assert run(code).results == {"all": [0, 1], "these": ([0], 0, [3, 6]), "both": (2, [0, 1, 2])}
+
+
+def test_a_result_that_another_names_is_the_same_object():
+    code = """
+        from functools import cache
+        class Town:
+            def __init__(self, name): self.name, self.roads = name, set()
+            def __hash__(self): return hash(self.name)
+            def rename(self):
+                self.name += "!"
+                return self
+        @cache
+        def shout(text): return text.upper()
+        state towns = []
+        on word(name):
+            towns.append(Town(shout(name)))
+            towns[-1].roads.add(towns[0])
+        result ranked = towns[::-1]
+        result best = ranked.pop()
+        result places = towns.index(best), towns.index(ranked[0]), len(ranked), best is best
+        result renamed = towns[1].rename()
+        result names = renamed.name, towns[1].name
+    """
+    results = run(code, "a b").results
+    assert (results["best"].name, results["places"], results["names"]) == ("A", (0, 1, 2, True), ("B!", "B"))
+
+
+def test_a_result_that_is_a_generator_can_be_named_twice():
+    results = run("result squares = (n * n for n in range(4))\nresult twice = sum(squares), max(squares)").results
+    assert results["twice"] == (14, 9)
+
+
+def test_repeat_skips_ahead_once_a_cache_has_stopped_growing():
+    code = """
+        from functools import cache
+        @cache
+        def after(n): return (n + 1) % 7
+        state n = 0
+        def step(): n = after(n)
+        on word(text): repeat(step, 10**12)
+        result last = n
+    """
+    assert run(code, max_steps=1000).results["last"] == 10**12 % 7

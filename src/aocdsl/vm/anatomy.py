@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import sys
 from array import array
@@ -127,7 +128,15 @@ def _held_by(value: Any) -> list[Any] | None:
         return [value.func, value.args, value.keywords]
     if kind is property or kind is staticmethod or kind is classmethod:
         return [value.fget, value.fset] if kind is property else [value.__func__]
-    if hasattr(kind, "cache_info"):  # What `@cache` has kept cannot be read, so only an empty one can be put back.
-        return None if value.cache_info().currsize else [value.__wrapped__]
+    if hasattr(kind, "cache_info"):
+        return _held_by_cache(value)
     is_unchanging = isinstance(value, UNCHANGING) or kind.__name__ in DESCRIPTORS
     return [] if is_unchanging or kind.__module__ in UNCHANGING_MODULES else None
+
+
+def _held_by_cache(cached: Any) -> list[Any] | None:
+    """One with no bound keeps a plain dict, which only the collector shows. Another can be put back only if empty."""
+    info = cached.cache_info()
+    if info.maxsize is not None:
+        return None if info.currsize else [cached.__wrapped__]
+    return [cached.__wrapped__, *(each for each in gc.get_referents(cached) if type(each) is dict)]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from .snapshots import Snapshot
+
+T = TypeVar("T")
 
 
 class FinalState:
@@ -31,13 +33,13 @@ class FinalState:
             self._snapshot.restore()
             self.is_touched = bool(self._snapshot.missing)
 
-    def ask(self, question: Callable[[], Any]) -> Any:
+    def ask(self, question: Callable[[], T]) -> T:
         self.put_back()
         self._snapshot = self._snapshot or self._take_snapshot()
         self.is_touched = True
         return question()
 
-    def ask_within(self, question: Callable[[], Any]) -> Any:
+    def ask_within(self, question: Callable[[], T]) -> T:
         """Ask from inside another query, which then goes on with the state as it had left it."""
         if not self.is_touched:
             return self.ask(question)

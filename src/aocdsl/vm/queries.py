@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import cache
 from types import FunctionType
@@ -12,14 +12,15 @@ from typing import Any, Protocol
 from ..job.job import Job
 from ..language.spec import Query, Spec
 from ..text.errors import UsageError
+from .anatomy import Anatomy
+from .answers import Answer
 from .compiled import Compiled
+from .copies import detached
 from .meter import Failure, Meter
-from .snapshots import detached
 from .world import World
 
 # Code made of these alone can change nothing, short of a special method that does.
 INERT = ast.Name | ast.Constant | ast.Tuple | ast.BinOp | ast.UnaryOp | ast.expr_context | ast.operator | ast.unaryop
-PENDING = object()
 
 
 def is_inert(value: ast.expr) -> bool:
@@ -32,6 +33,7 @@ class Host(Protocol):
     meter: Meter
     code: Compiled
     world: World
+    anatomy: Anatomy
     is_running: bool
 
     def another_run(self, changes: dict[str, Any]) -> AbstractContextManager[None]: ...
@@ -51,27 +53,33 @@ class Queries:
             world.final.put_back()
             return detached(world.call(code))
         if name not in world.answers:
-            world.answers[name] = world.final.ask(lambda: detached(world.call(code)))
-        return detached(world.answers[name])
+            return world.final.ask(lambda: self._kept(name, world.call(code))).copy()
+        return world.answers[name].copy()
 
     def answer(self, name: str) -> Any:
         """A result, named by another. It sees the final state, whatever the one that asks has done so far."""
         host, world = self._host, self._host.world
         if host.is_running:
             host.meter.end(Failure(f"{name} is a result, which only results and examples can use"))
-        if world.answers.get(name) is PENDING:
+        if name in world.pending:
             host.meter.end(Failure(f"{name} is defined in terms of itself"))
-        if name not in world.answers:
-            code, world.answers[name] = host.code.query(host.spec.queries[name]), PENDING
-            try:
-                if world.final.is_lost and host.job.is_repeatable():
-                    value = self.rerun(name)
-                else:
-                    value = world.final.ask_within(lambda: detached(world.call(code)))
-            finally:
-                del world.answers[name]
-            world.answers[name] = value
-        return detached(world.answers[name])
+        if name in world.answers:
+            return world.answers[name].shared()
+        code = host.code.query(host.spec.queries[name])
+        world.pending.add(name)
+        try:
+            if world.final.is_lost and host.job.is_repeatable():
+                return self._kept(name, self.rerun(name)).shared()
+            return world.final.ask_within(lambda: self._kept(name, world.call(code))).shared()
+        finally:
+            world.pending.remove(name)
+
+    def _kept(self, name: str, value: Any) -> Answer:
+        """A generator can be read only once, so each who asks gets one of their own."""
+        answer = Answer(value, self._host.anatomy)
+        if not isinstance(value, Iterator):
+            self._host.world.answers[name] = answer
+        return answer
 
     def rerun(self, question: FunctionType | str, /, **changes: Any) -> Any:
         """The question is a result's name, or a function to be asked in the other run's namespace."""

@@ -5,20 +5,17 @@ from __future__ import annotations
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from functools import cache
 from itertools import chain
 from operator import is_
 from types import CellType
 from typing import Any
 
 from ..job.fields import fields_of
-from ..language.harmless.copying import careful_copy_module
 from .anatomy import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of
+from .copies import detached
 from .guards import WORD_BYTES
 
 OBJECT_WORDS = 16
-_copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
 
 
 class Snapshot:
@@ -50,6 +47,13 @@ class Snapshot:
         for put_back, target, contents in sorted(self._saved, key=lambda saved: saved[0] is _refill):
             put_back(target, contents)
 
+    def is_same(self, other: Snapshot) -> bool:
+        """Whether both found the same objects, holding the same."""
+        return len(self._saved) == len(other._saved) and all(
+            mine is theirs and _are_same(held, others)
+            for (_, mine, held), (_, theirs, others) in zip(self._saved, other._saved, strict=True)
+        )
+
     def _save(self, value: Any, anatomy: Anatomy, asks: bool) -> list[Any]:
         """Save one object's own contents, and give what it holds."""
         try:
@@ -60,7 +64,7 @@ class Snapshot:
             self._saved.append((_refill, value, held))
         elif type(value) is CellType:
             self._saved.append((_set_cell, value, held))
-        elif hasattr(type(value), "cache_clear"):
+        elif hasattr(type(value), "cache_clear") and value.cache_info().maxsize is not None:
             self._saved.append((lambda cached, _: cached.cache_clear(), value, None))
         elif hasattr(type(value), "getstate") and fields is None and held:
             self._saved.append((type(value).setstate, value, held[0]))
@@ -79,6 +83,18 @@ class Snapshot:
                 return []
         self.missing.add(kind.__name__)
         return []
+
+
+def _are_same(first: Any, second: Any) -> bool:
+    """Compare what was saved of an object at two times."""
+    if isinstance(first, dict):
+        first, second = contents_of(first), contents_of(second)
+    if not isinstance(first, list):
+        return bool(first == second)
+    return len(first) == len(second) and all(
+        one is other or (type(one) is type(other) and type(one) in ATOMS and one == other)
+        for one, other in zip(first, second, strict=True)
+    )
 
 
 def _refill(container: Any, items: list[Any]) -> None:
@@ -112,14 +128,3 @@ def _restore(thing: Any, snapshot: Any) -> None:
         thing.restore(detached(snapshot))
     else:
         Anatomy.set_fields(thing, {name: detached(value) for name, value in fields_of(snapshot).items()})
-
-
-def detached(value: Any) -> Any:
-    """A value that shares nothing changeable with where it came from. A handle, such as a file, is shared."""
-    if type(value) in ATOMS:
-        return value
-    if type(value) in (list, set, dict) and set(map(type, contents_of(value))) <= ATOMS:
-        return value.copy()
-    with suppress(TypeError):
-        return _copying().deepcopy(value)
-    return value

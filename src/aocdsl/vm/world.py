@@ -13,6 +13,7 @@ from ..language.module import Module
 from ..language.spec import Spec
 from . import modules
 from .anatomy import MODULE_NAME
+from .answers import Answer
 from .builtins import BuiltIns
 from .compiled import Compiled
 from .final_state import FinalState
@@ -34,7 +35,8 @@ class World:
         self.params, self.final = params, final
         self.has_begun = False  # Whether the top level has run.
         self.progress = Progress()
-        self.answers: dict[str, Any] = {}
+        self.answers: dict[str, Answer] = {}
+        self.pending: set[str] = set()  # The results that are being computed for others.
         self.actions: list[Callable[..., Any]] = []
         self.modules: dict[str, ModuleType] = {}
         self._spec, self._code, self._built_ins, self._inputs, self._meter = spec, code, built_ins, inputs, meter

@@ -1,0 +1,35 @@
+"""A result's value, kept for whoever asks again although the state that it came from may change."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .anatomy import Anatomy
+from .copies import detached, instances_in
+from .snapshots import Snapshot
+
+
+class Answer:
+    """Containers are copied. Instances of the file's classes are not, since they may be compared by identity."""
+
+    def __init__(self, value: Any, anatomy: Anatomy) -> None:
+        self._anatomy = anatomy
+        self._instances = list(instances_in(value, looks_into=lambda _: False))
+        self._value = detached(value, but=self._instances)
+        self._saved = self._snapshot()
+
+    def shared(self) -> Any:
+        """For the run's own code: the very instances, so long as they are as they were."""
+        is_unchanged = self._snapshot().is_same(self._saved)
+        return detached(self._value, but=self._instances) if is_unchanged else self.copy()
+
+    def copy(self) -> Any:
+        now = self._snapshot()
+        self._saved.restore()
+        try:
+            return detached(self._value)
+        finally:
+            now.restore()
+
+    def _snapshot(self) -> Snapshot:
+        return Snapshot(self._instances, self._anatomy, asks=False)

@@ -1,0 +1,58 @@
+"""Copying a value out of a run, so that it stays as it is whatever becomes of the state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from ..job.fields import fields_of
+from ..language.harmless.copying import careful_copy_module
+from .anatomy import ATOMS, CONTAINERS, Anatomy, contents_of, is_own
+
+_copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
+
+
+def detached(value: Any, but: Iterable[object] = ()) -> Any:
+    """A value that shares nothing changeable with where it came from. A handle, such as a file, is shared."""
+    if type(value) in ATOMS:
+        return value
+    if type(value) in (list, set, dict) and set(map(type, contents_of(value))) <= ATOMS:
+        return value.copy()
+    copies = {id(each): each for each in but}
+    originals = [each for each in instances_in(value, lambda each: id(each) not in copies) if id(each) not in copies]
+    # Shallow copies come first, so that a long chain needs no recursion and a set in a cycle can hash its members.
+    plain = [each for each in originals if _is_only_fields(type(each))]
+    for each in plain:
+        copies[id(each)] = object.__new__(type(each))
+        Anatomy.set_fields(copies[id(each)], fields_of(each))
+
+    def copy(part: Any) -> Any:
+        with suppress(TypeError, AttributeError):
+            return _copying().deepcopy(part, copies)
+        return part
+
+    for each in plain:
+        Anatomy.set_fields(copies[id(each)], {name: copy(field) for name, field in fields_of(each).items()})
+    return copy(value)
+
+
+def instances_in(value: Any, looks_into: Callable[[Any], bool]) -> Iterator[Any]:
+    """The instances of the file's classes that are reached through containers, and through some of themselves."""
+    seen, pending = set(), [value]
+    while pending:
+        if id(value := pending.pop()) in seen:
+            continue
+        seen.add(id(value))
+        if is_own(type(value)):
+            yield value
+            if not looks_into(value):
+                continue
+            pending += fields_of(value).values()
+        if isinstance(value, (*CONTAINERS, tuple, frozenset)):
+            pending += [each for each in contents_of(value) if type(each) not in ATOMS]
+
+
+def _is_only_fields(kind: type) -> bool:
+    return all(is_own(base) or base.__name__ in ("object", "ABC", "Generic") for base in kind.__mro__)
