@@ -39,6 +39,7 @@ state drawn = Bare()
 state held = [
     {", ".join(BUNDLED)}, Grid(1, 1), Memory[int](), Turtle(), Ring([1]), Block, frame("label"),
     emit, fail, halt, jump, repeat, rerun, error, input, exit, print, type(1), sys.stdout, sys.stderr, sys.exit,
+    sys.stdin,
     sys.setrecursionlimit, random.randint, random.Random(), time.time, time.sleep,
     Kind.A, Record([]), Bare.x, (x for x in ()), waiting(), flowing(), scope(), functools.cache(len), re.I,
     functools.partial(len), re.compile("a").match("a"), re.compile("a").scanner("a"),

@@ -107,7 +107,7 @@ _MEMBERS = {
     """,
     "struct": "calcsize error iter_unpack pack unpack unpack_from",
     "sys": """
-        byteorder exit float_info getrecursionlimit intern maxsize maxunicode setrecursionlimit stderr stdout
+        byteorder exit float_info getrecursionlimit intern maxsize maxunicode setrecursionlimit stderr stdin stdout
         version_info
     """,
     "textwrap": "dedent fill indent shorten wrap",

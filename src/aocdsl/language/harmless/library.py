@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from types import FunctionType, ModuleType
 from typing import Any
@@ -92,6 +92,25 @@ def _stream(real: Any, _: Confinement) -> object:
 
         def flush(self) -> None:
             real.flush()
+
+    return Stream()
+
+
+def _input_stream(real: Any, _: Confinement) -> object:
+    """It gives what `input` would."""
+
+    class Stream:
+        def readline(self, size: int = -1) -> object:
+            return real.readline(size)
+
+        def read(self, size: int = -1) -> object:
+            return real.read(size)
+
+        def readlines(self) -> object:
+            return real.readlines()
+
+        def __iter__(self) -> Iterator[str]:
+            return iter(lambda: real.readline(), "")
 
     return Stream()
 
@@ -189,6 +208,7 @@ REPLACEMENTS: dict[str, Callable[[Any, Confinement], object]] = {
     "functools.total_ordering": _decorator,
     "functools.wraps": _wraps,
     "sys.stderr": _stream,
+    "sys.stdin": _input_stream,
     "sys.stdout": _stream,
     "typing.NamedTuple": _named_tuple,
     "typing.Type": lambda *_: TYPE,
