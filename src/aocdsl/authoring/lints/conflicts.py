@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from ...grammar.grammar import Grammar
@@ -80,7 +81,7 @@ def _program(witnesses: Witnesses, points: list[Point]) -> str | None:
         reduced = ([*point.path[: len(point.path) - len(each.symbols)], each.rule] for each in point.ending)
         return all(witnesses.ending(path, point.terminal) is not None for path in reduced)
 
-    for path, terminal, _ in sorted(points[:MOST_TRIED], key=is_real, reverse=True):
+    for path, terminal, _ in chain(filter(is_real, points[:MOST_TRIED]), points[:MOST_TRIED]):
         ending = witnesses.ending(path, terminal)
         if ending is not None and (program := witnesses.program(witnesses.expand(path) + ending)) is not None:
             return program

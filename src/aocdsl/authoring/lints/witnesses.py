@@ -14,6 +14,7 @@ from ..derivations import Derivations
 from ..specimens import is_ignored, join_tokens, layout, specimens, tree_of
 
 MOST_SEARCHED = 2000
+MOST_EMPTY_RULES = 6  # In a row. An ambiguous grammar may allow endlessly many.
 MOST_PATHS_TRIED = 40
 PATHS_EACH = 4
 SPELLINGS = 4
@@ -26,6 +27,7 @@ class Witnesses:
         self.grammar = grammar
         self.derivations = Derivations(grammar)
         self.states = automaton(grammar)
+        self._finishes: dict[int, dict[tuple[str, int], list[str]]] = {}
         self._tokens = set(grammar.token_names)
 
     @cached_property
@@ -74,7 +76,7 @@ class Witnesses:
         seen: set[tuple[tuple[int, ...], bool]] = set()
         while offers and len(seen) < MOST_SEARCHED:
             _, added, states = heapq.heappop(offers)
-            if (states, bool(added)) in seen:
+            if (states, bool(added)) in seen or len(states) > len(stack) + MOST_EMPTY_RULES:
                 continue
             seen.add((states, bool(added)))
             if states == (0, self.states[0].transitions[self.grammar.start]) and (added or first == END):
@@ -88,12 +90,19 @@ class Witnesses:
         state = self.states[stack[-1]]
         if first in state.transitions:
             yield [first], (*stack, state.transitions[first])
-        for production, read in state.items:
-            rest = production.symbols[read:]
-            is_open = production in state.reductions.get(first, []) and not rest if first else read > 0
-            if is_open and self.derivations.can_end(production):
-                below = stack[: len(stack) - read]
-                yield self.derivations.terminals(rest), (*below, self.states[below[-1]].transitions[production.rule])
+        reductions = filter(self.derivations.can_end, state.reductions.get(first or "", []))
+        ways = {(each.rule, len(each.symbols)): [] for each in reductions} if first else self._ways_to_finish(stack[-1])
+        for (rule, read), terminals in ways.items():
+            below = stack[: len(stack) - read]
+            yield terminals, (*below, self.states[below[-1]].transitions[rule])
+
+    def _ways_to_finish(self, state: int) -> dict[tuple[str, int], list[str]]:
+        """By rule, and by how many of its symbols have been read, the fewest terminals that finish it."""
+        if state not in self._finishes:
+            items = ((each, read) for each, read in self.states[state].items if read and self.derivations.can_end(each))
+            ways = [((each.rule, read), self.derivations.terminals(each.symbols[read:])) for each, read in items]
+            self._finishes[state] = dict(sorted(ways, key=lambda way: (len(way[1]), way[1]), reverse=True))
+        return self._finishes[state]
 
     def through(self, production: Production, middle: list[str] | None = None) -> list[str] | None:
         """The shortest sentence that uses a production, with `middle` as its terminals if given."""
