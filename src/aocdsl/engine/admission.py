@@ -45,7 +45,7 @@ class Admission:
         code = _python_of(declared, module, self._beside.setdefault(module.home, {}))
         real = os.path.realpath(path) if _holds(path, written) else None
         is_in_place = real is not None and os.path.dirname(real) == os.path.realpath(os.path.dirname(path))
-        is_trusted = real is not None and (_is_bundled(real) or bool(trust.covering(real)))
+        is_trusted = real is not None and (catalog.is_bundled(real) or bool(trust.covering(real)))
         self._files.append(_File(real, code, module, self._is_trusted or is_trusted, self._is_trusted or is_in_place))
         self._modules[code] = module
 
@@ -117,15 +117,3 @@ def _holds(path: str, source: Source) -> bool:
     with suppress(Error, ValueError):
         return os.path.isfile(path) and Source.read(path, LanguageError).data == source.data
     return False
-
-
-def _is_bundled(path: str) -> bool:
-    return trust.is_within(path, os.path.realpath(catalog.bundled_folder()))
-
-
-def _refusal(objection: LanguageError, path: str | None) -> UntrustedError:
-    from shlex import quote
-
-    remembered = f", or run `aocdsl trust {quote(path)}` once" if path else ""
-    advice = f"if you trust the file with all your rights, pass --trust (trust=True in Python){remembered}"
-    return UntrustedError(objection.message, objection.place, path, advice)

@@ -24,6 +24,10 @@ def bundled() -> dict[str, str]:
     return {file.removesuffix(SUFFIX): os.path.join(folder, file) for file in files}
 
 
+def is_bundled(path: str) -> bool:
+    return os.path.dirname(os.path.realpath(path)) == os.path.realpath(bundled_folder())
+
+
 def find(name_or_path: str) -> str:
     """The file that a user means: the path itself if there is such a file, or else a bundled language."""
     if os.path.exists(name_or_path) and not os.path.isdir(name_or_path):

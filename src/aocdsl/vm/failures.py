@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from types import FrameType
 
+from ..files import catalog
 from ..job import wording
 from ..job.job import Job
 from ..language.interface import NOWHERE
@@ -17,16 +18,16 @@ from .visitor import RUNNER_FILE
 
 LONGEST_CYCLE = 8
 MOST_LINES = 24
+LIMITS: dict[type, str] = {MemoryError: "memory", RecursionError: "depth"}
 
 
 def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: str | None) -> RunError:
     """`limit` is the one for which the run was stopped from outside, if it was."""
     position = int(meter.escaped_at if meter.escaping is cause else meter.at)
     code = _action_code(cause, spec)
-    if isinstance(cause, MemoryError | RecursionError | OverLimit):
-        limit = (
-            "memory" if isinstance(cause, MemoryError) else "depth" if isinstance(cause, RecursionError) else str(cause)
-        )
+    if isinstance(cause, Failure) and catalog.is_bundled(spec.source.name):
+        code = []  # Its own message is all that the user of a bundled language needs.
+    limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
     error = job.over(limit, position) if limit else job.failure(_message(cause, spec, job, meter), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
