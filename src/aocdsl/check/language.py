@@ -75,8 +75,8 @@ class Checker:
 
     def program(self) -> Program:
         spec, world = self.spec, self.world
-        top_level, make_state = self._entry("the top level", self._top_level), self._entry("the state", self._state)
         befores, actions = self._actions(spec.before), self._actions(spec.on)
+        top_level, make_state = self._entry("the top level", self._top_level), self._entry("the state", self._state)
         queries = {name: self.result(name) for name in self.asked}
         uncaught = world.instance(meaning_of(self.library("builtins", "_uncaught")), []).function
         uncaught.params[0].slot.unite(world.thrown)
