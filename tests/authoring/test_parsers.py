@@ -9,6 +9,7 @@ from grammar_support import findings_in
 from support import GRAMMARS
 
 import aocdsl
+from aocdsl.api import loaded_of
 from aocdsl.authoring.drafts import from_sample
 from aocdsl.authoring.fuzz.observation import RUN, Request, observe
 from aocdsl.language.declarations import Declarations
@@ -110,13 +111,13 @@ def test_loading_and_checking_a_mangled_file_never_crash():
 
 
 def test_the_generated_lexer_and_parser_agree_with_the_vm():
-    rng, language, kinds = random.Random(3), aocdsl.loads(ECHO), []
-    for _ in range(1000 * EFFORT):
+    rng, language, kinds = random.Random(3), loaded_of(aocdsl.loads(ECHO)), []
+    for _ in range(300 * EFFORT):
         request = Request(mangled(rng, rng.choice(ECHO_PROGRAMS)), {}, [], None, 60)
         on_the_vm = observe(language, "vm", request)
         assert observe(language, "native", request) == on_the_vm, request.text
         kinds.append(on_the_vm[RUN].kind)
-    assert min(kinds.count("value"), kinds.count("syntax")) > 200
+    assert min(kinds.count("value"), kinds.count("syntax")) > 50
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ def _grammar_obstacles(spec: Spec) -> list[LanguageError]:
     grammar = spec.grammar
     if not grammar.why_earley:
         return []
+    if grammar.options.earley:
+        return [LanguageError("Earley parses only on the VM", grammar.options.places.get("parser"))]
     message = f"the grammar is not LALR(1), so it needs Earley: {' '.join(grammar.why_earley.split())}"
     return [LanguageError(message, grammar.place_of(grammar.start))]
 
