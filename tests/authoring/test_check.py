@@ -153,6 +153,11 @@ MISTAKES = {
         (2, "Countr is not defined", None),
         f"start: INT\n//@ result it = Counter(){EDITION}\n//@ from collections import Counter",
     ),
+    "a name that a result gives itself": (
+        f"start: INT\n//@ result it = [size for word in 'ab' if len(word)]{EDITION}",
+        (2, "size is not defined", None),
+        f"start: INT\n//@ result it = [size for word in 'ab' if (size := len(word))]{EDITION}",
+    ),
     "a global that is not declared": (
         f"start: INT\n//@ on start(n): seen += n\n//@ seen = 0{EDITION}",
         (2, "seen is a local", None),

@@ -31,7 +31,7 @@ def find_undefined_names(spec: Spec) -> Iterator[Finding]:
     for tree, mentioned in resolver.mentions.items():
         unknown = {name for name in mentioned - known if name.isidentifier() and not name.startswith("__")}
         nodes = list(ast.walk(tree)) if unknown else []
-        for name in unknown:
+        for name in unknown - {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}:
             uses = (spec.declarations.place(node) for node in nodes if isinstance(node, ast.Name) and node.id == name)
             nearby = {node.arg for node in nodes if isinstance(node, ast.arg)} | bound_names(
                 node for node in nodes if isinstance(node, ast.Name)
