@@ -44,12 +44,22 @@ class Needs:
         found = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         stores = (node for node in nodes if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load))
         found |= {node.value.id for node in stores if isinstance(node.value, ast.Name)} & {*module.resolver.top_level}
+        found |= self._defs_with_attributes()
         only_read = {each for node in nodes for each in _read_by(node)}
         handled = {node.id for node in nodes if isinstance(node, ast.Name) and node not in only_read}
         found |= handled.intersection(self._lists)
         for node in module.statements:
             found |= set() if self._is_steady(node) else bound_names([node])
         return found - module.states.keys()
+
+    def _defs_with_attributes(self) -> set[str]:
+        """Those whose attributes a result reads, since code may have set them through another name."""
+        module = self._module
+        nodes = (node for tree in (*module.statements, *module.results.values()) for node in ast.walk(tree))
+        owners = {
+            node.value.id for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+        }
+        return owners & bound_names(filter(_is_plain_def, module.statements))
 
     def _is_steady(self, node: ast.stmt) -> bool:
         match node:
