@@ -328,3 +328,41 @@ def test_repeat_skips_ahead_once_a_cache_has_stopped_growing():
         result last = n
     """
     assert run(code, max_steps=1000).results["last"] == 10**12 % 7
+
+
+def test_in_the_first_pass_pc_is_the_index_of_the_statement():
+    grammar = 'start: line*\nline: label? INT\nlabel: WORD ":"'
+    code = "state labels = {}\nbefore label(name): labels[name] = pc\nresult found = labels"
+    assert run(code, "1 a: 2 3 b: 4", grammar).results["found"] == {"a": 1, "b": 3}
+
+
+def test_halting_the_first_pass_keeps_its_errors():
+    assert failure("before word(text): error(f'no {text}'), halt()", "a b").message == "no a"
+
+
+def test_an_exception_that_the_code_raises_itself_is_no_limit():
+    error = failure("on word(text): raise RecursionError('Stack overflow.')")
+    assert (type(error), error.message) == (aocdsl.RunError, "Stack overflow.")
+
+
+def test_a_failure_that_a_handler_lets_through_is_shown_once():
+    error = failure("on word(text):\n  try: fail('no')\n  except: pass")
+    assert error.context == ["<language>:3: in on word: try: fail('no')"]
+
+
+def test_assigning_a_name_of_the_top_level_is_explained():
+    assert "only if it is a `state`" in failure("count = 0\non word(text): count += 1").message
+
+
+def test_an_action_that_would_never_run_is_refused():
+    with pytest.raises(aocdsl.LanguageError, match="cannot yield"):
+        run("on word(text): yield text")
+
+
+def test_an_attribute_of_a_def_is_state():
+    code = "def f(): pass\ndef mark(g): g.seen = 9\non word(text): mark(f)\nresult seen = f.seen"
+    assert run(code, results=["seen"]).results["seen"] == 9
+
+
+def test_output_holds_the_characters_of_bytes():
+    assert run("on word(text): emit(b'\\xc3'), emit(b'\\xa9')\nresult all = output").results["all"] == "é"

@@ -1,10 +1,12 @@
 """A Python script with `//@ ` before each line is a language file, and prints what it prints under CPython."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import support
 
 import aocdsl
 
@@ -18,3 +20,11 @@ def test_a_script_prints_the_same(script, max_steps):
     code = "".join(f"//@ {line}\n" for line in script.read_text(encoding="utf-8").splitlines())
     language = aocdsl.loads(f'//@ edition 2\n{code}start: "go"', trust=True)
     assert language.run("go", engine="vm", max_steps=max_steps).output == wanted.stdout
+
+
+def test_a_script_has_no_arguments_and_cannot_spoil_the_json(tmp_path):
+    code = "import sys\nclass Last:\n  def __del__(self): print('bye')\nlast = Last()\nprint(sys.argv[1:])"
+    marked = "".join(f"//@ {line}\n" for line in code.splitlines())
+    (tmp_path / "script.lark").write_text(f'//@ edition 2\n{marked}start: "go"')
+    done = support.aocdsl("run", tmp_path / "script.lark", "--trust", "--json", "--engine", "vm", stdin="go")
+    assert json.loads(done.stdout)["output"] == "[]\n"

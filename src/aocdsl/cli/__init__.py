@@ -51,7 +51,8 @@ examples:
 
 
 def main(argv: list[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:  # A language's code must not take the command's arguments for its own.
+        argv, sys.argv = sys.argv[1:], sys.argv[:1]
     sys.set_int_max_str_digits(0)
     gc.set_threshold(100_000)  # Importing and loading make many objects and little garbage.
     sys.unraisablehook = _repeat_lost_interrupt

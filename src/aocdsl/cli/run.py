@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import sys
 
 from ..console.printing import jsonable, print_json, result_line, start_progress, write
@@ -108,6 +109,7 @@ def main(arguments: Namespace) -> int:
     if arguments.json:
         seed = job.inputs.seed if language.interface.is_random else None
         print_json(results, output.text, run.engine, errors[0] if errors else None, seed)
+        atexit.register(setattr, sys, "stdout", sys.stderr)  # A `__del__` may yet print.
     for error in errors:
         printer.note(report(error))
     return errors[0].exit_code if errors else 0

@@ -89,6 +89,15 @@ def _cap_on_memory(limit: int) -> int | None:
     return cap if 0 <= cap <= limit else None
 
 
+def joined(pieces: list[str]) -> str:
+    """Some output, with the bytes that were emitted one by one put together into their characters."""
+    text = "".join(pieces)
+    try:
+        return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    except UnicodeError:
+        return text
+
+
 class Output:
     """The program's output, passed on once however often the run is started again."""
 
@@ -104,14 +113,8 @@ class Output:
 
     @property
     def text(self) -> str:
-        """All that was kept. Bytes that were emitted one by one are put together into their characters."""
-        text = "".join(self.pieces)
-        try:
-            return (
-                text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
-            )
-        except UnicodeError:
-            return text
+        """All that was kept."""
+        return joined(self.pieces)
 
     def rewind(self, part: str = "") -> None:
         """Expect a part from its beginning: the run's own output, or what computing a result prints."""

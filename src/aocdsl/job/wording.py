@@ -7,6 +7,7 @@ import re
 # Python words these differently from type to type and from version to version.
 REWORDED = (
     (r"^(list|string|tuple|pop|list assignment) index out of range|^cannot fit 'int' into", "index out of range"),
+    (r"^EOF when reading a line", "the input has ended"),
     (r"^pop from empty list", "pop from an empty list"),
     (r"^math domain error|^expected a (nonnegative|finite|positive) input", "math domain error"),
     (r"^float\(\) argument must be .*, not 'complex'", "math domain error"),
@@ -35,7 +36,6 @@ REWORDED = (
 )
 DELIBERATE = (ValueError, IndexError, OverflowError, RuntimeError, AssertionError, EOFError)
 MISSING_ITEM = "@missing"  # Of a ValueError from a search, which an engine may add.
-NO_MORE_INPUT = "the input has ended"
 
 
 def explain(error: BaseException) -> str:

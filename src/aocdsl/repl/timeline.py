@@ -242,7 +242,7 @@ class Timeline:
         self._program += entry.statements
         self.machine.world.progress.value = None
         with self.machine.running():
-            self.machine.check(*entry.checked)
+            self.machine.check(self._program, *entry.checked)
 
     def _before_step(self, node: Node, *_: object) -> None:
         if self.steps >= self._stop_at or (self._watch and self._watch(node)):

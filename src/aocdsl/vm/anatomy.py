@@ -25,9 +25,9 @@ from typing import Any
 from ..job.fields import fields_of
 from .builtins import BuiltIns
 from .here import Here
+from .meter import MODULE_NAME
 from .progress import Progress
 
-MODULE_NAME = "aocdsl_language"  # Of a run's own module. The names of those beside it start so too.
 ATOMS = frozenset({int, float, complex, bool, str, bytes, range, slice, NoneType, EllipsisType, object})
 CONTAINERS = (list, dict, set, deque, bytearray, array)
 UNCHANGING = (ModuleType, re.Pattern, re.Match, GenericAlias, UnionType)

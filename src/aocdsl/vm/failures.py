@@ -13,7 +13,7 @@ from ..language.names import BUILT_IN_NAMES
 from ..language.spec import Spec
 from ..text.errors import Place, RunError, did_you_mean, inert
 from ..text.source import Source
-from .meter import Failure, Frames, Meter, OverLimit
+from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
 from .visitor import RUNNER_FILE
 
 LONGEST_CYCLE = 8
@@ -27,7 +27,8 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
     code = _action_code(cause, spec)
     if isinstance(cause, Failure) and catalog.is_bundled(spec.source.name):
         code = []  # Its own message is all that the user of a bundled language needs.
-    limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
+    if not is_deliberate(cause):
+        limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
     error = job.over(limit, position) if limit else job.failure(_message(cause, spec, job, meter), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
@@ -79,7 +80,7 @@ def _at(place: Place) -> str:
 def _message(cause: BaseException, spec: Spec, job: Job, meter: Meter) -> str:
     if isinstance(cause, Failure):
         return str(cause)
-    if spec.edition == 1 and len(cause.args) == 1 and _is_raised_by_hand(cause) and job.is_repeatable():
+    if spec.edition == 1 and len(cause.args) == 1 and is_deliberate(cause, within="") and job.is_repeatable():
         return str(cause.args[0])  # The refusal of a backend that compiles has always been its message alone.
     message = wording.explain(cause)
     if message.endswith("to unpack, not more") and isinstance(meter.unpacked, list | tuple | str):
@@ -91,16 +92,11 @@ def _message(cause: BaseException, spec: Spec, job: Job, meter: Meter) -> str:
         elif cause.name in spec.module.states:
             hint = "; the state is made after the top level has run, in the order of its lines"
         message += hint or "; a class from a file of your own needs an import or --plugin" * cause.name[0].isupper()
+    if type(cause) is UnboundLocalError and (name := message.partition(" ")[0]) in spec.module.resolver.variables:
+        message += f"; a function can assign the file's {name} only if it is a `state`, or after `global {name}`" * (
+            spec.edition > 1
+        )
     return message
-
-
-def _is_raised_by_hand(cause: BaseException) -> bool:
-    from opcode import opmap
-
-    last = cause.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    return last is not None and last.tb_frame.f_code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]
 
 
 def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:
@@ -114,6 +110,8 @@ def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:
         if frame.f_code.co_filename == RUNNER_FILE:
             calls.clear()
         elif frame.f_code.co_filename in sources:
+            if calls and calls[-1][0] is frame:  # It was raised again, by a handler of the same call.
+                calls.pop()
             calls.append((frame, traceback.tb_lineno or frame.f_code.co_firstlineno))
         traceback = traceback.tb_next
     places: dict[tuple[str, int], Place] = {}

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import gc
 import sys
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from itertools import accumulate
 from typing import Any, NoReturn, TypeVar
 
 from ..grammar import syntax_errors
@@ -19,14 +21,14 @@ from ..language.spec import Query, Spec
 from ..text.errors import Error, RunError
 from ..text.source import Source
 from . import failures
-from .anatomy import MODULE_NAME, Anatomy, Opaque
+from .anatomy import Anatomy, Opaque
 from .blocks import Runner
 from .builtins import BuiltIns, pythons_own
 from .compiled import compiled
 from .final_state import FinalState
 from .fingerprints import fingerprint
 from .here import Here, Sites
-from .meter import Failure, Halt, Meter
+from .meter import MODULE_NAME, Failure, Halt, Meter
 from .queries import Queries
 from .repetition import Repeater
 from .snapshots import Snapshot
@@ -69,6 +71,7 @@ class VirtualMachine:
         self._runners: dict[object, Runner] = {}
         self._keeps_runners = spec.uses_pc or RERUN in spec.mentions
         self._program: list[Any] | None = None
+        self._starts: list[int] = []  # Of the statements, for the first pass.
         self._baseline: int | None = None
         self._reruns = 0
         self.world: World = self._new_world(job.params)
@@ -146,12 +149,18 @@ class VirtualMachine:
         self.move_to(NOWHERE)
         self._table[:] = world.actions = world.call(self.code.actions)
 
-    def check(self, *roots: Node) -> None:
-        """Take some trees through the first pass, and raise what that finds."""
+    def check(self, program: list[Any], *roots: Node) -> None:
+        """Take some trees of a program through the first pass, and raise what that finds."""
         if self.spec.before.actions:
             self.noted = []
-            for root in roots:
-                self._first_pass.runner(root)()
+            self._starts = list(accumulate(map(_start_of, program), max)) if self.spec.uses_pc else []
+            try:
+                for root in roots:
+                    self._first_pass.runner(root)()
+            except (Halt, SystemExit):
+                if not self.noted:
+                    self.noted = None
+                    raise
             if self.noted:
                 raise self._with_noted(None)
             self.noted = None
@@ -258,12 +267,14 @@ class VirtualMachine:
     def _run(self) -> None:
         assert self.root is not None
         self.world.final.put_back()
-        with self.running():
-            self.make_state()
-            self.check(self.root)
         if self._program is None:
             self._program = self.spec.statements(self.root)
+        with self.running():
+            self.make_state()
+            self.check(self._program, self.root)
         self.advance(self._program)
+        with self.running():
+            self.world.finish()
 
     def _new_world(self, params: dict[str, Any]) -> World:
         final = FinalState(lambda: self.snapshot(asks=False))
@@ -338,6 +349,12 @@ class VirtualMachine:
             progress = self.world.progress
             progress.next_pc = progress.pc + offset
 
+        def pc() -> int:
+            """The first pass has no counter, so there it is the index of the statement that holds the node."""
+            if self.noted is None:
+                return self.world.progress.pc
+            return max(bisect_right(self._starts, int(meter.at)) - 1, 0)
+
         def error(message: object, at: Here | None = None) -> None:
             if self.noted is None:
                 meter.end(Failure(str(message)))
@@ -362,6 +379,10 @@ class VirtualMachine:
             "input": lambda prompt="": terminal.input(prompt),
             "repeat": lambda body, n: None if body is None else repeater(body, n),
             "rerun": lambda *_, **__: meter.end(Failure("rerun is written rerun(EXPR, PARAM=EXPR, ...)")),
-            "@pc": lambda: self.world.progress.pc,
+            "@pc": pc,
             "@source": source,
         }
+
+
+def _start_of(statement: Any) -> int:
+    return int(statement.start if isinstance(statement, Node) else statement.start_pos)

@@ -12,6 +12,7 @@ from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH
 from ..job.room import widen
 from ..language.interface import NOWHERE
 
+MODULE_NAME = "aocdsl_language"  # Of a run's own module. The names of those beside it start so too.
 SPARE_FRAMES = 200_000
 DEEPEST = 1_000_000
 
@@ -107,7 +108,7 @@ class Meter:
     def caught(self) -> None:
         """Begin an `except` clause, unless what it has caught is not the code's to catch."""
         error = sys.exception()
-        if isinstance(error, UNCATCHABLE) or (self.handlers and error and self.is_from_handler(error)):
+        if error and (is_uncatchable(error) or (self.handlers and self.is_from_handler(error))):
             raise
         self.go_on()
 
@@ -150,4 +151,17 @@ class Meter:
         return on_call
 
 
-UNCATCHABLE = (Stop, KeyboardInterrupt, MemoryError)
+def is_uncatchable(error: BaseException) -> bool:
+    return isinstance(error, Stop) or (isinstance(error, KeyboardInterrupt | MemoryError) and not is_deliberate(error))
+
+
+def is_deliberate(error: BaseException, within: str = MODULE_NAME) -> bool:
+    """Whether it comes from a `raise` in a module whose name starts so. By default that is the language's own code."""
+    from opcode import opmap
+
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or not str(last.tb_frame.f_globals.get("__name__")).startswith(within):
+        return False
+    return last.tb_frame.f_code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]

@@ -1,10 +1,11 @@
-"""What belongs to a run: its own `random`, a `time` whose clocks are recorded, and a `sys` with its limits."""
+"""What belongs to a run: its own `random`, `atexit`, a `time` whose clocks are recorded, a `sys` with its limits."""
 
 from __future__ import annotations
 
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -45,13 +46,35 @@ def own_time(reading: Callable[[Callable[[], Any]], Any]) -> ModuleType:
     return module
 
 
+def own_atexit() -> ModuleType:
+    """Its calls are kept in `_calls`, for the end of the run."""
+    module, calls = ModuleType("atexit"), list[partial[object]]()
+
+    def register(function: Callable[..., object], /, *arguments: object, **named: object) -> object:
+        calls.append(partial(function, *arguments, **named))
+        return function
+
+    def unregister(function: object) -> None:
+        calls[:] = [each for each in calls if each.func != function]
+
+    vars(module).update(register=register, unregister=unregister, _calls=calls)
+    return module
+
+
 def own_sys(meter: Meter) -> ModuleType:
     """A view of the real one, so that a trusted file can still assign `sys.stdout`."""
-    own = {"setrecursionlimit": lambda limit: meter.allow_depth(limit), "getrecursionlimit": lambda: meter.depth_limit}
+    own: dict[str, Any] = {
+        "setrecursionlimit": lambda limit: meter.allow_depth(limit),
+        "getrecursionlimit": lambda: meter.depth_limit,
+    }
+    own |= {"__stdout__": sys.stdout, "__stdin__": sys.stdin}
 
     class View(ModuleType):
         def __getattribute__(self, name: str) -> Any:
             return own.get(name) or getattr(sys, name)
+
+        def __delattr__(self, name: str) -> None:
+            delattr(sys, name)
 
         def __setattr__(self, name: str, value: Any) -> None:
             setattr(sys, name, value)

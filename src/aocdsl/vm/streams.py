@@ -38,13 +38,17 @@ class RunOutput(TextIOBase):
 class RunInput(TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, read: Callable[[int, bool], str]) -> None:
+    def __init__(self, read: Callable[[int, bool], Any]) -> None:
         self.__read = read
 
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+    @property
+    def buffer(self) -> RunInput:
+        return RunInput(lambda size, is_one_line: self.__read(size, is_one_line).encode())
+
+    def readline(self, size: int = -1, /) -> Any:
         return self.__read(size, True)
 
-    def read(self, size: int | None = -1, /) -> str:
+    def read(self, size: int | None = -1, /) -> Any:
         return self.__read(-1 if size is None else size, False)
 
     def readable(self) -> bool:
@@ -61,7 +65,16 @@ class _Switch:
         return getattr(_streams().get(self.__name, self.__hosts), name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.readline, "")
+        return self
+
+    def __next__(self) -> str:
+        return str(self.__getattr__("__next__")())
+
+    def __enter__(self) -> _Switch:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """The stream is not the code's to close."""
 
 
 _lock = threading.Lock()
@@ -75,6 +88,12 @@ def _streams() -> dict[str, Any]:
     if thread in _by_thread:
         return _by_thread[thread]
     return next((streams for older, streams in _adopters if thread not in older), {})
+
+
+def current(name: str, own: Any) -> Any:
+    """A run's own stream, unless its code has put another in that place in `sys`."""
+    stream = getattr(sys, name)
+    return stream if _streams().get(name) is own and not isinstance(stream, _Switch) else own
 
 
 @contextmanager

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from ..job import wording
-from ..job.job import Job
+from ..job.job import Job, joined
 from .meter import Failure, Meter, Stop
 from .progress import Progress
-from .streams import RunInput, RunOutput, as_host, is_redirected
-
+from .streams import RunInput, RunOutput, as_host, current, is_redirected
 
 PLAIN = frozenset({str, int, float, bool})
 
@@ -49,14 +48,14 @@ class Terminal:
 
     def output(self) -> str:
         pieces = self._progress().pieces
-        pieces[:] = ["".join(pieces)]
+        pieces[:] = [joined(pieces)]
         return pieces[0]
 
     def input(self, prompt: object = "") -> str:
-        self.emit(str(prompt))
-        if not (line := self.read(-1, True)):
-            raise EOFError(wording.NO_MORE_INPUT)
-        return line.removesuffix("\n")
+        current("stdout", self.stdout).write(str(prompt))
+        if not (line := current("stdin", self.stdin).readline()):
+            raise EOFError("EOF when reading a line")
+        return str(line).removesuffix("\n")
 
     def read(self, size: int, is_one_line: bool) -> str:
         progress = self._progress()

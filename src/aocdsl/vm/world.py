@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -12,12 +13,11 @@ from ..job.inputs import Inputs
 from ..language.module import Module
 from ..language.spec import Spec
 from . import modules
-from .anatomy import MODULE_NAME
 from .answers import Answer
 from .builtins import BuiltIns
 from .compiled import Compiled
 from .final_state import FinalState
-from .meter import Meter
+from .meter import MODULE_NAME, Meter
 from .progress import Progress
 
 
@@ -47,6 +47,19 @@ class World:
     def call(self, code: CodeType) -> Any:
         return FunctionType(code, self.variables)()
 
+    def finish(self) -> None:
+        """End as a script does: wait for the threads that its code started, and call what `atexit` was given."""
+        for thread in [] if self._spec.is_harmless else filter(self._is_own, threading.enumerate()):
+            while thread.is_alive():
+                thread.join(0.05)
+        calls = getattr(self.modules.get("atexit"), "_calls", [])
+        while calls:
+            calls.pop()()
+
+    def _is_own(self, thread: threading.Thread) -> bool:
+        code = (getattr(each, "__builtins__", None) for each in (thread.run, *vars(thread).values()))
+        return not thread.daemon and any(map(self._built_ins.are, code))
+
     def roots(self) -> list[Any]:
         """The namespaces and generators from which all that the code can change is reached."""
         roots: list[Any] = [self.variables, self.actions, self.modules]
@@ -59,7 +72,7 @@ class World:
 
     def import_(self, name: str, importer: dict[str, Any] | None, fromlist: Any, level: int) -> Any:
         """As `__import__`, but a module beside the file is made for this run, from the source that was loaded."""
-        own = self._spec.modules.get((importer or {}).get("@key", ""), self._spec.module)
+        own = self._spec.modules.get(importer.get("@key", "") if isinstance(importer, dict) else "", self._spec.module)
         if level:
             package = own.name if own.is_package else own.name.rpartition(".")[0]
             name = ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
@@ -74,7 +87,7 @@ class World:
         if name == "builtins" and (fromlist or not own.is_trusted):  # The notation's own are among them.
             names = SimpleNamespace(**self._built_ins.of(own))
             return names if own.is_trusted else library.facade(name, names)
-        if name in ("random", "time", "sys"):
+        if name in ("random", "time", "sys", "atexit"):
             module = self.modules.get(name) or self.modules.setdefault(name, self._stand_in(name))
             return module if own.is_trusted else library.facade(name, module)
         if own.is_trusted:
@@ -106,6 +119,8 @@ class World:
     def _stand_in(self, name: str) -> ModuleType:
         if name == "random":
             return modules.own_random(self._inputs.seed)
+        if name == "atexit":
+            return modules.own_atexit()
         return modules.own_time(self._reading) if name == "time" else modules.own_sys(self._meter)
 
     def _reading(self, clock: Callable[[], Any]) -> Any:
