@@ -12,25 +12,17 @@ from __future__ import annotations
 from typing import Any
 
 from ..ir.nodes import Label
+from ..ir.types import Mergeable
 from . import core
 
 
-class Origin:
+class Origin(Mergeable):
     """An assignment, the lack of one, or a meeting of paths that bring different ones."""
 
     def __init__(self, *parts: Origin, is_unset: bool = False) -> None:
         self.parts = list(parts)
         self.is_unset = is_unset
         self.local: core.Local | None = None
-        self._merged: Origin | None = None
-
-    @property
-    def root(self) -> Origin:
-        origin = self
-        while origin._merged:
-            origin._merged = origin._merged._merged or origin._merged
-            origin = origin._merged
-        return origin
 
     def gather(self) -> None:
         """Something reads this, so all that lead to it are one variable."""
@@ -41,7 +33,7 @@ class Origin:
             pending += parts
             if origin.root is not self.root:
                 self.root.is_unset |= origin.root.is_unset
-                origin.root._merged = self.root
+                origin.root.merged_into = self.root
 
 
 Reaching = dict[core.Local, Origin] | None  # None where no path leads.
@@ -135,9 +127,10 @@ class Walker:
             self.walk([condition])
             return self.reaching, None if self.reaching is None else dict(self.reaching)
         outcomes = []
-        for self.reaching, branch in zip(
+        for reaching, branch in zip(
             self._test(condition.condition), (condition.then, condition.otherwise), strict=True
         ):
+            self.reaching = reaching
             outcomes.append(self._test(branch))
         return _met(outcomes[0][0], outcomes[1][0]), _met(outcomes[0][1], outcomes[1][1])
 

@@ -139,9 +139,13 @@ class Effects:
         return (param.slot.type for atom in atoms for each in self._generators.get(atom, ()) for param in each.params)
 
     def _here(self, function: ir.Function) -> list[ir.Node]:
-        """A function's nodes, but for those that ask about another run."""
+        """A function's nodes, but for those that ask about another run or fill a new object."""
         nodes = self._nodes[function]
         elsewhere = set(ir.walk(node.question for node in nodes if isinstance(node, ir.Rerun)))
+        new = function.params[0] if function.name == "__init__" and function.params else None
+        elsewhere |= {
+            each for each in nodes if isinstance(each, ir.SetField) and getattr(each.owner, "variable", 0) is new
+        }
         return [node for node in nodes if node not in elsewhere]
 
     def _reach(self, function: ir.Function, through_reruns: bool = False) -> set[ir.Function]:

@@ -10,7 +10,7 @@ Slots only widen. Where two atoms of one kind meet they become one, so a contain
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 Form = Literal["nothing", "word", "str", "record", "list", "dict", "set", "object", "generator"]
 Reader = Callable[[], None]  # Called when a slot that it has read widens.
@@ -28,24 +28,28 @@ class Kind(NamedTuple):
         return self.form in ("list", "dict", "set", "object", "generator")
 
 
-class Atom:
-    def __init__(self, kind: Kind, names: Iterable[str] = ()) -> None:
-        self.kind = kind
-        self._slots = {name: Slot() for name in names}
-        self._merged: Atom | None = None
+class Mergeable:
+    """Something that may be found to be one with others, of which a single one then stands for all."""
+
+    merged_into: Any = None
 
     @property
-    def root(self) -> Atom:
-        """The atom that stands for all that this one has met."""
-        atom = self
-        while atom._merged:
-            atom._merged = atom._merged._merged or atom._merged
-            atom = atom._merged
-        return atom
+    def root(self) -> Self:
+        member = self
+        while member.merged_into:
+            member.merged_into = member.merged_into.merged_into or member.merged_into
+            member = member.merged_into
+        return member
+
+
+class Atom(Mergeable):
+    def __init__(self, kind: Kind, names: Iterable[str] = ()) -> None:
+        self.kind = kind
+        self.own_slots = {name: Slot() for name in names}
 
     @property
     def slots(self) -> dict[str, Slot]:
-        return self.root._slots
+        return self.root.own_slots
 
     def slot(self, name: str) -> Slot:
         slots = self.slots
@@ -54,8 +58,8 @@ class Atom:
     def unite(self, other: Atom) -> None:
         kept, gone = self.root, other.root
         if kept is not gone:
-            gone._merged = kept
-            for name, slot in list(gone._slots.items()):
+            gone.merged_into = kept
+            for name, slot in list(gone.own_slots.items()):
                 kept.slots.setdefault(name, slot).unite(slot)
 
 
@@ -63,51 +67,43 @@ Type = dict[Kind, Atom]  # Never changed once made.
 NEVER: Type = {}  # Of what gives no value, or has given none so far.
 
 
-class Slot:
+class Slot(Mergeable):
     """A place that holds values: a variable, a field, a container's items, a function's result."""
 
     def __init__(self, type_: Type = NEVER) -> None:
-        self._type = type_
-        self._readers: dict[Reader, None] = {}
-        self._merged: Slot | None = None
+        self.own_type = type_
+        self.readers: dict[Reader, None] = {}
 
     @property
     def type(self) -> Type:
-        return self._root()._type
+        return self.root.own_type
 
     def read(self, reader: Reader) -> Type:
-        root = self._root()
-        root._readers[reader] = None
-        return root._type
+        root = self.root
+        root.readers[reader] = None
+        return root.own_type
 
     def admit(self, type_: Type) -> None:
         for kind, atom in type_.items():
-            root = self._root()
-            if kind in root._type:
-                root._type[kind].unite(atom)
+            root = self.root
+            if kind in root.own_type:
+                root.own_type[kind].unite(atom)
             else:
-                root._type = {**root._type, kind: atom}
-                root._notify()
+                root.own_type = {**root.own_type, kind: atom}
+                root.notify()
 
     def unite(self, other: Slot) -> None:
-        kept, gone = self._root(), other._root()
+        kept, gone = self.root, other.root
         if kept is not gone:
-            gone._merged = kept
-            if kept._type.keys() - gone._type.keys():
-                gone._notify()
-            kept.admit(gone._type)
-            self._root()._readers.update(gone._readers)
+            gone.merged_into = kept
+            if kept.own_type.keys() - gone.own_type.keys():
+                gone.notify()
+            kept.admit(gone.own_type)
+            self.root.readers.update(gone.readers)
 
-    def _notify(self) -> None:
-        for reader in self._readers:
+    def notify(self) -> None:
+        for reader in self.readers:
             reader()
-
-    def _root(self) -> Slot:
-        slot = self
-        while slot._merged:
-            slot._merged = slot._merged._merged or slot._merged
-            slot = slot._merged
-        return slot
 
 
 UNSET = Kind("unset", "nothing")  # Of a variable or a field that has no value yet.

@@ -73,14 +73,13 @@ class Unit(Definitions):
 
         def write(name: str) -> None:
             self.answers[name] = query.result.type
-            compute = f"V.{name} = {self.function(query)}(m);"
+            compute = f"{self.layout.c_type(query.result.type)} r = {self.function(query)}(m);"
             if in_own_run:
-                compute = f"Suspended outer; start_afresh(m, &outer); run_again(m, &outer); {self.layout.c_type(query.result.type)} r = "
-                compute += f"{self.function(query)}(m); resume(m, &outer); V.{name} = r;"
+                compute = f"Suspended outer; start_afresh(m, &outer); catch_up(m, &outer); {compute} resume(m, &outer);"
             self.define(
                 f"static {self.layout.c_type(query.result.type)} {name}(Machine *m)",
                 "require_whole_run(m); check_stack(m);",
-                f"if (!V.{name}_set) {{ {compute} V.{name}_set = !m->raised.tag; }}",
+                f"if (!V.{name}_set) {{ {compute} V.{name} = r, V.{name}_set = !m->raised.tag; }}",
                 f"return V.{name};",
             )
 

@@ -22,12 +22,13 @@ def write_entries(unit: Unit) -> None:
     )
     define("static void make_state(Machine *m)", f"{unit.function(program.make_state)}(m);")
     thrown = program.uncaught.params[0].slot.type
+    exception = "raised" if len(thrown) > 1 else f"({layout.c_type(thrown)})raised.word"
     define(
         "static void settle(Machine *m)",
         "Value raised = m->raised; if (!raised.tag) return;",
         "m->raised.tag = 0, m->at = m->raised_at;",
         "m->is_guarded = m->run.is_quiet; /* Whoever asked for a rerun may have a handler. */",
-        f"{unit.function(program.uncaught)}(m, {'raised' if len(thrown) > 1 else f'({layout.c_type(thrown)})raised.word'});",
+        f"{unit.function(program.uncaught)}(m, {exception});",
         f"tagged_release(m, raised), m->is_guarded = {program.is_guarded:d};",
     )
     named = (
@@ -41,8 +42,9 @@ def write_entries(unit: Unit) -> None:
 def _write_queries(unit: Unit) -> None:
     layout, queries = unit.layout, unit.program.queries
     cases = (
-        f"case {number}: {{ m->at = {unit.spec.queries[name].position}; {layout.c_type(query.result.type)} r = {unit.answer(query)}(m); "
-        f"settle(m); begin_message(m); return dump(m, 1, {layout.descriptor(query.result.type)}, (Word *)&r); }}"
+        f"case {number}: {{ m->at = {unit.spec.queries[name].position}; "
+        f"{layout.c_type(query.result.type)} r = {unit.answer(query)}(m); settle(m); begin_message(m); "
+        f"return dump(m, 1, {layout.descriptor(query.result.type)}, (Word *)&r); }}"
         for number, (name, query) in enumerate(queries.items())
     )
     unit.define("static void dump_query(Machine *m, Int number)", "switch (number) {", *cases, "}")
@@ -77,6 +79,10 @@ def write_variables(unit: Unit) -> list[str]:
     )
     define(
         "static void run_again(Machine *m, Suspended *outer)", "execute(m); require_whole_run(m); m->at = outer->at;"
+    )
+    define(
+        "static void catch_up(Machine *m, Suspended *outer)",
+        "if (outer->run.was_executed) run_again(m, outer); else begin(m), m->at = outer->at;",
     )
     define(
         "static void resume(Machine *m, Suspended *outer)",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 from ...ir import nodes as ir
 from .calls import call, helper
@@ -45,19 +46,20 @@ def _answer(context: Context, name: str) -> ir.Expr:
 
 @operation("rerun")
 def _rerun(context: Context, names: list[str | None], question: ir.Expr, *values: ir.Expr) -> ir.Expr:
+    """The question is a function, or just the name of a result."""
     params = [param for name in names if name and (param := context.world.language.param(name))]
     if len(params) < len(names):
         return context.obstacle("a rerun is compiled only with params that are named one by one")
 
     def asked(loads: list[ir.Expr]) -> ir.Expr:
-        pairs = zip(params, loads[1:], strict=True)
         given = [
-            context.apart(each, lambda: helper(context, "_as_param", ir.Load(each.slot.type, each), value))
-            for each, value in pairs
+            context.apart(param, partial(helper, context, "_as_param", ir.Load(param.slot.type, param), value))
+            for param, value in zip(params, loads[1:], strict=True)
         ]
         for param, value in zip(params, given, strict=True):
             param.slot.admit(value.type)
-        answer = call(context, loads[0], [])
+        result = context.world.language.result(name) if (name := getattr(question, "value", None)) else None
+        answer = ir.Call(context.read(result.result), result, []) if result else call(context, loads[0], [])
         return stopped(given) or ir.Rerun(answer.type, params, given, answer)
 
     return once([question, *values], asked)

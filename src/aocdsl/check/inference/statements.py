@@ -43,9 +43,10 @@ def _const(context: Context, node: core.Const) -> ir.Expr:
 def _read(context: Context, node: core.Read) -> ir.Expr:
     variable = context.instance.variable(node.local)
     kinds = (context.known or {}).get(variable)
-    if kinds is None:
-        return context.assured(ir.Load(context.read(variable.slot), variable))
-    return context.assured(ir.Load(among(variable.slot.type, kinds), variable))
+    value = ir.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
+    if context.function.runs_once:  # Python has other words for a global, with advice.
+        return context.assured(value)
+    return context.assured(value, lambda: helper(context, "_fail", literal(f"{variable.name} has no value yet")))
 
 
 @checks(core.Op)

@@ -223,7 +223,12 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
 
 def _rerun(scope: Scope, node: ast.Call) -> core.Expr:
     changes = scope.values(each.value for each in node.keywords)
-    return scope.op("rerun", node, scope.value(node.args[0]), *changes, detail=[each.arg for each in node.keywords])
+    match node.args[0]:
+        case ast.Lambda(body=ast.Call(func=ast.Name(id=marked), args=[name])) if marked == ANSWER:
+            question = scope.value(name)
+        case function:
+            question = scope.value(function)
+    return scope.op("rerun", node, question, *changes, detail=[each.arg for each in node.keywords])
 
 
 def _assign_state(scope: Scope, node: ast.Call) -> core.Expr:

@@ -190,7 +190,7 @@ OUTLINE void execute(Machine *m) {
     prepare_program(m);
     begin(m);
     if (m->run.is_cut_short) return;
-    m->run.is_running = 1;
+    m->run.was_executed = m->run.is_running = 1;
     make_state(m);
     m->run.is_cut_short = m->raised.tag;
     IF_CHECKED(wipe_stack());

@@ -55,7 +55,7 @@ typedef struct {
 
 /* What a rerun sets aside, beside the language's own variables. */
 typedef struct {
-    Int pc, next_pc, emitted, readings, has_begun, is_running, is_quiet, is_cut_short;
+    Int pc, next_pc, emitted, readings, has_begun, was_executed, is_running, is_quiet, is_cut_short;
     Str output;
 } Run;
 
