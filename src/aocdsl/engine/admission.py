@@ -117,3 +117,11 @@ def _holds(path: str, source: Source) -> bool:
     with suppress(Error, ValueError):
         return os.path.isfile(path) and Source.read(path, LanguageError).data == source.data
     return False
+
+
+def _refusal(objection: LanguageError, path: str | None) -> UntrustedError:
+    from shlex import quote
+
+    remembered = f", or run `aocdsl trust {quote(path)}` once" if path else ""
+    advice = f"if you trust the file with all your rights, pass --trust (trust=True in Python){remembered}"
+    return UntrustedError(objection.message, objection.place, path, advice)
