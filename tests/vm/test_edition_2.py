@@ -4,6 +4,7 @@ import json
 import pickle
 import random
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from textwrap import dedent
 
@@ -366,3 +367,14 @@ def test_an_attribute_of_a_def_is_state():
 
 def test_output_holds_the_characters_of_bytes():
     assert run("on word(text): emit(b'\\xc3'), emit(b'\\xa9')\nresult all = output").results["all"] == "é"
+
+
+@pytest.mark.parametrize("code", ["@print\non word(text): pass", "if True:\n  state count = 0"])
+def test_a_declaration_inside_a_statement_is_explained(code):
+    with pytest.raises(aocdsl.LanguageError, match="a declaration stands by itself"):
+        run(code)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="type parameters came with Python 3.12")
+def test_a_type_parameter_hides_a_built_in():
+    assert run("class Box[source]:\n  def kind(self): return source\nprint(Box().kind())").output == "source\n"

@@ -161,6 +161,8 @@ class Declarations(CodeReader):
             word = re.split(r"\W", head.text, maxsplit=1)[0]
             if fault.line == head.number:
                 fault.message = f"expected {FORMS[word]}" if word in FORMS else fault.message + self._slip(head)
+            elif any(line.number == fault.line and declaring_word(line, KEYWORDS) for line in more):
+                fault.message = "a declaration stands by itself, so it cannot be decorated or be inside a statement"
             raise
 
     def _slip(self, head: Line) -> str:

@@ -64,7 +64,7 @@ def module_names(statements: list[ast.stmt], functions: Iterable[ast.AST] = ()) 
 
 
 class Scope(NamedTuple):
-    node: Function | ast.ClassDef | Comprehension
+    node: ast.AST  # A function, a class, a comprehension, or the first of some type parameters.
     local: set[str]
     outer: set[str]  # Named by `global`.
 
@@ -100,6 +100,8 @@ class Rewriter:
             return node
         copy: Any = type(node).__new__(type(node))
         vars(copy).update(vars(node))
+        if parameters := getattr(node, "type_params", None):
+            self.scopes.append(Scope(parameters[0], {each.name for each in parameters}, set()))
         if isinstance(node, Function | ast.ClassDef):
             self._copy_fields(copy, but="body")
             self.scopes.append(self.scope_of(node))
@@ -110,6 +112,8 @@ class Rewriter:
             self._copy_comprehension(copy)
         else:
             self._copy_fields(copy)
+        if parameters:
+            self.scopes.pop()
         method = getattr(self, f"visit_{type(node).__name__}", None)
         return method(copy) if method else copy
 
