@@ -378,3 +378,34 @@ def test_a_declaration_inside_a_statement_is_explained(code):
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="type parameters came with Python 3.12")
 def test_a_type_parameter_hides_a_built_in():
     assert run("class Box[source]:\n  def kind(self): return source\nprint(Box().kind())").output == "source\n"
+
+
+def test_what_a_rerun_gives_or_raises_is_of_this_runs_classes():
+    code = """
+        from dataclasses import dataclass
+        from enum import Enum
+        from typing import NamedTuple
+        param boost = 1
+        class Lost(Exception): pass
+        class Side(Enum): ELVES, GOBLINS = 1, 2
+        class Score(NamedTuple): points: int
+        @dataclass
+        class End:
+            side: Side
+            scores: list
+        on word(text):
+            if boost < 0: raise Lost
+        def is_lost(n):
+            try: rerun(end, boost=n)
+            except Lost: return True
+        result end = End(Side(boost), [Score(boost)])
+        result same = rerun(end) == end, rerun(end.side, boost=2) is Side.GOBLINS, type(rerun(end).scores[0]) is Score
+        result lost = is_lost(-1), is_lost(2)
+    """
+    results = run(code).results
+    assert (results["same"], results["lost"]) == ((True, True, True), (True, None))
+
+
+def test_a_queue_is_harmless():
+    code = "from queue import PriorityQueue\nq = PriorityQueue()\nq.put(2), q.put(1)\nresult first = q.get()"
+    assert run(code).results["first"] == 1

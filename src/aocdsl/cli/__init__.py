@@ -92,7 +92,7 @@ def _repeat_lost_interrupt(lost: sys.UnraisableHookArgs) -> None:
     """Python drops a Ctrl-C that strikes in a finalizer, and each import runs one."""
     if lost.exc_type is KeyboardInterrupt:
         _thread.start_new_thread(_thread.interrupt_main, ())  # From here, it would strike in this hook.
-    else:
+    elif not lost.exc_type.__module__.startswith("aocdsl.vm"):  # The VM raises again whatever stops a run.
         sys.__unraisablehook__(lost)
 
 

@@ -14,14 +14,14 @@ class Answer:
 
     def __init__(self, value: Any, anatomy: Anatomy) -> None:
         self._anatomy = anatomy
-        self._instances = list(instances_in(value, looks_into=lambda _: False))
-        self._value = detached(value, but=self._instances)
+        self._instances = {id(each): each for each in instances_in(value, looks_into=lambda _: False)}
+        self._value = detached(value, self._instances)
         self._saved = self._snapshot()
 
     def shared(self) -> Any:
         """For the run's own code: the very instances, so long as they are as they were."""
         is_unchanged = self._snapshot().is_same(self._saved)
-        return detached(self._value, but=self._instances) if is_unchanged else self.copy()
+        return detached(self._value, self._instances) if is_unchanged else self.copy()
 
     def copy(self) -> Any:
         now = self._snapshot()
@@ -32,4 +32,4 @@ class Answer:
             now.restore()
 
     def _snapshot(self) -> Snapshot:
-        return Snapshot(self._instances, self._anatomy, asks=False)
+        return Snapshot(self._instances.values(), self._anatomy, asks=False)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from enum import EnumType
 from functools import cache
 from typing import Any
 
@@ -14,18 +15,21 @@ from .anatomy import ATOMS, CONTAINERS, Anatomy, contents_of, is_own
 _copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
 
 
-def detached(value: Any, but: Iterable[object] = ()) -> Any:
-    """A value that shares nothing changeable with where it came from. A handle, such as a file, is shared."""
+def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
+    """A value that shares nothing changeable with where it came from. A handle, such as a file, is shared.
+
+    `instead` gives what to use in place of a copy, by the `id` of the original.
+    """
     if type(value) in ATOMS:
         return value
     if type(value) in (list, set, dict) and set(map(type, contents_of(value))) <= ATOMS:
         return value.copy()
-    copies = {id(each): each for each in but}
+    copies = dict[int, Any](instead or {})
     originals = [each for each in instances_in(value, lambda each: id(each) not in copies) if id(each) not in copies]
     # Shallow copies come first, so that a long chain needs no recursion and a set in a cycle can hash its members.
     plain = [each for each in originals if _is_only_fields(type(each))]
     for each in plain:
-        copies[id(each)] = object.__new__(type(each))
+        copies[id(each)] = object.__new__(copies.get(id(type(each)), type(each)))
         Anatomy.set_fields(copies[id(each)], fields_of(each))
 
     def copy(part: Any) -> Any:
@@ -36,6 +40,24 @@ def detached(value: Any, but: Iterable[object] = ()) -> Any:
     for each in plain:
         Anatomy.set_fields(copies[id(each)], {name: copy(field) for name, field in fields_of(each).items()})
     return copy(value)
+
+
+def counterparts(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[int, object]:
+    """For two runs' versions of a namespace: our classes and enum members, by the `id` of theirs."""
+    found: dict[int, object] = {}
+    for name, their in theirs.items():
+        our: Any = ours.get(name)
+        if all(isinstance(each, type) and is_own(each) for each in (their, our)) and their.__name__ == our.__name__:
+            inner = {key: each for key, each in vars(their).items() if _is_nested(each, their)}
+            found |= {id(their): our} | counterparts(inner, vars(our))
+            if isinstance(their, EnumType) and isinstance(our, EnumType):
+                members = their.__members__.items()
+                found |= {id(each): our[key] for key, each in members if key in our.__members__}
+    return found
+
+
+def _is_nested(member: object, outer: type) -> bool:
+    return isinstance(member, type) and member.__qualname__.startswith(f"{outer.__qualname__}.")
 
 
 def instances_in(value: Any, looks_into: Callable[[Any], bool]) -> Iterator[Any]:

@@ -92,10 +92,10 @@ def _message(cause: BaseException, spec: Spec, job: Job, meter: Meter) -> str:
         elif cause.name in spec.module.states:
             hint = "; the state is made after the top level has run, in the order of its lines"
         message += hint or "; a class from a file of your own needs an import or --plugin" * cause.name[0].isupper()
-    if type(cause) is UnboundLocalError and (name := message.partition(" ")[0]) in spec.module.resolver.variables:
-        message += f"; a function can assign the file's {name} only if it is a `state`, or after `global {name}`" * (
-            spec.edition > 1
-        )
+    if type(cause) is UnboundLocalError and spec.edition > 1:
+        name = message.partition(" ")[0]
+        if name in spec.module.resolver.variables and name not in spec.module.states:
+            message += f"; a function can assign the file's {name} only if it is a `state`, or after `global {name}`"
     return message
 
 

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from itertools import accumulate
+from operator import index
 from typing import Any, NoReturn, TypeVar
 
 from ..grammar import syntax_errors
@@ -200,13 +201,16 @@ class VirtualMachine:
         self.move_to(query.position)
         return self._queries.ask(name, query)
 
+    def another_world(self, changes: dict[str, Any]) -> World:
+        return self._new_world(self.world.params | changes)
+
     @contextmanager
-    def another_run(self, changes: dict[str, Any]) -> Iterator[None]:
+    def another_run(self, other: World) -> Iterator[None]:
         """Stand at the end of a fresh run, then come back to this one. After a failure, `at` says where."""
         self.root = self.root or syntax_errors.parse(self.spec.grammar, self.job.source)
         world, was_quiet, at = self.world, self.terminal.is_quiet, self.meter.at
         notes = self._sites.swap_notes({}) if self._sites else {}
-        self.world, self.terminal.is_quiet, self._keeps_runners = self._new_world(world.params | changes), True, True
+        self.world, self.terminal.is_quiet, self._keeps_runners = other, True, True
         self._reruns += 1
         try:
             if self._reruns > MOST_NESTED_RERUNS:
@@ -347,7 +351,7 @@ class VirtualMachine:
 
         def jump(offset: int) -> None:
             progress = self.world.progress
-            progress.next_pc = progress.pc + offset
+            progress.next_pc = progress.pc + index(offset)
 
         def pc() -> int:
             """The first pass has no counter, so there it is the index of the statement that holds the node."""

@@ -67,6 +67,7 @@ def own_sys(meter: Meter) -> ModuleType:
         "setrecursionlimit": lambda limit: meter.allow_depth(limit),
         "getrecursionlimit": lambda: meter.depth_limit,
     }
+    own |= {"set_int_max_str_digits": lambda maxdigits: None}  # A run has no such limit.
     own |= {"__stdout__": sys.stdout, "__stdin__": sys.stdin}
 
     class View(ModuleType):

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from ..job.job import Job
 from ..language.spec import Query, Spec
 from ..text.errors import UsageError
-from .anatomy import Anatomy
+from .anatomy import ATOMS, Anatomy
 from .answers import Answer
 from .compiled import Compiled
 from .copies import detached
@@ -36,7 +36,9 @@ class Host(Protocol):
     anatomy: Anatomy
     is_running: bool
 
-    def another_run(self, changes: dict[str, Any]) -> AbstractContextManager[None]: ...
+    def another_world(self, changes: dict[str, Any]) -> World: ...
+
+    def another_run(self, other: World) -> AbstractContextManager[None]: ...
 
 
 class Queries:
@@ -99,6 +101,16 @@ class Queries:
                 question.__closure__,
                 self._reruns_name_results(question.__code__),
             )
-        with host.another_run(params):
-            ask: Callable[[], Any] = FunctionType(code, host.world.variables, closure=closure)
-            return host.world.final.ask(ask) if names_results else ask()
+        # The other run defines its classes afresh, so what comes out of it is given this run's.
+        ours, theirs = host.world, host.another_world(params)
+        try:
+            with host.another_run(theirs):
+                ask: Callable[[], Any] = FunctionType(code, theirs.variables, closure=closure)
+                value = theirs.final.ask(ask) if names_results else ask()
+        except BaseException as error:
+            if kind := ours.counterparts(theirs).get(id(type(error))):
+                BaseException.__setattr__(error, "__class__", kind)
+            raise
+        if type(value) in ATOMS or not (instead := ours.counterparts(theirs)):
+            return value
+        return detached(value, instead)

@@ -16,6 +16,7 @@ from . import modules
 from .answers import Answer
 from .builtins import BuiltIns
 from .compiled import Compiled
+from .copies import counterparts
 from .final_state import FinalState
 from .meter import MODULE_NAME, Meter
 from .progress import Progress
@@ -59,6 +60,13 @@ class World:
     def _is_own(self, thread: threading.Thread) -> bool:
         code = (getattr(each, "__builtins__", None) for each in (thread.run, *vars(thread).values()))
         return not thread.daemon and any(map(self._built_ins.are, code))
+
+    def counterparts(self, other: World) -> dict[int, object]:
+        """This run's classes and enum members, by the `id` of another's."""
+        found = counterparts(other.variables, self.variables)
+        for key in other.modules.keys() & self.modules.keys() & self._spec.modules.keys():
+            found |= counterparts(vars(other.modules[key]), vars(self.modules[key]))
+        return found
 
     def roots(self) -> list[Any]:
         """The namespaces and generators from which all that the code can change is reached."""

@@ -88,6 +88,7 @@ _MEMBERS = {
         length_hint lshift lt matmul mod mul ne neg not_ or_ pos pow rshift setitem sub truediv truth xor
     """,
     "pprint": "pformat pp pprint",
+    "queue": "Empty Full LifoQueue PriorityQueue Queue",
     "random": """
         Random betavariate binomialvariate choice choices expovariate gammavariate gauss getrandbits getstate
         lognormvariate normalvariate paretovariate randbytes randint random randrange sample seed setstate shuffle
@@ -107,8 +108,8 @@ _MEMBERS = {
     """,
     "struct": "calcsize error iter_unpack pack unpack unpack_from",
     "sys": """
-        byteorder exit float_info getrecursionlimit intern maxsize maxunicode setrecursionlimit stderr stdin stdout
-        version_info
+        byteorder exit float_info getrecursionlimit intern maxsize maxunicode set_int_max_str_digits setrecursionlimit
+        stderr stdin stdout version_info
     """,
     "textwrap": "dedent fill indent shorten wrap",
     "time": """
