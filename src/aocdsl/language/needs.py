@@ -59,7 +59,7 @@ class Needs:
         owners = {
             node.value.id for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
         }
-        return owners & bound_names(filter(_is_plain_def, module.statements))
+        return owners & bound_names(node for node in module.statements if _is_plain_def(node))
 
     def _is_steady(self, node: ast.stmt) -> bool:
         match node:

@@ -51,8 +51,7 @@ def counterparts(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[int
             inner = {key: each for key, each in vars(their).items() if _is_nested(each, their)}
             found |= {id(their): our} | counterparts(inner, vars(our))
             if isinstance(their, EnumType) and isinstance(our, EnumType):
-                members = their.__members__.items()
-                found |= {id(each): our[key] for key, each in members if key in our.__members__}
+                found |= {id(their[key]): our[key] for key in their.__members__.keys() & our.__members__.keys()}
     return found
 
 

@@ -45,8 +45,8 @@ class RunInput(TextIOBase):
     def buffer(self) -> RunInput:
         return RunInput(lambda size, is_one_line: self.__read(size, is_one_line).encode())
 
-    def readline(self, size: int = -1, /) -> Any:
-        return self.__read(size, True)
+    def readline(self, size: int | None = -1, /) -> Any:
+        return self.__read(-1 if size is None else size, True)
 
     def read(self, size: int | None = -1, /) -> Any:
         return self.__read(-1 if size is None else size, False)
