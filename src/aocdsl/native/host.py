@@ -7,22 +7,25 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..job import wording
 from ..job.job import Handover, Job
 from ..text.errors import RunError
+
+if TYPE_CHECKING:
+    from ..language.spec import Spec
 
 LONGEST_QUICK_INTEGER = 4000  # Digits. Such a number has to go to the VM anyway.
 PLAIN_SPEC = 6  # A format spec this short cannot ask for much room.
 
 
 class Answerer:
-    def __init__(self, job: Job, noted: list[RunError]) -> None:
-        self._job, self._noted = job, noted
+    def __init__(self, job: Job, noted: list[RunError], spec: Callable[[], Spec]) -> None:
+        self._job, self._noted, self._spec = job, noted, spec
 
     def answer(self, question: tuple[Any, ...], is_list: bool) -> tuple[bool, Any]:
         """Whether it worked, with the value or else the VM's words for the failure."""
@@ -42,6 +45,9 @@ class Answerer:
 
     def ask_spread(self, name: str, arguments: tuple[Any, ...]) -> Any:
         return self._function(name)(*arguments)
+
+    def ask_with_options(self, name: str, argument: Any, options: dict[str, Any]) -> Any:
+        return self._function(name)(argument, **options)
 
     def ask_parts(self, name: str, *arguments: Any) -> Items:
         number = self._function(name)(*arguments)
@@ -91,15 +97,39 @@ class Answerer:
     def ask_decoded(self, data: tuple[int, ...], *arguments: str) -> str:
         return bytes(data).decode(*arguments)
 
-    def ask_shown_bytes(self, data: tuple[int, ...]) -> str:
-        return repr(bytes(data))
+    def ask_shown_bytes(self, data: tuple[int, ...], is_array: bool) -> str:
+        return repr(bytearray(data) if is_array else bytes(data))
+
+    def ask_integer_bytes(self, number: int, length: int, order: Any, is_signed: bool) -> Items:
+        self._require_room(str(length))
+        return Items(number.to_bytes(length, order, signed=is_signed))
+
+    def ask_digest(self, name: str, data: list[int]) -> Items:
+        return Items(_standard("hashlib.new")(name, bytes(data)).digest())
+
+    def ask_ratio(self, value: object, largest_denominator: int | None) -> Items:
+        number = _standard("fractions.Fraction")(value)
+        near = number if largest_denominator is None else number.limit_denominator(largest_denominator)
+        return Items(near.as_integer_ratio())
+
+    def ask_flattened(self, name: str, text: str) -> Items:
+        try:
+            return Items(_flattened(_standard(name)(text)))
+        except (ValueError, SyntaxError, RecursionError):
+            raise Handover("some text is more than plain data", None) from None
+
+    def ask_plugin_data(self, file: str, name: str, part: str) -> Items:
+        from ..check.modules.data import plugin_value
+
+        value = plugin_value(self._spec().backends.values(), file, name)
+        return Items([value] if part == "whole" else value.values() if part == "values" else value)
 
     def ask_spans(self, how: str, pattern: str, flags: int, text: str, start: int, end: int) -> Items:
-        """Where each group starts and ends, for each match."""
+        """For each match, where each group starts and ends, and then the number of the last that matched."""
         compiled = re.compile(pattern, flags)
         found = getattr(compiled, how)(text, start, end)
         matches = found if how == "finditer" else filter(None, [found])
-        return Items([at for group in range(compiled.groups + 1) for at in each.span(group)] for each in matches)
+        return Items([*(at for span in each.regs for at in span), each.lastindex or 0] for each in matches)
 
     def ask_split(self, pattern: str, flags: int, text: str, most: int) -> Items:
         return Items(re.compile(pattern, flags).split(text, most))
@@ -139,6 +169,19 @@ class Answerer:
 
 class Items(list[Any]):
     """An answer that is several, each of which is appended to the library's list."""
+
+
+def _flattened(value: Any) -> Iterator[Any]:
+    """What `_host_data` reads."""
+    if type(value) in (list, tuple, dict):
+        items = [each for entry in value.items() for each in entry] if isinstance(value, dict) else value
+        for item in items:
+            yield from _flattened(item)
+        yield from (type(value).__name__, len(items))
+    elif isinstance(value, int | float | str | None):
+        yield from (None, value)
+    else:
+        raise ValueError
 
 
 @cache

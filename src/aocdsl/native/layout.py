@@ -163,6 +163,7 @@ class Layout:
             "IS_TRACKED": self._is_tracked(atom),
             "IS_FROZEN": kind in (TUPLE, FROZENSET) or is_tuple(kind),
             "IS_COMPLEX": "builtins.complex" in kind.lineage,
+            "IS_UNIQUE": not {"enum.Enum", "builtins._function"}.isdisjoint(kind.lineage),
             "IS_STRICT": kind.is_strict,
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
         }

@@ -35,7 +35,8 @@ Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c
 class Handle:
     """A C `Machine`, with the bytes that it points into."""
 
-    def __init__(self, library: ctypes.CDLL, job: Job, ending: str) -> None:
+    def __init__(self, library: ctypes.CDLL, job: Job, ending: str, spec: Callable[[], Spec]) -> None:
+        self.spec = spec
         self.library, self.job = library, job
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
@@ -112,7 +113,7 @@ class Handle:
         if not hasattr(self, "_host"):
             from .host import Answerer
 
-            self._host = Answerer(self.job, self.noted)
+            self._host = Answerer(self.job, self.noted, self.spec)
         is_done, answer = self._host.answer(marshal.loads(data), is_list=operation == "list")
         return (DONE, marshal.dumps(answer, 2)) if is_done else (FAILED, answer.encode("utf-8", "surrogatepass"))
 
@@ -120,7 +121,7 @@ class Handle:
 class NativeMachine:
     def __init__(self, library: ctypes.CDLL, job: Job, queries: list[str], spec: Callable[[], Spec]) -> None:
         self.library, self.job, self.queries, self.spec = library, job, queries, spec
-        self.handle = Handle(library, job, job.interface.endings[0])
+        self.handle = Handle(library, job, job.interface.endings[0], spec)
         self.is_spent = False  # Whether a query may have changed the state, which the next must not see.
 
     def parse(self) -> None:
@@ -158,7 +159,7 @@ class NativeMachine:
         mismatches: list[tuple[int, ...]] = []
         for ending in self.job.interface.endings:
             if mismatches:
-                self.handle = Handle(self.library, self.job, ending)
+                self.handle = Handle(self.library, self.job, ending, self.spec)
             status, reply = self.handle.call(request)
             try:
                 if status != MISMATCHED:
@@ -168,7 +169,7 @@ class NativeMachine:
                 # Actions may have run during the parse, but a syntax error anywhere comes first, as on the VM.
                 if status == STOPPED or request == PARSE:
                     raise
-                status, reply = Handle(self.library, self.job, ending).call(PARSE)
+                status, reply = Handle(self.library, self.job, ending, self.spec).call(PARSE)
                 if status != MISMATCHED:
                     raise
             mismatches.append(marshal.loads(reply))

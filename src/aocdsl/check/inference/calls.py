@@ -55,6 +55,8 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         return _call_rows(context, meaning.spelling, values, keywords, meaning.otherwise)
     if isinstance(meaning, Method):
         bound = [context.field(callee, "self")] if kind.form == "record" else []
+        if not bound and list(keywords) == ["*"]:
+            return helper(context, "_on_first", callee, values[0])
         if not bound and (not values or keywords[0]):
             return context.obstacle("a method is compiled only with its object as the first argument")
         return method(context, [*bound, *values][0], meaning.name, [*bound, *values][1:], keywords[1 - len(bound) :])
@@ -179,7 +181,19 @@ def _spread(
             return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
         count = len(open_params) - others.count("")
-        if not code or "*" in others or ("*" in modes and "" in keywords[index:]):
+        if keywords[index + 1 : index + 2] == ["*"] or ("*" in modes and keywords[index + 1 : index + 2] == [""]):
+            more_items = (
+                loads[index + 1]
+                if keywords[index + 1]
+                else context.apart(len(loads), lambda: context.tuple([loads[index + 1]]))
+            )
+            chained = helper(context, "_chained", items, more_items)
+            names = [*keywords[: index + 1], *keywords[index + 2 :]]
+            return once(
+                [chained],
+                lambda kept: _spread(context, code, [*loads[:index], *kept, *loads[index + 2 :]], names, go_on, *more),
+            )
+        if not code or "*" in others:
             return context.obstacle("this use of * in a call is not compiled")
         if "*" not in modes:
             listed = helper(context, "_spread", items, literal(max(count, 0)))

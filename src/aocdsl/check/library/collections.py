@@ -19,7 +19,9 @@ class defaultdict(dict):
         return value
 
     def copy(self):
-        return defaultdict(self.default_factory, self)
+        return type(self)(self.default_factory, self)
+
+    __copy__ = copy
 
     def __or__(self, other):
         return defaultdict(self.default_factory, ops.container(self) | other)
@@ -38,6 +40,10 @@ def _shown_factory(factory):
 
 
 class OrderedDict(dict):
+    @classmethod
+    def fromkeys(cls, iterable, value=None):
+        return cls((key, value) for key in iterable)
+
     def move_to_end(self, key, last=True):
         value = self.pop(key)
         others = [] if last else list(self.items())
@@ -53,7 +59,9 @@ class OrderedDict(dict):
         return key, self.pop(key)
 
     def copy(self):
-        return OrderedDict(self)
+        return type(self)(self)
+
+    __copy__ = copy
 
     def __eq__(self, other):
         is_equal = ops.container(self) == ops.container(other)
@@ -82,11 +90,15 @@ class Counter(dict):
         if len(ops.entries(named)) > 0:
             self._count(dict(**named), 1)
 
-    def subtract(self, items, /):
+    def subtract(self, items=None, /, **named):
         self._count(items, -1)
+        if len(ops.entries(named)) > 0:
+            self._count(dict(**named), -1)
 
     def _count(self, items, sign):
-        if isinstance(items, dict):
+        if isinstance(items, dict) and sign > 0 and not self:
+            ops.container(self).update(items)
+        elif isinstance(items, dict):
             for key, count in items.items():
                 self[key] = self[key] + count if sign > 0 else self[key] - count
         elif items is not None:
@@ -106,7 +118,9 @@ class Counter(dict):
         return sum(self.values())
 
     def copy(self):
-        return Counter(self)
+        return type(self)(self)
+
+    __copy__ = copy
 
     def _combined(self, other, combine):
         made = Counter()
@@ -130,7 +144,7 @@ class Counter(dict):
         return self._combined(other, max) if isinstance(other, Counter) else NotImplemented
 
     def __and__(self, other):
-        return self._combined(other, min) if isinstance(other, Counter) else NotImplemented
+        return self._combined(other, lambda a, b: min(b, a)) if isinstance(other, Counter) else NotImplemented
 
     def __iadd__(self, other):
         return self._become(self + Counter(other))
@@ -228,8 +242,8 @@ class deque:
         self._items.insert(index, item)
         self._changes += 1
 
-    def index(self, item, /):
-        found = _find(self._items, item, None, None)
+    def index(self, item, start=None, end=None, /):
+        found = _find(self._items, item, start, end)
         return found if found >= 0 else ops.decline("an item is not in a deque")
 
     def remove(self, item, /):
@@ -247,7 +261,9 @@ class deque:
         self._changes += 1
 
     def copy(self):
-        return deque(self._items, self.maxlen)
+        return type(self)(self._items, self.maxlen)
+
+    __copy__ = copy
 
     def _position(self, index):
         if not -len(self._items) <= index < len(self._items):
@@ -295,5 +311,57 @@ class deque:
     def __lt__(self, other):
         return self._items < other._items if isinstance(other, deque) else NotImplemented
 
+    def __le__(self, other):
+        return self._items <= other._items if isinstance(other, deque) else NotImplemented
+
+    def __mul__(self, times):
+        return deque(self._items * _index(times), self.maxlen)
+
     def __repr__(self):
         return f"deque({self._items}{'' if self.maxlen is None else f', maxlen={self.maxlen}'})"
+
+
+class ChainMap:
+    def __init__(self, *maps):
+        self.maps = list(maps) or [{}]
+
+    def copy(self):
+        return ChainMap(self.maps[0].copy(), *self.maps[1:])
+
+    __copy__ = copy
+
+    def new_child(self, m=None):
+        return ChainMap({} if m is None else m, *self.maps)
+
+    @property
+    def parents(self):
+        return ChainMap(*self.maps[1:])
+
+    def __getitem__(self, key):
+        for table in self.maps:
+            if type(table) is not dict:
+                ops.decline("a ChainMap holds something other than a dict")
+            if key in table:
+                return table[key]
+        raise KeyError(key)
+
+    def get(self, key, default=None):
+        return self[key] if key in self else default
+
+    def __setitem__(self, key, value):
+        self.maps[0][key] = value
+
+    def __contains__(self, key):
+        return any(key in table for table in self.maps)
+
+    def __iter__(self):
+        return iter({key: None for table in reversed(self.maps) for key in table})
+
+    def __len__(self):
+        return len(list(iter(self)))
+
+    def __eq__(self, other):
+        return ops.decline("a ChainMap is compared")
+
+    def keys(self):
+        ops.obstacle("the views of a ChainMap are not compiled")

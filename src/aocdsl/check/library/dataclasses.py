@@ -1,5 +1,7 @@
 """The checker writes a dataclass's methods itself, in `lowering/synthesis.py`."""
 
+from copy import deepcopy
+
 
 def dataclass(cls=None, **options):
     ops.obstacle("dataclass is compiled only as a decorator")
@@ -9,5 +11,37 @@ def field(**options):
     ops.obstacle("field() is compiled only in a dataclass")
 
 
-def replace(instance, /, **changes):
-    ops.obstacle("dataclasses.replace is not compiled")
+def is_dataclass(obj):
+    return (
+        ops.obstacle("is_dataclass is not compiled for a class")
+        if isinstance(obj, type)
+        else ops.defines(obj, "__entries__")
+    )
+
+
+def replace(obj, /, **changes):
+    return obj.__changed__(**changes)
+
+
+def astuple(obj):
+    return ops.each(lambda entry: _plain(entry[1], astuple), obj.__entries__())
+
+
+def asdict(obj):
+    made = {}
+    ops.each(lambda entry: made.__setitem__(entry[0], _plain(entry[1], asdict)), obj.__entries__())
+    return made
+
+
+def _plain(value, convert):
+    if ops.defines(value, "__entries__"):
+        return convert(value)
+    if type(value) is list:
+        return [_plain(item, convert) for item in value]
+    if type(value) is tuple:
+        return ops.each(lambda item: _plain(item, convert), value)
+    if type(value) is dict:
+        return {_plain(key, convert): _plain(item, convert) for key, item in value.items()}
+    return (
+        ops.decline("a field holds a special container") if isinstance(value, list | tuple | dict) else deepcopy(value)
+    )

@@ -1,4 +1,5 @@
 from collections import OrderedDict
+from typing import NamedTuple
 
 
 def reduce(function, items, initial=_ABSENT, /):
@@ -12,21 +13,48 @@ def partial(function, /, *first, **fixed):
     return lambda *more, **named: function(*first, *more, **fixed, **named)
 
 
-class _Cached(_function):
+class _Wrapper(_function):
+    def __init__(self, function, wrapped):
+        self._function, self.__wrapped__ = function, wrapped
+
+    def __call__(self, /, *values, **named):
+        return self._function(*values, **named)
+
+    @property
+    def __name__(self):
+        return self.__wrapped__.__name__
+
+
+def wraps(wrapped):
+    return lambda function: _Wrapper(function, wrapped)
+
+
+class CacheInfo(NamedTuple):
+    hits: int
+    misses: int
+    maxsize: int | None
+    currsize: int
+
+
+class _Cached(_Wrapper):
     def __init__(self, function, limit):
-        self._function, self._limit = function, limit
+        super().__init__(function, function)
+        self._limit = limit
         self._answers = OrderedDict()
+        self._hits = self._misses = 0
 
     def __call__(self, /, *values, **named):
         key = values if len(ops.entries(named)) == 0 else (_ABSENT, values, ops.entries(named))
         answers = ops.container(self._answers)
         number = _entry(answers, key)
         if number >= 0:
+            self._hits += 1
             answer = _value(answers, number)
             _require_same_key(_key(answers, number), key)
             if self._limit is not None:
                 self._answers.move_to_end(key)
             return answer
+        self._misses += 1
         answers[key] = answer = self._function(*values, **named)
         if self._limit is not None and len(answers) > self._limit:
             self._answers.popitem(last=False)
@@ -34,6 +62,10 @@ class _Cached(_function):
 
     def cache_clear(self):
         self._answers.clear()
+        self._hits = self._misses = 0
+
+    def cache_info(self):
+        return CacheInfo(self._hits, self._misses, self._limit, len(self._answers))
 
 
 def _require_same_key(stored, given):
@@ -47,7 +79,9 @@ def cache(function, /):
     return _Cached(function, None)
 
 
-def lru_cache(maxsize=128):
+def lru_cache(maxsize=128, typed=False):
+    if typed:
+        ops.decline("a cache tells the types of its arguments apart")
     if maxsize is None or isinstance(maxsize, int):
         return lambda function: _Cached(function, maxsize if maxsize is None else max(maxsize, 0))
     return _Cached(maxsize, 128)
@@ -62,6 +96,9 @@ class _Key(_Record):
 
     def __gt__(self, other):
         return self.compare(self.obj, other.obj) > 0
+
+    def __le__(self, other):
+        return self.compare(self.obj, other.obj) <= 0
 
     def __eq__(self, other):
         return self.compare(self.obj, other.obj) == 0

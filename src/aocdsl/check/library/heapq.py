@@ -55,3 +55,20 @@ def nsmallest(n, iterable, key=None):
 
 def nlargest(n, iterable, key=None):
     return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
+
+
+def merge(*iterables, key=None, reverse=False):
+    heads = []  # The next item of each iterable that has one, after its key.
+    for iterator in ops.each(_iterator, iterables):
+        _advance(heads, len(heads), iterator, key)
+    while heads:
+        index = (max if reverse else min)(range(len(heads)), key=lambda each: heads[each][0])
+        _, item, iterator = heads.pop(index)
+        yield item
+        _advance(heads, index, iterator, key)
+
+
+def _advance(heads, index, iterator, key):
+    for item in iterator:
+        heads.insert(index, (item if key is None else key(item), item, iterator))
+        break

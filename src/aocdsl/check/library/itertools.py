@@ -56,6 +56,36 @@ def pairwise(items, /):
         previous = item
 
 
+def batched(iterable, n):
+    if ops.python_version() < 312:
+        ops.obstacle("this Python has no itertools.batched")
+    if n < 1:
+        raise ValueError("n must be at least one")
+    return _batches(_iterator(iterable), n)
+
+
+def _batches(iterator, size):
+    while batch := tuple(islice(iterator, size)):
+        yield batch
+
+
+def tee(iterable, n=2, /):
+    iterator = _iterator(iterable)
+    queues = [[] for _ in range(n)]
+
+    def branch(own):
+        while True:
+            for item in iterator if not own else ():
+                for queue in queues:
+                    queue.append(item)
+                break
+            if not own:
+                return
+            yield own.pop(0)
+
+    return tuple(branch(each) for each in queues) if n >= 0 else ops.decline("tee() is given a negative count")
+
+
 def compress(data, selectors):
     return (item for item, is_chosen in zip(data, selectors) if is_chosen)
 

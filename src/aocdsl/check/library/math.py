@@ -6,11 +6,11 @@ nan = inf - inf
 
 
 def floor(x, /):
-    return +x if isinstance(x, int) else _floor(x)
+    return +x if isinstance(x, int) else _floor(x) if isinstance(x, float) else x.__floor__()
 
 
 def ceil(x, /):
-    return +x if isinstance(x, int) else _ceil(x)
+    return +x if isinstance(x, int) else _ceil(x) if isinstance(x, float) else x.__ceil__()
 
 
 def trunc(x, /):
@@ -111,6 +111,47 @@ def acos(x, /):
 
 def tanh(x, /):
     return _host(0.0, "math.tanh", x)
+
+
+def sinh(x, /):
+    return _host(0.0, "math.sinh", x)
+
+
+def cosh(x, /):
+    return _host(0.0, "math.cosh", x)
+
+
+def cbrt(x, /):
+    return _host(0.0, "math.cbrt", x)
+
+
+def log1p(x, /):
+    return _host(0.0, "math.log1p", x)
+
+
+def expm1(x, /):
+    return _host(0.0, "math.expm1", x)
+
+
+def erf(x, /):
+    return _host(0.0, "math.erf", x)
+
+
+def gamma(x, /):
+    return _host(0.0, "math.gamma", x)
+
+
+def lgamma(x, /):
+    return _host(0.0, "math.lgamma", x)
+
+
+def modf(x, /):
+    fraction, whole = _host_list(0.0, "all", "math.modf", x)
+    return fraction, whole
+
+
+def ldexp(x, i, /):
+    return _host(0.0, "math.ldexp", x, i)
 
 
 def fmod(x, y, /):

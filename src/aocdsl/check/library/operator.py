@@ -114,8 +114,58 @@ def index(a, /):
     return _index(a)
 
 
+def concat(a, b, /):
+    return a + b if ops.defines(a, "__len__") else ops.decline("concat() takes sequences")
+
+
+def countOf(a, b, /):
+    return list(a).count(b)
+
+
+def setitem(a, b, c, /):
+    a[b] = c
+
+
+def delitem(a, b, /):
+    del a[b]
+
+
+def iadd(a, b, /):
+    a += b
+    return a
+
+
+def isub(a, b, /):
+    a -= b
+    return a
+
+
+def imul(a, b, /):
+    a *= b
+    return a
+
+
+def iand(a, b, /):
+    a &= b
+    return a
+
+
+def ior(a, b, /):
+    a |= b
+    return a
+
+
+def ixor(a, b, /):
+    a ^= b
+    return a
+
+
 inv = invert
 
 
 def itemgetter(*keys):
     return lambda items: items[keys[0]] if len(keys) == 1 else ops.each(lambda key: items[key], keys)
+
+
+def attrgetter(*names):
+    ops.obstacle("attrgetter is compiled only with literal names")

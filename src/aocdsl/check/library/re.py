@@ -11,6 +11,11 @@ _END = 2**62
 class Match:
     def __init__(self, pattern, string, spans):
         self.re, self.string, self._spans = pattern, string, spans
+        self.lastindex = spans.pop() or None
+
+    @property
+    def lastgroup(self):
+        return self.re._names()[self.lastindex or 0] or None
 
     def span(self, group=0):
         number = group if isinstance(group, int) else self.re._number(group)
@@ -83,10 +88,15 @@ class Pattern:
         if isinstance(repl, str):
             return _host("", "substituted", self.pattern, self._flags, repl, string, count)
         parts, done = [], 0
-        for match in self._matches("finditer", string, 0, _END)[: count or None]:
+        for match in self._matches("finditer", string, 0, _END)[: max(count, 0) if count else None]:
             parts += [string[done : match.start()], repl(match) or ""]
             done = match.end()
         return "".join(parts) + string[done:]
+
+    def subn(self, repl, string, count=0):
+        return self.sub(repl, string, count), len(
+            self._matches("finditer", string, 0, _END)[: max(count, 0) if count else None]
+        )
 
 
 def compile(pattern, flags=0):
@@ -125,6 +135,10 @@ def split(pattern, string, maxsplit=0, flags=0):
 
 def sub(pattern, repl, string, count=0, flags=0):
     return _compiled(pattern, flags).sub(repl, string, count)
+
+
+def subn(pattern, repl, string, count=0, flags=0):
+    return _compiled(pattern, flags).subn(repl, string, count)
 
 
 def escape(pattern):

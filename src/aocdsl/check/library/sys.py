@@ -26,6 +26,13 @@ class _Input:
         return "".join(self)
 
 
+class _FloatInfo(_Record):
+    max: float
+    min: float
+    epsilon: float
+
+
+float_info = _record(_FloatInfo, 1.7976931348623157e308, 2.2250738585072014e-308, 2.0**-52)
 stdout = _Output()
 stdin = _Input()
 
@@ -40,3 +47,7 @@ def setrecursionlimit(limit, /):
 
 def getrecursionlimit():
     return _depth_limit()
+
+
+def intern(string, /):
+    return _text(string)

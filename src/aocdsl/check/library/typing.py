@@ -19,6 +19,7 @@ class Protocol(_Unknowable):
 Any = Callable = ClassVar = Collection = Counter = DefaultDict = Deque = Dict = Final = FrozenSet = _Alias
 Generator = Hashable = Iterable = Iterator = List = Literal = Mapping = MutableMapping = Never = NoReturn = _Alias
 Optional = Self = Sequence = Set = Sized = Tuple = Type = TypeAlias = Union = _Alias
+AbstractSet = Annotated = AnyStr = Container = MutableSequence = MutableSet = OrderedDict = Reversible = _Alias
 
 
 def TypeVar(name, *constraints, bound=None, covariant=False, contravariant=False):
@@ -31,3 +32,7 @@ def cast(annotation, value):
 
 def final(definition):
     return definition
+
+
+def NewType(name, tp):
+    return lambda value: value

@@ -12,11 +12,12 @@ from .. import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded
 from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
+from .synthesis import attribute_getter, library_name
 from .targets import subscripted
+from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
-CONVERSIONS = {ord("r"): "repr", ord("s"): "str", ord("a"): "ascii"}
 
 
 @lowers(ast.Constant)
@@ -58,6 +59,8 @@ def _unary(scope: Scope, node: ast.UnaryOp) -> core.Expr:
 def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
     name, left, right = OPERATOR_NAMES[type(node.op)], scope.value(node.left), scope.value(node.right)
     match name, left, right:
+        case "mod", core.Const(str(template)), _ if text := interpolated(scope, template, right, node):
+            return text
         case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
             return scope.op("product_modulo", node, *left.args, right)
     return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
@@ -126,18 +129,14 @@ def _walrus(scope: Scope, node: ast.NamedExpr) -> core.Expr:
 
 @lowers(ast.JoinedStr)
 def _text(scope: Scope, node: ast.JoinedStr) -> core.Expr:
-    def joined(parts: list[core.Expr]) -> core.Expr:
-        half = len(parts) // 2
-        return scope.op("binary", node, joined(parts[:half]), joined(parts[half:]), detail="add") if half else parts[0]
-
-    return joined(scope.values(node.values) or [core.Const("")])
+    return joined(scope, scope.values(node.values), node)
 
 
 @lowers(ast.FormattedValue)
 def _formatted(scope: Scope, node: ast.FormattedValue) -> core.Expr:
     value = scope.value(node.value)
-    if node.conversion in CONVERSIONS:
-        value = scope.helper(CONVERSIONS[node.conversion], node, value)
+    if node.conversion > 0:
+        value = scope.helper(CONVERSIONS[chr(node.conversion)], node, value)
     return scope.helper("format", node, value, *scope.values(filter(None, [node.format_spec])))
 
 
@@ -207,6 +206,14 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return scope.op(name, node, *scope.values(args))
         case ast.Name(id=name), args if name in MARKED:
             return MARKED[name](scope, node)
+        case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):
+            return formatted(scope, template.value, node) if isinstance(template.value, str) else None
+        case func, [owner, ast.Constant(value=str(name)), value] if scope.is_built_in(func, "setattr"):
+            steps: list[core.Stmt] = []
+            target = kept(scope.value(owner), steps)
+            return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
+        case func, args if args and library_name(scope, func) == "attrgetter" and (getter := attribute_getter(node)):
+            return scope.value(getter)
         case func, [value, classes] if scope.is_built_in(func, "isinstance"):
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))
         case func, [value] if scope.is_built_in(func, "type") and not isinstance(value, ast.Starred):

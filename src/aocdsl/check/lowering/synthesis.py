@@ -20,13 +20,13 @@ def completed(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[ast.stm
     body = list(node.body)
     if cls.descends_from("_Record"):
         cls.record = [_name(each) for each in _annotated(body)]
-    if cls.descends_from("NamedTuple") and not cls.is_library:
+    if cls.descends_from("NamedTuple") and cls.name != "NamedTuple":
         body = _named_tuple(node, cls)
     elif cls.descends_from("Enum") and not cls.is_library:
         body = _enum(node)
     for decorator in reversed(node.decorator_list):
         called = decorator.func if isinstance(decorator, ast.Call) else decorator
-        name = _library_name(scope, called)
+        name = library_name(scope, called)
         if name == "dataclass":
             body = _dataclass(scope, body, node, cls, _options(decorator))
         elif name == "total_ordering" and "__lt__" in bound_names(body):
@@ -49,17 +49,32 @@ def finishing(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
 def as_class(statement: ast.stmt) -> ast.stmt:
     """`Point = namedtuple("Point", "x y")` is a class statement in disguise."""
     match statement:
-        case ast.Assign([ast.Name(name)], ast.Call(func, [ast.Constant(title), names], [])) if name == title:
-            if ast.unparse(func) in ("namedtuple", "collections.namedtuple"):
-                try:
-                    given = ast.literal_eval(names)
-                except ValueError:
-                    return statement
-                fields = given.replace(",", " ").split() if isinstance(given, str) else given
-                if fields and all(str(each).isidentifier() and not iskeyword(each) for each in fields):
-                    lines = "".join(f"\n {each}: object" for each in fields)
-                    return _parsed(f"class {name}({HELPER}NamedTuple):{lines}", statement)[0]
+        case ast.Assign([ast.Name(name)], ast.Call(func, [ast.Constant(title), names], keywords)) if name == title:
+            maker = ast.unparse(func).removeprefix("collections.")
+            try:
+                given = ast.literal_eval(names)
+                options = {each.arg: ast.literal_eval(each.value) for each in keywords}
+            except ValueError:
+                return statement
+            fields = given.replace(",", " ").split() if isinstance(given, str) else given
+            if maker == "namedtuple" and fields and all(map(_is_name, fields)) and options.keys() <= {"defaults"}:
+                defaults = [f" = {each!r}" for each in options.get("defaults") or ()]
+                pairs = zip(fields, [""] * (len(fields) - len(defaults)) + defaults, strict=False)
+                lines = "".join(f"\n {field}: object{default}" for field, default in pairs)
+                return _parsed(f"class {name}({HELPER}NamedTuple):{lines}", statement)[0]
     return statement
+
+
+def attribute_getter(call: ast.Call) -> ast.expr | None:
+    """`attrgetter("x", "y")` is a lambda in disguise."""
+    paths = [str(each.value) if isinstance(each, ast.Constant) else "" for each in call.args]
+    if call.keywords or not all(_is_name(name) for path in paths for name in path.split(".")):
+        return None
+    return _parsed(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)[0].value  # type: ignore[attr-defined,no-any-return]
+
+
+def _is_name(text: object) -> bool:
+    return isinstance(text, str) and text.isidentifier() and not iskeyword(text)
 
 
 TOTAL_ORDERING = """
@@ -79,6 +94,8 @@ def __new__(_cls, {params}): return {HELPER}_record(_cls, {", ".join(names)})
 def __repr__(self): return {_shown(node.name, names)}
 def _asdict(self): return {{{", ".join(f"{name!r}: self.{name}" for name in names)}}}
 def _replace(self, *, {", ".join(f"{name}={HELPER}_ABSENT" for name in names)}): return {node.name}({replaced})
+@classmethod
+def _make(cls, items): return cls(*{HELPER}_spread(items, {len(names)}))
 @property
 def _fields(self): return {tuple(names)!r}
 """
@@ -101,7 +118,7 @@ def _enum(node: ast.ClassDef) -> list[ast.stmt]:
             if isinstance(each, ast.Name) and each.id in members:
                 each.id = f"_value_of_{each.id}"
     return body + _parsed(
-        "_members = []\n_by_name = {}\n" + "".join(f"{name} = {HELPER}_UNSET\n" for name in members), node
+        "_members = []\n__members__ = _by_name = {}\n" + "".join(f"{name} = {HELPER}_UNSET\n" for name in members), node
     )
 
 
@@ -131,6 +148,7 @@ def _dataclass(
     signs = ({"eq": "=="} if options.get("eq", True) else {}) | (ORDERINGS if options.get("order") else {})
     source = [f"def __init__({', '.join(params)}): {'; '.join(steps) or 'pass'}"]
     source += [f"def __repr__(self): return {_shown(None, shown)}"] * bool(options.get("repr", True))
+    source += _for_the_library(cls)
     is_alike = f"{HELPER}type(other) is {HELPER}type(self)"
     for name, sign in signs.items():
         source.append(f"def __{name}__(self, other): return {mine} {sign} {theirs} if {is_alike} else NotImplemented")
@@ -141,11 +159,22 @@ def _dataclass(
     return body + _lacking(body, node, "\n".join(source))
 
 
+def _for_the_library(cls: core.Class) -> list[str]:
+    """What `astuple`, `asdict` and `replace` call."""
+    entries = "".join(f"({_name(each)!r}, self.{_name(each)}), " for each in cls.fields)
+    params = "".join(f", {name}={HELPER}_ABSENT" for name in cls.match_args)
+    values = ", ".join(f"{name}=self.{name} if {name} is {HELPER}_ABSENT else {name}" for name in cls.match_args)
+    return [
+        f"def __entries__(self): return ({entries})",
+        f"def __changed__(self{params}): return {HELPER}type(self)({values})",
+    ]
+
+
 def _field_settings(scope: Scope, field: ast.AnnAssign) -> dict[str, str]:
     value = field.value
     if any(word in ast.unparse(field.annotation) for word in ("InitVar", "KW_ONLY")):
         raise Unsupported("InitVar and KW_ONLY are not compiled")
-    if not isinstance(value, ast.Call) or _library_name(scope, value.func) != "field":
+    if not isinstance(value, ast.Call) or library_name(scope, value.func) != "field":
         return {"default": ast.unparse(value)} if value else {}
     settings = {str(each.arg): ast.unparse(each.value) for each in value.keywords}
     if settings.keys() - {"compare", "default", "default_factory", "init", "repr"}:
@@ -160,7 +189,7 @@ def _options(decorator: ast.expr) -> dict[str, object]:
     return {str(each.arg): ast.literal_eval(each.value) for each in keywords}
 
 
-def _library_name(scope: Scope, node: ast.expr) -> str | None:
+def library_name(scope: Scope, node: ast.expr) -> str | None:
     code = meaning_of(constant(scope, node))
     return code.name if isinstance(code, core.Code) and code.is_library else None
 

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import ast
 import linecache
-import sys
 from collections.abc import Callable
 from functools import cached_property
-from inspect import unwrap
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any, TypeVar
 
 from ...language.code import parse_python
@@ -19,10 +17,9 @@ from ..lowering.classes import class_of
 from ..lowering.functions import closure, decorated
 from ..lowering.scope import Meaning, Scope, Unsupported
 from .base import Module, Registry
+from .data import SCALARS, as_expression, globals_of, is_large, is_standard
 
-MOST_ITEMS = 20_000  # More would keep the C compiler busy for longer than the VM takes.
 PUBLIC_HOMES = {"_bisect": "bisect", "_functools": "functools", "_heapq": "heapq", "_operator": "operator"}
-SCALARS = (bool, int, float, str, type(None))
 
 
 class PluginModule(Module):
@@ -46,19 +43,19 @@ class PluginModule(Module):
         return self.meaning(name, self._values[name]) if name in self._values else None
 
     def meaning(self, name: str, value: Any) -> Meaning:
-        if type(value) in SCALARS:
+        if type(value) in SCALARS and not is_large(value):
             return core.Const(value)
         if isinstance(value, TypeVar):
             return self.helper("object")
         if isinstance(value, ModuleType):
             return (
-                self.registry.library(value.__name__) if _is_standard(value.__name__) else self._of(vars(value))
+                self.registry.library(value.__name__) if is_standard(value.__name__) else self._of(vars(value))
             ).as_value()
         if not callable(value):
-            data = _literal(name, value)
+            data = as_expression(self._file, name, value)
             return self.made_at_start(name, lambda scope: scope.value(data), data)
         home, title = getattr(value, "__module__", None) or "", getattr(value, "__name__", name)
-        if _is_standard(home) and (known := self.registry.library(PUBLIC_HOMES.get(home, home)).own(title)):
+        if is_standard(home) and (known := self.registry.library(PUBLIC_HOMES.get(home, home)).own(title)):
             return known
         return self._of(globals_of(value)).definition(value)
 
@@ -97,39 +94,3 @@ class PluginModule(Module):
     @cached_property
     def _assigned(self) -> set[str]:
         return {name for node in ast.walk(self._tree) if isinstance(node, ast.Global) for name in node.names}
-
-
-def globals_of(value: Any) -> dict[str, Any]:
-    """The globals of the module that defines a class or a function, which may no longer be in `sys.modules`."""
-    home = getattr(value, "__module__", "")
-    for each in [unwrap(value), *(vars(value).values() if isinstance(value, type) else ())]:
-        if isinstance(each, FunctionType) and each.__globals__.get("__name__") == home:
-            return each.__globals__
-    return vars(sys.modules[home]) if home in sys.modules and not _is_standard(home) else {}
-
-
-def _is_standard(name: str) -> bool:
-    return name.partition(".")[0] in sys.stdlib_module_names
-
-
-def _literal(name: str, value: Any) -> ast.expr:
-    met: set[int] = set()
-    count = 0
-
-    def written(item: Any) -> ast.expr:
-        nonlocal count
-        if (count := count + 1) > MOST_ITEMS:
-            raise Unsupported(f"{name} holds more than {MOST_ITEMS:,} items")
-        if type(item) in (*SCALARS, complex):
-            return ast.Constant(item)
-        if type(item) is tuple:
-            return ast.Tuple([*map(written, item)], ast.Load())
-        if type(item) not in (list, dict, set, frozenset) or id(item) in met:
-            raise Unsupported(f"{name} is not plain data")
-        met.add(id(item))
-        if type(item) is dict:
-            return ast.Dict([*map(written, item)], [*map(written, item.values())])
-        items = ast.List([*map(written, item)], ast.Load())
-        return items if type(item) is list else ast.Call(ast.Name(f"_library_{type(item).__name__}"), [items], [])
-
-    return written(value)

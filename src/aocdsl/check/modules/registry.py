@@ -11,8 +11,9 @@ from ...language.names import MATH_NAMES
 from ...language.spec import Spec
 from .. import core
 from ..lowering.scope import Globals, Meaning, Unsupported
+from .data import globals_of
 from .library import INTERNAL, LibraryModule, module_names
-from .plugins import PluginModule, globals_of
+from .plugins import PluginModule
 from .scripts import ScriptModule
 
 

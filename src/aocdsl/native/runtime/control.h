@@ -1,8 +1,8 @@
 /* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
 #pragma once
+#include "copying.h"
 #include "leaks.h"
 #include "sorting.h"
-#include "wire.h"
 
 #define AOCDSL_WITH_EACH_LANGUAGE
 

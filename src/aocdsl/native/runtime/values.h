@@ -20,6 +20,7 @@ enum Trait {
     IS_COMPLEX = 16,
     IS_STRICT = 32,  /* Its `equal` is false for every other class. */
     HOLDS_INTS = 64, /* A tuple of nothing else. */
+    IS_UNIQUE = 128, /* It is never copied. */
 };
 
 typedef struct {

@@ -2,8 +2,36 @@
 
 
 class int:
-    def __new__(cls, value=0):
+    def __new__(cls, value=0, /, base=None):
+        if isinstance(value, str | _Bytes):
+            return int(value if isinstance(value, str) else value.decode("ascii"), 10 if base is None else _index(base))
+        if base is not None:
+            ops.decline("int() with a base takes text")
         return +value if isinstance(value, int) else _index(value.__int__())
+
+    @property
+    def numerator(self):
+        return +self
+
+    @property
+    def denominator(self):
+        return 1
+
+    def as_integer_ratio(self):
+        return +self, 1
+
+    def to_bytes(self, length=1, byteorder="big", *, signed=False):
+        return bytes(_host_list(0, "integer_bytes", +self, length, byteorder, signed))
+
+    @staticmethod
+    def from_bytes(source, byteorder="big", *, signed=False):
+        if byteorder not in ("big", "little"):
+            ops.decline("the order of bytes is big or little")
+        data = _bytes_in(iter(source), None)[:: 1 if byteorder == "big" else -1]
+        number = -1 if signed and data and data[0] > 127 else 0
+        for byte in data:
+            number = number * 256 + byte
+        return number
 
     @property
     def real(self):
@@ -37,6 +65,13 @@ class float:
     def conjugate(self):
         return self
 
+    def as_integer_ratio(self):
+        numerator, denominator = _host_list(0, "all", "float.as_integer_ratio", self)
+        return numerator, denominator
+
+    def hex(self):
+        return _host("", "float.hex", self)
+
     def is_integer(self):
         return abs(self) < 1e400 and self % 1 == 0
 
@@ -45,10 +80,10 @@ class complex(_Record):
     real: float
     imag: float
 
-    def __new__(cls, real=0.0, imag=0.0):
-        if not isinstance(real, int | float) or not isinstance(imag, int | float):
-            ops.obstacle("complex() is compiled only with two real numbers")
-        return _record(cls, float(real), float(imag))
+    def __new__(cls, real=0.0, imag=_ABSENT):
+        if isinstance(real, int | float) and (imag is _ABSENT or isinstance(imag, int | float)):
+            return _record(cls, float(real), 0.0 if imag is _ABSENT else float(imag))
+        return _by_host("complex", real) if imag is _ABSENT else _by_host("complex", real, imag)
 
     def __add__(self, other):
         if not _is_number(other):
@@ -79,6 +114,9 @@ class complex(_Record):
 
     def __pow__(self, other):
         return _by_host("pow", self, other) if _is_number(other) else NotImplemented
+
+    def __rpow__(self, other):
+        return _by_host("pow", other, self) if _is_number(other) else NotImplemented
 
     def __eq__(self, other):
         return self.real == other.real and self.imag == other.imag if _is_number(other) else NotImplemented
@@ -121,9 +159,9 @@ def _imaginary(number):
     return float(number.imag)
 
 
-def _by_host(name, one, other):
-    parts = _host_list(0.0, "parts", name, one, other)
-    return complex(parts[0], parts[1])
+def _by_host(*question):
+    parts = _host_list(0.0, "parts", *question)
+    return _record(complex, parts[0], parts[1])
 
 
 def abs(value):

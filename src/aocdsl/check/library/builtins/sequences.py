@@ -1,4 +1,4 @@
-"""Lists, tuples and bytes."""
+"""Lists, tuples and slices."""
 
 
 def _on_heap(items):
@@ -66,15 +66,27 @@ class list:
     def __len__(self):
         return len(self)
 
+    def __getitem__(self, index):
+        return _subscripted(self, index)
+
+    def __setitem__(self, index, item):
+        if isinstance(index, slice):
+            self[index.start : index.stop : index.step] = item
+        else:
+            self[_index(index)] = item
+
     def __setslice__(self, start, stop, step, items):
         if not (isinstance(start, int | None) and isinstance(stop, int | None) and isinstance(step, int | None)):
             ops.decline("the bounds of a slice must be integers")
         self[start:stop:step] = list(items)
 
     def __delitem__(self, index):
-        if not -len(self) <= index < len(self):
+        if isinstance(index, slice):
+            del self[index.start : index.stop : index.step]
+        elif -len(self) <= index < len(self):
+            self.pop(index)
+        else:
             raise IndexError("list assignment index out of range")
-        self.pop(index)
 
     def __iadd__(self, items):
         _append_all(self, items)
@@ -127,7 +139,7 @@ class tuple:
         return len(self)
 
     def __getitem__(self, index):
-        return self[index] if ops.is_fixed(self) else ops.decline("an index must be an integer")
+        return self[index] if ops.is_fixed(self) else _subscripted(self, index)
 
     def __contains__(self, item):
         return any(_is_same(each, item) for each in self)
@@ -142,57 +154,27 @@ class tuple:
         return found
 
 
-class bytes(_Record):
-    data: tuple
+class slice(_Record):
+    start: object
+    stop: object
+    step: object
 
-    def __new__(cls, source=(), encoding=None):
-        if isinstance(source, str):
-            return source.encode(encoding)
-        data = (0,) * source if isinstance(source, int) else tuple(_index(each) for each in source)
-        if not all(0 <= each < 256 for each in data):
-            raise ValueError("bytes must be in range(0, 256)")
-        return _record(cls, data)
+    def __new__(cls, first, stop=_ABSENT, step=None, /):
+        return _record(cls, None, first, None) if stop is _ABSENT else _record(cls, first, stop, step)
 
-    def __iter__(self):
-        yield from self.data
-
-    def __len__(self):
-        return len(self.data)
-
-    def __getitem__(self, index):
-        if not -len(self) <= index < len(self):
-            raise IndexError("index out of range")
-        return self.data[index]
-
-    def __getslice__(self, start, stop, step):
-        return _record(bytes, self.data[start:stop:step])
-
-    def __contains__(self, byte):
-        return byte in self.data if isinstance(byte, int) else ops.obstacle("searching bytes is not compiled")
-
-    def __add__(self, other):
-        return _record(bytes, self.data + other.data) if isinstance(other, bytes) else NotImplemented
-
-    def __mul__(self, times):
-        return _record(bytes, self.data * times)
+    def indices(self, length, /):
+        chosen = range(length)[self.start : self.stop : self.step]
+        return (chosen.start, chosen.stop, chosen.step) if length >= 0 else ops.decline("a length is negative")
 
     def __eq__(self, other):
-        return self.data == other.data if isinstance(other, bytes) else NotImplemented
-
-    def __hash__(self):
-        return _hash(self.data)
+        if not isinstance(other, slice):
+            return NotImplemented
+        return (self.start, self.stop, self.step) == (other.start, other.stop, other.step)
 
     def __repr__(self):
-        return _host("", "shown_bytes", self.data)
-
-    def decode(self, encoding="utf-8", errors="strict"):
-        if encoding in ("utf-8", "ascii", "latin-1") and all(each < 128 for each in self.data):
-            return "".join([chr(each) for each in self.data])
-        return _host("", "decoded", self.data, encoding, errors)
-
-    def hex(self):
-        return "".join([_format(each, "02x") for each in self.data])
+        return f"slice({self.start!r}, {self.stop!r}, {self.step!r})"
 
 
-def _bytes_of(text):
-    return bytes(ord(each) for each in text)
+def _subscripted(items, index):
+    """At an index that is not a plain int."""
+    return items[index.start : index.stop : index.step] if isinstance(index, slice) else items[_index(index)]

@@ -2,7 +2,9 @@
 
 
 class str:
-    def __new__(cls, value=""):
+    def __new__(cls, value="", encoding=None):
+        if encoding is not None:
+            return value.decode(encoding)
         if type(value) is int:
             return _digits(value)
         return _text(value.__str__()) if ops.defines(value, "__str__") else repr(value)
@@ -17,6 +19,9 @@ class str:
     def __len__(self):
         return len(self)
 
+    def __getitem__(self, index):
+        return _subscripted(self, index)
+
     def __rmul__(self, times):
         return self * times if isinstance(times, int) else NotImplemented
 
@@ -25,6 +30,13 @@ class str:
 
     def format(self, /, *values, **named):
         return _host("", "formatted", self, values, ops.entries(named))
+
+    def format_map(self, named, /):
+        return (
+            _host("", "formatted", self, (), tuple(named.items()))
+            if type(named) is dict
+            else ops.decline("a format is filled from a mapping")
+        )
 
     def join(self, items, /):
         return _join(items if type(items) is list else list(items), self)
@@ -150,7 +162,9 @@ class str:
         return "".join([each.lower() if each < "a" else each.upper() for each in self])
 
     def title(self):
-        return _host("", "str.title", self)
+        if not self.isascii():
+            return _host("", "str.title", self)
+        return "".join([each.lower() if before.isalpha() else each.upper() for before, each in zip(" " + self, self)])
 
     def expandtabs(self, tabsize=8):
         return _host("", "str.expandtabs", self, tabsize)
@@ -200,3 +214,18 @@ def format(value, spec=_ABSENT, /):
 def ascii(value):
     text = repr(value)
     return text if text.isascii() else _host("", "escape", text)
+
+
+def _operands(values, count):
+    """What stands to the right of `%`, for a template with so many fields."""
+    operands = values if isinstance(values, tuple) else (values,)
+    return operands if len(operands) == count else ops.decline("a template is given the wrong number of values")
+
+
+def _percent_integer(value, spec):
+    """`%d` takes a float too."""
+    return _format(int(value) if isinstance(value, float) and spec.endswith("d") else _index(value), spec)
+
+
+def _percent_float(value, spec):
+    return _format(float(value), spec) if isinstance(value, int | float) else ops.decline("a number is required")

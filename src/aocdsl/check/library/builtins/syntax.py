@@ -50,6 +50,11 @@ class type:
     def __len__(self):
         return len(self._members)
 
+    def __contains__(self, member):
+        return (
+            member in self._members if hasattr(member, "_members") else ops.decline("an enum is searched for a value")
+        )
+
     def __getitem__(self, key):
         return self._by_name[key] if hasattr(self, "_by_name") else self
 
@@ -67,22 +72,6 @@ def _record(cls, *fields):
 
 def _arguments(*values):
     return values
-
-
-def _host_list(example, *question):
-    answer = []
-    _admit(answer, example)
-    _ask(answer, question)
-    return answer
-
-
-def _host(example, *question):
-    return _host_list(example, *question)[0]
-
-
-def _either(one, other):
-    """An example for `_host` that has both types."""
-    return [one, other][0]
 
 
 def _either_class(one, other):
@@ -177,6 +166,16 @@ def _spread(items, count):
     return listed if len(listed) == count else ops.decline("a call with * leaves some arguments out, or has too many")
 
 
+def _chained(items, more):
+    return (*items, *more)
+
+
+def _on_first(method, items):
+    """For `set.union(*items)`."""
+    listed = list(items)
+    return method(listed[0], *listed[1:]) if listed else ops.decline("a method is called without its object")
+
+
 def _gathered(plain, items, count):
     """For `function(*plain, *items)`: the first `count` of those, and the rest."""
     listed = [*plain, *items]
@@ -264,6 +263,10 @@ def issubclass(cls, classes):
 
 def callable(value):
     return isinstance(value, _function | type | Block) or ops.defines(value, "__call__")
+
+
+def id(value, /):
+    return _address(value)
 
 
 def hash(value):

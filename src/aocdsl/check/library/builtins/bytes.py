@@ -1,0 +1,219 @@
+"""Bytes and bytearrays, which hold their numbers in `data`."""
+
+_HEX_DIGITS = "0123456789abcdef"
+
+
+def _byte(value):
+    if not 0 <= _index(value) < 256:
+        ops.decline("a byte is out of range")
+    return _index(value)
+
+
+def _bytes_in(source, encoding):
+    if isinstance(source, str):
+        return list(source.encode(_text(encoding)))
+    if isinstance(source, int):
+        return [0] * source if source >= 0 else ops.decline("a count of bytes is negative")
+    made = [_byte(each) for each in source]
+    _admit(made, 0)
+    return made
+
+
+def _bytes_of(text):
+    return _record(bytes, tuple(ord(each) for each in text))
+
+
+def _latin(value):
+    """The text that has a character for each byte, whose methods then do the work."""
+    if isinstance(value, _Bytes):
+        return "".join([chr(each) for each in value.data])
+    return chr(_byte(value))
+
+
+def _spaces_or(chars):
+    return " \t\n\r\x0b\x0c" if chars is None else _latin(chars)
+
+
+class _Bytes:
+    def _from_text(self, text):
+        return self._like([ord(each) for each in text])
+
+    def __iter__(self):
+        yield from self.data
+
+    def __len__(self):
+        return len(self.data)
+
+    def __getslice__(self, start, stop, step):
+        return self._like(self.data[start:stop:step])
+
+    def __contains__(self, part):
+        return _byte(part) in self.data if isinstance(part, int) else _latin(part) in _latin(self)
+
+    def __add__(self, other):
+        return self._like([*self.data, *other.data]) if isinstance(other, _Bytes) else NotImplemented
+
+    def __mul__(self, times):
+        return self._like(self.data * _index(times))
+
+    __rmul__ = __mul__
+
+    def __eq__(self, other):
+        return tuple(self.data) == tuple(other.data) if isinstance(other, _Bytes) else NotImplemented
+
+    def __lt__(self, other):
+        return tuple(self.data) < tuple(other.data) if isinstance(other, _Bytes) else NotImplemented
+
+    def __le__(self, other):
+        return tuple(self.data) <= tuple(other.data) if isinstance(other, _Bytes) else NotImplemented
+
+    def decode(self, encoding="utf-8", errors="strict"):
+        if encoding in ("utf-8", "ascii", "latin-1") and all(each < 128 for each in self.data):
+            return _latin(self)
+        return _host("", "decoded", self.data, encoding, errors)
+
+    def hex(self):
+        text = ""
+        for byte in self.data:
+            text += chr(_byte_at(_HEX_DIGITS, byte >> 4)) + chr(_byte_at(_HEX_DIGITS, byte & 15))
+        return text
+
+    def count(self, part, /):
+        return self.data.count(_byte(part)) if isinstance(part, int) else _latin(self).count(_latin(part))
+
+    def find(self, part, start=None, end=None, /):
+        if isinstance(part, int):
+            return _find(self.data, _byte(part), start, end)
+        return _latin(self).find(_latin(part), start, end)
+
+    def rfind(self, part, start=None, end=None, /):
+        return _latin(self).rfind(_latin(part), start, end)
+
+    def index(self, part, start=None, end=None, /):
+        found = self.find(part, start, end)
+        if found < 0:
+            raise ValueError("subsection not found")
+        return found
+
+    def startswith(self, prefix, /):
+        return _latin(self).startswith(ops.each(_latin, prefix) if isinstance(prefix, tuple) else _latin(prefix))
+
+    def endswith(self, suffix, /):
+        return _latin(self).endswith(ops.each(_latin, suffix) if isinstance(suffix, tuple) else _latin(suffix))
+
+    def replace(self, old, new, count=-1, /):
+        return self._from_text(_latin(self).replace(_latin(old), _latin(new), count))
+
+    def join(self, parts, /):
+        return self._from_text(_latin(self).join([_latin(each) for each in parts]))
+
+    def split(self, sep=None, maxsplit=-1):
+        if sep is None and any(each > 127 or 28 <= each < 32 for each in self.data):
+            ops.decline("bytes are split that hold what only text takes for a space")
+        return [self._from_text(each) for each in _latin(self).split(None if sep is None else _latin(sep), maxsplit)]
+
+    def strip(self, chars=None, /):
+        return self._from_text(_latin(self).strip(_spaces_or(chars)))
+
+    def lstrip(self, chars=None, /):
+        return self._from_text(_latin(self).lstrip(_spaces_or(chars)))
+
+    def rstrip(self, chars=None, /):
+        return self._from_text(_latin(self).rstrip(_spaces_or(chars)))
+
+    def lower(self):
+        return self._like([each + 32 if 65 <= each <= 90 else each for each in self.data])
+
+    def upper(self):
+        return self._like([each - 32 if 97 <= each <= 122 else each for each in self.data])
+
+    def isdigit(self):
+        return len(self) > 0 and all(48 <= each <= 57 for each in self.data)
+
+
+class bytes(_Bytes, _Record):
+    data: tuple
+
+    def __new__(cls, source=(), encoding=None):
+        return _record(cls, tuple(_bytes_in(source, encoding)))
+
+    def _like(self, data):
+        return _record(bytes, tuple(data))
+
+    def __getitem__(self, index):
+        if not -len(self) <= index < len(self):
+            raise IndexError("index out of range")
+        return self.data[index]
+
+    def __hash__(self):
+        return _hash(self.data)
+
+    def __repr__(self):
+        return _host("", "shown_bytes", self.data, False)
+
+    @staticmethod
+    def fromhex(text, /):
+        return _record(bytes, tuple(_host_list(0, "all", "bytes.fromhex", text)))
+
+
+class bytearray(_Bytes):
+    def __init__(self, source=(), encoding=None):
+        self.data = _bytes_in(source, encoding)
+
+    def _like(self, data):
+        return bytearray(data)
+
+    def _position(self, index):
+        if not -len(self.data) <= index < len(self.data):
+            raise IndexError("bytearray index out of range")
+        return index
+
+    def __getitem__(self, index):
+        return self.data[self._position(index)]
+
+    def __setitem__(self, index, byte):
+        self.data[self._position(index)] = _byte(byte)
+
+    def __delitem__(self, index):
+        del self.data[self._position(index)]
+
+    def __setslice__(self, start, stop, step, source):
+        data = [_byte(each) for each in source]
+        if step is not None and len(data) != len(range(len(self))[start:stop:step]):
+            ops.decline("a slice of a bytearray is given another number of bytes")
+        self.data[start:stop:step] = data
+
+    def __delslice__(self, start, stop, step):
+        del self.data[start:stop:step]
+
+    def __iadd__(self, more):
+        self.data.extend(more.data if isinstance(more, _Bytes) else ops.decline("bytes are required"))
+        return self
+
+    def __imul__(self, times):
+        self.data *= times
+        return self
+
+    def __repr__(self):
+        return _host("", "shown_bytes", self.data, True)
+
+    def append(self, byte, /):
+        self.data.append(_byte(byte))
+
+    def extend(self, source, /):
+        self.data.extend([_byte(each) for each in source])
+
+    def insert(self, index, byte, /):
+        self.data.insert(index, _byte(byte))
+
+    def pop(self, index=-1, /):
+        return self.data.pop(index) if -len(self) <= index < len(self) else ops.decline("a bytearray is too short")
+
+    def reverse(self):
+        self.data.reverse()
+
+    def clear(self):
+        self.data.clear()
+
+    def copy(self):
+        return bytearray(self.data)

@@ -1,0 +1,16 @@
+def copy(x):
+    if ops.defines(x, "__copy__"):
+        return x.__copy__()
+    if type(x) is list or type(x) is dict or type(x) is set or type(x) is bytearray:
+        return x.copy()
+    return ops.decline("a subclass of a container is copied") if isinstance(x, list | dict | set) else _copied(x, False)
+
+
+def deepcopy(x):
+    return _copied(x, True)
+
+
+def _copied(value, is_deep):
+    made = []
+    _append_copy(made, value, is_deep)
+    return made[0]

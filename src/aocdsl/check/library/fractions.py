@@ -1,0 +1,156 @@
+"""As with ints, the run is handed back if a part grows past 64 bits."""
+
+
+class Fraction(_Record):
+    numerator: int
+    denominator: int
+
+    def __new__(cls, numerator=0, denominator=None):
+        if isinstance(numerator, int) and denominator is None:
+            return _record(cls, +numerator, 1)
+        if isinstance(numerator, int) and isinstance(denominator, int):
+            return _reduced(+numerator, +denominator)
+        if denominator is not None:
+            return _exact(numerator) / _exact(denominator)
+        return numerator if isinstance(numerator, Fraction) else _from_host(numerator, None)
+
+    def __add__(self, other):
+        if not _is_rational(other):
+            return float(self) + other if isinstance(other, float) else NotImplemented
+        common = _lcm(self.denominator, other.denominator)
+        mine, theirs = self.numerator * (common // self.denominator), other.numerator * (common // other.denominator)
+        return _reduced(mine + theirs, common)
+
+    def __sub__(self, other):
+        return (
+            self + -other
+            if _is_rational(other)
+            else float(self) - other
+            if isinstance(other, float)
+            else NotImplemented
+        )
+
+    def __rsub__(self, other):
+        return other - float(self) if isinstance(other, float) else -self + other
+
+    def __mul__(self, other):
+        if not _is_rational(other):
+            return float(self) * other if isinstance(other, float) else NotImplemented
+        one, two = _reduced(self.numerator, other.denominator), _reduced(other.numerator, self.denominator)
+        return _record(Fraction, one.numerator * two.numerator, one.denominator * two.denominator)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __truediv__(self, other):
+        if not _is_rational(other):
+            return float(self) / other if isinstance(other, float) else NotImplemented
+        return self * _reduced(other.denominator, other.numerator)
+
+    def __rtruediv__(self, other):
+        return other / float(self) if isinstance(other, float) else _exact(other) / self
+
+    def __floordiv__(self, other):
+        return (self / _exact(other)).__floor__()
+
+    def __rfloordiv__(self, other):
+        return _exact(other) // self
+
+    def __mod__(self, other):
+        return self - self // other * other
+
+    def __pow__(self, power):
+        base = self if _index(power) >= 0 else _reduced(self.denominator, self.numerator)
+        return _record(Fraction, base.numerator ** abs(power), base.denominator ** abs(power))
+
+    def __neg__(self):
+        return _record(Fraction, -self.numerator, self.denominator)
+
+    def __pos__(self):
+        return self
+
+    def __abs__(self):
+        return _record(Fraction, abs(self.numerator), self.denominator)
+
+    def _beside(self, other):
+        """A number whose sign is that of the difference."""
+        if isinstance(other, float) and abs(other) == 1e400:
+            return -1 if other > 0 else 1
+        return (self - (Fraction(other) if isinstance(other, float) else _exact(other))).numerator
+
+    def __eq__(self, other):
+        if _is_rational(other):
+            return self.numerator == other.numerator and self.denominator == other.denominator
+        return self._beside(other) == 0 if _is_number(other) else NotImplemented
+
+    def __lt__(self, other):
+        return self._beside(other) < 0
+
+    def __le__(self, other):
+        return self._beside(other) <= 0
+
+    def __gt__(self, other):
+        return self._beside(other) > 0
+
+    def __ge__(self, other):
+        return self._beside(other) >= 0
+
+    def __hash__(self):
+        if self.denominator == 1:
+            return self.numerator if abs(self.numerator) < _HASH_MODULUS else ops.decline("a large fraction is hashed")
+        size = abs(self.numerator) * pow(self.denominator, -1, _HASH_MODULUS) % _HASH_MODULUS
+        return size if self.numerator > 0 else -size
+
+    def __bool__(self):
+        return self.numerator != 0
+
+    def __float__(self):
+        return self.numerator / self.denominator
+
+    def __floor__(self):
+        return self.numerator // self.denominator
+
+    def __ceil__(self):
+        return -(-self.numerator // self.denominator)
+
+    def __int__(self):
+        return self.__floor__() if self.numerator >= 0 else self.__ceil__()
+
+    def __round__(self):
+        whole, rest = divmod(self.numerator, self.denominator)
+        return whole + (2 * rest + whole % 2 > self.denominator)
+
+    def __str__(self):
+        return f"{self.numerator}/{self.denominator}" if self.denominator != 1 else str(self.numerator)
+
+    def __repr__(self):
+        return f"Fraction({self.numerator}, {self.denominator})"
+
+    def as_integer_ratio(self):
+        return self.numerator, self.denominator
+
+    def limit_denominator(self, max_denominator=1000000):
+        return _from_host(str(self), max_denominator)
+
+
+_HASH_MODULUS = 2**61 - 1
+
+
+def _is_rational(value):
+    return isinstance(value, int | Fraction)
+
+
+def _exact(value):
+    return Fraction(value) if _is_rational(value) else ops.decline("an integer or a fraction is required")
+
+
+def _reduced(numerator, denominator):
+    if denominator == 0:
+        ops.decline("a fraction is divided by zero")
+    common = _gcd(numerator, denominator) * (1 if denominator > 0 else -1)
+    return _record(Fraction, numerator // common, denominator // common)
+
+
+def _from_host(value, largest_denominator):
+    parts = _host_list(0, "ratio", value, largest_denominator)
+    return _record(Fraction, parts[0], parts[1])

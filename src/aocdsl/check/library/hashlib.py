@@ -1,0 +1,75 @@
+"""Puzzles ask for millions of MD5 sums, so those are worked out here. Python does the others."""
+
+from math import sin
+
+_MASK = 2**32 - 1
+_SINES = [int(abs(sin(number + 1)) * 2**32) for number in range(64)]
+_TURNS = [7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21]
+
+
+def _mixed(state, words, start):
+    a, b, c, d = state
+    for step in range(64):
+        if step < 16:
+            blend, index = b & c | ~b & d, step
+        elif step < 32:
+            blend, index = d & b | ~d & c, 5 * step + 1
+        elif step < 48:
+            blend, index = b ^ c ^ d, 3 * step + 5
+        else:
+            blend, index = c ^ (b | ~d), 7 * step
+        total = a + blend + _item(_SINES, step) + _item(words, start + (index & 15)) & _MASK
+        turn = _item(_TURNS, step >> 4 << 2 | step & 3)
+        a, d, c, b = d, c, b, b + (total << turn | total >> 32 - turn) & _MASK
+    return state[0] + a & _MASK, state[1] + b & _MASK, state[2] + c & _MASK, state[3] + d & _MASK
+
+
+def _md5(data):
+    words = [0] * ((len(data) + 72) // 64 * 16)
+    for index, byte in enumerate(data):
+        words[index >> 2] |= byte << 8 * (index & 3)
+    words[len(data) >> 2] |= 0x80 << 8 * (len(data) & 3)
+    words[-2], words[-1] = len(data) * 8 & _MASK, len(data) >> 29
+    state = 0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476
+    for start in range(0, len(words), 16):
+        state = _mixed(state, words, start)
+    return tuple([state[index >> 2] >> 8 * (index & 3) & 255 for index in range(16)])
+
+
+class _Hash:
+    def __init__(self, name, data):
+        self.name, self._data = name, []
+        self.update(data)
+
+    def update(self, data, /):
+        if data is not _ABSENT:
+            self._data.extend(data.data if isinstance(data, _Bytes) else ops.decline("only bytes can be hashed"))
+
+    def copy(self):
+        return _Hash(self.name, bytes(self._data))
+
+    __copy__ = copy
+
+    def digest(self):
+        if self.name == "md5":
+            return _record(bytes, _md5(self._data))
+        return bytes(_host_list(0, "digest", self.name, self._data))
+
+    def hexdigest(self):
+        return self.digest().hex()
+
+
+def md5(string=_ABSENT, *, usedforsecurity=True):
+    return _Hash("md5", string)
+
+
+def sha1(string=_ABSENT, *, usedforsecurity=True):
+    return _Hash("sha1", string)
+
+
+def sha256(string=_ABSENT, *, usedforsecurity=True):
+    return _Hash("sha256", string)
+
+
+def sha512(string=_ABSENT, *, usedforsecurity=True):
+    return _Hash("sha512", string)
