@@ -16,6 +16,7 @@ from ..language.declarations import Declarations, Use
 from ..language.module import Module
 from ..language.names import BUILT_IN_NAMES
 from ..language.plugins import Registry
+from ..language.scopes import all_nodes
 from ..language.spec import Spec, Surroundings
 from ..text.errors import LanguageError, UsageError, did_you_mean
 from ..text.source import Source
@@ -158,7 +159,7 @@ class Loading:
 
     def _import_beside(self, trees: Iterable[ast.AST], folder: str, package: str) -> None:
         """Load the modules in a folder that some code imports."""
-        for node in (node for tree in trees for node in ast.walk(tree)):
+        for node in all_nodes(trees):
             names = []
             if isinstance(node, ast.Import):
                 names = [alias.name for alias in node.names]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from inspect import ismemberdescriptor
+from types import MemberDescriptorType
 from typing import Any
 
 
@@ -22,4 +22,4 @@ def fields_to_show(thing: object) -> dict[str, Any]:
 @lru_cache
 def _slots(kind: type) -> list[str]:
     members = (member for base in kind.__mro__ for member in vars(base).items())
-    return [name for name, member in members if ismemberdescriptor(member) and not name.startswith("__")]
+    return [name for name, member in members if type(member) is MemberDescriptorType and not name.startswith("__")]

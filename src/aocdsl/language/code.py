@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from ..text.errors import LanguageError, Place
 from ..text.source import Source
+from .scopes import all_nodes
 
 
 class Line(NamedTuple):
@@ -98,7 +99,7 @@ class CodeReader:
         except (ValueError, RecursionError, MemoryError):
             raise self.fault("this is nested too deeply, or holds a character that code cannot", lines[0]) from None
         node: Any
-        for node in ast.walk(module):
+        for node in all_nodes([module]):
             if hasattr(node, "col_offset"):
                 first, last = lines[min(node.lineno, len(lines)) - 1], lines[min(node.end_lineno, len(lines)) - 1]
                 node.lineno, node.col_offset = start = first.number, first.column(node.col_offset)

@@ -12,7 +12,7 @@ from functools import cached_property
 from .interface import EXECUTED, NOTHING, PARSED
 from .module import Module
 from .names import RERUN
-from .scopes import bound_names
+from .scopes import all_nodes, bound_names
 
 OF_THE_RUN = {"@pc", "@output", "@here", "input"}
 CHANGING_MODULES = ("random", "time", "sys")
@@ -40,7 +40,7 @@ class Needs:
     def changeable(self) -> set[str]:
         """The top-level names whose values may be other after some code has run."""
         module = self._module
-        nodes = [node for tree in (*module.statements, *module.running) for node in ast.walk(tree)]
+        nodes = all_nodes([*module.statements, *module.running])
         found = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         stores = (node for node in nodes if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load))
         found |= {node.value.id for node in stores if isinstance(node.value, ast.Name)} & {*module.resolver.top_level}

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 
 from .names import RERUN
-from .scopes import Function, body_of, own_nodes
+from .scopes import Function, all_nodes, body_of, own_nodes
 
 # These call none of the file's functions, but for its special methods.
 LEAF_FUNCTIONS = {
@@ -20,7 +20,7 @@ LEAF_FUNCTIONS = {
 def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> set[Function]:
     """`others` are actions and expressions. An action is not among those given, since only a Block can call it."""
     trees = [*statements, *others]
-    nodes = [node for tree in trees for node in ast.walk(tree)]
+    nodes = all_nodes(trees)
     callees = {node.func for node in nodes if isinstance(node, ast.Call)}
     as_values = {node.id for node in nodes if isinstance(node, ast.Name) and node not in callees}
     by_name = [node for node in statements if isinstance(node, ast.FunctionDef)]
@@ -46,7 +46,7 @@ def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> se
 
 
 def _called_names(function: ast.FunctionDef) -> set[str]:
-    called = (node.func for node in ast.walk(function) if isinstance(node, ast.Call))
+    called = (node.func for node in all_nodes([function]) if isinstance(node, ast.Call))
     return {each.id for each in called if isinstance(each, ast.Name)}
 
 

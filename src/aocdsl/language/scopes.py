@@ -3,21 +3,43 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+Enclosure = Function | ast.ClassDef
+PLAIN = {
+    ast.Attribute,
+    ast.BinOp,
+    ast.Call,
+    ast.Constant,
+    ast.Load,
+    ast.Store,
+    ast.Subscript,
+}  # They bind nothing.
+ATOMS = {str, int, type(None), ast.Load, ast.Store}  # A copy of a tree shares these.
 NodeT = TypeVar("NodeT", bound=ast.AST)
 
 
-def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+def all_nodes(trees: Iterable[ast.AST], skipped: Container[type] = ()) -> list[ast.AST]:
+    """As `ast.walk`, which takes four times as long. It leaves out the bodies of the `skipped` kinds of node."""
+    nodes = list(trees)
+    for node in nodes:
+        for field in node._fields:
+            value = getattr(node, field, None)
+            if field == "body" and type(node) in skipped:
+                continue
+            if type(value) is list:
+                nodes += [each for each in value if isinstance(each, ast.AST)]
+            elif isinstance(value, ast.AST):
+                nodes.append(value)
+    return nodes
+
+
+def own_nodes(nodes: Iterable[ast.AST]) -> list[ast.AST]:
     """Every node that runs in the same call: nothing from the bodies of the functions and classes among them."""
-    pending = list(nodes)
-    while pending:
-        yield (node := pending.pop())
-        inner = body_of(node) if isinstance(node, Function | ast.ClassDef) else ()
-        pending += (child for child in ast.iter_child_nodes(node) if child not in inner)
+    return all_nodes(nodes, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef))
 
 
 def body_of(node: Function | ast.ClassDef) -> list[Any]:
@@ -35,7 +57,7 @@ def is_generator(function: Function) -> bool:
 
 def bound_names(body: Iterable[ast.AST]) -> set[str]:
     """The names that a body assigns, defines, imports or deletes."""
-    nodes = list(own_nodes(body))
+    nodes = [node for node in own_nodes(body) if type(node) not in PLAIN]
     private = {each for node in nodes if isinstance(node, ast.comprehension) for each in ast.walk(node.target)}
     names = set()
     for node in nodes:
@@ -59,7 +81,7 @@ def declared_names(body: Iterable[ast.AST], kind: type[ast.Global | ast.Nonlocal
 
 def module_names(statements: list[ast.stmt], functions: Iterable[ast.AST] = ()) -> set[str]:
     """The globals that a module may bind: at its top level, or by `global` there or in some further functions."""
-    nodes = (node for tree in (*statements, *functions) for node in ast.walk(tree))
+    nodes = all_nodes([*statements, *functions])
     return bound_names(statements) | {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
 
@@ -94,15 +116,17 @@ class Rewriter:
 
     def visit(self, node: Any) -> Any:
         if isinstance(node, list):
-            copies = map(self.visit, node)
-            return [item for copy in copies for item in (copy if isinstance(copy, list) else [copy])]
+            copies: list[Any] = []
+            for each in map(self.visit, node):
+                copies += each if type(each) is list else (each,)
+            return copies
         if not isinstance(node, ast.AST) or not vars(node):
             return node
         copy: Any = type(node).__new__(type(node))
         vars(copy).update(vars(node))
         if parameters := getattr(node, "type_params", None):
             self.scopes.append(Scope(parameters[0], {each.name for each in parameters}, set()))
-        if isinstance(node, Function | ast.ClassDef):
+        if isinstance(node, Enclosure):
             self._copy_fields(copy, but="body")
             self.scopes.append(self.scope_of(node))
             copy.body = self.visit(node.body)
@@ -119,8 +143,8 @@ class Rewriter:
 
     def _copy_fields(self, node: ast.AST, but: str = "") -> None:
         for field in node._fields:
-            if field != but:
-                setattr(node, field, self.visit(getattr(node, field, None)))
+            value = getattr(node, field, None)
+            setattr(node, field, value if type(value) in ATOMS or field == but else self.visit(value))
 
     def _copy_comprehension(self, node: Comprehension) -> None:
         """What the first `for` walks belongs to the scope around it."""

@@ -20,7 +20,7 @@ from .interface import EXECUTED, Interface, declaration_position
 from .module import Module, compile_fault
 from .needs import Needs
 from .params import read_param, read_value
-from .scopes import placed, thunk
+from .scopes import all_nodes, placed, thunk
 
 EXPRESSION_FILE = "<expression>"
 
@@ -111,7 +111,7 @@ class Spec:
     def imports(self) -> set[str]:
         """The top-level name of every module that any of the code imports."""
         trees = [tree for each in (self.module, *self.modules.values()) for tree in (*each.statements, *each.running)]
-        nodes = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+        nodes = [node for node in all_nodes(trees) if isinstance(node, ast.Import | ast.ImportFrom)]
         names = (getattr(node, "module", None) or alias.name for node in nodes for alias in node.names)
         return {name.partition(".")[0] for name in names}
 

@@ -14,10 +14,10 @@ from ..language.harmless.library import Library
 from ..language.module import Module
 from ..language.names import MATH_NAMES
 from .blocks import Block
-from .guards import NESTABLE, Guards, interruptible
+from .guards import FINITE, NESTABLE, SEQUENCES, Guards, interruptible, searchable
 from .meter import Failure, Meter
 
-GUARDS = ("consume", "method", "paced", "power", "shift", "times", "times_in_place", "width")
+GUARDS = ("compare", "joined", "method", "search", "paced", "power", "shift", "times", "times_in_place", "width")
 
 
 class BuiltIns:
@@ -67,6 +67,7 @@ def pythons_own(meter: Meter, max_memory: int) -> dict[str, Any]:
         **{name: getattr(math, name) for name in MATH_NAMES},
         **{f"@{name}": getattr(guards, name) for name in GUARDS},
         **{"@meter": meter, "@type": type, "@int": int, "@float": float},
-        **{"@nestable": NESTABLE, "@interruptible": interruptible},
+        **{"@nestable": NESTABLE, "@interruptible": interruptible, "@finite": FINITE},
+        **{"@sequences": SEQUENCES, "@searchable": searchable},
         **{"Block": Block, "fail": fail, "frame": frame, "exit": exit, "quit": exit},
     }

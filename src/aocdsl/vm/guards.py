@@ -18,14 +18,17 @@ from .meter import Meter
 
 WORD_BYTES = 8
 MOST_ITEMS_AT_ONCE = 1 << 22
-NESTABLE = frozenset({list, tuple, dict})
+SEQUENCES = frozenset({list, tuple})
+NESTABLE = SEQUENCES | {dict}
 BYTES_PER_ITEM: dict[type, int] = {list: WORD_BYTES, tuple: WORD_BYTES, str: 1, bytes: 1, bytearray: 1}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
 COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
 SEARCHES, PADDINGS = ("count", "index", "remove"), ("center", "ljust", "rjust", "zfill")
 METHODS = (*SEARCHES, *PADDINGS, "join", "replace", "sort")
-FINITE = frozenset({*NESTABLE, str, set, frozenset, GeneratorType})  # Or Python code, which can be stopped.
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
+FINITE = frozenset({*NESTABLE, *VIEWS, str, set, frozenset, GeneratorType})  # Or Python code, which can be stopped.
+FEW_ITEMS = 1000
 
 
 class Guards:
@@ -57,17 +60,18 @@ class Guards:
             self._require(max(map(int, re.findall(r"[0-9]+", spec)), default=0))
         return spec
 
-    def consume(self, function: Any, items: Any, /, *arguments: Any, **options: Any) -> Any:
-        """Call a built-in such as `sum` or `list`."""
-        name = function.__name__
+    def compare(self, function: Any, items: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Call one of the `COMPARERS`."""
         if type(items) not in FINITE:
-            items = self.paced(items, name in COLLECTORS)
-        elif name in COMPARERS and not arguments and "key" not in options and _is_heavy(items):
+            items = self.paced(items, function.__name__ in COLLECTORS)
+        elif not arguments and "key" not in options and _is_heavy(items):
             options["key"] = _Probe
         return function(items, *arguments, **options)
 
     def paced(self, items: Any, is_collected: bool = True) -> Any:
         """The same items, but a range or one of C's iterators comes back to Python now and then."""
+        if type(items) in FINITE:
+            return items
         if type(items) is range:
             length = (items.stop - items.start) // items.step
             self._require(length * WORD_BYTES * is_collected)
@@ -77,14 +81,36 @@ class Guards:
             return items
         return compress(items, chain(repeat(True, ITERATIONS_PER_STEP), chain.from_iterable(iter(self._pause, None))))
 
+    def joined(self, text: str, items: Any) -> Any:
+        """The items that are about to be joined with a text."""
+        if type(items) is not list and type(items) is not tuple:
+            if type(items) not in FINITE and not hasattr(items, "__next__"):
+                return items
+            items = list(self.paced(items))
+        if len(items) > FEW_ITEMS:
+            self._require(sum(map(operator.length_hint, items)) + len(text) * len(items))
+        return items
+
+    def search(self, method: Any, item: Any, /) -> Any:
+        """As `method`, for the commonest call of one of the `SEARCHES`."""
+        if type(method) is not BuiltinMethodType or type(method.__self__) not in SEQUENCES:
+            return method(item)
+        try:
+            is_light = type(item) is int or (type(item) is str and len(item) < FEW_ITEMS)
+            return method(item if is_light or not _is_heavy(method.__self__) else _Probe(item))
+        except ValueError as error:
+            if "not in" in str(error):  # Python does not always say what.
+                vars(error)[MISSING_ITEM] = item
+            raise
+
     def method(self, method: Any, /, *arguments: Any, **options: Any) -> Any:
         """Call something that has the name of one of the `METHODS`."""
         if type(method) is BuiltinMethodType:
             owner, name = method.__self__, method.__name__
             if type(owner) is str and arguments:
                 arguments = self._check_text(owner, name, *arguments)
-            elif name in SEARCHES and arguments and type(owner) in (list, tuple):
-                return _search(method, *arguments, **options)
+            elif name in SEARCHES and arguments and type(owner) in SEQUENCES and _is_heavy(owner):
+                arguments = (_Probe(arguments[0]), *arguments[1:])
             elif name == "sort" and "key" not in options and _is_heavy(owner):
                 options["key"] = _Probe
         return method(*arguments, **options)
@@ -99,10 +125,8 @@ class Guards:
             self._require(len(items) * count * BYTES_PER_ITEM[type(items)])
 
     def _check_text(self, text: str, name: str, first: Any, *others: Any) -> tuple[Any, ...]:
-        if name == "join" and (type(first) in FINITE or hasattr(first, "__next__")):
-            first = first if type(first) is list else list(self.paced(first))
-            if len(first) > 1000:
-                self._require(sum(map(operator.length_hint, first)) + len(text) * len(first))
+        if name == "join":
+            first = self.joined(text, first)
         elif name == "replace" and others and type(first) is type(others[0]) is str:
             if len(text) * len(others[0]) > self._limit and not others[1:]:
                 self._require((len(others[0]) - len(first)) * text.count(first))
@@ -117,17 +141,19 @@ class Guards:
 
 def interruptible(value: Any) -> Any:
     """The value, or if comparing it could take long, a copy that compares itself in Python, an item at a time."""
-    return SLOW_KINDS[type(value)](value) if _is_heavy(value) else value
+    return SLOW_KINDS[type(value)](value) if type(value) in NESTABLE and _is_heavy(value) else value
+
+
+def searchable(value: Any) -> Any:
+    """As `interruptible`, for the right side of `in`. A dict is not searched by comparing."""
+    return SLOW_KINDS[type(value)](value) if type(value) in SEQUENCES and _is_heavy(value) else value
 
 
 def _is_heavy(value: Any) -> bool:
     """A few shared lists can stand for any number of items. This judges by the first and the last at each level."""
-    weight = 1
-    for _ in range(64):
-        if type(value) is str:
-            return weight > 1 and weight * len(value) > 1000 * MOST_ITEMS_AT_ONCE
-        if type(value) not in NESTABLE or not value:
-            return False
+    weight, levels = 1, 64
+    while type(value) in NESTABLE and value and levels:
+        levels -= 1
         if weight > 1 and weight * len(value) > MOST_ITEMS_AT_ONCE:
             return True
         weight *= len(value)
@@ -135,16 +161,7 @@ def _is_heavy(value: Any) -> bool:
             value = next(reversed(value.values()))
         else:
             value = value[0] if type(value[0]) in NESTABLE else value[-1]
-    return False
-
-
-def _search(method: Any, item: Any, /, *bounds: Any) -> Any:
-    try:
-        return method(_Probe(item) if _is_heavy(method.__self__) else item, *bounds)
-    except ValueError as error:
-        if "not in" in str(error):  # Python does not always say what.
-            vars(error)[MISSING_ITEM] = item
-        raise
+    return type(value) is str and weight > 1 and weight * len(value) > 1000 * MOST_ITEMS_AT_ONCE
 
 
 class _Probe:

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from ..language.module import Module
 from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed
-from .guards import COMPARERS, CONSUMERS, METHODS
+from .guards import COLLECTORS, COMPARERS, CONSUMERS, METHODS, SEARCHES
 
 SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
 ARITHMETIC = {
@@ -96,11 +96,26 @@ class Instrumenter(Rewriter):
                 compares = name in COMPARERS and isinstance(items, ast.List | ast.Tuple | ast.ListComp)
                 is_small = (isinstance(items, WRITTEN_OUT | ast.Starred) and not compares) or (others and name != "sum")
                 if not is_small and self._is_built_in(name):
-                    return _through("consume", node)
+                    if name in COMPARERS:
+                        return _through("compare", node)
+                    node.args[0] = self._paced(items, name in COLLECTORS)
+            case ast.Call(func=ast.Attribute(attr="join", value=ast.Constant(value=str()) as text), args=[items]):
+                node.args = [items if isinstance(items, ast.Starred) else call("@joined", items, text, items)]
             case ast.Call(func=ast.Attribute(attr=name)) if name in METHODS:
                 if name in ("index", "remove", "sort") or not all(map(_is_small, node.args)):
-                    return _through("method", node)
+                    is_plain = len(node.args) == 1 and not node.keywords and not isinstance(node.args[0], ast.Starred)
+                    return _through("search" if name in SEARCHES and is_plain else "method", node)
         return node
+
+    def _paced(self, items: ast.expr, is_collected: bool) -> ast.expr:
+        match items:
+            case ast.Call(func=ast.Name(id="zip" | "enumerate" as name), args=[ast.Name() as first, *_]) if (
+                self._is_built_in(name)
+            ):
+                items.args[0] = self._paced(first, False)  # It ends when that does.
+                return items
+        template = "A if $type(A) in $finite else $paced(A, B)" if isinstance(items, ast.Name) else "$paced(A, B)"
+        return _written(template, items, A=items, B=placed(ast.Constant(is_collected), items))
 
     def visit_Starred(self, node: ast.Starred) -> ast.expr:
         if isinstance(node.value, ast.Call):
@@ -135,10 +150,11 @@ class Instrumenter(Rewriter):
         left, operator, right = node.left, node.ops[0], node.comparators[0]
         if isinstance(operator, ast.Is | ast.IsNot) or self._is_light(left) or self._is_light(right):
             return node
-        if isinstance(left, ast.Name) and not isinstance(operator, ast.In | ast.NotIn):
-            node.left = _interruptible(left)
+        is_search = isinstance(operator, ast.In | ast.NotIn)
+        if isinstance(left, ast.Name) and not is_search:
+            node.left = _interruptible(left, False)
         elif len(node.ops) == 1:
-            node.comparators = [_interruptible(right)]
+            node.comparators = [_interruptible(right, is_search)]
         return node
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
@@ -184,11 +200,9 @@ def _is_small(node: ast.expr) -> bool:
     return isinstance(value, ast.Constant) and (not isinstance(value.value, int) or value.value <= SMALL)
 
 
-def _interruptible(node: ast.expr) -> ast.expr:
-    is_name = isinstance(node, ast.Name)
-    return _written(
-        "$interruptible(A) if $type(A) in $nestable else A" if is_name else "$interruptible(A)", node, A=node
-    )
+def _interruptible(node: ast.expr, is_searched: bool) -> ast.expr:
+    guard, kinds = ("$searchable(A)", "$sequences") if is_searched else ("$interruptible(A)", "$nestable")
+    return _written(f"{guard} if $type(A) in {kinds} else A" if isinstance(node, ast.Name) else guard, node, A=node)
 
 
 def _through(guard: str, node: ast.Call) -> ast.Call:

@@ -17,7 +17,7 @@ from collections.abc import Callable, Mapping
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
 from typing import Any, TypeVar
 
-from ..scopes import Rewriter, call, placed
+from ..scopes import Rewriter, Scope, call, placed
 from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS
 
@@ -42,6 +42,10 @@ def confined(tree: Tree) -> Tree:
 
 
 class _Checks(Rewriter):
+    def scope_of(self, node: Any) -> Scope:
+        """No check asks what a name means."""
+        return Scope(node, set(), set())
+
     def visit(self, node: Any) -> Any:
         """A pattern can hold no call, so the judge is stricter there."""
         return node if isinstance(node, ast.pattern) else super().visit(node)
