@@ -52,6 +52,9 @@ class Automaton:
         """Move on, and give the number of live cells in all the rows that were left behind."""
         if self.generation == self._first_generation:
             self._first_words = self._words[:WORDS_KEPT]
+        self.generation += max(generations, 0)
+        if self.rule == 90 and len(self._words) == 2:
+            return self._advance_two_words(generations)
         # For each neighbourhood, all ones if it gives life: the rule then decides a word of cells at a time.
         r0, r1, r2, r3, r4, r5, r6, r7 = [-(self.rule >> pattern & 1) for pattern in range(8)]
         words, last = self._words, len(self._words) - 1
@@ -67,7 +70,6 @@ class Automaton:
                 if_dead = _choose(middle, _choose(right, r3, r2), _choose(right, r1, r0))
                 if_alive = _choose(middle, _choose(right, r7, r6), _choose(right, r5, r4))
                 words[index] = _choose(left, if_alive, if_dead) & (FULL_WORD if index < last else last_mask)
-        self.generation += max(generations, 0)
         return alive
 
     def draw(self, canvas: Canvas) -> None:
@@ -97,6 +99,19 @@ class Automaton:
         canvas.pixels([*latest, [2 * self[index] for index in cells]])
         shown = f", the first {len(cells):,} of {self._size:,} cells" * (len(cells) < self._size)
         canvas.text(f"rule {self.rule}, generation {self.generation:,}{shown}")
+
+    def _advance_two_words(self, generations: int) -> int:
+        """Rule 90, under which a cell lives if just one of its neighbours did, on a row that fits in two variables."""
+        low, high = self._words[0], self._words[1]
+        high_mask = FULL_WORD >> (-self._size % WORD_BITS)
+        alive = 0
+        for _ in range(generations):
+            alive += low.bit_count() + high.bit_count()
+            carry = low >> WORD_BITS - 1
+            low = (low << 1 ^ low >> 1 ^ (high & 1) << WORD_BITS - 1) & FULL_WORD
+            high = (high << 1 ^ high >> 1 ^ carry) & high_mask
+        self._words[0], self._words[1] = low, high
+        return alive
 
 
 @lru_cache(MOST_WORDS_REPLAYED // LEAP * 2)
