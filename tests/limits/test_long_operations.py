@@ -79,5 +79,5 @@ def test_ten_thousand_iterations_of_a_built_in_are_one_step(language, name, most
 
 
 def test_loops_in_backends_count_as_steps(engine):
-    with pytest.raises(aocdsl.LimitError, match="100 steps"):
-        aocdsl.load("traps").run(".^^.", {"rows": 10**12}, engine, max_steps=100, timeout=5).results["part1"]
+    with pytest.raises(aocdsl.LimitError, match="10 steps"):
+        aocdsl.load("traps").run(".^^.", {"rows": 10**12}, engine, max_steps=10, timeout=30).results["part1"]

@@ -58,7 +58,7 @@ def test_the_cap_of_the_system_is_named_when_it_comes_first(excess, excess_file,
 
 @pytest.mark.parametrize(("command", "options"), [("run", ["--engine=vm"]), ("parse", [])])
 def test_an_ast_that_outgrows_the_cap_is_refused(command, options):
-    done = capped("hex", *options, command=command, stdin="n," * 2_000_000 + "s", mebibytes=200)
+    done = capped("brainfuck", *options, command=command, stdin="+>" * 2_000_000, mebibytes=200)
     assert done.returncode == 1 and "not enough memory for this program's AST" in done.stderr
 
 

@@ -94,7 +94,7 @@ class Loaded:
         program.refuse_documents(self.source)
         job = Job(self.interface, program, self.interface.settle({}), Limits(), Output())
         try:
-            return VirtualMachine(self.spec, job).parse()
+            return VirtualMachine(self.spec, job).tree()
         except ParseError as error:
             self.diagnose(error, program)
             raise

@@ -20,11 +20,15 @@ Outcome = TypeVar("Outcome")
 
 
 def parse(grammar: Grammar, source: Source) -> Node:
-    """Parse a program, with a final newline if the grammar demands one."""
+    return read(grammar, source, grammar.parse)
+
+
+def read(grammar: Grammar, source: Source, parse: Callable[[str], Outcome]) -> Outcome:
+    """Parse a program in some way, with a final newline if the grammar demands one."""
     collecting = gc.isenabled()
     gc.disable()  # Halves the time of a large parse.
     try:
-        return _with_an_ending(grammar, source, grammar.parse)[1]
+        return _with_an_ending(grammar, source, parse)[1]
     finally:
         if collecting:
             gc.enable()

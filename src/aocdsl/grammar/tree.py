@@ -73,24 +73,29 @@ def outermost(root: Node, keys: Container[str]) -> list[Any]:
     return found
 
 
-def builders(productions: list[Production]) -> list[Reducer | None]:
-    """Reducers that shape the tree as Lark does. A rule whose children take its place gives them as a list."""
-    return [_builder(production) for production in productions]
+def builders(
+    productions: list[Production], maker: Callable[[Production], Reducer] | None = None
+) -> list[Reducer | None]:
+    """Reducers that shape the tree as Lark does. A rule whose children take its place gives them as a list.
+
+    A `maker` gives what is called in place of making each node of a production.
+    """
+    return [_builder(production, maker or _maker) for production in productions]
 
 
-def _builder(production: Production) -> Reducer | None:
+def _builder(production: Production, maker: Callable[[Production], Reducer]) -> Reducer | None:
     is_spliced = [symbol.is_spliced for symbol in production.children]
     gives_way = production.collapses and is_spliced == [False]
     if gives_way or (production.is_spliced and is_spliced == [True]):
         return None if production.symbols[-1].kept else lambda children, start, end: children[0]
-    make = _maker(production)
-    if not production.is_spliced and not any(is_spliced):
-        return make
     if production.is_spliced and is_spliced == [True, False]:
         return _append
     flatten = _flattener(is_spliced)
     if production.is_spliced:
         return lambda children, start, end: flatten(children)
+    make = maker(production)
+    if not any(is_spliced):
+        return make
 
     def build(children: tuple[Any, ...], start: int, end: int) -> Any:
         flat = flatten(children)

@@ -72,7 +72,7 @@ class Timeline:
     def whole(self) -> Entry:
         """The setup's program as one entry."""
         try:
-            return Entry.of(self.machine.spec, self.machine.parse())
+            return Entry.of(self.machine.spec, self.machine.tree())
         except ParseError as error:
             self.setup.language.diagnose(error, self.job.source)
             raise

@@ -1,24 +1,27 @@
-"""Blocks. Each is a plain function, since a call of one takes none of C's stack, however deeply they nest."""
+"""Blocks. Each is a plain function, since a call of one takes none of C's stack, however deeply they nest.
+
+One that has been called often gets code of its own, which calls its actions with no plans in between.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from types import FunctionType, GenericAlias
+from functools import lru_cache
+from types import CellType, CodeType, FunctionType, GenericAlias
 from typing import Any
 
-from .meter import Meter
+from .plans import PLAN_FILE, Plan, Writer
 
-Runner = Callable[[], Any]
-
-
-def block_of(run: Runner, meter: Meter) -> Runner:
-    def Block() -> Any:
+CALLS_WHILE_COLD = 250  # They lose about as much time as compiling takes.
+BLOCK = """
+def scope(body):
+    def Block():
         at = meter.at
         try:
-            meter.depth_left -= 1
-            if meter.depth_left < 0:
+            meter.depth_left = depth = meter.depth_left - 1
+            if depth < 0:
                 meter.too_deep()
-            return run()
+            {}
         except BaseException as error:
             if meter.escaping is not error:
                 meter.escaping, meter.escaped_at = error, meter.at
@@ -26,19 +29,38 @@ def block_of(run: Runner, meter: Meter) -> Runner:
         finally:
             meter.depth_left += 1
             meter.at = at
+"""
+COLD = ("body.calls_left -= 1", "if not body.calls_left: body.warm_up()", "return body.plan.run()")
 
-    return Block
+
+class Body:
+    __slots__ = ("block", "calls_left", "constants", "plan")
+
+    def __init__(self, plan: Plan, namespace: dict[str, Any]) -> None:
+        self.plan, self.calls_left = plan, CALLS_WHILE_COLD
+        self.block: Callable[[], Any] = FunctionType(_code_of(COLD), namespace, closure=(CellType(self),))
+
+    def warm_up(self) -> None:
+        writer = Writer()
+        value = writer.value_of(self.plan)
+        self.constants = tuple(writer.constants)
+        self.block.__code__ = _code_of(("k = body.constants", *writer.lines, f"return {value}"))
+
+
+@lru_cache(256)
+def _code_of(lines: tuple[str, ...]) -> CodeType:
+    code = compile(BLOCK.format("\n            ".join(lines)), PLAN_FILE, "exec")
+    for _ in ("scope", "Block"):
+        code = next(each for each in code.co_consts if isinstance(each, CodeType))
+    return code
 
 
 class _BlockType(type):
     def __instancecheck__(cls, value: object) -> bool:
-        return type(value) is FunctionType and value.__code__ is BLOCK_CODE
+        return type(value) is FunctionType and value.__code__.co_filename == PLAN_FILE
 
 
 class Block(metaclass=_BlockType):
     """A child that was left unevaluated, as annotations and `isinstance` name it."""
 
     __class_getitem__ = classmethod(GenericAlias)  # type: ignore[var-annotated]
-
-
-BLOCK_CODE = block_of(list, Meter(None)).__code__

@@ -14,7 +14,7 @@ from ..language.spec import Spec
 from ..text.errors import Place, RunError, did_you_mean, inert
 from ..text.source import Source
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
-from .visitor import RUNNER_FILE
+from .plans import PLAN_FILE
 
 LONGEST_CYCLE = 8
 MOST_LINES = 24
@@ -107,7 +107,8 @@ def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:
     traceback = cause.__traceback__
     while traceback:
         frame = traceback.tb_frame
-        if frame.f_code.co_filename == RUNNER_FILE:
+        following = traceback.tb_next and traceback.tb_next.tb_frame.f_code
+        if frame.f_code.co_filename == PLAN_FILE and following is not Meter.too_deep.__code__:
             calls.clear()
         elif frame.f_code.co_filename in sources:
             if calls and calls[-1][0] is frame:  # It was raised again, by a handler of the same call.

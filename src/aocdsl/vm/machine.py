@@ -11,7 +11,7 @@ from itertools import accumulate
 from operator import index
 from typing import Any, NoReturn, TypeVar
 
-from ..grammar import syntax_errors
+from ..grammar.productions import Mismatch
 from ..grammar.tree import Node
 from ..job.job import Impatient, Job
 from ..job.room import room
@@ -23,17 +23,18 @@ from ..text.errors import Error, RunError
 from ..text.source import Source
 from . import failures
 from .anatomy import Anatomy, Opaque
-from .blocks import Runner
 from .builtins import BuiltIns, pythons_own
 from .compiled import compiled
 from .final_state import FinalState
 from .fingerprints import fingerprint
 from .here import Here, Sites
 from .meter import MODULE_NAME, Failure, Halt, Meter
+from .plans import Plan
+from .program import Program
 from .queries import Queries
 from .repetition import Repeater
 from .snapshots import Snapshot
-from .stack import with_deep_stack
+from .stack import with_deep_stack, with_spare_frames
 from .streams import as_host, redirected
 from .terminal import HostFailure, Terminal
 from .visitor import StepListener, Visitor
@@ -45,6 +46,10 @@ T = TypeVar("T")
 MOST_NESTED_RERUNS = 100
 
 
+class Doubt(Exception):
+    """A run was given up, because its program may have a syntax error."""
+
+
 class VirtualMachine:
     def __init__(
         self, spec: Spec, job: Job, on_step: StepListener | None = None, given_state: Mapping[str, Any] | None = None
@@ -53,10 +58,8 @@ class VirtualMachine:
         self.spec, self.job, self.on_step = spec, job, on_step
         self.given_state = dict(given_state or {})
         self.meter = meter = Meter(job.limits.max_steps)
-        self.terminal = Terminal(
-            job, meter, lambda: self.world.progress, keeps_output=bool(on_step) or "@output" in spec.mentions
-        )
-        self.root: Node | None = None
+        keeps_output = bool(on_step) or "@output" in spec.mentions
+        self.terminal = Terminal(job, meter, lambda: self.world.progress, self._settle_gamble, keeps_output)
         self.is_running = False
         self.has_read_source = False  # Whether the run so far depends on the whole of the program's text.
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
@@ -67,11 +70,11 @@ class VirtualMachine:
         self._built_ins = BuiltIns(names, MODULE_NAME)
         self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
         self._sites = Sites(job.source.text) if "@here" in spec.mentions else None
-        self._table: list[Callable[..., Any]] = []
         self._first_pass, self.visitor = self._visitor("before", spec.before), self._visitor("on", spec.on)
-        self._runners: dict[object, Runner] = {}
-        self._keeps_runners = spec.uses_pc or RERUN in spec.mentions
-        self._program: list[Any] | None = None
+        self._program = Program(spec, job, self.visitor, is_watched=bool(on_step))
+        self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
+        self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
+        self._is_gambling = False  # On the syntax of a program that runs as it is parsed.
         self._starts: list[int] = []  # Of the statements, for the first pass.
         self._baseline: int | None = None
         self._reruns = 0
@@ -79,14 +82,15 @@ class VirtualMachine:
 
     # What every machine owes.
 
-    def parse(self) -> Node:
-        if self.root is None:
-            self.root = self.guarded(lambda: syntax_errors.parse(self.spec.grammar, self.job.source), has_state=False)
-        return self.root
+    def parse(self) -> None:
+        self.guarded(self._program.prepare, has_state=False)
 
     def execute(self) -> None:
-        self.parse()
-        self.guarded(self._run)
+        program = self._program
+        can_gamble = program.is_eager and not program.is_checked and self.spec.is_harmless and not self.spec.has_plugins
+        if not (can_gamble and not self.given_state and self._gamble()):
+            self.parse()
+            self.guarded(self._run)
 
     def evaluate(self, query: str) -> Any:
         return self.guarded(lambda: self.ask(query, self.spec.queries[query]))
@@ -105,7 +109,7 @@ class VirtualMachine:
 
     def guarded(self, work: Callable[[], T], has_state: bool = True) -> T:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
-        watchdog, spec = Watchdog(self.job, self.meter), self.spec
+        watchdog, spec = Watchdog(self.job, self.meter, lambda: not self._is_gambling), self.spec
         if has_state:
             watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
         may_move = has_state and spec.is_harmless and not spec.has_plugins and not self.given_state
@@ -120,6 +124,8 @@ class VirtualMachine:
             except BaseException as cause:
                 if isinstance(cause, Interrupted) and watchdog.reason == "patience":
                     raise Impatient from None
+                if isinstance(cause, Mismatch) or (isinstance(cause, Interrupted) and watchdog.reason == "doubt"):
+                    raise Doubt from None
                 if isinstance(cause, Error | KeyboardInterrupt | Impatient) or self.meter.is_from_handler(cause):
                     raise
                 limit = watchdog.reason if isinstance(cause, Interrupted) else None
@@ -131,6 +137,9 @@ class VirtualMachine:
                 self.world.withdraw()
 
     # The stages of a run, which the debugger also takes one by one.
+
+    def tree(self) -> Node:
+        return self._program.root or self.guarded(self._program.tree, has_state=False)
 
     def begin(self) -> None:
         """Run the top level, unless it has run."""
@@ -148,7 +157,8 @@ class VirtualMachine:
             is_given = name in self.given_state and not self._reruns
             world.variables[name] = self.given_state[name] if is_given else world.call(code)
         self.move_to(NOWHERE)
-        self._table[:] = world.actions = world.call(self.code.actions)
+        world.actions = world.call(self.code.actions)
+        self._use_actions()
 
     def check(self, program: list[Any], *roots: Node) -> None:
         """Take some trees of a program through the first pass, and raise what that finds."""
@@ -157,7 +167,7 @@ class VirtualMachine:
             self._starts = list(accumulate(map(_start_of, program), max)) if self.spec.uses_pc else []
             try:
                 for root in roots:
-                    self._first_pass.runner(root)()
+                    self._plan(self._first_pass, root).run()
             except (Halt, SystemExit):
                 if not self.noted:
                     self.noted = None
@@ -168,15 +178,18 @@ class VirtualMachine:
 
     def advance(self, program: list[Any], most: int = -1) -> None:
         """Run statements from `pc` on, until the run leaves them or so many have run."""
-        progress, runners = self.world.progress, self._runners
+        progress, plans = self.world.progress, self._plans
+        self.visitor.make_room()
         self.world.final.forget()
         with self.running():
             while most and 0 <= progress.pc < len(program) and not progress.is_halted:
                 progress.next_pc = progress.pc + 1
                 statement = program[progress.pc]
-                if not (run := runners.get(statement)):
-                    run = self._runner(statement)
-                progress.value = run()
+                if not (plan := plans.get(statement)):
+                    plan = statement if isinstance(statement, Plan) else self._plan(self.visitor, statement)
+                    if self._keeps_plans:
+                        plans[statement] = plan
+                progress.value = plan.run()
                 progress.pc, most = progress.next_pc, most - 1
 
     @contextmanager
@@ -207,10 +220,10 @@ class VirtualMachine:
     @contextmanager
     def another_run(self, other: World) -> Iterator[None]:
         """Stand at the end of a fresh run, then come back to this one. After a failure, `at` says where."""
-        self.root = self.root or syntax_errors.parse(self.spec.grammar, self.job.source)
+        self._program.prepare()
         world, was_quiet, at = self.world, self.terminal.is_quiet, self.meter.at
         notes = self._sites.swap_notes({}) if self._sites else {}
-        self.world, self.terminal.is_quiet, self._keeps_runners = other, True, True
+        self.world, self.terminal.is_quiet, self._keeps_plans = other, True, True
         self._reruns += 1
         try:
             if self._reruns > MOST_NESTED_RERUNS:
@@ -220,7 +233,8 @@ class VirtualMachine:
             yield
         finally:
             self._reruns -= 1
-            self.world, self.terminal.is_quiet, self._table[:] = world, was_quiet, world.actions
+            self.world, self.terminal.is_quiet = world, was_quiet
+            self._use_actions()
             if self._sites:
                 self._sites.swap_notes(notes)
 
@@ -239,7 +253,8 @@ class VirtualMachine:
 
     def adopt(self, source: Source) -> None:
         """Take a longer or a shorter version of the program for the whole."""
-        self.job.source, self.root, self._program = source, None, None
+        self.job.source = source
+        self._program = Program(self.spec, self.job, self.visitor, is_watched=bool(self.on_step))
         if self._sites:
             self._sites.adopt(source.text)
 
@@ -269,16 +284,44 @@ class VirtualMachine:
         self.meter.at = self._sites.outside(position) if self._sites else position
 
     def _run(self) -> None:
-        assert self.root is not None
+        program = self._program
         self.world.final.put_back()
-        if self._program is None:
-            self._program = self.spec.statements(self.root)
         with self.running():
             self.make_state()
-            self.check(self._program, self.root)
-        self.advance(self._program)
+            self.check(program.statements or [], *filter(None, [program.root]))
+            if program.is_eager:
+                program.run_eagerly()
+        self.advance(program.statements or [])
         with self.running():
             self.world.finish()
+
+    def _gamble(self) -> bool:
+        """Run the program before its syntax is known to be right. False if it must be checked, and run afresh."""
+        self._is_gambling, steps = True, self.meter.steps_left
+        try:
+            self.guarded(self._run)
+        except Doubt:
+            self.meter.steps_left, self.meter.iterations = steps, 0
+            self.world = self._new_world(self.job.params)
+            self.job.output.rewind()
+            return False
+        except RunError:
+            self._is_gambling = False
+            self.guarded(self._program.check, has_state=False)
+            raise
+        finally:
+            self._is_gambling = False
+        self.guarded(self._program.check, has_state=False)  # It may have halted.
+        return True
+
+    def _settle_gamble(self) -> None:
+        if self._is_gambling:
+            self._is_gambling = False
+            self._program.check()
+
+    def _use_actions(self) -> None:
+        self._first_pass.use(self.world.actions)
+        self.visitor.use(self.world.actions)
 
     def _new_world(self, params: dict[str, Any]) -> World:
         final = FinalState(lambda: self.snapshot(asks=False))
@@ -287,7 +330,7 @@ class VirtualMachine:
     def _visitor(self, word: str, actions: Pass) -> Visitor:
         numbers = {name.partition(" ")[2]: n for name, n in self.code.action_numbers.items() if name.startswith(word)}
         listener = self._tell_step if self.on_step and word == "on" else None
-        return Visitor(self.spec.grammar, actions, numbers, self._table, self.meter, self._sites, listener)
+        return Visitor(self.spec.grammar, actions, numbers, self.meter, self._sites, listener)
 
     def _tell_step(self, node: Node, action: str, arguments: list[Any]) -> None:
         if self.on_step and self.is_running and not self._reruns:
@@ -296,18 +339,16 @@ class VirtualMachine:
             except Exception as error:
                 self.meter.end(HostFailure(error))
 
-    def _runner(self, statement: Any) -> Runner:
+    @staticmethod
+    def _plan(visitor: Visitor, statement: Any) -> Plan:
         """Walk a statement, without the garbage collector going over a large tree again and again."""
         is_collecting = gc.isenabled()
         gc.disable()
         try:
-            run = self.visitor.runner(statement)
+            return visitor.plan_tree(statement)
         finally:
             if is_collecting:
                 gc.enable()
-        if self._keeps_runners:
-            self._runners[statement] = run
-        return run
 
     def _set_up(self, work: Callable[[], T]) -> T:
         spec = self.spec
@@ -316,7 +357,7 @@ class VirtualMachine:
             if self.meter.steps_left is not None and (spec.backends or not spec.is_harmless):
                 stack.callback(sys.settrace, sys.gettrace())
                 sys.settrace(self.meter.tracer(counts_library=not spec.is_harmless))
-            value = work()
+            value = with_spare_frames(work)
             self.meter.go_on()
             return value
 

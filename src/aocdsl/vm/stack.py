@@ -13,6 +13,17 @@ STACK_BYTES = 1 << 30  # Only the part that is used takes memory.
 THREAD_STACK_BYTES = 255 << 20
 
 
+def with_spare_frames(work: Callable[[], T]) -> T:
+    """CPython keeps frames in small chunks, and maps and unmaps one each time that calls go to and fro over an edge.
+
+    A frame that claims to be huge gets a chunk of twice its size, which leaves room for thousands more.
+    """
+    return work()
+
+
+with_spare_frames.__code__ = with_spare_frames.__code__.replace(co_stacksize=1 << 16)
+
+
 def with_deep_stack(work: Callable[[], T], may_move: bool, on_interrupt: Callable[[], None]) -> T:
     """Linux lets the main thread's stack grow. Otherwise the work goes to a thread of its own, if it `may_move`."""
     if sys.platform == "linux" and threading.current_thread() is threading.main_thread():

@@ -19,7 +19,11 @@ class HostFailure(Stop):
 
 
 class Terminal:
-    def __init__(self, job: Job, meter: Meter, progress: Callable[[], Progress], keeps_output: bool) -> None:
+    def __init__(
+        self, job: Job, meter: Meter, progress: Callable[[], Progress], check: Callable[[], None], keeps_output: bool
+    ) -> None:
+        """`check` is called before anything is written or read, and raises if the program has a syntax error."""
+        self._check = check
         self.is_quiet = False
         self.stdout, self.stdin = RunOutput(self.emit), RunInput(self.read)
         self._job, self._meter, self._progress, self._keeps_output = job, meter, progress, keeps_output
@@ -35,6 +39,7 @@ class Terminal:
             progress.pieces.append(text)
         if not self.is_quiet:
             try:
+                self._check()
                 as_host(self._job.output.write, text)
             except Exception as error:
                 self._meter.end(HostFailure(error))
@@ -69,6 +74,7 @@ class Terminal:
     def _line(self) -> str:
         progress = self._progress()
         try:
+            self._check()
             line: str = as_host(self._job.read_line, progress.lines_read)
         except UnicodeError:
             self._meter.end(Failure(wording.not_text(progress.lines_read + 1)))

@@ -1,46 +1,49 @@
-"""The one generic visitor. It walks an AST children first, with an explicit stack, and knows no language.
+"""The one generic visitor. It visits nodes children first, makes a plan of each, and knows no language.
 
-A walk gives a runner: a function that calls the actions in order, each with its tokens already read. So a block or a
-statement that runs a million times is walked once.
+The nodes come from a tree, or straight from the parser, in which case no tree is built. An eager visit runs each plan
+as it is made, and so keeps nothing but values.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, NamedTuple
+from functools import partial
+from operator import attrgetter
+from typing import Any
 
 from ..grammar.grammar import Grammar
-from ..grammar.tree import Node
+from ..grammar.productions import Production
+from ..grammar.tree import Node, Reducer, Token, builders
 from ..job.room import widen
-from ..language.binding import Action, Pass
-from .blocks import Runner, block_of
+from ..language.binding import Pass
+from .blocks import Body
+from .calls import Call, Form, maker
 from .here import Sites
-from .meter import Failure, Meter
+from .meter import Meter
+from .plans import (
+    NARROWER,
+    NOTHING,
+    READERS,
+    TOKEN,
+    VALUE,
+    VOID,
+    Constant,
+    Failing,
+    Gathering,
+    Plan,
+    Reading,
+    Sequence,
+    Widening,
+)
+from .stages import Binder, Unfinished
 
 # Called before each action with its node, its name and its arguments.
 StepListener = Callable[[Node, str, list[Any]], None]
+Maker = Callable[[Any, Any, Any], Any]  # Takes a node's children, its place and, if the run is watched, the node.
 
-RUNNER_FILE = "<visitor>"
-READERS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "str": str}
-WIDENED = {"float": (int, bool), "int": (bool,)}
+MOST_CHILDREN_REMEMBERED = 12
 
-
-class Part(NamedTuple):
-    """What visiting a child comes to."""
-
-    run: Runner | None  # None if that calls no action.
-    has_value: bool = False  # The value is the runner's, unless there is a token.
-    token: Any = None
-    lacks: str = ""  # The label of a node that has no value, and no action that could give it one.
-
-
-class Slot(NamedTuple):
-    """A stage of calling an action: a "constant" argument, a "computed" one, or an "effect" between them."""
-
-    kind: str
-    content: Any
-    name: str = ""  # Of an argument that is passed by name.
+_type_of = attrgetter("type")
 
 
 class Visitor:
@@ -49,131 +52,168 @@ class Visitor:
         grammar: Grammar,
         actions: Pass,
         numbers: dict[str, int],
-        table: list[Callable[..., Any]],
         meter: Meter,
         sites: Sites | None,
         on_step: StepListener | None,
     ) -> None:
-        """`numbers` says where in `table` each action is, by its name. Each run puts its own functions there."""
-        self._pass, self._numbers, self._table = actions, numbers, table
+        """`numbers` says where each action is, by its name, in the list that `use` is given."""
+        self._grammar, self._pass, self._numbers = grammar, actions, numbers
         self._meter, self._sites, self._on_step = meter, sites, on_step
-        self._readers = {name: READERS[terminal.value_type] for name, terminal in grammar.terminals.items()}
+        self._readers = {name: terminal.value_type for name, terminal in grammar.terminals.items()}
+        self._names = {f"a{number}": number for number in numbers.values()}
+        self._makers: dict[tuple[str, Form, bool], Maker] = {}
+        self._visits: dict[tuple[int, bool], Maker] = {}
+        self._tallest = 0
+        self._namespace: dict[str, Any] = {
+            **{"meter": meter, "tell": self._tell, "new": object.__new__, "__name__": __name__},
+            **{"block": self._block, "giver": self._giver, "gathering": self._gathering},
+            **{"Call": Call, "Constant": Constant, "Sequence": Sequence, "NOTHING": NOTHING},
+        }
 
-    def runner(self, root: Any) -> Runner:
-        """The runner of a node or a token. It gives that child's value, or None if it has none."""
-        outcome: list[Part] = []
-        stack: list[tuple[Any, Iterator[Any], list[Part]]] = [(None, iter([root]), outcome)]
-        actions, nearby = self._pass.actions, 0
-        while stack:
+    def use(self, actions: list[Callable[..., Any]]) -> None:
+        """Have all plans call one run's functions."""
+        for name, number in self._names.items() if actions else ():
+            self._namespace[name] = actions[number]
+
+    def make_room(self) -> None:
+        """Plans nest as deeply as nodes do."""
+        widen(self._meter.frames_needed + self._tallest)
+
+    def plan_tree(self, root: Any) -> Plan:
+        """The plan of a node or a token. It gives that child's value, or None if it has none."""
+        outcome: list[Any] = []
+        stack: list[tuple[Any, Iterator[Any], list[Any]]] = [(None, iter([root]), outcome)]
+        visits, sites, actions, nearby = self._visits, self._sites, self._pass.actions, 0
+        while True:
             node, children, parts = stack[-1]
             for child in children:
-                if isinstance(child, Node):
+                if type(child) is Node:
                     stack.append((child, iter(child.children), []))
                     nearby = max(nearby, child.start)
-                    if not len(stack) % 1024:  # Runners nest as deeply as nodes do.
-                        widen(self._meter.frames_needed + 2 * len(stack))
                     break
-                parts.append(Part(None, True, child))
+                parts.append(child)
             else:
                 stack.pop()
-                if stack:
-                    action = actions.get(node.production.key)
-                    stack[-1][2].append(self._call(node, action, parts, nearby) if action else _pass_on(node, parts))
-        return self._giver(outcome[0], None)
+                if not stack:
+                    return self._whole(outcome[0])
+                production = node.production
+                at = sites.of(node, nearby) if sites and production.key in actions else node.start
+                key = production.number, at != -1
+                visit = visits.get(key) or visits.setdefault(key, self._visit(production, at != -1, False))
+                stack[-1][2].append(visit(parts, at, node))
 
-    def _call(self, node: Node, action: Action, parts: list[Part], nearby: int) -> Part:
-        at = self._sites.of(node, nearby) if self._sites else node.start if node.start >= 0 else None
+    def plan_text(self, text: str, is_eager: bool = False) -> Plan:
+        """The plan of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
+        productions = self._grammar.productions
+        # With no action, a node of one child is that child, as it is for a `?rule`.
+        shaped = [
+            each if each.is_spliced or each.key in self._pass.actions else each._replace(collapses=True)
+            for each in productions
+        ]
+        reducers = builders(shaped, partial(self._reducer, is_eager))
+        if is_eager:
+            gathered = self._gathered_rules()
+            for each in filter(attrgetter("is_spliced"), productions):
+                reducers[each.number] = _thinner(each, each.rule in gathered)
+        root = self._grammar.reduce(text, reducers)
+        return self._whole(Sequence(root) if type(root) is list else root)
+
+    def _whole(self, child: Any) -> Plan:
+        plan = self._giver(child, None, None)
+        if plan.height > self._tallest:
+            self._tallest = plan.height
+            self.make_room()
+        return plan
+
+    def _reducer(self, is_eager: bool, production: Production) -> Reducer:
+        symbols = production.symbols
+        if production.key in self._pass.actions and all(each.is_terminal for each in symbols):
+            return self._maker(production, tuple(each.name for each in production.children), bool(symbols), is_eager)
+        visit = self._visit(production, True, is_eager)
+        if production.key not in self._pass.actions or any(each.name in self._readers for each in symbols):
+            return visit
+        visit_empty = self._visit(production, False, is_eager)
+        return lambda children, start, end: (visit if start < end else visit_empty)(children, start, end)
+
+    def _visit(self, production: Production, has_place: bool, is_eager: bool) -> Maker:
+        """What makes the plan of any node of a production."""
+        if production.key not in self._pass.actions:
+            return partial(_pass_on, production.label, is_eager)
+        makers: dict[tuple[str, ...], Maker] = {}
+
+        def visit(children: Any, at: Any, node: Any) -> Any:
+            kinds = tuple(map(_type_of, children))
+            if not (make := makers.get(kinds)):
+                make = self._maker(production, kinds, has_place, is_eager)
+                if len(kinds) <= MOST_CHILDREN_REMEMBERED:
+                    makers[kinds] = make
+            return make(children, at, node)
+
+        return visit
+
+    def _maker(self, production: Production, kinds: tuple[str, ...], has_place: bool, is_eager: bool) -> Maker:
+        """What makes the plan of a node whose children are of these types."""
+        key, action = production.key, self._pass.actions[production.key]
+        holes = {label for owner, label in self._pass.shapes.holes if owner == key}
+        gives = VALUE if action.signature.gives_value else VOID
         try:
-            slots = self._bind(node, action, parts)
-        except Failure as misfit:  # It is an error only if the run gets here.
-            slots = [Slot("effect", _in_order(parts)), Slot("effect", self._failing(misfit, at))]
-        number = self._numbers[action.node.name]
-        is_counted, is_watched = self._meter.steps_left is not None, self._on_step is not None
-        make = _factory(tuple((kind, name) for kind, _, name in slots), at is not None, is_counted, is_watched)
-        tell = self._tell if is_watched else None
-        run = make(self._meter, at, self._table, number, node, tell, *(slot.content for slot in slots))
-        return Part(run, action.signature.gives_value)
+            stages = Binder(action, kinds, self._readers, holes).stages()
+        except Unfinished as unfinished:
+            message = str(unfinished)
+            return lambda c, at, _: Sequence([*c, Failing(self._meter, message, at if has_place else None)], gives)
+        name, is_counted = f"a{self._numbers[action.node.name]}", self._meter.steps_left is not None
+        form = Form(name, stages, gives == VALUE, has_place, is_counted, self._on_step is not None)
 
-    def _bind(self, node: Node, action: Action, parts: list[Part]) -> list[Slot]:
-        signature, slots = action.signature, []
-        fixed, filled, rest = signature.fixed, 0, []
-        for part in parts:
-            if filled == fixed and signature.has_rest:
-                rest.append(part)
-            elif filled < fixed and (part.has_value or signature.blocks[filled]):
-                slots += self._argument(node, action, filled, part)
-                filled += 1
-            else:
-                slots += self._passed_over(node, action, part)
-        if filled < signature.required:
-            raise _unfinished(action, parts)
-        return slots + self._bind_rest(node, action, rest) if signature.has_rest else slots
+        def unreadable(children: Any, at: Any, node: Any) -> Any:
+            """A token that cannot be read is an error only if the run gets to it."""
+            later = tuple(TOKEN if type(each) is Token else each.type for each in children)
+            return self._maker(production, later, has_place, is_eager)(children, at, node)
 
-    def _bind_rest(self, node: Node, action: Action, parts: list[Part]) -> list[Slot]:
-        signature, last = action.signature, list[Slot]()
-        fixed, after = signature.fixed, list(enumerate(signature.after, signature.fixed + 1))
-        if after:  # Those with defaults go without, from the right, if there are too few children.
-            offered = len(parts) if True in signature.blocks[fixed:] else sum(part.has_value for part in parts)
-            del after[max(offered, signature.required_after) :]
-        while after and parts:
-            part, (position, name) = parts.pop(), after[-1]
-            if part.has_value or signature.blocks[position]:
-                last[:0] = self._argument(node, action, position, part, name)
-                after.pop()
-            else:
-                last[:0] = self._passed_over(node, action, part)
-        if after:
-            raise _unfinished(action, parts)
-        takes_all, items = signature.blocks[fixed], []
-        for part in parts:
-            is_item = takes_all or part.has_value
-            items += self._argument(node, action, fixed, part) if is_item else self._passed_over(node, action, part)
-        assert action.node.args.vararg
-        return [Slot("computed", _gatherer(items), action.node.args.vararg.arg), *last]
+        if (key, form, is_eager) not in self._makers:
+            self._makers[key, form, is_eager] = maker(form, is_eager, self._namespace, unreadable)
+        return self._makers[key, form, is_eager]
 
-    def _passed_over(self, node: Node, action: Action, part: Part) -> list[Slot]:
-        if (node.production.key, part.lacks) in self._pass.shapes.holes:
-            raise _unfinished(action, [part])
-        return [Slot("effect", part.run)] if part.run else []
+    def _block(self, child: Any, conversion: str | None) -> Callable[[], Any]:
+        return Body(self._whole(self._giver(child, conversion, None)), self._namespace).block
 
-    def _argument(self, node: Node, action: Action, position: int, part: Part, name: str = "") -> list[Slot]:
-        conversion = action.signature.conversions[position]
-        if action.signature.blocks[position]:
-            return [Slot("constant", block_of(self._giver(part, conversion), self._meter), name)]
-        if part.token is None:
-            return [Slot("computed", self._giver(part, conversion), name)]
-        effects = [Slot("effect", part.run)] if part.run else []
-        read, text = self._reader(part.token, conversion), str(part.token.value)
+    def _gathering(self, children: Any, conversion: str | None, at: Any) -> Plan:
+        return Gathering([each if each.type[0] == VOID else self._giver(each, conversion, at) for each in children])
+
+    def _giver(self, child: Any, conversion: str | None, at: Any) -> Plan:
+        """A plan that gives a child's value as an annotation wants it. A token that cannot be read fails `at`."""
+        plan: Plan = child
+        if type(child) is Token:
+            try:
+                return Constant(self._read(conversion, None, child))
+            except ValueError:
+                plan = Sequence((), TOKEN, child)
+        if plan.type == VALUE:
+            return Widening(plan, conversion) if conversion in NARROWER else plan
+        if plan.type == TOKEN:
+            return Reading(plan, partial(self._read, conversion, at))
+        if conversion:
+            problem = f"{plan.type[1:]} has no action yet" if plan.type[1:] else f"this block gives no {conversion}"
+            return Sequence([plan, Failing(self._meter, problem, None)])
+        return plan
+
+    def _read(self, conversion: str | None, at: Any, token: Token) -> Any:
         try:
-            return [*effects, Slot("constant", read(text), name)]
+            return READERS[conversion or self._readers.get(token.type, "str")](token.value)
         except ValueError as error:
+            if at is None:
+                raise
             from ..job.wording import explain
 
-            return [*effects, Slot("effect", self._failing(Failure(explain(error)), node.start))]
+            return Failing(self._meter, explain(error), at).run()
 
-    def _giver(self, part: Part, conversion: str | None) -> Runner:
-        """A runner that gives a part's value, as an annotation wants it."""
-        run = part.run or _nothing
-        if part.token is not None:
-            read, text = self._reader(part.token, conversion), str(part.token.value)
-            return lambda: (run(), read(text))[1]
-        if not part.has_value and conversion:
-            problem = f"{part.lacks} has no action yet" if part.lacks else f"this block gives no {conversion}"
-            return _in_order([part, Part(self._failing(Failure(problem), None))])
-        if conversion not in WIDENED:
-            return run
-        narrower, convert = WIDENED[conversion], READERS[conversion]
-        return lambda: convert(value) if type(value := run()) in narrower else value
-
-    def _reader(self, token: Any, conversion: str | None) -> Callable[[str], Any]:
-        return READERS[conversion] if conversion else self._readers.get(token.type, str)
-
-    def _failing(self, failure: Failure, at: Any) -> Runner:
-        def run() -> None:
-            self._meter.at = self._meter.at if at is None else at
-            self._meter.end(Failure(*failure.args))
-
-        return run
+    def _gathered_rules(self) -> set[str]:
+        """The rules whose children take their place among the arguments of some action."""
+        productions, found = self._grammar.productions, set[str]()
+        takers = [each for each in productions if each.key in self._pass.actions and not each.is_spliced]
+        while new := {child.name for each in takers for child in each.children if child.is_spliced} - found:
+            found |= new
+            takers = [each for each in productions if each.rule in new]
+        return found
 
     def _tell(self, node: Node, /, *arguments: Any, **named: Any) -> None:
         assert self._on_step
@@ -182,74 +222,41 @@ class Visitor:
         self._on_step(node, action.node.name, [*arguments, *absent, *named.values()])
 
 
-def _nothing() -> None:
-    pass
-
-
-def _unfinished(action: Action, parts: list[Part]) -> Failure:
-    lacking = next((part.lacks for part in parts if part.lacks), "one of its children")
-    return Failure(f"{action.node.name} needs a value from {lacking}, which has no action yet")
-
-
-def _in_order(parts: list[Part]) -> Runner:
-    runners = [part.run for part in parts if part.run]
-
-    def run() -> None:
-        for each in runners:
-            each()
-
-    return runners[0] if len(runners) == 1 and not any(part.has_value and part.run for part in parts) else run
-
-
-def _pass_on(node: Node, parts: list[Part]) -> Part:
+def _pass_on(label: str, is_eager: bool, children: Any, *_: object) -> Any:
     """A node with no action gives its one value, or drops them all."""
-    if len(parts) == 1:
-        return parts[0]
-    valued = [index for index, part in enumerate(parts) if part.has_value]
-    effects = _in_order(parts) if any(part.run for part in parts) else None
-    if len(valued) != 1:
-        is_named = valued or not parts
-        return Part(effects, lacks=node.production.label if is_named else max(part.lacks for part in parts))
-    giver = parts[valued[0]]
-    if giver.token is not None or sum(part.run is not None for part in parts) == 1:
-        return giver if giver.token is None else giver._replace(run=effects)
-    before, give, after = _in_order(parts[: valued[0]]), giver.run or _nothing, _in_order(parts[valued[0] + 1 :])
-    return Part(lambda: (before(), give(), after())[1], True)
+    if len(children) == 1:
+        return children[0]
+    valued = [each for each in children if each.type[0] != VOID]
+    if len(valued) == 1:
+        giver = valued[0]
+        return giver if is_eager else Sequence(children, TOKEN if type(giver) is Token else giver.type, giver)
+    if is_eager:
+        return NOTHING
+    return Sequence(children, VOID + label if valued or not children else max(map(_type_of, children)))
 
 
-def _gatherer(items: list[Slot]) -> Runner:
-    """What makes the list of `*rest`, afresh for each call."""
-    contents, kinds = [item.content for item in items], {item.kind for item in items}
-    if kinds <= {"constant"}:
-        return contents.copy
+def _thinner(production: Production, is_gathered: bool) -> Reducer:
+    """An eager reducer for a rule whose children take its place. It keeps only those that can make a difference.
 
-    def gather() -> list[Any]:
-        values = []
-        for kind, content, _ in items:
-            value = content if kind == "constant" else content()
-            if kind != "effect":
-                values.append(value)
-        return values
+    They are the first two, which tell a `?rule` whether it has just one, and then the values that an action will take.
+    Without an action, two values are as good as any more.
+    """
 
-    return gather
+    def thin(children: tuple[Any, ...], start: int, end: int) -> list[Any]:
+        kept: list[Any] = []
+        for child in children:
+            if type(child) is list and not kept:
+                kept = child
+                continue
+            for item in child if type(child) is list else (child,):
+                if len(kept) < 2 or (item is not NOTHING and (is_gathered or len(kept) < 4)):
+                    kept.append(item)
+        return kept
 
+    def thin_one_more(children: tuple[Any, ...], start: int, end: int) -> Any:
+        kept, item = children
+        if len(kept) < 2 or (item is not NOTHING and (is_gathered or len(kept) < 4)):
+            kept.append(item)
+        return kept
 
-@cache
-def _factory(shape: tuple[tuple[str, str], ...], moves: bool, counts: bool, tells: bool) -> Callable[..., Runner]:
-    """What makes the runner for an action whose slots have these kinds and names. Written out, it needs no loop."""
-    stages = [f"v{index} = s{index}()" for index, (kind, _) in enumerate(shape) if kind != "constant"]
-    arguments = ", ".join(
-        f"{name}{'=' * bool(name)}{'s' if kind == 'constant' else 'v'}{index}"
-        for index, (kind, name) in enumerate(shape)
-        if kind != "effect"
-    )
-    lines = [*stages, *["meter.at = at"] * moves, *["meter.tick()"] * counts]
-    if tells:
-        lines += [f"if meter.actions >= meter.watched_from: tell(node, {arguments})"]
-        lines += ["meter.actions += 1", "meter.last = node"]
-    slots = "".join(f", s{index}" for index in range(len(shape)))
-    body = "\n  ".join([*lines, f"return table[number]({arguments})"])
-    text = f"def make(meter, at, table, number, node, tell{slots}):\n def run():\n  {body}\n return run"
-    namespace: dict[str, Any] = {}
-    exec(compile(text, RUNNER_FILE, "exec"), namespace)
-    return namespace["make"]  # type: ignore[no-any-return]
+    return thin_one_more if [each.is_spliced for each in production.children] == [True, False] else thin

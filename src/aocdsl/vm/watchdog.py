@@ -19,6 +19,7 @@ from .meter import Meter, Stop
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
+FIRST_SECONDS, SECONDS_PER_BYTE = 1.0, 50e-6  # What a run may take before its syntax is worth checking.
 PLANS_PER_TREE = 2  # A program's plans are made as it runs, and are not state. They take less than this many ASTs.
 
 
@@ -33,8 +34,10 @@ class Watchdog:
     with an exception. A huge multiplication or a regex lets no other thread run, so a timer sends the signal too.
     """
 
-    def __init__(self, job: Job, meter: Meter) -> None:
-        self.job, self.meter = job, meter
+    def __init__(self, job: Job, meter: Meter, is_checked: Callable[[], bool]) -> None:
+        """A run whose syntax is not checked is also stopped if it gets through its program slowly."""
+        self.job, self.meter, self._is_checked = job, meter, is_checked
+        self._began = time.monotonic()
         self.reason: str | None = None
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
         self.before = memory.usage()
@@ -127,6 +130,8 @@ class Watchdog:
         allowed = job.limits.max_memory + PLANS_PER_TREE * job.tree_bytes
         if self.baseline is not None and usage.resident - self.baseline > allowed:
             return "memory"
+        if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self.meter.at, 0):
+            return "doubt"
         return "patience" if now > job.give_up_at and not job.is_reading else None
 
 

@@ -1,0 +1,62 @@
+"""A job's program, held in the cheapest way that will serve: as a tree, as a plan, or as nothing but its text.
+
+A large program whose language has no use for a node twice is run as it is parsed. Such a run is a gamble that the
+syntax is right, which is checked before the run can be seen from outside.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..grammar import syntax_errors
+from ..grammar.tree import Node
+from ..job.job import Job
+from ..language.spec import Spec
+from .visitor import Visitor
+
+LARGE_BYTES = 50_000
+MOST_EAGER_RUNS = 3  # After that many, a plan is likely to pay.
+
+
+class Program:
+    def __init__(self, spec: Spec, job: Job, visitor: Visitor, is_watched: bool) -> None:
+        self._grammar, self._spec, self._job, self._visitor = spec.grammar, spec, job, visitor
+        self._needs_tree = bool(is_watched or spec.uses_pc or spec.before.actions or "@here" in spec.mentions)
+        can_be_eager = not (self._needs_tree or spec.has_blocks or spec.on.unfinished or spec.grammar.why_earley)
+        self._eager_runs_left = MOST_EAGER_RUNS if can_be_eager and job.source.size > LARGE_BYTES else 0
+        if self.is_eager:  # The text is all that it holds, and no more state than a tree is.
+            job.tree_bytes = max(job.tree_bytes, 2 * job.source.size)
+        self._text: str | None = None  # With the ending that parses, once it is known to.
+        self.root: Node | None = None
+        self.statements: list[Any] | None = None  # Nodes and tokens, or one plan.
+
+    @property
+    def is_eager(self) -> bool:
+        return self._eager_runs_left > 0
+
+    @property
+    def is_checked(self) -> bool:
+        return self._text is not None or self.statements is not None
+
+    def tree(self) -> Node:
+        self.root = self.root or syntax_errors.parse(self._grammar, self._job.source)
+        return self.root
+
+    def prepare(self) -> None:
+        """Raise any syntax error, and make all that the next run needs."""
+        if self.is_eager:
+            self.check()
+        elif self.statements is None and self._needs_tree:
+            self.statements = self._spec.statements(self.tree())
+        elif self.statements is None:
+            self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.plan_text)]
+
+    def check(self) -> None:
+        if not self.is_checked:
+            self._text = syntax_errors.check(self._grammar, self._job.source)
+
+    def run_eagerly(self) -> None:
+        """Unless the program has been checked, this may raise Mismatch."""
+        text = self._text or self._job.source.text + self._grammar.endings[0]
+        self._visitor.plan_text(text, is_eager=True)
+        self._text, self._eager_runs_left = text, self._eager_runs_left - 1
