@@ -1,43 +1,63 @@
-"""Compare aocdsl with the plain scripts in baseline/, and print Markdown tables. Arguments choose sections."""
+"""Compare aocdsl with plain scripts, and print the tables of docs/performance.md. Arguments choose sections."""
 
 import sys
-from pathlib import Path
-from statistics import geometric_mean
 
-from measure import HERE, SCRATCH, against_script, best, make_input, ours, python
+from measure import (
+    AOCDSL,
+    PROGRAMS,
+    PYPY,
+    ROOT,
+    Failed,
+    Table,
+    agreeing,
+    best,
+    build,
+    edited,
+    file_of,
+    make_input,
+    mb,
+    ms,
+    ours,
+    python,
+    sample,
+    scratch,
+    script,
+    script_of,
+    warm,
+)
 
 LARGE = {"screen": 2400, "stream": 450, "hex": 450, "graph": 200, "dance": 20}
 HEAVY = ("traps", "firewall", "disk", "dance", "generators")
 LIGHT = ("screen", "stream", "knot", "hex", "graph")
+PUZZLES = {"cards": 120, "comets": 160, "ledger": 500, "spelling": 70, "spores": 120, "tolls": 45}
+LOX = ("calls", "loops", "objects", "closures")
+# What joins copies of a program into a longer one, and what goes around them.
+JOINTS = {"screen": ("", "\n", ""), "stream": ("{", ",", "}"), "hex": ("", ",", ""), "graph": ("", "\n", "")}
+JOINTS["dance"] = JOINTS["hex"]
+ENDLESS = {
+    "brainfuck": "+[>+>+<<]",
+    "assembunny": "inc a\njnz 1 -1",
+    "calc": "i = 0 while 1 { i = i + 1 }",
+    "logo": "repeat 1000000 [fd 1 rt 1]",
+}
 
 STOCK_LARK = """
 import sys, lark
 lark.Lark.open(sys.argv[1], parser="lalr").parse(open(sys.argv[2]).read().strip())
 """
+LENGTHEN = """
+import sys
+source, target, before, joint, after = sys.argv[1:]
+open(target, "w").write(before + joint.join([open(source).read().strip()] * 10) + after)
+"""
 IN_PROCESS = """
 import sys, time, aocdsl
 language, text, times = aocdsl.load(sys.argv[1]), open(sys.argv[2]).read(), []
-while len(times) < 2 or sum(times[1:]) < 1:
+while len(times) < 2 or sum(times[1:]) < 0.3:
     began = time.perf_counter()
     dict(language.run(text, engine="native").results)
     times.append(time.perf_counter() - began)
 print(min(times))
-"""
-ON_THE_VM = """
-import sys, time, lark, aocdsl
-from aocdsl.interface import PARSED
-from aocdsl.job import Limits, Output
-from aocdsl.source import Source
-def seconds(work):
-    began = time.perf_counter()
-    kept = work()
-    return time.perf_counter() - began
-source = Source.read(sys.argv[2])
-parser = lark.Lark.open(sys.argv[1], parser="lalr")
-run = aocdsl.load(sys.argv[1])._prepare(source, {}, "vm", Limits(), Output())
-print(seconds(lambda: parser.parse(source.text)))
-print(seconds(lambda: run._ask(PARSED, lambda _: None)))
-print(seconds(lambda: run.results["part1"]))
 """
 IN_THE_DEBUGGER = """
 import sys, time, aocdsl
@@ -47,131 +67,180 @@ for command in sys.argv[3:]:
     session.feed(command)
     print(time.perf_counter() - began)
 """
-ENDLESS = {
-    "brainfuck": "+[>+>+<<]",
-    "assembunny": "inc a\njnz 1 -1",
-    "calc": "i = 0 while 1 { i = i + 1 }",
-    "logo": "repeat 1000000 [fd 1 rt 1]",
-}
+FIB = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\nprint(fib(25))"
 
 
-def table(title, *columns):
-    print(f"\n### {title}\n")
-    row("Language", *columns)
-    row(*["---"] * (1 + len(columns)))
+def first():
+    columns = ("aocdsl", "Script", "Bare Python", "aocdsl ÷ (1.5 × script + 5 × bare)")  # noqa: RUF001
+    table = Table("The first run after an edit (`first`)", "Puzzle", *columns)
+    for name in (*PUZZLES, *LIGHT):
+        program = make_input(name, 3)
 
+        def after_an_edit(name=name, program=program):
+            return sample([AOCDSL, "run", edited(file_of(name), "//@ #"), program])
 
-def row(*cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def ms(seconds):
-    return f"{seconds * 1000:,.{0 if seconds > 0.1 else 1 if seconds > 0.003 else 2}f} ms"
-
-
-def grammar(language):
-    return HERE.parent / "grammars" / f"{language}.lark"
-
-
-def speedups(title, jobs, warm=True):
-    table(title, "aocdsl", "Script", "Times faster", "Peak, aocdsl", "Peak, script")
-    ratios = []
-    for language, program, *options in jobs:
-        mine, theirs = against_script(language, program, *options, warm=warm)
-        ratios.append(theirs.seconds / mine.seconds)
-        peaks = (f"{each.megabytes:.0f} MB" for each in (mine, theirs))
-        row(language, ms(mine.seconds), ms(theirs.seconds), f"{ratios[-1]:.1f}", *peaks)
-    if len(ratios) > 1:
-        row("geometric mean", "", "", f"{geometric_mean(ratios):.1f}", "", "")
-
-
-def large():
-    speedups("Large programs, warm", ((name, make_input(name, 10, scale)) for name, scale in LARGE.items()))
-
-
-def heavy():
-    speedups("Puzzle size with real work, warm", ((name, make_input(name, 3)) for name in HEAVY))
-
-
-def light():
-    table("Puzzle size, all start-up, warm", "aocdsl", "Script", "Times as long")
-    for name in LIGHT:
-        mine, theirs = against_script(name, make_input(name, 3))
-        row(name, ms(mine.seconds), ms(theirs.seconds), f"{mine.seconds / theirs.seconds:.2f}")
+        after_an_edit()
+        mine, theirs = agreeing(after_an_edit, script(script_of(name), program))
+        bare = best(python("pass"))[0].seconds
+        table.row(
+            name, ms(mine.seconds), ms(theirs.seconds), ms(bare), mine.seconds / (1.5 * theirs.seconds + 5 * bare)
+        )
+    table.mean()
 
 
 def cold():
-    table("Puzzle size, empty cache", "aocdsl", "Stock Lark", "Times as long")
+    table = Table("With an empty cache (`cold`)", "Language", "aocdsl", "Stock Lark", "Times as long")
     for name in LIGHT:
         program = make_input(name, 3)
-        mine, theirs = best(ours(name, program, warm=False), python(STOCK_LARK, grammar(name), program))
-        row(name, ms(mine.seconds), ms(theirs.seconds), f"{mine.seconds / theirs.seconds:.2f}")
+        mine, theirs = best(ours(name, program, is_cache_empty=True), python(STOCK_LARK, file_of(name), program))
+        table.row(name, ms(mine.seconds), ms(theirs.seconds), mine.seconds / theirs.seconds)
 
 
-def compiling():
-    speedups("Empty cache, compiling included", [("generators", make_input("generators", 3))], warm=False)
+def race():
+    table = Table("A long job with an empty cache (`race`)", "Language", "aocdsl", "Script", "Times faster")
+    program = make_input("generators", 3)
+    mine, theirs = agreeing(ours("generators", program, is_cache_empty=True), script(script_of("generators"), program))
+    table.row("generators", ms(mine.seconds), ms(theirs.seconds), theirs.seconds / mine.seconds)
 
 
-def interpreter():
-    speedups("An interpreter loop, warm", [("assembunny", HERE / "assembunny.txt", "--set", "c=1")])
+def builds():
+    table = Table("Compiling (`builds`)", "Language", "Time")
+    program = ROOT / "examples" / "hex.txt"
+    table.row("hex, with an empty cache", ms(ours("hex", program, "--engine=native", is_cache_empty=True)().seconds))
+    for name in (*LIGHT, "assembunny", "brainfuck", "gcode", "logo", "calc", "lox", *PUZZLES):
+        table.row(name, ms(build(name).seconds))
+
+
+def light():
+    table = Table("Puzzles that are all start-up (`light`)", "Language", "aocdsl", "Script", "Times as long")
+    for name in LIGHT:
+        program = make_input(name, 3)
+        mine, theirs = agreeing(warm(name, program), script(script_of(name), program))
+        table.row(name, ms(mine.seconds), ms(theirs.seconds), mine.seconds / theirs.seconds)
+
+
+def speedups(title, jobs):
+    columns = ["aocdsl", "Script", "Times faster", *["PyPy", "Times faster"] * bool(PYPY), "Peak", "Script's peak"]
+    table = Table(title, "Language", *columns)
+    for name, program, *options in jobs:
+        scripts = [script(script_of(name), program, interpreter=each) for each in (sys.executable, PYPY) if each]
+        mine, *others = agreeing(warm(name, program, *options), *scripts)
+        cells = [cell for other in others for cell in (ms(other.seconds), other.seconds / mine.seconds)]
+        table.row(name, ms(mine.seconds), *cells, mb(mine), mb(others[0]))
+    table.mean()
+
+
+def heavy():
+    jobs = [*((name, make_input(name, 3)) for name in HEAVY), ("assembunny", PROGRAMS / "assembunny.txt", "--set=c=1")]
+    speedups("Puzzles with real work (`heavy`)", jobs)
+
+
+def large():
+    speedups("Large programs (`large`)", ((name, make_input(name, 10, scale)) for name, scale in LARGE.items()))
+
+
+def puzzles():
+    jobs = ((name, make_input(name, 3, scale)) for name, scale in PUZZLES.items())
+    speedups("Puzzles in ordinary Python (`puzzles`)", jobs)
+
+
+def lox():
+    columns = ("First run", "Later runs", "CPython", "Times faster, first", "Times faster, later")
+    table = Table("Lox (`lox`)", "Program", *columns)
+    for name in LOX:
+        run = warm("lox", PROGRAMS / f"{name}.lox")
+        once = run()
+        mine, theirs = agreeing(run, script(PROGRAMS / f"{name}.py"))
+        times = [each.seconds for each in (once, mine, theirs)]
+        table.row(name, *map(ms, times), theirs.seconds / once.seconds, theirs.seconds / mine.seconds)
+    table.mean()
+
+
+def brainfuck():
+    table = Table("Brainfuck (`brainfuck`)", "Program", "First run", "Second run")
+    run = warm("brainfuck", PROGRAMS / "checksum.bf")
+    table.row("checksum.bf", ms(run().seconds), ms(run().seconds))
 
 
 def growth():
-    table("Ten times the large sizes", "Input", "aocdsl", "Times as long", "Peak", "Peak per input byte")
-    # Part 2 of a dance takes its length times its cycle, and the larger dance's cycle is 165 times as long.
-    for name, *options in [*([name] for name in LARGE), ["dance", "--result", "part1"]]:
-        programs = [make_input(name, 10, times * LARGE[name]) for times in (1, 10)]
-        smaller, larger = best(*(ours(name, each, *options) for each in programs))
-        size, ratio = programs[1].stat().st_size / 1e6, larger.seconds / smaller.seconds
-        label, peak = " ".join([name, *options]), larger.megabytes
-        row(label, f"{size:.0f} MB", ms(larger.seconds), f"{ratio:.1f}", f"{peak:.0f} MB", f"{peak / size:.1f}")
+    columns = ("Input", "aocdsl", "Times as long", "Peak", "Peak per input byte")
+    table = Table("Ten times the large sizes (`growth`)", "Language", *columns)
+    for name, scale in LARGE.items():
+        program, longer = make_input(name, 10, scale), scratch("longer.txt", "")
+        python(LENGTHEN, program, longer, *JOINTS[name])()  # Here, the text would add to every later peak.
+        smaller, larger = best(warm(name, program), warm(name, longer))
+        size, ratio = longer.stat().st_size / 1e6, larger.seconds / smaller.seconds
+        table.row(name, f"{size:.0f} MB", ms(larger.seconds), ratio, mb(larger), larger.megabytes / size)
 
 
-def churn():
-    table("A loop that builds and drops strings and lists", "Steps", "aocdsl", "Peak")
-    for steps in (1000, 100_000_000):
-        program = Path(SCRATCH.name, "steps.txt")
-        program.write_text(str(steps))
-        measured = ours(HERE / "churn.lark", program)()
-        row("churn.lark", f"{steps:,}", ms(measured.seconds), f"{measured.megabytes:.0f} MB")
+def garbage():
+    table = Table("Making and dropping values (`garbage`)", "Program", "aocdsl", "Peak")
+    for label, run in (
+        ("churn.lark, 1,000 rounds", warm("churn", scratch("few.txt", "1000"))),
+        ("churn.lark, 20 million rounds", warm("churn", scratch("many.txt", "20000000"))),
+        ("rings.lox, 20 million objects", warm("lox", PROGRAMS / "rings.lox")),
+    ):
+        measured = run()
+        table.row(label, ms(measured.seconds), mb(measured))
 
 
 def vm():
-    table("The VM on a tenth of the large sizes, part1", "Stock Lark's parse", "Parse", "Running", "Running / Lark")
+    columns = ("Input", "VM", "Script", "Times as long", "Peak", "Bytes per input byte")
+    table = Table("The VM (`vm`)", "Language", *columns)
+
+    def row(label, language, program, other):
+        idle = ours(language, ROOT / "examples" / f"{language}.txt", "--engine=vm")
+        idle()
+        mine, theirs = agreeing(ours(language, program, "--engine=vm"), other)
+        size, growth = program.stat().st_size / 1e6, max(mine.megabytes - idle().megabytes, 0)
+        cells = ms(mine.seconds), ms(theirs.seconds), mine.seconds / theirs.seconds, mb(mine)
+        table.row(label, *((f"{size:.1f} MB", *cells, f"{growth / size:.0f}") if size > 0.1 else ("", *cells, "")))
+
     for name, scale in LARGE.items():
-        measured = python(ON_THE_VM, grammar(name), make_input(name, 10, scale // 10))()
-        stock, parse, running = map(float, measured.answers)
-        row(name, ms(stock), ms(parse), ms(running), f"{running / stock:.2f}")
+        program = make_input(name, 10, scale if name == "dance" else scale // 10)
+        row(name, name, program, script(script_of(name), program))
+    sums = "x = 1\n" + "".join(f"x = (x * {n % 97} + {n}) % 1009\n" for n in range(40_000))
+    program, same = scratch("sums.calc", sums + "print x"), scratch("sums.py", sums + "print(x)")
+    row("calc, a long program", "calc", program, script(same))
+    row("calc, fib(25)", "calc", PROGRAMS / "fib.calc", python(FIB))
 
 
 def api():
-    table("Puzzle size, in process, through the Python API", "Both parts")
+    table = Table("In process (`api`)", "Language", "Both parts")
     for name in (*LIGHT, *HEAVY):
-        row(name, ms(float(python(IN_PROCESS, name, make_input(name, 3))().answers[0])))
+        build(name)
+        table.row(name, ms(float(python(IN_PROCESS, file_of(name), make_input(name, 3))().answers[0])))
 
 
 def debugger():
     commands = (":step 1000000", ":back", ":back 500000")
-    table("The debugger", *(f"`{command}`" for command in commands), "Peak")
+    table = Table("The debugger (`debugger`)", "Language", *(f"`{command}`" for command in commands), "Peak")
     for name, program in ENDLESS.items():
         measured = python(IN_THE_DEBUGGER, name, program, *commands)()
-        row(name, *(ms(float(seconds)) for seconds in measured.answers), f"{measured.megabytes:.0f} MB")
-
-
-def builds():
-    table("The sample program with an empty cache, on the native engine", "Time")
-    for name in (*LIGHT, "assembunny", "gcode", "calc", "logo"):
-        program = next(HERE.parent.glob(f"examples/{name}.*"))
-        row(name, ms(best(ours(name, program, "--engine", "native", warm=False))[0].seconds))
+        table.row(name, *(ms(float(seconds)) for seconds in measured.answers), mb(measured))
 
 
 SECTIONS = {
     section.__name__: section
-    for section in (large, heavy, light, cold, compiling, interpreter, growth, churn, vm, api, builds, debugger)
+    for section in (
+        *(first, cold, race, builds),
+        *(light, heavy, large, puzzles, lox, brainfuck, growth, garbage, api),
+        *(vm, debugger),
+    )
 }
 
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
+
+def main(names):
+    if unknown := set(names) - set(SECTIONS):
         sys.exit(f"no section called {min(unknown)}; there are {', '.join(SECTIONS)}")
-    for section in sys.argv[1:] or SECTIONS:
-        SECTIONS[section]()
+    failures = []
+    for name in names or SECTIONS:
+        try:
+            SECTIONS[name]()
+        except Failed as failure:
+            failures.append(f"{name} failed: {failure}")
+    sys.exit("\n".join(failures) or None)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

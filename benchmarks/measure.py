@@ -1,20 +1,28 @@
-"""Inputs, and timing whole processes side by side."""
+"""Inputs, timing whole processes side by side, and printing tables."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
+from itertools import count
 from pathlib import Path
+from statistics import geometric_mean
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
-BASELINE = HERE / "baseline"
-AOCDSL = Path(sys.executable).with_name("aocdsl")
+ROOT, PROGRAMS = HERE.parent, HERE / "programs"
+AOCDSL, PYPY = Path(sys.executable).with_name("aocdsl"), shutil.which("pypy3")
 SCRATCH = tempfile.TemporaryDirectory(prefix="bench-")
-SECONDS_FOR_EACH = 3
-MOST_ROUNDS = 25
-COMPILED = set()
+SECONDS_FOR_EACH = 1.2
+MOST_ROUNDS = 15
+EDITS = count()
+
+
+class Failed(Exception):
+    pass
 
 
 class Sample(NamedTuple):
@@ -23,28 +31,50 @@ class Sample(NamedTuple):
     answers: list[str]
 
 
-def make_input(language, seed, scale=1):
-    path = Path(SCRATCH.name, f"{language}-{seed}-{scale}.txt")
-    if not path.exists():
-        with path.open("w") as file:
-            options = [language, "--seed", str(seed), "--scale", str(scale)]
-            subprocess.run([sys.executable, BASELINE / "make_input.py", *options], stdout=file, check=True)
+def scratch(name, text):
+    path = Path(SCRATCH.name, name)
+    path.write_text(text)
     return path
 
 
-def sample(command, cache="warm"):
-    """Run a command once. With no cache named, it gets an empty one."""
-    folder = Path(SCRATCH.name, cache) if cache else tempfile.mkdtemp(dir=SCRATCH.name)
+def file_of(language):
+    """A puzzle's language file, or a bundled one."""
+    paths = (folder / f"{language}.lark" for folder in (HERE / "puzzles", PROGRAMS, ROOT / "grammars"))
+    return next(filter(Path.exists, paths))
+
+
+def script_of(language):
+    puzzle = HERE / "puzzles" / f"{language}.py"
+    return puzzle if puzzle.exists() else HERE / "baseline" / f"{language}.py"
+
+
+@cache
+def make_input(language, seed, scale=1):
+    maker = script_of(language).with_name("make_input.py")
+    command = [sys.executable, maker, language, "--seed", str(seed), "--scale", str(scale)]
+    path = Path(SCRATCH.name, f"{language}-{seed}-{scale}.txt")
+    with path.open("w") as file:
+        subprocess.run(command, stdout=file, check=True)
+    return path
+
+
+def edited(path, comment):
+    """A copy of a file that has never been run."""
+    return scratch(path.name, f"{path.read_text()}\n{comment} edit {next(EDITS)}\n")
+
+
+def sample(command, is_cache_empty=False):
+    """Run a command once. No compiler outlives it, to disturb the next."""
+    folder = tempfile.mkdtemp(dir=SCRATCH.name) if is_cache_empty else Path(SCRATCH.name, "cache")
+    environment = os.environ | {"AOCDSL_CACHE_DIR": str(folder), "AOCDSL_BACKGROUND": "0"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     began = time.perf_counter()
-    process = subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"AOCDSL_CACHE_DIR": folder}
-    )
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, env=environment)
     lines = process.stdout.read().splitlines()
-    _, status, usage = os.wait4(process.pid, 0)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - began
-    process.returncode = status
-    if status:
-        sys.exit(f"failed: {command}")
+    if process.returncode:
+        raise Failed(" ".join(map(str, command)))
     peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return Sample(seconds, peak, [line.rpartition(": ")[2] for line in lines])
 
@@ -59,24 +89,87 @@ def best(*runs):
     return [min(taken) for taken in samples]
 
 
-def ours(language, program, *options, warm=True):
-    command = [AOCDSL, "run", language, program, *options]
-    if warm and language not in COMPILED:
-        COMPILED.add(language)
-        sample([*command, "--engine", "native"])
-    return lambda: sample(command, "warm" if warm else None)
+def agreeing(*runs):
+    samples = best(*runs)
+    if any(each.answers != samples[0].answers for each in samples):
+        raise Failed(f"the answers differ: {[each.answers for each in samples]}")
+    return samples
 
 
-def script(language, program):
-    return lambda: sample([sys.executable, BASELINE / f"{language}.py", program])
+def ours(language, program, *options, is_cache_empty=False):
+    return lambda: sample([AOCDSL, "run", file_of(language), program, *options], is_cache_empty)
+
+
+def warm(language, program, *options):
+    build(language)
+    return ours(language, program, *options)
+
+
+@cache
+def build(language):
+    """The run that compiles a language, once the grammar's tables and the runtime are in the cache."""
+    _build_runtime()
+    is_puzzle = file_of(language).parent.name == "puzzles"
+    program = make_input(language, 1) if is_puzzle else ROOT / "examples" / f"{language}.txt"
+    program = program if program.exists() else scratch("one.txt", "1")
+    sample([AOCDSL, "parse", file_of(language), program])
+    return ours(language, program, "--engine", "native")()
+
+
+@cache
+def _build_runtime():
+    """The first language in a cache is compiled whole, and the second has the runtime compiled for all."""
+    for _ in range(2):
+        language = scratch("first.lark", f'start: "a"\n//@ result number = {next(EDITS)}\n')
+        sample([AOCDSL, "run", language, scratch("a.txt", "a"), "--engine", "native"])
+
+
+def script(path, *arguments, interpreter=sys.executable):
+    """One that takes long is run only once, however many tables it is in."""
+    command = (interpreter, path, *arguments)
+
+    def run():
+        taken = _long_samples.get(command) or sample(command)
+        if taken.seconds > 5 * SECONDS_FOR_EACH:
+            _long_samples[command] = taken
+        return taken
+
+    return run
+
+
+_long_samples = {}
 
 
 def python(code, *arguments):
     return lambda: sample([sys.executable, "-c", code, *arguments])
 
 
-def against_script(language, program, *options, warm=True):
-    mine, theirs = best(ours(language, program, *options, warm=warm), script(language, program))
-    if mine.answers != theirs.answers:
-        sys.exit(f"{language}: aocdsl answered {mine.answers}, and the script {theirs.answers}")
-    return mine, theirs
+class Table:
+    """A Markdown table, printed row by row. A ratio is given as a float, and gets a mean if the table has a `mean`."""
+
+    def __init__(self, title, *columns):
+        print(f"\n### {title}\n")
+        self.rows = []
+        self._print(columns)
+        self._print(["---"] * len(columns))
+
+    def row(self, *cells):
+        self.rows.append(cells)
+        self._print(cells)
+
+    def mean(self):
+        columns = list(zip(*self.rows, strict=True))[1:]
+        self._print(["geometric mean", *(geometric_mean(each) if type(each[0]) is float else "" for each in columns)])
+
+    @staticmethod
+    def _print(cells):
+        texts = (f"{cell:.{1 if cell >= 3 else 2}f}" if type(cell) is float else cell for cell in cells)
+        print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def ms(seconds):
+    return f"{seconds * 1000:,.{0 if seconds > 0.1 else 1 if seconds > 0.003 else 2}f} ms"
+
+
+def mb(measured):
+    return f"{measured.megabytes:.0f} MB"
