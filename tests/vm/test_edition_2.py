@@ -314,8 +314,15 @@ def test_a_result_that_another_names_is_the_same_object():
 
 
 def test_a_result_that_is_a_generator_can_be_named_twice():
-    results = run("result squares = (n * n for n in range(4))\nresult twice = sum(squares), max(squares)").results
-    assert results["twice"] == (14, 9)
+    results = run(
+        "result squares = (n * n for n in range(4))\nresult a = sum(squares)\nresult b = max(squares)"
+    ).results
+    assert (results["a"], results["b"]) == (14, 9)
+
+
+def test_a_result_is_one_object_throughout_another():
+    results = run("result xs = [1, 2]\nresult a = xs.pop(), len(xs)\nresult b = len(xs)").results
+    assert (results["a"], results["b"]) == ((2, 1), 2)
 
 
 def test_repeat_skips_ahead_once_a_cache_has_stopped_growing():

@@ -256,6 +256,7 @@ class VirtualMachine:
             self.is_running = was_running
             self.world.final.forget()
             self.world.answers.clear()
+            self.world.named.clear()
             for name, reading in zip(Meter.__slots__, readings, strict=True):
                 setattr(meter, name, reading)
 

@@ -50,6 +50,7 @@ class Queries:
     def ask(self, name: str, query: Query) -> Any:
         """Answer a query, leaving the state as it is for the next."""
         world, code = self._host.world, self._host.code.query(query)
+        world.named = {}
         is_last = self._host.job.is_last_query and not self._names_results(query.value)
         if name not in world.answers and (is_last or is_inert(query.value)):
             world.final.put_back()
@@ -65,15 +66,22 @@ class Queries:
             host.meter.end(Failure(f"{name} is a result, which only results and examples can use"))
         if name in world.pending:
             host.meter.end(Failure(f"{name} is defined in terms of itself"))
-        if name in world.answers:
-            return world.answers[name].shared()
+        if name not in world.named:
+            value = (world.answers.get(name) or self._computed(name)).shared()
+            world.named[name] = value
+        return world.named[name]
+
+    def _computed(self, name: str) -> Answer:
+        host, world = self._host, self._host.world
         code = host.code.query(host.spec.queries[name])
+        askers, world.named = world.named, {}
         world.pending.add(name)
         try:
             if world.final.is_lost and host.job.is_repeatable():
-                return self._kept(name, self.rerun(name)).shared()
-            return world.final.ask_within(lambda: self._kept(name, world.call(code))).shared()
+                return self._kept(name, self.rerun(name))
+            return world.final.ask_within(lambda: self._kept(name, world.call(code)))
         finally:
+            world.named = askers
             world.pending.remove(name)
 
     def _kept(self, name: str, value: Any) -> Answer:

@@ -37,6 +37,7 @@ class World:
         self.has_begun = False  # Whether the top level has run.
         self.progress = Progress()
         self.answers: dict[str, Answer] = {}
+        self.named: dict[str, Any] = {}  # The results that the current query has named, as it was given them.
         self.pending: set[str] = set()  # The results that are being computed for others.
         self.actions: list[Callable[..., Any]] = []
         self.modules: dict[str, ModuleType] = {}
