@@ -416,3 +416,41 @@ def test_what_a_rerun_gives_or_raises_is_of_this_runs_classes():
 def test_a_queue_is_harmless():
     code = "from queue import PriorityQueue\nq = PriorityQueue()\nq.put(2), q.put(1)\nresult first = q.get()"
     assert run(code).results["first"] == 1
+
+
+@pytest.mark.parametrize(
+    ("made", "step", "count"),
+    [
+        ("Decimal(1)", "it *= Decimal('1.0')", "len(str(it)) - 2"),
+        ("deque(maxlen=0)", "it = deque(maxlen=it.maxlen + 1)", "it.maxlen"),
+        ("Hidden(0)", "it = Hidden(it + 1)", "it + 0"),
+        ("Dice(0)", "it.rolls += 1", "it.rolls"),
+        ("Dice", "it.dataclasses += 1", "it.dataclasses"),
+    ],
+)
+def test_repeat_tells_apart_values_that_look_alike(made, step, count):
+    code = f"""
+        from collections import deque
+        from decimal import Decimal
+        from random import Random
+        class Hidden(int):
+            def __repr__(self): return "?"
+        class Dice(Random): rolls = dataclasses = 0
+        state it = {made}
+        def step(): {step}
+        on word(text): repeat(step, 20)
+        result count = {count}
+    """
+    assert run(code, max_steps=1000).results["count"] == 20
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def roll():\n  import random\n  return random.random()\non word(text): roll()\nresult it = roll()",
+        "import sys\non word(text): input()\nresult it = sys.stdin.read()",
+    ],
+)
+def test_a_result_asked_for_alone_still_follows_the_run(code):
+    options = {"seed": 1, "input": "one\ntwo"}
+    assert run(code, results=["it"], **options).results == run(code, **options).results

@@ -28,8 +28,10 @@ class Needs:
     def of(self, query: ast.expr) -> int:
         module = self._module
         reached = module.reach([query])
+        if self._imports_late:
+            return EXECUTED
         if reached & self.changeable:  # It may hold anything that the top level has made.
-            if module.reach(module.running) & self.changeable:
+            if module.reach(module.running) & {*self.changeable, "input"}:
                 return EXECUTED
             reached |= module.reach(node for node in module.statements if not _is_plain_def(node))
         if reached & {*module.states, *OF_THE_RUN}:
@@ -51,6 +53,14 @@ class Needs:
         for node in module.statements:
             found |= set() if self._is_steady(node) else bound_names([node])
         return found - module.states.keys()
+
+    @cached_property
+    def _imports_late(self) -> bool:
+        """Whether a function imports a module that can change, which no name of the top level then stands for."""
+        module = self._module
+        nodes = (node for tree in (*module.statements, *module.running) for node in ast.walk(tree))
+        imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+        return not all(node in module.statements or self._is_steady(node) for node in imports)
 
     def _defs_with_attributes(self) -> set[str]:
         """Those whose attributes a result reads, since code may have set them through another name."""
@@ -77,7 +87,8 @@ class Needs:
             return name.removeprefix(self._module.home) not in CHANGING_MODULES
         others = {key: module for key, module in self._others.items() if key != name}
         lender = self._others[name]
-        return not Needs(lender, (), others).changeable and not lender.mentions & {"input"}
+        needs = Needs(lender, (), others)
+        return not (needs.changeable or needs._imports_late or "input" in lender.mentions)
 
 
 def _is_plain_def(node: ast.stmt) -> bool:

@@ -57,8 +57,8 @@ class Anatomy:
             return [*(value.__closure__ or ()), value.__defaults__, value.__kwdefaults__], dict(vars(value))
         if (held := _held_by(value)) is not None:
             return held, None
-        if (random := sys.modules.get("random")) and isinstance(value, random.Random):
-            return [value.getstate()], None
+        if is_random(value):
+            return [value.getstate()], fields_of(value)
         is_collection = isinstance(value, (*CONTAINERS, tuple, frozenset))
         if is_own(kind) or kind.__module__ in ("collections", "types") or self._is_plain(kind):
             return contents_of(value) if is_collection else [], fields_of(value)
@@ -96,6 +96,11 @@ def is_own(cls: type) -> bool:
     return str(cls.__module__).startswith(MODULE_NAME)
 
 
+def is_random(value: object) -> bool:
+    random = sys.modules.get("random")
+    return random is not None and isinstance(value, random.Random)
+
+
 def base_of(container: object) -> Any:
     """The nearest of Python's own classes that a container belongs to."""
     return next(kind for kind in type(container).__mro__ if kind.__module__ in ("builtins", "collections", "array"))
@@ -110,8 +115,8 @@ def contents_of(container: Any) -> list[Any]:
 
 
 def _attributes(cls: type) -> dict[str, Any]:
-    is_machinery = re.compile(r"__(doc|module|dict|weakref|annotations|abstractmethods)__|_abc_impl").fullmatch
-    return {name: value for name, value in vars(cls).items() if not is_machinery(name) and "dataclass" not in name}
+    machinery = re.compile(r"__(doc|module|dict|weakref|annotations|abstractmethods)__|_abc_impl|__dataclass_.*")
+    return {name: value for name, value in vars(cls).items() if not machinery.fullmatch(name)}
 
 
 def _held_by(value: Any) -> list[Any] | None:

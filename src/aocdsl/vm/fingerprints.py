@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Collection
 from copy import deepcopy
 from types import FunctionType
@@ -58,11 +59,16 @@ def fingerprint(values: list[Any], anatomy: Anatomy, is_snapshot: bool = False) 
 
 def _identity(value: Any, held: list[Any]) -> object:
     """What tells a value from others that hold the same."""
+    if type(value).__module__ in ("decimal", "datetime"):  # 1.0 equals 1.00, and noon here equals one o'clock there.
+        return value, repr(value)
     if isinstance(value, type | Here) or not (held or isinstance(value, Collection)):
         return value
     if type(value) is FunctionType:
         return value.__code__
-    return type(value), repr(value) if isinstance(value, int | float | str | BaseException) else None
+    if isinstance(value, deque):
+        return type(value), value.maxlen
+    base: Any = next((each for each in (*EXACT, *BY_REPR, BaseException) if isinstance(value, each)), None)
+    return type(value), base and base.__repr__(value)
 
 
 def _is_flat(value: object) -> bool:

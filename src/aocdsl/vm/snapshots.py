@@ -11,7 +11,7 @@ from types import CellType
 from typing import Any
 
 from ..job.fields import fields_of
-from .anatomy import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of
+from .anatomy import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of, is_random
 from .copies import detached
 from .guards import WORD_BYTES
 
@@ -66,7 +66,7 @@ class Snapshot:
             self._saved.append((_set_cell, value, held))
         elif hasattr(type(value), "cache_clear") and value.cache_info().maxsize is not None:
             self._saved.append((lambda cached, _: cached.cache_clear(), value, None))
-        elif hasattr(type(value), "getstate") and fields is None and held:
+        elif is_random(value):
             self._saved.append((type(value).setstate, value, held[0]))
         if fields is not None:
             self._saved.append((anatomy.set_fields, value, fields))
