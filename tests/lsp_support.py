@@ -32,7 +32,7 @@ async def started(folder, *arguments, encoding="utf-16"):
 
 class Editor:
     def __init__(self, folder, encoding):
-        self.folder, self.encoding, self.published = folder, encoding, []
+        self.folder, self.encoding, self.published, self.files = folder, encoding, [], []
         self.client, self._numbers = LanguageClient(), itertools.count()
         features = {types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: self.published.append(params)}
         register_lsp_features(self.client, DEFAULT_CLIENT_FEATURES | features)
@@ -45,7 +45,13 @@ class Editor:
             path.write_bytes(file.text.encode())
         item = types.TextDocumentItem(file.uri, "lark", file.version, file.text)
         self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        self.files.append(file)
         return file
+
+    def close_all(self):
+        """Or the server would go on to compile them."""
+        while self.files:
+            self.files[-1].close()
 
 
 class File:
@@ -61,12 +67,19 @@ class File:
         versioned = types.VersionedTextDocumentIdentifier(self.version, self.uri)
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(versioned, [whole]))
 
+    def point(self, text):
+        """Move the cursor, with no edit."""
+        assert text.replace(CURSOR, "") == self.text
+        self._hold(text)
+        return self
+
     def save(self):
         self.path.write_bytes(self.text.encode())
         self.editor.published[:] = [each for each in self.editor.published if each.uri != self.uri]
         self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.id))
 
     def close(self):
+        self.editor.files.remove(self)
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.id))
 
     def apply(self, edit):

@@ -15,6 +15,12 @@ def own_folders(tmp_path_factory):
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def editor(tmp_path_factory, own_folders):
+async def shared_editor(tmp_path_factory, own_folders):
     async with started(tmp_path_factory.mktemp("editor")) as editor:
         yield editor
+
+
+@pytest.fixture
+def editor(shared_editor):
+    yield shared_editor
+    shared_editor.close_all()

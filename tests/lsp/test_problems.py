@@ -85,8 +85,9 @@ async def test_a_fault_in_another_file_is_shown_at_its_import(editor):
 
 
 async def test_what_keeps_a_file_from_compiling_is_a_hint(editor):
-    found = await editor.open(COUNTER + "//@ parser earley\n").diagnostics(until=bool)
-    assert {each.severity for each in found} == {HINT} and "runs on the VM" in found[0].message
+    file = editor.open(COUNTER.replace("print(total)", "print(total * 2j)"))
+    (hint,) = await file.diagnostics(until=bool)
+    assert (hint.severity, file.under(hint.range)) == (HINT, "2j") and "runs on the VM" in hint.message
 
 
 async def test_outdated_versions_are_dropped(editor):

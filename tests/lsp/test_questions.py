@@ -1,10 +1,12 @@
 """Colours, hover, completion, navigation and quick fixes in a language file. ‸ marks the cursor."""
 
+import asyncio
 import random
 from pathlib import Path
 
 import pytest
-from lsp_support import CURSOR, ERROR
+import pytest_asyncio
+from lsp_support import CURSOR, ERROR, PATIENCE
 from lsprotocol import types
 from support import GRAMMARS
 
@@ -59,6 +61,17 @@ def at(spot, new=None, text=SIGNS):
     return text.replace(spot.replace(CURSOR, ""), spot if new is None else new, 1)
 
 
+@pytest_asyncio.fixture(scope="module")
+async def signs(shared_editor):
+    """The file, open for all tests, once the compiler has given its types."""
+    file = shared_editor.open(SIGNS)
+    shared_editor.files.remove(file)
+    async with asyncio.timeout(PATIENCE):
+        while "list[" not in await file.point(at("*o‸ps: Block")).hover():
+            await asyncio.sleep(0.01)
+    return file
+
+
 def lines_of(file, locations):
     return [file.text.split("\n")[each.range.start.line].removeprefix("//@").strip() for each in locations]
 
@@ -86,12 +99,14 @@ async def test_the_words_that_declare_are_soft(editor):
     [
         ("on light(‸x, y)", ["x: int", "`x` receives INT as int."]),
         ("emit(wo‸rd *", ["word: str", "receives WORD as str."]),
-        ("on add(‸a, b)", ["receives NUMBER as float, or the value of add."]),
-        ("*o‸ps: Block", ["ops: list", "a list of Blocks"]),
+        ("on add(‸a, b)", ["a: float", "receives NUMBER as float, or the value of add."]),
+        ("*o‸ps: Block", ["ops: list[Block]", "a list of Blocks"]),
         ("on li‸ght", ['"light" INT INT', "`y` receives INT as int."]),
-        ("-> ti‸mes", ["on times(n, *ops)"]),
+        ("-> ti‸mes", ["on times(n: float, *ops: list[Block]) -> None"]),
         ("number: NUM‸BER", ["`float`"]),
         ("cou‸nt += 1", ["state count: int"]),
+        ("cou‸nt == 1", ["result count: int"]),
+        ("(amo‸unt or", ["amount: float | None"]),
         ("state gr‸id", ["state grid: Grid", "A rectangle of cells"]),
         ("Gr‸id(", ["class Grid(width: int, height: int)", "A rectangle of cells"]),
         ("grid.fi‸ll", ["def fill(x: int", "Turn a rectangle on"]),
@@ -101,16 +116,28 @@ async def test_the_words_that_declare_are_soft(editor):
         ("pa‸ram width", ["param NAME = LITERAL", "--set"]),
     ],
 )
-async def test_hover(editor, spot, shown):
-    text = await editor.open(at(spot)).hover()
+async def test_hover(signs, spot, shown):
+    text = await signs.point(at(spot)).hover()
     assert [each for each in shown if each not in text] == [], text
 
 
 async def test_each_built_in_of_the_notation_has_docs(editor):
     from aocdsl.language.names import CHANGING_NAMES, RUN_FUNCTIONS
 
-    for name in (*CHANGING_NAMES, *RUN_FUNCTIONS, "Block", "gcd"):
-        assert (await editor.open(f"//@ edition 2\n//@ def f(): ‸{name}").hover()).rpartition("```")[2].strip(), name
+    names = (*CHANGING_NAMES, *RUN_FUNCTIONS, "Block", "gcd")
+    file = editor.open(f"//@ edition 2\n//@ def f(): {', '.join(names)}")
+    for name in names:
+        assert (await file.point(at(f" ‸{name}", text=file.text)).hover()).rpartition("```")[2].strip(), name
+
+
+async def test_the_types_of_locals_and_defs_are_inferred(editor):
+    code = "//@ state seen = set()\n//@ def note(x):\n//@   pair = x, [x]\n//@   seen.add(pair[0])\n//@   return pair\n"
+    file = editor.open(f"//@ edition 2\nstart: /a/\n//@ on start(a): note(a)\n{code}")
+    async with asyncio.timeout(PATIENCE):
+        while "set[str]" not in await file.point(at("state s‸een", text=file.text)).hover():
+            await asyncio.sleep(0.01)
+    assert "pair: tuple[str, list[str]]" in await file.point(at("return p‸air", text=file.text)).hover()
+    assert "def note(x: str) -> tuple[str, list[str]]" in await file.point(at("n‸ote(a)", text=file.text)).hover()
 
 
 @pytest.mark.parametrize(
@@ -140,8 +167,8 @@ async def test_completion(editor, old, new, offered, not_offered):
 
 
 @pytest.mark.parametrize("spot", ["# One‸", '("é‸', "| light ‸", "// Signs ‸"])
-async def test_nothing_is_offered_in_text(editor, spot):
-    assert await editor.open(at(spot)).completions() == {}
+async def test_nothing_is_offered_in_text(signs, spot):
+    assert await signs.point(at(spot)).completions() == {}
 
 
 @pytest.mark.parametrize(
@@ -181,8 +208,8 @@ async def test_a_half_written_rule_leaves_the_last_grammar_in_use(editor):
         ("fill(‸x", ["on light(x, y):"]),
     ],
 )
-async def test_definitions(editor, spot, lines):
-    file = editor.open(at(spot))
+async def test_definitions(signs, spot, lines):
+    file = signs.point(at(spot))
     assert lines_of(file, await file.definitions()) == lines
 
 

@@ -34,7 +34,7 @@ LINES = [
     ('//@   | label: "', 'label: "', "string.unquoted", "//@   "),
     ("//@   | again:", "again:", "string.unquoted", "//@   "),
     ('//@   fails "no"', "fails", "storage.type", "//@   "),
-    ("//@ state never_closed = [", "//@", "punctuation.definition.comment", "//@     "),
+    ("//@ state never_closed = [", "//@", "comment.line.mark", "//@     "),
     ("rule: NAME", "NAME", "variable.other.enummember", ""),
     *((f"//@ {form}", word, "storage.type", None) for word, form in FORMS.items()),
 ]

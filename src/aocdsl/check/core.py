@@ -183,6 +183,7 @@ class Code:
     is_library: bool = False
     is_copied: bool = False  # Whether each call gets a copy of its own, so that its callers' types never mix.
     runs_once: bool = False
+    place: Place | None = None  # Of the def, unless it is the library's.
 
     @cached_property
     def body(self) -> Body:

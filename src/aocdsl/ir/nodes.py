@@ -248,3 +248,4 @@ class Function:
     generator: Atom | None = None
     is_library: bool = False
     runs_once: bool = False
+    place: Place | None = None

@@ -5,13 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
+from importlib.metadata import version
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
-from .. import __version__
 from .document import Document
 from .draft import Problem, Setup
 from .worker import Lost, Worker, private_streams
@@ -24,10 +24,10 @@ class Server:
         self.setup = setup
         self.documents: dict[str, Document] = {}
         # pygls would apply a partial change wrongly after a form feed or U+2028, which it takes for line ends.
-        self.connection = LanguageServer("aocdsl", __version__, types.TextDocumentSyncKind.Full)
+        self.connection = LanguageServer("aocdsl", version("aocdsl"), types.TextDocumentSyncKind.Full)
         self.checker = Worker(LONGEST_CHECK_SECONDS)
         self.helper = Worker(LONGEST_CHECK_SECONDS)  # For all that must not delay the answer to an edit.
-        self._examinations: dict[str, asyncio.Task[None]] = {}
+        self.examinations: dict[str, asyncio.Task[None]] = {}
         self.handle(types.TEXT_DOCUMENT_DID_OPEN, self._read)
         self.handle(types.TEXT_DOCUMENT_DID_CHANGE, self._read)
         self.handle(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
@@ -54,11 +54,11 @@ class Server:
 
     def replace(self, uri: str, document: Document | None) -> None:
         """Drop all work on a file's last version, and begin on the next unless the file has been closed."""
-        if examination := self._examinations.pop(uri, None):
+        if examination := self.examinations.pop(uri, None):
             examination.cancel()
         if document:
             self.documents[uri] = document
-            self._examinations[uri] = asyncio.create_task(self._try_to_examine(document))
+            self.examinations[uri] = asyncio.create_task(self._try_to_examine(document))
         else:
             del self.documents[uri]
 
@@ -75,8 +75,8 @@ class Server:
     def _examine_all(self, params: types.DidSaveTextDocumentParams) -> None:
         """Any of them may borrow from the file that was saved. That one may now be trusted."""
         for uri, document in self.documents.items():
-            self._examinations[uri].cancel()
-            self._examinations[uri] = asyncio.create_task(self._try_to_examine(document))
+            self.examinations[uri].cancel()
+            self.examinations[uri] = asyncio.create_task(self._try_to_examine(document))
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self.documents.get(params.text_document.uri):

@@ -9,10 +9,11 @@ variables.py   what the runtime asks of each language
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ..check.language import checked
+from ..check.summary import Types, types_of
 from ..ir.printer import printed
 from ..job.room import room
 from ..language.spec import Spec
@@ -76,6 +77,14 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
 def typed_tree_text(spec: Spec) -> str:
     with _deep_recursion(spec):
         return printed(checked(spec, spec.results)[0])
+
+
+def inferred_types(spec: Spec) -> Types:
+    """There are none if some code does not compile, since it might have widened any of them."""
+    with suppress(LanguageError), _deep_recursion(spec):
+        program, found = checked(spec, spec.results)
+        return {} if found else types_of(program, spec.source.name)
+    return {}
 
 
 def _grammar_obstacles(spec: Spec) -> list[LanguageError]:

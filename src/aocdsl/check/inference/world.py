@@ -41,6 +41,7 @@ class Instance:
         self._variables: dict[core.Local, ir.Variable] = {}
         params = [self.variable(each) for each in code.body.params]
         self.function = ir.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
+        self.function.place = code.place
         self.function.generator = Atom(GENERATOR, [ITEM]) if code.is_generator else None
 
     def variable(self, local: core.Local) -> ir.Variable:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...authoring.examples import ExampleRunner, Fault
 from ...authoring.lints import check, native_obstacles
@@ -16,7 +16,8 @@ from ...language.declarations import Example
 from ...text.errors import Error, LanguageError, Place, UntrustedError
 from ..draft import UNTITLED, Draft, Problem, Setup, Severity, Span
 
-Types = dict[int, str]  # By the offset of a name.
+if TYPE_CHECKING:
+    from ...check.summary import Types
 
 
 class Report(NamedTuple):
@@ -48,12 +49,14 @@ def problems(setup: Setup, draft: Draft) -> list[Problem]:
 
 def compilers_view(setup: Setup, draft: Draft) -> tuple[list[Problem], Types]:
     """What keeps a file off the native engine, and the types that the compiler infers."""
+    from ...native.translate import inferred_types
+
     try:
         spec = setup.load(draft.source(LanguageError), draft.folder).sound_spec()
     except Error:
         return [], {}
     notes = [each._replace(message=f"{each.message}, so this runs on the VM") for each in native_obstacles(spec)]
-    return [_problem(draft, note) for note in notes], {}
+    return [_problem(draft, note) for note in notes], inferred_types(spec)
 
 
 def run_examples(setup: Setup, draft: Draft, line: int | None) -> Report:

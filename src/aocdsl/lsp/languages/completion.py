@@ -95,9 +95,7 @@ def _in_code(file: LanguageFile, shadow: Callable[[], Shadow], before: str, offs
 
 def _names(file: LanguageFile, shadow: Shadow, before: str, offset: int) -> Iterator[Offer]:
     """Where an owner's type is not known, any member that the file defines may be its."""
-    unwanted = (
-        HIDDEN if re.search(r"\b_\w*$", file.draft.text[file.draft.line_at(offset).start : offset]) else (HIDDEN, "__")
-    )
+    unwanted = HIDDEN if re.search(r"\b_\w*$", file.draft.text[file.draft.line_at(offset).start : offset]) else "_"
     names = [each for each in shadow.ask("complete", offset) if not each.name.startswith(unwanted)]
     for index, name in enumerate(names):
         detail = _summary(name) if index < MOST_DOCUMENTED and before.endswith(".") else ""

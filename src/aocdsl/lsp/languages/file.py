@@ -6,6 +6,7 @@ import ast
 import re
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ...grammar.grammar import Grammar
 from ...job.room import room
@@ -15,10 +16,12 @@ from ...language.declarations import Declarations
 from ...text.errors import Error, LanguageError
 from ...text.source import Source
 from ..draft import Draft
-from .analysis import Types
 from .index import Index
 from .layout import ACTIONS, Part, parts_of
 from .words import Word, words_of
+
+if TYPE_CHECKING:
+    from ...check.summary import Types
 
 FRAMES_TO_READ = 10_000
 

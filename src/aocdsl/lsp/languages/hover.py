@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Callable, Iterator
 from textwrap import dedent
 from typing import Any
 
 from ...language.declarations import FORMS
+from ...language.scopes import arguments_of
 from ..draft import Span
 from .arguments import received
 from .file import LanguageFile
-from .index import MEMBER, RULE, TERMINAL, Mention
+from .index import MEMBER, RULE, TERMINAL, Meaning, Mention
 from .layout import ACTIONS, DEFINITIONS
 from .navigation import extent, lent
 from .shadow import HIDDEN, Shadow
@@ -45,13 +47,6 @@ def hover(file: LanguageFile, shadow: Callable[[], Shadow], offset: int) -> tupl
     return (mention.span, text) if text else None
 
 
-def documentation(name: Any) -> str:
-    """Of one of Jedi's answers."""
-    signatures = [each.to_string() for each in name.get_signatures()] if name.type in ("function", "class") else []
-    heading = "\n".join(f"{'def' if name.type == 'function' else 'class'} {each}" for each in signatures)
-    return "\n\n".join(filter(None, [heading and _code(heading), _prose(name.docstring(raw=True))]))
-
-
 def _symbol(file: LanguageFile, mention: Mention) -> Iterator[str]:
     space, name = mention.meaning
     definitions = file.index.definitions(mention.meaning)
@@ -68,7 +63,9 @@ def _symbol(file: LanguageFile, mention: Mention) -> Iterator[str]:
     words = [mention.defines] if mention.defines in ACTIONS else [each.defines for each in definitions]
     for word in (word for word in ACTIONS if word in words):
         arguments = received(file, word, name)
-        yield _code(f"{word} {name}({', '.join('*' * each.is_rest + each.node.arg for each in arguments)})")
+        action, names = file.actions[word].get(name), ("*" * each.is_rest + each.node.arg for each in arguments)
+        head = _inferred_head(file, word, name, action.lineno) if action else ""
+        yield _code(head or f"{word} {name}({', '.join(names)})")
         yield "\n".join(f"- `{each.node.arg}` receives {_prose(each.receives(grammar))}." for each in arguments)
 
 
@@ -81,12 +78,13 @@ def _name(file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[str]
     offset = (definitions[0] if kind in DEFINITIONS else mention).span.start + 1
     meant, values = shadow.ask("goto", offset, follow_imports=True), shadow.ask("infer", offset)
     if meant and meant[0].type in ("function", "class", "module"):
-        yield documentation(meant[0]) or _code(f"{meant[0].type} {name}")
+        head = _inferred_head(file, "def", name, shadow.line_in_file(meant[0]) or 0) or _head(meant[0])
+        yield from (_code(head), _prose(meant[0].docstring(raw=True)))
         return
     hints = sorted(
         {each.name.replace("NoneType", "None").removeprefix("_") for each in values if HIDDEN not in each.name}
     )
-    inferred = file.types.get(mention.span.start) or " | ".join(hints)
+    inferred = _inferred(file, mention.meaning) or " | ".join(hints)
     if mention.meaning.space == MEMBER and not meant:  # Its owner's type is not known, so these are its namesakes.
         yield "\n".join(_code(_code_at(file, each.span)) for each in definitions[:MOST_LINES])
     if inferred or kind in DEFINITIONS:
@@ -95,6 +93,31 @@ def _name(file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[str]
         yield from _receives(file, definitions[0])
     yield _prose(meant[0].docstring(raw=True)) if meant and meant[0].type == "statement" else ""
     yield from (_prose(each.docstring(raw=True)) for each in values[:1] if _is_users(each) and kind in DEFINITIONS)
+
+
+def _head(name: Any) -> str:
+    """Of one of Jedi's answers."""
+    word = "def" if name.type == "function" else name.type
+    return "\n".join(f"{word} {each.to_string()}" for each in name.get_signatures()) or f"{word} {name.name}"
+
+
+def _inferred_head(file: LanguageFile, word: str, name: str, line: int) -> str:
+    """Of the def or the action on a line, if the compiler has found types for it."""
+    nodes = (node for tree in file.declarations.trees() for node in ast.walk(tree))
+    function = next((each for each in nodes if isinstance(each, ast.FunctionDef) and each.lineno == line), None)
+    if not function or not (value := file.types.get((line, "return"))):
+        return ""
+    arguments = []
+    for each in arguments_of(function):
+        stars = "*" if each is function.args.vararg else "**" if each is function.args.kwarg else ""
+        arguments.append(": ".join(filter(None, [stars + each.arg, file.types.get((line, each.arg))])))
+    return f"{word} {name}({', '.join(arguments)}) -> {value}"
+
+
+def _inferred(file: LanguageFile, meaning: Meaning) -> str | None:
+    space, name = meaning
+    owner = space.lineno if isinstance(space, ast.FunctionDef) else space
+    return file.types.get((owner, name)) if isinstance(owner, str | int) else None
 
 
 def _receives(file: LanguageFile, definition: Mention) -> Iterator[str]:

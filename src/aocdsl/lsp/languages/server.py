@@ -19,6 +19,7 @@ from . import analysis
 from .version import RUN_EXAMPLES, Version
 
 PAUSE_SECONDS = 0.3  # The compiler is asked once typing has stopped for so long.
+SECONDS_FOR_TYPES = 2  # After that, a hover makes do with what Jedi infers.
 
 
 class LanguageFileServer(Server):
@@ -28,7 +29,7 @@ class LanguageFileServer(Server):
         self._runners: dict[Worker, str] = {}  # With the URI of the file whose examples each is running.
         self._reader = ThreadPoolExecutor(1)  # So that a slow question delays no edit. Jedi allows only one thread.
         self._answer(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, Version.colours, LEGEND)
-        self._answer(types.TEXT_DOCUMENT_HOVER, Version.hover)
+        self._answer(types.TEXT_DOCUMENT_HOVER, Version.hover, patience=SECONDS_FOR_TYPES)
         self._answer(types.TEXT_DOCUMENT_COMPLETION, Version.completions, types.CompletionOptions(["."]))
         self._answer(types.TEXT_DOCUMENT_DEFINITION, Version.definitions)
         self._answer(types.TEXT_DOCUMENT_REFERENCES, Version.references)
@@ -58,11 +59,18 @@ class LanguageFileServer(Server):
             self._versions[uri] = Version(document, self.setup, former)
         super().replace(uri, document)
 
-    def _answer(self, method: str, question: Callable[[Version, Any], object], options: object = None) -> None:
-        """A question that the editor withdraws while it waits for its turn is never begun."""
+    def _answer(
+        self, method: str, question: Callable[[Version, Any], object], options: object = None, patience: float = 0
+    ) -> None:
+        """`patience` is how long it is worth waiting for the compiler.
+
+        A question that the editor withdraws while it waits for its turn is never begun.
+        """
 
         async def answer(params: Any) -> object:
             version = self._versions[self.document(params.text_document.uri).uri]
+            if patience:
+                await asyncio.wait([self.examinations[version.document.uri]], timeout=patience)
             return await asyncio.wrap_future(self._reader.submit(question, version, params))
 
         self.handle(method, answer, options)
