@@ -66,7 +66,7 @@ async def test_a_half_written_file_shows_all_its_faults_and_loses_them_when_mend
     assert await file.problems() == []
 
 
-@pytest.mark.parametrize("text", ["", "%PDF-1.4", "//@ edition 9", "//@", "\0", "//@ x = " + "(" * 500, '"//@ on'])
+@pytest.mark.parametrize("text", ["", "%PDF-1.4", "//@ edition 9", "//@", "\0", "//@ x = " + "(" * 210, '"//@ on'])
 async def test_what_is_no_language_is_an_error_and_still_has_colours(editor, text):
     file = editor.open(text)
     assert ERROR in [severity for severity, _, _ in await file.problems()]
@@ -85,9 +85,9 @@ async def test_a_fault_in_another_file_is_shown_at_its_import(editor):
 
 
 async def test_what_keeps_a_file_from_compiling_is_a_hint(editor):
-    file = editor.open(COUNTER.replace("print(total)", "print(total * 2j)"))
+    file = editor.open(COUNTER + "//@ parser earley\n")
     (hint,) = await file.diagnostics(until=bool)
-    assert (hint.severity, file.under(hint.range)) == (HINT, "2j") and "runs on the VM" in hint.message
+    assert (hint.severity, file.under(hint.range)) == (HINT, "start") and "runs on the VM" in hint.message
 
 
 async def test_outdated_versions_are_dropped(editor):

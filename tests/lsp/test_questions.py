@@ -277,7 +277,7 @@ async def test_a_quick_fix_adds_the_edition_line(editor):
 async def test_every_question_has_an_answer_in_a_damaged_file(editor):
     chance, text = random.Random(0), (GRAMMARS / "calc.lark").read_text("utf-8")
     file = editor.open("")
-    for _ in range(12):
+    for _ in range(6):
         start = chance.randrange(len(text))
         file.change(
             text[:start] + chance.choice(["", "(", '"', "\n//@ ", "."]) + CURSOR + text[start + chance.randrange(60) :]

@@ -31,7 +31,9 @@ class Version:
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.findings, *self.hints, *(each for found in self.failures.values() for each in found)]
+        marked = {each.span for each in self.findings}
+        hints = (each for each in self.hints if each.span not in marked)  # Such as of a name that is not defined.
+        return [*self.findings, *hints, *(each for found in self.failures.values() for each in found)]
 
     def colours(self, params: types.SemanticTokensParams) -> types.SemanticTokens:
         return self.document.semantic_tokens(colours(self.file))

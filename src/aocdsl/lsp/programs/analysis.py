@@ -105,15 +105,14 @@ def _first_pass(spec: Spec, draft: Draft, source: Source) -> Iterator[Problem]:
     job = Job(spec.interface, source, spec.interface.settle({}), FIRST_PASS_LIMITS, Output(keep=False), Inputs(seed=0))
     machine = VirtualMachine(spec, job)
 
-    def check() -> None:
+    def check(root: Node) -> None:
         with machine.running():
             machine.make_state()
-            machine.check(machine.parse())
+            machine.check(spec.statements(root), root)
 
     job.start_clock()
     try:
-        machine.parse()
-        machine.guarded(check)
+        machine.guarded(partial(check, machine.parse()))
     except ParseError:
         raise
     except Error as first:
