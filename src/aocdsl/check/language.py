@@ -11,7 +11,7 @@ from ..ir.program import SOURCES, Action, Intake, Program, Source
 from ..ir.types import BOOL, FLOAT, INT, ITEM, LIST, STR, Atom, Kind, Slot, Type, block_kind, of, plain
 from ..language import binding
 from ..language.interface import NOWHERE
-from ..language.scopes import arguments_of
+from ..language.scopes import arguments_of, bound_names
 from ..language.shapes import Origin
 from ..language.spec import Spec
 from ..text.errors import LanguageError
@@ -19,6 +19,7 @@ from . import core
 from .inference.calls import given_by
 from .inference.statements import check
 from .inference.world import TooMuch, World
+from .lowering.captures import cells_among
 from .lowering.constants import meaning_of
 from .lowering.functions import closure, defaults_of
 from .lowering.scope import Meaning, Scope
@@ -70,7 +71,7 @@ class Checker:
     def result(self, name: str) -> ir.Function:
         if name not in self._queries:
             value = self.spec.queries[name].value
-            self._queries[name] = self._entry(name, lambda: [core.Return(Scope(self.main).value(value))])
+            self._queries[name] = self._entry(name, lambda: [core.Return(self._expression(value))])
         return self._queries[name]
 
     def program(self) -> Program:
@@ -97,6 +98,11 @@ class Checker:
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> ir.Function:
         return self.world.instance(procedure(name, statements), []).function
 
+    def _expression(self, node: ast.expr) -> core.Expr:
+        """What `:=` assigns in a declaration's value is local to it."""
+        scope, names = Scope(self.main), bound_names([node])
+        return core.Inline(scope.declare(names, cells_among(scope, names, [node]), node), scope.value(node))
+
     def _top_level(self) -> list[core.Stmt]:
         scope, at = Scope(self.main), ast.Pass()
         steps: list[core.Stmt] = []
@@ -110,7 +116,7 @@ class Checker:
         steps: list[core.Stmt] = []
         for name, value in self.spec.module.states.items():
             steps.append(core.Do(scope.helper("_move", value, core.Const(self.spec.state_positions[name]))))
-            steps += scope.store(name, scope.value(value), value)
+            steps += scope.store(name, self._expression(value), value)
         return [*steps, core.Do(scope.helper("_move", ast.Pass(), core.Const(NOWHERE))), *self._defaults]
 
     def _actions(self, pass_: binding.Pass) -> dict[str, Action]:

@@ -8,7 +8,7 @@ from ..ir import nodes as ir
 from ..ir.effects import is_shared
 from ..ir.primitives import Effect
 from ..ir.program import sources_of
-from ..ir.types import ITEM, Atom, of, only
+from ..ir.types import ITEM, Atom, atoms_within, of, only
 from .frame import Exit, Frame, Value
 from .layout import c_bytes, fields_of
 from .primitives import applied, literal
@@ -82,11 +82,8 @@ class ExpressionWriter(ABC):
                 return self.value(node.value)
             case ir.RunBlock():
                 return self._run_block(node)
-            case ir.Answer(function=function):
-                answer = self.unit.answer(function, self.unit.effects.needs_own_run(function))
-                value = frame.temporary(function.result.type, f"{answer}(m)")
-                self.look_for_exception(self.unit.effects.of(function))
-                return value
+            case ir.Answer():
+                return self._answer(node.function)
             case ir.Rerun():
                 return self._rerun(node)
             case ir.Decline():
@@ -198,6 +195,15 @@ class ExpressionWriter(ABC):
         self.frame.hold(result)
         self.look_for_exception(self.unit.effects.of_actions)
         return result._replace(holder=result.code)
+
+    def _answer(self, result: ir.Function) -> Value:
+        in_own_run = self.unit.effects.needs_own_run(result)
+        forms = {atom.kind.form for atom in atoms_within([result.result.type])}
+        if "generator" in forms or (in_own_run and "object" in forms):
+            self.frame.line('hand_over(m, "a result that another names holds an iterator, or objects that it changes");')
+        value = self.frame.temporary(result.result.type, f"{self.unit.answer(result, in_own_run)}(m)")
+        self.look_for_exception(self.unit.effects.of(result))
+        return value
 
     def _rerun(self, node: ir.Rerun) -> Value:
         frame = self.frame

@@ -95,7 +95,7 @@ class Tree(Builder):
         define("static void parse_program(Machine *m)", f"build_trees(m, {bool(self.first.actions):d});")
         define("static void prepare_program(Machine *m)", "parse_program(m);")
         running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
-        define("static void run_program(Machine *m)", "run_first_pass(m);" * bool(self.first.actions), running)
+        define("static void run_program(Machine *m)", f"run_first_pass(m, {self.spec.uses_pc:d});" * bool(self.first.actions), running)
 
     def _write_giver(self, name: str, giver: Giver) -> None:
         sources, conversion, wanted = giver

@@ -371,7 +371,7 @@ def new_object(context: Context, cls: core.Class) -> ir.Expr:
         return context.make(BUILT_IN_KINDS[cls.name], [], [])
     is_shared = not cls.is_library or cls.descends_from("BaseException")
     atom = context.world.atom(cls.kind) if is_shared else context.new_atom(cls.kind)
-    if cls.find("snapshot") and cls.is_plugin and context.world.language.repeats:
+    if cls.find("snapshot" if cls.is_plugin else "__snapshot__") and context.world.language.repeats:
         hook(context, atom, "snapshot")
     return ir.Make(of(atom), [])
 

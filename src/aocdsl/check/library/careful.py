@@ -82,5 +82,5 @@ def str_to_float(text):
 
 def enter_function(number):
     if _depth_left() < 0:
-        raise RecursionError("maximum recursion depth exceeded")
+        raise RecursionError(_TOO_DEEP)
     _enter(number)

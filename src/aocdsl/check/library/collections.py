@@ -180,6 +180,10 @@ class deque:
             raise ValueError("maxlen must be non-negative")
         self.extend(iterable)
 
+    def __snapshot__(self):
+        """What `repeat` compares."""
+        return self._items, self.maxlen
+
     def _trim(self, end):
         self._changes = _wrapping_add(self._changes, 1)
         if self.maxlen is not None and len(self._items) > self.maxlen:

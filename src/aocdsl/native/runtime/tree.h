@@ -160,9 +160,13 @@ OUTLINE void run_statements(Machine *m) {
     }
 }
 
-ROUTINE void run_first_pass(Machine *m) {
+ROUTINE void run_first_pass(Machine *m, int uses_pc) {
+    const Cell *root = CELLS(m->first_root);
     m->is_first_pass = 1;
-    run_node(m, m->first_root);
+    if (!uses_pc || *root >= FIRST_ACTION) run_node(m, m->first_root);
+    else
+        for (Cell pc = 0; pc < root[1] && !m->raised.tag; pc++) m->run.pc = pc, run_node(m, root[3 + pc]);
+    m->run.pc = 0;
     if (m->raised.tag) hand_over(m, "an exception ends the first pass");
     if (m->has_errors) m->is_guarded = 0, fail(m, ""); /* Python has the errors already. */
     m->is_first_pass = 0;

@@ -124,8 +124,8 @@ def _uncaught(error):
     if isinstance(error, SystemExit):
         if not _is_running() or not (error.code is None or error.code == 0):
             ops.decline("the run exits with a failure")
-    elif isinstance(error, RecursionError | KeyboardInterrupt):
-        _too_deep() if isinstance(error, RecursionError) else ops.decline("the code interrupts itself")
+    elif type(error) is RecursionError and str(error) == _TOO_DEEP:
+        _too_deep()
     elif type(error) is KeyError and len(error.args) == 1:
         _fail(f"{error} is not there")
     else:

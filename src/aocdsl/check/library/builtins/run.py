@@ -27,6 +27,8 @@ class _Here:
 
 
 _NO_START = 2**32 - 1
+_MOST_PLAIN_REPEATS = 10_000
+_TOO_DEEP = "maximum recursion depth exceeded"
 _HERES = []
 _INPUT = [0]  # How many lines have been read.
 
@@ -79,7 +81,7 @@ def input(prompt=""):
     _emit(str(prompt))
     line = _next_line()
     if not line:
-        raise EOFError("the input has ended")
+        raise EOFError("EOF when reading a line")
     return line.removesuffix("\n")
 
 
@@ -126,12 +128,16 @@ def repeat(body, n):
     if isinstance(body, Block):
         _repeat_block(body, n)
     elif body is not None:
-        ops.obstacle("repeat is compiled only with a Block")
+        if n > _MOST_PLAIN_REPEATS:
+            ops.decline("only the VM looks for a cycle in the rounds of a function")
+        for _ in range(n):
+            _step()
+            body()
 
 
 def _require_depth():
     if _depth_left() <= 0:
-        raise RecursionError("maximum recursion depth exceeded")
+        raise RecursionError(_TOO_DEEP)
 
 
 def _as_param(given, value):

@@ -223,7 +223,7 @@ def _hook_repr(value):
 
 
 def _hook_snapshot(value):
-    return value.snapshot()
+    return value.__snapshot__() if ops.defines(value, "__snapshot__") else value.snapshot()
 
 
 def _text(value):
