@@ -12,7 +12,7 @@ from functools import cached_property
 from .interface import EXECUTED, NOTHING, PARSED
 from .module import Module
 from .names import RERUN
-from .scopes import bound_names
+from .scopes import all_nodes, bound_names
 
 OF_THE_RUN = {"@pc", "@output", "@here", "input"}
 CHANGING_MODULES = ("random", "time", "sys")
@@ -28,8 +28,10 @@ class Needs:
     def of(self, query: ast.expr) -> int:
         module = self._module
         reached = module.reach([query])
+        if self._imports_late:
+            return EXECUTED
         if reached & self.changeable:  # It may hold anything that the top level has made.
-            if module.reach(module.running) & self.changeable:
+            if module.reach(module.running) & {*self.changeable, "input"}:
                 return EXECUTED
             reached |= module.reach(node for node in module.statements if not _is_plain_def(node))
         if reached & {*module.states, *OF_THE_RUN}:
@@ -40,7 +42,7 @@ class Needs:
     def changeable(self) -> set[str]:
         """The top-level names whose values may be other after some code has run."""
         module = self._module
-        nodes = [node for tree in (*module.statements, *module.running) for node in ast.walk(tree)]
+        nodes = all_nodes([*module.statements, *module.running])
         found = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         stores = (node for node in nodes if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load))
         found |= {node.value.id for node in stores if isinstance(node.value, ast.Name)} & {*module.resolver.top_level}
@@ -51,6 +53,14 @@ class Needs:
         for node in module.statements:
             found |= set() if self._is_steady(node) else bound_names([node])
         return found - module.states.keys()
+
+    @cached_property
+    def _imports_late(self) -> bool:
+        """Whether a function imports a module that can change, which no name of the top level then stands for."""
+        module = self._module
+        nodes = (node for tree in (*module.statements, *module.running) for node in ast.walk(tree))
+        imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+        return not all(node in module.statements or self._is_steady(node) for node in imports)
 
     def _defs_with_attributes(self) -> set[str]:
         """Those whose attributes a result reads, since code may have set them through another name."""
@@ -77,7 +87,8 @@ class Needs:
             return name.removeprefix(self._module.home) not in CHANGING_MODULES
         others = {key: module for key, module in self._others.items() if key != name}
         lender = self._others[name]
-        return not Needs(lender, (), others).changeable and not lender.mentions & {"input"}
+        needs = Needs(lender, (), others)
+        return not (needs.changeable or needs._imports_late or "input" in lender.mentions)
 
 
 def _is_plain_def(node: ast.stmt) -> bool:
