@@ -74,17 +74,28 @@ def test_a_raise_points_at_the_instruction(typed, engine):
 
 
 @pytest.mark.parametrize(
-    ("state", "action", "result", "expected", "reason"),
+    ("state", "action", "result", "expected"),
     [
-        ("Bag()", "it.add(n, times=2)", "it.most_common()", [(5, 4), (1, 2)], "collections"),
-        ("Bag()", "it.add(n)", "[key + 1 for key in it], len(it), it.counts[5]", ([6, 2], 2, 2), "collections"),
-        ("HalfTyped()", "it.add(n)", "it.total + it.digits()", 13, "does not allow this: try"),
-        ("Late()", "it.see(n)", "it.last", 5, "fields are first set in __init__"),
-        ("Shared()", "it.see(n)", "list(it.everything)", [5, 1, 5], "cannot be changed"),
-        ("Ticket()", "it.take()", "it.issued()", 3, "global"),
+        ("Bag()", "it.add(n, times=2)", "it.most_common()", [(5, 4), (1, 2)]),
+        ("Bag()", "it.add(n)", "[key + 1 for key in it], len(it), it.counts[5]", ([6, 2], 2, 2)),
+        ("HalfTyped()", "it.add(n)", "it.total + it.digits()", 13),
+        ("Late()", "it.see(n)", "it.last", 5),
     ],
 )
-def test_other_classes_run_on_the_vm_and_say_why(state, action, result, expected, reason):
+@pytest.mark.parametrize("engine", ["vm", "native"])
+def test_classes_need_no_annotations(engine, state, action, result, expected):
+    loaded = language(f"state it = {state}\non item(n): {action}\nresult answer = {result}", plugins=[UNTYPED])
+    assert loaded.run("5 1 5", engine=engine).results["answer"] == expected
+
+
+@pytest.mark.parametrize(
+    ("state", "action", "result", "expected", "reason"),
+    [
+        ("Shared()", "it.see(n)", "list(it.everything)", [5, 1, 5], "Shared.everything may be changed"),
+        ("Ticket()", "it.take()", "it.issued()", 3, "tickets is assigned"),
+    ],
+)
+def test_classes_whose_data_outlives_a_run_stay_on_the_vm(state, action, result, expected, reason):
     loaded = language(f"state it = {state}\non item(n): {action}\nresult answer = {result}", plugins=[UNTYPED])
     with pytest.raises(aocdsl.EngineError, match=reason) as caught:
         loaded.run("", engine="native")

@@ -1,4 +1,4 @@
-"""Backends that only the VM can run."""
+"""Backends with few annotations or none."""
 
 import collections
 from typing import ClassVar

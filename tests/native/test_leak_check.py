@@ -56,5 +56,5 @@ def test_garbage_is_no_leak(leaks):
 
 def test_a_missing_release_is_found(leaks, monkeypatch):
     pasted = translate.pasted
-    monkeypatch.setattr(translate, "pasted", lambda names: pasted(names) + "#define release(m, type, object)\n")
+    monkeypatch.setattr(translate, "pasted", lambda names: pasted(names) + "#define release(m, object)\n")
     assert all(leaks())

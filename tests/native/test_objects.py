@@ -84,11 +84,10 @@ def test_dropped_chains_leave_nothing_behind(language):
 def test_the_state_of_a_long_chain_is_left_to_the_vm(language):
     run = language.run("chain 5000", engine="native")
     assert run.results["value"] == 5000
-    with pytest.raises(aocdsl.EngineError, match="long chain of objects; only the VM"):
+    with pytest.raises(aocdsl.EngineError, match="nested very deeply; only the VM"):
         _ = run.state
     assert language.run("chain 5000").state.head.others[0].value == 4999
 
 
-def test_memory_that_dropped_cycles_fill_is_not_the_programs_fault(language):
-    with pytest.raises(aocdsl.EngineError, match=r"garbage.*only the VM"):
-        language.run("litter 100000", engine="native", max_memory=1_000_000)
+def test_cycles_are_collected_before_they_fill_the_memory(language):
+    assert language.run("litter 100000", engine="native", max_memory=1_000_000).engine == "native"

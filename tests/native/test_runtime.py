@@ -5,7 +5,8 @@ from itertools import accumulate
 import pytest
 
 import aocdsl
-from aocdsl.native.translate import is_large, translate
+from aocdsl.api import loaded_of
+from aocdsl.native.translate import translate
 
 LANGUAGE = """
 //@ param size = 0
@@ -72,6 +73,11 @@ def answer(language, name, size, engine, text="", **limits):
     return language.run(text, {"size": size}, engine, results=[name], **limits).results[name]
 
 
+def translated(language):
+    spec = loaded_of(language).spec
+    return translate(spec, spec.results)
+
+
 def test_a_list_is_right_after_popping_at_both_ends(language):
     assert answer(language, "queued", 1500, "native") == answer(language, "queued", 1500, "vm")
 
@@ -108,7 +114,7 @@ def test_a_long_chain_of_elif_does_not_nest_in_c():
     branches = "".join(f"//@   elif n == {n}: return {n * n}\n" for n in range(200))
     head = "start:\n//@ result r = f(150)\n//@ def f(n: int) -> int:\n//@   if n < 0: return 0\n"
     language = aocdsl.loads(f"{head}{branches}//@   return 1")
-    depths = accumulate({"{": 1, "}": -1}.get(each, 0) for each in translate(language._spec, ["r"]))
+    depths = accumulate({"{": 1, "}": -1}.get(each, 0) for each in translated(language).code)
     assert max(depths) < 20
     assert language.run("", engine="native").results["r"] == 22500
 
@@ -119,7 +125,7 @@ def test_a_language_with_many_instructions(extra):
     actions = "".join(f"//@ on op{n}(a, b=1): total += {n} * a / b + 0 * {extra}\n" for n in range(70))
     head = "//@ state total = 0.0\n//@ result sum = total\n%import common (INT, WS)\n%ignore WS\n"
     language = aocdsl.loads(f"{head}start: op*\nop: {rules}{actions}")
-    assert is_large(language._spec) and not is_large(aocdsl.loads(LANGUAGE)._spec)
+    assert translated(language).is_large and not translated(aocdsl.loads(LANGUAGE)).is_large
     assert language.run("op7 2, op69 1, 2 op0 5,", engine="native").results["sum"] == 14 + 34.5
 
 

@@ -10,6 +10,7 @@ from collections import Counter
 import pytest
 
 import aocdsl
+from aocdsl.api import loaded_of
 
 SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "1:3").split(":")))
 FAMILIES, PROGRAMS = 4, 100
@@ -191,9 +192,9 @@ def test_native_code_agrees_with_the_vm(seed, has_tree):
     rng = random.Random(f"{seed} {has_tree}")
     source = language_text(rng, has_tree)
     language, endings = aocdsl.loads(source), Counter()
-    assert language._spec.has_blocks == has_tree
+    assert loaded_of(language).spec.has_blocks == has_tree
     for _ in range(PROGRAMS):
-        text = program(language._spec.grammar, rng)
+        text = program(loaded_of(language).spec.grammar, rng)
         params = {name: rng.choice([0, 0, rng.randint(2, 12)]) for name in ("halt_at", "fail_at")}
         max_steps = rng.choice([None, None, rng.randint(1, 20)])
         expected, found = (outcome(language, text, engine, params, max_steps) for engine in ("vm", "native"))

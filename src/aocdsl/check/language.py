@@ -19,6 +19,7 @@ from . import core
 from .inference.calls import given_by
 from .inference.statements import check
 from .inference.world import TooMuch, World
+from .lasting import changes_that_last
 from .lowering.captures import cells_among
 from .lowering.constants import meaning_of
 from .lowering.functions import closure, defaults_of
@@ -33,7 +34,8 @@ ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopI
 def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
     """A language's typed tree, and all that keeps it from being compiled."""
     try:
-        program = Checker(spec, queries).program()
+        checker = Checker(spec, queries)
+        program = checker.program()
     except TooMuch:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
     declines = (
@@ -43,6 +45,7 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     return program, [
         *spec.on.unfinished,
         *spec.before.unfinished,
+        *changes_that_last(program, checker.modules.lasting),
         *(LanguageError(reason, place) for place, reason in places),
     ]
 

@@ -25,6 +25,16 @@ def is_shared(type_: Type) -> bool:
     return False
 
 
+def changed_by(node: ir.Node) -> Type:
+    """The type of the object that a node itself changes, if it changes one."""
+    match node:
+        case ir.SetField(owner=changed) | ir.For(source=changed):
+            return changed.type
+        case ir.Apply() if Effect.MUTATES in node.primitive.effects:
+            return node.args[0].type
+    return {}
+
+
 class Effects:
     def __init__(self, program: Program, functions: list[ir.Function]) -> None:
         self._program, self._functions = program, functions
@@ -117,13 +127,10 @@ class Effects:
         prints = self.uses("run_output")
 
         def changes(node: ir.Node) -> bool:
-            match node:
-                case ir.Assign():
-                    return node.variable.storage == "run"
-                case ir.SetField(owner=changed) | ir.For(source=changed):
-                    return any(atom.root in held for atom in changed.type.values())
-                case ir.Apply() if Effect.MUTATES in node.primitive.effects:
-                    return any(atom.root in held for atom in node.args[0].type.values())
+            if isinstance(node, ir.Assign):
+                return node.variable.storage == "run"
+            if any(atom.root in held for atom in changed_by(node).values()):
+                return True
             return isinstance(node, ir.Apply) and node.primitive.c in (
                 "++m->run.readings",
                 "run_emit" if prints else "",

@@ -48,7 +48,7 @@ class Unit(Definitions):
         """
         if function not in self._sizes:
             self._sizes[function] = 0
-            if not function.runs_once and function not in self.effects.bottomless:
+            if not function.runs_once and result_of(function) and function not in self.effects.bottomless:
                 size = 1 + self.effects.sizes[function] + sum(map(self.inlined_size, self.effects.calls[function]))
                 self._sizes[function] = size if size <= LARGEST_INLINED else 0
         return self._sizes[function]

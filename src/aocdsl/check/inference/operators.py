@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from ...ir import nodes as ir
 from ...ir.primitives import SIGNS
@@ -153,11 +154,18 @@ def _identical(context: Context, *values: ir.Expr | None) -> ir.Expr:
     for one, other in ((left, right), (right, left)):
         if len(other.type) == 1 and kind_of(other).form == "nothing" and is_simple(other):
             return is_among(one, other.type)
+        if other.type.keys() == {BOOL} and BOOL in one.type and len(one.type) > 1:
+            return once([left, right], partial(_is_same_bool, context, one is left))
     if len(left.type) == len(right.type) == 1 and kind_of(left).form == "nothing":
         return after([left, right], literal(kind_of(left) == kind_of(right)))
     if not left.type.keys() & right.type.keys() and not any(map(is_fixed_tuple, left.type | right.type)):
         return after([left, right], literal(False))
     return helper(context, "_identical", left, right)
+
+
+def _is_same_bool(context: Context, is_left_mixed: bool, loads: list[ir.Expr]) -> ir.Expr:
+    mixed, truth = loads if is_left_mixed else loads[::-1]
+    return choose(is_among(mixed, [BOOL]), binary(context, "eq", narrowed(mixed, [BOOL]), truth), literal(False))
 
 
 @operation("in")

@@ -80,7 +80,7 @@ def str_to_float(text):
     return float(text)
 
 
-def enter_function(number):
+def enter_function(number) -> None:
     if _depth_left() < 0:
-        raise RecursionError(_TOO_DEEP)
+        _raise_too_deep()
     _enter(number)

@@ -42,7 +42,8 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
         return _body(outer, node, shared, bool(held), owner)
 
     is_library, name = scope.module.is_library, getattr(node, "name", "<lambda>")
-    code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_library)
+    is_copied = is_library and not getattr(node, "returns", None)
+    code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_copied)
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
     return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held)) if held else core.Const(
         code.kind

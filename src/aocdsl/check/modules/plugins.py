@@ -11,8 +11,9 @@ from inspect import unwrap
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
+from ...ir.nodes import Variable
 from ...language.code import parse_python
-from ...language.scopes import own_nodes
+from ...language.scopes import bound_names, own_nodes
 from ...text.errors import Place
 from .. import core
 from ..lowering.classes import class_of
@@ -56,7 +57,9 @@ class PluginModule(Module):
             ).as_value()
         if not callable(value):
             data = _literal(name, value)
-            return self.made_at_start(name, lambda scope: scope.value(data), data)
+            variable = self.made_at_start(name, lambda scope: scope.value(data), data)
+            self._note_lasting(variable, next((each for each in self._tree.body if name in bound_names([each])), data))
+            return variable
         home, title = getattr(value, "__module__", None) or "", getattr(value, "__name__", name)
         if _is_standard(home) and (known := self.registry.library(PUBLIC_HOMES.get(home, home)).own(title)):
             return known
@@ -69,11 +72,18 @@ class PluginModule(Module):
             if isinstance(node, ast.ClassDef):
                 cls = class_of(scope, node, lambda own: self._definitions.update({value: own}))
                 self.run_at_start(cls.name, cls.setup)
+                methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+                for name, member in cls.members.items():
+                    if member.variable and name not in methods:
+                        self._note_lasting(member.variable, node)
                 return core.Const(cls.own_kind)
             made = decorated(scope, node.decorator_list, closure(scope, node)[1])
             is_constant = isinstance(made, core.Const)
             self._definitions[value] = made if is_constant else self.made_at_start(node.name, lambda _: made, node)  # type: ignore[assignment]
         return self._definitions[value]
+
+    def _note_lasting(self, variable: Variable, at: ast.AST) -> None:
+        self.registry.lasting[variable] = self.place(at)
 
     def _source_of(self, value: Any) -> ast.FunctionDef | ast.ClassDef:
         name = getattr(value, "__qualname__", type(value).__name__)

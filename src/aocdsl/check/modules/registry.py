@@ -6,9 +6,11 @@ from collections.abc import Collection
 from typing import Any
 
 from ...files.catalog import SUFFIX
+from ...ir.nodes import Variable
 from ...language import module as language
 from ...language.names import MATH_NAMES
 from ...language.spec import Spec
+from ...text.errors import Place
 from .. import core
 from ..lowering.scope import Globals, Meaning, Unsupported
 from .library import INTERNAL, LibraryModule, module_names
@@ -20,6 +22,7 @@ class Modules:
     def __init__(self, spec: Spec, queries: Collection[str]) -> None:
         self.spec = spec
         self.starters: list[core.Code] = []
+        self.lasting: dict[Variable, Place] = {}
         self._library = {name: LibraryModule(name, self) for name in module_names()}
         self._plugins: dict[int, PluginModule] = {}
         self._scripts: dict[str, ScriptModule] = {}

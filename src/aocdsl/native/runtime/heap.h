@@ -8,7 +8,7 @@
 #include "lists.h"
 #include "sets.h"
 
-enum { DEEPEST_DESTRUCTION = 64, FEWEST_TO_COLLECT = 20000 };
+enum { DEEPEST_DESTRUCTION = 64, FEWEST_TO_COLLECT = 20000, LEAST_BYTES_TO_COLLECT = 4 << 20 };
 
 #define TRACKED ((Header **)m->tracked.bytes)
 #define TRACKED_COUNT (m->tracked.size / (Int)sizeof(Header *))
@@ -23,7 +23,11 @@ INLINE Int empty_out(Machine *m, Header *object) {
     case LIST: return list_clear(m, type, (List *)object), sizeof(List);
     case DICT: return dict_clear(m, type, (Dict *)object), sizeof(Dict);
     case SET: return set_clear(m, type, (Set *)object), sizeof(Set);
-    default: return release_parts(m, type, FIELDS(object)), sizeof(Header) + type->size * sizeof(Word);
+    default: {
+        const Type *part;
+        EACH_PART(type, part, offset) release_value(m, part, FIELDS(object) + offset);
+        return sizeof(Header) + type->size * sizeof(Word);
+    }
     }
 }
 
@@ -93,12 +97,13 @@ OUTLINE void collect(Machine *m) {
         memset(FIELDS(unreached[i]), 0, size - sizeof(Header));
     }
     for (Int i = 0; i < garbage; i++) release(m, unreached[i]);
-    m->next_collection = m->next_collection / 2 + 2 * TRACKED_COUNT;
+    m->next_collection = m->next_collection / 2 + 2 * TRACKED_COUNT + FEWEST_TO_COLLECT;
+    m->collection_bytes = roomier(m, 0, m->memory_used + LEAST_BYTES_TO_COLLECT, 1) - LEAST_BYTES_TO_COLLECT;
 }
 
 ROUTINE void track(Machine *m, Header *object) {
 #ifndef AOCDSL_STRESS
-    if (UNLIKELY(TRACKED_COUNT > m->next_collection + FEWEST_TO_COLLECT))
+    if (UNLIKELY(TRACKED_COUNT > m->next_collection || m->memory_used > m->collection_bytes))
 #endif
         collect(m);
     object->place = TRACKED_COUNT;

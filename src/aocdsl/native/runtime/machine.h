@@ -77,7 +77,7 @@ typedef struct Machine {
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying;
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
     Int may_hold_garbage; /* What a parser holds is not freed when `halt` jumps out of it. */
-    Int next_collection, dumped_count;
+    Int next_collection, collection_bytes, dumped_count;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;

@@ -140,13 +140,13 @@ INLINE void tagged_retain(Value value) {
     if (value.tag >= TAG_STR && is_counted(value.word)) ++*(uint32_t *)POINTER(value.word);
 }
 
-OUTLINE void counted_release(Machine *m, Value value) {
-    if (value.tag == TAG_STR) str_release(m, value.word);
-    else release(m, POINTER(value.word));
+OUTLINE void tagged_destroy(Machine *m, Value value) {
+    if (value.tag == TAG_STR) text_of(value.word)->references++, str_release(m, value.word);
+    else destroy(m, POINTER(value.word));
 }
 
 INLINE void tagged_release(Machine *m, Value value) {
-    if (value.tag >= TAG_STR) counted_release(m, value);
+    if (value.tag >= TAG_STR && is_counted(value.word) && !--*(uint32_t *)POINTER(value.word)) tagged_destroy(m, value);
 }
 
 ROUTINE void retain_parts(const Type *type, const Word *value);

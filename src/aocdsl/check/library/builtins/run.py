@@ -33,14 +33,14 @@ _HERES = []
 _INPUT = [0]  # How many lines have been read.
 
 
-def _read_here():
+def _read_here() -> _Here:
     node = _node()
     if 0 < node < len(_HERES):
         return _item(_HERES, node)
     return _new_here(node)
 
 
-def _new_here(node):
+def _new_here(node) -> _Here:
     if not node:
         ops.decline("`here` is used outside any action")
     while len(_HERES) <= node:
@@ -85,7 +85,7 @@ def input(prompt=""):
     return line.removesuffix("\n")
 
 
-def _next_line():
+def _next_line() -> str:
     _next_reading()
     line = _host("", "line", _INPUT[0])
     _INPUT[0] += bool(line)
@@ -135,9 +135,13 @@ def repeat(body, n):
             body()
 
 
-def _require_depth():
+def _require_depth() -> None:
     if _depth_left() <= 0:
-        raise RecursionError(_TOO_DEEP)
+        _raise_too_deep()
+
+
+def _raise_too_deep() -> Never:
+    raise RecursionError(_TOO_DEEP)
 
 
 def _as_param(given, value):
