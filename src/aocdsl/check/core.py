@@ -214,6 +214,7 @@ class Class:
     fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.
     is_discreet: bool = False  # Whether its `__init__` shows the new object to no other code.
     match_args: list[str] = field(default_factory=list)
+    slots: set[str] | None = None  # Its own `__slots__`.
     setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
     is_strict: bool = False
     is_frozen: bool = False
@@ -231,6 +232,10 @@ class Class:
 
     def descends_from(self, library_class: str) -> bool:
         return any(each.is_library and each.name == library_class for each in self.ancestors)
+
+    def has_room_for(self, name: str) -> bool:
+        own = [each.slots for each in self.ancestors if not each.is_library]
+        return not own or self.descends_from("BaseException") or any(each is None or {name, "__dict__"} & each for each in own)
 
     def find(self, name: str, after: Class | None = None) -> Member | None:
         searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors

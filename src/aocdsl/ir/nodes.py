@@ -248,3 +248,8 @@ class Function:
     generator: Atom | None = None
     is_library: bool = False
     runs_once: bool = False
+
+    @property
+    def is_eager(self) -> bool:
+        """Whether it is a generator that runs up to its first loop when it is made, as `iter(items)` would have."""
+        return bool(self.generator) and (self.is_library or self.name == "<genexpr>")

@@ -22,6 +22,7 @@ class ExpressionWriter(ABC):
         self.unit, self.frame, self.layout = unit, frame, unit.layout
         self.handlers: list[Exit] = []  # Where an exception goes.
         self.must_retain = False  # Whether the current statement may free what it has read.
+        self.is_starting = False  # Whether an eager generator may get here as it is made, and could pause.
         self.aliases: dict[ir.Variable, Value] = {}
 
     @abstractmethod
@@ -76,9 +77,9 @@ class ExpressionWriter(ABC):
             case ir.Choose():
                 return self._choose(node)
             case ir.Inline():
-                outer = self.must_retain
+                outer, self.is_starting = (self.must_retain, self.is_starting), False
                 self.block(node.body)
-                self.must_retain = outer
+                self.must_retain, self.is_starting = outer
                 return self.value(node.value)
             case ir.RunBlock():
                 return self._run_block(node)
@@ -120,7 +121,7 @@ class ExpressionWriter(ABC):
             for value, param in zip(values, callee.params, strict=True)
         ]
         result = self.frame.temporary(result_of(callee), f"{self.unit.function(callee)}({', '.join(['m', *args])})")
-        self.look_for_exception(Effect.NONE if callee.generator else self.unit.effects.of(callee))
+        self.look_for_exception(Effect.NONE if callee.generator and not callee.is_eager else self.unit.effects.of(callee))
         return self.frame.hold(result)
 
     def _make(self, atom: Atom, nodes: list[ir.Expr]) -> Value:

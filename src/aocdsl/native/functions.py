@@ -2,12 +2,14 @@
 
 An exception is a value in `m->raised`, which every call that may raise looks at. A generator keeps its variables on
 the heap, and resumes by a jump. A loop over a generator that has just been made needs neither: the generator's code is
-written in place, with the loop's body where it yields.
+written in place, with the loop's body where it yields. An eager generator is first resumed with nowhere to put an
+item, and then pauses before its first loop.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from ..ir import nodes as ir
@@ -17,7 +19,7 @@ from .expressions import ExpressionWriter
 from .frame import Exit, Frame, Value
 from .unit import Unit
 
-FINISHED, RUNNING = -1, -2  # A generator's state is otherwise the number of the yield that it stands at.
+FINISHED, RUNNING, BROKEN = -1, -2, -3  # A generator's state is otherwise the number of the yield that it stands at.
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Activation:
     on_yield: Callable[[Value], None]
     outer: Activation | None = None
     loop_body: list[ir.Stmt] = field(default_factory=list)  # What runs in `outer` after each yield.
+    loop_handlers: list[Exit] = field(default_factory=list)
     places: dict[ir.Variable, str] = field(default_factory=dict)
     exits: dict[ir.Label, Exit] = field(default_factory=dict)
 
@@ -79,15 +82,18 @@ def write_generator(unit: Unit, function: ir.Function, name: str) -> None:
         frame.line(frame.jump(pause := Exit(frame.fresh("L"), end.depth)))
         resumptions.append(pause.label)
 
-    def on_pause() -> None:
-        frame.line(f"{resumptions[-1]}: {state} = {len(resumptions)}; return 1; {resumptions[-1]}_resume:;")
+    def on_pause(is_start: bool) -> None:
+        resumptions.extend([frame.fresh("L")] * is_start)
+        label, pause = resumptions[-1], f"{state} = {len(resumptions)}; return 1;"
+        frame.line(f"if (!item) {{ {pause} }} {label}_resume:;" if is_start else f"{label}: {pause} {label}_resume:;")
 
     writer = StatementWriter(
         unit, frame, Activation(function, lambda _: frame.line(frame.jump(end)), on_yield), end, on_pause
     )
     params = [writer.place(param) for param in function.params]
-    writer.block(function.body)
-    frame.land(end)
+    writer.is_starting = function.is_eager
+    writer.generator_body(function, end)
+    last_state = f"m->raised.tag ? {BROKEN} : {FINISHED}" if function.is_library else FINISHED
     struct = layout.struct(frame.variables.values(), has_header=True)
 
     def write_resume(resume: str) -> None:
@@ -97,9 +103,10 @@ def write_generator(unit: Unit, function: ir.Function, name: str) -> None:
             "switch (state) {",
             *(f"case {number}: goto {label}_resume;" for number, label in enumerate(resumptions, 1)),
             f'case {FINISHED}: {state} = {FINISHED}; return 0; case {RUNNING}: hand_over(m, "a generator resumes itself");',
+            f'case {BROKEN}: hand_over(m, "an iterator is used again after an exception");',
             "}",
             *frame.lines,
-            f"{struct} old = *g; *g = ({struct}){{old.header, {FINISHED}}};",
+            f"{struct} old = *g; *g = ({struct}){{old.header, {last_state}}};",
             *(layout.release(type_, each.replace("g->", "old.")) for each, type_ in frame.variables.items()),
             "return 0;",
         )
@@ -111,13 +118,14 @@ def write_generator(unit: Unit, function: ir.Function, name: str) -> None:
         unit.header(function, name),
         f"{struct} *g = ({struct} *)object_new(m, {descriptor});",
         *(f"{place} = a{i}; {layout.retain(frame.variables[place], place)}" for i, place in enumerate(params)),
+        "g->header.type->resume(m, &g->header, NULL);" * function.is_eager,
         "return &g->header;",
     )
 
 
 class StatementWriter(ExpressionWriter):
     def __init__(
-        self, unit: Unit, frame: Frame, activation: Activation, end: Exit, on_pause: Callable[[], None] | None = None
+        self, unit: Unit, frame: Frame, activation: Activation, end: Exit, on_pause: Callable[[bool], None] | None = None
     ) -> None:
         super().__init__(unit, frame)
         self.activation, self._on_pause = activation, on_pause
@@ -189,16 +197,41 @@ class StatementWriter(ExpressionWriter):
             case ir.Leave():
                 frame.line(frame.jump(self.activation.exits[node.label]))
             case ir.Loop():
-                with frame.scope("for (;;)"):
+                with self._started(), frame.scope("for (;;)"):
                     self.block(node.body)
             case ir.For(source=source):
                 call = _innermost(source)
                 is_inlined = isinstance(call, ir.Call) and self._can_inline(call.function)
                 self._inline(node, call) if isinstance(call, ir.Call) and is_inlined else self._resume(node)
             case ir.Yield():
-                self._yield(node)
+                with self._started():
+                    self._yield(node)
             case ir.Try():
                 self._try(node)
+
+    @contextmanager
+    def _started(self) -> Iterator[None]:
+        """For what must wait until a generator's first item is asked for."""
+        was_starting, self.is_starting = self.is_starting, False
+        if was_starting and self._on_pause:
+            self._on_pause(True)
+        yield
+        self.is_starting = was_starting
+
+    def generator_body(self, function: ir.Function, end: Exit) -> None:
+        """A StopIteration that leaves a generator becomes something else, which is left to the VM."""
+        frame, escape = self.frame, self.frame.exit()
+        stops = [kind for kind in self.unit.program.raised.type if "builtins.StopIteration" in kind.lineage]
+        may_stop = bool(stops) and Effect.RAISES in self.unit.effects.of(function)
+        outer, self.handlers = self.handlers, [escape] if may_stop else self.handlers
+        self.block(function.body)
+        self.handlers = outer
+        if may_stop:
+            frame.line(frame.jump(end))
+            frame.land(escape)
+            is_stop = " || ".join(f"m->raised.tag == {self.layout.tag(kind)}" for kind in stops)
+            frame.line(f'if ({is_stop}) hand_over(m, "StopIteration leaves a generator"); {frame.jump(outer[-1])}')
+        frame.land(end)
 
     def _appended(self, node: ir.Assign) -> ir.Expr | None:
         """What `text = text + more` adds, if that can be done in place."""
@@ -242,11 +275,11 @@ class StatementWriter(ExpressionWriter):
         with self.frame.scope():
             inner.on_yield(self.considered(node.value))
         if inner.outer:
-            self.activation = inner.outer
+            self.activation, self.handlers, handlers = inner.outer, inner.loop_handlers, self.handlers
             self.block(inner.loop_body)
-            self.activation = inner
+            self.activation, self.handlers = inner, handlers
         elif self._on_pause:
-            self._on_pause()
+            self._on_pause(False)
 
     def _can_inline(self, function: ir.Function) -> bool:
         nodes = list(ir.walk(function.body))
@@ -268,7 +301,7 @@ class StatementWriter(ExpressionWriter):
         def on_yield(value: Value) -> None:
             frame.replace(node.variable.slot.type, target, value)
 
-        inner = Activation(call.function, lambda _: frame.line(frame.jump(end)), on_yield, outer, loop_body=node.body)
+        inner = Activation(call.function, lambda _: frame.line(frame.jump(end)), on_yield, outer, node.body, self.handlers)
         with frame.scope():
             self.consider(node.source)
             source = node.source
@@ -278,16 +311,16 @@ class StatementWriter(ExpressionWriter):
             self.activation = inner
             for param, value in zip(call.function.params, values, strict=True):
                 self.assign(param, value)
-        self.block(call.function.body)
+        with nullcontext() if call.function.is_eager else self._started():
+            self.generator_body(call.function, end)
         self.activation = outer
-        frame.land(end)
 
     def _resume(self, node: ir.For) -> None:
         frame, (atom,) = self.frame, node.source.type.values()
         generator, end = frame.variable(node.source.type), frame.exit()
         with frame.scope():
             frame.replace(node.source.type, generator, self.considered(node.source))
-        with frame.scope("for (;;)"):
+        with self._started(), frame.scope("for (;;)"):
             with frame.scope():
                 item = frame.temporary(atom.slot(ITEM).type)
                 with frame.scope(f"if (!{generator}->type->resume(m, {generator}, &{item.code}))"):

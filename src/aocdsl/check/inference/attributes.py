@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
-from ...ir.types import Kind
+from ...ir.types import UNSET, Kind
 from .. import core
-from .calls import attribute, call, call_code, inherited, method, named, new_object, set_field
+from .calls import attribute, call, call_code, helper, inherited, method, named, new_object, set_field
 from .classes import class_of, is_class, is_fixed_tuple, is_instance, member_of
 from .context import (
     NOTHING,
@@ -15,6 +16,7 @@ from .context import (
     after,
     atom_of,
     checks,
+    choose,
     decline,
     is_among,
     kind_of,
@@ -22,6 +24,7 @@ from .context import (
     once,
     operation,
 )  # fmt: skip
+from .operators import binary
 
 SEQUENCES = ("list", "tuple", "deque", "range")
 
@@ -111,11 +114,47 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         if (setter := cls.find(f"{name}=")) and setter.code:
             return call_code(context, setter.code, [owner, value], ["", ""])
         is_frozen = any(each.is_frozen for each in cls.ancestors) and context.function.name != "__init__"
-        if kind.form == "record" or is_frozen or getattr(member_of(cls, name), "role", None) == "property":
+        if kind.form == "record" or is_frozen or not cls.has_room_for(name) or getattr(member_of(cls, name), "role", None) == "property":
             return decline(f"{name} cannot be set")
         return set_field(context, owner, name, value)
 
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+
+
+@operation("delete_attribute")
+def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
+    def delete(owner: ir.Expr) -> ir.Expr:
+        kind = kind_of(owner)
+        if not is_instance(kind) or kind.form != "object" or kind.meaning.is_library or kind.meaning.find(name):
+            return context.obstacle(f"deleting {name} of this is not compiled")
+        return after([context.assured(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner))
+
+    return once([value], lambda loads: context.split(loads[0], delete))
+
+
+@operation("by_name")
+def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
+    """`getattr`, `hasattr` or `setattr` with a name that is computed: a test for each that the object is known to have."""
+
+    def use(owner: ir.Expr, name: str, rest: list[ir.Expr]) -> ir.Expr:
+        if function == "setattr":
+            return _set_attribute(context, name, *rest, owner)
+        return _has(context, name, owner) if function == "hasattr" else _attribute(context, name, owner, *rest)
+
+    def of_one(owner: ir.Expr, wanted: ir.Expr, rest: list[ir.Expr]) -> ir.Expr:
+        kind = kind_of(owner)
+        if not is_instance(kind) or any(each.is_library for each in kind.meaning.ancestors):
+            return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
+        members = (name for each in kind.meaning.ancestors for name in each.members if function != "setattr")
+        context.read(context.world.fields)
+        names = {name for name in (*atom_of(owner).slots, *members) if name.isidentifier() and not name.startswith("__")}
+        result = helper(context, "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, []))
+        for name in sorted(names):
+            found = context.apart(name, partial(use, owner, name, rest))
+            result = choose(binary(context, "eq", wanted, literal(name)), found, result)
+        return result
+
+    return once(values, lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1], loads[2:])))
 
 
 @operation("type")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
@@ -24,7 +25,7 @@ from .classes import (
     library_class,
     member_of,
 )  # fmt: skip
-from .context import NOTHING, Context, after, atom_of, decline, kind_of, literal, once, stopped
+from .context import NOTHING, Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
 from .rows import call_copy, has_rows, hook, may_catch, resolve
 
 KEYWORDS = "keywords"
@@ -108,7 +109,14 @@ def _length(context: Context, value: ir.Expr) -> ir.Expr:
 def call_code(
     context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: ir.Expr | None = None
 ) -> ir.Expr:
+    def default_of(param: core.Param) -> ir.Expr:
+        if isinstance(param.default, str) and closure:
+            return context.field(closure, param.default)
+        return literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
+
     def arranged(loads: Values, names: Sequence[str], surplus: dict[str, ir.Expr]) -> ir.Expr:
+        if "named" in surplus:
+            return _with_entries(context, code, loads, names, surplus, arranged, default_of)
         if not (bound := bind(code.params, loads, names)):
             return context.obstacle(f"{code.name}() is not compiled with these arguments") if code.is_library else decline(
                 f"{code.name}() is given the wrong arguments"
@@ -123,10 +131,8 @@ def call_code(
                 )
             elif param.name in bound.given:
                 args.append(bound.given[param.name])
-            elif isinstance(param.default, core.Const):
-                args.append(literal(param.default.value))
             else:
-                args.append(context.field(args[0], str(param.default)))
+                args.append(default_of(param))
         return stopped(args) or call_copy(context, code, args)
 
     if (
@@ -136,6 +142,37 @@ def call_code(
     ):
         return stopped(values) or call_copy(context, code, [*([closure] if closure and code.held else []), *values])
     return once(values, lambda loads: _spread(context, code, loads, keywords, arranged, {}))
+
+
+def _with_entries(
+    context: Context,
+    code: core.Code,
+    values: Values,
+    keywords: Sequence[str],
+    surplus: dict[str, ir.Expr],
+    go_on: Callable[[Values, Sequence[str], dict[str, ir.Expr]], ir.Expr],
+    default_of: Callable[[core.Param], ir.Expr],
+) -> ir.Expr:
+    """Fill the params that are still open from a dict, and give what is left of it to the function's own `**`."""
+    entries, others = surplus["named"], {key: value for key, value in surplus.items() if key != "named"}
+    filled = [each for each in code.params if each.mode in ("positional", "either")][: list(keywords).count("")]
+    by_name = [each for each in code.params if each.mode in ("either", "keyword")]
+    unfilled = [each for each in by_name if each not in filled and each.name not in keywords]
+
+    def entry(param: core.Param) -> ir.Expr:
+        name = literal(param.name)
+        is_given = method(context, entries, "__contains__", [name])
+        return choose(is_given, method(context, entries, "__getitem__", [name]), default_of(param))
+
+    def passed(kept: Values) -> ir.Expr:
+        names = [*keywords, *(each.name for each in unfilled)]
+        if not any(each.mode == "**" for each in code.params):
+            return after([helper(context, "_require_empty", kept[0])], go_on([*values, *kept[1:]], names, others))
+        return go_on([*values, *kept[1:]], names, others | {"**": kept[0]})
+
+    taken = [context.apart(each, partial(context.tuple, [literal(param.name) for param in params])) for each, params in enumerate((unfilled, by_name))]
+    rest = helper(context, "_named_rest", entries, *taken)
+    return once([rest, *(context.apart(each.name, partial(entry, each)) for each in unfilled)], passed)
 
 
 def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
@@ -179,14 +216,25 @@ def _spread(
             return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
         count = len(open_params) - others.count("")
-        if not code or "*" in others or ("*" in modes and "" in keywords[index:]):
+        if not code:
             return context.obstacle("this use of * in a call is not compiled")
+        if "*" in others or ("*" in modes and "" in keywords[index:]):
+            following = loads[index + 1] if keywords[index + 1] else context.tuple([loads[index + 1]])
+            joined = context.apart(len(loads), lambda: helper(context, "_joined", items, following))
+            fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
+            return once(fewer[0], lambda kept: _spread(context, code, kept, fewer[1], go_on, *more))
+
+        def by_length(kept: Values) -> ir.Expr:
+            optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
+            result = decline("a call with * leaves some arguments out, or has too many")
+            for length in range(max(count - optional, 0), count + 1):
+                parts = [helper(context, "_item", kept[0], literal(i)) for i in range(length)]
+                fits = helper(context, "_has_length", kept[0], literal(length))
+                result = choose(fits, context.apart(length, partial(replaced, loads, parts, {})), result)
+            return result
+
         if "*" not in modes:
-            listed = helper(context, "_spread", items, literal(max(count, 0)))
-            return once(
-                [listed],
-                lambda kept: replaced(loads, [helper(context, "_item", kept[0], literal(i)) for i in range(count)], {}),
-            )
+            return once([helper(context, "_joined", items, context.tuple([]))], by_length)
         first = index + min(count, 0)  # Plain arguments from here on are gathered too.
         gathered = helper(context, "_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)))
 
@@ -205,9 +253,9 @@ def _spread(
                 ),
             )
         taken = [each.name for each in params if each.mode in ("either", "keyword")]
-        if code and not code.is_library and "**" in modes and not any(each not in ("", "*", *taken) for each in others):
-            copy = helper(context, "_named_rest", loads[index], context.tuple([*map(literal, taken)]))
-            return once([copy], lambda kept: replaced(loads, [], {"**": kept[0]}))
+        is_taken_whole = "**" not in modes or (code and not code.is_library and {*others} <= {"", *taken})
+        if more and is_taken_whole and "**" not in others and "named" not in more[0]:
+            return replaced(loads, [], {"named": loads[index]})
         return after([helper(context, "_require_empty", loads[index])], replaced(loads, [], {}))
 
     if keywords[index] == "**":
@@ -345,6 +393,7 @@ def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
 
 def set_field(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
     slot, cls = atom_of(owner).slot(name), kind_of(owner).meaning
+    context.world.fields.admit(plain(Kind(name, "nothing", cls)))
     is_sure = not isinstance(cls, core.Class) or name == BASE or name in cls.sure_fields
     slot.admit(
         value.type if is_sure or (name == "args" and cls.descends_from("BaseException")) else plain(UNSET) | value.type

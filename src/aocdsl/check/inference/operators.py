@@ -104,7 +104,18 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
         return decline(f"{kind_of(left).name} and {kind_of(right).name} have no operator {name}")
 
     reflected = f"__{MIRRORED.get(name, 'r' + name)}__"
-    return _attempt(context, f"__{name}__", left, right, lambda: _attempt(context, reflected, right, left, last_resort))
+    first, second = (f"__{name}__", left, right), (reflected, right, left)
+    if _goes_first(context, kind_of(right), kind_of(left), reflected, name in MIRRORED):
+        first, second = second, first
+    elif name not in MIRRORED and is_instance(kind_of(left)) and kind_of(left) == kind_of(right):
+        return _attempt(context, *first, last_resort)
+    return _attempt(context, *first, lambda: _attempt(context, *second, last_resort))
+
+
+def _goes_first(context: Context, right: Kind, left: Kind, reflected: str, is_comparison: bool) -> bool:
+    """A subclass on the right is asked first: always in a comparison, and otherwise if its method is its own."""
+    sub, base = class_of(context, right), class_of(context, left)
+    return not sub.is_library and base in sub.ancestors[1:] and (is_comparison or sub.find(reflected) is not base.find(reflected))
 
 
 def _attempt(

@@ -62,6 +62,7 @@ class World:
         self.thrown = Slot()  # All the exceptions that are raised.
         self.raised = Slot()  # Those that may reach a handler.
         self.caught = Slot()  # The classes that handlers name.
+        self.fields = Slot()  # A kind for the name of each field that is set.
         self.hooks: dict[tuple[Atom, str], ir.Function] = {}
         self._atoms: dict[Kind, Atom] = {}
         self._shared: dict[Hashable, Instance] = {}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...ir.types import UNSET, plain
-from ...language.scopes import arguments_of, bound_names, own_nodes
+from ...language.scopes import Rewriter, arguments_of, bound_names, own_nodes
 from .. import core
 from . import synthesis
 from .captures import mentioned
@@ -64,11 +64,10 @@ def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
 def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[core.Const], object]) -> None:
     if node.keywords:
         raise Unsupported("a class with a metaclass or other keywords is not compiled")
+    node = _with_private_names(node)
     bound = bound_names(node.body)
     if not cls.is_library and (magic := next((name for name in MAGIC if name in bound), None)):
         raise Unsupported(f"a class that defines {magic} is not compiled")
-    if not cls.is_library and any(name.startswith("__") and not name.endswith("__") for name in bound) and node.bases:
-        raise Unsupported("private names in a subclass are not compiled")
     body = synthesis.completed(scope, node, cls)
     tell(core.Const(cls.own_kind))
     inner = scope.but(names=dict(scope.names), function=scope)
@@ -76,8 +75,10 @@ def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[c
         match statement:
             case ast.FunctionDef():
                 cls.setup += _method(inner, statement, cls)
-            case ast.AnnAssign(value=None) | ast.Assign(targets=[ast.Name(id="__slots__")]):
+            case ast.AnnAssign(value=None):
                 pass
+            case ast.Assign(targets=[ast.Name(id="__slots__")], value=names):
+                cls.slots = _slots(names, cls)
             case ast.Assign(targets=[ast.Name(id="__match_args__")], value=ast.Tuple(elts=names)):
                 cls.match_args = [str(getattr(each, "value", "")) for each in names]
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Name() as value) if code := _code(inner, value):
@@ -91,6 +92,34 @@ def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[c
         cls.members["__hash__"] = core.Member("variable", variable=scope.module.new_variable("__hash__"))
     initialisers = [each for each in body if isinstance(each, ast.FunctionDef) and each.name == "__init__"]
     cls.sure_fields = _sure_fields(initialisers[-1], cls) if initialisers else _inherited_sure_fields(cls)
+
+
+def _with_private_names(written: ast.ClassDef) -> ast.ClassDef:
+    """A copy in which `__name` is spelled out as `_Class__name`."""
+    node = Rewriter().visit(written)
+    pending: list[ast.AST] = list(node.body)
+    while pending:
+        each = pending.pop()
+        for field in ("attr", "id", "name", *["arg"] * isinstance(each, ast.arg)):
+            if isinstance(name := getattr(each, field, None), str):
+                setattr(each, field, _mangled(name, node.name))
+        if isinstance(each, ast.Global | ast.Nonlocal):
+            each.names = [_mangled(name, node.name) for name in each.names]
+        pending += () if isinstance(each, ast.ClassDef) else ast.iter_child_nodes(each)
+    return node  # type: ignore[no-any-return]
+
+
+def _mangled(name: str, owner: str) -> str:
+    is_private = name.startswith("__") and not name.endswith("__") and owner.strip("_")
+    return f"_{owner.lstrip('_')}{name}" if is_private else name
+
+
+def _slots(written: ast.expr, cls: core.Class) -> set[str]:
+    try:
+        names = ast.literal_eval(written)
+    except ValueError:
+        raise Unsupported("__slots__ is compiled only as a literal") from None
+    return {_mangled(name, cls.name) for name in ([names] if isinstance(names, str) else names)}
 
 
 def _code(scope: Scope, name: ast.Name) -> core.Code | None:

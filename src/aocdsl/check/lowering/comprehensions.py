@@ -10,7 +10,7 @@ from ...ir.types import DICT, LIST, SET
 from ...language.scopes import Comprehension, bound_names
 from .. import core
 from ..webs import separated
-from .captures import captured_by, inside, lasting_closures
+from .captures import captured_by, inside, lasting_closures, mentioned
 from .scope import Binding, Scope, Unsupported, kept, lowers, negated
 from .targets import loop_over
 
@@ -66,6 +66,8 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
 
 def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
     """`sum`, `any` or `all` of a generator expression, as a plain loop."""
+    if "next" in mentioned(each.elt for each in node.args if isinstance(each, ast.GeneratorExp)):
+        return None  # A generator would not let its StopIteration through.
     match node:
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "sum"):
             total = core.Local("total")

@@ -6,7 +6,10 @@ import ast
 from collections.abc import Callable
 
 from ...ir.nodes import Label
+from ...ir.types import UNSET
+from ...language.scopes import own_nodes
 from .. import core
+from .captures import mentioned
 from .scope import Cleanup, LoopLabels, Scope, kept, lowers
 from .targets import assign, loop_over
 
@@ -119,11 +122,19 @@ def _catching(scope: Scope, node: ast.Try) -> Steps:
             return scope.value(written) if written else scope.reading(scope.module.helper("BaseException"), node)
 
         opening.append(core.Do(scope.op("catches", clause, classes())))
-        naming = scope.store(clause.name, core.Read(raised), clause) if clause.name else []
-        body = [*naming, *scope.but(handled=raised).block(clause.body), core.Leave(done)]
+        if _sees_closing(clause) and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(node.body)):
+            raise Unsupported("a yield is not compiled where an except would catch its generator's closing")
+        body = scope.but(handled=raised).block(clause.body)
+        if name := clause.name:
+            body = [*scope.store(name, core.Read(raised), clause), *body, *scope.store(name, core.Const(UNSET), clause)]
+        body.append(core.Leave(done))
         handler.append(core.If(scope.op("isinstance", clause, core.Read(raised), classes()), body))
     attempt = core.Try(scope.block(node.body), raised, [*handler, core.Raise(core.Read(raised), is_again=True)])
     return [*opening, core.Block(done, [attempt, *scope.block(node.orelse)])]
+
+
+def _sees_closing(clause: ast.ExceptHandler) -> bool:
+    return not clause.type or bool(mentioned([clause.type]) & {"BaseException", "GeneratorExit"})
 
 
 @lowers(ast.With)

@@ -10,7 +10,7 @@ from ...ir.types import DICT, LIST, SET, TUPLE
 from ...language.names import ANSWER, ASSIGN, RERUN
 from .. import core
 from .comprehensions import folded_call
-from .constants import OPERATOR_NAMES, constant, folded
+from .constants import OPERATOR_NAMES, constant, folded, meaning_of
 from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
 from .targets import subscripted
 
@@ -60,6 +60,8 @@ def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
     match name, left, right:
         case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
             return scope.op("product_modulo", node, *left.args, right)
+        case "pow", _, core.Op(name="unary", detail="neg"):
+            return scope.helper("_power_of_either_sign", node, left, right)
     return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
 
 
@@ -191,6 +193,10 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
     args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
+    for index, each in enumerate(node.args):
+        later = (part for rest in node.args[index + 1 :] for part in ast.walk(rest))
+        if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
+            args[index] = scope.helper("_as_it_is", each, args[index])
     args += scope.values(each.value for each in node.keywords)
     keywords = ["*" * isinstance(each, ast.Starred) for each in node.args] + [
         each.arg or "**" for each in node.keywords
@@ -214,9 +220,13 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
         case func, [value, ast.Constant(value=str(name)), *rest] if scope.is_built_in(func, "hasattr", "getattr"):
             is_test = scope.is_built_in(func, "hasattr")
             return scope.op("has" if is_test else "attribute", node, *scope.values([value, *rest]), detail=name)
+        case func, [_, _, *_] as args if scope.is_built_in(func, "getattr", "hasattr", "setattr"):
+            return scope.op("by_name", node, *scope.values(args), detail=ast.unparse(func))
         case func, args if scope.is_built_in(func, "super"):
+            if len(args) == 2 and isinstance(start := meaning_of(constant(scope, args[0])), core.Class):
+                return scope.op("super", node, scope.value(args[1]), detail=start)
             if args or not scope.owner:
-                raise Unsupported("super() is compiled only in a method, and without arguments")
+                raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
             return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
     return None
 

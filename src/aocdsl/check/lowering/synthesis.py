@@ -130,12 +130,13 @@ def _dataclass(
     mine, theirs = (f"({''.join(f'{owner}.{name}, ' for name in compared)})" for owner in ("self", "other"))
     signs = ({"eq": "=="} if options.get("eq", True) else {}) | (ORDERINGS if options.get("order") else {})
     source = [f"def __init__({', '.join(params)}): {'; '.join(steps) or 'pass'}"]
-    source += [f"def __repr__(self): return {_shown(None, shown)}"] * bool(options.get("repr", True))
+    source += [f"def __repr__(self): return {HELPER}_shown_once(self, lambda: {_shown(None, shown)})"] * bool(options.get("repr", True))
     is_alike = f"{HELPER}type(other) is {HELPER}type(self)"
     for name, sign in signs.items():
         source.append(f"def __{name}__(self, other): return {mine} {sign} {theirs} if {is_alike} else NotImplemented")
     if options.get("unsafe_hash") or (options.get("frozen") and "eq" in signs):
         source.append(f"def __hash__(self): return {HELPER}hash({mine})")
+    cls.slots = {_name(each) for each in cls.fields} if options.get("slots") else None
     cls.is_frozen, cls.is_strict = bool(options.get("frozen")), "__eq__" not in bound_names(body)
     body = [each for each in body if each not in own or (each.value and not isinstance(each.value, ast.Call))]
     return body + _lacking(body, node, "\n".join(source))

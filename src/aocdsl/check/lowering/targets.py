@@ -39,7 +39,9 @@ def delete(scope: Scope, target: ast.expr) -> list[core.Stmt]:
             return [core.Do(scope.method(scope.value(owner), name, target, *indices))]
         case ast.Tuple(elts=parts) | ast.List(elts=parts):
             return [step for part in parts for step in delete(scope, part)]
-    raise Unsupported("deleting an attribute is not compiled")
+        case ast.Attribute(value=owner, attr=name):
+            return [core.Do(scope.op("delete_attribute", target, scope.value(owner), detail=name))]
+    raise Unsupported("this cannot be deleted")
 
 
 def subscripted(scope: Scope, index: ast.expr, verb: str) -> tuple[str, list[core.Expr]]:

@@ -61,6 +61,10 @@ class Module(ABC):
     def may_recurse(self, function: ast.AST) -> bool:
         return False
 
+    def defines(self, method: str) -> bool:
+        """Whether it has a def of this name, at any depth."""
+        return False
+
     def imported(self, name: str, level: int = 0) -> Globals:
         return self.registry.library(name)
 

@@ -44,6 +44,8 @@ class ScriptModule(Module):
         self._reassigned |= {*(params or ()), *written.states}
         self._binders = {name: node for node in self.statements for name in bound_names([node])}
         self._counts = Counter(name for node in self.statements for name in bound_names([node]))
+        self._defs = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        self._recursive = set(map(_span, written.recursive))  # By place, since a class's body is copied.
         self._names = {*self._binders, *self._reassigned}
         self._resolving: set[str] = set()
 
@@ -51,7 +53,10 @@ class ScriptModule(Module):
         return self.written.reader.place(node)
 
     def may_recurse(self, function: ast.AST) -> bool:
-        return function in self.written.recursive
+        return _span(function) in self._recursive
+
+    def defines(self, method: str) -> bool:
+        return method in self._defs
 
     def imported(self, name: str, level: int = 0) -> Globals:
         return self._beside(self.written, name, level) or super().imported(name, level)
@@ -148,6 +153,10 @@ class ScriptModule(Module):
 
     def start(self) -> list[core.Stmt]:
         return [core.Do(core.Call(core.Const(self._starter.kind), []))]
+
+
+def _span(node: ast.AST) -> tuple[object, ...]:
+    return type(node), *(getattr(node, name, None) for name in node._attributes)
 
 
 def _always_binds(node: ast.stmt) -> bool:

@@ -126,6 +126,8 @@ def _uncaught(error):
             ops.decline("the run exits with a failure")
     elif isinstance(error, RecursionError | KeyboardInterrupt):
         _too_deep() if isinstance(error, RecursionError) else ops.decline("the code interrupts itself")
+    elif isinstance(error, StopIteration):
+        ops.decline("nothing catches a StopIteration, which may have left a generator")
     elif type(error) is KeyError and len(error.args) == 1:
         _fail(f"{error} is not there")
     else:

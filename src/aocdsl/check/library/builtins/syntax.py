@@ -172,9 +172,37 @@ def _position_among(index, length):
     return index + length if index < 0 else +index
 
 
-def _spread(items, count):
-    listed = list(items)
-    return listed if len(listed) == count else ops.decline("a call with * leaves some arguments out, or has too many")
+def _joined(items, more):
+    return [*items, *more]
+
+
+def _has_length(items, length):
+    return len(items) == length
+
+
+def _as_it_is(items):
+    """What a call spreads, where a later argument might change it."""
+    return items if isinstance(items, tuple) else list(items)
+
+
+def _power_of_either_sign(base, exponent):
+    is_fraction = isinstance(base, int) and isinstance(exponent, int) and exponent < 0
+    return float(base) ** exponent if is_fraction else base**exponent
+
+
+_BEING_SHOWN = []
+
+
+def _shown_once(value, show):
+    """A dataclass that holds itself is shown as `...` there."""
+    for each in _BEING_SHOWN:
+        if each is value:
+            return "..."
+    _BEING_SHOWN.append(value)
+    try:
+        return show()
+    finally:
+        _BEING_SHOWN.pop()
 
 
 def _gathered(plain, items, count):
@@ -183,19 +211,22 @@ def _gathered(plain, items, count):
     return listed, tuple(listed[count:]) if len(listed) >= count else ops.decline("a call with * has too few arguments")
 
 
-def _named_rest(entries, taken):
-    if any(name in taken for name in entries):
-        ops.decline("a call with ** names one of the function's own arguments")
-    return {name: value for name, value in entries.items()}
+def _named_rest(entries, unfilled, own):
+    rest = {name: value for name, value in entries.items() if _text(name) not in unfilled}
+    return ops.decline("a call with ** gives an argument twice") if any(name in own for name in rest) else rest
 
 
 def _require_empty(entries):
     if entries:
-        ops.decline("a call with ** names one of the function's own arguments")
+        ops.decline("a call with ** has arguments left over")
 
 
 def _without_keys(entries, *keys):
     return {key: value for key, value in entries.items() if key not in keys}
+
+
+def _no_attribute(name, default=_ABSENT):
+    return ops.decline("an attribute is not there") if default is _ABSENT or name.startswith("__") else default
 
 
 def _exit_with(manager, error):
