@@ -248,6 +248,7 @@ class Function:
     generator: Atom | None = None
     is_library: bool = False
     runs_once: bool = False
+    place: Place | None = None
 
     @property
     def is_eager(self) -> bool:

@@ -10,7 +10,7 @@ from ...ir.types import UNSET
 from ...language.scopes import own_nodes
 from .. import core
 from .captures import mentioned
-from .scope import Cleanup, LoopLabels, Scope, kept, lowers
+from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
 from .targets import assign, loop_over
 
 Steps = list[core.Stmt]
