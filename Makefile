@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXTENSION := editors/vscode
 
-.PHONY: demo test lint sanitize bench vscode
+.PHONY: demo test lint sanitize campaign bench vscode
 
 demo: .venv/runs
 	$(BIN)/aocdsl run screen.lark examples/screen.txt
@@ -17,12 +17,19 @@ lint: .venv/develops
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
-# The tests of generated C again, under the address and undefined-behaviour sanitizers. Needs gcc on Linux.
+# The tests of generated C again, under the address and undefined-behaviour sanitizers, with a check for leaks
+# and a collection of cycles at every allocation. Needs gcc on Linux.
 # `[vm` leaves out the cases whose first parameter is that engine.
 sanitize: .venv/develops
 	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED' \
+	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED -DAOCDSL_STRESS' \
 	$(BIN)/pytest -q -n auto --dist worksteal -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
+
+# Random programs on fresh seeds, against CPython. It prints the seeds, which AOCDSL_TEST_SEEDS takes to try them again.
+PROGRAMS ?= 100
+campaign: .venv/develops
+	first=$$(date +%s) && export AOCDSL_TEST_SEEDS=$$first:$$((first + $(PROGRAMS))) && echo "seeds $$AOCDSL_TEST_SEEDS" && \
+	AOCDSL_CFLAGS='-O0 -DAOCDSL_CHECKED -DAOCDSL_STRESS' $(BIN)/pytest -q -n auto tests/native/test_random_programs.py
 
 bench:
 	$(PYTHON) -m venv --clear .venv/bench

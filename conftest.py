@@ -4,6 +4,7 @@ import gc
 import marshal
 import os
 import signal
+from collections import Counter
 
 import pytest
 
@@ -28,6 +29,14 @@ def pytest_collection(session):
     os.environ["XDG_CONFIG_HOME"] = str(base / "config")  # Nor may what the user trusts count.
     os.environ["AOCDSL_BACKGROUND"] = "0"  # No compiler outlives the test that started it.
     os.environ.setdefault("AOCDSL_CFLAGS", "-O0")  # It compiles in half the time, and most test programs are tiny.
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Count the runs of a campaign of random programs."""
+    reports = (each for outcome in ("passed", "failed") for each in terminalreporter.getreports(outcome))
+    verdicts = sum((Counter(dict(each.user_properties).get("verdicts")) for each in reports), Counter())
+    for verdict, count in verdicts.most_common() if "AOCDSL_TEST_SEEDS" in os.environ else ():
+        terminalreporter.line(f"{count:6} {verdict}")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -19,6 +19,7 @@ from .context import (
     choose,
     decline,
     is_among,
+    is_simple,
     kind_of,
     literal,
     once,
@@ -42,11 +43,19 @@ def _call(context: Context, node: core.Call) -> ir.Expr:
         return context.with_operands(node, [*callee.args, *node.args], lambda values: once(values, through_super))
 
     def go_on(values: list[ir.Expr]) -> ir.Expr:
+        if node.method and not all(map(is_simple, values[1:])) and _may_be_field(context, values[0], node.method):
+            return call(context, _attribute(context, node.method, values[0]), values[1:], node.keywords)
         if node.method:
             return method(context, values[0], node.method, values[1:], node.keywords)
         return call(context, values[0], values[1:], node.keywords)
 
     return context.with_operands(node, [callee, *node.args], go_on)
+
+
+def _may_be_field(context: Context, owner: ir.Expr, name: str) -> bool:
+    """A function in a field is read before its arguments, which may replace it."""
+    objects = (atom for kind, atom in owner.type.items() if is_instance(kind) and kind.form == "object")
+    return not name.startswith("__") and any(context.read(atom.slot(name)) for atom in objects)
 
 
 @operation("super")

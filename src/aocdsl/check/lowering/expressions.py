@@ -194,7 +194,7 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
         return special
     args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
     for index, each in enumerate(node.args):
-        later = (part for rest in node.args[index + 1 :] for part in ast.walk(rest))
+        later = (part for rest in (*node.args[index + 1 :], *node.keywords) for part in ast.walk(rest))
         if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
             args[index] = scope.helper("_as_it_is", each, args[index])
     args += scope.values(each.value for each in node.keywords)

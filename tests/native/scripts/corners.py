@@ -1,0 +1,103 @@
+"""When things are evaluated, and what they then see."""
+
+from dataclasses import dataclass, field
+
+
+class Lazy:
+    def join(self, items):
+        self.items = items
+
+
+def closures_that_outlive_their_call():
+    k, lazy = 1, Lazy()
+    named = dict(key=lambda: k)  # noqa: C408
+    lazy.join(k for _ in "ab")
+    k = 2
+    print(named["key"](), list(lazy.items))
+
+
+class Noisy:
+    def __iter__(self):
+        print("iter")
+        return iter([1, 2])
+
+
+def iterators_start_when_they_are_made():
+    xs = [1, 2, 3]
+    backwards = reversed(xs)
+    xs.append(4)
+    made = [(x for x in Noisy()), enumerate(Noisy()), map(str, Noisy()), backwards]
+    print("made")
+    print([list(each) for each in made])
+
+
+class Base:
+    def __init__(self):
+        self.__own = 1
+        self.act = lambda _: "old"
+
+    def own(self):
+        return self.__own
+
+    def change(self):
+        self.act = lambda _: "new"
+
+    def __add__(self, other):
+        return "base"
+
+    def __lt__(self, other):
+        return "base"
+
+
+class Sub(Base):
+    def __init__(self):
+        super(Sub, self).__init__()  # noqa: UP008
+        self.__own = 2
+
+    def __radd__(self, other):
+        return "sub"
+
+    def __gt__(self, other):
+        return "sub"
+
+    def visit_int(self, value):
+        return value + self.__own
+
+
+def classes():
+    sub = Sub()
+    print(sub.own(), Base() + sub, Base() < sub, sub.act(sub.change()))
+    print([getattr(sub, f"visit_{type(each).__name__}", str)(each) for each in (1, 2.5)])
+    sub.extra = 1
+    for name in ["extra"]:
+        setattr(sub, name, hasattr(sub, name))
+        print(sub.extra)
+        del sub.extra
+        print(hasattr(sub, name))
+
+
+@dataclass
+class Tree:
+    children: list = field(default_factory=list)
+
+
+def arguments():
+    def gather(*values, **named):
+        return values, named
+
+    def plain(a, b=2, *, c=3):
+        return a, b, c
+
+    xs = [1, 2, 3]
+    print(gather(*xs, xs.pop(), *xs), gather(*xs, last=xs.pop()), gather(**{"a": 1}))
+    print(plain(*xs), plain(*xs, *xs), plain(**{"a": 1, "c": 5}), plain(*xs, **{"b": 0}), list(range(*xs)))
+    print([2**-n for n in range(-1, 2)])
+
+
+closures_that_outlive_their_call()
+iterators_start_when_they_are_made()
+classes()
+arguments()
+tree = Tree()
+tree.children.append(tree)
+print(tree)

@@ -1,0 +1,56 @@
+"""Where native code cannot do as Python does, it hands the run over rather than answer."""
+
+import pytest
+
+import aocdsl
+
+LANGUAGE = """
+//@ edition 2
+//@ class Slotted:
+//@     __slots__ = ("a",)
+//@ def stopper():
+//@     yield next(iter(()))
+//@ def stopped(work):
+//@     try: return work()
+//@     except StopIteration: return "stopped"
+//@     except RuntimeError: return "refused"
+//@ def resumed():
+//@     quotients = map(lambda n: 6 // n, [0, 2])
+//@     try: next(quotients)
+//@     except ZeroDivisionError: return list(quotients)
+//@ def forgotten():
+//@     try: raise ValueError
+//@     except ValueError as problem: pass
+//@     try: return repr(problem)
+//@     except NameError: return "gone"
+//@ def without_room():
+//@     try: Slotted().b = 1
+//@     except AttributeError: return "no room"
+//@ result in_a_def = stopped(lambda: list(stopper()))
+//@ result in_a_sum = stopped(lambda: sum(next(iter(())) for _ in "a"))
+//@ result in_a_map = stopped(lambda: list(map(next, [iter("a"), iter("")])))
+//@ result after_a_failure = resumed()
+//@ result after_a_handler = forgotten()
+//@ result slots = without_room()
+start:
+"""
+WANTED = {
+    "in_a_def": "refused",
+    "in_a_sum": "refused",
+    "in_a_map": ["a"],
+    "after_a_failure": [3],
+    "after_a_handler": "gone",
+    "slots": "no room",
+}
+
+
+@pytest.fixture(scope="module")
+def language():
+    return aocdsl.loads(LANGUAGE, trust=True)
+
+
+@pytest.mark.parametrize("name", WANTED)
+def test_the_vm_answers(language, name):
+    with pytest.raises(aocdsl.EngineError, match="only the VM"):
+        language.run("", engine="native", results=[name]).results[name]
+    assert language.run("", results=[name]).results[name] == WANTED[name]

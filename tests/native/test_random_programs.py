@@ -1,0 +1,57 @@
+"""Random programs do in native code what they do under CPython, or are handed over.
+
+`make campaign` tries many more. To try certain ones, set AOCDSL_TEST_SEEDS to a range such as 100:200.
+"""
+
+import os
+from collections import Counter
+
+import pytest
+from program_writer import Program
+
+import aocdsl
+
+SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:2").split(":")))
+FUNCTIONS_IN_A_PROGRAM = 12
+ARGUMENTS = [0, 1, 2, 5, -4]
+
+
+def on_cpython(program, name, k):
+    """What a function has noted, or None if it fails."""
+    names = {"__name__": "__main__"}
+    exec(program.source, names)
+    try:
+        return names["attempt"](names[name], k)
+    except Exception:
+        return None
+
+
+def natively(language, name, k):
+    try:
+        return language.run("", {"argument": k}, "native", results=[f"of_{name}"], timeout=60).results[f"of_{name}"]
+    except aocdsl.RunError:
+        return None
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_program_does_what_it_does_under_cpython(seed, record_property):
+    program = Program(seed, FUNCTIONS_IN_A_PROGRAM)
+    results = [f"result of_{name} = attempt({name}, argument)" for name in program.functions]
+    lines = ["edition 2", "param argument = 0", *program.source.splitlines(), *results]
+    language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n", trust=True)
+    verdicts, differences = Counter(), []
+    for name, k in ((name, k) for name in program.functions for k in ARGUMENTS):
+        wanted = on_cpython(program, name, k)
+        try:
+            got = natively(language, name, k)
+        except aocdsl.EngineError as error:
+            assert "only the VM" in error.message
+            verdicts[f"handed over: {error.message.partition(';')[0]}"] += 1
+            continue
+        verdicts["answered alike" if wanted else "failed alike"] += got == wanted
+        if got != wanted:
+            verdicts["DIFFERED"] += 1
+            differences.append(f"{program.functions[name]}\nk = {k}\nCPython: {wanted}\nnative:  {got}")
+    record_property("verdicts", dict(verdicts))
+    assert not differences, differences[0]
+    assert verdicts["answered alike"] > verdicts.total() / 3, verdicts
