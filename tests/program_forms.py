@@ -90,7 +90,8 @@ CLOSING = "return i, j, n, s, v, xs, ys, vs, d, o, o.held, o.link, p, list(islic
 # The first line of each holds its simplest forms. Forms are parted by ` ; `.
 EXPRESSIONS = {
     "int": """i ; j ; k ; 0 ; 1 ; 7 ; -2 ; o.size ; shared[0] ; len(xs)
-        note(`int`) ; `int` + `int` ; `int` * `int` % 11 ; `int` // `int` ; burn() ; renew() ; risky(`int`) ; `fn`(`int`)
+        note(`int`) ; `int` + `int` ; `int` * `int` % 11 ; `int` // `int` ; burn() ; renew() ; risky(`int`)
+        `fn`(`int`)
         `ints`[`int` % 2] ; xs.pop() ; sum(`iter`) ; next(g, -1) ; max(`iter`, default=0) ; `obj`.link.size
         `int` if `test` else `int` ; (`int` or `int`) ; apply(`fn`, `int`) ; spread(`int`, *`ints`, last=`int`)
         apply(spread, `int`, b=`int`) ; spread(*`iter`, `int`) ; spread(**{"a": `int`, "last": 1}) ; len(`str`)
@@ -102,7 +103,8 @@ EXPRESSIONS = {
         (`str` + `str`)[-30:] ; repr(`any`)[:30] ; `obj`.label ; "%s!" % `int` ; str(`num`) ; `str`[::-1]
         "-".join(str($) for $ in `iter`) ; type(`any`).__name__ ; (`str` and `str`) ; format(`int`, "03")""",
     "test": """i < j ; bool(v) ; True ; xs is ys
-        `int` < `int` <= `int` ; `num` == `num` ; `any` == `any` ; `any` is None ; not `any` ; `key` in d ; `int` in `iter`
+        `int` < `int` <= `int` ; `num` == `num` ; `any` == `any` ; `any` is None ; not `any` ; `key` in d
+        `int` in `iter`
         bool(`test` and `test` or `test`) ; isinstance(`any`, (int, Leaf, list)) ; `obj` > `obj` ; `obj` is `obj`
         any($ > `int` for $ in `iter`) ; all(`anys`) ; `any` in vs ; `ints` < `ints` ; hasattr(`obj`, "extra")""",
     "key": """i ; n ; s ; None ; 1 ; 1.0 ; True
@@ -121,7 +123,8 @@ EXPRESSIONS = {
         reversed(`ints`) ; leaves(`any`) ; chain(`iter`, `iter`) ; islice(`iter`, 2) ; Loud(`int`)
         (a * b for a, b in zip(xs, `iter`)) ; (a + b for a, b in enumerate(`iter`))""",
     "obj": """o ; p ; o.link
-        Node(`int`, `any`) ; Leaf(`int`) ; Loud(held=`any`, size=`int`) ; `obj`.grow() ; `obj`.grow(`int`) ; `obj` + `obj`
+        Node(`int`, `any`) ; Leaf(`int`) ; Loud(held=`any`, size=`int`) ; `obj`.grow() ; `obj`.grow(`int`)
+        `obj` + `obj`
         max(`obj`, `obj`) ; (`obj` or `obj`) ; (v if isinstance(v, Node) else p) ; note(`obj`)""",
     "fn": """f ; abs ; risky ; note
         (lambda $: burn() + $ * `int`) ; (lambda $, i=`int`: $ - i) ; `obj` ; [`fn`, `fn`][`int` % 2]
@@ -129,10 +132,13 @@ EXPRESSIONS = {
 }
 
 SIMPLE_STATEMENTS = """
-i = `int` ; i += `int` ; n = `num` ; n -= `num` ; s = `str` ; s += `str` ; v = `any` ; xs = `ints` ; o = `obj` ; f = `fn`
-note(`any`) ; note(`test`) ; note(`ints`) ; note((i, (i := k), i)) ; xs.append(`int`) ; xs += `ints`[:2] ; vs.append(`any`)
+i = `int` ; i += `int` ; n = `num` ; n -= `num` ; s = `str` ; s += `str` ; v = `any` ; xs = `ints` ; o = `obj`
+f = `fn`
+note(`any`) ; note(`test`) ; note(`ints`) ; note((i, (i := k), i)) ; xs.append(`int`) ; xs += `ints`[:2]
+vs.append(`any`)
 xs[`int` % 2] += `int` ; i, xs[i % 2] = `int`, `int` ; i, *xs = `iter` ; v, s = s, repr(v)[:20] ; xs[:1] = `ints`[:2]
-d[`key`] = `any` ; d.pop(`key`, None) ; `obj`.held = `any` ; `obj`.link = `obj` ; `obj`.extra = `any` ; `obj`.size += `int`
+d[`key`] = `any` ; d.pop(`key`, None) ; `obj`.held = `any` ; `obj`.link = `obj` ; `obj`.extra = `any`
+`obj`.size += `int`
 shared[0] += `int` ; o += `obj` ; xs.sort(key=lambda $: -$) ; assert `test` or k, `str` ; vs[:] = vs[1:]
 """
 JUMPS = {"function": "return `any` ; raise Oops(`any`) ; raise Worse(`int`)", "loop": "break ; continue"}
@@ -154,7 +160,13 @@ COMPOUND_STATEMENTS = [
     " case [v, *_]: pass\n case Leaf(size=i): pass\n case str(s) | Key(_, s): pass",
     "$ = defaultdict(list)\n$[`key`].append(`any`)\nnote(dict($))",
 ]
-OUTERMOST_STATEMENTS = ["j = `int`", "ys = `ints`", "p = `obj`", "g = iter(`iter`)", "def $():\n`generator`\n yield j\ng = $()"]
+OUTERMOST_STATEMENTS = [
+    "j = `int`",
+    "ys = `ints`",
+    "p = `obj`",
+    "g = iter(`iter`)",
+    "def $():\n`generator`\n yield j\ng = $()",
+]
 
 # A program with one of these is compiled differently throughout, so only some have them.
 WATCHFUL_STATEMENTS = [

@@ -236,7 +236,11 @@ class Class:
 
     def has_room_for(self, name: str) -> bool:
         own = [each.slots for each in self.ancestors if not each.is_library]
-        return not own or self.descends_from("BaseException") or any(each is None or {name, "__dict__"} & each for each in own)
+        return (
+            not own
+            or self.descends_from("BaseException")
+            or any(each is None or {name, "__dict__"} & each for each in own)
+        )
 
     def find(self, name: str, after: Class | None = None) -> Member | None:
         searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors

@@ -118,7 +118,9 @@ class ExpressionWriter(ABC):
             for value, param in zip(values, callee.params, strict=True)
         ]
         result = self.frame.temporary(result_of(callee), f"{self.unit.function(callee)}({', '.join(['m', *args])})")
-        self.look_for_exception(Effect.NONE if callee.generator and not callee.is_eager else self.unit.effects.of(callee))
+        self.look_for_exception(
+            Effect.NONE if callee.generator and not callee.is_eager else self.unit.effects.of(callee)
+        )
         return self.frame.hold(result)
 
     def _make(self, atom: Atom, nodes: list[ir.Expr]) -> Value:
@@ -201,7 +203,9 @@ class ExpressionWriter(ABC):
         in_own_run = self.unit.effects.needs_own_run(result)
         forms = {atom.kind.form for atom in atoms_within([result.result.type])}
         if "generator" in forms or (in_own_run and "object" in forms):
-            self.frame.line('hand_over(m, "a result that another names holds an iterator, or objects that it changes");')
+            self.frame.line(
+                'hand_over(m, "a result that another names holds an iterator, or objects that it changes");'
+            )
         value = self.frame.temporary(result.result.type, f"{self.unit.answer(result, in_own_run)}(m)")
         self.look_for_exception(self.unit.effects.of(result))
         return value

@@ -102,7 +102,8 @@ def write_generator(unit: Unit, function: ir.Function, name: str) -> None:
             f"{struct} *g = ({struct} *)generator; Int state = {state}; {state} = {RUNNING}; check_stack(m);",
             "switch (state) {",
             *(f"case {number}: goto {label}_resume;" for number, label in enumerate(resumptions, 1)),
-            f'case {FINISHED}: {state} = {FINISHED}; return 0; case {RUNNING}: hand_over(m, "a generator resumes itself");',
+            f"case {FINISHED}: {state} = {FINISHED}; return 0;",
+            f'case {RUNNING}: hand_over(m, "a generator resumes itself");',
             f'case {BROKEN}: hand_over(m, "an iterator is used again after an exception");',
             "}",
             *frame.lines,
@@ -125,7 +126,12 @@ def write_generator(unit: Unit, function: ir.Function, name: str) -> None:
 
 class StatementWriter(ExpressionWriter):
     def __init__(
-        self, unit: Unit, frame: Frame, activation: Activation, end: Exit, on_pause: Callable[[bool], None] | None = None
+        self,
+        unit: Unit,
+        frame: Frame,
+        activation: Activation,
+        end: Exit,
+        on_pause: Callable[[bool], None] | None = None,
     ) -> None:
         super().__init__(unit, frame)
         self.activation, self._on_pause = activation, on_pause
@@ -301,7 +307,9 @@ class StatementWriter(ExpressionWriter):
         def on_yield(value: Value) -> None:
             frame.replace(node.variable.slot.type, target, value)
 
-        inner = Activation(call.function, lambda _: frame.line(frame.jump(end)), on_yield, outer, node.body, self.handlers)
+        inner = Activation(
+            call.function, lambda _: frame.line(frame.jump(end)), on_yield, outer, node.body, self.handlers
+        )
         with frame.scope():
             self.consider(node.source)
             source = node.source

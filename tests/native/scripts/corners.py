@@ -68,6 +68,8 @@ def classes():
     sub = Sub()
     print(sub.own(), Base() + sub, Base() < sub, sub.act(sub.change()))
     print([getattr(sub, f"visit_{type(each).__name__}", str)(each) for each in (1, 2.5)])
+    bound, sub.own = sub.own, sub.change
+    print(bound(), sub.own(), Sub().own())
     sub.extra = 1
     for name in ["extra"]:
         setattr(sub, name, hasattr(sub, name))

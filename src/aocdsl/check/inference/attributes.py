@@ -123,7 +123,12 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         if (setter := cls.find(f"{name}=")) and setter.code:
             return call_code(context, setter.code, [owner, value], ["", ""])
         is_frozen = any(each.is_frozen for each in cls.ancestors) and context.function.name != "__init__"
-        if kind.form == "record" or is_frozen or not cls.has_room_for(name) or getattr(member_of(cls, name), "role", None) == "property":
+        if (
+            kind.form == "record"
+            or is_frozen
+            or not cls.has_room_for(name)
+            or getattr(member_of(cls, name), "role", None) == "property"
+        ):
             return decline(f"{name} cannot be set")
         return set_field(context, owner, name, value)
 
@@ -136,14 +141,16 @@ def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
         kind = kind_of(owner)
         if not is_instance(kind) or kind.form != "object" or kind.meaning.is_library or kind.meaning.find(name):
             return context.obstacle(f"deleting {name} of this is not compiled")
-        return after([context.assured(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner))
+        return after(
+            [context.assured(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
+        )
 
     return once([value], lambda loads: context.split(loads[0], delete))
 
 
 @operation("by_name")
 def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
-    """`getattr`, `hasattr` or `setattr` with a name that is computed: a test for each that the object is known to have."""
+    """`getattr`, `hasattr` or `setattr` with a computed name: a test for each that the object may have."""
 
     def use(owner: ir.Expr, name: str, rest: list[ir.Expr]) -> ir.Expr:
         if function == "setattr":
@@ -155,9 +162,11 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
         if not is_instance(kind) or any(each.is_library for each in kind.meaning.ancestors):
             return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
         members = (name for each in kind.meaning.ancestors for name in each.members if function != "setattr")
-        context.read(context.world.fields)
-        names = {name for name in (*atom_of(owner).slots, *members) if name.isidentifier() and not name.startswith("__")}
-        result = helper(context, "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, []))
+        fields = (each.name for each in context.read(context.world.fields) if each.meaning is kind.meaning)
+        names = {name for name in (*fields, *members) if name.isidentifier() and not name.startswith("__")}
+        result = helper(
+            context, "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
+        )
         for name in sorted(names):
             found = context.apart(name, partial(use, owner, name, rest))
             result = choose(binary(context, "eq", wanted, literal(name)), found, result)

@@ -58,7 +58,8 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         bound = [context.field(callee, "self")] if kind.form == "record" else []
         if not bound and (not values or keywords[0]):
             return context.obstacle("a method is compiled only with its object as the first argument")
-        return method(context, [*bound, *values][0], meaning.name, [*bound, *values][1:], keywords[1 - len(bound) :])
+        owner, *rest = *bound, *values
+        return method(context, owner, meaning.name, rest, keywords[1 - len(bound) :], of_class=True)
     if is_class(kind):
         return _construct(context, meaning, values, keywords)
     if kind.name == "Block" and not values:
@@ -112,7 +113,9 @@ def call_code(
     def default_of(param: core.Param) -> ir.Expr:
         if isinstance(param.default, str) and closure:
             return context.field(closure, param.default)
-        return literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
+        return (
+            literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
+        )
 
     def arranged(loads: Values, names: Sequence[str], surplus: dict[str, ir.Expr]) -> ir.Expr:
         if "named" in surplus:
@@ -170,7 +173,10 @@ def _with_entries(
             return after([helper(context, "_require_empty", kept[0])], go_on([*values, *kept[1:]], names, others))
         return go_on([*values, *kept[1:]], names, others | {"**": kept[0]})
 
-    taken = [context.apart(each, partial(context.tuple, [literal(param.name) for param in params])) for each, params in enumerate((unfilled, by_name))]
+    taken = [
+        context.apart(each, partial(context.tuple, [literal(param.name) for param in params]))
+        for each, params in enumerate((unfilled, by_name))
+    ]
     rest = helper(context, "_named_rest", entries, *taken)
     return once([rest, *(context.apart(each.name, partial(entry, each)) for each in unfilled)], passed)
 
@@ -263,7 +269,10 @@ def _spread(
     return once(values, lambda loads: context.split(loads[index], lambda one: starred(loads, one)))
 
 
-def method(context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str] = ()) -> ir.Expr:
+def method(
+    context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str] = (), of_class: bool = False
+) -> ir.Expr:
+    """`of_class` passes over a field of that name, as a method that was bound earlier does."""
     keywords = keywords or [""] * len(values)
     if len(owner.type) == 1 and has_rows(f".{name}", kind_of(owner)):
         code = getattr(class_of(context, kind_of(owner)).find(name), "code", None)
@@ -273,7 +282,7 @@ def method(context: Context, owner: ir.Expr, name: str, values: Values, keywords
         kind = kind_of(receiver)
         if has_rows(f".{name}", kind):
             return method(context, receiver, name, loads, keywords)
-        if _holds(context, receiver, name):
+        if not (of_class and is_instance(kind)) and _holds(context, receiver, name):
             return call(context, attribute(context, receiver, name), loads, keywords)
         return inherited(context, receiver, name, loads, keywords)
 

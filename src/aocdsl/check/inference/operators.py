@@ -115,7 +115,11 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
 def _goes_first(context: Context, right: Kind, left: Kind, reflected: str, is_comparison: bool) -> bool:
     """A subclass on the right is asked first: always in a comparison, and otherwise if its method is its own."""
     sub, base = class_of(context, right), class_of(context, left)
-    return not sub.is_library and base in sub.ancestors[1:] and (is_comparison or sub.find(reflected) is not base.find(reflected))
+    return (
+        not sub.is_library
+        and base in sub.ancestors[1:]
+        and (is_comparison or sub.find(reflected) is not base.find(reflected))
+    )
 
 
 def _attempt(

@@ -60,9 +60,13 @@ def lasting_closures(scope: Scope, body: list[Any]) -> Iterator[Function | ast.G
     brief: set[ast.AST] = {node.value for node in nodes if isinstance(node, ast.Starred)}
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         method = getattr(call.func, "attr", None)
-        if scope.is_built_in(call.func, *CONSUMERS) or (method in ("join", "sort") and not scope.module.defines(method)):
+        if scope.is_built_in(call.func, *CONSUMERS) or (
+            method in ("join", "sort") and not scope.module.defines(method)
+        ):
             brief |= {each for each in call.args[:1] if isinstance(each, ast.GeneratorExp)}
-            brief |= {each.value for each in call.keywords if each.arg == "key" and not scope.is_built_in(call.func, "dict")}
+            brief |= {
+                each.value for each in call.keywords if each.arg == "key" and not scope.is_built_in(call.func, "dict")
+            }
     for node in nodes:
         if isinstance(node, Function | ast.GeneratorExp) and (node not in brief or bound_names([node])):
             yield node

@@ -130,7 +130,9 @@ def _dataclass(
     mine, theirs = (f"({''.join(f'{owner}.{name}, ' for name in compared)})" for owner in ("self", "other"))
     signs = ({"eq": "=="} if options.get("eq", True) else {}) | (ORDERINGS if options.get("order") else {})
     source = [f"def __init__({', '.join(params)}): {'; '.join(steps) or 'pass'}"]
-    source += [f"def __repr__(self): return {HELPER}_shown_once(self, lambda: {_shown(None, shown)})"] * bool(options.get("repr", True))
+    source += [f"def __repr__(self): return {HELPER}_shown_once(self, lambda: {_shown(None, shown)})"] * bool(
+        options.get("repr", True)
+    )
     is_alike = f"{HELPER}type(other) is {HELPER}type(self)"
     for name, sign in signs.items():
         source.append(f"def __{name}__(self, other): return {mine} {sign} {theirs} if {is_alike} else NotImplemented")

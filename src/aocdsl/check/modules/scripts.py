@@ -156,7 +156,7 @@ class ScriptModule(Module):
 
 
 def _span(node: ast.AST) -> tuple[object, ...]:
-    return type(node), *(getattr(node, name, None) for name in node._attributes)
+    return type(node), *(getattr(node, name, None) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
 
 
 def _always_binds(node: ast.stmt) -> bool:
