@@ -121,9 +121,9 @@ def call_code(
         if "named" in surplus:
             return _with_entries(context, code, loads, names, surplus, arranged, default_of)
         if not (bound := bind(code.params, loads, names)):
-            return context.obstacle(f"{code.name}() is not compiled with these arguments") if code.is_library else decline(
-                f"{code.name}() is given the wrong arguments"
-            )  # fmt: skip
+            if code.is_library:
+                return context.obstacle(f"{code.name}() is not compiled with these arguments")
+            return decline(f"{code.name}() is given the wrong arguments")
         args: Values = [closure] if closure and code.held else []
         for param in code.params:
             if param.mode == "*":

@@ -193,7 +193,7 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
     args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
-    for index, each in enumerate(node.args):
+    for index, each in enumerate(node.args if len(node.args) > 1 else ()):  # Python spreads a lone `*` last.
         later = (part for rest in (*node.args[index + 1 :], *node.keywords) for part in ast.walk(rest))
         if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
             args[index] = scope.helper("_as_it_is", each, args[index])
