@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
@@ -24,7 +25,7 @@ from .classes import (
     library_class,
     member_of,
 )  # fmt: skip
-from .context import NOTHING, Context, after, atom_of, decline, kind_of, literal, once, stopped
+from .context import NOTHING, Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
 from .rows import call_copy, has_rows, hook, may_catch, resolve
 
 KEYWORDS = "keywords"
@@ -59,7 +60,8 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
             return helper(context, "_on_first", callee, values[0])
         if not bound and (not values or keywords[0]):
             return context.obstacle("a method is compiled only with its object as the first argument")
-        return method(context, [*bound, *values][0], meaning.name, [*bound, *values][1:], keywords[1 - len(bound) :])
+        owner, *rest = *bound, *values
+        return method(context, owner, meaning.name, rest, keywords[1 - len(bound) :], of_class=True)
     if is_class(kind):
         return _construct(context, meaning, values, keywords)
     if kind.name == "Block" and not values:
@@ -110,11 +112,20 @@ def _length(context: Context, value: ir.Expr) -> ir.Expr:
 def call_code(
     context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: ir.Expr | None = None
 ) -> ir.Expr:
+    def default_of(param: core.Param) -> ir.Expr:
+        if isinstance(param.default, str) and closure:
+            return context.field(closure, param.default)
+        return (
+            literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
+        )
+
     def arranged(loads: Values, names: Sequence[str], surplus: dict[str, ir.Expr]) -> ir.Expr:
+        if "named" in surplus:
+            return _with_entries(context, code, loads, names, surplus, arranged, default_of)
         if not (bound := bind(code.params, loads, names)):
-            return context.obstacle(f"{code.name}() is not compiled with these arguments") if code.is_library else decline(
-                f"{code.name}() is given the wrong arguments"
-            )  # fmt: skip
+            if code.is_library:
+                return context.obstacle(f"{code.name}() is not compiled with these arguments")
+            return decline(f"{code.name}() is given the wrong arguments")
         args: Values = [closure] if closure and code.held else []
         for param in code.params:
             if param.mode == "*":
@@ -125,10 +136,8 @@ def call_code(
                 )
             elif param.name in bound.given:
                 args.append(bound.given[param.name])
-            elif isinstance(param.default, core.Const):
-                args.append(literal(param.default.value))
             else:
-                args.append(context.field(args[0], str(param.default)))
+                args.append(default_of(param))
         return stopped(args) or call_copy(context, code, args)
 
     if (
@@ -138,6 +147,40 @@ def call_code(
     ):
         return stopped(values) or call_copy(context, code, [*([closure] if closure and code.held else []), *values])
     return once(values, lambda loads: _spread(context, code, loads, keywords, arranged, {}))
+
+
+def _with_entries(
+    context: Context,
+    code: core.Code,
+    values: Values,
+    keywords: Sequence[str],
+    surplus: dict[str, ir.Expr],
+    go_on: Callable[[Values, Sequence[str], dict[str, ir.Expr]], ir.Expr],
+    default_of: Callable[[core.Param], ir.Expr],
+) -> ir.Expr:
+    """Fill the params that are still open from a dict, and give what is left of it to the function's own `**`."""
+    entries, others = surplus["named"], {key: value for key, value in surplus.items() if key != "named"}
+    filled = [each for each in code.params if each.mode in ("positional", "either")][: list(keywords).count("")]
+    by_name = [each for each in code.params if each.mode in ("either", "keyword")]
+    unfilled = [each for each in by_name if each not in filled and each.name not in keywords]
+
+    def entry(param: core.Param) -> ir.Expr:
+        name = literal(param.name)
+        is_given = method(context, entries, "__contains__", [name])
+        return choose(is_given, method(context, entries, "__getitem__", [name]), default_of(param))
+
+    def passed(kept: Values) -> ir.Expr:
+        names = [*keywords, *(each.name for each in unfilled)]
+        if not any(each.mode == "**" for each in code.params):
+            return after([helper(context, "_require_empty", kept[0])], go_on([*values, *kept[1:]], names, others))
+        return go_on([*values, *kept[1:]], names, others | {"**": kept[0]})
+
+    taken = [
+        context.apart(each, partial(context.tuple, [literal(param.name) for param in params]))
+        for each, params in enumerate((unfilled, by_name))
+    ]
+    rest = helper(context, "_named_rest", entries, *taken)
+    return once([rest, *(context.apart(each.name, partial(entry, each)) for each in unfilled)], passed)
 
 
 def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
@@ -181,26 +224,25 @@ def _spread(
             return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
         count = len(open_params) - others.count("")
-        if keywords[index + 1 : index + 2] == ["*"] or ("*" in modes and keywords[index + 1 : index + 2] == [""]):
-            more_items = (
-                loads[index + 1]
-                if keywords[index + 1]
-                else context.apart(len(loads), lambda: context.tuple([loads[index + 1]]))
-            )
-            chained = helper(context, "_chained", items, more_items)
-            names = [*keywords[: index + 1], *keywords[index + 2 :]]
-            return once(
-                [chained],
-                lambda kept: _spread(context, code, [*loads[:index], *kept, *loads[index + 2 :]], names, go_on, *more),
-            )
-        if not code or "*" in others:
+        if not code:
             return context.obstacle("this use of * in a call is not compiled")
+        if "*" in others or ("*" in modes and "" in keywords[index:]):
+            following = loads[index + 1] if keywords[index + 1] else context.tuple([loads[index + 1]])
+            joined = context.apart(len(loads), lambda: helper(context, "_joined", items, following))
+            fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
+            return once(fewer[0], lambda kept: _spread(context, code, kept, fewer[1], go_on, *more))
+
+        def by_length(kept: Values) -> ir.Expr:
+            optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
+            result = decline("a call with * leaves some arguments out, or has too many")
+            for length in range(max(count - optional, 0), count + 1):
+                parts = [helper(context, "_item", kept[0], literal(i)) for i in range(length)]
+                fits = helper(context, "_has_length", kept[0], literal(length))
+                result = choose(fits, context.apart(length, partial(replaced, loads, parts, {})), result)
+            return result
+
         if "*" not in modes:
-            listed = helper(context, "_spread", items, literal(max(count, 0)))
-            return once(
-                [listed],
-                lambda kept: replaced(loads, [helper(context, "_item", kept[0], literal(i)) for i in range(count)], {}),
-            )
+            return once([helper(context, "_joined", items, context.tuple([]))], by_length)
         first = index + min(count, 0)  # Plain arguments from here on are gathered too.
         gathered = helper(context, "_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)))
 
@@ -219,9 +261,9 @@ def _spread(
                 ),
             )
         taken = [each.name for each in params if each.mode in ("either", "keyword")]
-        if code and not code.is_library and "**" in modes and not any(each not in ("", "*", *taken) for each in others):
-            copy = helper(context, "_named_rest", loads[index], context.tuple([*map(literal, taken)]))
-            return once([copy], lambda kept: replaced(loads, [], {"**": kept[0]}))
+        is_taken_whole = "**" not in modes or (code and not code.is_library and {*others} <= {"", *taken})
+        if more and is_taken_whole and "**" not in others and "named" not in more[0]:
+            return replaced(loads, [], {"named": loads[index]})
         return after([helper(context, "_require_empty", loads[index])], replaced(loads, [], {}))
 
     if keywords[index] == "**":
@@ -229,7 +271,10 @@ def _spread(
     return once(values, lambda loads: context.split(loads[index], lambda one: starred(loads, one)))
 
 
-def method(context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str] = ()) -> ir.Expr:
+def method(
+    context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str] = (), of_class: bool = False
+) -> ir.Expr:
+    """`of_class` passes over a field of that name, as a method that was bound earlier does."""
     keywords = keywords or [""] * len(values)
     if len(owner.type) == 1 and has_rows(f".{name}", kind_of(owner)):
         code = getattr(class_of(context, kind_of(owner)).find(name), "code", None)
@@ -239,7 +284,7 @@ def method(context: Context, owner: ir.Expr, name: str, values: Values, keywords
         kind = kind_of(receiver)
         if has_rows(f".{name}", kind):
             return method(context, receiver, name, loads, keywords)
-        if _holds(context, receiver, name):
+        if not (of_class and is_instance(kind)) and _holds(context, receiver, name):
             return call(context, attribute(context, receiver, name), loads, keywords)
         return inherited(context, receiver, name, loads, keywords)
 
@@ -359,6 +404,7 @@ def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
 
 def set_field(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
     slot, cls = atom_of(owner).slot(name), kind_of(owner).meaning
+    context.world.fields.admit(plain(Kind(name, "nothing", cls)))
     is_sure = not isinstance(cls, core.Class) or name == BASE or name in cls.sure_fields
     slot.admit(
         value.type if is_sure or (name == "args" and cls.descends_from("BaseException")) else plain(UNSET) | value.type
