@@ -1,7 +1,9 @@
 """Sessions over languages whose code is any Python, with a first pass, input and chance."""
 
+import shutil
+
 import pytest
-from support import EXAMPLES
+from support import EXAMPLES, GRAMMARS
 from support import aocdsl as command
 
 import aocdsl
@@ -104,9 +106,11 @@ def test_the_first_pass_reports_all_that_is_wrong_with_an_entry_which_is_dropped
     assert (session.program, session.output, session.feed("{ var b = 2; print a + b; }")) == ("var a = 1;", "", "3\n")
 
 
-def test_an_error_shows_the_open_frames_and_the_action_code():
-    done = command("repl", "lox", stdin="fun f() { return -nil; }\nf();\nprint 7;\n")
-    assert "<repl>:2: in f\n" in done.stderr and "in on negate" in done.stderr
+@pytest.mark.parametrize("is_own", [True, False])
+def test_an_error_shows_the_open_frames_and_the_action_code_of_ones_own_file(is_own, tmp_path):
+    language = shutil.copy(GRAMMARS / "lox.lark", tmp_path) if is_own else "lox"
+    done = command("repl", language, stdin="fun f() { return -nil; }\nf();\nprint 7;\n")
+    assert "<repl>:2: in f\n" in done.stderr and ("in on negate" in done.stderr) == is_own
     assert done.stdout == "7\n"
 
 
