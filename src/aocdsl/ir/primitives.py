@@ -201,7 +201,7 @@ SEQUENCES = [
     P("_repeat(items: seq, times: int) -> None", "list_repeat", SHRINKS),
     P("_item(items: seq, index: int) -> T", "list_item", LENDS),
     P("_find(items: seq, item: any, start: bound, end: bound) -> int", "list_index", COMPARES),
-    P("_sort(items: list, keys: seq, reverse: bool) -> None", "list_sort", GROWS | ORDERS),
+    P("_sort(items: list, keys: seq, reverse: bool, python_version: int) -> None", "list_sort", GROWS | ORDERS),
 ]
 
 DICTS = [

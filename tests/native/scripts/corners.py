@@ -1,6 +1,7 @@
 """When things are evaluated, and what they then see."""
 
 from dataclasses import dataclass, field
+from functools import cmp_to_key
 
 
 class Lazy:
@@ -96,6 +97,25 @@ def arguments():
     print([2**-n for n in range(-1, 2)])
 
 
+def sorting_by_any_comparison():
+    """The digest covers each pair that is compared, and in which order."""
+    digest = 0
+
+    def compare(a, b):
+        nonlocal digest
+        digest = (digest * 31 + a * 7 + b) % 1000003
+        return (a * 3 + b) % 5 - 2 if style == 0 else a // style - b // style
+
+    for size in (2, 3, 9, 63, 64, 200, 1500):
+        for style in (0, 1, 40):
+            for stride in (1, 7, 997, 1008):
+                items = [n * stride % 1009 + n // 90 * 300 % 1100 for n in range(size)]
+                items.sort(key=cmp_to_key(compare), reverse=size % 2)
+                print(digest, hash(tuple(items)))
+    print(sorted([{1, 2}, {3}, {1}, set(), {1, 3}]), sorted([2, float("nan"), 1.5, 0]))
+
+
+sorting_by_any_comparison()
 closures_that_outlive_their_call()
 iterators_start_when_they_are_made()
 classes()

@@ -1,6 +1,6 @@
-/* A stable merge sort of positions by their keys. The items are then gathered in that order. */
+/* Sorting positions by their keys. The items are then gathered in that order. */
 #pragma once
-#include "lists.h"
+#include "timsort.h"
 
 /* Where ranks differ they order their keys, so most comparisons touch nothing else. */
 typedef struct {
@@ -32,13 +32,10 @@ OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, 
     return reverse ? is_ordered(m, first, second, LESS | MUST_BE_TOTAL) : is_ordered(m, second, first, LESS | MUST_BE_TOTAL);
 }
 
-ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *keys_type, List *keys, Int reverse) {
-    const Type *key = keys_type->parts[0];
-    Int count = list->length, size = 2 * count * sizeof(Ranked);
-    if (keys->length != count) fail(m, "the list changed while it was being sorted");
-    if (count < 2) return;
-    rewind_items(type, list);
-    Ranked *space = allocate(m, size), *from = space, *to = space + count;
+/* Both of these leave the positions, in their order, at the start of a space for twice as many Ranked. */
+ROUTINE void merge_by_rank(Machine *m, const Type *key, List *keys, Int reverse, Ranked *space) {
+    Int count = keys->length;
+    Ranked *from = space, *to = space + count;
     for (Int i = 0; i < count; i++)
         from[i] = (Ranked){rank_of(m, key, keys->items + i * key->words) ^ (reverse ? UINT64_MAX : 0), i};
     for (Int width = 1; width < count; width *= 2) {
@@ -60,9 +57,37 @@ ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *key
         Ranked *merged = to;
         to = from, from = merged;
     }
+    for (Int i = 0; i < count; i++) ((Int *)space)[i] = from[i].position;
+}
+
+ROUTINE void sort_as_python(Machine *m, const Type *key, List *keys, Int reverse, Int python_version, Int *space) {
+    Int count = keys->length;
+    for (Int i = 0; i < count; i++) space[i] = reverse ? count - 1 - i : i;
+    timsort(&(Sorter){m, key, keys, count, WINS_TO_GALLOP, python_version, space + count}, space);
+    if (reverse) turn_round(space, count);
+}
+
+/* Whether every stable sort gives the same. */
+ROUTINE int is_totally_ordered(const Type *type, int depth) {
+    if (type->less || type->equal || !depth || (type->form > STR && type->form != RECORD && type->form != LIST)) return 0;
+    for (int i = 0; i < type->count; i++)
+        if (!is_totally_ordered(type->parts[i], depth - 1)) return 0;
+    return 1;
+}
+
+ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *keys_type, List *keys, Int reverse, Int python_version) {
+    const Type *key = keys_type->parts[0];
+    Int count = list->length, size = 2 * count * sizeof(Ranked);
+    if (keys->length != count) fail(m, "the list changed while it was being sorted");
+    if (count < 2) return;
+    Int *order = allocate(m, size);
+    if (is_totally_ordered(key, 4)) merge_by_rank(m, key, keys, reverse, (Ranked *)order);
+    else sort_as_python(m, key, keys, reverse, python_version, order);
+    if (list->length != count) hand_over(m, "a list changes while it is sorted");
+    rewind_items(type, list);
     Word *sorted = allocate(m, list->capacity * ITEM_BYTES);
-    for (Int i = 0; i < count; i++) move_value(ITEM, sorted + i * ITEM->words, AT(list, from[i].position));
+    for (Int i = 0; i < count; i++) move_value(ITEM, sorted + i * ITEM->words, AT(list, order[i]));
     deallocate(m, list->items, list->capacity * ITEM_BYTES);
-    deallocate(m, space, size);
+    deallocate(m, order, size);
     list->items = sorted;
 }

@@ -117,7 +117,7 @@ class list:
         self.pop(found)
 
     def sort(self, *, key=None, reverse=False):
-        _sort(self, self if key is None else [key(item) for item in self], bool(reverse))
+        _sort(self, self if key is None else [key(item) for item in self], bool(reverse), ops.python_version())
 
 
 class tuple:
