@@ -87,7 +87,7 @@ async def test_a_fault_in_another_file_is_shown_at_its_import(editor):
 async def test_what_keeps_a_file_from_compiling_is_a_hint(editor):
     file = editor.open(COUNTER + "//@ parser earley\n")
     (hint,) = await file.diagnostics(until=bool)
-    assert (hint.severity, file.under(hint.range)) == (HINT, "start") and "runs on the VM" in hint.message
+    assert (hint.severity, file.under(hint.range)) == (HINT, "earley") and "runs on the VM" in hint.message
 
 
 async def test_outdated_versions_are_dropped(editor):

@@ -268,6 +268,12 @@ async def test_quick_fixes_can_write_a_whole_language(editor, edition):
     assert "on list(word, *ns)" in file.text and "on stop(): pass" in file.text
 
 
+async def test_a_written_action_has_a_value_in_edition_1_too(editor):
+    file = editor.open('start: pair\npa‸ir: /a/ /b/\n//@ on start(x): emit(str(x + 1))\n')
+    await file.fix("Write the action `on pair`")
+    assert await file.problems() == []
+
+
 async def test_a_quick_fix_adds_the_edition_line(editor):
     file = editor.open('// A lamp.\n\n//@ cl‸ass Lamp: pass\nstart: "a"\n')
     await file.fix("Add `//@ edition 2`")

@@ -86,16 +86,18 @@ def fitting(file: LanguageFile, word: str, label: str) -> str:
 def stub(file: LanguageFile, word: str, label: str) -> str:
     """A whole action. It has a value if that suits the actions above it better, or if the node has one now."""
     arguments = fitting(file, word, label)
-    bodies = ["pass", f'return fail("{label} is not written yet")']
+    # Edition 1 sees that a failure has no value.
+    bodies = ["pass", f'return fail("{label} is not written yet")' if file.declarations.edition > 1 else "return 0"]
     shapes = _shapes(file, word)
     rules = {each.rule for each in shapes.productions if each.label == label}
     others = (each for each in shapes.productions if each.rule in rules and each.key in shapes.signatures)
     if any(shapes.signatures[each.key].gives_value for each in others):
         bodies.reverse()
 
-    def complaints(body: str) -> tuple[int, int]:
+    def complaints(body: str) -> tuple[int, int, int]:
         trial = file.pass_with(word, {label: action_of(label, arguments, body)})
-        return len(trial.faults), len(trial.unfinished)
+        starved = sum(not origins for action in trial.actions.values() for origins in action.origins)
+        return len(trial.faults), len(trial.unfinished), starved
 
     return f"{word} {label}({arguments}): {min(bodies, key=complaints)}"
 
