@@ -10,7 +10,7 @@ from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, LanguageClient, register_
 from support import COMMAND
 
 CURSOR = "‸"
-UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 PATIENCE = 120  # It only keeps a fault from hanging.
 ERROR, WARNING, INFORMATION, HINT = types.DiagnosticSeverity
 

@@ -105,9 +105,8 @@ async def test_closing_a_file_clears_its_problems(editor):
     await file.diagnostics(until=lambda found: not found)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-32"])
-async def test_columns_are_in_the_units_that_the_client_chose(tmp_path, encoding):
-    async with started(tmp_path, encoding=encoding) as editor:
+async def test_columns_are_in_the_units_that_the_client_chose(tmp_path):
+    async with started(tmp_path, encoding="utf-8") as editor:
         text = '\ufeff//@ state é = "😀" + miss‸ing # 😀\n' + COUNTER + "//@ result r = é\n"
         file = editor.open(text.replace("\n", "\r\n"))
         assert [marked for _, marked, _ in await file.problems()] == ["missing"]

@@ -78,6 +78,10 @@ async def test_the_language_can_change_while_it_is_served(tmp_path):
         assert await problems(ASKING) == [(ERROR, "say b", "nobody asked for b")]
         assert await problems(ASKING + "//@ parser earley\n") == [(ERROR, "say b", "nobody asked for b")]
         assert (await file.colours())[:2] == [("ask", "keyword"), ("a", "variable")]
+        await problems(
+            ASKING.replace("| say)", "| say | _COMMENT | STRING)") + "_COMMENT: /REM.*/\nSTRING: /<.*>/\n", "<a> REM b"
+        )
+        assert await file.colours() == [("<a>", "string"), ("REM b", "comment")]
         assert "does not load" in (await problems(ASKING.replace("(ask |", "((ask |")))[0][2]
         assert await file.colours() == []
         assert "cannot start" in (await problems(ASKING.replace("set()", "1 // 0")))[0][2]

@@ -269,7 +269,7 @@ async def test_quick_fixes_can_write_a_whole_language(editor, edition):
 
 
 async def test_a_written_action_has_a_value_in_edition_1_too(editor):
-    file = editor.open('start: pair\npa‸ir: /a/ /b/\n//@ on start(x): emit(str(x + 1))\n')
+    file = editor.open("start: pair\npa‸ir: /a/ /b/\n//@ on start(x): emit(str(x + 1))\n")
     await file.fix("Write the action `on pair`")
     assert await file.problems() == []
 

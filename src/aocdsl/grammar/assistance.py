@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from .grammar import Grammar
@@ -19,16 +20,19 @@ NUMBER = re.compile(r"[-+]?(([0-9][0-9_.]*|\.[0-9]+)([eE][-+]?[0-9]+)?|0[xX][0-9
 STRING = re.compile(r"""[a-zA-Z]{0,2}(["'`]).*\1""", re.DOTALL)
 
 
+@lru_cache(4096)
 def colour(terminal: Terminal, text: str) -> Colour:
-    """A grammar does not say what its tokens are for, so this goes by their looks."""
-    if terminal.ignored or matcher(terminal.regex)("\n", 0):  # A line's end may take the comment before it.
-        is_data = not terminal.ignored and matcher(terminal.regex)("x", 0)
-        return "string" if is_data else "comment"
+    """A grammar does not say what its tokens are for, so this goes by their looks and their names."""
+    is_line_end = matcher(terminal.regex)("\n", 0) and not matcher(terminal.regex)("x", 0)
+    if terminal.ignored or is_line_end or "COMMENT" in terminal.name:  # A line's end may take the comment before it.
+        return "comment"
     if NUMBER.fullmatch(text):
         return "number"
     if spellings(terminal):
         return "keyword" if any(map(str.isalpha, text)) else "operator"
-    return "string" if STRING.fullmatch(text) else "name"
+    if STRING.fullmatch(text) or "STRING" in terminal.name:
+        return "string"
+    return "name" if any(map(str.isalnum, text)) else "operator"
 
 
 def guessed_lexemes(grammar: Grammar, text: str, offset: int) -> Iterator[Lexeme]:

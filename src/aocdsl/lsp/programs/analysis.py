@@ -111,12 +111,14 @@ def _first_pass(spec: Spec, draft: Draft, source: Source) -> Iterator[Problem]:
             machine.check(spec.statements(root), root)
 
     job.start_clock()
+    root = None
     try:
-        machine.guarded(partial(check, machine.parse()))
+        root = machine.tree()
+        machine.guarded(partial(check, root))
     except ParseError:
         raise
     except Error as first:
-        spans = _checked_nodes(spec, machine.root)
+        spans = _checked_nodes(spec, root)
         for error in (first, *first.others):
             if error.place and error.place.file == source.name:
                 start = draft.offset_of(error.place)
