@@ -10,13 +10,14 @@ from ...ir.types import DICT, LIST, SET, TUPLE
 from ...language.names import ANSWER, ASSIGN, RERUN
 from .. import core
 from .comprehensions import folded_call
-from .constants import OPERATOR_NAMES, constant, folded
+from .constants import OPERATOR_NAMES, constant, folded, meaning_of
 from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
+from .synthesis import attribute_getter, library_name
 from .targets import subscripted
+from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
-CONVERSIONS = {ord("r"): "repr", ord("s"): "str", ord("a"): "ascii"}
 
 
 @lowers(ast.Constant)
@@ -58,8 +59,12 @@ def _unary(scope: Scope, node: ast.UnaryOp) -> core.Expr:
 def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
     name, left, right = OPERATOR_NAMES[type(node.op)], scope.value(node.left), scope.value(node.right)
     match name, left, right:
+        case "mod", core.Const(str(template)), _ if text := interpolated(scope, template, right, node):
+            return text
         case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
             return scope.op("product_modulo", node, *left.args, right)
+        case "pow", _, core.Op(name="unary", detail="neg"):
+            return scope.helper("_power_of_either_sign", node, left, right)
     return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
 
 
@@ -126,18 +131,14 @@ def _walrus(scope: Scope, node: ast.NamedExpr) -> core.Expr:
 
 @lowers(ast.JoinedStr)
 def _text(scope: Scope, node: ast.JoinedStr) -> core.Expr:
-    def joined(parts: list[core.Expr]) -> core.Expr:
-        half = len(parts) // 2
-        return scope.op("binary", node, joined(parts[:half]), joined(parts[half:]), detail="add") if half else parts[0]
-
-    return joined(scope.values(node.values) or [core.Const("")])
+    return joined(scope, scope.values(node.values), node)
 
 
 @lowers(ast.FormattedValue)
 def _formatted(scope: Scope, node: ast.FormattedValue) -> core.Expr:
     value = scope.value(node.value)
-    if node.conversion in CONVERSIONS:
-        value = scope.helper(CONVERSIONS[node.conversion], node, value)
+    if node.conversion > 0:
+        value = scope.helper(CONVERSIONS[chr(node.conversion)], node, value)
     return scope.helper("format", node, value, *scope.values(filter(None, [node.format_spec])))
 
 
@@ -191,6 +192,10 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
     args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
+    for index, each in enumerate(node.args if len(node.args) > 1 else ()):  # Python spreads a lone `*` last.
+        later = (part for rest in (*node.args[index + 1 :], *node.keywords) for part in ast.walk(rest))
+        if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
+            args[index] = scope.helper("_as_it_is", each, args[index])
     args += scope.values(each.value for each in node.keywords)
     keywords = ["*" * isinstance(each, ast.Starred) for each in node.args] + [
         each.arg or "**" for each in node.keywords
@@ -207,6 +212,14 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return scope.op(name, node, *scope.values(args))
         case ast.Name(id=name), args if name in MARKED:
             return MARKED[name](scope, node)
+        case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):
+            return formatted(scope, template.value, node) if isinstance(template.value, str) else None
+        case func, [owner, ast.Constant(value=str(name)), value] if scope.is_built_in(func, "setattr"):
+            steps: list[core.Stmt] = []
+            target = kept(scope.value(owner), steps)
+            return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
+        case func, args if args and library_name(scope, func) == "attrgetter" and (getter := attribute_getter(node)):
+            return scope.value(getter)
         case func, [value, classes] if scope.is_built_in(func, "isinstance"):
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))
         case func, [value] if scope.is_built_in(func, "type") and not isinstance(value, ast.Starred):
@@ -214,9 +227,13 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
         case func, [value, ast.Constant(value=str(name)), *rest] if scope.is_built_in(func, "hasattr", "getattr"):
             is_test = scope.is_built_in(func, "hasattr")
             return scope.op("has" if is_test else "attribute", node, *scope.values([value, *rest]), detail=name)
+        case func, [_, _, *_] as args if scope.is_built_in(func, "getattr", "hasattr", "setattr"):
+            return scope.op("by_name", node, *scope.values(args), detail=ast.unparse(func))
         case func, args if scope.is_built_in(func, "super"):
+            if len(args) == 2 and isinstance(start := meaning_of(constant(scope, args[0])), core.Class):
+                return scope.op("super", node, scope.value(args[1]), detail=start)
             if args or not scope.owner:
-                raise Unsupported("super() is compiled only in a method, and without arguments")
+                raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
             return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
     return None
 

@@ -13,8 +13,9 @@ from ...language.spec import Spec
 from ...text.errors import Place
 from .. import core
 from ..lowering.scope import Globals, Meaning, Unsupported
+from .data import globals_of
 from .library import INTERNAL, LibraryModule, module_names
-from .plugins import PluginModule, globals_of
+from .plugins import PluginModule
 from .scripts import ScriptModule
 
 

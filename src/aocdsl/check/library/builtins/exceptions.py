@@ -124,6 +124,8 @@ def _uncaught(error):
     if isinstance(error, SystemExit):
         if not _is_running() or not (error.code is None or error.code == 0):
             ops.decline("the run exits with a failure")
+    elif isinstance(error, StopIteration):
+        ops.decline("nothing catches a StopIteration, which may have left a generator")
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     elif type(error) is KeyError and len(error.args) == 1:
