@@ -8,7 +8,7 @@ from copy import copy
 
 from ..ir import nodes as ir
 from ..ir.program import SOURCES, Action, Intake, Program, Source
-from ..ir.types import BOOL, FLOAT, INT, ITEM, LIST, STR, Atom, Kind, Slot, Type, block_kind, of, plain
+from ..ir.types import BOOL, FLOAT, INT, ITEM, LIST, STR, Atom, Kind, Slot, Type, block_kind, of, only, plain
 from ..language import binding
 from ..language.interface import NOWHERE
 from ..language.scopes import arguments_of, bound_names
@@ -28,6 +28,7 @@ from .modules.base import procedure
 from .modules.registry import Modules
 
 SCALARS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR)}
+WIDEST_RECORD = 2000
 ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopIteration", "SystemExit")
 
 
@@ -38,9 +39,10 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
         program = checker.program()
     except TooMuch:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
-    declines = (
-        node for function in program.functions() for node in ir.walk(function.body) if isinstance(node, ir.Decline)
-    )
+    nodes = [node for function in program.functions() for node in ir.walk(function.body)]
+    if _widest_record(node.type for node in nodes if isinstance(node, ir.Make)) > WIDEST_RECORD:
+        raise LanguageError("tuples are nested in tuples too often", spec.source.place(0))
+    declines = (node for node in nodes if isinstance(node, ir.Decline))
     places = sorted({(node.place, node.reason) for node in declines if node.place})
     return program, [
         *spec.on.unfinished,
@@ -50,12 +52,26 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     ]
 
 
+def _widest_record(types: Iterable[Type]) -> int:
+    """A record holds those within it whole, so its size can double with each line of code."""
+    widths: dict[Atom, int] = {}
+
+    def width(type_: Type) -> int:
+        if not (atom := only(type_)) or atom.kind.form != "record":
+            return 1
+        if atom.root not in widths:
+            widths[atom.root] = sum(width(slot.type) for slot in atom.slots.values())
+        return widths[atom.root]
+
+    return max(map(width, types), default=0)
+
+
 class Checker:
     def __init__(self, spec: Spec, queries: list[str]) -> None:
         self.spec, self.asked = spec, queries
         self.modules = Modules(spec, queries)
         self.main = self.modules.main
-        self.world = World(self, check)
+        self.world = World(self, check, len(spec.source.text))
         self.repeats = "repeat" in spec.mentions
         self._params = {
             name: ir.Variable(name, "machine", Slot(_param_type(written))) for name, (written, _) in spec.params.items()

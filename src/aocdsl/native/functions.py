@@ -19,6 +19,7 @@ from .expressions import ExpressionWriter
 from .frame import Exit, Frame, Value
 from .unit import Unit
 
+MOST_INLINED_GENERATORS = 24  # Of the file's own in one function, since each may loop over several others.
 FINISHED, RUNNING, BROKEN = -1, -2, -3  # A generator's state is otherwise the number of the yield that it stands at.
 
 
@@ -135,6 +136,7 @@ class StatementWriter(ExpressionWriter):
     ) -> None:
         super().__init__(unit, frame)
         self.activation, self._on_pause = activation, on_pause
+        self._inlined = 0
         self.handlers.append(end)
 
     def place(self, variable: ir.Variable) -> str:
@@ -298,11 +300,13 @@ class StatementWriter(ExpressionWriter):
         activation: Activation | None = self.activation
         while activation and activation.function is not function:
             activation = activation.outer
-        return bool(function.generator) and is_simple and starts_clean and not activation
+        has_room = function.is_eager or self._inlined < MOST_INLINED_GENERATORS
+        return bool(function.generator) and is_simple and starts_clean and has_room and not activation
 
     def _inline(self, node: ir.For, call: ir.Call) -> None:
         frame, outer, end = self.frame, self.activation, self.frame.exit()
         target = self.place(node.variable)
+        self._inlined += not call.function.is_eager
 
         def on_yield(value: Value) -> None:
             frame.replace(node.variable.slot.type, target, value)

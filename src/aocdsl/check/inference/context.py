@@ -56,6 +56,7 @@ class Context:
         self.discarded: core.Expr | None = None
 
     def value(self, node: core.Expr) -> ir.Expr:
+        self.world.spend(1)
         value: ir.Expr = CHECKS[type(node)](self, node)
         if not value.type:
             self.known = None
@@ -117,6 +118,7 @@ class Context:
             return each(value) if value.type else value
 
         def branches(load: ir.Expr) -> ir.Expr:
+            self.world.spend(len(load.type))
             was_tentative = self.is_tentative
             self.is_tentative |= len(load.type.keys() - {NONE, UNSET}) > 1
             arms = [(kind, each(narrowed(load, [kind]))) for kind in load.type]

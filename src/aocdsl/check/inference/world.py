@@ -11,7 +11,7 @@ from ...ir.types import GENERATOR, ITEM, UNSET, Atom, Kind, Reader, Slot, Type, 
 from .. import core
 
 MOST_SHAPES = 12  # Past this, a function's further callers share one copy.
-MOST_CHECKS = 100_000
+FREE_WORK, WORK_PER_CHARACTER = 200_000, 20  # In expressions checked. Ordinary code needs a few per character.
 DEEPEST_AT_ONCE = 40
 
 
@@ -58,7 +58,7 @@ class Instance:
 
 
 class World:
-    def __init__(self, language: Language, check: Callable[[Instance], None]) -> None:
+    def __init__(self, language: Language, check: Callable[[Instance], None], characters: int) -> None:
         self.language, self.check = language, check
         self.thrown = Slot()  # All the exceptions that are raised.
         self.raised = Slot()  # Those that may reach a handler.
@@ -70,7 +70,7 @@ class World:
         self._shapes: Counter[Hashable] = Counter()
         self._pending: dict[Reader, None] = {}
         self._running: set[Reader] = set()
-        self._checks = 0
+        self._work_left = FREE_WORK + WORK_PER_CHARACTER * characters
 
     def atom(self, kind: Kind) -> Atom:
         """The one atom of a kind whose values all share their slots."""
@@ -109,10 +109,13 @@ class World:
         while self._pending:
             self._run(next(iter(self._pending)))
 
-    def _run(self, task: Reader) -> None:
-        self._checks += 1
-        if self._checks > MOST_CHECKS:
+    def spend(self, work: int) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
             raise TooMuch
+
+    def _run(self, task: Reader) -> None:
+        self.spend(1)
         del self._pending[task]
         self._running.add(task)
         task()

@@ -14,6 +14,7 @@ from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
 from .targets import assign, loop_over
 
 Steps = list[core.Stmt]
+MOST_NESTED_CLEANUPS = 3  # Each is written out once for every way into it.
 QUIET_METHODS = ("append", "clear", "discard", "pop")
 
 
@@ -93,8 +94,15 @@ def finally_(
 def _try(scope: Scope, node: ast.Try) -> Steps:
     if not node.finalbody:
         return _catching(scope, node)
+    if _cleanups_within(node) > MOST_NESTED_CLEANUPS:
+        raise Unsupported("a `finally` is nested in others too deeply")
     steps = finally_(scope, lambda inner: _catching(inner, node), lambda: scope.block(node.finalbody))
     return steps if all(map(_is_quiet, node.finalbody)) else [_watch_all(scope, node), *steps]
+
+
+def _cleanups_within(node: ast.AST) -> int:
+    cleanup = getattr(node, "finalbody", ())
+    return max((_cleanups_within(each) + (each in cleanup) for each in ast.iter_child_nodes(node)), default=0)
 
 
 def _is_quiet(cleanup: ast.stmt) -> bool:
