@@ -109,8 +109,9 @@ def _lazy_text(form: Form) -> str:
 
 
 def _eager_text(form: Form) -> str:
-    """The children's actions have been called already."""
-    stages = tuple(stage for stage in form.stages if stage.kind != "effect")
+    """The children's actions have been called already, and a list is made afresh for each node."""
+    kept = (stage for stage in form.stages if stage.kind != "effect")
+    stages = tuple(stage._replace(kind="constant") if stage.kind == "copied" else stage for stage in kept)
     writer = Writer()
     call = form._replace(stages=stages).write(writer, str, lambda name: writer.keep(f"{name}.run()"))
     filling = "; ".join(f"s{number} = {stage.content}" for number, stage in enumerate(stages)) or "pass"

@@ -13,29 +13,27 @@ from ..grammar.tree import Node
 class Here:
     """Its own attributes are private to it, so that a note can have any other name."""
 
-    __slots__ = ("__dict__", "__span")
+    __slots__ = ("__dict__", "__end", "__program", "__start")
 
-    def __init__(self, text: str, line_starts: list[int], start: int, end: int) -> None:
-        self.__span = text, line_starts, start, end
+    def __init__(self, program: tuple[str, list[int]], start: int, end: int) -> None:
+        """`program` is a text, with the offsets at which its lines start."""
+        self.__program, self.__start, self.__end = program, start, end
 
     @property
     def line(self) -> int:
-        _, line_starts, start, _ = self.__span
-        return bisect_right(line_starts, max(start, 0))
+        return bisect_right(self.__program[1], max(self.__start, 0))
 
     @property
     def column(self) -> int:
-        _, line_starts, start, _ = self.__span
-        return max(start, 0) - line_starts[self.line - 1] + 1
+        return max(self.__start, 0) - self.__program[1][self.line - 1] + 1
 
     @property
     def text(self) -> str:
-        text, _, start, end = self.__span
-        return text[start:end] if start >= 0 else ""
+        return self.__program[0][self.__start : self.__end] if self.__start >= 0 else ""
 
     def __int__(self) -> int:
         """Its position."""
-        return self.__span[2]
+        return self.__start
 
     def __repr__(self) -> str:
         return f"<here at {self.line}:{self.column}>"
@@ -52,17 +50,17 @@ class Sites:
         """A node that covers no text is said to be `nearby`."""
         if node not in self.heres:
             span = (node.start, node.end) if node.start >= 0 else (nearby, nearby)
-            self.heres[node] = Here(self.text, self._line_starts, *span)
+            self.heres[node] = Here(self._program, *span)
         return self.heres[node]
 
     def outside(self, position: int) -> Here:
         """For code that belongs to no node, such as a result's."""
-        return Here(self.text, self._line_starts, position, position)
+        return Here(self._program, position, position)
 
     def adopt(self, text: str) -> None:
         """Nodes that are met from now on are in this text."""
         self.text = text
-        vars(self).pop("_line_starts", None)
+        vars(self).pop("_program", None)
 
     def swap_notes(self, notes: dict[Node, dict[str, Any]]) -> dict[Node, dict[str, Any]]:
         """Give the nodes another run's notes, and take away those that they had."""
@@ -72,5 +70,5 @@ class Sites:
         return former
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+    def _program(self) -> tuple[str, list[int]]:
+        return self.text, [0, *(newline.end() for newline in re.finditer("\n", self.text))]

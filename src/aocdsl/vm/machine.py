@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
@@ -59,7 +58,7 @@ class VirtualMachine:
         self.given_state = dict(given_state or {})
         self.meter = meter = Meter(job.limits.max_steps)
         keeps_output = bool(on_step) or "@output" in spec.mentions
-        self.terminal = Terminal(job, meter, lambda: self.world.progress, self._settle_gamble, keeps_output)
+        self.terminal = Terminal(job, meter, lambda: self.world.progress, lambda: self._program.settle(), keeps_output)
         self.is_running = False
         self.has_read_source = False  # Whether the run so far depends on the whole of the program's text.
         self.noted: list[RunError] | None = None  # What `error()` has noted, during the first pass.
@@ -74,7 +73,6 @@ class VirtualMachine:
         self._program = Program(spec, job, self.visitor, is_watched=bool(on_step))
         self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
         self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
-        self._is_gambling = False  # On the syntax of a program that runs as it is parsed.
         self._starts: list[int] = []  # Of the statements, for the first pass.
         self._baseline: int | None = None
         self._reruns = 0
@@ -86,9 +84,7 @@ class VirtualMachine:
         self.guarded(self._program.prepare, has_state=False)
 
     def execute(self) -> None:
-        program = self._program
-        can_gamble = program.is_eager and not program.is_checked and self.spec.is_harmless and not self.spec.has_plugins
-        if not (can_gamble and not self.given_state and self._gamble()):
+        if not (self._program.allows_gamble and not self.given_state and self._gamble()):
             self.parse()
             self.guarded(self._run)
 
@@ -109,7 +105,7 @@ class VirtualMachine:
 
     def guarded(self, work: Callable[[], T], has_state: bool = True) -> T:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
-        watchdog, spec = Watchdog(self.job, self.meter, lambda: not self._is_gambling), self.spec
+        watchdog, spec = Watchdog(self.job, self.meter, lambda: not self._program.is_gamble), self.spec
         if has_state:
             watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
         may_move = has_state and spec.is_harmless and not spec.has_plugins and not self.given_state
@@ -167,7 +163,7 @@ class VirtualMachine:
             self._starts = list(accumulate(map(_start_of, program), max)) if self.spec.uses_pc else []
             try:
                 for root in roots:
-                    self._plan(self._first_pass, root).run()
+                    self._first_pass.plan_tree(root).run()
             except (Halt, SystemExit):
                 if not self.noted:
                     self.noted = None
@@ -186,7 +182,7 @@ class VirtualMachine:
                 progress.next_pc = progress.pc + 1
                 statement = program[progress.pc]
                 if not (plan := plans.get(statement)):
-                    plan = statement if isinstance(statement, Plan) else self._plan(self.visitor, statement)
+                    plan = statement if isinstance(statement, Plan) else self.visitor.plan_tree(statement)
                     if self._keeps_plans:
                         plans[statement] = plan
                 progress.value = plan.run()
@@ -289,7 +285,7 @@ class VirtualMachine:
         self.world.final.put_back()
         with self.running():
             self.make_state()
-            self.check(program.statements or [], *filter(None, [program.root]))
+            self.check(program.statements or [], *program.parts_to_check())
             if program.is_eager:
                 program.run_eagerly()
         self.advance(program.statements or [])
@@ -298,7 +294,7 @@ class VirtualMachine:
 
     def _gamble(self) -> bool:
         """Run the program before its syntax is known to be right. False if it must be checked, and run afresh."""
-        self._is_gambling, steps = True, self.meter.steps_left
+        self._program.is_gamble, steps = True, self.meter.steps_left
         try:
             self.guarded(self._run)
         except Doubt:
@@ -307,18 +303,13 @@ class VirtualMachine:
             self.job.output.rewind()
             return False
         except RunError:
-            self._is_gambling = False
+            self._program.is_gamble = False
             self.guarded(self._program.check, has_state=False)
             raise
         finally:
-            self._is_gambling = False
+            self._program.is_gamble = False
         self.guarded(self._program.check, has_state=False)  # It may have halted.
         return True
-
-    def _settle_gamble(self) -> None:
-        if self._is_gambling:
-            self._is_gambling = False
-            self._program.check()
 
     def _use_actions(self) -> None:
         self._first_pass.use(self.world.actions)
@@ -339,17 +330,6 @@ class VirtualMachine:
                 as_host(self.on_step, node, action, arguments)
             except Exception as error:
                 self.meter.end(HostFailure(error))
-
-    @staticmethod
-    def _plan(visitor: Visitor, statement: Any) -> Plan:
-        """Walk a statement, without the garbage collector going over a large tree again and again."""
-        is_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return visitor.plan_tree(statement)
-        finally:
-            if is_collecting:
-                gc.enable()
 
     def _set_up(self, work: Callable[[], T]) -> T:
         spec = self.spec

@@ -27,6 +27,7 @@ class Program:
         if self.is_eager:  # The text is all that it holds, and no more state than a tree is.
             job.tree_bytes = max(job.tree_bytes, 2 * job.source.size)
         self._text: str | None = None  # With the ending that parses, once it is known to.
+        self.is_gamble = False  # Whether a run is under way that has not been checked.
         self.root: Node | None = None
         self.statements: list[Any] | None = None  # Nodes and tokens, or one plan.
 
@@ -37,6 +38,17 @@ class Program:
     @property
     def is_checked(self) -> bool:
         return self._text is not None or self.statements is not None
+
+    @property
+    def allows_gamble(self) -> bool:
+        """Only a run that reaches nothing but the terminal can be taken back."""
+        return self.is_eager and not self.is_checked and self._spec.is_harmless and not self._spec.has_plugins
+
+    def settle(self) -> None:
+        """Check the syntax now, if a run is gambling on it."""
+        if self.is_gamble:
+            self.is_gamble = False
+            self.check()
 
     def tree(self) -> Node:
         self.root = self.root or syntax_errors.parse(self._grammar, self._job.source)
@@ -50,6 +62,14 @@ class Program:
             self.statements = self._spec.statements(self.tree())
         elif self.statements is None:
             self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.plan_text)]
+
+    def parts_to_check(self) -> list[Node]:
+        """What the first pass visits. Each part's plan can be dropped before the next is made."""
+        if self.root is None or not self._spec.before.actions:
+            return []
+        is_whole = self.root.production.key in self._spec.before.actions
+        parts = [each for each in self.root.children if isinstance(each, Node)]
+        return [self.root] if is_whole or any(each.start < 0 for each in parts) else parts
 
     def check(self) -> None:
         if not self.is_checked:

@@ -6,6 +6,7 @@ as it is made, and so keeps nothing but values.
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import attrgetter
@@ -81,6 +82,31 @@ class Visitor:
 
     def plan_tree(self, root: Any) -> Plan:
         """The plan of a node or a token. It gives that child's value, or None if it has none."""
+        is_collecting = gc.isenabled()
+        gc.disable()  # Or it would go over a large tree again and again.
+        try:
+            return self._walk(root)
+        finally:
+            if is_collecting:
+                gc.enable()
+
+    def plan_text(self, text: str, is_eager: bool = False) -> Plan:
+        """The plan of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
+        productions = self._grammar.productions
+        # With no action, a node of one child is that child, as it is for a `?rule`.
+        shaped = [
+            each if each.is_spliced or each.key in self._pass.actions else each._replace(collapses=True)
+            for each in productions
+        ]
+        reducers = builders(shaped, partial(self._reducer, is_eager))
+        if is_eager:
+            gathered = self._gathered_rules()
+            for each in filter(attrgetter("is_spliced"), productions):
+                reducers[each.number] = _thinner(each, each.rule in gathered)
+        root = self._grammar.reduce(text, reducers)
+        return self._whole(Sequence(root) if type(root) is list else root)
+
+    def _walk(self, root: Any) -> Plan:
         outcome: list[Any] = []
         stack: list[tuple[Any, Iterator[Any], list[Any]]] = [(None, iter([root]), outcome)]
         visits, sites, actions, nearby = self._visits, self._sites, self._pass.actions, 0
@@ -101,22 +127,6 @@ class Visitor:
                 key = production.number, at != -1
                 visit = visits.get(key) or visits.setdefault(key, self._visit(production, at != -1, False))
                 stack[-1][2].append(visit(parts, at, node))
-
-    def plan_text(self, text: str, is_eager: bool = False) -> Plan:
-        """The plan of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
-        productions = self._grammar.productions
-        # With no action, a node of one child is that child, as it is for a `?rule`.
-        shaped = [
-            each if each.is_spliced or each.key in self._pass.actions else each._replace(collapses=True)
-            for each in productions
-        ]
-        reducers = builders(shaped, partial(self._reducer, is_eager))
-        if is_eager:
-            gathered = self._gathered_rules()
-            for each in filter(attrgetter("is_spliced"), productions):
-                reducers[each.number] = _thinner(each, each.rule in gathered)
-        root = self._grammar.reduce(text, reducers)
-        return self._whole(Sequence(root) if type(root) is list else root)
 
     def _whole(self, child: Any) -> Plan:
         plan = self._giver(child, None, None)
