@@ -54,9 +54,9 @@ class Child(NamedTuple):
 class Call:
     """The C that gathers an action's arguments and calls it. Whatever happens, it then lets go of them."""
 
-    def __init__(self, unit: Unit, bound: Bound, most_in_rest: str) -> None:
+    def __init__(self, unit: Unit, bound: Bound, most_in_rest: str, frame: Frame | None = None) -> None:
         self.unit, self.action, self.signature = unit, bound.action, bound.signature
-        self.frame = frame = Frame(unit.layout)
+        self.frame = frame = frame or Frame(unit.layout)
         self.end = frame.exit()
         self.result = frame.temporary(bound.result)
         self.args = [frame.temporary(param.slot.type) for param in self.action.function.params]
@@ -93,15 +93,16 @@ class Call:
             self.frame.line(f"if (UNLIKELY(m->raised.tag)) {{ {self.frame.jump(self.end)} }}")
 
     def lines(self, move: str) -> list[str]:
+        """The whole of a function that makes the call."""
+        self.make(f"{move} step(m);", self.unit.function(self.action.function))
+        return [*self.frame.lines, f"return {self.result.code};"]
+
+    def make(self, preparation: str, function: str) -> None:
         frame, args = self.frame, ", ".join(["m", *(arg.code for arg in self.args)])
-        frame.line(f"{move} step(m);")
-        frame.line(f"{self.result.code} = {self.unit.function(self.action.function)}({args});")
+        frame.line(preparation)
+        frame.line(f"{self.result.code} = {function}({args});")
         frame.land(self.end)
-        return [
-            *frame.lines,
-            *(frame.layout.release(arg.type, arg.code) for arg in self.args),
-            f"return {self.result.code};",
-        ]
+        frame.line("".join(frame.layout.release(arg.type, arg.code) for arg in self.args))
 
 
 class Builder(ABC):

@@ -13,7 +13,7 @@ from _thread import RLock
 from time import monotonic
 
 from ..files import catalog
-from ..files.cache import WORKSHOP_PREFIX, Cache, name_for
+from ..files.cache import Cache, name_for
 from ..language.interface import Interface
 from ..text.errors import EngineError
 from .toolchain import libraries
@@ -26,15 +26,17 @@ if TYPE_CHECKING:
     from ..job.job import Job, Machine
     from ..language.spec import Spec
     from ..text.source import Source
+    from .hot.profile import Profile
     from .toolchain.compilation import Compilation
     from .toolchain.order import Made, Order, Translation
 
 ENGINE_FOLDERS = (
     *("backends", "check", "engine", "grammar", "ir", "job", "language", "language/harmless"),
     *("check/inference", "check/library", "check/library/builtins", "check/lowering", "check/modules"),
-    *("native", "native/runtime", "native/toolchain"),
+    *("native", "native/hot", "native/runtime", "native/toolchain"),
 )
 LONGEST_COMPILE_SECONDS = 300
+LONGEST_SPECIALISING_SECONDS = 60
 POLL_SECONDS = 0.02
 
 
@@ -135,7 +137,22 @@ class Builds:
         advice, self._advice = self._advice, ""
         if advice:
             job.notify(advice)
-        return NativeMachine(self._library, job, self._queries or job.interface.results, self.spec)
+        return NativeMachine(self._library, job, self._queries or job.interface.results, self)
+
+    def specialise(self, profile: Profile) -> Compilation:
+        """Get a library for a running program's hot Blocks under way, for the caller to release."""
+        from functools import partial
+
+        from .toolchain import compilers
+        from .toolchain.compilation import Compilation
+        from .toolchain.order import Order, Specialisation
+
+        if not self._reload or (not self._shortcut and self.spec().has_plugins):
+            raise EngineError("this language cannot be loaded in another process")
+        work = Specialisation(partial(self._reload, self._source, self._folder), profile)
+        name = name_for((profile.checksum, profile.cells, [*profile.blocks]))
+        order = Order(name, self._cache.folder, LONGEST_SPECIALISING_SECONDS, compilers.find(), work, None)
+        return Compilation(order, may_go_on_alone=False)
 
     def _order(self, in_background: bool) -> Order | None:
         """What to ask of a workshop, unless the C turns out to have been compiled before."""
@@ -188,14 +205,8 @@ class Builds:
 
     def _load_alone(self, made: Made) -> CDLL | None:
         """Where the cache cannot be written or trusted, a library serves this process alone."""
-        from tempfile import TemporaryDirectory
-
-        from ..files.termination import Reprieve
-
         self._advice = f"the build is not kept in {self._cache.folder}: {self._cache.why_unusable()}"
-        with Reprieve(), TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
-            Cache(folder).write(made.build[0], made.data)
-            library = libraries.load(Cache(folder), made.build)
+        library = libraries.load_uncached(made.build, made.data)
         if library is None:
             self._failure = EngineError("the C compiler made a library that does not load")
         return library

@@ -12,7 +12,7 @@ from ..ir.types import ITEM, Atom, atoms_within, of, only
 from .frame import Exit, Frame, Value
 from .layout import c_bytes, fields_of
 from .primitives import applied, literal
-from .unit import Unit, result_of
+from .unit import DISCARDING, Unit, result_of
 
 SIZES = {"dict": "Dict", "set": "Set"}
 
@@ -189,12 +189,8 @@ class ExpressionWriter(ABC):
         block, (kind,) = self.value(node.block), node.block.type
         result = self.frame.temporary(node.type, str(self.layout.tag(*node.type)) if node.is_discarded else "{0}")
         sources = sources_of(node.block.type)
-        evaluation = (
-            "run_node"
-            if node.is_discarded
-            else f"{result.code} = {self.unit.giver(sources, kind.meaning or None, node.type)}"
-        )
-        self.frame.line(f"AS_BLOCK_CALL({evaluation}(m, {block.code}));")
+        way = DISCARDING if node.is_discarded else self.unit.giver(sources, kind.meaning or None, node.type)
+        self.frame.line(self.call_block(way, block.code, "" if node.is_discarded else f"{result.code} = "))
         self.frame.hold(result)
         self.look_for_exception(self.unit.effects.of_actions)
         return result._replace(holder=result.code)
@@ -209,6 +205,9 @@ class ExpressionWriter(ABC):
         value = self.frame.temporary(result.result.type, f"{self.unit.answer(result, in_own_run)}(m)")
         self.look_for_exception(self.unit.effects.of(result))
         return value
+
+    def call_block(self, way: str, block: str, assignment: str) -> str:
+        return f"AS_BLOCK_CALL({assignment}CALL_BLOCK({[*self.unit.ways].index(way)}, {way}, {block}));"
 
     def _rerun(self, node: ir.Rerun) -> Value:
         frame = self.frame

@@ -40,7 +40,9 @@ def write(unit: Unit, function: ir.Function, name: str) -> None:
     (write_generator if function.generator else write_function)(unit, function, name)
 
 
-def write_function(unit: Unit, function: ir.Function, name: str) -> None:
+def write_function(
+    unit: Unit, function: ir.Function, name: str, new_writer: Callable[..., StatementWriter] | None = None
+) -> None:
     layout, frame = unit.layout, Frame(unit.layout)
     end = frame.exit()
 
@@ -48,7 +50,7 @@ def write_function(unit: Unit, function: ir.Function, name: str) -> None:
         frame.line(f"result = {frame.take(value, function.result.type)};")
         frame.line(frame.jump(end))
 
-    writer = StatementWriter(unit, frame, Activation(function, on_return, on_return), end)
+    writer = (new_writer or StatementWriter)(unit, frame, Activation(function, on_return, on_return), end)
     assigned = {node.variable for node in ir.walk(function.body) if isinstance(node, ir.Assign | ir.For | ir.Try)}
     for index, param in enumerate(function.params):
         if param in assigned:
@@ -61,14 +63,17 @@ def write_function(unit: Unit, function: ir.Function, name: str) -> None:
         unit.header(function, name),
         "check_stack(m);" * (function in unit.effects.bottomless),
         "poll_stop(m);" * (not unit.inlined_size(function)),
-        *(
-            f"{layout.c_type(type_)} {each} = {{0}};"
-            for each, type_ in {"result": function.result.type, **frame.variables}.items()
-        ),
-        *frame.lines,
-        *(layout.release(type_, each) for each, type_ in frame.variables.items()),
+        f"{layout.c_type(function.result.type)} result = {{0}};",
+        *enclosed(frame),
         "return result;",
     )
+
+
+def enclosed(frame: Frame) -> list[str]:
+    """A frame's lines, between the making and the release of its variables."""
+    layout, variables = frame.layout, frame.variables.items()
+    made = (f"{layout.c_type(type_)} {each} = {{0}};" for each, type_ in variables)
+    return [*made, *frame.lines, *(layout.release(type_, each) for each, type_ in variables)]
 
 
 def write_generator(unit: Unit, function: ir.Function, name: str) -> None:

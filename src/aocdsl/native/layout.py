@@ -147,6 +147,7 @@ class Layout:
             listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
             members = [*first, " | ".join(traits) or "0", count, sum(map(words, parts)), len(parts), listed]
             members += (f".{member} = {value}" for member, value in named.items())
+            members += [f'.symbol = "{name}"'] * bool(named.keys() & {"equal", "less"})
             self._definitions.add(
                 f"static const Type {name}", f"static const Type {name} = {{{', '.join(map(str, members))}}};"
             )

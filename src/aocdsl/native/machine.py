@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
-    from ..language.spec import Spec
+    from .builds import Builds
+    from .hot.watcher import Watcher
 
     T = TypeVar("T")
 
@@ -25,19 +26,21 @@ DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
 PARSE, EXECUTE, STATE, LEAKS = -1, -2, -3, -4
 ATTENTION, MUST_STOP, AT, REPLY, REPLY_SIZE, TEXT, TEXT_SIZE, SOURCE_SIZE, IS_ASCII = range(9)
 STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST, IS_FIRST_PASS, HAS_OBJECTS = range(9, 15)
+CELLS, SPILLED, SPILLED_COUNT, CELL_COUNT, TALLIES, IS_TALLYING = range(15, 21)
 URGENT = 2  # More attention than counting steps asks for.
 
 POLL_SECONDS = 0.03
-Shared = ctypes.c_int64 * (HAS_OBJECTS + 1)
+LONG_RUN_SECONDS = 0.3  # From then on, it may pay to specialise the code to the program.
+Shared = ctypes.c_int64 * (IS_TALLYING + 1)
 Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 
 class Handle:
     """A C `Machine`, with the bytes that it points into."""
 
-    def __init__(self, library: ctypes.CDLL, job: Job, ending: str, spec: Callable[[], Spec]) -> None:
-        self.spec = spec
-        self.library, self.job = library, job
+    def __init__(self, library: ctypes.CDLL, job: Job, ending: str, builds: Builds) -> None:
+        self.library, self.job, self._builds = library, job, builds
+        self._watcher: Watcher | None = None
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
         self._pointer = None
@@ -62,18 +65,24 @@ class Handle:
         """Make a request, and give its status and its reply."""
         worker, shared, host = Worker.hire(), self.shared, Host(self._answer)
         shared[STACK_BYTES], shared[HOST] = worker.stack_bytes, ctypes.c_void_p.from_buffer(host).value or 0
-        shared[MUST_STOP] = False
+        shared[MUST_STOP], began = False, monotonic()
         try:
             # The task holds this handle and its callback, so both outlive it even if it is left to end by itself.
             worker.start(lambda: self._serve(request, host))
             while not worker.wait(POLL_SECONDS):
                 shared[MUST_STOP], shared[ATTENTION] = monotonic() > self.job.deadline, URGENT
+                # Specialised code does not count steps.
+                if shared[CELL_COUNT] and shared[STEPS_LEFT] < 0 and monotonic() - began > LONG_RUN_SECONDS:
+                    self.watcher().attend()
         except BaseException:
             shared[MUST_STOP], shared[ATTENTION] = True, URGENT
             if worker.wait(5 * POLL_SECONDS):
                 worker.dismiss()
                 self.library.aocdsl_drain(self._pointer)
             raise
+        finally:
+            if self._watcher:
+                self._watcher.stop()
         status, reply = worker.status, ctypes.string_at(shared[REPLY], shared[REPLY_SIZE]) if shared[REPLY] else b""
         worker.dismiss()
         if status not in (DONE, MISMATCHED):
@@ -81,6 +90,13 @@ class Handle:
         if self.failure:
             raise self.failure
         return status, reply
+
+    def watcher(self) -> Watcher:
+        """For a program whose tree has been built."""
+        from .hot.watcher import Watcher
+
+        self._watcher = self._watcher or Watcher(self, self._builds)
+        return self._watcher
 
     def _serve(self, request: int, host: object) -> int:
         return int(self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
@@ -113,15 +129,15 @@ class Handle:
         if not hasattr(self, "_host"):
             from .host import Answerer
 
-            self._host = Answerer(self.job, self.noted, self.spec)
+            self._host = Answerer(self.job, self.noted, self._builds.spec)
         is_done, answer = self._host.answer(marshal.loads(data), is_list=operation == "list")
         return (DONE, marshal.dumps(answer, 2)) if is_done else (FAILED, answer.encode("utf-8", "surrogatepass"))
 
 
 class NativeMachine:
-    def __init__(self, library: ctypes.CDLL, job: Job, queries: list[str], spec: Callable[[], Spec]) -> None:
-        self.library, self.job, self.queries, self.spec = library, job, queries, spec
-        self.handle = Handle(library, job, job.interface.endings[0], spec)
+    def __init__(self, library: ctypes.CDLL, job: Job, queries: list[str], builds: Builds) -> None:
+        self.library, self.job, self.queries, self.builds = library, job, queries, builds
+        self.handle = Handle(library, job, job.interface.endings[0], builds)
         self.is_spent = False  # Whether a query may have changed the state, which the next must not see.
 
     def parse(self) -> None:
@@ -147,7 +163,7 @@ class NativeMachine:
             return value
         from .values import rebuilt
 
-        return rebuilt(value, self.spec().backends.values())
+        return rebuilt(value, self.builds.spec().backends.values())
 
     def position(self) -> int:
         at = self.handle.shared[AT]
@@ -159,7 +175,7 @@ class NativeMachine:
         mismatches: list[tuple[int, ...]] = []
         for ending in self.job.interface.endings:
             if mismatches:
-                self.handle = Handle(self.library, self.job, ending, self.spec)
+                self.handle = Handle(self.library, self.job, ending, self.builds)
             status, reply = self.handle.call(request)
             try:
                 if status != MISMATCHED:
@@ -169,7 +185,7 @@ class NativeMachine:
                 # Actions may have run during the parse, but a syntax error anywhere comes first, as on the VM.
                 if status == STOPPED or request == PARSE:
                     raise
-                status, reply = Handle(self.library, self.job, ending, self.spec).call(PARSE)
+                status, reply = Handle(self.library, self.job, ending, self.builds).call(PARSE)
                 if status != MISMATCHED:
                     raise
             mismatches.append(marshal.loads(reply))
@@ -195,7 +211,7 @@ class NativeMachine:
         from ..grammar.productions import UNKNOWN, Mismatch, stack_of
         from ..grammar.syntax_errors import explain
 
-        grammar, source = self.spec().grammar, self.job.source
+        grammar, source = self.builds.spec().grammar, self.job.source
         last = source.characters_before(last_token) if last_token >= 0 else None
         expected, found = grammar.tables.expected(stack_of(stack)), [*grammar.token_names, UNKNOWN][token]
         return explain(grammar, source, Mismatch(source.characters_before(offset), expected, last, found))

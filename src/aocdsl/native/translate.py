@@ -4,6 +4,7 @@ check/         Python -> the typed tree
 functions.py   its functions -> C, with expressions.py, frame.py and layout.py
 parser.py      the grammar -> C, with lexers.py, and with tree.py or streaming.py to call the actions
 variables.py   what the runtime asks of each language
+hot/           more C, for the program that a long run is running
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
+from zlib import crc32
 
 from ..check.language import checked
 from ..check.summary import Types, types_of
@@ -19,7 +21,10 @@ from ..job.room import room
 from ..language.spec import Spec
 from ..text.errors import LanguageError
 from . import functions
+from .builder import Builder
 from .headers import pasted
+from .hot.profile import Profile
+from .hot.writer import Writer
 from .parser import ParserWriter
 from .streaming import Streaming
 from .tree import Tree
@@ -56,6 +61,27 @@ def obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
 
 def translate(spec: Spec, queries: list[str]) -> Translation:
     """The C for a language and these queries. Raises LanguageError at the first obstacle."""
+    builder, types = _written(spec, queries)
+    own = _own_code(builder, types)
+    size = sum(len(line.strip()) > 1 for line in own.splitlines()) + LINES_PER_STATE * len(spec.grammar.tables.moves)
+    checksum = f"EXPORT int aocdsl_checksum(void) {{ return {_checksum(own)}; }}\n"
+    return Translation(f"{_runtime(builder)}{own}{checksum}", size > MOST_LINES)
+
+
+def specialise(spec: Spec, profile: Profile) -> str | None:
+    """The C for a running program's hot Blocks, if it has some and this language's C is the very one that runs it."""
+    builder, types = _written(spec, spec.results)
+    if not isinstance(builder, Tree) or _checksum(_own_code(builder, types)) != profile.checksum:
+        return None
+    with _deep_recursion(spec):
+        entries = Writer(builder, profile).write()
+    table = f"static const Entry entries[] = {{{', '.join(entries)}}};\n"
+    installer = f"EXPORT void aocdsl_install(Machine *m) {{ install(m, entries, {len(entries)}); }}\n"
+    return f"{_runtime(builder)}{_own_code(builder, types)}{table}{installer}" if entries else None
+
+
+def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
+    """A builder whose unit has all its definitions, and the declarations that must come before them."""
     with _deep_recursion(spec):
         program, found = checked(spec, queries)
         for obstacle in [*_grammar_obstacles(spec), *found]:
@@ -69,9 +95,21 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         unit.finish()
         types = [*write_variables(unit), *builder.declarations()]
         unit.finish()
-    own = "\n".join([*unit.layout.declarations, *types, unit.text(), ""])
-    size = sum(len(line.strip()) > 1 for line in own.splitlines()) + LINES_PER_STATE * len(spec.grammar.tables.moves)
-    return Translation(f"#define AOCDSL_LANGUAGE\n{pasted(('parsing', *builder.runtime))}{own}", size > MOST_LINES)
+    if isinstance(builder, Tree):
+        builder.write_ways()
+    return builder, types
+
+
+def _runtime(builder: Builder) -> str:
+    return f"#define AOCDSL_LANGUAGE\n{pasted(('parsing', *builder.runtime))}"
+
+
+def _own_code(builder: Builder, types: list[str]) -> str:
+    return "\n".join([*builder.layout.declarations, *types, builder.unit.text(), ""])
+
+
+def _checksum(code: str) -> int:
+    return crc32(code.encode()) >> 1
 
 
 def typed_tree_text(spec: Spec) -> str:

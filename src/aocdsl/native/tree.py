@@ -21,6 +21,7 @@ class Operation(NamedTuple):
     code: str
     function: str
     bound: Bound
+    shape: tuple[Argument, ...] | None  # Of its children, if that is always the same.
 
 
 class Tree(Builder):
@@ -85,7 +86,7 @@ class Tree(Builder):
     def finish(self) -> None:
         define, layout = self.unit.define, self.layout
         cases, valued = ["case OP_SEQUENCE: case OP_PASS: run_nodes(m, n + 3, n[1]); break;"], []
-        for operation, function, bound in self.operations.values():
+        for operation, function, bound, _ in self.operations.values():
             work = f"{layout.c_type(bound.result)} r = {function}(m, n); {layout.release(bound.result, 'r')}"
             cases.append(f"case {operation}: {{ {work} }} break;")
             valued += [f"case {operation}: return 1;"] * bound.signature.gives_value
@@ -95,7 +96,16 @@ class Tree(Builder):
         define("static void parse_program(Machine *m)", f"build_trees(m, {bool(self.first.actions):d});")
         define("static void prepare_program(Machine *m)", "parse_program(m);")
         running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
-        define("static void run_program(Machine *m)", f"run_first_pass(m, {self.spec.uses_pc:d});" * bool(self.first.actions), running)
+        define(
+            "static void run_program(Machine *m)",
+            f"run_first_pass(m, {self.spec.uses_pc:d});" * bool(self.first.actions),
+            running,
+        )
+
+    def write_ways(self) -> None:
+        """Once all the givers are known."""
+        listed = f"static void *const ways[] = {{{', '.join(self.unit.ways)}}};"
+        self.unit.define("static void *const *all_ways(void)", listed, "return ways;")
 
     def _write_giver(self, name: str, giver: Giver) -> None:
         sources, conversion, wanted = giver
@@ -107,7 +117,7 @@ class Tree(Builder):
                 frame.line(f"r = {frame.take(annotated(frame, made, conversion, wanted), wanted)};")
             frame.line("return r;")
 
-        for operation, function, bound in self.operations.values():
+        for operation, function, bound, _ in self.operations.values():
             if any(source.action is bound.action for source in sources):
                 give(f"case {operation}:", Value(f"{function}(m, n)", bound.result))
         tokens = sorted({source.token for source in sources if source.token})
@@ -175,11 +185,13 @@ class Tree(Builder):
             else:
                 move = self.move.format("n[1]") if may_be_empty or self.unit.uses_here else "m->at = n[1];"
                 lines = self._fixed_call(bound, shape).lines(move)
-            self.unit.define(f"INLINABLE {self.layout.c_type(bound.result)} {name}(Machine *m, const Cell *n)", *lines)
+            c_type = self.layout.c_type(bound.result)
+            opening = f"UNLESS_SPECIALISED({c_type}, n);" * any(bound.signature.blocks[: bound.signature.fixed])
+            self.unit.define(f"INLINABLE {c_type} {name}(Machine *m, const Cell *n)", opening, *lines)
 
         function = self.unit.once((bound, shape, may_be_empty), "F", write)
         return self.operations.setdefault(
-            function, Operation(f"FIRST_ACTION + {len(self.operations)}", function, bound)
+            function, Operation(f"FIRST_ACTION + {len(self.operations)}", function, bound, shape)
         ).code
 
     def _fixed_call(self, bound: Bound, shape: tuple[Argument, ...]) -> Call:

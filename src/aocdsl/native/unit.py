@@ -14,6 +14,7 @@ from .frame import Frame, Value
 from .layout import Layout
 
 LARGEST_INLINED = 160
+DISCARDING = "run_node"  # The way of running a node that gives no value.
 HOOK_MEMBERS = {"__eq__": "equal", "__lt__": "less", "__hash__": "hash", "__repr__": "repr", "snapshot": "snapshot"}
 Giver = tuple[tuple[Source, ...], str | None, Type]  # What a node may be, how it is converted, and what it must give.
 
@@ -29,6 +30,7 @@ class Unit(Definitions):
         self.variables: dict[ir.Variable, str] = {}
         self.answers: dict[str, Type] = {}
         self.write_giver: Callable[[str, Giver], None] = self._write_no_giver
+        self.ways: dict[str, Giver | None] = {DISCARDING: None}  # The functions that run any node, by their names.
         self._sizes: dict[ir.Function, int] = {}
 
     def function(self, function: ir.Function) -> str:
@@ -63,7 +65,9 @@ class Unit(Definitions):
             conversion,
             frozenset((kind, atom.root if atom.slots else None) for kind, atom in wanted.items()),
         )
-        return self.once(key, "F", lambda name: self.write_giver(name, (sources, conversion, wanted)))
+        way = self.once(key, "F", lambda name: self.write_giver(name, (sources, conversion, wanted)))
+        self.ways.setdefault(way, (sources, conversion, wanted))
+        return way
 
     def _write_no_giver(self, name: str, giver: Giver) -> None:
         self.define(f"static {self.layout.c_type(giver[2])} {name}(Machine *m, uint32_t node)", "unforeseen(m);")

@@ -49,10 +49,13 @@ ROUTINE int find_difference(Machine *m, Seen *a, Seen *b) {
     return 0;
 }
 
+/* Specialised code has its own copy of each descriptor. */
+INLINE int is_one_type(const Type *a, const Type *b) { return a == b || (a->symbol && b->symbol && !strcmp(a->symbol, b->symbol)); }
+
 ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
     const Type *type = a.type, *other = b.type;
     if (type->equal || other->equal) {
-        if (type == other) return type->equal(m, a.at, b.at);
+        if (is_one_type(type, other)) return type->equal(m, a.at, b.at);
         int is_strict = (!type->equal || type->traits & IS_STRICT) && (!other->equal || other->traits & IS_STRICT);
         if (!is_strict || type->tag == other->tag) hand_over(m, "objects of different classes are compared inside a container");
         return 0;
@@ -109,7 +112,7 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
         outcome = numbers_outcome(a, b);
     } else if (a.type->form == STR && b.type->form == STR) {
         outcome = outcome_of(str_order(*a.at, *b.at), 0);
-    } else if (a.type == b.type && a.type->less && !(outcomes & EQUAL)) {
+    } else if (is_one_type(a.type, b.type) && a.type->less && !(outcomes & EQUAL)) {
         return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);
     } else if (a.type->form == SET && b.type->form == SET && !(outcomes & MUST_BE_TOTAL)) {
         const Set *x = POINTER(*a.at), *y = POINTER(*b.at);

@@ -1,5 +1,6 @@
 /* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
 #pragma once
+#include "blocks.h"
 #include "copying.h"
 #include "leaks.h"
 #include "sorting.h"
@@ -169,7 +170,7 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
         }
         for (Int i = 0; i < gap && done < times && !m->raised.tag; i++, done++) {
             step(m);
-            AS_BLOCK_CALL(run_node(m, body));
+            AS_BLOCK_CALL(CALL_BLOCK(0, run_node, body));
         }
     }
     for (int i = 0; i < 2; i++) deallocate(m, marks[i].state, marks[i].size);
@@ -228,6 +229,7 @@ OUTLINE void serve(Machine *m, Int request) {
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
+#ifndef AOCDSL_HOT
 EXPORT Machine *aocdsl_open(void) {
     Machine *m = calloc(1, machine_size());
     if (m) m->large.previous = m->large.next = &m->large;
@@ -264,3 +266,4 @@ EXPORT void aocdsl_close(Machine *m) {
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }
+#endif

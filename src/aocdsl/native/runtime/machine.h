@@ -70,6 +70,10 @@ typedef struct Machine {
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
     Int is_first_pass, has_objects;
+    const void *cells, *spilled_words; /* The tree, once it is whole, for hot/watcher.py. */
+    Int spilled_count, cell_count;
+    struct Tally *tallies;
+    Int is_tallying; /* It is set only once there are tallies. */
 
     Run run;
     Value raised; /* The exception that is on its way to a handler. Every caller that may meet one looks. */
@@ -83,6 +87,7 @@ typedef struct Machine {
     jmp_buf *exit, *halt;
     Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, tracked, counts, dumped, shown;
     uint32_t root, first_root;
+    void *const *ways; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
 
     Int memory_used;

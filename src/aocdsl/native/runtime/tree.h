@@ -109,6 +109,7 @@ ROUTINE uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second
 /* Each language defines these. `dispatch` is inlined into the two loops below, which are a run's innermost. */
 GENERATED int has_value(Cell operation);
 GENERATED void dispatch(Machine *m, const Cell *n);
+GENERATED void *const *all_ways(void);
 
 ROUTINE uint32_t plain_node(Machine *m, const Item *children, Int count) {
     Int valued = 0, last = 0;
@@ -136,6 +137,9 @@ ROUTINE void build_trees(Machine *m, int has_first_pass) {
     parse(m, 1);
     free(m->items.bytes);
     m->items = (Buffer){0};
+    m->ways = all_ways(), m->cells = m->tree.bytes;
+    m->spilled_words = m->spilled.bytes, m->spilled_count = m->spilled.size / sizeof(Word);
+    __atomic_store_n(&m->cell_count, m->tree.size / sizeof(Cell), __ATOMIC_RELEASE);
 }
 
 OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {

@@ -37,6 +37,7 @@ typedef struct Type {
     int count;
     const struct Type *const *parts; /* Those fields, what a container holds, or a tagged value's containers. */
     const char *name;                /* Of a class, followed by its fields'. */
+    const char *symbol;              /* Its own name in C, if it has hooks. */
     Hook *equal, *less, *hash, *repr, *snapshot;
     int (*resume)(Machine *m, Header *generator, void *item);
 } Type;
@@ -276,6 +277,9 @@ INLINE Value widened_to_float(Value value) {
 INLINE Int given(Int bound) { return bound == OMITTED ? OMITTED + 1 : bound; }
 
 INLINE Int checked_index(Machine *m, Int index, Int length) {
+#ifdef AOCDSL_HOT /* Each node has a branch of its own there, which is seldom mispredicted. */
+    if (LIKELY((uint64_t)index < (uint64_t)length)) return index;
+#endif
     index += (index >> 63) & length;
     if (UNLIKELY((uint64_t)index >= (uint64_t)length)) fail(m, "index out of range");
     return index;

@@ -52,7 +52,8 @@ class Compilation:
             self._tell(WAITING)
             return True
 
-    def release(self, is_still_wanted: bool) -> None:
+    def release(self, is_still_wanted: bool, seconds: float = GRACE_SECONDS) -> None:
+        """If this ends the work, wait at most so long for the workshop to clean up."""
         with self._lock:
             self._holders -= 1
             if self._holders:
@@ -61,7 +62,7 @@ class Compilation:
                 self._tell(NOT_WAITING)
                 return
             self._hang_up()
-        self.is_over.wait(GRACE_SECONDS)
+        self.is_over.wait(seconds)
 
     def _tell(self, message: bytes) -> None:
         assert self._process.stdin

@@ -25,7 +25,9 @@ class Stopped(Exception):
 
 
 class Invocation:
-    def __init__(self, cache: Cache, folder: str, must_stop: Event) -> None:
+    def __init__(self, cache: Cache, folder: str, must_stop: Event, is_urgent: bool = False) -> None:
+        """If it `is_urgent`, nothing is compiled for the sake of later builds."""
+        self._is_urgent = is_urgent
         self._cache, self._folder, self._must_stop = cache, Path(folder), must_stop
 
     def library(self, commands: list[list[str]], translation: Translation) -> bytes:
@@ -52,6 +54,8 @@ class Invocation:
         flags = compilers.flags(is_large=False)
         key = (sha256(code.encode()).digest(), command, flags, libraries.platform())
         compiled: bytes | None = self._cache.recall(key, touch=True)
+        if self._is_urgent:
+            return compiled
         if compiled is None:
             self._cache.remember(key, b"")
         elif not compiled and self._cache.remember(key, b""):  # It pays only if it can be kept.

@@ -6,7 +6,7 @@ import os
 import sys
 from zlib import crc32
 
-from ...files.cache import LIBRARY_SUFFIX, PREFIX, Cache
+from ...files.cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,17 @@ def load(cache: Cache, build: Build | None) -> CDLL | None:
         library = CDLL(os.path.join(cache.folder, name))
     except OSError:
         return None
-    return library if hasattr(library, "aocdsl_call") else None
+    return library if hasattr(library, "aocdsl_call") or hasattr(library, "aocdsl_install") else None
+
+
+def load_uncached(build: Build, data: bytes) -> CDLL | None:
+    from tempfile import TemporaryDirectory
+
+    from ...files.termination import Reprieve
+
+    with Reprieve(), TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
+        Cache(folder).write(build[0], data)
+        return load(Cache(folder), build)
 
 
 def platform() -> tuple[str | None, ...]:

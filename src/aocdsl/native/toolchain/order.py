@@ -10,6 +10,7 @@ from . import compilers, libraries
 
 if TYPE_CHECKING:
     from ...language.spec import Spec
+    from ..hot.profile import Profile
 
 # What a caller tells its workshop afterwards. If the caller goes while it is waiting, so does the workshop.
 WAITING, NOT_WAITING = b"1", b"0"
@@ -22,8 +23,6 @@ class Translation(NamedTuple):
 
     @classmethod
     def of(cls, spec: Spec, queries: list[str] | None) -> Translation:
-        from hashlib import sha256
-
         from ..translate import translate
 
         try:
@@ -34,7 +33,26 @@ class Translation(NamedTuple):
             error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))
             error.exit_code = LanguageError.exit_code
             raise error from None
+        return cls.of_code(code, flags)
+
+    @classmethod
+    def of_code(cls, code: str, flags: list[str]) -> Translation:
+        from hashlib import sha256
+
         return cls(code, flags, sha256(repr((code, flags, libraries.platform())).encode()).hexdigest())
+
+
+class Specialisation(NamedTuple):
+    load: Callable[[], Spec]
+    profile: Profile
+
+    def translation(self) -> Translation:
+        from ..translate import specialise
+
+        code = specialise(self.load(), self.profile)
+        if code is None:
+            raise EngineError("there is nothing to specialise")
+        return Translation.of_code(code, compilers.flags(is_large=False, is_hot=True))
 
 
 class Order(NamedTuple):
@@ -42,7 +60,7 @@ class Order(NamedTuple):
     cache_folder: str
     seconds: float
     commands: list[list[str]]
-    work: Translation | Callable[[], Spec]  # The C, or a way to load the language again and translate it there.
+    work: Translation | Specialisation | Callable[[], Spec]  # The C, or a way to load the language and write it there.
     shortcut: tuple[Any, dict[str, Any]] | None  # A key, and the record to file under it once it has its build.
 
 

@@ -10,6 +10,7 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 from threading import Event, Lock, Thread, Timer
@@ -17,11 +18,12 @@ from typing import BinaryIO
 
 from ...files.cache import WORKSHOP_PREFIX, Cache, sweep_workshops
 from ...files.termination import SIGNALS
+from ...language.spec import Spec
 from ...text.errors import EngineError, Error, LanguageError
 from . import libraries
 from .claims import Claims
 from .invocation import Invocation, Stopped
-from .order import NOT_WAITING, Made, Order, Outdated, Translation
+from .order import NOT_WAITING, Made, Order, Outdated, Specialisation, Translation
 
 POLL_SECONDS = 0.02
 
@@ -79,7 +81,10 @@ class Workshop:
         os._exit(0)
 
     def _make(self) -> Made:
-        translation = self._translation()
+        work = self._order.work
+        if isinstance(work, Specialisation):
+            return self._make_for_one_run(work.translation())
+        translation = self._translation(work)
         with self._untidy:
             build = self._cache.recall(translation.digest)
             if libraries.load(self._cache, build):
@@ -90,8 +95,15 @@ class Workshop:
             self._file_shortcut(made.build)
         return made
 
-    def _translation(self) -> Translation:
-        work, shortcut = self._order.work, self._order.shortcut
+    def _make_for_one_run(self, translation: Translation) -> Made:
+        """Specialised code holds addresses in its caller's memory, so it is not kept."""
+        with self._untidy, TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
+            invocation = Invocation(self._cache, folder, self._is_closing, is_urgent=True)
+            data = invocation.library(self._order.commands, translation)
+            return Made(libraries.store(Cache(folder), translation.digest, data), data)
+
+    def _translation(self, work: Translation | Callable[[], Spec]) -> Translation:
+        shortcut = self._order.shortcut
         if isinstance(work, Translation):
             return work
         spec = None

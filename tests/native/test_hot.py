@@ -1,0 +1,206 @@
+"""Code that is specialised to a program does what the general code does. The VM is the oracle."""
+
+import pytest
+
+import aocdsl
+from aocdsl.native import machine
+from aocdsl.native.hot import watcher
+from aocdsl.native.hot.profile import Calls
+from aocdsl.native.machine import NativeMachine
+
+LANGUAGE = r"""
+//@ edition 2
+//@ from dataclasses import dataclass
+//@ @dataclass(order=True)
+//@ class Mark:
+//@     size: float
+//@ class Stop(Exception): pass
+//@ state cells = {"i": 0}
+//@ state marks = [None]  # So that each item is asked for its type, which either library may have given it.
+//@ state routines = {}
+//@ state log = []
+//@ result kept = cells, log
+
+start: statement*
+?statement: NAME "=" expr                    -> assign
+          | "while" expr block               -> while
+          | "if" expr block ["else" block]   -> if
+          | "repeat" expr block              -> times
+          | "def" NAME block                 -> define
+          | "call" NAME                      -> call
+          | "try" "[" statement* "]"         -> try
+          | "stop"                           -> stop
+          | "say" expr ("," expr)*           -> say
+          | "mark" FLOAT                     -> mark
+          | "log" NAME                       -> log
+          | "ask"                            -> ask
+block: "{" statement* "}"
+?expr: atom | expr "+" atom -> add | expr "/" atom -> divide | expr "<" atom -> less | expr "or" atom -> or
+?atom: INT | NAME -> load | "(" aside expr aside ")"
+aside: ("do" block)?
+
+//@ on assign(name, value): cells[name] = value
+//@ on load(name): return cells[name]
+//@ on add(x, y): return x + y
+//@ on divide(x, y): return x // y
+//@ on less(x, y): return int(x < y)
+//@ on or(x, y: Block): return x or y()
+//@ on while(test: Block, body: Block):
+//@     while test(): body()
+//@ on if(test, then: Block, otherwise: Block = None):
+//@     then() if test else otherwise()
+//@ on times(n, body: Block): repeat(body, n)
+//@ on define(name, body: Block): routines[name] = body
+//@ on call(name): routines[name]()
+//@ on stop(): raise Stop
+//@ on try(*statements: Block):
+//@     try:
+//@         for statement in statements: statement()
+//@     except Stop:
+//@         print("stopped in line", here.line)
+//@ on say(first, *others): print(first, others)
+//@ on ask(): cells["answer"] = int(input())
+//@ on mark(size):
+//@     marks.append(Mark(size))
+//@     print(marks.count(Mark(size)), sorted(marks[1:])[0].size)
+//@ on log(name):
+//@     kept = len(log)
+//@     if kept % 2:
+//@         words = [name.upper(), str(kept), *log[-2:]]
+//@         if kept > 4: raise Stop
+//@         log.append("-".join(words))
+//@     if kept > 1:
+//@         kept = len([name, name * 2, str(kept + 1), *log[:1]]) + kept
+//@     log.append(f"{name}{kept}")
+
+%import common (INT, FLOAT, WS)
+%import common.CNAME -> NAME
+%ignore WS
+"""
+
+EVERYTHING = """
+mark 2.5  a_long_name = 12345678901
+def step { i = i + 1  if i < 3 { say i } else { say i, i + 1, a_long_name } }
+while i < 6 {
+  call step  mark 2.5  mark 0.5
+  j = 0  while j < 3000 { j = j + 1 }
+  k = 0 or (do { say 1 } j / i do { say 2 })
+  repeat 2 { k = k + 1 }
+  try [ log another_long_name  say (do { if 3 < i { stop } } k)  say 0 ]
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def language():
+    return aocdsl.loads(LANGUAGE)
+
+
+def outcome(language, program, engine, **options):
+    written = []
+    try:
+        return language.run(program, engine=engine, on_output=written.append, **options).results["kept"], "".join(written)
+    except aocdsl.Error as error:
+        return (error.message, error.line, error.column), "".join(written)
+
+
+@pytest.fixture
+def force(monkeypatch):
+    """Have native runs specialised from their start, a round for each profile. Gives what is left to general code."""
+    execute = NativeMachine.execute
+    monkeypatch.setattr(machine, "LONG_RUN_SECONDS", float("inf"))
+
+    def with_rounds(*rounds):
+        left = {}
+
+        def execute_specialised(self):
+            self.parse()
+            watching = self.handle.watcher()
+            watching.count()
+            for blocks in rounds:
+                compilation = self.builds.specialise(watching.profile()._replace(blocks=blocks))
+                compilation.is_over.wait()
+                watching.install(compilation.outcome)
+            try:
+                execute(self)
+            finally:
+                left.update(watching.profile().blocks)
+
+        monkeypatch.setattr(NativeMachine, "execute", execute_specialised)
+        return left
+
+    return with_rounds
+
+
+def evenly(blocks):
+    return {node: Calls(1, calls.way) for node, calls in blocks.items()}
+
+
+def test_a_second_round_builds_on_the_first(language, force):
+    blocks = force()
+    assert outcome(language, EVERYTHING, "native") == outcome(language, EVERYTHING, "vm")
+    outer = {node: calls for node, calls in blocks.items() if calls.number < 1000}
+    left = force(blocks, evenly(outer))
+    assert outcome(language, EVERYTHING, "native") == outcome(language, EVERYTHING, "vm")
+    assert len(blocks) > len(outer) > 5 and not left
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        ("while 1 { say i\n if 1 { i = i + 1  j = 7 / (i < 3) } }", "division by zero"),
+        ("def down {\n if 1 { if 1 { call down } } }  call down", "deep"),
+    ],
+    ids=["failure", "depth"],
+)
+def test_an_error_keeps_its_place(language, force, program, message):
+    blocks = force()
+    generally = outcome(language, program, "native")
+    left = force(evenly(blocks))
+    assert outcome(language, program, "native") == generally
+    assert message in generally[0][0] and generally[0][1] == 2 and blocks and not left
+
+
+def test_a_specialised_loop_can_be_stopped(language, force):
+    program = "def spin { while 1 {} }  call spin"
+    blocks = force()
+    outcome(language, program, "native", timeout=0.1)
+    left = force(evenly(blocks))
+    assert "time limit" in outcome(language, program, "native", timeout=0.1)[0][0] and not left
+
+
+# It goes on until its input says that it has been specialised, and then a little longer.
+UNTIL_TOLD = "answer = 2  while answer { j = 0  while j < 20000 { j = j + 1 }  i = i + 1  ask  say i }"
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    """What workshops give to runs, which ask for it at once."""
+    outcomes, install = [], watcher.Watcher.install
+
+    def note(self, outcome):
+        outcomes.append(outcome)
+        install(self, outcome)
+
+    monkeypatch.setattr(watcher.Watcher, "install", note)
+    monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", 1)
+    monkeypatch.setattr(machine, "LONG_RUN_SECONDS", 0)
+    return outcomes
+
+
+@pytest.mark.parametrize("flags", ["", " --no-such-flag"], ids=["compiled", "failed"])
+def test_a_run_goes_on_from_where_it_is(language, installed, monkeypatch, flags):
+    def answers():
+        monkeypatch.setenv("AOCDSL_CFLAGS", f"-O0{flags}")
+        while not installed:
+            yield "1\n"
+        yield from ["1\n", "1\n", "0\n"]
+
+    run = language.run(UNTIL_TOLD, engine="native", input=answers(), timeout=120)
+    assert run.output.splitlines() == [f"{i + 1} []" for i in range(run.results["kept"][0]["i"])]
+    assert isinstance(installed[0], Exception) == bool(flags)
+
+
+def test_counted_steps_are_never_specialised(language, installed, monkeypatch):
+    monkeypatch.setattr(watcher, "Watcher", None)
+    assert "time limit" in outcome(language, "while 1 {}", "native", timeout=0.1, max_steps=2**60)[0][0]
