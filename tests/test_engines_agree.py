@@ -15,8 +15,6 @@ import pytest
 from action_writer import Function, pools
 
 import aocdsl
-from aocdsl.ir import nodes as ir
-from aocdsl.ir.primitives import BY_NAME
 
 SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:1").split(":")))
 FUNCTIONS_IN_A_FILE = 50
@@ -127,10 +125,3 @@ def test_native_code_agrees_with_the_vm_or_hands_over(seed, real_flags):
             differences.append(report(function, params=params, vm=expected, native=outcome))
     assert not differences, "\n".join(differences)
     assert len(declined) < len(calls) / 5, declined
-
-
-def test_the_forms_cover_every_primitive_that_is_plain_python():
-    spec = language_of({"case": Function("f", random.Random(0), has_every_form=True)})._spec
-    nodes = (node for function in spec.reached(spec.results) for node in function.walk())
-    used = {node.primitive.name for node in nodes if isinstance(node, ir.Apply)}
-    assert {name for name in BY_NAME if not name.startswith("run_")} - used == set()

@@ -118,7 +118,7 @@ class Context:
             return each(value) if value.type else value
 
         def branches(load: ir.Expr) -> ir.Expr:
-            self.world.spend(len(load.type))
+            self.world.spend(len(load.type) + len(load.type) ** 2 // 20)  # Each arm's test looks at all the kinds.
             was_tentative = self.is_tentative
             self.is_tentative |= len(load.type.keys() - {NONE, UNSET}) > 1
             arms = [(kind, each(narrowed(load, [kind]))) for kind in load.type]
