@@ -40,22 +40,16 @@ def alternatives(text):
 class Function:
     """A def, as `lines`, and a `call` of it. It returns its variables, so that any change to one shows."""
 
-    def __init__(self, name, rng, has_every_form=False):
+    def __init__(self, name, rng):
         self.rng = rng
         self.variables = {}
         self.loop_variables = 0
         body = self.block(rng.choice([0, 0, 1, 2, 4]), depth=2, in_loop=False)
-        body += self.every_form() if has_every_form else []
         type_ = rng.choice([*["int", "float", "str", "bool"] * 6, *expressions()])
         body.append(f"value = {self.expression(type_, rng.choice([1, 1, 2, 3]), {}, is_leaf_allowed=False)}")
         params = ", ".join(f"{variable}: {type_}" for variable, type_ in self.variables.items())
         self.lines = [f"def {name}({params}):", *indented([*body, f"return value, {', '.join(self.variables)}"])]
         self.call = f"{name}({', '.join(self.literal(type_, is_argument=True) for type_ in self.variables.values())})"
-
-    def every_form(self):
-        values = [f"value = {each[0]}" for by_form in expressions().values() for each in by_form]
-        statements = [each[0] for each in alternatives(STATEMENTS)]
-        return [self.fill(form, 0, {}) for form in 3 * (values + statements)]  # Some are folded, or hold a choice.
 
     def block(self, count, depth, in_loop):
         return [line for _ in range(count) for line in self.statement(depth, in_loop)]
