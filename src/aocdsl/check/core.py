@@ -12,10 +12,8 @@ from ..ir.nodes import Label, Variable
 from ..ir.types import Kind
 from ..text.errors import Place
 
-node = dataclass(eq=False, repr=False)
 
-
-@node
+@dataclass(eq=False, repr=False)
 class Local:
     name: str
     may_be_unset: bool = False
@@ -26,19 +24,19 @@ class Expr:
     pass
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Const(Expr):
     """A number, a string or None; or a kind, for its one value."""
 
     value: int | float | str | Kind | None
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Read(Expr):
     local: Local
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Op(Expr):
     """One of the operations in `inference/`, on arguments that are evaluated in order."""
 
@@ -48,7 +46,7 @@ class Op(Expr):
     at: Where | None = None
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Call(Expr):
     callee: Expr
     args: list[Expr]
@@ -57,14 +55,14 @@ class Call(Expr):
     method: str = ""  # If given, it is this attribute of `callee` that is called.
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Choose(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Inline(Expr):
     body: list[Stmt]
     value: Expr
@@ -74,42 +72,42 @@ class Stmt:
     pass
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Assign(Stmt):
     local: Local
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Do(Stmt):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class If(Stmt):
     condition: Expr
     then: list[Stmt]
     otherwise: list[Stmt] = field(default_factory=list)
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Block(Stmt):
     label: Label
     body: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Leave(Stmt):
     label: Label
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Loop(Stmt):
     body: list[Stmt]
     assigned: set[Local] | None = None  # In its body. Worked out when it is first needed.
 
 
-@node
+@dataclass(eq=False, repr=False)
 class For(Stmt):
     local: Local
     iterable: Expr
@@ -117,23 +115,23 @@ class For(Stmt):
     assigned: set[Local] | None = None
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Yield(Stmt):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Return(Stmt):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Raise(Stmt):
     value: Expr
     is_again: bool = False
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Try(Stmt):
     body: list[Stmt]
     local: Local
@@ -171,7 +169,7 @@ class Body(NamedTuple):
     statements: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Code:
     """A function's code. Its body is lowered only if something calls it."""
 
@@ -202,7 +200,7 @@ class Member(NamedTuple):
     variable: Variable | None = None
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Class:
     name: str
     module: str

@@ -75,11 +75,6 @@ class Effects:
         return self.of(*(action.function for action in self._program.all_actions))
 
     @cached_property
-    def sizes(self) -> dict[ir.Function, int]:
-        """How many nodes each function has."""
-        return {function: len(nodes) for function, nodes in self._nodes.items()}
-
-    @cached_property
     def calls(self) -> dict[ir.Function, list[ir.Function]]:
         """The function of each call that is written in each."""
         calling = ir.Call | ir.Answer

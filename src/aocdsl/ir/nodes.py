@@ -14,10 +14,8 @@ from ..text.errors import Place
 from .primitives import Primitive
 from .types import Atom, Kind, Slot, Type
 
-node = dataclass(eq=False, repr=False)
 
-
-@node
+@dataclass(eq=False, repr=False)
 class Variable:
     name: str
     storage: Literal["local", "alias", "run", "machine"] = "local"  # A rerun starts those of the run afresh.
@@ -45,26 +43,26 @@ def walk(nodes: Iterable[Node]) -> Iterator[Node]:
             pending.extend(item)
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Expr(Node):
     type: Type
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Const(Expr):
     """A number or a string, or else the one value of its kind."""
 
     value: int | float | str | None = None
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Load(Expr):
     """Its type is narrower than its variable's where a test has shown that."""
 
     variable: Variable
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Let(Expr):
     """Evaluate `value` once, for `body` to load as often as it likes."""
 
@@ -73,20 +71,20 @@ class Let(Expr):
     body: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Is(Expr):
     value: Expr
     kinds: tuple[Kind, ...]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Apply(Expr):
     primitive: Primitive
     args: list[Expr]
     wanted: list[Slot]  # What each argument is passed as.
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Call(Expr):
     """The call of a generator function makes a generator, and runs nothing."""
 
@@ -94,34 +92,34 @@ class Call(Expr):
     args: list[Expr]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Make(Expr):
     """A new record, object or empty container, with values for its first slots."""
 
     values: list[Expr]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Table(Expr):
     """A long list of literals, all of one shape."""
 
     rows: list[Expr]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Field(Expr):
     owner: Expr
     name: str
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Choose(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Inline(Expr):
     """Statements, and then a value."""
 
@@ -129,27 +127,27 @@ class Inline(Expr):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class RunBlock(Expr):
     block: Expr
     is_discarded: bool
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Answer(Expr):
     """A result's value, computed at most once in a run."""
 
     function: Function
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Rerun(Expr):
     params: list[Variable]
     values: list[Expr]
     question: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Decline(Expr):
     """Where native code cannot go on. With a place it keeps the language off this engine; without, only the run."""
 
@@ -161,32 +159,32 @@ class Stmt(Node):
     pass
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Assign(Stmt):
     variable: Variable
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class SetField(Stmt):
     owner: Expr
     name: str
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Evaluate(Stmt):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class If(Stmt):
     condition: Expr
     then: list[Stmt]
     otherwise: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Block(Stmt):
     """`break`, `continue` and `elif` all leave one of these."""
 
@@ -194,17 +192,17 @@ class Block(Stmt):
     body: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Leave(Stmt):
     label: Label
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Loop(Stmt):
     body: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class For(Stmt):
     """A loop over a generator."""
 
@@ -213,31 +211,31 @@ class For(Stmt):
     body: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Yield(Stmt):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Return(Stmt):
     value: Expr
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Raise(Stmt):
     value: Expr
     can_be_caught: bool
     is_again: bool  # Whether a handler is passing it on, so that it keeps its place.
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Try(Stmt):
     body: list[Stmt]
     variable: Variable
     handler: list[Stmt]
 
 
-@node
+@dataclass(eq=False, repr=False)
 class Function:
     """One compiled copy of a def, for one shape of arguments."""
 

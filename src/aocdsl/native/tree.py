@@ -45,7 +45,8 @@ class Tree(Builder):
         bound, counts = stage.actions.get(production.key), self.run.shapes.counts(production)
         is_statement_list = production.rule == self.spec.grammar.start and self.spec.uses_pc and not bound
         is_single = counts == {1} and (production.collapses or not bound) and not is_statement_list
-        children = self.fixed_children(stage, production) if bound and not is_single else None
+        is_numbered = stage is self.first and production.rule == self.spec.grammar.start and self.spec.uses_pc
+        children = self.fixed_children(stage, production) if bound and not is_single and not is_numbered else None
         if bound and children is not None:
             return self._fixed_node(bound, production, children)
         tokens = " ".join(
@@ -54,6 +55,7 @@ class Tree(Builder):
         if production.is_spliced or is_single:
             return tokens
         run = "items + first, count - first"
+        tokens += f" number_statements(m, {run});" * is_numbered
         node = (
             f"parent_node(m, {self._operation(bound, None)}, start, count - first, {run})"
             if bound
@@ -86,6 +88,7 @@ class Tree(Builder):
     def finish(self) -> None:
         define, layout = self.unit.define, self.layout
         cases, valued = ["case OP_SEQUENCE: case OP_PASS: run_nodes(m, n + 3, n[1]); break;"], []
+        cases += ["case OP_SET_PC: m->run.pc = n[1]; break;"] * bool(self.first.actions)
         for operation, function, bound, _ in self.operations.values():
             work = f"{layout.c_type(bound.result)} r = {function}(m, n); {layout.release(bound.result, 'r')}"
             cases.append(f"case {operation}: {{ {work} }} break;")
@@ -98,7 +101,7 @@ class Tree(Builder):
         running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
         define(
             "static void run_program(Machine *m)",
-            f"run_first_pass(m, {self.spec.uses_pc:d});" * bool(self.first.actions),
+            "run_first_pass(m);" * bool(self.first.actions),
             running,
         )
 

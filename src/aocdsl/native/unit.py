@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..ir import nodes as ir
 from ..ir.effects import Effects
@@ -13,8 +13,9 @@ from .definitions import Definitions
 from .frame import Frame, Value
 from .layout import Layout
 
-LARGEST_INLINED = 160
 DISCARDING = "run_node"  # The way of running a node that gives no value.
+LARGEST_INLINED = 60
+COLD_DISCOUNT = 4
 HOOK_MEMBERS = {"__eq__": "equal", "__lt__": "less", "__hash__": "hash", "__repr__": "repr", "snapshot": "snapshot"}
 Giver = tuple[tuple[Source, ...], str | None, Type]  # What a node may be, how it is converted, and what it must give.
 
@@ -44,16 +45,30 @@ class Unit(Definitions):
         return f"{linkage} {c_type(result_of(function))} {name}(Machine *m{params})"
 
     def inlined_size(self, function: ir.Function) -> int:
-        """The nodes that a call would be replaced by, or 0 if the function is better called.
+        """The operations that a call would be replaced by, or 0 if the function is better called.
 
         Left to itself, the compiler counts each check's cold path against a function, and inlines too little.
         """
         if function not in self._sizes:
             self._sizes[function] = 0
             if not function.runs_once and result_of(function) and function not in self.effects.bottomless:
-                size = 1 + self.effects.sizes[function] + sum(map(self.inlined_size, self.effects.calls[function]))
+                size = 1 + self._weight(function.body)
                 self._sizes[function] = size if size <= LARGEST_INLINED else 0
         return self._sizes[function]
+
+    def _weight(self, nodes: Iterable[ir.Node]) -> int:
+        total = 0
+        for node in nodes:
+            parts = [each for part in vars(node).values() for each in (part if isinstance(part, list) else [part])]
+            if isinstance(node, ir.If) and node.then and _is_dead_end(node.then[-1]):
+                total += self._weight(node.then) // COLD_DISCOUNT
+                parts = [node.condition, *node.otherwise]
+            total += self._weight(each for each in parts if isinstance(each, ir.Node))
+            total += isinstance(
+                node, ir.Apply | ir.Make | ir.Field | ir.SetField | ir.If | ir.Choose | ir.For | ir.RunBlock
+            )
+            total += (self.inlined_size(node.function) or 3) - 1 if isinstance(node, ir.Call) else 0
+        return total
 
     def variable(self, variable: ir.Variable) -> str:
         return "V." + self.variables.setdefault(variable, f"g{len(self.variables)}")
@@ -113,6 +128,10 @@ class Unit(Definitions):
             self.define(f"static Int {name}(Machine *m, const Word *value, const Word *other)", *frame.lines)
 
         return self.once((atom, member), "F", write)
+
+
+def _is_dead_end(node: ir.Stmt) -> bool:
+    return isinstance(node, ir.Raise) or (isinstance(node, ir.Evaluate) and not node.value.type)
 
 
 def result_of(function: ir.Function) -> Type:

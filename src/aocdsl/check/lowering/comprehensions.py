@@ -11,9 +11,11 @@ from ...language.scopes import Comprehension, bound_names
 from .. import core
 from ..webs import separated
 from .captures import captured_by, inside, lasting_closures, mentioned
-from .scope import Binding, Scope, Unsupported, kept, lowers, negated
+from .scope import HELPER, Binding, Scope, Unsupported, kept, lowers, negated
 from .targets import loop_over
 
+LAZY = ("enumerate", "filter", "map", "range", "reversed", "zip")
+FILLED = {"list": (LIST, "_append"), "set": (SET, "_include"), "dict": (DICT, "_add_entry")}
 Innermost = Callable[[Scope], list[core.Stmt]]
 
 
@@ -64,11 +66,36 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
     return core.Call(core.Const(code.kind), args, [""] * len(args), scope.where(node))
 
 
+def _lists_all(scope: Scope, function: ast.expr) -> bool:
+    is_join = (
+        isinstance(function, ast.Attribute) and function.attr == "join" and isinstance(function.value, ast.Constant)
+    )
+    return is_join or scope.is_built_in(function, "list", "tuple", "sorted")
+
+
+def _filled(scope: Scope, call: ast.Call, items: core.Expr) -> core.Expr:
+    kind, adder = FILLED[ast.unparse(call.func).removeprefix(HELPER)]
+    steps: list[core.Stmt] = []
+    made, item = kept(scope.op("make", call, detail=(kind, [])), steps), core.Local("item")
+    body: list[core.Stmt] = [
+        core.Do(scope.helper("_iterate", call)),
+        core.Do(scope.helper(adder, call, made(), core.Read(item))),
+    ]
+    return core.Inline([*steps, core.For(item, items, body)], made())
+
+
 def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
-    """`sum`, `any` or `all` of a generator expression, as a plain loop."""
+    """`sum`, `any` or `all` of a generator expression, as a plain loop. So too what makes a container of something lazy."""
     if "next" in mentioned(each.elt for each in node.args if isinstance(each, ast.GeneratorExp)):
         return None  # A generator would not let its StopIteration through.
     match node:
+        case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if _lists_all(scope, node.func):
+            listed = ast.copy_location(ast.ListComp(items.elt, items.generators), items)
+            is_list = scope.is_built_in(node.func, "list")
+            return scope.value(listed if is_list else ast.copy_location(ast.Call(node.func, [listed], []), node))
+        case ast.Call(args=[ast.Call(func=maker) as items], keywords=[]) if scope.is_built_in(maker, *LAZY):
+            if scope.is_built_in(node.func, *FILLED):
+                return _filled(scope, node, scope.value(items))
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "sum"):
             total = core.Local("total")
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
+from functools import partial
 
+from ...language.scopes import bound_names
 from .. import core
 from .constants import OPERATOR_NAMES
 from .scope import Cleanup, Scope, Unsupported, kept, lowers
@@ -73,12 +76,17 @@ def _augmented(scope: Scope, node: ast.AugAssign) -> list[core.Stmt]:
     if isinstance(target, ast.Name):
         return assign(scope, target, combined(scope.value(target)))
     steps: list[core.Stmt] = []
-    owner = kept(scope.value(target.value), steps)
+    is_steady = not bound_names([node])
+
+    def held(value: core.Expr) -> Callable[[], core.Expr]:
+        return partial(core.Read, value.local) if is_steady and isinstance(value, core.Read) else kept(value, steps)
+
+    owner = held(scope.value(target.value))
     if isinstance(target, ast.Attribute):
         new = combined(scope.op("attribute", node, owner(), detail=target.attr))
         return [*steps, core.Do(scope.op("set_attribute", node, new, owner(), detail=target.attr))]
     getter, parts = subscripted(scope, target.slice, "get")
-    indices = [kept(part, steps) for part in parts]
+    indices = [held(part) for part in parts]
     new = combined(scope.op("subscript", node, owner(), *(index() for index in indices), detail=getter))
     store = scope.op("store", node, new, owner(), *(index() for index in indices), detail=getter.replace("get", "set"))
     return [*steps, core.Do(store)]

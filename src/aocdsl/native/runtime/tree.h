@@ -8,6 +8,7 @@ typedef uint32_t Item; /* A child that waits for its parent: a node. */
 
 enum Operation {
     OP_ABSENT,
+    OP_SET_PC,   /* its new value */
     OP_SEQUENCE, /* count, unused, children */
     OP_PASS,     /* count, the index of the one child with a value, children */
     OP_INT,      /* start, end, value: a token, by the type that it has unless an annotation says otherwise */
@@ -164,13 +165,19 @@ OUTLINE void run_statements(Machine *m) {
     }
 }
 
-ROUTINE void run_first_pass(Machine *m, int uses_pc) {
-    const Cell *root = CELLS(m->first_root);
+/* In the first pass, `pc` is the number of the statement that holds the current node. */
+ROUTINE void number_statements(Machine *m, Item *statements, Int count) {
+    for (Int pc = 0; pc < count; pc++) {
+        Item wrapped[3] = {0, statements[pc], 0};
+        new_node(m, &wrapped[0], OP_SET_PC, 1)[1] = pc;
+        new_node(m, &wrapped[2], OP_SET_PC, 1)[1] = 0;
+        statements[pc] = plain_node(m, wrapped, 3);
+    }
+}
+
+ROUTINE void run_first_pass(Machine *m) {
     m->is_first_pass = 1;
-    if (!uses_pc || *root >= FIRST_ACTION) run_node(m, m->first_root);
-    else
-        for (Cell pc = 0; pc < root[1] && !m->raised.tag; pc++) m->run.pc = pc, run_node(m, root[3 + pc]);
-    m->run.pc = 0;
+    run_node(m, m->first_root);
     if (m->raised.tag) hand_over(m, "an exception ends the first pass");
     if (m->has_errors) m->is_guarded = 0, fail(m, ""); /* Python has the errors already. */
     m->is_first_pass = 0;

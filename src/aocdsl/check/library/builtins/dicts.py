@@ -80,6 +80,11 @@ class dict:
         return {key: value for key in keys}
 
 
+def _add_entry(table, entry):
+    key, value = entry
+    table[key] = value
+
+
 def _entries(table):
     size, version = len(table), _version(table)
     number = _next_entry(table, 0)

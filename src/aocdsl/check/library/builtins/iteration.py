@@ -131,6 +131,8 @@ def enumerate(iterable, start=0):
 def zip(*iterables, strict=False):
     if not ops.is_fixed(iterables):
         yield from _zip_many(iterables, strict)
+    elif len(iterables) == 2 and (type(iterables[1]) is list or type(iterables[1]) is str):
+        yield from _zip_by_index(iterables[0], iterables[1], strict)
     elif len(iterables) == 2:
         yield from _zip_two(iterables[0], _iterator(iterables[1]), strict)
     elif len(iterables) == 3:
@@ -147,6 +149,18 @@ def _iterator(items):
     """A generator of what something holds. A loop over one takes up where the last left off."""
     iterator = iter(items)
     return iterator if isinstance(iterator, _generator) else _drained(iterator)
+
+
+def _zip_by_index(first, second, strict):
+    index = 0
+    for one in first:
+        if index >= len(second):
+            index += 1
+            break
+        yield one, second[index]
+        index += 1
+    if strict and index != len(second):
+        ops.decline("zip() is given sequences of different lengths")
 
 
 def _zip_two(first, second, strict):
@@ -215,12 +229,16 @@ def sorted(items, /, *, key=None, reverse=False):
 def min(*values, key=None, default=_ABSENT):
     if ops.is_fixed(values) and len(values) == 2 and key is None:
         return values[1] if values[1] < values[0] else values[0]
+    if ops.is_fixed(values) and len(values) == 3 and key is None:
+        return min(min(values[0], values[1]), values[2])
     return _best("min", values[0] if len(values) == 1 else values, lambda one, other: one < other, key, default)
 
 
 def max(*values, key=None, default=_ABSENT):
     if ops.is_fixed(values) and len(values) == 2 and key is None:
         return values[1] if values[1] > values[0] else values[0]
+    if ops.is_fixed(values) and len(values) == 3 and key is None:
+        return max(max(values[0], values[1]), values[2])
     return _best("max", values[0] if len(values) == 1 else values, lambda one, other: one > other, key, default)
 
 
