@@ -93,10 +93,18 @@ class Checker:
         states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), ir.Variable)}
         caught = [kind.meaning for kind in world.caught.type]
         return Program(
-            list(self._params.values()), states, [*starters, top_level], make_state, actions, befores, queries, world.raised, uncaught,
+            list(self._params.values()),
+            states,
+            [*starters, top_level],
+            make_state,
+            actions,
+            befores,
+            queries,
+            world.raised,
+            uncaught,
             {(atom.root, name): function for (atom, name), function in world.hooks.items()},
             is_guarded=any(cls.is_library and cls.name not in ALWAYS_RAISED_PROPERLY for cls in caught),
-        )  # fmt: skip
+        )
 
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> ir.Function:
         return self.world.instance(procedure(name, statements), []).function

@@ -64,9 +64,8 @@ class Call:
             self.rest = frame.temporary(
                 of(self.action.rest), f"list_new(m, {unit.layout.descriptor(of(self.action.rest))}, {most_in_rest})"
             )
-            frame.line(
-                f"{self.args[self.signature.fixed].code} = {frame.converted(self.rest, self.args[self.signature.fixed].type).code};"
-            )
+            rest = self.args[self.signature.fixed]
+            frame.line(f"{rest.code} = {frame.converted(self.rest, rest.type).code};")
 
     def fill(self, position: int, child: Callable[[Frame, Intake], Value] | None) -> None:
         """From a child, or else from the argument's default."""
@@ -80,13 +79,10 @@ class Call:
                 if default
                 else None
             )
-            owned = frame.take(value or frame.zero({}), intake.slot.type)
             if self.action.rest and position == self.signature.fixed:
-                frame.line(
-                    f"(({frame.layout.c_type(intake.slot.type)} *){self.rest.code}->items)[{self.rest.code}->length++] = {owned};"
-                )
+                frame.append(self.rest, value or frame.zero({}))
             else:
-                frame.line(f"{self.args[position].code} = {owned};")
+                frame.line(f"{self.args[position].code} = {frame.take(value or frame.zero({}), intake.slot.type)};")
 
     def look_for_exception(self) -> None:
         if Effect.RAISES in self.unit.effects.of_actions:

@@ -8,7 +8,7 @@ from ..ir import nodes as ir
 from ..ir.effects import is_shared
 from ..ir.primitives import Effect
 from ..ir.program import sources_of
-from ..ir.types import ITEM, Atom, atoms_within, of, only
+from ..ir.types import Atom, atoms_within, of, only
 from .frame import Exit, Frame, Value
 from .layout import c_bytes, fields_of
 from .primitives import applied, literal
@@ -133,7 +133,7 @@ class ExpressionWriter(ABC):
         if form == "list":
             made = frame.temporary(type_, f"list_new(m, {descriptor}, {len(values)})")
             for value in values:
-                self._append(made, value)
+                frame.append(made, value)
         elif form == "object":
             made = frame.temporary(type_, f"object_new(m, {descriptor})")
             for value, (name, slot) in zip(values, atom.slots.items(), strict=False):
@@ -141,12 +141,6 @@ class ExpressionWriter(ABC):
         else:
             made = frame.temporary(type_, f"heap_new(m, {descriptor}, sizeof({SIZES[form]}))")
         return frame.hold(made)
-
-    def _append(self, items: Value, value: Value) -> None:
-        """To a list that has room."""
-        (item,) = (atom.slot(ITEM).type for atom in items.type.values())
-        owned = self.frame.take(value, item)
-        self.frame.line(f"(({self.layout.c_type(item)} *){items.code}->items)[{items.code}->length++] = {owned};")
 
     def _table(self, atom: Atom, rows: list[ir.Expr]) -> Value:
         frame = self.frame
@@ -170,7 +164,7 @@ class ExpressionWriter(ABC):
         frame.line(f"const {self.layout.struct(leaf.type for leaf in leaves(rows[0]))} {table}[] = {{{written}}};")
         made = frame.temporary(of(atom), f"list_new(m, {self.layout.descriptor(of(atom))}, {len(rows)})")
         with frame.scope(f"for (int i = 0; i < {len(rows)}; i++)"):
-            self._append(made, self.value(from_row(rows[0])))
+            frame.append(made, self.value(from_row(rows[0])))
         return frame.hold(made)
 
     def _choose(self, node: ir.Choose) -> Value:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from ..ir.types import BOOL, FLOAT, INT, Type, only
+from ..ir.types import BOOL, FLOAT, INT, ITEM, Type, only
 from .layout import Layout
 
 
@@ -103,6 +103,12 @@ class Frame:
             self.line(f"{{ {self.layout.c_type(type_)} old = {target}; {target} = {owned}; {release} }}")
         else:
             self.line(f"{target} = {owned};")
+
+    def append(self, items: Value, value: Value) -> None:
+        """To a list that has room."""
+        (item,) = (atom.slot(ITEM).type for atom in items.type.values())
+        owned = self.take(value, item)
+        self.line(f"(({self.layout.c_type(item)} *){items.code}->items)[{items.code}->length++] = {owned};")
 
     @contextmanager
     def scope(self, header: str = "") -> Iterator[None]:

@@ -41,7 +41,8 @@ class Streaming(Builder):
         if bound and children is not None:
             return self._give(bound, f"{self._fixed_call(bound, production, children)}(m, top, items, start)")
         tokens = " ".join(
-            f"items[{slot}.first] = (Item){{{TOKEN_KINDS[self.token_type(symbol.name)]}, .start = {slot}.start, .end = {slot}.end}};"
+            f"items[{slot}.first] = (Item){{{TOKEN_KINDS[self.token_type(symbol.name)]}, "
+            f".start = {slot}.start, .end = {slot}.end}};"
             for symbol, slot in self.kept_tokens(production)
         )
         if production.is_spliced or is_single:
@@ -49,7 +50,8 @@ class Streaming(Builder):
         if not bound:
             return f"{tokens} {UNLESS_SINGLE} count = first + pass_on(m, items + first, count - first);"
         call = self._give(bound, f"{self.binder(bound, 'move_to(m, start);')}(m, items + first, count - first, start)")
-        return f"{tokens} {UNLESS_SINGLE if production.collapses and self.keeps_all else ''} {{ move_to(m, start); {call} }}"
+        condition = UNLESS_SINGLE if production.collapses and self.keeps_all else ""
+        return f"{tokens} {condition} {{ move_to(m, start); {call} }}"
 
     def accept(self) -> str:
         return "if (count) drop(m, items);"

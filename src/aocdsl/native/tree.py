@@ -165,7 +165,8 @@ class Tree(Builder):
 
     def _fixed_node(self, bound: Bound, production: Production, children: list[Child]) -> str:
         shape = tuple((child.position, self._read_at_once(bound, child)) for child in children)
-        node = f"new_node(m, items + first, {self._operation(bound, shape, self.may_be_empty(production))}, {1 + len(children)})"
+        operation = self._operation(bound, shape, self.may_be_empty(production))
+        node = f"new_node(m, items + first, {operation}, {1 + len(children)})"
         cells = ", ".join(
             ["start", *(self._cell(child, read) for child, (_, read) in zip(children, shape, strict=True))]
         )

@@ -100,7 +100,9 @@ def _call_rows(
         return after(loads, decline(f"{spelling.strip('._')}() is given the wrong arguments"))
 
     if any(keyword in ("*", "**") for keyword in keywords):
-        return _spread(context, None, values, keywords, lambda *spread: _call_rows(context, spelling, *spread, code))
+        return _spread(
+            context, None, values, keywords, lambda loads, names: _call_rows(context, spelling, loads, names, code)
+        )
     return resolve(context, spelling, values, keywords, otherwise)
 
 
@@ -367,7 +369,7 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
 def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr | None:
     if isinstance(meaning, ir.Variable):
         return context.assured(ir.Load(context.read(meaning.slot), meaning))
-    return meaning and literal(meaning.value)
+    return literal(meaning.value) if meaning else None
 
 
 def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) -> ir.Expr:

@@ -12,6 +12,7 @@ from .classes import BASE, class_of, container_of, is_fixed_tuple
 from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
 from .operators import binary
 
+EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
 MOST_ITEMS_AS_CODE = 8  # A table of literals compiles faster than a call for each.
 
 
@@ -151,7 +152,7 @@ def _entries(context: Context, _: None, named: ir.Expr) -> ir.Expr:
 def _example(context: Context, _: None, items: ir.Expr) -> ir.Expr:
     """Some value of the type of a param's items."""
     (kind,) = atom_of(items).slot(ITEM).type
-    return literal({"bool": False, "int": 0, "float": 0.0, "str": ""}[kind.name])
+    return literal(EXAMPLES[kind.name])
 
 
 @operation("is_fixed")

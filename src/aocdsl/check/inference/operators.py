@@ -56,15 +56,16 @@ def _unary(context: Context, name: str, value: ir.Expr) -> ir.Expr:
 
 @operation("binary")
 def binary(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    if isinstance(left, ir.Const) and isinstance(right, ir.Const):
-        if known := folded(name, [core.Const(left.value), core.Const(right.value)]):
-            return literal(known.value)
+    literals = [core.Const(each.value) if isinstance(each, ir.Const) else None for each in (left, right)]
+    if known := folded(name, literals):
+        return literal(known.value)
     if name == "pow" and isinstance(right, ir.Const) and isinstance(right.value, int) and right.value < 0:
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
-    kinds = [*left.type, *right.type]
-    if name in ("eq", "ne") and len(left.type) * len(right.type) > MOST_PAIRS_SPLIT:
-        if not any(is_instance(kind) and has_method(context, kind, "__eq__") for kind in kinds):
-            return _signed(name, helper(context, "_equal", left, right))
+    is_many = name in ("eq", "ne") and len(left.type) * len(right.type) > MOST_PAIRS_SPLIT
+    if is_many and not any(
+        is_instance(kind) and has_method(context, kind, "__eq__") for kind in left.type | right.type
+    ):
+        return _signed(name, helper(context, "_equal", left, right))
 
     def by_methods(loads: list[ir.Expr]) -> ir.Expr:
         return context.split(

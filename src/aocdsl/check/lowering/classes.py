@@ -139,7 +139,7 @@ def _method(inner: Scope, node: ast.FunctionDef, cls: core.Class) -> list[core.S
     written = [ast.unparse(each) for each in node.decorator_list]
     written = [each for each in written if each.rpartition(".")[2] not in IGNORED_DECORATORS]
     code, value = closure(inner, node, cls)
-    role = "method" if not written else ROLES.get(written[0]) if len(written) == 1 else None
+    role: Any = "method" if not written else ROLES.get(written[0]) if len(written) == 1 else None
     if written == [f"{node.name}.setter"] and not code.held:
         cls.members[f"{node.name}="] = core.Member("method", code)
     elif written and written[0].endswith("cached_property") and not code.held:

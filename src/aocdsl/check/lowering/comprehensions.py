@@ -85,7 +85,7 @@ def _filled(scope: Scope, call: ast.Call, items: core.Expr) -> core.Expr:
 
 
 def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
-    """`sum`, `any` or `all` of a generator expression, as a plain loop. So too what makes a container of something lazy."""
+    """`sum`, `any` or `all` of a generator expression, or a container made of something lazy, as a plain loop."""
     if "next" in mentioned(each.elt for each in node.args if isinstance(each, ast.GeneratorExp)):
         return None  # A generator would not let its StopIteration through.
     match node:
@@ -93,9 +93,9 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             listed = ast.copy_location(ast.ListComp(items.elt, items.generators), items)
             is_list = scope.is_built_in(node.func, "list")
             return scope.value(listed if is_list else ast.copy_location(ast.Call(node.func, [listed], []), node))
-        case ast.Call(args=[ast.Call(func=maker) as items], keywords=[]) if scope.is_built_in(maker, *LAZY):
+        case ast.Call(args=[ast.Call(func=maker) as lazy], keywords=[]) if scope.is_built_in(maker, *LAZY):
             if scope.is_built_in(node.func, *FILLED):
-                return _filled(scope, node, scope.value(items))
+                return _filled(scope, node, scope.value(lazy))
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "sum"):
             total = core.Local("total")
 

@@ -117,7 +117,9 @@ def _membership(scope: Scope, op: ast.cmpop, left: core.Expr, right: ast.expr) -
         return None
     steps: list[core.Stmt] = []
     sought = kept(left, steps)
-    tests = [scope.op("truth", right, scope.op("binary", right, sought(), each, detail="eq")) for each in choices]
+    tests: list[core.Expr] = [
+        scope.op("truth", right, scope.op("binary", right, sought(), each, detail="eq")) for each in choices
+    ]
     test = reduce(either, tests[1:], tests[0])
     return core.Inline(steps, negated(test) if isinstance(op, ast.NotIn) else test)
 

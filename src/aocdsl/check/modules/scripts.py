@@ -10,7 +10,7 @@ from functools import cached_property
 
 from ...ir.types import BOOL, UNSET, plain
 from ...language import module as language
-from ...language.scopes import Function, bound_names, own_nodes
+from ...language.scopes import bound_names, own_nodes
 from ...text.errors import Place
 from .. import core
 from ..lowering.captures import captured_by, lasting_closures, mentioned
@@ -170,7 +170,9 @@ def _heads(node: ast.FunctionDef | ast.ClassDef) -> list[ast.AST]:
     if isinstance(node, ast.FunctionDef):
         return [*node.decorator_list, *defaults_of(node).values()]
     parts = (
-        _heads(each) if isinstance(each, Function) else [getattr(each, "value", None) or ast.Pass()]
+        _heads(each)
+        if isinstance(each, ast.FunctionDef | ast.ClassDef)
+        else [getattr(each, "value", None) or ast.Pass()]
         for each in node.body
     )
     return [*node.decorator_list, *node.bases, *(head for heads in parts for head in heads)]

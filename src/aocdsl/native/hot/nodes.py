@@ -9,7 +9,7 @@ from ..builder import Bound
 from ..tree import Tree
 from .profile import Profile
 
-ABSENT, SEQUENCE, PASS, INT, FLOAT, STR, UNREAD, FIRST_ACTION = range(8)
+ABSENT, SET_PC, SEQUENCE, PASS, INT, FLOAT, STR, UNREAD, FIRST_ACTION = range(9)
 TOKENS = {INT: "int", FLOAT: "float", STR: "str"}
 LARGEST_IN_A_CELL = 2**31 - 1
 MOST_NODES = 500  # In one library: the compiler takes some milliseconds for each.
