@@ -41,9 +41,7 @@ class Writer:
         for block, way in self._hot.items():
             giver, is_entered = self._unit.ways[way], block in entered
             c_type = self._layout.c_type(giver[2]) if giver else "void"
-            header = (
-                f"{'OUTLINE' if is_entered else 'INLINE'} {c_type} block{block}(Machine *restrict m, uint32_t node)"
-            )
+            header = f"{'OUTLINE' if is_entered else 'INLINE'} {c_type} block{block}(Machine *m, uint32_t node)"
             self._unit.define(header, ENTERING * is_entered, *bodies[block])
             entries += [f"{{{block}, {self._ways.index(way)}, block{block}}}"] * is_entered
         return entries
@@ -51,7 +49,7 @@ class Writer:
     def _loop(self, node: int, action: Action) -> str:
         frame, self._current = Frame(self._layout), 0
         result = self._call(frame, node, action)
-        header = f"OUTLINE {self._layout.c_type(result.type)} loop{node}(Machine *restrict m)"
+        header = f"OUTLINE {self._layout.c_type(result.type)} loop{node}(Machine *m)"
         self._unit.define(header, ENTERING, *frame.lines, f"return {result.code};")
         return f"{{{node}, WHOLE_ACTION, loop{node}}}"
 

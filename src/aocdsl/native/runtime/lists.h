@@ -46,8 +46,14 @@ INLINE Word *list_at(Machine *m, const Type *type, List *list, Int index) {
     return AT(list, checked_index(m, index, list->length));
 }
 
+/* A Word may be anything. Storing one of these lets the compiler keep the run's variables in registers. */
+typedef struct {
+    Int value;
+} IntItem;
+
 INLINE void list_set(Machine *m, const Type *type, List *list, Int index, const Word *item) {
-    replace_value(m, ITEM, list_at(m, type, list, index), item);
+    if (ITEM->form == INT) ((IntItem *)list_at(m, type, list, index))->value = *item;
+    else replace_value(m, ITEM, list_at(m, type, list, index), item);
 }
 
 INLINE void list_append(Machine *m, const Type *type, List *list, const Word *item) {

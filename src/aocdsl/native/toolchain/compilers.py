@@ -19,7 +19,7 @@ FLAGS = [
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
 FLAGS_IF_LARGE = ["-O1", "-DAOCDSL_LARGE"]
-FLAGS_IF_HOT = ["-O1", "-DAOCDSL_HOT"]  # The run goes on slowly until it is compiled.
+FLAGS_IF_HOT = ["-DAOCDSL_HOT"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
