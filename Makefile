@@ -19,11 +19,11 @@ lint: .venv/develops
 
 # The tests of generated C again, under the address and undefined-behaviour sanitizers, with a check for leaks
 # and a collection of cycles at every allocation. Needs gcc on Linux.
-# `[vm` leaves out the cases whose first parameter is that engine.
+# `[vm` leaves out the cases whose first parameter is that engine. `--capture=sys` lets a sanitizer's report through.
 sanitize: .venv/develops
 	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED -DAOCDSL_STRESS' \
-	$(BIN)/pytest -q -n auto --dist worksteal -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
+	$(BIN)/pytest -q -n auto --dist worksteal --capture=sys -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
 
 # Random programs on fresh seeds, against CPython. It prints the seeds, which AOCDSL_TEST_SEEDS takes to try them again.
 PROGRAMS ?= 100

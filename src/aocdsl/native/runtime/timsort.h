@@ -86,7 +86,7 @@ ROUTINE void merge_stretches(Sorter *s, Stretch a, Stretch b) {
     Int placed = gallop(s, *b.next, a, 1, 1);
     a.next += placed, a.left -= placed;
     if (!a.left) return;
-    b.left -= gallop(s, a.next[a.left - 1], (Stretch){b.next + b.left - 1, b.left}, -1, 0);
+    b.left -= gallop(s, a.next[a.left - 1], (Stretch){b.next + b.left - 1, b.left, 0}, -1, 0);
     if (!b.left) return;
     Int direction = a.left <= b.left ? 1 : -1, *to = direction > 0 ? a.next : b.next + b.left - 1;
     Stretch *aside = direction > 0 ? &a : &b, *other = direction > 0 ? &b : &a, *winner = NULL;
@@ -147,7 +147,7 @@ ROUTINE void timsort(Sorter *s, Int *positions) {
             while (height > 1 && stack[height - 2].power > power) merge_at(s, stack, &height, height - 2);
             stack[height - 1].power = power;
         }
-        stack[height++] = (Stretch){at, n};
+        stack[height++] = (Stretch){at, n, 0};
     }
     while (height > 1) merge_at(s, stack, &height, height - 2 - (height > 2 && stack[height - 3].left < stack[height - 1].left));
 }
