@@ -318,6 +318,8 @@ def inherited(
         return call_code(context, member.code, [*first, *values], [*[""] * len(first), *keywords])
     if member:
         return call(context, _member(context, receiver, name, member), values, keywords)
+    if name == "__getitem__" and container_of(cls) == DICT and cls.find("__missing__"):
+        return helper(context, "_value_or_missing", receiver, *values)
     if container_of(cls):
         return method(context, context.field(receiver, BASE), name, values, keywords)
     return literal(None) if name == "__init__" and not values else lacking(context, cls, name)

@@ -7,15 +7,11 @@ class defaultdict(dict):
         self.default_factory = default_factory
         self.update(entries, **named)
 
-    def __getitem__(self, key):
-        table = ops.container(self)
-        number = _entry(table, key)
-        if number >= 0:
-            return _value(table, number)
+    def __missing__(self, key):
         factory = self.default_factory
         if factory is None:
             raise KeyError(key)
-        table[key] = value = factory()
+        self[key] = value = factory()
         return value
 
     def copy(self):
@@ -79,8 +75,8 @@ class Counter(dict):
     def __init__(self, items=None, /, **named):
         self.update(items, **named)
 
-    def __getitem__(self, key):
-        return self.get(key, 0)
+    def __missing__(self, key):
+        return 0
 
     def __delitem__(self, key):
         self.pop(key, None)
@@ -347,6 +343,9 @@ class ChainMap:
                 ops.decline("a ChainMap holds something other than a dict")
             if key in table:
                 return table[key]
+        return self.__missing__(key)
+
+    def __missing__(self, key):
         raise KeyError(key)
 
     def get(self, key, default=None):

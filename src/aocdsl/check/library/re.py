@@ -41,6 +41,9 @@ class Match:
             return self._part(0, "")
         return self[groups[0]] if len(groups) == 1 else ops.each(lambda group: self[group], groups)
 
+    def __repr__(self):
+        return f"<re.Match object; span={self.span()}, match={repr(self.group())[:50]}>"
+
     def groups(self, default=None):
         return tuple(self._part(number, default) for number in range(1, len(self._spans) // 2))
 

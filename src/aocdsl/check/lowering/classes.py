@@ -20,7 +20,7 @@ IGNORED_DECORATORS = ("abstractmethod", "final", "override", "unique")
 SEALED = ("bool", "bytearray", "bytes", "complex", "float", "frozenset", "int", "range", "str", "tuple", "type")
 MAGIC = (
     *("__class_getitem__", "__del__", "__delattr__", "__get__", "__getattr__", "__getattribute__", "__index__"),
-    *("__init_subclass__", "__missing__", "__new__", "__set__", "__set_name__", "__setattr__"),
+    *("__init_subclass__", "__new__", "__set__", "__set_name__", "__setattr__"),
     *("__deepcopy__", "__getstate__", "__reduce__", "__reduce_ex__", "__setstate__"),
 )
 

@@ -50,6 +50,8 @@ def _percent(scope: Scope, field: re.Match[str], value: core.Expr, at: ast.AST) 
 
 
 def formatted(scope: Scope, template: str, call: ast.Call) -> core.Expr | None:
+    if not call.args and [each.arg for each in call.keywords] == [None]:
+        return scope.method(core.Const(template), "format_map", call, scope.value(call.keywords[0].value))
     if any(isinstance(each, ast.Starred) for each in call.args) or not all(each.arg for each in call.keywords):
         return None
     try:

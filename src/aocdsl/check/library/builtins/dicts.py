@@ -80,6 +80,12 @@ class dict:
         return {key: value for key in keys}
 
 
+def _value_or_missing(table, key):
+    """Of a subclass that defines `__missing__`."""
+    number = _entry(ops.container(table), key)
+    return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
+
+
 def _entries(table):
     size, version = len(table), _version(table)
     number = _next_entry(table, 0)
@@ -177,8 +183,15 @@ class _SetView(_View):
         return made
 
     def __xor__(self, other):
+        if isinstance(self, _Items) and isinstance(other, _Items):
+            return set([*(each for each in other if each not in self), *(each for each in self if each not in other)])
         made = self._as_set()
         made.symmetric_difference_update(other)
+        return made
+
+    def __rxor__(self, other):
+        made = set(other)
+        made.symmetric_difference_update(self)
         return made
 
     def __and__(self, other):

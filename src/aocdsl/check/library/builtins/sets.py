@@ -64,7 +64,7 @@ def _intersection(members, *others):
 
 
 def _take_away(members, other):
-    for item in list(other) if other is members else other:
+    for item in other:
         _exclude(members, item)
     _tidy(members)
 
@@ -172,13 +172,13 @@ class set(_AnySet):
         ops.each(lambda other: _include_all(self, other), others)
 
     def difference_update(self, *others):
-        ops.each(lambda other: _take_away(self, other), others)
+        ops.each(lambda other: self.clear() if other is self else _take_away(self, other), others)
 
     def intersection_update(self, *others):
         _take_over(self, _intersection(self, *others))
 
     def symmetric_difference_update(self, other, /):
-        _toggle(self, other)
+        self.clear() if other is self else _toggle(self, other)
 
     def __ior__(self, other):
         return self.update(other) or self if _is_set(other) else NotImplemented
@@ -190,4 +190,4 @@ class set(_AnySet):
         return self.difference_update(other) or self if _is_set(other) else NotImplemented
 
     def __ixor__(self, other):
-        return _toggle(self, other) or self if _is_set(other) else NotImplemented
+        return self.symmetric_difference_update(other) or self if _is_set(other) else NotImplemented

@@ -170,6 +170,8 @@ class str:
         return _host("", "str.expandtabs", self, tabsize)
 
     def translate(self, table, /):
+        if type(table) is not dict:
+            ops.decline("translate() is compiled only with a dict")
         parts = [table.get(ord(each), each) for each in self]
         return "".join([chr(each) if isinstance(each, int) else each for each in parts if each is not None])
 
