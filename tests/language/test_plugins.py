@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import aocdsl
+from aocdsl.api import loaded_of
+from aocdsl.native.translate import translate
 
 FOLDER = Path(__file__).parent
 TYPED, UNTYPED = FOLDER / "typed_plugin.py", FOLDER / "untyped_plugin.py"
@@ -176,3 +178,27 @@ def test_a_plugin_that_does_not_load(code, message, tmp_path):
     with pytest.raises(aocdsl.LanguageError, match=message) as caught:
         language("", plugins=[path])
     assert (caught.value.file, caught.value.line) == (str(path), 2)
+
+
+LARGE_PLUGIN = """
+sieve = [True] * 1000001
+for n in range(2, 1001):
+    sieve[n * n :: n] = [False] * len(range(n * n, len(sieve), n))
+places = {str(n): (n, [n / 2, None]) for n in range(5000)}
+text = "ab" * 500000
+
+
+class Primes:
+    def describe(self, n):
+        return sieve[n], places[str(n % 5000)], text[n]
+"""
+
+
+def test_large_data_is_fetched_and_not_written_into_c(tmp_path):
+    (tmp_path / "primes.py").write_text(LARGE_PLUGIN)
+    declarations = "edition 2\nstate found = []\non item(n): found.append(Primes().describe(n))\nresult seen = found"
+    large = language(declarations, plugins=[tmp_path / "primes.py"])
+    run = large.run("999983 999984", engine="native")
+    assert run.results["seen"] == [(True, (4983, [2491.5, None]), "b"), (False, (4984, [2492.0, None]), "a")]
+    spec = loaded_of(large).spec
+    assert len(translate(spec, spec.results).code) < 500_000

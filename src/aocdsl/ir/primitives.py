@@ -101,7 +101,7 @@ NUMBERS = [
     P("bool(x: float) -> bool", "{0} != 0"),
     P("abs(x: int) -> int", "int_abs"),
     P("abs(x: float) -> float", "fabs({0})"),
-    P("pow(base: int, exp: int, mod: int) -> int", "int_power_modulo"),
+    P("pow(base: int, exp: int, mod: int) -> int", "int_power_modulo", PURE, "ValueError"),
     P("round(number: int) -> int", "{0}"),
     P("round(number: int, ndigits: int) -> int", "int_round_to"),
     P("round(number: float) -> int", "float_round"),

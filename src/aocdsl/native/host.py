@@ -131,6 +131,9 @@ class Answerer:
         matches = found if how == "finditer" else filter(None, [found])
         return Items([*(at for span in each.regs for at in span), each.lastindex or 0] for each in matches)
 
+    def ask_found(self, pattern: str, flags: int, text: str, start: int, end: int) -> Items:
+        return Items(re.compile(pattern, flags).findall(text, start, end))
+
     def ask_split(self, pattern: str, flags: int, text: str, most: int) -> Items:
         return Items(re.compile(pattern, flags).split(text, most))
 

@@ -61,6 +61,12 @@ def int_multiply_modulo(a, b, modulus):
     return _multiply_modulo(a, b, modulus)
 
 
+def int_power_modulo(base, exponent, modulus):
+    if modulus == 0 or (exponent < 0 and _gcd(base, modulus) != 1):
+        raise ValueError(_host("", "complaint", "pow", base, exponent, modulus))
+    return pow(base, exponent, modulus)
+
+
 float_divide = int_divide
 float_floor_divide = int_floor_divide
 float_modulo = int_modulo

@@ -20,13 +20,13 @@ class defaultdict(dict):
     __copy__ = copy
 
     def __or__(self, other):
-        return defaultdict(self.default_factory, ops.container(self) | other)
+        return type(self)(self.default_factory, ops.container(self) | ops.container(other))
 
     def __ror__(self, other):
-        return ops.decline("a dict is joined with a defaultdict")
+        return type(self)(self.default_factory, ops.container(other) | ops.container(self))
 
     def __repr__(self):
-        return f"defaultdict({_shown_factory(self.default_factory)}, {ops.container(self)})"
+        return f"{type(self).__name__}({_shown_factory(self.default_factory)}, {ops.container(self)})"
 
 
 def _shown_factory(factory):
@@ -64,11 +64,14 @@ class OrderedDict(dict):
         return is_equal and list(self) == list(other) if isinstance(other, OrderedDict) else is_equal
 
     def __or__(self, other):
-        return OrderedDict(ops.container(self) | other)
+        return type(self)(ops.container(self) | ops.container(other))
+
+    def __ror__(self, other):
+        return type(self)(ops.container(other) | ops.container(self))
 
     def __repr__(self):
         shown = str(list(self.items())) if ops.python_version() < 312 else str(ops.container(self))
-        return f"OrderedDict({shown if self else ''})"
+        return f"{type(self).__name__}({shown if self else ''})"
 
 
 class Counter(dict):
@@ -176,7 +179,7 @@ class Counter(dict):
         return self >= other and self != other
 
     def __repr__(self):
-        return f"Counter({dict(self.most_common())})" if self else "Counter()"
+        return f"{type(self).__name__}({dict(self.most_common()) if self else ''})"
 
 
 class deque:
@@ -244,7 +247,11 @@ class deque:
 
     def index(self, item, start=None, end=None, /):
         found = _find(self._items, item, start, end)
-        return found if found >= 0 else ops.decline("an item is not in a deque")
+        if found >= 0:
+            return found
+        if ops.python_version() >= 314:
+            ops.decline("an item is not in a deque")
+        raise ValueError(f"{item!r} is not in deque")
 
     def remove(self, item, /):
         del self[self.index(item)]
@@ -303,7 +310,7 @@ class deque:
         return self
 
     def __add__(self, other):
-        return deque(self._items + other._items, self.maxlen) if isinstance(other, deque) else NotImplemented
+        return type(self)(self._items + other._items, self.maxlen) if isinstance(other, deque) else NotImplemented
 
     def __eq__(self, other):
         return self._items == other._items if isinstance(other, deque) else NotImplemented
@@ -315,10 +322,10 @@ class deque:
         return self._items <= other._items if isinstance(other, deque) else NotImplemented
 
     def __mul__(self, times):
-        return deque(self._items * _index(times), self.maxlen)
+        return type(self)(self._items * _index(times), self.maxlen)
 
     def __repr__(self):
-        return f"deque({self._items}{'' if self.maxlen is None else f', maxlen={self.maxlen}'})"
+        return f"{type(self).__name__}({self._items}{'' if self.maxlen is None else f', maxlen={self.maxlen}'})"
 
 
 class ChainMap:

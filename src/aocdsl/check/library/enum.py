@@ -91,15 +91,6 @@ class IntEnum(Enum, int):
     def __mod__(self, other):
         return +self % other
 
-    def __and__(self, other):
-        return +self & other
-
-    def __or__(self, other):
-        return +self | other
-
-    def __xor__(self, other):
-        return +self ^ other
-
     def __lshift__(self, other):
         return +self << other
 
@@ -111,15 +102,6 @@ class IntEnum(Enum, int):
 
     def __rsub__(self, other):
         return other - +self
-
-    def __rand__(self, other):
-        return other & +self
-
-    def __ror__(self, other):
-        return other | +self
-
-    def __rxor__(self, other):
-        return other ^ +self
 
     def __rlshift__(self, other):
         return other << +self

@@ -1,7 +1,9 @@
 """CPython's Mersenne Twister and its ways of using that, so that a seed gives the same run on both engines."""
 
 from bisect import bisect
+from copy import deepcopy
 from itertools import accumulate
+from math import tau
 
 _WORDS = 624
 _SHIFT = 397
@@ -10,9 +12,13 @@ _SHIFT = 397
 class Random:
     def __init__(self, x):
         self._state = _seeded(x)  # The words, and then the number of the next.
+        self._spare = None  # `gauss` makes two numbers at a time.
 
     def seed(self, a):
-        self._state = _seeded(a)
+        self._state, self._spare = _seeded(a), None
+
+    def __copy__(self):
+        return deepcopy(self)
 
     def _word(self):
         state = self._state
@@ -53,6 +59,16 @@ class Random:
 
     def uniform(self, a, b):
         return a + (b - a) * self.random()
+
+    def gauss(self, mu=0.0, sigma=1.0):
+        drawn, self._spare = self._spare, None
+        if drawn is None:
+            angle, radius = self.random() * tau, _sqrt(-2.0 * _log(1.0 - self.random()))
+            drawn, self._spare = _cos(angle) * radius, _sin(angle) * radius
+        return mu + drawn * sigma
+
+    def expovariate(self, lambd):
+        return -_log(1.0 - self.random()) / lambd
 
     def choice(self, seq):
         return seq[self._below(len(seq))]
@@ -118,6 +134,14 @@ def randint(a, b):
 
 def uniform(a, b):
     return _SHARED.uniform(a, b)
+
+
+def gauss(mu=0.0, sigma=1.0):
+    return _SHARED.gauss(mu, sigma)
+
+
+def expovariate(lambd):
+    return _SHARED.expovariate(lambd)
 
 
 def choice(seq):

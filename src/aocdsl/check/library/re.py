@@ -81,8 +81,8 @@ class Pattern:
     def finditer(self, string, pos=0, endpos=_END):
         return iter(self._matches("finditer", string, pos, endpos))
 
-    def findall(self, string):
-        return _host_list(_either("", tuple([""])), "all", "re.findall", self.pattern, string, self._flags)
+    def findall(self, string, pos=0, endpos=_END):
+        return _host_list(_either("", tuple([""])), "found", self.pattern, self._flags, string, pos, endpos)
 
     def split(self, string, maxsplit=0):
         return _host_list(_either("", None), "split", self.pattern, self._flags, string, maxsplit)

@@ -12,7 +12,7 @@ from .. import core
 from ..webs import separated
 from .captures import captured_by, inside, lasting_closures, mentioned
 from .scope import Binding, Scope, Unsupported, kept, lowers, negated
-from .targets import loop_over
+from .targets import iterable, loop_over
 
 Innermost = Callable[[Scope], list[core.Stmt]]
 
@@ -28,8 +28,8 @@ def loops(scope: Scope, node: Comprehension, walked: core.Expr, innermost: Inner
     for clause in reversed(node.generators):
         for condition in reversed(clause.ifs):
             body = [core.If(inner.test(condition), body)]
-        iterable = walked if clause is node.generators[0] else inner.value(clause.iter)
-        body = [loop_over(inner, clause.target, iterable, [inner.tick(node), *body])]
+        items = walked if clause is node.generators[0] else iterable(inner, clause.iter)
+        body = [loop_over(inner, clause.target, items, [inner.tick(node), *body])]
     return [*opening, *body]
 
 
@@ -43,7 +43,7 @@ def _container(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp) ->
     def add(inner: Scope) -> list[core.Stmt]:
         return [core.Do(inner.method(made(), adder, node, *inner.values(parts)))]
 
-    return core.Inline([*steps, *loops(scope, node, scope.value(node.generators[0].iter), add)], made())
+    return core.Inline([*steps, *loops(scope, node, iterable(scope, node.generators[0].iter), add)], made())
 
 
 @lowers(ast.GeneratorExp)
@@ -60,7 +60,7 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
 
     params = [core.Param(name, "positional") for name in ("", *shared)]
     code = core.Code("<genexpr>", params, lower, is_generator=True, is_library=scope.module.is_library, is_copied=True)
-    args = [scope.value(node.generators[0].iter), *(core.Read(each.local) for each in shared.values())]
+    args = [iterable(scope, node.generators[0].iter), *(core.Read(each.local) for each in shared.values())]
     return core.Call(core.Const(code.kind), args, [""] * len(args), scope.where(node))
 
 
@@ -75,7 +75,7 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             def add(inner: Scope) -> list[core.Stmt]:
                 return [core.Assign(total, inner.helper("_summed", node, core.Read(total), inner.value(items.elt)))]
 
-            body = loops(scope, items, scope.value(items.generators[0].iter), add)
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), add)
             first = core.Assign(total, scope.helper("_sum_from", node, core.Const(0)))
             return core.Inline([first, *body], scope.helper("_sum_of", node, core.Read(total)))
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "any", "all"):
@@ -86,7 +86,7 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 leave = [core.Assign(verdict, core.Const(is_any)), core.Leave(decided)]
                 return [core.If(test if is_any else negated(test), leave)]
 
-            body = loops(scope, items, scope.value(items.generators[0].iter), decide)
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), decide)
             first = core.Assign(verdict, core.Const(not is_any))
             return core.Inline([first, core.Block(decided, body)], core.Read(verdict))
     return None

@@ -58,3 +58,9 @@ def folded(name: str, operands: list[Any]) -> core.Const | None:
         return None
     is_modest = isinstance(result, float) or (isinstance(result, int) and result.bit_length() <= 4096)
     return core.Const(result) if is_modest else None
+
+
+def is_folded_by_python(node: ast.expr) -> bool:
+    """Whether Python's compiler makes a constant of something, or of all that a set's display holds."""
+    parts = ast.Constant | ast.Tuple | ast.UnaryOp | ast.BinOp | ast.unaryop | ast.operator | ast.Load
+    return all(isinstance(each, parts) or (each is node and isinstance(each, ast.Set)) for each in ast.walk(node))

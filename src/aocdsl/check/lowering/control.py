@@ -11,7 +11,7 @@ from ...language.scopes import own_nodes
 from .. import core
 from .captures import mentioned
 from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
-from .targets import assign, loop_over
+from .targets import assign, iterable, loop_over
 
 Steps = list[core.Stmt]
 QUIET_METHODS = ("append", "clear", "discard", "pop")
@@ -41,7 +41,7 @@ def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
     if not (scope.module.is_library and always_yields):  # Then whatever takes the items counts them.
         body.insert(0, scope.tick(node))
     if isinstance(node, ast.For):
-        loop: core.Stmt = loop_over(scope, node.target, scope.value(node.iter), body)
+        loop: core.Stmt = loop_over(scope, node.target, iterable(scope, node.iter), body)
     else:
         loop = core.Block(ended, [core.Loop([core.If(scope.test(node.test), [], [core.Leave(ended)]), *body])])
     return [core.Block(labels.after, [loop, *scope.block(node.orelse)])]

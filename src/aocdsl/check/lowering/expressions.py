@@ -10,10 +10,10 @@ from ...ir.types import DICT, LIST, SET, TUPLE
 from ...language.names import ANSWER, ASSIGN, RERUN
 from .. import core
 from .comprehensions import folded_call
-from .constants import OPERATOR_NAMES, constant, folded, meaning_of
+from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, meaning_of
 from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
 from .synthesis import attribute_getter, library_name
-from .targets import subscripted
+from .targets import iterable, subscripted
 from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
@@ -153,16 +153,9 @@ def _sequence(scope: Scope, node: ast.Tuple | ast.List) -> core.Expr:
 
 @lowers(ast.Set)
 def _set(scope: Scope, node: ast.Set) -> core.Expr:
-    if len(node.elts) > 2 and all(_is_folded_by_python(item) for item in node.elts):
-        return scope.helper(
-            "_set_of_constants", node, scope.op("sequence", node, *scope.values(node.elts), detail=LIST)
-        )
+    if len(node.elts) > 2 and is_folded_by_python(node):
+        return scope.helper("set", node, iterable(scope, node))
     return _filled(scope, scope.op("make", node, detail=(SET, [])), node.elts, "_include", "_include_all")
-
-
-def _is_folded_by_python(node: ast.expr) -> bool:
-    parts = ast.Constant | ast.Tuple | ast.UnaryOp | ast.BinOp | ast.unaryop | ast.operator | ast.Load
-    return all(isinstance(each, parts) for each in ast.walk(node))
 
 
 def _filled(scope: Scope, empty: core.Op, items: list[ast.expr], add: str, add_all: str) -> core.Expr:
@@ -177,7 +170,7 @@ def _filled(scope: Scope, empty: core.Op, items: list[ast.expr], add: str, add_a
 @lowers(ast.Dict)
 def _dict(scope: Scope, node: ast.Dict) -> core.Expr:
     entries = [ast.Tuple([key, value]) for key, value in zip(node.keys, node.values, strict=True) if key]
-    if len(entries) == len(node.keys) > MOST_COMPARED_ONE_BY_ONE and all(map(_is_folded_by_python, entries)):
+    if len(entries) == len(node.keys) > MOST_COMPARED_ONE_BY_ONE and all(map(is_folded_by_python, entries)):
         return scope.helper("dict", node, scope.op("sequence", node, *scope.values(entries), detail=LIST))
     steps: list[core.Stmt] = []
     made = kept(scope.op("make", node, detail=(DICT, [])), steps)

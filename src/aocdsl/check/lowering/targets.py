@@ -6,6 +6,7 @@ import ast
 
 from ...ir.types import UNSET
 from .. import core
+from .constants import is_folded_by_python
 from .scope import Binding, Scope, Unsupported, kept
 
 
@@ -52,12 +53,19 @@ def subscripted(scope: Scope, index: ast.expr, verb: str) -> tuple[str, list[cor
     return f"__{verb}slice__", [scope.value(each) if each else core.Const(None) for each in bounds]
 
 
-def loop_over(scope: Scope, target: ast.expr, iterable: core.Expr, body: list[core.Stmt]) -> core.For:
+def iterable(scope: Scope, node: ast.expr) -> core.Expr:
+    """A loop over a set of constants goes through Python's frozenset of them, which has an order of its own."""
+    if isinstance(node, ast.Set) and is_folded_by_python(node):
+        return scope.helper("_frozen_constants", node, scope.value(ast.copy_location(ast.List(node.elts), node)))
+    return scope.value(node)
+
+
+def loop_over(scope: Scope, target: ast.expr, items: core.Expr, body: list[core.Stmt]) -> core.For:
     if (
         isinstance(target, ast.Name)
         and isinstance(binding := scope.meaning(target.id), Binding)
         and not binding.is_cell
     ):
-        return core.For(binding.local, iterable, body)
+        return core.For(binding.local, items, body)
     item = core.Local("item")
-    return core.For(item, iterable, [*assign(scope, target, core.Read(item)), *body])
+    return core.For(item, items, [*assign(scope, target, core.Read(item)), *body])

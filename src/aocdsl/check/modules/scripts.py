@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
 
 from ...ir.types import BOOL, UNSET, plain
 from ...language import module as language
@@ -104,7 +105,7 @@ class ScriptModule(Module):
             with suppress(Unsupported):
                 source = self.imported(node.module or "", node.level)
                 wanted = sorted(name for name in self.written.mentions if name.isidentifier() and name[0] != "_")
-                names = [ast.alias(name) for name in wanted if source.own(name)]
+                names = [ast.alias(name) for name in wanted if source.own(name) and _is_exported(source, name)]
                 return ast.copy_location(ast.ImportFrom(node.module, names, node.level), node)
         return node
 
@@ -157,6 +158,12 @@ class ScriptModule(Module):
 
 def _span(node: ast.AST) -> tuple[object, ...]:
     return type(node), *(getattr(node, name, None) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
+
+
+def _is_exported(source: Globals, name: str) -> bool:
+    """The library's modules have names of their own beside those that Python's have."""
+    real = import_module(source.name) if source.is_library else None
+    return real is None or name in getattr(real, "__all__", dir(real))
 
 
 def _always_binds(node: ast.stmt) -> bool:

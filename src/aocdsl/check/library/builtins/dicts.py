@@ -20,7 +20,7 @@ class dict:
         self.pop(key)
 
     def __or__(self, other):
-        if not isinstance(other, dict):
+        if not isinstance(other, dict) or ops.defines(other, "__ror__"):
             return NotImplemented
         made = dict(self)
         made.update(other)

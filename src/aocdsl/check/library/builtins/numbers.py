@@ -44,6 +44,30 @@ class int:
     def conjugate(self):
         return +self
 
+    def __add__(self, other):
+        return +self + +other if isinstance(other, int) else NotImplemented
+
+    def __sub__(self, other):
+        return +self - +other if isinstance(other, int) else NotImplemented
+
+    def __mul__(self, other):
+        return +self * +other if isinstance(other, int) else NotImplemented
+
+    def __floordiv__(self, other):
+        return +self // +other if isinstance(other, int) else NotImplemented
+
+    def __mod__(self, other):
+        return +self % +other if isinstance(other, int) else NotImplemented
+
+    def __and__(self, other):
+        return +self & +other if isinstance(other, int) else NotImplemented
+
+    def __or__(self, other):
+        return +self | +other if isinstance(other, int) else NotImplemented
+
+    def __xor__(self, other):
+        return +self ^ +other if isinstance(other, int) else NotImplemented
+
 
 class bool(int):
     def __new__(cls, value=False):

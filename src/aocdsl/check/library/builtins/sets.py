@@ -31,9 +31,9 @@ def _set_like(members, items=()):
     return made
 
 
-def _set_of_constants(items):
+def _frozen_constants(items):
     """Python's compiler makes a frozenset of them, and then another from that."""
-    return set(frozenset(list(frozenset(items))))
+    return frozenset(list(frozenset(items)))
 
 
 def _copied_set(members):
@@ -90,9 +90,8 @@ def _toggle(members, other):
 
 
 def _symmetric_difference(members, other, /):
-    is_other_first = ops.python_version() < 313
-    made = _set_like(members, other) if is_other_first else _copied_set(members)
-    _toggle(made, members) if is_other_first else _toggle(made, other)
+    made = _set_like(members, other)
+    _toggle(made, members)
     return made
 
 
@@ -150,6 +149,9 @@ class frozenset(_AnySet):
         made = ops.new(frozenset)
         _include_all(made, items)
         return made
+
+    def copy(self):
+        return self
 
 
 class set(_AnySet):
