@@ -86,6 +86,11 @@ def _value_or_missing(table, key):
     return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
 
 
+def _add_entry(table, entry):
+    key, value = entry
+    table[key] = value
+
+
 def _entries(table):
     size, version = len(table), _version(table)
     number = _next_entry(table, 0)
