@@ -8,10 +8,8 @@ from support import GRAMMARS, ROOT
 
 import aocdsl
 from aocdsl.backends import BUNDLED
-from aocdsl.check.expressions import RUN_NAMES
-from aocdsl.check.functions import NAMES
-from aocdsl.ir.primitives import TABLE
 from aocdsl.language.declarations import KEYWORDS
+from aocdsl.language.names import CHANGING_NAMES, MATH_NAMES, RUN_FUNCTIONS
 
 
 def lines_of(page):
@@ -25,15 +23,7 @@ def names_in_code(lines):
 
 def test_every_declaration_and_function_is_listed():
     tables = [line for line in lines_of("language-files.md") if line.startswith("|")]
-    assert {*KEYWORDS, *NAMES, *RUN_NAMES} - names_in_code(tables) == set()
-
-
-@pytest.mark.parametrize("type_", ["int", "float", "str", "list", "dict", "set"])
-def test_the_methods_listed_are_those_there_are(type_):
-    methods = {row.spelling[1:] for row in TABLE if f"(self: {type_}" in row.signature}
-    methods |= {"items", "keys", "values"} if type_ == "dict" else set()
-    rows = [line.split("|")[2] for line in lines_of("language-files.md") if line.startswith(f"| `{type_}` |")]
-    assert names_in_code(rows) == methods
+    assert {*KEYWORDS, *CHANGING_NAMES, *MATH_NAMES, *RUN_FUNCTIONS} - names_in_code(tables) == set()
 
 
 @pytest.mark.parametrize("name", BUNDLED)

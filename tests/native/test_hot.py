@@ -99,7 +99,9 @@ def language():
 def outcome(language, program, engine, **options):
     written = []
     try:
-        return language.run(program, engine=engine, on_output=written.append, **options).results["kept"], "".join(written)
+        return language.run(program, engine=engine, on_output=written.append, **options).results["kept"], "".join(
+            written
+        )
     except aocdsl.Error as error:
         return (error.message, error.line, error.column), "".join(written)
 

@@ -206,8 +206,10 @@ class Class:
     module: str
     is_library: bool
     is_plugin: bool
+    path: str  # What goes before its name in its `__qualname__`.
     ancestors: list[Class] = field(default_factory=list)  # Itself first, in the order that names are looked up.
     members: dict[str, Member] = field(default_factory=dict)  # A property's setter is under `NAME=`.
+    nested: dict[str, Const] = field(default_factory=dict)  # The classes in its body.
     record: list[str] | None = None  # The fields, if its instances never change and so need not be on the heap.
     sure_fields: set[str] = field(default_factory=set)  # Those that are set before anything can read them.
     fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.

@@ -143,3 +143,31 @@ stack += [3]
 print(
     list(Countdown(3)), 1 in Countdown(3), stack.top(), len(stack), stack, stack == [1, 2, 3], 1j * (2 + 1j), {0j: 1}[0]
 )
+
+
+class Tree:
+    @dataclass
+    class Leaf:
+        value: int
+
+    class Empty(Exception):
+        pass
+
+    def first(self, values):
+        if not values:
+            raise Tree.Empty
+        return self.Leaf(values[0])
+
+
+def made_within():
+    @dataclass
+    class Local:
+        size: int
+
+    return Local(1)
+
+
+try:
+    print(Tree().first([4]), made_within(), Tree().first([]))
+except Tree.Empty as error:
+    print(Tree().first([4]), made_within(), repr(error), isinstance(Tree.Leaf(1), Tree.Leaf))

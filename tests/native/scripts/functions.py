@@ -84,3 +84,17 @@ lazy = (n * n for n in naturals())
 print(list(walk([1, [2, [3, [4]], "five"]])), next(lazy), next(lazy), next(iter([]), "empty"))
 if (size := len("walrus")) > 3:
     print(size, any(n > 2 for n in lazy), list(zip(*[[1, 2], [3, 4]])))
+
+
+def averages():
+    total = count = 0
+    while True:
+        value = yield total / count if count else None
+        if value is None:
+            yield "resting"
+            continue
+        total, count = total + value, count + 1
+
+
+running = averages()
+print(next(running), running.send(1), running.send(4), next(running), running.send(9), running.send(1))

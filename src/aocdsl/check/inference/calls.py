@@ -351,12 +351,10 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
 
     if hasattr(kind.meaning, "own"):
         return named(context, kind.meaning.own(name)) or context.obstacle(f"{kind.meaning.name}.{name} is not compiled")
-    if (
-        name in ("__name__", "__qualname__")
-        and isinstance(kind.meaning, core.Class | core.Code)
-        and not is_instance(kind)
-    ):
+    if name == "__name__" and isinstance(kind.meaning, core.Class | core.Code) and not is_instance(kind):
         return literal(kind.meaning.name)
+    if name == "__qualname__" and is_class(kind):
+        return literal(cls.path + cls.name)
     if name == "__class__":
         return literal(class_of(context, kind).own_kind)
     if is_instance(kind) and kind.form == "record" and name in atom.slots:

@@ -29,7 +29,8 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
     """`name` is told of the class before its body is read, since that may mention it."""
     module = scope.module
     if node not in module.classes:
-        cls = core.Class(node.name, module.name, module.is_library, not (module.is_library or module.counts_steps))
+        is_plugin = not (module.is_library or module.counts_steps)
+        cls = core.Class(node.name, module.name, module.is_library, is_plugin, scope.path)
         cls.ancestors = [cls, *_linearised([_base(scope, each).ancestors for each in node.bases])]
         module.classes[node] = cls
         if not cls.is_library and any(each.record is not None and each.name != "NamedTuple" for each in cls.ancestors):
@@ -71,11 +72,16 @@ def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[c
         raise Unsupported(f"a class that defines {magic} is not compiled")
     body = synthesis.completed(scope, node, cls)
     tell(core.Const(cls.own_kind))
-    inner = scope.but(names=dict(scope.names), function=scope)
+    inner = scope.but(names=dict(scope.names), function=scope.function or scope, path=f"{cls.path}{cls.name}.")
     for statement in body:
         match statement:
             case ast.FunctionDef():
                 cls.setup += _method(inner, statement, cls)
+            case ast.ClassDef():
+                nested = class_of(inner, statement)
+                _variable(inner, statement.name, cls)
+                cls.setup += [*inner.store(statement.name, core.Const(nested.own_kind), statement), *nested.setup]
+                inner.names[statement.name] = cls.nested[statement.name] = core.Const(nested.own_kind)
             case ast.AnnAssign(value=None):
                 pass
             case ast.Assign(targets=[ast.Name(id="__slots__")], value=names):
@@ -190,8 +196,8 @@ def _sure_fields(init: ast.FunctionDef, cls: core.Class) -> set[str]:
 def _class(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
     is_local = not isinstance(scope.module.own(node.name), core.Const) or node not in scope.module.classes
     cls = class_of(scope, node)
-    if is_local and (scope.function or any(isinstance(scope.names.get(name), Binding) for name in mentioned([node]))):
-        raise Unsupported("a class inside a class, or one that uses a function's variables, is not compiled")
+    if is_local and any(isinstance(scope.names.get(name), Binding) for name in mentioned([node])):
+        raise Unsupported("a class that uses a function's variables is not compiled")
     if is_local and (scope.module.own(node.name) or isinstance(scope.names.get(node.name), Binding)):
         raise Unsupported("a class is compiled only if nothing else takes its name")
     scope.names.update({node.name: core.Const(cls.own_kind)} if is_local else {})

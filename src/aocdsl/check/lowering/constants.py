@@ -31,7 +31,7 @@ def constant(scope: Scope, node: ast.expr) -> core.Const | None:
             return meaning if isinstance(meaning, core.Const) else None
         case ast.Attribute(value=owner, attr=name):
             module = meaning_of(constant(scope, owner))
-            member = module.own(name) if hasattr(module, "own") else None
+            member = module.own(name) if hasattr(module, "own") else getattr(module, "nested", {}).get(name)
             return member if isinstance(member, core.Const) else None
         case ast.Subscript(value=owner) if isinstance(cls := meaning_of(constant(scope, owner)), core.Class):
             return None if cls.descends_from("Enum") else core.Const(cls.own_kind)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import Function, arguments_of, body_of, is_generator
+from ...language.scopes import Function, arguments_of, body_of, is_generator, own_nodes
 from .. import core
 from ..webs import separated
 from .captures import captured_by, cells_among, locals_of
@@ -56,7 +56,12 @@ def _body(
     arguments = [each.arg for each in arguments_of(node)]
     statements = [ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body
     constants = {name: each for name, each in outer.names.items() if isinstance(each, core.Const)}
-    scope = Scope(outer.module, dict(constants), owner, arguments[0] if owner and arguments else "")
+    path = f"{owner.path}{owner.name}." if owner else outer.path
+    scope = Scope(outer.module, dict(constants), owner, f"{path}{getattr(node, 'name', '<lambda>')}.<locals>.")
+    scope.receiver = arguments[0] if owner and arguments else ""
+    scope.receives = any(
+        isinstance(each, ast.Assign) and isinstance(each.value, ast.Yield) for each in own_nodes(statements)
+    )
     itself, given = core.Local("closure"), [core.Local(name) for name in arguments]
     opening: list[core.Stmt] = []
     for name, binding in shared.items():

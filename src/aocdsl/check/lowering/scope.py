@@ -74,6 +74,8 @@ class Scope:
     module: Globals
     names: dict[str, Binding | Meaning] = field(default_factory=dict)
     owner: core.Class | None = None  # The class that `super()` starts after.
+    path: str = ""  # What goes before the name of a class that is defined here, in its `__qualname__`.
+    receives: bool = False  # Whether this generator uses the value of a yield.
     receiver: str = ""
     enclosing: tuple[Cleanup | LoopLabels, ...] = ()
     handled: core.Local | None = None  # What a bare `raise` raises.

@@ -30,17 +30,21 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
         return [core.If(scope.test(value.test), then, otherwise)]
     if not isinstance(value, ast.Yield | ast.YieldFrom):
         return [core.Do(scope.value(value))]
+    return [*_yielding(scope, value), *[core.Do(scope.helper("_received", node))] * scope.receives]
+
+
+def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
     if any(isinstance(each, Cleanup) for each in scope.enclosing):
         raise Unsupported("a yield inside `with` or before `finally` is not compiled")
-    if isinstance(value, ast.Yield):
-        return [core.Yield(scope.value(value.value) if value.value else core.Const(None))]
+    if isinstance(node, ast.Yield):
+        return [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
     item = core.Local("item")
-    return [core.For(item, scope.value(value.value), [core.Yield(core.Read(item))])]
+    return [core.For(item, scope.value(node.value), [core.Yield(core.Read(item))])]
 
 
 @lowers(ast.Yield, ast.YieldFrom)
 def _yield(scope: Scope, node: ast.expr) -> core.Expr:
-    raise Unsupported("a yield is compiled only as a statement of its own")
+    raise Unsupported("a yield is compiled only as a statement, or as all that is assigned")
 
 
 @lowers(ast.Assign)
@@ -49,6 +53,8 @@ def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
     match node:
         case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=parts)) if _pair_up(targets, parts):
             values = [kept(scope.value(part), steps) for part in parts]
+        case ast.Assign(targets=[target], value=ast.Yield() as pause):
+            return [*_yielding(scope, pause), *assign(scope, target, scope.helper("_received", node))]
         case ast.Assign(targets=[target]):
             return assign(scope, target, scope.value(node.value), is_whole_statement=True)
         case _:

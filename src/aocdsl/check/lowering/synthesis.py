@@ -199,7 +199,7 @@ def library_name(scope: Scope, node: ast.expr) -> str | None:
 
 def _shown(title: str | None, names: Iterable[str]) -> str:
     fields = ", ".join(f"{name}={{self.{name}!r}}" for name in names)
-    title = title or f"{{{HELPER}type(self).__name__}}"
+    title = title or f"{{{HELPER}type(self).__qualname__}}"
     return f"f'{title}({fields})'"
 
 

@@ -34,6 +34,22 @@ class _generator:
             return item
         raise StopIteration
 
+    def send(self, value):
+        _SENT[0] = value
+        for item in self:
+            _SENT[0] = None
+            return item
+        _SENT[0] = None
+        raise StopIteration
+
+
+_SENT = [None]  # What is on its way to the generator that is being resumed.
+
+
+def _received():
+    value, _SENT[0] = _SENT[0], None
+    return value
+
 
 class type:
     """The methods of classes themselves, which only enums have a use for."""
