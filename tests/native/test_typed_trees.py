@@ -85,10 +85,10 @@ def test_every_obstacle_is_listed_at_its_place():
         def never_called():
             import threading
         result one = first()
-        result two = id(1)
+        result two = vars(1)
     """)
     found = [(each.line, each.message) for each in obstacles(spec, spec.results)]
-    assert found == [(3, "the module socket is not compiled"), (7, "the name id is not one that compiles")]
+    assert found == [(3, "the module socket is not compiled"), (7, "the name vars is not one that compiles")]
 
 
 def test_copies_that_come_out_alike_are_written_once():

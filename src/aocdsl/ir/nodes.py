@@ -32,15 +32,15 @@ class Node:
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    """Some nodes and all below them."""
-    pending: list[object] = list(nodes)
+    """Some nodes and all below them, in the order in which they are written."""
+    pending: list[object] = [list(nodes)]
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
             yield item
-            pending.extend(vars(item).values())
+            pending.extend(reversed(vars(item).values()))
         elif isinstance(item, list):
-            pending.extend(item)
+            pending.extend(reversed(item))
 
 
 @dataclass(eq=False, repr=False)
