@@ -41,6 +41,9 @@ class Match:
             return self._part(0, "")
         return self[groups[0]] if len(groups) == 1 else ops.each(lambda group: self[group], groups)
 
+    def __repr__(self):
+        return f"<re.Match object; span={self.span()}, match={repr(self.group())[:50]}>"
+
     def groups(self, default=None):
         return tuple(self._part(number, default) for number in range(1, len(self._spans) // 2))
 
@@ -78,8 +81,8 @@ class Pattern:
     def finditer(self, string, pos=0, endpos=_END):
         return iter(self._matches("finditer", string, pos, endpos))
 
-    def findall(self, string):
-        return _host_list(_either("", tuple([""])), "all", "re.findall", self.pattern, string, self._flags)
+    def findall(self, string, pos=0, endpos=_END):
+        return _host_list(_either("", tuple([""])), "found", self.pattern, self._flags, string, pos, endpos)
 
     def split(self, string, maxsplit=0):
         return _host_list(_either("", None), "split", self.pattern, self._flags, string, maxsplit)

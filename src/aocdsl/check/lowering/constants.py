@@ -31,7 +31,7 @@ def constant(scope: Scope, node: ast.expr) -> core.Const | None:
             return meaning if isinstance(meaning, core.Const) else None
         case ast.Attribute(value=owner, attr=name):
             module = meaning_of(constant(scope, owner))
-            member = module.own(name) if hasattr(module, "own") else None
+            member = module.own(name) if hasattr(module, "own") else getattr(module, "nested", {}).get(name)
             return member if isinstance(member, core.Const) else None
         case ast.Subscript(value=owner) if isinstance(cls := meaning_of(constant(scope, owner)), core.Class):
             return None if cls.descends_from("Enum") else core.Const(cls.own_kind)
@@ -58,3 +58,9 @@ def folded(name: str, operands: list[Any]) -> core.Const | None:
         return None
     is_modest = isinstance(result, float) or (isinstance(result, int) and result.bit_length() <= 4096)
     return core.Const(result) if is_modest else None
+
+
+def is_folded_by_python(node: ast.expr) -> bool:
+    """Whether Python's compiler makes a constant of something, or of all that a set's display holds."""
+    parts = ast.Constant | ast.Tuple | ast.UnaryOp | ast.BinOp | ast.unaryop | ast.operator | ast.Load
+    return all(isinstance(each, parts) or (each is node and isinstance(each, ast.Set)) for each in ast.walk(node))

@@ -20,7 +20,7 @@ class dict:
         self.pop(key)
 
     def __or__(self, other):
-        if not isinstance(other, dict):
+        if not isinstance(other, dict) or ops.defines(other, "__ror__"):
             return NotImplemented
         made = dict(self)
         made.update(other)
@@ -78,6 +78,12 @@ class dict:
     @staticmethod
     def fromkeys(keys, value=None, /):
         return {key: value for key in keys}
+
+
+def _value_or_missing(table, key):
+    """Of a subclass that defines `__missing__`."""
+    number = _entry(ops.container(table), key)
+    return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
 
 
 def _add_entry(table, entry):
@@ -182,8 +188,15 @@ class _SetView(_View):
         return made
 
     def __xor__(self, other):
+        if isinstance(self, _Items) and isinstance(other, _Items):
+            return set([*(each for each in other if each not in self), *(each for each in self if each not in other)])
         made = self._as_set()
         made.symmetric_difference_update(other)
+        return made
+
+    def __rxor__(self, other):
+        made = set(other)
+        made.symmetric_difference_update(self)
         return made
 
     def __and__(self, other):
