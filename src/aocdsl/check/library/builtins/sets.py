@@ -31,9 +31,9 @@ def _set_like(members, items=()):
     return made
 
 
-def _set_of_constants(items):
+def _frozen_constants(items):
     """Python's compiler makes a frozenset of them, and then another from that."""
-    return set(frozenset(list(frozenset(items))))
+    return frozenset(list(frozenset(items)))
 
 
 def _copied_set(members):
@@ -64,7 +64,7 @@ def _intersection(members, *others):
 
 
 def _take_away(members, other):
-    for item in list(other) if other is members else other:
+    for item in other:
         _exclude(members, item)
     _tidy(members)
 
@@ -90,9 +90,8 @@ def _toggle(members, other):
 
 
 def _symmetric_difference(members, other, /):
-    is_other_first = ops.python_version() < 313
-    made = _set_like(members, other) if is_other_first else _copied_set(members)
-    _toggle(made, members) if is_other_first else _toggle(made, other)
+    made = _set_like(members, other)
+    _toggle(made, members)
     return made
 
 
@@ -151,6 +150,9 @@ class frozenset(_AnySet):
         _include_all(made, items)
         return made
 
+    def copy(self):
+        return self
+
 
 class set(_AnySet):
     def __init__(self, items=(), /):
@@ -172,13 +174,13 @@ class set(_AnySet):
         ops.each(lambda other: _include_all(self, other), others)
 
     def difference_update(self, *others):
-        ops.each(lambda other: _take_away(self, other), others)
+        ops.each(lambda other: self.clear() if other is self else _take_away(self, other), others)
 
     def intersection_update(self, *others):
         _take_over(self, _intersection(self, *others))
 
     def symmetric_difference_update(self, other, /):
-        _toggle(self, other)
+        self.clear() if other is self else _toggle(self, other)
 
     def __ior__(self, other):
         return self.update(other) or self if _is_set(other) else NotImplemented
@@ -190,4 +192,4 @@ class set(_AnySet):
         return self.difference_update(other) or self if _is_set(other) else NotImplemented
 
     def __ixor__(self, other):
-        return _toggle(self, other) or self if _is_set(other) else NotImplemented
+        return self.symmetric_difference_update(other) or self if _is_set(other) else NotImplemented
