@@ -144,8 +144,9 @@ class Layout:
     ) -> str:
         def write(name: str) -> None:
             first, traits, count, parts, named = describe()
+            size = max(1, sum(map(words, parts)))  # The empty tuple's struct has one word too.
             listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
-            members = [*first, " | ".join(traits) or "0", count, sum(map(words, parts)), len(parts), listed]
+            members = [*first, " | ".join(traits) or "0", count, size, len(parts), listed]
             members += (f".{member} = {value}" for member, value in named.items())
             members += [f'.symbol = "{name}"'] * bool(named.keys() & {"equal", "less"})
             self._definitions.add(
