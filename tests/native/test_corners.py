@@ -6,6 +6,13 @@ import aocdsl
 
 LANGUAGE = """
 //@ edition 2
+//@ from abc import ABC, abstractmethod
+//@ class Shape(ABC):
+//@     @abstractmethod
+//@     def area(self): pass
+//@ def made(cls):
+//@     try: return bool(cls())
+//@     except TypeError: return "abstract"
 //@ class Slotted:
 //@     __slots__ = ("a",)
 //@ def stopper():
@@ -31,6 +38,7 @@ LANGUAGE = """
 //@ result in_a_map = stopped(lambda: list(map(next, [iter("a"), iter("")])))
 //@ result after_a_failure = resumed()
 //@ result after_a_handler = forgotten()
+//@ result abstract = made(Shape)
 //@ result slots = without_room()
 start:
 """
@@ -40,6 +48,7 @@ WANTED = {
     "in_a_map": ["a"],
     "after_a_failure": [3],
     "after_a_handler": "gone",
+    "abstract": "abstract",
     "slots": "no room",
 }
 

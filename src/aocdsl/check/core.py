@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..ir.nodes import Label, Variable
-from ..ir.types import Kind
+from ..ir.types import UNSET, Kind, Slot, plain
 from ..text.errors import Place
 
 
@@ -215,6 +215,8 @@ class Class:
     fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.
     is_discreet: bool = False  # Whether its `__init__` shows the new object to no other code.
     match_args: list[str] = field(default_factory=list)
+    abstract: set[str] = field(default_factory=set)  # The members that are marked so.
+    added: dict[str, Variable] = field(default_factory=dict)  # What is set on it after its body has run.
     slots: set[str] | None = None  # Its own `__slots__`.
     setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
     is_strict: bool = False
@@ -233,6 +235,14 @@ class Class:
 
     def descends_from(self, library_class: str) -> bool:
         return any(each.is_library and each.name == library_class for each in self.ancestors)
+
+    @property
+    def is_abstract(self) -> bool:
+        owners = {name: each for each in reversed(self.ancestors) for name in each.members}
+        return self.descends_from("ABC") and any(name in each.abstract for name, each in owners.items())
+
+    def added_variable(self, name: str) -> Variable:
+        return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", Slot(plain(UNSET))))
 
     def has_room_for(self, name: str) -> bool:
         own = [each.slots for each in self.ancestors if not each.is_library]

@@ -97,6 +97,36 @@ def arguments():
     print([2**-n for n in range(-1, 2)])
 
 
+class Counted:
+    made = 0
+
+    def __init__(self):
+        type(self).made += 1
+
+
+class AlsoCounted(Counted):
+    pass
+
+
+class Odd(list):
+    def __getitem__(self, index):
+        return index
+
+    def __iter__(self):
+        yield 9
+
+    def append(self, item):
+        list.append(self, item * 2)
+
+
+def what_subclasses_change():
+    print([cls().made for cls in (Counted, AlsoCounted, AlsoCounted, Counted)], hasattr(Counted, "late"))
+    Counted.late = lambda self: self.made
+    odd = Odd([1])
+    odd.append(2)
+    print(AlsoCounted().late(), odd, odd[1:], list(odd), sorted(odd), [*odd])
+
+
 def sorting_by_any_comparison():
     """The digest covers each pair that is compared, and in which order."""
     digest = 0
@@ -115,6 +145,7 @@ def sorting_by_any_comparison():
     print(sorted([{1, 2}, {3}, {1}, set(), {1, 3}]), sorted([2, float("nan"), 1.5, 0]))
 
 
+what_subclasses_change()
 sorting_by_any_comparison()
 closures_that_outlive_their_call()
 iterators_start_when_they_are_made()

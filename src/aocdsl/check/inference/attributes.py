@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
-from ...ir.types import UNSET, Kind
+from ...ir.types import UNSET, Kind, plain
 from .. import core
 from .calls import attribute, call, call_code, helper, inherited, method, named, new_object, set_field
-from .classes import class_of, is_class, is_fixed_tuple, is_instance, member_of
+from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
 from .context import (
     NOTHING,
     Context,
@@ -113,6 +113,9 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         cls = kind.meaning
         if is_class(kind) and (member := cls.members.get(name)) and member.variable:
             return _set_global(context, member.variable, value)
+        if is_class(kind) and _takes_new_variable(cls, name):
+            context.world.fields.admit(plain(Kind(name, "nothing", cls)))
+            return _set_global(context, cls.added_variable(name), value)
         if not is_instance(kind):
             is_refused = kind.meaning is None or isinstance(kind.meaning, int)
             return (
@@ -133,6 +136,11 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         return set_field(context, owner, name, value)
 
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+
+
+def _takes_new_variable(cls: core.Class, name: str) -> bool:
+    is_plain = not (cls.is_library or cls.is_plugin or cls.descends_from("Enum") or name.startswith("__"))
+    return is_plain and cls.record is None and getattr(cls.find(name), "role", "variable") == "variable"
 
 
 @operation("delete_attribute")
@@ -162,7 +170,7 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
         if not is_instance(kind) or any(each.is_library for each in kind.meaning.ancestors):
             return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
         members = (name for each in kind.meaning.ancestors for name in each.members if function != "setattr")
-        fields = (each.name for each in context.read(context.world.fields) if each.meaning is kind.meaning)
+        fields = (each.name for each in context.read(context.world.fields) if each.meaning in kind.meaning.ancestors)
         names = {name for name in (*fields, *members) if name.isidentifier() and not name.startswith("__")}
         result = helper(
             context, "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
@@ -233,6 +241,12 @@ def _is_sequence(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 def _defines(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
     """Whether a value's class has a member, as the library asks of special methods."""
     return is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
+
+
+@operation("overrides")
+def _overrides(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
+    """Whether a value's class has a method of the user's, which a shortcut would pass over."""
+    return is_among(value, [kind for kind in value.type if is_users(class_of(context, kind), str(name.value))])
 
 
 @operation("library_name")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from ...ir import nodes as ir
@@ -21,6 +22,7 @@ from .classes import (
     is_class,
     is_fixed_tuple,
     is_instance,
+    is_users,
     lacking,
     library_class,
     member_of,
@@ -61,6 +63,7 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         if not bound and (not values or keywords[0]):
             return context.obstacle("a method is compiled only with its object as the first argument")
         owner, *rest = *bound, *values
+        owner = owner if bound else held_container(context, owner)  # As in `list.append(self, item)`.
         return method(context, owner, meaning.name, rest, keywords[1 - len(bound) :], of_class=True)
     if is_class(kind):
         return _construct(context, meaning, values, keywords)
@@ -315,6 +318,12 @@ def inherited(
     kind = kind_of(receiver)
     cls = kind.meaning if start and is_class(kind) else class_of(context, kind)
     member = member_of(cls, name, start)
+    if not start and _added(context, cls, name):
+        return call(context, attribute(context, receiver, name), values, keywords)
+    if name.endswith("slice__") and is_users(cls, by_item := name.replace("slice", "item"), start):
+        return inherited(
+            context, receiver, by_item, [helper(context, "slice", *values[:3]), *values[3:]], keywords[2:], start
+        )
     if member and member.code and member.role in ("method", "classmethod", "staticmethod"):
         first = {"method": [receiver], "classmethod": [literal(cls.own_kind)]}.get(member.role, [])
         return call_code(context, member.code, [*first, *values], [*[""] * len(first), *keywords])
@@ -325,6 +334,19 @@ def inherited(
     if container_of(cls):
         return method(context, context.field(receiver, BASE), name, values, keywords)
     return literal(None) if name == "__init__" and not values else lacking(context, cls, name)
+
+
+def _added(context: Context, cls: core.Class, name: str) -> list[ir.Variable]:
+    """The variables set on a class or its ancestors from outside, which would hide what their bodies define."""
+    nearer = takewhile(lambda each: not each.is_library and name not in each.members, cls.ancestors)
+    return [variable for each in nearer if len(context.read((variable := each.added_variable(name)).slot)) > 1]
+
+
+def held_container(context: Context, value: ir.Expr) -> ir.Expr:
+    """What an instance of a subclass of list, dict or set keeps its items in. Anything else stands for itself."""
+    return context.split(
+        value, lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one
+    )
 
 
 def has_method(context: Context, kind: Kind, name: str) -> bool:
@@ -339,7 +361,9 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
     member = member_of(cls, name)
 
-    def of_class() -> ir.Expr:
+    def of_class(hiding: Sequence[ir.Variable] | None = None) -> ir.Expr:
+        if hiding := _added(context, cls, name) if hiding is None else hiding:
+            return _variable(context, owner, hiding[0], partial(of_class, hiding[1:]))
         if member and (member.role != "method" or not is_built_in(cls)):
             return _member(context, owner, name, member)
         if has_method(
@@ -375,8 +399,7 @@ def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr
 def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) -> ir.Expr:
     is_own = is_class(kind_of(owner))
     if member.variable:
-        value = context.assured(ir.Load(context.read(member.variable.slot), member.variable))
-        return value if is_own else context.split(value, lambda one: _binding(context, one, owner))
+        return _variable(context, owner, member.variable)
     assert member.code
     if member.role == "classmethod":
         cls = kind_of(owner).meaning
@@ -389,6 +412,13 @@ def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) ->
     if member.role == "property":
         return value
     return once([value], lambda kept: after([set_field(context, owner, name, kept[0])], kept[0]))
+
+
+def _variable(
+    context: Context, owner: ir.Expr, variable: ir.Variable, otherwise: Callable[[], ir.Expr] | None = None
+) -> ir.Expr:
+    value = context.assured(ir.Load(context.read(variable.slot), variable), otherwise)
+    return value if is_class(kind_of(owner)) else context.split(value, lambda one: _binding(context, one, owner))
 
 
 def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
@@ -416,6 +446,8 @@ def set_field(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir
 
 def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> ir.Expr:
     def by_new(loads: Values) -> ir.Expr:
+        if cls.is_abstract:
+            return after(loads, decline(f"{cls.name} is abstract"))
         if member := member_of(cls, "__new__"):
             itself = literal(cls.own_kind)
             return call(context, _member(context, itself, "__new__", member), [itself, *loads], ["", *keywords])

@@ -64,6 +64,11 @@ def member_of(cls: core.Class, name: str, after: core.Class | None = None) -> co
     return None if container and member is container.find(name) else member
 
 
+def is_users(cls: core.Class, name: str, after: core.Class | None = None) -> bool:
+    """Whether a class has a method of this name that is not the library's."""
+    return bool((member := member_of(cls, name, after)) and member.code and not member.code.is_library)
+
+
 def lacking(context: Context, cls: core.Class, name: str) -> ir.Expr:
     """An attribute is not there. If Python's own class has it, the fault is the library's."""
     for each in cls.ancestors:

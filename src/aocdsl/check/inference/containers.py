@@ -7,8 +7,8 @@ from typing import Any
 
 from ...ir import nodes as ir
 from ...ir.types import ITEM, LIST, Kind
-from .calls import call, helper, method
-from .classes import BASE, class_of, container_of, is_fixed_tuple
+from .calls import call, held_container, helper, method
+from .classes import is_fixed_tuple
 from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
 from .operators import binary
 
@@ -162,7 +162,4 @@ def _is_fixed(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 @operation("container")
 def _container(context: Context, _: None, value: ir.Expr) -> ir.Expr:
-    """What an instance of a subclass of list, dict or set keeps its items in. Anything else stands for itself."""
-    return context.split(
-        value, lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one
-    )
+    return held_container(context, value)

@@ -143,6 +143,7 @@ def _variable(inner: Scope, name: str, cls: core.Class) -> None:
 
 def _method(inner: Scope, node: ast.FunctionDef, cls: core.Class) -> list[core.Stmt]:
     written = [ast.unparse(each) for each in node.decorator_list]
+    cls.abstract |= {node.name for each in written if each.endswith("abstractmethod")}
     written = [each for each in written if each.rpartition(".")[2] not in IGNORED_DECORATORS]
     code, value = closure(inner, node, cls)
     role: Any = "method" if not written else ROLES.get(written[0]) if len(written) == 1 else None

@@ -133,7 +133,11 @@ def _mapped(function, items):
 
 
 def _append_all(made, items):
-    if isinstance(ops.container(items), list | tuple) and not ops.is_fixed(items):
+    if (
+        isinstance(ops.container(items), list | tuple)
+        and not ops.is_fixed(items)
+        and not ops.overrides(items, "__iter__")
+    ):
         _extend(made, ops.container(items))
     else:
         for item in items:
