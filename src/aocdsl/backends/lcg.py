@@ -21,7 +21,8 @@ class Lcg:
 
     def next(self) -> int:
         """The next value."""
-        self.value = self._reduce(self.value * self.multiplier + self.increment)
+        product = self.value * self.multiplier + self.increment
+        self.value = _fold(product) if self.modulus == MERSENNE_31 else product % self.modulus
         return self.value
 
     def next_multiple(self, factor: int) -> int:
@@ -31,13 +32,32 @@ class Lcg:
                 return self.value
         raise ValueError(f"this generator never gives a multiple of {factor}")
 
+    def next_multiples(self, factor: int, count: int) -> list[int]:
+        """The next `count` values that are multiples of `factor`."""
+        mask = factor - 1
+        if self.modulus == MERSENNE_31 and not self.increment and count > 0 and factor > 0 and factor & mask == 0:
+            # Two steps at a time, since a processor can work on both at once, and no branch that depends on a value.
+            square = _fold(self.multiplier * self.multiplier)
+            odd, even = _fold(self.value * self.multiplier), self.value
+            values, found = [0] * (count + 1), 0
+            for _ in range(count * MERSENNE_31):
+                even = _fold(even * square)
+                values[found] = odd
+                found += odd & mask == 0
+                values[found] = even
+                found += even & mask == 0
+                if found >= count:
+                    self.value = values[count - 1]
+                    return values[:count]
+                odd = _fold(odd * square)
+        return [self.next_multiple(factor) for _ in range(count)]
+
     def draw(self, canvas: Canvas) -> None:
         canvas.pixels([[self.value >> bit & 1 for bit in reversed(range((self.modulus - 1).bit_length()))]])
         canvas.text(f"{self.value}, then (x * {self.multiplier} + {self.increment}) % {self.modulus}")
 
-    def _reduce(self, product: int) -> int:
-        if self.modulus != MERSENNE_31:
-            return product % self.modulus
-        # The commonest modulus needs no division: 2**31 leaves 1, so the high bits add to the low ones.
-        folded = (product & MERSENNE_31) + (product >> 31)
-        return folded - MERSENNE_31 if folded >= MERSENNE_31 else folded
+
+def _fold(product: int) -> int:
+    """The commonest modulus needs no division: 2**31 leaves 1, so the high bits add to the low ones."""
+    folded = (product & MERSENNE_31) + (product >> 31)
+    return folded - MERSENNE_31 if folded >= MERSENNE_31 else folded
