@@ -115,6 +115,8 @@ class Tree(Builder):
         frame, c_type = Frame(self.layout), self.layout.c_type(wanted)
 
         def give(header: str, value: Value) -> None:
+            if not conversion and self.layout.c_type(value.type) == c_type and value.type:
+                return frame.line(f"{header} return {value.code};")
             with frame.scope(header):
                 made = frame.hold(frame.temporary(value.type, value.code))
                 frame.line(f"r = {frame.take(annotated(frame, made, conversion, wanted), wanted)};")

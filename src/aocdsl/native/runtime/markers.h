@@ -24,14 +24,18 @@
 #define COLD ROUTINE __attribute__((noinline, cold))
 #define EXIT COLD __attribute__((noreturn)) void
 
-/* A compiler's time grows faster than a function does. So in a large language functions stay apart, and the parser,
+#ifdef __OPTIMIZE__
+#define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
+
+/* A compiler's time grows faster than a function does. So in a large language operations stay apart, and the parser,
  * which is one function, is not optimised. */
 #if defined(__OPTIMIZE__) && !defined(AOCDSL_LARGE)
-#define INLINE static inline __attribute__((always_inline))
 #define INLINABLE static inline
 #define PARSER OUTLINE
 #else
-#define INLINE static inline
 #define INLINABLE static __attribute__((noinline, unused))
 #ifdef __clang__
 #define PARSER OUTLINE __attribute__((optnone))

@@ -18,7 +18,7 @@ FLAGS = [
     *(["-fPIC"] if os.name == "posix" else []),
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
-FLAGS_IF_LARGE = ["-O1", "-DAOCDSL_LARGE"]
+FLAGS_IF_LARGE = ["-O1", "-foptimize-sibling-calls", "-DAOCDSL_LARGE"]
 FLAGS_IF_HOT = ["-DAOCDSL_HOT"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
