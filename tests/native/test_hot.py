@@ -1,5 +1,7 @@
 """Code that is specialised to a program does what the general code does. The VM is the oracle."""
 
+import os
+
 import pytest
 
 import aocdsl
@@ -193,11 +195,13 @@ def installed(monkeypatch):
 @pytest.mark.parametrize("flags", ["", " --no-such-flag"], ids=["compiled", "failed"])
 def test_a_run_goes_on_from_where_it_is(language, installed, monkeypatch, flags):
     def answers():
-        monkeypatch.setenv("AOCDSL_CFLAGS", f"-O0{flags}")
+        monkeypatch.setenv("AOCDSL_CFLAGS", os.environ["AOCDSL_CFLAGS"] + flags)
+        monkeypatch.setattr(machine, "LONG_RUN_SECONDS", 0)
         while not installed:
             yield "1\n"
         yield from ["1\n", "1\n", "0\n"]
 
+    monkeypatch.setattr(machine, "LONG_RUN_SECONDS", 120)  # Until the flags are set.
     run = language.run(UNTIL_TOLD, engine="native", input=answers(), timeout=120)
     assert run.output.splitlines() == [f"{i + 1} []" for i in range(run.results["kept"][0]["i"])]
     assert isinstance(installed[0], Exception) == bool(flags)
