@@ -33,7 +33,7 @@ class Answerer:
             value = self._function(question[0])(*question[1:])
         except (ArithmeticError, LookupError, ValueError) as error:
             return False, wording.explain(error)
-        except (TypeError, re.error) as error:
+        except (AttributeError, TypeError, re.error) as error:
             raise Handover(str(error), None) from None
         return True, list(value) if is_list and isinstance(value, Items) else [value] if is_list else value
 

@@ -15,6 +15,7 @@ from ..job.job import Handover
 BASE = "the container"
 UNSET = StopIteration
 REBUILT: dict[str, Callable[[dict[str, Any]], Any]] = {
+    "builtins.bytearray": lambda fields: bytearray(fields["data"]),
     "builtins.bytes": lambda fields: bytes(fields["data"]),
     "builtins.range": lambda fields: range(fields["start"], fields["stop"], fields["step"]),
     "collections.Counter": lambda fields: Counter(fields[BASE]),

@@ -203,10 +203,16 @@ def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
     return None if None in parts else [cls for part in parts for cls in part]
 
 
+def _is_iterable(context: Context, kind: Kind) -> bool:
+    return kind.meaning.descends_from("Enum") if is_class(kind) else bool(class_of(context, kind).find("__iter__"))
+
+
 @operation("isinstance")
 def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
     def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
         wanted = classes_in(context, one)
+        if wanted and all(cls.is_library and cls.name == "Iterable" for cls in wanted):
+            return is_among(loaded, [kind for kind in loaded.type if _is_iterable(context, kind)])
         if wanted is None or any(cls.descends_from("_Unknowable") for cls in wanted):
             return context.obstacle("isinstance is not compiled with this as its class")
         is_object = any(cls.is_library and cls.name == "object" for cls in wanted)

@@ -15,11 +15,13 @@ class Enum:
     @classmethod
     def _enrol(cls, name, given):
         value = max((each.value for each in cls._members), default=0) + 1 if isinstance(given, auto) else given
-        for member in cls._members:
-            if member.value == value:
-                return cls._by_name.setdefault(name, member)
         member = ops.new(cls)
         member.name, member.value = name, value
+        if ops.defines(member, "__init__"):
+            member.__init__(*value) if isinstance(value, tuple) else member.__init__(value)
+        for other in cls._members:
+            if other.value == value:
+                return cls._by_name.setdefault(name, other)
         cls._members.append(member)
         return cls._by_name.setdefault(name, member)
 

@@ -74,8 +74,8 @@ class Fraction(_Record):
 
     def _beside(self, other):
         """A number whose sign is that of the difference."""
-        if isinstance(other, float) and abs(other) == 1e400:
-            return -1 if other > 0 else 1
+        if isinstance(other, float) and not abs(other) < 1e400:
+            return -other
         return (self - (Fraction(other) if isinstance(other, float) else _exact(other))).numerator
 
     def __eq__(self, other):

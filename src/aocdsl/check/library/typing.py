@@ -8,6 +8,10 @@ class _Alias(_Unknowable):
     pass
 
 
+class Iterable(_Unknowable):
+    pass
+
+
 class Generic:
     pass
 
@@ -17,7 +21,7 @@ class Protocol(_Unknowable):
 
 
 Any = Callable = ClassVar = Collection = Counter = DefaultDict = Deque = Dict = Final = FrozenSet = _Alias
-Generator = Hashable = Iterable = Iterator = List = Literal = Mapping = MutableMapping = Never = NoReturn = _Alias
+Generator = Hashable = Iterator = List = Literal = Mapping = MutableMapping = Never = NoReturn = _Alias
 Optional = Self = Sequence = Set = Sized = Tuple = Type = TypeAlias = Union = _Alias
 AbstractSet = Annotated = AnyStr = Container = MutableSequence = MutableSet = OrderedDict = Reversible = _Alias
 

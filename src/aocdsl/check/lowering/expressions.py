@@ -11,8 +11,9 @@ from ...language.names import ANSWER, ASSIGN, RERUN
 from .. import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, meaning_of
+from .disguises import attribute_getter
 from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
-from .synthesis import attribute_getter, library_name
+from .synthesis import library_name
 from .targets import iterable, subscripted
 from .templates import CONVERSIONS, formatted, interpolated, joined
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 from copy import deepcopy
-from keyword import iskeyword
 
 from ...language.scopes import bound_names
 from .. import core
@@ -43,38 +42,7 @@ def finishing(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
     lines = (
         f"{node.name}.{name} = {node.name}._enrol({name!r}, {node.name}._value_of_{name})" for name in _members(node)
     )
-    return _parsed("\n".join(lines), node)
-
-
-def as_class(statement: ast.stmt) -> ast.stmt:
-    """`Point = namedtuple("Point", "x y")` is a class statement in disguise."""
-    match statement:
-        case ast.Assign([ast.Name(name)], ast.Call(func, [ast.Constant(title), names], keywords)) if name == title:
-            maker = ast.unparse(func).removeprefix("collections.")
-            try:
-                given = ast.literal_eval(names)
-                options = {each.arg: ast.literal_eval(each.value) for each in keywords}
-            except ValueError:
-                return statement
-            fields = given.replace(",", " ").split() if isinstance(given, str) else given
-            if maker == "namedtuple" and fields and all(map(_is_name, fields)) and options.keys() <= {"defaults"}:
-                defaults = [f" = {each!r}" for each in options.get("defaults") or ()]
-                pairs = zip(fields, [""] * (len(fields) - len(defaults)) + defaults, strict=False)
-                lines = "".join(f"\n {field}: object{default}" for field, default in pairs)
-                return _parsed(f"class {name}({HELPER}NamedTuple):{lines}", statement)[0]
-    return statement
-
-
-def attribute_getter(call: ast.Call) -> ast.expr | None:
-    """`attrgetter("x", "y")` is a lambda in disguise."""
-    paths = [str(each.value) if isinstance(each, ast.Constant) else "" for each in call.args]
-    if call.keywords or not all(_is_name(name) for path in paths for name in path.split(".")):
-        return None
-    return _parsed(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)[0].value  # type: ignore[attr-defined,no-any-return]
-
-
-def _is_name(text: object) -> bool:
-    return isinstance(text, str) and text.isidentifier() and not iskeyword(text)
+    return parsed("\n".join(lines), node)
 
 
 TOTAL_ORDERING = """
@@ -111,13 +79,13 @@ def _members(node: ast.ClassDef) -> list[str]:
 
 def _enum(node: ast.ClassDef) -> list[ast.stmt]:
     members, body = _members(node), deepcopy(node.body)
-    if bound_names(body) & {"__init__", "_missing_", "_generate_next_value_"}:
+    if bound_names(body) & {"_missing_", "_generate_next_value_"}:
         raise Unsupported("an enum that makes its own members is not compiled")
     for statement in body:
         for each in ast.walk(statement) if isinstance(statement, ast.Assign) else ():
             if isinstance(each, ast.Name) and each.id in members:
                 each.id = f"_value_of_{each.id}"
-    return body + _parsed(
+    return body + parsed(
         "_members = []\n__members__ = _by_name = {}\n" + "".join(f"{name} = {HELPER}_UNSET\n" for name in members), node
     )
 
@@ -213,10 +181,10 @@ def _name(field: ast.AnnAssign) -> str:
 
 def _lacking(body: list[ast.stmt], at: ast.AST, source: str) -> list[ast.stmt]:
     defined = bound_names(body)
-    return [each for each in _parsed(source, at) if not bound_names([each]) & defined]
+    return [each for each in parsed(source, at) if not bound_names([each]) & defined]
 
 
-def _parsed(source: str, at: ast.AST) -> list[ast.stmt]:
+def parsed(source: str, at: ast.AST) -> list[ast.stmt]:
     tree = ast.parse(source)
     for node in ast.walk(tree):
         ast.copy_location(node, at)

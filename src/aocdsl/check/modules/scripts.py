@@ -17,10 +17,10 @@ from .. import core
 from ..lowering.captures import captured_by, lasting_closures, mentioned
 from ..lowering.classes import class_of
 from ..lowering.constants import constant
+from ..lowering.disguises import as_class
 from ..lowering.functions import closure, defaults_of
 from ..lowering.imports import imported
 from ..lowering.scope import Globals, Meaning, Scope, Unsupported
-from ..lowering.synthesis import as_class
 from .base import Module, Registry, procedure
 
 

@@ -20,6 +20,9 @@ ROUTINE void copy_item(Machine *m, const Type *type, List *list, const Word *fro
 ROUTINE void copy_entry(Machine *m, const Type *type, void *table, const Word *entry) {
     Word key[KEY->words + 1];
     copy_deeply(m, KEY, key, entry + 1);
+    Seen bare = seen(KEY, key);
+    if (bare.type->form == OBJECT && bare.type->hash && bare.type->traits & IS_TRACKED && ((Header *)POINTER(*bare.at))->references > 1)
+        hand_over(m, "a key is copied that may not be complete yet");
     if (type->form == SET) {
         set_add(m, type, table, key);
     } else {

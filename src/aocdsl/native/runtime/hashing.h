@@ -2,13 +2,14 @@
 #pragma once
 #include "comparing.h"
 
+ROUTINE Int float_hash(double x);
 ROUTINE Int frozenset_hash(const Type *type, const Set *set);
 
 /* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
 INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }
 
 INLINE uint64_t mix_float(uint64_t hash, double x) {
-    return mix(hash, x >= -0x1p63 && x < 0x1p63 && x == (Int)x ? (Word)(Int)x : float_word(x));
+    return mix(hash, x >= -0x1p63 && x < 0x1p63 && x == (Int)x ? (Int)x : float_hash(x));
 }
 
 INLINE uint64_t mix_complex(uint64_t hash, const Word *parts) {

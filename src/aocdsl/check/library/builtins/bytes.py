@@ -25,9 +25,9 @@ def _bytes_of(text):
 
 def _latin(value):
     """The text that has a character for each byte, whose methods then do the work."""
-    if isinstance(value, _Bytes):
-        return "".join([chr(each) for each in value.data])
-    return chr(_byte(value))
+    if not isinstance(value, _Bytes):
+        ops.decline("bytes are required")
+    return "".join([chr(each) for each in value.data])
 
 
 def _spaces_or(chars):
@@ -87,7 +87,7 @@ class _Bytes:
         return _latin(self).find(_latin(part), start, end)
 
     def rfind(self, part, start=None, end=None, /):
-        return _latin(self).rfind(_latin(part), start, end)
+        return _latin(self).rfind(chr(_byte(part)) if isinstance(part, int) else _latin(part), start, end)
 
     def index(self, part, start=None, end=None, /):
         found = self.find(part, start, end)

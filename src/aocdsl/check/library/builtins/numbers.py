@@ -204,7 +204,7 @@ def pow(base, exp, mod=None):
 
 def round(number, ndigits=None):
     if isinstance(number, int | float) and ndigits is None:
-        return round(number)
+        return round(+number)
     return number.__round__() if ndigits is None else number.__round__(ndigits)
 
 

@@ -30,7 +30,7 @@ def _each_backwards(items):
 
 def _sliced(items, start, stop, step):
     made = _empty_like(items)
-    _append_slice(made, _on_heap(items), start, stop, step)
+    _append_slice(made, _on_heap(items), _bound_of(start), _bound_of(stop), _bound_of(step))
     return made
 
 
@@ -76,9 +76,7 @@ class list:
             self[_index(index)] = item
 
     def __setslice__(self, start, stop, step, items):
-        if not (isinstance(start, int | None) and isinstance(stop, int | None) and isinstance(step, int | None)):
-            ops.decline("the bounds of a slice must be integers")
-        self[start:stop:step] = list(items)
+        self[_bound_of(start) : _bound_of(stop) : _bound_of(step)] = list(items)
 
     def __delitem__(self, index):
         if isinstance(index, slice):
@@ -178,3 +176,7 @@ class slice(_Record):
 def _subscripted(items, index):
     """At an index that is not a plain int."""
     return items[index.start : index.stop : index.step] if isinstance(index, slice) else items[_index(index)]
+
+
+def _bound_of(bound):
+    return None if bound is None else _index(bound)

@@ -82,10 +82,10 @@ class str:
         return self[:end]
 
     def startswith(self, prefixes, start=None, end=None, /):
-        return any(self.startswith(_text(each), start, end) for each in _choices(prefixes, start, end))
+        return any(self.startswith(_text(each), _bound_of(start), _bound_of(end)) for each in _choices(prefixes))
 
     def endswith(self, suffixes, start=None, end=None, /):
-        return any(self.endswith(_text(each), start, end) for each in _choices(suffixes, start, end))
+        return any(self.endswith(_text(each), _bound_of(start), _bound_of(end)) for each in _choices(suffixes))
 
     def removeprefix(self, prefix, /):
         return self[len(prefix) :] if self.startswith(_text(prefix)) else self
@@ -194,9 +194,8 @@ def _strings():
     return made
 
 
-def _choices(texts, start, end):
-    are_bounds = isinstance(start, int | None) and isinstance(end, int | None)
-    return texts if isinstance(texts, tuple) and are_bounds else ops.decline("text or a tuple of texts is required")
+def _choices(texts):
+    return texts if isinstance(texts, tuple) else ops.decline("text or a tuple of texts is required")
 
 
 def _found(index):

@@ -1,0 +1,60 @@
+"""Calls of the library that are class statements or lambdas in disguise."""
+
+from __future__ import annotations
+
+import ast
+from keyword import iskeyword
+from typing import Any
+
+from .scope import HELPER
+from .synthesis import parsed
+
+
+def as_class(statement: ast.stmt) -> ast.stmt:
+    """`Point = namedtuple("Point", "x y")`, and the like with `NamedTuple` or `Enum`."""
+    match statement:
+        case ast.Assign([ast.Name(name)], ast.Call(maker, [ast.Constant(title), names], keywords)) if name == title:
+            try:
+                written = _class_after_name(ast.unparse(maker), names, keywords)
+            except (ValueError, TypeError):
+                return statement
+            return parsed(f"class {name}{written}", statement)[0]
+    return statement
+
+
+def _class_after_name(maker: str, names: ast.expr, keywords: list[ast.keyword]) -> str:
+    """Raises ValueError for any other call."""
+    options = {each.arg: ast.literal_eval(each.value) for each in keywords}
+    match maker, names, list(options):
+        case "namedtuple" | "collections.namedtuple", _, [] | ["defaults"]:
+            fields, defaults = _names(ast.literal_eval(names)), [f" = {each!r}" for each in options.get("defaults", ())]
+            pairs = zip(fields, [""] * (len(fields) - len(defaults)) + defaults, strict=True)
+            return f"({HELPER}NamedTuple): " + "; ".join(f"{field}: object{default}" for field, default in pairs)
+        case "NamedTuple" | "typing.NamedTuple", ast.List(elts=entries), []:
+            fields = _names([ast.literal_eval(each.elts[0]) if isinstance(each, ast.Tuple) else "" for each in entries])
+            return f"({maker}): " + "; ".join(f"{field}: object" for field in fields)
+        case "Enum" | "IntEnum" | "enum.Enum" | "enum.IntEnum", ast.Constant() | ast.List() | ast.Tuple(), []:
+            members = enumerate(_names(ast.literal_eval(names)), 1)
+            return f"({maker}): " + "; ".join(f"{member} = {value}" for value, member in members)
+    raise ValueError(maker)
+
+
+def _names(given: Any) -> list[str]:
+    names = given.replace(",", " ").split() if isinstance(given, str) else list(given)
+    if not names or not all(map(_is_name, names)):
+        raise ValueError(given)
+    return names
+
+
+def _is_name(text: object) -> bool:
+    return isinstance(text, str) and text.isidentifier() and not iskeyword(text)
+
+
+def attribute_getter(call: ast.Call) -> ast.expr | None:
+    """`attrgetter("x", "y")`."""
+    paths = [str(each.value) if isinstance(each, ast.Constant) else "" for each in call.args]
+    if call.keywords or not all(_is_name(name) for path in paths for name in path.split(".")):
+        return None
+    (getter,) = parsed(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)
+    assert isinstance(getter, ast.Expr)
+    return getter.value
