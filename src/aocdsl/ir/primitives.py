@@ -61,6 +61,7 @@ ZERO = "ZeroDivisionError"
 SPAN = "start: bound = None, end: bound = None"
 SLICE = "start: bound, stop: bound, step: bound"
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+C_FUNCTIONS = ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
 
 NUMBERS = [
@@ -122,8 +123,8 @@ NUMBERS = [
     P("_sin(x: float) -> float", "float_sin"),
     P("_cos(x: float) -> float", "float_cos"),
     P("_atan2(y: float, x: float) -> float", "atan2({0}, {1})"),
-    P("_copysign(x: float, y: float) -> float", "copysign({0}, {1})"),
-    *(P(f"_{name}(x: float) -> float", f"{name}({{0}})") for name in ("exp", "log", "log2", "log10", "tan", "atan")),
+    *(P(f"_{name}(x: float) -> float", f"{name}({{0}})") for name in C_FUNCTIONS),
+    *(P(f"_{name}(x: float, y: float) -> float", f"{name}({{0}}, {{1}})") for name in ("copysign", "fmod", "hypot")),
     P("_wrapping_add(a: int, b: int) -> int", "(Int)((uint64_t){0} + {1})"),
     P("_wrapping_mul(a: int, b: int) -> int", "(Int)((uint64_t){0} * {1})"),
     P("_range_length(start: int, stop: int, step: int) -> int", "range_size"),

@@ -1,6 +1,7 @@
 import hashlib
 import heapq
 import json
+import math
 import statistics
 from ast import literal_eval
 from fractions import Fraction
@@ -30,3 +31,11 @@ print(list(zip(behind, ahead)), list(heapq.merge([1, 3], [1.0, 2])), "abcdef"[sl
 
 # The order of a set depends on how it was made.
 print({8, 16, 0, 24, 32}, [each for each in {8, 16, 0, 24, 32}], set.union(*[{8, 1}, {16}]), {8, 0} ^ {16: 1}.keys())
+print(
+    abs(3 + 4.5j),
+    (1 + 2j) / (3 - 4j),
+    1j**7,
+    math.hypot(2, 3),
+    math.comb(66, 33),
+    f"{1 / 7:.1%} {1e-7:g} {9:o} {3:.2e}",
+)

@@ -33,7 +33,11 @@ def _md5(data):
     state = 0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476
     for start in range(0, len(words), 16):
         state = _mixed(state, words, start)
-    return tuple([state[index >> 2] >> 8 * (index & 3) & 255 for index in range(16)])
+    return ops.each(_swapped, state)
+
+
+def _swapped(word):
+    return (word & 0xFF) << 24 | (word & 0xFF00) << 8 | word >> 8 & 0xFF00 | word >> 24
 
 
 class _Hash:
@@ -52,11 +56,16 @@ class _Hash:
 
     def digest(self):
         if self.name == "md5":
-            return _record(bytes, _md5(self._data))
+            return _record(
+                bytes, tuple([word >> bits & 255 for word in _md5(self._data) for bits in range(24, -1, -8)])
+            )
         return bytes(_host_list(0, "digest", self.name, self._data))
 
     def hexdigest(self):
-        return self.digest().hex()
+        if self.name != "md5":
+            return self.digest().hex()
+        a, b, c, d = _md5(self._data)
+        return f"{a:08x}{b:08x}{c:08x}{d:08x}"
 
 
 def md5(string=_ABSENT, *, usedforsecurity=True):

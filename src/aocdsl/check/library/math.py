@@ -102,15 +102,15 @@ def degrees(x, /):
 
 
 def asin(x, /):
-    return _host(0.0, "math.asin", x)
+    return _asin(x) if -1 <= x <= 1 else _host(0.0, "math.asin", x)
 
 
 def acos(x, /):
-    return _host(0.0, "math.acos", x)
+    return _acos(x) if -1 <= x <= 1 else _host(0.0, "math.acos", x)
 
 
 def tanh(x, /):
-    return _host(0.0, "math.tanh", x)
+    return _tanh(x)
 
 
 def sinh(x, /):
@@ -155,15 +155,20 @@ def ldexp(x, i, /):
 
 
 def fmod(x, y, /):
-    return _host(0.0, "math.fmod", x, y)
+    return _fmod(x, y) if isfinite(x) and isfinite(y) and y else _host(0.0, "math.fmod", x, y)
 
 
 def hypot(*sides):
-    return _host(0.0, "spread", "math.hypot", sides)
+    """Python rounds only once, as `sqrt` does where the sum of the squares is exact."""
+    squares = 0.0
+    for side in sides:
+        size = fabs(side)
+        squares += size * size if size < 2**20 and size == int(size) else inf
+    return _sqrt(squares) if squares < 2**42 else _host(0.0, "spread", "math.hypot", sides)
 
 
 def dist(p, q, /):
-    return _host(0.0, "math.dist", list(p), list(q))
+    return hypot(*[_real(one) - _real(other) for one, other in zip(p, q, strict=True)])
 
 
 def fsum(items, /):
@@ -209,9 +214,10 @@ def perm(n, k=None, /):
 
 
 def comb(n, k, /):
-    if not 0 <= k <= n or n > 60:
+    if _index(n) < 0 or _index(k) < 0:
         return _host(0, "math.comb", n, k)
-    ways = 1
+    ways = int(k <= n)
     for taken in range(min(k, n - k)):
-        ways = ways * (n - taken) // (taken + 1)
+        common = _gcd(ways, taken + 1)  # Dividing first keeps every product within the answer's size.
+        ways = ways // common * ((n - taken) // ((taken + 1) // common))
     return ways

@@ -1,5 +1,7 @@
 /* Values as text. Python does the unusual cases, and each call to it costs as much as a hundred usual ones. */
 #pragma once
+#include <stdio.h>
+
 #include "digits.h"
 #include "sets.h"
 
@@ -99,23 +101,38 @@ COLD Str host_format(Machine *m, const Type *type, const void *value, Str spec) 
     return ask_host(m, "format", &type_str, type, value, &type_str, &spec, NULL);
 }
 
+ROUTINE Str float_format(Machine *m, double x, Str spec);
+
 ROUTINE Str int_format(Machine *m, Int value, Str spec) {
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first;
     Format f;
-    if (!read_format(&f, spec, 1) || f.places != UNSTATED) return host_format(m, &type_int, &value, spec);
+    int is_usual = read_format(&f, spec, 1);
+    if (is_usual && is_among(f.kind, "efg%")) return float_format(m, value, spec);
+    if (!is_usual || f.places != UNSTATED) return host_format(m, &type_int, &value, spec);
     if (!f.kind || f.kind == 'd') first = write_whole(end, magnitude(value), f.is_grouped);
-    else if (f.is_grouped || !is_among(f.kind, "bxX")) return host_format(m, &type_int, &value, spec);
+    else if (f.is_grouped || !is_among(f.kind, "boxX")) return host_format(m, &type_int, &value, spec);
     else if (f.kind == 'b') first = write_digits(end, magnitude(value), 2, "01", 0);
+    else if (f.kind == 'o') first = write_digits(end, magnitude(value), 8, "01234567", 0);
     else first = write_digits(end, magnitude(value), 16, f.kind == 'x' ? "0123456789abcdef" : "0123456789ABCDEF", 0);
     return padded(m, &f, value < 0, ascii_between(first, end));
+}
+
+/* C rounds these kinds as Python does, but a locale may have changed its point. */
+ROUTINE Str format_by_c(Machine *m, double x, Str spec, const Format *f) {
+    char text[NUMBER_BYTES];
+    double size = fabs(f->kind == '%' ? x * 100 : x);
+    int places = f->places == UNSTATED ? 6 : f->places;
+    size_t count = snprintf(text, sizeof text, f->kind == 'e' ? "%.*e" : f->kind == 'g' ? "%.*g" : f->kind == 'f' ? "%.*f" : "%.*f%%", places, size);
+    if (count >= sizeof text || strspn(text, "0123456789.e+-%") != count) return host_format(m, &type_float, &x, spec);
+    return padded(m, f, signbit(x), (View){(Byte *)text, count, count});
 }
 
 ROUTINE Str float_format(Machine *m, double x, Str spec) {
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES;
     Format f;
-    int is_usual =
-        read_format(&f, spec, 1) && (f.kind ? f.kind == 'f' && f.places <= MOST_PLACES : f.places == UNSTATED);
-    if (!is_usual || !is_moderate(x)) return host_format(m, &type_float, &x, spec);
+    if (!read_format(&f, spec, 1)) return host_format(m, &type_float, &x, spec);
+    if (!is_moderate(x) || !(f.kind ? f.kind == 'f' && f.places <= MOST_PLACES : f.places == UNSTATED))
+        return is_among(f.kind, "efg%") && !f.is_grouped ? format_by_c(m, x, spec, &f) : host_format(m, &type_float, &x, spec);
     Byte *first = write_float(end, x, f.kind && f.places == UNSTATED ? 6 : f.places, f.is_grouped);
     return padded(m, &f, signbit(x), ascii_between(first, end));
 }

@@ -15,6 +15,8 @@ FLAGS = [
     *("-O2", "-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
     *("-ffp-contract=off", "-fno-builtin-sin", "-fno-builtin-cos", "-fno-builtin-pow", "-fno-builtin-atan2"),
+    *(f"-fno-builtin-{name}" for name in ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")),
+    "-fno-builtin-hypot",
     *(["-fPIC"] if os.name == "posix" else []),
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]

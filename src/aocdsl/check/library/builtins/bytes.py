@@ -1,7 +1,5 @@
 """Bytes and bytearrays, which hold their numbers in `data`."""
 
-_HEX_DIGITS = "0123456789abcdef"
-
 
 def _byte(value):
     if not 0 <= _index(value) < 256:
@@ -14,6 +12,8 @@ def _bytes_in(source, encoding):
         return list(source.encode(_text(encoding)))
     if isinstance(source, int):
         return [0] * source if source >= 0 else ops.decline("a count of bytes is negative")
+    if isinstance(source, _Bytes):
+        return list(source.data)
     made = [_byte(each) for each in source]
     _admit(made, 0)
     return made
@@ -73,10 +73,7 @@ class _Bytes:
         return _host("", "decoded", self.data, encoding, errors)
 
     def hex(self):
-        text = ""
-        for byte in self.data:
-            text += chr(_byte_at(_HEX_DIGITS, byte >> 4)) + chr(_byte_at(_HEX_DIGITS, byte & 15))
-        return text
+        return "".join([_format(each, "02x") for each in self.data])
 
     def count(self, part, /):
         return self.data.count(_byte(part)) if isinstance(part, int) else _latin(self).count(_latin(part))
@@ -178,7 +175,7 @@ class bytearray(_Bytes):
         del self.data[self._position(index)]
 
     def __setslice__(self, start, stop, step, source):
-        data = [_byte(each) for each in source]
+        data = source.data if isinstance(source, bytes) else [_byte(each) for each in source]
         if step is not None and len(data) != len(range(len(self))[start:stop:step]):
             ops.decline("a slice of a bytearray is given another number of bytes")
         self.data[start:stop:step] = data

@@ -1,0 +1,112 @@
+"""Complex numbers. Python does whatever involves an infinity or a failure."""
+
+
+class complex(_Record):
+    real: float
+    imag: float
+
+    def __new__(cls, real=0.0, imag=_ABSENT):
+        if isinstance(real, int | float) and (imag is _ABSENT or isinstance(imag, int | float)):
+            return _record(cls, float(real), 0.0 if imag is _ABSENT else float(imag))
+        return _by_host("complex", real) if imag is _ABSENT else _by_host("complex", real, imag)
+
+    def __add__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        return complex(self.real + other.real, self.imag + _imaginary(other))
+
+    def __sub__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        return complex(self.real - other.real, self.imag - _imaginary(other))
+
+    def __rsub__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        return complex(other.real - self.real, _imaginary(other) - self.imag)
+
+    def __mul__(self, other):
+        if not _is_number(other):
+            return NotImplemented
+        real, imag = other.real, _imaginary(other)
+        return complex(self.real * real - self.imag * imag, self.real * imag + self.imag * real)
+
+    def __truediv__(self, other):
+        return _quotient(self, other) if _is_number(other) else NotImplemented
+
+    def __rtruediv__(self, other):
+        return _quotient(other, self) if _is_number(other) else NotImplemented
+
+    def __pow__(self, other):
+        if isinstance(other, int) and 0 <= other <= 100:
+            power, square, left = complex(1), self, +other
+            while left:
+                power, square, left = power * square if left & 1 else power, square * square, left >> 1
+            if _is_finite(power):
+                return power
+        return _by_host("pow", self, other) if _is_number(other) else NotImplemented
+
+    def __rpow__(self, other):
+        return _by_host("pow", other, self) if _is_number(other) else NotImplemented
+
+    def __eq__(self, other):
+        return self.real == other.real and self.imag == other.imag if _is_number(other) else NotImplemented
+
+    def __hash__(self):
+        return _hash(self)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self):
+        return complex(-self.real, -self.imag)
+
+    def __pos__(self):
+        return self
+
+    def __abs__(self):
+        size = _hypot(self.real, self.imag)
+        return size if size < 1e400 else _host(0.0, "abs", self)
+
+    def __bool__(self):
+        return self.real != 0 or self.imag != 0
+
+    def __repr__(self):
+        return _host("", "repr", self)
+
+    def __format__(self, spec):
+        return _host("", "format", self, spec)
+
+    def conjugate(self):
+        return complex(self.real, -self.imag)
+
+
+def _is_number(value):
+    return isinstance(value, int | float | complex)
+
+
+def _imaginary(number):
+    if ops.python_version() >= 314 and not isinstance(number, complex):
+        ops.obstacle("arithmetic that mixes complex and real numbers is not compiled for this Python")
+    return float(number.imag)
+
+
+def _is_finite(number):
+    return abs(number.real) + abs(number.imag) < 1e400
+
+
+def _quotient(top, bottom):
+    """Smith's method, as CPython has it."""
+    a, b, c, d = float(top.real), _imaginary(top), float(bottom.real), _imaginary(bottom)
+    if not (_is_finite(top) and _is_finite(bottom) and (c or d)):
+        return _by_host("operator.truediv", top, bottom)
+    if abs(c) >= abs(d):
+        ratio = d / c
+        return complex((a + b * ratio) / (c + d * ratio), (b - a * ratio) / (c + d * ratio))
+    ratio = c / d
+    return complex((a * ratio + b) / (c * ratio + d), (b * ratio - a) / (c * ratio + d))
+
+
+def _by_host(*question):
+    parts = _host_list(0.0, "parts", *question)
+    return _record(complex, parts[0], parts[1])
