@@ -252,3 +252,8 @@ class Function:
     def is_eager(self) -> bool:
         """Whether it is a generator that runs up to its first loop when it is made, as `iter(items)` would have."""
         return bool(self.generator) and (self.is_library or self.name == "<genexpr>")
+
+    @property
+    def lends(self) -> bool:
+        """Whether what it gives lasts as long as the run, so that reading it need not count a reference."""
+        return self.is_library and self.name == "_read_here"

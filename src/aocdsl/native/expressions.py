@@ -121,7 +121,7 @@ class ExpressionWriter(ABC):
         self.look_for_exception(
             Effect.NONE if callee.generator and not callee.is_eager else self.unit.effects.of(callee)
         )
-        return self.frame.hold(result)
+        return result if callee.lends else self.frame.hold(result)
 
     def _make(self, atom: Atom, nodes: list[ir.Expr]) -> Value:
         frame, type_, form = self.frame, of(atom), atom.kind.form

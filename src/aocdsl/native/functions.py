@@ -48,7 +48,8 @@ def write_function(
     end = frame.exit()
 
     def on_return(value: Value) -> None:
-        frame.line(f"result = {frame.take(value, function.result.type)};")
+        wanted = function.result.type
+        frame.line(f"result = {frame.converted(value, wanted).code if function.lends else frame.take(value, wanted)};")
         frame.line(frame.jump(end))
 
     writer = (new_writer or StatementWriter)(unit, frame, Activation(function, on_return, on_return), end)
