@@ -10,7 +10,7 @@ from aocdsl.ir.primitives import BY_SPELLING
 
 PAGE = Path(__file__).parent.parent / "docs" / "compiling.md"
 HEADING = "## The library\n"
-TYPES = ("int", "float", "complex", "str", "bytes", "list", "tuple", "range", "dict", "set", "frozenset")
+TYPES = ("int", "float", "complex", "str", "bytes", "bytearray", "list", "tuple", "range", "dict", "set", "frozenset")
 RECEIVERS = {"seq": ("list", "tuple"), "anyset": ("set", "frozenset")}
 
 

@@ -29,3 +29,4 @@ print(
 )
 pairs = zip([1, 2], "ab")
 print(list(pairs), list(pairs), len(range(10**15)), 0 or "" or None, 1 and 2, 1 < 2 < 3 > 4)
+print(["it's", 'a "b"', "both ' and \"", "\\ \n\r\t\x00\x7f", "é\n"])

@@ -1,6 +1,6 @@
 """Python does the sums, which it keeps exact with fractions."""
 
-from collections import Counter
+from collections import Counter as _Counter
 
 
 def _in_order(data):
@@ -24,7 +24,7 @@ def median_high(data):
 
 
 def multimode(data):
-    counts = Counter(iter(data))
+    counts = _Counter(iter(data))
     most = max(counts.values(), default=0)
     return [item for item, count in counts.items() if count == most]
 

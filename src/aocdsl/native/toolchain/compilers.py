@@ -11,12 +11,12 @@ from importlib.util import find_spec
 
 from ...text.errors import EngineError
 
+INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")
 FLAGS = [
     *("-O2", "-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
-    *("-ffp-contract=off", "-fno-builtin-sin", "-fno-builtin-cos", "-fno-builtin-pow", "-fno-builtin-atan2"),
-    *(f"-fno-builtin-{name}" for name in ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")),
-    "-fno-builtin-hypot",
+    "-ffp-contract=off",
+    *(f"-fno-builtin-{name}" for name in INEXACT),
     *(["-fPIC"] if os.name == "posix" else []),
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
