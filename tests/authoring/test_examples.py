@@ -4,6 +4,7 @@ import sys
 import pytest
 
 import aocdsl
+from aocdsl.api import loaded_of
 from aocdsl.authoring import coverage
 from aocdsl.authoring.examples import program_of
 from aocdsl.files import catalog
@@ -29,9 +30,9 @@ HUGE = '//@ example "huge":\n//@   | add 99999999999999999999\n//@   sum > 0\n'
 
 def test_a_passing_example_and_the_alternatives_that_it_misses(command, write):
     done = command("test", write("counter.lark", COUNTER + GOOD))
-    assert done.status == 0
-    assert "counter.lark:4:5: note: no example reaches div in rule op" in done.out
-    assert done.out.endswith("counter: 1 passed on vm and native; 2 of 4 alternatives reached\n")
+    assert (done.status, done.out) == (0, "counter: 1 passed on vm and native; 2 of 4 alternatives reached\n")
+    listed = command("test", "counter.lark", "--coverage", "--engine", "vm").out
+    assert "counter.lark:4:5: note: no example reaches div in rule op" in listed
 
 
 def test_a_failure_shows_its_place_assertion_values_and_state(command, write):
@@ -56,7 +57,10 @@ def test_a_failure_shows_its_place_assertion_values_and_state(command, write):
         (["| add 0", 'fails "by zero"', "sum == 1"], 1, "this assertion is false"),
         (["| add 1", 'fails "by zero"'], 1, "but there was none\n"),
         (["| div 0", 'fails "other"'], 1, "by zero (expected an error that says 'other')"),
-        (["| div 0", 'fails "by zero"', "sum == 0"], 1, "this cannot be checked"),
+        (["| div 0", 'fails "by zero"', "sum == 0"], 1, "only its `output` can be checked"),
+        (["| div 0", 'fails "by zero"', "output == ''"], 0, "1 passed"),
+        (["| div 0", 'fails "by zero"', "output == 'x'"], 1, "this assertion is false"),
+        (["| no program", "1 + 1 == 2"], 1, 'unexpected "no"'),
         (["| add 0", "share == 1"], 1, "could not be worked out"),
         (["| add 0", "sum == 0"], 0, "1 passed"),
         (["| add 7", "| add 1 div 0"], 1, "counter.lark:15:15: error: division by zero"),
@@ -90,8 +94,8 @@ def test_what_native_code_cannot_run_is_no_native_pass(command, write):
     assert command("test", "counter.lark", "--engine", "native").status == 1
 
 
-def test_a_plugin_without_types_runs_only_on_the_vm(command, write):
-    write("box.py", "class Box:\n    def put(self, n):\n        self.last = n\n")
+def test_a_plugin_that_does_not_compile_runs_only_on_the_vm(command, write):
+    write("box.py", "import os\nclass Box:\n    def put(self, n):\n        self.last = os.getpid()\n")
     text = "//@ state box = Box()\nstart: INT\n//@ on start(n): box.put(n)\n%import common.INT\n"
     text += '//@ example "puts":\n//@   | 1'
     done = command("test", write("boxed.lark", text), "--plugin", "box.py")
@@ -121,13 +125,13 @@ def test_every_file_is_tried_and_the_worst_status_given(command, write):
     ],
 )
 def test_alternatives_are_counted_as_written(grammar, programs, missed):
-    found = coverage.measure(aocdsl.loads(grammar)._spec.grammar, programs)
+    found = coverage.measure(loaded_of(aocdsl.loads(grammar)).spec.grammar, programs)
     assert [(each.place.line, each.place.column) for each in found.missed] == missed
 
 
 @pytest.mark.parametrize("name", catalog.bundled())
 def test_a_bundled_language_reaches_all_its_alternatives(name):
-    spec = aocdsl.load(name)._spec
+    spec = loaded_of(aocdsl.load(name)).spec
     assert coverage.measure(spec.grammar, [program_of(test.example).text for test in spec.tests]).missed == []
 
 

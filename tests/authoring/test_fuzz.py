@@ -6,6 +6,7 @@ import signal
 import pytest
 
 import aocdsl
+from aocdsl.api import loaded_of
 from aocdsl.authoring.fuzz import judge, observation
 from aocdsl.authoring.fuzz.campaign import Campaign
 from aocdsl.authoring.fuzz.judge import Judge
@@ -39,7 +40,7 @@ def hypothesis_storage(monkeypatch, tmp_path):
 
 
 def campaign(language, programs, seed=0):
-    found = Campaign(language, {})
+    found = Campaign(loaded_of(language), {})
     found.run(seed, programs, seconds=600)
     return found
 
@@ -120,7 +121,7 @@ def test_a_faulty_engine_is_caught(monkeypatch, fault, said, assertion):
 def test_a_property_is_not_blamed_for_the_error_of_a_result_that_ran_out_of_time(monkeypatch, claim, is_found):
     monkeypatch.setattr(judge, "observe", lambda *given: observation.observe(*given) | {"share": Outcome("unknown")})
     text = f'start:\n//@ state total = 0\n//@ result share = 6 // total\n//@ always "it holds": {claim}'
-    assert bool(Judge(aocdsl.loads(text)).try_program("", {}).finding) == is_found
+    assert bool(Judge(loaded_of(aocdsl.loads(text))).try_program("", {}).finding) == is_found
 
 
 @pytest.mark.parametrize(("one", "other"), [(1, True), (0.0, -0.0), ({1: 2, 3: 4}, {3: 4, 1: 2}), ([1], (1,))])
