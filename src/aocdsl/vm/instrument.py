@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any, cast
 
 from ..language.module import Module
-from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed
+from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed, sole_unpacking
 from .guards import COLLECTORS, COMPARERS, CONSUMERS, METHODS, SEARCHES
 
 SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
@@ -133,10 +133,14 @@ class Instrumenter(Rewriter):
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
         """Show the meter what is unpacked, since Python does not say how many values were too many."""
-        if not isinstance(node.targets[0], ast.Tuple | ast.List) or isinstance(node.value, ast.Tuple):
+        if not (target := sole_unpacking(node)):
             return [node]
-        forgetting = _statement("$meter.unpacked = None", node)
-        node.targets[:0] = forgetting.targets
+        forgetting = _statement("$meter.unpacked = $meter.passed_over = None", node)
+        shown, other = forgetting.targets
+        if target not in node.targets:
+            parts = [shown if each is target else other for each in getattr(node.targets[0], "elts", ())]
+            shown = placed(ast.Tuple(parts, ast.Store()), node)
+        node.targets.insert(0, shown)
         return [node, forgetting]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:

@@ -38,7 +38,7 @@ class OverLimit(Stop):
 class Meter:
     __slots__ = (
         *("at", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
-        *("iterations", "steps_left", "stop", "under_way", "unpacked", "unwinding", "unwound"),
+        *("iterations", "passed_over", "steps_left", "stop", "under_way", "unpacked", "unwinding", "unwound"),
         *("actions", "last", "watched_from"),
     )
 
@@ -58,6 +58,7 @@ class Meter:
     def forget_failure(self) -> None:
         self.stop: Stop | None = None
         self.unpacked: object = None
+        self.passed_over: object = None  # What is assigned beside that.
         # Blocks and frames tidy up as an exception leaves them, so the innermost of each notes how things stood.
         self.escaping: BaseException | None = None
         self.escaped_at: Any = NOWHERE

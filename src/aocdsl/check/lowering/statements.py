@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from ...language.scopes import bound_names
+from ...language.scopes import bound_names, sole_unpacking
 from .. import core
 from .constants import OPERATOR_NAMES
 from .scope import Cleanup, Scope, Unsupported, kept, lowers
@@ -56,11 +56,11 @@ def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
         case ast.Assign(targets=[target], value=ast.Yield() as pause):
             return [*_yielding(scope, pause), *assign(scope, target, scope.helper("_received", node))]
         case ast.Assign(targets=[target]):
-            return assign(scope, target, scope.value(node.value), is_whole_statement=True)
+            return assign(scope, target, scope.value(node.value), is_whole_statement=target is sole_unpacking(node))
         case _:
             targets, values = node.targets, [kept(scope.value(node.value), steps)] * len(node.targets)
     for target, value in zip(targets, values, strict=True):
-        steps += assign(scope, target, value())
+        steps += assign(scope, target, value(), is_whole_statement=target is sole_unpacking(node))
     return steps
 
 
