@@ -100,94 +100,6 @@ class float:
         return abs(self) < 1e400 and self % 1 == 0
 
 
-class complex(_Record):
-    real: float
-    imag: float
-
-    def __new__(cls, real=0.0, imag=_ABSENT):
-        if isinstance(real, int | float) and (imag is _ABSENT or isinstance(imag, int | float)):
-            return _record(cls, float(real), 0.0 if imag is _ABSENT else float(imag))
-        return _by_host("complex", real) if imag is _ABSENT else _by_host("complex", real, imag)
-
-    def __add__(self, other):
-        if not _is_number(other):
-            return NotImplemented
-        return complex(self.real + other.real, self.imag + _imaginary(other))
-
-    def __sub__(self, other):
-        if not _is_number(other):
-            return NotImplemented
-        return complex(self.real - other.real, self.imag - _imaginary(other))
-
-    def __rsub__(self, other):
-        if not _is_number(other):
-            return NotImplemented
-        return complex(other.real - self.real, _imaginary(other) - self.imag)
-
-    def __mul__(self, other):
-        if not _is_number(other):
-            return NotImplemented
-        real, imag = other.real, _imaginary(other)
-        return complex(self.real * real - self.imag * imag, self.real * imag + self.imag * real)
-
-    def __truediv__(self, other):
-        return _by_host("operator.truediv", self, other) if _is_number(other) else NotImplemented
-
-    def __rtruediv__(self, other):
-        return _by_host("operator.truediv", other, self) if _is_number(other) else NotImplemented
-
-    def __pow__(self, other):
-        return _by_host("pow", self, other) if _is_number(other) else NotImplemented
-
-    def __rpow__(self, other):
-        return _by_host("pow", other, self) if _is_number(other) else NotImplemented
-
-    def __eq__(self, other):
-        return self.real == other.real and self.imag == other.imag if _is_number(other) else NotImplemented
-
-    def __hash__(self):
-        return _hash(self)
-
-    __radd__ = __add__
-    __rmul__ = __mul__
-
-    def __neg__(self):
-        return complex(-self.real, -self.imag)
-
-    def __pos__(self):
-        return self
-
-    def __abs__(self):
-        return abs(self.real + self.imag) if self.real == 0 or self.imag == 0 else _host(0.0, "abs", self)
-
-    def __bool__(self):
-        return self.real != 0 or self.imag != 0
-
-    def __repr__(self):
-        return _host("", "repr", self)
-
-    def __format__(self, spec):
-        return _host("", "format", self, spec)
-
-    def conjugate(self):
-        return complex(self.real, -self.imag)
-
-
-def _is_number(value):
-    return isinstance(value, int | float | complex)
-
-
-def _imaginary(number):
-    if ops.python_version() >= 314 and not isinstance(number, complex):
-        ops.obstacle("arithmetic that mixes complex and real numbers is not compiled for this Python")
-    return float(number.imag)
-
-
-def _by_host(*question):
-    parts = _host_list(0.0, "parts", *question)
-    return _record(complex, parts[0], parts[1])
-
-
 def abs(value):
     return value.__abs__()
 
@@ -204,7 +116,7 @@ def pow(base, exp, mod=None):
 
 def round(number, ndigits=None):
     if isinstance(number, int | float) and ndigits is None:
-        return round(number)
+        return round(+number)
     return number.__round__() if ndigits is None else number.__round__(ndigits)
 
 
