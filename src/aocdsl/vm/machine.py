@@ -70,7 +70,7 @@ class VirtualMachine:
         self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
         self._sites = Sites(job.source.text) if "@here" in spec.mentions else None
         self._first_pass, self.visitor = self._visitor("before", spec.before), self._visitor("on", spec.on)
-        self._program = Program(spec, job, self.visitor, is_watched=bool(on_step))
+        self._program: Program = Program(spec, job, self.visitor, is_watched=bool(on_step))
         self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
         self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
         self._starts: list[int] = []  # Of the statements, for the first pass.
