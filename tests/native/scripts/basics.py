@@ -30,3 +30,4 @@ print(
 pairs = zip([1, 2], "ab")
 print(list(pairs), list(pairs), len(range(10**15)), 0 or "" or None, 1 and 2, 1 < 2 < 3 > 4)
 print(["it's", 'a "b"', "both ' and \"", "\\ \n\r\t\x00\x7f", "é\n"])
+print([int(2 ** (n - 1)) for n in range(3)], int((-1) ** -3), int(17**0.5), int(3**39))

@@ -216,6 +216,8 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
         case func, args if args and library_name(scope, func) == "attrgetter" and (getter := attribute_getter(node)):
             return scope.value(getter)
+        case func, [ast.BinOp(base, ast.Pow(), exponent)] if scope.is_built_in(func, "int") and not node.keywords:
+            return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
         case func, [value, classes] if scope.is_built_in(func, "isinstance"):
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))
         case func, [value] if scope.is_built_in(func, "type") and not isinstance(value, ast.Starred):

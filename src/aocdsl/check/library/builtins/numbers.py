@@ -114,6 +114,12 @@ def pow(base, exp, mod=None):
     return base**exp if mod is None else ops.decline("pow() with a modulus takes integers")
 
 
+def _truncated_power(base, exponent):
+    """`int(2 ** n)` is an int even where `n` is negative, and `2 ** n` is not."""
+    is_fraction = type(base) is int and type(exponent) is int and exponent < 0
+    return int(float(base) ** exponent if is_fraction else base**exponent)
+
+
 def round(number, ndigits=None):
     if isinstance(number, int | float) and ndigits is None:
         return round(+number)
