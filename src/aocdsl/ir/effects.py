@@ -95,6 +95,15 @@ class Effects:
 
         return set(filter(visit, self._functions))
 
+    @cached_property
+    def may_rerun_often(self) -> bool:
+        """Whether a rerun stands in a loop or in a function, as that of a search does."""
+        for function, nodes in self._nodes.items():
+            loops = [node for node in nodes if isinstance(node, ir.For | ir.Loop)]
+            if any(isinstance(node, ir.Rerun) for node in (ir.walk(loops) if function.runs_once else nodes)):
+                return True
+        return False
+
     def uses(self, c: str) -> bool:
         """Whether the primitive with this C is applied anywhere."""
         return c in self._applied

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct Tally {
     const Entry *volatile entry; /* For running the node as a Block. */
     void *volatile action;       /* For its action, which is a loop over hot Blocks, wherever that is called from. */
-    uint32_t calls, way; /* How often general code has run the node, and how it last did. */
+    uint32_t calls, way;         /* How often general code has run the node, and how it last did. */
 } Tally;
 
 INLINE void *code_for(Machine *m, uint32_t way, uint32_t node) {

@@ -17,9 +17,15 @@ ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type 
 ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole);
 
 INLINE int is_number(Seen value) { return value.type->form >= BOOL && value.type->form <= FLOAT; }
-INLINE int is_sequence(Seen value) { return value.type->form == LIST || (value.type->form == RECORD && value.type->traits & IS_FROZEN); }
-INLINE int are_alike_sequences(Seen a, Seen b) { return is_sequence(a) && is_sequence(b) && !((a.type->traits ^ b.type->traits) & IS_FROZEN); }
-INLINE Int sequence_length(Seen value) { return value.type->form == LIST ? ((List *)POINTER(*value.at))->length : value.type->count; }
+INLINE int is_sequence(Seen value) {
+    return value.type->form == LIST || (value.type->form == RECORD && value.type->traits & IS_FROZEN);
+}
+INLINE int are_alike_sequences(Seen a, Seen b) {
+    return is_sequence(a) && is_sequence(b) && !((a.type->traits ^ b.type->traits) & IS_FROZEN);
+}
+INLINE Int sequence_length(Seen value) {
+    return value.type->form == LIST ? ((List *)POINTER(*value.at))->length : value.type->count;
+}
 INLINE int outcome_of(Int a, Int b) { return a < b ? LESS : a > b ? GREATER : EQUAL; }
 
 /* Or 0, beside a NaN. */
@@ -33,7 +39,8 @@ ROUTINE int numbers_outcome(Seen a, Seen b) {
 
 /* UTF-8 sorts as its code points do. */
 INLINE Int str_order(Str a, Str b) {
-    if (a & b & 1) return a == b ? 0 : __builtin_bswap64(a >> 8) + (Byte)a < __builtin_bswap64(b >> 8) + (Byte)b ? -1 : 1;
+    if (a & b & 1)
+        return a == b ? 0 : __builtin_bswap64(a >> 8) + (Byte)a < __builtin_bswap64(b >> 8) + (Byte)b ? -1 : 1;
     View x = view(&a), y = view(&b);
     Int difference = memcmp(x.bytes, y.bytes, x.size < y.size ? x.size : y.size);
     return difference ? difference : x.size - y.size;
@@ -50,14 +57,17 @@ ROUTINE int find_difference(Machine *m, Seen *a, Seen *b) {
 }
 
 /* Specialised code has its own copy of each descriptor. */
-INLINE int is_one_type(const Type *a, const Type *b) { return a == b || (a->symbol && b->symbol && !strcmp(a->symbol, b->symbol)); }
+INLINE int is_one_type(const Type *a, const Type *b) {
+    return a == b || (a->symbol && b->symbol && !strcmp(a->symbol, b->symbol));
+}
 
 ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
     const Type *type = a.type, *other = b.type;
     if (type->equal || other->equal) {
         if (is_one_type(type, other)) return type->equal(m, a.at, b.at);
         int is_strict = (!type->equal || type->traits & IS_STRICT) && (!other->equal || other->traits & IS_STRICT);
-        if (!is_strict || type->tag == other->tag) hand_over(m, "objects of different classes are compared inside a container");
+        if (!is_strict || type->tag == other->tag)
+            hand_over(m, "objects of different classes are compared inside a container");
         return 0;
     }
     if (are_alike_sequences(a, b)) return sequence_length(a) == sequence_length(b) && !find_difference(m, &a, &b);
@@ -74,16 +84,19 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     int is_equal;
     poll_stop(m);
     if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
-        double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0, y = b.type->traits & IS_COMPLEX ? float_in(b.at + 1) : 0;
+        double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0,
+               y = b.type->traits & IS_COMPLEX ? float_in(b.at + 1) : 0;
         if (x != y) return 0;
-        a.type = a.type->traits & IS_COMPLEX ? &type_float : a.type, b.type = b.type->traits & IS_COMPLEX ? &type_float : b.type;
+        a.type = a.type->traits & IS_COMPLEX ? &type_float : a.type,
+        b.type = b.type->traits & IS_COMPLEX ? &type_float : b.type;
     }
     if (is_number(a) && is_number(b)) {
         if (a.type->form == FLOAT && b.type->form == FLOAT && isnan(float_in(a.at)) && isnan(float_in(b.at)))
             hand_over(m, "NaNs in containers are compared");
         return numbers_outcome(a, b) == EQUAL;
     }
-    if (a.type->form == b.type->form && a.type->form <= STR) return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
+    if (a.type->form == b.type->form && a.type->form <= STR)
+        return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
     if (a.type->form == b.type->form && a.type->form >= LIST && *a.at == *b.at) return 1;
     NESTED(is_equal = contents_equal(m, a, b));
     return is_equal;
@@ -91,7 +104,8 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
 
 INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     if (type == other && type->form == STR) return str_equal(m, *a, *b);
-    if (type == other && type->traits & IS_COMPLEX) return float_in(a) == float_in(b) && float_in(a + 1) == float_in(b + 1);
+    if (type == other && type->traits & IS_COMPLEX)
+        return float_in(a) == float_in(b) && float_in(a + 1) == float_in(b + 1);
     if (type != other || !(type->traits & IS_PLAIN)) return is_same(m, seen(type, a), seen(other, b));
     for (int i = 0; i < type->words; i++)
         if (a[i] != b[i]) return 0;
@@ -99,7 +113,8 @@ INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, 
 }
 
 INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
-    if (type->form == TAGGED && other->form == TAGGED && *a == TAG_FLOAT && *b == TAG_FLOAT) return float_in(a + 1) == float_in(b + 1);
+    if (type->form == TAGGED && other->form == TAGGED && *a == TAG_FLOAT && *b == TAG_FLOAT)
+        return float_in(a + 1) == float_in(b + 1);
     return same(m, type, a, other, b);
 }
 
@@ -117,7 +132,8 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     } else if (a.type->form == SET && b.type->form == SET && !(outcomes & MUST_BE_TOTAL)) {
         const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
         outcome = outcome_of(x->length, y->length) & outcomes;
-        return outcome && (outcome == GREATER ? is_subset(m, b.type, y, a.type, x) : is_subset(m, a.type, x, b.type, y));
+        return outcome &&
+               (outcome == GREATER ? is_subset(m, b.type, y, a.type, x) : is_subset(m, a.type, x, b.type, y));
     } else {
         hand_over(m, "values are ordered that may have no order");
     }
@@ -131,7 +147,8 @@ INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type
         while (i < type->count - 1 && a[i] == b[i]) i++;
         return !!(outcome_of(a[i], b[i]) & outcomes);
     }
-    int leads_with_int = type == other && type->form == RECORD && type->count && type->parts[0] == &type_int && !type->less;
+    int leads_with_int =
+        type == other && type->form == RECORD && type->count && type->parts[0] == &type_int && !type->less;
     if (leads_with_int && type->traits & IS_FROZEN && *a != *b) return !!(outcome_of(*a, *b) & outcomes);
     return is_ordered(m, seen(type, a), seen(other, b), outcomes);
 }

@@ -107,7 +107,8 @@ INLINE const uint32_t *node_span(Machine *m, Int node) { return (uint32_t *)m->s
 
 ROUTINE Str node_text(Machine *m, Int node) {
     Int start = node_span(m, node)[0], end = node_span(m, node)[1];
-    return start < end && start < m->source_size ? token_str(m, start, end < m->source_size ? end : m->source_size) : EMPTY;
+    return start < end && start < m->source_size ? token_str(m, start, end < m->source_size ? end : m->source_size)
+                                                 : EMPTY;
 }
 
 /* Evaluate an expression as a block's call: one level deeper, and back at the caller's place afterwards. */
@@ -261,8 +262,8 @@ EXPORT void aocdsl_drain(Machine *m) {
 
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire, &m->unwritten, &m->slots,     &m->items,
-                         &m->tree, &m->spilled,   &m->abandoned, &m->widths, &m->spans, &m->doomed, &m->tracked, &m->counts, &m->dumped, &m->shown};
+    Buffer *buffers[] = {&m->wire,   &m->unwritten, &m->slots,  &m->items,   &m->tree,   &m->spilled, &m->abandoned,
+                         &m->widths, &m->spans,     &m->doomed, &m->tracked, &m->counts, &m->dumped,  &m->shown};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

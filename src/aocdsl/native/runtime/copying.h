@@ -21,7 +21,8 @@ ROUTINE void copy_entry(Machine *m, const Type *type, void *table, const Word *e
     Word key[KEY->words + 1];
     copy_deeply(m, KEY, key, entry + 1);
     Seen bare = seen(KEY, key);
-    if (bare.type->form == OBJECT && bare.type->hash && bare.type->traits & IS_TRACKED && ((Header *)POINTER(*bare.at))->references > 1)
+    if (bare.type->form == OBJECT && bare.type->hash && bare.type->traits & IS_TRACKED &&
+        ((Header *)POINTER(*bare.at))->references > 1)
         hand_over(m, "a key is copied that may not be complete yet");
     if (type->form == SET) {
         set_add(m, type, table, key);
@@ -71,7 +72,8 @@ ROUTINE Header *copy_object(Machine *m, Header *original) {
 
 ROUTINE void copy_deeply(Machine *m, const Type *type, Word *to, const Word *from) {
     if (type->form == RECORD && type->traits & IS_SHARED) copy_fields(m, type, to, from);
-    else if (type->form == TAGGED && (Int)*from > TAG_STR) to[1] = (uintptr_t)copy_object(m, POINTER(from[1])), *to = *from;
+    else if (type->form == TAGGED && (Int)*from > TAG_STR)
+        to[1] = (uintptr_t)copy_object(m, POINTER(from[1])), *to = *from;
     else if (type->form >= LIST && *from) *to = (uintptr_t)copy_object(m, POINTER(*from));
     else copy_value(type, to, from);
 }
@@ -97,6 +99,7 @@ ROUTINE void list_append_copy(Machine *m, const Type *type, List *list, const Wo
 
 ROUTINE Int value_address(Machine *m, const Type *type, const Word *value) {
     Seen bare = seen(type, value);
-    if (bare.type->form < LIST || bare.type->traits & IS_FROZEN) hand_over(m, "id() is asked of a value that has no fixed place");
+    if (bare.type->form < LIST || bare.type->traits & IS_FROZEN)
+        hand_over(m, "id() is asked of a value that has no fixed place");
     return *bare.at;
 }

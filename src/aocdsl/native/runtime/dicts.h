@@ -23,7 +23,8 @@ ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
     deallocate(m, old.index, old.index_size * sizeof(uint32_t));
 }
 
-INLINE Word *find_hashed(Machine *m, const Type *type, const Dict *dict, uint64_t hash, const Type *given, const Word *key) {
+INLINE Word *find_hashed(Machine *m, const Type *type, const Dict *dict, uint64_t hash, const Type *given,
+                         const Word *key) {
     if (!dict->length) return NULL;
     for (uint64_t slot = hash >> dict->shift; dict->index[slot]; slot = (slot + 1) & (dict->index_size - 1)) {
         Word *entry = ENTRY(dict, dict->index[slot] - (Int)1);
@@ -112,7 +113,9 @@ INLINE Int dict_previous(UNUSED Machine *m, const Type *type, Dict *dict, Int nu
 }
 
 INLINE Word *dict_key(UNUSED Machine *m, const Type *type, Dict *dict, Int number) { return ENTRY(dict, number) + 1; }
-INLINE Word *dict_value(UNUSED Machine *m, const Type *type, Dict *dict, Int number) { return VALUE_IN(ENTRY(dict, number)); }
+INLINE Word *dict_value(UNUSED Machine *m, const Type *type, Dict *dict, Int number) {
+    return VALUE_IN(ENTRY(dict, number));
+}
 
 /* A dict that is mostly gaps is closed up, so that finding its first or last entry stays quick. */
 ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number) {

@@ -122,7 +122,12 @@ ROUTINE Str format_by_c(Machine *m, double x, Str spec, const Format *f) {
     char text[NUMBER_BYTES];
     double size = fabs(f->kind == '%' ? x * 100 : x);
     int places = f->places == UNSTATED ? 6 : f->places;
-    size_t count = snprintf(text, sizeof text, f->kind == 'e' ? "%.*e" : f->kind == 'g' ? "%.*g" : f->kind == 'f' ? "%.*f" : "%.*f%%", places, size);
+    size_t count = snprintf(text, sizeof text,
+                            f->kind == 'e'   ? "%.*e"
+                            : f->kind == 'g' ? "%.*g"
+                            : f->kind == 'f' ? "%.*f"
+                                             : "%.*f%%",
+                            places, size);
     if (count >= sizeof text || strspn(text, "0123456789.e+-%") != count) return host_format(m, &type_float, &x, spec);
     return padded(m, f, signbit(x), (View){(Byte *)text, count, count});
 }
@@ -132,7 +137,8 @@ ROUTINE Str float_format(Machine *m, double x, Str spec) {
     Format f;
     if (!read_format(&f, spec, 1)) return host_format(m, &type_float, &x, spec);
     if (!is_moderate(x) || !(f.kind ? f.kind == 'f' && f.places <= MOST_PLACES : f.places == UNSTATED))
-        return is_among(f.kind, "efg%") && !f.is_grouped ? format_by_c(m, x, spec, &f) : host_format(m, &type_float, &x, spec);
+        return is_among(f.kind, "efg%") && !f.is_grouped ? format_by_c(m, x, spec, &f)
+                                                         : host_format(m, &type_float, &x, spec);
     Byte *first = write_float(end, x, f.kind && f.places == UNSTATED ? 6 : f.places, f.is_grouped);
     return padded(m, &f, signbit(x), ascii_between(first, end));
 }
@@ -159,7 +165,11 @@ ROUTINE void append_escaped(Machine *m, Str *text, Str s) {
     char quote[] = {memchr(v.bytes, '\'', v.size) && !memchr(v.bytes, '"', v.size) ? '"' : '\'', 0}, piece[8];
     append_ascii(m, text, quote);
     for (Int i = 0; i < v.size; i++) {
-        Byte c = v.bytes[i], letter = c == '\n' ? 'n' : c == '\r' ? 'r' : c == '\t' ? 't' : c == '\\' || c == *quote ? c : 0;
+        Byte c = v.bytes[i], letter = c == '\n'                  ? 'n'
+                                      : c == '\r'                ? 'r'
+                                      : c == '\t'                ? 't'
+                                      : c == '\\' || c == *quote ? c
+                                                                 : 0;
         snprintf(piece, sizeof piece, letter ? "\\%c" : c < ' ' || c > '~' ? "\\x%02x" : "%c", letter ? letter : c);
         append_ascii(m, text, piece);
         poll_stop(m);
@@ -195,8 +205,10 @@ ROUTINE void append_contents(Machine *m, Str *text, Seen whole) {
 ROUTINE void append_container(Machine *m, Str *text, Seen whole) {
     int is_frozen = whole.type->traits & IS_FROZEN, is_set = whole.type->form == SET, is_open = 0;
     const char *brackets = whole.type->form >= DICT ? "{\0}" : is_frozen ? "(\0)" : "[\0]";
-    if (is_set && !((Set *)POINTER(*whole.at))->length) return append_ascii(m, text, is_frozen ? "frozenset()" : "set()");
-    for (Int i = 0; !is_frozen && i < m->shown.size; i += sizeof(Word)) is_open |= eight_bytes(m->shown.bytes + i) == *whole.at;
+    if (is_set && !((Set *)POINTER(*whole.at))->length)
+        return append_ascii(m, text, is_frozen ? "frozenset()" : "set()");
+    for (Int i = 0; !is_frozen && i < m->shown.size; i += sizeof(Word))
+        is_open |= eight_bytes(m->shown.bytes + i) == *whole.at;
     *(Word *)extend(m, &m->shown, sizeof(Word)) = is_frozen ? 0 : *whole.at;
     append_ascii(m, text, is_set && is_frozen ? "frozenset({" : brackets);
     if (is_open) append_ascii(m, text, "...");
@@ -212,7 +224,8 @@ ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
     if (type->repr) {
         NESTED(append_and_release(m, text, type->repr(m, value.at, NULL)));
     } else if (type->form == INT || type->form == FLOAT) {
-        append_and_release(m, text, type->form == INT ? int_to_str(m, *value.at) : float_format(m, float_in(value.at), EMPTY));
+        append_and_release(m, text,
+                           type->form == INT ? int_to_str(m, *value.at) : float_format(m, float_in(value.at), EMPTY));
     } else if (type->form == BOOL || (type->form == NOTHING && *value.at == TAG_NONE)) {
         append_ascii(m, text, type->form == NOTHING ? "None" : *value.at ? "True" : "False");
     } else if (type->form == STR && needs_no_escapes(view(&(Str){*value.at}))) {

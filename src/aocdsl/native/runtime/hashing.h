@@ -48,7 +48,8 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
 INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
     uint64_t hash = 0;
     if (type->traits & IS_COMPLEX) return mix_complex(0, value) | 1;
-    if (!(type->traits & IS_PLAIN) && !(type->form == STR && LIKELY(*value & 1))) return mix_value(m, 0, seen(type, value)) | 1;
+    if (!(type->traits & IS_PLAIN) && !(type->form == STR && LIKELY(*value & 1)))
+        return mix_value(m, 0, seen(type, value)) | 1;
     for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
     return hash | 1;
 }
@@ -71,7 +72,9 @@ ROUTINE Int float_hash(double x) {
     return not_minus_one(x < 0 ? -hash : hash);
 }
 
-INLINE uint64_t hash_lane(uint64_t sum, uint64_t lane) { return sum += lane * XX_PRIME_2, (sum << 31 | sum >> 33) * XX_PRIME_1; }
+INLINE uint64_t hash_lane(uint64_t sum, uint64_t lane) {
+    return sum += lane * XX_PRIME_2, (sum << 31 | sum >> 33) * XX_PRIME_1;
+}
 
 INLINE Int tuple_hash(uint64_t sum, Int length) {
     sum += length ^ (XX_PRIME_5 ^ 3527539);
@@ -85,7 +88,8 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(*value.at);
     if (type->form == NOTHING && *value.at == TAG_NONE) return 0xFCA86420; /* As from Python 3.12 on. */
     if (type->form <= STR || type->form == OBJECT) return mix_value(m, 0, value) >> 24;
-    if (type->traits & IS_COMPLEX) return not_minus_one(float_hash(float_in(value.at)) + 1000003u * (uint64_t)float_hash(float_in(value.at + 1)));
+    if (type->traits & IS_COMPLEX)
+        return not_minus_one(float_hash(float_in(value.at)) + 1000003u * (uint64_t)float_hash(float_in(value.at + 1)));
     require_hashable(m, type);
     poll_stop(m), check_stack(m);
     if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));

@@ -13,7 +13,9 @@ enum { DEEPEST_DESTRUCTION = 64, FEWEST_TO_COLLECT = 20000, LEAST_BYTES_TO_COLLE
 #define TRACKED ((Header **)m->tracked.bytes)
 #define TRACKED_COUNT (m->tracked.size / (Int)sizeof(Header *))
 
-INLINE void push_object(Machine *m, Buffer *stack, Header *object) { *(Header **)extend(m, stack, sizeof object) = object; }
+INLINE void push_object(Machine *m, Buffer *stack, Header *object) {
+    *(Header **)extend(m, stack, sizeof object) = object;
+}
 INLINE Header *pop_object(Buffer *stack) { return *(Header **)(stack->bytes + (stack->size -= sizeof(Header *))); }
 
 /* Let go of all that an object holds, and give its own size. */
@@ -61,7 +63,8 @@ ROUTINE void visit_held(Machine *m, Header *object, Visit *visit) {
     if (type->form == LIST) {
         for (Int i = 0; i < ((List *)object)->length; i++) visit_value(m, ITEM, AT((List *)object, i), visit);
     } else if (type->form == DICT) {
-        EACH_ENTRY((Dict *)object, entry) visit_value(m, KEY, entry + 1, visit), visit_value(m, VALUE, VALUE_IN(entry), visit);
+        EACH_ENTRY((Dict *)object, entry)
+            visit_value(m, KEY, entry + 1, visit), visit_value(m, VALUE, VALUE_IN(entry), visit);
     } else if (type->form == SET) {
         EACH_MEMBER((Set *)object, entry) visit_value(m, KEY, entry + 1, visit);
     } else {

@@ -35,7 +35,9 @@ ROUTINE void list_clear(Machine *m, const Type *type, List *list) {
     List old = *list;
     list->length = list->capacity = 0;
     list->items = NULL;
-    if (ITEM->traits & IS_SHARED)
+    if (ITEM->form == STR)
+        for (Int i = 0; i < old.length; i++) str_release(m, old.items[i]);
+    else if (ITEM->traits & IS_SHARED)
         for (Int i = 0; i < old.length; i++) release_value(m, ITEM, AT(&old, i));
     deallocate(m, old.items, old.capacity * ITEM_BYTES);
 }
@@ -68,15 +70,25 @@ INLINE void list_append_as(Machine *m, const Type *type, List *list, const Type 
     list->length++;
 }
 
+/* The type is looked at once, since it is no constant here. */
+INLINE void retain_items(const Type *type, const Word *items, Int count) {
+    if (type->form == STR)
+        for (Int i = 0; i < count; i++) str_retain(items[i]);
+    else if (type->traits & IS_SHARED)
+        for (Int i = 0; i < count; i++) retain_value(type, items + i * type->words);
+}
+
 ROUTINE void append_slice(Machine *m, const Type *type, List *list, const Type *given, const List *from, Slice slice) {
     const Type *item = given->parts[0];
     list_reserve(m, type, list, list->length + slice.count);
-    if (slice.count && slice.step == 1 && !(ITEM->traits & IS_SHARED) && ITEM->form == item->form) {
+    if (slice.count && slice.step == 1 && ITEM->form == item->form) {
         memcpy(AT(list, list->length), AT(from, slice.start), slice.count * ITEM_BYTES);
+        retain_items(ITEM, AT(list, list->length), slice.count);
         list->length += slice.count;
     } else {
         for (Int i = 0; i < slice.count; i++, list->length++)
-            widen_value(m, ITEM, AT(list, list->length), item, from->items + (slice.start + i * slice.step) * item->words);
+            widen_value(m, ITEM, AT(list, list->length), item,
+                        from->items + (slice.start + i * slice.step) * item->words);
     }
 }
 
@@ -84,7 +96,8 @@ INLINE void list_extend(Machine *m, const Type *type, List *list, const Type *gi
     append_slice(m, type, list, given, more, (Slice){0, 1, more->length});
 }
 
-ROUTINE void list_append_slice(Machine *m, const Type *type, List *list, const Type *given, List *whole, Int start, Int stop, Int step) {
+ROUTINE void list_append_slice(Machine *m, const Type *type, List *list, const Type *given, List *whole, Int start,
+                               Int stop, Int step) {
     append_slice(m, type, list, given, whole, slice_of(m, whole->length, start, stop, step));
 }
 
@@ -158,7 +171,8 @@ ROUTINE void list_delete_slice(Machine *m, const Type *type, List *list, Int sta
     list->length = kept;
 }
 
-ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step, const Type *given, List *new) {
+ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step, const Type *given,
+                            List *new) {
     Slice slice = slice_of(m, list->length, start, stop, step);
     if (slice.step != 1 && slice.count != new->length) fail(m, "a slice with a step takes as many items as it has");
     List *items = list_new(m, type, new->length); /* `new` may be the list itself, or one of its items. */
@@ -170,7 +184,8 @@ ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, Int start,
     release(m, items);
 }
 
-INLINE Int list_find(Machine *m, const Type *type, List *list, const Type *given, const Word *item, Int start, Int end) {
+INLINE Int list_find(Machine *m, const Type *type, List *list, const Type *given, const Word *item, Int start,
+                     Int end) {
     if (ITEM == given && ITEM->words == 1 && (ITEM->traits & IS_PLAIN || (ITEM->form == STR && *item & 1))) {
         Word wanted = *item;
         if (end - start <= 24) { /* Looking at a few more items costs less than a mispredicted way out. */
@@ -193,7 +208,8 @@ INLINE Int list_contains(Machine *m, const Type *type, List *list, const Type *g
 }
 
 /* Or -1. */
-INLINE Int list_index(Machine *m, const Type *type, List *list, const Type *given, const Word *item, Int start, Int end) {
+INLINE Int list_index(Machine *m, const Type *type, List *list, const Type *given, const Word *item, Int start,
+                      Int end) {
     Slice span = slice_of(m, list->length, start, end, 1);
     return list_find(m, type, list, given, item, span.start, span.start + span.count);
 }

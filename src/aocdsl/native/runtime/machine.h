@@ -85,7 +85,8 @@ typedef struct Machine {
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, tracked, counts, dumped, shown;
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, tracked, counts, dumped,
+        shown;
     uint32_t root, first_root;
     void *const *ways; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];

@@ -128,7 +128,7 @@ ROUTINE Int int_round_to(Machine *m, Int a, Int digits) {
 INLINE double int_beside(Int a, double b) {
     double near = a;
     if (LIKELY(EXACT_IN_FLOAT(a)) || near != b) return near;
-    return b >= 0x1p63 || a < (Int)b ? -INFINITY : a > (Int)b ? INFINITY : b;
+    return b >= 0x1p63 || a<(Int)b ? -INFINITY : a>(Int) b ? INFINITY : b;
 }
 
 INLINE Int range_size(Machine *m, Int start, Int stop, Int step) {

@@ -23,10 +23,13 @@ INLINE Int set_next(UNUSED Machine *m, const Type *type, const Set *set, Int num
 INLINE Word *set_key(UNUSED Machine *m, const Type *type, Set *set, Int number) { return MEMBER(set, number) + 1; }
 
 /* The entry that holds a key, or else the unused one at which the search ends. With no key, always the latter. */
-INLINE Word *probe(Machine *m, const Type *type, const Set *set, Word hash, const Type *given, const Word *key, Word **vacated) {
-    for (uint64_t mask = set->mask, perturb = hash, i = hash & mask;; i = (i * 5 + 1 + (perturb >>= PERTURB_SHIFT)) & mask) {
+INLINE Word *probe(Machine *m, const Type *type, const Set *set, Word hash, const Type *given, const Word *key,
+                   Word **vacated) {
+    for (uint64_t mask = set->mask, perturb = hash, i = hash & mask;;
+         i = (i * 5 + 1 + (perturb >>= PERTURB_SHIFT)) & mask) {
         Word *entry = MEMBER(set, i);
-        for (int probes = i + LINEAR_PROBES <= mask ? LINEAR_PROBES : 0; probes >= 0; probes--, entry += 1 + KEY->words) {
+        for (int probes = i + LINEAR_PROBES <= mask ? LINEAR_PROBES : 0; probes >= 0;
+             probes--, entry += 1 + KEY->words) {
             if (!*entry || (key && *entry == ~hash && same(m, KEY, entry + 1, given, key))) return entry;
             if (vacated && *entry == VACATED) *vacated = entry;
         }
@@ -51,10 +54,13 @@ INLINE void add_hashed(Machine *m, const Type *type, Set *set, Word hash, const 
     widen_value(m, KEY, (vacated ? vacated : entry) + 1, given, key);
     *(vacated ? vacated : entry) = ~hash;
     set->length++;
-    if (!vacated && ++set->fill * 5 >= set->mask * 3) set_resize(m, type, set, set->length * (set->length > 50000 ? 2 : 4));
+    if (!vacated && ++set->fill * 5 >= set->mask * 3)
+        set_resize(m, type, set, set->length * (set->length > 50000 ? 2 : 4));
 }
 
-INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) { add_hashed(m, type, set, value_hash(m, KEY, key), KEY, key); }
+INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) {
+    add_hashed(m, type, set, value_hash(m, KEY, key), KEY, key);
+}
 
 INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
     Word hash = value_hash(m, KEY, key);
@@ -79,8 +85,7 @@ ROUTINE Word *set_pop(Machine *m, const Type *type, Set *set) {
 ROUTINE void set_clear(Machine *m, const Type *type, Set *set) {
     Set old = *set;
     *set = (Set){old.header, .finger = old.finger};
-    if (KEY->traits & IS_SHARED)
-        EACH_MEMBER(&old, entry) release_value(m, KEY, entry + 1);
+    if (KEY->traits & IS_SHARED) EACH_MEMBER(&old, entry) release_value(m, KEY, entry + 1);
     if (old.entries) deallocate(m, old.entries, SET_BYTES(old.mask));
 }
 
@@ -107,7 +112,8 @@ ROUTINE void copy_entries(Machine *m, const Type *type, Set *set, const Type *gi
 ROUTINE void set_merge(Machine *m, const Type *type, Set *set, const Type *given, Set *more) {
     if (set == more || !more->length) return;
     set_expect(m, type, set, more->length);
-    if (!set->fill && set->mask == more->mask && more->fill == more->length) return copy_entries(m, type, set, given, more);
+    if (!set->fill && set->mask == more->mask && more->fill == more->length)
+        return copy_entries(m, type, set, given, more);
     for (Int i = 0; (i = set_next(m, given, more, i)) >= 0; i++) {
         const Word *key = set_key(m, given, more, i);
         add_hashed(m, type, set, ~key[-1], given->parts[0], key);
@@ -121,7 +127,7 @@ ROUTINE void set_take_over(Machine *m, const Type *type, Set *set, const Type *g
 
 ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole) {
     EACH_MEMBER(part, entry)
-        if (!whole->length || !*probe(m, other, whole, ~*entry, KEY, entry + 1, NULL)) return 0;
+    if (!whole->length || !*probe(m, other, whole, ~*entry, KEY, entry + 1, NULL)) return 0;
     return 1;
 }
 

@@ -29,7 +29,8 @@ ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
 
 OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, Int right, Int reverse) {
     Seen first = seen(key, keys + left * key->words), second = seen(key, keys + right * key->words);
-    return reverse ? is_ordered(m, first, second, LESS | MUST_BE_TOTAL) : is_ordered(m, second, first, LESS | MUST_BE_TOTAL);
+    return reverse ? is_ordered(m, first, second, LESS | MUST_BE_TOTAL)
+                   : is_ordered(m, second, first, LESS | MUST_BE_TOTAL);
 }
 
 /* Both of these leave the positions, in their order, at the start of a space for twice as many Ranked. */
@@ -69,13 +70,15 @@ ROUTINE void sort_as_python(Machine *m, const Type *key, List *keys, Int reverse
 
 /* Whether every stable sort gives the same. */
 ROUTINE int is_totally_ordered(const Type *type, int depth) {
-    if (type->less || type->equal || !depth || (type->form > STR && type->form != RECORD && type->form != LIST)) return 0;
+    if (type->less || type->equal || !depth || (type->form > STR && type->form != RECORD && type->form != LIST))
+        return 0;
     for (int i = 0; i < type->count; i++)
         if (!is_totally_ordered(type->parts[i], depth - 1)) return 0;
     return 1;
 }
 
-ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *keys_type, List *keys, Int reverse, Int python_version) {
+ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *keys_type, List *keys, Int reverse,
+                       Int python_version) {
     const Type *key = keys_type->parts[0];
     Int count = list->length, size = 2 * count * sizeof(Ranked);
     if (keys->length != count) fail(m, "the list changed while it was being sorted");

@@ -1,6 +1,7 @@
 /* Sorting with the very comparisons that CPython makes, in its order.
  *
- * A comparison that the user wrote may be no total order, or count its calls. The outcome then depends on the algorithm.
+ * A comparison that the user wrote may be no total order, or count its calls. The outcome then depends on the
+ * algorithm.
  */
 #pragma once
 #include "lists.h"
@@ -22,13 +23,15 @@ typedef struct {
 
 ROUTINE int precedes(Sorter *s, Int a, Int b) {
     const Word *keys = s->keys->items;
-    int is_less = is_ordered(s->m, seen(s->key, keys + a * s->key->words), seen(s->key, keys + b * s->key->words), LESS);
+    int is_less =
+        is_ordered(s->m, seen(s->key, keys + a * s->key->words), seen(s->key, keys + b * s->key->words), LESS);
     if (s->keys->length != s->count) hand_over(s->m, "a list changes while it is sorted");
     return is_less;
 }
 
 ROUTINE void turn_round(Int *first, Int count) {
-    for (Int *last = first + count - 1, held; first < last; first++, last--) held = *first, *first = *last, *last = held;
+    for (Int *last = first + count - 1, held; first < last; first++, last--)
+        held = *first, *first = *last, *last = held;
 }
 
 /* How many are in order already, once a falling start has been turned round. */
@@ -149,5 +152,6 @@ ROUTINE void timsort(Sorter *s, Int *positions) {
         }
         stack[height++] = (Stretch){at, n, 0};
     }
-    while (height > 1) merge_at(s, stack, &height, height - 2 - (height > 2 && stack[height - 3].left < stack[height - 1].left));
+    while (height > 1)
+        merge_at(s, stack, &height, height - 2 - (height > 2 && stack[height - 3].left < stack[height - 1].left));
 }

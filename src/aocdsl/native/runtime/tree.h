@@ -53,9 +53,7 @@ READING_AHEAD(double, early_float, token_float)
 #define early_str token_str
 
 INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, early_int(m, start, end)); }
-INLINE Cell pack_float(Machine *m, Int start, Int end) {
-    return pack(m, float_word(early_float(m, start, end)));
-}
+INLINE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, float_word(early_float(m, start, end))); }
 INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
 INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
@@ -133,7 +131,8 @@ ROUTINE void build_trees(Machine *m, int has_first_pass) {
     uint32_t absent;
     if (m->is_parsed) return;
     new_node(m, &absent, OP_ABSENT, 0);
-    for (m->is_first_pass = has_first_pass; m->is_first_pass; m->is_first_pass = 0) parse(m, 1), m->first_root = m->root;
+    for (m->is_first_pass = has_first_pass; m->is_first_pass; m->is_first_pass = 0)
+        parse(m, 1), m->first_root = m->root;
     m->spans.size = 0;
     parse(m, 1);
     free(m->items.bytes);

@@ -10,13 +10,22 @@
 #include "machine.h"
 
 enum Form { NOTHING, BLOCK, BOOL, INT, FLOAT, STR, TAGGED, RECORD, LIST, DICT, SET, OBJECT };
-enum Tag { TAG_UNSET, TAG_NONE, TAG_BOOL, TAG_INT, TAG_FLOAT, FIRST_BLOCK_TAG, FIRST_OTHER_TAG = 16, TAG_STR = 1 << 20 };
+enum Tag {
+    TAG_UNSET,
+    TAG_NONE,
+    TAG_BOOL,
+    TAG_INT,
+    TAG_FLOAT,
+    FIRST_BLOCK_TAG,
+    FIRST_OTHER_TAG = 16,
+    TAG_STR = 1 << 20
+};
 
 enum Trait {
-    IS_SHARED = 1,   /* A value is, or holds, a counted reference. */
-    IS_PLAIN = 2,    /* Equal values have equal bits. */
-    IS_TRACKED = 4,  /* It may be part of a cycle, so the collector knows of each one. */
-    IS_FROZEN = 8,   /* A tuple or a frozenset. */
+    IS_SHARED = 1,  /* A value is, or holds, a counted reference. */
+    IS_PLAIN = 2,   /* Equal values have equal bits. */
+    IS_TRACKED = 4, /* It may be part of a cycle, so the collector knows of each one. */
+    IS_FROZEN = 8,  /* A tuple or a frozenset. */
     IS_COMPLEX = 16,
     IS_STRICT = 32,  /* Its `equal` is false for every other class. */
     HOLDS_INTS = 64, /* A tuple of nothing else. */
@@ -33,7 +42,7 @@ typedef Int Hook(Machine *m, const Word *value, const Word *other);
 typedef struct Type {
     enum Form form;
     int tag, traits, words;
-    int size;                        /* In words, of all the fields of a record or an object. */
+    int size; /* In words, of all the fields of a record or an object. */
     int count;
     const struct Type *const *parts; /* Those fields, what a container holds, or a tagged value's containers. */
     const char *name;                /* Of a class, followed by its fields'. */
@@ -203,7 +212,9 @@ INLINE void *heap_new(Machine *m, const Type *type, Int size) {
     return object;
 }
 
-INLINE Header *object_new(Machine *m, const Type *type) { return heap_new(m, type, sizeof(Header) + type->size * sizeof(Word)); }
+INLINE Header *object_new(Machine *m, const Type *type) {
+    return heap_new(m, type, sizeof(Header) + type->size * sizeof(Word));
+}
 
 /* Tag a bare value, whose references it takes over. */
 INLINE Value tagged(Machine *m, const Type *type, const Word *value) {
@@ -232,7 +243,8 @@ INLINE Seen seen(const Type *type, const Word *value) {
     if (type->form != TAGGED) return (Seen){type, value};
     Int tag = value[0];
     if (tag < FIRST_BLOCK_TAG) return (Seen){scalars[tag], value + 1};
-    if (tag <= TAG_STR) return (Seen){tag == TAG_STR ? &type_str : tag < FIRST_OTHER_TAG ? &type_block : &type_nothing, value + 1};
+    if (tag <= TAG_STR)
+        return (Seen){tag == TAG_STR ? &type_str : tag < FIRST_OTHER_TAG ? &type_block : &type_nothing, value + 1};
     const Header *object = POINTER(value[1]);
     return (Seen){object->type, object->type->form == RECORD ? FIELDS(object) : value + 1};
 }

@@ -64,7 +64,8 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
 /* An instance goes as an Ellipsis, its class's name and its fields. See native/values.py. */
 ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const Word *fields, Byte tag) {
     const Type *part;
-    if (!type->name && !(type->traits & IS_FROZEN) && !m->is_comparing) hand_over(m, "a function or a generator is asked for");
+    if (!type->name && !(type->traits & IS_FROZEN) && !m->is_comparing)
+        hand_over(m, "a function or a generator is asked for");
     put_tag(m, tag, type->count + (type->name ? 2 : 0));
     if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
     if (m->is_comparing) put(m, &type, sizeof type);
@@ -90,7 +91,8 @@ ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void
         EACH_MEMBER((Set *)object, entry) dump(m, keeps_sharing, KEY, entry + 1);
     } else {
         put(m, &(Byte){'{' | flag}, 1);
-        EACH_ENTRY((Dict *)object, entry) dump(m, keeps_sharing, KEY, entry + 1), dump(m, keeps_sharing, VALUE, VALUE_IN(entry));
+        EACH_ENTRY((Dict *)object, entry)
+            dump(m, keeps_sharing, KEY, entry + 1), dump(m, keeps_sharing, VALUE, VALUE_IN(entry));
         put(m, "0", 1);
     }
 }
@@ -105,7 +107,8 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     case NOTHING:
         if (*value != TAG_NONE && !m->is_comparing) hand_over(m, "a function or a class is asked for");
         return *value == TAG_NONE ? put(m, "N", 1) : put_tag(m, '?', *value);
-    case BLOCK: return m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, "Block", 5), put_int(m, *value);
+    case BLOCK:
+        return m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, "Block", 5), put_int(m, *value);
     case BOOL: return put(m, *value ? "T" : "F", 1);
     case INT: return put_int(m, *value);
     case FLOAT: return put(m, "g", 1), put(m, value, 8);
@@ -162,7 +165,8 @@ ROUTINE void load(Machine *m, const Type *type, Word *to) {
     Value value = sequence ? (Value){sequence->tag, (uintptr_t)list_new(m, sequence, 0)} : load_scalar(m, tag);
     if (sequence) load_items(m, sequence, POINTER(value.word));
     if (type->form == TAGGED) *to++ = value.tag;
-    else if (value.tag != (type->form == NOTHING ? TAG_NONE : type->tag)) hand_over(m, "Python gives a value of an unexpected kind");
+    else if (value.tag != (type->form == NOTHING ? TAG_NONE : type->tag))
+        hand_over(m, "Python gives a value of an unexpected kind");
     *to = value.word;
 }
 
