@@ -1,7 +1,7 @@
 """From a language to one C file.
 
 check/         Python -> the typed tree
-functions.py   its functions -> C, with expressions.py, frame.py and layout.py
+functions.py   its functions -> C, with statements.py, expressions.py, frame.py and layout.py
 parser.py      the grammar -> C, with lexers.py, and with tree.py or streaming.py to call the actions
 variables.py   what the runtime asks of each language
 hot/           more C, for the program that a long run is running
@@ -87,7 +87,9 @@ def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
         for obstacle in [*_grammar_obstacles(spec), *found]:
             raise obstacle
         unit = Unit(spec, program, functions.write)
-        needs_tree = spec.has_blocks or spec.uses_pc or program.befores or unit.uses_here or unit.effects.may_rerun_often
+        needs_tree = (
+            spec.has_blocks or spec.uses_pc or program.befores or unit.uses_here or unit.effects.may_rerun_often
+        )
         builder = Tree(unit) if needs_tree else Streaming(unit)
         ParserWriter(unit, builder).write()
         write_entries(unit)

@@ -8,7 +8,7 @@ from typing import Any
 from ...ir import nodes as ir
 from ...ir.types import UNSET, Kind, plain
 from .. import core
-from .calls import attribute, call, call_code, helper, inherited, method, named, new_object, set_field
+from .calls import attribute, call, inherited, method, named, new_object, set_field
 from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
 from .context import (
     NOTHING,
@@ -26,6 +26,7 @@ from .context import (
     operation,
 )  # fmt: skip
 from .operators import binary
+from .passing import call_code
 
 SEQUENCES = ("list", "tuple", "deque", "range")
 
@@ -172,8 +173,8 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
         members = (name for each in kind.meaning.ancestors for name in each.members if function != "setattr")
         fields = (each.name for each in context.read(context.world.fields) if each.meaning in kind.meaning.ancestors)
         names = {name for name in (*fields, *members) if name.isidentifier() and not name.startswith("__")}
-        result = helper(
-            context, "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
+        result = context.helper(
+            "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
         )
         for name in sorted(names):
             found = context.apart(name, partial(use, owner, name, rest))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...ir import nodes as ir
 from ...ir.types import ITEM, LIST, Kind
-from .calls import call, held_container, helper, method
+from .calls import call, held_container, method
 from .classes import is_fixed_tuple
 from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
 from .operators import binary
@@ -65,7 +65,7 @@ def _subscript(context: Context, special: str, *values: ir.Expr) -> ir.Expr:
         parts = _parts(context, owner)
         if isinstance(index, ir.Const) and isinstance(index.value, int) and -len(parts) <= index.value < len(parts):
             return parts[index.value]
-        position = helper(context, "_position_among", index, literal(len(parts)))
+        position = context.helper("_position_among", index, literal(len(parts)))
         if isinstance(index, ir.Const) or not parts:
             return after([position], decline("an index is out of range"))
         return once([position], lambda kept: _selected(context, kept[0], parts))
@@ -102,8 +102,8 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: ir.Exp
             return method(context, items, "__getitem__", [literal(index)])
 
         if star is None:
-            return context.tuple([helper(context, "_item", items, literal(index)) for index in range(count)])
-        middle = helper(context, "_middle", items, literal(star), literal(count - star - 1))
+            return context.tuple([context.helper("_item", items, literal(index)) for index in range(count)])
+        middle = context.helper("_middle", items, literal(star), literal(count - star - 1))
         return context.tuple([*map(item, range(star)), middle, *map(item, range(star + 1 - count, 0))])
 
     def of_one(one: ir.Expr) -> ir.Expr:
@@ -114,8 +114,8 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: ir.Exp
             return once([one], lambda kept: from_record(kept[0]))
         wanted = literal(count - (star is not None)), literal(star is not None), literal(is_assignment)
         if is_fixed_tuple(kind):
-            return after([one], helper(context, "_misfit", literal(length), *wanted))
-        return once([helper(context, "_unpacked", one, *wanted)], lambda kept: from_list(kept[0]))
+            return after([one], context.helper("_misfit", literal(length), *wanted))
+        return once([context.helper("_unpacked", one, *wanted)], lambda kept: from_list(kept[0]))
 
     return context.split(value, of_one)
 
@@ -126,7 +126,7 @@ def _each(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
 
     def over(function: ir.Expr, items: ir.Expr) -> ir.Expr:
         if not is_fixed_tuple(kind_of(items)):
-            return helper(context, "_mapped", function, items)
+            return context.helper("_mapped", function, items)
         parts = enumerate(_parts(context, items))
         return context.tuple(
             [context.apart(number, partial(call, context, function, [part])) for number, part in parts]

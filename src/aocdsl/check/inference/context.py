@@ -45,6 +45,10 @@ def operation(name: str) -> Callable[[Handler], Handler]:
     return lambda handler: CHECKS.setdefault(name, handler)  # type: ignore[return-value]
 
 
+class Helper:
+    """What `calls.py` registers its way of calling the library under, for the modules that it imports itself."""
+
+
 class Context:
     def __init__(self, instance: Instance) -> None:
         self.instance, self.world, self.function = instance, instance.world, instance.function
@@ -79,6 +83,10 @@ class Context:
                 return after(values[:-1], values[-1])
         self.site, self.at = node, node.at or self.instance.blame
         return go_on(values)
+
+    def helper(self, name: str, *values: ir.Expr) -> ir.Expr:
+        called: ir.Expr = CHECKS[Helper](self, name, *values)
+        return called
 
     def read(self, slot: Slot) -> Type:
         return slot.read(self.instance.wake)

@@ -10,7 +10,7 @@ from ...ir.primitives import SIGNS
 from ...ir.types import BOOL, FLOAT, INT, NONE, NOT_IMPLEMENTED, STR, Kind
 from .. import core
 from ..lowering.constants import folded
-from .calls import has_method, helper, method
+from .calls import has_method, method
 from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance
 from .context import (
     Context,
@@ -42,7 +42,7 @@ def truth(context: Context, _: None, value: ir.Expr) -> ir.Expr:
         if kind == BOOL:
             return one
         if is_instance(kind) and any(has_method(context, kind, name) for name in ("__bool__", "__len__")):
-            return helper(context, "_truth_of", one)
+            return context.helper("_truth_of", one)
         is_true = kind != NONE and not (is_fixed_tuple(kind) and not atom_of(one).slots)
         return resolve(context, "bool", [one], [""], lambda _: after([one], literal(is_true)))
 
@@ -65,7 +65,7 @@ def binary(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Exp
     if is_many and not any(
         is_instance(kind) and has_method(context, kind, "__eq__") for kind in left.type | right.type
     ):
-        return _signed(name, helper(context, "_equal", left, right))
+        return _signed(name, context.helper("_equal", left, right))
 
     def by_methods(loads: list[ir.Expr]) -> ir.Expr:
         return context.split(
@@ -91,12 +91,12 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
     families = _family(context, kind_of(left)), _family(context, kind_of(right))
     if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
         if name in ("eq", "ne"):
-            return _signed(name, helper(context, "_equal", left, right))
-        return helper(context, "_ordered", left, right, literal(OUTCOMES[name]))
+            return _signed(name, context.helper("_equal", left, right))
+        return context.helper("_ordered", left, right, literal(OUTCOMES[name]))
     if name == "or" and all(
         is_class(kind) or kind == NONE or is_fixed_tuple(kind) for kind in (kind_of(left), kind_of(right))
     ):
-        return helper(context, "_either_class", left, right)
+        return context.helper("_either_class", left, right)
 
     def last_resort() -> ir.Expr:
         if name == "ne" and any(has_method(context, kind_of(each), "__eq__") for each in (left, right)):
@@ -130,7 +130,7 @@ def _attempt(
     """Call a special method, and go on if there is none or it gives NotImplemented."""
     kind = kind_of(owner)
     if container_of(cls := class_of(context, kind)) and not cls.find(special) and special.strip("_") in SIGNS:
-        return helper(context, f"_container{special.rstrip('_')[1:]}", owner, other)
+        return context.helper(f"_container{special.rstrip('_')[1:]}", owner, other)
     if not has_method(context, kind, special):
         return otherwise()
     result = method(context, owner, special, [other])
@@ -159,7 +159,7 @@ def _in_place(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.
 def _product_modulo(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
     """`a * b % m` fits in 64 bits even where `a * b` does not."""
     if all(value.type.keys() == {INT} for value in values):
-        return helper(context, "_multiply_modulo", *values)
+        return context.helper("_multiply_modulo", *values)
     product = context.apart("product", lambda: binary(context, "mul", *values[:2]))
     return binary(context, "mod", product, values[2]) if product.type else product
 
@@ -176,7 +176,7 @@ def _identical(context: Context, *values: ir.Expr | None) -> ir.Expr:
         return after([left, right], literal(kind_of(left) == kind_of(right)))
     if not left.type.keys() & right.type.keys() and not any(map(is_fixed_tuple, left.type | right.type)):
         return after([left, right], literal(False))
-    return helper(context, "_identical", left, right)
+    return context.helper("_identical", left, right)
 
 
 def _is_same_bool(context: Context, is_left_mixed: bool, loads: list[ir.Expr]) -> ir.Expr:
@@ -189,6 +189,6 @@ def _in(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
     def within(item: ir.Expr, whole: ir.Expr) -> ir.Expr:
         if has_method(context, kind_of(whole), "__contains__"):
             return truth(context, None, method(context, whole, "__contains__", [item]))
-        return helper(context, "_is_among", item, whole)
+        return context.helper("_is_among", item, whole)
 
     return once(values, lambda loads: context.split(loads[1], lambda one: within(loads[0], one)))

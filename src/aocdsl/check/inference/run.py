@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 from ...ir import nodes as ir
-from .calls import call, helper
+from .calls import call
 from .classes import library_class
 from .context import Context, decline, literal, once, operation, stopped
 from .rows import may_catch
@@ -53,7 +53,7 @@ def _rerun(context: Context, names: list[str | None], question: ir.Expr, *values
 
     def asked(loads: list[ir.Expr]) -> ir.Expr:
         given = [
-            context.apart(param, partial(helper, context, "_as_param", ir.Load(param.slot.type, param), value))
+            context.apart(param, partial(context.helper, "_as_param", ir.Load(param.slot.type, param), value))
             for param, value in zip(params, loads[1:], strict=True)
         ]
         for param, value in zip(params, given, strict=True):

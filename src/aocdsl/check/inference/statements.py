@@ -6,7 +6,7 @@ from ...ir import nodes as ir
 from ...ir.types import GENERATOR, ITEM, NONE, Kind, Type, among
 from .. import core
 from ..webs import assigned_in
-from .calls import helper, method
+from .calls import method
 from .classes import class_of, is_class
 from .context import (
     CHECKS,
@@ -46,7 +46,7 @@ def _read(context: Context, node: core.Read) -> ir.Expr:
     value = ir.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
     if context.function.runs_once:  # Python has other words for a global, with advice.
         return context.assured(value)
-    return context.assured(value, lambda: helper(context, "_fail", literal(f"{variable.name} has no value yet")))
+    return context.assured(value, lambda: context.helper("_fail", literal(f"{variable.name} has no value yet")))
 
 
 @checks(core.Op)
@@ -208,8 +208,8 @@ def _generator(context: Context, iterable: ir.Expr) -> ir.Expr:
     if kind_of(iterable) == GENERATOR:
         return iterable
     cls = class_of(context, kind_of(iterable))
-    iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else helper(context, "iter", iterable)
-    return context.split(iterator, lambda one: one if kind_of(one) == GENERATOR else helper(context, "_drained", one))
+    iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else context.helper("iter", iterable)
+    return context.split(iterator, lambda one: one if kind_of(one) == GENERATOR else context.helper("_drained", one))
 
 
 @checks(core.Yield)

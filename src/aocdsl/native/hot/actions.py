@@ -13,7 +13,8 @@ from itertools import groupby
 
 from ...ir import nodes as ir
 from ..frame import Exit, Frame
-from ..functions import Activation, StatementWriter, enclosed
+from ..functions import enclosed
+from ..statements import Activation, StatementWriter
 from ..unit import Unit
 
 FEWEST_NODES_TO_MOVE = 24

@@ -86,6 +86,14 @@ def _value_or_missing(table, key):
     return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
 
 
+def _has_key(table, key):
+    return key in table
+
+
+def _at_key(table, key):
+    return table[key]
+
+
 def _add_entry(table, entry):
     key, value = entry
     table[key] = value
