@@ -104,10 +104,9 @@ def test_an_action_that_halts_frees_what_it_holds(language):
     assert answer(language, "halted", 5000, "native", "halt LONGERTHANAWORD B ;", max_memory=200_000) == 5000
 
 
-def test_memory_lost_to_halting_is_not_the_programs_fault(language):
+def test_halting_from_a_helper_loses_no_memory(language):
     run = language.run("halt ;", {"size": 5000, "halts_in_helper": True}, "native", max_memory=200_000)
-    with pytest.raises(aocdsl.EngineError, match=r"garbage.*only the VM"):
-        run.results["halted"]
+    assert run.results["halted"] == language.run("halt ;", {"size": 5000}, "vm").results["halted"]
 
 
 def test_a_long_chain_of_elif_does_not_nest_in_c():

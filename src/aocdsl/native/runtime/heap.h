@@ -8,7 +8,12 @@
 #include "lists.h"
 #include "sets.h"
 
-enum { DEEPEST_DESTRUCTION = 64, FEWEST_TO_COLLECT = 20000, LEAST_BYTES_TO_COLLECT = 4 << 20 };
+enum {
+    DEEPEST_DESTRUCTION = 64,
+    FEWEST_TO_COLLECT = 20000,
+    BYTES_ALLOWED_EACH = 1024,
+    LEAST_BYTES_TO_COLLECT = 4 << 20
+};
 
 #define TRACKED ((Header **)m->tracked.bytes)
 #define TRACKED_COUNT (m->tracked.size / (Int)sizeof(Header *))
@@ -81,6 +86,12 @@ ROUTINE void rescue(Machine *m, Header *held) {
     if (!OUTSIDE_COUNT(held)) OUTSIDE_COUNT(held) = 1, push_object(m, &m->doomed, held);
 }
 
+/* How many tracked objects may be made between two collections, at the least. */
+ROUTINE Int allowance(Machine *m) {
+    Int affordable = m->memory_limit / BYTES_ALLOWED_EACH;
+    return affordable < FEWEST_TO_COLLECT ? affordable : FEWEST_TO_COLLECT;
+}
+
 OUTLINE void collect(Machine *m) {
     Int count = TRACKED_COUNT, garbage = 0;
     m->counts.size = m->next_collection = 0;
@@ -100,7 +111,7 @@ OUTLINE void collect(Machine *m) {
         memset(FIELDS(unreached[i]), 0, size - sizeof(Header));
     }
     for (Int i = 0; i < garbage; i++) release(m, unreached[i]);
-    m->next_collection = m->next_collection / 2 + 2 * TRACKED_COUNT + FEWEST_TO_COLLECT;
+    m->next_collection = m->next_collection / 2 + 2 * TRACKED_COUNT + allowance(m);
     m->collection_bytes = roomier(m, 0, m->memory_used + LEAST_BYTES_TO_COLLECT, 1) - LEAST_BYTES_TO_COLLECT;
 }
 
