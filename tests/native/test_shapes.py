@@ -129,7 +129,7 @@ def joined(preamble, families):
 
 def is_translatable(text):
     try:
-        return not aocdsl.loads(text)._spec.grammar.why_earley
+        return not loaded_of(aocdsl.loads(text)).spec.grammar.why_earley
     except aocdsl.LanguageError:
         return False
 

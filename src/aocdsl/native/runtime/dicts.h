@@ -63,7 +63,7 @@ OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
 }
 
 /* Add a key that is not there, and give its value's address. */
-ROUTINE Word *dict_add(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
+INLINABLE Word *dict_add(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
     if (dict->used == dict->capacity) dict_grow(m, type, dict);
     Word *entry = ENTRY(dict, dict->used);
     *entry = hash_of(m, KEY, key);

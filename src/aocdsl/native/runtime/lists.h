@@ -25,7 +25,8 @@ OUTLINE void list_reserve(Machine *m, const Type *type, List *list, Int length) 
     int is_half_unused = list->skipped >= length; /* With less, a queue would soon be moved again. */
     rewind_items(type, list);
     if (is_half_unused) return;
-    Int capacity = length <= 4 ? 4 : roomier(m, length, list->capacity, ITEM_BYTES);
+    Int least = ITEM->words > 1 ? 4 : 8,
+        capacity = length <= least ? least : roomier(m, length, list->capacity, ITEM_BYTES);
     list->items = reallocate(m, list->items, list->capacity * ITEM_BYTES, bytes_for(m, capacity, ITEM_BYTES));
     list->capacity = capacity;
 }
