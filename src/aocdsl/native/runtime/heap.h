@@ -8,12 +8,19 @@
 #include "lists.h"
 #include "sets.h"
 
-enum { DEEPEST_DESTRUCTION = 64, FEWEST_TO_COLLECT = 20000, LEAST_BYTES_TO_COLLECT = 4 << 20 };
+enum {
+    DEEPEST_DESTRUCTION = 64,
+    FEWEST_TO_COLLECT = 20000,
+    BYTES_ALLOWED_EACH = 1024,
+    LEAST_BYTES_TO_COLLECT = 4 << 20
+};
 
 #define TRACKED ((Header **)m->tracked.bytes)
 #define TRACKED_COUNT (m->tracked.size / (Int)sizeof(Header *))
 
-INLINE void push_object(Machine *m, Buffer *stack, Header *object) { *(Header **)extend(m, stack, sizeof object) = object; }
+INLINE void push_object(Machine *m, Buffer *stack, Header *object) {
+    *(Header **)extend(m, stack, sizeof object) = object;
+}
 INLINE Header *pop_object(Buffer *stack) { return *(Header **)(stack->bytes + (stack->size -= sizeof(Header *))); }
 
 /* Let go of all that an object holds, and give its own size. */
@@ -61,7 +68,8 @@ ROUTINE void visit_held(Machine *m, Header *object, Visit *visit) {
     if (type->form == LIST) {
         for (Int i = 0; i < ((List *)object)->length; i++) visit_value(m, ITEM, AT((List *)object, i), visit);
     } else if (type->form == DICT) {
-        EACH_ENTRY((Dict *)object, entry) visit_value(m, KEY, entry + 1, visit), visit_value(m, VALUE, VALUE_IN(entry), visit);
+        EACH_ENTRY((Dict *)object, entry)
+            visit_value(m, KEY, entry + 1, visit), visit_value(m, VALUE, VALUE_IN(entry), visit);
     } else if (type->form == SET) {
         EACH_MEMBER((Set *)object, entry) visit_value(m, KEY, entry + 1, visit);
     } else {
@@ -76,6 +84,12 @@ ROUTINE void discount(Machine *m, Header *held) { OUTSIDE_COUNT(held)--; }
 ROUTINE void rescue(Machine *m, Header *held) {
     m->next_collection++; /* The longer a collection takes, the later the next one comes. */
     if (!OUTSIDE_COUNT(held)) OUTSIDE_COUNT(held) = 1, push_object(m, &m->doomed, held);
+}
+
+/* How many tracked objects may be made between two collections, at the least. */
+ROUTINE Int allowance(Machine *m) {
+    Int affordable = m->memory_limit / BYTES_ALLOWED_EACH;
+    return affordable < FEWEST_TO_COLLECT ? affordable : FEWEST_TO_COLLECT;
 }
 
 OUTLINE void collect(Machine *m) {
@@ -97,7 +111,7 @@ OUTLINE void collect(Machine *m) {
         memset(FIELDS(unreached[i]), 0, size - sizeof(Header));
     }
     for (Int i = 0; i < garbage; i++) release(m, unreached[i]);
-    m->next_collection = m->next_collection / 2 + 2 * TRACKED_COUNT + FEWEST_TO_COLLECT;
+    m->next_collection = m->next_collection / 2 + 2 * TRACKED_COUNT + allowance(m);
     m->collection_bytes = roomier(m, 0, m->memory_used + LEAST_BYTES_TO_COLLECT, 1) - LEAST_BYTES_TO_COLLECT;
 }
 
