@@ -37,14 +37,6 @@ def test_lcg(modulus):
             assert generator.next() == generator.value == value
 
 
-@pytest.mark.parametrize(("modulus", "increment"), [(2**32, 11), (2**31 - 1, 0), (2**31 - 1, 11)])
-def test_lcg_multiples_come_alike_singly_and_in_lists(modulus, increment):
-    quick, plain = Lcg(5, 48269, modulus, increment), Lcg(5, 48269, modulus, increment)
-    for factor, count in [(4, 0), (1, 1), (1, 3), (2, -3), (1, 2), (8, 41), (6, 40), (-2, 5)]:
-        assert quick.next_multiples(factor, count) == [plain.next_multiple(factor) for _ in range(count)]
-        assert quick.value == plain.value
-
-
 def test_lcg_multiples():
     picky, plain = Lcg(1, 48271, 2**31 - 1), Lcg(1, 48271, 2**31 - 1)
     wanted = [value for value in (plain.next() for _ in range(200)) if value % 6 == 0]

@@ -32,26 +32,6 @@ class Lcg:
                 return self.value
         raise ValueError(f"this generator never gives a multiple of {factor}")
 
-    def next_multiples(self, factor: int, count: int) -> list[int]:
-        """The next `count` values that are multiples of `factor`."""
-        mask = factor - 1
-        if self.modulus == MERSENNE_31 and not self.increment and count > 0 and factor > 0 and factor & mask == 0:
-            # Two steps at a time, since a processor can work on both at once, and no branch that depends on a value.
-            square = _fold(self.multiplier * self.multiplier)
-            odd, even = _fold(self.value * self.multiplier), self.value
-            values, found = [0] * (count + 1), 0
-            for _ in range(count * MERSENNE_31):
-                even = _fold(even * square)
-                values[found] = odd
-                found += odd & mask == 0
-                values[found] = even
-                found += even & mask == 0
-                if found >= count:
-                    self.value = values[count - 1]
-                    return values[:count]
-                odd = _fold(odd * square)
-        return [self.next_multiple(factor) for _ in range(count)]
-
     def draw(self, canvas: Canvas) -> None:
         canvas.pixels([[self.value >> bit & 1 for bit in reversed(range((self.modulus - 1).bit_length()))]])
         canvas.text(f"{self.value}, then (x * {self.multiplier} + {self.increment}) % {self.modulus}")
