@@ -77,7 +77,7 @@ def test_reload_replays_and_a_broken_file_is_not_taken(tmp_path):
     path.write_text(text + "\n//@ result double = part1 * 2\n")
     session.feed(":reload")
     path.write_text(text + "\n//@ result double = 1 +\n")
-    with pytest.raises(LanguageError, match="walk.lark"):
+    with pytest.raises(LanguageError, match=r"walk\.lark"):
         session.feed(":reload")
     assert session.feed(":results double") == "double: 4\n"
     with pytest.raises(UsageError, match="part of the language"):

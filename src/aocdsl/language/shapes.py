@@ -127,7 +127,7 @@ class Shapes:
         """What can stand at each place among a node's children, and how many there can be, up to MOST_CHILDREN."""
         places: dict[int, set[Symbol]] = defaultdict(set)
 
-        def step(counts: set[int], symbol: Symbol) -> set[int]:
+        def step(counts: Set[int], symbol: Symbol) -> set[int]:
             for count in counts:
                 places[min(count, MOST_CHILDREN - 1)].add(symbol)
             return {min(count + 1, MOST_CHILDREN) for count in counts}

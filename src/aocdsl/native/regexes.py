@@ -123,7 +123,9 @@ class Nfa:
                     start = self._node("split", other, start)
                 return start
             case "SUBPATTERN":
-                return self._sequence(argument[3], _compiler._combine_flags(flags, *argument[1:3]), following)
+                _, added, removed, body = argument
+                kept = flags & ~(re.ASCII | re.UNICODE) if added & (re.ASCII | re.UNICODE) else flags
+                return self._sequence(body, (kept | added) & ~removed, following)
             case "MAX_REPEAT" | "MIN_REPEAT":
                 least, most, body = argument
                 return self._repeat(least, most, body, flags, following, is_greedy=str(operation) == "MAX_REPEAT")
