@@ -2,7 +2,8 @@
  *
  * Only the types that can be part of a cycle are tracked. A collection takes from each tracked object's count the
  * references that other tracked objects hold. What then still has some is held from outside, and so is all it reaches.
- * With AOCDSL_STRESS defined, there is a collection whenever a tracked object is made.
+ * With AOCDSL_STRESS defined, there is a collection whenever a tracked object is made, until there are so many that
+ * this would take for ever.
  */
 #pragma once
 #include "lists.h"
@@ -11,6 +12,7 @@
 enum {
     DEEPEST_DESTRUCTION = 64,
     FEWEST_TO_COLLECT = 20000,
+    MOST_STRESSED = 1000,
     BYTES_ALLOWED_EACH = 1024,
     LEAST_BYTES_TO_COLLECT = 4 << 20
 };
@@ -116,9 +118,10 @@ OUTLINE void collect(Machine *m) {
 }
 
 ROUTINE void track(Machine *m, Header *object) {
-#ifndef AOCDSL_STRESS
-    if (UNLIKELY(TRACKED_COUNT > m->next_collection || m->memory_used > m->collection_bytes))
+#ifdef AOCDSL_STRESS
+    if (TRACKED_COUNT < MOST_STRESSED) collect(m);
 #endif
+    if (UNLIKELY(TRACKED_COUNT > m->next_collection || m->memory_used > m->collection_bytes))
         collect(m);
     object->place = TRACKED_COUNT;
     push_object(m, &m->tracked, object);
