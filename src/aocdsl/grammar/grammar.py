@@ -60,18 +60,18 @@ class Grammar:
         whole = Production(-1, self.start, (), self.start, "", False)
         return Node(whole, children, spans[0][0], spans[-1][1]) if spans else Node(whole, (), -1, -1)
 
-    def reduce(self, text: str, reducers: Sequence[Reducer | None]) -> Any:
+    def reduce(self, text: str, reducers: Sequence[Reducer | None], makes_tokens: bool = True) -> Any:
         """Parse a text with a reducer for each production, and give the start rule's value. Raises Mismatch.
 
         Reducers are called children first, from left to right. A missing one passes on its last symbol's value.
         """
         if self.why_earley:
             return self.earley.reduce(self._reader(), text, reducers)
-        return drive(self.tables, self._reader(), text, reducers)
+        return drive(self.tables, self._reader(), text, reducers, makes_tokens)
 
     def check(self, text: str) -> None:
         """Raise Mismatch unless a text parses. Nothing is built."""
-        self.reduce(text, [None] * len(self.productions))
+        self.reduce(text, [None] * len(self.productions), makes_tokens=False)
 
     def earley_accepts(self, text: str, seconds: float) -> bool:
         """Whether Earley would parse a text, with some ending, within so long."""
