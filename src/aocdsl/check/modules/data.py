@@ -124,10 +124,22 @@ def globals_of(value: Any) -> dict[str, Any]:
     if isinstance(value, ModuleType):
         return {} if is_standard(value.__name__) else vars(value)
     home = getattr(value, "__module__", None) or ""
-    for each in [unwrap(value), *(vars(value).values() if isinstance(value, type) else ())]:
-        if isinstance(each, FunctionType) and each.__globals__.get("__name__") == home:
-            return each.__globals__
+    if function := _own_function(value):
+        return function.__globals__
     return vars(sys.modules[home]) if home in sys.modules and not is_standard(home) else {}
+
+
+def file_of(value: Any) -> str:
+    """Where its source is. The cells of a notebook share their globals, and each has a file's name of its own."""
+    function = _own_function(value)
+    return globals_of(value).get("__file__") or (function.__code__.co_filename if function else "")
+
+
+def _own_function(value: Any) -> FunctionType | None:
+    for each in [unwrap(value), *(vars(value).values() if isinstance(value, type) else ())]:
+        if isinstance(each, FunctionType) and each.__globals__.get("__name__") == getattr(value, "__module__", None):
+            return each
+    return None
 
 
 def is_standard(name: str) -> bool:

@@ -13,7 +13,7 @@ from ...language.spec import Spec
 from ...text.errors import Place
 from .. import core
 from ..lowering.scope import Globals, Meaning, Unsupported
-from .data import globals_of
+from .data import file_of, globals_of
 from .library import INTERNAL, LibraryModule, module_names
 from .plugins import PluginModule
 from .scripts import ScriptModule
@@ -25,7 +25,7 @@ class Modules:
         self.starters: list[core.Code] = []
         self.lasting: dict[Variable, Place] = {}
         self._library = {name: LibraryModule(name, self) for name in module_names()}
-        self._plugins: dict[int, PluginModule] = {}
+        self._plugins: dict[tuple[int, str], PluginModule] = {}
         self._scripts: dict[str, ScriptModule] = {}
         asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
         self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
@@ -41,17 +41,18 @@ class Modules:
     def built_in(self, name: str) -> Meaning | None:
         if name in self.spec.backends:
             cls = self.spec.backends[name]
-            return self._plugin(globals_of(cls)).meaning(name, cls)
+            return self._plugin(cls).meaning(name, cls)
         return self.library("math" if name in MATH_NAMES else "builtins").own(name.replace("@", "_read_"))
 
     def run_at_start(self, code: core.Code) -> None:
         self.starters.append(code)
 
-    def _plugin(self, values: dict[str, Any]) -> PluginModule:
-        if id(values) not in self._plugins:
-            self._plugins[id(values)] = PluginModule(values, self, self._plugin)
-            self._plugins[id(values)].refuses_plainly = self.spec.edition == 1
-        return self._plugins[id(values)]
+    def _plugin(self, value: Any) -> PluginModule:
+        """A module, or the one that defines a class or a function."""
+        values, file = globals_of(value), file_of(value)
+        if (id(values), file) not in self._plugins:
+            self._plugins[id(values), file] = PluginModule(values, file, self, self._plugin, self.spec.edition)
+        return self._plugins[id(values), file]
 
     def _beside(self, importer: language.Module, name: str, level: int) -> Globals | None:
         is_lender = name.endswith(SUFFIX)
