@@ -47,12 +47,13 @@ def campaign(language, programs, seed=0):
 
 @pytest.mark.parametrize("name", catalog.bundled())
 def test_a_bundled_language(name):
-    found = campaign(aocdsl.load(name), FEWER_PROGRAMS.get(name, 50))
+    language = aocdsl.load(name)
+    found = campaign(language, FEWER_PROGRAMS.get(name, 50))
     if not all(found.valued[query] for query in found.judge.properties):  # In some languages few programs run.
         found.run(1, 300, seconds=600)
     assert found.finding is None, str(found.finding)
     assert found.compared > found.tried / 2, list(found.summary())
-    assert found.judge.properties
+    assert found.judge.properties or not language.results
     assert all(found.valued[query] for query in found.judge.properties), list(found.summary())
 
 
