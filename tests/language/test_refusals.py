@@ -145,7 +145,7 @@ EXPRESSIONS = """
     §rerun(n) => rerun() belongs in a result
     §lambda: 1 => does not allow this: lambda
     (§y := 1) => does not allow this
-    (§yield 1) => an action cannot yield
+    (§yield 1) => does not allow this
     §b"a" => does not allow this
     §1j => does not allow this
     "é日" + §nope => nope is not defined
