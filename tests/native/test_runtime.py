@@ -139,6 +139,13 @@ def test_a_nan_is_found_in_a_list_by_its_identity(language):
     assert answer(language, "has_nan", 0, "auto") == [True]
 
 
+def test_a_complex_nan_is_found_in_a_list_by_its_identity():
+    text = '//@ edition 2\n//@ z = complex(float("nan"), 1)\n//@ result found = z in [z]\nstart: "a"'
+    with pytest.raises(aocdsl.EngineError, match=r"NaN.*only the VM"):
+        aocdsl.loads(text).run("a", engine="native").results["found"]
+    assert aocdsl.loads(text).run("a").results["found"] is True
+
+
 def test_a_token_is_not_read_as_a_number_just_for_its_name(language, engine):
     assert language.run("texts 0x1 2 ;", engine=engine).output == "0x1|2"
 

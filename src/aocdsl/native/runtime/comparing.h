@@ -104,8 +104,10 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
 
 INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     if (type == other && type->form == STR) return str_equal(m, *a, *b);
-    if (type == other && type->traits & IS_COMPLEX)
+    if (type == other && type->traits & IS_COMPLEX) {
+        if (isunordered(float_in(a), float_in(a + 1))) hand_over(m, "a complex NaN is compared");
         return float_in(a) == float_in(b) && float_in(a + 1) == float_in(b + 1);
+    }
     if (type != other || !(type->traits & IS_PLAIN)) return is_same(m, seen(type, a), seen(other, b));
     for (int i = 0; i < type->words; i++)
         if (a[i] != b[i]) return 0;
@@ -126,6 +128,7 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     if (is_number(a) && is_number(b)) {
         outcome = numbers_outcome(a, b);
     } else if (a.type->form == STR && b.type->form == STR) {
+        poll_stop(m); /* A sort may compare long strings many times. */
         outcome = outcome_of(str_order(*a.at, *b.at), 0);
     } else if (is_one_type(a.type, b.type) && a.type->less && !(outcomes & EQUAL)) {
         return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);
