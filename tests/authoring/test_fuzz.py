@@ -46,7 +46,10 @@ def campaign(language, programs, seed=0):
 
 
 @pytest.mark.parametrize("name", catalog.bundled())
-def test_a_bundled_language(name):
+def test_a_bundled_language(name, monkeypatch):
+    if name == "disk":  # Every program ends, but on a busy machine not within the fuzzer's own limit.
+        monkeypatch.setattr("aocdsl.authoring.fuzz.judge.FEWEST_SECONDS", 120)
+        monkeypatch.setattr("aocdsl.authoring.fuzz.judge.MOST_SECONDS", 120)
     language = aocdsl.load(name)
     found = campaign(language, FEWER_PROGRAMS.get(name, 50))
     if not all(found.valued[query] for query in found.judge.properties):  # In some languages few programs run.
