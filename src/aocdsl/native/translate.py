@@ -33,12 +33,14 @@ from .variables import write_entries, write_variables
 
 LINES_PER_STATE = 12  # A parser's state takes the compiler about as long as this much code.
 MOST_LINES = 9000
+MOST_OPTIMISED_BYTES = 750_000
 MOST_FRAMES = 8000
 
 
 class Translation(NamedTuple):
     code: str
     is_large: bool  # Whether optimising it fully would keep its user waiting for more than a few seconds.
+    is_huge: bool  # Whether optimising it at all would take a quarter of a minute.
 
 
 def code_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
@@ -65,7 +67,7 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
     own = _own_code(builder, types)
     size = sum(len(line.strip()) > 1 for line in own.splitlines()) + LINES_PER_STATE * len(spec.grammar.tables.moves)
     checksum = f"EXPORT int aocdsl_checksum(void) {{ return {_checksum(own)}; }}\n"
-    return Translation(f"{_runtime(builder)}{own}{checksum}", size > MOST_LINES)
+    return Translation(f"{_runtime(builder)}{own}{checksum}", size > MOST_LINES, len(own) > MOST_OPTIMISED_BYTES)
 
 
 def specialise(spec: Spec, profile: Profile) -> str | None:

@@ -21,14 +21,16 @@ FLAGS = [
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
 FLAGS_IF_LARGE = ["-O1", "-foptimize-sibling-calls", "-DAOCDSL_LARGE"]
+FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
 FLAGS_IF_HOT = ["-DAOCDSL_HOT"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
 
 
-def flags(is_large: bool, is_hot: bool = False) -> list[str]:
-    return [*FLAGS, *FLAGS_IF_LARGE * is_large, *FLAGS_IF_HOT * is_hot, *_words("AOCDSL_CFLAGS")]
+def flags(is_large: bool, is_huge: bool = False, is_hot: bool = False) -> list[str]:
+    by_size = [*FLAGS_IF_LARGE * is_large, *FLAGS_IF_HUGE * is_huge]
+    return [*FLAGS, *by_size, *FLAGS_IF_HOT * is_hot, *_words("AOCDSL_CFLAGS")]
 
 
 def find() -> list[list[str]]:

@@ -26,8 +26,8 @@ class Translation(NamedTuple):
         from ..translate import translate
 
         try:
-            code, is_large = translate(spec, queries or spec.results)
-            flags = compilers.flags(is_large)
+            code, is_large, is_huge = translate(spec, queries or spec.results)
+            flags = compilers.flags(is_large, is_huge)
         except (LanguageError, RecursionError) as obstacle:
             reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
             error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))
