@@ -145,7 +145,6 @@ EXPRESSIONS = """
     §rerun(n) => rerun() belongs in a result
     §lambda: 1 => does not allow this: lambda
     (§y := 1) => does not allow this
-    (§yield 1) => does not allow this
     §b"a" => does not allow this
     §1j => does not allow this
     "é日" + §nope => nope is not defined
@@ -301,3 +300,8 @@ def test_a_borrowed_def_that_touches_state_is_refused_in_both_files(tmp_path):
 def test_code_beyond_pythons_own_limits(code):
     with pytest.raises(aocdsl.LanguageError):
         aocdsl.loads(f"start:\n//@ state n = 0\n//@ result a = {code}").run("")
+
+
+def test_an_action_that_yields_is_refused_as_in_any_edition():
+    with pytest.raises(aocdsl.LanguageError, match="an action cannot yield"):
+        aocdsl.loads(GRAMMAR + declared(DECLARED + "on number(x):\n  y = (yield 1)"))

@@ -92,7 +92,7 @@ def test_a_run_that_starts_again_for_its_last_newline_does_nothing_twice(eager):
 @pytest.mark.parametrize(("lines", "most_parses"), [(2, 2), (10_000, 8)])
 def test_reruns_do_not_each_parse(monkeypatch, lines, most_parses):
     language, reduce, parses = aocdsl.loads(ORDERS), Grammar.reduce, []
-    monkeypatch.setattr(Grammar, "reduce", lambda *arguments: parses.append(1) or reduce(*arguments))
+    monkeypatch.setattr(Grammar, "reduce", lambda *given, **named: parses.append(1) or reduce(*given, **named))
     assert language.run("add 1\n" * lines, engine="vm").results["sums"] == list(range(lines, lines + 20))
     assert len(parses) <= most_parses
 

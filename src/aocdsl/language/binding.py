@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..grammar.grammar import Grammar
 from ..text.errors import LanguageError, Place, did_you_mean
-from .scopes import first_yield
+from .scopes import is_generator
 from .shapes import NOTHING, Misfit, Origin, Shapes, Signature, signature_of
 
 
@@ -58,9 +58,9 @@ class Pass:
     def _bind(self, key: str, node: ast.FunctionDef) -> list[set[Origin]]:
         if not node.args.vararg and None in node.args.kw_defaults:
             self._refuse(node, f"the arguments of {node.name} are filled in order, so none can follow a bare *")
-        if (pause := first_yield(node)) and not signature_of(node).gives_value:
+        if is_generator(node) and not signature_of(node).gives_value:
             self._refuse(
-                pause, f"an action cannot yield; put the code of {node.name} in a def, and return a call of that"
+                node, f"an action cannot yield; put the code of {node.name} in a def, and return a call of that"
             )
         origins, misfits = self.shapes.bind(key)
         lacking = sorted({name for misfit in misfits for name in misfit.lacking})

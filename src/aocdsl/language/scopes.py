@@ -52,11 +52,7 @@ def arguments_of(function: Function) -> list[ast.arg]:
 
 
 def is_generator(function: Function) -> bool:
-    return first_yield(function) is not None
-
-
-def first_yield(function: Function) -> ast.Yield | ast.YieldFrom | None:
-    return next((node for node in own_nodes(body_of(function)) if isinstance(node, ast.Yield | ast.YieldFrom)), None)
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body_of(function)))
 
 
 def bound_names(body: Iterable[ast.AST]) -> set[str]:
