@@ -39,7 +39,7 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
         program = checker.program()
     except TooMuch:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
-    nodes = [node for function in program.functions() for node in ir.walk(function.body)]
+    nodes = [node for function in program.functions() for node in function.nodes]
     if _widest_record(node.type for node in nodes if isinstance(node, ir.Make)) > WIDEST_RECORD:
         raise LanguageError("tuples are nested in tuples too often", spec.source.place(0))
     declines = (node for node in nodes if isinstance(node, ir.Decline))

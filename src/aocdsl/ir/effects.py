@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from . import nodes as ir
@@ -42,9 +42,16 @@ class Effects:
         for function in functions:
             if function.generator:
                 self._generators.setdefault(function.generator.root, []).append(function)
-        self._nodes = {function: list(ir.walk(function.body)) for function in functions}
+        self._nodes = {function: function.nodes for function in functions}
+        self._of_trees: dict[ir.Node, Effect] = {}
         self._callees = {each: {*self._called_by(nodes)} for each, nodes in self._nodes.items()}
-        self._effects = {each: _own_effects(nodes) for each, nodes in self._nodes.items()}
+        self._new = {
+            node.alias
+            for nodes in self._nodes.values()
+            for node in nodes
+            if isinstance(node, ir.Let) and isinstance(node.value, ir.Make)
+        }
+        self._effects = {each: self._own(nodes, _initialised(each)) for each, nodes in self._nodes.items()}
         callers: dict[ir.Function, list[ir.Function]] = {function: [] for function in functions}
         for function, callees in self._callees.items():
             for callee in callees:
@@ -64,8 +71,60 @@ class Effects:
         return effects
 
     def of_nodes(self, *trees: ir.Node) -> Effect:
-        nodes = list(ir.walk(trees))
-        return _own_effects(nodes) | self.of(*self._called_by(nodes))
+        """Whether these may release or raise."""
+        effects = NONE
+        for tree in trees:
+            if tree not in self._of_trees:
+                self._of_trees[tree] = self.of_itself(tree) | self.of_nodes(*ir.children(tree))
+            effects |= self._of_trees[tree]
+        return effects
+
+    def of_itself(self, node: ir.Node) -> Effect:
+        """Without its operands."""
+        return self._own([node]) | self.of_callees(node)
+
+    def _own(self, nodes: list[ir.Node], initialised: ir.Variable | None = None) -> Effect:
+        """Filling a new object frees nothing that was borrowed before it was made."""
+        filled = (getattr(each, "variable", 0) for each in map(_filled, nodes) if each)
+        refills = any(each not in self._new and each is not initialised for each in filled)
+        return _own_effects(nodes) | RELEASES if refills else _own_effects(nodes)
+
+    def of_callees(self, node: ir.Node) -> Effect:
+        return self.of(*self._called_by([node], through_blocks=False)) | (
+            self.of_actions if _runs_blocks(node) else NONE
+        )
+
+    def reads_node(self, action: ir.Function) -> bool:
+        """Whether an action asks for `here` itself, as opposed to the actions of its Blocks."""
+        return action in self._reading_node
+
+    @cached_property
+    def must_keep_node(self) -> bool:
+        """Whether an action may ask for `here` after it has called a Block."""
+        running = self._leading_to(_runs_blocks)
+        return any(self.reads_node(each.function) and each.function in running for each in self._program.all_actions)
+
+    @cached_property
+    def _reading_node(self) -> set[ir.Function]:
+        return self._leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive.c == "m->node")
+
+    def _leading_to(self, is_wanted: Callable[[ir.Node], bool]) -> set[ir.Function]:
+        """The functions that can get to such a node without calling a Block."""
+        found = {function for function, nodes in self._nodes.items() if any(map(is_wanted, nodes))}
+        pending = list(found)
+        while pending:
+            new = self._plain_callers[pending.pop()] - found
+            found |= new
+            pending += new
+        return found
+
+    @cached_property
+    def _plain_callers(self) -> dict[ir.Function, set[ir.Function]]:
+        callers: dict[ir.Function, set[ir.Function]] = {function: set() for function in self._functions}
+        for function, nodes in self._nodes.items():
+            for callee in self._called_by(nodes, through_blocks=False):
+                callers[callee].add(function)
+        return callers
 
     def of_resuming(self, generator: Type) -> Effect:
         return self.of(*self._resumed(generator))
@@ -171,20 +230,43 @@ class Effects:
     def _resumed(self, generator: Type) -> list[ir.Function]:
         return [function for atom in generator.values() for function in self._generators.get(atom.root, ())]
 
-    def _called_by(self, nodes: list[ir.Node]) -> Iterator[ir.Function]:
-        runs_blocks = False
+    def _called_by(self, nodes: list[ir.Node], through_blocks: bool = True) -> Iterator[ir.Function]:
         for node in nodes:
             if isinstance(node, ir.Call | ir.Answer):
                 yield node.function
             elif isinstance(node, ir.For):
                 yield from self._resumed(node.source.type)
             elif isinstance(node, ir.Apply) and (effects := node.primitive.effects):
-                runs_blocks |= Effect.RUNS_BLOCKS in effects
                 yield from (
                     hook for (_, name), hook in self._program.hooks.items() if HOOKED.get(name, RAISES) in effects
                 )
-            runs_blocks |= isinstance(node, ir.RunBlock)
-        yield from (action.function for action in self._program.all_actions if runs_blocks)
+        if through_blocks and any(map(_runs_blocks, nodes)):
+            yield from (action.function for action in self._program.all_actions)
+
+
+def _initialised(function: ir.Function) -> ir.Variable | None:
+    """The `self` of an `__init__`."""
+    if function.name != "__init__" or not function.params or function.generator:
+        return None
+    is_kept = all(
+        node.variable is not function.params[0] for node in function.nodes if isinstance(node, ir.Assign | ir.For)
+    )
+    return function.params[0] if is_kept else None
+
+
+def _filled(node: ir.Node) -> ir.Expr | None:
+    """The object in which a node may replace a reference."""
+    if isinstance(node, ir.SetField) and any(is_shared(each.slot(node.name).type) for each in node.owner.type.values()):
+        return node.owner
+    if isinstance(node, ir.Call) and node.function.name == "__init__" and node.args:
+        return node.args[0] if any(kind.form == "object" for kind in node.args[0].type) else None
+    return None
+
+
+def _runs_blocks(node: ir.Node) -> bool:
+    return isinstance(node, ir.RunBlock) or (
+        isinstance(node, ir.Apply) and Effect.RUNS_BLOCKS in node.primitive.effects
+    )
 
 
 def _own_effects(nodes: list[ir.Node]) -> Effect:
@@ -201,10 +283,6 @@ def _own_effects(nodes: list[ir.Node]) -> Effect:
                     )
                     effects |= found if RELEASES in found and any(map(is_shared, holds)) else found & ~RELEASES
             case ir.Assign(variable=variable) if variable.storage == "run" and is_shared(variable.slot.type):
-                effects |= RELEASES
-            case ir.SetField(owner=owner, name=name) if any(
-                is_shared(each.slot(name).type) for each in owner.type.values()
-            ):
                 effects |= RELEASES
             case ir.Raise(can_be_caught=True):
                 effects |= RAISES

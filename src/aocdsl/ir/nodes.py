@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from ..text.errors import Place
@@ -41,6 +42,11 @@ def walk(nodes: Iterable[Node]) -> Iterator[Node]:
             pending.extend(reversed(vars(item).values()))
         elif isinstance(item, list):
             pending.extend(reversed(item))
+
+
+def children(node: Node) -> list[Node]:
+    parts = (each for part in vars(node).values() for each in (part if isinstance(part, list) else [part]))
+    return [each for each in parts if isinstance(each, Node)]
 
 
 @dataclass(eq=False, repr=False)
@@ -254,6 +260,11 @@ class Function:
         return bool(self.generator) and (self.is_library or self.name == "<genexpr>")
 
     @property
-    def lends(self) -> bool:
-        """Whether what it gives lasts as long as the run, so that reading it need not count a reference."""
+    def is_steady(self) -> bool:
+        """Whether it gives one object all through its caller's call, which lasts as long as the run."""
         return self.is_library and self.name == "_read_here"
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """Once its body is final."""
+        return list(walk(self.body))

@@ -245,6 +245,7 @@ THE_RUN = [
     P("_enter(function: int) -> None", "enter_function", PURE, "RecursionError"),
     P("_leave(function: int) -> None", "leave_function"),
     P("_depth_left() -> int", "m->depth_limit - m->depth"),
+    P("_is_at_depth_limit() -> bool", "m->depth >= m->depth_limit"),
     P("_depth_limit() -> int", "m->depth_limit"),
     P("_allow_depth(limit: int) -> None", "m->depth_limit = {0}"),
     P("_too_deep() -> Never", 'over_limit(m, "depth")'),

@@ -65,7 +65,7 @@ class Program:
         order = list(dict.fromkeys(self.entries))
         seen = set(order)
         for function in order:
-            for node in ir.walk(function.body):
+            for node in function.nodes:
                 if isinstance(node, ir.Call | ir.Answer) and node.function not in seen:
                     seen.add(node.function)
                     order.append(node.function)

@@ -86,7 +86,7 @@ class Call:
 
     def look_for_exception(self) -> None:
         if Effect.RAISES in self.unit.effects.of_actions:
-            self.frame.line(f"if (UNLIKELY(m->raised.tag)) {{ {self.frame.jump(self.end)} }}")
+            self.frame.jump_if_raised(self.end)
 
     def lines(self, move: str) -> list[str]:
         """The whole of a function that makes the call."""

@@ -21,9 +21,14 @@ class ExpressionWriter(ABC):
     def __init__(self, unit: Unit, frame: Frame) -> None:
         self.unit, self.frame, self.layout = unit, frame, unit.layout
         self.handlers: list[Exit] = []  # Where an exception goes.
-        self.must_retain = False  # Whether the current statement may free what it has read.
+        self._steady: dict[ir.Function, str] = {}
         self.is_starting = False  # Whether an eager generator may get here as it is made, and could pause.
         self.aliases: dict[ir.Variable, Value] = {}
+
+    @property
+    @abstractmethod
+    def can_remember(self) -> bool:
+        """Whether the frame's variables last for just one call."""
 
     @abstractmethod
     def block(self, statements: list[ir.Stmt]) -> None: ...
@@ -33,15 +38,23 @@ class ExpressionWriter(ABC):
 
     def look_for_exception(self, effects: Effect) -> None:
         if Effect.RAISES in effects:
-            self.frame.line(f"if (UNLIKELY(m->raised.tag)) {{ {self.frame.jump(self.handlers[-1])} }}")
+            self.frame.jump_if_raised(self.handlers[-1])
 
-    def value(self, node: ir.Expr) -> Value:
-        value = self._value(node)
+    def releases(self, *nodes: ir.Node) -> bool:
+        return Effect.RELEASES in self.unit.effects.of_nodes(*nodes)
+
+    def operands(self, nodes: list[ir.Expr], is_at_risk: bool = False) -> list[Value]:
+        last_risk = max((index for index, node in enumerate(nodes) if self.releases(node)), default=0)
+        return [self.value(node, is_at_risk or index < last_risk) for index, node in enumerate(nodes)]
+
+    def value(self, node: ir.Expr, is_at_risk: bool = False) -> Value:
+        """A value `is_at_risk` if something may be released before it has been used. Any other is only borrowed."""
+        value = self._value(node, is_at_risk and is_shared(node.type))
         if not node.type and not isinstance(node, ir.Decline | ir.Inline | ir.Let | ir.Choose):
             self.frame.line("unforeseen(m);")
         return self.frame.converted(value, node.type)
 
-    def _value(self, node: ir.Expr) -> Value:
+    def _value(self, node: ir.Expr, is_at_risk: bool) -> Value:
         frame, layout = self.frame, self.layout
         match node:
             case ir.Const():
@@ -52,9 +65,9 @@ class ExpressionWriter(ABC):
                 stored = frame.converted(Value(self.place(variable), variable.slot.type), node.type)
                 if variable.storage == "local" and not variable.is_volatile:
                     return stored
-                return self._read(stored, variable.is_volatile)
+                return self._read(stored, is_at_risk or variable.is_volatile)
             case ir.Let():
-                return self._let(node)
+                return self._let(node, is_at_risk)
             case ir.Is():
                 tag = f"{self.value(node.value).code}.tag"
                 others = [kind for kind in node.value.type if kind not in node.kinds]
@@ -63,24 +76,25 @@ class ExpressionWriter(ABC):
                     node.type, f"{sign}({' || '.join(f'{tag} == {layout.tag(kind)}' for kind in kinds)})"
                 )
             case ir.Apply():
-                return self._apply(node)
+                return self._apply(node, is_at_risk)
             case ir.Call():
-                return self._call(node.function, [self.value(arg) for arg in node.args])
+                return self._call(node, is_at_risk)
             case ir.Make() | ir.Table() if atom := only(node.type):
                 return self._table(atom, node.rows) if isinstance(node, ir.Table) else self._make(atom, node.values)
             case ir.Field():
-                owner, (atom,) = self.value(node.owner), node.owner.type.values()
+                (atom,) = node.owner.type.values()
+                owner = self.value(node.owner, is_at_risk and atom.kind.form == "record")
                 if not node.type:
                     return frame.zero({})
                 stored = Value(layout.field(atom, owner.code, node.name), atom.slot(node.name).type)
-                return stored if atom.kind.form == "record" else self._read(stored)
+                return stored if atom.kind.form == "record" else self._read(stored, is_at_risk)
             case ir.Choose():
                 return self._choose(node)
             case ir.Inline():
-                outer, self.is_starting = (self.must_retain, self.is_starting), False
+                was_starting, self.is_starting = self.is_starting, False
                 self.block(node.body)
-                self.must_retain, self.is_starting = outer
-                return self.value(node.value)
+                self.is_starting = was_starting
+                return self.value(node.value, is_at_risk)
             case ir.RunBlock():
                 return self._run_block(node)
             case ir.Answer():
@@ -91,28 +105,44 @@ class ExpressionWriter(ABC):
                 frame.line(f"hand_over(m, {c_bytes(node.reason.encode())});")
         return frame.zero({})
 
-    def _read(self, stored: Value, is_volatile: bool = False) -> Value:
+    def _read(self, stored: Value, is_at_risk: bool) -> Value:
         """A value from somewhere that may change before the statement ends."""
         value = self.frame.temporary(stored.type, stored.code)
-        if (self.must_retain or is_volatile) and is_shared(value.type):
+        if is_at_risk and is_shared(value.type):
             self.frame.line(self.layout.retain(value.type, value.code))
             return self.frame.hold(value)
         return value
 
-    def _let(self, node: ir.Let) -> Value:
-        value = self.value(node.value)
+    def _let(self, node: ir.Let, is_at_risk: bool) -> Value:
+        value = self.value(node.value, is_at_risk or self._releases_before_the_end(node.body))
         self.aliases[node.alias] = value._replace(holder="")
-        result = self.value(node.body)
+        result = self.value(node.body, is_at_risk)
         return value if result.code == value.code and value.type.keys() == result.type.keys() else result
 
-    def _apply(self, node: ir.Apply) -> Value:
+    def _releases_before_the_end(self, node: ir.Expr) -> bool:
+        """A primitive that changes a container takes care not to free its own arguments."""
+        if isinstance(node, ir.Let):
+            return self.releases(node.value) or self._releases_before_the_end(node.body)
+        if isinstance(node, ir.Apply):
+            return self.releases(*node.args) or Effect.RELEASES in self.unit.effects.of_callees(node)
+        return self.releases(node)
+
+    def _apply(self, node: ir.Apply, is_at_risk: bool) -> Value:
         effects = node.primitive.effects
-        result = applied(self.frame, node, [self.value(arg) for arg in node.args])
+        result = applied(
+            self.frame, node, self.operands(node.args, Effect.RELEASES in self.unit.effects.of_callees(node))
+        )
         if Effect.RUNS_BLOCKS in effects:
             self.look_for_exception(self.unit.effects.of_actions)
-        return self._read(result) if Effect.LENDS in effects else self.frame.hold(result)
+        return self._read(result, is_at_risk) if Effect.LENDS in effects else self.frame.hold(result)
 
-    def _call(self, callee: ir.Function, values: list[Value]) -> Value:
+    def _call(self, node: ir.Call, is_at_risk: bool) -> Value:
+        callee, frame = node.function, self.frame
+        if callee.is_steady and self.can_remember:
+            kept = self._steady.get(callee) or self._steady.setdefault(callee, frame.variable(node.type, True))
+            frame.line(f"if (!{kept}) {kept} = {self.unit.function(callee)}(m);")
+            return Value(kept, node.type)
+        values = self.operands(node.args, Effect.RELEASES in self.unit.effects.of(callee))
         args = [
             self.frame.converted(value, param.slot.type).code
             for value, param in zip(values, callee.params, strict=True)
@@ -121,11 +151,13 @@ class ExpressionWriter(ABC):
         self.look_for_exception(
             Effect.NONE if callee.generator and not callee.is_eager else self.unit.effects.of(callee)
         )
-        return result if callee.lends else self.frame.hold(result)
+        if self.unit.ownership.lends(callee):
+            return self._read(result, is_at_risk and not callee.is_steady)
+        return self.frame.hold(result)
 
     def _make(self, atom: Atom, nodes: list[ir.Expr]) -> Value:
         frame, type_, form = self.frame, of(atom), atom.kind.form
-        values = [self.value(each) for each in nodes]
+        values = self.operands(nodes)
         if form == "record":
             parts = [frame.take(value, part) for value, part in zip(values, fields_of(atom).values(), strict=True)]
             return frame.hold(frame.temporary(type_, f"{{{', '.join(parts) or 0}}}"))
@@ -184,7 +216,8 @@ class ExpressionWriter(ABC):
         result = self.frame.temporary(node.type, str(self.layout.tag(*node.type)) if node.is_discarded else "{0}")
         sources = sources_of(node.block.type)
         way = DISCARDING if node.is_discarded else self.unit.giver(sources, kind.meaning or None, node.type)
-        self.frame.line(self.call_block(way, block.code, "" if node.is_discarded else f"{result.code} = "))
+        call = self.call_block(way, block.code, "" if node.is_discarded else f"{result.code} = ")
+        self.frame.line(f"KEEPING_NODE({call});" if self.unit.effects.must_keep_node else f"{call};")
         self.frame.hold(result)
         self.look_for_exception(self.unit.effects.of_actions)
         return result._replace(holder=result.code)
@@ -201,11 +234,11 @@ class ExpressionWriter(ABC):
         return value
 
     def call_block(self, way: str, block: str, assignment: str) -> str:
-        return f"AS_BLOCK_CALL({assignment}CALL_BLOCK({[*self.unit.ways].index(way)}, {way}, {block}));"
+        return f"AS_BLOCK_CALL({assignment}CALL_BLOCK({self.unit.ways.index(way)}, {way}, {block}))"
 
     def _rerun(self, node: ir.Rerun) -> Value:
         frame = self.frame
-        values = [self.value(value) for value in node.values]
+        values = self.operands(node.values, is_at_risk=True)
         outer, result = frame.fresh("outer"), frame.temporary(node.type)
         frame.line(f"Suspended {outer}; start_afresh(m, &{outer});")
         with frame.scope():

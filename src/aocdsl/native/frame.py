@@ -1,6 +1,7 @@
 """The C of one function as it is being written: its lines, its temporaries, and the references that it holds.
 
-Variables own their values, and arguments are borrowed. A value that was just made is held by the scope that it was
+Arguments are borrowed, and variables own their values unless
+`ir/ownership.py` finds that they need not. A value that was just made is held by the scope that it was
 made in, which releases it on every way out, unless something has taken it over.
 """
 
@@ -30,6 +31,7 @@ class Frame:
         self.layout, self._prefix = layout, prefix
         self.lines: list[str] = []
         self.variables: dict[str, Type] = {}
+        self.borrowed: set[str] = set()  # The variables that hold no reference of their own.
         self._scopes: list[dict[str, str]] = [{}]  # What to do on leaving each.
         self._count = 0
 
@@ -41,9 +43,10 @@ class Frame:
         self._count += 1
         return f"{prefix}{self._count}"
 
-    def variable(self, type_: Type) -> str:
+    def variable(self, type_: Type, is_borrowed: bool = False) -> str:
         name = f"{self._prefix}{len(self.variables)}"
         self.variables[name] = type_
+        self.borrowed |= {name} if is_borrowed else set()
         return name
 
     def zero(self, type_: Type) -> Value:
@@ -98,6 +101,8 @@ class Frame:
 
     def replace(self, type_: Type, target: str, value: Value) -> None:
         """Store a value, and let go of what was there."""
+        if target in self.borrowed:
+            return self.line(f"{target} = {self.converted(value, type_).code};")
         owned = self.take(value, type_)
         if release := self.layout.release(type_, "old"):
             self.line(f"{{ {self.layout.c_type(type_)} old = {target}; {target} = {owned}; {release} }}")
@@ -124,6 +129,9 @@ class Frame:
 
     def jump(self, exit: Exit) -> str:
         return f"{''.join(each for scope in self._scopes[exit.depth :] for each in scope.values())}goto {exit.label};"
+
+    def jump_if_raised(self, exit: Exit) -> None:
+        self.line(f"if (UNLIKELY(m->raised.tag)) {{ {self.jump(exit).replace('release(', 'release_rarely(')} }}")
 
     def land(self, exit: Exit) -> None:
         self.line(f"{exit.label}:;")

@@ -23,13 +23,13 @@ def write_function(
 
     def on_return(value: Value) -> None:
         wanted = function.result.type
-        frame.line(f"result = {frame.converted(value, wanted).code if function.lends else frame.take(value, wanted)};")
+        is_lent = unit.ownership.lends(function)
+        frame.line(f"result = {frame.converted(value, wanted).code if is_lent else frame.take(value, wanted)};")
         frame.line(frame.jump(end))
 
     writer = (new_writer or StatementWriter)(unit, frame, Activation(function, on_return, on_return), end)
-    assigned = {node.variable for node in ir.walk(function.body) if isinstance(node, ir.Assign | ir.For | ir.Try)}
     for index, param in enumerate(function.params):
-        if param in assigned:
+        if param in unit.ownership.loans(function).assigned:
             writer.assign(param, Value(f"a{index}", param.slot.type))
         else:
             writer.activation.places[param] = f"a{index}"
@@ -38,7 +38,7 @@ def write_function(
     unit.define(
         unit.header(function, name),
         "check_stack(m);" * (function in unit.effects.bottomless),
-        "poll_stop(m);" * (not unit.inlined_size(function)),
+        "poll_stop(m);" * (not unit.inlined_size(function) and function not in unit.actions),
         f"{layout.c_type(function.result.type)} result = {{0}};",
         *enclosed(frame),
         "return result;",
@@ -49,7 +49,11 @@ def enclosed(frame: Frame) -> list[str]:
     """A frame's lines, between the making and the release of its variables."""
     layout, variables = frame.layout, frame.variables.items()
     made = (f"{layout.c_type(type_)} {each} = {{0}};" for each, type_ in variables)
-    return [*made, *frame.lines, *(layout.release(type_, each) for each, type_ in variables)]
+    return [
+        *made,
+        *frame.lines,
+        *(layout.release(type_, each) for each, type_ in variables if each not in frame.borrowed),
+    ]
 
 
 def write_generator(unit: Unit, function: ir.Function, name: str) -> None:

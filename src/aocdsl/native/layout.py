@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from ..ir.effects import is_shared
-from ..ir.types import BOOL, FLOAT, FROZENSET, GENERATOR, INT, NONE, STR, TUPLE, UNSET, Atom, Kind, Type, of, only
+from ..ir.types import BOOL, FLOAT, FROZENSET, GENERATOR, INT, ITEM, NONE, STR, TUPLE, UNSET, Atom, Kind, Type, of, only
 from .definitions import Definitions
 
 C_TYPES = {
@@ -97,7 +97,7 @@ class Layout:
         if text not in self._strings:
             number = self._strings[text] = len(self._strings)
             self.declarations.append(
-                f"static Text text{number} = {{0, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}}};"
+                f"static Text text{number} = {{0, 0, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}}};"
             )
         return f"LITERAL(text{self._strings[text]})"
 
@@ -115,7 +115,8 @@ class Layout:
         if atom and atom.kind.form == "record":
             parts = enumerate(fields_of(atom).values())
             return "".join(self._counting(part, f"{code}.f{index}", call) for index, part in parts)
-        return f"{'tagged_' if not atom else 'str_' * (atom.kind == STR)}{call}{code});"
+        prefix = "str_" * (atom.kind == STR) if atom else "tagged_" if STR in type_ else "held_"
+        return f"{prefix}{call}{code});"
 
     def descriptor(self, type_: Type) -> str:
         if len(type_) > 1:
@@ -135,9 +136,8 @@ class Layout:
             "IS_SHARED",
             *["IS_TRACKED"] * any(self._is_tracked(atom) for each in variables for atom in each.values()),
         ]
-        return self._described(
-            key, lambda: (["OBJECT", str(self.tag(GENERATOR))], traits, 1, variables, {"resume": resume})
-        )
+        named = {"resume": resume, "destroy": "destroy_any"}
+        return self._described(key, lambda: (["OBJECT", str(self.tag(GENERATOR))], traits, 1, variables, named))
 
     def _described(
         self, key: object, describe: Callable[[], tuple[list[str], list[str], int, list[Type], dict[str, str]]]
@@ -169,11 +169,29 @@ class Layout:
             "IS_STRICT": kind.is_strict,
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
         }
+        if kind.form not in ("word", "generator"):
+            named["destroy"] = self._destroyer(atom)
         if kind.lineage:
             named["name"] = c_bytes(",".join([kind.lineage[0], *fields]).encode())
         form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
         held = [trait for trait, holds in traits.items() if holds]
         return [form, str(self.tag(kind))], held, words(of(atom)), list(fields.values()), named
+
+    def _destroyer(self, atom: Atom) -> str:
+        """An object's is written out, since going by its descriptor takes three times as long."""
+        is_tracked, fields = self._is_tracked(atom), fields_of(atom)
+
+        def write(name: str) -> None:
+            releases = "".join(self.release(type_, self.field(atom, "object", each)) for each, type_ in fields.items())
+            size = f"sizeof(Header) + {max(1, sum(map(words, fields.values())))} * sizeof(Word)"
+            self._definitions.define(
+                f"static void {name}(Machine *m, Header *object)", f"DESTROY({is_tracked:d}, {size}, {releases});"
+            )
+
+        if atom.kind.form == "object":
+            return self._definitions.once(("destroyer", atom), "F", write)
+        is_tagged_list = atom.kind.form == "list" and len(fields[ITEM]) > 1 and is_tracked
+        return "destroy_tagged_list" if is_tagged_list else "destroy_any"
 
     def _is_plain(self, type_: Type) -> bool:
         atom = only(type_)

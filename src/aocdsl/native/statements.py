@@ -11,6 +11,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from ..ir import nodes as ir
+from ..ir.effects import is_shared
+from ..ir.ownership import Loans
 from ..ir.primitives import Effect
 from ..ir.types import ITEM, UNSET, only
 from .expressions import ExpressionWriter
@@ -47,52 +49,69 @@ class StatementWriter(ExpressionWriter):
         super().__init__(unit, frame)
         self.activation, self._on_pause = activation, on_pause
         self._inlined = 0
+        self._fresh: set[ir.Variable] = set()  # Those that the current block has assigned.
         self.handlers.append(end)
+
+    @property
+    def _loans(self) -> Loans:
+        return self.unit.ownership.loans(self.activation.function)
 
     def place(self, variable: ir.Variable) -> str:
         if variable.storage != "local":
             return self.unit.variable(variable)
-        places = self.activation.places
-        return places.get(variable) or places.setdefault(variable, self.frame.variable(variable.slot.type))
+        places, is_borrowed = self.activation.places, variable in self._loans.borrowed
+        return places.get(variable) or places.setdefault(variable, self.frame.variable(variable.slot.type, is_borrowed))
+
+    @property
+    def can_remember(self) -> bool:
+        return not self._on_pause
 
     def assign(self, variable: ir.Variable, value: Value) -> None:
         self.frame.replace(variable.slot.type, self.place(variable), value)
 
-    def consider(self, *operands: ir.Expr) -> None:
-        """Note whether evaluating these may release something that they borrow."""
-        self.must_retain = Effect.RELEASES in self.unit.effects.of_nodes(*operands)
+    def _moved(self, node: ir.Expr, is_last_use: bool) -> Value:
+        """A value to be stored. A variable that is not read again gives up its own reference to it."""
+        place = self.activation.places.get(node.variable, "") if is_last_use and isinstance(node, ir.Load) else ""
+        if place not in self.frame.variables or place in self.frame.borrowed or not is_shared(node.type):
+            return self.value(node)
+        type_ = self.frame.variables[place]
+        if any(kind.form == "record" for kind in type_) and len(type_) > len(node.type):
+            return self.value(node)
+        value = self.frame.temporary(node.type, self.value(node).code)
+        self.frame.line(f"{place} = {self.frame.zero(type_).code};")
+        return self.frame.hold(value)
 
-    def considered(self, node: ir.Expr) -> Value:
-        last = _innermost(node)
-        is_careful = isinstance(last, ir.Apply) and Effect.MUTATES in last.primitive.effects
-        self.consider(*([*_aliased(node), *last.args] if isinstance(last, ir.Apply) and is_careful else [node]))
-        return self.value(node)
+    def _is_only_read(self, node: ir.Expr) -> bool:
+        """Whether a variable is read only here, and has been assigned just before, as by `a, b = b, a`."""
+        return isinstance(node, ir.Load) and self._loans.reads[node.variable] == 1 and node.variable in self._fresh
 
     def block(self, statements: list[ir.Stmt]) -> None:
+        fresh: set[ir.Variable] = set()
         for node in statements:
+            self._fresh = fresh
             if isinstance(node, ir.Assign | ir.SetField | ir.Evaluate | ir.Return | ir.Raise):
                 with self.frame.scope():
                     self._simple(node)
             else:
                 self._compound(node)
+            fresh |= {node.variable} if isinstance(node, ir.Assign) else set()
 
     def _simple(self, node: ir.Stmt) -> None:
         frame = self.frame
         match node:
             case ir.Assign(variable=variable) if more := self._appended(node):
-                frame.line(f"str_append(m, &{self.place(variable)}, {self.considered(more).code});")
+                frame.line(f"str_append(m, &{self.place(variable)}, {self.value(more).code});")
             case ir.Assign():
-                self.assign(node.variable, self.considered(node.value))
+                self.assign(node.variable, self._moved(node.value, self._is_only_read(node.value)))
             case ir.SetField():
-                self.consider(node.value, node.owner)
-                value, owner, (atom,) = self.value(node.value), self.value(node.owner), node.owner.type.values()
+                (value, owner), (atom,) = self.operands([node.value, node.owner]), node.owner.type.values()
                 frame.replace(atom.slot(node.name).type, self.layout.field(atom, owner.code, node.name), value)
             case ir.Evaluate(value=ir.Inline(value=ir.Const(type=type_), body=body)) if type_:
                 self.block(body)
             case ir.Evaluate():
-                self.considered(node.value)
+                self.value(node.value)
             case ir.Return():
-                self.activation.on_return(self.considered(node.value))
+                self.activation.on_return(self._moved(node.value, not self.activation.function.generator))
             case ir.Raise():
                 self._raise(node)
 
@@ -102,7 +121,7 @@ class StatementWriter(ExpressionWriter):
             case ir.If():
                 test = frame.temporary(node.condition.type)
                 with frame.scope():
-                    frame.line(f"{test.code} = {self.considered(node.condition).code};")
+                    frame.line(f"{test.code} = {self.value(node.condition).code};")
                 for header, body in ((f"if ({test.code})", node.then), ("else", node.otherwise))[
                     : 1 + bool(node.otherwise)
                 ]:
@@ -158,12 +177,13 @@ class StatementWriter(ExpressionWriter):
             case ir.Apply(primitive=row, args=[ir.Load() as text, more]) if (
                 row.c == "str_concat" and text.variable is variable
             ):
-                is_steady = variable.storage == "local" or Effect.RELEASES not in self.unit.effects.of_nodes(more)
+                is_steady = variable.storage == "local" or not self.releases(more)
                 return more if is_steady and only(variable.slot.type) and not variable.is_volatile else None
         return None
 
     def _raise(self, node: ir.Raise) -> None:
-        frame, program, value = self.frame, self.unit.program, self.considered(node.value)
+        frame, program = self.frame, self.unit.program
+        value = self._moved(node.value, len(self.handlers) == 1 and not self.activation.function.generator)
         if not node.can_be_caught:
             exception = frame.converted(value, program.uncaught.params[0].slot.type).code
             frame.line(f"m->is_guarded = 0; {self.unit.function(program.uncaught)}(m, {exception}); unforeseen(m);")
@@ -191,7 +211,7 @@ class StatementWriter(ExpressionWriter):
     def _yield(self, node: ir.Yield) -> None:
         inner = self.activation
         with self.frame.scope():
-            inner.on_yield(self.considered(node.value))
+            inner.on_yield(self.value(node.value))
         if inner.outer:
             self.activation, self.handlers, handlers = inner.outer, inner.loop_handlers, self.handlers
             self.block(inner.loop_body)
@@ -200,7 +220,7 @@ class StatementWriter(ExpressionWriter):
             self._on_pause(False)
 
     def _can_inline(self, function: ir.Function) -> bool:
-        nodes = list(ir.walk(function.body))
+        nodes = function.nodes
         starts_clean = not any(
             isinstance(each, ir.Load) and UNSET in each.variable.slot.type for each in nodes if _is_local(each)
         )
@@ -225,13 +245,16 @@ class StatementWriter(ExpressionWriter):
             call.function, lambda _: frame.line(frame.jump(end)), on_yield, outer, node.body, self.handlers
         )
         with frame.scope():
-            self.consider(node.source)
-            source = node.source
+            source, is_at_risk = node.source, self.releases(node.source)
             while isinstance(source, ir.Let):
-                self.aliases[source.alias], source = self.value(source.value)._replace(holder=""), source.body
-            values = [self.value(arg) for arg in call.args]
+                self.aliases[source.alias] = self.value(source.value, is_at_risk)._replace(holder="")
+                source = source.body
+            values, loans = self.operands(call.args, is_at_risk), self._loans
             self.activation = inner
-            for param, value in zip(call.function.params, values, strict=True):
+            for param, arg, value in zip(call.function.params, call.args, values, strict=True):
+                is_kept = only(param.slot.type) and param not in self._loans.assigned and self.can_remember
+                if is_kept and not outer.outer and loans.outlasts(arg):
+                    inner.places[param] = frame.variable(param.slot.type, is_borrowed=True)
                 self.assign(param, value)
         with nullcontext() if call.function.is_eager else self._started():
             self.generator_body(call.function, end)
@@ -241,7 +264,7 @@ class StatementWriter(ExpressionWriter):
         frame, (atom,) = self.frame, node.source.type.values()
         generator, end = frame.variable(node.source.type), frame.exit()
         with frame.scope():
-            frame.replace(node.source.type, generator, self.considered(node.source))
+            frame.replace(node.source.type, generator, self.value(node.source))
         with self._started(), frame.scope("for (;;)"):
             with frame.scope():
                 item = frame.temporary(atom.slot(ITEM).type)
@@ -261,7 +284,3 @@ def _innermost(node: ir.Expr) -> ir.Expr:
     while isinstance(node, ir.Let):
         node = node.body
     return node
-
-
-def _aliased(node: ir.Expr) -> list[ir.Expr]:
-    return [node.value, *_aliased(node.body)] if isinstance(node, ir.Let) else []

@@ -75,6 +75,8 @@ class Streaming(Builder):
         define("static void prepare_program(Machine *m)", "parse_program(m);" * self._must_check_syntax_first())
         define("static void run_program(Machine *m)", "parse(m, 1);")
         define("static void run_node(Machine *m, uint32_t node)")
+        for name, giver in self.unit.givers.items():
+            define(f"static {self.layout.c_type(giver.wanted)} {name}(Machine *m, uint32_t node)", "unforeseen(m);")
 
     def has_value(self, child: str) -> str:
         return f"({child}.kind != {NOTHING})" if self.keeps_all else "1"

@@ -95,12 +95,11 @@ def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
         builder = Tree(unit) if needs_tree else Streaming(unit)
         ParserWriter(unit, builder).write()
         write_entries(unit)
+        unit.finish()
         builder.finish()
         unit.finish()
         types = [*write_variables(unit), *builder.declarations()]
         unit.finish()
-    if isinstance(builder, Tree):
-        builder.write_ways()
     return builder, types
 
 

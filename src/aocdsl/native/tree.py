@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from ..grammar.productions import Production
 from ..ir.program import Intake
-from ..ir.types import NONE, block_kind, plain
-from .builder import TOKEN_TYPES, UNLESS_SINGLE, Bound, Builder, Call, Child, Stage, annotated
+from ..ir.types import block_kind, plain
+from .builder import TOKEN_TYPES, UNLESS_SINGLE, Bound, Builder, Call, Child, Stage
 from .frame import Frame, Value
-from .unit import Giver, Unit
+from .givers import Givers
+from .unit import Unit
 
 Argument = tuple[int | None, str]  # What a child fills, and the type of the token in its cell if that holds no node.
 
@@ -31,15 +32,23 @@ class Tree(Builder):
         super().__init__(unit)
         self.first = Stage.of(self.spec.before, unit.program.befores)
         self.operations: dict[str, Operation] = {}
-        self.move = "move_to_node(m, {});" if unit.uses_here else "move_to(m, {});"
-        unit.write_giver = self._write_giver
+
+    def move(self, bound: Bound, start: str) -> str:
+        """C that goes to a node. One whose action reads `here` has its number in place of its start."""
+        return f"{'move_to_node' if self._is_numbered(bound) else 'move_to'}(m, {start});"
+
+    def _is_numbered(self, bound: Bound | None) -> bool:
+        return bool(bound and self.unit.effects.reads_node(bound.action.function))
+
+    def _start(self, bound: Bound) -> str:
+        return "number" if self._is_numbered(bound) else "start"
 
     def reduce(self, production: Production) -> str:
         work = self._reduce(self.run, production)
         if self.first.actions and (first := self._reduce(self.first, production)) != work:
             work = f"if (m->is_first_pass) {{ {first} }} else {{ {work} }}"
-        is_numbered = self.unit.uses_here and any(production.key in stage.actions for stage in (self.first, self.run))
-        return f"start = number_node(m, start, end); {work}" if is_numbered else work
+        is_numbered = any(self._is_numbered(stage.actions.get(production.key)) for stage in (self.first, self.run))
+        return f"Cell number = number_node(m, start, end); {work}" if is_numbered else work
 
     def _reduce(self, stage: Stage, production: Production) -> str:
         bound, counts = stage.actions.get(production.key), self.run.shapes.counts(production)
@@ -57,7 +66,7 @@ class Tree(Builder):
         run = "items + first, count - first"
         tokens += f" number_statements(m, {run});" * is_numbered
         node = (
-            f"parent_node(m, {self._operation(bound, None)}, start, count - first, {run})"
+            f"parent_node(m, {self._operation(bound, None)}, {self._start(bound)}, count - first, {run})"
             if bound
             else f"plain_node(m, {run})"
         )
@@ -86,16 +95,8 @@ class Tree(Builder):
             call.look_for_exception()
 
     def finish(self) -> None:
-        define, layout = self.unit.define, self.layout
-        cases, valued = ["case OP_SEQUENCE: case OP_PASS: run_nodes(m, n + 3, n[1]); break;"], []
-        cases += ["case OP_SET_PC: m->run.pc = n[1]; break;"] * bool(self.first.actions)
-        for operation, function, bound, _ in self.operations.values():
-            work = f"{layout.c_type(bound.result)} r = {function}(m, n); {layout.release(bound.result, 'r')}"
-            cases.append(f"case {operation}: {{ {work} }} break;")
-            valued += [f"case {operation}: return 1;"] * bound.signature.gives_value
-        define("INLINE void dispatch(Machine *m, const Cell *n)", "switch (*n) {", *cases, "}")
-        tokens = "return operation >= OP_PASS && operation < FIRST_ACTION;"
-        define("static int has_value(Cell operation)", "switch (operation) {", *valued, "}", tokens)
+        define = self.unit.define
+        Givers(self.unit, [(each.function, each.bound) for each in self.operations.values()]).write()
         define("static void parse_program(Machine *m)", f"build_trees(m, {bool(self.first.actions):d});")
         define("static void prepare_program(Machine *m)", "parse_program(m);")
         running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
@@ -104,55 +105,6 @@ class Tree(Builder):
             "run_first_pass(m);" * bool(self.first.actions),
             running,
         )
-
-    def write_ways(self) -> None:
-        """Once all the givers are known."""
-        listed = f"static void *const ways[] = {{{', '.join(self.unit.ways)}}};"
-        self.unit.define("static void *const *all_ways(void)", listed, "return ways;")
-
-    def _write_giver(self, name: str, giver: Giver) -> None:
-        sources, conversion, wanted = giver
-        frame, c_type = Frame(self.layout), self.layout.c_type(wanted)
-
-        def give(header: str, value: Value) -> None:
-            if not conversion and self.layout.c_type(value.type) == c_type and value.type:
-                return frame.line(f"{header} return {value.code};")
-            with frame.scope(header):
-                made = frame.hold(frame.temporary(value.type, value.code))
-                frame.line(f"r = {frame.take(annotated(frame, made, conversion, wanted), wanted)};")
-            frame.line("return r;")
-
-        for operation, function, bound, _ in self.operations.values():
-            if any(source.action is bound.action for source in sources):
-                give(f"case {operation}:", Value(f"{function}(m, n)", bound.result))
-        tokens = sorted({source.token for source in sources if source.token})
-        for token in tokens:
-            read = conversion or token
-            code = f"unpack_{read}(m, n[3])" if read == token else f"early_{read}(m, n[1], n[2])"
-            give(f"case OP_{token.upper()}:", Value(code, TOKEN_TYPES[read]))
-        frame.line("case OP_UNREAD:")
-        for token in (each for each in tokens if each != "str"):
-            read = conversion or token
-            with frame.scope(f"if (n[3] == OP_{token.upper()})"):
-                give("", Value(f"early_{read}(m, n[1], n[2])", TOKEN_TYPES[read]))
-        frame.line(f"case OP_PASS: return {self._passing(name, c_type)}(m, n);")
-        frame.line("default: run_node(m, node); if (m->raised.tag) return r;")
-        if NONE in wanted and not conversion:
-            give("", Value(str(self.layout.tag(NONE)), plain(NONE)))
-        header = f"INLINABLE {c_type} {name}(Machine *m, uint32_t node)"
-        opening = f"const Cell *n = CELLS(node); {c_type} r = {{0}};"
-        self.unit.define(header, opening, "switch (*n) {", *frame.lines, "}", 'hand_over(m, "a block gives no value");')
-
-    def _passing(self, giver: str, c_type: str) -> str:
-        def write(name: str) -> None:
-            self.unit.define(
-                f"OUTLINE {c_type} {name}(Machine *m, const Cell *n)",
-                f"uint32_t child = before_passing(m, n); {c_type} r = {{0}};",
-                f"if (!m->raised.tag) r = {giver}(m, child);",
-                "return after_passing(m, n), r;",
-            )
-
-        return self.unit.once(("passing", giver), "F", write)
 
     def _token(self, name: str, slot: str) -> str:
         return f"token_node(m, OP_{self.token_type(name).upper()}, &{slot})"
@@ -170,7 +122,7 @@ class Tree(Builder):
         operation = self._operation(bound, shape, self.may_be_empty(production))
         node = f"new_node(m, items + first, {operation}, {1 + len(children)})"
         cells = ", ".join(
-            ["start", *(self._cell(child, read) for child, (_, read) in zip(children, shape, strict=True))]
+            [self._start(bound), *(self._cell(child, read) for child, (_, read) in zip(children, shape, strict=True))]
         )
         return f"Cell cells[] = {{{cells}}}; memcpy({node} + 1, cells, sizeof cells); count = first + 1;"
 
@@ -186,14 +138,14 @@ class Tree(Builder):
             if shape is None:
                 lines = [
                     "check_stack(m);",
-                    f"return {self.binder(bound, self.move.format('start'))}(m, n + 3, n[2], n[1]);",
+                    f"return {self.binder(bound, self.move(bound, 'start'))}(m, n + 3, n[2], n[1]);",
                 ]
             else:
-                move = self.move.format("n[1]") if may_be_empty or self.unit.uses_here else "m->at = n[1];"
+                move = self.move(bound, "n[1]") if may_be_empty or self._is_numbered(bound) else "m->at = n[1];"
                 lines = self._fixed_call(bound, shape).lines(move)
             c_type = self.layout.c_type(bound.result)
             opening = f"UNLESS_SPECIALISED({c_type}, n);" * any(bound.signature.blocks[: bound.signature.fixed])
-            self.unit.define(f"INLINABLE {c_type} {name}(Machine *m, const Cell *n)", opening, *lines)
+            self.unit.define(f"static {c_type} {name}(Machine *m, const Cell *n)", opening, *lines)
 
         function = self.unit.once((bound, shape, may_be_empty), "F", write)
         return self.operations.setdefault(

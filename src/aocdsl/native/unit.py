@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from ..ir import nodes as ir
 from ..ir.effects import Effects
+from ..ir.ownership import Ownership
 from ..ir.program import Program, Source
 from ..ir.types import Atom, Type, of, only
 from ..language.spec import Spec
@@ -17,7 +19,14 @@ DISCARDING = "run_node"  # The way of running a node that gives no value.
 LARGEST_INLINED = 60
 COLD_DISCOUNT = 4
 HOOK_MEMBERS = {"__eq__": "equal", "__lt__": "less", "__hash__": "hash", "__repr__": "repr", "snapshot": "snapshot"}
-Giver = tuple[tuple[Source, ...], str | None, Type]  # What a node may be, how it is converted, and what it must give.
+
+
+class Giver(NamedTuple):
+    """What a node may be, how its value is converted, and what it must give."""
+
+    sources: dict[Source, None]
+    conversion: str | None
+    wanted: Type
 
 
 class Unit(Definitions):
@@ -25,13 +34,14 @@ class Unit(Definitions):
         super().__init__()
         self.spec, self.program, self._write = spec, program, write
         self.functions = program.functions()
+        self.actions = {action.function for action in program.all_actions}
         self.effects = Effects(program, self.functions)
+        self.ownership = Ownership(program, self.effects)
         self.layout = Layout(self, self._hooks)
         self.uses_here = self.effects.uses("m->node")
         self.variables: dict[ir.Variable, str] = {}
         self.answers: dict[str, Type] = {}
-        self.write_giver: Callable[[str, Giver], None] = self._write_no_giver
-        self.ways: dict[str, Giver | None] = {DISCARDING: None}  # The functions that run any node, by their names.
+        self.givers: dict[str, Giver] = {}  # By the names of their functions, which the builder writes last.
         self._sizes: dict[ir.Function, int] = {}
 
     def function(self, function: ir.Function) -> str:
@@ -59,11 +69,11 @@ class Unit(Definitions):
     def _weight(self, nodes: Iterable[ir.Node]) -> int:
         total = 0
         for node in nodes:
-            parts = [each for part in vars(node).values() for each in (part if isinstance(part, list) else [part])]
+            parts = ir.children(node)
             if isinstance(node, ir.If) and node.then and _is_dead_end(node.then[-1]):
                 total += self._weight(node.then) // COLD_DISCOUNT
                 parts = [node.condition, *node.otherwise]
-            total += self._weight(each for each in parts if isinstance(each, ir.Node))
+            total += self._weight(parts)
             total += isinstance(
                 node, ir.Apply | ir.Make | ir.Field | ir.SetField | ir.If | ir.Choose | ir.For | ir.RunBlock
             )
@@ -75,17 +85,15 @@ class Unit(Definitions):
 
     def giver(self, sources: tuple[Source, ...], conversion: str | None, wanted: Type) -> str:
         """The function that evaluates a node of the tree."""
-        key = (
-            frozenset(sources),
-            conversion,
-            frozenset((kind, atom.root if atom.slots else None) for kind, atom in wanted.items()),
-        )
-        way = self.once(key, "F", lambda name: self.write_giver(name, (sources, conversion, wanted)))
-        self.ways.setdefault(way, (sources, conversion, wanted))
+        key = conversion, frozenset((kind, atom.root if atom.slots else None) for kind, atom in wanted.items())
+        way = self.once(key, "F", lambda _: None)
+        self.givers.setdefault(way, Giver({}, conversion, wanted)).sources.update(dict.fromkeys(sources))
         return way
 
-    def _write_no_giver(self, name: str, giver: Giver) -> None:
-        self.define(f"static {self.layout.c_type(giver[2])} {name}(Machine *m, uint32_t node)", "unforeseen(m);")
+    @property
+    def ways(self) -> list[str]:
+        """The functions that run any node."""
+        return [DISCARDING, *self.givers]
 
     def answer(self, query: ir.Function, in_own_run: bool = False) -> str:
         """The function that lends a result's value, computing it the first time."""

@@ -70,8 +70,10 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         sources = [each.meaning for each in context.read(atom_of(callee).slot(SOURCES))]
         is_discarded = context.discarded is context.site
         run = ir.RunBlock(NOTHING if is_discarded else given_by(sources, meaning, context.read), callee, is_discarded)
-        is_watched = may_catch(context, library_class(context, "RecursionError"))
-        return after([context.helper("_require_depth")], run) if is_watched else run
+        if not may_catch(context, library_class(context, "RecursionError")):
+            return run
+        guard = ir.If(context.helper("_is_at_depth_limit"), [ir.Evaluate(context.helper("_raise_too_deep"))], [])
+        return ir.Inline(run.type, [guard], run)
     return method(context, callee, "__call__", values, keywords)
 
 

@@ -30,9 +30,9 @@ class ActionWriter(StatementWriter):
         self._known, self._branches = known, 0
 
     def call_block(self, way: str, block: str, assignment: str) -> str:
-        macro = "AS_KNOWN_CALL_WITH_NODE" if self.unit.uses_here else "AS_KNOWN_CALL"
         direct = (
-            f"if ({block} == {each}) {macro}({assignment}block{each}(m, {each})); else " for each in self._known(way)
+            f"if ({block} == {each}) AS_KNOWN_CALL({assignment}block{each}(m, {each})); else "
+            for each in self._known(way)
         )
         return "".join(direct) + super().call_block(way, block, assignment)
 

@@ -25,7 +25,7 @@ ENTERING = "check_stack(m), step(m);"  # Steps are not counted here, but the run
 class Writer:
     def __init__(self, tree: Tree, profile: Profile) -> None:
         self._tree, self._unit, self._layout = tree, tree.unit, tree.layout
-        self._nodes, self._ways = Nodes(tree, profile), list(tree.unit.ways)
+        self._nodes, self._ways = Nodes(tree, profile), tree.unit.ways
         self._hot = {block: self._ways[profile.blocks[block].way] for block in self._nodes.hottest()}
         self._loops = profile.loops
         self._current = 0  # The Block that is being written.
@@ -39,8 +39,8 @@ class Writer:
         self._unit.finish()
         entered = self._hot.keys() - self._callers.keys() | {*self._callers.values()}
         for block, way in self._hot.items():
-            giver, is_entered = self._unit.ways[way], block in entered
-            c_type = self._layout.c_type(giver[2]) if giver else "void"
+            giver, is_entered = self._unit.givers.get(way), block in entered
+            c_type = self._layout.c_type(giver.wanted) if giver else "void"
             header = f"{'OUTLINE' if is_entered else 'INLINE'} {c_type} block{block}(Machine *m, uint32_t node)"
             self._unit.define(header, ENTERING * is_entered, *bodies[block])
             entries += [f"{{{block}, {self._ways.index(way)}, block{block}}}"] * is_entered
@@ -55,7 +55,7 @@ class Writer:
 
     def _body(self, block: int, way: str) -> list[str]:
         frame, self._current = Frame(self._layout), block
-        if not self._unit.ways[way]:
+        if way not in self._unit.givers:
             self._run(frame, block)
             return frame.lines
         result = self._give(frame, block, way)
@@ -76,8 +76,7 @@ class Writer:
 
     def _give(self, frame: Frame, node: int, way: str) -> Value:
         """Do what a giver would. The caller must hold the value."""
-        giver, cells = self._unit.ways[way], self._nodes.cells
-        assert giver
+        giver, cells = self._unit.givers[way], self._nodes.cells
         (sources, conversion, wanted), token, action = giver, TOKENS.get(cells[node]), self._nodes.action(node)
         result = frame.temporary(wanted)
         with frame.scope():
@@ -119,7 +118,7 @@ class Writer:
             if not argument.token and not action.is_block(argument):
                 call.look_for_exception()
         self._tree.fill_defaults(call, positions)
-        call.make(self._tree.move.format(f"{action.start}u"), self._callee(action))
+        call.make(self._tree.move(action.bound, f"{action.start}u"), self._callee(action))
         return frame.hold(call.result)
 
     def _argument(self, argument: Argument, frame: Frame, intake: Intake) -> Value:

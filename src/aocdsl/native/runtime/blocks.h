@@ -37,11 +37,11 @@ INLINE void *code_for(Machine *m, uint32_t way, uint32_t node) {
 #define CALL_BLOCK(way, general, node) (IS_TALLYING ? CALL_AS(general, code_for(m, way, node), node) : general(m, node))
 #endif
 
-#define CALL_ACTION(type, node) ((type (*)(Machine *))m->tallies[node].action)(m)
+#define CALL_ACTION(type, node) ((type(*)(Machine *))m->tallies[node].action)(m)
 
 /* Begins the function of an operation that takes Blocks. */
 #define UNLESS_SPECIALISED(type, n) \
-    if (IS_TALLYING && m->tallies[(n) - CELLS(0)].action) return CALL_ACTION(type, (n) - CELLS(0))
+    if (IS_TALLYING && m->tallies[(n)-CELLS(0)].action) return CALL_ACTION(type, (n)-CELLS(0))
 
 INLINE void install(Machine *m, const Entry *entries, Int count) {
     for (const Entry *entry = entries; entry < entries + count; entry++) {
@@ -57,11 +57,4 @@ INLINE void install(Machine *m, const Entry *entries, Int count) {
         if (UNLIKELY((m->depth = depth + 1) > m->depth_limit)) over_limit(m, "depth"); \
         evaluation; \
         m->depth = depth, m->at = caller; \
-    } while (0)
-
-#define AS_KNOWN_CALL_WITH_NODE(evaluation) \
-    do { \
-        Int node = m->node; \
-        AS_KNOWN_CALL(evaluation); \
-        m->node = node; \
     } while (0)

@@ -114,10 +114,18 @@ ROUTINE Str node_text(Machine *m, Int node) {
 /* Evaluate an expression as a block's call: one level deeper, and back at the caller's place afterwards. */
 #define AS_BLOCK_CALL(evaluation) \
     do { \
-        Int caller = m->at, node = m->node; \
+        Int caller = m->at; \
         descend(m); \
         evaluation; \
-        m->depth--, m->at = caller, m->node = node; \
+        m->depth--, m->at = caller; \
+    } while (0)
+
+/* For a language in which some action calls a Block and also reads `here`. */
+#define KEEPING_NODE(call) \
+    do { \
+        Int node = m->node; \
+        call; \
+        m->node = node; \
     } while (0)
 
 ROUTINE double seconds(void) {
@@ -171,7 +179,7 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
         }
         for (Int i = 0; i < gap && done < times && !m->raised.tag; i++, done++) {
             step(m);
-            AS_BLOCK_CALL(CALL_BLOCK(0, run_node, body));
+            KEEPING_NODE(AS_BLOCK_CALL(CALL_BLOCK(0, run_node, body)));
         }
     }
     for (int i = 0; i < 2; i++) deallocate(m, marks[i].state, marks[i].size);
@@ -262,8 +270,8 @@ EXPORT void aocdsl_drain(Machine *m) {
 
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire,   &m->unwritten, &m->slots,  &m->items,   &m->tree,   &m->spilled, &m->abandoned,
-                         &m->widths, &m->spans,     &m->doomed, &m->tracked, &m->counts, &m->dumped,  &m->shown};
+    Buffer *buffers[] = {&m->wire,   &m->unwritten, &m->slots,  &m->items,     &m->tree,   &m->spilled, &m->abandoned,
+                         &m->widths, &m->spans,     &m->doomed, &m->unreached, &m->dumped, &m->shown};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

@@ -2,10 +2,12 @@
 #pragma once
 #include "hashing.h"
 
+enum { SMALLEST_DICT = 4, SPARSE = 8 };
+
 #define KEY (type->parts[0])
 #define VALUE (type->parts[1])
 #define ENTRY_WORDS (1 + KEY->words + VALUE->words)
-#define ENTRY(dict, number) ((dict)->entries + (number) * ENTRY_WORDS)
+#define ENTRY(dict, number) ((dict)->entries + (number)*ENTRY_WORDS)
 #define VALUE_IN(entry) ((entry) + 1 + KEY->words)
 #define EACH_ENTRY(dict, entry) \
     for (Int number = 0; number < (dict)->used; number++) \
@@ -43,9 +45,15 @@ INLINE void index_entry(Dict *dict, uint64_t hash, Int number) {
     dict->index[slot] = number + 1;
 }
 
+INLINE void new_index(Machine *m, Dict *dict, Int size) {
+    dict->index = memset(allocate(m, size * sizeof(uint32_t)), 0, size * sizeof(uint32_t));
+    dict->index_size = size;
+    dict->shift = 64 - __builtin_ctzll(size);
+}
+
 /* Drop the deleted entries and make room. A small dict's index is sparse, so that its few keys seldom collide. */
 OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
-    Int capacity = 4, kept = 0, entry_bytes = ENTRY_WORDS * sizeof(Word);
+    Int capacity = SMALLEST_DICT, kept = 0, entry_bytes = ENTRY_WORDS * sizeof(Word);
     while (capacity < 2 * dict->length) capacity *= 2;
     if (capacity > INT32_MAX) over_limit(m, "memory");
     if (dict->length < dict->used)
@@ -53,24 +61,31 @@ OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
     dict->used = dict->length;
     dict->entries = reallocate(m, dict->entries, dict->capacity * entry_bytes, capacity * entry_bytes);
     dict->capacity = capacity;
-    Int index_size = capacity * (capacity <= 1024 ? 8 : 2);
-    uint32_t *index = memset(allocate(m, index_size * sizeof(uint32_t)), 0, index_size * sizeof(uint32_t));
     deallocate(m, dict->index, dict->index_size * sizeof(uint32_t));
-    dict->index = index;
-    dict->index_size = index_size;
-    dict->shift = 64 - __builtin_ctzll(index_size);
+    new_index(m, dict, capacity * (capacity <= 1024 ? SPARSE : 2));
     for (Int number = 0; number < dict->used; number++) index_entry(dict, *ENTRY(dict, number), number);
 }
 
-/* Add a key that is not there, and give its value's address. */
-INLINABLE Word *dict_add(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
-    if (dict->used == dict->capacity) dict_grow(m, type, dict);
+/* An entry for a key that is not there, for the caller to fill. */
+OUTLINE Word *new_entry(Machine *m, const Type *type, Dict *dict, uint64_t hash) {
+    if (!dict->capacity) {
+        dict->entries = allocate(m, SMALLEST_DICT * ENTRY_WORDS * sizeof(Word));
+        dict->capacity = SMALLEST_DICT;
+        new_index(m, dict, SMALLEST_DICT * SPARSE);
+    } else if (UNLIKELY(dict->used == dict->capacity)) {
+        dict_grow(m, type, dict);
+    }
     Word *entry = ENTRY(dict, dict->used);
-    *entry = hash_of(m, KEY, key);
+    index_entry(dict, *entry = hash, dict->used++);
+    dict->length++, dict->version++;
+    return entry;
+}
+
+/* Gives the value's address. */
+INLINE Word *dict_add(Machine *m, const Type *type, Dict *dict, uint64_t hash, const Word *key, const Word *value) {
+    Word *entry = new_entry(m, type, dict, hash);
     copy_value(KEY, entry + 1, key);
     copy_value(VALUE, VALUE_IN(entry), value);
-    index_entry(dict, *entry, dict->used++);
-    dict->length++, dict->version++;
     return VALUE_IN(entry);
 }
 
@@ -85,14 +100,14 @@ INLINE Word *dict_at(Machine *m, const Type *type, Dict *dict, const Word *key) 
 }
 
 INLINE Word *dict_set_default(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
-    Word *entry = dict_find(m, type, dict, key);
-    return entry ? VALUE_IN(entry) : dict_add(m, type, dict, key, value);
+    Word hash = hash_of(m, KEY, key), *entry = find_hashed(m, type, dict, hash, KEY, key);
+    return entry ? VALUE_IN(entry) : dict_add(m, type, dict, hash, key, value);
 }
 
 INLINE void dict_set(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
-    Word *entry = dict_find(m, type, dict, key);
+    Word hash = hash_of(m, KEY, key), *entry = find_hashed(m, type, dict, hash, KEY, key);
     if (entry) replace_value(m, VALUE, VALUE_IN(entry), value);
-    else dict_add(m, type, dict, key, value);
+    else dict_add(m, type, dict, hash, key, value);
 }
 
 /* The library reaches entries by their numbers, with -1 for none. */

@@ -17,12 +17,18 @@ INLINE uint64_t mix_complex(uint64_t hash, const Word *parts) {
     return float_in(parts + 1) ? mix_float(hash, float_in(parts + 1)) : hash;
 }
 
-ROUTINE uint64_t mix_text(Machine *m, uint64_t hash, const Text *text) {
+OUTLINE uint32_t hash_text(Machine *m, Text *text) {
+    uint64_t hash = 0;
     Int i = 0;
     poll_stop(m);
     for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
     for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
-    return hash;
+    return text->hash = hash >> 32;
+}
+
+/* What stands for a string in a hash. */
+INLINE uint64_t str_digest(Machine *m, Str s) {
+    return LIKELY(s & 1) ? s : LIKELY(text_of(s)->hash) ? text_of(s)->hash : hash_text(m, text_of(s));
 }
 
 ROUTINE void require_hashable(Machine *m, const Type *type) {
@@ -34,7 +40,7 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
     Seen item;
     if (type->hash) return mix(hash, type->hash(m, value.at, NULL));
     if (type->form == FLOAT) return mix_float(hash, float_in(value.at));
-    if (type->form == STR && !(*value.at & 1)) return mix_text(m, hash, text_of(*value.at));
+    if (type->form == STR) return mix(hash, str_digest(m, *value.at));
     if (type->form <= STR || type->form == OBJECT) return mix(hash, *value.at);
     if (type->traits & IS_COMPLEX) return mix_complex(hash, value.at);
     require_hashable(m, type);
@@ -48,8 +54,8 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
 INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
     uint64_t hash = 0;
     if (type->traits & IS_COMPLEX) return mix_complex(0, value) | 1;
-    if (!(type->traits & IS_PLAIN) && !(type->form == STR && LIKELY(*value & 1)))
-        return mix_value(m, 0, seen(type, value)) | 1;
+    if (type->form == STR) return mix(0, str_digest(m, *value)) | 1;
+    if (!(type->traits & IS_PLAIN)) return mix_value(m, 0, seen(type, value)) | 1;
     for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
     return hash | 1;
 }
@@ -102,7 +108,7 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
 
 INLINE Int value_hash(Machine *m, const Type *type, const Word *value) {
     if (type->form == INT) return int_hash(*value);
-    if (type->form == STR && *value & 1) return mix(0, *value) >> 24;
+    if (type->form == STR) return mix(0, str_digest(m, *value)) >> 24;
     if (!(type->traits & HOLDS_INTS)) return python_hash(m, seen(type, value));
     uint64_t sum = XX_PRIME_5;
     for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(value[i]));

@@ -3,12 +3,14 @@
 #include "comparing.h"
 
 #define ITEM (type->parts[0])
-#define AT(list, index) ((list)->items + (index) * ITEM->words)
+#define AT(list, index) ((list)->items + (index)*ITEM->words)
 #define ITEM_BYTES (ITEM->words * (Int)sizeof(Word))
+#define FEWEST_ITEMS (ITEM->words > 1 ? 4 : 8) /* That a list has room for once it has grown. */
 
 INLINE List *list_new(Machine *m, const Type *type, Int capacity) {
     List *list = heap_new(m, type, sizeof(List));
-    if (capacity) list->items = allocate(m, bytes_for(m, capacity, ITEM_BYTES)), list->capacity = capacity;
+    Int bytes = LIKELY(capacity <= FEWEST_ITEMS) ? capacity * ITEM_BYTES : bytes_for(m, capacity, ITEM_BYTES);
+    if (capacity) list->items = allocate(m, bytes), list->capacity = capacity;
     return list;
 }
 
@@ -20,15 +22,19 @@ ROUTINE void rewind_items(const Type *type, List *list) {
     list->skipped = 0;
 }
 
-OUTLINE void list_reserve(Machine *m, const Type *type, List *list, Int length) {
-    if (length <= list->capacity) return;
+OUTLINE void move_to_more_room(Machine *m, const Type *type, List *list, Int length) {
     int is_half_unused = list->skipped >= length; /* With less, a queue would soon be moved again. */
     rewind_items(type, list);
     if (is_half_unused) return;
-    Int least = ITEM->words > 1 ? 4 : 8,
-        capacity = length <= least ? least : roomier(m, length, list->capacity, ITEM_BYTES);
+    Int capacity = length <= FEWEST_ITEMS ? FEWEST_ITEMS : roomier(m, length, list->capacity, ITEM_BYTES);
     list->items = reallocate(m, list->items, list->capacity * ITEM_BYTES, bytes_for(m, capacity, ITEM_BYTES));
     list->capacity = capacity;
+}
+
+OUTLINE void list_reserve(Machine *m, const Type *type, List *list, Int length) {
+    if (length <= list->capacity) return;
+    if (list->items || length > FEWEST_ITEMS) return move_to_more_room(m, type, list, length);
+    list->items = allocate(m, FEWEST_ITEMS * ITEM_BYTES), list->capacity = FEWEST_ITEMS;
 }
 
 ROUTINE void list_clear(Machine *m, const Type *type, List *list) {

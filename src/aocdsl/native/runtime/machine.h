@@ -43,8 +43,9 @@ enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPT
 
 typedef struct Allocation {
     struct Allocation *previous, *next;
+    Int size, cell_size; /* The second is set for a pool: a row of cells for objects that the collector tracks. */
 #ifdef AOCDSL_CHECKED
-    Int size, holders, is_counted, padding; /* For leaks.h. */
+    Int holders, is_counted; /* For leaks.h. */
 #endif
 } Allocation;
 
@@ -78,15 +79,14 @@ typedef struct Machine {
     Run run;
     Value raised; /* The exception that is on its way to a handler. Every caller that may meet one looks. */
     Int raised_at, node, has_errors, is_guarded;
-    Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying;
+    Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
     Int may_hold_garbage; /* What a parser holds is not freed when `halt` jumps out of it. */
-    Int next_collection, collection_bytes, dumped_count;
+    Int tracked, next_collection, collection_bytes, dumped_count;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, tracked, counts, dumped,
-        shown;
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, unreached, dumped, shown;
     uint32_t root, first_root;
     void *const *ways; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
@@ -94,7 +94,7 @@ typedef struct Machine {
     Int memory_used;
     Allocation large;
     Byte *fresh, *fresh_end;
-    void *free[LARGEST_SMALL / GRAIN + 1];
+    void *free[LARGEST_SMALL / GRAIN + 1], *free_cells[LARGEST_SMALL / GRAIN + 1];
 } Machine;
 
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
@@ -119,7 +119,7 @@ INLINE void poll_stop(Machine *m) {
 }
 
 INLINE void check_stack(Machine *m) {
-    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < m->stack_floor))
+    if (UNLIKELY((uintptr_t)__builtin_dwarf_cfa() < m->stack_floor))
         hand_over(m, "the program is nested too deeply for the native stack");
 }
 
@@ -156,9 +156,10 @@ OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
     Allocation *block = resize_block(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
     if (!block) over_limit(m, "memory");
     if (!old) *block = (Allocation){.previous = &m->large, .next = m->large.next};
-    IF_CHECKED(block->size = size);
+    block->size = size;
     block->previous->next = block->next->previous = block;
     m->memory_used += size - old_size;
+    if (m->memory_used > m->collection_bytes) m->next_collection = 0;
     return block + 1;
 }
 
@@ -179,21 +180,27 @@ OUTLINE void *carve(Machine *m, Int size) {
     return m->fresh - size;
 }
 
+INLINE uint64_t grains_in(Int size) { return (uint64_t)(size + GRAIN - 1) / GRAIN; }
+
+/* What is free is chained through its first word. */
+INLINE void *unchain(void **chain) {
+    void *memory = *chain;
+    memcpy(chain, memory, sizeof(void *));
+    return memory;
+}
+
+INLINE void chain_up(void **chain, void *memory) { memcpy(memory, chain, sizeof(void *)), *chain = memory; }
+
 INLINE void *allocate(Machine *m, Int size) {
     if (!IS_SMALL(size)) return resize_large(m, NULL, 0, size);
-    uint64_t grains = (uint64_t)(size + GRAIN - 1) / GRAIN;
-    void *memory = m->free[grains];
-    if (UNLIKELY(!memory)) return carve(m, grains * GRAIN);
-    memcpy(&m->free[grains], memory, sizeof(void *));
-    return memory;
+    void **chain = &m->free[grains_in(size)];
+    return LIKELY(*chain) ? unchain(chain) : carve(m, grains_in(size) * GRAIN);
 }
 
 INLINE void deallocate(Machine *m, void *memory, Int size) {
     if (!size) return;
     if (!IS_SMALL(size)) return free_large(m, memory, size);
-    uint64_t grains = (uint64_t)(size + GRAIN - 1) / GRAIN;
-    memcpy(memory, &m->free[grains], sizeof(void *));
-    m->free[grains] = memory;
+    chain_up(&m->free[grains_in(size)], memory);
 }
 
 OUTLINE void *reallocate(Machine *m, void *old, Int old_size, Int size) {

@@ -35,7 +35,7 @@ INLINE Byte *str_make(Machine *m, Str *s, Int size, Int length) {
         return (Byte *)s + 1;
     }
     Text *text = allocate(m, sizeof(Text) + size);
-    *text = (Text){1, size, length, size, .bytes = (Byte *)(text + 1)};
+    *text = (Text){1, 0, size, length, size, .bytes = (Byte *)(text + 1)};
     *s = (uintptr_t)text;
     return (Byte *)(text + 1);
 }
@@ -58,7 +58,7 @@ OUTLINE Str long_token(Machine *m, Int start, Int size) {
     Int length = m->is_ascii ? size : count_characters(m->text + start, size);
     if (size <= 7 && size == length) return str_from(m, m->text + start, size, 1);
     Text *text = allocate(m, sizeof(Text));
-    *text = (Text){1, size, length, 0, .bytes = m->text + start};
+    *text = (Text){1, 0, size, length, 0, .bytes = m->text + start};
     return (uintptr_t)text;
 }
 
@@ -149,7 +149,7 @@ ROUTINE void str_append(Machine *m, Str *s, Str more) {
         *s = (uintptr_t)text;
     }
     memcpy((Byte *)(text + 1) + text->size, v.bytes, v.size);
-    text->size += v.size, text->length += v.length;
+    text->size += v.size, text->length += v.length, text->hash = 0;
 }
 
 ROUTINE void append_and_release(Machine *m, Str *s, Str more) {

@@ -105,10 +105,14 @@ ROUTINE uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second
     return node;
 }
 
-/* Each language defines these. `dispatch` is inlined into the two loops below, which are a run's innermost. */
-GENERATED int has_value(Cell operation);
-GENERATED void dispatch(Machine *m, const Cell *n);
+/* Each language defines these. `run_action` is inlined into the two loops below, which are a run's innermost. */
+GENERATED int gives_value(Cell action);
+GENERATED void run_action(Machine *m, const Cell *n);
 GENERATED void *const *all_ways(void);
+
+INLINE int has_value(Cell operation) {
+    return operation >= FIRST_ACTION ? gives_value(operation - FIRST_ACTION) : operation >= OP_PASS;
+}
 
 ROUTINE uint32_t plain_node(Machine *m, const Item *children, Int count) {
     Int valued = 0, last = 0;
@@ -142,15 +146,26 @@ ROUTINE void build_trees(Machine *m, int has_first_pass) {
     __atomic_store_n(&m->cell_count, m->tree.size / sizeof(Cell), __ATOMIC_RELEASE);
 }
 
+ROUTINE void run_nodes(Machine *m, const Cell *nodes, Int count);
+
+OUTLINE void run_plain_node(Machine *m, const Cell *n) {
+    if (*n == OP_SEQUENCE || *n == OP_PASS) run_nodes(m, n + 3, n[1]);
+    else if (*n == OP_SET_PC) m->run.pc = n[1];
+}
+
 OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {
     check_stack(m);
-    for (Int i = 0; i < count && LIKELY(!m->raised.tag); i++) dispatch(m, CELLS(nodes[i]));
+    for (Int i = 0; i < count && LIKELY(!m->raised.tag); i++) run_action(m, CELLS(nodes[i]));
 }
 
 ROUTINE void run_node(Machine *m, uint32_t node) {
     const Cell *n = CELLS(node);
+#ifdef AOCDSL_LARGE /* Where it is no more than a switch. */
+    run_action(m, n);
+#else
     if (*n == OP_SEQUENCE) run_nodes(m, n + 3, n[1]);
     else run_nodes(m, &node, 1);
+#endif
 }
 
 /* Run the root's children as statements, under `pc`. */
@@ -159,7 +174,7 @@ OUTLINE void run_statements(Machine *m) {
     uint64_t count = *root < FIRST_ACTION ? root[1] : 1;
     for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {
         m->run.next_pc = pc + 1;
-        dispatch(m, CELLS(statements[pc]));
+        run_action(m, CELLS(statements[pc]));
         if (UNLIKELY(m->raised.tag)) return;
     }
 }

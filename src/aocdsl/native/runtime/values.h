@@ -21,6 +21,8 @@ enum Tag {
     TAG_STR = 1 << 20
 };
 
+enum { MOST_STRESSED = 1000 }; /* See cycles.h. */
+
 enum Trait {
     IS_SHARED = 1,  /* A value is, or holds, a counted reference. */
     IS_PLAIN = 2,   /* Equal values have equal bits. */
@@ -33,8 +35,8 @@ enum Trait {
 };
 
 typedef struct {
-    uint32_t references, place; /* `place` is its number among those that are tracked. */
-    const struct Type *type;
+    uint32_t references, inside; /* The second is the collector's, and 0 between collections. */
+    const struct Type *type;     /* NULL in a pool's free cell. */
 } Header;
 
 typedef Int Hook(Machine *m, const Word *value, const Word *other);
@@ -47,6 +49,7 @@ typedef struct Type {
     const struct Type *const *parts; /* Those fields, what a container holds, or a tagged value's containers. */
     const char *name;                /* Of a class, followed by its fields'. */
     const char *symbol;              /* Its own name in C, if it has hooks. */
+    void (*destroy)(Machine *m, Header *object);
     Hook *equal, *less, *hash, *repr, *snapshot;
     int (*resume)(Machine *m, Header *generator, void *item);
 } Type;
@@ -86,7 +89,7 @@ typedef struct {
  * points to a Text, and has bit 1 set if that is a literal, which is never counted. Text that fits is never a Text,
  * so names compare and hash as integers. */
 typedef struct {
-    uint32_t references;
+    uint32_t references, hash; /* The second is 0 until it is needed. */
     Int size, length, capacity;
     const Byte *bytes;                /* UTF-8: after this struct, or in the program's own text if `capacity` is 0. */
     Int *milestones, milestone_count; /* Where every so many characters start. Made when first needed. */
@@ -98,7 +101,7 @@ typedef struct {
 } View;
 
 #define EMPTY ((Str)1)
-#define LITERAL(text) ((Str)(uintptr_t)&(text) + 2)
+#define LITERAL(text) ((Str)(uintptr_t) & (text) + 2)
 
 INLINE Text *text_of(Str s) { return (Text *)(uintptr_t)(s & ~(Str)3); }
 INLINE int is_counted(Str s) { return !(s & 3) && s; }
@@ -136,29 +139,44 @@ INLINE int str_equal(Machine *m, Str a, Str b) { return a == b || (UNLIKELY(!((a
     for (int part##_number = 0, offset = 0; part##_number < (type)->count && (part = (type)->parts[part##_number]); \
          offset += part->words, part##_number++)
 
-/* Defined in heap.h. */
-ROUTINE void destroy(Machine *m, Header *object);
-ROUTINE void track(Machine *m, Header *object);
+/* Defined in cycles.h. */
+ROUTINE void *new_cell(Machine *m, Int size);
 
 INLINE void retain(void *object) { ((Header *)object)->references++; }
 
 INLINE void release(Machine *m, void *object) {
-    if (object && !--((Header *)object)->references) destroy(m, object);
+    Header *header = object;
+    if (header && !--header->references) header->type->destroy(m, header);
 }
 
 /* A Text begins with its count, as everything else on the heap does. */
 INLINE void tagged_retain(Value value) {
-    if (value.tag >= TAG_STR && is_counted(value.word)) ++*(uint32_t *)POINTER(value.word);
+    if (value.tag >= TAG_STR && !(value.word & 3)) ++*(uint32_t *)POINTER(value.word);
 }
 
 OUTLINE void tagged_destroy(Machine *m, Value value) {
     if (value.tag == TAG_STR) text_of(value.word)->references++, str_release(m, value.word);
-    else destroy(m, POINTER(value.word));
+    else ((Header *)POINTER(value.word))->type->destroy(m, POINTER(value.word));
 }
 
 INLINE void tagged_release(Machine *m, Value value) {
     if (value.tag >= TAG_STR && is_counted(value.word) && !--*(uint32_t *)POINTER(value.word)) tagged_destroy(m, value);
 }
+
+/* For a tagged value that is never a string. */
+INLINE void held_retain(Value value) {
+    if (value.tag > TAG_STR) retain(POINTER(value.word));
+}
+
+INLINE void held_release(Machine *m, Value value) {
+    if (value.tag > TAG_STR) release(m, POINTER(value.word));
+}
+
+/* An exception's way out of a statement is seldom taken, and is quicker to compile as calls. */
+OUTLINE void release_rarely(Machine *m, void *object) { release(m, object); }
+OUTLINE void str_release_rarely(Machine *m, Str s) { str_release(m, s); }
+OUTLINE void tagged_release_rarely(Machine *m, Value value) { tagged_release(m, value); }
+#define held_release_rarely tagged_release_rarely
 
 ROUTINE void retain_parts(const Type *type, const Word *value);
 ROUTINE void release_parts(Machine *m, const Type *type, const Word *value);
@@ -204,12 +222,26 @@ INLINE void replace_value(Machine *m, const Type *type, Word *to, const Word *fr
     move_value(type, to, from);
 }
 
+INLINE void *allocate_tracked(Machine *m, Int size) {
+#ifdef AOCDSL_STRESS
+    m->next_collection *= m->tracked >= MOST_STRESSED;
+#endif
+    if (UNLIKELY(++m->tracked > m->next_collection || !IS_SMALL(size) || !m->free_cells[grains_in(size)]))
+        return new_cell(m, size);
+    return unchain(&m->free_cells[grains_in(size)]);
+}
+
 INLINE void *heap_new(Machine *m, const Type *type, Int size) {
-    Header *object = memset(allocate(m, size), 0, size);
+    Header *object = memset(type->traits & IS_TRACKED ? allocate_tracked(m, size) : allocate(m, size), 0, size);
     object->references = 1, object->type = type;
     IF_CHECKED(((Allocation *)object)[-1].is_counted = 1);
-    if (type->traits & IS_TRACKED) track(m, object);
     return object;
+}
+
+INLINE void heap_free(Machine *m, int is_tracked, Header *object, Int size) {
+    m->tracked -= is_tracked;
+    if (is_tracked && IS_SMALL(size)) object->type = NULL, chain_up(&m->free_cells[grains_in(size)], object);
+    else deallocate(m, object, size);
 }
 
 INLINE Header *object_new(Machine *m, const Type *type) {
@@ -289,7 +321,8 @@ INLINE Value widened_to_float(Value value) {
 INLINE Int given(Int bound) { return bound == OMITTED ? OMITTED + 1 : bound; }
 
 INLINE Int checked_index(Machine *m, Int index, Int length) {
-#ifdef AOCDSL_HOT /* Each node has a branch of its own there, which is seldom mispredicted. */
+#if defined(AOCDSL_HOT) || \
+    defined(AOCDSL_LARGE) /* A branch that is seldom mispredicted is quicker to compile and run. */
     if (LIKELY((uint64_t)index < (uint64_t)length)) return index;
 #endif
     index += (index >> 63) & length;

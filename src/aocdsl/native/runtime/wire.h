@@ -1,7 +1,7 @@
 /* Values to and from Python, in the format of its `marshal` module, which needs no import to be read. */
 #pragma once
+#include "cycles.h"
 #include "formats.h"
-#include "heap.h"
 
 enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20 };
 

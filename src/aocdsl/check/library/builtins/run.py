@@ -135,11 +135,6 @@ def repeat(body, n):
             body()
 
 
-def _require_depth() -> None:
-    if _depth_left() <= 0:
-        _raise_too_deep()
-
-
 def _raise_too_deep() -> Never:
     raise RecursionError(_TOO_DEEP)
 
