@@ -22,6 +22,7 @@ from .unit import Unit
 SENTINELS = (0, ord("\n"))
 MOST_INLINED_STATES = 400
 MOST_RANGES_IN_A_RUN = 4
+MOST_TESTS = 9  # With more ways out of a state than this, a jump through a table is quicker.
 NO_TOKEN = -1
 
 
@@ -88,11 +89,10 @@ class Lexers:
             "const Byte *p = s->next, *matched = p; int token;",
             "s->previous = s->start;",
             f"again: s->start = p; token = {NO_TOKEN};",
-            f"if (p == s->end) {{ s->next = p; return {self.numbers[END]}; }}",
             *states,
             "back: BACK_UP(); switch (token) {",
             *(f"case {number}: t{number}: {finish(terminal)}" for number, terminal in by_number.items()),
-            f"}} return {NO_TOKEN};",
+            f"}} return s->start == s->end ? (s->next = s->end, {self.numbers[END]}) : {NO_TOKEN};",
         ]
 
     def _unless_longer(self, word: Terminal, owner: str, reserved: tuple[Terminal, ...]) -> str:
@@ -167,25 +167,44 @@ class Lexers:
         by_class = [target(members.__contains__) for members in self._classes[0]]
         reachable = {each for each in (*by_byte.values(), *by_class) if each}
         lines = []
-        run = _ranges([byte for byte, following in by_byte.items() if following == state])
-        if 0 < len(run) <= MOST_RANGES_IN_A_RUN and state.accepts not in self._ignored:  # Spaces mostly come singly.
-            lines.append(f"SKIP_RUN({' | '.join(f'bytes_between(word, {first}, {last})' for first, last in run)})")
         if state.accepts is not None and any(isinstance(each, Test) or each.accepts is None for each in reachable):
             lines.append(f"matched = p, token = {state.accepts};")
+        elif state.accepts is not None and reachable and all(_ends(each, state.accepts) for each in reachable):
+            last = [byte for byte, following in by_byte.items() if following]
+            if not any(by_class) and not {*last} & {*SENTINELS}:  # An optional last character needs no branch.
+                return [f"p += {self._is_among(last)};", stuck]
+        run = [byte for byte, following in by_byte.items() if following == state]
+        if run and state.accepts not in self._ignored:  # Spaces mostly come singly.
+            lines[:0] = _skip(run)
         cases: dict[str, list[int]] = defaultdict(list)
         for byte, following in by_byte.items():
             if following:
-                guard = "if (p == s->end) break; " if byte in SENTINELS else ""
-                cases[f"{guard}p++; {goto(following)}"].append(byte)
+                way = f"p++; {goto(following)}"
+                cases[f"if (p != s->end) {{ {way} }}" if byte in SENTINELS else way].append(byte)
         wide = [f"p += character_size(*p); {goto(each)}" if each else "break;" for each in by_class]
         if len(set(wide)) > 1:
             ways = " ".join(f"case {number}: {way}" for number, way in enumerate(wide))
-            cases[f"switch (class_of(classes, {self._class_table()}, p)) {{ {ways} }} break;"] += range(128, 256)
-        elif wide != ["break;"] * len(wide):
+            cases[f"switch (class_of(classes, {self._class_table()}, p)) {{ {ways} }}"] += range(128, 256)
+        elif any(by_class):
             cases[wide[0]] += range(128, 256)
-        if cases:
-            lines += ["switch (*p) {", *(f"{_labels(bytes_)} {way}" for way, bytes_ in cases.items()), "}"]
-        return [*lines, stuck]
+        if len(cases) > MOST_TESTS:
+            labelled = (f"{_labels(bytes_)} {way} break;" for way, bytes_ in cases.items())
+            return [*lines, "switch (*p) {", *labelled, "}", stuck]
+        likeliest_first = sorted(cases.items(), key=lambda case: not 32 < case[1][-1] < 128)
+        return [*lines, *(f"if ({self._is_among(bytes_)}) {{ {way} }}" for way, bytes_ in likeliest_first), stuck]
+
+    def _is_among(self, bytes_: list[int]) -> str:
+        """One test of `*p`. A switch would search the ranges, and so branch on differences that do not matter."""
+
+        def write(name: str) -> None:
+            members = ", ".join(f"[{first} ... {last}] = 1" for first, last in _ranges(bytes_))
+            self.unit.prototypes.append(f"static const Byte {name}[256] = {{{members}}};")
+
+        if len(bytes_) == 1:
+            return f"*p == {bytes_[0]}"
+        if len(_ranges(bytes_)) == 1:
+            return f"(Byte)(*p - {bytes_[0]}) < {len(bytes_)}"
+        return f"{self.unit.once(('among', *bytes_), 'among', write)}[*p]"
 
     @cached_property
     def _classes(self) -> tuple[list[frozenset[Characters]], list[tuple[int, int]]]:
@@ -213,6 +232,19 @@ class Lexers:
 
         self.unit.once("classes", "", write)
         return len(runs)
+
+
+def _ends(state: Step | Test, token: int) -> bool:
+    return isinstance(state, Step) and state.accepts == token and not state.moves
+
+
+def _skip(run: list[int]) -> list[str]:
+    """C that passes a run of some ASCII bytes at once, if they or the others are quick to describe."""
+    inside, outside = _ranges(run), _ranges(sorted({*range(128)} - {*run}))
+    fewer = min(inside, outside, key=len)
+    test = " | ".join(f"(word == {a})" if a == b else f"WITHIN(word, {a}, {b})" for a, b in fewer)
+    stops = f"~({test})" if fewer is inside else f"{test or 0} | (word < 0)"
+    return [f"SKIP_RUN({stops})"] * (len(fewer) <= MOST_RANGES_IN_A_RUN)
 
 
 def _holds(characters: Characters, code: int) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property
 
-from ..grammar.productions import ACCEPT, Production
+from ..grammar.productions import ACCEPT, Production, Symbol
 from .builder import Builder
 from .layout import c_bytes
 from .lexers import NO_TOKEN, Lexers
@@ -27,6 +27,7 @@ class ParserWriter:
         self.entered_by = {move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0}
         # A terminal that any production keeps has a place among the children until its production is known.
         self.placed = {each.name for rule in self.grammar.productions for each in rule.children if each.is_terminal}
+        self.leading = {symbol.name for each in self.grammar.productions for symbol in self._leaders(each)}
 
     def write(self) -> None:
         """Define `parse(m, is_live)`. When it is not live, it only checks the syntax."""
@@ -41,7 +42,7 @@ class ParserWriter:
             f"enum {{ SLACK = {len(states) + 2} }};",
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
-            "uint32_t count = 0, items_end = 0, start = NO_START, end = 0, first = 0; int token = 0;",
+            "uint32_t count = 0, items_end = 0; int token = 0;",
             self.lexers.indenter(),
             "MAKE_ROOM(); *top = (Slot){0};",
             *(line for state in states for line in self._state(state, lexer_of.get(state))),
@@ -54,17 +55,20 @@ class ParserWriter:
     def _state(self, state: int, lexer: str | None) -> list[str]:
         """Push the symbol that led here, read a token if that was one, and branch on the token."""
         lines = [f"s{state}:", "CHECK_ROOM();" if state in self._loop_heads else ""]
-        if state and lexer:
+        symbol = self.entered_by.get(state)
+        if lexer and (symbol in self.placed or symbol in self.leading or (state and self.unit.uses_here)):
             lines.append(f"*++top = (Slot){{{state}, s->start - s->text, s->next - s->text, count}};")
-            lines.append("count += is_live;" if self.entered_by[state] in self.placed else "")
-        elif state:
-            lines.append(f"*++top = (Slot){{{state}, start, end, first}};")
+            lines.append("count += is_live;" if symbol in self.placed else "")
+        elif state:  # A reduction has left the rest of the slot as it should be, and mere punctuation needs no more.
+            lines.append(f"(++top)->state = {state};")
         if lexer:
             lines.append(self.lexers.call(lexer))
         return [*lines, *self._branch(state)]
 
     def _branch(self, state: int) -> list[str]:
         numbers, moves = self.lexers.numbers, self.tables.moves[state]
+        if len(only := set(moves.values())) == 1 and (move := only.pop()) < 0:
+            return [f"goto {_label(move)};"]  # A wrong token is met in the next state, which expects just the same.
         targets = {name: _label(move) for name, move in moves.items() if name in numbers}
         by_target = defaultdict(list)
         for name, target in targets.items():
@@ -79,24 +83,31 @@ class ParserWriter:
         return [*lines, f"switch (token) {{ {' '.join(cases)} default: goto mismatch; }}"]
 
     def _reduction(self, production: Production) -> list[str]:
-        start, work = "NO_START", [self.builder.reduce(production)]
+        """The rule takes over the slot of its first symbol."""
+        size, work = len(production.symbols), [self.builder.reduce(production)]
         for nth, symbol in reversed(list(enumerate(production.symbols, 1))):
-            may_be_empty = symbol.name in self.builder.empty_rules
-            start = f"earlier(top[{nth}].start, {start})" if may_be_empty else f"top[{nth}].start"
             if symbol.is_terminal and symbol.name in self.placed and not symbol.kept:
-                work.insert(-1, f"DROP_PLACE({nth}, {len(production.symbols)});")
-        first = "top[1].first" if production.symbols else "count"
+                work.insert(-1, f"DROP_PLACE({nth}, {size});")
+        lines = [f"r{production.number}:", f"top -= {size};" if size else "top[1] = (Slot){0, NO_START, 0, count};"]
+        for nth in range(2, len(self._leaders(production)) + 1):
+            lines.append(f"top[1].start = earlier(top[1].start, top[{nth}].start);")
         end = "0"
-        for nth in range(1, len(production.symbols) + 1) if self.unit.uses_here else ():
+        for nth in range(1, size + 1) if self.unit.uses_here else ():
             end = f"later(top[{nth}].end, {end})"
+        if any(work):
+            arguments = f"m, top, items, top[1].start, {end}, top[1].first, count"
+            lines.append(f"if (is_live) count = {self._reducer(work)}({arguments});")
         return [
-            f"r{production.number}: top -= {len(production.symbols)}; start = {start}; end = {end}; first = {first};",
-            f"if (is_live) count = {self._reducer(work)}(m, top, items, start, end, first, count);"
-            if any(work)
-            else "",
-            "CHECK_ROOM();" if production.is_spliced else "",
+            *lines,
+            f"top[1].end = {end};" if self.unit.uses_here and size > 1 else "",
+            "CHECK_ITEMS();" if production.is_spliced and size > 1 else "",
             f"goto g{self._rule_numbers[production.rule]};",
         ]
+
+    def _leaders(self, production: Production) -> tuple[Symbol, ...]:
+        """The symbols that a production's text may start with."""
+        solid = (nth for nth, each in enumerate(production.symbols, 1) if each.name not in self.builder.empty_rules)
+        return production.symbols[: next(solid, None)]
 
     def _reducer(self, work: list[str]) -> str:
         """A reduction's work as a function. The compiler's time grows faster than a function, so few are inlined."""

@@ -30,15 +30,27 @@ INLINE void move_to(Machine *m, uint32_t start) {
     if (start != NO_START) m->at = start;
 }
 
-/* Move `p` past the bytes that pass a test of `word`, eight at a time, so that a run's length costs no branch. */
-#define SKIP_RUN(test) \
-    while (LIKELY(p + 8 <= s->end)) { \
-        uint64_t word = eight_bytes(p), stops = (test) ^ HIGH_BITS; \
-        if (LIKELY(stops)) { \
-            p += __builtin_ctzll(stops) / 8; \
-            break; \
-        } \
-        p += 8; \
+typedef signed char Bytes __attribute__((vector_size(16), aligned(1), may_alias));
+typedef Byte UnsignedBytes __attribute__((vector_size(16)));
+
+#define WITHIN(word, first, last) ((Bytes)((UnsignedBytes)word + (Byte)(128 - first)) <= (signed char)(last - first - 128))
+
+/* How many of a comparison's bytes come before the first that is set. */
+INLINE unsigned count_clear(Bytes flags) {
+#ifdef __SSE2__
+    return __builtin_ctz(__builtin_ia32_pmovmskb128((char __attribute__((vector_size(16))))flags) | 1 << 16);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &flags, sizeof halves);
+    return halves[0] ? __builtin_ctzll(halves[0]) / 8 : halves[1] ? 8 + __builtin_ctzll(halves[1]) / 8 : 16;
+#endif
+}
+
+/* Move `p` towards the next byte that a test of `word` stops at, so that a run's length costs no branch. */
+#define SKIP_RUN(stops) \
+    if (LIKELY(p + sizeof(Bytes) <= s->end)) { \
+        Bytes word = *(const Bytes *)p; \
+        p += count_clear(stops); \
     }
 
 /* Which of a language's classes of characters a non-ASCII one is in. `ranges` holds first codes and classes. */
@@ -141,6 +153,10 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int last_token, int token
 /* This also polls, since a lexer that has to back up can take a long time over each token. */
 #define CHECK_ROOM() \
     if (UNLIKELY(top >= slots_end || count >= items_end || m->must_stop)) MAKE_ROOM()
+
+/* After a splice, only the items may have piled up. */
+#define CHECK_ITEMS() \
+    if (UNLIKELY(count >= items_end || m->must_stop)) MAKE_ROOM()
 
 /* Take away the place of the `nth` of a production's `size` symbols. */
 #define DROP_PLACE(nth, size) \
