@@ -43,6 +43,30 @@ def test_lcg_multiples():
     assert [picky.next_multiple(6) for _ in wanted] == wanted != []
 
 
+def test_lcg_multiples_follow_every_change_between_calls():
+    rng, picky, plain = random.Random(0), Lcg(1, 48271, 2**31 - 1), Lcg(1, 48271, 2**31 - 1)
+    changes = [{}, {"value": 5}, {"multiplier": 16807}, {"multiplier": 48271}, {"increment": 0}, {"increment": 7}]
+    changes += [{"modulus": 10**9 + 7}, {"modulus": 2**31 - 1}]
+    for _ in range(400):
+        factor = rng.choice([3, 4])
+        for _ in range(rng.randrange(40)):
+            assert picky.next_multiple(factor) == picky.value == next(n for n in iter(plain.next, None) if n % factor == 0)
+        assert rng.randrange(2) or picky.next() == plain.next()
+        change = rng.choice(changes)
+        for each in (picky, plain):
+            vars(each).update(change)
+
+
+def test_lcg_multiples_come_from_a_subclasss_own_steps():
+    class Counter(Lcg):
+        def next(self):
+            self.value += 1
+            return self.value
+
+    counter = Counter(0, 48271, 2**31 - 1)
+    assert [counter.next_multiple(2) for _ in range(50)] == list(range(2, 102, 2))
+
+
 @pytest.mark.parametrize("most_candidates", [2, 1 << 16])
 def test_clocks(most_candidates, monkeypatch):
     monkeypatch.setattr("aocdsl.backends.clocks.MOST_CANDIDATES", most_candidates)

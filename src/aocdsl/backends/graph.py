@@ -28,7 +28,8 @@ class Graph(Generic[T]):
 
     def link(self, node: T, other: T) -> None:
         """Join two nodes, adding them if they are new."""
-        larger, smaller = self._root(self._number(node)), self._root(self._number(other))
+        one, two = self._number(node), self._number(other)
+        larger, smaller = self._shortened_root(one), self._shortened_root(two)
         if larger != smaller:
             if self._parents[larger] > self._parents[smaller]:
                 larger, smaller = smaller, larger
@@ -71,6 +72,12 @@ class Graph(Generic[T]):
         if node not in self._numbers:
             raise ValueError(f"the graph has no node {node}")
         return self._root(self._numbers[node])
+
+    def _shortened_root(self, number: int) -> int:
+        root = self._root(number)
+        if root != number:
+            self._parents[number] = root
+        return root
 
     def _root(self, number: int) -> int:
         while self._parents[number] >= 0:

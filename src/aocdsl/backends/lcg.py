@@ -6,6 +6,8 @@ if TYPE_CHECKING:
     from .canvas import Canvas
 
 MERSENNE_31 = 2**31 - 1
+LONGEST_LOOK_AHEAD = 4096
+SHORT_CYCLE = 2**24  # `repeat` may skip one of this length, but would not see it past the look-ahead.
 
 
 class Lcg:
@@ -18,26 +20,63 @@ class Lcg:
         self.multiplier = multiplier % modulus
         self.modulus = modulus
         self.increment = increment % modulus
+        # Multiples that are to come. They hold only while all stays as `next_multiple` left it.
+        self._ahead: list[int] = []
+        self._taken = self._reach = 0
+        self._latest = -1
+        self._setting = (0, 0, 0, 0)
 
     def next(self) -> int:
         """The next value."""
-        product = self.value * self.multiplier + self.increment
-        self.value = _fold(product) if self.modulus == MERSENNE_31 else product % self.modulus
+        self.value = _reduce(self.value * self.multiplier + self.increment, self.modulus)
         return self.value
 
     def next_multiple(self, factor: int) -> int:
         """The next value that is a multiple of `factor`."""
-        for _ in range(self.modulus):
-            if self.next() % factor == 0:
-                return self.value
-        raise ValueError(f"this generator never gives a multiple of {factor}")
+        if self._taken == len(self._ahead) or not self._is_streak(factor):
+            self._look_ahead(factor)
+        self.value = self._latest = value = self._ahead[self._taken]
+        self._taken += 1
+        return value
 
     def draw(self, canvas: Canvas) -> None:
         canvas.pixels([[self.value >> bit & 1 for bit in reversed(range((self.modulus - 1).bit_length()))]])
         canvas.text(f"{self.value}, then (x * {self.multiplier} + {self.increment}) % {self.modulus}")
 
+    def _is_streak(self, factor: int) -> bool:
+        multiplier, modulus, increment, asked = self._setting
+        is_same = multiplier == self.multiplier and modulus == self.modulus and increment == self.increment
+        return is_same and asked == factor and self._latest == self.value
 
-def _fold(product: int) -> int:
-    """The commonest modulus needs no division: 2**31 leaves 1, so the high bits add to the low ones."""
+    def _look_ahead(self, factor: int) -> None:
+        """Find at least one multiple, and the more the longer they have been asked for."""
+        is_streak = self._is_streak(factor) and self.modulus > SHORT_CYCLE
+        is_streak = is_streak and type(self) is Lcg  # A subclass may have a `next` of its own.
+        self._reach = min(2 * self._reach + 1, LONGEST_LOOK_AHEAD) if is_streak else 0
+        self._setting = (self.multiplier, self.modulus, self.increment, factor)
+        self._ahead, self._taken = self._sift(factor), 0
+        if not self._ahead:
+            self._ahead.append(self._step_to_multiple(factor))
+
+    def _sift(self, factor: int) -> list[int]:
+        """No processor can guess which value is a multiple, so this loop does not branch on that."""
+        value, multiplier, modulus, increment = self.value, self.multiplier, self.modulus, self.increment
+        found, count = [0] * self._reach, 0
+        for _ in range(self._reach):
+            found[count] = value = _reduce(value * multiplier + increment, modulus)
+            count += value % factor == 0
+        return found[:count]
+
+    def _step_to_multiple(self, factor: int) -> int:
+        for _ in range(self.modulus):
+            if self.next() % factor == 0:
+                return self.value
+        raise ValueError(f"this generator never gives a multiple of {factor}")
+
+
+def _reduce(product: int, modulus: int) -> int:
+    if modulus != MERSENNE_31:
+        return product % modulus
+    # The commonest modulus seldom needs a division: 2**31 leaves 1, so the high bits add to the low ones.
     folded = (product & MERSENNE_31) + (product >> 31)
-    return folded - MERSENNE_31 if folded >= MERSENNE_31 else folded
+    return folded % MERSENNE_31 if folded >= MERSENNE_31 else folded
