@@ -226,3 +226,4 @@ def test_a_warm_run_uses_the_cached_build_and_imports_little():
     imported = set(done.stderr.split())
     assert done.stdout == expected and "aocdsl.native.machine" in imported
     assert not imported & {"lark", "rich", "typing", "argparse", "dataclasses", "threading", "json", "subprocess"}
+    assert "collections" not in imported

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import atexit
 import codecs
 import gc
 import os
@@ -14,7 +15,7 @@ from . import arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TextIO
+    from typing import NoReturn, TextIO
 
 COMMANDS = {
     "run": "run a program and print its results",
@@ -48,6 +49,15 @@ options:
 examples:
   aocdsl run robot.lark input.txt
   aocdsl run --help"""
+
+
+def launch() -> NoReturn:
+    """The `aocdsl` program. Python takes a tenth of a warm run to shut down, which only a language's code may need."""
+    status = main()
+    if "aocdsl.engine.loading" in sys.modules or "threading" in sys.modules:
+        sys.exit(status)
+    atexit._run_exitfuncs()
+    os._exit(status)  # `main` has flushed its output.
 
 
 def main(argv: list[str] | None = None) -> int:

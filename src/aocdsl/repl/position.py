@@ -38,4 +38,4 @@ def _trimmed(place: Place, room: int) -> Place:
     start = max(0, min(place.column - 1 - length // 2, len(place.text) - length))
     before, after = "..." * (start > 0), "..." * (start + length < len(place.text))
     text = before + place.text[start : start + length] + after
-    return place._replace(text=text, column=place.column - start + len(before))
+    return Place(place.file, place.line, place.column - start + len(before), text)

@@ -2,24 +2,42 @@
 
 from __future__ import annotations
 
-from collections import namedtuple
-
 TYPE_CHECKING = False  # Importing `typing` would add a fifth to a warm run.
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import NamedTuple
-
-    class Place(NamedTuple):
-        """A spot in a file, counted from 1, with the text of its line."""
-
-        file: str
-        line: int
-        column: int
-        text: str
-else:
-    Place = namedtuple("Place", "file line column text")
 
 EXCERPT_WIDTH = 100
+
+
+class Place(tuple[str, int, int, str]):
+    """A spot in a file, counted from 1, with the text of its line. A `namedtuple` would add a tenth to a warm run."""
+
+    __slots__ = ()
+
+    def __new__(cls, file: str, line: int, column: int, text: str) -> Place:
+        return super().__new__(cls, (file, line, column, text))
+
+    def __getnewargs__(self) -> tuple[object, ...]:
+        return tuple(self)
+
+    @property
+    def file(self) -> str:
+        return self[0]
+
+    @property
+    def line(self) -> int:
+        return self[1]
+
+    @property
+    def column(self) -> int:
+        return self[2]
+
+    @property
+    def text(self) -> str:
+        return self[3]
+
+    def at_column(self, column: int) -> Place:
+        return Place(self.file, self.line, column, self.text)
 
 
 class Error(Exception):

@@ -7,7 +7,13 @@ import sys
 
 from .errors import Error, LanguageError, ParseError, Place, UsageError, did_you_mean
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from io import BufferedReader
+
 MAX_BYTES = 1 << 30  # Native code keeps offsets in 32 bits.
+LARGE_BYTES = 4 << 20
+MADV_HUGEPAGE, PAGE_BYTES = 14, 4096
 
 WEB_PAGE = "this is an HTML page, perhaps one that asks you to log in; download the plain text again"
 SERVER_MESSAGE = "this is a web server's message, saved in place of the file"
@@ -31,13 +37,13 @@ class Source:
     Native code reads the bytes in place, so a large plain file is never decoded or copied.
     """
 
-    def __init__(self, name: str, data: bytes) -> None:
+    def __init__(self, name: str, data: bytes, is_ascii: bool = False) -> None:
         self.name = name
         self.data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
         self.size = len(self.data)
         while self.data.endswith(b"\n", 0, self.size):
             self.size -= 1
-        self.is_ascii = data.isascii()
+        self.is_ascii = is_ascii or data.isascii()
         self._text: str | None = None
 
     @classmethod
@@ -47,9 +53,11 @@ class Source:
             raise UsageError(f"expected text or bytes, not {type(text).__name__}")
         if len(text) > MAX_BYTES:
             raise _too_large(name, fault)
-        if isinstance(text, bytes):
-            text = text if text.isascii() and b"\0" not in text else _decode(text, name, fault)
-        source = cls(name, text if isinstance(text, bytes) else text.lstrip("\ufeff").encode("utf-8", "surrogatepass"))
+        if isinstance(text, bytes) and text.isascii() and b"\0" not in text:
+            source = cls(name, text, is_ascii=True)
+        else:
+            text = _decode(text, name, fault) if isinstance(text, bytes) else text
+            source = cls(name, text.lstrip("\ufeff").encode("utf-8", "surrogatepass"))
         if fault is LanguageError:
             source.refuse_documents(fault=fault)
         return source
@@ -67,7 +75,7 @@ class Source:
                     raise _too_large(name, fault)
                 if file.isatty():
                     print("Type the program, then end it with Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
-                pieces = [file.read()] if size or file.isatty() else []
+                pieces = [_read_whole(file, size)] if size or file.isatty() else []
                 # A pipe or a device has no size, and may have no end.
                 while not file.isatty() and (piece := file.read(1 << 20)):
                     pieces.append(piece)
@@ -111,6 +119,18 @@ class Source:
         lines = self.text.split("\n")
         line = max(1, min(line, len(lines)))
         return Place(self.name, line, max(1, min(column, len(lines[line - 1]) + 1)), lines[line - 1])
+
+
+def _read_whole(file: BufferedReader, size: int) -> bytes:
+    """Two thirds of the time for a large file would go in faults on fresh pages, so huge ones are asked for."""
+    if size < LARGE_BYTES or sys.platform != "linux":
+        return file.read()
+    import ctypes
+
+    data = bytes(size)  # Its pages are untouched so far, and it is filled before anyone sees it.
+    address = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0
+    ctypes.CDLL(None).madvise(ctypes.c_void_p(address & -PAGE_BYTES), ctypes.c_size_t(size), MADV_HUGEPAGE)
+    return data[: file.readinto((ctypes.c_char * size).from_address(address))]
 
 
 def _too_large(name: str, fault: type[Error]) -> Error:

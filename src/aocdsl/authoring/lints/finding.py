@@ -33,9 +33,9 @@ class Finding(NamedTuple):
             return self.until
         if isinstance(self.place, NodePlace) and self.place.end:
             line, column = self.place.end  # Of a node that goes on over lines, the first is enough.
-            return self.place._replace(column=column if line == self.place.line else len(self.place.text) + 1)
+            return self.place.at_column(column if line == self.place.line else len(self.place.text) + 1)
         token = TOKEN.match(self.place.text, self.place.column - 1)
-        return self.place._replace(column=token.end() + 1) if token else self.place
+        return self.place.at_column(token.end() + 1) if token else self.place
 
     @property
     def is_accepted(self) -> bool:
