@@ -101,14 +101,14 @@ class Effects:
     @cached_property
     def must_keep_node(self) -> bool:
         """Whether an action may ask for `here` after it has called a Block."""
-        running = self._leading_to(_runs_blocks)
+        running = self.leading_to(_runs_blocks)
         return any(self.reads_node(each.function) and each.function in running for each in self._program.all_actions)
 
     @cached_property
     def _reading_node(self) -> set[ir.Function]:
-        return self._leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive.c == "m->node")
+        return self.leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive.c == "m->node")
 
-    def _leading_to(self, is_wanted: Callable[[ir.Node], bool]) -> set[ir.Function]:
+    def leading_to(self, is_wanted: Callable[[ir.Node], bool]) -> set[ir.Function]:
         """The functions that can get to such a node without calling a Block."""
         found = {function for function, nodes in self._nodes.items() if any(map(is_wanted, nodes))}
         pending = list(found)
@@ -162,6 +162,14 @@ class Effects:
             if any(isinstance(node, ir.Rerun) for node in (ir.walk(loops) if function.runs_once else nodes)):
                 return True
         return False
+
+    @cached_property
+    def may_start_afresh(self) -> bool:
+        nodes = (node for each in self._nodes.values() for node in each)
+        return any(
+            isinstance(node, ir.Rerun) or (isinstance(node, ir.Answer) and self.needs_own_run(node.function))
+            for node in nodes
+        )
 
     def uses(self, c: str) -> bool:
         """Whether the primitive with this C is applied anywhere."""

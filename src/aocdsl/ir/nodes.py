@@ -264,6 +264,11 @@ class Function:
         """Whether it gives one object all through its caller's call, which lasts as long as the run."""
         return self.is_library and self.name == "_read_here"
 
+    @property
+    def is_rare(self) -> bool:
+        """Whether it is best kept out of its callers."""
+        return self.runs_once or (self.is_library and self.name.endswith("_rarely"))
+
     @cached_property
     def nodes(self) -> list[Node]:
         """Once its body is final."""

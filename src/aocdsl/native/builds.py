@@ -139,7 +139,15 @@ class Builds:
             job.notify(advice)
         return NativeMachine(self._library, job, self._queries or job.interface.results, self)
 
-    def specialise(self, profile: Profile) -> Compilation:
+    def load(self, build: libraries.Build) -> CDLL | None:
+        return libraries.load(self._cache, build)
+
+    def specialised(self, round_: object) -> libraries.Build | None:
+        """What has been made for a program in an earlier run."""
+        record = self._cache.recall((self._key, round_), touch=True)
+        return record["build"] if record else None
+
+    def specialise(self, profile: Profile, round_: object) -> Compilation:
         """Get a library for a running program's hot Blocks under way, for the caller to release."""
         from functools import partial
 
@@ -150,9 +158,11 @@ class Builds:
         if not self._reload or (not self._shortcut and self.spec().has_plugins):
             raise EngineError("this language cannot be loaded in another process")
         work = Specialisation(partial(self._reload, self._source, self._folder), profile)
-        name = name_for((profile.checksum, profile.cells, [*profile.blocks]))
-        order = Order(name, self._cache.folder, LONGEST_SPECIALISING_SECONDS, compilers.find(), work, None)
-        return Compilation(order, may_go_on_alone=False)
+        key = self._key, round_
+        order = Order(
+            name_for(key), self._cache.folder, LONGEST_SPECIALISING_SECONDS, compilers.find(), work, (key, {})
+        )
+        return Compilation(order, _may_go_on_alone())
 
     def _order(self, in_background: bool) -> Order | None:
         """What to ask of a workshop, unless the C turns out to have been compiled before."""
@@ -181,7 +191,7 @@ class Builds:
     def _place(self, order: Order, is_needed: bool) -> Compilation | None:
         from .toolchain.claims import Claims
 
-        may_go_on_alone = os.environ.get("AOCDSL_BACKGROUND") != "0"
+        may_go_on_alone = _may_go_on_alone()
         if not is_needed:
             claims = Claims(self._cache)
             has_room = may_go_on_alone and claims.take_for_background(order.name)
@@ -218,6 +228,10 @@ def _contents(path: str) -> bytes | None:
             return file.read()
     except OSError:
         return None
+
+
+def _may_go_on_alone() -> bool:
+    return os.environ.get("AOCDSL_BACKGROUND") != "0"
 
 
 def _surroundings() -> tuple[object, ...]:

@@ -23,6 +23,7 @@ class ExpressionWriter(ABC):
         self.handlers: list[Exit] = []  # Where an exception goes.
         self._steady: dict[ir.Function, str] = {}
         self.is_starting = False  # Whether an eager generator may get here as it is made, and could pause.
+        self.is_rare = False  # Whether the current statement runs just once in a run.
         self.aliases: dict[ir.Variable, Value] = {}
 
     @property
@@ -114,7 +115,8 @@ class ExpressionWriter(ABC):
         return value
 
     def _let(self, node: ir.Let, is_at_risk: bool) -> Value:
-        value = self.value(node.value, is_at_risk or self._releases_before_the_end(node.body))
+        is_passed_on = is_at_risk and _may_be(node.body, node.alias)
+        value = self.value(node.value, is_passed_on or self._releases_before_the_end(node.body))
         self.aliases[node.alias] = value._replace(holder="")
         result = self.value(node.body, is_at_risk)
         return value if result.code == value.code and value.type.keys() == result.type.keys() else result
@@ -129,9 +131,8 @@ class ExpressionWriter(ABC):
 
     def _apply(self, node: ir.Apply, is_at_risk: bool) -> Value:
         effects = node.primitive.effects
-        result = applied(
-            self.frame, node, self.operands(node.args, Effect.RELEASES in self.unit.effects.of_callees(node))
-        )
+        values = self.operands(node.args, Effect.RELEASES in self.unit.effects.of_callees(node))
+        result = applied(self.frame, node, values, self.is_rare)
         if Effect.RUNS_BLOCKS in effects:
             self.look_for_exception(self.unit.effects.of_actions)
         return self._read(result, is_at_risk) if Effect.LENDS in effects else self.frame.hold(result)
@@ -248,3 +249,13 @@ class ExpressionWriter(ABC):
             frame.line(f"run_again(m, &{outer});")
             self._store(result, node.question)
         return frame.hold(result)
+
+
+def _may_be(node: ir.Expr, alias: ir.Variable) -> bool:
+    """Whether an expression may give an alias's value, or a part of it, without a reference of its own."""
+    match node:
+        case ir.Let():
+            return _may_be(node.body, alias) or (_may_be(node.value, alias) and _may_be(node.body, node.alias))
+        case ir.Inline(value=inner) | ir.Field(owner=inner):
+            return _may_be(inner, alias)
+    return isinstance(node, ir.Load) and node.variable is alias

@@ -16,7 +16,11 @@ def write(unit: Unit, function: ir.Function, name: str) -> None:
 
 
 def write_function(
-    unit: Unit, function: ir.Function, name: str, new_writer: Callable[..., StatementWriter] | None = None
+    unit: Unit,
+    function: ir.Function,
+    name: str,
+    new_writer: Callable[..., StatementWriter] | None = None,
+    is_small: bool = False,
 ) -> None:
     layout, frame = unit.layout, Frame(unit.layout)
     end = frame.exit()
@@ -36,7 +40,7 @@ def write_function(
     writer.block(function.body)
     frame.land(end)
     unit.define(
-        unit.header(function, name),
+        unit.header(function, name, is_small),
         "check_stack(m);" * (function in unit.effects.bottomless),
         "poll_stop(m);" * (not unit.inlined_size(function) and function not in unit.actions),
         f"{layout.c_type(function.result.type)} result = {{0}};",

@@ -178,20 +178,24 @@ class Layout:
         return [form, str(self.tag(kind))], held, words(of(atom)), list(fields.values()), named
 
     def _destroyer(self, atom: Atom) -> str:
-        """An object's is written out, since going by its descriptor takes three times as long."""
+        """An object's or a list's is written out, since going by the descriptor takes three times as long."""
         is_tracked, fields = self._is_tracked(atom), fields_of(atom)
 
         def write(name: str) -> None:
-            releases = "".join(self.release(type_, self.field(atom, "object", each)) for each, type_ in fields.items())
-            size = f"sizeof(Header) + {max(1, sum(map(words, fields.values())))} * sizeof(Word)"
-            self._definitions.define(
-                f"static void {name}(Machine *m, Header *object)", f"DESTROY({is_tracked:d}, {size}, {releases});"
-            )
+            if atom.kind.form == "list":
+                item, size = fields[ITEM], "sizeof(List)"
+                work = f"List *list = (List *)object; {self.c_type(item)} *items = (void *)list->items; "
+                if release := self.release(item, "items[i]"):
+                    work += f"for (Int i = 0, length = list->length; i < length; i++) {{ {release} }} "
+                work += f"free_items(m, list, {words(item)})"
+            else:
+                size = f"sizeof(Header) + {max(1, sum(map(words, fields.values())))} * sizeof(Word)"
+                work = "".join(self.release(type_, self.field(atom, "object", each)) for each, type_ in fields.items())
+            header = f"static void {name}(Machine *m, Header *object)"
+            self._definitions.define(header, f"DESTROY({is_tracked:d}, {size}, {work});")
 
-        if atom.kind.form == "object":
-            return self._definitions.once(("destroyer", atom), "F", write)
-        is_tagged_list = atom.kind.form == "list" and len(fields[ITEM]) > 1 and is_tracked
-        return "destroy_tagged_list" if is_tagged_list else "destroy_any"
+        is_written = atom.kind.form in ("object", "list")
+        return self._definitions.once(("destroyer", atom), "F", write) if is_written else "destroy_any"
 
     def _is_plain(self, type_: Type) -> bool:
         atom = only(type_)

@@ -1,6 +1,7 @@
 """Writing a grammar's lexers as C: one for each set of terminals that some parser state looks for.
 
-Each DFA state is a label. The text is followed by a newline or a NUL, so the end is tested only on those two bytes.
+In a small grammar each DFA state is a label, and in a large one a row of a table. The text is followed by a newline or
+a NUL, so a label tests for the end only on those two bytes.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from ..grammar.syntax_errors import slashed
 from ..text.errors import LanguageError
 from .layout import c_bytes
 from .regexes import LAST_CODE, MOST_STATES, Characters, Look, Nfa, Step, Test, Untranslatable
+from .tables import LexerTable
 from .unit import Unit
 
 SENTINELS = (0, ord("\n"))
@@ -27,21 +29,25 @@ NO_TOKEN = -1
 
 
 class Lexers:
-    def __init__(self, unit: Unit, grammar: Grammar) -> None:
+    def __init__(self, unit: Unit, grammar: Grammar, is_tabled: bool) -> None:
         self.unit, self.grammar = unit, grammar
         self.numbers = {name: number for number, name in enumerate(grammar.token_names)}
         self._ignored = {self.numbers[name] for name, terminal in grammar.terminals.items() if terminal.ignored}
-        self.nfa = Nfa()
+        self.nfa, self._has_classes = Nfa(), False
         self.starts = {terminal: self._add(terminal) for terminal in grammar.terminals.values()}
+        self._table = LexerTable(self.nfa, self._classes[0]) if is_tabled else None
 
     def write(self, uses: list[Lexer]) -> dict[Lexer, str]:
         """Define the lexers that parser states use, and give their names. In a small grammar they are inlined."""
         bodies = {lexer: self._body(lexer) for lexer in dict.fromkeys(uses)}
         is_small = sum(line.endswith(":;") for lexer in uses for line in bodies[lexer]) <= MOST_INLINED_STATES
-        is_small = is_small and not self.grammar.options.indent  # The indenter takes a lexer's address.
+        is_small = is_small and not self.grammar.options.indent and not self._table  # These take a lexer's address.
         names = {lexer: f"lex{number}" for number, lexer in enumerate(bodies)}
         for lexer, body in bodies.items():
             self.unit.define(f"{'INLINE' if is_small else 'OUTLINE'} int {names[lexer]}(Scanner *s)", *body)
+        if self._table:
+            self.unit.finish()  # The matchers add states.
+            self.unit.prototypes.append(self._table.definition(self._class_table()))
         return names
 
     def indenter(self) -> str:
@@ -75,12 +81,16 @@ class Lexers:
             if terminal.ignored:
                 return "goto again;"
             words = keywords.get(terminal.name, ())
-            lines = [f"token = {self._retyper(words)}(s->start, p, {number});" if words else f"token = {number};"]
+            known = "token" if self._table else number
+            lines = [f"token = {self._retyper(words)}(s->start, p, {known});" if words else f"token = {known};"]
             for word in (terminal, *words):
                 owners = (owner for owner in word.reserved_by if owner != terminal.name)
                 lines += [self._unless_longer(word, owner, keywords[owner]) for owner in owners]
             return " ".join([*lines, "s->next = p; return token;"])
 
+        ways = defaultdict(list)
+        for number, terminal in by_number.items():
+            ways[finish(terminal)].append(number)
         try:
             states = self._automaton(tuple(self.starts[terminal] for terminal in lexer.terminals), "goto t{};".format)
         except Untranslatable as problem:
@@ -90,8 +100,8 @@ class Lexers:
             "s->previous = s->start;",
             f"again: s->start = p; token = {NO_TOKEN};",
             *states,
-            "back: BACK_UP(); switch (token) {",
-            *(f"case {number}: t{number}: {finish(terminal)}" for number, terminal in by_number.items()),
+            f"back: {'poll_stop(s->machine); p = matched' if self._table else 'BACK_UP()'}; switch (token) {{",
+            *(f"{' '.join(f'case {each}: t{each}:' for each in numbers)} {way}" for way, numbers in ways.items()),
             f"}} return s->start == s->end ? (s->next = s->end, {self.numbers[END]}) : {NO_TOKEN};",
         ]
 
@@ -138,6 +148,8 @@ class Lexers:
 
     def _automaton(self, threads: tuple[int, ...], finish: Callable[[int], str]) -> list[str]:
         """C that walks `p` along. It does `finish` at a match, or goes to `back` with the last one that it passed."""
+        if self._table:
+            return [f"matched = walk(&automaton, s->text, p, s->end, {self._table.start(threads)}, &token);"]
         states = [self.nfa.state(threads)]
         numbers = {states[0]: 0}
 
@@ -225,12 +237,10 @@ class Lexers:
     def _class_table(self) -> int:
         """Declare the table of classes, and give its length."""
         runs = self._classes[1]
-
-        def write(_: str) -> None:
+        if not self._has_classes:
+            self._has_classes = True
             listed = ", ".join(f"{code}, {number}" for code, number in runs)
             self.unit.prototypes.append(f"static const uint32_t classes[] = {{{listed}}};")
-
-        self.unit.once("classes", "", write)
         return len(runs)
 
 

@@ -26,11 +26,10 @@ DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED = range(6)
 PARSE, EXECUTE, STATE, LEAKS = -1, -2, -3, -4
 ATTENTION, MUST_STOP, AT, REPLY, REPLY_SIZE, TEXT, TEXT_SIZE, SOURCE_SIZE, IS_ASCII = range(9)
 STEPS_LEFT, MEMORY_LIMIT, STACK_BYTES, HOST, IS_FIRST_PASS, HAS_OBJECTS = range(9, 15)
-CELLS, SPILLED, SPILLED_COUNT, CELL_COUNT, TALLIES, IS_TALLYING = range(15, 21)
+CELLS, SPILLED, SPILLED_COUNT, CELL_COUNT, NOTES, NOTE_COUNT, TALLIES, IS_TALLYING = range(15, 23)
 URGENT = 2  # More attention than counting steps asks for.
 
 POLL_SECONDS = 0.03
-LONG_RUN_SECONDS = 0.3  # From then on, it may pay to specialise the code to the program.
 Shared = ctypes.c_int64 * (IS_TALLYING + 1)
 Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
@@ -51,8 +50,8 @@ class Handle:
         self._pointer = ctypes.c_void_p(address)
         self.shared = shared = Shared.from_address(address)
         source, limits = job.source, job.limits
-        self._text = source.data if len(source.data) >= source.size + len(ending) else source.data + ending.encode()
-        shared[TEXT : IS_ASCII + 1] = [_address(self._text), source.size + len(ending), source.size, source.is_ascii]
+        self.text = source.data if len(source.data) >= source.size + len(ending) else source.data + ending.encode()
+        shared[TEXT : IS_ASCII + 1] = [_address(self.text), source.size + len(ending), source.size, source.is_ascii]
         shared[STEPS_LEFT] = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
         shared[ATTENTION], shared[AT], shared[MEMORY_LIMIT] = limits.max_steps is not None, NOWHERE, limits.max_memory
         self._set_reply(b"".join(marshal.dumps(value, 2) for value in job.params.values()))
@@ -65,14 +64,14 @@ class Handle:
         """Make a request, and give its status and its reply."""
         worker, shared, host = Worker.hire(), self.shared, Host(self._answer)
         shared[STACK_BYTES], shared[HOST] = worker.stack_bytes, ctypes.c_void_p.from_buffer(host).value or 0
-        shared[MUST_STOP], began = False, monotonic()
+        shared[MUST_STOP] = False
         try:
             # The task holds this handle and its callback, so both outlive it even if it is left to end by itself.
             worker.start(lambda: self._serve(request, host))
             while not worker.wait(POLL_SECONDS):
                 shared[MUST_STOP], shared[ATTENTION] = monotonic() > self.job.deadline, URGENT
                 # Specialised code does not count steps.
-                if shared[CELL_COUNT] and shared[STEPS_LEFT] < 0 and monotonic() - began > LONG_RUN_SECONDS:
+                if shared[CELL_COUNT] and shared[STEPS_LEFT] < 0 and not shared[IS_FIRST_PASS]:
                     self.watcher().attend()
         except BaseException:
             shared[MUST_STOP], shared[ATTENTION] = True, URGENT
@@ -82,7 +81,7 @@ class Handle:
             raise
         finally:
             if self._watcher:
-                self._watcher.stop()
+                self._watcher.stop(is_still_wanted=not shared[MUST_STOP])
         status, reply = worker.status, ctypes.string_at(shared[REPLY], shared[REPLY_SIZE]) if shared[REPLY] else b""
         worker.dismiss()
         if status not in (DONE, MISMATCHED):

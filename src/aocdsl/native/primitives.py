@@ -9,6 +9,7 @@ from .layout import Layout
 
 SLOTS = {"T": ITEM, "K": KEY, "V": VALUE}
 CONTAINERS = ("list", "seq", "like", "dict", "set", "anyset", "likeset")
+BULKY = ("dict_set", "set_add")  # The runtime has a copy of each that is not inlined.
 
 
 def literal(layout: Layout, node: ir.Const) -> str:
@@ -22,14 +23,14 @@ def literal(layout: Layout, node: ir.Const) -> str:
     return "INT64_MIN" if value == -(2**63) else f"((Int){value:d})"
 
 
-def applied(frame: Frame, node: ir.Apply, values: list[Value]) -> Value:
+def applied(frame: Frame, node: ir.Apply, values: list[Value], is_rare: bool) -> Value:
     layout, row = frame.layout, node.primitive
     values = [frame.converted(value, slot.type) for value, slot in zip(values, node.wanted, strict=True)]
     if row.c.isidentifier():
         passed = (
             each for pattern, value in zip(row.patterns, values, strict=True) for each in _passed(frame, pattern, value)
         )
-        code = f"{row.c}({', '.join(['m', *passed])})"
+        code = f"{row.c}{'_rarely' * (is_rare and row.c in BULKY)}({', '.join(['m', *passed])})"
     else:
         code = row.c.format(*(f"({value.code})" for value in values))
     if row.returns in SLOTS and (container := only(values[0].type)):

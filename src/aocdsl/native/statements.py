@@ -48,7 +48,7 @@ class StatementWriter(ExpressionWriter):
     ) -> None:
         super().__init__(unit, frame)
         self.activation, self._on_pause = activation, on_pause
-        self._inlined = 0
+        self._inlined, self.is_rare = 0, activation.function.runs_once
         self._fresh: set[ir.Variable] = set()  # Those that the current block has assigned.
         self.handlers.append(end)
 
@@ -116,7 +116,8 @@ class StatementWriter(ExpressionWriter):
                 self._raise(node)
 
     def _compound(self, node: ir.Stmt) -> None:
-        frame = self.frame
+        frame, was_rare = self.frame, self.is_rare
+        self.is_rare &= not isinstance(node, ir.Loop | ir.For)
         match node:
             case ir.If():
                 test = frame.temporary(node.condition.type)
@@ -145,6 +146,7 @@ class StatementWriter(ExpressionWriter):
                     self._yield(node)
             case ir.Try():
                 self._try(node)
+        self.is_rare = was_rare
 
     @contextmanager
     def _started(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ check/         Python -> the typed tree
 functions.py   its functions -> C, with statements.py, expressions.py, frame.py and layout.py
 parser.py      the grammar -> C, with lexers.py, and with tree.py or streaming.py to call the actions
 variables.py   what the runtime asks of each language
+costs.py       what the compiler will make of it: less inlining where that is dear, and parts to compile at once
 hot/           more C, for the program that a long run is running
 """
 
@@ -22,6 +23,7 @@ from ..language.spec import Spec
 from ..text.errors import LanguageError
 from . import functions
 from .builder import Builder
+from .costs import Costs
 from .headers import pasted
 from .hot.profile import Profile
 from .hot.writer import Writer
@@ -31,9 +33,7 @@ from .tree import Tree
 from .unit import Unit
 from .variables import write_entries, write_variables
 
-LINES_PER_STATE = 12  # A parser's state takes the compiler about as long as this much code.
-MOST_LINES = 9000
-MOST_OPTIMISED_BYTES = 750_000
+LARGE, HUGE = 9000, 120_000  # As costs.py counts. At -O2, gcc does about 5,000 in a second, and at -O1 twice that.
 MOST_FRAMES = 8000
 
 
@@ -65,9 +65,9 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
     """The C for a language and these queries. Raises LanguageError at the first obstacle."""
     builder, types = _written(spec, queries)
     own = _own_code(builder, types)
-    size = sum(len(line.strip()) > 1 for line in own.splitlines()) + LINES_PER_STATE * len(spec.grammar.tables.moves)
     checksum = f"EXPORT int aocdsl_checksum(void) {{ return {_checksum(own)}; }}\n"
-    return Translation(f"{_runtime(builder)}{own}{checksum}", size > MOST_LINES, len(own) > MOST_OPTIMISED_BYTES)
+    costs = Costs(f"{_runtime(builder)}{own}{checksum}")
+    return Translation(costs.trimmed(), costs.total > LARGE, costs.total > HUGE)
 
 
 def specialise(spec: Spec, profile: Profile) -> str | None:
@@ -104,7 +104,7 @@ def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
 
 
 def _runtime(builder: Builder) -> str:
-    return f"#define AOCDSL_LANGUAGE\n{pasted(('parsing', *builder.runtime))}"
+    return f"#define AOCDSL_LANGUAGE\n{pasted(('tables', *builder.runtime))}"
 
 
 def _own_code(builder: Builder, types: list[str]) -> str:

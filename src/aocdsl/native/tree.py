@@ -13,6 +13,7 @@ from ..ir.types import block_kind, plain
 from .builder import TOKEN_TYPES, UNLESS_SINGLE, Bound, Builder, Call, Child, Stage
 from .frame import Frame, Value
 from .givers import Givers
+from .notes import Notes
 from .unit import Unit
 
 Argument = tuple[int | None, str]  # What a child fills, and the type of the token in its cell if that holds no node.
@@ -31,23 +32,24 @@ class Tree(Builder):
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
         self.first = Stage.of(self.spec.before, unit.program.befores)
+        self.notes = Notes(unit)
         self.operations: dict[str, Operation] = {}
 
     def move(self, bound: Bound, start: str) -> str:
         """C that goes to a node. One whose action reads `here` has its number in place of its start."""
-        return f"{'move_to_node' if self._is_numbered(bound) else 'move_to'}(m, {start});"
+        return f"{'move_to_node' if self.is_numbered(bound) else 'move_to'}(m, {start});"
 
-    def _is_numbered(self, bound: Bound | None) -> bool:
+    def is_numbered(self, bound: Bound | None) -> bool:
         return bool(bound and self.unit.effects.reads_node(bound.action.function))
 
     def _start(self, bound: Bound) -> str:
-        return "number" if self._is_numbered(bound) else "start"
+        return "number" if self.is_numbered(bound) else "start"
 
     def reduce(self, production: Production) -> str:
         work = self._reduce(self.run, production)
         if self.first.actions and (first := self._reduce(self.first, production)) != work:
             work = f"if (m->is_first_pass) {{ {first} }} else {{ {work} }}"
-        is_numbered = any(self._is_numbered(stage.actions.get(production.key)) for stage in (self.first, self.run))
+        is_numbered = any(self.is_numbered(stage.actions.get(production.key)) for stage in (self.first, self.run))
         return f"Cell number = number_node(m, start, end); {work}" if is_numbered else work
 
     def _reduce(self, stage: Stage, production: Production) -> str:
@@ -102,7 +104,7 @@ class Tree(Builder):
         running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
         define(
             "static void run_program(Machine *m)",
-            "run_first_pass(m);" * bool(self.first.actions),
+            *["run_first_pass(m);", *self.notes.keeping()] * bool(self.first.actions),
             running,
         )
 
@@ -141,7 +143,7 @@ class Tree(Builder):
                     f"return {self.binder(bound, self.move(bound, 'start'))}(m, n + 3, n[2], n[1]);",
                 ]
             else:
-                move = self.move(bound, "n[1]") if may_be_empty or self._is_numbered(bound) else "m->at = n[1];"
+                move = self.move(bound, "n[1]") if may_be_empty or self.is_numbered(bound) else "m->at = n[1];"
                 lines = self._fixed_call(bound, shape).lines(move)
             c_type = self.layout.c_type(bound.result)
             opening = f"UNLESS_SPECIALISED({c_type}, n);" * any(bound.signature.blocks[: bound.signature.fixed])

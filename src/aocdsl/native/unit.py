@@ -47,11 +47,11 @@ class Unit(Definitions):
     def function(self, function: ir.Function) -> str:
         return self.once(function, "F", lambda name: self._write(self, function, name))
 
-    def header(self, function: ir.Function, name: str) -> str:
+    def header(self, function: ir.Function, name: str, is_small: bool = False) -> str:
         """Its arguments are called a0, a1 and so on."""
         c_type = self.layout.c_type
         params = "".join(f", {c_type(param.slot.type)} a{index}" for index, param in enumerate(function.params))
-        linkage = "INLINE" if self.inlined_size(function) else "OUTLINE" if function.runs_once else "static"
+        linkage = "INLINE" if is_small or self.inlined_size(function) else "OUTLINE" if function.is_rare else "static"
         return f"{linkage} {c_type(result_of(function))} {name}(Machine *m{params})"
 
     def inlined_size(self, function: ir.Function) -> int:
@@ -61,7 +61,7 @@ class Unit(Definitions):
         """
         if function not in self._sizes:
             self._sizes[function] = 0
-            if not function.runs_once and result_of(function) and function not in self.effects.bottomless:
+            if not function.is_rare and result_of(function) and function not in self.effects.bottomless:
                 size = 1 + self._weight(function.body)
                 self._sizes[function] = size if size <= LARGEST_INLINED else 0
         return self._sizes[function]

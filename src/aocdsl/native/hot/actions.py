@@ -7,15 +7,16 @@ wording a failure. So what is bulky and only conditional becomes a function of i
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
 from ...ir import nodes as ir
-from ..frame import Exit, Frame
+from ..frame import Exit, Frame, Value
 from ..functions import enclosed
 from ..statements import Activation, StatementWriter
 from ..unit import Unit
+from .folding import Folding
 
 FEWEST_NODES_TO_MOVE = 24
 TIED_TO_THE_FUNCTION = ir.Leave | ir.Return | ir.Yield | ir.RunBlock
@@ -23,11 +24,22 @@ TIED_TO_THE_FUNCTION = ir.Leave | ir.Return | ir.Yield | ir.RunBlock
 
 class ActionWriter(StatementWriter):
     def __init__(
-        self, known: Callable[[str], list[int]], unit: Unit, frame: Frame, activation: Activation, end: Exit
+        self,
+        known: Callable[[str], list[int]],
+        folding: Folding,
+        unit: Unit,
+        frame: Frame,
+        activation: Activation,
+        end: Exit,
     ) -> None:
         """`known` gives the nodes that a call of a Block may well be for, and that have code for that way."""
         super().__init__(unit, frame, activation, end)
-        self._known, self._branches = known, 0
+        self._known, self._folding, self._branches = known, folding, 0
+
+    def _value(self, node: ir.Expr, is_at_risk: bool) -> Value:
+        if isinstance(node, ir.Choose) and (test := self._folding.constant(node.condition)):
+            return self.value(node.then if test.value else node.otherwise, is_at_risk)
+        return super()._value(self._folding.constant(node) or node, is_at_risk)
 
     def call_block(self, way: str, block: str, assignment: str) -> str:
         direct = (
@@ -37,7 +49,7 @@ class ActionWriter(StatementWriter):
         return "".join(direct) + super().call_block(way, block, assignment)
 
     def block(self, statements: list[ir.Stmt]) -> None:
-        for is_tied, alike in groupby(statements, _is_tied):
+        for is_tied, alike in groupby(self._reached(statements), _is_tied):
             run = list(alike)
             is_bulky = self._branches and not is_tied and self._size(run) >= FEWEST_NODES_TO_MOVE
             if is_bulky and (inputs := self._inputs(run)) is not None:
@@ -48,6 +60,15 @@ class ActionWriter(StatementWriter):
                 self._branches += is_branch
                 super().block([statement])
                 self._branches -= is_branch
+
+    def _reached(self, statements: list[ir.Stmt]) -> Iterator[ir.Stmt]:
+        """Without the branches that the notes rule out."""
+        for statement in statements:
+            branch = self._folding.branch(statement) if isinstance(statement, ir.If) else None
+            for each in [statement] if branch is None else self._reached(branch):
+                yield each
+                if isinstance(each, ir.Leave | ir.Return):
+                    return
 
     def _size(self, run: list[ir.Stmt]) -> int:
         nodes = list(ir.walk(run))
@@ -76,7 +97,7 @@ class ActionWriter(StatementWriter):
             frame.land(end)
             unit.define(f"COLD void {name}(Machine *m{params})", *enclosed(frame))
 
-        moved = unit.once(("moved", run[0]), "H", write)
+        moved = unit.once(("moved", *run), "H", write)
         self.frame.line(f"{moved}({', '.join(['m', *map(self.place, inputs)])});")
         self.look_for_exception(unit.effects.of_nodes(*run))
 

@@ -14,5 +14,6 @@ class Profile(NamedTuple):
     checksum: int  # Of the C that is running.
     cells: bytes
     spilled: bytes  # The words that are too large for a cell.
+    notes: bytes  # See notes.py.
     blocks: dict[int, Calls]
     loops: set[int]  # The nodes whose actions have been specialised already.

@@ -8,14 +8,17 @@ from __future__ import annotations
 
 from functools import partial
 
+from ...ir import nodes as ir
 from ...ir.primitives import Effect
 from ...ir.program import Intake
 from ...ir.types import block_kind, plain
 from .. import functions
 from ..builder import TOKEN_TYPES, Call, annotated
 from ..frame import Frame, Value
+from ..notes import START
 from ..tree import Tree
 from .actions import ActionWriter
+from .folding import Folding
 from .nodes import FIRST_ACTION, PASS, TOKENS, Action, Argument, Nodes
 from .profile import Profile
 
@@ -27,7 +30,7 @@ class Writer:
         self._tree, self._unit, self._layout = tree, tree.unit, tree.layout
         self._nodes, self._ways = Nodes(tree, profile), tree.unit.ways
         self._hot = {block: self._ways[profile.blocks[block].way] for block in self._nodes.hottest()}
-        self._loops = profile.loops
+        self._loops, self._notes = profile.loops, profile.notes
         self._current = 0  # The Block that is being written.
         self._callers: dict[int, int] = {}  # For a hot Block that another calls directly, that other.
         self._unless_raised = "if (!m->raised.tag)" * (Effect.RAISES in self._unit.effects.of_actions)
@@ -102,6 +105,8 @@ class Writer:
 
     def _literal(self, token: str, cell: int) -> Value:
         word = f"{self._nodes.word(cell):#x}ull"
+        if token == "str" and not self._nodes.word(cell) & 1:  # The address of a long one differs in the next run.
+            word = f"unpack(m, {cell}u)"
         return Value(f"{'as_float' if token == 'float' else f'({token.title()})'}({word})", TOKEN_TYPES[token])
 
     def _call(self, frame: Frame, node: int, action: Action) -> Value:
@@ -115,11 +120,23 @@ class Writer:
                 self._run(frame, argument.cell)
             else:
                 call.fill(argument.position, partial(self._argument, argument))
-            if not argument.token and not action.is_block(argument):
+            if not argument.token and not action.is_block(argument) and self._may_raise(argument.cell):
                 call.look_for_exception()
         self._tree.fill_defaults(call, positions)
-        call.make(self._tree.move(action.bound, f"{action.start}u"), self._callee(action))
+        notes = self._tree.notes.of(action.start, self._notes) if self._tree.is_numbered(action.bound) else {}
+        move = self._tree.move(action.bound, f"{action.start}u")
+        if start := notes.pop(START, None):
+            move = f"m->node = {action.start}, move_to(m, {start.value}u);"
+        call.make(move, self._callee(action, notes))
         return frame.hold(call.result)
+
+    def _may_raise(self, node: int) -> bool:
+        if not (action := self._nodes.action(node)):
+            return self._nodes.cells[node] >= FIRST_ACTION or any(map(self._may_raise, self._nodes.children(node)))
+        operands = (each.cell for each in action.arguments if not each.token and not action.is_block(each))
+        return Effect.RAISES in self._unit.effects.of(action.bound.action.function) or any(
+            map(self._may_raise, operands)
+        )
 
     def _argument(self, argument: Argument, frame: Frame, intake: Intake) -> Value:
         if argument.token:
@@ -129,10 +146,12 @@ class Writer:
         way = self._unit.giver(intake.sources, intake.conversion, intake.slot.type)
         return frame.hold(self._give(frame, argument.cell, way))
 
-    def _callee(self, action: Action) -> str:
-        """The action's function, in a copy for the hot Blocks that it is given by name."""
+    def _callee(self, action: Action, notes: dict[str, ir.Const]) -> str:
+        """The action's function, in a copy for its notes and for the hot Blocks that it is given by name."""
         unit, function, caller = self._unit, action.bound.action.function, self._current
         given = tuple(each for each in action.named_blocks() if each in self._hot)
+        is_small = bool(notes) and not given and function not in unit.effects.bottomless  # Once they are folded in.
+        key = function, given, *((name, *each.type, repr(each.value)) for name, each in notes.items())
 
         def known(way: str) -> list[int]:
             blocks = [each for each in given if self._hot[each] == way]
@@ -140,6 +159,6 @@ class Writer:
             return blocks
 
         def write(name: str) -> None:
-            functions.write_function(unit, function, name, partial(ActionWriter, known))
+            functions.write_function(unit, function, name, partial(ActionWriter, known, Folding(notes)), is_small)
 
-        return unit.function(function) if function.generator else unit.once((function, given), "H", write)
+        return unit.function(function) if function.generator else unit.once(key, "H", write)

@@ -271,7 +271,7 @@ EXPORT void aocdsl_drain(Machine *m) {
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire,   &m->unwritten, &m->slots,  &m->items,     &m->tree,   &m->spilled, &m->abandoned,
-                         &m->widths, &m->spans,     &m->doomed, &m->unreached, &m->dumped, &m->shown};
+                         &m->widths, &m->spans,     &m->doomed, &m->unreached, &m->dumped, &m->shown,   &m->notes};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

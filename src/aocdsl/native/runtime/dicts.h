@@ -110,6 +110,11 @@ INLINE void dict_set(Machine *m, const Type *type, Dict *dict, const Word *key, 
     else dict_add(m, type, dict, hash, key, value);
 }
 
+/* For code that runs once, such as a table's literal, where being quick to compile matters more. */
+OUTLINE void dict_set_rarely(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
+    dict_set(m, type, dict, key, value);
+}
+
 /* The library reaches entries by their numbers, with -1 for none. */
 INLINE Int dict_entry(Machine *m, const Type *type, Dict *dict, const Word *key) {
     Word *entry = dict_find(m, type, dict, key);

@@ -20,10 +20,10 @@ OUTLINE void destroy_in_turn(Machine *m, Header *object) {
 }
 
 /* The body of a `destroy`. */
-#define DESTROY(is_tracked, size, emptying) \
+#define DESTROY(is_tracked, size, ...) \
     if (UNLIKELY((is_tracked) && m->destroying == DEEPEST_DESTRUCTION)) return destroy_in_turn(m, object); \
     m->destroying += (is_tracked); \
-    emptying; \
+    __VA_ARGS__; \
     m->destroying -= (is_tracked); \
     heap_free(m, is_tracked, object, size)
 
@@ -46,13 +46,7 @@ ROUTINE void destroy_any(Machine *m, Header *object) {
     DESTROY(is_tracked, own_size(object->type), empty_out(m, object));
 }
 
-INLINE void empty_tagged_list(Machine *m, List *list) {
-    for (Value *item = (Value *)list->items, *end = item + list->length; item < end; item++) tagged_release(m, *item);
-    if (list->items)
-        deallocate(m, (Value *)list->items - list->skipped, (list->skipped + list->capacity) * sizeof(Value));
-}
-
-/* An interpreter makes and drops these all the time. */
-ROUTINE void destroy_tagged_list(Machine *m, Header *object) {
-    DESTROY(1, sizeof(List), empty_tagged_list(m, (List *)object));
+INLINE void free_items(Machine *m, List *list, Int words) {
+    Int bytes = (list->skipped + list->capacity) * words * sizeof(Word);
+    if (bytes) deallocate(m, list->items - list->skipped * words, bytes);
 }

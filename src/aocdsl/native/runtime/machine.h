@@ -73,6 +73,8 @@ typedef struct Machine {
     Int is_first_pass, has_objects;
     const void *cells, *spilled_words; /* The tree, once it is whole, for hot/watcher.py. */
     Int spilled_count, cell_count;
+    const void *note_words; /* Likewise, once the first pass is over. See notes.py. */
+    Int note_count;
     struct Tally *tallies;
     Int is_tallying; /* It is set only once there are tallies. */
 
@@ -86,7 +88,8 @@ typedef struct Machine {
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, unreached, dumped, shown;
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, unreached, dumped, shown,
+        notes;
     uint32_t root, first_root;
     void *const *ways; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];

@@ -5,6 +5,7 @@
  * All that control.h includes is compiled just once, for all languages: headers.py cuts the C at the line that defines
  * AOCDSL_WITH_EACH_LANGUAGE, and reduces each ROUTINE, OUTLINE, COLD and EXIT above it to its prototype. So in those
  * headers, start such a function at the margin, end it with a brace there, and keep no variable outside a function.
+ * costs.py reads all the C, and needs the same of every function.
  * Only what is INLINE or INLINABLE costs each language's compiler any time, or can be fitted to its types.
  */
 #pragma once
@@ -22,6 +23,7 @@
 #define GENERATED ROUTINE /* Defined by each language. What is compiled once needs an `extern` one instead. */
 #define OUTLINE ROUTINE __attribute__((noinline))
 #define COLD ROUTINE __attribute__((noinline, cold))
+#define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See costs.py. */
 #define EXIT COLD __attribute__((noreturn)) void
 
 #ifdef __OPTIMIZE__
@@ -30,18 +32,11 @@
 #define INLINE static inline
 #endif
 
-/* A compiler's time grows faster than a function does. So in a large language operations stay apart, and the parser,
- * which is one function, is not optimised. */
+/* A compiler's time grows faster than a function does. So in a large language operations stay apart. */
 #if defined(__OPTIMIZE__) && !defined(AOCDSL_LARGE)
 #define INLINABLE static inline
-#define PARSER OUTLINE
 #else
 #define INLINABLE static __attribute__((noinline, unused))
-#ifdef __clang__
-#define PARSER OUTLINE __attribute__((optnone))
-#else
-#define PARSER OUTLINE __attribute__((optimize("O0")))
-#endif
 #endif
 
 #define UNUSED __attribute__((unused)) /* Every primitive is passed the machine and its types, needed or not. */

@@ -62,6 +62,8 @@ INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) {
     add_hashed(m, type, set, value_hash(m, KEY, key), KEY, key);
 }
 
+OUTLINE void set_add_rarely(Machine *m, const Type *type, Set *set, const Word *key) { set_add(m, type, set, key); }
+
 INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
     Word hash = value_hash(m, KEY, key);
     return set->length && *probe(m, type, set, hash, KEY, key, NULL);

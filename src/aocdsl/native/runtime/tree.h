@@ -20,7 +20,7 @@ enum Operation {
 
 #define CELLS(node) ((const Cell *)m->tree.bytes + (node))
 
-INLINE Cell *new_node(Machine *m, uint32_t *node, Cell operation, Int size) {
+INLINABLE Cell *new_node(Machine *m, uint32_t *node, Cell operation, Int size) {
     if (UNLIKELY(m->tree.size / sizeof(Cell) + size > UINT32_MAX)) over_limit(m, "memory");
     *node = m->tree.size / sizeof(Cell);
     Cell *cells = extend(m, &m->tree, (1 + size) * sizeof(Cell));
@@ -52,14 +52,14 @@ READING_AHEAD(Int, early_int, token_int)
 READING_AHEAD(double, early_float, token_float)
 #define early_str token_str
 
-INLINE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, early_int(m, start, end)); }
-INLINE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, float_word(early_float(m, start, end))); }
+INLINABLE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, early_int(m, start, end)); }
+INLINABLE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, float_word(early_float(m, start, end))); }
 INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
 INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
 
 /* The tree outlives every run of it, so its strings are marked as literals and never counted. */
-INLINE Cell pack_str(Machine *m, Int start, Int end) {
+INLINABLE Cell pack_str(Machine *m, Int start, Int end) {
     Str s = token_str(m, start, end);
     return pack(m, is_counted(s) ? s + 2 : s);
 }
@@ -122,7 +122,7 @@ ROUTINE uint32_t plain_node(Machine *m, const Item *children, Int count) {
 }
 
 /* Give the node that is being built a number, by which `here` knows it in both passes. */
-INLINE Cell number_node(Machine *m, uint32_t start, uint32_t end) {
+INLINABLE Cell number_node(Machine *m, uint32_t start, uint32_t end) {
     uint32_t *span = extend(m, &m->spans, 2 * sizeof(uint32_t));
     span[0] = start, span[1] = end;
     return m->spans.size / (2 * sizeof(uint32_t));
@@ -195,6 +195,16 @@ ROUTINE void run_first_pass(Machine *m) {
     if (m->raised.tag) hand_over(m, "an exception ends the first pass");
     if (m->has_errors) m->is_guarded = 0, fail(m, ""); /* Python has the errors already. */
     m->is_first_pass = 0;
+}
+
+/* An address would differ from one run to the next. */
+ROUTINE void keep_note(Machine *m, Value note) {
+    *(Value *)extend(m, &m->notes, sizeof note) = (Value){note.tag, note.tag < TAG_STR ? note.word : 0};
+}
+
+ROUTINE void publish_notes(Machine *m) {
+    m->note_words = m->notes.bytes;
+    __atomic_store_n(&m->note_count, m->notes.size / sizeof(Value), __ATOMIC_RELEASE);
 }
 
 /* Run what comes before the child whose value a node passes on, and give that child. */

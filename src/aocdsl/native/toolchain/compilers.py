@@ -20,7 +20,8 @@ FLAGS = [
     *(["-fPIC"] if os.name == "posix" else []),
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
-FLAGS_IF_LARGE = ["-O1", "-foptimize-sibling-calls", "-DAOCDSL_LARGE"]
+IS_LARGE = "-DAOCDSL_LARGE"
+FLAGS_IF_LARGE = ["-O1", "-foptimize-sibling-calls", IS_LARGE]
 FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
 FLAGS_IF_HOT = ["-DAOCDSL_HOT"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []

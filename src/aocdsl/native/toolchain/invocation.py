@@ -6,6 +6,8 @@ import os
 import signal
 import subprocess
 import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -14,10 +16,12 @@ from threading import Event
 from ...files.cache import LIBRARY_SUFFIX, Cache
 from ...text.errors import EngineError
 from .. import headers
+from ..costs import Costs
 from . import compilers, libraries
 from .order import Translation
 
 POLL_SECONDS = 0.005
+MOST_AT_ONCE = 4
 
 
 class Stopped(Exception):
@@ -25,9 +29,9 @@ class Stopped(Exception):
 
 
 class Invocation:
-    def __init__(self, cache: Cache, folder: str, must_stop: Event, is_urgent: bool = False) -> None:
-        """If it `is_urgent`, nothing is compiled for the sake of later builds."""
-        self._is_urgent = is_urgent
+    def __init__(self, cache: Cache, folder: str, must_stop: Event, is_specialising: bool = False) -> None:
+        """If it `is_specialising`, it leaves the other cores to the run, and makes nothing for other languages."""
+        self._is_specialising = is_specialising
         self._cache, self._folder, self._must_stop = cache, Path(folder), must_stop
 
     def library(self, commands: list[list[str]], translation: Translation) -> bytes:
@@ -38,37 +42,47 @@ class Invocation:
         return self._link(commands[-1], translation)
 
     def _link(self, command: list[str], translation: Translation) -> bytes:
-        code, inputs = translation.code, []
-        common, own = headers.split(code)
-        if compiled := self._compiled_once(command, common):
-            (self._folder / "runtime.o").write_bytes(compiled)
-            code, inputs = own, [str(self._folder / "runtime.o")]
-        options = [*translation.flags, "-shared", *inputs, *compilers.LIBRARIES]
+        code, flags, objects = translation.code, translation.flags, []
+        is_large = compilers.IS_LARGE in flags
+        if prepare_runtime := self._runtime(command, headers.split(code)[0], is_large):
+            most = 1 if self._is_specialising else min(_cores(), MOST_AT_ONCE)
+            parts = Costs(code, is_large).parts(most) if most > 1 else [headers.split(code)[1]]
+            names = [f"part{number}.o" for number in range(len(parts))]
+            with ThreadPoolExecutor() as pool:
+                jobs = [
+                    pool.submit(self._compile, command, part, [*flags, "-c"], name)
+                    for part, name in zip(parts, names, strict=True)
+                ]
+                (self._folder / "runtime.o").write_bytes(prepare_runtime())
+            for job in jobs:
+                job.result()
+            code, objects = "", [str(self._folder / name) for name in [*names, "runtime.o"]]
+        options = [*flags, "-shared", *objects, *compilers.LIBRARIES]
         return self._compile(command, code, options, f"language{LIBRARY_SUFFIX}")
 
-    def _compiled_once(self, command: list[str], code: str) -> bytes | None:
-        """The part of the runtime that all languages share, unless this is the first to need it.
+    def _runtime(self, command: list[str], code: str, is_large: bool) -> Callable[[], bytes] | None:
+        """How to get the part of the runtime that all languages share, unless a small one is the first to need it.
 
-        One language uses a fraction of the runtime, so a first run is quicker if it compiles only that.
+        That uses a fraction of the runtime, so a first run is quicker if it compiles only that.
         """
         flags = compilers.flags(is_large=False)
         key = (sha256(code.encode()).digest(), command, flags, libraries.platform())
-        compiled: bytes | None = self._cache.recall(key, touch=True)
-        if self._is_urgent:
-            return compiled
-        if compiled is None:
-            self._cache.remember(key, b"")
-        elif not compiled and self._cache.remember(key, b""):  # It pays only if it can be kept.
-            compiled = self._compile(command, code, [*flags, "-c"], "runtime.o")
-            self._cache.remember(key, compiled)
-        return compiled
+
+        def compile_for_all() -> bytes:
+            self._cache.remember(key, made := self._compile(command, code, [*flags, "-c"], "runtime.o"))
+            return made
+
+        if compiled := self._cache.recall(key, touch=True):
+            return lambda: compiled
+        can_keep = not self._is_specialising and self._cache.remember(key, b"")
+        return compile_for_all if can_keep and (is_large or compiled is not None) else None
 
     def _compile(self, command: list[str], code: str, options: list[str], name: str) -> bytes:
-        product, log = self._folder / name, self._folder / "messages"
-        source = product.with_suffix(".c")
+        product = self._folder / name
+        source, log = product.with_suffix(".c"), product.with_suffix(".txt")
         source.write_text(code, encoding="utf-8")
         try:
-            status = self._call([*command, str(source), *options, "-o", str(product)], log)
+            status = self._call([*command, *[str(source)] * bool(code), *options, "-o", str(product)], log)
             messages = log.read_text(errors="replace")
         except OSError as error:
             status, messages = 1, str(error.strerror)
@@ -100,3 +114,7 @@ class Invocation:
                         process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
                     raise Stopped
         return process.returncode
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -82,9 +82,7 @@ class Workshop:
 
     def _make(self) -> Made:
         work = self._order.work
-        if isinstance(work, Specialisation):
-            return self._make_for_one_run(work.translation())
-        translation = self._translation(work)
+        translation = work.translation() if isinstance(work, Specialisation) else self._translation(work)
         with self._untidy:
             build = self._cache.recall(translation.digest)
             if libraries.load(self._cache, build):
@@ -94,13 +92,6 @@ class Workshop:
                 self._cache.remember(translation.digest, made.build)
             self._file_shortcut(made.build)
         return made
-
-    def _make_for_one_run(self, translation: Translation) -> Made:
-        """Specialised code holds addresses in its caller's memory, so it is not kept."""
-        with self._untidy, TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
-            invocation = Invocation(self._cache, folder, self._is_closing, is_urgent=True)
-            data = invocation.library(self._order.commands, translation)
-            return Made(libraries.store(Cache(folder), translation.digest, data), data)
 
     def _translation(self, work: Translation | Callable[[], Spec]) -> Translation:
         shortcut = self._order.shortcut
@@ -122,7 +113,8 @@ class Workshop:
     def _compile(self, translation: Translation) -> Made:
         sweep_workshops()
         with TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
-            data = Invocation(self._cache, folder, self._is_closing).library(self._order.commands, translation)
+            invocation = Invocation(self._cache, folder, self._is_closing, isinstance(self._order.work, Specialisation))
+            data = invocation.library(self._order.commands, translation)
             for cache in (self._cache, Cache(folder)):
                 build = libraries.store(cache, translation.digest, data)
                 if libraries.load(cache, build):
