@@ -1,11 +1,12 @@
 """Code that is specialised to a program does what the general code does. The VM is the oracle."""
 
 import os
+from uuid import uuid4
 
 import pytest
 
 import aocdsl
-from aocdsl.native import machine
+from aocdsl.native.builds import Builds
 from aocdsl.native.hot import watcher
 from aocdsl.native.hot.profile import Calls
 from aocdsl.native.machine import NativeMachine
@@ -112,9 +113,9 @@ def outcome(language, program, engine, **options):
 def force(monkeypatch):
     """Have native runs specialised from their start, a round for each profile. Gives what is left to general code."""
     execute = NativeMachine.execute
-    monkeypatch.setattr(machine, "LONG_RUN_SECONDS", float("inf"))
+    monkeypatch.setattr(watcher.Watcher, "attend", lambda _: None)
 
-    def with_rounds(*rounds):
+    def with_rounds(*rounds, notes=b""):
         left = {}
 
         def execute_specialised(self):
@@ -122,13 +123,14 @@ def force(monkeypatch):
             watching = self.handle.watcher()
             watching.count()
             for blocks in rounds:
-                compilation = self.builds.specialise(watching.profile()._replace(blocks=blocks))
+                compilation = self.builds.specialise(watching.profile()._replace(blocks=blocks, notes=notes), uuid4().hex)
                 compilation.is_over.wait()
                 watching.install(compilation.outcome)
             try:
                 execute(self)
             finally:
                 left.update(watching.profile().blocks)
+                with_rounds.notes = watching.profile().notes
 
         monkeypatch.setattr(NativeMachine, "execute", execute_specialised)
         return left
@@ -188,7 +190,7 @@ def installed(monkeypatch):
 
     monkeypatch.setattr(watcher.Watcher, "install", note)
     monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", 1)
-    monkeypatch.setattr(machine, "LONG_RUN_SECONDS", 0)
+    monkeypatch.setattr(watcher, "LONG_RUN_SECONDS", 0)
     return outcomes
 
 
@@ -196,15 +198,72 @@ def installed(monkeypatch):
 def test_a_run_goes_on_from_where_it_is(language, installed, monkeypatch, flags):
     def answers():
         monkeypatch.setenv("AOCDSL_CFLAGS", os.environ["AOCDSL_CFLAGS"] + flags)
-        monkeypatch.setattr(machine, "LONG_RUN_SECONDS", 0)
+        monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", 1)
         while not installed:
             yield "1\n"
         yield from ["1\n", "1\n", "0\n"]
 
-    monkeypatch.setattr(machine, "LONG_RUN_SECONDS", 120)  # Until the flags are set.
-    run = language.run(UNTIL_TOLD, engine="native", input=answers(), timeout=120)
+    monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", float("inf"))  # Until the flags are set.
+    run = language.run(f"{UNTIL_TOLD}  flags = {len(flags)}", engine="native", input=answers(), timeout=120)
     assert run.output.splitlines() == [f"{i + 1} []" for i in range(run.results["kept"][0]["i"])]
     assert isinstance(installed[0], Exception) == bool(flags)
+
+
+def test_the_next_run_of_a_program_takes_up_its_code_with_no_compiler(language, installed, monkeypatch):
+    program = UNTIL_TOLD.replace("j", "a_long_name")  # Its text is at another address in each run.
+    taken_up, take_up = [], watcher.Watcher._take_up
+    monkeypatch.setattr(watcher.Watcher, "_take_up", lambda *given: taken_up.append(take_up(*given)))
+
+    def run_until_specialised():
+        taken_up.clear()
+
+        def answers():
+
+            while not taken_up:
+                yield "1\n"
+            yield from ["1\n", "0\n"]
+
+        return language.run(program, engine="native", input=answers(), timeout=60)
+
+    first = run_until_specialised()
+    monkeypatch.setattr(Builds, "specialise", None)
+    monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", float("inf"))
+    assert run_until_specialised().results["kept"][0]["a_long_name"] == first.results["kept"][0]["a_long_name"] == 20000
+
+
+NOTED = r"""
+//@ edition 2
+//@ param offset = 0
+//@ state total = 0
+//@ result kept = total
+start: (times | item)*
+times: INT "{" item* "}"
+item: NAME
+//@ before item(name):
+//@     here.scale, here.visits, here.name = {"none": None, "half": 0.5, "yes": True}.get(name, len(name)), 0, name * 3
+//@     if name != "unset": here.extra = offset
+//@ on times(count, *items: Block):
+//@     for _ in range(count):
+//@         for item in items: item()
+//@ on item():
+//@     here.visits += 1
+//@     if here.scale is None: return print(here.name, here.visits)
+//@     total += here.scale * here.visits + (here.extra if isinstance(here.scale, int) else 100)
+%import common (INT, WS)
+%import common.CNAME -> NAME
+%ignore WS
+"""
+
+
+def test_notes_are_constants_unless_an_action_changes_them(force):
+    language, program = aocdsl.loads(NOTED), "3 { none half yes four }  2 { lengthy }"
+    blocks = force()
+    assert outcome(language, program, "native") == outcome(language, program, "vm")
+    notes = force.notes
+    left = force(evenly(blocks), notes=notes)
+    assert outcome(language, program, "native") == outcome(language, program, "vm") and not left
+    # Code made for other notes shows that it has them built in.
+    assert outcome(language, program, "native", params={"offset": 9}) == outcome(language, program, "vm")
 
 
 def test_counted_steps_are_never_specialised(language, installed, monkeypatch):

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import aocdsl
+from aocdsl.native import parser
 
 ATOMS = ["a", "b", "c", "é", "[ab]", "[^a]", ".", r"\d", r"\w", r"\s", "[a-cé]", "(?i:A)", "(?i:K)", "1", r"\n"]
 LOOKS = [r"\b", r"\B", "(?=a)", "(?!b)", "(?!ab)", "(?<=a)", "(?<!b)", "(?<![ab]c)", "$", "(?m:$)", "(?m:^)"]
@@ -31,20 +32,27 @@ def pattern(rng, depth):
     )
 
 
+@pytest.fixture(params=["labels", "tables"])
+def load(request, monkeypatch):
+    """Loads a language whose automata are written in one form, whatever its size."""
+    monkeypatch.setattr(parser, "MOST_STATES_AS_LABELS", 10**6 if request.param == "labels" else 0)
+    return lambda text: aocdsl.loads(f"{text}\n// As {request.param}, which the cache must tell apart.")
+
+
 def language_of(patterns):
     """A program names a pattern, then has a text that is cut into matches of it and single other characters."""
     lines = ["//@ state found: list[str] = []", "//@ result matches = found", "//@ on match(text): found.append(text)"]
     lines += ["start: " + " | ".join(f'"<{n}>" (m{n} | _OTHER)*' for n in range(len(patterns))), "_OTHER.-1: /./s"]
     for number, regex in enumerate(patterns):
         lines += [f"m{number}: T{number} -> match", f"T{number}: /{regex}(?:<{number}>)?/"]
-    return aocdsl.loads("\n".join(lines))
+    return "\n".join(lines)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_random_patterns(seed):
+def test_random_patterns(seed, load):
     rng = random.Random(seed)
     patterns = [pattern(rng, rng.randint(1, 3)) for _ in range(PATTERNS_IN_A_LANGUAGE)]
-    language, matched = language_of(patterns), 0
+    language, matched = load(language_of(patterns)), 0
     for number, regex in enumerate(patterns):
         for _ in range(30):
             head = f"<{number}>"
@@ -64,8 +72,8 @@ def test_random_patterns(seed):
         (r"[ab]*a[ab]{16}", "too large"),
     ],
 )
-def test_what_no_automaton_can_do_is_named_and_left_to_the_vm(regex, reason):
-    language = aocdsl.loads(f"//@ result size = len(source)\nstart: WORD?\nWORD: /{regex}/")
+def test_what_no_automaton_can_do_is_named_and_left_to_the_vm(regex, reason, load):
+    language = load(f"//@ result size = len(source)\nstart: WORD?\nWORD: /{regex}/")
     with pytest.raises(aocdsl.EngineError, match=reason) as refusal:
         language.run("", engine="native")
     assert refusal.value.line == 3
@@ -88,8 +96,8 @@ NAME: /[^\W\d]\w*/
 """
 
 
-def test_keywords_are_told_from_names(engine):
-    run = aocdsl.loads(KEYWORDS).run("if iff If i KISS kisses \u212a\u0131\u017fs ÉTÉ étés", engine=engine)
+def test_keywords_are_told_from_names(engine, load):
+    run = load(KEYWORDS).run("if iff If i KISS kisses \u212a\u0131\u017fs ÉTÉ étés", engine=engine)
     assert run.results["kinds"] == ["keyword", "iff", "If", "i", "keyword", "kisses", "keyword", "keyword", "étés"]
 
 

@@ -20,7 +20,7 @@ class Folding:
 
     def branch(self, node: ir.If) -> list[ir.Stmt] | None:
         test = self.constant(node.condition)
-        return test and (node.then if test.value else node.otherwise)
+        return None if test is None else node.then if test.value else node.otherwise
 
     def _known(self, node: ir.Expr) -> ir.Const | None:
         match node:
