@@ -50,7 +50,8 @@ def test_lcg_multiples_follow_every_change_between_calls():
     for _ in range(400):
         factor = rng.choice([3, 4])
         for _ in range(rng.randrange(40)):
-            assert picky.next_multiple(factor) == picky.value == next(n for n in iter(plain.next, None) if n % factor == 0)
+            wanted = next(value for value in iter(plain.next, None) if value % factor == 0)
+            assert picky.next_multiple(factor) == picky.value == wanted
         assert rng.randrange(2) or picky.next() == plain.next()
         change = rng.choice(changes)
         for each in (picky, plain):

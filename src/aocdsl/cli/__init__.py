@@ -56,7 +56,7 @@ def launch() -> NoReturn:
     status = main()
     if "aocdsl.engine.loading" in sys.modules or "threading" in sys.modules:
         sys.exit(status)
-    atexit._run_exitfuncs()
+    atexit._run_exitfuncs()  # noqa: SLF001
     os._exit(status)  # `main` has flushed its output.
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 
 from ..files import catalog
+from ..files.contents import contents
 from ..grammar.grammar import Grammar
 from ..grammar.productions import START
 from ..job.room import room
@@ -200,9 +200,7 @@ class Loading:
 
     def _contents(self, path: str) -> bytes | None:
         if path not in self._files:
-            self._files[path] = None
-            with suppress(OSError), open(path, "rb") as file:
-                self._files[path] = file.read()
+            self._files[path] = contents(path)
         return self._files[path]
 
     def _read(self, path: str) -> Source | None:

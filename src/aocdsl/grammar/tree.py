@@ -33,13 +33,21 @@ class Token:
 class Node:
     """Its `start` and `end` are offsets in the program, dropped tokens included, or -1 if it covers no text."""
 
-    __slots__ = ("children", "end", "production", "start")
+    __slots__ = ("children", "production", "size", "start")
 
     def __init__(self, production: Production, children: tuple[Any, ...], start: int, end: int) -> None:
         self.production = production
         self.children = children
         self.start = start
-        self.end = end
+        self.size = end - start  # Python shares its small integers, so this mostly takes no memory.
+
+    def __int__(self) -> int:
+        """Its position."""
+        return self.start
+
+    @property
+    def end(self) -> int:
+        return self.start + self.size
 
     @property
     def data(self) -> str:
@@ -111,7 +119,7 @@ def _maker(production: Production) -> Reducer:
         node = new(Node)
         node.production = production
         node.children = children
-        node.start, node.end = (start, end) if start < end else (-1, -1)
+        node.start, node.size = (start, end - start) if start < end else (-1, 0)
         return node
 
     return make

@@ -14,6 +14,7 @@ from time import monotonic
 
 from ..files import catalog
 from ..files.cache import Cache, name_for
+from ..files.contents import are_unchanged
 from ..language.interface import Interface
 from ..text.errors import EngineError
 from .toolchain import libraries
@@ -69,7 +70,7 @@ class Builds:
 
     def cached_interface(self) -> Interface | None:
         """The language's interface, if a cached build shows that it is sound and that nothing it reads has changed."""
-        if not self._shortcut or any(_contents(path) != data for path, data in self._shortcut["files"].items()):
+        if not self._shortcut or not are_unchanged(self._shortcut["files"]):
             self._shortcut = None if self._shortcut is None else {}
             return None
         return Interface(**self._shortcut["interface"])
@@ -210,14 +211,6 @@ class Builds:
         if library is None:
             self._failure = EngineError("the C compiler made a library that does not load")
         return library
-
-
-def _contents(path: str) -> bytes | None:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return None
 
 
 def _surroundings() -> tuple[object, ...]:

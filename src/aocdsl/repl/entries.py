@@ -29,7 +29,7 @@ class Entry(NamedTuple):
         nodes = {node for part in (*self.checked, *self.statements) for _, node in walk(part) if isinstance(node, Node)}
         for node in nodes:
             if node.start >= 0:
-                node.start, node.end = node.start + offset, node.end + offset
+                node.start += offset
         return self
 
 

@@ -40,7 +40,7 @@ class Form(NamedTuple):
         for number, (kind, _, name) in enumerate(self.stages):
             value = (slot if kind in ("constant", "copied") else value_of)(f"s{number}")
             if kind != "effect":
-                arguments.append(f"{name}{'=' * bool(name)}{value}{'.copy()' * (kind == 'copied')}")
+                arguments.append(f"{name}{'=' * bool(name)}{f'[*{value}]' if kind == 'copied' else value}")
         listed = ", ".join(arguments)
         if self.has_place:
             writer.lines.append(f"meter.at = {slot('at')}")
@@ -96,7 +96,10 @@ def _code_of(form: Form, is_eager: bool) -> CodeType:
 def _lazy_text(form: Form) -> str:
     writer = Writer()
     call = form.write(writer, "self.{}".format, lambda name: writer.keep(f"self.{name}.run()"))
-    slots = {f"s{number}": stage.content for number, stage in enumerate(form.stages)}
+    slots = {
+        f"s{n}": f"tuple({each.content})" if each.kind == "copied" else each.content
+        for n, each in enumerate(form.stages)
+    }
     slots |= {"at": "at"} if form.has_place else {}
     slots |= {"node": "node"} if form.is_watched else {}
     heights = [f"self.s{n}.height" for n, stage in enumerate(form.stages) if stage.kind in ("computed", "effect")]

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ..grammar.tree import Node
+from ..text.source import Source
 
 
 class Here:
@@ -39,36 +40,36 @@ class Here:
         return f"<here at {self.line}:{self.column}>"
 
 
-class Sites:
-    """The one `Here` of each node, which both passes share."""
+class Sites(dict[Any, Here]):
+    """The one `Here` of each node, which both passes share. It is made when code first asks for it."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.heres: dict[Node, Here] = {}
+    def __init__(self, source: Source) -> None:
+        self._source = source
 
-    def of(self, node: Node, nearby: int) -> Here:
-        """A node that covers no text is said to be `nearby`."""
-        if node not in self.heres:
-            span = (node.start, node.end) if node.start >= 0 else (nearby, nearby)
-            self.heres[node] = Here(self._program, *span)
-        return self.heres[node]
+    def __missing__(self, at: Node | Here | int) -> Here:
+        """Code that belongs to no node, such as a result's, is at a mere position."""
+        if isinstance(at, Here):
+            return at
+        here = self[at] = Here(self._program, int(at), at.end if isinstance(at, Node) else at)
+        return here
 
-    def outside(self, position: int) -> Here:
-        """For code that belongs to no node, such as a result's."""
-        return Here(self._program, position, position)
+    def mark(self, node: Node, nearby: int) -> Node | Here:
+        """What a run is at in a node's action. A node that covers no text is said to be `nearby`."""
+        return node if node.start >= 0 else self.setdefault(node, Here(self._program, nearby, nearby))
 
-    def adopt(self, text: str) -> None:
+    def adopt(self, source: Source) -> None:
         """Nodes that are met from now on are in this text."""
-        self.text = text
+        self._source = source
         vars(self).pop("_program", None)
 
     def swap_notes(self, notes: dict[Node, dict[str, Any]]) -> dict[Node, dict[str, Any]]:
         """Give the nodes another run's notes, and take away those that they had."""
-        former = {key: vars(here) for key, here in self.heres.items()}
-        for key, here in self.heres.items():
+        former = {key: vars(here) for key, here in self.items()}
+        for key, here in self.items():
             here.__dict__ = notes.get(key, {})
         return former
 
     @cached_property
     def _program(self) -> tuple[str, list[int]]:
-        return self.text, [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+        text = self._source.text
+        return text, [0, *(newline.end() for newline in re.finditer("\n", text))]

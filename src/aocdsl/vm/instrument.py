@@ -91,7 +91,7 @@ class Instrumenter(Rewriter):
             ):
                 node.args = of.args  # Just a result's name, which can be asked for with no state saved.
             case ast.Call(func=ast.Name(id="@here")):
-                return _written("$meter.at", node)
+                return _written("$sites[$meter.at]", node)
             case ast.Call(func=ast.Name(id=name), args=[items, *others]) if name in CONSUMERS:
                 compares = name in COMPARERS and isinstance(items, ast.List | ast.Tuple | ast.ListComp)
                 is_small = (isinstance(items, WRITTEN_OUT | ast.Starred) and not compares) or (others and name != "sum")

@@ -43,7 +43,7 @@ class Meter:
     )
 
     def __init__(self, max_steps: int | None) -> None:
-        self.at: Any = NOWHERE  # A position, or the `Here` of one.
+        self.at: Any = NOWHERE  # A position, or a node or a `Here`, which `int` turns into one.
         self.frames: Frames = None
         self.depth_limit = self.depth_left = MAX_DEPTH
         self.steps_left = max_steps

@@ -6,7 +6,7 @@ bytes of a program, so they are kept small.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..grammar.tree import Token
@@ -81,7 +81,11 @@ class Sequence(Plan):
     __slots__ = ("giver", "height", "plans", "type")
 
     def __init__(self, children: Any, kind: str = VOID, giver: Plan | Token | None = None) -> None:
-        self.plans: list[Plan] = [each for each in children if type(each) is not Token and each is not NOTHING]
+        for child in children:
+            if type(child) is Token or child is NOTHING:
+                children = [each for each in children if type(each) is not Token and each is not NOTHING]
+                break
+        self.plans: tuple[Plan, ...] = tuple(children)  # Mostly no copy, which matters for a whole program's.
         self.type, self.giver, self.height = kind, giver, _height_over(self.plans)
 
     def run(self) -> Any:
@@ -166,7 +170,7 @@ class Failing(Plan):
         self.meter.end(Failure(self.message))
 
 
-def _height_over(plans: list[Plan]) -> int:
+def _height_over(plans: Iterable[Plan]) -> int:
     height = 0
     for plan in plans:
         if plan.height > height:

@@ -123,7 +123,7 @@ class Visitor:
                 if not stack:
                     return self._whole(outcome[0])
                 production = node.production
-                at = sites.of(node, nearby) if sites and production.key in actions else node.start
+                at = sites.mark(node, nearby) if sites is not None and production.key in actions else node.start
                 key = production.number, at != -1
                 visit = visits.get(key) or visits.setdefault(key, self._visit(production, at != -1, False))
                 stack[-1][2].append(visit(parts, at, node))

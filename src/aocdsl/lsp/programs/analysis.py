@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...engine.loading import Loading
+from ...files.contents import are_unchanged
 from ...grammar import assistance, syntax_errors
 from ...grammar.diagnosis import diagnose
 from ...grammar.grammar import Grammar
@@ -84,15 +85,7 @@ def _is_current(source: Source, former: Source, loading: Loading) -> bool:
     """A language with a fault is always tried again, since trusting it would change none of its files."""
     if loading.faults or not loading.spec or source.data != former.data:
         return False
-    return all(_contents(path) == data for path, data in loading.spec.files.items())
-
-
-def _contents(path: str) -> bytes | None:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return None
+    return are_unchanged(loading.spec.files)
 
 
 def _fault_of_language(draft: Draft, fault: Error) -> Problem:

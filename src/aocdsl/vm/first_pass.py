@@ -1,0 +1,51 @@
+"""The first pass: running the `before` actions, and collecting the errors that they note."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Any
+
+from ..grammar.tree import Node
+from ..text.errors import RunError
+from .meter import Halt
+from .visitor import Visitor
+
+
+class FirstPass:
+    def __init__(self, visitor: Visitor) -> None:
+        self.visitor = visitor
+        self.noted: list[RunError] | None = None  # What `error()` has noted, while the pass is under way.
+        self._starts: list[int] = []
+
+    def run(self, roots: Iterable[Node], statements: Iterable[Any]) -> None:
+        """Take some trees through the pass, and raise what it finds. `statements` are those that `pc` counts."""
+        self.noted = []
+        self._starts = list(accumulate(map(_start_of, statements), max))
+        try:
+            for root in roots:
+                self.visitor.plan_tree(root).run()
+        except (Halt, SystemExit):
+            if not self.noted:
+                self.noted = None
+                raise
+        if self.noted:
+            raise self.ending_with(None)
+        self.noted = None
+
+    def statement_at(self, position: int) -> int:
+        return max(bisect_right(self._starts, position) - 1, 0)
+
+    def ending_with(self, error: RunError | None) -> RunError:
+        """The earliest error, which carries the others. The pass is over, if it was under way."""
+        errors = [
+            *sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0)),
+            *filter(None, [error]),
+        ]
+        errors[0].others, errors[0].is_from_first_pass, self.noted = list(errors[1:]), self.noted is not None, None
+        return errors[0]
+
+
+def _start_of(statement: Any) -> int:
+    return int(statement.start if isinstance(statement, Node) else statement.start_pos)

@@ -1,0 +1,73 @@
+"""The built-ins that steer a run, or ask about it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import index
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from ..language.names import ANSWER, ASSIGN, RERUN
+from .meter import Failure, Halt
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    from ..job.job import Job
+    from .first_pass import FirstPass
+    from .here import Here
+    from .meter import Meter
+    from .queries import Queries
+    from .terminal import Terminal
+    from .world import World
+
+    class Host(Protocol):
+        job: Job
+        meter: Meter
+        terminal: Terminal
+        first_pass: FirstPass
+        queries: Queries
+        world: World
+        is_running: bool
+
+        def read_source(self) -> str: ...
+
+
+def steering(host: Host, repeat: Callable[[Callable[[], object], int], None]) -> dict[str, Any]:
+    meter, terminal = host.meter, host.terminal
+
+    def halt() -> NoReturn:
+        meter.end(Halt() if host.is_running else Failure("halt() was reached after the run had ended"))
+
+    def jump(offset: int) -> None:
+        progress = host.world.progress
+        progress.next_pc = progress.pc + index(offset)
+
+    def pc() -> int:
+        """The first pass has no counter, so there it is the index of the statement that holds the node."""
+        if host.first_pass.noted is None:
+            return host.world.progress.pc
+        return host.first_pass.statement_at(int(meter.at))
+
+    def error(message: object, at: Here | None = None) -> None:
+        if host.first_pass.noted is None:
+            meter.end(Failure(str(message)))
+        host.first_pass.noted.append(host.job.failure(str(message), int(meter.at if at is None else at)))
+
+    def assign(name: str, value: Any) -> Any:
+        host.world.variables[name] = value
+        return value
+
+    def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        return host.world.import_(name, globals, fromlist, level)
+
+    return {
+        **{"halt": halt, "jump": jump, "error": error, ASSIGN: assign, "__import__": import_},
+        **{ANSWER: host.queries.answer, RERUN: host.queries.rerun, "@output": terminal.output},
+        "emit": lambda text: terminal.emit(text),
+        "print": lambda *values, **options: terminal.print(*values, **options),
+        "input": lambda prompt="": terminal.input(prompt),
+        "repeat": lambda body, n: None if body is None else repeat(body, n),
+        "rerun": lambda *_, **__: meter.end(Failure("rerun is written rerun(EXPR, PARAM=EXPR, ...)")),
+        "@pc": pc,
+        "@source": host.read_source,
+    }

@@ -1,0 +1,75 @@
+"""Doing a job's work within its limits, and turning whatever stops that into an error at the current place."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import TypeVar
+
+from ..grammar.productions import Mismatch
+from ..job.job import Impatient, Job
+from ..job.room import room
+from ..language.spec import Spec
+from ..text.errors import Error
+from . import failures
+from .first_pass import FirstPass
+from .meter import Meter
+from .stack import with_deep_stack, with_spare_frames
+from .streams import redirected
+from .terminal import HostFailure, Terminal
+from .watchdog import Interrupted, Watchdog, host_handlers
+
+T = TypeVar("T")
+
+
+class Doubt(Exception):
+    """A run was given up, because its program may have a syntax error."""
+
+
+class Supervisor:
+    def __init__(self, spec: Spec, job: Job, meter: Meter, terminal: Terminal, first_pass: FirstPass) -> None:
+        self._spec, self._job, self._meter, self._terminal, self._first_pass = spec, job, meter, terminal, first_pass
+        self._baseline: int | None = None
+
+    def oversee(self, work: Callable[[], T], has_state: bool, may_move: bool, is_checked: Callable[[], bool]) -> T:
+        """Memory counts as state only if the work `has_state`. If it `may_move`, it may go to another thread."""
+        spec, meter = self._spec, self._meter
+        watchdog = Watchdog(self._job, meter, is_checked)
+        if has_state:
+            watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
+        meter.forget_failure()
+        meter.handlers = host_handlers()
+        with room(meter.frames_needed):
+            try:
+                return with_deep_stack(lambda: watchdog.watch(lambda: self._set_up(work)), may_move, watchdog.abandon)
+            except HostFailure as failure:
+                raise failure.args[0] from failure.args[0].__cause__
+            except BaseException as cause:
+                limit = watchdog.reason if isinstance(cause, Interrupted) else None
+                if limit == "patience":
+                    raise Impatient from None
+                if limit == "doubt" or isinstance(cause, Mismatch):
+                    raise Doubt from None
+                if isinstance(cause, Error | KeyboardInterrupt | Impatient) or meter.is_from_handler(cause):
+                    raise
+                error = failures.error_of(cause, spec, self._job, meter, limit)
+                is_telling = isinstance(cause, Exception) and not limit and (spec.has_plugins or spec.edition > 1)
+                raise self._first_pass.ending_with(error) from (cause if is_telling else None)
+
+    def streams(self) -> AbstractContextManager[None]:
+        """What gives this thread the run's own `sys.stdout` and `sys.stdin`."""
+        if self._spec.edition == 1:
+            return nullcontext()
+        return redirected(self._terminal.stdout, self._terminal.stdin, not self._spec.is_harmless)
+
+    def _set_up(self, work: Callable[[], T]) -> T:
+        spec, meter = self._spec, self._meter
+        with ExitStack() as stack:
+            stack.enter_context(self.streams())
+            if meter.steps_left is not None and (spec.backends or not spec.is_harmless):
+                stack.callback(sys.settrace, sys.gettrace())
+                sys.settrace(meter.tracer(counts_library=not spec.is_harmless))
+            value = with_spare_frames(work)
+            meter.go_on()
+            return value
