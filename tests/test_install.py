@@ -48,6 +48,13 @@ def test_the_first_command_works(installed):
     assert expected == "".join(f"{name}: {value}\n" for name, value in report["results"].items())
 
 
+def test_a_warm_run_leaves_in_haste_with_all_of_its_output_and_its_exit_code(installed):
+    first, warm = (installed("aocdsl", "run", "screen", "input.txt", "--engine=native", "--json") for _ in range(2))
+    assert first == warm and json.loads(warm)["engine"] == "native"
+    script = "import subprocess, sys; print(subprocess.call([sys.prefix + '/bin/aocdsl', 'run', 'screen', 'lost.txt']))"
+    assert installed("python", "-c", script) == "2\n"
+
+
 def test_every_file_is_shipped(installed):
     package = Path(installed("python", "-c", "import aocdsl; print(*aocdsl.__path__)").strip())
     source = ROOT / "src" / "aocdsl"

@@ -1,12 +1,15 @@
 """However a file was saved, it gives the same result."""
 
 import codecs
+import subprocess
+import sys
 from functools import cache
 
 import pytest
 from support import GRAMMARS
 
 import aocdsl
+from aocdsl.text.source import LARGE_BYTES
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -63,3 +66,13 @@ def test_an_error_has_the_same_place(way):
 def test_what_is_not_utf_8_is_windows_1252(cut):
     language = aocdsl.loads("start: /.+/s\n//@ result text = source")
     assert language.run(b"\x80 " + cut, engine="vm").results["text"].startswith("€ ")
+
+
+@pytest.mark.parametrize("skipped", [0, 5])
+def test_a_large_file_is_read_whole_from_where_it_stands(tmp_path, skipped):
+    data = b"0123456789abcdef" * (LARGE_BYTES // 16) + "é".encode()
+    (tmp_path / "large.txt").write_bytes(data)
+    script = "import sys; from aocdsl.text.source import Source; sys.stdout.buffer.write(Source.read('-').data)"
+    with (tmp_path / "large.txt").open("rb", buffering=0) as file:
+        file.seek(skipped)
+        assert subprocess.check_output([sys.executable, "-c", script], stdin=file) == data[skipped:]

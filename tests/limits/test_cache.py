@@ -183,6 +183,16 @@ def test_the_cache_stays_bounded_and_keeps_what_is_used(tmp_path, monkeypatch, b
     assert sorted(file.name for file in tmp_path.iterdir()) == ["aocdsl-0", "aocdsl-4", "aocdsl-5"]
 
 
+def test_slight_files_are_bounded_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(caching, "MOST_FILES", 3)
+    monkeypatch.setattr(caching, "SPARE_FILES", 2)
+    cache, counts = caching.Cache(str(tmp_path)), []
+    for number in range(9):
+        assert cache.remember(number, {}, is_slight=True)
+        counts.append(len(cache.files()))
+    assert counts == [1, 2, 3, 4, 5, 3, 4, 5, 3]
+
+
 def test_the_cache_is_shown_and_cleared(bench):
     bench.answers()
     shutil.copy(bench.language, bench.cache)

@@ -1,5 +1,6 @@
 """Generated lexers match as `re` does."""
 
+import os
 import random
 import re
 
@@ -31,12 +32,13 @@ def pattern(rng, depth):
     )
 
 
-def language_of(patterns):
+def language_of(patterns, has_tails=True):
     """A program names a pattern, then has a text that is cut into matches of it and single other characters."""
     lines = ["//@ state found: list[str] = []", "//@ result matches = found", "//@ on match(text): found.append(text)"]
     lines += ["start: " + " | ".join(f'"<{n}>" (m{n} | _OTHER)*' for n in range(len(patterns))), "_OTHER.-1: /./s"]
     for number, regex in enumerate(patterns):
-        lines += [f"m{number}: T{number} -> match", f"T{number}: /{regex}(?:<{number}>)?/"]
+        tail = f"(?:<{number}>)?" * has_tails  # It keeps equal patterns apart.
+        lines += [f"m{number}: T{number} -> match", f"T{number}: /{regex}{tail}/"]
     return aocdsl.loads("\n".join(lines))
 
 
@@ -53,6 +55,17 @@ def test_random_patterns(seed):
             assert language.run(program, engine="native").results["matches"] == expected, (regex, program)
             matched += len(expected)
     assert matched > 500
+
+
+@pytest.mark.parametrize("flags", ["", "-U__SSE2__"])
+def test_runs_of_every_length_and_optional_last_characters(flags, monkeypatch):
+    monkeypatch.setenv("AOCDSL_CFLAGS", f"{os.environ.get('AOCDSL_CFLAGS', '')} {flags}")
+    patterns = ["[^!>]+", "[a-z_]+", "a+", "(?s:[^é])+", r"[\x00-\x09a-\x7f]+", "[ab][!>]?", r"a[b\n]?", "a[bé]?"]
+    language = language_of(patterns, has_tails=False)
+    body = "".join("a" * size + "b!>é\n \x7f"[size % 7] for size in range(70)) + "a"
+    for number, regex in enumerate(patterns):
+        for text in (body, "a" * 16, "a" * 17, "a" * 33):
+            assert language.run(f"<{number}>{text}", engine="native").results["matches"] == re.findall(regex, text)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,11 @@ class Graph(Generic[T]):
     def link(self, node: T, other: T) -> None:
         """Join two nodes, adding them if they are new."""
         one, two = self._number(node), self._number(other)
-        larger, smaller = self._shortened_root(one), self._shortened_root(two)
+        larger, smaller = self._root(one), self._root(two)
+        if one != larger:  # The next search from it will be shorter.
+            self._parents[one] = larger
+        if two != smaller:
+            self._parents[two] = smaller
         if larger != smaller:
             if self._parents[larger] > self._parents[smaller]:
                 larger, smaller = smaller, larger
@@ -72,12 +76,6 @@ class Graph(Generic[T]):
         if node not in self._numbers:
             raise ValueError(f"the graph has no node {node}")
         return self._root(self._numbers[node])
-
-    def _shortened_root(self, number: int) -> int:
-        root = self._root(number)
-        if root != number:
-            self._parents[number] = root
-        return root
 
     def _root(self, number: int) -> int:
         while self._parents[number] >= 0:

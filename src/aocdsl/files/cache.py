@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PREFIX = "aocdsl-"  # Only files named so are ever deleted, in case the folder holds others.
 MOST_BYTES = 100 << 20
 MOST_FILES = 1000
+SPARE_FILES = 50
 ZIG_NAME = f"{PREFIX}zig"  # A folder, where zig keeps the system libraries that it has built.
 MOST_ZIG_BYTES = 200 << 20
 WORKSHOP_PREFIX = f"{PREFIX}compiling-"  # Of the temporary folders that compilers work in.
@@ -79,8 +80,8 @@ class Cache:
         except OSError:
             return None
 
-    def write(self, name: str, data: bytes) -> bool:
-        """Publish a file, or say that it could not be done."""
+    def write(self, name: str, data: bytes, is_slight: bool = False) -> bool:
+        """Publish a file, or say that it could not be done. Trimming takes milliseconds, so slight ones share one."""
         draft = os.path.join(self.folder, f"{PREFIX}{os.urandom(8).hex()}.draft")
         try:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
@@ -89,6 +90,8 @@ class Cache:
             with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o700)) as file:
                 file.write(data)
             os.replace(draft, os.path.join(self.folder, name))
+            if is_slight and len(os.listdir(self.folder)) <= MOST_FILES + SPARE_FILES:
+                return True
         except OSError:
             _remove(draft)
             return False
@@ -105,10 +108,10 @@ class Cache:
             self.touch(_record_name(packed))
         return marshal.loads(data[4 + len(packed) :])
 
-    def remember(self, key: Any, value: Any) -> bool:
+    def remember(self, key: Any, value: Any, is_slight: bool = False) -> bool:
         packed = marshal.dumps(key, 2)
         data = packed + marshal.dumps(value)
-        return self.write(_record_name(packed), crc32(data).to_bytes(4) + data)
+        return self.write(_record_name(packed), crc32(data).to_bytes(4) + data, is_slight)
 
     def touch(self, name: str) -> None:
         """Mark a file as lately used."""

@@ -86,6 +86,6 @@ def _end_of_logical_line(lines: list[Line], start: int) -> int:
 
 def _is_closed(text: str) -> bool:
     """Whether a line surely ends what it begins. Most do, and the tokenizer is slow to load."""
-    code = re.sub(r""""[^"\\]*"|'[^'\\]*'|#.*""", "", text)
+    code = re.sub(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|#.*""", "", text)
     is_balanced = sum(map(code.count, "([{")) == sum(map(code.count, ")]}"))
-    return is_balanced and not re.search(r"""\\|["']{3}""", text) and not re.search(r"""["']""", code)
+    return is_balanced and '"' * 3 not in text and "'" * 3 not in text and not {*code} & {*"\\\"'"}

@@ -81,7 +81,7 @@ class Builds:
         if self._shortcut:
             return self._shortcut["build"] is not None
         # If even this cannot be written, nor could a build.
-        return was_met or (self._cache.remember(self._key, {}) and self._shortcut is not None)
+        return was_met or (self._cache.remember(self._key, {}, is_slight=True) and self._shortcut is not None)
 
     def is_ready(self) -> bool:
         """Whether the library is at hand."""

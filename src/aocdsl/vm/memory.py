@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 import sys
 from contextlib import suppress
@@ -21,8 +20,9 @@ def usage() -> Usage:
     """In bytes. macOS tells only the resident peak, and Windows nothing."""
     with suppress(OSError):
         descriptor = os.open("/proc/self/statm", os.O_RDONLY)
+        page = os.sysconf("SC_PAGE_SIZE")
         try:
-            return Usage(*(int(pages) * mmap.PAGESIZE for pages in os.read(descriptor, 100).split()[:2]))
+            return Usage(*(int(pages) * page for pages in os.read(descriptor, 100).split()[:2]))
         finally:
             os.close(descriptor)
     if sys.platform == "darwin":
@@ -39,4 +39,4 @@ def is_running_out(earlier: Usage, now: Usage) -> bool:
     import resource
 
     is_at_cap = 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < now.reserved + MARGIN_BYTES
-    return is_at_cap or now.resident > MOST_OF_THE_MACHINE * os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE
+    return is_at_cap or now.resident > MOST_OF_THE_MACHINE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]
+import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, which are slow to make.
 import _thread
-import signal
 import sys
 import threading
 import time
@@ -76,15 +75,15 @@ class Watchdog:
         try:
             _signalled.append(self)
             if self.job.limits.timeout is not None:
-                signal.setitimer(signal.ITIMER_VIRTUAL, POLL_SECONDS, POLL_SECONDS)
-            self._start_patrol(lambda: signal.pthread_kill(self._thread, signal.SIGVTALRM), persists=True)
+                _signal.setitimer(_signal.ITIMER_VIRTUAL, POLL_SECONDS, POLL_SECONDS)
+            self._start_patrol(lambda: _signal.pthread_kill(self._thread, _signal.SIGVTALRM), persists=True)
             return work()
         finally:
             self.is_finished = True
             self._wake.release()
             _signalled[:] = [outer for outer in _signalled if not outer.is_finished]
             if not _signalled:
-                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+                _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
 
     def _watch_by_exception(self, work: Callable[[], T]) -> T:
         try:
@@ -153,14 +152,14 @@ def _can_take_signal() -> bool:
     """Claim SIGVTALRM unless the host uses it. The handler stays, as a late signal would otherwise kill the process."""
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         return False
-    if signal.getsignal(signal.SIGVTALRM) is signal.SIG_DFL:
-        signal.signal(signal.SIGVTALRM, _on_signal)
-    return signal.getsignal(signal.SIGVTALRM) is _on_signal
+    if _signal.getsignal(_signal.SIGVTALRM) == _signal.SIG_DFL:
+        _signal.signal(_signal.SIGVTALRM, _on_signal)
+    return _signal.getsignal(_signal.SIGVTALRM) is _on_signal
 
 
 def host_handlers() -> set[CodeType]:
     """The code of the host's own handlers of signals. What one raises inside a run is not the program's failure."""
-    handlers = (_signal.getsignal(number) for number in range(1, signal.NSIG))
+    handlers = (_signal.getsignal(number) for number in range(1, _signal.NSIG))
     functions = (getattr(each, "func", each) for each in handlers if callable(each) and each is not _on_signal)
     codes = (getattr(each, "__code__", None) or getattr(each.__call__, "__code__", None) for each in functions)
     return set(filter(None, codes))

@@ -33,7 +33,8 @@ INLINE void move_to(Machine *m, uint32_t start) {
 typedef signed char Bytes __attribute__((vector_size(16), aligned(1), may_alias));
 typedef Byte UnsignedBytes __attribute__((vector_size(16)));
 
-#define WITHIN(word, first, last) ((Bytes)((UnsignedBytes)word + (Byte)(128 - first)) <= (signed char)(last - first - 128))
+#define WITHIN(word, first, last) \
+    ((Bytes)((UnsignedBytes)word + (Byte)(128 - first)) <= (signed char)(last - first - 128))
 
 /* How many of a comparison's bytes come before the first that is set. */
 INLINE unsigned count_clear(Bytes flags) {
