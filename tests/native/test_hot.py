@@ -245,7 +245,7 @@ item: NAME
 //@ on times(count, *items: Block):
 //@     for _ in range(count):
 //@         for item in items: item()
-//@ on item():
+//@ on item(name):
 //@     here.visits += 1
 //@     if here.scale is None: return print(here.name, here.visits)
 //@     total += here.scale * here.visits + (here.extra if isinstance(here.scale, int) else 100)
