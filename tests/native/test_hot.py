@@ -123,7 +123,9 @@ def force(monkeypatch):
             watching = self.handle.watcher()
             watching.count()
             for blocks in rounds:
-                compilation = self.builds.specialise(watching.profile()._replace(blocks=blocks, notes=notes), uuid4().hex)
+                compilation = self.builds.specialise(
+                    watching.profile()._replace(blocks=blocks, notes=notes), uuid4().hex
+                )
                 compilation.is_over.wait()
                 watching.install(compilation.outcome)
             try:

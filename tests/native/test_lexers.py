@@ -7,7 +7,7 @@ import re
 import pytest
 
 import aocdsl
-from aocdsl.native import parser
+from aocdsl.native import lexers, streaming
 
 ATOMS = ["a", "b", "c", "é", "[ab]", "[^a]", ".", r"\d", r"\w", r"\s", "[a-cé]", "(?i:A)", "(?i:K)", "1", r"\n"]
 LOOKS = [r"\b", r"\B", "(?=a)", "(?!b)", "(?!ab)", "(?<=a)", "(?<!b)", "(?<![ab]c)", "$", "(?m:$)", "(?m:^)"]
@@ -36,7 +36,9 @@ def pattern(rng, depth):
 @pytest.fixture(params=["labels", "tables"])
 def load(request, monkeypatch):
     """Loads a language whose automata are written in one form, whatever its size."""
-    monkeypatch.setattr(parser, "MOST_STATES_AS_LABELS", 10**6 if request.param == "labels" else 0)
+    most = 10**6 if request.param == "labels" else 0
+    monkeypatch.setattr(lexers, "MOST_STATES_AS_LABELS", most)
+    monkeypatch.setattr(streaming.Streaming, "most_states_as_labels", most)
     return lambda text: aocdsl.loads(f"{text}\n// As {request.param}, which the cache must tell apart.")
 
 

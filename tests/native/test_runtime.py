@@ -154,3 +154,33 @@ def test_a_token_is_not_read_as_a_number_just_for_its_name(language, engine):
 def test_a_bad_number_that_is_read_early_is_left_to_the_vm(language, text):
     with pytest.raises(aocdsl.EngineError, match=r"not a number.*only the VM"):
         language.run(text, engine="native")
+
+
+STREAMED = """
+//@ edition 2
+//@ state total = 0
+//@ result sum = total
+start: op*
+op: "add" "(" op* ")" -> add | "say" -> say | "ask" -> ask | "halt" -> stop | "spin" -> spin | "fail" -> refuse
+//@ on add(*inner): total += 1 + sum(inner); return total
+//@ on say(): print(total)
+//@ on ask(): total += int(input())
+//@ on stop(): halt()
+//@ on refuse(): fail("no")
+//@ on spin():
+//@     while True: pass
+%ignore " "
+"""
+
+
+@pytest.mark.parametrize("order", ["say", "ask", "halt", "spin", "fail"])
+def test_a_late_syntax_error_comes_before_all_that_a_streamed_run_shows(order):
+    written, lines = [], iter(["5\n"])
+    with pytest.raises(aocdsl.ParseError):
+        aocdsl.loads(STREAMED).run(f"add({order}) add() )", engine="native", on_output=written.append, input=lines)
+    assert not written and next(lines) == "5\n"
+
+
+def test_checking_the_syntax_in_mid_run_leaves_the_parse_where_it_was(engine):
+    run = aocdsl.loads(STREAMED).run("add(add() add(add() say) add()) say add(halt) add()", engine=engine)
+    assert (run.output, run.results["sum"]) == ("2\n19\n", 19)

@@ -11,7 +11,6 @@ from .program import Program
 from .types import Atom, Type, atoms_within
 
 HOOKED = {"__eq__": Effect.COMPARES, "__lt__": Effect.ORDERS, "__hash__": Effect.HASHES, "__repr__": Effect.SHOWS}
-PASSED_ON = Effect.RELEASES | Effect.VISIBLE | Effect.RAISES | Effect.UNBOUNDED
 RELEASES, RAISES, NONE = Effect.RELEASES, Effect.RAISES, Effect.NONE
 
 
@@ -203,7 +202,7 @@ class Effects:
             if any(atom.root in held for atom in changed_by(node).values()):
                 return True
             return isinstance(node, ir.Apply) and node.primitive.c in (
-                "++m->run.readings",
+                "next_reading",
                 "run_emit" if prints else "",
             )
 
@@ -278,28 +277,16 @@ def _runs_blocks(node: ir.Node) -> bool:
 
 
 def _own_effects(nodes: list[ir.Node]) -> Effect:
-    effects, counts_steps, may_not_end = NONE, False, False
+    effects = NONE
     for node in nodes:
         match node:
-            case ir.Apply(primitive=primitive):
-                counts_steps |= primitive.c == "step"
-                if found := primitive.effects and primitive.effects & PASSED_ON:
-                    holds = (
-                        (slot.type for atom in node.args[0].type.values() for slot in atom.slots.values())
-                        if node.args
-                        else ()
-                    )
-                    effects |= found if RELEASES in found and any(map(is_shared, holds)) else found & ~RELEASES
+            case ir.Apply(primitive=primitive) if RELEASES in primitive.effects:
+                if any(is_shared(slot.type) for atom in node.args[0].type.values() for slot in atom.slots.values()):
+                    effects |= RELEASES
             case ir.Assign(variable=variable) if variable.storage == "run" and is_shared(variable.slot.type):
                 effects |= RELEASES
             case ir.Raise(can_be_caught=True):
                 effects |= RAISES
             case ir.Rerun() | ir.Answer():
                 effects |= RELEASES
-            case ir.Loop():
-                may_not_end = True
-            case ir.Make():
-                may_not_end |= any(kind.name == "range" for kind in node.type)
-            case ir.Call(function=function):
-                may_not_end |= any(kind.name == "range" for kind in function.result.type)
-    return effects | Effect.UNBOUNDED if counts_steps and may_not_end else effects
+    return effects

@@ -26,10 +26,8 @@ class Effect(Flag):
     ORDERS = auto()
     HASHES = auto()
     SHOWS = auto()
-    VISIBLE = auto()  # Does something that shows outside the run.
     RUNS_BLOCKS = auto()
-    RAISES = auto()  # These two are of functions, never of rows.
-    UNBOUNDED = auto()  # May take far longer than the program's length suggests.
+    RAISES = auto()  # This is of functions, never of rows.
 
 
 class Primitive(NamedTuple):
@@ -56,7 +54,7 @@ class Primitive(NamedTuple):
 P, PURE = Primitive, Effect.NONE
 GROWS, SHRINKS, LENDS = Effect.MUTATES, Effect.MUTATES | Effect.RELEASES, Effect.LENDS
 COMPARES, ORDERS, SHOWS = Effect.COMPARES, Effect.COMPARES | Effect.ORDERS, Effect.SHOWS
-LOOKS, VISIBLE = Effect.COMPARES | Effect.HASHES, Effect.VISIBLE
+LOOKS = Effect.COMPARES | Effect.HASHES
 ZERO = "ZeroDivisionError"
 SPAN = "start: bound = None, end: bound = None"
 SLICE = "start: bound, stop: bound, step: bound"
@@ -251,7 +249,7 @@ THE_RUN = [
     P("_too_deep() -> Never", 'over_limit(m, "depth")'),
     P("_unguard() -> None", "m->is_guarded = 0"),
     P("_move(position: int) -> None", "m->at = {0}"),
-    P("_emit(text: str) -> None", "run_emit", VISIBLE),
+    P("_emit(text: str) -> None", "run_emit"),
     P("_fail(message: str) -> Never", "run_fail"),
     P("_is_running() -> bool", "m->run.is_running"),
     P("_jump(offset: int) -> None", "run_jump"),
@@ -264,8 +262,8 @@ THE_RUN = [
     P("_node_text(node: int) -> str", "node_text"),
     P("_position() -> int", "m->at"),
     P("_is_first_pass() -> bool", "m->is_first_pass"),
-    P("_note_error() -> None", "m->has_errors = 1", VISIBLE),
-    P("_next_reading() -> int", "++m->run.readings", VISIBLE),
+    P("_note_error() -> None", "m->has_errors = 1"),
+    P("_next_reading() -> int", "next_reading"),
 ]
 
 TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *THE_RUN]

@@ -57,7 +57,7 @@ class Call:
     def __init__(self, unit: Unit, bound: Bound, most_in_rest: str, frame: Frame | None = None) -> None:
         self.unit, self.action, self.signature = unit, bound.action, bound.signature
         self.frame = frame = frame or Frame(unit.layout)
-        self.end = frame.exit()
+        self.end, self._lent = frame.exit(), set[str]()
         self.result = frame.temporary(bound.result)
         self.args = [frame.temporary(param.slot.type) for param in self.action.function.params]
         if self.action.rest:
@@ -84,6 +84,14 @@ class Call:
             else:
                 frame.line(f"{self.args[position].code} = {frame.take(value or frame.zero({}), intake.slot.type)};")
 
+    def lend(self, position: int, token: Value) -> None:
+        """From a token of the tree, which outlives the call."""
+        if self.action.rest and position == self.signature.fixed:
+            return self.fill(position, lambda *_: token)
+        arg = self.args[position]
+        self.frame.line(f"{arg.code} = {self.frame.converted(token, arg.type).code};")
+        self._lent.add(arg.code)
+
     def look_for_exception(self) -> None:
         if Effect.RAISES in self.unit.effects.of_actions:
             self.frame.jump_if_raised(self.end)
@@ -98,11 +106,12 @@ class Call:
         frame.line(preparation)
         frame.line(f"{self.result.code} = {function}({args});")
         frame.land(self.end)
-        frame.line("".join(frame.layout.release(arg.type, arg.code) for arg in self.args))
+        frame.line("".join(frame.layout.release(arg.type, arg.code) for arg in self.args if arg.code not in self._lent))
 
 
 class Builder(ABC):
     runtime: tuple[str, ...] = ()
+    most_states_as_labels = 60  # A larger parser goes by tables, which are slower but cost the compiler nothing.
 
     def __init__(self, unit: Unit) -> None:
         self.unit, self.spec, self.layout = unit, unit.spec, unit.layout

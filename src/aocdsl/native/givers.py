@@ -5,6 +5,7 @@ A giver is a table with a function for each operation, so that a node's child co
 
 from __future__ import annotations
 
+from ..ir.primitives import Effect
 from ..ir.types import NONE, Type, plain
 from .builder import TOKEN_TYPES, Bound, annotated
 from .frame import Frame, Value
@@ -29,6 +30,8 @@ class Givers:
             for number, (function, bound) in enumerate(self._operations)
         ]
         define(f"INLINE void run_action{ON_A_NODE}", "switch (*n) {", *cases, "default: run_plain_node(m, n); }")
+        may_raise = Effect.RAISES in self._unit.effects.of_actions
+        define("INLINE int has_raised(Machine *m)", f"return {'UNLIKELY(m->raised.tag)' if may_raise else 0};")
         valued = c_bytes(bytes(bound.signature.gives_value for _, bound in self._operations))
         define("INLINE int gives_value(Cell action)", f"return {valued}[action];")
         listed = f"static void *const ways[] = {{{', '.join(self._unit.ways)}}};"

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from ..grammar.grammar import Grammar
@@ -22,7 +23,8 @@ from .tables import LexerTable
 from .unit import Unit
 
 SENTINELS = (0, ord("\n"))
-MOST_INLINED_STATES = 400
+MOST_STATES_AS_LABELS = 120
+MOST_INLINED_STATES = 400  # Counted for each place that reads a token.
 MOST_RANGES_IN_A_RUN = 4
 MOST_TESTS = 9  # With more ways out of a state than this, a jump through a table is quicker.
 NO_TOKEN = -1
@@ -35,7 +37,13 @@ class Lexers:
         self._ignored = {self.numbers[name] for name, terminal in grammar.terminals.items() if terminal.ignored}
         self.nfa, self._has_classes = Nfa(), False
         self.starts = {terminal: self._add(terminal) for terminal in grammar.terminals.values()}
-        self._table = LexerTable(self.nfa, self._classes[0]) if is_tabled else None
+        table = LexerTable(self.nfa, self._classes[0])
+        with suppress(Untranslatable):  # It is reported when the lexer is written.
+            for lexer in () if is_tabled else dict.fromkeys(grammar.lexers.values()):
+                table.start(self._threads(lexer))
+        self._table = (
+            LexerTable(self.nfa, self._classes[0]) if is_tabled or table.size > MOST_STATES_AS_LABELS else None
+        )
 
     def write(self, uses: list[Lexer]) -> dict[Lexer, str]:
         """Define the lexers that parser states use, and give their names. In a small grammar they are inlined."""
@@ -69,6 +77,9 @@ class Lexers:
         except (Untranslatable, RecursionError) as problem:
             raise self._obstacle(terminal, str(problem)) from None
 
+    def _threads(self, lexer: Lexer) -> tuple[int, ...]:
+        return tuple(self.starts[terminal] for terminal in lexer.terminals)
+
     def _obstacle(self, terminal: Terminal, problem: str) -> LanguageError:
         return LanguageError(f"the pattern {slashed(terminal.regex)} {problem}", self.grammar.place_of(terminal.name))
 
@@ -92,7 +103,7 @@ class Lexers:
         for number, terminal in by_number.items():
             ways[finish(terminal)].append(number)
         try:
-            states = self._automaton(tuple(self.starts[terminal] for terminal in lexer.terminals), "goto t{};".format)
+            states = self._automaton(self._threads(lexer), "goto t{};".format)
         except Untranslatable as problem:
             raise self._obstacle(max(lexer.terminals, key=lambda each: len(each.regex)), str(problem)) from None
         return [

@@ -17,7 +17,6 @@ from .unit import Unit
 
 MOST_CASES = 4  # For more tokens than this, a table is quicker to compile and to run.
 MOST_STATES_TO_INLINE = 40
-MOST_STATES_AS_LABELS = 60
 REDUCING = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t end, uint32_t first, uint32_t count"
 
 
@@ -26,7 +25,7 @@ class ParserWriter:
         self.unit, self.builder = unit, builder
         self.grammar = unit.spec.grammar
         self.tables = self.grammar.tables
-        self.is_tabled = len(self.tables.moves) > MOST_STATES_AS_LABELS
+        self.is_tabled = len(self.tables.moves) > builder.most_states_as_labels
         self.lexers = Lexers(unit, self.grammar, self.is_tabled)
         self.entered_by = {move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0}
         # A terminal that any production keeps has a place among the children until its production is known.
@@ -71,6 +70,8 @@ class ParserWriter:
             f"shifted: {self.lexers.call('lexers[top->state]')}",
             "reduced: CHECK_ROOM();",
             f"int move = moves[top->state][token - {NO_TOKEN}];",
+            "while (move < 0 && move != NO_MOVE && rules[~move].size == 1 && !rules[~move].reduce && !m->must_stop)",
+            f"move = moves[top->state = moves[top[-1].state][rules[~move].column]][token - {NO_TOKEN}];",
             "if (move > 0) {",
             "*++top = (Slot){move, s->start - s->text, s->next - s->text, count};",
             "count += is_live && is_placed[token]; goto shifted; }",

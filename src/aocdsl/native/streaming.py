@@ -1,7 +1,7 @@
 """Running actions during the parse, for languages that never go back: no Block and no `pc`.
 
 An LR parser reduces children first, left to right, which is the VM's own order. No tree is built, so memory does not
-grow with the program. A rerun parses again.
+grow with the program. A rerun parses again. The syntax is checked apart only if need be: see `settle_gamble`.
 """
 
 from __future__ import annotations
@@ -17,6 +17,8 @@ NOTHING, TOKEN_KINDS, FIRST_VALUE = 0, {"int": 1, "float": 2, "str": 3}, 4
 
 
 class Streaming(Builder):
+    most_states_as_labels = 150  # Its programs may be huge, and parsing is most of their time.
+
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
         actions = self.run.actions
@@ -72,7 +74,7 @@ class Streaming(Builder):
             f"children->kind = {NOTHING}; return {self.keeps_all:d};",
         )
         define("static void parse_program(Machine *m)", "if (!m->is_parsed) parse(m, 0);")
-        define("static void prepare_program(Machine *m)", "parse_program(m);" * self._must_check_syntax_first())
+        define("static void prepare_program(Machine *m)", "m->is_gambling = !m->is_parsed;")
         define("static void run_program(Machine *m)", "parse(m, 1);")
         define("static void run_node(Machine *m, uint32_t node)")
         for name, giver in self.unit.givers.items():
@@ -122,13 +124,6 @@ class Streaming(Builder):
             self.unit.define(f"INLINE {self.layout.c_type(bound.result)} {name}({arguments})", *call.lines(""))
 
         return self.unit.once(("call", production.number), "F", write)
-
-    def _must_check_syntax_first(self) -> bool:
-        """The VM parses a whole program before it runs any. That shows only if running prints, halts or may not end."""
-        program, effects = self.unit.program, self.unit.effects
-        running = [*program.start, program.make_state, *(action.function for action in program.all_actions)]
-        may_show = effects.of(*running) & (Effect.VISIBLE | Effect.RAISES | Effect.UNBOUNDED)
-        return bool(may_show or effects.bottomless.intersection(running))
 
     def _is_sometimes_single(self, production: Production) -> bool:
         counts = self.run.shapes.counts(production)

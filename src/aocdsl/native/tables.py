@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from .regexes import MOST_STATES, Characters, Nfa, Step, Test, Untranslatable
 
-MOST_ROWS = 2**16 - 1
 FIRST_MOVE = 5  # In a row, after what a state accepts and what it tests.
 
 
@@ -21,14 +20,18 @@ class LexerTable:
         self._nfa, alphabet = nfa, nfa.alphabet()
         by_byte = [frozenset(each for each in alphabet if byte in each.ascii) for byte in range(128)]
         self._columns = [*wide_classes, *dict.fromkeys(by_byte)]
-        self._byte_columns = [self._columns.index(members, len(wide_classes)) for members in by_byte]
+        self._byte_columns = [FIRST_MOVE + self._columns.index(members, len(wide_classes)) for members in by_byte]
         self._numbers: dict[Step | Test, int] = {}
         self._states: list[Step | Test] = []
         self._rows = [[0] * (FIRST_MOVE + len(self._columns))]  # State 0 is a dead end.
 
+    @property
+    def size(self) -> int:
+        return len(self._states)
+
     def start(self, threads: tuple[int, ...]) -> int:
-        """The number of a state, which is added with all that it leads to."""
-        most, number = min(len(self._states) + MOST_STATES, MOST_ROWS), self._number(self._nfa.state(threads))
+        """Where a state's row begins. It is added with all that it leads to."""
+        most, number = len(self._states) + MOST_STATES, self._number(self._nfa.state(threads))
         while len(self._rows) <= len(self._states):
             if len(self._states) > most:
                 raise Untranslatable("needs too large an automaton")
@@ -37,20 +40,18 @@ class LexerTable:
 
     def definition(self, classes: int) -> str:
         rows = listed(each for row in self._rows for each in row)
-        members = f"lexer_rows, {len(self._rows[0])}, classes, {classes}, {listed(self._byte_columns)}"
-        return f"static const uint16_t lexer_rows[] = {rows};\nstatic const Automaton automaton = {{{members}}};"
+        members = f"lexer_rows, classes, {classes}, {listed(self._byte_columns)}"
+        return f"static const uint32_t lexer_rows[] = {rows};\nstatic const Automaton automaton = {{{members}}};"
 
     def _number(self, state: Step | Test) -> int:
         if state not in self._numbers:
             self._states.append(state)
-            self._numbers[state] = len(self._states)
+            self._numbers[state] = len(self._states) * len(self._rows[0])
         return self._numbers[state]
 
     def _row(self, state: Step | Test) -> list[int]:
         if isinstance(state, Test):
             look, if_true, if_false = map(self._number, (self._nfa.state((state.look.start,)), *state[1:]))
-            if state.look.behind > MOST_ROWS:
-                raise Untranslatable("looks too far behind")
             return [0, look, state.look.behind, if_true, if_false, *[0] * len(self._columns)]
         threads = (tuple(to for characters, to in state.moves if characters in members) for members in self._columns)
         moves = (self._number(self._nfa.state(each)) if each else 0 for each in threads)

@@ -164,8 +164,7 @@ class Tree(Builder):
             if position is None:
                 self.pass_over(call, f"n[{index}]")
             elif read:
-                unpacked = f"unpack_{read}(m, n[{index}])"
-                call.fill(position, lambda frame, _: frame.hold(frame.temporary(TOKEN_TYPES[read], unpacked)))  # noqa: B023
+                call.lend(position, Value(f"unpack_{read}(m, n[{index}])", TOKEN_TYPES[read]))
             else:
                 self.take(call, position, f"n[{index}]")
         self.fill_defaults(call, (position for position, _ in shape))

@@ -39,3 +39,9 @@ print(
     math.comb(66, 33),
     f"{1 / 7:.1%} {1e-7:g} {9:o} {3:.2e}",
 )
+
+# Strings of up to seven ASCII characters have ways of their own.
+for text in ["", "\0", "aZ@[`{", "Az\0mQ_9", "AbcdefgH", "a\u00e9B"]:
+    bounds = [None, -9, -7, -2, 0, 1, 3, 7, 8, 9]
+    print(ascii([text.upper(), text.lower(), [each in text for each in ["", "\0", "a", "9", "H", "\u00e9", "Az"]]]))
+    print(ascii("|".join(text[start:stop] for start in bounds for stop in bounds)))

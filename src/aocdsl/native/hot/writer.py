@@ -118,6 +118,8 @@ class Writer:
         for argument in action.arguments:
             if argument.position is None:
                 self._run(frame, argument.cell)
+            elif argument.token:
+                call.lend(argument.position, self._literal(argument.token, argument.cell))
             else:
                 call.fill(argument.position, partial(self._argument, argument))
             if not argument.token and not action.is_block(argument) and self._may_raise(argument.cell):
@@ -139,8 +141,6 @@ class Writer:
         )
 
     def _argument(self, argument: Argument, frame: Frame, intake: Intake) -> Value:
-        if argument.token:
-            return self._literal(argument.token, argument.cell)
         if intake.is_block:
             return Value(f"(Int){argument.cell}", plain(block_kind(intake.conversion)))
         way = self._unit.giver(intake.sources, intake.conversion, intake.slot.type)

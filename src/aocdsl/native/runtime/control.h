@@ -8,6 +8,7 @@
 #define AOCDSL_WITH_EACH_LANGUAGE
 
 enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20, MINOR_STEPS_IN_A_STEP = 10000 };
+#define SLOW_SECONDS_A_BYTE 5e-7 /* A run that takes longer than this may never get to its program's end. */
 enum Request {
     REQUEST_PARSE = -1,
     REQUEST_EXECUTE = -2,
@@ -31,12 +32,38 @@ GENERATED void dump_state(Machine *m);
 GENERATED void dump_variables(Machine *m);
 GENERATED void dump_query(Machine *m, Int number);
 
+ROUTINE double seconds(void) {
+#ifdef _WIN32 /* Where `clock` gives the time that has passed. */
+    return (double)clock() / CLOCKS_PER_SEC;
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec * 1e-9;
+#endif
+}
+
+/* A syntax error anywhere comes before all that shows outside the run, as on the VM. Python sees to failures. */
+COLD void settle_gamble(Machine *m) {
+    Buffer *stacks[] = {&m->slots, &m->items, &m->widths};
+    m->is_gambling = 0;
+    for (int i = 0; i < 3; i++) m->set_aside[i] = *stacks[i], *stacks[i] = (Buffer){0};
+    parse_program(m);
+    for (int i = 0; i < 3; i++) free(stacks[i]->bytes), *stacks[i] = m->set_aside[i], m->set_aside[i] = (Buffer){0};
+}
+
+INLINE void require_syntax(Machine *m) {
+    if (UNLIKELY(m->is_gambling)) settle_gamble(m);
+}
+
+INLINE Int next_reading(Machine *m) { return require_syntax(m), ++m->run.readings; }
+
 /* Python asks for attention to stop the run or to see its output. Under a step limit, every step gets it. */
 COLD void attend(Machine *m, Int steps) {
     int is_counting = m->steps_left >= 0;
     if (m->attention > is_counting) {
         m->attention = is_counting;
         poll_stop(m);
+        if (m->is_gambling && seconds() - m->began > m->text_size * SLOW_SECONDS_A_BYTE) settle_gamble(m);
         flush(m);
     }
     if (!is_counting) return;
@@ -75,6 +102,7 @@ ROUTINE void run_emit(Machine *m, Str text) {
     m->run.emitted += v.size;
     if (m->run.output) str_append(m, &m->run.output, text);
     if (m->run.is_quiet) return;
+    require_syntax(m);
     memcpy(extend(m, &m->unwritten, v.size), v.bytes, v.size);
     if (m->unwritten.size > FLUSH_BYTES) flush(m);
 }
@@ -127,16 +155,6 @@ ROUTINE Str node_text(Machine *m, Int node) {
         call; \
         m->node = node; \
     } while (0)
-
-ROUTINE double seconds(void) {
-#ifdef _WIN32 /* Where `clock` gives the time that has passed. */
-    return (double)clock() / CLOCKS_PER_SEC;
-#else
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + now.tv_nsec * 1e-9;
-#endif
-}
 
 typedef struct {
     Int done, size;
@@ -199,7 +217,7 @@ OUTLINE void execute(Machine *m) {
     jmp_buf halt, *outer = m->halt;
     prepare_program(m);
     begin(m);
-    if (m->run.is_cut_short) return;
+    if (m->run.is_cut_short) return require_syntax(m);
     m->run.was_executed = m->run.is_running = 1;
     make_state(m);
     m->run.is_cut_short = m->raised.tag;
@@ -207,7 +225,7 @@ OUTLINE void execute(Machine *m) {
     m->halt = &halt;
     if (!m->raised.tag)
         if (!setjmp(halt)) run_program(m);
-    settle(m);
+    require_syntax(m), settle(m);
     m->run.is_running = 0;
     m->halt = outer, m->node = 0;
 }
@@ -270,8 +288,9 @@ EXPORT void aocdsl_drain(Machine *m) {
 
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire,   &m->unwritten, &m->slots,  &m->items,     &m->tree,   &m->spilled, &m->abandoned,
-                         &m->widths, &m->spans,     &m->doomed, &m->unreached, &m->dumped, &m->shown,   &m->notes};
+    Buffer *buffers[] = {&m->wire,      &m->unwritten, &m->slots,    &m->items,        &m->tree,        &m->spilled,
+                         &m->abandoned, &m->widths,    &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
+                         &m->shown,     &m->notes,     m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

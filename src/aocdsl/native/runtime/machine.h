@@ -82,6 +82,7 @@ typedef struct Machine {
     Value raised; /* The exception that is on its way to a handler. Every caller that may meet one looks. */
     Int raised_at, node, has_errors, is_guarded;
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
+    Int is_gambling;      /* Whether actions run while some of the program's syntax is unchecked. */
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
     Int may_hold_garbage; /* What a parser holds is not freed when `halt` jumps out of it. */
     Int tracked, next_collection, collection_bytes, dumped_count;
@@ -89,7 +90,7 @@ typedef struct Machine {
     double began, look_seconds;
     jmp_buf *exit, *halt;
     Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, unreached, dumped, shown,
-        notes;
+        notes, set_aside[3];
     uint32_t root, first_root;
     void *const *ways; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];

@@ -159,6 +159,12 @@ ROUTINE void append_and_release(Machine *m, Str *s, Str more) {
 
 ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     View v = view(&s);
+    if (step == OMITTED && v.size == v.length) {
+        Int first = start == OMITTED ? 0 : clamped(start, v.size, 0, v.size);
+        Int size = (stop == OMITTED ? v.size : clamped(stop, v.size, first, v.size)) - first;
+        if (s & 1) return size ? ((s >> 8 >> 8 * first) & (((Str)1 << 8 * size) - 1)) << 8 | size << 1 | 1 : EMPTY;
+        return str_from(m, v.bytes + first, size, 1);
+    }
     Slice slice = slice_of(m, v.length, start, stop, step);
     if (slice.step == 1) {
         Int first = offset_of(m, s, slice.start);
@@ -219,9 +225,16 @@ INLINE int search_span(Machine *m, Str s, Int *start, Int *end) {
     return 1;
 }
 
-INLINE Int str_contains(Machine *m, Str whole, Str part) {
+OUTLINE Int text_contains(Machine *m, Str whole, Str part) {
     View v = view(&whole);
+    if ((part & 0xFF) == 3) return poll_stop(m), memchr(v.bytes, part >> 8, v.size) != NULL;
     return search(m, v, view(&part), 0, v.size) >= 0;
+}
+
+INLINE Int str_contains(Machine *m, Str whole, Str part) {
+    if (!(whole & 1) || (part & 0xFF) != 3) return text_contains(m, whole, part);
+    uint64_t hits = bytes_between(whole >> 8 ^ (part >> 8) * EACH_BYTE, 0, 0);
+    return (hits & (((uint64_t)1 << 8 * str_size(whole)) - 1)) != 0;
 }
 
 ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
@@ -374,8 +387,13 @@ ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte fir
     return v.size > 0;
 }
 
-INLINE Str str_lower(Machine *m, Str s) { return change_case(m, s, "str.lower", 'A'); }
-INLINE Str str_upper(Machine *m, Str s) { return change_case(m, s, "str.upper", 'a'); }
+/* The byte of a short string's size is never a letter. */
+INLINE Str in_case(Machine *m, Str s, const char *operation, Byte first) {
+    return LIKELY(s & 1) ? s ^ bytes_between(s, first, first + 25) >> 2 : change_case(m, s, operation, first);
+}
+
+INLINE Str str_lower(Machine *m, Str s) { return in_case(m, s, "str.lower", 'A'); }
+INLINE Str str_upper(Machine *m, Str s) { return in_case(m, s, "str.upper", 'a'); }
 INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "str.isalpha", 0x20, 'a', 'z'); }
 INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "str.isdigit", 0, '0', '9'); }
 

@@ -5,28 +5,34 @@
 enum Column { ACCEPTS, LOOK, BEHIND, IF_TRUE, IF_FALSE, FIRST_MOVE };
 
 typedef struct {
-    const uint16_t *rows;
-    Int width;
+    const uint32_t *rows;    /* A state is where its row begins. */
     const uint32_t *classes; /* Of the characters beyond ASCII, which have the first columns. */
     int class_count;
     uint16_t columns[128];
 } Automaton;
 
+ROUTINE const Byte *walk(const Automaton *a, const Byte *text, const Byte *p, const Byte *end, Int state, int *token);
+
+/* Whether a lookaround's pattern matches. */
+OUTLINE int is_there(const Automaton *a, const Byte *text, const Byte *p, const Byte *end, const uint32_t *row) {
+    const Byte *from = step_back(text, p, row[BEHIND]);
+    return from && walk(a, text, from, end, row[LOOK], &(int){0});
+}
+
 /* The end of the last match on the way from a state, or NULL. */
 OUTLINE const Byte *walk(const Automaton *a, const Byte *text, const Byte *p, const Byte *end, Int state, int *token) {
     const Byte *matched = NULL;
+    const uint32_t *rows = a->rows;
+    uint32_t accepted = 0;
     while (state) {
-        const uint16_t *row = a->rows + state * a->width;
-        if (UNLIKELY(row[LOOK])) {
-            const Byte *from = step_back(text, p, row[BEHIND]);
-            state = row[from && walk(a, text, from, end, row[LOOK], &(int){0}) ? IF_TRUE : IF_FALSE];
-            continue;
-        }
-        if (row[ACCEPTS]) matched = p, *token = row[ACCEPTS] - 1;
-        if (p == end) break;
-        if (LIKELY(*p < 0x80)) state = row[FIRST_MOVE + a->columns[*p++]];
+        const uint32_t *row = rows + state;
+        if (row[ACCEPTS]) matched = p, accepted = row[ACCEPTS];
+        if (LIKELY(p != end && *p < 0x80) && LIKELY(state = row[a->columns[*p]])) p++;
+        else if (UNLIKELY(row[LOOK])) state = row[is_there(a, text, p, end, row) ? IF_TRUE : IF_FALSE];
+        else if (LIKELY(p == end || *p < 0x80)) break;
         else state = row[FIRST_MOVE + class_of(a->classes, a->class_count, p)], p += character_size(*p);
     }
+    if (accepted) *token = accepted - 1;
     return matched;
 }
 

@@ -106,6 +106,7 @@ ROUTINE uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second
 }
 
 /* Each language defines these. `run_action` is inlined into the two loops below, which are a run's innermost. */
+GENERATED int has_raised(Machine *m); /* It need not look, if no action can. */
 GENERATED int gives_value(Cell action);
 GENERATED void run_action(Machine *m, const Cell *n);
 GENERATED void *const *all_ways(void);
@@ -155,7 +156,7 @@ OUTLINE void run_plain_node(Machine *m, const Cell *n) {
 
 OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {
     check_stack(m);
-    for (Int i = 0; i < count && LIKELY(!m->raised.tag); i++) run_action(m, CELLS(nodes[i]));
+    for (Int i = 0; i < count && !has_raised(m); i++) run_action(m, CELLS(nodes[i]));
 }
 
 ROUTINE void run_node(Machine *m, uint32_t node) {
@@ -175,7 +176,7 @@ OUTLINE void run_statements(Machine *m) {
     for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {
         m->run.next_pc = pc + 1;
         run_action(m, CELLS(statements[pc]));
-        if (UNLIKELY(m->raised.tag)) return;
+        if (has_raised(m)) return;
     }
 }
 
