@@ -14,16 +14,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 from threading import Event, Lock, Thread, Timer
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from ...files.cache import WORKSHOP_PREFIX, Cache, sweep_workshops
 from ...files.termination import SIGNALS
-from ...language.spec import Spec
 from ...text.errors import EngineError, Error, LanguageError
 from . import libraries
 from .claims import Claims
 from .invocation import Invocation, Stopped
 from .order import NOT_WAITING, Made, Order, Outdated, Specialisation, Translation
+
+if TYPE_CHECKING:
+    from ...language.spec import Spec
 
 POLL_SECONDS = 0.02
 
