@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+import aocdsl
 from aocdsl.backends.graph import Graph
 from aocdsl.backends.memory import Memory
 from aocdsl.backends.ring import Ring
@@ -88,6 +89,34 @@ def test_graph(rng):
         assert (graph.group_count(), len(graph)) == (len(groups), sum(map(len, groups)))
         assert (graph.group_size(lone), graph.connected(lone, node)) == (len(groups[-1]), node in groups[-1])
         assert (0 in graph) == any(0 in group for group in groups)
+
+
+def test_a_large_graph_takes_equal_nodes_for_the_same(rng):
+    nodes = [*rng.sample(range(-50, 12_000), 5000), 2**61, 2**70, 0.5, "a", (1, 2)]
+    rng.shuffle(nodes)
+    graph = Graph()
+    for node in nodes:
+        graph.link(node, float(node) if isinstance(node, int) else node)
+    assert graph.groups() == [[node] for node in nodes]
+    assert [node for node in range(-60, 12_010) if node in graph] == sorted({*nodes} & {*range(-60, 12_010)})
+
+
+@pytest.mark.parametrize(
+    ("kind", "node"), [("int", "n"), ("str", "str(n)"), ("float", "n / 2"), ("tuple[int, int]", "n, 1")]
+)
+def test_a_large_graph_of_any_nodes(engine, kind, node):
+    language = aocdsl.loads(f"""
+        //@ edition 2
+        //@ state graph = Graph[{kind}]()
+        //@ def node(n): return {node}
+        //@ on start(size):
+        //@   for n in range(size):
+        //@     graph.link(node(n * 7 % size), node((n * 7 + 3) % size))
+        //@ result groups = graph.group_count(), graph.group_size(node(1)), len(graph), node(9000) in graph
+        start: INT
+        %import common.INT
+    """)
+    assert language.run("9000", engine=engine).results["groups"] == (3, 3000, 9000, False)
 
 
 def test_memory():

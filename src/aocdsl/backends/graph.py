@@ -7,11 +7,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+FEWEST_FOR_A_TABLE = 1024
+TABLE_PER_NODE = 8
+
 
 class Graph(Generic[T]):
     """Nodes joined by undirected links, kept as the groups that they form (a union-find forest)."""
 
     def __init__(self) -> None:
+        self._nodes: list[T] = []  # By their numbers.
+        # A large graph is mostly waiting for memory, so nodes that are small integers find their numbers in a list.
+        self._table: list[int] = []
         self._numbers: dict[T, int] = {}
         self._parents: list[int] = []  # A group's root holds minus its size.
         self._group_count = 0
@@ -20,15 +26,19 @@ class Graph(Generic[T]):
         return len(self._parents)
 
     def __contains__(self, node: T) -> bool:
-        return node in self._numbers
+        return self._find(node) >= 0
 
     def add(self, node: T) -> None:
         """Add a node, if it is new."""
-        self._number(node)
+        if node not in self:
+            self._new_number(node)
 
     def link(self, node: T, other: T) -> None:
         """Join two nodes, adding them if they are new."""
-        one, two = self._number(node), self._number(other)
+        if (one := self._find(node)) < 0:
+            one = self._new_number(node)
+        if (two := self._find(other)) < 0:
+            two = self._new_number(other)
         larger, smaller = self._root(one), self._root(two)
         if one != larger:  # The next search from it will be shorter.
             self._parents[one] = larger
@@ -56,7 +66,7 @@ class Graph(Generic[T]):
     def groups(self) -> list[list[T]]:
         """The nodes of each group, in the order they were added."""
         members: dict[int, list[T]] = {}
-        for node, number in self._numbers.items():
+        for number, node in enumerate(self._nodes):
             members.setdefault(self._root(number), []).append(node)
         return list(members.values())
 
@@ -65,17 +75,40 @@ class Graph(Generic[T]):
         canvas.groups(largest_first)
         canvas.text(f"nodes: {len(self):,}, groups: {self._group_count:,}")
 
-    def _number(self, node: T) -> int:
-        number = self._numbers.setdefault(node, len(self._parents))
-        if number == len(self._parents):
-            self._parents.append(-1)
-            self._group_count += 1
+    def _find(self, node: T) -> int:
+        key = hash(node)  # Whatever equals a small integer has that for its hash.
+        return self._table[key] if 0 <= key < len(self._table) and node == key else self._numbers.get(node, -1)
+
+    def _file(self, node: T, number: int) -> None:
+        key = hash(node)
+        if 0 <= key < len(self._table) and node == key:
+            self._table[key] = number
+        else:
+            self._numbers[node] = number
+
+    def _new_number(self, node: T) -> int:
+        number = len(self._nodes)
+        if number >= FEWEST_FOR_A_TABLE and not number & (number - 1):
+            self._widen_table(TABLE_PER_NODE * number)
+        self._file(node, number)
+        self._nodes.append(node)
+        self._parents.append(-1)
+        self._group_count += 1
         return number
 
+    def _widen_table(self, size: int) -> None:
+        """Unless no node would move into it."""
+        numbers = self._numbers
+        if any(0 <= hash(node) < size for node in numbers):
+            self._table += [-1] * (size - len(self._table))
+            self._numbers = {}
+            for node, number in numbers.items():
+                self._file(node, number)
+
     def _root_of(self, node: T) -> int:
-        if node not in self._numbers:
+        if node not in self:
             raise ValueError(f"the graph has no node {node}")
-        return self._root(self._numbers[node])
+        return self._root(self._find(node))
 
     def _root(self, number: int) -> int:
         while self._parents[number] >= 0:
