@@ -305,3 +305,9 @@ def test_code_beyond_pythons_own_limits(code):
 def test_an_action_that_yields_is_refused_as_in_any_edition():
     with pytest.raises(aocdsl.LanguageError, match="an action cannot yield"):
         aocdsl.loads(GRAMMAR + declared(DECLARED + "on number(x):\n  y = (yield 1)"))
+
+
+def test_an_escape_in_a_string_does_not_move_the_end_of_a_statement():
+    lines = r"""edition 2¶a = ("\\", "\")",¶'\'')¶b = "(\\" + \¶r"\d"¶c = "x\¶y"¶result values = a, b, c"""
+    run = aocdsl.loads(declared(lines.replace("¶", "\n")) + "start:").run("", engine="vm")
+    assert run.results["values"][:2] == (("\\", '")', "'"), "(\\\\d") and run.results["values"][2].endswith("y")

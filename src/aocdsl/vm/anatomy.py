@@ -108,7 +108,7 @@ def base_of(container: object) -> Any:
 
 def contents_of(container: Any) -> list[Any]:
     """Its items, or its keys and then its values, whatever a subclass makes of iteration."""
-    base = base_of(container)
+    base = kind if (kind := type(container)) in CONTAINERS or kind is tuple else base_of(container)
     return (
         [*base.keys(container), *base.values(container)] if issubclass(base, dict) else list(base.__iter__(container))
     )
