@@ -148,9 +148,8 @@ def lox():
     columns = ("First run", "Later runs", "CPython", "Times faster, first", "Times faster, later")
     table = Table("Lox (`lox`)", "Program", *columns)
     for name in LOX:
-        run = warm("lox", PROGRAMS / f"{name}.lox")
-        once = run()
-        mine, theirs = agreeing(run, script(PROGRAMS / f"{name}.py"))
+        once = warm("lox", PROGRAMS / f"{name}.lox", may_leave_compiler=True)()
+        mine, theirs = agreeing(warm("lox", PROGRAMS / f"{name}.lox"), script(PROGRAMS / f"{name}.py"))
         times = [each.seconds for each in (once, mine, theirs)]
         table.row(name, *map(ms, times), theirs.seconds / once.seconds, theirs.seconds / mine.seconds)
     table.mean()

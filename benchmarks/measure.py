@@ -63,16 +63,18 @@ def edited(path, comment):
     return scratch(path.name, f"{path.read_text()}\n{comment} edit {next(EDITS)}\n")
 
 
-def sample(command, is_cache_empty=False):
-    """Run a command once. No compiler outlives it, to disturb the next."""
+def sample(command, is_cache_empty=False, may_leave_compiler=False):
+    """Run a command once. No compiler is at work afterwards, to disturb the next."""
     folder = tempfile.mkdtemp(dir=SCRATCH.name) if is_cache_empty else Path(SCRATCH.name, "cache")
-    environment = os.environ | {"AOCDSL_CACHE_DIR": str(folder), "AOCDSL_BACKGROUND": "0"}
+    environment = os.environ | {"AOCDSL_CACHE_DIR": str(folder), "AOCDSL_BACKGROUND": f"{may_leave_compiler:d}"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     began = time.perf_counter()
     process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, env=environment)
     lines = process.stdout.read().splitlines()
     _, process.returncode, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - began
+    while may_leave_compiler and (time.sleep(0.5) or any(Path(folder).glob("*.lock"))):
+        pass
     if process.returncode:
         raise Failed(" ".join(map(str, command)))
     peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
@@ -96,13 +98,13 @@ def agreeing(*runs):
     return samples
 
 
-def ours(language, program, *options, is_cache_empty=False):
-    return lambda: sample([AOCDSL, "run", file_of(language), program, *options], is_cache_empty)
+def ours(language, program, *options, **settings):
+    return lambda: sample([AOCDSL, "run", file_of(language), program, *options], **settings)
 
 
-def warm(language, program, *options):
+def warm(language, program, *options, **settings):
     build(language)
-    return ours(language, program, *options)
+    return ours(language, program, *options, **settings)
 
 
 @cache

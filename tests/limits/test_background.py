@@ -38,7 +38,8 @@ class Site:
         (folder / "words.lark").write_text('WORD: "a"')
         for name in "abc":
             (folder / f"{name}.lark").write_text(LANGUAGE + f'%ignore "{name.upper()}"')
-        self.compiler = f"""sh -c 'echo $$ >> {self.log}; until [ -e {self.gate} ]; do sleep 0.02; done; cc "$@"' cc"""
+        waiting = f"echo $$ $PPID >> {self.log}; until [ -e {self.gate} ]; do sleep 0.02; done"
+        self.compiler = f"""sh -c '{waiting}; cc "$@"' cc"""
 
     def engine(self, name="a", **options):
         report = json.loads(aocdsl("run", f"{name}.lark", "--json", stdin="aa", **options).stdout)
@@ -47,7 +48,11 @@ class Site:
 
     @property
     def compilers(self):
-        return [int(line) for line in self.log.read_text().split()]
+        return [int(line) for line in self.log.read_text().split()[::2]]
+
+    @property
+    def workshops(self):
+        return set(self.log.read_text().split()[1::2])
 
     def is_tidy(self):
         litter = [*self.temporary.iterdir(), *self.cache.glob("*.lock"), *self.cache.glob("*.draft")]
@@ -83,7 +88,7 @@ def test_a_language_that_is_met_again_is_compiled_for_later_runs(site):
 def test_at_most_two_work_with_nobody_waiting(site):
     for count, name in enumerate("abc", 1):
         assert [load(f"{name}.lark").run("a").engine for _ in range(2)] == ["vm", "vm"]
-        wait_until(lambda count=count: len(site.compilers) == len(list(site.cache.glob("*seat*"))) == min(count, 2))
+        wait_until(lambda count=count: len(site.workshops) == len(list(site.cache.glob("*seat*"))) == min(count, 2))
     site.gate.touch()
     wait_until(site.is_tidy)
     assert [load(f"{name}.lark").run("a").engine for name in "abc"] == ["native", "native", "vm"]

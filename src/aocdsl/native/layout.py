@@ -26,6 +26,14 @@ def c_bytes(data: bytes) -> str:
     return '"' + "".join(f"\\{byte:03o}" for byte in data) + '"'
 
 
+def _hash(data: bytes) -> int:
+    """As `hash_text` in runtime/hashing.h."""
+    hash_, whole = 0, len(data) // 8 * 8
+    for word in (*memoryview(data[:whole]).cast("Q"), *data[whole:]):
+        hash_ = ((hash_ << 23 | hash_ >> 41) ^ word) * 0x9E3779B97F4A7C15 % 2**64
+    return hash_ >> 32 | 1
+
+
 def fields_of(atom: Atom) -> dict[str, Type]:
     """An object has no room for what is never stored in it."""
     types = {name: slot.type for name, slot in atom.slots.items()}
@@ -97,7 +105,7 @@ class Layout:
         if text not in self._strings:
             number = self._strings[text] = len(self._strings)
             self.declarations.append(
-                f"static Text text{number} = {{0, 0, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}}};"
+                f"static const Text text{number} = {{0, {_hash(data)}u, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}}};"
             )
         return f"LITERAL(text{self._strings[text]})"
 

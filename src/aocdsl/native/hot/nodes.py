@@ -41,10 +41,14 @@ class Nodes:
     def __init__(self, tree: Tree, profile: Profile) -> None:
         self.cells, self._spilled = memoryview(profile.cells).cast("I"), memoryview(profile.spilled).cast("Q")
         self._operations = dict(enumerate(tree.operations.values(), FIRST_ACTION))
-        self._blocks = profile.blocks
+        self._blocks, self._text = profile.blocks, profile.text
 
     def word(self, cell: int) -> int:
         return cell if cell <= LARGEST_IN_A_CELL else self._spilled[2**32 - 1 - cell]
+
+    def long_string(self, cell: int) -> str:
+        start, end = divmod(self.word(cell - 1), 2**32)
+        return self._text[start:end].decode("utf-8", "surrogatepass")
 
     def children(self, node: int) -> list[int]:
         """Of a node that calls no action."""

@@ -12,6 +12,7 @@ class Calls(NamedTuple):
 
 class Profile(NamedTuple):
     checksum: int  # Of the C that is running.
+    text: bytes
     cells: bytes
     spilled: bytes  # The words that are too large for a cell.
     notes: bytes  # See notes.py.

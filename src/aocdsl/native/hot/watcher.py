@@ -77,7 +77,7 @@ class Watcher:
         cells = ctypes.string_at(shared[CELLS], 4 * shared[CELL_COUNT])
         spilled = ctypes.string_at(shared[SPILLED], 8 * shared[SPILLED_COUNT])
         loops = {node for node, code in enumerate(self._column(ACTION).tolist()) if code}
-        return Profile(self._checksum(), cells, spilled, self._notes(), blocks, loops)
+        return Profile(self._checksum(), self._program, cells, spilled, self._notes(), blocks, loops)
 
     def install(self, outcome: Made | EngineError | None) -> None:
         if outcome is None or isinstance(outcome, EngineError):

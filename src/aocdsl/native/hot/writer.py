@@ -105,8 +105,8 @@ class Writer:
 
     def _literal(self, token: str, cell: int) -> Value:
         word = f"{self._nodes.word(cell):#x}ull"
-        if token == "str" and not self._nodes.word(cell) & 1:  # The address of a long one differs in the next run.
-            word = f"unpack(m, {cell}u)"
+        if token == "str" and not self._nodes.word(cell) & 1:
+            return Value(self._layout.string(self._nodes.long_string(cell)), TOKEN_TYPES[token])
         return Value(f"{'as_float' if token == 'float' else f'({token.title()})'}({word})", TOKEN_TYPES[token])
 
     def _call(self, frame: Frame, node: int, action: Action) -> Value:

@@ -47,7 +47,9 @@ COLD void settle_gamble(Machine *m) {
     Buffer *stacks[] = {&m->slots, &m->items, &m->widths};
     m->is_gambling = 0;
     for (int i = 0; i < 3; i++) m->set_aside[i] = *stacks[i], *stacks[i] = (Buffer){0};
+#ifndef AOCDSL_HOT /* Which never gambles, and would otherwise compile the whole language again. */
     parse_program(m);
+#endif
     for (int i = 0; i < 3; i++) free(stacks[i]->bytes), *stacks[i] = m->set_aside[i], m->set_aside[i] = (Buffer){0};
 }
 

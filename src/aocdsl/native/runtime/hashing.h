@@ -17,13 +17,14 @@ INLINE uint64_t mix_complex(uint64_t hash, const Word *parts) {
     return float_in(parts + 1) ? mix_float(hash, float_in(parts + 1)) : hash;
 }
 
+/* layout.py works out the same for literals. */
 OUTLINE uint32_t hash_text(Machine *m, Text *text) {
     uint64_t hash = 0;
     Int i = 0;
     poll_stop(m);
     for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
     for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
-    return text->hash = hash >> 32;
+    return text->hash = hash >> 32 | 1;
 }
 
 /* What stands for a string in a hash. */

@@ -28,12 +28,13 @@ INLINABLE Cell *new_node(Machine *m, uint32_t *node, Cell operation, Int size) {
     return cells;
 }
 
-/* A word in a cell: itself if it is small, as most numbers and names are, and otherwise its index in a side table. */
-INLINE Cell pack(Machine *m, Word word) {
-    if (LIKELY(word <= INT32_MAX)) return word;
+INLINE Cell spill(Machine *m, Word word) {
     *(Word *)extend(m, &m->spilled, sizeof(Word)) = word;
     return ~(Cell)(m->spilled.size / sizeof(Word) - 1);
 }
+
+/* A word in a cell: itself if it is small, as most numbers and names are, and otherwise its index in a side table. */
+INLINE Cell pack(Machine *m, Word word) { return LIKELY(word <= INT32_MAX) ? word : spill(m, word); }
 
 INLINE Word unpack(Machine *m, Cell cell) {
     return LIKELY(cell <= INT32_MAX) ? cell : ((Word *)m->spilled.bytes)[~cell];
@@ -58,10 +59,13 @@ INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
 INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
 
-/* The tree outlives every run of it, so its strings are marked as literals and never counted. */
+/* The tree outlives every run of it, so its strings are marked as literals and never counted. A long one's place in the
+ * text follows its address, for specialised code to have its own copy. */
 INLINABLE Cell pack_str(Machine *m, Int start, Int end) {
     Str s = token_str(m, start, end);
-    return pack(m, is_counted(s) ? s + 2 : s);
+    if (!is_counted(s)) return pack(m, s);
+    Cell cell = spill(m, s + 2);
+    return spill(m, (Word)start << 32 | end), cell;
 }
 
 /* Move `*p` past digits, and give their count. */
