@@ -104,9 +104,8 @@ class Layout:
             return f"(Str){int.from_bytes(data, 'little') << 8 | len(data) << 1 | 1:#x}u"
         if text not in self._strings:
             number = self._strings[text] = len(self._strings)
-            self.declarations.append(
-                f"static const Text text{number} = {{0, {_hash(data)}u, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}}};"
-            )
+            members = f"0, {_hash(data)}u, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}"
+            self.declarations.append(f"static const Text text{number} = {{{members}}};")
         return f"LITERAL(text{self._strings[text]})"
 
     def retain(self, type_: Type, code: str) -> str:

@@ -167,7 +167,8 @@ ROUTINE void list_delete_slice(Machine *m, const Type *type, List *list, Int sta
     Slice slice = slice_of(m, list->length, start, stop, step);
     if (!slice.count) return;
     if (slice.step == 1) {
-        for (Int i = 0; i < slice.count; i++) release_value(m, ITEM, AT(list, slice.start + i));
+        if (ITEM->traits & IS_SHARED)
+            for (Int i = 0; i < slice.count; i++) release_value(m, ITEM, AT(list, slice.start + i));
         return shift_tail(type, list, slice.start + slice.count, slice.start);
     }
     Int first = slice.step < 0 ? slice.start + (slice.count - 1) * slice.step : slice.start, kept = first;

@@ -21,7 +21,7 @@ FLAGS = [
     *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
 ]
 IS_LARGE = "-DAOCDSL_LARGE"
-FLAGS_IF_LARGE = ["-O1", "-foptimize-sibling-calls", IS_LARGE]
+FLAGS_IF_LARGE = ["-O1", "-fstrict-aliasing", "-foptimize-sibling-calls", IS_LARGE]
 FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
 FLAGS_IF_HOT = ["-DAOCDSL_HOT"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
