@@ -33,6 +33,22 @@ LANGUAGE = """
 //@ def without_room():
 //@     try: Slotted().b = 1
 //@     except AttributeError: return "no room"
+//@ def returning():
+//@     yield from ()
+//@     return "last"
+//@ def last_value(iterator):
+//@     try: next(iterator)
+//@     except StopIteration as stop: return stop.value
+//@ def worded():
+//@     try: return len(5)
+//@     except TypeError as error: return str(error)
+//@ def with_class(n):
+//@     class Local:
+//@         def get(self): return n
+//@     return Local()
+//@ result through_a_map = last_value(map(str, returning()))
+//@ result words = worded()
+//@ result made_again = [each.get() for each in [with_class(1), with_class(2)]]
 //@ result in_a_def = stopped(lambda: list(stopper()))
 //@ result in_a_sum = stopped(lambda: sum(next(iter(())) for _ in "a"))
 //@ result in_a_map = stopped(lambda: list(map(next, [iter("a"), iter("")])))
@@ -43,6 +59,9 @@ LANGUAGE = """
 start:
 """
 WANTED = {
+    "through_a_map": "last",
+    "words": "object of type 'int' has no len()",
+    "made_again": [1, 2],
     "in_a_def": "refused",
     "in_a_sum": "refused",
     "in_a_map": ["a"],
@@ -63,3 +82,17 @@ def test_the_vm_answers(language, name):
     with pytest.raises(aocdsl.EngineError, match="only the VM"):
         language.run("", engine="native", results=[name]).results[name]
     assert language.run("", results=[name]).results[name] == WANTED[name]
+
+
+def test_a_state_with_an_iterator_meets_a_step_limit_as_on_the_vm(engine):
+    language = aocdsl.loads("""
+//@ edition 2
+//@ import itertools
+//@ letters = itertools.cycle("ab")
+//@ on start(body: Block): repeat(body, 1000)
+//@ on body(): next(letters)
+start: body
+body: "x"
+""")
+    with pytest.raises(aocdsl.LimitError):
+        language.run("x", engine=engine, max_steps=500)

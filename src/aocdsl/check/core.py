@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ..ir.nodes import Label, Variable
-from ..ir.types import UNSET, Kind, Slot, plain
+from ..ir.types import UNSET, Form, Kind, Slot, plain
 from ..text.errors import Place
+
+UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
 
 
 @dataclass(eq=False, repr=False)
@@ -182,6 +184,9 @@ class Code:
     is_copied: bool = False  # Whether each call gets a copy of its own, so that its callers' types never mix.
     runs_once: bool = False
     place: Place | None = None  # Of the def, unless it is the library's.
+    origin: Hashable = None  # Tells its def or lambda from one check to the next, if that could make an object.
+    is_made_once: bool = False
+    is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
 
     @cached_property
     def body(self) -> Body:
@@ -195,7 +200,7 @@ class Code:
 class Member(NamedTuple):
     """Something that a class's body defines."""
 
-    role: Literal["method", "staticmethod", "classmethod", "property", "cached", "variable"]
+    role: Literal["method", "staticmethod", "classmethod", "property", "cached", "constant", "variable"]
     code: Code | None = None
     variable: Variable | None = None
 
@@ -213,6 +218,7 @@ class Class:
     record: list[str] | None = None  # The fields, if its instances never change and so need not be on the heap.
     sure_fields: set[str] = field(default_factory=set)  # Those that are set before anything can read them.
     fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.
+    keyword_fields: set[str] = field(default_factory=set)  # Those of them that can be given only by name.
     is_discreet: bool = False  # Whether its `__init__` shows the new object to no other code.
     match_args: list[str] = field(default_factory=list)
     abstract: set[str] = field(default_factory=set)  # The members that are marked so.
@@ -227,7 +233,13 @@ class Class:
         """That of its instances."""
         lineage = tuple(f"{each.module}.{each.name}" for each in self.ancestors)
         owner = next((each for each in self.ancestors if "__eq__" in each.members), self)
-        return Kind(self.name, "object" if self.record is None else "record", self, lineage, owner.is_strict)
+        form: Form = "object" if self.record is None else "record"
+        return Kind(self.name, form, self, lineage, owner.is_strict, self.is_boxed)
+
+    @property
+    def is_boxed(self) -> bool:
+        """Whether its instances are objects that each hold an int, a float, a string or a tuple."""
+        return self.record is None and any(each.is_library and each.name in UNCHANGING for each in self.ancestors[1:])
 
     @cached_property
     def own_kind(self) -> Kind:
@@ -255,6 +267,12 @@ class Class:
     def find(self, name: str, after: Class | None = None) -> Member | None:
         searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors
         return next((each.members[name] for each in searched if name in each.members), None)
+
+
+class Uncompiled(NamedTuple):
+    """The meaning of a name that can be imported, and is an obstacle only where it is used."""
+
+    name: str
 
 
 class Builtin(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from copy import copy
 
 from ..ir import nodes as ir
@@ -35,8 +35,13 @@ ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopI
 def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
     """A language's typed tree, and all that keeps it from being compiled."""
     try:
-        checker = Checker(spec, queries)
-        program = checker.program()
+        objects: set[Hashable] = set()
+        while True:  # A function that holds nothing is a constant, unless it turns out to need an identity.
+            checker = Checker(spec, queries, objects)
+            program = checker.program()
+            if checker.world.wanted_objects <= objects:
+                break
+            objects = objects | checker.world.wanted_objects
     except TooMuch:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
     nodes = [node for function in program.functions() for node in ir.walk(function.body)]
@@ -67,9 +72,9 @@ def _widest_record(types: Iterable[Type]) -> int:
 
 
 class Checker:
-    def __init__(self, spec: Spec, queries: list[str]) -> None:
+    def __init__(self, spec: Spec, queries: list[str], objects: set[Hashable]) -> None:
         self.spec, self.asked = spec, queries
-        self.modules = Modules(spec, queries)
+        self.modules = Modules(spec, queries, objects)
         self.main = self.modules.main
         self.world = World(self, check, len(spec.source.text))
         self.repeats = "repeat" in spec.mentions

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from ..job.inputs import Inputs
-    from ..job.job import Machine
+    from ..job.job import Classes, Machine
     from ..text.source import Source
     from ..vm.machine import VirtualMachine
     from ..vm.visitor import StepListener
@@ -42,7 +42,13 @@ def new_job(
 ) -> Job:
     program.refuse_documents(language.source)
     job = Job(language.interface, program, language.interface.settle(params), limits, output or Output(), inputs)
-    job.is_repeatable = language.is_repeatable
+
+    def new_classes(job: Job) -> Classes:
+        from ..vm.definitions import Definitions
+
+        return Definitions(language.spec, job)
+
+    job.is_repeatable, job.new_classes = language.is_repeatable, new_classes
     return job
 
 
@@ -127,7 +133,7 @@ class Runner:
     def within_limits(self, work: Callable[[], T]) -> T:
         """Do something with the run's values that may call their code, as printing or drawing them does."""
         if self._machine is None or self.engine == "native":
-            return work()
+            return self.job.classes.guarded(work) if self.job.classes else work()
         return self._machine.guarded(work)
 
     def position(self) -> int:
@@ -143,6 +149,7 @@ class Runner:
         job = self.job
         limits = Limits(RETRACING_SECONDS, None, job.limits.max_memory)
         again = Runner(self.language, new_job(self.language, job.source, job.params, limits, None, job.inputs), "vm")
+        again.job.output.errors = Output(keep=False)
         try:
             again.answer(query) if query else again.begin()
         except Error as same:

@@ -253,6 +253,7 @@ THE_RUN = [
     P("_emit(text: str) -> None", "run_emit", VISIBLE),
     P("_fail(message: str) -> Never", "run_fail"),
     P("_is_running() -> bool", "m->run.is_running"),
+    P("_is_quiet() -> bool", "m->run.is_quiet"),
     P("_jump(offset: int) -> None", "run_jump"),
     P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS),
     P("_output() -> str", "run_output"),

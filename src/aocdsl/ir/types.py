@@ -22,6 +22,12 @@ class Kind(NamedTuple):
     meaning: Any = None  # The checker's class, function or module, or a tuple's length.
     lineage: tuple[str, ...] = ()  # Of a class's instances: `module.name` for the class and each of its ancestors.
     is_strict: bool = False  # Whether its `__eq__` is false for every other class.
+    is_boxed: bool = False  # Whether it is compared and hashed as its first field, as a subclass of int or str is.
+
+    @property
+    def is_collection(self) -> bool:
+        """Whether it is a class of `collections`, whose instances a result gives as copies, as it does a list."""
+        return bool(self.lineage) and self.lineage[0].startswith("collections.")
 
     @property
     def is_on_heap(self) -> bool:

@@ -45,6 +45,13 @@ if TYPE_CHECKING:
         def position(self) -> int:
             """Where the run is now; see `Job.place`."""
 
+    class Classes(Protocol):
+        """The classes of a language's file, for the values that native code gives."""
+
+        def own_class(self, name: str) -> tuple[type, list[str]] | None: ...
+
+        def guarded(self, work: Callable[[], T]) -> T: ...
+
 
 MAX_DEPTH = 10_000
 DEFAULT_MEMORY = 2 << 30
@@ -110,6 +117,13 @@ class Output:
         self._part = ""
         self._passed_on: dict[str, int] = {}  # How much of each part has been.
         self._repeated = 0
+        self.errors: Output | None = None  # What goes to standard error, from when something first does.
+
+    def write_error(self, text: str) -> None:
+        if self.errors is None:
+            self.errors = Output(lambda new: sys.stderr.write(new), keep=False)
+            self.errors.rewind(self._part)
+        self.errors.write(text)
 
     @property
     def text(self) -> str:
@@ -119,6 +133,8 @@ class Output:
     def rewind(self, part: str = "") -> None:
         """Expect a part from its beginning: the run's own output, or what computing a result prints."""
         self._part, self._repeated = part, self._passed_on.setdefault(part, 0)
+        if self.errors:
+            self.errors.rewind(part)
 
     def write(self, text: str) -> None:
         with self.writing:
@@ -155,6 +171,8 @@ class Job:
         self.output = output
         self.inputs = inputs or Inputs()
         self.is_repeatable: Callable[[], bool] = lambda: False  # Whether it touches nothing but its own state.
+        self.new_classes: Callable[[Job], Classes] | None = None
+        self.classes: Classes | None = None  # Once a value has needed them.
         self.is_last_query = False  # Whether nothing will ask about the state after the next query.
         self.deadline = float("inf")
         self.give_up_at = float("inf")  # When the VM is to raise Impatient.

@@ -151,6 +151,9 @@ class Answerer:
         except UnicodeError:
             raise Handover("the input is not text", None) from None
 
+    def ask_write_error(self, text: str) -> None:
+        self._job.output.write_error(text)
+
     def ask_clock(self, number: int, name: str) -> Any:
         return self._job.inputs.reading(number, _standard(f"time.{name}"))
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from ..ir.effects import is_shared
 from ..ir.types import BOOL, FLOAT, FROZENSET, GENERATOR, INT, NONE, STR, TUPLE, UNSET, Atom, Kind, Type, of, only
 from .definitions import Definitions
+from .values import FACTORIES
 
 C_TYPES = {
     "str": "Str",
@@ -19,6 +20,7 @@ C_TYPES = {
 FIXED_TAGS = {UNSET: 0, NONE: 1, BOOL: 2, INT: 3, FLOAT: 4, STR: 1 << 20}  # As in runtime/values.h.
 BLOCK_TAGS = {"": 5, "int": 6, "float": 7, "str": 8}
 FIRST_OTHER_TAG = 16
+CLASS_TAGS = {f"class {cls.__name__}": tag for tag, cls in enumerate(FACTORIES, FIRST_OTHER_TAG)}  # See wire.h.
 LONGEST_SHORT_STRING = 7
 
 
@@ -40,7 +42,7 @@ def words(type_: Type) -> int:
 
 
 def is_tuple(kind: Kind) -> bool:
-    return isinstance(kind.meaning, int) or "builtins.tuple" in kind.lineage
+    return isinstance(kind.meaning, int) or ("builtins.tuple" in kind.lineage and not kind.is_boxed)
 
 
 class Layout:
@@ -59,6 +61,8 @@ class Layout:
     def tag(self, kind: Kind) -> int:
         if kind.name == "Block" and kind.form == "word":
             return BLOCK_TAGS[kind.meaning]
+        if kind.name in CLASS_TAGS and kind.meaning.is_library:
+            return CLASS_TAGS[kind.name]
         first = FIRST_OTHER_TAG if kind.form == "nothing" else FIXED_TAGS[STR]
         return self._tags.setdefault(kind, first + len(self._tags))
 
@@ -167,6 +171,7 @@ class Layout:
             "IS_COMPLEX": "builtins.complex" in kind.lineage,
             "IS_UNIQUE": not {"enum.Enum", "builtins._function"}.isdisjoint(kind.lineage),
             "IS_STRICT": kind.is_strict,
+            "IS_BOXED": kind.is_boxed,
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
         }
         if kind.lineage:

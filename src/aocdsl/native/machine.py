@@ -163,7 +163,7 @@ class NativeMachine:
             return value
         from .values import rebuilt
 
-        return rebuilt(value, self.builds.spec().backends.values())
+        return rebuilt(value, self.builds.spec().backends.values(), self.job)
 
     def position(self) -> int:
         at = self.handle.shared[AT]

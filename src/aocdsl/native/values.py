@@ -1,27 +1,37 @@
 """Turning what native code dumps into the objects that the VM would have.
 
 An instance arrives as a list or a tuple of an Ellipsis, its class and its fields' names in one string, and its fields.
+So does a dict or a set whose keys may be instances, with its type's name and all that it holds.
 """
 
 from __future__ import annotations
 
 import sys
-from collections import Counter, OrderedDict, deque
+from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
+from importlib import import_module
 from typing import Any
 
-from ..job.job import Handover
+from ..job.job import Handover, Job
+from ..job.room import room
 
-BASE = "the container"
+BASE = "(base)"
 UNSET = StopIteration
+FACTORIES = (dict, float, int, list, set, str)  # The classes that can be dumped, since a defaultdict may hold one.
 REBUILT: dict[str, Callable[[dict[str, Any]], Any]] = {
     "builtins.bytearray": lambda fields: bytearray(fields["data"]),
     "builtins.bytes": lambda fields: bytes(fields["data"]),
     "builtins.range": lambda fields: range(fields["start"], fields["stop"], fields["step"]),
+    "collections.ChainMap": lambda fields: ChainMap(*fields["maps"]),
     "collections.Counter": lambda fields: Counter(fields[BASE]),
     "collections.OrderedDict": lambda fields: OrderedDict(fields[BASE]),
+    "collections.defaultdict": lambda fields: defaultdict(fields["default_factory"], fields[BASE]),
     "collections.deque": lambda fields: deque(fields["_items"], fields["maxlen"]),
+    "fractions.Fraction": lambda fields: import_module("fractions").Fraction(**fields),
 }
+TABLES = {kind.__name__: kind for kind in (dict, set, frozenset)}
+MOST_FRAMES = 6000  # The runtime dumps nothing that would need more.
+HEAP_TYPE = 1 << 9  # The flag of a class that was made by a `class` statement.
 
 
 class FinishedBlock:
@@ -31,38 +41,139 @@ class FinishedBlock:
         return "<Block>"
 
 
-def rebuilt(dumped: Any, backends: Iterable[type]) -> Any:
-    known = {f"{cls.__module__}.{cls.__name__}": cls for cls in backends}
-    built: dict[Any, Any] = {}  # By the identity of what was dumped, so that shared objects stay shared.
+def rebuilt(dumped: Any, backends: Iterable[type], job: Job) -> Any:
+    try:
+        with room(MOST_FRAMES):
+            return Rebuilder(backends, lambda _: None).build(dumped)
+    except UnknownClass:
+        if not job.new_classes:
+            raise
+    job.classes = classes = job.classes or job.new_classes(job)
 
-    def build(value: Any) -> Any:
+    def build() -> Any:
+        try:
+            return Rebuilder(backends, classes.own_class).build(dumped), None
+        except Handover as handover:  # The VM would take it for a failure of the language's code.
+            return None, handover
+        except RecursionError:
+            return None, Handover("a value is nested very deeply", None)
+
+    value, handover = classes.guarded(build)
+    if handover:
+        raise handover
+    return value
+
+
+class UnknownClass(Handover):
+    pass
+
+
+class Rebuilder:
+    def __init__(self, backends: Iterable[type], own_class: Callable[[str], tuple[type, list[str]] | None]) -> None:
+        """`own_class` gives a class of the language's file, with the names that its code gives to fields, in order."""
+        self._known = {f"{cls.__module__}.{cls.__name__}": cls for cls in backends}
+        self._homes = {cls.__module__ for cls in self._known.values()}
+        self._own_class = own_class
+        self._built: dict[Any, Any] = {}  # By the identity of what was dumped, so that shared objects stay shared.
+        self._open: set[int] = set()  # The instances whose fields are not all there yet.
+
+    def build(self, value: Any) -> Any:
         kind = type(value)
         if kind not in (list, tuple, dict, set, frozenset):
             return value
-        if id(value) in built:
-            return built[id(value)]
+        if id(value) in self._built:
+            return self._built[id(value)]
         if kind in (list, tuple) and value and value[0] is Ellipsis:
-            return built.setdefault((value[2],), FinishedBlock()) if value[1] == "Block" else instance(value)
-        if kind in (tuple, frozenset):
-            return kind(map(build, value))
-        made = built[id(value)] = kind()
-        items = ((build(key), build(item)) for key, item in value.items()) if kind is dict else map(build, value)
-        (made.extend if kind is list else made.update)(items)
+            return self._marked(value)
+        return self._container(
+            value, kind, (each for entry in value.items() for each in entry) if kind is dict else value
+        )
+
+    def _container(self, value: Any, kind: Any, parts: Iterable[Any]) -> Any:
+        items = map(self.build, parts)
+        if kind is tuple:
+            return kind(items)
+        if kind is frozenset:
+            return kind(map(self._key, items))
+        made = self._built[id(value)] = kind()
+        if kind is dict:
+            made.update((self._key(key), next(items)) for key in items)
+        else:
+            made.extend(items) if kind is list else made.update(map(self._key, items))
         return made
 
-    def instance(value: Any) -> Any:
+    def _key(self, key: Any) -> Any:
+        if isinstance(key, tuple):
+            for part in key if self._open else ():
+                self._key(part)
+        elif id(key) in self._open and _has_own_hash(key):
+            raise Handover("an object is asked for that is a key within itself", None)
+        return key
+
+    def _marked(self, value: Any) -> Any:
         name, *names = value[1].split(",")
-        fields = ((key, build(item)) for key, item in zip(names, value[2:], strict=True) if item is not UNSET)
+        if name == "Block":
+            return self._built.setdefault((value[2],), FinishedBlock())
+        if name == "type":
+            return FACTORIES[value[2]]
+        if name in TABLES:
+            return self._container(value, TABLES[name], value[2:])
+        fields = {key: item for key, item in zip(names, value[2:], strict=True) if item is not UNSET}
         if name in REBUILT:
-            return built.setdefault(id(value), REBUILT[name](dict(fields)))
+            return self._whole(value, REBUILT[name], fields)
         module, _, title = name.rpartition(".")
-        cls = known.get(name) or getattr(sys.modules.get(module) if module in homes else None, title, None)
-        if cls is None or cls.__new__ is not object.__new__:
-            raise Handover(f"an instance of {title} is asked for", None)
-        made = built[id(value)] = object.__new__(cls)
-        for key, item in fields:
-            object.__setattr__(made, key, item)
+        cls = self._known.get(name) or getattr(sys.modules.get(module) if module in self._homes else None, title, None)
+        if cls and cls.__new__ is object.__new__:
+            return self._filled(value, object.__new__(cls), fields)
+        if cls or not (found := self._own_class(name)):
+            raise UnknownClass(f"an instance of {title} is asked for", None)
+        cls, order = found
+        if type(value) is tuple:
+            return self._whole(value, lambda built: tuple.__new__(cls, built.values()), fields)
+        return self._own(value, cls, {key: fields[key] for key in (*order, *fields) if key in fields})
+
+    def _whole(self, value: Any, make: Callable[[dict[str, Any]], Any], fields: dict[str, Any]) -> Any:
+        """What can be made only from its finished parts."""
+        if id(value) in self._open:
+            raise Handover("a container is asked for that holds itself", None)
+        self._open.add(id(value))
+        made = self._built[id(value)] = make({key: self.build(item) for key, item in fields.items()})
+        self._open.remove(id(value))
         return made
 
-    homes = {cls.__module__ for cls in known.values()}
-    return build(dumped)
+    def _own(self, value: Any, cls: Any, fields: dict[str, Any]) -> Any:
+        if hasattr(cls, "__members__"):
+            return self._whole(value, lambda built: _member(cls, built), fields)
+        base: Any = next(each for each in cls.__mro__ if not each.__flags__ & HEAP_TYPE)
+        is_plain = all(each.__module__ != "collections" for each in cls.__mro__)
+        if not is_plain or base not in (object, tuple, *FACTORIES):
+            raise Handover(f"an instance of {cls.__name__} is asked for", None)
+        if base is object:
+            return self._filled(value, object.__new__(cls), fields)
+
+        def around(built: dict[str, Any]) -> Any:
+            made = base.__new__(cls, built[BASE])
+            if base in (dict, list, set):
+                base.__init__(made, built[BASE])
+            return made
+
+        return self._filled(value, self._whole(value, around, {BASE: fields.pop(BASE)}), fields)
+
+    def _filled(self, value: Any, made: Any, fields: dict[str, Any]) -> Any:
+        self._built[id(value)] = made
+        self._open.add(id(made))
+        for key, item in fields.items():
+            object.__setattr__(made, key, self.build(item))
+        self._open.remove(id(made))
+        return made
+
+
+def _has_own_hash(value: object) -> bool:
+    return any("__hash__" in vars(each) for each in type(value).__mro__[:-1])
+
+
+def _member(cls: Any, fields: dict[str, Any]) -> Any:
+    member = cls(fields["value"])
+    if any(getattr(member, name, UNSET) != field for name, field in fields.items() if name != BASE):
+        raise Handover("a member of an enum is asked for that has been changed", None)
+    return member

@@ -46,6 +46,10 @@ class Compiled:
             self._queries[query.value] = _function(self._instrument(thunk(query.value)), query.reader.source.name)
         return self._queries[query.value]
 
+    def statements(self, some: list[ast.stmt]) -> CodeType:
+        """A part of the top level."""
+        return compile_python(self._instrument(some), self._file)
+
     def _module(self, module: Module) -> CodeType:
         return compile_python(self._instrumenter(module)(module.statements), module.reader.source.name)
 

@@ -317,7 +317,10 @@ class VirtualMachine:
 
     def _new_world(self, params: dict[str, Any]) -> World:
         final = FinalState(lambda: self.snapshot(asks=False))
-        return World(self.spec, self.code, self._built_ins, params, self.job.inputs, self.meter, final)
+        job = self.job
+        return World(
+            self.spec, self.code, self._built_ins, params, job.inputs, self.meter, final, job.output.write_error
+        )
 
     def _visitor(self, word: str, actions: Pass) -> Visitor:
         numbers = {name.partition(" ")[2]: n for name, n in self.code.action_numbers.items() if name.startswith(word)}

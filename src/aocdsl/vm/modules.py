@@ -61,7 +61,7 @@ def own_atexit() -> ModuleType:
     return module
 
 
-def own_sys(meter: Meter) -> ModuleType:
+def own_sys(meter: Meter, write_error: Callable[[str], None]) -> ModuleType:
     """A view of the real one, so that a trusted file can still assign `sys.stdout`."""
     own: dict[str, Any] = {
         "setrecursionlimit": lambda limit: meter.allow_depth(limit),
@@ -70,15 +70,31 @@ def own_sys(meter: Meter) -> ModuleType:
     own |= {"set_int_max_str_digits": lambda maxdigits: None}  # A run has no such limit.
     own |= {"__stdout__": sys.stdout, "__stdin__": sys.stdin}
 
+    hosts_errors = sys.stderr
+
+    class Errors:
+        """Standard error, to which a run that starts again does not write the same twice."""
+
+        def write(self, text: str) -> int:
+            write_error(text) if isinstance(text, str) and sys.stderr is hosts_errors else hosts_errors.write(text)
+            return len(text)
+
+        def __getattr__(self, name: str) -> Any:
+            return getattr(hosts_errors, name)
+
+    errors = Errors()
+
     class View(ModuleType):
         def __getattribute__(self, name: str) -> Any:
+            if name == "stderr" and sys.stderr is hosts_errors:
+                return errors
             return own.get(name) or getattr(sys, name)
 
         def __delattr__(self, name: str) -> None:
             delattr(sys, name)
 
         def __setattr__(self, name: str, value: Any) -> None:
-            setattr(sys, name, value)
+            setattr(sys, name, hosts_errors if value is errors else value)
 
     return View("sys")
 

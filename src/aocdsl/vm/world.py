@@ -32,8 +32,9 @@ class World:
         inputs: Inputs,
         meter: Meter,
         final: FinalState,
+        write_error: Callable[[str], None],
     ) -> None:
-        self.params, self.final = params, final
+        self.params, self.final, self._write_error = params, final, write_error
         self.has_begun = False  # Whether the top level has run.
         self.progress = Progress()
         self.answers: dict[str, Answer] = {}
@@ -130,7 +131,7 @@ class World:
             return modules.own_random(self._inputs.seed)
         if name == "atexit":
             return modules.own_atexit()
-        return modules.own_time(self._reading) if name == "time" else modules.own_sys(self._meter)
+        return modules.own_time(self._reading) if name == "time" else modules.own_sys(self._meter, self._write_error)
 
     def _reading(self, clock: Callable[[], Any]) -> Any:
         reading = self._inputs.reading(self.progress.clocks_read, clock)

@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
-from ...ir.types import UNSET, Kind, plain
+from ...ir.types import ITEM, UNSET, Kind, atoms_within, plain
 from .. import core
-from .calls import attribute, call, inherited, method, named, new_object, set_field
+from .abstract import is_abstract, is_among_abstract
+from .calls import allocate, attribute, call, inherited, method, named, new_object, set_field
 from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
 from .context import (
     NOTHING,
@@ -117,6 +118,12 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         if is_class(kind) and _takes_new_variable(cls, name):
             context.world.fields.admit(plain(Kind(name, "nothing", cls)))
             return _set_global(context, cls.added_variable(name), value)
+        if isinstance(cls, core.Code) and cls.origin and not name.startswith("__"):
+            if not cls.held:
+                context.world.wanted_objects.add(cls.origin)
+                return literal(None)  # The language is then checked again.
+            atom_of(owner).slot(f".{name}").admit(plain(UNSET))
+            return set_field(context, owner, f".{name}", value)
         if not is_instance(kind):
             is_refused = kind.meaning is None or isinstance(kind.meaning, int)
             return (
@@ -212,29 +219,24 @@ def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
     return None if None in parts else [cls for part in parts for cls in part]
 
 
-def _is_iterable(context: Context, kind: Kind) -> bool:
-    return kind.meaning.descends_from("Enum") if is_class(kind) else bool(class_of(context, kind).find("__iter__"))
-
-
 @operation("isinstance")
 def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
     def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
         wanted = classes_in(context, one)
-        if wanted and all(cls.is_library and cls.name == "Iterable" for cls in wanted):
-            return is_among(loaded, [kind for kind in loaded.type if _is_iterable(context, kind)])
         if wanted is None or any(cls.descends_from("_Unknowable") for cls in wanted):
             return context.obstacle("isinstance is not compiled with this as its class")
         is_object = any(cls.is_library and cls.name == "object" for cls in wanted)
-        return is_among(
-            loaded, [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
-        )
+        kinds = [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
+        for cls in filter(is_abstract, wanted):
+            kinds += (kind for kind in loaded.type if is_among_abstract(context, kind, cls))
+        return is_among(loaded, kinds)
 
     return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
 
 
 @operation("issubclass")
 def _issubclass(context: Context, _: None, cls: ir.Expr, classes: ir.Expr) -> ir.Expr:
-    if (wanted := classes_in(context, classes)) is None:
+    if (wanted := classes_in(context, classes)) is None or any(map(is_abstract, wanted)):
         return context.obstacle("issubclass is not compiled with this as its class")
     return is_among(cls, [kind for kind in cls.type if is_class(kind) and {*kind.meaning.ancestors} & {*wanted}])
 
@@ -266,8 +268,57 @@ def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 
 @operation("new")
-def _new(context: Context, _: None, cls: ir.Expr) -> ir.Expr:
-    return context.split(cls, lambda one: new_object(context, kind_of(one).meaning))
+def _new(context: Context, _: None, cls: ir.Expr, *values: ir.Expr) -> ir.Expr:
+    """A value is for a class that inherits from int or the like."""
+
+    def of_one(one: ir.Expr, loads: list[ir.Expr]) -> ir.Expr:
+        made = kind_of(one).meaning
+        return allocate(context, made, loads, [""] * len(loads)) if made.is_boxed else new_object(context, made)
+
+    return once([cls, *values], lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1:])))
+
+
+@operation("set_all")
+def _set_all(context: Context, _: None, owner: ir.Expr, named: ir.Expr) -> ir.Expr:
+    """Set an attribute for each of the library's `**named`."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        steps = [_set_attribute(context, name, context.field(one, name), owner) for name in atom_of(one).slots]
+        return after(steps, literal(None))
+
+    return context.split(named, of_one)
+
+
+@operation("is_managed")
+def _is_managed(context: Context, _: None, function: ir.Expr) -> ir.Expr:
+    return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
+
+
+@operation("holds_boxed")
+def _holds_boxed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+    return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
+
+
+@operation("holds_mixed")
+def _holds_mixed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+    """Whether a list has items of several kinds, of which some are compared by methods."""
+    kinds = _item_kinds(context, items)
+    classes = [kind.meaning for kind in kinds if is_instance(kind) and not is_fixed_tuple(kind)]
+    return literal(len(kinds) > 1 and any(cls.find("__lt__") or cls.find("__gt__") for cls in classes))
+
+
+def _item_kinds(context: Context, items: ir.Expr) -> list[Kind]:
+    return [kind for atom in items.type.values() for kind in context.read(atom.slot(ITEM))]
+
+
+@operation("steers_copying")
+def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """Whether a value, or anything within it, has a method that Python would call to copy it."""
+    context.read(context.world.fields)  # An object may yet get another.
+    classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
+    return literal(
+        any(cls.find("__getattr__") or cls.find("__reduce__") or is_users(cls, "__new__") for cls in classes)
+    )
 
 
 @operation("exception")

@@ -9,12 +9,15 @@ from typing import Any
 
 from ...ir import nodes as ir
 from ...ir.program import SOURCES, Source
-from ...ir.types import BOOL, DICT, FLOAT, INT, STR, UNSET, Kind, Type, join, of, plain
+from ...ir.types import BOOL, DICT, FLOAT, INT, STR, TUPLE, UNSET, Kind, Type, join, of, plain
 from .. import core
+from ..lowering.constants import OPERATOR_NAMES
+from ..lowering.scope import uncompiled
 from .classes import (
     BASE,
     BUILT_IN_KINDS,
     Method,
+    boxed_kind,
     class_of,
     container_of,
     is_built_in,
@@ -22,15 +25,17 @@ from .classes import (
     is_fixed_tuple,
     is_instance,
     is_users,
-    lacking,
     library_class,
     member_of,
 )  # fmt: skip
 from .context import NOTHING, Context, Helper, after, atom_of, checks, decline, kind_of, literal, once, stopped
+from .faults import is_written, lacking, left_out
 from .passing import Values, call_code, spread
 from .rows import has_rows, hook, may_catch, resolve
 
 TOKEN_KINDS = {"int": INT, "float": FLOAT, "str": STR}
+UNARY = ("abs", "bool", "float", "hash", "int", "repr", "str")
+BINARY = set(OPERATOR_NAMES.values()) - {"invert", "matmul", "neg", "pos"}
 WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
 
@@ -124,6 +129,8 @@ def method(
 
     def on(receiver: ir.Expr, loads: Values) -> ir.Expr:
         kind = kind_of(receiver)
+        if name == "__new__" and is_class(kind) and kind.meaning.is_library:
+            return inherited(context, receiver, name, loads, keywords, kind.meaning.ancestors[-1])
         if has_rows(f".{name}", kind):
             return method(context, receiver, name, loads, keywords)
         if not (of_class and is_instance(kind)) and _holds(context, receiver, name):
@@ -137,7 +144,10 @@ def _holds(context: Context, owner: ir.Expr, name: str) -> bool:
     """Whether a name may be the owner's own, and not its class's."""
     kind, atom = kind_of(owner), atom_of(owner)
     if name.startswith("__"):
-        return is_class(kind) and kind.meaning.find(name) is not None
+        # Syntax and the library ask the class of a class.
+        return is_class(kind) and not context.function.is_library and is_written(context.site, name)
+    if isinstance(kind.meaning, core.Code):
+        return kind.form == "object" and bool(context.read(atom.slot(f".{name}")))
     if is_instance(kind):
         return bool(context.read(atom.slot(name))) if kind.form == "object" else name in atom.slots
     return is_class(kind) or hasattr(kind.meaning, "own")
@@ -161,6 +171,8 @@ def inherited(
         return inherited(
             context, receiver, by_item, [context.helper("slice", *values[:3]), *values[3:]], keywords[2:], start
         )
+    if name == "__new__" and not is_users(cls, name, start) and values and not keywords[0]:
+        return context.split(values[0], lambda one: _new_of(context, one, values[1:], keywords[1:]))
     if member and member.code and member.role in ("method", "classmethod", "staticmethod"):
         first = {"method": [receiver], "classmethod": [literal(cls.own_kind)]}.get(member.role, [])
         return call_code(context, member.code, [*first, *values], [*[""] * len(first), *keywords])
@@ -168,9 +180,34 @@ def inherited(
         return call(context, _member(context, receiver, name, member), values, keywords)
     if name == "__getitem__" and container_of(cls) == DICT and cls.find("__missing__"):
         return context.helper("_value_or_missing", receiver, *values)
-    if container_of(cls):
+    if name == "__init_subclass__" or (name == "__init__" and (cls.is_boxed or not container_of(cls))):
+        takes_nothing: Any = context.world.language.library("builtins", "_without_arguments")
+        return call(context, literal(takes_nothing.value), values, keywords) if values else literal(None)
+    if container_of(cls) and (has_method(context, kind, name) or left_out(cls, name)):
         return method(context, context.field(receiver, BASE), name, values, keywords)
-    return literal(None) if name == "__init__" and not values else lacking(context, cls, name)
+    if _is_operator(cls, name) and not any(keywords):
+        return _operate(context, receiver, name.strip("_"), values)
+    if cls.find("__getattr__") and not name.startswith("__") and not start:
+        return call(context, attribute(context, receiver, name), values, keywords)
+    return lacking(context, cls, name)
+
+
+def _is_operator(cls: core.Class, name: str) -> bool:
+    """Whether a built-in has a special method, which the library leaves to the operator that it stands for."""
+    word = name.strip("_")
+    is_known = name.startswith("__") and (word in UNARY or word in BINARY or word.removeprefix("r") in BINARY)
+    return is_known and is_built_in(cls) and left_out(cls, name) is not None
+
+
+def _operate(context: Context, owner: ir.Expr, name: str, values: Values) -> ir.Expr:
+    if len(values) != (name not in UNARY):
+        return decline(f"__{name}__() is given the wrong arguments")
+    if name in UNARY:
+        return context.helper(name, owner)
+    is_reflected = name not in BINARY
+    word = name[1:] if is_reflected else name
+    operation: Any = context.world.language.library("operator", word + "_" * (word in ("and", "or")))
+    return context.helper("_operated", literal(operation.value), owner, values[0], literal(is_reflected))
 
 
 def _added(context: Context, cls: core.Class, name: str) -> list[ir.Variable]:
@@ -180,7 +217,7 @@ def _added(context: Context, cls: core.Class, name: str) -> list[ir.Variable]:
 
 
 def held_container(context: Context, value: ir.Expr) -> ir.Expr:
-    """What an instance of a subclass of list, dict or set keeps its items in. Anything else stands for itself."""
+    """What an instance of a subclass of a built-in keeps its value in. Anything else stands for itself."""
     return context.split(
         value, lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one
     )
@@ -203,12 +240,15 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
             return _variable(context, owner, hiding[0], partial(of_class, hiding[1:]))
         if member and (member.role != "method" or not is_built_in(cls)):
             return _member(context, owner, name, member)
-        if has_method(
-            context, BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind, name
-        ):
+        if boxed_kind(kind) and getattr(cls.find(name), "role", None) == "property":
+            return context.split(context.field(owner, BASE), lambda one: attribute(context, one, name))
+        own = BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind
+        if has_method(context, own, name) or _is_operator(cls, name):
             return _bound(context, owner, name)
-        missing = lacking(context, cls, name)
-        return otherwise() if otherwise and "no attribute" in getattr(missing, "reason", "") else missing
+        if is_instance(kind) and cls.find("__getattr__") and not left_out(cls, name):
+            found = method(context, owner, "__getattr__", [literal(name)])
+            return context.obstacle("asking whether __getattr__ finds a name is not compiled") if otherwise else found
+        return otherwise() if otherwise and not left_out(cls, name) else lacking(context, cls, name)
 
     if hasattr(kind.meaning, "own"):
         return named(context, kind.meaning.own(name)) or context.obstacle(f"{kind.meaning.name}.{name} is not compiled")
@@ -218,6 +258,11 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
         return literal(cls.path + cls.name)
     if name == "__class__":
         return literal(class_of(context, kind).own_kind)
+    if isinstance(kind.meaning, core.Code) and _holds(context, owner, name):
+        return context.assured(context.field(owner, f".{name}"), of_class)
+    may_fall_back = member and member.role in ("property", "cached") and cls.find("__getattr__")
+    if may_fall_back and may_catch(context, library_class(context, "AttributeError")):
+        return context.obstacle("a property that may fall back on __getattr__ is not compiled")
     if is_instance(kind) and kind.form == "record" and name in atom.slots:
         return context.field(owner, name)
     if is_instance(kind) and kind.form == "object" and not (member and member.role == "property"):
@@ -230,7 +275,7 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
 def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr | None:
     if isinstance(meaning, ir.Variable):
         return context.assured(ir.Load(context.read(meaning.slot), meaning))
-    return literal(meaning.value) if meaning else None
+    return literal(meaning.value) if meaning and not uncompiled(meaning) else None
 
 
 def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) -> ir.Expr:
@@ -238,6 +283,8 @@ def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) ->
     if member.variable:
         return _variable(context, owner, member.variable)
     assert member.code
+    if member.role == "constant":
+        return call_code(context, member.code, [], [])
     if member.role == "classmethod":
         cls = kind_of(owner).meaning
         return context.helper("_bound", literal(member.code.kind), literal(cls.own_kind))
@@ -287,11 +334,20 @@ def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequ
             return after(loads, decline(f"{cls.name} is abstract"))
         if member := member_of(cls, "__new__"):
             itself = literal(cls.own_kind)
-            return call(context, _member(context, itself, "__new__", member), [itself, *loads], ["", *keywords])
-        return once(
-            loads,
-            lambda kept: once([new_object(context, cls)], lambda made: _initialise(context, made[0], kept, keywords)),
-        )
+            new = _member(context, itself, "__new__", member)
+            if not is_users(cls, "__new__") or cls.record is not None:
+                return call(context, new, [itself, *loads], ["", *keywords])
+            return once(loads, lambda kept: started(call(context, new, [itself, *kept], ["", *keywords]), kept))
+        return once(loads, lambda kept: started(allocate(context, cls, kept, keywords), kept))
+
+    def started(made: ir.Expr, loads: Values) -> ir.Expr:
+        def start(one: ir.Expr) -> ir.Expr:
+            own = class_of(context, kind_of(one))
+            has_had_arguments = own.is_boxed or (is_users(own, "__new__") and not container_of(own))
+            is_done = cls not in own.ancestors or (has_had_arguments and not member_of(own, "__init__"))
+            return one if is_done else _initialise(context, one, loads, keywords)
+
+        return once([made], lambda kept: context.split(kept[0], start))
 
     is_plain_call = is_built_in(cls) and not {"*", "**"} & {*keywords}
     return resolve(context, cls.name, values, keywords, by_new) if is_plain_call else by_new(values)
@@ -301,17 +357,37 @@ def new_object(context: Context, cls: core.Class) -> ir.Expr:
     if is_built_in(cls):
         return context.make(BUILT_IN_KINDS[cls.name], [], [])
     is_shared = not cls.is_library or cls.descends_from("BaseException")
-    atom = context.world.atom(cls.kind) if is_shared else context.new_atom(cls.kind)
+    names = [BASE] * bool(container_of(cls))
+    atom = context.world.atom(cls.kind, names) if is_shared else context.new_atom(cls.kind, names)
     if cls.find("snapshot" if cls.is_plugin else "__snapshot__") and context.world.language.repeats:
         hook(context, atom, "snapshot")
     return ir.Make(of(atom), [])
 
 
+def _new_of(context: Context, cls: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
+    made = kind_of(cls).meaning
+    if not is_class(kind_of(cls)) or made.is_library or made.record is not None:
+        return context.obstacle("__new__ is not compiled for this class")
+    return allocate(context, made, values, keywords)
+
+
+def allocate(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> ir.Expr:
+    """What Python's own `__new__` does."""
+    if not (container := container_of(cls)):
+        return new_object(context, cls)
+    if cls.is_boxed:
+        held = _construct(context, library_class(context, container.name), values, keywords)
+        held = context.helper("_on_heap", held) if container == TUPLE else held
+    else:
+        held = context.make(container, [], [])
+    made = new_object(context, cls)
+    atom_of(made).slot(BASE).admit(held.type)
+    return stopped([held]) or ir.Make(made.type, [held])
+
+
 def _initialise(context: Context, made: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
     cls = class_of(context, kind_of(made))
     steps = []
-    if container := container_of(cls):
-        steps.append(set_field(context, made, BASE, context.make(container, [], [])))
     if cls.descends_from("BaseException"):
         positional = [(value, keyword) for value, keyword in zip(values, keywords, strict=True) if keyword in ("", "*")]
         gather: Any = context.world.language.library("builtins", "_arguments")

@@ -5,14 +5,13 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from ...ir import nodes as ir
 from ...ir.types import BOOL, DICT, FLOAT, FROZENSET, GENERATOR, INT, LIST, NONE, SET, STR, TUPLE, Kind
 from .. import core
-from .context import Context, decline
+from .context import Context
 
 BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPLE, DICT, SET, FROZENSET)}
-CONTAINERS = {kind.name: kind for kind in (LIST, DICT, SET)}
-BASE = "the container"  # The field in which an instance of a subclass of list, dict or set keeps its items.
+BASE = "(base)"  # Where an instance of a subclass of a built-in keeps its value. It sorts before any other field.
+MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Method(NamedTuple):
@@ -45,7 +44,8 @@ def is_instance(kind: Kind) -> bool:
 
 
 def is_fixed_tuple(kind: Kind) -> bool:
-    return isinstance(kind.meaning, int) or (is_instance(kind) and kind.meaning.descends_from("tuple"))
+    meaning = kind.meaning
+    return isinstance(meaning, int) or (kind.form == "record" and is_instance(kind) and meaning.descends_from("tuple"))
 
 
 def is_built_in(cls: core.Class) -> bool:
@@ -53,14 +53,26 @@ def is_built_in(cls: core.Class) -> bool:
 
 
 def container_of(cls: core.Class) -> Kind | None:
-    """The built-in container that a class inherits from."""
-    return next((CONTAINERS.get(each.name) for each in cls.ancestors[1:] if is_built_in(each)), None)
+    """The built-in that a class inherits from, and whose value its instances hold."""
+    base = _built_in_base(cls)
+    return BUILT_IN_KINDS[base.name] if base else None
+
+
+def _built_in_base(cls: core.Class) -> core.Class | None:
+    if cls.record is not None or is_built_in(cls):
+        return None
+    return next((each for each in cls.ancestors[1:] if is_built_in(each)), None)
+
+
+def boxed_kind(kind: Kind) -> Kind | None:
+    """What an instance of a subclass of int, float, str or tuple holds."""
+    return container_of(kind.meaning) if kind.is_boxed else None
 
 
 def member_of(cls: core.Class, name: str, after: core.Class | None = None) -> core.Member | None:
     """What a class inherits from a built-in container is not found: that is the container's own business."""
     member = cls.find(name, after)
-    container = next((each for each in cls.ancestors[1:] if is_built_in(each) and each.name in CONTAINERS), None)
+    container = _built_in_base(cls)
     return None if container and member is container.find(name) else member
 
 
@@ -69,13 +81,9 @@ def is_users(cls: core.Class, name: str, after: core.Class | None = None) -> boo
     return bool((member := member_of(cls, name, after)) and member.code and not member.code.is_library)
 
 
-def lacking(context: Context, cls: core.Class, name: str) -> ir.Expr:
-    """An attribute is not there. If Python's own class has it, the fault is the library's."""
-    for each in cls.ancestors:
-        if (
-            each.is_library
-            and each.module != "careful"
-            and hasattr(getattr(import_module(each.module), each.name, None), name)
-        ):
-            return context.obstacle(f"{each.name}.{name} is not compiled")
-    return decline(f"{cls.name} has no attribute {name}")
+def real_class(cls: core.Class) -> type | None:
+    """The class of Python's that one of the library's stands for."""
+    if not cls.is_library or cls.module == "careful":
+        return None
+    real = type(None) if cls.name == "NoneType" else getattr(import_module(cls.module), cls.name, None)
+    return real if isinstance(real, type) else None

@@ -115,6 +115,12 @@ class Context:
         value, self.site = work(), site
         return value
 
+    def perhaps(self, key: Hashable, work: Callable[[], ir.Expr]) -> ir.Expr:
+        """As `apart`, for one of several cases that the run may well never meet."""
+        was_tentative, self.is_tentative = self.is_tentative, True
+        value, self.is_tentative = self.apart(key, work), was_tentative
+        return value
+
     def obstacle(self, reason: str) -> ir.Expr:
         """Python can do this, and the compiler cannot. It is left to the run if the run may well never get here."""
         place = self.at.place_of(self.at.node) if self.at and not self.is_tentative else None

@@ -11,13 +11,12 @@ from ...ir.types import BOOL, FLOAT, INT, NONE, NOT_IMPLEMENTED, STR, Kind
 from .. import core
 from ..lowering.constants import folded
 from .calls import has_method, method
-from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance
+from .classes import MIRRORED, class_of, container_of, is_class, is_fixed_tuple, is_instance
 from .context import (
     Context,
     after,
     atom_of,
     choose,
-    decline,
     is_among,
     is_simple,
     kind_of,
@@ -27,9 +26,9 @@ from .context import (
     once,
     operation,
 )  # fmt: skip
+from .faults import no_operator
 from .rows import resolve
 
-MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 OUTCOMES = {"lt": 1, "le": 3, "ge": 6, "gt": 4}  # As bits for less, equal and greater.
 SCALARS = (BOOL, INT, FLOAT, STR)
 MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to the runtime.
@@ -103,7 +102,7 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
             return negation(truth(context, None, _pair(context, "eq", left, right)))
         if name in ("eq", "ne"):
             return _signed(name, _identical(context, left, right))
-        return decline(f"{kind_of(left).name} and {kind_of(right).name} have no operator {name}")
+        return no_operator(context, name, kind_of(left), kind_of(right))
 
     reflected = f"__{MIRRORED.get(name, 'r' + name)}__"
     first, second = (f"__{name}__", left, right), (reflected, right, left)
@@ -167,6 +166,8 @@ def _product_modulo(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
 @operation("is")
 def _identical(context: Context, *values: ir.Expr | None) -> ir.Expr:
     left, right = (value for value in values if value)
+    for kind in left.type.keys() & right.type.keys():
+        context.world.compare(kind)
     for one, other in ((left, right), (right, left)):
         if len(other.type) == 1 and kind_of(other).form == "nothing" and is_simple(other):
             return is_among(one, other.type)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
-from ...ir.types import DICT, Kind
+from ...ir.types import DICT, ITEM, TUPLE, Kind
 from .. import core
 from .arguments import bind
 from .classes import (
@@ -17,6 +17,8 @@ from .context import Context, after, atom_of, choose, decline, kind_of, literal,
 from .rows import call_copy
 
 KEYWORDS = "keywords"
+MOST_FOR_A_ROW = 4  # No primitive takes more arguments.
+MOST_GATHERED_APART = 24  # More go on the heap, or a function that wraps itself would make ever longer records.
 Values = list[ir.Expr]
 
 
@@ -37,10 +39,11 @@ def call_code(
             if code.is_library:
                 return context.obstacle(f"{code.name}() is not compiled with these arguments")
             return decline(f"{code.name}() is given the wrong arguments")
+        context.world.spend(len(loads))
         args: Values = [closure] if closure and code.held else []
         for param in code.params:
             if param.mode == "*":
-                args.append(surplus.get("*") or context.apart(code, lambda: context.tuple(bound.rest)))
+                args.append(surplus.get("*") or context.apart(code, lambda: _gathered(context, bound.rest)))
             elif param.mode == "**":
                 args.append(
                     surplus.get("**") or (_keywords_of if code.is_library else _dict_of)(context, bound.named_rest)
@@ -58,6 +61,15 @@ def call_code(
     ):
         return stopped(values) or call_copy(context, code, [*([closure] if closure and code.held else []), *values])
     return once(values, lambda loads: spread(context, code, loads, keywords, arranged, {}))
+
+
+def _gathered(context: Context, values: Values) -> ir.Expr:
+    if len(values) <= MOST_GATHERED_APART:
+        return context.tuple(values)
+    made = context.make(TUPLE, [], [])
+    for value in values:
+        atom_of(made).slot(ITEM).admit(value.type)
+    return ir.Make(made.type, values)
 
 
 def _with_entries(
@@ -137,9 +149,7 @@ def spread(
         if is_fixed_tuple(kind_of(items)):
             return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
-        count = len(open_params) - others.count("")
-        if not code:
-            return context.obstacle("this use of * in a call is not compiled")
+        count = (len(open_params) if code else MOST_FOR_A_ROW) - others.count("")
         if "*" in others or ("*" in modes and "" in keywords[index:]):
             following = loads[index + 1] if keywords[index + 1] else context.tuple([loads[index + 1]])
             joined = context.apart(len(loads), lambda: context.helper("_joined", items, following))
@@ -148,11 +158,12 @@ def spread(
 
         def by_length(kept: Values) -> ir.Expr:
             optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
+            optional = optional if code else MOST_FOR_A_ROW
             result = decline("a call with * leaves some arguments out, or has too many")
             for length in range(max(count - optional, 0), count + 1):
                 parts = [context.helper("_item", kept[0], literal(i)) for i in range(length)]
                 fits = context.helper("_has_length", kept[0], literal(length))
-                result = choose(fits, context.apart(length, partial(replaced, loads, parts, {})), result)
+                result = choose(fits, context.perhaps(length, partial(replaced, loads, parts, {})), result)
             return result
 
         if "*" not in modes:

@@ -33,7 +33,7 @@ from ...ir.types import (
 )  # fmt: skip
 from .. import core
 from .arguments import bind
-from .classes import container_of, is_instance, library_class
+from .classes import BASE, MIRRORED, boxed_kind, container_of, is_instance, is_users, library_class, member_of
 from .context import Context, atom_of, kind_of, literal, once
 
 ADMITTED: dict[str, tuple[Kind, ...]] = {
@@ -60,6 +60,15 @@ def _fits(pattern: str, kind: Kind) -> bool:
     return kind in ADMITTED[pattern] if pattern in ADMITTED else pattern != "Block" or kind.name == "Block"
 
 
+def _passed_as(spelling: str, position: int, kind: Kind) -> Kind:
+    """An instance of a subclass of int or str stands for its value, unless its class has a method for the purpose."""
+    if not kind.is_boxed or not (held := boxed_kind(kind)) or held == TUPLE:
+        return kind
+    name = spelling.lstrip("._")
+    specials = [MIRRORED.get(name, f"r{name}")] if position else [name, *["len"] * (name == "bool")]
+    return kind if any(member_of(kind.meaning, f"__{each}__") for each in specials) else held
+
+
 def has_rows(spelling: str, receiver: Kind) -> bool:
     return any(_fits(patterns_of(row)[0], receiver) for row in BY_SPELLING.get(spelling, ()))
 
@@ -76,7 +85,10 @@ def resolve(
             for param, pattern in zip(params_of(row), patterns_of(row), strict=True)
         ]
         given = [(index, pattern) for index, pattern in pairs if index is not None]
-        if not all(any(_fits(pattern, kind) for kind in values[index].type) for index, pattern in given):
+        if not all(
+            any(_fits(pattern, _passed_as(spelling, index, kind)) for kind in values[index].type)
+            for index, pattern in given
+        ):
             continue
         mixed = next((index for index, pattern in given if pattern in ADMITTED and len(values[index].type) > 1), None)
 
@@ -103,6 +115,9 @@ def may_catch(context: Context, cls: core.Class) -> bool:
 
 
 def _apply(context: Context, row: Primitive, args: list[ir.Expr]) -> ir.Expr:
+    for index, pattern in enumerate(patterns_of(row)):
+        if pattern in ADMITTED and kind_of(args[index]).is_boxed:
+            args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
     if row.raises and not context.instance.is_careful and may_catch(context, library_class(context, row.raises)):
         return call_careful(context, row, args)
     wanted: list[Slot] = []
@@ -154,7 +169,13 @@ def request_hooks(context: Context, types: list[Type], special: str) -> None:
             continue
         seen.add(atom)
         cls = atom.kind.meaning
-        if is_instance(atom.kind) and (_defines(cls, special) or container_of(cls)):
+        if special != "__repr__":
+            context.world.compare(atom.kind)
+        if boxed_kind(atom.kind) and special != "__repr__":  # The runtime itself looks at what it holds.
+            pending += context.read(atom.slot(BASE)).values()
+            if special == "__lt__" and (is_users(cls, "__lt__") or is_users(cls, "__gt__")):
+                hook(context, atom, special)
+        elif is_instance(atom.kind) and (_defines(cls, special) or container_of(cls)):
             hook(context, atom, special)
         elif atom.kind.form in ("list", "dict", "set", "record"):
             pending += (inner for slot in list(atom.slots.values()) for inner in context.read(slot).values())

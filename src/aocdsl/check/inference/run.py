@@ -28,6 +28,11 @@ def _is_watched(context: Context, _: None) -> ir.Expr:
     return literal(library_class(context, "_Unwinding").own_kind in context.read(context.world.caught))
 
 
+@operation("generators_return")
+def _generators_return(context: Context, _: None) -> ir.Expr:
+    return literal(bool(context.read(context.world.returned)))
+
+
 @operation("may_catch")
 def _may_catch(context: Context, _: None, error: ir.Expr) -> ir.Expr:
     return literal(any(may_catch(context, kind.meaning) for kind in error.type))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from ...ir import nodes as ir
-from ...ir.types import GENERATOR, ITEM, NONE, Kind, Type, among
+from ...ir.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
 from .. import core
 from ..webs import assigned_in
 from .calls import method
 from .classes import class_of, is_class
 from .context import (
     CHECKS,
+    NOTHING,
     Context,
     Known,
     atom_of,
@@ -31,7 +32,21 @@ Outcomes = tuple[ir.Expr, Known | None, Known | None]  # A test, and what is kno
 
 
 def check(instance: Instance) -> None:
-    instance.function.body = Context(instance).block(instance.code.body.statements)
+    context = Context(instance)
+    body = context.block(instance.code.body.statements)
+    instance.function.body = body if context.known is None else [*body, *_finishing(context, literal(None))]
+
+
+def _finishing(context: Context, value: ir.Expr) -> Steps:
+    """Leave a generator's value for its StopIteration, in a language where any has one."""
+    if not context.function.generator:
+        return []
+    context.world.returned.admit(without(value.type, NONE))
+    if not context.read(context.world.returned):
+        return []
+    context.site = "the end"
+    is_passed_on = context.function.is_library
+    return _evaluated(context.helper("_lose_returned") if is_passed_on else context.helper("_keep_returned", value))
 
 
 @checks(core.Const)
@@ -223,6 +238,9 @@ def _yield(context: Context, node: core.Yield) -> Steps:
 @checks(core.Return)
 def _return(context: Context, node: core.Return) -> Steps:
     value, context.known = context.value(node.value), None
+    if value.type and (finishing := _finishing(context, value)):
+        context.function.result.admit(NOTHING)
+        return [*finishing, ir.Return(literal(None))]
     context.function.result.admit(value.type)
     return [ir.Return(value)] if value.type else _evaluated(value)
 

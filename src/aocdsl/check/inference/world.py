@@ -64,6 +64,8 @@ class World:
         self.raised = Slot()  # Those that may reach a handler.
         self.caught = Slot()  # The classes that handlers name.
         self.fields = Slot()  # A kind for the name of each field that is set.
+        self.returned = Slot()  # What the file's generators return, other than None.
+        self.wanted_objects: set[Hashable] = set()  # The origins of the functions that need an identity.
         self.hooks: dict[tuple[Atom, str], ir.Function] = {}
         self._atoms: dict[Kind, Atom] = {}
         self._shared: dict[Hashable, Instance] = {}
@@ -72,9 +74,15 @@ class World:
         self._running: set[Reader] = set()
         self._work_left = FREE_WORK + WORK_PER_CHARACTER * characters
 
-    def atom(self, kind: Kind) -> Atom:
+    def atom(self, kind: Kind, names: list[str]) -> Atom:
         """The one atom of a kind whose values all share their slots."""
-        return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind))
+        return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind, names))
+
+    def compare(self, kind: Kind) -> None:
+        """Note that values of a kind are told apart, as two functions that one def has made can be."""
+        code = kind.meaning
+        if isinstance(code, core.Code) and code.origin and not code.held and not code.is_made_once:
+            self.wanted_objects.add(code.origin)
 
     def instance(
         self, code: core.Code, types: list[Type], caller: Instance | None = None, site: Hashable = None

@@ -1,5 +1,8 @@
+import collections.abc as abc  # noqa: F401
+
+
 def namedtuple(name, fields, **options):
-    ops.obstacle('namedtuple is compiled only as `Name = namedtuple("Name", "literal fields")` at the top level')
+    ops.obstacle('namedtuple is compiled only as `Name = namedtuple("Name", "literal fields")`')
 
 
 class defaultdict(dict):
@@ -373,5 +376,39 @@ class ChainMap:
     def __eq__(self, other):
         return ops.decline("a ChainMap is compared")
 
+    def __delitem__(self, key):
+        if key not in self.maps[0]:
+            ops.decline("a key is not in the first map of a ChainMap")
+        del self.maps[0][key]
+
+    def __bool__(self):
+        return any(self.maps)
+
+    def update(self, entries=(), /, **named):
+        self.maps[0].update(entries, **named)
+
+    def setdefault(self, key, default=None):
+        return self[key] if key in self else self.maps[0].setdefault(key, default)
+
     def keys(self):
-        ops.obstacle("the views of a ChainMap are not compiled")
+        return _ChainView(self, lambda key: key)
+
+    def values(self):
+        return _ChainView(self, lambda key: self[key])
+
+    def items(self):
+        return _ChainView(self, lambda key: (key, self[key]))
+
+
+class _ChainView:
+    def __init__(self, chain, at):
+        self._chain, self._at = chain, at
+
+    def __len__(self):
+        return len(self._chain)
+
+    def __iter__(self):
+        return map(self._at, self._chain)
+
+    def __eq__(self, other):
+        return ops.decline("a view of a ChainMap is compared")

@@ -1,3 +1,6 @@
+from functools import _Wrapper
+
+
 class suppress:
     def __init__(self, *exceptions):
         ops.catches(exceptions)
@@ -8,3 +11,43 @@ class suppress:
 
     def __exit__(self, kind, error, traceback):
         return isinstance(error, self._exceptions)
+
+
+class nullcontext:
+    def __init__(self, enter_result=None):
+        self.enter_result = enter_result
+
+    def __enter__(self):
+        return self.enter_result
+
+    def __exit__(self, kind, error, traceback):
+        pass
+
+
+class _Manager:
+    def __init__(self, generator):
+        self._generator = generator
+
+    def __enter__(self):
+        ops.obstacle("a contextmanager is compiled only in a `with`, which is sure to finish its generator")
+
+    def __begin__(self):
+        for item in self._generator:
+            return item
+        ops.decline("the generator of a contextmanager does not yield")
+
+    def __exit__(self, kind, error, traceback):
+        """If the generator lets the exception through, it goes on from here."""
+        _THROWN[0] = error
+        for _ in self._generator:
+            ops.decline("the generator of a contextmanager does not stop")
+        return True
+
+    def __call__(self, function):
+        ops.obstacle("a contextmanager is not compiled as a decorator")
+
+
+def contextmanager(func):
+    if not ops.is_managed(func):
+        ops.obstacle("contextmanager is compiled only as the innermost decorator of a def")
+    return _Wrapper(lambda *values, **named: _Manager(func(*values, **named)), func)

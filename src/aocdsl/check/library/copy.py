@@ -11,6 +11,8 @@ def deepcopy(x):
 
 
 def _copied(value, is_deep):
+    if ops.steers_copying(value):
+        ops.decline("a value is copied whose class may have a say in that")
     made = []
     _append_copy(made, value, is_deep)
     return made[0]

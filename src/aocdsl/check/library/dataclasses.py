@@ -2,6 +2,8 @@
 
 from copy import deepcopy
 
+InitVar = KW_ONLY = _Alias
+
 
 def dataclass(cls=None, **options):
     ops.obstacle("dataclass is compiled only as a decorator")

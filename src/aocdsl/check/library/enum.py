@@ -1,5 +1,7 @@
 """The checker gives each enum its `_members` and `_by_name`, and calls `_enrol`; see `lowering/synthesis.py`."""
 
+from types import MappingProxyType as _Proxy
+
 
 class auto:
     pass
@@ -10,20 +12,48 @@ class Enum:
         for member in cls._members:
             if member is value or member.value == value:
                 return member
-        raise ValueError(f"{value!r} is not a valid {cls.__name__}")
+        found = cls._missing_(value)
+        if found is None:
+            raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
+        return found if isinstance(found, cls) else ops.decline("_missing_ gives something other than a member")
+
+    @classmethod
+    def _missing_(cls, value):
+        return None
+
+    @classmethod
+    def _next_value(cls, name):
+        return max((_index(each.value) for each in cls._members), default=0) + 1
+
+    @classmethod
+    def _made(cls, name, value):
+        member = ops.new(cls, value)
+        member.name, member.value = name, ops.container(member) if isinstance(member, int | float | str) else value
+        return member
 
     @classmethod
     def _enrol(cls, name, given):
-        value = max((each.value for each in cls._members), default=0) + 1 if isinstance(given, auto) else given
-        member = ops.new(cls)
-        member.name, member.value = name, value
+        value = cls._next_value(name) if isinstance(given, auto) else given
+        member = cls._made(name, value)
         if ops.defines(member, "__init__"):
             member.__init__(*value) if isinstance(value, tuple) else member.__init__(value)
         for other in cls._members:
-            if other.value == value:
+            if other.value == member.value:
                 return cls._by_name.setdefault(name, other)
         cls._members.append(member)
         return cls._by_name.setdefault(name, member)
+
+    @classmethod
+    def _proxy(cls):
+        return _Proxy(cls._by_name)
+
+    @property
+    def _name_(self):
+        return self.name
+
+    @property
+    def _value_(self):
+        return self.value
 
     def __str__(self):
         return f"{type(self).__name__}.{self.name}"
@@ -31,81 +61,110 @@ class Enum:
     def __repr__(self):
         return f"<{type(self).__name__}.{self.name}: {self.value!r}>"
 
+    def __format__(self, spec):
+        return format(str(self), spec)
+
 
 def unique(enumeration):
     ops.obstacle("unique is compiled only as a decorator")
 
 
-class IntEnum(Enum, int):
-    """An object that does all as its value does. The library reaches that through `+member`."""
-
-    def __pos__(self):
-        return self.value if type(self.value) is int else ops.decline("an IntEnum's value is not an int")
-
-    __int__ = __pos__
-    __hash__ = __pos__
-
-    def __float__(self):
-        return float(+self)
-
-    def __bool__(self):
-        return +self != 0
-
-    def __neg__(self):
-        return -(+self)
-
+class _ShownAsValue:
     def __str__(self):
-        return str(+self)
+        return str(self.value)
 
     def __format__(self, spec):
-        return format(+self, spec)
+        return format(self.value, spec) if spec else str(self)
 
-    def __eq__(self, other):
-        return +self == other
 
-    def __lt__(self, other):
-        return +self < other
+class IntEnum(_ShownAsValue, Enum, int):
+    pass
 
-    def __le__(self, other):
-        return +self <= other
 
-    def __gt__(self, other):
-        return +self > other
+class StrEnum(_ShownAsValue, Enum, str):
+    @classmethod
+    def _next_value(cls, name):
+        return name.lower()
 
-    def __ge__(self, other):
-        return +self >= other
 
-    def __add__(self, other):
-        return +self + other
+class Flag(Enum):
+    """Its `_members` are those of one bit. `_by_value` has the others too, each made when it is first needed."""
 
-    def __sub__(self, other):
-        return +self - other
+    def __new__(cls, value):
+        bits = value.value if isinstance(value, cls) else _index(value)
+        if bits not in cls._by_value:
+            if bits & ~cls._all_bits():
+                ops.decline("a flag has bits that no member names")
+            name = "|".join([each.name for each in cls._members if each.value & bits])
+            cls._by_value[bits] = cls._made(name or None, bits)
+        return cls._by_value[bits]
 
-    def __mul__(self, other):
-        return +self * other
+    @classmethod
+    def _all_bits(cls):
+        return sum(each.value for each in cls._members)
 
-    def __truediv__(self, other):
-        return +self / other
+    @classmethod
+    def _next_value(cls, name):
+        return 1 << max(cls._by_value, default=0).bit_length()
 
-    def __floordiv__(self, other):
-        return +self // other
+    @classmethod
+    def _enrol(cls, name, given):
+        bits = cls._next_value(name) if isinstance(given, auto) else _index(given)
+        if bits not in cls._by_value:
+            cls._by_value[bits] = member = cls._made(name, bits)
+            if bits > 0 and bits.bit_count() == 1:
+                cls._members.append(member)
+            if bits & ~cls._all_bits() or ops.defines(member, "__init__"):
+                ops.decline("a flag is more than the members before it")
+        return cls._by_name.setdefault(name, cls._by_value[bits])
 
-    def __mod__(self, other):
-        return +self % other
+    def _takes(self, other):
+        return isinstance(other, type(self)) or (isinstance(self, int) and isinstance(other, int))
 
-    def __lshift__(self, other):
-        return +self << other
+    def __or__(self, other):
+        return type(self)(self.value | _bits(other)) if self._takes(other) else NotImplemented
 
-    def __rshift__(self, other):
-        return +self >> other
+    def __and__(self, other):
+        return type(self)(self.value & _bits(other)) if self._takes(other) else NotImplemented
 
-    def __radd__(self, other):
-        return other + +self
+    def __xor__(self, other):
+        return type(self)(self.value ^ _bits(other)) if self._takes(other) else NotImplemented
 
-    def __rsub__(self, other):
-        return other - +self
+    __ror__ = __or__
+    __rand__ = __and__
+    __rxor__ = __xor__
 
-    def __rlshift__(self, other):
-        return other << +self
+    def __invert__(self):
+        if self._all_bits() & self._all_bits() + 1:
+            ops.decline("a flag is inverted whose members leave gaps")
+        return type(self)(self._all_bits() & ~self.value)
 
-    __rmul__ = __mul__
+    def __contains__(self, other):
+        if not isinstance(other, type(self)) or not other.value:
+            ops.decline("a flag is searched for something other than some of its members")
+        return other.value & self.value == other.value
+
+    def __iter__(self):
+        for member in self._members:
+            if member.value & self.value:
+                yield member
+
+    def __len__(self):
+        return self.value.bit_count()
+
+    def __bool__(self):
+        return self.value != 0
+
+    def __str__(self):
+        return f"{type(self).__name__}({self.value})" if self.name is None else super().__str__()
+
+    def __repr__(self):
+        return f"<{type(self).__name__}: {self.value}>" if self.name is None else super().__repr__()
+
+
+class IntFlag(_ShownAsValue, Flag, int):
+    pass
+
+
+def _bits(flag):
+    return flag.value if isinstance(flag, Flag) else _index(flag)

@@ -146,7 +146,7 @@ def _exact(value):
 
 def _reduced(numerator, denominator):
     if denominator == 0:
-        ops.decline("a fraction is divided by zero")
+        raise ZeroDivisionError(_Unworded())
     common = _gcd(numerator, denominator) * (1 if denominator > 0 else -1)
     return _record(Fraction, numerator // common, denominator // common)
 

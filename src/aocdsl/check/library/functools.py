@@ -109,7 +109,7 @@ def cmp_to_key(mycmp):
 
 
 def total_ordering(cls):
-    ops.obstacle("total_ordering is compiled only as the decorator of a class with __lt__")
+    ops.obstacle("total_ordering is compiled only as a decorator")
 
 
 def cached_property(method):

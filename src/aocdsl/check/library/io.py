@@ -1,15 +1,52 @@
 class StringIO:
-    """Only as somewhere to write."""
-
-    def __init__(self):
-        self._parts = _strings()
-
-    def write(self, text, /):
-        self._parts.append(_text(text))
-        return len(text)
+    def __init__(self, initial_value=""):
+        self._parts = [_text(initial_value)]
+        self._size, self._at = len(initial_value), 0
 
     def getvalue(self):
-        return "".join(self._parts)
+        if len(self._parts) > 1:
+            self._parts = ["".join(self._parts)]
+        return self._parts[0]
+
+    def write(self, text, /):
+        if self._at == self._size:
+            self._parts.append(_text(text))
+        elif text:
+            old = self.getvalue().ljust(self._at, "\0")
+            self._parts = [old[: self._at] + _text(text) + old[self._at + len(text) :]]
+        self._at += len(text)
+        self._size = max(self._size, self._at) if text else self._size
+        return len(text)
+
+    def read(self, size=-1, /):
+        text = self.getvalue()[self._at : self._size if size is None or size < 0 else self._at + size]
+        self._at += len(text)
+        return text
+
+    def readline(self):
+        end = self.getvalue().find("\n", self._at)
+        return self.read(end + 1 - self._at if end >= 0 else -1)
+
+    def readlines(self):
+        return list(self)
+
+    def tell(self):
+        return self._at
+
+    def seek(self, pos, /):
+        self._at = _index(pos) if pos >= 0 else ops.decline("a position is negative")
+        return self._at
+
+    def flush(self):
+        pass
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        if line := self.readline():
+            return line
+        raise StopIteration
 
     def __copy__(self):
         ops.obstacle("copying a StringIO is not compiled")

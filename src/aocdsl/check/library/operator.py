@@ -169,3 +169,7 @@ def itemgetter(*keys):
 
 def attrgetter(*names):
     ops.obstacle("attrgetter is compiled only with literal names")
+
+
+def methodcaller(name, /, *values, **named):
+    ops.obstacle("methodcaller is compiled only with a literal name")

@@ -11,6 +11,15 @@ class _Output:
         pass
 
 
+class _Errors(_Output):
+    def write(self, text):
+        if _is_quiet():
+            ops.decline("standard error is written to in a rerun")
+        _next_reading()
+        _host(None, "write_error", _text(text))
+        return len(text)
+
+
 class _Input:
     def readline(self):
         return _next_line()
@@ -34,6 +43,7 @@ class _FloatInfo(_Record):
 
 float_info = _record(_FloatInfo, 1.7976931348623157e308, 2.2250738585072014e-308, 2.0**-52)
 stdout = _Output()
+stderr = _Errors()
 stdin = _Input()
 
 
@@ -43,6 +53,10 @@ def exit(code=None, /):
 
 def setrecursionlimit(limit, /):
     _allow_depth(max(min(_index(limit), _DEEPEST), _depth_limit()))
+
+
+def set_int_max_str_digits(maxdigits):
+    """A run has no such limit."""
 
 
 def getrecursionlimit():

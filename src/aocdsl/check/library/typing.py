@@ -1,15 +1,21 @@
-"""Annotations are never evaluated, so these need only exist. This stands for `collections.abc` too."""
+"""Annotations are never evaluated, so most of these need only exist."""
+
+from collections.abc import (  # noqa: F401
+    Callable,
+    Collection,
+    Container,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    MutableMapping,
+    MutableSequence,
+    Sequence,
+    Sized,
+)
 
 TYPE_CHECKING = False
 NamedTuple = _library_NamedTuple
-
-
-class _Alias(_Unknowable):
-    pass
-
-
-class Iterable(_Unknowable):
-    pass
 
 
 class Generic:
@@ -20,13 +26,23 @@ class Protocol(_Unknowable):
     pass
 
 
-Any = Callable = ClassVar = Collection = Counter = DefaultDict = Deque = Dict = Final = FrozenSet = _Alias
-Generator = Hashable = Iterator = List = Literal = Mapping = MutableMapping = Never = NoReturn = _Alias
-Optional = Self = Sequence = Set = Sized = Tuple = Type = TypeAlias = Union = _Alias
-AbstractSet = Annotated = AnyStr = Container = MutableSequence = MutableSet = OrderedDict = Reversible = _Alias
+class TypedDict(_Unknowable):
+    def __new__(cls, entries=(), /, **named):
+        return dict(entries, **named)
+
+
+AbstractSet = Annotated = Any = AnyStr = BinaryIO = ChainMap = ClassVar = Counter = DefaultDict = Deque = _Alias
+Dict = Final = FrozenSet = Generator = IO = ItemsView = KeysView = List = Literal = Match = MutableSet = _Alias
+Never = NoReturn = NotRequired = Optional = OrderedDict = Pattern = Required = Reversible = Self = Set = _Alias
+SupportsAbs = SupportsFloat = SupportsIndex = SupportsInt = TextIO = Tuple = Type = TypeAlias = TypeGuard = _Alias
+Union = ValuesView = _Alias
 
 
 def TypeVar(name, *constraints, bound=None, covariant=False, contravariant=False):
+    return _Alias
+
+
+def ParamSpec(name):
     return _Alias
 
 
@@ -36,6 +52,18 @@ def cast(annotation, value):
 
 def final(definition):
     return definition
+
+
+def overload(func):
+    return lambda *values, **named: ops.decline("an overload is called")
+
+
+def runtime_checkable(cls):
+    return cls
+
+
+def assert_never(arg, /):
+    ops.decline("code is reached that was expected not to be")
 
 
 def NewType(name, tp):

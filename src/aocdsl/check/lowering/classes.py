@@ -16,11 +16,13 @@ from .functions import closure, decorated
 from .scope import Binding, Scope, Unsupported, lowers
 
 ROLES: dict[str, Any] = {name: name for name in ("staticmethod", "classmethod", "property")}
+ROLES[synthesis.CONSTANT] = "constant"
+IMPLICIT_ROLES = {"__new__": "staticmethod", "__init_subclass__": "classmethod"}
 IGNORED_DECORATORS = ("abstractmethod", "final", "override", "unique")
-SEALED = ("bool", "bytearray", "bytes", "complex", "float", "frozenset", "int", "range", "str", "tuple", "type")
+SEALED = ("bool", "bytearray", "bytes", "complex", "frozenset", "range", "type")
 MAGIC = (
-    *("__class_getitem__", "__del__", "__delattr__", "__get__", "__getattr__", "__getattribute__", "__index__"),
-    *("__init_subclass__", "__new__", "__set__", "__set_name__", "__setattr__"),
+    *("__class_getitem__", "__del__", "__delattr__", "__get__", "__getattribute__", "__index__"),
+    *("__set__", "__set_name__", "__setattr__"),
     *("__deepcopy__", "__getstate__", "__reduce__", "__reduce_ex__", "__setstate__"),
 )
 
@@ -31,7 +33,10 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
     if node not in module.classes:
         is_plugin = not (module.is_library or module.counts_steps)
         cls = core.Class(node.name, module.name, module.is_library, is_plugin, scope.path)
-        cls.ancestors = [cls, *_linearised([_base(scope, each).ancestors for each in node.bases])]
+        bases = [*(_base(scope, each) for each in node.bases), *_bases_by_keyword(scope, node)]
+        cls.ancestors = [cls, *_linearised([each.ancestors for each in bases])]
+        if cls.descends_from("Enum"):  # It has its say before the class of its values does.
+            cls.ancestors.sort(key=lambda each: each.is_library and each.name in core.UNCHANGING)
         module.classes[node] = cls
         if not cls.is_library and any(each.record is not None and each.name != "NamedTuple" for each in cls.ancestors):
             raise Unsupported("a subclass of this class is not compiled")
@@ -45,9 +50,22 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
 
 def _base(scope: Scope, node: ast.expr) -> core.Class:
     base = meaning_of(constant(scope, node))
-    if not isinstance(base, core.Class) or (base.is_library and base.name in SEALED and not scope.module.is_library):
-        raise Unsupported(f"a class that inherits from {ast.unparse(node)} is not compiled")
-    return base
+    if isinstance(base, core.Class):
+        is_sealed = base.is_library and (base.name in SEALED or base.descends_from("_Sealed"))
+        if scope.module.is_library or not is_sealed:
+            return base
+    raise Unsupported(f"a class that inherits from {ast.unparse(node)} is not compiled")
+
+
+def _bases_by_keyword(scope: Scope, node: ast.ClassDef) -> list[core.Class]:
+    """`metaclass=ABCMeta` is as good as a base."""
+    for each in node.keywords:
+        if each.arg == "metaclass":
+            meta = meaning_of(constant(scope, each.value))
+            if not (isinstance(meta, core.Class) and meta.is_library and meta.name == "ABCMeta"):
+                raise Unsupported("a class with a metaclass is not compiled")
+            return [meaning_of(scope.module.imported("abc").own("ABC"))]
+    return []
 
 
 def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
@@ -64,11 +82,10 @@ def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
 
 
 def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[core.Const], object]) -> None:
-    if node.keywords:
-        raise Unsupported("a class with a metaclass or other keywords is not compiled")
     node = _with_private_names(node)
     bound = bound_names(node.body)
-    if not cls.is_library and (magic := next((name for name in MAGIC if name in bound), None)):
+    refused = [*MAGIC, *["__new__"] * any(map(cls.descends_from, ("Enum", "NamedTuple", "BaseException")))]
+    if not cls.is_library and (magic := next((name for name in refused if name in bound), None)):
         raise Unsupported(f"a class that defines {magic} is not compiled")
     body = synthesis.completed(scope, node, cls)
     tell(core.Const(cls.own_kind))
@@ -94,10 +111,15 @@ def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[c
                 for name in sorted(bound_names([statement])):
                     _variable(inner, name, cls)
                 cls.setup += inner.block([statement])
-    cls.setup += scope.block(synthesis.finishing(node, cls))
+    own = (each for each in cls.ancestors if not each.is_library)
+    if cls.is_boxed and any({"__eq__", "__hash__"} & each.members.keys() for each in own):
+        raise Unsupported("a subclass of int, float, str or tuple is not compiled with its own __eq__ or __hash__")
+    cls.setup += scope.block(synthesis.finishing(scope, node, cls))
     if "__eq__" in cls.members and "__hash__" not in cls.members:
         cls.members["__hash__"] = core.Member("variable", variable=scope.module.new_variable("__hash__"))
     initialisers = [each for each in body if isinstance(each, ast.FunctionDef) and each.name == "__init__"]
+    if any("__new__" in each.members and not each.is_library for each in cls.ancestors):
+        return  # Anything may be done with an instance before `__init__` has it.
     cls.sure_fields = _sure_fields(initialisers[-1], cls) if initialisers else _inherited_sure_fields(cls)
 
 
@@ -146,7 +168,8 @@ def _method(inner: Scope, node: ast.FunctionDef, cls: core.Class) -> list[core.S
     cls.abstract |= {node.name for each in written if each.endswith("abstractmethod")}
     written = [each for each in written if each.rpartition(".")[2] not in IGNORED_DECORATORS]
     code, value = closure(inner, node, cls)
-    role: Any = "method" if not written else ROLES.get(written[0]) if len(written) == 1 else None
+    plain_role = IMPLICIT_ROLES.get(node.name, "method")
+    role: Any = plain_role if not written else ROLES.get(written[0]) if len(written) == 1 else None
     if written == [f"{node.name}.setter"] and not code.held:
         cls.members[f"{node.name}="] = core.Member("method", code)
     elif written and written[0].endswith("cached_property") and not code.held:
@@ -195,13 +218,21 @@ def _sure_fields(init: ast.FunctionDef, cls: core.Class) -> set[str]:
 
 @lowers(ast.ClassDef)
 def _class(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
-    is_local = not isinstance(scope.module.own(node.name), core.Const) or node not in scope.module.classes
-    cls = class_of(scope, node)
-    if is_local and any(isinstance(scope.names.get(name), Binding) for name in mentioned([node])):
-        raise Unsupported("a class that uses a function's variables is not compiled")
-    if is_local and (scope.module.own(node.name) or isinstance(scope.names.get(node.name), Binding)):
+    if not scope.path and isinstance(scope.module.own(node.name), core.Const) and node in scope.module.classes:
+        return class_of(scope, node).setup
+    cls = class_of(scope, node, lambda own: scope.names.setdefault(node.name, own))
+    if any(isinstance(scope.names.get(name), Binding) for name in mentioned([node]) - {node.name}):
+        raise Unsupported("a class that uses the variables of a function two levels out is not compiled")
+    is_its_name = meaning_of(scope.names.setdefault(node.name, core.Const(cls.own_kind))) is cls
+    if not (is_its_name and scope.path):
         raise Unsupported("a class is compiled only if nothing else takes its name")
-    scope.names.update({node.name: core.Const(cls.own_kind)} if is_local else {})
-    if is_local and cls.setup:
-        raise Unsupported("a class with variables is compiled only at the top level")
-    return cls.setup
+    if not cls.setup or (cls.fields and all(map(_sets_constant, cls.setup))):
+        return cls.setup
+    return [*scope.only_once(node, "a class with variables is made again"), *cls.setup]
+
+
+def _sets_constant(step: core.Stmt) -> bool:
+    match step:
+        case core.Do(core.Op("set_global", [core.Const()])):
+            return True
+    return False

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...ir.types import Kind, tuple_kind
 from .. import core
-from .scope import Scope
+from .scope import Scope, uncompiled
 
 OPERATOR_NAMES: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv", ast.Mod: "mod"},
@@ -28,11 +28,11 @@ def constant(scope: Scope, node: ast.expr) -> core.Const | None:
             return core.Const(tuple_kind(0))
         case ast.Name(id=name):
             meaning = scope.meaning(name)
-            return meaning if isinstance(meaning, core.Const) else None
+            return meaning if isinstance(meaning, core.Const) and not uncompiled(meaning) else None
         case ast.Attribute(value=owner, attr=name):
             module = meaning_of(constant(scope, owner))
             member = module.own(name) if hasattr(module, "own") else getattr(module, "nested", {}).get(name)
-            return member if isinstance(member, core.Const) else None
+            return member if isinstance(member, core.Const) and not uncompiled(member) else None
         case ast.Subscript(value=owner) if isinstance(cls := meaning_of(constant(scope, owner)), core.Class):
             return None if cls.descends_from("Enum") else core.Const(cls.own_kind)
         case ast.UnaryOp(op=op) if type(op) in OPERATOR_NAMES:

@@ -11,6 +11,7 @@ from ...language.scopes import own_nodes
 from .. import core
 from .captures import mentioned
 from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
+from .statements import delegated
 from .targets import assign, iterable, loop_over
 
 Steps = list[core.Stmt]
@@ -57,6 +58,9 @@ def _jump(scope: Scope, node: ast.Break | ast.Continue) -> Steps:
 
 @lowers(ast.Return)
 def _return(scope: Scope, node: ast.Return) -> Steps:
+    if isinstance(node.value, ast.YieldFrom):
+        pause, value = delegated(scope, node.value)
+        return [*pause, core.Return(value)]
     value = scope.value(node.value) if node.value else core.Const(None)
     if not any(isinstance(each, Cleanup) for each in scope.enclosing):
         return [core.Return(value)]
@@ -130,7 +134,8 @@ def _catching(scope: Scope, node: ast.Try) -> Steps:
             return scope.value(written) if written else scope.reading(scope.module.helper("BaseException"), node)
 
         opening.append(core.Do(scope.op("catches", clause, classes())))
-        if _sees_closing(clause) and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(node.body)):
+        may_be_closed = _sees_closing(clause) and not scope.is_managed
+        if may_be_closed and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(node.body)):
             raise Unsupported("a yield is not compiled where an except would catch its generator's closing")
         body = scope.but(handled=raised).block(clause.body)
         if name := clause.name:
@@ -155,7 +160,7 @@ def _with(scope: Scope, node: ast.With) -> Steps:
             return [core.Do(scope.value(label)), *scope.block(body)]
     steps = [_watch_all(scope, node)]
     manager = kept(scope.value(first.context_expr), steps)
-    entered = scope.method(manager(), "__enter__", node)
+    entered = scope.helper("_enter_with", node, manager())
     steps += assign(scope, first.optional_vars, entered) if first.optional_vars else [core.Do(entered)]
 
     def handle(raised: core.Local, done: Label) -> Steps:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from contextlib import suppress
 from keyword import iskeyword
 from typing import Any
 
@@ -11,7 +12,7 @@ from .synthesis import parsed
 
 
 def as_class(statement: ast.stmt) -> ast.stmt:
-    """`Point = namedtuple("Point", "x y")`, and the like with `NamedTuple` or `Enum`."""
+    """`Point = namedtuple("Point", "x y")`, the like with `NamedTuple` or `Enum`, and a class that extends one."""
     match statement:
         case ast.Assign([ast.Name(name)], ast.Call(maker, [ast.Constant(title), names], keywords)) if name == title:
             try:
@@ -19,7 +20,22 @@ def as_class(statement: ast.stmt) -> ast.stmt:
             except (ValueError, TypeError):
                 return statement
             return parsed(f"class {name}{written}", statement)[0]
+        case ast.ClassDef(bases=[ast.Call(maker, [ast.Constant(), names], keywords)], body=body):
+            if ast.unparse(maker).lower().endswith("namedtuple") and not any(map(_is_annotated, body)):
+                with suppress(ValueError, TypeError):
+                    (made,) = parsed(f"class _{_class_after_name(ast.unparse(maker), names, keywords)}", statement)
+                    assert isinstance(made, ast.ClassDef)
+                    made.name, made.body, made.decorator_list = (
+                        statement.name,
+                        [*made.body, *body],
+                        statement.decorator_list,
+                    )
+                    return made
     return statement
+
+
+def _is_annotated(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.AnnAssign)
 
 
 def _class_after_name(maker: str, names: ast.expr, keywords: list[ast.keyword]) -> str:
@@ -48,6 +64,20 @@ def _names(given: Any) -> list[str]:
 
 def _is_name(text: object) -> bool:
     return isinstance(text, str) and text.isidentifier() and not iskeyword(text)
+
+
+def method_caller(call: ast.Call) -> ast.expr | None:
+    """`methodcaller("split", ",")`."""
+    name = getattr(call.args[0], "value", None)
+    if not _is_name(name) or not all(each.arg for each in call.keywords):
+        return None
+    keywords = [str(each.arg) for each in call.keywords]
+    passed = ", ".join(["*values", *(f"{each}={each}" for each in keywords)])
+    (maker,) = parsed(f"(lambda {', '.join(['*values', *keywords])}: lambda owner: owner.{name}({passed}))()", call)
+    assert isinstance(maker, ast.Expr)
+    assert isinstance(maker.value, ast.Call)
+    maker.value.args, maker.value.keywords = call.args[1:], call.keywords
+    return maker.value
 
 
 def attribute_getter(call: ast.Call) -> ast.expr | None:

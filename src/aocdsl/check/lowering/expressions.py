@@ -11,7 +11,7 @@ from ...language.names import ANSWER, ASSIGN, RERUN
 from .. import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, meaning_of
-from .disguises import attribute_getter
+from .disguises import attribute_getter, method_caller
 from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
 from .synthesis import library_name
 from .targets import iterable, subscripted
@@ -216,8 +216,15 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
         case func, args if args and library_name(scope, func) == "attrgetter" and (getter := attribute_getter(node)):
             return scope.value(getter)
+        case func, args if args and library_name(scope, func) == "methodcaller" and (getter := method_caller(node)):
+            return scope.value(getter)
         case func, [ast.BinOp(base, ast.Pow(), exponent)] if scope.is_built_in(func, "int") and not node.keywords:
             return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
+        case func, [ast.BinOp(base, ast.Pow(), exponent)] if _rounds(scope, func) and not node.keywords:
+            power = scope.helper("_power_of_either_sign", node, scope.value(base), scope.value(exponent))
+            return core.Call(scope.value(func), [power], [""], scope.where(node))
+        case func, [base, ast.UnaryOp(ast.USub()) as exponent] if scope.is_built_in(func, "pow") and not node.keywords:
+            return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
         case func, [value, classes] if scope.is_built_in(func, "isinstance"):
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))
         case func, [value] if scope.is_built_in(func, "type") and not isinstance(value, ast.Starred):
@@ -234,6 +241,10 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
             return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
     return None
+
+
+def _rounds(scope: Scope, function: ast.expr) -> bool:
+    return scope.is_built_in(function, "round") or library_name(scope, function) in ("ceil", "floor", "trunc")
 
 
 def _rerun(scope: Scope, node: ast.Call) -> core.Expr:

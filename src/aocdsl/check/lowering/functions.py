@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import ast
 
+from ...ir.types import UNSET, plain
 from ...language.scopes import Function, arguments_of, body_of, is_generator, own_nodes
 from .. import core
 from ..webs import separated
-from .captures import captured_by, cells_among, locals_of
+from .captures import captured_by, cells_among, locals_of, mentioned
 from .constants import constant
 from .control import finally_
+from .disguises import as_class
 from .scope import Binding, Scope, lowers
+from .synthesis import library_name
 
 
 def defaults_of(node: Function) -> dict[str, ast.expr]:
@@ -32,6 +35,7 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
         if isinstance(default, str):
             held[default] = scope.value(value)
     held |= {name: core.Read(each.local) for name, each in shared.items()}
+    held |= {"its identity": core.Const(None)} if not held and scope.module.needs_object(node) else {}
     params = [core.Param(each.arg, "positional", defaults.get(each.arg)) for each in args.posonlyargs]
     params += [core.Param(each.arg, "either", defaults.get(each.arg)) for each in args.args]
     params += [core.Param(args.vararg.arg, "*")] if args.vararg else []
@@ -39,29 +43,33 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     params += [core.Param(args.kwarg.arg, "**")] if args.kwarg else []
 
     def lower() -> core.Body:
-        return _body(outer, node, shared, bool(held), owner)
+        return _body(outer, node, shared, code, owner)
 
     is_library, name = scope.module.is_library, getattr(node, "name", "<lambda>")
     is_copied = is_library and not getattr(node, "returns", None)
     code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_copied)
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
+    code.origin = None if is_library else scope.module.origin(node)
+    innermost = getattr(node, "decorator_list", ())[-1:] if code.is_generator else ()
+    code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost)
     return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held)) if held else core.Const(
         code.kind
     )
 
 
 def _body(
-    outer: Scope, node: Function, shared: dict[str, Binding], is_closure: bool, owner: core.Class | None
+    outer: Scope, node: Function, shared: dict[str, Binding], code: core.Code, owner: core.Class | None
 ) -> core.Body:
     arguments = [each.arg for each in arguments_of(node)]
-    statements = [ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body
-    constants = {name: each for name, each in outer.names.items() if isinstance(each, core.Const)}
+    is_lambda = isinstance(node, ast.Lambda)
+    statements = [ast.copy_location(ast.Return(each), node) if is_lambda else as_class(each) for each in body_of(node)]
+    constants = {name: each for name, each in outer.names.items() if not isinstance(each, Binding)}
     path = f"{owner.path}{owner.name}." if owner else outer.path
     scope = Scope(outer.module, dict(constants), owner, f"{path}{getattr(node, 'name', '<lambda>')}.<locals>.")
     scope.receiver = arguments[0] if owner and arguments else ""
-    scope.receives = any(
-        isinstance(each, ast.Assign) and isinstance(each.value, ast.Yield) for each in own_nodes(statements)
-    )
+    nodes = own_nodes(statements)
+    scope.receives = any(isinstance(each, ast.Assign) and isinstance(each.value, ast.Yield) for each in nodes)
+    scope.is_managed = code.is_managed
     itself, given = core.Local("closure"), [core.Local(name) for name in arguments]
     opening: list[core.Stmt] = []
     for name, binding in shared.items():
@@ -70,6 +78,12 @@ def _body(
     names = locals_of(node) - {each.name for each in statements if isinstance(each, ast.ClassDef)}
     scope.declare(names, (), node)  # Telling the cells needs to know which built-ins are hidden.
     opening += scope.declare(names, cells_among(scope, names, body_of(node), arguments), node)
+    if lent := names & mentioned(each for each in nodes if isinstance(each, ast.ClassDef)):
+        # A class is the same in every call, so what it shares with this function belongs to the run.
+        opening += scope.only_once(node, "a class that uses a function's variables is made again")
+        for name in sorted(lent):
+            scope.names[name] = variable = scope.module.new_variable(name)
+            variable.slot.admit(plain(UNSET))
     for index, name in enumerate(arguments):
         if isinstance(meaning := scope.names[name], Binding) and not meaning.is_cell:
             given[index] = meaning.local
@@ -77,7 +91,7 @@ def _body(
             opening += scope.store(name, core.Read(given[index]), node)
     if not scope.module.may_recurse(node):
         body = scope.block(statements)
-    elif is_generator(node) or isinstance(node, ast.Lambda):
+    elif is_generator(node) or is_lambda:
         body = [core.Do(scope.helper("_iterate", node)), *scope.block(statements)]
     else:
 
@@ -85,7 +99,7 @@ def _body(
             return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
 
         body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
-    return separated([*[itself] * is_closure, *given], [*opening, *body, core.Return(core.Const(None))])
+    return separated([*[itself] * bool(code.held), *given], [*opening, *body, core.Return(core.Const(None))])
 
 
 def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:

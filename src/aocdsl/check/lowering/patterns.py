@@ -91,7 +91,7 @@ class Matcher:
 
     def _mapping(self, node: ast.MatchMapping, subject: Subject) -> None:
         scope = self.scope
-        self.require(scope.op("isinstance", node, subject(), scope.reading(scope.module.helper("dict"), node)))
+        self.require(scope.op("isinstance", node, subject(), scope.reading(scope.module.helper("_Mapping"), node)))
         for key, pattern in zip(node.keys, node.patterns, strict=True):
             self.require(scope.op("in", node, scope.value(key), subject()))
             self._part(pattern, scope.op("subscript", node, subject(), scope.value(key), detail="__getitem__"))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ...ir.nodes import Label, Variable
 from ...ir.primitives import BY_SPELLING
-from ...ir.types import CELL, UNSET, Kind
+from ...ir.types import BOOL, CELL, UNSET, Kind, plain
 from ...text.errors import Place
 from .. import core
 
@@ -46,6 +46,8 @@ class Globals(Protocol):
     def helper(self, name: str) -> Meaning: ...
     def new_variable(self, name: str) -> Variable: ...
     def may_recurse(self, function: ast.AST) -> bool: ...
+    def origin(self, function: ast.AST) -> Hashable: ...
+    def needs_object(self, function: ast.AST) -> bool: ...
     def defines(self, method: str) -> bool: ...
     def imported(self, name: str, level: int = 0) -> Globals: ...
     def as_value(self) -> core.Const: ...
@@ -76,6 +78,7 @@ class Scope:
     owner: core.Class | None = None  # The class that `super()` starts after.
     path: str = ""  # What goes before the name of a class that is defined here, in its `__qualname__`.
     receives: bool = False  # Whether this generator uses the value of a yield.
+    is_managed: bool = False  # Whether it is the generator of a `contextmanager`, which is never left unfinished.
     receiver: str = ""
     enclosing: tuple[Cleanup | LoopLabels, ...] = ()
     handled: core.Local | None = None  # What a bare `raise` raises.
@@ -156,7 +159,9 @@ class Scope:
         if isinstance(meaning, Binding):
             read = core.Read(meaning.local)
             return self.op("field", at, read, detail="value") if meaning.is_cell else read
-        return self.op("global", at, detail=meaning) if isinstance(meaning, Variable) else meaning
+        if isinstance(meaning, Variable):
+            return self.op("global", at, detail=meaning)
+        return self.obstacle(at, f"{name} is not compiled") if (name := uncompiled(meaning)) else meaning
 
     def store(self, name: str, value: core.Expr, at: ast.AST) -> list[core.Stmt]:
         """A name that means a constant needs no storing."""
@@ -180,8 +185,21 @@ class Scope:
             if is_cell
         ]
 
+    def only_once(self, at: ast.AST, reason: str) -> list[core.Stmt]:
+        """Hand the run back if it gets here a second time."""
+        has_run = self.module.new_variable("has run")
+        has_run.slot.admit(plain(BOOL))
+        refusal = core.Do(self.op("decline", at, core.Const(reason)))
+        mark = core.Do(self.op("set_global", at, core.Const(True), detail=has_run))
+        return [core.If(self.reading(has_run, at), [refusal]), mark]
+
     def tick(self, at: ast.AST) -> core.Stmt:
         return core.Do(self.helper("_step" if self.module.counts_steps else "_iterate", at))
+
+
+def uncompiled(meaning: core.Const) -> str:
+    inner = meaning.value.meaning if isinstance(meaning.value, Kind) else None
+    return inner.name if isinstance(inner, core.Uncompiled) else ""
 
 
 def primitive(spelling: str, otherwise: core.Code | None = None) -> core.Const | None:

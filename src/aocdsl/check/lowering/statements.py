@@ -34,17 +34,35 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
 
 
 def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
-    if any(isinstance(each, Cleanup) for each in scope.enclosing):
-        raise Unsupported("a yield inside `with` or before `finally` is not compiled")
-    if isinstance(node, ast.Yield):
-        return [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
+    if any(isinstance(each, Cleanup) for each in scope.enclosing) and not scope.is_managed:
+        raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
+    if isinstance(node, ast.YieldFrom):
+        return _yielding_from(scope, scope.value(node.value))
+    steps: list[core.Stmt] = [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
+    if scope.is_managed:
+        thrown = kept(scope.helper("_thrown", node), steps)
+        steps.append(core.If(scope.op("is", node, thrown(), core.Const(None)), [], [core.Raise(thrown(), True)]))
+    return steps
+
+
+def _yielding_from(scope: Scope, items: core.Expr) -> list[core.Stmt]:
+    if scope.is_managed:
+        raise Unsupported("`yield from` is not compiled in a contextmanager")
     item = core.Local("item")
-    return [core.For(item, scope.value(node.value), [core.Yield(core.Read(item))])]
+    return [core.For(item, items, [core.Yield(core.Read(item))])]
+
+
+def delegated(scope: Scope, node: ast.YieldFrom) -> tuple[list[core.Stmt], core.Expr]:
+    """The steps of a `yield from`, and its value."""
+    if any(isinstance(each, Cleanup) for each in scope.enclosing):
+        raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
+    steps = _yielding_from(scope, scope.helper("_delegate", node, scope.value(node.value)))
+    return steps, scope.helper("_returned", node)
 
 
 @lowers(ast.Yield, ast.YieldFrom)
 def _yield(scope: Scope, node: ast.expr) -> core.Expr:
-    raise Unsupported("a yield is compiled only as a statement, or as all that is assigned")
+    raise Unsupported("a yield is compiled only as a statement, or as all that is assigned or returned")
 
 
 @lowers(ast.Assign)
@@ -55,6 +73,9 @@ def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
             values = [kept(scope.value(part), steps) for part in parts]
         case ast.Assign(targets=[target], value=ast.Yield() as pause):
             return [*_yielding(scope, pause), *assign(scope, target, scope.helper("_received", node))]
+        case ast.Assign(targets=[target], value=ast.YieldFrom() as pause):
+            steps, returned = delegated(scope, pause)
+            return [*steps, *assign(scope, target, returned)]
         case ast.Assign(targets=[target]):
             return assign(scope, target, scope.value(node.value), is_whole_statement=target is sole_unpacking(node))
         case _:

@@ -12,6 +12,9 @@ from .constants import constant, meaning_of
 from .scope import HELPER, Scope, Unsupported
 
 ORDERINGS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+CONSTANT = f"{HELPER}constant"  # Decorates a def with no params, whose value is an attribute of its class.
+FIELD_OPTIONS = {"compare", "default", "default_factory", "init", "kw_only", "metadata", "repr"}
+KNOWN_DECORATORS = ("dataclass", "final", "runtime_checkable", "total_ordering", "unique")
 
 
 def completed(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
@@ -22,34 +25,50 @@ def completed(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[ast.stm
     if cls.descends_from("NamedTuple") and cls.name != "NamedTuple":
         body = _named_tuple(node, cls)
     elif cls.descends_from("Enum") and not cls.is_library:
-        body = _enum(node)
+        body = _enum(node, cls)
     for decorator in reversed(node.decorator_list):
-        called = decorator.func if isinstance(decorator, ast.Call) else decorator
-        name = library_name(scope, called)
+        name = _decorator_name(scope, decorator)
         if name == "dataclass":
             body = _dataclass(scope, body, node, cls, _options(decorator))
-        elif name == "total_ordering" and "__lt__" in bound_names(body):
-            body += _lacking(body, node, TOTAL_ORDERING)
-        elif name not in ("unique", "final"):
-            raise Unsupported(f"the decorator {ast.unparse(called)} is not compiled on a class")
+        elif name == "total_ordering":
+            body += _total_ordering(body, node, cls)
     return body
 
 
-def finishing(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
+def _decorator_name(scope: Scope, decorator: ast.expr) -> str | None:
+    return library_name(scope, decorator.func if isinstance(decorator, ast.Call) else decorator)
+
+
+def finishing(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
     """What runs once the class has its name."""
-    if not cls.descends_from("Enum") or cls.is_library:
+    if cls.is_library:
         return []
-    lines = (
-        f"{node.name}.{name} = {node.name}._enrol({name!r}, {node.name}._value_of_{name})" for name in _members(node)
-    )
+    own = node.name
+    members = _members(node) if cls.descends_from("Enum") else []
+    lines = [f"{own}.{name} = {own}._enrol({name!r}, {own}._value_of_{name})" for name in members]
+    keywords = ", ".join(ast.unparse(each) for each in node.keywords if each.arg != "metaclass")
+    if cls.find("__init_subclass__", after=cls):
+        lines.append(f"super({own}, {own}).__init_subclass__({keywords})")
+    elif keywords and not cls.descends_from("TypedDict"):
+        raise Unsupported("a class with keywords is compiled only for an __init_subclass__")
+    steps = parsed("\n".join(lines), node)
+    for decorator in reversed(node.decorator_list):
+        if _decorator_name(scope, decorator) not in KNOWN_DECORATORS:
+            steps += parsed(f"{HELPER}_still_itself({own}, ({ast.unparse(decorator)})({own}))", decorator)
+    return steps
+
+
+def _total_ordering(body: list[ast.stmt], node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
+    known = [name for name in ORDERINGS if f"__{name}__" in bound_names(body) or cls.find(f"__{name}__")]
+    if not known or cls.is_boxed or cls.record is not None:
+        raise Unsupported("total_ordering is not compiled on this class")
+    root, lines = known[0], []
+    for name in (name for name in ORDERINGS if name not in known):
+        test = f"{'not ' * (name[0] != root[0])}self {ORDERINGS[root]} other"
+        has_equality = (root[1] == "e") == (name[0] == root[0])
+        amended = " or self == other" if name[1] == "e" else " and self != other"
+        lines.append(f"def __{name}__(self, other): return {test}{amended * (has_equality != (name[1] == 'e'))}")
     return parsed("\n".join(lines), node)
-
-
-TOTAL_ORDERING = """
-def __gt__(self, other): return not self < other and self != other
-def __le__(self, other): return self < other or self == other
-def __ge__(self, other): return not self < other
-"""
 
 
 def _named_tuple(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
@@ -64,8 +83,8 @@ def _asdict(self): return {{{", ".join(f"{name!r}: self.{name}" for name in name
 def _replace(self, *, {", ".join(f"{name}={HELPER}_ABSENT" for name in names)}): return {node.name}({replaced})
 @classmethod
 def _make(cls, items): return cls(*{HELPER}_exactly(items, {len(names)}))
-@property
-def _fields(self): return {tuple(names)!r}
+@{CONSTANT}
+def _fields(): return {tuple(names)!r}
 """
     body = [each for each in node.body if each not in fields]
     return body + _lacking(body, node, source)
@@ -77,48 +96,54 @@ def _members(node: ast.ClassDef) -> list[str]:
     return [name for name in names if not name.startswith("_")]
 
 
-def _enum(node: ast.ClassDef) -> list[ast.stmt]:
+def _enum(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
     members, body = _members(node), deepcopy(node.body)
-    if bound_names(body) & {"_missing_", "_generate_next_value_"}:
+    if bound_names(body) & {"_ignore_", "_generate_next_value_"}:
         raise Unsupported("an enum that makes its own members is not compiled")
     for statement in body:
         for each in ast.walk(statement) if isinstance(statement, ast.Assign) else ():
             if isinstance(each, ast.Name) and each.id in members:
                 each.id = f"_value_of_{each.id}"
-    return body + parsed(
-        "_members = []\n__members__ = _by_name = {}\n" + "".join(f"{name} = {HELPER}_UNSET\n" for name in members), node
-    )
+    lines = ["_members = []", "_by_name = {}", *["_by_value = {}"] * cls.descends_from("Flag")]
+    lines += [f"@{CONSTANT}", f"def __members__(): return {node.name}._proxy()"]
+    return body + parsed("\n".join([*lines, *(f"{name} = {HELPER}_UNSET" for name in members)]), node)
 
 
 def _dataclass(
     scope: Scope, body: list[ast.stmt], node: ast.ClassDef, cls: core.Class, options: dict[str, object]
 ) -> list[ast.stmt]:
-    if options.keys() - {"eq", "frozen", "order", "repr", "slots", "unsafe_hash"}:
+    if options.keys() - {"eq", "frozen", "init", "kw_only", "order", "repr", "slots", "unsafe_hash"}:
         raise Unsupported("some of this dataclass's options are not compiled")
     own = [each for each in _annotated(body) if "ClassVar" not in ast.unparse(each.annotation)]
-    fields = {_name(each): each for ancestor in reversed(cls.ancestors[1:]) for each in ancestor.fields}
-    cls.fields = list((fields | {_name(each): each for each in own}).values())
-    params, steps, shown, compared = ["self"], [], [], []
+    _gather_fields(scope, cls, own, bool(options.get("kw_only")))
+    params: dict[str, str] = {}
+    steps, shown, compared = [], [], []
+    passed_on = [_name(each) for each in cls.fields if _is_init_var(each)]
     for each in cls.fields:
         name, settings = _name(each), _field_settings(scope, each)
         default, factory, value = settings.get("default"), settings.get("default_factory"), name
         if settings.get("init") == "False":
             value = f"({factory})()" if factory else default or ""
         else:
-            cls.match_args.append(name)
-            params.append(f"{name}={HELPER}_ABSENT" if factory else f"{name}={default}" if default else name)
+            params[name] = f"{name}={HELPER}_ABSENT" if factory else f"{name}={default}" if default else name
             value = f"({factory})() if {name} is {HELPER}_ABSENT else {name}" if factory else name
+        if name in passed_on:
+            continue
         steps += [f"self.{name} = {value}"] * bool(value)
         shown += [name] * (settings.get("repr") != "False")
         compared += [name] * (settings.get("compare") != "False")
-    steps += ["self.__post_init__()"] * bool("__post_init__" in bound_names(body) or cls.find("__post_init__"))
+    if "__post_init__" in bound_names(body) or cls.find("__post_init__"):
+        steps.append(f"self.__post_init__({', '.join(passed_on)})")
+    cls.match_args = [name for name in params if name not in cls.keyword_fields]
+    by_name = [param for name, param in params.items() if name in cls.keyword_fields]
+    signature = ", ".join(["self", *(params[name] for name in cls.match_args), *["*"] * bool(by_name), *by_name])
     mine, theirs = (f"({''.join(f'{owner}.{name}, ' for name in compared)})" for owner in ("self", "other"))
     signs = ({"eq": "=="} if options.get("eq", True) else {}) | (ORDERINGS if options.get("order") else {})
-    source = [f"def __init__({', '.join(params)}): {'; '.join(steps) or 'pass'}"]
+    source = [f"def __init__({signature}): {'; '.join(steps) or 'pass'}"] * bool(options.get("init", True))
     source += [f"def __repr__(self): return {HELPER}_shown_once(self, lambda: {_shown(None, shown)})"] * bool(
         options.get("repr", True)
     )
-    source += _for_the_library(cls)
+    source += _for_the_library(cls, list(params))
     is_alike = f"{HELPER}type(other) is {HELPER}type(self)"
     for name, sign in signs.items():
         source.append(f"def __{name}__(self, other): return {mine} {sign} {theirs} if {is_alike} else NotImplemented")
@@ -130,11 +155,32 @@ def _dataclass(
     return body + _lacking(body, node, "\n".join(source))
 
 
-def _for_the_library(cls: core.Class) -> list[str]:
+def _gather_fields(scope: Scope, cls: core.Class, own: list[ast.AnnAssign], are_by_name: bool) -> None:
+    """Its ancestors' fields, and then its own."""
+    fields: dict[str, ast.AnnAssign] = {}
+    for ancestor in reversed(cls.ancestors[1:]):
+        inherited = {_name(each): each for each in ancestor.fields}
+        fields |= inherited
+        cls.keyword_fields = cls.keyword_fields - inherited.keys() | ancestor.keyword_fields
+    for each in own:
+        if ast.unparse(each.annotation).endswith("KW_ONLY"):
+            are_by_name = True
+            continue
+        fields[name := _name(each)] = each
+        is_by_name = _field_settings(scope, each).get("kw_only", str(are_by_name)) == "True"
+        (cls.keyword_fields.add if is_by_name else cls.keyword_fields.discard)(name)
+    cls.fields = list(fields.values())
+
+
+def _is_init_var(field: ast.AnnAssign) -> bool:
+    return "InitVar" in ast.unparse(field.annotation)
+
+
+def _for_the_library(cls: core.Class, names: list[str]) -> list[str]:
     """What `astuple`, `asdict` and `replace` call."""
-    entries = "".join(f"({_name(each)!r}, self.{_name(each)}), " for each in cls.fields)
-    params = "".join(f", {name}={HELPER}_ABSENT" for name in cls.match_args)
-    values = ", ".join(f"{name}=self.{name} if {name} is {HELPER}_ABSENT else {name}" for name in cls.match_args)
+    entries = "".join(f"({_name(each)!r}, self.{_name(each)}), " for each in cls.fields if not _is_init_var(each))
+    params = "".join(f", {name}={HELPER}_ABSENT" for name in names)
+    values = ", ".join(f"{name}=self.{name} if {name} is {HELPER}_ABSENT else {name}" for name in names)
     return [
         f"def __entries__(self): return ({entries})",
         f"def __changed__(self{params}): return {HELPER}type(self)({values})",
@@ -143,12 +189,13 @@ def _for_the_library(cls: core.Class) -> list[str]:
 
 def _field_settings(scope: Scope, field: ast.AnnAssign) -> dict[str, str]:
     value = field.value
-    if any(word in ast.unparse(field.annotation) for word in ("InitVar", "KW_ONLY")):
-        raise Unsupported("InitVar and KW_ONLY are not compiled")
     if not isinstance(value, ast.Call) or library_name(scope, value.func) != "field":
         return {"default": ast.unparse(value)} if value else {}
     settings = {str(each.arg): ast.unparse(each.value) for each in value.keywords}
-    if settings.keys() - {"compare", "default", "default_factory", "init", "repr"}:
+    switches = {settings.get(name, "True") for name in ("compare", "init", "kw_only", "repr")}
+    if settings.get("hash", "None") in ("None", settings.get("compare", "True")):
+        settings.pop("hash", None)
+    if settings.keys() - FIELD_OPTIONS or switches - {"True", "False"}:
         raise Unsupported("some of this field's options are not compiled")
     return settings
 

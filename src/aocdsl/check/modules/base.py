@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Protocol
 
 from ...ir.nodes import Variable
@@ -17,6 +17,7 @@ from ..webs import separated
 
 class Registry(Protocol):
     lasting: dict[Variable, Place]  # The data of plugins.
+    objects: set[Hashable]  # The origins of the functions that are compared, or given attributes.
 
     def library(self, name: str) -> Module: ...
     def built_in(self, name: str) -> Meaning | None: ...
@@ -63,6 +64,12 @@ class Module(ABC):
     def may_recurse(self, function: ast.AST) -> bool:
         return False
 
+    def origin(self, function: ast.AST) -> Hashable:
+        return self.name, span(function)
+
+    def needs_object(self, function: ast.AST) -> bool:
+        return bool(self.registry.objects) and self.origin(function) in self.registry.objects
+
     def defines(self, method: str) -> bool:
         """Whether it has a def of this name, at any depth."""
         return False
@@ -85,6 +92,10 @@ class Module(ABC):
     def run_at_start(self, name: str, statements: list[core.Stmt]) -> None:
         if statements:
             self.registry.run_at_start(procedure(name, lambda: statements))
+
+
+def span(node: ast.AST) -> tuple[object, ...]:
+    return type(node), *(getattr(node, name, None) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
 
 
 def procedure(name: str, statements: Callable[[], list[core.Stmt]]) -> core.Code:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
-from ...ir.types import NOT_IMPLEMENTED, UNSET
+from ...ir.types import NOT_IMPLEMENTED, UNSET, Kind
+from ...language.harmless.allowed import MODULES
 from ...text.errors import Place
 from .. import core
 from ..lowering.classes import class_of
@@ -17,21 +19,18 @@ from ..lowering.scope import HELPER, Meaning, Scope, primitive
 from .base import Module
 
 FOLDER = Path(__file__).parent.parent / "library"
-ALIASES = {"collections.abc": "typing"}
 INTERNAL = ("careful",)
-SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET}
+SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
 
 
 def module_names() -> list[str]:
-    return sorted(
-        {*ALIASES, *(path.stem for path in FOLDER.iterdir() if path.suffix == ".py" or path.name == "builtins")}
-    )
+    return sorted(path.stem for path in FOLDER.iterdir() if path.suffix == ".py" or path.name == "builtins")
 
 
 @cache
 def definitions(name: str) -> dict[str, ast.stmt]:
     """The statement that binds each of a module's names. The built-ins are a folder of files."""
-    files = sorted((FOLDER / name).glob("*.py")) or [FOLDER / f"{ALIASES.get(name, name)}.py"]
+    files = sorted((FOLDER / name).glob("*.py")) or FOLDER.glob(f"{name}.py")
     found: dict[str, ast.stmt] = {}
     for node in (node for file in files for node in ast.parse(file.read_bytes()).body):
         match node:
@@ -68,6 +67,8 @@ class LibraryModule(Module):
                 return constant(scope, value) or self.made_at_start(name, lambda inner: inner.value(value), node)
             case ast.Import() | ast.ImportFrom():
                 return imported(self, node, next(each for each in node.names if name == (each.asname or each.name)))[1]
-        if is_built_in and name in SINGLETONS:
-            return core.Const(SINGLETONS[name])
-        return primitive(name) if is_built_in else None
+        if is_built_in:
+            return core.Const(SINGLETONS[name]) if name in SINGLETONS else primitive(name)
+        if name in MODULES.get(self.name, ()) and hasattr(import_module(self.name), name):
+            return core.Const(Kind(name, "nothing", core.Uncompiled(f"{self.name}.{name}")))
+        return None

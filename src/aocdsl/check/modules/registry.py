@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import Any
 
 from ...files.catalog import SUFFIX
 from ...ir.nodes import Variable
 from ...language import module as language
+from ...language.harmless.allowed import MODULES
 from ...language.names import MATH_NAMES
 from ...language.spec import Spec
 from ...text.errors import Place
@@ -20,11 +21,11 @@ from .scripts import ScriptModule
 
 
 class Modules:
-    def __init__(self, spec: Spec, queries: Collection[str]) -> None:
-        self.spec = spec
+    def __init__(self, spec: Spec, queries: Collection[str], objects: set[Hashable]) -> None:
+        self.spec, self.objects = spec, objects
         self.starters: list[core.Code] = []
         self.lasting: dict[Variable, Place] = {}
-        self._library = {name: LibraryModule(name, self) for name in module_names()}
+        self._library = {name: LibraryModule(name, self) for name in (*module_names(), *MODULES)}
         self._plugins: dict[tuple[int, str], PluginModule] = {}
         self._scripts: dict[str, ScriptModule] = {}
         asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]

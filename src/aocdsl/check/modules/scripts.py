@@ -21,7 +21,7 @@ from ..lowering.disguises import as_class
 from ..lowering.functions import closure, defaults_of
 from ..lowering.imports import imported
 from ..lowering.scope import Globals, Meaning, Scope, Unsupported
-from .base import Module, Registry, procedure
+from .base import Module, Registry, procedure, span
 
 
 class ScriptModule(Module):
@@ -46,7 +46,7 @@ class ScriptModule(Module):
         self._binders = {name: node for node in self.statements for name in bound_names([node])}
         self._counts = Counter(name for node in self.statements for name in bound_names([node]))
         self._defs = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-        self._recursive = set(map(_span, written.recursive))  # By place, since a class's body is copied.
+        self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
         self._names = {*self._binders, *self._reassigned}
         self._resolving: set[str] = set()
 
@@ -54,7 +54,7 @@ class ScriptModule(Module):
         return self.written.reader.place(node)
 
     def may_recurse(self, function: ast.AST) -> bool:
-        return _span(function) in self._recursive
+        return span(function) in self._recursive
 
     def defines(self, method: str) -> bool:
         return method in self._defs
@@ -91,7 +91,9 @@ class ScriptModule(Module):
             case ast.FunctionDef(decorator_list=[]) if all(
                 constant(scope, each) for each in defaults_of(node).values()
             ):
-                return core.Const(closure(scope, node)[0].kind)
+                code = closure(scope, node)[0]
+                code.is_made_once = True
+                return None if code.held else core.Const(code.kind)
             case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=ast.expr() as value):
                 return constant(scope, value)
             case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
@@ -121,7 +123,7 @@ class ScriptModule(Module):
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name not in reached:
                 later.setdefault(node.name, set()).update(new)
                 runs_now = (each.id for each in own_nodes(_heads(node)) if isinstance(each, ast.Name))
-                new = new if _may_call(node) else set(runs_now)
+                new = new if _may_call(node) or self.defines("__init_subclass__") else set(runs_now)
             while new := new - reached:
                 reached |= new
                 new = {name for each in new for name in later.get(each, ())}
@@ -154,10 +156,6 @@ class ScriptModule(Module):
 
     def start(self) -> list[core.Stmt]:
         return [core.Do(core.Call(core.Const(self._starter.kind), []))]
-
-
-def _span(node: ast.AST) -> tuple[object, ...]:
-    return type(node), *(getattr(node, name, None) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
 
 
 def _is_exported(source: Globals, name: str) -> bool:

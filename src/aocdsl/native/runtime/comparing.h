@@ -28,6 +28,11 @@ INLINE Int sequence_length(Seen value) {
 }
 INLINE int outcome_of(Int a, Int b) { return a < b ? LESS : a > b ? GREATER : EQUAL; }
 
+/* The value that an instance of a subclass of int, float, str or tuple holds. Anything else stands for itself. */
+INLINE Seen unboxed(Seen value) {
+    return value.type->traits & IS_BOXED ? seen(value.type->parts[0], FIELDS(POINTER(*value.at))) : value;
+}
+
 /* Or 0, beside a NaN. */
 ROUTINE int numbers_outcome(Seen a, Seen b) {
     int is_a_whole = a.type->form != FLOAT, is_b_whole = b.type->form != FLOAT;
@@ -83,6 +88,7 @@ ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
 ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     int is_equal;
     poll_stop(m);
+    if ((a.type->traits | b.type->traits) & IS_BOXED) return is_same(m, unboxed(a), unboxed(b));
     if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
         double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0,
                y = b.type->traits & IS_COMPLEX ? float_in(b.at + 1) : 0;
@@ -137,6 +143,8 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
         outcome = outcome_of(x->length, y->length) & outcomes;
         return outcome &&
                (outcome == GREATER ? is_subset(m, b.type, y, a.type, x) : is_subset(m, a.type, x, b.type, y));
+    } else if ((a.type->traits | b.type->traits) & IS_BOXED && !a.type->less && !b.type->less) {
+        return is_ordered(m, unboxed(a), unboxed(b), outcomes);
     } else {
         hand_over(m, "values are ordered that may have no order");
     }

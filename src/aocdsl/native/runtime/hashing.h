@@ -33,6 +33,7 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
     const Type *type = value.type;
     Seen item;
     if (type->hash) return mix(hash, type->hash(m, value.at, NULL));
+    if (type->traits & IS_BOXED) return mix_value(m, hash, unboxed(value));
     if (type->form == FLOAT) return mix_float(hash, float_in(value.at));
     if (type->form == STR && !(*value.at & 1)) return mix_text(m, hash, text_of(*value.at));
     if (type->form <= STR || type->form == OBJECT) return mix(hash, *value.at);
@@ -85,6 +86,7 @@ INLINE Int tuple_hash(uint64_t sum, Int length) {
 ROUTINE Int python_hash(Machine *m, Seen value) {
     const Type *type = value.type;
     if (type->hash) return not_minus_one(type->hash(m, value.at, NULL));
+    if (type->traits & IS_BOXED) return python_hash(m, unboxed(value));
     if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(*value.at);
     if (type->form == NOTHING && *value.at == TAG_NONE) return 0xFCA86420; /* As from Python 3.12 on. */
     if (type->form <= STR || type->form == OBJECT) return mix_value(m, 0, value) >> 24;

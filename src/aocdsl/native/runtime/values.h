@@ -30,6 +30,7 @@ enum Trait {
     IS_STRICT = 32,  /* Its `equal` is false for every other class. */
     HOLDS_INTS = 64, /* A tuple of nothing else. */
     IS_UNIQUE = 128, /* It is never copied. */
+    IS_BOXED = 4096, /* It is compared and hashed as its first field is. */
 };
 
 typedef struct {

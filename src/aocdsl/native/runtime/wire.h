@@ -4,6 +4,7 @@
 #include "heap.h"
 
 enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20 };
+enum { FACTORY_COUNT = 6 }; /* The classes in `FACTORIES` of native/values.py have the first of the other tags. */
 
 ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
 
@@ -61,6 +62,10 @@ ROUTINE Int known_as(Machine *m, const Header *object) {
 
 ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *value);
 
+ROUTINE void put_numbered(Machine *m, const char *name, Int number) {
+    m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, name, strlen(name)), put_int(m, number);
+}
+
 /* An instance goes as an Ellipsis, its class's name and its fields. See native/values.py. */
 ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const Word *fields, Byte tag) {
     const Type *part;
@@ -69,7 +74,29 @@ ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const 
     put_tag(m, tag, type->count + (type->name ? 2 : 0));
     if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
     if (m->is_comparing) put(m, &type, sizeof type);
+    /* The VM cannot look into an iterator, so it skips no rounds. That shows only where steps are counted. */
+    if (m->is_comparing && type->resume && m->steps_left >= 0) put_int(m, m->steps_left);
     EACH_PART(type, part, offset) dump(m, keeps_sharing, part, fields + offset);
+}
+
+/* Whether a key may go as a list, or hold one, which `marshal` could not hash. */
+ROUTINE int may_be_instance(const Type *type, int depth) {
+    if (type->form == OBJECT || (type->form == TAGGED && type->traits & IS_SHARED) || !depth) return 1;
+    for (int i = 0; type->form >= RECORD && i < type->count; i++)
+        if (may_be_instance(type->parts[i], depth - 1)) return 1;
+    return 0;
+}
+
+/* A dict or a set with such keys goes as an Ellipsis, the name of its type and all that it holds. */
+ROUTINE void dump_as_list(Machine *m, const Type *type, void *table, Byte flag) {
+    const char *name = type->form == DICT ? "dict" : type->traits & IS_FROZEN ? "frozenset" : "set";
+    put_tag(m, '[' | flag, 2 + (type->form == DICT ? 2 * ((Dict *)table)->length : ((Set *)table)->length));
+    put(m, ".", 1), put_text(m, name, strlen(name)), m->has_objects = 1;
+    if (type->form == SET) {
+        EACH_MEMBER((Set *)table, entry) dump(m, 1, KEY, entry + 1);
+    } else {
+        EACH_ENTRY((Dict *)table, entry) dump(m, 1, KEY, entry + 1), dump(m, 1, VALUE, VALUE_IN(entry));
+    }
 }
 
 ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void *object) {
@@ -86,7 +113,10 @@ ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void
         List *list = object;
         put_tag(m, (type->traits & IS_FROZEN ? '(' : '[') | flag, list->length);
         for (Int i = 0; i < list->length; i++) dump(m, keeps_sharing, ITEM, AT(list, i));
+    } else if (keeps_sharing && !m->is_comparing && may_be_instance(KEY, 4)) {
+        dump_as_list(m, type, object, flag);
     } else if (type->form == SET) {
+        if (!keeps_sharing && ((Set *)object)->length > 1) hand_over(m, "Python would show a set in another order");
         put_tag(m, (type->traits & IS_FROZEN ? '>' : '<') | flag, ((Set *)object)->length);
         EACH_MEMBER((Set *)object, entry) dump(m, keeps_sharing, KEY, entry + 1);
     } else {
@@ -105,10 +135,10 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
     switch (type->form) {
     case NOTHING:
+        if (*value - FIRST_OTHER_TAG < (Word)FACTORY_COUNT) return put_numbered(m, "type", *value - FIRST_OTHER_TAG);
         if (*value != TAG_NONE && !m->is_comparing) hand_over(m, "a function or a class is asked for");
         return *value == TAG_NONE ? put(m, "N", 1) : put_tag(m, '?', *value);
-    case BLOCK:
-        return m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, "Block", 5), put_int(m, *value);
+    case BLOCK: return put_numbered(m, "Block", *value);
     case BOOL: return put(m, *value ? "T" : "F", 1);
     case INT: return put_int(m, *value);
     case FLOAT: return put(m, "g", 1), put(m, value, 8);

@@ -1,5 +1,7 @@
 """Dicts and their views."""
 
+from collections.abc import Mapping as _Mapping  # noqa: F401
+
 
 class dict:
     def __init__(self, entries=(), /, **named):

@@ -56,6 +56,10 @@ class EOFError(Exception):
     pass
 
 
+class ImportError(Exception):
+    pass
+
+
 class IndexError(LookupError):
     pass
 
@@ -85,10 +89,20 @@ class RuntimeError(Exception):
 
 
 class StopIteration(Exception):
-    pass
+    @property
+    def value(self):
+        return self.args[0] if len(self.args) > 0 else None
 
 
 class TypeError(Exception):
+    pass
+
+
+class UnboundLocalError(NameError):
+    pass
+
+
+class UnicodeError(ValueError):
     pass
 
 
@@ -103,6 +117,21 @@ class ZeroDivisionError(ArithmeticError):
 class SyntaxError(Exception):
     def __str__(self):
         return str(self.args[0]) if len(self.args) == 1 else ops.decline("a SyntaxError with details is shown")
+
+
+class _Unworded:
+    """The message of an exception that only Python can word."""
+
+    def __repr__(self):
+        return ops.decline("an error is shown that only Python can word")
+
+
+def _raise_TypeError() -> Never:
+    raise TypeError(_Unworded())
+
+
+def _raise_AttributeError() -> Never:
+    raise AttributeError(_Unworded())
 
 
 def _refuse(error, message):
@@ -126,6 +155,8 @@ def _uncaught(error):
             ops.decline("the run exits with a failure")
     elif isinstance(error, StopIteration):
         ops.decline("nothing catches a StopIteration, which may have left a generator")
+    elif isinstance(error, AttributeError):
+        ops.decline("nothing catches an AttributeError, which __getattr__ may have")
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     elif type(error) is KeyError and len(error.args) == 1:

@@ -4,10 +4,12 @@
 class int:
     def __new__(cls, value=0, /, base=None):
         if isinstance(value, str | _Bytes):
-            return int(value if isinstance(value, str) else value.decode("ascii"), 10 if base is None else _index(base))
+            return int(
+                _text(value) if isinstance(value, str) else value.decode("ascii"), 10 if base is None else _index(base)
+            )
         if base is not None:
             ops.decline("int() with a base takes text")
-        return +value if isinstance(value, int) else _index(value.__int__())
+        return +value if type(value) is int or type(value) is bool else _index(value.__int__())
 
     @property
     def numerator(self):
@@ -44,30 +46,6 @@ class int:
     def conjugate(self):
         return +self
 
-    def __add__(self, other):
-        return +self + +other if isinstance(other, int) else NotImplemented
-
-    def __sub__(self, other):
-        return +self - +other if isinstance(other, int) else NotImplemented
-
-    def __mul__(self, other):
-        return +self * +other if isinstance(other, int) else NotImplemented
-
-    def __floordiv__(self, other):
-        return +self // +other if isinstance(other, int) else NotImplemented
-
-    def __mod__(self, other):
-        return +self % +other if isinstance(other, int) else NotImplemented
-
-    def __and__(self, other):
-        return +self & +other if isinstance(other, int) else NotImplemented
-
-    def __or__(self, other):
-        return +self | +other if isinstance(other, int) else NotImplemented
-
-    def __xor__(self, other):
-        return +self ^ +other if isinstance(other, int) else NotImplemented
-
 
 class bool(int):
     def __new__(cls, value=False):
@@ -76,7 +54,7 @@ class bool(int):
 
 class float:
     def __new__(cls, value=0.0):
-        return value if isinstance(value, float) else value.__float__()
+        return value if type(value) is float else value.__float__()
 
     @property
     def real(self):
@@ -105,8 +83,8 @@ def abs(value):
 
 
 def divmod(a, b):
-    if isinstance(a, int | float) and isinstance(b, int | float):
-        return a // b, a % b
+    if isinstance(a, int | float) and isinstance(b, int | float) and not ops.overrides(a, "__divmod__"):
+        return ops.container(a) // ops.container(b), ops.container(a) % ops.container(b)
     return a.__divmod__(b)
 
 
@@ -121,7 +99,7 @@ def _truncated_power(base, exponent):
 
 
 def round(number, ndigits=None):
-    if isinstance(number, int | float) and ndigits is None:
+    if isinstance(number, int | float) and ndigits is None and not ops.overrides(number, "__round__"):
         return round(+number)
     return number.__round__() if ndigits is None else number.__round__(ndigits)
 

@@ -68,13 +68,30 @@ def emit(text):
 
 
 def print(*values, sep=None, end=None, file=None, flush=False):
-    texts = ops.each(str, values)
-    line = texts[0] if len(texts) == 1 else (" " if sep is None else sep).join(texts)
+    """Each value is written before the next is turned into text, which may print or fail."""
+    if len(values) == 1 and sep is None and end is None and file is None:
+        _emit(str(values[0]))
+        return _emit("\n")
+    gap, ending = " " if sep is None else _text(sep), "\n" if end is None else _text(end)
+    if len(values) == 1:
+        _write(file, str(values[0]))
+    elif len(values) > 1:
+        _write_apart(file, gap, *values)
+    _write(file, ending)
+    if file is not None and flush:
+        file.flush()
+
+
+def _write_apart(file, gap, first, *others):
+    _write(file, str(first))
+    ops.each(lambda value: _write(file, gap) or _write(file, str(value)), others)
+
+
+def _write(file, text):
     if file is None:
-        _emit(line)
-        _emit("\n" if end is None else end)
+        _emit(text)
     else:
-        file.write(line + ("\n" if end is None else end))
+        file.write(text)
 
 
 def input(prompt=""):

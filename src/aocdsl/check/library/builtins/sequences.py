@@ -115,7 +115,20 @@ class list:
         self.pop(found)
 
     def sort(self, *, key=None, reverse=False):
-        _sort(self, self if key is None else [key(item) for item in self], bool(reverse), ops.python_version())
+        keys = self if key is None else [key(item) for item in self]
+        if ops.holds_mixed(keys):
+            _sort(self, [_record(_Ranked, each) for each in keys], bool(reverse), ops.python_version())
+        else:
+            _sort(self, keys, bool(reverse), ops.python_version())
+
+
+class _Ranked(_Record):
+    """The runtime calls the methods of one class at a time, so keys of several are sorted inside these."""
+
+    key: object
+
+    def __lt__(self, other):
+        return self.key < other.key
 
 
 class tuple:

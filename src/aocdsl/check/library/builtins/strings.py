@@ -7,7 +7,9 @@ class str:
             return value.decode(encoding)
         if type(value) is int:
             return _digits(value)
-        return _text(value.__str__()) if ops.defines(value, "__str__") else repr(value)
+        if ops.defines(value, "__str__"):
+            return _text(value.__str__())
+        return _text(value) if isinstance(value, str) else repr(value)
 
     def __iter__(self):
         offset, size = 0, _size(self)
@@ -39,7 +41,9 @@ class str:
         )
 
     def join(self, items, /):
-        return _join(items if type(items) is list else list(items), self)
+        if type(items) is not list:
+            return self.join(list(items))
+        return _join([_text(each) for each in items] if ops.holds_boxed(items) else items, self)
 
     def split(self, sep=None, maxsplit=-1):
         if sep is None and not self.isascii():

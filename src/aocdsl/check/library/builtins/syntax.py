@@ -17,38 +17,20 @@ class _Unknowable:
     """A class of which `isinstance` cannot be told, such as an abstract one."""
 
 
+class _Sealed:
+    """A class that the file's own cannot inherit from."""
+
+
+class _Alias(_Unknowable, _Sealed):
+    """Stands for one that is of use only in annotations."""
+
+
 class _ABSENT:
     pass
 
 
 class _function:
     pass
-
-
-class _generator:
-    def __iter__(self):
-        return self
-
-    def __next__(self):
-        for item in self:
-            return item
-        raise StopIteration
-
-    def send(self, value):
-        _SENT[0] = value
-        for item in self:
-            _SENT[0] = None
-            return item
-        _SENT[0] = None
-        raise StopIteration
-
-
-_SENT = [None]  # What is on its way to the generator that is being resumed.
-
-
-def _received():
-    value, _SENT[0] = _SENT[0], None
-    return value
 
 
 class type:
@@ -79,7 +61,7 @@ class NamedTuple(tuple):
     pass
 
 
-Ellipsis = _ABSENT
+Ellipsis = _ELLIPSIS
 
 
 def _record(cls, *fields):
@@ -96,7 +78,28 @@ def _either_class(one, other):
 
 
 def _index(value):
-    return +value if isinstance(value, int) else ops.decline("an integer is required")
+    return +ops.container(value) if isinstance(value, int) else ops.decline("an integer is required")
+
+
+def _operated(operation, owner, given, is_reflected):
+    """A built-in's special method for an operator."""
+    other = ops.container(given)
+    if isinstance(owner, int | float):
+        if not (isinstance(other, int) or type(other) is type(owner)):
+            return NotImplemented
+    elif type(other) is not type(owner):
+        ops.decline("a special method of a built-in is given another type")
+    return operation(other, owner) if is_reflected else operation(owner, other)
+
+
+def _without_arguments(*values):
+    if len(values) > 0:
+        ops.decline("a method of object is given arguments")
+
+
+def _still_itself(cls, decorated):
+    if decorated is not cls:
+        ops.obstacle("a decorator is compiled on a class only if it gives that class")
 
 
 def _bound(function, owner):
@@ -249,6 +252,10 @@ def _no_attribute(name, default=_ABSENT):
     return ops.decline("an attribute is not there") if default is _ABSENT or name.startswith("__") else default
 
 
+def _enter_with(manager):
+    return manager.__begin__() if ops.defines(manager, "__begin__") else manager.__enter__()
+
+
 def _exit_with(manager, error):
     if isinstance(error, _Halt):
         ops.decline("halt() leaves a `with`")
@@ -278,7 +285,7 @@ def _hook_snapshot(value):
 
 
 def _text(value):
-    return value if isinstance(value, str) else ops.decline("text is required")
+    return ops.container(value) if isinstance(value, str) else ops.decline("text is required")
 
 
 def _container_eq(one, other):

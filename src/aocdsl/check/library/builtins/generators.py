@@ -1,0 +1,64 @@
+"""Generators, and the values that pass to and from the one that is being resumed."""
+
+_SENT = [None]
+_THROWN = [None]
+_RETURNED = [None]  # By the one that ended last. It is kept only in a language where some generator returns a value.
+
+
+class _generator:
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        if ops.generators_return():
+            _keep_returned(None)
+        for item in self:
+            return item
+        raise _ending() if ops.generators_return() else StopIteration
+
+    def send(self, value):
+        _SENT[0] = value
+        if ops.generators_return():
+            _keep_returned(None)
+        for item in self:
+            _SENT[0] = None
+            return item
+        _SENT[0] = None
+        raise _ending() if ops.generators_return() else StopIteration
+
+
+def _ending():
+    value = _returned()
+    return StopIteration() if value is None else StopIteration(value)
+
+
+def _received():
+    value, _SENT[0] = _SENT[0], None
+    return value
+
+
+def _thrown():
+    error, _THROWN[0] = _THROWN[0], None
+    return error
+
+
+def _keep_returned(value):
+    _RETURNED[0] = value
+
+
+def _lose_returned():
+    """Some of Python's own iterators pass on the StopIteration of a generator within them, and some do not."""
+    if _RETURNED[0] is not None:
+        _RETURNED[0] = _ABSENT
+
+
+def _returned():
+    value, _RETURNED[0] = _RETURNED[0], None
+    return ops.decline("what a generator returns may pass through an iterator") if value is _ABSENT else value
+
+
+def _delegate(items):
+    """For a `yield from` whose value is used."""
+    iterator = iter(items)
+    _RETURNED[0] = None
+    return iterator if isinstance(iterator, _generator) else ops.decline("an iterator's last value is asked for")

@@ -1,0 +1,65 @@
+"""What `isinstance` makes of these is in `inference/abstract.py`."""
+
+from abc import ABC, abstractmethod
+
+
+class Callable(ABC):
+    @abstractmethod
+    def __call__(self):
+        pass
+
+
+class Container(ABC):
+    @abstractmethod
+    def __contains__(self, item):
+        pass
+
+
+class Hashable(ABC):
+    @abstractmethod
+    def __hash__(self):
+        pass
+
+
+class Iterable(ABC):
+    @abstractmethod
+    def __iter__(self):
+        pass
+
+
+class Iterator(Iterable):
+    def __iter__(self):
+        return self
+
+    @abstractmethod
+    def __next__(self):
+        pass
+
+
+class Sized(ABC):
+    @abstractmethod
+    def __len__(self):
+        pass
+
+
+class Collection(Sized, Iterable, Container):
+    pass
+
+
+class Mapping(_Sealed):
+    pass
+
+
+class MutableMapping(_Sealed):
+    pass
+
+
+class MutableSequence(_Sealed):
+    pass
+
+
+class Sequence(_Sealed):
+    pass
+
+
+Generator = ItemsView = KeysView = MappingView = MutableSet = Reversible = Set = ValuesView = _Alias

@@ -1,0 +1,96 @@
+class CycleError(ValueError):
+    pass
+
+
+class TopologicalSorter:
+    """Nodes become ready in the order that Python's do: that of first mention, and then that of their edges."""
+
+    def __init__(self, graph=None):
+        self._waits = {}  # For each node, how many it is still waiting for.
+        self._followers = {}
+        self._ready, self._given = [], {}
+        self._is_prepared = False
+        if graph is not None:
+            for node, predecessors in graph.items():
+                self.add(node, *predecessors)
+
+    def _meet(self, node):
+        if node not in self._waits:
+            self._waits[node], self._followers[node] = 0, []
+
+    def _require(self, is_prepared):
+        if self._is_prepared != is_prepared:
+            ops.decline("the steps of a topological sort are taken out of order")
+
+    def add(self, node, *predecessors):
+        self._require(False)
+        self._meet(node)
+        for each in predecessors:
+            self._meet(each)
+            self._waits[node] += 1
+            self._followers[each].append(node)
+
+    def _release(self, node, waits, ready):
+        for each in self._followers[node]:
+            waits[each] -= 1
+            if not waits[each]:
+                ready.append(each)
+
+    def prepare(self):
+        self._require(False)
+        self._is_prepared = True
+        self._ready = [node for node, count in self._waits.items() if not count]
+        waits, reached = dict(self._waits), list(self._ready)
+        for node in reached:
+            self._release(node, waits, reached)
+        if len(reached) < len(waits):
+            raise CycleError("nodes are in a cycle", self._cycle())
+
+    def _cycle(self):
+        seen = set()
+        for first in self._waits:
+            path, rests = [], [iter([first])]
+            while rests:
+                for node in rests[-1]:
+                    if node in path:
+                        return [*path[path.index(node) :], node]
+                    if node not in seen:
+                        seen.add(node)
+                        path.append(node)
+                        rests.append(iter(self._followers[node]))
+                        break
+                else:
+                    rests.pop()
+                    del path[-1:]
+        ops.decline("a cycle is not found")
+
+    def get_ready(self):
+        self._require(True)
+        ready, self._ready = self._ready, []
+        self._given.update(dict.fromkeys(ready))
+        return tuple(ready)
+
+    def done(self, *nodes):
+        for node in nodes:
+            if node not in self._given:
+                ops.decline("a node is done that is not under way")
+            del self._given[node]
+            self._release(node, self._waits, self._ready)
+
+    def is_active(self):
+        self._require(True)
+        return bool(self._ready or self._given)
+
+    __bool__ = is_active
+
+    def static_order(self):
+        return _in_order(self)
+
+
+def _in_order(sorter):
+    for _ in range(1):  # The library's generators run up to their first loop when they are made.
+        sorter.prepare()
+    while sorter.is_active():
+        group = sorter.get_ready()
+        yield from group
+        sorter.done(*group)

@@ -1,0 +1,21 @@
+"""What `isinstance` makes of these is in `inference/abstract.py`."""
+
+
+class Number(_Sealed):
+    pass
+
+
+class Complex(_Sealed):
+    pass
+
+
+class Real(_Sealed):
+    pass
+
+
+class Rational(_Sealed):
+    pass
+
+
+class Integral(_Sealed):
+    pass

@@ -1,0 +1,50 @@
+class SimpleNamespace:
+    def __init__(self, /, **named):
+        ops.set_all(self, named)
+
+    def __eq__(self, other):
+        return ops.decline("namespaces are compared") if isinstance(other, SimpleNamespace) else NotImplemented
+
+
+class MappingProxyType:
+    def __init__(self, mapping):
+        self._table = mapping if isinstance(mapping, dict) else ops.decline("a proxy is compiled only for a dict")
+
+    def __getitem__(self, key):
+        return self._table[key]
+
+    def __contains__(self, key):
+        return key in self._table
+
+    def __iter__(self):
+        return iter(self._table)
+
+    def __reversed__(self):
+        return reversed(self._table)
+
+    def __len__(self):
+        return len(self._table)
+
+    def __eq__(self, other):
+        return self._table == other
+
+    def __str__(self):
+        return str(self._table)
+
+    def __repr__(self):
+        return f"mappingproxy({self._table!r})"
+
+    def get(self, key, default=None, /):
+        return self._table.get(key, default)
+
+    def keys(self):
+        return self._table.keys()
+
+    def values(self):
+        return self._table.values()
+
+    def items(self):
+        return self._table.items()
+
+    def copy(self):
+        return self._table.copy()
