@@ -235,6 +235,45 @@ def local_classes(limit):
 print(local_classes(5))
 
 
+class Stacked:
+    @staticmethod
+    @functools.cache
+    def double(n):
+        return 2 * n
+
+    @classmethod
+    @functools.cache
+    def title(cls):
+        return cls.__name__
+
+    five = property(lambda self: 5)
+
+    @property
+    def size(self):
+        return 1
+
+
+class Larger(Stacked):
+    @property
+    def size(self):
+        return super().size + super().five
+
+
+def renamed():
+    pass
+
+
+renamed.__name__ = "other"
+print(Stacked.double(2), Larger().double(3), Larger.title(), Stacked().title(), Larger().size, renamed.__name__)
+print(attempt(lambda: [1]["a"]), attempt(lambda: renamed(1)), attempt(lambda: remembering(*[1, 2])))
+print(
+    replace(Named(), **{"a": 9}),
+    dict({"a": 1}, **{"b": 2}),
+    [deque([1])] == [deque([1.0])],
+    type(summing()) is not list,
+)
+
+
 class Countdown(Iterator):
     left = 2
 

@@ -118,3 +118,28 @@ print(
     "a".__lt__("b"),
     (5).__str__(),
 )
+
+
+class Wrapping(dict):
+    def __missing__(self, key):
+        return "."
+
+    def __getitem__(self, key):
+        return dict.__getitem__(self, key % 5)
+
+
+class Aliased(Enum):
+    A = B = 7
+    C: int = 8
+
+
+class Longer(Point):
+    def __gt__(self, other):
+        return self.size() > other.size()
+
+
+Renamed = namedtuple("Other", "a b".split())
+Numbered = Enum("Numbered", "A B", start=0)
+print(Wrapping({2: "#"})[7], Wrapping()[1], Aliased.B, list(Aliased), Renamed(1, 2), Numbered(0))
+print(Longer(-5, 0) > Longer(1, 1), Longer(1, 2) < Longer(1, 3), Longer(1, 2) == (1, 2), Longer(1, 2)._replace(x=4))
+print([getattr(Point(3, 4), name) for name in "xy"], [getattr(Aliased, name) for name in "AC"])

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
-from ...ir.types import ITEM, UNSET, Kind, atoms_within, plain
+from ...ir.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
 from .. import core
 from .abstract import is_abstract, is_among_abstract
-from .calls import allocate, attribute, call, inherited, method, named, new_object, set_field
-from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
+from .calls import allocate, attribute, call, inherited, inherited_attribute, method, named, new_object, set_field
+from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
 from .context import (
     NOTHING,
     Context,
@@ -62,7 +62,12 @@ def _may_be_field(context: Context, owner: ir.Expr, name: str) -> bool:
 
 @operation("super")
 def _super(context: Context, _: None, receiver: ir.Expr) -> ir.Expr:
-    return context.obstacle("super() is compiled only to call a method")
+    return context.obstacle("super() is compiled only where an attribute of it is used")
+
+
+@operation("super_attribute")
+def _super_attribute(context: Context, detail: tuple[str, core.Class], receiver: ir.Expr) -> ir.Expr:
+    return once([receiver], lambda kept: context.split(kept[0], lambda one: inherited_attribute(context, one, *detail)))
 
 
 @operation("global")
@@ -118,7 +123,7 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         if is_class(kind) and _takes_new_variable(cls, name):
             context.world.fields.admit(plain(Kind(name, "nothing", cls)))
             return _set_global(context, cls.added_variable(name), value)
-        if isinstance(cls, core.Code) and cls.origin and not name.startswith("__"):
+        if isinstance(cls, core.Code) and cls.origin and (name in ("__doc__", "__name__") or not name.startswith("__")):
             if not cls.held:
                 context.world.wanted_objects.add(cls.origin)
                 return literal(None)  # The language is then checked again.
@@ -138,12 +143,19 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
             kind.form == "record"
             or is_frozen
             or not cls.has_room_for(name)
-            or getattr(member_of(cls, name), "role", None) == "property"
+            or _is_property(context, member_of(cls, name))
         ):
             return decline(f"{name} cannot be set")
         return set_field(context, owner, name, value)
 
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+
+
+def _is_property(context: Context, member: core.Member | None) -> bool:
+    if member and member.variable:
+        held = context.read(member.variable.slot)
+        return any(is_instance(kind) and kind.meaning.descends_from("property") for kind in held)
+    return member is not None and member.role == "property"
 
 
 def _takes_new_variable(cls: core.Class, name: str) -> bool:
@@ -175,16 +187,24 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
 
     def of_one(owner: ir.Expr, wanted: ir.Expr, rest: list[ir.Expr]) -> ir.Expr:
         kind = kind_of(owner)
-        if not is_instance(kind) or any(each.is_library for each in kind.meaning.ancestors):
+        cls = kind.meaning
+        is_own = isinstance(cls, core.Class) and not cls.is_library
+        is_whole = (
+            is_own and is_instance(kind) and all(not each.is_library or each.name == "ABC" for each in cls.ancestors)
+        )
+        # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
+        if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
             return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
-        members = (name for each in kind.meaning.ancestors for name in each.members if function != "setattr")
-        fields = (each.name for each in context.read(context.world.fields) if each.meaning in kind.meaning.ancestors)
-        names = {name for name in (*fields, *members) if name.isidentifier() and not name.startswith("__")}
+        owners = [each for each in cls.ancestors if not each.is_library]
+        members = (name for each in owners for name in each.members if function != "setattr")
+        fields = (each.name for each in context.read(context.world.fields) if each.meaning in cls.ancestors)
+        known = (*fields, *members, *(cls.record or ()))
+        names = {name for name in known if name.isidentifier() and not name.startswith("__")}
         result = context.helper(
             "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
         )
         for name in sorted(names):
-            found = context.apart(name, partial(use, owner, name, rest))
+            found = context.perhaps(name, partial(use, owner, name, rest))
             result = choose(binary(context, "eq", wanted, literal(name)), found, result)
         return result
 
@@ -289,6 +309,12 @@ def _set_all(context: Context, _: None, owner: ir.Expr, named: ir.Expr) -> ir.Ex
     return context.split(named, of_one)
 
 
+@operation("is_def")
+def _is_def(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """Whether it is one of the file's own functions."""
+    return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
+
+
 @operation("is_managed")
 def _is_managed(context: Context, _: None, function: ir.Expr) -> ir.Expr:
     return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
@@ -316,9 +342,12 @@ def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
     context.read(context.world.fields)  # An object may yet get another.
     classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
-    return literal(
-        any(cls.find("__getattr__") or cls.find("__reduce__") or is_users(cls, "__new__") for cls in classes)
-    )
+    return literal(any(map(_has_a_say_in_copying, classes)))
+
+
+def _has_a_say_in_copying(cls: core.Class) -> bool:
+    fillers = {LIST: ("__iter__", "append"), DICT: ("__setitem__", "items")}.get(container_of(cls) or UNSET, ())
+    return any(is_users(cls, name) for name in ("__getattr__", "__new__", *fillers)) or bool(cls.find("__reduce__"))
 
 
 @operation("exception")

@@ -67,6 +67,8 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         if not bound and (not values or keywords[0]):
             return context.obstacle("a method is compiled only with its object as the first argument")
         owner, *rest = *bound, *values
+        if not bound and meaning.name == "__getitem__" and len(rest) == 1:
+            return context.helper("_item_of_base", owner, rest[0])
         owner = owner if bound else held_container(context, owner)  # As in `list.append(self, item)`.
         return method(context, owner, meaning.name, rest, keywords[1 - len(bound) :], of_class=True)
     if is_class(kind):
@@ -210,6 +212,16 @@ def _operate(context: Context, owner: ir.Expr, name: str, values: Values) -> ir.
     return context.helper("_operated", literal(operation.value), owner, values[0], literal(is_reflected))
 
 
+def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core.Class) -> ir.Expr:
+    """`super().name`, where it is not called."""
+    member = member_of(class_of(context, kind_of(owner)), name, start)
+    if not member or member.role == "cached":
+        return context.obstacle(f"super().{name} is not compiled")
+    if member.code and member.role == "method":
+        return context.helper("_bound", literal(member.code.kind), owner)
+    return _member(context, owner, name, member)
+
+
 def _added(context: Context, cls: core.Class, name: str) -> list[ir.Variable]:
     """The variables set on a class or its ancestors from outside, which would hide what their bodies define."""
     nearer = takewhile(lambda each: not each.is_library and name not in each.members, cls.ancestors)
@@ -243,6 +255,8 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
         if boxed_kind(kind) and getattr(cls.find(name), "role", None) == "property":
             return context.split(context.field(owner, BASE), lambda one: attribute(context, one, name))
         own = BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind
+        if is_class(kind) and getattr(cls.find(name), "role", "method") != "method":
+            return context.obstacle(f"{cls.name}.{name} is not compiled")
         if has_method(context, own, name) or _is_operator(cls, name):
             return _bound(context, owner, name)
         if is_instance(kind) and cls.find("__getattr__") and not left_out(cls, name):
@@ -252,14 +266,15 @@ def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[
 
     if hasattr(kind.meaning, "own"):
         return named(context, kind.meaning.own(name)) or context.obstacle(f"{kind.meaning.name}.{name} is not compiled")
+    if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(atom.slot(f".{name}")):
+        own_name = partial(literal, kind.meaning.name)
+        return context.assured(context.field(owner, f".{name}"), own_name if name == "__name__" else of_class)
     if name == "__name__" and isinstance(kind.meaning, core.Class | core.Code) and not is_instance(kind):
         return literal(kind.meaning.name)
     if name == "__qualname__" and is_class(kind):
         return literal(cls.path + cls.name)
     if name == "__class__":
         return literal(class_of(context, kind).own_kind)
-    if isinstance(kind.meaning, core.Code) and _holds(context, owner, name):
-        return context.assured(context.field(owner, f".{name}"), of_class)
     may_fall_back = member and member.role in ("property", "cached") and cls.find("__getattr__")
     if may_fall_back and may_catch(context, library_class(context, "AttributeError")):
         return context.obstacle("a property that may fall back on __getattr__ is not compiled")
@@ -302,12 +317,21 @@ def _variable(
     context: Context, owner: ir.Expr, variable: ir.Variable, otherwise: Callable[[], ir.Expr] | None = None
 ) -> ir.Expr:
     value = context.assured(ir.Load(context.read(variable.slot), variable), otherwise)
-    return value if is_class(kind_of(owner)) else context.split(value, lambda one: _binding(context, one, owner))
+    is_plain = is_class(kind_of(owner)) and not any(map(_is_descriptor, value.type))
+    return value if is_plain else context.split(value, lambda one: _binding(context, one, owner))
+
+
+def _is_descriptor(kind: Kind) -> bool:
+    return is_instance(kind) and kind.meaning.descends_from("_Descriptor")
 
 
 def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
     """A function that is found in a class takes the object that it was found through."""
     kind = kind_of(value)
+    if _is_descriptor(kind):
+        return method(context, value, "_through", [owner])
+    if is_class(kind_of(owner)):
+        return value
     is_function = isinstance(kind.meaning, core.Code) or (is_instance(kind) and kind.meaning.descends_from("_function"))
     return context.helper("_bound", value, owner) if is_function else value
 

@@ -1,6 +1,6 @@
 """What Python would answer with a TypeError or an AttributeError.
 
-The run is handed back, so that Python can word it, unless a handler names that class and there is no doubt of it.
+The run is handed back, so that Python can word it, unless a handler waits for it and there is no doubt of it.
 """
 
 from __future__ import annotations
@@ -50,6 +50,10 @@ def no_operator(context: Context, name: str, left: Kind, right: Kind) -> ir.Expr
     return decline(f"{left.name} and {right.name} have no operator {name}")
 
 
+def type_error(context: Context, reason: str) -> ir.Expr:
+    return context.helper("_raise_TypeError") if _is_named(context, "TypeError") else decline(reason)
+
+
 def is_written(site: object, name: str) -> bool:
     """Whether the code itself spells out an attribute's name."""
     return (isinstance(site, core.Call) and site.method == name) or (
@@ -58,7 +62,8 @@ def is_written(site: object, name: str) -> bool:
 
 
 def _is_named(context: Context, error: str) -> bool:
-    return library_class(context, error).own_kind in context.read(context.world.caught)
+    caught = context.read(context.world.caught)
+    return any(each.own_kind in caught for each in library_class(context, error).ancestors)
 
 
 def _is_whole(cls: core.Class) -> bool:

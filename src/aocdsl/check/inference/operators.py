@@ -11,7 +11,7 @@ from ...ir.types import BOOL, FLOAT, INT, NONE, NOT_IMPLEMENTED, STR, Kind
 from .. import core
 from ..lowering.constants import folded
 from .calls import has_method, method
-from .classes import MIRRORED, class_of, container_of, is_class, is_fixed_tuple, is_instance
+from .classes import MIRRORED, class_of, container_of, is_class, is_fixed_tuple, is_instance, is_users
 from .context import (
     Context,
     after,
@@ -25,6 +25,7 @@ from .context import (
     negation,
     once,
     operation,
+    stopped,
 )  # fmt: skip
 from .faults import no_operator
 from .rows import resolve
@@ -81,7 +82,7 @@ def _signed(name: str, is_equal: ir.Expr) -> ir.Expr:
 def _family(context: Context, kind: Kind) -> str | None:
     """Values of two built-in families are never equal. An instance of another class has none."""
     cls = class_of(context, kind)
-    if is_instance(kind) and not (is_fixed_tuple(kind) and not {"__eq__", "__lt__"} & cls.members.keys()):
+    if is_instance(kind) and not (is_fixed_tuple(kind) and not any(is_users(cls, f"__{each}__") for each in SIGNS)):
         return None
     return "tuple" if cls.descends_from("tuple") else {"frozenset": "set"}.get(cls.name, cls.name)
 
@@ -130,6 +131,10 @@ def _attempt(
     kind = kind_of(owner)
     if container_of(cls := class_of(context, kind)) and not cls.find(special) and special.strip("_") in SIGNS:
         return context.helper(f"_container{special.rstrip('_')[1:]}", owner, other)
+    is_inherited = is_fixed_tuple(kind) and special.strip("_") in SIGNS and not cls.find(special)
+    if is_inherited and class_of(context, kind_of(other)).descends_from("tuple"):
+        plain = [context.helper("_on_heap", each) for each in (owner, other)]
+        return stopped(plain) or binary(context, special.strip("_"), *plain)
     if not has_method(context, kind, special):
         return otherwise()
     result = method(context, owner, special, [other])

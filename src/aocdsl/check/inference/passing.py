@@ -14,6 +14,7 @@ from .classes import (
     is_fixed_tuple,
 )  # fmt: skip
 from .context import Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
+from .faults import type_error
 from .rows import call_copy
 
 KEYWORDS = "keywords"
@@ -38,7 +39,7 @@ def call_code(
         if not (bound := bind(code.params, loads, names)):
             if code.is_library:
                 return context.obstacle(f"{code.name}() is not compiled with these arguments")
-            return decline(f"{code.name}() is given the wrong arguments")
+            return type_error(context, f"{code.name}() is given the wrong arguments")
         context.world.spend(len(loads))
         args: Values = [closure] if closure and code.held else []
         for param in code.params:
@@ -159,7 +160,9 @@ def spread(
         def by_length(kept: Values) -> ir.Expr:
             optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
             optional = optional if code else MOST_FOR_A_ROW
-            result = decline("a call with * leaves some arguments out, or has too many")
+            misfit = "a call with * leaves some arguments out, or has too many"
+            is_sure = code and not code.is_library and not any(others)
+            result = type_error(context, misfit) if is_sure else decline(misfit)
             for length in range(max(count - optional, 0), count + 1):
                 parts = [context.helper("_item", kept[0], literal(i)) for i in range(length)]
                 fits = context.helper("_has_length", kept[0], literal(length))

@@ -163,6 +163,7 @@ def call_copy(context: Context, code: core.Code, args: list[ir.Expr], is_careful
 def request_hooks(context: Context, types: list[Type], special: str) -> None:
     """Compile a special method for each class that the runtime may meet within some values."""
     seen: set[Atom] = set()
+    hooked: dict[Kind, Atom] = {}
     pending = [atom for type_ in types for atom in type_.values()]
     while pending:
         if (atom := pending.pop().root) in seen:
@@ -176,6 +177,8 @@ def request_hooks(context: Context, types: list[Type], special: str) -> None:
             if special == "__lt__" and (is_users(cls, "__lt__") or is_users(cls, "__gt__")):
                 hook(context, atom, special)
         elif is_instance(atom.kind) and (_defines(cls, special) or container_of(cls)):
+            if special in ("__eq__", "__lt__"):  # A hook takes two values of one type.
+                hooked.setdefault(atom.kind, atom).unite(atom)
             hook(context, atom, special)
         elif atom.kind.form in ("list", "dict", "set", "record"):
             pending += (inner for slot in list(atom.slots.values()) for inner in context.read(slot).values())

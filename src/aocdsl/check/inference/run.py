@@ -9,6 +9,7 @@ from ...ir import nodes as ir
 from .calls import call
 from .classes import library_class
 from .context import Context, decline, literal, once, operation, stopped
+from .faults import type_error
 from .rows import may_catch
 
 
@@ -20,6 +21,11 @@ def _obstacle(context: Context, _: None, reason: ir.Const) -> ir.Expr:
 @operation("decline")
 def _decline(context: Context, _: None, reason: ir.Const) -> ir.Expr:
     return decline(str(reason.value))
+
+
+@operation("type_error")
+def _type_error(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return type_error(context, str(reason.value))
 
 
 @operation("is_watched")

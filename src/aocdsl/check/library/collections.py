@@ -10,6 +10,13 @@ class defaultdict(dict):
         self.default_factory = default_factory
         self.update(entries, **named)
 
+    @classmethod
+    def fromkeys(cls, iterable, value=None, /):
+        made = cls()
+        for key in iterable:
+            made[key] = value
+        return made
+
     def __missing__(self, key):
         factory = self.default_factory
         if factory is None:

@@ -33,6 +33,8 @@ class Enum:
 
     @classmethod
     def _enrol(cls, name, given):
+        if ops.is_def(given):
+            ops.decline("an enum is given a function, which makes a method rather than a member")
         value = cls._next_value(name) if isinstance(given, auto) else given
         member = cls._made(name, value)
         if ops.defines(member, "__init__"):

@@ -9,6 +9,10 @@ def _read(example, clock):
     return _host(example, "clock", _READINGS[0] - 1, clock)
 
 
+def sleep(seconds, /):
+    ops.decline("the run sleeps")
+
+
 def time():
     return _read(0.0, "time")
 

@@ -12,6 +12,7 @@ from .. import core
 from . import synthesis
 from .captures import mentioned
 from .constants import constant, meaning_of
+from .disguises import title_of
 from .functions import closure, decorated
 from .scope import Binding, Scope, Unsupported, lowers
 
@@ -19,7 +20,7 @@ ROLES: dict[str, Any] = {name: name for name in ("staticmethod", "classmethod", 
 ROLES[synthesis.CONSTANT] = "constant"
 IMPLICIT_ROLES = {"__new__": "staticmethod", "__init_subclass__": "classmethod"}
 IGNORED_DECORATORS = ("abstractmethod", "final", "override", "unique")
-SEALED = ("bool", "bytearray", "bytes", "complex", "frozenset", "range", "type")
+SEALED = ("bool", "bytearray", "frozenset", "type")
 MAGIC = (
     *("__class_getitem__", "__del__", "__delattr__", "__get__", "__getattribute__", "__index__"),
     *("__set__", "__set_name__", "__setattr__"),
@@ -32,14 +33,12 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
     module = scope.module
     if node not in module.classes:
         is_plugin = not (module.is_library or module.counts_steps)
-        cls = core.Class(node.name, module.name, module.is_library, is_plugin, scope.path)
+        cls = core.Class(title_of(node), module.name, module.is_library, is_plugin, scope.path)
         bases = [*(_base(scope, each) for each in node.bases), *_bases_by_keyword(scope, node)]
         cls.ancestors = [cls, *_linearised([each.ancestors for each in bases])]
         if cls.descends_from("Enum"):  # It has its say before the class of its values does.
             cls.ancestors.sort(key=lambda each: each.is_library and each.name in core.UNCHANGING)
         module.classes[node] = cls
-        if not cls.is_library and any(each.record is not None and each.name != "NamedTuple" for each in cls.ancestors):
-            raise Unsupported("a subclass of this class is not compiled")
         try:
             _define(scope, node, cls, name)
         except Unsupported:
@@ -51,7 +50,12 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
 def _base(scope: Scope, node: ast.expr) -> core.Class:
     base = meaning_of(constant(scope, node))
     if isinstance(base, core.Class):
-        is_sealed = base.is_library and (base.name in SEALED or base.descends_from("_Sealed"))
+        generic = ast.unparse(node).partition("[")[0].rpartition(".")[2]
+        if base.descends_from("_Alias") and generic in ("Dict", "List", "Tuple"):
+            return meaning_of(scope.module.helper(generic.lower()))  # type: ignore[no-any-return]
+        is_sealed = base.is_library and (
+            base.name in SEALED or base.record is not None or base.descends_from("_Sealed")
+        )
         if scope.module.is_library or not is_sealed:
             return base
     raise Unsupported(f"a class that inherits from {ast.unparse(node)} is not compiled")

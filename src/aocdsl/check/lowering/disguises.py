@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from contextlib import suppress
+from itertools import count
 from keyword import iskeyword
 from typing import Any
 
@@ -14,12 +15,14 @@ from .synthesis import parsed
 def as_class(statement: ast.stmt) -> ast.stmt:
     """`Point = namedtuple("Point", "x y")`, the like with `NamedTuple` or `Enum`, and a class that extends one."""
     match statement:
-        case ast.Assign([ast.Name(name)], ast.Call(maker, [ast.Constant(title), names], keywords)) if name == title:
+        case ast.Assign([ast.Name(name)], ast.Call(maker, [ast.Constant(str(title)), names], keywords)):
             try:
                 written = _class_after_name(ast.unparse(maker), names, keywords)
             except (ValueError, TypeError):
                 return statement
-            return parsed(f"class {name}{written}", statement)[0]
+            (made,) = parsed(f"class {name}{written}", statement)
+            vars(made)["title"] = title
+            return made
         case ast.ClassDef(bases=[ast.Call(maker, [ast.Constant(), names], keywords)], body=body):
             if ast.unparse(maker).lower().endswith("namedtuple") and not any(map(_is_annotated, body)):
                 with suppress(ValueError, TypeError):
@@ -34,6 +37,11 @@ def as_class(statement: ast.stmt) -> ast.stmt:
     return statement
 
 
+def title_of(node: ast.ClassDef) -> str:
+    """The class's own name, which need not be the one that it is assigned to."""
+    return str(vars(node).get("title", node.name))
+
+
 def _is_annotated(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.AnnAssign)
 
@@ -43,16 +51,26 @@ def _class_after_name(maker: str, names: ast.expr, keywords: list[ast.keyword]) 
     options = {each.arg: ast.literal_eval(each.value) for each in keywords}
     match maker, names, list(options):
         case "namedtuple" | "collections.namedtuple", _, [] | ["defaults"]:
-            fields, defaults = _names(ast.literal_eval(names)), [f" = {each!r}" for each in options.get("defaults", ())]
+            fields, defaults = _names(_literal(names)), [f" = {each!r}" for each in options.get("defaults", ())]
             pairs = zip(fields, [""] * (len(fields) - len(defaults)) + defaults, strict=True)
             return f"({HELPER}NamedTuple): " + "; ".join(f"{field}: object{default}" for field, default in pairs)
         case "NamedTuple" | "typing.NamedTuple", ast.List(elts=entries), []:
             fields = _names([ast.literal_eval(each.elts[0]) if isinstance(each, ast.Tuple) else "" for each in entries])
             return f"({maker}): " + "; ".join(f"{field}: object" for field in fields)
-        case "Enum" | "IntEnum" | "enum.Enum" | "enum.IntEnum", ast.Constant() | ast.List() | ast.Tuple(), []:
-            members = enumerate(_names(ast.literal_eval(names)), 1)
-            return f"({maker}): " + "; ".join(f"{member} = {value}" for value, member in members)
+        case "Enum" | "IntEnum" | "enum.Enum" | "enum.IntEnum", _, [] | ["start"]:
+            members = _names(given := _literal(names))
+            values = given.values() if isinstance(given, dict) else count(options.get("start", 1))
+            return f"({maker}): " + "; ".join(
+                f"{name} = {value!r}" for name, value in zip(members, values, strict=False)
+            )
     raise ValueError(maker)
+
+
+def _literal(node: ast.expr) -> Any:
+    match node:
+        case ast.Call(ast.Attribute(ast.Constant(str(text)), "split"), [], []):
+            return text.split()
+    return ast.literal_eval(node)
 
 
 def _names(given: Any) -> list[str]:

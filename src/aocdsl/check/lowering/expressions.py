@@ -37,7 +37,12 @@ def _name(scope: Scope, node: ast.Name) -> core.Expr:
 
 @lowers(ast.Attribute)
 def _attribute(scope: Scope, node: ast.Attribute) -> core.Expr:
-    return constant(scope, node) or scope.op("attribute", node, scope.value(node.value), detail=node.attr)
+    if known := constant(scope, node):
+        return known
+    match owner := scope.value(node.value):
+        case core.Op(name="super"):
+            return scope.op("super_attribute", node, *owner.args, detail=(node.attr, owner.detail))
+    return scope.op("attribute", node, owner, detail=node.attr)
 
 
 @lowers(ast.Subscript)
@@ -218,6 +223,12 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return scope.value(getter)
         case func, args if args and library_name(scope, func) == "methodcaller" and (getter := method_caller(node)):
             return scope.value(getter)
+        case func, [owner] if node.keywords and library_name(scope, func) == "replace":
+            changed = ast.copy_location(ast.Attribute(owner, "__changed__"), node)
+            return scope.value(ast.copy_location(ast.Call(changed, [], node.keywords), node))
+        case func, [] | [_] if scope.is_built_in(func, "dict") and _spreads_a_dict(scope, node):
+            given = node.args[0] if node.args else ast.Tuple([])
+            return scope.helper("_merged", node, scope.value(given), scope.value(node.keywords[0].value))
         case func, [ast.BinOp(base, ast.Pow(), exponent)] if scope.is_built_in(func, "int") and not node.keywords:
             return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
         case func, [ast.BinOp(base, ast.Pow(), exponent)] if _rounds(scope, func) and not node.keywords:
@@ -241,6 +252,11 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
             return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
     return None
+
+
+def _spreads_a_dict(scope: Scope, node: ast.Call) -> bool:
+    is_plain = not any(isinstance(each, ast.Starred) for each in node.args)
+    return is_plain and not scope.module.is_library and [each.arg for each in node.keywords] == [None]
 
 
 def _rounds(scope: Scope, function: ast.expr) -> bool:

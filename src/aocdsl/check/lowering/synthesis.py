@@ -72,15 +72,18 @@ def _total_ordering(body: list[ast.stmt], node: ast.ClassDef, cls: core.Class) -
 
 
 def _named_tuple(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
+    if inherited := next((each.record for each in cls.ancestors[1:] if each.record is not None), None):
+        cls.record = inherited
+        return list(node.body)
     fields = _annotated(node.body)
     cls.record = cls.match_args = names = [_name(each) for each in fields]
     params = ", ".join(_name(each) + (f"={ast.unparse(each.value)}" if each.value else "") for each in fields)
     replaced = ", ".join(f"self.{name} if {name} is {HELPER}_ABSENT else {name}" for name in names)
     source = f"""
 def __new__(_cls, {params}): return {HELPER}_record(_cls, {", ".join(names)})
-def __repr__(self): return {_shown(node.name, names)}
+def __repr__(self): return {_shown("__name__", names)}
 def _asdict(self): return {{{", ".join(f"{name!r}: self.{name}" for name in names)}}}
-def _replace(self, *, {", ".join(f"{name}={HELPER}_ABSENT" for name in names)}): return {node.name}({replaced})
+def _replace(self, *, {", ".join(f"{name}={HELPER}_ABSENT" for name in names)}): return {HELPER}type(self)({replaced})
 @classmethod
 def _make(cls, items): return cls(*{HELPER}_exactly(items, {len(names)}))
 @{CONSTANT}
@@ -91,7 +94,8 @@ def _fields(): return {tuple(names)!r}
 
 
 def _members(node: ast.ClassDef) -> list[str]:
-    targets = (each.targets[0] for each in node.body if isinstance(each, ast.Assign))
+    assignments = [each for each in node.body if isinstance(each, ast.Assign | ast.AnnAssign) and each.value]
+    targets = (target for each in assignments for target in getattr(each, "targets", None) or [each.target])  # type: ignore[union-attr]
     names = (each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
     return [name for name in names if not name.startswith("_")]
 
@@ -101,7 +105,7 @@ def _enum(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
     if bound_names(body) & {"_ignore_", "_generate_next_value_"}:
         raise Unsupported("an enum that makes its own members is not compiled")
     for statement in body:
-        for each in ast.walk(statement) if isinstance(statement, ast.Assign) else ():
+        for each in ast.walk(statement) if isinstance(statement, ast.Assign | ast.AnnAssign) else ():
             if isinstance(each, ast.Name) and each.id in members:
                 each.id = f"_value_of_{each.id}"
     lines = ["_members = []", "_by_name = {}", *["_by_value = {}"] * cls.descends_from("Flag")]
@@ -140,7 +144,7 @@ def _dataclass(
     mine, theirs = (f"({''.join(f'{owner}.{name}, ' for name in compared)})" for owner in ("self", "other"))
     signs = ({"eq": "=="} if options.get("eq", True) else {}) | (ORDERINGS if options.get("order") else {})
     source = [f"def __init__({signature}): {'; '.join(steps) or 'pass'}"] * bool(options.get("init", True))
-    source += [f"def __repr__(self): return {HELPER}_shown_once(self, lambda: {_shown(None, shown)})"] * bool(
+    source += [f"def __repr__(self): return {HELPER}_shown_once(self, lambda: {_shown('__qualname__', shown)})"] * bool(
         options.get("repr", True)
     )
     source += _for_the_library(cls, list(params))
@@ -212,10 +216,9 @@ def library_name(scope: Scope, node: ast.expr) -> str | None:
     return code.name if isinstance(code, core.Code) and code.is_library else None
 
 
-def _shown(title: str | None, names: Iterable[str]) -> str:
+def _shown(title: str, names: Iterable[str]) -> str:
     fields = ", ".join(f"{name}={{self.{name}!r}}" for name in names)
-    title = title or f"{{{HELPER}type(self).__qualname__}}"
-    return f"f'{title}({fields})'"
+    return f"f'{{{HELPER}type(self).{title}}}({fields})'"
 
 
 def _annotated(body: list[ast.stmt]) -> list[ast.AnnAssign]:

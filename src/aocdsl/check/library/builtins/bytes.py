@@ -118,6 +118,16 @@ class _Bytes:
     def rstrip(self, chars=None, /):
         return self._from_text(_latin(self).rstrip(_spaces_or(chars)))
 
+    def translate(self, table, /):
+        if not isinstance(table, _Bytes) or len(table) != 256:
+            ops.decline("bytes are translated by a table of 256")
+        return self._like([table.data[each] for each in self.data])
+
+    @staticmethod
+    def maketrans(old, new, /):
+        table = dict(zip(old.data, new.data, strict=True))
+        return bytes([table.get(each, each) for each in range(256)])
+
     def lower(self):
         return self._like([each + 32 if 65 <= each <= 90 else each for each in self.data])
 

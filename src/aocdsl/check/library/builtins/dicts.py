@@ -88,6 +88,21 @@ def _value_or_missing(table, key):
     return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
 
 
+def _item_of_base(items, key):
+    """`dict.__getitem__(self, key)`, which still asks a subclass for what is missing."""
+    if isinstance(items, dict) and ops.defines(items, "__missing__"):
+        return _value_or_missing(items, key)
+    return ops.container(items)[key]
+
+
+def _merged(entries, named):
+    """`dict(entries, **named)`."""
+    made = dict(entries)
+    for key, value in named.items():
+        made[key] = value if isinstance(key, str) else ops.decline("a keyword is not text")
+    return made
+
+
 def _has_key(table, key):
     return key in table
 

@@ -188,7 +188,9 @@ class slice(_Record):
 
 def _subscripted(items, index):
     """At an index that is not a plain int."""
-    return items[index.start : index.stop : index.step] if isinstance(index, slice) else items[_index(index)]
+    if isinstance(index, slice):
+        return items[index.start : index.stop : index.step]
+    return items[_index(index)] if isinstance(index, int) else ops.type_error("an index is not an integer")
 
 
 def _bound_of(bound):

@@ -41,9 +41,9 @@ class str:
         )
 
     def join(self, items, /):
-        if type(items) is not list:
-            return self.join(list(items))
-        return _join([_text(each) for each in items] if ops.holds_boxed(items) else items, self)
+        if type(items) is list and not ops.holds_boxed(items):
+            return _join(items, self)
+        return _join([each if type(each) is str else _text(each) for each in items], self)
 
     def split(self, sep=None, maxsplit=-1):
         if sep is None and not self.isascii():

@@ -57,6 +57,28 @@ class type:
         return self._by_name[key] if hasattr(self, "_by_name") else self
 
 
+class _Descriptor(_Sealed):
+    """These are for what the checker cannot settle as it reads a class: a call of one, or a stack of decorators."""
+
+    def __init__(self, function, /):
+        self._function = function
+
+
+class staticmethod(_Descriptor):
+    def _through(self, owner):
+        return self._function
+
+
+class classmethod(_Descriptor):
+    def _through(self, owner):
+        return _bound(self._function, owner if isinstance(owner, type) else type(owner))
+
+
+class property(_Descriptor):
+    def _through(self, owner):
+        return self if isinstance(owner, type) else self._function(owner)
+
+
 class NamedTuple(tuple):
     pass
 
