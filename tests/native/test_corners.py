@@ -46,6 +46,20 @@ LANGUAGE = """
 //@     class Local:
 //@         def get(self): return n
 //@     return Local()
+//@ def new_class():
+//@     class Local: pass
+//@     return Local
+//@ def sent_early():
+//@     def echo():
+//@         heard = yield
+//@     try: echo().send(1)
+//@     except TypeError: return "too early"
+//@ class Maker:
+//@     @classmethod
+//@     def make(cls): pass
+//@ result same_class = new_class() is new_class()
+//@ result same_method = Maker.make == Maker.make
+//@ result early = sent_early()
 //@ result through_a_map = last_value(map(str, returning()))
 //@ result words = worded()
 //@ result made_again = [each.get() for each in [with_class(1), with_class(2)]]
@@ -59,6 +73,9 @@ LANGUAGE = """
 start:
 """
 WANTED = {
+    "same_class": False,
+    "same_method": True,
+    "early": "too early",
     "through_a_map": "last",
     "words": "object of type 'int' has no len()",
     "made_again": [1, 2],

@@ -53,6 +53,14 @@ LANGUAGE = """
 //@ result node = ring
 //@ result groups = defaultdict(int, {1: 2})
 //@ result named = groups[7]
+//@ class Tally:
+//@     total = 0
+//@     def after(self, n):
+//@         self.total += n
+//@         return self
+//@ result tally = Tally().after(2)
+//@ result tallies = [tally.after(1).total, tally.total]
+//@ result again = tally.total
 //@ result reader = Reader()
 //@ result counted = Counted()
 //@ result big = 2**62 * len(edges) * 4
@@ -73,6 +81,7 @@ def test_results_are_as_on_the_vm(language, engine):
     )
     assert [type(each).__name__ for entry in run.results["various"][2].items() for each in entry] == ["Word", "Stack"]
     assert str(run.results["node"]) == "node 10"
+    assert (run.results["tallies"], run.results["again"]) == ([3, 3], 2)
     assert (run.results["named"], run.results["groups"]) == (0, {1: 2})
 
 

@@ -185,6 +185,7 @@ class Code:
     runs_once: bool = False
     place: Place | None = None  # Of the def, unless it is the library's.
     origin: Hashable = None  # Tells its def or lambda from one check to the next, if that could make an object.
+    module: str = ""
     is_made_once: bool = False
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
 
@@ -227,6 +228,7 @@ class Class:
     setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
     is_strict: bool = False
     is_frozen: bool = False
+    origin: Hashable = None  # As a function's, if its statement is in one.
 
     @cached_property
     def kind(self) -> Kind:

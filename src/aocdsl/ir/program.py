@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from . import nodes as ir
-from .types import Atom, Slot, Type
+from .types import GENERATOR, Atom, Slot, Type, atoms_within
 
 
 class Source(NamedTuple):
@@ -59,6 +59,19 @@ class Program:
         """The functions that the runtime calls."""
         acting = (action.function for action in self.all_actions)
         return [*self.start, self.make_state, *acting, *self.queries.values(), self.uncaught, *self.hooks.values()]
+
+    def may_share_objects(self, type_: Type) -> bool:
+        """Whether a result may hold an object that the run's variables hold too. Collections are given as copies."""
+        objects = {
+            atom
+            for atom in atoms_within([type_])
+            if atom.kind.form == "object" and not "".join(atom.kind.lineage[:1]).startswith("collections.")
+        }
+        nodes = (node for function in self.functions() for node in ir.walk(function.body)) if objects else ()
+        variables = {node.variable for node in nodes if isinstance(node, ir.Assign) and node.variable.storage == "run"}
+        return any(
+            atom in objects or atom.kind == GENERATOR for atom in atoms_within(each.slot.type for each in variables)
+        )
 
     def functions(self) -> list[ir.Function]:
         """Every function that may be called, in an order that is always the same."""

@@ -25,11 +25,6 @@ class Kind(NamedTuple):
     is_boxed: bool = False  # Whether it is compared and hashed as its first field, as a subclass of int or str is.
 
     @property
-    def is_collection(self) -> bool:
-        """Whether it is a class of `collections`, whose instances a result gives as copies, as it does a list."""
-        return bool(self.lineage) and self.lineage[0].startswith("collections.")
-
-    @property
     def is_on_heap(self) -> bool:
         return self.form in ("list", "dict", "set", "object", "generator")
 

@@ -191,8 +191,8 @@ class ExpressionWriter(ABC):
 
     def _answer(self, result: ir.Function) -> Value:
         in_own_run = self.unit.effects.needs_own_run(result)
-        forms = {atom.kind.form for atom in atoms_within([result.result.type]) if not atom.kind.is_collection}
-        if "generator" in forms or (in_own_run and "object" in forms):
+        forms = {atom.kind.form for atom in atoms_within([result.result.type])}
+        if "generator" in forms or (in_own_run and self.unit.program.may_share_objects(result.result.type)):
             self.frame.line(
                 'hand_over(m, "a result that another names holds an iterator, or objects that it changes");'
             )

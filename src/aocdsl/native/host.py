@@ -114,9 +114,24 @@ class Answerer:
 
     def ask_flattened(self, name: str, text: str) -> Items:
         try:
-            return Items(_flattened(_standard(name)(text)))
-        except (ValueError, SyntaxError, RecursionError):
+            return Items(_flattened(self._function(name)(text)))
+        except (ArithmeticError, ValueError, SyntaxError, RecursionError):
             raise Handover("some text is more than plain data", None) from None
+
+    def ask_evaluated(self, text: str) -> Any:
+        """Text is run only if it names nothing, and cannot take long."""
+        import ast
+
+        tree = ast.parse(text.lstrip(" \t"), mode="eval")
+        syntax = ast.Expression | ast.BinOp | ast.BoolOp | ast.Compare | ast.UnaryOp
+        signs = ast.operator | ast.boolop | ast.cmpop | ast.unaryop
+        for node in ast.walk(tree):
+            is_number = isinstance(node, ast.Constant) and isinstance(node.value, int | float)
+            if isinstance(node, ast.Pow | ast.LShift | ast.Is | ast.IsNot) or not (
+                is_number or isinstance(node, syntax | signs)
+            ):
+                return ast.literal_eval(tree)
+        return eval(compile(tree, "<string>", "eval"), {"__builtins__": {}})
 
     def ask_plugin_data(self, file: str, name: str, part: str) -> Items:
         from ..check.modules.data import plugin_value

@@ -1,5 +1,6 @@
 """Classes that inherit from int, float, str and tuple, and the enums that do."""
 
+import operator
 from collections import Counter, namedtuple
 from enum import Enum, Flag, IntEnum, IntFlag, StrEnum, auto
 from fractions import Fraction
@@ -143,3 +144,14 @@ Numbered = Enum("Numbered", "A B", start=0)
 print(Wrapping({2: "#"})[7], Wrapping()[1], Aliased.B, list(Aliased), Renamed(1, 2), Numbered(0))
 print(Longer(-5, 0) > Longer(1, 1), Longer(1, 2) < Longer(1, 3), Longer(1, 2) == (1, 2), Longer(1, 2)._replace(x=4))
 print([getattr(Point(3, 4), name) for name in "xy"], [getattr(Aliased, name) for name in "AC"])
+
+
+class Pile(list):
+    push = list.append
+    larger = max
+    combine = operator.add
+
+
+pile = Pile()
+pile.push(1)
+print(pile, pile.larger([0], [-1]), pile.combine(1, 2), bool.__or__(*(each for each in (True, False))))

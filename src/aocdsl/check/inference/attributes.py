@@ -230,6 +230,7 @@ def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
     if len(classes.type) != 1:
         return None
     if is_class(kind := kind_of(classes)):
+        context.world.compare(kind)
         return [kind.meaning]
     parts: list[Any] = (
         [classes_in(context, context.field(classes, name)) for name in atom_of(classes).slots]

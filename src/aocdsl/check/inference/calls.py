@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from itertools import takewhile
+from types import FunctionType
 from typing import Any
 
 from ...ir import nodes as ir
@@ -49,8 +51,12 @@ def call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[s
 @checks(Helper)
 def _helper(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
     """Call one of the library's built-ins."""
+    return _call_helper(context, name, list(values), [""] * len(values))
+
+
+def _call_helper(context: Context, name: str, values: Values, keywords: Sequence[str]) -> ir.Expr:
     meaning: Any = context.world.language.library("builtins", name)
-    return stopped(values) or _call(context, literal(meaning.value), list(values), [""] * len(values))
+    return stopped(values) or _call(context, literal(meaning.value), values, keywords)
 
 
 def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
@@ -183,12 +189,11 @@ def inherited(
     if name == "__getitem__" and container_of(cls) == DICT and cls.find("__missing__"):
         return context.helper("_value_or_missing", receiver, *values)
     if name == "__init_subclass__" or (name == "__init__" and (cls.is_boxed or not container_of(cls))):
-        takes_nothing: Any = context.world.language.library("builtins", "_without_arguments")
-        return call(context, literal(takes_nothing.value), values, keywords) if values else literal(None)
+        return _call_helper(context, "_without_arguments", values, keywords) if values else literal(None)
     if container_of(cls) and (has_method(context, kind, name) or left_out(cls, name)):
         return method(context, context.field(receiver, BASE), name, values, keywords)
-    if _is_operator(cls, name) and not any(keywords):
-        return _operate(context, receiver, name.strip("_"), values)
+    if _is_operator(cls, name):
+        return _operate(context, receiver, name.strip("_"), values, keywords)
     if cls.find("__getattr__") and not name.startswith("__") and not start:
         return call(context, attribute(context, receiver, name), values, keywords)
     return lacking(context, cls, name)
@@ -201,15 +206,14 @@ def _is_operator(cls: core.Class, name: str) -> bool:
     return is_known and is_built_in(cls) and left_out(cls, name) is not None
 
 
-def _operate(context: Context, owner: ir.Expr, name: str, values: Values) -> ir.Expr:
-    if len(values) != (name not in UNARY):
-        return decline(f"__{name}__() is given the wrong arguments")
+def _operate(context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str]) -> ir.Expr:
     if name in UNARY:
-        return context.helper(name, owner)
+        return after([_call_helper(context, "_without_arguments", values, keywords)], context.helper(name, owner))
     is_reflected = name not in BINARY
     word = name[1:] if is_reflected else name
     operation: Any = context.world.language.library("operator", word + "_" * (word in ("and", "or")))
-    return context.helper("_operated", literal(operation.value), owner, values[0], literal(is_reflected))
+    first = [literal(operation.value), literal(is_reflected), owner]
+    return _call_helper(context, "_operated", [*first, *values], [*[""] * len(first), *keywords])
 
 
 def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core.Class) -> ir.Expr:
@@ -332,8 +336,16 @@ def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
         return method(context, value, "_through", [owner])
     if is_class(kind_of(owner)):
         return value
-    is_function = isinstance(kind.meaning, core.Code) or (is_instance(kind) and kind.meaning.descends_from("_function"))
-    return context.helper("_bound", value, owner) if is_function else value
+    return context.helper("_bound", value, owner) if _binds(kind) else value
+
+
+def _binds(kind: Kind) -> bool:
+    """What Python has in C does not, such as `max` or a `partial`, unless it is a method of a class."""
+    if isinstance(code := kind.meaning, core.Code):
+        return not code.is_library or isinstance(getattr(import_module(code.module), code.name, None), FunctionType)
+    if isinstance(code, Method):
+        return kind.form == "nothing"
+    return is_instance(kind) and kind.meaning.descends_from("_function")
 
 
 def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
@@ -414,10 +426,7 @@ def _initialise(context: Context, made: ir.Expr, values: Values, keywords: Seque
     steps = []
     if cls.descends_from("BaseException"):
         positional = [(value, keyword) for value, keyword in zip(values, keywords, strict=True) if keyword in ("", "*")]
-        gather: Any = context.world.language.library("builtins", "_arguments")
-        args = call_code(
-            context, gather.value.meaning, [value for value, _ in positional], [each for _, each in positional]
-        )
+        args = _call_helper(context, "_arguments", [value for value, _ in positional], [each for _, each in positional])
         steps.append(stopped([args]) or set_field(context, made, "args", args))
     steps.append(inherited(context, made, "__init__", values, keywords))
     return stopped(steps) or after(steps, made)

@@ -36,7 +36,7 @@ def lacking(context: Context, cls: core.Class, name: str) -> ir.Expr:
         return context.obstacle(f"{owner.name}.{name} is not compiled")
     is_by_name = not context.function.is_library and is_written(context.site, name)
     error = "AttributeError" if is_by_name else "TypeError"
-    is_sure = not name.startswith("__") if is_by_name else name in PROTOCOLS
+    is_sure = not name.startswith("__") and _is_first(context.site) if is_by_name else name in PROTOCOLS
     if is_sure and _is_named(context, error) and _is_whole(cls):
         return context.helper(f"_raise_{error}")
     return decline(f"{cls.name} has no attribute {name}")
@@ -59,6 +59,11 @@ def is_written(site: object, name: str) -> bool:
     return (isinstance(site, core.Call) and site.method == name) or (
         isinstance(site, core.Op) and site.name == "attribute" and site.detail == name
     )
+
+
+def _is_first(site: object) -> bool:
+    """Python misses a method before it evaluates the arguments, which must therefore do nothing."""
+    return not isinstance(site, core.Call) or all(isinstance(each, core.Const | core.Read) for each in site.args)
 
 
 def _is_named(context: Context, error: str) -> bool:

@@ -107,6 +107,7 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
             "truth", [core.Op("is" | "binary", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test]
         ) | (core.Op("is", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test):
             if is_class(kind) and test.detail in (None, "eq", "ne"):
+                context.world.compare(kind)
                 typed = context.value(value)
                 is_exact = is_among(typed, [each for each in typed.type if class_of(context, each) is kind.meaning])
                 verdict, if_true, if_false = _outcomes(context, is_exact)

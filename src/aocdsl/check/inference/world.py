@@ -65,7 +65,7 @@ class World:
         self.caught = Slot()  # The classes that handlers name.
         self.fields = Slot()  # A kind for the name of each field that is set.
         self.returned = Slot()  # What the file's generators return, other than None.
-        self.wanted_objects: set[Hashable] = set()  # The origins of the functions that need an identity.
+        self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
         self.hooks: dict[tuple[Atom, str], ir.Function] = {}
         self._atoms: dict[Kind, Atom] = {}
         self._shared: dict[Hashable, Instance] = {}
@@ -79,10 +79,11 @@ class World:
         return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind, names))
 
     def compare(self, kind: Kind) -> None:
-        """Note that values of a kind are told apart, as two functions that one def has made can be."""
-        code = kind.meaning
-        if isinstance(code, core.Code) and code.origin and not code.held and not code.is_made_once:
-            self.wanted_objects.add(code.origin)
+        """Note that values of a kind are told apart, as two functions or classes that one statement has made can be."""
+        made = kind.meaning
+        is_repeated = isinstance(made, core.Class) or (isinstance(made, core.Code) and not made.is_made_once)
+        if is_repeated and kind.form == "nothing" and made.origin:
+            self.wanted_objects.add(made.origin)
 
     def instance(
         self, code: core.Code, types: list[Type], caller: Instance | None = None, site: Hashable = None

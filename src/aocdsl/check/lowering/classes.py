@@ -157,7 +157,7 @@ def _slots(written: ast.expr, cls: core.Class) -> set[str]:
 
 def _code(scope: Scope, name: ast.Name) -> core.Code | None:
     code = meaning_of(constant(scope, name))
-    return code if isinstance(code, core.Code) else None
+    return code if isinstance(code, core.Code) and code.is_library == scope.module.is_library else None
 
 
 def _variable(inner: Scope, name: str, cls: core.Class) -> None:
@@ -230,9 +230,11 @@ def _class(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
     is_its_name = meaning_of(scope.names.setdefault(node.name, core.Const(cls.own_kind))) is cls
     if not (is_its_name and scope.path):
         raise Unsupported("a class is compiled only if nothing else takes its name")
-    if not cls.setup or (cls.fields and all(map(_sets_constant, cls.setup))):
+    cls.origin = scope.module.origin(node)
+    is_always_alike = not cls.setup or (cls.fields and all(map(_sets_constant, cls.setup)))
+    if is_always_alike and not scope.module.needs_object(node):
         return cls.setup
-    return [*scope.only_once(node, "a class with variables is made again"), *cls.setup]
+    return [*scope.only_once(node, "a class is made again that could be told from the first"), *cls.setup]
 
 
 def _sets_constant(step: core.Stmt) -> bool:

@@ -49,7 +49,7 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     is_copied = is_library and not getattr(node, "returns", None)
     code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_copied)
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
-    code.origin = None if is_library else scope.module.origin(node)
+    code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
     innermost = getattr(node, "decorator_list", ())[-1:] if code.is_generator else ()
     code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost)
     return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held)) if held else core.Const(

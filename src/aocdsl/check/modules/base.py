@@ -17,7 +17,7 @@ from ..webs import separated
 
 class Registry(Protocol):
     lasting: dict[Variable, Place]  # The data of plugins.
-    objects: set[Hashable]  # The origins of the functions that are compared, or given attributes.
+    objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
 
     def library(self, name: str) -> Module: ...
     def built_in(self, name: str) -> Meaning | None: ...

@@ -21,8 +21,7 @@ class _generator:
         if ops.generators_return():
             _keep_returned(None)
         for item in self:
-            _SENT[0] = None
-            return item
+            return item if _received() is None else ops.decline("a value is sent that no yield is waiting for")
         _SENT[0] = None
         raise _ending() if ops.generators_return() else StopIteration
 

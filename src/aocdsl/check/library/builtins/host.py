@@ -36,5 +36,5 @@ def _host_data(*question):
 
 
 def eval(source, /):
-    """Only a literal, as puzzles often give their lists. Anything else is the VM's."""
-    return _host_data("ast.literal_eval", _text(source))
+    """Only a literal, or arithmetic on numbers. Anything else is the VM's."""
+    return _host_data("evaluated", _text(source))

@@ -174,8 +174,10 @@ class str:
         return _host("", "str.expandtabs", self, tabsize)
 
     def translate(self, table, /):
+        if isinstance(table, _Bytes):
+            return "".join([chr(table[ord(each)]) if ord(each) < len(table) else each for each in self])
         if type(table) is not dict:
-            ops.decline("translate() is compiled only with a dict")
+            ops.decline("translate() is compiled only with a dict or bytes")
         parts = [table.get(ord(each), each) for each in self]
         return "".join([chr(each) if isinstance(each, int) else each for each in parts if each is not None])
 

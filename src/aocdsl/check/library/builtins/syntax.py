@@ -103,7 +103,7 @@ def _index(value):
     return +ops.container(value) if isinstance(value, int) else ops.decline("an integer is required")
 
 
-def _operated(operation, owner, given, is_reflected):
+def _operated(operation, is_reflected, owner, given):
     """A built-in's special method for an operator."""
     other = ops.container(given)
     if isinstance(owner, int | float):
@@ -124,8 +124,23 @@ def _still_itself(cls, decorated):
         ops.obstacle("a decorator is compiled on a class only if it gives that class")
 
 
+class _Bound(_Record):
+    function: object
+    owner: object
+
+    def __call__(self, /, *values, **named):
+        return self.function(self.owner, *values, **named)
+
+    def __eq__(self, other):
+        return ops.decline("methods are compared") if isinstance(other, _Bound) else NotImplemented
+
+    @property
+    def __name__(self):
+        return self.function.__name__
+
+
 def _bound(function, owner):
-    return lambda *values, **named: function(owner, *values, **named)
+    return _record(_Bound, function, owner)
 
 
 def _truth_of(value):
