@@ -61,6 +61,13 @@ LANGUAGE = """
 //@ result tally = Tally().after(2)
 //@ result tallies = [tally.after(1).total, tally.total]
 //@ result again = tally.total
+//@ first_word = Word("first")
+//@ def words():
+//@     found = [first_word]
+//@     found.append(Word("second"))
+//@     return found
+//@ result all_words = words()
+//@ result last_word = all_words[-1].upper()
 //@ result reader = Reader()
 //@ result counted = Counted()
 //@ result big = 2**62 * len(edges) * 4
@@ -82,6 +89,7 @@ def test_results_are_as_on_the_vm(language, engine):
     assert [type(each).__name__ for entry in run.results["various"][2].items() for each in entry] == ["Word", "Stack"]
     assert str(run.results["node"]) == "node 10"
     assert (run.results["tallies"], run.results["again"]) == ([3, 3], 2)
+    assert run.results["last_word"] == "SECOND"
     assert (run.results["named"], run.results["groups"]) == (0, {1: 2})
 
 

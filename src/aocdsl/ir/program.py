@@ -17,6 +17,7 @@ class Source(NamedTuple):
 
 
 SOURCES = "sources"
+IDENTITY_TESTS = ("_address", "_identical")
 
 
 class Intake(NamedTuple):
@@ -61,17 +62,15 @@ class Program:
         return [*self.start, self.make_state, *acting, *self.queries.values(), self.uncaught, *self.hooks.values()]
 
     def may_share_objects(self, type_: Type) -> bool:
-        """Whether a result may hold an object that the run's variables hold too. Collections are given as copies."""
-        objects = {
-            atom
-            for atom in atoms_within([type_])
-            if atom.kind.form == "object" and not "".join(atom.kind.lineage[:1]).startswith("collections.")
-        }
-        nodes = (node for function in self.functions() for node in ir.walk(function.body)) if objects else ()
+        """Whether a result may hold an object that the run's variables hold too, and that a copy could be told from."""
+        objects = {atom for atom in atoms_within([type_]) if atom.kind.form == "object" and not _is_collection(atom)}
+        nodes = [node for function in self.functions() for node in ir.walk(function.body)] if objects else []
+        tests = (node for node in nodes if isinstance(node, ir.Apply) and node.primitive.spelling in IDENTITY_TESTS)
+        tested = {kind for node in tests for arg in node.args for kind in arg.type}
+        objects = {atom for atom in objects if atom.kind in tested or not _is_only_a_value(atom)}
         variables = {node.variable for node in nodes if isinstance(node, ir.Assign) and node.variable.storage == "run"}
-        return any(
-            atom in objects or atom.kind == GENERATOR for atom in atoms_within(each.slot.type for each in variables)
-        )
+        held = atoms_within(each.slot.type for each in variables) if objects else ()
+        return any(atom in objects or atom.kind == GENERATOR for atom in held)
 
     def functions(self) -> list[ir.Function]:
         """Every function that may be called, in an order that is always the same."""
@@ -83,6 +82,15 @@ class Program:
                     seen.add(node.function)
                     order.append(node.function)
         return order
+
+
+def _is_collection(atom: Atom) -> bool:
+    """A result gives one of these as a copy on the VM too, as it does a list."""
+    return any(name.startswith("collections.") for name in atom.kind.lineage[:1])
+
+
+def _is_only_a_value(atom: Atom) -> bool:
+    return atom.kind.is_boxed and sum(bool(slot.type) for slot in atom.slots.values()) == 1
 
 
 def sources_of(block: Type) -> tuple[Source, ...]:
