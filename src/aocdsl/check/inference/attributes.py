@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from ...ir import nodes as ir
-from ...ir.types import UNSET, Kind, plain
+from ...ir.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
 from .. import core
-from .calls import attribute, call, inherited, method, named, new_object, set_field
-from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
+from .abstract import is_abstract, is_among_abstract
+from .calls import allocate, attribute, call, inherited, inherited_attribute, method, named, new_object, set_field
+from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
 from .context import (
     NOTHING,
     Context,
@@ -61,7 +62,12 @@ def _may_be_field(context: Context, owner: ir.Expr, name: str) -> bool:
 
 @operation("super")
 def _super(context: Context, _: None, receiver: ir.Expr) -> ir.Expr:
-    return context.obstacle("super() is compiled only to call a method")
+    return context.obstacle("super() is compiled only where an attribute of it is used")
+
+
+@operation("super_attribute")
+def _super_attribute(context: Context, detail: tuple[str, core.Class], receiver: ir.Expr) -> ir.Expr:
+    return once([receiver], lambda kept: context.split(kept[0], lambda one: inherited_attribute(context, one, *detail)))
 
 
 @operation("global")
@@ -117,6 +123,12 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         if is_class(kind) and _takes_new_variable(cls, name):
             context.world.fields.admit(plain(Kind(name, "nothing", cls)))
             return _set_global(context, cls.added_variable(name), value)
+        if isinstance(cls, core.Code) and cls.origin and (name in ("__doc__", "__name__") or not name.startswith("__")):
+            if not cls.held:
+                context.world.wanted_objects.add(cls.origin)
+                return literal(None)  # The language is then checked again.
+            atom_of(owner).slot(f".{name}").admit(plain(UNSET))
+            return set_field(context, owner, f".{name}", value)
         if not is_instance(kind):
             is_refused = kind.meaning is None or isinstance(kind.meaning, int)
             return (
@@ -131,12 +143,19 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
             kind.form == "record"
             or is_frozen
             or not cls.has_room_for(name)
-            or getattr(member_of(cls, name), "role", None) == "property"
+            or _is_property(context, member_of(cls, name))
         ):
             return decline(f"{name} cannot be set")
         return set_field(context, owner, name, value)
 
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+
+
+def _is_property(context: Context, member: core.Member | None) -> bool:
+    if member and member.variable:
+        held = context.read(member.variable.slot)
+        return any(is_instance(kind) and kind.meaning.descends_from("property") for kind in held)
+    return member is not None and member.role == "property"
 
 
 def _takes_new_variable(cls: core.Class, name: str) -> bool:
@@ -168,16 +187,24 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
 
     def of_one(owner: ir.Expr, wanted: ir.Expr, rest: list[ir.Expr]) -> ir.Expr:
         kind = kind_of(owner)
-        if not is_instance(kind) or any(each.is_library for each in kind.meaning.ancestors):
+        cls = kind.meaning
+        is_own = isinstance(cls, core.Class) and not cls.is_library
+        is_whole = (
+            is_own and is_instance(kind) and all(not each.is_library or each.name == "ABC" for each in cls.ancestors)
+        )
+        # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
+        if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
             return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
-        members = (name for each in kind.meaning.ancestors for name in each.members if function != "setattr")
-        fields = (each.name for each in context.read(context.world.fields) if each.meaning in kind.meaning.ancestors)
-        names = {name for name in (*fields, *members) if name.isidentifier() and not name.startswith("__")}
+        owners = [each for each in cls.ancestors if not each.is_library]
+        members = (name for each in owners for name in each.members if function != "setattr")
+        fields = (each.name for each in context.read(context.world.fields) if each.meaning in cls.ancestors)
+        known = (*fields, *members, *(cls.record or ()))
+        names = {name for name in known if name.isidentifier() and not name.startswith("__")}
         result = context.helper(
             "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
         )
         for name in sorted(names):
-            found = context.apart(name, partial(use, owner, name, rest))
+            found = context.perhaps(name, partial(use, owner, name, rest))
             result = choose(binary(context, "eq", wanted, literal(name)), found, result)
         return result
 
@@ -203,6 +230,7 @@ def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
     if len(classes.type) != 1:
         return None
     if is_class(kind := kind_of(classes)):
+        context.world.compare(kind)
         return [kind.meaning]
     parts: list[Any] = (
         [classes_in(context, context.field(classes, name)) for name in atom_of(classes).slots]
@@ -212,29 +240,24 @@ def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
     return None if None in parts else [cls for part in parts for cls in part]
 
 
-def _is_iterable(context: Context, kind: Kind) -> bool:
-    return kind.meaning.descends_from("Enum") if is_class(kind) else bool(class_of(context, kind).find("__iter__"))
-
-
 @operation("isinstance")
 def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
     def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
         wanted = classes_in(context, one)
-        if wanted and all(cls.is_library and cls.name == "Iterable" for cls in wanted):
-            return is_among(loaded, [kind for kind in loaded.type if _is_iterable(context, kind)])
         if wanted is None or any(cls.descends_from("_Unknowable") for cls in wanted):
             return context.obstacle("isinstance is not compiled with this as its class")
         is_object = any(cls.is_library and cls.name == "object" for cls in wanted)
-        return is_among(
-            loaded, [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
-        )
+        kinds = [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
+        for cls in filter(is_abstract, wanted):
+            kinds += (kind for kind in loaded.type if is_among_abstract(context, kind, cls))
+        return is_among(loaded, kinds)
 
     return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
 
 
 @operation("issubclass")
 def _issubclass(context: Context, _: None, cls: ir.Expr, classes: ir.Expr) -> ir.Expr:
-    if (wanted := classes_in(context, classes)) is None:
+    if (wanted := classes_in(context, classes)) is None or any(map(is_abstract, wanted)):
         return context.obstacle("issubclass is not compiled with this as its class")
     return is_among(cls, [kind for kind in cls.type if is_class(kind) and {*kind.meaning.ancestors} & {*wanted}])
 
@@ -266,8 +289,66 @@ def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 
 @operation("new")
-def _new(context: Context, _: None, cls: ir.Expr) -> ir.Expr:
-    return context.split(cls, lambda one: new_object(context, kind_of(one).meaning))
+def _new(context: Context, _: None, cls: ir.Expr, *values: ir.Expr) -> ir.Expr:
+    """A value is for a class that inherits from int or the like."""
+
+    def of_one(one: ir.Expr, loads: list[ir.Expr]) -> ir.Expr:
+        made = kind_of(one).meaning
+        return allocate(context, made, loads, [""] * len(loads)) if made.is_boxed else new_object(context, made)
+
+    return once([cls, *values], lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1:])))
+
+
+@operation("set_all")
+def _set_all(context: Context, _: None, owner: ir.Expr, named: ir.Expr) -> ir.Expr:
+    """Set an attribute for each of the library's `**named`."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        steps = [_set_attribute(context, name, context.field(one, name), owner) for name in atom_of(one).slots]
+        return after(steps, literal(None))
+
+    return context.split(named, of_one)
+
+
+@operation("is_def")
+def _is_def(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """Whether it is one of the file's own functions."""
+    return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
+
+
+@operation("is_managed")
+def _is_managed(context: Context, _: None, function: ir.Expr) -> ir.Expr:
+    return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
+
+
+@operation("holds_boxed")
+def _holds_boxed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+    return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
+
+
+@operation("holds_mixed")
+def _holds_mixed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+    """Whether a list has items of several kinds, of which some are compared by methods."""
+    kinds = _item_kinds(context, items)
+    classes = [kind.meaning for kind in kinds if is_instance(kind) and not is_fixed_tuple(kind)]
+    return literal(len(kinds) > 1 and any(cls.find("__lt__") or cls.find("__gt__") for cls in classes))
+
+
+def _item_kinds(context: Context, items: ir.Expr) -> list[Kind]:
+    return [kind for atom in items.type.values() for kind in context.read(atom.slot(ITEM))]
+
+
+@operation("steers_copying")
+def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """Whether a value, or anything within it, has a method that Python would call to copy it."""
+    context.read(context.world.fields)  # An object may yet get another.
+    classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
+    return literal(any(map(_has_a_say_in_copying, classes)))
+
+
+def _has_a_say_in_copying(cls: core.Class) -> bool:
+    fillers = {LIST: ("__iter__", "append"), DICT: ("__setitem__", "items")}.get(container_of(cls) or UNSET, ())
+    return any(is_users(cls, name) for name in ("__getattr__", "__new__", *fillers)) or bool(cls.find("__reduce__"))
 
 
 @operation("exception")

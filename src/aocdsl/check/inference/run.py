@@ -9,6 +9,7 @@ from ...ir import nodes as ir
 from .calls import call
 from .classes import library_class
 from .context import Context, decline, literal, once, operation, stopped
+from .faults import type_error
 from .rows import may_catch
 
 
@@ -22,10 +23,20 @@ def _decline(context: Context, _: None, reason: ir.Const) -> ir.Expr:
     return decline(str(reason.value))
 
 
+@operation("type_error")
+def _type_error(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return type_error(context, str(reason.value))
+
+
 @operation("is_watched")
 def _is_watched(context: Context, _: None) -> ir.Expr:
     """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
     return literal(library_class(context, "_Unwinding").own_kind in context.read(context.world.caught))
+
+
+@operation("generators_return")
+def _generators_return(context: Context, _: None) -> ir.Expr:
+    return literal(bool(context.read(context.world.returned)))
 
 
 @operation("may_catch")

@@ -64,6 +64,8 @@ class World:
         self.raised = Slot()  # Those that may reach a handler.
         self.caught = Slot()  # The classes that handlers name.
         self.fields = Slot()  # A kind for the name of each field that is set.
+        self.returned = Slot()  # What the file's generators return, other than None.
+        self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
         self.hooks: dict[tuple[Atom, str], ir.Function] = {}
         self._atoms: dict[Kind, Atom] = {}
         self._shared: dict[Hashable, Instance] = {}
@@ -72,9 +74,16 @@ class World:
         self._running: set[Reader] = set()
         self._work_left = FREE_WORK + WORK_PER_CHARACTER * characters
 
-    def atom(self, kind: Kind) -> Atom:
+    def atom(self, kind: Kind, names: list[str]) -> Atom:
         """The one atom of a kind whose values all share their slots."""
-        return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind))
+        return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind, names))
+
+    def compare(self, kind: Kind) -> None:
+        """Note that values of a kind are told apart, as two functions or classes that one statement has made can be."""
+        made = kind.meaning
+        is_repeated = isinstance(made, core.Class) or (isinstance(made, core.Code) and not made.is_made_once)
+        if is_repeated and kind.form == "nothing" and made.origin:
+            self.wanted_objects.add(made.origin)
 
     def instance(
         self, code: core.Code, types: list[Type], caller: Instance | None = None, site: Hashable = None

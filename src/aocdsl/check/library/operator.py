@@ -160,6 +160,31 @@ def ixor(a, b, /):
     return a
 
 
+def ifloordiv(a, b, /):
+    a //= b
+    return a
+
+
+def imod(a, b, /):
+    a %= b
+    return a
+
+
+def itruediv(a, b, /):
+    a /= b
+    return a
+
+
+def ilshift(a, b, /):
+    a <<= b
+    return a
+
+
+def irshift(a, b, /):
+    a >>= b
+    return a
+
+
 inv = invert
 
 
@@ -169,3 +194,7 @@ def itemgetter(*keys):
 
 def attrgetter(*names):
     ops.obstacle("attrgetter is compiled only with literal names")
+
+
+def methodcaller(name, /, *values, **named):
+    ops.obstacle("methodcaller is compiled only with a literal name")

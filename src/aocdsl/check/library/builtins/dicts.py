@@ -1,5 +1,7 @@
 """Dicts and their views."""
 
+from collections.abc import Mapping as _Mapping  # noqa: F401
+
 
 class dict:
     def __init__(self, entries=(), /, **named):
@@ -84,6 +86,21 @@ def _value_or_missing(table, key):
     """Of a subclass that defines `__missing__`."""
     number = _entry(ops.container(table), key)
     return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
+
+
+def _item_of_base(items, key):
+    """`dict.__getitem__(self, key)`, which still asks a subclass for what is missing."""
+    if isinstance(items, dict) and ops.defines(items, "__missing__"):
+        return _value_or_missing(items, key)
+    return ops.container(items)[key]
+
+
+def _merged(entries, named):
+    """`dict(entries, **named)`."""
+    made = dict(entries)
+    for key, value in named.items():
+        made[key] = value if isinstance(key, str) else ops.decline("a keyword is not text")
+    return made
 
 
 def _has_key(table, key):

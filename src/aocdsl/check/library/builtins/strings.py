@@ -7,7 +7,9 @@ class str:
             return value.decode(encoding)
         if type(value) is int:
             return _digits(value)
-        return _text(value.__str__()) if ops.defines(value, "__str__") else repr(value)
+        if ops.defines(value, "__str__"):
+            return _text(value.__str__())
+        return _text(value) if isinstance(value, str) else repr(value)
 
     def __iter__(self):
         offset, size = 0, _size(self)
@@ -39,7 +41,9 @@ class str:
         )
 
     def join(self, items, /):
-        return _join(items if type(items) is list else list(items), self)
+        if type(items) is list and not ops.holds_boxed(items):
+            return _join(items, self)
+        return _join([each if type(each) is str else _text(each) for each in items], self)
 
     def split(self, sep=None, maxsplit=-1):
         if sep is None and not self.isascii():
@@ -170,8 +174,10 @@ class str:
         return _host("", "str.expandtabs", self, tabsize)
 
     def translate(self, table, /):
+        if isinstance(table, _Bytes):
+            return "".join([chr(table[ord(each)]) if ord(each) < len(table) else each for each in self])
         if type(table) is not dict:
-            ops.decline("translate() is compiled only with a dict")
+            ops.decline("translate() is compiled only with a dict or bytes")
         parts = [table.get(ord(each), each) for each in self]
         return "".join([chr(each) if isinstance(each, int) else each for each in parts if each is not None])
 
