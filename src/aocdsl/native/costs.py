@@ -18,9 +18,12 @@ DECLARED = re.compile(rf"(?m)^({MARKERS}) ([^(={{;]*?(\w+)\([^{{;=]*\))(?=;| \{{
 ATTRIBUTES = {"COLD": "SHARED __attribute__((cold))", "EXIT": "SHARED __attribute__((cold, noreturn)) void"}
 DATA = re.compile(r"(?m)^static [^=\n]*?\b(T\d+)\b[^=\n]*= (.*);$")
 MENTIONED = re.compile(r"\b(?:[a-z_]+(?=\()|[a-zA-Z]+\d+\b|run_node\b)")
-ALWAYS_INLINED, SELDOM_INLINED = 40, 250  # These and the next are weights, in statements and branches.
+
+# Weights, in statements and branches.
+ALWAYS_INLINED = 40
+SELDOM_INLINED = 250  # From here on, a call costs little beside the function itself.
 MOST_REPEATED = 1200  # What the further copies of one function may add.
-SMALLEST_APART = 60
+SMALLEST_APART = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
 SMALLEST_PART = 1000  # Each has to read all the declarations again.
 

@@ -218,13 +218,13 @@ class ExpressionWriter(ABC):
         sources = sources_of(node.block.type)
         way = DISCARDING if node.is_discarded else self.unit.giver(sources, kind.meaning or None, node.type)
         call = self.call_block(way, block.code, "" if node.is_discarded else f"{result.code} = ")
-        self.frame.line(f"KEEPING_NODE({call});" if self.unit.effects.must_keep_node else f"{call};")
+        self.frame.line(f"KEEPING_NODE({call});" if self.unit.calls.must_keep_node else f"{call};")
         self.frame.hold(result)
         self.look_for_exception(self.unit.effects.of_actions)
         return result._replace(holder=result.code)
 
     def _answer(self, result: ir.Function) -> Value:
-        in_own_run = self.unit.effects.needs_own_run(result)
+        in_own_run = self.unit.queries.needs_own_run(result)
         forms = {atom.kind.form for atom in atoms_within([result.result.type])}
         if "generator" in forms or (in_own_run and self.unit.program.may_share_objects(result.result.type)):
             self.frame.line(

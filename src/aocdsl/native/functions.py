@@ -41,7 +41,7 @@ def write_function(
     frame.land(end)
     unit.define(
         unit.header(function, name, is_small),
-        "check_stack(m);" * (function in unit.effects.bottomless),
+        "check_stack(m);" * (function in unit.calls.bottomless),
         "poll_stop(m);" * (not unit.inlined_size(function) and function not in unit.actions),
         f"{layout.c_type(function.result.type)} result = {{0}};",
         *enclosed(frame),

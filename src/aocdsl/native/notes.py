@@ -18,12 +18,12 @@ ANY_SCALAR = {kind: atom for each in KINDS.values() for kind, atom in plain(each
 class Notes:
     def __init__(self, unit: Unit) -> None:
         self._unit, self._fields = unit, list[str]()
-        reads = (node for function in unit.functions if function.is_steady for node in function.nodes)
+        reads = (node for function in unit.calls.functions if function.is_steady for node in function.nodes)
         self._heres = next(
             (node for node in reads if isinstance(node, ir.Load) and node.variable.storage == "run"), None
         )
         self._atom = self._heres and only(next(iter(self._heres.type.values())).slot(ITEM).type)
-        if self._atom and unit.program.befores and not unit.effects.may_start_afresh:
+        if self._atom and unit.program.befores and not unit.queries.may_start_afresh:
             self._fields = [name for name in sorted(self._atom.slots) if self._is_note(name)]
 
     def keeping(self) -> list[str]:
@@ -56,7 +56,7 @@ class Notes:
         kinds, program = self._atom.slot(name).type.keys(), self._unit.program
         later = {*(action.function for action in program.actions.values()), *program.queries.values()}
         is_scalar = bool(kinds & KINDS.values()) and all(kind.form != "record" for kind in kinds)
-        return is_scalar and later.isdisjoint(self._unit.effects.leading_to(sets))
+        return is_scalar and later.isdisjoint(self._unit.calls.leading_to(sets))
 
 
 def _constant(kind: Kind, word: int) -> ir.Const:

@@ -90,7 +90,7 @@ def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
             raise obstacle
         unit = Unit(spec, program, functions.write)
         needs_tree = (
-            spec.has_blocks or spec.uses_pc or program.befores or unit.uses_here or unit.effects.may_rerun_often
+            spec.has_blocks or spec.uses_pc or program.befores or unit.uses_here or unit.queries.may_rerun_often
         )
         builder = Tree(unit) if needs_tree else Streaming(unit)
         ParserWriter(unit, builder).write()

@@ -40,7 +40,7 @@ class Tree(Builder):
         return f"{'move_to_node' if self.is_numbered(bound) else 'move_to'}(m, {start});"
 
     def is_numbered(self, bound: Bound | None) -> bool:
-        return bool(bound and self.unit.effects.reads_node(bound.action.function))
+        return bool(bound and self.unit.calls.reads_node(bound.action.function))
 
     def _start(self, bound: Bound) -> str:
         return "number" if self.is_numbered(bound) else "start"

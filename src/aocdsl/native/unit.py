@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ..ir import nodes as ir
+from ..ir.calls import Calls
 from ..ir.effects import Effects
 from ..ir.ownership import Ownership
 from ..ir.program import Program, Source
+from ..ir.queries import Queries
 from ..ir.types import Atom, Type, of, only
 from ..language.spec import Spec
 from .definitions import Definitions
@@ -33,12 +35,12 @@ class Unit(Definitions):
     def __init__(self, spec: Spec, program: Program, write: Callable[[Unit, ir.Function, str], None]) -> None:
         super().__init__()
         self.spec, self.program, self._write = spec, program, write
-        self.functions = program.functions()
+        self.calls = Calls(program)
         self.actions = {action.function for action in program.all_actions}
-        self.effects = Effects(program, self.functions)
+        self.effects, self.queries = Effects(self.calls), Queries(self.calls)
         self.ownership = Ownership(program, self.effects)
         self.layout = Layout(self, self._hooks)
-        self.uses_here = self.effects.uses("m->node")
+        self.uses_here = self.calls.uses("m->node")
         self.variables: dict[ir.Variable, str] = {}
         self.answers: dict[str, Type] = {}
         self.givers: dict[str, Giver] = {}  # By the names of their functions, which the builder writes last.
@@ -61,7 +63,7 @@ class Unit(Definitions):
         """
         if function not in self._sizes:
             self._sizes[function] = 0
-            if not function.is_rare and result_of(function) and function not in self.effects.bottomless:
+            if not function.is_rare and result_of(function) and function not in self.calls.bottomless:
                 size = 1 + self._weight(function.body)
                 self._sizes[function] = size if size <= LARGEST_INLINED else 0
         return self._sizes[function]

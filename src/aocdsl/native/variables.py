@@ -14,7 +14,7 @@ def write_entries(unit: Unit) -> None:
         f"m->is_guarded = {program.is_guarded:d};",
         *(f"load(m, {layout.descriptor(each.slot.type)}, (Word *)&{unit.variable(each)});" for each in program.params),
     )
-    keeping = "m->run.output = EMPTY;" * unit.effects.uses("run_output")
+    keeping = "m->run.output = EMPTY;" * unit.calls.uses("run_output")
     define(
         "static void run_top_level(Machine *m)",
         keeping,
@@ -48,7 +48,7 @@ def _write_queries(unit: Unit) -> None:
         for number, (name, query) in enumerate(queries.items())
     )
     unit.define("static void dump_query(Machine *m, Int number)", "switch (number) {", *cases, "}")
-    changing = bytes(map(unit.effects.is_changing, queries.values()))
+    changing = bytes(map(unit.queries.is_changing, queries.values()))
     unit.define("static int is_changing(int query)", f"return {c_bytes(changing)}[query];")
 
 
@@ -61,7 +61,7 @@ def write_variables(unit: Unit) -> list[str]:
     layout, define = unit.layout, unit.define
     held = {name: variable.slot.type for variable, name in unit.variables.items()} | unit.answers
     given = [name for variable, name in unit.variables.items() if variable.storage == "machine"]
-    compared = list(unit.variables) if unit.effects.uses("run_repeat") else []
+    compared = list(unit.variables) if unit.calls.uses("run_repeat") else []
     define("static Int machine_size(void)", "return sizeof(Whole);")
     define("static void dump_variables(Machine *m)", *(_dump(unit, each) for each in compared))
     define(

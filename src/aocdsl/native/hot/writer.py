@@ -150,7 +150,7 @@ class Writer:
         """The action's function, in a copy for its notes and for the hot Blocks that it is given by name."""
         unit, function, caller = self._unit, action.bound.action.function, self._current
         given = tuple(each for each in action.named_blocks() if each in self._hot)
-        is_small = bool(notes) and not given and function not in unit.effects.bottomless  # Once they are folded in.
+        is_small = bool(notes) and not given and function not in unit.calls.bottomless  # Once they are folded in.
         key = function, given, *((name, *each.type, repr(each.value)) for name, each in notes.items())
 
         def known(way: str) -> list[int]:

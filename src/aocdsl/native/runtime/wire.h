@@ -73,7 +73,7 @@ ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const 
         hand_over(m, "a function or a generator is asked for");
     put_tag(m, tag, type->count + (type->name ? 2 : 0));
     if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
-    if (m->is_comparing) put(m, &type, sizeof type);
+    if (m->is_comparing) put_int(m, type->tag), put(m, &type->resume, sizeof type->resume);
     /* The VM cannot look into an iterator, so it skips no rounds. That shows only where steps are counted. */
     if (m->is_comparing && type->resume && m->steps_left >= 0) put_int(m, m->steps_left);
     EACH_PART(type, part, offset) dump(m, keeps_sharing, part, fields + offset);

@@ -1,0 +1,107 @@
+"""Which functions may call which: by name, by resuming a generator, through a container, or through a Block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from . import nodes as ir
+from .primitives import Effect
+from .program import Program
+from .types import Atom, Type
+
+HOOKED = {"__eq__": Effect.COMPARES, "__lt__": Effect.ORDERS, "__hash__": Effect.HASHES, "__repr__": Effect.SHOWS}
+
+
+class Calls:
+    def __init__(self, program: Program) -> None:
+        self.program, self.functions = program, program.functions()
+        self.generators: dict[Atom, list[ir.Function]] = {}
+        for function in self.functions:
+            if function.generator:
+                self.generators.setdefault(function.generator.root, []).append(function)
+        self.nodes = {function: function.nodes for function in self.functions}
+        self.callees = {each: {*self.called_by(nodes)} for each, nodes in self.nodes.items()}
+
+    def called_by(self, nodes: list[ir.Node], through_blocks: bool = True) -> Iterator[ir.Function]:
+        for node in nodes:
+            if isinstance(node, ir.Call | ir.Answer):
+                yield node.function
+            elif isinstance(node, ir.For):
+                yield from self.resumed(node.source.type)
+            elif isinstance(node, ir.Apply) and (effects := node.primitive.effects):
+                yield from (
+                    hook for (_, name), hook in self.program.hooks.items() if HOOKED.get(name, Effect.RAISES) in effects
+                )
+        if through_blocks and any(map(runs_blocks, nodes)):
+            yield from (action.function for action in self.program.all_actions)
+
+    def resumed(self, generator: Type) -> list[ir.Function]:
+        return [function for atom in generator.values() for function in self.generators.get(atom.root, ())]
+
+    def uses(self, c: str) -> bool:
+        """Whether the primitive with this C is applied anywhere."""
+        return c in self._applied
+
+    @cached_property
+    def _applied(self) -> set[str]:
+        return {node.primitive.c for nodes in self.nodes.values() for node in nodes if isinstance(node, ir.Apply)}
+
+    @cached_property
+    def direct(self) -> dict[ir.Function, list[ir.Function]]:
+        """The function of each call that is written in each."""
+        calling = ir.Call | ir.Answer
+        return {
+            each: [node.function for node in nodes if isinstance(node, calling)] for each, nodes in self.nodes.items()
+        }
+
+    @cached_property
+    def bottomless(self) -> set[ir.Function]:
+        """The functions whose calls may nest without limit, even if no Block is called."""
+        verdicts: dict[ir.Function, bool] = {}
+
+        def visit(function: ir.Function) -> bool:
+            if function not in verdicts:
+                verdicts[function] = True
+                verdicts[function] = any([visit(callee) for callee in self.direct[function]])  # noqa: C419
+            return verdicts[function]
+
+        return set(filter(visit, self.functions))
+
+    def reads_node(self, action: ir.Function) -> bool:
+        """Whether an action asks for `here` itself, as opposed to the actions of its Blocks."""
+        return action in self._reading_node
+
+    @cached_property
+    def must_keep_node(self) -> bool:
+        """Whether an action may ask for `here` after it has called a Block."""
+        running = self.leading_to(runs_blocks)
+        return any(self.reads_node(each.function) and each.function in running for each in self.program.all_actions)
+
+    @cached_property
+    def _reading_node(self) -> set[ir.Function]:
+        return self.leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive.c == "m->node")
+
+    def leading_to(self, is_wanted: Callable[[ir.Node], bool]) -> set[ir.Function]:
+        """The functions that can get to such a node without calling a Block."""
+        found = {function for function, nodes in self.nodes.items() if any(map(is_wanted, nodes))}
+        pending = list(found)
+        while pending:
+            new = self._plain_callers[pending.pop()] - found
+            found |= new
+            pending += new
+        return found
+
+    @cached_property
+    def _plain_callers(self) -> dict[ir.Function, set[ir.Function]]:
+        callers: dict[ir.Function, set[ir.Function]] = {function: set() for function in self.functions}
+        for function, nodes in self.nodes.items():
+            for callee in self.called_by(nodes, through_blocks=False):
+                callers[callee].add(function)
+        return callers
+
+
+def runs_blocks(node: ir.Node) -> bool:
+    return isinstance(node, ir.RunBlock) or (
+        isinstance(node, ir.Apply) and Effect.RUNS_BLOCKS in node.primitive.effects
+    )
