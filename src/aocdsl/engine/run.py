@@ -181,6 +181,8 @@ class Runner:
         if self._machine and self._machine.is_spent and (self.engine == "native" or self.job.is_repeatable()):
             self._machine = None
         if self._machine is None:
+            if self._stage == EXECUTED and self.job.output.written:
+                needs = EXECUTED  # Or what the top level prints would be taken for a result's own output.
             self._machine, self._stage = self._new_machine(), NOTHING
         machine, began = self._machine, monotonic()
         self.job.start_clock(self.seconds_used)

@@ -44,4 +44,7 @@ print(
 for text in ["", "\0", "aZ@[`{", "Az\0mQ_9", "AbcdefgH", "a\u00e9B"]:
     bounds = [None, -9, -7, -2, 0, 1, 3, 7, 8, 9]
     print(ascii([text.upper(), text.lower(), [each in text for each in ["", "\0", "a", "9", "H", "\u00e9", "Az"]]]))
+    print(
+        [text.startswith(each) for each in ["", "\0", "\0\0", "a", "Az\0mQ_9", "Abcdefg", "Abcdefx", "a\u00e9", text]]
+    )
     print(ascii("|".join(text[start:stop] for start in bounds for stop in bounds)))

@@ -159,6 +159,7 @@ OUTLINE Word *pop_within(const Type *type, List *list, Int index) {
 
 INLINE Word *list_pop(Machine *m, const Type *type, List *list, Int index) {
     if (UNLIKELY(!list->length)) fail(m, "pop from an empty list");
+    if (!index) return list->length--, list->capacity--, list->skipped++, (list->items += ITEM->words) - ITEM->words;
     if (index != -1) return pop_within(type, list, checked_index(m, index, list->length));
     return AT(list, --list->length);
 }

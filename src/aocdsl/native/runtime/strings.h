@@ -216,6 +216,7 @@ ROUTINE Int search(Machine *m, View whole, View part, Int start, Int end) {
 
 /* Turn the bounds of a search into offsets, or give 0 if they cross. */
 INLINE int search_span(Machine *m, Str s, Int *start, Int *end) {
+    if (*start == OMITTED && *end == OMITTED) return *start = 0, *end = str_size(s), 1;
     Int length = str_length(m, s);
     Int first = *start == OMITTED ? 0 : clamped(*start, length, 0, length + 1);
     Int last = *end == OMITTED ? length : clamped(*end, length, 0, length);
@@ -255,9 +256,17 @@ ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
     return count;
 }
 
-ROUTINE Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
+OUTLINE Int span_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
     View p = view(&part);
     return search_span(m, s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + start, p.bytes, p.size);
+}
+
+INLINE Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
+    if (start != OMITTED || end != OMITTED || !(part & 1)) return span_starts_with(m, s, part, start, end);
+    if (str_size(part) > str_size(s)) return 0;
+    if (UNLIKELY(!(s & 1) && text_of(s)->size < 8)) return span_starts_with(m, s, part, start, end);
+    uint64_t opening = s & 1 ? s >> 8 : eight_bytes(text_of(s)->bytes);
+    return (opening & (((uint64_t)1 << 8 * str_size(part)) - 1)) == part >> 8;
 }
 
 ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
