@@ -16,12 +16,12 @@ MARKERS = "static|INLINE|INLINABLE|OUTLINE|COLD|EXIT|ROUTINE|GENERATED|EXPORT"
 FUNCTION = re.compile(rf"(?m)^({MARKERS}) [^(={{;]*?(\w+)\([^{{;=]*\) \{{(.*\}}$|(?s:.*?)^\}})")
 DECLARED = re.compile(rf"(?m)^({MARKERS}) ([^(={{;]*?(\w+)\([^{{;=]*\))(?=;| \{{)")
 ATTRIBUTES = {"COLD": "SHARED __attribute__((cold))", "EXIT": "SHARED __attribute__((cold, noreturn)) void"}
-DATA = re.compile(r"(?m)^static [^=\n]*?\b(T\d+)\b[^=\n]*= (.*);$")
-MENTIONED = re.compile(r"\b(?:[a-z_]+(?=\()|[a-zA-Z]+\d+\b|run_node\b)")
+DATA = re.compile(r"(?m)^static [^=\n]*?\b(T\d+|entries)\b[^=\n]*= (.*);$")
+MENTIONED = re.compile(r"\b(?:[a-z_]+(?=\()|[a-zA-Z]+\d+\b|run_node\b|entries\b)")
 
 # Weights, in statements and branches.
 ALWAYS_INLINED = 40
-SELDOM_INLINED = 250  # From here on, a call costs little beside the function itself.
+SELDOM_INLINED = 300  # From here on, a call costs little beside the function itself.
 MOST_REPEATED = 1200  # What the further copies of one function may add.
 SMALLEST_APART = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
@@ -36,8 +36,8 @@ class Function(NamedTuple):
 
 
 class Costs:
-    def __init__(self, code: str, is_large: bool = False) -> None:
-        self._code, self._is_large = code, is_large
+    def __init__(self, code: str, is_large: bool = False, most_repeated: float = MOST_REPEATED) -> None:
+        self._code, self._is_large, self._most_repeated = code, is_large, most_repeated
         divide = code.find(DIVIDE)
         self._functions = {
             found[2]: Function(
@@ -104,9 +104,9 @@ class Costs:
             self._weights[name] = SMALLEST_APART  # For a call of itself.
             inner = [(each, self._weight(each)) for each in function.mentions if each in self._functions]
             weight = self._weights[name] = function.size + sum(part for each, part in inner if self._is_taken_in(each))
-            is_generated = function.marker == "INLINE" and re.fullmatch(r"F\d+", name)
+            is_generated = function.marker == "INLINE" and re.fullmatch(r"[FH]\d+", name)
             repeated = weight * (self._callers[name] - 1) * (weight > ALWAYS_INLINED)
-            if is_generated and repeated > (MOST_REPEATED if weight < SELDOM_INLINED else 0):
+            if is_generated and repeated > (self._most_repeated if weight < SELDOM_INLINED else 0):
                 self._too_heavy.add(name)
         return self._weights[name]
 

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from math import inf
 from typing import NamedTuple
 from zlib import crc32
 
@@ -79,7 +80,8 @@ def specialise(spec: Spec, profile: Profile) -> str | None:
         entries = Writer(builder, profile).write()
     table = f"static const Entry entries[] = {{{', '.join(entries)}}};\n"
     installer = f"EXPORT void aocdsl_install(Machine *m) {{ install(m, entries, {len(entries)}); }}\n"
-    return f"{_runtime(builder)}{_own_code(builder, types)}{table}{installer}" if entries else None
+    code = f"{_runtime(builder)}{_own_code(builder, types)}{table}{installer}"
+    return Costs(code, most_repeated=inf).trimmed() if entries else None  # To repeat light actions is its purpose.
 
 
 def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
