@@ -2,7 +2,8 @@
 
 check/         Python -> the typed tree
 functions.py   its functions -> C, with statements.py, expressions.py, frame.py and layout.py
-parser.py      the grammar -> C, with lexers.py, and with tree.py or streaming.py to call the actions
+parser.py      the grammar -> C, with lexers.py and tables.py, and with tree.py and givers.py or else streaming.py
+               to call the actions
 variables.py   what the runtime asks of each language
 costs.py       what the compiler will make of it: less inlining where that is dear, and parts to compile at once
 hot/           more C, for the program that a long run is running
