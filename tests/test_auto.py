@@ -200,7 +200,7 @@ def test_the_vm_answers_when_the_compiler_takes_too_long(file, stuck_compiler, m
 
 @pytest.mark.parametrize(
     ("language", "place", "reason"),
-    [(EARLEY, "odd.lark:", "LALR"), ("start: /axy/\n//@ result size = Shelf().size()", "shelf.py:4:", "decimal")],
+    [(EARLEY, "odd.lark:", "LALR"), ("start: /axy/\n//@ result size = Shelf().size()", "shelf.py:6:", "decimal")],
 )
 def test_what_cannot_be_compiled_runs_on_the_vm_and_says_why(tmp_path, language, place, reason):
     (tmp_path / "odd.lark").write_text(language)

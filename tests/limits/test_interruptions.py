@@ -5,11 +5,15 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import psutil
 import pytest
 from support import COMMAND, aocdsl, wait_until
+
+from aocdsl import LimitError, loads
+from aocdsl.vm import supervisor
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 PATIENCE = 20  # Only a run that ignores the interruption takes this long.
@@ -133,3 +137,35 @@ def test_a_slow_pipe_is_read_to_its_end(excess, excess_file, is_blocking):
         os.close(writer)
         assert process.stdout.read() == b"a\n" * 1100 + b"answer: 0\n"
     os.close(reader)
+
+
+SPINNING = "//@ edition 2\n//@ result r = spin()\n//@ def spin():\n//@   {}\n//@   while True: pass\nstart:"
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_time_limit_cannot_strike_while_the_streams_are_changed(monkeypatch, moment):
+    redirected, stdout, finished = supervisor.redirected, sys.stdout, []
+
+    @contextmanager
+    def slowly(*streams):
+        time.sleep(0.1 * (moment == "before"))
+        try:
+            with redirected(*streams):
+                yield
+        finally:
+            time.sleep(0.1 * (moment == "after"))
+            finished.append(True)
+
+    monkeypatch.setattr(supervisor, "redirected", slowly)
+    with pytest.raises(LimitError):
+        dict(loads(SPINNING.format("pass")).run("", engine="vm", timeout=0.03).results)
+    assert finished and sys.stdout is stdout
+
+
+def test_a_time_limit_that_strikes_in_a_finalizer_is_not_reported(monkeypatch):
+    lost = []
+    monkeypatch.setattr(sys, "unraisablehook", lost.append)
+    slow = "type('Slow', (), {'__del__': lambda _: __import__('time').sleep(5)})()"
+    with pytest.raises(LimitError):
+        dict(loads(SPINNING.format(slow), trust=True).run("", engine="vm", timeout=0.2).results)
+    assert not lost and sys.unraisablehook == lost.append

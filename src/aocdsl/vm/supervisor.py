@@ -40,9 +40,14 @@ class Supervisor:
             watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
         meter.forget_failure()
         meter.handlers = host_handlers()
+
+        def watched() -> T:
+            with self.streams():  # Outside the watch, so that no interruption can leave them half changed.
+                return watchdog.watch(lambda: self._set_up(work))
+
         with room(meter.frames_needed):
             try:
-                return with_deep_stack(lambda: watchdog.watch(lambda: self._set_up(work)), may_move, watchdog.abandon)
+                return with_deep_stack(watched, may_move, watchdog.abandon)
             except HostFailure as failure:
                 raise failure.args[0] from failure.args[0].__cause__
             except BaseException as cause:
@@ -66,7 +71,6 @@ class Supervisor:
     def _set_up(self, work: Callable[[], T]) -> T:
         spec, meter = self._spec, self._meter
         with ExitStack() as stack:
-            stack.enter_context(self.streams())
             if meter.steps_left is not None and (spec.backends or not spec.is_harmless):
                 stack.callback(sys.settrace, sys.gettrace())
                 sys.settrace(meter.tracer(counts_library=not spec.is_harmless))

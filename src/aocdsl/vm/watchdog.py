@@ -72,6 +72,8 @@ class Watchdog:
 
     def _watch_by_signal(self, work: Callable[[], T]) -> T:
         assert sys.platform != "win32"
+        hook = sys.unraisablehook  # A finalizer drops an interruption, which is then sent again.
+        sys.unraisablehook = lambda lost: None if lost.exc_type is Interrupted else hook(lost)
         try:
             _signalled.append(self)
             if self.job.limits.timeout is not None:
@@ -81,6 +83,7 @@ class Watchdog:
         finally:
             self.is_finished = True
             self._wake.release()
+            sys.unraisablehook = hook
             _signalled[:] = [outer for outer in _signalled if not outer.is_finished]
             if not _signalled:
                 _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
