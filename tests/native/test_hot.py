@@ -268,6 +268,36 @@ def test_notes_are_constants_unless_an_action_changes_them(force):
     assert outcome(language, program, "native", params={"offset": 9}) == outcome(language, program, "vm")
 
 
+CHOSEN = """
+//@ edition 2
+//@ state default = [0]
+//@ state seen = []
+//@ result kept = seen
+start: use*
+use: INT
+//@ before use(number):
+//@     here.is_seen = True
+//@     if number: here.own = [number]
+//@ def renew():
+//@     default = [-1]
+//@     default = [len(seen) + 1]
+//@ def keep(old, _): seen.append(old[0])
+//@ on use(number): keep(getattr(here, "own", default), renew())
+//@ on start(*uses: Block):
+//@     for use in uses * 2: use()
+%import common.INT
+%ignore " "
+"""
+
+
+def test_a_value_that_a_note_chooses_outlives_its_variable(force):
+    language = aocdsl.loads(CHOSEN)
+    blocks = force()
+    outcome(language, "0 7", "native")
+    left = force(evenly(blocks), notes=force.notes)
+    assert outcome(language, "0 7", "native") == ([0, 7, 2, 7], "") and not left
+
+
 def test_counted_steps_are_never_specialised(language, installed, monkeypatch):
     monkeypatch.setattr(watcher, "Watcher", None)
     assert "time limit" in outcome(language, "while 1 {}", "native", timeout=0.1, max_steps=2**60)[0][0]

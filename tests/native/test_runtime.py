@@ -184,3 +184,17 @@ def test_a_late_syntax_error_comes_before_all_that_a_streamed_run_shows(order):
 def test_checking_the_syntax_in_mid_run_leaves_the_parse_where_it_was(engine):
     run = aocdsl.loads(STREAMED).run("add(add() add(add() say) add()) say add(halt) add()", engine=engine)
     assert (run.output, run.results["sum"]) == ("2\n19\n", 19)
+
+
+def test_a_result_is_at_no_node_after_it_has_called_a_block():
+    lines = [
+        "edition 2",
+        "state saved = []",
+        "on start(body: Block): saved.append(body)",
+        "on word(): return here.text",
+    ]
+    lines += ["result texts = saved[0](), here.text"]
+    language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + 'start: word\nword: "a"')
+    assert language.run("a", engine="vm").results["texts"] == ("a", "")
+    with pytest.raises(aocdsl.EngineError, match="outside any action"):
+        language.run("a", engine="native").results["texts"]

@@ -74,9 +74,10 @@ class Calls:
 
     @cached_property
     def must_keep_node(self) -> bool:
-        """Whether an action may ask for `here` after it has called a Block."""
-        running = self.leading_to(runs_blocks)
-        return any(self.reads_node(each.function) and each.function in running for each in self.program.all_actions)
+        """Whether an action or a result may ask for `here` after a Block has been called."""
+        running, reading, queries = self.leading_to(runs_blocks), self._reading_node, self.program.queries.values()
+        in_an_action = any(each.function in running & reading for each in self.program.all_actions)
+        return in_an_action or (not running.isdisjoint(queries) and not reading.isdisjoint(queries))
 
     @cached_property
     def _reading_node(self) -> set[ir.Function]:

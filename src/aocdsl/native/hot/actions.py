@@ -38,7 +38,10 @@ class ActionWriter(StatementWriter):
 
     def _value(self, node: ir.Expr, is_at_risk: bool) -> Value:
         if isinstance(node, ir.Choose) and (test := self._folding.constant(node.condition)):
-            return self.value(node.then if test.value else node.otherwise, is_at_risk)
+            result = self.frame.temporary(node.type)  # Its callers count on a choice having its own reference.
+            with self.frame.scope():
+                self._store(result, node.then if test.value else node.otherwise)
+            return self.frame.hold(result)
         return super()._value(self._folding.constant(node) or node, is_at_risk)
 
     def call_block(self, way: str, block: str, assignment: str) -> str:
