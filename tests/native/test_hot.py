@@ -291,7 +291,7 @@ use: INT
 
 
 def test_a_value_that_a_note_chooses_outlives_its_variable(force):
-    language = aocdsl.loads(CHOSEN)
+    language = aocdsl.loads(CHOSEN, trust=True)
     blocks = force()
     outcome(language, "0 7", "native")
     left = force(evenly(blocks), notes=force.notes)
