@@ -105,7 +105,7 @@ def test_reruns_do_not_each_parse(monkeypatch, lines, most_parses):
         ("dance", "s1,x3/14,pe/b," * 4_000 + "s1", 100),
         ("calc", "x = 1\n" + "x = x + 1\n" * 5_000, 100),
         ("brainfuck", "+>-<" * 12_000, 100),
-        ("lox", "var sum = 0;\n" + "sum = sum + 1;\n" * 3_000, 100),
+        ("lox", "var a = 0;\n" + "a = a + 1;\n" * 4_000, 100),
     ],
     ids=lambda value: str(value)[:6],
 )

@@ -48,8 +48,8 @@ class Grammar:
         self._read_token = reader(self.lexers, self.terminals)
         self.read_any = reader(self.lexers, self.terminals, skips=False)  # It also gives ignored text, as tokens.
 
-    def parse(self, text: str) -> Node:
-        root = self.reduce(text, self._builders)
+    def parse(self, text: str, maker: Callable[[Production], Reducer] | None = None) -> Node:
+        root = self.reduce(text, builders(self.productions, maker) if maker else self._builders)
         if isinstance(root, Node) and root.production.rule == self.start:
             return root
         # `?start` gave way to its one child, or `_start` to all of them, but a program is always a node.

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
 from .productions import Production
 
 DEEPEST_INDENT = 30
+MOST_SHARED = 4096
 
 # Makes a production's value of its children's, and of the offsets at which its text starts and ends.
 Reducer = Callable[[tuple[Any, ...], int, int], Any]
@@ -123,6 +125,24 @@ def _maker(production: Production) -> Reducer:
         return node
 
     return make
+
+
+def thrifty_maker(keys: Container[str]) -> Callable[[Production], Reducer]:
+    """A maker under which the nodes of these productions share their equal tokens, which so have no position."""
+    token = lru_cache(MOST_SHARED)(lambda terminal, value: Token(terminal, value, -1))
+    tokens = lru_cache(MOST_SHARED)(lambda children: children)
+
+    def maker(production: Production) -> Reducer:
+        make, are_tokens = _maker(production), [symbol.is_terminal for symbol in production.children]
+        together = tokens if all(are_tokens) else tuple
+
+        def make_sharing(children: tuple[Any, ...], start: int, end: int) -> Any:
+            shared = tuple([token(each.type, each.value) if type(each) is Token else each for each in children])
+            return make(together(shared), start, end)
+
+        return make_sharing if production.key in keys and are_tokens else make
+
+    return maker
 
 
 def _append(children: tuple[Any, ...], start: int, end: int) -> Any:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,11 +16,11 @@ from ..text.source import Source
 class Here:
     """Its own attributes are private to it, so that a note can have any other name."""
 
-    __slots__ = ("__dict__", "__end", "__program", "__start")
+    __slots__ = ("__dict__", "__program", "__size", "__start")
 
-    def __init__(self, program: tuple[str, list[int]], start: int, end: int) -> None:
+    def __init__(self, program: tuple[str, Sequence[int]], start: int, end: int) -> None:
         """`program` is a text, with the offsets at which its lines start."""
-        self.__program, self.__start, self.__end = program, start, end
+        self.__program, self.__start, self.__size = program, start, end - start  # A small integer takes no room.
 
     @property
     def line(self) -> int:
@@ -30,7 +32,7 @@ class Here:
 
     @property
     def text(self) -> str:
-        return self.__program[0][self.__start : self.__end] if self.__start >= 0 else ""
+        return self.__program[0][self.__start : self.__start + self.__size] if self.__start >= 0 else ""
 
     def __int__(self) -> int:
         """Its position."""
@@ -70,6 +72,6 @@ class Sites(dict[Any, Here]):
         return former
 
     @cached_property
-    def _program(self) -> tuple[str, list[int]]:
+    def _program(self) -> tuple[str, Sequence[int]]:
         text = self._source.text
-        return text, [0, *(newline.end() for newline in re.finditer("\n", text))]
+        return text, array("q", (line.start() for line in re.finditer("(?m)^", text)))

@@ -6,10 +6,11 @@ syntax is right, which is checked before the run can be seen from outside.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ..grammar import syntax_errors
-from ..grammar.tree import Node
+from ..grammar.tree import Node, thrifty_maker
 from ..job.job import Job
 from ..language.spec import Spec
 from .visitor import Visitor
@@ -21,6 +22,7 @@ MOST_EAGER_RUNS = 3  # After that many, a plan is likely to pay.
 class Program:
     def __init__(self, spec: Spec, job: Job, visitor: Visitor, is_watched: bool) -> None:
         self._grammar, self._spec, self._job, self._visitor = spec.grammar, spec, job, visitor
+        self._is_watched = is_watched
         self._needs_tree = bool(is_watched or spec.uses_pc or spec.before.actions or "@here" in spec.mentions)
         can_be_eager = not (self._needs_tree or spec.has_blocks or spec.on.unfinished or spec.grammar.why_earley)
         self._eager_runs_left = MOST_EAGER_RUNS if can_be_eager and job.source.size > LARGE_BYTES else 0
@@ -29,6 +31,7 @@ class Program:
         self._text: str | None = None  # With the ending that parses, once it is known to.
         self.is_gamble = False  # Whether a run is under way that has not been checked.
         self.root: Node | None = None
+        self._running_root: Node | None = None  # The same, or one with no more than a run needs.
         self.statements: list[Any] | None = None  # Nodes and tokens, or one plan.
 
     @property
@@ -59,17 +62,19 @@ class Program:
         if self.is_eager:
             self.check()
         elif self.statements is None and self._needs_tree:
-            self.statements = self._spec.statements(self.tree())
+            self._running_root = self.tree() if self._is_watched else self._thrifty_tree()
+            self.statements = self._spec.statements(self._running_root)
         elif self.statements is None:
             self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.plan_text)]
 
     def parts_to_check(self) -> list[Node]:
         """What the first pass visits. Each part's plan can be dropped before the next is made."""
-        if self.root is None or not self._spec.before.actions:
+        root = self._running_root
+        if root is None or not self._spec.before.actions:
             return []
-        is_whole = self.root.production.key in self._spec.before.actions
-        parts = [each for each in self.root.children if isinstance(each, Node)]
-        return [self.root] if is_whole or any(each.start < 0 for each in parts) else parts
+        is_whole = root.production.key in self._spec.before.actions
+        parts = [each for each in root.children if isinstance(each, Node)]
+        return [root] if is_whole or any(each.start < 0 for each in parts) else parts
 
     def check(self) -> None:
         if not self.is_checked:
@@ -80,3 +85,8 @@ class Program:
         text = self._text or self._job.source.text + self._grammar.endings[0]
         self._visitor.plan_text(text, is_eager=True)
         self._text, self._eager_runs_left = text, self._eager_runs_left - 1
+
+    def _thrifty_tree(self) -> Node:
+        """An action's tokens need no position, since their faults are reported at its node."""
+        parse = partial(self._grammar.parse, maker=thrifty_maker(self._spec.on.actions))
+        return syntax_errors.read(self._grammar, self._job.source, parse)
