@@ -15,7 +15,7 @@ OPERATIONS = {
     "sort_strings": "len(sorted([long(), long()] * 10**5))",
     "least": "len(min([cube(), cube()]))",
     "dicts": "{0: cube()} == {0: cube()}",
-    "hash": "len(set([long()] * 10**6))",
+    "hash": "len(set([long(), long()] * 10**6))",
     "text": "len(str(cube()))",
     "text_of_words": "len(str([[['a'] * 9000] * 9000] * 9000))",
     "text_of_dict": "len(f'{ {0: cube()}!a}')",
