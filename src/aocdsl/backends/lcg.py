@@ -7,7 +7,6 @@ if TYPE_CHECKING:
 
 MERSENNE_31 = 2**31 - 1
 LONGEST_LOOK_AHEAD = 4096
-SHORT_CYCLE = 2**24  # `repeat` may skip one of this length, but would not see it past the look-ahead.
 
 
 class Lcg:
@@ -50,21 +49,28 @@ class Lcg:
 
     def _look_ahead(self, factor: int) -> None:
         """Find at least one multiple, and the more the longer they have been asked for."""
-        is_streak = self._is_streak(factor) and self.modulus > SHORT_CYCLE
-        is_streak = is_streak and type(self) is Lcg  # A subclass may have a `next` of its own.
+        is_streak = self._is_streak(factor) and self._can_sift(factor)
         self._reach = min(2 * self._reach + 1, LONGEST_LOOK_AHEAD) if is_streak else 0
         self._setting = (self.multiplier, self.modulus, self.increment, factor)
         self._ahead, self._taken = self._sift(factor), 0
         if not self._ahead:
             self._ahead.append(self._step_to_multiple(factor))
 
+    def _can_sift(self, factor: int) -> bool:
+        """Only the commonest kind is worth a loop of its own. A subclass may have another `next`."""
+        is_common = self.modulus == MERSENNE_31 and self.increment == 0 and 0 <= self.multiplier < MERSENNE_31
+        return is_common and factor > 0 and factor & (factor - 1) == 0 and type(self) is Lcg
+
     def _sift(self, factor: int) -> list[int]:
-        """No processor can guess which value is a multiple, so this loop does not branch on that."""
-        value, multiplier, modulus, increment = self.value, self.multiplier, self.modulus, self.increment
+        """No processor can guess which value is a multiple, so this loop does not branch on that.
+
+        The masks change nothing, but show a C compiler that no product overflows.
+        """
+        value, multiplier, low_bits = self.value, self.multiplier & MERSENNE_31, factor - 1
         found, count = [0] * self._reach, 0
         for _ in range(self._reach):
-            found[count] = value = _reduce(value * multiplier + increment, modulus)
-            count += value % factor == 0
+            found[count] = value = _reduce((value & MERSENNE_31) * multiplier, MERSENNE_31)
+            count += value & low_bits == 0
         return found[:count]
 
     def _step_to_multiple(self, factor: int) -> int:

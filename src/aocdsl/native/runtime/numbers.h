@@ -29,17 +29,18 @@ INLINE Int int_abs(Machine *m, Int a) {
     return a < 0 ? -a : a;
 }
 
-/* Dividing takes ten times as long as these tests, and most remainders in little languages need none. */
-INLINE Int int_modulo(Machine *m, Int a, Int b) {
-    if (LIKELY(b > 0)) {
-        if (!(b & (b - 1))) return a & (b - 1);
-        if (!__builtin_constant_p(b) && (uint64_t)a + b < 2 * (uint64_t)b) return a + ((a >> 63) & b);
-        a %= b;
-        return a + ((a >> 63) & b);
-    }
+OUTLINE Int modulo_unless_positive(Machine *m, Int a, Int b) {
     if (!b) fail_zero(m);
     a = b == -1 ? 0 : a % b;
     return a > 0 ? a + b : a;
+}
+
+/* Dividing takes ten times as long as these tests, and most remainders in little languages need none. */
+INLINE Int int_modulo(Machine *m, Int a, Int b) {
+    if (UNLIKELY(b <= 0)) return modulo_unless_positive(m, a, b);
+    if (!(b & (b - 1))) return a & (b - 1);
+    if (__builtin_constant_p(b) || (uint64_t)a + b >= 2 * (uint64_t)b) a %= b;
+    return a + ((a >> 63) & b);
 }
 
 INLINE Int int_floor_divide(Machine *m, Int a, Int b) {
