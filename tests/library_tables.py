@@ -16,7 +16,7 @@ RECEIVERS = {"seq": ("list", "tuple"), "anyset": ("set", "frozenset")}
 
 def members(name):
     """The names that a class of the built-ins has, itself or from its bases."""
-    node = definitions("builtins")[name]
+    node = definitions("builtins")[name]()
     own = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
     own |= {ast.unparse(each.targets[0]) for each in node.body if isinstance(each, ast.Assign)}
     own |= {ast.unparse(each.target) for each in node.body if isinstance(each, ast.AnnAssign)}

@@ -86,7 +86,7 @@ def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
 
 
 def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[core.Const], object]) -> None:
-    node = _with_private_names(node)
+    node = node if cls.is_library else _with_private_names(node)
     bound = bound_names(node.body)
     refused = [*MAGIC, *["__new__"] * any(map(cls.descends_from, ("Enum", "NamedTuple", "BaseException")))]
     if not cls.is_library and (magic := next((name for name in refused if name in bound), None)):

@@ -1,14 +1,18 @@
-"""The modules of `check/library/`. Only what a language reaches of them is ever lowered."""
+"""The modules of `check/library/`. Only what a language reaches of them is ever parsed and lowered."""
 
 from __future__ import annotations
 
 import ast
-from functools import cache
+import os
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from glob import glob
 from importlib import import_module
-from pathlib import Path
 
 from ...ir.types import NOT_IMPLEMENTED, UNSET, Kind
 from ...language.harmless.allowed import MODULES
+from ...language.scopes import bound_names
 from ...text.errors import Place
 from .. import core
 from ..lowering.classes import class_of
@@ -18,29 +22,36 @@ from ..lowering.imports import imported
 from ..lowering.scope import HELPER, Meaning, Scope, primitive
 from .base import Module
 
-FOLDER = Path(__file__).parent.parent / "library"
+FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "library")
+DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
 INTERNAL = ("careful",)
 SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
 
 
 def module_names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.iterdir() if path.suffix == ".py" or path.name == "builtins")
+    return sorted(name.removesuffix(".py") for name in os.listdir(FOLDER) if name.endswith(".py") or name == "builtins")
 
 
 @cache
-def definitions(name: str) -> dict[str, ast.stmt]:
-    """The statement that binds each of a module's names. The built-ins are a folder of files."""
-    files = sorted((FOLDER / name).glob("*.py")) or FOLDER.glob(f"{name}.py")
-    found: dict[str, ast.stmt] = {}
-    for node in (node for file in files for node in ast.parse(file.read_bytes()).body):
-        match node:
-            case ast.FunctionDef() | ast.ClassDef():
-                found[node.name] = node
-            case ast.Assign():
-                found |= dict.fromkeys(map(ast.unparse, node.targets), node)
-            case ast.Import() | ast.ImportFrom():
-                found |= dict.fromkeys((alias.asname or alias.name for alias in node.names), node)
+def definitions(name: str) -> dict[str, Callable[[], ast.stmt]]:
+    """What gives the statement that binds each of a module's names. The built-ins are a folder of files."""
+    pattern = os.path.join("builtins", "*.py") if name == "builtins" else f"{name}.py"
+    found: dict[str, Callable[[], ast.stmt]] = {}
+    for path in sorted(glob(pattern, root_dir=FOLDER)):
+        with open(os.path.join(FOLDER, path), encoding="utf-8") as file:
+            text = file.read()
+        found |= {each[1]: cache(partial(_parsed, each)) for each in DEFINITION.finditer(text)}
+        for node in ast.parse(DEFINITION.sub(lambda each: "\n" * each[0].count("\n"), text)).body:
+            found |= dict.fromkeys(bound_names([node]), partial(_same, node))
     return found
+
+
+def _parsed(definition: re.Match[str]) -> ast.stmt:
+    return ast.parse("\n" * definition.string.count("\n", 0, definition.start()) + definition[0]).body[0]
+
+
+def _same(node: ast.stmt) -> ast.stmt:
+    return node
 
 
 class LibraryModule(Module):
@@ -54,7 +65,8 @@ class LibraryModule(Module):
 
     def resolve(self, name: str) -> Meaning | None:
         scope, is_built_in = Scope(self), self.name == "builtins"
-        match node := definitions(self.name).get(name):
+        definition = definitions(self.name).get(name)
+        match node := definition and definition():
             case ast.FunctionDef():
                 code = closure(scope, node)[0]
                 assert not code.held, f"the defaults of {name} are not constants"
