@@ -104,12 +104,19 @@ class Builds:
                 return None
             if self._failure:
                 raise self._failure.with_traceback(None)
+            self._compilation = workshop = None
             try:
+                if not in_background and self._reload and not self.spec().has_plugins:
+                    workshop = _new_workshop()  # With no shortcut it is likely to be needed, so it starts up meanwhile.
                 order = self._order(in_background)
-                self._compilation = order and self._place(order, is_needed)
+                if order and (is_needed or self._has_room_for(order)):
+                    self._compilation = (workshop or _new_workshop()).place(order)
             except EngineError as error:
                 self._failure = error
                 raise
+            finally:
+                if workshop and not self._compilation:
+                    workshop.release(is_still_wanted=False, seconds=0)
             return self._compilation
 
     def wait(self, seconds: float = float("inf"), on_wait: Callable[[], object] = lambda: None) -> bool:
@@ -153,7 +160,6 @@ class Builds:
         from functools import partial
 
         from .toolchain import compilers
-        from .toolchain.compilation import Compilation
         from .toolchain.order import Order, Specialisation
 
         if not self._reload or (not self._shortcut and self.spec().has_plugins):
@@ -163,7 +169,7 @@ class Builds:
         order = Order(
             name_for(key), self._cache.folder, LONGEST_SPECIALISING_SECONDS, compilers.find(), work, (key, {})
         )
-        return Compilation(order, _may_go_on_alone())
+        return _new_workshop().place(order)
 
     def _order(self, in_background: bool) -> Order | None:
         """What to ask of a workshop, unless the C turns out to have been compiled before."""
@@ -189,19 +195,13 @@ class Builds:
         name = name_for(self._key if shortcut else self._translation and self._translation.digest)
         return Order(name, self._cache.folder, LONGEST_COMPILE_SECONDS, compilers.find(), work, shortcut)
 
-    def _place(self, order: Order, is_needed: bool) -> Compilation | None:
+    def _has_room_for(self, order: Order) -> bool:
         from .toolchain.claims import Claims
 
-        may_go_on_alone = _may_go_on_alone()
-        if not is_needed:
-            claims = Claims(self._cache)
-            has_room = may_go_on_alone and claims.take_for_background(order.name)
-            claims.give_up()
-            if not has_room:
-                return None
-        from .toolchain.compilation import Compilation
-
-        return Compilation(order, may_go_on_alone)
+        claims = Claims(self._cache)
+        has_room = _may_go_on_alone() and claims.take_for_background(order.name)
+        claims.give_up()
+        return has_room
 
     def _collect(self, compilation: Compilation) -> None:
         from .toolchain.order import Outdated
@@ -221,6 +221,12 @@ class Builds:
         if library is None:
             self._failure = EngineError("the C compiler made a library that does not load")
         return library
+
+
+def _new_workshop() -> Compilation:
+    from .toolchain.compilation import Compilation
+
+    return Compilation(_may_go_on_alone())
 
 
 def _may_go_on_alone() -> bool:

@@ -7,15 +7,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cached_property
 from typing import NamedTuple
 
-from .headers import DIVIDE, split
+from .headers import DECLARED, DIVIDE, FUNCTION
 
-MARKERS = "static|INLINE|INLINABLE|OUTLINE|COLD|EXIT|ROUTINE|GENERATED|EXPORT"
-FUNCTION = re.compile(rf"(?m)^({MARKERS}) [^(={{;]*?(\w+)\([^{{;=]*\) \{{(.*\}}$|(?s:.*?)^\}})")
-DECLARED = re.compile(rf"(?m)^({MARKERS}) ([^(={{;]*?(\w+)\([^{{;=]*\))(?=;| \{{)")
-ATTRIBUTES = {"COLD": "SHARED __attribute__((cold))", "EXIT": "SHARED __attribute__((cold, noreturn)) void"}
 DATA = re.compile(r"(?m)^static [^=\n]*?\b(T\d+|entries)\b[^=\n]*= (.*);$")
 MENTIONED = re.compile(r"\b(?:[a-z_]+(?=\()|[a-zA-Z]+\d+\b|run_node\b|entries\b)")
 
@@ -25,7 +20,6 @@ SELDOM_INLINED = 300  # From here on, a call costs little beside the function it
 MOST_REPEATED = 1200  # What the further copies of one function may add.
 SMALLEST_APART = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
-SMALLEST_PART = 1000  # Each has to read all the declarations again.
 
 
 class Function(NamedTuple):
@@ -36,8 +30,8 @@ class Function(NamedTuple):
 
 
 class Costs:
-    def __init__(self, code: str, is_large: bool = False, most_repeated: float = MOST_REPEATED) -> None:
-        self._code, self._is_large, self._most_repeated = code, is_large, most_repeated
+    def __init__(self, code: str, most_repeated: float = MOST_REPEATED) -> None:
+        self._code, self._is_large, self._most_repeated = code, False, most_repeated
         divide = code.find(DIVIDE)
         self._functions = {
             found[2]: Function(
@@ -56,36 +50,20 @@ class Costs:
         self._too_heavy: set[str] = set()
 
     def trimmed(self) -> str:
-        """The C, without inlining those of the language's functions that are both heavy and called in many places."""
+        """The C, without inlining those of the language's functions that are heavy or are called in too many places."""
         for name in self._used:
             self._weight(name)
         return DECLARED.sub(lambda each: f"OUTLINE {each[2]}" if each[3] in self._too_heavy else each[0], self._code)
 
-    @cached_property
+    def count_as_large(self) -> None:
+        """From now on, what is only INLINABLE is not inlined."""
+        self._is_large, self._weights = True, {}
+
+    @property
     def apart(self) -> dict[str, int]:
         """The weight of each function that is not a part of its callers."""
         weights = {name: self._weight(name) for name in self._used if self._functions[name].is_own}
         return {name: weight + EACH_FUNCTION for name, weight in weights.items() if not self._is_taken_in(name)}
-
-    def parts(self, most: int) -> list[str]:
-        """The C as files of about equal cost, for as many compilers at once. It needs the compiled runtime."""
-        loads = [0] * max(1, min(most, self.total // SMALLEST_PART))
-        homes = {name: 0 for name in self._functions if self._functions[name].marker == "EXPORT"}
-        for name, weight in sorted(self.apart.items(), key=lambda each: (each[0] not in homes, -each[1])):
-            loads[homes.setdefault(name, loads.index(min(loads)))] += weight
-
-        def shared(found: re.Match[str]) -> str:
-            is_shared = found[3] in homes and found[1] != "EXPORT"
-            return f"{ATTRIBUTES.get(found[1], 'SHARED')} {found[2]}" if is_shared else found[0]
-
-        def part(number: int) -> str:
-            def declared(found: re.Match[str]) -> str:
-                return found[0] if homes.get(found[2], number) == number else f"{found[0].partition(' {')[0]};"
-
-            return DECLARED.sub(shared, FUNCTION.sub(declared, own))
-
-        own = split(self._code)[1]
-        return [own] if len(loads) == 1 else [part(number) for number in range(len(loads))]
 
     @property
     def total(self) -> int:
@@ -104,16 +82,18 @@ class Costs:
             self._weights[name] = SMALLEST_APART  # For a call of itself.
             inner = [(each, self._weight(each)) for each in function.mentions if each in self._functions]
             weight = self._weights[name] = function.size + sum(part for each, part in inner if self._is_taken_in(each))
-            is_generated = function.marker == "INLINE" and re.fullmatch(r"[FH]\d+", name)
-            repeated = weight * (self._callers[name] - 1) * (weight > ALWAYS_INLINED)
-            if is_generated and repeated > (self._most_repeated if weight < SELDOM_INLINED else 0):
+            is_generated = function.marker in ("INLINE", "static") and re.fullmatch(r"[FH]\d+", name)
+            repeated = weight * (self._callers[name] - 1) * (weight > ALWAYS_INLINED and function.marker == "INLINE")
+            if is_generated and not self._is_large and (weight >= SELDOM_INLINED or repeated > self._most_repeated):
                 self._too_heavy.add(name)
         return self._weights[name]
 
     def _is_taken_in(self, name: str) -> bool:
         marker, _, _, is_own = self._functions[name]
+        if name in self._too_heavy:
+            return False
         if marker == "INLINE" or (marker == "INLINABLE" and not self._is_large):
-            return name not in self._too_heavy
+            return True
         is_single = self._callers[name] == 1 and name not in self._in_data
         is_light = self._weights[name] < SMALLEST_APART and name not in self._in_data
         return is_own and marker in ("static", "ROUTINE") and (is_single or is_light)

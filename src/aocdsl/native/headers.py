@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 FOLDER = os.path.join(os.path.dirname(__file__), "runtime")
 DIVIDE = "#define AOCDSL_WITH_EACH_LANGUAGE\n"  # See markers.h.
+MARKERS = "static|INLINE|INLINABLE|OUTLINE|COLD|EXIT|ROUTINE|GENERATED|EXPORT"
+FUNCTION = re.compile(rf"(?m)^({MARKERS}) [^(={{;]*?(\w+)\([^{{;=]*\) \{{(.*\}}$|(?s:.*?)^\}})")
+DECLARED = re.compile(rf"(?m)^({MARKERS}) ([^(={{;]*?(\w+)\([^{{;=]*\))(?=;| \{{)")
 DEFINITION = r"(?m)^((?:ROUTINE|OUTLINE|COLD|EXIT) [^{;]*) \{(?:.*\}$|(?s:.*?)^\})"
 
 
@@ -15,18 +18,15 @@ def pasted(names: Iterable[str]) -> str:
     """These headers, each after those that it includes."""
     seen: set[str] = set()
 
-    def lines(name: str) -> Iterator[str]:
+    def text_of(name: str) -> str:
         if name in seen:
-            return
+            return ""
         seen.add(name)
         with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
-            for line in file:
-                if line.startswith('#include "'):
-                    yield from lines(line.split('"')[1])
-                elif line != "#pragma once\n":
-                    yield line
+            text = file.read().replace("#pragma once\n", "")
+        return re.sub('#include "(.*)"\n', lambda found: text_of(found[1]), text)
 
-    return "".join(line for name in names for line in lines(f"{name}.h"))
+    return "".join(text_of(f"{name}.h") for name in names)
 
 
 def split(code: str) -> tuple[str, str]:

@@ -5,7 +5,8 @@ functions.py   its functions -> C, with statements.py, expressions.py, frame.py 
 parser.py      the grammar -> C, with lexers.py and tables.py, and with tree.py and givers.py or else streaming.py
                to call the actions
 variables.py   what the runtime asks of each language
-costs.py       what the compiler will make of it: less inlining where that is dear, and parts to compile at once
+costs.py       what the compiler will make of it, and less inlining where that is dear
+parts.py       that file as several, to compile at once
 hot/           more C, for the program that a long run is running
 """
 
@@ -35,13 +36,14 @@ from .tree import Tree
 from .unit import Unit
 from .variables import write_entries, write_variables
 
-LARGE, HUGE = 9000, 120_000  # As costs.py counts. At -O2, gcc does about 5,000 in a second, and at -O1 twice that.
+LARGE, HUGE = 9000, 120_000  # As costs.py counts. gcc does about 10,000 in a second.
 MOST_FRAMES = 8000
 
 
 class Translation(NamedTuple):
     code: str
-    is_large: bool  # Whether optimising it fully would keep its user waiting for more than a few seconds.
+    weights: dict[str, int]  # Of the functions that the compiler will keep apart.
+    is_large: bool  # Whether inlining all that could be would keep its user waiting for seconds.
     is_huge: bool  # Whether optimising it at all would take a quarter of a minute.
 
 
@@ -69,7 +71,10 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
     own = _own_code(builder, types)
     checksum = f"EXPORT int aocdsl_checksum(void) {{ return {_checksum(own)}; }}\n"
     costs = Costs(f"{_runtime(builder)}{own}{checksum}")
-    return Translation(costs.trimmed(), costs.total > LARGE, costs.total > HUGE)
+    code, total = costs.trimmed(), costs.total
+    if total > LARGE:
+        costs.count_as_large()
+    return Translation(code, costs.apart, total > LARGE, total > HUGE)
 
 
 def specialise(spec: Spec, profile: Profile) -> str | None:

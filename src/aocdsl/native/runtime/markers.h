@@ -23,7 +23,7 @@
 #define GENERATED ROUTINE /* Defined by each language. What is compiled once needs an `extern` one instead. */
 #define OUTLINE ROUTINE __attribute__((noinline))
 #define COLD ROUTINE __attribute__((noinline, cold))
-#define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See costs.py. */
+#define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See parts.py. */
 #define EXIT COLD __attribute__((noreturn)) void
 
 #ifdef __OPTIMIZE__

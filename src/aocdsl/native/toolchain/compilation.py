@@ -18,9 +18,8 @@ GRACE_SECONDS = 2
 
 
 class Compilation:
-    def __init__(self, order: Order, may_go_on_alone: bool) -> None:
-        """Start a workshop, held once. It shares no stream and no terminal with this process."""
-        self.order = order
+    def __init__(self, may_go_on_alone: bool) -> None:
+        """Start a workshop, held once, which waits for its order. It shares no stream or terminal with this process."""
         self.outcome: Made | EngineError | None = None  # It stays None if the work was given up.
         self.is_over = Event()
         self._may_go_on_alone = may_go_on_alone
@@ -41,7 +40,10 @@ class Compilation:
         except RuntimeError:
             self._process.communicate()
             raise EngineError("no thread can be started to compile in") from None
+
+    def place(self, order: Order) -> Compilation:
         self._tell(pickle.dumps(order))
+        return self
 
     def hold(self) -> bool:
         """Wait for it too, if it is still going. While it is held, it does not outlive this process."""

@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 import os
-import platform
 import shlex
 import shutil
 import sys
 from importlib.util import find_spec
 
 from ...text.errors import EngineError
+from .libraries import machine
 
 INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")
 FLAGS = [
-    *("-O2", "-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
+    *("-O1", "-fstrict-aliasing", "-foptimize-sibling-calls"),  # With -O2, the C compiles slower and runs no faster.
+    *("-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
     "-ffp-contract=off",
     *(f"-fno-builtin-{name}" for name in INEXACT),
     *(["-fPIC"] if os.name == "posix" else []),
-    *(["-mpopcnt"] if platform.machine().lower() in ("x86_64", "amd64") else []),
+    *(["-mpopcnt"] if (machine() or "").lower() in ("x86_64", "amd64") else []),
 ]
 IS_LARGE = "-DAOCDSL_LARGE"
-FLAGS_IF_LARGE = ["-O1", "-fstrict-aliasing", "-foptimize-sibling-calls", IS_LARGE]
 FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
-FLAGS_IF_HOT = ["-DAOCDSL_HOT"]
+FLAGS_IF_HOT = ["-O2", "-DAOCDSL_HOT"]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
 
 
 def flags(is_large: bool, is_huge: bool = False, is_hot: bool = False) -> list[str]:
-    by_size = [*FLAGS_IF_LARGE * is_large, *FLAGS_IF_HUGE * is_huge]
+    by_size = [*[IS_LARGE] * is_large, *FLAGS_IF_HUGE * is_huge]
     return [*FLAGS, *by_size, *FLAGS_IF_HOT * is_hot, *_words("AOCDSL_CFLAGS")]
 
 

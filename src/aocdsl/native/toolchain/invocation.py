@@ -16,11 +16,11 @@ from threading import Event
 from ...files.cache import LIBRARY_SUFFIX, Cache
 from ...text.errors import EngineError
 from .. import headers
-from ..costs import Costs
+from ..parts import divided
 from . import compilers, libraries
 from .order import Translation
 
-POLL_SECONDS = 0.005
+POLL_SECONDS = 0.002
 MOST_AT_ONCE = 4
 
 
@@ -43,10 +43,9 @@ class Invocation:
 
     def _link(self, command: list[str], translation: Translation) -> bytes:
         code, flags, objects = translation.code, translation.flags, []
-        is_large = compilers.IS_LARGE in flags
-        if prepare_runtime := self._runtime(command, headers.split(code)[0], is_large):
-            most = 1 if self._is_specialising else min(_cores(), MOST_AT_ONCE)
-            parts = Costs(code, is_large).parts(most) if most > 1 else [headers.split(code)[1]]
+        common, own = headers.split(code)
+        if prepare_runtime := self._runtime(command, common, compilers.IS_LARGE in flags):
+            parts = divided(own, translation.weights, min(_cores(), MOST_AT_ONCE))
             names = [f"part{number}.o" for number in range(len(parts))]
             with ThreadPoolExecutor() as pool:
                 jobs = [

@@ -49,7 +49,10 @@ def load_uncached(build: Build, data: bytes) -> CDLL | None:
         return load(Cache(folder), build)
 
 
+def machine() -> str | None:
+    return os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
+
+
 def platform() -> tuple[str | None, ...]:
     """What a library depends on beside its C and the usual flags."""
-    machine = os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
-    return sys.platform, machine, os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")
+    return sys.platform, machine(), os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")

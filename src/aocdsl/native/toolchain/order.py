@@ -19,6 +19,7 @@ WAITING, NOT_WAITING = b"1", b"0"
 class Translation(NamedTuple):
     code: str
     flags: list[str]
+    weights: dict[str, int]  # Of the functions that may be shared out among compilers.
     digest: str  # What the library is filed under, which is right whatever went into the C.
 
     @classmethod
@@ -26,20 +27,20 @@ class Translation(NamedTuple):
         from ..translate import translate
 
         try:
-            code, is_large, is_huge = translate(spec, queries or spec.results)
+            code, weights, is_large, is_huge = translate(spec, queries or spec.results)
             flags = compilers.flags(is_large, is_huge)
         except (LanguageError, RecursionError) as obstacle:
             reason = obstacle.message if isinstance(obstacle, LanguageError) else "its code is nested too deeply"
             error = EngineError(f"this language cannot be compiled: {reason}", getattr(obstacle, "place", None))
             error.exit_code = LanguageError.exit_code
             raise error from None
-        return cls.of_code(code, flags)
+        return cls.of_code(code, flags, weights)
 
     @classmethod
-    def of_code(cls, code: str, flags: list[str]) -> Translation:
+    def of_code(cls, code: str, flags: list[str], weights: dict[str, int]) -> Translation:
         from hashlib import sha256
 
-        return cls(code, flags, sha256(repr((code, flags, libraries.platform())).encode()).hexdigest())
+        return cls(code, flags, weights, sha256(repr((code, flags, libraries.platform())).encode()).hexdigest())
 
 
 class Specialisation(NamedTuple):
@@ -52,7 +53,7 @@ class Specialisation(NamedTuple):
         code = specialise(self.load(), self.profile)
         if code is None:
             raise EngineError("there is nothing to specialise")
-        return Translation.of_code(code, compilers.flags(is_large=False, is_hot=True))
+        return Translation.of_code(code, compilers.flags(is_large=False, is_hot=True), {})
 
 
 class Order(NamedTuple):
