@@ -7,7 +7,7 @@ import re
 import pytest
 
 import aocdsl
-from aocdsl.native import lexers, streaming
+from aocdsl.native import lexers, regexes, streaming
 
 ATOMS = ["a", "b", "c", "é", "[ab]", "[^a]", ".", r"\d", r"\w", r"\s", "[a-cé]", "(?i:A)", "(?i:K)", "1", r"\n"]
 LOOKS = [r"\b", r"\B", "(?=a)", "(?!b)", "(?!ab)", "(?<=a)", "(?<!b)", "(?<![ab]c)", "$", "(?m:$)", "(?m:^)"]
@@ -65,6 +65,16 @@ def test_random_patterns(seed, load):
             assert language.run(program, engine="native").results["matches"] == expected, (regex, program)
             matched += len(expected)
     assert matched > 500
+
+
+@pytest.mark.parametrize("atom", [r"\w", r"\W", r"\s", r"\D", r"[^é]", r"[é-\U0003ffff]", r"[\d\U00040000]", "(?i:k)"])
+def test_an_atom_has_the_characters_that_it_matches_in_all_of_unicode(atom):
+    nfa = regexes.Nfa()
+    nfa.add(atom, 0)
+    (characters,) = nfa.alphabet()
+    everything = "".join(map(chr, range(regexes.LAST_CODE + 1)))
+    found = [*map(chr, sorted(characters.ascii)), *(everything[first : last + 1] for first, last in characters.others)]
+    assert "".join(found) == "".join(re.findall(f"{atom}+", everything))
 
 
 @pytest.mark.parametrize("flags", ["", "-U__SSE2__"])

@@ -18,6 +18,7 @@ MOST_STATES = 5000
 ASCII = "".join(map(chr, range(128)))
 FOLD_INTO_ASCII = (0x130, 0x131, 0x17F, 0x212A)  # The only others that match an ASCII letter when case is ignored.
 LAST_CODE = 0x10FFFF
+FIRST_PLAIN_CODE = 0x40000  # From here on, Unicode has no letters, digits or spaces.
 ANCHORS = {
     "AT_BEGINNING": (r"(?<![\s\S])", r"(?<![^\n])"),
     "AT_BEGINNING_STRING": (r"(?<![\s\S])",) * 2,
@@ -172,7 +173,9 @@ def _characters(operation: Any, argument: Any, flags: int) -> Characters:
     members = argument if isinstance(argument, tuple) else [(operation, argument)]
     codes = [code for _, member in members for code in (member if isinstance(member, tuple) else [member or 0])]
     if max(codes) >= 128 or any(kind == _ops.CATEGORY for kind, _ in members):
-        return Characters(in_ascii, tuple((128 + run.start(), 127 + run.end()) for run in runs.finditer(_all_others())))
+        last = FIRST_PLAIN_CODE if max(codes) < FIRST_PLAIN_CODE else LAST_CODE
+        found = [(128 + run.start(), 127 + run.end()) for run in runs.finditer(_others_up_to(last))]
+        return Characters(in_ascii, tuple((first, LAST_CODE if end == last else end) for first, end in found))
     # It names only ASCII, so all the rest fare alike, but for the few that fold into ASCII.
     starts = sorted({128, *FOLD_INTO_ASCII, *(code + 1 for code in FOLD_INTO_ASCII)})
     spans = zip(starts, [*starts[1:], LAST_CODE + 1], strict=True)
@@ -180,7 +183,7 @@ def _characters(operation: Any, argument: Any, flags: int) -> Characters:
 
 
 @cache
-def _all_others() -> str:
+def _others_up_to(last: int) -> str:
     from array import array
 
-    return array("I", range(128, LAST_CODE + 1)).tobytes().decode("utf-32-le", "surrogatepass")
+    return array("I", range(128, last + 1)).tobytes().decode("utf-32-le", "surrogatepass")
