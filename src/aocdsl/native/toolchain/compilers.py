@@ -23,7 +23,10 @@ FLAGS = [
 ]
 IS_LARGE = "-DAOCDSL_LARGE"
 FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
-FLAGS_IF_HOT = ["-O2", "-DAOCDSL_HOT"]
+FLAGS_IF_HOT = [
+    *("-O2", "-DAOCDSL_HOT"),
+    *("--param=ggc-min-heapsize=8192", "--param=ggc-min-expand=20"),  # It works beside a run, so gcc is to stay small.
+]
 LIBRARIES = ["-lm"] if os.name == "posix" else []
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
