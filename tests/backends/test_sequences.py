@@ -48,7 +48,7 @@ def test_lcg_multiples_follow_every_change_between_calls():
     changes = [{}, {"value": 5}, {"multiplier": 16807}, {"multiplier": 48271}, {"increment": 0}, {"increment": 7}]
     changes += [{"modulus": 10**9 + 7}, {"modulus": 2**31 - 1}]
     for _ in range(400):
-        factor = rng.choice([3, 4])
+        factor = rng.choice([1, 3, 4])
         for _ in range(rng.randrange(40)):
             wanted = next(value for value in iter(plain.next, None) if value % factor == 0)
             assert picky.next_multiple(factor) == picky.value == wanted

@@ -32,6 +32,9 @@ class Lcg:
 
     def next_multiple(self, factor: int) -> int:
         """The next value that is a multiple of `factor`."""
+        if factor == 1:
+            self.next()
+            return self.value
         if self._taken == len(self._ahead) or not self._is_streak(factor):
             self._look_ahead(factor)
         self.value = self._latest = value = self._ahead[self._taken]
