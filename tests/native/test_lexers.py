@@ -7,7 +7,7 @@ import re
 import pytest
 
 import aocdsl
-from aocdsl.native import lexers, regexes, streaming
+from aocdsl.native import lexers, parser, regexes
 
 ATOMS = ["a", "b", "c", "é", "[ab]", "[^a]", ".", r"\d", r"\w", r"\s", "[a-cé]", "(?i:A)", "(?i:K)", "1", r"\n"]
 LOOKS = [r"\b", r"\B", "(?=a)", "(?!b)", "(?!ab)", "(?<=a)", "(?<!b)", "(?<![ab]c)", "$", "(?m:$)", "(?m:^)"]
@@ -38,7 +38,7 @@ def load(request, monkeypatch):
     """Loads a language whose automata are written in one form, whatever its size."""
     most = 10**6 if request.param == "labels" else 0
     monkeypatch.setattr(lexers, "MOST_STATES_AS_LABELS", most)
-    monkeypatch.setattr(streaming.Streaming, "most_states_as_labels", most)
+    monkeypatch.setattr(parser, "MOST_STATES_AS_LABELS", most)
     return lambda text: aocdsl.loads(f"{text}\n// As {request.param}, which the cache must tell apart.")
 
 

@@ -190,6 +190,7 @@ def outcome(language, text, engine, params, max_steps):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_native_code_agrees_with_the_vm(seed, has_tree, monkeypatch):
     monkeypatch.setattr("aocdsl.grammar.diagnosis.EARLEY_BYTES", -1)  # The hint to use Earley goes by the clock.
+    monkeypatch.setattr("aocdsl.native.parser.MOST_STATES_AS_LABELS", 10**6 if seed % 2 else 0)
     rng = random.Random(f"{seed} {has_tree}")
     source = language_text(rng, has_tree)
     language, endings = aocdsl.loads(source), Counter()

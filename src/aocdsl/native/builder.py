@@ -111,7 +111,6 @@ class Call:
 
 class Builder(ABC):
     runtime: tuple[str, ...] = ()
-    most_states_as_labels = 60  # A larger parser goes by tables, which are slower but cost the compiler nothing.
 
     def __init__(self, unit: Unit) -> None:
         self.unit, self.spec, self.layout = unit, unit.spec, unit.layout

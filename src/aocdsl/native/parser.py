@@ -17,6 +17,7 @@ from .unit import Unit
 
 MOST_CASES = 4  # For more tokens than this, a table is quicker to compile and to run.
 MOST_STATES_TO_INLINE = 40
+MOST_STATES_AS_LABELS = 150  # A larger parser goes by tables, which take twice as long but cost the compiler nothing.
 REDUCING = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t end, uint32_t first, uint32_t count"
 
 
@@ -25,7 +26,7 @@ class ParserWriter:
         self.unit, self.builder = unit, builder
         self.grammar = unit.spec.grammar
         self.tables = self.grammar.tables
-        self.is_tabled = len(self.tables.moves) > builder.most_states_as_labels
+        self.is_tabled = len(self.tables.moves) > MOST_STATES_AS_LABELS
         self.lexers = Lexers(unit, self.grammar, self.is_tabled)
         self.entered_by = {move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0}
         # A terminal that any production keeps has a place among the children until its production is known.

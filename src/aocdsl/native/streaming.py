@@ -17,8 +17,6 @@ NOTHING, TOKEN_KINDS, FIRST_VALUE = 0, {"int": 1, "float": 2, "str": 3}, 4
 
 
 class Streaming(Builder):
-    most_states_as_labels = 150  # Its programs may be huge, and parsing is most of their time.
-
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
         actions = self.run.actions
