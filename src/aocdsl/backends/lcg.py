@@ -32,10 +32,12 @@ class Lcg:
 
     def next_multiple(self, factor: int) -> int:
         """The next value that is a multiple of `factor`."""
-        if factor == 1:
+        if factor == 1:  # A constant factor leaves no more than this step in native code.
             self.next()
             return self.value
         if self._taken == len(self._ahead) or not self._is_streak(factor):
+            if not self._can_sift(factor):
+                return self._step_to_multiple(factor)
             self._look_ahead(factor)
         self.value = self._latest = value = self._ahead[self._taken]
         self._taken += 1
@@ -52,8 +54,7 @@ class Lcg:
 
     def _look_ahead(self, factor: int) -> None:
         """Find at least one multiple, and the more the longer they have been asked for."""
-        is_streak = self._is_streak(factor) and self._can_sift(factor)
-        self._reach = min(2 * self._reach + 1, LONGEST_LOOK_AHEAD) if is_streak else 0
+        self._reach = min(2 * self._reach + 1, LONGEST_LOOK_AHEAD) if self._is_streak(factor) else 0
         self._setting = (self.multiplier, self.modulus, self.increment, factor)
         self._ahead, self._taken = self._sift(factor), 0
         if not self._ahead:
