@@ -11,7 +11,7 @@ DIVIDE = "#define AOCDSL_WITH_EACH_LANGUAGE\n"  # See markers.h.
 MARKERS = "static|INLINE|INLINABLE|OUTLINE|COLD|EXIT|ROUTINE|GENERATED|EXPORT"
 FUNCTION = re.compile(rf"(?m)^({MARKERS}) [^(={{;]*?(\w+)\([^{{;=]*\) \{{(.*\}}$|(?s:.*?)^\}})")
 DECLARED = re.compile(rf"(?m)^({MARKERS}) ([^(={{;]*?(\w+)\([^{{;=]*\))(?=;| \{{)")
-DEFINITION = r"(?m)^((?:ROUTINE|OUTLINE|COLD|EXIT) [^{;]*) \{(?:.*\}$|(?s:.*?)^\})"
+COMPILED_ONCE = ("ROUTINE", "OUTLINE", "COLD", "EXIT")
 
 
 def pasted(names: Iterable[str]) -> str:
@@ -32,5 +32,10 @@ def pasted(names: Iterable[str]) -> str:
 def split(code: str) -> tuple[str, str]:
     """A language's C as two files: the part that is the same for all languages, and the rest."""
     common, _, own = code.removeprefix("#define AOCDSL_LANGUAGE\n").partition(DIVIDE)
-    declarations = re.sub(DEFINITION, r"\1;", common)
+    declarations = FUNCTION.sub(lambda found: prototype(found) if found[1] in COMPILED_ONCE else found[0], common)
     return common, f"{declarations}#undef ROUTINE\n#define ROUTINE static\n{own}"
+
+
+def prototype(function: re.Match[str]) -> str:
+    """The declaration of what FUNCTION has found."""
+    return f"{function[0].partition(' {')[0]};"

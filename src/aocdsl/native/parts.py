@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .headers import DECLARED, FUNCTION
+from .headers import DECLARED, FUNCTION, prototype
 
 ATTRIBUTES = {"COLD": "SHARED __attribute__((cold))", "EXIT": "SHARED __attribute__((cold, noreturn)) void"}
 SMALLEST_PART = 500  # As costs.py counts. Each part has to read all the declarations again.
@@ -23,7 +23,7 @@ def divided(own: str, weights: dict[str, int], most: int) -> list[str]:
 
     def part(number: int) -> str:
         def declared(found: re.Match[str]) -> str:
-            return found[0] if homes.get(found[2], number) == number else f"{found[0].partition(' {')[0]};"
+            return found[0] if homes.get(found[2], number) == number else prototype(found)
 
         return DECLARED.sub(shared, FUNCTION.sub(declared, own))
 
