@@ -107,7 +107,7 @@ class Builds:
             self._compilation = workshop = None
             try:
                 if not in_background and self._reload and not self.spec().has_plugins:
-                    workshop = _new_workshop()  # With no shortcut it is likely to be needed, so it starts up meanwhile.
+                    workshop = _new_workshop()  # It starts up while this process translates.
                 order = self._order(in_background)
                 if order and (is_needed or self._has_room_for(order)):
                     self._compilation = (workshop or _new_workshop()).place(order)

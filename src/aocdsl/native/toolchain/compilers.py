@@ -13,7 +13,7 @@ from .libraries import machine
 
 INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")
 FLAGS = [
-    *("-O1", "-fstrict-aliasing", "-foptimize-sibling-calls"),  # With -O2, the C compiles slower and runs no faster.
+    *("-O1", "-fstrict-aliasing", "-foptimize-sibling-calls"),  # -O2 compiles slower, and gains a tenth at most.
     *("-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
     "-ffp-contract=off",
