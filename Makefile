@@ -23,13 +23,13 @@ lint: .venv/develops
 sanitize: .venv/develops
 	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED -DAOCDSL_STRESS' \
-	$(BIN)/pytest -q -n auto --dist worksteal --capture=sys -k 'not [vm' grammars tests/features tests/native tests/test_engines_agree.py
+	$(BIN)/pytest -q -n auto --dist worksteal --capture=sys -k 'not [vm' grammars tests/features tests/compiler tests/native tests/engine/test_engines_agree.py
 
 # Random programs on fresh seeds, against CPython. It prints the seeds, which AOCDSL_TEST_SEEDS takes to try them again.
 PROGRAMS ?= 100
 campaign: .venv/develops
 	first=$$(date +%s) && export AOCDSL_TEST_SEEDS=$$first:$$((first + $(PROGRAMS))) && echo "seeds $$AOCDSL_TEST_SEEDS" && \
-	AOCDSL_CFLAGS='-O0 -DAOCDSL_CHECKED -DAOCDSL_STRESS' $(BIN)/pytest -q -n auto tests/native/test_random_programs.py
+	AOCDSL_CFLAGS='-O0 -DAOCDSL_CHECKED -DAOCDSL_STRESS' $(BIN)/pytest -q -n auto tests/compiler/test_random_programs.py
 
 bench:
 	$(PYTHON) -m venv --clear .venv/bench

@@ -6,7 +6,7 @@ from aocdsl.authoring.lints import check
 from aocdsl.engine.loading import Loading
 from aocdsl.grammar.grammar import Grammar
 from aocdsl.grammar.productions import Options
-from aocdsl.text.source import Source
+from aocdsl.support.source import Source
 
 
 def load(text, **options):

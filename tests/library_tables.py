@@ -5,8 +5,8 @@ import builtins
 from importlib import import_module
 from pathlib import Path
 
-from aocdsl.check.modules.library import INTERNAL, definitions, module_names
-from aocdsl.ir.primitives import BY_SPELLING
+from aocdsl.compiler.modules.library import INTERNAL, definitions, module_names
+from aocdsl.compiler.typed.primitives import BY_SPELLING
 
 PAGE = Path(__file__).parent.parent / "docs" / "compiling.md"
 HEADING = "## The library\n"

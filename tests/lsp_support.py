@@ -4,10 +4,10 @@ import asyncio
 import itertools
 from contextlib import asynccontextmanager
 
+from helpers import COMMAND
 from lsprotocol import types
 from pytest_lsp import client_capabilities
 from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, LanguageClient, register_lsp_features
-from support import COMMAND
 
 CURSOR = "‸"
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}

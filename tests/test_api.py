@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import lark
 import pytest
-from support import EXAMPLES, GRAMMARS
+from helpers import EXAMPLES, GRAMMARS
 
 import aocdsl
 from aocdsl.backends.grid import Grid

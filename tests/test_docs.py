@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import EXAMPLES, ROOT, aocdsl
+from helpers import EXAMPLES, ROOT, aocdsl
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

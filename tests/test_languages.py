@@ -9,7 +9,7 @@ import tomllib
 from functools import cache
 
 import pytest
-from support import EXAMPLES, GRAMMARS, ROOT
+from helpers import EXAMPLES, GRAMMARS, ROOT
 
 import aocdsl
 

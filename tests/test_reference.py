@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 
 import pytest
-from support import GRAMMARS, ROOT
+from helpers import GRAMMARS, ROOT
 
 import aocdsl
 from aocdsl.backends import BUNDLED

@@ -1,6 +1,15 @@
 """Run little instruction languages from one Lark grammar file each."""
 
-from .text.errors import EngineError, Error, LanguageError, LimitError, ParseError, ProgramError, RunError, UsageError
+from .support.errors import (
+    EngineError,
+    Error,
+    LanguageError,
+    LimitError,
+    ParseError,
+    ProgramError,
+    RunError,
+    UsageError,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

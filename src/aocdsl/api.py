@@ -9,8 +9,8 @@ from .engine.loaded import Loaded
 from .engine.run import Runner, new_job
 from .job.inputs import Inputs, reader_of
 from .job.job import Limits, Output
-from .text.errors import LanguageError, UsageError
-from .text.source import Source
+from .support.errors import LanguageError, UsageError
+from .support.source import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import pytest
 from grammar_support import findings_in
 
 import aocdsl
-from aocdsl.files import catalog
+from aocdsl.support import catalog
 
 COMMON = "\n%import common (INT, NUMBER, NEWLINE, WS, WS_INLINE)\n"
 SPACED = "\n%ignore WS"

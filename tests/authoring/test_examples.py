@@ -7,7 +7,7 @@ import aocdsl
 from aocdsl.api import loaded_of
 from aocdsl.authoring import coverage
 from aocdsl.authoring.examples import program_of
-from aocdsl.files import catalog
+from aocdsl.support import catalog
 
 COUNTER = """\
 //@ state total = 0

@@ -12,7 +12,7 @@ from aocdsl.authoring.fuzz.campaign import Campaign
 from aocdsl.authoring.fuzz.judge import Judge
 from aocdsl.authoring.fuzz.observation import RUN, Outcome
 from aocdsl.cli import fuzz
-from aocdsl.files import catalog
+from aocdsl.support import catalog
 
 COUNTER = """\
 //@ state total = 0

@@ -2,11 +2,11 @@ import re
 
 import pytest
 from grammar_support import findings_in
-from support import EXAMPLES
+from helpers import EXAMPLES
 
 import aocdsl
 from aocdsl.authoring.drafts import from_sample
-from aocdsl.text.source import Source
+from aocdsl.support.source import Source
 
 # A sample, the alternatives that it should give, and another input like it with its number of items.
 BUNDLED = {

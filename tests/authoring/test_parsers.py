@@ -6,14 +6,14 @@ import re
 
 import pytest
 from grammar_support import findings_in
-from support import GRAMMARS
+from helpers import GRAMMARS
 
 import aocdsl
 from aocdsl.api import loaded_of
 from aocdsl.authoring.drafts import from_sample
 from aocdsl.authoring.fuzz.observation import RUN, Request, observe
 from aocdsl.language.declarations import Declarations
-from aocdsl.text.source import Source
+from aocdsl.support.source import Source
 
 EFFORT = int(os.environ.get("FUZZ_EFFORT", "1"))
 LANGUAGES = [path.read_text(encoding="utf-8") for path in sorted(GRAMMARS.glob("*.lark"))]

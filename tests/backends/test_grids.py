@@ -4,7 +4,7 @@ import random
 import runpy
 
 import pytest
-from support import EXAMPLES
+from helpers import EXAMPLES
 
 from aocdsl.backends.font import GLYPHS
 from aocdsl.backends.grid import Grid

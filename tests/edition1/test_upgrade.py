@@ -2,7 +2,7 @@
 
 import codecs
 
-from support import aocdsl
+from helpers import aocdsl
 
 OLD = """\
 // A tally.

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from support import ROOT
+from helpers import ROOT
 
 import aocdsl
 from aocdsl.api import loaded_of

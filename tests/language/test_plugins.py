@@ -7,7 +7,7 @@ import pytest
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.native.translate import translate
+from aocdsl.compiler.translate import translate
 
 FOLDER = Path(__file__).parent
 TYPED, UNTYPED = FOLDER / "typed_plugin.py", FOLDER / "untyped_plugin.py"

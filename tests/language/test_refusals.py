@@ -4,7 +4,7 @@ import pytest
 
 import aocdsl
 from aocdsl.engine.loading import Loading
-from aocdsl.text.source import Source
+from aocdsl.support.source import Source
 
 HINT = "; add the line `//@ edition 2` to let it run"
 GRAMMAR = """

@@ -8,7 +8,7 @@ import sys
 
 import psutil
 import pytest
-from support import COMMAND, aocdsl, wait_until
+from helpers import COMMAND, aocdsl, wait_until
 
 from aocdsl import load
 

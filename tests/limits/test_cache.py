@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, aocdsl
+from helpers import COMMAND, aocdsl
 
 from aocdsl import load
-from aocdsl.files import cache as caching
+from aocdsl.support import cache as caching
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and its file permissions")
 WORKING = f'exec {os.environ.get("CC") or "cc"} "$@" -O0'

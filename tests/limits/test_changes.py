@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import aocdsl
+from helpers import aocdsl
 
 from aocdsl import LanguageError, load
 

@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import aocdsl
+from helpers import aocdsl
 
 from aocdsl import LimitError
 

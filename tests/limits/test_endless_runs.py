@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import aocdsl
+from helpers import aocdsl
 
 from aocdsl import LimitError, UsageError, loads
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from support import COMMAND, aocdsl, wait_until
+from helpers import COMMAND, aocdsl, wait_until
 
 from aocdsl import LimitError, loads
 from aocdsl.vm import supervisor

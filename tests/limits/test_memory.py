@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from support import aocdsl
+from helpers import aocdsl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 

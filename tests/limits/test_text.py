@@ -1,7 +1,7 @@
 """What users write stays text, in generated C and in a terminal, and a language file cannot reach outside."""
 
 import pytest
-from support import aocdsl
+from helpers import aocdsl
 
 from aocdsl import LanguageError, RunError, loads
 

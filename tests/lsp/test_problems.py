@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import aocdsl
 from lsp_support import ERROR, HINT, INFORMATION, WARNING, started
 from lsprotocol import types
-from support import aocdsl
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

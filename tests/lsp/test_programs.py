@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 import pytest_asyncio
+from helpers import aocdsl, wait_until
 from lsp_support import ERROR, INFORMATION, started
-from support import aocdsl, wait_until
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

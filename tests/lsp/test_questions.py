@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 import pytest_asyncio
+from helpers import GRAMMARS
 from lsp_support import CURSOR, ERROR, PATIENCE
 from lsprotocol import types
-from support import GRAMMARS
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

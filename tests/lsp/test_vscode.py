@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import GRAMMARS, ROOT
+from helpers import GRAMMARS, ROOT
 
 from aocdsl.language.declarations import FORMS
 

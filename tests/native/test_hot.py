@@ -6,9 +6,9 @@ from uuid import uuid4
 import pytest
 
 import aocdsl
+from aocdsl.compiler.specialise.profile import Calls
+from aocdsl.native import profiler as watcher
 from aocdsl.native.builds import Builds
-from aocdsl.native.hot import watcher
-from aocdsl.native.hot.profile import Calls
 from aocdsl.native.machine import NativeMachine
 
 LANGUAGE = r"""

@@ -6,8 +6,8 @@ import shutil
 import sys
 
 import pytest
+from helpers import COMMAND, EXAMPLES, GRAMMARS, aocdsl
 from PIL import Image, ImageColor
-from support import COMMAND, EXAMPLES, GRAMMARS, aocdsl
 
 from aocdsl.cli import main
 from aocdsl.render.figures import INK
@@ -187,7 +187,7 @@ def test_a_program_that_is_taken_for_the_trace_is_not_lost(folder):
 def test_a_plain_run_loads_no_picture_code():
     done = aocdsl("run", "screen", EXAMPLES / "screen.txt", "--engine", "vm", env={"PYTHONPROFILEIMPORTTIME": "1"})
     modules = {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
-    assert "aocdsl.text.source" in modules
+    assert "aocdsl.support.source" in modules
     assert not modules & {"PIL", "rich", "aocdsl.render", "aocdsl.cli.pictures", "aocdsl.grammar.diagnosis"}
 
 

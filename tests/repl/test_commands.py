@@ -3,7 +3,7 @@ import sys
 from itertools import pairwise
 
 import pytest
-from support import GRAMMARS, aocdsl
+from helpers import GRAMMARS, aocdsl
 
 from aocdsl import Error, LanguageError, RunError, Session, UsageError, interact, loads
 

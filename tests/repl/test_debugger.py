@@ -4,7 +4,7 @@ import sys
 import threading
 
 import pytest
-from support import EXAMPLES, GRAMMARS, wait_until
+from helpers import EXAMPLES, GRAMMARS, wait_until
 
 import aocdsl
 from aocdsl import Session
@@ -13,8 +13,8 @@ from aocdsl.engine.run import new_job
 from aocdsl.job.job import Limits, Output
 from aocdsl.repl import checkpoints
 from aocdsl.repl.changes import outline
-from aocdsl.repl.strand import Strand
-from aocdsl.text.source import Source
+from aocdsl.repl.coroutine import Strand
+from aocdsl.support.source import Source
 from aocdsl.vm.machine import VirtualMachine
 
 COUNTDOWN = "cpy 3 b\ninc a\ndec b\njnz b -2\ncpy a c"

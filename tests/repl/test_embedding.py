@@ -4,8 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from support import EXAMPLES
-from support import aocdsl as command
+from helpers import EXAMPLES
+from helpers import aocdsl as command
 
 import aocdsl
 from aocdsl import Session

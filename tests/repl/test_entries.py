@@ -1,7 +1,7 @@
 """Entries make one program, whose results are those of `run`."""
 
 import pytest
-from support import EXAMPLES, GRAMMARS
+from helpers import EXAMPLES, GRAMMARS
 
 import aocdsl
 from aocdsl import Session

@@ -3,8 +3,8 @@
 import shutil
 
 import pytest
-from support import EXAMPLES, GRAMMARS
-from support import aocdsl as command
+from helpers import EXAMPLES, GRAMMARS
+from helpers import aocdsl as command
 
 import aocdsl
 from aocdsl import Session

@@ -7,7 +7,7 @@ import time
 import pexpect
 import pyte
 import pytest
-from support import COMMAND, EXAMPLES
+from helpers import COMMAND, EXAMPLES
 
 UP, CTRL_C, CTRL_D, ALT_ENTER = "\x1b[A", "\x03", "\x04", "\x1b\r"
 ASKING = '//@ edition 2\n//@ state names = []\nstart: ask*\nask: "ask"\n%ignore /\\s/\n'

@@ -6,13 +6,13 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, aocdsl
+from helpers import COMMAND, aocdsl
 from trust.marker import MARKING, RISKY, has_run, refusal, runs, write
 from trust.scripts import language
 
 from aocdsl import load, loads
 from aocdsl.cli import main
-from aocdsl.files import trust
+from aocdsl.support import trusted_paths as trust
 
 COMMANDS = {
     "run": ["run", "risky.lark", "program"],

@@ -4,9 +4,9 @@ import pytest
 from trust.scripts import ORDINARY, language
 
 from aocdsl.engine.loading import Loading
-from aocdsl.files import catalog
-from aocdsl.text.errors import UntrustedError
-from aocdsl.text.source import Source
+from aocdsl.support import catalog
+from aocdsl.support.errors import UntrustedError
+from aocdsl.support.source import Source
 
 # Each script, with what the objection to it must name.
 WAYS_OUT = [

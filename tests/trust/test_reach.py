@@ -9,10 +9,10 @@ from trust.scripts import language
 
 import aocdsl
 from aocdsl.backends import BUNDLED
-from aocdsl.language.harmless.allowed import MODULES, WITHHELD_BUILTINS
-from aocdsl.language.harmless.attributes import CONTESTED, is_closed
-from aocdsl.language.harmless.confinement import READ, Confinement
-from aocdsl.language.harmless.library import Library
+from aocdsl.trust.allowed import MODULES, WITHHELD_BUILTINS
+from aocdsl.trust.attributes import CONTESTED, is_closed
+from aocdsl.trust.confinement import READ, Confinement
+from aocdsl.trust.library import Library
 
 CONFINEMENT = Confinement("none")
 DEEPEST = 5

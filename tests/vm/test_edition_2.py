@@ -8,11 +8,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from textwrap import dedent
 
+import helpers
 import pytest
-import support
 
 import aocdsl
-from aocdsl.text.errors import report
+from aocdsl.support.errors import report
 
 WORDS = "start: words\nwords: word*\nword: WORD\n"
 
@@ -232,7 +232,7 @@ def test_the_first_pass_reports_all_its_errors_in_json(tmp_path):
     (tmp_path / "it.lark").write_text(
         file_of("before word(w):\n  if w != 'ok': error(here.text)\non word(w): print(w)")
     )
-    done = support.aocdsl("run", tmp_path / "it.lark", "--json", "--engine", "vm", stdin="ok\nno\nok nor")
+    done = helpers.aocdsl("run", tmp_path / "it.lark", "--json", "--engine", "vm", stdin="ok\nno\nok nor")
     answer = json.loads(done.stdout)
     assert [(each["line"], each["column"], each["message"]) for each in answer["errors"]] == [
         (2, 1, "no"),
@@ -251,9 +251,9 @@ def test_any_value_is_a_result_and_bytes_go_out_as_they_are(tmp_path):
     """
     (tmp_path / "it.lark").write_text(file_of(code), encoding="utf-8")
     command = ["run", tmp_path / "it.lark", "--engine", "vm"]
-    answer = json.loads(support.aocdsl(*command, "--json", "--seed", 5, stdin="").stdout)
+    answer = json.loads(helpers.aocdsl(*command, "--json", "--seed", 5, stdin="").stdout)
     assert (answer["results"]["it"], answer["seed"]) == (["a thing", "1j", {"(1, 2)": [3, None]}], 5)
-    assert support.aocdsl(*command, stdin="a", errors="surrogateescape").stdout.startswith("\udcffé\n")
+    assert helpers.aocdsl(*command, stdin="a", errors="surrogateescape").stdout.startswith("\udcffé\n")
 
 
 def test_results_can_be_pickled_and_outlast_a_change_to_the_state(engine):

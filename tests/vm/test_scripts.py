@@ -5,8 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import helpers
 import pytest
-import support
 
 import aocdsl
 
@@ -26,5 +26,5 @@ def test_a_script_has_no_arguments_and_cannot_spoil_the_json(tmp_path):
     code = "import sys\nclass Last:\n  def __del__(self): print('bye')\nlast = Last()\nprint(sys.argv[1:])"
     marked = "".join(f"//@ {line}\n" for line in code.splitlines())
     (tmp_path / "script.lark").write_text(f'//@ edition 2\n{marked}start: "go"')
-    done = support.aocdsl("run", tmp_path / "script.lark", "--trust", "--json", "--engine", "vm", stdin="go")
+    done = helpers.aocdsl("run", tmp_path / "script.lark", "--trust", "--json", "--engine", "vm", stdin="go")
     assert json.loads(done.stdout)["output"] == "[]\n"

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ..grammar.grammar import Grammar
 from ..grammar.lark_details import Definition, Part, Written, deriver
 from ..grammar.productions import plain_name
-from ..text.errors import Place
+from ..support.errors import Place
 
 FIRST_LETTER = 0x100  # Symbols are spelled with letters that mean nothing to `re`.
 

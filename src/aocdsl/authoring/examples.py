@@ -15,8 +15,8 @@ from ..language.declarations import Claim, Example
 from ..language.interface import NOTHING
 from ..language.names import ANSWER
 from ..language.spec import Test
-from ..text.errors import EngineError, Error, LimitError, ParseError, Place, ProgramError, inert, report
-from ..text.source import Source
+from ..support.errors import EngineError, Error, LimitError, ParseError, Place, ProgramError, inert, report
+from ..support.source import Source
 from ..vm.machine import VirtualMachine
 from .display import details, show
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..files import catalog
-from ..text.errors import UsageError
+from ..support import catalog
+from ..support.errors import UsageError
 
 
 def language_files(names: list[str]) -> list[str]:

@@ -12,8 +12,8 @@ import pytest
 
 from ..engine.loaded import Loaded
 from ..language.declarations import Declarations, Example
-from ..text.errors import Error, LanguageError, report
-from ..text.source import Source
+from ..support.errors import Error, LanguageError, report
+from ..support.source import Source
 from .examples import DEFAULT_TIMEOUT, ENGINES, ExampleRunner, failure_report, heading
 
 

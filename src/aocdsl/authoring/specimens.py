@@ -13,8 +13,8 @@ from typing import Any
 from ..grammar.grammar import Grammar
 from ..grammar.syntax_errors import parse
 from ..grammar.tree import Node
-from ..text.errors import ParseError
-from ..text.source import Source
+from ..support.errors import ParseError
+from ..support.source import Source
 
 REGEX_PARSER: Any = import_module("re._parser")
 MOST_SPECIMENS = 200

@@ -10,7 +10,7 @@ import os
 import sys
 
 from .. import __version__
-from ..text.errors import Error, UsageError, did_you_mean, report
+from ..support.errors import Error, UsageError, did_you_mean, report
 from . import arguments
 
 TYPE_CHECKING = False

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from types import ModuleType, SimpleNamespace
 
-from ..text.errors import UsageError
+from ..support.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

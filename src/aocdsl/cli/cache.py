@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from argparse import ArgumentParser, Namespace
 
-from ..files.cache import LIBRARY_SUFFIX, MOST_BYTES, MOST_ZIG_BYTES, Cache, sweep_workshops
-from ..text.errors import Error, inert
+from ..support.cache import LIBRARY_SUFFIX, MOST_BYTES, MOST_ZIG_BYTES, Cache, sweep_workshops
+from ..support.errors import Error, inert
 
 EXAMPLES = ("aocdsl cache", "aocdsl cache clear")
 

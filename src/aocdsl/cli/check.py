@@ -11,10 +11,10 @@ from ..authoring.display import counted
 from ..authoring.files import language_files
 from ..authoring.lints import check, native_obstacles
 from ..engine.loading import Loading
-from ..files import catalog
 from ..grammar.productions import START
-from ..text.errors import EngineError, Error, LanguageError, UsageError, inert, report
-from ..text.source import Source
+from ..support import catalog
+from ..support.errors import EngineError, Error, LanguageError, UsageError, inert, report
+from ..support.source import Source
 from . import options
 
 EXAMPLES = ("aocdsl check robot.lark", "aocdsl check languages/", "aocdsl check robot.lark --emit c")
@@ -69,7 +69,7 @@ def _show(loading: Loading, name: str) -> None:
 
 
 def _emit(loading: Loading, form: str) -> None:
-    from ..native import translate
+    from ..compiler import translate
 
     spec = loading.sound_spec()
     try:

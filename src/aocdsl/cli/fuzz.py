@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
 from ..authoring.display import counted
-from ..text.errors import UsageError, inert
+from ..support.errors import UsageError, inert
 from . import options
 
 EXAMPLES = ("aocdsl fuzz robot.lark", "aocdsl fuzz robot.lark --set speed=2 --seed 7 --programs 5000 --seconds 60")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..files import catalog
 from ..language.declarations import Declarations
-from ..text.source import Source
+from ..support import catalog
+from ..support.source import Source
 
 EXAMPLES = ("aocdsl list",)
 

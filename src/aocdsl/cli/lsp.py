@@ -6,8 +6,8 @@ import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from ..files import catalog
-from ..text.errors import UsageError
+from ..support import catalog
+from ..support.errors import UsageError
 from . import options
 
 EXAMPLES = ("aocdsl lsp", "aocdsl lsp --language robot.lark")

@@ -7,10 +7,10 @@ import shlex
 from argparse import ArgumentParser, Namespace
 
 from ..authoring.drafts import STARTER, from_sample
-from ..files.catalog import SUFFIX
-from ..files.destination import Destination
-from ..text.errors import UsageError, inert
-from ..text.source import Source
+from ..support.catalog import SUFFIX
+from ..support.destination import Destination
+from ..support.errors import UsageError, inert
+from ..support.source import Source
 
 EXAMPLES = ("aocdsl new robot --from input.txt", "aocdsl new robot")
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from ..engine.loaded import Loaded
-from ..files import catalog
 from ..job.inputs import Inputs
-from ..text.errors import Error, UntrustedError, UsageError
+from ..support import catalog
+from ..support.errors import Error, UntrustedError, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

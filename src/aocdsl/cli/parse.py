@@ -6,8 +6,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from ..grammar.tree import outline
-from ..text.errors import inert
-from ..text.source import Source
+from ..support.errors import inert
+from ..support.source import Source
 from . import options
 
 EXAMPLES = ("aocdsl parse robot.lark input.txt", "echo forward 3 | aocdsl parse robot.lark")

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from ..console.printing import jsonable
 from ..engine.loaded import Loaded
 from ..engine.run import Runner
-from ..files.destination import Destination
-from ..text.errors import Error, ProgramError, UsageError
+from ..support.destination import Destination
+from ..support.errors import Error, ProgramError, UsageError
 from ..vm.blocks import Block
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
-from ..files.folders import state_folder
 from ..job.job import Limits
-from ..text.errors import UsageError
-from ..text.source import Source
+from ..support.errors import UsageError
+from ..support.folders import state_folder
+from ..support.source import Source
 from . import options
 
 EXAMPLES = (

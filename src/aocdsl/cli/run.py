@@ -8,8 +8,8 @@ import sys
 from ..console.printing import jsonable, print_json, result_line, start_progress, write
 from ..engine.run import ENGINES, Runner, new_job
 from ..job.job import Limits, Output
-from ..text.errors import Error, ParseError, UsageError, inert, report
-from ..text.source import Source
+from ..support.errors import Error, ParseError, UsageError, inert, report
+from ..support.source import Source
 from . import options
 
 TYPE_CHECKING = False

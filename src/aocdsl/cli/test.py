@@ -11,7 +11,7 @@ from ..authoring.display import counted
 from ..authoring.examples import DEFAULT_TIMEOUT, ENGINES, ExampleRunner, Verdict, failure_report, heading, program_of
 from ..authoring.files import language_files
 from ..engine.loaded import Loaded
-from ..text.errors import Error, inert, report
+from ..support.errors import Error, inert, report
 from . import options
 
 EXAMPLES = ("aocdsl test robot.lark", "aocdsl test languages/ --engine vm", "aocdsl test tank.lark --plugin gauge.py")

@@ -6,8 +6,8 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from ..files import trust
-from ..text.errors import LanguageError, UntrustedError, UsageError, inert, report
+from ..support import trusted_paths
+from ..support.errors import LanguageError, UntrustedError, UsageError, inert, report
 
 EXAMPLES = ("aocdsl trust", "aocdsl trust ~/puzzles", "aocdsl trust --list", "aocdsl trust --remove ~/puzzles")
 KEYBOARD = "CONIN$" if sys.platform == "win32" else "/dev/tty"
@@ -26,19 +26,19 @@ def main(arguments: Namespace) -> int:
     if arguments.list:
         if arguments.remove or arguments.folder:
             raise UsageError("--list takes no other arguments")
-        for entry in trust.granted():
+        for entry in trusted_paths.granted():
             print(inert(entry))
     elif arguments.remove:
         _remove(path)
     elif os.path.exists(path):
-        print(f"trusted: {inert(trust.grant(path))}")
+        print(f"trusted: {inert(trusted_paths.grant(path))}")
     else:
         raise UsageError(f"there is no folder or file called {path}")
     return 0
 
 
 def _remove(path: str) -> None:
-    removed, others = trust.revoke(path), trust.covering(path)
+    removed, others = trusted_paths.revoke(path), trusted_paths.covering(path)
     if not removed:
         reason = f"it is trusted as part of {others[0]}" if others else "see `aocdsl trust --list`"
         raise UsageError(f"{os.path.abspath(path)} is not on the list; {reason}")
@@ -49,7 +49,7 @@ def _remove(path: str) -> None:
 
 def is_granted_at_terminal(refusal: UntrustedError) -> bool:
     """Ask whether to trust a file, and remember a yes. Standard input may be the program, so it is never the answer."""
-    if refusal.path is None or not sys.stderr.isatty() or trust.covering(refusal.path):
+    if refusal.path is None or not sys.stderr.isatty() or trusted_paths.covering(refusal.path):
         return False
     try:
         keyboard = open(KEYBOARD, errors="replace")  # noqa: SIM115
@@ -61,5 +61,5 @@ def is_granted_at_terminal(refusal: UntrustedError) -> bool:
         print("Trust it from now on? [y/N] ", end="", file=sys.stderr, flush=True)
         is_granted = keyboard.readline().strip().lower() in ("y", "yes")
     if is_granted:
-        trust.grant(refusal.path)
+        trusted_paths.grant(refusal.path)
     return is_granted

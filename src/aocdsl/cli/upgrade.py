@@ -10,10 +10,10 @@ from argparse import ArgumentParser, Namespace
 
 from ..edition1.layout import lines_in_edition_2
 from ..engine.loading import Loading
-from ..files.destination import Destination
 from ..language.declarations import Declarations
-from ..text.errors import Error, LanguageError, UsageError, inert, report
-from ..text.source import Source
+from ..support.destination import Destination
+from ..support.errors import Error, LanguageError, UsageError, inert, report
+from ..support.source import Source
 from . import options
 
 EXAMPLES = ("aocdsl upgrade robot.lark", "aocdsl upgrade tank.lark --plugin gauge.py")

@@ -6,7 +6,7 @@ import os
 import sys
 
 from ..job.order import in_order
-from ..text.errors import Error, inert
+from ..support.errors import Error, inert
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

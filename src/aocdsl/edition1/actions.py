@@ -8,7 +8,7 @@ import copy
 from ..grammar.grammar import Grammar
 from ..language.binding import Pass
 from ..language.shapes import Origin
-from ..text.errors import LanguageError
+from ..support.errors import LanguageError
 from .edits import Node, Widening, differs
 from .expressions import Expressions
 from .file import File

@@ -11,7 +11,7 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any, TypeVar, get_args, get_origin
 
-from ..text.errors import LanguageError, Place
+from ..support.errors import LanguageError, Place
 from .edits import Edits
 from .scope import Function, Scope, Variable
 from .statements import Statements

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..text.errors import LanguageError
+from ..support.errors import LanguageError
 from .edits import differs
 from .flow import Local, Names, widen_locals
 from .library import FUNCTIONS, OF_A_RUN

@@ -8,7 +8,7 @@ import math
 import sys
 from typing import Any
 
-from ..text.errors import LanguageError, did_you_mean
+from ..support.errors import LanguageError, did_you_mean
 from . import arguments, containers, folds, iteration, library, operators
 from .body import Body, Part
 from .scope import HINT, Function, Pending, Variable

@@ -12,7 +12,7 @@ from ..backends import BUNDLED
 from ..language.code import CodeReader
 from ..language.declarations import Declarations, Definition, Use
 from ..language.params import read_param
-from ..text.errors import LanguageError, Place, did_you_mean
+from ..support.errors import LanguageError, Place, did_you_mean
 from .backends import Backends
 from .edits import Edits
 from .expressions import Expressions

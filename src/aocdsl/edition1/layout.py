@@ -9,8 +9,8 @@ from functools import partial
 
 from ..language.declarations import Declarations
 from ..language.lines import marked_lines
-from ..text.errors import LanguageError
-from ..text.source import Source
+from ..support.errors import LanguageError
+from ..support.source import Source
 from .edits import Edits
 
 EDITION_LINE = "//@ edition 2"

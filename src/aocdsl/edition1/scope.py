@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..language.declarations import ADD_THE_LINE
-from ..text.errors import LanguageError, Place
+from ..support.errors import LanguageError, Place
 from .edits import Edits
 from .types import Type
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from ..grammar.grammar import Grammar
 from ..language.code import CodeReader, noted_in
 from ..language.declarations import Declarations, Use
-from ..text.errors import LanguageError, Place
-from ..text.source import Source
+from ..support.errors import LanguageError, Place
+from ..support.source import Source
 from .actions import Actions
 from .blocks import spell_out_calls
 from .expressions import Expressions

@@ -9,22 +9,22 @@ from contextlib import suppress
 from copy import copy
 from typing import NamedTuple
 
-from ..files import catalog, trust
-from ..language import harmless
+from .. import trust
 from ..language.code import CodeReader
 from ..language.declarations import Declarations
-from ..language.harmless.confinement import confined
 from ..language.module import Module
 from ..language.scopes import placed
-from ..text.errors import Error, LanguageError, UntrustedError
-from ..text.source import Source
+from ..support import catalog, trusted_paths
+from ..support.errors import Error, LanguageError, UntrustedError
+from ..support.source import Source
+from ..trust.confinement import confined
 
 
 class _File(NamedTuple):
     """A language file."""
 
     path: str | None  # The real one. Text that no file holds has none.
-    code: harmless.Python
+    code: trust.Python
     module: Module
     is_trusted: bool
     is_in_place: bool  # A link to a trusted file says nothing for the modules beside the link.
@@ -35,8 +35,8 @@ class Admission:
         """`is_trusted` is the caller's word, which holds for all that is loaded."""
         self._is_trusted = is_trusted
         self._files: list[_File] = []  # The language's own comes last.
-        self._modules: dict[harmless.Python, Module] = {}
-        self._beside: dict[str, dict[str, harmless.Python]] = {}  # By their home, then by name.
+        self._modules: dict[trust.Python, Module] = {}
+        self._beside: dict[str, dict[str, trust.Python]] = {}  # By their home, then by name.
         self._plugins: list[type] = []
         self.is_harmless = False
 
@@ -45,23 +45,23 @@ class Admission:
         code = _python_of(declared, module, self._beside.setdefault(module.home, {}))
         real = os.path.realpath(path) if _holds(path, written) else None
         is_in_place = real is not None and os.path.dirname(real) == os.path.realpath(os.path.dirname(path))
-        is_trusted = real is not None and (catalog.is_bundled(real) or bool(trust.covering(real)))
+        is_trusted = real is not None and (catalog.is_bundled(real) or bool(trusted_paths.covering(real)))
         self._files.append(_File(real, code, module, self._is_trusted or is_trusted, self._is_trusted or is_in_place))
         self._modules[code] = module
 
     def add_module(self, module: Module) -> None:
         beside = self._beside.setdefault(module.home, {})
-        beside[module.name] = code = harmless.Python(module.statements, module.reader.place, beside)
+        beside[module.name] = code = trust.Python(module.statements, module.reader.place, beside)
         code.name, code.package = module.name, module.name if module.is_package else module.name.rpartition(".")[0]
         self._modules[code] = module
 
     def refusals(self, plugins: Iterable[type]) -> list[UntrustedError]:
         """Judge the files, and mark the modules that need no checks."""
         self._plugins = list(plugins)
-        judge = harmless.Judge(list(self._modules), self._plugins)
+        judge = trust.Judge(list(self._modules), self._plugins)
         objections = {code: judge.objections(code) for code in self._modules}
         self.is_harmless = not any(objections.values())
-        doubted: dict[harmless.Python, str | None] = {}  # With the file that would have to be trusted.
+        doubted: dict[trust.Python, str | None] = {}  # With the file that would have to be trusted.
         for file in self._files:
             if not file.is_trusted:
                 doubted[file.code] = file.path
@@ -77,16 +77,16 @@ class Admission:
         It may come from whoever wrote the program, so that the language is a bundled one says nothing for it.
         """
         main = self._files[-1]
-        if self._is_trusted or (main.path and trust.covering(main.path)):
+        if self._is_trusted or (main.path and trusted_paths.covering(main.path)):
             return tree
         asking = copy(main.code)
         asking.later, asking.place = [tree], reader.place
-        for objection in harmless.Judge([*self._modules, asking], self._plugins).objections(asking, tree):
+        for objection in trust.Judge([*self._modules, asking], self._plugins).objections(asking, tree):
             raise UntrustedError(objection.message, objection.place, None, "pass --trust to allow any expression")
         return confined(tree) if main.module.is_trusted else tree
 
 
-def _python_of(declared: Declarations, module: Module, beside: dict[str, harmless.Python]) -> harmless.Python:
+def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.Python]) -> trust.Python:
     """The code as it will run, and what is never run as it was written."""
 
     def assignments(values: Iterable[tuple[str, ast.expr]]) -> list[ast.stmt]:
@@ -94,7 +94,7 @@ def _python_of(declared: Declarations, module: Module, beside: dict[str, harmles
 
     params = assignments((name, param.value) for name, param in declared.params.items())
     statements = [node for node in module.statements if not _is_borrowing(node)]
-    code = harmless.Python([*params, *statements, *assignments(module.states.items())], declared.place, beside)
+    code = trust.Python([*params, *statements, *assignments(module.states.items())], declared.place, beside)
     claims = [*declared.properties, *(claim for example in declared.examples for claim in example.claims)]
     definitions = [*declared.params.values(), *declared.states.values(), *declared.results.values()]
     code.borrowed = declared.uses

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from ..files import catalog
 from ..native.builds import Builds
-from ..text.errors import LanguageError, ParseError
-from ..text.source import Source
+from ..support import catalog
+from ..support.errors import LanguageError, ParseError
+from ..support.source import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Loaded:
             spec = self.spec
             self._is_repeatable = spec.is_harmless and not spec.has_plugins
             if not self._is_repeatable:  # What compiles cannot reach outside.
-                from ..native.translate import code_obstacles
+                from ..compiler.translate import code_obstacles
 
                 self._is_repeatable = not code_obstacles(spec, spec.results)
         return self._is_repeatable

@@ -6,11 +6,9 @@ import ast
 import os
 from collections.abc import Callable, Iterable, Mapping
 
-from ..files import catalog
-from ..files.contents import contents
 from ..grammar.grammar import Grammar
 from ..grammar.productions import START
-from ..job.room import room
+from ..job.recursion_limit import room
 from ..language.code import CodeReader, noted_in, parse_python
 from ..language.declarations import Declarations, Use
 from ..language.module import Module
@@ -18,8 +16,10 @@ from ..language.names import BUILT_IN_NAMES
 from ..language.plugins import Registry
 from ..language.scopes import all_nodes
 from ..language.spec import Spec, Surroundings
-from ..text.errors import LanguageError, UsageError, did_you_mean
-from ..text.source import Source
+from ..support import catalog
+from ..support.contents import contents
+from ..support.errors import LanguageError, UsageError, did_you_mean
+from ..support.source import Source
 from .admission import Admission
 
 MAIN = "language"

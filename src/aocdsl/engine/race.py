@@ -9,7 +9,7 @@ import _thread
 import sys
 from time import monotonic
 
-from ..text.errors import EngineError, Error
+from ..support.errors import EngineError, Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

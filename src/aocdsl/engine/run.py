@@ -11,7 +11,7 @@ from time import monotonic
 
 from ..job.job import Handover, Impatient, Job, Limits, Output
 from ..language.interface import EXECUTED, NOTHING, PARSED
-from ..text.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
+from ..support.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
 from .race import Race
 
 TYPE_CHECKING = False
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from ..job.inputs import Inputs
     from ..job.job import Classes, Machine
-    from ..text.source import Source
+    from ..support.source import Source
     from ..vm.machine import VirtualMachine
     from ..vm.visitor import StepListener
     from .loaded import Loaded

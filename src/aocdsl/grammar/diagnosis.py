@@ -10,8 +10,8 @@ import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ..text.errors import Error, LanguageError, ParseError, Place
-from ..text.source import WEB_PAGE, Source
+from ..support.errors import Error, LanguageError, ParseError, Place
+from ..support.source import WEB_PAGE, Source
 from .grammar import Grammar
 from .productions import Terminal
 from .syntax_errors import describe, quoted

@@ -7,8 +7,8 @@ from importlib.resources import files
 
 from lark.exceptions import LarkError
 
-from ..text.errors import LanguageError, did_you_mean
-from ..text.source import Source
+from ..support.errors import LanguageError, did_you_mean
+from ..support.source import Source
 from .places import definition, find
 from .productions import START
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING, Any
 
-from ..files.cache import Cache
-from ..text.errors import Place, inert
-from ..text.source import Source
+from ..support.cache import Cache
+from ..support.errors import Place, inert
+from ..support.source import Source
 from .indentation import Indenter
 from .lalr import drive
 from .lexing import Read, reader

@@ -10,8 +10,8 @@ from typing import Any
 from lark import Lark
 from lark.exceptions import GrammarError
 
-from ..text.errors import Error, LanguageError
-from ..text.source import Source
+from ..support.errors import Error, LanguageError
+from ..support.source import Source
 from .faults import explain, explain_collision
 from .places import find
 from .productions import Options

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..text.errors import Place
-from ..text.source import Source
+from ..support.errors import Place
+from ..support.source import Source
 from .productions import Terminal, plain_name
 
 

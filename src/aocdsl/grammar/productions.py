@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..text.errors import Place
+from ..support.errors import Place
 
 START = "start"
 END = "$END"

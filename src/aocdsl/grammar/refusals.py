@@ -8,8 +8,8 @@ from functools import cache
 from re import _parser
 from typing import Any
 
-from ..text.errors import LanguageError, did_you_mean
-from ..text.source import Source
+from ..support.errors import LanguageError, did_you_mean
+from ..support.source import Source
 from .loading import Loader
 from .places import place_of
 from .productions import Terminal

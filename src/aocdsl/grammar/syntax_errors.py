@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..text.errors import ParseError, inert
-from ..text.source import Source
+from ..support.errors import ParseError, inert
+from ..support.source import Source
 from .grammar import Grammar
 from .productions import END, MISALIGNED, Mismatch, Terminal
 from .tree import Node

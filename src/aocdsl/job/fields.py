@@ -6,6 +6,8 @@ from functools import lru_cache
 from types import MemberDescriptorType
 from typing import Any
 
+FACTORIES = (dict, float, int, list, set, str)  # The classes that can be dumped, since a defaultdict may hold one.
+
 
 def fields_of(thing: object) -> dict[str, Any]:
     kind: type = type(thing)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..text.errors import UsageError
+from ..support.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from _thread import RLock
 from time import monotonic
 
 from ..language.interface import NOWHERE
-from ..text.errors import LimitError, Place, RunError, UsageError
+from ..support.errors import LimitError, Place, RunError, UsageError
 from .inputs import Inputs
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any, Protocol, TypeVar
 
     from ..language.interface import Interface
-    from ..text.source import Source
+    from ..support.source import Source
 
     T = TypeVar("T")
 

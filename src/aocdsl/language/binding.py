@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..grammar.grammar import Grammar
-from ..text.errors import LanguageError, Place, did_you_mean
+from ..support.errors import LanguageError, Place, did_you_mean
 from .scopes import is_generator
 from .shapes import NOTHING, Misfit, Origin, Shapes, Signature, signature_of
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ..text.errors import LanguageError, Place
-from ..text.source import Source
+from ..support.errors import LanguageError, Place
+from ..support.source import Source
 from .scopes import all_nodes
 
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..grammar.productions import Options
-from ..text.errors import LanguageError, Place, did_you_mean
-from ..text.source import Source
+from ..support.errors import LanguageError, Place, did_you_mean
+from ..support.source import Source
 from .code import CodeReader, Line, is_python, noted_in
 from .lines import as_python_would, by_indentation, declaring_word, marked_lines
 

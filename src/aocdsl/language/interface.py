@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..text.errors import Place, UsageError, did_you_mean
+from ..support.errors import Place, UsageError, did_you_mean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

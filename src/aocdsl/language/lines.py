@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
-from ..text.source import Source
+from ..support.source import Source
 from .code import Line, is_python
 
 MARKED = re.compile(r"\s*//@")

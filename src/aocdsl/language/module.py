@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from ..text.errors import LanguageError
+from ..support.errors import LanguageError
 from .code import CodeReader, compile_python
 from .declarations import Declarations
 from .names import ANSWER, Resolver

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from ..text.errors import LanguageError, Place, UsageError
+from ..support.errors import LanguageError, Place, UsageError
 from .declarations import Definition
 from .interface import accept
 

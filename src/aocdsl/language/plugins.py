@@ -11,7 +11,7 @@ from types import ModuleType
 from zlib import crc32
 
 from ..backends import BUNDLED
-from ..text.errors import LanguageError, Place, UsageError, did_you_mean
+from ..support.errors import LanguageError, Place, UsageError, did_you_mean
 
 ENTRY_POINTS = "aocdsl.backends"
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from ..grammar.grammar import Grammar
 from ..grammar.productions import START
 from ..grammar.tree import Node, outermost
-from ..text.errors import LanguageError, Place, did_you_mean
-from ..text.source import Source
+from ..support.errors import LanguageError, Place, did_you_mean
+from ..support.source import Source
 from .binding import Pass
 from .code import CodeReader, noted_in
 from .declarations import Claim, Declarations, Example

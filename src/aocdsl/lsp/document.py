@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 from pygls.workspace import PositionCodec
 
-from ..text.errors import inert
+from ..support.errors import inert
 from .draft import Draft, Problem, Span
 
 SEVERITIES = {

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ..engine.loading import Loading
-from ..text.errors import Error, ParseError, Place
-from ..text.source import Source
+from ..support.errors import Error, ParseError, Place
+from ..support.source import Source
 
 Severity = Literal["error", "warning", "information", "hint"]
 

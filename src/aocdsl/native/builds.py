@@ -12,11 +12,11 @@ import sys
 from _thread import RLock
 from time import monotonic
 
-from ..files import catalog
-from ..files.cache import Cache, name_for
-from ..files.contents import are_unchanged
 from ..language.interface import Interface
-from ..text.errors import EngineError
+from ..support import catalog
+from ..support.cache import Cache, name_for
+from ..support.contents import are_unchanged
+from ..support.errors import EngineError
 from .toolchain import libraries
 
 TYPE_CHECKING = False
@@ -24,17 +24,17 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from ctypes import CDLL
 
+    from ..compiler.specialise.profile import Profile
     from ..job.job import Job, Machine
     from ..language.spec import Spec
-    from ..text.source import Source
-    from .hot.profile import Profile
+    from ..support.source import Source
     from .toolchain.compilation import Compilation
-    from .toolchain.order import Made, Order, Translation
+    from .toolchain.request import Made, Order, Translation
 
 ENGINE_FOLDERS = (
-    *("backends", "check", "engine", "grammar", "ir", "job", "language", "language/harmless"),
-    *("check/inference", "check/library", "check/library/builtins", "check/lowering", "check/modules"),
-    *("native", "native/hot", "native/runtime", "native/toolchain"),
+    *("backends", "engine", "grammar", "job", "language", "native", "native/toolchain", "trust"),
+    *("compiler", "compiler/cgen", "compiler/infer", "compiler/lower", "compiler/modules", "compiler/parsergen"),
+    *("compiler/runtime", "compiler/specialise", "compiler/stdlib", "compiler/stdlib/builtins", "compiler/typed"),
 )
 LONGEST_COMPILE_SECONDS = 300
 LONGEST_SPECIALISING_SECONDS = 60
@@ -123,7 +123,7 @@ class Builds:
         """Whether the library could be had in time. If not, it is still made. `on_wait` is called if it is not yet."""
         deadline = monotonic() + seconds
         while not self.is_ready() and monotonic() < deadline:
-            from ..files.termination import Reprieve
+            from ..support.termination import Reprieve
 
             on_wait()
             if compilation := self.start(in_background=False):
@@ -160,7 +160,7 @@ class Builds:
         from functools import partial
 
         from .toolchain import compilers
-        from .toolchain.order import Order, Specialisation
+        from .toolchain.request import Order, Specialisation
 
         if not self._reload or (not self._shortcut and self.spec().has_plugins):
             raise EngineError("this language cannot be loaded in another process")
@@ -176,7 +176,7 @@ class Builds:
         from functools import partial
 
         from .toolchain import compilers
-        from .toolchain.order import Order, Translation
+        from .toolchain.request import Order, Translation
 
         spec, shortcut = self.spec(), None
         if self._reload and not spec.has_plugins:
@@ -196,7 +196,7 @@ class Builds:
         return Order(name, self._cache.folder, LONGEST_COMPILE_SECONDS, compilers.find(), work, shortcut)
 
     def _has_room_for(self, order: Order) -> bool:
-        from .toolchain.claims import Claims
+        from .toolchain.locks import Claims
 
         claims = Claims(self._cache)
         has_room = _may_go_on_alone() and claims.take_for_background(order.name)
@@ -204,7 +204,7 @@ class Builds:
         return has_room
 
     def _collect(self, compilation: Compilation) -> None:
-        from .toolchain.order import Outdated
+        from .toolchain.request import Outdated
 
         self._compilation, outcome = None, compilation.outcome
         if isinstance(outcome, Outdated):

@@ -1,6 +1,6 @@
 """What native code asks of Python: Unicode's tables, unusual formats, regexes, input, and the words for failures.
 
-A question is a name and arguments. The names all come from the runtime and from `check/library/`, never from users.
+A question is a name and arguments. The names all come from the runtime and from `compiler/stdlib/`, never from users.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..job import wording
 from ..job.job import Handover, Job
-from ..text.errors import RunError
+from ..support.errors import RunError
 
 if TYPE_CHECKING:
     from ..language.spec import Spec
@@ -134,7 +134,7 @@ class Answerer:
         return eval(compile(tree, "<string>", "eval"), {"__builtins__": {}})
 
     def ask_plugin_data(self, file: str, name: str, part: str) -> Items:
-        from ..check.modules.data import plugin_value
+        from ..compiler.modules.data import plugin_value
 
         value = plugin_value(self._spec().backends.values(), file, name)
         return Items([value] if part == "whole" else value.values() if part == "values" else value)

@@ -8,8 +8,8 @@ from time import monotonic
 
 from ..job.job import Handover, Job
 from ..language.interface import NOWHERE
-from ..text.errors import Error, RunError
-from .workers import Worker
+from ..support.errors import Error, RunError
+from .threads import Worker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from .builds import Builds
-    from .hot.watcher import Watcher
+    from .profiler import Watcher
 
     T = TypeVar("T")
 
@@ -92,7 +92,7 @@ class Handle:
 
     def watcher(self) -> Watcher:
         """For a program whose tree has been built."""
-        from .hot.watcher import Watcher
+        from .profiler import Watcher
 
         self._watcher = self._watcher or Watcher(self, self._builds)
         return self._watcher

@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Any
 
+from ..job.fields import FACTORIES
 from ..job.job import Handover, Job
-from ..job.room import room
+from ..job.recursion_limit import room
 
 BASE = "(base)"
 UNSET = StopIteration
-FACTORIES = (dict, float, int, list, set, str)  # The classes that can be dumped, since a defaultdict may hold one.
 REBUILT: dict[str, Callable[[dict[str, Any]], Any]] = {
     "builtins.bytearray": lambda fields: bytearray(fields["data"]),
     "builtins.bytes": lambda fields: bytes(fields["data"]),

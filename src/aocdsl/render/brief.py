@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from ..job.fields import fields_to_show
-from ..text.errors import inert
+from ..support.errors import inert
 from .figures import clipped
 
 LONGEST_TEXT = 400

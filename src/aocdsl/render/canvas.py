@@ -7,7 +7,7 @@ from itertools import islice
 from math import isfinite
 from typing import Any
 
-from ..text.errors import inert
+from ..support.errors import inert
 from . import figures
 from .brief import LONGEST_TEXT, brief
 from .figures import COLORS, Figure, Labels, Point, clipped

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any
 
 from ..job.fields import fields_to_show
-from ..text.errors import Place, RunError, inert
+from ..support.errors import Place, RunError, inert
 from .brief import brief
 from .canvas import Canvas, front_of
 from .figures import Panel, Value, more

@@ -7,7 +7,7 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from ..text.errors import inert
+from ..support.errors import inert
 from . import raster
 from .figures import DIM, MARKER, clipped
 from .layout import COLUMNS, scene_of

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..job.fields import fields_of
 from ..render.brief import brief
-from ..text.errors import inert
+from ..support.errors import inert
 from ..vm.blocks import Block
 
 MOST_CHANGES = 8

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..console.printing import result_line, value_text
 from ..engine.loaded import Loaded
-from ..files.destination import Destination
 from ..grammar import tree
 from ..render.locator import Locator
 from ..render.panels import holds_backend
-from ..text.errors import Error, LanguageError, UsageError, did_you_mean, inert
-from ..text.source import Source
+from ..support.destination import Destination
+from ..support.errors import Error, LanguageError, UsageError, did_you_mean, inert
+from ..support.source import Source
 from ..vm.failures import frame_lines
 from .changes import changes, outline
 from .position import position

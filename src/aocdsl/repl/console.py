@@ -14,8 +14,8 @@ from ..api import Language
 from ..console.printing import start_progress, write
 from ..console.progress import Progress
 from ..render.terminal import text_for, width_of
-from ..text.errors import Error, inert
-from ..text.source import Source
+from ..support.errors import Error, inert
+from ..support.source import Source
 from .conversation import Conversation
 from .session import Session, conversation_of
 from .transcript import Listener, Transcript

@@ -10,14 +10,14 @@ from typing import Any
 from ..console.printing import value_text
 from ..engine.loaded import Loaded
 from ..job.inputs import Inputs
-from ..job.room import room
-from ..text.errors import Error, ParseError, UsageError, did_you_mean, inert, report
-from ..text.source import Source
+from ..job.recursion_limit import room
+from ..support.errors import Error, ParseError, UsageError, did_you_mean, inert, report
+from ..support.source import Source
 from . import commands
+from .coroutine import on_the_hosts_thread
 from .joining import ENTRY, Joiner, Unfinished
 from .position import position
 from .setup import Program, Setup
-from .strand import on_the_hosts_thread
 from .transcript import Transcript
 from .workspace import Workspace
 

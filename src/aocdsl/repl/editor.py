@@ -19,7 +19,7 @@ from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
 from ..grammar.assistance import colour, completions
-from ..text.errors import inert
+from ..support.errors import inert
 from .commands import COMMANDS
 from .conversation import Conversation
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ..grammar import syntax_errors
 from ..grammar.tree import Node, outermost, walk
 from ..language.spec import Spec
-from ..text.errors import ParseError, UsageError
-from ..text.source import Source
+from ..support.errors import ParseError, UsageError
+from ..support.source import Source
 
 IN_ORDER = {"@pc", "@output", "emit", "print", "input", "halt", "jump", "exit", "quit"}
 

@@ -11,8 +11,8 @@ from ..grammar.productions import Mismatch, Production, Terminal
 from ..grammar.scanner import Scan, Scanner
 from ..grammar.spellings import is_one_character, spellings
 from ..grammar.syntax_errors import explain
-from ..text.errors import ParseError
-from ..text.source import Source
+from ..support.errors import ParseError
+from ..support.source import Source
 
 ENTRY = "<entry>"
 CONTEXT_PIECES = 5  # Three entries, and the separators between them.

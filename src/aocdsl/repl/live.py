@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..text.errors import UsageError
-from ..vm.anatomy import ATOMS, Opaque, is_own
+from ..support.errors import UsageError
 from ..vm.blocks import Block
+from ..vm.object_graph import ATOMS, Opaque, is_own
 from .entries import Entry
 from .setup import Setup, kind_of_state
 from .timeline import Timeline

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..grammar.tree import Node
-from ..text.errors import EXCERPT_WIDTH, Place, excerpt, inert
+from ..support.errors import EXCERPT_WIDTH, Place, excerpt, inert
 from .timeline import Timeline
 
 

@@ -13,11 +13,11 @@ from ..engine.loaded import Loaded
 from ..engine.run import Runner
 from ..grammar.tree import Node
 from ..job.job import Impatient
-from ..job.room import room
+from ..job.recursion_limit import room
 from ..job.wording import explain
 from ..language.interface import EXECUTED
 from ..language.spec import Spec
-from ..text.errors import Error, UsageError
+from ..support.errors import Error, UsageError
 from ..vm.meter import Failure
 from ..vm.queries import INERT
 from .setup import Setup

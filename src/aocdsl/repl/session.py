@@ -12,8 +12,8 @@ from ..api import Language, Results, State, load, loaded_of
 from ..job.inputs import Inputs, reader_of
 from ..job.job import Limits
 from ..language.spec import Spec
-from ..text.errors import UsageError, did_you_mean
-from ..text.source import Source
+from ..support.errors import UsageError, did_you_mean
+from ..support.source import Source
 from .conversation import Conversation
 from .setup import Program, Setup, kind_of_state
 from .transcript import Transcript

@@ -11,7 +11,7 @@ from ..engine.run import new_job
 from ..job.inputs import Inputs
 from ..job.job import Job, Limits, Output
 from ..language.spec import Spec
-from ..text.source import Source
+from ..support.source import Source
 from .transcript import Listener
 
 LITERALS = {ast.List: list, ast.ListComp: list, ast.Dict: dict, ast.DictComp: dict, ast.Set: set, ast.SetComp: set}

@@ -14,13 +14,13 @@ from time import thread_time
 from typing import Any
 
 from ..grammar.tree import Node
-from ..job.room import room
-from ..text.errors import ParseError, ProgramError, UsageError
+from ..job.recursion_limit import room
+from ..support.errors import ParseError, ProgramError, UsageError
 from ..vm.machine import VirtualMachine
 from .checkpoints import SHORTEST_INTERVAL, Checkpoint, Checkpoints
+from .coroutine import Strand
 from .entries import Entry
 from .setup import Setup
-from .strand import Strand
 from .transcript import Listener
 
 Watch = Callable[[Node], bool]  # Asked before each step, with its node, whether to pause there.

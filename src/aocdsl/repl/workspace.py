@@ -15,7 +15,7 @@ from weakref import ref
 from ..engine.run import Runner
 from ..job.inputs import Inputs
 from ..job.job import Limits
-from ..text.errors import ProgramError, UsageError
+from ..support.errors import ProgramError, UsageError
 from ..vm.snapshots import Snapshot
 from . import entries, live, questions
 from .checkpoints import MOST_WORDS, Checkpoint

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .anatomy import Anatomy
 from .copies import detached, instances_in
+from .object_graph import Anatomy
 from .snapshots import Snapshot
 
 

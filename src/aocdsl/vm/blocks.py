@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CellType, CodeType, FunctionType, GenericAlias
 from typing import Any
 
-from .plans import PLAN_FILE, Plan, Writer
+from .closures import PLAN_FILE, Plan, Writer
 
 CALLS_WHILE_COLD = 250  # They lose about as much time as compiling takes.
 BLOCK = """

@@ -9,10 +9,10 @@ import builtins
 import math
 from typing import Any, NoReturn
 
-from ..language.harmless.confinement import Confinement
-from ..language.harmless.library import Library
 from ..language.module import Module
 from ..language.names import MATH_NAMES
+from ..trust.confinement import Confinement
+from ..trust.library import Library
 from .blocks import Block
 from .guards import FINITE, NESTABLE, SEQUENCES, Guards, interruptible, searchable
 from .meter import Failure, Meter

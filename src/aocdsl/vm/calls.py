@@ -15,7 +15,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from .plans import PLAN_FILE, VALUE, VOID, Plan, Writer
+from .closures import PLAN_FILE, VALUE, VOID, Plan, Writer
 
 
 class Stage(NamedTuple):

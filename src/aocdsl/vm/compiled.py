@@ -9,10 +9,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..language.code import compile_python
-from ..language.harmless.confinement import confined
 from ..language.module import Module
 from ..language.scopes import arguments_of, placed, thunk
 from ..language.spec import Query, Spec
+from ..trust.confinement import confined
 from .instrument import Instrumenter
 
 _compiled: WeakKeyDictionary[Module, dict[bool, Compiled]] = WeakKeyDictionary()

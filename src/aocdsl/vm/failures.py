@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from types import FrameType
 
-from ..files import catalog
 from ..job import wording
 from ..job.job import Job
 from ..language.interface import NOWHERE
 from ..language.names import BUILT_IN_NAMES
 from ..language.spec import Spec
-from ..text.errors import Place, RunError, did_you_mean, inert
-from ..text.source import Source
+from ..support import catalog
+from ..support.errors import Place, RunError, did_you_mean, inert
+from ..support.source import Source
+from .closures import PLAN_FILE
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
-from .plans import PLAN_FILE
 
 LONGEST_CYCLE = 8
 MOST_LINES = 24

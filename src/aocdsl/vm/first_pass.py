@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from ..grammar.tree import Node
-from ..text.errors import RunError
+from ..support.errors import RunError
 from .meter import Halt
 from .visitor import Visitor
 

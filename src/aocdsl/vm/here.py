@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from ..grammar.tree import Node
-from ..text.source import Source
+from ..support.source import Source
 
 
 class Here:

@@ -8,22 +8,22 @@ from typing import Any, TypeVar
 
 from ..grammar.tree import Node
 from ..job.job import Job
-from ..job.room import room
+from ..job.recursion_limit import room
 from ..language.binding import Pass
 from ..language.interface import NOWHERE
 from ..language.names import RERUN
 from ..language.spec import Query, Spec
-from ..text.errors import RunError
-from ..text.source import Source
-from .anatomy import Anatomy, Opaque
+from ..support.errors import RunError
+from ..support.source import Source
 from .builtins import BuiltIns, pythons_own
+from .closures import Plan
 from .compiled import compiled
 from .final_state import FinalState
 from .fingerprints import fingerprint
 from .first_pass import FirstPass
 from .here import Sites
 from .meter import MODULE_NAME, Failure, Halt, Meter
-from .plans import Plan
+from .object_graph import Anatomy, Opaque
 from .program import Program
 from .queries import Queries
 from .repetition import Repeater

@@ -9,7 +9,7 @@ from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH
-from ..job.room import widen
+from ..job.recursion_limit import widen
 from ..language.interface import NOWHERE
 
 MODULE_NAME = "aocdsl_language"  # Of a run's own module. The names of those beside it start so too.

@@ -9,7 +9,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from ..language.harmless.standard import standard_module
+from ..trust.standard import standard_module
 from .meter import Meter
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")

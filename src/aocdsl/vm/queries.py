@@ -11,12 +11,12 @@ from typing import Any, Protocol
 
 from ..job.job import Job
 from ..language.spec import Query, Spec
-from ..text.errors import UsageError
-from .anatomy import ATOMS, Anatomy
+from ..support.errors import UsageError
 from .answers import Answer
 from .compiled import Compiled
 from .copies import detached
 from .meter import Failure, Meter
+from .object_graph import ATOMS, Anatomy
 from .world import World
 
 # Code made of these alone can change nothing, short of a special method that does.

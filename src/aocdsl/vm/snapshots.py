@@ -11,9 +11,9 @@ from types import CellType
 from typing import Any
 
 from ..job.fields import fields_of
-from .anatomy import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of, is_random
 from .copies import detached
 from .guards import WORD_BYTES
+from .object_graph import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of, is_random
 
 OBJECT_WORDS = 16
 

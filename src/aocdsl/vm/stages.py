@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 
 from ..language.binding import Action
 from .calls import Stage
-from .plans import NARROWER, TOKEN, VALUE, VOID
+from .closures import NARROWER, TOKEN, VALUE, VOID
 
 
 class Unfinished(Exception):

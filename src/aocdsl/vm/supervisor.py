@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from ..grammar.productions import Mismatch
 from ..job.job import Impatient, Job
-from ..job.room import room
+from ..job.recursion_limit import room
 from ..language.spec import Spec
-from ..text.errors import Error
+from ..support.errors import Error
 from . import failures
 from .first_pass import FirstPass
 from .meter import Meter

@@ -15,13 +15,11 @@ from typing import Any
 from ..grammar.grammar import Grammar
 from ..grammar.productions import Production
 from ..grammar.tree import Node, Reducer, Token, builders
-from ..job.room import widen
+from ..job.recursion_limit import widen
 from ..language.binding import Pass
 from .blocks import Body
 from .calls import Call, Form, maker
-from .here import Sites
-from .meter import Meter
-from .plans import (
+from .closures import (
     NARROWER,
     NOTHING,
     READERS,
@@ -36,6 +34,8 @@ from .plans import (
     Sequence,
     Widening,
 )
+from .here import Sites
+from .meter import Meter
 from .stages import Binder, Unfinished
 
 # Called before each action with its node, its name and its arguments.

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
-from ..files.catalog import SUFFIX
 from ..job.inputs import Inputs
 from ..language.module import Module
 from ..language.spec import Spec
+from ..support.catalog import SUFFIX
 from . import modules
 from .answers import Answer
 from .builtins import BuiltIns

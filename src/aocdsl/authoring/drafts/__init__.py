@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...api import loads
-from ...text.errors import Error, UsageError
-from ...text.source import Source
+from ...support.errors import Error, UsageError
+from ...support.source import Source
 from ..display import counted
 from .items import ROW_TOKENS, SPLIT_TOKENS, WHOLE_TOKENS, Item, Layout, layouts, tokenize
 from .shapes import Field, Keyword, Series, Shape, find_shapes

@@ -6,7 +6,7 @@ import json
 import re
 from typing import NamedTuple
 
-from ...text.errors import inert
+from ...support.errors import inert
 from . import names
 from .items import Layout
 from .shapes import Element, Field, Keyword, Series, Shape

@@ -14,7 +14,7 @@ import hypothesis
 from hypothesis.errors import Unsatisfiable
 
 from ...engine.loaded import Loaded
-from ...text.errors import inert
+from ...support.errors import inert
 from ..display import counted
 from .judge import Finding, Judge, Trial, is_compared
 from .observation import PROGRAM_NAME, RUN, Outcome

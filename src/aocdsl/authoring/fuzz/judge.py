@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from ...engine.loaded import Loaded
 from ...job.job import Limits
-from ...text.errors import EngineError, Error, Place, inert, report
+from ...support.errors import EngineError, Error, Place, inert, report
 from ...vm.machine import VirtualMachine
 from ..display import details
 from ..examples import job_of

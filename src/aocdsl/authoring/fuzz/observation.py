@@ -14,8 +14,8 @@ from ...engine.run import Runner, new_job
 from ...job.inputs import Inputs, reader_of
 from ...job.job import Limits
 from ...job.order import in_order
-from ...text.errors import EngineError, LimitError, ParseError, ProgramError
-from ...text.source import Source
+from ...support.errors import EngineError, LimitError, ParseError, ProgramError
+from ...support.source import Source
 from ..display import show
 from ..examples import SEED
 

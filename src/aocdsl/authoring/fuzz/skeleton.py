@@ -16,7 +16,7 @@ from lark import Lark
 
 from ...grammar.grammar import Grammar
 from ...grammar.productions import START, Production, Terminal, is_repetition
-from ...text.errors import LanguageError
+from ...support.errors import LanguageError
 from ..derivations import Derivations
 
 DEEPEST = 3

@@ -29,7 +29,7 @@ def check(loading: Loading) -> list[Finding]:
 
 def native_obstacles(spec: Spec) -> list[Finding]:
     """A note for each thing that keeps a language off the native engine."""
-    from ...native.translate import obstacles
+    from ...compiler.translate import obstacles
 
     return _in_order(Finding(each.message, each.place, severity="note") for each in obstacles(spec, spec.results))
 

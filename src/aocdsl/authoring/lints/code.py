@@ -10,8 +10,8 @@ from ...language.declarations import KEYWORDS, Declarations
 from ...language.names import BUILT_IN_NAMES
 from ...language.scopes import arguments_of, bound_names, declared_names, own_nodes
 from ...language.spec import Spec
-from ...text.errors import did_you_mean
-from ...text.source import Source
+from ...support.errors import did_you_mean
+from ...support.source import Source
 from .finding import Finding
 
 NEAR_MARK = re.compile(rf"(?m)^[ \t]*(//[/ ]+@|#@) ?(?:{'|'.join(KEYWORDS)}) ")

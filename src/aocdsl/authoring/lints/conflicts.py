@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...grammar.grammar import Grammar
 from ...grammar.productions import Production, is_repetition
 from ...grammar.syntax_errors import describe_all
-from ...text.errors import Place
+from ...support.errors import Place
 from .finding import Finding
 from .witnesses import Witnesses
 

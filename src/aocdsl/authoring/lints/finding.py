@@ -6,7 +6,7 @@ import re
 from typing import Literal, NamedTuple
 
 from ...language.code import NodePlace
-from ...text.errors import Error, Place, inert, report
+from ...support.errors import Error, Place, inert, report
 
 # What a place points at, where nothing says more: a string, a regex, a name or number, or else one character.
 TOKEN = re.compile(r"""(["'/])(?:\\.|(?!\1)[^\\])+\1|%?\w+|.?""")

@@ -11,7 +11,7 @@ from ...grammar.grammar import Grammar
 from ...grammar.lark_details import Written
 from ...grammar.productions import Terminal
 from ...grammar.syntax_errors import quoted, slashed
-from ...text.errors import Place
+from ...support.errors import Place
 from ..specimens import specimens
 from .finding import Finding
 from .witnesses import Witnesses

@@ -11,13 +11,13 @@ from ...authoring.examples import ExampleRunner, Fault
 from ...authoring.lints import check, native_obstacles
 from ...authoring.lints.finding import Finding
 from ...engine.loaded import Loaded
-from ...files import trust
 from ...language.declarations import Example
-from ...text.errors import Error, LanguageError, Place, UntrustedError
+from ...support import trusted_paths
+from ...support.errors import Error, LanguageError, Place, UntrustedError
 from ..draft import UNTITLED, Draft, Problem, Setup, Severity, Span
 
 if TYPE_CHECKING:
-    from ...check.summary import Types
+    from ...compiler.summary import Types
 
 
 class Report(NamedTuple):
@@ -49,7 +49,7 @@ def problems(setup: Setup, draft: Draft) -> list[Problem]:
 
 def compilers_view(setup: Setup, draft: Draft) -> tuple[list[Problem], Types]:
     """What keeps a file off the native engine, and the types that the compiler infers."""
-    from ...native.translate import inferred_types
+    from ...compiler.translate import inferred_types
 
     try:
         spec = setup.load(draft.source(LanguageError), draft.folder).sound_spec()
@@ -78,7 +78,7 @@ def run_examples(setup: Setup, draft: Draft, line: int | None) -> Report:
 def _awaits_saving(draft: Draft, error: Error) -> bool:
     """Trust is in what a file holds, so the unsaved text of a trusted file is refused."""
     is_unsaved = isinstance(error, UntrustedError) and error.path is None
-    return is_unsaved and draft.name != UNTITLED and bool(trust.covering(draft.name))
+    return is_unsaved and draft.name != UNTITLED and bool(trusted_paths.covering(draft.name))
 
 
 def _problem(draft: Draft, finding: Finding) -> Problem:

@@ -9,19 +9,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...grammar.grammar import Grammar
-from ...job.room import room
+from ...job.recursion_limit import room
 from ...language.binding import Pass
 from ...language.code import is_python, parse_python
 from ...language.declarations import Declarations
-from ...text.errors import Error, LanguageError
-from ...text.source import Source
+from ...support.errors import Error, LanguageError
+from ...support.source import Source
 from ..draft import Draft
 from .index import Index
 from .layout import ACTIONS, Part, parts_of
 from .words import Word, words_of
 
 if TYPE_CHECKING:
-    from ...check.summary import Types
+    from ...compiler.summary import Types
 
 FRAMES_TO_READ = 10_000
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
-from ...files import catalog
+from ...support import catalog
 from ..document import Document
 from ..draft import Draft, Span
 from .file import LanguageFile, read

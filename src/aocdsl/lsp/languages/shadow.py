@@ -20,10 +20,10 @@ from typing import Any
 
 import jedi  # type: ignore[import-untyped]
 
-from ...files.catalog import PACKAGE
 from ...grammar.productions import plain_name
 from ...language.names import BUILT_IN_NAMES
 from ...language.plugins import ENTRY_POINTS
+from ...support.catalog import PACKAGE
 from ..draft import Setup, Span
 from .arguments import Argument, received
 from .file import LanguageFile

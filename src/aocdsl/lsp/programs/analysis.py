@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from ...engine.loading import Loading
-from ...files.contents import are_unchanged
 from ...grammar import assistance, syntax_errors
 from ...grammar.diagnosis import diagnose
 from ...grammar.grammar import Grammar
@@ -18,8 +17,9 @@ from ...grammar.tree import Node
 from ...job.inputs import Inputs
 from ...job.job import Job, Limits, Output
 from ...language.spec import Spec
-from ...text.errors import Error, LanguageError, ParseError, UntrustedError
-from ...text.source import Source
+from ...support.contents import are_unchanged
+from ...support.errors import Error, LanguageError, ParseError, UntrustedError
+from ...support.source import Source
 from ...vm.machine import VirtualMachine
 from ..draft import Draft, Problem, Setup, Span
 

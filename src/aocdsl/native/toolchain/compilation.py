@@ -9,11 +9,11 @@ import sys
 from contextlib import suppress
 from threading import Event, Lock, Thread
 
-from ...text.errors import EngineError
-from .order import NOT_WAITING, WAITING, Made, Order
+from ...support.errors import EngineError
+from .request import NOT_WAITING, WAITING, Made, Order
 
 # It must find the very modules that this process does.
-OPENING = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.workshop import main; main()"
+OPENING = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import main; main()"
 GRACE_SECONDS = 2
 
 

@@ -8,7 +8,7 @@ import shutil
 import sys
 from importlib.util import find_spec
 
-from ...text.errors import EngineError
+from ...support.errors import EngineError
 from .libraries import machine
 
 INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")

@@ -13,12 +13,12 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Event
 
-from ...files.cache import LIBRARY_SUFFIX, Cache
-from ...text.errors import EngineError
-from .. import headers
-from ..parts import divided
+from ...compiler.cgen import headers
+from ...compiler.cgen.parts import divided
+from ...support.cache import LIBRARY_SUFFIX, Cache
+from ...support.errors import EngineError
 from . import compilers, libraries
-from .order import Translation
+from .request import Translation
 
 POLL_SECONDS = 0.002
 MOST_AT_ONCE = 4

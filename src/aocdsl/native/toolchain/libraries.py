@@ -6,7 +6,7 @@ import os
 import sys
 from zlib import crc32
 
-from ...files.cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache
+from ...support.cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def load(cache: Cache, build: Build | None) -> CDLL | None:
 def load_uncached(build: Build, data: bytes) -> CDLL | None:
     from tempfile import TemporaryDirectory
 
-    from ...files.termination import Reprieve
+    from ...support.termination import Reprieve
 
     with Reprieve(), TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
         Cache(folder).write(build[0], data)

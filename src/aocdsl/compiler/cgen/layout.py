@@ -1,0 +1,240 @@
+"""How types and strings are spelled in C. Users' names and text never appear there: only numbers and escaped bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ...job.fields import FACTORIES
+from ..typed.effects import is_shared
+from ..typed.types import (
+    BOOL,
+    FLOAT,
+    FROZENSET,
+    GENERATOR,
+    INT,
+    ITEM,
+    NONE,
+    STR,
+    TUPLE,
+    UNSET,
+    Atom,
+    Kind,
+    Type,
+    of,
+    only,
+)
+from .definitions import Definitions
+
+C_TYPES = {
+    "str": "Str",
+    "list": "List *",
+    "dict": "Dict *",
+    "set": "Set *",
+    "object": "Header *",
+    "generator": "Header *",
+}
+FIXED_TAGS = {UNSET: 0, NONE: 1, BOOL: 2, INT: 3, FLOAT: 4, STR: 1 << 20}  # As in runtime/values.h.
+BLOCK_TAGS = {"": 5, "int": 6, "float": 7, "str": 8}
+FIRST_OTHER_TAG = 16
+CLASS_TAGS = {f"class {cls.__name__}": tag for tag, cls in enumerate(FACTORIES, FIRST_OTHER_TAG)}  # See wire.h.
+LONGEST_SHORT_STRING = 7
+
+
+def c_bytes(data: bytes) -> str:
+    return '"' + "".join(f"\\{byte:03o}" for byte in data) + '"'
+
+
+def _hash(data: bytes) -> int:
+    """As `hash_text` in runtime/hashing.h."""
+    hash_, whole = 0, len(data) // 8 * 8
+    for word in (*memoryview(data[:whole]).cast("Q"), *data[whole:]):
+        hash_ = ((hash_ << 23 | hash_ >> 41) ^ word) * 0x9E3779B97F4A7C15 % 2**64
+    return hash_ >> 32 | 1
+
+
+def fields_of(atom: Atom) -> dict[str, Type]:
+    """An object has no room for what is never stored in it."""
+    types = {name: slot.type for name, slot in atom.slots.items()}
+    return {name: types[name] for name in sorted(types) if types[name]} if atom.kind.form == "object" else types
+
+
+def words(type_: Type) -> int:
+    atom = only(type_)
+    if atom and atom.kind.form == "record":
+        return max(1, sum(map(words, fields_of(atom).values())))
+    return 2 if len(type_) > 1 else 1
+
+
+def is_tuple(kind: Kind) -> bool:
+    return isinstance(kind.meaning, int) or ("builtins.tuple" in kind.lineage and not kind.is_boxed)
+
+
+class Layout:
+    """Gathers the declarations that the types and strings in use need."""
+
+    def __init__(self, definitions: Definitions, hooks: Callable[[Atom], dict[str, str]]) -> None:
+        """`hooks` gives the functions for the members of a descriptor such as `equal`."""
+        self._definitions, self._hooks = definitions, hooks
+        self.declarations: list[str] = []
+        self._tags: dict[Kind, int] = dict(FIXED_TAGS)
+        self._structs: dict[str, str] = {}
+        self._c_types: dict[Atom, str] = {}
+        self._strings: dict[str, int] = {}
+        self._tracked: dict[Atom, bool] = {}
+
+    def tag(self, kind: Kind) -> int:
+        if kind.name == "Block" and kind.form == "word":
+            return BLOCK_TAGS[kind.meaning]
+        if kind.name in CLASS_TAGS and kind.meaning.is_library:
+            return CLASS_TAGS[kind.name]
+        first = FIRST_OTHER_TAG if kind.form == "nothing" else FIXED_TAGS[STR]
+        return self._tags.setdefault(kind, first + len(self._tags))
+
+    def c_type(self, type_: Type) -> str:
+        if not (atom := only(type_)):
+            return "Value" if type_ else "Int"
+        if atom.kind.form != "record":
+            return "double" if atom.kind == FLOAT else C_TYPES.get(atom.kind.form, "Int")
+        if atom.root not in self._c_types:
+            self._c_types[atom.root] = self.struct(fields_of(atom).values() or [{}])
+        return self._c_types[atom.root]
+
+    def struct(self, types: Iterable[Type], has_header: bool = False) -> str:
+        """A struct whose members are called f0, f1 and so on."""
+        members = "Header header; " * has_header + " ".join(
+            f"{self.c_type(each)} f{index};" for index, each in enumerate(types)
+        )
+        if members not in self._structs:
+            self._structs[members] = name = f"S{len(self._structs)}"
+            self.declarations.append(f"typedef struct __attribute__((may_alias)) {{ {members} }} {name};")
+        return self._structs[members]
+
+    def field(self, atom: Atom, owner: str, name: str) -> str:
+        fields = fields_of(atom)
+        member = f"f{list(fields).index(name)}"
+        return (
+            f"{owner}.{member}"
+            if atom.kind.form == "record"
+            else f"(({self.struct(fields.values(), True)} *){owner})->{member}"
+        )
+
+    def string(self, text: str) -> str:
+        data = text.encode("utf-8", "surrogatepass")
+        if len(data) <= LONGEST_SHORT_STRING and data.isascii():
+            return f"(Str){int.from_bytes(data, 'little') << 8 | len(data) << 1 | 1:#x}u"
+        if text not in self._strings:
+            number = self._strings[text] = len(self._strings)
+            members = f"0, {_hash(data)}u, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}"
+            self.declarations.append(f"static const Text text{number} = {{{members}}};")
+        return f"LITERAL(text{self._strings[text]})"
+
+    def retain(self, type_: Type, code: str) -> str:
+        """Statements that count one more reference to a value."""
+        return self._counting(type_, code, "retain(")
+
+    def release(self, type_: Type, code: str) -> str:
+        return self._counting(type_, code, "release(m, ")
+
+    def _counting(self, type_: Type, code: str, call: str) -> str:
+        if not is_shared(type_):
+            return ""
+        atom = only(type_)
+        if atom and atom.kind.form == "record":
+            parts = enumerate(fields_of(atom).values())
+            return "".join(self._counting(part, f"{code}.f{index}", call) for index, part in parts)
+        prefix = "str_" * (atom.kind == STR) if atom else "tagged_" if STR in type_ else "held_"
+        return f"{prefix}{call}{code});"
+
+    def descriptor(self, type_: Type) -> str:
+        if len(type_) > 1:
+            lists = tuple(atom.root for atom in type_.values() if atom.kind.form == "list")
+            traits = ["IS_SHARED"] * is_shared(type_)
+            return self._described((lists, *traits), lambda: (["TAGGED", "0"], traits, 2, [*map(of, lists)], {}))
+        atom = only(type_)
+        if not atom or atom.kind.form == "nothing":
+            return "&type_nothing"
+        if atom.kind in FIXED_TAGS:
+            return f"&type_{atom.kind.name}"
+        return self._described(atom.root, lambda: self._description(atom.root))
+
+    def frame_descriptor(self, key: object, variables: list[Type], resume: str) -> str:
+        """Of a generator, which keeps its function's variables."""
+        traits = [
+            "IS_SHARED",
+            *["IS_TRACKED"] * any(self._is_tracked(atom) for each in variables for atom in each.values()),
+        ]
+        named = {"resume": resume, "destroy": "destroy_any"}
+        return self._described(key, lambda: (["OBJECT", str(self.tag(GENERATOR))], traits, 1, variables, named))
+
+    def _described(
+        self, key: object, describe: Callable[[], tuple[list[str], list[str], int, list[Type], dict[str, str]]]
+    ) -> str:
+        def write(name: str) -> None:
+            first, traits, count, parts, named = describe()
+            size = max(1, sum(map(words, parts)))  # The empty tuple's struct has one word too.
+            listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
+            members = [*first, " | ".join(traits) or "0", count, size, len(parts), listed]
+            members += (f".{member} = {value}" for member, value in named.items())
+            members += [f'.symbol = "{name}"'] * bool(named.keys() & {"equal", "less"})
+            self._definitions.add(
+                f"static const Type {name}", f"static const Type {name} = {{{', '.join(map(str, members))}}};"
+            )
+
+        return "&" + self._definitions.once(("type", key), "T", write)
+
+    def _description(self, atom: Atom) -> tuple[list[str], list[str], int, list[Type], dict[str, str]]:
+        kind, named = atom.kind, self._hooks(atom)
+        fields = {} if kind.form in ("word", "generator") else fields_of(atom)
+        is_compared_by_items = is_tuple(kind) and bool(fields) and not named.keys() & {"equal", "less", "hash"}
+        traits = {
+            "IS_SHARED": is_shared(of(atom)),
+            "IS_PLAIN": self._is_plain(of(atom)),
+            "IS_TRACKED": self._is_tracked(atom),
+            "IS_FROZEN": kind in (TUPLE, FROZENSET) or is_tuple(kind),
+            "IS_COMPLEX": "builtins.complex" in kind.lineage,
+            "IS_UNIQUE": not {"enum.Enum", "builtins._function"}.isdisjoint(kind.lineage),
+            "IS_STRICT": kind.is_strict,
+            "IS_BOXED": kind.is_boxed,
+            "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
+        }
+        if kind.form not in ("word", "generator"):
+            named["destroy"] = self._destroyer(atom)
+        if kind.lineage:
+            named["name"] = c_bytes(",".join([kind.lineage[0], *fields]).encode())
+        form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
+        held = [trait for trait, holds in traits.items() if holds]
+        return [form, str(self.tag(kind))], held, words(of(atom)), list(fields.values()), named
+
+    def _destroyer(self, atom: Atom) -> str:
+        """An object's or a list's is written out, since going by the descriptor takes three times as long."""
+        is_tracked, fields = self._is_tracked(atom), fields_of(atom)
+
+        def write(name: str) -> None:
+            if atom.kind.form == "list":
+                item, size = fields[ITEM], "sizeof(List)"
+                work = f"List *list = (List *)object; {self.c_type(item)} *items = (void *)list->items; "
+                if release := self.release(item, "items[i]"):
+                    work += f"for (Int i = 0, length = list->length; i < length; i++) {{ {release} }} "
+                work += f"free_items(m, list, {words(item)})"
+            else:
+                size = f"sizeof(Header) + {max(1, sum(map(words, fields.values())))} * sizeof(Word)"
+                work = "".join(self.release(type_, self.field(atom, "object", each)) for each, type_ in fields.items())
+            header = f"static void {name}(Machine *m, Header *object)"
+            self._definitions.define(header, f"DESTROY({is_tracked:d}, {size}, {work});")
+
+        is_written = atom.kind.form in ("object", "list")
+        return self._definitions.once(("destroyer", atom), "F", write) if is_written else "destroy_any"
+
+    def _is_plain(self, type_: Type) -> bool:
+        atom = only(type_)
+        if atom and is_tuple(atom.kind) and not self._hooks(atom.root).keys() & {"equal", "hash"}:
+            return bool(atom.slots) and all(map(self._is_plain, fields_of(atom).values()))
+        return bool(atom and atom.kind.form in ("word", "nothing") and atom.kind != FLOAT)
+
+    def _is_tracked(self, atom: Atom) -> bool:
+        """Whether a value may lead to a cycle. What a generator holds is not in its type, so it may."""
+        if (atom := atom.root) not in self._tracked:
+            self._tracked[atom] = True
+            held = [inner for slot in atom.slots.values() for inner in slot.type.values()]
+            self._tracked[atom] = atom.kind == GENERATOR or any(map(self._is_tracked, held))
+        return self._tracked[atom]

@@ -1,0 +1,215 @@
+"""Checking a whole language: its top level, its state, its actions and its queries."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterable
+from copy import copy
+
+from ..language import binding
+from ..language.interface import NOWHERE
+from ..language.scopes import arguments_of, bound_names
+from ..language.shapes import Origin
+from ..language.spec import Spec
+from ..support.errors import LanguageError
+from .infer.calls import given_by
+from .infer.solver import TooMuch, World
+from .infer.statements import check
+from .lasting import changes_that_last
+from .lower import core
+from .lower.captures import cells_among
+from .lower.constants import meaning_of
+from .lower.functions import closure, defaults_of
+from .lower.scope import Meaning, Scope
+from .modules.base import procedure
+from .modules.registry import Modules
+from .typed import nodes as ir
+from .typed.program import SOURCES, Action, Intake, Program, Source
+from .typed.types import BOOL, FLOAT, INT, ITEM, LIST, STR, Atom, Kind, Slot, Type, block_kind, of, only, plain
+
+SCALARS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR)}
+WIDEST_RECORD = 2000
+ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopIteration", "SystemExit")
+
+
+def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
+    """A language's typed tree, and all that keeps it from being compiled."""
+    try:
+        objects: set[Hashable] = set()
+        while True:  # A function that holds nothing is a constant, unless it turns out to need an identity.
+            checker = Checker(spec, queries, objects)
+            program = checker.program()
+            if checker.world.wanted_objects <= objects:
+                break
+            objects = objects | checker.world.wanted_objects
+    except TooMuch:
+        raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
+    nodes = [node for function in program.functions() for node in function.nodes]
+    if _widest_record(node.type for node in nodes if isinstance(node, ir.Make)) > WIDEST_RECORD:
+        raise LanguageError("tuples are nested in tuples too often", spec.source.place(0))
+    declines = (node for node in nodes if isinstance(node, ir.Decline))
+    places = sorted({(node.place, node.reason) for node in declines if node.place})
+    return program, [
+        *spec.on.unfinished,
+        *spec.before.unfinished,
+        *changes_that_last(program, checker.modules.lasting),
+        *(LanguageError(reason, place) for place, reason in places),
+    ]
+
+
+def _widest_record(types: Iterable[Type]) -> int:
+    """A record holds those within it whole, so its size can double with each line of code."""
+    widths: dict[Atom, int] = {}
+
+    def width(type_: Type) -> int:
+        if not (atom := only(type_)) or atom.kind.form != "record":
+            return 1
+        if atom.root not in widths:
+            widths[atom.root] = sum(width(slot.type) for slot in atom.slots.values())
+        return widths[atom.root]
+
+    return max(map(width, types), default=0)
+
+
+class Checker:
+    def __init__(self, spec: Spec, queries: list[str], objects: set[Hashable]) -> None:
+        self.spec, self.asked = spec, queries
+        self.modules = Modules(spec, queries, objects)
+        self.main = self.modules.main
+        self.world = World(self, check, len(spec.source.text))
+        self.repeats = "repeat" in spec.mentions
+        self._params = {
+            name: ir.Variable(name, "machine", Slot(_param_type(written))) for name, (written, _) in spec.params.items()
+        }
+        self._queries: dict[str, ir.Function] = {}
+        self._defaults: list[core.Stmt] = []
+
+    def library(self, module: str, name: str) -> Meaning:
+        meaning = self.modules.internal(module).own(name)
+        assert meaning, name
+        return meaning
+
+    def param(self, name: str) -> ir.Variable | None:
+        return self._params.get(name)
+
+    def result(self, name: str) -> ir.Function:
+        if name not in self._queries:
+            value = self.spec.queries[name].value
+            self._queries[name] = self._entry(name, lambda: [core.Return(self._expression(value))])
+        return self._queries[name]
+
+    def program(self) -> Program:
+        spec, world = self.spec, self.world
+        befores, actions = self._actions(spec.before), self._actions(spec.on)
+        top_level, make_state = self._entry("the top level", self._top_level), self._entry("the state", self._state)
+        queries = {name: self.result(name) for name in self.asked}
+        uncaught = world.instance(meaning_of(self.library("builtins", "_uncaught")), []).function
+        uncaught.params[0].slot.unite(world.thrown)
+        uncaught.runs_once = True
+        starters: list[ir.Function] = []
+        world.finish()
+        while new := self.modules.starters[len(starters) :]:
+            starters += [world.instance(code, []).function for code in new]
+            world.finish()
+        states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), ir.Variable)}
+        caught = [kind.meaning for kind in world.caught.type]
+        return Program(
+            list(self._params.values()),
+            states,
+            [*starters, top_level],
+            make_state,
+            actions,
+            befores,
+            queries,
+            world.raised,
+            uncaught,
+            {(atom.root, name): function for (atom, name), function in world.hooks.items()},
+            is_guarded=any(cls.is_library and cls.name not in ALWAYS_RAISED_PROPERLY for cls in caught),
+        )
+
+    def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> ir.Function:
+        return self.world.instance(procedure(name, statements), []).function
+
+    def _expression(self, node: ast.expr) -> core.Expr:
+        """What `:=` assigns in a declaration's value is local to it."""
+        scope, names = Scope(self.main), bound_names([node])
+        return core.Inline(scope.declare(names, cells_among(scope, names, [node]), node), scope.value(node))
+
+    def _top_level(self) -> list[core.Stmt]:
+        scope, at = Scope(self.main), ast.Pass()
+        steps: list[core.Stmt] = []
+        for name, given in self._params.items():
+            value = scope.op("global", at, detail=given)
+            steps += scope.store(name, scope.helper("list", at, value) if LIST in given.slot.type else value, at)
+        return [*steps, *self.main.top_level()]
+
+    def _state(self) -> list[core.Stmt]:
+        scope = Scope(self.main)
+        steps: list[core.Stmt] = []
+        for name, value in self.spec.module.states.items():
+            steps.append(core.Do(scope.helper("_move", value, core.Const(self.spec.state_positions[name]))))
+            steps += scope.store(name, self._expression(value), value)
+        return [*steps, core.Do(scope.helper("_move", ast.Pass(), core.Const(NOWHERE))), *self._defaults]
+
+    def _actions(self, pass_: binding.Pass) -> dict[str, Action]:
+        actions = {key: self._action(key, written.node) for key, written in pass_.actions.items()}
+        for key, action in actions.items():
+            signature, origins = pass_.actions[key][1:]
+            for index, param in enumerate(action.function.params):
+                slot = param.slot
+                if signature.has_rest and index == signature.fixed:
+                    action.rest = Atom(LIST, [ITEM])
+                    slot.admit(of(action.rest))
+                    slot = action.rest.slot(ITEM)
+                sources = self._sources(origins[index], actions)
+                action.intakes.append(Intake(sources, signature.conversions[index], slot, signature.blocks[index]))
+                self._feed(action.intakes[-1])
+        return actions
+
+    def _action(self, key: str, written: ast.FunctionDef) -> Action:
+        """The driver passes every argument, so the defaults are variables that it can read."""
+        node, scope = copy(written), Scope(self.main)
+        arguments = [each for each in arguments_of(written) if each is not written.args.kwarg]
+        node.args = ast.arguments([], arguments, None, [], [], None, [])
+        action = Action(self.world.instance(closure(scope, node)[0], []).function)
+        for name, value in defaults_of(written).items():
+            index = [each.arg for each in arguments].index(name)
+            action.defaults[index] = variable = ir.Variable(
+                f"the default of {name}", "run", action.function.params[index].slot
+            )
+            self._defaults.append(core.Do(scope.op("set_global", value, scope.value(value), detail=variable)))
+        return action
+
+    def _sources(self, origins: Iterable[Origin], actions: dict[str, Action]) -> tuple[Source, ...]:
+        def source(origin: Origin) -> Source:
+            if origin.kind == "token":
+                terminal = self.spec.grammar.terminals.get(origin.name)
+                return Source(terminal.value_type if terminal else "str")
+            return Source(action=actions[origin.name]) if origin.kind == "action" else Source()
+
+        return tuple(dict.fromkeys(map(source, sorted(origins))))
+
+    def _feed(self, intake: Intake) -> None:
+        """Keep an argument as wide as all that its children may give."""
+
+        def feed() -> None:
+            intake.slot.admit(given_by(intake.sources, intake.conversion, lambda slot: slot.read(wake)))
+
+        def wake() -> None:
+            self.world.schedule(feed)
+
+        if intake.is_block:
+            block = Atom(block_kind(intake.conversion), [SOURCES])
+            for source in intake.sources:
+                block.slot(SOURCES).admit(plain(Kind("source", "nothing", source)))
+            intake.slot.admit(of(block))
+        else:
+            feed()
+
+
+def _param_type(written: str) -> Type:
+    if written in SCALARS:
+        return plain(SCALARS[written])
+    items = Atom(LIST, [ITEM])
+    items.slot(ITEM).admit(_param_type(written.removeprefix("list[").removesuffix("]")))
+    return of(items)

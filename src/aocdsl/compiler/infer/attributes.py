@@ -1,0 +1,375 @@
+"""Variables, attributes, and questions about a value's class."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from ..lower import core
+from ..typed import nodes as ir
+from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
+from .abstract import is_abstract, is_among_abstract
+from .calls import allocate, attribute, call, inherited, inherited_attribute, method, named, new_object, set_field
+from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
+from .context import (  # fmt: skip
+    NOTHING,
+    Context,
+    after,
+    atom_of,
+    checks,
+    choose,
+    decline,
+    is_among,
+    is_simple,
+    kind_of,
+    literal,
+    once,
+    operation,
+)
+from .operators import binary
+from .passing import call_code
+
+SEQUENCES = ("list", "tuple", "deque", "range")
+
+
+@checks(core.Call)
+def _call(context: Context, node: core.Call) -> ir.Expr:
+    callee = node.callee
+    if isinstance(callee, core.Op) and callee.name == "super" and node.method:
+
+        def through_super(loads: list[ir.Expr]) -> ir.Expr:
+            return context.split(
+                loads[0], lambda one: inherited(context, one, node.method, loads[1:], node.keywords, callee.detail)
+            )
+
+        return context.with_operands(node, [*callee.args, *node.args], lambda values: once(values, through_super))
+
+    def go_on(values: list[ir.Expr]) -> ir.Expr:
+        if node.method and not all(map(is_simple, values[1:])) and _may_be_field(context, values[0], node.method):
+            return call(context, _attribute(context, node.method, values[0]), values[1:], node.keywords)
+        if node.method:
+            return method(context, values[0], node.method, values[1:], node.keywords)
+        return call(context, values[0], values[1:], node.keywords)
+
+    return context.with_operands(node, [callee, *node.args], go_on)
+
+
+def _may_be_field(context: Context, owner: ir.Expr, name: str) -> bool:
+    """A function in a field is read before its arguments, which may replace it."""
+    objects = (atom for kind, atom in owner.type.items() if is_instance(kind) and kind.form == "object")
+    return not name.startswith("__") and any(context.read(atom.slot(name)) for atom in objects)
+
+
+@operation("super")
+def _super(context: Context, _: None, receiver: ir.Expr) -> ir.Expr:
+    return context.obstacle("super() is compiled only where an attribute of it is used")
+
+
+@operation("super_attribute")
+def _super_attribute(context: Context, detail: tuple[str, core.Class], receiver: ir.Expr) -> ir.Expr:
+    return once([receiver], lambda kept: context.split(kept[0], lambda one: inherited_attribute(context, one, *detail)))
+
+
+@operation("global")
+def _global(context: Context, variable: ir.Variable) -> ir.Expr | None:
+    return named(context, variable)
+
+
+@operation("set_global")
+def _set_global(context: Context, variable: ir.Variable, value: ir.Expr) -> ir.Expr:
+    variable.slot.admit(value.type)
+    return ir.Inline(NOTHING, [ir.Assign(variable, value)], literal(None))
+
+
+@operation("field")
+def _field(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
+    return context.assured(context.field(owner, name))
+
+
+@operation("set_field")
+def _set_field(context: Context, name: str, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
+    return set_field(context, owner, name, value)
+
+
+@operation("attribute")
+def _attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
+    """A second value is the default that `getattr` was given."""
+
+    def get(loads: list[ir.Expr]) -> ir.Expr:
+        otherwise = (lambda: loads[1]) if len(loads) > 1 else None
+        return context.split(loads[0], lambda one: attribute(context, one, name, otherwise))
+
+    return once(values, get)
+
+
+@operation("has")
+def _has(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
+    absent = Kind("absent", "nothing")
+
+    def test(one: ir.Expr) -> ir.Expr:
+        value = attribute(context, one, name, lambda: literal(absent))
+        return is_among(value, value.type.keys() - {absent})
+
+    return once([owner], lambda loads: context.split(loads[0], test))
+
+
+@operation("set_attribute")
+def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
+    def assign(owner: ir.Expr, value: ir.Expr) -> ir.Expr:
+        kind = kind_of(owner)
+        cls = kind.meaning
+        if is_class(kind) and (member := cls.members.get(name)) and member.variable:
+            return _set_global(context, member.variable, value)
+        if is_class(kind) and _takes_new_variable(cls, name):
+            context.world.fields.admit(plain(Kind(name, "nothing", cls)))
+            return _set_global(context, cls.added_variable(name), value)
+        if isinstance(cls, core.Code) and cls.origin and (name in ("__doc__", "__name__") or not name.startswith("__")):
+            if not cls.held:
+                context.world.wanted_objects.add(cls.origin)
+                return literal(None)  # The language is then checked again.
+            atom_of(owner).slot(f".{name}").admit(plain(UNSET))
+            return set_field(context, owner, f".{name}", value)
+        if not is_instance(kind):
+            is_refused = kind.meaning is None or isinstance(kind.meaning, int)
+            return (
+                decline(f"{name} cannot be set")
+                if is_refused
+                else context.obstacle(f"setting {name} of this is not compiled")
+            )
+        if (setter := cls.find(f"{name}=")) and setter.code:
+            return call_code(context, setter.code, [owner, value], ["", ""])
+        is_frozen = any(each.is_frozen for each in cls.ancestors) and context.function.name != "__init__"
+        if (
+            kind.form == "record"
+            or is_frozen
+            or not cls.has_room_for(name)
+            or _is_property(context, member_of(cls, name))
+        ):
+            return decline(f"{name} cannot be set")
+        return set_field(context, owner, name, value)
+
+    return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+
+
+def _is_property(context: Context, member: core.Member | None) -> bool:
+    if member and member.variable:
+        held = context.read(member.variable.slot)
+        return any(is_instance(kind) and kind.meaning.descends_from("property") for kind in held)
+    return member is not None and member.role == "property"
+
+
+def _takes_new_variable(cls: core.Class, name: str) -> bool:
+    is_plain = not (cls.is_library or cls.is_plugin or cls.descends_from("Enum") or name.startswith("__"))
+    return is_plain and cls.record is None and getattr(cls.find(name), "role", "variable") == "variable"
+
+
+@operation("delete_attribute")
+def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
+    def delete(owner: ir.Expr) -> ir.Expr:
+        kind = kind_of(owner)
+        if not is_instance(kind) or kind.form != "object" or kind.meaning.is_library or kind.meaning.find(name):
+            return context.obstacle(f"deleting {name} of this is not compiled")
+        return after(
+            [context.assured(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
+        )
+
+    return once([value], lambda loads: context.split(loads[0], delete))
+
+
+@operation("by_name")
+def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
+    """`getattr`, `hasattr` or `setattr` with a computed name: a test for each that the object may have."""
+
+    def use(owner: ir.Expr, name: str, rest: list[ir.Expr]) -> ir.Expr:
+        if function == "setattr":
+            return _set_attribute(context, name, *rest, owner)
+        return _has(context, name, owner) if function == "hasattr" else _attribute(context, name, owner, *rest)
+
+    def of_one(owner: ir.Expr, wanted: ir.Expr, rest: list[ir.Expr]) -> ir.Expr:
+        kind = kind_of(owner)
+        cls = kind.meaning
+        is_own = isinstance(cls, core.Class) and not cls.is_library
+        is_whole = (
+            is_own and is_instance(kind) and all(not each.is_library or each.name == "ABC" for each in cls.ancestors)
+        )
+        # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
+        if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
+            return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
+        owners = [each for each in cls.ancestors if not each.is_library]
+        members = (name for each in owners for name in each.members if function != "setattr")
+        fields = (each.name for each in context.read(context.world.fields) if each.meaning in cls.ancestors)
+        known = (*fields, *members, *(cls.record or ()))
+        names = {name for name in known if name.isidentifier() and not name.startswith("__")}
+        result = context.helper(
+            "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
+        )
+        for name in sorted(names):
+            found = context.perhaps(name, partial(use, owner, name, rest))
+            result = choose(binary(context, "eq", wanted, literal(name)), found, result)
+        return result
+
+    return once(values, lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1], loads[2:])))
+
+
+@operation("type")
+def _type(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    def of_one(one: ir.Expr) -> ir.Expr:
+        cls = class_of(context, kind_of(one))
+        return after(
+            [one],
+            context.obstacle("the type of this is not compiled")
+            if cls.is_library and cls.name[0] == "_"
+            else literal(cls.own_kind),
+        )
+
+    return context.split(value, of_one)
+
+
+def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
+    """The classes that the second argument of `isinstance` names, if those are always the same."""
+    if len(classes.type) != 1:
+        return None
+    if is_class(kind := kind_of(classes)):
+        context.world.compare(kind)
+        return [kind.meaning]
+    parts: list[Any] = (
+        [classes_in(context, context.field(classes, name)) for name in atom_of(classes).slots]
+        if is_fixed_tuple(kind)
+        else [None]
+    )
+    return None if None in parts else [cls for part in parts for cls in part]
+
+
+@operation("isinstance")
+def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
+    def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
+        wanted = classes_in(context, one)
+        if wanted is None or any(cls.descends_from("_Unknowable") for cls in wanted):
+            return context.obstacle("isinstance is not compiled with this as its class")
+        is_object = any(cls.is_library and cls.name == "object" for cls in wanted)
+        kinds = [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
+        for cls in filter(is_abstract, wanted):
+            kinds += (kind for kind in loaded.type if is_among_abstract(context, kind, cls))
+        return is_among(loaded, kinds)
+
+    return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
+
+
+@operation("issubclass")
+def _issubclass(context: Context, _: None, cls: ir.Expr, classes: ir.Expr) -> ir.Expr:
+    if (wanted := classes_in(context, classes)) is None or any(map(is_abstract, wanted)):
+        return context.obstacle("issubclass is not compiled with this as its class")
+    return is_among(cls, [kind for kind in cls.type if is_class(kind) and {*kind.meaning.ancestors} & {*wanted}])
+
+
+@operation("is_sequence")
+def _is_sequence(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
+
+
+@operation("defines")
+def _defines(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
+    """Whether a value's class has a member, as the library asks of special methods."""
+    return is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
+
+
+@operation("overrides")
+def _overrides(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
+    """Whether a value's class has a method of the user's, which a shortcut would pass over."""
+    return is_among(value, [kind for kind in value.type if is_users(class_of(context, kind), str(name.value))])
+
+
+@operation("library_name")
+def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """The name of the nearest of Python's own classes that a value's class inherits from."""
+    return context.split(
+        value,
+        lambda one: literal(next(each.name for each in class_of(context, kind_of(one)).ancestors if each.is_library)),
+    )
+
+
+@operation("new")
+def _new(context: Context, _: None, cls: ir.Expr, *values: ir.Expr) -> ir.Expr:
+    """A value is for a class that inherits from int or the like."""
+
+    def of_one(one: ir.Expr, loads: list[ir.Expr]) -> ir.Expr:
+        made = kind_of(one).meaning
+        return allocate(context, made, loads, [""] * len(loads)) if made.is_boxed else new_object(context, made)
+
+    return once([cls, *values], lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1:])))
+
+
+@operation("set_all")
+def _set_all(context: Context, _: None, owner: ir.Expr, named: ir.Expr) -> ir.Expr:
+    """Set an attribute for each of the library's `**named`."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        steps = [_set_attribute(context, name, context.field(one, name), owner) for name in atom_of(one).slots]
+        return after(steps, literal(None))
+
+    return context.split(named, of_one)
+
+
+@operation("is_def")
+def _is_def(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """Whether it is one of the file's own functions."""
+    return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
+
+
+@operation("is_managed")
+def _is_managed(context: Context, _: None, function: ir.Expr) -> ir.Expr:
+    return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
+
+
+@operation("holds_boxed")
+def _holds_boxed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+    return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
+
+
+@operation("holds_mixed")
+def _holds_mixed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+    """Whether a list has items of several kinds, of which some are compared by methods."""
+    kinds = _item_kinds(context, items)
+    classes = [kind.meaning for kind in kinds if is_instance(kind) and not is_fixed_tuple(kind)]
+    return literal(len(kinds) > 1 and any(cls.find("__lt__") or cls.find("__gt__") for cls in classes))
+
+
+def _item_kinds(context: Context, items: ir.Expr) -> list[Kind]:
+    return [kind for atom in items.type.values() for kind in context.read(atom.slot(ITEM))]
+
+
+@operation("steers_copying")
+def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """Whether a value, or anything within it, has a method that Python would call to copy it."""
+    context.read(context.world.fields)  # An object may yet get another.
+    classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
+    return literal(any(map(_has_a_say_in_copying, classes)))
+
+
+def _has_a_say_in_copying(cls: core.Class) -> bool:
+    fillers = {LIST: ("__iter__", "append"), DICT: ("__setitem__", "items")}.get(container_of(cls) or UNSET, ())
+    return any(is_users(cls, name) for name in ("__getattr__", "__new__", *fillers)) or bool(cls.find("__reduce__"))
+
+
+@operation("exception")
+def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """What `raise` makes of its operand."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        kind = kind_of(one)
+        if not isinstance(kind.meaning, core.Class) or not any(
+            map(kind.meaning.descends_from, ("BaseException", "_Halt"))
+        ):
+            return after([one], decline("what is raised is not an exception"))
+        return call(context, one, []) if is_class(kind) else one
+
+    return context.split(value, of_one)
+
+
+@operation("catches")
+def _catches(context: Context, _: None, classes: ir.Expr) -> ir.Expr:
+    if (caught := classes_in(context, classes)) is None:
+        return context.obstacle("an except is compiled only with classes that are always the same")
+    for cls in caught:
+        context.world.caught.admit(literal(cls.own_kind).type)
+    return literal(None)

@@ -1,0 +1,89 @@
+"""Which class a value has. The built-in kinds have theirs in the library."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from ..lower import core
+from ..typed.types import BOOL, DICT, FLOAT, FROZENSET, GENERATOR, INT, LIST, NONE, SET, STR, TUPLE, Kind
+from .context import Context
+
+BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPLE, DICT, SET, FROZENSET)}
+BASE = "(base)"  # Where an instance of a subclass of a built-in keeps its value. It sorts before any other field.
+MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+
+
+class Method(NamedTuple):
+    """The meaning of a method as a value. A bound one is a record that holds its object."""
+
+    name: str
+
+
+def library_class(context: Context, name: str) -> core.Class:
+    meaning: Any = context.world.language.library("builtins", name)
+    return meaning.value.meaning  # type: ignore[no-any-return]
+
+
+def class_of(context: Context, kind: Kind) -> core.Class:
+    if isinstance(kind.meaning, core.Class):
+        return library_class(context, "type") if is_class(kind) else kind.meaning
+    if kind.name in BUILT_IN_KINDS or kind.name == "Block":
+        return library_class(context, kind.name)
+    if isinstance(kind.meaning, core.Code | core.Builtin | Method):
+        return library_class(context, "_function")
+    return library_class(context, {NONE: "NoneType", GENERATOR: "_generator"}.get(kind, "object"))
+
+
+def is_class(kind: Kind) -> bool:
+    return isinstance(kind.meaning, core.Class) and kind.form == "nothing"
+
+
+def is_instance(kind: Kind) -> bool:
+    return isinstance(kind.meaning, core.Class) and kind.form != "nothing"
+
+
+def is_fixed_tuple(kind: Kind) -> bool:
+    meaning = kind.meaning
+    return isinstance(meaning, int) or (kind.form == "record" and is_instance(kind) and meaning.descends_from("tuple"))
+
+
+def is_built_in(cls: core.Class) -> bool:
+    return cls.is_library and cls.module == "builtins" and cls.name in BUILT_IN_KINDS
+
+
+def container_of(cls: core.Class) -> Kind | None:
+    """The built-in that a class inherits from, and whose value its instances hold."""
+    base = _built_in_base(cls)
+    return BUILT_IN_KINDS[base.name] if base else None
+
+
+def _built_in_base(cls: core.Class) -> core.Class | None:
+    if cls.record is not None or is_built_in(cls):
+        return None
+    return next((each for each in cls.ancestors[1:] if is_built_in(each)), None)
+
+
+def boxed_kind(kind: Kind) -> Kind | None:
+    """What an instance of a subclass of int, float, str or tuple holds."""
+    return container_of(kind.meaning) if kind.is_boxed else None
+
+
+def member_of(cls: core.Class, name: str, after: core.Class | None = None) -> core.Member | None:
+    """What a class inherits from a built-in container is not found: that is the container's own business."""
+    member = cls.find(name, after)
+    container = _built_in_base(cls)
+    return None if container and member is container.find(name) else member
+
+
+def is_users(cls: core.Class, name: str, after: core.Class | None = None) -> bool:
+    """Whether a class has a method of this name that is not the library's."""
+    return bool((member := member_of(cls, name, after)) and member.code and not member.code.is_library)
+
+
+def real_class(cls: core.Class) -> type | None:
+    """The class of Python's that one of the library's stands for."""
+    if not cls.is_library or cls.module == "careful":
+        return None
+    real = type(None) if cls.name == "NoneType" else getattr(import_module(cls.module), cls.name, None)
+    return real if isinstance(real, type) else None

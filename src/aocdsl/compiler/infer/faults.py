@@ -1,0 +1,89 @@
+"""What Python would answer with a TypeError or an AttributeError.
+
+The run is handed back, so that Python can word it, unless a handler waits for it and there is no doubt of it.
+"""
+
+from __future__ import annotations
+
+import operator
+
+from ..lower import core
+from ..typed import nodes as ir
+from ..typed.types import Kind
+from .classes import class_of, is_built_in, library_class, real_class
+from .context import Context, decline
+
+# The special methods whose lack is a TypeError in whatever syntax or built-in asks for them.
+PROTOCOLS = ("__abs__", "__call__", "__float__", "__getitem__", "__int__", "__iter__", "__len__", "__neg__")
+
+
+class _Plain:
+    """Has what every class has."""
+
+
+def left_out(cls: core.Class, name: str) -> core.Class | None:
+    """An ancestor that has an attribute in Python, though not in the library."""
+    for each in cls.ancestors:
+        real = real_class(each) or _Plain
+        if hasattr(real, name) and any(name in vars(base) for base in real.__mro__):  # Not just its metaclass.
+            return each
+    return None
+
+
+def lacking(context: Context, cls: core.Class, name: str) -> ir.Expr:
+    """An attribute is not there."""
+    if owner := left_out(cls, name):
+        return context.obstacle(f"{owner.name}.{name} is not compiled")
+    is_by_name = not context.function.is_library and is_written(context.site, name)
+    error = "AttributeError" if is_by_name else "TypeError"
+    is_sure = not name.startswith("__") and _is_first(context.site) if is_by_name else name in PROTOCOLS
+    if is_sure and _is_named(context, error) and _is_whole(cls):
+        return context.helper(f"_raise_{error}")
+    return decline(f"{cls.name} has no attribute {name}")
+
+
+def no_operator(context: Context, name: str, left: Kind, right: Kind) -> ir.Expr:
+    if _is_named(context, "TypeError"):
+        classes = class_of(context, left), class_of(context, right)
+        if all(map(_is_whole, classes)) and _is_refused(name, *classes):
+            return context.helper("_raise_TypeError")
+    return decline(f"{left.name} and {right.name} have no operator {name}")
+
+
+def type_error(context: Context, reason: str) -> ir.Expr:
+    return context.helper("_raise_TypeError") if _is_named(context, "TypeError") else decline(reason)
+
+
+def is_written(site: object, name: str) -> bool:
+    """Whether the code itself spells out an attribute's name."""
+    return (isinstance(site, core.Call) and site.method == name) or (
+        isinstance(site, core.Op) and site.name == "attribute" and site.detail == name
+    )
+
+
+def _is_first(site: object) -> bool:
+    """Python misses a method before it evaluates the arguments, which must therefore do nothing."""
+    return not isinstance(site, core.Call) or all(isinstance(each, core.Const | core.Read) for each in site.args)
+
+
+def _is_named(context: Context, error: str) -> bool:
+    caught = context.read(context.world.caught)
+    return any(each.own_kind in caught for each in library_class(context, error).ancestors)
+
+
+def _is_whole(cls: core.Class) -> bool:
+    """Whether all that a class has in Python is known."""
+    if cls.is_library:
+        return is_built_in(cls) or cls.name == "NoneType"
+    return not any(each.is_library and each.name not in ("ABC", "Generic") for each in cls.ancestors)
+
+
+def _is_refused(name: str, *classes: core.Class) -> bool:
+    """Python is asked, with a bare object in the place of one of the file's, whose methods have been tried."""
+    try:
+        getattr(operator, f"__{name}__")(*((real_class(each) or object)() for each in classes))
+    except TypeError:
+        return True
+    except ArithmeticError:
+        pass
+    return False

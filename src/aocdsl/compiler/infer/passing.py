@@ -1,0 +1,197 @@
+"""Passing a call's arguments to a function's code: keywords, defaults, `*items` and `**entries`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from ..lower import core
+from ..typed import nodes as ir
+from ..typed.types import DICT, ITEM, TUPLE, Kind
+from .arguments import bind
+from .classes import is_fixed_tuple  # fmt: skip
+from .context import Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
+from .faults import type_error
+from .primitives import call_copy
+
+KEYWORDS = "keywords"
+MOST_FOR_A_ROW = 4  # No primitive takes more arguments.
+MOST_GATHERED_APART = 24  # More go on the heap, or a function that wraps itself would make ever longer records.
+Values = list[ir.Expr]
+
+
+def call_code(
+    context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: ir.Expr | None = None
+) -> ir.Expr:
+    def default_of(param: core.Param) -> ir.Expr:
+        if isinstance(param.default, str) and closure:
+            return context.field(closure, param.default)
+        return (
+            literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
+        )
+
+    def arranged(loads: Values, names: Sequence[str], surplus: dict[str, ir.Expr]) -> ir.Expr:
+        if "named" in surplus:
+            return _with_entries(context, code, loads, names, surplus, arranged, default_of)
+        if not (bound := bind(code.params, loads, names)):
+            if code.is_library:
+                return context.obstacle(f"{code.name}() is not compiled with these arguments")
+            return type_error(context, f"{code.name}() is given the wrong arguments")
+        context.world.spend(len(loads))
+        args: Values = [closure] if closure and code.held else []
+        for param in code.params:
+            if param.mode == "*":
+                args.append(surplus.get("*") or context.apart(code, lambda: _gathered(context, bound.rest)))
+            elif param.mode == "**":
+                args.append(
+                    surplus.get("**") or (_keywords_of if code.is_library else _dict_of)(context, bound.named_rest)
+                )
+            elif param.name in bound.given:
+                args.append(bound.given[param.name])
+            else:
+                args.append(default_of(param))
+        return stopped(args) or call_copy(context, code, args)
+
+    if (
+        not any(keywords)
+        and len(values) == len(code.params)
+        and all(each.mode in ("positional", "either") for each in code.params)
+    ):
+        return stopped(values) or call_copy(context, code, [*([closure] if closure and code.held else []), *values])
+    return once(values, lambda loads: spread(context, code, loads, keywords, arranged, {}))
+
+
+def _gathered(context: Context, values: Values) -> ir.Expr:
+    if len(values) <= MOST_GATHERED_APART:
+        return context.tuple(values)
+    made = context.make(TUPLE, [], [])
+    for value in values:
+        atom_of(made).slot(ITEM).admit(value.type)
+    return ir.Make(made.type, values)
+
+
+def _with_entries(
+    context: Context,
+    code: core.Code,
+    values: Values,
+    keywords: Sequence[str],
+    surplus: dict[str, ir.Expr],
+    go_on: Callable[[Values, Sequence[str], dict[str, ir.Expr]], ir.Expr],
+    default_of: Callable[[core.Param], ir.Expr],
+) -> ir.Expr:
+    """Fill the params that are still open from a dict, and give what is left of it to the function's own `**`."""
+    entries, others = surplus["named"], {key: value for key, value in surplus.items() if key != "named"}
+    filled = [each for each in code.params if each.mode in ("positional", "either")][: list(keywords).count("")]
+    by_name = [each for each in code.params if each.mode in ("either", "keyword")]
+    unfilled = [each for each in by_name if each not in filled and each.name not in keywords]
+
+    def entry(param: core.Param) -> ir.Expr:
+        name = literal(param.name)
+        is_given = context.helper("_has_key", entries, name)
+        return choose(is_given, context.helper("_at_key", entries, name), default_of(param))
+
+    def passed(kept: Values) -> ir.Expr:
+        names = [*keywords, *(each.name for each in unfilled)]
+        if not any(each.mode == "**" for each in code.params):
+            return after([context.helper("_require_empty", kept[0])], go_on([*values, *kept[1:]], names, others))
+        return go_on([*values, *kept[1:]], names, others | {"**": kept[0]})
+
+    taken = [
+        context.apart(each, partial(context.tuple, [literal(param.name) for param in params]))
+        for each, params in enumerate((unfilled, by_name))
+    ]
+    rest = context.helper("_named_rest", entries, *taken)
+    return once([rest, *(context.apart(each.name, partial(entry, each)) for each in unfilled)], passed)
+
+
+def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
+    """The library's `**named` is a record, which keeps each value's type and can be passed on at no cost."""
+    return context.make(Kind(KEYWORDS, "record", " ".join(entries)), list(entries), list(entries.values()))
+
+
+def _dict_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
+    def filled(loads: Values) -> ir.Expr:
+        stores = [
+            context.helper("_add_entry", loads[0], context.apart(key, partial(context.tuple, [literal(key), value])))
+            for key, value in entries.items()
+        ]
+        return after(stores, loads[0])
+
+    return once([context.make(DICT, [], [])], filled)
+
+
+def spread(
+    context: Context,
+    code: core.Code | None,
+    values: Values,
+    keywords: Sequence[str],
+    go_on: Callable[..., ir.Expr],
+    *more: Any,
+) -> ir.Expr:
+    """Turn `*items` and `**entries` into plain arguments. What a function gathers again is passed on whole."""
+    index = next((index for index, keyword in enumerate(keywords) if keyword in ("*", "**")), None)
+    if index is None:
+        return go_on(values, keywords, *more)
+    params = code.params if code else []
+    modes, others = [param.mode for param in params], [*keywords[:index], *keywords[index + 1 :]]
+
+    def replaced(loads: Values, items: Values, surplus: dict[str, ir.Expr], given: Sequence[str] = ()) -> ir.Expr:
+        names = [*keywords[:index], *(given or [""] * len(items)), *keywords[index + 1 :]]
+        extra = [more[0] | surplus] if more else []
+        return once(
+            items,
+            lambda parts: spread(context, code, [*loads[:index], *parts, *loads[index + 1 :]], names, go_on, *extra),
+        )
+
+    def starred(loads: Values, items: ir.Expr) -> ir.Expr:
+        if is_fixed_tuple(kind_of(items)):
+            return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
+        open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
+        count = (len(open_params) if code else MOST_FOR_A_ROW) - others.count("")
+        if "*" in others or ("*" in modes and "" in keywords[index:]):
+            following = loads[index + 1] if keywords[index + 1] else context.tuple([loads[index + 1]])
+            joined = context.apart(len(loads), lambda: context.helper("_joined", items, following))
+            fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
+            return once(fewer[0], lambda kept: spread(context, code, kept, fewer[1], go_on, *more))
+
+        def by_length(kept: Values) -> ir.Expr:
+            optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
+            optional = optional if code else MOST_FOR_A_ROW
+            misfit = "a call with * leaves some arguments out, or has too many"
+            is_sure = code and not code.is_library and not any(others)
+            result = type_error(context, misfit) if is_sure else decline(misfit)
+            for length in range(max(count - optional, 0), count + 1):
+                parts = [context.helper("_item", kept[0], literal(i)) for i in range(length)]
+                fits = context.helper("_has_length", kept[0], literal(length))
+                result = choose(fits, context.perhaps(length, partial(replaced, loads, parts, {})), result)
+            return result
+
+        if "*" not in modes:
+            return once([context.helper("_joined", items, context.tuple([]))], by_length)
+        first = index + min(count, 0)  # Plain arguments from here on are gathered too.
+        gathered = context.helper("_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)))
+
+        def passed(kept: Values) -> ir.Expr:
+            parts = [context.helper("_item", context.field(kept[0], "0"), literal(i)) for i in range(count)]
+            return replaced(loads, parts, {"*": context.field(kept[0], "1")})
+
+        return once([gathered], passed)
+
+    def entries(loads: Values) -> ir.Expr:
+        if any(kind.name == KEYWORDS for kind in loads[index].type):
+            return context.split(
+                loads[index],
+                lambda one: replaced(
+                    loads, [context.field(one, name) for name in atom_of(one).slots], {}, list(atom_of(one).slots)
+                ),
+            )
+        taken = [each.name for each in params if each.mode in ("either", "keyword")]
+        is_taken_whole = "**" not in modes or (code and not code.is_library and {*others} <= {"", *taken})
+        if more and is_taken_whole and "**" not in others and "named" not in more[0]:
+            return replaced(loads, [], {"named": loads[index]})
+        return after([context.helper("_require_empty", loads[index])], replaced(loads, [], {}))
+
+    if keywords[index] == "**":
+        return once(values, entries)
+    return once(values, lambda loads: context.split(loads[index], lambda one: starred(loads, one)))

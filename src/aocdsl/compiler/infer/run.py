@@ -1,0 +1,76 @@
+"""Operations that are about the run itself."""
+
+from __future__ import annotations
+
+import sys
+from functools import partial
+
+from ..typed import nodes as ir
+from .calls import call
+from .classes import library_class
+from .context import Context, decline, literal, once, operation, stopped
+from .faults import type_error
+from .primitives import may_catch
+
+
+@operation("obstacle")
+def _obstacle(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return context.obstacle(str(reason.value))
+
+
+@operation("decline")
+def _decline(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return decline(str(reason.value))
+
+
+@operation("type_error")
+def _type_error(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return type_error(context, str(reason.value))
+
+
+@operation("is_watched")
+def _is_watched(context: Context, _: None) -> ir.Expr:
+    """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
+    return literal(library_class(context, "_Unwinding").own_kind in context.read(context.world.caught))
+
+
+@operation("generators_return")
+def _generators_return(context: Context, _: None) -> ir.Expr:
+    return literal(bool(context.read(context.world.returned)))
+
+
+@operation("may_catch")
+def _may_catch(context: Context, _: None, error: ir.Expr) -> ir.Expr:
+    return literal(any(may_catch(context, kind.meaning) for kind in error.type))
+
+
+@operation("python_version")
+def _python_version(context: Context, _: None) -> ir.Expr:
+    return literal(sys.version_info[0] * 100 + sys.version_info[1])
+
+
+@operation("answer")
+def _answer(context: Context, name: str) -> ir.Expr:
+    function = context.world.language.result(name)
+    return ir.Answer(context.read(function.result), function)
+
+
+@operation("rerun")
+def _rerun(context: Context, names: list[str | None], question: ir.Expr, *values: ir.Expr) -> ir.Expr:
+    """The question is a function, or just the name of a result."""
+    params = [param for name in names if name and (param := context.world.language.param(name))]
+    if len(params) < len(names):
+        return context.obstacle("a rerun is compiled only with params that are named one by one")
+
+    def asked(loads: list[ir.Expr]) -> ir.Expr:
+        given = [
+            context.apart(param, partial(context.helper, "_as_param", ir.Load(param.slot.type, param), value))
+            for param, value in zip(params, loads[1:], strict=True)
+        ]
+        for param, value in zip(params, given, strict=True):
+            param.slot.admit(value.type)
+        result = context.world.language.result(name) if (name := getattr(question, "value", None)) else None
+        answer = ir.Call(context.read(result.result), result, []) if result else call(context, loads[0], [])
+        return stopped(given) or ir.Rerun(answer.type, params, given, answer)
+
+    return once([question, *values], asked)

@@ -1,0 +1,140 @@
+"""What is inferred across a whole language: the copies of its functions, and the list of work that is left."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol
+
+from ..lower import core
+from ..typed import nodes as ir
+from ..typed.types import GENERATOR, ITEM, UNSET, Atom, Kind, Reader, Slot, Type, plain, shape
+
+MOST_SHAPES = 12  # Past this, a function's further callers share one copy.
+FREE_WORK, WORK_PER_CHARACTER = 200_000, 20  # In expressions checked. Ordinary code needs a few per character.
+DEEPEST_AT_ONCE = 40
+
+
+class TooMuch(Exception):
+    """Inference has done as much as it may."""
+
+
+class Language(Protocol):
+    """What inference asks of the language around it."""
+
+    repeats: bool  # Whether it may compare states, to skip the rounds of a `repeat`.
+
+    def library(self, module: str, name: str) -> core.Const | ir.Variable: ...
+    def result(self, name: str) -> ir.Function: ...
+    def param(self, name: str) -> ir.Variable | None: ...
+
+
+class Instance:
+    """One copy of a function, with all that must stay the same from one check of it to the next."""
+
+    def __init__(self, world: World, code: core.Code, caller: Instance | None) -> None:
+        self.world, self.code, self.caller = world, code, caller
+        self.blame: core.Where | None = None  # For the library's code: the user's line that led here.
+        self.is_tentative = False  # Whether it is called only for one kind of value among several.
+        self.is_careful = False  # Whether it is the check that stands in for a primitive, and so may use that.
+        self.made: dict[Hashable, Any] = {}
+        self._variables: dict[core.Local, ir.Variable] = {}
+        params = [self.variable(each) for each in code.body.params]
+        self.function = ir.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
+        self.function.place = code.place
+        self.function.generator = Atom(GENERATOR, [ITEM]) if code.is_generator else None
+
+    def variable(self, local: core.Local) -> ir.Variable:
+        if local not in self._variables:
+            slot = Slot(plain(UNSET) if local.may_be_unset else {})
+            self._variables[local] = ir.Variable(local.name, "local", slot, local.is_volatile)
+        return self._variables[local]
+
+    def wake(self) -> None:
+        self.world.schedule(self.check)
+
+    def check(self) -> None:
+        self.world.check(self)
+
+
+class World:
+    def __init__(self, language: Language, check: Callable[[Instance], None], characters: int) -> None:
+        self.language, self.check = language, check
+        self.thrown = Slot()  # All the exceptions that are raised.
+        self.raised = Slot()  # Those that may reach a handler.
+        self.caught = Slot()  # The classes that handlers name.
+        self.fields = Slot()  # A kind for the name of each field that is set.
+        self.returned = Slot()  # What the file's generators return, other than None.
+        self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
+        self.hooks: dict[tuple[Atom, str], ir.Function] = {}
+        self._atoms: dict[Kind, Atom] = {}
+        self._shared: dict[Hashable, Instance] = {}
+        self._shapes: Counter[Hashable] = Counter()
+        self._pending: dict[Reader, None] = {}
+        self._running: set[Reader] = set()
+        self._work_left = FREE_WORK + WORK_PER_CHARACTER * characters
+
+    def atom(self, kind: Kind, names: list[str]) -> Atom:
+        """The one atom of a kind whose values all share their slots."""
+        return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind, names))
+
+    def compare(self, kind: Kind) -> None:
+        """Note that values of a kind are told apart, as two functions or classes that one statement has made can be."""
+        made = kind.meaning
+        is_repeated = isinstance(made, core.Class) or (isinstance(made, core.Code) and not made.is_made_once)
+        if is_repeated and kind.form == "nothing" and made.origin:
+            self.wanted_objects.add(made.origin)
+
+    def instance(
+        self, code: core.Code, types: list[Type], caller: Instance | None = None, site: Hashable = None
+    ) -> Instance:
+        """The copy of some code that a call uses. Its arguments have not been admitted yet."""
+        shapes = tuple(map(shape, types))
+        if caller and code.is_copied and not _is_recursing(code, caller):
+            home, key = caller.made, (site, code, shapes)
+        else:
+            home, key, caller = self._shared, (None, code, shapes), None
+            family = code, shapes[: 1 + bool(code.held)]
+            self._shapes[family] += key not in home
+            if key not in home and self._shapes[family] > MOST_SHAPES:
+                key = (None, code, family[1])
+        if key not in home:
+            home[key] = instance = Instance(self, code, caller)
+            instance.wake()
+        return home[key]  # type: ignore[no-any-return]
+
+    def enter(self, instance: Instance, types: list[Type]) -> None:
+        """Admit a call's arguments, and check the callee at once, so that its caller can go on with its result."""
+        for param, type_ in zip(instance.function.params, types, strict=True):
+            param.slot.admit(type_)
+        if instance.check not in self._running and len(self._running) < DEEPEST_AT_ONCE:
+            while instance.check in self._pending:
+                self._run(instance.check)
+
+    def schedule(self, task: Reader) -> None:
+        self._pending[task] = None
+
+    def finish(self) -> None:
+        while self._pending:
+            self._run(next(iter(self._pending)))
+
+    def spend(self, work: int) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise TooMuch
+
+    def _run(self, task: Reader) -> None:
+        self.spend(1)
+        del self._pending[task]
+        self._running.add(task)
+        task()
+        self._running.remove(task)
+
+
+def _is_recursing(code: core.Code, caller: Instance | None) -> bool:
+    """Library code may be used within itself, as by `sum(map(sum, rows))`, but not to any depth."""
+    count = 0
+    while caller:
+        count += caller.code is code
+        caller = caller.caller
+    return count >= 3

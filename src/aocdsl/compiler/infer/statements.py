@@ -1,0 +1,271 @@
+"""Following the paths through a function, and what each test on the way tells about its locals."""
+
+from __future__ import annotations
+
+from ..lower import core
+from ..lower.live_ranges import assigned_in
+from ..typed import nodes as ir
+from ..typed.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
+from .calls import method
+from .classes import class_of, is_class
+from .context import (  # fmt: skip
+    CHECKS,
+    NOTHING,
+    Context,
+    Known,
+    atom_of,
+    checks,
+    choose,
+    is_among,
+    is_simple,
+    kind_of,
+    literal,
+    met,
+    negation,
+)
+from .primitives import may_catch
+from .solver import Instance
+
+ENDINGS = ("_Halt", "SystemExit")  # These end a run well, so they always unwind.
+Steps = list[ir.Stmt]
+Outcomes = tuple[ir.Expr, Known | None, Known | None]  # A test, and what is known where it holds and where it fails.
+
+
+def check(instance: Instance) -> None:
+    context = Context(instance)
+    body = context.block(instance.code.body.statements)
+    instance.function.body = body if context.known is None else [*body, *_finishing(context, literal(None))]
+
+
+def _finishing(context: Context, value: ir.Expr) -> Steps:
+    """Leave a generator's value for its StopIteration, in a language where any has one."""
+    if not context.function.generator:
+        return []
+    context.world.returned.admit(without(value.type, NONE))
+    if not context.read(context.world.returned):
+        return []
+    context.site = "the end"
+    is_passed_on = context.function.is_library
+    return _evaluated(context.helper("_lose_returned") if is_passed_on else context.helper("_keep_returned", value))
+
+
+@checks(core.Const)
+def _const(context: Context, node: core.Const) -> ir.Expr:
+    return literal(node.value)
+
+
+@checks(core.Read)
+def _read(context: Context, node: core.Read) -> ir.Expr:
+    variable = context.instance.variable(node.local)
+    kinds = (context.known or {}).get(variable)
+    value = ir.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
+    if context.function.runs_once:  # Python has other words for a global, with advice.
+        return context.assured(value)
+    return context.assured(value, lambda: context.helper("_fail", literal(f"{variable.name} has no value yet")))
+
+
+@checks(core.Op)
+def _op(context: Context, node: core.Op) -> ir.Expr:
+    return context.with_operands(node, node.args, lambda values: CHECKS[node.name](context, node.detail, *values))
+
+
+@checks(core.Inline)
+def _inline(context: Context, node: core.Inline) -> ir.Expr:
+    body = context.block(node.body)
+    value = ir.Const({}) if context.known is None else context.value(node.value)
+    return ir.Inline(value.type, body, value)
+
+
+@checks(core.Choose)
+def _choose(context: Context, node: core.Choose) -> ir.Expr:
+    test, *outcomes = condition(context, node.condition)
+    branches, known = [], None
+    for context.known, branch in zip(outcomes, (node.then, node.otherwise), strict=True):
+        branches.append(ir.Const({}) if context.known is None else context.value(branch))
+        known = met(known, context.known)
+    context.known = known
+    return choose(test, *branches)
+
+
+def condition(context: Context, node: core.Expr) -> Outcomes:
+    if context.known is None:
+        return ir.Const({}), None, None
+    match node:
+        case core.Choose():
+            test, context.known, if_false = condition(context, node.condition)
+            then = condition(context, node.then)
+            context.known = if_false
+            otherwise = condition(context, node.otherwise)
+            return choose(test, then[0], otherwise[0]), met(then[1], otherwise[1]), met(then[2], otherwise[2])
+        case core.Inline():
+            body = context.block(node.body)
+            test, if_true, if_false = condition(context, node.value)
+            return ir.Inline(test.type, body, test), if_true, if_false
+        case core.Op("truth", [core.Choose(then=core.Const(bool()), otherwise=core.Const(bool())) as inner]):
+            return condition(context, inner)
+        case core.Op(
+            "truth", [core.Op("is" | "binary", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test]
+        ) | (core.Op("is", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test):
+            if is_class(kind) and test.detail in (None, "eq", "ne"):
+                context.world.compare(kind)
+                typed = context.value(value)
+                is_exact = is_among(typed, [each for each in typed.type if class_of(context, each) is kind.meaning])
+                verdict, if_true, if_false = _outcomes(context, is_exact)
+                return (negation(verdict), if_false, if_true) if test.detail == "ne" else (verdict, if_true, if_false)
+    verdict, if_true, if_false = _outcomes(context, context.value(node))
+    match node:
+        case core.Op("truth", [core.Read(local) | core.Inline(value=core.Read(local))]) if if_true is not None:
+            variable = context.instance.variable(local)
+            if_true[variable] = if_true.get(variable, frozenset(context.read(variable.slot))) - {NONE}
+    return verdict, if_true, if_false
+
+
+def _outcomes(context: Context, test: ir.Expr) -> Outcomes:
+    if context.known is None or not test.type:
+        return test, None, None
+    last = test
+    while isinstance(last, ir.Inline | ir.Let):
+        last = last.value if isinstance(last, ir.Inline) else last.body
+    if isinstance(last, ir.Const):
+        return (test, context.known, None) if last.value else (test, None, context.known)
+    if_true, if_false = context.known, dict(context.known)
+    if isinstance(last, ir.Is):
+        tested = last.value.value if isinstance(last.value, ir.Inline) else last.value
+        if isinstance(tested, ir.Load) and tested.variable.storage == "local":
+            if_true[tested.variable] = frozenset(last.kinds)
+            if_false[tested.variable] = frozenset(tested.type) - {*last.kinds}
+    return test, if_true, if_false
+
+
+@checks(core.If)
+def _if(context: Context, node: core.If) -> Steps:
+    test, if_true, if_false = condition(context, node.condition)
+    context.known = if_true
+    then = context.block(node.then)
+    known, context.known = context.known, if_false
+    otherwise = context.block(node.otherwise)
+    context.known = met(known, context.known)
+    if if_true is None or if_false is None:
+        return [*_evaluated(test), *then, *otherwise]
+    return [ir.If(test, then, otherwise)]
+
+
+def _evaluated(value: ir.Expr) -> Steps:
+    return [] if value.type and is_simple(value) else [ir.Evaluate(value)]
+
+
+@checks(core.Do)
+def _do(context: Context, node: core.Do) -> Steps:
+    context.discarded = node.value
+    return _evaluated(context.value(node.value))
+
+
+@checks(core.Assign)
+def _assign(context: Context, node: core.Assign) -> Steps:
+    value = context.value(node.value)
+    return [ir.Assign(_given(context, node.local, value.type), value)] if value.type else _evaluated(value)
+
+
+def _given(context: Context, local: core.Local, type_: Type) -> ir.Variable:
+    variable = context.instance.variable(local)
+    variable.slot.admit(type_)
+    if context.known is not None:
+        context.known[variable] = frozenset(type_)
+    return variable
+
+
+@checks(core.Block)
+def _block(context: Context, node: core.Block) -> Steps:
+    body = context.block(node.body)
+    if body and isinstance(last := body[-1], ir.Leave) and last.label is node.label:
+        body.pop()
+    is_left = node.label in context.leaving
+    context.known = met(context.known, context.leaving.pop(node.label, None))
+    return [ir.Block(node.label, body)] if is_left else body
+
+
+@checks(core.Leave)
+def _leave(context: Context, node: core.Leave) -> Steps:
+    context.leaving[node.label], context.known = met(context.leaving.get(node.label), context.known), None
+    return [ir.Leave(node.label)]
+
+
+def _despite(context: Context, node: core.Loop | core.For | core.Try) -> Known:
+    """What is known however much of a statement's body has run."""
+    if node.assigned is None:
+        node.assigned = set(assigned_in([node]))
+    changed = set(map(context.instance.variable, node.assigned))
+    return {variable: kinds for variable, kinds in (context.known or {}).items() if variable not in changed}
+
+
+@checks(core.Loop)
+def _loop(context: Context, node: core.Loop) -> Steps:
+    context.known = _despite(context, node)
+    body, context.known = context.block(node.body), None
+    return [ir.Loop(body)]
+
+
+@checks(core.For)
+def _for(context: Context, node: core.For) -> Steps:
+    source = context.value(node.iterable)
+    context.site = node
+    source = context.split(source, lambda one: _generator(context, one))
+    if not source.type:
+        context.known = None
+        return _evaluated(source)
+    items, known = context.read(atom_of(source).slot(ITEM)), _despite(context, node)
+    context.known = dict(known) if items else None
+    variable = _given(context, node.local, items)
+    body, context.known = context.block(node.body), known
+    return [ir.For(variable, source, body)]
+
+
+def _generator(context: Context, iterable: ir.Expr) -> ir.Expr:
+    if kind_of(iterable) == GENERATOR:
+        return iterable
+    cls = class_of(context, kind_of(iterable))
+    iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else context.helper("iter", iterable)
+    return context.split(iterator, lambda one: one if kind_of(one) == GENERATOR else context.helper("_drained", one))
+
+
+@checks(core.Yield)
+def _yield(context: Context, node: core.Yield) -> Steps:
+    value = context.value(node.value)
+    assert context.function.generator
+    context.function.generator.slot(ITEM).admit(value.type)
+    return [ir.Yield(value)] if value.type else _evaluated(value)
+
+
+@checks(core.Return)
+def _return(context: Context, node: core.Return) -> Steps:
+    value, context.known = context.value(node.value), None
+    if value.type and (finishing := _finishing(context, value)):
+        context.function.result.admit(NOTHING)
+        return [*finishing, ir.Return(literal(None))]
+    context.function.result.admit(value.type)
+    return [ir.Return(value)] if value.type else _evaluated(value)
+
+
+@checks(core.Raise)
+def _raise(context: Context, node: core.Raise) -> Steps:
+    value, context.known = context.value(node.value), None
+    if not value.type:
+        return _evaluated(value)
+    classes = [kind.meaning for kind in value.type]
+    can_be_caught = any(may_catch(context, cls) or any(map(cls.descends_from, ENDINGS)) for cls in classes)
+    context.world.thrown.admit(value.type)
+    context.world.raised.admit(value.type if can_be_caught else {})
+    return [ir.Raise(value, can_be_caught, node.is_again)]
+
+
+@checks(core.Try)
+def _try(context: Context, node: core.Try) -> Steps:
+    at_handler = _despite(context, node)
+    body = context.block(node.body)
+    if not (raised := context.read(context.world.raised)):
+        return body
+    known, context.known = context.known, at_handler
+    variable = _given(context, node.local, raised)
+    handler = context.block(node.handler)
+    context.known = met(known, context.known)
+    return [ir.Try(body, variable, handler)]

@@ -1,0 +1,119 @@
+"""Comprehensions as loops, and generator expressions as functions."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from ...language.scopes import Comprehension, bound_names
+from ..typed.nodes import Label
+from ..typed.types import DICT, LIST, SET
+from . import core
+from .captures import captured_by, inside, lasting_closures, mentioned
+from .live_ranges import separated
+from .scope import HELPER, Binding, Scope, Unsupported, kept, lowers, negated
+from .targets import iterable, loop_over
+
+LAZY = ("enumerate", "filter", "map", "range", "reversed", "zip")
+FILLED = {"list": (LIST, "_append"), "set": (SET, "_include"), "dict": (DICT, "_add_entry")}
+Innermost = Callable[[Scope], list[core.Stmt]]
+
+
+def loops(scope: Scope, node: Comprehension, walked: core.Expr, innermost: Innermost) -> list[core.Stmt]:
+    if any(clause.is_async for clause in node.generators):
+        raise Unsupported("async code is not compiled")
+    inner = (scope.function or scope).but()
+    names = bound_names(clause.target for clause in node.generators)
+    cells = {name for closure in lasting_closures(inner, inside(node)) for name in captured_by(closure)}
+    opening = inner.declare(names, cells, node)
+    body = innermost(inner)
+    for clause in reversed(node.generators):
+        for condition in reversed(clause.ifs):
+            body = [core.If(inner.test(condition), body)]
+        items = walked if clause is node.generators[0] else iterable(inner, clause.iter)
+        body = [loop_over(inner, clause.target, items, [inner.tick(node), *body])]
+    return [*opening, *body]
+
+
+@lowers(ast.ListComp, ast.SetComp, ast.DictComp)
+def _container(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp) -> core.Expr:
+    kind, adder = {ast.ListComp: (LIST, "append"), ast.SetComp: (SET, "add")}.get(type(node), (DICT, "__setitem__"))
+    parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+    steps: list[core.Stmt] = []
+    made = kept(scope.op("make", node, detail=(kind, [])), steps)
+
+    def add(inner: Scope) -> list[core.Stmt]:
+        return [core.Do(inner.method(made(), adder, node, *inner.values(parts)))]
+
+    return core.Inline([*steps, *loops(scope, node, iterable(scope, node.generators[0].iter), add)], made())
+
+
+@lowers(ast.GeneratorExp)
+def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
+    """What it shares is passed to it, so it needs no closure."""
+    outer = scope.function or scope
+    shared = {name: each for name in sorted(captured_by(node)) if isinstance(each := outer.names.get(name), Binding)}
+
+    def lower() -> core.Body:
+        own = {name: Binding(core.Local(name), each.is_cell) for name, each in shared.items()}
+        inner, walked = outer.but(names={**outer.names, **own}, enclosing=()), core.Local("walked")
+        body = loops(inner, node, core.Read(walked), lambda inmost: [core.Yield(inmost.value(node.elt))])
+        return separated([walked, *(each.local for each in own.values())], body)
+
+    params = [core.Param(name, "positional") for name in ("", *shared)]
+    code = core.Code("<genexpr>", params, lower, is_generator=True, is_library=scope.module.is_library, is_copied=True)
+    args = [iterable(scope, node.generators[0].iter), *(core.Read(each.local) for each in shared.values())]
+    return core.Call(core.Const(code.kind), args, [""] * len(args), scope.where(node))
+
+
+def _lists_all(scope: Scope, function: ast.expr) -> bool:
+    is_join = (
+        isinstance(function, ast.Attribute) and function.attr == "join" and isinstance(function.value, ast.Constant)
+    )
+    return is_join or scope.is_built_in(function, "list", "tuple", "sorted")
+
+
+def _filled(scope: Scope, call: ast.Call, items: core.Expr) -> core.Expr:
+    kind, adder = FILLED[ast.unparse(call.func).removeprefix(HELPER)]
+    steps: list[core.Stmt] = []
+    made, item = kept(scope.op("make", call, detail=(kind, [])), steps), core.Local("item")
+    body: list[core.Stmt] = [
+        core.Do(scope.helper("_iterate", call)),
+        core.Do(scope.helper(adder, call, made(), core.Read(item))),
+    ]
+    return core.Inline([*steps, core.For(item, items, body)], made())
+
+
+def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
+    """`sum`, `any` or `all` of a generator expression, or a container made of something lazy, as a plain loop."""
+    if "next" in mentioned(each.elt for each in node.args if isinstance(each, ast.GeneratorExp)):
+        return None  # A generator would not let its StopIteration through.
+    match node:
+        case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if _lists_all(scope, node.func):
+            listed = ast.copy_location(ast.ListComp(items.elt, items.generators), items)
+            is_list = scope.is_built_in(node.func, "list")
+            return scope.value(listed if is_list else ast.copy_location(ast.Call(node.func, [listed], []), node))
+        case ast.Call(args=[ast.Call(func=maker) as lazy], keywords=[]) if scope.is_built_in(maker, *LAZY):
+            if scope.is_built_in(node.func, *FILLED):
+                return _filled(scope, node, scope.value(lazy))
+        case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "sum"):
+            total = core.Local("total")
+
+            def add(inner: Scope) -> list[core.Stmt]:
+                return [core.Assign(total, inner.helper("_summed", node, core.Read(total), inner.value(items.elt)))]
+
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), add)
+            first = core.Assign(total, scope.helper("_sum_from", node, core.Const(0)))
+            return core.Inline([first, *body], scope.helper("_sum_of", node, core.Read(total)))
+        case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "any", "all"):
+            verdict, decided, is_any = core.Local("verdict"), Label(), scope.is_built_in(node.func, "any")
+
+            def decide(inner: Scope) -> list[core.Stmt]:
+                test = inner.test(items.elt)
+                leave = [core.Assign(verdict, core.Const(is_any)), core.Leave(decided)]
+                return [core.If(test if is_any else negated(test), leave)]
+
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), decide)
+            first = core.Assign(verdict, core.Const(not is_any))
+            return core.Inline([first, core.Block(decided, body)], core.Read(verdict))
+    return None

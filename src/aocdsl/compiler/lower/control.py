@@ -1,0 +1,173 @@
+"""Branches, loops, and the statements that catch or clean up."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from ...language.scopes import own_nodes
+from ..typed.nodes import Label
+from ..typed.types import UNSET
+from . import core
+from .captures import mentioned
+from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
+from .statements import delegated
+from .targets import assign, iterable, loop_over
+
+Steps = list[core.Stmt]
+MOST_NESTED_CLEANUPS = 3  # Each is written out once for every way into it.
+QUIET_METHODS = ("append", "clear", "discard", "pop")
+
+
+@lowers(ast.If)
+def _if(scope: Scope, node: ast.If) -> Steps:
+    """A chain of `elif` stays flat."""
+    after = Label()
+    steps: Steps = []
+    rest: list[ast.stmt] = [node]
+    while len(rest) == 1 and isinstance(branch := rest[0], ast.If):
+        test, rest = scope.test(branch.test), branch.orelse
+        if not isinstance(test, core.Const):
+            steps.append(core.If(test, [*scope.block(branch.body), core.Leave(after)]))
+        elif test.value:
+            rest = branch.body
+            break
+    return [core.Block(after, [*steps, *scope.block(rest)])]
+
+
+@lowers(ast.While, ast.For)
+def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
+    labels, ended = LoopLabels(Label(), Label()), Label()
+    body: Steps = [core.Block(labels.again, scope.but(enclosing=(*scope.enclosing, labels)).block(node.body))]
+    always_yields = any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Yield) for each in node.body)
+    if not (scope.module.is_library and always_yields):  # Then whatever takes the items counts them.
+        body.insert(0, scope.tick(node))
+    if isinstance(node, ast.For):
+        loop: core.Stmt = loop_over(scope, node.target, iterable(scope, node.iter), body)
+    else:
+        loop = core.Block(ended, [core.Loop([core.If(scope.test(node.test), [], [core.Leave(ended)]), *body])])
+    return [core.Block(labels.after, [loop, *scope.block(node.orelse)])]
+
+
+@lowers(ast.Break, ast.Continue)
+def _jump(scope: Scope, node: ast.Break | ast.Continue) -> Steps:
+    depth, labels = [(index, each) for index, each in enumerate(scope.enclosing) if isinstance(each, LoopLabels)][-1]
+    label = labels.after if isinstance(node, ast.Break) else labels.again
+    return _leaving(scope.enclosing[depth:], lambda: [core.Leave(label)])
+
+
+@lowers(ast.Return)
+def _return(scope: Scope, node: ast.Return) -> Steps:
+    if isinstance(node.value, ast.YieldFrom):
+        pause, value = delegated(scope, node.value)
+        return [*pause, core.Return(value)]
+    value = scope.value(node.value) if node.value else core.Const(None)
+    if not any(isinstance(each, Cleanup) for each in scope.enclosing):
+        return [core.Return(value)]
+    steps: Steps = []
+    result = kept(value, steps)
+    return [*steps, *_leaving(scope.enclosing, lambda: [core.Return(result())])]
+
+
+def _leaving(crossed: tuple[Cleanup | LoopLabels, ...], jump: Callable[[], Steps]) -> Steps:
+    cleanups = tuple(each for each in crossed if isinstance(each, Cleanup))
+    if not cleanups:
+        return jump()
+    label = Label()
+    cleanups[-1].exits.append((label, lambda: _leaving(cleanups[:-1], jump)))
+    return [core.Leave(label)]
+
+
+def finally_(
+    scope: Scope,
+    body: Callable[[Scope], Steps],
+    cleanup: Callable[[], Steps],
+    handle: Callable[[core.Local, Label], Steps] | None = None,
+) -> Steps:
+    """`cleanup` is lowered once for each way out of the body. `handle` may take its place for exceptions."""
+    opened, done, raised = Cleanup(), Label(), core.Local("raised")
+    guarded = body(scope.but(enclosing=(*scope.enclosing, opened)))
+    handler = [*(handle(raised, done) if handle else cleanup()), core.Raise(core.Read(raised), is_again=True)]
+    steps = [core.Try(guarded, raised, handler), *cleanup(), core.Leave(done)]
+    for label, onwards in opened.exits:
+        steps = [core.Block(label, steps), *cleanup(), *onwards()]
+    return [core.Block(done, steps)]
+
+
+@lowers(ast.Try)
+def _try(scope: Scope, node: ast.Try) -> Steps:
+    if not node.finalbody:
+        return _catching(scope, node)
+    if _cleanups_within(node) > MOST_NESTED_CLEANUPS:
+        raise Unsupported("a `finally` is nested in others too deeply")
+    steps = finally_(scope, lambda inner: _catching(inner, node), lambda: scope.block(node.finalbody))
+    return steps if all(map(_is_quiet, node.finalbody)) else [_watch_all(scope, node), *steps]
+
+
+def _cleanups_within(node: ast.AST) -> int:
+    cleanup = getattr(node, "finalbody", ())
+    return max((_cleanups_within(each) + (each in cleanup) for each in ast.iter_child_nodes(node)), default=0)
+
+
+def _is_quiet(cleanup: ast.stmt) -> bool:
+    """Whether a run that fails shows the same if this is left out."""
+    return not any(
+        isinstance(node, ast.Raise | ast.Return | ast.Break | ast.Continue | ast.While | ast.Assert)
+        or (isinstance(node, ast.Call) and getattr(node.func, "attr", None) not in QUIET_METHODS)
+        for node in ast.walk(cleanup)
+    )
+
+
+def _watch_all(scope: Scope, at: ast.AST) -> core.Stmt:
+    return core.Do(scope.op("catches", at, scope.reading(scope.module.helper("_Unwinding"), at)))
+
+
+def _catching(scope: Scope, node: ast.Try) -> Steps:
+    if not node.handlers:
+        return scope.block(node.body)
+    raised, done = core.Local("raised"), Label()
+    opening: Steps = []
+    handler: Steps = []
+    for clause in node.handlers:
+
+        def classes(written: ast.expr | None = clause.type) -> core.Expr:
+            return scope.value(written) if written else scope.reading(scope.module.helper("BaseException"), node)
+
+        opening.append(core.Do(scope.op("catches", clause, classes())))
+        may_be_closed = _sees_closing(clause) and not scope.is_managed
+        if may_be_closed and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(node.body)):
+            raise Unsupported("a yield is not compiled where an except would catch its generator's closing")
+        body = scope.but(handled=raised).block(clause.body)
+        if name := clause.name:
+            body = [*scope.store(name, core.Read(raised), clause), *body, *scope.store(name, core.Const(UNSET), clause)]
+        body.append(core.Leave(done))
+        handler.append(core.If(scope.op("isinstance", clause, core.Read(raised), classes()), body))
+    attempt = core.Try(scope.block(node.body), raised, [*handler, core.Raise(core.Read(raised), is_again=True)])
+    return [*opening, core.Block(done, [attempt, *scope.block(node.orelse)])]
+
+
+def _sees_closing(clause: ast.ExceptHandler) -> bool:
+    return not clause.type or bool(mentioned([clause.type]) & {"BaseException", "GeneratorExit"})
+
+
+@lowers(ast.With)
+def _with(scope: Scope, node: ast.With) -> Steps:
+    first, *others = node.items
+    body = [ast.copy_location(ast.With(others, node.body), node)] if others else node.body
+    match first:
+        case ast.withitem(ast.Call(func, [label], []), None) if scope.is_built_in(func, "frame"):
+            # A failure's frames are found by running it again on the VM.
+            return [core.Do(scope.value(label)), *scope.block(body)]
+    steps = [_watch_all(scope, node)]
+    manager = kept(scope.value(first.context_expr), steps)
+    entered = scope.helper("_enter_with", node, manager())
+    steps += assign(scope, first.optional_vars, entered) if first.optional_vars else [core.Do(entered)]
+
+    def handle(raised: core.Local, done: Label) -> Steps:
+        is_swallowed = scope.helper("_exit_with", node, manager(), core.Read(raised))
+        return [core.If(is_swallowed, [core.Leave(done)])]
+
+    def cleanup() -> Steps:
+        return [core.Do(scope.method(manager(), "__exit__", node, *[core.Const(None)] * 3))]
+
+    return [*steps, *finally_(scope, lambda inner: inner.block(body), cleanup, handle)]

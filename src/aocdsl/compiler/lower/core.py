@@ -1,0 +1,288 @@
+"""The core: what is left of Python once its sugar is spelled out. It has no types yet."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from ...support.errors import Place
+from ..typed.nodes import Label, Variable
+from ..typed.types import UNSET, Form, Kind, Slot, plain
+
+UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
+
+
+@dataclass(eq=False, repr=False)
+class Local:
+    name: str
+    may_be_unset: bool = False
+    is_volatile: bool = False
+
+
+class Expr:
+    pass
+
+
+@dataclass(eq=False, repr=False)
+class Const(Expr):
+    """A number, a string or None; or a kind, for its one value."""
+
+    value: int | float | str | Kind | None
+
+
+@dataclass(eq=False, repr=False)
+class Read(Expr):
+    local: Local
+
+
+@dataclass(eq=False, repr=False)
+class Op(Expr):
+    """One of the operations in `inference/`, on arguments that are evaluated in order."""
+
+    name: str
+    args: list[Expr]
+    detail: Any = None
+    at: Where | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Call(Expr):
+    callee: Expr
+    args: list[Expr]
+    keywords: list[str] = field(default_factory=list)  # For each argument: "", a name, "*" or "**".
+    at: Where | None = None
+    method: str = ""  # If given, it is this attribute of `callee` that is called.
+
+
+@dataclass(eq=False, repr=False)
+class Choose(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(eq=False, repr=False)
+class Inline(Expr):
+    body: list[Stmt]
+    value: Expr
+
+
+class Stmt:
+    pass
+
+
+@dataclass(eq=False, repr=False)
+class Assign(Stmt):
+    local: Local
+    value: Expr
+
+
+@dataclass(eq=False, repr=False)
+class Do(Stmt):
+    value: Expr
+
+
+@dataclass(eq=False, repr=False)
+class If(Stmt):
+    condition: Expr
+    then: list[Stmt]
+    otherwise: list[Stmt] = field(default_factory=list)
+
+
+@dataclass(eq=False, repr=False)
+class Block(Stmt):
+    label: Label
+    body: list[Stmt]
+
+
+@dataclass(eq=False, repr=False)
+class Leave(Stmt):
+    label: Label
+
+
+@dataclass(eq=False, repr=False)
+class Loop(Stmt):
+    body: list[Stmt]
+    assigned: set[Local] | None = None  # In its body. Worked out when it is first needed.
+
+
+@dataclass(eq=False, repr=False)
+class For(Stmt):
+    local: Local
+    iterable: Expr
+    body: list[Stmt]
+    assigned: set[Local] | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Yield(Stmt):
+    value: Expr
+
+
+@dataclass(eq=False, repr=False)
+class Return(Stmt):
+    value: Expr
+
+
+@dataclass(eq=False, repr=False)
+class Raise(Stmt):
+    value: Expr
+    is_again: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class Try(Stmt):
+    body: list[Stmt]
+    local: Local
+    handler: list[Stmt]
+    assigned: set[Local] | None = None
+
+
+def walk(nodes: list[Any]) -> list[Any]:
+    found, pending = [], list(nodes)
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Expr | Stmt):
+            found.append(item)
+            pending.extend(vars(item).values())
+        elif isinstance(item, list):
+            pending.extend(item)
+    return found
+
+
+class Where(NamedTuple):
+    """A spot in the user's code, whose place is worked out only if it is reported."""
+
+    place_of: Callable[[ast.AST], Place]
+    node: ast.AST
+
+
+class Param(NamedTuple):
+    name: str
+    mode: Literal["positional", "either", "keyword", "*", "**"] = "either"
+    default: Const | str | None = None  # A constant, or the slot of the closure that holds it.
+
+
+class Body(NamedTuple):
+    params: list[Local]  # A closure's first is the closure itself.
+    statements: list[Stmt]
+
+
+@dataclass(eq=False, repr=False)
+class Code:
+    """A function's code. Its body is lowered only if something calls it."""
+
+    name: str
+    params: list[Param]
+    lower: Callable[[], Body]
+    held: list[str] = field(default_factory=list)  # The slots of its closure, if it needs one.
+    is_generator: bool = False
+    is_library: bool = False
+    is_copied: bool = False  # Whether each call gets a copy of its own, so that its callers' types never mix.
+    runs_once: bool = False
+    place: Place | None = None  # Of the def, unless it is the library's.
+    origin: Hashable = None  # Tells its def or lambda from one check to the next, if that could make an object.
+    module: str = ""
+    is_made_once: bool = False
+    is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
+
+    @cached_property
+    def body(self) -> Body:
+        return self.lower()
+
+    @cached_property
+    def kind(self) -> Kind:
+        return Kind(f"def {self.name}", "object" if self.held else "nothing", self)
+
+
+class Member(NamedTuple):
+    """Something that a class's body defines."""
+
+    role: Literal["method", "staticmethod", "classmethod", "property", "cached", "constant", "variable"]
+    code: Code | None = None
+    variable: Variable | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Class:
+    name: str
+    module: str
+    is_library: bool
+    is_plugin: bool
+    path: str  # What goes before its name in its `__qualname__`.
+    ancestors: list[Class] = field(default_factory=list)  # Itself first, in the order that names are looked up.
+    members: dict[str, Member] = field(default_factory=dict)  # A property's setter is under `NAME=`.
+    nested: dict[str, Const] = field(default_factory=dict)  # The classes in its body.
+    record: list[str] | None = None  # The fields, if its instances never change and so need not be on the heap.
+    sure_fields: set[str] = field(default_factory=set)  # Those that are set before anything can read them.
+    fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.
+    keyword_fields: set[str] = field(default_factory=set)  # Those of them that can be given only by name.
+    is_discreet: bool = False  # Whether its `__init__` shows the new object to no other code.
+    match_args: list[str] = field(default_factory=list)
+    abstract: set[str] = field(default_factory=set)  # The members that are marked so.
+    added: dict[str, Variable] = field(default_factory=dict)  # What is set on it after its body has run.
+    slots: set[str] | None = None  # Its own `__slots__`.
+    setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
+    is_strict: bool = False
+    is_frozen: bool = False
+    origin: Hashable = None  # As a function's, if its statement is in one.
+
+    @cached_property
+    def kind(self) -> Kind:
+        """That of its instances."""
+        lineage = tuple(f"{each.module}.{each.name}" for each in self.ancestors)
+        owner = next((each for each in self.ancestors if "__eq__" in each.members), self)
+        form: Form = "object" if self.record is None else "record"
+        return Kind(self.name, form, self, lineage, owner.is_strict, self.is_boxed)
+
+    @property
+    def is_boxed(self) -> bool:
+        """Whether its instances are objects that each hold an int, a float, a string or a tuple."""
+        return self.record is None and any(each.is_library and each.name in UNCHANGING for each in self.ancestors[1:])
+
+    @cached_property
+    def own_kind(self) -> Kind:
+        return Kind(f"class {self.name}", "nothing", self)
+
+    def descends_from(self, library_class: str) -> bool:
+        return any(each.is_library and each.name == library_class for each in self.ancestors)
+
+    @property
+    def is_abstract(self) -> bool:
+        owners = {name: each for each in reversed(self.ancestors) for name in each.members}
+        return self.descends_from("ABC") and any(name in each.abstract for name, each in owners.items())
+
+    def added_variable(self, name: str) -> Variable:
+        return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", Slot(plain(UNSET))))
+
+    def has_room_for(self, name: str) -> bool:
+        own = [each.slots for each in self.ancestors if not each.is_library]
+        return (
+            not own
+            or self.descends_from("BaseException")
+            or any(each is None or {name, "__dict__"} & each for each in own)
+        )
+
+    def find(self, name: str, after: Class | None = None) -> Member | None:
+        searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors
+        return next((each.members[name] for each in searched if name in each.members), None)
+
+
+class Uncompiled(NamedTuple):
+    """The meaning of a name that can be imported, and is an obstacle only where it is used."""
+
+    name: str
+
+
+class Builtin(NamedTuple):
+    """A name that has rows among the primitives, with the library's def for the arguments that they do not take."""
+
+    spelling: str
+    otherwise: Code | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(f"def {self.spelling}", "nothing", self)

@@ -1,0 +1,286 @@
+"""Lowering expressions, but for comprehensions and lambdas."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import reduce
+
+from ...language.names import ANSWER, ASSIGN, RERUN
+from ..typed.types import DICT, LIST, SET, TUPLE
+from . import core
+from .comprehensions import folded_call
+from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, meaning_of
+from .desugaring import attribute_getter, method_caller
+from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
+from .synthesis import library_name
+from .targets import iterable, subscripted
+from .templates import CONVERSIONS, formatted, interpolated, joined
+
+LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
+MOST_COMPARED_ONE_BY_ONE = 8
+
+
+@lowers(ast.Constant)
+def _literal(scope: Scope, node: ast.Constant) -> core.Expr:
+    if isinstance(node.value, complex):
+        return scope.helper("complex", node, core.Const(node.value.real), core.Const(node.value.imag))
+    if isinstance(node.value, bytes):
+        return scope.helper("_bytes_of", node, core.Const(node.value.decode("latin-1")))
+    return constant(scope, node) or scope.load("Ellipsis", node)
+
+
+@lowers(ast.Name)
+def _name(scope: Scope, node: ast.Name) -> core.Expr:
+    return scope.load(node.id, node)
+
+
+@lowers(ast.Attribute)
+def _attribute(scope: Scope, node: ast.Attribute) -> core.Expr:
+    if known := constant(scope, node):
+        return known
+    match owner := scope.value(node.value):
+        case core.Op(name="super"):
+            return scope.op("super_attribute", node, *owner.args, detail=(node.attr, owner.detail))
+    return scope.op("attribute", node, owner, detail=node.attr)
+
+
+@lowers(ast.Subscript)
+def _subscript(scope: Scope, node: ast.Subscript) -> core.Expr:
+    if known := constant(scope, node):
+        return known
+    name, indices = subscripted(scope, node.slice, "get")
+    return scope.op("subscript", node, scope.value(node.value), *indices, detail=name)
+
+
+@lowers(ast.UnaryOp)
+def _unary(scope: Scope, node: ast.UnaryOp) -> core.Expr:
+    if isinstance(node.op, ast.Not):
+        return scope.test(node)
+    name, operand = OPERATOR_NAMES[type(node.op)], scope.value(node.operand)
+    return folded(name, [operand]) or scope.op("unary", node, operand, detail=name)
+
+
+@lowers(ast.BinOp)
+def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
+    name, left, right = OPERATOR_NAMES[type(node.op)], scope.value(node.left), scope.value(node.right)
+    match name, left, right:
+        case "mod", core.Const(str(template)), _ if text := interpolated(scope, template, right, node):
+            return text
+        case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
+            return scope.op("product_modulo", node, *left.args, right)
+        case "pow", _, core.Op(name="unary", detail="neg"):
+            return scope.helper("_power_of_either_sign", node, left, right)
+    return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
+
+
+@lowers(ast.BoolOp)
+def _boolean(scope: Scope, node: ast.BoolOp) -> core.Expr:
+    def chain(operands: list[ast.expr]) -> core.Expr:
+        if len(operands) == 1:
+            return scope.value(operands[0])
+        steps: list[core.Stmt] = []
+        half = len(operands) // 2
+        first, second = kept(chain(operands[:half]), steps), chain(operands[half:])
+        outcomes = (second, first()) if isinstance(node.op, ast.And) else (first(), second)
+        return core.Inline(steps, core.Choose(scope.op("truth", node, first()), *outcomes))
+
+    return chain(node.values)
+
+
+@lowers(ast.IfExp)
+def _conditional(scope: Scope, node: ast.IfExp) -> core.Expr:
+    return core.Choose(scope.test(node.test), scope.value(node.body), scope.value(node.orelse))
+
+
+@lowers(ast.Compare)
+def _comparison(scope: Scope, node: ast.Compare) -> core.Expr:
+    def chain(left: core.Expr, index: int) -> core.Expr:
+        op, right = node.ops[index], node.comparators[index]
+        if index == len(node.ops) - 1:
+            return _membership(scope, op, left, right) or _compared(scope, op, left, scope.value(right), node)
+        steps: list[core.Stmt] = []
+        first, middle = kept(left, steps), kept(scope.value(right), steps)
+        test = scope.op("truth", node, _compared(scope, op, first(), middle(), node))
+        return core.Inline(steps, both(test, chain(middle(), index + 1)))
+
+    return chain(scope.value(node.left), 0)
+
+
+def _compared(scope: Scope, op: ast.cmpop, left: core.Expr, right: core.Expr, at: ast.AST) -> core.Expr:
+    if type(op) in OPERATOR_NAMES:
+        return scope.op("binary", at, left, right, detail=OPERATOR_NAMES[type(op)])
+    test = scope.op("is" if isinstance(op, ast.Is | ast.IsNot) else "in", at, left, right)
+    return negated(test) if isinstance(op, ast.IsNot | ast.NotIn) else test
+
+
+def _membership(scope: Scope, op: ast.cmpop, left: core.Expr, right: ast.expr) -> core.Expr | None:
+    """`x in (1, 2)` needs no container."""
+    if not isinstance(op, ast.In | ast.NotIn) or not isinstance(right, ast.Tuple | ast.List):
+        return None
+    choices = [each for item in right.elts if (each := constant(scope, item)) and each.value == each.value]
+    if not 0 < len(choices) == len(right.elts) <= MOST_COMPARED_ONE_BY_ONE:
+        return None
+    steps: list[core.Stmt] = []
+    sought = kept(left, steps)
+    tests: list[core.Expr] = [
+        scope.op("truth", right, scope.op("binary", right, sought(), each, detail="eq")) for each in choices
+    ]
+    test = reduce(either, tests[1:], tests[0])
+    return core.Inline(steps, negated(test) if isinstance(op, ast.NotIn) else test)
+
+
+@lowers(ast.NamedExpr)
+def _walrus(scope: Scope, node: ast.NamedExpr) -> core.Expr:
+    if isinstance(binding := scope.meaning(node.target.id), Binding):
+        binding.local.is_volatile = True
+    return core.Inline(scope.store(node.target.id, scope.value(node.value), node), scope.load(node.target.id, node))
+
+
+@lowers(ast.JoinedStr)
+def _text(scope: Scope, node: ast.JoinedStr) -> core.Expr:
+    return joined(scope, scope.values(node.values), node)
+
+
+@lowers(ast.FormattedValue)
+def _formatted(scope: Scope, node: ast.FormattedValue) -> core.Expr:
+    value = scope.value(node.value)
+    if node.conversion > 0:
+        value = scope.helper(CONVERSIONS[chr(node.conversion)], node, value)
+    return scope.helper("format", node, value, *scope.values(filter(None, [node.format_spec])))
+
+
+@lowers(ast.Tuple, ast.List)
+def _sequence(scope: Scope, node: ast.Tuple | ast.List) -> core.Expr:
+    kind = LIST if isinstance(node, ast.List) else TUPLE
+    if not any(isinstance(item, ast.Starred) for item in node.elts):
+        is_record = kind == TUPLE and len(node.elts) <= LONGEST_RECORD
+        return scope.op("tuple" if is_record else "sequence", node, *scope.values(node.elts), detail=kind)
+    return _filled(scope, scope.op("sequence", node, detail=kind), node.elts, "_append", "_append_all")
+
+
+@lowers(ast.Set)
+def _set(scope: Scope, node: ast.Set) -> core.Expr:
+    if len(node.elts) > 2 and is_folded_by_python(node):
+        return scope.helper("set", node, iterable(scope, node))
+    return _filled(scope, scope.op("make", node, detail=(SET, [])), node.elts, "_include", "_include_all")
+
+
+def _filled(scope: Scope, empty: core.Op, items: list[ast.expr], add: str, add_all: str) -> core.Expr:
+    steps: list[core.Stmt] = []
+    made = kept(empty, steps)
+    for item in items:
+        adder, value = (add_all, item.value) if isinstance(item, ast.Starred) else (add, item)
+        steps.append(core.Do(scope.helper(adder, item, made(), scope.value(value))))
+    return core.Inline(steps, made())
+
+
+@lowers(ast.Dict)
+def _dict(scope: Scope, node: ast.Dict) -> core.Expr:
+    entries = [ast.Tuple([key, value]) for key, value in zip(node.keys, node.values, strict=True) if key]
+    if len(entries) == len(node.keys) > MOST_COMPARED_ONE_BY_ONE and all(map(is_folded_by_python, entries)):
+        return scope.helper("dict", node, scope.op("sequence", node, *scope.values(entries), detail=LIST))
+    steps: list[core.Stmt] = []
+    made = kept(scope.op("make", node, detail=(DICT, [])), steps)
+    for key, value in zip(node.keys, node.values, strict=True):
+        arguments = scope.values(filter(None, [key, value]))
+        steps.append(core.Do(scope.method(made(), "__setitem__" if key else "update", value, *arguments)))
+    return core.Inline(steps, made())
+
+
+@lowers(ast.Call)
+def _call(scope: Scope, node: ast.Call) -> core.Expr:
+    if special := _special_call(scope, node) or folded_call(scope, node):
+        return special
+    args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
+    for index, each in enumerate(node.args if len(node.args) > 1 else ()):  # Python spreads a lone `*` last.
+        later = (part for rest in (*node.args[index + 1 :], *node.keywords) for part in ast.walk(rest))
+        if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
+            args[index] = scope.helper("_as_it_is", each, args[index])
+    args += scope.values(each.value for each in node.keywords)
+    keywords = ["*" * isinstance(each, ast.Starred) for each in node.args] + [
+        each.arg or "**" for each in node.keywords
+    ]
+    if isinstance(node.func, ast.Attribute) and not constant(scope, node.func):
+        return core.Call(scope.value(node.func.value), args, keywords, scope.where(node), node.func.attr)
+    return core.Call(scope.value(node.func), args, keywords, scope.where(node))
+
+
+def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
+    """The calls that are really syntax."""
+    match node.func, node.args:
+        case ast.Attribute(value=ast.Name(id="ops"), attr=name), args if scope.module.is_library:
+            return scope.op(name, node, *scope.values(args))
+        case ast.Name(id=name), args if name in MARKED:
+            return MARKED[name](scope, node)
+        case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):
+            return formatted(scope, template.value, node) if isinstance(template.value, str) else None
+        case func, [owner, ast.Constant(value=str(name)), value] if scope.is_built_in(func, "setattr"):
+            steps: list[core.Stmt] = []
+            target = kept(scope.value(owner), steps)
+            return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
+        case func, args if args and library_name(scope, func) == "attrgetter" and (getter := attribute_getter(node)):
+            return scope.value(getter)
+        case func, args if args and library_name(scope, func) == "methodcaller" and (getter := method_caller(node)):
+            return scope.value(getter)
+        case func, [owner] if node.keywords and library_name(scope, func) == "replace":
+            changed = ast.copy_location(ast.Attribute(owner, "__changed__"), node)
+            return scope.value(ast.copy_location(ast.Call(changed, [], node.keywords), node))
+        case func, [] | [_] if scope.is_built_in(func, "dict") and _spreads_a_dict(scope, node):
+            given = node.args[0] if node.args else ast.Tuple([])
+            return scope.helper("_merged", node, scope.value(given), scope.value(node.keywords[0].value))
+        case func, [ast.BinOp(base, ast.Pow(), exponent)] if scope.is_built_in(func, "int") and not node.keywords:
+            return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
+        case func, [ast.BinOp(base, ast.Pow(), exponent)] if _rounds(scope, func) and not node.keywords:
+            power = scope.helper("_power_of_either_sign", node, scope.value(base), scope.value(exponent))
+            return core.Call(scope.value(func), [power], [""], scope.where(node))
+        case func, [base, ast.UnaryOp(ast.USub()) as exponent] if scope.is_built_in(func, "pow") and not node.keywords:
+            return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
+        case func, [value, classes] if scope.is_built_in(func, "isinstance"):
+            return scope.op("isinstance", node, scope.value(value), scope.value(classes))
+        case func, [value] if scope.is_built_in(func, "type") and not isinstance(value, ast.Starred):
+            return scope.op("type", node, scope.value(value))
+        case func, [value, ast.Constant(value=str(name)), *rest] if scope.is_built_in(func, "hasattr", "getattr"):
+            is_test = scope.is_built_in(func, "hasattr")
+            return scope.op("has" if is_test else "attribute", node, *scope.values([value, *rest]), detail=name)
+        case func, [_, _, *_] as args if scope.is_built_in(func, "getattr", "hasattr", "setattr"):
+            return scope.op("by_name", node, *scope.values(args), detail=ast.unparse(func))
+        case func, args if scope.is_built_in(func, "super"):
+            if len(args) == 2 and isinstance(start := meaning_of(constant(scope, args[0])), core.Class):
+                return scope.op("super", node, scope.value(args[1]), detail=start)
+            if args or not scope.owner:
+                raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
+            return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
+    return None
+
+
+def _spreads_a_dict(scope: Scope, node: ast.Call) -> bool:
+    is_plain = not any(isinstance(each, ast.Starred) for each in node.args)
+    return is_plain and not scope.module.is_library and [each.arg for each in node.keywords] == [None]
+
+
+def _rounds(scope: Scope, function: ast.expr) -> bool:
+    return scope.is_built_in(function, "round") or library_name(scope, function) in ("ceil", "floor", "trunc")
+
+
+def _rerun(scope: Scope, node: ast.Call) -> core.Expr:
+    changes = scope.values(each.value for each in node.keywords)
+    match node.args[0]:
+        case ast.Lambda(body=ast.Call(func=ast.Name(id=marked), args=[name])) if marked == ANSWER:
+            question = scope.value(name)
+        case function:
+            question = scope.value(function)
+    return scope.op("rerun", node, question, *changes, detail=[each.arg for each in node.keywords])
+
+
+def _assign_state(scope: Scope, node: ast.Call) -> core.Expr:
+    name = ast.literal_eval(node.args[0])
+    outside = Scope(scope.module)
+    return core.Inline(outside.store(name, scope.value(node.args[1]), node), outside.load(name, node))
+
+
+MARKED: dict[str, Callable[[Scope, ast.Call], core.Expr]] = {
+    ANSWER: lambda scope, node: scope.op("answer", node, detail=ast.literal_eval(node.args[0])),
+    RERUN: _rerun,
+    ASSIGN: _assign_state,
+}

@@ -1,0 +1,120 @@
+"""Defs and lambdas: their code, and the closures that hold what they share and their defaults."""
+
+from __future__ import annotations
+
+import ast
+
+from ...language.scopes import Function, arguments_of, body_of, is_generator, own_nodes
+from ..typed.types import UNSET, plain
+from . import core
+from .captures import captured_by, cells_among, locals_of, mentioned
+from .constants import constant
+from .control import finally_
+from .desugaring import as_class
+from .live_ranges import separated
+from .scope import Binding, Scope, lowers
+from .synthesis import library_name
+
+
+def defaults_of(node: Function) -> dict[str, ast.expr]:
+    args = node.args
+    positional = [*args.posonlyargs, *args.args]
+    pairs = [*zip(positional[len(positional) - len(args.defaults) :], args.defaults, strict=True)]
+    return {each.arg: value for each, value in [*pairs, *zip(args.kwonlyargs, args.kw_defaults, strict=True)] if value}
+
+
+def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tuple[core.Code, core.Expr]:
+    """A function's code, and the expression that makes it a value."""
+    outer, args = scope.function or scope, node.args
+    names = sorted(captured_by(node)) if outer.names else []
+    shared = {name: each for name in names if isinstance(each := outer.names.get(name), Binding)}
+    held: dict[str, core.Expr] = {}
+    defaults: dict[str, core.Const | str] = {}
+    for name, value in defaults_of(node).items():
+        defaults[name] = default = constant(scope, value) or f"default {name}"
+        if isinstance(default, str):
+            held[default] = scope.value(value)
+    held |= {name: core.Read(each.local) for name, each in shared.items()}
+    held |= {"its identity": core.Const(None)} if not held and scope.module.needs_object(node) else {}
+    params = [core.Param(each.arg, "positional", defaults.get(each.arg)) for each in args.posonlyargs]
+    params += [core.Param(each.arg, "either", defaults.get(each.arg)) for each in args.args]
+    params += [core.Param(args.vararg.arg, "*")] if args.vararg else []
+    params += [core.Param(each.arg, "keyword", defaults.get(each.arg)) for each in args.kwonlyargs]
+    params += [core.Param(args.kwarg.arg, "**")] if args.kwarg else []
+
+    def lower() -> core.Body:
+        return _body(outer, node, shared, code, owner)
+
+    is_library, name = scope.module.is_library, getattr(node, "name", "<lambda>")
+    is_copied = is_library and not getattr(node, "returns", None)
+    code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_copied)
+    code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
+    code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
+    innermost = getattr(node, "decorator_list", ())[-1:] if code.is_generator else ()
+    code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost)
+    return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held)) if held else core.Const(
+        code.kind
+    )
+
+
+def _body(
+    outer: Scope, node: Function, shared: dict[str, Binding], code: core.Code, owner: core.Class | None
+) -> core.Body:
+    arguments = [each.arg for each in arguments_of(node)]
+    is_lambda = isinstance(node, ast.Lambda)
+    statements = [ast.copy_location(ast.Return(each), node) if is_lambda else as_class(each) for each in body_of(node)]
+    constants = {name: each for name, each in outer.names.items() if not isinstance(each, Binding)}
+    path = f"{owner.path}{owner.name}." if owner else outer.path
+    scope = Scope(outer.module, dict(constants), owner, f"{path}{getattr(node, 'name', '<lambda>')}.<locals>.")
+    scope.receiver = arguments[0] if owner and arguments else ""
+    nodes = own_nodes(statements)
+    scope.receives = any(isinstance(each, ast.Assign) and isinstance(each.value, ast.Yield) for each in nodes)
+    scope.is_managed = code.is_managed
+    itself, given = core.Local("closure"), [core.Local(name) for name in arguments]
+    opening: list[core.Stmt] = []
+    for name, binding in shared.items():
+        scope.names[name] = own = Binding(core.Local(name), binding.is_cell)
+        opening.append(core.Assign(own.local, scope.op("field", node, core.Read(itself), detail=name)))
+    names = locals_of(node) - {each.name for each in statements if isinstance(each, ast.ClassDef)}
+    scope.declare(names, (), node)  # Telling the cells needs to know which built-ins are hidden.
+    opening += scope.declare(names, cells_among(scope, names, body_of(node), arguments), node)
+    if lent := names & mentioned(each for each in nodes if isinstance(each, ast.ClassDef)):
+        # A class is the same in every call, so what it shares with this function belongs to the run.
+        opening += scope.only_once(node, "a class that uses a function's variables is made again")
+        for name in sorted(lent):
+            scope.names[name] = variable = scope.module.new_variable(name)
+            variable.slot.admit(plain(UNSET))
+    for index, name in enumerate(arguments):
+        if isinstance(meaning := scope.names[name], Binding) and not meaning.is_cell:
+            given[index] = meaning.local
+        else:
+            opening += scope.store(name, core.Read(given[index]), node)
+    if not scope.module.may_recurse(node):
+        body = scope.block(statements)
+    elif is_generator(node) or is_lambda:
+        body = [core.Do(scope.helper("_iterate", node)), *scope.block(statements)]
+    else:
+
+        def counted(helper: str) -> list[core.Stmt]:
+            return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
+
+        body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
+    return separated([*[itself] * bool(code.held), *given], [*opening, *body, core.Return(core.Const(None))])
+
+
+def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:
+    for decorator in reversed(decorators):
+        value = core.Call(scope.value(decorator), [value], [""], scope.where(decorator))
+    return value
+
+
+@lowers(ast.Lambda)
+def _lambda(scope: Scope, node: ast.Lambda) -> core.Expr:
+    return closure(scope, node)[1]
+
+
+@lowers(ast.FunctionDef)
+def _def(scope: Scope, node: ast.FunctionDef) -> list[core.Stmt]:
+    if isinstance(scope.meaning(node.name), core.Const):
+        return []
+    return scope.store(node.name, decorated(scope, node.decorator_list, closure(scope, node)[1]), node)

@@ -1,0 +1,172 @@
+"""Giving each local's unrelated values variables of their own.
+
+    line = "1 2"            line1 = "1 2"
+    line = line.split()     line2 = line1.split()
+
+Assignments belong together only if some read may see either. So reusing a name costs no boxing, and this also finds
+the reads that may come before any assignment.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..typed.nodes import Label
+from ..typed.types import Mergeable
+from . import core
+
+
+class Origin(Mergeable):
+    """An assignment, the lack of one, or a meeting of paths that bring different ones."""
+
+    def __init__(self, *parts: Origin, is_unset: bool = False) -> None:
+        self.parts = list(parts)
+        self.is_unset = is_unset
+        self.local: core.Local | None = None
+
+    def gather(self) -> None:
+        """Something reads this, so all that lead to it are one variable."""
+        pending = [self]
+        while pending:
+            origin = pending.pop()
+            parts, origin.parts = origin.parts, []
+            pending += parts
+            if origin.root is not self.root:
+                self.root.is_unset |= origin.root.is_unset
+                origin.root.merged_into = self.root
+
+
+Reaching = dict[core.Local, Origin] | None  # None where no path leads.
+
+
+def separated(params: list[core.Local], statements: list[core.Stmt]) -> core.Body:
+    walker, given = Walker(), {param: Origin() for param in params}
+    walker.reaching = dict(given)
+    walker.walk(statements)
+    for node, origin in walker.uses:
+        if isinstance(node, core.Read):
+            origin.gather()
+
+    def renamed(local: core.Local, origin: Origin) -> core.Local:
+        root = origin.root
+        root.local = root.local or core.Local(local.name, root.is_unset, local.is_volatile)
+        return root.local
+
+    for node, origin in walker.uses:
+        node.local = renamed(node.local, origin)
+    return core.Body([renamed(*pair) for pair in given.items()], statements)
+
+
+def assigned_in(statements: list[core.Stmt]) -> list[core.Local]:
+    return [node.local for node in core.walk(statements) if isinstance(node, core.Assign | core.For | core.Try)]
+
+
+class Walker:
+    def __init__(self) -> None:
+        self.reaching: Reaching = {}
+        self.uses: list[tuple[Any, Origin]] = []
+        self._leaving: dict[Label, Reaching] = {}
+        self._attempts: list[dict[core.Local, Origin]] = []  # What each open `Try` may bring to its handler.
+
+    def walk(self, nodes: list[Any]) -> None:
+        for node in nodes:
+            if self.reaching is not None:
+                self._visit(node, self.reaching)
+
+    def _visit(self, node: Any, reaching: dict[core.Local, Origin]) -> None:
+        match node:
+            case core.Read():
+                self.uses.append((node, reaching.get(node.local) or Origin(is_unset=True)))
+            case core.Op():
+                self.walk(node.args)
+            case core.Call():
+                self.walk([node.callee, *node.args])
+            case core.Inline():
+                self.walk([*node.body, node.value])
+            case core.Do() | core.Yield():
+                self.walk([node.value])
+            case core.Assign():
+                self.walk([node.value])
+                self._assign(node)
+            case core.Choose():
+                self._branch(node.condition, [node.then], [node.otherwise])
+            case core.If():
+                self._branch(node.condition, node.then, node.otherwise)
+            case core.Block():
+                self.walk(node.body)
+                self.reaching = _met(self.reaching, self._leaving.pop(node.label, None))
+            case core.Leave():
+                self._leaving[node.label], self.reaching = _met(self._leaving.get(node.label), reaching), None
+            case core.Return() | core.Raise():
+                self.walk([node.value])
+                self.reaching = None
+            case core.Loop() | core.For():
+                self._loop(node)
+            case core.Try():
+                self._try(node)
+
+    def _assign(self, node: core.Assign | core.For | core.Try) -> None:
+        if self.reaching is not None:
+            self.reaching[node.local] = origin = Origin()
+            self.uses.append((node, origin))
+            for meetings in self._attempts:
+                meetings.get(node.local, Origin()).parts.append(origin)
+
+    def _branch(self, condition: core.Expr, then: list[Any], otherwise: list[Any]) -> None:
+        if_true, if_false = self._test(condition)
+        self.reaching = if_true
+        self.walk(then)
+        after, self.reaching = self.reaching, if_false
+        self.walk(otherwise)
+        self.reaching = _met(after, self.reaching)
+
+    def _test(self, condition: core.Expr) -> tuple[Reaching, Reaching]:
+        if isinstance(condition, core.Const):
+            return (self.reaching, None) if condition.value else (None, self.reaching)
+        if not isinstance(condition, core.Choose):
+            self.walk([condition])
+            return self.reaching, None if self.reaching is None else dict(self.reaching)
+        outcomes = []
+        for reaching, branch in zip(
+            self._test(condition.condition), (condition.then, condition.otherwise), strict=True
+        ):
+            self.reaching = reaching
+            outcomes.append(self._test(branch))
+        return _met(outcomes[0][0], outcomes[1][0]), _met(outcomes[0][1], outcomes[1][1])
+
+    def _meetings(self, body: list[core.Stmt]) -> dict[core.Local, Origin]:
+        reaching = self.reaching or {}
+        return {local: Origin(reaching.get(local) or Origin(is_unset=True)) for local in assigned_in(body)}
+
+    def _loop(self, node: core.Loop | core.For) -> None:
+        self.walk([node.iterable] if isinstance(node, core.For) else [])
+        if self.reaching is None:
+            return
+        meetings = self._meetings([node])
+        at_head = self.reaching | meetings
+        self.reaching = dict(at_head)
+        if isinstance(node, core.For):
+            self._assign(node)
+        self.walk(node.body)
+        for local, meeting in meetings.items() if self.reaching is not None else ():
+            meeting.parts.append(self.reaching[local])
+        self.reaching = at_head if isinstance(node, core.For) else None
+
+    def _try(self, node: core.Try) -> None:
+        self._attempts.append(self._meetings(node.body))
+        before = dict(self.reaching or {})
+        self.walk(node.body)
+        after, self.reaching = self.reaching, before | self._attempts.pop()
+        self._assign(node)
+        self.walk(node.handler)
+        self.reaching = _met(after, self.reaching)
+
+
+def _met(one: Reaching, other: Reaching) -> Reaching:
+    if one is None or other is None:
+        return other if one is None else one
+    met = {}
+    for local in one | other:
+        first, second = one.get(local) or Origin(is_unset=True), other.get(local) or Origin(is_unset=True)
+        met[local] = first if first is second else Origin(first, second)
+    return met

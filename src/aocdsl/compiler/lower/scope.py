@@ -1,0 +1,227 @@
+"""The context of lowering: what each name means at one point of the code."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from ...support.errors import Place
+from ..typed.nodes import Label, Variable
+from ..typed.primitives import BY_SPELLING
+from ..typed.types import BOOL, CELL, UNSET, Kind, plain
+from . import core
+
+HELPER = "_library_"  # A name that starts so is the library's own, whatever the file has hidden.
+Meaning = core.Const | Variable
+Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
+LOWERERS: dict[type, Callable[..., Any]] = {}
+
+
+def lowers(*kinds: type) -> Callable[[Lowerer], Lowerer]:
+    def register(lowerer: Lowerer) -> Lowerer:
+        LOWERERS.update(dict.fromkeys(kinds, lowerer))
+        return lowerer
+
+    return register
+
+
+class Unsupported(Exception):
+    """Raised by a lowerer, and turned into an obstacle at the node that it was lowering."""
+
+
+class Globals(Protocol):
+    """A module, as its own code sees it."""
+
+    name: str
+    is_library: bool
+    counts_steps: bool
+    refuses_plainly: bool  # Whether an uncaught exception is told by its message alone, as edition 1's backends' are.
+    classes: dict[ast.ClassDef, core.Class]
+
+    def place(self, node: ast.AST) -> Place: ...
+    def own(self, name: str) -> Meaning | None: ...
+    def built_in(self, name: str) -> Meaning | None: ...
+    def helper(self, name: str) -> Meaning: ...
+    def new_variable(self, name: str) -> Variable: ...
+    def may_recurse(self, function: ast.AST) -> bool: ...
+    def origin(self, function: ast.AST) -> Hashable: ...
+    def needs_object(self, function: ast.AST) -> bool: ...
+    def defines(self, method: str) -> bool: ...
+    def imported(self, name: str, level: int = 0) -> Globals: ...
+    def as_value(self) -> core.Const: ...
+    def start(self) -> list[core.Stmt]: ...
+
+
+class Binding(NamedTuple):
+    local: core.Local
+    is_cell: bool = False
+
+
+@dataclass
+class Cleanup:
+    """A `finally` that is open. Whatever jumps out of it first leaves a block of its own, after which it runs."""
+
+    exits: list[tuple[Label, Callable[[], list[core.Stmt]]]] = field(default_factory=list)
+
+
+class LoopLabels(NamedTuple):
+    after: Label
+    again: Label
+
+
+@dataclass
+class Scope:
+    module: Globals
+    names: dict[str, Binding | Meaning] = field(default_factory=dict)
+    owner: core.Class | None = None  # The class that `super()` starts after.
+    path: str = ""  # What goes before the name of a class that is defined here, in its `__qualname__`.
+    receives: bool = False  # Whether this generator uses the value of a yield.
+    is_managed: bool = False  # Whether it is the generator of a `contextmanager`, which is never left unfinished.
+    receiver: str = ""
+    enclosing: tuple[Cleanup | LoopLabels, ...] = ()
+    handled: core.Local | None = None  # What a bare `raise` raises.
+    function: Scope | None = None  # For a class's body: the scope that its methods see.
+
+    def but(self, **changes: Any) -> Scope:
+        return replace(self, **changes)
+
+    def value(self, node: ast.expr) -> core.Expr:
+        try:
+            return self._lower(node)  # type: ignore[no-any-return]
+        except Unsupported as reason:
+            return self.obstacle(node, str(reason))
+
+    def values(self, nodes: Iterable[ast.expr]) -> list[core.Expr]:
+        return [self.value(node) for node in nodes]
+
+    def block(self, nodes: Iterable[ast.stmt]) -> list[core.Stmt]:
+        lowered: list[core.Stmt] = []
+        for node in nodes:
+            try:
+                lowered += self._lower(node)
+            except Unsupported as reason:
+                lowered.append(core.Do(self.obstacle(node, str(reason))))
+        return lowered
+
+    def test(self, node: ast.expr) -> core.Expr:
+        """An expression's truth. `and`, `or` and `not` stay in sight, so that inference can learn from them."""
+        match node:
+            case ast.BoolOp(op=op, values=[first, *rest]) if rest:
+                half = len(node.values) // 2  # Balanced, so that a long chain is not a deep one.
+                left, right = (self.test(ast.BoolOp(op, part)) for part in (node.values[:half], node.values[half:]))
+                return both(left, right) if isinstance(op, ast.And) else either(left, right)
+            case ast.BoolOp(values=[first]):
+                return self.test(first)
+            case ast.UnaryOp(op=ast.Not()):
+                return negated(self.test(node.operand))
+        value = self.value(node)
+        if isinstance(value, core.Const) and not isinstance(value.value, Kind):
+            return core.Const(bool(value.value))
+        return self.op("truth", node, value)
+
+    def _lower(self, node: ast.AST) -> Any:
+        if type(node) not in LOWERERS:
+            raise Unsupported(f"{type(node).__name__} is not compiled")
+        return LOWERERS[type(node)](self, node)
+
+    def where(self, node: ast.AST) -> core.Where | None:
+        return None if self.module.is_library else core.Where(self.module.place, node)
+
+    def op(self, name: str, at: ast.AST, *args: core.Expr, detail: Any = None) -> core.Op:
+        return core.Op(name, list(args), detail, self.where(at))
+
+    def obstacle(self, at: ast.AST, reason: str) -> core.Op:
+        return self.op("obstacle", at, core.Const(reason))
+
+    def helper(self, name: str, at: ast.AST, *args: core.Expr) -> core.Call:
+        """A call of one of the library's built-ins, whatever the code has hidden."""
+        return core.Call(self.reading(self.module.helper(name), at), list(args), [""] * len(args), self.where(at))
+
+    def method(self, owner: core.Expr, name: str, at: ast.AST, *args: core.Expr) -> core.Call:
+        return core.Call(owner, list(args), [""] * len(args), self.where(at), name)
+
+    def meaning(self, name: str) -> Binding | Meaning | None:
+        return self.names.get(name) or self.module.own(name) or self.module.built_in(name)
+
+    def is_built_in(self, node: ast.expr, *names: str) -> bool:
+        name = node.id if isinstance(node, ast.Name) else ""
+        if name.removeprefix(HELPER) not in names or name in self.names:
+            return False
+        return self.module.name == "builtins" or not self.module.own(name)
+
+    def load(self, name: str, at: ast.AST) -> core.Expr:
+        meaning = self.meaning(name)
+        return self.reading(meaning, at) if meaning else self.obstacle(at, f"the name {name} is not one that compiles")
+
+    def reading(self, meaning: Binding | Meaning, at: ast.AST) -> core.Expr:
+        if isinstance(meaning, Binding):
+            read = core.Read(meaning.local)
+            return self.op("field", at, read, detail="value") if meaning.is_cell else read
+        if isinstance(meaning, Variable):
+            return self.op("global", at, detail=meaning)
+        return self.obstacle(at, f"{name} is not compiled") if (name := uncompiled(meaning)) else meaning
+
+    def store(self, name: str, value: core.Expr, at: ast.AST) -> list[core.Stmt]:
+        """A name that means a constant needs no storing."""
+        match self.meaning(name):
+            case Binding(local, is_cell=False):
+                return [core.Assign(local, value)]
+            case Binding(local):
+                return [core.Do(self.op("set_field", at, value, core.Read(local), detail="value"))]
+            case Variable() as variable:
+                return [core.Do(self.op("set_global", at, value, detail=variable))]
+        return [] if isinstance(value, core.Const) else [core.Do(value)]
+
+    def declare(self, names: Iterable[str], cells: Iterable[str], at: ast.AST) -> list[core.Stmt]:
+        """Make some names local, and give the statements that make the cells among them."""
+        shared = set(cells)
+        bindings = {name: Binding(core.Local(name), name in shared) for name in sorted(names)}
+        self.names = {**self.names, **bindings}
+        return [
+            core.Assign(local, self.op("make", at, core.Const(UNSET), detail=(CELL, ["value"])))
+            for local, is_cell in bindings.values()
+            if is_cell
+        ]
+
+    def only_once(self, at: ast.AST, reason: str) -> list[core.Stmt]:
+        """Hand the run back if it gets here a second time."""
+        has_run = self.module.new_variable("has run")
+        has_run.slot.admit(plain(BOOL))
+        refusal = core.Do(self.op("decline", at, core.Const(reason)))
+        mark = core.Do(self.op("set_global", at, core.Const(True), detail=has_run))
+        return [core.If(self.reading(has_run, at), [refusal]), mark]
+
+    def tick(self, at: ast.AST) -> core.Stmt:
+        return core.Do(self.helper("_step" if self.module.counts_steps else "_iterate", at))
+
+
+def uncompiled(meaning: core.Const) -> str:
+    inner = meaning.value.meaning if isinstance(meaning.value, Kind) else None
+    return inner.name if isinstance(inner, core.Uncompiled) else ""
+
+
+def primitive(spelling: str, otherwise: core.Code | None = None) -> core.Const | None:
+    return core.Const(core.Builtin(spelling, otherwise).kind) if spelling in BY_SPELLING else None
+
+
+def kept(value: core.Expr, steps: list[core.Stmt]) -> Callable[[], core.Expr]:
+    """Evaluate something among `steps`, and give a way to use its value again."""
+    if isinstance(value, core.Const):
+        return lambda: value
+    local = core.Local("kept")
+    steps.append(core.Assign(local, value))
+    return lambda: core.Read(local)
+
+
+def both(first: core.Expr, second: core.Expr) -> core.Expr:
+    return core.Choose(first, second, core.Const(False))
+
+
+def either(first: core.Expr, second: core.Expr) -> core.Expr:
+    return core.Choose(first, core.Const(True), second)
+
+
+def negated(test: core.Expr) -> core.Expr:
+    return core.Choose(test, core.Const(False), core.Const(True))

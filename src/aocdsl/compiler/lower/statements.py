@@ -1,0 +1,142 @@
+"""Lowering the statements that neither branch nor define."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import partial
+
+from ...language.scopes import bound_names, sole_unpacking
+from . import core
+from .constants import OPERATOR_NAMES
+from .scope import Cleanup, Scope, Unsupported, kept, lowers
+from .targets import assign, delete, subscripted
+
+
+@lowers(ast.Pass, ast.Global, ast.Nonlocal)
+def _nothing(scope: Scope, node: ast.stmt) -> list[core.Stmt]:
+    return []
+
+
+@lowers(ast.Expr)
+def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
+    value = node.value
+    if isinstance(value, ast.Constant):
+        return []
+    if isinstance(value, ast.IfExp):  # Neither value is wanted, which spares a Block from giving one.
+        then, otherwise = (
+            scope.block([ast.copy_location(ast.Expr(each), each)]) for each in (value.body, value.orelse)
+        )
+        return [core.If(scope.test(value.test), then, otherwise)]
+    if not isinstance(value, ast.Yield | ast.YieldFrom):
+        return [core.Do(scope.value(value))]
+    return [*_yielding(scope, value), *[core.Do(scope.helper("_received", node))] * scope.receives]
+
+
+def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
+    if any(isinstance(each, Cleanup) for each in scope.enclosing) and not scope.is_managed:
+        raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
+    if isinstance(node, ast.YieldFrom):
+        return _yielding_from(scope, scope.value(node.value))
+    steps: list[core.Stmt] = [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
+    if scope.is_managed:
+        thrown = kept(scope.helper("_thrown", node), steps)
+        steps.append(core.If(scope.op("is", node, thrown(), core.Const(None)), [], [core.Raise(thrown(), True)]))
+    return steps
+
+
+def _yielding_from(scope: Scope, items: core.Expr) -> list[core.Stmt]:
+    if scope.is_managed:
+        raise Unsupported("`yield from` is not compiled in a contextmanager")
+    item = core.Local("item")
+    return [core.For(item, items, [core.Yield(core.Read(item))])]
+
+
+def delegated(scope: Scope, node: ast.YieldFrom) -> tuple[list[core.Stmt], core.Expr]:
+    """The steps of a `yield from`, and its value."""
+    if any(isinstance(each, Cleanup) for each in scope.enclosing):
+        raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
+    steps = _yielding_from(scope, scope.helper("_delegate", node, scope.value(node.value)))
+    return steps, scope.helper("_returned", node)
+
+
+@lowers(ast.Yield, ast.YieldFrom)
+def _yield(scope: Scope, node: ast.expr) -> core.Expr:
+    raise Unsupported("a yield is compiled only as a statement, or as all that is assigned or returned")
+
+
+@lowers(ast.Assign)
+def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
+    steps: list[core.Stmt] = []
+    match node:
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=parts)) if _pair_up(targets, parts):
+            values = [kept(scope.value(part), steps) for part in parts]
+        case ast.Assign(targets=[target], value=ast.Yield() as pause):
+            return [*_yielding(scope, pause), *assign(scope, target, scope.helper("_received", node))]
+        case ast.Assign(targets=[target], value=ast.YieldFrom() as pause):
+            steps, returned = delegated(scope, pause)
+            return [*steps, *assign(scope, target, returned)]
+        case ast.Assign(targets=[target]):
+            return assign(scope, target, scope.value(node.value), is_whole_statement=target is sole_unpacking(node))
+        case _:
+            targets, values = node.targets, [kept(scope.value(node.value), steps)] * len(node.targets)
+    for target, value in zip(targets, values, strict=True):
+        steps += assign(scope, target, value(), is_whole_statement=target is sole_unpacking(node))
+    return steps
+
+
+def _pair_up(targets: list[ast.expr], parts: list[ast.expr]) -> bool:
+    return len(targets) == len(parts) and not any(isinstance(each, ast.Starred) for each in (*targets, *parts))
+
+
+@lowers(ast.AnnAssign)
+def _annotated(scope: Scope, node: ast.AnnAssign) -> list[core.Stmt]:
+    return assign(scope, node.target, scope.value(node.value)) if node.value else []
+
+
+@lowers(ast.AugAssign)
+def _augmented(scope: Scope, node: ast.AugAssign) -> list[core.Stmt]:
+    def combined(old: core.Expr) -> core.Expr:
+        return scope.op("in_place", node, old, scope.value(node.value), detail=OPERATOR_NAMES[type(node.op)])
+
+    target = node.target
+    if isinstance(target, ast.Name):
+        return assign(scope, target, combined(scope.value(target)))
+    steps: list[core.Stmt] = []
+    is_steady = not bound_names([node])
+
+    def held(value: core.Expr) -> Callable[[], core.Expr]:
+        return partial(core.Read, value.local) if is_steady and isinstance(value, core.Read) else kept(value, steps)
+
+    owner = held(scope.value(target.value))
+    if isinstance(target, ast.Attribute):
+        new = combined(scope.op("attribute", node, owner(), detail=target.attr))
+        return [*steps, core.Do(scope.op("set_attribute", node, new, owner(), detail=target.attr))]
+    getter, parts = subscripted(scope, target.slice, "get")
+    indices = [held(part) for part in parts]
+    new = combined(scope.op("subscript", node, owner(), *(index() for index in indices), detail=getter))
+    store = scope.op("store", node, new, owner(), *(index() for index in indices), detail=getter.replace("get", "set"))
+    return [*steps, core.Do(store)]
+
+
+@lowers(ast.Delete)
+def _delete(scope: Scope, node: ast.Delete) -> list[core.Stmt]:
+    return [step for target in node.targets for step in delete(scope, target)]
+
+
+@lowers(ast.Assert)
+def _assert(scope: Scope, node: ast.Assert) -> list[core.Stmt]:
+    failure = scope.helper("AssertionError", node, *scope.values(filter(None, [node.msg])))
+    return [core.If(scope.test(node.test), [], [core.Raise(failure)])]
+
+
+@lowers(ast.Raise)
+def _raise(scope: Scope, node: ast.Raise) -> list[core.Stmt]:
+    if node.exc:
+        steps: list[core.Stmt] = []
+        error = scope.op("exception", node, scope.value(node.exc))
+        raised = kept(scope.helper("_refuse_plainly", node, error) if scope.module.refuses_plainly else error, steps)
+        return [*steps, *map(core.Do, scope.values(filter(None, [node.cause]))), core.Raise(raised())]
+    if not scope.handled:
+        raise Unsupported("a bare raise is compiled only inside an except")
+    return [core.Raise(core.Read(scope.handled), is_again=True)]

@@ -1,0 +1,103 @@
+"""What the three kinds of module share."""
+
+from __future__ import annotations
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from typing import Protocol
+
+from ...support.errors import Place
+from ..lower import core
+from ..lower.live_ranges import separated
+from ..lower.scope import HELPER, Globals, Meaning, Scope
+from ..typed.nodes import Variable
+from ..typed.types import Kind
+
+
+class Registry(Protocol):
+    lasting: dict[Variable, Place]  # The data of plugins.
+    objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
+
+    def library(self, name: str) -> Module: ...
+    def built_in(self, name: str) -> Meaning | None: ...
+    def run_at_start(self, code: core.Code) -> None: ...
+
+
+class Module(ABC):
+    is_library = False
+    counts_steps = False
+    refuses_plainly = False
+
+    def __init__(self, name: str, registry: Registry) -> None:
+        self.name, self.registry = name, registry
+        self.classes: dict[ast.ClassDef, core.Class] = {}
+        self._meanings: dict[str, Meaning | None] = {}
+
+    @abstractmethod
+    def place(self, node: ast.AST) -> Place: ...
+
+    @abstractmethod
+    def resolve(self, name: str) -> Meaning | None:
+        """What one of its own names means. It is asked once, and only for the names that something uses."""
+
+    def own(self, name: str) -> Meaning | None:
+        if name not in self._meanings:
+            self._meanings[name] = self.resolve(name)
+        return self._meanings[name]
+
+    def built_in(self, name: str) -> Meaning | None:
+        if name == "__name__":
+            return core.Const(self.name)
+        if name.startswith(HELPER):
+            return self.helper(name.removeprefix(HELPER))
+        return None if name.startswith("_") else self.registry.built_in(name)
+
+    def helper(self, name: str) -> Meaning:
+        meaning = self.registry.library("builtins").own(name)
+        assert meaning, name
+        return meaning
+
+    def new_variable(self, name: str) -> Variable:
+        return Variable(name, "run")
+
+    def may_recurse(self, function: ast.AST) -> bool:
+        return False
+
+    def origin(self, function: ast.AST) -> Hashable:
+        return self.name, span(function)
+
+    def needs_object(self, function: ast.AST) -> bool:
+        return bool(self.registry.objects) and self.origin(function) in self.registry.objects
+
+    def defines(self, method: str) -> bool:
+        """Whether it has a def of this name, at any depth."""
+        return False
+
+    def imported(self, name: str, level: int = 0) -> Globals:
+        return self.registry.library(name)
+
+    def as_value(self) -> core.Const:
+        return core.Const(Kind(f"module {self.name}", "nothing", self))
+
+    def start(self) -> list[core.Stmt]:
+        """What importing it does."""
+        return []
+
+    def made_at_start(self, name: str, value: Callable[[Scope], core.Expr], at: ast.AST) -> Variable:
+        variable, scope = self.new_variable(name), Scope(self)
+        self.run_at_start(name, [core.Do(scope.op("set_global", at, value(scope), detail=variable))])
+        return variable
+
+    def run_at_start(self, name: str, statements: list[core.Stmt]) -> None:
+        if statements:
+            self.registry.run_at_start(procedure(name, lambda: statements))
+
+
+def span(node: ast.AST) -> tuple[object, ...]:
+    return type(node), *(getattr(node, name, None) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
+
+
+def procedure(name: str, statements: Callable[[], list[core.Stmt]]) -> core.Code:
+    """Code that takes no arguments, and runs once in a run."""
+    return core.Code(name, [], lambda: separated([], [*statements(), core.Return(core.Const(None))]), runs_once=True)

@@ -1,0 +1,86 @@
+"""The modules of `compiler/stdlib/`. Only what a language reaches of them is ever parsed and lowered."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from glob import glob
+from importlib import import_module
+
+from ...language.scopes import bound_names
+from ...support.errors import Place
+from ...trust.allowed import MODULES
+from ..lower import core
+from ..lower.classes import class_of
+from ..lower.constants import constant
+from ..lower.functions import closure
+from ..lower.imports import imported
+from ..lower.scope import HELPER, Meaning, Scope, primitive
+from ..typed.types import NOT_IMPLEMENTED, UNSET, Kind
+from .base import Module
+
+FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "stdlib")
+DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
+INTERNAL = ("careful",)
+SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
+
+
+def module_names() -> list[str]:
+    return sorted(name.removesuffix(".py") for name in os.listdir(FOLDER) if name.endswith(".py") or name == "builtins")
+
+
+@cache
+def definitions(name: str) -> dict[str, Callable[[], ast.stmt]]:
+    """What gives the statement that binds each of a module's names. The built-ins are a folder of files."""
+    pattern = os.path.join("builtins", "*.py") if name == "builtins" else f"{name}.py"
+    found: dict[str, Callable[[], ast.stmt]] = {}
+    for path in sorted(glob(pattern, root_dir=FOLDER)):
+        with open(os.path.join(FOLDER, path), encoding="utf-8") as file:
+            text = file.read()
+        found |= {each[1]: cache(partial(_parsed, each)) for each in DEFINITION.finditer(text)}
+        for node in ast.parse(DEFINITION.sub(lambda each: "\n" * each[0].count("\n"), text)).body:
+            found |= dict.fromkeys(bound_names([node]), partial(_same, node))
+    return found
+
+
+def _parsed(definition: re.Match[str]) -> ast.stmt:
+    return ast.parse("\n" * definition.string.count("\n", 0, definition.start()) + definition[0]).body[0]
+
+
+def _same(node: ast.stmt) -> ast.stmt:
+    return node
+
+
+class LibraryModule(Module):
+    is_library = True
+
+    def place(self, node: ast.AST) -> Place:
+        return Place(self.name, getattr(node, "lineno", 1), 1, "")
+
+    def built_in(self, name: str) -> Meaning | None:
+        return self.registry.library("builtins").own(name.removeprefix(HELPER))
+
+    def resolve(self, name: str) -> Meaning | None:
+        scope, is_built_in = Scope(self), self.name == "builtins"
+        definition = definitions(self.name).get(name)
+        match node := definition and definition():
+            case ast.FunctionDef():
+                code = closure(scope, node)[0]
+                assert not code.held, f"the defaults of {name} are not constants"
+                return (primitive(name, code) if is_built_in else None) or core.Const(code.kind)
+            case ast.ClassDef():
+                cls = class_of(scope, node)
+                self.run_at_start(name, cls.setup)
+                return core.Const(cls.own_kind)
+            case ast.Assign(value=value):
+                return constant(scope, value) or self.made_at_start(name, lambda inner: inner.value(value), node)
+            case ast.Import() | ast.ImportFrom():
+                return imported(self, node, next(each for each in node.names if name == (each.asname or each.name)))[1]
+        if is_built_in:
+            return core.Const(SINGLETONS[name]) if name in SINGLETONS else primitive(name)
+        if name in MODULES.get(self.name, ()) and hasattr(import_module(self.name), name):
+            return core.Const(Kind(name, "nothing", core.Uncompiled(f"{self.name}.{name}")))
+        return None

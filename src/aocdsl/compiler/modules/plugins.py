@@ -1,0 +1,122 @@
+"""Modules that Python has already imported: plugins and backends. Their names mean what they hold now."""
+
+from __future__ import annotations
+
+import ast
+import linecache
+from collections.abc import Callable
+from functools import cached_property
+from types import ModuleType
+from typing import Any, TypeVar
+
+from ...language.code import parse_python
+from ...language.scopes import bound_names, own_nodes
+from ...support.errors import Place
+from ..lower import core
+from ..lower.classes import class_of
+from ..lower.functions import closure, decorated
+from ..lower.scope import Globals, Meaning, Scope, Unsupported
+from ..typed.nodes import Variable
+from .base import Module, Registry
+from .data import SCALARS, as_expression, is_large, is_standard
+
+PUBLIC_HOMES = {"_bisect": "bisect", "_functools": "functools", "_heapq": "heapq", "_operator": "operator"}
+# For the plugins of an edition 1 file, these are the host's own and not the run's.
+OUTSIDE_IN_EDITION_1 = {"print", "input", "sys", "random", "time"}
+
+
+class PluginModule(Module):
+    def __init__(
+        self, values: dict[str, Any], file: str, registry: Registry, of: Callable[[Any], PluginModule], edition: int
+    ) -> None:
+        super().__init__(values.get("__name__", ""), registry)
+        self._values, self._file, self._of = values, file, of
+        self.refuses_plainly = edition == 1
+        self._outside = OUTSIDE_IN_EDITION_1 if edition == 1 else set()
+        self._definitions: dict[object, Meaning] = {}
+
+    def place(self, node: ast.AST) -> Place:
+        line = getattr(node, "lineno", 1)
+        return Place(
+            self._file, line, getattr(node, "col_offset", 0) + 1, "".join(self._lines[line - 1 : line]).rstrip()
+        )
+
+    def resolve(self, name: str) -> Meaning | None:
+        if name in self._assigned:
+            raise Unsupported(f"{name} is assigned by a plugin's functions, so it would outlive the run")
+        return self.meaning(name, self._values[name]) if name in self._values else None
+
+    def built_in(self, name: str) -> Meaning | None:
+        return super().built_in(self._inside(name))
+
+    def imported(self, name: str, level: int = 0) -> Globals:
+        return super().imported(self._inside(name), level)
+
+    def meaning(self, name: str, value: Any) -> Meaning:
+        if type(value) in SCALARS and not is_large(value):
+            return core.Const(value)
+        if isinstance(value, TypeVar):
+            return self.helper("object")
+        if isinstance(value, ModuleType):
+            return (self.imported(value.__name__) if is_standard(value.__name__) else self._of(value)).as_value()
+        if not callable(value):
+            data = as_expression(self._file, name, value)
+            variable = self.made_at_start(name, lambda scope: scope.value(data), data)
+            self._note_lasting(variable, next((each for each in self._tree.body if name in bound_names([each])), data))
+            return variable
+        home, title = getattr(value, "__module__", None) or "", getattr(value, "__name__", name)
+        if home == "builtins":
+            self._inside(title)
+        if is_standard(home) and (
+            known := self.registry.library(self._inside(PUBLIC_HOMES.get(home, home))).own(title)
+        ):
+            return known
+        return self._of(value).definition(value)
+
+    def definition(self, value: Any) -> Meaning:
+        """A class or a function of this module, from its source."""
+        if value not in self._definitions:
+            node, scope = self._source_of(value), Scope(self)
+            if isinstance(node, ast.ClassDef):
+                cls = class_of(scope, node, lambda own: self._definitions.update({value: own}))
+                self.run_at_start(cls.name, cls.setup)
+                methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+                for name, member in cls.members.items():
+                    if member.variable and name not in methods:
+                        self._note_lasting(member.variable, node)
+                return core.Const(cls.own_kind)
+            made = decorated(scope, node.decorator_list, closure(scope, node)[1])
+            is_constant = isinstance(made, core.Const)
+            self._definitions[value] = made if is_constant else self.made_at_start(node.name, lambda _: made, node)  # type: ignore[assignment]
+        return self._definitions[value]
+
+    def _inside(self, name: str) -> str:
+        if name in self._outside:
+            raise Unsupported(f"{name} in the plugin of an edition 1 file reaches outside the run")
+        return name
+
+    def _note_lasting(self, variable: Variable, at: ast.AST) -> None:
+        self.registry.lasting[variable] = self.place(at)
+
+    def _source_of(self, value: Any) -> ast.FunctionDef | ast.ClassDef:
+        name = getattr(value, "__qualname__", type(value).__name__)
+        found = [each for each in own_nodes(self._tree.body) if getattr(each, "name", None) == name]
+        if len(found) != 1 or not isinstance(found[0], ast.FunctionDef | ast.ClassDef):
+            raise Unsupported(f"{name} is not a plain def or class at the top of a module with source")
+        return found[0]
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        linecache.checkcache(self._file)
+        return linecache.getlines(self._file, self._values)
+
+    @cached_property
+    def _tree(self) -> ast.Module:
+        try:
+            return parse_python("".join(self._lines))
+        except (SyntaxError, ValueError):
+            return ast.Module([], [])
+
+    @cached_property
+    def _assigned(self) -> set[str]:
+        return {name for node in ast.walk(self._tree) if isinstance(node, ast.Global) for name in node.names}

@@ -1,0 +1,69 @@
+"""All the modules of one language."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+from typing import Any
+
+from ...language import module as language
+from ...language.names import MATH_NAMES
+from ...language.spec import Spec
+from ...support.catalog import SUFFIX
+from ...support.errors import Place
+from ...trust.allowed import MODULES
+from ..lower import core
+from ..lower.scope import Globals, Meaning, Unsupported
+from ..typed.nodes import Variable
+from .data import file_of, globals_of
+from .library import INTERNAL, LibraryModule, module_names
+from .plugins import PluginModule
+from .scripts import ScriptModule
+
+
+class Modules:
+    def __init__(self, spec: Spec, queries: Collection[str], objects: set[Hashable]) -> None:
+        self.spec, self.objects = spec, objects
+        self.starters: list[core.Code] = []
+        self.lasting: dict[Variable, Place] = {}
+        self._library = {name: LibraryModule(name, self) for name in (*module_names(), *MODULES)}
+        self._plugins: dict[tuple[int, str], PluginModule] = {}
+        self._scripts: dict[str, ScriptModule] = {}
+        asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
+        self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
+
+    def library(self, name: str) -> LibraryModule:
+        if name not in self._library or name in INTERNAL:
+            raise Unsupported(f"the module {name} is not compiled")
+        return self._library[name]
+
+    def internal(self, name: str) -> LibraryModule:
+        return self._library[name]
+
+    def built_in(self, name: str) -> Meaning | None:
+        if name in self.spec.backends:
+            cls = self.spec.backends[name]
+            return self._plugin(cls).meaning(name, cls)
+        return self.library("math" if name in MATH_NAMES else "builtins").own(name.replace("@", "_read_"))
+
+    def run_at_start(self, code: core.Code) -> None:
+        self.starters.append(code)
+
+    def _plugin(self, value: Any) -> PluginModule:
+        """A module, or the one that defines a class or a function."""
+        values, file = globals_of(value), file_of(value)
+        if (id(values), file) not in self._plugins:
+            self._plugins[id(values), file] = PluginModule(values, file, self, self._plugin, self.spec.edition)
+        return self._plugins[id(values), file]
+
+    def _beside(self, importer: language.Module, name: str, level: int) -> Globals | None:
+        is_lender = name.endswith(SUFFIX)
+        key = name if is_lender else importer.home + name
+        if key not in self.spec.modules and not level:
+            return None
+        if level or self.spec.modules[key].is_package or ("." in name and not is_lender):
+            raise Unsupported("a package beside the file is not compiled")
+        if key not in self._scripts:
+            written = self.spec.modules[key]
+            is_main = written is self.spec.module
+            self._scripts[key] = self.main if is_main else ScriptModule(written, self, self._beside)
+        return self._scripts[key]

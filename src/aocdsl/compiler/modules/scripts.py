@@ -1,0 +1,189 @@
+"""A language's own Python, and that of the files beside it, whose top level runs as part of each run."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cached_property
+from importlib import import_module
+
+from ...language import module as language
+from ...language.scopes import bound_names, own_nodes
+from ...support.errors import Place
+from ..lower import core
+from ..lower.captures import captured_by, lasting_closures, mentioned
+from ..lower.classes import class_of
+from ..lower.constants import constant
+from ..lower.desugaring import as_class
+from ..lower.functions import closure, defaults_of
+from ..lower.imports import imported
+from ..lower.scope import Globals, Meaning, Scope, Unsupported
+from ..typed.types import BOOL, UNSET, plain
+from .base import Module, Registry, procedure, span
+
+
+class ScriptModule(Module):
+    counts_steps = True
+
+    def __init__(
+        self,
+        written: language.Module,
+        registry: Registry,
+        beside: Callable[[language.Module, str, int], Globals | None],
+        params: Collection[str] | None = None,
+        queries: Collection[ast.expr] = (),
+    ) -> None:
+        """`params` are given for the language's own file, whose names no other module can reach."""
+        super().__init__(written.name, registry)
+        self.written, self._beside, self._params, self._queries = written, beside, params, queries
+        self.statements = [self._expanded(as_class(node)) for node in written.statements]
+        trees = [*self.statements, *written.running, *queries]
+        nodes = [node for tree in trees for node in ast.walk(tree)]
+        self._reassigned = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+        self._reassigned |= {*(params or ()), *written.states}
+        self._binders = {name: node for node in self.statements for name in bound_names([node])}
+        self._counts = Counter(name for node in self.statements for name in bound_names([node]))
+        self._defs = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
+        self._names = {*self._binders, *self._reassigned}
+        self._resolving: set[str] = set()
+
+    def place(self, node: ast.AST) -> Place:
+        return self.written.reader.place(node)
+
+    def may_recurse(self, function: ast.AST) -> bool:
+        return span(function) in self._recursive
+
+    def defines(self, method: str) -> bool:
+        return method in self._defs
+
+    def imported(self, name: str, level: int = 0) -> Globals:
+        return self._beside(self.written, name, level) or super().imported(name, level)
+
+    def resolve(self, name: str) -> Meaning | None:
+        if name not in self._names or name in self._resolving:
+            return None
+        if self._counts[name] == 1 and name not in self._reassigned:
+            self._resolving.add(name)
+            with suppress(Unsupported):  # Its statement is then an obstacle.
+                if known := self._constant(name, self._binders[name]):
+                    return known
+        variable = self.new_variable(name)
+        variable.slot.admit({} if name in self._set_in_time and self._params is not None else plain(UNSET))
+        return variable
+
+    def own(self, name: str) -> Meaning | None:
+        return None if name in self._resolving and name not in self._meanings else super().own(name)
+
+    def _constant(self, name: str, node: ast.stmt) -> Meaning | None:
+        scope = Scope(self)
+        match node:
+            case ast.ClassDef() if node.name == name:
+                return core.Const(class_of(scope, node, lambda own: self._meanings.update({name: own})).own_kind)
+            case ast.Import() | ast.ImportFrom() if getattr(node, "module", None) != "__future__":
+                alias = next(each for each in node.names if name == (each.asname or each.name.partition(".")[0]))
+                source, meaning = imported(self, node, alias)
+                return meaning if isinstance(meaning, core.Const) or source.is_library else None
+            case _ if name not in self._set_in_time:
+                return None
+            case ast.FunctionDef(decorator_list=[]) if all(
+                constant(scope, each) for each in defaults_of(node).values()
+            ):
+                code = closure(scope, node)[0]
+                code.is_made_once = True
+                return None if code.held else core.Const(code.kind)
+            case ast.Assign(targets=[ast.Name()], value=value) | ast.AnnAssign(value=ast.expr() as value):
+                return constant(scope, value)
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+                pairs = zip(targets, values, strict=False) if len(targets) == len(values) else ()
+                return next((constant(scope, value) for target, value in pairs if ast.unparse(target) == name), None)
+        return None
+
+    def _expanded(self, node: ast.stmt) -> ast.stmt:
+        """`from module import *`, with the names that are used spelled out."""
+        if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+            with suppress(Unsupported):
+                source = self.imported(node.module or "", node.level)
+                wanted = sorted(name for name in self.written.mentions if name.isidentifier() and name[0] != "_")
+                names = [ast.alias(name) for name in wanted if source.own(name) and _is_exported(source, name)]
+                return ast.copy_location(ast.ImportFrom(node.module, names, node.level), node)
+        return node
+
+    @cached_property
+    def _set_in_time(self) -> set[str]:
+        """The names that surely have a value before any code that mentions them can run."""
+        later: dict[str, set[str]] = {}  # What is mentioned once a def or a class is.
+        reached: set[str] = set()
+        timely = set(self._params or ())
+        steps = [(node, bound_names([node]) if _always_binds(node) else set()) for node in self.statements]
+        for node, names in [*steps, *((value, {name}) for name, value in self.written.states.items())]:
+            new = mentioned([node])
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name not in reached:
+                later.setdefault(node.name, set()).update(new)
+                runs_now = (each.id for each in own_nodes(_heads(node)) if isinstance(each, ast.Name))
+                new = new if _may_call(node) or self.defines("__init_subclass__") else set(runs_now)
+            while new := new - reached:
+                reached |= new
+                new = {name for each in new for name in later.get(each, ())}
+            timely |= names - reached
+        return timely
+
+    def top_level(self) -> list[core.Stmt]:
+        """Names that no function mentions are locals of the top level, which makes them faster and more exact."""
+        scope = Scope(self)
+        if self._params is not None:
+            closures = lasting_closures(scope, self.statements)
+            shared = {name for each in closures for name in captured_by(each)} | self._reassigned
+            shared |= mentioned([*self.written.running, *self._queries])
+            shared |= mentioned(node for node in own_nodes(self.statements) if isinstance(node, ast.ClassDef))
+            private = (name for name in self._binders.keys() - shared if not isinstance(self.own(name), core.Const))
+            scope.declare(private, (), ast.Pass())
+        return scope.block(self.statements)
+
+    @cached_property
+    def _starter(self) -> core.Code:
+        has_started, at = self.new_variable(f"{self.name} has started"), ast.Pass()
+        has_started.slot.admit(plain(BOOL))
+
+        def statements() -> list[core.Stmt]:
+            scope = Scope(self)
+            mark = core.Do(scope.op("set_global", at, core.Const(True), detail=has_started))
+            return [core.If(scope.op("global", at, detail=has_started), [], [mark, *self.top_level()])]
+
+        return procedure(self.name, statements)
+
+    def start(self) -> list[core.Stmt]:
+        return [core.Do(core.Call(core.Const(self._starter.kind), []))]
+
+
+def _is_exported(source: Globals, name: str) -> bool:
+    """The library's modules have names of their own beside those that Python's have."""
+    real = import_module(source.name) if source.is_library else None
+    return real is None or name in getattr(real, "__all__", dir(real))
+
+
+def _always_binds(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return node.value is not None and not bound_names([node.value])
+    return isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
+
+
+def _heads(node: ast.FunctionDef | ast.ClassDef) -> list[ast.AST]:
+    """What runs as a def or a class is defined."""
+    if isinstance(node, ast.FunctionDef):
+        return [*node.decorator_list, *defaults_of(node).values()]
+    parts = (
+        _heads(each)
+        if isinstance(each, ast.FunctionDef | ast.ClassDef)
+        else [getattr(each, "value", None) or ast.Pass()]
+        for each in node.body
+    )
+    return [*node.decorator_list, *node.bases, *(head for heads in parts for head in heads)]
+
+
+def _may_call(node: ast.FunctionDef | ast.ClassDef) -> bool:
+    """Whether a decorator of the file's own might run what it is given at once."""
+    written = (ast.unparse(each).partition("(")[0].rpartition(".")[2] for each in node.decorator_list)
+    return any(name not in ("cache", "lru_cache", "dataclass", "total_ordering", "unique") for name in written)

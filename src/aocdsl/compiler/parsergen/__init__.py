@@ -1,0 +1,1 @@
+"""Generating the lexers, the parser, and the code that hands children to actions."""

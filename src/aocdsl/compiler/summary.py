@@ -1,0 +1,43 @@
+"""The types that were inferred for a language's own names, for an editor to show."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from .typed import nodes as ir
+from .typed.program import Program
+from .typed.types import CELL, UNSET, Type, spelled
+
+# By a name's owner and the name. The owner is "global", "result", or the line of a def or an action, whose value has
+# the name "return".
+Types = dict[tuple[str | int, str], str]
+
+
+def types_of(program: Program, file: str) -> Types:
+    """A def is checked once for each shape of its arguments, and its names have the types of all of those."""
+    found: dict[tuple[str | int, str], list[Type]] = defaultdict(list)
+    for name, variable in program.states.items():
+        found["global", name].append(variable.slot.type)
+    for name, query in program.queries.items():
+        found["result", name].append(query.result.type)
+    for function in program.functions():
+        if function.place and function.place.file == file:
+            for name, type_ in _own_types(function).items():
+                found[function.place.line, name].append(type_)
+    spellings = {
+        key: {spelled({kind: atom}) for each in types for kind, atom in each.items() if kind != UNSET}
+        for key, types in found.items()
+    }
+    return {key: " | ".join(sorted(texts, key=lambda text: (text == "None", text))) for key, texts in spellings.items()}
+
+
+def _own_types(function: ir.Function) -> dict[str, Type]:
+    """Locals that share a name may be unrelated, so it has a type only if they agree."""
+    variables = {node.variable for node in ir.walk(function.body) if isinstance(node, ir.Load)}
+    namesakes: dict[str, dict[str, Type]] = defaultdict(dict)
+    for each in variables:
+        if each.storage == "local" and CELL not in each.slot.type:
+            namesakes[each.name][spelled(each.slot.type)] = each.slot.type
+    own = {name: type_ for name, types in namesakes.items() if len(types) == 1 for type_ in types.values()}
+    own |= {each.name: each.slot.type for each in function.params}
+    return own if function.generator else own | {"return": function.result.type}

@@ -1,0 +1,273 @@
+"""The operations that C does, a row each. The rest of Python is written in terms of these, in `compiler/stdlib/`.
+
+A row gives a signature, the C, and the effects. The signature's name is how code reaches the row: a built-in's own
+name, a method's if the first argument is `self`, and with a leading underscore something only the library can name.
+The first row that fits wins, and if none does, the library's def of that name is called.
+
+In a signature an `int` admits a bool, a `float` admits either, and `any` anything. `T`, `K` and `V` are the slots of
+the first container, `seq` is a list or a tuple of any length, and `like` is any such whose items may join `T`.
+The C is an expression with {0} for the first argument, or else the name of a function in the runtime. That takes the
+machine and the arguments; a slot's value goes by address, and a container or an `any` comes after its descriptor.
+"""
+
+from __future__ import annotations
+
+import re
+from enum import Flag, auto
+from typing import NamedTuple
+
+
+class Effect(Flag):
+    NONE = 0
+    MUTATES = auto()  # Changes its first argument.
+    RELEASES = auto()  # May let go of a value that a caller has only borrowed.
+    LENDS = auto()  # Gives an item that stays in its container.
+    COMPARES = auto()  # These four may call special methods of whatever their arguments hold.
+    ORDERS = auto()
+    HASHES = auto()
+    SHOWS = auto()
+    RUNS_BLOCKS = auto()
+    RAISES = auto()  # This is of functions, never of rows.
+
+
+class Primitive(NamedTuple):
+    signature: str
+    c: str
+    effects: Effect = Effect.NONE
+    raises: str = ""  # Where this can be caught, the def named as the C is in `library/careful.py` is called instead.
+
+    @property
+    def spelling(self) -> str:
+        """`abs` for a function, and `.split` for a method."""
+        name, _, arguments = self.signature.partition("(")
+        return "." + name if arguments.startswith("self") else name
+
+    @property
+    def patterns(self) -> list[str]:
+        return re.findall(r": (\w+)", self.signature)
+
+    @property
+    def returns(self) -> str:
+        return self.signature.rpartition(" ")[2]
+
+
+P, PURE = Primitive, Effect.NONE
+GROWS, SHRINKS, LENDS = Effect.MUTATES, Effect.MUTATES | Effect.RELEASES, Effect.LENDS
+COMPARES, ORDERS, SHOWS = Effect.COMPARES, Effect.COMPARES | Effect.ORDERS, Effect.SHOWS
+LOOKS = Effect.COMPARES | Effect.HASHES
+ZERO = "ZeroDivisionError"
+SPAN = "start: bound = None, end: bound = None"
+SLICE = "start: bound, stop: bound, step: bound"
+SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+C_FUNCTIONS = ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")
+BITWISE = {"and": "&", "or": "|", "xor": "^"}
+
+NUMBERS = [
+    *(P(f"_{name}(a: bool, b: bool) -> bool", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
+    *(P(f"_{name}(a: int, b: int) -> int", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
+    P("_add(a: int, b: int) -> int", "int_add"),
+    P("_sub(a: int, b: int) -> int", "int_subtract"),
+    P("_mul(a: int, b: int) -> int", "int_multiply"),
+    P("_truediv(a: int, b: int) -> float", "int_divide", PURE, ZERO),
+    P("_floordiv(a: int, b: int) -> int", "int_floor_divide", PURE, ZERO),
+    P("_mod(a: int, b: int) -> int", "int_modulo", PURE, ZERO),
+    P("_pow(a: int, b: int) -> int", "int_power"),
+    P("_lshift(a: int, b: int) -> int", "int_shift_left"),
+    P("_rshift(a: int, b: int) -> int", "int_shift_right"),
+    P("_neg(a: int) -> int", "int_negate"),
+    P("_pos(a: int) -> int", "{0}"),
+    P("_invert(a: int) -> int", "~{0}"),
+    P("_add(a: float, b: float) -> float", "{0} + {1}"),
+    P("_sub(a: float, b: float) -> float", "{0} - {1}"),
+    P("_mul(a: float, b: float) -> float", "{0} * {1}"),
+    P("_truediv(a: float, b: float) -> float", "float_divide", PURE, ZERO),
+    P("_floordiv(a: float, b: float) -> float", "float_floor_divide", PURE, ZERO),
+    P("_mod(a: float, b: float) -> float", "float_modulo", PURE, ZERO),
+    P("_pow(a: float, b: float) -> float", "float_power"),
+    P("_neg(a: float) -> float", "-{0}"),
+    P("_pos(a: float) -> float", "{0}"),
+    *(
+        P(f"_{name}(a: {left}, b: {right}) -> bool", f"{first} {sign} {second}")
+        for name, sign in SIGNS.items()
+        for left, right, first, second in [
+            ("int", "int", "{0}", "{1}"),
+            ("int", "float", "int_beside({0}, {1})", "{1}"),
+            ("float", "int", "{0}", "int_beside({1}, {0})"),
+            ("float", "float", "{0}", "{1}"),
+        ]
+    ),
+    P("bool(x: int) -> bool", "{0} != 0"),
+    P("bool(x: float) -> bool", "{0} != 0"),
+    P("abs(x: int) -> int", "int_abs"),
+    P("abs(x: float) -> float", "fabs({0})"),
+    P("pow(base: int, exp: int, mod: int) -> int", "int_power_modulo", PURE, "ValueError"),
+    P("round(number: int) -> int", "{0}"),
+    P("round(number: int, ndigits: int) -> int", "int_round_to"),
+    P("round(number: float) -> int", "float_round"),
+    P("round(number: float, ndigits: int) -> float", "float_round_to"),
+    P("bit_count(self: int) -> int", "int_bit_count"),
+    P("bit_length(self: int) -> int", "int_bit_length"),
+    P("int(x: int) -> int", "{0}"),
+    P("int(x: float) -> int", "float_to_int"),
+    P("int(x: str, base: int = 10) -> int", "str_to_int", PURE, "ValueError"),
+    P("float(x: float) -> float", "{0}"),
+    P("float(x: str) -> float", "str_to_float", PURE, "ValueError"),
+    P("_multiply_modulo(a: int, b: int, modulus: int) -> int", "int_multiply_modulo", PURE, ZERO),
+    P("_gcd(a: int, b: int) -> int", "int_gcd"),
+    P("_lcm(a: int, b: int) -> int", "int_lcm"),
+    P("_floor(x: float) -> int", "float_floor"),
+    P("_ceil(x: float) -> int", "float_ceil"),
+    P("_sqrt(x: float) -> float", "float_sqrt"),
+    P("_sin(x: float) -> float", "float_sin"),
+    P("_cos(x: float) -> float", "float_cos"),
+    P("_atan2(y: float, x: float) -> float", "atan2({0}, {1})"),
+    *(P(f"_{name}(x: float) -> float", f"{name}({{0}})") for name in C_FUNCTIONS),
+    *(P(f"_{name}(x: float, y: float) -> float", f"{name}({{0}}, {{1}})") for name in ("copysign", "fmod", "hypot")),
+    P("_wrapping_add(a: int, b: int) -> int", "(Int)((uint64_t){0} + {1})"),
+    P("_wrapping_mul(a: int, b: int) -> int", "(Int)((uint64_t){0} * {1})"),
+    P("_range_length(start: int, stop: int, step: int) -> int", "range_size"),
+]
+
+STRINGS = [
+    P("len(x: str) -> int", "str_length"),
+    P("bool(x: str) -> bool", "{0} != EMPTY"),
+    P("str(x: str) -> str", "(str_retain({0}), {0})"),
+    P("chr(i: int) -> str", "str_chr"),
+    P("ord(c: str) -> int", "str_ord"),
+    P("_eq(a: str, b: str) -> bool", "str_equal(m, {0}, {1})"),
+    P("_ne(a: str, b: str) -> bool", "!str_equal(m, {0}, {1})"),
+    *(P(f"_{name}(a: str, b: str) -> bool", f"str_order({{0}}, {{1}}) {sign} 0") for name, sign in SIGNS.items()),
+    P("_add(a: str, b: str) -> str", "str_concat"),
+    P("_mul(a: str, b: int) -> str", "str_repeat"),
+    P("__contains__(self: str, part: str) -> bool", "str_contains"),
+    P("__getitem__(self: str, index: int) -> str", "str_at", PURE, "IndexError"),
+    P(f"__getslice__(self: str, {SLICE}) -> str", "str_slice"),
+    P(f"count(self: str, sub: str, {SPAN}) -> int", "str_count"),
+    P(f"endswith(self: str, suffix: str, {SPAN}) -> bool", "str_ends_with"),
+    P(f"find(self: str, sub: str, {SPAN}) -> int", "str_find"),
+    P(f"startswith(self: str, prefix: str, {SPAN}) -> bool", "str_starts_with"),
+    P("isalpha(self: str) -> bool", "str_is_alpha"),
+    P("isascii(self: str) -> bool", "str_length(m, {0}) == str_size({0})"),
+    P("isdigit(self: str) -> bool", "str_is_digit"),
+    P("lower(self: str) -> str", "str_lower"),
+    P("upper(self: str) -> str", "str_upper"),
+    P("replace(self: str, old: str, new: str, count: int = -1) -> str", "str_replace"),
+    P("strip(self: str) -> str", "str_strip_spaces"),
+    P("strip(self: str, chars: str) -> str", "str_strip"),
+    P("_join(items: seq, separator: str) -> str", "str_join"),
+    P("_split(parts: seq, text: str, separator: str, most: int) -> None", "str_split"),
+    P("_split_words(parts: seq, text: str, most: int) -> None", "str_split_words"),
+    P("_split_lines(parts: seq, text: str, keeps_ends: bool) -> None", "str_split_lines"),
+    P("_digits(x: int) -> str", "int_to_str"),
+    P("_size(text: str) -> int", "str_size({0})"),
+    P("_byte_at(text: str, offset: int) -> int", "str_byte({0}, {1})"),
+    P("_character_at(text: str, offset: int) -> str", "str_character_at"),
+    P("_format(x: str, spec: str) -> str", "str_format"),
+    P("_format(x: int, spec: str) -> str", "int_format"),
+    P("_format(x: float, spec: str) -> str", "float_format"),
+]
+
+ANY_VALUES = [
+    P("_equal(a: any, b: any) -> bool", "value_equal", COMPARES),
+    P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
+    P("_identical(a: any, b: any) -> bool", "value_identical"),
+    P("_address(x: any) -> int", "value_address"),
+    P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
+    P("repr(x: any) -> str", "value_repr", SHOWS),
+    P("_ask(answer: seq, question: any) -> None", "ask_for_list"),
+]
+
+SEQUENCES = [
+    P("len(x: seq) -> int", "{0}->length"),
+    P("bool(x: seq) -> bool", "{0}->length != 0"),
+    P("__contains__(self: seq, item: any) -> bool", "list_contains", COMPARES),
+    P("__getitem__(self: seq, index: int) -> T", "list_at", LENDS, "IndexError"),
+    P("__setitem__(self: list, index: int, item: T) -> None", "list_set", SHRINKS, "IndexError"),
+    P(f"__setslice__(self: list, {SLICE}, items: like) -> None", "list_set_slice", SHRINKS),
+    P(f"__delslice__(self: list, {SLICE}) -> None", "list_delete_slice", SHRINKS),
+    P("append(self: list, item: T) -> None", "list_append", GROWS),
+    P("clear(self: list) -> None", "list_clear", SHRINKS),
+    P("count(self: seq, item: any) -> int", "list_count", COMPARES),
+    P("extend(self: list, items: like) -> None", "list_extend", GROWS),
+    P("insert(self: list, index: int, item: T) -> None", "list_insert", GROWS),
+    P("pop(self: list, index: int = -1) -> T", "list_pop", SHRINKS, "IndexError"),
+    P("reverse(self: list) -> None", "list_reverse", GROWS),
+    P("_append(items: seq, item: T) -> None", "list_append", GROWS),
+    P("_extend(items: seq, more: like) -> None", "list_extend", GROWS),
+    P("_append_copy(items: list, item: T, is_deep: bool) -> None", "list_append_copy", GROWS),
+    P("_admit(items: seq, item: T) -> None", "(void){1}"),
+    P(f"_append_slice(items: seq, whole: like, {SLICE}) -> None", "list_append_slice", GROWS),
+    P("_repeat(items: seq, times: int) -> None", "list_repeat", SHRINKS),
+    P("_item(items: seq, index: int) -> T", "list_item", LENDS),
+    P("_find(items: seq, item: any, start: bound, end: bound) -> int", "list_index", COMPARES),
+    P("_sort(items: list, keys: seq, reverse: bool, python_version: int) -> None", "list_sort", GROWS | ORDERS),
+]
+
+DICTS = [
+    P("len(x: dict) -> int", "{0}->length"),
+    P("bool(x: dict) -> bool", "{0}->length != 0"),
+    P("__contains__(self: dict, key: K) -> bool", "dict_contains", LOOKS),
+    P("__getitem__(self: dict, key: K) -> V", "dict_at", LOOKS | LENDS, "KeyError"),
+    P("__setitem__(self: dict, key: K, value: V) -> None", "dict_set", LOOKS | SHRINKS),
+    P("clear(self: dict) -> None", "dict_clear", SHRINKS),
+    P("setdefault(self: dict, key: K, default: V) -> V", "dict_set_default", LOOKS | GROWS | LENDS),
+    P("_entry(table: dict, key: K) -> int", "dict_entry", LOOKS),
+    P("_next_entry(table: dict, number: int) -> int", "dict_next"),
+    P("_previous_entry(table: dict, number: int) -> int", "dict_previous"),
+    P("_key(table: dict, number: int) -> K", "dict_key", LENDS),
+    P("_value(table: dict, number: int) -> V", "dict_value", LENDS),
+    P("_delete_entry(table: dict, number: int) -> None", "dict_delete", SHRINKS),
+    P("_version(table: dict) -> int", "{0}->version"),
+]
+
+SETS = [
+    P("len(x: anyset) -> int", "{0}->length"),
+    P("bool(x: anyset) -> bool", "{0}->length != 0"),
+    P("__contains__(self: anyset, item: K) -> bool", "set_contains", LOOKS),
+    P("add(self: set, item: K) -> None", "set_add", LOOKS | GROWS),
+    P("clear(self: set) -> None", "set_clear", SHRINKS),
+    P("_include(items: anyset, item: K) -> None", "set_add", LOOKS | GROWS),
+    P("_exclude(items: anyset, item: K) -> bool", "set_discard", LOOKS | SHRINKS),
+    P("_merge(items: anyset, more: likeset) -> None", "set_merge", LOOKS | GROWS),
+    P("_take_over(items: set, other: likeset) -> None", "set_take_over", SHRINKS),
+    P("_expect(items: anyset, count: int) -> None", "set_expect"),
+    P("_tidy(items: anyset) -> None", "set_tidy"),
+    P("_take(items: set) -> K", "set_pop", SHRINKS),
+    P("_next_entry(items: anyset, number: int) -> int", "set_next"),
+    P("_key(items: anyset, number: int) -> K", "set_key", LENDS),
+]
+
+THE_RUN = [
+    P("_step() -> None", "step"),
+    P("_iterate() -> None", "minor_step"),
+    P("_enter(function: int) -> None", "enter_function", PURE, "RecursionError"),
+    P("_leave(function: int) -> None", "leave_function"),
+    P("_depth_left() -> int", "m->depth_limit - m->depth"),
+    P("_is_at_depth_limit() -> bool", "m->depth >= m->depth_limit"),
+    P("_depth_limit() -> int", "m->depth_limit"),
+    P("_allow_depth(limit: int) -> None", "m->depth_limit = {0}"),
+    P("_too_deep() -> Never", 'over_limit(m, "depth")'),
+    P("_unguard() -> None", "m->is_guarded = 0"),
+    P("_move(position: int) -> None", "m->at = {0}"),
+    P("_emit(text: str) -> None", "run_emit"),
+    P("_fail(message: str) -> Never", "run_fail"),
+    P("_is_running() -> bool", "m->run.is_running"),
+    P("_is_quiet() -> bool", "m->run.is_quiet"),
+    P("_jump(offset: int) -> None", "run_jump"),
+    P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS),
+    P("_output() -> str", "run_output"),
+    P("_pc() -> int", "m->run.pc"),
+    P("_source() -> str", "run_source"),
+    P("_node() -> int", "m->node"),
+    P("_node_start(node: int) -> int", "node_span(m, {0})[0]"),
+    P("_node_text(node: int) -> str", "node_text"),
+    P("_position() -> int", "m->at"),
+    P("_is_first_pass() -> bool", "m->is_first_pass"),
+    P("_note_error() -> None", "m->has_errors = 1"),
+    P("_next_reading() -> int", "next_reading"),
+]
+
+TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *THE_RUN]
+BY_SPELLING: dict[str, list[Primitive]] = {}
+for _primitive in TABLE:
+    BY_SPELLING.setdefault(_primitive.spelling, []).append(_primitive)

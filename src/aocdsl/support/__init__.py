@@ -1,0 +1,1 @@
+"""What every layer needs: text, errors, and the files that aocdsl finds and keeps."""

@@ -1,1 +1,0 @@
-"""Text as it is read, places in it, and the errors that point at them."""

@@ -1,0 +1,188 @@
+"""Checks for what the judge cannot see, made while a file that is not trusted runs.
+
+    point.x = 1            @own(point).x = 1                  not on what other runs or the host share
+    node.obj               @read(node, "obj")                 not where the word has Python's own meaning
+    Base.__init__(self)    @setter(Base, "__init__")(self)    not on what is shared
+
+The file's built-ins are only those on the list, and nothing gives it a metaclass, with which it could make a class
+whose special attributes the judge has not seen.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from abc import ABCMeta
+from collections.abc import Callable, Mapping
+from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
+from typing import Any, TypeVar
+
+from ..language.scopes import Rewriter, Scope, call, placed
+from .allowed import BUILTINS
+from .attributes import CONTESTED, FORMATTERS
+
+Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
+OWN, READ, SETTER = "@own", "@read", "@setter"
+CHANGEABLE, REAL_TYPE, STAND_IN = "@changeable", "@real type", "@stand-in"
+STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use in its place.
+
+# Objects of these modules' classes are made once, like `re.I` and `typing.List`, or steer generated code.
+MODULES_OF_SHARED_OBJECTS = ("dataclasses", "re", "typing")
+MODULES_OF_CONTESTED_METHODS = ("abc", "annotationlib", "typing")
+
+
+def refusal(deed: str) -> PermissionError:
+    return PermissionError(f"only a trusted file may {deed}; pass --trust if you trust this one")
+
+
+def confined(tree: Tree) -> Tree:
+    """A copy of a tree, with the checks in it."""
+    copy: Tree = _Checks().visit(tree)
+    return copy
+
+
+class _Checks(Rewriter):
+    def scope_of(self, node: Any) -> Scope:
+        """No check asks what a name means."""
+        return Scope(node, set(), set())
+
+    def visit(self, node: Any) -> Any:
+        """A pattern can hold no call, so the judge is stricter there."""
+        return node if isinstance(node, ast.pattern) else super().visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        if isinstance(node.value, ast.Name) and node.value.id.startswith("@"):  # The machine's own.
+            return node
+        if not isinstance(node.ctx, ast.Load):
+            node.value = _owned(node.value)
+        elif node.attr in ("__init__", "__setattr__"):
+            return call(SETTER, node, node.value, ast.Constant(node.attr))
+        elif node.attr == "__class__" or (node.attr in CONTESTED and not isinstance(node.value, ast.Constant)):
+            return call(READ, node, node.value, ast.Constant(node.attr))
+        elif node.attr == "__name__":
+            _hasten(node.value)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        operands = [node.left, *node.comparators]
+        if all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops) and not any(map(_is_type, operands)):
+            for operand in operands:
+                _hasten(operand)
+        return node
+
+
+def _owned(owner: ast.expr) -> ast.expr:
+    """Setting a variable's attribute is common, so it takes no call once the variable's class has been seen."""
+    if not isinstance(owner, ast.Name):
+        return call(OWN, owner, owner)
+    is_known = ast.Compare(call(REAL_TYPE, owner, owner), [ast.In()], [ast.Name(CHANGEABLE, ast.Load())])
+    return placed(ast.IfExp(is_known, owner, call(OWN, owner, owner)), owner)
+
+
+def _hasten(node: ast.expr) -> None:
+    """Let `type(x)` be Python's own, which is five times as fast, where the class is dropped at once."""
+    match node:
+        case ast.Call(args=[operand], keywords=[]) if _is_type(node.func) and not isinstance(operand, ast.Starred):
+            is_built_in = ast.Compare(node.func, [ast.Is()], [ast.Name(STAND_IN, ast.Load())])
+            node.func = placed(ast.IfExp(is_built_in, ast.Name(REAL_TYPE, ast.Load()), node.func), node)
+
+
+def _is_type(node: ast.expr) -> bool:
+    return isinstance(node, ast.Name) and node.id == "type"
+
+
+class _Type:
+    """What `type` is to a confined file. It tells an object's class, and makes none."""
+
+    __slots__ = ()
+    __name__ = "type"
+
+    def __call__(self, value: object, /) -> object:
+        kind = type(value)
+        return self if issubclass(kind, type) or kind is _Type else kind
+
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, type)
+
+    def __getitem__(self, _: object) -> object:
+        return Any
+
+    def __repr__(self) -> str:
+        return repr(type)
+
+
+TYPE = _Type()
+
+
+class Confinement:
+    """The checks of one job."""
+
+    def __init__(self, own_modules: str) -> None:
+        """`own_modules` is how the names of the run's modules begin, and so those of its classes' modules."""
+        self._own_modules = own_modules
+        self._changeable: set[type] = set()  # Classes whose objects it may change, as found so far.
+
+    def checks(self) -> dict[str, object]:
+        """The built-ins that confined code calls."""
+        return {
+            OWN: self.own,
+            READ: _read,
+            SETTER: self._setter,
+            CHANGEABLE: self._changeable,
+            REAL_TYPE: type,
+            STAND_IN: TYPE,
+        }
+
+    def restricted(self, names: Mapping[str, object]) -> dict[str, object]:
+        """A run's built-ins, without those of Python's that are not on the list."""
+        kept = {name: value for name, value in names.items() if name in BUILTINS or name not in vars(builtins)}
+        replaced = {"type": TYPE, "__build_class__": self._build_class}
+        return {**kept, **replaced, **self.checks(), "__import__": names["__import__"]}
+
+    def own(self, value: Any) -> Any:
+        """An object that is about to be changed, unless others share it."""
+        if type(value) in self._changeable:
+            return value
+        kind = type(value)
+        if issubclass(kind, type):
+            is_own = value.__module__.startswith(self._own_modules)
+        elif kind is FunctionType:
+            is_own = OWN in value.__builtins__
+        elif is_own := kind is not property and kind.__module__ not in MODULES_OF_SHARED_OBJECTS:
+            self._changeable.add(kind)
+        if not is_own:
+            raise refusal(f"change {getattr(value, '__name__', kind.__name__)}, which others share")
+        return value
+
+    def _setter(self, owner: Any, name: str) -> Any:
+        method = getattr(owner, name)
+        if isinstance(owner, type):
+            return lambda target, /, *arguments, **keywords: method(self.own(target), *arguments, **keywords)
+        self.own(owner.__self__ if isinstance(owner, super) else owner)  # type: ignore[attr-defined]
+        return method
+
+    def _build_class(self, body: Callable[[], object], name: str, /, *bases: object, **keywords: Any) -> Any:
+        bases = tuple(getattr(base, STANDS_FOR, base) for base in bases)
+        if "metaclass" in keywords:
+            keywords["metaclass"] = ABCMeta  # The only one that the judge allows.
+        # The class of a base that is not a class would serve as the metaclass.
+        if not all(isinstance(base, type) and not issubclass(base, type) for base in resolve_bases(bases)):
+            raise TypeError("a class can only be derived from ordinary classes")
+        self._changeable.clear()  # Or it would keep the classes of every rerun alive.
+        return builtins.__build_class__(body, name, *bases, **keywords)
+
+
+def _read(owner: object, name: str) -> object:
+    value = getattr(owner, name)
+    function = value.__func__ if type(value) is MethodType else value
+    if name == "__class__":
+        return TYPE if value is _Type or (isinstance(value, type) and issubclass(value, type)) else value
+    if type(function) is FunctionType:
+        is_pythons = function.__globals__.get("__name__") in MODULES_OF_CONTESTED_METHODS
+    elif type(function) in (BuiltinMethodType, MethodDescriptorType):
+        is_pythons = name in FORMATTERS and function is not format
+    else:
+        is_pythons = False
+    if is_pythons or (name == "obj" and isinstance(owner, AttributeError | super)):
+        raise refusal(f"use `{name}` of this object")
+    return value

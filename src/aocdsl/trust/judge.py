@@ -1,0 +1,218 @@
+"""The judge: one look at each node of a file's code, with an objection to whatever the allow-lists leave out."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..language.scopes import Function
+from ..support.errors import LanguageError
+from .allowed import DEFINABLE, LISTS_OF_ATTRIBUTES, MODULES, OPERATORS, READABLE, SPECIAL_VARIABLES, SYNTAX
+from .attributes import CONTESTED, EVALUATORS, FORMATTERS, INSIDES, is_closed, is_safe_field, is_special, names_in
+from .outline import Outline, Python, bound_name
+from .uses import is_listed, misuse, strings_in
+
+INSIDES_OF_PYTHON = "`{}` leads into Python's own workings"
+
+
+class Judge:
+    def __init__(self, files: Sequence[Python], plugins: Iterable[type] = ()) -> None:
+        """`files` are all that make up a language, and `plugins` the classes that the user has offered to it."""
+        self._outlines: dict[Python, Outline] = {}
+        self._outlines |= {code: Outline(code, self._outlines) for code in files}
+        self._own = {name for outline in self._outlines.values() for name in _defined_attributes(outline)}
+        self._offered = {name for plugin in plugins for name in names_in(plugin)}
+
+    def objections(self, code: Python, within: ast.AST | None = None) -> list[LanguageError]:
+        """Why a file, or one tree of it, is not harmless, in the order of the text."""
+        outline = self._outlines[code]
+        rules = _Rules(outline, self._own, self._offered)
+        nodes = ast.walk(within) if within else outline.scopes
+        reasons = [(node, rules.objection(node)) for node in nodes if node in outline.scopes]
+        errors = [LanguageError(reason, code.place(_placed(node, outline))) for node, reason in reasons if reason]
+        return sorted(errors, key=lambda error: (error.line, error.column))
+
+    def modules_imported_by(self, code: Python) -> list[Python]:
+        """The modules beside a file that it imports, itself or through others."""
+        found = [code]
+        for each in found:
+            found += [module for module in dict.fromkeys(self._outlines[each].modules_beside()) if module not in found]
+        return found[1:]
+
+
+def _placed(node: ast.AST, outline: Outline) -> ast.AST:
+    return next((near for near in (node, *outline.ancestors(node)) if hasattr(near, "lineno")), node)
+
+
+def _defined_attributes(outline: Outline) -> Iterator[str]:
+    for node, scope in outline.scopes.items():
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+        elif (name := bound_name(node)) and (scope is outline.top or isinstance(scope.node, ast.ClassDef)):
+            yield name
+        elif isinstance(node, ast.Call) and _names_attributes(node.func, outline):
+            yield from (name for part in ast.walk(node) for name in strings_in(part) or ())
+
+
+def _names_attributes(function: ast.expr, outline: Outline) -> bool:
+    is_setter = isinstance(function, ast.Attribute) and function.attr == "__setattr__"
+    return is_setter or bool(outline.meanings(function) & {"collections.namedtuple", "typing.NamedTuple"})
+
+
+class _Rules:
+    def __init__(self, outline: Outline, own: set[str], offered: set[str]) -> None:
+        self.outline = outline
+        self.own = own  # The attributes that the files define,
+        self.offered = offered  # and those of the plugins.
+
+    def objection(self, node: ast.AST) -> str | None:
+        if type(node).__name__ not in SYNTAX:
+            return "this syntax is not known to be harmless"
+        if (name := bound_name(node)) and is_special(name) and (reason := self._special_binding(node, name)):
+            return reason
+        match node:
+            case ast.alias():
+                return self._import(node, self.outline.parents[node])
+            case ast.Name(id=name, ctx=ast.Load()) if is_special(name):
+                return None if name in SPECIAL_VARIABLES else INSIDES_OF_PYTHON.format(name)
+            case ast.Name(ctx=ast.Load()):
+                return misuse(node, self.outline)
+            case ast.AugAssign(target=ast.Name() as target):
+                return misuse(target, self.outline)
+            case ast.Attribute():
+                return self._attribute(node) or misuse(node, self.outline)
+            case ast.AnnAssign(target=ast.Name(id=name)) if isinstance(self.outline.scopes[node].node, ast.ClassDef):
+                return None if name in LISTS_OF_ATTRIBUTES | OPERATORS else self._fields([name])
+            case ast.MatchClass(kwd_attrs=names):
+                return self._fields(names) or next(filter(None, map(self._unless_own, names)), None)
+            case ast.keyword(arg="metaclass" | None) if isinstance(self.outline.parents[node], ast.ClassDef):
+                is_abstract = node.arg and self.outline.meanings(node.value) == {"abc.ABCMeta"}
+                return None if is_abstract else "a metaclass can make a class of anything"
+        return None
+
+    def _special_binding(self, node: ast.AST, name: str) -> str | None:
+        if name not in LISTS_OF_ATTRIBUTES:
+            return None if name in DEFINABLE else INSIDES_OF_PYTHON.format(name)
+        match self.outline.parents.get(node):
+            case ast.Assign(targets=[_], value=value) | ast.AnnAssign(value=ast.expr() as value):
+                if (names := strings_in(value)) is not None:
+                    return self._fields(names)
+        return f"`{name}` names attributes, so it must be written out as a tuple of strings"
+
+    def _import(self, alias: ast.alias, statement: ast.AST) -> str | None:
+        is_member = isinstance(statement, ast.ImportFrom)
+        module = (
+            self.outline.source_of(statement)
+            if isinstance(statement, ast.ImportFrom)
+            else self.outline.module(alias.name)
+        )
+        if isinstance(module, str) and module not in MODULES:
+            return f"the module `{module}` is not known to be harmless"
+        if not is_member or alias.name == "*":
+            return None
+        if is_closed(alias.name):
+            return INSIDES_OF_PYTHON.format(alias.name)
+        unlisted = [found for found in self.outline.member(module, alias.name) if not is_listed(found)]
+        return f"`{unlisted[0]}` is not known to be harmless" if unlisted else None
+
+    def _fields(self, names: Iterable[str]) -> str | None:
+        """Judge attributes that Python will read on the file's behalf."""
+        for name in names:
+            if not is_safe_field(name) or self._is_plugins_secret(name):
+                return f"a field called `{name}` could lead into Python's own workings"
+        return None
+
+    def _attribute(self, node: ast.Attribute) -> str | None:
+        name = node.attr
+        if self._is_plugins_secret(name):
+            return f"`{name}` is private to a plugin"
+        if not isinstance(node.ctx, ast.Load):
+            return self._change(node)
+        if name in FORMATTERS | EVALUATORS | {"__class__"} and self._is_in_pattern(node):
+            return INSIDES_OF_PYTHON.format(name)  # No check can stand there.
+        if name in ("__init__", "__init_subclass__", "__setattr__"):
+            return None if self._is_call_of_base(node) else INSIDES_OF_PYTHON.format(name)
+        if is_closed(name):
+            return INSIDES_OF_PYTHON.format(name)
+        if name in FORMATTERS:
+            return self._format(node)
+        if name == "obj" and self._is_bound_by(node.value, ast.ExceptHandler):
+            return INSIDES_OF_PYTHON.format(name)
+        return self._unless_own(name)
+
+    def _unless_own(self, name: str) -> str | None:
+        if name in READABLE or name in self.own or name in self.offered:
+            return None
+        if name.startswith("_"):
+            return f"`{name}` is private, and is not defined here"
+        return INSIDES_OF_PYTHON.format(name) if name in CONTESTED else None
+
+    def _is_plugins_secret(self, name: str) -> bool:
+        return name.startswith("_") and not is_special(name) and name in self.offered and name not in READABLE
+
+    def _change(self, node: ast.Attribute) -> str | None:
+        name = node.attr
+        if name in INSIDES or (name not in OPERATORS | {"_value_"} if is_special(name) else is_closed(name)):
+            return INSIDES_OF_PYTHON.format(name)
+        if name in FORMATTERS | EVALUATORS and isinstance(self.outline.parents[node], ast.AugAssign):
+            return INSIDES_OF_PYTHON.format(name)  # It is read too, where no check can look.
+        owner = node.value
+        while isinstance(owner, ast.Attribute) and not self.outline.meanings(owner):
+            owner = owner.value
+        is_library = any(isinstance(found, str) for found in self.outline.meanings(owner))
+        return (
+            f"this changes `{ast.unparse(owner)}`, which others share"
+            if is_library or self._is_backend(owner)
+            else None
+        )
+
+    def _is_backend(self, node: ast.expr) -> bool:
+        if not isinstance(node, ast.Name) or not node.id[0].isupper() or self.outline.bindings(node):
+            return False
+        return node.id not in self.outline.code.borrowed and node.id not in self.own
+
+    def _is_call_of_base(self, method: ast.Attribute) -> bool:
+        """Whether this is like `super().__init__(...)`, `Base.__init__(self)` or `object.__setattr__(self, "x", 1)`."""
+        call = self.outline.parents.get(method)
+        if not isinstance(call, ast.Call) or call.func is not method:
+            return False
+        is_super = isinstance(method.value, ast.Call) and self.outline.meanings(method.value.func) == {"builtins.super"}
+        if method.attr == "__init_subclass__":
+            return is_super
+        if method.attr == "__init__":
+            return True
+        match call.args:
+            case [ast.Constant(str(name)), _] if is_super:
+                return not self._fields([name])
+            case [ast.Name(), ast.Constant(str(name)), _] if self.outline.meanings(method.value) == {"builtins.object"}:
+                return not self._fields([name])
+        return False
+
+    def _format(self, method: ast.Attribute) -> str | None:
+        if isinstance(method.value, ast.Constant) and isinstance(method.value.value, str):
+            return self._fields(_attributes_in_template(method.value.value))
+        if method.attr in self.offered or (method.attr in self.own and self._is_self(method.value)):
+            return None
+        return f"`{method.attr}` can read any attribute, unless its text is written out in place or is an f-string"
+
+    def _is_in_pattern(self, node: ast.expr) -> bool:
+        return any(isinstance(outer, ast.pattern) for outer in self.outline.ancestors(node))
+
+    def _is_self(self, node: ast.expr) -> bool:
+        scope = self.outline.scopes[node]
+        is_in_method = isinstance(scope.node, Function) and scope.outer and isinstance(scope.outer.node, ast.ClassDef)
+        return bool(is_in_method) and isinstance(node, ast.Name) and node.id == "self"
+
+    def _is_bound_by(self, node: ast.expr, kind: type[ast.AST]) -> bool:
+        return isinstance(node, ast.Name) and any(isinstance(found, kind) for found in self.outline.bindings(node))
+
+
+def _attributes_in_template(template: str) -> Iterator[str]:
+    from string import Formatter
+
+    try:
+        for _, field, specification, _ in Formatter().parse(template):
+            yield from (part.partition("[")[0] for part in (field or "").split(".")[1:])
+            yield from _attributes_in_template(specification or "")
+    except ValueError:
+        return  # Formatting stops at the same fault.
