@@ -24,7 +24,6 @@ COMMANDS = {
     "check": "find mistakes in language files",
     "fuzz": "test a language on programs made from its grammar",
     "new": "start a language file, from a sample program if there is one",
-    "upgrade": "move language files to edition 2, keeping their results",
     "parse": "show a program's AST",
     "lsp": "serve an editor, for language files or for programs",
     "list": "describe the bundled languages",

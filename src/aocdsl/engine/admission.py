@@ -40,10 +40,9 @@ class Admission:
         self._plugins: list[type] = []
         self.is_harmless = False
 
-    def add_language(self, path: str, written: Source, declared: Declarations, module: Module) -> None:
-        """`written` is the text that was read, and `declared` is what will run."""
+    def add_language(self, path: str, declared: Declarations, module: Module) -> None:
         code = _python_of(declared, module, self._beside.setdefault(module.home, {}))
-        real = os.path.realpath(path) if _holds(path, written) else None
+        real = os.path.realpath(path) if _holds(path, declared.source) else None
         is_in_place = real is not None and os.path.dirname(real) == os.path.realpath(os.path.dirname(path))
         is_trusted = real is not None and (catalog.is_bundled(real) or bool(trusted_paths.covering(real)))
         self._files.append(_File(real, code, module, self._is_trusted or is_trusted, self._is_trusted or is_in_place))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from ..grammar.grammar import Grammar
 from ..grammar.productions import START
@@ -48,7 +48,7 @@ class Loading:
         self._source, self._folder = source, folder
         self._files: dict[str, bytes | None] = {}
         self._modules: dict[str, Module] = {}
-        self._lenders: dict[str, Declarations] = {}  # By path, as they were written.
+        self._lenders: dict[str, Declarations] = {}  # By path.
         self._has_begun: set[str] = set()
         self._registry = Registry(backends, list(plugins))
         try:
@@ -78,8 +78,7 @@ class Loading:
         if self.grammar is None:
             return
         path = os.path.join(self._folder, os.path.basename(self._source.name))
-        declared, upgrade_expression = self._in_edition_2(declared, self.grammar)
-        module = self._language_module(MAIN, path, self._source, declared)
+        module = self._language_module(MAIN, path, declared)
         backends = self._backends([module, *self._modules.values()])
         self.faults += self._admission.refusals(self._registry.offered.values())
         surroundings = Surroundings(
@@ -90,7 +89,7 @@ class Loading:
             self._admission.is_harmless,
             self._admission.expression,
         )
-        self.spec = Spec(self._source, declared, self.grammar, module, surroundings, upgrade_expression)
+        self.spec = Spec(declared, self.grammar, module, surroundings)
         self.faults += self.spec.faults
 
     def _order_faults(self) -> None:
@@ -102,20 +101,7 @@ class Loading:
             for fault in self.faults:
                 diagnose_language(fault, self._source)
 
-    def _in_edition_2(
-        self, declared: Declarations, grammar: Grammar | None
-    ) -> tuple[Declarations, Callable[[str], str]]:
-        if declared.edition > 1 or declared.faults:
-            return declared, str
-        from ..edition1 import Upgrade
-
-        upgrade = Upgrade(declared, grammar, self._registry.find, self._lender)
-        self.faults += upgrade.faults
-        if upgrade.faults:
-            return declared, str
-        return Declarations(Source.of(upgrade.text, declared.source.name), is_upgraded=True), upgrade.expression
-
-    def _language_module(self, name: str, path: str, written: Source, declared: Declarations) -> Module:
+    def _language_module(self, name: str, path: str, declared: Declarations) -> Module:
         folder = os.path.dirname(path)
         self._import_beside(declared.trees(), folder, "")
         lenders = {}
@@ -124,7 +110,7 @@ class Loading:
                 lenders[borrowed] = self._borrow(borrowed, use, declared)
         module = Module.of_language(name, declared, lenders)
         module.home = self._home(folder)
-        self._admission.add_language(path, written, declared, module)
+        self._admission.add_language(path, declared, module)
         return module
 
     def _lender(self, use: Use, borrower: Declarations) -> Declarations:
@@ -145,7 +131,7 @@ class Loading:
         path = lender.source.name
         if path not in self._has_begun:
             self._has_begun.add(path)
-            self._modules[path] = self._language_module(path, path, lender.source, self._in_edition_2(lender, None)[0])
+            self._modules[path] = self._language_module(path, path, lender)
             self.faults += self._modules[path].faults()
         classes = [node.name for node in lender.statements if isinstance(node, ast.ClassDef)]
         if name not in (offered := [*lender.defs, *classes, *lender.uses]):

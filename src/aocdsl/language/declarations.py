@@ -17,8 +17,6 @@ from .lines import as_python_would, by_indentation, declaring_word, marked_lines
 NAME = r"([^\W\d]\w*)"
 NAMES = r"(\w+(?:\s*,\s*\w+)*)"
 TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
-EDITIONS = ("1", "2")
-ADD_THE_LINE = "add the line `//@ edition 2` to let it run"
 FORMS = {
     "param": "param NAME = LITERAL",
     "state": "state NAME = EXPR",
@@ -27,16 +25,14 @@ FORMS = {
     "use": "use LANGUAGE: NAME, ...",
     "example": 'example "TITLE" (PARAM=LITERAL, ...):',
     "always": 'always "TITLE": EXPR',
-    "edition": "edition 2",
     "before": "before RULE(ARGS): BODY",
     "hide": "hide NAME, ...",
     "keywords": "keywords TERMINAL",
     "indent": "indent NEWLINE INDENT DEDENT",
     "parser": "parser earley",
 }
-KEYWORDS = tuple(FORMS)
-FIRST_KEYWORDS = ("param", "state", "result", "on", "def", "use", "example", "always", "edition")
-AFTER_GRAMMAR = re.compile(rf"(?m)^(?:(?!//).)*\S[ \t]+(//@)[ \t]*(?:{'|'.join(FIRST_KEYWORDS)}|before)[ \t]")
+KEYWORDS = (*FORMS, "edition")  # Files once had to say `edition 2`, and they still may.
+AFTER_GRAMMAR = re.compile(rf"(?m)^(?:(?!//).)*\S[ \t]+(//@)[ \t]*(?:{'|'.join(KEYWORDS)}|def)[ \t]")
 
 
 class Definition(NamedTuple):
@@ -76,8 +72,7 @@ class Example:
 class Declarations(CodeReader):
     """All that one file declares, in its order."""
 
-    def __init__(self, source: Source, is_upgraded: bool = False) -> None:
-        """A text that `is_upgraded` keeps the layout of edition 1, and may have gained imports."""
+    def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.params: dict[str, Definition] = {}
         self.states: dict[str, Definition] = {}
@@ -91,13 +86,10 @@ class Declarations(CodeReader):
         self.properties: list[Claim] = []
         self.grammar_options = Options((), None, False, {})
         self.faults: list[LanguageError] = []
-        self._is_upgraded = is_upgraded
 
-        lines = marked_lines(source)
-        self.edition = self._edition(lines)
         for stray in AFTER_GRAMMAR.finditer(source.text):
             self.faults.append(LanguageError("a declaration needs a line of its own", source.place(stray.start(1))))
-        for group in by_indentation(lines) if self.edition == 1 else as_python_would(lines, KEYWORDS):
+        for group in as_python_would(marked_lines(source), KEYWORDS):
             with noted_in(self.faults):
                 self._read(group)
 
@@ -114,18 +106,9 @@ class Declarations(CodeReader):
             yield from (*example.params.values(), *(claim.value for claim in example.claims))
         yield from (claim.value for claim in self.properties)
 
-    def _edition(self, lines: list[Line]) -> int:
-        for line in lines:
-            if found := re.fullmatch(r"\s*edition\s+([^\s=#(]+)\s*(#.*)?", line.text):
-                if found[1] in EDITIONS:
-                    return int(found[1])
-                message = f"there is no edition {found[1]}; this version of aocdsl knows {' and '.join(EDITIONS)}"
-                raise self.fault(message, line.after(found.start(1)))
-        return 1
-
     def _read(self, lines: list[Line]) -> None:
         head, more = lines[0].stripped(), lines[1:]
-        word = self._first_edition_word(head) if self.edition == 1 else declaring_word(head, KEYWORDS)
+        word = declaring_word(head, KEYWORDS)
         rest = head.after(len(word or "")).stripped()
         match word:
             case None:
@@ -136,23 +119,13 @@ class Declarations(CodeReader):
                 title = self._match(rf"({TITLE})\s*:", rest, word)
                 value = self.expression([rest.after(title.end()), *more])
                 self.properties.append(Claim(self._string(title[1], rest), value, self.place_of_line(head)))
-            case "on" | "before" | "def":
-                self._read_function(word, rest, more)
+            case "on" | "before":
+                self._read_action(word, rest, more)
             case "param" | "state" | "result":
                 self._read_definition(word, rest, more)
             case _:
                 text = " ".join(line.text.partition("#")[0] for line in [rest, *more])
                 self._read_setting(word, rest._replace(text=text.rstrip()))
-
-    def _first_edition_word(self, head: Line) -> str | None:
-        word = re.split(r"\W", head.text, maxsplit=1)[0]
-        if word in FIRST_KEYWORDS:
-            return word
-        if self._is_upgraded:
-            return None
-        if not declaring_word(head, KEYWORDS) and (hint := self._slip(head)):
-            raise self.fault(f"{word} does not begin a declaration{hint}", head)
-        raise self.fault(f"edition 1 has only the declarations {', '.join(FIRST_KEYWORDS[:-1])}; {ADD_THE_LINE}", head)
 
     def _read_python(self, head: Line, more: list[Line]) -> None:
         try:
@@ -168,7 +141,7 @@ class Declarations(CodeReader):
     def _slip(self, head: Line) -> str:
         """For a line that starts with two words, of which the first is nearly one that declares."""
         found = re.match(rf"{NAME}\s+[\w\"']", head.text)
-        return did_you_mean(found[1], KEYWORDS) if found and not keyword.iskeyword(found[1]) else ""
+        return did_you_mean(found[1], FORMS) if found and not keyword.iskeyword(found[1]) else ""
 
     def _read_definition(self, word: str, rest: Line, more: list[Line]) -> None:
         name = self._match(rf"{NAME}\s*[:=]", rest, word)[1]
@@ -183,12 +156,10 @@ class Declarations(CodeReader):
         table = {"param": self.params, "state": self.states, "result": self.results}[word]
         table[name] = Definition(name, annotation, value, self.place_of_line(rest))
 
-    def _read_function(self, word: str, rest: Line, more: list[Line]) -> None:
+    def _read_action(self, word: str, rest: Line, more: list[Line]) -> None:
         name, opening = self._match(rf"{NAME}\s*(\(|:|->)", rest, word).groups()
         actions = self.befores if word == "before" else self.actions
-        if word == "def":
-            self._claim_name(name, rest)
-        elif name in actions:
+        if name in actions:
             raise self.fault(f"{name} already has an action, on line {actions[name].lineno}", rest)
         # A rule may be called `if` or `and`, so Python is shown another name.
         prefix = "def _" if opening == "(" else "def _()"
@@ -196,16 +167,13 @@ class Declarations(CodeReader):
         function = self.statement([*_unfolded(header), *more])
         assert isinstance(function, ast.FunctionDef)
         function.name, function.col_offset = name, rest.offset
-        if word == "def":
-            self.statements.append(function)
-        else:
-            actions[name] = function
+        actions[name] = function
 
     def _read_setting(self, word: str, rest: Line) -> None:
         place, options = self.place_of_line(rest), self.grammar_options
         match word:
-            case "edition":
-                self._match(rf"{self.edition}$", rest, word)
+            case "edition" if rest.text != "2":
+                raise self.fault(f'edition {rest.text} is not supported; see "Upgrading" in aocdsl\'s changelog', rest)
             case "use":
                 found = self._match(rf"([^\s:]+)\s*:\s*{NAMES}$", rest, word)
                 for name, line in _names_in(rest.after(found.start(2))):
@@ -234,7 +202,7 @@ class Declarations(CodeReader):
                 raise self.fault(f"expected {FORMS['example']}", rest.after(found.start(2)))
             example.params = {str(item.arg): item.value for item in call.keywords}
             example.param_places = {str(item.arg): Place(*self.place(item)) for item in call.keywords}
-        marks = ("|",) if self.edition == 1 else ("|", "<")
+        marks = ("|", "<")
         for lines in by_indentation(body, is_whole=lambda line: line.text.lstrip().startswith(marks)):
             line = lines[0].stripped()
             quoted = line.after(2 if line.text[1:2] == " " else 1)
@@ -269,7 +237,7 @@ class Declarations(CodeReader):
     def _match(self, pattern: str, line: Line, word: str) -> re.Match[str]:
         if found := re.match(pattern, line.text):
             return found
-        raise self.fault(f"expected {FORMS.get(word, 'def NAME(ARGS): BODY')}", line)
+        raise self.fault(f"expected {FORMS[word]}", line)
 
     def _string(self, literal: str, line: Line) -> str:
         return str(ast.literal_eval(self.expression([line._replace(text=literal)])))

@@ -52,23 +52,14 @@ class Surroundings(NamedTuple):
 
 class Spec:
     def __init__(
-        self,
-        source: Source,
-        declarations: Declarations,
-        grammar: Grammar,
-        module: Module,
-        surroundings: Surroundings,
-        upgrade_expression: Callable[[str], str] = str,
+        self, declarations: Declarations, grammar: Grammar, module: Module, surroundings: Surroundings
     ) -> None:
-        """`source` is the file as it was written. In edition 1, the declarations are those of its upgraded text."""
-        self.source, self.declarations, self.grammar, self.module = source, declarations, grammar, module
+        self.source, self.declarations, self.grammar, self.module = declarations.source, declarations, grammar, module
         self.modules, self.backends, self.files, self.has_plugins, self.is_harmless, self._admit = surroundings
-        self.edition = declarations.edition
         self.on = Pass(grammar, module.actions, declarations.place)
         self.before = Pass(grammar, module.befores, declarations.place, is_first=True)
         self.faults: list[LanguageError] = [*self.on.faults, *self.before.faults]
         self.places: list[Place] = []
-        self._upgrade_expression = upgrade_expression
 
         self.params: dict[str, tuple[str, Any]] = {}  # The type, as it would be written, and the default.
         for name, param in declarations.params.items():
@@ -92,13 +83,13 @@ class Spec:
         for outdated in ("interface", "mentions"):
             vars(twin).pop(outdated, None)
         for name, text in expressions.items():
-            reader = CodeReader(Source.of(self._upgrade_expression(text), EXPRESSION_FILE))
+            reader = CodeReader(Source.of(text, EXPRESSION_FILE))
             resolved = resolver.expression(reader.expression(reader.whole_text()), name)
             value = self._admit(resolved, reader)
             resolver.mentions[value] = resolver.mentions[resolved]
             if fault := compile_fault([placed(ast.Expr(thunk(value)), value)], reader):
                 raise fault
-            twin.places.append(Source.of(text, EXPRESSION_FILE).place(0))
+            twin.places.append(reader.source.place(0))
             twin.queries[name] = Query(value, declaration_position(len(twin.places) - 1), reader)
         return twin
 
@@ -150,7 +141,7 @@ class Spec:
         )
 
     def _position(self, place: Place) -> int:
-        self.places.append(self.source.place_at(place.line, place.column))
+        self.places.append(place)
         return declaration_position(len(self.places) - 1)
 
     def _test(self, example: Example) -> Test:

@@ -72,7 +72,7 @@ def passes_meet(spec: Spec) -> bool:
 def echoes(spec: Spec) -> bool:
     """Whether a top-level statement can have a value to show."""
     rules, seen = {spec.grammar.start}, set[str]()
-    while spec.edition > 1 and rules:
+    while rules:
         seen |= rules
         found = [(each, spec.on.actions.get(each.key)) for each in spec.grammar.productions if each.rule in rules]
         if any(action and action.signature.gives_value for _, action in found):

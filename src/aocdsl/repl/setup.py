@@ -63,7 +63,5 @@ def kind_of_state(spec: Spec, name: str) -> type:
     match spec.module.states[name]:
         case ast.Call(func=ast.Name(id=maker)) if maker not in spec.module.resolver.top_level:
             return spec.backends.get(maker) or MAKERS.get(maker, object)
-        case ast.Constant(value=value) if spec.edition == 1:  # In Python, a variable may come to hold anything.
-            return type(value)
         case made:
             return LITERALS.get(type(made), object)

@@ -29,7 +29,7 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         code = []  # Its own message is all that the user of a bundled language needs.
     if not is_deliberate(cause):
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
-    error = job.over(limit, position) if limit else job.failure(_message(cause, spec, job, meter), position)
+    error = job.over(limit, position) if limit else job.failure(_message(cause, spec, meter), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
@@ -77,11 +77,9 @@ def _at(place: Place) -> str:
     return f"{inert(place.file)}:{place.line}"
 
 
-def _message(cause: BaseException, spec: Spec, job: Job, meter: Meter) -> str:
+def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
     if isinstance(cause, Failure):
         return str(cause)
-    if spec.edition == 1 and len(cause.args) == 1 and is_deliberate(cause, within="") and job.is_repeatable():
-        return str(cause.args[0])  # The refusal of a backend that compiles has always been its message alone.
     message = wording.explain(cause)
     if message.endswith("to unpack, not more") and isinstance(meter.unpacked, list | tuple | str):
         return message.replace("more", str(len(meter.unpacked)))
@@ -92,7 +90,7 @@ def _message(cause: BaseException, spec: Spec, job: Job, meter: Meter) -> str:
         elif cause.name in spec.module.states:
             hint = "; the state is made after the top level has run, in the order of its lines"
         message += hint or "; a class from a file of your own needs an import or --plugin" * cause.name[0].isupper()
-    if type(cause) is UnboundLocalError and spec.edition > 1:
+    if type(cause) is UnboundLocalError:
         name = message.partition(" ")[0]
         if name in spec.module.resolver.variables and name not in spec.module.states:
             message += f"; a function can assign the file's {name} only if it is a `state`, or after `global {name}`"

@@ -156,13 +156,13 @@ def is_uncatchable(error: BaseException) -> bool:
     return isinstance(error, Stop) or (isinstance(error, KeyboardInterrupt | MemoryError) and not is_deliberate(error))
 
 
-def is_deliberate(error: BaseException, within: str = MODULE_NAME) -> bool:
-    """Whether it comes from a `raise` in a module whose name starts so. By default that is the language's own code."""
+def is_deliberate(error: BaseException) -> bool:
+    """Whether it comes from a `raise` in the language's own code."""
     from opcode import opmap
 
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
-    if last is None or not str(last.tb_frame.f_globals.get("__name__")).startswith(within):
+    if last is None or not str(last.tb_frame.f_globals.get("__name__")).startswith(MODULE_NAME):
         return False
     return last.tb_frame.f_code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from typing import TypeVar
 
 from ..grammar.productions import Mismatch
@@ -59,13 +59,11 @@ class Supervisor:
                 if isinstance(cause, Error | KeyboardInterrupt | Impatient) or meter.is_from_handler(cause):
                     raise
                 error = failures.error_of(cause, spec, self._job, meter, limit)
-                is_telling = isinstance(cause, Exception) and not limit and (spec.has_plugins or spec.edition > 1)
+                is_telling = isinstance(cause, Exception) and not limit
                 raise self._first_pass.ending_with(error) from (cause if is_telling else None)
 
     def streams(self) -> AbstractContextManager[None]:
         """What gives this thread the run's own `sys.stdout` and `sys.stdin`."""
-        if self._spec.edition == 1:
-            return nullcontext()
         return redirected(self._terminal.stdout, self._terminal.stdin, not self._spec.is_harmless)
 
     def _set_up(self, work: Callable[[], T]) -> T:

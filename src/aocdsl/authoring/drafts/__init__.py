@@ -21,8 +21,6 @@ LONGEST_EXAMPLE = 100
 STARTER = """\
 // A counter that goes up and down. Replace it with your own language.
 
-//@ edition 2
-
 //@ param first = 0
 //@ state total = first
 

@@ -40,7 +40,6 @@ class Writer:
         has_operands = "OPERAND" in self.terminals
         sections = [
             f"// A first draft, made from {inert(sample_name)}. Each action only counts, until you fill it in.",
-            "//@ edition 2",
             "//@ state count = 0" + "\n//@ state registers = Memory[str]()" * has_operands,
             self._start(),
             self._alternatives(),

@@ -52,7 +52,7 @@ def _code_findings(loading: Loading) -> Iterator[Finding]:
     if declared.faults:
         return
     yield from find_lost_assignments(declared)
-    if loading.spec and declared.edition > 1:  # In edition 1 these are errors.
+    if loading.spec:
         yield from find_undefined_names(loading.spec)
     if loading.spec and not loading.faults:
         yield from find_unused_variables(declared)

@@ -37,7 +37,6 @@ class Globals(Protocol):
     name: str
     is_library: bool
     counts_steps: bool
-    refuses_plainly: bool  # Whether an uncaught exception is told by its message alone, as edition 1's backends' are.
     classes: dict[ast.ClassDef, core.Class]
 
     def place(self, node: ast.AST) -> Place: ...

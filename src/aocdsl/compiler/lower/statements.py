@@ -134,8 +134,7 @@ def _assert(scope: Scope, node: ast.Assert) -> list[core.Stmt]:
 def _raise(scope: Scope, node: ast.Raise) -> list[core.Stmt]:
     if node.exc:
         steps: list[core.Stmt] = []
-        error = scope.op("exception", node, scope.value(node.exc))
-        raised = kept(scope.helper("_refuse_plainly", node, error) if scope.module.refuses_plainly else error, steps)
+        raised = kept(scope.op("exception", node, scope.value(node.exc)), steps)
         return [*steps, *map(core.Do, scope.values(filter(None, [node.cause]))), core.Raise(raised())]
     if not scope.handled:
         raise Unsupported("a bare raise is compiled only inside an except")

@@ -27,7 +27,6 @@ class Registry(Protocol):
 class Module(ABC):
     is_library = False
     counts_steps = False
-    refuses_plainly = False
 
     def __init__(self, name: str, registry: Registry) -> None:
         self.name, self.registry = name, registry

@@ -15,24 +15,20 @@ from ...support.errors import Place
 from ..lower import core
 from ..lower.classes import class_of
 from ..lower.functions import closure, decorated
-from ..lower.scope import Globals, Meaning, Scope, Unsupported
+from ..lower.scope import Meaning, Scope, Unsupported
 from ..typed.nodes import Variable
 from .base import Module, Registry
 from .data import SCALARS, as_expression, is_large, is_standard
 
 PUBLIC_HOMES = {"_bisect": "bisect", "_functools": "functools", "_heapq": "heapq", "_operator": "operator"}
-# For the plugins of an edition 1 file, these are the host's own and not the run's.
-OUTSIDE_IN_EDITION_1 = {"print", "input", "sys", "random", "time"}
 
 
 class PluginModule(Module):
     def __init__(
-        self, values: dict[str, Any], file: str, registry: Registry, of: Callable[[Any], PluginModule], edition: int
+        self, values: dict[str, Any], file: str, registry: Registry, of: Callable[[Any], PluginModule]
     ) -> None:
         super().__init__(values.get("__name__", ""), registry)
         self._values, self._file, self._of = values, file, of
-        self.refuses_plainly = edition == 1
-        self._outside = OUTSIDE_IN_EDITION_1 if edition == 1 else set()
         self._definitions: dict[object, Meaning] = {}
 
     def place(self, node: ast.AST) -> Place:
@@ -45,12 +41,6 @@ class PluginModule(Module):
         if name in self._assigned:
             raise Unsupported(f"{name} is assigned by a plugin's functions, so it would outlive the run")
         return self.meaning(name, self._values[name]) if name in self._values else None
-
-    def built_in(self, name: str) -> Meaning | None:
-        return super().built_in(self._inside(name))
-
-    def imported(self, name: str, level: int = 0) -> Globals:
-        return super().imported(self._inside(name), level)
 
     def meaning(self, name: str, value: Any) -> Meaning:
         if type(value) in SCALARS and not is_large(value):
@@ -65,11 +55,7 @@ class PluginModule(Module):
             self._note_lasting(variable, next((each for each in self._tree.body if name in bound_names([each])), data))
             return variable
         home, title = getattr(value, "__module__", None) or "", getattr(value, "__name__", name)
-        if home == "builtins":
-            self._inside(title)
-        if is_standard(home) and (
-            known := self.registry.library(self._inside(PUBLIC_HOMES.get(home, home))).own(title)
-        ):
+        if is_standard(home) and (known := self.registry.library(PUBLIC_HOMES.get(home, home)).own(title)):
             return known
         return self._of(value).definition(value)
 
@@ -89,11 +75,6 @@ class PluginModule(Module):
             is_constant = isinstance(made, core.Const)
             self._definitions[value] = made if is_constant else self.made_at_start(node.name, lambda _: made, node)  # type: ignore[assignment]
         return self._definitions[value]
-
-    def _inside(self, name: str) -> str:
-        if name in self._outside:
-            raise Unsupported(f"{name} in the plugin of an edition 1 file reaches outside the run")
-        return name
 
     def _note_lasting(self, variable: Variable, at: ast.AST) -> None:
         self.registry.lasting[variable] = self.place(at)

@@ -52,7 +52,7 @@ class Modules:
         """A module, or the one that defines a class or a function."""
         values, file = globals_of(value), file_of(value)
         if (id(values), file) not in self._plugins:
-            self._plugins[id(values), file] = PluginModule(values, file, self, self._plugin, self.spec.edition)
+            self._plugins[id(values), file] = PluginModule(values, file, self, self._plugin)
         return self._plugins[id(values), file]
 
     def _beside(self, importer: language.Module, name: str, level: int) -> Globals | None:

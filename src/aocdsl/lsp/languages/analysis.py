@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...authoring.examples import ExampleRunner, Fault
@@ -105,13 +104,7 @@ def _failure(draft: Draft, example: Example, fault: Fault, state: str) -> Proble
 
 
 def _offset(draft: Draft, place: Place) -> int:
-    """In edition 1 a place may be in the upgraded text, whose lines are the same but whose columns are not."""
-    written, column = draft[draft.line_at(draft.offset(place.line))], place.column - 1
-    if place.text.lstrip().startswith("//@") and place.text != written:
-        changes = SequenceMatcher(None, place.text, written, autojunk=False).get_opcodes()
-        moved = (to + min(column - start, limit - to) for _, start, end, to, limit in changes if column < end)
-        column = next(moved, len(written))
-    return draft.offset(place.line, column)
+    return draft.offset(place.line, place.column - 1)
 
 
 def _visible(draft: Draft, span: Span) -> Span:

@@ -78,7 +78,7 @@ def fitting(file: LanguageFile, word: str, label: str) -> str:
         if index == len(places):
             text = "*" + text
         elif index >= min(counts):
-            text += " = None" if is_block else "=" + _absent(file, symbols)
+            text += " = None" if is_block else "=None"
         written.append(text)
     return ", ".join(written)
 
@@ -86,8 +86,7 @@ def fitting(file: LanguageFile, word: str, label: str) -> str:
 def stub(file: LanguageFile, word: str, label: str) -> str:
     """A whole action. It has a value if that suits the actions above it better, or if the node has one now."""
     arguments = fitting(file, word, label)
-    # Edition 1 sees that a failure has no value.
-    bodies = ["pass", f'return fail("{label} is not written yet")' if file.declarations.edition > 1 else "return 0"]
+    bodies = ["pass", f'return fail("{label} is not written yet")']
     shapes = _shapes(file, word)
     rules = {each.rule for each in shapes.productions if each.label == label}
     others = (each for each in shapes.productions if each.rule in rules and each.key in shapes.signatures)
@@ -128,14 +127,6 @@ def _distinct(file: LanguageFile, names: list[str]) -> list[str]:
         taken.add(text)
         distinct.append(text)
     return distinct
-
-
-def _absent(file: LanguageFile, symbols: set[Symbol]) -> str:
-    """Edition 1 has no None, so a default must be of the argument's type."""
-    if file.declarations.edition > 1 or not file.grammar:
-        return "None"
-    terminal = file.grammar.terminals.get(min(symbols).name)
-    return {"str": '""', "float": "0.0", "int": "0"}[terminal.value_type if terminal else "int"]
 
 
 def _token(grammar: Grammar, name: str) -> str:

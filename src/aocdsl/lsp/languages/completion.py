@@ -10,7 +10,7 @@ from typing import Any
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
-from ...language.declarations import FIRST_KEYWORDS, FORMS
+from ...language.declarations import FORMS, KEYWORDS
 from ..document import Document
 from ..draft import Span
 from .arguments import fitting, unwritten
@@ -85,10 +85,9 @@ def _in_code(file: LanguageFile, shadow: Callable[[], Shadow], before: str, offs
         yield from _defined(file, {"state": Kind.Variable}, offset)
     elif word in ("keywords", "indent"):
         yield from _defined(file, {TERMINAL: Kind.Constant}, offset)
-    elif word not in FORMS:
+    elif word not in KEYWORDS:
         if is_at_head and not words:
-            known = FORMS if file.declarations.edition > 1 else filter(FORMS.__contains__, FIRST_KEYWORDS)
-            yield from ((each, Kind.Keyword, each, PURPOSES[each]) for each in known)
+            yield from ((each, Kind.Keyword, each, PURPOSES[each]) for each in FORMS)
             yield from _actions(file, "on", "on ", is_bare=False)
         yield from _names(file, shadow(), before, offset)
 

@@ -41,7 +41,7 @@ class LanguageFile:
 
     @cached_property
     def parts(self) -> list[Part]:
-        return parts_of(self.draft, self.declarations.edition)
+        return parts_of(self.draft)
 
     @cached_property
     def words(self) -> list[Word]:

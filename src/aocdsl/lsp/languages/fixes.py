@@ -1,4 +1,4 @@
-"""Quick fixes: writing an action that is missing, and adding the edition line."""
+"""Quick fixes: writing an action that is missing."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...language.declarations import ADD_THE_LINE
 from ..draft import Problem, Span
 from .arguments import stub, unwritten
 from .file import LanguageFile
@@ -14,7 +13,6 @@ from .index import RULE, Meaning
 from .layout import ACTIONS
 from .navigation import extent
 
-EDITION_LINE = "//@ edition 2"
 MOST_ACTIONS = 12
 
 
@@ -27,21 +25,9 @@ class Fix(NamedTuple):
 
 def fixes(file: LanguageFile, lines: Span, problems: list[Problem]) -> Iterator[Fix]:
     """For some whole lines, and the problems on them."""
-    if mended := [each for each in problems if ADD_THE_LINE in each.message]:
-        yield Fix(f"Add `{EDITION_LINE}`", *_edition_line(file), mended)
     for word, label in list(dict.fromkeys(_missing_actions(file, lines)))[:MOST_ACTIONS]:
         mended = [each for each in problems if re.search(rf"value.* from .*\b{label}\b", each.message)]
         yield Fix(f"Write the action `{word} {label}`", *_insertion(file, word, label), mended)
-
-
-def _edition_line(file: LanguageFile) -> tuple[Span, str]:
-    """It goes after the comment at the top of the file, or in place of another edition's."""
-    if part := next((each for each in file.parts if each.word == "edition"), None):
-        return file.draft.line_at(part.span.start), EDITION_LINE
-    top = re.match(r"((#|//(?!@)).*\n)*\n*", file.draft.text)
-    offset = top.end() if top else 0
-    is_followed = file.draft.text.startswith("//@", offset)
-    return Span(offset, offset), EDITION_LINE + ("\n" if is_followed else "\n\n")
 
 
 def _missing_actions(file: LanguageFile, lines: Span) -> Iterator[tuple[str, str]]:

@@ -26,7 +26,6 @@ PURPOSES = {
     "use": "Borrow defs from a language file beside this one, or from a bundled language.",
     "example": 'A test: `| PROGRAM TEXT`, `< INPUT`, claims that must be true, and `fails "TEXT"`.',
     "always": "A property of every program that runs without error, for fuzzing to test.",
-    "edition": "In edition 2, code is ordinary Python.",
     "before": "An action of the first pass, which ends before any `on` runs.",
     "hide": "State that the REPL and pictures leave out unless asked.",
     "keywords": "Each quoted word that the terminal could match becomes a whole word, and is reserved.",
@@ -38,7 +37,7 @@ MOST_LINES = 12
 
 def hover(file: LanguageFile, shadow: Callable[[], Shadow], offset: int) -> tuple[Span, str] | None:
     part = file.part_at(offset)
-    if part and part.word and (word := Span(part.span.start, part.span.start + len(part.word))).holds(offset):
+    if part and part.word in FORMS and (word := Span(part.span.start, part.span.start + len(part.word))).holds(offset):
         return word, f"{_code(FORMS[part.word])}\n\n{PURPOSES[part.word]}"
     if not (mention := file.index.at(offset)):
         return None

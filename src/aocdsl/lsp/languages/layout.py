@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...language.code import Line
 from ...language.declarations import KEYWORDS, NAME, TITLE
-from ...language.lines import as_python_would, by_indentation, declaring_word, marked_lines
+from ...language.lines import as_python_would, declaring_word, marked_lines
 from ..draft import Draft, Span
 
 ACTIONS = ("on", "before")
@@ -29,11 +29,8 @@ class Part(NamedTuple):
         return self.word in (None, "example", "always", *ACTIONS, *DEFINITIONS)
 
 
-def parts_of(draft: Draft, edition: int) -> list[Part]:
-    lines = marked_lines(draft.source())
-    return [
-        _part(draft, each) for each in (by_indentation(lines) if edition == 1 else as_python_would(lines, KEYWORDS))
-    ]
+def parts_of(draft: Draft) -> list[Part]:
+    return [_part(draft, lines) for lines in as_python_would(marked_lines(draft.source()), KEYWORDS)]
 
 
 def span_of(draft: Draft, line: Line) -> Span:
