@@ -161,6 +161,6 @@ def test_every_exported_error_is_of_one_family():
 
 
 def test_the_top_level_prints_once_when_a_result_has_spent_the_run(engine):
-    lines = ["edition 2", "print('top')", "state it = iter([1, 2])", "result a = next(it)", "result b = 5"]
+    lines = ["print('top')", "state it = iter([1, 2])", "result a = next(it)", "result b = 5"]
     run = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:").run("", engine=engine)
     assert (dict(run.results), run.output) == ({"a": 1, "b": 5}, "top\n")

@@ -9,8 +9,7 @@ from aocdsl.support import catalog
 COMMON = "\n%import common (INT, NUMBER, NEWLINE, WS, WS_INLINE)\n"
 SPACED = "\n%ignore WS"
 NAMES = "\nNAME: /[a-z]+/" + SPACED
-EDITION = "\n//@ edition 2"
-INDENTED = f"\n_NL: /(\\n *)+/\n%declare _IN _OUT{EDITION}\n//@ indent _NL _IN _OUT"
+INDENTED = "\n_NL: /(\\n *)+/\n%declare _IN _OUT\n//@ indent _NL _IN _OUT"
 
 
 def findings(text):
@@ -121,12 +120,12 @@ MISTAKES = {
     "a keyword that splits a name": (
         f'start: NAME ("or" NAME)*{NAMES}',
         (1, "ora is read as or a", "a or a ora"),
-        f'start: NAME ("or" NAME)*{NAMES}{EDITION}\n//@ keywords NAME',
+        f'start: NAME ("or" NAME)*{NAMES}\n//@ keywords NAME',
     ),
     "a keyword that swallows a name": (
         f'start: _IF NAME | NAME\n_IF.2: "if"{NAMES}',
         (2, "swallows the start of a name such as ifa", "ifa"),
-        f'start: _IF NAME | NAME\n_IF.2: "if"{NAMES}{EDITION}\n//@ keywords NAME',
+        f'start: _IF NAME | NAME\n_IF.2: "if"{NAMES}\n//@ keywords NAME',
     ),
     "a terminal that nothing supplies": (
         "start: INT _BEGIN INT\n%declare _BEGIN",
@@ -139,29 +138,29 @@ MISTAKES = {
         f'start: "do" _NL _IN sum _NL _OUT\nsum: sum "-" INT | INT{INDENTED}',
     ),
     "an action still to write": (
-        f"start: pair\n//@ on start(it): print(it)\npair: INT INT{EDITION}",
+        "start: pair\n//@ on start(it): print(it)\npair: INT INT",
         (2, "start needs a value from pair, which has no action yet", None),
-        f"start: pair\n//@ on start(it): print(it)\npair: INT INT{EDITION}\n//@ on pair(a, b): return a, b",
+        "start: pair\n//@ on start(it): print(it)\npair: INT INT\n//@ on pair(a, b): return a, b",
     ),
     "an undefined name": (
-        f"start: INT\n//@ on start(count): print([cuont for _ in 'ab']){EDITION}",
+        "start: INT\n//@ on start(count): print([cuont for _ in 'ab'])",
         (2, "cuont is not defined; did you mean count?", None),
-        f"start: INT\n//@ on start(count): print([count for _ in 'ab']){EDITION}",
+        "start: INT\n//@ on start(count): print([count for _ in 'ab'])",
     ),
     "an undefined name in a result": (
-        f"start: INT\n//@ result it = (1 if pi else Countr()){EDITION}",
+        "start: INT\n//@ result it = (1 if pi else Countr())",
         (2, "Countr is not defined", None),
-        f"start: INT\n//@ result it = Counter(){EDITION}\n//@ from collections import Counter",
+        "start: INT\n//@ result it = Counter()\n//@ from collections import Counter",
     ),
     "a name that a result gives itself": (
-        f"start: INT\n//@ result it = [size for word in 'ab' if len(word)]{EDITION}",
+        "start: INT\n//@ result it = [size for word in 'ab' if len(word)]",
         (2, "size is not defined", None),
-        f"start: INT\n//@ result it = [size for word in 'ab' if (size := len(word))]{EDITION}",
+        "start: INT\n//@ result it = [size for word in 'ab' if (size := len(word))]",
     ),
     "a global that is not declared": (
-        f"start: INT\n//@ on start(n): seen += n\n//@ seen = 0{EDITION}",
+        "start: INT\n//@ on start(n): seen += n\n//@ seen = 0",
         (2, "seen is a local", None),
-        f"start: INT\n//@ on start(n):\n//@   global seen\n//@   seen += n\n//@ seen = 0{EDITION}",
+        "start: INT\n//@ on start(n):\n//@   global seen\n//@   seen += n\n//@ seen = 0",
     ),
     "an unused rule": ('start: INT\nlost: "x"', (2, "rule lost is unused", None), 'start: lost\nlost: "x"'),
     "an unused terminal": ('start: INT\nLOST: "x"', (2, "terminal LOST is unused", None), 'start: LOST\nLOST: "x"'),
@@ -212,9 +211,9 @@ def test_the_program_that_shows_a_lost_token_is_really_refused(name):
         f'start: NAME INT "if" NAME{NAMES}',
         'start: s\ns: "if" s | "if" s "else" s | "x"  // accepted: the nearest wins',
         "start: INT\n//@ param size = 1  # accepted",
-        f'start: a "x" "y" | b "x" "z"\na: INT\nb: INT{EDITION}\n//@ parser earley',
-        f"start: INT{EDITION}\n//@ from math import *\n//@ result it = tau",
-        f"start: INT{EDITION}\n//@ state at = 0\n//@ def skip(at): at += 1; return at\n//@ result it = skip(at)",
+        'start: a "x" "y" | b "x" "z"\na: INT\nb: INT\n//@ parser earley',
+        "start: INT\n//@ from math import *\n//@ result it = tau",
+        "start: INT\n//@ state at = 0\n//@ def skip(at): at += 1; return at\n//@ result it = skip(at)",
     ],
 )
 def test_what_is_meant_is_left_alone(text):
@@ -250,7 +249,7 @@ def test_an_error_cannot_be_accepted():
 
 
 def test_the_faults_of_both_halves_are_found_at_once():
-    text = f"start: missing\n//@ state = = 1\n//@ result it = ({EDITION}"
+    text = "start: missing\n//@ state = = 1\n//@ result it = ("
     assert [each.place.line for each in findings(text)][:2] == [1, 2]
 
 
@@ -286,7 +285,7 @@ def test_a_stage_of_the_compiler_is_printed(command, form, text):
 
 
 def test_a_file_that_is_not_harmless_is_checked_but_not_run(command, write, tmp_path):
-    write("it.lark", f"start: INT\n//@ open('made', 'w').close(){EDITION}{COMMON}")
+    write("it.lark", f"start: INT\n//@ open('made', 'w').close(){COMMON}")
     assert (command("check", "it.lark").status, command("check", "it.lark", "--trust").status) == (3, 0)
     assert not (tmp_path / "made").exists()
 

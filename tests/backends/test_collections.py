@@ -106,7 +106,6 @@ def test_a_large_graph_takes_equal_nodes_for_the_same(rng):
 )
 def test_a_large_graph_of_any_nodes(engine, kind, node):
     language = aocdsl.loads(f"""
-        //@ edition 2
         //@ state graph = Graph[{kind}]()
         //@ def node(n): return {node}
         //@ on start(size):

@@ -5,7 +5,6 @@ import pytest
 import aocdsl
 
 LANGUAGE = """
-//@ edition 2
 //@ from abc import ABC, abstractmethod
 //@ class Shape(ABC):
 //@     @abstractmethod
@@ -103,7 +102,6 @@ def test_the_vm_answers(language, name):
 
 def test_a_state_with_an_iterator_meets_a_step_limit_as_on_the_vm(engine):
     language = aocdsl.loads("""
-//@ edition 2
 //@ import itertools
 //@ letters = itertools.cycle("ab")
 //@ on start(body: Block): repeat(body, 1000)

@@ -37,7 +37,7 @@ def test_a_tiny_language_stays_whole():
 
 def test_a_heavy_function_is_inlined_only_if_few_places_call_it():
     def inlined_lookups(calls):
-        lines = ["edition 2", "table = {'a': 1}", "def look(key): return table[key] + table[key + key]"]
+        lines = ["table = {'a': 1}", "def look(key): return table[key] + table[key + key]"]
         lines += [f"result total = {' + '.join(['look(source)'] * calls)}"]
         code = translation_of(aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:")).code
         return bool(re.search(r"(?m)^INLINE Int F\d+\(.*\{\n(    .*\n)*?.*dict_at", code))

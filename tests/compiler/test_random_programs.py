@@ -37,7 +37,7 @@ def natively(language, name, k):
 def test_a_random_program_does_what_it_does_under_cpython(seed, record_property):
     program = Program(seed, FUNCTIONS_IN_A_PROGRAM)
     results = [f"result of_{name} = attempt({name}, argument)" for name in program.functions]
-    lines = ["edition 2", "param argument = 0", *program.source.splitlines(), *results]
+    lines = ["param argument = 0", *program.source.splitlines(), *results]
     language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n", trust=True)
     verdicts, differences = Counter(), []
     for name, k in ((name, k) for name in program.functions for k in ARGUMENTS):

@@ -140,7 +140,7 @@ def test_a_nan_is_found_in_a_list_by_its_identity(language):
 
 
 def test_a_complex_nan_is_found_in_a_list_by_its_identity():
-    text = '//@ edition 2\n//@ z = complex(float("nan"), 1)\n//@ result found = z in [z]\nstart: "a"'
+    text = '//@ z = complex(float("nan"), 1)\n//@ result found = z in [z]\nstart: "a"'
     with pytest.raises(aocdsl.EngineError, match=r"NaN.*only the VM"):
         aocdsl.loads(text).run("a", engine="native").results["found"]
     assert aocdsl.loads(text).run("a").results["found"] is True
@@ -157,7 +157,6 @@ def test_a_bad_number_that_is_read_early_is_left_to_the_vm(language, text):
 
 
 STREAMED = """
-//@ edition 2
 //@ state total = 0
 //@ result sum = total
 start: op*
@@ -188,7 +187,6 @@ def test_checking_the_syntax_in_mid_run_leaves_the_parse_where_it_was(engine):
 
 def test_a_result_is_at_no_node_after_it_has_called_a_block():
     lines = [
-        "edition 2",
         "state saved = []",
         "on start(body: Block): saved.append(body)",
         "on word(): return here.text",

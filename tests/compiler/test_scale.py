@@ -9,7 +9,7 @@ from aocdsl.compiler.translate import translate
 
 
 def translated(lines):
-    language = aocdsl.loads("".join(f"//@ {line}\n" for line in ["edition 2", *lines]) + "start:\n", trust=True)
+    language = aocdsl.loads("".join(f"//@ {line}\n" for line in [*lines]) + "start:\n", trust=True)
     return translate(loaded_of(language).spec, []).code
 
 

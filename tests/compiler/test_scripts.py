@@ -13,7 +13,7 @@ SCRIPTS = sorted((Path(__file__).parent / "scripts").glob("*.py"))
 
 def as_language(source):
     code = "".join(f"//@ {line}\n" for line in source.splitlines())
-    return aocdsl.loads(f'//@ edition 2\n{code}start: "go"\n', trust=True)
+    return aocdsl.loads(f'{code}start: "go"\n', trust=True)
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.stem)

@@ -11,9 +11,7 @@ from aocdsl.compiler.translate import obstacles, translate, typed_tree_text
 
 def spec_of(code):
     lines = "".join(f"//@ {line}\n" for line in dedent(code).strip().splitlines())
-    return loaded_of(
-        aocdsl.loads(f"//@ edition 2\n{lines}start: item*\nitem: INT\n%import common.INT\n", trust=True)
-    ).spec
+    return loaded_of(aocdsl.loads(f"{lines}start: item*\nitem: INT\n%import common.INT\n", trust=True)).spec
 
 
 def printed(code, name):

@@ -87,7 +87,7 @@ def test_checking_syntax_keeps_nothing():
 def test_lark_is_imported_only_when_the_rules_change(tmp_path):
     def run(code, word):
         (tmp_path / "words.lark").write_text(f'WORD: "{word}"')
-        (tmp_path / "it.lark").write_text(f"//@ edition 2\n{code}\nstart: WORD\n%import .words.WORD")
+        (tmp_path / "it.lark").write_text(f"{code}\nstart: WORD\n%import .words.WORD")
         output = f"aocdsl.load('it.lark').run('{word}', engine='vm').output"
         script = f"import sys, aocdsl; print({output}, 'lark' in sys.modules)"
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()

@@ -9,7 +9,6 @@ from grammar_support import indented_program
 import aocdsl
 
 WORDS = r"""
-//@ edition 2
 //@ keywords NAME
 start: (statement ";")*
 statement: "print" value | "class" NAME | TYPE NAME | NAME "=" value | _IF value | "end"i
@@ -25,7 +24,6 @@ REGISTER.2: /r[0-9]/
 //@ on statement(*names): emit(",".join(names) + ";")
 """
 BLOCKS = r"""
-//@ edition 2
 //@ indent _NEWLINE _INDENT _DEDENT
 start: (_NEWLINE | statement)*
 statement: value _NEWLINE | value ":" _NEWLINE block
@@ -161,7 +159,7 @@ def test_a_declaration_that_does_not_fit_the_grammar(language, old, new, cause):
 def test_earley_is_offered_only_where_it_helps(grammar, program):
     with pytest.raises(aocdsl.ParseError, match="`//@ parser earley`"):
         aocdsl.loads(grammar).parse(program)
-    assert aocdsl.loads(f"//@ edition 2\n//@ parser earley\n{grammar}").parse(program).data == "start"
+    assert aocdsl.loads(f"//@ parser earley\n{grammar}").parse(program).data == "start"
     with pytest.raises(aocdsl.ParseError) as caught:
         aocdsl.loads(grammar).parse(program + "?")
     assert "earley" not in caught.value.message

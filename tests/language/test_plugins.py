@@ -196,7 +196,7 @@ class Primes:
 
 def test_large_data_is_fetched_and_not_written_into_c(tmp_path):
     (tmp_path / "primes.py").write_text(LARGE_PLUGIN)
-    declarations = "edition 2\nstate found = []\non item(n): found.append(Primes().describe(n))\nresult seen = found"
+    declarations = "state found = []\non item(n): found.append(Primes().describe(n))\nresult seen = found"
     large = language(declarations, plugins=[tmp_path / "primes.py"])
     run = large.run("999983 999984", engine="native")
     assert run.results["seen"] == [(True, (4983, [2491.5, None]), "b"), (False, (4984, [2492.0, None]), "a")]

@@ -139,7 +139,7 @@ def test_a_slow_pipe_is_read_to_its_end(excess, excess_file, is_blocking):
     os.close(reader)
 
 
-SPINNING = "//@ edition 2\n//@ result r = spin()\n//@ def spin():\n//@   {}\n//@   while True: pass\nstart:"
+SPINNING = "//@ result r = spin()\n//@ def spin():\n//@   {}\n//@   while True: pass\nstart:"
 
 
 @pytest.mark.parametrize("moment", ["before", "after"])

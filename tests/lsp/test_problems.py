@@ -18,7 +18,6 @@ op: "add" INT -> add
 %ignore WS
 """
 COUNTER = f"""\
-//@ edition 2
 //@ state total = 0
 //@ on add(n): total += n
 //@ on show(): print(total)

@@ -10,7 +10,6 @@ from lsp_support import ERROR, INFORMATION, started
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 ASKING = """\
-//@ edition 2
 //@ state known = set()
 //@ before ask(name): known.add(name)
 //@ before say(name):

@@ -14,7 +14,6 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 SIGNS = '''\
 // Signs that light up.
-//@ edition 2
 //@ import math
 //@ param width = 5
 //@ state grid = Grid(width, 3)

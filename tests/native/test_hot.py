@@ -12,7 +12,6 @@ from aocdsl.native.builds import Builds
 from aocdsl.native.machine import NativeMachine
 
 LANGUAGE = r"""
-//@ edition 2
 //@ from dataclasses import dataclass
 //@ @dataclass(order=True)
 //@ class Mark:
@@ -234,7 +233,6 @@ def test_the_next_run_of_a_program_takes_up_its_code_with_no_compiler(language, 
 
 
 NOTED = r"""
-//@ edition 2
 //@ param offset = 0
 //@ state total = 0
 //@ result kept = total
@@ -269,7 +267,6 @@ def test_notes_are_constants_unless_an_action_changes_them(force):
 
 
 CHOSEN = """
-//@ edition 2
 //@ state default = [0]
 //@ state seen = []
 //@ result kept = seen

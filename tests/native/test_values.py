@@ -5,7 +5,6 @@ import pytest
 import aocdsl
 
 LANGUAGE = """
-//@ edition 2
 //@ from __future__ import annotations
 //@ import sys
 //@ from collections import defaultdict, namedtuple

@@ -284,7 +284,6 @@ def test_no_thread_outlives_its_session():
 
 
 SPINNING = """
-//@ edition 2
 //@ state n = 0
 start: op*
 op: "count" -> count | "spin" -> spin | "forever" op -> forever

@@ -176,5 +176,5 @@ def test_an_entry_means_what_it_does_at_its_place_in_the_program():
     ],
 )
 def test_a_run_that_depends_on_later_entries_starts_afresh(code, seen):
-    text = f"//@ edition 2\n//@ state seen = []\nstart: item*\nitem: /[a-z]/\n%ignore /\\s/\n{code}"
+    text = f"//@ state seen = []\nstart: item*\nitem: /[a-z]/\n%ignore /\\s/\n{code}"
     assert fed(aocdsl.loads(text), *"abc").state.seen == seen

@@ -10,7 +10,6 @@ import aocdsl
 from aocdsl import Session
 
 GAME = """
-//@ edition 2
 //@ import random, time
 //@ state got = []
 start: op*
@@ -22,7 +21,6 @@ op: "ask" -> ask | "roll" -> roll | "clock" -> clock | "lose" -> lose
 %ignore /\\s/
 """
 SHAPES = """
-//@ edition 2
 //@ from collections import defaultdict, deque
 //@ class Point:
 //@     def __init__(self): self.x, self.twin = 0, self
@@ -47,7 +45,6 @@ op: "count" -> count | "push" -> push | "move" -> move | "tick" -> tick
 %ignore /\\s/
 """
 DRAWING = """
-//@ edition 2
 //@ state numbers = (n * n for n in range(99))
 //@ state got = []
 start: op*
@@ -57,7 +54,6 @@ op: "draw" -> draw | "lose" -> lose
 %ignore /\\s/
 """
 LOGGING = """
-//@ edition 2
 //@ param path = ""
 //@ param step = 1
 //@ state total = 0

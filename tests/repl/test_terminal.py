@@ -10,7 +10,7 @@ import pytest
 from helpers import COMMAND, EXAMPLES
 
 UP, CTRL_C, CTRL_D, ALT_ENTER = "\x1b[A", "\x03", "\x04", "\x1b\r"
-ASKING = '//@ edition 2\n//@ state names = []\nstart: ask*\nask: "ask"\n%ignore /\\s/\n'
+ASKING = '//@ state names = []\nstart: ask*\nask: "ask"\n%ignore /\\s/\n'
 ASKING += '//@ on ask(): names.append(input("name? "))'
 
 

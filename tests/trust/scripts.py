@@ -4,7 +4,7 @@ from textwrap import dedent
 
 
 def language(script, grammar='start: "go"'):
-    return "".join(f"//@ {line}\n" for line in ["edition 2", *dedent(script).strip().split("\n")]) + grammar + "\n"
+    return "".join(f"//@ {line}\n" for line in [*dedent(script).strip().split("\n")]) + grammar + "\n"
 
 
 ORDINARY = {

@@ -18,7 +18,6 @@ FEATURES = ("arguments", "block_values", "blocks", "newline_demanded", "output",
 FILES = [ROOT / "tests" / "features" / f"{name}.lark" for name in FEATURES]
 FILES += [ROOT / "grammars" / f"{name}.lark" for name in ("calc", "gcode", "lox", "stream")]
 ORDERS = """
-//@ edition 2
 //@ param first = 0
 //@ state total = first
 start: (order _NL)+ | order

@@ -19,7 +19,7 @@ WORDS = "start: words\nwords: word*\nword: WORD\n"
 
 def file_of(code, grammar=WORDS):
     marked = "".join(f"//@ {line}\n" for line in dedent(code).strip("\n").split("\n"))
-    return f"//@ edition 2\n{marked}{grammar}\n%import common (INT, WORD, WS)\n%ignore WS\n"
+    return f"{marked}{grammar}\n%import common (INT, WORD, WS)\n%ignore WS\n"
 
 
 def run(code, program="a", grammar=WORDS, **options):

@@ -18,13 +18,13 @@ SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.py"))
 def test_a_script_prints_the_same(script, max_steps):
     wanted = subprocess.run([sys.executable, "-X", "utf8", script], capture_output=True, encoding="utf-8", check=True)
     code = "".join(f"//@ {line}\n" for line in script.read_text(encoding="utf-8").splitlines())
-    language = aocdsl.loads(f'//@ edition 2\n{code}start: "go"', trust=True)
+    language = aocdsl.loads(f'{code}start: "go"', trust=True)
     assert language.run("go", engine="vm", max_steps=max_steps).output == wanted.stdout
 
 
 def test_a_script_has_no_arguments_and_cannot_spoil_the_json(tmp_path):
     code = "import sys\nclass Last:\n  def __del__(self): print('bye')\nlast = Last()\nprint(sys.argv[1:])"
     marked = "".join(f"//@ {line}\n" for line in code.splitlines())
-    (tmp_path / "script.lark").write_text(f'//@ edition 2\n{marked}start: "go"')
+    (tmp_path / "script.lark").write_text(f'{marked}start: "go"')
     done = helpers.aocdsl("run", tmp_path / "script.lark", "--trust", "--json", "--engine", "vm", stdin="go")
     assert json.loads(done.stdout)["output"] == "[]\n"
