@@ -29,7 +29,7 @@ _starting = _thread.allocate_lock()
 
 
 class Race:
-    """The policy for one run. Each spell of the VM's work goes in a `with` block, and may end in `Impatient`."""
+    """The policy for one run. Each spell of the VM's work goes in a `with` block, and may end in `TierUp`."""
 
     def __init__(self, builds: Builds, job: Job) -> None:
         self._builds, self._job = builds, job
@@ -90,7 +90,7 @@ class Race:
             assert self._spell is not None
             self._spell.release()
             held, self._held, self._spell = self._held, None, None
-            self._job.give_up_at = float("inf")
+            self._job.tier_up_at = float("inf")
             self.seconds_lost = monotonic() - self._compiling_since if self._compiling_since else 0.0
         if held:
             held.release(is_still_wanted=error is None or isinstance(error, Error))
@@ -116,7 +116,7 @@ class Race:
             return
         with self._lock:
             if spell is self._spell:
-                self._job.give_up_at = 0
+                self._job.tier_up_at = 0
 
     def _start(self, spell: _thread.LockType) -> None:
         with _starting:

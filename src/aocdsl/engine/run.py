@@ -9,7 +9,7 @@ from __future__ import annotations
 from _thread import RLock
 from time import monotonic
 
-from ..job.job import Handover, Impatient, Job, Limits, Output
+from ..job.job import Handover, Job, Limits, Output, TierUp
 from ..language.interface import EXECUTED, NOTHING, PARSED
 from ..support.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
 from .race import Race
@@ -101,7 +101,7 @@ class Runner:
         self.job.start_clock()
         try:
             self._raced(work)
-        except Impatient:
+        except TierUp:
             return False
         return True
 
@@ -160,7 +160,7 @@ class Runner:
             while True:
                 try:
                     return self._attempt(needs, question)
-                except Impatient:
+                except TierUp:
                     self._go_native()
                 except Handover as handover:
                     self._machine = None

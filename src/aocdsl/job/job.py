@@ -175,7 +175,7 @@ class Job:
         self.classes: Classes | None = None  # Once a value has needed them.
         self.is_last_query = False  # Whether nothing will ask about the state after the next query.
         self.deadline = float("inf")
-        self.give_up_at = float("inf")  # When the VM is to raise Impatient.
+        self.tier_up_at = float("inf")  # When the VM is to raise TierUp.
         self.tree_bytes = 0  # What the VM's AST takes, as far as could be measured.
         self.notify: Callable[[str], object] = lambda advice: None
         self.is_waiting = False  # For the compiler.
@@ -184,8 +184,8 @@ class Job:
     def read_line(self, number: int) -> str:
         self.is_reading = True
         try:
-            if monotonic() > self.give_up_at:  # It may have been told already.
-                raise Impatient
+            if monotonic() > self.tier_up_at:  # It may have been told already.
+                raise TierUp
             return self.inputs.line(number)
         finally:
             self.is_reading = False
@@ -217,5 +217,5 @@ class Handover(Exception):
         self.place = place
 
 
-class Impatient(BaseException):
-    """The VM has been at a job for long enough that compiling is the quicker way."""
+class TierUp(BaseException):
+    """Interrupts the VM when the native build is ready, so that the run starts again in native code."""

@@ -51,7 +51,7 @@ def _holds_code(run: Timeline) -> bool:
         if isinstance(value, Block) or is_own(value if callable(value) else type(value)):
             return True
         try:
-            held, fields = run.machine.anatomy.of(value)
+            held, fields = run.machine.graph.of(value)
         except Opaque:
             continue
         pending += [*held, *(fields or {}).values()]

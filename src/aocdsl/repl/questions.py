@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from ..engine.loaded import Loaded
 from ..engine.run import Runner
 from ..grammar.tree import Node
-from ..job.job import Impatient
+from ..job.job import TierUp
 from ..job.recursion_limit import room
 from ..job.wording import explain
 from ..language.interface import EXECUTED
@@ -47,13 +47,13 @@ def answer(run: Timeline, language: Loaded, name: str) -> Any:
     if run.setup.is_live or (run.upcoming and language.interface.queries[name] == EXECUTED):
         ask()
     elif not run.setup.program.pieces:  # Nobody would wait for an answer about nothing.
-        run.job.give_up_at = monotonic() + PATIENCE_WITHOUT_A_PROGRAM
+        run.job.tier_up_at = monotonic() + PATIENCE_WITHOUT_A_PROGRAM
         try:
             ask()
-        except Impatient:
+        except TierUp:
             raise UsageError("there is no program yet") from None
         finally:
-            run.job.give_up_at = inf
+            run.job.tier_up_at = inf
     elif not Runner(language, run.job, "auto").yields_to(ask):
         return answer_afresh(run.setup._replace(language=language), name)
     return answers[0]

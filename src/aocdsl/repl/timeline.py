@@ -134,7 +134,7 @@ class Timeline:
     def replay(self, step: int, may_restart: bool = True) -> None:
         """Stand after so many steps, which have been taken before and so need no time limit."""
         self.close()
-        self.job.deadline = self.job.give_up_at = inf
+        self.job.deadline = self.job.tier_up_at = inf
         checkpoint = self.checkpoints.latest(step, len(self.entries))
         try:
             if checkpoint.snapshot.missing and self.can_restart and may_restart:

@@ -265,7 +265,7 @@ class Workspace:
     def _given_objects(self) -> Snapshot | None:
         if not (objects := list(self.setup.given_state.values())):
             return None
-        return self.within_limits(lambda: Snapshot(objects, self.stepped().machine.anatomy))
+        return self.within_limits(lambda: Snapshot(objects, self.stepped().machine.graph))
 
     def _restore_given_objects(self) -> None:
         if self._origin and self._origin.missing:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from .copies import detached, instances_in
-from .object_graph import Anatomy
+from .object_graph import ObjectGraph
 from .snapshots import Snapshot
 
 
 class Answer:
     """Containers are copied. Instances of the file's classes are not, since they may be compared by identity."""
 
-    def __init__(self, value: Any, anatomy: Anatomy) -> None:
-        self._anatomy = anatomy
+    def __init__(self, value: Any, graph: ObjectGraph) -> None:
+        self._graph = graph
         self._instances = {id(each): each for each in instances_in(value, looks_into=lambda _: False)}
         self._value = detached(value, self._instances)
         self._saved = self._snapshot()
@@ -32,4 +32,4 @@ class Answer:
             now.restore()
 
     def _snapshot(self) -> Snapshot:
-        return Snapshot(self._instances.values(), self._anatomy, asks=False)
+        return Snapshot(self._instances.values(), self._graph, asks=False)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..job.fields import fields_of
 from ..trust.copying import careful_copy_module
-from .object_graph import ATOMS, CONTAINERS, Anatomy, contents_of, is_own
+from .object_graph import ATOMS, CONTAINERS, ObjectGraph, contents_of, is_own
 
 _copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
 
@@ -30,7 +30,7 @@ def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
     plain = [each for each in originals if _is_only_fields(type(each))]
     for each in plain:
         copies[id(each)] = object.__new__(copies.get(id(type(each)), type(each)))
-        Anatomy.set_fields(copies[id(each)], fields_of(each))
+        ObjectGraph.set_fields(copies[id(each)], fields_of(each))
 
     def copy(part: Any) -> Any:
         with suppress(TypeError, AttributeError):
@@ -38,7 +38,7 @@ def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
         return part
 
     for each in plain:
-        Anatomy.set_fields(copies[id(each)], {name: copy(field) for name, field in fields_of(each).items()})
+        ObjectGraph.set_fields(copies[id(each)], {name: copy(field) for name, field in fields_of(each).items()})
     return copy(value)
 
 

@@ -9,13 +9,13 @@ from types import FunctionType
 from typing import Any
 
 from .here import Here
-from .object_graph import Anatomy, Opaque, is_own
+from .object_graph import ObjectGraph, Opaque, is_own
 
 EXACT = {int, bool, str}
 BY_REPR = {float, complex, bytes, range, slice}  # Of these, 0.0 equals -0.0, and a NaN is not itself.
 
 
-def fingerprint(values: list[Any], anatomy: Anatomy, is_snapshot: bool = False) -> list[Any]:
+def fingerprint(values: list[Any], graph: ObjectGraph, is_snapshot: bool = False) -> list[Any]:
     """Something that is equal only for equal values that also share the same lists, dicts and objects.
 
     A backend with a `snapshot` method is compared by that. Within one, what is opaque is compared by `==`.
@@ -36,10 +36,10 @@ def fingerprint(values: list[Any], anatomy: Anatomy, is_snapshot: bool = False) 
             if kind is not tuple:
                 seen[id(value)] = len(seen), value
             if not is_snapshot and (snapshot := _snapshot_of(value)) is not None:
-                marks += fingerprint([snapshot], anatomy, is_snapshot=True)
+                marks += fingerprint([snapshot], graph, is_snapshot=True)
                 continue
             try:
-                held, fields = anatomy.of(value)
+                held, fields = graph.of(value)
             except Opaque:
                 if not is_snapshot:
                     raise

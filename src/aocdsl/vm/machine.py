@@ -23,14 +23,14 @@ from .fingerprints import fingerprint
 from .first_pass import FirstPass
 from .here import Sites
 from .meter import MODULE_NAME, Failure, Halt, Meter
-from .object_graph import Anatomy, Opaque
+from .object_graph import ObjectGraph, Opaque
 from .program import Program
 from .queries import Queries
 from .repetition import Repeater
 from .snapshots import Snapshot
 from .steering import steering
 from .streams import as_host
-from .supervisor import Doubt, Supervisor
+from .supervisor import SpeculationFailed, Supervisor
 from .terminal import HostFailure, Terminal
 from .visitor import StepListener, Visitor
 from .world import World
@@ -61,7 +61,7 @@ class VirtualMachine:
         repeater = Repeater(meter, self._fingerprint, is_exact=bool(on_step) or meter.steps_left is not None)
         names = pythons_own(meter, job.limits.max_memory) | spec.backends | steering(self, repeater)
         self._built_ins = BuiltIns(names | {"@sites": self._sites}, MODULE_NAME)
-        self.anatomy = Anatomy(self._built_ins, job.is_repeatable)
+        self.graph = ObjectGraph(self._built_ins, job.is_repeatable)
         self._program: Program = Program(spec, job, self.visitor, is_watched=bool(on_step))
         self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
         self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
@@ -74,7 +74,7 @@ class VirtualMachine:
         self.guarded(self._program.prepare, has_state=False)
 
     def execute(self) -> None:
-        if not (self._program.allows_gamble and not self.given_state and self._gamble()):
+        if not (self._program.allows_speculation and not self.given_state and self._speculate()):
             self.parse()
             self.guarded(self._run)
 
@@ -98,7 +98,7 @@ class VirtualMachine:
         may_move = has_state and self.spec.is_harmless and not self.spec.has_plugins and not self.given_state
         self.world.register()
         try:
-            return self._supervisor.oversee(work, has_state, may_move, lambda: not self._program.is_gamble)
+            return self._supervisor.oversee(work, has_state, may_move, lambda: not self._program.is_speculating)
         finally:
             self.meter.frames = self.meter.frames if self.is_running else None
             self.world.withdraw()
@@ -198,7 +198,7 @@ class VirtualMachine:
         return self.world.call(self.code.query(query))
 
     def snapshot(self, asks: bool = True) -> Snapshot:
-        return Snapshot([self.world.progress, *self._roots()], self.anatomy, asks)
+        return Snapshot([self.world.progress, *self._roots()], self.graph, asks)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.first_pass.noted, self.meter.depth_left = None, self.meter.depth_limit
@@ -247,22 +247,22 @@ class VirtualMachine:
         with self.running():
             self.world.finish()
 
-    def _gamble(self) -> bool:
+    def _speculate(self) -> bool:
         """Run the program before its syntax is known to be right. False if it must be checked, and run afresh."""
-        self._program.is_gamble, steps = True, self.meter.steps_left
+        self._program.is_speculating, steps = True, self.meter.steps_left
         try:
             self.guarded(self._run)
-        except Doubt:
+        except SpeculationFailed:
             self.meter.steps_left, self.meter.iterations = steps, 0
             self.world = self._new_world(self.job.params)
             self.job.output.rewind()
             return False
         except RunError:
-            self._program.is_gamble = False
+            self._program.is_speculating = False
             self.guarded(self._program.check, has_state=False)
             raise
         finally:
-            self._program.is_gamble = False
+            self._program.is_speculating = False
         self.guarded(self._program.check, has_state=False)  # It may have halted.
         return True
 
@@ -300,4 +300,4 @@ class VirtualMachine:
         if not is_described and not self.job.is_repeatable():
             raise Opaque
         counts = [progress.emitted, progress.next_pc, progress.lines_read, progress.unread, progress.clocks_read]
-        return fingerprint([counts, body, *self._roots()], self.anatomy)
+        return fingerprint([counts, body, *self._roots()], self.graph)

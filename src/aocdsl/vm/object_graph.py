@@ -39,7 +39,7 @@ class Opaque(Exception):
     """An object that cannot be looked into, such as a generator."""
 
 
-class Anatomy:
+class ObjectGraph:
     def __init__(self, built_ins: BuiltIns, are_plugins_plain: Callable[[], bool]) -> None:
         """A function is the run's own if it has these built-ins. A plugin is plain if it is nothing but its fields."""
         self._built_ins, self._are_plugins_plain = built_ins, are_plugins_plain

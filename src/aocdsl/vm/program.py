@@ -1,6 +1,6 @@
 """A job's program, held in the cheapest way that will serve: as a tree, as a plan, or as nothing but its text.
 
-A large program whose language has no use for a node twice is run as it is parsed. Such a run is a gamble that the
+A large program whose language has no use for a node twice is run as it is parsed. Such a run speculates that the
 syntax is right, which is checked before the run can be seen from outside.
 """
 
@@ -29,7 +29,7 @@ class Program:
         if self.is_eager:  # The text is all that it holds, and no more state than a tree is.
             job.tree_bytes = max(job.tree_bytes, 2 * job.source.size)
         self._text: str | None = None  # With the ending that parses, once it is known to.
-        self.is_gamble = False  # Whether a run is under way that has not been checked.
+        self.is_speculating = False  # Whether a run is under way that has not been checked.
         self.root: Node | None = None
         self._running_root: Node | None = None  # The same, or one with no more than a run needs.
         self.statements: list[Any] | None = None  # Nodes and tokens, or one plan.
@@ -43,14 +43,14 @@ class Program:
         return self._text is not None or self.statements is not None
 
     @property
-    def allows_gamble(self) -> bool:
+    def allows_speculation(self) -> bool:
         """Only a run that reaches nothing but the terminal can be taken back."""
         return self.is_eager and not self.is_checked and self._spec.is_harmless and not self._spec.has_plugins
 
     def settle(self) -> None:
-        """Check the syntax now, if a run is gambling on it."""
-        if self.is_gamble:
-            self.is_gamble = False
+        """Check the syntax now, if a run is speculating on it."""
+        if self.is_speculating:
+            self.is_speculating = False
             self.check()
 
     def tree(self) -> Node:

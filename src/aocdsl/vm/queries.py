@@ -16,7 +16,7 @@ from .answers import Answer
 from .compiled import Compiled
 from .copies import detached
 from .meter import Failure, Meter
-from .object_graph import ATOMS, Anatomy
+from .object_graph import ATOMS, ObjectGraph
 from .world import World
 
 # Code made of these alone can change nothing, short of a special method that does.
@@ -33,7 +33,7 @@ class Host(Protocol):
     meter: Meter
     code: Compiled
     world: World
-    anatomy: Anatomy
+    graph: ObjectGraph
     is_running: bool
 
     def another_world(self, changes: dict[str, Any]) -> World: ...
@@ -86,7 +86,7 @@ class Queries:
 
     def _kept(self, name: str, value: Any) -> Answer:
         """A generator can be read only once, so each who asks gets one of their own."""
-        answer = Answer(value, self._host.anatomy)
+        answer = Answer(value, self._host.graph)
         if not isinstance(value, Iterator):
             self._host.world.answers[name] = answer
         return answer

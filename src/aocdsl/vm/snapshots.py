@@ -13,13 +13,13 @@ from typing import Any
 from ..job.fields import fields_of
 from .copies import detached
 from .guards import WORD_BYTES
-from .object_graph import ATOMS, CONTAINERS, Anatomy, Opaque, base_of, contents_of, is_random
+from .object_graph import ATOMS, CONTAINERS, ObjectGraph, Opaque, base_of, contents_of, is_random
 
 OBJECT_WORDS = 16
 
 
 class Snapshot:
-    def __init__(self, roots: Iterable[Any], anatomy: Anatomy, asks: bool = True) -> None:
+    def __init__(self, roots: Iterable[Any], graph: ObjectGraph, asks: bool = True) -> None:
         """Save some objects with all that they hold. `asks` allows calls of a plugin's own `snapshot()`."""
         self.size = 0  # Roughly, in words.
         self.missing: set[str] = set()  # The classes of the objects that could not be saved.
@@ -30,7 +30,7 @@ class Snapshot:
             value = pending.pop()
             if type(value) not in ATOMS and id(value) not in seen:
                 seen[id(value)] = value
-                held = self._save(value, anatomy, asks)
+                held = self._save(value, graph, asks)
                 kinds = set(map(type, held))
                 self.size += len(held) * (4 if kinds - {bool} else 1) + OBJECT_WORDS
                 if kinds - ATOMS == {tuple}:  # A long list of points or lines is common, and needs no visit to each.
@@ -54,13 +54,13 @@ class Snapshot:
             for (_, mine, held), (_, theirs, others) in zip(self._saved, other._saved, strict=True)
         )
 
-    def _save(self, value: Any, anatomy: Anatomy, asks: bool) -> list[Any]:
+    def _save(self, value: Any, graph: ObjectGraph, asks: bool) -> list[Any]:
         """Save one object's own contents, and give what it holds."""
         try:
-            held, fields = anatomy.of(value)
+            held, fields = graph.of(value)
         except Opaque:
             return self._ask(value, asks)
-        if isinstance(value, CONTAINERS) and not anatomy.is_built_ins(value):
+        if isinstance(value, CONTAINERS) and not graph.is_built_ins(value):
             self._saved.append((_refill, value, held))
         elif type(value) is CellType:
             self._saved.append((_set_cell, value, held))
@@ -69,7 +69,7 @@ class Snapshot:
         elif is_random(value):
             self._saved.append((type(value).setstate, value, held[0]))
         if fields is not None:
-            self._saved.append((anatomy.set_fields, value, fields))
+            self._saved.append((graph.set_fields, value, fields))
         return held if fields is None else [*held, *fields.values(), type(value)]
 
     def _ask(self, value: Any, asks: bool) -> list[Any]:
@@ -127,4 +127,4 @@ def _restore(thing: Any, snapshot: Any) -> None:
     if hasattr(thing, "restore"):
         thing.restore(detached(snapshot))
     else:
-        Anatomy.set_fields(thing, {name: detached(value) for name, value in fields_of(snapshot).items()})
+        ObjectGraph.set_fields(thing, {name: detached(value) for name, value in fields_of(snapshot).items()})

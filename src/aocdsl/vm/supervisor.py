@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack
 from typing import TypeVar
 
 from ..grammar.productions import Mismatch
-from ..job.job import Impatient, Job
+from ..job.job import Job, TierUp
 from ..job.recursion_limit import room
 from ..language.spec import Spec
 from ..support.errors import Error
@@ -23,7 +23,7 @@ from .watchdog import Interrupted, Watchdog, host_handlers
 T = TypeVar("T")
 
 
-class Doubt(Exception):
+class SpeculationFailed(Exception):
     """A run was given up, because its program may have a syntax error."""
 
 
@@ -52,11 +52,11 @@ class Supervisor:
                 raise failure.args[0] from failure.args[0].__cause__
             except BaseException as cause:
                 limit = watchdog.reason if isinstance(cause, Interrupted) else None
-                if limit == "patience":
-                    raise Impatient from None
-                if limit == "doubt" or isinstance(cause, Mismatch):
-                    raise Doubt from None
-                if isinstance(cause, Error | KeyboardInterrupt | Impatient) or meter.is_from_handler(cause):
+                if limit == "tier-up":
+                    raise TierUp from None
+                if limit == "speculation" or isinstance(cause, Mismatch):
+                    raise SpeculationFailed from None
+                if isinstance(cause, Error | KeyboardInterrupt | TierUp) or meter.is_from_handler(cause):
                     raise
                 error = failures.error_of(cause, spec, self._job, meter, limit)
                 is_telling = isinstance(cause, Exception) and not limit

@@ -27,7 +27,7 @@ class Interrupted(Stop):
 
 
 class Watchdog:
-    """Runs some work, and interrupts it when the job is out of time, memory or patience.
+    """Runs some work, and interrupts it when the job is out of time or memory, or is to tier up.
 
     A second thread keeps watch. It interrupts the main thread with a signal, which also ends a sleep, and any other
     with an exception. A huge multiplication or a regex lets no other thread run, so a timer sends the signal too.
@@ -60,7 +60,7 @@ class Watchdog:
 
     def abandon(self) -> None:
         """From another thread: stop the work, for whoever waited for it has gone."""
-        self.reason = "patience"
+        self.reason = "tier-up"
 
     def notice_signal(self) -> None:
         if self.is_finished:
@@ -133,8 +133,8 @@ class Watchdog:
         if self.baseline is not None and usage.resident - self.baseline > allowed:
             return "memory"
         if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self.meter.at, 0):
-            return "doubt"
-        return "patience" if now > job.give_up_at and not job.is_reading else None
+            return "speculation"
+        return "tier-up" if now > job.tier_up_at and not job.is_reading else None
 
 
 def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
