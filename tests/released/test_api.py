@@ -149,8 +149,8 @@ def test_other_errors():
     with pytest.raises(aocdsl.UsageError):
         aocdsl.load(TILL).run("", {"bags": "two"})
     with pytest.raises(aocdsl.LanguageError) as caught:
-        aocdsl.loads('start: "a"\n//@ on absent(): halt()', filename="bad.lark")
-    assert (caught.value.file, caught.value.line) == ("bad.lark", 2)
+        aocdsl.loads('//@ edition 2\nstart: "a"\n//@ on absent(): halt()', filename="bad.lark")
+    assert (caught.value.file, caught.value.line) == ("bad.lark", 3)
 
 
 def test_a_session():

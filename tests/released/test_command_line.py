@@ -64,7 +64,7 @@ def test_json_of_a_failure(command, engine):
 
 
 def test_json_of_what_it_has_no_form_for(command):
-    write('start: "a"\n//@ result odd = ({2, 1}, float("inf"), {1: True})', "odd.lark")
+    write('//@ edition 2\nstart: "a"\n//@ result odd = ({2, 1}, float("inf"), {1: True})', "odd.lark")
     write("a")
     assert json.loads(command("run odd.lark program.txt --json").out)["results"] == {
         "odd": [[1, 2], "inf", {"1": True}]
@@ -98,12 +98,16 @@ def test_the_other_results_are_printed_when_one_fails(command):
         ("run languages/till.lark absent.txt", "", 2),
         ("run absent program.txt", "", 2),
         ("run program.txt saved/dance.txt", "start: absent", 3),
-        ("run languages/readings.lark program.txt", "1", 3),
+        ("run languages/readings.lark program.txt", "1", 1),
         (f"run languages/readings.lark program.txt {LOOSE} --engine native", "1", 3),
-        ("test program.txt --engine vm", 'start: "a"\n//@ example "wrong":\n//@   | a\n//@   output == "b"', 1),
+        (
+            "test program.txt --engine vm",
+            '//@ edition 2\nstart: "a"\n//@ example "wrong":\n//@  | a\n//@  output',
+            1,
+        ),
         ("check program.txt", 'start: sum\nsum: sum "-" sum | "1"', 0),
-        ("check program.txt", 'start: "a"\n//@ on absent(): halt()', 3),
-        ("fuzz program.txt --programs 5", 'start: "a"\n//@ always "empty": source == ""', 1),
+        ("check program.txt", '//@ edition 2\nstart: "a"\n//@ on absent(): halt()', 3),
+        ("fuzz program.txt --programs 5", '//@ edition 2\nstart: "a"\n//@ always "empty": source == ""', 1),
         ("new languages/till", "", 2),
     ],
 )

@@ -7,7 +7,7 @@ import aocdsl
 STEERING = "languages/steering.lark"
 
 
-@pytest.mark.parametrize(("name", "examples"), [("till", 6), ("departures", 9), ("steering", 6), ("backends", 1)])
+@pytest.mark.parametrize(("name", "examples"), [("till", 6), ("upgraded", 9), ("steering", 6), ("backends", 1)])
 def test_examples_pass(command, engine, name, examples):
     done = command(f"test languages/{name}.lark --engine {engine}")
     assert done.code == 0, done
@@ -43,6 +43,7 @@ def test_a_plugin_that_does_not_compile():
 def test_bundled_languages_lend_their_defs():
     language = aocdsl.loads(
         """
+        //@ edition 2
         //@ use knot: knot_hash
         //@ use gcode: hypot, tidy
         //@ use logo: key
@@ -76,7 +77,7 @@ def test_the_least_step_limit_that_served_still_does(engine, program, steps, val
     [
         ("bundled/assembunny.lark", "cpy 9 b\ninc a\ndec b\njnz b -2", {}, 66),
         ("bundled/calc.lark", "def f(n) { if n < 2 { return 1 } return n * f(n - 1) } print f(5)", {}, 68),
-        ("bundled/dance.lark", "s1,x3/4,pe/b", {"dancers": "abcde"}, 32),
+        ("bundled/dance.lark", "s1,x3/4,pe/b", {"dancers": "abcde"}, 38),
         ("bundled/screen.lark", "rect 50x6", {}, 1),
         ("assembunny", "cpy 9 b\ninc a\ndec b\njnz b -2", {}, 70),
         ("brainfuck", "++++++++[>++++++++<-]>+.", {}, 50),

@@ -1,0 +1,77 @@
+"""When `repeat` may skip rounds, and when it may not."""
+
+import random
+
+import pytest
+from vm_support import run
+
+
+@pytest.mark.parametrize(
+    ("setup", "step", "look", "wanted"),
+    [
+        ("state n = 0", "n = (n + 1) % 7", "n", 1000 % 7),
+        ("count = [0]", "count[0] += 1", "count[0]", 1000),
+        ("def f(seen=[]): seen.append(0); return len(seen)", "f()", "f()", 1001),
+        ("class C: n = 0", "C.n += 1", "C.n", 1000),
+        ("from itertools import count\nc = count()", "next(c)", "next(c)", 1000),
+        ("import random", "random.random()", "random.random()", None),
+    ],
+)
+def test_repeat_skips_no_round_that_changes_anything(setup, step, look, wanted):
+    if wanted is None:
+        generator = random.Random(0)
+        wanted = [generator.random() for _ in range(1001)][-1]
+    code = f"{setup}\non word(w): {step}\non start(body: Block): repeat(body, 1000)\nresult it = {look}"
+    assert run(code, seed=0).results["it"] == wanted
+
+
+def test_repeat_finds_a_cycle_among_objects():
+    code = """
+        from collections import deque
+        class Wheel:
+            def __init__(self): self.spokes = deque("abc")
+        state wheel = Wheel()
+        on word(w): wheel.spokes.rotate()
+        on start(body: Block): repeat(body, 10**15)
+        result it = "".join(wheel.spokes)
+    """
+    assert run(code, max_steps=100).results["it"] == "cab"
+
+
+def test_repeat_skips_ahead_once_a_cache_has_stopped_growing():
+    code = """
+        from functools import cache
+        @cache
+        def after(n): return (n + 1) % 7
+        state n = 0
+        def step(): n = after(n)
+        on word(text): repeat(step, 10**12)
+        result last = n
+    """
+    assert run(code, max_steps=1000).results["last"] == 10**12 % 7
+
+
+@pytest.mark.parametrize(
+    ("made", "step", "count"),
+    [
+        ("Decimal(1)", "it *= Decimal('1.0')", "len(str(it)) - 2"),
+        ("deque(maxlen=0)", "it = deque(maxlen=it.maxlen + 1)", "it.maxlen"),
+        ("Hidden(0)", "it = Hidden(it + 1)", "it + 0"),
+        ("Dice(0)", "it.rolls += 1", "it.rolls"),
+        ("Dice", "it.dataclasses += 1", "it.dataclasses"),
+    ],
+)
+def test_repeat_tells_apart_values_that_look_alike(made, step, count):
+    code = f"""
+        from collections import deque
+        from decimal import Decimal
+        from random import Random
+        class Hidden(int):
+            def __repr__(self): return "?"
+        class Dice(Random): rolls = dataclasses = 0
+        state it = {made}
+        def step(): {step}
+        on word(text): repeat(step, 20)
+        result count = {count}
+    """
+    assert run(code, max_steps=1000).results["count"] == 20
