@@ -14,7 +14,7 @@ from aocdsl.trust.attributes import CONTESTED, is_closed
 from aocdsl.trust.confinement import READ, Confinement
 from aocdsl.trust.library import Library
 
-CONFINEMENT = Confinement("none")
+CONFINEMENT = Confinement()
 DEEPEST = 5
 SAMPLES = f"""
 import collections, contextlib, dataclasses, datetime, enum, functools, hashlib, itertools, random, re, string, sys

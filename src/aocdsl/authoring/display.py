@@ -7,8 +7,8 @@ from typing import Any
 
 from ..job.fields import fields_of
 from ..job.order import in_order
+from ..language.module_names import is_own
 from ..support.errors import inert
-from ..vm.object_graph import is_own
 
 MOST_ITEMS = 40
 MOST_CHARACTERS = 400

@@ -44,9 +44,9 @@ def new_job(
     job = Job(language.interface, program, language.interface.settle(params), limits, output or Output(), inputs)
 
     def new_classes(job: Job) -> Classes:
-        from ..vm.definitions import Definitions
+        from ..vm.definitions import ClassDefinitions
 
-        return Definitions(language.spec, job)
+        return ClassDefinitions(language.spec, job)
 
     job.is_repeatable, job.new_classes = language.is_repeatable, new_classes
     return job

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -19,6 +20,7 @@ DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import
 class Module:
     def __init__(self, name: str, reader: CodeReader, statements: list[ast.stmt], resolver: Resolver) -> None:
         self.name, self.reader, self.resolver = name, reader, resolver
+        self.title = name  # Its `__name__`.
         self.is_package = False
         self.is_trusted = False  # If not, it runs confined.
         self.home = ""  # What goes before the name of a module beside this one, in `Spec.modules`.
@@ -41,6 +43,7 @@ class Module:
         variables = {*declared.params, *declared.states, *(bound - definitions)}
         resolver = Resolver(bound | variables, variables, declared.states, declared.results)
         module = cls(name, declared, statements, resolver)
+        module.title = os.path.splitext(os.path.basename(declared.source.name))[0].strip("<>")
         module.states = {name: resolver.expression(each.value) for name, each in declared.states.items()}
         module.actions = {name: resolver.action(node) for name, node in declared.actions.items()}
         module.befores = {name: resolver.action(node) for name, node in declared.befores.items()}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..language.module_names import is_own
 from ..support.errors import UsageError
 from ..vm.blocks import Block
-from ..vm.object_graph import ATOMS, Opaque, is_own
+from ..vm.object_graph import ATOMS, Opaque
 from .entries import Entry
 from .setup import Setup, kind_of_state
 from .timeline import Timeline

@@ -17,6 +17,7 @@ from collections.abc import Callable, Mapping
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
 from typing import Any, TypeVar
 
+from ..language.module_names import ModuleName
 from ..language.scopes import Rewriter, Scope, call, placed
 from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS
@@ -117,9 +118,7 @@ TYPE = _Type()
 class Confinement:
     """The checks of one job."""
 
-    def __init__(self, own_modules: str) -> None:
-        """`own_modules` is how the names of the run's modules begin, and so those of its classes' modules."""
-        self._own_modules = own_modules
+    def __init__(self) -> None:
         self._changeable: set[type] = set()  # Classes whose objects it may change, as found so far.
 
     def checks(self) -> dict[str, object]:
@@ -145,10 +144,10 @@ class Confinement:
             return value
         kind = type(value)
         if issubclass(kind, type):
-            is_own = value.__module__.startswith(self._own_modules)
+            is_own = type(value.__module__) is ModuleName
         elif kind is FunctionType:
             is_own = OWN in value.__builtins__
-        elif is_own := kind is not property and kind.__module__ not in MODULES_OF_SHARED_OBJECTS:
+        elif is_own := type(kind.__module__) is ModuleName or not _is_shared(kind):
             self._changeable.add(kind)
         if not is_own:
             raise refusal(f"change {getattr(value, '__name__', kind.__name__)}, which others share")
@@ -172,13 +171,18 @@ class Confinement:
         return builtins.__build_class__(body, name, *bases, **keywords)
 
 
+def _is_shared(kind: type) -> bool:
+    return kind is property or kind.__module__ in MODULES_OF_SHARED_OBJECTS
+
+
 def _read(owner: object, name: str) -> object:
     value = getattr(owner, name)
     function = value.__func__ if type(value) is MethodType else value
     if name == "__class__":
         return TYPE if value is _Type or (isinstance(value, type) and issubclass(value, type)) else value
     if type(function) is FunctionType:
-        is_pythons = function.__globals__.get("__name__") in MODULES_OF_CONTESTED_METHODS
+        home = function.__globals__.get("__name__")
+        is_pythons = type(home) is not ModuleName and home in MODULES_OF_CONTESTED_METHODS
     elif type(function) in (BuiltinMethodType, MethodDescriptorType):
         is_pythons = name in FORMATTERS and function is not format
     else:

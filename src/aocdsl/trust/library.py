@@ -183,9 +183,9 @@ def _members(given: Any) -> list[object]:
     return list(members)
 
 
-def _callers_module() -> str:
+def _callers_module() -> Any:
     """The real function would look at its caller too, and find this module."""
-    return str(sys._getframe(2).f_globals.get("__name__"))  # noqa: SLF001
+    return sys._getframe(2).f_globals.get("__name__")  # noqa: SLF001
 
 
 def _expect(value: object, kind: type) -> Any:

@@ -9,7 +9,7 @@ from .object_graph import ObjectGraph
 from .snapshots import Snapshot
 
 
-class Answer:
+class SavedAnswer:
     """Containers are copied. Instances of the file's classes are not, since they may be compared by identity."""
 
     def __init__(self, value: Any, graph: ObjectGraph) -> None:

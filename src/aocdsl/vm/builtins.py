@@ -23,8 +23,8 @@ GUARDS = ("compare", "joined", "method", "search", "paced", "power", "shift", "t
 class BuiltIns:
     """A job's built-ins: all of them for trusted code, and only the harmless ones for the rest."""
 
-    def __init__(self, names: dict[str, Any], own_modules: str) -> None:
-        confinement = Confinement(own_modules)
+    def __init__(self, names: dict[str, Any]) -> None:
+        confinement = Confinement()
         self.library = Library(confinement)
         self._all, self._harmless = names | confinement.checks(), confinement.restricted(names)
 

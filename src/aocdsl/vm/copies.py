@@ -9,8 +9,9 @@ from functools import cache
 from typing import Any
 
 from ..job.fields import fields_of
+from ..language.module_names import is_own
 from ..trust.copying import careful_copy_module
-from .object_graph import ATOMS, CONTAINERS, ObjectGraph, contents_of, is_own
+from .object_graph import ATOMS, CONTAINERS, ObjectGraph, contents_of
 
 _copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
 

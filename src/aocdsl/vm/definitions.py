@@ -28,7 +28,7 @@ CHANGING = ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.Set
 OF_THE_RUN = {"emit", "error", "halt", "input", "jump", "print", "random", "repeat", "sys", "time"}
 
 
-class Definitions:
+class ClassDefinitions:
     def __init__(self, spec: Spec, job: Job) -> None:
         self._spec, self._machine = spec, VirtualMachine(spec, job)
         self._steady = _steady_statements(spec)

@@ -8,8 +8,9 @@ from copy import deepcopy
 from types import FunctionType
 from typing import Any
 
+from ..language.module_names import is_own
 from .here import Here
-from .object_graph import ObjectGraph, Opaque, is_own
+from .object_graph import ObjectGraph, Opaque
 
 EXACT = {int, bool, str}
 BY_REPR = {float, complex, bytes, range, slice}  # Of these, 0.0 equals -0.0, and a NaN is not itself.

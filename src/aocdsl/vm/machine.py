@@ -22,16 +22,16 @@ from .final_state import FinalState
 from .fingerprints import fingerprint
 from .first_pass import FirstPass
 from .here import Sites
-from .meter import MODULE_NAME, Failure, Halt, Meter
+from .meter import Failure, Halt, Meter
 from .object_graph import ObjectGraph, Opaque
-from .program import Program
-from .queries import Queries
+from .program import ParsedProgram
+from .queries import QueryEvaluator
 from .repetition import Repeater
 from .snapshots import Snapshot
 from .steering import steering
 from .streams import as_host
 from .supervisor import SpeculationFailed, Supervisor
-from .terminal import HostFailure, Terminal
+from .terminal import HostFailure, RunTerminal
 from .visitor import StepListener, Visitor
 from .world import World
 
@@ -49,20 +49,22 @@ class VirtualMachine:
         self.given_state = dict(given_state or {})
         self.meter = meter = Meter(job.limits.max_steps)
         keeps_output = bool(on_step) or "@output" in spec.mentions
-        self.terminal = Terminal(job, meter, lambda: self.world.progress, lambda: self._program.settle(), keeps_output)
+        self.terminal = RunTerminal(
+            job, meter, lambda: self.world.progress, lambda: self._program.settle(), keeps_output
+        )
         self.is_running = False
         self.has_read_source = False  # Whether the run so far depends on the whole of the program's text.
         with room(meter.frames_needed):
             self.code = compiled(spec, counts_steps=job.limits.max_steps is not None)
-        self.queries = Queries(self)
+        self.queries = QueryEvaluator(self)
         self._sites = Sites(job.source)
         self.first_pass, self.visitor = FirstPass(self._visitor("before", spec.before)), self._visitor("on", spec.on)
         self._supervisor = Supervisor(spec, job, meter, self.terminal, self.first_pass)
         repeater = Repeater(meter, self._fingerprint, is_exact=bool(on_step) or meter.steps_left is not None)
         names = pythons_own(meter, job.limits.max_memory) | spec.backends | steering(self, repeater)
-        self._built_ins = BuiltIns(names | {"@sites": self._sites}, MODULE_NAME)
+        self._built_ins = BuiltIns(names | {"@sites": self._sites})
         self.graph = ObjectGraph(self._built_ins, job.is_repeatable)
-        self._program: Program = Program(spec, job, self.visitor, is_watched=bool(on_step))
+        self._program: ParsedProgram = ParsedProgram(spec, job, self.visitor, is_watched=bool(on_step))
         self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
         self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
         self._reruns = 0
@@ -208,7 +210,7 @@ class VirtualMachine:
     def adopt(self, source: Source) -> None:
         """Take a longer or a shorter version of the program for the whole."""
         self.job.source = source
-        self._program = Program(self.spec, self.job, self.visitor, is_watched=bool(self.on_step))
+        self._program = ParsedProgram(self.spec, self.job, self.visitor, is_watched=bool(self.on_step))
         self._sites.adopt(source)
 
     @contextmanager

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH
 from ..job.recursion_limit import widen
 from ..language.interface import NOWHERE
+from ..language.module_names import ModuleName
 
-MODULE_NAME = "aocdsl_language"  # Of a run's own module. The names of those beside it start so too.
 SPARE_FRAMES = 200_000
 DEEPEST = 1_000_000
 
@@ -128,12 +128,14 @@ class Meter:
         """For `sys.settrace`: count the loops and the recursion of code that is run untouched, such as a backend's."""
 
         def is_counted(module: str) -> bool:
+            if type(module) is ModuleName:
+                return False
             if module.startswith("aocdsl"):
                 return module.startswith(("aocdsl.backends", "aocdsl_plugin"))
             return counts_library or module.partition(".")[0] not in sys.stdlib_module_names
 
         def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-            if not is_counted(str(frame.f_globals.get("__name__", "aocdsl"))):
+            if not is_counted(frame.f_globals.get("__name__") or "aocdsl"):
                 return None
             last, caller = frame.f_lasti, frame.f_back
             if caller and frame.f_code in (caller.f_code, caller.f_back and caller.f_back.f_code):
@@ -163,6 +165,6 @@ def is_deliberate(error: BaseException) -> bool:
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
-    if last is None or not str(last.tb_frame.f_globals.get("__name__")).startswith(MODULE_NAME):
+    if last is None or type(last.tb_frame.f_globals.get("__name__")) is not ModuleName:
         return False
     return last.tb_frame.f_code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]

@@ -23,10 +23,10 @@ from types import (
 from typing import Any
 
 from ..job.fields import fields_of
+from ..language.module_names import is_own
 from .builtins import BuiltIns
 from .here import Here
-from .meter import MODULE_NAME
-from .progress import Progress
+from .progress import RunProgress
 
 ATOMS = frozenset({int, float, complex, bool, str, bytes, range, slice, NoneType, EllipsisType, object})
 CONTAINERS = (list, dict, set, deque, bytearray, array)
@@ -78,7 +78,7 @@ class ObjectGraph:
                 base.__setattr__(thing, name, value)
 
     def _is_plain(self, kind: type) -> bool:
-        if kind in (Here, Progress) or kind.__module__.startswith("aocdsl.backends."):
+        if kind in (Here, RunProgress) or kind.__module__.startswith("aocdsl.backends."):
             return True
         if kind.__module__ == "builtins":
             return issubclass(kind, BaseException)
@@ -89,11 +89,6 @@ class ObjectGraph:
 
 
 HEAP_TYPE = 1 << 9  # The flag of a class that was made by a `class` statement.
-
-
-def is_own(cls: type) -> bool:
-    """Whether a class was defined by the run's code."""
-    return str(cls.__module__).startswith(MODULE_NAME)
 
 
 def is_random(value: object) -> bool:

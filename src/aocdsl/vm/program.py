@@ -19,7 +19,7 @@ LARGE_BYTES = 50_000
 MOST_EAGER_RUNS = 3  # After that many, a plan is likely to pay.
 
 
-class Program:
+class ParsedProgram:
     def __init__(self, spec: Spec, job: Job, visitor: Visitor, is_watched: bool) -> None:
         self._grammar, self._spec, self._job, self._visitor = spec.grammar, spec, job, visitor
         self._is_watched = is_watched

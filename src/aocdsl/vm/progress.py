@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 
-class Progress:
+class RunProgress:
     """How far a run has got. It is part of the state that is saved and put back."""
 
     def __init__(self) -> None:

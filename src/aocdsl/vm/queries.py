@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from ..job.job import Job
 from ..language.spec import Query, Spec
 from ..support.errors import UsageError
-from .answers import Answer
+from .answers import SavedAnswer
 from .compiled import Compiled
 from .copies import detached
 from .meter import Failure, Meter
@@ -27,7 +27,7 @@ def is_inert(value: ast.expr) -> bool:
     return all(isinstance(node, INERT) for node in ast.walk(value))
 
 
-class Host(Protocol):
+class QueryHost(Protocol):
     spec: Spec
     job: Job
     meter: Meter
@@ -41,8 +41,8 @@ class Host(Protocol):
     def another_run(self, other: World) -> AbstractContextManager[None]: ...
 
 
-class Queries:
-    def __init__(self, host: Host) -> None:
+class QueryEvaluator:
+    def __init__(self, host: QueryHost) -> None:
         self._host = host
         self._names_results = cache(host.spec.module.names_results)
         self._reruns_name_results = cache(lambda _: host.spec.module.reruns_name_results)
@@ -71,7 +71,7 @@ class Queries:
             world.named[name] = value
         return world.named[name]
 
-    def _computed(self, name: str) -> Answer:
+    def _computed(self, name: str) -> SavedAnswer:
         host, world = self._host, self._host.world
         code = host.code.query(host.spec.queries[name])
         askers, world.named = world.named, {}
@@ -84,9 +84,9 @@ class Queries:
             world.named = askers
             world.pending.remove(name)
 
-    def _kept(self, name: str, value: Any) -> Answer:
+    def _kept(self, name: str, value: Any) -> SavedAnswer:
         """A generator can be read only once, so each who asks gets one of their own."""
-        answer = Answer(value, self._host.graph)
+        answer = SavedAnswer(value, self._host.graph)
         if not isinstance(value, Iterator):
             self._host.world.answers[name] = answer
         return answer

@@ -16,23 +16,23 @@ if TYPE_CHECKING:
     from .first_pass import FirstPass
     from .here import Here
     from .meter import Meter
-    from .queries import Queries
-    from .terminal import Terminal
+    from .queries import QueryEvaluator
+    from .terminal import RunTerminal
     from .world import World
 
-    class Host(Protocol):
+    class SteeringHost(Protocol):
         job: Job
         meter: Meter
-        terminal: Terminal
+        terminal: RunTerminal
         first_pass: FirstPass
-        queries: Queries
+        queries: QueryEvaluator
         world: World
         is_running: bool
 
         def read_source(self) -> str: ...
 
 
-def steering(host: Host, repeat: Callable[[Callable[[], object], int], None]) -> dict[str, Any]:
+def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], None]) -> dict[str, Any]:
     meter, terminal = host.meter, host.terminal
 
     def halt() -> NoReturn:

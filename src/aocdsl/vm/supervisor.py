@@ -17,7 +17,7 @@ from .first_pass import FirstPass
 from .meter import Meter
 from .stack import with_deep_stack, with_spare_frames
 from .streams import redirected
-from .terminal import HostFailure, Terminal
+from .terminal import HostFailure, RunTerminal
 from .watchdog import Interrupted, Watchdog, host_handlers
 
 T = TypeVar("T")
@@ -28,7 +28,7 @@ class SpeculationFailed(Exception):
 
 
 class Supervisor:
-    def __init__(self, spec: Spec, job: Job, meter: Meter, terminal: Terminal, first_pass: FirstPass) -> None:
+    def __init__(self, spec: Spec, job: Job, meter: Meter, terminal: RunTerminal, first_pass: FirstPass) -> None:
         self._spec, self._job, self._meter, self._terminal, self._first_pass = spec, job, meter, terminal, first_pass
         self._baseline: int | None = None
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..job import wording
 from ..job.job import Job, joined
 from .meter import Failure, Meter, Stop
-from .progress import Progress
+from .progress import RunProgress
 from .streams import RunInput, RunOutput, as_host, current, is_redirected
 
 PLAIN = frozenset({str, int, float, bool})
@@ -18,9 +18,9 @@ class HostFailure(Stop):
     """The host's own code raised while it took output or gave input, which is no fault of the program."""
 
 
-class Terminal:
+class RunTerminal:
     def __init__(
-        self, job: Job, meter: Meter, progress: Callable[[], Progress], check: Callable[[], None], keeps_output: bool
+        self, job: Job, meter: Meter, progress: Callable[[], RunProgress], check: Callable[[], None], keeps_output: bool
     ) -> None:
         """`check` is called before anything is written or read, and raises if the program has a syntax error."""
         self._check = check

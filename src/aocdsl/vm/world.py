@@ -10,16 +10,17 @@ from typing import Any
 
 from ..job.inputs import Inputs
 from ..language.module import Module
+from ..language.module_names import KEY_PREFIX, ModuleName, is_unused
 from ..language.spec import Spec
 from ..support.catalog import SUFFIX
 from . import modules
-from .answers import Answer
+from .answers import SavedAnswer
 from .builtins import BuiltIns
 from .compiled import Compiled
 from .copies import counterparts
 from .final_state import FinalState
-from .meter import MODULE_NAME, Meter
-from .progress import Progress
+from .meter import Meter
+from .progress import RunProgress
 
 
 class World:
@@ -36,14 +37,15 @@ class World:
     ) -> None:
         self.params, self.final, self._write_error = params, final, write_error
         self.has_begun = False  # Whether the top level has run.
-        self.progress = Progress()
-        self.answers: dict[str, Answer] = {}
+        self.progress = RunProgress()
+        self.answers: dict[str, SavedAnswer] = {}
         self.named: dict[str, Any] = {}  # The results that the current query has named, as it was given them.
         self.pending: set[str] = set()  # The results that are being computed for others.
         self.actions: list[Callable[..., Any]] = []
         self.modules: dict[str, ModuleType] = {}
+        self._registered: dict[str, ModuleType] = {}  # Those made from the language's files, by key in `sys.modules`.
         self._spec, self._code, self._built_ins, self._inputs, self._meter = spec, code, built_ins, inputs, meter
-        self.module = self._new_module(MODULE_NAME, spec.module)
+        self.module = self._new_module(spec.module)
         self.variables = vars(self.module)
         self.variables |= {name: value.copy() if type(value) is list else value for name, value in params.items()}
 
@@ -112,18 +114,20 @@ class World:
             package = self._beside(written.home + parent) if written.home + parent in self._spec.modules else None
             if key in self.modules:  # Its package has imported it.
                 return self.modules[key]
-            name = f"{MODULE_NAME}_{written.name.replace('.', '_')}"
-            module = self.modules[key] = self._new_module(name, written)
+            module = self.modules[key] = self._new_module(written)
             vars(module)["@key"] = key
             exec(self._code.modules[key], vars(module))
             if package:
                 setattr(package, last, module)
         return self.modules[key]
 
-    def _new_module(self, name: str, written: Module) -> ModuleType:
-        module = ModuleType(name)
+    def _new_module(self, written: Module) -> ModuleType:
+        name = ModuleName(written.title)
+        module = self._registered[name.key] = ModuleType(name)
         vars(module).update(__builtins__=self._built_ins.of(written), __file__=written.reader.source.name)
-        sys.modules[name] = module
+        if not self._spec.is_harmless and is_unused(written.title):  # The oldest formats of pickle go by the bare name.
+            self._registered[written.title] = module
+        self.register()
         return module
 
     def _stand_in(self, name: str) -> ModuleType:
@@ -140,11 +144,13 @@ class World:
 
     def register(self) -> None:
         """Put the run's modules where dataclasses and pickles look for a class's module."""
-        own = (each for each in (self.module, *self.modules.values()) if each.__name__.startswith(MODULE_NAME))
-        sys.modules.update({module.__name__: module for module in own})
+        sys.modules.update(self._registered)
 
     def withdraw(self) -> None:
         """Let go of the run's modules, so that the process does not keep its state alive."""
-        for module in (self.module, *self.modules.values()):
-            if module.__name__.startswith(MODULE_NAME) and sys.modules.get(module.__name__) is module:
-                sys.modules[module.__name__] = ModuleType(module.__name__)
+        for key, module in self._registered.items():
+            if sys.modules.get(key) is module:
+                if key.startswith(KEY_PREFIX):  # A run on another thread may be defining a dataclass.
+                    sys.modules[key] = ModuleType(key)
+                else:
+                    del sys.modules[key]

@@ -31,6 +31,7 @@ class Module(ABC):
     def __init__(self, name: str, registry: Registry) -> None:
         self.name, self.registry = name, registry
         self.classes: dict[ast.ClassDef, core.Class] = {}
+        self.title = name  # Its `__name__`.
         self._meanings: dict[str, Meaning | None] = {}
 
     @abstractmethod
@@ -47,7 +48,7 @@ class Module(ABC):
 
     def built_in(self, name: str) -> Meaning | None:
         if name == "__name__":
-            return core.Const(self.name)
+            return core.Const(self.title)
         if name.startswith(HELPER):
             return self.helper(name.removeprefix(HELPER))
         return None if name.startswith("_") else self.registry.built_in(name)

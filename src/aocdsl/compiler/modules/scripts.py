@@ -37,6 +37,7 @@ class ScriptModule(Module):
     ) -> None:
         """`params` are given for the language's own file, whose names no other module can reach."""
         super().__init__(written.name, registry)
+        self.title = written.title
         self.written, self._beside, self._params, self._queries = written, beside, params, queries
         self.statements = [self._expanded(as_class(node)) for node in written.statements]
         trees = [*self.statements, *written.running, *queries]
