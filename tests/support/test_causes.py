@@ -26,9 +26,6 @@ def refusal(language, program, engine="vm", **options):
     ("language", "program", "cause"),
     [
         ("hex", " \n", "the program is empty"),
-        ("hex", "<html>\n<body>ne</body>", "an HTML page"),
-        ("hex", "You must sign in first.", "a request to log in"),
-        ("hex", "502 Bad Gateway", "a web server's message"),
         ("hex", "```\nne\n```", "a Markdown code fence"),
         ("hex", "\u201cne\u201d", 'a curly quote (U+201C); type a plain "'),
         ("hex", "ne,\u200bs", "an invisible character (U+200B)"),
@@ -79,37 +76,32 @@ def test_a_keyword_that_passed_for_a_name_is_found():
 @pytest.mark.parametrize(
     ("language", "program", "cause"),
     [
-        ("stream", RTF, "RTF"),
-        ("stream", RTF.encode("utf-16"), "RTF"),
-        ("stream", "<!doctype html>", "HTML"),
-        ("knot", PAGE, "HTML"),
-        ("knot", "Puzzle inputs differ by user.  Please log in to get your puzzle input.\n", "log in"),
-        ("knot", "404 Not Found\n", "web server"),
         ("knot", gzip.compress(b"1,2", mtime=0), "gzip"),
         ("knot", b"PK\x03\x04\x14\x00", "Word"),
         ("knot", bytes(range(256)), "binary"),
-        ("knot", "1,2".encode("utf-16")[:-1], "unknown encoding"),
+        ("knot", "1,2".encode("utf-16")[:-1], "binary"),
         ("knot", b"1,2\x00\x00", "NUL"),
     ],
     ids=lambda value: ascii(value[:12]),
 )
-def test_what_a_lenient_language_would_take_is_refused(language, program, cause, engine):
+def test_a_binary_file_is_refused_even_by_a_lenient_language(language, program, cause, engine):
     error = refusal(language, program, engine, results=["part2"])
     assert (cause in error.message, error.line) == (True, 1)
 
 
-def test_a_language_for_such_documents_may_read_them():
-    language = aocdsl.loads("// Measures an RTF file.\nstart: /.+/\n//@ result size = len(source)")
-    assert language.run(RTF, engine="vm").results["size"] == len(RTF)
+@pytest.mark.parametrize("document", [RTF, PAGE, "%PDF-1.4", "404 Not Found", "Please log in to get your input."])
+def test_the_grammar_decides_what_is_a_program(document, engine):
+    language = aocdsl.loads("start: /.+/s\n//@ result size = len(source)")
+    assert language.run(document, engine=engine).results["size"] == len(document)
+    error = refusal("hex", document, engine)
+    assert (error.line, error.place.text) == (1, document.partition("\n")[0])
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("\n", "the language file is empty"),
-        (RTF, "RTF"),
-        (PAGE, "HTML"),
-        ("<html>\n<body>start: x</body>", "HTML"),
+        (PAGE, "not a language file"),
         (f"```lark\n{SCREEN}```", "code fence"),
         ("rect 3x2\n", "not a language file: it has no grammar rules"),
         ("0: 3\n1: 2\n", "is it a program?"),

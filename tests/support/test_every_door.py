@@ -13,7 +13,7 @@ DOORS = {
     "load": (["repl", "LANGUAGE"], ":load saved"),
     "load after an entry": (["repl", "LANGUAGE"], "ENTRY\n:load saved"),
 }
-ENTRIES = {"screen": "rect 1x1", "brainfuck": "+"}
+ENTRIES = {"screen": "rect 1x1"}
 
 
 @pytest.mark.parametrize("door", DOORS)
@@ -24,8 +24,7 @@ ENTRIES = {"screen": "rect 1x1", "brainfuck": "+"}
         ("screen", "Rect 3x2", 'did you mean "rect"?'),
         ("screen", "rect\u00a03x2", "a no-break space"),
         ("screen", "start: op*\n", "a language file, not a program"),
-        ("screen", r"{\rtf1 rect 3x2}", "an RTF document"),
-        ("brainfuck", "<!DOCTYPE html><p>Log in.", "an HTML page"),  # Which this grammar would accept.
+        ("screen", "<!DOCTYPE html><p>Log in.", "  <!DOCTYPE html><p>Log in.\n  ^"),
     ],
 )
 def test_the_cause_is_named(door, language, contents, cause, tmp_path, monkeypatch, capsys):

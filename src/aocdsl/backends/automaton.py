@@ -53,8 +53,6 @@ class Automaton:
         if self.generation == self._first_generation:
             self._first_words = self._words[:WORDS_KEPT]
         self.generation += max(generations, 0)
-        if self.rule == 90 and len(self._words) == 2:
-            return self._advance_two_words(generations)
         # For each neighbourhood, all ones if it gives life: the rule then decides a word of cells at a time.
         r0, r1, r2, r3, r4, r5, r6, r7 = [-(self.rule >> pattern & 1) for pattern in range(8)]
         words, last = self._words, len(self._words) - 1
@@ -97,21 +95,8 @@ class Automaton:
             canvas.text(f"... {past - MOST_ROWS_DRAWN + 1:,} more rows")
             latest = rows_from(past - count, count) if can_replay else []
         canvas.pixels([*latest, [2 * self[index] for index in cells]])
-        shown = f", the first {len(cells):,} of {self._size:,} cells" * (len(cells) < self._size)
+        shown = f", the first {len(cells):,} of {self._size:,} cells" if len(cells) < self._size else ""
         canvas.text(f"rule {self.rule}, generation {self.generation:,}{shown}")
-
-    def _advance_two_words(self, generations: int) -> int:
-        """Rule 90, under which a cell lives if just one of its neighbours did, on a row that fits in two variables."""
-        low, high = self._words[0], self._words[1]
-        high_mask = FULL_WORD >> (-self._size % WORD_BITS)
-        alive = 0
-        for _ in range(generations):
-            alive += low.bit_count() + high.bit_count()
-            carry = low >> WORD_BITS - 1
-            low = (low << 1 ^ low >> 1 ^ (high & 1) << WORD_BITS - 1) & FULL_WORD
-            high = (high << 1 ^ high >> 1 ^ carry) & high_mask
-        self._words[0], self._words[1] = low, high
-        return alive
 
 
 @lru_cache(MOST_WORDS_REPLAYED // LEAP * 2)

@@ -8,7 +8,7 @@ from _thread import RLock
 from ..native.builds import Builds
 from ..support import catalog
 from ..support.errors import LanguageError, ParseError
-from ..support.source import Source
+from ..support.source import Source, name_of, read_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,9 +46,8 @@ class Loaded:
     ) -> Loaded:
         """Load a file by its path, or a bundled language by its name."""
         path = catalog.find(name)
-        return cls(
-            Source.read(path, LanguageError), os.path.dirname(os.path.abspath(path)), backends, plugins, trust, start
-        )
+        source = Source(name_of(path), read_bytes(path, LanguageError), LanguageError)
+        return cls(source, os.path.dirname(os.path.abspath(path)), backends, plugins, trust, start)
 
     @property
     def name(self) -> str:
@@ -91,7 +90,6 @@ class Loaded:
         from ..job.job import Job, Limits, Output
         from ..vm.machine import VirtualMachine
 
-        program.refuse_documents(self.source)
         job = Job(self.interface, program, self.interface.settle({}), Limits(), Output())
         try:
             return VirtualMachine(self.spec, job).tree()

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from ..support.errors import Error, LanguageError, ParseError, Place
-from ..support.source import WEB_PAGE, Source
+from ..support.source import Source
 from .grammar import Grammar
 from .productions import Terminal
 from .syntax_errors import describe, quoted
@@ -21,13 +21,11 @@ SAMPLE_BYTES = 2000
 EARLEY_BYTES = 20_000
 EARLEY_SECONDS = 0.3
 
-MARKUP = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.*?-->\s*){0,3}<(html|head|body|meta|title|pre|div)[\s>]", re.I | re.S)
-LOGIN = re.compile(r"\b(please|must|to) (log|sign) ?in\b", re.I)
-SERVER_ERROR = re.compile(r"\s*(HTTP/\d|[45]\d\d:? (Bad|Unauthorized|Forbidden|Not Found|Internal|Service|Too Many))")
 GRAMMAR = re.compile(r"^(//@ *(param|state|on|result) |\??start[ \t]*:.*\S|%import |%ignore )", re.M)
 RULE = re.compile(r"^[ \t]*[?!]*[A-Za-z_]\w*(\{[\w, \t]*\})?[ \t]*(\.[ \t]*[-+]?\d+[ \t]*)?:", re.M)
 COLOR_CODES = "this file holds a terminal's colour codes; save it without them"
 FENCE = re.compile(r"\s*```")
+FENCED = "this starts with a Markdown code fence; remove the ``` lines"
 
 # What word processors and web pages put in place of plain characters: its name, and what was meant.
 STAND_INS = {
@@ -52,7 +50,7 @@ def diagnose(error: ParseError, source: Source, grammar: Grammar) -> None:
     slip = _odd_character(place) or _wrong_case(place, terminals)
     is_unfinished = "ends too early" in error.message
     near_miss = None if is_unfinished else _near_miss(place, expected)
-    cause = _wrong_kind_of_file(head) or (GRAMMAR.search(head) and "this is a language file, not a program") or slip
+    cause = _wrong_kind_of_file(head) or slip
     _add(error, cause or near_miss or (COLOR_CODES if "\x1b[" in head else _needs_earley(source, grammar)))
 
 
@@ -64,12 +62,11 @@ def diagnose_language(error: LanguageError, source: Source) -> None:
     if source.is_blank:
         error.message = "the language file is empty"
     elif FENCE.match(head):
-        _add(error, _wrong_kind_of_file(head))
+        _add(error, FENCED)
     elif GRAMMAR.search(source.text) or RULE.search(source.text):
         _add(error, _odd_character(place, whole_line=True))
     else:
-        cause = _wrong_kind_of_file(head) or "it has no grammar rules; is it a program?"
-        error.message = f"this is not a language file: {cause.replace('this', 'it', 1)}"
+        error.message = "this is not a language file: it has no grammar rules; is it a program?"
 
 
 def _add(error: Error, cause: str | None) -> None:
@@ -91,14 +88,9 @@ def _needs_earley(source: Source, grammar: Grammar) -> str | None:
 
 
 def _wrong_kind_of_file(head: str) -> str | None:
-    is_short = head.count("\n") < 3
-    if MARKUP.match(head):
-        return WEB_PAGE
-    if is_short and LOGIN.search(head):
-        return "this is a request to log in, saved in place of the file; log in and download it again"
-    if SERVER_ERROR.match(head):
-        return "this is a web server's message, saved in place of the file; download it again"
-    return "this starts with a Markdown code fence; remove the ``` lines" if FENCE.match(head) else None
+    if FENCE.match(head):
+        return FENCED
+    return "this is a language file, not a program" if GRAMMAR.search(head) else None
 
 
 def _odd_character(place: Place, whole_line: bool = False) -> str | None:

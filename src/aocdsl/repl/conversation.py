@@ -101,8 +101,6 @@ class Conversation:
 
     def enter(self, entry: str, filename: str | None = None, may_go_on: bool = False) -> None:
         program, gap, source = self.program, None, Source.of(entry, filename or ENTRY)
-        if filename or not program:
-            source.refuse_documents(self.language.source)
         try:
             if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
                 gap = self.joiner.gap(program, entry, self._blank_lines, source.name, may_go_on)

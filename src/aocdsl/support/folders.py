@@ -1,4 +1,7 @@
-"""Where this user's files are kept."""
+"""Where this user's files are kept.
+
+platformdirs would add 12 ms to every run, and on macOS it names other folders than those that hold users' data.
+"""
 
 from __future__ import annotations
 

@@ -5,92 +5,69 @@ from __future__ import annotations
 import os
 import sys
 
-from .errors import Error, LanguageError, ParseError, Place, UsageError, did_you_mean
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from io import BufferedReader
+from .errors import Error, ParseError, Place, UsageError, did_you_mean
 
 MAX_BYTES = 1 << 30  # Native code keeps offsets in 32 bits.
-LARGE_BYTES = 4 << 20
-MADV_HUGEPAGE, PAGE_BYTES = 14, 4096
-
-WEB_PAGE = "this is an HTML page, perhaps one that asks you to log in; download the plain text again"
-SERVER_MESSAGE = "this is a web server's message, saved in place of the file"
-
-# Documents that a lenient grammar would parse: how each starts, the word by which a language shows that it is meant
-# for such documents, and what to say.
-DOCUMENTS = (
-    (b"{\\rtf", b"rtf", "this is an RTF document, not plain text; save it as plain text"),
-    (b"<!doctype html", b"doctype", WEB_PAGE),
-    (b"%pdf-", b"pdf", "this is a PDF document, not plain text"),
-    (b"puzzle inputs differ by user", b"inputs differ", f"{SERVER_MESSAGE}; log in and download it again"),
-    (b"please log in to get", b"log in", f"{SERVER_MESSAGE}; log in and download it again"),
-    (b"please don't repeatedly request", b"repeatedly", f"{SERVER_MESSAGE}; download it again later"),
-    (b"404 not found", b"404", f"{SERVER_MESSAGE}; check the address and download it again"),
-)
 
 
 class Source:
-    """Settled text as UTF-8: the first `size` bytes of `data`, which only newlines follow.
+    """A text as UTF-8 with plain newlines: the first `size` bytes of `data`, which only newlines follow.
 
-    Native code reads the bytes in place, so a large plain file is never decoded or copied.
+    Native code reads the bytes in place, so a large ASCII file is never decoded or copied.
     """
 
-    def __init__(self, name: str, data: bytes, is_ascii: bool = False) -> None:
-        self.name = name
-        self.data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
-        self.size = len(self.data)
-        while self.data.endswith(b"\n", 0, self.size):
-            self.size -= 1
-        self.is_ascii = is_ascii or data.isascii()
+    def __init__(self, name: str, original: str | bytes, fault: type[Error] = ParseError) -> None:
+        """Nothing is decoded until it is needed, since a warm run finds a language's build by its `original` alone."""
+        self.name, self.original = name, original
+        self._fault = fault
+        self._settled: tuple[bytes, int, bool] | None = None
         self._text: str | None = None
 
     @classmethod
     def of(cls, text: str | bytes, name: str, fault: type[Error] = ParseError) -> Source:
-        """Settle text, or a file's bytes. What is not text is refused as a `fault`."""
+        """From text, or from a file's bytes. What is not text is refused at once, as a `fault`."""
         if not isinstance(text, str | bytes):
             raise UsageError(f"expected text or bytes, not {type(text).__name__}")
         if len(text) > MAX_BYTES:
             raise _too_large(name, fault)
-        if isinstance(text, bytes) and text.isascii() and b"\0" not in text:
-            source = cls(name, text, is_ascii=True)
-        else:
-            text = _decode(text, name, fault) if isinstance(text, bytes) else text
-            source = cls(name, text.lstrip("\ufeff").encode("utf-8", "surrogatepass"))
-        if fault is LanguageError:
-            source.refuse_documents(fault=fault)
+        source = cls(name, text, fault)
+        source._settle()
         return source
 
     @classmethod
     def read(cls, path: str, fault: type[Error] = ParseError) -> Source:
-        """Read a file, or standard input for `-`."""
-        name = "<stdin>" if path == "-" else path
-        if os.path.isdir(name):
-            raise UsageError(f"{name} is a directory, not a file")
-        try:
-            with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-                size = os.fstat(file.fileno()).st_size
-                if size > MAX_BYTES:
-                    raise _too_large(name, fault)
-                if file.isatty():
-                    print("Type the program, then end it with Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
-                pieces = [_read_whole(file, size)] if size or file.isatty() else []
-                # A pipe or a device has no size, and may have no end.
-                while not file.isatty() and (piece := file.read(1 << 20)):
-                    pieces.append(piece)
-                    if len(pieces) << 20 > MAX_BYTES:
-                        raise _too_large(name, fault)
-        except OSError as error:
-            raise UsageError(f"cannot read {name}: {error.strerror}{similar_file(path)}") from None
-        return cls.of(b"".join(pieces), name, fault)
+        """From a file, or from standard input for `-`."""
+        return cls.of(read_bytes(path, fault), name_of(path), fault)
 
-    def refuse_documents(self, language: Source | None = None, fault: type[Error] = ParseError) -> None:
-        """Refuse a document saved in place of plain text, unless the language that is to read it speaks of such."""
-        head = self.data[:256].lstrip().lower()
-        for start, word, message in DOCUMENTS:
-            if head.startswith(start) and not (language and word in language.data.lower()):
-                raise fault(message, self.place(0))
+    def refuse_documents(self, language: Source) -> None:
+        pass
+
+    def _settle(self) -> tuple[bytes, int, bool]:
+        if self._settled is None:
+            data = self.original
+            is_ascii = isinstance(data, bytes) and data.isascii() and b"\0" not in data
+            if isinstance(data, str) or not is_ascii:
+                text = data if isinstance(data, str) else _decode(data, self.name, self._fault)
+                data = text.lstrip("\ufeff").encode("utf-8", "surrogatepass")
+            if b"\r" in data:
+                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            size = len(data)
+            while data.endswith(b"\n", 0, size):
+                size -= 1
+            self._settled = data, size, is_ascii or data.isascii()
+        return self._settled
+
+    @property
+    def data(self) -> bytes:
+        return self._settle()[0]
+
+    @property
+    def size(self) -> int:
+        return self._settle()[1]
+
+    @property
+    def is_ascii(self) -> bool:
+        return self._settle()[2]
 
     @property
     def text(self) -> str:
@@ -121,16 +98,32 @@ class Source:
         return Place(self.name, line, max(1, min(column, len(lines[line - 1]) + 1)), lines[line - 1])
 
 
-def _read_whole(file: BufferedReader, size: int) -> bytes:
-    """Two thirds of the time for a large file would go in faults on fresh pages, so huge ones are asked for."""
-    if size < LARGE_BYTES or sys.platform != "linux":
-        return file.read()
-    import ctypes
+def name_of(path: str) -> str:
+    return "<stdin>" if path == "-" else path
 
-    data = bytes(size)  # Its pages are untouched so far, and it is filled before anyone sees it.
-    address = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0
-    ctypes.CDLL(None).madvise(ctypes.c_void_p(address & -PAGE_BYTES), ctypes.c_size_t(size), MADV_HUGEPAGE)
-    return data[: file.readinto((ctypes.c_char * size).from_address(address))]
+
+def read_bytes(path: str, fault: type[Error]) -> bytes:
+    """All of a file, or of standard input for `-`."""
+    name = name_of(path)
+    if os.path.isdir(name):
+        raise UsageError(f"{name} is a directory, not a file")
+    try:
+        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > MAX_BYTES:
+                raise _too_large(name, fault)
+            if file.isatty():
+                print("Type the program, then end it with Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
+            if size or file.isatty():
+                return file.read()
+            pieces = []
+            while piece := file.read(1 << 20):  # A pipe or a device has no size, and may have no end.
+                pieces.append(piece)
+                if len(pieces) << 20 > MAX_BYTES:
+                    raise _too_large(name, fault)
+            return b"".join(pieces)
+    except OSError as error:
+        raise UsageError(f"cannot read {name}: {error.strerror}{similar_file(path)}") from None
 
 
 def _too_large(name: str, fault: type[Error]) -> Error:
@@ -148,18 +141,12 @@ def similar_file(path: str, suffix: str = "") -> str:
 
 
 def _decode(data: bytes, name: str, fault: type[Error]) -> str:
-    encoding = "utf-8"
-    if b"\0" in data[:2] or data[:1] >= b"\xef":  # Only then can it be marked or wide; this spares others the import.
-        from json import detect_encoding
+    from json import detect_encoding
 
-        encoding = detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8":
-            message = f"this is a binary file, or text in an unknown encoding: it starts as {encoding} but is not"
-            raise fault(f"{message} ({error.reason}); save it as UTF-8", Place(name, 1, 1, "")) from None
-        text = data.decode("cp1252", "replace")
+    from bs4.dammit import UnicodeDammit
+
+    # Latin-1 takes the five bytes that Windows-1252 leaves undefined, so the library never has to guess.
+    text = UnicodeDammit(data, user_encodings=[detect_encoding(data), "windows-1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         message = "this is a binary file, such as a Word document or a gzip archive, not text: it has a NUL character"
         start = Source.of(text[: text.index("\0") + 1], name)
