@@ -70,6 +70,28 @@ def test_lists_of_lists_reach_the_action_as_lists():
     assert run.output == "[[(1, 'a'), (2, 'b')], [(3, 'c')]]"
 
 
+@pytest.mark.parametrize(
+    ("sample", "other", "values"),
+    [
+        ("[[1,2],3]\n[9,[8,7]]\n[[[1,2],[3,4]],9]", "[[[[[7]]]],[]]", "[[[[[7]]]], []]"),
+        ("[1,[2,[3]]]", "[[4],5]\n[6]", "[[4], 5][6]"),
+        ("[1,2],[3,4],[5,[6]]", "[[[7]]],[8]", "[[[7]]][8]"),
+        ("(add 1 (mul 2 3))\n(neg (neg -3))", "(a (b (c -1)) 2)", "['a', ['b', ['c', -1]], 2]"),
+        ("{1, [a, (2 * b)]}\n{3}", "{{(x * 1)}, 2}", "[[['x', '*', 1]], 2]"),
+        ("push [1,[2]]\npush [[3],4,[5,[6]]]\npush []", "push [[[[1]]],2]", "[[[[1]]], 2]"),
+    ],
+)
+def test_brackets_that_nest_get_a_recursive_rule(sample, other, values):
+    draft = from_sample(Source.of(sample, "sample")).text
+    assert findings_in(draft) == []
+    assert aocdsl.loads(draft.replace("count += 1", "emit(str(group))")).run(other, engine="vm").output == values
+
+
+def test_a_comma_in_brackets_does_not_end_an_item():
+    draft = from_sample(Source.of("(1,2), (3,4), (5,6)", "sample"))
+    assert 'item: "(" INT "," INT ")"' in draft.text
+
+
 def test_a_rare_shape_at_the_end_of_a_long_sample_is_found():
     assert from_sample(Source.of("up 1\n" * 3500 + "stop", "sample")).summary.endswith("up, stop")
 

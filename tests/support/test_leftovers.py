@@ -13,7 +13,7 @@ from aocdsl.support.folders import cache_folder, state_folder
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and limits on files")
 KILLED_IN_COMMIT = """
 import os, shutil, signal
-from aocdsl.files.destination import Destination
+from aocdsl.support.destination import Destination
 
 copy = shutil.copyfileobj
 shutil.copyfileobj = lambda *files: (os.kill(os.getpid(), signal.SIGTERM), copy(*files))

@@ -21,7 +21,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("aocdsl_files", "glob patterns of the language files to collect", "args", ["*.lark"])
     parser.addini("aocdsl_plugins", "Python files whose public classes are offered as backends", "paths", [])
     parser.addini("aocdsl_split_engines", "make an item for each example on each engine", "bool", False)
-    parser.addini("aocdsl_timeout", "the seconds that an example may take", "string", str(DEFAULT_TIMEOUT))
+    number_or_text: Any = float | str if pytest.version_tuple >= (9, 2) else "string"  # Older ones allow one type.
+    parser.addini("aocdsl_timeout", "the seconds that an example may take", number_or_text, str(DEFAULT_TIMEOUT))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """A bad setting is reported once, and not by every item."""
+    try:
+        seconds = float(config.getini("aocdsl_timeout"))
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(f"aocdsl_timeout must be a number of seconds: {error}") from None
+    if not seconds > 0:
+        raise pytest.UsageError(f"aocdsl_timeout must be more than 0 seconds, not {seconds:g}")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> LanguageFile | None:
@@ -67,7 +78,9 @@ class ExampleItem(pytest.Item):
         for engine, verdict in verdicts.items():
             if verdict.status == "unable":
                 note = f"{heading(self.example)} was not run on {engine}: {verdict.explanation}"
-                pytest.skip(note) if len(verdicts) == 1 else warnings.warn(note, stacklevel=1)
+                if len(verdicts) == 1:
+                    pytest.skip(note)
+                warnings.warn(note, stacklevel=1)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(error := excinfo.value, Error):

@@ -32,9 +32,7 @@ def main(arguments: Namespace) -> int:
     if arguments.language is None:
         from ..lsp.languages.server import LanguageFileServer
 
-        LanguageFileServer(setup).serve()
-    else:
-        from ..lsp.programs.server import ProgramServer
+        return LanguageFileServer(setup).serve()
+    from ..lsp.programs.server import ProgramServer
 
-        ProgramServer(setup, os.path.abspath(catalog.find(arguments.language))).serve()
-    return 0
+    return ProgramServer(setup, os.path.abspath(catalog.find(arguments.language))).serve()

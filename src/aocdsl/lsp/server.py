@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
@@ -14,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 
 from .document import Document
 from .draft import Problem, Setup
+from .protocol import Lifecycle
 from .worker import Lost, Worker, private_streams
 
 LONGEST_CHECK_SECONDS = 30
@@ -24,7 +25,9 @@ class Server:
         self.setup = setup
         self.documents: dict[str, Document] = {}
         # pygls would apply a partial change wrongly after a form feed or U+2028, which it takes for line ends.
-        self.connection = LanguageServer("aocdsl", version("aocdsl"), types.TextDocumentSyncKind.Full)
+        self.connection = LanguageServer(
+            "aocdsl", version("aocdsl"), types.TextDocumentSyncKind.Full, protocol_cls=Lifecycle
+        )
         self.checker = Worker(LONGEST_CHECK_SECONDS)
         self.helper = Worker(LONGEST_CHECK_SECONDS)  # For all that must not delay the answer to an edit.
         self.examinations: dict[str, asyncio.Task[None]] = {}
@@ -33,12 +36,14 @@ class Server:
         self.handle(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
         self.handle(types.TEXT_DOCUMENT_DID_SAVE, self._examine_all)
 
-    def serve(self) -> None:
+    def serve(self) -> int:
+        """Answer the editor until it leaves, and give the exit code."""
         try:
             self.connection.start_io(*private_streams())
         finally:
             self.checker.stop()
             self.helper.stop()
+        return cast(Lifecycle, self.connection.protocol).exit_code
 
     def handle(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
         self.connection.feature(method, options)(partial(handler))  # pygls sets attributes, which a method refuses.

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from . import brackets
+
 SIGN = r"(?:(?<![\w)\]])|(?<=\s[A-Z]))[-+]"  # That of `X-1`, but not of `3-1` or `ab-1`.
 NUMBER = rf"(?P<number>(?:{SIGN})?(?:(?<![0-9]\.)[0-9]+\.[0-9]+(?![.0-9]*\.[0-9])|(?<![0-9a-z.])\.[0-9]+|[0-9]+))"
 # Brackets, quotes and commas stand alone; other marks join up, as in `<->`, but leave a number its sign.
@@ -19,7 +21,7 @@ ALL_KEPT = 3000  # Past this many items, only those that differ in more than the
 
 
 class Token(NamedTuple):
-    kind: str  # "number", "word", "mark" or "text".
+    kind: str  # "number", "word", "mark", "text", or "group" for all of a nest of brackets.
     text: str
     is_glued: bool  # To a neighbour, as the x of `3x2` and the y of `y=0` are.
 
@@ -43,7 +45,9 @@ class Layout(NamedTuple):
 
     def items(self, sample: str) -> list[str]:
         text = re.sub(f"{re.escape(self.comment)}.*", "", sample) if self.comment else sample
-        pieces = re.split("|".join(filter(None, ["\n" * self.by_lines, self.separator])), text)
+        pieces = text.split("\n") if self.by_lines else [text]
+        if self.separator:
+            pieces = [piece for line in pieces for piece in brackets.split_outside(line, self.separator)]
         texts = list(filter(None, (piece.strip() for piece in pieces)))
         rare = {re.sub("[0-9]+", "0", text): text for text in texts[ALL_KEPT:]}
         return [*texts[:ALL_KEPT], *rare.values()]
@@ -57,8 +61,8 @@ def layouts(sample: str) -> Iterator[Layout]:
     is_data = comment and re.search(rf"^[^{comment[0]}\n]*\S{comment}", sample, re.MULTILINE)
     by_lines = Layout(True, "", "" if is_data else comment)
     lines = by_lines.items(sample)
-    separator = max(",;", key="".join(lines).count)
-    count = sum(line.count(separator) for line in lines)
+    counts = {mark: sum(len(brackets.split_outside(line, mark)) - 1 for line in lines) for mark in ",;"}
+    separator, count = max(counts.items(), key=lambda each: each[1])
     is_wrapped = all(line.endswith(separator) for line in lines[:-1])
     if is_wrapped and (count > 1 or (count == 1 and " " not in lines[0])):
         yield by_lines._replace(by_lines=False, separator=separator)
@@ -68,14 +72,26 @@ def layouts(sample: str) -> Iterator[Layout]:
 
 
 def tokenize(texts: list[str], pattern: re.Pattern[str]) -> list[Item]:
-    return _split_initials([Item(text, list(_tokens(text, pattern))) for text in texts])
+    nesting = brackets.that_nest(texts)
+    return _split_initials([Item(text, list(_tokens(text, pattern, nesting))) for text in texts])
 
 
-def _tokens(text: str, pattern: re.Pattern[str]) -> Iterator[Token]:
-    for found in pattern.finditer(text):
+def tokens_within(group: str) -> list[Token]:
+    return list(_tokens(group, SPLIT_TOKENS, set()))
+
+
+def _tokens(text: str, pattern: re.Pattern[str], nesting: set[str]) -> Iterator[Token]:
+    """A group that opens with one of the `nesting` brackets is one token."""
+    groups = {start: end for start, end in brackets.outermost_groups(text) if text[start] in nesting}
+    end = 0
+    while found := pattern.search(text, end):
         start, end = found.span()
-        is_glued = text[start - 1 : start].isdigit() or bool(GLUE.match(text, end))
-        yield Token(str(found.lastgroup), found[0], is_glued)
+        if start in groups:
+            end = groups[start]
+            yield Token("group", text[start:end], False)
+        else:
+            is_glued = text[start - 1 : start].isdigit() or bool(GLUE.match(text, end))
+            yield Token(str(found.lastgroup), found[0], is_glued)
 
 
 def _split_initials(items: list[Item]) -> list[Item]:

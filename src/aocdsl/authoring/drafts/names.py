@@ -12,7 +12,14 @@ from .shapes import Element, Field, Keyword, Series, Shape
 
 MOST_WORDS = 4
 BY_MARK = {"<->": "link", "->": "arrow", "=>": "arrow", "=": "assign", ":": "entry", "-": "span", "..": "span"}
-BY_KIND = {"number": "number", "word": "word", "operand": "operand", "mark": "symbols", "text": "text"}
+BY_KIND = {
+    "number": "number",
+    "word": "word",
+    "operand": "operand",
+    "mark": "symbols",
+    "text": "text",
+    "group": "group",
+}
 FILLER_WORDS = {"a", "an", "and", "at", "is", "of", "the", "with"}
 TAKEN = {"count", "registers", "value", "part1", "pc", "source", "output", "jump", "halt", "fail", "emit", "repeat"}
 
@@ -63,7 +70,7 @@ def _words(shape: Shape) -> list[str]:
         return marks
     kinds = {BY_KIND[field.kind].removesuffix("s") for field in shape.fields}
     is_many = len(shape.fields) > 1 or kinds == {"symbol"} or any(isinstance(each, Series) for each in shape.elements)
-    return [min(kinds) + "s" * is_many] if len(kinds) == 1 else ["record" if kinds else "mark"]
+    return [min(kinds) + ("s" if is_many else "")] if len(kinds) == 1 else ["record" if kinds else "mark"]
 
 
 def _identifier(text: str) -> str:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...support.errors import inert
 from . import names
-from .items import Layout
+from .brackets import PAIRS
+from .items import Layout, tokens_within
 from .shapes import Element, Field, Keyword, Series, Shape
 
 COMMON = ("INT", "SIGNED_INT", "NUMBER", "SIGNED_NUMBER", "WORD")
+GROUP_RULES = {"(": "parentheses", "[": "brackets", "{": "braces"}
 WIDEST_ALIGNED = 70
 OPERAND_HELPER = """\
 //@ def value(operand):
@@ -32,6 +35,8 @@ class Writer:
         self.fields = [field for shape in shapes for field in shape.fields]
         self.terminals: dict[str, str] = {}  # With their regexes, unless they are imported.
         self.helpers: dict[str, Helper] = {}  # By their bodies.
+        self.inlined: dict[str, str] = {}  # The bodies of rules that need no action, by name.
+        self.group = self._add_group_rules() if any(field.kind == "group" for field in self.fields) else ""
         self.bodies = [self._body(shape.elements) for shape in shapes]
         taken = {"start", "row", self.rule, *(helper.name for helper in self.helpers.values())}
         self.aliases = names.aliases(shapes, self.rule, taken)
@@ -40,14 +45,15 @@ class Writer:
         has_operands = "OPERAND" in self.terminals
         sections = [
             f"// A first draft, made from {inert(sample_name)}. Each action only counts, until you fill it in.",
-            "//@ state count = 0" + "\n//@ state registers = Memory[str]()" * has_operands,
+            "//@ state count = 0" + ("\n//@ state registers = Memory[str]()" if has_operands else ""),
             self._start(),
             self._alternatives(),
             "\n".join(f"{helper.name}: {body}" for body, helper in self.helpers.items()),
+            "\n".join(f"{name}: {body}" for name, body in self.inlined.items()),
             "\n".join(f"{name}: {regex}" for name, regex in self.terminals.items() if regex),
             self._actions(),
             "\n".join(f"//@ on {name}({taken}): return {taken.lstrip('*')}" for name, taken in self.helpers.values()),
-            OPERAND_HELPER * has_operands,
+            OPERAND_HELPER if has_operands else "",
             "//@ result part1 = count",
             self._example(),
             self._directives(),
@@ -73,10 +79,11 @@ class Writer:
             if isinstance(element, Keyword):
                 words.append(json.dumps(element.text, ensure_ascii=not element.text.isprintable()))
             elif isinstance(element, Field):
-                words.append(self._terminal(element))
+                words.append(self.group if element.kind == "group" else self._terminal(element))
             else:
                 is_trailed = any(pending[:1] == [Keyword(each)] for each in element.separators[-1:])
-                del pending[:is_trailed]
+                if is_trailed:
+                    del pending[0]
                 word = self._series(element, is_trailed)
                 # Only the last argument can take any number of children.
                 is_last = all(isinstance(each, Keyword) for each in pending)
@@ -94,6 +101,34 @@ class Writer:
         for separator in inner:
             member = self._helper("list", f'{member} ("{separator}" {member})*', "*items")
         return f'({member} "{outer}")+' if is_trailed else f'{member} ("{outer}" {member})*'
+
+    def _add_group_rules(self) -> str:
+        """Add the recursive rules for nests of brackets, and give the name of the one for any nest."""
+        groups = [tokens_within(value) for field in self.fields if field.kind == "group" for value in field.values]
+        tokens = [token for group in groups for token in group]
+        held = [token for token in tokens if token.text not in {*PAIRS, *PAIRS.values(), ","}]
+        kinds = sorted({token.kind for token in held})
+        fields = [Field(kind, frozenset(token.text for token in held if token.kind == kind)) for kind in kinds]
+        self.fields += fields
+        # Commas separate the members if one stands between every two, and nowhere else.
+        is_separated = all(
+            (left.text in (*PAIRS, ",")) != (right.text in (*PAIRS.values(), ",")) or PAIRS.get(left.text) == right.text
+            for group in groups
+            for left, right in pairwise(group)
+        )
+        texts = {token.text for token in tokens}
+        if "," not in texts:
+            members = "_member*"
+        else:
+            members = '(_member ("," _member)*)?' if is_separated else '(_member | ",")*'
+        rules = {left: name for left, name in GROUP_RULES.items() if left in texts}
+        for left, name in rules.items():
+            self.helpers[f'"{left}" {members} "{PAIRS[left]}"'] = Helper(name, "*items")
+        group = " | ".join(rules.values())
+        if len(rules) > 1:
+            self.inlined["_group"], group = group, "_group"
+        self.inlined["_member"] = " | ".join([*map(self._terminal, fields), group])
+        return group
 
     def _helper(self, noun: str, body: str, arguments: str) -> str:
         number = 1 + sum(helper.name.startswith(noun) for helper in self.helpers.values())
@@ -126,7 +161,8 @@ class Writer:
         space = "WS_INLINE" if self.layout.by_lines else "WS"
         imported = [*(name for name in COMMON if self.terminals.get(name) == ""), space]
         lines = [f"%import common ({', '.join(imported)})"]
-        lines += ["%import common.NEWLINE -> _NEWLINE"] * self.layout.by_lines
+        if self.layout.by_lines:
+            lines.append("%import common.NEWLINE -> _NEWLINE")
         lines.append(f"%ignore {space}")
         if self.layout.comment:
             lines.append("%ignore /" + self.layout.comment.replace("/", r"\/") + ".*/")
