@@ -57,7 +57,6 @@ def problems(language: Language, draft: Draft) -> list[Problem]:
         return found
     source = draft.source()
     try:
-        source.refuse_documents(grammar.source)
         if loading.spec and loading.spec.before.actions and not loading.faults:
             return list(_first_pass(loading.spec, draft, source))
         syntax_errors.check(grammar, source)
