@@ -13,7 +13,7 @@ from .. import trust
 from ..language.code import CodeReader
 from ..language.declarations import Declarations
 from ..language.module import Module
-from ..language.scopes import placed
+from ..language.rewriting import placed
 from ..support import catalog, trusted_paths
 from ..support.errors import Error, LanguageError, UntrustedError
 from ..support.source import Source
@@ -101,9 +101,14 @@ def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.P
         *(tree for table in (module.actions, module.befores, module.results) for tree in table.values()),
         *(module.resolver.expression(claim.value, claim.title + "?") for claim in claims),
         *(value for example in declared.examples for value in example.params.values()),
-        *(placed(ast.arg("_", each.annotation), each.annotation) for each in definitions if each.annotation),
+        *(_annotating(each.annotation) for each in definitions if each.annotation),
     ]
     return code
+
+
+def _annotating(annotation: ast.expr) -> ast.stmt:
+    """`(_): annotation`, which binds no name."""
+    return placed(ast.AnnAssign(ast.Name("_", ast.Store()), annotation, None, simple=0), annotation)
 
 
 def _is_borrowing(statement: ast.stmt) -> bool:

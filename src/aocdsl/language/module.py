@@ -12,7 +12,8 @@ from .code import CodeReader, compile_python
 from .declarations import Declarations
 from .names import ANSWER, Resolver
 from .recursion import recursive_functions
-from .scopes import Function, bound_names, module_names, placed, thunk
+from .rewriting import placed, thunk
+from .scopes import Function, bound_names, module_names
 
 DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 

@@ -17,7 +17,8 @@ import builtins
 from collections.abc import Collection
 from typing import Any
 
-from .scopes import Function, Rewriter, Scope, arguments_of, body_of, bound_names, call, declared_names, placed, thunk
+from .rewriting import call, placed, thunk
+from .scopes import ScopedRewriter, SymbolTable
 from .shapes import is_block
 
 ANSWER, RERUN, ASSIGN = "@answer", "@rerun", "@assign"
@@ -27,7 +28,7 @@ MATH_NAMES = ("atan2", "ceil", "cos", "floor", "gcd", "lcm", "pi", "sin", "sqrt"
 BUILT_IN_NAMES = frozenset({*vars(builtins), *CHANGING_NAMES, *RUN_FUNCTIONS, *MATH_NAMES, "Block"})
 
 
-class Resolver(Rewriter):
+class Resolver(ScopedRewriter):
     def __init__(
         self,
         top_level: Collection[str],
@@ -36,13 +37,13 @@ class Resolver(Rewriter):
         results: Collection[str] = (),
     ) -> None:
         """`top_level` are all the names that the file binds, and `variables` those that are not its defs or imports."""
-        super().__init__()
         self.top_level, self.variables, self.states, self.results = top_level, variables, states, results
         self.mentions: dict[ast.AST, set[str]] = {}  # The globals and built-ins that each resolved tree names.
-        self.asked_elsewhere: set[str] = set()  # Those that only a rerun's question names, which are another run's.
+        self.asked_elsewhere: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
         self._mentioned: set[str] = set()
-        self._asker: str | None = None
+        self._query: str | None = None
         self._optional_blocks: set[str] = set()
+        self._assigned_states: dict[ast.AST | None, list[str]] = {}  # Those that each function leaves undeclared.
 
     def statement(self, node: ast.stmt) -> Any:
         return self._resolve(node, None)
@@ -57,46 +58,51 @@ class Resolver(Rewriter):
         finally:
             self._optional_blocks = set()
 
-    def expression(self, node: ast.expr, asker: str | None = None) -> Any:
-        """`asker` is the name of the query that this is, if it is one."""
-        return self._resolve(node, asker)
+    def expression(self, node: ast.expr, query: str | None = None) -> Any:
+        """`query` is the name of the result or the claim that the expression is the value of, if any."""
+        return self._resolve(node, query)
 
-    def _resolve(self, node: ast.AST, asker: str | None) -> ast.AST:
-        self._asker, self._mentioned = asker, set()
-        resolved: ast.AST = self.visit(node)
+    def _resolve(self, node: ast.AST, query: str | None) -> ast.AST:
+        self._query, self._mentioned = query, set()
+        resolved: ast.AST = self.rewrite(node)
         self.mentions[resolved] = self._mentioned
         return resolved
 
-    def scope_of(self, node: Function | ast.ClassDef) -> Scope:
-        scope = super().scope_of(node)
-        if not isinstance(node, ast.ClassDef):
-            own = {each.arg for each in arguments_of(node)} | declared_names(body_of(node), ast.Nonlocal)
-            outer_functions = [each for each in self.scopes if not isinstance(each.node, ast.ClassDef)]
-            own |= {name for each in outer_functions for name in each.local - each.outer}
-            scope.outer.update(name for name in bound_names(body_of(node)) - own if name in self.states)
-        return scope
+    def prepare(self, tables: list[SymbolTable]) -> None:
+        """Make a state global in each function that assigns it, unless an argument or an outer local hides it."""
+        for table in tables:
+            if table.kind == "function":
+                assigned = [name for name in table.locals if name in self.states and _is_state(name, table)]
+                self._assigned_states[table.node] = sorted(assigned)
+                table.globals.update(assigned)
 
-    def finish_scope(self, node: Any, scope: Scope) -> None:
-        if not isinstance(node, ast.Lambda) and (states := scope.outer - declared_names(node.body, ast.Global)):
-            after_docstring = ast.get_docstring(node, clean=False) is not None
-            node.body.insert(after_docstring, placed(ast.Global(sorted(states)), node))
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.stmt:
+        if states := self._assigned_states[self.original]:
+            position = 0 if ast.get_docstring(node, clean=False) is None else 1
+            node.body.insert(position, placed(ast.Global(states), node))
+        return node
+
+    visit_AsyncFunctionDef = visit_FunctionDef
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.stmt:
         """Python refuses an annotation on a global."""
-        if self.scopes and isinstance(node.target, ast.Name) and node.target.id in self.scopes[-1].outer:
+        if self.scope.parent and isinstance(node.target, ast.Name) and node.target.id in self.scope.globals:
             return placed(ast.Assign([node.target], node.value) if node.value else ast.Pass(), node)
         return node
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
-        owner = next((each.node for each in reversed(self.scopes) if isinstance(each.node, Function)), None)
-        name = node.target.id
-        if name in self.states and self.is_global(name) and (owner is None or isinstance(owner, ast.Lambda)):
+        """Only a def can hold a `global` statement, so elsewhere a state is assigned by a call."""
+        name, function = node.target.id, self.scope
+        while function.parent and function.kind != "function":
+            function = function.parent
+        is_in_def = isinstance(function.node, ast.FunctionDef | ast.AsyncFunctionDef)
+        if name in self.states and self.scope.is_global(name) and not is_in_def:
             return call(ASSIGN, node, ast.Constant(name), node.value)
         return node
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         name = node.id
-        if not self.is_global(name):
+        if not self.scope.is_global(name):
             return node
         if isinstance(node.ctx, ast.Load) and self._means_result(name):
             self._mentioned.add(f"{ANSWER} {name}")
@@ -106,24 +112,25 @@ class Resolver(Rewriter):
         return call(f"@{name}", node) if is_changing else node
 
     def visit(self, node: Any) -> Any:
-        """Calls are looked at before their parts, since those are what they mean."""
+        """These calls are rewritten before their parts, since the call decides what a name in it means."""
         match node:
-            case ast.Call(func=ast.Name(id="rerun"), args=[question]) if self._is_built_in("rerun"):
+            case ast.Call(func=ast.Name(id="rerun"), args=[question]) if self._is_built_in("rerun", node):
                 mentioned, self._mentioned = self._mentioned, set()
                 question = thunk(self.visit(question))
                 self.asked_elsewhere |= self._mentioned
                 self._mentioned = mentioned | {RERUN}
                 return placed(ast.Call(ast.Name(RERUN, ast.Load()), [question], self.visit(node.keywords)), node)
             case ast.Call(func=ast.Name(id=name)) if name in self.results and self._has_other_meaning(name):
-                self._mentioned.update([name] * self.is_global(name))
+                if self.scopes[node].is_global(name):
+                    self._mentioned.add(name)
                 return placed(ast.Call(node.func, self.visit(node.args), self.visit(node.keywords)), node)
             case ast.Call(func=ast.Name(id=name), args=[], keywords=[]) if name in self._optional_blocks:
                 is_absent = ast.Compare(node.func, [ast.Is()], [ast.Constant(None)])
                 return placed(ast.IfExp(is_absent, ast.Constant(None), super().visit(node)), node)
         return super().visit(node)
 
-    def _is_built_in(self, name: str) -> bool:
-        return name not in self.top_level and self.is_global(name)
+    def _is_built_in(self, name: str, at: ast.AST) -> bool:
+        return name not in self.top_level and self.scopes[at].is_global(name)
 
     def _has_other_meaning(self, name: str) -> bool:
         return name in self.top_level or name in BUILT_IN_NAMES
@@ -132,9 +139,18 @@ class Resolver(Rewriter):
         """Where a result shares its name with a variable, only examples and properties mean the result."""
         if name not in self.results:
             return False
-        if self._asker is None or self._asker == name:
+        if self._query is None or self._query == name:
             return not self._has_other_meaning(name)
-        return self._asker not in self.results or not (name in self.variables or name in CHANGING_NAMES)
+        return self._query not in self.results or not (name in self.variables or name in CHANGING_NAMES)
+
+
+def _is_state(name: str, function: SymbolTable) -> bool:
+    """Whether a function's assignments to the name of a state are meant for that state."""
+    outer = function.parent
+    while outer and outer.kind == "class":
+        outer = outer.parent
+    is_argument = any(isinstance(node, ast.arg) for node in function.bindings[name])
+    return not is_argument and (outer is None or outer.is_global(name))
 
 
 def _is_none(node: ast.expr) -> bool:

@@ -1,25 +1,309 @@
-"""Python's rules of scope, and a way to rewrite a syntax tree that knows which scope it is in."""
+"""The symbol table: which scope each name belongs to, by Python's rules.
+
+    def outer(a):              binds a, b and inner
+        b = [c for c in a]     the comprehension binds c, but `a` is evaluated in `outer`
+        def inner(d=b):        binds d; its default is evaluated in `outer`
+            return a + e       `a` is owned by `outer`, and `e` by the module
+
+As in Python's own `symtable`, each scope has a table. That module reads text, while the code here is syntax trees.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Container, Iterable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal
+
+from .rewriting import Rewriter, sole_unpacking  # noqa: F401
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-Enclosure = Function | ast.ClassDef
-PLAIN = {
-    ast.Attribute,
-    ast.BinOp,
-    ast.Call,
-    ast.Constant,
-    ast.Load,
-    ast.Store,
-    ast.Subscript,
-}  # They bind nothing.
-ATOMS = {str, int, type(None), ast.Load, ast.Store}  # A copy of a tree shares these.
-NodeT = TypeVar("NodeT", bound=ast.AST)
+ScopeKind = Literal["module", "class", "function", "comprehension", "type parameters"]
+
+# The nodes that open a scope. They go by name, since Python 3.11 has no TypeAlias.
+_OPENERS: dict[str, ScopeKind] = {
+    **dict.fromkeys(("FunctionDef", "AsyncFunctionDef", "Lambda"), "function"),
+    **dict.fromkeys(("ListComp", "SetComp", "DictComp", "GeneratorExp"), "comprehension"),
+    "ClassDef": "class",
+    "TypeAlias": "type parameters",
+}
+_BIND_NOTHING = {ast.Attribute, ast.BinOp, ast.Call, ast.Constant, ast.Subscript, ast.Compare, ast.Assign, ast.Expr}
+_TOKEN_FIELDS = {"ctx", "op", "ops"}  # They hold nodes that the whole tree shares, such as `Load`.
+
+
+class SymbolTable:
+    """One scope. The scopes inside it are analysed only when they are asked for."""
+
+    def __init__(
+        self,
+        code: Iterable[ast.AST],
+        kind: ScopeKind = "module",
+        node: ast.AST | None = None,
+        parent: SymbolTable | None = None,
+    ) -> None:
+        self.kind, self.node, self.parent = kind, node, parent
+        self.nodes: list[ast.AST] = []  # All that are evaluated in this scope.
+        self.bindings: dict[str, list[ast.AST]] = {}  # The nodes here that bind each name, whichever scope owns it.
+        self.mentions: set[str] = set()  # The variables that are named here, other than in annotations.
+        self.globals: set[str] = set()
+        self.nonlocals: set[str] = set()
+        self.class_name: str = node.name if isinstance(node, ast.ClassDef) else parent.class_name if parent else ""
+        self._children: dict[ast.AST, SymbolTable | None] = {}
+        self.walrus_targets: list[ast.Name] = []  # In a comprehension, they are bound in the scope around it.
+        self._annotations: list[ast.AST] = []
+        self._add(code)
+        mentions = set(self.mentions)
+        while annotations := self._annotations:
+            self._annotations = []
+            self._add(annotations)
+        self.mentions = mentions
+
+    @property
+    def locals(self) -> set[str]:
+        return self.bindings.keys() - self.globals - self.nonlocals
+
+    def children(self) -> list[SymbolTable]:
+        return [self._child(node) for node in self._children]
+
+    def walk(self) -> list[SymbolTable]:
+        """This table and all those inside it, each before its children."""
+        tables = [self]
+        for table in tables:
+            tables += table.children()
+        return tables
+
+    def by_node(self) -> dict[ast.AST, SymbolTable]:
+        """The scope of every node, here and further in."""
+        return {node: table for table in self.walk() for node in table.nodes}
+
+    def owner(self, name: str) -> SymbolTable:
+        """The scope whose variable a name means here. The module's stands for the built-ins too.
+
+        A class body that reads one of its own variables before it has set it gets the global of that name.
+        """
+        name, table = self.mangled(name), self
+        sees_class = True  # A class's variables are seen only from its body and from type parameters directly in it.
+        while table.parent:
+            if table.kind == "class" and not sees_class:
+                if name == "__class__":
+                    return table
+            elif name in table.globals:
+                break
+            elif name in table.bindings and name not in table.nonlocals:
+                return table
+            sees_class = sees_class and table.kind == "type parameters"
+            table = table.parent
+        while table.parent:
+            table = table.parent
+        return table
+
+    def is_global(self, name: str) -> bool:
+        """Whether a name here means a global or a built-in."""
+        return self.owner(name).parent is None
+
+    def outer_names(self) -> set[str]:
+        """The names that this scope and those in it may take from the scopes around it, other than by `global`."""
+        inner = {name for child in self.children() for name in child.outer_names()}
+        if self.kind == "class":  # It hides nothing from its methods, and its body may read a name before setting it.
+            return (self.mentions - self.globals) | self.nonlocals | inner
+        if self.kind == "module":
+            return self.mentions | inner
+        return ((self.mentions | inner) - self.bindings.keys() - self.globals) | self.nonlocals
+
+    def mangled(self, name: str) -> str:
+        """In `class A`, the name `__x` stands for `_A__x`."""
+        if not (self.class_name and name.startswith("__")):
+            return name
+        # The bases of a generic class are outside it, so in their scope it mangles only its type parameters.
+        is_heading = self.kind == "type parameters" and isinstance(self.node, ast.ClassDef)
+        if is_heading and self.parent and all(name != each.name for each in _type_parameters(self.node)):
+            return self.parent.mangled(name)
+        return mangled(name, self.class_name)
+
+    def _child(self, node: ast.AST) -> SymbolTable:
+        child = self._children[node]
+        if child is None:
+            if _type_parameters(node) and node is not self.node:
+                child = SymbolTable(_generic_code(node), "type parameters", node, self)
+                if isinstance(node, Function | ast.ClassDef):
+                    child._children[node] = None
+            else:
+                child = SymbolTable(_inner_code(node), _OPENERS[type(node).__name__], node, self)
+            self._children[node] = child
+        return child
+
+    def _add(self, code: Iterable[ast.AST]) -> None:
+        """Walk without recursion, since a long sum is a deep tree."""
+        nodes = list(code)
+        for node in nodes:
+            if type(node) is ast.Name:
+                self.mentions.add(self.mangled(node.id))
+                if type(node.ctx) is not ast.Load:
+                    self._bind(node.id, node)
+            elif type(node) in _BIND_NOTHING:
+                nodes += parts_of(node)
+            else:
+                nodes += self._note(node)
+        self.nodes += nodes
+
+    def _note(self, node: Any) -> list[Any]:
+        """Record what a node binds or declares, and give those of its parts that are evaluated in this scope."""
+        if name := bound_name(node):
+            self._bind(name, node)
+        if type(node).__name__ in _OPENERS:
+            return self._open(node)
+        match node:
+            case ast.arg():
+                return []  # Its annotation belongs to the scope around the function.
+            case ast.Global():
+                self.globals.update(map(self.mangled, node.names))
+            case ast.Nonlocal():
+                self.nonlocals.update(map(self.mangled, node.names))
+            case ast.AnnAssign():
+                self._annotations.append(node.annotation)
+                if isinstance(node.target, ast.Name) and not (node.simple or node.value):  # `(x): int` binds nothing.
+                    self.nodes.append(node.target)
+                    return []
+                return [node.target, node.value] if node.value else [node.target]
+            case ast.NamedExpr() if self.kind == "comprehension":
+                self.nodes.append(node.target)
+                self._bind_walrus(node.target)
+                return [node.value]
+        return parts_of(node)
+
+    def _open(self, node: Any) -> list[Any]:
+        """Record a scope inside this one, and give the parts of its node that are evaluated outside it."""
+        self._children[node] = None
+        if isinstance(node, Comprehension):
+            for target in self._child(node).walrus_targets:
+                self._bind_walrus(target)
+            return [node.generators[0].iter]
+        if isinstance(node, ast.ClassDef):
+            return (
+                node.decorator_list if _type_parameters(node) else [*node.decorator_list, *node.bases, *node.keywords]
+            )
+        if not isinstance(node, Function):
+            return [node.name]
+        if not _type_parameters(node):
+            self._annotations += _annotations_of(node)
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        return [*getattr(node, "decorator_list", ()), *defaults]
+
+    def _bind(self, name: str, node: ast.AST) -> None:
+        self.bindings.setdefault(self.mangled(name), []).append(node)
+
+    def _bind_walrus(self, target: ast.Name) -> None:
+        self.mentions.add(self.mangled(target.id))
+        if self.kind == "comprehension":
+            self.walrus_targets.append(target)
+        else:
+            self._bind(target.id, target)
+
+
+class ScopedRewriter(Rewriter):
+    """A rewriter whose methods can ask which scope they are in."""
+
+    def rewrite(self, code: Any) -> Any:
+        """`code` is a tree, or a list of them, at the top level of a module."""
+        top = SymbolTable(code if isinstance(code, list) else [code])
+        self.scopes = top.by_node()
+        self.prepare(top.walk())
+        return self.visit(code)
+
+    def prepare(self, tables: list[SymbolTable]) -> None:
+        """Called with all the scopes of the code, outermost first, before any node is visited."""
+
+    @property
+    def scope(self) -> SymbolTable:
+        return self.scopes[self.original]
+
+
+def table_of(node: Function | Comprehension | ast.ClassDef) -> SymbolTable:
+    """The table of a function's body, a class's or a comprehension, taken apart from the code around it."""
+    return SymbolTable(_inner_code(node), _OPENERS[type(node).__name__], node, SymbolTable([]))
+
+
+def bound_names(code: Iterable[ast.AST]) -> set[str]:
+    """The names that some code assigns, defines, imports or deletes in the scope that it stands in."""
+    return set(SymbolTable(code).bindings)
+
+
+def mentioned(code: Iterable[ast.AST]) -> set[str]:
+    """The names that some code may take from the scope that it stands in."""
+    return SymbolTable(code).outer_names()
+
+
+def module_names(statements: list[ast.stmt], functions: Iterable[ast.AST] = ()) -> set[str]:
+    """The globals that a module may bind: at its top level, or by `global` there or in some further functions."""
+    top = SymbolTable(statements)
+    return set(top.bindings).union(*(table.globals for table in [*top.walk(), *SymbolTable(functions).walk()]))
+
+
+def bound_name(node: ast.AST) -> str | None:
+    """The variable that a node sets or deletes, if any."""
+    if isinstance(node, ast.Name):
+        return None if isinstance(node.ctx, ast.Load) else node.id
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
+    if isinstance(node, ast.arg):
+        return node.arg
+    # Definitions, handlers, captures in patterns and type parameters have a `name`, and a mapping pattern a `rest`.
+    name = getattr(node, "name", None) or getattr(node, "rest", None)
+    return name if isinstance(name, str) else None
+
+
+def mangled(name: str, class_name: str) -> str:
+    """How Python spells a name that is written inside a class."""
+    is_private = name.startswith("__") and not name.endswith("__") and class_name.strip("_")
+    return f"_{class_name.lstrip('_')}{name}" if is_private else name
+
+
+def _inner_code(node: Any) -> list[Any]:
+    if isinstance(node, Comprehension):
+        return inside(node)
+    if isinstance(node, Function):
+        return [*arguments_of(node), *body_of(node)]
+    return node.body if isinstance(node, ast.ClassDef) else [node.value]
+
+
+def _generic_code(node: Any) -> list[Any]:
+    """What is evaluated in the scope of a def's, a class's or an alias's type parameters."""
+    if isinstance(node, Function):
+        return [*_type_parameters(node), *_annotations_of(node)]
+    return [
+        *_type_parameters(node),
+        *([*node.bases, *node.keywords] if isinstance(node, ast.ClassDef) else [node.value]),
+    ]
+
+
+def _type_parameters(node: ast.AST | None) -> list[Any]:
+    return getattr(node, "type_params", [])
+
+
+def _annotations_of(function: Function) -> list[ast.expr]:
+    annotations = [*(each.annotation for each in arguments_of(function)), getattr(function, "returns", None)]
+    return [each for each in annotations if each]
+
+
+def inside(node: Comprehension) -> list[ast.expr]:
+    """All of a comprehension but what its first `for` walks, which belongs to the scope around it."""
+    parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+    parts += [part for clause in node.generators for part in (clause.target, *clause.ifs)]
+    return parts + [clause.iter for clause in node.generators[1:]]
+
+
+def parts_of(node: ast.AST) -> list[ast.AST]:
+    """A node's children, without operators and contexts."""
+    parts: list[ast.AST] = []
+    for field in node._fields:
+        value = getattr(node, field, None)
+        if field in _TOKEN_FIELDS:
+            continue
+        if type(value) is list:
+            parts += [each for each in value if isinstance(each, ast.AST)]
+        elif isinstance(value, ast.AST):
+            parts.append(value)
+    return parts
 
 
 def all_nodes(trees: Iterable[ast.AST], skipped: Container[type] = ()) -> list[ast.AST]:
@@ -53,133 +337,3 @@ def arguments_of(function: Function) -> list[ast.arg]:
 
 def is_generator(function: Function) -> bool:
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body_of(function)))
-
-
-def bound_names(body: Iterable[ast.AST]) -> set[str]:
-    """The names that a body assigns, defines, imports or deletes."""
-    nodes = [node for node in own_nodes(body) if type(node) not in PLAIN]
-    private = {each for node in nodes if isinstance(node, ast.comprehension) for each in ast.walk(node.target)}
-    names = set()
-    for node in nodes:
-        match node:
-            case ast.Name(id=name, ctx=ast.Store() | ast.Del()) if node not in private:
-                names.add(name)
-            case ast.alias():
-                names.add(node.asname or node.name.partition(".")[0])
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                names.add(node.name)
-            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
-                names.add(name)
-            case ast.MatchMapping(rest=str(name)):
-                names.add(name)
-    return names
-
-
-def declared_names(body: Iterable[ast.AST], kind: type[ast.Global | ast.Nonlocal]) -> set[str]:
-    return {name for node in own_nodes(body) if isinstance(node, kind) for name in node.names}
-
-
-def module_names(statements: list[ast.stmt], functions: Iterable[ast.AST] = ()) -> set[str]:
-    """The globals that a module may bind: at its top level, or by `global` there or in some further functions."""
-    nodes = all_nodes([*statements, *functions])
-    return bound_names(statements) | {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-
-
-class Scope(NamedTuple):
-    node: ast.AST  # A function, a class, a comprehension, or the first of some type parameters.
-    local: set[str]
-    outer: set[str]  # Named by `global`.
-
-
-class Rewriter:
-    """Gives a changed copy of a tree. A method named after a kind of node, as `visit_Call`, takes the copy of one."""
-
-    def __init__(self) -> None:
-        self.scopes: list[Scope] = []
-
-    def is_global(self, name: str) -> bool:
-        """Whether a name here means a global or a built-in."""
-        for scope in reversed(self.scopes):
-            if scope is self.scopes[-1] or not isinstance(scope.node, ast.ClassDef):
-                if name in scope.outer:
-                    return True
-                if name in scope.local:
-                    return False
-        return True
-
-    def scope_of(self, node: Function | ast.ClassDef) -> Scope:
-        arguments = set() if isinstance(node, ast.ClassDef) else {each.arg for each in arguments_of(node)}
-        return Scope(node, bound_names(body_of(node)) | arguments, declared_names(body_of(node), ast.Global))
-
-    def finish_scope(self, node: Any, scope: Scope) -> None:
-        """Called with the copy of a function or a class, while its scope is still open."""
-
-    def visit(self, node: Any) -> Any:
-        if isinstance(node, list):
-            copies: list[Any] = []
-            for each in map(self.visit, node):
-                copies += each if type(each) is list else (each,)
-            return copies
-        if not isinstance(node, ast.AST) or not vars(node):
-            return node
-        copy: Any = type(node).__new__(type(node))
-        vars(copy).update(vars(node))
-        if parameters := getattr(node, "type_params", None):
-            self.scopes.append(Scope(parameters[0], {each.name for each in parameters}, set()))
-        if isinstance(node, Enclosure):
-            self._copy_fields(copy, but="body")
-            self.scopes.append(self.scope_of(node))
-            copy.body = self.visit(node.body)
-            self.finish_scope(copy, self.scopes[-1])
-            self.scopes.pop()
-        elif isinstance(node, Comprehension):
-            self._copy_comprehension(copy)
-        else:
-            self._copy_fields(copy)
-        if parameters:
-            self.scopes.pop()
-        method = getattr(self, f"visit_{type(node).__name__}", None)
-        return method(copy) if method else copy
-
-    def _copy_fields(self, node: ast.AST, but: str = "") -> None:
-        for field in node._fields:
-            value = getattr(node, field, None)
-            setattr(node, field, value if type(value) in ATOMS or field == but else self.visit(value))
-
-    def _copy_comprehension(self, node: Comprehension) -> None:
-        """What the first `for` walks belongs to the scope around it."""
-        first, *others = node.generators
-        walked = self.visit(first.iter)
-        node.generators = [ast.comprehension(first.target, ast.Constant(None), first.ifs, first.is_async), *others]
-        self.scopes.append(Scope(node, bound_names(clause.target for clause in node.generators), set()))
-        self._copy_fields(node)
-        self.scopes.pop()
-        node.generators[0].iter = walked
-
-
-def placed(node: NodeT, at: ast.AST) -> NodeT:
-    """A node that was made up, with the position of another wherever it has none."""
-    if not hasattr(node, "lineno"):
-        ast.copy_location(node, at)
-        for child in ast.iter_child_nodes(node):
-            placed(child, at)
-    return node
-
-
-def call(name: str, at: ast.AST, *arguments: ast.expr) -> ast.Call:
-    return placed(ast.Call(ast.Name(name, ast.Load()), list(arguments), []), at)
-
-
-def thunk(value: ast.expr) -> ast.Lambda:
-    return placed(ast.Lambda(ast.arguments([], [], None, [], [], None, []), value), value)
-
-
-def sole_unpacking(node: ast.Assign) -> ast.expr | None:
-    """The one target of an assignment that may be given too many values, whose count its failure can then tell."""
-    targets, value = node.targets, node.value
-    if len(targets) == 1 and isinstance(targets[0], ast.Tuple) and isinstance(value, ast.Tuple):
-        is_paired = not any(isinstance(each, ast.Starred) for each in (*targets[0].elts, *value.elts))
-        targets = targets[0].elts if is_paired and len(targets[0].elts) == len(value.elts) else targets
-    found = [each for each in targets if isinstance(each, ast.Tuple | ast.List)]
-    is_flat = len(found) == 1 and not any(isinstance(each, ast.Tuple | ast.List) for each in found[0].elts)
-    return found[0] if is_flat else None

@@ -20,7 +20,8 @@ from .interface import EXECUTED, Interface, declaration_position
 from .module import Module, compile_fault
 from .needs import Needs
 from .params import read_param, read_value
-from .scopes import all_nodes, placed, thunk
+from .rewriting import placed, thunk
+from .scopes import all_nodes
 
 EXPRESSION_FILE = "<expression>"
 

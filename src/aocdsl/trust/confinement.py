@@ -18,7 +18,7 @@ from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodT
 from typing import Any, TypeVar
 
 from ..language.module_names import ModuleName
-from ..language.scopes import Rewriter, Scope, call, placed
+from ..language.rewriting import Rewriter, call, placed
 from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS
 
@@ -43,10 +43,6 @@ def confined(tree: Tree) -> Tree:
 
 
 class _Checks(Rewriter):
-    def scope_of(self, node: Any) -> Scope:
-        """No check asks what a name means."""
-        return Scope(node, set(), set())
-
     def visit(self, node: Any) -> Any:
         """A pattern can hold no call, so the judge is stricter there."""
         return node if isinstance(node, ast.pattern) else super().visit(node)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..language.scopes import Function
+from ..language.scopes import bound_name
 from ..support.errors import LanguageError
 from .allowed import DEFINABLE, LISTS_OF_ATTRIBUTES, MODULES, OPERATORS, READABLE, SPECIAL_VARIABLES, SYNTAX
 from .attributes import CONTESTED, EVALUATORS, FORMATTERS, INSIDES, is_closed, is_safe_field, is_special, names_in
-from .outline import Outline, Python, bound_name
+from .outline import Outline, Python
 from .uses import is_listed, misuse, strings_in
 
 INSIDES_OF_PYTHON = "`{}` leads into Python's own workings"
@@ -27,8 +27,8 @@ class Judge:
         """Why a file, or one tree of it, is not harmless, in the order of the text."""
         outline = self._outlines[code]
         rules = _Rules(outline, self._own, self._offered)
-        nodes = ast.walk(within) if within else outline.scopes
-        reasons = [(node, rules.objection(node)) for node in nodes if node in outline.scopes]
+        nodes = [node for node in outline.nodes if not within or within in (node, *outline.ancestors(node))]
+        reasons = [(node, rules.objection(node)) for node in nodes]
         errors = [LanguageError(reason, code.place(_placed(node, outline))) for node, reason in reasons if reason]
         return sorted(errors, key=lambda error: (error.line, error.column))
 
@@ -48,7 +48,7 @@ def _defined_attributes(outline: Outline) -> Iterator[str]:
     for node, scope in outline.scopes.items():
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             yield node.attr
-        elif (name := bound_name(node)) and (scope is outline.top or isinstance(scope.node, ast.ClassDef)):
+        elif (name := bound_name(node)) and (scope.kind in ("module", "class")):
             yield name
         elif isinstance(node, ast.Call) and _names_attributes(node.func, outline):
             yield from (name for part in ast.walk(node) for name in strings_in(part) or ())
@@ -81,7 +81,7 @@ class _Rules:
                 return misuse(target, self.outline)
             case ast.Attribute():
                 return self._attribute(node) or misuse(node, self.outline)
-            case ast.AnnAssign(target=ast.Name(id=name)) if isinstance(self.outline.scopes[node].node, ast.ClassDef):
+            case ast.AnnAssign(target=ast.Name(id=name)) if self.outline.scopes[node].kind == "class":
                 return None if name in LISTS_OF_ATTRIBUTES | OPERATORS else self._fields([name])
             case ast.MatchClass(kwd_attrs=names):
                 return self._fields(names) or next(filter(None, map(self._unless_own, names)), None)
@@ -200,7 +200,7 @@ class _Rules:
 
     def _is_self(self, node: ast.expr) -> bool:
         scope = self.outline.scopes[node]
-        is_in_method = isinstance(scope.node, Function) and scope.outer and isinstance(scope.outer.node, ast.ClassDef)
+        is_in_method = scope.kind == "function" and scope.parent and scope.parent.kind == "class"
         return bool(is_in_method) and isinstance(node, ast.Name) and node.id == "self"
 
     def _is_bound_by(self, node: ast.expr, kind: type[ast.AST]) -> bool:

@@ -7,13 +7,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from ..language.scopes import Comprehension, Function, body_of
+from ..language.scopes import Function, SymbolTable, bound_name, parts_of
 from ..support.errors import Place
 from .allowed import BUILTINS, MODULES, WITHHELD_BUILTINS
 from .standard import standard_module
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-TOKENS = (ast.expr_context, ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 
 
 class Python:
@@ -34,20 +33,23 @@ class Python:
 Meaning = str | Python
 
 
-class Scope:
-    def __init__(self, node: ast.AST | None, outer: Scope | None) -> None:
-        self.node, self.outer = node, outer
-        self.bindings: dict[str, list[ast.AST]] = {}
-        self.globals: set[str] = set()
-
-
 class Outline:
     def __init__(self, code: Python, outlines: dict[Python, Outline]) -> None:
         self.code, self._outlines = code, outlines
-        self.top = Scope(None, None)
+        self.nodes: list[ast.AST] = [*code.statements, *code.later]  # All of them, each before its parts.
+        self.top = SymbolTable(self.nodes)
+        self.scopes = self.top.by_node()
         self.parents: dict[ast.AST, ast.AST] = {}
-        self.scopes: dict[ast.AST, Scope] = {}  # Of every node, in the order of the source.
-        self._survey()
+        for node in self.nodes:
+            for part in parts_of(node):
+                self.parents[part] = node
+                self.nodes.append(part)
+        self._binders: dict[tuple[SymbolTable, str], list[ast.AST]] = {}  # By the scope that owns the variable.
+        actions = set(code.later)
+        for table in self.top.walk():
+            for name, nodes in table.bindings.items():
+                variable = table.owner(name), name
+                self._binders.setdefault(variable, []).extend(node for node in nodes if node not in actions)
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -56,7 +58,7 @@ class Outline:
 
     def bindings(self, name: ast.Name) -> list[ast.AST]:
         """The nodes that bind a variable, in the scope where Python would look first."""
-        return self._home(name).bindings.get(name.id, [])
+        return self._binders.get(self._variable(name), [])
 
     def meanings(self, node: ast.AST) -> set[Meaning]:
         """What a name or a module's member may be, leaving out the file's own things."""
@@ -67,7 +69,7 @@ class Outline:
             return found
         if not isinstance(node, ast.Name):
             return set()
-        found = self.imported(self._home(node), node.id, frozenset())
+        found = self.imported(*self._variable(node), frozenset())
         if not found and (node.id in BUILTINS or node.id in WITHHELD_BUILTINS) and not self._is_hidden(node):
             found.add(f"builtins.{node.id}")
         return found
@@ -94,7 +96,7 @@ class Outline:
 
     def modules_beside(self) -> Iterator[Python]:
         """Those that it imports itself, with their packages."""
-        for node in self.scopes:
+        for node in self.nodes:
             if isinstance(node, ast.alias):
                 statement = self.parents[node]
                 source = self.source_of(statement) if isinstance(statement, ast.ImportFrom) else self.module(node.name)
@@ -102,9 +104,9 @@ class Outline:
                     names = accumulate([*source.name.split("."), node.name], "{}.{}".format)
                     yield from filter(None, map(self.code.beside.get, names))
 
-    def imported(self, scope: Scope, name: str, seen: frozenset[tuple[Python, str]]) -> set[Meaning]:
+    def imported(self, scope: SymbolTable, name: str, seen: frozenset[tuple[Python, str]]) -> set[Meaning]:
         found: set[Meaning] = set()
-        for alias in scope.bindings.get(name) or scope.bindings.get("*", []):
+        for alias in self._binders.get((scope, name)) or self._binders.get((scope, "*"), []):
             if not isinstance(alias, ast.alias):
                 continue
             statement = self.parents[alias]
@@ -118,24 +120,20 @@ class Outline:
                 found |= self.member(module, name, seen)
         return found
 
-    def _home(self, name: ast.Name) -> Scope:
-        scope = start = self.scopes[name]
-        while scope.outer and name.id not in scope.globals:
-            if isinstance(scope.node, ast.ClassDef):
-                # A class's variables are not seen from its methods, nor before they are set.
-                if scope is start and self._is_set_before(name, scope.node.body):
-                    return scope
-            elif name.id in scope.bindings:
-                return scope
-            scope = scope.outer
-        return self.top
+    def _variable(self, name: ast.Name) -> tuple[SymbolTable, str]:
+        """The scope in which Python first looks for a name, and its spelling there."""
+        scope = self.scopes[name]
+        owner = scope.owner(name.id)
+        if owner.kind == "class" and not self._is_set_before(name, getattr(owner.node, "body", [])):
+            owner = self.top
+        return owner, scope.mangled(name.id)
 
     def _is_hidden(self, name: ast.Name) -> bool:
         """Whether a variable of the file's hides a built-in. Until it is set, Python finds the built-in."""
-        home = self._home(name)
-        if name.id in self.code.borrowed or isinstance(home.node, Function | Comprehension):
+        home, _ = self._variable(name)
+        if name.id in self.code.borrowed or home.kind not in ("module", "class"):
             return True
-        bindings = home.bindings.get(name.id, [])
+        bindings = self.bindings(name)
         if name.id in BUILTINS:
             return bool(bindings)
         if any(
@@ -159,9 +157,9 @@ class Outline:
         return False
 
     def _is_in_body(self, node: ast.AST, function: ast.AST) -> bool:
-        scope: Scope | None = self.scopes[node]
-        while scope and scope.node is not function:
-            scope = scope.outer
+        scope: SymbolTable | None = self.scopes[node]
+        while scope and not (scope.node is function and scope.kind == "function"):
+            scope = scope.parent
         return scope is not None
 
     def _may_call(self, statement: ast.stmt, holder: ast.stmt) -> bool:
@@ -185,67 +183,6 @@ class Outline:
             for statement in self.code.statements
             for name in _set_by(statement)
         }
-
-    def _survey(self) -> None:
-        """Walk without recursion, as a long sum is a deep tree."""
-        pending = [(tree, self.top) for tree in reversed([*self.code.statements, *self.code.later])]
-        actions = set(self.code.later)
-        while pending:
-            node, scope = pending.pop()
-            self.scopes[node] = scope
-            if node not in actions:
-                self._bind(node, scope)
-            children = list(_children(node, scope))
-            self.parents |= {child: node for child, _ in children}
-            pending += reversed(children)
-
-    def _bind(self, node: ast.AST, scope: Scope) -> None:
-        if isinstance(node, ast.Global):
-            scope.globals.update(node.names)
-        if (name := bound_name(node)) is None:
-            return
-        if isinstance(self.parents.get(node), ast.NamedExpr):
-            while scope.outer and isinstance(scope.node, Comprehension):
-                scope = scope.outer
-        (self.top if name in scope.globals else scope).bindings.setdefault(name, []).append(node)
-
-
-def bound_name(node: ast.AST) -> str | None:
-    """The variable that a node sets or deletes, if any."""
-    match node:
-        case ast.Name(id=name, ctx=ast.Store() | ast.Del()) | ast.arg(arg=name) | ast.MatchMapping(rest=name):
-            return name
-        case ast.alias():
-            return node.asname or node.name.partition(".")[0]
-    # Every other node with a `name` binds it: definitions, handlers, captures in patterns and type parameters.
-    name = getattr(node, "name", None)
-    return name if isinstance(name, str) else None
-
-
-def _children(node: ast.AST, scope: Scope) -> Iterator[tuple[ast.AST, Scope]]:
-    """Each child, with the scope in which it is evaluated."""
-    if isinstance(node, Function | ast.ClassDef):
-        inner = Scope(node, scope)
-        body = set(body_of(node))
-        for child in ast.iter_child_nodes(node):
-            if isinstance(child, ast.arguments):
-                yield from (
-                    (part, inner if isinstance(part, ast.arg) else scope) for part in ast.iter_child_nodes(child)
-                )
-            else:
-                yield child, inner if child in body else scope
-    elif isinstance(node, Comprehension):
-        inner = Scope(node, scope)
-        yield from ((child, inner) for child in ast.iter_child_nodes(node))
-    else:
-        outermost = None
-        if isinstance(node, ast.arg):
-            outermost = node.annotation
-        elif isinstance(node, ast.comprehension) and getattr(scope.node, "generators", [None])[0] is node:
-            outermost = node.iter
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, TOKENS):
-                yield child, (scope.outer or scope) if child is outermost else scope
 
 
 def _set_by(statement: ast.stmt) -> set[str | None]:

@@ -10,7 +10,8 @@ from weakref import WeakKeyDictionary
 
 from ..language.code import compile_python
 from ..language.module import Module
-from ..language.scopes import arguments_of, placed, thunk
+from ..language.rewriting import placed, thunk
+from ..language.scopes import arguments_of
 from ..language.spec import Query, Spec
 from ..trust.confinement import confined
 from .instrument import Instrumenter
@@ -54,7 +55,7 @@ class Compiled:
         return compile_python(self._instrumenter(module)(module.statements), module.reader.source.name)
 
     def _instrumenter(self, module: Module) -> Callable[[Any], Any]:
-        instrument = Instrumenter(module, self._counts_steps).visit
+        instrument = Instrumenter(module, self._counts_steps).rewrite
         return instrument if module.is_trusted else lambda tree: confined(instrument(tree))
 
 

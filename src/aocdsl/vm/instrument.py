@@ -11,7 +11,8 @@ from functools import cache
 from typing import Any, cast
 
 from ..language.module import Module
-from ..language.scopes import Function, Rewriter, call, is_generator, own_nodes, placed, sole_unpacking
+from ..language.rewriting import Rewriter, call, placed, sole_unpacking
+from ..language.scopes import Function, ScopedRewriter, is_generator, own_nodes
 from .guards import COLLECTORS, COMPARERS, CONSUMERS, METHODS, SEARCHES
 
 SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
@@ -32,9 +33,8 @@ finally:
 """
 
 
-class Instrumenter(Rewriter):
+class Instrumenter(ScopedRewriter):
     def __init__(self, module: Module, counts_steps: bool) -> None:
-        super().__init__()
         self._module, self._counts_steps = module, counts_steps
 
     def visit(self, node: Any) -> Any:
@@ -171,7 +171,7 @@ class Instrumenter(Rewriter):
 
     def _is_built_in(self, name: str) -> bool:
         top_level = self._module.resolver.top_level
-        return self.is_global(name) and name not in top_level and "*" not in top_level
+        return self.scope.is_global(name) and name not in top_level and "*" not in top_level
 
     def _is_modest(self, operator: ast.operator, left: ast.expr, right: ast.expr) -> bool:
         if not isinstance(operator, ast.Mult):
@@ -230,7 +230,6 @@ class _Filler(Rewriter):
     """Copies a template to a place, with the machine's names for `$name` and some expressions for its capitals."""
 
     def __init__(self, at: ast.AST, parts: dict[str, ast.expr]) -> None:
-        super().__init__()
         self._at, self._parts = at, parts
 
     def visit(self, node: Any) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from ...language.declarations import KEYWORDS, Declarations
 from ...language.names import BUILT_IN_NAMES
-from ...language.scopes import arguments_of, bound_names, declared_names, own_nodes
+from ...language.scopes import arguments_of, bound_names, own_nodes, table_of
 from ...language.spec import Spec
 from ...support.errors import did_you_mean
 from ...support.source import Source
@@ -56,7 +56,8 @@ def find_lost_assignments(declared: Declarations) -> Iterator[Finding]:
     for function in (node for tree in declared.trees() for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)):
         arguments = {each.arg for each in arguments_of(function)}
         meant = _names_read(ast.walk(function)) | declared.states.keys() | arguments
-        meant |= declared_names(function.body, ast.Global) | declared_names(function.body, ast.Nonlocal)
+        symbols = table_of(function)
+        meant |= symbols.globals | symbols.nonlocals
         for target, value in _assignments(function):
             name, place = target.id, declared.place(target)
             is_copy = isinstance(value, ast.Name) and value.id == name

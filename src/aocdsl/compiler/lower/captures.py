@@ -3,55 +3,22 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from ...language.scopes import Comprehension, Function, arguments_of, body_of, bound_names, declared_names, own_nodes
+from ...language.scopes import Comprehension, Function, bound_names, inside, mentioned, own_nodes, table_of  # noqa: F401
 from .scope import Scope
 
 # These are done with a generator or a key when they return.
 CONSUMERS = ("all", "any", "dict", "frozenset", "list", "max", "min", "next", "set", "sorted", "sum", "tuple")
 
 
-def mentioned(nodes: Iterable[ast.AST]) -> set[str]:
-    """The names that some code takes from the scope that it stands in."""
-    names: set[str] = set()
-    pending = list(nodes)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.Name):
-            names.add(node.id)
-        elif isinstance(node, Function):
-            names |= captured_by(node)
-            pending += [*node.args.defaults, *filter(None, node.args.kw_defaults), *getattr(node, "decorator_list", ())]
-        elif isinstance(node, Comprehension):
-            names |= captured_by(node)
-            pending.append(node.generators[0].iter)
-        elif isinstance(node, ast.AnnAssign):
-            pending += filter(None, [node.target, node.value])
-        else:
-            pending += ast.iter_child_nodes(node)
-    return names
-
-
 def captured_by(node: Function | Comprehension) -> set[str]:
-    if isinstance(node, Comprehension):
-        return mentioned(inside(node)) - bound_names(clause.target for clause in node.generators)
-    body = body_of(node)
-    return mentioned(body) - locals_of(node) - declared_names(body, ast.Global) | declared_names(body, ast.Nonlocal)
-
-
-def inside(node: Comprehension) -> list[ast.expr]:
-    """All of a comprehension but what its first `for` walks, which belongs to the scope around it."""
-    parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-    parts += [part for clause in node.generators for part in (clause.target, *clause.ifs)]
-    return parts + [clause.iter for clause in node.generators[1:]]
+    return table_of(node).outer_names()
 
 
 def locals_of(node: Function) -> set[str]:
-    body = body_of(node)
-    names = bound_names(body) | {argument.arg for argument in arguments_of(node)}
-    return names - declared_names(body, ast.Global) - declared_names(body, ast.Nonlocal)
+    return table_of(node).locals
 
 
 def lasting_closures(scope: Scope, body: list[Any]) -> Iterator[Function | ast.GeneratorExp]:
@@ -89,7 +56,8 @@ def cells_among(scope: Scope, names: Collection[str], body: list[Any], arguments
                 if name in arguments
                 else bool(stores) and all(_ends_before(each, closure) for each in stores)
             )
-            cells |= set() if is_settled and _is_surely_bound(name, stores, arguments) else {name}
+            if not (is_settled and _is_surely_bound(name, stores, arguments)):
+                cells.add(name)
     return cells
 
 

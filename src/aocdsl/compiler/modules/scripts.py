@@ -10,10 +10,10 @@ from functools import cached_property
 from importlib import import_module
 
 from ...language import module as language
-from ...language.scopes import bound_names, own_nodes
+from ...language.scopes import bound_names, mentioned, own_nodes
 from ...support.errors import Place
 from ..lower import core
-from ..lower.captures import captured_by, lasting_closures, mentioned
+from ..lower.captures import captured_by, lasting_closures
 from ..lower.classes import class_of
 from ..lower.constants import constant
 from ..lower.desugaring import as_class

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from ...backends import BUNDLED
 from ...language.declarations import Declarations
 from ...language.names import ANSWER, BUILT_IN_NAMES, Resolver
-from ...language.scopes import Function, Rewriter, Scope, arguments_of, body_of, declared_names, module_names
+from ...language.rewriting import Rewriter
+from ...language.scopes import module_names
 from ..draft import Draft, Span
 from .layout import DEFINITIONS, Part
 from .words import Word
@@ -123,16 +124,18 @@ class _Walker(Resolver):
         claims = [*declared.properties, *(claim for example in declared.examples for claim in example.claims)]
         askers |= {id(claim.value): "a claim" for claim in claims}
         for tree in declared.trees():
-            self.expression(tree, askers.get(id(tree))) if isinstance(tree, ast.expr) else self.visit(tree)
+            self.expression(tree, askers.get(id(tree))) if isinstance(tree, ast.expr) else self.rewrite(tree)
 
     def visit(self, node: Any) -> Any:
         match node:
             case ast.Attribute():
                 end = self._draft.offset(node.end_lineno or 0, node.end_col_offset or 0)
                 is_stored = isinstance(node.ctx, ast.Store)
-                self._note(Span(end - len(node.attr), end), Meaning(MEMBER, node.attr), "variable" * is_stored)
+                self._note(Span(end - len(node.attr), end), Meaning(MEMBER, node.attr), "variable" if is_stored else "")
             case ast.alias():
                 self._bind(node.asname or node.name.partition(".")[0], node, "import")
+            case ast.arg():
+                self._bind(node.arg, node, "argument")
             case ast.Global() | ast.Nonlocal():
                 for name in node.names:
                     self._bind(name, node, "")
@@ -149,16 +152,9 @@ class _Walker(Resolver):
     def visit_Name(self, node: ast.Name) -> ast.expr:
         resolved = super().visit_Name(node)
         is_result = isinstance(resolved, ast.Call) and getattr(resolved.func, "id", "") == ANSWER
-        meaning = Meaning(RESULT, node.id) if is_result else self._meaning(node.id)
-        self._note(self._find(node.id, node), meaning, "variable" * isinstance(node.ctx, ast.Store))
+        meaning = Meaning(RESULT, node.id) if is_result else self._meaning(node.id, self.original)
+        self._note(self._find(node.id, node), meaning, "variable" if isinstance(node.ctx, ast.Store) else "")
         return node
-
-    def scope_of(self, node: Function | ast.ClassDef) -> Scope:
-        scope = super().scope_of(node)
-        scope.local.difference_update(declared_names(body_of(node), ast.Nonlocal))
-        for each in () if isinstance(node, ast.ClassDef) else arguments_of(node):
-            self._note(self._find(each.arg, each), Meaning(node, each.arg), "argument")
-        return scope
 
     def _note_keywords(self, call: ast.Call) -> None:
         """Those of `rerun` are params. Any other belongs to the function that is called."""
@@ -167,15 +163,12 @@ class _Walker(Resolver):
             if keyword.arg:
                 self._note(self._find(keyword.arg, keyword), Meaning(space, keyword.arg), "")
 
-    def _meaning(self, name: str) -> Meaning:
-        if self.is_global(name):
-            return Meaning(GLOBAL, name)
-        scopes = [each for each in self.scopes if each is self.scopes[-1] or not isinstance(each.node, ast.ClassDef)]
-        owner = next(each.node for each in reversed(scopes) if name in each.local)
-        return Meaning(MEMBER if isinstance(owner, ast.ClassDef) else owner, name)
+    def _meaning(self, name: str, at: ast.AST) -> Meaning:
+        owner = self.scopes[at].owner(name)
+        return Meaning({"module": GLOBAL, "class": MEMBER}.get(owner.kind, owner.node), name)
 
     def _bind(self, name: str, node: ast.AST, defines: str) -> None:
-        self._note(self._find(name, node), self._meaning(name), defines)
+        self._note(self._find(name, node), self._meaning(name, node), defines)
 
     def _find(self, name: str, node: Any) -> Span | None:
         """The first word in a node that is the name. The tree has no place for the name of a def, or after an `as`."""
