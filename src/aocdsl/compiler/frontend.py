@@ -8,6 +8,7 @@ from copy import copy
 
 from ..language import binding
 from ..language.interface import NOWHERE
+from ..language.names import ANSWER
 from ..language.scopes import arguments_of, bound_names
 from ..language.shapes import Origin
 from ..language.spec import Spec
@@ -94,8 +95,7 @@ class Checker:
 
     def result(self, name: str) -> ir.Function:
         if name not in self._queries:
-            value = self.spec.queries[name].value
-            self._queries[name] = self._entry(name, lambda: [core.Return(self._expression(value))])
+            self._queries[name] = self._entry(name, lambda: self._query(name))
         return self._queries[name]
 
     def program(self) -> Program:
@@ -134,6 +134,23 @@ class Checker:
         """What `:=` assigns in a declaration's value is local to it."""
         scope, names = Scope(self.main), bound_names([node])
         return core.Inline(scope.declare(names, cells_among(scope, names, [node]), node), scope.value(node))
+
+    def _query(self, name: str) -> list[core.Stmt]:
+        """What a result prints is its own part of the output, also when another result names it."""
+        node = self.spec.queries[name].value
+        if f"{ANSWER} {name}" not in self.spec.mentions:
+            return [core.Return(self._expression(node))]
+        scope, answer, raised = Scope(self.main), core.Local(name), core.Local("raised")
+        return [
+            core.Do(scope.helper("_enter_part", node, core.Const(name))),
+            core.Try(
+                [core.Assign(answer, self._expression(node))],
+                raised,
+                [core.Do(scope.helper("_leave_part", node)), core.Raise(core.Read(raised), is_again=True)],
+            ),
+            core.Do(scope.helper("_leave_part", node)),
+            core.Return(core.Read(answer)),
+        ]
 
     def _top_level(self) -> list[core.Stmt]:
         scope, at = Scope(self.main), ast.Pass()

@@ -34,6 +34,7 @@ from .parsergen.tree import Tree
 from .specialise.profile import Profile
 from .specialise.writer import Writer
 from .summary import Types, types_of
+from .typed.hashing import shown_hashing
 from .typed.printer import printed
 
 LARGE, HUGE = 9000, 120_000  # As costs.py counts. gcc does about 10,000 in a second.
@@ -70,7 +71,8 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
     builder, types = _written(spec, queries)
     own = _own_code(builder, types)
     checksum = f"EXPORT int aocdsl_checksum(void) {{ return {_checksum(own)}; }}\n"
-    costs = Costs(f"{_runtime(builder)}{own}{checksum}")
+    hashing = f"EXPORT int aocdsl_hashing(void) {{ return {shown_hashing(builder.unit.calls)}; }}\n"
+    costs = Costs(f"{_runtime(builder)}{own}{checksum}{hashing}")
     code, total = costs.trimmed(), costs.total
     if total > LARGE:
         costs.count_as_large()

@@ -9,6 +9,7 @@ import _thread
 import sys
 from time import monotonic
 
+from ..job.job import TierUp
 from ..support.errors import EngineError, Error
 
 TYPE_CHECKING = False
@@ -23,22 +24,23 @@ HUGE_PROGRAM_BYTES = 3_000_000  # The VM would take longer just to parse this th
 SHORTEST_LIMIT_SECONDS = 1.6  # Whoever sets a shorter time limit would rather have an error than wait.
 LEAST_WAIT_SECONDS = 10  # Under a time limit, a wait for the compiler lasts that long, or this long if that is more.
 TIGHT_MEMORY_BYTES = 100 << 20
-POLL_SECONDS, TURN_SECONDS = 0.02, 0.0001
+POLL_SECONDS, SWITCH_SECONDS = 0.02, 0.0001
 
 _starting = _thread.allocate_lock()
 
 
 class Race:
-    """The policy for one run. Each spell of the VM's work goes in a `with` block, and may end in `TierUp`."""
+    """The policy for one run. The VM works in a `with` block, where `TierUp` stops it when the build is ready."""
 
     def __init__(self, builds: Builds, job: Job) -> None:
         self._builds, self._job = builds, job
-        self._held: Compilation | None = None
-        self._spell: _thread.LockType | None = None  # Locked until the VM stops.
+        self._compilation: Compilation | None = None
+        self._turn: _thread.LockType | None = None  # Locked while the VM works.
         self._lock = _thread.allocate_lock()
         self._has_advised = False
         self._compiling_since: float | None = None
-        self.seconds_lost = 0.0  # What the VM's last spell spent beside the compiler. No time limit counts compiling.
+        self.has_answered = False  # Whether a value from the VM has been given out.
+        self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
     def begins_natively(self) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
@@ -51,17 +53,17 @@ class Race:
         # The VM goes by the size of the process, so it would take what a later start imports for the run's own memory.
         if was_met or is_large or self._job.limits.max_memory < TIGHT_MEMORY_BYTES:
             try:
-                self._held = self._builds.start(is_needed=is_large)
+                self._compilation = self._builds.start(is_needed=is_large)
             except EngineError as error:
                 if is_large:
                     self._advise(error)
-        return self._held is None and self._builds.is_ready()
+        return self._compilation is None and self._builds.is_ready()
 
     def is_second_try_due(self) -> bool:
         """Whether the VM ran out of time with the compiler at work, so that native code has not had its chance."""
         timeout = self._job.limits.timeout or 0
         is_out_of_time = monotonic() > self._job.deadline and timeout >= SHORTEST_LIMIT_SECONDS
-        return is_out_of_time and self.seconds_lost > 0 and self.wait()
+        return is_out_of_time and self.seconds_lost > 0 and self.wait() and self._may_leave_vm()
 
     def wait(self) -> bool:
         """Whether the library could be had."""
@@ -77,58 +79,69 @@ class Race:
         return True
 
     def __enter__(self) -> None:
-        self._spell = spell = _thread.allocate_lock()
-        spell.acquire()
-        self._compiling_since = monotonic() if self._held else None
+        self._turn = turn = _thread.allocate_lock()
+        turn.acquire()
+        self._compiling_since = monotonic() if self._compilation else None
         try:  # noqa: SIM105  (importing contextlib would cost a warm run a millisecond)
-            _thread.start_new_thread(self._watch, (spell,))
+            _thread.start_new_thread(self._watch, (turn,))
         except RuntimeError:
             pass  # With no room for a thread, native code could not run either.
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with self._lock:
-            assert self._spell is not None
-            self._spell.release()
-            held, self._held, self._spell = self._held, None, None
+            assert self._turn is not None
+            self._turn.release()
+            compilation, self._compilation, self._turn = self._compilation, None, None
             self._job.tier_up_at = float("inf")
             self.seconds_lost = monotonic() - self._compiling_since if self._compiling_since else 0.0
-        if held:
-            held.release(is_still_wanted=error is None or isinstance(error, Error))
+        if isinstance(error, TierUp):
+            self._job.output.discard()
+        else:
+            self._job.output.show(self._job.output.held)
+        if compilation:
+            compilation.release(is_still_wanted=error is None or isinstance(error, Error))
 
-    def _watch(self, spell: _thread.LockType) -> None:
-        """On its own thread: start the compiler if the spell lasts, and end the spell when the library is ready."""
+    def _watch(self, turn: _thread.LockType) -> None:
+        """On its own thread: start the compiler if the VM takes long, and interrupt it when the library is ready."""
         patience = PATIENCE_SECONDS
         while patience > 0:
             began = monotonic()
-            if spell.acquire(timeout=POLL_SECONDS):
+            if turn.acquire(timeout=POLL_SECONDS):
                 return
             patience -= 0 if self._job.is_reading else monotonic() - began
         try:
             while not self._builds.is_ready():
-                if not self._held or self._held.is_over.is_set():
-                    self._start(spell)
-                if spell.acquire(timeout=POLL_SECONDS):
+                if not self._compilation or self._compilation.is_over.is_set():
+                    self._start(turn)
+                if turn.acquire(timeout=POLL_SECONDS):
                     return
         except EngineError as error:
             with self._lock:
-                if spell is self._spell:
+                if turn is self._turn:
                     self._advise(error)
             return
-        with self._lock:
-            if spell is self._spell:
+        with self._lock, self._job.output.writing:
+            if turn is self._turn and self._may_leave_vm():
+                if self._builds.depends_on_addresses():  # The VM may print before the interruption reaches it.
+                    self._job.output.hold()
                 self._job.tier_up_at = 0
 
-    def _start(self, spell: _thread.LockType) -> None:
+    def _may_leave_vm(self) -> bool:
+        """Whether native code is sure to give again all that the VM has shown."""
+        has_shown = self.has_answered or not self._job.output.is_empty
+        return not (has_shown and self._builds.depends_on_addresses())
+
+    def _start(self, turn: _thread.LockType) -> None:
         with _starting:
             usual = sys.getswitchinterval()
-            sys.setswitchinterval(TURN_SECONDS)  # Or the VM would keep this thread waiting after each system call.
+            sys.setswitchinterval(SWITCH_SECONDS)  # Or the VM would keep this thread waiting after each system call.
             try:
                 compilation = self._builds.start()
             finally:
                 sys.setswitchinterval(usual)
         with self._lock:
-            if spell is self._spell:
-                self._held, self._compiling_since = compilation, self._compiling_since or monotonic()
+            if turn is self._turn:
+                self._compilation, self._compiling_since = compilation, self._compiling_since or monotonic()
             elif compilation:
                 compilation.release(is_still_wanted=True)
 

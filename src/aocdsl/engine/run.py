@@ -2,6 +2,9 @@
 
 Runs are repeatable, so changing engines is starting again: from the VM to native code when a job turns out to be
 long, and back when native code cannot be exact. Output that was already written is not written twice.
+
+A run that can show an object's address, as by the order of a set, is another run when it is started again. So it leaves
+the VM only if it has shown nothing, and native code shows nothing of it until all the results are known.
 """
 
 from __future__ import annotations
@@ -52,6 +55,10 @@ def new_job(
     return job
 
 
+def _nothing(machine: Machine) -> None:
+    """The question of one who only wants the program run."""
+
+
 class Runner:
     def __init__(self, language: Loaded, job: Job, engine: str) -> None:
         if engine not in ENGINES:
@@ -64,7 +71,9 @@ class Runner:
         self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.
         self._machine: Machine | None = None
         self._stage = NOTHING
+        self._is_rehearsal_due = self._has_run_natively = False
         self._answers: dict[str, Any] = {}
+        self._unshown: dict[str, list[tuple[bool, str]]] = {}  # What results printed that were computed ahead.
         self._lock = RLock()
 
     def begin(self, names: Iterable[str] | None = None) -> None:
@@ -76,7 +85,7 @@ class Runner:
         if self._race and self._race.begins_natively():
             self._go_native()
         needs = max((interface.queries[name] for name in self.names if names is not None), default=EXECUTED)
-        self._ask(needs, lambda _: None)
+        self._ask(needs, _nothing)
 
     def watch(self, on_step: StepListener) -> VirtualMachine:
         """Have the program run on the VM, which alone can be watched. `run_watched` then takes the steps."""
@@ -89,7 +98,7 @@ class Runner:
         """The results may still come from native code."""
         engine, race, self.engine, self._race = self.engine, self._race, "vm", None
         try:
-            self._attempt(EXECUTED, lambda _: None)
+            self._attempt(EXECUTED, _nothing)
         except Error as error:
             raise self._signed(error) from error.__cause__
         self.engine, self._race = engine, race
@@ -99,6 +108,8 @@ class Runner:
     def yields_to(self, work: Callable[[], object]) -> bool:
         """Let a VM that holds part of this job's run already do some work. False if native code had better do it."""
         self.job.start_clock()
+        if self._race:
+            self._race.has_answered = True
         try:
             self._raced(work)
         except TierUp:
@@ -107,17 +118,14 @@ class Runner:
 
     def answer(self, name: str) -> Any:
         """A result or a claim, computed once."""
-
-        def evaluate(machine: Machine) -> Any:
-            self.job.output.rewind(name)
-            return machine.evaluate(name)
-
         with self._lock:
             if name not in self._answers:
                 try:
-                    self._answers[name] = self._ask(self.job.interface.queries[name], evaluate)
+                    self._answers[name] = self._ask(self.job.interface.queries[name], self._question(name), name)
                 except Error as error:
                     self._answers[name] = error
+                self._note_answer()
+            self.job.output.show(self._unshown.pop(name, None))
             if isinstance(self._answers[name], Error):
                 raise self._answers[name]
             return self._answers[name]
@@ -125,7 +133,8 @@ class Runner:
     def state(self, is_given_away: bool = False) -> dict[str, Any]:
         """The final state. If it `is_given_away` to someone who may change it, later results get another."""
         with self._lock:
-            state = self._ask(EXECUTED, lambda machine: machine.state())
+            state: dict[str, Any] = self._ask(EXECUTED, lambda machine: machine.state())
+            self._note_answer()
             if is_given_away and self.engine == "vm" and self.job.is_repeatable():
                 self._machine = None
             return state
@@ -149,16 +158,54 @@ class Runner:
         job = self.job
         limits = Limits(RETRACING_SECONDS, None, job.limits.max_memory)
         again = Runner(self.language, new_job(self.language, job.source, job.params, limits, None, job.inputs), "vm")
-        again.job.output.errors = Output(keep=False)
+        again.job.output.error_listener = lambda text: None
         try:
             again.answer(query) if query else again.begin()
         except Error as same:
             error.context = same.context if (same.message, same.place) == (error.message, error.place) else []
 
-    def _ask(self, needs: int, question: Callable[[Machine], T]) -> T:
+    def _question(self, name: str) -> Callable[[Machine], Any]:
+        def evaluate(machine: Machine) -> Any:
+            self.job.output.rewind(name)
+            return machine.evaluate(name)
+
+        return evaluate
+
+    def _note_answer(self) -> None:
+        if self._race:
+            self._race.has_answered = True
+
+    def _rehearse(self, needs: int) -> None:
+        """Run natively and compute all the results, with the output held back in case the VM has to take over."""
+        output, answers, unshown = self.job.output, {}, {}
+        output.hold()
+        held = output.held
+        try:
+            self._attempt(needs, _nothing)
+            for name in (each for each in self.names if each not in self._answers):
+                unshown[name] = output.held = []
+                try:
+                    answers[name] = self._attempt(self.job.interface.queries[name], self._question(name))
+                except Error as error:
+                    answers[name], self._machine = self._signed(error), None
+        except Handover:
+            output.discard()
+            held = None
+            raise
+        finally:
+            output.show(held)
+        self._answers |= answers
+        self._unshown |= unshown
+
+    def _ask(self, needs: int, question: Callable[[Machine], Any], name: str = "") -> Any:
         with self._lock:
             while True:
                 try:
+                    if self._is_rehearsal_due:
+                        self._is_rehearsal_due = False
+                        self._rehearse(needs)
+                        if question is _nothing or name in self._answers:
+                            return self._answers.get(name)
                     return self._attempt(needs, question)
                 except TierUp:
                     self._go_native()
@@ -181,8 +228,6 @@ class Runner:
         if self._machine and self._machine.is_spent and (self.engine == "native" or self.job.is_repeatable()):
             self._machine = None
         if self._machine is None:
-            if self._stage == EXECUTED and self.job.output.written:
-                needs = EXECUTED  # Or what the top level prints would be taken for a result's own output.
             self._machine, self._stage = self._new_machine(), NOTHING
         machine, began = self._machine, monotonic()
         self.job.start_clock(self.seconds_used)
@@ -201,6 +246,9 @@ class Runner:
 
     def _new_machine(self) -> Machine:
         if self.engine == "native":
+            if self._has_run_natively and self.language.builds.depends_on_addresses():
+                raise Handover("a run whose order depends on its objects' addresses has to be gone back to", None)
+            self._has_run_natively = True
             return self.language.builds.machine(self.job)
         from ..vm.machine import VirtualMachine
 
@@ -216,6 +264,7 @@ class Runner:
         assert self._race is not None
         self.seconds_used -= self._race.seconds_lost
         self._machine, self.engine, self._race = None, "native", None
+        self._is_rehearsal_due = self.language.builds.depends_on_addresses()
 
     def _signed(self, error: BaseException) -> BaseException:
         if isinstance(error, ParseError):

@@ -55,6 +55,8 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 10_000
 DEFAULT_MEMORY = 2 << 30
+BY_PROCESS, BY_ADDRESS = 1, 2  # What the hashes that a compiled language can show depend on.
+TOP_LEVEL = "^"  # Its part of the output, as in runtime/control.h.
 ITERATIONS_PER_STEP = 10_000  # Of loops in backends and built-ins.
 
 
@@ -106,50 +108,91 @@ def joined(pieces: list[str]) -> str:
 
 
 class Output:
-    """The program's output, passed on once however often the run is started again."""
+    """The program's standard output and standard error, passed on once however often the run is started again.
+
+    It comes in parts: the top level's, the run's own, and one for each result. A part is the same text each time that
+    it is written, so what has been passed on already is skipped.
+    """
 
     def __init__(self, listener: Callable[[str], object] | None = None, keep: bool = True) -> None:
         self.listener = listener
+        self.error_listener: Callable[[str], object] = lambda text: sys.stderr.write(text)
         self.keep = keep
         self.pieces: list[str] = []
         self.writing = RLock()  # Held so that no interruption falls between a write and its count.
         self.written = 0
-        self._part = ""
-        self._passed_on: dict[str, int] = {}  # How much of each part has been.
-        self._repeated = 0
-        self.errors: Output | None = None  # What goes to standard error, from when something first does.
-
-    def write_error(self, text: str) -> None:
-        if self.errors is None:
-            self.errors = Output(lambda new: sys.stderr.write(new), keep=False)
-            self.errors.rewind(self._part)
-        self.errors.write(text)
+        self.held: list[tuple[bool, str]] | None = None  # While held back: each text, and whether it is an error's.
+        self._passed_on: dict[tuple[str, bool], int] = {}  # How much has been, by part and stream.
+        self._before_holding = self._passed_on, 0
+        self._open: list[tuple[str, list[int]]] = []  # The parts under way, and how far each stream has got in them.
 
     @property
     def text(self) -> str:
         """All that was kept."""
         return joined(self.pieces)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._passed_on
+
     def rewind(self, part: str = "") -> None:
-        """Expect a part from its beginning: the run's own output, or what computing a result prints."""
-        self._part, self._repeated = part, self._passed_on.setdefault(part, 0)
-        if self.errors:
-            self.errors.rewind(part)
+        """Expect a part from its beginning. Until this is first called, as in the REPL, nothing is skipped."""
+        self._open = [(part, [0, 0])]
 
-    def write(self, text: str) -> None:
+    def enter(self, part: str) -> None:
+        """Begin a part in the middle of another."""
+        if self._open:
+            self._open.append((part, [0, 0]))
+
+    def leave(self) -> None:
+        if len(self._open) > 1:
+            self._open.pop()
+
+    def write(self, text: str, is_error: bool = False) -> None:
         with self.writing:
-            self._pass_on(text)  # An interruption sent during the wait for the lock arrives as this call begins.
+            self._pass_on(text, is_error)  # An interruption sent during the wait for the lock arrives as this begins.
 
-    def _pass_on(self, text: str) -> None:
-        if self._repeated:
-            text, self._repeated = text[self._repeated :], max(0, self._repeated - len(text))
-        if text:
+    def write_error(self, text: str) -> None:
+        self.write(text, is_error=True)
+
+    def hold(self) -> None:
+        """Keep what is written from now on in `held`, for `show` or `discard`."""
+        self.held, self._before_holding = [], (dict(self._passed_on), self.written)
+
+    def show(self, held: list[tuple[bool, str]] | None) -> None:
+        """Stop holding, and pass on some of what was held."""
+        self.held = None
+        for is_error, text in held or ():
+            self._tell(text, is_error)
+
+    def discard(self) -> None:
+        """Stop holding, as if nothing had been written since `hold`."""
+        if self.held is not None:
+            self.held, (self._passed_on, self.written) = None, self._before_holding
+
+    def _pass_on(self, text: str, is_error: bool) -> None:
+        if self._open:
+            part, reached = self._open[-1]
+            start, reached[is_error] = reached[is_error], reached[is_error] + len(text)
+            if text := text[self._passed_on.get((part, is_error), 0) - start :]:
+                self._passed_on[part, is_error] = reached[is_error]
+        if not text:
+            return
+        if not is_error:
             self.written += len(text)
-            self._passed_on[self._part] = self._passed_on.get(self._part, 0) + len(text)
-            if self.keep:
-                self.pieces.append(text)
-            if self.listener:
-                self.listener(text)
+        if self.held is None:
+            self._tell(text, is_error)
+        else:
+            self.held.append((is_error, text))
+
+    def _tell(self, text: str, is_error: bool) -> None:
+        if is_error:
+            self.error_listener(text)
+            return
+        if self.keep:
+            self.pieces.append(text)
+        if self.listener:
+            self.listener(text)
 
 
 class Job:
@@ -186,6 +229,8 @@ class Job:
         try:
             if monotonic() > self.tier_up_at:  # It may have been told already.
                 raise TierUp
+            if self.output.held and number == len(self.inputs.lines):
+                raise Handover("output that is held back would have to be seen before input is read", None)
             return self.inputs.line(number)
         finally:
             self.is_reading = False

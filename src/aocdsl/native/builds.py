@@ -12,6 +12,7 @@ import sys
 from _thread import RLock
 from time import monotonic
 
+from ..job.job import BY_ADDRESS
 from ..language.interface import Interface
 from ..support import catalog
 from ..support.cache import Cache, name_for
@@ -135,6 +136,11 @@ class Builds:
                     finally:
                         compilation.release(is_still_wanted=monotonic() > deadline)
         return self.is_ready()
+
+    def depends_on_addresses(self) -> bool:
+        """Whether a run of the library that is at hand can show an object's address, which no other run repeats."""
+        assert self._library is not None
+        return bool(self._library.aocdsl_hashing() & BY_ADDRESS)
 
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine

@@ -6,7 +6,7 @@ import ctypes
 import marshal
 from time import monotonic
 
-from ..job.job import Handover, Job
+from ..job.job import BY_PROCESS, Handover, Job
 from ..language.interface import NOWHERE
 from ..support.errors import Error, RunError
 from .threads import Worker
@@ -30,6 +30,7 @@ CELLS, SPILLED, SPILLED_COUNT, CELL_COUNT, NOTES, NOTE_COUNT, TALLIES, IS_TALLYI
 URGENT = 2  # More attention than counting steps asks for.
 
 POLL_SECONDS = 0.03
+MOST_HELD_BACK = 32 << 20  # Characters.
 Shared = ctypes.c_int64 * (IS_TALLYING + 1)
 Host = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
@@ -48,6 +49,8 @@ class Handle:
         if not address:
             raise MemoryError
         self._pointer = ctypes.c_void_p(address)
+        if library.aocdsl_hashing() & BY_PROCESS:
+            library.aocdsl_hash_like_python(self._pointer, _pythons_hash_function(), ctypes.c_int64(hash(None)))
         self.shared = shared = Shared.from_address(address)
         source, limits = job.source, job.limits
         self.text = source.data if len(source.data) >= source.size + len(ending) else source.data + ending.encode()
@@ -107,7 +110,8 @@ class Handle:
     def _answer(self, operation: bytes, address: int, size: int) -> int:
         try:
             data = ctypes.string_at(address, size)
-            status, reply = self._write(data) if operation == b"write" else self._compute(operation.decode(), data)
+            is_output = operation in (b"write", b"enter", b"leave")
+            status, reply = self._write(operation, data) if is_output else self._compute(operation.decode(), data)
         except MemoryError:
             status, reply = OVER_LIMIT, b"memory"
         except Handover as handover:
@@ -117,9 +121,16 @@ class Handle:
         self._set_reply(reply)
         return status
 
-    def _write(self, data: bytes) -> tuple[int, bytes]:
-        output = self.job.output
-        output.write(data.decode("utf-8", "surrogatepass"))
+    def _write(self, operation: bytes, data: bytes) -> tuple[int, bytes]:
+        output, text = self.job.output, data.decode("utf-8", "surrogatepass")
+        if operation == b"enter":
+            output.enter(text)
+        elif operation == b"leave":
+            output.leave()
+        else:
+            output.write(text)
+        if output.held and output.written > MOST_HELD_BACK:
+            raise Handover("there is too much output to hold back", None)
         if output.keep and output.written > self.job.limits.max_memory:
             raise MemoryError
         return DONE, b""
@@ -214,6 +225,12 @@ class NativeMachine:
         last = source.characters_before(last_token) if last_token >= 0 else None
         expected, found = grammar.tables.expected(stack_of(stack)), [*grammar.token_names, UNKNOWN][token]
         return explain(grammar, source, Mismatch(source.characters_before(offset), expected, last, found))
+
+
+def _pythons_hash_function() -> ctypes.c_void_p:
+    """The C function with which this process hashes strings and bytes. It needs no GIL."""
+    get_definition = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_void_p))(("PyHash_GetFuncDef", ctypes.pythonapi))
+    return ctypes.c_void_p(get_definition()[0])
 
 
 def _address(data: bytes) -> int:

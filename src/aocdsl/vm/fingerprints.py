@@ -8,11 +8,11 @@ from copy import deepcopy
 from types import FunctionType
 from typing import Any
 
-from ..language.module_names import is_own
+from ..language.module_names import ModuleName, is_own
 from .here import Here
 from .object_graph import ObjectGraph, Opaque
 
-EXACT = {int, bool, str}
+EXACT = {int, bool, str, ModuleName}
 BY_REPR = {float, complex, bytes, range, slice}  # Of these, 0.0 equals -0.0, and a NaN is not itself.
 
 

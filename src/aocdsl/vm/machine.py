@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 from ..grammar.tree import Node
-from ..job.job import Job
+from ..job.job import TOP_LEVEL, Job
 from ..job.recursion_limit import room
 from ..language.binding import Pass
 from ..language.interface import NOWHERE
@@ -115,7 +115,8 @@ class VirtualMachine:
         if not self.world.has_begun:
             self.world.has_begun = True
             self.meter.at = NOWHERE
-            exec(self.code.top_level, self.world.variables)
+            with self.terminal.part(TOP_LEVEL):
+                exec(self.code.top_level, self.world.variables)
 
     def make_state(self) -> None:
         """Run the top level, make the state in order, and define the actions."""
@@ -276,7 +277,7 @@ class VirtualMachine:
         final = FinalState(lambda: self.snapshot(asks=False))
         job = self.job
         return World(
-            self.spec, self.code, self._built_ins, params, job.inputs, self.meter, final, job.output.write_error
+            self.spec, self.code, self._built_ins, params, job.inputs, self.meter, final, self.terminal.write_error
         )
 
     def _visitor(self, word: str, actions: Pass) -> Visitor:
@@ -301,5 +302,5 @@ class VirtualMachine:
         is_described = spec.is_harmless and all(hasattr(cls, "snapshot") for cls in plugins)
         if not is_described and not self.job.is_repeatable():
             raise Opaque
-        counts = [progress.emitted, progress.next_pc, progress.lines_read, progress.unread, progress.clocks_read]
-        return fingerprint([counts, body, *self._roots()], self.graph)
+        counts = [progress.emitted, progress.errors_written, progress.lines_read, progress.unread, progress.clocks_read]
+        return fingerprint([counts, progress.next_pc, body, *self._roots()], self.graph)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -76,8 +76,15 @@ def own_sys(meter: Meter, write_error: Callable[[str], None]) -> ModuleType:
         """Standard error, to which a run that starts again does not write the same twice."""
 
         def write(self, text: str) -> int:
-            write_error(text) if isinstance(text, str) and sys.stderr is hosts_errors else hosts_errors.write(text)
+            if isinstance(text, str) and sys.stderr is hosts_errors:
+                write_error(text)
+            else:
+                hosts_errors.write(text)
             return len(text)
+
+        def writelines(self, lines: Iterable[str]) -> None:
+            for line in lines:
+                self.write(line)
 
         def __getattr__(self, name: str) -> Any:
             return getattr(hosts_errors, name)

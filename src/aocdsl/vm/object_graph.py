@@ -23,12 +23,12 @@ from types import (
 from typing import Any
 
 from ..job.fields import fields_of
-from ..language.module_names import is_own
+from ..language.module_names import ModuleName, is_own
 from .builtins import BuiltIns
 from .here import Here
 from .progress import RunProgress
 
-ATOMS = frozenset({int, float, complex, bool, str, bytes, range, slice, NoneType, EllipsisType, object})
+ATOMS = frozenset({int, float, complex, bool, str, bytes, range, slice, NoneType, EllipsisType, object, ModuleName})
 CONTAINERS = (list, dict, set, deque, bytearray, array)
 UNCHANGING = (ModuleType, re.Pattern, re.Match, GenericAlias, UnionType)
 UNCHANGING_MODULES = ("__future__", "dataclasses", "datetime", "decimal", "fractions", "operator", "typing")

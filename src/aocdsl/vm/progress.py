@@ -13,5 +13,5 @@ class RunProgress:
         self.is_halted = False
         self.value: Any = None  # Of the statement that ran last.
         self.pieces: list[str] = []  # The output, if any code reads it.
-        self.emitted = self.lines_read = self.clocks_read = 0
+        self.emitted = self.errors_written = self.lines_read = self.clocks_read = 0
         self.unread = ""  # What is left of the last line of input.

@@ -17,6 +17,7 @@ from .compiled import Compiled
 from .copies import detached
 from .meter import Failure, Meter
 from .object_graph import ATOMS, ObjectGraph
+from .terminal import RunTerminal
 from .world import World
 
 # Code made of these alone can change nothing, short of a special method that does.
@@ -32,6 +33,7 @@ class QueryHost(Protocol):
     job: Job
     meter: Meter
     code: Compiled
+    terminal: RunTerminal
     world: World
     graph: ObjectGraph
     is_running: bool
@@ -79,7 +81,8 @@ class QueryEvaluator:
         try:
             if world.final.is_lost and host.job.is_repeatable():
                 return self._kept(name, self.rerun(name))
-            return world.final.ask_within(lambda: self._kept(name, world.call(code)))
+            with host.terminal.part(name):
+                return world.final.ask_within(lambda: self._kept(name, world.call(code)))
         finally:
             world.named = askers
             world.pending.remove(name)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..job import wording
@@ -37,10 +38,26 @@ class RunTerminal:
         progress.emitted += len(text)
         if self._keeps_output:
             progress.pieces.append(text)
+        self._write(text, is_error=False)
+
+    def write_error(self, text: str) -> None:
+        self._progress().errors_written += len(text)
+        self._write(text, is_error=True)
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        """What is written meanwhile belongs to the top level or to a result, whoever has caused that to run."""
+        self._job.output.enter(name)
+        try:
+            yield
+        finally:
+            self._job.output.leave()
+
+    def _write(self, text: str, is_error: bool) -> None:
         if not self.is_quiet:
             try:
                 self._check()
-                as_host(self._job.output.write, text)
+                as_host(self._job.output.write, text, is_error)
             except Exception as error:
                 self._meter.end(HostFailure(error))
 

@@ -109,6 +109,15 @@ ROUTINE void run_emit(Machine *m, Str text) {
     if (m->unwritten.size > FLUSH_BYTES) flush(m);
 }
 
+/* The top level and each result print once, whoever causes them to run. See `Output` in job/job.py. */
+ROUTINE void enter_part(Machine *m, Str name) {
+    if (!m->run.is_quiet) flush(m), call_host(m, "enter", view(&name).bytes, view(&name).size);
+}
+
+ROUTINE void leave_part(Machine *m) {
+    if (!m->run.is_quiet) flush(m), call_host(m, "leave", NULL, 0);
+}
+
 INLINE Str run_output(Machine *m) { return str_retain(m->run.output), m->run.output; }
 INLINE Str run_source(Machine *m) { return token_str(m, 0, m->source_size); }
 INLINE Int run_pc(Machine *m) { return m->run.pc; }
@@ -209,7 +218,9 @@ ROUTINE void begin(Machine *m) {
     if (m->run.has_begun) return;
     m->at = NOWHERE, m->node = 0;
     m->run.has_begun = m->run.is_running = 1;
+    enter_part(m, ascii_character('^'));
     run_top_level(m);
+    leave_part(m);
     m->run.is_cut_short = m->raised.tag;
     settle(m);
     m->run.is_running = 0;
@@ -277,6 +288,10 @@ EXPORT int aocdsl_call(Machine *m, Int request) {
     case MISMATCHED: return MISMATCHED;
     default: return STOPPED;
     }
+}
+
+EXPORT void aocdsl_hash_like_python(Machine *m, Int (*hash_bytes)(const void *, Int), Int none_hash) {
+    m->hash_bytes = hash_bytes, m->none_hash = none_hash;
 }
 
 /* Whether a query may leave the state changed. */

@@ -1,6 +1,11 @@
-/* Two hashes, each the same for equal values of any type: a quick one for dicts, and Python's own for sets. */
+/* Two hashes, each the same for equal values of any type: a quick one for dicts, and Python's own for sets.
+ *
+ * Python's hashes of text and of None differ from one process to the next. If typed/hashing.py finds that they can
+ * show, the machine is given this process's. Otherwise any will do, and the quick one serves.
+ */
 #pragma once
 #include "comparing.h"
+#include "strings.h"
 
 ROUTINE Int float_hash(double x);
 ROUTINE Int frozenset_hash(const Type *type, const Set *set);
@@ -89,13 +94,56 @@ INLINE Int tuple_hash(uint64_t sum, Int length) {
     return sum == UINT64_MAX ? 1546275796 : sum;
 }
 
-/* Python's hashes of strings, of None and of objects differ from one process to the next, so any will do for those. */
+/* CPython hashes the bytes in which it keeps a string: one, two or four for each character, as the widest needs. */
+OUTLINE Int exact_str_hash(Machine *m, Str s) {
+    View v = view(&s);
+    poll_stop(m);
+    if (v.size == v.length) return v.size ? not_minus_one(m->hash_bytes(v.bytes, v.size)) : 0;
+    Int widest = 0;
+    for (Int i = 0; i < v.size; i += character_size(v.bytes[i])) widest |= code_at(v.bytes + i);
+    Int width = widest < 0x100 ? 1 : widest < 0x10000 ? 2 : 4, size = width * v.length;
+    Byte *units = allocate(m, size), *unit = units;
+    for (Int i = 0; i < v.size; i += character_size(v.bytes[i]), unit += width)
+        memcpy(unit, &(Int){code_at(v.bytes + i)}, width);
+    Int hash = m->hash_bytes(units, size);
+    deallocate(m, units, size);
+    return not_minus_one(hash);
+}
+
+/* A short string or a literal is known by its word alone, so its hash can be remembered. */
+OUTLINE Int remembered_str_hash(Machine *m, Str s) {
+    if (is_counted(s)) return exact_str_hash(m, s);
+    KnownHash *known = m->known_hashes + (mix(0, s) >> (64 - KNOWN_HASH_BITS));
+    if (known->text != s) *known = (KnownHash){s, exact_str_hash(m, s)};
+    return known->hash;
+}
+
+INLINE Int str_hash(Machine *m, Str s) {
+    return m->hash_bytes ? remembered_str_hash(m, s) : (Int)(mix(0, str_digest(m, s)) >> 24);
+}
+
+/* The field called `name` of an enum's member, by which Python hashes it. */
+ROUTINE int find_name(Seen member, Seen *name) {
+    const char *field = member.type->name;
+    const Type *part;
+    EACH_PART(member.type, part, offset) {
+        field = strchr(field, ',') + 1;
+        if (strcspn(field, ",") == 4 && !memcmp(field, "name", 4))
+            return *name = seen(part, FIELDS(POINTER(*member.at)) + offset), 1;
+    }
+    return 0;
+}
+
 ROUTINE Int python_hash(Machine *m, Seen value) {
     const Type *type = value.type;
     if (type->hash) return not_minus_one(type->hash(m, value.at, NULL));
     if (type->traits & IS_BOXED) return python_hash(m, unboxed(value));
+    if (type->form == FLOAT && isnan(float_in(value.at))) hand_over(m, "a NaN is hashed, which goes by its address");
     if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(*value.at);
-    if (type->form == NOTHING && *value.at == TAG_NONE) return 0xFCA86420; /* As from Python 3.12 on. */
+    if (type->form == NOTHING && *value.at == TAG_NONE) return m->hash_bytes ? m->none_hash : 0xFCA86420;
+    if (type->form == STR) return str_hash(m, *value.at);
+    Seen item;
+    if (m->hash_bytes && type->traits & IS_UNIQUE && type->name && find_name(value, &item)) return python_hash(m, item);
     if (type->form <= STR || type->form == OBJECT) return mix_value(m, 0, value) >> 24;
     if (type->traits & IS_COMPLEX)
         return not_minus_one(float_hash(float_in(value.at)) + 1000003u * (uint64_t)float_hash(float_in(value.at + 1)));
@@ -103,15 +151,26 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     poll_stop(m), check_stack(m);
     if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));
     uint64_t sum = XX_PRIME_5;
-    Seen item;
     for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
         sum = hash_lane(sum, item.type->form == INT ? int_hash(*item.at) : python_hash(m, item));
     return tuple_hash(sum, sequence_length(value));
 }
 
+ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data) {
+    if (!m->hash_bytes) return python_hash(m, (Seen){type, &(Word){(uintptr_t)data}});
+    if (!data->length) return 0;
+    Byte *bytes = allocate(m, data->length);
+    Seen item;
+    for (Int i = 0, cursor = 0; next_item((Seen){type, &(Word){(uintptr_t)data}}, i, &cursor, &item); i++)
+        bytes[i] = *item.at;
+    Int hash = m->hash_bytes(bytes, data->length);
+    deallocate(m, bytes, data->length);
+    return not_minus_one(hash);
+}
+
 INLINE Int value_hash(Machine *m, const Type *type, const Word *value) {
     if (type->form == INT) return int_hash(*value);
-    if (type->form == STR) return mix(0, str_digest(m, *value)) >> 24;
+    if (type->form == STR) return str_hash(m, *value);
     if (!(type->traits & HOLDS_INTS)) return python_hash(m, seen(type, value));
     uint64_t sum = XX_PRIME_5;
     for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(value[i]));

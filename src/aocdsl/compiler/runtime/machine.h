@@ -31,6 +31,7 @@ typedef struct {
 
 enum Status { DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED };
 enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPTH = 10000, COUNTED_FUNCTIONS = 1024 };
+enum { KNOWN_HASH_BITS = 12 };
 
 /* In a checked build each allocation stands alone, so that the sanitizers see its bounds and leaks.h its holders. */
 #ifdef AOCDSL_CHECKED
@@ -59,6 +60,11 @@ typedef struct {
     Int pc, next_pc, emitted, readings, has_begun, was_executed, is_running, is_quiet, is_cut_short;
     Str output;
 } Run;
+
+typedef struct {
+    Str text;
+    Int hash;
+} KnownHash;
 
 typedef struct Machine {
     /* Python reads and writes these as the array that machine.py describes. */
@@ -94,6 +100,11 @@ typedef struct Machine {
     uint32_t root, first_root;
     void *const *ways; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
+
+    /* CPython's own function and its hash of None, if the language can show them. See hashing.h. */
+    Int (*hash_bytes)(const void *bytes, Int size);
+    Int none_hash;
+    KnownHash known_hashes[1 << KNOWN_HASH_BITS];
 
     Int memory_used;
     Allocation large;

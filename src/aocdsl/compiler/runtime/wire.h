@@ -118,6 +118,7 @@ ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void
     } else if (type->form == SET) {
         if (!keeps_sharing && ((Set *)object)->length > 1) hand_over(m, "Python would show a set in another order");
         put_tag(m, (type->traits & IS_FROZEN ? '>' : '<') | flag, ((Set *)object)->length);
+        if (m->is_comparing) put_int(m, ((Set *)object)->finger & ((Set *)object)->mask); /* Where `pop` looks first. */
         EACH_MEMBER((Set *)object, entry) dump(m, keeps_sharing, KEY, entry + 1);
     } else {
         put(m, &(Byte){'{' | flag}, 1);

@@ -13,10 +13,10 @@ class _Output:
 
 class _Errors(_Output):
     def write(self, text):
-        if _is_quiet():
-            ops.decline("standard error is written to in a rerun")
+        text = _text(text)
         _next_reading()
-        _host(None, "write_error", _text(text))
+        if not _is_quiet():
+            _host(None, "write_error", text)
         return len(text)
 
 

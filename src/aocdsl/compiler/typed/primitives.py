@@ -173,6 +173,7 @@ ANY_VALUES = [
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     P("_address(x: any) -> int", "value_address"),
     P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
+    P("_hash_bytes(data: seq) -> int", "bytes_hash"),
     P("repr(x: any) -> str", "value_repr", SHOWS),
     P("_ask(answer: seq, question: any) -> None", "ask_for_list"),
 ]
@@ -234,6 +235,8 @@ SETS = [
     P("_tidy(items: anyset) -> None", "set_tidy"),
     P("_take(items: set) -> K", "set_pop", SHRINKS),
     P("_next_entry(items: anyset, number: int) -> int", "set_next"),
+    P("_next_in_any_order(items: anyset, number: int) -> int", "set_next"),  # See typed/hashing.py for these two.
+    P("_next_to_sort(items: anyset, number: int) -> int", "set_next"),
     P("_key(items: anyset, number: int) -> K", "set_key", LENDS),
 ]
 
@@ -255,6 +258,8 @@ THE_RUN = [
     P("_is_quiet() -> bool", "m->run.is_quiet"),
     P("_jump(offset: int) -> None", "run_jump"),
     P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS),
+    P("_enter_part(name: str) -> None", "enter_part"),
+    P("_leave_part() -> None", "leave_part"),
     P("_output() -> str", "run_output"),
     P("_pc() -> int", "m->run.pc"),
     P("_source() -> str", "run_source"),

@@ -153,7 +153,7 @@ class bytes(_Bytes, _Record):
         return self.data[index]
 
     def __hash__(self):
-        return _hash(self.data)
+        return _hash_bytes(self.data)
 
     def __repr__(self):
         return _host("", "shown_bytes", self.data, False)

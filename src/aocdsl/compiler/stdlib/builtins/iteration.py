@@ -221,7 +221,10 @@ def all(items, /):
 
 
 def sorted(items, /, *, key=None, reverse=False):
-    made = list(items)
+    if key is None and (type(items) is set or type(items) is frozenset):
+        made = list(_members_to_sort(items))
+    else:
+        made = list(items)
     made.sort(key=key, reverse=reverse)
     return made
 

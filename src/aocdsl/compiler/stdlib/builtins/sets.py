@@ -15,8 +15,27 @@ def _each_member(members):
         number = _next_entry(members, _wrapping_add(number, 1))
 
 
+def _members_to_sort(members):
+    number = _next_to_sort(members, 0)
+    while number >= 0:
+        yield _key(members, number)
+        number = _next_to_sort(members, _wrapping_add(number, 1))
+
+
+def _members_in_any_order(members):
+    number = _next_in_any_order(members, 0)
+    while number >= 0:
+        yield _key(members, number)
+        number = _next_in_any_order(members, _wrapping_add(number, 1))
+
+
+def _unordered(items):
+    """For a loop whose order shows in nothing but the order of another set."""
+    return _members_in_any_order(items) if type(items) is set or type(items) is frozenset else items
+
+
 def _include_all(members, items):
-    if _is_set(items):
+    if isinstance(items, set | frozenset):
         _merge(members, ops.container(items))
         return
     if type(items) is dict:
@@ -50,8 +69,8 @@ def _common(members, other):
     if other is members:
         return _copied_set(members)
     if _is_set(other) and len(other) > len(members):
-        return _set_like(members, (each for each in members if each in other))
-    return _set_like(members, (each for each in other if each in members))
+        return _set_like(members, (each for each in _unordered(members) if each in other))
+    return _set_like(members, (each for each in _unordered(other) if each in members))
 
 
 def _intersection(members, *others):
@@ -64,7 +83,7 @@ def _intersection(members, *others):
 
 
 def _take_away(members, other):
-    for item in other:
+    for item in _unordered(other):
         _exclude(members, item)
     _tidy(members)
 
@@ -74,7 +93,7 @@ def _difference(members, *others):
         return _copied_set(members)
     other = others[0]
     if (_is_set(other) or type(other) is dict) and len(members) >> 2 <= len(other):
-        made = _set_like(members, (each for each in members if each not in other))
+        made = _set_like(members, (each for each in _unordered(members) if each not in other))
     else:
         made = _copied_set(members)
         _take_away(made, other)
@@ -84,7 +103,7 @@ def _difference(members, *others):
 
 
 def _toggle(members, other):
-    for item in list(other) if type(other) is dict or _is_set(other) else set(other):
+    for item in list(_unordered(other if type(other) is dict or _is_set(other) else set(other))):
         if not _exclude(members, item):
             _include(members, item)
 
@@ -100,11 +119,11 @@ def _issubset(members, other, /):
 
 
 def _issuperset(members, other, /):
-    return all(each in members for each in other)
+    return all(each in members for each in _unordered(other))
 
 
 def _isdisjoint(members, other, /):
-    return not any(each in members for each in other)
+    return not any(each in members for each in _unordered(other))
 
 
 def _set_or(members, other):

@@ -1,0 +1,168 @@
+"""Whichever engines a run passes through, what it shows is what one run of this process's CPython would show."""
+
+import pytest
+
+from aocdsl import loads
+from aocdsl.compiler.frontend import checked
+from aocdsl.compiler.typed.calls import Calls
+from aocdsl.compiler.typed.hashing import shown_hashing
+from aocdsl.engine import race
+from aocdsl.job.job import BY_ADDRESS, BY_PROCESS
+
+GRAMMAR = "start: WORD*\nWORD: /\\S+/\n%ignore /\\s+/\n"
+WORDS = "ant bee cat dog elephant fox gnu hen hippopotamus naïve Ωmega 😀 x ÿ"
+ORDERS = """
+from dataclasses import dataclass
+from enum import Enum, IntEnum, StrEnum
+from typing import NamedTuple
+Colour = Enum("Colour", "RED GREEN BLUE CYAN MAGENTA YELLOW")
+class Size(IntEnum):
+    SMALL = 40
+    LARGE = 9
+class Mood(StrEnum):
+    GLAD = "glad"
+    SAD = "sad"
+@dataclass(frozen=True)
+class Name:
+    text: str
+    size: int
+class Pair(NamedTuple):
+    text: str
+    size: float
+def show(words):
+    print(set(words), frozenset(words), [hash(word) for word in words], hash(""), hash(None), hash(b""))
+    print({(word, None, len(word) / 3) for word in words}, {frozenset(word) for word in words})
+    print({None, 1.5, "a", *range(9)}, {word.encode() for word in words}, set(words) - {"ant"}, set(words) ^ set("xyz"))
+    print({Name(word, 1) for word in words}, {Pair(word, 0.5) for word in words}, set(words) & set(words[2:]))
+    print(set(Colour), set(Size), set(Mood), hash(Colour.RED), set(words).pop(), set(dict.fromkeys(words)))
+    print({"a!", "b!", "c!", "d!", "e!", "f!", "g!"}, [each for each in {"a?", "b?", "c?", "d?", "e?", "f?", "g?"}])
+    print({("a", 1), ("b", 2), ("c", 3), ("d", 4), ("e", 5), ("f", 6)})
+"""
+OBJECTS = """
+class Node:
+    def __init__(self, name):
+        self.name = name
+state left = []
+on start(*words):
+    nodes = {Node(word) for word in words[1:]}
+    for node in nodes:
+        print(node.name)
+        left.append(node.name)
+        for _ in range(int(words[0])):
+            pass
+result order = left
+result big = 2 ** (9 * len(left))
+result again = left
+"""
+
+
+def language_of(code, **options):
+    return loads("".join(f"//@ {line}\n" for line in code.strip().splitlines()) + GRAMMAR, **options)
+
+
+def compiled(code):
+    language = language_of(code)
+    language.run("0", engine="native")
+    return language
+
+
+def test_sets_and_hashes_are_this_process_s(engine, capsys):
+    names = {}
+    exec(ORDERS, names)
+    names["show"](WORDS.split())
+    expected = capsys.readouterr().out.splitlines()
+    run = language_of(ORDERS + "on start(*words): show(words)").run(WORDS, engine=engine)
+    assert run.output.splitlines() == expected
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("print(len(s), 'a' in s, sorted(s), len(s & s | s - s ^ s), s.isdisjoint(s))", 0),
+        ("print({len(word) for word in words}, {(1, 2.5)}.pop(), hash(3))", 0),
+        ("print({Name(word): 1 for word in words}, len({Plain()}))", 0),
+        ("print(sorted(s, key=len))", BY_PROCESS),
+        ("print(sorted({frozenset([1]), frozenset(s)})[0] == s)", BY_PROCESS),
+        ("print([{'a': s}])", BY_PROCESS),
+        ("print(hash(Name('a')))", BY_PROCESS),
+        ("print({(1, None)}.pop())", BY_PROCESS),
+        ("print({(1, Plain())}.pop()[0])", BY_ADDRESS),
+        ("print(id(s))", BY_ADDRESS),
+    ],
+)
+def test_hashes_are_exact_only_where_they_can_show(statement, expected):
+    classes = "from dataclasses import dataclass\n@dataclass(frozen=True)\nclass Name: text: str\nclass Plain: pass\n"
+    spec = language_of(f"{classes}on start(*words):\n  s = set(words)\n  {statement}")._loaded.spec
+    program, unsupported = checked(spec, [])
+    assert (unsupported, shown_hashing(Calls(program))) == ([], expected)
+
+
+def test_a_hand_back_in_a_loop_over_a_set_loses_nothing():
+    run = compiled("on start(*words):\n  for name in set(words): print(name, 1000 ** len(name))").run(WORDS)
+    assert run.engine == "vm"
+    assert run.output == "".join(f"{name} {1000 ** len(name)}\n" for name in set(WORDS.split()))
+
+
+def test_a_set_of_plain_objects_has_one_order():
+    language = compiled(OBJECTS)
+    for words, engine in (("0 a b c d e", "native"), (f"0 {WORDS}", "vm")):
+        run = language.run(words)
+        assert run.output.split() == run.results["order"] == dict(run.results)["again"]
+        assert (sorted(run.output.split()), run.engine) == (sorted(words.split()[1:]), engine)
+
+
+def test_the_vm_carries_on_once_it_has_shown_plain_objects(monkeypatch):
+    language = compiled(OBJECTS)
+    monkeypatch.setattr(race.Race, "begins_natively", lambda self: False)
+    monkeypatch.setattr(race, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(race.Race, "_watch", watching_after_output(race.Race._watch))
+    run = language.run("2000000 a b c d e")
+    assert (run.engine, run.output.split()) == ("vm", run.results["order"])
+
+
+def watching_after_output(watch):
+    def later(self, turn):
+        while self._job.output.is_empty:
+            if turn.acquire(timeout=0.001):
+                return
+        watch(self, turn)
+
+    return later
+
+
+PRINTING = """
+import sys
+state items = []
+state k = 0
+print("top")
+def noisy(n):
+    print("in", n)
+    print("error", n, file=sys.stderr)
+    items.append(n)
+    return 2**n
+def one():
+    k = 1 - k
+    print("e", end="", file=sys.stderr)
+on start(*words: Block):
+    print("run")
+    repeat(one, 40)
+result first = noisy(4) + small
+result small = noisy(3)
+result big = noisy(80 * len(source))
+result last = noisy(5) + small + rerun(small)
+"""
+
+
+@pytest.mark.parametrize("engine", ["vm", "auto"])
+def test_each_part_of_the_output_is_written_once(engine, capsys):
+    language = language_of(PRINTING) if engine == "vm" else compiled(PRINTING)
+    capsys.readouterr()
+    run = language.run("a", engine=engine)
+    assert dict(run.results) == {"first": 24, "small": 8, "big": 2**80, "last": 48}
+    assert run.output == "top\nrun\nin 4\nin 3\nin 80\nin 5\n"
+    assert capsys.readouterr().err == "e" * 40 + "error 4\nerror 3\nerror 80\nerror 5\n"
+
+
+def test_classes_are_named_after_their_file(engine):
+    code = "import json\nclass A: pass\non start(*words): print(__name__, json.dumps(1))"
+    assert language_of(code, filename="json.lark").run("", engine=engine).output == "json 1\n"
