@@ -57,7 +57,7 @@ def main() -> None:
     language = aocdsl.loads(KILN, backends=[Kiln], filename="kiln.lark")
     session = aocdsl.Session(language, state={"kiln": kiln})
 
-    session.feed("heat 80")  # The host feeds lines itself,
+    print(session.feed("heat 80"), end="")  # The host feeds lines itself,
     aocdsl.interact(session)  # and then lets its user carry on.
 
     print(f"The kiln was left at {kiln.degrees} degrees.")

@@ -8,7 +8,7 @@ from helpers import GRAMMARS, ROOT
 
 import aocdsl
 from aocdsl.backends import BUNDLED
-from aocdsl.language.declarations import KEYWORDS
+from aocdsl.language.declarations import FORMS
 from aocdsl.language.names import CHANGING_NAMES, MATH_NAMES, RUN_FUNCTIONS
 
 
@@ -23,7 +23,7 @@ def names_in_code(lines):
 
 def test_every_declaration_and_function_is_listed():
     tables = [line for line in lines_of("language-files.md") if line.startswith("|")]
-    assert {*KEYWORDS, *CHANGING_NAMES, *MATH_NAMES, *RUN_FUNCTIONS} - names_in_code(tables) == set()
+    assert {*FORMS, *CHANGING_NAMES, *MATH_NAMES, *RUN_FUNCTIONS} - names_in_code(tables) == set()
 
 
 @pytest.mark.parametrize("name", BUNDLED)

@@ -228,7 +228,7 @@ def test_twin_terminals_are_not_told_to_outrank_each_other():
 def test_several_errors_are_found_at_once(command, write):
     text = (
         'start: op*\nop: "a" INT ("," INT)* -> add\n | "b" INT -> other\n//@ state n = 0\n'
-        '//@ on add(a, b=1): n += a\n//@ on othr(a): n += a\n//@ on other(a): n += "x"\n//@ result it = n'
+        "//@ on add(a, b=1): n += a\n//@ on othr(a): n += a\n//@ on other(a): n += b\n//@ result it = n"
     )
     done = command("check", write("it.lark", text + COMMON))
     assert done.status == 3
@@ -236,7 +236,7 @@ def test_several_errors_are_found_at_once(command, write):
     assert "  program: a1,1,1\n  fix: add arguments" in done.out
     assert "it.lark:6:8: error: there is no rule or alias called othr; did you mean other?" in done.out
     assert "it.lark:7:" in done.out
-    assert done.out.endswith("it: 3 errors\n")
+    assert done.out.endswith("it: 2 errors, 1 warning\n")
 
 
 def test_an_error_does_not_cause_others():

@@ -103,7 +103,7 @@ def test_a_plugin_that_does_not_compile_runs_only_on_the_vm(command, write):
 
 
 def test_every_file_is_tried_and_the_worst_status_given(command, write):
-    write("a.lark", "//@ result = 1\nstart:")
+    write("a.lark", "//@ result it =\nstart:")
     write("b.lark", COUNTER + GOOD)
     write("imported.lark", 'word: "a"')
     done = command("test", "--engine", "vm")

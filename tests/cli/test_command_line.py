@@ -76,10 +76,10 @@ def test_usage_errors_exit_2(words):
 
 
 def test_a_fault_in_the_language_exits_3(tmp_path):
-    (tmp_path / "bad.lark").write_text('start: "x"\n//@ result answer = 1 + "one"\n')
+    (tmp_path / "bad.lark").write_text('start: "x"\n//@ result answer = 1 2\n')
     done = aocdsl("run", "bad.lark", "--json", stdin="x", cwd=tmp_path)
     assert done.returncode == 3
-    assert done.stderr.startswith("bad.lark:2:21: error: + does not work on int and str")
+    assert done.stderr.startswith("bad.lark:2:23: error: invalid syntax")
     assert json.loads(done.stdout)["error"]["line"] == 2
 
 

@@ -86,7 +86,7 @@ def test_every_obstacle_is_listed_at_its_place():
         result two = vars(1)
     """)
     found = [(each.line, each.message) for each in obstacles(spec, spec.results)]
-    assert found == [(3, "the module socket is not compiled"), (7, "the name vars is not one that compiles")]
+    assert found == [(2, "the module socket is not compiled"), (6, "the name vars is not one that compiles")]
 
 
 def test_copies_that_come_out_alike_are_written_once():

@@ -72,7 +72,8 @@ def test_a_raise_points_at_the_instruction(typed, engine):
     with pytest.raises(aocdsl.RunError) as caught:
         typed.run("1\n  101", engine=engine)
     error = caught.value
-    assert (error.message, error.line, error.column, error.engine) == ("101 is over the limit of 100", 2, 3, engine)
+    assert error.message == "OverLimit: 101 is over the limit of 100"
+    assert (error.line, error.column, error.engine) == (2, 3, engine)
 
 
 @pytest.mark.parametrize(
@@ -106,9 +107,10 @@ def test_classes_whose_data_outlives_a_run_stay_on_the_vm(state, action, result,
     assert (run.results["answer"], run.engine) == (expected, "vm")
 
 
-def test_a_misspelt_method_of_an_untyped_class_is_refused():
-    with pytest.raises(aocdsl.LanguageError, match="did you mean most_common"):
-        language("state it = Bag()\nresult answer = it.most_comon()", plugins=[UNTYPED])
+def test_a_misspelt_method_of_an_untyped_class_fails_when_it_is_called():
+    loaded = language("state it = Bag()\non item(n): it.most_comon()", plugins=[UNTYPED])
+    with pytest.raises(aocdsl.RunError, match="most_comon"):
+        loaded.run("1")
 
 
 def test_an_exception_in_python_is_an_error_at_the_instruction():
@@ -124,9 +126,7 @@ def test_a_value_is_not_bent_to_its_declared_type():
             return n / 2
 
     loaded = language("state it = Halves()\non item(n): emit(str(it.half(n)))", backends=[Halves])
-    assert loaded.run("4").output == "2"
-    with pytest.raises(aocdsl.RunError, match=r"gave 3\.5, but is declared to give int"):
-        loaded.run("7")
+    assert [loaded.run(text).output for text in "47"] == ["2.0", "3.5"]
 
 
 def test_side_effects_happen_once():

@@ -54,7 +54,7 @@ def test_control_characters_are_spelled_out(tmp_path, engine, program):
         "open('file')",
         "__import__('os')",
         "eval('1')",
-        "''.__class__",
+        "''.__class__.__base__",
         "grid.__init__.__globals__",
         "'{0.__class__}'.format(1)",
     ],

@@ -53,9 +53,9 @@ async def test_each_problem_marks_its_text(editor, lines, severity, marked, mess
     assert (found, text) == (severity, marked) and message in said
 
 
-async def test_a_fault_in_edition_1_marks_the_whole_expression(editor):
-    file = editor.open(COUNTER.replace("//@ edition 2\n", "").replace("print(total)", 'emit(total - "é😀")'))
-    assert [marked for _, marked, _ in await file.problems()] == ['total - "é😀"']
+async def test_a_fault_marks_the_whole_expression(editor):
+    file = editor.open(COUNTER + '\n//@ param size = 1 + len("é😀")')
+    assert [marked for _, marked, _ in await file.problems()] == ['1 + len("é😀")']
 
 
 async def test_a_half_written_file_shows_all_its_faults_and_loses_them_when_mended(editor):

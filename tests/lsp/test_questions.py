@@ -89,7 +89,7 @@ async def test_colours(editor, text):
 
 
 async def test_the_words_that_declare_are_soft(editor):
-    colours = await editor.open("//@ edition 2\n//@ result = 5\n//@ on if(x): pass\n").colours()
+    colours = await editor.open("//@ result = 5\n//@ on if(x): pass\n").colours()
     assert ("result", "variable") in colours and ("if", "function") in colours
 
 
@@ -124,14 +124,14 @@ async def test_each_built_in_of_the_notation_has_docs(editor):
     from aocdsl.language.names import CHANGING_NAMES, RUN_FUNCTIONS
 
     names = (*CHANGING_NAMES, *RUN_FUNCTIONS, "Block", "gcd")
-    file = editor.open(f"//@ edition 2\n//@ def f(): {', '.join(names)}")
+    file = editor.open(f"//@ def f(): {', '.join(names)}")
     for name in names:
         assert (await file.point(at(f" ‸{name}", text=file.text)).hover()).rpartition("```")[2].strip(), name
 
 
 async def test_the_types_of_locals_and_defs_are_inferred(editor):
     code = "//@ state seen = set()\n//@ def note(x):\n//@   pair = x, [x]\n//@   seen.add(pair[0])\n//@   return pair\n"
-    file = editor.open(f"//@ edition 2\nstart: /a/\n//@ on start(a): note(a)\n{code}")
+    file = editor.open(f"start: /a/\n//@ on start(a): note(a)\n{code}")
     async with asyncio.timeout(PATIENCE):
         while "set[str]" not in await file.point(at("state s‸een", text=file.text)).hover():
             await asyncio.sleep(0.01)
@@ -213,7 +213,7 @@ async def test_definitions(signs, spot, lines):
 
 
 async def test_definitions_in_other_files(editor):
-    (editor.folder / "lender.lark").write_text('//@ edition 2\n//@ def twice(x): return 2 * x\nstart: "a"\n')
+    (editor.folder / "lender.lark").write_text('//@ def twice(x): return 2 * x\nstart: "a"\n')
     (editor.folder / "beside.py").write_text("\n\ndef thrice(x):\n    return 3 * x\n")
     text = SIGNS + "//@ use lender: twice\n//@ from beside import thrice\n//@ twice(1), thrice(1)\n"
     for spot, name, line in [("tw‸ice(1)", "lender.lark", 1), ("thr‸ice(1)", "beside.py", 2)]:
@@ -249,8 +249,7 @@ async def test_a_quick_fix_writes_the_action_whose_value_is_needed(editor):
     assert "\n//@ on add(value, number): return " in file.text and await file.problems() == []
 
 
-@pytest.mark.parametrize("edition", ["", "//@ edition 2\n"])
-async def test_quick_fixes_can_write_a_whole_language(editor, edition):
+async def test_quick_fixes_can_write_a_whole_language(editor):
     rules = {
         "pair": "pair: INT WORD? ';'",
         "if": "if: 'if' pair '{' _op* '}' ['else' block]",
@@ -259,7 +258,7 @@ async def test_quick_fixes_can_write_a_whole_language(editor, edition):
         "stop": "stop: 'stop'",
     }
     rest = "start: _op*\n_op: if | list | stop\n_items{x}: x (',' x)*\n%import common (INT, WORD, WS)\n%ignore WS\n"
-    file = editor.open(edition + "\n".join([*rules.values(), rest]).replace("'", '"'))
+    file = editor.open("\n".join([*rules.values(), rest]).replace("'", '"'))
     for name in ("stop", "list", "pair", "block", "if"):
         file.change(at(f"{name}‸: ", text=file.text))
         await file.fix(f"Write the action `on {name}`")
@@ -267,16 +266,10 @@ async def test_quick_fixes_can_write_a_whole_language(editor, edition):
     assert "on list(word, *ns)" in file.text and "on stop(): pass" in file.text
 
 
-async def test_a_written_action_has_a_value_in_edition_1_too(editor):
+async def test_a_written_action_has_a_value_if_one_is_needed(editor):
     file = editor.open("start: pair\npa‸ir: /a/ /b/\n//@ on start(x): emit(str(x + 1))\n")
     await file.fix("Write the action `on pair`")
     assert await file.problems() == []
-
-
-async def test_a_quick_fix_adds_the_edition_line(editor):
-    file = editor.open('// A lamp.\n\n//@ cl‸ass Lamp: pass\nstart: "a"\n')
-    await file.fix("Add `//@ edition 2`")
-    assert file.text.startswith("// A lamp.\n\n//@ edition 2\n//@ class") and await file.problems() == []
 
 
 async def test_every_question_has_an_answer_in_a_damaged_file(editor):

@@ -158,7 +158,7 @@ def test_the_given_state_is_checked(state, message):
 
 def test_a_plugin_with_effects_has_them_once(tmp_path):
     (tmp_path / "sender.lark").write_text(SENDER)
-    (tmp_path / "port.py").write_text("class Port:\n def send(self, value):\n  print('wire', value)\n")
+    (tmp_path / "port.py").write_text("import os\nclass Port:\n def send(self, n): os.write(1, b'wire %d\\n' % n)")
     lines = "send 1\nsend 2\n:results\n:undo\n"
     done = command("repl", "sender.lark", "--plugin", "port.py", stdin=lines, cwd=tmp_path)
     assert [line for line in done.stdout.split("\n") if line.startswith(("wire", "total"))] == [

@@ -80,15 +80,14 @@ def test_the_value_of_an_entry_is_echoed_and_hidden_state_is_not_shown():
         session.feed(":state scoep")
 
 
-@pytest.mark.parametrize(("edition", "shown"), [("//@ edition 2\n", "8\n"), ("", "")])
-def test_only_edition_2_echoes_and_a_separator_is_no_value(edition, shown):
-    text = edition + 'start: (double END)*\ndouble: /[0-9]/\nEND: ";"\n//@ on double(n: int): return 2 * n'
-    assert Session(aocdsl.loads(text)).feed("4;") == shown
+def test_a_separator_is_no_value_to_echo():
+    text = 'start: (double END)*\ndouble: /[0-9]/\nEND: ";"\n//@ on double(n: int): return 2 * n'
+    assert Session(aocdsl.loads(text)).feed("4;") == "8\n"
 
 
 def test_the_text_of_a_value_is_made_within_the_limits():
     code = "//@ class Endless:\n//@   def __str__(self):\n//@     while True: pass\n//@ on go(): return Endless()"
-    session = Session(aocdsl.loads(f'//@ edition 2\nstart: go*\ngo: "go"\n{code}'), timeout=0.2)
+    session = Session(aocdsl.loads(f'start: go*\ngo: "go"\n{code}'), timeout=0.2)
     with pytest.raises(aocdsl.LimitError, match="time limit"):
         session.feed("go")
 

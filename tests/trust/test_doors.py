@@ -28,18 +28,18 @@ COMMANDS = {
 def test_each_command_refuses_unless_it_is_given_trust(command):
     refused = aocdsl(*COMMANDS[command])
     assert (refused.returncode, has_run()) == (3, False)
-    assert all(word in refused.stdout + refused.stderr for word in ("risky.lark:2:5", "--trust", "aocdsl trust"))
+    assert all(word in refused.stdout + refused.stderr for word in ("risky.lark:1:5", "--trust", "aocdsl trust"))
     assert aocdsl(*COMMANDS[command], "--trust", stdin=":continue\n").returncode == 0
     assert has_run() or command in ("check", "parse")
 
 
 def test_a_refusal_in_json_has_its_place():
     error = json.loads(aocdsl(*COMMANDS["run"], "--json").stdout)["error"]
-    assert (error["line"], error["column"]) == (2, 5)
+    assert (error["line"], error["column"]) == (1, 5)
 
 
 def test_each_call_refuses_unless_it_is_given_trust():
-    assert refusal(load, "risky.lark").line == refusal(loads, RISKY).line == 2
+    assert refusal(load, "risky.lark").line == refusal(loads, RISKY).line == 1
     assert loads(RISKY, trust=True).run("go").results["done"] == 1
     assert load("risky.lark", trust=True).run("go").results["done"] == 1
 
@@ -125,7 +125,7 @@ def test_each_borrowed_file_is_judged_where_it_is():
     assert runs("mine/own.lark")
 
 
-def test_edition_1_cannot_borrow_its_way_out():
+def test_a_file_cannot_borrow_its_way_out():
     write({"lender.lark": language(f"{MARKING}\ndef one() -> int: return 1")})
     refusal(loads, '//@ use lender: one\n//@ result r = one()\nstart: "go"\n')
 
@@ -188,7 +188,7 @@ def test_a_terminal_is_asked_even_if_the_program_is_piped(answer, status, folder
     write({"risky.lark": language(MARKING, 'start: "y"')})
     terminal = pexpect.spawn("sh", ["-c", f"echo y | {shlex.join(COMMAND)} run risky.lark"], timeout=120)
     terminal.expect_exact("[y/N] ")
-    assert b"risky.lark:2:5" in terminal.before
+    assert b"risky.lark:1:5" in terminal.before
     assert not has_run()
     terminal.sendline(answer)
     terminal.expect(pexpect.EOF)
