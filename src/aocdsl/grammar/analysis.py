@@ -11,7 +11,7 @@ from typing import Any
 from lark.lexer import _regexp_has_newline
 
 from .loading import Collision, Loader
-from .productions import ACCEPT, END, NO_STATE, Options, Production, Symbol, Terminal
+from .productions import ACCEPT, END, NO_STATE, Options, Production, Terminal
 from .refusals import can_join, check_lexer, check_options
 
 ASKED_FOR = "the file asks for it, with `parser earley`"
@@ -24,7 +24,7 @@ def analyse(loader: Loader) -> dict[str, Any]:
         lark = loader.load("earley" if why_earley else "lalr")
     except Collision as collision:
         lark, why_earley = loader.load("earley"), str(collision)
-    productions = [_production(number, rule) for number, rule in enumerate(lark.rules)]
+    productions = lark.grammar.productions
     terminals = {str(each.name): _terminal(each, lark) for each in lark.terminals}
     check_options(loader, terminals, {str(name): tree is None for name, (tree, _) in lark.grammar.term_defs})
     terminals = _with_reserved(terminals, options.keywords, lark)
@@ -35,23 +35,12 @@ def analyse(loader: Loader) -> dict[str, Any]:
     return {
         "why_earley": why_earley,
         "terminals": [tuple(terminal) for terminal in terminals.values()],
-        "productions": [(*each[:2], [tuple(symbol) for symbol in each.symbols], *each[3:]) for each in productions],
+        "productions": [each.plain() for each in productions],
         "moves": moves,
         "lexers": lexers,
         "labels": _labels(lark),
         "endings": ["\n", ""] if options.indent else _endings(options.start, productions, terminals.values()),
     }
-
-
-def _production(number: int, rule: Any) -> Production:
-    symbols = tuple(
-        Symbol(str(each.name), each.is_term, rule.options.keep_all_tokens or not (each.is_term and each.filter_out))
-        for each in rule.expansion
-    )
-    name, template = str(rule.origin.name), rule.options.template_source
-    label = str(rule.alias or template or name)
-    key = f"{label} in {name}" if template else label
-    return Production(number, name, symbols, label, key, bool(rule.options.expand1 and not rule.alias))
 
 
 def _terminal(terminal: Any, lark: Any) -> Terminal:

@@ -35,10 +35,7 @@ class Grammar:
         record = self.remembered("tables", self._analyse)
         self.why_earley: str | None = record["why_earley"]
         self.terminals = {row[0]: Terminal(*row) for row in record["terminals"]}
-        self.productions = [
-            Production(number, rule, tuple(map(Symbol._make, symbols)), *rest)
-            for number, rule, symbols, *rest in record["productions"]
-        ]
+        self.productions = list(map(Production.of_plain, record["productions"]))
         self.tables = Tables(record["moves"], self.productions)  # Earley has no moves.
         self.lexers: dict[int, Lexer] = {}  # For each parser state in which a token is read.
         for states, *names in record["lexers"]:
@@ -125,7 +122,19 @@ class Grammar:
             terminal, is_anonymous = self.terminals.get(symbol.name), symbol.name.startswith("__")
             if terminal and terminal.literal and (is_anonymous or not symbol.kept):
                 return f'"{terminal.literal}"'
-            return symbol.name if not is_anonymous else f"/{inert(terminal.regex)}/" if terminal else "..."
+            if not is_anonymous:
+                return symbol.name
+            return f"/{inert(terminal.regex)}/" if terminal else repetition(symbol.name)
+
+        def repetition(rule: str) -> str:
+            expansions = [each for each in self.productions if each.rule == rule and each.symbols]
+            once = [each for each in expansions if each.symbols[0].name != rule]
+            if not once:
+                return "()"
+            if len(once) == len(expansions):  # It is a part of a large `~`, and each symbol leads to what is repeated.
+                return written(once[0].symbols[0]).removesuffix("~n") + "~n"
+            text = " | ".join(map(self.show, once))
+            return f"{text}+" if len(once) == len(once[0].symbols) == 1 else f"({text})+"
 
         return " ".join(map(written, production.symbols))
 

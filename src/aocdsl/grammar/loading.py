@@ -9,9 +9,11 @@ from typing import Any
 
 from lark import Lark
 from lark.exceptions import GrammarError
+from lark.load_grammar import load_grammar
 
 from ..support.errors import Error, LanguageError
 from ..support.source import Source
+from .expansion import Expanded
 from .faults import explain, explain_collision
 from .places import find
 from .productions import Options
@@ -30,14 +32,15 @@ class Loader:
     def load(self, parser: str) -> Any:
         """A new `Lark`, whose parser is "lalr" or "earley"."""
         try:
+            written, _ = load_grammar(
+                self.source.text, os.path.join(self._folder, "language.lark"), [self._import], False
+            )
             return Lark(
-                self.source.text,
+                Expanded(written, self.options.start),
                 parser=parser,
                 lexer="contextual" if parser == "lalr" else "basic" if self.options.indent else "dynamic",
                 start=self.options.start,
                 maybe_placeholders=False,
-                source_path=os.path.join(self._folder, "language.lark"),
-                import_paths=[self._import],
             )
         except Error:
             raise

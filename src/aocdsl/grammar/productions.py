@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..support.errors import Place
@@ -70,6 +71,13 @@ class Symbol(NamedTuple):
         return not self.is_terminal and self.name.startswith("_")
 
 
+class Missing(NamedTuple):
+    """An optional child that an expansion leaves out."""
+
+    before: int  # The index of the child that follows it.
+    symbols: tuple[Symbol, ...]  # What could have stood there.
+
+
 class Production(NamedTuple):
     """One expansion of a rule."""
 
@@ -79,6 +87,9 @@ class Production(NamedTuple):
     label: str  # The node's name: its alias, or its rule's.
     key: str  # The label, but told apart for each instance of a template, since their types may differ.
     collapses: bool  # Whether a node with one child gives way to it, as in `?rule`.
+    priority: int = 0
+    missing: tuple[Missing, ...] = ()  # Those before the first repeat. A node's production counts spliced children too.
+    inherits: tuple[int, ...] = ()  # The indexes of the spliced children whose own missing children count here.
 
     @property
     def is_spliced(self) -> bool:
@@ -87,6 +98,26 @@ class Production(NamedTuple):
     @property
     def children(self) -> list[Symbol]:
         return [symbol for symbol in self.symbols if symbol.kept]
+
+    def as_written(self) -> list[tuple[int, Symbol | Missing]]:
+        """Its children, each with its index, and the missing ones in their places."""
+        return sorted([*((each.before, each) for each in self.missing), *enumerate(self.children)], key=itemgetter(0))
+
+    def plain(self) -> tuple[Any, ...]:
+        """As the cache can keep it."""
+        missing = [(before, list(map(tuple, symbols))) for before, symbols in self.missing]
+        return *self[:2], list(map(tuple, self.symbols)), *self[3:-2], missing, self.inherits
+
+    @classmethod
+    def of_plain(cls, row: tuple[Any, ...]) -> Production:
+        number, rule, symbols, label, key, collapses, priority, absent, inherits = row
+        missing = tuple(Missing(before, tuple(map(Symbol._make, options))) for before, options in absent)
+        return cls(number, rule, tuple(map(Symbol._make, symbols)), label, key, collapses, priority, missing, inherits)
+
+
+def gapped_rules(productions: Iterable[Production]) -> set[str]:
+    """The spliced rules that can hand missing children up to their parent."""
+    return {each.rule for each in productions if each.is_spliced and (each.missing or each.inherits)}
 
 
 class Lexer(NamedTuple):

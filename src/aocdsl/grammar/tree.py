@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from .productions import Production
+from .productions import Missing, Production, gapped_rules
 
 DEEPEST_INDENT = 30
 MOST_SHARED = 4096
@@ -83,14 +83,66 @@ def outermost(root: Node, keys: Container[str]) -> list[Any]:
     return found
 
 
+class Gapped(NamedTuple):
+    """The children of a spliced rule, when some optional ones are missing."""
+
+    children: list[Any]
+    missing: tuple[Missing, ...]
+
+
 def builders(
-    productions: list[Production], maker: Callable[[Production], Reducer] | None = None
+    productions: list[Production],
+    maker: Callable[[Production], Reducer] | None = None,
+    splicer: Callable[[Production], Reducer] | None = None,
 ) -> list[Reducer | None]:
     """Reducers that shape the tree as Lark does. A rule whose children take its place gives them as a list.
 
-    A `maker` gives what is called in place of making each node of a production.
+    A `maker` gives what is called in place of making each node of a production, and a `splicer` each such list.
     """
-    return [_builder(production, maker or _maker) for production in productions]
+    gapped = gapped_rules(productions)
+
+    def build(production: Production) -> Reducer | None:
+        if splicer and production.is_spliced and production.rule not in gapped:
+            return splicer(production)
+        return _builder(production, maker or _maker)
+
+    return [_placing_missing(each, build) if _moves_missing(each, gapped) else build(each) for each in productions]
+
+
+def _moves_missing(production: Production, gapped: Container[str]) -> bool:
+    """Whether the places of the missing children are known only once the spliced ones are."""
+    children = production.children
+    if production.missing and (
+        production.is_spliced or any(each.is_spliced for each in children[: production.missing[-1].before])
+    ):
+        return True
+    return any(each.name in gapped for each in children)
+
+
+def _placing_missing(production: Production, build: Callable[[Production], Reducer | None]) -> Reducer:
+    """Each node gets a copy of the production, which says where among all its children some are missing."""
+    written = production.as_written()
+    builder_for = lru_cache(MOST_SHARED)(lambda missing: build(production._replace(missing=missing)))
+
+    def reduce(children: tuple[Any, ...], start: int, end: int) -> Any:
+        plain: list[Any] = []
+        missing: list[Missing] = []
+        count = 0
+        for index, part in written:
+            if isinstance(part, Missing):
+                missing.append(Missing(count, part.symbols))
+                continue
+            if type(child := children[index]) is Gapped:
+                if index in production.inherits:
+                    missing += (Missing(count + before, symbols) for before, symbols in child.missing)
+                child = child.children
+            plain.append(child)
+            count += len(child) if type(child) is list else 1
+        builder = builder_for(tuple(missing))
+        value = builder(tuple(plain), start, end) if builder else plain[-1]
+        return Gapped(value, tuple(missing)) if missing and production.is_spliced else value
+
+    return reduce
 
 
 def _builder(production: Production, maker: Callable[[Production], Reducer]) -> Reducer | None:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ..grammar.grammar import Grammar
 from ..support.errors import LanguageError, Place, did_you_mean
 from .scopes import is_generator
-from .shapes import NOTHING, Misfit, Origin, Shapes, Signature, signature_of
+from .shapes import NOTHING, Misfit, Origin, Shapes
+from .signature import Signature, signature_of
 
 
 class Action(NamedTuple):

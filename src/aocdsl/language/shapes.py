@@ -6,16 +6,18 @@ many lists of children, so each question is asked by running a small automaton o
 
 from __future__ import annotations
 
-import ast
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Set
 from typing import Literal, NamedTuple, TypeVar
 
-from ..grammar.productions import Production, Symbol
-from .scopes import own_nodes
+from ..grammar.productions import Missing, Production, Symbol
+from .signature import WITHOUT_VALUE, ChildKind, Signature
+from .signature import is_block as is_block
 
 State = TypeVar("State", bound=Hashable)
+# How far binding has come: the children so far (2 stands for more), the arguments that they filled, and whether one
+# of them could give a value if it had an action.
+Progress = tuple[int, int, bool]
 
 
 class Origin(NamedTuple):
@@ -29,61 +31,6 @@ class Origin(NamedTuple):
 
 NOTHING = Origin("nothing")
 MOST_CHILDREN = 12
-
-
-class Signature(NamedTuple):
-    """What binding needs to know of an action. Its arguments come as the `fixed` ones, `*rest`, then those `after`."""
-
-    blocks: tuple[bool, ...]  # Whether each argument is a Block.
-    required: int  # Of the fixed ones.
-    has_rest: bool
-    gives_value: bool
-    conversions: tuple[str | None, ...]  # For each argument: "int", "float" or "str" if it is annotated so.
-    after: tuple[str, ...]  # The names of the arguments after `*rest`, which take the last children.
-    required_after: int
-
-    @property
-    def fixed(self) -> int:
-        return len(self.blocks) - self.has_rest - len(self.after)
-
-    def takes_block(self, position: int) -> bool:
-        """Whether the child that comes after `position` arguments have been filled stays unevaluated."""
-        return self.blocks[min(position, self.fixed)] if position < self.fixed or self.has_rest else False
-
-
-def signature_of(action: ast.FunctionDef) -> Signature:
-    args = action.args
-    fixed, after = [*args.posonlyargs, *args.args], args.kwonlyargs if args.vararg else []
-    written = [*map(_annotation, fixed), *map(_item_annotation, filter(None, [args.vararg])), *map(_annotation, after)]
-    conversions = (re.fullmatch(r"(?:Block\[)?(int|float|str)\]?", text) for text in written)
-    return Signature(
-        tuple(map(_names_block, written)),
-        len(fixed) - len(args.defaults),
-        bool(args.vararg),
-        any(isinstance(node, ast.Return) and node.value for node in own_nodes(action.body)),
-        tuple(found[1] if found else None for found in conversions),
-        tuple(each.arg for each in after),
-        sum(default is None for default in args.kw_defaults) if after else 0,
-    )
-
-
-def is_block(argument: ast.arg) -> bool:
-    return _names_block(_annotation(argument))
-
-
-def _annotation(argument: ast.arg) -> str:
-    """As it is written, less what says that the argument may be missing."""
-    text = ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
-    return re.sub(r"^(?:typing\.)?Optional\[(.*)\]$", r"\1", text).removesuffix(" | None")
-
-
-def _item_annotation(rest: ast.arg) -> str:
-    """`*rest: list[int]` is taken to mean what Python writes as `*rest: int`."""
-    return re.sub(r"^[lL]ist\[(.*)\]$", r"\1", _annotation(rest))
-
-
-def _names_block(annotation: str) -> bool:
-    return re.match(r"Block\b", annotation) is not None
 
 
 class Misfit(Exception):
@@ -104,8 +51,10 @@ class Shapes:
         self.holes: set[tuple[str, str]] = set()  # An action's key, and a child whose value it cannot do without.
         self.signatures = signatures  # By key.
         self._by_rule: dict[str, list[Production]] = defaultdict(list)
+        self._by_key: dict[str, list[Production]] = defaultdict(list)
         for production in productions:
             self._by_rule[production.rule].append(production)
+            self._by_key[production.key].append(production)
         self._origins: dict[str, set[Origin]] = defaultdict(set)
         changed = True
         while changed:
@@ -119,24 +68,33 @@ class Shapes:
     def origins(self, symbol: Symbol) -> set[Origin]:
         return {Origin("token", symbol.name)} if symbol.is_terminal else self._origins[symbol.name]
 
+    def kind_of(self, missing: Missing) -> ChildKind:
+        has_value = any(origin.has_value for symbol in missing.symbols for origin in self.origins(symbol))
+        return ChildKind(has_value, is_missing=True)
+
     def counts(self, production: Production) -> set[int]:
         """How many children a production can have, where 2 stands for more as well."""
         return self._run(production, 0, lambda counts, symbol: {min(count + 1, 2) for count in counts})
 
-    def children(self, label: str) -> tuple[list[set[Symbol]], set[int]]:
-        """What can stand at each place among a node's children, and how many there can be, up to MOST_CHILDREN."""
+    def children(self, label: str) -> tuple[list[set[Symbol]], int]:
+        """What can stand at each of a node's first MOST_CHILDREN places, and how many of those are always filled."""
         places: dict[int, set[Symbol]] = defaultdict(set)
+        unfilled: set[int] = set()
 
         def step(counts: Set[int], symbol: Symbol) -> set[int]:
             for count in counts:
                 places[min(count, MOST_CHILDREN - 1)].add(symbol)
             return {min(count + 1, MOST_CHILDREN) for count in counts}
 
+        def skip(counts: Set[int], missing: Missing) -> set[int]:
+            unfilled.update(counts)
+            return {min(count + 1, MOST_CHILDREN) for count in counts}
+
         counts: set[int] = set()
         for each in self.productions:
             if each.label == label and not (each.collapses and self.counts(each) == {1}):
-                counts |= self._run(each, 0, step) - ({1} if each.collapses else set())
-        return [places[index] for index in range(max(counts, default=0))], counts
+                counts |= self._run(each, 0, step, skip) - ({1} if each.collapses else set())
+        return [places[index] for index in range(max(counts, default=0))], min(counts | unfilled, default=0)
 
     def gives(self, production: Production) -> set[Origin]:
         several = Origin("several", production.label)
@@ -171,8 +129,8 @@ class Shapes:
         signature = self.signatures[key]
         arguments: list[set[Origin]] = [set() for _ in signature.blocks]
         misfits = []
-        for production in self.productions:
-            if production.key == key and not (production.collapses and self.counts(production) == {1}):
+        for production in self._by_key[key]:
+            if not (production.collapses and self.counts(production) == {1}):
                 try:
                     self._bind(production, signature, arguments)
                 except Misfit as misfit:
@@ -180,33 +138,40 @@ class Shapes:
         return arguments, misfits
 
     def _bind(self, production: Production, signature: Signature, arguments: list[set[Origin]]) -> None:
-        fixed, needed = signature.fixed, signature.required + signature.required_after
+        fixed, required_last = signature.fixed, [each for each in signature.required if each > signature.fixed]
+        # The fixed arguments are served first, so those after `*rest` get a child only once these all have one.
+        needed = fixed + len(required_last) if required_last else len(signature.required)
+        if not signature.fits(fixed, WITHOUT_VALUE):  # A Block after `*rest` also takes a child that has no value.
+            needed -= sum(signature.blocks[each] for each in required_last)
         lacking: set[str] = set()
         is_hole = False
 
-        def step(state: tuple[int, int, bool], symbol: Symbol) -> Iterable[tuple[int, int, bool]]:
+        def step(state: Progress, symbol: Symbol) -> Iterable[Progress]:
             nonlocal is_hole
             count, position, awaits = min(state[0] + 1, 2), state[1], state[2]
             origins, has_room = self.origins(symbol), position < fixed or signature.has_rest
             for child in origins:
-                if child.has_value or signature.takes_block(position):
+                if child.has_value or signature.fits(min(position, fixed), WITHOUT_VALUE):
                     for index in [position] if position < fixed else range(fixed, len(arguments)):
                         arguments[index].add(child)
                     yield count, min(position + 1, fixed + len(signature.after) + 1), awaits
                     continue
                 if child.name and has_room:
                     lacking.add(child.name)
-                    is_wanted = any(other.has_value for other in origins) or position >= signature.required
-                    if child.kind == "several" and is_wanted:
+                    is_optional = position >= fixed or signature.defaults[position]
+                    if child.kind == "several" and (is_optional or any(other.has_value for other in origins)):
                         is_hole = True
                         self.holes.add((production.key, child.name))
                 yield count, position, awaits or bool(child.name and has_room)
 
-        # A Block after `*rest` takes one of the last children whether or not that has a value.
-        needed -= sum(signature.blocks[fixed + 1 :][: signature.required_after]) * (not signature.takes_block(fixed))
-        ends = self._run(
-            production, (0, 0, False), lambda states, child: {end for each in states for end in step(each, child)}
-        )
+        def take(states: Set[Progress], symbol: Symbol) -> set[Progress]:
+            return {after for state in states for after in step(state, symbol)}
+
+        def skip(states: Set[Progress], missing: Missing) -> set[Progress]:
+            kind = self.kind_of(missing)
+            return {(count, at + 1 if signature.fits(at, kind) else at, awaits) for count, at, awaits in states}
+
+        ends = self._run(production, (0, 0, False), take, skip)
         filled = [(position, awaits) for count, position, awaits in ends if not (production.collapses and count == 1)]
         if any(position > fixed for position, _ in filled) and not signature.has_rest and not self.drops_surplus:
             raise Misfit(production, f"can have more than the {_values(fixed)} that the action takes")
@@ -216,26 +181,35 @@ class Shapes:
             raise Misfit(production, f"needs a value from {' and '.join(sorted(lacking))}", frozenset(lacking))
 
     def _run(
-        self, production: Production, first: State, step: Callable[[Set[State], Symbol], set[State]]
+        self,
+        production: Production,
+        first: State,
+        step: Callable[[Set[State], Symbol], set[State]],
+        skip: Callable[[Set[State], Missing], set[State]] | None = None,
     ) -> set[State]:
-        """The states in which an automaton can end, after reading the children of a production."""
-        spliced: dict[tuple[str, frozenset[State]], set[State]] = {}
+        """The states in which an automaton can end, after the children of a production. `skip` reads a missing one."""
+        spliced: dict[tuple[str, frozenset[State], bool], set[State]] = {}
 
-        def through(symbols: list[Symbol], start: Set[State]) -> set[State]:
+        def through(expansion: Production, start: Set[State], heeds_missing: bool) -> set[State]:
             states = set(start)
-            for symbol in symbols:
-                if not symbol.is_spliced:
-                    states = step(states, symbol) if states else states
-                elif states:
-                    states = set(spliced.setdefault((symbol.name, frozenset(states)), set()))
+            for index, child in expansion.as_written():
+                if not states:
+                    break
+                if isinstance(child, Missing):
+                    states = skip(states, child) if skip and heeds_missing else states
+                elif child.is_spliced:
+                    key = child.name, frozenset(states), heeds_missing and index in expansion.inherits
+                    states = set(spliced.setdefault(key, set()))
+                else:
+                    states = step(states, child)
             return states
 
         while True:
             before = len(spliced) + sum(map(len, spliced.values()))
-            for (rule, states), known in list(spliced.items()):
+            for (rule, states, heeds_missing), known in list(spliced.items()):
                 for expansion in self._by_rule[rule]:
-                    known |= through(expansion.children, states)
-            ends = through(production.children, {first})
+                    known |= through(expansion, states, heeds_missing)
+            ends = through(production, {first}, True)
             if before == len(spliced) + sum(map(len, spliced.values())):
                 return ends
 

@@ -19,10 +19,10 @@ from .closures import PLAN_FILE, VALUE, VOID, Plan, Writer
 
 
 class Stage(NamedTuple):
-    """An argument that is a constant, a list to copy or a plan's value; or else a plan to run between arguments."""
+    """An argument: a constant, a list to copy, a plan's value or its default. Or else a plan to run in between."""
 
-    kind: Literal["constant", "copied", "computed", "effect"]
-    content: str  # An expression that makes it of the node's children, `c`.
+    kind: Literal["constant", "copied", "computed", "default", "effect"]
+    content: str  # An expression that makes it of the node's children, `c`; or the index of a default.
     name: str = ""  # Of an argument that is passed by name.
 
 
@@ -37,10 +37,15 @@ class Form(NamedTuple):
     def write(self, writer: Writer, slot: Callable[[str], str], value_of: Callable[[str], str]) -> str:
         """Write the stages, and give the call. `slot` spells what is in a slot, and `value_of` runs that."""
         arguments = []
-        for number, (kind, _, name) in enumerate(self.stages):
-            value = (slot if kind in ("constant", "copied") else value_of)(f"s{number}")
+        for number, (kind, content, name) in enumerate(self.stages):
+            if kind == "default":
+                value = f"{self.action}.__defaults__[{content}]"
+            elif kind == "copied":
+                value = f"[*{slot(f's{number}')}]"
+            else:
+                value = (slot if kind == "constant" else value_of)(f"s{number}")
             if kind != "effect":
-                arguments.append(f"{name}{'=' * bool(name)}{f'[*{value}]' if kind == 'copied' else value}")
+                arguments.append(f"{name}={value}" if name else value)
         listed = ", ".join(arguments)
         if self.has_place:
             writer.lines.append(f"meter.at = {slot('at')}")
@@ -99,6 +104,7 @@ def _lazy_text(form: Form) -> str:
     slots = {
         f"s{n}": f"tuple({each.content})" if each.kind == "copied" else each.content
         for n, each in enumerate(form.stages)
+        if each.kind != "default"
     }
     slots |= {"at": "at"} if form.has_place else {}
     slots |= {"node": "node"} if form.is_watched else {}

@@ -1,10 +1,11 @@
-"""Binding: which of a node's children go to which of its action's arguments. It goes by their types alone."""
+"""The stages of a call: how each argument is made of a node's children. It goes by their types alone."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 
 from ..language.binding import Action
+from ..language.signature import WITH_VALUE, WITHOUT_VALUE, ChildKind
 from .calls import Stage
 from .closures import NARROWER, TOKEN, VALUE, VOID
 
@@ -14,41 +15,49 @@ class Unfinished(Exception):
 
 
 class Binder:
-    def __init__(self, action: Action, kinds: tuple[str, ...], readers: Mapping[str, str], holes: Container[str]):
-        """`readers` gives each terminal's own conversion, and `holes` the labels that the action cannot pass over."""
+    def __init__(
+        self,
+        action: Action,
+        kinds: tuple[str, ...],
+        missing: Sequence[tuple[int, ChildKind]],
+        readers: Mapping[str, str],
+        holes: Container[str],
+    ):
+        """`missing` has the optional children that are left out, each with the index of the child that follows it.
+
+        `readers` gives each terminal's own conversion, and `holes` the labels that the action cannot pass over.
+        """
         self._action, self._signature = action, action.signature
         self._kinds, self._readers, self._holes = kinds, readers, holes
-        self._has_value = [not kind.startswith(VOID) for kind in kinds]
+        children = [WITHOUT_VALUE if kind.startswith(VOID) else WITH_VALUE for kind in kinds]
+        self._positions = self._signature.assign_present(children, missing)
 
     def stages(self) -> tuple[Stage, ...]:
         signature, count = self._signature, len(self._kinds)
-        stages: list[Stage] = []
-        filled = done = 0
-        for index in range(count):
-            if filled < signature.fixed and self._fits(index, filled):
-                stages += [*self._passed_over(done, index), self._argument(index, filled)]
-                filled, done = filled + 1, index + 1
-        if filled < signature.required:
-            self._passed_over(done, count)
+        index_of = dict(zip(reversed(self._positions), reversed(range(count)), strict=True))  # Of the first child.
+        if any(position not in index_of for position in signature.required):
+            self._passed_over(0, count)
             raise self._unfinished(0, count)
-        if signature.has_rest and filled < signature.fixed:
-            return (*stages, *self._passed_over(done, count), *self._rest(count, count))
-        return (*stages, *(self._rest if signature.has_rest else self._passed_over)(done, count))
-
-    def _rest(self, start: int, end: int) -> list[Stage]:
-        signature, last = self._signature, list[Stage]()
-        after = list(enumerate(signature.after, signature.fixed + 1))
-        # Those with defaults go without, from the right, if there are too few children.
-        offered = end - start if True in signature.blocks[signature.fixed :] else sum(self._has_value[start:end])
-        del after[max(offered, signature.required_after) :]
-        for position, name in reversed(after):
-            index = next((each for each in reversed(range(start, end)) if self._fits(each, position)), None)
-            if index is None:
-                self._passed_over(start, end)
-                raise self._unfinished(start, start)
-            last[:0] = [self._argument(index, position, name), *self._passed_over(index + 1, end)]
-            end = index
-        return [self._gathered(start, end), *last]
+        stages: list[Stage] = []
+        done = filled = 0
+        for position in filter(index_of.__contains__, range(signature.fixed)):
+            stages += (Stage("default", str(skipped - signature.fixed)) for skipped in range(filled, position))
+            stages += [*self._passed_over(done, index_of[position]), self._argument(index_of[position], position)]
+            done, filled = index_of[position] + 1, position + 1
+        last = [
+            (position, name)
+            for position, name in zip(signature.last, signature.after, strict=True)
+            if position in index_of
+        ]
+        if signature.has_rest:
+            end = index_of[last[0][0]] if last else count
+            start = index_of.get(signature.fixed, end) if signature.blocks[signature.fixed] else done
+            stages += [*self._passed_over(done, start), self._gathered(start, end)]
+            done = end
+        for position, name in last:
+            stages += [*self._passed_over(done, index_of[position]), self._argument(index_of[position], position, name)]
+            done = index_of[position] + 1
+        return (*stages, *self._passed_over(done, count))
 
     def _gathered(self, start: int, end: int) -> Stage:
         assert self._action.node.args.vararg
@@ -81,9 +90,6 @@ class Binder:
         if len(kinds) == 1 and kinds[0].startswith(VOID):
             return [Stage("effect", f"c[{start}]")]
         return [Stage("effect", f"Sequence({self._slice(start, end)})")] if kinds else []
-
-    def _fits(self, index: int, position: int) -> bool:
-        return self._has_value[index] or self._signature.blocks[position]
 
     def _slice(self, start: int, end: int) -> str:
         """Its end is counted from the right, so that lists of any length share a form."""

@@ -63,7 +63,7 @@ class Visitor:
         self._readers = {name: terminal.value_type for name, terminal in grammar.terminals.items()}
         self._names = {f"a{number}": number for number in numbers.values()}
         self._makers: dict[tuple[str, Form, bool], Maker] = {}
-        self._visits: dict[tuple[int, bool], Maker] = {}
+        self._visits: dict[tuple[int, bool, object], Maker] = {}
         self._tallest = 0
         self._namespace: dict[str, Any] = {
             **{"meter": meter, "tell": self._tell, "new": object.__new__, "__name__": __name__},
@@ -98,11 +98,8 @@ class Visitor:
             each if each.is_spliced or each.key in self._pass.actions else each._replace(collapses=True)
             for each in productions
         ]
-        reducers = builders(shaped, partial(self._reducer, is_eager))
-        if is_eager:
-            gathered = self._gathered_rules()
-            for each in filter(attrgetter("is_spliced"), productions):
-                reducers[each.number] = _thinner(each, each.rule in gathered)
+        splicer = partial(_thinner, self._gathered_rules()) if is_eager else None
+        reducers = builders(shaped, partial(self._reducer, is_eager), splicer)
         root = self._grammar.reduce(text, reducers)
         return self._whole(Sequence(root) if type(root) is list else root)
 
@@ -124,7 +121,7 @@ class Visitor:
                     return self._whole(outcome[0])
                 production = node.production
                 at = sites.mark(node, nearby) if sites is not None and production.key in actions else node.start
-                key = production.number, at != -1
+                key = production.number, at != -1, production.missing
                 visit = visits.get(key) or visits.setdefault(key, self._visit(production, at != -1, False))
                 stack[-1][2].append(visit(parts, at, node))
 
@@ -166,8 +163,9 @@ class Visitor:
         key, action = production.key, self._pass.actions[production.key]
         holes = {label for owner, label in self._pass.shapes.holes if owner == key}
         gives = VALUE if action.signature.gives_value else VOID
+        missing = [(each.before, self._pass.shapes.kind_of(each)) for each in production.missing]
         try:
-            stages = Binder(action, kinds, self._readers, holes).stages()
+            stages = Binder(action, kinds, missing, self._readers, holes).stages()
         except Unfinished as unfinished:
             message = str(unfinished)
             return lambda c, at, _: Sequence([*c, Failing(self._meter, message, at if has_place else None)], gives)
@@ -245,12 +243,13 @@ def _pass_on(label: str, is_eager: bool, children: Any, *_: object) -> Any:
     return Sequence(children, VOID + label if valued or not children else max(map(_type_of, children)))
 
 
-def _thinner(production: Production, is_gathered: bool) -> Reducer:
+def _thinner(gathered: set[str], production: Production) -> Reducer:
     """An eager reducer for a rule whose children take its place. It keeps only those that can make a difference.
 
     They are the first two, which tell a `?rule` whether it has just one, and then the values that an action will take.
     Without an action, two values are as good as any more.
     """
+    is_gathered = production.rule in gathered
 
     def thin(children: tuple[Any, ...], start: int, end: int) -> list[Any]:
         kept: list[Any] = []

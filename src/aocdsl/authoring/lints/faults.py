@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from ...engine.loading import Loading
 from ...grammar.productions import Production, Symbol, is_repetition
-from ...grammar.tree import Node
+from ...grammar.tree import Node, Token
 from ...language.binding import Pass
 from ...language.shapes import Misfit
+from ...language.signature import WITH_VALUE, ChildKind
 from ...language.spec import Spec
 from ..specimens import tree_of
 from .finding import Finding
@@ -42,14 +43,15 @@ def _misfit_program(witnesses: Witnesses, actions: Pass, misfit: Misfit) -> str 
     """A program in which the action really gets too few or too many values."""
     shapes, signature = actions.shapes, actions.actions[misfit.production.key].signature
 
+    def kind_of(child: Node | Token) -> ChildKind:
+        return ChildKind(isinstance(child, Token) or any(each.has_value for each in shapes.gives(child.production)))
+
     def misfits(node: Node) -> bool:
-        filled = 0
-        for child in node.children:
-            origins = shapes.gives(child.production) if isinstance(child, Node) else None
-            filled += origins is None or signature.takes_block(filled) or any(each.has_value for each in origins)
-        return filled < signature.required + signature.required_after or (
-            filled > signature.fixed and not signature.has_rest
-        )
+        children = list(map(kind_of, node.children))
+        missing = [(each.before, shapes.kind_of(each)) for each in node.production.missing]
+        positions = signature.assign_present(children, missing)
+        has_surplus = (WITH_VALUE, None) in zip(children, positions, strict=True)
+        return has_surplus or not set(signature.required) <= set(positions)
 
     for middle in _longer_and_longer(witnesses, misfit.production):
         program = witnesses.program(witnesses.through(misfit.production, middle))

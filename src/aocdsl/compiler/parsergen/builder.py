@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
-from ...grammar.productions import Production, Symbol
+from ...grammar.productions import Production, Symbol, gapped_rules
 from ...language.binding import Pass
-from ...language.shapes import Shapes, Signature
+from ...language.shapes import Shapes
+from ...language.signature import CHILD_KINDS, ChildKind, Signature
 from ..cgen.frame import Frame, Value
 from ..cgen.unit import Unit
 from ..typed.primitives import Effect
@@ -20,7 +22,6 @@ from ..typed.program import Action, Intake
 from ..typed.types import BOOL, FLOAT, INT, STR, Type, of, only, plain
 
 TOKEN_TYPES = {kind.name: plain(kind) for kind in (INT, FLOAT, STR)}
-UNLESS_SINGLE = "if (count != first + 1)"  # A node with one child may give way to it.
 
 
 class Bound(NamedTuple):
@@ -37,12 +38,24 @@ class Bound(NamedTuple):
 class Stage(NamedTuple):
     shapes: Shapes
     actions: dict[str, Bound]
+    gapped: set[str]  # The spliced rules that leave items for their missing children.
 
     @classmethod
     def of(cls, written: Pass, checked: dict[str, Action]) -> Stage:
-        return cls(
-            written.shapes, {key: Bound(action, written.actions[key].signature) for key, action in checked.items()}
-        )
+        actions = {key: Bound(action, written.actions[key].signature) for key, action in checked.items()}
+        stage, productions = cls(written.shapes, actions, set()), written.shapes.productions
+        if any(each.inherits and stage.heeds_missing(each) for each in productions):
+            stage.gapped.update(gapped_rules(productions))
+        return stage
+
+    def heeds_missing(self, production: Production) -> bool:
+        if production.is_spliced:
+            return production.rule in self.gapped
+        return production.key in self.actions and self.actions[production.key].signature.heeds_missing
+
+    def has_missing_items(self, production: Production) -> bool:
+        """Whether some of the items that a production's action is called with may stand for missing children."""
+        return self.heeds_missing(production) and bool(production.missing or production.inherits)
 
 
 class Child(NamedTuple):
@@ -137,8 +150,12 @@ class Builder(ABC):
         """Define how the program is run, and whatever `reduce` has called for."""
 
     @abstractmethod
-    def has_value(self, child: str) -> str:
-        """In a binder, C that tells whether a child has a value."""
+    def missing_item(self, kind: ChildKind) -> str | None:
+        """C for the item that stands for a missing child, if one of that kind can make a difference."""
+
+    @abstractmethod
+    def is_kind(self, kind: ChildKind, child: str) -> str:
+        """C that tells whether an item is a child of some kind."""
 
     @abstractmethod
     def pass_over(self, call: Call, child: str) -> None:
@@ -163,60 +180,102 @@ class Builder(ABC):
 
     def fixed_children(self, stage: Stage, production: Production) -> list[Child] | None:
         """What becomes of each child, if that is the same every time."""
-        signature, children, filled = stage.actions[production.key].signature, [], 0
-        for symbol, slot in self.kept(production):
-            has_values = {each.has_value for each in stage.shapes.origins(symbol)}
-            is_block = signature.takes_block(filled)
-            if symbol.is_spliced or signature.after or (len(has_values) != 1 and not is_block):
-                return None
-            is_argument = (is_block or True in has_values) and (filled < signature.fixed or signature.has_rest)
-            children.append(Child(symbol, slot, min(filled, signature.fixed) if is_argument else None))
-            filled += is_argument
-        return children
+        signature, kept = stage.actions[production.key].signature, self.kept(production)
+        if signature.after or any(symbol.is_spliced for symbol, _ in kept):
+            return None
+        has_values = [{each.has_value for each in stage.shapes.origins(symbol)} for symbol, _ in kept]
+        missing = [(each.before, stage.shapes.kind_of(each)) for each in production.missing]
+        positions = signature.assign_present([ChildKind(each == {True}) for each in has_values], missing)
+        # A child that only sometimes has a value is sure of its place only if a Block takes it.
+        if any(len(each) != 1 and position is None for each, position in zip(has_values, positions, strict=True)):
+            return None
+        return [Child(symbol, slot, position) for (symbol, slot), position in zip(kept, positions, strict=True)]
+
+    def has_gapped_child(self, stage: Stage, production: Production) -> bool:
+        return any(symbol.name in stage.gapped for symbol in production.symbols)
+
+    def placing_missing(self, stage: Stage, production: Production) -> str:
+        """C that leaves an item for each missing child that counts, and takes away those that do not."""
+        kept, is_heeded, work = self.kept(production), stage.heeds_missing(production), []
+        inherited = production.inherits if is_heeded else ()
+        for index, (symbol, slot) in enumerate(kept):
+            if symbol.name in stage.gapped and index not in inherited:
+                work.append(f"DROP_MISSING({slot}.first);")
+                break
+        for missing in reversed(production.missing if is_heeded else ()):
+            if item := self.missing_item(stage.shapes.kind_of(missing)):
+                place = f"{kept[missing.before][1]}.first" if missing.before < len(kept) else "count"
+                work.append(f"INSERT_ITEM({place}, {item});")
+        return " ".join(work)
+
+    def unless_single(self, stage: Stage, production: Production) -> str:
+        """The head of a C statement that is skipped if a node has just one child, and so gives way to it."""
+        if stage.has_missing_items(production):
+            counting = "Int present = 0; for (Int i = first; i < count; i++) present += !IS_MISSING(items[i]);"
+            return f"{counting} if (present == 1) DROP_MISSING(first); else"
+        return "if (count != first + 1)"
 
     def fill_defaults(self, call: Call, positions: Iterable[int | None]) -> None:
         for position in sorted(call.action.defaults.keys() - {*positions}):
             call.fill(position, None)
 
     def binder(self, bound: Bound, move: str) -> str:
-        """The function that calls an action with a run of children. `move` goes to the node, given its `start`."""
-        signature, fixed = bound.signature, bound.signature.fixed
-        last = range(fixed + 1, len(signature.blocks))
+        """The function that calls an action with a run of children. `move` goes to the node, given its `start`.
+
+        It takes the steps of `Signature.assign`, with the answers of `Signature.fits` written in.
+        """
 
         def write(name: str) -> None:
             call = Call(self.unit, bound, "count")
-            frame = call.frame
-            frame.line("Int filled = 0, left = 0, named = 0;")
-            if last:  # These take the last children, and those with defaults go without if there are too few.
-                offered = "1" if signature.blocks[fixed] else self.has_value("children[i]")
-                leading = " || ".join([f"left == {each}" for each in range(fixed) if signature.blocks[each]] or ["0"])
-                frame.line(f"for (Int i = 0; i < count; i++) left += {leading} || {offered};")
-                frame.line(f"left -= {fixed}; named = left < 0 ? 0 : left < {len(last)} ? left : {len(last)};")
-            with frame.scope("for (Int i = 0; i < count; i++)"):
-                frame.line(f"if (filled == {fixed} && named && left <= named) filled++;" if last else "")
-                for position in range(max(len(signature.blocks), fixed + 1)):
-                    with frame.scope(f"if (filled == {position})"):
-                        self._bind(call, position)
-                        frame.line("continue;")
-                self.pass_over(call, "children[i]")
-            for position in bound.action.defaults:
-                with frame.scope(f"if (filled <= {position})"):
-                    call.fill(position, None)
+            call.frame.line("Int i = 0, end = count;")
+            for position in range(bound.signature.fixed):
+                self._bind_fixed(call, position)
+            self._bind_others(call)
             arguments = "Machine *m, const Item *children, Int count, uint32_t start"
             self.unit.define(f"INLINABLE {self.layout.c_type(bound.result)} {name}({arguments})", *call.lines(move))
 
         return self.unit.once(("binder", bound), "F", write)
 
-    def _bind(self, call: Call, position: int) -> None:
+    def _bind_fixed(self, call: Call, position: int) -> None:
         frame, signature = call.frame, call.signature
-        if position == len(signature.blocks):
-            return self.pass_over(call, "children[i]")
-        if not signature.blocks[position]:
-            with frame.scope(f"if (!{self.has_value('children[i]')})"):
-                self.pass_over(call, "children[i]")
-                frame.line("continue;")
-        self.take(call, position, "children[i]")
-        frame.line("left--;" if signature.has_rest and position == signature.fixed else "filled++;")
+        with frame.scope(f"for (; i < count && !{self._test(partial(signature.fits, position), 'i')}; i++)"):
+            self.pass_over(call, "children[i]")
+        with frame.scope("if (i < count && !IS_MISSING(children[i]))"):
+            self.take(call, position, "children[i]")
+        if signature.defaults[position]:
+            with frame.scope("else"):
+                call.fill(position, None)
+        frame.line("if (i < count) i++;")
+
+    def _bind_others(self, call: Call) -> None:
+        """`*rest` and the arguments after it, which first pick their children from the right."""
+        frame, signature = call.frame, call.signature
+        if signature.after:
+            frame.line(
+                f"Int spare = 0; for (Int j = i; j < count; j++) spare += {self._test(signature.is_spare, 'j')};"
+            )
+        for position in reversed(signature.last):
+            frame.line(f"Int last{position} = -1;")
+            with frame.scope(f"if (spare >= {signature.spare_needed(position)})"):
+                frame.line(f"while (end > i && !{self._test(partial(signature.fits, position), 'end - 1')}) end--;")
+                frame.line(f"if (end > i) last{position} = --end;")
+            if signature.defaults[position]:
+                with frame.scope(f"if (last{position} < 0)"):
+                    call.fill(position, None)
+        takers = {position: f"i == last{position}" for position in signature.last}
+        if signature.has_rest:
+            takers[signature.fixed] = f"i < end && {self._test(partial(signature.fits, signature.fixed), 'i')}"
+        with frame.scope("for (; i < count; i++)"):
+            for position, condition in takers.items():
+                with frame.scope(f"if ({condition})"):
+                    self.take(call, position, "children[i]")
+                    frame.line("continue;")
+            self.pass_over(call, "children[i]")
+
+    def _test(self, accepts: Callable[[ChildKind], bool], index: str) -> str:
+        """C that tells whether the child at an index is of a kind that is accepted."""
+        tests = [self.is_kind(kind, f"children[{index}]") for kind in CHILD_KINDS if accepts(kind)]
+        return f"({' || '.join(tests) or 0})"
 
 
 def annotated(frame: Frame, value: Value, conversion: str | None, wanted: Type) -> Value:

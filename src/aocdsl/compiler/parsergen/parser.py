@@ -41,10 +41,11 @@ class ParserWriter:
         lexer_of = {state: names[self.grammar.lexers[state]] for state in reading}
         used = {self.grammar.productions[~move] for moves in self.tables.moves for move in moves.values() if move < 0}
         moving = self._by_tables if self.is_tabled else self._by_labels
+        most_missing = max(len(each.missing) for each in used)
         self.unit.define(
             "OUTLINE void parse(Machine *m, int is_live)",
-            # Between two checks the stacks can grow by at most one entry for each state.
-            f"enum {{ SLACK = {len(states) + 2} }};",
+            # Between two checks the stacks can grow by at most one entry for each state, and its missing children.
+            f"enum {{ SLACK = {(len(states) + 2) * (1 + most_missing)} }};",
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
             "uint32_t count = 0, items_end = 0; int token = 0;",

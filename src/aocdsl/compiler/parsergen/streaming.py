@@ -7,13 +7,14 @@ grow with the program. A rerun parses again. The syntax is checked apart only if
 from __future__ import annotations
 
 from ...grammar.productions import Production
+from ...language.signature import ChildKind
 from ..cgen.frame import Frame, Value
 from ..cgen.unit import Unit
 from ..typed.primitives import Effect
 from ..typed.program import Action, Intake
-from .builder import TOKEN_TYPES, UNLESS_SINGLE, Bound, Builder, Call, Child, annotated
+from .builder import TOKEN_TYPES, Bound, Builder, Call, Child, annotated
 
-NOTHING, TOKEN_KINDS, FIRST_VALUE = 0, {"int": 1, "float": 2, "str": 3}, 4
+NOTHING, MISSING, TOKEN_KINDS, FIRST_VALUE = 0, 1, {"int": 2, "float": 3, "str": 4}, 5
 
 
 class Streaming(Builder):
@@ -32,7 +33,10 @@ class Streaming(Builder):
         members = " ".join(
             f"{self.layout.c_type(each.function.result.type)} v{kind};" for each, kind in self.kinds.items()
         )
-        return [f"typedef struct {{ uint32_t kind; union {{ struct {{ uint32_t start, end; }}; {members} }}; }} Item;"]
+        return [
+            f"typedef struct {{ uint32_t kind; union {{ struct {{ uint32_t start, end; }}; {members} }}; }} Item;",
+            f"#define IS_MISSING(item) ((item).kind == {MISSING})",
+        ]
 
     def reduce(self, production: Production) -> str:
         bound = self.run.actions.get(production.key)
@@ -45,12 +49,16 @@ class Streaming(Builder):
             f".start = {slot}.start, .end = {slot}.end}};"
             for symbol, slot in self.kept_tokens(production)
         )
-        if production.is_spliced or is_single:
+        if is_single:
+            return f"{tokens} DROP_MISSING(first);" if self.has_gapped_child(self.run, production) else tokens
+        tokens += self.placing_missing(self.run, production)
+        if production.is_spliced:
             return tokens
+        unless_single = self.unless_single(self.run, production)
         if not bound:
-            return f"{tokens} {UNLESS_SINGLE} count = first + pass_on(m, items + first, count - first);"
+            return f"{tokens} {unless_single} count = first + pass_on(m, items + first, count - first);"
         call = self._give(bound, f"{self.binder(bound, 'move_to(m, start);')}(m, items + first, count - first, start)")
-        condition = UNLESS_SINGLE if production.collapses and self.keeps_all else ""
+        condition = unless_single if production.collapses and self.keeps_all else ""
         return f"{tokens} {condition} {{ move_to(m, start); {call} }}"
 
     def accept(self) -> str:
@@ -78,8 +86,14 @@ class Streaming(Builder):
         for name, giver in self.unit.givers.items():
             define(f"static {self.layout.c_type(giver.wanted)} {name}(Machine *m, uint32_t node)", "unforeseen(m);")
 
-    def has_value(self, child: str) -> str:
-        return f"({child}.kind != {NOTHING})" if self.keeps_all else "1"
+    def missing_item(self, kind: ChildKind) -> str | None:
+        """Only a Block would take a child that has no value."""
+        return f"(Item){{{MISSING}}}" if kind.has_value else None
+
+    def is_kind(self, kind: ChildKind, child: str) -> str:
+        if kind.is_missing:
+            return f"IS_MISSING({child})" if kind.has_value else "0"
+        return f"{child}.kind > {MISSING}" if kind.has_value else f"{child}.kind == {NOTHING}"
 
     def pass_over(self, call: Call, child: str) -> None:
         pass

@@ -8,12 +8,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...grammar.productions import Production
+from ...language.signature import ChildKind
 from ..cgen.frame import Frame, Value
 from ..cgen.unit import Unit
 from ..typed.program import Intake
 from ..typed.types import block_kind, plain
 from .attributes import Notes
-from .builder import TOKEN_TYPES, UNLESS_SINGLE, Bound, Builder, Call, Child, Stage
+from .builder import TOKEN_TYPES, Bound, Builder, Call, Child, Stage
 from .evaluators import Givers
 
 Argument = tuple[int | None, str]  # What a child fills, and the type of the token in its cell if that holds no node.
@@ -63,23 +64,34 @@ class Tree(Builder):
         tokens = " ".join(
             f"items[{slot}.first] = {self._token(symbol.name, slot)};" for symbol, slot in self.kept_tokens(production)
         )
-        if production.is_spliced or is_single:
+        if is_single:
+            return f"{tokens} DROP_MISSING(first);" if self.has_gapped_child(stage, production) else tokens
+        tokens += self.placing_missing(stage, production)
+        if production.is_spliced:
             return tokens
         run = "items + first, count - first"
-        tokens += f" number_statements(m, {run});" * is_numbered
+        if is_numbered:
+            tokens += f" number_statements(m, {run});"
         node = (
             f"parent_node(m, {self._operation(bound, None)}, {self._start(bound)}, count - first, {run})"
             if bound
             else f"plain_node(m, {run})"
         )
         may_give_way = (production.collapses or not bound) and not is_statement_list
-        return f"{tokens} {UNLESS_SINGLE if may_give_way else ''} items[first] = {node}, count = first + 1;"
+        condition = self.unless_single(stage, production) if may_give_way else ""
+        return f"{tokens} {condition} items[first] = {node}, count = first + 1;"
 
     def accept(self) -> str:
         return "m->root = items[0];"
 
-    def has_value(self, child: str) -> str:
-        return f"has_value(*CELLS({child}))"
+    def missing_item(self, kind: ChildKind) -> str:
+        return "MISSING_WITH_VALUE" if kind.has_value else "MISSING_WITHOUT_VALUE"
+
+    def is_kind(self, kind: ChildKind, child: str) -> str:
+        if kind.is_missing:
+            return f"{child} == {self.missing_item(kind)}"
+        has_value = f"has_value(*CELLS({child}))"
+        return has_value if kind.has_value else f"(!IS_MISSING({child}) && !{has_value})"
 
     def pass_over(self, call: Call, child: str) -> None:
         call.frame.line(f"run_node(m, {child});")

@@ -166,6 +166,22 @@ EXIT mismatch(Machine *m, const Slot *top, Int offset, Int last_token, int token
         for (int each = (nth) + 1; each <= (size); each++) top[each].first--; \
     } while (0)
 
+/* These work on the locals of a generated reduction. An item can stand for an optional child that is missing. */
+#define INSERT_ITEM(index, item) \
+    do { \
+        uint32_t at = index; \
+        memmove(items + at + 1, items + at, (count++ - at) * sizeof(Item)); \
+        items[at] = item; \
+    } while (0)
+
+#define DROP_MISSING(from) \
+    do { \
+        uint32_t present = from; \
+        for (uint32_t each = present; each < count; each++) \
+            if (!IS_MISSING(items[each])) items[present++] = items[each]; \
+        count = present; \
+    } while (0)
+
 /* Not COLD: a parse begins with it, and gcc would take all that follows for cold too, and optimise it for size. */
 OUTLINE void reserve_stacks(Machine *m, Int slot_bytes, Int item_bytes) {
     poll_stop(m);

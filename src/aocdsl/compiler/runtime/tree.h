@@ -18,6 +18,10 @@ enum Operation {
     FIRST_ACTION /* start, then arguments, or a count and children */
 };
 
+/* These two nodes follow node 0, and do nothing. Among a node's children they stand for missing optional ones. */
+enum { MISSING_WITHOUT_VALUE = 1, MISSING_WITH_VALUE };
+#define IS_MISSING(node) ((node) <= MISSING_WITH_VALUE)
+
 #define CELLS(node) ((const Cell *)m->tree.bytes + (node))
 
 INLINABLE Cell *new_node(Machine *m, uint32_t *node, Cell operation, Int size) {
@@ -139,7 +143,7 @@ INLINE void move_to_node(Machine *m, Cell number) { m->node = number, move_to(m,
 ROUTINE void build_trees(Machine *m, int has_first_pass) {
     uint32_t absent;
     if (m->is_parsed) return;
-    new_node(m, &absent, OP_ABSENT, 0);
+    for (Int i = 0; i <= MISSING_WITH_VALUE; i++) new_node(m, &absent, OP_ABSENT, 0);
     for (m->is_first_pass = has_first_pass; m->is_first_pass; m->is_first_pass = 0)
         parse(m, 1), m->first_root = m->root;
     m->spans.size = 0;
@@ -186,11 +190,12 @@ OUTLINE void run_statements(Machine *m) {
 
 /* In the first pass, `pc` is the number of the statement that holds the current node. */
 ROUTINE void number_statements(Machine *m, Item *statements, Int count) {
-    for (Int pc = 0; pc < count; pc++) {
-        Item wrapped[3] = {0, statements[pc], 0};
-        new_node(m, &wrapped[0], OP_SET_PC, 1)[1] = pc;
+    for (Int i = 0, pc = 0; i < count; i++) {
+        if (IS_MISSING(statements[i])) continue;
+        Item wrapped[3] = {0, statements[i], 0};
+        new_node(m, &wrapped[0], OP_SET_PC, 1)[1] = pc++;
         new_node(m, &wrapped[2], OP_SET_PC, 1)[1] = 0;
-        statements[pc] = plain_node(m, wrapped, 3);
+        statements[i] = plain_node(m, wrapped, 3);
     }
 }
 

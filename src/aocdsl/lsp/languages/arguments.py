@@ -63,9 +63,9 @@ def unwritten(file: LanguageFile, word: str) -> list[str]:
 def fitting(file: LanguageFile, word: str, label: str) -> str:
     """Arguments for a new action. A child that may have no value is taken as a Block, so that each fills one."""
     shapes = _shapes(file, word)
-    places, counts = shapes.children(label)
-    tail = {symbol for symbols in places[min(counts, default=0) :] for symbol in symbols}
-    has_rest = MOST_CHILDREN in counts
+    places, always = shapes.children(label)
+    tail = {symbol for symbols in places[always:] for symbol in symbols}
+    has_rest = len(places) == MOST_CHILDREN
     if has_rest:
         tail |= places[-1]
         places = places[: next(index for index, each in enumerate(places) if each <= tail)]
@@ -77,7 +77,7 @@ def fitting(file: LanguageFile, word: str, label: str) -> str:
         text = names[index] + ": Block" * is_block
         if index == len(places):
             text = "*" + text
-        elif index >= min(counts):
+        elif index >= always:
             text += " = None" if is_block else "=None"
         written.append(text)
     return ", ".join(written)
