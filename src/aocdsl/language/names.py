@@ -19,7 +19,7 @@ from typing import Any
 
 from .rewriting import call, placed, thunk
 from .scopes import ScopedRewriter, SymbolTable
-from .shapes import is_block
+from .signature import is_block
 
 ANSWER, RERUN, ASSIGN = "@answer", "@rerun", "@assign"
 CHANGING_NAMES = ("pc", "output", "source", "here")

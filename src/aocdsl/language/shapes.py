@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple, TypeVar
 
 from ..grammar.productions import Missing, Production, Symbol
 from .signature import WITHOUT_VALUE, ChildKind, Signature
-from .signature import is_block as is_block
 
 State = TypeVar("State", bound=Hashable)
 # How far binding has come: the children so far (2 stands for more), the arguments that they filled, and whether one
