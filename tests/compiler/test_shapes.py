@@ -5,6 +5,7 @@ To try more of them, set AOCDSL_TEST_SEEDS to a range such as 100:200.
 
 import os
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -82,7 +83,15 @@ class Family:
         rng = self.rng
         atoms = [*self.rules[index + 1 :] * 3, *TYPES[self.type][0], rng.choice(['","', "_BAR"])]
         one, other = rng.choice(atoms), rng.choice(atoms)
-        forms = [f"{one}?", f"[{one} {other}]", f"{one}*", f"{one}+", f"({one} | {other})", f"{one}~2"]
+        forms = [
+            f"{one}?",
+            f"{one}? {other}",
+            f"[{one} {other}]",
+            f"{one}*",
+            f"{one}+",
+            f"({one} | {other})",
+            f"{one}~2",
+        ]
         forms += [f"pair{{{one}, {other}}}", f"_listed{{{one}}}", f'"(" {self.name}r0 ")"']
         return rng.choice(forms) if rng.random() < 0.45 else one
 
@@ -103,6 +112,9 @@ class Family:
             are_blocks = self.has_tree and rng.random() < 0.3
             params.append(f"*rest: {'Block' if are_blocks else type_}")
             shown.append("[twice(each) for each in rest[::-1]]" if are_blocks else "rest")
+            if rng.random() < 0.3:
+                params.append(f"last: {type_}" + rng.choice(["", f" = {DEFAULTS[type_]}"]))
+                shown.append("last")
         ending = rng.choice(
             ["pass", "pass", *(f"return {value}" for value in TYPES[type_][1] * 3), "return fail('no')"]
         )
@@ -129,7 +141,8 @@ def joined(preamble, families):
 
 def is_translatable(text):
     try:
-        return not loaded_of(aocdsl.loads(text)).spec.grammar.why_earley
+        spec = loaded_of(aocdsl.loads(text)).spec
+        return not spec.grammar.why_earley and not spec.on.unfinished
     except aocdsl.LanguageError:
         return False
 
@@ -182,7 +195,8 @@ def outcome(language, text, engine, params, max_steps):
         ending = "done", dict(run.results)
         assert run.engine == engine
     except aocdsl.Error as error:
-        ending = type(error).__name__, str(error)
+        # Until an action has had text of its own, the VM names the line of code, and native code the program's start.
+        ending = type(error).__name__, re.sub(r"^<language>:\d+:\d+", "<program>:1:1", str(error))
     return *ending, "".join(written)
 
 

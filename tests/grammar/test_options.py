@@ -146,7 +146,7 @@ def test_the_repl_runs_a_block_after_a_blank_line():
 def test_a_declaration_that_does_not_fit_the_grammar(language, old, new, cause):
     with pytest.raises(aocdsl.LanguageError) as caught:
         aocdsl.loads(language.replace(old, new))
-    assert (cause in caught.value.message, caught.value.line) == (True, 3), caught.value
+    assert (cause in caught.value.message, caught.value.line) == (True, 2), caught.value
 
 
 @pytest.mark.parametrize(

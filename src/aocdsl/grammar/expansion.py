@@ -77,7 +77,7 @@ class Expanded(LARK.Grammar):  # type: ignore[misc]
         for each in self.productions:
             symbols = [(Terminal if symbol.is_terminal else NonTerminal)(symbol.name) for symbol in each.symbols]
             options = RuleOptions(priority=each.priority or None)
-            rules.append(Rule(NonTerminal(each.rule), symbols, orders[each.rule], None, options))  # type: ignore[arg-type]
+            rules.append(Rule(NonTerminal(each.rule), symbols, orders[each.rule], None, options))
             orders[each.rule] += 1
         return self.terminals, rules, self.ignore
 
@@ -124,7 +124,7 @@ class _Expander:
                 seen.add(names)
                 yield each
             elif names:
-                raise GrammarError(f"Rules defined twice: * <{rule} :")
+                raise GrammarError(f"Rules defined twice: * <{rule} : {' '.join(names)}>")
 
     def _production(self, number: int, rule: str, expansion: Expansion) -> Production:
         options = self._rules[rule][1]
@@ -149,7 +149,8 @@ class _Expander:
             case "expansions":
                 return _distinct(each for part in tree.children for each in self._expand(part, keeps_tokens))
             case "alias":
-                return [each._replace(alias=str(tree.children[1].name)) for each in self._expand(first, keeps_tokens)]
+                alias = _symbol(tree.children[1], True).name
+                return [each._replace(alias=alias) for each in self._expand(first, keeps_tokens)]
             case "optional":
                 places, repeats = self._layout(first, keeps_tokens)
                 absent = Expansion(

@@ -9,11 +9,10 @@ from typing import Any
 
 from lark import Lark
 from lark.exceptions import GrammarError
-from lark.load_grammar import load_grammar
 
 from ..support.errors import Error, LanguageError
 from ..support.source import Source
-from .expansion import Expanded
+from .expansion import LARK, Expanded
 from .faults import explain, explain_collision
 from .places import find
 from .productions import Options
@@ -32,7 +31,7 @@ class Loader:
     def load(self, parser: str) -> Any:
         """A new `Lark`, whose parser is "lalr" or "earley"."""
         try:
-            written, _ = load_grammar(
+            written, _ = LARK.load_grammar(
                 self.source.text, os.path.join(self._folder, "language.lark"), [self._import], False
             )
             return Lark(

@@ -242,9 +242,8 @@ class Builder(ABC):
             self.pass_over(call, "children[i]")
         with frame.scope("if (i < count && !IS_MISSING(children[i]))"):
             self.take(call, position, "children[i]")
-        if signature.defaults[position]:
-            with frame.scope("else"):
-                call.fill(position, None)
+        with frame.scope("else"):
+            self._go_without(call, position)
         frame.line("if (i < count) i++;")
 
     def _bind_others(self, call: Call) -> None:
@@ -259,9 +258,8 @@ class Builder(ABC):
             with frame.scope(f"if (spare >= {signature.spare_needed(position)})"):
                 frame.line(f"while (end > i && !{self._test(partial(signature.fits, position), 'end - 1')}) end--;")
                 frame.line(f"if (end > i) last{position} = --end;")
-            if signature.defaults[position]:
-                with frame.scope(f"if (last{position} < 0)"):
-                    call.fill(position, None)
+            with frame.scope(f"if (last{position} < 0)"):
+                self._go_without(call, position)
         takers = {position: f"i == last{position}" for position in signature.last}
         if signature.has_rest:
             takers[signature.fixed] = f"i < end && {self._test(partial(signature.fits, signature.fixed), 'i')}"
@@ -271,6 +269,12 @@ class Builder(ABC):
                     self.take(call, position, "children[i]")
                     frame.line("continue;")
             self.pass_over(call, "children[i]")
+
+    def _go_without(self, call: Call, position: int) -> None:
+        if call.signature.defaults[position]:
+            call.fill(position, None)
+        else:
+            call.frame.line('hand_over(m, "an action gets too few values");')
 
     def _test(self, accepts: Callable[[ChildKind], bool], index: str) -> str:
         """C that tells whether the child at an index is of a kind that is accepted."""

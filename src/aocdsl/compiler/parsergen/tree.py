@@ -64,7 +64,7 @@ class Tree(Builder):
         tokens = " ".join(
             f"items[{slot}.first] = {self._token(symbol.name, slot)};" for symbol, slot in self.kept_tokens(production)
         )
-        if is_single:
+        if is_single and not production.is_spliced:
             return f"{tokens} DROP_MISSING(first);" if self.has_gapped_child(stage, production) else tokens
         tokens += self.placing_missing(stage, production)
         if production.is_spliced:
