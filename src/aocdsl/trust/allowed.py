@@ -153,3 +153,4 @@ READABLE = (
     | _words("_asdict _field_defaults _fields _make _name_ _replace _value_")
 )
 SPECIAL_VARIABLES = OPERATORS | _special("author class debug name version")
+SETTABLE = OPERATORS | {"_value_"}

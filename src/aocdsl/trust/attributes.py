@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import sys
 import types
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
 from unicodedata import is_normalized
 
-from .allowed import READABLE
+from .allowed import READABLE, SETTABLE
 
 _MACHINERY = (
     types.AsyncGeneratorType,
@@ -25,7 +28,7 @@ FORMATTERS = frozenset({"format", "format_map"})
 EVALUATORS = frozenset({"_evaluate", "evaluate"} if sys.version_info >= (3, 14) else {"_evaluate"})
 
 # Ordinary words that are dangerous on one of Python's objects: `register` on an abstract class, and `obj` on an
-# AttributeError. A file may use them for its own, and the confinement looks at what each such read finds.
+# AttributeError. A file may use them, and the confinement looks at what each such read finds.
 CONTESTED = FORMATTERS | EVALUATORS | {"register", "obj"}
 
 
@@ -40,10 +43,40 @@ def is_closed(name: str) -> bool:
     return name in INSIDES or (is_reserved and name not in READABLE)
 
 
+def is_settable(name: str) -> bool:
+    """Whether harmless code may set or delete an attribute of this name, on an object of its own."""
+    return name in SETTABLE or (name.isidentifier() and not is_special(name) and not is_closed(name))
+
+
 def is_safe_field(name: str) -> bool:
     """Whether Python may be told to read this attribute, as by a pattern or a dataclass, where no check looks on."""
     is_plain = name.isidentifier() and is_normalized("NFKC", name)
     return is_plain and not (is_closed(name) or is_special(name) or name in FORMATTERS | EVALUATORS)
+
+
+def attributes_in(template: str) -> Iterator[str]:
+    """The attributes that `template.format(...)` may read."""
+    from string import Formatter
+
+    templates = [template]
+    for each in templates:
+        with suppress(ValueError):  # Formatting stops at the same fault.
+            for _, field, specification, _ in Formatter().parse(each):
+                yield from (part.partition("[")[0] for part in (field or "").split(".")[1:])
+                if specification:
+                    templates.append(specification)
+
+
+@lru_cache(256)
+def is_safe_template(template: str) -> bool:
+    """Whether a format that the judge has not seen reads only public attributes."""
+    return all(is_safe_field(name) and not name.startswith("_") for name in attributes_in(template))
+
+
+def secrets_of(plugins: Iterable[type]) -> set[str]:
+    """The private attributes of some plugins, which a file may not use even if it defines the same names."""
+    names = {name for plugin in plugins for name in names_in(plugin)}
+    return {name for name in names - READABLE if name.startswith("_") and not is_special(name)}
 
 
 def names_in(cls: type) -> set[str]:
