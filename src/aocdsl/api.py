@@ -192,7 +192,7 @@ class State(dict[str, "Any"]):
 
 
 def loaded_of(language: Language) -> Loaded:
-    """What is behind the facade, for the front ends that are handed one."""
+    """The engine's object behind a `Language`, for the front ends."""
     return language._loaded  # noqa: SLF001
 
 

@@ -216,7 +216,7 @@ async def test_definitions_in_other_files(editor):
     (editor.folder / "lender.lark").write_text('//@ def twice(x): return 2 * x\nstart: "a"\n')
     (editor.folder / "beside.py").write_text("\n\ndef thrice(x):\n    return 3 * x\n")
     text = SIGNS + "//@ use lender: twice\n//@ from beside import thrice\n//@ twice(1), thrice(1)\n"
-    for spot, name, line in [("tw‸ice(1)", "lender.lark", 1), ("thr‸ice(1)", "beside.py", 2)]:
+    for spot, name, line in [("tw‸ice(1)", "lender.lark", 0), ("thr‸ice(1)", "beside.py", 2)]:
         file = editor.open(at(spot, text=text))
         assert [(Path(each.uri).name, each.range.start.line) for each in await file.definitions()] == [(name, line)]
         assert "ice(x)" in await file.hover()

@@ -61,9 +61,10 @@ def _live_rules(grammar: Grammar) -> Iterator[Definition]:
 
 def _opening(grammar: Grammar, alternative: Part) -> str:
     leaves = [part for part in alternative.walk() if part.kind not in ("choice", "sequence", "repeat")]
-    return (
-        grammar.source.text[slice(*leaves[0].span)] + " ..." * (len(leaves) > 1) if leaves else "the empty alternative"
-    )
+    if not leaves:
+        return "the empty alternative"
+    first = grammar.source.text[slice(*leaves[0].span)]
+    return f"{first} ..." if len(leaves) > 1 else first
 
 
 class _Spelling:

@@ -47,7 +47,7 @@ def _spell(value: Any, depth: int) -> str:
     if any("__repr__" in vars(cls) for cls in type(value).__mro__[:-1]):
         return repr(value)
     fields = fields_of(value)
-    if hasattr(value, "snapshot") and not is_own(type(value)):  # It says what the private fields come to.
+    if hasattr(value, "snapshot") and not is_own(type(value)):  # A backend's snapshot stands for its private fields.
         fields = {name: field for name, field in fields.items() if name[0] != "_"} | {"snapshot": value.snapshot()}
     texts = [f"{name.lstrip('_')}={show(field, depth)}" for name, field in sorted(fields.items())]
     return f"{type(value).__name__}({', '.join(texts)})"

@@ -42,8 +42,8 @@ class Verdict(NamedTuple):
 
     status: Literal["passed", "failed", "unable"]
     explanation: str = ""
-    state: str = ""  # When the run itself failed, which only the VM can show.
-    faults: tuple[Fault, ...] = ()  # Those that the explanation tells.
+    state: str = ""  # The state when the run failed, as text. Only the VM can show it.
+    faults: tuple[Fault, ...] = ()  # The faults that `explanation` describes.
 
 
 class ExampleRunner:
@@ -214,7 +214,7 @@ def _is_expected(error: Error, example: Example) -> bool:
 def _unexpected(error: Error, example: Example) -> list[Fault]:
     wanted = "" if example.fails is None else f" (expected an error that says {example.fails!r})"
     hint = "\n  if the program is right, `aocdsl check` may find the fault in the grammar"
-    return _located(error, example, wanted, hint * (isinstance(error, ParseError) and not wanted))
+    return _located(error, example, wanted, hint if isinstance(error, ParseError) and not wanted else "")
 
 
 def _located(error: Error, example: Example, wanted: str = "", hint: str = "") -> list[Fault]:

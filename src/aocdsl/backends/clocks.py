@@ -56,10 +56,10 @@ class Clocks:
     def draw(self, canvas: Canvas) -> None:
         """A row for each period, with the times that it rules out, over a row of the times that are left."""
         periods, times = sorted(self._forbidden)[:MOST_CLOCKS_DRAWN], range(TIMES_DRAWN)
-        rows = [[4 * (time % period in self._forbidden[period]) for time in times] for period in periods]
+        rows = [[4 if time % period in self._forbidden[period] else 0 for time in times] for period in periods]
         if periods:
             canvas.pixels(rows)
-            rest = ", ..." * (len(self._forbidden) > len(periods))
+            rest = ", ..." if len(self._forbidden) > len(periods) else ""
             canvas.text(f"times 0 to {times[-1]} ruled out by periods {', '.join(map(str, periods))}{rest}")
         canvas.pixels([[self.allows(time) for time in times]])
         canvas.text(f"allowed: {', '.join(str(time) for time in times if self.allows(time)) or 'none of these'}")

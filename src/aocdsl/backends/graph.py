@@ -97,7 +97,7 @@ class Graph(Generic[T]):
         return number
 
     def _widen_table(self, size: int) -> None:
-        """Unless no node would move into it."""
+        """Grow the table of small integers, unless no node would move into it."""
         numbers = self._numbers
         if any(0 <= hash(node) < size for node in numbers):
             self._table += [-1] * (size - len(self._table))

@@ -19,7 +19,7 @@ class Lcg:
         self.multiplier = multiplier % modulus
         self.modulus = modulus
         self.increment = increment % modulus
-        # Multiples that are to come. They hold only while all stays as `next_multiple` left it.
+        # Multiples found in advance. They are valid only until something but `next_multiple` changes the generator.
         self._ahead: list[int] = []
         self._taken = self._reach = 0
         self._latest = -1
@@ -53,7 +53,7 @@ class Lcg:
         return is_same and asked == factor and self._latest == self.value
 
     def _look_ahead(self, factor: int) -> None:
-        """Find at least one multiple, and the more the longer they have been asked for."""
+        """Find a batch of multiples. The batch grows as long as they keep being asked for."""
         self._reach = min(2 * self._reach + 1, LONGEST_LOOK_AHEAD) if self._is_streak(factor) else 0
         self._setting = (self.multiplier, self.modulus, self.increment, factor)
         self._ahead, self._taken = self._sift(factor), 0

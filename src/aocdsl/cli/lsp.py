@@ -18,7 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     purpose = "serve programs in this language, a .lark file or a name from `aocdsl list` (default: language files)"
     parser.add_argument("--language", metavar="FILE", help=purpose)
     options.add_plugins(parser)
-    parser.add_argument("--stdio", action="store_true", help=SUPPRESS)  # Some editors pass it. There is no other way.
+    parser.add_argument("--stdio", action="store_true", help=SUPPRESS)  # Some editors pass it. It is always so.
 
 
 def main(arguments: Namespace) -> int:

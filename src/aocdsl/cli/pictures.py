@@ -115,7 +115,7 @@ class Pictures:
 
 
 def _results(run: Runner) -> dict[str, Any]:
-    """Those that can be computed. The others are reported where results are printed."""
+    """The results that can be computed. The others are reported where results are printed."""
     results = {}
     for name in run.names:
         with suppress(Error):
@@ -151,7 +151,7 @@ def _files_in_use(arguments: Namespace, language: Loaded) -> dict[str | int, str
 
 
 def _require_old_trace(path: str) -> None:
-    """In `run robot.lark --trace input.txt`, the file that was left out is the trace."""
+    """Replace only an earlier trace, since `run robot.lark --trace input.txt` is an easy slip that loses a program."""
     with open(path, "rb") as file:
         if file.read(len(TRACE_START)) not in (b"", TRACE_START):
             raise UsageError(f"--trace would overwrite {path}, which is not a trace; is it the program?")

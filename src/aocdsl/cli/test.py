@@ -55,7 +55,7 @@ def _test(language: Loaded, arguments: Namespace) -> int:
             print(report(Error(f"no example reaches {name} in rule {rule}", place), "note"))
     reached = f"{reach.total - len(reach.missed)} of {counted(reach.total, 'alternative')} reached"
     print(f"{inert(language.name)}: {_summary(tallies) if outcomes else 'no examples'}; {reached}")
-    # Where native alone was asked for, there is no other engine to have vouched for what it could not run.
+    # An example that native code cannot run is a failure if no other engine was asked to run it.
     return int(any(tally["failed"] or (tally["unable"] and arguments.engine) for tally in tallies.values()))
 
 

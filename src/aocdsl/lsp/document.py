@@ -33,7 +33,7 @@ class Coloured(NamedTuple):
 
 
 class Document:
-    """One version of it. The client chooses whether columns count bytes, UTF-16 units or characters."""
+    """One version of an open file. The client chooses whether columns count bytes, UTF-16 units or characters."""
 
     def __init__(self, uri: str, text: str, version: int | None, codec: PositionCodec) -> None:
         self.uri, self.version, self.codec = uri, version, codec
@@ -66,7 +66,7 @@ class Document:
         return types.Location(self.uri, self.range(span))
 
     def location_in(self, path: str, line: int, before: str, name: str = "") -> types.Location:
-        """Of a name in another file, given the text before it on its line."""
+        """The location of a name in another file, given the text before it on its line."""
         start, end = (types.Position(line - 1, self._width(text)) for text in (before, before + name))
         return types.Location(from_fs_path(path) or path, types.Range(start, end))
 

@@ -78,7 +78,7 @@ class Server:
         self.replace(uri, Document(uri, text, params.text_document.version, workspace.position_codec))
 
     def _examine_all(self, params: types.DidSaveTextDocumentParams) -> None:
-        """Any of them may borrow from the file that was saved. That one may now be trusted."""
+        """Check every open file again, since any may borrow from the saved one, which may also be trusted now."""
         for uri, document in self.documents.items():
             self.examinations[uri].cancel()
             self.examinations[uri] = asyncio.create_task(self._try_to_examine(document))

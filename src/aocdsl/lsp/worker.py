@@ -94,12 +94,12 @@ def _end(process: Popen[bytes]) -> None:
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end is the end of the requests.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The server handles Ctrl-C, and this ends when its input closes.
     gc.set_threshold(100_000)
     requests, replies = private_streams()
     while True:
         function, arguments, seconds = pickle.load(requests)
-        faulthandler.dump_traceback_later(seconds, exit=True)  # It strikes inside a regex too, and without the server.
+        faulthandler.dump_traceback_later(seconds, exit=True)  # It works inside a regex, and with the server gone.
         try:
             reply = pickle.dumps((function(*arguments), None))
         except Exception as error:

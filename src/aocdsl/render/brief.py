@@ -31,7 +31,9 @@ class _Brief(reprlib.Repr):
         """Keep the order of insertion, which `reprlib` does not."""
         first = islice(x.items(), self.maxdict if level > 0 else 0)
         entries = [f"{self.repr1(key, level - 1)}: {self.repr1(value, level - 1)}" for key, value in first]
-        return "{" + ", ".join(entries + ["..."] * (len(x) > len(entries))) + "}"
+        if len(x) > len(entries):
+            entries.append("...")
+        return "{" + ", ".join(entries) + "}"
 
     def repr_deque(self, x: deque[Any], level: int) -> str:
         return self.repr_list(list(islice(x, self.maxlist + 1)), level)

@@ -82,7 +82,7 @@ class Canvas:
 
 
 def front_of(canvas: Canvas) -> object:
-    """Just its methods, for code that is not trusted: a figure that it made itself could put any text in a picture."""
+    """An object with only the canvas's methods, so that untrusted code cannot add figures with unescaped text."""
     methods = {name: getattr(canvas, name) for name in ("groups", "lines", "pixels", "ring", "stacks", "table", "text")}
     return type("Canvas", (), methods)()
 

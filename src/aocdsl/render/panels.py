@@ -48,7 +48,7 @@ def _panels(name: str, value: Any, forgiving: bool) -> Iterator[Panel]:
 
 def _panel(name: str, value: Any, forgiving: bool) -> Panel:
     if not _is_backend(value):
-        return Panel(name, (Value(brief(value)),), len(value) if isinstance(value, set) else 0)  # A set is sorted.
+        return Panel(name, (Value(brief(value)),), len(value) if isinstance(value, set) else 0)  # Sorting a set costs.
     canvas = Canvas()
     try:
         if _draws(type(value)):
@@ -75,7 +75,7 @@ def _is_backend(value: object) -> bool:
 
 
 def _draws(cls: Any) -> bool:
-    """The argument's name is the sign, since a deck of cards may also have a `draw`, which a picture must not call."""
+    """Whether a class has `draw(canvas)`. The argument's name counts, since a deck of cards has another `draw`."""
     code = getattr(inspect.unwrap(cls.draw), "__code__", None) if hasattr(cls, "draw") else None
     return code is not None and code.co_varnames[1 : code.co_argcount][:1] == ("canvas",)
 

@@ -11,7 +11,7 @@ from .figures import Figure, Lines, Panel, Point, Stacks
 from .panels import panels_of
 
 FEWEST_FRAMES = 8
-SHORT_RUN = 64  # Worth ten times the budget to show in full.
+SHORT_RUN = 64  # A run of so few steps gets ten times the budget, to be shown in full.
 BUDGET = 6_000_000  # For all frames, in the units of `Panel.weight`.
 
 
@@ -53,7 +53,7 @@ class Recording:
 
 
 def _steadied(frames: list[Frame]) -> list[Frame]:
-    """Give a panel's lines one view, and its stacks one floor, throughout."""
+    """Keep an animation still: each panel's lines get the same view in every frame, and its stacks the same height."""
     plots: dict[str, list[Lines]] = {}
     levels: dict[str, int] = {}
     for name, figure in ((each.name, figure) for frame in frames for each in frame.panels for figure in each.figures):

@@ -74,7 +74,7 @@ def _listing(text: str, start: int, end: int) -> tuple[str, list[int]]:
     """The text to list, and the span to mark in it, in the UTF-16 units that JavaScript counts."""
     if len(text) > LONGEST_LISTING:
         end = min(end, start + CONTEXT)
-        before = "..." * (start > CONTEXT) + text[max(0, start - CONTEXT) : start]
-        after = text[end : end + CONTEXT] + "..." * (end + CONTEXT < len(text))
+        before = ("..." if start > CONTEXT else "") + text[max(0, start - CONTEXT) : start]
+        after = text[end : end + CONTEXT] + ("..." if end + CONTEXT < len(text) else "")
         text, start, end = before + text[start:end] + after, len(before), len(before) + end - start
     return text, [len(text[:offset].encode("utf-16-le", "surrogatepass")) // 2 for offset in (start, end)]

@@ -143,7 +143,7 @@ def _groups(figure: Groups, width: int) -> Iterator[Text]:
     for number, group in enumerate(groups):
         size = f"{group.count:>{digits},} ● "
         labels = list(group.shown)
-        rest = [more(group.count - len(labels))] * (group.count > len(labels))
+        rest = [more(group.count - len(labels))] if group.count > len(labels) else []
         while len(labels) > 1 and cell_len(size + " ".join(labels + rest)) > width:
             labels.pop()
             rest = [more(group.count - len(labels))]
@@ -156,7 +156,8 @@ def _stacks(figure: Stacks, width: int) -> Iterator[Text]:
     room = width
     for number, (name, items) in enumerate(figure.stacks):
         column = [Text(f"[{label}]", _style(number)) for label in items.shown]
-        column += [Text(f"+{items.count - len(items.shown):,}", "dim")] * (items.count > len(items.shown))
+        if items.count > len(items.shown):
+            column.append(Text(f"+{items.count - len(items.shown):,}", "dim"))
         column.append(Text(name, "dim"))
         cell = max(3, *(text.cell_len for text in column))
         for text in column:

@@ -13,8 +13,8 @@ from ..grammar.tree import Node
 from ..vm.machine import VirtualMachine
 from ..vm.snapshots import Snapshot
 
-SHORTEST_INTERVAL = 0.005  # Seconds of running between two.
-INTERVAL_PER_COST = 6  # It grows with the state, to keep their cost a small share.
+SHORTEST_INTERVAL = 0.005  # Seconds of running between two checkpoints.
+INTERVAL_PER_COST = 6  # The interval is also at least this many times what the last checkpoint took to save.
 MOST_CHECKPOINTS = 100
 FEWEST_CHECKPOINTS = 4
 MOST_WORDS = 16_000_000
@@ -25,7 +25,7 @@ class Checkpoint(NamedTuple):
     snapshot: Snapshot
     steps: int
     last: Node | None
-    entries: int  # How many had begun.
+    entries: int  # How many entries had started to run.
 
 
 class Checkpoints:
@@ -33,7 +33,7 @@ class Checkpoints:
 
     def __init__(self) -> None:
         self.saved: list[Checkpoint] = []
-        self.seconds_since = 0.0  # Of running, since the latest.
+        self.seconds_since = 0.0  # How long the run has gone on since the latest checkpoint.
         self._cost = 0.0
 
     @property
@@ -53,7 +53,7 @@ class Checkpoints:
         return checkpoint
 
     def latest(self, steps: int, entries: int) -> Checkpoint:
-        """The one to replay from, to get so far. Those after it are forgotten."""
+        """The last checkpoint at or before a step and an entry. Later ones are dropped."""
         saved = self.saved
         while len(saved) > 1 and (saved[-1].steps > steps or saved[-1].entries > entries):
             saved.pop()
@@ -61,6 +61,6 @@ class Checkpoints:
         return saved[-1]
 
     def _loss_without(self, index: int) -> float:
-        """The gap that one would leave, for its distance from the present."""
+        """The gap that dropping a checkpoint would leave, divided by its distance from the present step."""
         before, this, after = self.saved[index - 1 : index + 2]
         return (after.steps - before.steps) / (self.saved[-1].steps - this.steps + 1)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..console.printing import result_line, value_text
 from ..engine.loaded import Loaded
@@ -21,12 +21,10 @@ from ..support.errors import Error, LanguageError, UsageError, did_you_mean, ine
 from ..support.source import Source
 from ..vm.failures import frame_lines
 from .changes import changes, outline
+from .conversation import Conversation
 from .position import position
 from .questions import Condition
 from .timeline import Timeline, Watch
-
-if TYPE_CHECKING:
-    from .conversation import Conversation
 
 
 class Command(NamedTuple):

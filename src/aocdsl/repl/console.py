@@ -16,6 +16,7 @@ from ..console.progress import Progress
 from ..render.terminal import text_for, width_of
 from ..support.errors import Error, inert
 from ..support.source import Source
+from . import dispatch
 from .conversation import Conversation
 from .session import Session, conversation_of
 from .transcript import Listener, Transcript
@@ -128,11 +129,11 @@ def _is_terminal() -> bool:
 
 
 def _obey(conversation: Conversation, text: str, is_terminal: bool) -> None:
-    """In a pipe, Ctrl-C is meant for the whole process."""
+    """Take some text, and report what fails. Ctrl-C ends the entry at a terminal, and the whole process in a pipe."""
     try:
-        for part in conversation.parts(text):
+        for part in dispatch.parts(conversation, text):
             try:
-                conversation.take(part)
+                dispatch.take(conversation, part)
             except Error as error:
                 conversation.complain(error)
     except Error as error:

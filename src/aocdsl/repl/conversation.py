@@ -1,19 +1,16 @@
-"""A conversation with a language: lines go in, and text comes out. It knows nothing of terminals."""
+"""The state of one REPL: entries go in, and text comes out. It knows nothing of terminals."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from ..console.printing import value_text
 from ..engine.loaded import Loaded
 from ..job.inputs import Inputs
-from ..job.recursion_limit import room
-from ..support.errors import Error, ParseError, UsageError, did_you_mean, inert, report
+from ..support.errors import Error, ParseError, inert, report
 from ..support.source import Source
-from . import commands
 from .coroutine import on_the_hosts_thread
 from .joining import ENTRY, Joiner, Unfinished
 from .position import position
@@ -53,51 +50,24 @@ class Conversation:
             self._last_joiner = Joiner(grammar)
         return self._last_joiner
 
-    def parts(self, text: str) -> Iterator[str]:
-        """Each command in some text, and each run of lines between commands."""
-        lines: list[str] = []
-        for line in Source.of(text, ENTRY).text.split("\n"):
-            if commands.read(line):
-                yield from ["\n".join(lines), line] if lines else [line]
-                lines = []
-                if self.is_closed:
-                    return
-            else:
-                lines.append(line)
-        if lines:
-            yield "\n".join(lines)
-
-    @room()  # For integers of any length.
-    def take(self, text: str) -> None:
-        """Obey a command, or take lines that begin or continue an entry."""
-        if command := commands.read(text):
-            self.give_up_entry()
-            commands.obey(self, *command)
-        elif self.unfinished:
+    def add_lines(self, text: str) -> None:
+        """Take lines that begin or continue an entry."""
+        if self.unfinished:
             entry, self.unfinished = f"{self.unfinished.entry}\n{text}", None
             self.enter(entry, may_go_on=bool(text.strip()))
         elif not text.strip():
             self._blank_lines += 1
         else:
-            self._refuse_unknown_command(text)
             self.enter(self.joiner.as_one(self.program, text))
 
     def give_up_entry(self) -> None:
-        """No more of an unfinished entry is coming."""
+        """End an unfinished entry: run it if it is whole as it stands, and otherwise report its syntax error."""
         if self.unfinished:
             unfinished, self.unfinished = self.unfinished, None
             if unfinished.error:
                 self.complain(unfinished.error)
             else:
                 self.enter(unfinished.entry)
-
-    def _refuse_unknown_command(self, text: str) -> None:
-        """A line that looks like a command is an entry only if the language has a token that starts so."""
-        if word := re.match(r":\w*", text):
-            lexemes = self.joiner.reading(self.program, text).lexemes
-            if not any(lexeme.start == 0 and not lexeme.terminal.ignored for lexeme in lexemes):
-                hint = did_you_mean(word[0], commands.COMMANDS) or "; :help lists them"
-                raise UsageError(f"there is no command called {word[0]}{hint}")
 
     def enter(self, entry: str, filename: str | None = None, may_go_on: bool = False) -> None:
         program, gap, source = self.program, None, Source.of(entry, filename or ENTRY)

@@ -1,4 +1,4 @@
-"""Work that can pause anywhere, by waiting on a thread of its own. That thread and its host never run at once."""
+"""A stackful coroutine: work that can pause at any depth, on a thread that never runs at the same time as its host."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Strand(DeepThread):
         self._requests: SimpleQueue[Callable[[], Any] | None] = SimpleQueue()  # None is for a pause or the end.
         self._frames = 0  # The limit on recursion that the paused work had.
 
-    # For the host, which has made `room`.
+    # Called by the host, once it has raised the recursion limit.
 
     def resume(self) -> None:
         """Let the work go on until it pauses or ends, and raise what it raises."""
@@ -74,7 +74,7 @@ class Strand(DeepThread):
                 raise_in_thread(self.ident, Abandoned)
                 self.join(4 * GRACE_SECONDS)
 
-    # For the work.
+    # Called by the work, on the coroutine's own thread.
 
     @staticmethod
     def current() -> Strand:
@@ -110,7 +110,7 @@ class Strand(DeepThread):
 
 
 def on_the_hosts_thread(read: Callable[[], T]) -> T:
-    """Wait for something where Ctrl-C can end the wait."""
+    """Make a blocking call on the host's thread, since only there can Ctrl-C interrupt it."""
     thread = current_thread()
     return thread.delegate(read) if isinstance(thread, Strand) else read()
 

@@ -62,7 +62,7 @@ def apart(spec: Spec, text: str, boundary: int) -> Entry:
 
 
 def passes_meet(spec: Spec) -> bool:
-    """Whether it matters that the first pass over a later entry comes after the run of an earlier one."""
+    """Whether the first pass shares state or output with the run, so that running entry by entry changes results."""
     module = spec.module
     first = module.reach(module.befores.values())
     shared = first & module.reach(module.actions.values()) & {*module.states, *spec.needs.changeable}

@@ -22,7 +22,7 @@ class Finished:
 
     @property
     def state(self) -> dict[str, Any]:
-        """The VM answers questions on the very objects, and puts them back when it is asked for them."""
+        """The VM's queries may have changed the state's objects, so it is asked each time, and restores them."""
         return self.runner.state() if self.runner.engine == "vm" else self._state
 
     def result(self, name: str) -> Any:

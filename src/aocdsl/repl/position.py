@@ -9,8 +9,8 @@ from .timeline import Timeline
 
 def position(run: Timeline, width: int) -> str:
     """The step count, with the instruction that was run last and the one that comes next."""
-    count = f"{run.steps:,}"
-    lines = [f"step {count}" if run.upcoming else f"finished after {count} step{'s' * (run.steps != 1)}"]
+    count, noun = f"{run.steps:,}", "step" if run.steps == 1 else "steps"
+    lines = [f"step {count}" if run.upcoming else f"finished after {count} {noun}"]
     if last := run.machine.meter.last:
         lines += _instruction(run, "ran ", last, width)
     if run.upcoming:
@@ -36,6 +36,7 @@ def _trimmed(place: Place, room: int) -> Place:
         return place
     length = max(min(room, EXCERPT_WIDTH) - 2 * len("..."), 1)
     start = max(0, min(place.column - 1 - length // 2, len(place.text) - length))
-    before, after = "..." * (start > 0), "..." * (start + length < len(place.text))
+    before = "..." if start > 0 else ""
+    after = "..." if start + length < len(place.text) else ""
     text = before + place.text[start : start + length] + after
     return Place(place.file, place.line, place.column - start + len(before), text)

@@ -14,6 +14,7 @@ from ..job.job import Limits
 from ..language.spec import Spec
 from ..support.errors import UsageError, did_you_mean
 from ..support.source import Source
+from . import dispatch
 from .conversation import Conversation
 from .setup import Program, Setup, kind_of_state
 from .transcript import Transcript
@@ -61,8 +62,8 @@ class Session:
         conversation, transcript = self._conversation, self._conversation.transcript
         transcript.pieces.clear()
         transcript.is_mid_line = conversation.is_closed = False
-        for part in conversation.parts(text):
-            conversation.take(part)
+        for part in dispatch.parts(conversation, text):
+            dispatch.take(conversation, part)
         transcript.end_line()
         return "".join(transcript.pieces)
 
@@ -111,7 +112,7 @@ class Session:
 
 
 def conversation_of(session: Session) -> Conversation:
-    """What is behind the facade, for the console."""
+    """The session's conversation, which is private to users but which the console drives."""
     return session._conversation  # noqa: SLF001
 
 

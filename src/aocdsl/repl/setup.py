@@ -54,7 +54,7 @@ class Setup(NamedTuple):
         return job
 
     def starting_again(self, program: Program) -> Setup:
-        """With another program, which has read nothing yet."""
+        """The same setup with another program, which has read no input yet."""
         return self._replace(program=program, inputs=Inputs(self.inputs.read, self.inputs.seed))
 
 
@@ -63,5 +63,5 @@ def kind_of_state(spec: Spec, name: str) -> type:
     match spec.module.states[name]:
         case ast.Call(func=ast.Name(id=maker)) if maker not in spec.module.resolver.top_level:
             return spec.backends.get(maker) or MAKERS.get(maker, object)
-        case made:
-            return LITERALS.get(type(made), object)
+        case expression:
+            return LITERALS.get(type(expression), object)

@@ -1,6 +1,7 @@
 """A run on the VM that can be carried on with more entries, paused before any step, and taken back.
 
-A pause is the visitor's hook, waiting on a strand. Going back is restoring a checkpoint and replaying from there.
+The run is a coroutine, which pauses in the VM's hook before each step. To go back, it restores a checkpoint and
+replays from there.
 """
 
 from __future__ import annotations
@@ -34,7 +35,7 @@ class Timeline:
         """Begin with the state made, or `inherited` from another run, and with no entries."""
         self.setup, self.listener = setup, listener
         self.job = setup.job(self._print)
-        self.job.is_last_query = True  # Whoever asks puts the state back.
+        self.job.is_last_query = True  # The REPL restores the state after a query, so the VM need not.
         self.entries: list[Entry] = []
         self.checkpoints = Checkpoints()
         self.upcoming: Node | None = None  # The action that the run is paused before.
@@ -43,8 +44,8 @@ class Timeline:
         self._given = {**setup.given_state, **(inherited or {})}
         self._printed = io.StringIO(newline="")
         self._strand: Strand | None = None
-        self._begun = 0  # How many of the entries have.
-        self._program: list[Any] = []  # The statements of those.
+        self._begun = 0  # How many of the entries have started to run.
+        self._program: list[Any] = []  # The statements of the entries that have started.
         self._stop_at = END
         self._watch: Watch | None = None
         self.job.start_clock()
@@ -88,7 +89,7 @@ class Timeline:
         self.machine.guarded(self._play)
 
     def skip(self, entry: Entry, pc: int, earlier: Timeline) -> None:
-        """Stand after an entry that an earlier timeline has run."""
+        """Start from the end of an entry that an earlier timeline has run, without running it again."""
         self.entries, self._begun, self._program = [entry], 1, list(entry.statements)
         progress, theirs = self.machine.world.progress, earlier.machine.world.progress
         vars(progress).update(vars(theirs), pc=pc, pieces=list(theirs.pieces))
@@ -103,7 +104,7 @@ class Timeline:
         return self.machine.guarded(lambda: self.checkpoints.save(self.machine, self._begun))
 
     def take_back(self, setup: Setup, count: int, mark: Checkpoint | None, may_restart: bool = True) -> None:
-        """Stand at the end of the first so many entries. If it may not restart, put back what the mark has."""
+        """Go back to the end of the first `count` entries. Without `may_restart`, restore only what `mark` saved."""
         del self.entries[count:]
         self.setup = setup
         if mark:
@@ -115,7 +116,7 @@ class Timeline:
     # Steps.
 
     def forward(self, steps: int = END, watch: Watch | None = None) -> None:
-        """Take some steps. If one fails, stand before it again, or else end the run."""
+        """Take some steps. If one fails, go back to just before it, or end the run where that would repeat effects."""
         began = self.steps
         self.job.start_clock()
         try:
@@ -132,7 +133,7 @@ class Timeline:
         self.replay(step)
 
     def replay(self, step: int, may_restart: bool = True) -> None:
-        """Stand after so many steps, which have been taken before and so need no time limit."""
+        """Go to a step that has been reached before, and so needs no time limit."""
         self.close()
         self.job.deadline = self.job.tier_up_at = inf
         checkpoint = self.checkpoints.latest(step, len(self.entries))
@@ -151,7 +152,7 @@ class Timeline:
             raise
 
     def obstacle(self, checkpoint: Checkpoint) -> str:
-        """Why there is no returning to a checkpoint, if there is none."""
+        """Why the run cannot return to a checkpoint, or nothing if it can."""
         missing = checkpoint.snapshot.missing
         if self.can_restart:  # A plugin's object may stand for something that a new one would not put back.
             missing = missing & {cls.__name__ for cls in self.machine.spec.backends.values() if self.setup.is_live}

@@ -8,7 +8,7 @@ Listener = Callable[[str], object]
 
 
 class Transcript:
-    """This one collects the text. `console.Console` prints it."""
+    """Collects the text for a `Session`. Its subclass `console.Console` prints it instead."""
 
     def __init__(self, on_output: Listener | None = None) -> None:
         self.on_output = on_output
@@ -42,7 +42,7 @@ class Transcript:
         self.say(text)
 
     def confirm(self, question: str) -> bool:
-        """Ask the person at the terminal. A script means what it says."""
+        """Ask the person at the terminal. With no terminal, the answer is yes."""
         return True
 
     def read_line(self) -> str | bytes:

@@ -32,7 +32,7 @@ MOST_STEPS_WHEN_EMPTY = 100_000
 
 
 class Version(NamedTuple):
-    """How things stood before an entry."""
+    """What `:undo` needs in order to go back to before an entry."""
 
     setup: Setup
     known: tuple[int, int]  # How much of its inputs had been read.
@@ -186,7 +186,7 @@ class Workspace:
         return run
 
     def _shown(self) -> str:
-        """The output of an empty program's actions never was."""
+        """The output that the user has seen. What an empty program prints is never shown."""
         return self.run.printed if self.setup.program.pieces or not self.stepped().steps else ""
 
     def _is_native(self, setup: Setup) -> bool:
@@ -242,8 +242,8 @@ class Workspace:
         if isinstance(run, Finished) or not entries.echoes(run.machine.spec):
             return None
         progress, last = run.machine.world.progress, run.entries[-1].statements[-1:]
-        is_entrys = last and entries.end_of(last[0]) > boundary and not progress.is_halted
-        return progress.value if is_entrys else None
+        is_from_entry = last and entries.end_of(last[0]) > boundary and not progress.is_halted
+        return progress.value if is_from_entry else None
 
     # History.
 
@@ -275,13 +275,13 @@ class Workspace:
 
 
 def _on_the_vm(run: Timeline, work: Callable[[], None]) -> bool:
-    """Do some work, unless it turns out to be for native code. Only the VM has the value of an entry."""
+    """Do some work on the VM, and give False if native code should take over. An entry's value needs the VM."""
     engine = "vm" if run.setup.is_live or entries.echoes(run.machine.spec) else "auto"
     return Runner(run.setup.language, run.job, engine).yields_to(work)
 
 
 def _runs_when_empty(setup: Setup) -> bool:
-    """Whether no entries are a program that does something, without failing, asking or taking long."""
+    """Whether the empty program has statements, and runs them without failing, reading input or taking long."""
     if setup.is_live:
         return False
     trial = setup._replace(limits=Limits(max_steps=MOST_STEPS_WHEN_EMPTY), inputs=Inputs(seed=setup.inputs.seed))

@@ -24,7 +24,7 @@ def state_folder() -> str:
 
 
 def user_folder(variables: list[str], default: str) -> str:
-    """Ours, in the first folder that a variable names. A relative path is ignored, as the XDG specification says."""
+    """aocdsl's folder under the first variable that holds an absolute path, as XDG requires, or else the default."""
     homes = (os.environ.get(variable, "") for variable in variables)
     home = next(filter(os.path.isabs, homes), None) or os.path.expanduser(default)
     return os.path.abspath(os.path.join(home, "aocdsl"))

@@ -36,7 +36,7 @@ class Series(NamedTuple):
     """A list whose length varies."""
 
     part: list[Element]  # What each member is made of.
-    separators: tuple[str, ...]  # None if white space does it; two for lists of lists, the inner first.
+    separators: tuple[str, ...]  # Empty if white space separates them; two for lists of lists, the inner first.
 
 
 Element = Keyword | Field | Series
@@ -48,7 +48,7 @@ class Shape(NamedTuple):
 
     @property
     def fields(self) -> list[Field]:
-        """Those in its lists too."""
+        """All its fields, including those in its lists."""
         parts = (each.part if isinstance(each, Series) else [each] for each in self.elements)
         return [element for part in parts for element in part if isinstance(element, Field)]
 
@@ -213,7 +213,7 @@ def _series(cursors: list[Cursor], before: list[Element], shortest: int = 1) -> 
 def _members(cursor: Cursor, outline: list[set[str]], separators: tuple[str, ...]) -> list[Cursor]:
     members, size = [cursor], len(outline)
     while not separators or members[-1].peek(size).text in separators:
-        member = members[-1].after(size + bool(separators))
+        member = members[-1].after(size + 1 if separators else size)
         is_one_word = not separators and size == 1 and member.peek().is_glued  # As `0X1` is.
         if is_one_word or not all(member.peek(at).outline in kinds for at, kinds in enumerate(outline)):
             break

@@ -35,7 +35,7 @@ FATES = {
 
 
 class _Over(BaseException):
-    """Leaves Hypothesis at once, which has no time limit of its own."""
+    """Raised to leave Hypothesis when time is up, since it has no time limit of its own."""
 
 
 class _Found(Exception):
@@ -52,11 +52,11 @@ class Campaign:
         self._sources = [(params, Vocabulary(spec, params)) for params in distinct]
         self._programs = Programs(spec.grammar)
         self.finding: Finding | None = None
-        self.fates: Counter[str] = Counter()  # Of the programs that were not damaged on purpose.
+        self.fates: Counter[str] = Counter()  # How the runs ended, leaving out programs damaged on purpose.
         self.damaged = 0
         self.compared = 0
         self.valued: Counter[str] = Counter()  # By query: the programs on which it came to a value or an error.
-        self.uncompared: Counter[str] = Counter()  # By the native engine's reason.
+        self.uncompared: Counter[str] = Counter()  # Programs that native code declined, by its reason.
         self._verdicts: dict[tuple[str, str], Finding | None] = {}
         self._deadline = 0.0
         self._quota = 0
@@ -81,7 +81,9 @@ class Campaign:
         fates = [
             f"{self.fates[kind]:,} {words}" for kind, words in FATES.items() if self.fates[kind] or kind == "value"
         ]
-        yield ", ".join(fates + [f"{self.damaged:,} damaged on purpose"] * bool(self.damaged))
+        if self.damaged:
+            fates.append(f"{self.damaged:,} damaged on purpose")
+        yield ", ".join(fates)
         if self.judge.why_no_native:
             yield f"the engines were not compared: {inert(self.judge.why_no_native)}"
         else:

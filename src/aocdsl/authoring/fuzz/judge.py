@@ -25,7 +25,7 @@ MOST_STEPS = 10_000_000
 FEWEST_SECONDS = 0.5
 MOST_SECONDS = 10.0
 INPUT_SIZES = (0, 1, 8, 8, 8, 8)
-PATIENCE = 2  # How often a query may run out of time, with never an answer, before it is no longer asked.
+MOST_TIMEOUTS = 2  # How often a query may run out of time, with never an answer, before it is no longer asked.
 
 
 class Finding(NamedTuple):
@@ -79,7 +79,7 @@ class Judge:
 
     def try_program(self, text: str, params: dict[str, Any]) -> Trial:
         keys = {query: (query, repr(params)) for query in self.queries}
-        queries = [query for query, key in keys.items() if key in self._answered or self._timeouts[key] < PATIENCE]
+        queries = [query for query, key in keys.items() if key in self._answered or self._timeouts[key] < MOST_TIMEOUTS]
         request = Request(text, params, queries, self.max_steps, self.seconds, self._input_for(text))
         vm = observe(self.language, "vm", request)
         self._timeouts.update(keys[query] for query in queries if query in vm and vm[query].kind == "unknown")
@@ -178,7 +178,7 @@ class Judge:
 
 
 def is_compared(query: str, vm: Observation, native: Observation) -> bool:
-    """Whether both engines gave an answer that the other owes too."""
+    """Whether both engines gave an answer, so that the two must be equal."""
     if query == OUTPUT and not is_compared(RUN, vm, native):
         return False
     return all(query in seen and seen[query].kind not in ("unknown", "unable", "crash") for seen in (vm, native))

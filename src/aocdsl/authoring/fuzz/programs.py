@@ -17,13 +17,13 @@ from .vocabulary import ALPHABET, Daring, Vocabulary, any_text
 # No token holds these, so they can mark tokens off in the one string that `from_lark` gives.
 TOKEN_END, SLOT_END = "\0", "\1"
 FILLER = "filler"  # The slot of ignored text.
-# How daring a program's tokens are, and whether it is then damaged, to compare the engines' syntax errors.
+# Which pool a program's tokens come from, and whether it is then damaged, to compare syntax errors.
 KINDS = [(Daring.KNOWN, False)] * 3 + [(Daring.TAME, False)] * 2 + [(Daring.WILD, False), (Daring.TAME, True)]
 
 
 class Program(NamedTuple):
     text: str
-    tokens: list[tuple[str, str]]  # Each after its slot.
+    tokens: list[tuple[str, str]]  # Each token's slot, then its text.
     is_damaged: bool = False
 
 

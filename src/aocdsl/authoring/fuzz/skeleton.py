@@ -21,7 +21,7 @@ from ..derivations import Derivations
 
 DEEPEST = 3
 REPETITION_WEIGHT = 8
-LEAN_WEIGHT = 4  # Of the expansions that branch least, together, against the rest of a recursive rule.
+LEAN_WEIGHT = 4  # How much likelier a recursive rule's least branching expansions are than its others.
 STATEMENT_END = "STATEMENT_END"
 LAYOUT = LINE_END, INDENT, DEDENT = "LINE_END", "BLOCK_START", "BLOCK_END"  # For the terminals of `indent`.
 
@@ -82,7 +82,7 @@ class Skeleton:
                 self.slots[words[-1]] = self._grammar.terminals[symbol.name]
         is_statement = production.rule.startswith(f"__{START}_") and not production.symbols[-1].is_terminal
         is_statement = is_statement and not any(symbol.is_terminal for symbol in production.symbols)
-        return " ".join(words + [STATEMENT_END] * is_statement)
+        return " ".join([*words, STATEMENT_END] if is_statement else words)
 
     def _nests(self, rule: str, child: str) -> bool:
         if child == rule:

@@ -33,7 +33,7 @@ class Daring(Enum):
 
 
 class Vocabulary:
-    """It belongs to one choice of params, since those decide which numbers run."""
+    """The token texts for one choice of params, since the params decide which numbers run."""
 
     def __init__(self, spec: Spec, params: Mapping[str, object]) -> None:
         hints = [value for value in spec.interface.settle(params).values() if isinstance(value, str)]
@@ -94,7 +94,7 @@ def _one_of(texts: Iterable[str]) -> st.SearchStrategy[str]:
 
 
 def _tokens_of_examples(spec: Spec, params: Mapping[str, object]) -> dict[str, list[str]]:
-    """By terminal, what the examples say whose params are among these."""
+    """The token texts, by terminal, of the examples whose params agree with these."""
     tokens = defaultdict(list)
     for test in spec.tests:
         is_fitting = test.example.fails is None and test.params.items() <= params.items()

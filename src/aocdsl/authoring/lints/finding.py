@@ -22,7 +22,7 @@ class Finding(NamedTuple):
     message: str
     place: Place | None
     fix: str = ""
-    program: str | None = None  # A tiny one that shows it.
+    program: str | None = None  # A tiny program that shows the problem.
     severity: Literal["error", "warning", "note"] = "warning"
     until: Place | None = None  # Just after what it is about, if that is more than one token.
 
@@ -47,4 +47,6 @@ class Finding(NamedTuple):
         if self.program is not None:
             is_plain = self.program.isprintable() and self.program == self.program.strip() != ""
             lines.append(f"  program: {inert(self.program if is_plain else repr(self.program))}")
-        return "\n".join(lines + [f"  fix: {inert(self.fix)}"] * bool(self.fix))
+        if self.fix:
+            lines.append(f"  fix: {inert(self.fix)}")
+        return "\n".join(lines)

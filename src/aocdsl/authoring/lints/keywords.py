@@ -74,7 +74,7 @@ def _mean_the_same(words: list[str]) -> bool:
 
 
 def _negation(witnesses: Witnesses, rule: Definition, option: Part) -> Iterator[Finding]:
-    """Most optional words are only there to be read, but not these."""
+    """Most optional words are only there to be read, but a negation changes the meaning."""
     leaves = [part for part in option.walk() if not part.parts]
     for terminal in _terminals(witnesses, leaves) if len(leaves) == 1 else ():
         if terminal.literal in NEGATIONS:

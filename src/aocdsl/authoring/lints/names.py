@@ -40,7 +40,7 @@ def find_split_names(witnesses: Witnesses, written: Written) -> Iterator[Finding
     for name in filter(_is_for_names, grammar.terminals.values()):
         samples = list(_samples(name, grammar.terminals.values()))
         trials = (
-            (each.word, found) for way in (_swallows, _splits) for each in samples if (found := way(witnesses, each))
+            (each.word, found) for lint in (_swallows, _splits) for each in samples if (found := lint(witnesses, each))
         )
         for word, (problem, program) in islice(trials, 1):
             fix = f"make the keywords whole words, with `//@ keywords {name.name}`"

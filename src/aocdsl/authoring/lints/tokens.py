@@ -91,9 +91,9 @@ def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss)
     name, winner, text = _name(terminal), _name(loss.winner), quoted(loss.text)
     is_named = any(each.name == terminal.name for each in written.terminals)
     # A string is left out of the tree, and so is a terminal whose name starts with an underscore.
-    unnamed = "_" * (terminal.literal is not None) + (
-        terminal.name if terminal.literal and terminal.name[0] != "_" else "TOKEN"
-    )
+    unnamed = terminal.name if terminal.literal and terminal.name[0] != "_" else "TOKEN"
+    if terminal.literal is not None:
+        unnamed = f"_{unnamed}"
     priority = f"{terminal.name if is_named else unnamed}.{max(loss.winner.priority, 1) + 1}: ..."
     outrank = (
         f"give it a higher priority, as in `{priority}`"
@@ -104,7 +104,7 @@ def _explain(grammar: Grammar, written: Written, terminal: Terminal, loss: Loss)
         part = "" if loss.taken == loss.text else f"the {quoted(loss.taken)} of "
         message = f"{name} is shadowed by {winner}, which is tried first and takes {part}{text}"
         is_twin = all(re.fullmatch(terminal.regex, each) for each in specimens(loss.winner.regex))
-        # A priority would only turn the loss around.
+        # A priority would only make this terminal shadow the other.
         fix = "use one terminal for both" if is_twin and loss.taken == loss.text else outrank
         return Finding(message, place_of_terminal(grammar, written, terminal), fix)
     if "\n" in loss.text:

@@ -75,7 +75,7 @@ def run_examples(setup: Setup, draft: Draft, line: int | None) -> Report:
 
 
 def _awaits_saving(draft: Draft, error: Error) -> bool:
-    """Trust is in what a file holds, so the unsaved text of a trusted file is refused."""
+    """Whether a refusal is only for unsaved edits: trust covers a file's text on disk, and no other."""
     is_unsaved = isinstance(error, UntrustedError) and error.path is None
     return is_unsaved and draft.name != UNTITLED and bool(trusted_paths.covering(draft.name))
 

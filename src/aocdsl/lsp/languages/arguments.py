@@ -26,11 +26,14 @@ class Argument(NamedTuple):
     token_types: list[str]  # What its tokens arrive as.
 
     def receives(self, grammar: Grammar) -> str:
-        """In words."""
+        """What the argument receives, in words."""
         tokens = sorted({_token(grammar, each.name) for each in self.origins if each.kind == "token"})
         actions = sorted({plain_name(each.name) for each in self.origins if each.kind == "action"})
-        sources = [f"{_listed(tokens)} as {_listed(self.token_types)}"] * bool(tokens)
-        sources += [f"the value of {_listed(actions)}"] * bool(actions)
+        sources = []
+        if tokens:
+            sources.append(f"{_listed(tokens)} as {_listed(self.token_types)}")
+        if actions:
+            sources.append(f"the value of {_listed(actions)}")
         value = ", or ".join(sources)
         if self.is_block:
             noun = "a list of Blocks, each of" if self.is_rest else "a Block,"
@@ -74,7 +77,7 @@ def fitting(file: LanguageFile, word: str, label: str) -> str:
     for index, symbols in enumerate([*places, tail] if has_rest else places):
         origins = [shapes.origins(symbol) for symbol in symbols]
         is_block = any(NOTHING in each or not any(origin.has_value for origin in each) for each in origins)
-        text = names[index] + ": Block" * is_block
+        text = f"{names[index]}: Block" if is_block else names[index]
         if index == len(places):
             text = "*" + text
         elif index >= always:

@@ -35,6 +35,6 @@ def _coloured(file: LanguageFile, mention: Mention) -> Coloured:
         )
     if kind == "import" and is_called:
         return Coloured(span, "class" if name[0].isupper() else "function", modifiers)
-    return Coloured(
-        span, COLOURS.get(kind or "", "variable"), modifiers + ("readonly",) * (kind in ("param", "result"))
-    )
+    if kind in ("param", "result"):
+        modifiers = (*modifiers, "readonly")
+    return Coloured(span, COLOURS.get(kind or "", "variable"), modifiers)

@@ -93,7 +93,7 @@ def _in_code(file: LanguageFile, shadow: Callable[[], Shadow], before: str, offs
 
 
 def _names(file: LanguageFile, shadow: Shadow, before: str, offset: int) -> Iterator[Offer]:
-    """Where an owner's type is not known, any member that the file defines may be its."""
+    """The names in scope, or an object's members. If its type is not known, every member in the file is offered."""
     unwanted = HIDDEN if re.search(r"\b_\w*$", file.draft.text[file.draft.line_at(offset).start : offset]) else "_"
     names = [each for each in shadow.ask("complete", offset) if not each.name.startswith(unwanted)]
     for index, name in enumerate(names):

@@ -29,12 +29,12 @@ FRAMES_TO_READ = 10_000
 class LanguageFile:
     def __init__(self, draft: Draft, former: LanguageFile | None = None) -> None:
         self.draft = draft
-        self.types: Types = {}  # The compiler's, once it has given them.
+        self.types: Types = {}  # What the compiler has inferred. It is empty until the compiler answers.
         self.last_grammar: Grammar | None = former.last_grammar if former else None
 
     @cached_property
     def declarations(self) -> Declarations:
-        """Those that have no fault."""
+        """The declarations that have no fault."""
         with room(FRAMES_TO_READ), suppress(Error, RecursionError):
             return Declarations(self.draft.source())
         return Declarations(Source.of("", self.draft.name))
@@ -54,14 +54,14 @@ class LanguageFile:
 
     @cached_property
     def grammar(self) -> Grammar | None:
-        """While a rule is half written, it is the last one that loaded."""
+        """The grammar or, while a rule is half written, the last one that loaded."""
         with suppress(Error, RecursionError):
             self.last_grammar = Grammar(self.draft.source(), self.draft.folder, read, self.declarations.grammar_options)
         return self.last_grammar
 
     @cached_property
     def actions(self) -> dict[str, dict[str, ast.FunctionDef]]:
-        """By their word and their name. Of one whose body is half written, there is the head."""
+        """The actions, by `on` or `before` and then by name. One whose body is half written has only its head."""
         found = {"on": dict(self.declarations.actions), "before": dict(self.declarations.befores)}
         for part in self.parts:
             if part.word in ACTIONS and part.name and (name := self.draft[part.name]) not in found[part.word]:
@@ -70,7 +70,7 @@ class LanguageFile:
 
     @cached_property
     def passes(self) -> dict[str, Pass]:
-        """By their word. There are none without a grammar."""
+        """The `on` pass and the `before` pass. There are none without a grammar."""
         return {word: self.pass_with(word, {}) for word in ACTIONS} if self.grammar else {}
 
     def pass_with(self, word: str, more: dict[str, ast.FunctionDef]) -> Pass:

@@ -24,14 +24,14 @@ class Fix(NamedTuple):
 
 
 def fixes(file: LanguageFile, lines: Span, problems: list[Problem]) -> Iterator[Fix]:
-    """For some whole lines, and the problems on them."""
+    """The fixes on offer for some whole lines, each with the problems that it mends."""
     for word, label in list(dict.fromkeys(_missing_actions(file, lines)))[:MOST_ACTIONS]:
         mended = [each for each in problems if re.search(rf"value.* from .*\b{label}\b", each.message)]
         yield Fix(f"Write the action `{word} {label}`", *_insertion(file, word, label), mended)
 
 
 def _missing_actions(file: LanguageFile, lines: Span) -> Iterator[tuple[str, str]]:
-    """Those of the rules on the lines, and those whose values the actions on the lines need."""
+    """The actions that the rules on these lines lack, and those whose values the actions on them need."""
     mentions = [
         each for each in file.index.mentions if each.defines and each.meaning.space == RULE and each.span.touches(lines)
     ]
@@ -45,7 +45,7 @@ def _missing_actions(file: LanguageFile, lines: Span) -> Iterator[tuple[str, str
 
 
 def _insertion(file: LanguageFile, word: str, label: str) -> tuple[Span, str]:
-    """After the last action of its pass, or else after its rule. It is indented as the other declarations are."""
+    """Where a new action goes, and its text: after the last action of its pass, or else after its rule."""
     kin = [part for part in file.parts if part.word == word]
     model = next(reversed(kin or file.parts), None)
     mark = file.draft.text[file.draft.line_at(model.span.start).start : model.span.start] if model else "//@ "

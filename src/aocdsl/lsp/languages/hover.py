@@ -62,7 +62,8 @@ def _symbol(file: LanguageFile, mention: Mention) -> Iterator[str]:
     words = [mention.defines] if mention.defines in ACTIONS else [each.defines for each in definitions]
     for word in (word for word in ACTIONS if word in words):
         arguments = received(file, word, name)
-        action, names = file.actions[word].get(name), ("*" * each.is_rest + each.node.arg for each in arguments)
+        action = file.actions[word].get(name)
+        names = (f"*{each.node.arg}" if each.is_rest else each.node.arg for each in arguments)
         head = _inferred_head(file, word, name, action.lineno) if action else ""
         yield _code(head or f"{word} {name}({', '.join(names)})")
         yield "\n".join(f"- `{each.node.arg}` receives {_prose(each.receives(grammar))}." for each in arguments)
@@ -87,7 +88,8 @@ def _name(file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[str]
     if mention.meaning.space == MEMBER and not meant:  # Its owner's type is not known, so these are its namesakes.
         yield "\n".join(_code(_code_at(file, each.span)) for each in definitions[:MOST_LINES])
     if inferred or kind in DEFINITIONS:
-        yield _code(f"{kind} " * (kind in DEFINITIONS) + name + f": {inferred}" * bool(inferred))
+        declared = f"{kind} {name}" if kind in DEFINITIONS else name
+        yield _code(f"{declared}: {inferred}" if inferred else declared)
     if kind == "argument":
         yield from _receives(file, definitions[0])
     yield _prose(meant[0].docstring(raw=True)) if meant and meant[0].type == "statement" else ""
@@ -95,13 +97,13 @@ def _name(file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[str]
 
 
 def _head(name: Any) -> str:
-    """Of one of Jedi's answers."""
+    """The signature or the type of a name that Jedi has found."""
     word = "def" if name.type == "function" else name.type
     return "\n".join(f"{word} {each.to_string()}" for each in name.get_signatures()) or f"{word} {name.name}"
 
 
 def _inferred_head(file: LanguageFile, word: str, name: str, line: int) -> str:
-    """Of the def or the action on a line, if the compiler has found types for it."""
+    """The signature of the def or the action on a line, if the compiler has found types for it."""
     nodes = (node for tree in file.declarations.trees() for node in ast.walk(tree))
     function = next((each for each in nodes if isinstance(each, ast.FunctionDef) and each.lineno == line), None)
     if not function or not (value := file.types.get((line, "return"))):
@@ -132,14 +134,16 @@ def _code_at(file: LanguageFile, span: Span) -> str:
 
 
 def _is_users(value: Any) -> bool:
-    """Whether it is of a backend or another class whose docs are news, unlike those of `int`."""
+    """Whether a value's class is not built in. The docs of `int` and its kin are not worth showing."""
     return bool(value.module_name != "builtins")
 
 
 def _code(text: str, language: str = "python") -> str:
     lines = dedent(text).split("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return "\n".join([fence + language, *lines[:MOST_LINES], *["..."] * (len(lines) > MOST_LINES), fence])
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = ["..."]
+    return "\n".join([fence + language, *lines, fence])
 
 
 def _prose(text: str) -> str:

@@ -146,7 +146,7 @@ class _Walker(Resolver):
                 self._bind(node.name, node, kind)
         copy = Rewriter.visit(self, node)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in self.results:
-            self._bind(node.func.id, node, "")  # A result is never called, so this is its namesake.
+            self._bind(node.func.id, node, "")  # A result is never called, so this is a function of the same name.
         return copy
 
     def visit_Name(self, node: ast.Name) -> ast.expr:

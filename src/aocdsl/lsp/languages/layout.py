@@ -15,7 +15,7 @@ DEFINITIONS = ("param", "state", "result")
 
 
 class Part(NamedTuple):
-    word: str | None  # That declares it. Plain Python has none.
+    word: str | None  # The word that declares it, such as `state`. Plain Python has none.
     lines: list[Line]
     span: Span  # From its first word to the end of its last line.
     name: Span | None  # What follows the word: a name or a title.

@@ -62,7 +62,7 @@ class LanguageFileServer(Server):
     def _answer(
         self, method: str, question: Callable[[Version, Any], object], options: object = None, patience: float = 0
     ) -> None:
-        """`patience` is how long it is worth waiting for the compiler.
+        """Register a request's handler. `patience` is how long it waits for the compiler's types.
 
         A question that the editor withdraws while it waits for its turn is never begun.
         """

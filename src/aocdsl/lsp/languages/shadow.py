@@ -64,7 +64,7 @@ class Shadow:
             return []
 
     def line_in_file(self, name: Any) -> int | None:
-        """Of one of Jedi's answers, if it is in the language file."""
+        """The line of a name that Jedi has found, if it is in the language file."""
         is_here = name.module_path is None and (name.line or 0) >= FIRST_LINE
         return self._order[name.line - FIRST_LINE] if is_here else None
 
@@ -102,7 +102,7 @@ class Shadow:
             yield head, ""
         elif word in ACTIONS and part.name:
             name, has_brackets = draft[part.name], draft.text[part.name.end : head.end].lstrip().startswith("(")
-            yield Span(start, part.name.end), f"def {HIDDEN}{word}_{name}" + "()" * (not has_brackets)
+            yield Span(start, part.name.end), f"def {HIDDEN}{word}_{name}" + ("" if has_brackets else "()")
             yield from self._typed_arguments(part, word, received(self._file, word, name))
         elif word in ("example", "always"):
             yield Span(start, start + len(word)), "if"

@@ -32,7 +32,7 @@ class Version:
     @property
     def problems(self) -> list[Problem]:
         marked = {each.span for each in self.findings}
-        hints = (each for each in self.hints if each.span not in marked)  # Such as of a name that is not defined.
+        hints = (each for each in self.hints if each.span not in marked)  # A problem there says enough.
         return [*self.findings, *hints, *(each for found in self.failures.values() for each in found)]
 
     def colours(self, params: types.SemanticTokensParams) -> types.SemanticTokens:
