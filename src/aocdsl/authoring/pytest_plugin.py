@@ -35,13 +35,13 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(f"aocdsl_timeout must be more than 0 seconds, not {seconds:g}")
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> LanguageFile | None:
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ExampleCollector | None:
     if any(file_path.match(pattern) for pattern in parent.config.getini("aocdsl_files")):
-        return LanguageFile.from_parent(parent, path=file_path)
+        return ExampleCollector.from_parent(parent, path=file_path)
     return None
 
 
-class LanguageFile(pytest.File):
+class ExampleCollector(pytest.File):
     def collect(self) -> Iterator[ExampleItem]:
         try:
             declared = Declarations(Source.read(str(self.path), LanguageError))
@@ -70,7 +70,7 @@ class ExampleItem(pytest.Item):
         self.funcargs: dict[str, object] = {}  # Some plugins, such as pytest-lsp, fail on an item without them.
 
     def runtest(self) -> None:
-        assert isinstance(self.parent, LanguageFile)
+        assert isinstance(self.parent, ExampleCollector)
         runner = self.parent.runner
         verdicts = {engine: runner.judge(runner.tests[self.index], engine) for engine in self.engines}
         if failures := failure_report(self.example, verdicts):

@@ -36,10 +36,10 @@ def main(arguments: Namespace) -> int:
 
     campaign = Campaign(language, settings, arguments.max_steps)
     campaign.run(arguments.seed, arguments.programs, arguments.seconds)
-    if campaign.finding:
-        print(campaign.finding, end="\n\n")
-    verdict = "a failure after" if campaign.finding else "no failure in"
+    if campaign.counterexample:
+        print(campaign.counterexample, end="\n\n")
+    verdict = "a failure after" if campaign.counterexample else "no failure in"
     print(f"{inert(language.name)}: {verdict} {counted(campaign.tried, 'program')} from seed {arguments.seed}")
     for line in campaign.summary():
         print(f"  {line}")
-    return int(campaign.finding is not None)
+    return int(campaign.counterexample is not None)

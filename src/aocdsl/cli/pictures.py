@@ -20,7 +20,7 @@ from ..vm.blocks import Block
 if TYPE_CHECKING:
     from ..grammar.tree import Node
     from ..render.locator import Locator
-    from ..render.recording import Frame
+    from ..render.recording import AnimationFrame
 
 MOST_FRAMES = {".png": 0, ".gif": 200, ".html": 1000}
 TRACE_START = b'{"step"'
@@ -99,7 +99,7 @@ class Pictures:
         if recording:
             self._save_replay(run, recording.frames(shown()), locator)
 
-    def _save_replay(self, run: Runner, frames: list[Frame], locator: Locator, failure: str = "") -> None:
+    def _save_replay(self, run: Runner, frames: list[AnimationFrame], locator: Locator, failure: str = "") -> None:
         from ..render import replay
 
         if self._format == ".gif":

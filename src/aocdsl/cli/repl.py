@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
 def main(arguments: Namespace) -> int:
     from ..repl.console import Console, converse
     from ..repl.conversation import Conversation
-    from ..repl.setup import Program, Setup
+    from ..repl.setup import JoinedEntries, Setup
 
     if arguments.program == "-":
         raise UsageError("the program must be a file, since commands come from standard input")
@@ -38,7 +38,7 @@ def main(arguments: Namespace) -> int:
     source = None if arguments.program is None else Source.read(arguments.program)
     if source and source.is_blank:
         raise UsageError(f"{source.name} is empty; leave it out to type a program")
-    program = Program((source.text,), arguments.program) if source else Program()
+    program = JoinedEntries((source.text,), arguments.program) if source else JoinedEntries()
     inputs = options.open_inputs(arguments, is_stdin_free=False)
     conversation = Conversation(Setup(language, params, {}, Limits(arguments.timeout), program, inputs), Console())
     if arguments.program:

@@ -15,7 +15,7 @@ from pygls.lsp.server import LanguageServer
 from .document import Document
 from .draft import Problem, Setup
 from .protocol import Lifecycle
-from .worker import Lost, Worker, private_streams
+from .worker import WorkerFailure, WorkerProcess, private_streams
 
 LONGEST_CHECK_SECONDS = 30
 
@@ -28,8 +28,8 @@ class Server:
         self.connection = LanguageServer(
             "aocdsl", version("aocdsl"), types.TextDocumentSyncKind.Full, protocol_cls=Lifecycle
         )
-        self.checker = Worker(LONGEST_CHECK_SECONDS)
-        self.helper = Worker(LONGEST_CHECK_SECONDS)  # For all that must not delay the answer to an edit.
+        self.checker = WorkerProcess(LONGEST_CHECK_SECONDS)
+        self.helper = WorkerProcess(LONGEST_CHECK_SECONDS)  # For all that must not delay the answer to an edit.
         self.examinations: dict[str, asyncio.Task[None]] = {}
         self.handle(types.TEXT_DOCUMENT_DID_OPEN, self._read)
         self.handle(types.TEXT_DOCUMENT_DID_CHANGE, self._read)
@@ -91,5 +91,5 @@ class Server:
     async def _try_to_examine(self, document: Document) -> None:
         try:
             await self.examine(document)
-        except Lost as lost:
-            self.publish(document, [Problem(document.draft.line_at(0), f"checking this file {lost}", "warning")])
+        except WorkerFailure as failure:
+            self.publish(document, [Problem(document.draft.line_at(0), f"checking this file {failure}", "warning")])

@@ -23,11 +23,11 @@ Reply = tuple[Any, str | None]  # A value, or else what went wrong.
 GRACE_SECONDS = 1.0  # Work that nobody waits for may last this long in all, since a new process would cost as much.
 
 
-class Lost(Exception):
+class WorkerFailure(Exception):
     """The work gave no answer. The message ends a sentence that begins with what the work was."""
 
 
-class Worker:
+class WorkerProcess:
     def __init__(self, seconds: float) -> None:
         """`seconds` is how long a piece of work may take."""
         self._seconds = seconds
@@ -51,7 +51,7 @@ class Worker:
             value: T
             value, failure = await asyncio.shield(self._exchange)
         if failure:
-            raise Lost(failure)
+            raise WorkerFailure(failure)
         return value
 
     def stop(self) -> None:

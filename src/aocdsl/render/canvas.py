@@ -24,7 +24,7 @@ FURTHEST = 1e150  # Distances between points must not overflow.
 CELL_COLORS = bytes([0, *(1 + number % len(COLORS) for number in range(255))])
 
 
-class Canvas:
+class FigureCanvas:
     """Each call adds one figure below the last. What is too much to show is left out, and counted."""
 
     def __init__(self) -> None:
@@ -36,29 +36,29 @@ class Canvas:
         packed = [_cells(list(row)) for row in rows]
         if width := max(map(len, packed), default=0):
             self.weight += width * len(packed) // 2
-            self.figures.append(figures.Pixels(tuple(row.ljust(width, b"\0") for row in packed)))
+            self.figures.append(figures.PixelsFigure(tuple(row.ljust(width, b"\0") for row in packed)))
 
     def ring(self, items: Iterable[object]) -> None:
         """Items in a circle, clockwise from the top."""
-        self.figures.append(figures.Ring(self._labels(list(items), MOST_RING_ITEMS)))
+        self.figures.append(figures.RingFigure(self._labels(list(items), MOST_RING_ITEMS)))
 
     def groups(self, groups: Iterable[Iterable[object]]) -> None:
         """Items that belong together, in a colour for each group."""
         every = list(groups)
         self.weight += LABEL_WEIGHT * len(every)
         shown = tuple(self._labels(list(group), MOST_MEMBERS) for group in every[:MOST_GROUPS])
-        self.figures.append(figures.Groups(shown, len(every)))
+        self.figures.append(figures.GroupsFigure(shown, len(every)))
 
     def stacks(self, stacks: Mapping[Any, Iterable[object]]) -> None:
         """Piles side by side, by name, each listed from the bottom up."""
         first = islice(stacks.items(), MOST_STACKS)
         shown = tuple((_label(name), self._labels(list(items)[::-1], MOST_STACKED)) for name, items in first)
-        self.figures.append(figures.Stacks(shown, len(stacks)))
+        self.figures.append(figures.StacksFigure(shown, len(stacks)))
 
     def lines(self, paths: Iterable[Iterable[Point]], marker: Point | None = None) -> None:
         """Paths through `(x, y)` points, with y upwards, scaled to fit. `marker` is a point to pick out."""
         drawn = tuple(filter(None, (tuple(map(_point, path)) for path in paths)))
-        figure = figures.Lines(drawn, None if marker is None else _point(marker))
+        figure = figures.LinesFigure(drawn, None if marker is None else _point(marker))
         points = sum(map(len, drawn))
         self.weight += POINT_WEIGHT * points
         self.figures.append(_simplified(figure) if points > MOST_EXACT_POINTS else figure)
@@ -67,21 +67,21 @@ class Canvas:
         """Values by name."""
         shown = tuple((_label(key), _label(value, LONGEST_TEXT)) for key, value in islice(rows.items(), MOST_ROWS))
         self.weight += LABEL_WEIGHT * len(rows)
-        self.figures.append(figures.Table(shown, len(rows)))
+        self.figures.append(figures.TableFigure(shown, len(rows)))
 
     def text(self, text: str) -> None:
         """A caption, of one line or several."""
         lines = str(text).split("\n")
         if len(lines) > MOST_ROWS:
             lines[MOST_ROWS:] = [figures.more(len(lines) - MOST_ROWS)]
-        self.figures += [figures.Caption(_label(line, LONGEST_TEXT)) for line in lines]
+        self.figures += [figures.CaptionFigure(_label(line, LONGEST_TEXT)) for line in lines]
 
     def _labels(self, items: Sequence[object], most: int) -> Labels:
         self.weight += LABEL_WEIGHT * len(items)
         return Labels(tuple(map(_label, items[:most])), len(items))
 
 
-def front_of(canvas: Canvas) -> object:
+def methods_only(canvas: FigureCanvas) -> object:
     """An object with only the canvas's methods, so that untrusted code cannot add figures with unescaped text."""
     methods = {name: getattr(canvas, name) for name in ("groups", "lines", "pixels", "ring", "stacks", "table", "text")}
     return type("Canvas", (), methods)()
@@ -105,7 +105,7 @@ def _point(point: Point) -> Point:
     return x, y
 
 
-def _simplified(figure: figures.Lines) -> figures.Lines:
+def _simplified(figure: figures.LinesFigure) -> figures.LinesFigure:
     """The same to the eye, without the strokes that are too short to see or that go over earlier ones."""
     left, bottom, right, top = figure.bounds()
     unit = max(right - left, top - bottom, 1e-9) / RESOLUTION
@@ -123,4 +123,4 @@ def _simplified(figure: figures.Lines) -> figures.Lines:
                     paths.append([start])
                 paths[-1].append(point)
             start, start_cell = point, cell
-    return figures.Lines(tuple(map(tuple, paths)), figure.marker)
+    return figures.LinesFigure(tuple(map(tuple, paths)), figure.marker)

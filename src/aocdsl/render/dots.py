@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil
 
-from .figures import Lines, Point, scale_to_fit
+from .figures import LinesFigure, Point, scale_to_fit
 
 BRAILLE = 0x2800
 DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # By row, then column.
@@ -37,7 +37,7 @@ def braille(rows: Sequence[bytes | bytearray]) -> list[str]:
     return lines
 
 
-def plot(figure: Lines, columns: int, lines: int) -> tuple[list[str], tuple[int, int] | None]:
+def plot(figure: LinesFigure, columns: int, lines: int) -> tuple[list[str], tuple[int, int] | None]:
     """Lines of Braille within a size, and the column and line of the marker."""
     left, bottom, right, top = figure.bounds()
     scale = scale_to_fit(right - left, top - bottom, 2 * columns - 1, 4 * lines - 1)

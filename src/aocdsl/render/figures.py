@@ -22,30 +22,30 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Pixels:
+class PixelsFigure:
     rows: tuple[bytes, ...]  # All of one length. A cell is 0 for off, or the number of a colour.
 
 
 @dataclass(frozen=True)
-class Ring:
+class RingFigure:
     items: Labels
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupsFigure:
     groups: tuple[Labels, ...]
     count: int
 
 
 @dataclass(frozen=True)
-class Stacks:
+class StacksFigure:
     stacks: tuple[tuple[str, Labels], ...]  # Each name with its items, the top one first.
     count: int
     levels: int = 0  # The height to leave room for, so that an animation holds still.
 
 
 @dataclass(frozen=True)
-class Lines:
+class LinesFigure:
     paths: tuple[tuple[Point, ...], ...]
     marker: Point | None
     corners: tuple[Point, ...] = ()  # Further points to keep in view, so that an animation holds still.
@@ -63,24 +63,26 @@ def scale_to_fit(across: float, up: float, width: float, height: float) -> float
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFigure:
     rows: tuple[tuple[str, str], ...]
     count: int
 
 
 @dataclass(frozen=True)
-class Caption:
+class CaptionFigure:
     text: str
 
 
 @dataclass(frozen=True)
-class Value:
+class ValueFigure:
     """A state that is a plain value, shown beside its name."""
 
     text: str
 
 
-Figure = Pixels | Ring | Groups | Stacks | Lines | Table | Caption | Value
+Figure = (
+    PixelsFigure | RingFigure | GroupsFigure | StacksFigure | LinesFigure | TableFigure | CaptionFigure | ValueFigure
+)
 
 
 @dataclass(frozen=True)

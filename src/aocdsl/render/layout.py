@@ -14,24 +14,24 @@ from .figures import (
     MARKER,
     TEXT,
     UNLIT,
-    Caption,
-    Groups,
+    CaptionFigure,
+    GroupsFigure,
     Labels,
-    Lines,
+    LinesFigure,
     Panel,
-    Pixels,
+    PixelsFigure,
     Point,
-    Ring,
-    Stacks,
-    Table,
-    Value,
+    RingFigure,
+    StacksFigure,
+    TableFigure,
+    ValueFigure,
     clipped,
     color_of,
     more,
     scale_to_fit,
     wrapped,
 )
-from .shapes import Bitmap, Box, Label, Scene, Shape, Stroke, dot
+from .shapes import Bitmap, Box, Scene, Shape, Stroke, TextShape, dot
 
 MARGIN, INSIDE, GAP = 20, 600, 8
 FONT_SIZE, LINE_HEIGHT = 14, 20
@@ -63,14 +63,14 @@ class _Page:
 
     def line(self, text: str, color: str) -> None:
         for part in wrapped(text, COLUMNS):
-            self.shapes.append(Label(MARGIN, self.y + LINE_HEIGHT / 2, part, color, FONT_SIZE))
+            self.shapes.append(TextShape(MARGIN, self.y + LINE_HEIGHT / 2, part, color, FONT_SIZE))
             self.y += LINE_HEIGHT
 
     def heading(self, parts: Sequence[tuple[str, str]]) -> None:
         column = 0
         for text, color in parts:
             x, y = MARGIN + column * FONT_SIZE * ASPECT, self.y + LINE_HEIGHT / 2
-            self.shapes.append(Label(x, y, text, color, FONT_SIZE))
+            self.shapes.append(TextShape(x, y, text, color, FONT_SIZE))
             column += len(text)
         self.y += LINE_HEIGHT + GAP
 
@@ -79,28 +79,28 @@ class _Page:
             self.line(more(count), DIM)
 
     def panel(self, panel: Panel) -> None:
-        if isinstance(value := panel.figures[0], Value):
+        if isinstance(value := panel.figures[0], ValueFigure):
             self.line(f"{panel.name} = {value.text}", TEXT)
             return
         self.line(panel.name, TEXT)
         self.y += GAP / 2
-        cell = min((_cell_size(figure) for figure in panel.figures if isinstance(figure, Pixels)), default=0)
+        cell = min((_cell_size(figure) for figure in panel.figures if isinstance(figure, PixelsFigure)), default=0)
         for figure in panel.figures:
             match figure:
-                case Pixels(rows):
+                case PixelsFigure(rows):
                     self.shapes.append(Bitmap(MARGIN, self.y, cell, rows))
                     self.y += ceil(cell * len(rows)) + GAP / 2
-                case Ring(items):
+                case RingFigure(items):
                     self.ring(items)
-                case Groups():
+                case GroupsFigure():
                     self.groups(figure)
-                case Stacks():
+                case StacksFigure():
                     self.stacks(figure)
-                case Lines():
+                case LinesFigure():
                     self.lines(figure)
-                case Table():
+                case TableFigure():
                     self.table(figure)
-                case Caption(text):
+                case CaptionFigure(text):
                     self.line(text, DIM)
         self.y += GAP
 
@@ -127,9 +127,9 @@ class _Page:
                 Stroke([around(turn, radius - 18), around(turn, radius + 18)], colors[label], 1.8 * bead)
             )
             if position % ceil(len(labels) / 16) == 0:
-                self.shapes.append(Label(*around(turn, radius - 42), clipped(label, 6), TEXT, 11, "middle"))
+                self.shapes.append(TextShape(*around(turn, radius - 42), clipped(label, 6), TEXT, 11, "middle"))
         self.shapes.append(dot(around(0, radius - (bead + 9 if is_labelled else 26)), 3, TEXT))
-        self.shapes.append(Label(x, y, f"ring of {items.count:,}", DIM, 12, "middle"))
+        self.shapes.append(TextShape(x, y, f"ring of {items.count:,}", DIM, 12, "middle"))
         self.y = y + radius + 22
         self.rest(items.count - len(labels))
 
@@ -141,9 +141,9 @@ class _Page:
         """A label within a width: smaller if need be, and then shorter."""
         size = max(7, min(largest, width / (ASPECT * max(len(label), 1))))
         text = clipped(label, max(4, round(width / (ASPECT * size))))
-        self.shapes.append(Label(*centre, text, color, round(size), "middle"))
+        self.shapes.append(TextShape(*centre, text, color, round(size), "middle"))
 
-    def groups(self, figure: Groups) -> None:
+    def groups(self, figure: GroupsFigure) -> None:
         """Each group is a disc of beads, set like the seeds of a sunflower."""
         is_labelled = sum(group.count for group in figure.groups) <= 120
         bead = 13 if is_labelled else 3
@@ -164,12 +164,12 @@ class _Page:
                 else:
                     self.shapes.append(dot(centre, bead, color_of(number)))
             if not is_labelled:
-                self.shapes.append(Label(centre_x, centre_y + radius + 9, f"{group.count:,}", DIM, 11, "middle"))
+                self.shapes.append(TextShape(centre_x, centre_y + radius + 9, f"{group.count:,}", DIM, 11, "middle"))
             x, row_height = x + width + GAP, max(row_height, 2 * radius + GAP + (0 if is_labelled else 14))
         self.y += row_height
         self.rest(figure.count - len(figure.groups))
 
-    def stacks(self, figure: Stacks) -> None:
+    def stacks(self, figure: StacksFigure) -> None:
         width, height = min(64, INSIDE / max(len(figure.stacks), 1)), 24
         levels = (len(items.shown) + (items.count > len(items.shown)) for _, items in figure.stacks)
         floor = self.y + height * max(figure.levels, *levels, 1)
@@ -189,7 +189,7 @@ class _Page:
         self.y = floor + 26
         self.rest(figure.count - len(figure.stacks))
 
-    def lines(self, figure: Lines) -> None:
+    def lines(self, figure: LinesFigure) -> None:
         left, bottom, right, top = figure.bounds()
         scale = scale_to_fit(right - left, top - bottom, INSIDE - 30, PLOT_HEIGHT - 30)
         if 1 <= max(right - left, top - bottom) < PLOT_HEIGHT / LONGEST_UNIT:
@@ -208,20 +208,20 @@ class _Page:
             self.shapes.append(dot(placed(figure.marker), 5, MARKER))
         self.y += PLOT_HEIGHT + GAP / 2
 
-    def table(self, figure: Table) -> None:
+    def table(self, figure: TableFigure) -> None:
         names = max((len(name) for name, _ in figure.rows), default=0)
         entry = min(COLUMNS, names + max((len(value) for _, value in figure.rows), default=0) + 5)
         height = ceil(len(figure.rows) / max(1, min(COLUMNS // entry, ceil(len(figure.rows) / 8))))
         for index, (name, value) in enumerate(figure.rows):
             x = MARGIN + (index // height * entry + names + 1) * FONT_SIZE * ASPECT
             y = self.y + (index % height + 0.5) * LINE_HEIGHT
-            self.shapes.append(Label(x, y, f"{name}:", color_of(2), FONT_SIZE, "end"))
-            self.shapes.append(Label(x + GAP, y, clipped(value, COLUMNS - names - 2), TEXT, FONT_SIZE))
+            self.shapes.append(TextShape(x, y, f"{name}:", color_of(2), FONT_SIZE, "end"))
+            self.shapes.append(TextShape(x + GAP, y, clipped(value, COLUMNS - names - 2), TEXT, FONT_SIZE))
         self.y += height * LINE_HEIGHT
         self.rest(figure.count - len(figure.rows))
 
 
-def _cell_size(figure: Pixels) -> float:
+def _cell_size(figure: PixelsFigure) -> float:
     size = min(LARGEST_CELL, INSIDE / len(figure.rows[0]), TALLEST_BITMAP / len(figure.rows))
     return int(size) or size
 

@@ -14,8 +14,8 @@ from typing import Any
 from ..job.fields import fields_to_show
 from ..support.errors import Place, RunError, inert
 from .brief import brief
-from .canvas import Canvas, front_of
-from .figures import Panel, Value, more
+from .canvas import FigureCanvas, methods_only
+from .figures import Panel, ValueFigure, more
 
 MOST_NESTED = 8
 
@@ -43,26 +43,28 @@ def _panels(name: str, value: Any, forgiving: bool) -> Iterator[Panel]:
         return
     yield from (_panel(f"{name}[{brief(key)}]", item, forgiving) for key, item in _first_entries(value))
     if len(value) > MOST_NESTED:
-        yield Panel(name, (Value(more(len(value) - MOST_NESTED)),))
+        yield Panel(name, (ValueFigure(more(len(value) - MOST_NESTED)),))
 
 
 def _panel(name: str, value: Any, forgiving: bool) -> Panel:
     if not _is_backend(value):
-        return Panel(name, (Value(brief(value)),), len(value) if isinstance(value, set) else 0)  # Sorting a set costs.
-    canvas = Canvas()
+        return Panel(
+            name, (ValueFigure(brief(value)),), len(value) if isinstance(value, set) else 0
+        )  # Sorting a set costs.
+    canvas = FigureCanvas()
     try:
         if _draws(type(value)):
-            value.draw(front_of(canvas))
+            value.draw(methods_only(canvas))
         else:
             canvas.table(fields_to_show(value))
     except Exception as error:
         message = f"{type(value).__name__}.draw failed: {type(error).__name__}: {error}"
         if not forgiving:
             raise RunError(message, _place_in_draw(error)) from error
-        canvas = Canvas()
+        canvas = FigureCanvas()
         canvas.table(fields_to_show(value))
         canvas.text(message)
-    return Panel(name, tuple(canvas.figures) or (Value("empty"),), canvas.weight)
+    return Panel(name, tuple(canvas.figures) or (ValueFigure("empty"),), canvas.weight)
 
 
 def _is_backend(value: object) -> bool:

@@ -10,7 +10,7 @@ from io import BytesIO
 from PIL import Image, ImageDraw, ImageFont
 
 from .figures import BACKGROUND, COLORS, UNLIT
-from .shapes import Bitmap, Box, Label, Scene, Stroke
+from .shapes import Bitmap, Box, Scene, Stroke, TextShape
 
 FONTS = ("DejaVuSansMono.ttf", "Menlo.ttc", "consola.ttf", "LiberationMono-Regular.ttf")
 ANCHORS = {"start": "lm", "middle": "mm", "end": "rm"}
@@ -70,7 +70,7 @@ def _painted(scene: Scene, zoom: int) -> Image.Image:
                     pen.rounded_rectangle(corners, radius * zoom, color)
             case Stroke(points, color, width):
                 pen.line([(x * zoom, y * zoom) for x, y in points], color, max(1, round(width * zoom)))
-            case Label(x, y, text, color, size, anchor):
+            case TextShape(x, y, text, color, size, anchor):
                 pen.text((x * zoom, y * zoom), text, color, _font(size * zoom), ANCHORS[anchor])
             case Bitmap(x, y):
                 image.paste(_cells(shape, zoom), (round(x) * zoom, round(y) * zoom))

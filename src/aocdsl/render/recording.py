@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..grammar.tree import Node
-from .figures import Figure, Lines, Panel, Point, Stacks
+from .figures import Figure, LinesFigure, Panel, Point, StacksFigure
 from .panels import panels_of
 
 FEWEST_FRAMES = 8
@@ -15,7 +15,7 @@ SHORT_RUN = 64  # A run of so few steps gets ten times the budget, to be shown i
 BUDGET = 6_000_000  # For all frames, in the units of `Panel.weight`.
 
 
-class Frame(NamedTuple):
+class AnimationFrame(NamedTuple):
     """The state after some steps, and the last of those steps."""
 
     step: int
@@ -27,7 +27,7 @@ class Frame(NamedTuple):
 class Recording:
     def __init__(self, most_frames: int) -> None:
         self._most = most_frames
-        self._frames: list[Frame] = []
+        self._frames: list[AnimationFrame] = []
         self._stride = 1
         self._step = 0
         self._node: Node | None = None
@@ -44,30 +44,30 @@ class Recording:
         self._step += 1
         self._node, self._action = node, action
 
-    def frames(self, final_state: Mapping[str, object]) -> list[Frame]:
+    def frames(self, final_state: Mapping[str, object]) -> list[AnimationFrame]:
         earlier = [frame for frame in self._frames if frame.step < self._step]
         return _steadied([*earlier, self._frame(final_state)])
 
-    def _frame(self, state: Mapping[str, object]) -> Frame:
-        return Frame(self._step, self._node, self._action, panels_of(state))
+    def _frame(self, state: Mapping[str, object]) -> AnimationFrame:
+        return AnimationFrame(self._step, self._node, self._action, panels_of(state))
 
 
-def _steadied(frames: list[Frame]) -> list[Frame]:
+def _steadied(frames: list[AnimationFrame]) -> list[AnimationFrame]:
     """Keep an animation still: each panel's lines get the same view in every frame, and its stacks the same height."""
-    plots: dict[str, list[Lines]] = {}
+    plots: dict[str, list[LinesFigure]] = {}
     levels: dict[str, int] = {}
     for name, figure in ((each.name, figure) for frame in frames for each in frame.panels for figure in each.figures):
-        if isinstance(figure, Lines):
+        if isinstance(figure, LinesFigure):
             plots.setdefault(name, []).append(figure)
-        elif isinstance(figure, Stacks):
+        elif isinstance(figure, StacksFigure):
             heights = (min(items.count, len(items.shown) + 1) for _, items in figure.stacks)
             levels[name] = max([levels.get(name, 0), *heights])
     views = {name: _view_of(figures) for name, figures in plots.items()}
 
     def steady(name: str, figure: Figure) -> Figure:
-        if isinstance(figure, Lines):
+        if isinstance(figure, LinesFigure):
             return replace(figure, corners=views[name])
-        return replace(figure, levels=levels[name]) if isinstance(figure, Stacks) else figure
+        return replace(figure, levels=levels[name]) if isinstance(figure, StacksFigure) else figure
 
     def steady_panel(panel: Panel) -> Panel:
         return Panel(panel.name, tuple(steady(panel.name, figure) for figure in panel.figures))
@@ -75,7 +75,7 @@ def _steadied(frames: list[Frame]) -> list[Frame]:
     return [frame._replace(panels=tuple(map(steady_panel, frame.panels))) for frame in frames]
 
 
-def _view_of(plots: list[Lines]) -> tuple[Point, Point]:
+def _view_of(plots: list[LinesFigure]) -> tuple[Point, Point]:
     """The corners around all that is ever drawn. Where a marker stood before that does not count."""
     drawn = [plot for plot in plots if plot.paths] or plots
     lefts, bottoms, rights, tops = zip(*(plot.bounds() for plot in drawn), strict=True)

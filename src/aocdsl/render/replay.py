@@ -12,14 +12,14 @@ from . import raster
 from .figures import DIM, MARKER, clipped
 from .layout import COLUMNS, scene_of
 from .locator import Locator
-from .recording import Frame
+from .recording import AnimationFrame
 from .svg import svg
 
 LONGEST_LISTING = 60_000  # Of a longer program, each frame holds only what is near its instruction.
 CONTEXT = 500
 
 
-def animation(frames: list[Frame], locator: Locator) -> bytes:
+def animation(frames: list[AnimationFrame], locator: Locator) -> bytes:
     total = f"{frames[-1].step:,}"
     scenes = []
     for frame in frames:
@@ -29,7 +29,7 @@ def animation(frames: list[Frame], locator: Locator) -> bytes:
     return raster.gif(scenes)
 
 
-def page(frames: list[Frame], locator: Locator, title: str, failure: str = "") -> bytes:
+def page(frames: list[AnimationFrame], locator: Locator, title: str, failure: str = "") -> bytes:
     pictures: dict[str, int] = {}
     listings: dict[str, int] = {}
     entries = []
@@ -54,20 +54,20 @@ def page(frames: list[Frame], locator: Locator, title: str, failure: str = "") -
     return template.substitute(texts).encode()
 
 
-def _span(frame: Frame, locator: Locator) -> tuple[int, int]:
+def _span(frame: AnimationFrame, locator: Locator) -> tuple[int, int]:
     return (frame.node.start, locator.end_of(frame.node)) if frame.node and frame.node.start >= 0 else (0, 0)
 
 
-def _in_its_line(text: str, start: int, end: int, room: int) -> tuple[str, str, str]:
+def _in_its_line(text: str, start: int, end: int, space: int) -> tuple[str, str, str]:
     """An instruction between as much of its line as fits, since an operand alone would say little."""
     if start == end:
         return "", "", ""
-    instruction = clipped(inert(" ".join(text[start : min(end, start + 4 * room)].split())), room)
-    room -= len(instruction)
-    before = inert(text[max(0, start - room) : start].rpartition("\n")[2].lstrip().replace("\t", " "))
-    after = inert(text[end : end + room].partition("\n")[0].replace("\t", " "))
-    before = before[max(0, len(before) - max(room // 2, room - len(after))) :]
-    return before, instruction, after[: room - len(before)]
+    instruction = clipped(inert(" ".join(text[start : min(end, start + 4 * space)].split())), space)
+    space -= len(instruction)
+    before = inert(text[max(0, start - space) : start].rpartition("\n")[2].lstrip().replace("\t", " "))
+    after = inert(text[end : end + space].partition("\n")[0].replace("\t", " "))
+    before = before[max(0, len(before) - max(space // 2, space - len(after))) :]
+    return before, instruction, after[: space - len(before)]
 
 
 def _listing(text: str, start: int, end: int) -> tuple[str, list[int]]:

@@ -24,7 +24,7 @@ class Stroke(NamedTuple):
     width: float
 
 
-class Label(NamedTuple):
+class TextShape(NamedTuple):
     """One line of text, centred on `y`."""
 
     x: float
@@ -42,7 +42,7 @@ class Bitmap(NamedTuple):
     rows: tuple[bytes, ...]
 
 
-Shape = Box | Stroke | Label | Bitmap
+Shape = Box | Stroke | TextShape | Bitmap
 
 
 class Scene(NamedTuple):

@@ -7,7 +7,7 @@ from html import escape
 
 from .figures import BACKGROUND
 from .raster import bitmap_png
-from .shapes import Bitmap, Box, Label, Scene, Shape, Stroke
+from .shapes import Bitmap, Box, Scene, Shape, Stroke, TextShape
 
 STYLE = f"background:{BACKGROUND};max-width:100%;height:auto;font-family:'DejaVu Sans Mono',Menlo,Consolas,monospace"
 
@@ -25,7 +25,7 @@ def _element(shape: Shape) -> str:
         case Stroke(points, color, width):
             path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
             return f'<polyline points="{path}" fill="none" stroke="{color}" stroke-width="{width:.1f}"/>'
-        case Label(x, y, text, color, size, anchor):
+        case TextShape(x, y, text, color, size, anchor):
             look = f'fill="{color}" font-size="{size}" text-anchor="{anchor}" style="white-space:pre"'
             return f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}" {look}>{escape(text)}</text>'
         case Bitmap(x, y, cell, rows):

@@ -15,7 +15,20 @@ from rich.console import Console
 from rich.text import Text
 
 from . import dots
-from .figures import Caption, Figure, Groups, Lines, Panel, Pixels, Ring, Stacks, Table, Value, more, wrapped
+from .figures import (
+    CaptionFigure,
+    Figure,
+    GroupsFigure,
+    LinesFigure,
+    Panel,
+    PixelsFigure,
+    RingFigure,
+    StacksFigure,
+    TableFigure,
+    ValueFigure,
+    more,
+    wrapped,
+)
 from .panels import panels_of
 
 # The terminal's own colours, which suit its background, in the order of `figures.COLORS`.
@@ -63,30 +76,30 @@ def width_of(stream: TextIO) -> int:
 
 def _panel(panel: Panel, width: int, color: bool) -> Iterator[Text]:
     match panel.figures:
-        case [Value(text)]:
+        case [ValueFigure(text)]:
             yield Text.assemble((panel.name, "bold"), " = ", text)
         case _:
             yield Text(panel.name, "bold")
-            height = sum(len(figure.rows) for figure in panel.figures if isinstance(figure, Pixels))
+            height = sum(len(figure.rows) for figure in panel.figures if isinstance(figure, PixelsFigure))
             for figure in panel.figures:
                 yield from (Text("  ") + line for line in _figure(figure, width - 2, height, color))
 
 
 def _figure(figure: Figure, width: int, height: int, color: bool) -> Iterator[Text]:
     match figure:
-        case Pixels():
+        case PixelsFigure():
             yield from _pixels(figure, width, height, color)
-        case Ring():
+        case RingFigure():
             yield from _ring(figure, width)
-        case Groups():
+        case GroupsFigure():
             yield from _groups(figure, width)
-        case Stacks():
+        case StacksFigure():
             yield from _stacks(figure, width)
-        case Lines():
+        case LinesFigure():
             yield from _lines(figure, width)
-        case Table():
+        case TableFigure():
             yield from _table(figure, width)
-        case Caption(text) | Value(text):
+        case CaptionFigure(text) | ValueFigure(text):
             yield from (Text(line, "dim") for line in wrapped(text, width))
 
 
@@ -94,7 +107,7 @@ def _style(index: int) -> str:
     return STYLES[index % len(STYLES)]
 
 
-def _pixels(figure: Pixels, width: int, height: int, color: bool) -> Iterator[Text]:
+def _pixels(figure: PixelsFigure, width: int, height: int, color: bool) -> Iterator[Text]:
     """A character for each cell if there is room, or else for each two, or else for each eight or more.
 
     `height` counts the rows of all the panel's pixels, so that they are packed alike and fit together.
@@ -120,7 +133,7 @@ def _pixels(figure: Pixels, width: int, height: int, color: bool) -> Iterator[Te
             yield Text(f"a dot is {factor}x{factor} cells", "dim")
 
 
-def _ring(figure: Ring, width: int) -> Iterator[Text]:
+def _ring(figure: RingFigure, width: int) -> Iterator[Text]:
     """The items in reading order, on a loop that leads from the last back to the first."""
     labels, count = figure.items.shown, figure.items.count
     cell = max(map(cell_len, labels), default=1)
@@ -137,7 +150,7 @@ def _ring(figure: Ring, width: int) -> Iterator[Text]:
     yield from _rest(count - sum(map(len, rows)))
 
 
-def _groups(figure: Groups, width: int) -> Iterator[Text]:
+def _groups(figure: GroupsFigure, width: int) -> Iterator[Text]:
     groups = figure.groups[:MOST_GROUPS]
     digits = max((len(f"{group.count:,}") for group in groups), default=0)
     for number, group in enumerate(groups):
@@ -151,9 +164,9 @@ def _groups(figure: Groups, width: int) -> Iterator[Text]:
     yield from _rest(figure.count - len(groups))
 
 
-def _stacks(figure: Stacks, width: int) -> Iterator[Text]:
+def _stacks(figure: StacksFigure, width: int) -> Iterator[Text]:
     shelves: list[list[list[Text]]] = [[]]
-    room = width
+    space = width
     for number, (name, items) in enumerate(figure.stacks):
         column = [Text(f"[{label}]", _style(number)) for label in items.shown]
         if items.count > len(items.shown):
@@ -162,18 +175,18 @@ def _stacks(figure: Stacks, width: int) -> Iterator[Text]:
         cell = max(3, *(text.cell_len for text in column))
         for text in column:
             text.align("center", cell)
-        if cell > room and shelves[-1]:
+        if cell > space and shelves[-1]:
             shelves.append([])
-            room = width
+            space = width
         shelves[-1].append(column)
-        room -= cell + 1
+        space -= cell + 1
     for shelf in shelves:
         for level in range(max(map(len, shelf), default=0), 0, -1):
             yield Text(" ").join(each[-level] if level <= len(each) else Text(" " * each[0].cell_len) for each in shelf)
     yield from _rest(figure.count - len(figure.stacks))
 
 
-def _lines(figure: Lines, width: int) -> Iterator[Text]:
+def _lines(figure: LinesFigure, width: int) -> Iterator[Text]:
     lines, marker = dots.plot(figure, min(width, PLOT_COLUMNS), PLOT_LINES)
     for number, line in enumerate(lines):
         if marker and marker[1] == number:
@@ -182,7 +195,7 @@ def _lines(figure: Lines, width: int) -> Iterator[Text]:
             yield Text(line, _style(0))
 
 
-def _table(figure: Table, width: int) -> Iterator[Text]:
+def _table(figure: TableFigure, width: int) -> Iterator[Text]:
     """Short entries go side by side when there are many."""
     name_width = max((cell_len(name) for name, _ in figure.rows), default=0)
     entries = [Text.assemble((_right(name, name_width), "cyan"), (": ", "dim"), value) for name, value in figure.rows]

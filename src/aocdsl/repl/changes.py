@@ -20,7 +20,7 @@ SCALARS = {int, float, bool, str, bytes}
 ABSENT = object()
 
 
-class Thing(NamedTuple):
+class ObjectOutline(NamedTuple):
     """An object with its fields, or a function with the variables that it has closed over, in an outline."""
 
     name: str
@@ -55,18 +55,20 @@ def _outline(value: Any, copy: Callable[[Any], Any]) -> Any:
     if isinstance(value, dict):
         return {key: copy(item) for key, item in value.items()}
     if isinstance(value, Block):
-        return Thing("Block", {})
+        return ObjectOutline("Block", {})
     if isinstance(value, type | Enum):
-        return Thing(str(value) if isinstance(value, Enum) else f"class {value.__name__}", {})
+        return ObjectOutline(str(value) if isinstance(value, Enum) else f"class {value.__name__}", {})
     if isinstance(value, FunctionType):
         cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
         variables = {name: cell.cell_contents for name, cell in cells if cell != CellType()}
-        return Thing(f"function {value.__name__.strip('<>')}", {name: copy(each) for name, each in variables.items()})
+        return ObjectOutline(
+            f"function {value.__name__.strip('<>')}", {name: copy(each) for name, each in variables.items()}
+        )
     if hasattr(value, "tolist"):
         return value.tolist()
     if fields := fields_of(value):
-        return Thing(type(value).__name__, {name: copy(field) for name, field in fields.items()})
-    return Thing(brief(value).strip("<>"), {})
+        return ObjectOutline(type(value).__name__, {name: copy(field) for name, field in fields.items()})
+    return ObjectOutline(brief(value).strip("<>"), {})
 
 
 def _is_flat(items: Any) -> bool:
@@ -92,7 +94,7 @@ def _has_private_change(old: Any, new: Any) -> bool:
 
 
 def _are_alike(old: Any, new: Any) -> bool:
-    return type(old) is type(new) is Thing and old.name == new.name
+    return type(old) is type(new) is ObjectOutline and old.name == new.name
 
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[str]:

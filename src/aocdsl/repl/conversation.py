@@ -12,9 +12,9 @@ from ..job.inputs import Inputs
 from ..support.errors import Error, ParseError, inert, report
 from ..support.source import Source
 from .coroutine import on_the_hosts_thread
-from .joining import ENTRY, Joiner, Unfinished
+from .joining import ENTRY, IncompleteEntry, Joiner
 from .position import position
-from .setup import Program, Setup
+from .setup import JoinedEntries, Setup
 from .transcript import Transcript
 from .workspace import Workspace
 
@@ -24,7 +24,7 @@ class Conversation:
         """If the setup has no input of its own, the program reads what the transcript does."""
         self.transcript = transcript
         self.is_closed = False
-        self.unfinished: Unfinished | None = None
+        self.unfinished: IncompleteEntry | None = None
         self.breakpoints: set[int] = set()
         self.own_files: set[str] = set()  # The real paths of the programs that it has loaded or saved.
         self._blank_lines = 0
@@ -74,7 +74,7 @@ class Conversation:
         try:
             if program or not filename:  # With nothing to join it to, a file's own run is the quickest check of it.
                 gap = self.joiner.gap(program, entry, self._blank_lines, source.name, may_go_on)
-        except Unfinished as unfinished:
+        except IncompleteEntry as unfinished:
             if filename and unfinished.error:
                 raise unfinished.error from None
             self.unfinished = unfinished
@@ -83,7 +83,7 @@ class Conversation:
             self.language.diagnose(error, source)
             raise
         context = 0 if gap is None else self.joiner.context(self.workspace.setup.program.pieces)
-        value = self.workspace.enter(entry.rstrip("\n"), gap, filename or Program().name, context)
+        value = self.workspace.enter(entry.rstrip("\n"), gap, filename or JoinedEntries().name, context)
         self._blank_lines = 0
         if program and gap is None and self.joiner.separators:
             self.note("this cannot follow the earlier entries, so it replaces them")

@@ -11,7 +11,7 @@ from .timeline import Timeline
 from .transcript import Listener
 
 
-class Finished:
+class FinishedRun:
     def __init__(self, setup: Setup, listener: Listener) -> None:
         self.setup = setup
         self.runner = runner = Runner(setup.language, setup.job(listener, keeps_output=True), "auto")

@@ -19,7 +19,7 @@ CONTEXT_PIECES = 5  # Three entries, and the separators between them.
 PUNCTUATION = (",", ";", "\n", " ", "|", "/", ":", "\t", "\n\n")
 
 
-class Unfinished(Exception):
+class IncompleteEntry(Exception):
     """The entry is right so far. `error` is for when no more of it comes, unless it can end where it is."""
 
     def __init__(self, entry: str, error: ParseError | None) -> None:
@@ -44,13 +44,13 @@ class Joiner:
         for attempt in attempts:
             if any(self._scan(program, attempt.gap, entry + ending).is_complete for ending in self.grammar.endings):
                 if may_go_on and attempt.scan.is_in_block:
-                    raise Unfinished(entry, None)
+                    raise IncompleteEntry(entry, None)
                 return attempt.gap
         gap, scan = self._best(attempts, entry)
         error = explain(self.grammar, Source.of(entry, name), _mismatch(entry, scan))
         # One token may hold two line ends, as after a header.
         if any(self._scan(program, gap, entry + more).stuck_at is None for more in ("\n", "\n\n")):
-            raise Unfinished(entry, error)
+            raise IncompleteEntry(entry, error)
         raise error
 
     def context(self, pieces: Sequence[str]) -> int:

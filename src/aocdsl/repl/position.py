@@ -23,18 +23,18 @@ def _instruction(run: Timeline, word: str, node: Node, width: int) -> list[str]:
     action = inert(run.machine.spec.on.actions[node.production.key].node.name)
     place = run.job.source.place(max(node.start if node.start >= 0 else run.machine.position(), 0))
     margin = f"  {word} {place.line:>4} | "
-    room = width - len(margin)
-    text, caret = (line.removeprefix("  ") for line in excerpt(_trimmed(place, room)).split("\n"))
-    goes_before = len(f"{caret} {action}") > room and len(f"{action} ^") <= len(caret)
+    space = width - len(margin)
+    text, caret = (line.removeprefix("  ") for line in excerpt(_trimmed(place, space)).split("\n"))
+    goes_before = len(f"{caret} {action}") > space and len(f"{action} ^") <= len(caret)
     pointer = f"{action} ^".rjust(len(caret)) if goes_before else f"{caret} {action}"
     return [margin + text, "| ".rjust(len(margin)) + pointer]
 
 
-def _trimmed(place: Place, room: int) -> Place:
+def _trimmed(place: Place, space: int) -> Place:
     """A place with only as much of its line as there is room for."""
-    if len(place.text) <= room:
+    if len(place.text) <= space:
         return place
-    length = max(min(room, EXCERPT_WIDTH) - 2 * len("..."), 1)
+    length = max(min(space, EXCERPT_WIDTH) - 2 * len("..."), 1)
     start = max(0, min(place.column - 1 - length // 2, len(place.text) - length))
     before = "..." if start > 0 else ""
     after = "..." if start + length < len(place.text) else ""

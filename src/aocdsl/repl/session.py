@@ -16,7 +16,7 @@ from ..support.errors import UsageError, did_you_mean
 from ..support.source import Source
 from . import dispatch
 from .conversation import Conversation
-from .setup import Program, Setup, kind_of_state
+from .setup import JoinedEntries, Setup, kind_of_state
 from .transcript import Transcript
 from .workspace import Workspace
 
@@ -50,7 +50,7 @@ class Session:
             language = load(language, backends=[cls for cls in classes if cls.__module__ != "builtins"], trust=trust)
         self._language, loaded = language, loaded_of(language)
         _check_state(loaded.spec, given)
-        first = Program() if program is None else Program((Source.of(program, filename).text,), filename)
+        first = JoinedEntries() if program is None else JoinedEntries((Source.of(program, filename).text,), filename)
         inputs = Inputs(seed=seed) if input is None else Inputs(reader_of(input), seed)
         setup = Setup(loaded, dict(params or {}), given, Limits(timeout), first, inputs)
         self._conversation = Conversation(setup, Transcript(on_output))

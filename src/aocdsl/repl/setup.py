@@ -18,7 +18,7 @@ LITERALS = {ast.List: list, ast.ListComp: list, ast.Dict: dict, ast.DictComp: di
 MAKERS = {kind.__name__: kind for kind in (int, float, bool, str, list, dict, set)}
 
 
-class Program(NamedTuple):
+class JoinedEntries(NamedTuple):
     """Entries, and the separators between them. Its versions in the undo history share their text."""
 
     pieces: tuple[str, ...] = ()
@@ -38,7 +38,7 @@ class Setup(NamedTuple):
     params: Mapping[str, object]
     given_state: Mapping[str, Any]
     limits: Limits
-    program: Program
+    program: JoinedEntries
     inputs: Inputs
     advise: Listener = lambda advice: None
 
@@ -53,7 +53,7 @@ class Setup(NamedTuple):
         job.notify, job.is_repeatable = self.advise, lambda: not self.is_live
         return job
 
-    def starting_again(self, program: Program) -> Setup:
+    def starting_again(self, program: JoinedEntries) -> Setup:
         """The same setup with another program, which has read no input yet."""
         return self._replace(program=program, inputs=Inputs(self.inputs.read, self.inputs.seed))
 

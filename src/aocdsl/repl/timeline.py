@@ -128,8 +128,8 @@ class Timeline:
 
     def back(self, steps: int) -> None:
         step = max(self.steps - steps, self.checkpoints.saved[0].steps)
-        if obstacle := self.obstacle(self.checkpoints.latest(step, END)):
-            raise UsageError(f"stepping back is unavailable: {obstacle}")
+        if reason := self.why_unreachable(self.checkpoints.latest(step, END)):
+            raise UsageError(f"stepping back is unavailable: {reason}")
         self.replay(step)
 
     def replay(self, step: int, may_restart: bool = True) -> None:
@@ -151,7 +151,7 @@ class Timeline:
                 self.replay(earlier)
             raise
 
-    def obstacle(self, checkpoint: Checkpoint) -> str:
+    def why_unreachable(self, checkpoint: Checkpoint) -> str:
         """Why the run cannot return to a checkpoint, or nothing if it can."""
         missing = checkpoint.snapshot.missing
         if self.can_restart:  # A plugin's object may stand for something that a new one would not put back.
@@ -226,12 +226,12 @@ class Timeline:
         machine, checkpoints, batch, is_live = self.machine, self.checkpoints, 1, self.setup.is_live
         while self._has_statements() or self._begun < len(self.entries):
             # Near a pause, a checkpoint before each statement spares a step back from having effects again.
-            is_careful = is_live and self._stop_at - self.steps <= NEARBY_STEPS
-            if is_careful or checkpoints.is_due:
+            is_near_pause = is_live and self._stop_at - self.steps <= NEARBY_STEPS
+            if is_near_pause or checkpoints.is_due:
                 checkpoints.save(machine, self._begun)
             began = thread_time()
             if self._has_statements():
-                machine.advance(self._program, 1 if is_careful else batch)
+                machine.advance(self._program, 1 if is_near_pause else batch)
             else:
                 self._begin(self.entries[self._begun])
             seconds = thread_time() - began

@@ -20,8 +20,8 @@ from ..vm.snapshots import Snapshot
 from . import entries, live, questions
 from .checkpoints import MOST_WORDS, Checkpoint
 from .entries import Entry
-from .finished import Finished
-from .setup import Program, Setup
+from .finished import FinishedRun
+from .setup import JoinedEntries, Setup
 from .timeline import END, Timeline, missing_methods
 from .transcript import Echo, Listener
 
@@ -31,12 +31,12 @@ MOST_UNDONE = 1000
 MOST_STEPS_WHEN_EMPTY = 100_000
 
 
-class Version(NamedTuple):
+class UndoPoint(NamedTuple):
     """What `:undo` needs in order to go back to before an entry."""
 
     setup: Setup
     known: tuple[int, int]  # How much of its inputs had been read.
-    run: Callable[[], Timeline | Finished | None]  # Only a live one is kept, since any other can be made again.
+    run: Callable[[], Timeline | FinishedRun | None]  # Only a live one is kept, since any other can be made again.
     entries: int
     mark: Checkpoint | None  # Of a live run.
 
@@ -46,8 +46,8 @@ class Workspace:
         """A setup that has a program begins paused before it."""
         self._listener, self._note, self._note_once = listener, note, cache(note)
         self._first_program = setup.program
-        self._history: deque[Version] = deque(maxlen=MOST_UNDONE)
-        self.run: Timeline | Finished = self._begun(setup)
+        self._history: deque[UndoPoint] = deque(maxlen=MOST_UNDONE)
+        self.run: Timeline | FinishedRun = self._begun(setup)
         self._origin = self._given_objects()
 
     @property
@@ -66,21 +66,21 @@ class Workspace:
 
     def result(self, name: str) -> Any:
         run = self.run
-        return run.result(name) if isinstance(run, Finished) else questions.answer(run, run.setup.language, name)
+        return run.result(name) if isinstance(run, FinishedRun) else questions.answer(run, run.setup.language, name)
 
     def evaluate(self, expression: str) -> Any:
-        if isinstance(run := self.run, Finished):
+        if isinstance(run := self.run, FinishedRun):
             return run.evaluate(expression)
         language = run.setup.language.with_claims({questions.EXPRESSION: expression})
         return questions.answer(run, language, questions.EXPRESSION)
 
     def within_limits(self, work: Callable[[], T]) -> T:
         run = self.run
-        return run.runner.within_limits(work) if isinstance(run, Finished) else questions.within_limits(run, work)
+        return run.runner.within_limits(work) if isinstance(run, FinishedRun) else questions.within_limits(run, work)
 
     def stepped(self) -> Timeline:
         """The run on the VM, which for a finished one means taking all of its steps again."""
-        if isinstance(self.run, Finished):
+        if isinstance(self.run, FinishedRun):
             self.run = self._paused(self.setup, self.run.printed, END)
         return self.run
 
@@ -95,18 +95,18 @@ class Workspace:
         if old.is_live and self.paused:
             self.paused.forward()
         is_replacing = gap is None and bool(old.program.pieces)
-        program = Program((entry,), name) if gap is None else Program((*old.program.pieces, gap, entry))
+        program = JoinedEntries((entry,), name) if gap is None else JoinedEntries((*old.program.pieces, gap, entry))
         setup = old.starting_again(program) if is_replacing else old._replace(program=program)
-        version = self._version()
+        point = self._undo_point()
         try:
             if is_replacing:
                 self._replace(setup)
-            elif not self._carry_on(setup, version, context):
+            elif not self._carry_on(setup, point, context):
                 self._take(self._ended(setup, self._shown()))
         except BaseException:
-            old.inputs.forget_beyond(version.known)
+            old.inputs.forget_beyond(point.known)
             raise
-        self._remember(version)
+        self._remember(point)
         return self._value(len(program.text) - len(entry))
 
     def undo(self) -> None:
@@ -114,8 +114,8 @@ class Workspace:
             raise UsageError("there is nothing to undo")
         earlier = self._history[-1]
         run, setup = earlier.run(), self.setup._replace(program=earlier.setup.program, inputs=earlier.setup.inputs)
-        if isinstance(run, Timeline) and earlier.mark and (obstacle := run.obstacle(earlier.mark)):
-            raise UsageError(f"undo is unavailable: {obstacle}")
+        if isinstance(run, Timeline) and earlier.mark and (reason := run.why_unreachable(earlier.mark)):
+            raise UsageError(f"undo is unavailable: {reason}")
         if isinstance(run, Timeline) and (earlier.mark or run is self.run):
             self._take(run)
             self._history.pop()
@@ -126,13 +126,13 @@ class Workspace:
         setup.inputs.forget_beyond(earlier.known)
 
     def reset(self) -> None:
-        version = None if self.setup.is_live else self._version()
+        point = None if self.setup.is_live else self._undo_point()
         self._restore_given_objects()
         self._take(self._begun(self.setup.starting_again(self._first_program)))
-        if not version:
+        if not point:
             self._history.clear()
-        elif version.setup.program != self._first_program:
-            self._history.append(version)
+        elif point.setup.program != self._first_program:
+            self._history.append(point)
 
     def change(self, setup: Setup) -> None:
         """Take another language or other params, and come to the same place in the run."""
@@ -151,14 +151,14 @@ class Workspace:
         if was_live or setup.is_live:
             self._history.clear()
 
-    def _take(self, run: Timeline | Finished) -> None:
+    def _take(self, run: Timeline | FinishedRun) -> None:
         if run is not self.run:
             self.close()
             self.run = run
 
     # Making runs. Output is passed on where it differs from what was `shown`, or not at all if that is None.
 
-    def _begun(self, setup: Setup) -> Timeline | Finished:
+    def _begun(self, setup: Setup) -> Timeline | FinishedRun:
         return self._paused(setup, "", 0) if setup.program.pieces else self._ended(setup, "")
 
     def _paused(self, setup: Setup, shown: str, steps: int) -> Timeline:
@@ -172,16 +172,16 @@ class Workspace:
         run.listener = run.listener if run.upcoming else self._listener
         return run
 
-    def _ended(self, setup: Setup, shown: str | None) -> Timeline | Finished:
+    def _ended(self, setup: Setup, shown: str | None) -> Timeline | FinishedRun:
         listener: Listener = (lambda text: None) if shown is None else Echo(shown, self._listener)
         if setup.program.pieces and not setup.is_live and self._is_native(setup):
-            return Finished(setup, listener)
+            return FinishedRun(setup, listener)
         run = Timeline(setup, listener)
         if not setup.program.pieces and _runs_when_empty(setup):
             run.listener = lambda text: None
             run.run(run.whole())
         elif setup.program.pieces and not _on_the_vm(run, lambda: run.run(run.whole())):
-            return Finished(setup, Echo(run.printed, listener))
+            return FinishedRun(setup, Echo(run.printed, listener))
         run.listener = self._listener
         return run
 
@@ -192,12 +192,12 @@ class Workspace:
     def _is_native(self, setup: Setup) -> bool:
         """A program that was too slow for the VM stays so as it grows."""
         pieces = self.setup.program.pieces
-        return isinstance(self.run, Finished) and setup.program.pieces[: len(pieces)] == pieces
+        return isinstance(self.run, FinishedRun) and setup.program.pieces[: len(pieces)] == pieces
 
-    def _carry_on(self, setup: Setup, version: Version, context: int) -> bool:
+    def _carry_on(self, setup: Setup, point: UndoPoint, context: int) -> bool:
         """Run just the last entry, if that gives what the whole program would, or if nothing else may be done."""
         run = self.run
-        if isinstance(run, Finished) or run.upcoming or not (entry := self._addition(run, setup, context)):
+        if isinstance(run, FinishedRun) or run.upcoming or not (entry := self._addition(run, setup, context)):
             return False
         printed, is_done = "", False
         try:
@@ -206,11 +206,11 @@ class Workspace:
             printed = "" if is_done else run.printed
         finally:
             if not is_done:
-                run.take_back(version.setup, version.entries, version.mark, may_restart=not version.mark)
-                if version.mark and (obstacle := missing_methods(version.mark.snapshot.missing)):
-                    self._note(f"what the entry did before it stopped is not taken back: {obstacle}")
+                run.take_back(point.setup, point.entries, point.mark, may_restart=not point.mark)
+                if point.mark and (reason := missing_methods(point.mark.snapshot.missing)):
+                    self._note(f"what the entry did before it stopped is not taken back: {reason}")
         if not is_done:
-            self._take(Finished(setup, Echo(printed, self._listener)))
+            self._take(FinishedRun(setup, Echo(printed, self._listener)))
         return True
 
     def _addition(self, run: Timeline, setup: Setup, context: int) -> Entry | None:
@@ -239,7 +239,7 @@ class Workspace:
 
     def _value(self, boundary: int) -> Any:
         run = self.run
-        if isinstance(run, Finished) or not entries.echoes(run.machine.spec):
+        if isinstance(run, FinishedRun) or not entries.echoes(run.machine.spec):
             return None
         progress, last = run.machine.world.progress, run.entries[-1].statements[-1:]
         is_from_entry = last and entries.end_of(last[0]) > boundary and not progress.is_halted
@@ -247,18 +247,18 @@ class Workspace:
 
     # History.
 
-    def _version(self) -> Version:
+    def _undo_point(self) -> UndoPoint:
         run, setup = self.run, self.setup
         count = len(run.entries) if isinstance(run, Timeline) else 0
         if setup.is_live:
-            return Version(setup, setup.inputs.extent, lambda: run, count, self.stepped().mark())
-        return Version(setup, setup.inputs.extent, ref(run), count, None)
+            return UndoPoint(setup, setup.inputs.extent, lambda: run, count, self.stepped().mark())
+        return UndoPoint(setup, setup.inputs.extent, ref(run), count, None)
 
-    def _remember(self, version: Version) -> None:
-        run, mark = version.run(), version.mark
-        if isinstance(run, Timeline) and mark and run.obstacle(mark):
+    def _remember(self, point: UndoPoint) -> None:
+        run, mark = point.run(), point.mark
+        if isinstance(run, Timeline) and mark and run.why_unreachable(mark):
             self._history.clear()
-        self._history.append(version)
+        self._history.append(point)
         while mark and len(self._history) > 1 and len(self._history) * mark.snapshot.size > MOST_WORDS:
             self._history.popleft()
 

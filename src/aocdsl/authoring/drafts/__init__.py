@@ -11,9 +11,9 @@ from ...api import loads
 from ...support.errors import Error, UsageError
 from ...support.source import Source
 from ..display import counted
-from .items import ROW_TOKENS, SPLIT_TOKENS, WHOLE_TOKENS, Item, Layout, layouts, tokenize
-from .shapes import Field, Keyword, Series, Shape, find_shapes
-from .writer import Writer
+from .items import ROW_TOKENS, SPLIT_TOKENS, WHOLE_TOKENS, Item, Separation, separations, tokenize
+from .shapes import Keyword, Placeholder, Series, Shape, find_shapes
+from .writer import DraftWriter
 
 MOST_SHAPES = 60
 LONGEST_EXAMPLE = 100
@@ -46,36 +46,38 @@ op: "up" INT   -> up
 """
 
 
-class Draft(NamedTuple):
+class GrammarDraft(NamedTuple):
     text: str
     summary: str
 
 
-def from_sample(sample: Source) -> Draft:
+def from_sample(sample: Source) -> GrammarDraft:
     """The likeliest draft that really runs on the sample."""
     if not sample.text.strip():
         raise UsageError(f"{sample.name} is empty, so there is nothing to make a grammar from")
     name = os.path.basename(sample.name)
-    for layout, shapes in _readings(sample.text):
-        writer = Writer(layout, shapes)
+    for separation, shapes in _readings(sample.text):
+        writer = DraftWriter(separation, shapes)
         if _runs(text := writer.text(name), sample):
-            return Draft(text, f"found {counted(len(shapes), 'shape')} of {writer.rule}: {', '.join(writer.aliases)}")
+            return GrammarDraft(
+                text, f"found {counted(len(shapes), 'shape')} of {writer.rule}: {', '.join(writer.aliases)}"
+            )
     line = sample.text.strip().split("\n")[0][:LONGEST_EXAMPLE].strip()
-    anything = Shape([Field("text", frozenset())], [Item(line, [])])
+    anything = Shape([Placeholder("text", frozenset())], [Item(line, [])])
     summary = "found no structure in lines or comma-separated items, so the draft takes each line as text"
-    return Draft(Writer(Layout(by_lines=True), [anything]).text(name), summary)
+    return GrammarDraft(DraftWriter(Separation(by_lines=True), [anything]).text(name), summary)
 
 
-def _readings(sample: str) -> list[tuple[Layout, list[Shape]]]:
-    choices = list(layouts(sample))
-    readings = [(layout, shapes) for layout in choices for shapes in _groupings(layout.items(sample))]
+def _readings(sample: str) -> list[tuple[Separation, list[Shape]]]:
+    choices = list(separations(sample))
+    readings = [(separation, shapes) for separation in choices for shapes in _groupings(separation.items(sample))]
     # A later layout goes first only if it is far simpler.
     readings.sort(key=lambda reading: _size(reading[1]) * 3 ** choices.index(reading[0]))
-    rows = Layout(by_lines=True).items(sample)
+    rows = Separation(by_lines=True).items(sample)
     if len(rows) > 1 and len(set(map(len, rows))) == 1 and not any(re.search(r"[\s,]", row) for row in rows):
         is_map = not readings or (len(readings[0][1]) > 1 and not re.search("[0-9]", sample))
         readings.insert(
-            0 if is_map else len(readings), (Layout(by_lines=True), find_shapes(tokenize(rows, ROW_TOKENS)))
+            0 if is_map else len(readings), (Separation(by_lines=True), find_shapes(tokenize(rows, ROW_TOKENS)))
         )
     return readings
 

@@ -20,7 +20,7 @@ COMMENT = re.compile(r"(?:^|(?<=\s))(#|//|;) +[^\W\d]", re.MULTILINE)
 ALL_KEPT = 3000  # Past this many items, only those that differ in more than their numbers are looked at.
 
 
-class Token(NamedTuple):
+class SampleToken(NamedTuple):
     kind: str  # "number", "word", "mark", "text", or "group" for all of a nest of brackets.
     text: str
     is_glued: bool  # To a neighbour, as the x of `3x2` and the y of `y=0` are.
@@ -33,10 +33,10 @@ class Token(NamedTuple):
 
 class Item(NamedTuple):
     text: str
-    tokens: list[Token]
+    tokens: list[SampleToken]
 
 
-class Layout(NamedTuple):
+class Separation(NamedTuple):
     """How items are set apart."""
 
     by_lines: bool
@@ -53,13 +53,13 @@ class Layout(NamedTuple):
         return [*texts[:ALL_KEPT], *rare.values()]
 
 
-def layouts(sample: str) -> Iterator[Layout]:
+def separations(sample: str) -> Iterator[Separation]:
     """The ways to read a sample, the likeliest first."""
     found = COMMENT.search(sample)
     comment = found[1] if found else ""
     # If the mark also stands glued to something, it is part of the language.
     is_data = comment and re.search(rf"^[^{comment[0]}\n]*\S{comment}", sample, re.MULTILINE)
-    by_lines = Layout(True, "", "" if is_data else comment)
+    by_lines = Separation(True, "", "" if is_data else comment)
     lines = by_lines.items(sample)
     counts = {mark: sum(len(brackets.split_outside(line, mark)) - 1 for line in lines) for mark in ",;"}
     separator, count = max(counts.items(), key=lambda each: each[1])
@@ -76,11 +76,11 @@ def tokenize(texts: list[str], pattern: re.Pattern[str]) -> list[Item]:
     return _split_initials([Item(text, list(_tokens(text, pattern, nesting))) for text in texts])
 
 
-def tokens_within(group: str) -> list[Token]:
+def tokens_within(group: str) -> list[SampleToken]:
     return list(_tokens(group, SPLIT_TOKENS, set()))
 
 
-def _tokens(text: str, pattern: re.Pattern[str], nesting: set[str]) -> Iterator[Token]:
+def _tokens(text: str, pattern: re.Pattern[str], nesting: set[str]) -> Iterator[SampleToken]:
     """A group that opens with one of the `nesting` brackets is one token."""
     groups = {start: end for start, end in brackets.outermost_groups(text) if text[start] in nesting}
     end = 0
@@ -88,10 +88,10 @@ def _tokens(text: str, pattern: re.Pattern[str], nesting: set[str]) -> Iterator[
         start, end = found.span()
         if start in groups:
             end = groups[start]
-            yield Token("group", text[start:end], False)
+            yield SampleToken("group", text[start:end], False)
         else:
             is_glued = text[start - 1 : start].isdigit() or bool(GLUE.match(text, end))
-            yield Token(str(found.lastgroup), found[0], is_glued)
+            yield SampleToken(str(found.lastgroup), found[0], is_glued)
 
 
 def _split_initials(items: list[Item]) -> list[Item]:
@@ -104,7 +104,7 @@ def _split_initials(items: list[Item]) -> list[Item]:
         first, *rest = item.tokens
         if first.kind == "word" and len(first.text) == 2 and not first.is_glued and rest and " " not in item.text:
             item = item._replace(
-                tokens=[Token("word", first.text[0], True), Token("word", first.text[1], False), *rest]
+                tokens=[SampleToken("word", first.text[0], True), SampleToken("word", first.text[1], False), *rest]
             )
         split.append(item)
     return split

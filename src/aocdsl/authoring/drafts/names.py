@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from .shapes import Element, Field, Keyword, Series, Shape
+from .shapes import Element, Keyword, Placeholder, Series, Shape
 
 MOST_WORDS = 4
 BY_MARK = {"<->": "link", "->": "arrow", "=>": "arrow", "=": "assign", ":": "entry", "-": "span", "..": "span"}
@@ -52,10 +52,10 @@ def arguments(elements: list[Element]) -> list[str]:
     return _numbered(names, "")
 
 
-def _noun(element: Field | Series) -> str:
-    if isinstance(element, Field):
+def _noun(element: Placeholder | Series) -> str:
+    if isinstance(element, Placeholder):
         return BY_KIND[element.kind]
-    fields = [each for each in element.part if isinstance(each, Field)]
+    fields = [each for each in element.part if isinstance(each, Placeholder)]
     return BY_KIND[fields[0].kind] + "s" if len(fields) == 1 else "parts"
 
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from .items import Item, Token
+from .items import Item, SampleToken
 
 LONGEST_SHAPE = 40
 MOST_VERBS = 40
@@ -20,14 +20,14 @@ LONGEST_TUPLE = 6  # More values than this in a row are a list, even if every it
 LONGEST_PART = 8  # The tokens of one member of a list.
 SEPARATORS = [(",",), (";",), (",", ";"), ("-",), ("/",), ("|",), ("->",), ()]
 VALUES = {"number", "word"}
-END = Token("end", "", False)
+END = SampleToken("end", "", False)
 
 
 class Keyword(NamedTuple):
     text: str
 
 
-class Field(NamedTuple):
+class Placeholder(NamedTuple):
     kind: str  # A token's, or "operand" for a number or a word.
     values: frozenset[str]
 
@@ -39,7 +39,7 @@ class Series(NamedTuple):
     separators: tuple[str, ...]  # Empty if white space separates them; two for lists of lists, the inner first.
 
 
-Element = Keyword | Field | Series
+Element = Keyword | Placeholder | Series
 
 
 class Shape(NamedTuple):
@@ -47,17 +47,17 @@ class Shape(NamedTuple):
     items: list[Item]
 
     @property
-    def fields(self) -> list[Field]:
+    def fields(self) -> list[Placeholder]:
         """All its fields, including those in its lists."""
         parts = (each.part if isinstance(each, Series) else [each] for each in self.elements)
-        return [element for part in parts for element in part if isinstance(element, Field)]
+        return [element for part in parts for element in part if isinstance(element, Placeholder)]
 
 
 class Cursor(NamedTuple):
     item: Item
     at: int
 
-    def peek(self, ahead: int = 0) -> Token:
+    def peek(self, ahead: int = 0) -> SampleToken:
         return self.item.tokens[self.at + ahead] if self.at + ahead < len(self.item.tokens) else END
 
     def after(self, count: int = 1) -> Cursor:
@@ -189,9 +189,9 @@ def _marks_vary(cursors: list[Cursor]) -> bool:
     )
 
 
-def _field(tokens: Collection[Token]) -> Field:
+def _field(tokens: Collection[SampleToken]) -> Placeholder:
     kinds = {token.kind for token in tokens}
-    return Field("operand" if len(kinds) > 1 else min(kinds), frozenset(token.text for token in tokens))
+    return Placeholder("operand" if len(kinds) > 1 else min(kinds), frozenset(token.text for token in tokens))
 
 
 def _series(cursors: list[Cursor], before: list[Element], shortest: int = 1) -> tuple[Series, list[Cursor]] | None:
@@ -222,7 +222,11 @@ def _members(cursor: Cursor, outline: list[set[str]], separators: tuple[str, ...
 
 
 def _is_list(
-    lengths: set[int], outline: list[set[str]], separators: tuple[str, ...], before: list[Element], after: set[Token]
+    lengths: set[int],
+    outline: list[set[str]],
+    separators: tuple[str, ...],
+    before: list[Element],
+    after: set[SampleToken],
 ) -> bool:
     """Numbers and separated values are readily a list. Words in a row and longer members need more to show it."""
     previous = before[-1].text if before and isinstance(before[-1], Keyword) else ""
@@ -238,7 +242,7 @@ def _is_list(
     return len(lengths) > 2 and not following & VALUES and not is_sentence
 
 
-def _element(column: set[Token], size: int) -> Element:
+def _element(column: set[SampleToken], size: int) -> Element:
     first, *others = column
     is_fixed = size > 1 and first.kind != "number" and all(other.text == first.text for other in others)
     return Keyword(first.text) if is_fixed else _field(column)
@@ -261,7 +265,7 @@ def _loosen_operands(shapes: list[Shape]) -> list[Shape]:
     def loosen(element: Element) -> Element:
         if isinstance(element, Series):
             return element._replace(part=list(map(loosen, element.part)))
-        if isinstance(element, Field) and (element.kind == "number" or element.values & registers):
+        if isinstance(element, Placeholder) and (element.kind == "number" or element.values & registers):
             return element._replace(kind="operand")
         return element
 

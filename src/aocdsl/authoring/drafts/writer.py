@@ -10,8 +10,8 @@ from typing import NamedTuple
 from ...support.errors import inert
 from . import names
 from .brackets import PAIRS
-from .items import Layout, tokens_within
-from .shapes import Element, Field, Keyword, Series, Shape
+from .items import Separation, tokens_within
+from .shapes import Element, Keyword, Placeholder, Series, Shape
 
 COMMON = ("INT", "SIGNED_INT", "NUMBER", "SIGNED_NUMBER", "WORD")
 GROUP_RULES = {"(": "parentheses", "[": "brackets", "{": "braces"}
@@ -21,20 +21,20 @@ OPERAND_HELPER = """\
 //@   return registers[operand] if operand[0].isalpha() else int(operand)"""
 
 
-class Helper(NamedTuple):
+class HelperRule(NamedTuple):
     """A rule that makes one value of a list, or of a member of a list."""
 
     name: str
     arguments: str
 
 
-class Writer:
-    def __init__(self, layout: Layout, shapes: list[Shape]) -> None:
-        self.layout, self.shapes = layout, shapes
-        self.rule = "item" if layout.separator else "line"
+class DraftWriter:
+    def __init__(self, separation: Separation, shapes: list[Shape]) -> None:
+        self.separation, self.shapes = separation, shapes
+        self.rule = "item" if separation.separator else "line"
         self.fields = [field for shape in shapes for field in shape.fields]
         self.terminals: dict[str, str] = {}  # With their regexes, unless they are imported.
-        self.helpers: dict[str, Helper] = {}  # By their bodies.
+        self.helpers: dict[str, HelperRule] = {}  # By their bodies.
         self.inlined: dict[str, str] = {}  # The bodies of rules that need no action, by name.
         self.group = self._add_group_rules() if any(field.kind == "group" for field in self.fields) else ""
         self.bodies = [self._body(shape.elements) for shape in shapes]
@@ -61,11 +61,11 @@ class Writer:
         return "\n\n".join(filter(None, sections)) + "\n"
 
     def _start(self) -> str:
-        separator = f'"{self.layout.separator}"'
+        separator = f'"{self.separation.separator}"'
         items = f"item ({separator} item)* {separator}?"
-        if not self.layout.by_lines:
+        if not self.separation.by_lines:
             return f"start: {items}"
-        return f"start: (row? _NEWLINE)*\nrow: {items}" if self.layout.separator else "start: (line? _NEWLINE)*"
+        return f"start: (row? _NEWLINE)*\nrow: {items}" if self.separation.separator else "start: (line? _NEWLINE)*"
 
     def _alternatives(self) -> str:
         width = min(max(map(len, self.bodies)), WIDEST_ALIGNED)
@@ -78,7 +78,7 @@ class Writer:
             element = pending.pop(0)
             if isinstance(element, Keyword):
                 words.append(json.dumps(element.text, ensure_ascii=not element.text.isprintable()))
-            elif isinstance(element, Field):
+            elif isinstance(element, Placeholder):
                 words.append(self.group if element.kind == "group" else self._terminal(element))
             else:
                 is_trailed = any(pending[:1] == [Keyword(each)] for each in element.separators[-1:])
@@ -108,7 +108,7 @@ class Writer:
         tokens = [token for group in groups for token in group]
         held = [token for token in tokens if token.text not in {*PAIRS, *PAIRS.values(), ","}]
         kinds = sorted({token.kind for token in held})
-        fields = [Field(kind, frozenset(token.text for token in held if token.kind == kind)) for kind in kinds]
+        fields = [Placeholder(kind, frozenset(token.text for token in held if token.kind == kind)) for kind in kinds]
         self.fields += fields
         # Commas separate the members if one stands between every two, and nowhere else.
         is_separated = all(
@@ -123,7 +123,7 @@ class Writer:
             members = '(_member ("," _member)*)?' if is_separated else '(_member | ",")*'
         rules = {left: name for left, name in GROUP_RULES.items() if left in texts}
         for left, name in rules.items():
-            self.helpers[f'"{left}" {members} "{PAIRS[left]}"'] = Helper(name, "*items")
+            self.helpers[f'"{left}" {members} "{PAIRS[left]}"'] = HelperRule(name, "*items")
         group = " | ".join(rules.values())
         if len(rules) > 1:
             self.inlined["_group"], group = group, "_group"
@@ -132,9 +132,9 @@ class Writer:
 
     def _helper(self, noun: str, body: str, arguments: str) -> str:
         number = 1 + sum(helper.name.startswith(noun) for helper in self.helpers.values())
-        return self.helpers.setdefault(body, Helper(f"{noun}{number}", arguments)).name
+        return self.helpers.setdefault(body, HelperRule(f"{noun}{number}", arguments)).name
 
-    def _terminal(self, field: Field) -> str:
+    def _terminal(self, field: Placeholder) -> str:
         kindred = {value for each in self.fields if each.kind == field.kind for value in each.values}
         name, regex = _TERMINALS[field.kind](field.values, kindred)
         self.terminals[name] = regex
@@ -153,19 +153,19 @@ class Writer:
     def _example(self) -> str:
         """The first item of each shape, unless it is long."""
         texts = [min(shape.items, key=lambda item: max(len(item.text), 40)).text for shape in self.shapes]
-        lines = self.layout.separator.join(texts).split("\n") if self.layout.separator else texts
+        lines = self.separation.separator.join(texts).split("\n") if self.separation.separator else texts
         program = "".join(f"//@   | {line}\n" for line in lines)
         return f'//@ example "one {self.rule} of each shape":\n{program}//@   part1 == {len(texts)}'
 
     def _directives(self) -> str:
-        space = "WS_INLINE" if self.layout.by_lines else "WS"
+        space = "WS_INLINE" if self.separation.by_lines else "WS"
         imported = [*(name for name in COMMON if self.terminals.get(name) == ""), space]
         lines = [f"%import common ({', '.join(imported)})"]
-        if self.layout.by_lines:
+        if self.separation.by_lines:
             lines.append("%import common.NEWLINE -> _NEWLINE")
         lines.append(f"%ignore {space}")
-        if self.layout.comment:
-            lines.append("%ignore /" + self.layout.comment.replace("/", r"\/") + ".*/")
+        if self.separation.comment:
+            lines.append("%ignore /" + self.separation.comment.replace("/", r"\/") + ".*/")
         return "\n".join(lines)
 
 

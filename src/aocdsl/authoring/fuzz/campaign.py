@@ -16,15 +16,15 @@ from hypothesis.errors import Unsatisfiable
 from ...engine.loaded import Loaded
 from ...support.errors import inert
 from ..display import counted
-from .judge import Finding, Judge, Trial, is_compared
 from .observation import PROGRAM_NAME, RUN, Outcome
-from .programs import Program, Programs
+from .oracle import Counterexample, Oracle, Trial, is_compared
+from .programs import GeneratedProgram, ProgramGenerator
 from .vocabulary import Vocabulary
 
 ROUND_SIZE = 30
 BARREN_ROUNDS = 3  # With nothing new for this long, a small language has no more programs.
 SHRINKING_SECONDS = 20.0
-FATES = {
+ENDINGS = {
     "value": "ran to the end",
     "error": "stopped with an error",
     "steps": "reached the step limit",
@@ -34,7 +34,7 @@ FATES = {
 }
 
 
-class _Over(BaseException):
+class _TimeIsUp(BaseException):
     """Raised to leave Hypothesis when time is up, since it has no time limit of its own."""
 
 
@@ -45,30 +45,30 @@ class _Found(Exception):
 class Campaign:
     def __init__(self, language: Loaded, settings: Mapping[str, Any], max_steps: int | None = None) -> None:
         """The examples lend their params, which are often the cheaper ones to run; `settings` override them."""
-        self.judge = Judge(language, max_steps)
-        spec = self.judge.spec
+        self.oracle = Oracle(language, max_steps)
+        spec = self.oracle.spec
         choices = [{**params, **settings} for params in [{}, *(test.params for test in spec.tests)]]
         distinct = {repr(params): params for params in choices}.values()
         self._sources = [(params, Vocabulary(spec, params)) for params in distinct]
-        self._programs = Programs(spec.grammar)
-        self.finding: Finding | None = None
-        self.fates: Counter[str] = Counter()  # How the runs ended, leaving out programs damaged on purpose.
+        self._programs = ProgramGenerator(spec.grammar)
+        self.counterexample: Counterexample | None = None
+        self.endings: Counter[str] = Counter()  # How the runs ended, leaving out programs damaged on purpose.
         self.damaged = 0
         self.compared = 0
         self.valued: Counter[str] = Counter()  # By query: the programs on which it came to a value or an error.
         self.uncompared: Counter[str] = Counter()  # Programs that native code declined, by its reason.
-        self._verdicts: dict[tuple[str, str], Finding | None] = {}
+        self._verdicts: dict[tuple[str, str], Counterexample | None] = {}
         self._deadline = 0.0
         self._quota = 0
 
     @property
     def tried(self) -> int:
-        return self.fates.total() + self.damaged
+        return self.endings.total() + self.damaged
 
     def run(self, seed: int, programs: int, seconds: float) -> None:
         barren = 0
-        with closing(self.judge.native), suppress(_Over, _Found):
-            self.judge.warm_up()
+        with closing(self.oracle.native), suppress(_TimeIsUp, _Found):
+            self.oracle.warm_up()
             self._deadline, self._quota = monotonic() + seconds, programs
             for number in count():
                 before = self.tried
@@ -78,25 +78,27 @@ class Campaign:
                     return
 
     def summary(self) -> Iterator[str]:
-        fates = [
-            f"{self.fates[kind]:,} {words}" for kind, words in FATES.items() if self.fates[kind] or kind == "value"
+        endings = [
+            f"{self.endings[kind]:,} {words}"
+            for kind, words in ENDINGS.items()
+            if self.endings[kind] or kind == "value"
         ]
         if self.damaged:
-            fates.append(f"{self.damaged:,} damaged on purpose")
-        yield ", ".join(fates)
-        if self.judge.why_no_native:
-            yield f"the engines were not compared: {inert(self.judge.why_no_native)}"
+            endings.append(f"{self.damaged:,} damaged on purpose")
+        yield ", ".join(endings)
+        if self.oracle.why_no_native:
+            yield f"the engines were not compared: {inert(self.oracle.why_no_native)}"
         else:
             yield f"the engines were compared on {counted(self.compared, 'program')}"
         for reason, times in self.uncompared.most_common():
             yield f"native code could not finish {times:,}: {inert(reason)}"
-        for query in self.judge.queries:
-            label, unvalued = inert(self.judge.label(query)), self.fates["value"] - self.valued[query]
-            if query in self.judge.properties:
+        for query in self.oracle.queries:
+            label, unvalued = inert(self.oracle.label(query)), self.endings["value"] - self.valued[query]
+            if query in self.oracle.properties:
                 yield f"{label} was checked on {counted(self.valued[query], 'program')}"
             elif unvalued:
                 yield f"{label} was too costly on {unvalued:,} of them, so its value was not compared there"
-        if self.fates["value"] * 10 < self.fates.total() and not self.finding:
+        if self.endings["value"] * 10 < self.endings.total() and not self.counterexample:
             yield "few programs ran to the end; add examples to draw tokens from, or try --set or --max-steps"
 
     def _round(self, seed: str, params: dict[str, Any], vocabulary: Vocabulary) -> None:
@@ -114,32 +116,36 @@ class Campaign:
             verbosity=hypothesis.Verbosity.quiet,
         )
         @hypothesis.given(self._programs.strategy(vocabulary))
-        def attempt(program: Program) -> None:
+        def attempt(program: GeneratedProgram) -> None:
             if self._verdict(program, params, vocabulary):
                 raise _Found
 
         with suppress(Unsatisfiable):
             attempt()
 
-    def _verdict(self, program: Program, params: dict[str, Any], vocabulary: Vocabulary) -> Finding | None:
+    def _verdict(
+        self, program: GeneratedProgram, params: dict[str, Any], vocabulary: Vocabulary
+    ) -> Counterexample | None:
         """Verdicts are remembered, so that a time limit cannot make one change while it is being shrunk."""
         self._check_budget()
         key = program.text, repr(params)
         if key not in self._verdicts:
             with _without_collection_hooks():
-                trial = self.judge.try_program(program.text, params)
-                if not self.finding:
+                trial = self.oracle.try_program(program.text, params)
+                if not self.counterexample:
                     self._count(program, trial)
                 vocabulary.learn(_tokens_that_ran(program, trial.vm[RUN]))
-                if trial.finding:
-                    self._keep(trial.finding)
-                mended = None if trial.finding else self._mended(program.text, params, trial.vm[RUN])
-            self._verdicts[key] = self._verdict(Program(mended, []), params, vocabulary) if mended else trial.finding
+                if trial.counterexample:
+                    self._keep(trial.counterexample)
+                mended = None if trial.counterexample else self._mended(program.text, params, trial.vm[RUN])
+            self._verdicts[key] = (
+                self._verdict(GeneratedProgram(mended, []), params, vocabulary) if mended else trial.counterexample
+            )
         return self._verdicts[key]
 
     def _check_budget(self) -> None:
-        if monotonic() > self._deadline or (self.tried >= self._quota and not self.finding):
-            raise _Over
+        if monotonic() > self._deadline or (self.tried >= self._quota and not self.counterexample):
+            raise _TimeIsUp
 
     def _mended(self, text: str, params: dict[str, Any], run: Outcome) -> str | None:
         """A failed program without the statements that fail, if it then runs.
@@ -150,26 +156,26 @@ class Campaign:
             self._check_budget()
             if not (text := self._programs.without_statement(text, offset)):
                 return None
-            run = self.judge.run_on_vm(text, params)
+            run = self.oracle.run_on_vm(text, params)
             if run.kind == "value":
                 return text
         return None
 
-    def _keep(self, finding: Finding) -> None:
-        if not self.finding:
+    def _keep(self, counterexample: Counterexample) -> None:
+        if not self.counterexample:
             self._deadline = monotonic() + SHRINKING_SECONDS
-        findings = filter(None, [self.finding, finding])
-        self.finding = min(findings, key=lambda each: (len(each.request.text), each.request.text))
+        counterexamples = filter(None, [self.counterexample, counterexample])
+        self.counterexample = min(counterexamples, key=lambda each: (len(each.request.text), each.request.text))
 
-    def _count(self, program: Program, trial: Trial) -> None:
+    def _count(self, program: GeneratedProgram, trial: Trial) -> None:
         self.compared += is_compared(RUN, trial.vm, trial.native)
         self.uncompared.update({each.value.split(";")[0] for each in trial.native.values() if each.kind == "unable"})
         if program.is_damaged and trial.vm[RUN].kind == "syntax":
             self.damaged += 1
         else:
-            self.fates[trial.vm[RUN].kind] += 1
+            self.endings[trial.vm[RUN].kind] += 1
         for query, outcome in trial.vm.items():
-            is_property = query in self.judge.properties
+            is_property = query in self.oracle.properties
             self.valued[query] += outcome.kind == "value" or (outcome.kind == "error" and not is_property)
 
 
@@ -191,7 +197,7 @@ def _failure_offset(text: str, run: Outcome) -> int | None:
     return None
 
 
-def _tokens_that_ran(program: Program, run: Outcome) -> Iterator[tuple[str, str]]:
+def _tokens_that_ran(program: GeneratedProgram, run: Outcome) -> Iterator[tuple[str, str]]:
     """All of a program's tokens, or those before the instruction that failed."""
     end = len(program.text) if run.kind == "value" else _failure_offset(program.text, run) or 0
     offset = 0

@@ -12,22 +12,24 @@ from ...grammar.grammar import Grammar
 from ...grammar.tree import Node
 from ..specimens import is_ignored, join_tokens, tree_of
 from .skeleton import DEDENT, INDENT, LINE_END, STATEMENT_END, Skeleton
-from .vocabulary import ALPHABET, Daring, Vocabulary, any_text
+from .vocabulary import ALPHABET, TokenPool, Vocabulary, any_text
 
 # No token holds these, so they can mark tokens off in the one string that `from_lark` gives.
 TOKEN_END, SLOT_END = "\0", "\1"
 FILLER = "filler"  # The slot of ignored text.
 # Which pool a program's tokens come from, and whether it is then damaged, to compare syntax errors.
-KINDS = [(Daring.KNOWN, False)] * 3 + [(Daring.TAME, False)] * 2 + [(Daring.WILD, False), (Daring.TAME, True)]
+KINDS = (
+    [(TokenPool.KNOWN, False)] * 3 + [(TokenPool.TAME, False)] * 2 + [(TokenPool.WILD, False), (TokenPool.TAME, True)]
+)
 
 
-class Program(NamedTuple):
+class GeneratedProgram(NamedTuple):
     text: str
     tokens: list[tuple[str, str]]  # Each token's slot, then its text.
     is_damaged: bool = False
 
 
-class Programs:
+class ProgramGenerator:
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         skeleton = Skeleton(grammar)
@@ -43,20 +45,22 @@ class Programs:
         explicit |= {mark: st.just(_marked(mark, texts.get(mark, ""))) for mark in skeleton.marks}
         # Making this strategy is slow, so there is one, whose tokens follow the program that is being drawn.
         self._shapes = from_lark(skeleton.lark, explicit=explicit, alphabet=st.just(" "))
-        self._drawing: tuple[Vocabulary, Daring]
+        self._drawing: tuple[Vocabulary, TokenPool]
 
-    def strategy(self, vocabulary: Vocabulary) -> st.SearchStrategy[Program]:
+    def strategy(self, vocabulary: Vocabulary) -> st.SearchStrategy[GeneratedProgram]:
         @st.composite
-        def programs(draw: st.DrawFn) -> Program:
-            daring, is_damaged = draw(st.sampled_from(KINDS))
-            self._drawing = vocabulary, daring
+        def programs(draw: st.DrawFn) -> GeneratedProgram:
+            pool, is_damaged = draw(st.sampled_from(KINDS))
+            self._drawing = vocabulary, pool
             tokens = [piece.partition(SLOT_END)[::2] for piece in draw(self._shapes).split(TOKEN_END)]
             tokens = _indented(tokens) if self._grammar.options.indent else tokens
             text = self._join([text for _, text in tokens if text])
-            if daring is Daring.WILD and not tree_of(self._grammar, text):  # A comment may have hidden a token.
+            if pool is TokenPool.WILD and not tree_of(self._grammar, text):  # A comment may have hidden a token.
                 tokens = [(slot, text) for slot, text in tokens if slot != FILLER]
                 text = self._join([text for _, text in tokens if text])
-            return Program(self._damage(draw, text), [], True) if is_damaged else Program(text, tokens)
+            return (
+                GeneratedProgram(self._damage(draw, text), [], True) if is_damaged else GeneratedProgram(text, tokens)
+            )
 
         return programs()
 
@@ -76,13 +80,13 @@ class Programs:
     def _token(self, slot: str) -> st.SearchStrategy[str]:
         @st.composite
         def token(draw: st.DrawFn) -> str:
-            vocabulary, daring = self._drawing
+            vocabulary, pool = self._drawing
             terminal = self._slots[slot]
-            text = draw(vocabulary.texts(slot, terminal, daring))
+            text = draw(vocabulary.texts(slot, terminal, pool))
             if terminal.name in self._grammar.options.keywords and self._grammar.is_reserved(text):
                 text += text[-1]
             marked = _marked(slot, text)
-            return marked + _marked(FILLER, draw(self._filler)) if daring is Daring.WILD else marked
+            return marked + _marked(FILLER, draw(self._filler)) if pool is TokenPool.WILD else marked
 
         return token()
 

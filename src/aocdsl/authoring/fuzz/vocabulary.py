@@ -26,7 +26,7 @@ MOST_LEARNED = 30
 LONGEST_LEARNED = 7
 
 
-class Daring(Enum):
+class TokenPool(Enum):
     KNOWN = auto()  # What has run in the same slot.
     TAME = auto()  # Small numbers, a few short words, and what the examples and params say.
     WILD = auto()  # Also numbers at the edges of machine words, and anything that the terminal matches.
@@ -41,7 +41,7 @@ class Vocabulary:
         self._from_examples = _tokens_of_examples(spec, params)
         self._learning: dict[str, set[str]] = defaultdict(set)
         self._learned: dict[str, set[str]] = {}
-        self._strategies: dict[tuple[str, Daring], st.SearchStrategy[str]] = {}
+        self._strategies: dict[tuple[str, TokenPool], st.SearchStrategy[str]] = {}
 
     def learn(self, tokens: Iterable[tuple[str, str]]) -> None:
         for slot, text in tokens:
@@ -53,13 +53,13 @@ class Vocabulary:
         self._learned = {slot: texts.copy() for slot, texts in self._learning.items()}
         self._strategies.clear()
 
-    def texts(self, slot: str, terminal: Terminal, daring: Daring) -> st.SearchStrategy[str]:
-        if (slot, daring) not in self._strategies:
-            self._strategies[slot, daring] = self._texts(slot, terminal, daring)
-        return self._strategies[slot, daring]
+    def texts(self, slot: str, terminal: Terminal, pool: TokenPool) -> st.SearchStrategy[str]:
+        if (slot, pool) not in self._strategies:
+            self._strategies[slot, pool] = self._texts(slot, terminal, pool)
+        return self._strategies[slot, pool]
 
-    def _texts(self, slot: str, terminal: Terminal, daring: Daring) -> st.SearchStrategy[str]:
-        if terminal.literal is not None and not (terminal.ignores_case and daring is Daring.WILD):
+    def _texts(self, slot: str, terminal: Terminal, pool: TokenPool) -> st.SearchStrategy[str]:
+        if terminal.literal is not None and not (terminal.ignores_case and pool is TokenPool.WILD):
             return st.just(terminal.literal)
         tame = _matching(terminal, [*self._hints, *LIKELY])
         if len(tame) < 4 or len(specimens(terminal.regex)) < 20:
@@ -67,9 +67,9 @@ class Vocabulary:
         from_examples = self._from_examples[terminal.name]
         if not tame + from_examples:
             return any_text(terminal)
-        if daring is Daring.KNOWN:
+        if pool is TokenPool.KNOWN:
             return _one_of(self._learned.get(slot) or [*from_examples, *tame[:3]])
-        if daring is Daring.TAME:
+        if pool is TokenPool.TAME:
             return _one_of(tame + from_examples)
         numbers = [_matching(terminal, each) for each in (map(str, range(-20, 300)), EDGES)]
         return st.one_of(_one_of(tame + from_examples), *map(_one_of, filter(None, numbers)), any_text(terminal))

@@ -36,5 +36,5 @@ def _coloured(file: LanguageFile, mention: Mention) -> Coloured:
     if kind == "import" and is_called:
         return Coloured(span, "class" if name[0].isupper() else "function", modifiers)
     if kind in ("param", "result"):
-        modifiers = (*modifiers, "readonly")
+        return Coloured(span, COLOURS.get(kind, "variable"), (*modifiers, "readonly"))
     return Coloured(span, COLOURS.get(kind or "", "variable"), modifiers)

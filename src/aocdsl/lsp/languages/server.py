@@ -14,9 +14,9 @@ from lsprotocol import types
 from ..document import LEGEND, Document
 from ..draft import Setup
 from ..server import LONGEST_CHECK_SECONDS, Server
-from ..worker import Lost, Worker
+from ..worker import WorkerFailure, WorkerProcess
 from . import analysis
-from .version import RUN_EXAMPLES, Version
+from .version import RUN_EXAMPLES, FileVersion
 
 PAUSE_SECONDS = 0.3  # The compiler is asked once typing has stopped for so long.
 SECONDS_FOR_TYPES = 2  # After that, a hover makes do with what Jedi infers.
@@ -25,18 +25,18 @@ SECONDS_FOR_TYPES = 2  # After that, a hover makes do with what Jedi infers.
 class LanguageFileServer(Server):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._versions: dict[str, Version] = {}
-        self._runners: dict[Worker, str] = {}  # With the URI of the file whose examples each is running.
+        self._versions: dict[str, FileVersion] = {}
+        self._runners: dict[WorkerProcess, str] = {}  # With the URI of the file whose examples each is running.
         self._reader = ThreadPoolExecutor(1)  # So that a slow question delays no edit. Jedi allows only one thread.
-        self._answer(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, Version.colours, LEGEND)
-        self._answer(types.TEXT_DOCUMENT_HOVER, Version.hover, patience=SECONDS_FOR_TYPES)
-        self._answer(types.TEXT_DOCUMENT_COMPLETION, Version.completions, types.CompletionOptions(["."]))
-        self._answer(types.TEXT_DOCUMENT_DEFINITION, Version.definitions)
-        self._answer(types.TEXT_DOCUMENT_REFERENCES, Version.references)
-        self._answer(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, Version.highlights)
-        self._answer(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, Version.outline)
-        self._answer(types.TEXT_DOCUMENT_CODE_ACTION, Version.code_actions)
-        self._answer(types.TEXT_DOCUMENT_CODE_LENS, Version.lenses)
+        self._answer(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, FileVersion.colours, LEGEND)
+        self._answer(types.TEXT_DOCUMENT_HOVER, FileVersion.hover, seconds_for_types=SECONDS_FOR_TYPES)
+        self._answer(types.TEXT_DOCUMENT_COMPLETION, FileVersion.completions, types.CompletionOptions(["."]))
+        self._answer(types.TEXT_DOCUMENT_DEFINITION, FileVersion.definitions)
+        self._answer(types.TEXT_DOCUMENT_REFERENCES, FileVersion.references)
+        self._answer(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, FileVersion.highlights)
+        self._answer(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, FileVersion.outline)
+        self._answer(types.TEXT_DOCUMENT_CODE_ACTION, FileVersion.code_actions)
+        self._answer(types.TEXT_DOCUMENT_CODE_LENS, FileVersion.lenses)
         self.connection.command(RUN_EXAMPLES)(partial(self._run_examples))
 
     async def examine(self, document: Document) -> None:
@@ -46,7 +46,7 @@ class LanguageFileServer(Server):
         if any(each.severity == "error" for each in version.findings):
             return
         await asyncio.sleep(PAUSE_SECONDS)
-        with suppress(Lost):
+        with suppress(WorkerFailure):
             version.hints, version.file.types = await self.helper.call(analysis.compilers_view, self.setup, draft)
         if version.hints:
             self.publish(document, version.problems)
@@ -56,21 +56,25 @@ class LanguageFileServer(Server):
             runner.stop()
         former = self._versions.pop(uri, None)
         if document:
-            self._versions[uri] = Version(document, self.setup, former)
+            self._versions[uri] = FileVersion(document, self.setup, former)
         super().replace(uri, document)
 
     def _answer(
-        self, method: str, question: Callable[[Version, Any], object], options: object = None, patience: float = 0
+        self,
+        method: str,
+        question: Callable[[FileVersion, Any], object],
+        options: object = None,
+        seconds_for_types: float = 0,
     ) -> None:
-        """Register a request's handler. `patience` is how long it waits for the compiler's types.
+        """Register a request's handler. `seconds_for_types` is how long it waits for the compiler's types.
 
         A question that the editor withdraws while it waits for its turn is never begun.
         """
 
         async def answer(params: Any) -> object:
             version = self._versions[self.document(params.text_document.uri).uri]
-            if patience:
-                await asyncio.wait([self.examinations[version.document.uri]], timeout=patience)
+            if seconds_for_types:
+                await asyncio.wait([self.examinations[version.document.uri]], timeout=seconds_for_types)
             return await asyncio.wrap_future(self._reader.submit(question, version, params))
 
         self.handle(method, answer, options)
@@ -80,14 +84,14 @@ class LanguageFileServer(Server):
         uri, line = [*arguments, None, None][:2]
         version = self._versions[self.document(str(uri)).uri]
         document = version.document
-        runner = Worker(LONGEST_CHECK_SECONDS * (1 + document.draft.text.count("example")))
+        runner = WorkerProcess(LONGEST_CHECK_SECONDS * (1 + document.draft.text.count("example")))
         self._runners[runner] = document.uri
         try:
             report = await runner.call(
                 analysis.run_examples, self.setup, document.draft, None if line is None else line + 1
             )
-        except Lost as lost:
-            report = analysis.Report(f"running the examples {lost}", {})
+        except WorkerFailure as failure:
+            report = analysis.Report(f"running the examples {failure}", {})
         finally:
             del self._runners[runner]
             runner.stop()

@@ -20,8 +20,8 @@ from .shadow import Shadow
 RUN_EXAMPLES = "aocdsl.runExamples"  # It takes a document's URI, and may take the line of one example, from 0.
 
 
-class Version:
-    def __init__(self, document: Document, setup: Setup, former: Version | None) -> None:
+class FileVersion:
+    def __init__(self, document: Document, setup: Setup, former: FileVersion | None) -> None:
         self.document = document
         self.file: LanguageFile = LanguageFile(document.draft, former.file if former else None)
         self.findings: list[Problem] = []

@@ -28,7 +28,7 @@ INPUT_SIZES = (0, 1, 8, 8, 8, 8)
 MOST_TIMEOUTS = 2  # How often a query may run out of time, with never an answer, before it is no longer asked.
 
 
-class Finding(NamedTuple):
+class Counterexample(NamedTuple):
     message: str
     place: Place | None
     details: dict[str, str]
@@ -52,10 +52,10 @@ class Finding(NamedTuple):
 class Trial(NamedTuple):
     vm: Observation
     native: Observation  # Empty if there is no native engine.
-    finding: Finding | None
+    counterexample: Counterexample | None
 
 
-class Judge:
+class Oracle:
     def __init__(self, language: Loaded, max_steps: int | None = None) -> None:
         self.language = language.with_claims()
         self.spec = self.language.spec
@@ -85,10 +85,10 @@ class Judge:
         self._timeouts.update(keys[query] for query in queries if query in vm and vm[query].kind == "unknown")
         self._answered.update(keys[query] for query in queries if query in vm and vm[query].kind == "value")
         natives = [] if self.why_no_native else list(self._native_runs(request, vm))
-        findings = [*self._crashes(request, "the VM", vm), *self._broken_properties(request, vm)]
+        counterexamples = [*self._crashes(request, "the VM", vm), *self._broken_properties(request, vm)]
         for asked, native in natives:
-            findings += [*self._crashes(asked, "native code", native), *self._disagreements(asked, vm, native)]
-        return Trial(vm, natives[-1][1] if natives else {}, next(iter(findings), None))
+            counterexamples += [*self._crashes(asked, "native code", native), *self._disagreements(asked, vm, native)]
+        return Trial(vm, natives[-1][1] if natives else {}, next(iter(counterexamples), None))
 
     def run_on_vm(self, text: str, params: dict[str, Any]) -> Outcome:
         request = Request(text, params, [], self.max_steps, self.seconds, self._input_for(text))
@@ -119,13 +119,13 @@ class Judge:
             yield free, self.native.observe(free)
         yield request, self.native.observe(request)
 
-    def _crashes(self, request: Request, engine: str, seen: Observation) -> Iterator[Finding]:
+    def _crashes(self, request: Request, engine: str, seen: Observation) -> Iterator[Counterexample]:
         for query, outcome in seen.items():
             if outcome.kind == "crash":
                 message = f"{engine} crashed on {self.label(query)}: {outcome.value}"
-                yield Finding(message, None, {}, request, "nothing crashes", self._assertion(query, outcome))
+                yield Counterexample(message, None, {}, request, "nothing crashes", self._assertion(query, outcome))
 
-    def _broken_properties(self, request: Request, vm: Observation) -> Iterator[Finding]:
+    def _broken_properties(self, request: Request, vm: Observation) -> Iterator[Counterexample]:
         results = {name: vm[name] for name in self.spec.results if name in vm}
         failures = [outcome.value for outcome in results.values() if outcome.kind == "error"]
         # A result's own error is no fault of a property, and one that ran out of time may have been about to fail.
@@ -142,9 +142,9 @@ class Judge:
 
             values = {name: str(outcome) for name, outcome in results.items()}
             assertion = ast.unparse(claim.value)
-            yield Finding(f"{self.label(query)} {problem}", claim.place, values, request, claim.title, assertion)
+            yield Counterexample(f"{self.label(query)} {problem}", claim.place, values, request, claim.title, assertion)
 
-    def _disagreements(self, request: Request, vm: Observation, native: Observation) -> Iterator[Finding]:
+    def _disagreements(self, request: Request, vm: Observation, native: Observation) -> Iterator[Counterexample]:
         for query in (query for query in vm if is_compared(query, vm, native)):
             # The engines may count the loops inside backends a little differently.
             is_approximate = self.spec.backends and "steps" in (vm[query].kind, native[query].kind, vm[RUN].kind)
@@ -152,7 +152,9 @@ class Judge:
                 limit = f", with --max-steps {request.max_steps}" if request.max_steps is not None else ""
                 message = f"the engines disagree on {self.label(query)}{limit}; this is a bug in aocdsl"
                 values = {"vm": str(vm[query]), "native": str(native[query])}
-                yield Finding(message, None, values, request, "the engines agree", self._assertion(query, vm[query]))
+                yield Counterexample(
+                    message, None, values, request, "the engines agree", self._assertion(query, vm[query])
+                )
 
     def _assertion(self, query: str, outcome: Outcome) -> str | None:
         if query in self.properties:
