@@ -3,6 +3,6 @@
 Each module registers what it checks with `context.checks` or `context.operation`.
 """
 
-from . import attributes, containers, operators, run, statements
+from . import attributes, class_tests, containers, operators, run, statements
 
-__all__ = ["attributes", "containers", "operators", "run", "statements"]
+__all__ = ["attributes", "class_tests", "containers", "operators", "run", "statements"]

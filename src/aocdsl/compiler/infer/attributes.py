@@ -1,17 +1,15 @@
-"""Variables, attributes, and questions about a value's class."""
+"""Variables and attributes, and what the library asks about the members of a class."""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
-from .abstract import is_abstract, is_among_abstract
 from .calls import allocate, attribute, call, inherited, inherited_attribute, method, named, new_object, set_field
-from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_users, member_of
-from .context import (  # fmt: skip
+from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
+from .context import (
     NOTHING,
     Context,
     after,
@@ -26,10 +24,11 @@ from .context import (  # fmt: skip
     once,
     operation,
 )
+from .counterparts import is_plain_field, python_has
 from .operators import binary
 from .passing import call_code
 
-SEQUENCES = ("list", "tuple", "deque", "range")
+ABSENT = Kind("absent", "nothing")
 
 
 @checks(core.Call)
@@ -45,7 +44,7 @@ def _call(context: Context, node: core.Call) -> ir.Expr:
         return context.with_operands(node, [*callee.args, *node.args], lambda values: once(values, through_super))
 
     def go_on(values: list[ir.Expr]) -> ir.Expr:
-        if node.method and not all(map(is_simple, values[1:])) and _may_be_field(context, values[0], node.method):
+        if node.method and not all(map(is_simple, values[1:])) and _is_looked_up_first(context, values[0], node.method):
             return call(context, _attribute(context, node.method, values[0]), values[1:], node.keywords)
         if node.method:
             return method(context, values[0], node.method, values[1:], node.keywords)
@@ -54,10 +53,19 @@ def _call(context: Context, node: core.Call) -> ir.Expr:
     return context.with_operands(node, [callee, *node.args], go_on)
 
 
-def _may_be_field(context: Context, owner: ir.Expr, name: str) -> bool:
-    """A function in a field is read before its arguments, which may replace it."""
-    objects = (atom for kind, atom in owner.type.items() if is_instance(kind) and kind.form == "object")
-    return not name.startswith("__") and any(context.read(atom.slot(name)) for atom in objects)
+def _is_looked_up_first(context: Context, owner: ir.Expr, name: str) -> bool:
+    """Whether a callee must be found before its arguments run: they may replace it, or finding it runs code."""
+
+    def shows(kind: Kind) -> bool:
+        if not (is_instance(kind) or is_class(kind)):
+            return False
+        member = kind.meaning.find(name)
+        if member and is_users(kind.meaning, name) and member.role in ("property", "cached", "variable"):
+            return True
+        is_field = kind.form == "object" and bool(context.read(owner.type[kind].slot(name)))
+        return is_field or (not member and is_users(kind.meaning, "__getattr__"))
+
+    return not name.startswith("__") and any(map(shows, owner.type))
 
 
 @operation("super")
@@ -96,19 +104,24 @@ def _attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
     """A second value is the default that `getattr` was given."""
 
     def get(loads: list[ir.Expr]) -> ir.Expr:
-        otherwise = (lambda: loads[1]) if len(loads) > 1 else None
-        return context.split(loads[0], lambda one: attribute(context, one, name, otherwise))
+        return context.split(loads[0], lambda one: attribute(context, one, name, *loads[1:]))
 
     return once(values, get)
 
 
 @operation("has")
 def _has(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
-    absent = Kind("absent", "nothing")
-
     def test(one: ir.Expr) -> ir.Expr:
-        value = attribute(context, one, name, lambda: literal(absent))
-        return is_among(value, value.type.keys() - {absent})
+        kind = kind_of(one)
+        cls = kind.meaning if is_class(kind) else class_of(context, kind)
+        if is_users(cls, name):
+            is_there = is_class(kind) and bool(getattr(cls.find(name), "code", None))
+        else:
+            is_there = not context.function.is_library and bool(python_has(context, kind, name))
+        if is_there:
+            return literal(True)
+        value = attribute(context, one, name, literal(ABSENT))
+        return is_among(value, value.type.keys() - {ABSENT})
 
     return once([owner], lambda loads: context.split(loads[0], test))
 
@@ -117,44 +130,57 @@ def _has(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
 def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
     def assign(owner: ir.Expr, value: ir.Expr) -> ir.Expr:
         kind = kind_of(owner)
-        cls = kind.meaning
-        if is_class(kind) and (member := cls.members.get(name)) and member.variable:
-            return _set_global(context, member.variable, value)
-        if is_class(kind) and _takes_new_variable(cls, name):
-            context.world.fields.admit(plain(Kind(name, "nothing", cls)))
-            return _set_global(context, cls.added_variable(name), value)
-        if isinstance(cls, core.Code) and cls.origin and (name in ("__doc__", "__name__") or not name.startswith("__")):
-            if not cls.held:
-                context.world.wanted_objects.add(cls.origin)
+        meaning = kind.meaning
+        if is_instance(kind):
+            return _set_on_instance(context, owner, name, value)
+        if is_class(kind):
+            return _set_on_class(context, meaning, name, value)
+        is_free = name in ("__doc__", "__name__") or not name.startswith("__")
+        if isinstance(meaning, core.Code) and meaning.origin and is_free:
+            if not meaning.held:
+                context.world.wanted_objects.add(meaning.origin)
                 return literal(None)  # The language is then checked again.
             atom_of(owner).slot(f".{name}").admit(plain(UNSET))
             return set_field(context, owner, f".{name}", value)
-        if not is_instance(kind):
-            is_refused = kind.meaning is None or isinstance(kind.meaning, int)
-            return (
-                decline(f"{name} cannot be set")
-                if is_refused
-                else context.obstacle(f"setting {name} of this is not compiled")
-            )
-        if (setter := cls.find(f"{name}=")) and setter.code:
-            return call_code(context, setter.code, [owner, value], ["", ""])
-        is_frozen = any(each.is_frozen for each in cls.ancestors) and context.function.name != "__init__"
-        if (
-            kind.form == "record"
-            or is_frozen
-            or not cls.has_room_for(name)
-            or _is_property(context, member_of(cls, name))
-        ):
+        if meaning is None or isinstance(meaning, int):
             return decline(f"{name} cannot be set")
-        return set_field(context, owner, name, value)
+        return context.obstacle(f"setting {name} of this is not compiled")
 
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
 
 
+def _set_on_class(context: Context, cls: core.Class, name: str, value: ir.Expr) -> ir.Expr:
+    is_fixed = name in cls.nested or f"_value_of_{name}" in cls.members  # A class in its body, or an enum's member.
+    if (member := cls.members.get(name)) and member.variable and not is_fixed:
+        return _set_global(context, member.variable, value)
+    if is_fixed or not _takes_new_variable(cls, name):
+        return context.obstacle(f"setting {name} of this is not compiled")
+    context.world.fields.admit(plain(Kind(name, "nothing", cls)))
+    return _set_global(context, cls.added_variable(name), value)
+
+
+def _set_on_instance(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
+    kind = kind_of(owner)
+    cls: core.Class = kind.meaning
+    home = cls.owner_of(name)
+    if home and (setter := home.members.get(f"{name}=")) and setter.code:
+        return call_code(context, setter.code, [owner, value], ["", ""])
+    is_frozen = any(each.is_frozen for each in cls.ancestors) and not context.instance.code.is_synthesised
+    if kind.form == "record" or is_frozen or not cls.has_room_for(name) or _is_property(context, member_of(cls, name)):
+        return decline(f"{name} cannot be set")
+    if context.function.is_library or is_users(cls, name):
+        return set_field(context, owner, name, value)
+    if name == "args" and cls.descends_from("BaseException"):
+        args = context.helper("_as_tuple", value)
+        return set_field(context, owner, name, args) if args.type else args
+    if not is_plain_field(cls, name):
+        return context.obstacle(f"setting {name} of this is not compiled")
+    return set_field(context, owner, name, value)
+
+
 def _is_property(context: Context, member: core.Member | None) -> bool:
     if member and member.variable:
-        held = context.read(member.variable.slot)
-        return any(is_instance(kind) and kind.meaning.descends_from("property") for kind in held)
+        return any(is_of(kind, "property") for kind in context.read(member.variable.slot))
     return member is not None and member.role == "property"
 
 
@@ -167,7 +193,8 @@ def _takes_new_variable(cls: core.Class, name: str) -> bool:
 def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
     def delete(owner: ir.Expr) -> ir.Expr:
         kind = kind_of(owner)
-        if not is_instance(kind) or kind.form != "object" or kind.meaning.is_library or kind.meaning.find(name):
+        is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
+        if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
             return context.obstacle(f"deleting {name} of this is not compiled")
         return after(
             [context.assured(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
@@ -209,62 +236,6 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
         return result
 
     return once(values, lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1], loads[2:])))
-
-
-@operation("type")
-def _type(context: Context, _: None, value: ir.Expr) -> ir.Expr:
-    def of_one(one: ir.Expr) -> ir.Expr:
-        cls = class_of(context, kind_of(one))
-        return after(
-            [one],
-            context.obstacle("the type of this is not compiled")
-            if cls.is_library and cls.name[0] == "_"
-            else literal(cls.own_kind),
-        )
-
-    return context.split(value, of_one)
-
-
-def classes_in(context: Context, classes: ir.Expr) -> list[core.Class] | None:
-    """The classes that the second argument of `isinstance` names, if those are always the same."""
-    if len(classes.type) != 1:
-        return None
-    if is_class(kind := kind_of(classes)):
-        context.world.compare(kind)
-        return [kind.meaning]
-    parts: list[Any] = (
-        [classes_in(context, context.field(classes, name)) for name in atom_of(classes).slots]
-        if is_fixed_tuple(kind)
-        else [None]
-    )
-    return None if None in parts else [cls for part in parts for cls in part]
-
-
-@operation("isinstance")
-def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
-    def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
-        wanted = classes_in(context, one)
-        if wanted is None or any(cls.descends_from("_Unknowable") for cls in wanted):
-            return context.obstacle("isinstance is not compiled with this as its class")
-        is_object = any(cls.is_library and cls.name == "object" for cls in wanted)
-        kinds = [kind for kind in loaded.type if is_object or {*class_of(context, kind).ancestors} & {*wanted}]
-        for cls in filter(is_abstract, wanted):
-            kinds += (kind for kind in loaded.type if is_among_abstract(context, kind, cls))
-        return is_among(loaded, kinds)
-
-    return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
-
-
-@operation("issubclass")
-def _issubclass(context: Context, _: None, cls: ir.Expr, classes: ir.Expr) -> ir.Expr:
-    if (wanted := classes_in(context, classes)) is None or any(map(is_abstract, wanted)):
-        return context.obstacle("issubclass is not compiled with this as its class")
-    return is_among(cls, [kind for kind in cls.type if is_class(kind) and {*kind.meaning.ancestors} & {*wanted}])
-
-
-@operation("is_sequence")
-def _is_sequence(context: Context, _: None, value: ir.Expr) -> ir.Expr:
-    return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
 
 
 @operation("defines")
@@ -349,27 +320,3 @@ def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 def _has_a_say_in_copying(cls: core.Class) -> bool:
     fillers = {LIST: ("__iter__", "append"), DICT: ("__setitem__", "items")}.get(container_of(cls) or UNSET, ())
     return any(is_users(cls, name) for name in ("__getattr__", "__new__", *fillers)) or bool(cls.find("__reduce__"))
-
-
-@operation("exception")
-def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
-    """What `raise` makes of its operand."""
-
-    def of_one(one: ir.Expr) -> ir.Expr:
-        kind = kind_of(one)
-        if not isinstance(kind.meaning, core.Class) or not any(
-            map(kind.meaning.descends_from, ("BaseException", "_Halt"))
-        ):
-            return after([one], decline("what is raised is not an exception"))
-        return call(context, one, []) if is_class(kind) else one
-
-    return context.split(value, of_one)
-
-
-@operation("catches")
-def _catches(context: Context, _: None, classes: ir.Expr) -> ir.Expr:
-    if (caught := classes_in(context, classes)) is None:
-        return context.obstacle("an except is compiled only with classes that are always the same")
-    for cls in caught:
-        context.world.caught.admit(literal(cls.own_kind).type)
-    return literal(None)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
 from itertools import takewhile
 from types import FunctionType
 from typing import Any
@@ -14,24 +13,41 @@ from ..lower.constants import OPERATOR_NAMES
 from ..lower.scope import uncompiled
 from ..typed import nodes as ir
 from ..typed.program import SOURCES, Source
-from ..typed.types import BOOL, DICT, FLOAT, INT, STR, TUPLE, UNSET, Kind, Type, join, of, plain
+from ..typed.types import BOOL, DICT, FLOAT, INT, NONE, STR, TUPLE, UNSET, Kind, Type, join, of, plain
 from .classes import (  # fmt: skip
     BASE,
     BUILT_IN_KINDS,
     Method,
     boxed_kind,
+    built_in_base,
     class_of,
     container_of,
     is_built_in,
     is_class,
     is_fixed_tuple,
     is_instance,
+    is_of,
     is_users,
     library_class,
     member_of,
 )
-from .context import NOTHING, Context, Helper, after, atom_of, checks, decline, kind_of, literal, once, stopped
-from .faults import is_written, lacking, left_out
+from .context import (
+    NOTHING,
+    Context,
+    Helper,
+    after,
+    atom_of,
+    checks,
+    choose,
+    decline,
+    is_among,
+    kind_of,
+    literal,
+    once,
+    stopped,
+)
+from .counterparts import left_out, python_has, real_function
+from .faults import is_named, is_written, lacking, type_error
 from .passing import Values, call_code, spread
 from .primitives import has_rows, hook, may_catch, resolve
 
@@ -73,10 +89,9 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         if not bound and (not values or keywords[0]):
             return context.obstacle("a method is compiled only with its object as the first argument")
         owner, *rest = *bound, *values
-        if not bound and meaning.name == "__getitem__" and len(rest) == 1:
-            return context.helper("_item_of_base", owner, rest[0])
-        owner = owner if bound else held_container(context, owner)  # As in `list.append(self, item)`.
-        return method(context, owner, meaning.name, rest, keywords[1 - len(bound) :], of_class=True)
+        if bound:
+            return method(context, owner, meaning.name, rest, keywords, of_class=True)
+        return once(values, lambda loads: _call_unbound(context, meaning, loads, keywords))
     if is_class(kind):
         return _construct(context, meaning, values, keywords)
     if kind.name == "Block" and not values:
@@ -88,6 +103,19 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
         guard = ir.If(context.helper("_is_at_depth_limit"), [ir.Evaluate(context.helper("_raise_too_deep"))], [])
         return ir.Inline(run.type, [guard], run)
     return method(context, callee, "__call__", values, keywords)
+
+
+def _call_unbound(context: Context, unbound: Method, values: Values, keywords: Sequence[str]) -> ir.Expr:
+    """As in `list.append(self, item)`."""
+
+    def on(owner: ir.Expr) -> ir.Expr:
+        if unbound.owner not in class_of(context, kind_of(owner)).ancestors:
+            return decline(f"the method {unbound.name} is given an object of another class")
+        if unbound.name == "__getitem__" and len(values) == 2:
+            return context.helper("_item_of_base", owner, values[1])
+        return method(context, held_container(context, owner), unbound.name, values[1:], keywords[1:], of_class=True)
+
+    return context.split(values[0], on)
 
 
 def given_by(sources: Sequence[Source], conversion: str | None, read: Callable[..., Type]) -> Type:
@@ -153,9 +181,8 @@ def method(
 def _holds(context: Context, owner: ir.Expr, name: str) -> bool:
     """Whether a name may be the owner's own, and not its class's."""
     kind, atom = kind_of(owner), atom_of(owner)
-    if name.startswith("__"):
-        # Syntax and the library ask the class of a class.
-        return is_class(kind) and not context.function.is_library and is_written(context.site, name)
+    if name.startswith("__") and (context.function.is_library or not is_written(context.site, name)):
+        return False  # Syntax and the library look a special method up on the class.
     if isinstance(kind.meaning, core.Code):
         return kind.form == "object" and bool(context.read(atom.slot(f".{name}")))
     if is_instance(kind):
@@ -174,6 +201,8 @@ def inherited(
     """Call what an object's class gives it. `start` is the class that `super()` was used in."""
     kind = kind_of(receiver)
     cls = kind.meaning if start and is_class(kind) else class_of(context, kind)
+    if start and start not in cls.ancestors and name != "__new__":
+        return decline("super() is given an object of another class")
     member = member_of(cls, name, start)
     if not start and _added(context, cls, name):
         return call(context, attribute(context, receiver, name), values, keywords)
@@ -198,7 +227,7 @@ def inherited(
         return _operate(context, receiver, name.strip("_"), values, keywords)
     if cls.find("__getattr__") and not name.startswith("__") and not start:
         return call(context, attribute(context, receiver, name), values, keywords)
-    return lacking(context, cls, name)
+    return lacking(context, kind, cls, name)
 
 
 def _is_operator(cls: core.Class, name: str) -> bool:
@@ -220,7 +249,8 @@ def _operate(context: Context, owner: ir.Expr, name: str, values: Values, keywor
 
 def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core.Class) -> ir.Expr:
     """`super().name`, where it is not called."""
-    member = member_of(class_of(context, kind_of(owner)), name, start)
+    cls = class_of(context, kind_of(owner))
+    member = member_of(cls, name, start) if start in cls.ancestors else None
     if not member or member.role == "cached":
         return context.obstacle(f"super().{name} is not compiled")
     if member.code and member.role == "method":
@@ -247,50 +277,109 @@ def has_method(context: Context, kind: Kind, name: str) -> bool:
     return has_rows(f".{name}", container or kind) or cls.find(name) is not None
 
 
-def attribute(context: Context, owner: ir.Expr, name: str, otherwise: Callable[[], ir.Expr] | None = None) -> ir.Expr:
-    """Of an owner that has one kind, and is safe to repeat."""
+def attribute(context: Context, owner: ir.Expr, name: str, default: ir.Expr | None = None) -> ir.Expr:
+    """The owner has one kind, and both it and the default that `getattr` may give are safe to repeat."""
     kind, atom = kind_of(owner), atom_of(owner)
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
     member = member_of(cls, name)
-
-    def of_class(hiding: Sequence[ir.Variable] | None = None) -> ir.Expr:
-        if hiding := _added(context, cls, name) if hiding is None else hiding:
-            return _variable(context, owner, hiding[0], partial(of_class, hiding[1:]))
-        if member and (member.role != "method" or not is_built_in(cls)):
-            return _member(context, owner, name, member)
-        if boxed_kind(kind) and getattr(cls.find(name), "role", None) == "property":
-            return context.split(context.field(owner, BASE), lambda one: attribute(context, one, name))
-        own = BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind
-        if is_class(kind) and getattr(cls.find(name), "role", "method") != "method":
-            return context.obstacle(f"{cls.name}.{name} is not compiled")
-        if has_method(context, own, name) or _is_operator(cls, name):
-            return _bound(context, owner, name)
-        if is_instance(kind) and cls.find("__getattr__") and not left_out(cls, name):
-            found = method(context, owner, "__getattr__", [literal(name)])
-            return context.obstacle("asking whether __getattr__ finds a name is not compiled") if otherwise else found
-        return otherwise() if otherwise and not left_out(cls, name) else lacking(context, cls, name)
-
+    of_class = partial(_class_attribute, context, owner, cls, name, default)
     if hasattr(kind.meaning, "own"):
         return named(context, kind.meaning.own(name)) or context.obstacle(f"{kind.meaning.name}.{name} is not compiled")
-    if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(atom.slot(f".{name}")):
-        own_name = partial(literal, kind.meaning.name)
-        return context.assured(context.field(owner, f".{name}"), own_name if name == "__name__" else of_class)
-    if name == "__name__" and isinstance(kind.meaning, core.Class | core.Code) and not is_instance(kind):
-        return literal(kind.meaning.name)
-    if name == "__qualname__" and is_class(kind):
-        return literal(cls.path + cls.name)
     if name == "__class__":
-        return literal(class_of(context, kind).own_kind)
+        return type_of(context, kind)
+    if name == "__name__" and not is_instance(kind) and (title := _name_of(kind)):
+        of_class = partial(literal, title)
+    if name == "__qualname__" and is_class(kind) and _name_of(kind):
+        return literal(cls.path + cls.name)
+    if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(atom.slot(f".{name}")):
+        return context.assured(context.field(owner, f".{name}"), of_class)
+    if is_instance(kind) and kind.form == "record" and name in atom.slots:
+        return context.field(owner, name)
+    if is_of(kind, "_Bound") and not member and not python_has(context, kind, name):  # It has what its function has.
+        return once(
+            [context.field(owner, "function")],
+            lambda kept: context.split(kept[0], lambda one: attribute(context, one, name, default)),
+        )
     may_fall_back = member and member.role in ("property", "cached") and cls.find("__getattr__")
     if may_fall_back and may_catch(context, library_class(context, "AttributeError")):
         return context.obstacle("a property that may fall back on __getattr__ is not compiled")
-    if is_instance(kind) and kind.form == "record" and name in atom.slots:
-        return context.field(owner, name)
     if is_instance(kind) and kind.form == "object" and not (member and member.role == "property"):
         value = context.field(owner, name)
         if value.type or (name in cls.sure_fields and not member):
             return context.assured(value, of_class)
     return of_class()
+
+
+def _class_attribute(
+    context: Context,
+    owner: ir.Expr,
+    cls: core.Class,
+    name: str,
+    default: ir.Expr | None,
+    hiding: Sequence[ir.Variable] | None = None,
+) -> ir.Expr:
+    """What a value gets from its class, or a class from its ancestors."""
+    kind, member = kind_of(owner), member_of(cls, name)
+    if hiding := _added(context, cls, name) if hiding is None else hiding:
+        further = partial(_class_attribute, context, owner, cls, name, default, hiding[1:])
+        return _variable(context, owner, hiding[0], further)
+    if default and not is_users(cls, name) and not context.function.is_library:
+        is_there = python_has(context, kind, name)
+        if is_there is None or (is_of(kind, "_Wrapper") and _is_set_on_a_function(context, name)):
+            return context.obstacle(f"asking whether this has {name} is not compiled")
+        if not is_there and is_instance(kind) and cls.find("__getattr__"):
+            return context.helper("_fallback_or", owner, literal(name), default)
+        if not is_there:
+            return default
+        default = None
+    is_computed = member and member.role in ("property", "cached") and not is_class(kind)
+    if default and is_computed and not context.function.is_library and is_named(context, "AttributeError"):
+        if member and member.code and member.role == "property":
+            return context.helper("_property_or", literal(member.code.kind), owner, default)
+        return context.obstacle("asking whether a cached_property has a value is not compiled")
+    if member and (member.role != "method" or not is_built_in(cls)):
+        return _member(context, owner, name, member)
+    if boxed_kind(kind) and getattr(cls.find(name), "role", None) == "property":
+        return context.split(context.field(owner, BASE), lambda one: attribute(context, one, name))
+    own = BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind
+    if is_class(kind) and getattr(cls.find(name), "role", "method") != "method":
+        return context.obstacle(f"{cls.name}.{name} is not compiled")
+    if has_method(context, own, name) or _is_operator(cls, name):
+        return _bound(context, owner, name)
+    if default and not left_out(cls, name):
+        return default
+    if is_instance(kind) and cls.find("__getattr__") and not left_out(cls, name):
+        return method(context, owner, "__getattr__", [literal(name)])
+    return lacking(context, kind, cls, name)
+
+
+def _is_set_on_a_function(context: Context, name: str) -> bool:
+    return any(each.name == f".{name}" for each in context.read(context.world.fields))
+
+
+def _name_of(kind: Kind) -> str | None:
+    """The `__name__` of a class, a function or a method."""
+    meaning = kind.meaning
+    if isinstance(meaning, core.Class):
+        return None if meaning.is_library and meaning.name.startswith("_") else meaning.name
+    if isinstance(meaning, Method) or (isinstance(meaning, core.Code) and not meaning.is_library):
+        return meaning.name
+    return getattr(real_function(kind), "__name__", None)
+
+
+def type_of(context: Context, kind: Kind) -> ir.Expr:
+    cls = class_of(context, kind)
+    if has_known_type(context, kind):
+        return literal(cls.own_kind)
+    return context.obstacle("the type of this is not compiled")
+
+
+def has_known_type(context: Context, kind: Kind) -> bool:
+    """The library's private classes stand for several of Python's, and it has no metaclasses."""
+    if is_class(kind):
+        return not any(map(kind.meaning.descends_from, ("ABC", "Enum", "_Sealed", "_Unknowable")))
+    cls = class_of(context, kind)
+    return not (cls.is_library and cls.name.startswith("_"))
 
 
 def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr | None:
@@ -309,6 +398,8 @@ def _member(context: Context, owner: ir.Expr, name: str, member: core.Member) ->
     if member.role == "classmethod":
         cls = kind_of(owner).meaning
         return context.helper("_bound", literal(member.code.kind), literal(cls.own_kind))
+    if is_own and member.role in ("property", "cached"):
+        return context.obstacle(f"the property {name} is compiled only on an instance")
     if is_own or member.role == "staticmethod":
         return literal(member.code.kind)
     if member.role == "method":
@@ -323,18 +414,14 @@ def _variable(
     context: Context, owner: ir.Expr, variable: ir.Variable, otherwise: Callable[[], ir.Expr] | None = None
 ) -> ir.Expr:
     value = context.assured(ir.Load(context.read(variable.slot), variable), otherwise)
-    is_plain = is_class(kind_of(owner)) and not any(map(_is_descriptor, value.type))
+    is_plain = is_class(kind_of(owner)) and not any(is_of(kind, "_Descriptor") for kind in value.type)
     return value if is_plain else context.split(value, lambda one: _binding(context, one, owner))
-
-
-def _is_descriptor(kind: Kind) -> bool:
-    return is_instance(kind) and kind.meaning.descends_from("_Descriptor")
 
 
 def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
     """A function that is found in a class takes the object that it was found through."""
     kind = kind_of(value)
-    if _is_descriptor(kind):
+    if is_of(kind, "_Descriptor"):
         return method(context, value, "_through", [owner])
     if is_class(kind_of(owner)):
         return value
@@ -344,15 +431,16 @@ def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
 def _binds(kind: Kind) -> bool:
     """What Python has in C does not, such as `max` or a `partial`, unless it is a method of a class."""
     if isinstance(code := kind.meaning, core.Code):
-        return not code.is_library or isinstance(getattr(import_module(code.module), code.name, None), FunctionType)
+        return not code.is_library or isinstance(real_function(kind), FunctionType)
     if isinstance(code, Method):
         return kind.form == "nothing"
-    return is_instance(kind) and kind.meaning.descends_from("_function")
+    return is_of(kind, "_function")
 
 
 def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
     if is_class(kind_of(owner)):
-        return literal(Kind(f"method {name}", "nothing", Method(name)))
+        cls = kind_of(owner).meaning
+        return literal(Kind(f"method {name}", "nothing", Method(name, built_in_base(cls) or cls)))
     return context.make(Kind(f"bound {name}", "record", Method(name)), ["self"], [owner])
 
 
@@ -406,7 +494,13 @@ def _new_of(context: Context, cls: ir.Expr, values: Values, keywords: Sequence[s
     made = kind_of(cls).meaning
     if not is_class(kind_of(cls)) or made.is_library or made.record is not None:
         return context.obstacle("__new__ is not compiled for this class")
-    return allocate(context, made, values, keywords)
+    if made.is_abstract:
+        return decline(f"{made.name} is abstract")
+    value = allocate(context, made, values, keywords)
+    for atom in value.type.values():
+        for name in sorted(made.sure_fields):  # Its `__init__` may never run.
+            atom.slot(name).admit(plain(UNSET))
+    return value
 
 
 def allocate(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> ir.Expr:
@@ -430,5 +524,7 @@ def _initialise(context: Context, made: ir.Expr, values: Values, keywords: Seque
         positional = [(value, keyword) for value, keyword in zip(values, keywords, strict=True) if keyword in ("", "*")]
         args = _call_helper(context, "_arguments", [value for value, _ in positional], [each for _, each in positional])
         steps.append(stopped([args]) or set_field(context, made, "args", args))
-    steps.append(inherited(context, made, "__init__", values, keywords))
-    return stopped(steps) or after(steps, made)
+    result = inherited(context, made, "__init__", values, keywords)
+    if result.type.keys() - {NONE}:
+        result = choose(is_among(result, [NONE]), literal(None), type_error(context, "__init__() must return None"))
+    return stopped([*steps, result]) or after([*steps, result], made)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from typing import Any, NamedTuple
 
 from ..lower import core
@@ -18,6 +17,7 @@ class Method(NamedTuple):
     """The meaning of a method as a value. A bound one is a record that holds its object."""
 
     name: str
+    owner: core.Class | None = None  # Of one that is not bound: the class whose instances it takes.
 
 
 def library_class(context: Context, name: str) -> core.Class:
@@ -32,7 +32,7 @@ def class_of(context: Context, kind: Kind) -> core.Class:
         return library_class(context, kind.name)
     if isinstance(kind.meaning, core.Code | core.Builtin | Method):
         return library_class(context, "_function")
-    return library_class(context, {NONE: "NoneType", GENERATOR: "_generator"}.get(kind, "object"))
+    return library_class(context, {NONE: "NoneType", GENERATOR: "_generator"}.get(kind, "_Opaque"))
 
 
 def is_class(kind: Kind) -> bool:
@@ -43,9 +43,13 @@ def is_instance(kind: Kind) -> bool:
     return isinstance(kind.meaning, core.Class) and kind.form != "nothing"
 
 
+def is_of(kind: Kind, library_class: str) -> bool:
+    return is_instance(kind) and kind.meaning.descends_from(library_class)
+
+
 def is_fixed_tuple(kind: Kind) -> bool:
     meaning = kind.meaning
-    return isinstance(meaning, int) or (kind.form == "record" and is_instance(kind) and meaning.descends_from("tuple"))
+    return isinstance(meaning, int) or (kind.form == "record" and is_of(kind, "tuple"))
 
 
 def is_built_in(cls: core.Class) -> bool:
@@ -54,11 +58,11 @@ def is_built_in(cls: core.Class) -> bool:
 
 def container_of(cls: core.Class) -> Kind | None:
     """The built-in that a class inherits from, and whose value its instances hold."""
-    base = _built_in_base(cls)
+    base = built_in_base(cls)
     return BUILT_IN_KINDS[base.name] if base else None
 
 
-def _built_in_base(cls: core.Class) -> core.Class | None:
+def built_in_base(cls: core.Class) -> core.Class | None:
     if cls.record is not None or is_built_in(cls):
         return None
     return next((each for each in cls.ancestors[1:] if is_built_in(each)), None)
@@ -72,18 +76,11 @@ def boxed_kind(kind: Kind) -> Kind | None:
 def member_of(cls: core.Class, name: str, after: core.Class | None = None) -> core.Member | None:
     """What a class inherits from a built-in container is not found: that is the container's own business."""
     member = cls.find(name, after)
-    container = _built_in_base(cls)
+    container = built_in_base(cls)
     return None if container and member is container.find(name) else member
 
 
 def is_users(cls: core.Class, name: str, after: core.Class | None = None) -> bool:
-    """Whether a class has a method of this name that is not the library's."""
-    return bool((member := member_of(cls, name, after)) and member.code and not member.code.is_library)
-
-
-def real_class(cls: core.Class) -> type | None:
-    """The class of Python's that one of the library's stands for."""
-    if not cls.is_library or cls.module == "careful":
-        return None
-    real = type(None) if cls.name == "NoneType" else getattr(import_module(cls.module), cls.name, None)
-    return real if isinstance(real, type) else None
+    """Whether a class has a member of this name that is not the library's."""
+    owner = cls.owner_of(name, after)
+    return owner is not None and not owner.is_library

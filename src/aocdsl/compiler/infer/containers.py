@@ -114,7 +114,10 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: ir.Exp
             return once([one], lambda kept: from_record(kept[0]))
         wanted = literal(count - (star is not None)), literal(star is not None), literal(is_assignment)
         if is_fixed_tuple(kind):
-            return after([one], context.helper("_misfit", literal(length), *wanted))
+            return after(
+                [one],
+                context.helper("_misfit", literal(length), *wanted, literal(length if kind.meaning == length else 0)),
+            )
         return once([context.helper("_unpacked", one, *wanted)], lambda kept: from_list(kept[0]))
 
     return context.split(value, of_one)

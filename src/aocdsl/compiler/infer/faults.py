@@ -10,40 +10,28 @@ import operator
 from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import Kind
-from .classes import class_of, is_built_in, library_class, real_class
+from .classes import class_of, is_built_in, library_class
 from .context import Context, decline
+from .counterparts import left_out, python_has, real_class
 
 # The special methods whose lack is a TypeError in whatever syntax or built-in asks for them.
 PROTOCOLS = ("__abs__", "__call__", "__float__", "__getitem__", "__int__", "__iter__", "__len__", "__neg__")
 
 
-class _Plain:
-    """Has what every class has."""
-
-
-def left_out(cls: core.Class, name: str) -> core.Class | None:
-    """An ancestor that has an attribute in Python, though not in the library."""
-    for each in cls.ancestors:
-        real = real_class(each) or _Plain
-        if hasattr(real, name) and any(name in vars(base) for base in real.__mro__):  # Not just its metaclass.
-            return each
-    return None
-
-
-def lacking(context: Context, cls: core.Class, name: str) -> ir.Expr:
-    """An attribute is not there."""
+def lacking(context: Context, kind: Kind, cls: core.Class, name: str) -> ir.Expr:
+    """A search of a class for an attribute of a value has found nothing."""
     if owner := left_out(cls, name):
         return context.obstacle(f"{owner.name}.{name} is not compiled")
-    is_by_name = not context.function.is_library and is_written(context.site, name)
-    error = "AttributeError" if is_by_name else "TypeError"
-    is_sure = not name.startswith("__") and _is_first(context.site) if is_by_name else name in PROTOCOLS
-    if is_sure and _is_named(context, error) and _is_whole(cls):
-        return context.helper(f"_raise_{error}")
+    if not context.function.is_library and is_written(context.site, name):
+        if _is_first(context.site) and is_named(context, "AttributeError") and python_has(context, kind, name) is False:
+            return context.helper("_raise_AttributeError")
+    elif name in PROTOCOLS and is_named(context, "TypeError") and _is_whole(cls):
+        return context.helper("_raise_TypeError")
     return decline(f"{cls.name} has no attribute {name}")
 
 
 def no_operator(context: Context, name: str, left: Kind, right: Kind) -> ir.Expr:
-    if _is_named(context, "TypeError"):
+    if is_named(context, "TypeError"):
         classes = class_of(context, left), class_of(context, right)
         if all(map(_is_whole, classes)) and _is_refused(name, *classes):
             return context.helper("_raise_TypeError")
@@ -51,7 +39,7 @@ def no_operator(context: Context, name: str, left: Kind, right: Kind) -> ir.Expr
 
 
 def type_error(context: Context, reason: str) -> ir.Expr:
-    return context.helper("_raise_TypeError") if _is_named(context, "TypeError") else decline(reason)
+    return context.helper("_raise_TypeError") if is_named(context, "TypeError") else decline(reason)
 
 
 def is_written(site: object, name: str) -> bool:
@@ -66,7 +54,8 @@ def _is_first(site: object) -> bool:
     return not isinstance(site, core.Call) or all(isinstance(each, core.Const | core.Read) for each in site.args)
 
 
-def _is_named(context: Context, error: str) -> bool:
+def is_named(context: Context, error: str) -> bool:
+    """Whether some `except` names this class of exception, or a base of it."""
     caught = context.read(context.world.caught)
     return any(each.own_kind in caught for each in library_class(context, error).ancestors)
 

@@ -9,14 +9,27 @@ from ..lower import core
 from ..lower.constants import folded
 from ..typed import nodes as ir
 from ..typed.primitives import SIGNS
-from ..typed.types import BOOL, FLOAT, INT, NONE, NOT_IMPLEMENTED, STR, Kind
+from ..typed.types import BOOL, INT, NONE, NOT_IMPLEMENTED, Kind
 from .calls import has_method, method
-from .classes import MIRRORED, class_of, container_of, is_class, is_fixed_tuple, is_instance, is_users
+from .classes import (
+    MIRRORED,
+    class_of,
+    container_of,
+    is_built_in,
+    is_class,
+    is_fixed_tuple,
+    is_instance,
+    is_of,
+    is_users,
+    library_class,
+    member_of,
+)
 from .context import (  # fmt: skip
     Context,
     after,
     atom_of,
     choose,
+    decline,
     is_among,
     is_simple,
     kind_of,
@@ -27,11 +40,12 @@ from .context import (  # fmt: skip
     operation,
     stopped,
 )
+from .counterparts import real_member
 from .faults import no_operator
 from .primitives import resolve
 
 OUTCOMES = {"lt": 1, "le": 3, "ge": 6, "gt": 4}  # As bits for less, equal and greater.
-SCALARS = (BOOL, INT, FLOAT, STR)
+COMPARED_WITH = {"float": ("float", "int"), "set": ("set", "frozenset")}  # Other built-ins know only their own class.
 MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to the runtime.
 
 
@@ -41,6 +55,8 @@ def truth(context: Context, _: None, value: ir.Expr) -> ir.Expr:
         kind = kind_of(one)
         if kind == BOOL:
             return one
+        if kind == NOT_IMPLEMENTED:
+            return after([one], decline("the truth of NotImplemented is asked for"))
         if is_instance(kind) and any(has_method(context, kind, name) for name in ("__bool__", "__len__")):
             return context.helper("_truth_of", one)
         is_true = kind != NONE and not (is_fixed_tuple(kind) and not atom_of(one).slots)
@@ -63,7 +79,8 @@ def binary(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Exp
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
     is_many = name in ("eq", "ne") and len(left.type) * len(right.type) > MOST_PAIRS_SPLIT
     if is_many and not any(
-        is_instance(kind) and has_method(context, kind, "__eq__") for kind in left.type | right.type
+        is_instance(kind) and (has_method(context, kind, "__eq__") or has_method(context, kind, f"__{name}__"))
+        for kind in left.type | right.type
     ):
         return _signed(name, context.helper("_equal", left, right))
 
@@ -93,14 +110,13 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
         if name in ("eq", "ne"):
             return _signed(name, context.helper("_equal", left, right))
         return context.helper("_ordered", left, right, literal(OUTCOMES[name]))
-    if name == "or" and all(
-        is_class(kind) or kind == NONE or is_fixed_tuple(kind) for kind in (kind_of(left), kind_of(right))
-    ):
-        return context.helper("_either_class", left, right)
+    if name == "or" and _make_a_union(kind_of(left), kind_of(right)):
+        none, union = literal(library_class(context, "NoneType").own_kind), library_class(context, "_Union")
+        return context.make(
+            union.kind, union.record or (), [none if NONE in each.type else each for each in (left, right)]
+        )
 
     def last_resort() -> ir.Expr:
-        if name == "ne" and any(has_method(context, kind_of(each), "__eq__") for each in (left, right)):
-            return negation(truth(context, None, _pair(context, "eq", left, right)))
         if name in ("eq", "ne"):
             return _signed(name, _identical(context, left, right))
         return no_operator(context, name, kind_of(left), kind_of(right))
@@ -112,6 +128,11 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
     elif name not in MIRRORED and is_instance(kind_of(left)) and kind_of(left) == kind_of(right):
         return _attempt(context, *first, last_resort)
     return _attempt(context, *first, lambda: _attempt(context, *second, last_resort))
+
+
+def _make_a_union(*kinds: Kind) -> bool:
+    """As `int | None` does."""
+    return {*kinds} != {NONE} and all(is_class(kind) or kind == NONE or is_of(kind, "_Union") for kind in kinds)
 
 
 def _goes_first(context: Context, right: Kind, left: Kind, reflected: str, is_comparison: bool) -> bool:
@@ -128,35 +149,76 @@ def _attempt(
     context: Context, special: str, owner: ir.Expr, other: ir.Expr, otherwise: Callable[[], ir.Expr]
 ) -> ir.Expr:
     """Call a special method, and go on if there is none or it gives NotImplemented."""
-    kind = kind_of(owner)
-    if container_of(cls := class_of(context, kind)) and not cls.find(special) and special.strip("_") in SIGNS:
-        return context.helper(f"_container{special.rstrip('_')[1:]}", owner, other)
-    is_inherited = is_fixed_tuple(kind) and special.strip("_") in SIGNS and not cls.find(special)
-    if is_inherited and class_of(context, kind_of(other)).descends_from("tuple"):
-        plain = [context.helper("_on_heap", each) for each in (owner, other)]
-        return stopped(plain) or binary(context, special.strip("_"), *plain)
+    kind, name = kind_of(owner), special[2:-2]
+    cls = class_of(context, kind)
+    if name == "ne" and not cls.find(special) and cls.find("__eq__"):
+        if not (is_users(cls, "__eq__") and real_member(cls, special)):  # `object.__ne__` inverts `__eq__`.
+            result = method(context, owner, "__eq__", [other])
+            return _unless_declined(result, cls, lambda given: negation(truth(context, None, given)), otherwise)
+        if any(each.is_library and not is_built_in(each) and "__eq__" in each.members for each in cls.ancestors):
+            return context.obstacle(f"!= is not compiled for {cls.name}, which defines __eq__ but inherits __ne__")
+    if name in SIGNS and not cls.find(special):
+        if (base := container_of(cls)) and _is_known_to(base, class_of(context, kind_of(other)), name):
+            return context.helper(f"_container_{name}", owner, other)
+        if is_fixed_tuple(kind) and class_of(context, kind_of(other)).descends_from("tuple"):
+            plain = [context.helper("_on_heap", each) for each in (owner, other)]
+            return stopped(plain) or binary(context, name, *plain)
     if not has_method(context, kind, special):
         return otherwise()
-    result = method(context, owner, special, [other])
+    return _unless_declined(method(context, owner, special, [other]), cls, lambda given: given, otherwise)
+
+
+def _is_known_to(base: Kind, other: core.Class, comparison: str) -> bool:
+    """Whether a built-in's comparison deals with another class, or leaves it to one of the file's reflected methods."""
+    has_own = is_users(other, f"__{MIRRORED[comparison]}__") or (comparison == "ne" and is_users(other, "__eq__"))
+    return not has_own or any(map(other.descends_from, COMPARED_WITH.get(base.name, [base.name])))
+
+
+def _unless_declined(
+    result: ir.Expr, cls: core.Class, use: Callable[[ir.Expr], ir.Expr], otherwise: Callable[[], ir.Expr]
+) -> ir.Expr:
+    """Use what a special method gives, unless that is NotImplemented."""
     if NOT_IMPLEMENTED not in result.type:
-        return result
-    if len(result.type) == 1 and cls.is_library:
-        return otherwise()
-    given = result.type.keys() - {NOT_IMPLEMENTED}
-    return once([result], lambda kept: choose(is_among(kept[0], given), narrowed(kept[0], given), otherwise()))
+        return use(result)
+    if not (given := result.type.keys() - {NOT_IMPLEMENTED}):
+        return otherwise() if cls.is_library else after([result], otherwise())
+    return once([result], lambda kept: choose(is_among(kept[0], given), use(narrowed(kept[0], given)), otherwise()))
 
 
 @operation("in_place")
 def _in_place(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    if not any(has_method(context, kind, f"__i{name}__") for kind in left.type):
+    special, reflected = f"__i{name}__", f"__r{name}__"
+    if not any(has_method(context, kind, special) for kind in left.type):
         return binary(context, name, left, right)
 
+    def by_own_method(owner: ir.Expr, other: ir.Expr) -> ir.Expr:
+        result = _attempt(context, special, owner, other, lambda: binary(context, name, owner, other))
+        cls = class_of(context, kind_of(owner))
+        gives_its_container = (
+            container_of(cls) and has_method(context, cls.kind, special) and not member_of(cls, special)
+        )
+        return after([result], owner) if gives_its_container and result.type else result
+
     def on(owner: ir.Expr, other: ir.Expr) -> ir.Expr:
-        result = _attempt(context, f"__i{name}__", owner, other, lambda: binary(context, name, owner, other))
-        is_wrapper = container_of(cls := class_of(context, kind_of(owner))) and f"__i{name}__" not in cls.members
-        return after([result], owner) if is_wrapper and result.type else result
+        def reflected_first(one: ir.Expr) -> ir.Expr:
+            if not is_users(class_of(context, kind_of(one)), reflected):
+                return by_own_method(owner, one)
+            return _attempt(context, reflected, one, owner, lambda: by_own_method(owner, one))
+
+        # A sequence's own `+=` and `*=` are Python's last resort.
+        cls = class_of(context, kind_of(owner))
+        is_sequence = cls.is_library and cls.name in ("array", "bytearray", "deque", "list")
+        if is_sequence and any(is_users(class_of(context, kind), reflected) for kind in other.type):
+            return context.split(other, reflected_first)
+        return by_own_method(owner, other)
 
     return once([left, right], lambda loads: context.split(loads[0], lambda one: on(one, loads[1])))
+
+
+@operation("false_value")
+def _false_value(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """A value that has just tested false. Saying so of a bool spares the C compiler some work."""
+    return literal(False) if value.type.keys() == {BOOL} else value
 
 
 @operation("product_modulo")

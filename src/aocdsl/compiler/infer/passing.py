@@ -10,7 +10,7 @@ from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import DICT, ITEM, TUPLE, Kind
 from .arguments import bind
-from .classes import is_fixed_tuple  # fmt: skip
+from .classes import is_fixed_tuple
 from .context import Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
 from .faults import type_error
 from .primitives import call_copy
@@ -136,8 +136,8 @@ def spread(
     params = code.params if code else []
     modes, others = [param.mode for param in params], [*keywords[:index], *keywords[index + 1 :]]
 
-    def replaced(loads: Values, items: Values, surplus: dict[str, ir.Expr], given: Sequence[str] = ()) -> ir.Expr:
-        names = [*keywords[:index], *(given or [""] * len(items)), *keywords[index + 1 :]]
+    def replaced(loads: Values, items: Values, surplus: dict[str, ir.Expr]) -> ir.Expr:
+        names = [*keywords[:index], *[""] * len(items), *keywords[index + 1 :]]
         extra = [more[0] | surplus] if more else []
         return once(
             items,
@@ -178,13 +178,19 @@ def spread(
 
         return once([gathered], passed)
 
+    def overridden(loads: Values, named: ir.Expr) -> ir.Expr:
+        """Among the library's keywords the later wins, as it does in a `partial`."""
+        later = list(atom_of(named).slots)
+        before = [at for at in range(index) if keywords[at] not in later]
+        parts = [*(loads[at] for at in before), *(context.field(named, name) for name in later), *loads[index + 1 :]]
+        names = [*(keywords[at] for at in before), *later, *keywords[index + 1 :]]
+        return once(parts, lambda kept: spread(context, code, kept, names, go_on, *more))
+
     def entries(loads: Values) -> ir.Expr:
         if any(kind.name == KEYWORDS for kind in loads[index].type):
             return context.split(
                 loads[index],
-                lambda one: replaced(
-                    loads, [context.field(one, name) for name in atom_of(one).slots], {}, list(atom_of(one).slots)
-                ),
+                lambda one: overridden(loads, one),
             )
         taken = [each.name for each in params if each.mode in ("either", "keyword")]
         is_taken_whole = "**" not in modes or (code and not code.is_library and {*others} <= {"", *taken})

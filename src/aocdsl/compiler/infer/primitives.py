@@ -44,13 +44,25 @@ ADMITTED: dict[str, tuple[Kind, ...]] = {
 SLOTS = {"T": ITEM, "K": KEY, "V": VALUE}
 RESULTS = {"Never": NEVER} | {kind.name: plain(kind) for kind in (NONE, BOOL, INT, FLOAT, STR)}
 HOOKS = {Effect.COMPARES: "__eq__", Effect.ORDERS: "__lt__", Effect.HASHES: "__hash__", Effect.SHOWS: "__repr__"}
+# The only arguments of primitives that Python takes by name.
+BY_KEYWORD = {
+    "int": ("base",),
+    "pow": ("base", "exp", "mod"),
+    "round": ("number", "ndigits"),
+}
 Otherwise = Callable[[list[ir.Expr]], ir.Expr]
 
 
 @cache
 def params_of(primitive: Primitive) -> list[core.Param]:
     found = re.findall(r"(\w+): \w+(?: = ([-\w]+))?", primitive.signature)
-    return [core.Param(name, "either", core.Const(ast.literal_eval(text)) if text else None) for name, text in found]
+    by_keyword = BY_KEYWORD.get(primitive.spelling, ())
+    return [
+        core.Param(
+            name, "either" if name in by_keyword else "positional", core.Const(ast.literal_eval(text)) if text else None
+        )
+        for name, text in found
+    ]
 
 
 patterns_of = cache(lambda primitive: primitive.patterns)

@@ -8,7 +8,7 @@ from functools import partial
 from ..typed import nodes as ir
 from .calls import call
 from .classes import library_class
-from .context import Context, decline, literal, once, operation, stopped
+from .context import NOTHING, Context, decline, literal, once, operation, stopped
 from .faults import type_error
 from .primitives import may_catch
 
@@ -37,6 +37,18 @@ def _is_watched(context: Context, _: None) -> ir.Expr:
 @operation("generators_return")
 def _generators_return(context: Context, _: None) -> ir.Expr:
     return literal(bool(context.read(context.world.returned)))
+
+
+@operation("sends")
+def _sends(context: Context, _: None) -> ir.Expr:
+    context.world.sent.admit(NOTHING)
+    return literal(None)
+
+
+@operation("if_any_sends")
+def _if_any_sends(context: Context, helper: str) -> ir.Expr:
+    """Call a helper, in a language that sends values to generators."""
+    return context.helper(helper) if context.read(context.world.sent) else literal(None)
 
 
 @operation("may_catch")

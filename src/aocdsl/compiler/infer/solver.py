@@ -65,6 +65,7 @@ class World:
         self.caught = Slot()  # The classes that handlers name.
         self.fields = Slot()  # A kind for the name of each field that is set.
         self.returned = Slot()  # What the file's generators return, other than None.
+        self.sent = Slot()  # Empty unless some code calls a generator's `send`.
         self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
         self.hooks: dict[tuple[Atom, str], ir.Function] = {}
         self._atoms: dict[Kind, Atom] = {}

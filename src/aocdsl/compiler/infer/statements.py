@@ -7,7 +7,7 @@ from ..lower.live_ranges import assigned_in
 from ..typed import nodes as ir
 from ..typed.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
 from .calls import method
-from .classes import class_of, is_class
+from .classes import class_of, is_class, is_instance, is_of, library_class
 from .context import (  # fmt: skip
     CHECKS,
     NOTHING,
@@ -23,6 +23,7 @@ from .context import (  # fmt: skip
     met,
     negation,
 )
+from .counterparts import left_out
 from .primitives import may_catch
 from .solver import Instance
 
@@ -106,7 +107,8 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
         case core.Op(
             "truth", [core.Op("is" | "binary", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test]
         ) | (core.Op("is", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test):
-            if is_class(kind) and test.detail in (None, "eq", "ne"):
+            is_plain = is_class(kind) and kind.meaning is not library_class(context, "type")  # It may be a metaclass.
+            if is_plain and test.detail in (None, "eq", "ne"):
                 context.world.compare(kind)
                 typed = context.value(value)
                 is_exact = is_among(typed, [each for each in typed.type if class_of(context, each) is kind.meaning])
@@ -209,7 +211,7 @@ def _loop(context: Context, node: core.Loop) -> Steps:
 def _for(context: Context, node: core.For) -> Steps:
     source = context.value(node.iterable)
     context.site = node
-    source = context.split(source, lambda one: _generator(context, one))
+    source = context.split(source, lambda one: _generator(context, one, node.is_delegation))
     if not source.type:
         context.known = None
         return _evaluated(source)
@@ -220,12 +222,18 @@ def _for(context: Context, node: core.For) -> Steps:
     return [ir.For(variable, source, body)]
 
 
-def _generator(context: Context, iterable: ir.Expr) -> ir.Expr:
+def _generator(context: Context, iterable: ir.Expr, is_delegation: bool) -> ir.Expr:
     if kind_of(iterable) == GENERATOR:
         return iterable
     cls = class_of(context, kind_of(iterable))
     iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else context.helper("iter", iterable)
+    if is_delegation and (left_out(cls, "close") or any(map(_may_close, iterator.type))):
+        return context.obstacle("`yield from` is not compiled for an iterator that has a `close`")
     return context.split(iterator, lambda one: one if kind_of(one) == GENERATOR else context.helper("_drained", one))
+
+
+def _may_close(kind: Kind) -> bool:
+    return is_instance(kind) and bool(kind.meaning.find("close") or kind.meaning.find("__getattr__"))
 
 
 @checks(core.Yield)
@@ -260,6 +268,8 @@ def _raise(context: Context, node: core.Raise) -> Steps:
 
 @checks(core.Try)
 def _try(context: Context, node: core.Try) -> Steps:
+    if node.is_for_stop and not any(is_of(kind, "StopIteration") for kind in context.read(context.world.raised)):
+        return context.block(node.body)
     at_handler = _despite(context, node)
     body = context.block(node.body)
     if not (raised := context.read(context.world.raised)):

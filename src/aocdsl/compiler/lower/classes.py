@@ -6,24 +6,29 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
-from ...language.scopes import Rewriter, arguments_of, bound_names, own_nodes
-from ..typed.types import UNSET, plain
+from ...language.rewriting import Rewriter
+from ...language.scopes import all_nodes, bound_names, mangled, mentioned, table_of
+from ..typed.types import NONE, UNSET, Kind, plain
 from . import core, synthesis
-from .captures import mentioned
-from .constants import constant, meaning_of
+from .constants import constant, library_name, meaning_of
 from .desugaring import title_of
 from .functions import closure, decorated
 from .scope import Binding, Scope, Unsupported, lowers
+from .sure_fields import sure_fields
 
 ROLES: dict[str, Any] = {name: name for name in ("staticmethod", "classmethod", "property")}
-ROLES[synthesis.CONSTANT] = "constant"
+ROLES |= {synthesis.CONSTANT: "constant", "cached_property": "cached"}
 IMPLICIT_ROLES = {"__new__": "staticmethod", "__init_subclass__": "classmethod"}
-IGNORED_DECORATORS = ("abstractmethod", "final", "override", "unique")
+IGNORED_DECORATORS = ("abstractmethod", "final", "override")
 SEALED = ("bool", "bytearray", "frozenset", "type")
+# The methods of a `_Closed` class call each other where CPython's do not, so a subclass may override only these.
+OPEN_TO_ALL = {"__doc__", "__hash__", "__init__", "__missing__", "__repr__", "__slots__", "__str__"}
+# A class of the file's that defines one of these stays on the VM. The last line's names are the library's own.
 MAGIC = (
-    *("__class_getitem__", "__del__", "__delattr__", "__get__", "__getattribute__", "__index__"),
-    *("__set__", "__set_name__", "__setattr__"),
+    *("__class__", "__class_getitem__", "__del__", "__delattr__", "__getattribute__", "__index__", "__qualname__"),
+    *("__delete__", "__get__", "__set__", "__set_name__", "__setattr__", "__subclasshook__"),
     *("__deepcopy__", "__getstate__", "__reduce__", "__reduce_ex__", "__setstate__"),
+    *("__begin__", "__changed__", "__delslice__", "__entries__", "__getslice__", "__setslice__"),
 )
 
 
@@ -34,6 +39,9 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
         is_plugin = not (module.is_library or module.counts_steps)
         cls = core.Class(title_of(node), module.name, module.is_library, is_plugin, scope.path)
         bases = [*(_base(scope, each) for each in node.bases), *_bases_by_keyword(scope, node)]
+        if getattr(node, "type_params", None):
+            bases.append(meaning_of(module.imported("typing").own("Generic")))
+        cls.source, cls.is_protocol = node, any(each.is_library and each.name == "Protocol" for each in bases)
         cls.ancestors = [cls, *_linearised([each.ancestors for each in bases])]
         if cls.descends_from("Enum"):  # It has its say before the class of its values does.
             cls.ancestors.sort(key=lambda each: each.is_library and each.name in core.UNCHANGING)
@@ -80,50 +88,89 @@ def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
         if head is None:
             raise Unsupported("these base classes have no consistent order")
         order.append(head)
-        lines = [line[line[0] is head :] for line in lines]
+        lines = [line[1:] if line[0] is head else line for line in lines]
     return order
 
 
 def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[core.Const], object]) -> None:
-    node = node if cls.is_library else _with_private_names(node)
-    bound = bound_names(node.body)
-    refused = [*MAGIC, *["__new__"] * any(map(cls.descends_from, ("Enum", "NamedTuple", "BaseException")))]
-    if not cls.is_library and (magic := next((name for name in refused if name in bound), None)):
-        raise Unsupported(f"a class that defines {magic} is not compiled")
+    if not cls.is_library:
+        node = _with_private_names(node)
+        _refuse_unsupported(node, cls)
     body = synthesis.completed(scope, node, cls)
-    tell(core.Const(cls.own_kind))
-    inner = scope.but(names=dict(scope.names), function=scope.function or scope, path=f"{cls.path}{cls.name}.")
+    tell(itself := core.Const(cls.own_kind))
+    # The body sees no class around it, and a name that it binds means the global until it has done so.
+    function, bound = scope.function or scope, bound_names(node.body)
+    names = {name: meaning for name, meaning in function.names.items() if name not in bound}
+    inner = scope.but(names=names, function=function, path=f"{cls.path}{cls.name}.")
     for statement in body:
-        match statement:
-            case ast.FunctionDef():
-                cls.setup += _method(inner, statement, cls)
-            case ast.ClassDef():
-                nested = class_of(inner, statement)
-                _variable(inner, statement.name, cls)
-                cls.setup += [*inner.store(statement.name, core.Const(nested.own_kind), statement), *nested.setup]
-                inner.names[statement.name] = cls.nested[statement.name] = core.Const(nested.own_kind)
-            case ast.AnnAssign(value=None):
-                pass
-            case ast.Assign(targets=[ast.Name(id="__slots__")], value=names):
-                cls.slots = _slots(names, cls)
-            case ast.Assign(targets=[ast.Name(id="__match_args__")], value=ast.Tuple(elts=names)):
-                cls.match_args = [str(getattr(each, "value", "")) for each in names]
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Name() as value) if code := _code(inner, value):
-                cls.members[name] = core.Member("method", code)
-            case _:
-                for name in sorted(bound_names([statement])):
-                    _variable(inner, name, cls)
-                cls.setup += inner.block([statement])
+        cls.setup += _in_body(inner, statement, cls)
     own = (each for each in cls.ancestors if not each.is_library)
     if cls.is_boxed and any({"__eq__", "__hash__"} & each.members.keys() for each in own):
         raise Unsupported("a subclass of int, float, str or tuple is not compiled with its own __eq__ or __hash__")
-    cls.setup += scope.block(synthesis.finishing(scope, node, cls))
+    cls.setup += inner.but(names=inner.names | {node.name: itself}).block(synthesis.enrolment(scope, node, cls))
+    cls.setup += scope.but(names=scope.names | {node.name: itself}).block(synthesis.finishing(scope, node, cls))
     if "__eq__" in cls.members and "__hash__" not in cls.members:
-        cls.members["__hash__"] = core.Member("variable", variable=scope.module.new_variable("__hash__"))
-    initialisers = [each for each in body if isinstance(each, ast.FunctionDef) and each.name == "__init__"]
-    if any("__new__" in each.members and not each.is_library for each in cls.ancestors):
-        return  # Anything may be done with an instance before `__init__` has it.
-    cls.sure_fields = _sure_fields(initialisers[-1], cls) if initialisers else _inherited_sure_fields(cls)
+        unhashable = scope.module.new_variable("__hash__")
+        unhashable.slot.admit(plain(NONE))
+        cls.members["__hash__"] = core.Member("variable", variable=unhashable)
+    cls.sure_fields = sure_fields(body, cls)
+
+
+def _refuse_unsupported(node: ast.ClassDef, cls: core.Class) -> None:
+    table = table_of(node)
+    has_fixed_new = any(map(cls.descends_from, ("Enum", "NamedTuple", "BaseException")))
+    for name in (*MAGIC, "__new__") if has_fixed_new else MAGIC:
+        if name in table.bindings:
+            raise Unsupported(f"a class that defines {name} is not compiled")
+    if table.globals or table.nonlocals:
+        raise Unsupported("`global` and `nonlocal` are not compiled in the body of a class")
+    for base in (each for each in cls.ancestors if each.is_library and each.descends_from("_Closed")):
+        methods = {*base.members, *(dir(dict) if base.descends_from("dict") else ())} - OPEN_TO_ALL
+        if overridden := methods & {*table.bindings}:
+            raise Unsupported(f"a subclass of {base.name} is not compiled with its own {min(overridden)}")
+    if private := {name for each in cls.ancestors if each.is_library for name in _private_names(each)}:
+        used = {each.attr for each in all_nodes(node.body) if isinstance(each, ast.Attribute)}
+        if clashes := private & {*used, *table.bindings}:
+            raise Unsupported(f"the compiled base of this class has its own use for the name {min(clashes)}")
+
+
+def _private_names(cls: core.Class) -> set[str]:
+    """The members and fields of one of the library's classes that Python's does not have, such as `_items`."""
+    attributes = (
+        each.attr for each in all_nodes(cls.source.body if cls.source else ()) if isinstance(each, ast.Attribute)
+    )
+    return {name for name in (*attributes, *cls.members) if name[0] == "_" and name[-1] != "_"}
+
+
+def _in_body(inner: Scope, statement: ast.stmt, cls: core.Class) -> list[core.Stmt]:
+    """Note the members that a statement of a class's body defines, and give what it does when the class is made."""
+    match statement:
+        case ast.FunctionDef():
+            return _method(inner, statement, cls)
+        case ast.ClassDef(name=name):
+            nested = class_of(inner, statement)
+            steps = _store(inner, name, core.Const(nested.own_kind), statement, cls)
+            inner.names[name] = cls.nested[name] = core.Const(nested.own_kind)
+            return [*steps, *nested.setup]
+        case ast.AnnAssign(value=None):
+            pass
+        case ast.Assign(targets=[ast.Name(id="__slots__")], value=value):
+            cls.slots = {mangled(name, cls.name) for name in _literal_names(value, "__slots__")}
+        case ast.Assign(targets=[ast.Name(id="__match_args__")], value=value):
+            cls.match_args = _literal_names(value, "__match_args__")
+        case ast.Assign([ast.Name(id=name)], ast.Name(id=source)) if getattr(cls.members.get(source), "code", None):
+            _bind(inner, name, cls.members[source], cls, cls.members.get(f"{source}="))
+        case ast.Assign([ast.Name(id=name)], ast.Name() as value) if code := _code(inner, value):
+            _bind(inner, name, core.Member("method", code), cls)
+        case ast.Assign([ast.Name(id=name)], value) | ast.AnnAssign(ast.Name(id=name), value=ast.expr() as value) if (
+            not bound_names([value])
+        ):
+            return _store(inner, name, inner.value(value), statement, cls)
+        case _:
+            for name in sorted(bound_names([statement])):
+                _declare(inner, name, cls)
+            return inner.block([statement])
+    return []
 
 
 def _with_private_names(written: ast.ClassDef) -> ast.ClassDef:
@@ -132,26 +179,22 @@ def _with_private_names(written: ast.ClassDef) -> ast.ClassDef:
     pending: list[ast.AST] = list(node.body)
     while pending:
         each = pending.pop()
-        for field in ("attr", "id", "name", *["arg"] * isinstance(each, ast.arg)):
+        for field in ("arg",) if isinstance(each, ast.arg) else ("attr", "id", "name"):
             if isinstance(name := getattr(each, field, None), str):
-                setattr(each, field, _mangled(name, node.name))
+                setattr(each, field, mangled(name, node.name))
         if isinstance(each, ast.Global | ast.Nonlocal):
-            each.names = [_mangled(name, node.name) for name in each.names]
-        pending += () if isinstance(each, ast.ClassDef) else ast.iter_child_nodes(each)
+            each.names = [mangled(name, node.name) for name in each.names]
+        if not isinstance(each, ast.ClassDef):
+            pending += ast.iter_child_nodes(each)
     return node  # type: ignore[no-any-return]
 
 
-def _mangled(name: str, owner: str) -> str:
-    is_private = name.startswith("__") and not name.endswith("__") and owner.strip("_")
-    return f"_{owner.lstrip('_')}{name}" if is_private else name
-
-
-def _slots(written: ast.expr, cls: core.Class) -> set[str]:
+def _literal_names(written: ast.expr, setting: str) -> list[str]:
     try:
         names = ast.literal_eval(written)
-    except ValueError:
-        raise Unsupported("__slots__ is compiled only as a literal") from None
-    return {_mangled(name, cls.name) for name in ([names] if isinstance(names, str) else names)}
+        return [names] if isinstance(names, str) else [str(name) for name in names]
+    except (TypeError, ValueError):
+        raise Unsupported(f"{setting} is compiled only as a literal") from None
 
 
 def _code(scope: Scope, name: ast.Name) -> core.Code | None:
@@ -159,70 +202,68 @@ def _code(scope: Scope, name: ast.Name) -> core.Code | None:
     return code if isinstance(code, core.Code) and code.is_library == scope.module.is_library else None
 
 
-def _variable(inner: Scope, name: str, cls: core.Class) -> None:
-    if name not in cls.members or not cls.members[name].variable:
-        inner.names[name] = variable = inner.module.new_variable(f"{cls.name}.{name}")
+def _declare(inner: Scope, name: str, cls: core.Class) -> None:
+    """Make a name a variable of the class."""
+    member = cls.members.get(name)
+    if not (member and member.variable):
+        variable = inner.module.new_variable(f"{cls.name}.{name}")
         variable.slot.admit(plain(UNSET))
-        cls.members[name] = core.Member("variable", variable=variable)
+        _bind(inner, name, core.Member("variable", variable=variable), cls)
+    elif cls.nested.pop(name, None):
+        inner.names[name] = member.variable
+
+
+def _store(inner: Scope, name: str, value: core.Expr, at: ast.AST, cls: core.Class) -> list[core.Stmt]:
+    _declare(inner, name, cls)
+    return inner.store(name, value, at)
+
+
+def _bind(inner: Scope, name: str, member: core.Member, cls: core.Class, setter: core.Member | None = None) -> None:
+    """Define a member, in place of any earlier one, and say what its name means in the rest of the body."""
+    cls.members[name] = member
+    cls.members.pop(f"{name}=", None)
+    if setter:
+        cls.members[f"{name}="] = setter
+    if member.variable:
+        inner.names[name] = member.variable
+    elif member.code and member.role in ("method", "staticmethod"):
+        inner.names[name] = core.Const(member.code.kind)
+    else:
+        inner.names[name] = core.Const(Kind(name, "nothing", core.Uncompiled(f"this use of {name} in its class")))
 
 
 def _method(inner: Scope, node: ast.FunctionDef, cls: core.Class) -> list[core.Stmt]:
-    written = [ast.unparse(each) for each in node.decorator_list]
-    cls.abstract |= {node.name for each in written if each.endswith("abstractmethod")}
-    written = [each for each in written if each.rpartition(".")[2] not in IGNORED_DECORATORS]
+    names = [_decorator_name(inner, each) for each in node.decorator_list]
+    if "abstractmethod" in names:
+        cls.abstract.add(node.name)
+    names = [name for name in names if name not in IGNORED_DECORATORS]
+    role: Any = ROLES.get(names[0]) if names else IMPLICIT_ROLES.get(node.name, "method")
     code, value = closure(inner, node, cls)
-    plain_role = IMPLICIT_ROLES.get(node.name, "method")
-    role: Any = plain_role if not written else ROLES.get(written[0]) if len(written) == 1 else None
-    if written == [f"{node.name}.setter"] and not code.held:
+    if code.held or len(names) > 1:
+        role = None
+    elif names == [f"{node.name}.setter"] and getattr(cls.members.get(node.name), "role", None) == "property":
         cls.members[f"{node.name}="] = core.Member("method", code)
-    elif written and written[0].endswith("cached_property") and not code.held:
-        cls.members[node.name] = core.Member("cached", code)
-    elif role and not code.held:
-        cls.members[node.name] = core.Member(role, code)
-        inner.names[node.name] = core.Const(code.kind)
-    else:
-        _variable(inner, node.name, cls)
-        return inner.store(node.name, decorated(inner, node.decorator_list, value), node)
+        return []
+    if not role:
+        return _store(inner, node.name, decorated(inner, node.decorator_list, value), node, cls)
+    _bind(inner, node.name, core.Member(role, code), cls)
     return []
 
 
-def _inherited_sure_fields(cls: core.Class) -> set[str]:
-    return next((set(each.sure_fields) for each in cls.ancestors[1:] if "__init__" in each.members), set())
-
-
-def _sure_fields(init: ast.FunctionDef, cls: core.Class) -> set[str]:
-    """The fields that `__init__` sets before it does anything else with its object."""
-    sure: set[str] = set()
-    this = "" if init.decorator_list else next((each.arg for each in arguments_of(init)), "")
-    for statement in init.body:
-        nodes = list(ast.walk(statement))
-        own = [each for each in nodes if isinstance(each, ast.Attribute) and getattr(each.value, "id", 0) == this]
-        uses = sum(isinstance(each, ast.Name) and each.id in (this, "super") for each in nodes)
-        is_simple = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
-        stored = {each.attr for each in own if isinstance(each.ctx, ast.Store) and is_simple}
-        if ast.unparse(statement).startswith("super().__init__(") and uses == 1:
-            parent = next((each for each in cls.ancestors[1:] if "__init__" in each.members), None)
-            if parent and cls.ancestors[1:] != cls.ancestors[1].ancestors:
-                return sure
-            sure |= _inherited_sure_fields(cls)
-            if parent and not parent.is_discreet:
-                return sure
-        elif (
-            uses > len(own)
-            or any(each.attr not in sure for each in own if not (isinstance(each.ctx, ast.Store) and is_simple))
-            or any(isinstance(each, ast.Return) for each in own_nodes([statement]))
-            or any(cls.find(f"{name}=") for name in stored)
-        ):
-            return sure
-        sure |= stored
-    cls.is_discreet = True
-    return sure
+def _decorator_name(scope: Scope, decorator: ast.expr) -> str:
+    """Its name in the library, or as it is written for a property's setter. Any of the file's own has none."""
+    written = ast.unparse(decorator)
+    if written == synthesis.CONSTANT or written.endswith(".setter") or scope.is_built_in(decorator, *ROLES):
+        return written
+    if written in ("override", "typing.override"):  # The library does not have it, since Python 3.11 does not.
+        return "" if constant(scope, decorator) else "override"
+    return library_name(scope, decorator) or ""
 
 
 @lowers(ast.ClassDef)
 def _class(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
     if not scope.path and isinstance(scope.module.own(node.name), core.Const) and node in scope.module.classes:
-        return class_of(scope, node).setup
+        return [*scope.note_defined(node.name, node), *class_of(scope, node).setup]
     cls = class_of(scope, node, lambda own: scope.names.setdefault(node.name, own))
     if any(isinstance(scope.names.get(name), Binding) for name in mentioned([node]) - {node.name}):
         raise Unsupported("a class that uses the variables of a function two levels out is not compiled")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from ...language.scopes import Comprehension, bound_names
+from ...language.scopes import Comprehension, bound_names, inside
 from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET
 from . import core
-from .captures import captured_by, inside, lasting_closures, mentioned
+from .captures import captured_by, lasting_closures
 from .live_ranges import separated
 from .scope import HELPER, Binding, Scope, Unsupported, kept, lowers, negated
 from .targets import iterable, loop_over
@@ -19,7 +19,10 @@ FILLED = {"list": (LIST, "_append"), "set": (SET, "_include"), "dict": (DICT, "_
 Innermost = Callable[[Scope], list[core.Stmt]]
 
 
-def loops(scope: Scope, node: Comprehension, walked: core.Expr, innermost: Innermost) -> list[core.Stmt]:
+def loops(
+    scope: Scope, node: Comprehension, walked: core.Expr, innermost: Innermost, is_folded: bool = False
+) -> list[core.Stmt]:
+    """`is_folded` says that the loops stand for a generator, which would not let a StopIteration through."""
     if any(clause.is_async for clause in node.generators):
         raise Unsupported("async code is not compiled")
     inner = (scope.function or scope).but()
@@ -31,13 +34,18 @@ def loops(scope: Scope, node: Comprehension, walked: core.Expr, innermost: Inner
         for condition in reversed(clause.ifs):
             body = [core.If(inner.test(condition), body)]
         items = walked if clause is node.generators[0] else iterable(inner, clause.iter)
+        if is_folded and clause is node.generators[0] and not scope.module.is_library:
+            raised = core.Local("raised")
+            check = core.Do(inner.helper("_leaves_generator", node, core.Read(raised)))
+            body = [core.Try(body, raised, [check, core.Raise(core.Read(raised), is_again=True)], is_for_stop=True)]
         body = [loop_over(inner, clause.target, items, [inner.tick(node), *body])]
     return [*opening, *body]
 
 
 @lowers(ast.ListComp, ast.SetComp, ast.DictComp)
-def _container(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp) -> core.Expr:
-    kind, adder = {ast.ListComp: (LIST, "append"), ast.SetComp: (SET, "add")}.get(type(node), (DICT, "__setitem__"))
+def _container(scope: Scope, node: Comprehension) -> core.Expr:
+    """A generator expression gives the list of its items."""
+    kind, adder = {ast.DictComp: (DICT, "__setitem__"), ast.SetComp: (SET, "add")}.get(type(node), (LIST, "append"))
     parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
     steps: list[core.Stmt] = []
     made = kept(scope.op("make", node, detail=(kind, [])), steps)
@@ -45,7 +53,8 @@ def _container(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp) ->
     def add(inner: Scope) -> list[core.Stmt]:
         return [core.Do(inner.method(made(), adder, node, *inner.values(parts)))]
 
-    return core.Inline([*steps, *loops(scope, node, iterable(scope, node.generators[0].iter), add)], made())
+    walked = iterable(scope, node.generators[0].iter)
+    return core.Inline([*steps, *loops(scope, node, walked, add, isinstance(node, ast.GeneratorExp))], made())
 
 
 @lowers(ast.GeneratorExp)
@@ -57,7 +66,8 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
     def lower() -> core.Body:
         own = {name: Binding(core.Local(name), each.is_cell) for name, each in shared.items()}
         inner, walked = outer.but(names={**outer.names, **own}, enclosing=()), core.Local("walked")
-        body = loops(inner, node, core.Read(walked), lambda inmost: [core.Yield(inmost.value(node.elt))])
+        resumed = scope.if_any_sends("_received", node)
+        body = loops(inner, node, core.Read(walked), lambda inmost: [core.Yield(inmost.value(node.elt)), *resumed])
         return separated([walked, *(each.local for each in own.values())], body)
 
     params = [core.Param(name, "positional") for name in ("", *shared)]
@@ -86,13 +96,13 @@ def _filled(scope: Scope, call: ast.Call, items: core.Expr) -> core.Expr:
 
 def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
     """`sum`, `any` or `all` of a generator expression, or a container made of something lazy, as a plain loop."""
-    if "next" in mentioned(each.elt for each in node.args if isinstance(each, ast.GeneratorExp)):
-        return None  # A generator would not let its StopIteration through.
     match node:
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if _lists_all(scope, node.func):
-            listed = ast.copy_location(ast.ListComp(items.elt, items.generators), items)
+            listed = _container(scope, items)
+            if isinstance(node.func, ast.Attribute):
+                return scope.method(scope.value(node.func.value), node.func.attr, node, listed)
             is_list = scope.is_built_in(node.func, "list")
-            return scope.value(listed if is_list else ast.copy_location(ast.Call(node.func, [listed], []), node))
+            return listed if is_list else core.Call(scope.value(node.func), [listed], [""], scope.where(node))
         case ast.Call(args=[ast.Call(func=maker) as lazy], keywords=[]) if scope.is_built_in(maker, *LAZY):
             if scope.is_built_in(node.func, *FILLED):
                 return _filled(scope, node, scope.value(lazy))
@@ -102,7 +112,7 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             def add(inner: Scope) -> list[core.Stmt]:
                 return [core.Assign(total, inner.helper("_summed", node, core.Read(total), inner.value(items.elt)))]
 
-            body = loops(scope, items, iterable(scope, items.generators[0].iter), add)
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), add, is_folded=True)
             first = core.Assign(total, scope.helper("_sum_from", node, core.Const(0)))
             return core.Inline([first, *body], scope.helper("_sum_of", node, core.Read(total)))
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "any", "all"):
@@ -113,7 +123,7 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 leave = [core.Assign(verdict, core.Const(is_any)), core.Leave(decided)]
                 return [core.If(test if is_any else negated(test), leave)]
 
-            body = loops(scope, items, iterable(scope, items.generators[0].iter), decide)
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), decide, is_folded=True)
             first = core.Assign(verdict, core.Const(not is_any))
             return core.Inline([first, core.Block(decided, body)], core.Read(verdict))
     return None

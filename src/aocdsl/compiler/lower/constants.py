@@ -34,7 +34,7 @@ def constant(scope: Scope, node: ast.expr) -> core.Const | None:
             member = module.own(name) if hasattr(module, "own") else getattr(module, "nested", {}).get(name)
             return member if isinstance(member, core.Const) and not uncompiled(member) else None
         case ast.Subscript(value=owner) if isinstance(cls := meaning_of(constant(scope, owner)), core.Class):
-            return None if cls.descends_from("Enum") else core.Const(cls.own_kind)
+            return core.Const(cls.own_kind) if _is_generic(cls) else None
         case ast.UnaryOp(op=op) if type(op) in OPERATOR_NAMES:
             return folded(OPERATOR_NAMES[type(op)], [constant(scope, node.operand)])
         case ast.BinOp(op=op) if right := constant(scope, node.right):
@@ -45,6 +45,18 @@ def constant(scope: Scope, node: ast.expr) -> core.Const | None:
 def meaning_of(value: object) -> Any:
     """The class, the function or the module that a constant stands for."""
     return value.value.meaning if isinstance(value, core.Const) and isinstance(value.value, Kind) else None
+
+
+def library_name(scope: Scope, node: ast.expr) -> str | None:
+    """Which of the library's functions an expression names, under whatever name it was imported."""
+    code = meaning_of(constant(scope, node))
+    return code.name if isinstance(code, core.Code) and code.is_library else None
+
+
+def _is_generic(cls: core.Class) -> bool:
+    """Whether it takes a subscript, as in `list[int]`, which is then ignored."""
+    inherited = {each.name for each in cls.ancestors if each.is_library} - {"ABC", "BaseException", "Exception"}
+    return bool(inherited) and not inherited & {"Enum", "float", "int", "str"}
 
 
 def folded(name: str, operands: list[Any]) -> core.Const | None:

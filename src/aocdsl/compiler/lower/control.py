@@ -9,7 +9,6 @@ from ...language.scopes import own_nodes
 from ..typed.nodes import Label
 from ..typed.types import UNSET
 from . import core
-from .captures import mentioned
 from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
 from .statements import delegated
 from .targets import assign, iterable, loop_over
@@ -100,8 +99,9 @@ def _try(scope: Scope, node: ast.Try) -> Steps:
         return _catching(scope, node)
     if _cleanups_within(node) > MOST_NESTED_CLEANUPS:
         raise Unsupported("a `finally` is nested in others too deeply")
-    steps = finally_(scope, lambda inner: _catching(inner, node), lambda: scope.block(node.finalbody))
-    return steps if all(map(_is_quiet, node.finalbody)) else [_watch_all(scope, node), *steps]
+    last = scope.but(handled=None)  # What a bare `raise` there raises depends on the way in.
+    steps = finally_(scope, lambda inner: _catching(inner, node), lambda: last.block(node.finalbody))
+    return steps if all(_is_quiet(scope, each) for each in node.finalbody) else [_watch_all(scope, node), *steps]
 
 
 def _cleanups_within(node: ast.AST) -> int:
@@ -109,11 +109,12 @@ def _cleanups_within(node: ast.AST) -> int:
     return max((_cleanups_within(each) + (each in cleanup) for each in ast.iter_child_nodes(node)), default=0)
 
 
-def _is_quiet(cleanup: ast.stmt) -> bool:
+def _is_quiet(scope: Scope, cleanup: ast.stmt) -> bool:
     """Whether a run that fails shows the same if this is left out."""
+    quiet_methods = [name for name in QUIET_METHODS if not scope.module.defines(name)]
     return not any(
         isinstance(node, ast.Raise | ast.Return | ast.Break | ast.Continue | ast.While | ast.Assert)
-        or (isinstance(node, ast.Call) and getattr(node.func, "attr", None) not in QUIET_METHODS)
+        or (isinstance(node, ast.Call) and getattr(node.func, "attr", None) not in quiet_methods)
         for node in ast.walk(cleanup)
     )
 
@@ -128,26 +129,43 @@ def _catching(scope: Scope, node: ast.Try) -> Steps:
     raised, done = core.Local("raised"), Label()
     opening: Steps = []
     handler: Steps = []
+    may_be_closed = _has_yield(node.body) and not scope.is_managed
     for clause in node.handlers:
+        if any(isinstance(each, ast.Call | ast.NamedExpr) for each in own_nodes(filter(None, [clause.type]))):
+            raise Unsupported("an except is compiled only with classes that are named")
 
         def classes(written: ast.expr | None = clause.type) -> core.Expr:
             return scope.value(written) if written else scope.reading(scope.module.helper("BaseException"), node)
 
-        opening.append(core.Do(scope.op("catches", clause, classes())))
-        may_be_closed = _sees_closing(clause) and not scope.is_managed
-        if may_be_closed and any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(node.body)):
-            raise Unsupported("a yield is not compiled where an except would catch its generator's closing")
-        body = scope.but(handled=raised).block(clause.body)
-        if name := clause.name:
-            body = [*scope.store(name, core.Read(raised), clause), *body, *scope.store(name, core.Const(UNSET), clause)]
-        body.append(core.Leave(done))
+        opening.append(core.Do(scope.op("catches", clause, classes(), detail=may_be_closed)))
+        body = [*_handling(scope.but(handled=raised), clause, raised), core.Leave(done)]
         handler.append(core.If(scope.op("isinstance", clause, core.Read(raised), classes()), body))
     attempt = core.Try(scope.block(node.body), raised, [*handler, core.Raise(core.Read(raised), is_again=True)])
     return [*opening, core.Block(done, [attempt, *scope.block(node.orelse)])]
 
 
-def _sees_closing(clause: ast.ExceptHandler) -> bool:
-    return not clause.type or bool(mentioned([clause.type]) & {"BaseException", "GeneratorExit"})
+def _handling(scope: Scope, clause: ast.ExceptHandler, raised: core.Local) -> Steps:
+    """The name after `as` is deleted on every way out, which is spelled out only where that could show."""
+    if not (name := clause.name):
+        return scope.block(clause.body)
+    named = scope.store(name, core.Read(raised), clause)
+
+    def forget() -> Steps:
+        return scope.store(name, core.Const(UNSET), clause)
+
+    if _is_read_outside_handlers(scope, name) and not _has_yield(clause.body):
+        return [*named, *finally_(scope, lambda inner: inner.block(clause.body), forget)]
+    return [*named, *scope.block(clause.body), *forget()]
+
+
+def _is_read_outside_handlers(scope: Scope, name: str) -> bool:
+    within = set(own_nodes(each for each in scope.nodes if isinstance(each, ast.ExceptHandler) and each.name == name))
+    uses = (each for each in scope.nodes if isinstance(each, ast.Name) and each.id == name)
+    return not scope.nodes or any(each not in within for each in uses)
+
+
+def _has_yield(body: list[ast.stmt]) -> bool:
+    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(body))
 
 
 @lowers(ast.With)
@@ -161,7 +179,10 @@ def _with(scope: Scope, node: ast.With) -> Steps:
     steps = [_watch_all(scope, node)]
     manager = kept(scope.value(first.context_expr), steps)
     entered = scope.helper("_enter_with", node, manager())
-    steps += assign(scope, first.optional_vars, entered) if first.optional_vars else [core.Do(entered)]
+    given = kept(entered, steps)
+
+    def guarded(inner: Scope) -> Steps:
+        return [*(assign(inner, first.optional_vars, given()) if first.optional_vars else []), *inner.block(body)]
 
     def handle(raised: core.Local, done: Label) -> Steps:
         is_swallowed = scope.helper("_exit_with", node, manager(), core.Read(raised))
@@ -170,4 +191,4 @@ def _with(scope: Scope, node: ast.With) -> Steps:
     def cleanup() -> Steps:
         return [core.Do(scope.method(manager(), "__exit__", node, *[core.Const(None)] * 3))]
 
-    return [*steps, *finally_(scope, lambda inner: inner.block(body), cleanup, handle)]
+    return [*steps, *finally_(scope, guarded, cleanup, handle)]

@@ -13,6 +13,7 @@ from ..typed.nodes import Label, Variable
 from ..typed.types import UNSET, Form, Kind, Slot, plain
 
 UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
+INTERNAL_MODULES = ("careful",)  # The library's modules that Python does not have.
 
 
 @dataclass(eq=False, repr=False)
@@ -115,6 +116,7 @@ class For(Stmt):
     iterable: Expr
     body: list[Stmt]
     assigned: set[Local] | None = None
+    is_delegation: bool = False  # Whether it is the file's own `yield from`.
 
 
 @dataclass(eq=False, repr=False)
@@ -139,6 +141,7 @@ class Try(Stmt):
     local: Local
     handler: list[Stmt]
     assigned: set[Local] | None = None
+    is_for_stop: bool = False  # Whether it is needed only in a language that catches a StopIteration.
 
 
 def walk(nodes: list[Any]) -> list[Any]:
@@ -188,6 +191,7 @@ class Code:
     module: str = ""
     is_made_once: bool = False
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
+    is_synthesised: bool = False  # Whether Python writes it, as it does a dataclass's `__init__`.
 
     @cached_property
     def body(self) -> Body:
@@ -206,6 +210,20 @@ class Member(NamedTuple):
     variable: Variable | None = None
 
 
+class Field(NamedTuple):
+    """One field of a dataclass."""
+
+    name: str
+    is_param: bool
+    is_shown: bool
+    is_compared: bool
+    is_keyword_only: bool
+    is_init_var: bool
+    default: str = ""  # The source of a literal.
+    otherwise: str = ""  # For any other default: the source with which `__init__` gets it.
+    has_factory: bool = False
+
+
 @dataclass(eq=False, repr=False)
 class Class:
     name: str
@@ -218,9 +236,8 @@ class Class:
     nested: dict[str, Const] = field(default_factory=dict)  # The classes in its body.
     record: list[str] | None = None  # The fields, if its instances never change and so need not be on the heap.
     sure_fields: set[str] = field(default_factory=set)  # Those that are set before anything can read them.
-    fields: list[ast.AnnAssign] = field(default_factory=list)  # Of a dataclass.
-    keyword_fields: set[str] = field(default_factory=set)  # Those of them that can be given only by name.
-    is_discreet: bool = False  # Whether its `__init__` shows the new object to no other code.
+    fields: list[Field] = field(default_factory=list)  # Of a dataclass.
+    init_keeps_self: bool = False  # Whether its `__init__` shows the new object to no other code.
     match_args: list[str] = field(default_factory=list)
     abstract: set[str] = field(default_factory=set)  # The members that are marked so.
     added: dict[str, Variable] = field(default_factory=dict)  # What is set on it after its body has run.
@@ -228,6 +245,8 @@ class Class:
     setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
     is_strict: bool = False
     is_frozen: bool = False
+    is_protocol: bool = False
+    source: ast.ClassDef | None = None
     origin: Hashable = None  # As a function's, if its statement is in one.
 
     @cached_property
@@ -253,7 +272,8 @@ class Class:
     @property
     def is_abstract(self) -> bool:
         owners = {name: each for each in reversed(self.ancestors) for name in each.members}
-        return self.descends_from("ABC") and any(name in each.abstract for name, each in owners.items())
+        is_checked = self.descends_from("ABC") or self.descends_from("Protocol")
+        return self.is_protocol or (is_checked and any(name in each.abstract for name, each in owners.items()))
 
     def added_variable(self, name: str) -> Variable:
         return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", Slot(plain(UNSET))))
@@ -267,8 +287,13 @@ class Class:
         )
 
     def find(self, name: str, after: Class | None = None) -> Member | None:
+        owner = self.owner_of(name, after)
+        return owner.members[name] if owner else None
+
+    def owner_of(self, name: str, after: Class | None = None) -> Class | None:
+        """The nearest ancestor that defines a name. With `after`, the search starts as that of `super()` does."""
         searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors
-        return next((each.members[name] for each in searched if name in each.members), None)
+        return next((each for each in searched if name in each.members), None)
 
 
 class Uncompiled(NamedTuple):

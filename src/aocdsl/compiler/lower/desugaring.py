@@ -9,7 +9,7 @@ from keyword import iskeyword
 from typing import Any
 
 from .scope import HELPER
-from .synthesis import parsed
+from .source import parsed
 
 
 def as_class(statement: ast.stmt) -> ast.stmt:

@@ -7,18 +7,19 @@ from collections.abc import Callable
 from functools import reduce
 
 from ...language.names import ANSWER, ASSIGN, RERUN
+from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET, TUPLE
 from . import core
 from .comprehensions import folded_call
-from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, meaning_of
+from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, library_name, meaning_of
 from .desugaring import attribute_getter, method_caller
-from .scope import Binding, Scope, Unsupported, both, either, kept, lowers, negated
-from .synthesis import library_name
+from .scope import HELPER, Binding, Scope, Unsupported, either, kept, lowers, negated
 from .targets import iterable, subscripted
 from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
+REFLECTING = {"getattr": (2, 3), "hasattr": (2,), "setattr": (3,), "super": (0, 2)}  # How many arguments each takes.
 
 
 @lowers(ast.Constant)
@@ -76,16 +77,20 @@ def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
 
 @lowers(ast.BoolOp)
 def _boolean(scope: Scope, node: ast.BoolOp) -> core.Expr:
-    def chain(operands: list[ast.expr]) -> core.Expr:
-        if len(operands) == 1:
-            return scope.value(operands[0])
-        steps: list[core.Stmt] = []
-        half = len(operands) // 2
-        first, second = kept(chain(operands[:half]), steps), chain(operands[half:])
-        outcomes = (second, first()) if isinstance(node.op, ast.And) else (first(), second)
+    """Each operand is tested once. A long chain stays flat."""
+    is_and = isinstance(node.op, ast.And)
+    steps: list[core.Stmt] = []
+    if len(node.values) == 2:
+        first, second = kept(scope.value(node.values[0]), steps), scope.value(node.values[1])
+        outcomes = (second, first()) if is_and else (first(), second)
         return core.Inline(steps, core.Choose(scope.op("truth", node, first()), *outcomes))
-
-    return chain(node.values)
+    result, decided = core.Local("result"), Label()
+    for each in node.values[:-1]:
+        operand = kept(scope.value(each), steps)
+        test = scope.op("truth", node, operand())
+        steps.append(core.If(negated(test) if is_and else test, [core.Assign(result, operand()), core.Leave(decided)]))
+    steps.append(core.Assign(result, scope.value(node.values[-1])))
+    return core.Inline([core.Block(decided, steps)], core.Read(result))
 
 
 @lowers(ast.IfExp)
@@ -101,8 +106,9 @@ def _comparison(scope: Scope, node: ast.Compare) -> core.Expr:
             return _membership(scope, op, left, right) or _compared(scope, op, left, scope.value(right), node)
         steps: list[core.Stmt] = []
         first, middle = kept(left, steps), kept(scope.value(right), steps)
-        test = scope.op("truth", node, _compared(scope, op, first(), middle(), node))
-        return core.Inline(steps, both(test, chain(middle(), index + 1)))
+        verdict = kept(_compared(scope, op, first(), middle(), node), steps)
+        failed = scope.op("false_value", node, verdict())
+        return core.Inline(steps, core.Choose(scope.op("truth", node, verdict()), chain(middle(), index + 1), failed))
 
     return chain(scope.value(node.left), 0)
 
@@ -183,8 +189,10 @@ def _dict(scope: Scope, node: ast.Dict) -> core.Expr:
     steps: list[core.Stmt] = []
     made = kept(scope.op("make", node, detail=(DICT, [])), steps)
     for key, value in zip(node.keys, node.values, strict=True):
-        arguments = scope.values(filter(None, [key, value]))
-        steps.append(core.Do(scope.method(made(), "__setitem__" if key else "update", value, *arguments)))
+        if key:
+            steps.append(core.Do(scope.method(made(), "__setitem__", value, scope.value(key), scope.value(value))))
+        else:
+            steps.append(core.Do(scope.helper("_spread_entries", value, made(), scope.value(value))))
     return core.Inline(steps, made())
 
 
@@ -198,9 +206,8 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
         if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
             args[index] = scope.helper("_as_it_is", each, args[index])
     args += scope.values(each.value for each in node.keywords)
-    keywords = ["*" * isinstance(each, ast.Starred) for each in node.args] + [
-        each.arg or "**" for each in node.keywords
-    ]
+    keywords = ["*" if isinstance(each, ast.Starred) else "" for each in node.args]
+    keywords += [each.arg or "**" for each in node.keywords]
     if isinstance(node.func, ast.Attribute) and not constant(scope, node.func):
         return core.Call(scope.value(node.func.value), args, keywords, scope.where(node), node.func.attr)
     return core.Call(scope.value(node.func), args, keywords, scope.where(node))
@@ -215,6 +222,8 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return MARKED[name](scope, node)
         case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):
             return formatted(scope, template.value, node) if isinstance(template.value, str) else None
+        case func, args if scope.is_built_in(func, *REFLECTING) and not _fits(func, node):
+            raise Unsupported(f"{ast.unparse(func)}() is not compiled with these arguments")
         case func, [owner, ast.Constant(value=str(name)), value] if scope.is_built_in(func, "setattr"):
             steps: list[core.Stmt] = []
             target = kept(scope.value(owner), steps)
@@ -236,9 +245,11 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return core.Call(scope.value(func), [power], [""], scope.where(node))
         case func, [base, ast.UnaryOp(ast.USub()) as exponent] if scope.is_built_in(func, "pow") and not node.keywords:
             return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
-        case func, [value, classes] if scope.is_built_in(func, "isinstance"):
+        case func, [value, classes] if scope.is_built_in(func, "isinstance") and not node.keywords:
+            if any(isinstance(each, ast.Subscript) and constant(scope, each) for each in ast.walk(classes)):
+                raise Unsupported("isinstance is not compiled with a subscripted class")
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))
-        case func, [value] if scope.is_built_in(func, "type") and not isinstance(value, ast.Starred):
+        case func, [value] if scope.is_built_in(func, "type") and not (isinstance(value, ast.Starred) or node.keywords):
             return scope.op("type", node, scope.value(value))
         case func, [value, ast.Constant(value=str(name)), *rest] if scope.is_built_in(func, "hasattr", "getattr"):
             is_test = scope.is_built_in(func, "hasattr")
@@ -252,6 +263,10 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
             return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
     return None
+
+
+def _fits(function: ast.expr, call: ast.Call) -> bool:
+    return not call.keywords and len(call.args) in REFLECTING[ast.unparse(function).removeprefix(HELPER)]
 
 
 def _spreads_a_dict(scope: Scope, node: ast.Call) -> bool:

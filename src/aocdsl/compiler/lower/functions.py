@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import Function, arguments_of, body_of, is_generator, own_nodes
+from ...language.scopes import Function, arguments_of, body_of, is_generator, mentioned, own_nodes, table_of
 from ..typed.types import UNSET, plain
 from . import core
-from .captures import captured_by, cells_among, locals_of, mentioned
-from .constants import constant
+from .captures import captured_by, cells_among
+from .constants import constant, library_name
 from .control import finally_
 from .desugaring import as_class
+from .guards import guards
 from .live_ranges import separated
 from .scope import Binding, Scope, lowers
-from .synthesis import library_name
+from .source import is_synthesised
 
 
 def defaults_of(node: Function) -> dict[str, ast.expr]:
@@ -35,7 +36,8 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
         if isinstance(default, str):
             held[default] = scope.value(value)
     held |= {name: core.Read(each.local) for name, each in shared.items()}
-    held |= {"its identity": core.Const(None)} if not held and scope.module.needs_object(node) else {}
+    if not held and scope.module.needs_object(node):
+        held["its identity"] = core.Const(None)
     params = [core.Param(each.arg, "positional", defaults.get(each.arg)) for each in args.posonlyargs]
     params += [core.Param(each.arg, "either", defaults.get(each.arg)) for each in args.args]
     params += [core.Param(args.vararg.arg, "*")] if args.vararg else []
@@ -52,9 +54,10 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
     innermost = getattr(node, "decorator_list", ())[-1:] if code.is_generator else ()
     code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost)
-    return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held)) if held else core.Const(
-        code.kind
-    )
+    code.is_synthesised = is_synthesised(node)
+    if not held:
+        return code, core.Const(code.kind)
+    return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held))
 
 
 def _body(
@@ -63,19 +66,23 @@ def _body(
     arguments = [each.arg for each in arguments_of(node)]
     is_lambda = isinstance(node, ast.Lambda)
     statements = [ast.copy_location(ast.Return(each), node) if is_lambda else as_class(each) for each in body_of(node)]
-    constants = {name: each for name, each in outer.names.items() if not isinstance(each, Binding)}
+    if code.is_library:
+        statements = [*guards(node, defaults_of(node)), *statements]
+    table = table_of(node)
+    constants = {
+        name: each for name, each in outer.names.items() if not isinstance(each, Binding) and name not in table.globals
+    }
     path = f"{owner.path}{owner.name}." if owner else outer.path
     scope = Scope(outer.module, dict(constants), owner, f"{path}{getattr(node, 'name', '<lambda>')}.<locals>.")
     scope.receiver = arguments[0] if owner and arguments else ""
-    nodes = own_nodes(statements)
-    scope.receives = any(isinstance(each, ast.Assign) and isinstance(each.value, ast.Yield) for each in nodes)
+    scope.nodes = nodes = own_nodes(statements)
     scope.is_managed = code.is_managed
     itself, given = core.Local("closure"), [core.Local(name) for name in arguments]
     opening: list[core.Stmt] = []
     for name, binding in shared.items():
         scope.names[name] = own = Binding(core.Local(name), binding.is_cell)
         opening.append(core.Assign(own.local, scope.op("field", node, core.Read(itself), detail=name)))
-    names = locals_of(node) - {each.name for each in statements if isinstance(each, ast.ClassDef)}
+    names = table.locals - {each.name for each in statements if isinstance(each, ast.ClassDef)}
     scope.declare(names, (), node)  # Telling the cells needs to know which built-ins are hidden.
     opening += scope.declare(names, cells_among(scope, names, body_of(node), arguments), node)
     if lent := names & mentioned(each for each in nodes if isinstance(each, ast.ClassDef)):
@@ -89,9 +96,11 @@ def _body(
             given[index] = meaning.local
         else:
             opening += scope.store(name, core.Read(given[index]), node)
+    if code.is_generator:
+        opening += scope.if_any_sends("_expect_nothing_sent", node)
     if not scope.module.may_recurse(node):
         body = scope.block(statements)
-    elif is_generator(node) or is_lambda:
+    elif code.is_generator or is_lambda:
         body = [core.Do(scope.helper("_iterate", node)), *scope.block(statements)]
     else:
 
@@ -99,7 +108,7 @@ def _body(
             return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
 
         body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
-    return separated([*[itself] * bool(code.held), *given], [*opening, *body, core.Return(core.Const(None))])
+    return separated([itself, *given] if code.held else given, [*opening, *body, core.Return(core.Const(None))])
 
 
 def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 
 from ...language.scopes import Function, arguments_of
-from .synthesis import parsed
+from .source import parsed
 
 
 def guards(function: Function, defaults: dict[str, ast.expr]) -> list[ast.stmt]:

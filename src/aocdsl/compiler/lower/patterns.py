@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ..typed.nodes import Label
 from . import core
 from .constants import constant, meaning_of
-from .scope import Scope, Unsupported, kept, lowers
+from .scope import Scope, Unsupported, kept, lowers, negated
 
 Subject = Callable[[], core.Expr]
 SELF_MATCHING = ("bool", "bytes", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple")
@@ -82,21 +82,27 @@ class Matcher:
         scope, count = self.scope, len(node.patterns)
         star = next((index for index, each in enumerate(node.patterns) if isinstance(each, ast.MatchStar)), None)
         self.require(scope.op("is_sequence", node, subject()))
-        length, least = scope.helper("len", node, subject()), core.Const(count - (star is not None))
+        length, least = scope.helper("len", node, subject()), core.Const(count if star is None else count - 1)
         self.require(scope.op("binary", node, length, least, detail="eq" if star is None else "ge"))
         parts = kept(scope.op("unpack", node, subject(), detail=(count, star, False)), self.steps)
         for index, pattern in enumerate(node.patterns):
             part = scope.op("field", node, parts(), detail=str(index))
-            self.capture(pattern.name, part) if isinstance(pattern, ast.MatchStar) else self._part(pattern, part)
+            if isinstance(pattern, ast.MatchStar):
+                self.capture(pattern.name, part)
+            else:
+                self._part(pattern, part)
 
     def _mapping(self, node: ast.MatchMapping, subject: Subject) -> None:
         scope = self.scope
         self.require(scope.op("isinstance", node, subject(), scope.reading(scope.module.helper("_Mapping"), node)))
-        for key, pattern in zip(node.keys, node.patterns, strict=True):
-            self.require(scope.op("in", node, scope.value(key), subject()))
-            self._part(pattern, scope.op("subscript", node, subject(), scope.value(key), detail="__getitem__"))
+        entries = kept(scope.helper("_matched_entries", node, subject()), self.steps)
+        keys = [kept(scope.value(key), self.steps) for key in node.keys]
+        for key in keys:
+            self.require(scope.op("in", node, key(), entries()))
+        for key, pattern in zip(keys, node.patterns, strict=True):
+            self._part(pattern, scope.op("subscript", node, entries(), key(), detail="__getitem__"))
         if node.rest:
-            self.capture(node.rest, scope.helper("_without_keys", node, subject(), *scope.values(node.keys)))
+            self.capture(node.rest, scope.helper("_without_keys", node, entries(), *(key() for key in keys)))
 
     def _instance(self, node: ast.MatchClass, subject: Subject) -> None:
         scope, cls = self.scope, meaning_of(constant(self.scope, node.cls))
@@ -111,6 +117,11 @@ class Matcher:
             if len(order) < len(node.patterns):
                 raise Unsupported(f"{cls.name} does not take so many patterns")
             names, patterns = [*order[: len(node.patterns)], *names], [*node.patterns, *patterns]
-        for name, pattern in zip(names, patterns, strict=True):
-            self.require(scope.op("has", node, subject(), detail=name))
-            self._part(pattern, scope.op("attribute", node, subject(), detail=name))
+        if len({*names}) < len(names):
+            raise Unsupported("a class pattern names an attribute twice")
+        absent, parts = scope.reading(scope.module.helper("_ABSENT"), node), []
+        for name in names:  # Python gets all the attributes before it matches any.
+            parts.append(kept(scope.op("attribute", node, subject(), absent, detail=name), self.steps))
+            self.require(negated(scope.op("is", node, parts[-1](), absent)))
+        for pattern, part in zip(patterns, parts, strict=True):
+            self.match(pattern, part)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -48,6 +48,7 @@ class Globals(Protocol):
     def origin(self, function: ast.AST) -> Hashable: ...
     def needs_object(self, function: ast.AST) -> bool: ...
     def defines(self, method: str) -> bool: ...
+    def is_defined_yet(self, name: str) -> Variable | None: ...
     def imported(self, name: str, level: int = 0) -> Globals: ...
     def as_value(self) -> core.Const: ...
     def start(self) -> list[core.Stmt]: ...
@@ -76,7 +77,7 @@ class Scope:
     names: dict[str, Binding | Meaning] = field(default_factory=dict)
     owner: core.Class | None = None  # The class that `super()` starts after.
     path: str = ""  # What goes before the name of a class that is defined here, in its `__qualname__`.
-    receives: bool = False  # Whether this generator uses the value of a yield.
+    nodes: Sequence[ast.AST] = ()  # Those of the function that is being lowered.
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`, which is never left unfinished.
     receiver: str = ""
     enclosing: tuple[Cleanup | LoopLabels, ...] = ()
@@ -152,7 +153,16 @@ class Scope:
 
     def load(self, name: str, at: ast.AST) -> core.Expr:
         meaning = self.meaning(name)
-        return self.reading(meaning, at) if meaning else self.obstacle(at, f"the name {name} is not one that compiles")
+        if not meaning:
+            return self.obstacle(at, f"the name {name} is not one that compiles")
+        if name not in self.names and (is_defined := self.module.is_defined_yet(name)):
+            refusal = core.Do(self.op("decline", at, core.Const(f"{name} is used before it is defined")))
+            return core.Inline([core.If(self.reading(is_defined, at), [], [refusal])], self.reading(meaning, at))
+        return self.reading(meaning, at)
+
+    def note_defined(self, name: str, at: ast.AST) -> list[core.Stmt]:
+        is_defined = self.module.is_defined_yet(name)
+        return [core.Do(self.op("set_global", at, core.Const(True), detail=is_defined))] if is_defined else []
 
     def reading(self, meaning: Binding | Meaning, at: ast.AST) -> core.Expr:
         if isinstance(meaning, Binding):
@@ -191,6 +201,10 @@ class Scope:
         refusal = core.Do(self.op("decline", at, core.Const(reason)))
         mark = core.Do(self.op("set_global", at, core.Const(True), detail=has_run))
         return [core.If(self.reading(has_run, at), [refusal]), mark]
+
+    def if_any_sends(self, helper: str, at: ast.AST) -> list[core.Stmt]:
+        """Call a helper that looks after a value sent to a generator, in a language that ever sends one."""
+        return [] if self.module.is_library else [core.Do(self.op("if_any_sends", at, detail=helper))]
 
     def tick(self, at: ast.AST) -> core.Stmt:
         return core.Do(self.helper("_step" if self.module.counts_steps else "_iterate", at))

@@ -6,7 +6,8 @@ import ast
 from collections.abc import Callable
 from functools import partial
 
-from ...language.scopes import bound_names, sole_unpacking
+from ...language.rewriting import sole_unpacking
+from ...language.scopes import bound_names
 from . import core
 from .constants import OPERATOR_NAMES
 from .scope import Cleanup, Scope, Unsupported, kept, lowers
@@ -30,14 +31,16 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
         return [core.If(scope.test(value.test), then, otherwise)]
     if not isinstance(value, ast.Yield | ast.YieldFrom):
         return [core.Do(scope.value(value))]
-    return [*_yielding(scope, value), *[core.Do(scope.helper("_received", node))] * scope.receives]
+    if isinstance(value, ast.YieldFrom):
+        return _yielding(scope, value)
+    return [*_yielding(scope, value), *scope.if_any_sends("_received", node)]
 
 
 def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
     if any(isinstance(each, Cleanup) for each in scope.enclosing) and not scope.is_managed:
         raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
     if isinstance(node, ast.YieldFrom):
-        return _yielding_from(scope, scope.value(node.value))
+        return _yielding_from(scope, scope.value(node.value), node)
     steps: list[core.Stmt] = [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
     if scope.is_managed:
         thrown = kept(scope.helper("_thrown", node), steps)
@@ -45,18 +48,19 @@ def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
     return steps
 
 
-def _yielding_from(scope: Scope, items: core.Expr) -> list[core.Stmt]:
+def _yielding_from(scope: Scope, items: core.Expr, at: ast.AST) -> list[core.Stmt]:
     if scope.is_managed:
         raise Unsupported("`yield from` is not compiled in a contextmanager")
     item = core.Local("item")
-    return [core.For(item, items, [core.Yield(core.Read(item))])]
+    loop = core.For(item, items, [core.Yield(core.Read(item))], is_delegation=not scope.module.is_library)
+    return [loop, *scope.if_any_sends("_expect_nothing_sent", at)]
 
 
 def delegated(scope: Scope, node: ast.YieldFrom) -> tuple[list[core.Stmt], core.Expr]:
     """The steps of a `yield from`, and its value."""
     if any(isinstance(each, Cleanup) for each in scope.enclosing):
         raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
-    steps = _yielding_from(scope, scope.helper("_delegate", node, scope.value(node.value)))
+    steps = _yielding_from(scope, scope.helper("_delegate", node, scope.value(node.value)), node)
     return steps, scope.helper("_returned", node)
 
 
@@ -135,7 +139,9 @@ def _raise(scope: Scope, node: ast.Raise) -> list[core.Stmt]:
     if node.exc:
         steps: list[core.Stmt] = []
         raised = kept(scope.op("exception", node, scope.value(node.exc)), steps)
-        return [*steps, *map(core.Do, scope.values(filter(None, [node.cause]))), core.Raise(raised())]
+        if node.cause:
+            steps.append(core.Do(scope.helper("_check_cause", node, scope.value(node.cause))))
+        return [*steps, core.Raise(raised())]
     if not scope.handled:
         raise Unsupported("a bare raise is compiled only inside an except")
     return [core.Raise(core.Read(scope.handled), is_again=True)]

@@ -74,6 +74,10 @@ class Module(ABC):
         """Whether it has a def of this name, at any depth."""
         return False
 
+    def is_defined_yet(self, name: str) -> Variable | None:
+        """For a class that may be used before its statement has run: the flag that says whether it has."""
+        return None
+
     def imported(self, name: str, level: int = 0) -> Globals:
         return self.registry.library(name)
 

@@ -20,6 +20,7 @@ from ..lower.desugaring import as_class
 from ..lower.functions import closure, defaults_of
 from ..lower.imports import imported
 from ..lower.scope import Globals, Meaning, Scope, Unsupported
+from ..typed.nodes import Variable
 from ..typed.types import BOOL, UNSET, plain
 from .base import Module, Registry, procedure, span
 
@@ -60,6 +61,9 @@ class ScriptModule(Module):
     def defines(self, method: str) -> bool:
         return method in self._defs
 
+    def is_defined_yet(self, name: str) -> Variable | None:
+        return self._used_early.get(name)
+
     def imported(self, name: str, level: int = 0) -> Globals:
         return self._beside(self.written, name, level) or super().imported(name, level)
 
@@ -83,12 +87,12 @@ class ScriptModule(Module):
         match node:
             case ast.ClassDef() if node.name == name:
                 return core.Const(class_of(scope, node, lambda own: self._meanings.update({name: own})).own_kind)
+            case _ if name not in self._set_in_time:
+                return None
             case ast.Import() | ast.ImportFrom() if getattr(node, "module", None) != "__future__":
                 alias = next(each for each in node.names if name == (each.asname or each.name.partition(".")[0]))
                 source, meaning = imported(self, node, alias)
                 return meaning if isinstance(meaning, core.Const) or source.is_library else None
-            case _ if name not in self._set_in_time:
-                return None
             case ast.FunctionDef(decorator_list=[]) if all(
                 constant(scope, each) for each in defaults_of(node).values()
             ):
@@ -130,6 +134,26 @@ class ScriptModule(Module):
                 new = {name for each in new for name in later.get(each, ())}
             timely |= names - reached
         return timely
+
+    @cached_property
+    def _used_early(self) -> dict[str, Variable]:
+        """A flag for each class that the code above its statement may use."""
+        classes = [index for index, node in enumerate(self.statements) if isinstance(node, ast.ClassDef)]
+        definitions: dict[str, ast.stmt] = {}
+        reached: set[str] = set()
+        flags = {}
+        for node in self.statements[: classes[-1] + 1] if classes else ():
+            new: list[ast.AST] = [node]
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                if isinstance(node, ast.ClassDef) and node.name in reached and self._counts[node.name] == 1:
+                    flags[node.name] = self.new_variable(f"{node.name} is defined")
+                    flags[node.name].slot.admit(plain(BOOL))
+                definitions[node.name] = node
+                new = [each for each in own_nodes(_heads(node)) if isinstance(each, ast.Call)]
+            while names := mentioned(new) - reached:
+                reached |= names
+                new = [definitions[name] for name in names if name in definitions]
+        return flags
 
     def top_level(self) -> list[core.Stmt]:
         """Names that no function mentions are locals of the top level, which makes them faster and more exact."""

@@ -33,7 +33,7 @@ class Enum:
 
     @classmethod
     def _enrol(cls, name, given):
-        if ops.is_def(given):
+        if ops.is_def(given) or isinstance(given, _Descriptor):
             ops.decline("an enum is given a function, which makes a method rather than a member")
         value = cls._next_value(name) if isinstance(given, auto) else given
         member = cls._made(name, value)

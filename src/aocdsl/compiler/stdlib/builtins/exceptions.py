@@ -22,9 +22,13 @@ class _Unwinding:
 
 
 class SystemExit(BaseException):
-    @property
-    def code(self):
-        return self.args[0] if len(self.args) == 1 else None if len(self.args) == 0 else self.args
+    def __init__(self, *args):
+        self.args = args
+        self.code = args[0] if len(args) == 1 else None if len(args) == 0 else args
+
+    @_library_constant
+    def code():
+        return None
 
 
 class KeyError(LookupError):
@@ -89,9 +93,13 @@ class RuntimeError(Exception):
 
 
 class StopIteration(Exception):
-    @property
-    def value(self):
-        return self.args[0] if len(self.args) > 0 else None
+    def __init__(self, *args):
+        self.args = args
+        self.value = args[0] if len(args) > 0 else None
+
+    @_library_constant
+    def value():
+        return None
 
 
 class TypeError(Exception):
@@ -120,7 +128,10 @@ class SyntaxError(Exception):
 
 
 class _Unworded:
-    """The message of an exception that only Python can word."""
+    """A value that only Python can make: the message of some exceptions, or a traceback."""
+
+    def __eq__(self, other):
+        return ops.decline("an error is compared that only Python can word")
 
     def __repr__(self):
         return ops.decline("an error is shown that only Python can word")
@@ -141,10 +152,15 @@ def _refuse(error, message):
     fail(message)
 
 
-def _refuse_plainly(error):
-    if len(error.args) == 1 and not ops.may_catch(error):
-        fail(error.args[0])
-    return error
+def _check_cause(cause):
+    """For `raise ... from cause`. The cause is not kept, so `__cause__` does not compile."""
+    if cause is not None:
+        ops.exception(cause)
+
+
+def _leaves_generator(error):
+    if isinstance(error, StopIteration):
+        ops.decline("StopIteration leaves a generator")
 
 
 def _uncaught(error):

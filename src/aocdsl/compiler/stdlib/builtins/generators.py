@@ -17,6 +17,7 @@ class _generator:
         raise _ending() if ops.generators_return() else StopIteration
 
     def send(self, value):
+        ops.sends()
         _SENT[0] = value
         if ops.generators_return():
             _keep_returned(None)
@@ -34,6 +35,11 @@ def _ending():
 def _received():
     value, _SENT[0] = _SENT[0], None
     return value
+
+
+def _expect_nothing_sent():
+    if _SENT[0] is not None:
+        ops.decline("a value is sent that no yield is waiting for")
 
 
 def _thrown():

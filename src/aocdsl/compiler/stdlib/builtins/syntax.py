@@ -1,5 +1,7 @@
 """What Python's syntax is lowered to, and what the rest of the library builds on."""
 
+from collections.abc import Hashable as _Hashable
+
 
 class object:
     pass
@@ -33,6 +35,23 @@ class _function:
     pass
 
 
+class _Opaque:
+    """The class of a module, of `...` and of NotImplemented."""
+
+
+class _Union(_Record):
+    """`int | None`."""
+
+    first: object
+    second: object
+
+    def __eq__(self, other):
+        return ops.decline("a union of classes is compared")
+
+    def __repr__(self):
+        return ops.decline("a union of classes is shown")
+
+
 class type:
     """The methods of classes themselves, which only enums have a use for."""
 
@@ -54,7 +73,7 @@ class type:
         )
 
     def __getitem__(self, key):
-        return self._by_name[key] if hasattr(self, "_by_name") else self
+        return self._by_name[key] if hasattr(self, "_by_name") else ops.decline("a class is subscripted")
 
 
 class _Descriptor(_Sealed):
@@ -94,9 +113,8 @@ def _arguments(*values):
     return values
 
 
-def _either_class(one, other):
-    """`int | None`, as `isinstance` takes it."""
-    return NoneType if one is None else one, NoneType if other is None else other
+def _as_tuple(items):
+    return items if type(items) is tuple else tuple(items)
 
 
 def _index(value):
@@ -198,13 +216,19 @@ def _unpacked(items, count, or_more, is_assignment):
             if len(listed) > count:
                 break
     if len(listed) < count or (len(listed) > count and not or_more):
-        _misfit(len(listed), count, or_more, is_assignment and isinstance(items, list | tuple | str))
+        _misfit(len(listed), count, or_more, is_assignment and isinstance(items, list | tuple | str), _size_told(items))
     return listed
 
 
-def _misfit(length, count, or_more, tells_length):
+def _size_told(items):
+    return len(items) if type(items) is list or type(items) is tuple or type(items) is dict else 0
+
+
+def _misfit(length, count, or_more, tells_length, size):
+    """From 3.14, Python's own message gives the size of a list, a tuple or a dict."""
     if length > count:
-        error = ValueError(f"too many values to unpack (expected {count})")
+        got = f", got {size}" if ops.python_version() >= 314 and size else ""
+        error = ValueError(f"too many values to unpack (expected {count}{got})")
         _refuse(error, f"expected {count} values to unpack, not {length if tells_length else 'more'}")
     raise ValueError(f"not enough values to unpack (expected {'at least ' if or_more else ''}{count}, got {length})")
 
@@ -277,7 +301,7 @@ def _named_rest(entries, unfilled, own):
 
 
 def _require_empty(entries):
-    if entries:
+    if entries.keys():
         ops.decline("a call with ** has arguments left over")
 
 
@@ -289,14 +313,54 @@ def _no_attribute(name, default=_ABSENT):
     return ops.decline("an attribute is not there") if default is _ABSENT or name.startswith("__") else default
 
 
+def _property_or(getter, owner, default):
+    try:
+        return getter(owner)
+    except AttributeError:
+        return default
+
+
+def _fallback_or(owner, name, default):
+    try:
+        return owner.__getattr__(name)
+    except AttributeError:
+        return default
+
+
+def _spread_entries(made, entries):
+    """For `{**entries}`, which takes no list of pairs."""
+    made.update(entries) if hasattr(entries, "keys") else ops.decline("** is given something other than a mapping")
+
+
+def _matched_entries(entries):
+    """Python reads a mapping pattern's keys with `get`, which for a dict calls none of its special methods."""
+    return (
+        ops.decline("a pattern matches a mapping with its own get")
+        if ops.overrides(entries, "get")
+        else ops.container(entries)
+    )
+
+
+def _require_hashable(default):
+    if not isinstance(default, _Hashable):
+        ops.decline("a field of a dataclass has a default that can change")
+
+
+def _require_unique(enumeration):
+    if len(enumeration._members) < len(enumeration._by_name):
+        ops.decline("an enum that must be unique has an alias")
+
+
 def _enter_with(manager):
+    if not ops.defines(manager, "__exit__"):
+        ops.decline("a context manager has no __exit__")
     return manager.__begin__() if ops.defines(manager, "__begin__") else manager.__enter__()
 
 
 def _exit_with(manager, error):
     if isinstance(error, _Halt):
         ops.decline("halt() leaves a `with`")
-    return bool(manager.__exit__(type(error), error, _ABSENT))
+    return bool(manager.__exit__(type(error), error, _Unworded()))
 
 
 def _hook_eq(one, other):
@@ -330,7 +394,7 @@ def _container_eq(one, other):
 
 
 def _container_ne(one, other):
-    return not one == other
+    return ops.container(one) != ops.container(other)
 
 
 def _container_lt(one, other):

@@ -1,0 +1,150 @@
+"""Questions about a value's class: `type`, `isinstance`, `issubclass`, and what `raise` and `except` accept."""
+
+from __future__ import annotations
+
+from enum import EnumType
+from typing import Any
+
+from ..lower import core
+from ..typed import nodes as ir
+from ..typed.types import NONE, Kind
+from .calls import call, type_of
+from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_of, library_class
+from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
+from .counterparts import real_class, real_function
+
+SEQUENCES = ("array", "deque", "list", "range", "tuple")  # What a sequence pattern matches.
+RAISABLE = ("BaseException", "_Halt")
+# The abstract classes that take in any class with certain methods.
+BY_METHODS = {
+    "Callable": ("__call__",),
+    "Collection": ("__contains__", "__iter__", "__len__"),
+    "Container": ("__contains__",),
+    "Hashable": ("__hash__",),
+    "Iterable": ("__iter__",),
+    "Iterator": ("__iter__", "__next__"),
+    "Sized": ("__len__",),
+}
+
+
+@operation("type")
+def _type(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    return context.split(value, lambda one: after([one], type_of(context, kind_of(one))))
+
+
+def classes_in(context: Context, classes: ir.Expr, takes_unions: bool = True) -> list[core.Class] | None:
+    """The classes that the second argument of `isinstance` names, if those are always the same."""
+    if len(classes.type) != 1:
+        return None
+    if is_class(kind := kind_of(classes)):
+        context.world.compare(kind)
+        return [kind.meaning]
+    if not (is_fixed_tuple(kind) or (takes_unions and is_of(kind, "_Union"))):
+        return None
+    parts: list[Any] = [
+        classes_in(context, context.field(classes, name), takes_unions) for name in atom_of(classes).slots
+    ]
+    return None if None in parts else [cls for part in parts for cls in part]
+
+
+def _testable(context: Context, classes: ir.Expr) -> list[core.Class] | None:
+    wanted = classes_in(context, classes)
+    is_unknowable = any(cls.descends_from("_Unknowable") or _is_named(cls, "NamedTuple") for cls in wanted or ())
+    return None if is_unknowable else wanted
+
+
+def _is_named(cls: core.Class, name: str) -> bool:
+    return cls.is_library and cls.name == name
+
+
+def _inherits(cls: core.Class, base: core.Class) -> bool:
+    return base in cls.ancestors or _is_named(base, "object")
+
+
+@operation("isinstance")
+def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
+    def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
+        if (wanted := _testable(context, one)) is None:
+            return context.obstacle("isinstance is not compiled with this as its class")
+        verdict = is_among(loaded, [kind for kind in loaded.type if any(_is_a(context, kind, cls) for cls in wanted)])
+        if unworded := [kind for kind in loaded.type if is_of(kind, "_Unworded")]:
+            refusal = decline("a value is looked at that only Python can make")
+            return after([choose(is_among(loaded, unworded), refusal, literal(None))], verdict)
+        return verdict
+
+    return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
+
+
+def _is_a(context: Context, kind: Kind, wanted: core.Class) -> bool:
+    cls = class_of(context, kind)
+    if _inherits(cls, wanted):
+        return True
+    if _is_named(wanted, "type"):
+        return isinstance(real_function(kind), type)
+    if not _is_abstract(wanted):
+        return False
+    real = real_class(wanted) or ()
+    if is_class(kind):
+        return issubclass(EnumType if kind.meaning.descends_from("Enum") else type, real)
+    if wanted.name in BY_METHODS:
+        return all(_has_method(context, cls, name) for name in BY_METHODS[wanted.name])
+    return any(issubclass(each, real) for each in map(real_class, cls.ancestors) if each)
+
+
+def _is_abstract(cls: core.Class) -> bool:
+    return cls.is_library and cls.module in ("collections.abc", "numbers")
+
+
+def _has_method(context: Context, cls: core.Class, name: str) -> bool:
+    """A class can withdraw a special method by setting it to None."""
+    for each in cls.ancestors:
+        if (real := real_class(each)) and any(name in vars(base) for base in real.__mro__[:-1]):
+            return getattr(real, name) is not None
+        if member := each.members.get(name):
+            return not member.variable or NONE not in context.read(member.variable.slot)
+    return name == "__hash__" or (name == "__call__" and (cls.descends_from("_function") or cls.name == "Block"))
+
+
+@operation("issubclass")
+def _issubclass(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
+    def test(subclass: ir.Expr, classes: ir.Expr) -> ir.Expr:
+        kind, wanted = kind_of(subclass), _testable(context, classes)
+        if wanted is None or any(map(_is_abstract, wanted)):
+            return context.obstacle("issubclass is not compiled with this as its class")
+        if not is_class(kind) or kind.meaning.descends_from("_Alias"):
+            return decline("issubclass() is given something other than a class")
+        return literal(any(_inherits(kind.meaning, cls) for cls in wanted))
+
+    return once(values, lambda loads: context.split(loads[0], lambda one: test(one, loads[1])))
+
+
+@operation("is_sequence")
+def _is_sequence(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
+
+
+@operation("exception")
+def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """What `raise` makes of its operand."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        kind = kind_of(one)
+        if not (is_class(kind) or is_instance(kind)) or not any(map(kind.meaning.descends_from, RAISABLE)):
+            return after([one], decline("what is raised is not an exception"))
+        return call(context, one, []) if is_class(kind) else one
+
+    return context.split(value, of_one)
+
+
+@operation("catches")
+def _catches(context: Context, may_be_closed: bool | None, classes: ir.Expr) -> ir.Expr:
+    """Note the classes that a handler waits for. `may_be_closed` says that a generator can pause under it."""
+    if (caught := classes_in(context, classes, takes_unions=False)) is None:
+        return context.obstacle("an except is compiled only with classes that are always the same")
+    if not all(cls.descends_from("BaseException") or _is_named(cls, "_Unwinding") for cls in caught):
+        return context.obstacle("an except is compiled only with classes of exceptions")
+    if may_be_closed and library_class(context, "BaseException") in caught:
+        return context.obstacle("a yield is not compiled where an except would catch its generator's closing")
+    for cls in caught:
+        context.world.caught.admit(literal(cls.own_kind).type)
+    return literal(None)

@@ -1,0 +1,161 @@
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import partial
+from itertools import count
+from typing import Protocol
+
+x = "global"
+level = 1
+
+def shadowed(x):
+    class Local:
+        y = x
+        x = 0
+    return Local.y
+
+class Outer:
+    x = "outer"
+    level = level + 1
+    class Inner:
+        y = x
+
+def global_past_a_class():
+    class x: pass
+    def inner():
+        global x
+        return x
+    return inner()
+
+class Returning:
+    def __init__(self, value): return value
+
+class Base:
+    def __init__(self): self.stored = 0
+    @property
+    def size(self): return self.stored
+    @size.setter
+    def size(self, value): self.stored = value
+    length = size
+    @staticmethod
+    def twice(value): return value * 2
+    double = twice
+    @classmethod
+    def title(cls): return cls.__name__
+    label = title
+
+class ReadOnly(Base):
+    @property
+    def size(self): return 9
+
+class Unmanaged(Base):
+    size = 5
+
+def resized(value):
+    value.size = 7
+    return value.size, value.stored
+
+def lengthened(value):
+    value.length = 7
+    return value.size
+
+def final(method):
+    return lambda self: "wrapped"
+
+class OwnDecorator:
+    @final
+    def method(self): return "bare"
+
+class Root:
+    def __init__(self): self.root = [1]
+
+class Left(Root):
+    def __init__(self):
+        super().__init__()
+        self.left = 1
+
+class Right(Root):
+    def __init__(self): pass
+
+class Diamond(Left, Right): pass
+
+def leave_empty(self): pass
+
+class Replaced(Root):
+    __init__ = leave_empty
+
+class Ordered:
+    @property
+    def action(self):
+        print("action")
+        return abs
+
+def argument():
+    print("argument")
+    return -1
+
+class Shape(Protocol):
+    @abstractmethod
+    def area(self): pass
+
+class Unfinished(Shape): pass
+
+@dataclass
+class Numbered:
+    number: int = field(default_factory=count().__next__)
+    made: int = next(count(5))
+
+@dataclass
+class Renumbered(Numbered):
+    made: int
+    list: object = field(default_factory=list)
+
+@dataclass(frozen=True)
+class Frozen:
+    value: int
+
+class Thaw:
+    def __init__(self, frozen): frozen.value = 2
+
+class Color(Enum):
+    RED = 1
+    _HIDDEN = 2
+
+def keywords(a=0, b=0): return a, b
+
+def early():
+    try: return Late.__name__
+    except NameError: return "not yet"
+
+class Stranger:
+    def method(self): return super(Root, self).__init__()
+
+def own_special():
+    root = Root()
+    root.__call__ = lambda: "own"
+    return root.__call__()
+
+
+
+class Late: pass
+
+shadowed("argument"), Outer.Inner.y, Outer.level, level, global_past_a_class()
+Returning(1) is None
+Returning(None) is None
+Base().length, Base().double(2), ReadOnly().label(), lengthened(Base())
+resized(Base()), resized(Unmanaged())
+resized(ReadOnly())  # handed back
+OwnDecorator().method()
+hasattr(Diamond(), "root"), hasattr(Left(), "root"), hasattr(Replaced(), "root")
+hasattr(object.__new__(Root), "root"), hasattr(Root(), "root")
+Ordered().action(argument())
+Unfinished() is None  # handed back
+Numbered(), Numbered(), Renumbered(), Numbered.made
+Thaw(Frozen(1)) is None  # handed back
+list(Color)
+partial(keywords, a=1)(a=2)
+keywords(**[])  # handed back
+keywords(**{"a": 1}), keywords(*[1], **{"b": 2})
+early()
+Stranger().method()  # handed back
+own_special()
