@@ -12,11 +12,10 @@ from ..language.names import ANSWER
 from ..language.scopes import arguments_of, bound_names
 from ..language.shapes import Origin
 from ..language.spec import Spec
-from ..support.errors import LanguageError
+from ..support.errors import LanguageError, Place
 from .infer.calls import given_by
 from .infer.solver import TooMuch, World
 from .infer.statements import check
-from .lasting import changes_that_last
 from .lower import core
 from .lower.captures import cells_among
 from .lower.constants import meaning_of
@@ -25,7 +24,9 @@ from .lower.scope import Meaning, Scope
 from .modules.base import procedure
 from .modules.registry import Modules
 from .typed import nodes as ir
+from .typed.calls import Calls
 from .typed.program import SOURCES, Action, Intake, Program, Source
+from .typed.queries import Queries
 from .typed.types import BOOL, FLOAT, INT, ITEM, LIST, STR, Atom, Kind, Slot, Type, block_kind, of, only, plain
 
 SCALARS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR)}
@@ -53,9 +54,15 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     return program, [
         *spec.on.unfinished,
         *spec.before.unfinished,
-        *changes_that_last(program, checker.modules.lasting),
+        *_changes_that_last(program, checker.modules.lasting),
         *(LanguageError(reason, place) for place, reason in places),
     ]
+
+
+def _changes_that_last(program: Program, lasting: dict[ir.Variable, Place]) -> list[LanguageError]:
+    """A plugin's own data outlives each run on the VM, so native code may not change it."""
+    changed = Queries(Calls(program)).changed_after_start(lasting) if lasting else []
+    return [LanguageError(f"{each.name} may be changed, and would outlive the run", lasting[each]) for each in changed]
 
 
 def _widest_record(types: Iterable[Type]) -> int:

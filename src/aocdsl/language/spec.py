@@ -18,7 +18,8 @@ from .code import CodeReader, noted_in
 from .declarations import Claim, Declarations, Example
 from .interface import EXECUTED, Interface, declaration_position
 from .module import Module, compile_fault
-from .needs import Needs
+from .mutability import Mutability
+from .needs import stage_needed
 from .params import read_param, read_value
 from .rewriting import placed, thunk
 from .scopes import all_nodes
@@ -123,17 +124,19 @@ class Spec:
         return outermost(root, actions)
 
     @cached_property
-    def needs(self) -> Needs:
+    def mutability(self) -> Mutability:
         lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
-        return Needs(self.module, lists, self.modules)
+        return Mutability(self.module, lists, self.modules)
 
     @cached_property
     def interface(self) -> Interface:
-        needs = self.needs
+        def needs(query: Query) -> int:
+            return stage_needed(query.value, self.module, self.mutability) if self.is_harmless else EXECUTED
+
         return Interface(
             self.params,
             self.results,
-            {name: needs.of(query.value) if self.is_harmless else EXECUTED for name, query in self.queries.items()},
+            {name: needs(query) for name, query in self.queries.items()},
             [(place.file, place.line, place.column, place.text) for place in self.places],
             self.grammar.endings,
             list(self.declarations.hidden),

@@ -65,7 +65,7 @@ def passes_meet(spec: Spec) -> bool:
     """Whether the first pass shares state or output with the run, so that running entry by entry changes results."""
     module = spec.module
     first = module.reach(module.befores.values())
-    shared = first & module.reach(module.actions.values()) & {*module.states, *spec.needs.changeable}
+    shared = first & module.reach(module.actions.values()) & {*module.states, *spec.mutability.changeable}
     return bool(shared or first & IN_ORDER)
 
 

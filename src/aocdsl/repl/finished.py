@@ -34,6 +34,6 @@ class FinishedRun:
         """On the state that is at hand if that is all it needs, and otherwise by a run of its own."""
         language = self.setup.language.with_claims({EXPRESSION: expression})
         spec = language.spec
-        if spec.module.reach([spec.queries[EXPRESSION].value]) & {"@pc", "@output", *spec.needs.changeable}:
+        if spec.module.reach([spec.queries[EXPRESSION].value]) & {"@pc", "@output", *spec.mutability.changeable}:
             return answer_afresh(self.setup._replace(language=language), EXPRESSION)
         return answer(Timeline(self.setup, lambda text: None, inherited=self.state), language, EXPRESSION)

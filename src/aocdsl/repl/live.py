@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from ..language.module_names import is_own
 from ..support.errors import UsageError
 from ..vm.blocks import Block
-from ..vm.object_graph import ATOMS, Opaque
+from ..vm.object_graph import Opaque, walk
 from .entries import Entry
 from .setup import Setup, kind_of_state
 from .timeline import Timeline
@@ -43,17 +44,11 @@ def _fits(setup: Setup, name: str, value: object) -> bool:
 
 def _holds_code(run: Timeline) -> bool:
     """Whether the state holds a block, or a function or an object of the file's, which would act on the old run."""
-    seen: dict[int, Any] = {}
-    pending = list(run.state.values())
-    while pending:
-        if type(value := pending.pop()) in ATOMS or id(value) in seen:
-            continue
-        seen[id(value)] = value
-        if isinstance(value, Block) or is_own(value if callable(value) else type(value)):
-            return True
-        try:
-            held, fields = run.machine.graph.of(value)
-        except Opaque:
-            continue
-        pending += [*held, *(fields or {}).values()]
-    return False
+
+    def visit(value: Any) -> list[Any]:
+        with suppress(Opaque):
+            return run.machine.graph.parts(value).held(value)
+        return []
+
+    reached = (value for _, value in walk(run.state.values(), visit).values())
+    return any(isinstance(each, Block) or is_own(each if callable(each) else type(each)) for each in reached)

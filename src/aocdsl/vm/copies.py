@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import EnumType
 from functools import cache
+from operator import is_
 from typing import Any
 
 from ..job.fields import fields_of
 from ..language.module_names import is_own
 from ..trust.copying import careful_copy_module
-from .object_graph import ATOMS, CONTAINERS, ObjectGraph, contents_of
-
-_copying = cache(careful_copy_module)  # What is detached may be handed back to code that is not trusted.
+from .object_graph import ATOMS, COLLECTIONS, contents_of, set_fields, walk
+from .set_tables import exact_copy
 
 
 def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
@@ -24,14 +24,14 @@ def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
     if type(value) in ATOMS:
         return value
     if type(value) in (list, set, dict) and set(map(type, contents_of(value))) <= ATOMS:
-        return value.copy()
+        return exact_copy(value) if type(value) is set else value.copy()
     copies = dict[int, Any](instead or {})
     originals = [each for each in instances_in(value, lambda each: id(each) not in copies) if id(each) not in copies]
     # Shallow copies come first, so that a long chain needs no recursion and a set in a cycle can hash its members.
     plain = [each for each in originals if _is_only_fields(type(each))]
     for each in plain:
         copies[id(each)] = object.__new__(copies.get(id(type(each)), type(each)))
-        ObjectGraph.set_fields(copies[id(each)], fields_of(each))
+        set_fields(copies[id(each)], fields_of(each))
 
     def copy(part: Any) -> Any:
         with suppress(TypeError, AttributeError):
@@ -39,7 +39,7 @@ def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
         return part
 
     for each in plain:
-        ObjectGraph.set_fields(copies[id(each)], {name: copy(field) for name, field in fields_of(each).items()})
+        set_fields(copies[id(each)], {name: copy(field) for name, field in fields_of(each).items()})
     return copy(value)
 
 
@@ -60,20 +60,34 @@ def _is_nested(member: object, outer: type) -> bool:
     return isinstance(member, type) and member.__qualname__.startswith(f"{outer.__qualname__}.")
 
 
-def instances_in(value: Any, looks_into: Callable[[Any], bool]) -> Iterator[Any]:
+def instances_in(value: Any, looks_into: Callable[[Any], bool]) -> list[Any]:
     """The instances of the file's classes that are reached through containers, and through some of themselves."""
-    seen, pending = set(), [value]
-    while pending:
-        if id(value := pending.pop()) in seen:
-            continue
-        seen.add(id(value))
-        if is_own(type(value)):
-            yield value
-            if not looks_into(value):
-                continue
-            pending += fields_of(value).values()
-        if isinstance(value, (*CONTAINERS, tuple, frozenset)):
-            pending += [each for each in contents_of(value) if type(each) not in ATOMS]
+    instances = []
+
+    def visit(each: Any) -> list[Any]:
+        held = contents_of(each) if isinstance(each, COLLECTIONS) else []
+        if is_own(type(each)):
+            instances.append(each)
+            held = [*held, *fields_of(each).values()] if looks_into(each) else []
+        return [part for part in held if type(part) not in ATOMS]
+
+    walk([value], visit)
+    return instances
+
+
+@cache
+def _copying() -> Any:
+    """A `copy` module that keeps the order of sets. What it gives may be handed back to code that is not trusted."""
+    module = careful_copy_module()
+
+    def copy_set(members: Any, memo: dict[int, Any]) -> Any:
+        copies = [module.deepcopy(each, memo) for each in members]
+        if not all(map(is_, copies, members)):
+            return type(members)(copies)
+        return exact_copy(members) if type(members) is set else members
+
+    vars(module)["_deepcopy_dispatch"].update({set: copy_set, frozenset: copy_set})
+    return module
 
 
 def _is_only_fields(kind: type) -> bool:

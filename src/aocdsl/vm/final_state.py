@@ -27,6 +27,12 @@ class FinalState:
         """Whether a query may have changed something that could not be saved."""
         return self.is_touched and self._snapshot is not None and bool(self._snapshot.missing)
 
+    @property
+    def saved(self) -> Snapshot:
+        """It is taken when it is first needed, before any query has changed anything."""
+        self._snapshot = self._snapshot or self._take_snapshot()
+        return self._snapshot
+
     def put_back(self) -> None:
         """As much as can be."""
         if self.is_touched and self._snapshot:
@@ -35,8 +41,7 @@ class FinalState:
 
     def ask(self, question: Callable[[], T]) -> T:
         self.put_back()
-        self._snapshot = self._snapshot or self._take_snapshot()
-        self.is_touched = True
+        self._snapshot, self.is_touched = self.saved, True
         return question()
 
     def ask_within(self, question: Callable[[], T]) -> T:

@@ -5,56 +5,60 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection
 from copy import deepcopy
+from itertools import chain
 from types import FunctionType
 from typing import Any
 
 from ..language.module_names import ModuleName, is_own
 from .here import Here
-from .object_graph import ObjectGraph, Opaque
+from .object_graph import ObjectGraph, Opaque, walk
+from .set_tables import Table
 
 EXACT = {int, bool, str, ModuleName}
 BY_REPR = {float, complex, bytes, range, slice}  # Of these, 0.0 equals -0.0, and a NaN is not itself.
 
 
 def fingerprint(values: list[Any], graph: ObjectGraph, is_snapshot: bool = False) -> list[Any]:
-    """Something that is equal only for equal values that also share the same lists, dicts and objects.
+    """A list that is equal only for equal values, in the same order, that share the same lists, dicts and objects.
 
     A backend with a `snapshot` method is compared by that. Within one, what is opaque is compared by `==`.
     """
     marks: list[Any] = []
-    seen: dict[int, tuple[int, object]] = {}
-    pending = values[::-1]
-    while pending:
-        value = pending.pop()
-        kind = type(value)
-        if kind in EXACT or value is None or kind is object:
-            marks += kind, value
-        elif kind in BY_REPR:
-            marks += kind, repr(value)
-        elif id(value) in seen:
-            marks.append(("again", seen[id(value)][0]))
+
+    def on_leaf(value: Any, number: int | None) -> None:
+        if number is not None:
+            marks.append(("again", number))
         else:
-            if kind is not tuple:
-                seen[id(value)] = len(seen), value
-            if not is_snapshot and (snapshot := _snapshot_of(value)) is not None:
-                marks += fingerprint([snapshot], graph, is_snapshot=True)
-                continue
-            try:
-                held, fields = graph.of(value)
-            except Opaque:
-                if not is_snapshot:
-                    raise
-                marks.append(_Copy(value))
-                continue
-            held = held if fields is None else [*held, *fields, *fields.values(), kind]
-            kinds = set(map(type, held))
-            marks += _identity(value, held), len(held)
-            if kind in (set, frozenset) and all(map(_is_flat, held)):
-                marks.append(frozenset(map(repr, held)) if kinds - {int, str} else frozenset(held))
-            elif kinds <= EXACT and not kinds >= {int, bool}:
-                marks += kinds, tuple(held)
-            else:
-                pending += held
+            marks.extend((type(value), repr(value) if type(value) in BY_REPR else value))
+
+    def visit(value: Any) -> list[Any]:
+        if not is_snapshot and (snapshot := _snapshot_of(value)) is not None:
+            marks.extend(fingerprint([snapshot], graph, is_snapshot=True))
+            return []
+        try:
+            parts = graph.parts(value)
+        except Opaque:
+            if not is_snapshot:
+                raise
+            marks.append(_Copy(value))
+            return []
+        held = parts.held(value)
+        marks.extend((_identity(value, held), len(held), *(parts.fields or ())))
+        if is_snapshot and type(value) in (set, frozenset) and all(map(_is_flat, held)):
+            marks.append(frozenset(map(repr, held)))  # A snapshot is compared as `==` would, whatever the order.
+            return []
+        if isinstance(parts.put_back, Table):
+            marks.append(parts.put_back.finger)
+        kinds = set(map(type, held))
+        if kinds <= EXACT and not kinds >= {int, bool}:
+            marks.extend((kinds, tuple(held)))
+            return []
+        if kinds == {tuple} and set(map(type, chain.from_iterable(held))) <= {int, str}:
+            marks.append(tuple(held))
+            return []
+        return held
+
+    walk(values, visit, on_leaf, shares_tuples=False)
     return marks
 
 
@@ -84,7 +88,7 @@ def _snapshot_of(value: Any) -> object:
 
 
 class _Copy:
-    """A part of a snapshot. If it cannot be compared, as a NumPy array cannot, it equals nothing."""
+    """A part of a snapshot. If it cannot be compared, it equals nothing."""
 
     def __init__(self, value: object) -> None:
         try:

@@ -18,6 +18,7 @@ from ..support.source import Source
 from .builtins import BuiltIns, pythons_own
 from .closures import Plan
 from .compiled import compiled
+from .decimals import DecimalContext
 from .final_state import FinalState
 from .fingerprints import fingerprint
 from .first_pass import FirstPass
@@ -56,7 +57,6 @@ class VirtualMachine:
         self.has_read_source = False  # Whether the run so far depends on the whole of the program's text.
         with room(meter.frames_needed):
             self.code = compiled(spec, counts_steps=job.limits.max_steps is not None)
-        self.queries = QueryEvaluator(self)
         self._sites = Sites(job.source)
         self.first_pass, self.visitor = FirstPass(self._visitor("before", spec.before)), self._visitor("on", spec.on)
         self._supervisor = Supervisor(spec, job, meter, self.terminal, self.first_pass)
@@ -64,6 +64,7 @@ class VirtualMachine:
         names = pythons_own(meter, job.limits.max_memory) | spec.backends | steering(self, repeater)
         self._built_ins = BuiltIns(names | {"@sites": self._sites})
         self.graph = ObjectGraph(self._built_ins, job.is_repeatable)
+        self.queries = QueryEvaluator(self)
         self._program: ParsedProgram = ParsedProgram(spec, job, self.visitor, is_watched=bool(on_step))
         self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
         self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
@@ -187,9 +188,10 @@ class VirtualMachine:
         try:
             if self._reruns > MOST_NESTED_RERUNS:
                 self.meter.too_deep()
-            self._run()
-            self.meter.at = at
-            yield
+            with DecimalContext():
+                self._run()
+                self.meter.at = at
+                yield
         finally:
             self._reruns -= 1
             self.world, self.terminal.is_quiet = world, was_quiet

@@ -6,8 +6,8 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from functools import cache
-from types import FunctionType
-from typing import Any, Protocol
+from types import CodeType, FunctionType
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ..job.job import Job
 from ..language.spec import Query, Spec
@@ -20,12 +20,19 @@ from .object_graph import ATOMS, ObjectGraph
 from .terminal import RunTerminal
 from .world import World
 
-# Code made of these alone can change nothing, short of a special method that does.
+if TYPE_CHECKING:
+    from .forked import Forker
+
+# Code made of these alone can change nothing, short of an operator's special method.
 INERT = ast.Name | ast.Constant | ast.Tuple | ast.BinOp | ast.UnaryOp | ast.expr_context | ast.operator | ast.unaryop
 
 
-def is_inert(value: ast.expr) -> bool:
-    return all(isinstance(node, INERT) for node in ast.walk(value))
+def _is_inert(value: ast.expr, variables: dict[str, Any]) -> bool:
+    nodes = list(ast.walk(value))
+    operators = (node for node in nodes if isinstance(node, ast.BinOp | ast.UnaryOp))
+    operands = (node.id for operator in operators for node in ast.walk(operator) if isinstance(node, ast.Name))
+    is_arithmetic = all(type(variables.get(name)) in ATOMS for name in operands)
+    return is_arithmetic and all(isinstance(node, INERT) for node in nodes)
 
 
 class QueryHost(Protocol):
@@ -46,6 +53,11 @@ class QueryHost(Protocol):
 class QueryEvaluator:
     def __init__(self, host: QueryHost) -> None:
         self._host = host
+        self._forker: Forker | None = None
+        if not host.spec.is_harmless or host.spec.has_plugins:
+            from .forked import Forker
+
+            self._forker = Forker(host.spec, host.job, host.meter, host.graph)
         self._names_results = cache(host.spec.module.names_results)
         self._reruns_name_results = cache(lambda _: host.spec.module.reruns_name_results)
 
@@ -54,11 +66,11 @@ class QueryEvaluator:
         world, code = self._host.world, self._host.code.query(query)
         world.named = {}
         is_last = self._host.job.is_last_query and not self._names_results(query.value)
-        if name not in world.answers and (is_last or is_inert(query.value)):
+        if name not in world.answers and (is_last or _is_inert(query.value, world.variables)):
             world.final.put_back()
             return detached(world.call(code))
         if name not in world.answers:
-            return world.final.ask(lambda: self._kept(name, world.call(code))).copy()
+            return world.final.ask(lambda: self._kept(name, self._call(name, code, is_named=False))).copy()
         return world.answers[name].copy()
 
     def answer(self, name: str) -> Any:
@@ -68,6 +80,8 @@ class QueryEvaluator:
             host.meter.end(Failure(f"{name} is a result, which only results and examples can use"))
         if name in world.pending:
             host.meter.end(Failure(f"{name} is defined in terms of itself"))
+        if name not in world.named and self._forker and self._forker.copied is world:
+            world.named[name] = self._forker.ask_parent("answer", name)
         if name not in world.named:
             value = (world.answers.get(name) or self._computed(name)).shared()
             world.named[name] = value
@@ -81,11 +95,21 @@ class QueryEvaluator:
         try:
             if world.final.is_lost and host.job.is_repeatable():
                 return self._kept(name, self.rerun(name))
-            with host.terminal.part(name):
-                return world.final.ask_within(lambda: self._kept(name, world.call(code)))
+            return world.final.ask_within(lambda: self._kept(name, self._call(name, code, is_named=True)))
         finally:
             world.named = askers
             world.pending.remove(name)
+
+    def _call(self, name: str, code: CodeType, is_named: bool) -> Any:
+        """Compute a result from the final state: in a child process, if only that can keep the state for the next."""
+        host, world = self._host, self._host.world
+        question = FunctionType(code, world.variables)
+        if self._forker and self._forker.is_needed(question, world):
+            with host.terminal.part(name):
+                if answered := self._forker.call(question, world, self.answer, is_named):
+                    return answered[0]
+        with host.terminal.part(name):
+            return question()
 
     def _kept(self, name: str, value: Any) -> SavedAnswer:
         """A generator can be read only once, so each who asks gets one of their own."""

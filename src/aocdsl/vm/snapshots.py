@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
-from operator import is_
-from types import CellType
 from typing import Any
 
 from ..job.fields import fields_of
 from .copies import detached
 from .guards import WORD_BYTES
-from .object_graph import ATOMS, CONTAINERS, ObjectGraph, Opaque, base_of, contents_of, is_random
+from .object_graph import ATOMS, ObjectGraph, Opaque, Parts, contents_of, set_fields, walk
 
 OBJECT_WORDS = 16
 
@@ -23,108 +20,74 @@ class Snapshot:
         """Save some objects with all that they hold. `asks` allows calls of a plugin's own `snapshot()`."""
         self.size = 0  # Roughly, in words.
         self.missing: set[str] = set()  # The classes of the objects that could not be saved.
-        self._saved: list[tuple[Callable[[Any, Any], object], Any, Any]] = []
-        seen: dict[int, object] = {}
-        pending = list(roots)
-        while pending:
-            value = pending.pop()
-            if type(value) not in ATOMS and id(value) not in seen:
-                seen[id(value)] = value
-                held = self._save(value, graph, asks)
-                kinds = set(map(type, held))
-                self.size += len(held) * (4 if kinds - {bool} else 1) + OBJECT_WORDS
-                if kinds - ATOMS == {tuple}:  # A long list of points or lines is common, and needs no visit to each.
-                    kinds = set(map(type, chain.from_iterable(each for each in held if type(each) is tuple)))
-                if not kinds <= ATOMS:
-                    pending += held
-            elif type(value) is str:
-                self.size += len(value) // WORD_BYTES
-            elif type(value) is int:
-                self.size += value.bit_length() // (8 * WORD_BYTES)
+        self._graph, self._asks = graph, asks
+        self._saved: list[tuple[Any, Parts]] = []
+        self.objects = walk(roots, self._save, self._count)
 
     def restore(self) -> None:
-        # Fields go first, since a dict or a set may hash an object by them.
-        for put_back, target, contents in sorted(self._saved, key=lambda saved: saved[0] is _refill):
-            put_back(target, contents)
+        # Fields go first, since a dict may hash an object by them.
+        for target, parts in self._saved:
+            if parts.fields is not None:
+                set_fields(target, parts.fields)
+        for target, parts in self._saved:
+            if parts.put_back:
+                parts.put_back(target, parts.items)
 
     def is_same(self, other: Snapshot) -> bool:
         """Whether both found the same objects, holding the same."""
         return len(self._saved) == len(other._saved) and all(
-            mine is theirs and _are_same(held, others)
-            for (_, mine, held), (_, theirs, others) in zip(self._saved, other._saved, strict=True)
+            mine is theirs and _are_same(_flat(parts), _flat(others))
+            for (mine, parts), (theirs, others) in zip(self._saved, other._saved, strict=True)
         )
 
-    def _save(self, value: Any, graph: ObjectGraph, asks: bool) -> list[Any]:
-        """Save one object's own contents, and give what it holds."""
+    def _save(self, value: Any) -> list[Any]:
         try:
-            held, fields = graph.of(value)
+            parts = self._graph.parts(value)
         except Opaque:
-            return self._ask(value, asks)
-        if isinstance(value, CONTAINERS) and not graph.is_built_ins(value):
-            self._saved.append((_refill, value, held))
-        elif type(value) is CellType:
-            self._saved.append((_set_cell, value, held))
-        elif hasattr(type(value), "cache_clear") and value.cache_info().maxsize is not None:
-            self._saved.append((lambda cached, _: cached.cache_clear(), value, None))
-        elif is_random(value):
-            self._saved.append((type(value).setstate, value, held[0]))
-        if fields is not None:
-            self._saved.append((graph.set_fields, value, fields))
-        return held if fields is None else [*held, *fields.values(), type(value)]
+            self._ask(value)
+            return []
+        if parts.put_back or parts.fields is not None:
+            self._saved.append((value, parts))
+        held = parts.held(value)
+        kinds = set(map(type, held))
+        self.size += len(held) * (4 if kinds - {bool} else 1) + OBJECT_WORDS
+        if kinds - ATOMS == {tuple}:  # A long list of points or lines is common, and needs no visit to each.
+            kinds = set(map(type, chain.from_iterable(each for each in held if type(each) is tuple)))
+        return [] if kinds <= ATOMS and bytes not in kinds else held
 
-    def _ask(self, value: Any, asks: bool) -> list[Any]:
+    def _count(self, value: Any, number: int | None) -> None:
+        if type(value) in (str, bytes, int):
+            self.size += sys.getsizeof(value) // WORD_BYTES
+
+    def _ask(self, value: Any) -> None:
         kind = type(value)
-        if asks and hasattr(kind, "snapshot"):
+        if self._asks and hasattr(kind, "snapshot"):
             snapshot = value.snapshot()
             if hasattr(kind, "restore") or isinstance(snapshot, kind):
-                self._saved.append((_restore, value, snapshot))
+                self._saved.append((value, Parts([snapshot], _restore)))
                 parts = [snapshot, *(fields_of(snapshot).values() if isinstance(snapshot, kind) else ())]
                 self.size += sum(map(sys.getsizeof, parts)) // WORD_BYTES
-                return []
+                return
         self.missing.add(kind.__name__)
-        return []
 
 
-def _are_same(first: Any, second: Any) -> bool:
-    """Compare what was saved of an object at two times."""
-    if isinstance(first, dict):
-        first, second = contents_of(first), contents_of(second)
-    if not isinstance(first, list):
-        return bool(first == second)
-    return len(first) == len(second) and all(
-        one is other or (type(one) is type(other) and type(one) in ATOMS and one == other)
-        for one, other in zip(first, second, strict=True)
-    )
+def _flat(parts: Parts) -> list[Any]:
+    return [*parts.items, *contents_of(parts.fields or {})]
 
 
-def _refill(container: Any, items: list[Any]) -> None:
-    """One that is as it was stays untouched, so that a set keeps its order and a loop over it can go on."""
-    now = contents_of(container)
-    if len(now) == len(items) and all(map(is_, now, items)):
-        return
-    base = base_of(container)
-    if isinstance(container, dict):
-        base.clear(container)
-        for key, value in zip(items[: len(items) // 2], items[len(items) // 2 :], strict=True):
-            base.__setitem__(container, key, value)
-    elif isinstance(container, set | deque):
-        base.clear(container)
-        (base.update if isinstance(container, set) else base.extend)(container, items)
-    else:
-        base.__delitem__(container, slice(None))
-        base.extend(container, items)
+def _are_same(first: list[Any], second: list[Any]) -> bool:
+    return len(first) == len(second) and all(map(_is_same, first, second))
 
 
-def _set_cell(cell: CellType, held: list[Any]) -> None:
-    if held:
-        cell.cell_contents = held[0]
-    else:
-        del cell.cell_contents
+def _is_same(one: Any, other: Any) -> bool:
+    if one is other or type(one) is not type(other):
+        return one is other
+    return _are_same([*one], [*other]) if type(one) is tuple else type(one) in ATOMS and one == other
 
 
-def _restore(thing: Any, snapshot: Any) -> None:
+def _restore(thing: Any, items: list[Any]) -> None:
     """The object gets a copy, since it may go on to change what it is given and the snapshot may be needed again."""
     if hasattr(thing, "restore"):
-        thing.restore(detached(snapshot))
+        thing.restore(detached(items[0]))
     else:
-        ObjectGraph.set_fields(thing, {name: detached(value) for name, value in fields_of(snapshot).items()})
+        set_fields(thing, {name: detached(value) for name, value in fields_of(items[0]).items()})

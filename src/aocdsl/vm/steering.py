@@ -57,12 +57,18 @@ def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], N
         host.world.variables[name] = value
         return value
 
+    def answer(name: str) -> Any:
+        return host.queries.answer(name)
+
+    def rerun(question: Any, /, **changes: Any) -> Any:
+        return host.queries.rerun(question, **changes)
+
     def import_(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
         return host.world.import_(name, globals, fromlist, level)
 
     return {
         **{"halt": halt, "jump": jump, "error": error, ASSIGN: assign, "__import__": import_},
-        **{ANSWER: host.queries.answer, RERUN: host.queries.rerun, "@output": terminal.output},
+        **{ANSWER: answer, RERUN: rerun, "@output": terminal.output},
         "emit": lambda text: terminal.emit(text),
         "print": lambda *values, **options: terminal.print(*values, **options),
         "input": lambda prompt="": terminal.input(prompt),

@@ -19,6 +19,7 @@ from .builtins import BuiltIns
 from .compiled import Compiled
 from .copies import counterparts
 from .final_state import FinalState
+from .library_state import shared_objects
 from .meter import Meter
 from .progress import RunProgress
 
@@ -80,7 +81,7 @@ class World:
                 roots.append(vars(module))
             elif key == "random":
                 roots += [module._inst, module._seeds]  # noqa: SLF001
-        return roots
+        return [*roots, *shared_objects(self._spec.imports)]
 
     def import_(self, name: str, importer: dict[str, Any] | None, fromlist: Any, level: int) -> Any:
         """As `__import__`, but a module beside the file is made for this run, from the source that was loaded."""

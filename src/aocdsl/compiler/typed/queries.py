@@ -1,8 +1,12 @@
-"""What asking for a result may do to the run that it is asked of."""
+"""What typed code may change: a result in the run that it is asked of, and a run in its plugins.
+
+When unsure, the answer is that it may.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from . import nodes as ir
@@ -40,46 +44,78 @@ class Queries:
             for node in nodes
         )
 
+    def changed_after_start(self, variables: Iterable[ir.Variable]) -> list[ir.Variable]:
+        """Those variables that anything but the top level of the library or of a plugin may assign or change."""
+        program = self._calls.program
+        running = replace(program, start=program.start[-1:]).functions()
+        nodes = [node for function in running for node in self._here(function, with_reruns=True)]
+        assigned = {node.variable for node in nodes if isinstance(node, ir.Assign)}
+        changed = {atom.root for node in nodes for atom in changed_by(node).values()}
+        return [each for each in variables if each in assigned or changed & self._held_by([each.slot.type])]
+
     @cached_property
     def _changing(self) -> set[ir.Function]:
+        program = self._calls.program
         nodes = [node for each in self._calls.nodes.values() for node in each]
-        variables = [node.variable for node in nodes if isinstance(node, ir.Load) and node.variable.storage == "run"]
+        variables = {node.variable for node in nodes if isinstance(node, ir.Load) and node.variable.storage == "run"}
+        variables |= set(program.states.values()).union(*(each.defaults.values() for each in program.all_actions))
         answers = {node.function for node in nodes if isinstance(node, ir.Answer)}
-        held = set(atoms_within([*(each.slot.type for each in variables), *(each.result.type for each in answers)]))
-        held |= set(atoms_within(state.slot.type for state in self._calls.program.states.values()))
-        held = set(atoms_within(self._frames(held))) | held
-        prints = self._calls.uses("run_output")
+        held = self._held_by([*(each.slot.type for each in variables), *(each.result.type for each in answers)])
+        steering = {"_next_reading", "_allow_depth"}
+        if self._calls.uses("run_output"):
+            steering.add("_emit")
 
         def changes(node: ir.Node) -> bool:
             if isinstance(node, ir.Assign):
                 return node.variable.storage == "run"
             if any(atom.root in held for atom in changed_by(node).values()):
                 return True
-            return isinstance(node, ir.Apply) and node.primitive.c in (
-                "next_reading",
-                "run_emit" if prints else "",
-            )
+            return isinstance(node, ir.Apply) and node.primitive.spelling in steering
 
-        queries = {*self._calls.program.queries.values(), *answers}
+        queries = {*program.queries.values(), *answers}
         return {
             query for query in queries if any(changes(node) for each in self._reach(query) for node in self._here(each))
         }
 
-    def _frames(self, atoms: Iterable[Atom]) -> Iterator[Type]:
-        """What the generators among some atoms were given."""
-        return (
-            param.slot.type for atom in atoms for each in self._calls.generators.get(atom, ()) for param in each.params
-        )
+    def _held_by(self, types: list[Type]) -> set[Atom]:
+        """The atoms of some types and of all that they hold, which for a generator is its variables."""
+        held: set[Atom] = set()
+        while new := set(atoms_within(types)) - held:
+            held |= new
+            frames = [each for atom in new for each in self._calls.generators.get(atom, ())]
+            assigned = (node for each in frames for node in each.nodes if isinstance(node, ir.Assign | ir.For))
+            variables = [*(node.variable for node in assigned), *(param for each in frames for param in each.params)]
+            types = [variable.slot.type for variable in variables]
+        return held
 
-    def _here(self, function: ir.Function) -> list[ir.Node]:
+    def _here(self, function: ir.Function, with_reruns: bool = False) -> list[ir.Node]:
         """A function's nodes, but for those that ask about another run or fill a new object."""
         nodes = self._calls.nodes[function]
-        elsewhere = set(ir.walk(node.question for node in nodes if isinstance(node, ir.Rerun)))
-        new = function.params[0] if function.name == "__init__" and function.params else None
-        elsewhere |= {
-            each for each in nodes if isinstance(each, ir.SetField) and getattr(each.owner, "variable", 0) is new
-        }
+        reruns = () if with_reruns else (node.question for node in nodes if isinstance(node, ir.Rerun))
+        elsewhere = set(ir.walk(reruns))
+        if function in self._constructors:
+            stores = (node for node in nodes if isinstance(node, ir.SetField))
+            elsewhere |= {node for node in stores if _variable_of(node.owner) is function.params[0]}
         return [node for node in nodes if node not in elsewhere]
+
+    @cached_property
+    def _constructors(self) -> set[ir.Function]:
+        """The `__init__`s that are only ever given an object which has just been made."""
+        nodes = [node for each in self._calls.nodes.values() for node in each]
+        assigned = {node.variable for node in nodes if isinstance(node, ir.Assign | ir.For)}
+        found = {each for each in self._calls.functions if each.name == "__init__" and each.params}
+        found = {each for each in found if not each.generator and each.params[0] not in assigned}
+        calls = [node for node in nodes if isinstance(node, ir.Call) and node.function in found]
+        lets = [node for node in nodes if isinstance(node, ir.Let)]
+        while True:
+            new: set[ir.Variable | None] = {each.params[0] for each in found}
+            for let in lets:
+                if isinstance(let.value, ir.Make) or _variable_of(let.value) in new:
+                    new.add(let.alias)
+            again = {call.function for call in calls if _variable_of(call.args[0]) not in new} & found
+            if not again:
+                return found
+            found -= again
 
     def _reach(self, function: ir.Function, through_reruns: bool = False) -> set[ir.Function]:
         found: set[ir.Function] = set()
@@ -89,3 +125,7 @@ class Queries:
                 found.add(each)
                 pending += self._calls.callees[each] if through_reruns else self._calls.called_by(self._here(each))
         return found
+
+
+def _variable_of(value: ir.Expr) -> ir.Variable | None:
+    return value.variable if isinstance(value, ir.Load) else None

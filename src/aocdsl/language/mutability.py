@@ -1,0 +1,157 @@
+"""Which names of a file's top level can have another value, or a changed one, after some code has run.
+
+When unsure, the answer is that they can.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import TypeGuard
+
+from .module import Module
+from .scopes import all_nodes, bound_names, own_nodes
+
+CHANGING_MODULES = ("decimal", "random", "sys", "time")
+READERS = {"all", "any", "enumerate", "len", "list", "max", "min", "reversed", "set", "sorted", "sum", "tuple", "zip"}
+SETTERS = {"__dict__", "__setattr__", "delattr", "setattr", "update_wrapper", "vars", "wraps"}
+CONTAINERS = ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp | ast.GeneratorExp
+# Calls that give something unchanging, and decorators that keep nothing which could show.
+CONSTANT_CALLS = {
+    *("Enum", "IntEnum", "NamedTuple", "NewType", "TypeVar", "auto", "field", "frozenset", "namedtuple", "range"),
+    *("abstractmethod", "cached_property", "classmethod", "dataclass", "property", "setter", "staticmethod"),
+    *("total_ordering", "unique"),
+}
+
+
+class Mutability:
+    def __init__(self, module: Module, lists: Collection[str], others: Mapping[str, Module]) -> None:
+        """`lists` are the params that are lists, and `others` the modules that an import may name."""
+        self._module, self._lists, self._others = module, lists, others
+        self._nodes = all_nodes([*module.statements, *module.running, *module.results.values()])
+        self._stores = [node for node in self._nodes if _is_attribute_store(node)]
+
+    @cached_property
+    def changing(self) -> set[str]:
+        """The names that may be bound again, or whose values may change. A class's instances are not counted."""
+        statements = self._module.statements
+        counts = Counter(name for node in statements for name in bound_names([node]))
+        found = {name for name, count in counts.items() if count > 1}
+        found |= {name for node in self._nodes if isinstance(node, ast.Global) for name in node.names}
+        found |= {ast.unparse(store.value).partition(".")[0] for store in self._stores} & counts.keys()
+        found |= bound_names(node for node in statements if not self._is_constant(node))
+        escaping_functions = self._escaping & bound_names([*filter(self._gives_functions, statements)])
+        if escaping_functions and self._may_set_attributes:
+            found |= escaping_functions
+        return found | self._escaping.intersection(self._lists)
+
+    @cached_property
+    def changeable(self) -> set[str]:
+        """Those, and the names that may lead to an instance that changes, as an enum's does. States are left out."""
+        statements = (node for node in self._module.statements if not isinstance(node, ast.FunctionDef))
+        makers = ast.ClassDef | ast.Call
+        making = (node for node in statements if any(isinstance(each, makers) for each in ast.walk(node)))
+        return (self.changing | bound_names(making)) - self._module.states.keys()
+
+    @cached_property
+    def imports_late(self) -> bool:
+        """Whether a function imports a module that can change, which no name of the top level then stands for."""
+        imports = (node for node in self._nodes if isinstance(node, ast.Import | ast.ImportFrom))
+        return not all(node in self._module.statements or self._is_constant(node) for node in imports)
+
+    @cached_property
+    def _escaping(self) -> set[str]:
+        """The names whose values may be kept or changed under another name."""
+        shadowed = self._module.resolver.top_level
+        only_used = {each for node in self._nodes for each in _only_used_by(node, shadowed)}
+        return {node.id for node in self._nodes if isinstance(node, ast.Name) and node not in only_used}
+
+    @cached_property
+    def _may_set_attributes(self) -> bool:
+        nodes = [*self._nodes, *all_nodes(node for other in self._others.values() for node in other.statements)]
+        return any(_is_attribute_store(node) or _last_name(node) in SETTERS for node in nodes)
+
+    def _gives_functions(self, node: ast.stmt) -> bool:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            return any(self._key(name) in self._others for name in _imported(node))
+        return not isinstance(node, ast.ClassDef) and any(
+            isinstance(each, ast.FunctionDef | ast.Lambda) for each in ast.walk(node)
+        )
+
+    def _is_constant(self, node: ast.stmt) -> bool:
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                return all(map(self._is_constant_module, _imported(node)))
+            case ast.FunctionDef():
+                defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+                is_plain = all(map(self._is_constant_call, node.decorator_list))
+                return is_plain and all(map(self._is_constant_value, defaults))
+            case ast.ClassDef():
+                members = bound_names(each for each in node.body if isinstance(each, ast.Assign | ast.FunctionDef))
+                return (
+                    all(map(self._is_constant_call, node.decorator_list))
+                    and all(map(self._is_constant, node.body))
+                    and "__init_subclass__" not in members
+                    and not any(_may_change_class(store, members) for store in self._stores)
+                )
+            case ast.Assign() | ast.AnnAssign() | ast.Expr():
+                return node.value is None or self._is_constant_value(node.value)
+        return isinstance(node, ast.Pass)
+
+    def _is_constant_call(self, node: ast.expr) -> bool:
+        name = _last_name(node.func if isinstance(node, ast.Call) else node)
+        is_own = any(getattr(each, "name", None) == name for each in self._module.statements)
+        return name in CONSTANT_CALLS and not is_own
+
+    def _is_constant_value(self, value: ast.expr) -> bool:
+        if isinstance(value, ast.Call) and _last_name(value.func).lower().endswith(("namedtuple", "enum")):
+            return True
+        return not any(
+            isinstance(each, CONTAINERS) or (isinstance(each, ast.Call) and not self._is_constant_call(each))
+            for each in own_nodes([value])
+        )
+
+    def _is_constant_module(self, name: str) -> bool:
+        if (key := self._key(name)) not in self._others:
+            return name not in CHANGING_MODULES
+        lender = self._others[key]
+        theirs = Mutability(lender, (), {each: module for each, module in self._others.items() if each != key})
+        return not (theirs.changeable or theirs.imports_late or "input" in lender.mentions)
+
+    def _key(self, name: str) -> str:
+        return name if name in self._others else self._module.home + name
+
+
+def _imported(node: ast.Import | ast.ImportFrom) -> list[str]:
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module or ""]
+
+
+def _last_name(node: ast.AST) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def _is_attribute_store(node: ast.AST) -> TypeGuard[ast.Attribute]:
+    return isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+
+
+def _may_change_class(store: ast.Attribute, members: set[str]) -> bool:
+    owner = ast.unparse(store.value)
+    return owner == "cls" or owner.endswith((")", "__class__")) or (owner != "self" and store.attr in members)
+
+
+def _only_used_by(node: ast.AST, shadowed: Collection[str]) -> list[ast.expr]:
+    """The operands that a node neither changes nor keeps, if they are functions or flat lists."""
+    match node:
+        case ast.For(iter=value) | ast.comprehension(iter=value) | ast.FormattedValue(value=value):
+            return [value]
+        case ast.Subscript(value=value, ctx=ast.Load()) | ast.Starred(value=value, ctx=ast.Load()):
+            return [value]
+        case ast.BinOp() | ast.Compare():
+            return [each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
+        case ast.Call(func=ast.Name(id=name)) if name in READERS and name not in shadowed:
+            return [*node.args, *(each.value for each in node.keywords if each.arg == "key")]
+        case ast.Call(func=function):
+            return [function]
+    return []
