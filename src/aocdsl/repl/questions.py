@@ -26,7 +26,7 @@ from .timeline import END, Timeline
 T = TypeVar("T")
 
 EXPRESSION = "the expression"  # The name of its query, which no result can have.
-PATIENCE_WITHOUT_A_PROGRAM = 2.0
+SECONDS_WITHOUT_A_PROGRAM = 2.0
 READING = INERT | ast.BoolOp | ast.boolop | ast.Compare | ast.cmpop | ast.IfExp | ast.Attribute | ast.List | ast.Slice
 READERS = ("abs", "bool", "float", "int", "isinstance", "len", "round", "str", "@output", "@pc", "@source")
 
@@ -46,8 +46,8 @@ def answer(run: Timeline, language: Loaded, name: str) -> Any:
     run.job.start_clock()
     if run.setup.is_live or (run.upcoming and language.interface.queries[name] == EXECUTED):
         ask()
-    elif not run.setup.program.pieces:  # Nobody would wait for an answer about nothing.
-        run.job.tier_up_at = monotonic() + PATIENCE_WITHOUT_A_PROGRAM
+    elif not run.setup.program.pieces:  # With no program, a slow query is given up and not compiled.
+        run.job.tier_up_at = monotonic() + SECONDS_WITHOUT_A_PROGRAM
         try:
             ask()
         except TierUp:
