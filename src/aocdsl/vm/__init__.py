@@ -1,4 +1,11 @@
 """The engine that defines the meaning: one generic visitor, and a file's Python run as it was written.
 
-`instrument` adds what limits need, a `world` holds one run's variables, and the `machine` takes it through a program.
+Start at `machine`, which takes a `world` of variables through a program.
+
+    visitor, stages, calls, closures, blocks         compile a program's nodes to closures that call the actions
+    compiled, instrument, builtins, steering         the file's Python, with what limits need and the notation's built-ins
+    terminal, streams, modules                       a run's own input, output, random numbers and clocks
+    supervisor, watchdog, meter, guards              the limits
+    queries, final_state, answers, forked            results, each of which sees the final state
+    object_graph, snapshots, fingerprints, copies    saving, comparing and copying values
 """

@@ -1,6 +1,6 @@
 """Blocks. Each is a plain function, since a call of one takes none of C's stack, however deeply they nest.
 
-One that has been called often gets code of its own, which calls its actions with no plans in between.
+One that has been called often gets code of its own, which calls its actions with no closures in between.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CellType, CodeType, FunctionType, GenericAlias
 from typing import Any
 
-from .closures import PLAN_FILE, Plan, Writer
+from .closures import PLAN_FILE, Closure, SourceWriter
 
 CALLS_WHILE_COLD = 250  # They lose about as much time as compiling takes.
 BLOCK = """
@@ -30,19 +30,19 @@ def scope(body):
             meter.depth_left += 1
             meter.at = at
 """
-COLD = ("body.calls_left -= 1", "if not body.calls_left: body.warm_up()", "return body.plan.run()")
+COLD = ("body.calls_left -= 1", "if not body.calls_left: body.warm_up()", "return body.closure.run()")
 
 
-class Body:
-    __slots__ = ("block", "calls_left", "constants", "plan")
+class BlockBody:
+    __slots__ = ("block", "calls_left", "closure", "constants")
 
-    def __init__(self, plan: Plan, namespace: dict[str, Any]) -> None:
-        self.plan, self.calls_left = plan, CALLS_WHILE_COLD
+    def __init__(self, closure: Closure, namespace: dict[str, Any]) -> None:
+        self.closure, self.calls_left = closure, CALLS_WHILE_COLD
         self.block: Callable[[], Any] = FunctionType(_code_of(COLD), namespace, closure=(CellType(self),))
 
     def warm_up(self) -> None:
-        writer = Writer()
-        value = writer.value_of(self.plan)
+        writer = SourceWriter()
+        value = writer.value_of(self.closure)
         self.constants = tuple(writer.constants)
         self.block.__code__ = _code_of(("k = body.constants", *writer.lines, f"return {value}"))
 

@@ -1,7 +1,7 @@
-"""Plans: what the visitor makes of a node. To run one is to call its actions in order, with their tokens already read.
+"""The closures into which the visitor compiles nodes. Running one calls its actions, with their tokens already read.
 
-A plan can also write itself out as Python, which a Block that is called often has it do. There is a plan for every few
-bytes of a program, so they are kept small.
+A Block that is called often has its closure written out as Python source. There is a closure for every few bytes of a
+program, so they are small objects with slots, and not functions.
 """
 
 from __future__ import annotations
@@ -12,17 +12,17 @@ from typing import Any
 from ..grammar.tree import Token
 from .meter import Failure, Meter
 
-# A plan's `type` says what it gives, as a token's does. One that gives nothing has VOID, and then the label of the
+# A closure's `type` says what it gives, as a token's does. One that gives nothing has VOID, and then the label of the
 # node that could give a value if it had an action.
 VALUE, TOKEN, VOID = "=", "'", "-"
 
 PLAN_FILE = "<visitor>"
 READERS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "str": str}
 NARROWER = {"float": (int, bool), "int": (bool,)}
-MOST_PLANS_WRITTEN = 200
+MOST_CLOSURES_WRITTEN = 200
 
 
-class Plan:
+class Closure:
     __slots__ = ()
     type = VALUE
     height = 1  # How deeply its runs nest, up to the next Block.
@@ -30,25 +30,25 @@ class Plan:
     def run(self) -> Any:
         raise NotImplementedError
 
-    def write(self, writer: Writer) -> str:
+    def write(self, writer: SourceWriter) -> str:
         """Write the lines that run it, and give an expression for its value."""
         return writer.call_of(self)
 
 
-class Writer:
+class SourceWriter:
     """Collects lines of Python. All that they need of a program is in a list, `k`, so that its text is never code."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.constants: list[Any] = []
-        self.room = MOST_PLANS_WRITTEN
+        self.budget = MOST_CLOSURES_WRITTEN
 
-    def value_of(self, plan: Plan) -> str:
-        self.room -= 1
-        return plan.write(self) if self.room > 0 else self.call_of(plan)
+    def value_of(self, closure: Closure) -> str:
+        self.budget -= 1
+        return closure.write(self) if self.budget > 0 else self.call_of(closure)
 
-    def call_of(self, plan: Plan) -> str:
-        return self.keep(f"{self.constant(plan)}.run()")
+    def call_of(self, closure: Closure) -> str:
+        return self.keep(f"{self.constant(closure)}.run()")
 
     def constant(self, value: Any) -> str:
         if type(value) is int and 0 <= value < 1 << 62:
@@ -62,7 +62,7 @@ class Writer:
         return name
 
 
-class Constant(Plan):
+class Constant(Closure):
     __slots__ = ("value",)
 
     def __init__(self, value: Any) -> None:
@@ -71,93 +71,93 @@ class Constant(Plan):
     def run(self) -> Any:
         return self.value
 
-    def write(self, writer: Writer) -> str:
+    def write(self, writer: SourceWriter) -> str:
         return writer.constant(self.value)
 
 
-class Sequence(Plan):
-    """Plans that run one after another. It gives what the `giver` does, which may be a token, or else nothing."""
+class Sequence(Closure):
+    """Closures that run one after another. Its value is that of `result`, which may be a token, or else nothing."""
 
-    __slots__ = ("giver", "height", "plans", "type")
+    __slots__ = ("closures", "height", "result", "type")
 
-    def __init__(self, children: Any, kind: str = VOID, giver: Plan | Token | None = None) -> None:
+    def __init__(self, children: Any, kind: str = VOID, result: Closure | Token | None = None) -> None:
         for child in children:
             if type(child) is Token or child is NOTHING:
                 children = [each for each in children if type(each) is not Token and each is not NOTHING]
                 break
-        self.plans: tuple[Plan, ...] = tuple(children)  # Mostly no copy, which matters for a whole program's.
-        self.type, self.giver, self.height = kind, giver, _height_over(self.plans)
+        self.closures: tuple[Closure, ...] = tuple(children)  # Mostly no copy, which matters for a whole program's.
+        self.type, self.result, self.height = kind, result, _height_over(self.closures)
 
     def run(self) -> Any:
-        given = giver = self.giver
-        for plan in self.plans:
-            value = plan.run()
-            if plan is giver:
+        given = result = self.result
+        for closure in self.closures:
+            value = closure.run()
+            if closure is result:
                 given = value
         return given
 
-    def write(self, writer: Writer) -> str:
-        if len(self.plans) > writer.room:
+    def write(self, writer: SourceWriter) -> str:
+        if len(self.closures) > writer.budget:
             return writer.call_of(self)
-        values = {plan: writer.value_of(plan) for plan in self.plans}
-        return values[self.giver] if isinstance(self.giver, Plan) else writer.constant(self.giver)
+        values = {closure: writer.value_of(closure) for closure in self.closures}
+        return values[self.result] if isinstance(self.result, Closure) else writer.constant(self.result)
 
 
-class Gathering(Plan):
-    """Makes the list of `*rest`, of the values of those plans that have one."""
+class Gathering(Closure):
+    """Makes the list of `*rest`, of the values of those closures that have one."""
 
-    __slots__ = ("height", "plans")
+    __slots__ = ("closures", "height")
 
-    def __init__(self, plans: list[Plan]) -> None:
-        self.plans, self.height = plans, _height_over(plans)
+    def __init__(self, closures: list[Closure]) -> None:
+        self.closures, self.height = closures, _height_over(closures)
 
     def run(self) -> list[Any]:
         values = []
-        for plan in self.plans:
-            value = plan.run()
-            if plan.type == VALUE:
+        for closure in self.closures:
+            value = closure.run()
+            if closure.type == VALUE:
                 values.append(value)
         return values
 
-    def write(self, writer: Writer) -> str:
-        if len(self.plans) > writer.room:
+    def write(self, writer: SourceWriter) -> str:
+        if len(self.closures) > writer.budget:
             return writer.call_of(self)
-        values = [(plan.type, writer.value_of(plan)) for plan in self.plans]
+        values = [(closure.type, writer.value_of(closure)) for closure in self.closures]
         return writer.keep(f"[{', '.join(value for kind, value in values if kind == VALUE)}]")
 
 
-class Widening(Plan):
+class Widening(Closure):
     """Makes a float of an int, or either of a bool, as an annotation asks."""
 
-    __slots__ = ("conversion", "height", "plan")
+    __slots__ = ("closure", "conversion", "height")
 
-    def __init__(self, plan: Plan, conversion: str) -> None:
-        self.plan, self.conversion, self.height = plan, conversion, plan.height + 1
+    def __init__(self, closure: Closure, conversion: str) -> None:
+        self.closure, self.conversion, self.height = closure, conversion, closure.height + 1
 
     def run(self) -> Any:
-        value = self.plan.run()
+        value = self.closure.run()
         return READERS[self.conversion](value) if type(value) in NARROWER[self.conversion] else value
 
-    def write(self, writer: Writer) -> str:
-        value = writer.keep(writer.value_of(self.plan))
+    def write(self, writer: SourceWriter) -> str:
+        value = writer.keep(writer.value_of(self.closure))
         narrower = writer.constant(NARROWER[self.conversion])
         writer.lines.append(f"if type({value}) in {narrower}: {value} = {self.conversion}({value})")
         return value
 
 
-class Reading(Plan):
+class Reading(Closure):
     """Reads a token that could not be read beforehand, because actions come with it or because that fails."""
 
-    __slots__ = ("height", "plan", "read")
+    __slots__ = ("closure", "height", "read")
 
-    def __init__(self, plan: Plan, read: Callable[[Token], Any]) -> None:
-        self.plan, self.read, self.height = plan, read, plan.height + 1
+    def __init__(self, closure: Closure, read: Callable[[Token], Any]) -> None:
+        self.closure, self.read, self.height = closure, read, closure.height + 1
 
     def run(self) -> Any:
-        return self.read(self.plan.run())
+        return self.read(self.closure.run())
 
 
-class Failing(Plan):
+class Failing(Closure):
     """A fault that is an error only if the run gets to it."""
 
     __slots__ = ("at", "message", "meter")
@@ -170,11 +170,11 @@ class Failing(Plan):
         self.meter.end(Failure(self.message))
 
 
-def _height_over(plans: Iterable[Plan]) -> int:
+def _height_over(closures: Iterable[Closure]) -> int:
     height = 0
-    for plan in plans:
-        if plan.height > height:
-            height = plan.height
+    for closure in closures:
+        if closure.height > height:
+            height = closure.height
     return height + 1
 
 

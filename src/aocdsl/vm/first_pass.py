@@ -25,7 +25,7 @@ class FirstPass:
         self._starts = list(accumulate(map(_start_of, statements), max))
         try:
             for root in roots:
-                self.visitor.plan_tree(root).run()
+                self.visitor.compile_tree(root).run()
         except (Halt, SystemExit):
             if not self.noted:
                 self.noted = None

@@ -16,7 +16,7 @@ from ..language.spec import Query, Spec
 from ..support.errors import RunError
 from ..support.source import Source
 from .builtins import BuiltIns, pythons_own
-from .closures import Plan
+from .closures import Closure
 from .compiled import compiled
 from .decimals import DecimalContext
 from .final_state import FinalState
@@ -66,8 +66,8 @@ class VirtualMachine:
         self.graph = ObjectGraph(self._built_ins, job.is_repeatable)
         self.queries = QueryEvaluator(self)
         self._program: ParsedProgram = ParsedProgram(spec, job, self.visitor, is_watched=bool(on_step))
-        self._plans: dict[object, Plan] = {}  # Of the statements that may run again.
-        self._keeps_plans = spec.uses_pc or RERUN in spec.mentions
+        self._closures: dict[object, Closure] = {}  # Of the statements that may run again.
+        self._keeps_closures = spec.uses_pc or RERUN in spec.mentions
         self._reruns = 0
         self.world: World = self._new_world(job.params)
 
@@ -138,18 +138,18 @@ class VirtualMachine:
 
     def advance(self, program: list[Any], most: int = -1) -> None:
         """Run statements from `pc` on, until the run leaves them or so many have run."""
-        progress, plans = self.world.progress, self._plans
-        self.visitor.make_room()
+        progress, closures = self.world.progress, self._closures
+        self.visitor.allow_nesting()
         self.world.final.forget()
         with self.running():
             while most and 0 <= progress.pc < len(program) and not progress.is_halted:
                 progress.next_pc = progress.pc + 1
                 statement = program[progress.pc]
-                if not (plan := plans.get(statement)):
-                    plan = statement if isinstance(statement, Plan) else self.visitor.plan_tree(statement)
-                    if self._keeps_plans:
-                        plans[statement] = plan
-                progress.value = plan.run()
+                if not (closure := closures.get(statement)):
+                    closure = statement if isinstance(statement, Closure) else self.visitor.compile_tree(statement)
+                    if self._keeps_closures:
+                        closures[statement] = closure
+                progress.value = closure.run()
                 progress.pc, most = progress.next_pc, most - 1
 
     @contextmanager
@@ -183,7 +183,7 @@ class VirtualMachine:
         self._program.prepare()
         world, was_quiet, at = self.world, self.terminal.is_quiet, self.meter.at
         notes = self._sites.swap_notes({})
-        self.world, self.terminal.is_quiet, self._keeps_plans = other, True, True
+        self.world, self.terminal.is_quiet, self._keeps_closures = other, True, True
         self._reruns += 1
         try:
             if self._reruns > MOST_NESTED_RERUNS:

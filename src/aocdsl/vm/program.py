@@ -1,4 +1,4 @@
-"""A job's program, held in the cheapest way that will serve: as a tree, as a plan, or as nothing but its text.
+"""A job's program, held in the cheapest way that will serve: as a tree, as a closure, or as nothing but its text.
 
 A large program whose language has no use for a node twice is run as it is parsed. Such a run speculates that the
 syntax is right, which is checked before the run can be seen from outside.
@@ -16,7 +16,7 @@ from ..language.spec import Spec
 from .visitor import Visitor
 
 LARGE_BYTES = 50_000
-MOST_EAGER_RUNS = 3  # After that many, a plan is likely to pay.
+MOST_EAGER_RUNS = 3  # After that many, a closure is likely to pay.
 
 
 class ParsedProgram:
@@ -32,7 +32,7 @@ class ParsedProgram:
         self.is_speculating = False  # Whether a run is under way that has not been checked.
         self.root: Node | None = None
         self._running_root: Node | None = None  # The same, or one with no more than a run needs.
-        self.statements: list[Any] | None = None  # Nodes and tokens, or one plan.
+        self.statements: list[Any] | None = None  # Nodes and tokens, or one closure.
 
     @property
     def is_eager(self) -> bool:
@@ -65,10 +65,10 @@ class ParsedProgram:
             self._running_root = self.tree() if self._is_watched else self._thrifty_tree()
             self.statements = self._spec.statements(self._running_root)
         elif self.statements is None:
-            self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.plan_text)]
+            self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.compile_text)]
 
     def parts_to_check(self) -> list[Node]:
-        """What the first pass visits. Each part's plan can be dropped before the next is made."""
+        """What the first pass visits. Each part's closure can be dropped before the next is made."""
         root = self._running_root
         if root is None or not self._spec.before.actions:
             return []
@@ -83,7 +83,7 @@ class ParsedProgram:
     def run_eagerly(self) -> None:
         """Unless the program has been checked, this may raise Mismatch."""
         text = self._text or self._job.source.text + self._grammar.endings[0]
-        self._visitor.plan_text(text, is_eager=True)
+        self._visitor.compile_text(text, is_eager=True)
         self._text, self._eager_runs_left = text, self._eager_runs_left - 1
 
     def _thrifty_tree(self) -> Node:

@@ -6,11 +6,11 @@ from collections.abc import Container, Mapping, Sequence
 
 from ..language.binding import Action
 from ..language.signature import WITH_VALUE, WITHOUT_VALUE, ChildKind
-from .calls import Stage
+from .calls import CallStage
 from .closures import NARROWER, TOKEN, VALUE, VOID
 
 
-class Unfinished(Exception):
+class MissingValue(Exception):
     """The action needs a value from a child that has none."""
 
 
@@ -32,16 +32,16 @@ class Binder:
         children = [WITHOUT_VALUE if kind.startswith(VOID) else WITH_VALUE for kind in kinds]
         self._positions = self._signature.assign_present(children, missing)
 
-    def stages(self) -> tuple[Stage, ...]:
+    def stages(self) -> tuple[CallStage, ...]:
         signature, count = self._signature, len(self._kinds)
         index_of = dict(zip(reversed(self._positions), reversed(range(count)), strict=True))  # Of the first child.
         if any(position not in index_of for position in signature.required):
             self._passed_over(0, count)
             raise self._unfinished(0, count)
-        stages: list[Stage] = []
+        stages: list[CallStage] = []
         done = filled = 0
         for position in filter(index_of.__contains__, range(signature.fixed)):
-            stages += (Stage("default", str(skipped - signature.fixed)) for skipped in range(filled, position))
+            stages += (CallStage("default", str(skipped - signature.fixed)) for skipped in range(filled, position))
             stages += [*self._passed_over(done, index_of[position]), self._argument(index_of[position], position)]
             done, filled = index_of[position] + 1, position + 1
         last = [
@@ -59,43 +59,43 @@ class Binder:
             done = index_of[position] + 1
         return (*stages, *self._passed_over(done, count))
 
-    def _gathered(self, start: int, end: int) -> Stage:
+    def _gathered(self, start: int, end: int) -> CallStage:
         assert self._action.node.args.vararg
         name, position = self._action.node.args.vararg.arg, self._signature.fixed
         conversion, children = self._signature.conversions[position], self._slice(start, end)
         if self._signature.blocks[position]:
-            return Stage("copied", f"[block(each, {conversion!r}) for each in {children}]", name)
+            return CallStage("copied", f"[block(each, {conversion!r}) for each in {children}]", name)
         self._passed_over(start, end)
         readers = {self._readers.get(kind) for kind in self._kinds[start:end]}
         if None not in readers and (conversion or len(readers) == 1):
-            return Stage("copied", f"[{conversion or readers.pop()}(each.value) for each in {children}]", name)
-        return Stage("computed", f"gathering({children}, {conversion!r}, at)", name)
+            return CallStage("copied", f"[{conversion or readers.pop()}(each.value) for each in {children}]", name)
+        return CallStage("computed", f"gathering({children}, {conversion!r}, at)", name)
 
-    def _argument(self, index: int, position: int, name: str = "") -> Stage:
+    def _argument(self, index: int, position: int, name: str = "") -> CallStage:
         conversion, kind = self._signature.conversions[position], self._kinds[index]
         child = f"c[{index - len(self._kinds) if name else index}]"
         if self._signature.blocks[position]:
-            return Stage("constant", f"block({child}, {conversion!r})", name)
+            return CallStage("constant", f"block({child}, {conversion!r})", name)
         if kind not in (VALUE, TOKEN):
             read = conversion or self._readers.get(kind, "str")
-            return Stage("constant", f"{child}.value" if read == "str" else f"{read}({child}.value)", name)
+            return CallStage("constant", f"{child}.value" if read == "str" else f"{read}({child}.value)", name)
         is_ready = kind == VALUE and conversion not in NARROWER
-        return Stage("computed", child if is_ready else f"giver({child}, {conversion!r}, at)", name)
+        return CallStage("computed", child if is_ready else f"evaluator({child}, {conversion!r}, at)", name)
 
-    def _passed_over(self, start: int, end: int) -> list[Stage]:
+    def _passed_over(self, start: int, end: int) -> list[CallStage]:
         kinds = self._kinds[start:end]
         for index, kind in enumerate(kinds if self._holes else (), start):
             if kind.startswith(VOID) and kind[1:] in self._holes:
                 raise self._unfinished(index, index + 1)
         if len(kinds) == 1 and kinds[0].startswith(VOID):
-            return [Stage("effect", f"c[{start}]")]
-        return [Stage("effect", f"Sequence({self._slice(start, end)})")] if kinds else []
+            return [CallStage("effect", f"c[{start}]")]
+        return [CallStage("effect", f"Sequence({self._slice(start, end)})")] if kinds else []
 
     def _slice(self, start: int, end: int) -> str:
         """Its end is counted from the right, so that lists of any length share a form."""
         return f"c[{start}:{end - len(self._kinds) or ''}]"
 
-    def _unfinished(self, start: int, end: int) -> Unfinished:
+    def _unfinished(self, start: int, end: int) -> MissingValue:
         labels = (kind[1:] for kind in self._kinds[start:end] if kind.startswith(VOID))
         lacking = next(filter(None, labels), "one of its children")
-        return Unfinished(f"{self._action.node.name} needs a value from {lacking}, which has no action yet")
+        return MissingValue(f"{self._action.node.name} needs a value from {lacking}, which has no action yet")

@@ -1,7 +1,7 @@
-"""The one generic visitor. It visits nodes children first, makes a plan of each, and knows no language.
+"""The one generic visitor. It visits nodes children first, makes a closure of each, and knows no language.
 
-The nodes come from a tree, or straight from the parser, in which case no tree is built. An eager visit runs each plan
-as it is made, and so keeps nothing but values.
+The nodes come from a tree, or straight from the parser, in which case no tree is built. An eager visit runs each
+closure as it is made, and so keeps nothing but values.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from ..grammar.productions import Production
 from ..grammar.tree import Node, Reducer, Token, builders
 from ..job.recursion_limit import widen
 from ..language.binding import Pass
-from .blocks import Body
-from .calls import Call, Form, maker
+from .blocks import BlockBody
+from .calls import ActionCall, Form, maker
 from .closures import (
     NARROWER,
     NOTHING,
@@ -26,17 +26,17 @@ from .closures import (
     TOKEN,
     VALUE,
     VOID,
+    Closure,
     Constant,
     Failing,
     Gathering,
-    Plan,
     Reading,
     Sequence,
     Widening,
 )
 from .here import Sites
 from .meter import Meter
-from .stages import Binder, Unfinished
+from .stages import Binder, MissingValue
 
 # Called before each action with its node, its name and its arguments.
 StepListener = Callable[[Node, str, list[Any]], None]
@@ -67,21 +67,21 @@ class Visitor:
         self._tallest = 0
         self._namespace: dict[str, Any] = {
             **{"meter": meter, "tell": self._tell, "new": object.__new__, "__name__": __name__},
-            **{"block": self._block, "giver": self._giver, "gathering": self._gathering},
-            **{"Call": Call, "Constant": Constant, "Sequence": Sequence, "NOTHING": NOTHING},
+            **{"block": self._block, "evaluator": self._evaluator, "gathering": self._gathering},
+            **{"ActionCall": ActionCall, "Constant": Constant, "Sequence": Sequence, "NOTHING": NOTHING},
         }
 
     def use(self, actions: list[Callable[..., Any]]) -> None:
-        """Have all plans call one run's functions."""
+        """Have all closures call one run's functions."""
         for name, number in self._names.items() if actions else ():
             self._namespace[name] = actions[number]
 
-    def make_room(self) -> None:
-        """Plans nest as deeply as nodes do."""
+    def allow_nesting(self) -> None:
+        """Closures nest as deeply as nodes do."""
         widen(self._meter.frames_needed + self._tallest)
 
-    def plan_tree(self, root: Any) -> Plan:
-        """The plan of a node or a token. It gives that child's value, or None if it has none."""
+    def compile_tree(self, root: Any) -> Closure:
+        """The closure of a node or a token. It gives that child's value, or None if it has none."""
         is_collecting = gc.isenabled()
         gc.disable()  # Or it would go over a large tree again and again.
         try:
@@ -90,8 +90,8 @@ class Visitor:
             if is_collecting:
                 gc.enable()
 
-    def plan_text(self, text: str, is_eager: bool = False) -> Plan:
-        """The plan of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
+    def compile_text(self, text: str, is_eager: bool = False) -> Closure:
+        """The closure of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
         productions = self._grammar.productions
         # With no action, a node of one child is that child, as it is for a `?rule`.
         shaped = [
@@ -103,7 +103,7 @@ class Visitor:
         root = self._grammar.reduce(text, reducers)
         return self._whole(Sequence(root) if type(root) is list else root)
 
-    def _walk(self, root: Any) -> Plan:
+    def _walk(self, root: Any) -> Closure:
         outcome: list[Any] = []
         stack: list[tuple[Any, Iterator[Any], list[Any]]] = [(None, iter([root]), outcome)]
         visits, sites, actions, nearby = self._visits, self._sites, self._pass.actions, 0
@@ -125,12 +125,12 @@ class Visitor:
                 visit = visits.get(key) or visits.setdefault(key, self._visit(production, at != -1, False))
                 stack[-1][2].append(visit(parts, at, node))
 
-    def _whole(self, child: Any) -> Plan:
-        plan = self._giver(child, None, None)
-        if plan.height > self._tallest:
-            self._tallest = plan.height
-            self.make_room()
-        return plan
+    def _whole(self, child: Any) -> Closure:
+        closure = self._evaluator(child, None, None)
+        if closure.height > self._tallest:
+            self._tallest = closure.height
+            self.allow_nesting()
+        return closure
 
     def _reducer(self, is_eager: bool, production: Production) -> Reducer:
         symbols = production.symbols
@@ -143,7 +143,7 @@ class Visitor:
         return lambda children, start, end: (visit if start < end else visit_empty)(children, start, end)
 
     def _visit(self, production: Production, has_place: bool, is_eager: bool) -> Maker:
-        """What makes the plan of any node of a production."""
+        """What makes the closure of any node of a production."""
         if production.key not in self._pass.actions:
             return partial(_pass_on, production.label, is_eager)
         makers: dict[tuple[str, ...], Maker] = {}
@@ -159,14 +159,14 @@ class Visitor:
         return visit
 
     def _maker(self, production: Production, kinds: tuple[str, ...], has_place: bool, is_eager: bool) -> Maker:
-        """What makes the plan of a node whose children are of these types."""
+        """What makes the closure of a node whose children are of these types."""
         key, action = production.key, self._pass.actions[production.key]
         holes = {label for owner, label in self._pass.shapes.holes if owner == key}
         gives = VALUE if action.signature.gives_value else VOID
         missing = [(each.before, self._pass.shapes.kind_of(each)) for each in production.missing]
         try:
             stages = Binder(action, kinds, missing, self._readers, holes).stages()
-        except Unfinished as unfinished:
+        except MissingValue as unfinished:
             message = str(unfinished)
             return lambda c, at, _: Sequence([*c, Failing(self._meter, message, at if has_place else None)], gives)
         name, is_counted = f"a{self._numbers[action.node.name]}", self._meter.steps_left is not None
@@ -182,27 +182,29 @@ class Visitor:
         return self._makers[key, form, is_eager]
 
     def _block(self, child: Any, conversion: str | None) -> Callable[[], Any]:
-        return Body(self._whole(self._giver(child, conversion, None)), self._namespace).block
+        return BlockBody(self._whole(self._evaluator(child, conversion, None)), self._namespace).block
 
-    def _gathering(self, children: Any, conversion: str | None, at: Any) -> Plan:
-        return Gathering([each if each.type[0] == VOID else self._giver(each, conversion, at) for each in children])
+    def _gathering(self, children: Any, conversion: str | None, at: Any) -> Closure:
+        return Gathering([each if each.type[0] == VOID else self._evaluator(each, conversion, at) for each in children])
 
-    def _giver(self, child: Any, conversion: str | None, at: Any) -> Plan:
-        """A plan that gives a child's value as an annotation wants it. A token that cannot be read fails `at`."""
-        plan: Plan = child
+    def _evaluator(self, child: Any, conversion: str | None, at: Any) -> Closure:
+        """A closure that gives a child's value as an annotation wants it. A token that cannot be read fails `at`."""
+        closure: Closure = child
         if type(child) is Token:
             try:
                 return Constant(self._read(conversion, None, child))
             except ValueError:
-                plan = Sequence((), TOKEN, child)
-        if plan.type == VALUE:
-            return Widening(plan, conversion) if conversion in NARROWER else plan
-        if plan.type == TOKEN:
-            return Reading(plan, partial(self._read, conversion, at))
+                closure = Sequence((), TOKEN, child)
+        if closure.type == VALUE:
+            return Widening(closure, conversion) if conversion in NARROWER else closure
+        if closure.type == TOKEN:
+            return Reading(closure, partial(self._read, conversion, at))
         if conversion:
-            problem = f"{plan.type[1:]} has no action yet" if plan.type[1:] else f"this block gives no {conversion}"
-            return Sequence([plan, Failing(self._meter, problem, None)])
-        return plan
+            problem = (
+                f"{closure.type[1:]} has no action yet" if closure.type[1:] else f"this block gives no {conversion}"
+            )
+            return Sequence([closure, Failing(self._meter, problem, None)])
+        return closure
 
     def _read(self, conversion: str | None, at: Any, token: Token) -> Any:
         try:
@@ -236,8 +238,8 @@ def _pass_on(label: str, is_eager: bool, children: Any, *_: object) -> Any:
         return children[0]
     valued = [each for each in children if each.type[0] != VOID]
     if len(valued) == 1:
-        giver = valued[0]
-        return giver if is_eager else Sequence(children, TOKEN if type(giver) is Token else giver.type, giver)
+        result = valued[0]
+        return result if is_eager else Sequence(children, TOKEN if type(result) is Token else result.type, result)
     if is_eager:
         return NOTHING
     return Sequence(children, VOID + label if valued or not children else max(map(_type_of, children)))
