@@ -3,9 +3,9 @@
 import os
 
 from aocdsl.authoring.lints import check
-from aocdsl.engine.loading import Loading
 from aocdsl.grammar.grammar import Grammar
 from aocdsl.grammar.productions import Options
+from aocdsl.loader.loading import Loading
 from aocdsl.support.source import Source
 
 

@@ -46,7 +46,7 @@ def leaks(monkeypatch, tmp_path):
                 machine.Handle, "call", lambda handle, request: handles.append(handle) or call(handle, request)
             )
             language.run(program, engine="native")
-        return marshal.loads(call(handles[-1], machine.LEAKS)[1])
+        return marshal.loads(call(handles[-1], handles[-1].layout["REQUEST_LEAKS"])[1])
 
     return lambda: [count(aocdsl.loads(LANGUAGE, backends=[Knot]), program) for program in PROGRAMS]
 

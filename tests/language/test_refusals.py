@@ -3,7 +3,7 @@
 import pytest
 
 import aocdsl
-from aocdsl.engine.loading import Loading
+from aocdsl.loader.loading import Loading
 from aocdsl.support.source import Source
 
 GRAMMAR = """

@@ -51,7 +51,7 @@ class Site:
         return [int(line) for line in self.log.read_text().split()[::2]]
 
     @property
-    def workshops(self):
+    def workers(self):
         return set(self.log.read_text().split()[1::2])
 
     def is_tidy(self):
@@ -88,7 +88,7 @@ def test_a_language_that_is_met_again_is_compiled_for_later_runs(site):
 def test_at_most_two_work_with_nobody_waiting(site):
     for count, name in enumerate("abc", 1):
         assert [load(f"{name}.lark").run("a").engine for _ in range(2)] == ["vm", "vm"]
-        wait_until(lambda count=count: len(site.workshops) == len(list(site.cache.glob("*seat*"))) == min(count, 2))
+        wait_until(lambda count=count: len(site.workers) == len(list(site.cache.glob("*slot*"))) == min(count, 2))
     site.gate.touch()
     wait_until(site.is_tidy)
     assert [load(f"{name}.lark").run("a").engine for name in "abc"] == ["native", "native", "vm"]

@@ -65,7 +65,7 @@ def test_a_kill_in_mid_compile_leaves_nothing_for_long(bench):
     assert "the process that compiles died" in bench.run().stderr
     (leftover,) = bench.temporary.iterdir()
     os.utime(leftover, (0, 0))
-    (in_use := bench.temporary / f"{caching.WORKSHOP_PREFIX}other").mkdir()
+    (in_use := bench.temporary / f"{caching.BUILD_FOLDER_PREFIX}other").mkdir()
     bench.use_compiler()
     assert bench.answers() == "native"
     assert list(bench.temporary.iterdir()) == [in_use]

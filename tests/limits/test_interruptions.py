@@ -46,9 +46,13 @@ def running(*arguments, program=None, env=None, stdout=subprocess.PIPE):
             process.kill()
 
 
-def assert_ctrl_c_is_quiet(process):
+def ctrl_c(process):
+    """Gives the first line of standard error."""
     process.send_signal(signal.SIGINT)
-    assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
+    assert process.wait(PATIENCE) == 130
+    said = process.stderr.read().decode()
+    assert "Traceback" not in said
+    return said.partition("\n")[0]
 
 
 def wait_for_work(process):
@@ -61,20 +65,21 @@ def wait_for_work(process):
 def test_ctrl_c_stops_a_loop(excess_file, any_engine):
     with running(excess_file, "--engine", any_engine, program="say started spin") as process:
         assert process.stdout.readline() == b"started\n"
-        assert_ctrl_c_is_quiet(process)
+        wait_for_work(process)
+        assert ctrl_c(process) == "<stdin>:1:13: error: interrupted"
 
 
 def test_ctrl_c_stops_a_huge_power(excess, excess_file):
     with running(excess_file, program="say started power 1000000000") as process:
         assert process.stdout.readline() == b"started\n"
         wait_for_work(process)
-        assert_ctrl_c_is_quiet(process)
+        assert ctrl_c(process).endswith("interrupted")
 
 
 def test_ctrl_c_stops_a_long_parse(excess_file):
     with running(excess_file, "--engine=vm", program="def 1\n" * 1_700_000) as process:
         wait_for_work(process)
-        assert_ctrl_c_is_quiet(process)
+        assert ctrl_c(process).endswith("interrupted")
 
 
 def test_ctrl_c_is_not_lost_in_a_finalizer(excess_file, tmp_path):
@@ -82,14 +87,14 @@ def test_ctrl_c_is_not_lost_in_a_finalizer(excess_file, tmp_path):
     plugin.write_text(LINGERING, encoding="utf-8")
     with running(excess_file, "--engine=vm", "--plugin", plugin, program="spin") as process:
         assert process.stdout.readline() == b"finalizing\n"
-        assert_ctrl_c_is_quiet(process)
+        ctrl_c(process)
 
 
 def test_ctrl_c_stops_a_run_whose_output_nobody_reads(excess, excess_file, engine):
     reader, writer = os.pipe()
     with running(excess_file, "--engine", engine, program="forever say " + "x" * 1000, stdout=writer) as process:
         wait_until(lambda: not select.select([], [writer], [], 0)[1])
-        assert_ctrl_c_is_quiet(process)
+        assert ctrl_c(process).endswith("interrupted")
     os.close(reader)
     os.close(writer)
 
@@ -99,7 +104,7 @@ def test_ctrl_c_stops_the_compiler_and_its_stages(excess_file, tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
     env = {"CC": f"sh -c 'sleep 60 > {pipe} & wait'", "TMPDIR": str(temporary)}
     with running(excess_file, "--engine=native", program="spin", env=env) as process, pipe.open() as stage:
-        assert_ctrl_c_is_quiet(process)
+        assert ctrl_c(process) == ""
         assert select.select([stage], [], [], PATIENCE)[0] and stage.read() == ""
     assert not list(temporary.iterdir())
 

@@ -7,8 +7,7 @@ import pytest
 
 import aocdsl
 from aocdsl.compiler.specialise.profile import Calls
-from aocdsl.native import profiler as watcher
-from aocdsl.native.builds import Builds
+from aocdsl.native import profiler
 from aocdsl.native.machine import NativeMachine
 
 LANGUAGE = r"""
@@ -112,26 +111,24 @@ def outcome(language, program, engine, **options):
 def force(monkeypatch):
     """Have native runs specialised from their start, a round for each profile. Gives what is left to general code."""
     execute = NativeMachine.execute
-    monkeypatch.setattr(watcher.Watcher, "attend", lambda _: None)
+    monkeypatch.setattr(profiler.Profiler, "poll", lambda _: None)
 
     def with_rounds(*rounds, notes=b""):
         left = {}
 
         def execute_specialised(self):
             self.parse()
-            watching = self.handle.watcher()
-            watching.count()
+            running = self.handle.profiler()
+            running.count()
             for blocks in rounds:
-                compilation = self.builds.specialise(
-                    watching.profile()._replace(blocks=blocks, notes=notes), uuid4().hex
-                )
+                compilation = running.specialise(running.profile()._replace(blocks=blocks, notes=notes), uuid4().hex)
                 compilation.is_over.wait()
-                watching.install(compilation.outcome)
+                running.install(compilation.outcome)
             try:
                 execute(self)
             finally:
-                left.update(watching.profile().blocks)
-                with_rounds.notes = watching.profile().notes
+                left.update(running.profile().blocks)
+                with_rounds.notes = running.profile().notes
 
         monkeypatch.setattr(NativeMachine, "execute", execute_specialised)
         return left
@@ -182,16 +179,16 @@ UNTIL_TOLD = "answer = 2  while answer { j = 0  while j < 20000 { j = j + 1 }  i
 
 @pytest.fixture
 def installed(monkeypatch):
-    """What workshops give to runs, which ask for it at once."""
-    outcomes, install = [], watcher.Watcher.install
+    """What build workers give to runs, which ask for it at once."""
+    outcomes, install = [], profiler.Profiler.install
 
     def note(self, outcome):
         outcomes.append(outcome)
         install(self, outcome)
 
-    monkeypatch.setattr(watcher.Watcher, "install", note)
-    monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", 1)
-    monkeypatch.setattr(watcher, "LONG_RUN_SECONDS", 0)
+    monkeypatch.setattr(profiler.Profiler, "install", note)
+    monkeypatch.setattr(profiler, "FEWEST_CALLS_A_SECOND", 1)
+    monkeypatch.setattr(profiler, "LONG_RUN_SECONDS", 0)
     return outcomes
 
 
@@ -199,12 +196,12 @@ def installed(monkeypatch):
 def test_a_run_goes_on_from_where_it_is(language, installed, monkeypatch, flags):
     def answers():
         monkeypatch.setenv("AOCDSL_CFLAGS", os.environ["AOCDSL_CFLAGS"] + flags)
-        monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", 1)
+        monkeypatch.setattr(profiler, "FEWEST_CALLS_A_SECOND", 1)
         while not installed:
             yield "1\n"
         yield from ["1\n", "1\n", "0\n"]
 
-    monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", float("inf"))  # Until the flags are set.
+    monkeypatch.setattr(profiler, "FEWEST_CALLS_A_SECOND", float("inf"))  # Until the flags are set.
     run = language.run(f"{UNTIL_TOLD}  flags = {len(flags)}", engine="native", input=answers(), timeout=120)
     assert run.output.splitlines() == [f"{i + 1} []" for i in range(run.results["kept"][0]["i"])]
     assert isinstance(installed[0], Exception) == bool(flags)
@@ -212,23 +209,23 @@ def test_a_run_goes_on_from_where_it_is(language, installed, monkeypatch, flags)
 
 def test_the_next_run_of_a_program_takes_up_its_code_with_no_compiler(language, installed, monkeypatch):
     program = UNTIL_TOLD.replace("j", "a_long_name")  # Its text is at another address in each run.
-    taken_up, take_up = [], watcher.Watcher._take_up
-    monkeypatch.setattr(watcher.Watcher, "_take_up", lambda *given: taken_up.append(take_up(*given)))
+    activated, activate = [], profiler.Profiler._activate
+    monkeypatch.setattr(profiler.Profiler, "_activate", lambda *given: activated.append(activate(*given)))
 
     def run_until_specialised():
-        taken_up.clear()
+        activated.clear()
 
         def answers():
 
-            while not taken_up:
+            while not activated:
                 yield "1\n"
             yield from ["1\n", "0\n"]
 
         return language.run(program, engine="native", input=answers(), timeout=60)
 
     first = run_until_specialised()
-    monkeypatch.setattr(Builds, "specialise", None)
-    monkeypatch.setattr(watcher, "FEWEST_CALLS_A_SECOND", float("inf"))
+    monkeypatch.setattr(profiler.Profiler, "specialise", None)
+    monkeypatch.setattr(profiler, "FEWEST_CALLS_A_SECOND", float("inf"))
     assert run_until_specialised().results["kept"][0]["a_long_name"] == first.results["kept"][0]["a_long_name"] == 20000
 
 
@@ -296,5 +293,5 @@ def test_a_value_that_a_note_chooses_outlives_its_variable(force):
 
 
 def test_counted_steps_are_never_specialised(language, installed, monkeypatch):
-    monkeypatch.setattr(watcher, "Watcher", None)
+    monkeypatch.setattr(profiler, "Profiler", None)
     assert "time limit" in outcome(language, "while 1 {}", "native", timeout=0.1, max_steps=2**60)[0][0]

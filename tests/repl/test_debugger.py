@@ -212,7 +212,7 @@ def test_until_waits_for_what_does_not_exist_yet():
     session.feed(':until scopes[0]["i"] == 4')
     assert session.state.scopes == [{"n": 1, "i": 4}]
     assert "ended before" in session.feed(":until len(scopes) > 1\n:back 3")
-    assert "cannot be computed: 'j' is not there" in session.feed(':until scopes[0]["j"]')
+    assert "cannot be computed: KeyError: 'j'" in session.feed(':until scopes[0]["j"]')
 
 
 def test_a_failing_step_leaves_the_run_before_it():

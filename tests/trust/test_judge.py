@@ -3,7 +3,7 @@
 import pytest
 from trust.scripts import ORDINARY, language
 
-from aocdsl.engine.loading import Loading
+from aocdsl.loader.loading import Loading
 from aocdsl.support import catalog
 from aocdsl.support.errors import UntrustedError
 from aocdsl.support.source import Source

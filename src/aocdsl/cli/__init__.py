@@ -53,7 +53,7 @@ examples:
 def launch() -> NoReturn:
     """The `aocdsl` program. Python takes a tenth of a warm run to shut down, which only a language's code may need."""
     status = main()
-    if "aocdsl.engine.loading" in sys.modules or "threading" in sys.modules:
+    if "aocdsl.loader.loading" in sys.modules or "threading" in sys.modules:
         sys.exit(status)
     atexit._run_exitfuncs()  # noqa: SLF001
     os._exit(status)  # `main` has flushed its output.
@@ -77,7 +77,9 @@ def main(argv: list[str] | None = None) -> int:
             print(report(error), file=sys.stderr)
             return error.exit_code
         except KeyboardInterrupt:
-            if _is_output_stuck():
+            from ..console.printing import is_stuck
+
+            if is_stuck(sys.stdout):
                 os._exit(INTERRUPTED)  # Leaving in the usual way would wait for the reader.
             raise
         finally:
@@ -132,16 +134,6 @@ def _bytes_or_escapes(error: UnicodeError) -> tuple[str | bytes, int]:
 def _silence(stream: TextIO) -> None:
     """Drop what a stream still holds, or Python would complain as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def _is_output_stuck() -> bool:
-    """Whether standard output is a full pipe, as under a pager."""
-    from select import select
-
-    try:
-        return not select([], [sys.stdout], [], 0.1)[1]
-    except (OSError, ValueError):
-        return False
 
 
 def _dispatch(argv: list[str]) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from argparse import ArgumentParser, Namespace
 
-from ..support.cache import LIBRARY_SUFFIX, MOST_BYTES, MOST_ZIG_BYTES, Cache, sweep_workshops
+from ..support.cache import LIBRARY_SUFFIX, MOST_BYTES, MOST_ZIG_BYTES, Cache, sweep_build_folders
 from ..support.errors import Error, inert
 
 EXAMPLES = ("aocdsl cache", "aocdsl cache clear")
@@ -23,7 +23,7 @@ def main(arguments: Namespace) -> int:
     is_clearing = arguments.clear or arguments.action == "clear"
     if is_clearing:
         cache.clear()
-        sweep_workshops()
+        sweep_build_folders()
     files = cache.files()
     if is_clearing and any(status.st_mtime < began for _, status in files):  # A compiler may be adding others.
         raise Error(f"cannot delete from {cache.folder}")

@@ -10,8 +10,8 @@ from collections import Counter
 from ..authoring.display import counted
 from ..authoring.files import language_files
 from ..authoring.lints import check, native_obstacles
-from ..engine.loading import Loading
 from ..grammar.productions import START
+from ..loader.loading import Loading
 from ..support import catalog
 from ..support.errors import EngineError, Error, LanguageError, UsageError, inert, report
 from ..support.source import Source

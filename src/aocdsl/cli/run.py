@@ -5,9 +5,9 @@ from __future__ import annotations
 import atexit
 import sys
 
-from ..console.printing import jsonable, print_json, result_line, start_progress, write
+from ..console.printing import is_stuck, jsonable, print_json, result_line, start_progress, write
 from ..engine.run import ENGINES, Runner, new_job
-from ..job.job import Limits, Output
+from ..job.job import INTERRUPTED, Limits, Output
 from ..support.errors import Error, ParseError, UsageError, inert, report
 from ..support.source import Source
 from . import options
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
     from ..console.progress import Progress
+    from .backstop import Backstop
     from .pictures import Pictures
 
 EXAMPLES = (
@@ -62,13 +63,30 @@ class Printer:
         self.is_json = is_json
         self.is_mid_line = False
         self.progress: Progress | None = None
+        self.backstop: Backstop | None = None
+        self.results: dict[str, object] = {}  # Those for the JSON.
 
     def output(self, text: str) -> None:
         self.is_mid_line = not text.endswith("\n")
         write(sys.stdout, text, self.progress)
 
     def lines(self, text: str) -> None:
-        self.output("\n" * self.is_mid_line + text + "\n")
+        self.output(f"\n{text}\n" if self.is_mid_line else f"{text}\n")
+
+    def result(self, run: Runner, name: str) -> None:
+        value = run.answer(name)
+        if not self.is_json:
+            self.lines(run.within_limits(lambda: result_line(name, value)))
+            return
+        self.results[name] = run.within_limits(lambda: jsonable(value))
+        if self.backstop:
+            self.backstop.note(name, self.results[name])
+
+    def json(self, run: Runner, error: Error | None) -> None:
+        job = run.job
+        seed = job.inputs.seed if job.interface.is_random else None
+        print_json(self.results, job.output.text, run.engine, error, seed)
+        atexit.register(setattr, sys, "stdout", sys.stderr)  # A `__del__` may yet print.
 
     def picture(self, text: str) -> None:
         if not text:
@@ -79,7 +97,7 @@ class Printer:
             self.lines(text)
 
     def note(self, text: str) -> None:
-        write(sys.stderr, "\n" * (self.is_mid_line and sys.stdout.isatty()) + text + "\n", self.progress)
+        write(sys.stderr, f"\n{text}\n" if self.is_mid_line and sys.stdout.isatty() else f"{text}\n", self.progress)
 
 
 def main(arguments: Namespace) -> int:
@@ -98,26 +116,37 @@ def main(arguments: Namespace) -> int:
     job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
     run = Runner(language, job, arguments.engine)
     job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
+    if limits.timeout is not None:
+        from .backstop import Backstop
+
+        printer.backstop = Backstop(run, limits.timeout, arguments.json)
     printer.progress = start_progress(run)
     try:
-        results, errors = _answers(run, arguments.result or None, pictures, printer)
-    finally:
-        if printer.progress:
-            printer.progress.stop()
+        try:
+            errors = _answers(run, arguments.result or None, pictures, printer)
+        finally:
+            if printer.progress:
+                printer.progress.stop()
+                printer.progress = None
+            if printer.backstop:
+                printer.backstop.stop()
+    except KeyboardInterrupt:
+        if arguments.json and not is_stuck(sys.stdout):
+            printer.json(run, job.interruption or Error(INTERRUPTED))
+        if job.interruption and not is_stuck(sys.stderr):
+            printer.is_mid_line = True  # A terminal has echoed ^C.
+            printer.note(report(job.interruption))
+        raise
     if source.is_blank and not any(isinstance(error, ParseError) for error in errors):
         printer.note(f"note: the program in {inert(source.name)} is empty")
     if arguments.json:
-        seed = job.inputs.seed if language.interface.is_random else None
-        print_json(results, output.text, run.engine, errors[0] if errors else None, seed)
-        atexit.register(setattr, sys, "stdout", sys.stderr)  # A `__del__` may yet print.
+        printer.json(run, errors[0] if errors else None)
     for error in errors:
         printer.note(report(error))
     return errors[0].exit_code if errors else 0
 
 
-def _answers(
-    run: Runner, names: list[str] | None, pictures: Pictures | None, printer: Printer
-) -> tuple[dict[str, object], list[Error]]:
+def _answers(run: Runner, names: list[str] | None, pictures: Pictures | None, printer: Printer) -> list[Error]:
     """Compute every result that can be, printing each as it comes."""
     try:
         if pictures:
@@ -126,20 +155,16 @@ def _answers(
             run.begin(names)
     except Error as error:
         run.retrace(error)
-        return {}, [error]
-    results, errors = {}, []
+        return [error]
+    errors = []
     for name in run.names:
         if printer.progress:
             printer.progress.result = name
         run.job.is_last_query = name == run.names[-1]
         try:
-            value = run.answer(name)
-            if printer.is_json:
-                results[name] = run.within_limits(lambda: jsonable(value))  # noqa: B023
-            else:
-                printer.lines(run.within_limits(lambda: result_line(name, value)))  # noqa: B023
+            printer.result(run, name)
         except Error as error:
             run.retrace(error, name)
             error.message = f"no {name}: {error.message}"
             errors.append(error)
-    return results, errors
+    return errors

@@ -37,6 +37,16 @@ def write(stream: TextIO, text: str, progress: Progress | None) -> None:
         stream.flush()
 
 
+def is_stuck(stream: TextIO) -> bool:
+    """Whether a stream is a full pipe, as under a pager."""
+    from select import select
+
+    try:
+        return not select([], [stream], [], 0.1)[1]
+    except (OSError, ValueError):
+        return False
+
+
 def result_line(name: str, value: object) -> str:
     return f"{name}: {value_text(value)}"
 

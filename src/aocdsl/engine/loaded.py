@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
-from ..native.builds import Builds
+from ..loader.record import LanguageRecord
 from ..support import catalog
 from ..support.errors import LanguageError, ParseError
 from ..support.source import Source, name_of, read_bytes
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from ..grammar.tree import Node
     from ..language.spec import Spec
+    from ..native.builds import Builds
 
 
 class Loaded:
@@ -35,9 +36,10 @@ class Loaded:
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
         is_customised = backends or plugins or start != "start"
-        self.builds = Builds(source, folder, lambda: self.spec, None if is_customised else _reload)
+        self._record = LanguageRecord(source, folder, is_reloadable=not is_customised)
+        self._builds: Builds | None = None
         # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
-        cached = self.builds.cached_interface()
+        cached = self._record.interface()
         self.interface = cached if cached and cached.is_harmless else self.spec.interface
 
     @classmethod
@@ -61,11 +63,19 @@ class Loaded:
     def spec(self) -> Spec:
         with self._lock:
             if self._spec is None:
-                from .loading import Loading
+                from ..loader.loading import Loading
 
                 loading = Loading(self.source, self.folder, self.backends, self.plugins, self.trust, self._start)
                 self._spec = loading.sound_spec()
             return self._spec
+
+    @property
+    def builds(self) -> Builds:
+        from ..native.builds import Builds
+
+        with self._lock:
+            self._builds = self._builds or Builds(self._record, lambda: self.spec)
+            return self._builds
 
     def is_repeatable(self) -> bool:
         """Whether a run touches nothing but its own state, so that it can be abandoned and started again unasked."""
@@ -82,8 +92,8 @@ class Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
         spec = self.spec.with_queries(expressions) if expressions else self.spec
         twin = Loaded.__new__(Loaded)
-        builds = Builds(self.source, self.folder, lambda: spec, None, queries=list(spec.queries))
-        vars(twin).update(vars(self), _spec=spec, interface=spec.interface, builds=builds)
+        record = LanguageRecord(self.source, self.folder, is_reloadable=False, queries=list(spec.queries))
+        vars(twin).update(vars(self), _spec=spec, interface=spec.interface, _record=record, _builds=None)
         return twin
 
     def parse(self, program: Source) -> Node:
@@ -101,10 +111,3 @@ class Loaded:
         from ..grammar.diagnosis import diagnose
 
         diagnose(error, program, self.spec.grammar)
-
-
-def _reload(source: Source, folder: str) -> Spec:
-    """For a workshop, whose caller has settled the matter of trust already."""
-    from .loading import Loading
-
-    return Loading(source, folder, {}, [], trust=True).sound_spec()

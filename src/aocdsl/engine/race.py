@@ -46,12 +46,12 @@ class Race:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
         if self._builds.is_ready():
             return True
-        size, was_met = self._job.source.size, self._builds.meet()
+        size, has_run = self._job.source.size, self._builds.note_run()
         is_large = size > LARGE_PROGRAM_BYTES
         if size > HUGE_PROGRAM_BYTES:
             return self.wait()
         # The VM goes by the size of the process, so it would take what a later start imports for the run's own memory.
-        if was_met or is_large or self._job.limits.max_memory < TIGHT_MEMORY_BYTES:
+        if has_run or is_large or self._job.limits.max_memory < TIGHT_MEMORY_BYTES:
             try:
                 self._compilation = self._builds.start(is_needed=is_large)
             except EngineError as error:
@@ -129,7 +129,7 @@ class Race:
     def _may_leave_vm(self) -> bool:
         """Whether native code is sure to give again all that the VM has shown."""
         has_shown = self.has_answered or not self._job.output.is_empty
-        return not (has_shown and self._builds.depends_on_addresses())
+        return self._job.inputs.is_complete and not (has_shown and self._builds.depends_on_addresses())
 
     def _start(self, turn: _thread.LockType) -> None:
         with _starting:

@@ -12,6 +12,7 @@ from __future__ import annotations
 from _thread import RLock
 from time import monotonic
 
+from ..job.alarm import within_limits
 from ..job.job import Handover, Job, Limits, Output, TierUp
 from ..language.interface import EXECUTED, NOTHING, PARSED
 from ..support.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
@@ -51,7 +52,8 @@ def new_job(
 
         return ClassDefinitions(language.spec, job)
 
-    job.is_repeatable, job.new_classes = language.is_repeatable, new_classes
+    job.is_repeatable = lambda: job.inputs.is_complete and language.is_repeatable()
+    job.new_classes = new_classes
     return job
 
 
@@ -141,9 +143,9 @@ class Runner:
 
     def within_limits(self, work: Callable[[], T]) -> T:
         """Do something with the run's values that may call their code, as printing or drawing them does."""
-        if self._machine is None or self.engine == "native":
-            return self.job.classes.guarded(work) if self.job.classes else work()
-        return self._machine.guarded(work)
+        if self.job.classes and (self._machine is None or self.engine == "native"):
+            return self.job.classes.guarded(work)
+        return self._machine.guarded(work) if self._machine else within_limits(self.job, work, self.position)
 
     def position(self) -> int:
         machine = self._machine

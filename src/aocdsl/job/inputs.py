@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     Reader = Callable[[], str | bytes]  # Gives a line with its end, or nothing at the end of the input.
 
+MOST_READINGS = 100_000  # Of clocks. A loop that waits by reading one takes millions a second.
+
 
 class Inputs:
     def __init__(self, read: Reader = str, seed: int | None = None) -> None:
@@ -24,6 +26,11 @@ class Inputs:
         self.readings: list[Any] = []
 
     @property
+    def is_complete(self) -> bool:
+        """Whether all that came in is recorded, so that the run would go the same way again."""
+        return len(self.readings) < MOST_READINGS
+
+    @property
     def extent(self) -> tuple[int, int]:
         """How much has been recorded."""
         return len(self.lines), len(self.readings)
@@ -32,7 +39,7 @@ class Inputs:
         del self.lines[extent[0] :], self.readings[extent[1] :]
 
     def line(self, number: int) -> str:
-        """The line that has so many before it, as `readline` gives it. Raises UnicodeError if it is not text."""
+        """The line of this number, from 0, as `readline` gives it. Raises UnicodeError if it is not text."""
         if number == len(self.lines):
             self.lines.append(self.read())
         line = self.lines[number]
@@ -42,7 +49,9 @@ class Inputs:
         return text.replace("\r\n", "\n")
 
     def reading(self, number: int, clock: Callable[[], Any]) -> Any:
-        """What a clock said when so many had been read before it."""
+        """The clock reading of this number, from 0, as it was the first time."""
+        if number >= MOST_READINGS:
+            return clock()
         if number == len(self.readings):
             self.readings.append((clock, clock()))
         asked, answer = self.readings[number]

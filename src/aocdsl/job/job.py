@@ -9,6 +9,7 @@ from time import monotonic
 from ..language.interface import NOWHERE
 from ..support.errors import LimitError, Place, RunError, UsageError
 from .inputs import Inputs
+from .threads import address_space_cap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ MAX_DEPTH = 10_000
 DEFAULT_MEMORY = 2 << 30
 BY_PROCESS, BY_ADDRESS = 1, 2  # What the hashes that a compiled language can show depend on.
 TOP_LEVEL = "^"  # Its part of the output, as in runtime/control.h.
+INTERRUPTED = "interrupted"
 ITERATIONS_PER_STEP = 10_000  # Of loops in backends and built-ins.
 
 
@@ -81,21 +83,13 @@ class Limits:
             return f"stopped at the limit of {self.max_steps:,} steps"
         if limit == "depth":
             return self.too_deep(MAX_DEPTH)
+        if limit == "stack":
+            return "calls are nested too deeply for Python's C stack, which those through a built-in or @cache take"
         if limit == "size":
             return "there is not enough memory for this program's AST; the native engine needs far less"
-        if cap := _cap_on_memory(self.max_memory):
+        if (cap := address_space_cap()) and cap <= self.max_memory:
             return f"the run needs more than this process's memory limit of {cap >> 20:,} MiB (see ulimit -v)"
         return f"the run needs more than the memory limit of {self.max_memory / 2**20:,g} MiB (see --max-memory)"
-
-
-def _cap_on_memory(limit: int) -> int | None:
-    """The system's cap on this process, if that is met before a limit of the run's own."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return cap if 0 <= cap <= limit else None
 
 
 def joined(pieces: list[str]) -> str:
@@ -219,10 +213,11 @@ class Job:
         self.is_last_query = False  # Whether nothing will ask about the state after the next query.
         self.deadline = float("inf")
         self.tier_up_at = float("inf")  # When the VM is to raise TierUp.
+        self.interruption: RunError | None = None  # Where the run was when Ctrl-C stopped it.
         self.tree_bytes = 0  # What the VM's AST takes, as far as could be measured.
         self.notify: Callable[[str], object] = lambda advice: None
-        self.is_waiting = False  # For the compiler.
-        self.is_reading = False  # While it is, the VM is not told to give up, or a line could be lost.
+        self.is_waiting = False  # Whether the run is waiting for the compiler.
+        self.is_reading = False  # The VM is not interrupted to tier up during a read, which could lose a line.
 
     def read_line(self, number: int) -> str:
         self.is_reading = True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+UNNAMED_ITEM = r"^list\.(index|remove)\(x\): x not in list"
 # Python words these differently from type to type and from version to version.
 REWORDED = (
     (r"^(list|string|tuple|pop|list assignment) index out of range|^cannot fit 'int' into", "index out of range"),
@@ -25,7 +26,7 @@ REWORDED = (
     (r"^chr\(\) arg not in range", "chr() takes a code from 0 to 1114111"),
     (r"^ord\(\) expected a character", "ord() takes one character"),
     (r"^list modified during sort", "the list changed while it was being sorted"),
-    (r"^list\.(index|remove)\(x\): x not in list", "this item is not there"),
+    (UNNAMED_ITEM, "this item is not there"),
     (r"^(.*) is not in list$", r"\1 is not there"),
     (
         r"^not enough values to unpack \(expected ((?:at least )?\d+), got (\d+)",
@@ -42,24 +43,33 @@ def explain(error: BaseException) -> str:
     """The message for an exception that nothing caught. Its class is named unless its text says enough."""
     if isinstance(error, ZeroDivisionError):
         return "division by zero"
-    if type(error) is KeyError and len(error.args) == 1:
-        return missing(error.args[0])
     if MISSING_ITEM in vars(error):
-        return missing(vars(error)[MISSING_ITEM])
+        return f"{vars(error)[MISSING_ITEM]!r} is not there"
     try:
         text = str(error)
     except Exception:  # Its own `__str__` may be at fault.
         text = ""
+    if type(error) is AssertionError:
+        return f"assertion failed: {text}".removesuffix(": ")
+    if re.match(UNNAMED_ITEM, text) and (item := _item_sought(error)):
+        return f"{item} is not there"
     for pattern, wording in REWORDED if type(error).__module__ == "builtins" else ():
         if found := re.search(pattern, text, re.DOTALL):
             return found.expand(wording)
-    if type(error) is AssertionError and not text:
-        return "assertion failed"
     return text if text and isinstance(error, DELIBERATE) else f"{type(error).__name__}: {text}".removesuffix(": ")
 
 
-def missing(key: object) -> str:
-    return f"{key!r} is not there"
+def _item_sought(error: BaseException) -> str | None:
+    """The variable that a backend passed to `index` or `remove`, as its `repr`. Python's message does not say."""
+    import linecache
+    import traceback
+
+    if not (calls := list(traceback.walk_tb(error.__traceback__))):
+        return None
+    variables, call = calls[-1][0].f_locals, traceback.extract_tb(error.__traceback__, -1)[0]
+    line = linecache.getline(call.filename, call.end_lineno or 0).encode()[: call.end_colno].decode()
+    found = re.search(r"\.(?:index|remove)\((\w+)\)$", line)
+    return repr(variables[found[1]]) if found and found[1] in variables else None
 
 
 def not_text(line: int) -> str:

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from ..engine.loading import Loading
+from ..loader.loading import Loading
 from ..support.errors import Error, ParseError, Place
 from ..support.source import Source
 

@@ -15,17 +15,34 @@ from typing import TYPE_CHECKING, Any
 from ..job import wording
 from ..job.job import Handover, Job
 from ..support.errors import RunError
+from .regex_cost import longest_quick_text
 
 if TYPE_CHECKING:
     from ..language.spec import Spec
 
 LONGEST_QUICK_INTEGER = 4000  # Digits. Such a number has to go to the VM anyway.
-PLAIN_SPEC = 6  # A format spec this short cannot ask for much room.
+PLAIN_SPEC = 6  # A format spec this short cannot ask for much memory.
+LARGE_QUESTION_BYTES = 1 << 20
+UNBOUNDED = frozenset({"math.comb", "math.factorial", "math.perm", "ratio"})  # A small question can take any time.
+REGEX_QUESTIONS = frozenset({"found", "spans", "split", "substituted"})
 
 
-class Answerer:
+class Host:
     def __init__(self, job: Job, noted: list[RunError], spec: Callable[[], Spec]) -> None:
         self._job, self._noted, self._spec = job, noted, spec
+
+    def may_take_long(self, question: tuple[Any, ...], size: int) -> bool:
+        """Whether it must be answered where it can be interrupted, which costs two switches between threads."""
+        name = question[0]
+        if name not in REGEX_QUESTIONS:
+            return size > LARGE_QUESTION_BYTES or (name in UNBOUNDED and not isinstance(question[1], float))
+        how, pattern, flags, text = question[1:5] if name == "spans" else ("search", *question[1:4])
+        if name == "substituted":
+            text = question[4]
+        try:
+            return len(text) >= longest_quick_text(pattern, flags, how)
+        except (re.error, ArithmeticError, TypeError, ValueError):
+            return False  # Answering it will fail in the same way.
 
     def answer(self, question: tuple[Any, ...], is_list: bool) -> tuple[bool, Any]:
         """Whether it worked, with the value or else the VM's words for the failure."""
@@ -68,18 +85,18 @@ class Answerer:
         return 2**64 if base and len(value) > LONGEST_QUICK_INTEGER else int(value, *base)
 
     def ask_format(self, value: object, spec: str) -> str:
-        self._require_room(spec)
+        self._require_narrow(spec)
         return format(value, spec)
 
     def ask_interpolate(self, template: str, values: object) -> str:
-        self._require_room(template)
+        self._require_narrow(template)
         return template % values
 
     def ask_formatted(self, template: str, values: tuple[Any, ...], named: tuple[tuple[str, Any], ...]) -> str:
-        self._require_room(template)
+        self._require_narrow(template)
         return template.format(*values, **dict(named))
 
-    def _require_room(self, spec: str) -> None:
+    def _require_narrow(self, spec: str) -> None:
         if len(spec) > PLAIN_SPEC and any(len(each) > 7 for each in re.findall(r"[0-9]+", spec)):
             raise Handover("a format is very wide", None)
 
@@ -87,7 +104,7 @@ class Answerer:
         return text.encode("ascii", "backslashreplace").decode()
 
     def ask_missing(self, shown: str) -> None:
-        raise ValueError(f"{shown} is not there")
+        raise ValueError(f"KeyError: {shown}")
 
     def ask_explanation(self, name: str, base: str, text: str) -> str:
         """For an exception of the class `name`, which is or inherits from one of Python's own."""
@@ -101,7 +118,7 @@ class Answerer:
         return repr(bytearray(data) if is_array else bytes(data))
 
     def ask_integer_bytes(self, number: int, length: int, order: Any, is_signed: bool) -> Items:
-        self._require_room(str(length))
+        self._require_narrow(str(length))
         return Items(number.to_bytes(length, order, signed=is_signed))
 
     def ask_digest(self, name: str, data: list[int]) -> Items:
@@ -189,7 +206,7 @@ class Answerer:
 
 
 class Items(list[Any]):
-    """An answer that is several, each of which is appended to the library's list."""
+    """An answer of several values, each of which is appended to the list that native code gave."""
 
 
 def _flattened(value: Any) -> Iterator[Any]:

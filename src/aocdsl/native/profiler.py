@@ -1,4 +1,4 @@
-"""When a run is specialised to its program. It never waits for that, and whatever goes wrong only leaves it slower."""
+"""Specialising a long run to its program. The run never waits for that, and a failure only leaves it slower."""
 
 from __future__ import annotations
 
@@ -6,47 +6,51 @@ import ctypes
 import os
 from time import monotonic
 
+from ..support.cache import name_for
 from ..support.errors import EngineError
-from .machine import CELL_COUNT, CELLS, IS_TALLYING, NOTE_COUNT, NOTES, SPILLED, SPILLED_COUNT, TALLIES, Handle
+from .layout import Layout
 from .toolchain import libraries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from ..compiler.specialise.profile import Profile
-    from .builds import Builds
+    from ..language.spec import Spec
+    from ..loader.record import LanguageRecord
     from .toolchain.compilation import Compilation
-    from .toolchain.request import Made
+    from .toolchain.request import BuildResult
 
 MOST_CELLS = 2_000_000
 LONG_RUN_SECONDS = 0.25  # From then on, it may pay to specialise the code to the program.
 COUNTING_SECONDS = 0.1
 FEWEST_CALLS_A_SECOND = 300_000  # With fewer, the time goes to something other than walking the tree.
 MOST_ROUNDS = 8
-NOTE_BYTES = 16
-TALLY_WORDS, ACTION, CALLS, WAY = 6, 2, 4, 5  # A Tally of runtime/blocks.h, in words of 32 bits.
+LONGEST_COMPILE_SECONDS = 60
 
 
-class Watcher:
-    """Works in rounds. Each counts what the general code still runs, and has the hottest of that compiled.
+class Profiler:
+    """Works in rounds. Each counts the Blocks that the general code still runs, and has the hottest compiled.
 
-    What a round makes is kept, and the next run of the same program takes it up at once.
+    What a round makes is cached, and the next run of the same program uses it at once.
     """
 
-    def __init__(self, handle: Handle, builds: Builds) -> None:
-        self._shared, self._checksum, self._builds = handle.shared, handle.library.aocdsl_checksum, builds
-        self._machine = ctypes.c_void_p(ctypes.addressof(handle.shared))
-        self._tallies = (ctypes.c_uint32 * 0)()
+    def __init__(
+        self, library: ctypes.CDLL, shared: Any, program: bytes, record: LanguageRecord, spec: Callable[[], Spec]
+    ) -> None:
+        """`shared` is the view of the running machine."""
+        self._shared, self._checksum, self._layout = shared, library.aocdsl_checksum, Layout.of(library)
+        self._program, self._record, self._spec = program, record, spec
+        self._counters = (ctypes.c_char * 0)()
         self._compilation: Compilation | None = None
-        self._program = handle.text
         self._installed: list[libraries.Build] = []
         self._began = self._counting_since = self._due = monotonic()
-        is_wanted = os.environ.get("AOCDSL_SPECIALISE") != "0" and self._shared[CELL_COUNT] <= MOST_CELLS
-        self._rounds_left = MOST_ROUNDS * is_wanted
+        is_wanted = os.environ.get("AOCDSL_SPECIALISE") != "0" and self._shared.cell_count <= MOST_CELLS
+        self._rounds_left = MOST_ROUNDS if is_wanted else 0
         self._next: Callable[[], None] = self._begin
 
-    def attend(self) -> None:
+    def poll(self) -> None:
         """Do what has become due. It is called often, while native code runs on another thread."""
         if self._rounds_left and monotonic() >= self._due:
             try:
@@ -56,47 +60,64 @@ class Watcher:
                 self._stop_counting()
 
     def stop(self, is_still_wanted: bool) -> None:
-        """Native code has come back, so a compiler can be of use only to a later run."""
+        """Native code has returned, so a build that is under way can serve only a later run."""
         if compilation := self._compilation:
             self._compilation, self._next = None, self.count
             compilation.release(is_still_wanted, seconds=0)
 
     def count(self) -> None:
         """Start counting afresh."""
-        self._begin_tallying()
-        calls = self._column(CALLS)
+        self._enable_counters()
+        calls = self._column("calls")
         calls[:] = memoryview(bytes(calls.nbytes)).cast("I")
         self._counting_since = monotonic()
-        self._due, self._next = self._counting_since + COUNTING_SECONDS, self._order
+        self._due, self._next = self._counting_since + COUNTING_SECONDS, self._request_build
 
     def profile(self) -> Profile:
         from ..compiler.specialise.profile import Calls, Profile
 
-        shared, ways = self._shared, self._column(WAY)
-        blocks = {node: Calls(calls, ways[node]) for node, calls in enumerate(self._column(CALLS).tolist()) if calls}
-        cells = ctypes.string_at(shared[CELLS], 4 * shared[CELL_COUNT])
-        spilled = ctypes.string_at(shared[SPILLED], 8 * shared[SPILLED_COUNT])
-        loops = {node for node, code in enumerate(self._column(ACTION).tolist()) if code}
+        shared, ways = self._shared, self._column("way")
+        blocks = {node: Calls(calls, ways[node]) for node, calls in enumerate(self._column("calls").tolist()) if calls}
+        cells = ctypes.string_at(shared.cells, 4 * shared.cell_count)
+        spilled = ctypes.string_at(shared.spilled_words, 8 * shared.spilled_count)
+        loops = {node for node, code in enumerate(self._column("action").tolist()) if code}
         return Profile(self._checksum(), self._program, cells, spilled, self._notes(), blocks, loops)
 
-    def install(self, outcome: Made | EngineError | None) -> None:
+    def specialise(self, profile: Profile, round_: object) -> Compilation:
+        """Start building a library for a profile's hot Blocks, and give the compilation for the caller to release."""
+        from .toolchain import compilers
+        from .toolchain.compilation import Compilation
+        from .toolchain.request import BuildRequest, LanguageFile, Specialisation
+
+        record = self._record
+        if not record.is_reloadable or (not record.fields and self._spec().has_plugins):
+            raise EngineError("this language cannot be loaded in another process")
+        key, work = (record.key, round_), Specialisation(LanguageFile(record.source, record.folder), profile)
+        folder, commands = record.cache.folder, compilers.find()
+        return Compilation().submit(
+            BuildRequest(name_for(key), folder, LONGEST_COMPILE_SECONDS, commands, work, (key, {}))
+        )
+
+    def install(self, outcome: BuildResult | EngineError | None) -> None:
         if outcome is None or isinstance(outcome, EngineError):
             raise outcome or EngineError("the compiler was stopped")
-        library = self._builds.load(outcome.build) or libraries.load_uncached(outcome.build, outcome.data)
+        library = libraries.load(self._record.cache, outcome.build) or libraries.load_uncached(*outcome)
         if library is None:
             raise EngineError("no library was made that loads")
-        self._take_up(library, outcome.build)
+        self._activate(library, outcome.build)
 
     def _begin(self) -> None:
-        while self._rounds_left and (build := self._builds.specialised(self._round())):
-            if not (library := self._builds.load(build)):
+        """Use what earlier runs of this program have made."""
+        cache = self._record.cache
+        while self._rounds_left and (fields := cache.recall((self._record.key, self._round()), touch=True)):
+            if not (library := libraries.load(cache, fields["build"])):
                 break
-            self._take_up(library, build)
+            self._activate(library, fields["build"])
         self._due, self._next = self._began + LONG_RUN_SECONDS, self.count
 
-    def _take_up(self, library: ctypes.CDLL, build: libraries.Build) -> None:
-        self._begin_tallying()
-        library.aocdsl_install(self._machine)
+    def _activate(self, library: ctypes.CDLL, build: libraries.Build) -> None:
+        self._enable_counters()
+        library.aocdsl_install(ctypes.byref(self._shared))
         self._installed.append(build)
         self._rounds_left -= 1
 
@@ -105,31 +126,33 @@ class Watcher:
         return self._checksum(), self._program, self._notes(), [*self._installed]
 
     def _notes(self) -> bytes:
-        count = self._shared[NOTE_COUNT]
-        return ctypes.string_at(self._shared[NOTES], NOTE_BYTES * count) if count else b""
+        count = self._shared.note_count
+        return ctypes.string_at(self._shared.note_words, self._layout["sizeof(Value)"] * count) if count else b""
 
-    def _begin_tallying(self) -> None:
-        if not self._tallies:
-            self._tallies = (ctypes.c_uint32 * (TALLY_WORDS * self._shared[CELL_COUNT]))()
-            self._shared[TALLIES] = ctypes.addressof(self._tallies)
-        self._shared[IS_TALLYING] = True
+    def _enable_counters(self) -> None:
+        if not self._counters:
+            self._counters = (ctypes.c_char * (self._layout["sizeof(BlockCounter)"] * self._shared.cell_count))()
+            self._shared.counters = ctypes.addressof(self._counters)
+        self._shared.is_profiling = True
 
     def _stop_counting(self) -> None:
-        """Counting slows the general code a little, but specialised code is found through the tallies."""
-        self._shared[IS_TALLYING] = bool(self._installed)
+        """Counting slows the general code a little, but specialised code is found through the counters."""
+        self._shared.is_profiling = bool(self._installed)
 
-    def _column(self, word: int) -> memoryview:
-        return memoryview(self._tallies).cast("B").cast("I")[word::TALLY_WORDS]
+    def _column(self, field: str) -> memoryview:
+        """The first 32 bits of one field of every counter."""
+        offset, size = self._layout[f"BlockCounter.{field}"], self._layout["sizeof(BlockCounter)"]
+        return memoryview(self._counters).cast("B").cast("I")[offset // 4 :: size // 4]
 
-    def _order(self) -> None:
+    def _request_build(self) -> None:
         now = monotonic()
         self._stop_counting()
-        if sum(self._column(CALLS)) < FEWEST_CALLS_A_SECOND * (now - self._counting_since):
+        if sum(self._column("calls")) < FEWEST_CALLS_A_SECOND * (now - self._counting_since):
             self._due, self._next = now + (now - self._began) / 4, self.count  # The program may yet turn to other work.
         else:
             round_ = self._round()
-            profile = self.profile()._replace(notes=round_[2])  # The very ones that the code is filed under.
-            self._compilation, self._next = self._builds.specialise(profile, round_), self._collect
+            profile = self.profile()._replace(notes=round_[2])  # They must be those in the cache's key.
+            self._compilation, self._next = self.specialise(profile, round_), self._collect
 
     def _collect(self) -> None:
         assert self._compilation

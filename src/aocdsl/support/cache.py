@@ -23,7 +23,7 @@ MOST_FILES = 1000
 SPARE_FILES = 50
 ZIG_NAME = f"{PREFIX}zig"  # A folder, where zig keeps the system libraries that it has built.
 MOST_ZIG_BYTES = 200 << 20
-WORKSHOP_PREFIX = f"{PREFIX}compiling-"  # Of the temporary folders that compilers work in.
+BUILD_FOLDER_PREFIX = f"{PREFIX}compiling-"  # Of the temporary folders that compilers work in.
 LIBRARY_SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 ABANDONED_SECONDS = 900  # Longer than any compilation is allowed.
 
@@ -32,12 +32,21 @@ def name_for(key: Any) -> str:
     return f"{crc32(marshal.dumps(key, 2)):08x}"
 
 
+def processor() -> str | None:
+    return os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
+
+
+def platform() -> tuple[str | None, ...]:
+    """What a compiled library depends on beside its C and the usual flags."""
+    return sys.platform, processor(), os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")
+
+
 def is_private(status: os.stat_result) -> bool:
     """Whether only this user could have written something. On Windows, the user's profile sees to that."""
     return sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
 
 
-def sweep_workshops() -> None:
+def sweep_build_folders() -> None:
     """Remove the temporary folders of this user's compilations that were killed."""
     from contextlib import suppress
     from glob import escape, glob
@@ -46,7 +55,7 @@ def sweep_workshops() -> None:
     from time import time
 
     with suppress(OSError):
-        for path in glob(os.path.join(escape(gettempdir()), f"{WORKSHOP_PREFIX}*")):
+        for path in glob(os.path.join(escape(gettempdir()), f"{BUILD_FOLDER_PREFIX}*")):
             status = os.lstat(path)
             if is_private(status) and time() - status.st_mtime > ABANDONED_SECONDS:
                 rmtree(path, ignore_errors=True)

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 from .errors import Error, UsageError
-from .termination import Reprieve
+from .termination import DeferredSignals
 
 STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 
@@ -76,7 +76,7 @@ class Destination:
     def _replace(self, contents: BinaryIO) -> None:
         draft = os.path.join(os.path.dirname(self._target), f".aocdsl-{os.urandom(6).hex()}.tmp")
         contents.seek(0)
-        with Reprieve():
+        with DeferredSignals():
             try:
                 with open(draft, "xb") as file:
                     shutil.copyfileobj(contents, file)

@@ -10,14 +10,14 @@ import signal
 SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-class Reprieve:
+class DeferredSignals:
     """A signal that would have ended the process within this block ends it just after. Handlers are left alone."""
 
     def __init__(self) -> None:
         self.pending = 0
         self._caught: list[int] = []
 
-    def __enter__(self) -> Reprieve:
+    def __enter__(self) -> DeferredSignals:
         try:
             for number in SIGNALS:
                 if signal.getsignal(number) == signal.SIG_DFL:

@@ -17,7 +17,7 @@ from .blocks import Block
 from .guards import FINITE, NESTABLE, SEQUENCES, Guards, interruptible, searchable
 from .meter import Failure, Meter
 
-GUARDS = ("compare", "joined", "method", "search", "paced", "power", "shift", "times", "times_in_place", "width")
+GUARDS = [name for name in vars(Guards) if not name.startswith("_")]
 
 
 class BuiltIns:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from ..job import wording
-from ..job.job import Job
+from ..job.job import INTERRUPTED, Job
 from ..language.interface import NOWHERE
 from ..language.names import BUILT_IN_NAMES
 from ..language.spec import Spec
@@ -29,6 +29,8 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         code = []  # Its own message is all that the user of a bundled language needs.
     if not is_deliberate(cause):
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
+    if limit == "depth" and _is_out_of_c_stack(cause, meter):
+        limit = "stack"
     error = job.over(limit, position) if limit else job.failure(_message(cause, spec, meter), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
@@ -39,6 +41,15 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         [f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}" for name, place in reversed(code)]
     )
     return error
+
+
+def _is_out_of_c_stack(cause: BaseException, meter: Meter) -> bool:
+    """Whether a RecursionError is CPython's own, and came before the run's limit on depth."""
+    from traceback import walk_tb
+
+    codes = [frame.f_code for frame, _ in walk_tb(cause.__traceback__)]
+    calls = sum(not code.co_name.startswith("<") and code.co_filename != PLAN_FILE for code in codes)
+    return calls < meter.depth_limit and codes[-1] is not Meter.too_deep.__code__
 
 
 def frame_lines(frames: Frames, place: Callable[[int], Place]) -> list[str]:
@@ -80,6 +91,8 @@ def _at(place: Place) -> str:
 def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
     if isinstance(cause, Failure):
         return str(cause)
+    if isinstance(cause, KeyboardInterrupt):
+        return INTERRUPTED
     message = wording.explain(cause)
     if message.endswith("to unpack, not more") and isinstance(meter.unpacked, list | tuple | str):
         return message.replace("more", str(len(meter.unpacked)))
@@ -89,7 +102,9 @@ def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
             hint = "; an action cannot be called, so move its code into a def"
         elif cause.name in spec.module.states:
             hint = "; the state is made after the top level has run, in the order of its lines"
-        message += hint or "; a class from a file of your own needs an import or --plugin" * cause.name[0].isupper()
+        elif not hint and cause.name[0].isupper():
+            hint = "; a class from a file of your own needs an import or --plugin"
+        message += hint
     if type(cause) is UnboundLocalError:
         name = message.partition(" ")[0]
         if name in spec.module.resolver.variables and name not in spec.module.states:
@@ -117,12 +132,13 @@ def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:
     found: list[tuple[str, Place]] = []
     for frame, line in calls:
         file, name = frame.f_code.co_filename, frame.f_code.co_name
-        place = places.get((file, line)) or places.setdefault((file, line), _line_of(sources[file], line))
+        place = places.get((file, line)) or places.setdefault((file, line), place_of_code(sources[file], line))
         if not (name.startswith("<") and found and found[-1][1] == place):  # A comprehension or a lambda on that line.
             found.append(("the file" if name.startswith("<") else name, place))
     return found
 
 
-def _line_of(source: Source, line: int) -> Place:
+def place_of_code(source: Source, line: int) -> Place:
+    """Where the Python on a line starts."""
     text = source.place_at(line).text
     return source.place_at(line, len(text) - len(text.lstrip().removeprefix("//@").lstrip()) + 1)

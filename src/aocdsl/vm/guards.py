@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import operator
 import re
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import chain, compress, repeat
-from types import BuiltinMethodType, GeneratorType
+from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from ..job.job import ITERATIONS_PER_STEP
@@ -20,14 +22,30 @@ WORD_BYTES = 8
 MOST_ITEMS_AT_ONCE = 1 << 22
 SEQUENCES = frozenset({list, tuple})
 NESTABLE = SEQUENCES | {dict}
-BYTES_PER_ITEM: dict[type, int] = {list: WORD_BYTES, tuple: WORD_BYTES, str: 1, bytes: 1, bytearray: 1}
+BYTES_PER_ITEM: dict[type, int] = {list: WORD_BYTES, tuple: WORD_BYTES, deque: WORD_BYTES}
+BYTES_PER_ITEM |= {str: 1, bytes: 1, bytearray: 1}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
 COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
+# The standard library's other functions and methods that can draw on an iterable for ever without coming back to
+# Python, with the arguments that they only iterate.
+DRAINS = {
+    **dict.fromkeys(("Counter", "OrderedDict", "bytearray", "bytes", "deque", "fromkeys"), slice(1)),
+    **dict.fromkeys(("extend", "extendleft", "isdisjoint", "issubset", "issuperset", "writelines"), slice(1)),
+    **dict.fromkeys(("countOf", "fmean", "fsum", "indexOf", "prod", "from_iterable", "groupby", "islice"), slice(1)),
+    **dict.fromkeys(("combinations", "combinations_with_replacement", "permutations"), slice(1)),
+    **dict.fromkeys(("array", "defaultdict", "nlargest", "nsmallest", "reduce"), slice(1, 2)),
+    **dict.fromkeys(("dropwhile", "filter", "filterfalse"), slice(1, 2)),
+    **dict.fromkeys(("difference", "intersection", "symmetric_difference", "union", "update"), slice(None)),
+    **dict.fromkeys(("difference_update", "intersection_update", "symmetric_difference_update"), slice(None)),
+    **dict.fromkeys(("compress", "product", "sumprod"), slice(None)),
+}
+# Those that make as many bytes as an argument says.
+SIZED = ("bytearray", "bytes", "expandtabs", "getrandbits", "randbytes", "to_bytes")
 SEARCHES, PADDINGS = ("count", "index", "remove"), ("center", "ljust", "rjust", "zfill")
 METHODS = (*SEARCHES, *PADDINGS, "join", "replace", "sort")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
-FINITE = frozenset({*NESTABLE, *VIEWS, str, set, frozenset, GeneratorType})  # Or Python code, which can be stopped.
+FINITE = frozenset({*NESTABLE, *VIEWS, str, set, frozenset, GeneratorType})  # A generator can at least be stopped.
 FEW_ITEMS = 1000
 
 
@@ -46,14 +64,53 @@ class Guards:
         return left
 
     def shift(self, value: Any, count: Any) -> Any:
-        if type(count) is int and count > 4096 and isinstance(value, int) and value:
-            self._require(count // 8)
+        if type(count) is int and count > 4096:
+            self.shift_count(value, count)
         return value << count
 
+    def shift_count(self, value: Any, count: Any) -> Any:
+        """The right side of `<<=`."""
+        if type(count) is int and isinstance(value, int) and value:
+            self._require(count // 8)
+        return count
+
     def power(self, base: Any, exponent: Any) -> Any:
-        if type(exponent) is int and exponent > 64 and type(base) is int:
-            self._require((abs(base).bit_length() - 1) * exponent // 8)
+        if type(exponent) is int and exponent > 64:
+            self.exponent(base, exponent)
         return base**exponent
+
+    def exponent(self, base: Any, exponent: Any) -> Any:
+        """The right side of `**=`."""
+        if type(exponent) is int and type(base) is int:
+            self._require(max(abs(base).bit_length() - 1, 0) * exponent // 8)
+        return exponent
+
+    def sized(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Call something that has the name of one of the `SIZED`."""
+        if _is_standard(function):
+            name, owner = function.__name__, getattr(function, "__self__", None)
+            size = arguments[0]
+            if type(size) is not int:
+                return self.drain(function, *arguments, **options)
+            if name == "expandtabs":
+                size *= owner.count("\t" if isinstance(owner, str) else b"\t")  # type: ignore[union-attr]
+            self._require(size // 8 if name == "getrandbits" else size)
+        return function(*arguments, **options)
+
+    def drain(self, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        """Call something that has the name of one of the `DRAINS`."""
+        given = list(arguments)
+        if _is_standard(function) and (drained := DRAINS.get(function.__name__)):
+            given[drained] = [self.paced(each, is_collected=False) for each in given[drained]]
+        return function(*given, **options)
+
+    def extension(self, target: Any, items: Any) -> Any:
+        """The right side of `+=` or `|=`."""
+        return self.paced(items) if type(target) in (list, deque, dict) else items
+
+    def iterator(self, items: Any) -> Any:
+        """As `paced`, where a range has to stay one."""
+        return items if type(items) is range else self.paced(items)
 
     def width(self, spec: str) -> str:
         if len(spec) > 6:
@@ -74,10 +131,11 @@ class Guards:
             return items
         if type(items) is range:
             length = (items.stop - items.start) // items.step
-            self._require(length * WORD_BYTES * is_collected)
+            if is_collected:
+                self._require(length * WORD_BYTES)
             if length < ITERATIONS_PER_STEP:
                 return items
-        elif type(items).__module__ not in ("builtins", "itertools") or not hasattr(items, "__next__"):
+        elif type(items).__module__ not in ("builtins", "itertools") or not hasattr(type(items), "__next__"):
             return items
         return compress(items, chain(repeat(True, ITERATIONS_PER_STEP), chain.from_iterable(iter(self._pause, None))))
 
@@ -113,7 +171,14 @@ class Guards:
                 arguments = (_Probe(arguments[0]), *arguments[1:])
             elif name == "sort" and "key" not in options and _is_heavy(owner):
                 options["key"] = _Probe
-        return method(*arguments, **options)
+            elif type(owner) in (bytes, bytearray) and name in PADDINGS and arguments and type(arguments[0]) is int:
+                self._require(arguments[0])
+        try:
+            return method(*arguments, **options)
+        except ValueError as error:
+            if str(error).startswith("list.index(x)") and type(method) is BuiltinMethodType:
+                vars(error)[MISSING_ITEM] = arguments[0]
+            raise
 
     def _pause(self) -> Iterable[bool]:
         self._meter.tick()
@@ -139,6 +204,17 @@ class Guards:
             raise MemoryError
 
 
+def _is_standard(function: Any) -> bool:
+    """Whether it is the standard library's own, so that it does nothing with an iterable but iterate."""
+    if type(function) not in (type, BuiltinMethodType, FunctionType, MethodType):
+        return False
+    module = function.__module__
+    if module is None and type(function) is BuiltinMethodType:
+        owner = function.__self__
+        module = (owner if isinstance(owner, type) else type(owner)).__module__
+    return type(module) is str and module.partition(".")[0] in sys.stdlib_module_names
+
+
 def interruptible(value: Any) -> Any:
     """The value, or if comparing it could take long, a copy that compares itself in Python, an item at a time."""
     return SLOW_KINDS[type(value)](value) if type(value) in NESTABLE and _is_heavy(value) else value
@@ -150,7 +226,10 @@ def searchable(value: Any) -> Any:
 
 
 def _is_heavy(value: Any) -> bool:
-    """A few shared lists can stand for any number of items. This judges by the first and the last at each level."""
+    """Whether comparing it could take long, since a few shared lists can stand for any number of items.
+
+    This is an estimate from the first or the last item at each level.
+    """
     weight, levels = 1, 64
     while type(value) in NESTABLE and value and levels:
         levels -= 1

@@ -7,15 +7,17 @@ Names that start with @ are the machine's; no code can spell them.
 from __future__ import annotations
 
 import ast
+import sys
 from functools import cache
 from typing import Any, cast
 
 from ..language.module import Module
 from ..language.rewriting import Rewriter, call, placed, sole_unpacking
 from ..language.scopes import Function, ScopedRewriter, is_generator, own_nodes
-from .guards import COLLECTORS, COMPARERS, CONSUMERS, METHODS, SEARCHES
+from .guards import COLLECTORS, COMPARERS, CONSUMERS, DRAINS, METHODS, SEARCHES, SIZED
+from .laziness import LazyNames, last_name
 
-SMALL = 1024  # To repeat or raise something this often overshoots a limit on memory by little.
+SMALL = 1024  # A count, a shift or an exponent up to this cannot overshoot the memory limit by much.
 ARITHMETIC = {
     ast.Mult: ("times", "$type(A) is $type(B)"),
     ast.LShift: ("shift", "$type(B) is $int and B < 4096"),
@@ -36,6 +38,9 @@ finally:
 class Instrumenter(ScopedRewriter):
     def __init__(self, module: Module, counts_steps: bool) -> None:
         self._module, self._counts_steps = module, counts_steps
+        self._may_be_lazy = LazyNames(
+            [*module.statements, *module.running, *module.results.values()], module.states
+        ).may_be_lazy
 
     def visit(self, node: Any) -> Any:
         copy = super().visit(node)
@@ -49,8 +54,9 @@ class Instrumenter(ScopedRewriter):
                 function.body = _written("$meter.iterate() or A", function, A=function.body)
             return
         first = ast.get_docstring(function, clean=False) is not None
-        if is_generator(function) or isinstance(function, ast.AsyncFunctionDef):  # It is under way while it waits.
-            function.body[first:first] = [_statement("$meter.iterate()", function)] * self._counts_steps
+        if is_generator(function) or isinstance(function, ast.AsyncFunctionDef):  # A suspended call has no depth.
+            if self._counts_steps:
+                function.body.insert(first, _statement("$meter.iterate()", function))
             return
         descent = _statement(DESCENT, function)
         if self._counts_steps:
@@ -59,14 +65,22 @@ class Instrumenter(ScopedRewriter):
         descent.body += function.body[first:]
         function.body[first:] = [descent]
 
+    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
+        """CPython rebuilds a set of constants, in another order, if it holds a copy of an interned string."""
+        if type(node.value) is str:
+            node.value = sys.intern(node.value)
+        return node
+
     def visit_While(self, node: ast.While | ast.For) -> ast.stmt:
-        node.body[:0] = [_statement("$meter.tick()", node)] * self._counts_steps
+        if self._counts_steps:
+            node.body.insert(0, _statement("$meter.tick()", node))
         return node
 
     visit_For = visit_AsyncFor = visit_While
 
     def visit_comprehension(self, node: ast.comprehension) -> ast.comprehension:
-        node.ifs[:0] = [_written("$meter.tick()", node.target)] * self._counts_steps
+        if self._counts_steps:
+            node.ifs.insert(0, _written("$meter.tick()", node.target))
         return node
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
@@ -105,6 +119,14 @@ class Instrumenter(ScopedRewriter):
                 if name in ("index", "remove", "sort") or not all(map(_is_small, node.args)):
                     is_plain = len(node.args) == 1 and not node.keywords and not isinstance(node.args[0], ast.Starred)
                     return _through("search" if name in SEARCHES and is_plain else "method", node)
+            case ast.Call(func=ast.Name(id="pow"), args=[base, exponent], keywords=[]) if self._is_built_in("pow"):
+                if not (_is_small(exponent) or isinstance(base, ast.Starred) or isinstance(exponent, ast.Starred)):
+                    return call("@power", node, base, exponent)
+            case ast.Call(func=function, args=[size, *_]) if last_name(function) in SIZED:
+                if not (_is_small(size) or isinstance(size, ast.List | ast.ListComp | ast.Starred)):
+                    return _through("sized", node)
+            case ast.Call(func=function) if last_name(function) in DRAINS and any(map(self._may_be_lazy, node.args)):
+                return _through("drain", node)
         return node
 
     def _paced(self, items: ast.expr, is_collected: bool) -> ast.expr:
@@ -112,13 +134,13 @@ class Instrumenter(ScopedRewriter):
             case ast.Call(func=ast.Name(id="zip" | "enumerate" as name), args=[ast.Name() as first, *_]) if (
                 self._is_built_in(name)
             ):
-                items.args[0] = self._paced(first, False)  # It ends when that does.
+                items.args[0] = self._paced(first, False)  # A zip ends when its first argument does.
                 return items
         template = "A if $type(A) in $finite else $paced(A, B)" if isinstance(items, ast.Name) else "$paced(A, B)"
         return _written(template, items, A=items, B=placed(ast.Constant(is_collected), items))
 
     def visit_Starred(self, node: ast.Starred) -> ast.expr:
-        if isinstance(node.value, ast.Call):
+        if isinstance(node.ctx, ast.Load) and (isinstance(node.value, ast.Call) or self._may_be_lazy(node.value)):
             node.value = call("@paced", node, node.value)
         return node
 
@@ -133,6 +155,8 @@ class Instrumenter(ScopedRewriter):
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
         """Show the meter what is unpacked, since Python does not say how many values were too many."""
+        if self._may_be_lazy(node.value) and len(node.targets) == 1 and _takes_all(node.targets[0]):
+            node.value = call("@iterator", node.value, node.value)
         if not (target := sole_unpacking(node)):
             return [node]
         forgetting = _statement("$meter.unpacked = $meter.passed_over = None", node)
@@ -144,17 +168,29 @@ class Instrumenter(ScopedRewriter):
         return [node, forgetting]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
-        if not (isinstance(node.op, ast.Mult) and isinstance(node.target, ast.Name)) or _is_small(node.value):
+        is_lazy = isinstance(node.op, ast.Add | ast.BitOr) and self._may_be_lazy(node.value)
+        if not isinstance(node.target, ast.Name):
+            node.value = call("@iterator", node, node.value) if is_lazy else node.value
             return node
-        value = call("@times_in_place", node, ast.Name(node.target.id, ast.Load()), node.value)
-        return placed(ast.Assign([node.target], value), node)
+        old = ast.Name(node.target.id, ast.Load())
+        if is_lazy:
+            node.value = call("@extension", node, old, node.value)
+        elif isinstance(node.op, ast.LShift | ast.Pow) and not _is_small(node.value):
+            node.value = call("@exponent" if isinstance(node.op, ast.Pow) else "@shift_count", node, old, node.value)
+        elif isinstance(node.op, ast.Mult) and not _is_small(node.value):
+            return placed(ast.Assign([node.target], call("@times_in_place", node, old, node.value)), node)
+        return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         """A comparison is long only if both sides are heavy, so it is enough to look at one."""
         left, operator, right = node.left, node.ops[0], node.comparators[0]
+        is_search = isinstance(operator, ast.In | ast.NotIn)
+        is_range = isinstance(right, ast.Call) and last_name(right.func) == "range"  # It finds an integer at once.
+        if is_search and len(node.ops) == 1 and self._may_be_lazy(right) and not is_range:
+            node.comparators = [call("@searchable", right, call("@iterator", right, right))]
+            return node
         if isinstance(operator, ast.Is | ast.IsNot) or self._is_light(left) or self._is_light(right):
             return node
-        is_search = isinstance(operator, ast.In | ast.NotIn)
         if isinstance(left, ast.Name) and not is_search:
             node.left = _interruptible(left, False)
         elif len(node.ops) == 1:
@@ -202,6 +238,13 @@ class Instrumenter(ScopedRewriter):
 def _is_small(node: ast.expr) -> bool:
     value = node.operand if isinstance(node, ast.UnaryOp) else node
     return isinstance(value, ast.Constant) and (not isinstance(value.value, int) or value.value <= SMALL)
+
+
+def _takes_all(target: ast.expr) -> bool:
+    """Whether assigning to it uses up an iterator, as for `a[:]` and `first, *rest`."""
+    if isinstance(target, ast.Subscript):
+        return isinstance(target.slice, ast.Slice)
+    return any(isinstance(each, ast.Starred) for each in getattr(target, "elts", ()))
 
 
 def _interruptible(node: ast.expr, is_searched: bool) -> ast.expr:

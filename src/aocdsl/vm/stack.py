@@ -1,16 +1,24 @@
-"""Finding C's stack enough room. Python's calls take none, but those that pass through `map` or `@cache` do."""
+"""Giving C's stack enough room. Python's calls take none of it, but those that pass through `map` or `@cache` do.
+
+Each version of CPython guards that stack in its own way. 3.11 does not, so the watchdog has to. 3.12 and 3.13 allow a
+fixed number of nested C calls, and 3.14 measures the stack once, so both must be told that it is larger.
+"""
 
 from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
+
+from ..job.threads import address_space_cap, start_with_large_stack
 
 T = TypeVar("T")
 
-STACK_BYTES = 1 << 30  # Only the part that is used takes memory.
-THREAD_STACK_BYTES = 255 << 20
+MAIN_STACK_BYTES = 2 << 30  # Only the part that is used takes memory.
+USUAL_STACK_BYTES = 8 << 20
+BYTES_PER_C_CALL = 800  # As CPython 3.12 and 3.13 reckon.
 
 
 def with_spare_frames(work: Callable[[], T]) -> T:
@@ -24,25 +32,26 @@ def with_spare_frames(work: Callable[[], T]) -> T:
 with_spare_frames.__code__ = with_spare_frames.__code__.replace(co_stacksize=1 << 16)
 
 
-def with_deep_stack(work: Callable[[], T], may_move: bool, on_interrupt: Callable[[], None]) -> T:
-    """Linux lets the main thread's stack grow. Otherwise the work goes to a thread of its own, if it `may_move`."""
-    if sys.platform == "linux" and threading.current_thread() is threading.main_thread():
-        import resource
+def with_deep_stack(work: Callable[[int], T], may_move: bool, goes_deep: bool, on_interrupt: Callable[[], None]) -> T:
+    """Do some work, which is told the size of its stack.
 
-        usual, most = resource.getrlimit(resource.RLIMIT_STACK)
-        if 0 <= usual < STACK_BYTES:
-            resource.setrlimit(resource.RLIMIT_STACK, (min(STACK_BYTES, most) if most >= 0 else STACK_BYTES, most))
-        try:
-            return work()
-        finally:
-            resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
-    if not may_move or getattr(threading.current_thread(), "has_deep_stack", False):
-        return work()
-    thread = DeepThread(work)
+    Linux lets the main thread's stack grow, unless a hard limit forbids it. Otherwise the work goes to a thread of its
+    own, if it `may_move`. It `goes_deep` if it may raise the limit on recursion.
+    """
+    current = threading.current_thread()
+    if sys.platform == "linux" and current is threading.main_thread():
+        with _grown_main_stack() as size:
+            if size > USUAL_STACK_BYTES or not (may_move and goes_deep):
+                return _on_stack_of(size, work)
+    if isinstance(current, DeepThread):
+        return _on_stack_of(current.stack_bytes, work)
+    if not may_move:
+        return work(USUAL_STACK_BYTES)
+    thread: DeepThread = DeepThread(lambda: _on_stack_of(thread.stack_bytes, work))
     try:
         thread.start()
     except RuntimeError:  # There is no room for its stack.
-        return work()
+        return work(USUAL_STACK_BYTES)
     try:
         while thread.is_alive():
             thread.join(0.05)
@@ -56,25 +65,96 @@ def with_deep_stack(work: Callable[[], T], may_move: bool, on_interrupt: Callabl
 
 
 class DeepThread(threading.Thread):
-    has_deep_stack = True
-    _starting = threading.Lock()
-
     def __init__(self, work: Callable[[], Any]) -> None:
         super().__init__(daemon=True)
         self.value: Any = None
         self.failure: BaseException | None = None
+        self.stack_bytes = 0
         self._work = work
 
     def start(self) -> None:
-        with self._starting:
-            usual = threading.stack_size(THREAD_STACK_BYTES)
-            try:
-                super().start()
-            finally:
-                threading.stack_size(usual)
+        start_with_large_stack(self._start, is_one_of_many=threading.active_count() > 2)
 
     def run(self) -> None:
         try:
             self.value = self._work()
         except BaseException as error:
             self.failure = error
+
+    def _start(self, stack_bytes: int) -> None:
+        self.stack_bytes = stack_bytes
+        super().start()
+
+
+def overflow_check(stack_bytes: int) -> Callable[[], bool]:
+    """A function that tells any thread whether the calling thread's stack is nearly full, where CPython cannot tell."""
+    if sys.version_info >= (3, 12) or sys.implementation.name != "cpython":
+        return lambda: False
+    import ctypes
+
+    class ThreadState(ctypes.Structure):
+        """The start of 3.11's `PyThreadState`. `cframe` is the address of a local of the innermost interpreter loop."""
+
+        _fields_ = (("links", ctypes.c_void_p * 3), ("counts", ctypes.c_int * 7), ("cframe", ctypes.c_size_t))
+
+    state = ThreadState.from_address(_thread_state())
+    floor = state.cframe - stack_bytes // 2  # The other half is for what is pushed between two checks.
+    return lambda: bool(state.cframe < floor)
+
+
+@contextmanager
+def _grown_main_stack() -> Iterator[int]:
+    assert sys.platform == "linux"
+    import resource
+
+    usual, most = resource.getrlimit(resource.RLIMIT_STACK)
+    size = min(MAIN_STACK_BYTES, (address_space_cap() or sys.maxsize) // 3, most if most >= 0 else sys.maxsize)
+    if not 0 <= usual < size:
+        yield size
+        return
+    try:
+        resource.setrlimit(resource.RLIMIT_STACK, (size, most))
+        _measure_stack_again()
+        yield size
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
+        _measure_stack_again()
+
+
+def _measure_stack_again() -> None:
+    if sys.version_info >= (3, 14):
+        import ctypes
+
+        if measure := getattr(ctypes.pythonapi, "_Py_InitializeRecursionLimits", None):
+            measure(ctypes.c_void_p(_thread_state()))
+
+
+def _on_stack_of(size: int, work: Callable[[int], T]) -> T:
+    calls_left = _c_calls_left() if sys.version_info[:2] in ((3, 12), (3, 13)) else None
+    if calls_left is None:
+        return work(size)
+    more = max(size // BYTES_PER_C_CALL - calls_left.value, 0)
+    calls_left.value += more
+    try:
+        return work(size)
+    finally:
+        calls_left.value -= more
+
+
+def _c_calls_left() -> Any:
+    """The thread's count of the C calls that may still nest. It is the field that `Py_EnterRecursiveCall` lowers."""
+    import ctypes
+
+    address = _thread_state()
+    fields = (ctypes.c_int * 16).from_address(address)
+    before = fields[:]
+    ctypes.pythonapi.Py_EnterRecursiveCall(b"")
+    lowered = [index for index, (old, new) in enumerate(zip(before, fields[:], strict=True)) if new == old - 1]
+    ctypes.pythonapi.Py_LeaveRecursiveCall()
+    return ctypes.c_int.from_buffer(fields, lowered[0] * ctypes.sizeof(ctypes.c_int)) if len(lowered) == 1 else None
+
+
+def _thread_state() -> int:
+    import ctypes
+
+    return int(ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))())

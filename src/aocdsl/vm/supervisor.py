@@ -15,7 +15,7 @@ from ..support.errors import Error
 from . import failures
 from .first_pass import FirstPass
 from .meter import Meter
-from .stack import with_deep_stack, with_spare_frames
+from .stack import overflow_check, with_deep_stack, with_spare_frames
 from .streams import redirected
 from .terminal import HostFailure, RunTerminal
 from .watchdog import Interrupted, Watchdog, host_handlers
@@ -31,6 +31,8 @@ class Supervisor:
     def __init__(self, spec: Spec, job: Job, meter: Meter, terminal: RunTerminal, first_pass: FirstPass) -> None:
         self._spec, self._job, self._meter, self._terminal, self._first_pass = spec, job, meter, terminal, first_pass
         self._baseline: int | None = None
+        sources = [spec.source, *(module.reader.source for module in spec.modules.values())]
+        self._goes_deep = any("setrecursionlimit" in source.text for source in sources)
 
     def oversee(self, work: Callable[[], T], has_state: bool, may_move: bool, is_checked: Callable[[], bool]) -> T:
         """Memory counts as state only if the work `has_state`. If it `may_move`, it may go to another thread."""
@@ -41,13 +43,15 @@ class Supervisor:
         meter.forget_failure()
         meter.handlers = host_handlers()
 
-        def watched() -> T:
+        def watched(stack_bytes: int) -> T:
+            if self._goes_deep:
+                watchdog.is_stack_full = overflow_check(stack_bytes)
             with self.streams():  # Outside the watch, so that no interruption can leave them half changed.
-                return watchdog.watch(lambda: self._set_up(work))
+                return watchdog.watch(lambda: self._counting_steps(work))
 
         with room(meter.frames_needed):
             try:
-                return with_deep_stack(watched, may_move, watchdog.abandon)
+                return with_deep_stack(watched, may_move, self._goes_deep, watchdog.abandon)
             except HostFailure as failure:
                 raise failure.args[0] from failure.args[0].__cause__
             except BaseException as cause:
@@ -56,17 +60,19 @@ class Supervisor:
                     raise TierUp from None
                 if limit == "speculation" or isinstance(cause, Mismatch):
                     raise SpeculationFailed from None
+                if isinstance(cause, KeyboardInterrupt):
+                    self._job.interruption = failures.error_of(cause, spec, self._job, meter, None)
                 if isinstance(cause, Error | KeyboardInterrupt | TierUp) or meter.is_from_handler(cause):
                     raise
                 error = failures.error_of(cause, spec, self._job, meter, limit)
-                is_telling = isinstance(cause, Exception) and not limit
-                raise self._first_pass.ending_with(error) from (cause if is_telling else None)
+                is_informative = isinstance(cause, Exception) and not limit
+                raise self._first_pass.ending_with(error) from (cause if is_informative else None)
 
     def streams(self) -> AbstractContextManager[None]:
         """What gives this thread the run's own `sys.stdout` and `sys.stdin`."""
         return redirected(self._terminal.stdout, self._terminal.stdin, not self._spec.is_harmless)
 
-    def _set_up(self, work: Callable[[], T]) -> T:
+    def _counting_steps(self, work: Callable[[], T]) -> T:
         spec, meter = self._spec, self._meter
         with ExitStack() as stack:
             if meter.steps_left is not None and (spec.backends or not spec.is_harmless):

@@ -12,14 +12,14 @@ from contextlib import suppress
 from types import CodeType
 from typing import TypeVar
 
+from ..job import alarm, memory
 from ..job.job import Job
-from . import memory
 from .meter import Meter, Stop
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
 FIRST_SECONDS, SECONDS_PER_BYTE = 1.0, 50e-6  # What a run may take before its syntax is worth checking.
-PLANS_PER_TREE = 2  # A program's plans are made as it runs, and are not state. They take less than this many ASTs.
+CLOSURES_PER_TREE = 2  # The closures that run a program are not state. They take less than this many ASTs.
 
 
 class Interrupted(Stop):
@@ -30,7 +30,7 @@ class Watchdog:
     """Runs some work, and interrupts it when the job is out of time or memory, or is to tier up.
 
     A second thread keeps watch. It interrupts the main thread with a signal, which also ends a sleep, and any other
-    with an exception. A huge multiplication or a regex lets no other thread run, so a timer sends the signal too.
+    with an exception. A huge multiplication or a regex lets no other thread run, so an alarm checks the limits too.
     """
 
     def __init__(self, job: Job, meter: Meter, is_checked: Callable[[], bool]) -> None:
@@ -42,6 +42,7 @@ class Watchdog:
         self.before = memory.usage()
         self._thread = threading.get_ident()
         self.is_finished = False
+        self.is_stack_full: Callable[[], bool] = lambda: False
         self._wake = _thread.allocate_lock()
 
     def watch(self, work: Callable[[], T]) -> T:
@@ -49,7 +50,7 @@ class Watchdog:
         self._thread = threading.get_ident()
         self._wake.acquire()
         try:
-            value = self._watch_by_signal(work) if _can_take_signal() else self._watch_by_exception(work)
+            value = self._watch_by_signal(work) if alarm.is_available() else self._watch_by_exception(work)
         except (Interrupted, KeyboardInterrupt):
             with suppress(RuntimeError):  # Python 3.14 can interrupt a `with` after it has taken its lock.
                 self.job.output.writing.release()
@@ -59,38 +60,33 @@ class Watchdog:
         return value
 
     def abandon(self) -> None:
-        """From another thread: stop the work, for whoever waited for it has gone."""
+        """From another thread: stop the work, because its caller no longer waits for it."""
         self.reason = "tier-up"
 
-    def notice_signal(self) -> None:
+    def _check(self) -> None:
         if self.is_finished:
             return
-        if time.monotonic() > self.job.deadline:
-            self.reason = "time"
+        self.reason = self._limit_reached() or self.reason
         if self.reason:
             self.meter.end(Interrupted())
 
     def _watch_by_signal(self, work: Callable[[], T]) -> T:
-        assert sys.platform != "win32"
+        timer = alarm.Alarm(self._check)
         hook = sys.unraisablehook  # A finalizer drops an interruption, which is then sent again.
         sys.unraisablehook = lambda lost: None if lost.exc_type is Interrupted else hook(lost)
         try:
-            _signalled.append(self)
-            if self.job.limits.timeout is not None:
-                _signal.setitimer(_signal.ITIMER_VIRTUAL, POLL_SECONDS, POLL_SECONDS)
-            self._start_patrol(lambda: _signal.pthread_kill(self._thread, _signal.SIGVTALRM), persists=True)
+            timer.start()
+            self._start_polling(lambda: alarm.send(self._thread), persists=True)
             return work()
         finally:
             self.is_finished = True
             self._wake.release()
             sys.unraisablehook = hook
-            _signalled[:] = [outer for outer in _signalled if not outer.is_finished]
-            if not _signalled:
-                _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
+            timer.stop()
 
     def _watch_by_exception(self, work: Callable[[], T]) -> T:
         try:
-            self._start_patrol(self._send_exception, persists=False)
+            self._start_polling(self._send_exception, persists=False)
             return work()
         finally:
             self.is_finished = True
@@ -104,10 +100,10 @@ class Watchdog:
         if not self.is_finished:
             raise_in_thread(self._thread, Interrupted)
 
-    def _start_patrol(self, interrupt: Callable[[], None], persists: bool) -> None:
+    def _start_polling(self, interrupt: Callable[[], None], persists: bool) -> None:
         """`persists` is whether to go on interrupting, in case a plugin or a finalizer swallows the exception."""
 
-        def patrol() -> None:
+        def poll() -> None:
             while not self._wake.acquire(timeout=POLL_SECONDS):
                 if reason := self.reason or self._reason_to_stop():
                     with self.job.output.writing:
@@ -118,23 +114,29 @@ class Watchdog:
                         return
 
         try:
-            _thread.start_new_thread(patrol, ())
+            _thread.start_new_thread(poll, ())
         except RuntimeError:  # There is no room for its stack.
             raise MemoryError from None
 
     def _reason_to_stop(self) -> str | None:
         job, now = self.job, time.monotonic()
-        if now > job.deadline:
+        if limit := self._limit_reached():
+            return limit
+        if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self.meter.at, 0):
+            return "speculation"
+        return "tier-up" if now > job.tier_up_at and not job.is_reading else None
+
+    def _limit_reached(self) -> str | None:
+        job = self.job
+        if time.monotonic() > job.deadline:
             return "time"
         usage = memory.usage()
         if memory.is_running_out(self.before, usage):
             return "size" if self.baseline is None else "memory"
-        allowed = job.limits.max_memory + PLANS_PER_TREE * job.tree_bytes
+        allowed = job.limits.max_memory + CLOSURES_PER_TREE * job.tree_bytes
         if self.baseline is not None and usage.resident - self.baseline > allowed:
             return "memory"
-        if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self.meter.at, 0):
-            return "speculation"
-        return "tier-up" if now > job.tier_up_at and not job.is_reading else None
+        return "stack" if not self.is_finished and self.is_stack_full() else None
 
 
 def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
@@ -143,26 +145,9 @@ def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(kind))
 
 
-_signalled: list[Watchdog] = []  # Those of the main thread, outermost first.
-
-
-def _on_signal(*_: object) -> None:
-    for watchdog in _signalled:
-        watchdog.notice_signal()
-
-
-def _can_take_signal() -> bool:
-    """Claim SIGVTALRM unless the host uses it. The handler stays, as a late signal would otherwise kill the process."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        return False
-    if _signal.getsignal(_signal.SIGVTALRM) == _signal.SIG_DFL:
-        _signal.signal(_signal.SIGVTALRM, _on_signal)
-    return _signal.getsignal(_signal.SIGVTALRM) is _on_signal
-
-
 def host_handlers() -> set[CodeType]:
     """The code of the host's own handlers of signals. What one raises inside a run is not the program's failure."""
     handlers = (_signal.getsignal(number) for number in range(1, _signal.NSIG))
-    functions = (getattr(each, "func", each) for each in handlers if callable(each) and each is not _on_signal)
+    functions = (getattr(each, "func", each) for each in handlers if callable(each) and each is not alarm.on_signal)
     codes = (getattr(each, "__code__", None) or getattr(each.__call__, "__code__", None) for each in functions)
     return set(filter(None, codes))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ...engine.loading import Loading
 from ...grammar.lark_details import Written
 from ...language.spec import Spec
+from ...loader.loading import Loading
 from .code import find_lost_assignments, find_undefined_names, find_unread_declarations, find_unused_variables
 from .conflicts import find_conflicts
 from .faults import explain_faults, find_unfinished_actions

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...engine.loading import Loading
 from ...grammar.productions import Production, Symbol, is_repetition
 from ...grammar.tree import Node, Token
 from ...language.binding import Pass
 from ...language.shapes import Misfit
 from ...language.signature import WITH_VALUE, ChildKind
 from ...language.spec import Spec
+from ...loader.loading import Loading
 from ..specimens import tree_of
 from .finding import Finding
 from .witnesses import Witnesses

@@ -1,7 +1,7 @@
 """Running actions during the parse, for languages that never go back: no Block and no `pc`.
 
 An LR parser reduces children first, left to right, which is the VM's own order. No tree is built, so memory does not
-grow with the program. A rerun parses again. The syntax is checked apart only if need be: see `settle_gamble`.
+grow with the program. A rerun parses again. The syntax is checked apart only if need be: see `check_syntax`.
 """
 
 from __future__ import annotations
@@ -80,7 +80,7 @@ class Streaming(Builder):
             f"children->kind = {NOTHING}; return {self.keeps_all:d};",
         )
         define("static void parse_program(Machine *m)", "if (!m->is_parsed) parse(m, 0);")
-        define("static void prepare_program(Machine *m)", "m->is_gambling = !m->is_parsed;")
+        define("static void prepare_program(Machine *m)", "m->is_speculating = !m->is_parsed;")
         define("static void run_program(Machine *m)", "parse(m, 1);")
         define("static void run_node(Machine *m, uint32_t node)")
         for name, giver in self.unit.givers.items():

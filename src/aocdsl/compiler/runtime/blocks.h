@@ -1,4 +1,4 @@
-/* Calling a Block, by the language's general code or by code that was made for that very node. See hot/.
+/* Calling a Block, by the language's general code or by code that was made for that very node. See specialise/.
  *
  * A way is one of the general functions that run a node: number 0 is `run_node`, and each other gives a value.
  * Specialised code is a second library, compiled with AOCDSL_HOT, which works on the first one's machine.
@@ -14,39 +14,40 @@ typedef struct {
 } Entry;
 
 /* There is one for each cell of the tree. Other threads read the counts and set the entries while the run goes on. */
-typedef struct Tally {
+typedef struct BlockCounter {
     const Entry *volatile entry; /* For running the node as a Block. */
     void *volatile action;       /* For its action, which is a loop over hot Blocks, wherever that is called from. */
     uint32_t calls, way;         /* How often general code has run the node, and how it last did. */
-} Tally;
+} BlockCounter;
 
 INLINE void *code_for(Machine *m, uint32_t way, uint32_t node) {
-    Tally *tally = m->tallies + node;
-    const Entry *entry = tally->entry;
+    BlockCounter *counter = m->counters + node;
+    const Entry *entry = counter->entry;
     if (entry && entry->way == way) return entry->code;
-    tally->calls++, tally->way = way;
+    counter->calls++, counter->way = way;
     return m->ways[way];
 }
 
-#define IS_TALLYING __atomic_load_n(&m->is_tallying, __ATOMIC_ACQUIRE)
+#define IS_PROFILING __atomic_load_n(&m->is_profiling, __ATOMIC_ACQUIRE)
 #define CALL_AS(general, code, node) ((__typeof__(&general))(code))(m, node)
 
 #ifdef AOCDSL_HOT
 #define CALL_BLOCK(way, general, node) CALL_AS(general, code_for(m, way, node), node)
 #else
-#define CALL_BLOCK(way, general, node) (IS_TALLYING ? CALL_AS(general, code_for(m, way, node), node) : general(m, node))
+#define CALL_BLOCK(way, general, node) \
+    (IS_PROFILING ? CALL_AS(general, code_for(m, way, node), node) : general(m, node))
 #endif
 
-#define CALL_ACTION(type, node) ((type(*)(Machine *))m->tallies[node].action)(m)
+#define CALL_ACTION(type, node) ((type(*)(Machine *))m->counters[node].action)(m)
 
 /* Begins the function of an operation that takes Blocks. */
 #define UNLESS_SPECIALISED(type, n) \
-    if (IS_TALLYING && m->tallies[(n)-CELLS(0)].action) return CALL_ACTION(type, (n)-CELLS(0))
+    if (IS_PROFILING && m->counters[(n)-CELLS(0)].action) return CALL_ACTION(type, (n)-CELLS(0))
 
 INLINE void install(Machine *m, const Entry *entries, Int count) {
     for (const Entry *entry = entries; entry < entries + count; entry++) {
-        if (entry->way == WHOLE_ACTION) m->tallies[entry->node].action = entry->code;
-        else m->tallies[entry->node].entry = entry;
+        if (entry->way == WHOLE_ACTION) m->counters[entry->node].action = entry->code;
+        else m->counters[entry->node].entry = entry;
     }
 }
 

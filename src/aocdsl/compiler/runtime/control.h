@@ -43,18 +43,18 @@ ROUTINE double seconds(void) {
 }
 
 /* A syntax error anywhere comes before all that shows outside the run, as on the VM. Python sees to failures. */
-COLD void settle_gamble(Machine *m) {
+COLD void check_syntax(Machine *m) {
     Buffer *stacks[] = {&m->slots, &m->items, &m->widths};
-    m->is_gambling = 0;
+    m->is_speculating = 0;
     for (int i = 0; i < 3; i++) m->set_aside[i] = *stacks[i], *stacks[i] = (Buffer){0};
-#ifndef AOCDSL_HOT /* Which never gambles, and would otherwise compile the whole language again. */
+#ifndef AOCDSL_HOT /* Which never speculates, and would otherwise compile the whole language again. */
     parse_program(m);
 #endif
     for (int i = 0; i < 3; i++) free(stacks[i]->bytes), *stacks[i] = m->set_aside[i], m->set_aside[i] = (Buffer){0};
 }
 
 INLINE void require_syntax(Machine *m) {
-    if (UNLIKELY(m->is_gambling)) settle_gamble(m);
+    if (UNLIKELY(m->is_speculating)) check_syntax(m);
 }
 
 INLINE Int next_reading(Machine *m) { return require_syntax(m), ++m->run.readings; }
@@ -65,7 +65,7 @@ COLD void attend(Machine *m, Int steps) {
     if (m->attention > is_counting) {
         m->attention = is_counting;
         poll_stop(m);
-        if (m->is_gambling && seconds() - m->began > m->text_size * SLOW_SECONDS_A_BYTE) settle_gamble(m);
+        if (m->is_speculating && seconds() - m->began > m->text_size * SLOW_SECONDS_A_BYTE) check_syntax(m);
         flush(m);
     }
     if (!is_counting) return;
@@ -269,7 +269,37 @@ OUTLINE void serve(Machine *m, Int request) {
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
+typedef struct {
+    const char *name;
+    Int value;
+} LayoutEntry;
+
+#define CONSTANT(name) \
+    { #name, name }
+#define OFFSET(type, name) \
+    { #type "." #name, offsetof(type, name) }
+
 #ifndef AOCDSL_HOT
+/* All that Python needs to know of the machine, so that no offset or number is written twice. See native/layout.py. */
+EXPORT const LayoutEntry *aocdsl_layout(void) {
+    /* clang-format off */
+    static const LayoutEntry entries[] = {
+        CONSTANT(DONE), CONSTANT(FAILED), CONSTANT(OVER_LIMIT), CONSTANT(HANDED_OVER), CONSTANT(MISMATCHED),
+        CONSTANT(STOPPED), CONSTANT(REQUEST_PARSE), CONSTANT(REQUEST_EXECUTE), CONSTANT(REQUEST_STATE),
+        CONSTANT(REQUEST_LEAKS), CONSTANT(sizeof(Value)), CONSTANT(sizeof(BlockCounter)),
+        OFFSET(BlockCounter, action), OFFSET(BlockCounter, calls), OFFSET(BlockCounter, way),
+        OFFSET(Machine, attention), OFFSET(Machine, must_stop), OFFSET(Machine, at), OFFSET(Machine, reply),
+        OFFSET(Machine, reply_size), OFFSET(Machine, text), OFFSET(Machine, text_size), OFFSET(Machine, source_size),
+        OFFSET(Machine, is_ascii), OFFSET(Machine, steps_left), OFFSET(Machine, memory_limit),
+        OFFSET(Machine, stack_bytes), OFFSET(Machine, host), OFFSET(Machine, is_first_pass),
+        OFFSET(Machine, has_objects), OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
+        OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, note_words),
+        OFFSET(Machine, note_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling), {0},
+    };
+    /* clang-format on */
+    return entries;
+}
+
 EXPORT Machine *aocdsl_open(void) {
     Machine *m = calloc(1, machine_size());
     if (m) m->large.previous = m->large.next = &m->large;

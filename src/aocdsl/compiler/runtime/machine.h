@@ -9,6 +9,7 @@
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +68,7 @@ typedef struct {
 } KnownHash;
 
 typedef struct Machine {
-    /* Python reads and writes these as the array that machine.py describes. */
+    /* Python reads and writes these, each as a 64-bit word. `aocdsl_layout` in control.h tells it where they are. */
     volatile Int attention, must_stop;
     Int at;
     const Byte *reply;
@@ -77,18 +78,18 @@ typedef struct Machine {
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
     Int is_first_pass, has_objects;
-    const void *cells, *spilled_words; /* The tree, once it is whole, for hot/watcher.py. */
+    const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */
     Int spilled_count, cell_count;
     const void *note_words; /* Likewise, once the first pass is over. See notes.py. */
     Int note_count;
-    struct Tally *tallies;
-    Int is_tallying; /* It is set only once there are tallies. */
+    struct BlockCounter *counters;
+    Int is_profiling; /* It is set only once there are counters. */
 
     Run run;
     Value raised; /* The exception that is on its way to a handler. Every caller that may meet one looks. */
     Int raised_at, node, has_errors, is_guarded;
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
-    Int is_gambling;      /* Whether actions run while some of the program's syntax is unchecked. */
+    Int is_speculating;   /* Whether actions run while some of the program's syntax is unchecked. */
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
     Int may_hold_garbage; /* What a parser holds is not freed when `halt` jumps out of it. */
     Int tracked, next_collection, collection_bytes, dumped_count;

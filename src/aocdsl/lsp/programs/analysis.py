@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ...engine.loading import Loading
 from ...grammar import assistance, syntax_errors
 from ...grammar.diagnosis import diagnose
 from ...grammar.grammar import Grammar
@@ -17,6 +16,7 @@ from ...grammar.tree import Node
 from ...job.inputs import Inputs
 from ...job.job import Job, Limits, Output
 from ...language.spec import Spec
+from ...loader.loading import Loading
 from ...support.contents import are_unchanged
 from ...support.errors import Error, LanguageError, ParseError, UntrustedError
 from ...support.source import Source

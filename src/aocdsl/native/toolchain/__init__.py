@@ -1,1 +1,1 @@
-"""From C to a loaded library. Compiling happens in a process of its own, the workshop, which may outlive its caller."""
+"""From C to a loaded library. Compiling happens in a process of its own, the build worker."""

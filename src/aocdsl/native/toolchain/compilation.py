@@ -1,4 +1,4 @@
-"""A workshop as its caller sees it."""
+"""A build worker as its caller sees it."""
 
 from __future__ import annotations
 
@@ -10,23 +10,27 @@ from contextlib import suppress
 from threading import Event, Lock, Thread
 
 from ...support.errors import EngineError
-from .request import NOT_WAITING, WAITING, Made, Order
+from .request import NOT_WAITING, WAITING, BuildRequest, BuildResult
 
-# It must find the very modules that this process does.
-OPENING = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import main; main()"
+# The worker must import the same modules as this process.
+WORKER_SCRIPT = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import main; main()"
 GRACE_SECONDS = 2
 
 
+def is_background_allowed() -> bool:
+    return os.environ.get("AOCDSL_BACKGROUND") != "0"
+
+
 class Compilation:
-    def __init__(self, may_go_on_alone: bool) -> None:
-        """Start a workshop, held once, which waits for its order. It shares no stream or terminal with this process."""
-        self.outcome: Made | EngineError | None = None  # It stays None if the work was given up.
+    def __init__(self) -> None:
+        """Start a worker, which waits for `submit`, and hold it. It shares no stream or terminal with this process."""
+        self.outcome: BuildResult | EngineError | None = None  # It stays None if the work was given up.
         self.is_over = Event()
-        self._may_go_on_alone = may_go_on_alone
+        self._may_outlive_caller = is_background_allowed()
         self._owner, self._holders, self._lock = os.getpid(), 1, Lock()
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", OPENING, *map(str, sys.path)],
+                [sys.executable, "-P", "-c", WORKER_SCRIPT, *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -41,38 +45,38 @@ class Compilation:
             self._process.communicate()
             raise EngineError("no thread can be started to compile in") from None
 
-    def place(self, order: Order) -> Compilation:
-        self._tell(pickle.dumps(order))
+    def submit(self, request: BuildRequest) -> Compilation:
+        self._send(pickle.dumps(request))
         return self
 
     def hold(self) -> bool:
-        """Wait for it too, if it is still going. While it is held, it does not outlive this process."""
+        """Join those who wait for the worker, unless it has ended. While it is held, it dies with this process."""
         with self._lock:
             if self.is_over.is_set() or self._owner != os.getpid():
                 return False
             self._holders += 1
-            self._tell(WAITING)
+            self._send(WAITING)
             return True
 
     def release(self, is_still_wanted: bool, seconds: float = GRACE_SECONDS) -> None:
-        """If this ends the work, wait at most so long for the workshop to clean up."""
+        """Stop waiting. If that cancels the build, give the worker at most `seconds` to clean up."""
         with self._lock:
             self._holders -= 1
             if self._holders:
                 return
-            if is_still_wanted and self._may_go_on_alone:
-                self._tell(NOT_WAITING)
+            if is_still_wanted and self._may_outlive_caller:
+                self._send(NOT_WAITING)
                 return
-            self._hang_up()
+            self._close_lifeline()
         self.is_over.wait(seconds)
 
-    def _tell(self, message: bytes) -> None:
+    def _send(self, message: bytes) -> None:
         assert self._process.stdin
         with suppress(OSError, ValueError):  # It has ended, and `_listen` will say how.
             self._process.stdin.write(message)
             self._process.stdin.flush()
 
-    def _hang_up(self) -> None:
+    def _close_lifeline(self) -> None:
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
@@ -86,5 +90,5 @@ class Compilation:
                 self.outcome = EngineError(f"the process that compiles died, with exit code {self._process.wait()}")
         self._process.wait()
         with self._lock:
-            self._hang_up()
+            self._close_lifeline()
             self.is_over.set()

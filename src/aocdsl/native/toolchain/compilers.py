@@ -8,8 +8,8 @@ import shutil
 import sys
 from importlib.util import find_spec
 
+from ...support.cache import processor
 from ...support.errors import EngineError
-from .libraries import machine
 
 INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")
 FLAGS = [
@@ -19,7 +19,7 @@ FLAGS = [
     "-ffp-contract=off",
     *(f"-fno-builtin-{name}" for name in INEXACT),
     *(["-fPIC"] if os.name == "posix" else []),
-    *(["-mpopcnt"] if (machine() or "").lower() in ("x86_64", "amd64") else []),
+    *(["-mpopcnt"] if (processor() or "").lower() in ("x86_64", "amd64") else []),
 ]
 IS_LARGE = "-DAOCDSL_LARGE"
 FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
@@ -33,8 +33,14 @@ NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip
 
 
 def flags(is_large: bool, is_huge: bool = False, is_hot: bool = False) -> list[str]:
-    by_size = [*[IS_LARGE] * is_large, *FLAGS_IF_HUGE * is_huge]
-    return [*FLAGS, *by_size, *FLAGS_IF_HOT * is_hot, *_words("AOCDSL_CFLAGS")]
+    chosen = [*FLAGS]
+    if is_large:
+        chosen.append(IS_LARGE)
+    if is_huge:
+        chosen += FLAGS_IF_HUGE
+    if is_hot:
+        chosen += FLAGS_IF_HOT
+    return chosen + _words("AOCDSL_CFLAGS")
 
 
 def find() -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Calling the C compiler, in a workshop's folder."""
+"""Calling the C compiler, in a build worker's folder."""
 
 from __future__ import annotations
 
@@ -15,16 +15,16 @@ from threading import Event
 
 from ...compiler.cgen import headers
 from ...compiler.cgen.parts import divided
-from ...support.cache import LIBRARY_SUFFIX, Cache
+from ...support.cache import LIBRARY_SUFFIX, Cache, platform
 from ...support.errors import EngineError
-from . import compilers, libraries
-from .request import Translation
+from . import compilers
+from .request import CSource
 
 POLL_SECONDS = 0.002
 MOST_AT_ONCE = 4
 
 
-class Stopped(Exception):
+class BuildCancelled(Exception):
     pass
 
 
@@ -34,18 +34,18 @@ class Invocation:
         self._is_specialising = is_specialising
         self._cache, self._folder, self._must_stop = cache, Path(folder), must_stop
 
-    def library(self, commands: list[list[str]], translation: Translation) -> bytes:
+    def library(self, commands: list[list[str]], source: CSource) -> bytes:
         """The shared library, from the first compiler that can make it."""
         for command in commands[:-1]:
             with suppress(EngineError):
-                return self._link(command, translation)
-        return self._link(commands[-1], translation)
+                return self._link(command, source)
+        return self._link(commands[-1], source)
 
-    def _link(self, command: list[str], translation: Translation) -> bytes:
-        code, flags, objects = translation.code, translation.flags, []
+    def _link(self, command: list[str], source: CSource) -> bytes:
+        code, flags, objects = source.code, source.flags, []
         common, own = headers.split(code)
         if prepare_runtime := self._runtime(command, common, compilers.IS_LARGE in flags):
-            parts = divided(own, translation.weights, min(_cores(), MOST_AT_ONCE))
+            parts = divided(own, source.weights, min(_cores(), MOST_AT_ONCE))
             names = [f"part{number}.o" for number in range(len(parts))]
             with ThreadPoolExecutor() as pool:
                 jobs = [
@@ -65,7 +65,7 @@ class Invocation:
         That uses a fraction of the runtime, so a first run is quicker if it compiles only that.
         """
         flags = compilers.flags(is_large=False)
-        key = (sha256(code.encode()).digest(), command, flags, libraries.platform())
+        key = (sha256(code.encode()).digest(), command, flags, platform())
 
         def compile_for_all() -> bytes:
             self._cache.remember(key, made := self._compile(command, code, [*flags, "-c"], "runtime.o"))
@@ -80,8 +80,9 @@ class Invocation:
         product = self._folder / name
         source, log = product.with_suffix(".c"), product.with_suffix(".txt")
         source.write_text(code, encoding="utf-8")
+        sources = [str(source)] if code else []
         try:
-            status = self._call([*command, *[str(source)] * bool(code), *options, "-o", str(product)], log)
+            status = self._call([*command, *sources, *options, "-o", str(product)], log)
             messages = log.read_text(errors="replace")
         except OSError as error:
             status, messages = 1, str(error.strerror)
@@ -111,7 +112,7 @@ class Invocation:
                 if self._must_stop.wait(POLL_SECONDS):
                     with suppress(OSError):
                         process.kill() if sys.platform == "win32" else os.killpg(process.pid, signal.SIGKILL)
-                    raise Stopped
+                    raise BuildCancelled
         return process.returncode
 
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import sys
 from zlib import crc32
 
-from ...support.cache import LIBRARY_SUFFIX, PREFIX, WORKSHOP_PREFIX, Cache
+from ...support.cache import BUILD_FOLDER_PREFIX, LIBRARY_SUFFIX, PREFIX, Cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,17 +41,8 @@ def load(cache: Cache, build: Build | None) -> CDLL | None:
 def load_uncached(build: Build, data: bytes) -> CDLL | None:
     from tempfile import TemporaryDirectory
 
-    from ...support.termination import Reprieve
+    from ...support.termination import DeferredSignals
 
-    with Reprieve(), TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
+    with DeferredSignals(), TemporaryDirectory(prefix=BUILD_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
         Cache(folder).write(build[0], data)
         return load(Cache(folder), build)
-
-
-def machine() -> str | None:
-    return os.uname().machine if hasattr(os, "uname") else os.environ.get("PROCESSOR_ARCHITECTURE")
-
-
-def platform() -> tuple[str | None, ...]:
-    """What a library depends on beside its C and the usual flags."""
-    return sys.platform, machine(), os.environ.get("CC"), os.environ.get("AOCDSL_CFLAGS")

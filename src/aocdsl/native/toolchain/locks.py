@@ -1,66 +1,65 @@
-"""Locks that let workshops avoid doing the same work, or too much at once. The system frees those of a dead process."""
+"""File locks that keep build workers from making the same library, or too many at once in the background."""
 
 from __future__ import annotations
 
 import os
-import sys
 from contextlib import suppress
 from threading import RLock
+from typing import TYPE_CHECKING
 
 from ...support.cache import PREFIX, Cache
 
-SEATS = ("seat-1", "seat-2")  # A workshop that nobody waits for needs one.
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+BACKGROUND_SLOTS = ("slot-1", "slot-2")  # A worker that nobody waits for must hold one.
 
 
-class Claims:
+class BuildLocks:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._held: dict[str, int] = {}
-        self._is_over = False
+        self._held: dict[str, BaseFileLock] = {}
+        self._is_closed = False
         self._mutex = RLock()
 
-    def take(self, name: str) -> bool:
-        """Whether no other process has this. Where locks cannot be had at all, none has."""
+    def acquire(self, name: str) -> bool:
+        """False if another process holds this lock. Where the cache cannot hold locks, work goes on without them."""
+        from filelock import FileLock, Timeout
+
         with self._mutex:
-            if self._is_over or name in self._held or not self._cache.is_safe():
+            if self._is_closed or name in self._held or not self._cache.is_safe():
                 return True
+            lock = FileLock(self._path(name), mode=0o600, thread_local=False)
             try:
-                descriptor = os.open(self._path(name), os.O_RDWR | os.O_CREAT, 0o600)
-            except OSError:
-                return True
-            try:
-                _lock(descriptor)
-            except OSError as error:
-                os.close(descriptor)
-                return not isinstance(error, BlockingIOError | PermissionError)
-            self._held[name] = descriptor
+                lock.acquire(blocking=False)
+            except (OSError, NotImplementedError) as error:
+                return not isinstance(error, Timeout)
+            self._held[name] = lock
             return True
 
-    def take_for_background(self, name: str) -> bool:
-        """Whether an order may be worked on with nobody waiting for it."""
-        has_seat = any(seat in self._held for seat in SEATS)
-        return self._cache.is_safe() and self.take(name) and (has_seat or any(map(self.take, SEATS)))
+    def acquire_for_background(self, name: str) -> bool:
+        """Take the locks that a build needs if nobody waits for it, and say whether they were free."""
+        has_slot = any(slot in self._held for slot in BACKGROUND_SLOTS)
+        return self._cache.is_safe() and self.acquire(name) and (has_slot or any(map(self.acquire, BACKGROUND_SLOTS)))
 
-    def give_up(self) -> None:
-        """For good."""
+    def are_free_for_background(self, name: str) -> bool:
+        """Whether a worker could take those locks. Usually their files do not exist, so filelock is not imported."""
+        if not any(os.path.exists(self._path(each)) for each in (name, BACKGROUND_SLOTS[-1])):
+            return self._cache.is_safe()
+        try:
+            return self.acquire_for_background(name)
+        finally:
+            self.close()
+
+    def close(self) -> None:
+        """Release all the locks. No thread can take one through this object afterwards."""
         with self._mutex:
-            self._is_over = True
+            self._is_closed = True
             while self._held:
-                name, descriptor = self._held.popitem()
+                name, lock = self._held.popitem()
                 with suppress(OSError):
                     os.remove(self._path(name))
-                os.close(descriptor)
+                lock.release()
 
     def _path(self, name: str) -> str:
         return os.path.join(self._cache.folder, f"{PREFIX}{name}.lock")
-
-
-def _lock(descriptor: int) -> None:
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

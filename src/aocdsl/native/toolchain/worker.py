@@ -1,6 +1,6 @@
-"""The process that makes one library, and cleans up after itself whatever becomes of its caller.
+"""The build worker: a process that makes one library, and cleans up after itself whatever becomes of its caller.
 
-Its order comes on standard input, which then stays open as a lifeline: a caller that is killed cannot say so, but its
+Its request comes on standard input, which then stays open as a lifeline: a caller that is killed cannot say so, but its
 end of the pipe closes. Its one reply goes to standard output.
 """
 
@@ -10,52 +10,50 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from tempfile import TemporaryDirectory
-from threading import Event, Lock, Thread, Timer
-from typing import TYPE_CHECKING, BinaryIO
+from threading import Event, Lock, Thread, Timer, stack_size
+from typing import BinaryIO
 
-from ...support.cache import WORKSHOP_PREFIX, Cache, sweep_workshops
+from ...support.cache import BUILD_FOLDER_PREFIX, Cache, sweep_build_folders
 from ...support.errors import EngineError, Error, LanguageError
 from ...support.termination import SIGNALS
 from . import libraries
-from .invocation import Invocation, Stopped
-from .locks import Claims
-from .request import NOT_WAITING, Made, Order, Outdated, Specialisation, Translation
-
-if TYPE_CHECKING:
-    from ...language.spec import Spec
+from .invocation import BuildCancelled, Invocation
+from .locks import BuildLocks
+from .request import NOT_WAITING, BuildRequest, BuildResult, CSource, LanguageFile, Specialisation, StaleLanguage
 
 POLL_SECONDS = 0.02
+THREAD_STACK_BYTES = 1 << 20
 
 
 def main() -> None:
+    stack_size(THREAD_STACK_BYTES)  # The default is the caller's limit on its stack, which the VM raises.
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    Workshop(pickle.load(sys.stdin.buffer), replies).serve(sys.stdin.buffer)
+    BuildWorker(pickle.load(sys.stdin.buffer), replies).serve(sys.stdin.buffer)
 
 
-class Workshop:
-    def __init__(self, order: Order, replies: BinaryIO) -> None:
-        self._order, self._replies = order, replies
-        self._cache = Cache(order.cache_folder)
-        self._claims = Claims(self._cache)
+class BuildWorker:
+    def __init__(self, request: BuildRequest, replies: BinaryIO) -> None:
+        self._request, self._replies = request, replies
+        self._cache = Cache(request.cache_folder)
+        self._locks = BuildLocks(self._cache)
         self._is_closing = Event()
-        self._untidy = Lock()  # Held while leaving would leave something behind.
+        self._writing = Lock()  # Held while exiting would leave files behind.
 
     def serve(self, lifeline: BinaryIO) -> None:
-        too_slow = EngineError(f"the C compiler gave no result in {self._order.seconds:g} s")
+        too_slow = EngineError(f"the C compiler gave no result in {self._request.seconds:g} s")
         killed = EngineError("the process that compiles was told to stop")
         for number in SIGNALS:
             signal.signal(number, lambda *_: Thread(target=self._close, args=[killed]).start())
-        Timer(self._order.seconds, self._close, [too_slow]).start()
-        Thread(target=self._heed, args=[lifeline]).start()
-        while not self._claims.take(self._order.name):  # Another is making the same library, which will do.
+        Timer(self._request.seconds, self._close, [too_slow]).start()
+        Thread(target=self._listen, args=[lifeline]).start()
+        while not self._locks.acquire(self._request.name):  # Another is making the same library, which will do.
             self._is_closing.wait(POLL_SECONDS)
         try:
-            self._close(self._make())
-        except Stopped:
-            Event().wait()  # The thread that stopped it is closing the workshop.
+            self._close(self._build())
+        except BuildCancelled:
+            Event().wait()  # The thread that stopped it is closing the worker.
         except EngineError as error:
             self._close(error)
         except OSError as error:
@@ -63,67 +61,69 @@ class Workshop:
         except Exception as error:
             self._close(EngineError(f"compiling failed: {error!r}"))
 
-    def _heed(self, lifeline: BinaryIO) -> None:
+    def _listen(self, lifeline: BinaryIO) -> None:
         message = b""
         while latest := lifeline.read(1):
             message = latest
-            if message == NOT_WAITING and not self._claims.take_for_background(self._order.name):
+            if message == NOT_WAITING and not self._locks.acquire_for_background(self._request.name):
                 self._close(None)
         if message != NOT_WAITING:
             self._close(None)
 
-    def _close(self, outcome: Made | EngineError | None) -> None:
+    def _close(self, outcome: BuildResult | EngineError | None) -> None:
         """End the process, from any thread."""
         self._is_closing.set()
-        self._untidy.acquire()
-        self._claims.give_up()
+        self._writing.acquire()
+        self._locks.close()
         with suppress(OSError):
             pickle.dump(outcome, self._replies)
             self._replies.flush()
         os._exit(0)
 
-    def _make(self) -> Made:
-        work = self._order.work
-        translation = work.translation() if isinstance(work, Specialisation) else self._translation(work)
-        with self._untidy:
-            build = self._cache.recall(translation.digest)
+    def _build(self) -> BuildResult:
+        work = self._request.work
+        source = work.source() if isinstance(work, Specialisation) else self._source(work)
+        with self._writing:
+            build = self._cache.recall(source.digest)
             if libraries.load(self._cache, build):
-                made = Made(build, self._cache.read(build[0]) or b"")
+                result = BuildResult(build, self._cache.read(build[0]) or b"")
             else:
-                made = self._compile(translation)
-                self._cache.remember(translation.digest, made.build)
-            self._file_shortcut(made.build)
-        return made
+                result = self._compile(source)
+                self._cache.remember(source.digest, result.build)
+            self._store_record(result.build)
+        return result
 
-    def _translation(self, work: Translation | Callable[[], Spec]) -> Translation:
-        shortcut = self._order.shortcut
-        if isinstance(work, Translation):
+    def _source(self, work: CSource | LanguageFile) -> CSource:
+        record = self._request.record
+        if isinstance(work, CSource):
             return work
         spec = None
         with suppress(Error):
-            spec = work()
-        if not spec or not shortcut or spec.files != shortcut[1]["files"]:
-            raise Outdated("the language's files have changed since it was loaded")
+            spec = work.load()
+        if not spec or not record or spec.files != record[1]["files"]:
+            raise StaleLanguage("the language's files have changed since it was loaded")
         try:
-            return Translation.of(spec, None)
+            return CSource.of(spec, None)
         except EngineError as error:
             if error.exit_code == LanguageError.exit_code:
-                with self._untidy:
-                    self._file_shortcut(None)
+                with self._writing:
+                    self._store_record(None)
             raise
 
-    def _compile(self, translation: Translation) -> Made:
-        sweep_workshops()
-        with TemporaryDirectory(prefix=WORKSHOP_PREFIX, ignore_cleanup_errors=True) as folder:
-            invocation = Invocation(self._cache, folder, self._is_closing, isinstance(self._order.work, Specialisation))
-            data = invocation.library(self._order.commands, translation)
+    def _compile(self, source: CSource) -> BuildResult:
+        sweep_build_folders()
+        with TemporaryDirectory(prefix=BUILD_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
+            invocation = Invocation(
+                self._cache, folder, self._is_closing, isinstance(self._request.work, Specialisation)
+            )
+            data = invocation.library(self._request.commands, source)
             for cache in (self._cache, Cache(folder)):
-                build = libraries.store(cache, translation.digest, data)
+                build = libraries.store(cache, source.digest, data)
                 if libraries.load(cache, build):
-                    return Made(build, data)
+                    return BuildResult(build, data)
         raise EngineError("the C compiler made a library that does not load")
 
-    def _file_shortcut(self, build: libraries.Build | None) -> None:
-        if self._order.shortcut:
-            key, record = self._order.shortcut
-            self._cache.remember(key, record | {"build": build})
+    def _store_record(self, build: libraries.Build | None) -> None:
+        if self._request.record:
+            key, fields = self._request.record
+            self._cache.remember(key, fields | {"build": build})

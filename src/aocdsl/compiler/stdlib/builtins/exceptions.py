@@ -175,7 +175,5 @@ def _uncaught(error):
         ops.decline("nothing catches an AttributeError, which __getattr__ may have")
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
-    elif type(error) is KeyError and len(error.args) == 1:
-        _fail(f"{error} is not there")
     else:
         _fail(_host("", "explanation", type(error).__name__, ops.library_name(error), str(error)))

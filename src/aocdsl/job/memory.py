@@ -7,7 +7,9 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
-MARGIN_BYTES = 24 << 20  # More than Python allocates between two looks, in pieces small enough to matter.
+from .threads import address_space_cap
+
+MARGIN_BYTES = 24 << 20  # More than Python allocates between two checks, in pieces small enough to matter.
 MOST_OF_THE_MACHINE = 0.8
 
 
@@ -36,7 +38,6 @@ def is_running_out(earlier: Usage, now: Usage) -> bool:
     """Once it has run out, Python may loop for ever in trying to raise MemoryError, or the system may kill it."""
     if sys.platform == "win32" or now.resident - earlier.resident < MARGIN_BYTES:
         return False
-    import resource
-
-    is_at_cap = 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] < now.reserved + MARGIN_BYTES
+    cap = address_space_cap()
+    is_at_cap = cap is not None and cap < now.reserved + MARGIN_BYTES
     return is_at_cap or now.resident > MOST_OF_THE_MACHINE * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

@@ -1,0 +1,102 @@
+"""A timer signal for the main thread.
+
+A regex, a huge multiplication or `str` of a huge list holds the GIL, so no other thread can stop it. Such calls do run
+signal handlers now and then, but only on the main thread.
+"""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, which are slow to make.
+import sys
+from time import monotonic
+
+from .job import INTERRUPTED, Job
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
+INTERVAL_SECONDS = 0.02  # Of processor time.
+
+_running: list[Alarm] = []  # Outermost first.
+
+
+class Alarm:
+    """Calls `check` at intervals, from inside whatever the main thread is doing. It raises to stop that."""
+
+    def __init__(self, check: Callable[[], None]) -> None:
+        self._check, self._is_checking = check, False
+
+    def ring(self) -> None:
+        if not self._is_checking:  # The signal can come again while a slow check is under way.
+            try:
+                self._is_checking = True
+                self._check()
+            finally:
+                self._is_checking = False
+
+    def start(self) -> None:
+        """Call this only if `is_available()`."""
+        _running.append(self)
+        _signal.setitimer(_signal.ITIMER_VIRTUAL, INTERVAL_SECONDS, INTERVAL_SECONDS)
+
+    def stop(self) -> None:
+        if self in _running:
+            del _running[_running.index(self) :]
+            if not _running:
+                _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
+
+
+def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) -> T:
+    """Do some work in Python on behalf of native code. On the main thread, the job's time and memory limits stop it."""
+    baseline: int | None = None  # Most work ends before the first check, and so never has to measure it.
+    is_working = True
+
+    def check() -> None:
+        nonlocal baseline
+        from . import memory
+
+        usage = memory.usage()
+        baseline = baseline or usage.resident
+        if is_working and monotonic() > job.deadline:
+            raise job.over("time", position())
+        if is_working and usage.resident - baseline > job.limits.max_memory:
+            raise MemoryError
+
+    timer = Alarm(check)
+    try:
+        if is_available():
+            timer.start()
+        return work()
+    except KeyboardInterrupt:
+        job.interruption = job.failure(INTERRUPTED, position())
+        raise
+    except MemoryError:
+        raise job.over("memory", position()) from None
+    finally:
+        is_working = False
+        timer.stop()
+
+
+def is_available() -> bool:
+    """Claim SIGVTALRM unless the host uses it. The handler stays, as a late signal would otherwise kill the process."""
+    if sys.platform == "win32" or _signal.getsignal(_signal.SIGVTALRM) not in (_signal.SIG_DFL, on_signal):
+        return False
+    try:
+        _signal.signal(_signal.SIGVTALRM, on_signal)
+    except ValueError:  # This is not the main thread.
+        return False
+    return True
+
+
+def send(thread: int) -> None:
+    """From another thread: have the main thread run its checks now, even if it is asleep."""
+    _signal.pthread_kill(thread, _signal.SIGVTALRM)
+
+
+def on_signal(*_: object) -> None:
+    for alarm in _running:
+        alarm.ring()

@@ -1,0 +1,39 @@
+"""The layout of the C `Machine`, and the runtime's constants, as a library reports them. See `aocdsl_layout`."""
+
+from __future__ import annotations
+
+import ctypes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FIELD_PREFIX = "Machine."
+
+
+class LayoutEntry(ctypes.Structure):
+    _fields_ = (("name", ctypes.c_char_p), ("value", ctypes.c_int64))
+
+
+class Layout(dict[str, int]):
+    """Constants by their names in C, such as `DONE`, and offsets by names such as `Machine.at`."""
+
+    def __init__(self, library: ctypes.CDLL) -> None:
+        library.aocdsl_layout.restype = ctypes.POINTER(LayoutEntry)
+        for entry in library.aocdsl_layout():
+            if entry.name is None:
+                break
+            self[entry.name.decode()] = entry.value
+        names = {offset: name.removeprefix(FIELD_PREFIX) for name, offset in self.items() if FIELD_PREFIX in name}
+        words = [(names.get(offset, ""), ctypes.c_int64) for offset in range(0, max(names) + 1, 8)]
+        self._machine: Any = type("Machine", (ctypes.Structure,), {"_fields_": words, "__slots__": ()})
+
+    @classmethod
+    def of(cls, library: ctypes.CDLL) -> Layout:
+        """It is read once for each library."""
+        layout: Layout = vars(library).get("layout") or vars(library).setdefault("layout", cls(library))
+        return layout
+
+    def machine_at(self, address: int) -> Any:
+        """A view of a machine, with an integer attribute for each field that it shares with Python."""
+        return self._machine.from_address(address)
