@@ -13,7 +13,7 @@ from aocdsl.engine.run import new_job
 from aocdsl.job.job import Limits, Output
 from aocdsl.repl import checkpoints
 from aocdsl.repl.changes import outline
-from aocdsl.repl.coroutine import Strand
+from aocdsl.repl.coroutine import Coroutine
 from aocdsl.support.source import Source
 from aocdsl.vm.machine import VirtualMachine
 
@@ -101,7 +101,7 @@ def wander(session, moments):
 
 
 def strands():
-    return {thread for thread in threading.enumerate() if isinstance(thread, Strand)}
+    return {thread for thread in threading.enumerate() if isinstance(thread, Coroutine)}
 
 
 @pytest.fixture

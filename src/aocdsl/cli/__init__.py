@@ -51,7 +51,7 @@ examples:
 
 
 def launch() -> NoReturn:
-    """The `aocdsl` program. Python takes a tenth of a warm run to shut down, which only a language's code may need."""
+    """The `aocdsl` program. It skips Python's shutdown, a tenth of a warm run, unless a language's code may need it."""
     status = main()
     if "aocdsl.loader.loading" in sys.modules or "threading" in sys.modules:
         sys.exit(status)

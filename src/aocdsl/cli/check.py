@@ -9,7 +9,7 @@ from collections import Counter
 
 from ..authoring.display import counted
 from ..authoring.files import language_files
-from ..authoring.lints import check, native_obstacles
+from ..authoring.lints import check, unsupported_features
 from ..grammar.productions import START
 from ..loader.loading import Loading
 from ..support import catalog
@@ -59,7 +59,7 @@ def _show(loading: Loading, name: str) -> None:
     for finding in findings:
         print(finding, end="\n\n")
     if not loading.faults and (spec := loading.sound_spec()).grammar.start == START:  # Otherwise it cannot run.
-        notes = native_obstacles(spec)
+        notes = unsupported_features(spec)
         for note in notes:
             print(note, end="\n\n")
         print(f"{name}: {'does not compile, so it runs on the VM' if notes else 'compiles to native code'}")
@@ -74,6 +74,6 @@ def _emit(loading: Loading, form: str) -> None:
     spec = loading.sound_spec()
     try:
         text = translate.typed_tree_text(spec) if form == "ir" else translate.translate(spec, spec.results).code
-    except LanguageError as obstacle:
-        raise EngineError(f"this language does not compile: {obstacle.message}", obstacle.place) from None
+    except LanguageError as unsupported:
+        raise EngineError(f"this language does not compile: {unsupported.message}", unsupported.place) from None
     print(text.rstrip("\n"))

@@ -26,9 +26,9 @@ def main(arguments: Namespace) -> int:
         raise UsageError(
             "the language server needs pygls and Jedi; in a checkout of aocdsl, run `pip install '.[lsp]'`"
         )
-    from ..lsp.draft import Setup
+    from ..lsp.draft import ServerSetup
 
-    setup = Setup(options.backend_swaps(arguments), list(map(os.path.abspath, arguments.plugin)), arguments.trust)
+    setup = ServerSetup(options.backend_swaps(arguments), list(map(os.path.abspath, arguments.plugin)), arguments.trust)
     if arguments.language is None:
         from ..lsp.languages.server import LanguageFileServer
 

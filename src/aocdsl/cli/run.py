@@ -56,7 +56,7 @@ def size(text: str) -> int:
         raise UsageError(f"{text!r} is not a size such as 500M or 2G") from None
 
 
-class Printer:
+class RunPrinter:
     """Standard output: the program's own text, then the state and the results, each starting a line."""
 
     def __init__(self, is_json: bool) -> None:
@@ -110,7 +110,7 @@ def main(arguments: Namespace) -> int:
         from .pictures import Pictures
 
         pictures = Pictures(arguments, language)
-    printer = Printer(arguments.json)
+    printer = RunPrinter(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
     source = Source.read(arguments.program)
     job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
@@ -146,7 +146,7 @@ def main(arguments: Namespace) -> int:
     return errors[0].exit_code if errors else 0
 
 
-def _answers(run: Runner, names: list[str] | None, pictures: Pictures | None, printer: Printer) -> list[Error]:
+def _answers(run: Runner, names: list[str] | None, pictures: Pictures | None, printer: RunPrinter) -> list[Error]:
     """Compute every result that can be, printing each as it comes."""
     try:
         if pictures:

@@ -44,7 +44,6 @@ def new_job(
     output: Output | None = None,
     inputs: Inputs | None = None,
 ) -> Job:
-    program.refuse_documents(language.source)
     job = Job(language.interface, program, language.interface.settle(params), limits, output or Output(), inputs)
 
     def new_classes(job: Job) -> Classes:

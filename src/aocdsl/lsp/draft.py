@@ -70,7 +70,7 @@ class Draft:
         return Span(offset - column, offset - column + len(self.lines[line - 1]))
 
 
-class Setup(NamedTuple):
+class ServerSetup(NamedTuple):
     """How the command line says to load languages."""
 
     backends: Mapping[str, str]

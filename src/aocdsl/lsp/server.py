@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 
 from .document import Document
-from .draft import Problem, Setup
+from .draft import Problem, ServerSetup
 from .protocol import Lifecycle
 from .worker import WorkerFailure, WorkerProcess, private_streams
 
@@ -21,7 +21,7 @@ LONGEST_CHECK_SECONDS = 30
 
 
 class Server:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: ServerSetup) -> None:
         self.setup = setup
         self.documents: dict[str, Document] = {}
         # pygls would apply a partial change wrongly after a form feed or U+2028, which it takes for line ends.

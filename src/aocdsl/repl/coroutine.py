@@ -27,7 +27,7 @@ class Abandoned(Stop):
     """Unwinds work that will never go on."""
 
 
-class Strand(DeepThread):
+class Coroutine(DeepThread):
     def __init__(self, work: Callable[[], None], surroundings: Callable[[], AbstractContextManager[None]]) -> None:
         """The work is within its `surroundings` except while it is paused."""
         super().__init__(lambda: self._perform(work))
@@ -77,9 +77,9 @@ class Strand(DeepThread):
     # Called by the work, on the coroutine's own thread.
 
     @staticmethod
-    def current() -> Strand:
+    def current() -> Coroutine:
         thread = current_thread()
-        assert isinstance(thread, Strand)
+        assert isinstance(thread, Coroutine)
         return thread
 
     def pause(self) -> None:
@@ -112,7 +112,7 @@ class Strand(DeepThread):
 def on_the_hosts_thread(read: Callable[[], T]) -> T:
     """Make a blocking call on the host's thread, since only there can Ctrl-C interrupt it."""
     thread = current_thread()
-    return thread.delegate(read) if isinstance(thread, Strand) else read()
+    return thread.delegate(read) if isinstance(thread, Coroutine) else read()
 
 
 def _outcome_of(request: Callable[[], T]) -> Callable[[], T]:

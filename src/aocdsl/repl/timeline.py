@@ -19,7 +19,7 @@ from ..job.recursion_limit import room
 from ..support.errors import ParseError, ProgramError, UsageError
 from ..vm.machine import VirtualMachine
 from .checkpoints import SHORTEST_INTERVAL, Checkpoint, Checkpoints
-from .coroutine import Strand
+from .coroutine import Coroutine
 from .entries import Entry
 from .setup import Setup
 from .transcript import Listener
@@ -43,7 +43,7 @@ class Timeline:
         self.can_restart = not (setup.given_state or inherited)
         self._given = {**setup.given_state, **(inherited or {})}
         self._printed = io.StringIO(newline="")
-        self._strand: Strand | None = None
+        self._coroutine: Coroutine | None = None
         self._begun = 0  # How many of the entries have started to run.
         self._program: list[Any] = []  # The statements of the entries that have started.
         self._stop_at = END
@@ -160,11 +160,11 @@ class Timeline:
 
     def close(self) -> None:
         """Drop whatever is under way, and its thread with it."""
-        strand, self._strand = self._strand, None
-        if strand:
+        coroutine, self._coroutine = self._coroutine, None
+        if coroutine:
             self._stop_at = self.machine.meter.watched_from = 0
             self.machine.terminal.is_quiet = True
-            strand.abandon()
+            coroutine.abandon()
             self.machine.terminal.is_quiet, self.upcoming = False, None
 
     def _start(self) -> None:
@@ -205,17 +205,17 @@ class Timeline:
         if self.steps >= step if self.upcoming else not self._has_statements() and self._begun == len(self.entries):
             return
         self._stop_at, self._watch, machine.meter.watched_from = step, watch, 0 if watch else step
-        strand = self._strand = self._strand or Strand(self._play, machine.streams)
+        coroutine = self._coroutine = self._coroutine or Coroutine(self._play, machine.streams)
         with room(machine.meter.frames_needed):
             try:
-                machine.guarded(strand.resume)
+                machine.guarded(coroutine.resume)
             finally:
                 try:  # If the wait was cut short, the run pauses at its next step.
                     self._stop_at = machine.meter.watched_from = 0
-                    strand.wait()
+                    coroutine.wait()
                 finally:
                     self._watch = None
-                    if not strand.is_paused:
+                    if not coroutine.is_paused:
                         self.close()
 
     def _has_statements(self) -> bool:
@@ -249,7 +249,7 @@ class Timeline:
         if self.steps >= self._stop_at or (self._watch and self._watch(node)):
             self.upcoming = node
             try:
-                Strand.current().pause()
+                Coroutine.current().pause()
             finally:
                 self.upcoming = None
 

@@ -90,7 +90,7 @@ class Cache:
             return None
 
     def write(self, name: str, data: bytes, is_slight: bool = False) -> bool:
-        """Publish a file, or say that it could not be done. Trimming takes milliseconds, so slight ones share one."""
+        """Publish a file, or say that it could not be done. Trimming is slow, so it is put off if `is_slight`."""
         draft = os.path.join(self.folder, f"{PREFIX}{os.urandom(8).hex()}.draft")
         try:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
@@ -153,7 +153,7 @@ class Cache:
             try:  # noqa: SIM105
                 size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
             except OSError:
-                pass  # It is at work there.
+                pass  # Zig has just removed a file.
         return size
 
     def clear(self) -> None:

@@ -39,9 +39,6 @@ class Source:
         """From a file, or from standard input for `-`."""
         return cls.of(read_bytes(path, fault), name_of(path), fault)
 
-    def refuse_documents(self, language: Source) -> None:
-        pass
-
     def _settle(self) -> tuple[bytes, int, bool]:
         if self._settled is None:
             data = self.original

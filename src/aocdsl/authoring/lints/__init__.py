@@ -27,7 +27,7 @@ def check(loading: Loading) -> list[Finding]:
     return _in_order(finding for finding in findings if not finding.is_accepted)
 
 
-def native_obstacles(spec: Spec) -> list[Finding]:
+def unsupported_features(spec: Spec) -> list[Finding]:
     """A note for each thing that keeps a language off the native engine."""
     from ...compiler.translate import obstacles
 

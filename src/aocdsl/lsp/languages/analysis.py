@@ -7,13 +7,13 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...authoring.examples import ExampleRunner, Fault
-from ...authoring.lints import check, native_obstacles
+from ...authoring.lints import check, unsupported_features
 from ...authoring.lints.finding import Finding
 from ...engine.loaded import Loaded
 from ...language.declarations import Example
 from ...support import trusted_paths
 from ...support.errors import Error, LanguageError, Place, UntrustedError
-from ..draft import UNTITLED, Draft, Problem, Setup, Severity, Span
+from ..draft import UNTITLED, Draft, Problem, ServerSetup, Severity, Span
 
 if TYPE_CHECKING:
     from ...compiler.summary import Types
@@ -28,7 +28,7 @@ class Report(NamedTuple):
         return bool(self.failures) and not any(self.failures.values())
 
 
-def problems(setup: Setup, draft: Draft) -> list[Problem]:
+def problems(setup: ServerSetup, draft: Draft) -> list[Problem]:
     """All that `aocdsl check` finds. None of the file's code runs."""
     try:
         loading = setup.load(draft.source(LanguageError), draft.folder)
@@ -46,7 +46,7 @@ def problems(setup: Setup, draft: Draft) -> list[Problem]:
     ]
 
 
-def compilers_view(setup: Setup, draft: Draft) -> tuple[list[Problem], Types]:
+def compilers_view(setup: ServerSetup, draft: Draft) -> tuple[list[Problem], Types]:
     """What keeps a file off the native engine, and the types that the compiler infers."""
     from ...compiler.translate import inferred_types
 
@@ -54,11 +54,11 @@ def compilers_view(setup: Setup, draft: Draft) -> tuple[list[Problem], Types]:
         spec = setup.load(draft.source(LanguageError), draft.folder).sound_spec()
     except Error:
         return [], {}
-    notes = [each._replace(message=f"{each.message}, so this runs on the VM") for each in native_obstacles(spec)]
+    notes = [each._replace(message=f"{each.message}, so this runs on the VM") for each in unsupported_features(spec)]
     return [_problem(draft, note) for note in notes], inferred_types(spec)
 
 
-def run_examples(setup: Setup, draft: Draft, line: int | None) -> Report:
+def run_examples(setup: ServerSetup, draft: Draft, line: int | None) -> Report:
     """Run the example that starts on a line, or else all. The VM answers at once, and can show a failure's state."""
     try:
         runner = ExampleRunner(Loaded(draft.source(LanguageError), draft.folder, *setup))

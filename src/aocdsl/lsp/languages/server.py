@@ -12,7 +12,7 @@ from typing import Any
 from lsprotocol import types
 
 from ..document import LEGEND, Document
-from ..draft import Setup
+from ..draft import ServerSetup
 from ..server import LONGEST_CHECK_SECONDS, Server
 from ..worker import WorkerFailure, WorkerProcess
 from . import analysis
@@ -23,7 +23,7 @@ SECONDS_FOR_TYPES = 2  # After that, a hover makes do with what Jedi infers.
 
 
 class LanguageFileServer(Server):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: ServerSetup) -> None:
         super().__init__(setup)
         self._versions: dict[str, FileVersion] = {}
         self._runners: dict[WorkerProcess, str] = {}  # With the URI of the file whose examples each is running.

@@ -24,7 +24,7 @@ from ...grammar.productions import plain_name
 from ...language.names import BUILT_IN_NAMES
 from ...language.plugins import ENTRY_POINTS
 from ...support.catalog import PACKAGE
-from ..draft import Setup, Span
+from ..draft import ServerSetup, Span
 from .arguments import Argument, received
 from .file import LanguageFile
 from .index import GLOBAL, Meaning
@@ -42,7 +42,7 @@ Edit = tuple[Span, str]
 
 
 class Shadow:
-    def __init__(self, file: LanguageFile, setup: Setup) -> None:
+    def __init__(self, file: LanguageFile, setup: ServerSetup) -> None:
         self._file, self._draft = file, file.draft
         self._edits = sorted(edit for part in file.parts for edit in self._edits_of(part))
         self._margins = self._margins_of_lines()
@@ -142,7 +142,7 @@ class Shadow:
         return ", ".join(f"{name}()" for name in calls) if len(calls) <= MOST_FOLLOWED else ""
 
 
-def _imports(setup: Setup) -> str:
+def _imports(setup: ServerSetup) -> str:
     """One line that brings in the built-ins, the backends and the plugins."""
     backends = _installed_backends()
     plugins = [os.path.splitext(os.path.basename(path))[0] for path in setup.plugins]

@@ -8,7 +8,7 @@ from functools import cache, partial
 from lsprotocol import types
 
 from ..document import Document
-from ..draft import Problem, Setup, Span
+from ..draft import Problem, ServerSetup, Span
 from . import navigation
 from .colours import colours
 from .completion import completions
@@ -21,7 +21,7 @@ RUN_EXAMPLES = "aocdsl.runExamples"  # It takes a document's URI, and may take t
 
 
 class FileVersion:
-    def __init__(self, document: Document, setup: Setup, former: FileVersion | None) -> None:
+    def __init__(self, document: Document, setup: ServerSetup, former: FileVersion | None) -> None:
         self.document = document
         self.file: LanguageFile = LanguageFile(document.draft, former.file if former else None)
         self.findings: list[Problem] = []

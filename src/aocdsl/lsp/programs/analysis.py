@@ -21,7 +21,7 @@ from ...support.contents import are_unchanged
 from ...support.errors import Error, LanguageError, ParseError, UntrustedError
 from ...support.source import Source
 from ...vm.machine import VirtualMachine
-from ..draft import Draft, Problem, Setup, Span
+from ..draft import Draft, Problem, ServerSetup, Span
 
 FIRST_PASS_LIMITS = Limits(timeout=5, max_memory=1 << 30)
 WORD = re.compile(r"\w+|.?")
@@ -29,9 +29,9 @@ WORD = re.compile(r"\w+|.?")
 _loaded: dict[str, tuple[Source, Loading]] = {}
 
 
-class Language(NamedTuple):
+class ServedLanguage(NamedTuple):
     path: str
-    setup: Setup
+    setup: ServerSetup
 
     def load(self) -> Loading:
         source = Source.read(self.path, LanguageError)
@@ -46,7 +46,7 @@ class Language(NamedTuple):
             return None
 
 
-def problems(language: Language, draft: Draft) -> list[Problem]:
+def problems(language: ServedLanguage, draft: Draft) -> list[Problem]:
     """Syntax errors need only the grammar. The first pass also needs sound code, which is harmless or trusted."""
     try:
         loading = language.load()
@@ -66,13 +66,13 @@ def problems(language: Language, draft: Draft) -> list[Problem]:
     return found
 
 
-def colours(language: Language, draft: Draft) -> list[tuple[Span, assistance.Colour]]:
+def colours(language: ServedLanguage, draft: Draft) -> list[tuple[Span, assistance.Colour]]:
     grammar = language.grammar()
     spans = [(_trimmed(draft, each), each.terminal) for each in _lexemes(grammar, draft.text)] if grammar else []
     return [(span, assistance.colour(terminal, draft[span])) for span, terminal in spans if draft[span]]
 
 
-def completions(language: Language, draft: Draft, offset: int) -> tuple[Span, list[str]]:
+def completions(language: ServedLanguage, draft: Draft, offset: int) -> tuple[Span, list[str]]:
     """Words, and the text that they would replace."""
     if not (grammar := language.grammar()):
         return Span(offset, offset), []

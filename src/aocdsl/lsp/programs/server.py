@@ -5,15 +5,15 @@ from __future__ import annotations
 from lsprotocol import types
 
 from ..document import LEGEND, Coloured, Document
-from ..draft import Setup
+from ..draft import ServerSetup
 from ..server import Server
 from . import analysis
 
 
 class ProgramServer(Server):
-    def __init__(self, setup: Setup, language_path: str) -> None:
+    def __init__(self, setup: ServerSetup, language_path: str) -> None:
         super().__init__(setup)
-        self.language = analysis.Language(language_path, setup)
+        self.language = analysis.ServedLanguage(language_path, setup)
         self.handle(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, self._colour, LEGEND)
         self.handle(types.TEXT_DOCUMENT_COMPLETION, self._complete)
 
