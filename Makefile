@@ -1,17 +1,18 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 EXTENSION := editors/vscode
 
 .PHONY: demo test lint sanitize campaign bench vscode
 
-demo: .venv/runs
+demo: $(VENV)/runs
 	$(BIN)/aocdsl run screen.lark examples/screen.txt
 
 # Without npm, the tests of the VS Code extension are skipped.
-test: .venv/develops $(if $(shell command -v npm),$(EXTENSION)/node_modules)
+test: $(VENV)/develops $(if $(shell command -v npm),$(EXTENSION)/node_modules)
 	$(BIN)/pytest -q -n auto --dist worksteal
 
-lint: .venv/develops
+lint: $(VENV)/develops
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache --no-logo
@@ -20,14 +21,14 @@ lint: .venv/develops
 # The tests of generated C again, under the address and undefined-behaviour sanitizers, with a check for leaks
 # and a collection of cycles at every allocation. Needs gcc on Linux.
 # `[vm` leaves out the cases whose first parameter is that engine. `--capture=sys` lets a sanitizer's report through.
-sanitize: .venv/develops
+sanitize: $(VENV)/develops
 	CC=gcc LD_PRELOAD=$$(gcc -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	AOCDSL_CFLAGS='-O0 -fsanitize=address,undefined -fno-sanitize-recover=all -DAOCDSL_CHECKED -DAOCDSL_STRESS' \
 	$(BIN)/pytest -q -n auto --dist worksteal --capture=sys -k 'not [vm' grammars tests/features tests/compiler tests/native tests/engine/test_engines_agree.py
 
 # Random programs on fresh seeds, against CPython. It prints the seeds, which AOCDSL_TEST_SEEDS takes to try them again.
 PROGRAMS ?= 100
-campaign: .venv/develops
+campaign: $(VENV)/develops
 	first=$$(date +%s) && export AOCDSL_TEST_SEEDS=$$first:$$((first + $(PROGRAMS))) && echo "seeds $$AOCDSL_TEST_SEEDS" && \
 	AOCDSL_CFLAGS='-O0 -DAOCDSL_CHECKED -DAOCDSL_STRESS' $(BIN)/pytest -q -n auto tests/compiler/test_random_programs.py
 
@@ -45,11 +46,11 @@ $(EXTENSION)/node_modules: $(EXTENSION)/package.json
 	cd $(EXTENSION) && npm install --silent --no-audit --no-fund
 	touch $@
 
-.venv/runs: pyproject.toml
-	$(PYTHON) -m venv .venv
+$(VENV)/runs: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/develops: .venv/runs
+$(VENV)/develops: $(VENV)/runs
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
