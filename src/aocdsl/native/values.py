@@ -19,8 +19,8 @@ from ..job.recursion_limit import room
 BASE = "(base)"
 UNSET = StopIteration
 REBUILT: dict[str, Callable[[dict[str, Any]], Any]] = {
-    "builtins.bytearray": lambda fields: bytearray(fields["data"]),
-    "builtins.bytes": lambda fields: bytes(fields["data"]),
+    "builtins.bytearray": lambda fields: bytearray(fields["_data"]),
+    "builtins.bytes": lambda fields: bytes(fields["_data"]),
     "builtins.range": lambda fields: range(fields["start"], fields["stop"], fields["step"]),
     "collections.ChainMap": lambda fields: ChainMap(*fields["maps"]),
     "collections.Counter": lambda fields: Counter(fields[BASE]),

@@ -103,6 +103,19 @@ INLINE void list_extend(Machine *m, const Type *type, List *list, const Type *gi
     append_slice(m, type, list, given, more, (Slice){0, 1, more->length});
 }
 
+/* Move all the items of `from` to a list, which was emptied for the time of a sort. */
+ROUTINE void list_move_items(Machine *m, const Type *type, List *list, const Type *given, List *from) {
+    if (list->length) hand_over(m, "a list changes while it is sorted");
+    if (ITEM->form != given->parts[0]->form) {
+        list_extend(m, type, list, given, from);
+        return list_clear(m, given, from);
+    }
+    list_clear(m, type, list);
+    list->items = from->items, list->length = from->length;
+    list->capacity = from->capacity, list->skipped = from->skipped;
+    from->items = NULL, from->length = from->capacity = from->skipped = 0;
+}
+
 ROUTINE void list_append_slice(Machine *m, const Type *type, List *list, const Type *given, List *whole, Int start,
                                Int stop, Int step) {
     append_slice(m, type, list, given, whole, slice_of(m, whole->length, start, stop, step));

@@ -2,6 +2,30 @@
 #pragma once
 #include "values.h"
 
+#ifdef _WIN32
+__declspec(dllimport) void *GetModuleHandleA(const char *name);
+__declspec(dllimport) void *GetProcAddress(void *module, const char *name);
+#define FIND_IN_PROCESS(name) GetProcAddress(GetModuleHandleA("ucrtbase.dll"), name)
+#else
+#include <dlfcn.h>
+#define FIND_IN_PROCESS(name) dlsym(dlopen(NULL, RTLD_LAZY), name)
+#endif
+
+COLD void *find_maths_function(Machine *m, const char *name) {
+    void *function = FIND_IN_PROCESS(name);
+    if (!function) hand_over(m, "Python's maths library is not found");
+    return function;
+}
+
+/* `LIBM(sin)(x)` calls the very function that CPython calls. Maths libraries differ in the last digit, and a compiler
+ * may link its own or work a call out itself. What IEEE 754 makes exact, such as `sqrt` and `floor`, is called plainly.
+ */
+#define LIBM(name) \
+    ({ \
+        static __typeof__(name) *found; \
+        LIKELY(found) ? found : (found = (__typeof__(name) *)find_maths_function(m, #name)); \
+    })
+
 #define EXACT_IN_FLOAT(x) ((uint64_t)(x) + ((uint64_t)1 << 53) <= (uint64_t)1 << 54)
 
 #define CHECKED(name, builtin) \
@@ -125,11 +149,11 @@ ROUTINE Int int_round_to(Machine *m, Int a, Int digits) {
     return digits < -20 ? 0 : ask_host(m, "round", &type_int, &type_int, &a, &type_int, &digits, NULL);
 }
 
-/* An int as a float that compares with another float as the int itself does. */
+/* A float that compares with `b` exactly as the int `a` does, even where converting `a` would round it. */
 INLINE double int_beside(Int a, double b) {
     double near = a;
     if (LIKELY(EXACT_IN_FLOAT(a)) || near != b) return near;
-    return b >= 0x1p63 || a<(Int)b ? -INFINITY : a>(Int) b ? INFINITY : b;
+    return b >= 0x1p63 || a < (Int)b ? -INFINITY : a > (Int)b ? INFINITY : b;
 }
 
 INLINE Int range_size(Machine *m, Int start, Int stop, Int step) {
@@ -145,19 +169,19 @@ INLINE double float_divide(Machine *m, double a, double b) {
 
 ROUTINE double float_modulo(Machine *m, double a, double b) {
     if (b == 0) fail_zero(m);
-    double rest = fmod(a, b);
+    double rest = LIBM(fmod)(a, b);
     return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
 ROUTINE double float_floor_divide(Machine *m, double a, double b) {
     if (b == 0) fail_zero(m);
-    double rest = fmod(a, b), quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+    double rest = LIBM(fmod)(a, b), quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
     if (quotient == 0) return copysign(0, a / b);
     return floor(quotient) + (quotient - floor(quotient) > 0.5); /* The division may have fallen just short. */
 }
 
 ROUTINE double float_power(Machine *m, double a, double b) {
-    double result = pow(a, b);
+    double result = LIBM(pow)(a, b);
     if (isfinite(result) && isfinite(a)) return result;
     return as_float(ask_host(m, "pow", &type_float, &type_float, &a, &type_float, &b, NULL));
 }
@@ -182,15 +206,23 @@ ROUTINE double float_round_to(Machine *m, double x, Int digits) {
     return as_float(ask_host(m, "round", &type_float, &type_float, &x, &type_int, &digits, NULL));
 }
 
+/* Make a call that is sure to fail, for an error whose words depend on Python's version. */
+EXIT fail_in_python(Machine *m, const char *operation, double x) {
+    ask_of_float(m, operation, &type_float, x);
+    unforeseen(m);
+}
+
 INLINE double float_sqrt(Machine *m, double x) {
-    if (UNLIKELY(x < 0)) fail(m, "math domain error");
+    if (UNLIKELY(x < 0)) fail_in_python(m, "math.sqrt", x);
     return sqrt(x);
 }
 
-INLINE double finite_angle(Machine *m, double x) {
-    if (UNLIKELY(isinf(x))) fail(m, "math domain error");
-    return x;
+INLINE double float_sin(Machine *m, double x) {
+    if (UNLIKELY(isinf(x))) fail_in_python(m, "math.sin", x);
+    return LIBM(sin)(x);
 }
 
-INLINE double float_sin(Machine *m, double x) { return sin(finite_angle(m, x)); }
-INLINE double float_cos(Machine *m, double x) { return cos(finite_angle(m, x)); }
+INLINE double float_cos(Machine *m, double x) {
+    if (UNLIKELY(isinf(x))) fail_in_python(m, "math.cos", x);
+    return LIBM(cos)(x);
+}

@@ -1,10 +1,10 @@
 _BITS = {"b": 8, "h": 16, "i": 32, "l": 64, "q": 64}
 
 
-class array:
-    """Only of integers."""
+class array(_Closed):
+    """Only arrays of integers are compiled."""
 
-    def __init__(self, typecode, initializer=(), /):
+    def __init__(self, typecode: str, initializer=(), /):
         if typecode.lower() not in _BITS or isinstance(initializer, str | _Bytes):
             ops.decline("an array is compiled only with integers")
         bits = min(_BITS[typecode.lower()] - typecode.islower(), 63)
@@ -12,11 +12,14 @@ class array:
         self._lowest = -self._highest - 1 if typecode.islower() else 0
         self._items = [self._fitting(item) for item in initializer]
 
-    def _fitting(self, item):
-        return _index(item) if self._lowest <= item <= self._highest else ops.decline("an item does not fit its array")
+    def _fitting(self, item: int):
+        return +item if self._lowest <= item <= self._highest else ops.decline("an item does not fit its array")
 
-    def _position(self, index):
+    def _position(self, index: int):
         return index if -len(self) <= index < len(self) else ops.decline("an index is outside its array")
+
+    def __bytes__(self):
+        ops.decline("the bytes of an array are asked for")
 
     def __len__(self):
         return len(self._items)
@@ -36,6 +39,10 @@ class array:
     def __mul__(self, times):
         return array(self.typecode, self._items * _index(times))
 
+    def __imul__(self, times: int):
+        self._items *= times
+        return self
+
     def __eq__(self, other):
         return self._items == other._items if isinstance(other, array) else NotImplemented
 
@@ -49,7 +56,10 @@ class array:
         self._items.append(self._fitting(item))
 
     def extend(self, items, /):
-        self._items.extend([self._fitting(item) for item in items])
+        if isinstance(items, array) and items.typecode != self.typecode:
+            ops.decline("an array is extended by one of another type")
+        for item in items.tolist() if isinstance(items, array) else items:
+            self.append(item)
 
     def pop(self, index=-1, /):
         return self._items.pop(self._position(index))

@@ -1,7 +1,9 @@
-def _search(items, lo, hi, key, is_before):
+def _search(items, lo: int, hi: int | None, key, is_before):
+    if isinstance(items, dict):
+        ops.decline("a dict is bisected")
     if lo < 0:
         raise ValueError("lo must be non-negative")
-    low, high = lo, len(items) if hi is None else hi
+    low, high = +lo, len(items) if hi is None or hi == -1 else +hi
     while low < high:
         middle = (low + high) // 2
         if is_before(items[middle] if key is None else key(items[middle])):

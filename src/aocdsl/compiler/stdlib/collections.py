@@ -7,8 +7,10 @@ def namedtuple(name, fields, **options):
 
 class defaultdict(dict):
     def __init__(self, default_factory=None, entries=(), /, **named):
+        if default_factory is not None and not callable(default_factory):
+            ops.decline("the factory of a defaultdict is not a function")
         self.default_factory = default_factory
-        self.update(entries, **named)
+        ops.container(self).update(entries, **named)
 
     @classmethod
     def fromkeys(cls, iterable, value=None, /):
@@ -29,10 +31,10 @@ class defaultdict(dict):
 
     __copy__ = copy
 
-    def __or__(self, other):
+    def __or__(self, other: dict):
         return type(self)(self.default_factory, ops.container(self) | ops.container(other))
 
-    def __ror__(self, other):
+    def __ror__(self, other: dict):
         return type(self)(self.default_factory, ops.container(other) | ops.container(self))
 
     def __repr__(self):
@@ -45,20 +47,35 @@ def _shown_factory(factory):
     return repr(factory)
 
 
-class OrderedDict(dict):
+class OrderedDict(dict, _Closed):
+    def __iter__(self):
+        return _each_key(self)
+
+    def __reversed__(self):
+        return _each_key_backwards(self)
+
+    def keys(self):
+        return _record(_Keys, self)
+
+    def values(self):
+        return _record(_Values, self)
+
+    def items(self):
+        return _record(_Items, self)
+
     @classmethod
     def fromkeys(cls, iterable, value=None):
         return cls((key, value) for key in iterable)
 
-    def move_to_end(self, key, last=True):
-        value = self.pop(key)
+    def move_to_end(self, key, last: int = True):
+        value = self.pop(key) if key is not None or key in self else ops.decline("None is not a key")
         others = [] if last else list(self.items())
         if others:
             self.clear()
         self[key] = value
         self.update(others)
 
-    def popitem(self, last=True):
+    def popitem(self, last: int = True):
         if not self:
             raise KeyError("dictionary is empty")
         key = next(reversed(self)) if last else next(iter(self))
@@ -73,23 +90,27 @@ class OrderedDict(dict):
         is_equal = ops.container(self) == ops.container(other)
         return is_equal and list(self) == list(other) if isinstance(other, OrderedDict) else is_equal
 
-    def __or__(self, other):
+    def __or__(self, other: dict):
         return type(self)(ops.container(self) | ops.container(other))
 
-    def __ror__(self, other):
+    def __ror__(self, other: dict):
         return type(self)(ops.container(other) | ops.container(self))
 
     def __repr__(self):
-        shown = str(list(self.items())) if ops.python_version() < 312 else str(ops.container(self))
+        shown = str(list(self.items())) if ops.python_version() < 312 else str(dict(self))
         return f"{type(self).__name__}({shown if self else ''})"
 
 
-class Counter(dict):
+class Counter(dict, _Closed):
     def __init__(self, items=None, /, **named):
         self.update(items, **named)
 
     def __missing__(self, key):
         return 0
+
+    @classmethod
+    def fromkeys(cls, iterable, v=None):
+        ops.decline("Counter has no fromkeys()")
 
     def __delitem__(self, key):
         self.pop(key, None)
@@ -109,12 +130,14 @@ class Counter(dict):
             ops.container(self).update(items)
         elif isinstance(items, dict):
             for key, count in items.items():
-                self[key] = self[key] + count if sign > 0 else self[key] - count
+                self[key] = count + self.get(key, 0) if sign > 0 else self.get(key, 0) - count
+        elif ops.defines(items, "keys"):
+            ops.decline("a Counter is given a mapping other than a dict")
         elif items is not None:
             for key in items:
-                self[key] = self[key] + sign
+                self[key] = self.get(key, 0) + sign
 
-    def most_common(self, n=None):
+    def most_common(self, n: int | None = None):
         entries = sorted(self.items(), key=lambda entry: entry[1], reverse=True)
         return entries if n is None else entries[: max(n, 0)]
 
@@ -155,23 +178,23 @@ class Counter(dict):
     def __and__(self, other):
         return self._combined(other, lambda a, b: min(b, a)) if isinstance(other, Counter) else NotImplemented
 
-    def __iadd__(self, other):
+    def __iadd__(self, other: dict):
         return self._become(self + Counter(other))
 
-    def __isub__(self, other):
+    def __isub__(self, other: dict):
         return self._become(self - Counter(other))
 
-    def __ior__(self, other):
+    def __ior__(self, other: dict):
         return self._become(self | Counter(other))
 
-    def __iand__(self, other):
+    def __iand__(self, other: Counter):
         return self._become(self & other)
 
     def __pos__(self):
-        return self + Counter()
+        return Counter({key: count for key, count in self.items() if count > 0})
 
     def __neg__(self):
-        return Counter() - self
+        return Counter({key: 0 - count for key, count in self.items() if count < 0})
 
     def __eq__(self, other):
         return self <= other and self >= other if isinstance(other, Counter) else ops.container(self) == other
@@ -182,23 +205,23 @@ class Counter(dict):
     def __ge__(self, other):
         return other <= self if isinstance(other, Counter) else NotImplemented
 
-    def __lt__(self, other):
+    def __lt__(self, other: Counter):
         return self <= other and self != other
 
-    def __gt__(self, other):
+    def __gt__(self, other: Counter):
         return self >= other and self != other
 
     def __repr__(self):
         return f"{type(self).__name__}({dict(self.most_common()) if self else ''})"
 
 
-class deque:
-    """A list can grow and shrink at both ends in constant time already."""
+class deque(_Closed):
+    """The runtime's lists grow and shrink at both ends in constant time, so one holds the items."""
 
-    def __init__(self, iterable=(), maxlen=None):
+    def __init__(self, iterable=(), maxlen: int | None = None):
         self._items = []
         self._changes = 0
-        self.maxlen = maxlen
+        self.maxlen = None if maxlen is None else _index(maxlen)
         if maxlen is not None and maxlen < 0:
             raise ValueError("maxlen must be non-negative")
         self.extend(iterable)
@@ -237,25 +260,26 @@ class deque:
             self.append(item)
 
     def extendleft(self, items, /):
-        for item in list(items):
+        for item in list(items) if isinstance(items, deque) else items:
             self.appendleft(item)
 
-    def rotate(self, n=1, /):
+    def rotate(self, n: int = 1, /):
         size = len(self._items)
         if size > 1:
             steps = n % size
+            self._changes = _wrapping_add(self._changes, 1)
             for _ in range(steps if steps <= size // 2 else 0):
                 self.appendleft(self.pop())
             for _ in range(size - steps if steps > size // 2 else 0):
                 self.append(self.popleft())
 
-    def insert(self, index, item, /):
+    def insert(self, index: int, item, /):
         if len(self._items) == self.maxlen:
             raise IndexError("deque already at its maximum size")
         self._items.insert(index, item)
         self._changes += 1
 
-    def index(self, item, start=None, end=None, /):
+    def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
         found = _find(self._items, item, start, end)
         if found >= 0:
             return found
@@ -282,7 +306,7 @@ class deque:
 
     __copy__ = copy
 
-    def _position(self, index):
+    def _position(self, index: int):
         if not -len(self._items) <= index < len(self._items):
             raise IndexError("deque index out of range")
         return index
@@ -305,9 +329,13 @@ class deque:
     def _watched(self, items):
         changes = self._changes
         for item in items:
+            self._require_unchanged(changes)
             yield item
-            if self._changes != changes:
-                ops.decline("a deque changes while it is being iterated")
+        self._require_unchanged(changes)
+
+    def _require_unchanged(self, changes):
+        if self._changes != changes:
+            ops.decline("a deque changes while it is being iterated")
 
     def __iter__(self):
         return self._watched(self._items)
@@ -334,25 +362,32 @@ class deque:
     def __mul__(self, times):
         return type(self)(self._items * _index(times), self.maxlen)
 
+    def __imul__(self, times):
+        items = self._items * _index(times)
+        self.clear()
+        self.extend(items)
+        return self
+
     def __repr__(self):
-        return f"{type(self).__name__}({self._items}{'' if self.maxlen is None else f', maxlen={self.maxlen}'})"
+        limit = "" if self.maxlen is None else f", maxlen={self.maxlen}"
+        return f"{type(self).__name__}({list(self._items)}{limit})"
 
 
-class ChainMap:
+class ChainMap(_Closed):
     def __init__(self, *maps):
         self.maps = list(maps) or [{}]
 
     def copy(self):
-        return ChainMap(self.maps[0].copy(), *self.maps[1:])
+        return type(self)(self.maps[0].copy(), *self.maps[1:])
 
     __copy__ = copy
 
     def new_child(self, m=None):
-        return ChainMap({} if m is None else m, *self.maps)
+        return type(self)({} if m is None else m, *self.maps)
 
     @property
     def parents(self):
-        return ChainMap(*self.maps[1:])
+        return type(self)(*self.maps[1:])
 
     def __getitem__(self, key):
         for table in self.maps:
@@ -376,6 +411,9 @@ class ChainMap:
 
     def __iter__(self):
         return iter({key: None for table in reversed(self.maps) for key in table})
+
+    def __reversed__(self):
+        ops.decline("a ChainMap is reversed")
 
     def __len__(self):
         return len(list(iter(self)))

@@ -22,16 +22,12 @@ class Fraction(_Record):
         return _reduced(mine + theirs, common)
 
     def __sub__(self, other):
-        return (
-            self + -other
-            if _is_rational(other)
-            else float(self) - other
-            if isinstance(other, float)
-            else NotImplemented
-        )
+        if not _is_rational(other):
+            return float(self) - other if isinstance(other, float) else NotImplemented
+        return self + -other
 
     def __rsub__(self, other):
-        return other - float(self) if isinstance(other, float) else -self + other
+        return other - float(self) if isinstance(other, float) else -self + _exact(other)
 
     def __mul__(self, other):
         if not _is_rational(other):
@@ -72,8 +68,8 @@ class Fraction(_Record):
     def __abs__(self):
         return _record(Fraction, abs(self.numerator), self.denominator)
 
-    def _beside(self, other):
-        """A number whose sign is that of the difference."""
+    def _compared_with(self, other):
+        """A number that has the sign of `self - other`."""
         if isinstance(other, float) and not abs(other) < 1e400:
             return -other
         return (self - (Fraction(other) if isinstance(other, float) else _exact(other))).numerator
@@ -81,19 +77,19 @@ class Fraction(_Record):
     def __eq__(self, other):
         if _is_rational(other):
             return self.numerator == other.numerator and self.denominator == other.denominator
-        return self._beside(other) == 0 if _is_number(other) else NotImplemented
+        return self._compared_with(other) == 0 if _is_number(other) else NotImplemented
 
     def __lt__(self, other):
-        return self._beside(other) < 0
+        return self._compared_with(other) < 0
 
     def __le__(self, other):
-        return self._beside(other) <= 0
+        return self._compared_with(other) <= 0
 
     def __gt__(self, other):
-        return self._beside(other) > 0
+        return self._compared_with(other) > 0
 
     def __ge__(self, other):
-        return self._beside(other) >= 0
+        return self._compared_with(other) >= 0
 
     def __hash__(self):
         if self.denominator == 1:
@@ -118,7 +114,7 @@ class Fraction(_Record):
 
     def __round__(self):
         whole, rest = divmod(self.numerator, self.denominator)
-        return whole + (2 * rest + whole % 2 > self.denominator)
+        return whole + 1 if 2 * rest + whole % 2 > self.denominator else whole
 
     def __str__(self):
         return f"{self.numerator}/{self.denominator}" if self.denominator != 1 else str(self.numerator)
@@ -129,7 +125,7 @@ class Fraction(_Record):
     def as_integer_ratio(self):
         return self.numerator, self.denominator
 
-    def limit_denominator(self, max_denominator=1000000):
+    def limit_denominator(self, max_denominator: int = 1000000):
         return _from_host(str(self), max_denominator)
 
 

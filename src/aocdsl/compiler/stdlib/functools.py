@@ -10,7 +10,13 @@ def reduce(function, items, initial=_ABSENT, /):
 
 
 def partial(function, /, *first, **fixed):
+    _require_callable(function)
     return lambda *more, **named: function(*first, *more, **fixed, **named)
+
+
+def _require_callable(function):
+    if not callable(function):
+        ops.decline("a function is required")
 
 
 class _Wrapper(_function):
@@ -38,6 +44,7 @@ class CacheInfo(NamedTuple):
 
 class _Cached(_Wrapper):
     def __init__(self, function, limit):
+        _require_callable(function)
         super().__init__(function, function)
         self._limit = limit
         self._answers = OrderedDict()
@@ -83,7 +90,7 @@ def lru_cache(maxsize=128, typed=False):
     if typed:
         ops.decline("a cache tells the types of its arguments apart")
     if maxsize is None or isinstance(maxsize, int):
-        return lambda function: _Cached(function, maxsize if maxsize is None else max(maxsize, 0))
+        return lambda function: _Cached(function, maxsize if maxsize is None else max(+maxsize, 0))
     return _Cached(maxsize, 128)
 
 
@@ -91,16 +98,19 @@ class _Key(_Record):
     compare: object
     obj: object
 
-    def __lt__(self, other):
+    def __lt__(self, other: _Key):
         return self.compare(self.obj, other.obj) < 0
 
-    def __gt__(self, other):
+    def __gt__(self, other: _Key):
         return self.compare(self.obj, other.obj) > 0
 
-    def __le__(self, other):
+    def __le__(self, other: _Key):
         return self.compare(self.obj, other.obj) <= 0
 
-    def __eq__(self, other):
+    def __ge__(self, other: _Key):
+        return self.compare(self.obj, other.obj) >= 0
+
+    def __eq__(self, other: _Key):
         return self.compare(self.obj, other.obj) == 0
 
 

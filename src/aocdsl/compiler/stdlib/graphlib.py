@@ -2,7 +2,7 @@ class CycleError(ValueError):
     pass
 
 
-class TopologicalSorter:
+class TopologicalSorter(_Closed):
     """Nodes become ready in the order that Python's do: that of first mention, and then that of their edges."""
 
     def __init__(self, graph=None):

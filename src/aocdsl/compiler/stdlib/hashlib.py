@@ -47,7 +47,7 @@ class _Hash:
 
     def update(self, data, /):
         if data is not _ABSENT:
-            self._data.extend(data.data if isinstance(data, _Bytes) else ops.decline("only bytes can be hashed"))
+            self._data.extend(data._data if isinstance(data, _Bytes) else ops.decline("only bytes can be hashed"))
 
     def copy(self):
         return _Hash(self.name, bytes(self._data))

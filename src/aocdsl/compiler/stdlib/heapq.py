@@ -20,19 +20,19 @@ def _sift(heap, position):
     _sink(heap, start, position)
 
 
-def heappush(heap, item, /):
+def heappush(heap: list, item, /):
     heap.append(item)
     _sink(heap, 0, len(heap) - 1)
 
 
-def heappop(heap, /):
+def heappop(heap: list, /):
     if not heap:
         raise IndexError("index out of range")
     last = heap.pop()
     return heapreplace(heap, last) if heap else last
 
 
-def heapreplace(heap, item, /):
+def heapreplace(heap: list, item, /):
     if not heap:
         raise IndexError("index out of range")
     first, heap[0] = heap[0], item
@@ -40,21 +40,36 @@ def heapreplace(heap, item, /):
     return first
 
 
-def heappushpop(heap, item, /):
+def heappushpop(heap: list, item, /):
     return heapreplace(heap, item) if heap and heap[0] < item else item
 
 
-def heapify(heap, /):
+def heapify(heap: list, /):
     for position in reversed(range(len(heap) // 2)):
         _sift(heap, position)
 
 
-def nsmallest(n, iterable, key=None):
-    return sorted(iterable, key=key)[: max(n, 0)]
+def nsmallest(n: int, iterable, key=None):
+    return _first_in_order(n, iterable, key, False)
 
 
-def nlargest(n, iterable, key=None):
-    return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
+def nlargest(n: int, iterable, key=None):
+    return _first_in_order(n, iterable, key, True)
+
+
+def _first_in_order(n, iterable, key, reverse):
+    if n <= 0:
+        iter(iterable)
+        return []
+    return sorted(iterable, key=lambda item: _rank(item, key), reverse=reverse)[:n]
+
+
+def _rank(item, key):
+    """CPython breaks ties with `==`, so for a class that has only `<` the order depends on its heap."""
+    rank = item if key is None else key(item)
+    if ops.overrides(rank, "__lt__") and not ops.overrides(rank, "__eq__"):
+        ops.decline("heapq ranks objects that have __lt__ and no __eq__")
+    return rank
 
 
 def merge(*iterables, key=None, reverse=False):
@@ -70,5 +85,5 @@ def merge(*iterables, key=None, reverse=False):
 
 def _advance(heads, index, iterator, key):
     for item in iterator:
-        heads.insert(index, (item if key is None else key(item), item, iterator))
+        heads.insert(index, (_rank(item, key), item, iterator))
         break

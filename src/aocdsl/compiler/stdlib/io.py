@@ -1,6 +1,6 @@
-class StringIO:
-    def __init__(self, initial_value=""):
-        self._parts = [_text(initial_value)]
+class StringIO(_Closed):
+    def __init__(self, initial_value: str = ""):
+        self._parts = [initial_value]
         self._size, self._at = len(initial_value), 0
 
     def getvalue(self):
@@ -8,17 +8,17 @@ class StringIO:
             self._parts = ["".join(self._parts)]
         return self._parts[0]
 
-    def write(self, text, /):
+    def write(self, text: str, /):
         if self._at == self._size:
-            self._parts.append(_text(text))
+            self._parts.append(text)
         elif text:
             old = self.getvalue().ljust(self._at, "\0")
-            self._parts = [old[: self._at] + _text(text) + old[self._at + len(text) :]]
+            self._parts = [old[: self._at] + text + old[self._at + len(text) :]]
         self._at += len(text)
         self._size = max(self._size, self._at) if text else self._size
         return len(text)
 
-    def read(self, size=-1, /):
+    def read(self, size: int | None = -1, /):
         text = self.getvalue()[self._at : self._size if size is None or size < 0 else self._at + size]
         self._at += len(text)
         return text
@@ -33,8 +33,8 @@ class StringIO:
     def tell(self):
         return self._at
 
-    def seek(self, pos, /):
-        self._at = _index(pos) if pos >= 0 else ops.decline("a position is negative")
+    def seek(self, pos: int, /):
+        self._at = +pos if pos >= 0 else ops.decline("a position is negative")
         return self._at
 
     def flush(self):

@@ -1,7 +1,13 @@
 def count(start=0, step=1):
+    if not (_is_countable(start) and _is_countable(step)) or isinstance(start, bool):
+        ops.decline("count() is compiled only with numbers")
     while True:
         yield start
         start = start + step
+
+
+def _is_countable(value):
+    return _is_number(value) or ops.defines(value, "__float__")
 
 
 def cycle(items, /):
@@ -13,14 +19,14 @@ def cycle(items, /):
         yield from saved
 
 
-def repeat(object, times=None):
-    for _ in count() if times is None else range(times):
+def repeat(object, times: int = _ABSENT):
+    for _ in count() if times is _ABSENT else range(times):
         yield object
 
 
-class chain:
+class chain(_Unknowable, _Sealed):
     def __new__(cls, *iterables):
-        return chain.from_iterable(ops.each(_iterator, iterables))
+        return chain.from_iterable(ops.each(_lazy_iterator, iterables))
 
     @staticmethod
     def from_iterable(iterables, /):
@@ -28,14 +34,21 @@ class chain:
             yield from items
 
 
+def _lazy_iterator(items):
+    """Calls `iter(items)` only once the first item is wanted."""
+    while True:
+        yield from items
+        break
+
+
 def accumulate(iterable, func=None, *, initial=None):
     total = _ABSENT
-    for item in iterable if initial is None else chain([initial], iterable):
+    for item in iterable if initial is None else chain([initial], iter(iterable)):
         total = item if total is _ABSENT else total + item if func is None else func(total, item)
         yield total
 
 
-def islice(items, first, stop=_ABSENT, step=None, /):
+def islice(items, first: int | None, stop: int | None = _ABSENT, step: int | None = None, /):
     start, end = (0, first) if stop is _ABSENT else (first or 0, stop)
     stride = 1 if step is None else step
     if start < 0 or stride < 1 or (end is not None and end < 0):
@@ -46,6 +59,8 @@ def islice(items, first, stop=_ABSENT, step=None, /):
                 yield item
             if end is not None and index + 1 >= max(start, end):
                 return
+    else:
+        iter(items)
 
 
 def pairwise(items, /):
@@ -56,7 +71,7 @@ def pairwise(items, /):
         previous = item
 
 
-def batched(iterable, n):
+def batched(iterable, n: int):
     if ops.python_version() < 312:
         ops.obstacle("this Python has no itertools.batched")
     if n < 1:
@@ -69,7 +84,7 @@ def _batches(iterator, size):
         yield batch
 
 
-def tee(iterable, n=2, /):
+def tee(iterable, n: int = 2, /):
     iterator = _iterator(iterable)
     queues = [[] for _ in range(n)]
 
@@ -149,11 +164,14 @@ def groupby(iterable, key=None):
         number += 1
 
 
-def product(*iterables, repeat=_ABSENT):
+def product(*iterables, repeat: int = _ABSENT):
     if repeat is _ABSENT and ops.is_fixed(iterables) and len(iterables) == 2:
         firsts, seconds = ops.each(list, iterables)
         return ((one, other) for one in firsts for other in seconds)
-    return _product([list(each) for each in iterables] * (1 if repeat is _ABSENT else repeat))
+    if repeat is not _ABSENT and repeat < 0:
+        raise ValueError("repeat argument cannot be negative")
+    times = 1 if repeat is _ABSENT else repeat
+    return _product([list(each) for each in iterables if times] * times)
 
 
 def _product(pools):
@@ -179,13 +197,13 @@ def _chosen(pool, indices, count):
     return row
 
 
-def _pool(items, r):
+def _pool(items, r: int):
     if r < 0:
         raise ValueError("r must be non-negative")
     return list(items)
 
 
-def permutations(iterable, r=None):
+def permutations(iterable, r: int | None = None):
     pool = _pool(iterable, r or 0)
     return _permutations(pool, len(pool) if r is None else r)
 

@@ -6,53 +6,57 @@ nan = inf - inf
 
 
 def floor(x, /):
-    return +x if isinstance(x, int) else _floor(x) if isinstance(x, float) else x.__floor__()
+    if ops.defines(x, "__floor__"):
+        return x.__floor__()
+    return _index(x) if isinstance(x, int) else _floor(x)
 
 
 def ceil(x, /):
-    return +x if isinstance(x, int) else _ceil(x) if isinstance(x, float) else x.__ceil__()
+    if ops.defines(x, "__ceil__"):
+        return x.__ceil__()
+    return _index(x) if isinstance(x, int) else _ceil(x)
 
 
 def trunc(x, /):
-    return int(x) if isinstance(x, int | float) else ops.decline("trunc() takes a number")
+    return x.__trunc__() if ops.defines(x, "__trunc__") else _index(x) if isinstance(x, int) else int(_real(x))
 
 
-def sqrt(x, /):
-    if x < 0 and ops.python_version() < 314:
-        raise ValueError("math domain error")
+def sqrt(x: float, /):
+    if ops.may_catch(ValueError) and x < 0:
+        raise ValueError("math domain error" if ops.python_version() < 314 else _host("", "complaint", "math.sqrt", x))
     return _sqrt(x)
 
 
-def sin(x, /):
+def sin(x: float, /):
     return _sin(x)
 
 
-def cos(x, /):
+def cos(x: float, /):
     return _cos(x)
 
 
-def tan(x, /):
-    return _tan(x) if isfinite(x) else _host(0.0, "math.tan", x)
+def tan(x: float, /):
+    return _libm_tan(x) if isfinite(x) else _host(0.0, "math.tan", x)
 
 
-def atan(x, /):
-    return _atan(x)
+def atan(x: float, /):
+    return _libm_atan(x)
 
 
-def atan2(y, x, /):
-    return _atan2(y, x)
+def atan2(y: float, x: float, /):
+    return _libm_atan2(y, x)
 
 
-def copysign(x, y, /):
-    return _copysign(x, y)
+def copysign(x: float, y: float, /):
+    return ops.decline("the sign of a NaN is asked for") if isnan(y) else _copysign(x, y)
 
 
 def fabs(x, /):
     return abs(_real(x))
 
 
-def _real(x):
-    return float(x) if isinstance(x, int | float) else ops.decline("a real number is required")
+def _real(x: float):
+    return float(x)
 
 
 def isfinite(x, /):
@@ -67,30 +71,36 @@ def isnan(x, /):
     return _real(x) != _real(x)
 
 
-def isclose(a, b, *, rel_tol=1e-09, abs_tol=0.0):
-    gap = fabs(_real(b) - _real(a))
-    return a == b or (gap < inf and (gap <= fabs(rel_tol * b) or gap <= fabs(rel_tol * a) or gap <= abs_tol))
+def isclose(a, b, *, rel_tol: float = 1e-09, abs_tol: float = 0.0):
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError("tolerances must be non-negative")
+    x, y = _real(a), _real(b)
+    gap = abs(y - x)
+    return x == y or (
+        isfinite(x) and isfinite(y) and (gap <= abs(rel_tol * y) or gap <= abs(rel_tol * x) or gap <= abs_tol)
+    )
 
 
-def exp(x, /):
-    return _exp(x) if x < 700 else _host(0.0, "math.exp", x)
+def exp(x: float, /):
+    return _libm_exp(x) if x < 700 else _host(0.0, "math.exp", x)
 
 
-def log(x, base=None, /):
-    natural = _log(x) if x > 0 else _host(0.0, "math.log", x)
-    return natural if base is None else natural / log(base)
+def log(x: float, base: float = _ABSENT, /):
+    natural = _libm_log(x) if x > 0 else _host(0.0, "math.log", x)
+    return natural if base is _ABSENT else natural / log(base)
 
 
-def log2(x, /):
-    return _log2(x) if x > 0 else _host(0.0, "math.log2", x)
+def log2(x: float, /):
+    return _libm_log2(x) if x > 0 else _host(0.0, "math.log2", x)
 
 
-def log10(x, /):
-    return _log10(x) if x > 0 else _host(0.0, "math.log10", x)
+def log10(x: float, /):
+    return _libm_log10(x) if x > 0 else _host(0.0, "math.log10", x)
 
 
 def pow(x, y, /):
-    return _real(x) ** _real(y) if x > 0 else _host(0.0, "math.pow", x, y)
+    power = _libm_pow(_real(x), _real(y))
+    return power if isfinite(power) and isfinite(x) and isfinite(y) else _host(0.0, "math.pow", x, y)
 
 
 def radians(x, /):
@@ -101,16 +111,16 @@ def degrees(x, /):
     return _real(x) * (180 / pi)
 
 
-def asin(x, /):
-    return _asin(x) if -1 <= x <= 1 else _host(0.0, "math.asin", x)
+def asin(x: float, /):
+    return _libm_asin(x) if -1 <= x <= 1 else _host(0.0, "math.asin", x)
 
 
-def acos(x, /):
-    return _acos(x) if -1 <= x <= 1 else _host(0.0, "math.acos", x)
+def acos(x: float, /):
+    return _libm_acos(x) if -1 <= x <= 1 else _host(0.0, "math.acos", x)
 
 
-def tanh(x, /):
-    return _tanh(x)
+def tanh(x: float, /):
+    return _libm_tanh(x)
 
 
 def sinh(x, /):
@@ -155,7 +165,7 @@ def ldexp(x, i, /):
 
 
 def fmod(x, y, /):
-    return _fmod(x, y) if isfinite(x) and isfinite(y) and y else _host(0.0, "math.fmod", x, y)
+    return _libm_fmod(x, y) if isfinite(x) and isfinite(y) and y else _host(0.0, "math.fmod", x, y)
 
 
 def hypot(*sides):
@@ -208,12 +218,12 @@ def factorial(n, /):
     return perm(n) if _index(n) >= 0 else _host(0, "math.factorial", n)
 
 
-def perm(n, k=None, /):
+def perm(n: int, k: int | None = None, /):
     count = n if k is None else k
     return _host(0, "math.perm", n, k) if n < 0 or not 0 <= count <= n else prod(range(n - count + 1, n + 1))
 
 
-def comb(n, k, /):
+def comb(n: int, k: int, /):
     if _index(n) < 0 or _index(k) < 0:
         return _host(0, "math.comb", n, k)
     ways = int(k <= n)

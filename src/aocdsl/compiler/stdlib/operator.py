@@ -115,7 +115,7 @@ def index(a, /):
 
 
 def concat(a, b, /):
-    return a + b if ops.defines(a, "__len__") else ops.decline("concat() takes sequences")
+    return a + b if isinstance(a, str | list | tuple | _Bytes) else ops.decline("concat() takes sequences")
 
 
 def countOf(a, b, /):
@@ -189,6 +189,8 @@ inv = invert
 
 
 def itemgetter(*keys):
+    if len(keys) == 0:
+        ops.decline("itemgetter() is given no key")
     return lambda items: items[keys[0]] if len(keys) == 1 else ops.each(lambda key: items[key], keys)
 
 

@@ -13,7 +13,12 @@ class Full(Exception):
     pass
 
 
-class Queue:
+def _check_timeout(timeout):
+    if timeout is not None and timeout < 0:
+        ops.decline("a timeout is negative")
+
+
+class Queue(_Closed):
     def __init__(self, maxsize=0):
         self.maxsize, self.unfinished_tasks = maxsize, 0
         self._init(maxsize)
@@ -36,13 +41,15 @@ class Queue:
     def full(self):
         return 0 < self.maxsize <= len(self.queue)
 
-    def put(self, item, block=True, timeout=None):
+    def put(self, item, block=True, timeout: float | None = None):
+        _check_timeout(timeout)
         if self.full():
             raise ops.decline("a queue is waited for") if block else Full
         self._put(item)
         self.unfinished_tasks += 1
 
-    def get(self, block=True, timeout=None):
+    def get(self, block=True, timeout: float | None = None):
+        _check_timeout(timeout)
         if not self.queue:
             raise ops.decline("a queue is waited for") if block else Empty
         return self._get()

@@ -1,6 +1,7 @@
 """CPython's Mersenne Twister and its ways of using that, so that a seed gives the same run on both engines."""
 
 from bisect import bisect
+from collections.abc import Sequence
 from copy import deepcopy
 from itertools import accumulate
 from math import tau
@@ -9,9 +10,9 @@ _WORDS = 624
 _SHIFT = 397
 
 
-class Random:
+class Random(_Closed):
     def __init__(self, x):
-        self._state = _seeded(x)  # The words, and then the number of the next.
+        self._state = _seeded(x)  # 624 words, followed by the index of the next one to use.
         self._spare = None  # `gauss` makes two numbers at a time.
 
     def seed(self, a):
@@ -37,9 +38,9 @@ class Random:
     def random(self):
         return ((self._word() >> 5) * 2**26 + (self._word() >> 6)) / 2**53
 
-    def getrandbits(self, k):
+    def getrandbits(self, k: int, /):
         if not 0 <= k < 64:
-            ops.decline("so many random bits do not fit in an integer of 64")
+            ops.decline("getrandbits() is compiled only for 0 to 63 bits")
         if k <= 32:
             return self._word() >> 32 - k if k else 0
         return self._word() | self._word() >> 64 - k << 32
@@ -52,7 +53,9 @@ class Random:
         return drawn
 
     def randrange(self, start, stop=None, step=1):
-        return self.choice(range(start, stop, step))
+        if step == 0 or (stop is None and not (type(step) is int and step == 1)):
+            ops.decline("randrange() is given a step that it cannot use")
+        return self.choice(range(start) if stop is None else range(start, stop, step))
 
     def randint(self, a, b):
         return _index(a) + self._below(_index(b) - a + 1)
@@ -63,12 +66,12 @@ class Random:
     def gauss(self, mu=0.0, sigma=1.0):
         drawn, self._spare = self._spare, None
         if drawn is None:
-            angle, radius = self.random() * tau, _sqrt(-2.0 * _log(1.0 - self.random()))
+            angle, radius = self.random() * tau, _sqrt(-2.0 * _libm_log(1.0 - self.random()))
             drawn, self._spare = _cos(angle) * radius, _sin(angle) * radius
         return mu + drawn * sigma
 
     def expovariate(self, lambd):
-        return -_log(1.0 - self.random()) / lambd
+        return -_libm_log(1.0 - self.random()) / lambd
 
     def choice(self, seq):
         return seq[self._below(len(seq))]
@@ -79,18 +82,19 @@ class Random:
             x[index], x[other] = x[other], x[index]
 
     def choices(self, population, weights=None, *, k=1):
+        size = len(population)
         if weights is None:
-            return [population[_floor(self.random() * len(population))] for _ in range(k)]
+            return [population[_floor(self.random() * size)] for _ in range(k)]
         sums = list(accumulate(weights))
-        if len(sums) != len(population) or not 0 < sums[-1] < 1e400:
+        if len(sums) != size or not 0 < sums[-1] < 1e400:
             ops.decline("the weights of a random choice do not fit")
         return [population[bisect(sums, self.random() * sums[-1], 0, len(sums) - 1)] for _ in range(k)]
 
-    def sample(self, population, k):
+    def sample(self, population: Sequence, k: int):
         size = len(population)
-        if not 0 <= k <= size or isinstance(population, dict):
+        if not 0 <= k <= size:
             ops.decline("a sample does not fit its population")
-        if size > 21 + (4 ** _ceil(_log(k * 3) / _log(4)) if k > 5 else 0):
+        if size > 21 + (4 ** _ceil(_libm_log(k * 3) / _libm_log(4)) if k > 5 else 0):
             chosen = {}
             while len(chosen) < k:
                 chosen[self._below(size)] = None
@@ -120,7 +124,7 @@ def random():
     return _SHARED.random()
 
 
-def getrandbits(k):
+def getrandbits(k, /):
     return _SHARED.getrandbits(k)
 
 

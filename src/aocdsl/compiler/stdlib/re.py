@@ -1,14 +1,39 @@
 """Python does the matching, and tells where each group starts and ends."""
 
-A = ASCII = 256
-I = IGNORECASE = 2
-M = MULTILINE = 8
-S = DOTALL = 16
-X = VERBOSE = 64
+
+class RegexFlag(int, _Sealed):
+    def __or__(self, other):
+        return RegexFlag(_index(self) | _index(other))
+
+    def __and__(self, other):
+        return RegexFlag(_index(self) & _index(other))
+
+    def __xor__(self, other):
+        return RegexFlag(_index(self) ^ _index(other))
+
+    __ror__ = __or__
+    __rand__ = __and__
+    __rxor__ = __xor__
+
+    def __invert__(self):
+        ops.decline("a regex flag is inverted")
+
+    def __repr__(self):
+        ops.decline("a regex flag is shown")
+
+    def __format__(self, spec):
+        ops.decline("a regex flag is shown")
+
+
+A = ASCII = RegexFlag(256)
+I = IGNORECASE = RegexFlag(2)
+M = MULTILINE = RegexFlag(8)
+S = DOTALL = RegexFlag(16)
+X = VERBOSE = RegexFlag(64)
 _END = 2**62
 
 
-class Match:
+class Match(_Sealed):
     def __init__(self, pattern, string, spans):
         self.re, self.string, self._spans = pattern, string, spans
         self.lastindex = spans.pop() or None
@@ -17,16 +42,16 @@ class Match:
     def lastgroup(self):
         return self.re._names()[self.lastindex or 0] or None
 
-    def span(self, group=0):
+    def span(self, group: int | str = 0, /):
         number = group if isinstance(group, int) else self.re._number(group)
         if not 0 <= number < len(self._spans) // 2:
             raise IndexError("no such group")
         return self._spans[2 * number], self._spans[2 * number + 1]
 
-    def start(self, group=0):
+    def start(self, group=0, /):
         return self.span(group)[0]
 
-    def end(self, group=0):
+    def end(self, group=0, /):
         return self.span(group)[1]
 
     def _part(self, group, default):
@@ -35,6 +60,9 @@ class Match:
 
     def __getitem__(self, group):
         return self._part(group, None)
+
+    def __iter__(self):
+        ops.type_error("a match is iterated")
 
     def group(self, *groups):
         if len(groups) == 0:
@@ -51,15 +79,18 @@ class Match:
         return {name: self._part(number, default) for number, name in enumerate(self.re._names()) if name}
 
 
-class Pattern:
+class Pattern(_Sealed):
     def __init__(self, pattern, flags):
-        self.pattern, self._flags = _text(pattern), flags
+        self.pattern, self._flags = _text(pattern), _index(flags)
+
+    def __eq__(self, other):
+        return ops.decline("patterns are compared") if isinstance(other, Pattern) else NotImplemented
 
     def _names(self):
         return _host_list("", "group_names", self.pattern, self._flags)
 
     def _number(self, name):
-        return _find(self._names(), name, 1, None)
+        return _find(self._names(), name, 1, None) if name else -1
 
     def _matches(self, how, string, pos, endpos):
         found = _host_list([0], "spans", how, self.pattern, self._flags, string, pos, endpos)
@@ -87,19 +118,24 @@ class Pattern:
     def split(self, string, maxsplit=0):
         return _host_list(_either("", None), "split", self.pattern, self._flags, string, maxsplit)
 
-    def sub(self, repl, string, count=0):
+    def sub(self, repl, string, count: int = 0):
         if isinstance(repl, str):
             return _host("", "substituted", self.pattern, self._flags, repl, string, count)
+        if not callable(repl):
+            ops.decline("a replacement is text or a function")
         parts, done = [], 0
-        for match in self._matches("finditer", string, 0, _END)[: max(count, 0) if count else None]:
-            parts += [string[done : match.start()], repl(match) or ""]
+        for match in self._first_matches(string, count):
+            replacement = repl(match)
+            parts += [string[done : match.start()], "" if replacement is None else _text(replacement)]
             done = match.end()
         return "".join(parts) + string[done:]
 
     def subn(self, repl, string, count=0):
-        return self.sub(repl, string, count), len(
-            self._matches("finditer", string, 0, _END)[: max(count, 0) if count else None]
-        )
+        return self.sub(repl, string, count), len(self._first_matches(string, count))
+
+    def _first_matches(self, string, count):
+        """All of them if the count is 0, and none if it is negative."""
+        return self._matches("finditer", string, 0, _END)[: max(count, 0) if count else None]
 
 
 def compile(pattern, flags=0):
@@ -109,7 +145,9 @@ def compile(pattern, flags=0):
 
 
 def _compiled(pattern, flags):
-    return pattern if isinstance(pattern, Pattern) else Pattern(pattern, flags)
+    if not isinstance(pattern, Pattern):
+        return Pattern(pattern, flags)
+    return ops.decline("a compiled pattern is given flags") if flags else pattern
 
 
 def match(pattern, string, flags=0):

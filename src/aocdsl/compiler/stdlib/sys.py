@@ -2,37 +2,89 @@ maxsize = 2**63 - 1
 _DEEPEST = 1_000_000
 
 
-class _Output:
-    def write(self, text):
-        _emit(_text(text))
-        return len(text)
+class _Writer:
+    def writelines(self, lines, /):
+        for line in lines:
+            self.write(line)
 
     def flush(self):
         pass
 
 
-class _Errors(_Output):
-    def write(self, text):
-        text = _text(text)
+class _Terminal:
+    """What standard input and output have in common, as on the VM."""
+
+    @property
+    def encoding(self):
+        return "utf-8"
+
+    @property
+    def closed(self):
+        return False
+
+    def isatty(self):
+        return False
+
+
+class _Output(_Writer, _Terminal):
+    def write(self, text: str, /):
+        _emit(text)
+        return len(text)
+
+    def reconfigure(self, **settings):
+        pass
+
+    @property
+    def buffer(self):
+        return _BinaryOutput()
+
+
+class _BinaryOutput(_Writer):
+    def write(self, data: bytes, /):
+        emit(data)
+        return len(data)
+
+
+class _Errors(_Writer):
+    def write(self, text: str, /):
         _next_reading()
         if not _is_quiet():
             _host(None, "write_error", text)
         return len(text)
 
 
-class _Input:
-    def readline(self):
-        return _next_line()
-
+class _Reader:
     def __iter__(self):
-        while line := _next_line():
+        while line := self.readline():
             yield line
+
+    def __next__(self):
+        if line := self.readline():
+            return line
+        raise StopIteration
 
     def readlines(self):
         return list(self)
 
+
+class _Input(_Reader, _Terminal):
+    def readline(self):
+        return _next_line()
+
     def read(self):
         return "".join(self)
+
+    @property
+    def buffer(self):
+        return _BinaryInput()
+
+
+class _BinaryInput(_Reader):
+    def readline(self):
+        return _next_line().encode()
+
+    def read(self):
+        return _Input().read().encode()
 
 
 class _FloatInfo(_Record):
@@ -48,7 +100,9 @@ stdin = _Input()
 
 
 def exit(code=None, /):
-    raise SystemExit(code)
+    if isinstance(code, tuple | BaseException):
+        ops.decline("sys.exit() is given a tuple or an exception")
+    raise SystemExit() if code is None else SystemExit(code)
 
 
 def setrecursionlimit(limit, /):

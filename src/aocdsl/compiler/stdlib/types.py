@@ -6,9 +6,9 @@ class SimpleNamespace:
         return ops.decline("namespaces are compared") if isinstance(other, SimpleNamespace) else NotImplemented
 
 
-class MappingProxyType:
-    def __init__(self, mapping):
-        self._table = mapping if isinstance(mapping, dict) else ops.decline("a proxy is compiled only for a dict")
+class MappingProxyType(_Sealed):
+    def __init__(self, mapping: dict):
+        self._table = mapping
 
     def __getitem__(self, key):
         return self._table[key]

@@ -59,7 +59,8 @@ ZERO = "ZeroDivisionError"
 SPAN = "start: bound = None, end: bound = None"
 SLICE = "start: bound, stop: bound, step: bound"
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-C_FUNCTIONS = ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")
+LIBM_UNARY = ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")
+LIBM_BINARY = ("atan2", "fmod", "hypot", "pow")
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
 
 NUMBERS = [
@@ -120,9 +121,9 @@ NUMBERS = [
     P("_sqrt(x: float) -> float", "float_sqrt"),
     P("_sin(x: float) -> float", "float_sin"),
     P("_cos(x: float) -> float", "float_cos"),
-    P("_atan2(y: float, x: float) -> float", "atan2({0}, {1})"),
-    *(P(f"_{name}(x: float) -> float", f"{name}({{0}})") for name in C_FUNCTIONS),
-    *(P(f"_{name}(x: float, y: float) -> float", f"{name}({{0}}, {{1}})") for name in ("copysign", "fmod", "hypot")),
+    P("_copysign(x: float, y: float) -> float", "copysign({0}, {1})"),
+    *(P(f"_libm_{name}(x: float) -> float", f"LIBM({name})({{0}})") for name in LIBM_UNARY),
+    *(P(f"_libm_{name}(x: float, y: float) -> float", f"LIBM({name})({{0}}, {{1}})") for name in LIBM_BINARY),
     P("_wrapping_add(a: int, b: int) -> int", "(Int)((uint64_t){0} + {1})"),
     P("_wrapping_mul(a: int, b: int) -> int", "(Int)((uint64_t){0} * {1})"),
     P("_range_length(start: int, stop: int, step: int) -> int", "range_size"),
@@ -195,6 +196,7 @@ SEQUENCES = [
     P("reverse(self: list) -> None", "list_reverse", GROWS),
     P("_append(items: seq, item: T) -> None", "list_append", GROWS),
     P("_extend(items: seq, more: like) -> None", "list_extend", GROWS),
+    P("_move_items(items: list, source: like) -> None", "list_move_items", SHRINKS),
     P("_append_copy(items: list, item: T, is_deep: bool) -> None", "list_append_copy", GROWS),
     P("_admit(items: seq, item: T) -> None", "(void){1}"),
     P(f"_append_slice(items: seq, whole: like, {SLICE}) -> None", "list_append_slice", GROWS),

@@ -1,4 +1,4 @@
-"""Bytes and bytearrays, which hold their numbers in `data`."""
+"""Bytes and bytearrays, which hold their numbers in `_data`."""
 
 
 def _byte(value):
@@ -7,16 +7,22 @@ def _byte(value):
     return _index(value)
 
 
-def _bytes_in(source, encoding):
-    if isinstance(source, str):
-        return list(source.encode(_text(encoding)))
+def _bytes_in(source, encoding=_ABSENT):
+    if isinstance(source, str) or encoding is not _ABSENT:
+        return list(_text(source).encode(_text(encoding))._data)
     if isinstance(source, int):
         return [0] * source if source >= 0 else ops.decline("a count of bytes is negative")
     if isinstance(source, _Bytes):
-        return list(source.data)
+        return list(source._data)
+    if ops.defines(source, "__bytes__") or ops.defines(source, "__buffer__"):
+        ops.decline("an object that has bytes of its own is converted")
     made = [_byte(each) for each in source]
     _admit(made, 0)
     return made
+
+
+def _listed_bytes(source):
+    return ops.decline("bytes are required") if isinstance(source, int | str) else _bytes_in(source)
 
 
 def _bytes_of(text):
@@ -24,10 +30,10 @@ def _bytes_of(text):
 
 
 def _latin(value):
-    """The text that has a character for each byte, whose methods then do the work."""
+    """The bytes as Latin-1 text, so that the methods of `str` can do the work."""
     if not isinstance(value, _Bytes):
         ops.decline("bytes are required")
-    return "".join([chr(each) for each in value.data])
+    return "".join([chr(each) for each in value._data])
 
 
 def _spaces_or(chars):
@@ -39,48 +45,48 @@ class _Bytes:
         return self._like([ord(each) for each in text])
 
     def __iter__(self):
-        yield from self.data
+        yield from self._data
 
     def __len__(self):
-        return len(self.data)
+        return len(self._data)
 
     def __getslice__(self, start, stop, step):
-        return self._like(self.data[start:stop:step])
+        return self._like(self._data[start:stop:step])
 
     def __contains__(self, part):
-        return _byte(part) in self.data if isinstance(part, int) else _latin(part) in _latin(self)
+        return _byte(part) in self._data if isinstance(part, int) else _latin(part) in _latin(self)
 
     def __add__(self, other):
-        return self._like([*self.data, *other.data]) if isinstance(other, _Bytes) else NotImplemented
+        return self._like([*self._data, *other._data]) if isinstance(other, _Bytes) else NotImplemented
 
     def __mul__(self, times):
-        return self._like(self.data * _index(times))
+        return self._like(self._data * _index(times))
 
     __rmul__ = __mul__
 
     def __eq__(self, other):
-        return tuple(self.data) == tuple(other.data) if isinstance(other, _Bytes) else NotImplemented
+        return tuple(self._data) == tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
 
     def __lt__(self, other):
-        return tuple(self.data) < tuple(other.data) if isinstance(other, _Bytes) else NotImplemented
+        return tuple(self._data) < tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
 
     def __le__(self, other):
-        return tuple(self.data) <= tuple(other.data) if isinstance(other, _Bytes) else NotImplemented
+        return tuple(self._data) <= tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
 
-    def decode(self, encoding="utf-8", errors="strict"):
-        if encoding in ("utf-8", "ascii", "latin-1") and all(each < 128 for each in self.data):
+    def decode(self, encoding: str = "utf-8", errors: str = "strict"):
+        if encoding in ("utf-8", "ascii", "latin-1") and all(each < 128 for each in self._data):
             return _latin(self)
-        return _host("", "decoded", self.data, encoding, errors)
+        return _host("", "decoded", self._data, encoding, errors)
 
     def hex(self):
-        return "".join([_format(each, "02x") for each in self.data])
+        return "".join([_format(each, "02x") for each in self._data])
 
     def count(self, part, /):
-        return self.data.count(_byte(part)) if isinstance(part, int) else _latin(self).count(_latin(part))
+        return self._data.count(_byte(part)) if isinstance(part, int) else _latin(self).count(_latin(part))
 
     def find(self, part, start=None, end=None, /):
         if isinstance(part, int):
-            return _find(self.data, _byte(part), start, end)
+            return _find(self._data, _byte(part), start, end)
         return _latin(self).find(_latin(part), start, end)
 
     def rfind(self, part, start=None, end=None, /):
@@ -105,8 +111,8 @@ class _Bytes:
         return self._from_text(_latin(self).join([_latin(each) for each in parts]))
 
     def split(self, sep=None, maxsplit=-1):
-        if sep is None and any(each > 127 or 28 <= each < 32 for each in self.data):
-            ops.decline("bytes are split that hold what only text takes for a space")
+        if sep is None and any(each > 127 or 28 <= each < 32 for each in self._data):
+            ops.decline("split() is given bytes that only text would count as spaces")
         return [self._from_text(each) for each in _latin(self).split(None if sep is None else _latin(sep), maxsplit)]
 
     def strip(self, chars=None, /):
@@ -121,106 +127,106 @@ class _Bytes:
     def translate(self, table, /):
         if not isinstance(table, _Bytes) or len(table) != 256:
             ops.decline("bytes are translated by a table of 256")
-        return self._like([table.data[each] for each in self.data])
+        return self._like([table._data[each] for each in self._data])
 
     @staticmethod
-    def maketrans(old, new, /):
-        table = dict(zip(old.data, new.data, strict=True))
+    def maketrans(old: _Bytes, new: _Bytes, /):
+        table = dict(zip(old._data, new._data, strict=True))
         return bytes([table.get(each, each) for each in range(256)])
 
     def lower(self):
-        return self._like([each + 32 if 65 <= each <= 90 else each for each in self.data])
+        return self._like([each + 32 if 65 <= each <= 90 else each for each in self._data])
 
     def upper(self):
-        return self._like([each - 32 if 97 <= each <= 122 else each for each in self.data])
+        return self._like([each - 32 if 97 <= each <= 122 else each for each in self._data])
 
     def isdigit(self):
-        return len(self) > 0 and all(48 <= each <= 57 for each in self.data)
+        return len(self) > 0 and all(48 <= each <= 57 for each in self._data)
 
 
 class bytes(_Bytes, _Record):
-    data: tuple
+    _data: tuple
 
-    def __new__(cls, source=(), encoding=None):
+    def __new__(cls, source=(), encoding=_ABSENT):
         return _record(cls, tuple(_bytes_in(source, encoding)))
 
     def _like(self, data):
         return _record(bytes, tuple(data))
 
-    def __getitem__(self, index):
+    def __getitem__(self, index: int):
         if not -len(self) <= index < len(self):
             raise IndexError("index out of range")
-        return self.data[index]
+        return self._data[index]
 
     def __hash__(self):
-        return _hash_bytes(self.data)
+        return _hash_bytes(self._data)
 
     def __repr__(self):
-        return _host("", "shown_bytes", self.data, False)
+        return _host("", "shown_bytes", self._data, False)
 
     @staticmethod
-    def fromhex(text, /):
+    def fromhex(text: str, /):
         return _record(bytes, tuple(_host_list(0, "all", "bytes.fromhex", text)))
 
 
 class bytearray(_Bytes):
-    def __init__(self, source=(), encoding=None):
-        self.data = _bytes_in(source, encoding)
+    def __init__(self, source=(), encoding=_ABSENT):
+        self._data = _bytes_in(source, encoding)
 
     def _like(self, data):
         return bytearray(data)
 
-    def _position(self, index):
-        if not -len(self.data) <= index < len(self.data):
+    def _position(self, index: int):
+        if not -len(self._data) <= index < len(self._data):
             raise IndexError("bytearray index out of range")
         return index
 
     def __getitem__(self, index):
-        return self.data[self._position(index)]
+        return self._data[self._position(index)]
 
     def __setitem__(self, index, byte):
-        self.data[self._position(index)] = _byte(byte)
+        self._data[self._position(index)] = _byte(byte)
 
     def __delitem__(self, index):
-        del self.data[self._position(index)]
+        del self._data[self._position(index)]
 
     def __setslice__(self, start, stop, step, source):
-        data = source.data if isinstance(source, bytes) else [_byte(each) for each in source]
+        data = source._data if isinstance(source, bytes) else _listed_bytes(source)
         if step is not None and len(data) != len(range(len(self))[start:stop:step]):
             ops.decline("a slice of a bytearray is given another number of bytes")
-        self.data[start:stop:step] = data
+        self._data[start:stop:step] = data
 
     def __delslice__(self, start, stop, step):
-        del self.data[start:stop:step]
+        del self._data[start:stop:step]
 
     def __iadd__(self, more):
-        self.data.extend(more.data if isinstance(more, _Bytes) else ops.decline("bytes are required"))
+        self._data.extend(more._data if isinstance(more, _Bytes) else ops.decline("bytes are required"))
         return self
 
     def __imul__(self, times):
-        self.data *= times
+        self._data *= times
         return self
 
     def __repr__(self):
-        return _host("", "shown_bytes", self.data, True)
+        return _host("", "shown_bytes", self._data, True)
 
     def append(self, byte, /):
-        self.data.append(_byte(byte))
+        self._data.append(_byte(byte))
 
     def extend(self, source, /):
-        self.data.extend([_byte(each) for each in source])
+        self._data.extend(_listed_bytes(source))
 
     def insert(self, index, byte, /):
-        self.data.insert(index, _byte(byte))
+        self._data.insert(index, _byte(byte))
 
-    def pop(self, index=-1, /):
-        return self.data.pop(index) if -len(self) <= index < len(self) else ops.decline("a bytearray is too short")
+    def pop(self, index: int = -1, /):
+        return self._data.pop(index) if -len(self) <= index < len(self) else ops.decline("a bytearray is too short")
 
     def reverse(self):
-        self.data.reverse()
+        self._data.reverse()
 
     def clear(self):
-        self.data.clear()
+        self._data.clear()
 
     def copy(self):
-        return bytearray(self.data)
+        return bytearray(self._data)

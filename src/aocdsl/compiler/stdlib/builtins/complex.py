@@ -1,4 +1,4 @@
-"""Complex numbers. Python does whatever involves an infinity or a failure."""
+"""Complex numbers. Division and powers are left to Python where they involve an infinity or may fail."""
 
 
 class complex(_Record):
@@ -13,23 +13,28 @@ class complex(_Record):
     def __add__(self, other):
         if not _is_number(other):
             return NotImplemented
-        return complex(self.real + other.real, self.imag + _imaginary(other))
+        return complex(self.real + other.real, self.imag if _stays_real(other) else self.imag + other.imag)
 
     def __sub__(self, other):
         if not _is_number(other):
             return NotImplemented
-        return complex(self.real - other.real, self.imag - _imaginary(other))
+        return complex(self.real - other.real, self.imag - other.imag)
 
     def __rsub__(self, other):
         if not _is_number(other):
             return NotImplemented
-        return complex(other.real - self.real, _imaginary(other) - self.imag)
+        return complex(other.real - self.real, -self.imag if _stays_real(other) else other.imag - self.imag)
 
     def __mul__(self, other):
         if not _is_number(other):
             return NotImplemented
-        real, imag = other.real, _imaginary(other)
-        return complex(self.real * real - self.imag * imag, self.real * imag + self.imag * real)
+        real, imag = float(other.real), float(other.imag)
+        if _stays_real(other):
+            return complex(self.real * real, self.imag * real)
+        product = complex(self.real * real - self.imag * imag, self.real * imag + self.imag * real)
+        if ops.python_version() >= 314 and product.real != product.real:  # It may recover an infinity.
+            return _by_host("operator.mul", self, other)
+        return product
 
     def __truediv__(self, other):
         return _quotient(self, other) if _is_number(other) else NotImplemented
@@ -65,7 +70,7 @@ class complex(_Record):
         return self
 
     def __abs__(self):
-        size = _hypot(self.real, self.imag)
+        size = _libm_hypot(self.real, self.imag)
         return size if size < 1e400 else _host(0.0, "abs", self)
 
     def __bool__(self):
@@ -85,10 +90,9 @@ def _is_number(value):
     return isinstance(value, int | float | complex)
 
 
-def _imaginary(number):
-    if ops.python_version() >= 314 and not isinstance(number, complex):
-        ops.obstacle("arithmetic that mixes complex and real numbers is not compiled for this Python")
-    return float(number.imag)
+def _stays_real(number):
+    """Before 3.14, a real operand is first made complex, which shows in the signs of zeros."""
+    return ops.python_version() >= 314 and not isinstance(number, complex)
 
 
 def _is_finite(number):
@@ -97,14 +101,18 @@ def _is_finite(number):
 
 def _quotient(top, bottom):
     """Smith's method, as CPython has it."""
-    a, b, c, d = float(top.real), _imaginary(top), float(bottom.real), _imaginary(bottom)
+    a, b, c, d = float(top.real), float(top.imag), float(bottom.real), float(bottom.imag)
     if not (_is_finite(top) and _is_finite(bottom) and (c or d)):
         return _by_host("operator.truediv", top, bottom)
+    if _stays_real(bottom):
+        return complex(a / c, b / c)
     if abs(c) >= abs(d):
         ratio = d / c
-        return complex((a + b * ratio) / (c + d * ratio), (b - a * ratio) / (c + d * ratio))
+        real, imag = (a, -a * ratio) if _stays_real(top) else (a + b * ratio, b - a * ratio)
+        return complex(real / (c + d * ratio), imag / (c + d * ratio))
     ratio = c / d
-    return complex((a * ratio + b) / (c * ratio + d), (b * ratio - a) / (c * ratio + d))
+    real, imag = (a * ratio, -a) if _stays_real(top) else (a * ratio + b, b * ratio - a)
+    return complex(real / (c * ratio + d), imag / (c * ratio + d))
 
 
 def _by_host(*question):

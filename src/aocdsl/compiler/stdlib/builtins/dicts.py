@@ -3,6 +3,13 @@
 from collections.abc import Mapping as _Mapping  # noqa: F401
 
 
+class _Closed:
+    """Marks a class whose methods the file's own classes cannot override.
+
+    The library's methods call one another where CPython's do not, so an override would run at other times.
+    """
+
+
 class dict:
     def __init__(self, entries=(), /, **named):
         self.update(entries, **named)
@@ -10,13 +17,8 @@ class dict:
     def __len__(self):
         return len(self)
 
-    def __iter__(self):
-        for number in _entries(self):
-            yield _key(self, number)
-
-    def __reversed__(self):
-        for number in _entries_backwards(self):
-            yield _key(self, number)
+    __iter__ = _each_key
+    __reversed__ = _each_key_backwards
 
     def __delitem__(self, key):
         self.pop(key)
@@ -57,11 +59,15 @@ class dict:
         raise KeyError("popitem(): dictionary is empty")
 
     def update(self, entries=(), /, **named):
-        if ops.defines(entries, "keys") and not isinstance(entries, dict):
-            for key in entries.keys():
+        if isinstance(entries, dict) and not ops.overrides(entries, "__iter__"):
+            for key, value in ops.container(entries).items():
+                self[key] = value
+        elif ops.defines(entries, "keys"):
+            for key in list(entries.keys()):
                 self[key] = entries[key]
         elif not ops.is_fixed(entries) or len(entries) > 0:
-            for key, value in entries.items() if isinstance(entries, dict) else entries:
+            for entry in entries:
+                key, value = _pair(entry)
                 self[key] = value
         ops.each(lambda entry: self.__setitem__(*entry), ops.entries(named))
 
@@ -83,7 +89,7 @@ class dict:
 
 
 def _value_or_missing(table, key):
-    """Of a subclass that defines `__missing__`."""
+    """`table[key]`, for a subclass that defines `__missing__`."""
     number = _entry(ops.container(table), key)
     return _value(ops.container(table), number) if number >= 0 else table.__missing__(key)
 
@@ -103,6 +109,11 @@ def _merged(entries, named):
     return made
 
 
+def _pair(entry):
+    items = entry if type(entry) is tuple or type(entry) is list else list(entry)
+    return items if len(items) == 2 else ops.decline("an entry for a dict is not a pair")
+
+
 def _has_key(table, key):
     return key in table
 
@@ -116,66 +127,84 @@ def _add_entry(table, entry):
     table[key] = value
 
 
-def _entries(table):
-    size, version = len(table), _version(table)
-    number = _next_entry(table, 0)
-    while number >= 0:
-        yield number
+def _each_key(mapping):
+    for number in _entries(mapping):
+        yield _key(ops.container(mapping), number)
+
+
+def _each_key_backwards(mapping):
+    for number in _entries_backwards(mapping):
+        yield _key(ops.container(mapping), number)
+
+
+def _entries(mapping):
+    """The numbers of the entries of a dict or an OrderedDict."""
+    table = ops.container(mapping)
+    size, version, number = len(table), _version(table), -1
+    while True:
         if _version(table) != version:
-            _changed(len(table) != size)
+            _changed(mapping, size)
         number = _next_entry(table, _wrapping_add(number, 1))
-
-
-def _entries_backwards(table):
-    size, version = len(table), _version(table)
-    number = _previous_entry(table, 2**62)
-    while number >= 0:
+        if number < 0:
+            break
         yield number
+
+
+def _entries_backwards(mapping):
+    table = ops.container(mapping)
+    size, version, number = len(table), _version(table), 2**62
+    while True:
         if _version(table) != version:
-            _changed(len(table) != size)
-        number = _previous_entry(table, number - 1)
+            _changed(mapping, size)
+        number = _previous_entry(table, _wrapping_add(number, -1))
+        if number < 0:
+            break
+        yield number
 
 
-def _changed(is_resized):
-    """What Python does when keys were both added and deleted depends on its table's size."""
-    if is_resized:
+def _changed(mapping, size):
+    """Where the size is the same, what CPython does depends on the layout of its table."""
+    if type(mapping) is dict and len(mapping) != size:
         raise RuntimeError("dictionary changed size during iteration")
-    ops.decline("a dict's keys are replaced while it is being iterated")
+    ops.decline("a dict's keys change while it is being iterated")
 
 
 class _View(_Record):
-    table: dict
+    _mapping: dict  # Or an OrderedDict.
 
     def __len__(self):
-        return len(self.table)
+        return len(ops.container(self._mapping))
 
     def __iter__(self):
-        for number in _entries(self.table):
-            yield self._at(number)
+        for number in _entries(self._mapping):
+            yield self._at(ops.container(self._mapping), number)
 
     def __reversed__(self):
-        for number in _entries_backwards(self.table):
-            yield self._at(number)
+        for number in _entries_backwards(self._mapping):
+            yield self._at(ops.container(self._mapping), number)
+
+    def _shown(self, name):
+        return f"{'dict' if type(self._mapping) is dict else 'odict'}_{name}({list(self)})"
 
 
 class _Values(_View):
-    table: dict
+    _mapping: dict
 
-    def _at(self, number):
-        return _value(self.table, number)
+    def _at(self, table, number):
+        return _value(table, number)
 
     def __eq__(self, other):
         return ops.decline("a view of a dict's values is compared")
 
     def __repr__(self):
-        return f"dict_values({list(self)})"
+        return self._shown("values")
 
 
 class _SetView(_View):
-    table: dict
+    _mapping: dict
 
     def _as_set(self):
-        return set(self.table) if isinstance(self, _Keys) else set(self)
+        return set(self._mapping) if isinstance(self, _Keys) else set(self)
 
     def __eq__(self, other):
         return len(self) == len(other) and self <= other if _is_set_like(other) else NotImplemented
@@ -238,34 +267,34 @@ class _SetView(_View):
 
 
 class _Keys(_SetView):
-    table: dict
+    _mapping: dict
 
-    def _at(self, number):
-        return _key(self.table, number)
+    def _at(self, table, number):
+        return _key(table, number)
 
     def __contains__(self, key):
-        return key in self.table
+        return key in self._mapping
 
     def __repr__(self):
-        return f"dict_keys({list(self)})"
+        return self._shown("keys")
 
 
 class _Items(_SetView):
-    table: dict
+    _mapping: dict
 
-    def _at(self, number):
-        return _key(self.table, number), _value(self.table, number)
+    def _at(self, table, number):
+        return _key(table, number), _value(table, number)
 
     def __contains__(self, entry):
         return (
             isinstance(entry, tuple)
             and len(entry) == 2
-            and entry[0] in self.table
-            and _is_same(self.table[entry[0]], entry[1])
+            and entry[0] in self._mapping
+            and _is_same(ops.container(self._mapping)[entry[0]], entry[1])
         )
 
     def __repr__(self):
-        return f"dict_items({list(self)})"
+        return self._shown("items")
 
 
 def _is_set_like(value):

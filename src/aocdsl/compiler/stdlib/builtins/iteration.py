@@ -6,10 +6,10 @@ class range(_Record):
     stop: int
     step: int
 
-    def __new__(cls, first, stop=None, step=1, /):
+    def __new__(cls, first: int, stop: int = _ABSENT, step: int = 1, /):
         if step == 0:
             raise ValueError("range() arg 3 must not be zero")
-        if stop is None:
+        if stop is _ABSENT:
             return _record(cls, 0, _index(first), 1)
         return _record(cls, _index(first), _index(stop), _index(step))
 
@@ -31,15 +31,16 @@ class range(_Record):
     def __contains__(self, value):
         if not isinstance(value, int):
             return _is_among(value, self)
-        is_within = self.start <= value < self.stop if self.step > 0 else self.stop < value <= self.start
-        return is_within and (value - self.start) % self.step == 0
+        number = _index(value)
+        is_within = self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start
+        return is_within and (number - self.start) % self.step == 0
 
-    def __getitem__(self, index):
-        if not -len(self) <= _index(index) < len(self):
+    def __getitem__(self, index: int):
+        if not -len(self) <= index < len(self):
             raise IndexError("range object index out of range")
         return self.start + (index + len(self) if index < 0 else index) * self.step
 
-    def __getslice__(self, start, stop, step):
+    def __getslice__(self, start: int | None, stop: int | None, step: int | None):
         stride, length = 1 if step is None else step, len(self)
         if stride == 0:
             raise ValueError("slice step cannot be zero")
@@ -48,12 +49,12 @@ class range(_Record):
         last = (highest if stride > 0 else lowest) if stop is None else _clamped(stop, length, lowest, highest)
         return range(self.start + first * self.step, self.start + last * self.step, self.step * stride)
 
-    def _essence(self):
+    def _normalised(self):
         length = len(self)
         return length, self.start if length else 0, self.step if length > 1 else 0
 
     def __eq__(self, other):
-        return self._essence() == other._essence() if isinstance(other, range) else NotImplemented
+        return self._normalised() == other._normalised() if isinstance(other, range) else NotImplemented
 
     def __hash__(self):
         return _host(0, "range_hash", self.start, self.stop, self.step)
@@ -61,30 +62,35 @@ class range(_Record):
     def __repr__(self):
         return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
 
-    def index(self, value):
+    def index(self, value: int, /):
         if value not in self:
-            raise ValueError(f"{value!r} is not in range")
+            raise ValueError(
+                f"{value!r} is not in range" if ops.python_version() < 314 else "range.index(x): x not in range"
+            )
         return (_index(value) - self.start) // self.step
 
-    def count(self, value):
+    def count(self, value, /):
         return int(value in self)
 
 
 def _clamped(bound, length, lowest, highest):
-    return max(lowest, min(_index(bound) + length if bound < 0 else _index(bound), highest))
+    return max(lowest, min(bound + length if bound < 0 else +bound, highest))
 
 
-def len(items):
+def len(items, /):
     length = _index(items.__len__())
     return length if length >= 0 else ops.decline("a length is negative")
 
 
 def iter(items, sentinel=_ABSENT, /):
     if sentinel is not _ABSENT:
-        return _until(items, sentinel)
+        return _until(items, sentinel) if callable(items) else ops.decline("iter() with a sentinel takes a function")
     if ops.defines(items, "__getitem__") and not ops.defines(items, "__iter__"):
         return _by_index(items)
-    return items.__iter__()
+    if not ops.overrides(items, "__iter__"):
+        return items.__iter__()
+    iterator = items.__iter__()
+    return iterator if ops.defines(iterator, "__next__") else ops.type_error("__iter__ must give an iterator")
 
 
 def _until(function, sentinel):
@@ -117,7 +123,11 @@ def reversed(items, /):
 
 
 def _backwards(items):
+    if not (isinstance(items, str) or ops.defines(items, "__getitem__")):
+        ops.type_error("something is reversed that is no sequence")
     for index in range(len(items) - 1, -1, -1):
+        if isinstance(items, bytearray) and index >= len(items):
+            return
         yield items[index]
 
 
@@ -146,7 +156,7 @@ def zip(*iterables, strict=False):
 
 
 def _iterator(items):
-    """A generator of what something holds. A loop over one takes up where the last left off."""
+    """`iter(items)` as a generator, so that each loop over it resumes where the last one stopped."""
     iterator = iter(items)
     return iterator if isinstance(iterator, _generator) else _drained(iterator)
 
@@ -220,29 +230,37 @@ def all(items, /):
     return True
 
 
-def sorted(items, /, *, key=None, reverse=False):
+def sorted(items, /, *, key=None, reverse: int = False):
     if key is None and (type(items) is set or type(items) is frozenset):
         made = list(_members_to_sort(items))
     else:
         made = list(items)
-    made.sort(key=key, reverse=reverse)
+    _sort_by(made, key, reverse)
     return made
 
 
 def min(*values, key=None, default=_ABSENT):
-    if ops.is_fixed(values) and len(values) == 2 and key is None:
+    if ops.is_fixed(values) and len(values) == 2 and key is None and default is _ABSENT:
         return values[1] if values[1] < values[0] else values[0]
-    if ops.is_fixed(values) and len(values) == 3 and key is None:
+    if ops.is_fixed(values) and len(values) == 3 and key is None and default is _ABSENT:
         return min(min(values[0], values[1]), values[2])
-    return _best("min", values[0] if len(values) == 1 else values, lambda one, other: one < other, key, default)
+    return _best("min", _candidates(values, default), lambda one, other: one < other, key, default)
 
 
 def max(*values, key=None, default=_ABSENT):
-    if ops.is_fixed(values) and len(values) == 2 and key is None:
+    if ops.is_fixed(values) and len(values) == 2 and key is None and default is _ABSENT:
         return values[1] if values[1] > values[0] else values[0]
-    if ops.is_fixed(values) and len(values) == 3 and key is None:
+    if ops.is_fixed(values) and len(values) == 3 and key is None and default is _ABSENT:
         return max(max(values[0], values[1]), values[2])
-    return _best("max", values[0] if len(values) == 1 else values, lambda one, other: one > other, key, default)
+    return _best("max", _candidates(values, default), lambda one, other: one > other, key, default)
+
+
+def _candidates(values, default):
+    if len(values) == 1:
+        return values[0]
+    if len(values) == 0 or default is not _ABSENT:
+        ops.decline("min() or max() is given the wrong arguments")
+    return values
 
 
 def _best(name, items, beats, key, default):

@@ -2,12 +2,12 @@
 
 
 class int:
-    def __new__(cls, value=0, /, base=None):
-        if isinstance(value, str | _Bytes):
-            return int(
-                _text(value) if isinstance(value, str) else value.decode("ascii"), 10 if base is None else _index(base)
-            )
-        if base is not None:
+    def __new__(cls, value=0, /, base: int = _ABSENT):
+        if isinstance(value, str) and not (base is _ABSENT and ops.overrides(value, "__int__")):
+            return int(_text(value), 10 if base is _ABSENT else base)
+        if isinstance(value, _Bytes):
+            return _int_of_bytes(_latin(value), 10 if base is _ABSENT else base)
+        if base is not _ABSENT:
             ops.decline("int() with a base takes text")
         return +value if type(value) is int or type(value) is bool else _index(value.__int__())
 
@@ -22,18 +22,18 @@ class int:
     def as_integer_ratio(self):
         return +self, 1
 
-    def to_bytes(self, length=1, byteorder="big", *, signed=False):
+    def to_bytes(self, length: int = 1, byteorder: str = "big", *, signed=False):
         return bytes(_host_list(0, "integer_bytes", +self, length, byteorder, signed))
 
-    @staticmethod
-    def from_bytes(source, byteorder="big", *, signed=False):
-        if byteorder not in ("big", "little"):
-            ops.decline("the order of bytes is big or little")
-        data = _bytes_in(iter(source), None)[:: 1 if byteorder == "big" else -1]
+    @classmethod
+    def from_bytes(cls, source, /, byteorder="big", *, signed=False):
+        if byteorder not in ("big", "little") or isinstance(source, int | str):
+            ops.decline("from_bytes() takes bytes, and an order that is big or little")
+        data = _bytes_in(source)[:: 1 if byteorder == "big" else -1]
         number = -1 if signed and data and data[0] > 127 else 0
         for byte in data:
             number = number * 256 + byte
-        return number
+        return cls(number)
 
     @property
     def real(self):
@@ -47,14 +47,23 @@ class int:
         return +self
 
 
+def _int_of_bytes(text, base):
+    """Text allows more spaces and digits than bytes do, and is shown differently in an error."""
+    is_plain = text.isascii() and base == 10 and text.strip(" \n").removeprefix("-").isdigit()
+    if not is_plain and not (text.isascii() and text.isalnum() and not _host("", "complaint", "int", text, base)):
+        ops.decline("int() is given bytes that are not a plain number")
+    return int(text, base)
+
+
 class bool(int):
-    def __new__(cls, value=False):
+    def __new__(cls, value=False, /):
         return True if value else False
 
 
 class float:
-    def __new__(cls, value=0.0):
-        return value if type(value) is float else value.__float__()
+    def __new__(cls, value=0.0, /):
+        number = value if type(value) is float else value.__float__()
+        return number if type(number) is float else ops.decline("__float__ must give a float")
 
     @property
     def real(self):
@@ -78,14 +87,19 @@ class float:
         return abs(self) < 1e400 and self % 1 == 0
 
 
-def abs(value):
+def abs(value, /):
     return value.__abs__()
 
 
-def divmod(a, b):
-    if isinstance(a, int | float) and isinstance(b, int | float) and not ops.overrides(a, "__divmod__"):
-        return ops.container(a) // ops.container(b), ops.container(a) % ops.container(b)
-    return a.__divmod__(b)
+def divmod(a, b, /):
+    if ops.overrides(b, "__rdivmod__"):
+        ops.decline("divmod() is given an object that has its own __rdivmod__")
+    if not (isinstance(a, int | float) and isinstance(b, int | float)) or ops.overrides(a, "__divmod__"):
+        pair = a.__divmod__(b)
+        return ops.decline("__divmod__ gives NotImplemented") if pair is NotImplemented else pair
+    if ops.may_catch(ZeroDivisionError) and b == 0:
+        raise ZeroDivisionError(_host("", "complaint", "divmod", ops.container(a), ops.container(b)))
+    return ops.container(a) // ops.container(b), ops.container(a) % ops.container(b)
 
 
 def pow(base, exp, mod=None):
@@ -104,50 +118,78 @@ def round(number, ndigits=None):
     return number.__round__() if ndigits is None else number.__round__(ndigits)
 
 
-def bin(number):
+def bin(number, /):
     return _prefixed(number, "0b", "b")
 
 
-def hex(number):
+def hex(number, /):
     return _prefixed(number, "0x", "x")
 
 
-def oct(number):
+def oct(number, /):
     return _prefixed(number, "0o", "o")
 
 
 def _prefixed(number, prefix, spec):
-    return ("-" + prefix if number < 0 else prefix) + _format(abs(_index(number)), spec)
+    return ("-" + prefix if _index(number) < 0 else prefix) + _format(abs(_index(number)), spec)
 
 
 def sum(items, /, start=0):
-    if isinstance(start, str):
-        ops.decline("sum() cannot add strings")
-    total = _sum_from(start)
+    state = _sum_from(start)
     for item in items:
-        total = _summed(total, item)
-    return _sum_of(total)
+        state = _summed(state, item)
+    return _sum_of(state)
 
 
 def _sum_from(start):
-    """From Python 3.12 on, a sum of floats carries its rounding error along."""
-    return start if ops.python_version() < 312 else (start, 0.0)
+    """From Python 3.12 on, the state is the total, its real and imaginary errors, and whether those are kept."""
+    if isinstance(start, str | _Bytes):
+        ops.decline("sum() cannot add strings or bytes")
+    return start if ops.python_version() < 312 else (start, 0.0, 0.0, _sum_stage(start) > 0)
 
 
 def _summed(state, item):
+    """CPython has a loop for ints, then one for floats, and from 3.14 one for complex numbers.
+
+    From 3.12, the last two keep their rounding errors. A total that fits no later loop is added plainly from then on.
+    """
     if ops.python_version() < 312:
         return state + item
-    total, error = state
-    if type(total) is not float or not isinstance(item, int | float):
-        return _sum_of(state) + item, 0.0
-    if type(item) is not float and ops.python_version() < 314:
-        return total + item, error
-    new = total + item
-    return new, error + ((total - new) + item if abs(total) >= abs(item) else (item - new) + total)
+    total, real_error, imag_error, is_compensated = state
+    if type(total) is int and (type(item) is int or type(item) is bool):
+        return total + item, 0.0, 0.0, is_compensated
+    if type(total) is float and (type(item) is float or isinstance(item, int)) and is_compensated:
+        number = float(ops.container(item))
+        if type(item) is float or ops.python_version() >= 314:
+            real_error += _rounding_error(total, number)
+        return total + number, real_error, 0.0, True
+    if ops.python_version() >= 314 and isinstance(total, complex) and _is_number(item) and is_compensated:
+        real_error += _rounding_error(total.real, float(item.real))
+        if isinstance(item, complex):
+            imag_error += _rounding_error(total.imag, item.imag)
+        return total + ops.container(item), real_error, imag_error, True
+    added = _sum_of(state) + item
+    return added, 0.0, 0.0, is_compensated and _sum_stage(added) > _sum_stage(total)
 
 
 def _sum_of(state):
     if ops.python_version() < 312:
         return state
-    total, error = state
-    return total + error if type(total) is float and error and abs(error) < 1e400 else total
+    total, real_error, imag_error, _ = state
+    if isinstance(total, complex):
+        return complex(_plus_error(total.real, real_error), _plus_error(total.imag, imag_error))
+    return _plus_error(total, real_error) if type(total) is float else total
+
+
+def _sum_stage(total):
+    return 1 if type(total) is int else 2 if type(total) is float else 3 if isinstance(total, complex) else 0
+
+
+def _rounding_error(total, item):
+    """Of `total + item`, by Neumaier's method."""
+    rounded = total + item
+    return (total - rounded) + item if abs(total) >= abs(item) else (item - rounded) + total
+
+
+def _plus_error(number, error):
+    return number + error if error and abs(error) < 1e400 else number

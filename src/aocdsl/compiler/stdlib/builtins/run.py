@@ -62,9 +62,13 @@ def _read_source():
 
 def emit(text):
     if isinstance(text, bytes):
-        _emit(text.decode("utf-8", "surrogateescape") if len(text) != 1 else chr(text[0] + 0xDC00 * (text[0] > 127)))
+        _emit(text.decode("utf-8", "surrogateescape") if len(text) != 1 else _escaped_byte(text[0]))
     else:
         _emit(_text(text))
+
+
+def _escaped_byte(byte):
+    return chr(byte if byte < 128 else 0xDC00 + byte)
 
 
 def print(*values, sep=None, end=None, file=None, flush=False):
@@ -94,7 +98,7 @@ def _write(file, text):
         file.write(text)
 
 
-def input(prompt=""):
+def input(prompt="", /):
     _emit(str(prompt))
     line = _next_line()
     if not line:
@@ -105,7 +109,8 @@ def input(prompt=""):
 def _next_line() -> str:
     _next_reading()
     line = _host("", "line", _INPUT[0])
-    _INPUT[0] += bool(line)
+    if line:
+        _INPUT[0] += 1
     return line
 
 

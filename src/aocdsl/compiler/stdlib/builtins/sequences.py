@@ -39,7 +39,7 @@ def _concatenated(items, more):
         return NotImplemented
     made = _empty_like(items)
     _append_all(made, items)
-    _append_all(made, more)
+    _append_all(made, ops.container(more))
     return made
 
 
@@ -54,6 +54,8 @@ def _repeated(items, times):
 
 class list:
     def __init__(self, items=(), /):
+        if self:
+            ops.decline("a list that has items is initialised")
         _append_all(self, items)
 
     __iter__ = _each_item
@@ -81,7 +83,7 @@ class list:
     def __delitem__(self, index):
         if isinstance(index, slice):
             del self[index.start : index.stop : index.step]
-        elif -len(self) <= index < len(self):
+        elif -len(self) <= _index(index) < len(self):
             self.pop(index)
         else:
             raise IndexError("list assignment index out of range")
@@ -100,7 +102,7 @@ class list:
     def copy(self):
         return list(self)
 
-    def index(self, item, start=None, end=None, /):
+    def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
         found = _find(self, item, start, end)
         if found < 0:
             raise ValueError(
@@ -114,16 +116,28 @@ class list:
             _refuse(ValueError("list.remove(x): x not in list"), f"{item!r} is not there")
         self.pop(found)
 
-    def sort(self, *, key=None, reverse=False):
-        keys = self if key is None else [key(item) for item in self]
-        if ops.holds_mixed(keys):
-            _sort(self, [_record(_Ranked, each) for each in keys], bool(reverse), ops.python_version())
-        else:
-            _sort(self, keys, bool(reverse), ops.python_version())
+    def sort(self, *, key=None, reverse: int = False):
+        if key is None:
+            return _sort_by(self, None, reverse)
+        items = []
+        _move_items(items, self)  # A key function finds the list empty, as it does in CPython.
+        try:
+            _sort_by(items, key, reverse)
+            _move_items(self, items)
+        finally:
+            self += items  # There are some only after an exception.
+
+
+def _sort_by(items, key, reverse):
+    keys = items if key is None else [key(item) for item in items]
+    if ops.holds_mixed(keys):
+        _sort(items, [_record(_Ranked, each) for each in keys], bool(reverse), ops.python_version())
+    else:
+        _sort(items, keys, bool(reverse), ops.python_version())
 
 
 class _Ranked(_Record):
-    """The runtime calls the methods of one class at a time, so keys of several are sorted inside these."""
+    """The runtime can compare objects of only one class, so keys of several classes are wrapped in this one."""
 
     key: object
 
@@ -158,7 +172,7 @@ class tuple:
     def count(self, item, /):
         return _on_heap(self).count(item)
 
-    def index(self, item, start=None, end=None, /):
+    def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
         found = _find(_on_heap(self), item, start, end)
         if found < 0:
             raise ValueError("tuple.index(x): x not in tuple")
@@ -173,7 +187,7 @@ class slice(_Record):
     def __new__(cls, first, stop=_ABSENT, step=None, /):
         return _record(cls, None, first, None) if stop is _ABSENT else _record(cls, first, stop, step)
 
-    def indices(self, length, /):
+    def indices(self, length: int, /):
         chosen = range(length)[self.start : self.stop : self.step]
         return (chosen.start, chosen.stop, chosen.step) if length >= 0 else ops.decline("a length is negative")
 
@@ -187,7 +201,7 @@ class slice(_Record):
 
 
 def _subscripted(items, index):
-    """At an index that is not a plain int."""
+    """`items[index]`, where the index is not a plain int."""
     if isinstance(index, slice):
         return items[index.start : index.stop : index.step]
     return items[_index(index)] if isinstance(index, int) else ops.type_error("an index is not an integer")

@@ -5,14 +5,20 @@ def _is_set(value):
     return isinstance(value, set | frozenset)
 
 
+def _unwrapped(items):
+    """CPython reads the table of a subclass of set, whatever methods it has."""
+    return ops.container(items) if _is_set(items) else items
+
+
 def _each_member(members):
-    size = len(members)
-    number = _next_entry(members, 0)
-    while number >= 0:
-        yield _key(members, number)
+    size, number = len(members), -1
+    while True:
         if len(members) != size:
             raise RuntimeError("Set changed size during iteration")
         number = _next_entry(members, _wrapping_add(number, 1))
+        if number < 0:
+            break
+        yield _key(members, number)
 
 
 def _members_to_sort(members):
@@ -31,7 +37,7 @@ def _members_in_any_order(members):
 
 def _unordered(items):
     """For a loop whose order shows in nothing but the order of another set."""
-    return _members_in_any_order(items) if type(items) is set or type(items) is frozenset else items
+    return _members_in_any_order(ops.container(items)) if isinstance(items, set | frozenset) else items
 
 
 def _include_all(members, items):
@@ -65,7 +71,8 @@ def _union(members, *others):
     return made
 
 
-def _common(members, other):
+def _common(members, given):
+    other = _unwrapped(given)
     if other is members:
         return _copied_set(members)
     if _is_set(other) and len(other) > len(members):
@@ -91,7 +98,7 @@ def _take_away(members, other):
 def _difference(members, *others):
     if len(others) == 0:
         return _copied_set(members)
-    other = others[0]
+    other = _unwrapped(others[0])
     if (_is_set(other) or type(other) is dict) and len(members) >> 2 <= len(other):
         made = _set_like(members, (each for each in _unordered(members) if each not in other))
     else:
@@ -115,7 +122,7 @@ def _symmetric_difference(members, other, /):
 
 
 def _issubset(members, other, /):
-    return members <= (other if _is_set(other) else set(other))
+    return members <= (ops.container(other) if _is_set(other) else set(other))
 
 
 def _issuperset(members, other, /):
@@ -123,7 +130,8 @@ def _issuperset(members, other, /):
 
 
 def _isdisjoint(members, other, /):
-    return not any(each in members for each in _unordered(other))
+    items = other if ops.overrides(other, "__iter__") else _unordered(other)
+    return not any(each in members for each in items)
 
 
 def _set_or(members, other):
@@ -175,6 +183,8 @@ class frozenset(_AnySet):
 
 class set(_AnySet):
     def __init__(self, items=(), /):
+        if self:
+            ops.decline("a set that has items is initialised")
         _include_all(self, items)
 
     def discard(self, item, /):
@@ -193,22 +203,37 @@ class set(_AnySet):
         ops.each(lambda other: _include_all(self, other), others)
 
     def difference_update(self, *others):
-        ops.each(lambda other: self.clear() if other is self else _take_away(self, other), others)
+        ops.each(lambda other: self.clear() if _unwrapped(other) is self else _take_away(self, other), others)
 
     def intersection_update(self, *others):
         _take_over(self, _intersection(self, *others))
 
     def symmetric_difference_update(self, other, /):
-        self.clear() if other is self else _toggle(self, other)
+        if _unwrapped(other) is self:
+            self.clear()
+        else:
+            _toggle(self, other)
 
     def __ior__(self, other):
-        return self.update(other) or self if _is_set(other) else NotImplemented
+        if not _is_set(other):
+            return NotImplemented
+        self.update(other)
+        return self
 
     def __iand__(self, other):
-        return self.intersection_update(other) or self if _is_set(other) else NotImplemented
+        if not _is_set(other):
+            return NotImplemented
+        self.intersection_update(other)
+        return self
 
     def __isub__(self, other):
-        return self.difference_update(other) or self if _is_set(other) else NotImplemented
+        if not _is_set(other):
+            return NotImplemented
+        self.difference_update(other)
+        return self
 
     def __ixor__(self, other):
-        return self.symmetric_difference_update(other) or self if _is_set(other) else NotImplemented
+        if not _is_set(other):
+            return NotImplemented
+        self.symmetric_difference_update(other)
+        return self

@@ -2,9 +2,9 @@
 
 
 class str:
-    def __new__(cls, value="", encoding=None):
-        if encoding is not None:
-            return value.decode(encoding)
+    def __new__(cls, value="", /, encoding: str = _ABSENT):
+        if encoding is not _ABSENT:
+            return value.decode(encoding) if isinstance(value, _Bytes) else ops.decline("only bytes can be decoded")
         if type(value) is int:
             return _digits(value)
         if ops.defines(value, "__str__"):
@@ -34,70 +34,68 @@ class str:
         return _host("", "formatted", self, values, ops.entries(named))
 
     def format_map(self, named, /):
-        return (
-            _host("", "formatted", self, (), tuple(named.items()))
-            if type(named) is dict
-            else ops.decline("a format is filled from a mapping")
-        )
+        if type(named) is not dict:
+            ops.decline("a format is filled from a mapping other than a dict")
+        return _host("", "formatted", self, (), tuple(named.items()))
 
     def join(self, items, /):
         if type(items) is list and not ops.holds_boxed(items):
             return _join(items, self)
         return _join([each if type(each) is str else _text(each) for each in items], self)
 
-    def split(self, sep=None, maxsplit=-1):
+    def split(self, sep: str | None = None, maxsplit: int = -1):
         if sep is None and not self.isascii():
             return _host_list("", "all", "str.split", self, None, maxsplit)
         parts = _strings()
         _split_words(parts, self, maxsplit) if sep is None else _split(parts, self, sep, maxsplit)
         return parts
 
-    def rsplit(self, sep=None, maxsplit=-1):
+    def rsplit(self, sep: str | None = None, maxsplit: int = -1):
         return [part[::-1] for part in reversed(self[::-1].split(None if sep is None else sep[::-1], maxsplit))]
 
-    def splitlines(self, keepends=False):
+    def splitlines(self, keepends: int = False):
         if not self.isascii():
             return _host_list("", "all", "str.splitlines", self, keepends)
         lines = _strings()
         _split_lines(lines, self, bool(keepends))
         return lines
 
-    def partition(self, sep, /):
+    def partition(self, sep: str, /):
         parts = self.split(sep, 1)
         return (parts[0], sep, parts[1]) if len(parts) == 2 else (self, "", "")
 
-    def rpartition(self, sep, /):
+    def rpartition(self, sep: str, /):
         parts = self.rsplit(sep, 1)
         return (parts[0], sep, parts[1]) if len(parts) == 2 else ("", "", self)
 
     def strip(self, chars=None, /):
         return self.strip() if chars is None else ops.decline("strip() takes text")
 
-    def lstrip(self, chars=None, /):
+    def lstrip(self, chars: str | None = None, /):
         start = 0
         while start < len(self) and (self[start].isspace() if chars is None else self[start] in chars):
             start += 1
         return self[start:]
 
-    def rstrip(self, chars=None, /):
+    def rstrip(self, chars: str | None = None, /):
         end = len(self)
         while end and (self[end - 1].isspace() if chars is None else self[end - 1] in chars):
             end -= 1
         return self[:end]
 
-    def startswith(self, prefixes, start=None, end=None, /):
-        return any(self.startswith(_text(each), _bound_of(start), _bound_of(end)) for each in _choices(prefixes))
+    def startswith(self, prefixes, start: int | None = None, end: int | None = None, /):
+        return any(self.startswith(_text(each), start, end) for each in _choices(prefixes))
 
-    def endswith(self, suffixes, start=None, end=None, /):
-        return any(self.endswith(_text(each), _bound_of(start), _bound_of(end)) for each in _choices(suffixes))
+    def endswith(self, suffixes, start: int | None = None, end: int | None = None, /):
+        return any(self.endswith(_text(each), start, end) for each in _choices(suffixes))
 
-    def removeprefix(self, prefix, /):
-        return self[len(prefix) :] if self.startswith(_text(prefix)) else self
+    def removeprefix(self, prefix: str, /):
+        return self[len(prefix) :] if self.startswith(prefix) else self
 
-    def removesuffix(self, suffix, /):
-        return self[: len(self) - len(suffix)] if self.endswith(_text(suffix)) else self
+    def removesuffix(self, suffix: str, /):
+        return self[: len(self) - len(suffix)] if self.endswith(suffix) else self
 
-    def rfind(self, part, start=None, end=None, /):
+    def rfind(self, part: str, start: int | None = None, end: int | None = None, /):
         if not part:
             return _host(0, "str.rfind", self, part, start, end)
         first = 0 if start is None else _clamped(start, len(self), 0, len(self))
@@ -111,17 +109,17 @@ class str:
     def rindex(self, part, start=None, end=None, /):
         return _found(self.rfind(part, start, end))
 
-    def ljust(self, width, fill=" ", /):
-        return self + chr(ord(fill)) * (width - len(self))
+    def ljust(self, width: int, fill: str = " ", /):
+        return self + _character(fill) * (width - len(self))
 
-    def rjust(self, width, fill=" ", /):
-        return chr(ord(fill)) * (width - len(self)) + self
+    def rjust(self, width: int, fill: str = " ", /):
+        return _character(fill) * (width - len(self)) + self
 
-    def center(self, width, fill=" ", /):
-        gap = width - len(self)
-        return self.rjust(len(self) + gap // 2 + (gap & width & 1), fill).ljust(width, fill) if gap > 0 else self
+    def center(self, width: int, fill: str = " ", /):
+        gap = max(width - len(self), 0)
+        return self.rjust(len(self) + gap // 2 + (gap & width & 1), fill).ljust(width, fill)
 
-    def zfill(self, width, /):
+    def zfill(self, width: int, /):
         sign = self[:1] if self.startswith(("+", "-")) else ""
         return sign + self[len(sign) :].rjust(width - len(sign), "0")
 
@@ -182,13 +180,15 @@ class str:
         return "".join([chr(each) if isinstance(each, int) else each for each in parts if each is not None])
 
     @staticmethod
-    def maketrans(old, new=None, dropped=""):
-        if new is None:
-            return {ord(key) if isinstance(key, str) else key: value for key, value in old.items()}
-        table = {ord(one): ord(other) for one, other in zip(old, new, strict=True)}
+    def maketrans(old: str | dict, new: str = _ABSENT, dropped: str = "", /):
+        if (new is _ABSENT) != (type(old) is dict):
+            ops.decline("maketrans() takes a dict or two texts")
+        if new is _ABSENT:
+            return {ord(key) if isinstance(key, str) else _checked_code(key): value for key, value in old.items()}
+        table = {ord(one): ord(other) for one, other in zip(_text(old), new, strict=True)}
         return table | {ord(each): None for each in dropped}
 
-    def encode(self, encoding="utf-8", errors="strict"):
+    def encode(self, encoding: str = "utf-8", errors: str = "strict"):
         if self.isascii() and encoding in ("utf-8", "utf8", "ascii", "latin-1"):
             return _record(bytes, tuple(_byte_at(self, offset) for offset in range(len(self))))
         return _record(bytes, tuple(_host_list(0, "all", "str.encode", self, encoding, errors)))
@@ -200,8 +200,16 @@ def _strings():
     return made
 
 
+def _character(text):
+    return text if len(text) == 1 else ops.decline("one character is required")
+
+
+def _checked_code(key):
+    return key if isinstance(key, int) else ops.decline("a key for translate() is a character or its code")
+
+
 def _choices(texts):
-    return texts if isinstance(texts, tuple) else ops.decline("text or a tuple of texts is required")
+    return ops.container(texts) if isinstance(texts, tuple) else ops.decline("text or a tuple of texts is required")
 
 
 def _found(index):
@@ -210,21 +218,23 @@ def _found(index):
     return index
 
 
-def format(value, spec=_ABSENT, /):
+def format(value, spec: str = _ABSENT, /):
     if ops.defines(value, "__format__"):
         return _text(value.__format__("" if spec is _ABSENT else spec))
-    if spec is _ABSENT or not spec:
+    if spec is _ABSENT or spec == "":
         return str(value)
     return _format(value, spec)
 
 
-def ascii(value):
+def ascii(value, /):
     text = repr(value)
     return text if text.isascii() else _host("", "escape", text)
 
 
 def _operands(values, count):
     """What stands to the right of `%`, for a template with so many fields."""
+    if isinstance(values, str) and ops.overrides(values, "__rmod__"):
+        ops.decline("a template is filled with a subclass of str that has its own __rmod__")
     operands = values if isinstance(values, tuple) else (values,)
     return operands if len(operands) == count else ops.decline("a template is given the wrong number of values")
 
