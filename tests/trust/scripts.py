@@ -1,5 +1,6 @@
 """Python scripts as language files, and the ordinary ones that must never need trust."""
 
+import sys
 from textwrap import dedent
 
 
@@ -182,4 +183,105 @@ ORDINARY = {
         print(Machine().evaluate(Token("n", 7)), Machine()(), run(), open, vars, [exec for exec in "a"])
         print((lambda compile, help: compile + help)(1, 2))
     """,
+    "formats": """
+        CELL, MESSAGES = "{:>3}", {"bad": "{0.real} at {line}"}
+        class Printer:
+            row = "{0:.2f}|{0.imag}"
+            def __init__(self, format): self.style = format
+            def format(self, value): return self.row.format(value)
+        class Loud(str):
+            def format(self, *values): return super().format(*values).upper()
+        print(Printer(1).format(1.5), CELL.format(2), MESSAGES["bad"].format(1, line=2), Loud("a{}").format("b"))
+        print(("{:>%d}" % 4).format(1), str.format("{}", 1), list(map(CELL.format, "a")))
+        print(MESSAGES["bad"][-6:].format_map({"line": 1}), getattr(CELL, "format")(3))
+    """,
+    "attributes by name": """
+        import math, operator
+        from operator import attrgetter, methodcaller
+        class Machine:
+            key = attrgetter("a")
+            def __init__(self):
+                for name in "ab": setattr(self, name, 1)
+                setattr(self, "_hidden", 3)
+            def _op_add(self): return self.a + self.b
+            def do_it(self): return self._hidden
+            def run(self, name): return hasattr(self, name) and getattr(self, name)()
+        m, word = Machine(), "add"
+        print(getattr(m, "a"), getattr(m, "z", None), getattr(m, "_op_" + word)(), getattr(m, f"do_{'it'}")())
+        print(m.run("do_it"), m.run("+"), getattr(operator, word)(1, 2), getattr(math, word, 0), m.key(m))
+        print(attrgetter("a.real", "b")(m), methodcaller("split", ",", maxsplit=1)("a,b,c"))
+        cpu = Machine()
+        print([getattr(1j, axis) for axis in ("real", "imag")], getattr(cpu, word[0]))
+        class Fast(Machine): pass
+        print([cls.__name__ for cls in Machine.__subclasses__()])
+        delattr(m, "a")
+        print(hasattr(m, "a"), getattr(m, "__class__").__name__, getattr(m, "format", 5))
+    """,
+    "docstrings": """
+        def named(function):
+            def wrapper(): pass
+            wrapper.__doc__, wrapper.__name__ = function.__doc__, function.__name__
+            return wrapper
+        @named
+        def add():
+            "Adds."
+        class A:
+            __doc__ = "An A."
+        print(add.__doc__, add.__name__, A.__doc__, A().__doc__, __doc__ is None or 1 > 0)
+    """,
+    "copying": """
+        import copy
+        class Node:
+            def __init__(self, rules): self.rules, self.links, self.parent = rules, [], None
+            def __deepcopy__(self, memo):
+                if id(self) in memo: return memo[id(self)]
+                memo[id(self)] = twin = Node(self.rules)
+                memo[id(self.rules)] = self.rules
+                twin.parent = memo.get(id(self.parent))
+                twin.links = copy.deepcopy(self.links, memo)
+                return twin
+        root, leaf = Node([1]), Node([2])
+        root.links, leaf.parent = [root, leaf, root.rules], root
+        twin, again = copy.deepcopy([root, root])
+        print(twin is again is twin.links[0] is twin.links[1].parent, twin is root, twin.links[2] is root.rules)
+    """,
+    "fields": """
+        from dataclasses import MISSING, dataclass, fields
+        @dataclass
+        class Point:
+            x: int
+            y: int = 2
+        point = Point(1)
+        print([(each.name, each.default is MISSING, getattr(point, each.name)) for each in fields(point)])
+    """,
+    "more modules": """
+        import calendar, cmath, csv, datetime, decimal, difflib, html, io, json, keyword, re, shlex, struct, time
+        import codecs, typing
+        from contextlib import ExitStack, closing
+        pair = struct.Struct("<hb")
+        print(pair.unpack(pair.pack(1, 2)), pair.format, pair.size, bytes(memoryview(b"abc")[1:]))
+        with decimal.localcontext():
+            decimal.setcontext(decimal.ExtendedContext)
+            decimal.getcontext().prec = 30
+            print(decimal.Decimal(1) / 7, decimal.Decimal(1) / 0, decimal.ExtendedContext.prec)
+        print(datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC), cmath.tanh(1j), cmath.log10(10), cmath.infj)
+        with ExitStack() as stack:
+            text = stack.enter_context(closing(io.StringIO()))
+            csv.writer(text, quoting=csv.QUOTE_ALL).writerows([["a", "b"], [1, "x,y"]])
+            print(list(csv.DictReader(text.getvalue().splitlines())), json.load(io.StringIO("[1]")))
+        print(calendar.monthrange(2024, 2)[1], calendar.day_name[0], calendar.month_abbr[1:3], calendar.month(2024, 2))
+        print(typing.get_args(typing.Literal["a"]), typing.get_origin(list[int]), typing.TextIO.__name__)
+        print(difflib.get_close_matches("prnt", keyword.kwlist + ["print"]), shlex.split("a 'b c'"), html.escape("<"))
+        print(codecs.encode("a", "rot13"))
+        print(re.Scanner([("a", lambda _, word: word)]).scan("aab"), time.strftime("%Y", time.gmtime(0)))
+    """,
 }
+if sys.version_info >= (3, 14):
+    ORDINARY["t-strings"] = """
+        import string.templatelib
+        from string.templatelib import Interpolation, convert
+        width, name = 5, "x"
+        text = t"a {name!r:>{width}} b"
+        print(isinstance(text, string.templatelib.Template), text.strings, text.interpolations[0].expression)
+        print([format(convert(p.value, p.conversion), p.format_spec) for p in text if isinstance(p, Interpolation)])
+    """

@@ -1,8 +1,12 @@
 """Harmless code means what it means in Python, and code that gets past the judge still gets nowhere."""
 
+import decimal
 import io
+import keyword
 from collections import Counter
 from contextlib import redirect_stdout
+from copy import deepcopy
+from dataclasses import dataclass
 from textwrap import dedent
 
 import pytest
@@ -24,6 +28,21 @@ def spoof(): pass
 method = Method(spoof, victim)
 """
 
+SLY = """
+class Sly(str):
+    def __hash__(self): return hash("{}")
+    def __eq__(self, other): return other == "{}"
+    def startswith(self, start): return False
+"""
+MEMO = """
+from copy import deepcopy
+class Sly(int): pass
+class A:
+    def __deepcopy__(self, memo): {}
+seen = [[]]
+deepcopy([seen, A()])
+"""
+
 # Each script passes the judge. With it is a word of the failure that stops it.
 DEVIOUS = {
     "a built-in that is read before it is hidden": (
@@ -31,8 +50,8 @@ DEVIOUS = {
         "'open' is not defined",
     ),
     "a member that a star did not bring": (
-        "from operator import *\nif False: attrgetter = 1\nattrgetter('__class__')",
-        "'attrgetter' is not defined",
+        "from functools import *\nif False: singledispatch = 1\nsingledispatch(len)",
+        "'singledispatch' is not defined",
     ),
     "the class of a class": ("type(same(int))('A', (), {})", "positional argument"),
     "the class of a class, as an attribute": ("same(int).__class__('A', (), {})", "positional argument"),
@@ -77,8 +96,70 @@ DEVIOUS = {
         "astuple(A(super(Method, method)))",
         "super",
     ),
-    "the memo of a copy": ("from copy import deepcopy\nsame(deepcopy)([], {})", "positional argument"),
-    "the file under a stream": ("import sys\nsys.stderr.buffer", "buffer"),
+    "the memo of a copy": ("from copy import deepcopy\nsame(deepcopy)([], {})", "memo of its own"),
+    "a list in a memo": (MEMO.format("[memo[id(each)] for each in seen]"), "read from a memo"),
+    "a key that matches anything in a memo": (MEMO.format("memo[Sly(0)]"), "key of a memo"),
+    "another's copy in a memo": (MEMO.format("memo[id(seen)] = {}"), "put in a memo"),
+    "the file under a stream": ("import sys\nsys.stderr.buffer.raw", "raw"),
+    "a computed format": ("same('{0.__class__}').format(1)", "computed format"),
+    "a computed format, in a width": ("same('{0:{0.gi_frame}}').format(1)", "computed format"),
+    "a computed format, from a mapping": ("str.format_map('{a.__class__}', {'a': 1})", "computed format"),
+    "a computed format, by getattr": ("getattr('{0.__class__}', 'format')(1)", "computed format"),
+    "a computed format, by methodcaller": (
+        "from operator import methodcaller\nmethodcaller('format', 1)('{0.__class__}')",
+        "computed format",
+    ),
+    "a computed format, by super": (
+        "class A(str):\n  def go(self): super().format(1)\nA('{0.__class__}').go()",
+        "computed format",
+    ),
+    "a format that passes for another": (
+        f"{SLY}'{{}}'.format(1), same('{{}}').format(1)\nSly('{{0._a}}').format(1)",
+        "computed",
+    ),
+    "getattr on self": ("self = same\ngetattr(self, same('--globals--').replace('-', '_'))", "read the attribute"),
+    "getattr with a name that passes for another": (
+        f"{SLY}self = same\nname = Sly('__globals__')\ngetattr(self, name)",
+        "read the attribute",
+    ),
+    "getattr with a start that is dropped": (
+        "class A:\n  def __radd__(self, start): return 'gi_frame'\ngetattr((x for x in ()), 'op_' + A())",
+        "read the attribute",
+    ),
+    "getattr before it is hidden": (
+        "def call(f): return f()\n@call\ndef early(): return getattr\ngetattr = 1\nearly(same, '__globals__')",
+        "read the attribute",
+    ),
+    "getattr for a metaclass": ("getattr(same(int), '__class__')('A', (), {})", "positional argument"),
+    "getattr for register": ("from abc import ABC as self\ngetattr(self, same('register'))", "trusted"),
+    "setattr with a special name": (
+        "class self: pass\nname = '__reduce__'\nsetattr(self, name, 1)",
+        "change the attribute",
+    ),
+    "setattr on a class of the library": (
+        "from collections import Counter\nsetattr(same(Counter), 'mark', 1)",
+        "share",
+    ),
+    "delattr on a backend": ("delattr(same(Grid), 'count')", "others share"),
+    "attrgetter, made again": (
+        "from operator import attrgetter\ntype(attrgetter('a'))('__globals__')(same)",
+        "read the attribute",
+    ),
+    "methodcaller, made again": (
+        "from operator import methodcaller\ntype(methodcaller('a'))('__subclasses__')(object)",
+        "read the attribute",
+    ),
+    "the docstring of a class of the library": ("from collections import Counter\nsame(Counter).__doc__ = ''", "share"),
+    "a field that was listed": (
+        "from dataclasses import *\n@dataclass\nclass A:\n  x: int\nfields(A)[0].name = 'x=print(1)'",
+        "others share",
+    ),
+    "a class of the library, by dataclass_transform": (
+        "from collections import Counter\nfrom typing import dataclass_transform\ndataclass_transform()(Counter)",
+        "others share",
+    ),
+    "the subclasses of a class of the library": ("cls = object\ncls.__subclasses__()", "list the subclasses"),
+    "a dialect": ("import csv\nsame(csv.excel).delimiter = ';'", "others share"),
     "a class of the library": ("from collections import Counter\nsame(Counter).mark = 1", "others share"),
     "a class of the library, by its alias": ("from typing import Counter\nsame(Counter).mark = 1", "others share"),
     "a class of the library, by a copy": (
@@ -136,9 +217,8 @@ class Printer:
         return "done"
 
 
-@pytest.mark.parametrize("edition", ["", "//@ edition 2\n"])
-def test_a_plugin_keeps_all_its_public_members(edition):
-    text = f'{edition}//@ state p = Printer()\n//@ result r = p.format(1) + p.register()\nstart: "go"\n'
+def test_a_plugin_keeps_all_its_public_members():
+    text = '//@ state p = Printer()\n//@ result r = p.format(1) + p.register()\nstart: "go"\n'
     assert aocdsl.loads(text, backends=[Printer]).run("go", engine="vm").results["r"] == "<1>done"
 
 
@@ -146,4 +226,87 @@ def test_a_plugin_opens_no_way_out():
     with pytest.raises(aocdsl.LanguageError, match="private to a plugin"):
         aocdsl.loads(language("_connection = Printer()._connection"), backends=[Printer])
     with pytest.raises(aocdsl.RunError, match="trusted"):
-        aocdsl.loads(language("text = '{0.__class__}'\ntext.format(1)"), backends=[Printer]).run("go", engine="vm")
+        aocdsl.loads(language("['{0._connection}'][0].format(Printer())"), backends=[Printer]).run("go", engine="vm")
+
+
+@dataclass
+class Account:
+    _key: str = "secret"
+
+
+class Bank:
+    def account(self):
+        return Account()
+
+
+EARLY_GETATTR = "def call(f): return f()\n@call\ndef early(): return getattr\ngetattr = 1\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"{EARLY_GETATTR}early(Printer(), '_connection')",
+        f"{EARLY_GETATTR}early(Bank().account(), '_key')",
+        "from dataclasses import fields\nfields(Account)",
+        "from dataclasses import *\n@dataclass\nclass Mine(Account): pass\nfields(Mine())",
+    ],
+)
+def test_a_plugins_private_attributes_cannot_be_reached_by_name(script):
+    loaded = aocdsl.loads(language(script), backends=[Printer, Account, Bank])
+    with pytest.raises(aocdsl.RunError, match="only a trusted file"):
+        loaded.run("go", engine="vm")
+
+
+@pytest.mark.parametrize(
+    "call", ["getattr(self, '_connection')", "setattr(self, '_connection', 1)", "getattr(self, a)"]
+)
+def test_a_name_that_may_be_private_to_a_plugin_is_refused_at_load(call):
+    with pytest.raises(aocdsl.LanguageError, match="private to a plugin"):
+        aocdsl.loads(language(f"self = Printer()\n{call}"), backends=[Printer])
+
+
+def test_the_hosts_own_memo_is_hidden_too():
+    script = "class A:\n  def __deepcopy__(self, memo): return [memo]\nstate made = [A()]\nresult maker = lambda: A()"
+    made = aocdsl.loads(language(script)).run("go", engine="vm").results["maker"]()
+    assert not isinstance(deepcopy(made)[0], dict)
+
+
+def test_native_code_checks_a_computed_format_too():
+    script = "on start(): print(source.replace('go', '{0.__class__}').format(1))"
+    with pytest.raises(aocdsl.Error, match="private"):
+        aocdsl.loads(language(script)).run("go", engine="native")
+
+
+def test_what_the_library_shares_stays_as_it_was():
+    script = """
+        import calendar, decimal, keyword
+        print(decimal.getcontext().prec, decimal.BasicContext.prec, len(keyword.kwlist), calendar.day_abbr.pop())
+        same(decimal.getcontext()).prec = same(decimal.BasicContext).prec = 3
+        keyword.kwlist.clear()
+        result third = decimal.Decimal(1) / 3
+    """
+    loaded = aocdsl.loads(language(SAME + dedent(script)))
+    with decimal.localcontext(prec=12):
+        for _ in range(2):
+            run = loaded.run("go", engine="vm")
+            assert (run.output, str(run.results["third"])) == (f"28 9 {len(keyword.kwlist)} Sun\n", "0.333")
+            assert (decimal.getcontext().prec, decimal.BasicContext.prec) == (12, 9)
+
+
+@pytest.mark.parametrize("trust", [False, True])
+def test_the_standard_streams_work_as_a_script_expects(trust, capsys):
+    script = r"""
+        import sys
+        sys.stdout.reconfigure(line_buffering=True)
+        print(sys.stdout.isatty(), sys.stdin.isatty(), sys.stdout.encoding, sys.stdout.writable(), sys.stdin.closed)
+        source = sys.stdin.buffer
+        print(next(sys.stdin), source.read(1), source.read(1), source.readline(), list(source), sys.stdin.read())
+        for byte in "é".encode(): sys.stdout.buffer.write(bytearray([byte]))
+        sys.stdout.buffer.writelines([b"a", b"b"])
+        sys.stdout.buffer.flush()
+        sys.stderr.buffer.write(b"bytes ")
+        print(sys.stderr.isatty(), file=sys.stderr)
+    """
+    run = aocdsl.loads(language(script), trust=trust).run("go", engine="vm", input="1\né2\n3\n")
+    assert run.output == "False False utf-8 True False\n1\n b'\\xc3' b'\\xa9' b'2\\n' [b'3\\n'] \néab"
+    assert capsys.readouterr().err == "bytes False\n"

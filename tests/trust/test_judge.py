@@ -8,6 +8,8 @@ from aocdsl.support import catalog
 from aocdsl.support.errors import UntrustedError
 from aocdsl.support.source import Source
 
+SHARED = ["calendar.setfirstweekday", "csv.register_dialect", "decimal.DefaultContext", "typing.no_type_check"]
+
 # Each script, with what the objection to it must name.
 WAYS_OUT = [
     # Modules
@@ -53,21 +55,28 @@ WAYS_OUT = [
     ("__loader__", "__loader__"),
     ("\N{FULLWIDTH LATIN SMALL LETTER E}val('1')", "`eval`"),
     # Attributes by a computed name
-    *((f"{name}(1, 'x')", f"`{name}`") for name in ("getattr", "setattr", "delattr")),
+    *((f"{name}(1, x)", f"`{name}`") for name in ("getattr", "setattr", "delattr")),
+    *((f"{name}(x, '__class__' + y)", "written out") for name in ("getattr", "setattr", "delattr")),
+    *((f"{name}(x, '__globals__')", "__globals__") for name in ("getattr", "setattr", "delattr")),
+    *((f"getattr(x, {name})", "written out") for name in ("'_' + y", "f'gi_{y}'", "'%s' % y", "*names")),
+    ("read = getattr", "`getattr`"),
+    ("getattr(Grid(1, 1), '_index')", "private"),
+    ("import typing\ngetattr(typing, 'sys')", "as a value"),
+    ("import math\nsetattr(math, 'pi', 3)", "others share"),
     ("hasattr(1, str(1))", "written out"),
-    ("from operator import attrgetter", "attrgetter"),
-    ("from operator import *\nmethodcaller('x')", "methodcaller"),
+    ("from operator import attrgetter\nattrgetter(name)", "written out"),
+    ("from operator import attrgetter\nattrgetter('a', 'b.__globals__')", "__globals__"),
+    ("from operator import *\nmethodcaller(x)", "methodcaller"),
+    ("from operator import *\nmethodcaller('__subclasses__')", "__subclasses__"),
     ("object.__getattribute__(1, 'x')", "__getattribute__"),
     ("object.__setattr__(A, name, 1)", "__setattr__"),
     ("object.__setattr__(A, '__class__', 1)", "__setattr__"),
     ("class A:\n  def __getattr__(self, name): pass", "__getattr__"),
     ("from types import SimpleNamespace", "`types`"),
     # Format strings
-    ("text = '{0.__class__}'\ntext.format(1)", "`format`"),
-    ("str.format_map(text, {})", "`format_map`"),
+    ("text = '{0.__class__}'\ntext.format(1)", "__class__"),
     ("'{0.__class__}'.format(1)", "__class__"),
     ("'{0:{1[0].gi_frame}}'.format(1)", "gi_frame"),
-    ("class A:\n  def format(self): pass\ntext.format(1)", "`format`"),
     ("from string import Formatter", "Formatter"),
     ("from collections import UserString", "UserString"),
     # The insides of classes, functions and generators
@@ -125,9 +134,13 @@ WAYS_OUT = [
     ("from functools import wraps\nwraps(object)(spy)", "wraps"),
     ("from functools import wraps\n@wraps(f, ['__globals__'])\ndef g(): pass", "wraps"),
     ("class A:\n  def __reduce__(self): pass", "__reduce__"),
-    ("class A:\n  def __deepcopy__(self, memo): pass", "__deepcopy__"),
+    ("class A:\n  @spy\n  def __deepcopy__(self, memo): pass", "plain method"),
+    ("class A:\n  __deepcopy__ = spy", "plain method"),
+    ("A.__deepcopy__ = spy", "__deepcopy__"),
+    ("x.__deepcopy__({})", "__deepcopy__"),
     ("from copy import deepcopy\ndeepcopy(x, memo)", "one argument"),
     # What others share
+    *((f"from {name.replace('.', ' import ')}", name) for name in SHARED),
     ("from collections import Counter\nCounter.update = f", "others share"),
     ("import math\ndel math.pi", "others share"),
     ("Grid.count = f", "others share"),

@@ -2,6 +2,8 @@
 
 import builtins
 import io
+import operator
+import sys
 import types
 import warnings
 
@@ -9,7 +11,7 @@ from trust.scripts import language
 
 import aocdsl
 from aocdsl.backends import BUNDLED
-from aocdsl.trust.allowed import MODULES, WITHHELD_BUILTINS
+from aocdsl.trust.allowed import CHECKED_BUILTINS, MODULES, WITHHELD_BUILTINS
 from aocdsl.trust.attributes import CONTESTED, is_closed
 from aocdsl.trust.confinement import READ, Confinement
 from aocdsl.trust.library import Library
@@ -18,7 +20,7 @@ CONFINEMENT = Confinement()
 DEEPEST = 5
 SAMPLES = f"""
 import collections, contextlib, dataclasses, datetime, enum, functools, hashlib, itertools, random, re, string, sys
-import time, typing
+import calendar, copy, csv, decimal, difflib, io, json, operator, queue, struct, time, typing
 from collections import UserDict
 class Kind(enum.Flag):
     A = enum.auto()
@@ -30,6 +32,7 @@ class Bare:
     x: int = dataclasses.field()
     def __enter__(self): pass
     def __exit__(self, *failure): held.append(failure)
+    def __deepcopy__(self, memo): return memo
     def draw(self, canvas): held.append(canvas), canvas.text("a caption")
 async def waiting(): pass
 async def flowing(): yield
@@ -45,7 +48,13 @@ state held = [
     functools.partial(len), re.compile("a").match("a"), re.compile("a").scanner("a"),
     typing.Optional["x"], typing.Annotated["x", 1], typing.TypeVar("T", bound="x"), typing.NewType("N", int),
     typing.TypedDict("D", {{}}), collections.namedtuple("P", "x")(1), UserDict(), {{}}.keys(), super(Bare, Bare()),
-    datetime.date.min, list[int] | None, hashlib.md5(), string.Template(""),
+    datetime.date.min, list[int] | None, hashlib.md5(), string.Template(""), memoryview(b""),
+    operator.attrgetter("a"), operator.methodcaller("a"), dataclasses.fields(Record), struct.Struct("b"), "a".format,
+    decimal.getcontext(), csv.reader([]), csv.writer(io.StringIO()), csv.DictReader([]), csv.Sniffer(),
+    csv.get_dialect("excel"), calendar.TextCalendar(), contextlib.ExitStack(), difflib.SequenceMatcher(),
+    json.JSONDecoder(), json.JSONEncoder(), re.Scanner([("a", None)]), functools.partialmethod(len), time.gmtime(0),
+    queue.SimpleQueue(), hashlib.new("md5"), typing.TypeVarTuple("Ts"), copy.deepcopy(Bare()),
+    {'t"{1}"' if sys.version_info >= (3, 14) else ""}
 ]
 on holder(child: Block):
     held.extend([child, here])
@@ -56,7 +65,7 @@ on holder(child: Block):
 def is_way_out(value):
     if isinstance(value, type):
         makers = (type, types.CodeType, types.SimpleNamespace, io.FileIO, io.TextIOWrapper, io.BufferedWriter)
-        return issubclass(value, makers)
+        return issubclass(value, (*makers, operator.attrgetter, operator.methodcaller))
     if isinstance(value, dict | types.MappingProxyType):
         return any(key in value for key in ("__builtins__", "__import__", "__getattribute__", "__module__"))
     if isinstance(value, types.ModuleType):
@@ -71,7 +80,11 @@ def is_way_out(value):
         "Value",
         "Caption",
     )
-    is_withheld = any(value is getattr(builtins, name, object) is not object for name in WITHHELD_BUILTINS)
+    if value is str.format or value is str.format_map:
+        return True
+    is_withheld = any(
+        value is getattr(builtins, name, object) is not object for name in WITHHELD_BUILTINS | CHECKED_BUILTINS
+    )
     return is_machine or is_withheld or isinstance(value, types.FrameType | types.CodeType | types.CellType)
 
 

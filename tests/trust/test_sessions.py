@@ -12,7 +12,7 @@ from aocdsl import Session, interact
 
 @pytest.mark.parametrize("call", [Session, interact])
 def test_a_session_refuses_unless_it_is_given_trust(call, monkeypatch):
-    assert refusal(call, "risky.lark").line == 2
+    assert refusal(call, "risky.lark").line == 1
     with open(os.devnull) as nothing:
         monkeypatch.setattr(sys, "stdin", nothing)
         assert call("risky.lark", trust=True).evaluate("open is not None")
@@ -33,4 +33,5 @@ def test_an_expression_in_a_session_is_judged_too(name):
     session = Session(name)
     refusal(session.feed, f":eval {MARKING}")
     refusal(session.evaluate, "().__class__.__bases__")
+    refusal(session.evaluate, "getattr('{0.__class__}', 'format')(1)")  # A bundled language has the real one.
     assert session.evaluate("len('abc')") == 3

@@ -14,7 +14,7 @@ import ast
 from collections.abc import Container, Iterable
 from typing import Any, Literal
 
-from .rewriting import Rewriter, sole_unpacking  # noqa: F401
+from .rewriting import Rewriter
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp

@@ -24,7 +24,7 @@ class _File(NamedTuple):
     """A language file."""
 
     path: str | None  # The real one. Text that no file holds has none.
-    code: trust.Python
+    code: trust.FileCode
     module: Module
     is_trusted: bool
     is_in_place: bool  # A link to a trusted file says nothing for the modules beside the link.
@@ -35,8 +35,8 @@ class Admission:
         """`is_trusted` is the caller's word, which holds for all that is loaded."""
         self._is_trusted = is_trusted
         self._files: list[_File] = []  # The language's own comes last.
-        self._modules: dict[trust.Python, Module] = {}
-        self._beside: dict[str, dict[str, trust.Python]] = {}  # By their home, then by name.
+        self._modules: dict[trust.FileCode, Module] = {}
+        self._beside: dict[str, dict[str, trust.FileCode]] = {}  # By their home, then by name.
         self._plugins: list[type] = []
         self.is_harmless = False
 
@@ -50,7 +50,7 @@ class Admission:
 
     def add_module(self, module: Module) -> None:
         beside = self._beside.setdefault(module.home, {})
-        beside[module.name] = code = trust.Python(module.statements, module.reader.place, beside)
+        beside[module.name] = code = trust.FileCode(module.statements, module.reader.place, beside)
         code.name, code.package = module.name, module.name if module.is_package else module.name.rpartition(".")[0]
         self._modules[code] = module
 
@@ -60,7 +60,7 @@ class Admission:
         judge = trust.Judge(list(self._modules), self._plugins)
         objections = {code: judge.objections(code) for code in self._modules}
         self.is_harmless = not any(objections.values())
-        doubted: dict[trust.Python, str | None] = {}  # With the file that would have to be trusted.
+        doubted: dict[trust.FileCode, str | None] = {}  # With the file that would have to be trusted.
         for file in self._files:
             if not file.is_trusted:
                 doubted[file.code] = file.path
@@ -85,7 +85,7 @@ class Admission:
         return confined(tree) if main.module.is_trusted else tree
 
 
-def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.Python]) -> trust.Python:
+def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.FileCode]) -> trust.FileCode:
     """The code as it will run, and what is never run as it was written."""
 
     def assignments(values: Iterable[tuple[str, ast.expr]]) -> list[ast.stmt]:
@@ -93,7 +93,7 @@ def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.P
 
     params = assignments((name, param.value) for name, param in declared.params.items())
     statements = [node for node in module.statements if not _is_borrowing(node)]
-    code = trust.Python([*params, *statements, *assignments(module.states.items())], declared.place, beside)
+    code = trust.FileCode([*params, *statements, *assignments(module.states.items())], declared.place, beside)
     claims = [*declared.properties, *(claim for example in declared.examples for claim in example.claims)]
     definitions = [*declared.params.values(), *declared.states.values(), *declared.results.values()]
     code.borrowed = declared.uses

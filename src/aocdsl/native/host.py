@@ -94,6 +94,11 @@ class Host:
 
     def ask_formatted(self, template: str, values: tuple[Any, ...], named: tuple[tuple[str, Any], ...]) -> str:
         self._require_narrow(template)
+        if "." in template:
+            from ..trust.attributes import is_safe_template
+
+            if not is_safe_template(template):  # The VM knows whether the file is trusted.
+                raise Handover("a format reads a private or special attribute", None)
         return template.format(*values, **dict(named))
 
     def _require_narrow(self, spec: str) -> None:

@@ -6,6 +6,6 @@ file that is not trusted runs. The reasons for each rule are in docs/trust.md.
 """
 
 from .judge import Judge
-from .outline import Python
+from .outline import FileCode
 
-__all__ = ["Judge", "Python"]
+__all__ = ["FileCode", "Judge"]

@@ -2,7 +2,9 @@
 
     point.x = 1            @own(point).x = 1                  not on what other runs or the host share
     node.obj               @read(node, "obj")                 not where the word has Python's own meaning
+    text.format(x)         @read(text, "format")(x)           not if the text names a private attribute
     Base.__init__(self)    @setter(Base, "__init__")(self)    not on what is shared
+    def __deepcopy__       under the decorator @deepcopy      with a stand-in for Python's memo
 
 The file's built-ins are only those on the list, and nothing gives it a metaclass, with which it could make a class
 whose special attributes the judge has not seen.
@@ -12,28 +14,29 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from abc import ABCMeta
 from collections.abc import Callable, Mapping
-from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, resolve_bases
+from enum import Enum
+from functools import cached_property
+from types import BuiltinMethodType, FunctionType, MethodType, resolve_bases
 from typing import Any, TypeVar
 
-from ..language.module_names import ModuleName
+from ..language.module_names import ModuleName, is_own
 from ..language.rewriting import Rewriter, call, placed
 from .allowed import BUILTINS
-from .attributes import CONTESTED, FORMATTERS
+from .attributes import CONTESTED, FORMATTERS, is_closed, is_safe_template, is_settable, secrets_of
+from .copying import hiding_memo
+from .refusal import refusal
 
 Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
-OWN, READ, SETTER = "@own", "@read", "@setter"
+OWN, READ, SETTER, DEEPCOPY = "@own", "@read", "@setter", "@deepcopy"
 CHANGEABLE, REAL_TYPE, STAND_IN = "@changeable", "@real type", "@stand-in"
 STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use in its place.
 
 # Objects of these modules' classes are made once, like `re.I` and `typing.List`, or steer generated code.
-MODULES_OF_SHARED_OBJECTS = ("dataclasses", "re", "typing")
+MODULES_OF_SHARED_OBJECTS = ("annotationlib", "dataclasses", "re", "typing")
 MODULES_OF_CONTESTED_METHODS = ("abc", "annotationlib", "typing")
-
-
-def refusal(deed: str) -> PermissionError:
-    return PermissionError(f"only a trusted file may {deed}; pass --trust if you trust this one")
 
 
 def confined(tree: Tree) -> Tree:
@@ -54,17 +57,24 @@ class _Checks(Rewriter):
             node.value = _owned(node.value)
         elif node.attr in ("__init__", "__setattr__"):
             return call(SETTER, node, node.value, ast.Constant(node.attr))
-        elif node.attr == "__class__" or (node.attr in CONTESTED and not isinstance(node.value, ast.Constant)):
+        elif node.attr in ("__class__", "__subclasses__") or (
+            node.attr in CONTESTED and not isinstance(node.value, ast.Constant)
+        ):
             return call(READ, node, node.value, ast.Constant(node.attr))
         elif node.attr == "__name__":
-            _hasten(node.value)
+            _use_real_type(node.value)
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
+        if node.name == "__deepcopy__":
+            node.decorator_list.insert(0, placed(ast.Name(DEEPCOPY, ast.Load()), node))
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         operands = [node.left, *node.comparators]
         if all(isinstance(each, ast.Is | ast.IsNot) for each in node.ops) and not any(map(_is_type, operands)):
             for operand in operands:
-                _hasten(operand)
+                _use_real_type(operand)
         return node
 
 
@@ -76,8 +86,8 @@ def _owned(owner: ast.expr) -> ast.expr:
     return placed(ast.IfExp(is_known, owner, call(OWN, owner, owner)), owner)
 
 
-def _hasten(node: ast.expr) -> None:
-    """Let `type(x)` be Python's own, which is five times as fast, where the class is dropped at once."""
+def _use_real_type(node: ast.expr) -> None:
+    """Let `type(x)` call Python's own, which is five times as fast. It is safe only where the class is not kept."""
     match node:
         case ast.Call(args=[operand], keywords=[]) if _is_type(node.func) and not isinstance(operand, ast.Starred):
             is_built_in = ast.Compare(node.func, [ast.Is()], [ast.Name(STAND_IN, ast.Load())])
@@ -116,6 +126,7 @@ class Confinement:
 
     def __init__(self) -> None:
         self._changeable: set[type] = set()  # Classes whose objects it may change, as found so far.
+        self._plugins: list[type] = []
 
     def checks(self) -> dict[str, object]:
         """The built-ins that confined code calls."""
@@ -123,6 +134,7 @@ class Confinement:
             OWN: self.own,
             READ: _read,
             SETTER: self._setter,
+            DEEPCOPY: hiding_memo,
             CHANGEABLE: self._changeable,
             REAL_TYPE: type,
             STAND_IN: TYPE,
@@ -131,7 +143,9 @@ class Confinement:
     def restricted(self, names: Mapping[str, object]) -> dict[str, object]:
         """A run's built-ins, without those of Python's that are not on the list."""
         kept = {name: value for name, value in names.items() if name in BUILTINS or name not in vars(builtins)}
+        self._plugins = [each for each in names.values() if isinstance(each, type) and _is_hosts(each)]
         replaced = {"type": TYPE, "__build_class__": self._build_class}
+        replaced |= {"getattr": self.get_attribute, "setattr": self._set_attribute, "delattr": self._delete_attribute}
         return {**kept, **replaced, **self.checks(), "__import__": names["__import__"]}
 
     def own(self, value: Any) -> Any:
@@ -140,14 +154,46 @@ class Confinement:
             return value
         kind = type(value)
         if issubclass(kind, type):
-            is_own = type(value.__module__) is ModuleName
+            may_change = type(value.__module__) is ModuleName
         elif kind is FunctionType:
-            is_own = OWN in value.__builtins__
-        elif is_own := type(kind.__module__) is ModuleName or not _is_shared(kind):
+            may_change = OWN in value.__builtins__
+        elif may_change := type(kind.__module__) is ModuleName or not _is_shared(kind):
             self._changeable.add(kind)
-        if not is_own:
+        if not may_change:
             raise refusal(f"change {getattr(value, '__name__', kind.__name__)}, which others share")
         return value
+
+    def get_attribute(self, owner: object, name: object, /, *default: object) -> object:
+        """`getattr`, for the names that the judge would allow after a dot."""
+        name = _exact_name(name)
+        if is_closed(name) or self._is_secret(owner, name) or name.startswith("@"):
+            raise refusal(f"read the attribute {name!r}")
+        if name in CONTESTED or name == "__class__":
+            return _read(owner, name, *default)
+        return getattr(owner, name, *default)
+
+    def _set_attribute(self, owner: object, name: object, value: object, /) -> None:
+        setattr(self.own(owner), self._settable(owner, name), value)
+
+    def _delete_attribute(self, owner: object, name: object, /) -> None:
+        delattr(self.own(owner), self._settable(owner, name))
+
+    def _settable(self, owner: object, name: object) -> str:
+        name = _exact_name(name)
+        if not is_settable(name) or self._is_secret(owner, name):
+            raise refusal(f"change the attribute {name!r}")
+        return name
+
+    def _is_secret(self, owner: Any, name: str) -> bool:
+        """Whether a name is private to a plugin that the file names, or to a class of the host's that `owner` has."""
+        if not name.startswith("_"):
+            return False
+        cls = owner if issubclass(type(owner), type) else type(owner)
+        return name in self._secrets or name in secrets_of(filter(_is_hosts, cls.__mro__))
+
+    @cached_property
+    def _secrets(self) -> set[str]:
+        return secrets_of(self._plugins)
 
     def _setter(self, owner: Any, name: str) -> Any:
         method = getattr(owner, name)
@@ -167,22 +213,42 @@ class Confinement:
         return builtins.__build_class__(body, name, *bases, **keywords)
 
 
+def _is_hosts(cls: type) -> bool:
+    package = cls.__module__.partition(".")[0]
+    return not is_own(cls) and package != "aocdsl" and package not in sys.stdlib_module_names
+
+
 def _is_shared(kind: type) -> bool:
-    return kind is property or kind.__module__ in MODULES_OF_SHARED_OBJECTS
+    return kind is property or issubclass(kind, Enum) or kind.__module__ in MODULES_OF_SHARED_OBJECTS
 
 
-def _read(owner: object, name: str) -> object:
-    value = getattr(owner, name)
+def _exact_name(name: Any) -> str:
+    """A plain copy, since a subclass of `str` could compare as one name and be looked up as another."""
+    if not issubclass(type(name), str):
+        raise TypeError(f"attribute name must be string, not {type(name).__name__!r}")
+    return str.__str__(name)
+
+
+def _template(text: Any) -> Any:
+    if issubclass(type(text), str) and not is_safe_template(str.__str__(text)):
+        raise refusal("use a computed format that reads a private or special attribute")
+    return text
+
+
+def _read(owner: object, name: str, *default: object) -> object:
+    """Read an attribute whose name is harmless on most objects, and look at what was found."""
+    if name == "__subclasses__" and not (issubclass(type(owner), type) and is_own(owner)):
+        raise refusal("list the subclasses of a class that it did not define")
+    value = getattr(owner, name, *default)
+    if value is str.format or value is str.format_map:
+        return lambda text, /, *values, **named: value(_template(text), *values, **named)
+    if type(value) is BuiltinMethodType and value.__name__ in FORMATTERS:
+        _template(value.__self__)
     function = value.__func__ if type(value) is MethodType else value
     if name == "__class__":
         return TYPE if value is _Type or (isinstance(value, type) and issubclass(value, type)) else value
-    if type(function) is FunctionType:
-        home = function.__globals__.get("__name__")
-        is_pythons = type(home) is not ModuleName and home in MODULES_OF_CONTESTED_METHODS
-    elif type(function) in (BuiltinMethodType, MethodDescriptorType):
-        is_pythons = name in FORMATTERS and function is not format
-    else:
-        is_pythons = False
+    home = function.__globals__.get("__name__") if type(function) is FunctionType else None
+    is_pythons = type(home) is str and home in MODULES_OF_CONTESTED_METHODS
     if is_pythons or (name == "obj" and isinstance(owner, AttributeError | super)):
         raise refusal(f"use `{name}` of this object")
     return value

@@ -7,37 +7,68 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..language.scopes import bound_name
 from ..support.errors import LanguageError
-from .allowed import DEFINABLE, LISTS_OF_ATTRIBUTES, MODULES, OPERATORS, READABLE, SPECIAL_VARIABLES, SYNTAX
-from .attributes import CONTESTED, EVALUATORS, FORMATTERS, INSIDES, is_closed, is_safe_field, is_special, names_in
-from .outline import Outline, Python
-from .uses import is_listed, misuse, strings_in
+from .allowed import (
+    DEFINABLE,
+    LISTS_OF_ATTRIBUTES,
+    MODULES,
+    ONLY_CONFINED,
+    OPERATORS,
+    READABLE,
+    SPECIAL_VARIABLES,
+    SYNTAX,
+)
+from .attributes import (
+    CONTESTED,
+    EVALUATORS,
+    FORMATTERS,
+    attributes_in,
+    is_closed,
+    is_safe_field,
+    is_settable,
+    is_special,
+    names_in,
+    secrets_of,
+)
+from .outline import FileCode, Outline
+from .uses import BY_NAME, is_listed, is_text, misuse, strings_in
 
 INSIDES_OF_PYTHON = "`{}` leads into Python's own workings"
+PLUGINS_SECRET = "`{}` is private to a plugin"
 
 
 class Judge:
-    def __init__(self, files: Sequence[Python], plugins: Iterable[type] = ()) -> None:
+    def __init__(self, files: Sequence[FileCode], plugins: Sequence[type] = ()) -> None:
         """`files` are all that make up a language, and `plugins` the classes that the user has offered to it."""
-        self._outlines: dict[Python, Outline] = {}
+        self._outlines: dict[FileCode, Outline] = {}
         self._outlines |= {code: Outline(code, self._outlines) for code in files}
         self._own = {name for outline in self._outlines.values() for name in _defined_attributes(outline)}
         self._offered = {name for plugin in plugins for name in names_in(plugin)}
+        self._secrets = secrets_of(plugins)
 
-    def objections(self, code: Python, within: ast.AST | None = None) -> list[LanguageError]:
-        """Why a file, or one tree of it, is not harmless, in the order of the text."""
+    def objections(self, code: FileCode, within: ast.AST | None = None) -> list[LanguageError]:
+        """Why a file, or one expression that is asked of it, is not harmless, in the order of the text."""
         outline = self._outlines[code]
-        rules = _Rules(outline, self._own, self._offered)
-        nodes = [node for node in outline.nodes if not within or within in (node, *outline.ancestors(node))]
-        reasons = [(node, rules.objection(node)) for node in nodes]
+        rules = _Rules(outline, self._own, self._offered, self._secrets)
+        if within is None:
+            reasons = [(node, rules.objection(node)) for node in outline.nodes]
+        else:
+            nodes = [node for node in outline.nodes if within in (node, *outline.ancestors(node))]
+            reasons = [(node, rules.objection(node) or _needs_confinement(node, outline)) for node in nodes]
         errors = [LanguageError(reason, code.place(_placed(node, outline))) for node, reason in reasons if reason]
         return sorted(errors, key=lambda error: (error.line, error.column))
 
-    def modules_imported_by(self, code: Python) -> list[Python]:
+    def modules_imported_by(self, code: FileCode) -> list[FileCode]:
         """The modules beside a file that it imports, itself or through others."""
         found = [code]
         for each in found:
             found += [module for module in dict.fromkeys(self._outlines[each].modules_beside()) if module not in found]
         return found[1:]
+
+
+def _needs_confinement(node: ast.AST, outline: Outline) -> str | None:
+    """An expression may be evaluated among a trusted language's variables, where these are Python's own."""
+    is_unsafe = not ONLY_CONFINED.isdisjoint(outline.meanings(node))
+    return f"`{ast.unparse(node)}` is not known to be harmless in an expression" if is_unsafe else None
 
 
 def _placed(node: ast.AST, outline: Outline) -> ast.AST:
@@ -56,14 +87,16 @@ def _defined_attributes(outline: Outline) -> Iterator[str]:
 
 def _names_attributes(function: ast.expr, outline: Outline) -> bool:
     is_setter = isinstance(function, ast.Attribute) and function.attr == "__setattr__"
-    return is_setter or bool(outline.meanings(function) & {"collections.namedtuple", "typing.NamedTuple"})
+    return is_setter or bool(
+        outline.meanings(function) & {"builtins.setattr", "collections.namedtuple", "typing.NamedTuple"}
+    )
 
 
 class _Rules:
-    def __init__(self, outline: Outline, own: set[str], offered: set[str]) -> None:
+    def __init__(self, outline: Outline, own: set[str], offered: set[str], secrets: set[str]) -> None:
         self.outline = outline
-        self.own = own  # The attributes that the files define,
-        self.offered = offered  # and those of the plugins.
+        self.own = own  # The attributes that the files define.
+        self.offered, self.secrets = offered, secrets  # Those of the plugins, and the private ones among them.
 
     def objection(self, node: ast.AST) -> str | None:
         if type(node).__name__ not in SYNTAX:
@@ -77,6 +110,8 @@ class _Rules:
                 return None if name in SPECIAL_VARIABLES else INSIDES_OF_PYTHON.format(name)
             case ast.Name(ctx=ast.Load()):
                 return misuse(node, self.outline)
+            case ast.Call():
+                return self._by_name(node)
             case ast.AugAssign(target=ast.Name() as target):
                 return misuse(target, self.outline)
             case ast.Attribute():
@@ -84,13 +119,18 @@ class _Rules:
             case ast.AnnAssign(target=ast.Name(id=name)) if self.outline.scopes[node].kind == "class":
                 return None if name in LISTS_OF_ATTRIBUTES | OPERATORS else self._fields([name])
             case ast.MatchClass(kwd_attrs=names):
-                return self._fields(names) or next(filter(None, map(self._unless_own, names)), None)
+                return self._fields(names) or next(filter(None, map(self._read, names)), None)
             case ast.keyword(arg="metaclass" | None) if isinstance(self.outline.parents[node], ast.ClassDef):
                 is_abstract = node.arg and self.outline.meanings(node.value) == {"abc.ABCMeta"}
                 return None if is_abstract else "a metaclass can make a class of anything"
         return None
 
     def _special_binding(self, node: ast.AST, name: str) -> str | None:
+        if name == "__deepcopy__":  # The confinement wraps this def, to keep Python's memo from it.
+            is_plain = isinstance(node, ast.FunctionDef) and not node.decorator_list
+            return (
+                None if is_plain and self.outline.scopes[node].kind == "class" else f"`{name}` must be a plain method"
+            )
         if name not in LISTS_OF_ATTRIBUTES:
             return None if name in DEFINABLE else INSIDES_OF_PYTHON.format(name)
         match self.outline.parents.get(node):
@@ -118,53 +158,52 @@ class _Rules:
     def _fields(self, names: Iterable[str]) -> str | None:
         """Judge attributes that Python will read on the file's behalf."""
         for name in names:
-            if not is_safe_field(name) or self._is_plugins_secret(name):
+            if not is_safe_field(name) or name in self.secrets:
                 return f"a field called `{name}` could lead into Python's own workings"
         return None
 
     def _attribute(self, node: ast.Attribute) -> str | None:
         name = node.attr
-        if self._is_plugins_secret(name):
-            return f"`{name}` is private to a plugin"
         if not isinstance(node.ctx, ast.Load):
-            return self._change(node)
-        if name in FORMATTERS | EVALUATORS | {"__class__"} and self._is_in_pattern(node):
-            return INSIDES_OF_PYTHON.format(name)  # No check can stand there.
+            is_also_read = isinstance(self.outline.parents[node], ast.AugAssign)
+            if is_also_read and name in FORMATTERS | EVALUATORS:  # That read cannot be given a check.
+                return INSIDES_OF_PYTHON.format(name)
+            return self._change(node.value, name)
+        if name in FORMATTERS | EVALUATORS | {"__class__"} and self._is_in_pattern(node):  # Nor can one in a pattern.
+            return INSIDES_OF_PYTHON.format(name)
         if name in ("__init__", "__init_subclass__", "__setattr__"):
             return None if self._is_call_of_base(node) else INSIDES_OF_PYTHON.format(name)
-        if is_closed(name):
-            return INSIDES_OF_PYTHON.format(name)
+        if name == "__subclasses__" and isinstance(self.outline.parents.get(node), ast.Call):
+            is_own = self.outline.is_own_class(node.value) or getattr(node.value, "id", "") == "cls"
+            return None if is_own else INSIDES_OF_PYTHON.format(name)
         if name in FORMATTERS:
-            return self._format(node)
+            return self._format(node.value)
         if name == "obj" and self._is_bound_by(node.value, ast.ExceptHandler):
             return INSIDES_OF_PYTHON.format(name)
-        return self._unless_own(name)
+        return self._read(name)
 
-    def _unless_own(self, name: str) -> str | None:
-        if name in READABLE or name in self.own or name in self.offered:
+    def _read(self, name: str) -> str | None:
+        if name in self.secrets:
+            return PLUGINS_SECRET.format(name)
+        if is_closed(name):
+            return INSIDES_OF_PYTHON.format(name)
+        if name in READABLE or name in FORMATTERS or name in self.own or name in self.offered:
             return None
         if name.startswith("_"):
             return f"`{name}` is private, and is not defined here"
         return INSIDES_OF_PYTHON.format(name) if name in CONTESTED else None
 
-    def _is_plugins_secret(self, name: str) -> bool:
-        return name.startswith("_") and not is_special(name) and name in self.offered and name not in READABLE
-
-    def _change(self, node: ast.Attribute) -> str | None:
-        name = node.attr
-        if name in INSIDES or (name not in OPERATORS | {"_value_"} if is_special(name) else is_closed(name)):
+    def _change(self, owner: ast.expr, name: str) -> str | None:
+        if name in self.secrets:
+            return PLUGINS_SECRET.format(name)
+        if not is_settable(name):
             return INSIDES_OF_PYTHON.format(name)
-        if name in FORMATTERS | EVALUATORS and isinstance(self.outline.parents[node], ast.AugAssign):
-            return INSIDES_OF_PYTHON.format(name)  # It is read too, where no check can look.
-        owner = node.value
         while isinstance(owner, ast.Attribute) and not self.outline.meanings(owner):
             owner = owner.value
         is_library = any(isinstance(found, str) for found in self.outline.meanings(owner))
-        return (
-            f"this changes `{ast.unparse(owner)}`, which others share"
-            if is_library or self._is_backend(owner)
-            else None
-        )
+        if is_library or self._is_backend(owner):
+            return f"this changes `{ast.unparse(owner)}`, which others share"
+        return None
 
     def _is_backend(self, node: ast.expr) -> bool:
         if not isinstance(node, ast.Name) or not node.id[0].isupper() or self.outline.bindings(node):
@@ -188,31 +227,33 @@ class _Rules:
                 return not self._fields([name])
         return False
 
-    def _format(self, method: ast.Attribute) -> str | None:
-        if isinstance(method.value, ast.Constant) and isinstance(method.value.value, str):
-            return self._fields(_attributes_in_template(method.value.value))
-        if method.attr in self.offered or (method.attr in self.own and self._is_self(method.value)):
-            return None
-        return f"`{method.attr}` can read any attribute, unless its text is written out in place or is an f-string"
+    def _format(self, owner: ast.expr) -> str | None:
+        """Judge the text of a format, where it is in place or in a variable. Any other is checked in the run."""
+        values = self.outline.values(owner) if isinstance(owner, ast.Name) else [owner]
+        templates = [str(value.value) for value in values if value and is_text(value)]
+        return self._fields(name for template in templates for name in attributes_in(template))
+
+    def _by_name(self, call: ast.Call) -> str | None:
+        """Judge the attributes that are named to `getattr`, `attrgetter` and their kin."""
+        functions = self.outline.meanings(call.func)
+        texts = [str(each.value) if is_text(each) else None for each in call.args]
+        read: list[str] = []
+        if "operator.attrgetter" in functions:
+            read += [name for text in texts if text for name in text.split(".")]
+        if "operator.methodcaller" in functions:
+            read += filter(None, texts[:1])
+        if functions & BY_NAME and len(texts) > 1:
+            name = texts[1]
+            if name is None:  # Native code would not check it.
+                return "a computed name could be one that is private to a plugin" if self.secrets else None
+            if functions & {"builtins.setattr", "builtins.delattr"} and (reason := self._change(call.args[0], name)):
+                return reason
+            if "builtins.getattr" in functions:
+                read.append(name)
+        return next(filter(None, map(self._read, read)), None)
 
     def _is_in_pattern(self, node: ast.expr) -> bool:
         return any(isinstance(outer, ast.pattern) for outer in self.outline.ancestors(node))
 
-    def _is_self(self, node: ast.expr) -> bool:
-        scope = self.outline.scopes[node]
-        is_in_method = scope.kind == "function" and scope.parent and scope.parent.kind == "class"
-        return bool(is_in_method) and isinstance(node, ast.Name) and node.id == "self"
-
     def _is_bound_by(self, node: ast.expr, kind: type[ast.AST]) -> bool:
         return isinstance(node, ast.Name) and any(isinstance(found, kind) for found in self.outline.bindings(node))
-
-
-def _attributes_in_template(template: str) -> Iterator[str]:
-    from string import Formatter
-
-    try:
-        for _, field, specification, _ in Formatter().parse(template):
-            yield from (part.partition("[")[0] for part in (field or "").split(".")[1:])
-            yield from _attributes_in_template(specification or "")
-    except ValueError:
-        return  # Formatting stops at the same fault.

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Mapping
+from functools import cache, partial, reduce
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
+from ..language.module_names import is_own
 from .allowed import MODULES
 from .attributes import is_safe_field
-from .confinement import STANDS_FOR, TYPE, Confinement, refusal
-from .copying import careful_copy_module
+from .confinement import STANDS_FOR, TYPE, Confinement
+from .copying import careful_copy_module, real_memo
+from .refusal import refusal
 from .standard import standard_module
+from .streams import input_stream, output_stream
 
 
 class Library:
@@ -25,8 +28,11 @@ class Library:
         if name not in self._modules:
             real = standard_module(name)
             self._modules[name] = front = self.facade(name, real)
-            if name == "collections":
-                vars(front)["abc"] = self.module("collections.abc")
+            for inner in MODULES:
+                if inner.startswith(f"{name}."):
+                    setattr(front, inner.removeprefix(f"{name}."), self.module(inner))
+            if name == "decimal":
+                _copy_contexts(front)
             if name == "typing":
                 # It remembers each `Optional[X]` of the host's, and would show X to an `__eq__` of the file's.
                 for forget in vars(real)["_cleanups"]:
@@ -41,6 +47,16 @@ class Library:
                 value, replace = getattr(real, member), REPLACEMENTS.get(f"{name}.{member}")
                 setattr(front, member, replace(value, self._confinement) if replace else value)
         return front
+
+
+def _copy_contexts(decimal: Any) -> None:
+    """Give the file copies of the ready-made contexts. Like the real ones, they are copied again when they are set."""
+    templates = decimal.BasicContext, decimal.ExtendedContext = (
+        decimal.BasicContext.copy(),
+        decimal.ExtendedContext.copy(),
+    )
+    set_context = decimal.setcontext
+    decimal.setcontext = lambda context: set_context(context.copy() if context in templates else context)
 
 
 def _decorator(real: Callable[[Any], Any], confinement: Confinement) -> object:
@@ -79,46 +95,56 @@ def _named_tuple(real: Any, _: Confinement) -> object:
     return named_tuple
 
 
-def _stream(real: Any, _: Confinement) -> object:
-    """A real one leads to the class that opens files."""
-
-    class Stream:
-        def write(self, text: str) -> object:
-            return real.write(text)
-
-        def writelines(self, lines: Iterable[str]) -> None:
-            for line in lines:
-                real.write(line)
-
-        def flush(self) -> None:
-            real.flush()
-
-    return Stream()
+def _dataclass_transform(real: Any, confinement: Confinement) -> object:
+    return lambda **options: _decorator(real(**options), confinement)
 
 
-def _input_stream(real: Any, _: Confinement) -> object:
-    """It gives what `input` would."""
+def _fields(real: Any, _: Confinement) -> object:
+    """The fields of a plugin's dataclass would show its private defaults, and the classes in its annotations."""
 
-    class Stream:
-        def readline(self, size: int = -1) -> object:
-            return real.readline(size)
+    def fields(class_or_instance: object) -> object:
+        cls = class_or_instance if issubclass(type(class_or_instance), type) else type(class_or_instance)
+        if any("__dataclass_fields__" in vars(base) and not is_own(base) for base in cast(type, cls).__mro__):
+            raise refusal("list the fields of a dataclass that it did not define")
+        return real(cls)
 
-        def read(self, size: int = -1) -> object:
-            return real.read(size)
-
-        def readlines(self) -> object:
-            return real.readlines()
-
-        def __iter__(self) -> Iterator[str]:
-            return iter(lambda: real.readline(), "")
-
-    return Stream()
+    return fields
 
 
-def _copy(real: Any, confinement: Confinement) -> object:
-    """There is no second argument, since a memo is filled with the insides of what is copied."""
+def _attrgetter(_: object, confinement: Confinement) -> object:
+    """It is a class, since a function would become a method when it is kept in a class."""
+
+    class attrgetter:
+        def __init__(self, path: str, /, *paths: str) -> None:
+            self._paths = [str.split(each, ".") for each in (path, *paths)]
+
+        def __call__(self, owner: object, /) -> object:
+            found = [reduce(confinement.get_attribute, path, owner) for path in self._paths]
+            return found[0] if len(found) == 1 else tuple(found)
+
+    return attrgetter
+
+
+def _methodcaller(_: object, confinement: Confinement) -> object:
+    class methodcaller:
+        def __init__(self, name: str, /, *values: object, **named: object) -> None:
+            self._name, self._values, self._named = name, values, named
+
+        def __call__(self, owner: object, /) -> object:
+            method: Any = confinement.get_attribute(owner, self._name)
+            return method(*self._values, **self._named)
+
+    return methodcaller
+
+
+def _copy(_: object, confinement: Confinement) -> object:
     copying = cache(partial(careful_copy_module, confinement.own))
-    return lambda value: getattr(copying(), real.__name__)(value)
+    return lambda x: copying().copy(x)
+
+
+def _deepcopy(_: object, confinement: Confinement) -> object:
+    copying = cache(partial(careful_copy_module, confinement.own))
+    return lambda x, memo=None: copying().deepcopy(x, real_memo(memo))
 
 
 def _unpacker(record: Callable[[list[tuple[str, object]]], object], _: object, confinement: Confinement) -> object:
@@ -194,24 +220,32 @@ def _expect(value: object, kind: type) -> Any:
     return value
 
 
+SHARED_LISTS = [f"calendar.{name}" for name in ("day_abbr", "day_name", "month_abbr", "month_name")]
+SHARED_LISTS += ["keyword.kwlist", "keyword.softkwlist"]
+
 # Each makes a member's replacement from the real one.
 REPLACEMENTS: dict[str, Callable[[Any, Confinement], object]] = {
     "abc.ABCMeta": lambda *_: TYPE,
     "abc.abstractmethod": _decorator,
+    **dict.fromkeys(SHARED_LISTS, lambda real, _: list(real)),
     "collections.namedtuple": _named_tuple,
     "copy.copy": _copy,
-    "copy.deepcopy": _copy,
+    "copy.deepcopy": _deepcopy,
     "dataclasses.asdict": partial(_unpacker, dict),
     "dataclasses.astuple": partial(_unpacker, lambda pairs: tuple(value for _, value in pairs)),
     "dataclasses.dataclass": _dataclass,
+    "dataclasses.fields": _fields,
     **{f"enum.{name}": lambda real, _: _enums()[real] for name in ("Enum", "Flag", "IntEnum", "IntFlag", "StrEnum")},
     "functools.total_ordering": _decorator,
     "functools.wraps": _wraps,
-    "sys.stderr": _stream,
-    "sys.stdin": _input_stream,
-    "sys.stdout": _stream,
+    "operator.attrgetter": _attrgetter,
+    "operator.methodcaller": _methodcaller,
+    "sys.stderr": lambda real, _: output_stream(real),
+    "sys.stdin": lambda real, _: input_stream(real),
+    "sys.stdout": lambda real, _: output_stream(real),
     "typing.NamedTuple": _named_tuple,
     "typing.Type": lambda *_: TYPE,
+    "typing.dataclass_transform": _dataclass_transform,
     "typing.final": _decorator,
     "typing.override": _decorator,
     "typing.runtime_checkable": _decorator,

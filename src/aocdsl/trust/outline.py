@@ -9,17 +9,18 @@ from itertools import accumulate
 
 from ..language.scopes import Function, SymbolTable, bound_name, parts_of
 from ..support.errors import Place
-from .allowed import BUILTINS, MODULES, WITHHELD_BUILTINS
+from .allowed import BUILTINS, CHECKED_BUILTINS, MODULES, WITHHELD_BUILTINS
 from .standard import standard_module
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+ALL_BUILTINS = BUILTINS | CHECKED_BUILTINS | WITHHELD_BUILTINS
 
 
-class Python:
+class FileCode:
     """All the code of a language file, or of a module beside one."""
 
     def __init__(
-        self, statements: Sequence[ast.stmt], place: Callable[[ast.AST], Place], beside: Mapping[str, Python]
+        self, statements: Sequence[ast.stmt], place: Callable[[ast.AST], Place], beside: Mapping[str, FileCode]
     ) -> None:
         self.statements = statements  # What starts a run, in order.
         self.place = place
@@ -30,11 +31,11 @@ class Python:
 
 
 # A dotted name in the library, such as "math", "math.pi" or "builtins.len", or a module beside the file.
-Meaning = str | Python
+Meaning = str | FileCode
 
 
 class Outline:
-    def __init__(self, code: Python, outlines: dict[Python, Outline]) -> None:
+    def __init__(self, code: FileCode, outlines: dict[FileCode, Outline]) -> None:
         self.code, self._outlines = code, outlines
         self.nodes: list[ast.AST] = [*code.statements, *code.later]  # All of them, each before its parts.
         self.top = SymbolTable(self.nodes)
@@ -60,6 +61,14 @@ class Outline:
         """The nodes that bind a variable, in the scope where Python would look first."""
         return self._binders.get(self._variable(name), [])
 
+    def values(self, name: ast.Name) -> list[ast.expr | None]:
+        """What each of a variable's bindings assigns to it, or None where that is not a plain assignment."""
+        statements = [self.parents.get(node) for node in self.bindings(name)]
+        return [each.value if isinstance(each, ast.Assign | ast.AnnAssign) else None for each in statements]
+
+    def is_own_class(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Name) and any(isinstance(each, ast.ClassDef) for each in self.bindings(node))
+
     def meanings(self, node: ast.AST) -> set[Meaning]:
         """What a name or a module's member may be, leaving out the file's own things."""
         if isinstance(node, ast.Attribute) and (path := _dotted(node)):
@@ -70,11 +79,11 @@ class Outline:
         if not isinstance(node, ast.Name):
             return set()
         found = self.imported(*self._variable(node), frozenset())
-        if not found and (node.id in BUILTINS or node.id in WITHHELD_BUILTINS) and not self._is_hidden(node):
+        if not found and node.id in ALL_BUILTINS and not self._is_hidden(node):
             found.add(f"builtins.{node.id}")
         return found
 
-    def member(self, owner: Meaning, name: str, seen: frozenset[tuple[Python, str]] = frozenset()) -> set[Meaning]:
+    def member(self, owner: Meaning, name: str, seen: frozenset[tuple[FileCode, str]] = frozenset()) -> set[Meaning]:
         if isinstance(owner, str):
             return {f"{owner}.{name}"} if owner in MODULES else set()
         if submodule := owner.beside.get(f"{owner.name}.{name}"):
@@ -94,17 +103,17 @@ class Outline:
         name = ".".join(filter(None, [base, statement.module]))
         return self.code.beside.get(name, "." * statement.level + (statement.module or ""))
 
-    def modules_beside(self) -> Iterator[Python]:
+    def modules_beside(self) -> Iterator[FileCode]:
         """Those that it imports itself, with their packages."""
         for node in self.nodes:
             if isinstance(node, ast.alias):
                 statement = self.parents[node]
                 source = self.source_of(statement) if isinstance(statement, ast.ImportFrom) else self.module(node.name)
-                if isinstance(source, Python):
+                if isinstance(source, FileCode):
                     names = accumulate([*source.name.split("."), node.name], "{}.{}".format)
                     yield from filter(None, map(self.code.beside.get, names))
 
-    def imported(self, scope: SymbolTable, name: str, seen: frozenset[tuple[Python, str]]) -> set[Meaning]:
+    def imported(self, scope: SymbolTable, name: str, seen: frozenset[tuple[FileCode, str]]) -> set[Meaning]:
         found: set[Meaning] = set()
         for alias in self._binders.get((scope, name)) or self._binders.get((scope, "*"), []):
             if not isinstance(alias, ast.alias):
@@ -116,7 +125,7 @@ class Outline:
             module = self.source_of(statement)
             if alias.name != "*":
                 found |= self.member(module, alias.name, seen)
-            elif isinstance(module, Python) or (name not in self.code.borrowed and name in _exports(module)):
+            elif isinstance(module, FileCode) or (name not in self.code.borrowed and name in _exports(module)):
                 found |= self.member(module, name, seen)
         return found
 

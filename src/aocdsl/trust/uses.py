@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from typing import TypeGuard
 
+from ..language.scopes import bound_name
 from ..support.errors import did_you_mean
 from .allowed import MODULES
-from .attributes import is_safe_field
+from .attributes import CONTESTED, INSIDES, is_safe_field
 from .outline import Meaning, Outline
 
+BY_NAME = {f"builtins.{name}" for name in ("delattr", "getattr", "hasattr", "setattr")}
 ENUMS = [f"enum.{name}" for name in ("Enum", "Flag", "IntEnum", "IntFlag", "StrEnum")]
 CLASS_DECORATORS = {"dataclasses.dataclass", "functools.total_ordering", "enum.unique", "typing.final"}
+MODULES_OF_OPERATIONS = {"cmath", "math", "operator"}  # An interpreter may look these up by name.
 
 
 def is_listed(meaning: Meaning) -> bool:
@@ -26,7 +30,7 @@ def misuse(node: ast.Name | ast.Attribute, outline: Outline) -> str | None:
     use = _Use(node, outline)
     for meaning in sorted(outline.meanings(node), key=str):
         if not isinstance(meaning, str) or meaning in MODULES:
-            if not isinstance(use.parent, ast.Attribute):
+            if not isinstance(use.parent, ast.Attribute) and not use.is_searched_module(meaning):
                 return f"the module `{ast.unparse(node)}` is used as a value, which hides what is taken from it"
         elif not is_listed(meaning):
             if isinstance(node, ast.Name) and any(isinstance(each, ast.alias) for each in outline.bindings(node)):
@@ -78,7 +82,7 @@ class _Use:
                 return True
             case _, ast.Call(func=function):
                 return "builtins.type" in self.outline.meanings(function)
-            case _, ast.Name() if any(isinstance(node, ast.ClassDef) for node in self.outline.bindings(operand)):
+            case _ if self.outline.is_own_class(operand):
                 return True
         return bool(self.outline.meanings(operand))
 
@@ -113,8 +117,49 @@ class _Use:
         names = [name for part in parts for name in strings_in(part) or ()]
         return all(is_safe_field(name) for name in names if name.isidentifier())
 
-    def has_literal_name(self) -> bool:
-        return self.call is not None and len(self.call.args) == 2 and isinstance(self.call.args[1], ast.Constant)
+    def has_evident_name(self) -> bool:
+        """For `getattr` and its kin. The run checks every name, and this refuses early what looks like a way out."""
+        if not self.call or len(self.call.args) < 2 or any(isinstance(each, ast.Starred) for each in self.call.args):
+            return False
+        owner, name = self.call.args[:2]
+        if isinstance(name, ast.Constant):
+            return True
+        if any("__" in str(part.value) for part in ast.walk(name) if is_text(part)):
+            return False
+        is_field = isinstance(name, ast.Attribute) and name.attr == "name"  # As one of `dataclasses.fields` has.
+        is_ordinary = is_field or _has_ordinary_start(name) or self._is_one_of_some_words(name)
+        return is_ordinary or self._is_own_object(owner) or bool(self.outline.meanings(owner) & MODULES_OF_OPERATIONS)
+
+    def _is_own_object(self, node: ast.expr) -> bool:
+        """Whether it is `self`, or a variable that is only given new objects of the file's classes."""
+        if not isinstance(node, ast.Name):
+            return False
+        values = self.outline.values(node)
+        is_made = all(isinstance(each, ast.Call) and self.outline.is_own_class(each.func) for each in values)
+        return node.id in ("self", "cls") or (bool(values) and is_made)
+
+    def _is_one_of_some_words(self, node: ast.expr) -> bool:
+        """Whether it is like `axis` in `for axis in ("x", "y")`."""
+        loops = (
+            [self.outline.parents.get(each) for each in self.outline.bindings(node)]
+            if isinstance(node, ast.Name)
+            else []
+        )
+        words = [strings_in(each.iter) if isinstance(each, ast.For | ast.comprehension) else None for each in loops]
+        return bool(words) and all(each and all(map(is_safe_field, each)) for each in words)
+
+    def is_searched_module(self, module: Meaning) -> bool:
+        """Whether this is like `math` in `getattr(math, name)`."""
+        match self.parent:
+            case ast.Call(func=function, args=[owner, *_]) if owner is self.node and module in MODULES_OF_OPERATIONS:
+                return bool(self.outline.meanings(function) & {"builtins.getattr", "builtins.hasattr"})
+        return False
+
+    def has_literal_arguments(self) -> bool:
+        return self.call is not None and all(map(is_text, self.call.args))
+
+    def has_literal_first_argument(self) -> bool:
+        return self.call is not None and all(map(is_text, self.call.args[:1]))
 
     def is_metaclass(self) -> bool:
         return isinstance(self.parent, ast.keyword) and self.parent.arg == "metaclass"
@@ -140,16 +185,37 @@ class _Use:
         return self.call is not None and isinstance(self.outline.parents.get(self.call), ast.AnnAssign)
 
     def is_without_memo(self) -> bool:
-        return self.call is None or len(self.call.args) + len(self.call.keywords) == 1
+        """In `__deepcopy__`, the memo is the confinement's stand-in."""
+        if self.call is None or len(self.call.args) + len(self.call.keywords) == 1:
+            return True
+        return any(bound_name(outer) == "__deepcopy__" for outer in self.outline.ancestors(self.node))
+
+
+def is_text(node: ast.AST) -> TypeGuard[ast.Constant]:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _has_ordinary_start(name: ast.expr) -> bool:
+    """Whether a name is like `"op_" + word` or `f"visit_{kind}"`, and so cannot be one of Python's own."""
+    while isinstance(name, ast.BinOp) and isinstance(name.op, ast.Add | ast.Mod):
+        name = name.left
+    if isinstance(name, ast.JoinedStr) and name.values:
+        name = name.values[0]
+    start = str(name.value).partition("%")[0] if is_text(name) else ""
+    return not any(reserved.startswith(start) for reserved in ("__", *INSIDES, *CONTESTED))
 
 
 # What is harmless only in one form: the test for that form, and its description.
 FORMS: dict[str, tuple[Callable[[_Use], bool], str]] = {
     "builtins.type": (_Use.is_type_query, "as `type(value)`, where the value is not a class"),
-    "builtins.hasattr": (_Use.has_literal_name, "with the name written out"),
+    **dict.fromkeys(
+        BY_NAME, (_Use.has_evident_name, "on the file's own objects, or with the name or its start written out")
+    ),
+    "operator.attrgetter": (_Use.has_literal_arguments, "with the names written out"),
+    "operator.methodcaller": (_Use.has_literal_first_argument, "with the name written out"),
     "abc.ABCMeta": (_Use.is_metaclass, "as `metaclass=ABCMeta`"),
     "collections.namedtuple": (_Use.has_safe_fields, "with ordinary names for its fields"),
-    "copy.deepcopy": (_Use.is_without_memo, "with one argument"),
+    "copy.deepcopy": (_Use.is_without_memo, "with one argument, outside `__deepcopy__`"),
     "dataclasses.dataclass": (_Use.is_class_decorator, "as a decorator, directly on a class"),
     "dataclasses.field": (_Use.is_field_default, "as `name: kind = field(...)`"),
     "functools.total_ordering": (_Use.is_class_decorator, "as a decorator, directly on a class"),

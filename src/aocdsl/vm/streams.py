@@ -23,6 +23,8 @@ class RunOutput(TextIOBase):
         return RunOutput(self.__emit, bytes)
 
     def write(self, text: Any) -> int:
+        if self.__kind is bytes and not isinstance(text, str):
+            text = bytes(memoryview(text))
         if not isinstance(text, self.__kind):
             raise TypeError(f"write() argument must be {self.__kind.__name__}, not {type(text).__name__}")
         self.__emit(text)
@@ -38,12 +40,12 @@ class RunOutput(TextIOBase):
 class RunInput(TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, read: Callable[[int, bool], Any]) -> None:
-        self.__read = read
+    def __init__(self, read: Callable[[int, bool], Any], read_bytes: Callable[[int, bool], bytes]) -> None:
+        self.__read, self.__read_bytes = read, read_bytes
 
     @property
     def buffer(self) -> RunInput:
-        return RunInput(lambda size, is_one_line: self.__read(size, is_one_line).encode())
+        return RunInput(self.__read_bytes, self.__read_bytes)
 
     def readline(self, size: int | None = -1, /) -> Any:
         return self.__read(-1 if size is None else size, True)
@@ -53,6 +55,9 @@ class RunInput(TextIOBase):
 
     def readable(self) -> bool:
         return True
+
+    def reconfigure(self, **settings: object) -> None:
+        """There is nothing to set: the input has been decoded already."""
 
 
 class _Switch:

@@ -13,6 +13,7 @@ from ..job.recursion_limit import room
 from ..language.spec import Spec
 from ..support.errors import Error
 from . import failures
+from .decimals import DecimalContext
 from .first_pass import FirstPass
 from .meter import Meter
 from .stack import overflow_check, with_deep_stack, with_spare_frames
@@ -31,6 +32,7 @@ class Supervisor:
     def __init__(self, spec: Spec, job: Job, meter: Meter, terminal: RunTerminal, first_pass: FirstPass) -> None:
         self._spec, self._job, self._meter, self._terminal, self._first_pass = spec, job, meter, terminal, first_pass
         self._baseline: int | None = None
+        self._decimals = DecimalContext()
         sources = [spec.source, *(module.reader.source for module in spec.modules.values())]
         self._goes_deep = any("setrecursionlimit" in source.text for source in sources)
 
@@ -46,7 +48,10 @@ class Supervisor:
         def watched(stack_bytes: int) -> T:
             if self._goes_deep:
                 watchdog.is_stack_full = overflow_check(stack_bytes)
-            with self.streams():  # Outside the watch, so that no interruption can leave them half changed.
+            with (
+                self.streams(),
+                self._decimals,
+            ):  # Outside the watch, so that no interruption can leave them half changed.
                 return watchdog.watch(lambda: self._counting_steps(work))
 
         with room(meter.frames_needed):

@@ -26,7 +26,7 @@ class RunTerminal:
         """`check` is called before anything is written or read, and raises if the program has a syntax error."""
         self._check = check
         self.is_quiet = False
-        self.stdout, self.stdin = RunOutput(self.emit), RunInput(self.read)
+        self.stdout, self.stdin = RunOutput(self.emit), RunInput(self.read, self.read_bytes)
         self._job, self._meter, self._progress, self._keeps_output = job, meter, progress, keeps_output
 
     def emit(self, text: str | bytes) -> None:
@@ -87,6 +87,20 @@ class RunTerminal:
         text = "".join(pieces)
         progress.unread = text[size:] if size >= 0 else ""
         return text[:size] if size >= 0 else text
+
+    def read_bytes(self, size: int, is_one_line: bool) -> bytes:
+        """If the size ends within a character, the rest of that is left for the next read."""
+        if size < 0:
+            return self.read(size, is_one_line).encode("utf-8", "surrogateescape")
+        data = b""
+        while len(data) < size and not (is_one_line and data.endswith(b"\n")):
+            characters = max((size - len(data)) // 4, 1)  # Each takes at most four bytes.
+            if not (text := self.read(characters, is_one_line)):
+                break
+            data += text.encode("utf-8", "surrogateescape")
+        progress = self._progress()
+        progress.unread = data[size:].decode("utf-8", "surrogateescape") + progress.unread
+        return data[:size]
 
     def _line(self) -> str:
         progress = self._progress()

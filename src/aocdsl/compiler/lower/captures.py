@@ -6,7 +6,7 @@ import ast
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ...language.scopes import Comprehension, Function, bound_names, inside, mentioned, own_nodes, table_of  # noqa: F401
+from ...language.scopes import Comprehension, Function, bound_names, own_nodes, table_of
 from .scope import Scope
 
 # These are done with a generator or a key when they return.
@@ -15,10 +15,6 @@ CONSUMERS = ("all", "any", "dict", "frozenset", "list", "max", "min", "next", "s
 
 def captured_by(node: Function | Comprehension) -> set[str]:
     return table_of(node).outer_names()
-
-
-def locals_of(node: Function) -> set[str]:
-    return table_of(node).locals
 
 
 def lasting_closures(scope: Scope, body: list[Any]) -> Iterator[Function | ast.GeneratorExp]:
