@@ -1,9 +1,9 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, auto
 from functools import partial
 from itertools import count
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 x = "global"
 level = 1
@@ -137,6 +137,39 @@ def own_special():
 
 
 
+class Counted: total = 0
+class Middle(Counted): pass
+
+class Bottom(Middle):
+    def inherited(self): return super().total
+    def __private(self): pass
+    def names(self): return self.__private.__name__, self.alias.__name__
+    alias = inherited
+
+def set_in_between():
+    Middle.total = 7
+    return Bottom().inherited()
+
+def made_with(value):
+    class Local: pass
+    Local.value = value
+    return Local
+
+@dataclass(slots=True)
+class Slotted:
+    value: int = 1
+
+class Pair(NamedTuple):
+    first: int
+
+class Nesting:
+    class Side(Enum):
+        LEFT = auto()
+        RIGHT = auto()
+
+class Fallback:
+    def __getattr__(self, name): return lambda: name
+
 class Late: pass
 
 shadowed("argument"), Outer.Inner.y, Outer.level, level, global_past_a_class()
@@ -159,3 +192,11 @@ keywords(**{"a": 1}), keywords(*[1], **{"b": 2})
 early()
 Stranger().method()  # handed back
 own_special()
+set_in_between()
+Bottom().names()
+[each.value for each in (made_with(1), made_with(2))]
+Slotted(), hasattr(Slotted, "value")
+Slotted.value == 1
+Pair(1)._replace(second=1)
+Nesting.Side.RIGHT, Nesting.Side(1)
+Fallback().__len__()

@@ -90,6 +90,21 @@ class Source:
 def abandoned():
     for _ in delegating(Source()): break
 
+def counting():
+    yield from (1, 2, 3)
+    return "done"
+
+def left_after(count):
+    inner = counting()
+    for item in delegating(inner):
+        if item == count: break
+    return list(inner)
+
+def returning(inner):
+    print((lambda: "start")())
+    result = yield from inner
+    yield result
+
 EVERYTHING = BaseException
 
 def watchful():
@@ -139,3 +154,5 @@ sum(1 for _ in next(iter(())))
 matched(Loud()), matched(Doubling(a=1)), matched(defaultdict(int)), matched(OrderedDict(a=1)), matched("a")
 matched(MappingProxyType({"a": 1}))
 matched(array("i", [1]))
+left_after(1)
+left_after(4), list(delegating(delegating(counting()))), list(returning(counting()))

@@ -68,6 +68,11 @@ class Wrong:
     def __contains__(self, item): return self.value
     def __iter__(self): return self.value
 
+class Reflecting(int):
+    def __rsub__(self, other): return "reflected"
+    def __gt__(self, other): return "greater"
+    def __mul__(self, other): return NotImplemented
+
 def added(one, other):
     one += other
     return one
@@ -98,3 +103,6 @@ repr(Wrong(1))  # handed back
 [each for each in Wrong([1])]  # handed back
 {**[(1, 2)]}  # handed back
 {**{1: 2}, 3: 4}
+1 - Reflecting(1), 1.0 - Reflecting(1), True - Reflecting(1), Count(3) - Reflecting(1), Measure(3) - Reflecting(1)
+1 < Reflecting(0), 1.0 < Reflecting(0), Count(1) < Reflecting(0)
+Reflecting(2) * 3, Reflecting(2) * 1.5, 3 * Reflecting(2), Count(2) ** Count(3), Count(6) & Count(3)

@@ -145,3 +145,6 @@ set.union(frozenset(), {1})  # handed back
 str.upper("a"), list(map(str.strip, [" a"])), dict.get(Counter("aa"), "a"), int.bit_length(True)
 list.count is tuple.count
 [].append == [].append  # handed back
+isinstance(Tagged().method, Hashable), isinstance({}.values(), Hashable), isinstance({}.keys(), Hashable)
+isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinstance(function, Iterable)
+getattr(cache(tagged(lambda: 0)), "tag", None)

@@ -7,7 +7,18 @@ from functools import partial
 from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
-from .calls import allocate, attribute, call, inherited, inherited_attribute, method, named, new_object, set_field
+from .calls import (
+    added_to,
+    allocate,
+    attribute,
+    call,
+    inherited,
+    inherited_attribute,
+    method,
+    named,
+    new_object,
+    set_field,
+)
 from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
@@ -150,6 +161,7 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
 
 
 def _set_on_class(context: Context, cls: core.Class, name: str, value: ir.Expr) -> ir.Expr:
+    context.world.compare(cls.own_kind)
     is_fixed = name in cls.nested or f"_value_of_{name}" in cls.members  # A class in its body, or an enum's member.
     if (member := cls.members.get(name)) and member.variable and not is_fixed:
         return _set_global(context, member.variable, value)
@@ -166,7 +178,7 @@ def _set_on_instance(context: Context, owner: ir.Expr, name: str, value: ir.Expr
     if home and (setter := home.members.get(f"{name}=")) and setter.code:
         return call_code(context, setter.code, [owner, value], ["", ""])
     is_frozen = any(each.is_frozen for each in cls.ancestors) and not context.instance.code.is_synthesised
-    if kind.form == "record" or is_frozen or not cls.has_room_for(name) or _is_property(context, member_of(cls, name)):
+    if kind.form == "record" or is_frozen or not cls.has_room_for(name) or _is_property(context, cls, name):
         return decline(f"{name} cannot be set")
     if context.function.is_library or is_users(cls, name):
         return set_field(context, owner, name, value)
@@ -178,10 +190,11 @@ def _set_on_instance(context: Context, owner: ir.Expr, name: str, value: ir.Expr
     return set_field(context, owner, name, value)
 
 
-def _is_property(context: Context, member: core.Member | None) -> bool:
-    if member and member.variable:
-        return any(is_of(kind, "property") for kind in context.read(member.variable.slot))
-    return member is not None and member.role == "property"
+def _is_property(context: Context, cls: core.Class, name: str) -> bool:
+    member = member_of(cls, name)
+    variables = filter(None, [*added_to(context, cls, name), member and member.variable])
+    is_held = any(is_of(kind, "property") for each in variables for kind in context.read(each.slot))
+    return is_held or (member is not None and member.role == "property")
 
 
 def _takes_new_variable(cls: core.Class, name: str) -> bool:

@@ -13,7 +13,7 @@ from ..lower.constants import OPERATOR_NAMES
 from ..lower.scope import uncompiled
 from ..typed import nodes as ir
 from ..typed.program import SOURCES, Source
-from ..typed.types import BOOL, DICT, FLOAT, INT, NONE, STR, TUPLE, UNSET, Kind, Type, join, of, plain
+from ..typed.types import BOOL, DICT, FLOAT, INT, NONE, STR, TUPLE, UNSET, Atom, Kind, Type, join, of, plain
 from .classes import (  # fmt: skip
     BASE,
     BUILT_IN_KINDS,
@@ -178,10 +178,14 @@ def method(
     return once([owner, *values], lambda loads: context.split(loads[0], lambda one: on(one, loads[1:])))
 
 
+def _is_by_name(context: Context, name: str) -> bool:
+    return not context.function.is_library and is_written(context.site, name)
+
+
 def _holds(context: Context, owner: ir.Expr, name: str) -> bool:
     """Whether a name may be the owner's own, and not its class's."""
     kind, atom = kind_of(owner), atom_of(owner)
-    if name.startswith("__") and (context.function.is_library or not is_written(context.site, name)):
+    if name.startswith("__") and not _is_by_name(context, name):
         return False  # Syntax and the library look a special method up on the class.
     if isinstance(kind.meaning, core.Code):
         return kind.form == "object" and bool(context.read(atom.slot(f".{name}")))
@@ -201,11 +205,12 @@ def inherited(
     """Call what an object's class gives it. `start` is the class that `super()` was used in."""
     kind = kind_of(receiver)
     cls = kind.meaning if start and is_class(kind) else class_of(context, kind)
-    if start and start not in cls.ancestors and name != "__new__":
+    if start and start not in cls.ancestors:
         return decline("super() is given an object of another class")
     member = member_of(cls, name, start)
-    if not start and _added(context, cls, name):
-        return call(context, attribute(context, receiver, name), values, keywords)
+    if added_to(context, cls, name, start):
+        found = inherited_attribute(context, receiver, name, start) if start else attribute(context, receiver, name)
+        return call(context, found, values, keywords)
     if name.endswith("slice__") and is_users(cls, by_item := name.replace("slice", "item"), start):
         return inherited(
             context, receiver, by_item, [context.helper("slice", *values[:3]), *values[3:]], keywords[2:], start
@@ -225,7 +230,7 @@ def inherited(
         return method(context, context.field(receiver, BASE), name, values, keywords)
     if _is_operator(cls, name):
         return _operate(context, receiver, name.strip("_"), values, keywords)
-    if cls.find("__getattr__") and not name.startswith("__") and not start:
+    if cls.find("__getattr__") and not start and (not name.startswith("__") or _is_by_name(context, name)):
         return call(context, attribute(context, receiver, name), values, keywords)
     return lacking(context, kind, cls, name)
 
@@ -251,17 +256,18 @@ def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core
     """`super().name`, where it is not called."""
     cls = class_of(context, kind_of(owner))
     member = member_of(cls, name, start) if start in cls.ancestors else None
-    if not member or member.role == "cached":
+    if not member or member.role == "cached" or added_to(context, cls, name, start):
         return context.obstacle(f"super().{name} is not compiled")
     if member.code and member.role == "method":
         return context.helper("_bound", literal(member.code.kind), owner)
     return _member(context, owner, name, member)
 
 
-def _added(context: Context, cls: core.Class, name: str) -> list[ir.Variable]:
+def added_to(context: Context, cls: core.Class, name: str, after: core.Class | None = None) -> list[ir.Variable]:
     """The variables set on a class or its ancestors from outside, which would hide what their bodies define."""
-    nearer = takewhile(lambda each: not each.is_library and name not in each.members, cls.ancestors)
-    return [variable for each in nearer if len(context.read((variable := each.added_variable(name)).slot)) > 1]
+    nearer = takewhile(lambda each: name not in each.members, cls.searched(after))
+    variables = (each.added_variable(name) for each in nearer if not each.is_library)
+    return [each for each in variables if len(context.read(each.slot)) > 1]  # Each starts as just UNSET.
 
 
 def held_container(context: Context, value: ir.Expr) -> ir.Expr:
@@ -287,9 +293,9 @@ def attribute(context: Context, owner: ir.Expr, name: str, default: ir.Expr | No
         return named(context, kind.meaning.own(name)) or context.obstacle(f"{kind.meaning.name}.{name} is not compiled")
     if name == "__class__":
         return type_of(context, kind)
-    if name == "__name__" and not is_instance(kind) and (title := _name_of(kind)):
+    if name == "__name__" and not is_instance(kind) and (title := _name_of(context, atom)):
         of_class = partial(literal, title)
-    if name == "__qualname__" and is_class(kind) and _name_of(kind):
+    if name == "__qualname__" and is_class(kind) and _name_of(context, atom):
         return literal(cls.path + cls.name)
     if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(atom.slot(f".{name}")):
         return context.assured(context.field(owner, f".{name}"), of_class)
@@ -320,12 +326,12 @@ def _class_attribute(
 ) -> ir.Expr:
     """What a value gets from its class, or a class from its ancestors."""
     kind, member = kind_of(owner), member_of(cls, name)
-    if hiding := _added(context, cls, name) if hiding is None else hiding:
+    if hiding := added_to(context, cls, name) if hiding is None else hiding:
         further = partial(_class_attribute, context, owner, cls, name, default, hiding[1:])
         return _variable(context, owner, hiding[0], further)
     if default and not is_users(cls, name) and not context.function.is_library:
         is_there = python_has(context, kind, name)
-        if is_there is None or (is_of(kind, "_Wrapper") and _is_set_on_a_function(context, name)):
+        if is_there is None:
             return context.obstacle(f"asking whether this has {name} is not compiled")
         if not is_there and is_instance(kind) and cls.find("__getattr__"):
             return context.helper("_fallback_or", owner, literal(name), default)
@@ -353,13 +359,14 @@ def _class_attribute(
     return lacking(context, kind, cls, name)
 
 
-def _is_set_on_a_function(context: Context, name: str) -> bool:
-    return any(each.name == f".{name}" for each in context.read(context.world.fields))
-
-
-def _name_of(kind: Kind) -> str | None:
+def _name_of(context: Context, atom: Atom) -> str | None:
     """The `__name__` of a class, a function or a method."""
+    kind = atom.kind
     meaning = kind.meaning
+    if isinstance(meaning, Method) and kind.form == "record":  # Its def may have another name, as after `a = b`.
+        members = (class_of(context, each).find(meaning.name) for each in context.read(atom.slot("self")))
+        names = {each.code.name if each and each.code else meaning.name for each in members}
+        return names.pop() if len(names) == 1 else None
     if isinstance(meaning, core.Class):
         return None if meaning.is_library and meaning.name.startswith("_") else meaning.name
     if isinstance(meaning, Method) or (isinstance(meaning, core.Code) and not meaning.is_library):

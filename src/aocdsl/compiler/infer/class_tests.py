@@ -11,7 +11,7 @@ from ..typed.types import NONE, Kind
 from .calls import call, type_of
 from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_of, library_class
 from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
-from .counterparts import real_class, real_function
+from .counterparts import examples_of, real_class, real_function
 
 SEQUENCES = ("array", "deque", "list", "range", "tuple")  # What a sequence pattern matches.
 RAISABLE = ("BaseException", "_Halt")
@@ -86,6 +86,8 @@ def _is_a(context: Context, kind: Kind, wanted: core.Class) -> bool:
     real = real_class(wanted) or ()
     if is_class(kind):
         return issubclass(EnumType if kind.meaning.descends_from("Enum") else type, real)
+    if examples := examples_of(kind, cls):
+        return all(isinstance(each, real) for each in examples)
     if wanted.name in BY_METHODS:
         return all(_has_method(context, cls, name) for name in BY_METHODS[wanted.name])
     return any(issubclass(each, real) for each in map(real_class, cls.ancestors) if each)
@@ -102,7 +104,7 @@ def _has_method(context: Context, cls: core.Class, name: str) -> bool:
             return getattr(real, name) is not None
         if member := each.members.get(name):
             return not member.variable or NONE not in context.read(member.variable.slot)
-    return name == "__hash__" or (name == "__call__" and (cls.descends_from("_function") or cls.name == "Block"))
+    return name == "__hash__"
 
 
 @operation("issubclass")

@@ -47,6 +47,7 @@ EXAMPLES: dict[str, tuple[object, ...]] = {
     "_Bound": METHODS[:1],
     "_Cached": (cache(_function),),
     "_Wrapper": CALLABLES,
+    "Block": CALLABLES,
 }
 
 
@@ -93,8 +94,10 @@ def left_out(cls: core.Class, name: str) -> core.Class | None:
 def python_has(context: Context, kind: Kind, name: str) -> bool | None:
     """Whether a value has an attribute that the file's own code did not give it. None if that is not known."""
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
-    if cls.is_library and cls.name.startswith("_"):
-        answers = {hasattr(each, name) for each in _examples(kind, cls)}
+    if cls.descends_from("_Wrapper") and any(each.name == f".{name}" for each in context.read(context.world.fields)):
+        return None  # It has a copy of the attributes of the function that it wraps.
+    if cls.is_library and not real_class(cls):
+        answers = {hasattr(each, name) for each in examples_of(kind, cls)}
         return answers.pop() if len(answers) == 1 else None
     reals = _real_ancestors(cls)
     if name in MADE_BY_PYTHON and not (cls.is_library and reals):
@@ -109,7 +112,8 @@ def python_has(context: Context, kind: Kind, name: str) -> bool | None:
     return None if any(map(_sets_own_fields, reals)) else False
 
 
-def _examples(kind: Kind, cls: core.Class) -> tuple[object, ...]:
+def examples_of(kind: Kind, cls: core.Class) -> tuple[object, ...]:
+    """The objects of Python's that a value may stand for, if its class is one that Python does not name."""
     meaning = kind.meaning
     if isinstance(meaning, core.Code) and not meaning.is_library:
         return (_function,)
@@ -117,7 +121,7 @@ def _examples(kind: Kind, cls: core.Class) -> tuple[object, ...]:
         return (real,) if (real := real_function(kind)) else CALLABLES
     if isinstance(meaning, Method):
         return METHODS
-    return () if is_class(kind) else EXAMPLES.get(cls.name, ())
+    return () if is_class(kind) or not cls.is_library else EXAMPLES.get(cls.name, ())
 
 
 def _sets_own_fields(real: type) -> bool:

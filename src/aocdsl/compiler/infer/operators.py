@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 
 from ..lower import core
-from ..lower.constants import folded
+from ..lower.constants import OPERATOR_NAMES, folded
 from ..typed import nodes as ir
 from ..typed.primitives import SIGNS
 from ..typed.types import BOOL, INT, NONE, NOT_IMPLEMENTED, Kind
-from .calls import has_method, method
+from .calls import has_method, held_container, method
 from .classes import (
     MIRRORED,
     class_of,
@@ -44,8 +44,12 @@ from .counterparts import real_member
 from .faults import no_operator
 from .primitives import resolve
 
+OPERATORS = set(OPERATOR_NAMES.values())
 OUTCOMES = {"lt": 1, "le": 3, "ge": 6, "gt": 4}  # As bits for less, equal and greater.
-COMPARED_WITH = {"float": ("float", "int"), "set": ("set", "frozenset")}  # Other built-ins know only their own class.
+TAKES = {
+    "float": ("float", "int"),
+    "set": ("set", "frozenset"),
+}  # What the operators of a built-in take, if not just its own class.
 MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to the runtime.
 
 
@@ -151,6 +155,10 @@ def _attempt(
     """Call a special method, and go on if there is none or it gives NotImplemented."""
     kind, name = kind_of(owner), special[2:-2]
     cls = class_of(context, kind)
+    if _is_for_numbers(context, special, kind, kind_of(other)):
+        numbers = [held_container(context, each) for each in (owner, other)]
+        is_reflected = name not in OPERATORS
+        return binary(context, name[1:], *reversed(numbers)) if is_reflected else binary(context, name, *numbers)
     if name == "ne" and not cls.find(special) and cls.find("__eq__"):
         if not (is_users(cls, "__eq__") and real_member(cls, special)):  # `object.__ne__` inverts `__eq__`.
             result = method(context, owner, "__eq__", [other])
@@ -168,10 +176,24 @@ def _attempt(
     return _unless_declined(method(context, owner, special, [other]), cls, lambda given: given, otherwise)
 
 
+def _is_for_numbers(context: Context, special: str, owner: Kind, other: Kind) -> bool:
+    """Whether a special method of int or float takes an operand, where either is an instance of a subclass."""
+    name = special[2:-2]
+    if not (owner.is_boxed or other.is_boxed) or not (name in OPERATORS or name.removeprefix("r") in OPERATORS):
+        return False
+    cls, operand = class_of(context, owner), class_of(context, other)
+    home = cls.owner_of(special)
+    is_taken = any(
+        cls.descends_from(each) and any(map(operand.descends_from, TAKES.get(each, [each])))
+        for each in ("float", "int")
+    )
+    return is_taken and (not home or is_built_in(home)) and real_member(cls, special) is not None
+
+
 def _is_known_to(base: Kind, other: core.Class, comparison: str) -> bool:
     """Whether a built-in's comparison deals with another class, or leaves it to one of the file's reflected methods."""
     has_own = is_users(other, f"__{MIRRORED[comparison]}__") or (comparison == "ne" and is_users(other, "__eq__"))
-    return not has_own or any(map(other.descends_from, COMPARED_WITH.get(base.name, [base.name])))
+    return not has_own or any(map(other.descends_from, TAKES.get(base.name, [base.name])))
 
 
 def _unless_declined(

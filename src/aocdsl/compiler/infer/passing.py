@@ -37,7 +37,9 @@ def call_code(
         if not (bound := bind(code.params, loads, names)):
             if code.is_library:
                 return context.obstacle(f"{code.name}() is not compiled with these arguments")
-            return type_error(context, f"{code.name}() is given the wrong arguments")
+            reason = f"{code.name}() is given the wrong arguments"
+            is_checked_by_its_body = code.is_synthesised and code.name in ("__changed__", "_replace")
+            return decline(reason) if is_checked_by_its_body else type_error(context, reason)
         context.world.spend(len(loads))
         args: Values = [closure] if closure and code.held else []
         for param in code.params:

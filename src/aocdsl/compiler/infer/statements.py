@@ -40,8 +40,8 @@ def check(instance: Instance) -> None:
 
 def _finishing(context: Context, value: ir.Expr) -> Steps:
     """Leave a generator's value for its StopIteration, in a language where any has one."""
-    if not context.function.generator:
-        return []
+    if not context.function.generator or (context.function.is_library and context.function.name == "_lent"):
+        return []  # `_lent` leaves the value of the generator within it.
     context.world.returned.admit(without(value.type, NONE))
     if not context.read(context.world.returned):
         return []
@@ -223,13 +223,26 @@ def _for(context: Context, node: core.For) -> Steps:
 
 
 def _generator(context: Context, iterable: ir.Expr, is_delegation: bool) -> ir.Expr:
+    """What a loop resumes for its items."""
+
+    def resumed(iterator: ir.Expr) -> ir.Expr:
+        if kind_of(iterator) != GENERATOR:
+            return context.helper("_drained", iterator)
+        return context.helper("_lent", iterator) if is_delegation and not _is_new(iterator) else iterator
+
     if kind_of(iterable) == GENERATOR:
-        return iterable
+        return resumed(iterable)
     cls = class_of(context, kind_of(iterable))
     iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else context.helper("iter", iterable)
     if is_delegation and (left_out(cls, "close") or any(map(_may_close, iterator.type))):
         return context.obstacle("`yield from` is not compiled for an iterator that has a `close`")
-    return context.split(iterator, lambda one: one if kind_of(one) == GENERATOR else context.helper("_drained", one))
+    return context.split(iterator, resumed)
+
+
+def _is_new(generator: ir.Expr) -> bool:
+    while isinstance(generator, ir.Let):
+        generator = generator.body
+    return isinstance(generator, ir.Call) and generator.function.generator is not None
 
 
 def _may_close(kind: Kind) -> bool:

@@ -179,6 +179,8 @@ def _with_private_names(written: ast.ClassDef) -> ast.ClassDef:
     pending: list[ast.AST] = list(node.body)
     while pending:
         each = pending.pop()
+        if isinstance(each, ast.FunctionDef | ast.ClassDef):
+            vars(each).setdefault("title", each.name)
         for field in ("arg",) if isinstance(each, ast.arg) else ("attr", "id", "name"):
             if isinstance(name := getattr(each, field, None), str):
                 setattr(each, field, mangled(name, node.name))

@@ -291,9 +291,11 @@ class Class:
         return owner.members[name] if owner else None
 
     def owner_of(self, name: str, after: Class | None = None) -> Class | None:
-        """The nearest ancestor that defines a name. With `after`, the search starts as that of `super()` does."""
-        searched = self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors
-        return next((each for each in searched if name in each.members), None)
+        return next((each for each in self.searched(after) if name in each.members), None)
+
+    def searched(self, after: Class | None = None) -> list[Class]:
+        """Where a name is looked up. With `after`, that starts as `super()` does in that ancestor."""
+        return self.ancestors[self.ancestors.index(after) + 1 :] if after else self.ancestors
 
 
 class Uncompiled(NamedTuple):

@@ -23,7 +23,7 @@ def dataclass_body(
     scope: Scope, body: list[ast.stmt], node: ast.ClassDef, cls: core.Class, decorator: ast.expr
 ) -> list[ast.stmt]:
     options = _options(decorator)
-    body = _with_fields(scope, body, cls, bool(options.get("kw_only")))
+    body = _with_fields(scope, body, cls, options)
     own = bound_names(body)
     cls.is_frozen, cls.is_strict = bool(options.get("frozen")), "__eq__" not in own
     cls.slots = {each.name for each in cls.fields} if options.get("slots") else None
@@ -69,12 +69,13 @@ def _check(cls: core.Class, options: dict[str, object], own: set[str]) -> None:
         raise Unsupported("Python refuses this dataclass")
 
 
-def _with_fields(scope: Scope, body: list[ast.stmt], cls: core.Class, is_keyword_only: bool) -> list[ast.stmt]:
+def _with_fields(scope: Scope, body: list[ast.stmt], cls: core.Class, options: dict[str, object]) -> list[ast.stmt]:
     """Note the class's fields, after its ancestors', and give a body that evaluates each default once."""
     fields = {each.name: each for ancestor in reversed(cls.ancestors[1:]) for each in ancestor.fields}
     declarations = [each for each in annotated(body) if "ClassVar" not in ast.unparse(each.annotation)]
     bindings = Counter(name for each in body for name in bound_names([each]))
     rewritten: list[ast.stmt] = []
+    is_keyword_only = bool(options.get("kw_only"))
     for each in body:
         if not isinstance(each, ast.AnnAssign) or each not in declarations:
             rewritten.append(each)
@@ -95,8 +96,10 @@ def _with_fields(scope: Scope, body: list[ast.stmt], cls: core.Class, is_keyword
             if each.value is None and cls.find(name):
                 fields[name] = _with_inherited_default(field, fields.get(name))
             else:
-                fields[name], source = _with_default(scope, cls, field, settings, set(bindings))
-                rewritten += parsed(source, each)
+                fields[name], steps, default = _with_default(scope, cls, field, settings, set(bindings))
+                if default and not options.get("slots"):
+                    steps.append(f"{name} = {default}")
+                rewritten += parsed("\n".join(steps), each)
     cls.fields = list(fields.values())
     return rewritten
 
@@ -137,24 +140,24 @@ def _with_inherited_default(field: core.Field, inherited: core.Field | None) -> 
 
 def _with_default(
     scope: Scope, cls: core.Class, field: core.Field, settings: dict[str, ast.expr], class_names: set[str]
-) -> tuple[core.Field, str]:
-    """The field, and the source that stands for its declaration. What is not a literal is kept in a class variable."""
+) -> tuple[core.Field, list[str], str]:
+    """The field, the source that keeps its default in a class variable unless it is a literal, and the default's."""
     kept = f"__default_{len(cls.ancestors)}_{field.name}__"  # A subclass must not hide it.
     read = f"{HELPER}type(self).{kept}"
     if factory := settings.get("default_factory"):
         text = ast.unparse(factory)
         if scope.is_built_in(factory, "dict", "list", "set"):
-            return field._replace(otherwise=f"{HELPER}{text}()", has_factory=True), ""
-        return field._replace(otherwise=f"{read}()", has_factory=True), f"{kept} = {text}"
+            return field._replace(otherwise=f"{HELPER}{text}()", has_factory=True), [], ""
+        return field._replace(otherwise=f"{read}()", has_factory=True), [f"{kept} = {text}"], ""
     if not (default := settings.get("default")):
-        return field, ""
+        return field, [], ""
     text, names = ast.unparse(default), mentioned([default])
     if names & class_names or not constant(scope, default):
-        check = "" if field.is_init_var else f"; {HELPER}_require_hashable({kept})"
-        return field._replace(otherwise=read), f"{field.name} = {kept} = {text}{check}"
+        check = [] if field.is_init_var else [f"{HELPER}_require_hashable({kept})"]
+        return field._replace(otherwise=read), [f"{kept} = {text}", *check], kept
     if names:
-        return field._replace(otherwise=read), f"{kept} = {text}; {field.name} = {text}"
-    return field._replace(default=text), f"{field.name} = {text}"
+        return field._replace(otherwise=read), [f"{kept} = {text}"], text
+    return field._replace(default=text), [], text
 
 
 def _init(cls: core.Class, has_post_init: bool) -> str:

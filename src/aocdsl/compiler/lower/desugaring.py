@@ -37,9 +37,9 @@ def as_class(statement: ast.stmt) -> ast.stmt:
     return statement
 
 
-def title_of(node: ast.ClassDef) -> str:
-    """The class's own name, which need not be the one that it is assigned to."""
-    return str(vars(node).get("title", node.name))
+def title_of(node: ast.AST) -> str:
+    """The `__name__` of a class or a function, which need not be the name that it is stored under."""
+    return str(vars(node).get("title") or getattr(node, "name", "<lambda>"))
 
 
 def _is_annotated(statement: ast.stmt) -> bool:

@@ -10,7 +10,7 @@ from . import core
 from .captures import captured_by, cells_among
 from .constants import constant, library_name
 from .control import finally_
-from .desugaring import as_class
+from .desugaring import as_class, title_of
 from .guards import guards
 from .live_ranges import separated
 from .scope import Binding, Scope, lowers
@@ -47,7 +47,7 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     def lower() -> core.Body:
         return _body(outer, node, shared, code, owner)
 
-    is_library, name = scope.module.is_library, getattr(node, "name", "<lambda>")
+    is_library, name = scope.module.is_library, title_of(node)
     is_copied = is_library and not getattr(node, "returns", None)
     code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_copied)
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None

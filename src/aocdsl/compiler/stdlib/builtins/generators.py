@@ -1,5 +1,6 @@
 """Generators, and the values that pass to and from the one that is being resumed."""
 
+_RUNNING = -2  # As the C writer numbers a generator's states.
 _SENT = [None]
 _THROWN = [None]
 _RETURNED = [None]  # By the one that ended last. It is kept only in a language where some generator returns a value.
@@ -60,6 +61,18 @@ def _lose_returned():
 def _returned():
     value, _RETURNED[0] = _RETURNED[0], None
     return ops.decline("what a generator returns may pass through an iterator") if value is _ABSENT else value
+
+
+def _lent(generator):
+    """For a `yield from` over a generator that other code may hold too.
+
+    Python closes it if the outer one is dropped unfinished. So between items it counts as running, and any other use
+    of it hands the run back.
+    """
+    for item in generator:
+        state = _exchange_state(generator, _RUNNING)
+        yield item
+        _exchange_state(generator, state)
 
 
 def _delegate(items):

@@ -48,6 +48,9 @@ class _Union(_Record):
     def __eq__(self, other):
         return ops.decline("a union of classes is compared")
 
+    def __hash__(self):
+        return ops.decline("a union of classes is hashed")
+
     def __repr__(self):
         return ops.decline("a union of classes is shown")
 
@@ -151,6 +154,9 @@ class _Bound(_Record):
 
     def __eq__(self, other):
         return ops.decline("methods are compared") if isinstance(other, _Bound) else NotImplemented
+
+    def __hash__(self):
+        return ops.decline("a method is hashed")
 
     @property
     def __name__(self):
