@@ -5,7 +5,8 @@ import builtins
 from importlib import import_module
 from pathlib import Path
 
-from aocdsl.compiler.modules.library import INTERNAL, definitions, module_names
+from aocdsl.compiler.lower.core import INTERNAL_MODULES
+from aocdsl.compiler.modules.library import definitions, module_names
 from aocdsl.compiler.typed.primitives import BY_SPELLING
 
 PAGE = Path(__file__).parent.parent / "docs" / "compiling.md"
@@ -38,7 +39,7 @@ def row(title, names, real):
 
 
 def tables():
-    modules = [name for name in module_names() if name not in ("builtins", *INTERNAL)]
+    modules = [name for name in module_names() if name not in ("builtins", *INTERNAL_MODULES)]
     lines = [HEADING, "\n| Module | Names that compile |\n| --- | --- |\n"]
     lines.append(row("The built-ins", {*definitions("builtins"), *BY_SPELLING}, builtins))
     lines += (row(f"`{name}`", definitions(name), import_module(name)) for name in modules)

@@ -4,7 +4,7 @@ import pytest
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.compiler.infer import solver as world
+from aocdsl.compiler.infer import solver
 from aocdsl.compiler.translate import translate
 
 
@@ -37,8 +37,8 @@ def test_inference_gives_up_when_its_work_is_out_of_proportion(monkeypatch):
         classes = [f"class C{n}:\n//@  def __add__(self, other): return other" for n in range(count)]
         return [*classes, f"all = [{', '.join(f'C{n}()' for n in range(count))}]", *["all[0] + all[1]"] * count]
 
-    monkeypatch.setattr(world, "FREE_WORK", 0)  # So that the test is quick.
-    monkeypatch.setattr(world, "WORK_PER_CHARACTER", 5)
+    monkeypatch.setattr(solver, "FREE_WORK", 0)  # So that the test is quick.
+    monkeypatch.setattr(solver, "WORK_PER_CHARACTER", 5)
     assert translated(lines(3))
     with pytest.raises(aocdsl.LanguageError, match="takes too long"):
         translated(lines(30))

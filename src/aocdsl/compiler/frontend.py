@@ -1,4 +1,4 @@
-"""Checking a whole language: its top level, its state, its actions and its queries."""
+"""The front end: lowering and typing a language's top level, its state, its actions and its queries."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ..language.shapes import Origin
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
 from .infer.calls import given_by
-from .infer.solver import TooMuch, World
-from .infer.statements import check
+from .infer.solver import BudgetExceeded, Solver
+from .infer.statements import infer
 from .lower import core
 from .lower.captures import cells_among
 from .lower.constants import meaning_of
@@ -39,12 +39,12 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     try:
         objects: set[Hashable] = set()
         while True:  # A function that holds nothing is a constant, unless it turns out to need an identity.
-            checker = Checker(spec, queries, objects)
-            program = checker.program()
-            if checker.world.wanted_objects <= objects:
+            frontend = Frontend(spec, queries, objects)
+            program = frontend.program()
+            if frontend.solver.wanted_objects <= objects:
                 break
-            objects = objects | checker.world.wanted_objects
-    except TooMuch:
+            objects = objects | frontend.solver.wanted_objects
+    except BudgetExceeded:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
     nodes = [node for function in program.functions() for node in function.nodes]
     if _widest_record(node.type for node in nodes if isinstance(node, ir.Make)) > WIDEST_RECORD:
@@ -54,7 +54,7 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     return program, [
         *spec.on.unfinished,
         *spec.before.unfinished,
-        *_changes_that_last(program, checker.modules.lasting),
+        *_changes_that_last(program, frontend.modules.lasting),
         *(LanguageError(reason, place) for place, reason in places),
     ]
 
@@ -79,12 +79,12 @@ def _widest_record(types: Iterable[Type]) -> int:
     return max(map(width, types), default=0)
 
 
-class Checker:
+class Frontend:
     def __init__(self, spec: Spec, queries: list[str], objects: set[Hashable]) -> None:
         self.spec, self.asked = spec, queries
         self.modules = Modules(spec, queries, objects)
         self.main = self.modules.main
-        self.world = World(self, check, len(spec.source.text))
+        self.solver = Solver(self, infer, len(spec.source.text))
         self.repeats = "repeat" in spec.mentions
         self._params = {
             name: ir.Variable(name, "machine", Slot(_param_type(written))) for name, (written, _) in spec.params.items()
@@ -106,20 +106,20 @@ class Checker:
         return self._queries[name]
 
     def program(self) -> Program:
-        spec, world = self.spec, self.world
+        spec, solver = self.spec, self.solver
         befores, actions = self._actions(spec.before), self._actions(spec.on)
         top_level, make_state = self._entry("the top level", self._top_level), self._entry("the state", self._state)
         queries = {name: self.result(name) for name in self.asked}
-        uncaught = world.instance(meaning_of(self.library("builtins", "_uncaught")), []).function
-        uncaught.params[0].slot.unite(world.thrown)
+        uncaught = solver.instantiate(meaning_of(self.library("builtins", "_uncaught")), []).function
+        uncaught.params[0].slot.unite(solver.thrown)
         uncaught.runs_once = True
         starters: list[ir.Function] = []
-        world.finish()
+        solver.finish()
         while new := self.modules.starters[len(starters) :]:
-            starters += [world.instance(code, []).function for code in new]
-            world.finish()
+            starters += [solver.instantiate(code, []).function for code in new]
+            solver.finish()
         states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), ir.Variable)}
-        caught = [kind.meaning for kind in world.caught.type]
+        caught = [kind.meaning for kind in solver.caught.type]
         return Program(
             list(self._params.values()),
             states,
@@ -128,14 +128,14 @@ class Checker:
             actions,
             befores,
             queries,
-            world.raised,
+            solver.raised,
             uncaught,
-            {(atom.root, name): function for (atom, name), function in world.hooks.items()},
+            {(atom.root, name): function for (atom, name), function in solver.hooks.items()},
             is_guarded=any(cls.is_library and cls.name not in ALWAYS_RAISED_PROPERLY for cls in caught),
         )
 
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> ir.Function:
-        return self.world.instance(procedure(name, statements), []).function
+        return self.solver.instantiate(procedure(name, statements), []).function
 
     def _expression(self, node: ast.expr) -> core.Expr:
         """What `:=` assigns in a declaration's value is local to it."""
@@ -195,7 +195,7 @@ class Checker:
         node, scope = copy(written), Scope(self.main)
         arguments = [each for each in arguments_of(written) if each is not written.args.kwarg]
         node.args = ast.arguments([], arguments, None, [], [], None, [])
-        action = Action(self.world.instance(closure(scope, node)[0], []).function)
+        action = Action(self.solver.instantiate(closure(scope, node)[0], []).function)
         for name, value in defaults_of(written).items():
             index = [each.arg for each in arguments].index(name)
             action.defaults[index] = variable = ir.Variable(
@@ -220,7 +220,7 @@ class Checker:
             intake.slot.admit(given_by(intake.sources, intake.conversion, lambda slot: slot.read(wake)))
 
         def wake() -> None:
-            self.world.schedule(feed)
+            self.solver.schedule(feed)
 
         if intake.is_block:
             block = Atom(block_kind(intake.conversion), [SOURCES])

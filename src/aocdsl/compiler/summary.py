@@ -14,7 +14,7 @@ Types = dict[tuple[str | int, str], str]
 
 
 def types_of(program: Program, file: str) -> Types:
-    """A def is checked once for each shape of its arguments, and its names have the types of all of those."""
+    """A def is typed once for each shape of its arguments, and its names have the types of all of those."""
     found: dict[tuple[str | int, str], list[Type]] = defaultdict(list)
     for name, variable in program.states.items():
         found["global", name].append(variable.slot.type)

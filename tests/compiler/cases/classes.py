@@ -170,6 +170,9 @@ class Nesting:
 class Fallback:
     def __getattr__(self, name): return lambda: name
 
+class Documented: __doc__ = "text"
+class Undocumented(Documented): pass
+
 class Late: pass
 
 shadowed("argument"), Outer.Inner.y, Outer.level, level, global_past_a_class()
@@ -192,11 +195,13 @@ keywords(**{"a": 1}), keywords(*[1], **{"b": 2})
 early()
 Stranger().method()  # handed back
 own_special()
-set_in_between()
+set_in_between()  # refused
 Bottom().names()
-[each.value for each in (made_with(1), made_with(2))]
+[each.value for each in (made_with(1), made_with(2))]  # handed back
 Slotted(), hasattr(Slotted, "value")
-Slotted.value == 1
-Pair(1)._replace(second=1)
+Slotted.value == 1  # refused
+Pair(1)._replace(second=1)  # handed back
 Nesting.Side.RIGHT, Nesting.Side(1)
 Fallback().__len__()
+Documented.__doc__
+Undocumented.__doc__  # refused

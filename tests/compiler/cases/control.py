@@ -154,5 +154,5 @@ sum(1 for _ in next(iter(())))
 matched(Loud()), matched(Doubling(a=1)), matched(defaultdict(int)), matched(OrderedDict(a=1)), matched("a")
 matched(MappingProxyType({"a": 1}))
 matched(array("i", [1]))
-left_after(1)
+left_after(1)  # handed back
 left_after(4), list(delegating(delegating(counting()))), list(returning(counting()))

@@ -74,7 +74,7 @@ hasattr(function, "__code__"), hasattr(function, "__name__"), hasattr(function, 
 hasattr(len, "__name__"), hasattr(zip, "__next__"), hasattr(math.sqrt, "arity")
 hasattr(partial(len), "func")  # refused
 hasattr(partial(len), "__name__")  # refused
-partial(len).__name__  # handed back
+partial(len).__name__  # refused
 len.__name__, zip.__name__, math.sqrt.__name__, function.__name__
 Plain().method.__name__
 getattr(len, "__name__", "none"), getattr(Plain(), "__name__", "none"), getattr(1, "__name__", "none")
@@ -91,7 +91,7 @@ hasattr(1, "__iter__"), hasattr("", "__iter__"), hasattr(None, "__bool__"), hasa
 hasattr(deque(), "rotate"), hasattr(Counter(), "total"), hasattr(OrderedDict(), "sort"), hasattr(range(1), "start")
 hasattr(Plain, "mro"), hasattr(Plain(), "mro"), hasattr(Plain, "own"), hasattr(Plain, "loud"), hasattr(Plain, "__len__")
 hasattr(Abstract, "register"), hasattr(Abstract(), "register"), hasattr(Abstract(), "_cache")
-Plain.mro() is None  # handed back
+Plain.mro() is None  # refused
 hasattr(Plain(), "broken"), getattr(Plain(), "broken", 5), hasattr(Plain(), "loud"), getattr(Plain(), "own", 5)
 hasattr(Fallback(), "known"), hasattr(Fallback(), "other"), getattr(Fallback(), "other", 7)
 hasattr(Plain(), "__dict__"), hasattr(Slotted(), "__dict__"), hasattr(1, "__dict__")  # refused
@@ -147,4 +147,4 @@ list.count is tuple.count
 [].append == [].append  # handed back
 isinstance(Tagged().method, Hashable), isinstance({}.values(), Hashable), isinstance({}.keys(), Hashable)
 isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinstance(function, Iterable)
-getattr(cache(tagged(lambda: 0)), "tag", None)
+getattr(cache(tagged(lambda: 0)), "tag", None)  # refused

@@ -1,6 +1,14 @@
-"""From the core to typed trees. A function is checked again whenever a slot that it has read widens.
+"""Type inference: from the untyped core to typed trees.
 
-Each module registers what it checks with `context.checks` or `context.operation`.
+    def double(x): return x + x       def double(x: int) -> int: return add(x, x)
+    double(2), double("a")            def double(x: str) -> str: return concat(x, x)
+
+Every variable, field and result has a slot, whose type only widens. A function is typed once for each shape of its
+arguments, and again whenever a slot that it has read widens, until nothing changes (`solver.py`). An operation on a
+value of several kinds becomes a test of the kind, with a branch for each (`Context.split`). Each branch ends in a
+primitive, a call, or a `Decline` that leaves the run to the VM.
+
+The modules below register their rules with `context.infers` and `context.operation`.
 """
 
 from . import attributes, class_tests, containers, operators, run, statements

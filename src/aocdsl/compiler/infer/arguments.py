@@ -10,18 +10,18 @@ from ..lower import core
 T = TypeVar("T")
 
 
-class Bound(NamedTuple, Generic[T]):
+class BoundArguments(NamedTuple, Generic[T]):
     given: dict[str, T]  # A param that is missing here has a default.
     rest: list[T]
     named_rest: dict[str, T]
 
 
-def bind(params: Sequence[core.Param], values: Sequence[T], keywords: Sequence[str]) -> Bound[T] | None:
+def bind(params: Sequence[core.Param], values: Sequence[T], keywords: Sequence[str]) -> BoundArguments[T] | None:
     """None if Python would raise a TypeError."""
     modes = {param.mode for param in params}
     positional = [value for value, keyword in zip(values, keywords, strict=True) if not keyword]
     names = [param.name for param in params if param.mode in ("positional", "either")]
-    bound = Bound(dict(zip(names, positional, strict=False)), positional[len(names) :], {})
+    bound = BoundArguments(dict(zip(names, positional, strict=False)), positional[len(names) :], {})
     for value, keyword in zip(values, keywords, strict=True):
         if keyword:
             is_param = any(param.name == keyword and param.mode in ("either", "keyword") for param in params)

@@ -7,27 +7,16 @@ from functools import partial
 from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
-from .calls import (
-    added_to,
-    allocate,
-    attribute,
-    call,
-    inherited,
-    inherited_attribute,
-    method,
-    named,
-    new_object,
-    set_field,
-)
+from .calls import allocate, call, inherited, method, new_object
 from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
     Context,
     after,
     atom_of,
-    checks,
     choose,
     decline,
+    infers,
     is_among,
     is_simple,
     kind_of,
@@ -36,13 +25,14 @@ from .context import (
     operation,
 )
 from .counterparts import is_plain_field, python_has
+from .lookup import added_to, attribute, inherited_attribute, named, set_field
 from .operators import binary
 from .passing import call_code
 
 ABSENT = Kind("absent", "nothing")
 
 
-@checks(core.Call)
+@infers(core.Call)
 def _call(context: Context, node: core.Call) -> ir.Expr:
     callee = node.callee
     if isinstance(callee, core.Op) and callee.name == "super" and node.method:
@@ -81,7 +71,7 @@ def _is_looked_up_first(context: Context, owner: ir.Expr, name: str) -> bool:
 
 @operation("super")
 def _super(context: Context, _: None, receiver: ir.Expr) -> ir.Expr:
-    return context.obstacle("super() is compiled only where an attribute of it is used")
+    return context.unsupported("super() is compiled only where an attribute of it is used")
 
 
 @operation("super_attribute")
@@ -102,7 +92,7 @@ def _set_global(context: Context, variable: ir.Variable, value: ir.Expr) -> ir.E
 
 @operation("field")
 def _field(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
-    return context.assured(context.field(owner, name))
+    return context.require_set(context.field(owner, name))
 
 
 @operation("set_field")
@@ -149,25 +139,25 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
         is_free = name in ("__doc__", "__name__") or not name.startswith("__")
         if isinstance(meaning, core.Code) and meaning.origin and is_free:
             if not meaning.held:
-                context.world.wanted_objects.add(meaning.origin)
-                return literal(None)  # The language is then checked again.
+                context.solver.wanted_objects.add(meaning.origin)
+                return literal(None)  # Inference then starts again, with this function as an object.
             atom_of(owner).slot(f".{name}").admit(plain(UNSET))
             return set_field(context, owner, f".{name}", value)
         if meaning is None or isinstance(meaning, int):
             return decline(f"{name} cannot be set")
-        return context.obstacle(f"setting {name} of this is not compiled")
+        return context.unsupported(f"setting {name} of this is not compiled")
 
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
 
 
 def _set_on_class(context: Context, cls: core.Class, name: str, value: ir.Expr) -> ir.Expr:
-    context.world.compare(cls.own_kind)
+    context.solver.compare(cls.own_kind)
     is_fixed = name in cls.nested or f"_value_of_{name}" in cls.members  # A class in its body, or an enum's member.
     if (member := cls.members.get(name)) and member.variable and not is_fixed:
         return _set_global(context, member.variable, value)
     if is_fixed or not _takes_new_variable(cls, name):
-        return context.obstacle(f"setting {name} of this is not compiled")
-    context.world.fields.admit(plain(Kind(name, "nothing", cls)))
+        return context.unsupported(f"setting {name} of this is not compiled")
+    context.solver.fields.admit(plain(Kind(name, "nothing", cls)))
     return _set_global(context, cls.added_variable(name), value)
 
 
@@ -177,7 +167,7 @@ def _set_on_instance(context: Context, owner: ir.Expr, name: str, value: ir.Expr
     home = cls.owner_of(name)
     if home and (setter := home.members.get(f"{name}=")) and setter.code:
         return call_code(context, setter.code, [owner, value], ["", ""])
-    is_frozen = any(each.is_frozen for each in cls.ancestors) and not context.instance.code.is_synthesised
+    is_frozen = any(each.is_frozen for each in cls.ancestors) and not context.instantiation.code.is_synthesised
     if kind.form == "record" or is_frozen or not cls.has_room_for(name) or _is_property(context, cls, name):
         return decline(f"{name} cannot be set")
     if context.function.is_library or is_users(cls, name):
@@ -186,7 +176,7 @@ def _set_on_instance(context: Context, owner: ir.Expr, name: str, value: ir.Expr
         args = context.helper("_as_tuple", value)
         return set_field(context, owner, name, args) if args.type else args
     if not is_plain_field(cls, name):
-        return context.obstacle(f"setting {name} of this is not compiled")
+        return context.unsupported(f"setting {name} of this is not compiled")
     return set_field(context, owner, name, value)
 
 
@@ -208,9 +198,9 @@ def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
         kind = kind_of(owner)
         is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
         if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
-            return context.obstacle(f"deleting {name} of this is not compiled")
+            return context.unsupported(f"deleting {name} of this is not compiled")
         return after(
-            [context.assured(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
+            [context.require_set(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
         )
 
     return once([value], lambda loads: context.split(loads[0], delete))
@@ -234,17 +224,17 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
         )
         # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
         if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
-            return context.obstacle(f"{function} with a computed name is compiled only for the file's own classes")
+            return context.unsupported(f"{function} with a computed name is compiled only for the file's own classes")
         owners = [each for each in cls.ancestors if not each.is_library]
         members = (name for each in owners for name in each.members if function != "setattr")
-        fields = (each.name for each in context.read(context.world.fields) if each.meaning in cls.ancestors)
+        fields = (each.name for each in context.read(context.solver.fields) if each.meaning in cls.ancestors)
         known = (*fields, *members, *(cls.record or ()))
         names = {name for name in known if name.isidentifier() and not name.startswith("__")}
         result = context.helper(
             "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
         )
         for name in sorted(names):
-            found = context.perhaps(name, partial(use, owner, name, rest))
+            found = context.tentatively(name, partial(use, owner, name, rest))
             result = choose(binary(context, "eq", wanted, literal(name)), found, result)
         return result
 
@@ -274,7 +264,7 @@ def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 @operation("new")
 def _new(context: Context, _: None, cls: ir.Expr, *values: ir.Expr) -> ir.Expr:
-    """A value is for a class that inherits from int or the like."""
+    """An empty instance. That of a subclass of int, float, str or tuple needs the value that it holds."""
 
     def of_one(one: ir.Expr, loads: list[ir.Expr]) -> ir.Expr:
         made = kind_of(one).meaning
@@ -325,7 +315,7 @@ def _item_kinds(context: Context, items: ir.Expr) -> list[Kind]:
 @operation("steers_copying")
 def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
-    context.read(context.world.fields)  # An object may yet get another.
+    context.read(context.solver.fields)  # An object may yet get another.
     classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
     return literal(any(map(_has_a_say_in_copying, classes)))
 

@@ -8,10 +8,11 @@ from typing import Any
 from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import NONE, Kind
-from .calls import call, type_of
+from .calls import call
 from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_of, library_class
 from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
 from .counterparts import examples_of, real_class, real_function
+from .lookup import type_of
 
 SEQUENCES = ("array", "deque", "list", "range", "tuple")  # What a sequence pattern matches.
 RAISABLE = ("BaseException", "_Halt")
@@ -37,7 +38,7 @@ def classes_in(context: Context, classes: ir.Expr, takes_unions: bool = True) ->
     if len(classes.type) != 1:
         return None
     if is_class(kind := kind_of(classes)):
-        context.world.compare(kind)
+        context.solver.compare(kind)
         return [kind.meaning]
     if not (is_fixed_tuple(kind) or (takes_unions and is_of(kind, "_Union"))):
         return None
@@ -65,7 +66,7 @@ def _inherits(cls: core.Class, base: core.Class) -> bool:
 def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
     def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
         if (wanted := _testable(context, one)) is None:
-            return context.obstacle("isinstance is not compiled with this as its class")
+            return context.unsupported("isinstance is not compiled with this as its class")
         verdict = is_among(loaded, [kind for kind in loaded.type if any(_is_a(context, kind, cls) for cls in wanted)])
         if unworded := [kind for kind in loaded.type if is_of(kind, "_Unworded")]:
             refusal = decline("a value is looked at that only Python can make")
@@ -112,7 +113,7 @@ def _issubclass(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
     def test(subclass: ir.Expr, classes: ir.Expr) -> ir.Expr:
         kind, wanted = kind_of(subclass), _testable(context, classes)
         if wanted is None or any(map(_is_abstract, wanted)):
-            return context.obstacle("issubclass is not compiled with this as its class")
+            return context.unsupported("issubclass is not compiled with this as its class")
         if not is_class(kind) or kind.meaning.descends_from("_Alias"):
             return decline("issubclass() is given something other than a class")
         return literal(any(_inherits(kind.meaning, cls) for cls in wanted))
@@ -142,11 +143,11 @@ def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 def _catches(context: Context, may_be_closed: bool | None, classes: ir.Expr) -> ir.Expr:
     """Note the classes that a handler waits for. `may_be_closed` says that a generator can pause under it."""
     if (caught := classes_in(context, classes, takes_unions=False)) is None:
-        return context.obstacle("an except is compiled only with classes that are always the same")
+        return context.unsupported("an except is compiled only with classes that are always the same")
     if not all(cls.descends_from("BaseException") or _is_named(cls, "_Unwinding") for cls in caught):
-        return context.obstacle("an except is compiled only with classes of exceptions")
+        return context.unsupported("an except is compiled only with classes of exceptions")
     if may_be_closed and library_class(context, "BaseException") in caught:
-        return context.obstacle("a yield is not compiled where an except would catch its generator's closing")
+        return context.unsupported("a yield is not compiled where an except would catch its generator's closing")
     for cls in caught:
-        context.world.caught.admit(literal(cls.own_kind).type)
+        context.solver.caught.admit(literal(cls.own_kind).type)
     return literal(None)

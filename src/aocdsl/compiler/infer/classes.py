@@ -21,7 +21,7 @@ class Method(NamedTuple):
 
 
 def library_class(context: Context, name: str) -> core.Class:
-    meaning: Any = context.world.language.library("builtins", name)
+    meaning: Any = context.solver.environment.library("builtins", name)
     return meaning.value.meaning  # type: ignore[no-any-return]
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from ..typed import nodes as ir
 from ..typed.types import ITEM, LIST, Kind
-from .calls import call, held_container, method
+from .calls import call, method
 from .classes import is_fixed_tuple
 from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
+from .lookup import held_container
 from .operators import binary
 
 EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
@@ -112,7 +113,7 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: ir.Exp
             return one
         if is_fixed_tuple(kind) and (length == count if star is None else length >= count - 1):
             return once([one], lambda kept: from_record(kept[0]))
-        wanted = literal(count - (star is not None)), literal(star is not None), literal(is_assignment)
+        wanted = literal(count if star is None else count - 1), literal(star is not None), literal(is_assignment)
         if is_fixed_tuple(kind):
             return after(
                 [one],
@@ -132,7 +133,7 @@ def _each(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
             return context.helper("_mapped", function, items)
         parts = enumerate(_parts(context, items))
         return context.tuple(
-            [context.apart(number, partial(call, context, function, [part])) for number, part in parts]
+            [context.at_own_site(number, partial(call, context, function, [part])) for number, part in parts]
         )
 
     return once(values, lambda loads: context.split(loads[1], lambda one: over(loads[0], one)))
@@ -145,7 +146,10 @@ def _entries(context: Context, _: None, named: ir.Expr) -> ir.Expr:
     def pairs(one: ir.Expr) -> ir.Expr:
         names = atom_of(one).slots
         return context.tuple(
-            [context.apart(name, partial(context.tuple, [literal(name), context.field(one, name)])) for name in names]
+            [
+                context.at_own_site(name, partial(context.tuple, [literal(name), context.field(one, name)]))
+                for name in names
+            ]
         )
 
     return once([named], lambda loads: context.split(loads[0], pairs))

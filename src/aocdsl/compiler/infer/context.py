@@ -1,4 +1,7 @@
-"""The context of one check of one function: what is known at this point, and ways to build typed nodes."""
+"""The context of one pass over one function: what is known at this point, and ways to build typed nodes.
+
+An expression whose type is empty gives no value: it raises, declines, or calls something whose result is not known yet.
+"""
 
 from __future__ import annotations
 
@@ -26,52 +29,49 @@ from ..typed.types import (  # fmt: skip
     plain,
     tuple_kind,
 )
-from .solver import Instance
+from .solver import Instantiation
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Known = dict[ir.Variable, frozenset[Kind]]  # The locals that are narrower here than their slots.
-CHECKS: dict[type | str, Callable[..., Any]] = {}
+RULES: dict[type | str, Callable[..., Any]] = {}
 LITERAL_TYPES = {type_: plain(kind) for type_, kind in {bool: BOOL, int: INT, float: FLOAT, str: STR}.items()}
 TRUTH, NOTHING = LITERAL_TYPES[bool], plain(NONE)
 
 
-def checks(kind: type) -> Callable[[Handler], Handler]:
-    """Register a function of a context and a node of the core."""
-    return lambda handler: CHECKS.setdefault(kind, handler)  # type: ignore[return-value]
+def infers(kind: type) -> Callable[[Handler], Handler]:
+    """Register the rule for a kind of core node. It is given a context and the node."""
+    return lambda handler: RULES.setdefault(kind, handler)  # type: ignore[return-value]
 
 
 def operation(name: str) -> Callable[[Handler], Handler]:
-    """Register a function of a context, an `Op`'s detail, and its arguments, which have all been checked."""
-    return lambda handler: CHECKS.setdefault(name, handler)  # type: ignore[return-value]
-
-
-class Helper:
-    """What `calls.py` registers its way of calling the library under, for the modules that it imports itself."""
+    """Register the rule for an `Op`. It is given a context, the `Op`'s detail, and its typed arguments."""
+    return lambda handler: RULES.setdefault(name, handler)  # type: ignore[return-value]
 
 
 class Context:
-    def __init__(self, instance: Instance) -> None:
-        self.instance, self.world, self.function = instance, instance.world, instance.function
+    def __init__(self, instantiation: Instantiation, call_helper: Callable[..., ir.Expr]) -> None:
+        self._call_helper = call_helper
+        self.instantiation, self.solver, self.function = instantiation, instantiation.solver, instantiation.function
         self.known: Known | None = {}  # None where no path leads.
-        self.leaving: dict[ir.Label, Known | None] = {}
+        self.leaving: dict[ir.Label, Known | None] = {}  # What is known at the jumps out of each open block.
         self.site: Hashable = None  # What tells the calls and the new containers of this function apart.
-        self.at = instance.blame
-        self.is_tentative = instance.is_tentative
-        self.discarded: core.Expr | None = None
+        self.at = instantiation.call_site  # The user's code to report, if something is unsupported.
+        self.is_tentative = instantiation.is_tentative
+        self.discarded: core.Expr | None = None  # The expression of the current statement, whose value is unused.
 
     def value(self, node: core.Expr) -> ir.Expr:
-        self.world.spend(1)
-        value: ir.Expr = CHECKS[type(node)](self, node)
+        self.solver.spend(1)
+        value: ir.Expr = RULES[type(node)](self, node)
         if not value.type:
             self.known = None
         return value
 
     def block(self, nodes: list[core.Stmt]) -> list[ir.Stmt]:
-        checked: list[ir.Stmt] = []
+        typed: list[ir.Stmt] = []
         for node in nodes:
             if self.known is not None:
-                checked += CHECKS[type(node)](self, node)
-        return checked
+                typed += RULES[type(node)](self, node)
+        return typed
 
     def with_operands(
         self, node: core.Op | core.Call, operands: list[core.Expr], go_on: Callable[[list[ir.Expr]], ir.Expr]
@@ -81,21 +81,23 @@ class Context:
             values.append(self.value(operand))
             if not values[-1].type:
                 return after(values[:-1], values[-1])
-        self.site, self.at = node, node.at or self.instance.blame
+        self.site, self.at = node, node.at or self.instantiation.call_site
         return go_on(values)
 
     def helper(self, name: str, *values: ir.Expr) -> ir.Expr:
-        called: ir.Expr = CHECKS[Helper](self, name, *values)
-        return called
+        """Call one of the library's built-ins."""
+        return self._call_helper(self, name, list(values), [""] * len(values))
 
     def read(self, slot: Slot) -> Type:
-        return slot.read(self.instance.wake)
+        """A slot's type so far. This function is inferred again if that widens."""
+        return slot.read(self.instantiation.wake)
 
     def new_atom(self, kind: Kind, names: Iterable[str] = ()) -> Atom:
+        """The atom of what is made at the current site, which is the same one on every pass."""
         key = self.site, kind
-        if key not in self.instance.made:
-            self.instance.made[key] = Atom(kind, SLOT_NAMES.get(kind.form, names))
-        return self.instance.made[key]  # type: ignore[no-any-return]
+        if key not in self.instantiation.made:
+            self.instantiation.made[key] = Atom(kind, SLOT_NAMES.get(kind.form, names))
+        return self.instantiation.made[key]  # type: ignore[no-any-return]
 
     def make(self, kind: Kind, names: Sequence[str], values: Sequence[ir.Expr]) -> ir.Expr:
         atom = self.new_atom(kind, names)
@@ -109,20 +111,20 @@ class Context:
     def field(self, owner: ir.Expr, name: str) -> ir.Expr:
         return ir.Field(self.read(atom_of(owner).slot(name)), owner, name)
 
-    def apart(self, key: Hashable, work: Callable[[], ir.Expr]) -> ir.Expr:
-        """Do something as if it stood at a site of its own."""
+    def at_own_site(self, key: Hashable, work: Callable[[], ir.Expr]) -> ir.Expr:
+        """Give some work a site of its own, so that its containers and calls keep their own types."""
         site, self.site = self.site, (self.site, key)
         value, self.site = work(), site
         return value
 
-    def perhaps(self, key: Hashable, work: Callable[[], ir.Expr]) -> ir.Expr:
-        """As `apart`, for one of several cases that the run may well never meet."""
+    def tentatively(self, key: Hashable, work: Callable[[], ir.Expr]) -> ir.Expr:
+        """As `at_own_site`, for one of several cases that the run may well never meet."""
         was_tentative, self.is_tentative = self.is_tentative, True
-        value, self.is_tentative = self.apart(key, work), was_tentative
+        value, self.is_tentative = self.at_own_site(key, work), was_tentative
         return value
 
-    def obstacle(self, reason: str) -> ir.Expr:
-        """Python can do this, and the compiler cannot. It is left to the run if the run may well never get here."""
+    def unsupported(self, reason: str) -> ir.Expr:
+        """For what Python can do and the compiler cannot. It is refused at load, unless the run may never get here."""
         place = self.at.place_of(self.at.node) if self.at and not self.is_tentative else None
         return ir.Decline(NEVER, reason, place)
 
@@ -132,7 +134,7 @@ class Context:
             return each(value) if value.type else value
 
         def branches(load: ir.Expr) -> ir.Expr:
-            self.world.spend(len(load.type) + len(load.type) ** 2 // 20)  # Each arm's test looks at all the kinds.
+            self.solver.spend(len(load.type) + len(load.type) ** 2 // 20)  # Each arm's test looks at all the kinds.
             was_tentative = self.is_tentative
             self.is_tentative |= len(load.type.keys() - {NONE, UNSET}) > 1
             arms = [(kind, each(narrowed(load, [kind]))) for kind in load.type]
@@ -151,8 +153,8 @@ class Context:
 
         return once([value], lambda loads: branches(loads[0]))
 
-    def assured(self, value: ir.Expr, otherwise: Callable[[], ir.Expr] | None = None) -> ir.Expr:
-        """A variable's or a field's value, where it may have none yet."""
+    def require_set(self, value: ir.Expr, otherwise: Callable[[], ir.Expr] | None = None) -> ir.Expr:
+        """A variable's or a field's value, with a test that it is set. If it is not, `otherwise` gives one."""
         if UNSET not in value.type:
             return value
 
@@ -175,7 +177,7 @@ def literal(value: int | float | str | Kind | None) -> ir.Expr:
 
 
 def decline(reason: str) -> ir.Expr:
-    """The VM takes over if the run gets here, which is mostly to report an error in Python's own words."""
+    """Hand the run to the VM if it gets here, mostly so that Python can word an error."""
     return ir.Decline(NEVER, reason)
 
 
@@ -208,12 +210,13 @@ def once(values: Sequence[ir.Expr], go_on: Callable[[list[ir.Expr]], ir.Expr]) -
 
 
 def stopped(values: Sequence[ir.Expr]) -> ir.Expr | None:
-    """If one of some operands gives no value, what is left to evaluate."""
+    """If one of some operands gives no value, an expression that evaluates them up to that one."""
     index = next((index for index, value in enumerate(values) if not value.type), None)
     return None if index is None else after(values[:index], values[index])
 
 
 def after(first: Sequence[ir.Expr], value: ir.Expr) -> ir.Expr:
+    """Evaluate some expressions for their effects, and then give a value."""
     steps: list[ir.Stmt] = [ir.Evaluate(each) for each in first if not is_simple(each)]
     return ir.Inline(value.type, steps, value) if steps else value
 
@@ -223,6 +226,7 @@ def narrowed(load: ir.Expr, kinds: Iterable[Kind]) -> ir.Expr:
 
 
 def is_among(value: ir.Expr, kinds: Iterable[Kind]) -> ir.Expr:
+    """Test whether a value has one of some kinds. The test is a constant if its type settles that."""
     possible = tuple(among(value.type, kinds))
     if 0 < len(possible) < len(value.type):
         return ir.Is(TRUTH, value, possible)
@@ -239,7 +243,8 @@ def negation(test: ir.Expr) -> ir.Expr:
     return choose(test, literal(False), literal(True))
 
 
-def met(one: Known | None, other: Known | None) -> Known | None:
+def joined(one: Known | None, other: Known | None) -> Known | None:
+    """What is known where two paths join."""
     if one is None or other is None:
         return other if one is None else one
     return {variable: kinds | other[variable] for variable, kinds in one.items() if variable in other}

@@ -94,7 +94,7 @@ def left_out(cls: core.Class, name: str) -> core.Class | None:
 def python_has(context: Context, kind: Kind, name: str) -> bool | None:
     """Whether a value has an attribute that the file's own code did not give it. None if that is not known."""
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
-    if cls.descends_from("_Wrapper") and any(each.name == f".{name}" for each in context.read(context.world.fields)):
+    if cls.descends_from("_Wrapper") and any(each.name == f".{name}" for each in context.read(context.solver.fields)):
         return None  # It has a copy of the attributes of the function that it wraps.
     if cls.is_library and not real_class(cls):
         answers = {hasattr(each, name) for each in examples_of(kind, cls)}

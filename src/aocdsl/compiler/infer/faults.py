@@ -11,19 +11,23 @@ from ..lower import core
 from ..typed import nodes as ir
 from ..typed.types import Kind
 from .classes import class_of, is_built_in, library_class
-from .context import Context, decline
+from .context import Context, atom_of, decline, kind_of
 from .counterparts import left_out, python_has, real_class
 
 # The special methods whose lack is a TypeError in whatever syntax or built-in asks for them.
 PROTOCOLS = ("__abs__", "__call__", "__float__", "__getitem__", "__int__", "__iter__", "__len__", "__neg__")
 
 
-def lacking(context: Context, kind: Kind, cls: core.Class, name: str) -> ir.Expr:
+def lacking(context: Context, value: ir.Expr, cls: core.Class, name: str) -> ir.Expr:
     """A search of a class for an attribute of a value has found nothing."""
     if owner := left_out(cls, name):
-        return context.obstacle(f"{owner.name}.{name} is not compiled")
+        return context.unsupported(f"{owner.name}.{name} is not compiled")
     if not context.function.is_library and is_written(context.site, name):
-        if _is_first(context.site) and is_named(context, "AttributeError") and python_has(context, kind, name) is False:
+        is_absent = python_has(context, kind_of(value), name) is False
+        field = atom_of(value).slots.get(name)
+        if not is_absent and not (field and field.type):
+            return context.unsupported(f"the attribute {name} of this is not compiled")
+        if is_absent and _is_first(context.site) and is_named(context, "AttributeError"):
             return context.helper("_raise_AttributeError")
     elif name in PROTOCOLS and is_named(context, "TypeError") and _is_whole(cls):
         return context.helper("_raise_TypeError")
@@ -50,13 +54,13 @@ def is_written(site: object, name: str) -> bool:
 
 
 def _is_first(site: object) -> bool:
-    """Python misses a method before it evaluates the arguments, which must therefore do nothing."""
+    """Whether a call's arguments have no effects. Python fails on a missing method before it evaluates them."""
     return not isinstance(site, core.Call) or all(isinstance(each, core.Const | core.Read) for each in site.args)
 
 
 def is_named(context: Context, error: str) -> bool:
     """Whether some `except` names this class of exception, or a base of it."""
-    caught = context.read(context.world.caught)
+    caught = context.read(context.solver.caught)
     return any(each.own_kind in caught for each in library_class(context, error).ancestors)
 
 

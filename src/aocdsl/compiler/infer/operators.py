@@ -10,7 +10,7 @@ from ..lower.constants import OPERATOR_NAMES, folded
 from ..typed import nodes as ir
 from ..typed.primitives import SIGNS
 from ..typed.types import BOOL, INT, NONE, NOT_IMPLEMENTED, Kind
-from .calls import has_method, held_container, method
+from .calls import method
 from .classes import (
     MIRRORED,
     class_of,
@@ -42,14 +42,16 @@ from .context import (  # fmt: skip
 )
 from .counterparts import real_member
 from .faults import no_operator
+from .lookup import has_method, held_container
 from .primitives import resolve
 
 OPERATORS = set(OPERATOR_NAMES.values())
 OUTCOMES = {"lt": 1, "le": 3, "ge": 6, "gt": 4}  # As bits for less, equal and greater.
+# What the operators of a built-in take, where that is more than its own class.
 TAKES = {
     "float": ("float", "int"),
     "set": ("set", "frozenset"),
-}  # What the operators of a built-in take, if not just its own class.
+}
 MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to the runtime.
 
 
@@ -101,7 +103,7 @@ def _signed(name: str, is_equal: ir.Expr) -> ir.Expr:
 
 
 def _family(context: Context, kind: Kind) -> str | None:
-    """Values of two built-in families are never equal. An instance of another class has none."""
+    """The built-in whose comparisons a value uses, or None for an instance of a class with its own."""
     cls = class_of(context, kind)
     if is_instance(kind) and not (is_fixed_tuple(kind) and not any(is_users(cls, f"__{each}__") for each in SIGNS)):
         return None
@@ -109,6 +111,7 @@ def _family(context: Context, kind: Kind) -> str | None:
 
 
 def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    """An operator on operands of one kind each, for which there is no primitive."""
     families = _family(context, kind_of(left)), _family(context, kind_of(right))
     if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
         if name in ("eq", "ne"):
@@ -122,7 +125,7 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
 
     def last_resort() -> ir.Expr:
         if name in ("eq", "ne"):
-            return _signed(name, _identical(context, left, right))
+            return _signed(name, _identical(context, None, left, right))
         return no_operator(context, name, kind_of(left), kind_of(right))
 
     reflected = f"__{MIRRORED.get(name, 'r' + name)}__"
@@ -162,9 +165,9 @@ def _attempt(
     if name == "ne" and not cls.find(special) and cls.find("__eq__"):
         if not (is_users(cls, "__eq__") and real_member(cls, special)):  # `object.__ne__` inverts `__eq__`.
             result = method(context, owner, "__eq__", [other])
-            return _unless_declined(result, cls, lambda given: negation(truth(context, None, given)), otherwise)
+            return _unless_not_implemented(result, cls, lambda given: negation(truth(context, None, given)), otherwise)
         if any(each.is_library and not is_built_in(each) and "__eq__" in each.members for each in cls.ancestors):
-            return context.obstacle(f"!= is not compiled for {cls.name}, which defines __eq__ but inherits __ne__")
+            return context.unsupported(f"!= is not compiled for {cls.name}, which defines __eq__ but inherits __ne__")
     if name in SIGNS and not cls.find(special):
         if (base := container_of(cls)) and _is_known_to(base, class_of(context, kind_of(other)), name):
             return context.helper(f"_container_{name}", owner, other)
@@ -173,7 +176,7 @@ def _attempt(
             return stopped(plain) or binary(context, name, *plain)
     if not has_method(context, kind, special):
         return otherwise()
-    return _unless_declined(method(context, owner, special, [other]), cls, lambda given: given, otherwise)
+    return _unless_not_implemented(method(context, owner, special, [other]), cls, lambda given: given, otherwise)
 
 
 def _is_for_numbers(context: Context, special: str, owner: Kind, other: Kind) -> bool:
@@ -196,7 +199,7 @@ def _is_known_to(base: Kind, other: core.Class, comparison: str) -> bool:
     return not has_own or any(map(other.descends_from, TAKES.get(base.name, [base.name])))
 
 
-def _unless_declined(
+def _unless_not_implemented(
     result: ir.Expr, cls: core.Class, use: Callable[[ir.Expr], ir.Expr], otherwise: Callable[[], ir.Expr]
 ) -> ir.Expr:
     """Use what a special method gives, unless that is NotImplemented."""
@@ -248,15 +251,14 @@ def _product_modulo(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
     """`a * b % m` fits in 64 bits even where `a * b` does not."""
     if all(value.type.keys() == {INT} for value in values):
         return context.helper("_multiply_modulo", *values)
-    product = context.apart("product", lambda: binary(context, "mul", *values[:2]))
+    product = context.at_own_site("product", lambda: binary(context, "mul", *values[:2]))
     return binary(context, "mod", product, values[2]) if product.type else product
 
 
 @operation("is")
-def _identical(context: Context, *values: ir.Expr | None) -> ir.Expr:
-    left, right = (value for value in values if value)
+def _identical(context: Context, _: None, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     for kind in left.type.keys() & right.type.keys():
-        context.world.compare(kind)
+        context.solver.compare(kind)
     for one, other in ((left, right), (right, left)):
         if len(other.type) == 1 and kind_of(other).form == "nothing" and is_simple(other):
             return is_among(one, other.type)

@@ -13,10 +13,10 @@ from .arguments import bind
 from .classes import is_fixed_tuple
 from .context import Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
 from .faults import type_error
-from .primitives import call_copy
+from .primitives import call_instantiation
 
 KEYWORDS = "keywords"
-MOST_FOR_A_ROW = 4  # No primitive takes more arguments.
+MOST_PRIMITIVE_ARGUMENTS = 4
 MOST_GATHERED_APART = 24  # More go on the heap, or a function that wraps itself would make ever longer records.
 Values = list[ir.Expr]
 
@@ -36,15 +36,15 @@ def call_code(
             return _with_entries(context, code, loads, names, surplus, arranged, default_of)
         if not (bound := bind(code.params, loads, names)):
             if code.is_library:
-                return context.obstacle(f"{code.name}() is not compiled with these arguments")
+                return context.unsupported(f"{code.name}() is not compiled with these arguments")
             reason = f"{code.name}() is given the wrong arguments"
             is_checked_by_its_body = code.is_synthesised and code.name in ("__changed__", "_replace")
             return decline(reason) if is_checked_by_its_body else type_error(context, reason)
-        context.world.spend(len(loads))
+        context.solver.spend(len(loads))
         args: Values = [closure] if closure and code.held else []
         for param in code.params:
             if param.mode == "*":
-                args.append(surplus.get("*") or context.apart(code, lambda: _gathered(context, bound.rest)))
+                args.append(surplus.get("*") or context.at_own_site(code, lambda: _gathered(context, bound.rest)))
             elif param.mode == "**":
                 args.append(
                     surplus.get("**") or (_keywords_of if code.is_library else _dict_of)(context, bound.named_rest)
@@ -53,14 +53,16 @@ def call_code(
                 args.append(bound.given[param.name])
             else:
                 args.append(default_of(param))
-        return stopped(args) or call_copy(context, code, args)
+        return stopped(args) or call_instantiation(context, code, args)
 
     if (
         not any(keywords)
         and len(values) == len(code.params)
         and all(each.mode in ("positional", "either") for each in code.params)
     ):
-        return stopped(values) or call_copy(context, code, [*([closure] if closure and code.held else []), *values])
+        return stopped(values) or call_instantiation(
+            context, code, [*([closure] if closure and code.held else []), *values]
+        )
     return once(values, lambda loads: spread(context, code, loads, keywords, arranged, {}))
 
 
@@ -100,11 +102,11 @@ def _with_entries(
         return go_on([*values, *kept[1:]], names, others | {"**": kept[0]})
 
     taken = [
-        context.apart(each, partial(context.tuple, [literal(param.name) for param in params]))
+        context.at_own_site(each, partial(context.tuple, [literal(param.name) for param in params]))
         for each, params in enumerate((unfilled, by_name))
     ]
     rest = context.helper("_named_rest", entries, *taken)
-    return once([rest, *(context.apart(each.name, partial(entry, each)) for each in unfilled)], passed)
+    return once([rest, *(context.at_own_site(each.name, partial(entry, each)) for each in unfilled)], passed)
 
 
 def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
@@ -115,7 +117,9 @@ def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
 def _dict_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
     def filled(loads: Values) -> ir.Expr:
         stores = [
-            context.helper("_add_entry", loads[0], context.apart(key, partial(context.tuple, [literal(key), value])))
+            context.helper(
+                "_add_entry", loads[0], context.at_own_site(key, partial(context.tuple, [literal(key), value]))
+            )
             for key, value in entries.items()
         ]
         return after(stores, loads[0])
@@ -150,23 +154,23 @@ def spread(
         if is_fixed_tuple(kind_of(items)):
             return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
-        count = (len(open_params) if code else MOST_FOR_A_ROW) - others.count("")
+        count = (len(open_params) if code else MOST_PRIMITIVE_ARGUMENTS) - others.count("")
         if "*" in others or ("*" in modes and "" in keywords[index:]):
             following = loads[index + 1] if keywords[index + 1] else context.tuple([loads[index + 1]])
-            joined = context.apart(len(loads), lambda: context.helper("_joined", items, following))
+            joined = context.at_own_site(len(loads), lambda: context.helper("_joined", items, following))
             fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
             return once(fewer[0], lambda kept: spread(context, code, kept, fewer[1], go_on, *more))
 
         def by_length(kept: Values) -> ir.Expr:
             optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
-            optional = optional if code else MOST_FOR_A_ROW
+            optional = optional if code else MOST_PRIMITIVE_ARGUMENTS
             misfit = "a call with * leaves some arguments out, or has too many"
             is_sure = code and not code.is_library and not any(others)
             result = type_error(context, misfit) if is_sure else decline(misfit)
             for length in range(max(count - optional, 0), count + 1):
                 parts = [context.helper("_item", kept[0], literal(i)) for i in range(length)]
                 fits = context.helper("_has_length", kept[0], literal(length))
-                result = choose(fits, context.perhaps(length, partial(replaced, loads, parts, {})), result)
+                result = choose(fits, context.tentatively(length, partial(replaced, loads, parts, {})), result)
             return result
 
         if "*" not in modes:

@@ -1,4 +1,4 @@
-"""Choosing among the rows of `ir/primitives.py`, and what applying one tells about types."""
+"""Choosing a primitive of `typed/primitives.py` for some arguments, and what applying it tells about types."""
 
 from __future__ import annotations
 
@@ -77,24 +77,24 @@ def _passed_as(spelling: str, position: int, kind: Kind) -> Kind:
     if not kind.is_boxed or not (held := boxed_kind(kind)) or held == TUPLE:
         return kind
     name = spelling.lstrip("._")
-    specials = [MIRRORED.get(name, f"r{name}")] if position else [name, *["len"] * (name == "bool")]
+    specials = [MIRRORED.get(name, f"r{name}")] if position else ["bool", "len"] if name == "bool" else [name]
     return kind if any(member_of(kind.meaning, f"__{each}__") for each in specials) else held
 
 
-def has_rows(spelling: str, receiver: Kind) -> bool:
-    return any(_fits(patterns_of(row)[0], receiver) for row in BY_SPELLING.get(spelling, ()))
+def has_primitive(spelling: str, receiver: Kind) -> bool:
+    return any(_fits(patterns_of(primitive)[0], receiver) for primitive in BY_SPELLING.get(spelling, ()))
 
 
 def resolve(
     context: Context, spelling: str, values: list[ir.Expr], keywords: Sequence[str], otherwise: Otherwise
 ) -> ir.Expr:
-    """Apply the first row that fits, for each kind of the arguments on which that depends."""
-    for row in BY_SPELLING.get(spelling, ()):
-        if not (bound := bind(params_of(row), range(len(values)), keywords)):
+    """Apply the first primitive that fits, for each kind of the arguments on which that depends."""
+    for primitive in BY_SPELLING.get(spelling, ()):
+        if not (bound := bind(params_of(primitive), range(len(values)), keywords)):
             continue
         pairs = [
             (bound.given.get(param.name), pattern)
-            for param, pattern in zip(params_of(row), patterns_of(row), strict=True)
+            for param, pattern in zip(params_of(primitive), patterns_of(primitive), strict=True)
         ]
         given = [(index, pattern) for index, pattern in pairs if index is not None]
         if not all(
@@ -110,10 +110,12 @@ def resolve(
                 lambda one: resolve(context, spelling, [*loads[:at], one, *loads[at + 1 :]], keywords, otherwise),
             )
 
-        def applied(loads: list[ir.Expr], row: Primitive = row, given: dict[str, int] = bound.given) -> ir.Expr:
-            params = params_of(row)
+        def applied(
+            loads: list[ir.Expr], primitive: Primitive = primitive, given: dict[str, int] = bound.given
+        ) -> ir.Expr:
+            params = params_of(primitive)
             args = [loads[given[each.name]] if each.name in given else literal(each.default.value) for each in params]  # type: ignore[union-attr]
-            return _apply(context, row, args)
+            return _apply(context, primitive, args)
 
         if mixed is not None:
             return once(values, for_each_kind)
@@ -122,19 +124,24 @@ def resolve(
 
 
 def may_catch(context: Context, cls: core.Class) -> bool:
-    caught = context.read(context.world.caught)
+    """Whether any handler, `finally` or `with` in the language might see an exception of this class."""
+    caught = context.read(context.solver.caught)
     return any(each.own_kind in caught for each in (*cls.ancestors, library_class(context, "_Unwinding")))
 
 
-def _apply(context: Context, row: Primitive, args: list[ir.Expr]) -> ir.Expr:
-    for index, pattern in enumerate(patterns_of(row)):
+def _apply(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Expr:
+    for index, pattern in enumerate(patterns_of(primitive)):
         if pattern in ADMITTED and kind_of(args[index]).is_boxed:
             args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
-    if row.raises and not context.instance.is_careful and may_catch(context, library_class(context, row.raises)):
-        return call_careful(context, row, args)
+    if (
+        primitive.raises
+        and not context.instantiation.is_checked
+        and may_catch(context, library_class(context, primitive.raises))
+    ):
+        return _call_checked(context, primitive, args)
     wanted: list[Slot] = []
     looked_at: list[Type] = []
-    for pattern, arg in zip(patterns_of(row), args, strict=True):
+    for pattern, arg in zip(patterns_of(primitive), args, strict=True):
         if pattern in SLOTS:
             wanted.append(atom_of(args[0]).slot(SLOTS[pattern]))
             wanted[-1].admit(arg.type)
@@ -143,31 +150,32 @@ def _apply(context: Context, row: Primitive, args: list[ir.Expr]) -> ir.Expr:
         if pattern in ("like", "likeset"):
             name = ITEM if pattern == "like" else KEY
             atom_of(args[0]).slot(name).admit(context.read(atom_of(arg).slot(name)))
-        if row.effects & Effect.HASHES and pattern in ("dict", "set", "anyset"):
+        if primitive.effects & Effect.HASHES and pattern in ("dict", "set", "anyset"):
             looked_at.append(context.read(atom_of(arg).slot(KEY)))
         elif pattern in ("any", "seq"):
             looked_at.append(arg.type)
     for effect, special in HOOKS.items():
-        if effect in row.effects:
+        if effect in primitive.effects:
             request_hooks(context, looked_at, special)
-    returns = row.returns
+    returns = primitive.returns
     result = context.read(atom_of(args[0]).slot(SLOTS[returns])) if returns in SLOTS else RESULTS[returns]
-    return ir.Apply(result, row, args, wanted)
+    return ir.Apply(result, primitive, args, wanted)
 
 
-def call_careful(context: Context, row: Primitive, args: list[ir.Expr]) -> ir.Expr:
-    code: core.Code = kind_of(literal(context.world.language.library("careful", row.c).value)).meaning  # type: ignore[union-attr]
-    return call_copy(context, code, args, is_careful=True)
+def _call_checked(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Expr:
+    """Call the checked operation that raises an exception where the primitive would end the run."""
+    code: core.Code = kind_of(literal(context.solver.environment.library("careful", primitive.c).value)).meaning  # type: ignore[union-attr]
+    return call_instantiation(context, code, args, is_checked=True)
 
 
-def call_copy(context: Context, code: core.Code, args: list[ir.Expr], is_careful: bool = False) -> ir.Expr:
+def call_instantiation(context: Context, code: core.Code, args: list[ir.Expr], is_checked: bool = False) -> ir.Expr:
     """Call some code with exactly its params."""
     types = [arg.type for arg in args]
-    callee = context.world.instance(code, types, context.instance, context.site)
-    callee.is_careful |= is_careful
+    callee = context.solver.instantiate(code, types, context.instantiation, context.site)
+    callee.is_checked |= is_checked
     if code.is_library:
-        callee.blame, callee.is_tentative = context.at, context.is_tentative
-    context.world.enter(callee, types)
+        callee.call_site, callee.is_tentative = context.at, context.is_tentative
+    context.solver.enter(callee, types)
     function = callee.function
     return ir.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
 
@@ -183,7 +191,7 @@ def request_hooks(context: Context, types: list[Type], special: str) -> None:
         seen.add(atom)
         cls = atom.kind.meaning
         if special != "__repr__":
-            context.world.compare(atom.kind)
+            context.solver.compare(atom.kind)
         if boxed_kind(atom.kind) and special != "__repr__":  # The runtime itself looks at what it holds.
             pending += context.read(atom.slot(BASE)).values()
             if special == "__lt__" and (is_users(cls, "__lt__") or is_users(cls, "__gt__")):
@@ -204,9 +212,10 @@ def _defines(cls: core.Class, special: str) -> bool:
 
 
 def hook(context: Context, atom: Atom, special: str) -> None:
-    world = context.world
-    if (atom, special) not in world.hooks:
-        code: core.Code = world.language.library("builtins", f"_hook_{special.strip('_')}").value.meaning  # type: ignore[union-attr]
-        instance = world.instance(code, [of(atom)] * len(code.params), context.instance, (atom, special))
-        instance.is_tentative, world.hooks[atom, special] = True, instance.function
-        world.enter(instance, [of(atom)] * len(code.params))
+    """Compile a special method in a form that the runtime's containers can call."""
+    solver = context.solver
+    if (atom, special) not in solver.hooks:
+        code: core.Code = solver.environment.library("builtins", f"_hook_{special.strip('_')}").value.meaning  # type: ignore[union-attr]
+        instantiation = solver.instantiate(code, [of(atom)] * len(code.params), context.instantiation, (atom, special))
+        instantiation.is_tentative, solver.hooks[atom, special] = True, instantiation.function
+        solver.enter(instantiation, [of(atom)] * len(code.params))

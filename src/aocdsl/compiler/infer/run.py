@@ -14,8 +14,9 @@ from .primitives import may_catch
 
 
 @operation("obstacle")
-def _obstacle(context: Context, _: None, reason: ir.Const) -> ir.Expr:
-    return context.obstacle(str(reason.value))
+@operation("unsupported")
+def _unsupported(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+    return context.unsupported(str(reason.value))
 
 
 @operation("decline")
@@ -31,24 +32,24 @@ def _type_error(context: Context, _: None, reason: ir.Const) -> ir.Expr:
 @operation("is_watched")
 def _is_watched(context: Context, _: None) -> ir.Expr:
     """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
-    return literal(library_class(context, "_Unwinding").own_kind in context.read(context.world.caught))
+    return literal(library_class(context, "_Unwinding").own_kind in context.read(context.solver.caught))
 
 
 @operation("generators_return")
 def _generators_return(context: Context, _: None) -> ir.Expr:
-    return literal(bool(context.read(context.world.returned)))
+    return literal(bool(context.read(context.solver.returned)))
 
 
 @operation("sends")
 def _sends(context: Context, _: None) -> ir.Expr:
-    context.world.sent.admit(NOTHING)
+    context.solver.sent.admit(NOTHING)
     return literal(None)
 
 
 @operation("if_any_sends")
 def _if_any_sends(context: Context, helper: str) -> ir.Expr:
     """Call a helper, in a language that sends values to generators."""
-    return context.helper(helper) if context.read(context.world.sent) else literal(None)
+    return context.helper(helper) if context.read(context.solver.sent) else literal(None)
 
 
 @operation("may_catch")
@@ -63,25 +64,25 @@ def _python_version(context: Context, _: None) -> ir.Expr:
 
 @operation("answer")
 def _answer(context: Context, name: str) -> ir.Expr:
-    function = context.world.language.result(name)
+    function = context.solver.environment.result(name)
     return ir.Answer(context.read(function.result), function)
 
 
 @operation("rerun")
 def _rerun(context: Context, names: list[str | None], question: ir.Expr, *values: ir.Expr) -> ir.Expr:
     """The question is a function, or just the name of a result."""
-    params = [param for name in names if name and (param := context.world.language.param(name))]
+    params = [param for name in names if name and (param := context.solver.environment.param(name))]
     if len(params) < len(names):
-        return context.obstacle("a rerun is compiled only with params that are named one by one")
+        return context.unsupported("a rerun is compiled only with params that are named one by one")
 
     def asked(loads: list[ir.Expr]) -> ir.Expr:
         given = [
-            context.apart(param, partial(context.helper, "_as_param", ir.Load(param.slot.type, param), value))
+            context.at_own_site(param, partial(context.helper, "_as_param", ir.Load(param.slot.type, param), value))
             for param, value in zip(params, loads[1:], strict=True)
         ]
         for param, value in zip(params, given, strict=True):
             param.slot.admit(value.type)
-        result = context.world.language.result(name) if (name := getattr(question, "value", None)) else None
+        result = context.solver.environment.result(name) if (name := getattr(question, "value", None)) else None
         answer = ir.Call(context.read(result.result), result, []) if result else call(context, loads[0], [])
         return stopped(given) or ir.Rerun(answer.type, params, given, answer)
 

@@ -1,4 +1,4 @@
-"""What is inferred across a whole language: the copies of its functions, and the list of work that is left."""
+"""The worklist that drives inference, and the facts that hold across a whole language."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from ..typed import nodes as ir
 from ..typed.types import GENERATOR, ITEM, UNSET, Atom, Kind, Reader, Slot, Type, plain, shape
 
 MOST_SHAPES = 12  # Past this, a function's further callers share one copy.
-FREE_WORK, WORK_PER_CHARACTER = 200_000, 20  # In expressions checked. Ordinary code needs a few per character.
+FREE_WORK, WORK_PER_CHARACTER = 200_000, 20  # In expressions typed. Ordinary code needs a few per character.
 DEEPEST_AT_ONCE = 40
 
 
-class TooMuch(Exception):
+class BudgetExceeded(Exception):
     """Inference has done as much as it may."""
 
 
-class Language(Protocol):
+class Environment(Protocol):
     """What inference asks of the language around it."""
 
     repeats: bool  # Whether it may compare states, to skip the rounds of a `repeat`.
@@ -29,15 +29,15 @@ class Language(Protocol):
     def param(self, name: str) -> ir.Variable | None: ...
 
 
-class Instance:
-    """One copy of a function, with all that must stay the same from one check of it to the next."""
+class Instantiation:
+    """A function for one shape of arguments, with what must stay the same from one pass over it to the next."""
 
-    def __init__(self, world: World, code: core.Code, caller: Instance | None) -> None:
-        self.world, self.code, self.caller = world, code, caller
-        self.blame: core.Where | None = None  # For the library's code: the user's line that led here.
+    def __init__(self, solver: Solver, code: core.Code, caller: Instantiation | None) -> None:
+        self.solver, self.code, self.caller = solver, code, caller
+        self.call_site: core.Where | None = None  # For the library's code: the user's line that led here.
         self.is_tentative = False  # Whether it is called only for one kind of value among several.
-        self.is_careful = False  # Whether it is the check that stands in for a primitive, and so may use that.
-        self.made: dict[Hashable, Any] = {}
+        self.is_checked = False  # Whether it is the checked operation for a primitive, and so may use that.
+        self.made: dict[Hashable, Any] = {}  # By site: the atoms that it makes, and its own copies of callees.
         self._variables: dict[core.Local, ir.Variable] = {}
         params = [self.variable(each) for each in code.body.params]
         self.function = ir.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
@@ -51,15 +51,15 @@ class Instance:
         return self._variables[local]
 
     def wake(self) -> None:
-        self.world.schedule(self.check)
+        self.solver.schedule(self.infer)
 
-    def check(self) -> None:
-        self.world.check(self)
+    def infer(self) -> None:
+        self.solver.infer(self)
 
 
-class World:
-    def __init__(self, language: Language, check: Callable[[Instance], None], characters: int) -> None:
-        self.language, self.check = language, check
+class Solver:
+    def __init__(self, environment: Environment, infer: Callable[[Instantiation], None], characters: int) -> None:
+        self.environment, self.infer = environment, infer
         self.thrown = Slot()  # All the exceptions that are raised.
         self.raised = Slot()  # Those that may reach a handler.
         self.caught = Slot()  # The classes that handlers name.
@@ -69,7 +69,7 @@ class World:
         self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
         self.hooks: dict[tuple[Atom, str], ir.Function] = {}
         self._atoms: dict[Kind, Atom] = {}
-        self._shared: dict[Hashable, Instance] = {}
+        self._shared: dict[Hashable, Instantiation] = {}
         self._shapes: Counter[Hashable] = Counter()
         self._pending: dict[Reader, None] = {}
         self._running: set[Reader] = set()
@@ -80,37 +80,38 @@ class World:
         return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind, names))
 
     def compare(self, kind: Kind) -> None:
-        """Note that values of a kind are told apart, as two functions or classes that one statement has made can be."""
+        """Note that a kind's identity shows. A def or a class statement that runs twice must then make two objects."""
         made = kind.meaning
         is_repeated = isinstance(made, core.Class) or (isinstance(made, core.Code) and not made.is_made_once)
         if is_repeated and kind.form == "nothing" and made.origin:
             self.wanted_objects.add(made.origin)
 
-    def instance(
-        self, code: core.Code, types: list[Type], caller: Instance | None = None, site: Hashable = None
-    ) -> Instance:
+    def instantiate(
+        self, code: core.Code, types: list[Type], caller: Instantiation | None = None, site: Hashable = None
+    ) -> Instantiation:
         """The copy of some code that a call uses. Its arguments have not been admitted yet."""
         shapes = tuple(map(shape, types))
         if caller and code.is_copied and not _is_recursing(code, caller):
             home, key = caller.made, (site, code, shapes)
         else:
             home, key, caller = self._shared, (None, code, shapes), None
-            family = code, shapes[: 1 + bool(code.held)]
-            self._shapes[family] += key not in home
-            if key not in home and self._shapes[family] > MOST_SHAPES:
-                key = (None, code, family[1])
+            family = code, shapes[: 2 if code.held else 1]  # The first argument, after the closure if there is one.
+            if key not in home:
+                self._shapes[family] += 1
+                if self._shapes[family] > MOST_SHAPES:
+                    key = (None, code, family[1])
         if key not in home:
-            home[key] = instance = Instance(self, code, caller)
-            instance.wake()
+            home[key] = instantiation = Instantiation(self, code, caller)
+            instantiation.wake()
         return home[key]  # type: ignore[no-any-return]
 
-    def enter(self, instance: Instance, types: list[Type]) -> None:
-        """Admit a call's arguments, and check the callee at once, so that its caller can go on with its result."""
-        for param, type_ in zip(instance.function.params, types, strict=True):
+    def enter(self, instantiation: Instantiation, types: list[Type]) -> None:
+        """Admit a call's arguments, and infer the callee at once, so that its caller can go on with its result."""
+        for param, type_ in zip(instantiation.function.params, types, strict=True):
             param.slot.admit(type_)
-        if instance.check not in self._running and len(self._running) < DEEPEST_AT_ONCE:
-            while instance.check in self._pending:
-                self._run(instance.check)
+        if instantiation.infer not in self._running and len(self._running) < DEEPEST_AT_ONCE:
+            while instantiation.infer in self._pending:
+                self._run(instantiation.infer)
 
     def schedule(self, task: Reader) -> None:
         self._pending[task] = None
@@ -122,7 +123,7 @@ class World:
     def spend(self, work: int) -> None:
         self._work_left -= work
         if self._work_left < 0:
-            raise TooMuch
+            raise BudgetExceeded
 
     def _run(self, task: Reader) -> None:
         self.spend(1)
@@ -132,10 +133,11 @@ class World:
         self._running.remove(task)
 
 
-def _is_recursing(code: core.Code, caller: Instance | None) -> bool:
+def _is_recursing(code: core.Code, caller: Instantiation | None) -> bool:
     """Library code may be used within itself, as by `sum(map(sum, rows))`, but not to any depth."""
     count = 0
     while caller:
-        count += caller.code is code
+        if caller.code is code:
+            count += 1
         caller = caller.caller
     return count >= 3

@@ -6,84 +6,85 @@ from ..lower import core
 from ..lower.live_ranges import assigned_in
 from ..typed import nodes as ir
 from ..typed.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
-from .calls import method
+from .calls import call_helper, method
 from .classes import class_of, is_class, is_instance, is_of, library_class
 from .context import (  # fmt: skip
-    CHECKS,
     NOTHING,
+    RULES,
     Context,
     Known,
     atom_of,
-    checks,
     choose,
+    infers,
     is_among,
     is_simple,
+    joined,
     kind_of,
     literal,
-    met,
     negation,
 )
 from .counterparts import left_out
 from .primitives import may_catch
-from .solver import Instance
+from .solver import Instantiation
 
-ENDINGS = ("_Halt", "SystemExit")  # These end a run well, so they always unwind.
+ENDINGS = ("_Halt", "SystemExit")  # These end a run without failing, so they unwind even if nothing catches them.
 Steps = list[ir.Stmt]
 Outcomes = tuple[ir.Expr, Known | None, Known | None]  # A test, and what is known where it holds and where it fails.
 
 
-def check(instance: Instance) -> None:
-    context = Context(instance)
-    body = context.block(instance.code.body.statements)
-    instance.function.body = body if context.known is None else [*body, *_finishing(context, literal(None))]
+def infer(instantiation: Instantiation) -> None:
+    """Type a function's body from what is known so far."""
+    context = Context(instantiation, call_helper)
+    body = context.block(instantiation.code.body.statements)
+    instantiation.function.body = body if context.known is None else [*body, *_finishing(context, literal(None))]
 
 
 def _finishing(context: Context, value: ir.Expr) -> Steps:
     """Leave a generator's value for its StopIteration, in a language where any has one."""
     if not context.function.generator or (context.function.is_library and context.function.name == "_lent"):
         return []  # `_lent` leaves the value of the generator within it.
-    context.world.returned.admit(without(value.type, NONE))
-    if not context.read(context.world.returned):
+    context.solver.returned.admit(without(value.type, NONE))
+    if not context.read(context.solver.returned):
         return []
     context.site = "the end"
     is_passed_on = context.function.is_library
     return _evaluated(context.helper("_lose_returned") if is_passed_on else context.helper("_keep_returned", value))
 
 
-@checks(core.Const)
+@infers(core.Const)
 def _const(context: Context, node: core.Const) -> ir.Expr:
     return literal(node.value)
 
 
-@checks(core.Read)
+@infers(core.Read)
 def _read(context: Context, node: core.Read) -> ir.Expr:
-    variable = context.instance.variable(node.local)
+    variable = context.instantiation.variable(node.local)
     kinds = (context.known or {}).get(variable)
     value = ir.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
-    if context.function.runs_once:  # Python has other words for a global, with advice.
-        return context.assured(value)
-    return context.assured(value, lambda: context.helper("_fail", literal(f"{variable.name} has no value yet")))
+    if context.function.runs_once:  # It is a global to Python, whose message may suggest another name.
+        return context.require_set(value)
+    return context.require_set(value, lambda: context.helper("_fail", literal(f"{variable.name} has no value yet")))
 
 
-@checks(core.Op)
+@infers(core.Op)
 def _op(context: Context, node: core.Op) -> ir.Expr:
-    return context.with_operands(node, node.args, lambda values: CHECKS[node.name](context, node.detail, *values))
+    return context.with_operands(node, node.args, lambda values: RULES[node.name](context, node.detail, *values))
 
 
-@checks(core.Inline)
+@infers(core.Inline)
 def _inline(context: Context, node: core.Inline) -> ir.Expr:
     body = context.block(node.body)
     value = ir.Const({}) if context.known is None else context.value(node.value)
     return ir.Inline(value.type, body, value)
 
 
-@checks(core.Choose)
+@infers(core.Choose)
 def _choose(context: Context, node: core.Choose) -> ir.Expr:
     test, *outcomes = condition(context, node.condition)
     branches, known = [], None
     for context.known, branch in zip(outcomes, (node.then, node.otherwise), strict=True):
         branches.append(ir.Const({}) if context.known is None else context.value(branch))
-        known = met(known, context.known)
+        known = joined(known, context.known)
     context.known = known
     return choose(test, *branches)
 
@@ -97,7 +98,7 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
             then = condition(context, node.then)
             context.known = if_false
             otherwise = condition(context, node.otherwise)
-            return choose(test, then[0], otherwise[0]), met(then[1], otherwise[1]), met(then[2], otherwise[2])
+            return choose(test, then[0], otherwise[0]), joined(then[1], otherwise[1]), joined(then[2], otherwise[2])
         case core.Inline():
             body = context.block(node.body)
             test, if_true, if_false = condition(context, node.value)
@@ -109,7 +110,7 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
         ) | (core.Op("is", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test):
             is_plain = is_class(kind) and kind.meaning is not library_class(context, "type")  # It may be a metaclass.
             if is_plain and test.detail in (None, "eq", "ne"):
-                context.world.compare(kind)
+                context.solver.compare(kind)
                 typed = context.value(value)
                 is_exact = is_among(typed, [each for each in typed.type if class_of(context, each) is kind.meaning])
                 verdict, if_true, if_false = _outcomes(context, is_exact)
@@ -117,7 +118,7 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
     verdict, if_true, if_false = _outcomes(context, context.value(node))
     match node:
         case core.Op("truth", [core.Read(local) | core.Inline(value=core.Read(local))]) if if_true is not None:
-            variable = context.instance.variable(local)
+            variable = context.instantiation.variable(local)
             if_true[variable] = if_true.get(variable, frozenset(context.read(variable.slot))) - {NONE}
     return verdict, if_true, if_false
 
@@ -139,14 +140,14 @@ def _outcomes(context: Context, test: ir.Expr) -> Outcomes:
     return test, if_true, if_false
 
 
-@checks(core.If)
+@infers(core.If)
 def _if(context: Context, node: core.If) -> Steps:
     test, if_true, if_false = condition(context, node.condition)
     context.known = if_true
     then = context.block(node.then)
     known, context.known = context.known, if_false
     otherwise = context.block(node.otherwise)
-    context.known = met(known, context.known)
+    context.known = joined(known, context.known)
     if if_true is None or if_false is None:
         return [*_evaluated(test), *then, *otherwise]
     return [ir.If(test, then, otherwise)]
@@ -156,58 +157,58 @@ def _evaluated(value: ir.Expr) -> Steps:
     return [] if value.type and is_simple(value) else [ir.Evaluate(value)]
 
 
-@checks(core.Do)
+@infers(core.Do)
 def _do(context: Context, node: core.Do) -> Steps:
     context.discarded = node.value
     return _evaluated(context.value(node.value))
 
 
-@checks(core.Assign)
+@infers(core.Assign)
 def _assign(context: Context, node: core.Assign) -> Steps:
     value = context.value(node.value)
     return [ir.Assign(_given(context, node.local, value.type), value)] if value.type else _evaluated(value)
 
 
 def _given(context: Context, local: core.Local, type_: Type) -> ir.Variable:
-    variable = context.instance.variable(local)
+    variable = context.instantiation.variable(local)
     variable.slot.admit(type_)
     if context.known is not None:
         context.known[variable] = frozenset(type_)
     return variable
 
 
-@checks(core.Block)
+@infers(core.Block)
 def _block(context: Context, node: core.Block) -> Steps:
     body = context.block(node.body)
     if body and isinstance(last := body[-1], ir.Leave) and last.label is node.label:
         body.pop()
     is_left = node.label in context.leaving
-    context.known = met(context.known, context.leaving.pop(node.label, None))
+    context.known = joined(context.known, context.leaving.pop(node.label, None))
     return [ir.Block(node.label, body)] if is_left else body
 
 
-@checks(core.Leave)
+@infers(core.Leave)
 def _leave(context: Context, node: core.Leave) -> Steps:
-    context.leaving[node.label], context.known = met(context.leaving.get(node.label), context.known), None
+    context.leaving[node.label], context.known = joined(context.leaving.get(node.label), context.known), None
     return [ir.Leave(node.label)]
 
 
-def _despite(context: Context, node: core.Loop | core.For | core.Try) -> Known:
+def _known_throughout(context: Context, node: core.Loop | core.For | core.Try) -> Known:
     """What is known however much of a statement's body has run."""
     if node.assigned is None:
         node.assigned = set(assigned_in([node]))
-    changed = set(map(context.instance.variable, node.assigned))
+    changed = set(map(context.instantiation.variable, node.assigned))
     return {variable: kinds for variable, kinds in (context.known or {}).items() if variable not in changed}
 
 
-@checks(core.Loop)
+@infers(core.Loop)
 def _loop(context: Context, node: core.Loop) -> Steps:
-    context.known = _despite(context, node)
+    context.known = _known_throughout(context, node)
     body, context.known = context.block(node.body), None
     return [ir.Loop(body)]
 
 
-@checks(core.For)
+@infers(core.For)
 def _for(context: Context, node: core.For) -> Steps:
     source = context.value(node.iterable)
     context.site = node
@@ -215,7 +216,7 @@ def _for(context: Context, node: core.For) -> Steps:
     if not source.type:
         context.known = None
         return _evaluated(source)
-    items, known = context.read(atom_of(source).slot(ITEM)), _despite(context, node)
+    items, known = context.read(atom_of(source).slot(ITEM)), _known_throughout(context, node)
     context.known = dict(known) if items else None
     variable = _given(context, node.local, items)
     body, context.known = context.block(node.body), known
@@ -235,7 +236,7 @@ def _generator(context: Context, iterable: ir.Expr, is_delegation: bool) -> ir.E
     cls = class_of(context, kind_of(iterable))
     iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else context.helper("iter", iterable)
     if is_delegation and (left_out(cls, "close") or any(map(_may_close, iterator.type))):
-        return context.obstacle("`yield from` is not compiled for an iterator that has a `close`")
+        return context.unsupported("`yield from` is not compiled for an iterator that has a `close`")
     return context.split(iterator, resumed)
 
 
@@ -249,7 +250,7 @@ def _may_close(kind: Kind) -> bool:
     return is_instance(kind) and bool(kind.meaning.find("close") or kind.meaning.find("__getattr__"))
 
 
-@checks(core.Yield)
+@infers(core.Yield)
 def _yield(context: Context, node: core.Yield) -> Steps:
     value = context.value(node.value)
     assert context.function.generator
@@ -257,7 +258,7 @@ def _yield(context: Context, node: core.Yield) -> Steps:
     return [ir.Yield(value)] if value.type else _evaluated(value)
 
 
-@checks(core.Return)
+@infers(core.Return)
 def _return(context: Context, node: core.Return) -> Steps:
     value, context.known = context.value(node.value), None
     if value.type and (finishing := _finishing(context, value)):
@@ -267,28 +268,28 @@ def _return(context: Context, node: core.Return) -> Steps:
     return [ir.Return(value)] if value.type else _evaluated(value)
 
 
-@checks(core.Raise)
+@infers(core.Raise)
 def _raise(context: Context, node: core.Raise) -> Steps:
     value, context.known = context.value(node.value), None
     if not value.type:
         return _evaluated(value)
     classes = [kind.meaning for kind in value.type]
     can_be_caught = any(may_catch(context, cls) or any(map(cls.descends_from, ENDINGS)) for cls in classes)
-    context.world.thrown.admit(value.type)
-    context.world.raised.admit(value.type if can_be_caught else {})
+    context.solver.thrown.admit(value.type)
+    context.solver.raised.admit(value.type if can_be_caught else {})
     return [ir.Raise(value, can_be_caught, node.is_again)]
 
 
-@checks(core.Try)
+@infers(core.Try)
 def _try(context: Context, node: core.Try) -> Steps:
-    if node.is_for_stop and not any(is_of(kind, "StopIteration") for kind in context.read(context.world.raised)):
+    if node.is_for_stop and not any(is_of(kind, "StopIteration") for kind in context.read(context.solver.raised)):
         return context.block(node.body)
-    at_handler = _despite(context, node)
+    at_handler = _known_throughout(context, node)
     body = context.block(node.body)
-    if not (raised := context.read(context.world.raised)):
+    if not (raised := context.read(context.solver.raised)):
         return body
     known, context.known = context.known, at_handler
     variable = _given(context, node.local, raised)
     handler = context.block(node.handler)
-    context.known = met(known, context.known)
+    context.known = joined(known, context.known)
     return [ir.Try(body, variable, handler)]

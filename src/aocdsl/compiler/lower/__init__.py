@@ -1,4 +1,11 @@
-"""From Python's syntax to the core. Each module registers the kinds of syntax that it lowers with `scope.lowers`."""
+"""Lowering: from Python's syntax to the small untyped language of `core.py`.
+
+    total += n * 2        Assign(total, Op("in_place", [Read(total), Op("binary", [Read(n), Const(2)], "mul")], "add"))
+
+Names are resolved here, and `with`, `match`, comprehensions and the like become blocks, jumps and calls of the
+library's helpers. What cannot be compiled becomes an "unsupported" operation, which matters only if inference reaches
+it. The modules below register the syntax that they lower with `scope.lowers`.
+"""
 
 from . import classes, comprehensions, control, expressions, functions, imports, patterns, statements
 

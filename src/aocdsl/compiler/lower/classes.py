@@ -32,8 +32,8 @@ MAGIC = (
 )
 
 
-def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], object] = id) -> core.Class:
-    """`name` is told of the class before its body is read, since that may mention it."""
+def class_of(scope: Scope, node: ast.ClassDef, declare: Callable[[core.Const], object] = id) -> core.Class:
+    """`declare` is given the class before its body is lowered, since that may mention it."""
     module = scope.module
     if node not in module.classes:
         is_plugin = not (module.is_library or module.counts_steps)
@@ -43,11 +43,11 @@ def class_of(scope: Scope, node: ast.ClassDef, name: Callable[[core.Const], obje
             bases.append(meaning_of(module.imported("typing").own("Generic")))
         cls.source, cls.is_protocol = node, any(each.is_library and each.name == "Protocol" for each in bases)
         cls.ancestors = [cls, *_linearised([each.ancestors for each in bases])]
-        if cls.descends_from("Enum"):  # It has its say before the class of its values does.
+        if cls.descends_from("Enum"):  # Enum's methods come before those of int or str.
             cls.ancestors.sort(key=lambda each: each.is_library and each.name in core.UNCHANGING)
         module.classes[node] = cls
         try:
-            _define(scope, node, cls, name)
+            _define(scope, node, cls, declare)
         except Unsupported:
             del module.classes[node]
             raise
@@ -69,7 +69,7 @@ def _base(scope: Scope, node: ast.expr) -> core.Class:
 
 
 def _bases_by_keyword(scope: Scope, node: ast.ClassDef) -> list[core.Class]:
-    """`metaclass=ABCMeta` is as good as a base."""
+    """`metaclass=ABCMeta` is treated as the base `ABC`."""
     for each in node.keywords:
         if each.arg == "metaclass":
             meta = meaning_of(constant(scope, each.value))
@@ -92,12 +92,12 @@ def _linearised(lines: list[list[core.Class]]) -> list[core.Class]:
     return order
 
 
-def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, tell: Callable[[core.Const], object]) -> None:
+def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, declare: Callable[[core.Const], object]) -> None:
     if not cls.is_library:
         node = _with_private_names(node)
         _refuse_unsupported(node, cls)
     body = synthesis.completed(scope, node, cls)
-    tell(itself := core.Const(cls.own_kind))
+    declare(itself := core.Const(cls.own_kind))
     # The body sees no class around it, and a name that it binds means the global until it has done so.
     function, bound = scope.function or scope, bound_names(node.body)
     names = {name: meaning for name, meaning in function.names.items() if name not in bound}

@@ -10,7 +10,7 @@ from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET
 from . import core
 from .captures import captured_by, lasting_closures
-from .live_ranges import separated
+from .live_ranges import split_live_ranges
 from .scope import HELPER, Binding, Scope, Unsupported, kept, lowers, negated
 from .targets import iterable, loop_over
 
@@ -68,7 +68,7 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
         inner, walked = outer.but(names={**outer.names, **own}, enclosing=()), core.Local("walked")
         resumed = scope.if_any_sends("_received", node)
         body = loops(inner, node, core.Read(walked), lambda inmost: [core.Yield(inmost.value(node.elt)), *resumed])
-        return separated([walked, *(each.local for each in own.values())], body)
+        return split_live_ranges([walked, *(each.local for each in own.values())], body)
 
     params = [core.Param(name, "positional") for name in ("", *shared)]
     code = core.Code("<genexpr>", params, lower, is_generator=True, is_library=scope.module.is_library, is_copied=True)

@@ -14,7 +14,7 @@ from .statements import delegated
 from .targets import assign, iterable, loop_over
 
 Steps = list[core.Stmt]
-MOST_NESTED_CLEANUPS = 3  # Each is written out once for every way into it.
+MOST_NESTED_CLEANUPS = 3  # Each is copied for every way into it, so nesting multiplies the code.
 QUIET_METHODS = ("append", "clear", "discard", "pop")
 
 
@@ -39,7 +39,7 @@ def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
     labels, ended = LoopLabels(Label(), Label()), Label()
     body: Steps = [core.Block(labels.again, scope.but(enclosing=(*scope.enclosing, labels)).block(node.body))]
     always_yields = any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Yield) for each in node.body)
-    if not (scope.module.is_library and always_yields):  # Then whatever takes the items counts them.
+    if not (scope.module.is_library and always_yields):  # Otherwise the loop that takes its items counts them.
         body.insert(0, scope.tick(node))
     if isinstance(node, ast.For):
         loop: core.Stmt = loop_over(scope, node.target, iterable(scope, node.iter), body)
@@ -110,7 +110,7 @@ def _cleanups_within(node: ast.AST) -> int:
 
 
 def _is_quiet(scope: Scope, cleanup: ast.stmt) -> bool:
-    """Whether a run that fails shows the same if this is left out."""
+    """Whether a cleanup can be skipped, without that showing, when an exception ends the run."""
     quiet_methods = [name for name in QUIET_METHODS if not scope.module.defines(name)]
     return not any(
         isinstance(node, ast.Raise | ast.Return | ast.Break | ast.Continue | ast.While | ast.Assert)
@@ -120,6 +120,7 @@ def _is_quiet(scope: Scope, cleanup: ast.stmt) -> bool:
 
 
 def _watch_all(scope: Scope, at: ast.AST) -> core.Stmt:
+    """Have every exception unwind, where it would otherwise end the run at once."""
     return core.Do(scope.op("catches", at, scope.reading(scope.module.helper("_Unwinding"), at)))
 
 

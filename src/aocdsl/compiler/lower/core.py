@@ -20,7 +20,7 @@ INTERNAL_MODULES = ("careful",)  # The library's modules that Python does not ha
 class Local:
     name: str
     may_be_unset: bool = False
-    is_volatile: bool = False
+    is_volatile: bool = False  # Whether `:=` assigns it, perhaps while an expression is reading it.
 
 
 class Expr:
@@ -29,7 +29,7 @@ class Expr:
 
 @dataclass(eq=False, repr=False)
 class Const(Expr):
-    """A number, a string or None; or a kind, for its one value."""
+    """A number, a string or None. A kind stands for its only value: a class, a function, a module or `()`."""
 
     value: int | float | str | Kind | None
 
@@ -41,7 +41,7 @@ class Read(Expr):
 
 @dataclass(eq=False, repr=False)
 class Op(Expr):
-    """One of the operations in `inference/`, on arguments that are evaluated in order."""
+    """One of the operations that `infer/` registers, on arguments that are evaluated in order."""
 
     name: str
     args: list[Expr]
@@ -132,7 +132,7 @@ class Return(Stmt):
 @dataclass(eq=False, repr=False)
 class Raise(Stmt):
     value: Expr
-    is_again: bool = False
+    is_again: bool = False  # Whether a handler is passing it on, so that it keeps its place.
 
 
 @dataclass(eq=False, repr=False)
@@ -187,9 +187,9 @@ class Code:
     is_copied: bool = False  # Whether each call gets a copy of its own, so that its callers' types never mix.
     runs_once: bool = False
     place: Place | None = None  # Of the def, unless it is the library's.
-    origin: Hashable = None  # Tells its def or lambda from one check to the next, if that could make an object.
+    origin: Hashable = None  # Identifies the file's def or lambda when inference starts again.
     module: str = ""
-    is_made_once: bool = False
+    is_made_once: bool = False  # Whether its def is at the top level, and so runs once.
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
     is_synthesised: bool = False  # Whether Python writes it, as it does a dataclass's `__init__`.
 
@@ -210,7 +210,7 @@ class Member(NamedTuple):
     variable: Variable | None = None
 
 
-class Field(NamedTuple):
+class DataField(NamedTuple):
     """One field of a dataclass."""
 
     name: str
@@ -236,14 +236,14 @@ class Class:
     nested: dict[str, Const] = field(default_factory=dict)  # The classes in its body.
     record: list[str] | None = None  # The fields, if its instances never change and so need not be on the heap.
     sure_fields: set[str] = field(default_factory=set)  # Those that are set before anything can read them.
-    fields: list[Field] = field(default_factory=list)  # Of a dataclass.
+    fields: list[DataField] = field(default_factory=list)  # Of a dataclass.
     init_keeps_self: bool = False  # Whether its `__init__` shows the new object to no other code.
     match_args: list[str] = field(default_factory=list)
     abstract: set[str] = field(default_factory=set)  # The members that are marked so.
     added: dict[str, Variable] = field(default_factory=dict)  # What is set on it after its body has run.
     slots: set[str] | None = None  # Its own `__slots__`.
     setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
-    is_strict: bool = False
+    is_strict: bool = False  # Whether its `__eq__` is false for every other class.
     is_frozen: bool = False
     is_protocol: bool = False
     source: ast.ClassDef | None = None
@@ -251,7 +251,7 @@ class Class:
 
     @cached_property
     def kind(self) -> Kind:
-        """That of its instances."""
+        """The kind of its instances."""
         lineage = tuple(f"{each.module}.{each.name}" for each in self.ancestors)
         owner = next((each for each in self.ancestors if "__eq__" in each.members), self)
         form: Form = "object" if self.record is None else "record"
@@ -264,6 +264,7 @@ class Class:
 
     @cached_property
     def own_kind(self) -> Kind:
+        """The kind of the class itself, as a value."""
         return Kind(f"class {self.name}", "nothing", self)
 
     def descends_from(self, library_class: str) -> bool:
@@ -279,6 +280,7 @@ class Class:
         return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", Slot(plain(UNSET))))
 
     def has_room_for(self, name: str) -> bool:
+        """Whether `__slots__` let its instances have a field."""
         own = [each.slots for each in self.ancestors if not each.is_library]
         return (
             not own
@@ -299,13 +301,13 @@ class Class:
 
 
 class Uncompiled(NamedTuple):
-    """The meaning of a name that can be imported, and is an obstacle only where it is used."""
+    """The meaning of a name that can be imported, and is unsupported only where it is used."""
 
     name: str
 
 
 class Builtin(NamedTuple):
-    """A name that has rows among the primitives, with the library's def for the arguments that they do not take."""
+    """A built-in that has primitives, with the library's def for the arguments that they do not take."""
 
     spelling: str
     otherwise: Code | None = None

@@ -85,7 +85,7 @@ def _with_fields(scope: Scope, body: list[ast.stmt], cls: core.Class, options: d
             raise Unsupported(f"the name of the field {name} has another use")
         else:
             settings = _settings(scope, each)
-            field = core.Field(
+            field = core.DataField(
                 name,
                 is_param=_switch(settings, "init", True),
                 is_shown=_switch(settings, "repr", True),
@@ -131,7 +131,7 @@ def _switch(settings: dict[str, ast.expr], name: str, default: Switch) -> Switch
     raise Unsupported("some of this field's options are not compiled")
 
 
-def _with_inherited_default(field: core.Field, inherited: core.Field | None) -> core.Field:
+def _with_inherited_default(field: core.DataField, inherited: core.DataField | None) -> core.DataField:
     """A field that is declared again without a value finds its default among the attributes of the class."""
     if not inherited or not (inherited.default or inherited.otherwise) or inherited.has_factory:
         raise Unsupported(f"the name of the field {field.name} has another use")
@@ -139,8 +139,8 @@ def _with_inherited_default(field: core.Field, inherited: core.Field | None) -> 
 
 
 def _with_default(
-    scope: Scope, cls: core.Class, field: core.Field, settings: dict[str, ast.expr], class_names: set[str]
-) -> tuple[core.Field, list[str], str]:
+    scope: Scope, cls: core.Class, field: core.DataField, settings: dict[str, ast.expr], class_names: set[str]
+) -> tuple[core.DataField, list[str], str]:
     """The field, the source that keeps its default in a class variable unless it is a literal, and the default's."""
     kept = f"__default_{len(cls.ancestors)}_{field.name}__"  # A subclass must not hide it.
     read = f"{HELPER}type(self).{kept}"
@@ -161,11 +161,11 @@ def _with_default(
 
 
 def _init(cls: core.Class, has_post_init: bool) -> str:
-    def param(field: core.Field) -> str:
+    def param(field: core.DataField) -> str:
         default = ABSENT if field.otherwise else field.default
         return f"{field.name}={default}" if default else field.name
 
-    def value(field: core.Field) -> str:
+    def value(field: core.DataField) -> str:
         if not field.is_param:
             return field.otherwise or field.default
         return f"{field.otherwise} if {field.name} is {ABSENT} else {field.name}" if field.otherwise else field.name

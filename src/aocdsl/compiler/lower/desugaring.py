@@ -1,4 +1,4 @@
-"""Calls of the library that are class statements or lambdas in disguise."""
+"""Desugaring calls of the library, such as `namedtuple` and `attrgetter`, into class statements and lambdas."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def _is_annotated(statement: ast.stmt) -> bool:
 
 
 def _class_after_name(maker: str, names: ast.expr, keywords: list[ast.keyword]) -> str:
-    """Raises ValueError for any other call."""
+    """The source of the class statement, from its bases on. Raises ValueError for any other call."""
     options = {each.arg: ast.literal_eval(each.value) for each in keywords}
     match maker, names, list(options):
         case "namedtuple" | "collections.namedtuple", _, [] | ["defaults"]:

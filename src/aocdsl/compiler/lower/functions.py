@@ -12,7 +12,7 @@ from .constants import constant, library_name
 from .control import finally_
 from .desugaring import as_class, title_of
 from .guards import guards
-from .live_ranges import separated
+from .live_ranges import split_live_ranges
 from .scope import Binding, Scope, lowers
 from .source import is_synthesised
 
@@ -83,7 +83,7 @@ def _body(
         scope.names[name] = own = Binding(core.Local(name), binding.is_cell)
         opening.append(core.Assign(own.local, scope.op("field", node, core.Read(itself), detail=name)))
     names = table.locals - {each.name for each in statements if isinstance(each, ast.ClassDef)}
-    scope.declare(names, (), node)  # Telling the cells needs to know which built-ins are hidden.
+    scope.declare(names, (), node)  # Finding the cells needs to know which built-ins are shadowed.
     opening += scope.declare(names, cells_among(scope, names, body_of(node), arguments), node)
     if lent := names & mentioned(each for each in nodes if isinstance(each, ast.ClassDef)):
         # A class is the same in every call, so what it shares with this function belongs to the run.
@@ -108,7 +108,7 @@ def _body(
             return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
 
         body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
-    return separated([itself, *given] if code.held else given, [*opening, *body, core.Return(core.Const(None))])
+    return split_live_ranges([itself, *given] if code.held else given, [*opening, *body, core.Return(core.Const(None))])
 
 
 def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:

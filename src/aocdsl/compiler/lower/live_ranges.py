@@ -1,4 +1,4 @@
-"""Giving each local's unrelated values variables of their own.
+"""Splitting a local into its live ranges, so that unrelated values get variables of their own.
 
     line = "1 2"            line1 = "1 2"
     line = line.split()     line2 = line1.split()
@@ -16,10 +16,10 @@ from ..typed.types import Mergeable
 from . import core
 
 
-class Origin(Mergeable):
+class Definition(Mergeable):
     """An assignment, the lack of one, or a meeting of paths that bring different ones."""
 
-    def __init__(self, *parts: Origin, is_unset: bool = False) -> None:
+    def __init__(self, *parts: Definition, is_unset: bool = False) -> None:
         self.parts = list(parts)
         self.is_unset = is_unset
         self.local: core.Local | None = None
@@ -28,32 +28,32 @@ class Origin(Mergeable):
         """Something reads this, so all that lead to it are one variable."""
         pending = [self]
         while pending:
-            origin = pending.pop()
-            parts, origin.parts = origin.parts, []
+            definition = pending.pop()
+            parts, definition.parts = definition.parts, []
             pending += parts
-            if origin.root is not self.root:
-                self.root.is_unset |= origin.root.is_unset
-                origin.root.merged_into = self.root
+            if definition.root is not self.root:
+                self.root.is_unset |= definition.root.is_unset
+                definition.root.merged_into = self.root
 
 
-Reaching = dict[core.Local, Origin] | None  # None where no path leads.
+Reaching = dict[core.Local, Definition] | None  # None where no path leads.
 
 
-def separated(params: list[core.Local], statements: list[core.Stmt]) -> core.Body:
-    walker, given = Walker(), {param: Origin() for param in params}
-    walker.reaching = dict(given)
-    walker.walk(statements)
-    for node, origin in walker.uses:
+def split_live_ranges(params: list[core.Local], statements: list[core.Stmt]) -> core.Body:
+    analysis, given = ReachingDefinitions(), {param: Definition() for param in params}
+    analysis.reaching = dict(given)
+    analysis.walk(statements)
+    for node, definition in analysis.uses:
         if isinstance(node, core.Read):
-            origin.gather()
+            definition.gather()
 
-    def renamed(local: core.Local, origin: Origin) -> core.Local:
-        root = origin.root
+    def renamed(local: core.Local, definition: Definition) -> core.Local:
+        root = definition.root
         root.local = root.local or core.Local(local.name, root.is_unset, local.is_volatile)
         return root.local
 
-    for node, origin in walker.uses:
-        node.local = renamed(node.local, origin)
+    for node, definition in analysis.uses:
+        node.local = renamed(node.local, definition)
     return core.Body([renamed(*pair) for pair in given.items()], statements)
 
 
@@ -61,22 +61,24 @@ def assigned_in(statements: list[core.Stmt]) -> list[core.Local]:
     return [node.local for node in core.walk(statements) if isinstance(node, core.Assign | core.For | core.Try)]
 
 
-class Walker:
+class ReachingDefinitions:
+    """Finds the definitions that reach each read."""
+
     def __init__(self) -> None:
         self.reaching: Reaching = {}
-        self.uses: list[tuple[Any, Origin]] = []
+        self.uses: list[tuple[Any, Definition]] = []
         self._leaving: dict[Label, Reaching] = {}
-        self._attempts: list[dict[core.Local, Origin]] = []  # What each open `Try` may bring to its handler.
+        self._attempts: list[dict[core.Local, Definition]] = []  # What each open `Try` may bring to its handler.
 
     def walk(self, nodes: list[Any]) -> None:
         for node in nodes:
             if self.reaching is not None:
                 self._visit(node, self.reaching)
 
-    def _visit(self, node: Any, reaching: dict[core.Local, Origin]) -> None:
+    def _visit(self, node: Any, reaching: dict[core.Local, Definition]) -> None:
         match node:
             case core.Read():
-                self.uses.append((node, reaching.get(node.local) or Origin(is_unset=True)))
+                self.uses.append((node, reaching.get(node.local) or Definition(is_unset=True)))
             case core.Op():
                 self.walk(node.args)
             case core.Call():
@@ -94,9 +96,9 @@ class Walker:
                 self._branch(node.condition, node.then, node.otherwise)
             case core.Block():
                 self.walk(node.body)
-                self.reaching = _met(self.reaching, self._leaving.pop(node.label, None))
+                self.reaching = _joined(self.reaching, self._leaving.pop(node.label, None))
             case core.Leave():
-                self._leaving[node.label], self.reaching = _met(self._leaving.get(node.label), reaching), None
+                self._leaving[node.label], self.reaching = _joined(self._leaving.get(node.label), reaching), None
             case core.Return() | core.Raise():
                 self.walk([node.value])
                 self.reaching = None
@@ -107,10 +109,10 @@ class Walker:
 
     def _assign(self, node: core.Assign | core.For | core.Try) -> None:
         if self.reaching is not None:
-            self.reaching[node.local] = origin = Origin()
-            self.uses.append((node, origin))
+            self.reaching[node.local] = definition = Definition()
+            self.uses.append((node, definition))
             for meetings in self._attempts:
-                meetings.get(node.local, Origin()).parts.append(origin)
+                meetings.get(node.local, Definition()).parts.append(definition)
 
     def _branch(self, condition: core.Expr, then: list[Any], otherwise: list[Any]) -> None:
         if_true, if_false = self._test(condition)
@@ -118,7 +120,7 @@ class Walker:
         self.walk(then)
         after, self.reaching = self.reaching, if_false
         self.walk(otherwise)
-        self.reaching = _met(after, self.reaching)
+        self.reaching = _joined(after, self.reaching)
 
     def _test(self, condition: core.Expr) -> tuple[Reaching, Reaching]:
         if isinstance(condition, core.Const):
@@ -132,11 +134,11 @@ class Walker:
         ):
             self.reaching = reaching
             outcomes.append(self._test(branch))
-        return _met(outcomes[0][0], outcomes[1][0]), _met(outcomes[0][1], outcomes[1][1])
+        return _joined(outcomes[0][0], outcomes[1][0]), _joined(outcomes[0][1], outcomes[1][1])
 
-    def _meetings(self, body: list[core.Stmt]) -> dict[core.Local, Origin]:
+    def _meetings(self, body: list[core.Stmt]) -> dict[core.Local, Definition]:
         reaching = self.reaching or {}
-        return {local: Origin(reaching.get(local) or Origin(is_unset=True)) for local in assigned_in(body)}
+        return {local: Definition(reaching.get(local) or Definition(is_unset=True)) for local in assigned_in(body)}
 
     def _loop(self, node: core.Loop | core.For) -> None:
         self.walk([node.iterable] if isinstance(node, core.For) else [])
@@ -159,14 +161,14 @@ class Walker:
         after, self.reaching = self.reaching, before | self._attempts.pop()
         self._assign(node)
         self.walk(node.handler)
-        self.reaching = _met(after, self.reaching)
+        self.reaching = _joined(after, self.reaching)
 
 
-def _met(one: Reaching, other: Reaching) -> Reaching:
+def _joined(one: Reaching, other: Reaching) -> Reaching:
     if one is None or other is None:
         return other if one is None else one
     met = {}
     for local in one | other:
-        first, second = one.get(local) or Origin(is_unset=True), other.get(local) or Origin(is_unset=True)
-        met[local] = first if first is second else Origin(first, second)
+        first, second = one.get(local) or Definition(is_unset=True), other.get(local) or Definition(is_unset=True)
+        met[local] = first if first is second else Definition(first, second)
     return met

@@ -13,7 +13,7 @@ from ..typed.primitives import BY_SPELLING
 from ..typed.types import BOOL, CELL, UNSET, Kind, plain
 from . import core
 
-HELPER = "_library_"  # A name that starts so is the library's own, whatever the file has hidden.
+HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
 Meaning = core.Const | Variable
 Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
 LOWERERS: dict[type, Callable[..., Any]] = {}
@@ -28,7 +28,7 @@ def lowers(*kinds: type) -> Callable[[Lowerer], Lowerer]:
 
 
 class Unsupported(Exception):
-    """Raised by a lowerer, and turned into an obstacle at the node that it was lowering."""
+    """Raised by a lowerer, and turned into an "unsupported" operation at the node that it was lowering."""
 
 
 class Globals(Protocol):
@@ -61,7 +61,7 @@ class Binding(NamedTuple):
 
 @dataclass
 class Cleanup:
-    """A `finally` that is open. Whatever jumps out of it first leaves a block of its own, after which it runs."""
+    """An open `finally`. Each jump out of it leaves a block of its own, after which it runs and the jump goes on."""
 
     exits: list[tuple[Label, Callable[[], list[core.Stmt]]]] = field(default_factory=list)
 
@@ -79,7 +79,7 @@ class Scope:
     path: str = ""  # What goes before the name of a class that is defined here, in its `__qualname__`.
     nodes: Sequence[ast.AST] = ()  # Those of the function that is being lowered.
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`, which is never left unfinished.
-    receiver: str = ""
+    receiver: str = ""  # The name of a method's first argument.
     enclosing: tuple[Cleanup | LoopLabels, ...] = ()
     handled: core.Local | None = None  # What a bare `raise` raises.
     function: Scope | None = None  # For a class's body: the scope that its methods see.
@@ -91,7 +91,7 @@ class Scope:
         try:
             return self._lower(node)  # type: ignore[no-any-return]
         except Unsupported as reason:
-            return self.obstacle(node, str(reason))
+            return self.unsupported(node, str(reason))
 
     def values(self, nodes: Iterable[ast.expr]) -> list[core.Expr]:
         return [self.value(node) for node in nodes]
@@ -102,7 +102,7 @@ class Scope:
             try:
                 lowered += self._lower(node)
             except Unsupported as reason:
-                lowered.append(core.Do(self.obstacle(node, str(reason))))
+                lowered.append(core.Do(self.unsupported(node, str(reason))))
         return lowered
 
     def test(self, node: ast.expr) -> core.Expr:
@@ -132,11 +132,11 @@ class Scope:
     def op(self, name: str, at: ast.AST, *args: core.Expr, detail: Any = None) -> core.Op:
         return core.Op(name, list(args), detail, self.where(at))
 
-    def obstacle(self, at: ast.AST, reason: str) -> core.Op:
-        return self.op("obstacle", at, core.Const(reason))
+    def unsupported(self, at: ast.AST, reason: str) -> core.Op:
+        return self.op("unsupported", at, core.Const(reason))
 
     def helper(self, name: str, at: ast.AST, *args: core.Expr) -> core.Call:
-        """A call of one of the library's built-ins, whatever the code has hidden."""
+        """A call of one of the library's built-ins, even if the code shadows its name."""
         return core.Call(self.reading(self.module.helper(name), at), list(args), [""] * len(args), self.where(at))
 
     def method(self, owner: core.Expr, name: str, at: ast.AST, *args: core.Expr) -> core.Call:
@@ -154,7 +154,7 @@ class Scope:
     def load(self, name: str, at: ast.AST) -> core.Expr:
         meaning = self.meaning(name)
         if not meaning:
-            return self.obstacle(at, f"the name {name} is not one that compiles")
+            return self.unsupported(at, f"the name {name} is not one that compiles")
         if name not in self.names and (is_defined := self.module.is_defined_yet(name)):
             refusal = core.Do(self.op("decline", at, core.Const(f"{name} is used before it is defined")))
             return core.Inline([core.If(self.reading(is_defined, at), [], [refusal])], self.reading(meaning, at))
@@ -170,10 +170,10 @@ class Scope:
             return self.op("field", at, read, detail="value") if meaning.is_cell else read
         if isinstance(meaning, Variable):
             return self.op("global", at, detail=meaning)
-        return self.obstacle(at, f"{name} is not compiled") if (name := uncompiled(meaning)) else meaning
+        return self.unsupported(at, f"{name} is not compiled") if (name := uncompiled(meaning)) else meaning
 
     def store(self, name: str, value: core.Expr, at: ast.AST) -> list[core.Stmt]:
-        """A name that means a constant needs no storing."""
+        """Assign to a name. One that means a constant is not stored."""
         match self.meaning(name):
             case Binding(local, is_cell=False):
                 return [core.Assign(local, value)]
@@ -207,6 +207,7 @@ class Scope:
         return [] if self.module.is_library else [core.Do(self.op("if_any_sends", at, detail=helper))]
 
     def tick(self, at: ast.AST) -> core.Stmt:
+        """Count a round of a loop, so that the limits hold."""
         return core.Do(self.helper("_step" if self.module.counts_steps else "_iterate", at))
 
 
@@ -220,7 +221,7 @@ def primitive(spelling: str, otherwise: core.Code | None = None) -> core.Const |
 
 
 def kept(value: core.Expr, steps: list[core.Stmt]) -> Callable[[], core.Expr]:
-    """Evaluate something among `steps`, and give a way to use its value again."""
+    """Add a step that stores a value in a temporary, and give a function that reads it."""
     if isinstance(value, core.Const):
         return lambda: value
     local = core.Local("kept")

@@ -45,7 +45,8 @@ def _percent(scope: Scope, field: re.Match[str], value: core.Expr, at: ast.AST) 
         text = scope.helper(CONVERSIONS[kind], at, value)
         return scope.helper("format", at, text, core.Const(("<" if "-" in flags else ">") + size)) if size else text
     sign = "+" if "+" in flags else " " if " " in flags else ""
-    spec = ("<" + sign if "-" in flags else sign + "0" * ("0" in flags)) + size + kind
+    padding = "0" if "0" in flags else ""
+    spec = ("<" + sign if "-" in flags else sign + padding) + size + kind
     return scope.helper("_percent_float" if kind in "feg" else "_percent_integer", at, value, core.Const(spec))
 
 

@@ -9,26 +9,26 @@ from typing import Protocol
 
 from ...support.errors import Place
 from ..lower import core
-from ..lower.live_ranges import separated
+from ..lower.live_ranges import split_live_ranges
 from ..lower.scope import HELPER, Globals, Meaning, Scope
 from ..typed.nodes import Variable
 from ..typed.types import Kind
 
 
-class Registry(Protocol):
+class ModuleRegistry(Protocol):
     lasting: dict[Variable, Place]  # The data of plugins.
     objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
 
-    def library(self, name: str) -> Module: ...
+    def library(self, name: str) -> Namespace: ...
     def built_in(self, name: str) -> Meaning | None: ...
     def run_at_start(self, code: core.Code) -> None: ...
 
 
-class Module(ABC):
+class Namespace(ABC):
     is_library = False
     counts_steps = False
 
-    def __init__(self, name: str, registry: Registry) -> None:
+    def __init__(self, name: str, registry: ModuleRegistry) -> None:
         self.name, self.registry = name, registry
         self.classes: dict[ast.ClassDef, core.Class] = {}
         self.title = name  # Its `__name__`.
@@ -104,4 +104,6 @@ def span(node: ast.AST) -> tuple[object, ...]:
 
 def procedure(name: str, statements: Callable[[], list[core.Stmt]]) -> core.Code:
     """Code that takes no arguments, and runs once in a run."""
-    return core.Code(name, [], lambda: separated([], [*statements(), core.Return(core.Const(None))]), runs_once=True)
+    return core.Code(
+        name, [], lambda: split_live_ranges([], [*statements(), core.Return(core.Const(None))]), runs_once=True
+    )

@@ -20,11 +20,10 @@ from ..lower.functions import closure
 from ..lower.imports import imported
 from ..lower.scope import HELPER, Meaning, Scope, primitive
 from ..typed.types import NOT_IMPLEMENTED, UNSET, Kind
-from .base import Module
+from .base import Namespace
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "stdlib")
 DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
-INTERNAL = ("careful",)
 SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
 
 
@@ -54,7 +53,7 @@ def _same(node: ast.stmt) -> ast.stmt:
     return node
 
 
-class LibraryModule(Module):
+class LibraryModule(Namespace):
     is_library = True
 
     def place(self, node: ast.AST) -> Place:

@@ -17,15 +17,15 @@ from ..lower.classes import class_of
 from ..lower.functions import closure, decorated
 from ..lower.scope import Meaning, Scope, Unsupported
 from ..typed.nodes import Variable
-from .base import Module, Registry
+from .base import ModuleRegistry, Namespace
 from .data import SCALARS, as_expression, is_large, is_standard
 
 PUBLIC_HOMES = {"_bisect": "bisect", "_functools": "functools", "_heapq": "heapq", "_operator": "operator"}
 
 
-class PluginModule(Module):
+class PluginModule(Namespace):
     def __init__(
-        self, values: dict[str, Any], file: str, registry: Registry, of: Callable[[Any], PluginModule]
+        self, values: dict[str, Any], file: str, registry: ModuleRegistry, of: Callable[[Any], PluginModule]
     ) -> None:
         super().__init__(values.get("__name__", ""), registry)
         self._values, self._file, self._of = values, file, of

@@ -15,7 +15,7 @@ from ..lower import core
 from ..lower.scope import Globals, Meaning, Unsupported
 from ..typed.nodes import Variable
 from .data import file_of, globals_of
-from .library import INTERNAL, LibraryModule, module_names
+from .library import LibraryModule, module_names
 from .plugins import PluginModule
 from .scripts import ScriptModule
 
@@ -32,7 +32,7 @@ class Modules:
         self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
 
     def library(self, name: str) -> LibraryModule:
-        if name not in self._library or name in INTERNAL:
+        if name not in self._library or name in core.INTERNAL_MODULES:
             raise Unsupported(f"the module {name} is not compiled")
         return self._library[name]
 

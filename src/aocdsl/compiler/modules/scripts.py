@@ -22,16 +22,16 @@ from ..lower.imports import imported
 from ..lower.scope import Globals, Meaning, Scope, Unsupported
 from ..typed.nodes import Variable
 from ..typed.types import BOOL, UNSET, plain
-from .base import Module, Registry, procedure, span
+from .base import ModuleRegistry, Namespace, procedure, span
 
 
-class ScriptModule(Module):
+class ScriptModule(Namespace):
     counts_steps = True
 
     def __init__(
         self,
         written: language.Module,
-        registry: Registry,
+        registry: ModuleRegistry,
         beside: Callable[[language.Module, str, int], Globals | None],
         params: Collection[str] | None = None,
         queries: Collection[ast.expr] = (),
@@ -72,7 +72,7 @@ class ScriptModule(Module):
             return None
         if self._counts[name] == 1 and name not in self._reassigned:
             self._resolving.add(name)
-            with suppress(Unsupported):  # Its statement is then an obstacle.
+            with suppress(Unsupported):  # Its statement is then unsupported.
                 if known := self._constant(name, self._binders[name]):
                     return known
         variable = self.new_variable(name)
@@ -119,7 +119,7 @@ class ScriptModule(Module):
     @cached_property
     def _set_in_time(self) -> set[str]:
         """The names that surely have a value before any code that mentions them can run."""
-        later: dict[str, set[str]] = {}  # What is mentioned once a def or a class is.
+        later: dict[str, set[str]] = {}  # What the body of each def or class mentions.
         reached: set[str] = set()
         timely = set(self._params or ())
         steps = [(node, bound_names([node]) if _always_binds(node) else set()) for node in self.statements]

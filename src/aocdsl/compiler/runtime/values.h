@@ -173,6 +173,13 @@ INLINE void held_release(Machine *m, Value value) {
     if (value.tag > TAG_STR) release(m, POINTER(value.word));
 }
 
+/* A generator's first field says where it is to resume, or that it is running. */
+INLINE Int generator_exchange_state(Machine *m, Header *generator, Int state) {
+    Int old;
+    memcpy(&old, generator + 1, sizeof old), memcpy(generator + 1, &state, sizeof state);
+    return old;
+}
+
 /* An exception's way out of a statement is seldom taken, and is quicker to compile as calls. */
 OUTLINE void release_rarely(Machine *m, void *object) { release(m, object); }
 OUTLINE void str_release_rarely(Machine *m, Str s) { str_release(m, s); }

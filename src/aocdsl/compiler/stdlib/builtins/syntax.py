@@ -80,7 +80,7 @@ class type:
 
 
 class _Descriptor(_Sealed):
-    """These are for what the checker cannot settle as it reads a class: a call of one, or a stack of decorators."""
+    """Used where lowering cannot tell a member's role: `x = property(f)`, or a stack of decorators."""
 
     def __init__(self, function, /):
         self._function = function
@@ -324,6 +324,14 @@ def _property_or(getter, owner, default):
         return getter(owner)
     except AttributeError:
         return default
+
+
+def _descriptor_value(descriptor, owner):
+    return descriptor._through(owner)
+
+
+def _fallback(owner, name):
+    return owner.__getattr__(name)
 
 
 def _fallback_or(owner, name, default):

@@ -1,0 +1,265 @@
+"""Looking up an attribute, in Python's order: a property, the object's own field, its classes, then `__getattr__`.
+
+The owner's kind is known, so all of the search happens here and what is left for the run is a load or a call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import takewhile
+from types import FunctionType
+
+from ..lower import core
+from ..lower.constants import OPERATOR_NAMES
+from ..lower.scope import uncompiled
+from ..typed import nodes as ir
+from ..typed.types import UNSET, Atom, Kind, plain
+from .classes import (  # fmt: skip
+    BASE,
+    BUILT_IN_KINDS,
+    Method,
+    boxed_kind,
+    built_in_base,
+    class_of,
+    container_of,
+    is_built_in,
+    is_class,
+    is_instance,
+    is_of,
+    is_users,
+    library_class,
+    member_of,
+)
+from .context import (
+    NOTHING,
+    Context,
+    after,
+    atom_of,
+    kind_of,
+    literal,
+    once,
+)
+from .counterparts import left_out, python_has, real_function
+from .faults import is_named, lacking
+from .passing import call_code
+from .primitives import has_primitive, may_catch
+
+UNARY = ("abs", "bool", "float", "hash", "int", "repr", "str")
+BINARY = set(OPERATOR_NAMES.values()) - {"invert", "matmul", "neg", "pos"}
+
+
+def attribute(context: Context, owner: ir.Expr, name: str, default: ir.Expr | None = None) -> ir.Expr:
+    """The owner has one kind, and both it and the default that `getattr` may give are safe to repeat."""
+    kind, atom = kind_of(owner), atom_of(owner)
+    cls = kind.meaning if is_class(kind) else class_of(context, kind)
+    member = member_of(cls, name)
+    of_class = partial(_class_attribute, context, owner, cls, name, default)
+    if hasattr(kind.meaning, "own"):
+        return named(context, kind.meaning.own(name)) or context.unsupported(
+            f"{kind.meaning.name}.{name} is not compiled"
+        )
+    if name == "__class__":
+        return type_of(context, kind)
+    if name == "__name__" and not is_instance(kind) and (title := _name_of(context, atom)):
+        of_class = partial(literal, title)
+    if name == "__qualname__" and is_class(kind) and _name_of(context, atom):
+        return literal(cls.path + cls.name)
+    if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(atom.slot(f".{name}")):
+        return context.require_set(context.field(owner, f".{name}"), of_class)
+    if is_instance(kind) and kind.form == "record" and name in atom.slots:
+        return context.field(owner, name)
+    if is_of(kind, "_Bound") and not member and not python_has(context, kind, name):  # It has what its function has.
+        return once(
+            [context.field(owner, "function")],
+            lambda kept: context.split(kept[0], lambda one: attribute(context, one, name, default)),
+        )
+    may_fall_back = member and member.role in ("property", "cached") and cls.find("__getattr__")
+    if may_fall_back and may_catch(context, library_class(context, "AttributeError")):
+        return context.unsupported("a property that may fall back on __getattr__ is not compiled")
+    if is_instance(kind) and kind.form == "object" and not (member and member.role == "property"):
+        value = context.field(owner, name)
+        if value.type or (name in cls.sure_fields and not member):
+            return context.require_set(value, of_class)
+    return of_class()
+
+
+def _class_attribute(
+    context: Context,
+    owner: ir.Expr,
+    cls: core.Class,
+    name: str,
+    default: ir.Expr | None,
+    hiding: Sequence[ir.Variable] | None = None,
+) -> ir.Expr:
+    """What a value gets from its class, or a class from its ancestors."""
+    kind, member = kind_of(owner), member_of(cls, name)
+    if hiding := added_to(context, cls, name) if hiding is None else hiding:
+        further = partial(_class_attribute, context, owner, cls, name, default, hiding[1:])
+        return _variable(context, owner, hiding[0], further)
+    if name in ("__doc__", "__module__") and name not in cls.members:  # Each class has its own.
+        return context.unsupported(f"{name} is not compiled")
+    if default and not is_users(cls, name) and not context.function.is_library:
+        is_there = python_has(context, kind, name)
+        if is_there is None:
+            return context.unsupported(f"asking whether this has {name} is not compiled")
+        if not is_there and is_instance(kind) and cls.find("__getattr__"):
+            return context.helper("_fallback_or", owner, literal(name), default)
+        if not is_there:
+            return default
+        default = None
+    is_computed = member and member.role in ("property", "cached") and not is_class(kind)
+    if default and is_computed and not context.function.is_library and is_named(context, "AttributeError"):
+        if member and member.code and member.role == "property":
+            return context.helper("_property_or", literal(member.code.kind), owner, default)
+        return context.unsupported("asking whether a cached_property has a value is not compiled")
+    if member and (member.role != "method" or not is_built_in(cls)):
+        return member_value(context, owner, name, member)
+    if boxed_kind(kind) and getattr(cls.find(name), "role", None) == "property":
+        return context.split(context.field(owner, BASE), lambda one: attribute(context, one, name))
+    own = BUILT_IN_KINDS[cls.name] if is_built_in(cls) else cls.kind if is_class(kind) else kind
+    if is_class(kind) and getattr(cls.find(name), "role", "method") != "method":
+        return context.unsupported(f"{cls.name}.{name} is not compiled")
+    if has_method(context, own, name) or is_operator(cls, name):
+        return _bound(context, owner, name)
+    if default and not left_out(cls, name):
+        return default
+    if is_instance(kind) and cls.find("__getattr__") and not left_out(cls, name):
+        return context.helper("_fallback", owner, literal(name))
+    return lacking(context, owner, cls, name)
+
+
+def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core.Class) -> ir.Expr:
+    """`super().name`, where it is not called."""
+    cls = class_of(context, kind_of(owner))
+    member = member_of(cls, name, start) if start in cls.ancestors else None
+    if not member or member.role == "cached" or added_to(context, cls, name, start):
+        return context.unsupported(f"super().{name} is not compiled")
+    if member.code and member.role == "method":
+        return context.helper("_bound", literal(member.code.kind), owner)
+    return member_value(context, owner, name, member)
+
+
+def member_value(context: Context, owner: ir.Expr, name: str, member: core.Member) -> ir.Expr:
+    """What a member gives when it is read through an instance, or through its class."""
+    is_own = is_class(kind_of(owner))
+    if member.variable:
+        return _variable(context, owner, member.variable)
+    assert member.code
+    if member.role == "constant":
+        return call_code(context, member.code, [], [])
+    if member.role == "classmethod":
+        cls = kind_of(owner).meaning
+        return context.helper("_bound", literal(member.code.kind), literal(cls.own_kind))
+    if is_own and member.role in ("property", "cached"):
+        return context.unsupported(f"the property {name} is compiled only on an instance")
+    if is_own or member.role == "staticmethod":
+        return literal(member.code.kind)
+    if member.role == "method":
+        return _bound(context, owner, name)
+    value = call_code(context, member.code, [owner], [""])
+    if member.role == "property":
+        return value
+    return once([value], lambda kept: after([set_field(context, owner, name, kept[0])], kept[0]))
+
+
+def _variable(
+    context: Context, owner: ir.Expr, variable: ir.Variable, otherwise: Callable[[], ir.Expr] | None = None
+) -> ir.Expr:
+    value = context.require_set(ir.Load(context.read(variable.slot), variable), otherwise)
+    is_plain = is_class(kind_of(owner)) and not any(is_of(kind, "_Descriptor") for kind in value.type)
+    return value if is_plain else context.split(value, lambda one: _binding(context, one, owner))
+
+
+def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
+    """A function that is found in a class takes the object that it was found through."""
+    kind = kind_of(value)
+    if is_of(kind, "_Descriptor"):
+        return context.helper("_descriptor_value", value, owner)
+    if is_class(kind_of(owner)):
+        return value
+    return context.helper("_bound", value, owner) if _binds(kind) else value
+
+
+def _binds(kind: Kind) -> bool:
+    """Whether a function becomes a method. Those that Python has in C, such as `max` or a `partial`, do not."""
+    if isinstance(code := kind.meaning, core.Code):
+        return not code.is_library or isinstance(real_function(kind), FunctionType)
+    if isinstance(code, Method):
+        return kind.form == "nothing"
+    return is_of(kind, "_function")
+
+
+def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
+    if is_class(kind_of(owner)):
+        cls = kind_of(owner).meaning
+        return literal(Kind(f"method {name}", "nothing", Method(name, built_in_base(cls) or cls)))
+    return context.make(Kind(f"bound {name}", "record", Method(name)), ["self"], [owner])
+
+
+def _name_of(context: Context, atom: Atom) -> str | None:
+    """The `__name__` of a class, a function or a method."""
+    kind = atom.kind
+    meaning = kind.meaning
+    if isinstance(meaning, Method) and kind.form == "record":  # Its def may have another name, as after `a = b`.
+        members = (class_of(context, each).find(meaning.name) for each in context.read(atom.slot("self")))
+        names = {each.code.name if each and each.code else meaning.name for each in members}
+        return names.pop() if len(names) == 1 else None
+    if isinstance(meaning, core.Class):
+        return None if meaning.is_library and meaning.name.startswith("_") else meaning.name
+    if isinstance(meaning, Method) or (isinstance(meaning, core.Code) and not meaning.is_library):
+        return meaning.name
+    return getattr(real_function(kind), "__name__", None)
+
+
+def type_of(context: Context, kind: Kind) -> ir.Expr:
+    """The library has no metaclasses, and each of its private classes stands for several of Python's."""
+    cls = class_of(context, kind)
+    has_metaclass = is_class(kind) and any(map(kind.meaning.descends_from, ("ABC", "Enum", "_Sealed", "_Unknowable")))
+    if has_metaclass or (cls.is_library and cls.name.startswith("_")):
+        return context.unsupported("the type of this is not compiled")
+    return literal(cls.own_kind)
+
+
+def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr | None:
+    """The value of a module's name, unless it has none that compiles."""
+    if isinstance(meaning, ir.Variable):
+        return context.require_set(ir.Load(context.read(meaning.slot), meaning))
+    return literal(meaning.value) if meaning and not uncompiled(meaning) else None
+
+
+def added_to(context: Context, cls: core.Class, name: str, after: core.Class | None = None) -> list[ir.Variable]:
+    """The variables set on a class or its ancestors from outside, which would hide what their bodies define."""
+    nearer = takewhile(lambda each: name not in each.members, cls.searched(after))
+    variables = (each.added_variable(name) for each in nearer if not each.is_library)
+    return [each for each in variables if len(context.read(each.slot)) > 1]  # Each starts as just UNSET.
+
+
+def has_method(context: Context, kind: Kind, name: str) -> bool:
+    cls = class_of(context, kind)
+    container = container_of(cls)
+    return has_primitive(f".{name}", container or kind) or cls.find(name) is not None
+
+
+def is_operator(cls: core.Class, name: str) -> bool:
+    """Whether a built-in has a special method, which the library leaves to the operator that it stands for."""
+    word = name.strip("_")
+    is_known = name.startswith("__") and (word in UNARY or word in BINARY or word.removeprefix("r") in BINARY)
+    return is_known and is_built_in(cls) and left_out(cls, name) is not None
+
+
+def held_container(context: Context, value: ir.Expr) -> ir.Expr:
+    """What an instance of a subclass of a built-in keeps its value in. Anything else stands for itself."""
+    return context.split(
+        value, lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one
+    )
+
+
+def set_field(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
+    slot, cls = atom_of(owner).slot(name), kind_of(owner).meaning
+    context.solver.fields.admit(plain(Kind(name, "nothing", cls)))
+    is_sure = not isinstance(cls, core.Class) or name == BASE or name in cls.sure_fields
+    slot.admit(
+        value.type if is_sure or (name == "args" and cls.descends_from("BaseException")) else plain(UNSET) | value.type
+    )
+    return ir.Inline(NOTHING, [ir.SetField(owner, name, value)], literal(None))
