@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import namedtuple
 from functools import cache, partial
 from importlib import import_module
-from types import FunctionType, MemberDescriptorType, MethodType
+from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
 from typing import Any
 
 from ..lower import core
@@ -48,6 +48,7 @@ EXAMPLES: dict[str, tuple[object, ...]] = {
     "_Cached": (cache(_function),),
     "_Wrapper": CALLABLES,
     "Block": CALLABLES,
+    "_Here": (SimpleNamespace(line=1, column=1, text=""),),
 }
 
 
