@@ -164,7 +164,7 @@ def _apply(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Ex
 
 def _call_checked(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Expr:
     """Call the checked operation that raises an exception where the primitive would end the run."""
-    code: core.Code = kind_of(literal(context.solver.environment.library("careful", primitive.c).value)).meaning  # type: ignore[union-attr]
+    code: core.Code = kind_of(literal(context.solver.environment.library("checked", primitive.c).value)).meaning  # type: ignore[union-attr]
     return call_instantiation(context, code, args, is_checked=True)
 
 

@@ -13,7 +13,7 @@ from ..typed.nodes import Label, Variable
 from ..typed.types import UNSET, Form, Kind, Slot, plain
 
 UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
-INTERNAL_MODULES = ("careful",)  # The library's modules that Python does not have.
+INTERNAL_MODULES = ("checked",)  # The library's modules that Python does not have.
 
 
 @dataclass(eq=False, repr=False)

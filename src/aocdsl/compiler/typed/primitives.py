@@ -34,7 +34,7 @@ class Primitive(NamedTuple):
     signature: str
     c: str
     effects: Effect = Effect.NONE
-    raises: str = ""  # Where this can be caught, the def named as the C is in `library/careful.py` is called instead.
+    raises: str = ""  # Where this can be caught, the def named as the C is in `stdlib/checked.py` is called instead.
 
     @property
     def spelling(self) -> str:
@@ -173,6 +173,7 @@ ANY_VALUES = [
     P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     P("_address(x: any) -> int", "value_address"),
+    P("_exchange_state(generator: generator, state: int) -> int", "generator_exchange_state", Effect.MUTATES),
     P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
     P("_hash_bytes(data: seq) -> int", "bytes_hash"),
     P("repr(x: any) -> str", "value_repr", SHOWS),
