@@ -11,7 +11,7 @@ import sys
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from operator import is_
 from types import (
     BuiltinFunctionType,
@@ -125,6 +125,8 @@ class ObjectGraph:
 
 def contents_of(container: Any) -> list[Any]:
     """Its items, or its keys and then its values, whatever a subclass makes of iteration."""
+    if type(container) in (list, set, tuple):
+        return list(container)
     base = _base_of(container)
     if issubclass(base, dict):
         return [*base.keys(container), *base.values(container)]
@@ -134,6 +136,8 @@ def contents_of(container: Any) -> list[Any]:
 def set_fields(thing: Any, fields: dict[str, Any]) -> None:
     base: Any = type if isinstance(thing, type) else BaseException if isinstance(thing, BaseException) else object
     now = _attributes(thing) if base is type else fields_of(thing)
+    if list(now) == list(fields) and all(map(is_, now.values(), fields.values())):
+        return
     # One that was deleted has to come back in its old place, so those after it are set again.
     moved = getattr(thing, "__dict__", ()) if base is not type and list(now)[: len(fields)] != list(fields) else ()
     for name in [name for name in now if name not in fields or name in moved]:
@@ -144,6 +148,7 @@ def set_fields(thing: Any, fields: dict[str, Any]) -> None:
             base.__setattr__(thing, name, value)
 
 
+@lru_cache
 def _has_hidden_state(kind: type) -> bool:
     """Whether a class is derived from one, written in C, whose objects hold something."""
     in_c = (base for base in kind.__mro__ if base.__flags__ & (IMMUTABLE_TYPE | HEAP_TYPE) != HEAP_TYPE)

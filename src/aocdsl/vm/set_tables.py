@@ -22,11 +22,15 @@ class Table:
     __slots__ = ("_entries", "_fill", "finger", "mask")
 
     def __init__(self, members: set[Any]) -> None:
-        from ctypes import string_at
-
-        self._fill, _, self.mask, table, _, finger = HEADER.unpack(string_at(_header_of(members), HEADER.size))
+        whole = _reader()(_header_of(members)).raw
+        self._fill, _, self.mask, table, _, finger = HEADER.unpack_from(whole)
         self.finger = finger & self.mask  # Where `pop` looks first.
-        self._entries = string_at(table, (self.mask + 1) * ENTRY_BYTES)
+        if self.mask == SMALL_MASK:
+            self._entries = whole[HEADER.size :]
+        else:
+            from ctypes import string_at
+
+            self._entries = string_at(table, (self.mask + 1) * ENTRY_BYTES)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and (self.finger, self._entries) == (other.finger, other._entries)
@@ -35,10 +39,10 @@ class Table:
         return hash(self._entries)
 
     def __call__(self, target: set[Any], members: list[Any]) -> None:
-        from ctypes import memmove
-
         if Table(target) == self:
             return
+        from ctypes import memmove
+
         allocate, retain = _c_functions()
         deque(map(retain, members), maxlen=0)
         set.clear(target)
@@ -63,6 +67,14 @@ def exact_copy(members: set[Any]) -> set[Any]:
 
 def _header_of(members: set[Any]) -> int:
     return id(members) + object.__basicsize__
+
+
+@cache
+def _reader() -> Any:
+    """Gives the header at an address, with the small table that follows it."""
+    from ctypes import c_char
+
+    return (c_char * (HEADER.size + (SMALL_MASK + 1) * ENTRY_BYTES)).from_address
 
 
 @cache

@@ -119,7 +119,7 @@ OUTLINE Int remembered_str_hash(Machine *m, Str s) {
 }
 
 INLINE Int str_hash(Machine *m, Str s) {
-    return m->hash_bytes ? remembered_str_hash(m, s) : (Int)(mix(0, str_digest(m, s)) >> 24);
+    return UNLIKELY(m->hash_bytes) ? remembered_str_hash(m, s) : (Int)(mix(0, str_digest(m, s)) >> 24);
 }
 
 /* The field called `name` of an enum's member, by which Python hashes it. */
