@@ -152,3 +152,20 @@ def test_calling_init_again_is_a_change(engine):
 )
 def test_an_attribute_is_state_whatever_name_it_is_set_through(code):
     assert run(f"{code}\nresult total = get(memo)", results=["total"]).results["total"] == 6
+
+
+@linux
+def test_a_harmless_run_keeps_its_order_of_plain_objects_beside_a_generator():
+    code = """
+        class Node:
+            def __init__(self, n): self.n = n
+        state nodes = {Node(n) for n in range(40)}
+        state order = (node.n for node in nodes)
+        on word(w): print([node.n for node in nodes])
+        result one = list(order)
+        result two = list(order)
+        result three = list(order), one
+    """
+    done = run(code)
+    assert done.results["one"] == done.results["two"] == done.results["three"][0] == done.results["three"][1]
+    assert done.output == f"{done.results['one']}\n"

@@ -10,7 +10,7 @@ from functools import lru_cache
 from types import CellType, CodeType, FunctionType, GenericAlias
 from typing import Any
 
-from .closures import PLAN_FILE, Closure, SourceWriter
+from .closures import CLOSURE_FILE, Closure, SourceWriter
 
 CALLS_WHILE_COLD = 250  # They lose about as much time as compiling takes.
 BLOCK = """
@@ -49,7 +49,7 @@ class BlockBody:
 
 @lru_cache(256)
 def _code_of(lines: tuple[str, ...]) -> CodeType:
-    code = compile(BLOCK.format("\n            ".join(lines)), PLAN_FILE, "exec")
+    code = compile(BLOCK.format("\n            ".join(lines)), CLOSURE_FILE, "exec")
     for _ in ("scope", "Block"):
         code = next(each for each in code.co_consts if isinstance(each, CodeType))
     return code
@@ -57,7 +57,7 @@ def _code_of(lines: tuple[str, ...]) -> CodeType:
 
 class _BlockType(type):
     def __instancecheck__(cls, value: object) -> bool:
-        return type(value) is FunctionType and value.__code__.co_filename == PLAN_FILE
+        return type(value) is FunctionType and value.__code__.co_filename == CLOSURE_FILE
 
 
 class Block(metaclass=_BlockType):

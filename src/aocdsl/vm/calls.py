@@ -15,7 +15,7 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from .closures import PLAN_FILE, VALUE, VOID, Closure, SourceWriter
+from .closures import CLOSURE_FILE, VALUE, VOID, Closure, SourceWriter
 
 
 class CallStage(NamedTuple):
@@ -95,7 +95,7 @@ def maker(form: Form, is_eager: bool, namespace: dict[str, Any], unreadable: Any
 def _code_of(form: Form, is_eager: bool) -> CodeType:
     text = _eager_text(form) if is_eager else _lazy_text(form)
     text = "def define(its_form, unreadable):" + text.replace("\n", "\n    ") + "return make"
-    return compile(text, PLAN_FILE, "exec")
+    return compile(text, CLOSURE_FILE, "exec")
 
 
 def _lazy_text(form: Form) -> str:

@@ -16,7 +16,7 @@ from .meter import Failure, Meter
 # node that could give a value if it had an action.
 VALUE, TOKEN, VOID = "=", "'", "-"
 
-PLAN_FILE = "<visitor>"
+CLOSURE_FILE = "<visitor>"
 READERS: dict[str, Callable[[str], Any]] = {"int": int, "float": float, "str": str}
 NARROWER = {"float": (int, bool), "int": (bool,)}
 MOST_CLOSURES_WRITTEN = 200

@@ -13,7 +13,7 @@ from ..language.spec import Spec
 from ..support import catalog
 from ..support.errors import Place, RunError, did_you_mean, inert
 from ..support.source import Source
-from .closures import PLAN_FILE
+from .closures import CLOSURE_FILE
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
 
 LONGEST_CYCLE = 8
@@ -48,7 +48,7 @@ def _is_out_of_c_stack(cause: BaseException, meter: Meter) -> bool:
     from traceback import walk_tb
 
     codes = [frame.f_code for frame, _ in walk_tb(cause.__traceback__)]
-    calls = sum(not code.co_name.startswith("<") and code.co_filename != PLAN_FILE for code in codes)
+    calls = sum(not code.co_name.startswith("<") and code.co_filename != CLOSURE_FILE for code in codes)
     return calls < meter.depth_limit and codes[-1] is not Meter.too_deep.__code__
 
 
@@ -121,7 +121,7 @@ def _action_code(cause: BaseException, spec: Spec) -> list[tuple[str, Place]]:
     while traceback:
         frame = traceback.tb_frame
         following = traceback.tb_next and traceback.tb_next.tb_frame.f_code
-        if frame.f_code.co_filename == PLAN_FILE and following is not Meter.too_deep.__code__:
+        if frame.f_code.co_filename == CLOSURE_FILE and following is not Meter.too_deep.__code__:
             calls.clear()
         elif frame.f_code.co_filename in sources:
             if calls and calls[-1][0] is frame:  # It was raised again, by a handler of the same call.

@@ -21,11 +21,12 @@ class FinalState:
         """For when the run has moved on."""
         self._snapshot: Snapshot | None = None
         self.is_touched = False
+        self.is_exposed = False  # Whether a query has run in this process, and not only in a fork.
 
     @property
     def is_lost(self) -> bool:
         """Whether a query may have changed something that could not be saved."""
-        return self.is_touched and self._snapshot is not None and bool(self._snapshot.missing)
+        return self.is_exposed and self._snapshot is not None and bool(self._snapshot.missing)
 
     @property
     def saved(self) -> Snapshot:

@@ -1,12 +1,13 @@
 """Answering a query in a copy of the process, for a state that can neither be saved nor be made again.
 
-A trusted file's run may have had effects outside itself, so it is never repeated. If its state holds a generator, or
-some library's object, only `fork` can copy that. The child sends back its value, and leaves output, input and other
-results to its parent.
+A trusted file's run may have had effects outside itself, and a set of plain objects has another order in each run. If
+the state of such a run holds a generator, or some library's object, only `fork` can copy that. The child sends back its
+value, and leaves output, input and other results to its parent.
 """
 
 from __future__ import annotations
 
+import ast
 import io
 import os
 import pickle
@@ -16,12 +17,13 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..job.job import Job
 from ..language.module_names import is_own
+from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from ..support.folders import cache_folder
 from .answers import SavedAnswer
@@ -47,13 +49,24 @@ class Forker:
 
     def is_needed(self, question: FunctionType, world: World) -> bool:
         """Whether a question could change what cannot be put back, and a child could safely share the run."""
-        if sys.platform != "linux" or self.copied or not world.final.saved.missing:
+        if sys.platform != "linux" or self.copied:
             return False
+        if self._job.is_repeatable():
+            return self._may_show_addresses
         if not self._reaches_opaque([question, *(world.actions if self._spec.has_blocks else ())]):
             return False
         has_threads = not all(_is_ours(each) for each in threading.enumerate() if each not in self._threads)
         writes = any(name.startswith("socket:") or _is_written(number) for number, name in self._own_files().items())
-        return not (has_threads or writes or self._job.is_repeatable())
+        return not (has_threads or writes)
+
+    @cached_property
+    def _may_show_addresses(self) -> bool:
+        spec = self._spec
+        modules = [spec.module, *spec.modules.values()]
+        trees = (tree for module in modules for tree in (*module.statements, *module.running))
+        kinds = set(map(type, all_nodes(trees)))
+        has_sets = kinds & {ast.Set, ast.SetComp} or spec.mentions & {"set", "frozenset", "hash"}
+        return bool("id" in spec.mentions or (has_sets and (ast.ClassDef in kinds or "object" in spec.mentions)))
 
     def call(
         self, question: Callable[[], Any], world: World, answer: Callable[[str], Any], is_named: bool

@@ -88,7 +88,7 @@ class ObjectGraph:
 
     def parts(self, value: Any) -> Parts:
         """Raises Opaque."""
-        kind = type(value)
+        kind: type = type(value)
         if kind in COLLECTIONS:
             return Parts([]) if self._built_ins.are(value) else _parts_of_collection(value, None)
         if isinstance(value, type):

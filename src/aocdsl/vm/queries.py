@@ -54,10 +54,8 @@ class QueryEvaluator:
     def __init__(self, host: QueryHost) -> None:
         self._host = host
         self._forker: Forker | None = None
-        if not host.spec.is_harmless or host.spec.has_plugins:
-            from .forked import Forker
-
-            self._forker = Forker(host.spec, host.job, host.meter, host.graph)
+        if not host.spec.is_harmless or host.spec.has_plugins:  # It must see which files are open before the run.
+            self._new_forker()
         self._names_results = cache(host.spec.module.names_results)
         self._reruns_name_results = cache(lambda _: host.spec.module.reruns_name_results)
 
@@ -104,12 +102,19 @@ class QueryEvaluator:
         """Compute a result from the final state: in a child process, if only that can keep the state for the next."""
         host, world = self._host, self._host.world
         question = FunctionType(code, world.variables)
-        if self._forker and self._forker.is_needed(question, world):
+        if world.final.saved.missing and (forker := self._forker or self._new_forker()).is_needed(question, world):
             with host.terminal.part(name):
-                if answered := self._forker.call(question, world, self.answer, is_named):
+                if answered := forker.call(question, world, self.answer, is_named):
                     return answered[0]
+        world.final.is_exposed = True
         with host.terminal.part(name):
             return question()
+
+    def _new_forker(self) -> Forker:
+        from .forked import Forker
+
+        self._forker = Forker(self._host.spec, self._host.job, self._host.meter, self._host.graph)
+        return self._forker
 
     def _kept(self, name: str, value: Any) -> SavedAnswer:
         """A generator can be read only once, so each who asks gets one of their own."""
@@ -141,6 +146,7 @@ class QueryEvaluator:
         try:
             with host.another_run(theirs):
                 ask: Callable[[], Any] = FunctionType(code, theirs.variables, closure=closure)
+                theirs.final.is_exposed = True
                 value = theirs.final.ask(ask) if names_results else ask()
         except BaseException as error:
             if kind := ours.counterparts(theirs).get(id(type(error))):
