@@ -16,7 +16,7 @@ from .scopes import all_nodes
 
 
 class Line(NamedTuple):
-    """The end of a line of the file, from `offset` characters in."""
+    """What is left of a line of the file after its first `offset` characters, such as `//@ `."""
 
     number: int
     offset: int
@@ -109,7 +109,7 @@ class CodeReader:
 
 @contextmanager
 def noted_in(faults: list[LanguageError]) -> Iterator[None]:
-    """Go on after a fault, so that all of a file's can be told at once."""
+    """Add a fault to a list and carry on, so that all of a file's faults can be reported together."""
     try:
         yield
     except LanguageError as fault:

@@ -53,7 +53,7 @@ class Module:
 
     @property
     def running(self) -> list[ast.AST]:
-        """What runs between the top level and the results."""
+        """The code that runs after the top level and before the results: states' values, and actions."""
         return [*self.states.values(), *self.befores.values(), *self.actions.values()]
 
     @cached_property
@@ -72,23 +72,23 @@ class Module:
         new = {name for tree in trees for name in mentions[tree]}
         while new := new - reached:
             reached |= new
-            new = {name for each in new for tree in self._meanings.get(each, ()) for name in mentions[tree]}
+            new = {name for each in new for tree in self._definitions.get(each, ()) for name in mentions[tree]}
         return reached
 
     def reach_of_name(self, name: str) -> set[str]:
-        return self.reach(self._meanings.get(name, ()))
+        return self.reach(self._definitions.get(name, ()))
 
     def names_results(self, query: ast.expr) -> bool:
         return any(name.startswith(ANSWER) for name in self.reach([query]))
 
     @property
     def reruns_name_results(self) -> bool:
-        """Whether the question of any `rerun` may name a result, itself or through a def."""
+        """Whether the first argument of any `rerun` may name a result, directly or through a def."""
         asked = self.resolver.asked_elsewhere
         return any(name.startswith(ANSWER) for name in asked.union(*map(self.reach_of_name, asked)))
 
     def faults(self, expressions: Iterable[ast.expr] = ()) -> Iterator[LanguageError]:
-        """What Python finds only as it compiles, such as a `break` outside a loop."""
+        """The errors that Python finds only as it compiles, such as a `break` outside a loop."""
         values = [*self.states.values(), *self.results.values(), *expressions]
         pieces: list[ast.stmt] = [*self.actions.values(), *self.befores.values()]
         pieces += [placed(ast.Expr(thunk(value)), value) for value in values]
@@ -97,12 +97,13 @@ class Module:
             yield from [*filter(None, found)] or filter(None, [compile_fault(self.statements, self.reader)])
 
     @cached_property
-    def _meanings(self) -> dict[str, list[ast.AST]]:
-        meanings: dict[str, list[ast.AST]] = {f"{ANSWER} {name}": [value] for name, value in self.results.items()}
+    def _definitions(self) -> dict[str, list[ast.AST]]:
+        """For each global and each result, the code that defines it."""
+        definitions: dict[str, list[ast.AST]] = {f"{ANSWER} {name}": [value] for name, value in self.results.items()}
         for node in self.statements:
             for name in bound_names([node]):
-                meanings.setdefault(name, []).append(node)
-        return meanings
+                definitions.setdefault(name, []).append(node)
+        return definitions
 
 
 def compile_fault(statements: list[ast.stmt], reader: CodeReader) -> LanguageError | None:
@@ -127,6 +128,7 @@ def _with_imports(declared: Declarations, lenders: Mapping[str, str]) -> list[as
 
 
 def _is_inert(node: ast.stmt) -> bool:
+    """Whether running a statement calls none of the file's code."""
     match node:
         case ast.FunctionDef(decorator_list=[]):
             return not any(isinstance(each, ast.Call) for each in ast.walk(node.args))

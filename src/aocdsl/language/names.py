@@ -1,4 +1,4 @@
-"""Resolving the little that the notation adds to Python, once, for both engines. What comes out is plain Python.
+"""Desugaring what the notation adds to Python, once, for both engines. What comes out is plain Python.
 
     total += n                 in a function, with `state total`    global total; total += n
     part1                      with `result part1`                  @answer("part1")
@@ -136,7 +136,11 @@ class Resolver(ScopedRewriter):
         return name in self.top_level or name in BUILT_IN_NAMES
 
     def _means_result(self, name: str) -> bool:
-        """Where a result shares its name with a variable, only examples and properties mean the result."""
+        """Whether a global name stands for a result. That is in doubt only if the name has another meaning too.
+
+        Then examples and properties mean the result. Another result means it unless a variable has the name, and all
+        other code takes the other meaning.
+        """
         if name not in self.results:
             return False
         if self._query is None or self._query == name:

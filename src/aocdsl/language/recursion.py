@@ -1,6 +1,6 @@
 """Telling which functions may recurse. Their calls count as steps and towards the depth, on both engines.
 
-It need not be exact, so long as every cycle of calls passes through one of them.
+The answer may include too many, so long as every cycle of calls passes through one of them.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import ast
 from .names import RERUN
 from .scopes import Function, all_nodes, body_of, own_nodes
 
-# These call none of the file's functions, but for its special methods.
+# These built-ins call none of the file's functions, except special methods, which always count as recursive.
 LEAF_FUNCTIONS = {
     *("abs", "bool", "chr", "divmod", "emit", "enumerate", "fail", "float", "int", "isinstance", "len", "ord", "print"),
     *("range", "repr", "reversed", "round", "str", "super", "type", "zip", "@here", "@pc"),
@@ -18,17 +18,19 @@ LEAF_FUNCTIONS = {
 
 
 def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> set[Function]:
-    """`others` are actions and expressions. An action is not among those given, since only a Block can call it."""
+    """`others` are the actions and expressions. The result has no action, since calls of Blocks are counted already."""
     trees = [*statements, *others]
     nodes = all_nodes(trees)
     callees = {node.func for node in nodes if isinstance(node, ast.Call)}
     as_values = {node.id for node in nodes if isinstance(node, ast.Name) and node not in callees}
-    by_name = [node for node in statements if isinstance(node, ast.FunctionDef)]
-    plain = {node: _called_names(node) for node in by_name if node.name not in as_values and not node.decorator_list}
+    defs = [node for node in statements if isinstance(node, ast.FunctionDef)]
+    # A top-level def that is only ever called by its name has known callers, so a call graph decides for it.
+    call_graph = {node: _called_names(node) for node in defs if node.name not in as_values and not node.decorator_list}
     own_names = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)} - {"__init__"}
     own_names |= {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
 
     def is_leaf(function: Function) -> bool:
+        """Whether it calls only what cannot call it back."""
         name = getattr(function, "name", "")
         if (name.startswith("__") and name != "__init__") or getattr(function, "decorator_list", None):
             return False
@@ -42,7 +44,7 @@ def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> se
     calls = (node for node in nodes if isinstance(node, ast.Call))
     uncounted = {*others, *(each.args[0] for each in calls if getattr(each.func, "id", "") == RERUN)}
     inner = (node for node in nodes if isinstance(node, Function) and node not in uncounted)
-    return {node for node in inner if (_is_on_a_cycle(node, plain) if node in plain else not is_leaf(node))}
+    return {node for node in inner if (_is_on_a_cycle(node, call_graph) if node in call_graph else not is_leaf(node))}
 
 
 def _called_names(function: ast.FunctionDef) -> set[str]:

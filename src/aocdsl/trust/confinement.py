@@ -51,7 +51,7 @@ class _Checks(Rewriter):
         return node if isinstance(node, ast.pattern) else super().visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
-        if isinstance(node.value, ast.Name) and node.value.id.startswith("@"):  # The machine's own.
+        if isinstance(node.value, ast.Name) and node.value.id.startswith("@"):  # The VM added this access.
             return node
         if not isinstance(node.ctx, ast.Load):
             node.value = _owned(node.value)
@@ -129,7 +129,7 @@ class Confinement:
         self._plugins: list[type] = []
 
     def checks(self) -> dict[str, object]:
-        """The built-ins that confined code calls."""
+        """The helpers that the rewritten code calls, by their names among its built-ins."""
         return {
             OWN: self.own,
             READ: _read,
@@ -149,7 +149,7 @@ class Confinement:
         return {**kept, **replaced, **self.checks(), "__import__": names["__import__"]}
 
     def own(self, value: Any) -> Any:
-        """An object that is about to be changed, unless others share it."""
+        """Give back an object that is about to be changed, or refuse if the host or other runs share it."""
         if type(value) in self._changeable:
             return value
         kind = type(value)
@@ -196,6 +196,7 @@ class Confinement:
         return secrets_of(self._plugins)
 
     def _setter(self, owner: Any, name: str) -> Any:
+        """Read `__init__` or `__setattr__`, which may be applied only to what the file may change."""
         method = getattr(owner, name)
         if isinstance(owner, type):
             return lambda target, /, *arguments, **keywords: method(self.own(target), *arguments, **keywords)
@@ -209,7 +210,7 @@ class Confinement:
         # The class of a base that is not a class would serve as the metaclass.
         if not all(isinstance(base, type) and not issubclass(base, type) for base in resolve_bases(bases)):
             raise TypeError("a class can only be derived from ordinary classes")
-        self._changeable.clear()  # Or it would keep the classes of every rerun alive.
+        self._changeable.clear()  # Otherwise it would keep the classes of every rerun alive.
         return builtins.__build_class__(body, name, *bases, **keywords)
 
 

@@ -24,7 +24,7 @@ class Library:
         self._modules: dict[str, ModuleType] = {}
 
     def module(self, name: str) -> ModuleType:
-        """Python's own C code imports what it needs through here too, so a module that is not listed is just empty."""
+        """A module that is not listed is empty, not an error, since Python's C code imports through here too."""
         if name not in self._modules:
             real = standard_module(name)
             self._modules[name] = front = self.facade(name, real)
@@ -34,7 +34,7 @@ class Library:
             if name == "decimal":
                 _copy_contexts(front)
             if name == "typing":
-                # It remembers each `Optional[X]` of the host's, and would show X to an `__eq__` of the file's.
+                # Its caches hold the host's `Optional[X]`, and a lookup would pass X to the file's `__eq__`.
                 for forget in vars(real)["_cleanups"]:
                     forget()
         return self._modules[name]
@@ -60,7 +60,7 @@ def _copy_contexts(decimal: Any) -> None:
 
 
 def _decorator(real: Callable[[Any], Any], confinement: Confinement) -> object:
-    """For one that changes what it is given."""
+    """Wrap a decorator that changes its target, so that the target must be the file's own."""
     return lambda target: real(confinement.own(target))
 
 
@@ -148,7 +148,7 @@ def _deepcopy(_: object, confinement: Confinement) -> object:
 
 
 def _unpacker(record: Callable[[list[tuple[str, object]]], object], _: object, confinement: Confinement) -> object:
-    """`asdict` and `astuple`, which would use the real `copy`."""
+    """`asdict` and `astuple`, written again because the real ones use the unchecked `copy`."""
     from dataclasses import fields, is_dataclass
 
     copying = cache(partial(careful_copy_module, confinement.own))
@@ -210,7 +210,7 @@ def _members(given: Any) -> list[object]:
 
 
 def _callers_module() -> Any:
-    """The real function would look at its caller too, and find this module."""
+    """The module that a new class belongs to. The real function takes its own caller's, which would be this one."""
     return sys._getframe(2).f_globals.get("__name__")  # noqa: SLF001
 
 
@@ -223,7 +223,7 @@ def _expect(value: object, kind: type) -> Any:
 SHARED_LISTS = [f"calendar.{name}" for name in ("day_abbr", "day_name", "month_abbr", "month_name")]
 SHARED_LISTS += ["keyword.kwlist", "keyword.softkwlist"]
 
-# Each makes a member's replacement from the real one.
+# For each member that needs a check, a function that makes its replacement from the real one.
 REPLACEMENTS: dict[str, Callable[[Any, Confinement], object]] = {
     "abc.ABCMeta": lambda *_: TYPE,
     "abc.abstractmethod": _decorator,

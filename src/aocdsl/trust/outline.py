@@ -22,12 +22,12 @@ class FileCode:
     def __init__(
         self, statements: Sequence[ast.stmt], place: Callable[[ast.AST], Place], beside: Mapping[str, FileCode]
     ) -> None:
-        self.statements = statements  # What starts a run, in order.
+        self.statements = statements  # The top level, in the order that it runs.
         self.place = place
         self.beside = beside  # The modules in its folder that anything imports, by their full names.
         self.later: Sequence[ast.AST] = ()  # Actions, results and claims. An action's name is not a variable.
-        self.borrowed: Collection[str] = ()
-        self.name = self.package = ""  # Of a module.
+        self.borrowed: Collection[str] = ()  # The names that `use` brings in.
+        self.name = self.package = ""  # Empty for a language file.
 
 
 # A dotted name in the library, such as "math", "math.pi" or "builtins.len", or a module beside the file.
@@ -35,6 +35,8 @@ Meaning = str | FileCode
 
 
 class Outline:
+    """A file's symbol table, with its imports followed and each node's parent."""
+
     def __init__(self, code: FileCode, outlines: dict[FileCode, Outline]) -> None:
         self.code, self._outlines = code, outlines
         self.nodes: list[ast.AST] = [*code.statements, *code.later]  # All of them, each before its parts.
@@ -104,7 +106,7 @@ class Outline:
         return self.code.beside.get(name, "." * statement.level + (statement.module or ""))
 
     def modules_beside(self) -> Iterator[FileCode]:
-        """Those that it imports itself, with their packages."""
+        """The modules beside the file that it imports directly, with the packages that hold them."""
         for node in self.nodes:
             if isinstance(node, ast.alias):
                 statement = self.parents[node]
@@ -114,6 +116,7 @@ class Outline:
                     yield from filter(None, map(self.code.beside.get, names))
 
     def imported(self, scope: SymbolTable, name: str, seen: frozenset[tuple[FileCode, str]]) -> set[Meaning]:
+        """What the imports in a scope may bind a name to. `seen` stops the search where modules import each other."""
         found: set[Meaning] = set()
         for alias in self._binders.get((scope, name)) or self._binders.get((scope, "*"), []):
             if not isinstance(alias, ast.alias):
@@ -172,7 +175,7 @@ class Outline:
         return scope is not None
 
     def _may_call(self, statement: ast.stmt, holder: ast.stmt) -> bool:
-        """Whether one statement plainly calls a function that another holds, or something that names it."""
+        """Whether `statement` visibly calls a function that `holder` defines, directly or through other globals."""
         calls = [] if isinstance(statement, DEFINITIONS) else ast.walk(statement)
         callees = [node for call in calls if isinstance(call, ast.Call) for node in ast.walk(call.func)]
         if statement is holder:
@@ -195,6 +198,7 @@ class Outline:
 
 
 def _set_by(statement: ast.stmt) -> set[str | None]:
+    """The variables that a statement is sure to set."""
     match statement:
         case ast.Assign(targets=targets):
             return {bound_name(node) for target in targets for node in getattr(target, "elts", [target])}

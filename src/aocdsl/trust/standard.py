@@ -35,7 +35,7 @@ class _Finder:
 
 @contextmanager
 def standard_imports() -> Iterator[None]:
-    if _Finder not in sys.meta_path:  # It stays, since taking it out could disturb an import in another thread.
+    if _Finder not in sys.meta_path:  # It is never removed, since that could disturb an import in another thread.
         sys.meta_path.insert(0, _Finder)
     was_standard, _thread.is_standard = getattr(_thread, "is_standard", False), True
     try:

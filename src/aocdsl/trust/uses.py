@@ -69,7 +69,7 @@ class _Use:
                 return self.outline.meanings(function) == {"builtins.map"}
             case ast.keyword(arg="key") | ast.Compare() | ast.Subscript():
                 return True
-        return self.is_description()
+        return self.is_type_position()
 
     def gives_metaclass(self, query: ast.expr, operand: ast.expr) -> bool:
         """Whether the class of something that is plainly a class is taken, for more than its name or a comparison."""
@@ -86,8 +86,8 @@ class _Use:
                 return True
         return bool(self.outline.meanings(operand))
 
-    def is_description(self) -> bool:
-        """Whether a class is named only to say what kind of thing something is."""
+    def is_type_position(self) -> bool:
+        """Whether a class is named only in an annotation, a class pattern, `isinstance` or `issubclass`."""
         child: ast.AST = self.node
         for parent in self.outline.ancestors(self.node):
             if child in (getattr(parent, "annotation", None), getattr(parent, "returns", None)):
@@ -102,7 +102,7 @@ class _Use:
     def is_enum_of_known_names(self) -> bool:
         match self.call:
             case None:
-                return self.is_description() or isinstance(self.parent, ast.ClassDef | ast.Subscript | ast.BinOp)
+                return self.is_type_position() or isinstance(self.parent, ast.ClassDef | ast.Subscript | ast.BinOp)
             case ast.Call(args=[_, ast.Dict(keys=keys)]):
                 names = strings_in(ast.Tuple([key or self.node for key in keys]))
             case ast.Call(args=[_, members]):
@@ -112,7 +112,7 @@ class _Use:
         return names is not None and not any(name.startswith("_") for name in names)
 
     def has_safe_fields(self) -> bool:
-        """Fields that are computed are left to the confinement."""
+        """Only the names that are written out are judged. Computed ones are checked in the run."""
         parts = [part for argument in (self.call.args[1:] if self.call else []) for part in ast.walk(argument)]
         names = [name for part in parts for name in strings_in(part) or ()]
         return all(is_safe_field(name) for name in names if name.isidentifier())
