@@ -164,5 +164,18 @@ def test_each_part_of_the_output_is_written_once(engine, capsys):
 
 
 def test_classes_are_named_after_their_file(engine):
-    code = "import json\nclass A: pass\non start(*words): print(__name__, json.dumps(1))"
-    assert language_of(code, filename="json.lark").run("", engine=engine).output == "json 1\n"
+    code = """
+import json
+from collections import defaultdict
+from enum import Enum
+class A:
+    class B: pass
+    def __str__(self): return "an A"
+class E(Enum): X = 1
+on start(*words):
+    print(__name__, json.dumps(1), A, A(), f"{type(A.B())}", A().__module__, E, type(1), end=" ")
+    print(defaultdict(A), defaultdict(int))
+"""
+    expected = "json 1 <class 'json.A'> an A <class 'json.A.B'> json <enum 'E'> <class 'int'> "
+    expected += "defaultdict(<class 'json.A'>, {}) defaultdict(<class 'int'>, {})\n"
+    assert language_of(code, filename="json.lark", trust=True).run("", engine=engine).output == expected

@@ -29,6 +29,8 @@ from .lookup import added_to, attribute, inherited_attribute, named, set_field
 from .operators import binary
 from .passing import call_code
 
+PLAIN_CLASSES = ("bool", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple")
+
 ABSENT = Kind("absent", "nothing")
 
 
@@ -260,6 +262,22 @@ def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
         value,
         lambda one: literal(next(each.name for each in class_of(context, kind_of(one)).ancestors if each.is_library)),
     )
+
+
+@operation("class_text")
+def _class_text(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+    """How a class prints, if it is the file's own or a plain built-in."""
+
+    def of_one(one: ir.Expr) -> ir.Expr:
+        cls = kind_of(one).meaning
+        if cls.is_library and cls.module == "builtins" and cls.name in PLAIN_CLASSES:
+            return literal(f"<class '{cls.name}'>")
+        if cls.is_library or cls.is_plugin or "__module__" in cls.members or cls.descends_from("Flag"):
+            return decline("a library's class is shown")
+        is_enum = "enum.Enum" in cls.kind.lineage
+        return literal(f"<enum '{cls.name}'>" if is_enum else f"<class '{cls.home}.{cls.path}{cls.name}'>")
+
+    return context.split(value, of_one)
 
 
 @operation("new")

@@ -97,6 +97,8 @@ def _class_attribute(
     if hiding := added_to(context, cls, name) if hiding is None else hiding:
         further = partial(_class_attribute, context, owner, cls, name, default, hiding[1:])
         return _variable(context, owner, hiding[0], further)
+    if name == "__module__" and name not in cls.members and not (cls.is_library or cls.is_plugin):
+        return literal(cls.home)
     if name in ("__doc__", "__module__") and name not in cls.members:  # Each class has its own.
         return context.unsupported(f"{name} is not compiled")
     if default and not is_users(cls, name) and not context.function.is_library:

@@ -37,7 +37,7 @@ def class_of(scope: Scope, node: ast.ClassDef, declare: Callable[[core.Const], o
     module = scope.module
     if node not in module.classes:
         is_plugin = not (module.is_library or module.counts_steps)
-        cls = core.Class(title_of(node), module.name, module.is_library, is_plugin, scope.path)
+        cls = core.Class(title_of(node), module.name, module.is_library, is_plugin, scope.path, module.title)
         bases = [*(_base(scope, each) for each in node.bases), *_bases_by_keyword(scope, node)]
         if getattr(node, "type_params", None):
             bases.append(meaning_of(module.imported("typing").own("Generic")))

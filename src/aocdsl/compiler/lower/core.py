@@ -231,6 +231,7 @@ class Class:
     is_library: bool
     is_plugin: bool
     path: str  # What goes before its name in its `__qualname__`.
+    home: str = ""  # Its `__module__`.
     ancestors: list[Class] = field(default_factory=list)  # Itself first, in the order that names are looked up.
     members: dict[str, Member] = field(default_factory=dict)  # A property's setter is under `NAME=`.
     nested: dict[str, Const] = field(default_factory=dict)  # The classes in its body.

@@ -35,6 +35,7 @@ class Globals(Protocol):
     """A module, as its own code sees it."""
 
     name: str
+    title: str  # Its `__name__`.
     is_library: bool
     counts_steps: bool
     classes: dict[ast.ClassDef, core.Class]

@@ -42,9 +42,7 @@ class defaultdict(dict):
 
 
 def _shown_factory(factory):
-    if factory is int or factory is float or factory is str or factory is list or factory is set or factory is dict:
-        return f"<class '{factory.__name__}'>"
-    return repr(factory)
+    return ops.class_text(factory) if isinstance(factory, type) else repr(factory)
 
 
 class OrderedDict(dict, _Closed):

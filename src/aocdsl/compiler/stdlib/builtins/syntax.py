@@ -56,10 +56,13 @@ class _Union(_Record):
 
 
 class type:
-    """The methods of classes themselves, which only enums have a use for."""
+    """The methods of classes themselves. Only enums have a use for most of them."""
 
     def __new__(cls, value):
         return type(value)
+
+    def __str__(self):
+        return ops.class_text(self)
 
     def __iter__(self):
         yield from self._members
