@@ -3,7 +3,7 @@
 #include "numbers.h"
 
 enum Outcome { LESS = 1, EQUAL = 2, GREATER = 4, MUST_BE_TOTAL = 8 };
-enum { DEEPEST_NESTING = 900 }; /* Python's own recursion may give out past this. */
+enum { DEEPEST_NESTING = 900 }; /* Past this depth, Python may raise a RecursionError. */
 
 #define NESTED(work) \
     do { \
@@ -33,7 +33,7 @@ INLINE Seen unboxed(Seen value) {
     return value.type->traits & IS_BOXED ? seen(value.type->parts[0], FIELDS(POINTER(*value.at))) : value;
 }
 
-/* Or 0, beside a NaN. */
+/* LESS, EQUAL or GREATER, or 0 if either number is a NaN. */
 ROUTINE int numbers_outcome(Seen a, Seen b) {
     int is_a_whole = a.type->form != FLOAT, is_b_whole = b.type->form != FLOAT;
     if (is_a_whole && is_b_whole) return outcome_of(*a.at, *b.at);
@@ -61,7 +61,7 @@ ROUTINE int find_difference(Machine *m, Seen *a, Seen *b) {
     return 0;
 }
 
-/* Specialised code has its own copy of each descriptor. */
+/* Specialised code has its own copy of each descriptor, so their addresses may differ. */
 INLINE int is_one_type(const Type *a, const Type *b) {
     return a == b || (a->symbol && b->symbol && !strcmp(a->symbol, b->symbol));
 }
@@ -126,7 +126,7 @@ INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Type *
     return same(m, type, a, other, b);
 }
 
-/* Whether comparing gives one of some outcomes. */
+/* Whether comparing `a` with `b` gives one of the `outcomes`, such as LESS | EQUAL for `<=`. */
 ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     int outcome;
     while (are_alike_sequences(a, b) && !a.type->less && !b.type->less)
@@ -164,7 +164,7 @@ INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type
     return is_ordered(m, seen(type, a), seen(other, b), outcomes);
 }
 
-/* Python may or may not make two objects of equal numbers, strings or tuples. */
+/* `a is b`. Equal numbers, strings or tuples may or may not be one object in Python, so those are handed over. */
 ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     Seen x = seen(type, a), y = seen(other, b);
     int is_tuple = are_alike_sequences(x, y) && x.type->traits & IS_FROZEN;

@@ -1,9 +1,10 @@
 /* Collecting cycles.
  *
- * Only the types that can lead to a cycle are tracked, and they live in pools, where the collector finds them. It
- * counts the references to each that other tracked objects hold. What has more than those is held from outside, and so
- * is all that it reaches. With AOCDSL_STRESS defined, there is a collection whenever a tracked object is made, until
- * there are so many that this would take for ever.
+ * Only the types that can lead to a cycle are tracked, and they live in pools, where the collector finds them. As in
+ * CPython, it counts the references to each object that come from other tracked objects. An object whose reference
+ * count is higher than that is alive, and so is all that it reaches. The rest is garbage.
+ *
+ * With AOCDSL_STRESS defined, every allocation of a tracked object collects, while there are at most MOST_STRESSED.
  */
 #pragma once
 #include "heap.h"
@@ -21,7 +22,7 @@ INLINE void reach(Machine *m, Header *object) {
     if (object->inside != REACHED) object->inside = REACHED, push_object(m, &m->doomed, object);
 }
 
-/* A visit either counts a reference from inside, or else follows one that is alive. */
+/* Visit the tracked objects that a value refers to: mark them if it `is_alive`, and otherwise count the references. */
 ROUTINE void visit_parts(Machine *m, const Type *type, const Word *value, int is_alive);
 
 INLINE void visit_value(Machine *m, const Type *type, const Word *value, int is_alive) {
@@ -81,7 +82,7 @@ OUTLINE void collect(Machine *m) {
         heap_free(m, 1, object, own_size(object->type));
     }
     m->next_collection = m->next_collection / 2 + 2 * m->tracked + cells / 2 + allowance(m);
-    m->collection_bytes = roomier(m, 0, m->memory_used + LEAST_BYTES_TO_COLLECT, 1) - LEAST_BYTES_TO_COLLECT;
+    m->collection_bytes = grown_capacity(m, 0, m->memory_used + LEAST_BYTES_TO_COLLECT, 1) - LEAST_BYTES_TO_COLLECT;
 }
 
 INLINE Byte *new_pool(Machine *m, Int cell_size, Int count) {

@@ -66,7 +66,7 @@ OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
     for (Int number = 0; number < dict->used; number++) index_entry(dict, *ENTRY(dict, number), number);
 }
 
-/* An entry for a key that is not there, for the caller to fill. */
+/* Add an entry for a key that the dict lacks. The caller fills it in. */
 OUTLINE Word *new_entry(Machine *m, const Type *type, Dict *dict, uint64_t hash) {
     if (!dict->capacity) {
         dict->entries = allocate(m, SMALLEST_DICT * ENTRY_WORDS * sizeof(Word));
@@ -137,7 +137,7 @@ INLINE Word *dict_value(UNUSED Machine *m, const Type *type, Dict *dict, Int num
     return VALUE_IN(ENTRY(dict, number));
 }
 
-/* A dict that is mostly gaps is closed up, so that finding its first or last entry stays quick. */
+/* A dict whose entries are mostly deleted is compacted, so that finding its first or last entry stays quick. */
 ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number) {
     Word *entry = ENTRY(dict, number);
     *entry = 0;

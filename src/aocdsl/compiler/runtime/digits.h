@@ -20,7 +20,7 @@ ROUTINE Int str_to_int(Machine *m, Str s, Int base) {
     return ask_host(m, "int", &type_int, &type_str, &s, &type_int, &base, NULL);
 }
 
-/* Up to fifteen digits, and a power of ten, are exact as floats, so their quotient is correctly rounded. */
+/* A number of up to 15 digits is exact as a float, as is a small power of ten, so one division rounds correctly. */
 ROUTINE int read_decimal(const Byte *bytes, Int size, double *value) {
     int is_negative = size && *bytes == '-';
     Int whole = 0, digits = 0, point = -1;

@@ -117,7 +117,7 @@ ROUTINE Str int_format(Machine *m, Int value, Str spec) {
     return padded(m, &f, value < 0, ascii_between(first, end));
 }
 
-/* C rounds these kinds as Python does, but a locale may have changed its point. */
+/* C's `e`, `f` and `g` round as Python's do. If the locale has another decimal point, Python is asked. */
 ROUTINE Str format_by_c(Machine *m, double x, Str spec, const Format *f) {
     char text[NUMBER_BYTES];
     double size = fabs(f->kind == '%' ? x * 100 : x);

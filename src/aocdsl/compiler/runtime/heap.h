@@ -1,4 +1,5 @@
-/* Freeing what nothing holds. Each type on the heap names its own `destroy`: one of these, or one that is generated. */
+/* Freeing an object when its reference count reaches 0. Its type names a `destroy`: one of these, or a generated one.
+ */
 #pragma once
 #include "lists.h"
 #include "sets.h"
@@ -10,8 +11,8 @@ INLINE void push_object(Machine *m, Buffer *stack, Header *object) {
 }
 INLINE Header *pop_object(Buffer *stack) { return *(Header **)(stack->bytes + (stack->size -= sizeof(Header *))); }
 
-/* Tracked objects can form chains of any length, so past some depth they wait in line. */
-OUTLINE void destroy_in_turn(Machine *m, Header *object) {
+/* A long chain of objects would overflow the stack, so past some depth they are queued and destroyed in a loop. */
+OUTLINE void destroy_queued(Machine *m, Header *object) {
     if (m->is_draining) return push_object(m, &m->doomed, object);
     m->is_draining = 1, m->destroying = 0;
     do object->type->destroy(m, object);
@@ -21,7 +22,7 @@ OUTLINE void destroy_in_turn(Machine *m, Header *object) {
 
 /* The body of a `destroy`. */
 #define DESTROY(is_tracked, size, ...) \
-    if (UNLIKELY((is_tracked) && m->destroying == DEEPEST_DESTRUCTION)) return destroy_in_turn(m, object); \
+    if (UNLIKELY((is_tracked) && m->destroying == DEEPEST_DESTRUCTION)) return destroy_queued(m, object); \
     m->destroying += (is_tracked); \
     __VA_ARGS__; \
     m->destroying -= (is_tracked); \
@@ -32,7 +33,7 @@ INLINE Int own_size(const Type *type) {
     return type->form == LIST ? sizeof(List) : type->form == DICT ? sizeof(Dict) : sizeof(Set);
 }
 
-/* Let go of all that an object holds. */
+/* Release every reference that an object holds. */
 INLINE void empty_out(Machine *m, Header *object) {
     const Type *type = object->type;
     if (type->form == LIST) list_clear(m, type, (List *)object);

@@ -14,7 +14,7 @@ OUTLINE __attribute__((no_sanitize_address)) void wipe_stack(void) {
     memset(unused, 0, sizeof unused);
 }
 
-/* Keep the words of the frames and of the parser's stack that `halt` is about to give up. */
+/* Save the C frames and the parser's stack that `halt` is about to jump out of, since they hold references. */
 ROUTINE __attribute__((no_sanitize_address)) void abandon_stack(Machine *m) {
     for (Word *word = __builtin_frame_address(0); word < (Word *)m->halt; word++)
         *(Word *)extend(m, &m->abandoned, sizeof(Word)) = *word;

@@ -1,11 +1,11 @@
-/* Lists. A function that gives an item gives its address; only `list_pop` gives up the reference there. */
+/* Lists. A function that gives an item gives its address; only `list_pop` passes the reference to its caller. */
 #pragma once
 #include "comparing.h"
 
 #define ITEM (type->parts[0])
 #define AT(list, index) ((list)->items + (index)*ITEM->words)
 #define ITEM_BYTES (ITEM->words * (Int)sizeof(Word))
-#define FEWEST_ITEMS (ITEM->words > 1 ? 4 : 8) /* That a list has room for once it has grown. */
+#define FEWEST_ITEMS (ITEM->words > 1 ? 4 : 8) /* The smallest capacity of a list that has grown. */
 
 INLINE List *list_new(Machine *m, const Type *type, Int capacity) {
     List *list = heap_new(m, type, sizeof(List));
@@ -22,18 +22,18 @@ ROUTINE void rewind_items(const Type *type, List *list) {
     list->skipped = 0;
 }
 
-OUTLINE void move_to_more_room(Machine *m, const Type *type, List *list, Int length) {
+OUTLINE void list_grow(Machine *m, const Type *type, List *list, Int length) {
     int is_half_unused = list->skipped >= length; /* With less, a queue would soon be moved again. */
     rewind_items(type, list);
     if (is_half_unused) return;
-    Int capacity = length <= FEWEST_ITEMS ? FEWEST_ITEMS : roomier(m, length, list->capacity, ITEM_BYTES);
+    Int capacity = length <= FEWEST_ITEMS ? FEWEST_ITEMS : grown_capacity(m, length, list->capacity, ITEM_BYTES);
     list->items = reallocate(m, list->items, list->capacity * ITEM_BYTES, bytes_for(m, capacity, ITEM_BYTES));
     list->capacity = capacity;
 }
 
 OUTLINE void list_reserve(Machine *m, const Type *type, List *list, Int length) {
     if (length <= list->capacity) return;
-    if (list->items || length > FEWEST_ITEMS) return move_to_more_room(m, type, list, length);
+    if (list->items || length > FEWEST_ITEMS) return list_grow(m, type, list, length);
     list->items = allocate(m, FEWEST_ITEMS * ITEM_BYTES), list->capacity = FEWEST_ITEMS;
 }
 
@@ -55,7 +55,7 @@ INLINE Word *list_at(Machine *m, const Type *type, List *list, Int index) {
     return AT(list, checked_index(m, index, list->length));
 }
 
-/* A Word may be anything. Storing one of these lets the compiler keep the run's variables in registers. */
+/* A store to a Word may alias anything. One to this struct cannot, so the run's variables can stay in registers. */
 typedef struct {
     Int value;
 } IntItem;
@@ -103,7 +103,7 @@ INLINE void list_extend(Machine *m, const Type *type, List *list, const Type *gi
     append_slice(m, type, list, given, more, (Slice){0, 1, more->length});
 }
 
-/* Move all the items of `from` to a list, which was emptied for the time of a sort. */
+/* Move all the items of `from` to an empty list. A sort does so before it calls its key function, and again after. */
 ROUTINE void list_move_items(Machine *m, const Type *type, List *list, const Type *given, List *from) {
     if (list->length) hand_over(m, "a list changes while it is sorted");
     if (ITEM->form != given->parts[0]->form) {
@@ -129,13 +129,13 @@ ROUTINE void list_repeat(Machine *m, const Type *type, List *list, Int times) {
         append_slice(m, type, list, type, list, (Slice){0, 1, missing < list->length ? missing : list->length});
 }
 
-/* Close or open a gap: the items from `from` on move to `to`. Nothing is counted. */
+/* Close or open a gap: the items from `from` on move to `to`. No reference count changes. */
 ROUTINE void shift_tail(const Type *type, List *list, Int from, Int to) {
     if (from < list->length) memmove(AT(list, to), AT(list, from), (list->length - from) * ITEM_BYTES);
     list->length += to - from;
 }
 
-/* Make room before the items, for as many again, so that a queue can grow at its front too. */
+/* Make room before the items, for half as many again, so that a queue can grow at its front too. */
 ROUTINE void reserve_front(Machine *m, const Type *type, List *list) {
     Int room = list->length / 2 + 4;
     list_reserve(m, type, list, list->length + room);
@@ -229,7 +229,7 @@ INLINE Int list_contains(Machine *m, const Type *type, List *list, const Type *g
     return list_find(m, type, list, given, item, 0, list->length) >= 0;
 }
 
-/* Or -1. */
+/* The position of an item within some bounds, or -1. */
 INLINE Int list_index(Machine *m, const Type *type, List *list, const Type *given, const Word *item, Int start,
                       Int end) {
     Slice span = slice_of(m, list->length, start, end, 1);

@@ -80,13 +80,13 @@ typedef struct Machine {
     Int is_first_pass, has_objects;
     const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */
     Int spilled_count, cell_count;
-    const void *note_words; /* Likewise, once the first pass is over. See notes.py. */
+    const void *note_words; /* Likewise, once the first pass is over. See parsergen/attributes.py. */
     Int note_count;
     struct BlockCounter *counters;
     Int is_profiling; /* It is set only once there are counters. */
 
     Run run;
-    Value raised; /* The exception that is on its way to a handler. Every caller that may meet one looks. */
+    Value raised; /* The exception that is on its way to a handler. It is tested after each call that may raise. */
     Int raised_at, node, has_errors, is_guarded;
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
     Int is_speculating;   /* Whether actions run while some of the program's syntax is unchecked. */
@@ -198,7 +198,7 @@ OUTLINE void *carve(Machine *m, Int size) {
 
 INLINE uint64_t grains_in(Int size) { return (uint64_t)(size + GRAIN - 1) / GRAIN; }
 
-/* What is free is chained through its first word. */
+/* A free list is linked through the first word of each block. */
 INLINE void *unchain(void **chain) {
     void *memory = *chain;
     memcpy(chain, memory, sizeof(void *));
@@ -227,15 +227,15 @@ OUTLINE void *reallocate(Machine *m, void *old, Int old_size, Int size) {
     return memory;
 }
 
-/* The bytes that `count` things take, if they can be had at all. */
+/* `count * each` bytes. More than the memory limit ends the run. */
 INLINE Int bytes_for(Machine *m, Int count, Int each) {
     Int size;
     if (UNLIKELY(__builtin_mul_overflow(count, each, &size) || size > m->memory_limit)) over_limit(m, "memory");
     return size;
 }
 
-/* Room to grow into: double, but not past the limit while what is needed still fits. */
-ROUTINE Int roomier(Machine *m, Int needed, Int capacity, Int each) {
+/* A new capacity: twice the old, or less near the memory limit, but at least what is needed. */
+ROUTINE Int grown_capacity(Machine *m, Int needed, Int capacity, Int each) {
     Int spare = (m->memory_limit - m->memory_used) / each / 2;
     Int wanted = capacity + (capacity < spare ? capacity : spare);
     return needed > wanted ? needed : wanted;

@@ -22,7 +22,7 @@ INLINE Int set_next(UNUSED Machine *m, const Type *type, const Set *set, Int num
 
 INLINE Word *set_key(UNUSED Machine *m, const Type *type, Set *set, Int number) { return MEMBER(set, number) + 1; }
 
-/* The entry that holds a key, or else the unused one at which the search ends. With no key, always the latter. */
+/* The entry that holds a key, or else the unused one at which the search ends. A NULL key matches no entry. */
 INLINE Word *probe(Machine *m, const Type *type, const Set *set, Word hash, const Type *given, const Word *key,
                    Word **vacated) {
     for (uint64_t mask = set->mask, perturb = hash, i = hash & mask;;
@@ -76,7 +76,7 @@ INLINE Int set_discard(Machine *m, const Type *type, Set *set, const Word *key) 
     return release_value(m, KEY, entry + 1), 1;
 }
 
-/* Of a set that is not empty. It gives up the reference at the address that it gives. */
+/* Remove a member of a set that is not empty, and give its address. The caller takes over its reference. */
 ROUTINE Word *set_pop(Machine *m, const Type *type, Set *set) {
     Int number = set_next(m, type, set, set->finger & set->mask);
     if (number < 0) number = set_next(m, type, set, 0);
@@ -96,12 +96,12 @@ ROUTINE void set_expect(Machine *m, const Type *type, Set *set, Int count) {
     if ((set->fill + count) * 5 >= set->mask * 3) set_resize(m, type, set, (set->length + count) * 2);
 }
 
-/* After many members have been taken out at once. */
+/* Rebuild the table if it has many deleted entries, as CPython does after `difference_update`. */
 ROUTINE void set_tidy(Machine *m, const Type *type, Set *set) {
     if (set->fill - set->length > set->mask / 4) set_resize(m, type, set, set->length * (set->length > 50000 ? 2 : 4));
 }
 
-/* Into an empty table of the same size, each entry in its own place. */
+/* Copy a set into an empty table of the same size, keeping each entry's position. */
 ROUTINE void copy_entries(Machine *m, const Type *type, Set *set, const Type *given, const Set *from) {
     for (Int i = 0; i <= from->mask; i++) {
         const Word *entry = from->entries + i * (1 + given->parts[0]->words);

@@ -2,7 +2,7 @@
 #pragma once
 #include "timsort.h"
 
-/* Where ranks differ they order their keys, so most comparisons touch nothing else. */
+/* A rank is one word that sorts as the start of its key does. Keys are compared only where their ranks tie. */
 typedef struct {
     uint64_t rank;
     Int position;
@@ -15,7 +15,7 @@ ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
     case BOOL: return *key ^ sign;
     case FLOAT:
         if (isnan(float_in(key))) hand_over(m, "a list with a NaN in it is sorted");
-        return *key & sign ? -*key : *key | sign; /* Both zeros come to `sign`. */
+        return *key & sign ? -*key : *key | sign; /* 0.0 and -0.0 get the same rank. */
     case STR: {
         Str s = *key;
         uint64_t first_bytes = 0;
@@ -33,7 +33,7 @@ OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, 
                    : is_ordered(m, second, first, LESS | MUST_BE_TOTAL);
 }
 
-/* Both of these leave the positions, in their order, at the start of a space for twice as many Ranked. */
+/* This and `sort_as_python` take room for two Ranked for each key, and leave the sorted positions at its start. */
 ROUTINE void merge_by_rank(Machine *m, const Type *key, List *keys, Int reverse, Ranked *space) {
     Int count = keys->length;
     Ranked *from = space, *to = space + count;
@@ -65,10 +65,10 @@ ROUTINE void sort_as_python(Machine *m, const Type *key, List *keys, Int reverse
     Int count = keys->length;
     for (Int i = 0; i < count; i++) space[i] = reverse ? count - 1 - i : i;
     timsort(&(Sorter){m, key, keys, count, WINS_TO_GALLOP, python_version, space + count}, space);
-    if (reverse) turn_round(space, count);
+    if (reverse) reverse_positions(space, count);
 }
 
-/* Whether every stable sort gives the same. */
+/* Whether the keys have a total order, so that every stable sort gives the same result. */
 ROUTINE int is_totally_ordered(const Type *type, int depth) {
     if (type->less || type->equal || !depth || (type->form > STR && type->form != RECORD && type->form != LIST))
         return 0;

@@ -78,7 +78,7 @@ INLINE Int skip_characters(const Byte *bytes, Int offset, Int count) {
     return offset;
 }
 
-/* Add the milestones that a text lacks: all of them at first, and later those of what has been appended. */
+/* A milestone is the offset of every 32nd character, for indexing. Add those that a text does not have yet. */
 OUTLINE void add_milestones(Machine *m, Text *text) {
     Int known = text->milestone_count, count = text->length / MILESTONE_GAP + 1;
     Int *offsets = resize_large(m, text->milestones, known * sizeof(Int), count * sizeof(Int));
@@ -87,7 +87,7 @@ OUTLINE void add_milestones(Machine *m, Text *text) {
     text->milestones = offsets, text->milestone_count = count;
 }
 
-/* Where a character starts. The language's own literals have no references, and all runs share them unchanged. */
+/* The byte offset of a character. A literal, which has no count, is shared by all runs and so gets no milestones. */
 ROUTINE Int offset_of(Machine *m, Str s, Int index) {
     View v = view(&s);
     if (v.size == v.length) return index;
@@ -142,7 +142,7 @@ ROUTINE void str_append(Machine *m, Str *s, Str more) {
     }
     View v = view(&more);
     if (text->size + v.size > text->capacity) {
-        Int capacity = roomier(m, text->size + v.size, text->capacity, 1);
+        Int capacity = grown_capacity(m, text->size + v.size, text->capacity, 1);
         text = reallocate(m, text, sizeof(Text) + text->capacity, sizeof(Text) + capacity);
         text->capacity = capacity;
         text->bytes = (Byte *)(text + 1);
@@ -396,7 +396,7 @@ ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte fir
     return v.size > 0;
 }
 
-/* The byte of a short string's size is never a letter. */
+/* A short string is converted as one word, which is safe because its size byte is never a letter. */
 INLINE Str in_case(Machine *m, Str s, const char *operation, Byte first) {
     return LIKELY(s & 1) ? s ^ bytes_between(s, first, first + 25) >> 2 : change_case(m, s, operation, first);
 }

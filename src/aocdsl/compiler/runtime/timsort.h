@@ -16,10 +16,10 @@ typedef struct {
     Int *spare;
 } Sorter;
 
-/* Some positions that are in order. */
+/* A run: some positions whose keys are in order. */
 typedef struct {
     Int *next, left, power;
-} Stretch;
+} SortedRun;
 
 ROUTINE int precedes(Sorter *s, Int a, Int b) {
     const Word *keys = s->keys->items;
@@ -29,12 +29,12 @@ ROUTINE int precedes(Sorter *s, Int a, Int b) {
     return is_less;
 }
 
-ROUTINE void turn_round(Int *first, Int count) {
+ROUTINE void reverse_positions(Int *first, Int count) {
     for (Int *last = first + count - 1, held; first < last; first++, last--)
         held = *first, *first = *last, *last = held;
 }
 
-/* How many are in order already, once a falling start has been turned round. */
+/* The length of the run at the start. A descending run is reversed first. */
 ROUTINE Int natural_stretch(Sorter *s, Int *at, Int most) {
     Int n = 1, tied = 1;
     while (n < most && !precedes(s, at[n], at[n - 1])) n++;
@@ -42,15 +42,15 @@ ROUTINE Int natural_stretch(Sorter *s, Int *at, Int most) {
     if (s->python_version < 313) {
         if (n > 1) return n;
         for (n = 2; n < most && precedes(s, at[n], at[n - 1]);) n++;
-        return turn_round(at, n), n;
+        return reverse_positions(at, n), n;
     }
     if (n > 1 && precedes(s, at[0], at[n - 1])) return n;
-    for (turn_round(at, n++); n < most; n++) {
-        if (precedes(s, at[n], at[n - 1])) turn_round(at + n - tied, tied), tied = 1;
+    for (reverse_positions(at, n++); n < most; n++) {
+        if (precedes(s, at[n], at[n - 1])) reverse_positions(at + n - tied, tied), tied = 1;
         else if (precedes(s, at[n - 1], at[n])) break;
         else tied++;
     }
-    turn_round(at + n - tied, tied), turn_round(at, n);
+    reverse_positions(at + n - tied, tied), reverse_positions(at, n);
     while (n < most && !precedes(s, at[n], at[n - 1])) n++;
     return n;
 }
@@ -68,8 +68,8 @@ ROUTINE Int bisected(Sorter *s, Int sought, const Int *at, Int low, Int high, in
     return low;
 }
 
-/* How many of a stretch lie between the end that it is read from and where `sought` belongs. */
-ROUTINE Int gallop(Sorter *s, Int sought, Stretch among, Int direction, int follows_ties) {
+/* Exponential search: how many items of a run come before the place of `sought`, reading in the given direction. */
+ROUTINE Int gallop(Sorter *s, Int sought, SortedRun among, Int direction, int follows_ties) {
     const Int *first = direction > 0 ? among.next : among.next - among.left + 1;
     Int passed = 0, leap = 0;
     while (leap < among.left && goes_after(s, sought, among.next[direction * leap], follows_ties) == (direction > 0))
@@ -79,20 +79,20 @@ ROUTINE Int gallop(Sorter *s, Int sought, Stretch among, Int direction, int foll
     return among.left - bisected(s, sought, first, among.left - leap, among.left - passed, follows_ties);
 }
 
-ROUTINE Int take_from(Stretch *from, Int count, Int **to, Int direction) {
+ROUTINE Int take_from(SortedRun *from, Int count, Int **to, Int direction) {
     for (Int i = 0; i < count; i++) **to = *from->next, *to += direction, from->next += direction;
     return from->left -= count, count;
 }
 
-/* The shorter of two neighbours is set aside, and they are merged from its end. */
-ROUTINE void merge_stretches(Sorter *s, Stretch a, Stretch b) {
+/* Merge two adjacent runs. The shorter is copied out, and the merge starts from its side. */
+ROUTINE void merge_runs(Sorter *s, SortedRun a, SortedRun b) {
     Int placed = gallop(s, *b.next, a, 1, 1);
     a.next += placed, a.left -= placed;
     if (!a.left) return;
-    b.left -= gallop(s, a.next[a.left - 1], (Stretch){b.next + b.left - 1, b.left, 0}, -1, 0);
+    b.left -= gallop(s, a.next[a.left - 1], (SortedRun){b.next + b.left - 1, b.left, 0}, -1, 0);
     if (!b.left) return;
     Int direction = a.left <= b.left ? 1 : -1, *to = direction > 0 ? a.next : b.next + b.left - 1;
-    Stretch *aside = direction > 0 ? &a : &b, *other = direction > 0 ? &b : &a, *winner = NULL;
+    SortedRun *aside = direction > 0 ? &a : &b, *other = direction > 0 ? &b : &a, *winner = NULL;
     aside->next = memcpy(s->spare, aside->next, aside->left * sizeof(Int));
     if (direction < 0) a.next += a.left - 1, b.next += b.left - 1;
 #define HAS_MORE (aside->left > 1 && other->left)
@@ -100,26 +100,27 @@ ROUTINE void merge_stretches(Sorter *s, Stretch a, Stretch b) {
     TAKE(other, 1);
     while (HAS_MORE) {
         for (Int wins = 0; HAS_MORE && wins < s->wins_to_gallop;) {
-            Stretch *from = precedes(s, *b.next, *a.next) ? other : aside;
+            SortedRun *from = precedes(s, *b.next, *a.next) ? other : aside;
             wins = from == winner ? wins + 1 : 1, winner = from;
             TAKE(from, 1);
         }
-        for (s->wins_to_gallop += HAS_MORE; HAS_MORE;) {
-            s->wins_to_gallop -= s->wins_to_gallop > 1;
+        if (HAS_MORE) s->wins_to_gallop++;
+        while (HAS_MORE) {
+            if (s->wins_to_gallop > 1) s->wins_to_gallop--;
             Int of_a = TAKE(&a, gallop(s, *b.next, a, direction, 1)), of_b = 0;
             if (HAS_MORE) TAKE(&b, 1);
             if (HAS_MORE) of_b = TAKE(&b, gallop(s, *a.next, b, direction, 0));
             if (HAS_MORE) TAKE(&a, 1);
             if (of_a < WINS_TO_GALLOP && of_b < WINS_TO_GALLOP) break;
         }
-        s->wins_to_gallop += HAS_MORE;
+        if (HAS_MORE) s->wins_to_gallop++;
     }
     TAKE(other, other->left), TAKE(aside, aside->left);
 #undef HAS_MORE
 #undef TAKE
 }
 
-/* How deep the border between two neighbours lies in a balanced tree of merges. */
+/* Powersort's power: the depth of the boundary between two adjacent runs in a balanced tree of merges. */
 ROUTINE Int border_power(Int start, Int first, Int second, Int count) {
     Int power = 1;
     for (Int a = 2 * start + first, b = a + first + second; a >= count || b < count; a *= 2, b *= 2, power++)
@@ -127,14 +128,14 @@ ROUTINE Int border_power(Int start, Int first, Int second, Int count) {
     return power;
 }
 
-ROUTINE void merge_at(Sorter *s, Stretch *stack, Int *height, Int index) {
-    merge_stretches(s, stack[index], stack[index + 1]);
+ROUTINE void merge_at(Sorter *s, SortedRun *stack, Int *height, Int index) {
+    merge_runs(s, stack[index], stack[index + 1]);
     stack[index].left += stack[index + 1].left;
     if (index + 2 < (*height)--) stack[index + 1] = stack[index + 2];
 }
 
 ROUTINE void timsort(Sorter *s, Int *positions) {
-    Stretch stack[MOST_STRETCHES];
+    SortedRun stack[MOST_STRETCHES];
     Int height = 0, shortest = s->count, remainder = 0;
     for (; shortest >= 64; shortest /= 2) remainder |= shortest & 1;
     shortest += remainder;
@@ -150,7 +151,7 @@ ROUTINE void timsort(Sorter *s, Int *positions) {
             while (height > 1 && stack[height - 2].power > power) merge_at(s, stack, &height, height - 2);
             stack[height - 1].power = power;
         }
-        stack[height++] = (Stretch){at, n, 0};
+        stack[height++] = (SortedRun){at, n, 0};
     }
     while (height > 1)
         merge_at(s, stack, &height, height - 2 - (height > 2 && stack[height - 3].left < stack[height - 1].left));

@@ -4,7 +4,7 @@
 #include "formats.h"
 
 enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20 };
-enum { FACTORY_COUNT = 6 }; /* The classes in `FACTORIES` of native/values.py have the first of the other tags. */
+enum { FACTORY_COUNT = 6 }; /* The classes in `FACTORIES` of job/fields.py have the tags from FIRST_OTHER_TAG on. */
 
 ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
 
@@ -43,7 +43,7 @@ ROUTINE Dumped *dumped_entry(Buffer table, const Header *object) {
     return entries + slot;
 }
 
-/* The number by which the message already knows an object, or -1 if it is new, and now has the next one. */
+/* The number of an object that is already in the message. A new one is given the next number, and -1 is returned. */
 ROUTINE Int known_as(Machine *m, const Header *object) {
     if (2 * m->dumped_count * (Int)sizeof(Dumped) >= m->dumped.size) {
         Buffer old = m->dumped;

@@ -1,4 +1,4 @@
-"""What `isinstance` makes of these is in `inference/abstract.py`."""
+"""What `isinstance` makes of these is in `infer/class_tests.py`."""
 
 from abc import ABC, abstractmethod
 

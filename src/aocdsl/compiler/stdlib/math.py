@@ -211,7 +211,7 @@ def isqrt(n, /):
     root = int(_sqrt(n))
     while root and root > n // root:
         root -= 1
-    return root + (root + 1 <= n // (root + 1))
+    return root + 1 if root + 1 <= n // (root + 1) else root
 
 
 def factorial(n, /):
