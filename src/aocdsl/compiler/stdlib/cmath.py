@@ -6,7 +6,8 @@ def phase(z, /):
 
 
 def polar(z, /):
-    return abs(complex(z)), phase(z)
+    angle = phase(z)  # It checks the argument's type.
+    return abs(complex(z)), angle
 
 
 def rect(r, phi, /):

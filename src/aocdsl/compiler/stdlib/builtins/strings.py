@@ -177,14 +177,14 @@ class str:
         if type(table) is not dict:
             ops.decline("translate() is compiled only with a dict or bytes")
         parts = [table.get(ord(each), each) for each in self]
-        return "".join([chr(each) if isinstance(each, int) else each for each in parts if each is not None])
+        return "".join([_from_code(each) if isinstance(each, int) else each for each in parts if each is not None])
 
     @staticmethod
     def maketrans(old: str | dict, new: str = _ABSENT, dropped: str = "", /):
         if (new is _ABSENT) != (type(old) is dict):
             ops.decline("maketrans() takes a dict or two texts")
         if new is _ABSENT:
-            return {ord(key) if isinstance(key, str) else _checked_code(key): value for key, value in old.items()}
+            return {_as_code(key): value for key, value in old.items()}
         table = {ord(one): ord(other) for one, other in zip(_text(old), new, strict=True)}
         return table | {ord(each): None for each in dropped}
 
@@ -204,8 +204,12 @@ def _character(text):
     return text if len(text) == 1 else ops.decline("one character is required")
 
 
-def _checked_code(key):
-    return key if isinstance(key, int) else ops.decline("a key for translate() is a character or its code")
+def _as_code(key):
+    return key if isinstance(key, int) else ord(_character(_text(key)))
+
+
+def _from_code(code: int):
+    return chr(code) if 0 <= code <= 0x10FFFF else ops.decline("a character's code is out of range")
 
 
 def _choices(texts):
