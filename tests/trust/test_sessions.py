@@ -33,5 +33,11 @@ def test_an_expression_in_a_session_is_judged_too(name):
     session = Session(name)
     refusal(session.feed, f":eval {MARKING}")
     refusal(session.evaluate, "().__class__.__bases__")
-    refusal(session.evaluate, "getattr('{0.__class__}', 'format')(1)")  # A bundled language has the real one.
     assert session.evaluate("len('abc')") == 3
+
+
+def test_an_expression_uses_only_the_checked_versions_of_what_needs_checks():
+    write({"a.lark": language("import sys")})
+    assert Session("a.lark").evaluate("getattr(sys.stderr.buffer, 'raw', None)") is None
+    refusal(Session("calc").evaluate, "getattr('{0.__class__}', 'format')(1)")
+    refusal(Session("brainfuck").evaluate, "sys.stderr.buffer")

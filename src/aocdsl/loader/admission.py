@@ -80,7 +80,8 @@ class Admission:
             return tree
         asking = copy(main.code)
         asking.later, asking.place = [tree], reader.place
-        for objection in trust.Judge([*self._modules, asking], self._plugins).objections(asking, tree):
+        judge = trust.Judge([*self._modules, asking], self._plugins)
+        for objection in judge.objections_to_expression(asking, tree, main.module.is_trusted):
             raise UntrustedError(objection.message, objection.place, None, "pass --trust to allow any expression")
         return confined(tree) if main.module.is_trusted else tree
 

@@ -180,7 +180,7 @@ if sys.version_info >= (3, 14):
 # Only confined code may use these. An expression that is asked of a trusted language would get Python's own.
 ONLY_CONFINED = {f"builtins.{name}" for name in CHECKED_BUILTINS} | _words("""
     dataclasses.fields decimal.BasicContext decimal.ExtendedContext keyword.kwlist keyword.softkwlist
-    calendar.day_abbr calendar.day_name calendar.month_abbr calendar.month_name
+    calendar.day_abbr calendar.day_name calendar.month_abbr calendar.month_name sys.stderr sys.stdin sys.stdout
     operator.attrgetter operator.methodcaller typing.dataclass_transform typing.get_args typing.get_origin
 """)
 

@@ -45,17 +45,20 @@ class Judge:
         self._offered = {name for plugin in plugins for name in names_in(plugin)}
         self._secrets = secrets_of(plugins)
 
-    def objections(self, code: FileCode, within: ast.AST | None = None) -> list[LanguageError]:
-        """Why a file, or one expression that is asked of it, is not harmless, in the order of the text."""
+    def objections(self, code: FileCode) -> list[LanguageError]:
+        """Why a file is not harmless, in the order of the text."""
         outline = self._outlines[code]
         rules = _Rules(outline, self._own, self._offered, self._secrets)
-        if within is None:
-            reasons = [(node, rules.objection(node)) for node in outline.nodes]
-        else:
-            nodes = [node for node in outline.nodes if within in (node, *outline.ancestors(node))]
-            reasons = [(node, rules.objection(node) or _needs_confinement(node, outline)) for node in nodes]
-        errors = [LanguageError(reason, code.place(_placed(node, outline))) for node, reason in reasons if reason]
-        return sorted(errors, key=lambda error: (error.line, error.column))
+        return _errors(outline, {node: rules.objection(node) for node in outline.nodes})
+
+    def objections_to_expression(self, code: FileCode, tree: ast.expr, is_trusted: bool) -> list[LanguageError]:
+        """The same for one of its trees. If the language `is_trusted`, its modules and built-ins have no checks."""
+        outline = self._outlines[code]
+        rules = _Rules(outline, self._own, self._offered, self._secrets)
+        reasons = {node: rules.objection(node) for node in outline.nodes if tree in (node, *outline.ancestors(node))}
+        if is_trusted:
+            reasons = {node: reason or _needs_confinement(node, outline) for node, reason in reasons.items()}
+        return _errors(outline, reasons)
 
     def modules_imported_by(self, code: FileCode) -> list[FileCode]:
         """The modules beside a file that it imports, itself or through others."""
@@ -65,10 +68,15 @@ class Judge:
         return found[1:]
 
 
+def _errors(outline: Outline, reasons: dict[ast.AST, str | None]) -> list[LanguageError]:
+    place = outline.code.place
+    errors = [LanguageError(reason, place(_placed(node, outline))) for node, reason in reasons.items() if reason]
+    return sorted(errors, key=lambda error: (error.line, error.column))
+
+
 def _needs_confinement(node: ast.AST, outline: Outline) -> str | None:
-    """An expression may be evaluated among a trusted language's variables, where these are Python's own."""
     is_unsafe = not ONLY_CONFINED.isdisjoint(outline.meanings(node))
-    return f"`{ast.unparse(node)}` is not known to be harmless in an expression" if is_unsafe else None
+    return f"`{ast.unparse(node)}` is not known to be harmless in a trusted language" if is_unsafe else None
 
 
 def _placed(node: ast.AST, outline: Outline) -> ast.AST:
