@@ -179,3 +179,23 @@ on start(*words):
     expected = "json 1 <class 'json.A'> an A <class 'json.A.B'> json <enum 'E'> <class 'int'> "
     expected += "defaultdict(<class 'json.A'>, {}) defaultdict(<class 'int'>, {})\n"
     assert language_of(code, filename="json.lark", trust=True).run("", engine=engine).output == expected
+
+
+def test_a_run_of_plain_objects_that_has_shown_nothing_tiers_up(monkeypatch):
+    quiet = OBJECTS.replace("        print(node.name)\n", "")
+    language = compiled(quiet.replace("result order", "    print(*left)\nresult order"))
+    monkeypatch.setattr(race.Race, "begins_natively", lambda self: False)
+    monkeypatch.setattr(race, "PATIENCE_SECONDS", 0)
+    run = language.run("20000000 a b c d e")
+    assert (run.engine, run.output.split()) == ("native", run.results["order"])
+
+
+def test_a_prompt_is_not_held_back():
+    code = "class Node: pass\non start(*words):\n  for _ in {Node() for _ in words[1:]}: print(input('? '))"
+    shown = []
+
+    def lines():
+        yield "".join(shown)
+
+    run = compiled(code).run("0 a", input=lines(), on_output=shown.append)
+    assert run.output == "? ? \n"

@@ -169,3 +169,8 @@ def test_a_harmless_run_keeps_its_order_of_plain_objects_beside_a_generator():
     done = run(code)
     assert done.results["one"] == done.results["two"] == done.results["three"][0] == done.results["three"][1]
     assert done.output == f"{done.results['one']}\n"
+
+
+def test_a_named_result_prints_once_although_the_program_runs_again_for_it():
+    done = run("state x = iter([1, 2])\nresult outer = next(x) + inner\nresult inner = print('in') or next(x)")
+    assert (dict(done.results), done.output) == ({"outer": 2, "inner": 1}, "in\n")

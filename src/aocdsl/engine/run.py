@@ -96,14 +96,14 @@ class Runner:
         return machine
 
     def run_watched(self) -> None:
-        """The results may still come from native code."""
+        """The results may still come from native code, or from a VM that is not slowed by being watched."""
         engine, race, self.engine, self._race = self.engine, self._race, "vm", None
         try:
             self._attempt(EXECUTED, _nothing)
         except Error as error:
             raise self._signed(error) from error.__cause__
         self.engine, self._race = engine, race
-        if engine == "native" or (race and self.job.is_repeatable()):
+        if engine == "native" or (race and self.job.is_repeatable() and self.job.output.is_empty):
             self._machine = None
 
     def yields_to(self, work: Callable[[], object]) -> bool:

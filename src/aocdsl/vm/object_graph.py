@@ -110,7 +110,7 @@ class ObjectGraph:
     def is_own_function(self, value: Any) -> bool:
         return type(value) is FunctionType and self._built_ins.are(value.__builtins__)  # type: ignore[attr-defined]
 
-    def _is_plain(self, kind: type) -> bool:
+    def _is_plain(self, kind: Any) -> bool:
         """Whether its objects are no more than their fields, and their items if they are collections."""
         if is_own(kind):
             return issubclass(kind, (*COLLECTIONS, BaseException, int, float, str)) or not _has_hidden_state(kind)

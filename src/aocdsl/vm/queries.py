@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, Protocol
@@ -92,7 +92,7 @@ class QueryEvaluator:
         world.pending.add(name)
         try:
             if world.final.is_lost and host.job.is_repeatable():
-                return self._kept(name, self.rerun(name))
+                return self._kept(name, self._rerun(name, {}, is_heard=not host.terminal.is_quiet))
             return world.final.ask_within(lambda: self._kept(name, self._call(name, code, is_named=True)))
         finally:
             world.named = askers
@@ -125,6 +125,10 @@ class QueryEvaluator:
 
     def rerun(self, question: FunctionType | str, /, **changes: Any) -> Any:
         """The question is a result's name, or a function to be asked in the other run's namespace."""
+        return self._rerun(question, changes, is_heard=False)
+
+    def _rerun(self, question: FunctionType | str, changes: dict[str, Any], is_heard: bool) -> Any:
+        """If it `is_heard`, what the question itself prints is shown, as that result's own output."""
         host = self._host
         if host.is_running:
             host.meter.end(Failure("rerun() belongs in a result"))
@@ -147,7 +151,9 @@ class QueryEvaluator:
             with host.another_run(theirs):
                 ask: Callable[[], Any] = FunctionType(code, theirs.variables, closure=closure)
                 theirs.final.is_exposed = True
-                value = theirs.final.ask(ask) if names_results else ask()
+                host.terminal.is_quiet = not is_heard
+                with host.terminal.part(question) if isinstance(question, str) else nullcontext():
+                    value = theirs.final.ask(ask) if names_results else ask()
         except BaseException as error:
             if kind := ours.counterparts(theirs).get(id(type(error))):
                 BaseException.__setattr__(error, "__class__", kind)

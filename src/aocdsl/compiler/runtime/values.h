@@ -174,7 +174,7 @@ INLINE void held_release(Machine *m, Value value) {
 }
 
 /* A generator's first field says where it is to resume, or that it is running. */
-INLINE Int generator_exchange_state(Machine *m, Header *generator, Int state) {
+INLINE Int generator_exchange_state(UNUSED Machine *m, Header *generator, Int state) {
     Int old;
     memcpy(&old, generator + 1, sizeof old), memcpy(generator + 1, &state, sizeof state);
     return old;
