@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..native.toolchain.compilation import Compilation
 
 PATIENCE_SECONDS = 0.25  # A job that has taken this long is worth compiling for.
-LARGE_PROGRAM_BYTES = 150_000  # So is one of this size, from the start.
+LARGE_PROGRAM_BYTES = 150_000  # A program of this size starts the compiler at once.
 HUGE_PROGRAM_BYTES = 3_000_000  # The VM would take longer just to parse this than the compiler takes.
 SHORTEST_LIMIT_SECONDS = 1.6  # Whoever sets a shorter time limit would rather have an error than wait.
 LEAST_WAIT_SECONDS = 10  # Under a time limit, a wait for the compiler lasts that long, or this long if that is more.

@@ -57,7 +57,7 @@ def new_job(
 
 
 def _nothing(machine: Machine) -> None:
-    """The question of one who only wants the program run."""
+    """The question to ask when the program only has to run."""
 
 
 class Runner:
@@ -107,7 +107,7 @@ class Runner:
             self._machine = None
 
     def yields_to(self, work: Callable[[], object]) -> bool:
-        """Let a VM that holds part of this job's run already do some work. False if native code had better do it."""
+        """Do some work on the caller's own VM. False if it was interrupted, since native code is ready for it."""
         self.job.start_clock()
         if self._race:
             self._race.has_answered = True

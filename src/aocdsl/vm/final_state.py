@@ -18,7 +18,7 @@ class FinalState:
         self.forget()
 
     def forget(self) -> None:
-        """For when the run has moved on."""
+        """Drop the snapshot, because the run has gone on to another state."""
         self._snapshot: Snapshot | None = None
         self.is_touched = False
         self.is_exposed = False  # Whether a query has run in this process, and not only in a fork.
@@ -35,7 +35,7 @@ class FinalState:
         return self._snapshot
 
     def put_back(self) -> None:
-        """As much as can be."""
+        """Undo what queries have changed, in every object that could be saved."""
         if self.is_touched and self._snapshot:
             self._snapshot.restore()
             self.is_touched = bool(self._snapshot.missing)

@@ -12,7 +12,7 @@ from typing import Any
 from ..language.module_names import ModuleName, is_own
 from .here import Here
 from .object_graph import ObjectGraph, Opaque, walk
-from .set_tables import Table
+from .set_tables import SetTable
 
 EXACT = {int, bool, str, ModuleName}
 BY_REPR = {float, complex, bytes, range, slice}  # Of these, 0.0 equals -0.0, and a NaN is not itself.
@@ -47,7 +47,7 @@ def fingerprint(values: list[Any], graph: ObjectGraph, is_snapshot: bool = False
         if is_snapshot and type(value) in (set, frozenset) and all(map(_is_flat, held)):
             marks.append(frozenset(map(repr, held)))  # A snapshot is compared as `==` would, whatever the order.
             return []
-        if isinstance(parts.put_back, Table):
+        if isinstance(parts.put_back, SetTable):
             marks.append(parts.put_back.finger)
         kinds = set(map(type, held))
         if kinds <= EXACT and not kinds >= {int, bool}:

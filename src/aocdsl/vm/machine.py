@@ -71,7 +71,7 @@ class VirtualMachine:
         self._reruns = 0
         self.world: World = self._new_world(job.params)
 
-    # What every machine owes.
+    # The `job.Machine` protocol, which native code implements too.
 
     def parse(self) -> None:
         self.guarded(self._program.prepare, has_state=False)
@@ -179,7 +179,7 @@ class VirtualMachine:
 
     @contextmanager
     def another_run(self, other: World) -> Iterator[None]:
-        """Stand at the end of a fresh run, then come back to this one. After a failure, `at` says where."""
+        """Run the program afresh in another world, which is the current one until the `with` ends."""
         self._program.prepare()
         world, was_quiet, at = self.world, self.terminal.is_quiet, self.meter.at
         notes = self._sites.swap_notes({})
@@ -211,14 +211,14 @@ class VirtualMachine:
         snapshot.restore()
 
     def adopt(self, source: Source) -> None:
-        """Take a longer or a shorter version of the program for the whole."""
+        """Replace the program's text, as the REPL does when an entry is added or undone."""
         self.job.source = source
         self._program = ParsedProgram(self.spec, self.job, self.visitor, is_watched=bool(self.on_step))
         self._sites.adopt(source)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Treat a run that may be paused in an action as ended, so that it can be asked about, and then go on."""
+        """Let queries be asked of a run that may be paused in an action, and restore its meter afterwards."""
         meter, was_running = self.meter, self.is_running
         readings = [getattr(meter, name) for name in Meter.__slots__]
         self.is_running, meter.depth_left = False, meter.depth_limit

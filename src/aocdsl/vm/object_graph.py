@@ -171,7 +171,7 @@ def _attributes(cls: type) -> dict[str, Any]:
 
 def _parts_of_collection(value: Any, fields: dict[str, Any] | None) -> Parts:
     if isinstance(value, set):
-        return Parts(contents_of(value), set_tables.Table(value), fields)
+        return Parts(contents_of(value), set_tables.SetTable(value), fields)
     return Parts(contents_of(value), _refill if isinstance(value, CONTAINERS) else None, fields)
 
 

@@ -16,7 +16,7 @@ FREE_MARKS = 100_000
 
 class Repeater:
     def __init__(self, meter: Meter, fingerprint: Callable[[object], list[Any]], is_exact: bool) -> None:
-        """Looking may take half of a run's time. If the steps must be the same each time, it is rationed by rounds."""
+        """Comparing states may take half of a run's time. If steps must be repeatable, its budget goes by rounds."""
         self._meter, self._fingerprint, self._is_exact = meter, fingerprint, is_exact
         self._began, self._seconds = perf_counter(), 0.0
 

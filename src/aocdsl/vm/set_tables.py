@@ -16,8 +16,8 @@ ENTRY_BYTES = Struct("Pn").size  # A member and its hash.
 SMALL_MASK = 7  # A table of this size lies in the set itself, after the header.
 
 
-class Table:
-    """The table of a set at one time. To call it is to give that table to a set, with the members that it had."""
+class SetTable:
+    """A copy of a set's hash table. Calling it with a set and the saved members restores that set."""
 
     __slots__ = ("_entries", "_fill", "finger", "mask")
 
@@ -33,13 +33,13 @@ class Table:
             self._entries = string_at(table, (self.mask + 1) * ENTRY_BYTES)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Table) and (self.finger, self._entries) == (other.finger, other._entries)
+        return isinstance(other, SetTable) and (self.finger, self._entries) == (other.finger, other._entries)
 
     def __hash__(self) -> int:
         return hash(self._entries)
 
     def __call__(self, target: set[Any], members: list[Any]) -> None:
-        if Table(target) == self:
+        if SetTable(target) == self:
             return
         from ctypes import memmove
 
@@ -61,7 +61,7 @@ class Table:
 
 def exact_copy(members: set[Any]) -> set[Any]:
     copy: set[Any] = set()
-    Table(members)(copy, list(members))
+    SetTable(members)(copy, list(members))
     return copy
 
 
