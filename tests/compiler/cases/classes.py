@@ -6,12 +6,13 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 x = "global"
+unshared = "global"
 level = 1
 
-def shadowed(x):
+def shadowed(unshared):
     class Local:
-        y = x
-        x = 0
+        y = unshared
+        unshared = 0
     return Local.y
 
 class Outer:
@@ -173,6 +174,27 @@ class Fallback:
 class Documented: __doc__ = "text"
 class Undocumented(Documented): pass
 
+class Sized:
+    def __len__(self):
+        print("len")
+        return 1
+    def __iter__(self):
+        print("iter")
+        return iter([1])
+
+class Pairing:
+    def __init__(self):
+        self.first = 1
+        self.second = [2]
+
+class Peeking(Pairing):
+    @property
+    def first(self): return 0
+    @first.setter
+    def first(self, value): print(getattr(self, "second", "unset"))
+
+def delete_item(value): del value[0]
+
 class Late: pass
 
 shadowed("argument"), Outer.Inner.y, Outer.level, level, global_past_a_class()
@@ -205,3 +227,6 @@ Nesting.Side.RIGHT, Nesting.Side(1)
 Fallback().__len__()
 Documented.__doc__
 Undocumented.__doc__  # refused
+list(Sized()), [*Sized()]
+Peeking().second
+delete_item(Fallback())  # handed back

@@ -105,6 +105,10 @@ def returning(inner):
     result = yield from inner
     yield result
 
+def exit_of_the_class():
+    manager = Manager()
+    with manager: manager.__exit__ = None
+
 EVERYTHING = BaseException
 
 def watchful():
@@ -156,3 +160,4 @@ matched(MappingProxyType({"a": 1}))
 matched(array("i", [1]))
 left_after(1)  # handed back
 left_after(4), list(delegating(delegating(counting()))), list(returning(counting()))
+exit_of_the_class()

@@ -148,3 +148,4 @@ list.count is tuple.count
 isinstance(Tagged().method, Hashable), isinstance({}.values(), Hashable), isinstance({}.keys(), Hashable)
 isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinstance(function, Iterable)
 getattr(cache(tagged(lambda: 0)), "tag", None)  # refused
+callable(staticmethod(function)), callable(property(function))

@@ -50,8 +50,12 @@ def classes_in(context: Context, classes: ir.Expr, takes_unions: bool = True) ->
 
 def _testable(context: Context, classes: ir.Expr) -> list[core.Class] | None:
     wanted = classes_in(context, classes)
-    is_unknowable = any(cls.descends_from("_Unknowable") or _is_named(cls, "NamedTuple") for cls in wanted or ())
-    return None if is_unknowable else wanted
+    return None if any(map(_is_unknowable, wanted or ())) else wanted
+
+
+def _is_unknowable(cls: core.Class) -> bool:
+    """`NamedTuple` is no class in Python, and `ABC` also stands for `metaclass=ABCMeta` here."""
+    return cls.descends_from("_Unknowable") or _is_named(cls, "NamedTuple") or _is_named(cls, "ABC")
 
 
 def _is_named(cls: core.Class, name: str) -> bool:

@@ -190,6 +190,6 @@ def _with(scope: Scope, node: ast.With) -> Steps:
         return [core.If(is_swallowed, [core.Leave(done)])]
 
     def cleanup() -> Steps:
-        return [core.Do(scope.method(manager(), "__exit__", node, *[core.Const(None)] * 3))]
+        return [core.Do(scope.helper("_leave_with", node, manager()))]
 
     return [*steps, *finally_(scope, guarded, cleanup, handle)]

@@ -12,18 +12,18 @@ def sure_fields(body: list[ast.stmt], cls: core.Class) -> set[str]:
     if any("__new__" in each.members and not each.is_library for each in cls.ancestors):
         return set()  # Anything may be done with an instance before `__init__` has it.
     if "__init__" not in cls.members:
-        return _inherited(cls)
+        return set(parent.sure_fields) if (parent := _trusted_parent(cls)) else set()
     last = [each for each in body if "__init__" in bound_names([each])][-1]
     return _set_first(last, cls) if isinstance(last, ast.FunctionDef) else set()
 
 
-def _inherited(cls: core.Class) -> set[str]:
-    """An ancestor's own analysis holds only if its `super()` leads where it did for that ancestor alone."""
-    parent = cls.owner_of("__init__", after=cls)
-    is_alike = parent and _initialisers(cls.ancestors[1:])[: len(_initialisers(parent.ancestors))] == _initialisers(
-        parent.ancestors
-    )
-    return set(parent.sure_fields) if parent and is_alike else set()
+def _trusted_parent(cls: core.Class) -> core.Class | None:
+    """The ancestor whose `__init__` comes next, if that does here what it does for the ancestor's own instances."""
+    if not (parent := cls.owner_of("__init__", after=cls)):
+        return None
+    chain = _initialisers(parent.ancestors)
+    has_same_chain = _initialisers(cls.ancestors[1:])[: len(chain)] == chain  # So its `super()` leads the same way.
+    return parent if has_same_chain and not any(cls.find(f"{name}=") for name in parent.sure_fields) else None
 
 
 def _initialisers(classes: list[core.Class]) -> list[core.Class]:
@@ -41,11 +41,12 @@ def _set_first(init: ast.FunctionDef, cls: core.Class) -> set[str]:
         is_simple = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
         stored = {each.attr for each in own if isinstance(each.ctx, ast.Store) and is_simple}
         if ast.unparse(statement).startswith("super().__init__(") and uses == 1:
-            parent = cls.owner_of("__init__", after=cls)
-            if parent and cls.ancestors[1:] != cls.ancestors[1].ancestors:
+            if not cls.owner_of("__init__", after=cls):
+                continue
+            if not (parent := _trusted_parent(cls)):
                 return sure
-            sure |= _inherited(cls)
-            if parent and not parent.init_keeps_self:
+            sure |= parent.sure_fields
+            if not parent.init_keeps_self:
                 return sure
         elif (
             uses > len(own)

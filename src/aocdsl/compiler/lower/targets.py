@@ -37,7 +37,7 @@ def delete(scope: Scope, target: ast.expr) -> list[core.Stmt]:
             return [core.Do(scope.load(name, target)), *scope.store(name, core.Const(UNSET), target)]
         case ast.Subscript(value=owner, slice=index):
             name, indices = subscripted(scope, index, "del")
-            return [core.Do(scope.method(scope.value(owner), name, target, *indices))]
+            return [core.Do(scope.op("subscript", target, scope.value(owner), *indices, detail=name))]
         case ast.Tuple(elts=parts) | ast.List(elts=parts):
             return [step for part in parts for step in delete(scope, part)]
         case ast.Attribute(value=owner, attr=name):

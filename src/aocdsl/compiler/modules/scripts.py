@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -22,6 +23,7 @@ from ..lower.imports import imported
 from ..lower.scope import Globals, Meaning, Scope, Unsupported
 from ..typed.nodes import Variable
 from ..typed.types import BOOL, UNSET, plain
+from .annotations import first_failing
 from .base import ModuleRegistry, Namespace, procedure, span
 
 
@@ -47,6 +49,7 @@ class ScriptModule(Namespace):
         self._reassigned |= {*(params or ()), *written.states}
         self._binders = {name: node for node in self.statements for name in bound_names([node])}
         self._counts = Counter(name for node in self.statements for name in bound_names([node]))
+        self._read_past_locals = _read_by_local_classes(nodes, self.statements)
         self._defs = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
         self._names = {*self._binders, *self._reassigned}
@@ -133,7 +136,7 @@ class ScriptModule(Namespace):
                 reached |= new
                 new = {name for each in new for name in later.get(each, ())}
             timely |= names - reached
-        return timely
+        return timely - self._read_past_locals
 
     @cached_property
     def _used_early(self) -> dict[str, Variable]:
@@ -161,11 +164,20 @@ class ScriptModule(Namespace):
         if self._params is not None:
             closures = lasting_closures(scope, self.statements)
             shared = {name for each in closures for name in captured_by(each)} | self._reassigned
+            shared |= self._read_past_locals
             shared |= mentioned([*self.written.running, *self._queries])
             shared |= mentioned(node for node in own_nodes(self.statements) if isinstance(node, ast.ClassDef))
             private = (name for name in self._binders.keys() - shared if not isinstance(self.own(name), core.Const))
             scope.declare(private, (), ast.Pass())
+        if part := first_failing(self.statements, self._is_given):
+            return [core.Do(scope.unsupported(part, "Python evaluates this annotation, which may fail: quote it"))]
         return scope.block(self.statements)
+
+    def _is_given(self, name: str) -> bool:
+        """Whether a name may have a value that no statement of the top level gave it."""
+        with suppress(Unsupported):
+            return name in self._reassigned or hasattr(builtins, name) or self.built_in(name) is not None
+        return True
 
     @cached_property
     def _starter(self) -> core.Code:
@@ -181,6 +193,16 @@ class ScriptModule(Namespace):
 
     def start(self) -> list[core.Stmt]:
         return [core.Do(core.Call(core.Const(self._starter.kind), []))]
+
+
+def _read_by_local_classes(nodes: list[ast.AST], statements: list[ast.stmt]) -> set[str]:
+    """A class body that reads a name before binding it gets the global, even past a function's variable."""
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.ClassDef) and node not in statements:
+            read = (each for each in own_nodes(node.body) if isinstance(each, ast.Name) and type(each.ctx) is ast.Load)
+            names |= {each.id for each in read} & bound_names(node.body)
+    return names
 
 
 def _is_exported(source: Globals, name: str) -> bool:

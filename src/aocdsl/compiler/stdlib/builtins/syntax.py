@@ -206,6 +206,11 @@ def _append_all(made, items):
         and not ops.overrides(items, "__iter__")
     ):
         _extend(made, ops.container(items))
+    elif ops.overrides(items, "__len__"):
+        iterator = _iterator(items)
+        len(items)  # Python asks, to make room.
+        for item in iterator:
+            _append(made, item)
     else:
         for item in items:
             _append(made, item)
@@ -374,6 +379,10 @@ def _enter_with(manager):
     return manager.__begin__() if ops.defines(manager, "__begin__") else manager.__enter__()
 
 
+def _leave_with(manager):
+    manager.__exit__(None, None, None)
+
+
 def _exit_with(manager, error):
     if isinstance(error, _Halt):
         ops.decline("halt() leaves a `with`")
@@ -439,7 +448,7 @@ def issubclass(cls, classes):
 
 
 def callable(value):
-    return isinstance(value, _function | type | Block) or ops.defines(value, "__call__")
+    return isinstance(value, _function | type | Block | staticmethod) or ops.defines(value, "__call__")
 
 
 def id(value, /):
