@@ -106,3 +106,4 @@ repr(Wrong(1))  # handed back
 1 - Reflecting(1), 1.0 - Reflecting(1), True - Reflecting(1), Count(3) - Reflecting(1), Measure(3) - Reflecting(1)
 1 < Reflecting(0), 1.0 < Reflecting(0), Count(1) < Reflecting(0)
 Reflecting(2) * 3, Reflecting(2) * 1.5, 3 * Reflecting(2), Count(2) ** Count(3), Count(6) & Count(3)
+[added([1], each) for each in ([2], (3,))]

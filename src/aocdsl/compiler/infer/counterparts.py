@@ -7,7 +7,7 @@ asked of the real thing.
 from __future__ import annotations
 
 from collections import namedtuple
-from functools import cache, partial
+from functools import cache, partial, wraps
 from importlib import import_module
 from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
 from typing import Any
@@ -46,7 +46,7 @@ EXAMPLES: dict[str, tuple[object, ...]] = {
     "_Items": ({}.items(),),
     "_Bound": METHODS[:1],
     "_Cached": (cache(_function),),
-    "_Wrapper": CALLABLES,
+    "_Wrapper": (wraps(_function)(lambda: None),),
     "Block": CALLABLES,
     "_Here": (SimpleNamespace(line=1, column=1, text=""),),
 }

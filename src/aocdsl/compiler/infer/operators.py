@@ -155,10 +155,14 @@ def _goes_first(context: Context, right: Kind, left: Kind, reflected: str, is_co
 def _attempt(
     context: Context, special: str, owner: ir.Expr, other: ir.Expr, otherwise: Callable[[], ir.Expr]
 ) -> ir.Expr:
-    """Call a special method, and go on if there is none or it gives NotImplemented."""
+    """Call a special method, and go on if there is none or it gives NotImplemented.
+
+    Each operand has one kind, but for the `other` of an in-place method.
+    """
     kind, name = kind_of(owner), special[2:-2]
     cls = class_of(context, kind)
-    if _is_for_numbers(context, special, kind, kind_of(other)):
+    is_in_place = name not in OPERATORS and name.removeprefix("r") not in OPERATORS
+    if not is_in_place and _is_for_numbers(context, special, kind, kind_of(other)):
         numbers = [held_container(context, each) for each in (owner, other)]
         is_reflected = name not in OPERATORS
         return binary(context, name[1:], *reversed(numbers)) if is_reflected else binary(context, name, *numbers)
@@ -181,8 +185,7 @@ def _attempt(
 
 def _is_for_numbers(context: Context, special: str, owner: Kind, other: Kind) -> bool:
     """Whether a special method of int or float takes an operand, where either is an instance of a subclass."""
-    name = special[2:-2]
-    if not (owner.is_boxed or other.is_boxed) or not (name in OPERATORS or name.removeprefix("r") in OPERATORS):
+    if not (owner.is_boxed or other.is_boxed):
         return False
     cls, operand = class_of(context, owner), class_of(context, other)
     home = cls.owner_of(special)

@@ -42,7 +42,7 @@ class Instantiation:
         params = [self.variable(each) for each in code.body.params]
         self.function = ir.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
         self.function.place = code.place
-        self.function.generator = Atom(GENERATOR, [ITEM]) if code.is_generator else None
+        self.function.generator = Atom(GENERATOR, [ITEM]) if code.body.is_generator else None
 
     def variable(self, local: core.Local) -> ir.Variable:
         if local not in self._variables:

@@ -68,10 +68,10 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
         inner, walked = outer.but(names={**outer.names, **own}, enclosing=()), core.Local("walked")
         resumed = scope.if_any_sends("_received", node)
         body = loops(inner, node, core.Read(walked), lambda inmost: [core.Yield(inmost.value(node.elt)), *resumed])
-        return split_live_ranges([walked, *(each.local for each in own.values())], body)
+        return split_live_ranges([walked, *(each.local for each in own.values())], body, is_generator=True)
 
     params = [core.Param(name, "positional") for name in ("", *shared)]
-    code = core.Code("<genexpr>", params, lower, is_generator=True, is_library=scope.module.is_library, is_copied=True)
+    code = core.Code("<genexpr>", params, lower, is_library=scope.module.is_library, is_copied=True)
     args = [iterable(scope, node.generators[0].iter), *(core.Read(each.local) for each in shared.values())]
     return core.Call(core.Const(code.kind), args, [""] * len(args), scope.where(node))
 

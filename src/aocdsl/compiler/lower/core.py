@@ -172,6 +172,7 @@ class Param(NamedTuple):
 class Body(NamedTuple):
     params: list[Local]  # A closure's first is the closure itself.
     statements: list[Stmt]
+    is_generator: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -182,7 +183,6 @@ class Code:
     params: list[Param]
     lower: Callable[[], Body]
     held: list[str] = field(default_factory=list)  # The slots of its closure, if it needs one.
-    is_generator: bool = False
     is_library: bool = False
     is_copied: bool = False  # Whether each call gets a copy of its own, so that its callers' types never mix.
     runs_once: bool = False

@@ -49,11 +49,11 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
 
     is_library, name = scope.module.is_library, title_of(node)
     is_copied = is_library and not getattr(node, "returns", None)
-    code = core.Code(name, params, lower, list(held), is_generator(node), is_library, is_copied=is_copied)
+    code = core.Code(name, params, lower, list(held), is_library, is_copied=is_copied)
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
     code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
-    innermost = getattr(node, "decorator_list", ())[-1:] if code.is_generator else ()
-    code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost)
+    innermost = getattr(node, "decorator_list", ())[-1:]
+    code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost) and is_generator(node)
     code.is_synthesised = is_synthesised(node)
     if not held:
         return code, core.Const(code.kind)
@@ -96,11 +96,11 @@ def _body(
             given[index] = meaning.local
         else:
             opening += scope.store(name, core.Read(given[index]), node)
-    if code.is_generator:
+    if yields := any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes):
         opening += scope.if_any_sends("_expect_nothing_sent", node)
     if not scope.module.may_recurse(node):
         body = scope.block(statements)
-    elif code.is_generator or is_lambda:
+    elif yields or is_lambda:
         body = [core.Do(scope.helper("_iterate", node)), *scope.block(statements)]
     else:
 
@@ -108,7 +108,9 @@ def _body(
             return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
 
         body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
-    return split_live_ranges([itself, *given] if code.held else given, [*opening, *body, core.Return(core.Const(None))])
+    return split_live_ranges(
+        [itself, *given] if code.held else given, [*opening, *body, core.Return(core.Const(None))], yields
+    )
 
 
 def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:

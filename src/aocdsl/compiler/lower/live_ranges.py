@@ -39,7 +39,7 @@ class Definition(Mergeable):
 Reaching = dict[core.Local, Definition] | None  # None where no path leads.
 
 
-def split_live_ranges(params: list[core.Local], statements: list[core.Stmt]) -> core.Body:
+def split_live_ranges(params: list[core.Local], statements: list[core.Stmt], is_generator: bool = False) -> core.Body:
     analysis, given = ReachingDefinitions(), {param: Definition() for param in params}
     analysis.reaching = dict(given)
     analysis.walk(statements)
@@ -54,7 +54,7 @@ def split_live_ranges(params: list[core.Local], statements: list[core.Stmt]) -> 
 
     for node, definition in analysis.uses:
         node.local = renamed(node.local, definition)
-    return core.Body([renamed(*pair) for pair in given.items()], statements)
+    return core.Body([renamed(*pair) for pair in given.items()], statements, is_generator)
 
 
 def assigned_in(statements: list[core.Stmt]) -> list[core.Local]:
