@@ -52,8 +52,8 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     code = core.Code(name, params, lower, list(held), is_library, is_copied=is_copied)
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
     code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
-    innermost = getattr(node, "decorator_list", ())[-1:]
-    code.is_managed = any(library_name(scope, each) == "contextmanager" for each in innermost) and is_generator(node)
+    if (decorators := getattr(node, "decorator_list", ())) and is_generator(node):
+        code.is_managed = library_name(scope, decorators[-1]) == "contextmanager"
     code.is_synthesised = is_synthesised(node)
     if not held:
         return code, core.Const(code.kind)
@@ -108,9 +108,8 @@ def _body(
             return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
 
         body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
-    return split_live_ranges(
-        [itself, *given] if code.held else given, [*opening, *body, core.Return(core.Const(None))], yields
-    )
+    params = [itself, *given] if code.held else given
+    return split_live_ranges(params, [*opening, *body, core.Return(core.Const(None))], is_generator=yields)
 
 
 def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:
