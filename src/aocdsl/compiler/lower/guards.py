@@ -1,7 +1,8 @@
-"""The annotations of the library's parameters are checked.
+"""The annotations of the library's parameters are checked, as CPython checks the arguments of its C functions.
 
-`def zfill(self, width: int)` begins with `if not isinstance(width, int): ops.decline(...)`, so Python gets to raise
-its own TypeError. Inference settles the test, which costs a run nothing unless an argument has several types.
+`def zfill(self, width: int)` declines any other type, so that Python gets to raise its own TypeError. An instance of a
+subclass of int is replaced by its plain value, since C code would not call its methods either. Inference settles these
+tests, so they cost a run nothing unless an argument has several types.
 """
 
 from __future__ import annotations
@@ -11,16 +12,29 @@ import ast
 from ...language.scopes import Function, arguments_of
 from .source import parsed
 
+UNWRAPPED = {"None", "float", "int", "list", "str"}
+
 
 def guards(function: Function, defaults: dict[str, ast.expr]) -> list[ast.stmt]:
     statements = []
     for param in arguments_of(function):
         if param.annotation:
-            name, wanted = param.arg, ast.unparse(param.annotation)
-            classes = wanted.replace("float", "float | int").split(" | ")  # As in Python's type hints.
-            tests = [f"{name} is None" if each == "None" else f"isinstance({name}, {each})" for each in classes]
-            if getattr(defaults.get(name), "id", None) == "_ABSENT":
-                tests.insert(0, f"{name} is _ABSENT")
-            reason = f"{getattr(function, 'name', '')}() is given a wrong type for `{name}`"
-            statements += parsed(f"if not ({' or '.join(tests)}): ops.decline({reason!r})", function)
+            may_be_absent = getattr(defaults.get(param.arg), "id", None) == "_ABSENT"
+            statements += parsed(_guard(param.arg, ast.unparse(param.annotation), may_be_absent), function)
     return statements
+
+
+def _guard(name: str, annotation: str, may_be_absent: bool) -> str:
+    classes = annotation.replace("float", "float | int").split(" | ")  # As in Python's type hints.
+    types = [each for each in classes if each != "None"]
+    accepted = [f"{name} is _ABSENT"] if may_be_absent else []
+    if "None" in classes:
+        accepted.append(f"{name} is None")
+    is_instance = f"isinstance({name}, {' | '.join(types)})"
+    decline = f"ops.decline('the argument `{name}` of a library function has a wrong type')"
+    if not UNWRAPPED.issuperset(classes):
+        return f"if not ({' or '.join([*accepted, is_instance])}): {decline}"
+    accepted += (f"type({name}) is {each}" for each in types)
+    if "float" in classes:
+        is_instance += f" and not ops.overrides({name}, '__float__')"
+    return f"if not ({' or '.join(accepted)}): {name} = ops.container({name}) if {is_instance} else {decline}"

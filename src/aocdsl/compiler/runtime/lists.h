@@ -110,7 +110,7 @@ ROUTINE void list_move_items(Machine *m, const Type *type, List *list, const Typ
         list_extend(m, type, list, given, from);
         return list_clear(m, given, from);
     }
-    list_clear(m, type, list);
+    if (list->items) list_clear(m, type, list);
     list->items = from->items, list->length = from->length;
     list->capacity = from->capacity, list->skipped = from->skipped;
     from->items = NULL, from->length = from->capacity = from->skipped = 0;

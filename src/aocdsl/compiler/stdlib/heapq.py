@@ -61,7 +61,10 @@ def _first_in_order(n, iterable, key, reverse):
     if n <= 0:
         iter(iterable)
         return []
-    return sorted(iterable, key=lambda item: _rank(item, key), reverse=reverse)[:n]
+    first = sorted(iterable, key=None if key is None else lambda item: _rank(item, key), reverse=reverse)[:n]
+    if key is None and first:
+        _rank(first[0], None)
+    return first
 
 
 def _rank(item, key):

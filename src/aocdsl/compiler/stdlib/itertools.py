@@ -35,7 +35,13 @@ class chain(_Unknowable, _Sealed):
 
 
 def _lazy_iterator(items):
-    """Calls `iter(items)` only once the first item is wanted."""
+    """Calls `iter(items)` only once the first item is wanted, where that could be noticed."""
+    if isinstance(items, list | tuple | str | range | _generator) and not ops.overrides(items, "__iter__"):
+        return _iterator(items)
+    return _deferred(items)
+
+
+def _deferred(items):
     while True:
         yield from items
         break

@@ -125,7 +125,8 @@ class list:
             _sort_by(items, key, reverse)
             _move_items(self, items)
         finally:
-            self += items  # There are some only after an exception.
+            if items:  # After an exception.
+                self += items
 
 
 def _sort_by(items, key, reverse):
