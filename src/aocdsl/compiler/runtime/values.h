@@ -30,8 +30,8 @@ enum Trait {
     IS_FROZEN = 8,  /* A tuple or a frozenset. */
     IS_COMPLEX = 16,
     IS_STRICT = 32,  /* Its `equal` is false for every other class. */
-    HOLDS_INTS = 64, /* A tuple of nothing else. */
-    IS_UNIQUE = 128, /* It is never copied. */
+    HOLDS_INTS = 64, /* A tuple whose items are all ints. */
+    IS_UNIQUE = 128, /* A copy of it is itself, as for a function. */
     IS_BOXED = 4096, /* It is compared and hashed as its first field is. */
 };
 
@@ -49,7 +49,7 @@ typedef struct Type {
     int count;
     const struct Type *const *parts; /* Those fields, what a container holds, or a tagged value's containers. */
     const char *name;                /* Of a class, followed by its fields'. */
-    const char *symbol;              /* Its own name in C, if it has hooks. */
+    const char *symbol;              /* The descriptor's name in C, if it has special methods. */
     void (*destroy)(Machine *m, Header *object);
     Hook *equal, *less, *hash, *repr, *snapshot;
     int (*resume)(Machine *m, Header *generator, void *item);
@@ -180,7 +180,7 @@ INLINE Int generator_exchange_state(UNUSED Machine *m, Header *generator, Int st
     return old;
 }
 
-/* An exception's way out of a statement is seldom taken, and is quicker to compile as calls. */
+/* For the paths that exceptions take, which are rare. A call compiles faster than inlined code. */
 OUTLINE void release_rarely(Machine *m, void *object) { release(m, object); }
 OUTLINE void str_release_rarely(Machine *m, Str s) { str_release(m, s); }
 OUTLINE void tagged_release_rarely(Machine *m, Value value) { tagged_release(m, value); }
@@ -272,7 +272,7 @@ INLINE void widen_value(Machine *m, const Type *wanted, Word *to, const Type *ty
     to[0] = value.tag, to[1] = value.word;
 }
 
-/* A bare value, wherever it is. */
+/* The type and the address of a value, with any tag or heap copy looked through. */
 typedef struct {
     const Type *type;
     const Word *at;
@@ -317,7 +317,7 @@ INLINE Word float_word(double value) {
     return word;
 }
 
-/* What an annotation makes of a tagged argument. */
+/* Convert a tagged argument as an action's annotation asks. */
 INLINE Value widened_to_int(Value value) { return value.tag == TAG_BOOL ? (Value){TAG_INT, value.word} : value; }
 INLINE Value widened_to_float(Value value) {
     return value.tag == TAG_BOOL || value.tag == TAG_INT ? (Value){TAG_FLOAT, float_word((Int)value.word)} : value;
