@@ -91,3 +91,19 @@ def test_the_state_of_a_long_chain_is_left_to_the_vm(language):
 
 def test_cycles_are_collected_before_they_fill_the_memory(language):
     assert language.run("litter 100000", engine="native", max_memory=1_000_000).engine == "native"
+
+
+class Dial:
+    step = 1
+
+    def turn(self) -> int:
+        return self.step
+
+
+@pytest.mark.parametrize(("name", "value"), [("step", 2), ("turn", lambda self: 2)])
+def test_a_class_that_its_host_has_changed_is_not_compiled_from_its_source(monkeypatch, name, value):
+    monkeypatch.setattr(Dial, name, value)
+    language = aocdsl.loads("//@ result turned = Dial().turn()\nstart:\n", backends=[Dial])
+    with pytest.raises(aocdsl.EngineError, match=f"Dial.{name} was changed"):
+        language.run("", engine="native")
+    assert language.run("").results["turned"] == 2

@@ -1,6 +1,6 @@
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, Flag, auto
 from functools import partial
 from itertools import count
 from typing import NamedTuple, Protocol
@@ -195,6 +195,20 @@ class Peeking(Pairing):
 
 def delete_item(value): del value[0]
 
+class Access(Flag):
+    READ = auto()
+    WRITE = auto()
+    BOTH = READ | WRITE
+    RUN = auto()
+    VIEW = READ
+
+class Stacked(Base):
+    @classmethod
+    @property
+    def value(cls): return 1
+    @classmethod
+    def unbound(cls): return super().twice(2), super().__init__(cls())
+
 class Late: pass
 
 shadowed("argument"), Outer.Inner.y, Outer.level, level, global_past_a_class()
@@ -230,3 +244,6 @@ Undocumented.__doc__  # refused
 list(Sized()), [*Sized()]
 Peeking().second
 delete_item(Fallback())  # handed back
+list(Access), Access.BOTH, Access.VIEW, list(Access.__members__)
+Stacked.value == 1  # refused
+Stacked.unbound()

@@ -212,7 +212,9 @@ def inherited(
     if name == "__new__" and not is_users(cls, name, start) and values and not keywords[0]:
         return context.split(values[0], lambda one: _new_of(context, one, values[1:], keywords[1:]))
     if member and member.code and member.role in ("method", "classmethod", "staticmethod"):
-        first = {"method": [receiver], "classmethod": [literal(cls.own_kind)]}.get(member.role, [])
+        first = [literal(cls.own_kind)] if member.role == "classmethod" else []
+        if member.role == "method" and not (start and is_class(kind)):  # `super()` in a classmethod binds no object.
+            first = [receiver]
         return call_code(context, member.code, [*first, *values], [*[""] * len(first), *keywords])
     if member:
         return call(context, member_value(context, receiver, name, member), values, keywords)

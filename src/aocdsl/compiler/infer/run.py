@@ -13,7 +13,6 @@ from .faults import type_error
 from .primitives import may_catch
 
 
-@operation("obstacle")
 @operation("unsupported")
 def _unsupported(context: Context, _: None, reason: ir.Const) -> ir.Expr:
     return context.unsupported(str(reason.value))

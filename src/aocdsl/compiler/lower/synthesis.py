@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from copy import deepcopy
 
-from ...language.scopes import bound_names
+from ...language.scopes import bound_names, mentioned
 from . import core
 from .constants import library_name
 from .data_classes import dataclass_body
@@ -43,10 +43,18 @@ def enrolment(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[ast.stm
     """What makes an enum's members. It stands at the end of the class's body."""
     if cls.is_library or not cls.descends_from("Enum"):
         return []
-    lines = [f"{name} = {node.name}._enrol({name!r}, _value_of_{name})" for name in _members(node)]
+    steps: list[ast.stmt] = []
+    members = _members(node, node.body)
+    for statement in node.body:
+        if _is_deferred(statement, members):
+            steps.append(_on_values(statement, members))
+        for name in _members(node, [statement]):
+            value = f"_value_of_{name}"
+            source = f"{name} = {node.name}._enrol({name!r}, {value}); {value} = {HELPER}_value_given({value}, {name})"
+            steps += parsed(source, statement)
     if any(_decorator_name(scope, each) == "unique" for each in node.decorator_list):
-        lines.append(f"{HELPER}_require_unique({node.name})")
-    return parsed("\n".join(lines), node)
+        steps += parsed(f"{HELPER}_require_unique({node.name})", node)
+    return steps
 
 
 def finishing(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
@@ -111,32 +119,56 @@ def _fields(): return {tuple(names)!r}
     return body + missing_from(body, node, source)
 
 
-def _members(node: ast.ClassDef) -> list[str]:
-    assignments = [each for each in node.body if isinstance(each, ast.Assign | ast.AnnAssign) and each.value]
-    targets = (target for each in assignments for target in getattr(each, "targets", None) or [each.target])  # type: ignore[union-attr]
+def _members(node: ast.ClassDef, statements: list[ast.stmt]) -> list[str]:
+    """The members of an enum that some statements of its body define."""
+    targets: list[ast.expr] = []
+    for each in statements:
+        if isinstance(each, ast.Assign):
+            targets += each.targets
+        elif isinstance(each, ast.AnnAssign) and each.value:
+            targets.append(each.target)
     names = (each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
-    is_private = f"_{node.name.lstrip('_')}__"
-    return [name for name in names if not (name.startswith(is_private) or name[0] == name[-1] == "_")]
-
-
-def _has_members(cls: core.Class) -> bool:
-    return any(name.startswith("_value_of_") for name in cls.members)
+    private = f"_{node.name.lstrip('_')}__"
+    return [name for name in names if not (name.startswith(private) or name[0] == name[-1] == "_")]
 
 
 def _enum(node: ast.ClassDef, cls: core.Class) -> list[ast.stmt]:
-    members, body = _members(node), deepcopy(node.body)
-    defs = {each.name for each in body if isinstance(each, ast.FunctionDef)}
-    if len({*members} - defs - {node.name}) < len(members) or (members and any(map(_has_members, cls.ancestors))):
+    """`A = 1` becomes `_value_of_A = 1`, and `enrolment` then makes the member."""
+    members = _members(node, node.body)
+    defs = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+    extends_members = any(name.startswith("_value_of_") for each in cls.ancestors for name in each.members)
+    if len({*members} - defs - {node.name}) < len(members) or extends_members:
         raise Unsupported("an enum is not compiled that uses a name twice, or extends one with members")
-    if bound_names(body) & {"_ignore_", "_generate_next_value_"} or not all(
-        isinstance(each, ENUM_STATEMENTS) for each in body
-    ):
+    has_hooks = bound_names(node.body) & {"_ignore_", "_generate_next_value_"}
+    if has_hooks or not all(isinstance(each, ENUM_STATEMENTS) and not _nests_auto(each) for each in node.body):
         raise Unsupported("an enum that makes its own members is not compiled")
-    for statement in body:
-        for each in ast.walk(statement) if isinstance(statement, ast.Assign | ast.AnnAssign) else ():
-            if isinstance(each, ast.Name) and each.id in members:
-                each.id = f"_value_of_{each.id}"
-    lines = ["_members = []", "_by_name = {}", f"@{CONSTANT}", f"def __members__(): return {node.name}._proxy()"]
+    lines = [f"{name} = _value_of_{name} = {HELPER}_UNSET" for name in members]
+    settings = ["_members = []", "_by_name = {}", f"@{CONSTANT}", f"def __members__(): return {node.name}._proxy()"]
     if cls.descends_from("Flag"):
-        lines.append("_by_value = {}")
-    return body + parsed("\n".join([*lines, *(f"{name} = {HELPER}_UNSET" for name in members)]), node)
+        settings.append("_by_value = {}")
+    body = [_on_values(each, members) for each in node.body if not _is_deferred(each, members)]
+    return [*parsed("\n".join(lines), node), *body, *parsed("\n".join(settings), node)]
+
+
+def _is_deferred(statement: ast.stmt, members: list[str]) -> bool:
+    """An assignment that reads other members, as `BOTH = READ | WRITE` does, waits until they have their values."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
+        return False
+    return bound_names([statement]) <= {*members} and bool(mentioned([statement.value]) & {*members})
+
+
+def _nests_auto(statement: ast.stmt) -> bool:
+    """Python replaces an `auto()` inside a tuple too."""
+    parts = getattr(getattr(statement, "value", None), "elts", ())
+    is_one_member = all(isinstance(each, ast.Name) for each in getattr(statement, "targets", ()))
+    return is_one_member and any(ast.unparse(each).endswith("auto()") for each in parts)
+
+
+def _on_values(statement: ast.stmt, members: list[str]) -> ast.stmt:
+    if not isinstance(statement, ast.Assign | ast.AnnAssign):
+        return statement
+    renamed = deepcopy(statement)
+    for each in ast.walk(renamed):
+        if isinstance(each, ast.Name) and each.id in members:
+            each.id = f"_value_of_{each.id}"
+    return renamed

@@ -6,7 +6,7 @@ import ast
 import linecache
 from collections.abc import Callable
 from functools import cached_property
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from ...language.code import parse_python
@@ -64,6 +64,7 @@ class PluginModule(Namespace):
         if value not in self._definitions:
             node, scope = self._source_of(value), Scope(self)
             if isinstance(node, ast.ClassDef):
+                _require_as_written(value, node)
                 cls = class_of(scope, node, lambda own: self._definitions.update({value: own}))
                 self.run_at_start(cls.name, cls.setup)
                 methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
@@ -101,3 +102,21 @@ class PluginModule(Namespace):
     @cached_property
     def _assigned(self) -> set[str]:
         return {name for node in ast.walk(self._tree) if isinstance(node, ast.Global) for name in node.names}
+
+
+def _require_as_written(cls: type, node: ast.ClassDef) -> None:
+    """A class is compiled from its source, so other code must not have replaced a method or a constant since."""
+    last = {name: each for each in node.body for name in bound_names([each])}
+    for name, value in vars(cls).items():
+        match last.get(name):
+            case None:
+                is_same = name.startswith("_") or hasattr(value, "__set__") or bool(node.decorator_list)
+            case ast.FunctionDef(decorator_list=[]):
+                function = getattr(value, "__func__", value)
+                is_same = isinstance(function, FunctionType) and function.__qualname__ == f"{node.name}.{name}"
+            case ast.Assign([ast.Name()], ast.Constant(written)) | ast.AnnAssign(value=ast.Constant(written)):
+                is_same = type(value) not in SCALARS or (type(value) is type(written) and value == written)
+            case _:
+                is_same = True
+        if not is_same:
+            raise Unsupported(f"{node.name}.{name} was changed after its class was defined")

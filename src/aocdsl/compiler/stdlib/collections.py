@@ -2,7 +2,7 @@ import collections.abc as abc  # noqa: F401
 
 
 def namedtuple(name, fields, **options):
-    ops.obstacle('namedtuple is compiled only as `Name = namedtuple("Name", "literal fields")`')
+    ops.unsupported('namedtuple is compiled only as `Name = namedtuple("Name", "literal fields")`')
 
 
 class defaultdict(dict):

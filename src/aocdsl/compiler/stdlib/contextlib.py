@@ -29,7 +29,7 @@ class _Manager:
         self._generator = generator
 
     def __enter__(self):
-        ops.obstacle("a contextmanager is compiled only in a `with`, which is sure to finish its generator")
+        ops.unsupported("a contextmanager is compiled only in a `with`, which is sure to finish its generator")
 
     def __begin__(self):
         for item in self._generator:
@@ -44,10 +44,10 @@ class _Manager:
         return True
 
     def __call__(self, function):
-        ops.obstacle("a contextmanager is not compiled as a decorator")
+        ops.unsupported("a contextmanager is not compiled as a decorator")
 
 
 def contextmanager(func):
     if not ops.is_managed(func):
-        ops.obstacle("contextmanager is compiled only as the innermost decorator of a def")
+        ops.unsupported("contextmanager is compiled only as the innermost decorator of a def")
     return _Wrapper(lambda *values, **named: _Manager(func(*values, **named)), func)

@@ -1,4 +1,4 @@
-"""The checker writes a dataclass's methods itself, in `lowering/synthesis.py`."""
+"""A dataclass's methods are written by `lower/data_classes.py`."""
 
 from copy import deepcopy
 
@@ -6,16 +6,16 @@ InitVar = KW_ONLY = _Alias
 
 
 def dataclass(cls=None, **options):
-    ops.obstacle("dataclass is compiled only as a decorator")
+    ops.unsupported("dataclass is compiled only as a decorator")
 
 
 def field(**options):
-    ops.obstacle("field() is compiled only in a dataclass")
+    ops.unsupported("field() is compiled only in a dataclass")
 
 
 def is_dataclass(obj):
     return (
-        ops.obstacle("is_dataclass is not compiled for a class")
+        ops.unsupported("is_dataclass is not compiled for a class")
         if isinstance(obj, type)
         else ops.defines(obj, "__entries__")
     )

@@ -1,4 +1,4 @@
-"""The checker gives each enum its `_members` and `_by_name`, and calls `_enrol`; see `lowering/synthesis.py`."""
+"""`lower/synthesis.py` gives each enum its `_members` and `_by_name`, and calls `_enrol`."""
 
 from types import MappingProxyType as _Proxy
 
@@ -68,7 +68,7 @@ class Enum:
 
 
 def unique(enumeration):
-    ops.obstacle("unique is compiled only as a decorator")
+    ops.unsupported("unique is compiled only as a decorator")
 
 
 class _ShownAsValue:

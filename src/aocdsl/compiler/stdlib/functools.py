@@ -119,8 +119,8 @@ def cmp_to_key(mycmp):
 
 
 def total_ordering(cls):
-    ops.obstacle("total_ordering is compiled only as a decorator")
+    ops.unsupported("total_ordering is compiled only as a decorator")
 
 
 def cached_property(method):
-    ops.obstacle("cached_property is compiled only as a decorator")
+    ops.unsupported("cached_property is compiled only as a decorator")

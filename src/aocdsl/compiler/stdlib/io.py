@@ -49,4 +49,4 @@ class StringIO(_Closed):
         raise StopIteration
 
     def __copy__(self):
-        ops.obstacle("copying a StringIO is not compiled")
+        ops.unsupported("copying a StringIO is not compiled")

@@ -79,7 +79,7 @@ def pairwise(items, /):
 
 def batched(iterable, n: int):
     if ops.python_version() < 312:
-        ops.obstacle("this Python has no itertools.batched")
+        ops.unsupported("this Python has no itertools.batched")
     if n < 1:
         raise ValueError("n must be at least one")
     return _batches(_iterator(iterable), n)

@@ -195,8 +195,8 @@ def itemgetter(*keys):
 
 
 def attrgetter(*names):
-    ops.obstacle("attrgetter is compiled only with literal names")
+    ops.unsupported("attrgetter is compiled only with literal names")
 
 
 def methodcaller(name, /, *values, **named):
-    ops.obstacle("methodcaller is compiled only with a literal name")
+    ops.unsupported("methodcaller is compiled only with a literal name")

@@ -109,7 +109,7 @@ class Random(_Closed):
 
 def _seeded(seed):
     if seed is None:
-        ops.obstacle("a generator is compiled only with a seed")
+        ops.unsupported("a generator is compiled only with a seed")
     return _host_list(0, "random_state", seed)
 
 

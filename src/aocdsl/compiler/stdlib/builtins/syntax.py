@@ -1,6 +1,7 @@
 """What Python's syntax is lowered to, and what the rest of the library builds on."""
 
 from collections.abc import Hashable as _Hashable
+from enum import auto as _auto
 
 
 class object:
@@ -96,6 +97,8 @@ class staticmethod(_Descriptor):
 
 class classmethod(_Descriptor):
     def _through(self, owner):
+        if isinstance(self._function, _Descriptor):
+            ops.unsupported("a classmethod is compiled only for a function")
         return _bound(self._function, owner if isinstance(owner, type) else type(owner))
 
 
@@ -145,7 +148,7 @@ def _without_arguments(*values):
 
 def _still_itself(cls, decorated):
     if decorated is not cls:
-        ops.obstacle("a decorator is compiled on a class only if it gives that class")
+        ops.unsupported("a decorator is compiled on a class only if it gives that class")
 
 
 class _Bound(_Record):
@@ -366,6 +369,11 @@ def _matched_entries(entries):
 def _require_hashable(default):
     if not isinstance(default, _Hashable):
         ops.decline("a field of a dataclass has a default that can change")
+
+
+def _value_given(given, member):
+    """What the name of an enum's member means in the rest of the class's body."""
+    return member.value if isinstance(given, _auto) else given
 
 
 def _require_unique(enumeration):
