@@ -149,3 +149,4 @@ isinstance(Tagged().method, Hashable), isinstance({}.values(), Hashable), isinst
 isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinstance(function, Iterable)
 getattr(cache(tagged(lambda: 0)), "tag", None)  # refused
 callable(staticmethod(function)), callable(property(function))
+str(dict[str, int])  # handed back

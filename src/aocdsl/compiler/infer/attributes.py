@@ -270,6 +270,8 @@ def _class_text(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
     def of_one(one: ir.Expr) -> ir.Expr:
         cls = kind_of(one).meaning
+        if context.read(cls.aliases):
+            return decline("a class is shown that may have been subscripted")
         if cls.is_library and cls.module == "builtins" and cls.name in PLAIN_CLASSES:
             return literal(f"<class '{cls.name}'>")
         if cls.is_library or cls.is_plugin or "__module__" in cls.members or cls.descends_from("Flag"):
@@ -333,7 +335,7 @@ def _item_kinds(context: Context, items: ir.Expr) -> list[Kind]:
 @operation("steers_copying")
 def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
-    context.read(context.solver.fields)  # An object may yet get another.
+    context.read(context.solver.fields)  # So that this is asked again when an object gets another field.
     classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
     return literal(any(map(_has_a_say_in_copying, classes)))
 

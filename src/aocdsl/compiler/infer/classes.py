@@ -74,7 +74,7 @@ def boxed_kind(kind: Kind) -> Kind | None:
 
 
 def member_of(cls: core.Class, name: str, after: core.Class | None = None) -> core.Member | None:
-    """What a class inherits from a built-in container is not found: that is the container's own business."""
+    """A class's member, unless it comes from a built-in base, whose methods are called on the value held instead."""
     member = cls.find(name, after)
     container = built_in_base(cls)
     return None if container and member is container.find(name) else member

@@ -72,7 +72,7 @@ def _is_whole(cls: core.Class) -> bool:
 
 
 def _is_refused(name: str, *classes: core.Class) -> bool:
-    """Python is asked, with a bare object in the place of one of the file's, whose methods have been tried."""
+    """Whether Python raises a TypeError. A plain object stands for one of the file's, whose methods have all failed."""
     try:
         getattr(operator, f"__{name}__")(*((real_class(each) or object)() for each in classes))
     except TypeError:

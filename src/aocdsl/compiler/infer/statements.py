@@ -40,7 +40,7 @@ def infer(instantiation: Instantiation) -> None:
 
 
 def _finishing(context: Context, value: ir.Expr) -> Steps:
-    """Leave a generator's value for its StopIteration, in a language where any has one."""
+    """Store what a generator returns for its StopIteration, if any generator in the language returns a value."""
     if not context.function.generator or (context.function.is_library and context.function.name == "_lent"):
         return []  # `_lent` leaves the value of the generator within it.
     context.solver.returned.admit(without(value.type, NONE))
@@ -194,7 +194,7 @@ def _leave(context: Context, node: core.Leave) -> Steps:
 
 
 def _known_throughout(context: Context, node: core.Loop | core.For | core.Try) -> Known:
-    """What is known however much of a statement's body has run."""
+    """What stays known throughout a statement: the facts about the locals that it does not assign."""
     if node.assigned is None:
         node.assigned = set(assigned_in([node]))
     changed = set(map(context.instantiation.variable, node.assigned))

@@ -253,7 +253,7 @@ def _method(inner: Scope, node: ast.FunctionDef, cls: core.Class) -> list[core.S
 
 
 def _decorator_name(scope: Scope, decorator: ast.expr) -> str:
-    """Its name in the library, or as it is written for a property's setter. Any of the file's own has none."""
+    """A decorator's name in the library, `x.setter` for a setter, or nothing for one of the file's own."""
     written = ast.unparse(decorator)
     if written == synthesis.CONSTANT or written.endswith(".setter") or scope.is_built_in(decorator, *ROLES):
         return written

@@ -107,7 +107,7 @@ class Leave(Stmt):
 @dataclass(eq=False, repr=False)
 class Loop(Stmt):
     body: list[Stmt]
-    assigned: set[Local] | None = None  # In its body. Worked out when it is first needed.
+    assigned: set[Local] | None = None  # The locals that its body assigns, found when first needed.
 
 
 @dataclass(eq=False, repr=False)
@@ -240,7 +240,7 @@ class Class:
     fields: list[DataField] = field(default_factory=list)  # Of a dataclass.
     init_keeps_self: bool = False  # Whether its `__init__` shows the new object to no other code.
     match_args: list[str] = field(default_factory=list)
-    abstract: set[str] = field(default_factory=set)  # The members that are marked so.
+    abstract: set[str] = field(default_factory=set)  # The members that are marked `abstractmethod`.
     added: dict[str, Variable] = field(default_factory=dict)  # What is set on it after its body has run.
     slots: set[str] | None = None  # Its own `__slots__`.
     setup: list[Stmt] = field(default_factory=list)  # What its statement does when it runs.
@@ -248,7 +248,8 @@ class Class:
     is_frozen: bool = False
     is_protocol: bool = False
     source: ast.ClassDef | None = None
-    origin: Hashable = None  # As a function's, if its statement is in one.
+    aliases: Slot = field(default_factory=Slot)  # Not empty once it also stands for an alias, such as `list[int]`.
+    origin: Hashable = None  # Identifies its statement, if that is in a function.
 
     @cached_property
     def kind(self) -> Kind:

@@ -141,8 +141,8 @@ def _with_inherited_default(field: core.DataField, inherited: core.DataField | N
 def _with_default(
     scope: Scope, cls: core.Class, field: core.DataField, settings: dict[str, ast.expr], class_names: set[str]
 ) -> tuple[core.DataField, list[str], str]:
-    """The field, the source that keeps its default in a class variable unless it is a literal, and the default's."""
-    kept = f"__default_{len(cls.ancestors)}_{field.name}__"  # A subclass must not hide it.
+    """Give the field, the source that stores a default that is no literal, and the source of the default itself."""
+    kept = f"__default_{len(cls.ancestors)}_{field.name}__"  # The number tells it from a subclass's.
     read = f"{HELPER}type(self).{kept}"
     if factory := settings.get("default_factory"):
         text = ast.unparse(factory)

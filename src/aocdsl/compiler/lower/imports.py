@@ -1,4 +1,4 @@
-"""Imports. A name that is imported once, at the top level, is a constant, so only the module's start is left."""
+"""Imports. A name imported once, at the top level, is a constant, so its statement only runs the module."""
 
 from __future__ import annotations
 
