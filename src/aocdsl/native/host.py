@@ -113,6 +113,8 @@ class Host:
 
     def ask_explanation(self, name: str, base: str, text: str) -> str:
         """For an exception of the class `name`, which is or inherits from one of Python's own."""
+        if re.match(wording.UNNAMED_ITEM, text):
+            raise Handover("an item is missing from a list, and only the VM still knows which", None)
         members = {"__str__": lambda _: text, "__module__": "builtins" if name == base else ""}
         return wording.explain(type(name, (getattr(builtins, base),), members)())
 

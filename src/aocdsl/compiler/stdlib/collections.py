@@ -159,9 +159,9 @@ class Counter(dict, _Closed):
                 made[key] = count
         return made
 
-    def _become(self, other):
-        self.clear()
-        self.update(other)
+    def _keep_positive(self):
+        for key in [key for key, count in self.items() if not count > 0]:
+            del self[key]
         return self
 
     def __add__(self, other):
@@ -177,16 +177,26 @@ class Counter(dict, _Closed):
         return self._combined(other, lambda a, b: min(b, a)) if isinstance(other, Counter) else NotImplemented
 
     def __iadd__(self, other: dict):
-        return self._become(self + Counter(other))
+        for key, count in other.items():
+            self[key] += count
+        return self._keep_positive()
 
     def __isub__(self, other: dict):
-        return self._become(self - Counter(other))
+        for key, count in other.items():
+            self[key] -= count
+        return self._keep_positive()
 
     def __ior__(self, other: dict):
-        return self._become(self | Counter(other))
+        for key, count in other.items():
+            if count > self[key]:
+                self[key] = count
+        return self._keep_positive()
 
-    def __iand__(self, other: Counter):
-        return self._become(self & other)
+    def __iand__(self, other: dict):
+        for key, count in self.items():
+            if other[key] < count:
+                self[key] = other[key]
+        return self._keep_positive()
 
     def __pos__(self):
         return Counter({key: count for key, count in self.items() if count > 0})

@@ -83,6 +83,8 @@ def merge(*iterables, key=None, reverse=False):
         index = (max if reverse else min)(range(len(heads)), key=lambda each: heads[each][0])
         _, item, iterator = heads.pop(index)
         yield item
+        if not heads:  # CPython no longer calls the key function.
+            yield from iterator
         _advance(heads, index, iterator, key)
 
 

@@ -104,16 +104,16 @@ class list:
 
     def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
         found = _find(self, item, start, end)
+        if found < 0 and ops.python_version() < 314:
+            raise ValueError(f"{item!r} is not in list")
         if found < 0:
-            raise ValueError(
-                f"{item!r} is not in list" if ops.python_version() < 314 else "list.index(x): x not in list"
-            )
+            _not_in_list("list.index(x): x not in list", item)
         return found
 
     def remove(self, item, /):
         found = _find(self, item, None, None)
         if found < 0:
-            _refuse(ValueError("list.remove(x): x not in list"), f"{item!r} is not there")
+            _not_in_list("list.remove(x): x not in list", item)
         self.pop(found)
 
     def sort(self, *, key=None, reverse: int = False):
@@ -127,6 +127,13 @@ class list:
         finally:
             if items:  # After an exception.
                 self += items
+
+
+def _not_in_list(text, item):
+    """The item is named only if nothing can catch the error."""
+    if ops.may_catch(ValueError):
+        raise ValueError(text)
+    fail(f"{item!r} is not there")
 
 
 def _sort_by(items, key, reverse):

@@ -57,8 +57,8 @@ def _set_like(members, items=()):
 
 
 def _frozen_constants(items):
-    """Python's compiler makes a frozenset of them, and then another from that."""
-    return frozenset(list(frozenset(items)))
+    """Python's compiler makes a frozenset of them. Before 3.14 it then makes another from that, in another order."""
+    return frozenset(list(frozenset(items))) if ops.python_version() < 314 else frozenset(items)
 
 
 def _copied_set(members):
