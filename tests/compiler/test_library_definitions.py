@@ -1,6 +1,8 @@
-"""The library's definitions are cut out of its files one by one, which must give what parsing a whole file does."""
+"""The library's definitions are cut out of its files correctly, and have the signatures that Python's own have."""
 
 import ast
+import inspect
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -16,3 +18,30 @@ def test_each_definition_is_the_one_in_the_whole_file(module):
     whole = {name: ast.dump(node, include_attributes=True) for node in statements for name in bound_names([node])}
     assert whole
     assert {name: ast.dump(give(), include_attributes=True) for name, give in definitions(module).items()} == whole
+
+
+def public_functions(module):
+    """Each function or method that Python has too: its def, Python's, and how many parameters come before a caller's."""
+    for name, give in definitions(module).items():
+        node, real = give(), getattr(import_module(module), name, None)
+        if isinstance(node, ast.FunctionDef) and real:
+            yield node, real, 0
+        for method in node.body if isinstance(node, ast.ClassDef) and real else ():
+            if isinstance(method, ast.FunctionDef) and method.name[0] != "_" and hasattr(real, method.name):
+                is_static = "staticmethod" in map(ast.unparse, method.decorator_list)
+                yield method, getattr(real, method.name), 0 if is_static else 1
+
+
+@pytest.mark.parametrize("module", sorted({*module_names()} - {"checked"}))
+def test_a_keyword_is_taken_only_where_python_takes_it(module):
+    misfits = []
+    for node, real, skipped in public_functions(module):
+        try:
+            wanted = [each for each in inspect.signature(real).parameters.values() if each.name != "self"]
+        except (TypeError, ValueError):  # It is a property, or its C does not tell.
+            continue
+        positions = {each.name: at for at, each in enumerate(wanted) if each.kind == each.POSITIONAL_OR_KEYWORD}
+        for at, param in enumerate([*node.args.posonlyargs, *node.args.args][skipped:]):
+            if param in node.args.args and positions.get(param.arg) != at:
+                misfits.append(f"{node.name}({param.arg})")
+    assert not misfits

@@ -6,5 +6,5 @@ class ABCMeta(_Alias):
     pass
 
 
-def abstractmethod(method):
-    return method
+def abstractmethod(funcobj):
+    return funcobj

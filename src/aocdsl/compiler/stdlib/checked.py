@@ -1,6 +1,7 @@
-"""Stand-ins for the primitives that can fail, for languages that may catch the failure. Each is named as its C is.
+"""Checked operations: versions of the primitives that raise an exception where the primitive would end the run.
 
-A primitive itself ends the run at once, which costs the languages that catch nothing no checks.
+Each has the name of its primitive's C function. It is used only in a language that may catch that exception, so other
+languages do not pay for the check.
 """
 
 

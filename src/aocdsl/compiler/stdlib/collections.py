@@ -1,7 +1,7 @@
 import collections.abc as abc  # noqa: F401
 
 
-def namedtuple(name, fields, **options):
+def namedtuple(typename, field_names, **options):
     ops.unsupported('namedtuple is compiled only as `Name = namedtuple("Name", "literal fields")`')
 
 

@@ -5,7 +5,7 @@ from copy import deepcopy
 InitVar = KW_ONLY = _Alias
 
 
-def dataclass(cls=None, **options):
+def dataclass(cls=None, /, **options):
     ops.unsupported("dataclass is compiled only as a decorator")
 
 

@@ -122,5 +122,5 @@ def total_ordering(cls):
     ops.unsupported("total_ordering is compiled only as a decorator")
 
 
-def cached_property(method):
+def cached_property(func):
     ops.unsupported("cached_property is compiled only as a decorator")

@@ -68,17 +68,17 @@ class _Hash:
         return f"{a:08x}{b:08x}{c:08x}{d:08x}"
 
 
-def md5(string=_ABSENT, *, usedforsecurity=True):
-    return _Hash("md5", string)
+def md5(data=_ABSENT, /, *, usedforsecurity=True):
+    return _Hash("md5", data)
 
 
-def sha1(string=_ABSENT, *, usedforsecurity=True):
-    return _Hash("sha1", string)
+def sha1(data=_ABSENT, /, *, usedforsecurity=True):
+    return _Hash("sha1", data)
 
 
-def sha256(string=_ABSENT, *, usedforsecurity=True):
-    return _Hash("sha256", string)
+def sha256(data=_ABSENT, /, *, usedforsecurity=True):
+    return _Hash("sha256", data)
 
 
-def sha512(string=_ABSENT, *, usedforsecurity=True):
-    return _Hash("sha512", string)
+def sha512(data=_ABSENT, /, *, usedforsecurity=True):
+    return _Hash("sha512", data)

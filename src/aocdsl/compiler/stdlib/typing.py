@@ -46,11 +46,11 @@ def ParamSpec(name):
     return _Alias
 
 
-def cast(annotation, value):
-    return value
+def cast(typ, val):
+    return val
 
 
-def final(definition):
+def final(definition, /):
     return definition
 
 

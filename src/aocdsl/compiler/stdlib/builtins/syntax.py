@@ -447,15 +447,15 @@ def _container_ge(one, other):
     return ops.container(one) >= ops.container(other)
 
 
-def isinstance(value, classes):
+def isinstance(value, classes, /):
     return isinstance(value, classes)
 
 
-def issubclass(cls, classes):
+def issubclass(cls, classes, /):
     return ops.issubclass(cls, classes)
 
 
-def callable(value):
+def callable(value, /):
     return isinstance(value, _function | type | Block | staticmethod) or ops.defines(value, "__call__")
 
 
@@ -463,5 +463,5 @@ def id(value, /):
     return _address(value)
 
 
-def hash(value):
+def hash(value, /):
     return _hash(value)
