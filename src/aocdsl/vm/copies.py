@@ -87,6 +87,7 @@ def _copying() -> Any:
         return exact_copy(members) if type(members) is set else members
 
     vars(module)["_deepcopy_dispatch"].update({set: copy_set, frozenset: copy_set})
+    vars(module).get("_atomic_types", set()).discard(type)  # Or Python 3.14 would not look a class up in the memo.
     return module
 
 
