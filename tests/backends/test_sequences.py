@@ -26,6 +26,19 @@ def test_automaton_under_every_rule(size):
         assert (automaton.count(), automaton.generation) == (sum(row), 3)
 
 
+@pytest.mark.parametrize("size", [0, 1, 2, 59, 60, 61, 119, 120, 121])
+def test_a_long_advance_equals_shorter_ones(size):
+    rng = random.Random(size)
+    for rule in range(256):
+        leaping, stepping = Automaton(rule), Automaton(rule)
+        for alive in rng.choices([False, True], k=size):
+            leaping.append(alive)
+            stepping.append(alive)
+        assert leaping.advance(101) == stepping.advance(50) + stepping.advance(51)
+        assert [leaping[index] for index in range(size)] == [stepping[index] for index in range(size)]
+        assert leaping.count() == stepping.count()
+
+
 @pytest.mark.parametrize("modulus", [1, 1000, 2**31 - 1, 2**32])
 def test_lcg(modulus):
     rng = random.Random(modulus)

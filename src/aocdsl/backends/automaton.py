@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 WORD_BITS = 60  # Leaves room for a neighbour on each side in a signed 64-bit integer.
 FULL_WORD = (1 << WORD_BITS) - 1
+FEWEST_AFFINE_GENERATIONS = 100  # Fewer would not repay the rearranging of the cells.
 MOST_ROWS_DRAWN = 128
 MOST_CELLS_DRAWN = 1024
 WORDS_KEPT = (MOST_CELLS_DRAWN + MOST_ROWS_DRAWN) // WORD_BITS + 1  # All that can affect the cells drawn.
@@ -55,6 +56,9 @@ class Automaton:
         self.generation += max(generations, 0)
         # For each neighbourhood, all ones if it gives life: the rule then decides a word of cells at a time.
         r0, r1, r2, r3, r4, r5, r6, r7 = [-(self.rule >> pattern & 1) for pattern in range(8)]
+        is_affine = r0 ^ r1 == r2 ^ r3 == r4 ^ r5 == r6 ^ r7 and r0 ^ r2 == r4 ^ r6
+        if is_affine and len(self._words) <= 2 and generations >= FEWEST_AFFINE_GENERATIONS:
+            return self._advance_affine(generations, [r0 ^ r4, r0 ^ r2, r0 ^ r1, r0])
         words, last = self._words, len(self._words) - 1
         last_mask = FULL_WORD >> (-self._size % WORD_BITS)
         alive = 0
@@ -97,6 +101,33 @@ class Automaton:
         canvas.pixels([*latest, [2 * self[index] for index in cells]])
         shown = f", the first {len(cells):,} of {self._size:,} cells" if len(cells) < self._size else ""
         canvas.text(f"rule {self.rule}, generation {self.generation:,}{shown}")
+
+    def _advance_affine(self, generations: int, terms: list[int]) -> int:
+        """For a short row, under a rule that is an XOR of some of: the left cell, the middle, the right, and 1.
+
+        Each of those four `terms` is all ones if it counts. The even cells go in one variable and the odd cells in
+        another, so that no bit is carried from word to word.
+        """
+        even = odd = 0
+        for index in range(0, self._size, 2):
+            pair = self._words[index // WORD_BITS] >> index % WORD_BITS
+            even |= (pair & 1) << index // 2
+            odd |= (pair >> 1 & 1) << index // 2
+        # Each term is masked here, so that the loop need not mask its result.
+        left0, middle0, right0, constant0 = [term & ((1 << (self._size + 1) // 2) - 1) for term in terms]
+        left1, middle1, right1, constant1 = [term & ((1 << self._size // 2) - 1) for term in terms]
+        alive = 0
+        for _ in range(generations):
+            alive += even.bit_count() + odd.bit_count()
+            even, odd = (
+                (odd << 1 & left0) ^ (even & middle0) ^ (odd & right0) ^ constant0,
+                (even & left1) ^ (odd & middle1) ^ (even >> 1 & right1) ^ constant1,
+            )
+        self._words = [0] * len(self._words)
+        for index in range(0, self._size, 2):
+            pair = (even >> index // 2 & 1) | (odd >> index // 2 & 1) << 1
+            self._words[index // WORD_BITS] |= pair << index % WORD_BITS
+        return alive
 
 
 @lru_cache(MOST_WORDS_REPLAYED // LEAP * 2)
