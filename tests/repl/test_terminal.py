@@ -129,7 +129,7 @@ def test_unfinished_pasted_and_endless_entries(start):
 
 def test_a_forward_reference_is_typed_as_one_entry(start):
     terminal = start("basic", command=[*COMMAND, "repl", str(EXAMPLES / "languages" / "basic.lark")])
-    terminal.press("10 GOTO 30\r", "go(number)\nbasic>")
+    terminal.press("10 GOTO 30\r", ")\nbasic>")  # Where the line wraps depends on the length of the path.
     assert "there is no line 30" in terminal.text
     terminal.press(UP, "basic> 10 GOTO 30")
     terminal.press(f"{ALT_ENTER}20 PRINT 1{ALT_ENTER}30 PRINT 42", "   ... 20 PRINT 1\n   ... 30 PRINT 42")
