@@ -80,7 +80,8 @@ def places(tree):
 
 
 @pytest.mark.parametrize("parser", ["lalr", "earley"])
-def test_random_grammars(parser):
+def test_random_grammars(parser, monkeypatch):
+    monkeypatch.setattr("aocdsl.grammar.earley.SPLIT_PENALTY", 0)  # Lark has no preference for whole tokens.
     rng, outcomes = random.Random(1), []
     while len(outcomes) < (1500 if parser == "lalr" else 300) * EFFORT:
         text = written(rng, rules := random_rules(rng))

@@ -13,6 +13,7 @@ from difflib import get_close_matches
 from ..support.errors import Error, LanguageError, ParseError, Place
 from ..support.source import Source
 from .grammar import Grammar
+from .patterns import try_match
 from .productions import Terminal
 from .syntax_errors import describe, quoted
 
@@ -139,10 +140,10 @@ def _near_miss(place: Place, expected: list[Terminal]) -> str | None:
     if len(word) > 2 and (close := get_close_matches(word.lower(), keywords, n=1, cutoff=0.7)):
         return _suggest(keywords[close[0]]) if keywords[close[0]] != word else None
     rest = place.text[place.column - 1 : place.column + NEARBY]
-    cased = [terminal for terminal in expected if not re.match(terminal.regex, rest)]
+    cased = [terminal for terminal in expected if not try_match(terminal.regex, rest)]
     for terminal in cased if word and rest[:1].isalpha() else []:
         for recased in (rest.lower(), rest.upper()):
-            match = re.match(terminal.regex, recased)
+            match = try_match(terminal.regex, recased)
             if match and match[0] and not rest.startswith(match[0]) and len(word) <= len(match[0]) + 1:
                 return _suggest(match[0])
     return None

@@ -11,17 +11,23 @@ items were left out.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from lark import Tree, load_grammar, v_args
-from lark.exceptions import GrammarError
-from lark.grammar import NonTerminal, Rule, RuleOptions, Terminal
+from lark.grammar import NonTerminal, RuleOptions
 
-from .productions import Missing, Production, Symbol, gapped_rules
+from .productions import Missing, Production, Symbol, gapped_rules, plain_name
 
 LARK: Any = load_grammar
+FEW_EXPANSIONS, MOST_EXPANSIONS = 256, 4096  # Of one row of items.
+MOST_PRODUCTIONS = 50_000
+DEEPEST_TEMPLATE = 50
+
+
+class BadRule(Exception):
+    def __init__(self, rule: str, problem: str) -> None:
+        self.rule, self.problem = rule, problem
 
 
 class Layout(NamedTuple):
@@ -63,54 +69,53 @@ class _Repeats(LARK.EBNF_to_BNF):  # type: ignore[misc]
         return self.maybe(item) if sign == "?" else Tree("repeat", [item, super().expr(item, sign, *counts)])
 
 
-class Expanded(LARK.Grammar):  # type: ignore[misc]
-    def __init__(self, written: Any, start: str) -> None:
-        super().__init__(written.rule_defs, written.term_defs, written.ignore)
-        terminals = LARK.Grammar([], written.term_defs, written.ignore).compile([], "*")[0]
-        self.productions = _Expander(_prepared(written.rule_defs, terminals), start).productions()
-        used = {symbol.name for each in self.productions for symbol in each.symbols} | set(written.ignore)
-        self.terminals = [each for each in terminals if each.name in used]
+class Rules:
+    """A grammar's rules once their leaves are all symbols, and its terminals, which the quoted words have joined."""
 
-    def compile(self, start: object, terminals_to_keep: object) -> Any:
-        orders: dict[str, int] = defaultdict(int)
-        rules = []
-        for each in self.productions:
-            symbols = [(Terminal if symbol.is_terminal else NonTerminal)(symbol.name) for symbol in each.symbols]
-            options = RuleOptions(priority=each.priority or None)
-            rules.append(Rule(NonTerminal(each.rule), symbols, orders[each.rule], None, options))
-            orders[each.rule] += 1
-        return self.terminals, rules, self.ignore
+    def __init__(self, written: Any) -> None:
+        self.terminals = LARK.Grammar([], written.term_defs, written.ignore).compile([], "*")[0]
+        self.trees: dict[str, tuple[Any, Any]] = {}  # Each with its options.
+        definitions = [
+            (name, params, LARK.nr_deepcopy_tree(tree), opts) for name, params, tree, opts in written.rule_defs
+        ]
+        naming, repeats = LARK.PrepareAnonTerminals(self.terminals), _Repeats()
+        prepare = LARK.PrepareLiterals() * LARK.ValidateSymbols() * naming * LARK.ApplyTemplates(definitions) * repeats
+        for name, params, tree, options in definitions:  # Each instance of a template joins the list.
+            if name.count("{") > DEEPEST_TEMPLATE or len(definitions) > MOST_PRODUCTIONS:
+                raise BadRule(name, f"{plain_name(name)} makes too many rules, as a template that uses itself can")
+            if not params:
+                repeats.prefix = name
+                repeats.rule_options = naming.rule_options = RuleOptions(options.keep_all_tokens)
+                self.trees[str(name)] = prepare.transform(tree), options
+        self.trees |= {name: (tree, options) for name, tree, options in repeats.new_rules}
 
-
-def _prepared(definitions: list[Any], terminals: list[Any]) -> dict[str, tuple[Any, Any]]:
-    """Each rule's tree and options, once its leaves are all symbols. Its quoted words join `terminals`."""
-    definitions = [(name, params, LARK.nr_deepcopy_tree(tree), options) for name, params, tree, options in definitions]
-    naming, repeats = LARK.PrepareAnonTerminals(terminals), _Repeats()
-    prepare = LARK.PrepareLiterals() * LARK.ValidateSymbols() * naming * LARK.ApplyTemplates(definitions) * repeats
-    rules = {}
-    for name, params, tree, options in definitions:  # Each instance of a template joins the list.
-        if not params:
-            repeats.prefix = name
-            repeats.rule_options = naming.rule_options = RuleOptions(options.keep_all_tokens)
-            rules[str(name)] = prepare.transform(tree), options
-    return rules | {name: (tree, options) for name, tree, options in repeats.new_rules}
+    def productions(self, start: str, limit: int) -> list[Production]:
+        """In a row of items that would have more than `limit` expansions, each choice gets a rule of its own."""
+        return _Expander(dict(self.trees), start, limit).productions()
 
 
 class _Expander:
-    def __init__(self, rules: dict[str, tuple[Any, Any]], start: str) -> None:
-        self._rules, self._start = rules, start
+    def __init__(self, rules: dict[str, tuple[Any, Any]], start: str, limit: int) -> None:
+        self._rules, self._start, self._limit = rules, start, limit
         self._layouts: dict[str, Layout | None] = {}  # Of spliced rules; None while one is being worked out.
         self._recursive: set[str] = set()
+        self._parts: dict[int, NonTerminal] = {}  # The rules that were made for choices, by the `id` of their trees.
+        self._rule = start  # The one that is being expanded.
 
     def productions(self) -> list[Production]:
         """Those of the rules that the start leads to, in the order in which they are written."""
-        expansions = {rule: list(self._alternatives(rule)) for rule in self._rules}
-        reached, pending = {self._start}, [self._start]
-        for rule in pending:
-            new = {symbol.name for each in expansions.get(rule, ()) for symbol in each.symbols} - reached
-            reached |= new
-            pending += new
-        used = [(rule, each) for rule in self._rules if rule in reached for each in expansions[rule]]
+        expansions: dict[str, list[Expansion]] = {}
+        pending, count = [self._start], 0
+        while pending:
+            if (rule := pending.pop()) not in expansions:
+                self._rule = rule
+                expansions[rule] = list(self._alternatives(rule))
+                pending += {
+                    symbol.name: 0 for each in expansions[rule] for symbol in each.symbols if not symbol.is_terminal
+                }
+                if (count := count + len(expansions[rule])) > MOST_PRODUCTIONS:
+                    raise BadRule(rule, f"with {rule}, this grammar has more than {MOST_PRODUCTIONS:,} expansions")
+        used = [(rule, each) for rule in self._rules for each in expansions.get(rule, ())]
         productions = [self._production(number, *pair) for number, pair in enumerate(used)]
         return _inheriting_only_gaps(productions)
 
@@ -119,12 +124,12 @@ class _Expander:
         seen: set[tuple[str, ...]] = set()
         for each in self._expand(tree, options.keep_all_tokens):
             if each.alias and rule.startswith("_"):
-                raise GrammarError(f"Rule '{rule}' starts with an underscore, so it makes no node to call {each.alias}")
+                raise BadRule(rule, f"{rule} starts with an underscore, so it makes no node to call {each.alias}")
             if (names := tuple(symbol.name for symbol in each.symbols)) not in seen:
                 seen.add(names)
                 yield each
             elif names:
-                raise GrammarError(f"Rules defined twice: * <{rule} : {' '.join(names)}>")
+                raise BadRule(rule, f"two alternatives of {rule} can be the same symbols, so nothing tells them apart")
 
     def _production(self, number: int, rule: str, expansion: Expansion) -> Production:
         options = self._rules[rule][1]
@@ -160,11 +165,20 @@ class _Expander:
             case "repeat":
                 numbered = 0 if self._layout(tree, keeps_tokens).repeats else None
                 return [Expansion(each.symbols, (), numbered) for each in self._expand(tree.children[1], keeps_tokens)]
-        expansions = [Expansion()]
-        for part in tree.children:
-            endings = self._expand(part, keeps_tokens)
-            expansions = _distinct(each.then(ending) for each in expansions for ending in endings)
-        return expansions
+        parts = [self._expand(part, keeps_tokens) for part in tree.children]
+        if (expansions := _product(parts, self._limit)) is None:
+            parts = [
+                self._expand(self._rule_for(part, keeps_tokens), keeps_tokens) if found[1:] else found
+                for part, found in zip(tree.children, parts, strict=True)
+            ]
+            expansions = _product(parts, 1)
+        return expansions or []
+
+    def _rule_for(self, choice: Any, keeps_tokens: bool) -> NonTerminal:
+        if id(choice) not in self._parts:
+            name = f"__{self._rule.lstrip('_')}_part_{len(self._parts)}"
+            self._parts[id(choice)], self._rules[name] = NonTerminal(name), (choice, RuleOptions(keeps_tokens))
+        return self._parts[id(choice)]
 
     def _layout(self, tree: Any, keeps_tokens: bool) -> Layout:
         """Of a choice, the longest alternative counts. What has no children, such as `";"+`, counts for nothing."""
@@ -198,6 +212,16 @@ class _Expander:
 
 def _symbol(leaf: Any, keeps_tokens: bool) -> Symbol:
     return Symbol(str(leaf.name), leaf.is_term, keeps_tokens or not (leaf.is_term and leaf.filter_out))
+
+
+def _product(parts: list[list[Expansion]], limit: int) -> list[Expansion] | None:
+    """Each way to take one expansion of each part, unless the choices multiply to more than `limit`."""
+    expansions = [Expansion()]
+    for endings in parts:
+        if min(len(expansions), len(endings)) > 1 and len(expansions) * len(endings) > limit:
+            return None
+        expansions = _distinct(each.then(ending) for each in expansions for ending in endings)
+    return expansions
 
 
 def _distinct(expansions: Iterable[Expansion]) -> list[Expansion]:

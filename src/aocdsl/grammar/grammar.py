@@ -1,4 +1,4 @@
-"""The Lark half of a language file. Lark makes its tables once; after that they come from the cache, without Lark."""
+"""The Lark half of a language file. Its tables are made once; after that they come from the cache, without Lark."""
 
 from __future__ import annotations
 
@@ -16,12 +16,13 @@ from ..support.source import Source
 from .indentation import Indenter
 from .lalr import drive
 from .lexing import Read, reader
-from .productions import END, MISALIGNED, Lexer, Options, Production, Symbol, Tables, Terminal
+from .productions import END, MISALIGNED, Lexer, Options, Production, Symbol, Tables, Terminal, is_part
 from .tree import Node, Reducer, builders
 
 if TYPE_CHECKING:
     from .earley import Earley
-    from .loading import Loader
+
+MOST_PRODUCTIONS_TO_TRY = 1000  # For more, Lark takes seconds to set up its Earley parser.
 
 
 class Grammar:
@@ -32,11 +33,13 @@ class Grammar:
         self.source, self.options = source, options or Options()
         self.start = self.options.start
         self._folder, self._read = folder, read
-        record = self.remembered("tables", self._analyse)
+        record = self._record()
         self.why_earley: str | None = record["why_earley"]
         self.terminals = {row[0]: Terminal(*row) for row in record["terminals"]}
         self.productions = list(map(Production.of_plain, record["productions"]))
-        self.tables = Tables(record["moves"], self.productions)  # Earley has no moves.
+        self.tables = Tables(record["rows"], self.productions)  # Earley has no rows.
+        # Those that recur on both sides of an operator, and that no `left` or `right` settles.
+        self.unsettled = [self.productions[number] for number in record["unsettled"]]
         self.lexers: dict[int, Lexer] = {}  # For each parser state in which a token is read.
         for states, *names in record["lexers"]:
             self.lexers |= dict.fromkeys(states, self._lexer(*names))
@@ -72,11 +75,13 @@ class Grammar:
 
     def earley_accepts(self, text: str, seconds: float) -> bool:
         """Whether Earley would parse a text, with some ending, within so long."""
+        if len(self.productions) > MOST_PRODUCTIONS_TO_TRY:
+            return False
         return any(self.earley.accepts(self._reader(), text + ending, seconds) for ending in self.endings)
 
     def indenter(self, read: Read) -> Indenter:
         assert self.options.indent
-        return Indenter(read, self.options.indent, self.terminals)
+        return Indenter(read, self._read_token, self.options.indent, self.terminals)
 
     def is_reserved(self, text: str) -> bool:
         return any(each.reserved_by and re.fullmatch(each.regex, text) for each in self.terminals.values())
@@ -90,24 +95,21 @@ class Grammar:
     def earley(self) -> Earley:
         from .earley import Earley
 
-        return Earley(self.loader.load("earley"), self.terminals, self.productions, self.options)
+        return Earley(self.terminals, self.productions, self.options)
 
-    @cached_property
-    def loader(self) -> Loader:
-        """The way to Lark, for what the tables do not hold."""
-        from .loading import Loader
+    def _record(self) -> Any:
+        """What `analyse` gives. It is filed by the rules alone, so an edit to code keeps it."""
+        cache, key = Cache(), ("tables", _rules_of(self.source), tuple(self.options._replace(places={})), _makers())
+        record, imports = cache.recall(key) or (None, {})
+        if record is None or any(self._rules_at(path) != rules for path, rules in imports.items()):
+            from .analysis import analyse
+            from .loading import GrammarReader
 
-        return Loader(self.source, self._folder, self._read, self.options)
-
-    def remembered(self, name: str, make: Callable[[], Any]) -> Any:
-        """Plain data that is made with `loader`. It is filed by the rules alone, so an edit to code keeps it."""
-        cache, key = Cache(), (name, _rules_of(self.source), tuple(self.options._replace(places={})), _makers())
-        data, imports = cache.recall(key) or (None, {})
-        if data is None or any(self._rules_at(path) != rules for path, rules in imports.items()):
-            data = make()
-            paths = [os.path.relpath(path, self._folder) for path in self.loader.imported]
-            cache.remember(key, (data, {path: self._rules_at(path) for path in paths}))
-        return data
+            reader = GrammarReader(self.source, self._folder, self._read)
+            record = analyse(reader, self.options)
+            paths = [os.path.relpath(path, self._folder) for path in reader.imported]
+            cache.remember(key, (record, {path: self._rules_at(path) for path in paths}))
+        return record
 
     def place_of(self, name: str) -> Place:
         """Where a rule, an alias or a terminal is defined, or else first mentioned."""
@@ -129,6 +131,8 @@ class Grammar:
         def repetition(rule: str) -> str:
             expansions = [each for each in self.productions if each.rule == rule and each.symbols]
             once = [each for each in expansions if each.symbols[0].name != rule]
+            if is_part(rule):
+                return f"({' | '.join(map(self.show, once))})"
             if not once:
                 return "()"
             if len(once) == len(expansions):  # It is a part of a large `~`, and each symbol leads to what is repeated.
@@ -149,11 +153,6 @@ class Grammar:
     def _lexer(self, names: tuple[str, ...], keywords: tuple[tuple[str, tuple[str, ...]], ...]) -> Lexer:
         find = self.terminals.__getitem__
         return Lexer(tuple(map(find, names)), tuple((name, tuple(map(find, words))) for name, words in keywords))
-
-    def _analyse(self) -> Any:
-        from .analysis import analyse
-
-        return analyse(self.loader)
 
     def _rules_at(self, path: str) -> str | None:
         source = self._read(os.path.join(self._folder, path))

@@ -1,11 +1,11 @@
-"""Blocks by indentation, as Lark's `Indenter` makes them. native/runtime/parsing.h does the same in C."""
+"""Blocks by indentation, as Lark's `Indenter` makes them. compiler/runtime/parsing.h does the same in C."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .lexing import Lexeme, Read
-from .productions import END, MISALIGNED, Terminal
+from .lexing import Lexeme, Read, matcher, pattern_of
+from .productions import END, LINE_START, MISALIGNED, Terminal
 
 TAB_WIDTH = 8
 NESTING = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
@@ -19,8 +19,10 @@ def brackets(terminals: Mapping[str, Terminal]) -> dict[str, int]:
 class Indenter:
     """Stands between the lexer and the parser for one text. A shallow copy can go on by itself."""
 
-    def __init__(self, read: Read, names: tuple[str, str, str], terminals: Mapping[str, Terminal]) -> None:
-        self._read = read
+    def __init__(self, read: Read, peek: Read, names: tuple[str, str, str], terminals: Mapping[str, Terminal]) -> None:
+        """`peek` passes over ignored text, whether or not `read` does."""
+        self._read, self._peek = read, peek
+        self._match_ignored = matcher(pattern_of(each for each in terminals.values() if each.ignored))
         self._newline, self._indent, self._dedent = names
         self._brackets = brackets(terminals)
         self._depth = 0  # In brackets.
@@ -43,6 +45,7 @@ class Indenter:
         while name == self._newline and self._depth:
             name, start, end = self._read(state, text, end)
         if name == self._newline:
+            end = self._past_ignored_lines(text, end)
             if end < len(text) and (line := text.rfind("\n", start, end) + 1):
                 self._line = line, text.count(" ", line, end) + TAB_WIDTH * text.count("\t", line, end)
         elif name in self._brackets:
@@ -51,3 +54,12 @@ class Indenter:
             self.widths = self.widths[:-1]
             return self._dedent, end, end
         return name, start, end
+
+    def _past_ignored_lines(self, text: str, end: int) -> int:
+        """A line that holds only ignored text, such as a comment, is a part of the line end before it."""
+        while self._match_ignored(text, end):
+            name, start, after = self._peek(LINE_START, text, end)
+            if start == end or name not in (self._newline, END):
+                break
+            end = after
+        return end

@@ -13,7 +13,7 @@ from .tree import Reducer, Token
 
 def drive(tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | None], makes_tokens: bool) -> Any:
     """Parse a text, calling each production's reducer when it ends, and give the last one's value."""
-    moves, new = tables.moves, object.__new__
+    moves, find_move, new = tables.known_moves, tables.move, object.__new__
     # Reversed, so that the move `~number` is an index.
     reductions = [_reduction(production, reducers[production.number]) for production in reversed(tables.productions)]
     kept = {symbol.name for each in tables.productions for symbol in each.children} if makes_tokens else set()
@@ -23,7 +23,7 @@ def drive(tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | No
     below: Any = None
     while True:
         name, token_start, token_end = read(state, text, end)
-        while (move := moves[state].get(name)) is not None and move < 0:
+        while (move := moves[state].get(name) or find_move(state, name)) is not None and move < 0:
             rule, reduce, keeps_last, keeps_others = reductions[move]
             if keeps_others is None:  # It has no symbols, so it stands on top of the stack.
                 below, start = (state, value, start, below), max(token_start, end)

@@ -7,8 +7,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from lark import load_grammar
-from lark.common import ParserConf
-from lark.parsers.lalr_analysis import LALR_Analyzer
 
 from .grammar import Grammar
 from .productions import Mismatch, Production, is_repetition
@@ -78,56 +76,6 @@ def deriver(grammar: Grammar) -> Callable[[str], list[Derivation] | None]:
         return found.copy()
 
     return derive
-
-
-class State(NamedTuple):
-    """A state of the LALR automaton, before its conflicts are settled."""
-
-    items: list[tuple[Production, int]]  # Each with how many of its symbols have been read.
-    transitions: dict[str, int]
-    reductions: dict[str, list[Production]]  # By the terminal that follows; only those of the highest priority.
-
-
-def automaton(grammar: Grammar) -> list[State]:
-    """Every state, the first one first. A grammar that needs Earley has them too."""
-    productions = grammar.productions
-    return [
-        State(
-            [(productions[number], read) for number, read in items],
-            transitions,
-            {name: [productions[number] for number in numbers] for name, numbers in reductions.items()},
-        )
-        for items, transitions, reductions in grammar.remembered("automaton", partial(_states, grammar))
-    ]
-
-
-def _states(grammar: Grammar) -> list[Any]:
-    """The same, with the productions' numbers in their place."""
-    lark_rules = grammar.loader.load("earley").rules
-    analyzer: Any = LALR_Analyzer(ParserConf(lark_rules, {}, [grammar.start]))
-    analyzer.compute_lr0_states()
-    analyzer.compute_reads_relations()
-    analyzer.compute_includes_lookback()
-    analyzer.compute_lookaheads()
-    productions = {rule: number for number, rule in enumerate(lark_rules)}
-    order = [analyzer.lr0_start_states[grammar.start]]
-    numbers = {order[0]: 0}
-    states = []
-    for state in order:
-        transitions = {}
-        for symbol, target in sorted(state.transitions.items(), key=lambda pair: str(pair[0].name)):
-            if target not in numbers:
-                numbers[target] = len(order)
-                order.append(target)
-            transitions[str(symbol.name)] = numbers[target]
-        reductions = {}
-        for symbol, rules in state.lookaheads.items():
-            highest = max(rule.options.priority or 0 for rule in rules)
-            winners = (rule for rule in rules if (rule.options.priority or 0) == highest and rule in productions)
-            reductions[str(symbol.name)] = sorted(productions[rule] for rule in winners)
-        items = sorted((productions[item.rule], item.index) for item in state.closure if item.rule in productions)
-        states.append((items, transitions, dict(sorted(reductions.items()))))
-    return states
 
 
 def _rule(modifiers: Any, name: Any, parameters: Any, priority: Any, body: Any) -> Definition:

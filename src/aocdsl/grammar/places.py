@@ -8,6 +8,8 @@ from ..support.errors import Place
 from ..support.source import Source
 from .productions import Terminal, plain_name
 
+ACCEPTED = re.compile(r"\s(//|#) *accepted(:.*)?\s*$")  # The comment by which a line says that it means what it does.
+
 
 def place_of(source: Source, name: str, terminal: Terminal | None = None) -> Place:
     """Where a rule, an alias or a terminal is defined, or else first mentioned."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,13 +14,19 @@ END = "$END"
 UNKNOWN = "$UNKNOWN"  # In place of a terminal's name, for text that no terminal matches.
 MISALIGNED = "$MISALIGNED"  # Likewise, for indentation that matches no open block.
 NO_STATE = -1  # Earley has no states, and files its one lexer under this.
+LINE_START = -2  # Likewise for the lexer that looks past ignored text at the start of a line, under `indent`.
 ACCEPT = 0  # The move that ends a parse. No move leads to state 0.
 FLOAT_TERMINALS = ("NUMBER", "FLOAT", "DECIMAL")
 
 
 def is_repetition(rule: str) -> bool:
-    """Whether Lark made a rule for a `*`, a `+` or a `~`."""
+    """Whether a rule was made for a `*`, a `+` or a `~`, or for some other part of a written one."""
     return rule.startswith("__")
+
+
+def is_part(rule: str) -> bool:
+    """Whether a rule was made for one choice or optional item in a long row of them."""
+    return is_repetition(rule) and rule.rstrip("0123456789").endswith("_part_")
 
 
 def plain_name(rule: str) -> str:
@@ -35,6 +42,8 @@ class Options(NamedTuple):
     earley: bool = False
     places: dict[str, Place] = {}  # noqa: RUF012  (by a declaration's word, alone and with each of its names)
     start: str = START
+    # For each line, "left" or "right" and then its operators. A quoted one is its text between double quotes.
+    operators: tuple[tuple[str, ...], ...] = ()
 
 
 class Terminal(NamedTuple):
@@ -88,6 +97,7 @@ class Production(NamedTuple):
     key: str  # The label, but told apart for each instance of a template, since their types may differ.
     collapses: bool  # Whether a node with one child gives way to it, as in `?rule`.
     priority: int = 0
+    rank: int = 0  # The number of the `left` or `right` line that it ranks by, from 1, if any.
     missing: tuple[Missing, ...] = ()  # Those before the first repeat. A node's production counts spliced children too.
     inherits: tuple[int, ...] = ()  # The indexes of the spliced children whose own missing children count here.
 
@@ -110,9 +120,11 @@ class Production(NamedTuple):
 
     @classmethod
     def of_plain(cls, row: tuple[Any, ...]) -> Production:
-        number, rule, symbols, label, key, collapses, priority, absent, inherits = row
+        number, rule, symbols, label, key, collapses, priority, rank, absent, inherits = row
         missing = tuple(Missing(before, tuple(map(Symbol._make, options))) for before, options in absent)
-        return cls(number, rule, tuple(map(Symbol._make, symbols)), label, key, collapses, priority, missing, inherits)
+        return cls(
+            number, rule, tuple(map(Symbol._make, symbols)), label, key, collapses, priority, rank, missing, inherits
+        )
 
 
 def gapped_rules(productions: Iterable[Production]) -> set[str]:
@@ -138,25 +150,50 @@ def stack_of(states: Iterable[int]) -> Stack:
     return stack  # type: ignore[no-any-return]
 
 
-class Tables(NamedTuple):
-    """An LALR parser. States are numbered the same in every process, and 0 is the first."""
+# A parser state's moves by symbol, and then the reductions for all other terminals, each with those that call for it.
+# A move is a state to go to, `~number` of a production, or ACCEPT.
+Row = tuple[dict[str, int], list[tuple[int, frozenset[str]]]]
 
-    moves: list[dict[str, int]]  # By state and symbol: a state to go to, `~number` of a production, or ACCEPT.
-    productions: list[Production]
+
+class Tables:
+    """An LALR parser. States are numbered the same in every process, and 0 is the first.
+
+    Most of a large table is reductions, so one is written into `known_moves` only when it is first needed.
+    """
+
+    def __init__(self, rows: list[Row], productions: list[Production]) -> None:
+        self.productions, self._rows = productions, rows
+        self.known_moves = [dict(moves) for moves, _ in rows]
+
+    @cached_property
+    def moves(self) -> list[dict[str, int]]:
+        """All of them, by state and symbol."""
+        return [dict(sorted(self._moves_of(state).items())) for state in range(len(self._rows))]
+
+    def move(self, state: int, symbol: str) -> int | None:
+        known = self.known_moves[state]
+        for move, following in self._rows[state][1]:
+            if symbol in following:
+                return known.setdefault(symbol, move)
+        return known.get(symbol)
 
     def shift(self, stack: Stack, terminal: str) -> Stack | None:
         """The stack once the parser has taken a terminal, if it would."""
-        while (move := self.moves[stack[0]].get(terminal)) is not None and move < 0:
+        while (move := self.move(stack[0], terminal)) is not None and move < 0:
             production = self.productions[~move]
             for _ in production.symbols:
                 stack = stack[1]
-            stack = self.moves[stack[0]][production.rule], stack
+            stack = self.known_moves[stack[0]][production.rule], stack
         return None if move is None else (move, stack)
 
     def expected(self, stack: Stack) -> list[str]:
         """The terminals that the parser would take."""
         rules = {production.rule for production in self.productions}
-        return [name for name in self.moves[stack[0]] if name not in rules and self.shift(stack, name)]
+        return [name for name in sorted(self._moves_of(stack[0])) if name not in rules and self.shift(stack, name)]
+
+    def _moves_of(self, state: int) -> dict[str, int]:
+        moves, reductions = self._rows[state]
+        return {name: move for move, following in reductions for name in following} | moves
 
 
 class Mismatch(Exception):

@@ -10,19 +10,44 @@ from typing import Any
 
 from ..support.errors import LanguageError, did_you_mean
 from ..support.source import Source
-from .loading import Loader
 from .places import place_of
-from .productions import Terminal
+from .productions import Options, Terminal
 
 NEWLINE_RECIPE = r"/(\n[\t ]*)+/"
 
 
-def check_options(loader: Loader, terminals: Mapping[str, Terminal], is_declared: Mapping[str, bool]) -> None:
+def check_pattern(source: Source, terminal: Terminal) -> None:
+    if terminal.literal:
+        return
+    try:
+        re.compile(terminal.regex)
+        if _parser.parse(terminal.regex).getwidth()[0]:
+            return
+        name = "a pattern" if terminal.name.startswith("__") else terminal.name
+        problem = (
+            f"{name} can match empty text, and Lark allows no zero-width terminal; use `+` and make its uses optional"
+        )
+    except (re.error, OverflowError, RecursionError) as error:
+        problem = _unicode_property(terminal.regex) or str(error)
+        advice = "; put flags after the last slash" if "global flags" in problem else ""
+        problem = f"this pattern is not valid: {problem}{advice}"
+    raise LanguageError(problem, place_of(source, terminal.name, terminal))
+
+
+def _unicode_property(regex: str) -> str | None:
+    if not (found := re.search(r"(?<!\\)(?:\\\\)*(\\[pP](?:\{[^}]*\}|\w))", regex)):
+        return None
+    advice = r"write [^\W\d_] for a letter, \d for a digit, \w for either or `_`, or a range such as [\u0370-\u03ff]"
+    return f"{found[1]} is a Unicode property, which Python's `re` does not have; {advice}"
+
+
+def check_options(
+    source: Source, options: Options, terminals: Mapping[str, Terminal], is_declared: Mapping[str, bool]
+) -> None:
     """`is_declared` tells, for each terminal that the file names, whether it comes from `%declare`."""
-    options = loader.options
 
     def fault(declaration: str, message: str) -> LanguageError:
-        return LanguageError(message, options.places.get(declaration) or loader.source.place(0))
+        return LanguageError(message, options.places.get(declaration) or source.place(0))
 
     def find(declaration: str, name: str) -> Terminal:
         if name in terminals and not terminals[name].ignored:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..grammar.grammar import Grammar
+from ..grammar.operators import unsettled_operators
 from ..support.errors import LanguageError, Place, did_you_mean
 from .scopes import is_generator
 from .shapes import NOTHING, Misfit, Origin, Shapes
@@ -37,6 +38,7 @@ class Pass:
         signatures = {key: signature_of(node) for key, node in nodes.items()}
         self.shapes = Shapes(grammar.productions if nodes or not is_first else [], signatures, drops_surplus=is_first)
         self.actions = {key: Action(node, signatures[key], self._bind(key, node)) for key, node in nodes.items()}
+        self.faults += unsettled_operators(grammar, nodes)
 
     def _match_rules(self, written: dict[str, ast.FunctionDef]) -> dict[str, ast.FunctionDef]:
         productions = [each for each in self._grammar.productions if not each.is_spliced]

@@ -17,6 +17,7 @@ from .lines import as_python_would, by_indentation, declaring_word, marked_lines
 NAME = r"([^\W\d]\w*)"
 NAMES = r"(\w+(?:\s*,\s*\w+)*)"
 TITLE = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+OPERATOR = rf"(?:({TITLE})i?|(\w+))[\s,]*"
 FORMS = {
     "param": "param NAME = LITERAL",
     "state": "state NAME = EXPR",
@@ -29,6 +30,8 @@ FORMS = {
     "hide": "hide NAME, ...",
     "keywords": "keywords TERMINAL",
     "indent": "indent NEWLINE INDENT DEDENT",
+    "left": 'left "OPERATOR" ...',
+    "right": 'right "OPERATOR" ...',
     "parser": "parser earley",
 }
 KEYWORDS = (*FORMS, "edition")  # Files once had to say `edition 2`, and they still may.
@@ -123,6 +126,8 @@ class Declarations(CodeReader):
                 self._read_action(word, rest, more)
             case "param" | "state" | "result":
                 self._read_definition(word, rest, more)
+            case "left" | "right":
+                self._read_operators(word, [rest, *more])
             case _:
                 text = " ".join(line.text.partition("#")[0] for line in [rest, *more])
                 self._read_setting(word, rest._replace(text=text.rstrip()))
@@ -192,6 +197,18 @@ class Declarations(CodeReader):
                 self.grammar_options = options._replace(earley=bool(self._match("earley$", rest, word)))
         options.places[word] = place
         options.places.update({f"{word} {name}": self.place_of_line(line) for name, line in _names_in(rest)})
+
+    def _read_operators(self, word: str, lines: list[Line]) -> None:
+        """Quoted operators, terminals and aliases, which all get the next rank."""
+        options, operators = self.grammar_options, []
+        self._match(OPERATOR, lines[0], word)
+        for line in map(Line.stripped, lines):
+            while line.text and not line.text.startswith("#"):
+                found = self._match(OPERATOR, line, word)
+                operators.append(found[2] or f'"{self._string(found[1], line)}"')
+                options.places[f"{word} {operators[-1]}"] = self.place_of_line(line)
+                line = line.after(found.end())
+        self.grammar_options = options._replace(operators=(*options.operators, (word, *operators)))
 
     def _read_example(self, head: Line, rest: Line, body: list[Line]) -> None:
         found = self._match(rf"({TITLE})\s*(\(.*\))?\s*:\s*(#.*)?$", rest, "example")

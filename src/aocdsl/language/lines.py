@@ -48,6 +48,8 @@ def declaring_word(line: Line, words: Collection[str]) -> str | None:
     found = re.match(r"""\s*(\w+)(?:\s+([\w./~]\w*)|\s*["'])""", line.text)
     if not found or found[1] not in words:
         return None
+    if found[1] in ("left", "right") and re.fullmatch(r"[\w\s]+(#.*)?", line.text):
+        return found[1]  # `left or xor` ranks two aliases. As Python it would do nothing.
     could_be_python = found[2] and (keyword.iskeyword(found[2]) or not found[2][0].isalnum())
     return None if could_be_python and is_python(line.text.strip()) else found[1]
 

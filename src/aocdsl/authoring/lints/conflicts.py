@@ -9,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from ...grammar.grammar import Grammar
+from ...grammar.precedence import Precedence
 from ...grammar.productions import Production, is_repetition
 from ...grammar.syntax_errors import describe_all
 from ...support.errors import Place
@@ -17,7 +18,7 @@ from .witnesses import Witnesses
 
 MOST_TRIED = 40
 OR_ACCEPT = "if this is what you mean, end the line with `// accepted`"
-LEVELS = 'write each level of precedence as its own left-recursive rule, as in `sum: sum "-" term | term`'
+RANKS = 'rank each operator with `left` or `right`, the loosest first, as in `//@ left "+" "-"`'
 
 
 class Point(NamedTuple):
@@ -32,14 +33,16 @@ def find_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
 
 
 def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
-    """Lark settles these in silence, by always reading on."""
+    """Those that no `left` or `right` settles. The parser then reads on."""
     grammar = witnesses.grammar
+    precedence = Precedence(grammar.productions, grammar.options)
     points: dict[str, list[Point]] = defaultdict(list)
     for number, paths in witnesses.paths.items():
         state = witnesses.states[number]
-        for terminal in filter(state.transitions.__contains__, state.reductions):
-            for production in state.reductions[terminal]:
-                points[_owner(production)] += [Point(path, terminal, [production]) for path in paths]
+        for terminal in filter(state.transitions.__contains__, state.conflicts()):
+            for production in state.ending_before(terminal):
+                if precedence.reduces(state, production, terminal) is None:
+                    points[_owner(production)] += [Point(path, terminal, [production]) for path in paths]
     for owner, found in points.items():
         following = describe_all(grammar, sorted({point.terminal for point in found}))
         is_operator = any(_is_operator(witnesses, point.ending[0]) for point in found)
@@ -47,7 +50,7 @@ def _shift_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
         yield Finding(
             f"shift/reduce conflict: before {following}, {owner} could either end or go on; it always goes on{outcome}",
             grammar.place_of(owner),
-            LEVELS if is_operator else f"end {owner} with a token of its own, or put a separator after it; {OR_ACCEPT}",
+            RANKS if is_operator else f"end {owner} with a token of its own, or put a separator after it; {OR_ACCEPT}",
             _program(witnesses, found),
         )
 
@@ -56,8 +59,8 @@ def _reduce_conflicts(witnesses: Witnesses) -> Iterator[Finding]:
     grammar = witnesses.grammar
     points: dict[tuple[str, ...], list[Point]] = defaultdict(list)
     for number, paths in witnesses.paths.items():
-        for terminal, productions in witnesses.states[number].reductions.items():
-            if len(productions) > 1:
+        for terminal in witnesses.states[number].conflicts():
+            if len(productions := witnesses.states[number].ending_before(terminal)) > 1:
                 points[tuple(dict.fromkeys(map(_owner, productions)))] += [
                     Point(path, terminal, productions) for path in paths
                 ]
@@ -91,7 +94,7 @@ def _program(witnesses: Witnesses, points: list[Point]) -> str | None:
 def _owner(production: Production) -> str:
     """The rule or alias that the author wrote, for a production that Lark may have made."""
     if is_repetition(production.rule):
-        return re.sub(r"^__|_(star|plus|repeat_\w+)_\d+$", "", production.rule)
+        return re.sub(r"^__|_(star|plus|part|repeat_\w+)_\d+$", "", production.rule)
     return production.label
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Literal, NamedTuple
 
+from ...grammar.places import ACCEPTED
 from ...language.code import NodePlace
 from ...support.errors import Error, Place, inert, report
 
 # What a place points at, where nothing says more: a string, a regex, a name or number, or else one character.
 TOKEN = re.compile(r"""(["'/])(?:\\.|(?!\1)[^\\])+\1|%?\w+|.?""")
-ACCEPTED = re.compile(r"\s(//|#) *accepted(:.*)?\s*$")
 
 
 class Finding(NamedTuple):

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ...grammar.lark_details import State, Written
+from ...grammar.automaton import State
+from ...grammar.lark_details import Written
 from ...grammar.productions import Terminal
 from ...grammar.syntax_errors import quoted
 from ...grammar.tree import Token
@@ -97,5 +98,5 @@ def _may_go_on(state: State, word: Terminal) -> bool:
 
     Where it begins a rule or is the only thing that can come, a reader takes it for the keyword too.
     """
-    following = [each.symbols[read].name for each, read in state.items if 0 < read < len(each.symbols)]
+    following = [each.symbols[read].name for each, read in state.kernel if 0 < read < len(each.symbols)]
     return word.name in following and (bool(state.reductions) or len(set(following)) > 1)

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain
 
+from ...grammar.automaton import automaton
 from ...grammar.grammar import Grammar
-from ...grammar.lark_details import automaton
 from ...grammar.productions import END, Lexer, Production, Symbol
 from ..derivations import Derivations
 from ..specimens import is_ignored, join_tokens, layout, specimens, tree_of
@@ -26,7 +26,7 @@ class Witnesses:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.derivations = Derivations(grammar)
-        self.states = automaton(grammar)
+        self.states = automaton(grammar.productions, grammar.start)
         self._finishes: dict[int, dict[tuple[str, int], list[str]]] = {}
         self._tokens = set(grammar.token_names)
 
@@ -52,7 +52,7 @@ class Witnesses:
         for path in () if grammar.why_earley else chain.from_iterable(self.paths.values()):
             state = 0
             for name in path:
-                state = grammar.tables.moves[state][name]
+                state = self.states[state].transitions[name]
             if state in grammar.lexers:
                 paths.setdefault(first_users.setdefault(grammar.lexers[state], state), []).append(path)
         return paths
@@ -90,7 +90,7 @@ class Witnesses:
         state = self.states[stack[-1]]
         if first in state.transitions:
             yield [first], (*stack, state.transitions[first])
-        reductions = filter(self.derivations.can_end, state.reductions.get(first or "", []))
+        reductions = filter(self.derivations.can_end, state.ending_before(first or ""))
         ways = {(each.rule, len(each.symbols)): [] for each in reductions} if first else self._ways_to_finish(stack[-1])
         for (rule, read), terminals in ways.items():
             below = stack[: len(stack) - read]
@@ -99,7 +99,7 @@ class Witnesses:
     def _ways_to_finish(self, state: int) -> dict[tuple[str, int], list[str]]:
         """By rule, and by how many of its symbols have been read, the fewest terminals that finish it."""
         if state not in self._finishes:
-            items = ((each, read) for each, read in self.states[state].items if read and self.derivations.can_end(each))
+            items = ((each, read) for each, read in self.states[state].kernel if self.derivations.can_end(each))
             ways = [((each.rule, read), self.derivations.terminals(each.symbols[read:])) for each, read in items]
             self._finishes[state] = dict(sorted(ways, key=lambda way: (len(way[1]), way[1]), reverse=True))
         return self._finishes[state]

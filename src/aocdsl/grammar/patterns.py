@@ -1,0 +1,33 @@
+"""Trying a terminal's pattern on a text without hanging. One such as `(\\w+\\s?)+;` backtracks for hours in `re`."""
+
+from __future__ import annotations
+
+import re
+
+SHORT_TEXT = 10  # Characters. On so few, even exponential time is short.
+SECONDS = 0.1
+
+
+def try_match(pattern: str, text: str, offset: int = 0) -> re.Match[str] | None:
+    """As `re.match` does, but a pattern that has not matched within SECONDS is taken not to."""
+    try:
+        return timed_match(pattern, text, offset, SECONDS)
+    except TimeoutError:
+        return None
+
+
+def matches_whole(pattern: str, text: str) -> bool:
+    """Whether a lexer that tried the pattern would take all of the text."""
+    return (found := try_match(pattern, text)) is not None and found.end() == len(text)
+
+
+def timed_match(pattern: str, text: str, offset: int, seconds: float) -> re.Match[str] | None:
+    """Raises TimeoutError."""
+    if len(text) - offset <= SHORT_TEXT:
+        return re.compile(pattern).match(text, offset)
+    import regex
+
+    try:
+        return regex.match(pattern, text, pos=offset, timeout=seconds)  # type: ignore[no-any-return]
+    except regex.error:  # It gives a meaning to a few things that `re` takes as plain text.
+        raise TimeoutError from None
