@@ -24,6 +24,10 @@ QUOTES = "A: /(?P<q>['x]).*?(?P=q)/\nB: /r(?P<q>['x]).*?(?P=q)/"
         ("start: A\nA: /(?i)a/", 2, "put flags after the last slash"),
         ("start: A\nA: /a*/", 2, "A can match empty text"),
         ('\nstart: "a" /b*/', 2, "a pattern can match empty text"),
+        ("start: A\nA: /\\p{L}+/", 2, "\\p{L} is a Unicode property, which Python's `re` does not have; write [^"),
+        ('start: "a"\n%extend stat: "b"', 2, "there is no stat to extend; did you mean start?"),
+        ('start: "a"\n%override A: "b"', 2, "there is no A to override"),
+        ('start: t{"a"}\nt{x}: x | t{p{x}}\np{x}: x', 2, "makes too many rules"),
         ('top: "a"', 1, "`--start top`"),
     ],
 )
@@ -95,3 +99,46 @@ def test_lark_is_imported_only_when_the_rules_change(tmp_path):
     run("//@ on start(word): emit(word)", "one")
     assert run("// Twice.\n\n//@ on start(word):\n//@   emit(word * 2)", "one") == ["oneone", "False"]
     assert run("//@ on start(word): emit(word)", "two") == ["two", "True"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "program", "tokens"),
+    [
+        ("start: item*\nitem.2: INT | FLOAT", "7 4.25 19", ["7", "4.25", "19"]),
+        ('start: (INT ".." INT ";" | INT | FLOAT)*', "1..5; 4.25", ["1", "5", "4.25"]),
+        ("start: (D | FLOAT)*\nD.2: INT", "4.25", ["4", ".25"]),
+    ],
+)
+def test_earley_splits_a_token_only_where_it_must(rules, program, tokens):
+    grammar = load(f'{rules}\n%import common (INT, FLOAT)\n%ignore " "', earley=True)
+    assert [each.value for _, each in grammar.parse(program).walk() if not isinstance(each, Node)] == tokens
+
+
+def test_a_long_row_of_optional_items(engine):
+    items = " ".join(f'["k{n}" INT]' for n in range(22))
+    arguments = ", ".join(f"k{n}=0" for n in range(22))
+    text = f'start: {items}\n//@ on start({arguments}): print(k0, k7, k21)\nINT: /[0-9]/\n%ignore " "'
+    assert aocdsl.loads(text).run("k7 1 k21 2", engine=engine).output == "0 1 2\n"
+
+
+def test_a_long_row_whose_items_begin_alike_is_multiplied_out():
+    grammar = load("start: " + " ".join(f'["a" "{n}"]' for n in range(9)))
+    assert (grammar.why_earley, grammar.parse("a3a8").end) == (None, 4)
+
+
+def test_a_grammar_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr("aocdsl.grammar.automaton.MOST_ITEMS", 5)
+    with pytest.raises(aocdsl.LanguageError, match="too large"):
+        load('start: "too" "many" "items" "for" "five"')
+
+
+@pytest.mark.parametrize(
+    ("grammar", "program"),
+    [
+        (f'start: LINE | "{"a" * 60}"\nLINE: /(\\w+\\s?)+;/', "?"),
+        ('start: "say" STRING\nSTRING: /"([^"\\\\]+|\\\\.)*"/', 'say"' + "the quick brown fox " * 4),
+    ],
+)
+def test_a_pattern_that_backtracks_holds_up_neither_loading_nor_a_hint(grammar, program):
+    with pytest.raises(aocdsl.ParseError):
+        aocdsl.loads(grammar).run(program, engine="native")

@@ -25,7 +25,7 @@ def timed_match(pattern: str, text: str, offset: int, seconds: float) -> re.Matc
     """Raises TimeoutError."""
     if len(text) - offset <= SHORT_TEXT:
         return re.compile(pattern).match(text, offset)
-    import regex
+    import regex  # type: ignore[import-untyped]
 
     try:
         return regex.match(pattern, text, pos=offset, timeout=seconds)  # type: ignore[no-any-return]

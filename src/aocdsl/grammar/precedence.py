@@ -118,7 +118,7 @@ class Precedence:
                     found.append(each.number)
         return found
 
-    def unambiguous(self, start: str) -> Iterator[tuple[str, Production, list[str]]]:
+    def unambiguous(self, start: str) -> list[tuple[str, Production, list[str]]]:
         """Rules in which operators group only as they should: each rule's name, a production, and its symbols' names.
 
         A rule gets a copy for each set of operators that must not stand at its edges. Those at the left edge would
@@ -126,8 +126,9 @@ class Precedence:
         """
         banned_left, banned_right = self._bans()
         names, copies = {_Copy(start): start}, [_Copy(start)]
+        rules = []
         for copy in copies:  # The list grows.
-            for production in self._by_rule[copy.rule]:
+            for production in self._by_rule.get(copy.rule, ()):
                 if production not in copy.left and production not in copy.right:
                     symbols = []
                     for index, symbol in enumerate(production.symbols):
@@ -137,7 +138,13 @@ class Precedence:
                             names[inner] = f"{symbol.name} {len(names)}" if inner.left or inner.right else symbol.name
                             copies.append(inner)
                         symbols.append(names[inner])
-                    yield names[copy], production, symbols
+                    rules.append((names[copy], production, symbols))
+        # A copy may be left with no production, and then nothing can use it.
+        remaining = {name for copy, name in names.items() if copy.rule in self._by_rule}
+        while empty := remaining - {name for name, _, _ in rules}:
+            rules = [rule for rule in rules if empty.isdisjoint(rule[2])]
+            remaining -= empty
+        return rules
 
     def _operand(
         self, copy: _Copy, production: Production, index: int, left: set[Production], right: set[Production]

@@ -8,7 +8,7 @@ from functools import cache
 from re import _parser
 from typing import Any
 
-from ..support.errors import LanguageError, did_you_mean
+from ..support.errors import LanguageError, did_you_mean, inert
 from ..support.source import Source
 from .places import place_of
 from .productions import Options, Terminal
@@ -30,7 +30,7 @@ def check_pattern(source: Source, terminal: Terminal) -> None:
     except (re.error, OverflowError, RecursionError) as error:
         problem = _unicode_property(terminal.regex) or str(error)
         advice = "; put flags after the last slash" if "global flags" in problem else ""
-        problem = f"this pattern is not valid: {problem}{advice}"
+        problem = f"the pattern /{inert(terminal.regex)}/ is not valid: {problem}{advice}"
     raise LanguageError(problem, place_of(source, terminal.name, terminal))
 
 

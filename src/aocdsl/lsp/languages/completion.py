@@ -78,7 +78,9 @@ def _in_code(file: LanguageFile, shadow: Callable[[], Shadow], before: str, offs
         last = next((each for each in reversed(file.parts) if each.span.start < offset), None)
         is_at_head = bool(part) or not last or len(before) <= last.lines[0].stripped().offset - len("//@")
     word = words[0] if is_at_head and words and re.fullmatch(r"\s*\w+\s[\w\s,]*", before) else None
-    if word in ACTIONS and len(words) == 1:
+    if is_at_head and re.fullmatch(r"""\s*(left|right)\s([\w\s,]|"[^"]*"|'[^']*')*""", before):
+        yield from _defined(file, {TERMINAL: Kind.Constant, "alias": Kind.Function}, offset)
+    elif word in ACTIONS and len(words) == 1:
         has_brackets = re.compile(r"\w*[ \t]*[(:]").match(file.draft.text, offset)
         yield from _actions(file, word, "", is_bare=bool(has_brackets))
     elif word == "hide":

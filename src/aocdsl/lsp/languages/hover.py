@@ -30,6 +30,8 @@ PURPOSES = {
     "hide": "State that the REPL and pictures leave out unless asked.",
     "keywords": "Each quoted word that the terminal could match becomes a whole word, and is reserved.",
     "indent": "Make blocks by indentation, with these three terminals.",
+    "left": "Operators that group to the left. A later line binds tighter.",
+    "right": "Operators that group to the right. A later line binds tighter.",
     "parser": "Parse with Earley, although the grammar would load as LALR.",
 }
 MOST_LINES = 12

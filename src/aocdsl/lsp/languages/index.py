@@ -76,7 +76,7 @@ def is_built_in_class(name: str) -> bool:
 def _grammar_mentions(draft: Draft, parts: list[Part], words: list[Word]) -> Iterator[Mention]:
     defined = {found.start(found.lastindex or 1): found.lastindex == 2 for found in DEFINED.finditer(draft.text)}
     listed = [Span(*found.span(1)) for found in DIRECTIVE.finditer(draft.text)]
-    settings = [part.span for part in parts if part.word in ("keywords", "indent")]
+    settings = [part.span for part in parts if part.word in ("keywords", "indent", "left", "right")]
     actions = {part.name: part.word for part in parts}
     for span, kind in words:
         if kind in ("symbol", "action") or (kind == "name" and any(each.holds(span.start) for each in settings)):
