@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import suppress
 from typing import NamedTuple
 
 from .threads import address_space_cap
+
+if sys.platform != "win32":
+    import resource
 
 MARGIN_BYTES = 24 << 20  # More than Python allocates between two checks, in pieces small enough to matter.
 MOST_OF_THE_MACHINE = 0.8
@@ -16,22 +18,30 @@ MOST_OF_THE_MACHINE = 0.8
 class Usage(NamedTuple):
     reserved: int
     resident: int
+    peak: int  # The most that has ever been resident.
+
+    def most_since(self, earlier: Usage) -> int:
+        """This also notices a huge value that was made and freed between two checks."""
+        return self.peak if self.peak > earlier.peak else self.resident
 
 
 def usage() -> Usage:
     """In bytes. macOS tells only the resident peak, and Windows nothing."""
-    with suppress(OSError):
+    if sys.platform == "win32":
+        return Usage(0, 0, 0)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    if sys.platform == "darwin":
+        return Usage(0, peak, peak)
+    try:
         descriptor = os.open("/proc/self/statm", os.O_RDONLY)
-        page = os.sysconf("SC_PAGE_SIZE")
         try:
-            return Usage(*(int(pages) * page for pages in os.read(descriptor, 100).split()[:2]))
+            reserved, resident, *_ = os.read(descriptor, 100).split()
         finally:
             os.close(descriptor)
-    if sys.platform == "darwin":
-        import resource
-
-        return Usage(0, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-    return Usage(0, 0)
+    except OSError:
+        return Usage(0, 0, 0)
+    page = resource.getpagesize()
+    return Usage(int(reserved) * page, int(resident) * page, peak << 10)
 
 
 def is_running_out(earlier: Usage, now: Usage) -> bool:

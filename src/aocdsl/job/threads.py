@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 # Only the part of a stack that is used takes memory, but all of it counts against `ulimit -v`.
-STACK_SIZES = (255 << 20, 32 << 20, 4 << 20)
+STACK_SIZES = (255 << 20, 64 << 20, 4 << 20)
 
 _starting = _thread.allocate_lock()
 

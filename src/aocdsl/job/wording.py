@@ -49,7 +49,7 @@ def explain(error: BaseException) -> str:
         text = str(error)
     except Exception:  # Its own `__str__` may be at fault.
         text = ""
-    if type(error) is AssertionError:
+    if isinstance(error, AssertionError) and type(error).__module__ == "builtins":
         return f"assertion failed: {text}".removesuffix(": ")
     if re.match(UNNAMED_ITEM, text) and (item := _item_sought(error)):
         return f"{item} is not there"

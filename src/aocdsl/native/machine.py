@@ -236,12 +236,12 @@ class NativeMachine:
         if status == self.layout["HANDED_OVER"]:
             raise Handover(text, self.job.place(position))
         errors = sorted(self.handle.noted, key=lambda each: (each.line or 0, each.column or 0))
-        if text or not errors or status != self.layout["FAILED"]:
-            errors.append(
-                self.job.failure(text, position)
-                if status == self.layout["FAILED"]
-                else self.job.over(text or "time", position)
-            )
+        if status != self.layout["FAILED"]:
+            errors.append(self.job.over(text or "time", position))
+            if text == "depth":
+                errors[-1].message = self.job.limits.too_deep(self.handle.shared.depth_limit)
+        elif text or not errors:
+            errors.append(self.job.failure(text, position))
         errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.handle.shared.is_first_pass)
         raise errors[0]
 

@@ -45,10 +45,23 @@ def _choices(parts: list[Any], is_last: bool) -> tuple[int, float]:
             more_ways, more_loops = 1, 1
         else:
             may_end = is_final and operator.name in ("BRANCH", "SUBPATTERN")
-            inner = [_choices(list(each), may_end) for each in _subpatterns(operand)] or [(1, 0)]
-            more_ways, more_loops = sum(each[0] for each in inner), max(each[1] for each in inner)
+            alternatives = [list(each) for each in _subpatterns(operand)] or [[]]
+            paths, depths = zip(*(_choices(each, may_end) for each in alternatives), strict=True)
+            more_ways, more_loops = max(paths) if _are_exclusive(alternatives) else sum(paths), max(depths)
         ways, loops = ways * more_ways, loops + more_loops
     return ways, loops
+
+
+def _are_exclusive(alternatives: list[list[Any]]) -> bool:
+    """Whether one starts with a sign that the other cannot, as in the usual pattern for a string with escapes."""
+    if len(alternatives) != 2 or not all(alternatives):
+        return False
+    starts = {alternative[0][0].name: alternative[0] for alternative in alternatives}
+    if "LITERAL" not in starts or chr(starts["LITERAL"][1]).isalpha():  # A letter may match in either case.
+        return False
+    if "NOT_LITERAL" in starts:
+        return bool(starts["NOT_LITERAL"][1] == starts["LITERAL"][1])
+    return "IN" in starts and starts["IN"][1][0][0].name == "NEGATE" and starts["LITERAL"] in starts["IN"][1]
 
 
 def _subpatterns(operand: Any) -> Iterable[Any]:

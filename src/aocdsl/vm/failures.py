@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from ..job import wording
-from ..job.job import INTERRUPTED, Job
+from ..job.job import Job
 from ..language.interface import NOWHERE
 from ..language.names import BUILT_IN_NAMES
 from ..language.spec import Spec
@@ -91,8 +91,6 @@ def _at(place: Place) -> str:
 def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
     if isinstance(cause, Failure):
         return str(cause)
-    if isinstance(cause, KeyboardInterrupt):
-        return INTERRUPTED
     message = wording.explain(cause)
     if message.endswith("to unpack, not more") and isinstance(meter.unpacked, list | tuple | str):
         return message.replace("more", str(len(meter.unpacked)))

@@ -49,17 +49,17 @@ class Meter:
         self.steps_left = max_steps
         self.iterations = 0
         self.under_way: Counter[int] = Counter()
-        self.handlers: Container[CodeType] = ()  # The host's own, for signals.
-        # A watched run counts its actions, and tells of none until `watched_from` of them have been called.
+        self.handlers: Container[CodeType] = ()  # The code of the host's signal handlers.
+        # A watched run counts its actions, and reports only those from number `watched_from` on.
         self.actions = self.watched_from = 0
-        self.last: Any = None  # The node of the latest.
+        self.last: Any = None  # The node of the latest action.
         self.forget_failure()
 
     def forget_failure(self) -> None:
         self.stop: Stop | None = None
         self.unpacked: object = None
-        self.passed_over: object = None  # What is assigned beside that.
-        # Blocks and frames tidy up as an exception leaves them, so the innermost of each notes how things stood.
+        self.passed_over: object = None  # A target for the other values of the same assignment.
+        # Blocks restore `at`, and frames `frames`, as an exception leaves them. The innermost saves the old value here.
         self.escaping: BaseException | None = None
         self.escaped_at: Any = NOWHERE
         self.unwinding: BaseException | None = None
@@ -83,7 +83,7 @@ class Meter:
             self.tick()
 
     def enter(self, function: int) -> None:
-        """A call is a step if its function is under way already."""
+        """Count a call of a function that may recurse. It is a step if the function is running already."""
         self.under_way[function] += 1
         if self.under_way[function] > 1:
             self.tick()
@@ -97,7 +97,7 @@ class Meter:
         return SPARE_FRAMES + 3 * self.depth_limit
 
     def allow_depth(self, limit: int) -> None:
-        """`sys.setrecursionlimit`. Scripts call it to be allowed more, so it never allows less."""
+        """`sys.setrecursionlimit`. It only ever raises the limit, which is what scripts call it for."""
         more = max(min(limit, DEEPEST), self.depth_limit) - self.depth_limit
         self.depth_limit += more
         self.depth_left += more
@@ -114,7 +114,7 @@ class Meter:
         self.go_on()
 
     def go_on(self) -> None:
-        """Follow a statement that may have swallowed a stop."""
+        """Raise the stop again, after a statement that may have swallowed it."""
         if self.stop:
             raise self.stop
 

@@ -8,17 +8,22 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from ..job.threads import address_space_cap, start_with_large_stack
+
+if sys.platform == "linux":
+    import resource
 
 T = TypeVar("T")
 
 MAIN_STACK_BYTES = 2 << 30  # Only the part that is used takes memory.
 USUAL_STACK_BYTES = 8 << 20
-BYTES_PER_C_CALL = 800  # As CPython 3.12 and 3.13 reckon.
+GUARD_BYTES = 2 << 20  # Linux keeps a gap below a stack.
+BYTES_PER_C_CALL = 2000  # Enough for recursion through `sorted`, which takes the most.
 
 
 def with_spare_frames(work: Callable[[], T]) -> T:
@@ -40,9 +45,9 @@ def with_deep_stack(work: Callable[[int], T], may_move: bool, goes_deep: bool, o
     """
     current = threading.current_thread()
     if sys.platform == "linux" and current is threading.main_thread():
-        with _grown_main_stack() as size:
-            if size > USUAL_STACK_BYTES or not (may_move and goes_deep):
-                return _on_stack_of(size, work)
+        if (size := _main_stack_size()) > USUAL_STACK_BYTES:
+            return _on_main_stack(size, work)
+        may_move = may_move and goes_deep  # Only the main thread can be interrupted by signals.
     if isinstance(current, DeepThread):
         return _on_stack_of(current.stack_bytes, work)
     if not may_move:
@@ -102,31 +107,51 @@ def overflow_check(stack_bytes: int) -> Callable[[], bool]:
     return lambda: bool(state.cframe < floor)
 
 
-@contextmanager
-def _grown_main_stack() -> Iterator[int]:
+def _on_main_stack(size: int, work: Callable[[int], T]) -> T:
     assert sys.platform == "linux"
-    import resource
-
     usual, most = resource.getrlimit(resource.RLIMIT_STACK)
-    size = min(MAIN_STACK_BYTES, (address_space_cap() or sys.maxsize) // 3, most if most >= 0 else sys.maxsize)
     if not 0 <= usual < size:
-        yield size
-        return
+        return _on_stack_of(size, work)
+    set_bounds, reset_bounds = _stack_protection() if sys.version_info >= (3, 14, 1) else (None, None)
     try:
         resource.setrlimit(resource.RLIMIT_STACK, (size, most))
-        _measure_stack_again()
-        yield size
+        if set_bounds:
+            set_bounds(_thread_state(), _main_stack_bounds()[1] - size, size)
+        return _on_stack_of(size, work)
     finally:
         resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
-        _measure_stack_again()
+        if reset_bounds:
+            reset_bounds(_thread_state())
 
 
-def _measure_stack_again() -> None:
-    if sys.version_info >= (3, 14):
-        import ctypes
+def _main_stack_size() -> int:
+    """What the main thread's stack can grow to."""
+    assert sys.platform == "linux"
+    most, (bottom, top) = resource.getrlimit(resource.RLIMIT_STACK)[1], _main_stack_bounds()
+    size = min(MAIN_STACK_BYTES, top - bottom, (address_space_cap() or sys.maxsize) // 3)
+    return min(size, most) if most >= 0 else size
 
-        if measure := getattr(ctypes.pythonapi, "_Py_InitializeRecursionLimits", None):
-            measure(ctypes.c_void_p(_thread_state()))
+
+@cache
+def _main_stack_bounds() -> tuple[int, int]:
+    """The addresses between which nothing else is mapped. They are equal if that cannot be told."""
+    with suppress(OSError), open("/proc/self/maps", "rb") as file:
+        maps, found, _ = file.read().partition(b"[stack]")
+        if found:
+            below, stack = (int(line.split()[0].partition(b"-")[2], 16) for line in maps.splitlines()[-2:])
+            return below + GUARD_BYTES, stack
+    return 0, 0
+
+
+@cache
+def _stack_protection() -> tuple[Any, Any]:
+    """The functions with which 3.14 is given a stack's bounds, and told to go back to its own."""
+    from ctypes import PYFUNCTYPE, c_int, c_size_t, c_void_p, pythonapi
+
+    return (
+        PYFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)(("PyUnstable_ThreadState_SetStackProtection", pythonapi)),
+        PYFUNCTYPE(None, c_void_p)(("PyUnstable_ThreadState_ResetStackProtection", pythonapi)),
+    )
 
 
 def _on_stack_of(size: int, work: Callable[[int], T]) -> T:

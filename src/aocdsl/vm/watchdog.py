@@ -7,8 +7,8 @@ import _thread
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from types import CodeType
 from typing import TypeVar
 
@@ -41,7 +41,7 @@ class Watchdog:
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
         self.before = memory.usage()
         self._thread = threading.get_ident()
-        self.is_finished = False
+        self.is_finished = self._has_sent = False
         self.is_stack_full: Callable[[], bool] = lambda: False
         self._wake = _thread.allocate_lock()
 
@@ -50,13 +50,16 @@ class Watchdog:
         self._thread = threading.get_ident()
         self._wake.acquire()
         try:
-            value = self._watch_by_signal(work) if alarm.is_available() else self._watch_by_exception(work)
+            with _noting_lost_interruptions():
+                value = self._watch_by_signal(work) if alarm.is_available() else self._watch_by_exception(work)
         except (Interrupted, KeyboardInterrupt):
             with suppress(RuntimeError):  # Python 3.14 can interrupt a `with` after it has taken its lock.
                 self.job.output.writing.release()
             raise
         if self.baseline is None:
             self.job.tree_bytes = max(self.job.tree_bytes, memory.usage().resident - self.before.resident)
+        elif time.monotonic() > self._began + POLL_SECONDS and self._is_over_memory(memory.usage()):
+            raise MemoryError  # One operation took the memory, and let no check run until the work had ended.
         return value
 
     def abandon(self) -> None:
@@ -72,21 +75,18 @@ class Watchdog:
 
     def _watch_by_signal(self, work: Callable[[], T]) -> T:
         timer = alarm.Alarm(self._check)
-        hook = sys.unraisablehook  # A finalizer drops an interruption, which is then sent again.
-        sys.unraisablehook = lambda lost: None if lost.exc_type is Interrupted else hook(lost)
         try:
             timer.start()
-            self._start_polling(lambda: alarm.send(self._thread), persists=True)
+            self._start_polling(lambda: alarm.send(self._thread))
             return work()
         finally:
             self.is_finished = True
             self._wake.release()
-            sys.unraisablehook = hook
             timer.stop()
 
     def _watch_by_exception(self, work: Callable[[], T]) -> T:
         try:
-            self._start_polling(self._send_exception, persists=False)
+            self._start_polling(self._send_exception)
             return work()
         finally:
             self.is_finished = True
@@ -97,11 +97,14 @@ class Watchdog:
                 raise Interrupted
 
     def _send_exception(self) -> None:
-        if not self.is_finished:
+        """Only one may be on its way at a time, since a second could arrive after the work has ended."""
+        if not self.is_finished and (not self._has_sent or self._thread in _lost):
+            self._has_sent = True
+            _lost.discard(self._thread)
             raise_in_thread(self._thread, Interrupted)
 
-    def _start_polling(self, interrupt: Callable[[], None], persists: bool) -> None:
-        """`persists` is whether to go on interrupting, in case a plugin or a finalizer swallows the exception."""
+    def _start_polling(self, interrupt: Callable[[], None]) -> None:
+        """Once there is a reason to stop, `interrupt` is called repeatedly, in case something swallows the first."""
 
         def poll() -> None:
             while not self._wake.acquire(timeout=POLL_SECONDS):
@@ -110,8 +113,6 @@ class Watchdog:
                         if not self.is_finished:
                             self.reason, self.meter.stop = reason, self.meter.stop or Interrupted()
                             interrupt()
-                    if not persists:
-                        return
 
         try:
             _thread.start_new_thread(poll, ())
@@ -127,16 +128,45 @@ class Watchdog:
         return "tier-up" if now > job.tier_up_at and not job.is_reading else None
 
     def _limit_reached(self) -> str | None:
-        job = self.job
-        if time.monotonic() > job.deadline:
+        if time.monotonic() > self.job.deadline:
             return "time"
         usage = memory.usage()
         if memory.is_running_out(self.before, usage):
             return "size" if self.baseline is None else "memory"
-        allowed = job.limits.max_memory + CLOSURES_PER_TREE * job.tree_bytes
-        if self.baseline is not None and usage.resident - self.baseline > allowed:
+        if self._is_over_memory(usage):
             return "memory"
         return "stack" if not self.is_finished and self.is_stack_full() else None
+
+    def _is_over_memory(self, usage: memory.Usage) -> bool:
+        allowed = self.job.limits.max_memory + CLOSURES_PER_TREE * self.job.tree_bytes
+        return self.baseline is not None and usage.most_since(self.before) - self.baseline > allowed
+
+
+_lost: set[int] = set()  # The threads whose interruption struck in a finalizer, where Python drops exceptions.
+_hooks: list[Callable[[sys.UnraisableHookArgs], object]] = []  # The host's own hook, once for each watched run.
+_hooking = threading.Lock()
+
+
+@contextmanager
+def _noting_lost_interruptions() -> Iterator[None]:
+    def note(lost: sys.UnraisableHookArgs) -> None:
+        if lost.exc_type is Interrupted:
+            _lost.add(threading.get_ident())
+        else:
+            hook(lost)
+
+    with _hooking:
+        hook = _hooks[0] if _hooks else sys.unraisablehook
+        _hooks.append(hook)
+        sys.unraisablehook = note
+    try:
+        yield
+    finally:
+        with _hooking:
+            _lost.discard(threading.get_ident())
+            _hooks.pop()
+            if not _hooks:
+                sys.unraisablehook = hook
 
 
 def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
@@ -147,7 +177,7 @@ def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
 
 def host_handlers() -> set[CodeType]:
     """The code of the host's own handlers of signals. What one raises inside a run is not the program's failure."""
-    handlers = (_signal.getsignal(number) for number in range(1, _signal.NSIG))
-    functions = (getattr(each, "func", each) for each in handlers if callable(each) and each is not alarm.on_signal)
+    handlers: Iterator[Any] = filter(callable, map(_signal.getsignal, range(1, _signal.NSIG)))
+    functions = (getattr(each, "func", each) for each in handlers if each is not alarm.on_signal)
     codes = (getattr(each, "__code__", None) or getattr(each.__call__, "__code__", None) for each in functions)
     return set(filter(None, codes))

@@ -294,7 +294,8 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
         OFFSET(Machine, stack_bytes), OFFSET(Machine, host), OFFSET(Machine, is_first_pass),
         OFFSET(Machine, has_objects), OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
         OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, note_words),
-        OFFSET(Machine, note_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling), {0},
+        OFFSET(Machine, note_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
+        OFFSET(Machine, depth_limit), {0},
     };
     /* clang-format on */
     return entries;

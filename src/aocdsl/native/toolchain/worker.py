@@ -48,9 +48,9 @@ class BuildWorker:
             signal.signal(number, lambda *_: Thread(target=self._close, args=[killed]).start())
         Timer(self._request.seconds, self._close, [too_slow]).start()
         Thread(target=self._listen, args=[lifeline]).start()
-        while not self._locks.acquire(self._request.name):  # Another is making the same library, which will do.
-            self._is_closing.wait(POLL_SECONDS)
         try:
+            while not self._locks.acquire(self._request.name):  # Another worker is making the same library.
+                self._is_closing.wait(POLL_SECONDS)
             self._close(self._build())
         except BuildCancelled:
             Event().wait()  # The thread that stopped it is closing the worker.
