@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..grammar.grammar import Grammar
-from ..grammar.lark_details import Definition, Part, Written, deriver
+from ..grammar.lark_details import Piece, Written, WrittenRule, deriver
 from ..grammar.productions import plain_name
 from ..support.errors import Place
 
@@ -42,7 +42,7 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
     total, missed = 0, []
     for rule in _live_rules(grammar):
         for top in rule.body.parts:
-            groups: list[Part] = []
+            groups: list[Piece] = []
             regex = re.compile(spelling.alternative(top, rule, groups))
             matches = filter(None, map(regex.fullmatch, sentences.get((rule.name, top.text or rule.name), ())))
             reached = {index for match in matches for index, text in enumerate(match.groups()) if text is not None}
@@ -54,12 +54,12 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
     return Coverage(total, missed)
 
 
-def _live_rules(grammar: Grammar) -> Iterator[Definition]:
+def _live_rules(grammar: Grammar) -> Iterator[WrittenRule]:
     live = {plain_name(production.rule) for production in grammar.productions}
     return (rule for rule in Written(grammar).rules if rule.name in live)
 
 
-def _opening(grammar: Grammar, alternative: Part) -> str:
+def _opening(grammar: Grammar, alternative: Piece) -> str:
     leaves = [part for part in alternative.walk() if part.kind not in ("choice", "sequence", "repeat")]
     if not leaves:
         return "the empty alternative"
@@ -77,11 +77,11 @@ class _Spelling:
             self.letters.setdefault(plain_name(name), chr(FIRST_LETTER + len(self.letters))) for name in names
         )
 
-    def alternative(self, part: Part, rule: Definition, groups: list[Part]) -> str:
+    def alternative(self, part: Piece, rule: WrittenRule, groups: list[Piece]) -> str:
         groups.append(part)
         return f"({self._regex(part, rule, groups)})"
 
-    def _regex(self, part: Part, rule: Definition, groups: list[Part]) -> str:
+    def _regex(self, part: Piece, rule: WrittenRule, groups: list[Piece]) -> str:
         if part.kind == "choice" and len(part.parts) > 1:
             return f"(?:{'|'.join(self.alternative(each, rule, groups) for each in part.parts)})"
         if part.kind in ("choice", "sequence"):

@@ -14,7 +14,7 @@ from ..job.job import Job, Limits
 from ..language.declarations import Claim, Example
 from ..language.interface import NOTHING
 from ..language.names import ANSWER
-from ..language.spec import Test
+from ..language.spec import ResolvedExample
 from ..support.errors import EngineError, Error, LimitError, ParseError, Place, ProgramError, inert, report
 from ..support.source import Source
 from ..vm.machine import VirtualMachine
@@ -53,13 +53,13 @@ class ExampleRunner:
         self.tests = self.spec.tests
         self.limits = Limits(timeout)
 
-    def judge(self, test: Test, engine: str) -> Verdict:
+    def judge(self, test: ResolvedExample, engine: str) -> Verdict:
         try:
             return self._judge(test, engine)
         except EngineError as error:
             return Verdict("unable", error.message)
 
-    def _judge(self, test: Test, engine: str) -> Verdict:
+    def _judge(self, test: ResolvedExample, engine: str) -> Verdict:
         example = test.example
         run = Runner(self.language, job_of(self.language, test, self.limits), engine)
         try:
@@ -75,13 +75,13 @@ class ExampleRunner:
         faults = [*self._false_claims(test, run), *self._missing_failure(example, run)]
         return _failed(faults, _final_state(run)) if faults else Verdict("passed")
 
-    def _leaves_program_unread(self, test: Test) -> bool:
+    def _leaves_program_unread(self, test: ResolvedExample) -> bool:
         """Whether no claim needs the program, although none is about a result that takes any text."""
         if not test.queries or any(self.spec.interface.queries[query] > NOTHING for query in test.queries):
             return False
         return not any(self.spec.module.names_results(self.spec.queries[query].value) for query in test.queries)
 
-    def _false_claims(self, test: Test, run: Runner) -> Iterator[Fault]:
+    def _false_claims(self, test: ResolvedExample, run: Runner) -> Iterator[Fault]:
         for claim, query in zip(test.example.claims, test.queries, strict=True):
             try:
                 holds = run.answer(query)
@@ -94,7 +94,7 @@ class ExampleRunner:
                 values = self._actual_values(test, claim, run.engine)
                 yield Fault("this assertion is false", claim.place, details("actual values", values))
 
-    def _false_claims_of_failure(self, test: Test, output: str) -> Iterator[Fault]:
+    def _false_claims_of_failure(self, test: ResolvedExample, output: str) -> Iterator[Fault]:
         """A run that fails has no final state, but it has its output."""
         for claim, query in zip(test.example.claims, test.queries, strict=True):
             reached = self.spec.module.reach([self.spec.queries[query].value])
@@ -130,7 +130,7 @@ class ExampleRunner:
             message = f"expected an error that says {example.fails!r}, but there was none"
             yield Fault(message, example.place, details("results", values))
 
-    def _actual_values(self, test: Test, claim: Claim, engine: str) -> dict[str, str]:
+    def _actual_values(self, test: ResolvedExample, claim: Claim, engine: str) -> dict[str, str]:
         spec = self.spec
         names = {*spec.results, *spec.module.resolver.variables}
         parts = {f"part {text}": text for text in map(ast.unparse, _telling_parts(claim.value, names))}
@@ -144,7 +144,7 @@ class ExampleRunner:
                     values[text] = _shown(run, run.answer(query))
         return values
 
-    def _state_at_failure(self, test: Test, engine: str, error: Error) -> str:
+    def _state_at_failure(self, test: ResolvedExample, engine: str, error: Error) -> str:
         """A failed run keeps no state, so this runs the program again on a machine that can be looked into."""
         if engine != "vm" or isinstance(error, ParseError | LimitError) or not self.language.is_repeatable():
             return ""
@@ -158,7 +158,7 @@ class ExampleRunner:
         return ""
 
 
-def job_of(language: Loaded, test: Test, limits: Limits) -> Job:
+def job_of(language: Loaded, test: ResolvedExample, limits: Limits) -> Job:
     inputs = Inputs(reader_of(test.example.inputs), SEED)
     return new_job(language, program_of(test.example), test.params, limits, inputs=inputs)
 

@@ -10,7 +10,7 @@ from typing import Any
 from lark.lexer import _regexp_has_newline
 
 from ..support.errors import LanguageError
-from .automaton import MOST_ITEMS, State, TooLarge, automaton
+from .automaton import MOST_ITEMS, ParserState, TooLarge, automaton
 from .expansion import FEW_EXPANSIONS, MOST_EXPANSIONS, Rules
 from .faults import no_start
 from .lexer_choice import LexerChooser, with_keywords
@@ -69,7 +69,7 @@ def analyse(reader: GrammarReader, options: Options) -> dict[str, Any]:
 
 def _expand(
     rules: Rules, options: Options, rank: Callable[[list[Production]], list[Production]]
-) -> tuple[list[Production], list[State]]:
+) -> tuple[list[Production], list[ParserState]]:
     """The productions and their automaton.
 
     A long row of optional items gets a rule for each. If LALR then lacks the lookahead to tell whether one is there,
@@ -84,14 +84,14 @@ def _expand(
     return productions, states
 
 
-def _collision(states: list[State]) -> str | None:
+def _collision(states: list[ParserState]) -> str | None:
     """What keeps the grammar from being LALR: a reduce/reduce conflict."""
     contests = (state.ending_before(name) for state in states if state.reductions[1:] for name in state.conflicts())
     rivals = min((sorted({each.rule for each in ending}) for ending in contests if ending[1:]), default=None)
     return f"the same text could be {' or '.join(rivals)}; `aocdsl check` shows where" if rivals else None
 
 
-def _rows(states: list[State], precedence: Precedence, start: str) -> list[Row]:
+def _rows(states: list[ParserState], precedence: Precedence, start: str) -> list[Row]:
     """Settle each conflict by the rules' priorities, then by the operators' ranks, and else by shifting."""
     rows: list[Row] = []
     for state in states:
@@ -138,7 +138,7 @@ def _endings(start: str, productions: list[Production], terminals: Collection[Te
 
 def _always_ends_in_a_newline(start: str, productions: list[Production], terminals: Collection[Terminal]) -> bool:
     """Whether a program can only end in a terminal for line ends, so that trying without one would be wasted."""
-    endings = defaultdict(set)
+    endings: dict[str, set[str]] = defaultdict(set)
     for each in productions:
         endings[each.rule].update(symbol.name for symbol in each.symbols[-1:])
     last, pending = {start}, [start]

@@ -22,7 +22,7 @@ class TooLarge(Exception):
     """The automaton would have more than MOST_ITEMS items."""
 
 
-class State(NamedTuple):
+class ParserState(NamedTuple):
     """States are numbered in the order in which they are reached, so the same in every process. The first is 0."""
 
     kernel: list[tuple[Production, int]]  # The productions that are under way, and how many symbols each has read.
@@ -45,10 +45,12 @@ class State(NamedTuple):
         return sorted(contested)
 
 
-def automaton(productions: list[Production], start: str) -> list[State]:
+def automaton(productions: list[Production], start: str) -> list[ParserState]:
     builder = _Builder(productions, start)
     return [
-        State([(productions[number], read) for number, read in kernel if number != builder.root], moves, reductions)
+        ParserState(
+            [(productions[number], read) for number, read in kernel if number != builder.root], moves, reductions
+        )
         for kernel, moves, reductions in zip(builder.kernels, builder.transitions, builder.reductions(), strict=True)
     ]
 

@@ -30,7 +30,7 @@ class BadRule(Exception):
         self.rule, self.problem = rule, problem
 
 
-class Layout(NamedTuple):
+class Places(NamedTuple):
     """The children of a piece of a rule, with every optional one present, as far as its first repeat."""
 
     places: tuple[frozenset[Symbol], ...]  # What can stand at each.
@@ -97,7 +97,7 @@ class Rules:
 class _Expander:
     def __init__(self, rules: dict[str, tuple[Any, Any]], start: str, limit: int) -> None:
         self._rules, self._start, self._limit = rules, start, limit
-        self._layouts: dict[str, Layout | None] = {}  # Of spliced rules; None while one is being worked out.
+        self._layouts: dict[str, Places | None] = {}  # Of spliced rules; None while one is being worked out.
         self._recursive: set[str] = set()
         self._parts: dict[int, NonTerminal] = {}  # The rules that were made for choices, by the `id` of their trees.
         self._rule = start  # The one that is being expanded.
@@ -180,25 +180,25 @@ class _Expander:
             self._parts[id(choice)], self._rules[name] = NonTerminal(name), (choice, RuleOptions(keeps_tokens))
         return self._parts[id(choice)]
 
-    def _layout(self, tree: Any, keeps_tokens: bool) -> Layout:
+    def _layout(self, tree: Any, keeps_tokens: bool) -> Places:
         """Of a choice, the longest alternative counts. What has no children, such as `";"+`, counts for nothing."""
         if not isinstance(tree, Tree):
             symbol = _symbol(tree, keeps_tokens)
             if symbol.is_spliced:
                 return self._spliced_layout(symbol.name)
-            return Layout((frozenset([symbol]),) if symbol.kept else (), False)
+            return Places((frozenset([symbol]),) if symbol.kept else (), False)
         if tree.data == "repeat":
-            return Layout((), self._layout(tree.children[0], keeps_tokens) != ((), False))
+            return Places((), self._layout(tree.children[0], keeps_tokens) != ((), False))
         parts = [self._layout(part, keeps_tokens) for part in tree.children]
         repeats = any(part.repeats for part in parts)
         if tree.data == "expansions":
             size = max(len(part.places) for part in parts)
             longest = [part.places for part in parts if len(part.places) == size]
-            return Layout(tuple(frozenset[Symbol]().union(*place) for place in zip(*longest, strict=True)), repeats)
+            return Places(tuple(frozenset[Symbol]().union(*place) for place in zip(*longest, strict=True)), repeats)
         end = next((index + 1 for index, part in enumerate(parts) if part.repeats), None)
-        return Layout(tuple(place for part in parts[:end] for place in part.places), repeats)
+        return Places(tuple(place for part in parts[:end] for place in part.places), repeats)
 
-    def _spliced_layout(self, rule: str) -> Layout:
+    def _spliced_layout(self, rule: str) -> Places:
         """A rule that leads back to itself is a repeat."""
         if rule not in self._layouts:
             self._layouts[rule] = None
@@ -206,7 +206,7 @@ class _Expander:
             self._layouts[rule] = self._layout(tree, options.keep_all_tokens)
         if (layout := self._layouts[rule]) is None:
             self._recursive.add(rule)
-            return Layout((), True)
+            return Places((), True)
         return layout
 
 

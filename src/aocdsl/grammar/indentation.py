@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .lexing import Lexeme, Read, matcher, pattern_of
+from .lexing import RawToken, Read, matcher, pattern_of
 from .productions import END, LINE_START, MISALIGNED, Terminal
 
 TAB_WIDTH = 8
@@ -29,7 +29,7 @@ class Indenter:
         self._line: tuple[int, int] | None = None  # A new line's start and width, until the blocks agree with it.
         self.widths: tuple[int, ...] = (0,)  # Of the open blocks.
 
-    def read(self, state: int, text: str, offset: int) -> Lexeme:
+    def read(self, state: int, text: str, offset: int) -> RawToken:
         if self._line:
             start, width = self._line
             if width > self.widths[-1]:

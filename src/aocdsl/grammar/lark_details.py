@@ -14,28 +14,28 @@ from .productions import Mismatch, Production, is_repetition
 LOADER: Any = load_grammar
 
 
-class Part(NamedTuple):
+class Piece(NamedTuple):
     """A piece of a rule as it was written, before Lark expands its groups and repetitions."""
 
     kind: str  # "choice", "sequence" or "repeat"; or a leaf: "rule", "terminal", "literal" or "range".
-    parts: tuple[Part, ...] = ()
+    parts: tuple[Piece, ...] = ()
     text: str = ""  # A name, a literal's regex, a repeat's regex suffix, or a sequence's alias.
     span: tuple[int, int] = (-1, -1)  # In the file, from its first token to its last, if it has any.
 
-    def walk(self) -> Iterator[Part]:
+    def walk(self) -> Iterator[Piece]:
         yield self
         for part in self.parts:
             yield from part.walk()
 
 
-class Definition(NamedTuple):
+class WrittenRule(NamedTuple):
     """A rule or a terminal of this file, as it was written."""
 
     name: str
     offset: int
     parameters: list[str]  # Of a template.
     keeps_tokens: bool
-    body: Part
+    body: Piece
 
 
 class Written:
@@ -45,7 +45,7 @@ class Written:
         tree = LOADER._get_parser().parse(grammar.source.text + "\n", "start")  # noqa: SLF001
         self.rules = [_rule(*node.children) for node in tree.iter_subtrees_topdown() if node.data == "rule"]
         self.terminals = [
-            Definition(str(node.children[0]), node.children[0].start_pos, [], False, _part(node.children[-1]))
+            WrittenRule(str(node.children[0]), node.children[0].start_pos, [], False, _part(node.children[-1]))
             for node in tree.iter_subtrees_topdown()
             if node.data == "term"
         ]
@@ -78,30 +78,30 @@ def deriver(grammar: Grammar) -> Callable[[str], list[Derivation] | None]:
     return derive
 
 
-def _rule(modifiers: Any, name: Any, parameters: Any, priority: Any, body: Any) -> Definition:
+def _rule(modifiers: Any, name: Any, parameters: Any, priority: Any, body: Any) -> WrittenRule:
     keeps_tokens = any("!" in modifier for modifier in modifiers.children)
-    return Definition(str(name), name.start_pos, list(map(str, parameters.children)), keeps_tokens, _part(body))
+    return WrittenRule(str(name), name.start_pos, list(map(str, parameters.children)), keeps_tokens, _part(body))
 
 
-def _part(node: Any) -> Part:
+def _part(node: Any) -> Piece:
     first: Any = node.children[0] if node.children else None
     match node.data:
         case "expansions" | "expansion":
             parts = tuple(map(_part, node.children))
             spans = [part.span for part in parts if part.span[0] >= 0] or [(-1, -1)]
-            return Part("choice" if node.data == "expansions" else "sequence", parts, "", (spans[0][0], spans[-1][1]))
+            return Piece("choice" if node.data == "expansions" else "sequence", parts, "", (spans[0][0], spans[-1][1]))
         case "alias":
             inner, alias = map(_part, node.children)
             return inner._replace(text=alias.text, span=inner.span if inner.parts else alias.span)
         case "terminal" | "nonterminal":
-            return Part("terminal" if node.data == "terminal" else "rule", (), str(first), _span([first]))
+            return Piece("terminal" if node.data == "terminal" else "rule", (), str(first), _span([first]))
         case "expr" | "maybe":
             inner, (sign, *counts) = _part(first), list(map(str, node.children[1:])) or ["?"]
-            return Part("repeat", (inner,), f"{{{','.join(counts)}}}" if counts else sign, inner.span)
+            return Piece("repeat", (inner,), f"{{{','.join(counts)}}}" if counts else sign, inner.span)
         case "literal":
-            return Part("literal", (), LOADER._literal_to_pattern(first).to_regexp(), _span([first]))  # noqa: SLF001
+            return Piece("literal", (), LOADER._literal_to_pattern(first).to_regexp(), _span([first]))  # noqa: SLF001
         case "range":
-            return Part("range", (), "", _span(node.children))
+            return Piece("range", (), "", _span(node.children))
         case "template_usage":
             name, *arguments = map(_part, node.children)
             return name._replace(parts=tuple(arguments), span=(name.span[0], arguments[-1].span[1]))

@@ -109,9 +109,8 @@ class LexerChooser:
         for state in sorted({0} | entered_by({*terminals, *layout})) if rows else ():
             states[wanted_in(state)].append(state)
         if layout:
-            states[joined & always.union(*map(wanted_in, entered_by(layout))) | always if rows else joined].append(
-                LINE_START
-            )
+            at_line_start = joined & always.union(*map(wanted_in, entered_by(layout))) if rows else joined
+            states[at_line_start | always].append(LINE_START)
         return states
 
     def _lexer(self, names: Collection[str]) -> tuple[tuple[str, ...], tuple[tuple[str, tuple[str, ...]], ...]]:

@@ -8,9 +8,9 @@ from functools import cache
 
 from .productions import END, UNKNOWN, Lexer, Terminal
 
-Lexeme = tuple[str, int, int]  # A terminal's name, and the offsets at which its text starts and ends.
-Read = Callable[[int, str, int], Lexeme]  # Gives the next token, for a parser state, a text and an offset.
-Settle = Callable[[str, int, int], Lexeme]  # Says what a match in a text, from a start to an end, really is.
+RawToken = tuple[str, int, int]  # A terminal's name, and the offsets at which its text starts and ends.
+Read = Callable[[int, str, int], RawToken]  # Gives the next token, for a parser state, a text and an offset.
+Settle = Callable[[str, int, int], RawToken]  # Says what a match in a text, from a start to an end, really is.
 
 
 def pattern_of(terminals: Iterable[Terminal]) -> str:
@@ -22,25 +22,27 @@ def reader(lexers: Mapping[int, Lexer], terminals: Mapping[str, Terminal], skips
     ignored = {name for name, terminal in terminals.items() if terminal.ignored and skips}
     compiled: dict[int, tuple[Callable[[str, int], re.Match[str] | None], dict[str, Settle]]] = {}
 
-    def read(state: int, text: str, offset: int) -> Lexeme:
+    def read(state: int, text: str, offset: int) -> RawToken:
         try:
-            match, doubtful = compiled[state]
+            match, classifiers = compiled[state]
         except KeyError:
-            match, doubtful = compiled[state] = matcher(pattern_of(lexers[state].terminals)), settlers(lexers[state])
+            match, classifiers = compiled[state] = matcher(pattern_of(lexers[state].terminals)), settlers(lexers[state])
         while found := match(text, offset):
             name: str = found.lastgroup  # type: ignore[assignment]
             if name not in ignored:
-                return doubtful[name](text, offset, found.end()) if name in doubtful else (name, offset, found.end())
+                return (
+                    classifiers[name](text, offset, found.end()) if name in classifiers else (name, offset, found.end())
+                )
             offset = found.end()
         return END if offset == len(text) else UNKNOWN, offset, offset
 
     @cache
     def settlers(lexer: Lexer) -> dict[str, Settle]:
         keywords = dict(lexer.keywords)
-        doubtful = (
+        ambiguous = (
             each for each in lexer.terminals if not each.ignored and (each.name in keywords or each.reserved_by)
         )
-        return {terminal.name: _settler(terminal.name, keywords, terminals) for terminal in doubtful}
+        return {terminal.name: _settler(terminal.name, keywords, terminals) for terminal in ambiguous}
 
     return read
 
@@ -49,7 +51,7 @@ def _settler(name: str, keywords: Mapping[str, tuple[Terminal, ...]], terminals:
     """A name may turn out to be a keyword, and a reserved word to be only the start of a longer name."""
     classify = _classifier(name, keywords.get(name, ()))
 
-    def settle(text: str, start: int, end: int) -> Lexeme:
+    def settle(text: str, start: int, end: int) -> RawToken:
         found = classify(text[start:end])
         for owner in terminals[found].reserved_by:
             if owner != name and (longer := matcher(terminals[owner].regex)(text, start)) and longer.end() > end:

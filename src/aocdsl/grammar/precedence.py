@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..support.errors import LanguageError, did_you_mean
-from .automaton import State, nullable_rules
+from .automaton import ParserState, nullable_rules
 from .productions import Options, Production, Terminal, is_repetition
 
 
@@ -92,7 +92,7 @@ class Precedence:
         is_left = self._lines[ending.rank - 1][0] == "left"
         return ending.rank > going_on.rank or (ending.rank == going_on.rank and is_left)
 
-    def reduces(self, state: State, ending: Production, terminal: str) -> bool | None:
+    def reduces(self, state: ParserState, ending: Production, terminal: str) -> bool | None:
         """Whether to reduce in a shift/reduce conflict, or None if the ranks do not say.
 
         Of the alternatives that could go on, those that name the terminal itself count before the others. Where their
@@ -125,7 +125,7 @@ class Precedence:
         have to take the operand of the operator before them, and likewise at the right.
         """
         banned_left, banned_right = self._bans()
-        names, copies = {_Copy(start): start}, [_Copy(start)]
+        names, copies = {_RuleCopy(start): start}, [_RuleCopy(start)]
         rules = []
         for copy in copies:  # The list grows.
             for production in self._by_rule.get(copy.rule, ()):
@@ -147,8 +147,8 @@ class Precedence:
         return rules
 
     def _operand(
-        self, copy: _Copy, production: Production, index: int, left: set[Production], right: set[Production]
-    ) -> _Copy:
+        self, copy: _RuleCopy, production: Production, index: int, left: set[Production], right: set[Production]
+    ) -> _RuleCopy:
         """The copy for one symbol of a production, which shares an edge with it if it is the first or the last."""
         name = production.symbols[index].name
         # An operator that is banned at one edge needs no ban at the other, and that keeps the copies few.
@@ -156,7 +156,7 @@ class Precedence:
             left = left | {each for each in copy.left - right if each.rule in self._firsts(name)}
         if index == len(production.symbols) - 1:
             right = right | {each for each in copy.right - left if each.rule in self._lasts(name)}
-        return _Copy(name, frozenset(left), frozenset(right))
+        return _RuleCopy(name, frozenset(left), frozenset(right))
 
     def _bans(self) -> tuple[_Bans, _Bans]:
         left: _Bans = defaultdict(set)
@@ -195,7 +195,7 @@ class Precedence:
 _Bans = dict[tuple[int, int], set[Production]]  # By a production's number and the index of one of its symbols.
 
 
-class _Copy(NamedTuple):
+class _RuleCopy(NamedTuple):
     """A rule, without some operators at its left edge and at its right."""
 
     rule: str

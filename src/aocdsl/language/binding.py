@@ -14,7 +14,7 @@ from .shapes import NOTHING, Misfit, Origin, Shapes
 from .signature import Signature, signature_of
 
 
-class Action(NamedTuple):
+class MatchedAction(NamedTuple):
     node: ast.FunctionDef
     signature: Signature
     origins: list[set[Origin]]  # For each argument.
@@ -37,7 +37,7 @@ class Pass:
         nodes = self._match_rules(written)
         signatures = {key: signature_of(node) for key, node in nodes.items()}
         self.shapes = Shapes(grammar.productions if nodes or not is_first else [], signatures, drops_surplus=is_first)
-        self.actions = {key: Action(node, signatures[key], self._bind(key, node)) for key, node in nodes.items()}
+        self.actions = {key: MatchedAction(node, signatures[key], self._bind(key, node)) for key, node in nodes.items()}
         self.faults += unsettled_operators(grammar, nodes)
 
     def _match_rules(self, written: dict[str, ast.FunctionDef]) -> dict[str, ast.FunctionDef]:

@@ -38,7 +38,7 @@ KEYWORDS = (*FORMS, "edition")  # Files once had to say `edition 2`, and they st
 AFTER_GRAMMAR = re.compile(rf"(?m)^(?:(?!//).)*\S[ \t]+(//@)[ \t]*(?:{'|'.join(KEYWORDS)}|def)[ \t]")
 
 
-class Definition(NamedTuple):
+class NamedValue(NamedTuple):
     """A param, a state or a result."""
 
     name: str
@@ -77,9 +77,9 @@ class Declarations(CodeReader):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.params: dict[str, Definition] = {}
-        self.states: dict[str, Definition] = {}
-        self.results: dict[str, Definition] = {}
+        self.params: dict[str, NamedValue] = {}
+        self.states: dict[str, NamedValue] = {}
+        self.results: dict[str, NamedValue] = {}
         self.statements: list[ast.stmt] = []
         self.actions: dict[str, ast.FunctionDef] = {}
         self.befores: dict[str, ast.FunctionDef] = {}
@@ -159,7 +159,7 @@ class Declarations(CodeReader):
             case _:
                 raise self.fault(f"expected {FORMS[word]}", rest)
         table = {"param": self.params, "state": self.states, "result": self.results}[word]
-        table[name] = Definition(name, annotation, value, self.place_of_line(rest))
+        table[name] = NamedValue(name, annotation, value, self.place_of_line(rest))
 
     def _read_action(self, word: str, rest: Line, more: list[Line]) -> None:
         name, opening = self._match(rf"{NAME}\s*(\(|:|->)", rest, word).groups()

@@ -6,14 +6,14 @@ import ast
 from typing import Any
 
 from ..support.errors import LanguageError, Place, UsageError
-from .declarations import Definition
+from .declarations import NamedValue
 from .interface import accept
 
 SCALARS = ("int", "float", "bool", "str")
 TYPES = (*SCALARS, *(f"list[{name}]" for name in SCALARS))
 
 
-def read_param(param: Definition, place: Place) -> tuple[str, Any]:
+def read_param(param: NamedValue, place: Place) -> tuple[str, Any]:
     """A param's type, as it would be written, and its default. `place` is that of the default."""
     written = ast.unparse(param.annotation).strip("'").replace("List[", "list[") if param.annotation else ""
     value = _literal(param.value, place)

@@ -1,4 +1,4 @@
-"""A loaded language: all that the engines and the tools need to know of it. It is plain Python, and has no types."""
+"""A loaded language: all that the engines and the tools need to know of it. Its code is untyped Python."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Query(NamedTuple):
     reader: CodeReader  # Of the text that it stands in.
 
 
-class Test(NamedTuple):
+class ResolvedExample(NamedTuple):
     example: Example
     params: dict[str, Any]
     queries: list[str]  # One for each of its claims.
@@ -97,7 +97,7 @@ class Spec:
 
     @cached_property
     def mentions(self) -> set[str]:
-        """Every global and built-in that any of the code names. `pc` and its kin are there as `@pc`."""
+        """Every global and built-in that any of the code names. `pc` and `here` are there as `@pc` and `@here`."""
         return self.module.mentions.union(*(module.mentions for module in self.modules.values()))
 
     @cached_property
@@ -148,7 +148,7 @@ class Spec:
         self.places.append(place)
         return declaration_position(len(self.places) - 1)
 
-    def _test(self, example: Example) -> Test:
+    def _test(self, example: Example) -> ResolvedExample:
         params = {}
         for name, node in example.params.items():
             place = self.declarations.place(node)
@@ -158,7 +158,7 @@ class Spec:
             elif name in self.params:
                 with noted_in(self.faults):
                     params[name] = read_value(name, self.params[name][0], node, place)
-        return Test(example, params, [self._claim(claim) for claim in example.claims])
+        return ResolvedExample(example, params, [self._claim(claim) for claim in example.claims])
 
     def _claim(self, claim: Claim) -> str:
         name = f"claim {len(self.queries)}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
 
-from ..language.binding import Action
+from ..language.binding import MatchedAction
 from ..language.signature import WITH_VALUE, WITHOUT_VALUE, ChildKind
 from .calls import CallStage
 from .closures import NARROWER, TOKEN, VALUE, VOID
@@ -17,7 +17,7 @@ class MissingValue(Exception):
 class Binder:
     def __init__(
         self,
-        action: Action,
+        action: MatchedAction,
         kinds: tuple[str, ...],
         missing: Sequence[tuple[int, ChildKind]],
         readers: Mapping[str, str],

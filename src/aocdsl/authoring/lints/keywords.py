@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from ...grammar.lark_details import Definition, Part, Written
+from ...grammar.lark_details import Piece, Written, WrittenRule
 from ...grammar.productions import Terminal, plain_name
 from .finding import Finding
 from .witnesses import Witnesses
@@ -36,10 +36,10 @@ def find_dropped_keywords(witnesses: Witnesses, written: Written, actions: Colle
     yield from _passed_over(witnesses, actions)
 
 
-def _alike(witnesses: Witnesses, rule: Definition, alternatives: list[Part]) -> Iterator[Finding]:
+def _alike(witnesses: Witnesses, rule: WrittenRule, alternatives: list[Piece]) -> Iterator[Finding]:
     grammar = witnesses.grammar
     text = grammar.source.text
-    by_children: dict[tuple[str, ...], list[list[Part]]] = defaultdict(list)
+    by_children: dict[tuple[str, ...], list[list[Piece]]] = defaultdict(list)
     for alternative in alternatives:
         strings = [part for part in alternative.parts if part.kind == "literal" and text[part.span[0]] == '"']
         if strings:
@@ -73,7 +73,7 @@ def _mean_the_same(words: list[str]) -> bool:
     return any(forms <= group for group in SYNONYMS) or all(map(is_form, forms))
 
 
-def _negation(witnesses: Witnesses, rule: Definition, option: Part) -> Iterator[Finding]:
+def _negation(witnesses: Witnesses, rule: WrittenRule, option: Piece) -> Iterator[Finding]:
     """Most optional words are only there to be read, but a negation changes the meaning."""
     leaves = [part for part in option.walk() if not part.parts]
     for terminal in _terminals(witnesses, leaves) if len(leaves) == 1 else ():
@@ -101,11 +101,11 @@ def _passed_over(witnesses: Witnesses, actions: Collection[str]) -> Iterator[Fin
             )
 
 
-def _terminals(witnesses: Witnesses, literals: list[Part]) -> list[Terminal]:
+def _terminals(witnesses: Witnesses, literals: list[Piece]) -> list[Terminal]:
     return [each for part in literals for each in witnesses.grammar.terminals.values() if each.regex == part.text]
 
 
-def _program(witnesses: Witnesses, rule: Definition, terminal: str) -> str | None:
+def _program(witnesses: Witnesses, rule: WrittenRule, terminal: str) -> str | None:
     productions = (each for each in witnesses.grammar.productions if re.match(rf"(__)?{rule.name}(\b|_)", each.rule))
     uses = (each for each in productions if any(symbol.name == terminal for symbol in each.symbols))
     return next(filter(None, (witnesses.program(witnesses.through(each)) for each in uses)), None)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ...grammar.automaton import State
+from ...grammar.automaton import ParserState
 from ...grammar.lark_details import Written
 from ...grammar.productions import Terminal
 from ...grammar.syntax_errors import quoted
@@ -93,7 +93,7 @@ def _splits(witnesses: Witnesses, sample: Sample) -> tuple[str, str] | None:
     return None
 
 
-def _may_go_on(state: State, word: Terminal) -> bool:
+def _may_go_on(state: ParserState, word: Terminal) -> bool:
     """Whether a keyword is one of several ways to go on with a rule, as an operator is.
 
     Where it begins a rule or is the only thing that can come, a reader takes it for the keyword too.
