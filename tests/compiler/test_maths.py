@@ -1,6 +1,7 @@
 """Native code calls the maths functions that CPython calls, whichever compiler builds it."""
 
 import math
+import os
 import shutil
 import subprocess
 from importlib.util import find_spec
@@ -22,12 +23,13 @@ LANGUAGE = f"//@ from math import {NAMES}\n//@ result values = {EXPRESSION}\nsta
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang", "ziglang"])
-def test_each_digit_is_cpythons(compiler, monkeypatch, tmp_path):
+def test_each_digit_is_cpythons(compiler, monkeypatch, real_flags, tmp_path):
     if not (find_spec(compiler) if compiler == "ziglang" else shutil.which(compiler)):
         pytest.skip(f"{compiler} is not installed")
+    if compiler != "gcc" and "-fsanitize" in os.environ["AOCDSL_CFLAGS"]:
+        pytest.skip("the sanitizers' library is gcc's")
     monkeypatch.setenv("CC", subprocess.list2cmdline(ZIG) if compiler == "ziglang" else compiler)
     monkeypatch.setenv("AOCDSL_CACHE_DIR", str(tmp_path))
-    monkeypatch.setenv("AOCDSL_CFLAGS", "")  # As users compile. The sanitizers' flags would also suit only gcc.
     assert aocdsl.loads(LANGUAGE).run("", engine="native").results["values"] == eval(EXPRESSION, dict(vars(math)))
 
 
