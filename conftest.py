@@ -61,13 +61,13 @@ def pytest_runtest_call():
     def watched_call(handle, request):
         was_clean, is_clean[handle] = is_clean.get(handle, True), False
         status, reply = call(handle, request)
-        is_clean[handle] = was_clean and status == machine.DONE
+        is_clean[handle] = was_clean and status == handle.layout["DONE"]
         return status, reply
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(machine.Handle, "call", watched_call)
         outcome = yield
     for handle in (handle for handle in is_clean if is_clean[handle]):
-        leaks = marshal.loads(call(handle, machine.LEAKS)[1])
+        leaks = marshal.loads(call(handle, handle.layout["REQUEST_LEAKS"])[1])
         assert not leaks, f"memory leaked by: {handle.job.source.text[:200]}"
     return outcome

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from aocdsl.compiler.cgen.headers import FOLDER, pasted, split
+from aocdsl.compiler.link.runtime import FOLDER, common, for_part, pasted
 
 HEADERS = sorted(Path(FOLDER).glob("*.h"))
 MINGW = "x86_64-w64-mingw32-gcc"
@@ -41,9 +41,9 @@ def test_pasted_headers_need_no_others():
 def test_the_part_that_is_compiled_once_defines_nothing_that_each_language_does(build, tmp_path):
     """Or the two would not link."""
     defined = []
-    for code in split("#define AOCDSL_LANGUAGE\n" + pasted(["control"])):
+    for code in (common(), for_part(["control"], 0, 2)):
         subprocess.run(["cc", "-c", "-w", build, "-o", tmp_path / "o", "-xc", "-"], input=code, text=True, check=True)
         listing = subprocess.check_output(["nm", "-g", tmp_path / "o"])
         defined.append({line.split()[-1] for line in listing.splitlines() if b" T " in line})
-    common, own = defined
-    assert common and own and not common & own
+    once, own = defined
+    assert once and own and not once & own

@@ -5,7 +5,7 @@ import marshal
 import pytest
 
 import aocdsl
-from aocdsl.compiler import translate
+from aocdsl.compiler.cgen.layout import Layout
 from aocdsl.native import machine
 
 LANGUAGE = """
@@ -56,6 +56,5 @@ def test_garbage_is_no_leak(leaks):
 
 
 def test_a_missing_release_is_found(leaks, monkeypatch):
-    pasted = translate.pasted
-    monkeypatch.setattr(translate, "pasted", lambda names: pasted(names) + "#define release(m, object)\n")
+    monkeypatch.setattr(Layout, "release", lambda *_, **__: "")
     assert all(leaks())

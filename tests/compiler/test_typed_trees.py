@@ -1,4 +1,4 @@
-"""What inference makes of some code, as `aocdsl check FILE --emit ir` prints it. Nothing here needs a C compiler."""
+"""What inference makes of some code, as `--emit ir --after infer` prints it. Nothing here needs a C compiler."""
 
 from textwrap import dedent
 
@@ -6,7 +6,7 @@ import pytest
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.compiler.translate import obstacles, translate, typed_tree_text
+from aocdsl.compiler.translate import stage_text, translate, unsupported
 
 
 def spec_of(code):
@@ -16,7 +16,9 @@ def spec_of(code):
 
 def printed(code, name):
     """Each copy of one function."""
-    return [each.strip() for each in typed_tree_text(spec_of(code)).split("\n\n") if each.startswith(f"def {name}(")]
+    return [
+        each.strip() for each in stage_text(spec_of(code), "infer").split("\n\n") if each.startswith(f"def {name}(")
+    ]
 
 
 def test_a_def_is_compiled_for_each_shape_of_its_arguments():
@@ -85,7 +87,7 @@ def test_every_obstacle_is_listed_at_its_place():
         result one = first()
         result two = vars(1)
     """)
-    found = [(each.line, each.message) for each in obstacles(spec, spec.results)]
+    found = [(each.line, each.message) for each in unsupported(spec, spec.results)]
     assert found == [(2, "the module socket is not compiled"), (6, "the name vars is not one that compiles")]
 
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 import aocdsl
-from aocdsl.compiler.specialise.profile import Calls
+from aocdsl.compiler.specialise.profile import BlockCalls
 from aocdsl.native import profiler
 from aocdsl.native.machine import NativeMachine
 
@@ -113,7 +113,7 @@ def force(monkeypatch):
     execute = NativeMachine.execute
     monkeypatch.setattr(profiler.Profiler, "poll", lambda _: None)
 
-    def with_rounds(*rounds, notes=b""):
+    def with_rounds(*rounds, attributes=b""):
         left = {}
 
         def execute_specialised(self):
@@ -121,14 +121,16 @@ def force(monkeypatch):
             running = self.handle.profiler()
             running.count()
             for blocks in rounds:
-                compilation = running.specialise(running.profile()._replace(blocks=blocks, notes=notes), uuid4().hex)
+                compilation = running.specialise(
+                    running.profile()._replace(blocks=blocks, attributes=attributes), uuid4().hex
+                )
                 compilation.is_over.wait()
                 running.install(compilation.outcome)
             try:
                 execute(self)
             finally:
                 left.update(running.profile().blocks)
-                with_rounds.notes = running.profile().notes
+                with_rounds.attributes = running.profile().attributes
 
         monkeypatch.setattr(NativeMachine, "execute", execute_specialised)
         return left
@@ -137,7 +139,7 @@ def force(monkeypatch):
 
 
 def evenly(blocks):
-    return {node: Calls(1, calls.way) for node, calls in blocks.items()}
+    return {node: BlockCalls(1, calls.evaluator) for node, calls in blocks.items()}
 
 
 def test_a_second_round_builds_on_the_first(language, force):
@@ -252,14 +254,14 @@ item: NAME
 """
 
 
-def test_notes_are_constants_unless_an_action_changes_them(force):
+def test_attributes_are_constants_unless_an_action_changes_them(force):
     language, program = aocdsl.loads(NOTED), "3 { none half yes four }  2 { lengthy }"
     blocks = force()
     assert outcome(language, program, "native") == outcome(language, program, "vm")
-    notes = force.notes
-    left = force(evenly(blocks), notes=notes)
+    attributes = force.attributes
+    left = force(evenly(blocks), attributes=attributes)
     assert outcome(language, program, "native") == outcome(language, program, "vm") and not left
-    # Code made for other notes shows that it has them built in.
+    # Code made for other attributes shows that it has them built in.
     assert outcome(language, program, "native", params={"offset": 9}) == outcome(language, program, "vm")
 
 
@@ -284,11 +286,11 @@ use: INT
 """
 
 
-def test_a_value_that_a_note_chooses_outlives_its_variable(force):
+def test_a_value_that_an_attribute_chooses_outlives_its_variable(force):
     language = aocdsl.loads(CHOSEN, trust=True)
     blocks = force()
     outcome(language, "0 7", "native")
-    left = force(evenly(blocks), notes=force.notes)
+    left = force(evenly(blocks), attributes=force.attributes)
     assert outcome(language, "0 7", "native") == ([0, 7, 2, 7], "") and not left
 
 

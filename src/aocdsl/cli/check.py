@@ -23,17 +23,20 @@ EXAMPLES = ("aocdsl check robot.lark", "aocdsl check languages/", "aocdsl check 
 def configure(parser: ArgumentParser) -> None:
     purpose = "a language or a folder (default: the languages here, or else the bundled ones)"
     parser.add_argument("files", metavar="FILE", nargs="*", help=purpose)
-    parser.add_argument("--emit", choices=("ir", "c"), help="print one language's typed tree or its C instead")
+    parser.add_argument("--emit", choices=("ir", "c"), help="print one language's IR or its C instead")
+    parser.add_argument("--after", metavar="PASS", help="with --emit ir, the pass to stop after (default: the last)")
     options.add_start(parser)
     options.add_plugins(parser)
 
 
 def main(arguments: Namespace) -> int:
     files = language_files(arguments.files)
+    if arguments.after and arguments.emit != "ir":
+        raise UsageError("--after goes with --emit ir")
     if arguments.emit:
         if len(files) != 1:
             raise UsageError("--emit takes one language")
-        _emit(_load(files[0], arguments), arguments.emit)
+        _emit(_load(files[0], arguments), arguments.emit, arguments.after)
         return 0
     status = 0
     for file in files:
@@ -68,12 +71,15 @@ def _show(loading: Loading, name: str) -> None:
     print(f"{name}: {summary or 'no problems'}", flush=True)
 
 
-def _emit(loading: Loading, form: str) -> None:
-    from ..compiler import translate
+def _emit(loading: Loading, form: str, stage: str | None) -> None:
+    from ..compiler.passes.pipeline import LAST_PASS
+    from ..compiler.translate import STAGES, stage_text, translate
 
+    if stage and stage not in STAGES:
+        raise UsageError(f"there is no pass called {stage}; there are {', '.join(STAGES)}")
     spec = loading.sound_spec()
     try:
-        text = translate.typed_tree_text(spec) if form == "ir" else translate.translate(spec, spec.results).code
+        text = stage_text(spec, stage or LAST_PASS) if form == "ir" else translate(spec, spec.results).code
     except LanguageError as unsupported:
         raise EngineError(f"this language does not compile: {unsupported.message}", unsupported.place) from None
     print(text.rstrip("\n"))

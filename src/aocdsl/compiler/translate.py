@@ -1,13 +1,12 @@
-"""From a language to one C file.
+"""From a language to C.
 
-check/         Python -> the typed tree
-functions.py   its functions -> C, with statements.py, expressions.py, frame.py and layout.py
-parser.py      the grammar -> C, with lexers.py and tables.py, and with tree.py and givers.py or else streaming.py
-               to call the actions
-variables.py   what the runtime asks of each language
-costs.py       what the compiler will make of it, and less inlining where that is dear
-parts.py       that file as several, to compile at once
-hot/           more C, for the program that a long run is running
+frontend.py     Python -> the typed tree, by way of lower/ and infer/
+ir/             the typed tree -> basic blocks
+parsergen/      the grammar -> C for the lexers and the parser, and IR that hands children to actions
+passes/         IR -> IR
+cgen/           IR -> a C definition for each procedure and type
+link/           those definitions and the runtime -> C files
+specialise/     more IR, for the program that a long run is running
 """
 
 from __future__ import annotations
@@ -16,39 +15,135 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from math import inf
 from typing import NamedTuple
-from zlib import crc32
 
 from ..job.recursion_limit import room
 from ..language.spec import Spec
 from ..support.errors import LanguageError
-from .cgen import functions
-from .cgen.costs import Costs
-from .cgen.headers import pasted
 from .cgen.unit import Unit
 from .cgen.variables import write_entries, write_variables
 from .frontend import checked
-from .parsergen.builder import Builder
+from .ir.from_tree import build_all
+from .ir.graph import cloned
+from .ir.hooks import build_hooks
+from .ir.module import Module, callees_first
+from .ir.printer import printed as printed_ir
+from .link.costs import MOST_REPEATED, Costs
+from .link.files import CFiles
+from .parsergen.builder import ParseBuilder
 from .parsergen.parser import ParserWriter
-from .parsergen.streaming import Streaming
-from .parsergen.tree import Tree
+from .parsergen.streaming import StreamBuilder
+from .parsergen.tree import TreeBuilder
+from .passes.pipeline import BEFORE_SPECIALISING, PASSES, run_passes
+from .passes.specialise import specialised
 from .specialise.profile import Profile
-from .specialise.writer import Writer
+from .specialise.writer import Specialiser
 from .summary import Types, types_of
 from .typed.hashing import shown_hashing
-from .typed.printer import printed
+from .typed.printer import printed as printed_tree
 
-LARGE, HUGE = 9000, 120_000  # As costs.py counts. gcc does about 10,000 in a second.
+LARGE, HUGE = 9000, 120_000  # As link/costs.py weighs.
 MOST_FRAMES = 8000
+STAGES = ("infer", "blocks", *PASSES, "specialise")  # What `stage_text` can show the result of.
 
 
 class Translation(NamedTuple):
-    code: str
-    weights: dict[str, int]  # Of the functions that the compiler will keep apart.
-    is_large: bool  # Whether inlining all that could be would keep its user waiting for seconds.
-    is_huge: bool  # Whether optimising it at all would take a quarter of a minute.
+    files: CFiles
+    is_large: bool = False  # Whether inlining all that could be would keep its user waiting for seconds.
+    is_huge: bool = False  # Whether optimising it at all would take a quarter of a minute.
+
+    @property
+    def code(self) -> str:
+        return self.files.whole()
 
 
-def code_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
+def translate(spec: Spec, queries: list[str]) -> Translation:
+    """The C for a language and these queries. Raises LanguageError at the first thing that is unsupported."""
+    with _deep_recursion(spec):
+        builder = _built(spec, queries)
+        unit = builder.unit
+        unit.define("EXPORT", "int", "aocdsl_checksum", "void", f"return {_print(builder)};")
+        unit.define("EXPORT", "int", "aocdsl_hashing", "void", f"return {shown_hashing(unit.module.calls)};")
+    costs = _costs(unit, MOST_REPEATED)
+    files = _files(builder, costs, is_large=False)
+    if files.weight <= LARGE:
+        return Translation(files)
+    return Translation(_files(builder, costs, is_large=True), True, files.weight > HUGE)
+
+
+def specialise(spec: Spec, profile: Profile) -> CFiles | None:
+    """The C for a running program's hot Blocks, if it has some and this language's C is the very one that runs it."""
+    with _deep_recursion(spec):
+        builder = _built(spec, spec.results)
+        if not isinstance(builder, TreeBuilder):
+            return None
+        unit = builder.unit
+        run_passes(unit.module.entries, until=BEFORE_SPECIALISING)
+        general = {each: cloned(each) for each in unit.module.procedures.values() if each.is_action}
+        if _print(builder) != profile.checksum or not (entries := Specialiser(builder, profile, general).entries()):
+            return None
+        listed = ", ".join(f"{{{node}, {way}, {unit.entry(procedure)}}}" for node, way, procedure in entries)
+        run_passes(unit.module.entries)
+        unit.print_procedures()
+    table = unit.symbol("entries", "T")
+    unit.define_data(table, f"Entry {table}[{len(entries)}]", f"{{{listed}}}")
+    unit.define("EXPORT", "void", "aocdsl_install", "Machine *m", f"install(m, {table}, {len(entries)});")
+    costs = _costs(unit, most_repeated=inf, roots=["aocdsl_install"])  # To repeat light actions is its purpose.
+    return _files(builder, costs, is_large=False)._replace(weights={})  # So it is compiled as one part.
+
+
+def stage_text(spec: Spec, stage: str) -> str:
+    """The language's own functions as they are after one of the STAGES. The library's are named, but not shown."""
+    with _deep_recursion(spec):
+        if stage == "infer":
+            return printed_tree(checked(spec, spec.results)[0])
+        module = _built(spec, spec.results).unit.module
+        roots = module.entries
+        if stage == "specialise":  # For no node in particular.
+            run_passes(roots, until=BEFORE_SPECIALISING)
+            roots = [specialised(each, {}, lambda _: {}) for each in callees_first(roots) if each.is_action]
+        elif stage != "blocks":
+            run_passes(roots, until=stage)
+        return printed_ir(each for each in callees_first(roots) if not each.is_library)
+
+
+def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
+    """A builder whose unit has the parser and the entries, and whose module has all the IR before any pass."""
+    program, found = checked(spec, queries)
+    for problem in [*_unsupported_grammar(spec), *found]:
+        raise problem
+    module = Module(program)
+    build_all(module)
+    build_hooks(module)
+    unit = Unit(module)
+    needs_tree = spec.has_blocks or spec.uses_pc or program.befores or module.uses_here
+    builder = (TreeBuilder if needs_tree or module.queries.may_rerun_often else StreamBuilder)(unit, spec)
+    ParserWriter(builder).write()
+    write_entries(unit, spec)
+    builder.finish()
+    return builder
+
+
+def _print(builder: ParseBuilder) -> int:
+    """Run the passes and print the C. Gives its checksum."""
+    unit = builder.unit
+    run_passes(unit.module.entries)
+    unit.print_procedures()
+    write_variables(unit)
+    unit.print_procedures()  # The variables' descriptors may name hooks that nothing else does.
+    return unit.checksum()
+
+
+def _costs(unit: Unit, most_repeated: float, roots: list[str] | None = None) -> Costs:
+    costs = Costs(unit.linked(), roots or unit.roots)
+    costs.limit_inlining(most_repeated)
+    return costs
+
+
+def _files(builder: ParseBuilder, costs: Costs, is_large: bool) -> CFiles:
+    return CFiles(builder.runtime, "\n".join(builder.unit.declarations), costs.definitions, costs.apart(is_large))
+
+
+def unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:
     """What in a language's code keeps it off the native engine, whatever its grammar."""
     try:
         with _deep_recursion(spec):
@@ -57,77 +152,16 @@ def code_obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
         return [error]
 
 
-def obstacles(spec: Spec, queries: list[str]) -> list[LanguageError]:
+def unsupported(spec: Spec, queries: list[str]) -> list[LanguageError]:
     """All that keeps a language off the native engine."""
-    found = [*_grammar_obstacles(spec), *code_obstacles(spec, queries)]
+    if found := [*_unsupported_grammar(spec), *unsupported_code(spec, queries)]:
+        return found
     try:
-        return found or [] * bool(translate(spec, queries))
+        with _deep_recursion(spec):
+            _built(spec, queries)  # A terminal's pattern may be beyond the lexers.
     except LanguageError as error:
         return [error]
-
-
-def translate(spec: Spec, queries: list[str]) -> Translation:
-    """The C for a language and these queries. Raises LanguageError at the first obstacle."""
-    builder, types = _written(spec, queries)
-    own = _own_code(builder, types)
-    checksum = f"EXPORT int aocdsl_checksum(void) {{ return {_checksum(own)}; }}\n"
-    hashing = f"EXPORT int aocdsl_hashing(void) {{ return {shown_hashing(builder.unit.calls)}; }}\n"
-    costs = Costs(f"{_runtime(builder)}{own}{checksum}{hashing}")
-    code, total = costs.trimmed(), costs.total
-    if total > LARGE:
-        costs.count_as_large()
-    return Translation(code, costs.apart, total > LARGE, total > HUGE)
-
-
-def specialise(spec: Spec, profile: Profile) -> str | None:
-    """The C for a running program's hot Blocks, if it has some and this language's C is the very one that runs it."""
-    builder, types = _written(spec, spec.results)
-    if not isinstance(builder, Tree) or _checksum(_own_code(builder, types)) != profile.checksum:
-        return None
-    with _deep_recursion(spec):
-        entries = Writer(builder, profile).write()
-    table = f"static const Entry entries[] = {{{', '.join(entries)}}};\n"
-    installer = f"EXPORT void aocdsl_install(Machine *m) {{ install(m, entries, {len(entries)}); }}\n"
-    code = f"{_runtime(builder)}{_own_code(builder, types)}{table}{installer}"
-    return Costs(code, most_repeated=inf).trimmed() if entries else None  # To repeat light actions is its purpose.
-
-
-def _written(spec: Spec, queries: list[str]) -> tuple[Builder, list[str]]:
-    """A builder whose unit has all its definitions, and the declarations that must come before them."""
-    with _deep_recursion(spec):
-        program, found = checked(spec, queries)
-        for obstacle in [*_grammar_obstacles(spec), *found]:
-            raise obstacle
-        unit = Unit(spec, program, functions.write)
-        needs_tree = (
-            spec.has_blocks or spec.uses_pc or program.befores or unit.uses_here or unit.queries.may_rerun_often
-        )
-        builder = Tree(unit) if needs_tree else Streaming(unit)
-        ParserWriter(unit, builder).write()
-        write_entries(unit)
-        unit.finish()
-        builder.finish()
-        unit.finish()
-        types = [*write_variables(unit), *builder.declarations()]
-        unit.finish()
-    return builder, types
-
-
-def _runtime(builder: Builder) -> str:
-    return f"#define AOCDSL_LANGUAGE\n{pasted(('tables', *builder.runtime))}"
-
-
-def _own_code(builder: Builder, types: list[str]) -> str:
-    return "\n".join([*builder.layout.declarations, *types, builder.unit.text(), ""])
-
-
-def _checksum(code: str) -> int:
-    return crc32(code.encode()) >> 1
-
-
-def typed_tree_text(spec: Spec) -> str:
-    with _deep_recursion(spec):
-        return printed(checked(spec, spec.results)[0])
+    return []
 
 
 def inferred_types(spec: Spec) -> Types:
@@ -138,7 +172,7 @@ def inferred_types(spec: Spec) -> Types:
     return {}
 
 
-def _grammar_obstacles(spec: Spec) -> list[LanguageError]:
+def _unsupported_grammar(spec: Spec) -> list[LanguageError]:
     grammar = spec.grammar
     if not grammar.why_earley:
         return []

@@ -83,9 +83,9 @@ class Loaded:
             spec = self.spec
             self._is_repeatable = spec.is_harmless and not spec.has_plugins
             if not self._is_repeatable:  # What compiles cannot reach outside.
-                from ..compiler.translate import code_obstacles
+                from ..compiler.translate import unsupported_code
 
-                self._is_repeatable = not code_obstacles(spec, spec.results)
+                self._is_repeatable = not unsupported_code(spec, spec.results)
         return self._is_repeatable
 
     def with_claims(self, expressions: dict[str, str] | None = None) -> Loaded:

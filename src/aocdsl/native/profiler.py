@@ -74,14 +74,14 @@ class Profiler:
         self._due, self._next = self._counting_since + COUNTING_SECONDS, self._request_build
 
     def profile(self) -> Profile:
-        from ..compiler.specialise.profile import Calls, Profile
+        from ..compiler.specialise.profile import BlockCalls, Profile
 
-        shared, ways = self._shared, self._column("way")
-        blocks = {node: Calls(calls, ways[node]) for node, calls in enumerate(self._column("calls").tolist()) if calls}
+        shared, evaluators, counts = self._shared, self._column("evaluator"), self._column("calls").tolist()
+        blocks = {node: BlockCalls(calls, evaluators[node]) for node, calls in enumerate(counts) if calls}
         cells = ctypes.string_at(shared.cells, 4 * shared.cell_count)
         spilled = ctypes.string_at(shared.spilled_words, 8 * shared.spilled_count)
         loops = {node for node, code in enumerate(self._column("action").tolist()) if code}
-        return Profile(self._checksum(), self._program, cells, spilled, self._notes(), blocks, loops)
+        return Profile(self._checksum(), self._program, cells, spilled, self._attributes(), blocks, loops)
 
     def specialise(self, profile: Profile, round_: object) -> Compilation:
         """Start building a library for a profile's hot Blocks, and give the compilation for the caller to release."""
@@ -123,11 +123,11 @@ class Profiler:
 
     def _round(self) -> tuple[int, bytes, bytes, list[libraries.Build]]:
         """All that the next round's code depends on, beside the language."""
-        return self._checksum(), self._program, self._notes(), [*self._installed]
+        return self._checksum(), self._program, self._attributes(), [*self._installed]
 
-    def _notes(self) -> bytes:
-        count = self._shared.note_count
-        return ctypes.string_at(self._shared.note_words, self._layout["sizeof(Value)"] * count) if count else b""
+    def _attributes(self) -> bytes:
+        count = self._shared.attribute_count
+        return ctypes.string_at(self._shared.attribute_words, self._layout["sizeof(Value)"] * count) if count else b""
 
     def _enable_counters(self) -> None:
         if not self._counters:
@@ -151,7 +151,7 @@ class Profiler:
             self._due, self._next = now + (now - self._began) / 4, self.count  # The program may yet turn to other work.
         else:
             round_ = self._round()
-            profile = self.profile()._replace(notes=round_[2])  # They must be those in the cache's key.
+            profile = self.profile()._replace(attributes=round_[2])  # They must be those in the cache's key.
             self._compilation, self._next = self.specialise(profile, round_), self._collect
 
     def _collect(self) -> None:

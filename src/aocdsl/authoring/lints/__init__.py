@@ -29,9 +29,9 @@ def check(loading: Loading) -> list[Finding]:
 
 def unsupported_features(spec: Spec) -> list[Finding]:
     """A note for each thing that keeps a language off the native engine."""
-    from ...compiler.translate import obstacles
+    from ...compiler.translate import unsupported
 
-    return _in_order(Finding(each.message, each.place, severity="note") for each in obstacles(spec, spec.results))
+    return _in_order(Finding(each.message, each.place, severity="note") for each in unsupported(spec, spec.results))
 
 
 def _grammar_findings(loading: Loading, witnesses: Witnesses) -> Iterator[Finding]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from ...job.fields import FACTORIES
-from ..typed.effects import is_shared
+from ..ir.instructions import C_TYPE, Constant
+from ..link.definitions import Definitions
 from ..typed.types import (
     BOOL,
     FLOAT,
+    FRAME,
     FROZENSET,
     GENERATOR,
     INT,
@@ -20,10 +22,10 @@ from ..typed.types import (
     Atom,
     Kind,
     Type,
+    is_counted,
     of,
     only,
 )
-from .definitions import Definitions
 
 C_TYPES = {
     "str": "Str",
@@ -75,7 +77,7 @@ class Layout:
     def __init__(self, definitions: Definitions, hooks: Callable[[Atom], dict[str, str]]) -> None:
         """`hooks` gives the functions for the members of a descriptor such as `equal`."""
         self._definitions, self._hooks = definitions, hooks
-        self.declarations: list[str] = []
+        self._declarations = definitions.declarations
         self._tags: dict[Kind, int] = dict(FIXED_TAGS)
         self._structs: dict[str, str] = {}
         self._c_types: dict[Atom, str] = {}
@@ -83,6 +85,8 @@ class Layout:
         self._tracked: dict[Atom, bool] = {}
 
     def tag(self, kind: Kind) -> int:
+        if kind == FRAME:
+            return self.tag(GENERATOR)
         if kind.name == "Block" and kind.form == "word":
             return BLOCK_TAGS[kind.meaning]
         if kind.name in CLASS_TAGS and kind.meaning.is_library:
@@ -93,6 +97,8 @@ class Layout:
     def c_type(self, type_: Type) -> str:
         if not (atom := only(type_)):
             return "Value" if type_ else "Int"
+        if atom.kind.meaning is C_TYPE:
+            return atom.kind.name
         if atom.kind.form != "record":
             return "double" if atom.kind == FLOAT else C_TYPES.get(atom.kind.form, "Int")
         if atom.root not in self._c_types:
@@ -101,12 +107,12 @@ class Layout:
 
     def struct(self, types: Iterable[Type], has_header: bool = False) -> str:
         """A struct whose members are called f0, f1 and so on."""
-        members = "Header header; " * has_header + " ".join(
-            f"{self.c_type(each)} f{index};" for index, each in enumerate(types)
-        )
+        members = " ".join(f"{self.c_type(each)} f{index};" for index, each in enumerate(types))
+        if has_header:
+            members = f"Header header; {members}"
         if members not in self._structs:
             self._structs[members] = name = f"S{len(self._structs)}"
-            self.declarations.append(f"typedef struct __attribute__((may_alias)) {{ {members} }} {name};")
+            self._declarations.append(f"typedef struct __attribute__((may_alias)) {{ {members} }} {name};")
         return self._structs[members]
 
     def field(self, atom: Atom, owner: str, name: str) -> str:
@@ -118,37 +124,55 @@ class Layout:
             else f"(({self.struct(fields.values(), True)} *){owner})->{member}"
         )
 
-    def string(self, text: str) -> str:
+    def constant(self, constant: Constant) -> str:
+        type_, value = constant.type, constant.value
+        if value is None:
+            return f"(Int){self.tag(*type_) if type_ else 0}"
+        if isinstance(value, str):
+            return self._string(value) if STR in type_ else c_bytes(value.encode())
+        if isinstance(value, float):
+            return f"({value.hex().replace('inf', 'INFINITY').replace('nan', 'NAN')})"
+        if not value and (c_type := self.c_type(type_)) != "Int":
+            return f"({c_type}){{0}}"
+        return "INT64_MIN" if value == -(2**63) else f"((Int){value:d})"
+
+    def unboxed(self, type_: Type, box: str) -> str:
+        (kind,), c_type = type_, self.c_type(type_)
+        if kind.form == "record":
+            return f"*({c_type} *)FIELDS({box}.word)"
+        return f"as_float({box}.word)" if kind == FLOAT else f"({c_type}){box}.word"
+
+    def _string(self, text: str) -> str:
         data = text.encode("utf-8", "surrogatepass")
         if len(data) <= LONGEST_SHORT_STRING and data.isascii():
             return f"(Str){int.from_bytes(data, 'little') << 8 | len(data) << 1 | 1:#x}u"
         if text not in self._strings:
             number = self._strings[text] = len(self._strings)
             members = f"0, {_hash(data)}u, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}"
-            self.declarations.append(f"static const Text text{number} = {{{members}}};")
+            self._declarations.append(f"static const Text text{number} = {{{members}}};")
         return f"LITERAL(text{self._strings[text]})"
 
     def retain(self, type_: Type, code: str) -> str:
         """Statements that count one more reference to a value."""
         return self._counting(type_, code, "retain(")
 
-    def release(self, type_: Type, code: str) -> str:
-        return self._counting(type_, code, "release(m, ")
+    def release(self, type_: Type, code: str, is_cold: bool = False) -> str:
+        return self._counting(type_, code, "release_apart(m, " if is_cold else "release(m, ")
 
     def _counting(self, type_: Type, code: str, call: str) -> str:
-        if not is_shared(type_):
+        if not is_counted(type_):
             return ""
         atom = only(type_)
         if atom and atom.kind.form == "record":
             parts = enumerate(fields_of(atom).values())
             return "".join(self._counting(part, f"{code}.f{index}", call) for index, part in parts)
-        prefix = "str_" * (atom.kind == STR) if atom else "tagged_" if STR in type_ else "held_"
+        prefix = ("str_" if atom else "tagged_") if STR in type_ else ("" if atom else "held_")
         return f"{prefix}{call}{code});"
 
     def descriptor(self, type_: Type) -> str:
         if len(type_) > 1:
             lists = tuple(atom.root for atom in type_.values() if atom.kind.form == "list")
-            traits = ["IS_SHARED"] * is_shared(type_)
+            traits = ["IS_SHARED"] if is_counted(type_) else []
             return self._described((lists, *traits), lambda: (["TAGGED", "0"], traits, 2, [*map(of, lists)], {}))
         atom = only(type_)
         if not atom or atom.kind.form == "nothing":
@@ -156,15 +180,6 @@ class Layout:
         if atom.kind in FIXED_TAGS:
             return f"&type_{atom.kind.name}"
         return self._described(atom.root, lambda: self._description(atom.root))
-
-    def frame_descriptor(self, key: object, variables: list[Type], resume: str) -> str:
-        """Of a generator, which keeps its function's variables."""
-        traits = [
-            "IS_SHARED",
-            *["IS_TRACKED"] * any(self._is_tracked(atom) for each in variables for atom in each.values()),
-        ]
-        named = {"resume": resume, "destroy": "destroy_any"}
-        return self._described(key, lambda: (["OBJECT", str(self.tag(GENERATOR))], traits, 1, variables, named))
 
     def _described(
         self, key: object, describe: Callable[[], tuple[list[str], list[str], int, list[Type], dict[str, str]]]
@@ -175,19 +190,18 @@ class Layout:
             listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
             members = [*first, " | ".join(traits) or "0", count, size, len(parts), listed]
             members += (f".{member} = {value}" for member, value in named.items())
-            members += [f'.symbol = "{name}"'] * bool(named.keys() & {"equal", "less"})
-            self._definitions.add(
-                f"static const Type {name}", f"static const Type {name} = {{{', '.join(map(str, members))}}};"
-            )
+            if named.keys() & {"equal", "less"}:
+                members.append(f'.symbol = "{name}"')
+            self._definitions.define_data(name, f"Type {name}", f"{{{', '.join(map(str, members))}}}")
 
-        return "&" + self._definitions.once(("type", key), "T", write)
+        return "&" + self._definitions.symbol(("type", key), "T", write)
 
     def _description(self, atom: Atom) -> tuple[list[str], list[str], int, list[Type], dict[str, str]]:
         kind, named = atom.kind, self._hooks(atom)
         fields = {} if kind.form in ("word", "generator") else fields_of(atom)
         is_compared_by_items = is_tuple(kind) and bool(fields) and not named.keys() & {"equal", "less", "hash"}
         traits = {
-            "IS_SHARED": is_shared(of(atom)),
+            "IS_SHARED": is_counted(of(atom)),
             "IS_PLAIN": self._is_plain(of(atom)),
             "IS_TRACKED": self._is_tracked(atom),
             "IS_FROZEN": kind in (TUPLE, FROZENSET) or is_tuple(kind),
@@ -219,11 +233,11 @@ class Layout:
             else:
                 size = f"sizeof(Header) + {max(1, sum(map(words, fields.values())))} * sizeof(Word)"
                 work = "".join(self.release(type_, self.field(atom, "object", each)) for each, type_ in fields.items())
-            header = f"static void {name}(Machine *m, Header *object)"
-            self._definitions.define(header, f"DESTROY({is_tracked:d}, {size}, {work});")
+            line, weight = f"DESTROY({is_tracked:d}, {size}, {work});", 4 * len(fields) + 4
+            self._definitions.define("static", "void", name, "Machine *m, Header *object", line, weight=weight)
 
-        is_written = atom.kind.form in ("object", "list")
-        return self._definitions.once(("destroyer", atom), "F", write) if is_written else "destroy_any"
+        is_written = atom.kind.form in ("object", "list") and atom.kind != FRAME
+        return self._definitions.symbol(("destroyer", atom), "F", write) if is_written else "destroy_any"
 
     def _is_plain(self, type_: Type) -> bool:
         atom = only(type_)

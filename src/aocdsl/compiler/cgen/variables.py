@@ -2,98 +2,103 @@
 
 from __future__ import annotations
 
-from ..typed import nodes as ir
+from ...language.spec import Spec
+from ..typed.nodes import Variable
+from ..typed.primitives import OUTPUT, REPEAT
+from ..typed.types import Type
 from .layout import c_bytes
 from .unit import Unit
 
 
-def write_entries(unit: Unit) -> None:
-    program, layout, define = unit.program, unit.layout, unit.define
-    define(
-        "static void load_params(Machine *m)",
-        f"m->is_guarded = {program.is_guarded:d};",
-        *(f"load(m, {layout.descriptor(each.slot.type)}, (Word *)&{unit.variable(each)});" for each in program.params),
-    )
-    keeping = "m->run.output = EMPTY;" * unit.calls.uses("run_output")
-    define(
-        "static void run_top_level(Machine *m)",
-        keeping,
-        *(f"if (!m->raised.tag) {unit.function(each)}(m);" for each in program.start),
-    )
-    define("static void make_state(Machine *m)", f"{unit.function(program.make_state)}(m);")
+def define_generated(unit: Unit, name: str, *lines: str, result: str = "void", params: str = "Machine *m") -> None:
+    """Define one of the functions that the runtime declares as GENERATED."""
+    unit.define("GENERATED", result, name, params, *lines)
+
+
+def write_entries(unit: Unit, spec: Spec) -> None:
+    module, layout = unit.module, unit.layout
+    program, procedures = module.program, module.procedures
+    loads = (f"load(m, {_described(unit, each)});" for each in program.params)
+    define_generated(unit, "load_params", f"m->is_guarded = {program.is_guarded:d};", *loads)
+    starts = (f"if (!m->raised.tag) {unit.entry(procedures[each])}(m);" for each in program.start)
+    define_generated(unit, "run_top_level", "m->run.output = EMPTY;" if module.calls.uses(OUTPUT) else "", *starts)
+    define_generated(unit, "make_state", f"{unit.entry(procedures[program.make_state])}(m);")
     thrown = program.uncaught.params[0].slot.type
     exception = "raised" if len(thrown) > 1 else f"({layout.c_type(thrown)})raised.word"
-    define(
-        "static void settle(Machine *m)",
+    define_generated(
+        unit,
+        "settle",
         "Value raised = m->raised; if (!raised.tag) return;",
         "m->raised.tag = 0, m->at = m->raised_at;",
         "m->is_guarded = m->run.is_quiet; /* Whoever asked for a rerun may have a handler. */",
-        f"{unit.function(program.uncaught)}(m, {exception});",
+        f"{unit.entry(procedures[program.uncaught])}(m, {exception});",
         f"tagged_release(m, raised), m->is_guarded = {program.is_guarded:d};",
     )
     named = (
         f"put_text(m, {c_bytes(name.encode())}, {len(name.encode())}); {_dump(unit, state)}"
         for name, state in program.states.items()
     )
-    define("static void dump_state(Machine *m)", 'put(m, "{", 1);', *named, 'put(m, "0", 1);')
-    _write_queries(unit)
+    define_generated(unit, "dump_state", 'put(m, "{", 1);', *named, 'put(m, "0", 1);')
+    _write_queries(unit, spec)
 
 
-def _write_queries(unit: Unit) -> None:
-    layout, queries = unit.layout, unit.program.queries
-    cases = (
-        f"case {number}: {{ m->at = {unit.spec.queries[name].position}; "
-        f"{layout.c_type(query.result.type)} r = {unit.answer(query)}(m); settle(m); begin_message(m); "
-        f"return dump(m, 1, {layout.descriptor(query.result.type)}, (Word *)&r); }}"
-        for number, (name, query) in enumerate(queries.items())
-    )
-    unit.define("static void dump_query(Machine *m, Int number)", "switch (number) {", *cases, "}")
-    changing = bytes(map(unit.queries.is_changing, queries.values()))
-    unit.define("static int is_changing(int query)", f"return {c_bytes(changing)}[query];")
+def _write_queries(unit: Unit, spec: Spec) -> None:
+    module, layout, cases = unit.module, unit.layout, []
+    for number, (name, function) in enumerate(module.program.queries.items()):
+        query = module.procedures[function]
+        cases += [
+            f"case {number}: {{ m->at = {spec.queries[name].position};",
+            f"{layout.c_type(query.result)} r = {unit.answer(query)}(m); settle(m); begin_message(m);",
+            f"return dump(m, 1, {layout.descriptor(query.result)}, (Word *)&r); }}",
+        ]
+    define_generated(unit, "dump_query", "switch (number) {", *cases, "}", params="Machine *m, Int number")
+    changing = bytes(map(module.queries.is_changing, module.program.queries.values()))
+    define_generated(unit, "is_changing", f"return {c_bytes(changing)}[query];", result="int", params="int query")
 
 
-def _dump(unit: Unit, variable: ir.Variable) -> str:
-    return f"dump(m, 1, {unit.layout.descriptor(variable.slot.type)}, (Word *)&{unit.variable(variable)});"
+def _dump(unit: Unit, variable: Variable) -> str:
+    return f"dump(m, 1, {_described(unit, variable)});"
 
 
-def write_variables(unit: Unit) -> list[str]:
-    """Once all the variables are known: define what concerns them all, and give their declarations."""
-    layout, define = unit.layout, unit.define
+def _described(unit: Unit, variable: Variable) -> str:
+    return f"{unit.layout.descriptor(variable.slot.type)}, (Word *)&{unit.variable(variable)}"
+
+
+def write_variables(unit: Unit) -> None:
+    """Once all the variables are known, declare them and define what concerns them all."""
+    layout = unit.layout
     held = {name: variable.slot.type for variable, name in unit.variables.items()} | unit.answers
     given = [name for variable, name in unit.variables.items() if variable.storage == "machine"]
-    compared = list(unit.variables) if unit.calls.uses("run_repeat") else []
-    define("static Int machine_size(void)", "return sizeof(Whole);")
-    define("static void dump_variables(Machine *m)", *(_dump(unit, each) for each in compared))
-    define(
-        "static void release_variables(Machine *m)",
-        "str_release(m, m->run.output);",
-        *(layout.release(type_, f"V.{name}") for name, type_ in held.items()),
-    )
-    define(
-        "static void start_afresh(Machine *m, Suspended *outer)",
-        "require_whole_run(m); check_stack(m);",
-        "*outer = (Suspended){m->run, V, m->at};",
-        "m->run = (Run){.is_quiet = 1};",
-        "V = (Variables){0};",
-        *(f"V.{name} = outer->variables.{name}; {layout.retain(held[name], f'V.{name}')}" for name in given),
-    )
-    define(
-        "static void run_again(Machine *m, Suspended *outer)", "execute(m); require_whole_run(m); m->at = outer->at;"
-    )
-    define(
-        "static void catch_up(Machine *m, Suspended *outer)",
-        "if (outer->run.was_executed) run_again(m, outer); else begin(m), m->at = outer->at;",
-    )
-    define(
-        "static void resume(Machine *m, Suspended *outer)",
-        "release_variables(m);",
-        "m->run = outer->run, V = outer->variables;",
-    )
+    compared = list(unit.variables) if unit.module.calls.uses(REPEAT) else []
+    define_generated(unit, "machine_size", "return sizeof(Whole);", result="Int", params="void")
+    define_generated(unit, "dump_variables", *(_dump(unit, each) for each in compared))
+    releases = (layout.release(type_, f"V.{name}", is_cold=True) for name, type_ in held.items())
+    define_generated(unit, "release_variables", "str_release(m, m->run.output);", *releases)
+    _write_reruns(unit, {name: held[name] for name in given})
     members = [f"{layout.c_type(type_)} {name};" for name, type_ in held.items()]
     members += [f"Int {name}_set;" for name in unit.answers]
-    return [
+    unit.declarations += [
         f"typedef struct {{ Int unused; {' '.join(members)} }} Variables;",
         "typedef struct { Machine machine; Variables variables; } Whole;",
         "typedef struct { Run run; Variables variables; Int at; } Suspended;",
         "#define V (((Whole *)m)->variables)",
     ]
+
+
+def _write_reruns(unit: Unit, params: dict[str, Type]) -> None:
+    """A rerun sets the run aside, and starts another with the same params."""
+    unit.define(
+        *("static", "Suspended", "start_afresh", "Machine *m"),
+        "require_whole_run(m); check_stack(m);",
+        "Suspended outer = {m->run, V, m->at};",
+        "m->run = (Run){.is_quiet = 1}, V = (Variables){0};",
+        *(f"V.{name} = outer.variables.{name}; {unit.layout.retain(params[name], f'V.{name}')}" for name in params),
+        "return outer;",
+    )
+    for name, line in {
+        "run_again": "execute(m); require_whole_run(m); m->at = outer->at;",
+        "catch_up": "if (outer->run.was_executed) run_again(m, outer); else begin(m), m->at = outer->at; "
+        "m->run.is_quiet = outer->run.is_quiet;",
+        "resume": "release_variables(m); m->run = outer->run, V = outer->variables;",
+    }.items():
+        unit.define("static", "void", name, "Machine *m, Suspended *outer", line)

@@ -1,64 +1,80 @@
-"""What the first pass writes on `here` and nothing changes afterwards. Specialised code has it as constants."""
+"""The node attributes that the first pass writes on `here` and nothing changes afterwards.
+
+Specialised code has them as constants.
+"""
 
 from __future__ import annotations
 
 from struct import pack, unpack
 
-from ..cgen.frame import Frame, Value
 from ..cgen.layout import FIXED_TAGS
-from ..cgen.unit import Unit
-from ..typed import nodes as ir
-from ..typed.types import BOOL, FLOAT, INT, ITEM, NONE, UNSET, Kind, only, plain
+from ..ir.builder import INTEGER
+from ..ir.instructions import VOID, Constant, Procedure
+from ..ir.module import Module
+from ..typed import nodes as tree
+from ..typed.primitives import Effect, Primitive
+from ..typed.types import BOOL, FLOAT, INT, ITEM, NONE, UNSET, Kind, of, only, plain
+from .glue import Glue
 
 START = "the start"  # No field can be called so.
 KINDS = {FIXED_TAGS[kind]: kind for kind in (UNSET, NONE, BOOL, INT, FLOAT)}
 ANY_SCALAR = {kind: atom for each in KINDS.values() for kind, atom in plain(each).items()}
+LENGTH = Primitive("_length(items: list) -> int", "{0}->length")
+OBJECT_AT = Primitive("_object_at(items: list, index: int) -> object", "(Header *){0}->items[{1}]", Effect.LENDS)
+START_OF = Primitive("_start_of(node: int) -> int", "{0} ? node_span(m, {0})[0] : 0")
+KEEP = Primitive("_keep_attribute(value: boxed) -> None", "keep_attribute")
+PUBLISH = Primitive("_publish_attributes() -> None", "publish_attributes")
 
 
-class Notes:
-    def __init__(self, unit: Unit) -> None:
-        self._unit, self._fields = unit, list[str]()
-        reads = (node for function in unit.calls.functions if function.is_steady for node in function.nodes)
-        self._heres = next(
-            (node for node in reads if isinstance(node, ir.Load) and node.variable.storage == "run"), None
-        )
+class NodeAttributes:
+    def __init__(self, module: Module) -> None:
+        self._module, self._fields = module, list[str]()
+        reads = (node for function in module.calls.functions if function.gives_here for node in function.nodes)
+        loads = (node for node in reads if isinstance(node, tree.Load) and node.variable.storage == "run")
+        self._heres = next(loads, None)  # The list of them all.
         self._atom = self._heres and only(next(iter(self._heres.type.values())).slot(ITEM).type)
-        if self._atom and unit.program.befores and not unit.queries.may_start_afresh:
-            self._fields = [name for name in sorted(self._atom.slots) if self._is_note(name)]
+        if self._atom and module.program.befores and not module.queries.may_start_afresh:
+            self._fields = [name for name in sorted(self._atom.slots) if self._is_constant(name)]
 
-    def keeping(self) -> list[str]:
-        """C that copies the notes to where Python can read them: for each `here`, its start and then its fields."""
-        if not self._fields:
-            return []
-        assert self._heres and self._atom
-        frame, heres = Frame(self._unit.layout), self._unit.variable(self._heres.variable)
-        with frame.scope(f"for (Int i = 0; i < {heres}->length; i++)"):
-            frame.line("keep_note(m, (Value){TAG_INT, i ? node_span(m, i)[0] : 0});")
+    def publishing(self) -> Procedure | None:
+        """Copies them to where Python can read them: for each `here`, its start and then its fields."""
+        if not (self._fields and self._heres and self._atom):
+            return None
+        glue, variable = Glue(self._module, "publish_attributes", VOID, "static"), self._heres.variable
+        heres = glue.converted(glue.get(variable.slot.type, "load", [], variable), self._heres.type)
+        with glue.counting(glue.apply(LENGTH, heres, gives=INTEGER)) as index:
+            glue.apply(KEEP, glue.converted(glue.apply(START_OF, index, gives=INTEGER), ANY_SCALAR))
+            here = glue.apply(OBJECT_AT, heres, index, gives=of(self._atom))
             for name in self._fields:
-                field = self._unit.layout.field(self._atom, f"{heres}->items[i]", name)
-                frame.line(
-                    f"keep_note(m, {frame.converted(Value(field, self._atom.slot(name).type), ANY_SCALAR).code});"
-                )
-        return [*frame.lines, "publish_notes(m);"]
+                glue.apply(KEEP, glue.converted(glue.get(self._atom.slot(name).type, "load", [here], name), ANY_SCALAR))
+        glue.apply(PUBLISH)
+        glue.return_()
+        return glue.procedure
 
-    def of(self, number: int, kept: bytes) -> dict[str, ir.Const]:
+    def of(self, number: int, published: bytes) -> dict[str, Constant]:
         """Those of one node."""
-        words = memoryview(kept).cast("q")[2 * number * (1 + len(self._fields)) :]
+        words = memoryview(published).cast("q")[2 * number * (1 + len(self._fields)) :]
         pairs = zip([START, *self._fields], words[::2], words[1::2], strict=False)
         return {name: _constant(KINDS[tag], word) for name, tag, word in pairs if tag in KINDS}
 
-    def _is_note(self, name: str) -> bool:
-        def sets(node: ir.Node) -> bool:
-            owners = node.owner.type.values() if isinstance(node, ir.SetField) and node.name == name else ()
+    def _is_constant(self, name: str) -> bool:
+        def sets(node: tree.Node) -> bool:
+            owners = node.owner.type.values() if isinstance(node, tree.SetField) and node.name == name else ()
             return any(owner.root is self._atom.root for owner in owners if self._atom)
 
         assert self._atom
-        kinds, program = self._atom.slot(name).type.keys(), self._unit.program
+        kinds, program = self._atom.slot(name).type.keys(), self._module.program
         later = {*(action.function for action in program.actions.values()), *program.queries.values()}
         is_scalar = bool(kinds & KINDS.values()) and all(kind.form != "record" for kind in kinds)
-        return is_scalar and later.isdisjoint(self._unit.calls.leading_to(sets))
+        return is_scalar and later.isdisjoint(self._module.calls.leading_to(sets))
 
 
-def _constant(kind: Kind, word: int) -> ir.Const:
-    value = unpack("d", pack("q", word))[0] if kind == FLOAT else word if kind.form == "word" else None
-    return ir.Const(plain(kind), value)
+def _constant(kind: Kind, word: int) -> Constant:
+    if kind.form != "word":
+        return Constant(plain(kind), None)
+    return Constant(plain(kind), as_float(word) if kind == FLOAT else word)
+
+
+def as_float(word: int) -> float:
+    value: float = unpack("d", pack("q", word))[0]
+    return value

@@ -7,32 +7,16 @@ sorts the children out at run time.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from functools import partial
 from typing import NamedTuple
 
 from ...grammar.productions import Production, Symbol, gapped_rules
 from ...language.binding import Pass
 from ...language.shapes import Shapes
-from ...language.signature import CHILD_KINDS, ChildKind, Signature
-from ..cgen.frame import Frame, Value
+from ...language.signature import ChildKind
+from ...language.spec import Spec
 from ..cgen.unit import Unit
-from ..typed.primitives import Effect
-from ..typed.program import Action, Intake
-from ..typed.types import BOOL, FLOAT, INT, STR, Type, of, only, plain
-
-TOKEN_TYPES = {kind.name: plain(kind) for kind in (INT, FLOAT, STR)}
-
-
-class Bound(NamedTuple):
-    """An action of one of the two passes."""
-
-    action: Action
-    signature: Signature
-
-    @property
-    def result(self) -> Type:
-        return self.action.function.result.type
+from ..typed.program import Action
+from .glue import Bound
 
 
 class Stage(NamedTuple):
@@ -60,82 +44,22 @@ class Stage(NamedTuple):
 
 class Child(NamedTuple):
     symbol: Symbol
-    slot: str  # Its entry on the parser's stack.
+    depth: int  # Its entry on the parser's stack is `top[depth]`.
     position: int | None  # The argument that it fills or joins, or None if it is passed over.
 
 
-class Call:
-    """The C that gathers an action's arguments and calls it. Whatever happens, it then lets go of them."""
+class ParseBuilder(ABC):
+    """What the parser does with each production. Its `runtime` or its unit defines `Item`, a child that waits."""
 
-    def __init__(self, unit: Unit, bound: Bound, most_in_rest: str, frame: Frame | None = None) -> None:
-        self.unit, self.action, self.signature = unit, bound.action, bound.signature
-        self.frame = frame = frame or Frame(unit.layout)
-        self.end, self._lent = frame.exit(), set[str]()
-        self.result = frame.temporary(bound.result)
-        self.args = [frame.temporary(param.slot.type) for param in self.action.function.params]
-        if self.action.rest:
-            self.rest = frame.temporary(
-                of(self.action.rest), f"list_new(m, {unit.layout.descriptor(of(self.action.rest))}, {most_in_rest})"
-            )
-            rest = self.args[self.signature.fixed]
-            frame.line(f"{rest.code} = {frame.converted(self.rest, rest.type).code};")
-
-    def fill(self, position: int, child: Callable[[Frame, Intake], Value] | None) -> None:
-        """From a child, or else from the argument's default."""
-        frame, intake = self.frame, self.action.intakes[position]
-        with frame.scope():
-            default = self.action.defaults.get(position)
-            value = (
-                child(frame, intake)
-                if child
-                else Value(self.unit.variable(default), default.slot.type)
-                if default
-                else None
-            )
-            if self.action.rest and position == self.signature.fixed:
-                frame.append(self.rest, value or frame.zero({}))
-            else:
-                frame.line(f"{self.args[position].code} = {frame.take(value or frame.zero({}), intake.slot.type)};")
-
-    def lend(self, position: int, token: Value) -> None:
-        """From a token of the tree, which outlives the call."""
-        if self.action.rest and position == self.signature.fixed:
-            return self.fill(position, lambda *_: token)
-        arg = self.args[position]
-        self.frame.line(f"{arg.code} = {self.frame.converted(token, arg.type).code};")
-        self._lent.add(arg.code)
-
-    def look_for_exception(self) -> None:
-        if Effect.RAISES in self.unit.effects.of_actions:
-            self.frame.jump_if_raised(self.end)
-
-    def lines(self, move: str) -> list[str]:
-        """The whole of a function that makes the call."""
-        self.make(f"{move} step(m);", self.unit.function(self.action.function))
-        return [*self.frame.lines, f"return {self.result.code};"]
-
-    def make(self, preparation: str, function: str) -> None:
-        frame, args = self.frame, ", ".join(["m", *(arg.code for arg in self.args)])
-        frame.line(preparation)
-        frame.line(f"{self.result.code} = {function}({args});")
-        frame.land(self.end)
-        frame.line("".join(frame.layout.release(arg.type, arg.code) for arg in self.args if arg.code not in self._lent))
-
-
-class Builder(ABC):
     runtime: tuple[str, ...] = ()
 
-    def __init__(self, unit: Unit) -> None:
-        self.unit, self.spec, self.layout = unit, unit.spec, unit.layout
-        self.run = Stage.of(self.spec.on, unit.program.actions)
+    def __init__(self, unit: Unit, spec: Spec) -> None:
+        self.unit, self.module, self.spec = unit, unit.module, spec
+        self.run = Stage.of(spec.on, self.module.program.actions)
         self.empty_rules: set[str] = set()
         productions = self.spec.grammar.productions
         while found := {each.rule for each in productions if self.may_be_empty(each)} - self.empty_rules:
             self.empty_rules |= found
-
-    def declarations(self) -> list[str]:
-        """With the files in `runtime`, these define `Item`: a child that waits for its parent."""
-        return []
 
     @abstractmethod
     def reduce(self, production: Production) -> str:
@@ -152,18 +76,6 @@ class Builder(ABC):
     @abstractmethod
     def missing_item(self, kind: ChildKind) -> str | None:
         """C for the item that stands for a missing child, if one of that kind can make a difference."""
-
-    @abstractmethod
-    def is_kind(self, kind: ChildKind, child: str) -> str:
-        """C that tells whether an item is a child of some kind."""
-
-    @abstractmethod
-    def pass_over(self, call: Call, child: str) -> None:
-        """In a binder, write what becomes of a child that is no argument."""
-
-    @abstractmethod
-    def take(self, call: Call, position: int, child: str) -> None:
-        """In a binder, fill an argument from a child."""
 
     def token_type(self, name: str) -> str:
         terminal = self.spec.grammar.terminals.get(name)
@@ -189,7 +101,8 @@ class Builder(ABC):
         # A child that only sometimes has a value is sure of its place only if a Block takes it.
         if any(len(each) != 1 and position is None for each, position in zip(has_values, positions, strict=True)):
             return None
-        return [Child(symbol, slot, position) for (symbol, slot), position in zip(kept, positions, strict=True)]
+        depths = [depth for depth, symbol in enumerate(production.symbols, 1) if symbol.kept]
+        return [Child(production.symbols[at - 1], at, position) for at, position in zip(depths, positions, strict=True)]
 
     def has_gapped_child(self, stage: Stage, production: Production) -> bool:
         return any(symbol.name in stage.gapped for symbol in production.symbols)
@@ -214,80 +127,3 @@ class Builder(ABC):
             counting = "Int present = 0; for (Int i = first; i < count; i++) present += !IS_MISSING(items[i]);"
             return f"{counting} if (present == 1) DROP_MISSING(first); else"
         return "if (count != first + 1)"
-
-    def fill_defaults(self, call: Call, positions: Iterable[int | None]) -> None:
-        for position in sorted(call.action.defaults.keys() - {*positions}):
-            call.fill(position, None)
-
-    def binder(self, bound: Bound, move: str) -> str:
-        """The function that calls an action with a run of children. `move` goes to the node, given its `start`.
-
-        It takes the steps of `Signature.assign`, with the answers of `Signature.fits` written in.
-        """
-
-        def write(name: str) -> None:
-            call = Call(self.unit, bound, "count")
-            call.frame.line("Int i = 0, end = count;")
-            for position in range(bound.signature.fixed):
-                self._bind_fixed(call, position)
-            self._bind_others(call)
-            arguments = "Machine *m, const Item *children, Int count, uint32_t start"
-            self.unit.define(f"INLINABLE {self.layout.c_type(bound.result)} {name}({arguments})", *call.lines(move))
-
-        return self.unit.once(("binder", bound), "F", write)
-
-    def _bind_fixed(self, call: Call, position: int) -> None:
-        frame, signature = call.frame, call.signature
-        with frame.scope(f"for (; i < count && !{self._test(partial(signature.fits, position), 'i')}; i++)"):
-            self.pass_over(call, "children[i]")
-        with frame.scope("if (i < count && !IS_MISSING(children[i]))"):
-            self.take(call, position, "children[i]")
-        with frame.scope("else"):
-            self._go_without(call, position)
-        frame.line("if (i < count) i++;")
-
-    def _bind_others(self, call: Call) -> None:
-        """`*rest` and the arguments after it, which first pick their children from the right."""
-        frame, signature = call.frame, call.signature
-        if signature.after:
-            frame.line(
-                f"Int spare = 0; for (Int j = i; j < count; j++) spare += {self._test(signature.is_spare, 'j')};"
-            )
-        for position in reversed(signature.last):
-            frame.line(f"Int last{position} = -1;")
-            with frame.scope(f"if (spare >= {signature.spare_needed(position)})"):
-                frame.line(f"while (end > i && !{self._test(partial(signature.fits, position), 'end - 1')}) end--;")
-                frame.line(f"if (end > i) last{position} = --end;")
-            with frame.scope(f"if (last{position} < 0)"):
-                self._go_without(call, position)
-        takers = {position: f"i == last{position}" for position in signature.last}
-        if signature.has_rest:
-            takers[signature.fixed] = f"i < end && {self._test(partial(signature.fits, signature.fixed), 'i')}"
-        with frame.scope("for (; i < count; i++)"):
-            for position, condition in takers.items():
-                with frame.scope(f"if ({condition})"):
-                    self.take(call, position, "children[i]")
-                    frame.line("continue;")
-            self.pass_over(call, "children[i]")
-
-    def _go_without(self, call: Call, position: int) -> None:
-        if call.signature.defaults[position]:
-            call.fill(position, None)
-        else:
-            call.frame.line('hand_over(m, "an action gets too few values");')
-
-    def _test(self, accepts: Callable[[ChildKind], bool], index: str) -> str:
-        """C that tells whether the child at an index is of a kind that is accepted."""
-        tests = [self.is_kind(kind, f"children[{index}]") for kind in CHILD_KINDS if accepts(kind)]
-        return f"({' || '.join(tests) or 0})"
-
-
-def annotated(frame: Frame, value: Value, conversion: str | None, wanted: Type) -> Value:
-    """A child's value as an annotation converts it, and as the type that it is wanted as."""
-    narrower = {"int": [BOOL], "float": [BOOL, INT]}.get(conversion or "", [])
-    if conversion and any(kind in value.type for kind in narrower):
-        if only(value.type):
-            value = frame.converted(value, TOKEN_TYPES[conversion])
-        else:
-            value = frame.temporary(value.type, f"widened_to_{conversion}({value.code})")._replace(holder=value.holder)
-    return frame.converted(value, wanted)

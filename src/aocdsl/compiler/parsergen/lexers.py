@@ -50,12 +50,11 @@ class Lexers:
         bodies = {lexer: self._body(lexer) for lexer in dict.fromkeys(uses)}
         is_small = sum(line.endswith(":;") for lexer in uses for line in bodies[lexer]) <= MOST_INLINED_STATES
         is_small = is_small and not self.grammar.options.indent and not self._table  # These take a lexer's address.
-        names = {lexer: f"lex{number}" for number, lexer in enumerate(bodies)}
+        names = {lexer: self.unit.symbol(lexer, "lex") for lexer in bodies}
         for lexer, body in bodies.items():
-            self.unit.define(f"{'INLINE' if is_small else 'OUTLINE'} int {names[lexer]}(Scanner *s)", *body)
+            self.unit.define("INLINE" if is_small else "OUTLINE", "int", names[lexer], "Scanner *s", *body)
         if self._table:
-            self.unit.finish()  # The matchers add states.
-            self.unit.prototypes.append(self._table.definition(self._class_table()))
+            self.unit.declarations.append(self._table.definition(self._class_table()))
         return names
 
     def indenter(self) -> str:
@@ -127,9 +126,11 @@ class Lexers:
 
         def write(name: str) -> None:
             tests = [f"if ({self._is(word)}) return {self.numbers[word.name]};" for word in keywords]
-            self.unit.define(f"static int {name}(const Byte *p, const Byte *end, int token)", *tests, "return token;")
+            self.unit.define(
+                "static", "int", name, "const Byte *p, const Byte *end, int token", *tests, "return token;"
+            )
 
-        return self.unit.once(keywords, "retype", write)
+        return self.unit.symbol(keywords, "retype", write)
 
     def _is(self, keyword: Terminal) -> str:
         text = keyword.literal or ""
@@ -145,14 +146,14 @@ class Lexers:
 
         def write(name: str) -> None:
             self.unit.define(
-                f"static const Byte *{name}(const Byte *text, const Byte *p, const Byte *end)",
+                *("static", "const Byte *", name, "const Byte *text, const Byte *p, const Byte *end"),
                 "Scanner scanner = {.text = text, .end = end}, *s = &scanner; const Byte *matched = NULL; int token;",
                 "if (!p) return NULL;",
                 *self._automaton((start,), lambda _: "return p;"),
                 "back: return matched;",
             )
 
-        return self.unit.once(("matcher", start), "match", write)
+        return self.unit.symbol(("matcher", start), "match", write)
 
     def _test(self, look: Look) -> str:
         return f"{self._matcher(look.start)}(s->text, step_back(s->text, p, {look.behind}), s->end)"
@@ -221,13 +222,13 @@ class Lexers:
 
         def write(name: str) -> None:
             members = ", ".join(f"[{first} ... {last}] = 1" for first, last in _ranges(bytes_))
-            self.unit.prototypes.append(f"static const Byte {name}[256] = {{{members}}};")
+            self.unit.define_data(name, f"Byte {name}[256]", f"{{{members}}}")
 
         if len(bytes_) == 1:
             return f"*p == {bytes_[0]}"
         if len(_ranges(bytes_)) == 1:
             return f"(Byte)(*p - {bytes_[0]}) < {len(bytes_)}"
-        return f"{self.unit.once(('among', *bytes_), 'among', write)}[*p]"
+        return f"{self.unit.symbol(('among', *bytes_), 'among', write)}[*p]"
 
     @cached_property
     def _classes(self) -> tuple[list[frozenset[Characters]], list[tuple[int, int]]]:
@@ -251,7 +252,7 @@ class Lexers:
         if not self._has_classes:
             self._has_classes = True
             listed = ", ".join(f"{code}, {number}" for code, number in runs)
-            self.unit.prototypes.append(f"static const uint32_t classes[] = {{{listed}}};")
+            self.unit.declarations.append(f"static const uint32_t classes[] = {{{listed}}};")
         return len(runs)
 
 
@@ -265,7 +266,7 @@ def _skip(run: list[int]) -> list[str]:
     fewer = min(inside, outside, key=len)
     test = " | ".join(f"(word == {a})" if a == b else f"WITHIN(word, {a}, {b})" for a, b in fewer)
     stops = f"~({test})" if fewer is inside else f"{test or 0} | (word < 0)"
-    return [f"SKIP_RUN({stops})"] * (len(fewer) <= MOST_RANGES_IN_A_RUN)
+    return [f"SKIP_RUN({stops})"] if len(fewer) <= MOST_RANGES_IN_A_RUN else []
 
 
 def _holds(characters: Characters, code: int) -> bool:

@@ -1,6 +1,6 @@
 """Writing Lark's LALR tables as C: a label for each state and each production, or for a large grammar, data.
 
-What a reduction does is up to a `Builder`: it runs the action there and then, or adds a node to a tree.
+What a reduction does is up to a `ParseBuilder`: it runs the action there and then, or adds a node to a tree.
 """
 
 from __future__ import annotations
@@ -10,24 +10,23 @@ from functools import cached_property
 
 from ...grammar.productions import ACCEPT, Production, Symbol
 from ..cgen.layout import c_bytes
-from ..cgen.unit import Unit
-from .builder import Builder
+from .builder import ParseBuilder
 from .lexers import NO_TOKEN, Lexers
 from .tables import listed
 
 MOST_CASES = 4  # For more tokens than this, a table is quicker to compile and to run.
 MOST_STATES_TO_INLINE = 40
 MOST_STATES_AS_LABELS = 150  # A larger parser goes by tables, which take twice as long but cost the compiler nothing.
+WEIGHT_OF_A_REDUCTION = 15
 REDUCING = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t end, uint32_t first, uint32_t count"
 
 
 class ParserWriter:
-    def __init__(self, unit: Unit, builder: Builder) -> None:
-        self.unit, self.builder = unit, builder
-        self.grammar = unit.spec.grammar
+    def __init__(self, builder: ParseBuilder) -> None:
+        self.unit, self.builder, self.grammar = builder.unit, builder, builder.spec.grammar
         self.tables = self.grammar.tables
         self.is_tabled = len(self.tables.moves) > MOST_STATES_AS_LABELS
-        self.lexers = Lexers(unit, self.grammar, self.is_tabled)
+        self.lexers = Lexers(self.unit, self.grammar, self.is_tabled)
         self.entered_by = {move: symbol for moves in self.tables.moves for symbol, move in moves.items() if move > 0}
         # A terminal that any production keeps has a place among the children until its production is known.
         self.placed = {each.name for rule in self.grammar.productions for each in rule.children if each.is_terminal}
@@ -43,7 +42,7 @@ class ParserWriter:
         moving = self._by_tables if self.is_tabled else self._by_labels
         most_missing = max(len(each.missing) for each in used)
         self.unit.define(
-            "OUTLINE void parse(Machine *m, int is_live)",
+            *("GENERATED", "SHARED void", "parse", "Machine *m, int is_live"),
             # Between two checks the stacks can grow by at most one entry for each state, and its missing children.
             f"enum {{ SLACK = {(len(states) + 2) * (1 + most_missing)} }};",
             "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
@@ -97,7 +96,7 @@ class ParserWriter:
         """Push the symbol that led here, read a token if that was one, and branch on the token."""
         lines = [f"s{state}:", "CHECK_ROOM();" if state in self._loop_heads else ""]
         symbol = self.entered_by.get(state)
-        if lexer and (symbol in self.placed or symbol in self.leading or (state and self.unit.uses_here)):
+        if lexer and (symbol in self.placed or symbol in self.leading or (state and self.unit.module.uses_here)):
             lines.append(f"*++top = (Slot){{{state}, s->start - s->text, s->next - s->text, count}};")
             lines.append("count += is_live;" if symbol in self.placed else "")
         elif state:  # A reduction has left the rest of the slot as it should be, and mere punctuation needs no more.
@@ -130,14 +129,14 @@ class ParserWriter:
         for nth in range(2, len(self._leaders(production)) + 1):
             lines.append(f"top[1].start = earlier(top[1].start, top[{nth}].start);")
         end = "0"
-        for nth in range(1, size + 1) if self.unit.uses_here else ():
+        for nth in range(1, size + 1) if self.unit.module.uses_here else ():
             end = f"later(top[{nth}].end, {end})"
         if reducer := self._reducer(production):
             arguments = f"m, top, items, top[1].start, {end}, top[1].first, count"
             lines.append(f"if (is_live) count = {reducer}({arguments});")
         return [
             *lines,
-            f"top[1].end = {end};" if self.unit.uses_here and size > 1 else "",
+            f"top[1].end = {end};" if self.unit.module.uses_here and size > 1 else "",
             "CHECK_ITEMS();" if production.is_spliced and size > 1 else "",
             f"goto g{self._rule_numbers[production.rule]};",
         ]
@@ -156,9 +155,9 @@ class ParserWriter:
         linkage = "INLINE" if len(self.tables.moves) <= MOST_STATES_TO_INLINE else "OUTLINE"
 
         def write(name: str) -> None:
-            self.unit.define(f"{linkage} uint32_t {name}({REDUCING})", *work, "return count;")
+            self.unit.define(linkage, "uint32_t", name, REDUCING, *work, "return count;", weight=WEIGHT_OF_A_REDUCTION)
 
-        return self.unit.once(tuple(work), "reduce", write) if any(work) else None
+        return self.unit.symbol(tuple(work), "reduce", write) if any(work) else None
 
     def _goto(self, rule: str) -> list[str]:
         sources = defaultdict(list)

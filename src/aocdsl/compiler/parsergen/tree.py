@@ -9,39 +9,46 @@ from typing import NamedTuple
 
 from ...grammar.productions import Production
 from ...language.signature import ChildKind
-from ..cgen.frame import Frame, Value
+from ...language.spec import Spec
 from ..cgen.unit import Unit
-from ..typed.program import Intake
-from ..typed.types import block_kind, plain
-from .attributes import Notes
-from .builder import TOKEN_TYPES, Bound, Builder, Call, Child, Stage
-from .evaluators import Givers
+from ..cgen.variables import define_generated
+from ..ir.builder import INTEGER
+from ..ir.from_tree import CHECK_STACK
+from ..ir.instructions import Operand, Procedure
+from ..typed.primitives import MOVE, Primitive
+from .attributes import NodeAttributes
+from .binder import ITEMS, binder
+from .builder import Child, ParseBuilder, Stage
+from .evaluators import NUMBER_OF, EvaluatorWriter
+from .glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, NODE, Bound, Glue
 
+CHILDREN_OF = Primitive("_children_of(node: address) -> address", "{0} + 3")
+CALL_SPECIALISED = Primitive("_call_specialised(node: int) -> any", "CALL_ACTION({type}, {0})")
 Argument = tuple[int | None, str]  # What a child fills, and the type of the token in its cell if that holds no node.
 
 
 class Operation(NamedTuple):
     code: str
-    function: str
+    procedure: Procedure
     bound: Bound
     shape: tuple[Argument, ...] | None  # Of its children, if that is always the same.
 
 
-class Tree(Builder):
+class TreeBuilder(ParseBuilder):
     runtime = ("tree",)
 
-    def __init__(self, unit: Unit) -> None:
-        super().__init__(unit)
-        self.first = Stage.of(self.spec.before, unit.program.befores)
-        self.notes = Notes(unit)
-        self.operations: dict[str, Operation] = {}
+    def __init__(self, unit: Unit, spec: Spec) -> None:
+        super().__init__(unit, spec)
+        self.first = Stage.of(spec.before, self.module.program.befores)
+        self.attributes = NodeAttributes(self.module)
+        self.operations: dict[object, Operation] = {}
 
-    def move(self, bound: Bound, start: str) -> str:
-        """C that goes to a node. One whose action reads `here` has its number in place of its start."""
-        return f"{'move_to_node' if self.is_numbered(bound) else 'move_to'}(m, {start});"
+    def move(self, bound: Bound) -> Primitive:
+        """What goes to a node. One whose action reads `here` has its number in place of its start."""
+        return MOVE_TO_NODE if self.is_numbered(bound) else MOVE_UNLESS_EMPTY
 
     def is_numbered(self, bound: Bound | None) -> bool:
-        return bool(bound and self.unit.calls.reads_node(bound.action.function))
+        return bool(bound and self.module.calls.reads_node(bound.action.function))
 
     def _start(self, bound: Bound) -> str:
         return "number" if self.is_numbered(bound) else "start"
@@ -93,32 +100,27 @@ class Tree(Builder):
         has_value = f"has_value(*CELLS({child}))"
         return has_value if kind.has_value else f"(!IS_MISSING({child}) && !{has_value})"
 
-    def pass_over(self, call: Call, child: str) -> None:
-        call.frame.line(f"run_node(m, {child});")
-        call.look_for_exception()
+    def child(self, glue: Glue, items: Operand, index: Operand) -> Operand:
+        return glue.cell(items, index)
 
-    def take(self, call: Call, position: int, child: str) -> None:
-        def value(frame: Frame, intake: Intake) -> Value:
-            if intake.is_block:
-                return Value(f"(Int){child}", plain(block_kind(intake.conversion)))
-            giver = self.unit.giver(intake.sources, intake.conversion, intake.slot.type)
-            return frame.hold(frame.temporary(intake.slot.type, f"{giver}(m, {child})"))
+    def pass_over(self, glue: Glue, child: Operand) -> None:
+        glue.evaluated(self.module.discarding, child)
 
-        call.fill(position, value)
-        if not call.signature.blocks[position]:
-            call.look_for_exception()
+    def take(self, glue: Glue, bound: Bound, position: int, child: Operand) -> Operand:
+        intake = bound.action.intakes[position]
+        if intake.is_block:
+            return glue.as_block(child, intake.conversion)
+        return glue.evaluated(self.module.evaluator(intake.sources, intake.conversion, intake.slot.type), child)
 
     def finish(self) -> None:
-        define = self.unit.define
-        Givers(self.unit, [(each.function, each.bound) for each in self.operations.values()]).write()
-        define("static void parse_program(Machine *m)", f"build_trees(m, {bool(self.first.actions):d});")
-        define("static void prepare_program(Machine *m)", "parse_program(m);")
-        running = "run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"
-        define(
-            "static void run_program(Machine *m)",
-            *["run_first_pass(m);", *self.notes.keeping()] * bool(self.first.actions),
-            running,
-        )
+        unit, running = self.unit, ["run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"]
+        EvaluatorWriter(unit, [(each.procedure, each.bound) for each in self.operations.values()]).write()
+        define_generated(unit, "parse_program", f"build_trees(m, {bool(self.first.actions):d});")
+        define_generated(unit, "prepare_program", "parse_program(m);")
+        if self.first.actions:
+            publishing = self.attributes.publishing()
+            running[:0] = ["run_first_pass(m);", f"{unit.entry(publishing)}(m);" if publishing else ""]
+        define_generated(unit, "run_program", *running)
 
     def _token(self, name: str, slot: str) -> str:
         return f"token_node(m, OP_{self.token_type(name).upper()}, &{slot})"
@@ -141,43 +143,46 @@ class Tree(Builder):
         return f"Cell cells[] = {{{cells}}}; memcpy({node} + 1, cells, sizeof cells); count = first + 1;"
 
     def _cell(self, child: Child, read: str) -> str:
+        slot = f"top[{child.depth}]"
         if read:
-            return f"pack_{read}(m, {child.slot}.start, {child.slot}.end)"
-        return self._token(child.symbol.name, child.slot) if child.symbol.is_terminal else f"items[{child.slot}.first]"
+            return f"pack_{read}(m, {slot}.start, {slot}.end)"
+        return self._token(child.symbol.name, slot) if child.symbol.is_terminal else f"items[{slot}.first]"
 
     def _operation(self, bound: Bound, shape: tuple[Argument, ...] | None, may_be_empty: bool = True) -> str:
         """The operation that calls an action with children of this shape, or with any."""
-
-        def write(name: str) -> None:
+        if (key := (bound, shape, may_be_empty)) not in self.operations:
+            glue = Glue(self.module, f"run_{bound.action.function.name}", bound.result, "static", node=NODE)
+            if any(bound.signature.blocks[: bound.signature.fixed]):
+                self._unless_specialised(glue)
             if shape is None:
-                lines = [
-                    "check_stack(m);",
-                    f"return {self.binder(bound, self.move(bound, 'start'))}(m, n + 3, n[2], n[1]);",
-                ]
+                self._call_by_binder(glue, bound)
             else:
-                move = self.move(bound, "n[1]") if may_be_empty or self.is_numbered(bound) else "m->at = n[1];"
-                lines = self._fixed_call(bound, shape).lines(move)
-            c_type = self.layout.c_type(bound.result)
-            opening = f"UNLESS_SPECIALISED({c_type}, n);" * any(bound.signature.blocks[: bound.signature.fixed])
-            self.unit.define(f"static {c_type} {name}(Machine *m, const Cell *n)", opening, *lines)
+                self._call_by_shape(glue, bound, shape, may_be_empty)
+            self.operations[key] = Operation(f"FIRST_ACTION + {len(self.operations)}", glue.procedure, bound, shape)
+        return self.operations[key].code
 
-        function = self.unit.once((bound, shape, may_be_empty), "F", write)
-        return self.operations.setdefault(
-            function, Operation(f"FIRST_ACTION + {len(self.operations)}", function, bound, shape)
-        ).code
+    def _unless_specialised(self, glue: Glue) -> None:
+        """An action that takes Blocks may be a loop that has been specialised as a whole."""
+        number, effects = glue.apply(NUMBER_OF, glue.params[0], gives=INTEGER), self.module.effects.of_actions
+        with glue.when(glue.test("IS_SPECIALISED({0})", number)):
+            glue.return_(glue.apply(CALL_SPECIALISED, number, gives=glue.procedure.result, effects=effects))
 
-    def _fixed_call(self, bound: Bound, shape: tuple[Argument, ...]) -> Call:
-        call = Call(self.unit, bound, str(sum(position == bound.signature.fixed for position, _ in shape)))
-        is_deep = any(
-            position is not None and not read and not bound.signature.blocks[position] for position, read in shape
-        )
-        call.frame.line("check_stack(m);" * is_deep)
+    def _call_by_binder(self, glue: Glue, bound: Bound) -> None:
+        (node,), binding = glue.params, binder(self.module, bound, self, self.move(bound))
+        glue.apply(CHECK_STACK)
+        args = [glue.apply(CHILDREN_OF, node, gives=ITEMS), glue.cell(node, 2), glue.cell(node, 1)]
+        glue.return_(glue.call(binding, args, self.module.effects.of_actions))
+
+    def _call_by_shape(self, glue: Glue, bound: Bound, shape: tuple[Argument, ...], may_be_empty: bool) -> None:
+        (node,), values = glue.params, list[tuple[int, Operand]]()
+        if any(position is not None and not read and not bound.signature.blocks[position] for position, read in shape):
+            glue.apply(CHECK_STACK)
         for index, (position, read) in enumerate(shape, 2):
+            cell = glue.cell(node, index)
             if position is None:
-                self.pass_over(call, f"n[{index}]")
-            elif read:
-                call.lend(position, Value(f"unpack_{read}(m, n[{index}])", TOKEN_TYPES[read]))
+                self.pass_over(glue, cell)
             else:
-                self.take(call, position, f"n[{index}]")
-        self.fill_defaults(call, (position for position, _ in shape))
-        return call
+                values.append((position, glue.unpacked(cell, read) if read else self.take(glue, bound, position, cell)))
+        args = glue.arguments(bound, values)
+        glue.apply(self.move(bound) if may_be_empty or self.is_numbered(bound) else MOVE, glue.cell(node, 1))
+        glue.finish_with_action(bound, args)

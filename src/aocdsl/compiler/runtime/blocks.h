@@ -1,15 +1,15 @@
 /* Calling a Block, by the language's general code or by code that was made for that very node. See specialise/.
  *
- * A way is one of the general functions that run a node: number 0 is `run_node`, and each other gives a value.
+ * An evaluator is a general function that runs any node: number 0 is `run_node`, and each other gives a value.
  * Specialised code is a second library, compiled with AOCDSL_HOT, which works on the first one's machine.
  */
 #pragma once
 #include "machine.h"
 
-#define WHOLE_ACTION UINT32_MAX /* In place of a way: the code stands for the function of the node's operation. */
+#define WHOLE_ACTION UINT32_MAX /* In place of an evaluator: the code stands for the node's operation. */
 
 typedef struct {
-    uint32_t node, way;
+    uint32_t node, evaluator;
     void *code;
 } Entry;
 
@@ -17,36 +17,35 @@ typedef struct {
 typedef struct BlockCounter {
     const Entry *volatile entry; /* For running the node as a Block. */
     void *volatile action;       /* For its action, which is a loop over hot Blocks, wherever that is called from. */
-    uint32_t calls, way;         /* How often general code has run the node, and how it last did. */
+    uint32_t calls, evaluator;         /* How often general code has run the node, and how it last did. */
 } BlockCounter;
 
-INLINE void *code_for(Machine *m, uint32_t way, uint32_t node) {
+INLINE void *code_for(Machine *m, uint32_t evaluator, uint32_t node) {
     BlockCounter *counter = m->counters + node;
     const Entry *entry = counter->entry;
-    if (entry && entry->way == way) return entry->code;
-    counter->calls++, counter->way = way;
-    return m->ways[way];
+    if (entry && entry->evaluator == evaluator) return entry->code;
+    counter->calls++, counter->evaluator = evaluator;
+    return m->evaluators[evaluator];
 }
 
 #define IS_PROFILING __atomic_load_n(&m->is_profiling, __ATOMIC_ACQUIRE)
 #define CALL_AS(general, code, node) ((__typeof__(&general))(code))(m, node)
 
 #ifdef AOCDSL_HOT
-#define CALL_BLOCK(way, general, node) CALL_AS(general, code_for(m, way, node), node)
+#define EVALUATE(number, general, node) CALL_AS(general, m->evaluators[number], node)
+#define CALL_BLOCK(number, general, node) CALL_AS(general, code_for(m, number, node), node)
 #else
-#define CALL_BLOCK(way, general, node) \
-    (IS_PROFILING ? CALL_AS(general, code_for(m, way, node), node) : general(m, node))
+#define EVALUATE(number, general, node) general(m, node)
+#define CALL_BLOCK(number, general, node) \
+    (IS_PROFILING ? CALL_AS(general, code_for(m, number, node), node) : general(m, node))
 #endif
 
+#define IS_SPECIALISED(node) (IS_PROFILING && m->counters[node].action)
 #define CALL_ACTION(type, node) ((type(*)(Machine *))m->counters[node].action)(m)
-
-/* Begins the function of an operation that takes Blocks. */
-#define UNLESS_SPECIALISED(type, n) \
-    if (IS_PROFILING && m->counters[(n)-CELLS(0)].action) return CALL_ACTION(type, (n)-CELLS(0))
 
 INLINE void install(Machine *m, const Entry *entries, Int count) {
     for (const Entry *entry = entries; entry < entries + count; entry++) {
-        if (entry->way == WHOLE_ACTION) m->counters[entry->node].action = entry->code;
+        if (entry->evaluator == WHOLE_ACTION) m->counters[entry->node].action = entry->code;
         else m->counters[entry->node].entry = entry;
     }
 }

@@ -279,7 +279,7 @@ typedef struct {
 #define OFFSET(type, name) \
     { #type "." #name, offsetof(type, name) }
 
-#ifndef AOCDSL_HOT
+#if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
 /* All that Python needs to know of the machine, so that no offset or number is written twice. See native/layout.py. */
 EXPORT const LayoutEntry *aocdsl_layout(void) {
     /* clang-format off */
@@ -287,14 +287,14 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
         CONSTANT(DONE), CONSTANT(FAILED), CONSTANT(OVER_LIMIT), CONSTANT(HANDED_OVER), CONSTANT(MISMATCHED),
         CONSTANT(STOPPED), CONSTANT(REQUEST_PARSE), CONSTANT(REQUEST_EXECUTE), CONSTANT(REQUEST_STATE),
         CONSTANT(REQUEST_LEAKS), CONSTANT(sizeof(Value)), CONSTANT(sizeof(BlockCounter)),
-        OFFSET(BlockCounter, action), OFFSET(BlockCounter, calls), OFFSET(BlockCounter, way),
+        OFFSET(BlockCounter, action), OFFSET(BlockCounter, calls), OFFSET(BlockCounter, evaluator),
         OFFSET(Machine, attention), OFFSET(Machine, must_stop), OFFSET(Machine, at), OFFSET(Machine, reply),
         OFFSET(Machine, reply_size), OFFSET(Machine, text), OFFSET(Machine, text_size), OFFSET(Machine, source_size),
         OFFSET(Machine, is_ascii), OFFSET(Machine, steps_left), OFFSET(Machine, memory_limit),
         OFFSET(Machine, stack_bytes), OFFSET(Machine, host), OFFSET(Machine, is_first_pass),
         OFFSET(Machine, has_objects), OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
-        OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, note_words),
-        OFFSET(Machine, note_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
+        OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, attribute_words),
+        OFFSET(Machine, attribute_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
         OFFSET(Machine, depth_limit), {0},
     };
     /* clang-format on */
@@ -338,7 +338,7 @@ EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire,      &m->unwritten, &m->slots,    &m->items,        &m->tree,        &m->spilled,
                          &m->abandoned, &m->widths,    &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
-                         &m->shown,     &m->notes,     m->set_aside, m->set_aside + 1, m->set_aside + 2};
+                         &m->shown,     &m->attributes,     m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

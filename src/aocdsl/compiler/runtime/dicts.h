@@ -111,7 +111,7 @@ INLINE void dict_set(Machine *m, const Type *type, Dict *dict, const Word *key, 
 }
 
 /* For code that runs once, such as a table's literal, where being quick to compile matters more. */
-OUTLINE void dict_set_rarely(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
+OUTLINE void dict_set_apart(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
     dict_set(m, type, dict, key, value);
 }
 

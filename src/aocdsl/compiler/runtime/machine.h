@@ -23,6 +23,7 @@ typedef int64_t Int;
 typedef uint64_t Str;
 typedef uint64_t __attribute__((may_alias)) Word;
 typedef unsigned char Byte;
+typedef void *Address; /* Of a function. */
 
 /* A value that may have several kinds. See values.h. */
 typedef struct {
@@ -80,8 +81,8 @@ typedef struct Machine {
     Int is_first_pass, has_objects;
     const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */
     Int spilled_count, cell_count;
-    const void *note_words; /* Likewise, once the first pass is over. See parsergen/attributes.py. */
-    Int note_count;
+    const void *attribute_words; /* Likewise, once the first pass is over. See parsergen/attributes.py. */
+    Int attribute_count;
     struct BlockCounter *counters;
     Int is_profiling; /* It is set only once there are counters. */
 
@@ -97,9 +98,9 @@ typedef struct Machine {
     double began, look_seconds;
     jmp_buf *exit, *halt;
     Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, unreached, dumped, shown,
-        notes, set_aside[3];
+        attributes, set_aside[3];
     uint32_t root, first_root;
-    void *const *ways; /* See blocks.h. */
+    const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
 
     /* CPython's own function and its hash of None, if the language can show them. See hashing.h. */

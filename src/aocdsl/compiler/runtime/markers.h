@@ -20,7 +20,18 @@
 #define ROUTINE extern
 #endif
 
-#define GENERATED ROUTINE /* Defined by each language. What is compiled once needs an `extern` one instead. */
+#ifdef AOCDSL_WHOLE
+#define GENERATED static /* Defined by each language. */
+#else
+#define GENERATED extern
+#endif
+
+#ifdef AOCDSL_LANGUAGE_PART
+#define GENERATED_INLINE INLINE
+#else
+#define GENERATED_INLINE extern
+#endif
+
 #define OUTLINE ROUTINE __attribute__((noinline))
 #define COLD ROUTINE __attribute__((noinline, cold))
 #define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See parts.py. */

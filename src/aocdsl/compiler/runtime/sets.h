@@ -62,7 +62,7 @@ INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) {
     add_hashed(m, type, set, value_hash(m, KEY, key), KEY, key);
 }
 
-OUTLINE void set_add_rarely(Machine *m, const Type *type, Set *set, const Word *key) { set_add(m, type, set, key); }
+OUTLINE void set_add_apart(Machine *m, const Type *type, Set *set, const Word *key) { set_add(m, type, set, key); }
 
 INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
     Word hash = value_hash(m, KEY, key);

@@ -152,6 +152,8 @@ ROUTINE void str_append(Machine *m, Str *s, Str more) {
     text->size += v.size, text->length += v.length, text->hash = 0;
 }
 
+INLINE Str str_appended(Machine *m, Str s, Str more) { return str_append(m, &s, more), s; }
+
 ROUTINE void append_and_release(Machine *m, Str *s, Str more) {
     str_append(m, s, more);
     str_release(m, more);

@@ -114,10 +114,10 @@ ROUTINE uint32_t parent_node(Machine *m, Cell operation, Cell first, Cell second
 }
 
 /* Each language defines these. `run_action` is inlined into the two loops below, which are a run's innermost. */
-GENERATED int has_raised(Machine *m); /* It need not look, if no action can. */
-GENERATED int gives_value(Cell action);
-GENERATED void run_action(Machine *m, const Cell *n);
-GENERATED void *const *all_ways(void);
+GENERATED_INLINE int has_raised(Machine *m); /* It need not look, if no action can. */
+GENERATED_INLINE int gives_value(Cell action);
+GENERATED_INLINE void run_action(Machine *m, const Cell *n);
+GENERATED const Address *all_evaluators(void);
 
 INLINE int has_value(Cell operation) {
     return operation >= FIRST_ACTION ? gives_value(operation - FIRST_ACTION) : operation >= OP_PASS;
@@ -150,24 +150,26 @@ ROUTINE void build_trees(Machine *m, int has_first_pass) {
     parse(m, 1);
     free(m->items.bytes);
     m->items = (Buffer){0};
-    m->ways = all_ways(), m->cells = m->tree.bytes;
+    m->evaluators = all_evaluators(), m->cells = m->tree.bytes;
     m->spilled_words = m->spilled.bytes, m->spilled_count = m->spilled.size / sizeof(Word);
     __atomic_store_n(&m->cell_count, m->tree.size / sizeof(Cell), __ATOMIC_RELEASE);
 }
 
-ROUTINE void run_nodes(Machine *m, const Cell *nodes, Int count);
+GENERATED void run_nodes(Machine *m, const Cell *nodes, Int count);
+GENERATED void run_statements(Machine *m);
 
 OUTLINE void run_plain_node(Machine *m, const Cell *n) {
     if (*n == OP_SEQUENCE || *n == OP_PASS) run_nodes(m, n + 3, n[1]);
     else if (*n == OP_SET_PC) m->run.pc = n[1];
 }
 
-OUTLINE void run_nodes(Machine *m, const Cell *nodes, Int count) {
+#ifndef AOCDSL_LATER_PART
+GENERATED SHARED void run_nodes(Machine *m, const Cell *nodes, Int count) {
     check_stack(m);
     for (Int i = 0; i < count && !has_raised(m); i++) run_action(m, CELLS(nodes[i]));
 }
 
-ROUTINE void run_node(Machine *m, uint32_t node) {
+GENERATED void run_node(Machine *m, uint32_t node) {
     const Cell *n = CELLS(node);
 #ifdef AOCDSL_LARGE /* Where it is no more than a switch. */
     run_action(m, n);
@@ -178,7 +180,7 @@ ROUTINE void run_node(Machine *m, uint32_t node) {
 }
 
 /* Run the root's children as statements, under `pc`. */
-OUTLINE void run_statements(Machine *m) {
+GENERATED SHARED void run_statements(Machine *m) {
     const Cell *root = CELLS(m->root), *statements = *root < FIRST_ACTION ? root + 3 : &m->root;
     uint64_t count = *root < FIRST_ACTION ? root[1] : 1;
     for (Int pc = 0; (uint64_t)pc < count; m->run.pc = pc = m->run.next_pc) {
@@ -187,6 +189,8 @@ OUTLINE void run_statements(Machine *m) {
         if (has_raised(m)) return;
     }
 }
+
+#endif
 
 /* In the first pass, `pc` is the number of the statement that holds the current node. */
 ROUTINE void number_statements(Machine *m, Item *statements, Int count) {
@@ -208,13 +212,13 @@ ROUTINE void run_first_pass(Machine *m) {
 }
 
 /* An address would differ from one run to the next. */
-ROUTINE void keep_note(Machine *m, Value note) {
-    *(Value *)extend(m, &m->notes, sizeof note) = (Value){note.tag, note.tag < TAG_STR ? note.word : 0};
+ROUTINE void keep_attribute(Machine *m, Value value) {
+    *(Value *)extend(m, &m->attributes, sizeof value) = (Value){value.tag, value.tag < TAG_STR ? value.word : 0};
 }
 
-ROUTINE void publish_notes(Machine *m) {
-    m->note_words = m->notes.bytes;
-    __atomic_store_n(&m->note_count, m->notes.size / sizeof(Value), __ATOMIC_RELEASE);
+ROUTINE void publish_attributes(Machine *m) {
+    m->attribute_words = m->attributes.bytes;
+    __atomic_store_n(&m->attribute_count, m->attributes.size / sizeof(Value), __ATOMIC_RELEASE);
 }
 
 /* Run what comes before the child whose value a node passes on, and give that child. */

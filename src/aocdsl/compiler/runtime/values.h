@@ -52,7 +52,7 @@ typedef struct Type {
     const char *symbol;              /* The descriptor's name in C, if it has special methods. */
     void (*destroy)(Machine *m, Header *object);
     Hook *equal, *less, *hash, *repr, *snapshot;
-    int (*resume)(Machine *m, Header *generator, void *item);
+    Int (*resume)(Machine *m, Header *generator, void *item);
 } Type;
 
 UNUSED static const Type type_nothing = {NOTHING, .traits = IS_PLAIN, .words = 1};
@@ -134,6 +134,15 @@ OUTLINE int text_equal(Machine *m, Str a, Str b) {
 
 INLINE int str_equal(Machine *m, Str a, Str b) { return a == b || (UNLIKELY(!((a | b) & 1)) && text_equal(m, a, b)); }
 
+/* Ask a generator for its next item. The variable that takes it never has its address taken, so it can be a register. */
+#define RESUME(generator, item) \
+    ({ \
+        __typeof__(item) next; \
+        Int has_next = (generator)->type->resume(m, generator, &next); \
+        item = next; \
+        has_next; \
+    })
+
 #define POINTER(word) ((void *)(uintptr_t)(word))
 #define FIELDS(object) ((Word *)((Header *)(object) + 1))
 #define EACH_PART(type, part, offset) \
@@ -180,11 +189,11 @@ INLINE Int generator_exchange_state(UNUSED Machine *m, Header *generator, Int st
     return old;
 }
 
-/* For the paths that exceptions take, which are rare. A call compiles faster than inlined code. */
-OUTLINE void release_rarely(Machine *m, void *object) { release(m, object); }
-OUTLINE void str_release_rarely(Machine *m, Str s) { str_release(m, s); }
-OUTLINE void tagged_release_rarely(Machine *m, Value value) { tagged_release(m, value); }
-#define held_release_rarely tagged_release_rarely
+/* For code that seldom runs. A call compiles faster than inlined code. */
+OUTLINE void release_apart(Machine *m, void *object) { release(m, object); }
+OUTLINE void str_release_apart(Machine *m, Str s) { str_release(m, s); }
+OUTLINE void tagged_release_apart(Machine *m, Value value) { tagged_release(m, value); }
+#define held_release_apart tagged_release_apart
 
 ROUTINE void retain_parts(const Type *type, const Word *value);
 ROUTINE void release_parts(Machine *m, const Type *type, const Word *value);

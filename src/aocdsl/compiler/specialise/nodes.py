@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Set
 from typing import NamedTuple
 
-from ..parsergen.builder import Bound
-from ..parsergen.tree import Tree
+from ...language.signature import ChildKind
+from ..parsergen.attributes import as_float
+from ..parsergen.glue import Bound
+from ..parsergen.tree import TreeBuilder
 from .profile import Profile
 
 ABSENT, SET_PC, SEQUENCE, PASS, INT, FLOAT, STR, UNREAD, FIRST_ACTION = range(9)
 TOKENS = {INT: "int", FLOAT: "float", STR: "str"}
+MISSING = {1: ChildKind(False, True), 2: ChildKind(True, True)}  # The nodes that stand for missing children.
 LARGEST_IN_A_CELL = 2**31 - 1
 MOST_NODES = 500  # In one library: the compiler takes some milliseconds for each.
 LARGEST_LOOP_HEAD = 20
@@ -23,7 +26,7 @@ class Argument(NamedTuple):
     token: str = ""  # The type of the token in its cell, if that holds no node.
 
 
-class Action(NamedTuple):
+class ActionNode(NamedTuple):
     bound: Bound
     start: int
     arguments: list[Argument]
@@ -38,16 +41,19 @@ class Action(NamedTuple):
 
 
 class Nodes:
-    def __init__(self, tree: Tree, profile: Profile) -> None:
-        self.cells, self._spilled = memoryview(profile.cells).cast("I"), memoryview(profile.spilled).cast("Q")
+    def __init__(self, tree: TreeBuilder, profile: Profile) -> None:
+        self.cells, self._spilled = memoryview(profile.cells).cast("I"), memoryview(profile.spilled).cast("q")
         self._operations = dict(enumerate(tree.operations.values(), FIRST_ACTION))
         self._blocks, self._text = profile.blocks, profile.text
 
-    def word(self, cell: int) -> int:
-        return cell if cell <= LARGEST_IN_A_CELL else self._spilled[2**32 - 1 - cell]
-
-    def long_string(self, cell: int) -> str:
-        start, end = divmod(self.word(cell - 1), 2**32)
+    def token(self, type_: str, cell: int) -> int | float | str:
+        """The value that a cell stands for. See `pack_str` for a long string's, and `Str` for a short one's."""
+        word = self._word(cell)
+        if type_ != "str":
+            return as_float(word) if type_ == "float" else word
+        if word & 1:
+            return (word >> 8).to_bytes(7, "little")[: (word & 0xFF) >> 1].decode()
+        start, end = divmod(self._word(cell - 1) % 2**64, 2**32)
         return self._text[start:end].decode("utf-8", "surrogatepass")
 
     def children(self, node: int) -> list[int]:
@@ -55,21 +61,20 @@ class Nodes:
         count = self.cells[node + 1] if self.cells[node] in (SEQUENCE, PASS) else 0
         return self.cells[node + 3 : node + 3 + count].tolist()
 
-    def action(self, node: int) -> Action | None:
-        """What a node calls, unless it calls nothing or only the general code can sort its children out."""
+    def action(self, node: int) -> ActionNode | None:
+        """What a node calls, unless it calls nothing or it has too few children."""
         cells, operation = self.cells, self._operations.get(self.cells[node])
         if operation is None:
             return None
         bound, start = operation.bound, cells[node + 1]
         if operation.shape is not None:
             placed = enumerate(operation.shape, node + 2)
-            return Action(bound, start, [Argument(position, cells[at], token) for at, (position, token) in placed])
-        signature, arguments, filled = bound.signature, [], 0
-        for child in cells[node + 3 : node + 3 + cells[node + 2]]:
-            is_argument = filled < len(signature.blocks) and (signature.blocks[filled] or self._has_value(child))
-            arguments.append(Argument(filled if is_argument else None, child))
-            filled += is_argument and filled < signature.fixed
-        return None if signature.after else Action(bound, start, arguments)
+            return ActionNode(bound, start, [Argument(position, cells[at], token) for at, (position, token) in placed])
+        children = cells[node + 3 : node + 3 + cells[node + 2]]
+        positions = bound.signature.assign([MISSING.get(each) or ChildKind(self._has_value(each)) for each in children])
+        arguments = [Argument(at, each) for at, each in zip(positions, children, strict=True) if each not in MISSING]
+        is_complete = {each.position for each in arguments}.issuperset(bound.signature.required)
+        return ActionNode(bound, start, arguments) if is_complete else None
 
     def hottest(self) -> list[int]:
         """The Blocks that do nearly all the work, or as many of them as can be compiled soon."""
@@ -82,7 +87,7 @@ class Nodes:
                 room, work_left = room - sizes[block], work_left - work[block]
         return sorted(chosen)
 
-    def loops_over(self, hot: Set[int]) -> dict[int, Action]:
+    def loops_over(self, hot: Set[int]) -> dict[int, ActionNode]:
         """The nodes in the other Blocks that call a hot one over and over, and are worth specialising with it."""
         blocks = self._blocks
         return {
@@ -93,6 +98,9 @@ class Nodes:
             and any(each in hot and blocks[each].number > blocks[outer].number for each in action.named_blocks())
             and len(self._reached(node)) <= LARGEST_LOOP_HEAD
         }
+
+    def _word(self, cell: int) -> int:
+        return cell if cell <= LARGEST_IN_A_CELL else self._spilled[2**32 - 1 - cell]
 
     def _has_value(self, node: int) -> bool:
         operation = self._operations.get(self.cells[node])

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 
-class Calls(NamedTuple):
+class BlockCalls(NamedTuple):
     number: int
-    way: int  # See runtime/blocks.h.
+    evaluator: int  # The number of the one that last ran it.
 
 
 class Profile(NamedTuple):
@@ -15,6 +15,6 @@ class Profile(NamedTuple):
     text: bytes
     cells: bytes
     spilled: bytes  # The words that are too large for a cell.
-    notes: bytes  # See notes.py.
-    blocks: dict[int, Calls]
+    attributes: bytes  # See parsergen/attributes.py.
+    blocks: dict[int, BlockCalls]
     loops: set[int]  # The nodes whose actions have been specialised already.

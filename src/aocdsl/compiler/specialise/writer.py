@@ -1,164 +1,147 @@
-"""C for a program's hot Blocks. It calls the same actions as the general code does, but knows each node beforehand.
+"""Procedures for a program's hot Blocks. They call the same actions as the general code, but know each node beforehand.
 
-A Block becomes one function, in which its literals and children are constants, and the C compiler does the rest. What
-is not worth knowing beforehand is left to the general library, by one of its ways.
+A Block becomes one procedure, in which its literals and children are constants, and the C compiler does the rest. What
+is not worth knowing beforehand is left to the general library's evaluators.
 """
 
 from __future__ import annotations
 
-from functools import partial
-
-from ..cgen import functions
-from ..cgen.frame import Frame, Value
+from ..ir.builder import INTEGER
+from ..ir.from_tree import CHECK_STACK
+from ..ir.instructions import Constant, Instruction, Operand, Procedure
+from ..ir.module import Evaluator
 from ..parsergen.attributes import START
-from ..parsergen.builder import TOKEN_TYPES, Call, annotated
-from ..parsergen.tree import Tree
-from ..typed import nodes as ir
-from ..typed.primitives import Effect
-from ..typed.program import Intake
-from ..typed.types import block_kind, plain
-from .actions import ActionWriter
-from .folding import Folding
-from .nodes import FIRST_ACTION, PASS, TOKENS, Action, Argument, Nodes
+from ..parsergen.glue import MOVE_UNLESS_EMPTY, TOKEN_TYPES, UINT32, Glue
+from ..parsergen.tree import CALL_SPECIALISED, TreeBuilder
+from ..passes.specialise import specialised
+from ..typed.primitives import STEP, Primitive
+from .nodes import FIRST_ACTION, PASS, TOKENS, ActionNode, Argument, Nodes
 from .profile import Profile
 
-ENTERING = "check_stack(m), step(m);"  # Steps are not counted here, but the run must still be heard and stopped.
+SET_NODE = Primitive("_set_node(number: int) -> None", "m->node = {0}")
+WHOLE_ACTION = "WHOLE_ACTION"  # In place of an evaluator's number. See `runtime/blocks.h`.
 
 
-class Writer:
-    def __init__(self, tree: Tree, profile: Profile) -> None:
-        self._tree, self._unit, self._layout = tree, tree.unit, tree.layout
-        self._nodes, self._ways = Nodes(tree, profile), tree.unit.ways
-        self._hot = {block: self._ways[profile.blocks[block].way] for block in self._nodes.hottest()}
-        self._loops, self._notes = profile.loops, profile.notes
-        self._current = 0  # The Block that is being written.
+class Specialiser:
+    def __init__(self, tree: TreeBuilder, profile: Profile, actions: dict[Procedure, Procedure]) -> None:
+        """`actions` has a copy of each as it was before its references were counted."""
+        self._tree, self._module, self._profile = tree, tree.module, profile
+        self._nodes, evaluators = Nodes(tree, profile), tree.module.evaluators
+        self._hot = {block: evaluators[profile.blocks[block].evaluator] for block in self._nodes.hottest()}
+        self._glue = {
+            block: Glue(self._module, f"block{block}", evaluator.wanted, "INLINE", node=UINT32)
+            for block, evaluator in self._hot.items()
+        }
+        self._current = 0  # The Block that is being built.
         self._callers: dict[int, int] = {}  # For a hot Block that another calls directly, that other.
-        self._unless_raised = "if (!m->raised.tag)" * (Effect.RAISES in self._unit.effects.of_actions)
+        self._originals, self._actions = actions, dict[object, Procedure]()
 
-    def write(self) -> list[str]:
-        """Define the hot Blocks, and give their entries as C. An innermost loop is only a part of the one around it."""
-        bodies = {block: self._body(block, way) for block, way in self._hot.items()}
-        entries = [self._loop(*each) for each in sorted(self._nodes.loops_over(self._hot.keys()).items())]
-        self._unit.finish()
+    def entries(self) -> list[tuple[int, int | str, Procedure]]:
+        """The node, the evaluator's number and the procedure of each way in from the general code.
+
+        An innermost loop has none, since it is only a part of the one around it.
+        """
+        for block, evaluator in self._hot.items():
+            glue, self._current = self._glue[block], block
+            glue.procedure.must_inline = True
+            if evaluator is self._module.discarding:
+                self._run(glue, block)
+                glue.return_()
+            else:
+                glue.return_(self._value(glue, block, evaluator))
+        loops = sorted(self._nodes.loops_over(self._hot.keys()).items())
+        entries: list[tuple[int, int | str, Procedure]] = [(at, WHOLE_ACTION, self._loop(at, x)) for at, x in loops]
         entered = self._hot.keys() - self._callers.keys() | {*self._callers.values()}
-        for block, way in self._hot.items():
-            giver, is_entered = self._unit.givers.get(way), block in entered
-            c_type = self._layout.c_type(giver.wanted) if giver else "void"
-            header = f"{'OUTLINE' if is_entered else 'INLINE'} {c_type} block{block}(Machine *m, uint32_t node)"
-            self._unit.define(header, ENTERING * is_entered, *bodies[block])
-            entries += [f"{{{block}, {self._ways.index(way)}, block{block}}}"] * is_entered
+        entries += [(at, self._hot[at].number, self._glue[at].procedure) for at in self._hot if at in entered]
+        for _, _, procedure in entries:
+            # Steps are not counted here, but the run must still be heard and stopped.
+            procedure.blocks[0].instructions[:0] = [Instruction("primitive", detail=x) for x in (CHECK_STACK, STEP)]
+            procedure.linkage = "OUTLINE"
+        for glue in self._glue.values():
+            glue.procedure.lends = False
         return entries
 
-    def _loop(self, node: int, action: Action) -> str:
-        frame, self._current = Frame(self._layout), 0
-        result = self._call(frame, node, action)
-        header = f"OUTLINE {self._layout.c_type(result.type)} loop{node}(Machine *m)"
-        self._unit.define(header, ENTERING, *frame.lines, f"return {result.code};")
-        return f"{{{node}, WHOLE_ACTION, loop{node}}}"
+    def _loop(self, node: int, action: ActionNode) -> Procedure:
+        glue, self._current = Glue(self._module, f"loop{node}", action.bound.result, "OUTLINE"), 0
+        glue.return_(self._call(glue, node, action))
+        return glue.procedure
 
-    def _body(self, block: int, way: str) -> list[str]:
-        frame, self._current = Frame(self._layout), block
-        if way not in self._unit.givers:
-            self._run(frame, block)
-            return frame.lines
-        result = self._give(frame, block, way)
-        return [*frame.lines, f"return {result.code};"]
-
-    def _generally(self, node: int, way: str) -> str:
-        return f"CALL_AS({way}, m->ways[{self._ways.index(way)}], {node})"
-
-    def _run(self, frame: Frame, node: int, condition: str = "") -> None:
+    def _run(self, glue: Glue, node: int) -> None:
         """Do what `run_node` would."""
-        with frame.scope(condition):
-            if action := self._nodes.action(node):
-                self._call(frame, node, action)
-            elif self._nodes.cells[node] >= FIRST_ACTION:
-                frame.line(f"{self._generally(node, self._ways[0])};")
-            for child in self._nodes.children(node):
-                self._run(frame, child, self._unless_raised)
+        if action := self._nodes.action(node):
+            self._call(glue, node, action)
+        elif self._nodes.cells[node] >= FIRST_ACTION:
+            glue.evaluated(self._module.discarding, Constant(INTEGER, node))
+        for child in self._nodes.children(node):
+            self._run(glue, child)
 
-    def _give(self, frame: Frame, node: int, way: str) -> Value:
-        """Do what a giver would. The caller must hold the value."""
-        giver, cells = self._unit.givers[way], self._nodes.cells
-        (sources, conversion, wanted), token, action = giver, TOKENS.get(cells[node]), self._nodes.action(node)
-        result = frame.temporary(wanted)
-        with frame.scope():
-            if cells[node] == PASS:
-                self._pass_on(frame, node, way, result)
-                return result
-            if action and any(each.action is action.bound.action for each in sources):
-                value = self._call(frame, node, action)
-            elif token and conversion in (None, token) and any(each.token == token for each in sources):
-                value = self._literal(token, cells[node + 3])
-            else:
-                value = frame.hold(frame.temporary(wanted, self._generally(node, way)))
-            frame.line(f"{result.code} = {frame.take(annotated(frame, value, conversion, wanted), wanted)};")
-        return result
+    def _value(self, glue: Glue, node: int, evaluator: Evaluator) -> Operand:
+        """Do what an evaluator would."""
+        cells, sources, conversion = self._nodes.cells, evaluator.sources, evaluator.conversion
+        token, action = TOKENS.get(cells[node]), self._nodes.action(node)
+        if cells[node] == PASS:
+            return self._passed_on(glue, node, evaluator)
+        if action and any(each.action is action.bound.action for each in sources):
+            value = self._call(glue, node, action)
+        elif token and conversion in (None, token) and any(each.token == token for each in sources):
+            value = self._literal(token, cells[node + 3])
+        else:
+            value = glue.evaluated(evaluator, Constant(INTEGER, node))
+        return glue.annotated(value, conversion, evaluator.wanted)
 
-    def _pass_on(self, frame: Frame, node: int, way: str, result: Value) -> None:
-        for index, child in enumerate(self._nodes.children(node)):
-            with frame.scope(self._unless_raised):
-                if index == self._nodes.cells[node + 2]:
-                    frame.line(f"{result.code} = {self._give(frame, child, way).code};")
-                else:
-                    self._run(frame, child)
+    def _passed_on(self, glue: Glue, node: int, evaluator: Evaluator) -> Operand:
+        children, valued = self._nodes.children(node), self._nodes.cells[node + 2]
+        for child in children[:valued]:
+            self._run(glue, child)
+        value = self._value(glue, children[valued], evaluator)
+        for child in children[valued + 1 :]:
+            self._run(glue, child)
+        return value
 
-    def _literal(self, token: str, cell: int) -> Value:
-        word = f"{self._nodes.word(cell):#x}ull"
-        if token == "str" and not self._nodes.word(cell) & 1:
-            return Value(self._layout.string(self._nodes.long_string(cell)), TOKEN_TYPES[token])
-        return Value(f"{'as_float' if token == 'float' else f'({token.title()})'}({word})", TOKEN_TYPES[token])
+    def _literal(self, token: str, cell: int) -> Operand:
+        return Constant(TOKEN_TYPES[token], self._nodes.token(token, cell))
 
-    def _call(self, frame: Frame, node: int, action: Action) -> Value:
-        if node in self._loops and not self._hot.keys() & action.named_blocks():
-            result = action.bound.result
-            return frame.hold(frame.temporary(result, f"CALL_ACTION({self._layout.c_type(result)}, {node})"))
-        positions = [each.position for each in action.arguments]
-        call = Call(self._unit, action.bound, str(positions.count(action.bound.signature.fixed)), frame)
+    def _call(self, glue: Glue, node: int, action: ActionNode) -> Operand:
+        bound, tree = action.bound, self._tree
+        if node in self._profile.loops and not self._hot.keys() & action.named_blocks():
+            return glue.apply(CALL_SPECIALISED, node, gives=bound.result, effects=self._module.effects.of_actions)
+        children = []
         for argument in action.arguments:
             if argument.position is None:
-                self._run(frame, argument.cell)
-            elif argument.token:
-                call.lend(argument.position, self._literal(argument.token, argument.cell))
+                self._run(glue, argument.cell)
             else:
-                call.fill(argument.position, partial(self._argument, argument))
-            if not argument.token and not action.is_block(argument) and self._may_raise(argument.cell):
-                call.look_for_exception()
-        self._tree.fill_defaults(call, positions)
-        notes = self._tree.notes.of(action.start, self._notes) if self._tree.is_numbered(action.bound) else {}
-        move = self._tree.move(action.bound, f"{action.start}u")
-        if start := notes.pop(START, None):
-            move = f"m->node = {action.start}, move_to(m, {start.value}u);"
-        call.make(move, self._callee(action, notes))
-        return frame.hold(call.result)
+                children.append((argument.position, self._argument(glue, action, argument, argument.position)))
+        args = glue.arguments(bound, children)
+        attributes = tree.attributes.of(action.start, self._profile.attributes) if tree.is_numbered(bound) else {}
+        if start := attributes.pop(START, None):
+            glue.apply(SET_NODE, action.start)
+            glue.apply(MOVE_UNLESS_EMPTY, start)
+        else:
+            glue.apply(tree.move(bound), action.start)
+        return glue.call_action(bound, args, self._action(action, attributes))
 
-    def _may_raise(self, node: int) -> bool:
-        if not (action := self._nodes.action(node)):
-            return self._nodes.cells[node] >= FIRST_ACTION or any(map(self._may_raise, self._nodes.children(node)))
-        operands = (each.cell for each in action.arguments if not each.token and not action.is_block(each))
-        return Effect.RAISES in self._unit.effects.of(action.bound.action.function) or any(
-            map(self._may_raise, operands)
-        )
-
-    def _argument(self, argument: Argument, frame: Frame, intake: Intake) -> Value:
+    def _argument(self, glue: Glue, action: ActionNode, argument: Argument, position: int) -> Operand:
+        intake = action.bound.action.intakes[position]
+        if argument.token:
+            return self._literal(argument.token, argument.cell)
         if intake.is_block:
-            return Value(f"(Int){argument.cell}", plain(block_kind(intake.conversion)))
-        way = self._unit.giver(intake.sources, intake.conversion, intake.slot.type)
-        return frame.hold(self._give(frame, argument.cell, way))
+            return glue.as_block(Constant(INTEGER, argument.cell), intake.conversion)
+        evaluator = self._module.evaluator(intake.sources, intake.conversion, intake.slot.type)
+        return self._value(glue, argument.cell, evaluator)
 
-    def _callee(self, action: Action, notes: dict[str, ir.Const]) -> str:
-        """The action's function, in a copy for its notes and for the hot Blocks that it is given by name."""
-        unit, function, caller = self._unit, action.bound.action.function, self._current
+    def _action(self, action: ActionNode, attributes: dict[str, Constant]) -> Procedure:
+        """A copy of the action for its node's attributes, and for the hot Blocks that it is given by name."""
+        general = self._module.procedures[action.bound.action.function]
         given = tuple(each for each in action.named_blocks() if each in self._hot)
-        is_small = bool(notes) and not given and function not in unit.calls.bottomless  # Once they are folded in.
-        key = function, given, *((name, *each.type, repr(each.value)) for name, each in notes.items())
+        key = general, given, *((name, *each.type, repr(each.value)) for name, each in attributes.items())
 
-        def known(way: str) -> list[int]:
-            blocks = [each for each in given if self._hot[each] == way]
-            self._callers |= dict.fromkeys(blocks, caller)
-            return blocks
+        def known(evaluator: Evaluator) -> dict[int, Procedure]:
+            blocks = [each for each in given if self._hot[each] is evaluator]
+            self._callers |= dict.fromkeys(blocks, self._current)
+            return {each: self._glue[each].procedure for each in blocks}
 
-        def write(name: str) -> None:
-            functions.write_function(unit, function, name, partial(ActionWriter, known, Folding(notes)), is_small)
-
-        return unit.function(function) if function.generator else unit.once(key, "H", write)
+        if key not in self._actions and not general.generator:
+            self._actions[key] = specialised(self._originals[general], attributes, known)
+            if attributes and not given and not general.may_recurse:  # It is small once they are folded in.
+                self._actions[key].linkage = "INLINE"
+        return self._actions.get(key, general)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from . import nodes as ir
-from .primitives import Effect
+from .primitives import CURRENT_NODE, Effect, Primitive
 from .program import Program
 from .types import Atom, Type
 
+Graph = dict[ir.Function, set[ir.Function]]
 HOOKED = {"__eq__": Effect.COMPARES, "__lt__": Effect.ORDERS, "__hash__": Effect.HASHES, "__repr__": Effect.SHOWS}
 
 
@@ -30,22 +31,20 @@ class Calls:
             elif isinstance(node, ir.For):
                 yield from self.resumed(node.source.type)
             elif isinstance(node, ir.Apply) and (effects := node.primitive.effects):
-                yield from (
-                    hook for (_, name), hook in self.program.hooks.items() if HOOKED.get(name, Effect.RAISES) in effects
-                )
+                hooks = self.program.hooks.items()
+                yield from (hook for (_, name), hook in hooks if name in HOOKED and HOOKED[name] in effects)
         if through_blocks and any(map(runs_blocks, nodes)):
             yield from (action.function for action in self.program.all_actions)
 
     def resumed(self, generator: Type) -> list[ir.Function]:
         return [function for atom in generator.values() for function in self.generators.get(atom.root, ())]
 
-    def uses(self, c: str) -> bool:
-        """Whether the primitive with this C is applied anywhere."""
-        return c in self._applied
+    def uses(self, primitive: Primitive) -> bool:
+        return primitive in self._applied
 
     @cached_property
-    def _applied(self) -> set[str]:
-        return {node.primitive.c for nodes in self.nodes.values() for node in nodes if isinstance(node, ir.Apply)}
+    def _applied(self) -> set[Primitive]:
+        return {node.primitive for nodes in self.nodes.values() for node in nodes if isinstance(node, ir.Apply)}
 
     @cached_property
     def direct(self) -> dict[ir.Function, list[ir.Function]]:
@@ -56,7 +55,7 @@ class Calls:
         }
 
     @cached_property
-    def bottomless(self) -> set[ir.Function]:
+    def may_recurse(self) -> set[ir.Function]:
         """The functions whose calls may nest without limit, even if no Block is called."""
         verdicts: dict[ir.Function, bool] = {}
 
@@ -81,25 +80,42 @@ class Calls:
 
     @cached_property
     def _reading_node(self) -> set[ir.Function]:
-        return self.leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive.c == "m->node")
+        return self.leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive is CURRENT_NODE)
 
     def leading_to(self, is_wanted: Callable[[ir.Node], bool]) -> set[ir.Function]:
         """The functions that can get to such a node without calling a Block."""
-        found = {function for function, nodes in self.nodes.items() if any(map(is_wanted, nodes))}
-        pending = list(found)
-        while pending:
-            new = self._plain_callers[pending.pop()] - found
-            found |= new
-            pending += new
-        return found
+        found = (function for function, nodes in self.nodes.items() if any(map(is_wanted, nodes)))
+        return _closure(found, self._plain_callers)
+
+    def with_callers(self, functions: Iterable[ir.Function]) -> set[ir.Function]:
+        """Some functions, and all that may lead to them in any way."""
+        return _closure(functions, self._callers)
 
     @cached_property
-    def _plain_callers(self) -> dict[ir.Function, set[ir.Function]]:
-        callers: dict[ir.Function, set[ir.Function]] = {function: set() for function in self.functions}
-        for function, nodes in self.nodes.items():
-            for callee in self.called_by(nodes, through_blocks=False):
-                callers[callee].add(function)
-        return callers
+    def _callers(self) -> Graph:
+        return _reversed(self.callees)
+
+    @cached_property
+    def _plain_callers(self) -> Graph:
+        return _reversed({each: {*self.called_by(nodes, through_blocks=False)} for each, nodes in self.nodes.items()})
+
+
+def _reversed(callees: Graph) -> Graph:
+    callers: Graph = {function: set() for function in callees}
+    for function, called in callees.items():
+        for callee in called:
+            callers[callee].add(function)
+    return callers
+
+
+def _closure(functions: Iterable[ir.Function], edges: Graph) -> set[ir.Function]:
+    found = set(functions)
+    pending = list(found)
+    while pending:
+        new = edges[pending.pop()] - found
+        found |= new
+        pending += new
+    return found
 
 
 def runs_blocks(node: ir.Node) -> bool:

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from . import nodes as ir
 from .calls import Calls, runs_blocks
 from .primitives import Effect
-from .types import Type
-
-RELEASES, RAISES, NONE = Effect.RELEASES, Effect.RAISES, Effect.NONE
+from .types import Type, is_counted
 
 
-def is_shared(type_: Type) -> bool:
-    """Whether values are, or hold, counted references."""
-    for kind, atom in type_.items():
-        if kind.form == "record" and len(type_) == 1:
-            return any(is_shared(slot.type) for slot in atom.slots.values())
-        if kind.is_on_heap or kind.form in ("str", "record"):
-            return True
-    return False
+class Effects(NamedTuple):
+    may_raise: bool
+    may_release: bool  # A reference that an object or a variable of the run holds.
+    runs_code: bool  # Whether that may happen in a callee. A mere store is done with its operands by then.
+
+
+NO_EFFECTS, REPLACES = Effects(False, False, False), Effects(False, True, False)
 
 
 def changed_by(node: ir.Node) -> Type:
@@ -32,59 +30,49 @@ def changed_by(node: ir.Node) -> Type:
     return {}
 
 
-class Effects:
+class EffectAnalysis:
     def __init__(self, calls: Calls) -> None:
-        self._calls, functions = calls, calls.functions
-        self._of_trees: dict[ir.Node, Effect] = {}
-        self._new = {
-            node.alias
-            for nodes in self._calls.nodes.values()
-            for node in nodes
-            if isinstance(node, ir.Let) and isinstance(node.value, ir.Make)
-        }
-        self._effects = {each: self._own(nodes, _initialised(each)) for each, nodes in self._calls.nodes.items()}
-        callers: dict[ir.Function, list[ir.Function]] = {function: [] for function in functions}
-        for function, callees in self._calls.callees.items():
-            for callee in callees:
-                callers[callee].append(function)
-        pending = list(functions)
-        while pending:
-            effects = self._effects[callee := pending.pop()]
-            for caller in callers[callee] if effects else ():
-                if effects not in self._effects[caller]:
-                    self._effects[caller] |= effects
-                    pending.append(caller)
+        self._calls = calls
+        lets = (node for nodes in calls.nodes.values() for node in nodes if isinstance(node, ir.Let))
+        self._new = {node.alias for node in lets if isinstance(node.value, ir.Make)}
+        self._raising = calls.with_callers(each for each, nodes in calls.nodes.items() if any(map(_raises, nodes)))
+        self._releasing = calls.with_callers(filter(self._has_release, calls.functions))
+        self.of_actions = self.of_calling(*(action.function for action in calls.program.all_actions))
 
-    def of(self, *functions: ir.Function) -> Effect:
-        effects = NONE
-        for function in functions:
-            effects |= self._effects[function]
-        return effects
+    def of_calling(self, *functions: ir.Function) -> Effects:
+        may_release = not self._releasing.isdisjoint(functions)
+        return Effects(not self._raising.isdisjoint(functions), may_release, may_release)
 
-    def of_nodes(self, *trees: ir.Node) -> Effect:
-        effects = NONE
-        for tree in trees:
-            if tree not in self._of_trees:
-                self._of_trees[tree] = self._own([tree]) | self.of_callees(tree) | self.of_nodes(*ir.children(tree))
-            effects |= self._of_trees[tree]
-        return effects
+    def of(self, node: ir.Node) -> Effects:
+        """Of a node itself, without its operands."""
+        if runs_blocks(node):
+            return self.of_actions
+        may_raise, runs_code, _ = self.of_calling(*self._calls.called_by([node], through_blocks=False))
+        # A special method that a primitive calls hands the run back if it raises.
+        return Effects(may_raise and not isinstance(node, ir.Apply), runs_code or self._releases(node), runs_code)
 
-    def _own(self, nodes: list[ir.Node], initialised: ir.Variable | None = None) -> Effect:
+    def _has_release(self, function: ir.Function) -> bool:
+        initialised = _initialised(function)
+        return any(self._releases(node, initialised) for node in function.nodes)
+
+    def _releases(self, node: ir.Node, new: ir.Variable | None = None) -> bool:
         """Filling a new object frees nothing that was borrowed before it was made."""
-        filled = (getattr(each, "variable", 0) for each in map(_filled, nodes) if each)
-        refills = any(each not in self._new and each is not initialised for each in filled)
-        return _own_effects(nodes) | RELEASES if refills else _own_effects(nodes)
+        if filled := _filled(node):
+            return not isinstance(filled, ir.Load) or not (filled.variable in self._new or filled.variable is new)
+        match node:
+            case ir.Apply(primitive=primitive, args=args) if Effect.RELEASES in primitive.effects:
+                return _any_counted(slot.type for atom in args[0].type.values() for slot in atom.slots.values())
+            case ir.Assign(variable=variable):
+                return variable.storage == "run" and is_counted(variable.slot.type)
+        return isinstance(node, ir.Rerun | ir.Answer)
 
-    def of_callees(self, node: ir.Node) -> Effect:
-        effects = self.of(*self._calls.called_by([node], through_blocks=False))
-        return effects | self.of_actions if runs_blocks(node) else effects
 
-    def of_resuming(self, generator: Type) -> Effect:
-        return self.of(*self._calls.resumed(generator))
+def _raises(node: ir.Node) -> bool:
+    return isinstance(node, ir.Raise) and node.can_be_caught
 
-    @cached_property
-    def of_actions(self) -> Effect:
-        return self.of(*(action.function for action in self._calls.program.all_actions))
+
+def _any_counted(types: Iterable[Type]) -> bool:
+    return any(map(is_counted, types))
 
 
 def _initialised(function: ir.Function) -> ir.Variable | None:
@@ -99,24 +87,8 @@ def _initialised(function: ir.Function) -> ir.Variable | None:
 
 def _filled(node: ir.Node) -> ir.Expr | None:
     """The object in which a node may replace a reference."""
-    if isinstance(node, ir.SetField) and any(is_shared(each.slot(node.name).type) for each in node.owner.type.values()):
-        return node.owner
+    if isinstance(node, ir.SetField):
+        return node.owner if _any_counted(each.slot(node.name).type for each in node.owner.type.values()) else None
     if isinstance(node, ir.Call) and node.function.name == "__init__" and node.args:
         return node.args[0] if any(kind.form == "object" for kind in node.args[0].type) else None
     return None
-
-
-def _own_effects(nodes: list[ir.Node]) -> Effect:
-    effects = NONE
-    for node in nodes:
-        match node:
-            case ir.Apply(primitive=primitive) if RELEASES in primitive.effects:
-                if any(is_shared(slot.type) for atom in node.args[0].type.values() for slot in atom.slots.values()):
-                    effects |= RELEASES
-            case ir.Assign(variable=variable) if variable.storage == "run" and is_shared(variable.slot.type):
-                effects |= RELEASES
-            case ir.Raise(can_be_caught=True):
-                effects |= RAISES
-            case ir.Rerun() | ir.Answer():
-                effects |= RELEASES
-    return effects

@@ -1,7 +1,7 @@
-"""The typed tree: what the checker gives and the emitter takes.
+"""The typed tree: what inference gives, and the IR is built from.
 
 Nothing in it is looked up at run time. An operation on a value of several kinds has become a test of its kind, with
-a branch for each. A value may have a narrower type than the place it goes to, and the emitter then boxes it.
+a branch for each. A value may have a narrower type than the place it goes to, and is then boxed.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Literal
 
 from ...support.errors import Place
-from .primitives import Primitive
+from .primitives import COLD, CURRENT_NODE, Primitive
 from .types import Atom, Kind, Slot, Type
 
 
@@ -259,15 +259,18 @@ class Function:
         """Whether it is a generator that runs up to its first loop when it is made, as `iter(items)` would have."""
         return bool(self.generator) and (self.is_library or self.name == "<genexpr>")
 
-    @property
-    def is_steady(self) -> bool:
-        """Whether it gives one object all through its caller's call, which lasts as long as the run."""
-        return self.is_library and self.name == "_read_here"
+    @cached_property
+    def gives_here(self) -> bool:
+        """Whether it is the one that finds the current node's `here`, which lasts as long as the run."""
+        return self._applies(CURRENT_NODE)
 
     @property
-    def is_rare(self) -> bool:
+    def is_cold(self) -> bool:
         """Whether it is best kept out of its callers."""
-        return self.runs_once or (self.is_library and self.name.endswith("_rarely"))
+        return self.runs_once or self._applies(COLD)
+
+    def _applies(self, primitive: Primitive) -> bool:
+        return self.is_library and any(isinstance(each, Apply) and each.primitive is primitive for each in self.nodes)
 
     @cached_property
     def nodes(self) -> list[Node]:

@@ -1,8 +1,8 @@
-"""The operations that C does, a row each. The rest of Python is written in terms of these, in `compiler/stdlib/`.
+"""The operations that C does, one to a line. The rest of Python is written in terms of these, in `compiler/stdlib/`.
 
-A row gives a signature, the C, and the effects. The signature's name is how code reaches the row: a built-in's own
+Each gives a signature, the C, and the effects. The signature's name is how code reaches it: a built-in's own
 name, a method's if the first argument is `self`, and with a leading underscore something only the library can name.
-The first row that fits wins, and if none does, the library's def of that name is called.
+The first that fits wins, and if none does, the library's def of that name is called.
 
 In a signature an `int` admits a bool, a `float` admits either, and `any` anything. `T`, `K` and `V` are the slots of
 the first container, `seq` is a list or a tuple of any length, and `like` is any such whose items may join `T`.
@@ -14,7 +14,9 @@ from __future__ import annotations
 
 import re
 from enum import Flag, auto
-from typing import NamedTuple
+from functools import cached_property
+
+from .types import ITEM, KEY, VALUE
 
 
 class Effect(Flag):
@@ -27,30 +29,25 @@ class Effect(Flag):
     HASHES = auto()
     SHOWS = auto()
     RUNS_BLOCKS = auto()
-    RAISES = auto()  # This is of functions, never of rows.
+    TAKES_FIRST = auto()  # Takes over the reference to its first argument.
 
 
-class Primitive(NamedTuple):
-    signature: str
-    c: str
-    effects: Effect = Effect.NONE
-    raises: str = ""  # Where this can be caught, the def named as the C is in `stdlib/checked.py` is called instead.
+class Primitive:
+    def __init__(self, signature: str, c: str, effects: Effect = Effect.NONE, raises: str = "", cold_c: str = ""):
+        self.signature, self.c, self.effects = signature, c, effects
+        self.raises = raises  # Where this can be caught, the def named as the C is in `stdlib/checked.py` is called.
+        self.cold_c = cold_c  # A copy of the function that is not inlined, for code that seldom runs.
+        name, _, arguments = signature.partition("(")
+        self.spelling = "." + name if arguments.startswith("self") else name  # `abs`, or `.split` for a method.
+        self.returns = signature.rpartition(" ")[2]
 
-    @property
-    def spelling(self) -> str:
-        """`abs` for a function, and `.split` for a method."""
-        name, _, arguments = self.signature.partition("(")
-        return "." + name if arguments.startswith("self") else name
-
-    @property
+    @cached_property
     def patterns(self) -> list[str]:
         return re.findall(r": (\w+)", self.signature)
 
-    @property
-    def returns(self) -> str:
-        return self.signature.rpartition(" ")[2]
 
-
+SLOT_PATTERNS = {"T": ITEM, "K": KEY, "V": VALUE}
+CONTAINER_PATTERNS = ("list", "seq", "like", "dict", "set", "anyset", "likeset")
 P, PURE = Primitive, Effect.NONE
 GROWS, SHRINKS, LENDS = Effect.MUTATES, Effect.MUTATES | Effect.RELEASES, Effect.LENDS
 COMPARES, ORDERS, SHOWS = Effect.COMPARES, Effect.COMPARES | Effect.ORDERS, Effect.SHOWS
@@ -62,6 +59,17 @@ SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 LIBM_UNARY = ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")
 LIBM_BINARY = ("atan2", "fmod", "hypot", "pow")
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
+
+# The primitives that the compiler looks for by name. They are in the table too.
+ADDRESS = P("_address(x: any) -> int", "value_address")
+COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that is best kept out of its callers.
+CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
+CURRENT_NODE = P("_node() -> int", "m->node")
+OUTPUT = P("_output() -> str", "run_output")
+REPEAT = P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS)
+UNGUARD = P("_unguard() -> None", "m->is_guarded = 0")
+MOVE = P("_move(position: int) -> None", "m->at = {0}")
+STEP = P("_step() -> None", "step")
 
 NUMBERS = [
     *(P(f"_{name}(a: bool, b: bool) -> bool", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
@@ -138,7 +146,7 @@ STRINGS = [
     P("_eq(a: str, b: str) -> bool", "str_equal(m, {0}, {1})"),
     P("_ne(a: str, b: str) -> bool", "!str_equal(m, {0}, {1})"),
     *(P(f"_{name}(a: str, b: str) -> bool", f"str_order({{0}}, {{1}}) {sign} 0") for name, sign in SIGNS.items()),
-    P("_add(a: str, b: str) -> str", "str_concat"),
+    CONCATENATE,
     P("_mul(a: str, b: int) -> str", "str_repeat"),
     P("__contains__(self: str, part: str) -> bool", "str_contains"),
     P("__getitem__(self: str, index: int) -> str", "str_at", PURE, "IndexError"),
@@ -172,7 +180,7 @@ ANY_VALUES = [
     P("_equal(a: any, b: any) -> bool", "value_equal", COMPARES),
     P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
     P("_identical(a: any, b: any) -> bool", "value_identical"),
-    P("_address(x: any) -> int", "value_address"),
+    ADDRESS,
     P("_exchange_state(generator: generator, state: int) -> int", "generator_exchange_state", Effect.MUTATES),
     P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
     P("_hash_bytes(data: seq) -> int", "bytes_hash"),
@@ -212,7 +220,7 @@ DICTS = [
     P("bool(x: dict) -> bool", "{0}->length != 0"),
     P("__contains__(self: dict, key: K) -> bool", "dict_contains", LOOKS),
     P("__getitem__(self: dict, key: K) -> V", "dict_at", LOOKS | LENDS, "KeyError"),
-    P("__setitem__(self: dict, key: K, value: V) -> None", "dict_set", LOOKS | SHRINKS),
+    P("__setitem__(self: dict, key: K, value: V) -> None", "dict_set", LOOKS | SHRINKS, cold_c="dict_set_apart"),
     P("clear(self: dict) -> None", "dict_clear", SHRINKS),
     P("setdefault(self: dict, key: K, default: V) -> V", "dict_set_default", LOOKS | GROWS | LENDS),
     P("_entry(table: dict, key: K) -> int", "dict_entry", LOOKS),
@@ -228,9 +236,9 @@ SETS = [
     P("len(x: anyset) -> int", "{0}->length"),
     P("bool(x: anyset) -> bool", "{0}->length != 0"),
     P("__contains__(self: anyset, item: K) -> bool", "set_contains", LOOKS),
-    P("add(self: set, item: K) -> None", "set_add", LOOKS | GROWS),
+    P("add(self: set, item: K) -> None", "set_add", LOOKS | GROWS, cold_c="set_add_apart"),
     P("clear(self: set) -> None", "set_clear", SHRINKS),
-    P("_include(items: anyset, item: K) -> None", "set_add", LOOKS | GROWS),
+    P("_include(items: anyset, item: K) -> None", "set_add", LOOKS | GROWS, cold_c="set_add_apart"),
     P("_exclude(items: anyset, item: K) -> bool", "set_discard", LOOKS | SHRINKS),
     P("_merge(items: anyset, more: likeset) -> None", "set_merge", LOOKS | GROWS),
     P("_take_over(items: set, other: likeset) -> None", "set_take_over", SHRINKS),
@@ -244,7 +252,8 @@ SETS = [
 ]
 
 THE_RUN = [
-    P("_step() -> None", "step"),
+    COLD,
+    STEP,
     P("_iterate() -> None", "minor_step"),
     P("_enter(function: int) -> None", "enter_function", PURE, "RecursionError"),
     P("_leave(function: int) -> None", "leave_function"),
@@ -253,20 +262,20 @@ THE_RUN = [
     P("_depth_limit() -> int", "m->depth_limit"),
     P("_allow_depth(limit: int) -> None", "m->depth_limit = {0}"),
     P("_too_deep() -> Never", 'over_limit(m, "depth")'),
-    P("_unguard() -> None", "m->is_guarded = 0"),
-    P("_move(position: int) -> None", "m->at = {0}"),
+    UNGUARD,
+    MOVE,
     P("_emit(text: str) -> None", "run_emit"),
     P("_fail(message: str) -> Never", "run_fail"),
     P("_is_running() -> bool", "m->run.is_running"),
     P("_is_quiet() -> bool", "m->run.is_quiet"),
     P("_jump(offset: int) -> None", "run_jump"),
-    P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS),
+    REPEAT,
     P("_enter_part(name: str) -> None", "enter_part"),
     P("_leave_part() -> None", "leave_part"),
-    P("_output() -> str", "run_output"),
+    OUTPUT,
     P("_pc() -> int", "m->run.pc"),
     P("_source() -> str", "run_source"),
-    P("_node() -> int", "m->node"),
+    CURRENT_NODE,
     P("_node_start(node: int) -> int", "node_span(m, {0})[0]"),
     P("_node_text(node: int) -> str", "node_text"),
     P("_position() -> int", "m->at"),

@@ -12,6 +12,7 @@ from functools import cached_property
 from . import nodes as ir
 from .calls import Calls
 from .effects import changed_by
+from .primitives import OUTPUT
 from .types import Atom, Type, atoms_within
 
 
@@ -62,7 +63,7 @@ class Queries:
         answers = {node.function for node in nodes if isinstance(node, ir.Answer)}
         held = self._held_by([*(each.slot.type for each in variables), *(each.result.type for each in answers)])
         steering = {"_next_reading", "_allow_depth"}
-        if self._calls.uses("run_output"):
+        if self._calls.uses(OUTPUT):
             steering.add("_emit")
 
         def changes(node: ir.Node) -> bool:

@@ -117,6 +117,7 @@ TUPLE = Kind("tuple", "list")  # Of a length that is known only at run time.
 DICT = Kind("dict", "dict")
 SET, FROZENSET = Kind("set", "set"), Kind("frozenset", "set")
 GENERATOR = Kind("generator", "generator")
+FRAME = Kind("generator", "object")  # What one generator is made of: its state and its variables.
 CELL = Kind("cell", "object")  # Holds a variable that a closure shares.
 
 ITEM, KEY, VALUE = "item", "key", "value"
@@ -143,6 +144,16 @@ def plain(kind: Kind) -> Type:
 def only(type_: Type) -> Atom | None:
     """The one atom of a type whose values are unboxed."""
     return next(iter(type_.values())) if len(type_) == 1 else None
+
+
+def is_counted(type_: Type) -> bool:
+    """Whether values are, or hold, counted references."""
+    for kind, atom in type_.items():
+        if kind.form == "record" and len(type_) == 1:
+            return any(is_counted(slot.type) for slot in atom.slots.values())
+        if kind.form not in ("nothing", "word"):
+            return True
+    return False
 
 
 def join(*types: Type) -> Type:

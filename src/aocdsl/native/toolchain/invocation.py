@@ -13,8 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from threading import Event
 
-from ...compiler.cgen import headers
-from ...compiler.cgen.parts import divided
+from ...compiler.link import runtime
 from ...support.cache import LIBRARY_SUFFIX, Cache, platform
 from ...support.errors import EngineError
 from . import compilers
@@ -42,10 +41,9 @@ class Invocation:
         return self._link(commands[-1], source)
 
     def _link(self, command: list[str], source: CSource) -> bytes:
-        code, flags, objects = source.code, source.flags, []
-        common, own = headers.split(code)
-        if prepare_runtime := self._runtime(command, common, compilers.IS_LARGE in flags):
-            parts = divided(own, source.weights, min(_cores(), MOST_AT_ONCE))
+        flags, objects = source.flags, []
+        if prepare_runtime := self._runtime(command, runtime.common(), compilers.IS_LARGE in flags):
+            parts = source.files.parts(min(_cores(), MOST_AT_ONCE))
             names = [f"part{number}.o" for number in range(len(parts))]
             with ThreadPoolExecutor() as pool:
                 jobs = [
@@ -56,6 +54,8 @@ class Invocation:
             for job in jobs:
                 job.result()
             code, objects = "", [str(self._folder / name) for name in [*names, "runtime.o"]]
+        else:
+            code = source.files.whole()
         options = [*flags, "-shared", *objects, *compilers.LIBRARIES]
         return self._compile(command, code, options, f"language{LIBRARY_SUFFIX}")
 

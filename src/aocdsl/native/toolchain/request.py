@@ -9,6 +9,7 @@ from ...support.errors import EngineError, LanguageError
 from . import compilers, libraries
 
 if TYPE_CHECKING:
+    from ...compiler.link.files import CFiles
     from ...compiler.specialise.profile import Profile
     from ...language.spec import Spec
     from ...support.source import Source
@@ -18,9 +19,8 @@ WAITING, NOT_WAITING = b"1", b"0"
 
 
 class CSource(NamedTuple):
-    code: str
+    files: CFiles
     flags: list[str]
-    weights: dict[str, int]  # Of the functions that may be shared out among compilers.
     digest: str  # What the library is filed under, which is right whatever went into the C.
 
     @classmethod
@@ -28,20 +28,20 @@ class CSource(NamedTuple):
         from ...compiler.translate import translate
 
         try:
-            code, weights, is_large, is_huge = translate(spec, queries or spec.results)
+            files, is_large, is_huge = translate(spec, queries or spec.results)
             flags = compilers.flags(is_large, is_huge)
         except (LanguageError, RecursionError) as cause:
             reason = cause.message if isinstance(cause, LanguageError) else "its code is nested too deeply"
             error = EngineError(f"this language cannot be compiled: {reason}", getattr(cause, "place", None))
             error.exit_code = LanguageError.exit_code
             raise error from None
-        return cls.of_code(code, flags, weights)
+        return cls.of_files(files, flags)
 
     @classmethod
-    def of_code(cls, code: str, flags: list[str], weights: dict[str, int]) -> CSource:
+    def of_files(cls, files: CFiles, flags: list[str]) -> CSource:
         from hashlib import sha256
 
-        return cls(code, flags, weights, sha256(repr((code, flags, platform())).encode()).hexdigest())
+        return cls(files, flags, sha256(f"{flags}{platform()}{files.whole()}".encode()).hexdigest())
 
 
 class LanguageFile(NamedTuple):
@@ -63,10 +63,10 @@ class Specialisation(NamedTuple):
     def source(self) -> CSource:
         from ...compiler.translate import specialise
 
-        code = specialise(self.language.load(), self.profile)
-        if code is None:
+        files = specialise(self.language.load(), self.profile)
+        if files is None:
             raise EngineError("there is nothing to specialise")
-        return CSource.of_code(code, compilers.flags(is_large=False, is_hot=True), {})
+        return CSource.of_files(files, compilers.flags(is_large=False, is_hot=True))
 
 
 class BuildRequest(NamedTuple):

@@ -1,6 +1,6 @@
 """Generators, and the values that pass to and from the one that is being resumed."""
 
-_RUNNING = -2  # As the C writer numbers a generator's states.
+_RUNNING = 1  # As the C writer numbers a generator's states.
 _SENT = [None]
 _THROWN = [None]
 _RETURNED = [None]  # By the one that ended last. It is kept only in a language where some generator returns a value.

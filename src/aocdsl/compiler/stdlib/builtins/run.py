@@ -37,10 +37,11 @@ def _read_here() -> _Here:
     node = _node()
     if 0 < node < len(_HERES):
         return _item(_HERES, node)
-    return _add_heres_rarely(node)
+    return _add_heres(node)
 
 
-def _add_heres_rarely(node) -> _Here:
+def _add_heres(node) -> _Here:
+    _cold()
     if not node:
         ops.decline("`here` is used outside any action")
     while len(_HERES) <= node:

@@ -1,0 +1,363 @@
+"""From the typed tree to basic blocks. Nothing here counts a reference, looks for an exception or optimises."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..typed import nodes as tree
+from ..typed.effects import NO_EFFECTS, Effects
+from ..typed.primitives import ADDRESS, SLOT_PATTERNS, UNGUARD, Primitive
+from ..typed.program import sources_of
+from ..typed.types import ITEM, NONE, UNSET, Atom, atoms_within, of, only, plain
+from .builder import INTEGER, TRUTH, Builder
+from .instructions import BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
+from .module import Module
+
+CHECK_STACK = Primitive("_check_stack() -> None", "check_stack")
+HAND_OVER = Primitive("_hand_over(reason: text) -> Never", "hand_over")
+IS_RAISED = Primitive("_is_raised(kind: tag) -> bool", "m->raised.tag == {0}")
+KEEP_ALIVE = Primitive("_keep_alive(value: kept) -> None", "(void){0}")
+START_AFRESH = Primitive("_start_afresh() -> Suspended", "start_afresh")
+RUN_AGAIN = Primitive("_run_again(outer: Suspended) -> None", "run_again(m, &{0})")
+RESUME_RUN = Primitive("_resume_run(outer: Suspended) -> None", "resume(m, &{0})")
+SUSPENDED, C_STRING = c_type("Suspended"), c_type("const char *")
+CHANGES_RUNS = Effects(may_raise=False, may_release=True, runs_code=True)
+NOTHING, NO_VALUE = Constant(plain(NONE), None), Constant({}, 0)
+
+
+def build_all(module: Module) -> None:
+    for function in module.procedures:
+        FunctionBuilder(module, function).build()
+
+
+def hand_over(builder: Builder, reason: str) -> None:
+    """Give the run to the VM."""
+    builder.apply(HAND_OVER, Constant(C_STRING, reason))
+    builder.end("unreachable")
+
+
+class FunctionBuilder(Builder):
+    def __init__(self, module: Module, function: tree.Function) -> None:
+        super().__init__(module.procedures[function], is_cold=function.runs_once)
+        self._module, self._effects, self._function = module, module.effects, function
+        self._variables: dict[tree.Variable, Operand] = {}
+        self._exits: dict[tree.Label, BasicBlock] = {}
+        self._is_starting = False  # Whether this is where an eager generator runs as it is made.
+
+    def build(self) -> None:
+        function = self._function
+        if self.procedure.may_recurse:
+            self.apply(CHECK_STACK)
+        self._declare_locals()
+        if function.generator:
+            self._generator_body()
+        else:
+            self._statements(function.body)
+            self.end("unreachable")
+
+    def _declare_locals(self) -> None:
+        """A parameter is never assigned, and does not outlast the call that makes a generator."""
+        function = self._function
+        binding = (each for each in function.nodes if isinstance(each, tree.Assign | tree.For | tree.Try))
+        assigned = dict.fromkeys(each.variable for each in binding if each.variable.storage == "local")
+        for variable, param in zip(function.params, self.procedure.params, strict=True):
+            if variable in assigned or function.generator:
+                self.assign(self._local(variable), param)
+            else:
+                self._variables[variable] = param
+        reads = (each.variable for each in function.nodes if isinstance(each, tree.Load))
+        for variable in [*assigned, *reads]:
+            if variable.storage == "local" and variable not in self._variables:
+                local = self._local(variable)
+                if UNSET in local.type:
+                    self.assign(local, Constant(local.type, 0))
+
+    def _local(self, variable: tree.Variable) -> Register:
+        local = self._variables.get(variable) or Register(variable.slot.type, variable.name)
+        self._variables[variable] = local
+        assert isinstance(local, Register)
+        return local
+
+    def _generator_body(self) -> None:
+        """A StopIteration that leaves a generator becomes something else, which is left to the VM."""
+        self._is_starting = self._function.is_eager
+        if not self._is_starting:
+            self._pause("start")
+        escape = BasicBlock()
+        with self.catching(escape):
+            self._statements(self._function.body)
+        self._return(None)
+        self.enter(escape)
+        for kind, atom in self._module.program.raised.type.items():
+            if "builtins.StopIteration" in kind.lineage:
+                with self.when(self.apply(IS_RAISED, Constant(of(atom), None), gives=TRUTH)):
+                    hand_over(self, "StopIteration leaves a generator")
+        self.end("propagate")
+
+    def _pause(self, op: Op, *item: Operand) -> None:
+        self.end(op, item, [after := BasicBlock()])
+        self.enter(after)
+
+    def _return(self, value: Operand | None) -> None:
+        """A value is freed at its last use. Only `id` could tell that CPython keeps locals until the return."""
+        if self._module.calls.uses(ADDRESS) and not self._function.is_library:
+            for variable, local in self._variables.items():
+                if variable.storage == "local" and local.is_counted:
+                    self.apply(KEEP_ALIVE, local)
+        self.return_(None if self._function.generator else value)
+
+    def _statements(self, nodes: list[tree.Stmt]) -> None:
+        for node in nodes:
+            self._statement(node)
+
+    def _statement(self, node: tree.Stmt) -> None:
+        match node:
+            case tree.Assign():
+                self._store(node.variable, self._value(node.value), self._effects.of(node))
+            case tree.Evaluate(value=tree.Inline(value=tree.Const(type=type_), body=body)) if type_:
+                self._statements(body)
+            case tree.Evaluate():
+                self._value(node.value)
+            case tree.If():
+                then, otherwise, after = BasicBlock(), BasicBlock(), BasicBlock()
+                self._branch(node.condition, then, otherwise if node.otherwise else after)
+                for block, body in ((then, node.then), (otherwise, node.otherwise)):
+                    self.enter(block)
+                    self._statements(body)
+                    self.end("jump", successors=[after])
+                self.enter(after)
+            case tree.Return():
+                self._return(self._value(node.value))
+            case tree.SetField():
+                value, owner, (atom,) = self._value(node.value), self._value(node.owner), node.owner.type.values()
+                stored = self.converted(value, atom.slot(node.name).type)
+                self.do("store", [owner, stored], node.name, self._effects.of(node))
+            case tree.Block():
+                after = self._exits[node.label] = BasicBlock()
+                self._statements(node.body)
+                self.enter(after)
+            case tree.Leave():
+                self.end("jump", successors=[self._exits[node.label]])
+            case tree.Loop():
+                with self._loop():
+                    self._statements(node.body)
+            case tree.For():
+                self._for(node)
+            case tree.Yield():
+                assert self._function.generator
+                with self._started():
+                    item = self.converted(self._value(node.value), self._function.generator.slot(ITEM).type)
+                    self._pause("yield", item)
+            case tree.Raise():
+                self._raise(node)
+            case tree.Try():
+                self._try(node)
+
+    def _store(self, variable: tree.Variable, value: Operand, effects: Effects = NO_EFFECTS) -> None:
+        if variable.storage == "local":
+            self.assign(self._local(variable), value)
+        else:
+            self.do("store", [self.converted(value, variable.slot.type)], variable, effects)
+
+    @contextmanager
+    def _started(self) -> Iterator[None]:
+        """For what must wait until a generator's first item is asked for."""
+        was_starting, self._is_starting = self._is_starting, False
+        if was_starting:
+            self._pause("start")
+        yield
+        self._is_starting = was_starting
+
+    @contextmanager
+    def _loop(self) -> Iterator[None]:
+        was_cold, self.is_cold = self.is_cold, False
+        with self._started():
+            self.enter(head := BasicBlock())
+            yield
+            self.end("jump", successors=[head])
+        self.is_cold = was_cold
+
+    def _for(self, node: tree.For) -> None:
+        (atom,), source = node.source.type.values(), self._value(node.source)
+        if source in self._variables.values():  # The loop's body may assign that variable.
+            source = self.get(source.type, "copy", [source])
+        item, body, after = Register(atom.slot(ITEM).type), BasicBlock(), BasicBlock()
+        with self._loop():
+            self.finish(Instruction("resume", [source], item, None, [body, after], *self._effects.of(node)))
+            self.enter(body)
+            self._store(node.variable, item)
+            self._statements(node.body)
+        self.enter(after)
+
+    def _raise(self, node: tree.Raise) -> None:
+        exception = self._value(node.value)
+        if node.can_be_caught:
+            self.do("throw", [exception], node.is_again)
+            self.end("propagate")
+        else:
+            self.apply(UNGUARD)
+            self.call(self._module.procedures[self._module.program.uncaught], [exception], NO_EFFECTS)
+            self.end("unreachable")
+
+    def _try(self, node: tree.Try) -> None:
+        handler, after = BasicBlock(), BasicBlock()
+        with self.catching(handler):
+            self._statements(node.body)
+        self.end("jump", successors=[after])
+        self.enter(handler)
+        self._store(node.variable, self.get(node.variable.slot.type, "catch", []))
+        self._statements(node.handler)
+        self.enter(after)
+
+    def _branch(self, node: tree.Expr, then: BasicBlock, otherwise: BasicBlock) -> None:
+        """`and`, `or` and `not` become jumps, with no truth value in between."""
+        match node:
+            case tree.Const() if node.type:
+                self.end("jump", successors=[then if node.value else otherwise])
+            case tree.Choose():
+                first, second = BasicBlock(), BasicBlock()
+                self._branch(node.condition, first, second)
+                for block, test in ((first, node.then), (second, node.otherwise)):
+                    self.enter(block)
+                    self._branch(test, then, otherwise)
+            case tree.Let() | tree.Inline():
+                self._branch(self._last_of(node), then, otherwise)
+            case _:
+                self.end("branch", [self._value(node)], [then, otherwise])
+
+    def _last_of(self, node: tree.Let | tree.Inline) -> tree.Expr:
+        """Do all that comes before the expression that gives a node its value."""
+        if isinstance(node, tree.Let):
+            self._variables[node.alias] = self._value(node.value)
+            return node.body
+        was_starting, self._is_starting = self._is_starting, False
+        self._statements(node.body)
+        self._is_starting = was_starting
+        return node.value
+
+    def _value(self, node: tree.Expr) -> Operand:
+        value = self._computed(node)
+        if not node.type:
+            self.end("unreachable")
+        return self.converted(value, node.type)
+
+    def _computed(self, node: tree.Expr) -> Operand:
+        match node:
+            case tree.Load(variable=variable):
+                if variable.storage in ("run", "machine"):
+                    return self.get(variable.slot.type, "load", [], variable)
+                value = self._variables[variable]
+                return self.get(value.type, "copy", [value]) if variable.is_volatile else value
+            case tree.Const():
+                return Constant(node.type, node.value)
+            case tree.Apply():
+                return self._apply(node)
+            case tree.Call():
+                return self._call(node)
+            case tree.Let() | tree.Inline():
+                return self._value(self._last_of(node))
+            case tree.Field():
+                owner, (atom,) = self._value(node.owner), node.owner.type.values()
+                return self.get(atom.slot(node.name).type, "load", [owner], node.name) if node.type else NO_VALUE
+            case tree.Is():
+                return self.get(node.type, "is", [self._value(node.value)], node.kinds)
+            case tree.Choose():
+                return self._choose(node)
+            case tree.Make() if made := only(node.type):
+                return self._make(made, [*map(self._value, node.values)])
+            case tree.Table() if made := only(node.type):
+                return self._table(made, node.rows)
+            case tree.RunBlock():
+                return self._run_block(node)
+            case tree.Answer():
+                return self._answer(node)
+            case tree.Rerun():
+                return self._rerun(node)
+            case tree.Decline():
+                hand_over(self, node.reason)
+        return NO_VALUE
+
+    def _apply(self, node: tree.Apply) -> Operand:
+        primitive, values = node.primitive, [*map(self._value, node.args)]
+        args = [self.converted(value, slot.type) for value, slot in zip(values, node.wanted, strict=True)]
+        if primitive.returns in ("None", "Never"):
+            self.do("primitive", args, primitive, self._effects.of(node))
+            return NOTHING
+        result = node.type
+        if primitive.returns in SLOT_PATTERNS and (container := only(args[0].type)):
+            result = container.slot(SLOT_PATTERNS[primitive.returns]).type
+        return self.get(result, "primitive", args, primitive, self._effects.of(node))
+
+    def _call(self, node: tree.Call) -> Operand:
+        function, callee = node.function, self._module.procedures[node.function]
+        if function.gives_here:
+            return self.get(callee.result, "here", [], callee)
+        is_deferred = function.generator and not function.is_eager
+        return self.call(callee, [*map(self._value, node.args)], NO_EFFECTS if is_deferred else self._effects.of(node))
+
+    def _choose(self, node: tree.Choose) -> Operand:
+        result, then, otherwise, after = Register(node.type), BasicBlock(), BasicBlock(), BasicBlock()
+        self._branch(node.condition, then, otherwise)
+        for block, value in ((then, node.then), (otherwise, node.otherwise)):
+            self.enter(block)
+            self.assign(result, self._value(value))
+            self.end("jump", successors=[after])
+        self.enter(after)
+        return result
+
+    def _make(self, atom: Atom, values: list[Operand]) -> Register:
+        slots = [atom.slot(ITEM)] * len(values) if atom.kind.form == "list" else atom.slots.values()
+        return self.get(of(atom), "make", [self.converted(x, to.type) for x, to in zip(values, slots, strict=False)])
+
+    def _table(self, atom: Atom, rows: list[tree.Expr]) -> Operand:
+        """A long list of literals is made by a loop over a column for each, which is much quicker to compile."""
+
+        def item(parts: list[tree.Expr], index: Register) -> Operand:
+            first = parts[0]
+            if isinstance(first, tree.Make) and (made := only(first.type)):
+                columns = zip(*(each.values for each in parts if isinstance(each, tree.Make)), strict=True)
+                return self._make(made, [item(list(column), index) for column in columns])
+            column = [Constant(each.type, each.value) for each in parts if isinstance(each, tree.Const)]
+            found = self.get(first.type, "lookup", [index], column)
+            found.is_counted = False
+            return found
+
+        count = Constant(INTEGER, len(rows))
+        items = self.get(of(atom), "reserve", [count])
+        with self.counting(count) as index:
+            self.do("push", [items, self.converted(item(rows, index), atom.slot(ITEM).type)])
+        return items
+
+    def _run_block(self, node: tree.RunBlock) -> Operand:
+        module, block, (kind,) = self._module, self._value(node.block), node.block.type
+        if node.is_discarded:
+            self.do("run_block", [block], module.discarding, self._effects.of_actions)
+            return Constant(node.type, None)
+        evaluator = module.evaluator(sources_of(node.block.type), kind.meaning or None, node.type)
+        return self.get(node.type, "run_block", [block], evaluator, self._effects.of_actions)
+
+    def _answer(self, node: tree.Answer) -> Operand:
+        module, type_ = self._module, node.function.result.type
+        in_own_run = module.queries.needs_own_run(node.function)
+        forms = {atom.kind.form for atom in atoms_within([type_])}
+        if "generator" in forms or (in_own_run and module.program.may_share_objects(type_)):
+            hand_over(self, "a result that another names holds an iterator, or objects that it changes")
+        query = module.entry(module.procedures[node.function])
+        return self.get(type_, "answer", [Constant(TRUTH, in_own_run)], query, self._effects.of(node))
+
+    def _rerun(self, node: tree.Rerun) -> Operand:
+        values, failed, after = [*map(self._value, node.values)], BasicBlock(), BasicBlock()
+        outer = self.apply(START_AFRESH, gives=SUSPENDED, effects=CHANGES_RUNS)
+        with self.catching(failed):
+            for param, value in zip(node.params, values, strict=True):
+                self._store(param, value, CHANGES_RUNS)
+            self.apply(RUN_AGAIN, outer, effects=CHANGES_RUNS)
+            answer = self._value(node.question)
+        self.apply(RESUME_RUN, outer, effects=CHANGES_RUNS)
+        self.end("jump", successors=[after])
+        self.enter(failed)
+        self.apply(RESUME_RUN, outer, effects=CHANGES_RUNS)
+        self.end("propagate")
+        self.enter(after)
+        return answer

@@ -1,0 +1,39 @@
+"""Special methods as the runtime's containers call them, with their arguments by address."""
+
+from __future__ import annotations
+
+from ..typed import nodes as tree
+from ..typed.primitives import Effect, Primitive
+from ..typed.types import Atom, of, only
+from .builder import INTEGER, Builder
+from .instructions import Constant, Procedure, Register, c_type
+from .module import Module
+
+MEMBERS = {"__eq__": "equal", "__lt__": "less", "__hash__": "hash", "__repr__": "repr", "snapshot": "snapshot"}
+ADDRESS = c_type("const Word *")
+READ = Primitive("_read(address: address) -> any", "*({type} *){0}", Effect.LENDS)
+AS_WORD = Primitive("_as_word(value: any) -> int", "(Int){0}", Effect.TAKES_FIRST)
+DUMP = Primitive("_dump(is_whole: bool, value: any) -> None", "dump")
+REQUIRE_NO_EXCEPTION = Primitive("_require_no_exception() -> None", "require_no_exception")
+
+
+def build_hooks(module: Module) -> None:
+    for (atom, name), function in module.program.hooks.items():
+        if name in MEMBERS:
+            module.hooks.setdefault(atom, {})[MEMBERS[name]] = module.entry(_hook(module, atom, name, function))
+
+
+def _hook(module: Module, atom: Atom, name: str, function: tree.Function) -> Procedure:
+    params = [Register(ADDRESS, "value"), Register(ADDRESS, "other")]
+    builder = Builder(Procedure(name, params, INTEGER, linkage="static", is_library=True))
+    args = [builder.apply(READ, each, gives=of(atom)) for each in params[: len(function.params)]]
+    effects = module.effects.of_calling(function)._replace(may_raise=False)
+    result = builder.call(module.entry(module.procedures[function]), args, effects)
+    builder.apply(REQUIRE_NO_EXCEPTION)
+    if name == "snapshot":
+        builder.apply(DUMP, 1, result)
+        builder.return_(Constant(INTEGER, 0))
+    elif only(result.type):
+        builder.return_(builder.apply(AS_WORD, result, gives=INTEGER))
+    builder.end("unreachable")
+    return builder.procedure

@@ -1,0 +1,1 @@
+"""The passes over the IR, a file each. `pipeline.py` has their order."""

@@ -1,0 +1,43 @@
+"""Choose the procedures that the C compiler must inline.
+
+Left to itself, it counts each check's cold path against a function, and inlines too little. A procedure that stays
+apart looks whether the run should stop, so that no long work goes without that. `link/costs.py` later takes back the
+choices that would cost the compiler too much time.
+"""
+
+from __future__ import annotations
+
+from ..ir.graph import dead_ends
+from ..ir.instructions import Instruction, Procedure
+from ..typed.primitives import Primitive
+
+POLL = Primitive("_poll() -> None", "poll_stop")
+LARGEST_INLINED = 60
+SIZE_OF_A_CALL = 3
+COLD_DISCOUNT = 4
+FREE = frozenset({"copy", "box", "unbox", "float", "is", "jump", "return", "propagate", "unreachable", "start"})
+
+
+def choose_inlining(procedure: Procedure) -> None:
+    """Callees must come first."""
+    procedure.size = _size(procedure)
+    if procedure.linkage is None:
+        is_small = procedure.size <= LARGEST_INLINED and procedure.result and not procedure.may_recurse
+        procedure.linkage = "INLINE" if is_small else "static"
+        if not is_small and not procedure.is_action:
+            procedure.blocks[0].instructions.insert(0, Instruction("primitive", detail=POLL))
+
+
+def size_of(instruction: Instruction) -> int:
+    if instruction.op in ("call", "here"):
+        callee: Procedure = instruction.detail
+        return callee.size if callee.linkage == "INLINE" else SIZE_OF_A_CALL
+    return 0 if instruction.op in FREE else 1
+
+
+def _size(procedure: Procedure) -> int:
+    """The operations that a call would be replaced by."""
+    failing = dead_ends(procedure.blocks, ("unreachable", "propagate")) - {procedure.blocks[0]}
+    sizes = {block: sum(map(size_of, block.instructions)) for block in procedure.blocks}
+    cold = sum(sizes[block] for block in failing)
+    return 1 + sum(sizes.values()) - cold + cold // COLD_DISCOUNT

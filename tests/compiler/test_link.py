@@ -1,0 +1,56 @@
+"""Folding identical definitions, less inlining, and compiling in parts change nothing but the compiler's time."""
+
+import pytest
+
+import aocdsl
+from aocdsl.api import loaded_of
+from aocdsl.compiler.link.definitions import Definitions
+from aocdsl.compiler.translate import translate
+
+
+def files_of(language):
+    spec = loaded_of(language).spec
+    return translate(spec, spec.results).files
+
+
+def test_definitions_are_folded_only_if_all_that_they_lead_to_is_identical():
+    definitions = Definitions()
+    names = {key: definitions.symbol(key, key) for key in ("ping", "pong", "tick", "tock", "one", "two", "f", "g")}
+    calls = {"ping": "pong", "pong": "ping", "tick": "tock", "tock": "tick", "f": "one", "g": "two"}
+    for key, name in names.items():
+        line = f"return {names[calls[key]]}();" if key in calls else f"return sizeof({key!r});"
+        definitions.define("static", "int", name, "void", line)
+    linked = definitions.linked()
+    assert {name: each.uses for name, each in linked.items()} == {
+        "ping0": ("ping0",),
+        "one4": (),
+        "two5": (),
+        "f6": ("one4",),
+        "g7": ("two5",),
+    }
+    assert "return one4();" in linked["f6"].body
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_each_function_that_stands_apart_is_in_just_one_part(count):
+    files = files_of(aocdsl.load("lox"))
+    texts = {name: files.definitions[name].header + files.definitions[name].body for name in files.homes(count)}
+    parts = [{name for name, text in texts.items() if text in part} for part in files.parts(count)]
+    loads = [sum(map(files.weights.get, part)) for part in parts[1:]]
+    assert len(parts) == count and sum(map(len, parts)) == len(texts) > 100
+    assert all(0.9 < load / (files.weight / count) < 1.1 for load in loads)
+
+
+def test_a_tiny_language_stays_whole():
+    assert len(files_of(aocdsl.loads('start: "a"')).parts(4)) == 1
+
+
+def test_a_heavy_function_is_inlined_only_if_few_places_call_it():
+    def linkage_of_look(calls):
+        lines = ["table = {'a': 1}", "def look(key): return table[key] + table[key + key]"]
+        lines += [f"result total = {' + '.join(['look(source)'] * calls)}"]
+        files = files_of(aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:"))
+        (look,) = (each for each in files.definitions.values() if each.body.count("dict_at") == 2)
+        return look.linkage
+
+    assert (linkage_of_look(2), linkage_of_look(30)) == ("INLINE", "OUTLINE")
