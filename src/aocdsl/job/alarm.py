@@ -50,8 +50,12 @@ class Alarm:
                 _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
 
 
+class _LimitReached(BaseException):
+    """It is no `Exception`, so that the interrupted code does not catch it."""
+
+
 def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) -> T:
-    """Do some work in Python on behalf of native code. On the main thread, the job's time and memory limits stop it."""
+    """Do some work that neither engine watches. On the main thread, the job's time and memory limits stop it."""
     baseline: int | None = None  # Most work ends before the first check, and so never has to measure it.
     is_working = True
 
@@ -62,9 +66,9 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
         usage = memory.usage()
         baseline = baseline or usage.resident
         if is_working and monotonic() > job.deadline:
-            raise job.over("time", position())
+            raise _LimitReached("time")
         if is_working and usage.resident - baseline > job.limits.max_memory:
-            raise MemoryError
+            raise _LimitReached("memory")
 
     timer = Alarm(check)
     try:
@@ -74,6 +78,8 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
     except KeyboardInterrupt:
         job.interruption = job.failure(INTERRUPTED, position())
         raise
+    except _LimitReached as limit:
+        raise job.over(str(limit), position()) from None
     except MemoryError:
         raise job.over("memory", position()) from None
     finally:

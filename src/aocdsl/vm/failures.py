@@ -6,7 +6,8 @@ from collections.abc import Callable
 from types import FrameType
 
 from ..job import wording
-from ..job.job import Job
+from ..job.alarm import within_limits
+from ..job.job import INTERRUPTED, Job
 from ..language.interface import NOWHERE
 from ..language.names import BUILT_IN_NAMES
 from ..language.spec import Spec
@@ -31,15 +32,22 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
     if limit == "depth" and _is_out_of_c_stack(cause, meter):
         limit = "stack"
-    error = job.over(limit, position) if limit else job.failure(_message(cause, spec, meter), position)
+    if limit:
+        error: RunError = job.over(limit, position)
+    elif isinstance(cause, KeyboardInterrupt):
+        error = job.failure(INTERRUPTED, position)
+    else:  # The message may quote a huge value.
+        error = job.failure(within_limits(job, lambda: _message(cause, spec, meter), lambda: position), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
         error.place = code[0][1]
     error.context = frame_lines(meter.unwound if meter.unwinding is cause else meter.frames, job.place)
-    error.context += folded(
-        [f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}" for name, place in reversed(code)]
-    )
+    lines = {
+        (name, place): f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}"
+        for name, place in set(code)
+    }
+    error.context += folded([lines[call] for call in reversed(code)])
     return error
 
 

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import CodeType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..job import alarm, memory
 from ..job.job import Job
@@ -179,5 +179,5 @@ def host_handlers() -> set[CodeType]:
     """The code of the host's own handlers of signals. What one raises inside a run is not the program's failure."""
     handlers: Iterator[Any] = filter(callable, map(_signal.getsignal, range(1, _signal.NSIG)))
     functions = (getattr(each, "func", each) for each in handlers if each is not alarm.on_signal)
-    codes = (getattr(each, "__code__", None) or getattr(each.__call__, "__code__", None) for each in functions)
+    codes = (getattr(each, "__code__", None) or getattr(type(each).__call__, "__code__", None) for each in functions)
     return set(filter(None, codes))
