@@ -205,6 +205,9 @@ class Host:
     def ask_place(self, offset: int) -> Items:
         return Items(self._job.place(self._position(offset))[1:3])
 
+    def ask_line_start(self, line: int) -> int:
+        return self._job.source.line_start(line)
+
     def ask_note(self, message: str, offset: int) -> None:
         self._noted.append(self._job.failure(message, self._position(offset)))
 

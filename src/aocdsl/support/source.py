@@ -80,6 +80,15 @@ class Source:
         """Turn an offset in `data` into one in `text`."""
         return byte_offset if self.is_ascii else len(self.data[:byte_offset].decode("utf-8", "surrogatepass"))
 
+    def line_start(self, line: int) -> int:
+        """The offset in `data` of a line, counted from 1. Any that is past the end is the last."""
+        start = 0
+        for _ in range(line - 1):
+            if not (following := self.data.find(b"\n", start, self.size) + 1):
+                break
+            start = following
+        return start
+
     def place(self, offset: int) -> Place:
         """The place of an offset in `text`."""
         text = self.text

@@ -48,8 +48,11 @@ def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], N
             return host.world.progress.pc
         return host.first_pass.statement_at(int(meter.at))
 
-    def error(message: object, at: Here | None = None) -> None:
+    def error(message: object, at: Here | int | None = None) -> None:
+        if isinstance(at, int):
+            at = host.job.source.characters_before(host.job.source.line_start(at))
         if host.first_pass.noted is None:
+            meter.at = meter.at if at is None else at
             meter.end(Failure(str(message)))
         host.first_pass.noted.append(host.job.failure(str(message), int(meter.at if at is None else at)))
 

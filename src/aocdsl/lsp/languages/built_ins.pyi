@@ -43,8 +43,8 @@ def emit(text: str | bytes) -> None:
 def fail(message: object = "failed") -> NoReturn:
     """Stop with an error at the current place in the program. No `except` catches it."""
 
-def error(message: object, at: _Here | None = None) -> None:
-    """In the first pass, note an error and go on. It is at the current node, or `at` one whose `here` was kept."""
+def error(message: object, at: _Here | int | None = None) -> None:
+    """In the first pass, note an error and go on. It is at the current node, or `at` a kept `here` or a line."""
 
 def halt() -> NoReturn:
     """End the run now. Results are still computed."""

@@ -124,10 +124,12 @@ def fail(message):
 
 
 def error(message, at=None):
+    position = _position() if at is None else _host(0, "line_start", at) if isinstance(at, int) else at._start()
     if not _is_first_pass():
+        _move(position)
         fail(message)
     _note_error()
-    _host(None, "note", str(message), _position() if at is None else at._start())
+    _host(None, "note", str(message), position)
 
 
 def halt():
