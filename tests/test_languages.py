@@ -93,7 +93,12 @@ def test_case(case, engine, bundled):
             language.run(program, case.get("set"), engine, timeout=60)
         assert (refusal.value.file, refusal.value.line) == ("<program>", case["error_line"])
         assert refusal.value.engine in (engine, None)  # A saved web page is refused before any engine sees it.
-    else:
+        return
+    for name, reason in case.get("refused", {}).items():
+        with pytest.raises(aocdsl.ProgramError, match=re.escape(reason)) as refusal:
+            answers(language, program, engine, [name], case.get("set"))
+        assert (refusal.value.file, refusal.value.line, refusal.value.engine) == ("<program>", case["line"], engine)
+    if "results" in case or "refused" not in case:
         wanted = case.get("results") or {"output": case["output"]}
         assert answers(language, program, engine, wanted, case.get("set")) == wanted
 
@@ -166,8 +171,9 @@ def head_path(text):
 
 @pytest.mark.parametrize("path", [CASES / "washer.gcode", EXAMPLES / "gcode.txt"], ids=["washer", "tray"])
 def test_gcode_travel_is_the_length_of_the_heads_path(path, engine):
-    wanted = sum(itertools.starmap(math.dist, itertools.pairwise(head_path(path.read_text()))))
-    assert answers(load("gcode"), path.read_text(), engine, ["travel"]) == {"travel": pytest.approx(wanted, abs=1e-3)}
+    program = path.read_text().replace("{machine_depth}", "220")
+    wanted = sum(itertools.starmap(math.dist, itertools.pairwise(head_path(program))))
+    assert answers(load("gcode"), program, engine, ["travel"]) == {"travel": pytest.approx(wanted, abs=1e-3)}
 
 
 def test_gcode_as_slicers_write_it(engine):
@@ -177,6 +183,18 @@ def test_gcode_as_slicers_write_it(engine):
         "layers": 3,
     }
     assert answers(load("gcode"), (CASES / "washer.gcode").read_bytes(), engine, wanted) == wanted
+
+
+def test_an_endless_gcode_loop_ends_at_a_limit(engine):
+    with pytest.raises(aocdsl.LimitError):
+        load("gcode").run("o1 while [1]\nG91 G0 X1\no1 endwhile", engine=engine, max_steps=10_000)
+
+
+@pytest.mark.parametrize("engine", ["native"])
+def test_gcode_keeps_no_more_of_a_longer_file(engine):
+    program = "o1 sub\no1 endsub\no1 call\nM83\n" + "G1 X1 E1\nG1 X0 E1\n" * 500_000
+    run = load("gcode").run(program, engine=engine, max_memory=16 << 20)
+    assert (run.results["filament"], run.results["bounds"], run.engine) == (10**6, [0, 0, 0, 1, 0, 0], engine)
 
 
 def test_a_sparse_grid_makes_the_screen_a_billion_wide(engine):
