@@ -71,10 +71,11 @@ class Loaded:
 
     @property
     def builds(self) -> Builds:
-        from ..native.builds import Builds
-
         with self._lock:
-            self._builds = self._builds or Builds(self._record, lambda: self.spec)
+            if self._builds is None:
+                from ..native.builds import Builds
+
+                self._builds = Builds(self._record, lambda: self.spec)
             return self._builds
 
     def is_repeatable(self) -> bool:
