@@ -40,7 +40,7 @@ def test_a_pass(file, title, code, wanted):
 
 
 def test_every_pass_has_cases():
-    assert {file.stem for file, *_ in CASES} == set(STAGES) - {"infer"}
+    assert {file.stem for file, *_ in CASES} == set(STAGES)
 
 
 def specialised_text(code, attributes, known):

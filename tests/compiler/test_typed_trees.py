@@ -1,4 +1,4 @@
-"""What inference makes of some code, as `--emit ir --after infer` prints it. Nothing here needs a C compiler."""
+"""What inference makes of some code, as `--emit ir --after blocks` prints it. Nothing here needs a C compiler."""
 
 from textwrap import dedent
 
@@ -17,7 +17,7 @@ def spec_of(code):
 def printed(code, name):
     """Each copy of one function."""
     return [
-        each.strip() for each in stage_text(spec_of(code), "infer").split("\n\n") if each.startswith(f"def {name}(")
+        each.strip() for each in stage_text(spec_of(code), "blocks").split("\n\n") if each.startswith(f"def {name}(")
     ]
 
 
@@ -27,8 +27,8 @@ def test_a_def_is_compiled_for_each_shape_of_its_arguments():
         result both = double(1), double("a")
     """
     assert printed(code, "double") == [
-        "def double(x: int) -> int:\n    return add(x, x)",
-        "def double(x: str) -> str:\n    return add(x, x)",
+        "def double(x: int) -> int:\n  L0:\n    t1: int = add x, x\n    return t1",
+        "def double(x: str) -> str:\n  L0:\n    t1: str = add x, x\n    return t1",
     ]
 
 
@@ -48,7 +48,9 @@ def test_a_name_that_is_used_again_stays_unboxed():
             return text
         result answer = size("abc")
     """
-    assert printed(code, "size") == ["def size(text: str) -> int:\n    text#2: int = len(text)\n    return text#2"]
+    assert printed(code, "size") == [
+        "def size(text: str) -> int:\n  L0:\n    t1: int = len text\n    text#2: int = t1\n    return text#2"
+    ]
 
 
 def test_a_test_of_a_kind_narrows_a_local():
@@ -61,9 +63,17 @@ def test_a_test_of_a_kind_narrows_a_local():
     """
     wanted = """
         def magnitude(x: int | str) -> int:
-            if x is str:
-                return len(x)
-            return neg(x)
+          L0:
+            t1: bool = x is str
+            branch t1 -> L1, L2
+          L1:
+            t2: str = unbox x
+            t3: int = len t2
+            return t3
+          L2:
+            t4: int = unbox x
+            t5: int = neg t4
+            return t5
     """
     assert printed(code, "magnitude") == [dedent(wanted).strip()]
 

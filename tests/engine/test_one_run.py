@@ -3,7 +3,7 @@
 import pytest
 
 from aocdsl import loads
-from aocdsl.compiler.frontend import checked
+from aocdsl.compiler.frontend import typed_program
 from aocdsl.compiler.typed.calls import Calls
 from aocdsl.compiler.typed.hashing import shown_hashing
 from aocdsl.engine import race
@@ -93,7 +93,7 @@ def test_sets_and_hashes_are_this_process_s(engine, capsys):
 def test_hashes_are_exact_only_where_they_can_show(statement, expected):
     classes = "from dataclasses import dataclass\n@dataclass(frozen=True)\nclass Name: text: str\nclass Plain: pass\n"
     spec = language_of(f"{classes}on start(*words):\n  s = set(words)\n  {statement}")._loaded.spec
-    program, unsupported = checked(spec, [])
+    program, unsupported = typed_program(spec, [])
     assert (unsupported, shown_hashing(Calls(program))) == ([], expected)
 
 

@@ -23,18 +23,33 @@ from .lower.functions import closure, defaults_of
 from .lower.scope import Meaning, Scope
 from .modules.base import procedure
 from .modules.registry import Modules
-from .typed import nodes as ir
+from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.program import SOURCES, Action, Intake, Program, Source
 from .typed.queries import Queries
-from .typed.types import BOOL, FLOAT, INT, ITEM, LIST, STR, Atom, Kind, Slot, Type, block_kind, of, only, plain
+from .typed.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    ITEM,
+    LIST,
+    STR,
+    AbstractValue,
+    Kind,
+    Type,
+    TypeVariable,
+    block_kind,
+    of,
+    only,
+    plain,
+)
 
 SCALARS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR)}
 WIDEST_RECORD = 2000
 ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopIteration", "SystemExit")
 
 
-def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
+def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
     """A language's typed tree, and all that keeps it from being compiled."""
     try:
         objects: set[Hashable] = set()
@@ -47,9 +62,9 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     except BudgetExceeded:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
     nodes = [node for function in program.functions() for node in function.nodes]
-    if _widest_record(node.type for node in nodes if isinstance(node, ir.Make)) > WIDEST_RECORD:
+    if _widest_record(node.type for node in nodes if isinstance(node, tree.Make)) > WIDEST_RECORD:
         raise LanguageError("tuples are nested in tuples too often", spec.source.place(0))
-    declines = (node for node in nodes if isinstance(node, ir.Decline))
+    declines = (node for node in nodes if isinstance(node, tree.Decline))
     places = sorted({(node.place, node.reason) for node in declines if node.place})
     return program, [
         *spec.on.unfinished,
@@ -59,7 +74,7 @@ def checked(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError
     ]
 
 
-def _changes_that_last(program: Program, lasting: dict[ir.Variable, Place]) -> list[LanguageError]:
+def _changes_that_last(program: Program, lasting: dict[tree.Variable, Place]) -> list[LanguageError]:
     """A plugin's own data outlives each run on the VM, so native code may not change it."""
     changed = Queries(Calls(program)).changed_after_start(lasting) if lasting else []
     return [LanguageError(f"{each.name} may be changed, and would outlive the run", lasting[each]) for each in changed]
@@ -67,14 +82,14 @@ def _changes_that_last(program: Program, lasting: dict[ir.Variable, Place]) -> l
 
 def _widest_record(types: Iterable[Type]) -> int:
     """A record holds those within it whole, so its size can double with each line of code."""
-    widths: dict[Atom, int] = {}
+    widths: dict[AbstractValue, int] = {}
 
     def width(type_: Type) -> int:
-        if not (atom := only(type_)) or atom.kind.form != "record":
+        if not (abstract := only(type_)) or abstract.kind.form != "record":
             return 1
-        if atom.root not in widths:
-            widths[atom.root] = sum(width(slot.type) for slot in atom.slots.values())
-        return widths[atom.root]
+        if abstract.root not in widths:
+            widths[abstract.root] = sum(width(slot.type) for slot in abstract.slots.values())
+        return widths[abstract.root]
 
     return max(map(width, types), default=0)
 
@@ -87,9 +102,10 @@ class Frontend:
         self.solver = Solver(self, infer, len(spec.source.text))
         self.repeats = "repeat" in spec.mentions
         self._params = {
-            name: ir.Variable(name, "machine", Slot(_param_type(written))) for name, (written, _) in spec.params.items()
+            name: tree.Variable(name, "machine", TypeVariable(_param_type(written)))
+            for name, (written, _) in spec.params.items()
         }
-        self._queries: dict[str, ir.Function] = {}
+        self._queries: dict[str, tree.Function] = {}
         self._defaults: list[core.Stmt] = []
 
     def library(self, module: str, name: str) -> Meaning:
@@ -97,10 +113,10 @@ class Frontend:
         assert meaning, name
         return meaning
 
-    def param(self, name: str) -> ir.Variable | None:
+    def param(self, name: str) -> tree.Variable | None:
         return self._params.get(name)
 
-    def result(self, name: str) -> ir.Function:
+    def result(self, name: str) -> tree.Function:
         if name not in self._queries:
             self._queries[name] = self._entry(name, lambda: self._query(name))
         return self._queries[name]
@@ -113,12 +129,12 @@ class Frontend:
         uncaught = solver.instantiate(meaning_of(self.library("builtins", "_uncaught")), []).function
         uncaught.params[0].slot.unite(solver.thrown)
         uncaught.runs_once = True
-        starters: list[ir.Function] = []
+        starters: list[tree.Function] = []
         solver.finish()
         while new := self.modules.starters[len(starters) :]:
             starters += [solver.instantiate(code, []).function for code in new]
             solver.finish()
-        states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), ir.Variable)}
+        states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), tree.Variable)}
         caught = [kind.meaning for kind in solver.caught.type]
         return Program(
             list(self._params.values()),
@@ -130,11 +146,11 @@ class Frontend:
             queries,
             solver.raised,
             uncaught,
-            {(atom.root, name): function for (atom, name), function in solver.hooks.items()},
+            {(abstract.root, name): function for (abstract, name), function in solver.hooks.items()},
             is_guarded=any(cls.is_library and cls.name not in ALWAYS_RAISED_PROPERLY for cls in caught),
         )
 
-    def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> ir.Function:
+    def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> tree.Function:
         return self.solver.instantiate(procedure(name, statements), []).function
 
     def _expression(self, node: ast.expr) -> core.Expr:
@@ -182,7 +198,7 @@ class Frontend:
             for index, param in enumerate(action.function.params):
                 slot = param.slot
                 if signature.has_rest and index == signature.fixed:
-                    action.rest = Atom(LIST, [ITEM])
+                    action.rest = AbstractValue(LIST, [ITEM])
                     slot.admit(of(action.rest))
                     slot = action.rest.slot(ITEM)
                 sources = self._sources(origins[index], actions)
@@ -198,7 +214,7 @@ class Frontend:
         action = Action(self.solver.instantiate(closure(scope, node)[0], []).function)
         for name, value in defaults_of(written).items():
             index = [each.arg for each in arguments].index(name)
-            action.defaults[index] = variable = ir.Variable(
+            action.defaults[index] = variable = tree.Variable(
                 f"the default of {name}", "run", action.function.params[index].slot
             )
             self._defaults.append(core.Do(scope.op("set_global", value, scope.value(value), detail=variable)))
@@ -223,7 +239,7 @@ class Frontend:
             self.solver.schedule(feed)
 
         if intake.is_block:
-            block = Atom(block_kind(intake.conversion), [SOURCES])
+            block = AbstractValue(block_kind(intake.conversion), [SOURCES])
             for source in intake.sources:
                 block.slot(SOURCES).admit(plain(Kind("source", "nothing", source)))
             intake.slot.admit(of(block))
@@ -234,6 +250,6 @@ class Frontend:
 def _param_type(written: str) -> Type:
     if written in SCALARS:
         return plain(SCALARS[written])
-    items = Atom(LIST, [ITEM])
+    items = AbstractValue(LIST, [ITEM])
     items.slot(ITEM).admit(_param_type(written.removeprefix("list[").removesuffix("]")))
     return of(items)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from .typed import nodes as ir
+from .typed import nodes as tree
 from .typed.program import Program
 from .typed.types import CELL, UNSET, Type, spelled
 
@@ -25,15 +25,15 @@ def types_of(program: Program, file: str) -> Types:
             for name, type_ in _own_types(function).items():
                 found[function.place.line, name].append(type_)
     spellings = {
-        key: {spelled({kind: atom}) for each in types for kind, atom in each.items() if kind != UNSET}
+        key: {spelled({kind: abstract}) for each in types for kind, abstract in each.items() if kind != UNSET}
         for key, types in found.items()
     }
     return {key: " | ".join(sorted(texts, key=lambda text: (text == "None", text))) for key, texts in spellings.items()}
 
 
-def _own_types(function: ir.Function) -> dict[str, Type]:
+def _own_types(function: tree.Function) -> dict[str, Type]:
     """Locals that share a name may be unrelated, so it has a type only if they agree."""
-    variables = {node.variable for node in ir.walk(function.body) if isinstance(node, ir.Load)}
+    variables = {node.variable for node in tree.walk(function.body) if isinstance(node, tree.Load)}
     namesakes: dict[str, dict[str, Type]] = defaultdict(dict)
     for each in variables:
         if each.storage == "local" and CELL not in each.slot.type:

@@ -21,12 +21,12 @@ from ..language.spec import Spec
 from ..support.errors import LanguageError
 from .cgen.unit import Unit
 from .cgen.variables import write_entries, write_variables
-from .frontend import checked
+from .frontend import typed_program
 from .ir.from_tree import build_all
 from .ir.graph import cloned
 from .ir.hooks import build_hooks
 from .ir.module import Module, callees_first
-from .ir.printer import printed as printed_ir
+from .ir.printer import printed
 from .link.costs import MOST_REPEATED, Costs
 from .link.files import CFiles
 from .parsergen.builder import ParseBuilder
@@ -39,11 +39,10 @@ from .specialise.profile import Profile
 from .specialise.writer import Specialiser
 from .summary import Types, types_of
 from .typed.hashing import shown_hashing
-from .typed.printer import printed as printed_tree
 
 LARGE, HUGE = 9000, 120_000  # As link/costs.py weighs.
 MOST_FRAMES = 8000
-STAGES = ("infer", "blocks", *PASSES, "specialise")  # What `stage_text` can show the result of.
+STAGES = ("blocks", *PASSES, "specialise")  # What `stage_text` can show the result of.
 
 
 class Translation(NamedTuple):
@@ -94,8 +93,6 @@ def specialise(spec: Spec, profile: Profile) -> CFiles | None:
 def stage_text(spec: Spec, stage: str) -> str:
     """The language's own functions as they are after one of the STAGES. The library's are named, but not shown."""
     with _deep_recursion(spec):
-        if stage == "infer":
-            return printed_tree(checked(spec, spec.results)[0])
         module = _built(spec, spec.results).unit.module
         roots = module.entries
         if stage == "specialise":  # For no node in particular.
@@ -103,12 +100,12 @@ def stage_text(spec: Spec, stage: str) -> str:
             roots = [specialised(each, {}, lambda _: {}) for each in callees_first(roots) if each.is_action]
         elif stage != "blocks":
             run_passes(roots, until=stage)
-        return printed_ir(each for each in callees_first(roots) if not each.is_library)
+        return printed(each for each in callees_first(roots) if not each.is_library)
 
 
 def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
     """A builder whose unit has the parser and the entries, and whose module has all the IR before any pass."""
-    program, found = checked(spec, queries)
+    program, found = typed_program(spec, queries)
     for problem in [*_unsupported_grammar(spec), *found]:
         raise problem
     module = Module(program)
@@ -147,7 +144,7 @@ def unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:
     """What in a language's code keeps it off the native engine, whatever its grammar."""
     try:
         with _deep_recursion(spec):
-            return checked(spec, queries)[1]
+            return typed_program(spec, queries)[1]
     except LanguageError as error:
         return [error]
 
@@ -167,7 +164,7 @@ def unsupported(spec: Spec, queries: list[str]) -> list[LanguageError]:
 def inferred_types(spec: Spec) -> Types:
     """There are none if some code does not compile, since it might have widened any of them."""
     with suppress(LanguageError), _deep_recursion(spec):
-        program, found = checked(spec, spec.results)
+        program, found = typed_program(spec, spec.results)
         return {} if found else types_of(program, spec.source.name)
     return {}
 

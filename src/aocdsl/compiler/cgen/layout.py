@@ -19,7 +19,7 @@ from ..typed.types import (
     STR,
     TUPLE,
     UNSET,
-    Atom,
+    AbstractValue,
     Kind,
     Type,
     is_counted,
@@ -54,16 +54,16 @@ def _hash(data: bytes) -> int:
     return hash_ >> 32 | 1
 
 
-def fields_of(atom: Atom) -> dict[str, Type]:
+def fields_of(abstract: AbstractValue) -> dict[str, Type]:
     """An object has no room for what is never stored in it."""
-    types = {name: slot.type for name, slot in atom.slots.items()}
-    return {name: types[name] for name in sorted(types) if types[name]} if atom.kind.form == "object" else types
+    types = {name: slot.type for name, slot in abstract.slots.items()}
+    return {name: types[name] for name in sorted(types) if types[name]} if abstract.kind.form == "object" else types
 
 
 def words(type_: Type) -> int:
-    atom = only(type_)
-    if atom and atom.kind.form == "record":
-        return max(1, sum(map(words, fields_of(atom).values())))
+    abstract = only(type_)
+    if abstract and abstract.kind.form == "record":
+        return max(1, sum(map(words, fields_of(abstract).values())))
     return 2 if len(type_) > 1 else 1
 
 
@@ -74,15 +74,15 @@ def is_tuple(kind: Kind) -> bool:
 class Layout:
     """Gathers the declarations that the types and strings in use need."""
 
-    def __init__(self, definitions: Definitions, hooks: Callable[[Atom], dict[str, str]]) -> None:
+    def __init__(self, definitions: Definitions, hooks: Callable[[AbstractValue], dict[str, str]]) -> None:
         """`hooks` gives the functions for the members of a descriptor such as `equal`."""
         self._definitions, self._hooks = definitions, hooks
         self._declarations = definitions.declarations
         self._tags: dict[Kind, int] = dict(FIXED_TAGS)
         self._structs: dict[str, str] = {}
-        self._c_types: dict[Atom, str] = {}
+        self._c_types: dict[AbstractValue, str] = {}
         self._strings: dict[str, int] = {}
-        self._tracked: dict[Atom, bool] = {}
+        self._tracked: dict[AbstractValue, bool] = {}
 
     def tag(self, kind: Kind) -> int:
         if kind == FRAME:
@@ -95,15 +95,15 @@ class Layout:
         return self._tags.setdefault(kind, first + len(self._tags))
 
     def c_type(self, type_: Type) -> str:
-        if not (atom := only(type_)):
+        if not (abstract := only(type_)):
             return "Value" if type_ else "Int"
-        if atom.kind.meaning is C_TYPE:
-            return atom.kind.name
-        if atom.kind.form != "record":
-            return "double" if atom.kind == FLOAT else C_TYPES.get(atom.kind.form, "Int")
-        if atom.root not in self._c_types:
-            self._c_types[atom.root] = self.struct(fields_of(atom).values() or [{}])
-        return self._c_types[atom.root]
+        if abstract.kind.meaning is C_TYPE:
+            return abstract.kind.name
+        if abstract.kind.form != "record":
+            return "double" if abstract.kind == FLOAT else C_TYPES.get(abstract.kind.form, "Int")
+        if abstract.root not in self._c_types:
+            self._c_types[abstract.root] = self.struct(fields_of(abstract).values() or [{}])
+        return self._c_types[abstract.root]
 
     def struct(self, types: Iterable[Type], has_header: bool = False) -> str:
         """A struct whose members are called f0, f1 and so on."""
@@ -115,12 +115,12 @@ class Layout:
             self._declarations.append(f"typedef struct __attribute__((may_alias)) {{ {members} }} {name};")
         return self._structs[members]
 
-    def field(self, atom: Atom, owner: str, name: str) -> str:
-        fields = fields_of(atom)
+    def field(self, abstract: AbstractValue, owner: str, name: str) -> str:
+        fields = fields_of(abstract)
         member = f"f{list(fields).index(name)}"
         return (
             f"{owner}.{member}"
-            if atom.kind.form == "record"
+            if abstract.kind.form == "record"
             else f"(({self.struct(fields.values(), True)} *){owner})->{member}"
         )
 
@@ -162,24 +162,24 @@ class Layout:
     def _counting(self, type_: Type, code: str, call: str) -> str:
         if not is_counted(type_):
             return ""
-        atom = only(type_)
-        if atom and atom.kind.form == "record":
-            parts = enumerate(fields_of(atom).values())
+        abstract = only(type_)
+        if abstract and abstract.kind.form == "record":
+            parts = enumerate(fields_of(abstract).values())
             return "".join(self._counting(part, f"{code}.f{index}", call) for index, part in parts)
-        prefix = ("str_" if atom else "tagged_") if STR in type_ else ("" if atom else "held_")
+        prefix = ("str_" if abstract else "tagged_") if STR in type_ else ("" if abstract else "held_")
         return f"{prefix}{call}{code});"
 
     def descriptor(self, type_: Type) -> str:
         if len(type_) > 1:
-            lists = tuple(atom.root for atom in type_.values() if atom.kind.form == "list")
+            lists = tuple(abstract.root for abstract in type_.values() if abstract.kind.form == "list")
             traits = ["IS_SHARED"] if is_counted(type_) else []
             return self._described((lists, *traits), lambda: (["TAGGED", "0"], traits, 2, [*map(of, lists)], {}))
-        atom = only(type_)
-        if not atom or atom.kind.form == "nothing":
+        abstract = only(type_)
+        if not abstract or abstract.kind.form == "nothing":
             return "&type_nothing"
-        if atom.kind in FIXED_TAGS:
-            return f"&type_{atom.kind.name}"
-        return self._described(atom.root, lambda: self._description(atom.root))
+        if abstract.kind in FIXED_TAGS:
+            return f"&type_{abstract.kind.name}"
+        return self._described(abstract.root, lambda: self._description(abstract.root))
 
     def _described(
         self, key: object, describe: Callable[[], tuple[list[str], list[str], int, list[Type], dict[str, str]]]
@@ -196,14 +196,14 @@ class Layout:
 
         return "&" + self._definitions.symbol(("type", key), "T", write)
 
-    def _description(self, atom: Atom) -> tuple[list[str], list[str], int, list[Type], dict[str, str]]:
-        kind, named = atom.kind, self._hooks(atom)
-        fields = {} if kind.form in ("word", "generator") else fields_of(atom)
+    def _description(self, abstract: AbstractValue) -> tuple[list[str], list[str], int, list[Type], dict[str, str]]:
+        kind, named = abstract.kind, self._hooks(abstract)
+        fields = {} if kind.form in ("word", "generator") else fields_of(abstract)
         is_compared_by_items = is_tuple(kind) and bool(fields) and not named.keys() & {"equal", "less", "hash"}
         traits = {
-            "IS_SHARED": is_counted(of(atom)),
-            "IS_PLAIN": self._is_plain(of(atom)),
-            "IS_TRACKED": self._is_tracked(atom),
+            "IS_SHARED": is_counted(of(abstract)),
+            "IS_PLAIN": self._is_plain(of(abstract)),
+            "IS_TRACKED": self._is_tracked(abstract),
             "IS_FROZEN": kind in (TUPLE, FROZENSET) or is_tuple(kind),
             "IS_COMPLEX": "builtins.complex" in kind.lineage,
             "IS_UNIQUE": not {"enum.Enum", "builtins._function"}.isdisjoint(kind.lineage),
@@ -212,19 +212,19 @@ class Layout:
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
         }
         if kind.form not in ("word", "generator"):
-            named["destroy"] = self._destroyer(atom)
+            named["destroy"] = self._destroyer(abstract)
         if kind.lineage:
             named["name"] = c_bytes(",".join([kind.lineage[0], *fields]).encode())
         form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
         held = [trait for trait, holds in traits.items() if holds]
-        return [form, str(self.tag(kind))], held, words(of(atom)), list(fields.values()), named
+        return [form, str(self.tag(kind))], held, words(of(abstract)), list(fields.values()), named
 
-    def _destroyer(self, atom: Atom) -> str:
+    def _destroyer(self, abstract: AbstractValue) -> str:
         """An object's or a list's is written out, since going by the descriptor takes three times as long."""
-        is_tracked, fields = self._is_tracked(atom), fields_of(atom)
+        is_tracked, fields = self._is_tracked(abstract), fields_of(abstract)
 
         def write(name: str) -> None:
-            if atom.kind.form == "list":
+            if abstract.kind.form == "list":
                 item, size = fields[ITEM], "sizeof(List)"
                 work = f"List *list = (List *)object; {self.c_type(item)} *items = (void *)list->items; "
                 if release := self.release(item, "items[i]"):
@@ -232,23 +232,25 @@ class Layout:
                 work += f"free_items(m, list, {words(item)})"
             else:
                 size = f"sizeof(Header) + {max(1, sum(map(words, fields.values())))} * sizeof(Word)"
-                work = "".join(self.release(type_, self.field(atom, "object", each)) for each, type_ in fields.items())
+                work = "".join(
+                    self.release(type_, self.field(abstract, "object", each)) for each, type_ in fields.items()
+                )
             line, weight = f"DESTROY({is_tracked:d}, {size}, {work});", 4 * len(fields) + 4
             self._definitions.define("static", "void", name, "Machine *m, Header *object", line, weight=weight)
 
-        is_written = atom.kind.form in ("object", "list") and atom.kind != FRAME
-        return self._definitions.symbol(("destroyer", atom), "F", write) if is_written else "destroy_any"
+        is_written = abstract.kind.form in ("object", "list") and abstract.kind != FRAME
+        return self._definitions.symbol(("destroyer", abstract), "F", write) if is_written else "destroy_any"
 
     def _is_plain(self, type_: Type) -> bool:
-        atom = only(type_)
-        if atom and is_tuple(atom.kind) and not self._hooks(atom.root).keys() & {"equal", "hash"}:
-            return bool(atom.slots) and all(map(self._is_plain, fields_of(atom).values()))
-        return bool(atom and atom.kind.form in ("word", "nothing") and atom.kind != FLOAT)
+        abstract = only(type_)
+        if abstract and is_tuple(abstract.kind) and not self._hooks(abstract.root).keys() & {"equal", "hash"}:
+            return bool(abstract.slots) and all(map(self._is_plain, fields_of(abstract).values()))
+        return bool(abstract and abstract.kind.form in ("word", "nothing") and abstract.kind != FLOAT)
 
-    def _is_tracked(self, atom: Atom) -> bool:
+    def _is_tracked(self, abstract: AbstractValue) -> bool:
         """Whether a value may lead to a cycle. What a generator holds is not in its type, so it may."""
-        if (atom := atom.root) not in self._tracked:
-            self._tracked[atom] = True
-            held = [inner for slot in atom.slots.values() for inner in slot.type.values()]
-            self._tracked[atom] = atom.kind == GENERATOR or any(map(self._is_tracked, held))
-        return self._tracked[atom]
+        if (abstract := abstract.root) not in self._tracked:
+            self._tracked[abstract] = True
+            held = [inner for slot in abstract.slots.values() for inner in slot.type.values()]
+            self._tracked[abstract] = abstract.kind == GENERATOR or any(map(self._is_tracked, held))
+        return self._tracked[abstract]

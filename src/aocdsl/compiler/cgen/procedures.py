@@ -90,8 +90,8 @@ class _Printer:
         if isinstance(place := instruction.detail, Variable):
             return self._names.variable(place), place.slot.type
         owner = instruction.args[0]
-        (atom,) = owner.type.values()
-        return self._layout.field(atom, self._operand(owner), place), atom.slot(place).type
+        (abstract,) = owner.type.values()
+        return self._layout.field(abstract, self._operand(owner), place), abstract.slot(place).type
 
     def copy(self, instruction: Instruction, value: str) -> str:
         return self._assigned(instruction, value)
@@ -141,16 +141,18 @@ class _Printer:
 
     def make(self, instruction: Instruction, *values: str) -> str:
         layout, type_ = self._layout, _result(instruction)
-        (atom,), made = type_.values(), self._operand(instruction.target or Register(type_))
-        if atom.kind.form == "record":
+        (abstract,), made = type_.values(), self._operand(instruction.target or Register(type_))
+        if abstract.kind.form == "record":
             return f"{made} = ({layout.c_type(type_)}){{{', '.join(values) or 0}}};"
-        if atom.kind.form == "list":
+        if abstract.kind.form == "list":
             pushes = (self._push(made, each.type, code) for each, code in zip(instruction.args, values, strict=True))
             return " ".join([self.reserve(instruction, str(len(values))), *pushes])
-        if atom.kind.form == "object":
-            fields = (f"{layout.field(atom, made, name)} = {x};" for name, x in zip(atom.slots, values, strict=False))
+        if abstract.kind.form == "object":
+            fields = (
+                f"{layout.field(abstract, made, name)} = {x};" for name, x in zip(abstract.slots, values, strict=False)
+            )
             return " ".join([f"{made} = object_new(m, {layout.descriptor(type_)});", *fields])
-        return f"{made} = heap_new(m, {layout.descriptor(type_)}, sizeof({CONTAINER_STRUCTS[atom.kind.form]}));"
+        return f"{made} = heap_new(m, {layout.descriptor(type_)}, sizeof({CONTAINER_STRUCTS[abstract.kind.form]}));"
 
     def reserve(self, instruction: Instruction, room: str) -> str:
         return self._assigned(instruction, f"list_new(m, {self._layout.descriptor(_result(instruction))}, {room})")

@@ -8,7 +8,7 @@ from ..ir.instructions import Procedure
 from ..ir.module import Evaluator, Module
 from ..link.definitions import Definitions
 from ..typed.nodes import Variable
-from ..typed.types import Atom, Type
+from ..typed.types import AbstractValue, Type
 from .layout import Layout
 from .procedures import printed
 
@@ -62,5 +62,5 @@ class Unit(Definitions):
 
         return self.symbol(("answer", query, in_own_run), "answer", define)
 
-    def _hooks(self, atom: Atom) -> dict[str, str]:
-        return {member: self.procedure(hook) for member, hook in self.module.hooks.get(atom, {}).items()}
+    def _hooks(self, abstract: AbstractValue) -> dict[str, str]:
+        return {member: self.procedure(hook) for member, hook in self.module.hooks.get(abstract, {}).items()}

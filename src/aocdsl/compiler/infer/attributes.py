@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import partial
 
 from ..lower import core
-from ..typed import nodes as ir
-from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, atoms_within, plain
+from ..typed import nodes as tree
+from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, inherited, method, new_object
 from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
     Context,
+    abstract_of,
     after,
-    atom_of,
     choose,
     decline,
     infers,
@@ -35,18 +35,18 @@ ABSENT = Kind("absent", "nothing")
 
 
 @infers(core.Call)
-def _call(context: Context, node: core.Call) -> ir.Expr:
+def _call(context: Context, node: core.Call) -> tree.Expr:
     callee = node.callee
     if isinstance(callee, core.Op) and callee.name == "super" and node.method:
 
-        def through_super(loads: list[ir.Expr]) -> ir.Expr:
+        def through_super(loads: list[tree.Expr]) -> tree.Expr:
             return context.split(
                 loads[0], lambda one: inherited(context, one, node.method, loads[1:], node.keywords, callee.detail)
             )
 
         return context.with_operands(node, [*callee.args, *node.args], lambda values: once(values, through_super))
 
-    def go_on(values: list[ir.Expr]) -> ir.Expr:
+    def go_on(values: list[tree.Expr]) -> tree.Expr:
         if node.method and not all(map(is_simple, values[1:])) and _is_looked_up_first(context, values[0], node.method):
             return call(context, _attribute(context, node.method, values[0]), values[1:], node.keywords)
         if node.method:
@@ -56,7 +56,7 @@ def _call(context: Context, node: core.Call) -> ir.Expr:
     return context.with_operands(node, [callee, *node.args], go_on)
 
 
-def _is_looked_up_first(context: Context, owner: ir.Expr, name: str) -> bool:
+def _is_looked_up_first(context: Context, owner: tree.Expr, name: str) -> bool:
     """Whether a callee must be found before its arguments run: they may replace it, or finding it runs code."""
 
     def shows(kind: Kind) -> bool:
@@ -72,49 +72,49 @@ def _is_looked_up_first(context: Context, owner: ir.Expr, name: str) -> bool:
 
 
 @operation("super")
-def _super(context: Context, _: None, receiver: ir.Expr) -> ir.Expr:
+def _super(context: Context, _: None, receiver: tree.Expr) -> tree.Expr:
     return context.unsupported("super() is compiled only where an attribute of it is used")
 
 
 @operation("super_attribute")
-def _super_attribute(context: Context, detail: tuple[str, core.Class], receiver: ir.Expr) -> ir.Expr:
+def _super_attribute(context: Context, detail: tuple[str, core.Class], receiver: tree.Expr) -> tree.Expr:
     return once([receiver], lambda kept: context.split(kept[0], lambda one: inherited_attribute(context, one, *detail)))
 
 
 @operation("global")
-def _global(context: Context, variable: ir.Variable) -> ir.Expr | None:
+def _global(context: Context, variable: tree.Variable) -> tree.Expr | None:
     return named(context, variable)
 
 
 @operation("set_global")
-def _set_global(context: Context, variable: ir.Variable, value: ir.Expr) -> ir.Expr:
+def _set_global(context: Context, variable: tree.Variable, value: tree.Expr) -> tree.Expr:
     variable.slot.admit(value.type)
-    return ir.Inline(NOTHING, [ir.Assign(variable, value)], literal(None))
+    return tree.Inline(NOTHING, [tree.Assign(variable, value)], literal(None))
 
 
 @operation("field")
-def _field(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
+def _field(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
     return context.require_set(context.field(owner, name))
 
 
 @operation("set_field")
-def _set_field(context: Context, name: str, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
+def _set_field(context: Context, name: str, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
     return set_field(context, owner, name, value)
 
 
 @operation("attribute")
-def _attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
+def _attribute(context: Context, name: str, *values: tree.Expr) -> tree.Expr:
     """A second value is the default that `getattr` was given."""
 
-    def get(loads: list[ir.Expr]) -> ir.Expr:
+    def get(loads: list[tree.Expr]) -> tree.Expr:
         return context.split(loads[0], lambda one: attribute(context, one, name, *loads[1:]))
 
     return once(values, get)
 
 
 @operation("has")
-def _has(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
-    def test(one: ir.Expr) -> ir.Expr:
+def _has(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
+    def test(one: tree.Expr) -> tree.Expr:
         kind = kind_of(one)
         cls = kind.meaning if is_class(kind) else class_of(context, kind)
         if is_users(cls, name):
@@ -130,8 +130,8 @@ def _has(context: Context, name: str, owner: ir.Expr) -> ir.Expr:
 
 
 @operation("set_attribute")
-def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
-    def assign(owner: ir.Expr, value: ir.Expr) -> ir.Expr:
+def _set_attribute(context: Context, name: str, *values: tree.Expr) -> tree.Expr:
+    def assign(owner: tree.Expr, value: tree.Expr) -> tree.Expr:
         kind = kind_of(owner)
         meaning = kind.meaning
         if is_instance(kind):
@@ -143,7 +143,7 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
             if not meaning.held:
                 context.solver.wanted_objects.add(meaning.origin)
                 return literal(None)  # Inference then starts again, with this function as an object.
-            atom_of(owner).slot(f".{name}").admit(plain(UNSET))
+            abstract_of(owner).slot(f".{name}").admit(plain(UNSET))
             return set_field(context, owner, f".{name}", value)
         if meaning is None or isinstance(meaning, int):
             return decline(f"{name} cannot be set")
@@ -152,7 +152,7 @@ def _set_attribute(context: Context, name: str, *values: ir.Expr) -> ir.Expr:
     return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
 
 
-def _set_on_class(context: Context, cls: core.Class, name: str, value: ir.Expr) -> ir.Expr:
+def _set_on_class(context: Context, cls: core.Class, name: str, value: tree.Expr) -> tree.Expr:
     context.solver.compare(cls.own_kind)
     is_fixed = name in cls.nested or f"_value_of_{name}" in cls.members  # A class in its body, or an enum's member.
     if (member := cls.members.get(name)) and member.variable and not is_fixed:
@@ -163,7 +163,7 @@ def _set_on_class(context: Context, cls: core.Class, name: str, value: ir.Expr) 
     return _set_global(context, cls.added_variable(name), value)
 
 
-def _set_on_instance(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
+def _set_on_instance(context: Context, owner: tree.Expr, name: str, value: tree.Expr) -> tree.Expr:
     kind = kind_of(owner)
     cls: core.Class = kind.meaning
     home = cls.owner_of(name)
@@ -195,8 +195,8 @@ def _takes_new_variable(cls: core.Class, name: str) -> bool:
 
 
 @operation("delete_attribute")
-def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
-    def delete(owner: ir.Expr) -> ir.Expr:
+def _delete_attribute(context: Context, name: str, value: tree.Expr) -> tree.Expr:
+    def delete(owner: tree.Expr) -> tree.Expr:
         kind = kind_of(owner)
         is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
         if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
@@ -209,15 +209,15 @@ def _delete_attribute(context: Context, name: str, value: ir.Expr) -> ir.Expr:
 
 
 @operation("by_name")
-def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
+def _by_name(context: Context, function: str, *values: tree.Expr) -> tree.Expr:
     """`getattr`, `hasattr` or `setattr` with a computed name: a test for each that the object may have."""
 
-    def use(owner: ir.Expr, name: str, rest: list[ir.Expr]) -> ir.Expr:
+    def use(owner: tree.Expr, name: str, rest: list[tree.Expr]) -> tree.Expr:
         if function == "setattr":
             return _set_attribute(context, name, *rest, owner)
         return _has(context, name, owner) if function == "hasattr" else _attribute(context, name, owner, *rest)
 
-    def of_one(owner: ir.Expr, wanted: ir.Expr, rest: list[ir.Expr]) -> ir.Expr:
+    def of_one(owner: tree.Expr, wanted: tree.Expr, rest: list[tree.Expr]) -> tree.Expr:
         kind = kind_of(owner)
         cls = kind.meaning
         is_own = isinstance(cls, core.Class) and not cls.is_library
@@ -244,19 +244,19 @@ def _by_name(context: Context, function: str, *values: ir.Expr) -> ir.Expr:
 
 
 @operation("defines")
-def _defines(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
+def _defines(context: Context, _: None, value: tree.Expr, name: tree.Const) -> tree.Expr:
     """Whether a value's class has a member, as the library asks of special methods."""
     return is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
 
 
 @operation("overrides")
-def _overrides(context: Context, _: None, value: ir.Expr, name: ir.Const) -> ir.Expr:
+def _overrides(context: Context, _: None, value: tree.Expr, name: tree.Const) -> tree.Expr:
     """Whether a value's class has a method of the user's, which a shortcut would pass over."""
     return is_among(value, [kind for kind in value.type if is_users(class_of(context, kind), str(name.value))])
 
 
 @operation("library_name")
-def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _library_name(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     """The name of the nearest of Python's own classes that a value's class inherits from."""
     return context.split(
         value,
@@ -265,10 +265,10 @@ def _library_name(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 
 @operation("class_text")
-def _class_text(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _class_text(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     """How a class prints, if it is the file's own or a plain built-in."""
 
-    def of_one(one: ir.Expr) -> ir.Expr:
+    def of_one(one: tree.Expr) -> tree.Expr:
         cls = kind_of(one).meaning
         if context.read(cls.aliases):
             return decline("a class is shown that may have been subscripted")
@@ -283,10 +283,10 @@ def _class_text(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 
 @operation("new")
-def _new(context: Context, _: None, cls: ir.Expr, *values: ir.Expr) -> ir.Expr:
+def _new(context: Context, _: None, cls: tree.Expr, *values: tree.Expr) -> tree.Expr:
     """An empty instance. That of a subclass of int, float, str or tuple needs the value that it holds."""
 
-    def of_one(one: ir.Expr, loads: list[ir.Expr]) -> ir.Expr:
+    def of_one(one: tree.Expr, loads: list[tree.Expr]) -> tree.Expr:
         made = kind_of(one).meaning
         return allocate(context, made, loads, [""] * len(loads)) if made.is_boxed else new_object(context, made)
 
@@ -294,49 +294,51 @@ def _new(context: Context, _: None, cls: ir.Expr, *values: ir.Expr) -> ir.Expr:
 
 
 @operation("set_all")
-def _set_all(context: Context, _: None, owner: ir.Expr, named: ir.Expr) -> ir.Expr:
+def _set_all(context: Context, _: None, owner: tree.Expr, named: tree.Expr) -> tree.Expr:
     """Set an attribute for each of the library's `**named`."""
 
-    def of_one(one: ir.Expr) -> ir.Expr:
-        steps = [_set_attribute(context, name, context.field(one, name), owner) for name in atom_of(one).slots]
+    def of_one(one: tree.Expr) -> tree.Expr:
+        steps = [_set_attribute(context, name, context.field(one, name), owner) for name in abstract_of(one).slots]
         return after(steps, literal(None))
 
     return context.split(named, of_one)
 
 
 @operation("is_def")
-def _is_def(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _is_def(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     """Whether it is one of the file's own functions."""
     return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
 
 
 @operation("is_managed")
-def _is_managed(context: Context, _: None, function: ir.Expr) -> ir.Expr:
+def _is_managed(context: Context, _: None, function: tree.Expr) -> tree.Expr:
     return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
 
 
 @operation("holds_boxed")
-def _holds_boxed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+def _holds_boxed(context: Context, _: None, items: tree.Expr) -> tree.Expr:
     return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
 
 
 @operation("holds_mixed")
-def _holds_mixed(context: Context, _: None, items: ir.Expr) -> ir.Expr:
+def _holds_mixed(context: Context, _: None, items: tree.Expr) -> tree.Expr:
     """Whether a list has items of several kinds, of which some are compared by methods."""
     kinds = _item_kinds(context, items)
     classes = [kind.meaning for kind in kinds if is_instance(kind) and not is_fixed_tuple(kind)]
     return literal(len(kinds) > 1 and any(cls.find("__lt__") or cls.find("__gt__") for cls in classes))
 
 
-def _item_kinds(context: Context, items: ir.Expr) -> list[Kind]:
-    return [kind for atom in items.type.values() for kind in context.read(atom.slot(ITEM))]
+def _item_kinds(context: Context, items: tree.Expr) -> list[Kind]:
+    return [kind for abstract in items.type.values() for kind in context.read(abstract.slot(ITEM))]
 
 
 @operation("steers_copying")
-def _steers_copying(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _steers_copying(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
     context.read(context.solver.fields)  # So that this is asked again when an object gets another field.
-    classes = [atom.kind.meaning for atom in atoms_within([value.type], context.read) if is_instance(atom.kind)]
+    classes = [
+        abstract.kind.meaning for abstract in abstracts_within([value.type], context.read) if is_instance(abstract.kind)
+    ]
     return literal(any(map(_has_a_say_in_copying, classes)))
 
 

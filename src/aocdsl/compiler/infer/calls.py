@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..lower import core
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.program import SOURCES, Source
 from ..typed.types import BOOL, DICT, FLOAT, INT, NONE, STR, TUPLE, UNSET, Type, join, of, plain
 from .classes import (  # fmt: skip
@@ -26,8 +26,8 @@ from .classes import (  # fmt: skip
 from .context import (
     NOTHING,
     Context,
+    abstract_of,
     after,
-    atom_of,
     choose,
     decline,
     is_among,
@@ -57,20 +57,20 @@ TOKEN_KINDS = {"int": INT, "float": FLOAT, "str": STR}
 WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
 
-def call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[str] = ()) -> ir.Expr:
+def call(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str] = ()) -> tree.Expr:
     keywords = keywords or [""] * len(values)
     return once(
         [callee, *values], lambda loads: context.split(loads[0], lambda one: _call(context, one, loads[1:], keywords))
     )
 
 
-def call_helper(context: Context, name: str, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def call_helper(context: Context, name: str, values: Values, keywords: Sequence[str]) -> tree.Expr:
     """Call one of the library's built-ins."""
     meaning: Any = context.solver.environment.library("builtins", name)
     return stopped(values) or _call(context, literal(meaning.value), values, keywords)
 
 
-def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def _call(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
     kind = kind_of(callee)
     meaning = kind.meaning
     if isinstance(meaning, core.Code):
@@ -88,20 +88,20 @@ def _call(context: Context, callee: ir.Expr, values: Values, keywords: Sequence[
     if is_class(kind):
         return _construct(context, meaning, values, keywords)
     if kind.name == "Block" and not values:
-        sources = [each.meaning for each in context.read(atom_of(callee).slot(SOURCES))]
+        sources = [each.meaning for each in context.read(abstract_of(callee).slot(SOURCES))]
         is_discarded = context.discarded is context.site
-        run = ir.RunBlock(NOTHING if is_discarded else given_by(sources, meaning, context.read), callee, is_discarded)
+        run = tree.RunBlock(NOTHING if is_discarded else given_by(sources, meaning, context.read), callee, is_discarded)
         if not may_catch(context, library_class(context, "RecursionError")):
             return run
-        guard = ir.If(context.helper("_is_at_depth_limit"), [ir.Evaluate(context.helper("_raise_too_deep"))], [])
-        return ir.Inline(run.type, [guard], run)
+        guard = tree.If(context.helper("_is_at_depth_limit"), [tree.Evaluate(context.helper("_raise_too_deep"))], [])
+        return tree.Inline(run.type, [guard], run)
     return method(context, callee, "__call__", values, keywords)
 
 
-def _call_unbound(context: Context, unbound: Method, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def _call_unbound(context: Context, unbound: Method, values: Values, keywords: Sequence[str]) -> tree.Expr:
     """As in `list.append(self, item)`."""
 
-    def on(owner: ir.Expr) -> ir.Expr:
+    def on(owner: tree.Expr) -> tree.Expr:
         if unbound.owner not in class_of(context, kind_of(owner)).ancestors:
             return decline(f"the method {unbound.name} is given an object of another class")
         if unbound.name == "__getitem__" and len(values) == 2:
@@ -118,11 +118,11 @@ def given_by(sources: Sequence[Source], conversion: str | None, read: Callable[.
         if source.token:
             types.append(plain(TOKEN_KINDS[conversion or source.token]))
         elif source.action:
-            for kind, atom in read(source.action.function.result).items():
+            for kind, abstract in read(source.action.function.result).items():
                 if conversion and kind in WIDENED.get(conversion, ()):
                     types.append(plain(TOKEN_KINDS[conversion]))
                 else:
-                    types.append(of(atom))
+                    types.append(of(abstract))
         elif not conversion:
             types.append(NOTHING)
     return join(*types)
@@ -130,8 +130,8 @@ def given_by(sources: Sequence[Source], conversion: str | None, read: Callable[.
 
 def _call_primitive(
     context: Context, spelling: str, values: Values, keywords: Sequence[str], code: core.Code | None
-) -> ir.Expr:
-    def otherwise(loads: Values) -> ir.Expr:
+) -> tree.Expr:
+    def otherwise(loads: Values) -> tree.Expr:
         if spelling == "len" and len(loads) == 1 and any(map(is_fixed_tuple, loads[0].type)):
             return context.split(loads[0], lambda one: _length(context, one))
         if code:
@@ -145,21 +145,21 @@ def _call_primitive(
     return resolve(context, spelling, values, keywords, otherwise)
 
 
-def _length(context: Context, value: ir.Expr) -> ir.Expr:
+def _length(context: Context, value: tree.Expr) -> tree.Expr:
     is_fixed = is_fixed_tuple(kind_of(value))
-    return after([value], literal(len(atom_of(value).slots))) if is_fixed else context.helper("len", value)
+    return after([value], literal(len(abstract_of(value).slots))) if is_fixed else context.helper("len", value)
 
 
 def method(
-    context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str] = (), of_class: bool = False
-) -> ir.Expr:
+    context: Context, owner: tree.Expr, name: str, values: Values, keywords: Sequence[str] = (), of_class: bool = False
+) -> tree.Expr:
     """Call `owner.name(...)`. With `of_class`, a field of that name is ignored, as for a method bound earlier."""
     keywords = keywords or [""] * len(values)
     if len(owner.type) == 1 and has_primitive(f".{name}", kind_of(owner)):
         code = getattr(class_of(context, kind_of(owner)).find(name), "code", None)
         return stopped(values) or _call_primitive(context, f".{name}", [owner, *values], ["", *keywords], code)
 
-    def on(receiver: ir.Expr, loads: Values) -> ir.Expr:
+    def on(receiver: tree.Expr, loads: Values) -> tree.Expr:
         kind = kind_of(receiver)
         if name == "__new__" and is_class(kind) and kind.meaning.is_library:
             return inherited(context, receiver, name, loads, keywords, kind.meaning.ancestors[-1])
@@ -176,26 +176,26 @@ def _is_by_name(context: Context, name: str) -> bool:
     return not context.function.is_library and is_written(context.site, name)
 
 
-def _holds(context: Context, owner: ir.Expr, name: str) -> bool:
+def _holds(context: Context, owner: tree.Expr, name: str) -> bool:
     """Whether a name may be the owner's own, and not its class's."""
-    kind, atom = kind_of(owner), atom_of(owner)
+    kind, abstract = kind_of(owner), abstract_of(owner)
     if name.startswith("__") and not _is_by_name(context, name):
         return False  # Syntax and the library look a special method up on the class.
     if isinstance(kind.meaning, core.Code):
-        return kind.form == "object" and bool(context.read(atom.slot(f".{name}")))
+        return kind.form == "object" and bool(context.read(abstract.slot(f".{name}")))
     if is_instance(kind):
-        return bool(context.read(atom.slot(name))) if kind.form == "object" else name in atom.slots
+        return bool(context.read(abstract.slot(name))) if kind.form == "object" else name in abstract.slots
     return is_class(kind) or hasattr(kind.meaning, "own")
 
 
 def inherited(
     context: Context,
-    receiver: ir.Expr,
+    receiver: tree.Expr,
     name: str,
     values: Values,
     keywords: Sequence[str],
     start: core.Class | None = None,
-) -> ir.Expr:
+) -> tree.Expr:
     """Call what an object's class gives it. `start` is the class that `super()` was used in."""
     kind = kind_of(receiver)
     cls = kind.meaning if start and is_class(kind) else class_of(context, kind)
@@ -231,7 +231,7 @@ def inherited(
     return lacking(context, receiver, cls, name)
 
 
-def _operate(context: Context, owner: ir.Expr, name: str, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def _operate(context: Context, owner: tree.Expr, name: str, values: Values, keywords: Sequence[str]) -> tree.Expr:
     if name in UNARY:
         return after([call_helper(context, "_without_arguments", values, keywords)], context.helper(name, owner))
     is_reflected = name not in BINARY
@@ -241,10 +241,10 @@ def _operate(context: Context, owner: ir.Expr, name: str, values: Values, keywor
     return call_helper(context, "_operated", [*first, *values], [*[""] * len(first), *keywords])
 
 
-def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> tree.Expr:
     """Call a class: `__new__`, and then `__init__` if that gave an instance of it."""
 
-    def by_new(loads: Values) -> ir.Expr:
+    def by_new(loads: Values) -> tree.Expr:
         if cls.is_abstract:
             return after(loads, decline(f"{cls.name} is abstract"))
         if member := member_of(cls, "__new__"):
@@ -255,8 +255,8 @@ def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequ
             return once(loads, lambda kept: started(call(context, new, [itself, *kept], ["", *keywords]), kept))
         return once(loads, lambda kept: started(allocate(context, cls, kept, keywords), kept))
 
-    def started(made: ir.Expr, loads: Values) -> ir.Expr:
-        def start(one: ir.Expr) -> ir.Expr:
+    def started(made: tree.Expr, loads: Values) -> tree.Expr:
+        def start(one: tree.Expr) -> tree.Expr:
             own = class_of(context, kind_of(one))
             has_had_arguments = own.is_boxed or (is_users(own, "__new__") and not container_of(own))
             is_done = cls not in own.ancestors or (has_had_arguments and not member_of(own, "__init__"))
@@ -268,31 +268,31 @@ def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequ
     return resolve(context, cls.name, values, keywords, by_new) if is_plain_call else by_new(values)
 
 
-def new_object(context: Context, cls: core.Class) -> ir.Expr:
+def new_object(context: Context, cls: core.Class) -> tree.Expr:
     if is_built_in(cls):
         return context.make(BUILT_IN_KINDS[cls.name], [], [])
     is_shared = not cls.is_library or cls.descends_from("BaseException")
     names = [BASE] if container_of(cls) else []
-    atom = context.solver.atom(cls.kind, names) if is_shared else context.new_atom(cls.kind, names)
+    abstract = context.solver.abstract(cls.kind, names) if is_shared else context.new_abstract(cls.kind, names)
     if cls.find("snapshot" if cls.is_plugin else "__snapshot__") and context.solver.environment.repeats:
-        hook(context, atom, "snapshot")
-    return ir.Make(of(atom), [])
+        hook(context, abstract, "snapshot")
+    return tree.Make(of(abstract), [])
 
 
-def _new_of(context: Context, cls: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def _new_of(context: Context, cls: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
     made = kind_of(cls).meaning
     if not is_class(kind_of(cls)) or made.is_library or made.record is not None:
         return context.unsupported("__new__ is not compiled for this class")
     if made.is_abstract:
         return decline(f"{made.name} is abstract")
     value = allocate(context, made, values, keywords)
-    for atom in value.type.values():
+    for abstract in value.type.values():
         for name in sorted(made.sure_fields):  # Its `__init__` may never run.
-            atom.slot(name).admit(plain(UNSET))
+            abstract.slot(name).admit(plain(UNSET))
     return value
 
 
-def allocate(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def allocate(context: Context, cls: core.Class, values: Values, keywords: Sequence[str]) -> tree.Expr:
     """What Python's own `__new__` does."""
     if not (container := container_of(cls)):
         return new_object(context, cls)
@@ -302,11 +302,11 @@ def allocate(context: Context, cls: core.Class, values: Values, keywords: Sequen
     else:
         held = context.make(container, [], [])
     made = new_object(context, cls)
-    atom_of(made).slot(BASE).admit(held.type)
-    return stopped([held]) or ir.Make(made.type, [held])
+    abstract_of(made).slot(BASE).admit(held.type)
+    return stopped([held]) or tree.Make(made.type, [held])
 
 
-def _initialise(context: Context, made: ir.Expr, values: Values, keywords: Sequence[str]) -> ir.Expr:
+def _initialise(context: Context, made: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
     cls = class_of(context, kind_of(made))
     steps = []
     if cls.descends_from("BaseException"):

@@ -6,11 +6,11 @@ from enum import EnumType
 from typing import Any
 
 from ..lower import core
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.types import NONE, Kind
 from .calls import call
 from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_of, library_class
-from .context import Context, after, atom_of, choose, decline, is_among, kind_of, literal, once, operation
+from .context import Context, abstract_of, after, choose, decline, is_among, kind_of, literal, once, operation
 from .counterparts import examples_of, real_class, real_function
 from .lookup import type_of
 
@@ -29,11 +29,11 @@ BY_METHODS = {
 
 
 @operation("type")
-def _type(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _type(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     return context.split(value, lambda one: after([one], type_of(context, kind_of(one))))
 
 
-def classes_in(context: Context, classes: ir.Expr, takes_unions: bool = True) -> list[core.Class] | None:
+def classes_in(context: Context, classes: tree.Expr, takes_unions: bool = True) -> list[core.Class] | None:
     """The classes that the second argument of `isinstance` names, if those are always the same."""
     if len(classes.type) != 1:
         return None
@@ -43,12 +43,12 @@ def classes_in(context: Context, classes: ir.Expr, takes_unions: bool = True) ->
     if not (is_fixed_tuple(kind) or (takes_unions and is_of(kind, "_Union"))):
         return None
     parts: list[Any] = [
-        classes_in(context, context.field(classes, name), takes_unions) for name in atom_of(classes).slots
+        classes_in(context, context.field(classes, name), takes_unions) for name in abstract_of(classes).slots
     ]
     return None if None in parts else [cls for part in parts for cls in part]
 
 
-def _testable(context: Context, classes: ir.Expr) -> list[core.Class] | None:
+def _testable(context: Context, classes: tree.Expr) -> list[core.Class] | None:
     wanted = classes_in(context, classes)
     return None if any(map(_is_unknowable, wanted or ())) else wanted
 
@@ -67,8 +67,8 @@ def _inherits(cls: core.Class, base: core.Class) -> bool:
 
 
 @operation("isinstance")
-def _isinstance(context: Context, _: None, value: ir.Expr, classes: ir.Expr) -> ir.Expr:
-    def test(loaded: ir.Expr, one: ir.Expr) -> ir.Expr:
+def _isinstance(context: Context, _: None, value: tree.Expr, classes: tree.Expr) -> tree.Expr:
+    def test(loaded: tree.Expr, one: tree.Expr) -> tree.Expr:
         if (wanted := _testable(context, one)) is None:
             return context.unsupported("isinstance is not compiled with this as its class")
         verdict = is_among(loaded, [kind for kind in loaded.type if any(_is_a(context, kind, cls) for cls in wanted)])
@@ -113,8 +113,8 @@ def _has_method(context: Context, cls: core.Class, name: str) -> bool:
 
 
 @operation("issubclass")
-def _issubclass(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
-    def test(subclass: ir.Expr, classes: ir.Expr) -> ir.Expr:
+def _issubclass(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
+    def test(subclass: tree.Expr, classes: tree.Expr) -> tree.Expr:
         kind, wanted = kind_of(subclass), _testable(context, classes)
         if wanted is None or any(map(_is_abstract, wanted)):
             return context.unsupported("issubclass is not compiled with this as its class")
@@ -126,15 +126,15 @@ def _issubclass(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
 
 
 @operation("is_sequence")
-def _is_sequence(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _is_sequence(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
 
 
 @operation("exception")
-def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _exception(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     """What `raise` makes of its operand."""
 
-    def of_one(one: ir.Expr) -> ir.Expr:
+    def of_one(one: tree.Expr) -> tree.Expr:
         kind = kind_of(one)
         if not (is_class(kind) or is_instance(kind)) or not any(map(kind.meaning.descends_from, RAISABLE)):
             return after([one], decline("what is raised is not an exception"))
@@ -144,7 +144,7 @@ def _exception(context: Context, _: None, value: ir.Expr) -> ir.Expr:
 
 
 @operation("catches")
-def _catches(context: Context, may_be_closed: bool | None, classes: ir.Expr) -> ir.Expr:
+def _catches(context: Context, may_be_closed: bool | None, classes: tree.Expr) -> tree.Expr:
     """Note the classes that a handler waits for. `may_be_closed` says that a generator can pause under it."""
     if (caught := classes_in(context, classes, takes_unions=False)) is None:
         return context.unsupported("an except is compiled only with classes that are always the same")

@@ -8,23 +8,23 @@ from __future__ import annotations
 import operator
 
 from ..lower import core
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.types import Kind
 from .classes import class_of, is_built_in, library_class
-from .context import Context, atom_of, decline, kind_of
+from .context import Context, abstract_of, decline, kind_of
 from .counterparts import left_out, python_has, real_class
 
 # The special methods whose lack is a TypeError in whatever syntax or built-in asks for them.
 PROTOCOLS = ("__abs__", "__call__", "__float__", "__getitem__", "__int__", "__iter__", "__len__", "__neg__")
 
 
-def lacking(context: Context, value: ir.Expr, cls: core.Class, name: str) -> ir.Expr:
+def lacking(context: Context, value: tree.Expr, cls: core.Class, name: str) -> tree.Expr:
     """A search of a class for an attribute of a value has found nothing."""
     if owner := left_out(cls, name):
         return context.unsupported(f"{owner.name}.{name} is not compiled")
     if not context.function.is_library and is_written(context.site, name):
         is_absent = python_has(context, kind_of(value), name) is False
-        field = atom_of(value).slots.get(name)
+        field = abstract_of(value).slots.get(name)
         if not is_absent and not (field and field.type):
             return context.unsupported(f"the attribute {name} of this is not compiled")
         if is_absent and _is_first(context.site) and is_named(context, "AttributeError"):
@@ -34,7 +34,7 @@ def lacking(context: Context, value: ir.Expr, cls: core.Class, name: str) -> ir.
     return decline(f"{cls.name} has no attribute {name}")
 
 
-def no_operator(context: Context, name: str, left: Kind, right: Kind) -> ir.Expr:
+def no_operator(context: Context, name: str, left: Kind, right: Kind) -> tree.Expr:
     if is_named(context, "TypeError"):
         classes = class_of(context, left), class_of(context, right)
         if all(map(_is_whole, classes)) and _is_refused(name, *classes):
@@ -42,7 +42,7 @@ def no_operator(context: Context, name: str, left: Kind, right: Kind) -> ir.Expr
     return decline(f"{left.name} and {right.name} have no operator {name}")
 
 
-def type_error(context: Context, reason: str) -> ir.Expr:
+def type_error(context: Context, reason: str) -> tree.Expr:
     return context.helper("_raise_TypeError") if is_named(context, "TypeError") else decline(reason)
 
 

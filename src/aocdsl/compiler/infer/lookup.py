@@ -13,8 +13,8 @@ from types import FunctionType
 from ..lower import core
 from ..lower.constants import OPERATOR_NAMES
 from ..lower.scope import uncompiled
-from ..typed import nodes as ir
-from ..typed.types import UNSET, Atom, Kind, plain
+from ..typed import nodes as tree
+from ..typed.types import UNSET, AbstractValue, Kind, plain
 from .classes import (  # fmt: skip
     BASE,
     BUILT_IN_KINDS,
@@ -34,8 +34,8 @@ from .classes import (  # fmt: skip
 from .context import (
     NOTHING,
     Context,
+    abstract_of,
     after,
-    atom_of,
     kind_of,
     literal,
     once,
@@ -49,9 +49,9 @@ UNARY = ("abs", "bool", "float", "hash", "int", "repr", "str")
 BINARY = set(OPERATOR_NAMES.values()) - {"invert", "matmul", "neg", "pos"}
 
 
-def attribute(context: Context, owner: ir.Expr, name: str, default: ir.Expr | None = None) -> ir.Expr:
+def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr | None = None) -> tree.Expr:
     """The owner has one kind, and both it and the default that `getattr` may give are safe to repeat."""
-    kind, atom = kind_of(owner), atom_of(owner)
+    kind, abstract = kind_of(owner), abstract_of(owner)
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
     member = member_of(cls, name)
     of_class = partial(_class_attribute, context, owner, cls, name, default)
@@ -61,13 +61,13 @@ def attribute(context: Context, owner: ir.Expr, name: str, default: ir.Expr | No
         )
     if name == "__class__":
         return type_of(context, kind)
-    if name == "__name__" and not is_instance(kind) and (title := _name_of(context, atom)):
+    if name == "__name__" and not is_instance(kind) and (title := _name_of(context, abstract)):
         of_class = partial(literal, title)
-    if name == "__qualname__" and is_class(kind) and _name_of(context, atom):
+    if name == "__qualname__" and is_class(kind) and _name_of(context, abstract):
         return literal(cls.path + cls.name)
-    if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(atom.slot(f".{name}")):
+    if isinstance(kind.meaning, core.Code) and kind.form == "object" and context.read(abstract.slot(f".{name}")):
         return context.require_set(context.field(owner, f".{name}"), of_class)
-    if is_instance(kind) and kind.form == "record" and name in atom.slots:
+    if is_instance(kind) and kind.form == "record" and name in abstract.slots:
         return context.field(owner, name)
     if is_of(kind, "_Bound") and not member and not python_has(context, kind, name):  # It has what its function has.
         return once(
@@ -86,12 +86,12 @@ def attribute(context: Context, owner: ir.Expr, name: str, default: ir.Expr | No
 
 def _class_attribute(
     context: Context,
-    owner: ir.Expr,
+    owner: tree.Expr,
     cls: core.Class,
     name: str,
-    default: ir.Expr | None,
-    hiding: Sequence[ir.Variable] | None = None,
-) -> ir.Expr:
+    default: tree.Expr | None,
+    hiding: Sequence[tree.Variable] | None = None,
+) -> tree.Expr:
     """What a value gets from its class, or a class from its ancestors."""
     kind, member = kind_of(owner), member_of(cls, name)
     if hiding := added_to(context, cls, name) if hiding is None else hiding:
@@ -131,7 +131,7 @@ def _class_attribute(
     return lacking(context, owner, cls, name)
 
 
-def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core.Class) -> ir.Expr:
+def inherited_attribute(context: Context, owner: tree.Expr, name: str, start: core.Class) -> tree.Expr:
     """`super().name`, where it is not called."""
     cls = class_of(context, kind_of(owner))
     member = member_of(cls, name, start) if start in cls.ancestors else None
@@ -142,7 +142,7 @@ def inherited_attribute(context: Context, owner: ir.Expr, name: str, start: core
     return member_value(context, owner, name, member)
 
 
-def member_value(context: Context, owner: ir.Expr, name: str, member: core.Member) -> ir.Expr:
+def member_value(context: Context, owner: tree.Expr, name: str, member: core.Member) -> tree.Expr:
     """What a member gives when it is read through an instance, or through its class."""
     is_own = is_class(kind_of(owner))
     if member.variable:
@@ -166,14 +166,14 @@ def member_value(context: Context, owner: ir.Expr, name: str, member: core.Membe
 
 
 def _variable(
-    context: Context, owner: ir.Expr, variable: ir.Variable, otherwise: Callable[[], ir.Expr] | None = None
-) -> ir.Expr:
-    value = context.require_set(ir.Load(context.read(variable.slot), variable), otherwise)
+    context: Context, owner: tree.Expr, variable: tree.Variable, otherwise: Callable[[], tree.Expr] | None = None
+) -> tree.Expr:
+    value = context.require_set(tree.Load(context.read(variable.slot), variable), otherwise)
     is_plain = is_class(kind_of(owner)) and not any(is_of(kind, "_Descriptor") for kind in value.type)
     return value if is_plain else context.split(value, lambda one: _binding(context, one, owner))
 
 
-def _binding(context: Context, value: ir.Expr, owner: ir.Expr) -> ir.Expr:
+def _binding(context: Context, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
     """A function that is found in a class takes the object that it was found through."""
     kind = kind_of(value)
     if is_of(kind, "_Descriptor"):
@@ -192,19 +192,19 @@ def _binds(kind: Kind) -> bool:
     return is_of(kind, "_function")
 
 
-def _bound(context: Context, owner: ir.Expr, name: str) -> ir.Expr:
+def _bound(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
     if is_class(kind_of(owner)):
         cls = kind_of(owner).meaning
         return literal(Kind(f"method {name}", "nothing", Method(name, built_in_base(cls) or cls)))
     return context.make(Kind(f"bound {name}", "record", Method(name)), ["self"], [owner])
 
 
-def _name_of(context: Context, atom: Atom) -> str | None:
+def _name_of(context: Context, abstract: AbstractValue) -> str | None:
     """The `__name__` of a class, a function or a method."""
-    kind = atom.kind
+    kind = abstract.kind
     meaning = kind.meaning
     if isinstance(meaning, Method) and kind.form == "record":  # Its def may have another name, as after `a = b`.
-        members = (class_of(context, each).find(meaning.name) for each in context.read(atom.slot("self")))
+        members = (class_of(context, each).find(meaning.name) for each in context.read(abstract.slot("self")))
         names = {each.code.name if each and each.code else meaning.name for each in members}
         return names.pop() if len(names) == 1 else None
     if isinstance(meaning, core.Class):
@@ -214,7 +214,7 @@ def _name_of(context: Context, atom: Atom) -> str | None:
     return getattr(real_function(kind), "__name__", None)
 
 
-def type_of(context: Context, kind: Kind) -> ir.Expr:
+def type_of(context: Context, kind: Kind) -> tree.Expr:
     """The library has no metaclasses, and each of its private classes stands for several of Python's."""
     cls = class_of(context, kind)
     has_metaclass = is_class(kind) and any(map(kind.meaning.descends_from, ("ABC", "Enum", "_Sealed", "_Unknowable")))
@@ -223,14 +223,14 @@ def type_of(context: Context, kind: Kind) -> ir.Expr:
     return literal(cls.own_kind)
 
 
-def named(context: Context, meaning: core.Const | ir.Variable | None) -> ir.Expr | None:
+def named(context: Context, meaning: core.Const | tree.Variable | None) -> tree.Expr | None:
     """The value of a module's name, unless it has none that compiles."""
-    if isinstance(meaning, ir.Variable):
-        return context.require_set(ir.Load(context.read(meaning.slot), meaning))
+    if isinstance(meaning, tree.Variable):
+        return context.require_set(tree.Load(context.read(meaning.slot), meaning))
     return literal(meaning.value) if meaning and not uncompiled(meaning) else None
 
 
-def added_to(context: Context, cls: core.Class, name: str, after: core.Class | None = None) -> list[ir.Variable]:
+def added_to(context: Context, cls: core.Class, name: str, after: core.Class | None = None) -> list[tree.Variable]:
     """The variables set on a class or its ancestors from outside, which would hide what their bodies define."""
     nearer = takewhile(lambda each: name not in each.members, cls.searched(after))
     variables = (each.added_variable(name) for each in nearer if not each.is_library)
@@ -250,18 +250,18 @@ def is_operator(cls: core.Class, name: str) -> bool:
     return is_known and is_built_in(cls) and left_out(cls, name) is not None
 
 
-def held_container(context: Context, value: ir.Expr) -> ir.Expr:
+def held_container(context: Context, value: tree.Expr) -> tree.Expr:
     """What an instance of a subclass of a built-in keeps its value in. Anything else stands for itself."""
     return context.split(
         value, lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one
     )
 
 
-def set_field(context: Context, owner: ir.Expr, name: str, value: ir.Expr) -> ir.Expr:
-    slot, cls = atom_of(owner).slot(name), kind_of(owner).meaning
+def set_field(context: Context, owner: tree.Expr, name: str, value: tree.Expr) -> tree.Expr:
+    slot, cls = abstract_of(owner).slot(name), kind_of(owner).meaning
     context.solver.fields.admit(plain(Kind(name, "nothing", cls)))
     is_sure = not isinstance(cls, core.Class) or name == BASE or name in cls.sure_fields
     slot.admit(
         value.type if is_sure or (name == "args" and cls.descends_from("BaseException")) else plain(UNSET) | value.type
     )
-    return ir.Inline(NOTHING, [ir.SetField(owner, name, value)], literal(None))
+    return tree.Inline(NOTHING, [tree.SetField(owner, name, value)], literal(None))

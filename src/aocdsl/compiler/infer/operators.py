@@ -7,7 +7,7 @@ from functools import partial
 
 from ..lower import core
 from ..lower.constants import OPERATOR_NAMES, folded
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.primitives import SIGNS
 from ..typed.types import BOOL, INT, NONE, NOT_IMPLEMENTED, Kind
 from .calls import method
@@ -26,8 +26,8 @@ from .classes import (
 )
 from .context import (  # fmt: skip
     Context,
+    abstract_of,
     after,
-    atom_of,
     choose,
     decline,
     is_among,
@@ -56,8 +56,8 @@ MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to 
 
 
 @operation("truth")
-def truth(context: Context, _: None, value: ir.Expr) -> ir.Expr:
-    def of_one(one: ir.Expr) -> ir.Expr:
+def truth(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+    def of_one(one: tree.Expr) -> tree.Expr:
         kind = kind_of(one)
         if kind == BOOL:
             return one
@@ -65,23 +65,23 @@ def truth(context: Context, _: None, value: ir.Expr) -> ir.Expr:
             return after([one], decline("the truth of NotImplemented is asked for"))
         if is_instance(kind) and any(has_method(context, kind, name) for name in ("__bool__", "__len__")):
             return context.helper("_truth_of", one)
-        is_true = kind != NONE and not (is_fixed_tuple(kind) and not atom_of(one).slots)
+        is_true = kind != NONE and not (is_fixed_tuple(kind) and not abstract_of(one).slots)
         return resolve(context, "bool", [one], [""], lambda _: after([one], literal(is_true)))
 
     return context.split(value, of_one)
 
 
 @operation("unary")
-def _unary(context: Context, name: str, value: ir.Expr) -> ir.Expr:
+def _unary(context: Context, name: str, value: tree.Expr) -> tree.Expr:
     return resolve(context, f"_{name}", [value], [""], lambda loads: method(context, loads[0], f"__{name}__", []))
 
 
 @operation("binary")
-def binary(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    literals = [core.Const(each.value) if isinstance(each, ir.Const) else None for each in (left, right)]
+def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+    literals = [core.Const(each.value) if isinstance(each, tree.Const) else None for each in (left, right)]
     if known := folded(name, literals):
         return literal(known.value)
-    if name == "pow" and isinstance(right, ir.Const) and isinstance(right.value, int) and right.value < 0:
+    if name == "pow" and isinstance(right, tree.Const) and isinstance(right.value, int) and right.value < 0:
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
     is_many = name in ("eq", "ne") and len(left.type) * len(right.type) > MOST_PAIRS_SPLIT
     if is_many and not any(
@@ -90,7 +90,7 @@ def binary(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Exp
     ):
         return _signed(name, context.helper("_equal", left, right))
 
-    def by_methods(loads: list[ir.Expr]) -> ir.Expr:
+    def by_methods(loads: list[tree.Expr]) -> tree.Expr:
         return context.split(
             loads[0], lambda one: context.split(loads[1], lambda other: _pair(context, name, one, other))
         )
@@ -98,7 +98,7 @@ def binary(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Exp
     return resolve(context, f"_{name}", [left, right], ["", ""], lambda values: once(values, by_methods))
 
 
-def _signed(name: str, is_equal: ir.Expr) -> ir.Expr:
+def _signed(name: str, is_equal: tree.Expr) -> tree.Expr:
     return is_equal if name == "eq" else negation(is_equal)
 
 
@@ -110,7 +110,7 @@ def _family(context: Context, kind: Kind) -> str | None:
     return "tuple" if cls.descends_from("tuple") else {"frozenset": "set"}.get(cls.name, cls.name)
 
 
-def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     """An operator on operands of one kind each, for which there is no primitive."""
     families = _family(context, kind_of(left)), _family(context, kind_of(right))
     if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
@@ -123,7 +123,7 @@ def _pair(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr
             union.kind, union.record or (), [none if NONE in each.type else each for each in (left, right)]
         )
 
-    def last_resort() -> ir.Expr:
+    def last_resort() -> tree.Expr:
         if name in ("eq", "ne"):
             return _signed(name, _identical(context, None, left, right))
         return no_operator(context, name, kind_of(left), kind_of(right))
@@ -153,8 +153,8 @@ def _goes_first(context: Context, right: Kind, left: Kind, reflected: str, is_co
 
 
 def _attempt(
-    context: Context, special: str, owner: ir.Expr, other: ir.Expr, otherwise: Callable[[], ir.Expr]
-) -> ir.Expr:
+    context: Context, special: str, owner: tree.Expr, other: tree.Expr, otherwise: Callable[[], tree.Expr]
+) -> tree.Expr:
     """Call a special method, and go on if there is none or it gives NotImplemented.
 
     Each operand has one kind, but for the `other` of an in-place method.
@@ -203,8 +203,8 @@ def _is_known_to(base: Kind, other: core.Class, comparison: str) -> bool:
 
 
 def _unless_not_implemented(
-    result: ir.Expr, cls: core.Class, use: Callable[[ir.Expr], ir.Expr], otherwise: Callable[[], ir.Expr]
-) -> ir.Expr:
+    result: tree.Expr, cls: core.Class, use: Callable[[tree.Expr], tree.Expr], otherwise: Callable[[], tree.Expr]
+) -> tree.Expr:
     """Use what a special method gives, unless that is NotImplemented."""
     if NOT_IMPLEMENTED not in result.type:
         return use(result)
@@ -214,12 +214,12 @@ def _unless_not_implemented(
 
 
 @operation("in_place")
-def _in_place(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+def _in_place(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     special, reflected = f"__i{name}__", f"__r{name}__"
     if not any(has_method(context, kind, special) for kind in left.type):
         return binary(context, name, left, right)
 
-    def by_own_method(owner: ir.Expr, other: ir.Expr) -> ir.Expr:
+    def by_own_method(owner: tree.Expr, other: tree.Expr) -> tree.Expr:
         result = _attempt(context, special, owner, other, lambda: binary(context, name, owner, other))
         cls = class_of(context, kind_of(owner))
         gives_its_container = (
@@ -227,8 +227,8 @@ def _in_place(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.
         )
         return after([result], owner) if gives_its_container and result.type else result
 
-    def on(owner: ir.Expr, other: ir.Expr) -> ir.Expr:
-        def reflected_first(one: ir.Expr) -> ir.Expr:
+    def on(owner: tree.Expr, other: tree.Expr) -> tree.Expr:
+        def reflected_first(one: tree.Expr) -> tree.Expr:
             if not is_users(class_of(context, kind_of(one)), reflected):
                 return by_own_method(owner, one)
             return _attempt(context, reflected, one, owner, lambda: by_own_method(owner, one))
@@ -244,13 +244,13 @@ def _in_place(context: Context, name: str, left: ir.Expr, right: ir.Expr) -> ir.
 
 
 @operation("false_value")
-def _false_value(context: Context, _: None, value: ir.Expr) -> ir.Expr:
+def _false_value(context: Context, _: None, value: tree.Expr) -> tree.Expr:
     """A value that has just tested false. Saying so of a bool spares the C compiler some work."""
     return literal(False) if value.type.keys() == {BOOL} else value
 
 
 @operation("product_modulo")
-def _product_modulo(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
+def _product_modulo(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
     """`a * b % m` fits in 64 bits even where `a * b` does not."""
     if all(value.type.keys() == {INT} for value in values):
         return context.helper("_multiply_modulo", *values)
@@ -259,7 +259,7 @@ def _product_modulo(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
 
 
 @operation("is")
-def _identical(context: Context, _: None, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+def _identical(context: Context, _: None, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     for kind in left.type.keys() & right.type.keys():
         context.solver.compare(kind)
     for one, other in ((left, right), (right, left)):
@@ -274,14 +274,14 @@ def _identical(context: Context, _: None, left: ir.Expr, right: ir.Expr) -> ir.E
     return context.helper("_identical", left, right)
 
 
-def _is_same_bool(context: Context, is_left_mixed: bool, loads: list[ir.Expr]) -> ir.Expr:
+def _is_same_bool(context: Context, is_left_mixed: bool, loads: list[tree.Expr]) -> tree.Expr:
     mixed, truth = loads if is_left_mixed else loads[::-1]
     return choose(is_among(mixed, [BOOL]), binary(context, "eq", narrowed(mixed, [BOOL]), truth), literal(False))
 
 
 @operation("in")
-def _in(context: Context, _: None, *values: ir.Expr) -> ir.Expr:
-    def within(item: ir.Expr, whole: ir.Expr) -> ir.Expr:
+def _in(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
+    def within(item: tree.Expr, whole: tree.Expr) -> tree.Expr:
         if has_method(context, kind_of(whole), "__contains__"):
             return truth(context, None, method(context, whole, "__contains__", [item]))
         return context.helper("_is_among", item, whole)

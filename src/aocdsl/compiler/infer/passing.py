@@ -7,31 +7,31 @@ from functools import partial
 from typing import Any
 
 from ..lower import core
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.types import DICT, ITEM, TUPLE, Kind
 from .arguments import bind
 from .classes import is_fixed_tuple
-from .context import Context, after, atom_of, choose, decline, kind_of, literal, once, stopped
+from .context import Context, abstract_of, after, choose, decline, kind_of, literal, once, stopped
 from .faults import type_error
 from .primitives import call_instantiation
 
 KEYWORDS = "keywords"
 MOST_PRIMITIVE_ARGUMENTS = 4
 MOST_GATHERED_APART = 24  # More go on the heap, or a function that wraps itself would make ever longer records.
-Values = list[ir.Expr]
+Values = list[tree.Expr]
 
 
 def call_code(
-    context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: ir.Expr | None = None
-) -> ir.Expr:
-    def default_of(param: core.Param) -> ir.Expr:
+    context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: tree.Expr | None = None
+) -> tree.Expr:
+    def default_of(param: core.Param) -> tree.Expr:
         if isinstance(param.default, str) and closure:
             return context.field(closure, param.default)
         return (
             literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
         )
 
-    def arranged(loads: Values, names: Sequence[str], surplus: dict[str, ir.Expr]) -> ir.Expr:
+    def arranged(loads: Values, names: Sequence[str], surplus: dict[str, tree.Expr]) -> tree.Expr:
         if "named" in surplus:
             return _with_entries(context, code, loads, names, surplus, arranged, default_of)
         if not (bound := bind(code.params, loads, names)):
@@ -66,13 +66,13 @@ def call_code(
     return once(values, lambda loads: spread(context, code, loads, keywords, arranged, {}))
 
 
-def _gathered(context: Context, values: Values) -> ir.Expr:
+def _gathered(context: Context, values: Values) -> tree.Expr:
     if len(values) <= MOST_GATHERED_APART:
         return context.tuple(values)
     made = context.make(TUPLE, [], [])
     for value in values:
-        atom_of(made).slot(ITEM).admit(value.type)
-    return ir.Make(made.type, values)
+        abstract_of(made).slot(ITEM).admit(value.type)
+    return tree.Make(made.type, values)
 
 
 def _with_entries(
@@ -80,22 +80,22 @@ def _with_entries(
     code: core.Code,
     values: Values,
     keywords: Sequence[str],
-    surplus: dict[str, ir.Expr],
-    go_on: Callable[[Values, Sequence[str], dict[str, ir.Expr]], ir.Expr],
-    default_of: Callable[[core.Param], ir.Expr],
-) -> ir.Expr:
+    surplus: dict[str, tree.Expr],
+    go_on: Callable[[Values, Sequence[str], dict[str, tree.Expr]], tree.Expr],
+    default_of: Callable[[core.Param], tree.Expr],
+) -> tree.Expr:
     """Fill the params that are still open from a dict, and give what is left of it to the function's own `**`."""
     entries, others = surplus["named"], {key: value for key, value in surplus.items() if key != "named"}
     filled = [each for each in code.params if each.mode in ("positional", "either")][: list(keywords).count("")]
     by_name = [each for each in code.params if each.mode in ("either", "keyword")]
     unfilled = [each for each in by_name if each not in filled and each.name not in keywords]
 
-    def entry(param: core.Param) -> ir.Expr:
+    def entry(param: core.Param) -> tree.Expr:
         name = literal(param.name)
         is_given = context.helper("_has_key", entries, name)
         return choose(is_given, context.helper("_at_key", entries, name), default_of(param))
 
-    def passed(kept: Values) -> ir.Expr:
+    def passed(kept: Values) -> tree.Expr:
         names = [*keywords, *(each.name for each in unfilled)]
         if not any(each.mode == "**" for each in code.params):
             return after([context.helper("_require_empty", kept[0])], go_on([*values, *kept[1:]], names, others))
@@ -109,13 +109,13 @@ def _with_entries(
     return once([rest, *(context.at_own_site(each.name, partial(entry, each)) for each in unfilled)], passed)
 
 
-def _keywords_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
+def _keywords_of(context: Context, entries: dict[str, tree.Expr]) -> tree.Expr:
     """The library's `**named` is a record, which keeps each value's type and can be passed on at no cost."""
     return context.make(Kind(KEYWORDS, "record", " ".join(entries)), list(entries), list(entries.values()))
 
 
-def _dict_of(context: Context, entries: dict[str, ir.Expr]) -> ir.Expr:
-    def filled(loads: Values) -> ir.Expr:
+def _dict_of(context: Context, entries: dict[str, tree.Expr]) -> tree.Expr:
+    def filled(loads: Values) -> tree.Expr:
         stores = [
             context.helper(
                 "_add_entry", loads[0], context.at_own_site(key, partial(context.tuple, [literal(key), value]))
@@ -132,9 +132,9 @@ def spread(
     code: core.Code | None,
     values: Values,
     keywords: Sequence[str],
-    go_on: Callable[..., ir.Expr],
+    go_on: Callable[..., tree.Expr],
     *more: Any,
-) -> ir.Expr:
+) -> tree.Expr:
     """Turn `*items` and `**entries` into plain arguments. What a function gathers again is passed on whole."""
     index = next((index for index, keyword in enumerate(keywords) if keyword in ("*", "**")), None)
     if index is None:
@@ -142,7 +142,7 @@ def spread(
     params = code.params if code else []
     modes, others = [param.mode for param in params], [*keywords[:index], *keywords[index + 1 :]]
 
-    def replaced(loads: Values, items: Values, surplus: dict[str, ir.Expr]) -> ir.Expr:
+    def replaced(loads: Values, items: Values, surplus: dict[str, tree.Expr]) -> tree.Expr:
         names = [*keywords[:index], *[""] * len(items), *keywords[index + 1 :]]
         extra = [more[0] | surplus] if more else []
         return once(
@@ -150,9 +150,9 @@ def spread(
             lambda parts: spread(context, code, [*loads[:index], *parts, *loads[index + 1 :]], names, go_on, *extra),
         )
 
-    def starred(loads: Values, items: ir.Expr) -> ir.Expr:
+    def starred(loads: Values, items: tree.Expr) -> tree.Expr:
         if is_fixed_tuple(kind_of(items)):
-            return replaced(loads, [context.field(items, name) for name in atom_of(items).slots], {})
+            return replaced(loads, [context.field(items, name) for name in abstract_of(items).slots], {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
         count = (len(open_params) if code else MOST_PRIMITIVE_ARGUMENTS) - others.count("")
         if "*" in others or ("*" in modes and "" in keywords[index:]):
@@ -161,7 +161,7 @@ def spread(
             fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
             return once(fewer[0], lambda kept: spread(context, code, kept, fewer[1], go_on, *more))
 
-        def by_length(kept: Values) -> ir.Expr:
+        def by_length(kept: Values) -> tree.Expr:
             optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
             optional = optional if code else MOST_PRIMITIVE_ARGUMENTS
             misfit = "a call with * leaves some arguments out, or has too many"
@@ -178,21 +178,21 @@ def spread(
         first = index + min(count, 0)  # Plain arguments from here on are gathered too.
         gathered = context.helper("_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)))
 
-        def passed(kept: Values) -> ir.Expr:
+        def passed(kept: Values) -> tree.Expr:
             parts = [context.helper("_item", context.field(kept[0], "0"), literal(i)) for i in range(count)]
             return replaced(loads, parts, {"*": context.field(kept[0], "1")})
 
         return once([gathered], passed)
 
-    def overridden(loads: Values, named: ir.Expr) -> ir.Expr:
+    def overridden(loads: Values, named: tree.Expr) -> tree.Expr:
         """Among the library's keywords the later wins, as it does in a `partial`."""
-        later = list(atom_of(named).slots)
+        later = list(abstract_of(named).slots)
         before = [at for at in range(index) if keywords[at] not in later]
         parts = [*(loads[at] for at in before), *(context.field(named, name) for name in later), *loads[index + 1 :]]
         names = [*(keywords[at] for at in before), *later, *keywords[index + 1 :]]
         return once(parts, lambda kept: spread(context, code, kept, names, go_on, *more))
 
-    def entries(loads: Values) -> ir.Expr:
+    def entries(loads: Values) -> tree.Expr:
         if any(kind.name == KEYWORDS for kind in loads[index].type):
             return context.split(
                 loads[index],

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..lower import core
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.primitives import BY_SPELLING, Effect, Primitive
 from ..typed.types import (  # fmt: skip
     BOOL,
@@ -25,16 +25,16 @@ from ..typed.types import (  # fmt: skip
     STR,
     TUPLE,
     VALUE,
-    Atom,
+    AbstractValue,
     Kind,
-    Slot,
     Type,
+    TypeVariable,
     of,
     plain,
 )
 from .arguments import bind
 from .classes import BASE, MIRRORED, boxed_kind, container_of, is_instance, is_users, library_class, member_of
-from .context import Context, atom_of, kind_of, literal, once
+from .context import Context, abstract_of, kind_of, literal, once
 
 ADMITTED: dict[str, tuple[Kind, ...]] = {
     **{"bool": (BOOL,), "int": (BOOL, INT), "float": (BOOL, INT, FLOAT), "str": (STR,), "bound": (NONE, BOOL, INT)},
@@ -50,7 +50,7 @@ BY_KEYWORD = {
     "pow": ("base", "exp", "mod"),
     "round": ("number", "ndigits"),
 }
-Otherwise = Callable[[list[ir.Expr]], ir.Expr]
+Otherwise = Callable[[list[tree.Expr]], tree.Expr]
 
 
 @cache
@@ -86,8 +86,8 @@ def has_primitive(spelling: str, receiver: Kind) -> bool:
 
 
 def resolve(
-    context: Context, spelling: str, values: list[ir.Expr], keywords: Sequence[str], otherwise: Otherwise
-) -> ir.Expr:
+    context: Context, spelling: str, values: list[tree.Expr], keywords: Sequence[str], otherwise: Otherwise
+) -> tree.Expr:
     """Apply the first primitive that fits, for each kind of the arguments on which that depends."""
     for primitive in BY_SPELLING.get(spelling, ()):
         if not (bound := bind(params_of(primitive), range(len(values)), keywords)):
@@ -104,15 +104,15 @@ def resolve(
             continue
         mixed = next((index for index, pattern in given if pattern in ADMITTED and len(values[index].type) > 1), None)
 
-        def for_each_kind(loads: list[ir.Expr], at: int = mixed or 0) -> ir.Expr:
+        def for_each_kind(loads: list[tree.Expr], at: int = mixed or 0) -> tree.Expr:
             return context.split(
                 loads[at],
                 lambda one: resolve(context, spelling, [*loads[:at], one, *loads[at + 1 :]], keywords, otherwise),
             )
 
         def applied(
-            loads: list[ir.Expr], primitive: Primitive = primitive, given: dict[str, int] = bound.given
-        ) -> ir.Expr:
+            loads: list[tree.Expr], primitive: Primitive = primitive, given: dict[str, int] = bound.given
+        ) -> tree.Expr:
             params = params_of(primitive)
             args = [loads[given[each.name]] if each.name in given else literal(each.default.value) for each in params]  # type: ignore[union-attr]
             return _apply(context, primitive, args)
@@ -129,7 +129,7 @@ def may_catch(context: Context, cls: core.Class) -> bool:
     return any(each.own_kind in caught for each in (*cls.ancestors, library_class(context, "_Unwinding")))
 
 
-def _apply(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Expr:
+def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tree.Expr:
     for index, pattern in enumerate(patterns_of(primitive)):
         if pattern in ADMITTED and kind_of(args[index]).is_boxed:
             args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
@@ -139,36 +139,36 @@ def _apply(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Ex
         and may_catch(context, library_class(context, primitive.raises))
     ):
         return _call_checked(context, primitive, args)
-    wanted: list[Slot] = []
+    wanted: list[TypeVariable] = []
     looked_at: list[Type] = []
     for pattern, arg in zip(patterns_of(primitive), args, strict=True):
         if pattern in SLOTS:
-            wanted.append(atom_of(args[0]).slot(SLOTS[pattern]))
+            wanted.append(abstract_of(args[0]).slot(SLOTS[pattern]))
             wanted[-1].admit(arg.type)
         else:
-            wanted.append(Slot(RESULTS.get(pattern, arg.type)))
+            wanted.append(TypeVariable(RESULTS.get(pattern, arg.type)))
         if pattern in ("like", "likeset"):
             name = ITEM if pattern == "like" else KEY
-            atom_of(args[0]).slot(name).admit(context.read(atom_of(arg).slot(name)))
+            abstract_of(args[0]).slot(name).admit(context.read(abstract_of(arg).slot(name)))
         if primitive.effects & Effect.HASHES and pattern in ("dict", "set", "anyset"):
-            looked_at.append(context.read(atom_of(arg).slot(KEY)))
+            looked_at.append(context.read(abstract_of(arg).slot(KEY)))
         elif pattern in ("any", "seq"):
             looked_at.append(arg.type)
     for effect, special in HOOKS.items():
         if effect in primitive.effects:
             request_hooks(context, looked_at, special)
     returns = primitive.returns
-    result = context.read(atom_of(args[0]).slot(SLOTS[returns])) if returns in SLOTS else RESULTS[returns]
-    return ir.Apply(result, primitive, args, wanted)
+    result = context.read(abstract_of(args[0]).slot(SLOTS[returns])) if returns in SLOTS else RESULTS[returns]
+    return tree.Apply(result, primitive, args, wanted)
 
 
-def _call_checked(context: Context, primitive: Primitive, args: list[ir.Expr]) -> ir.Expr:
+def _call_checked(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tree.Expr:
     """Call the checked operation that raises an exception where the primitive would end the run."""
     code: core.Code = kind_of(literal(context.solver.environment.library("checked", primitive.c).value)).meaning  # type: ignore[union-attr]
     return call_instantiation(context, code, args, is_checked=True)
 
 
-def call_instantiation(context: Context, code: core.Code, args: list[ir.Expr], is_checked: bool = False) -> ir.Expr:
+def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr], is_checked: bool = False) -> tree.Expr:
     """Call some code with exactly its params."""
     types = [arg.type for arg in args]
     callee = context.solver.instantiate(code, types, context.instantiation, context.site)
@@ -177,31 +177,31 @@ def call_instantiation(context: Context, code: core.Code, args: list[ir.Expr], i
         callee.call_site, callee.is_tentative = context.at, context.is_tentative
     context.solver.enter(callee, types)
     function = callee.function
-    return ir.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
+    return tree.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
 
 
 def request_hooks(context: Context, types: list[Type], special: str) -> None:
     """Compile a special method for each class that the runtime may meet within some values."""
-    seen: set[Atom] = set()
-    hooked: dict[Kind, Atom] = {}
-    pending = [atom for type_ in types for atom in type_.values()]
+    seen: set[AbstractValue] = set()
+    hooked: dict[Kind, AbstractValue] = {}
+    pending = [abstract for type_ in types for abstract in type_.values()]
     while pending:
-        if (atom := pending.pop().root) in seen:
+        if (abstract := pending.pop().root) in seen:
             continue
-        seen.add(atom)
-        cls = atom.kind.meaning
+        seen.add(abstract)
+        cls = abstract.kind.meaning
         if special != "__repr__":
-            context.solver.compare(atom.kind)
-        if boxed_kind(atom.kind) and special != "__repr__":  # The runtime itself looks at what it holds.
-            pending += context.read(atom.slot(BASE)).values()
+            context.solver.compare(abstract.kind)
+        if boxed_kind(abstract.kind) and special != "__repr__":  # The runtime itself looks at what it holds.
+            pending += context.read(abstract.slot(BASE)).values()
             if special == "__lt__" and (is_users(cls, "__lt__") or is_users(cls, "__gt__")):
-                hook(context, atom, special)
-        elif is_instance(atom.kind) and (_defines(cls, special) or container_of(cls)):
+                hook(context, abstract, special)
+        elif is_instance(abstract.kind) and (_defines(cls, special) or container_of(cls)):
             if special in ("__eq__", "__lt__"):  # A hook takes two values of one type.
-                hooked.setdefault(atom.kind, atom).unite(atom)
-            hook(context, atom, special)
-        elif atom.kind.form in ("list", "dict", "set", "record"):
-            pending += (inner for slot in list(atom.slots.values()) for inner in context.read(slot).values())
+                hooked.setdefault(abstract.kind, abstract).unite(abstract)
+            hook(context, abstract, special)
+        elif abstract.kind.form in ("list", "dict", "set", "record"):
+            pending += (inner for slot in list(abstract.slots.values()) for inner in context.read(slot).values())
 
 
 def _defines(cls: core.Class, special: str) -> bool:
@@ -211,11 +211,13 @@ def _defines(cls: core.Class, special: str) -> bool:
     return any(not (each.is_library and each.name in ("tuple", "complex")) or special == "__repr__" for each in owners)
 
 
-def hook(context: Context, atom: Atom, special: str) -> None:
+def hook(context: Context, abstract: AbstractValue, special: str) -> None:
     """Compile a special method in a form that the runtime's containers can call."""
     solver = context.solver
-    if (atom, special) not in solver.hooks:
+    if (abstract, special) not in solver.hooks:
         code: core.Code = solver.environment.library("builtins", f"_hook_{special.strip('_')}").value.meaning  # type: ignore[union-attr]
-        instantiation = solver.instantiate(code, [of(atom)] * len(code.params), context.instantiation, (atom, special))
-        instantiation.is_tentative, solver.hooks[atom, special] = True, instantiation.function
-        solver.enter(instantiation, [of(atom)] * len(code.params))
+        instantiation = solver.instantiate(
+            code, [of(abstract)] * len(code.params), context.instantiation, (abstract, special)
+        )
+        instantiation.is_tentative, solver.hooks[abstract, special] = True, instantiation.function
+        solver.enter(instantiation, [of(abstract)] * len(code.params))

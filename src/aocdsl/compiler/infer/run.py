@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from functools import partial
 
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from .calls import call
 from .classes import library_class
 from .context import NOTHING, Context, decline, literal, once, operation, stopped
@@ -14,75 +14,75 @@ from .primitives import may_catch
 
 
 @operation("unsupported")
-def _unsupported(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+def _unsupported(context: Context, _: None, reason: tree.Const) -> tree.Expr:
     return context.unsupported(str(reason.value))
 
 
 @operation("decline")
-def _decline(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+def _decline(context: Context, _: None, reason: tree.Const) -> tree.Expr:
     return decline(str(reason.value))
 
 
 @operation("type_error")
-def _type_error(context: Context, _: None, reason: ir.Const) -> ir.Expr:
+def _type_error(context: Context, _: None, reason: tree.Const) -> tree.Expr:
     return type_error(context, str(reason.value))
 
 
 @operation("is_watched")
-def _is_watched(context: Context, _: None) -> ir.Expr:
+def _is_watched(context: Context, _: None) -> tree.Expr:
     """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
     return literal(library_class(context, "_Unwinding").own_kind in context.read(context.solver.caught))
 
 
 @operation("generators_return")
-def _generators_return(context: Context, _: None) -> ir.Expr:
+def _generators_return(context: Context, _: None) -> tree.Expr:
     return literal(bool(context.read(context.solver.returned)))
 
 
 @operation("sends")
-def _sends(context: Context, _: None) -> ir.Expr:
+def _sends(context: Context, _: None) -> tree.Expr:
     context.solver.sent.admit(NOTHING)
     return literal(None)
 
 
 @operation("if_any_sends")
-def _if_any_sends(context: Context, helper: str) -> ir.Expr:
+def _if_any_sends(context: Context, helper: str) -> tree.Expr:
     """Call a helper, in a language that sends values to generators."""
     return context.helper(helper) if context.read(context.solver.sent) else literal(None)
 
 
 @operation("may_catch")
-def _may_catch(context: Context, _: None, error: ir.Expr) -> ir.Expr:
+def _may_catch(context: Context, _: None, error: tree.Expr) -> tree.Expr:
     return literal(any(may_catch(context, kind.meaning) for kind in error.type))
 
 
 @operation("python_version")
-def _python_version(context: Context, _: None) -> ir.Expr:
+def _python_version(context: Context, _: None) -> tree.Expr:
     return literal(sys.version_info[0] * 100 + sys.version_info[1])
 
 
 @operation("answer")
-def _answer(context: Context, name: str) -> ir.Expr:
+def _answer(context: Context, name: str) -> tree.Expr:
     function = context.solver.environment.result(name)
-    return ir.Answer(context.read(function.result), function)
+    return tree.Answer(context.read(function.result), function)
 
 
 @operation("rerun")
-def _rerun(context: Context, names: list[str | None], question: ir.Expr, *values: ir.Expr) -> ir.Expr:
+def _rerun(context: Context, names: list[str | None], question: tree.Expr, *values: tree.Expr) -> tree.Expr:
     """The question is a function, or just the name of a result."""
     params = [param for name in names if name and (param := context.solver.environment.param(name))]
     if len(params) < len(names):
         return context.unsupported("a rerun is compiled only with params that are named one by one")
 
-    def asked(loads: list[ir.Expr]) -> ir.Expr:
+    def asked(loads: list[tree.Expr]) -> tree.Expr:
         given = [
-            context.at_own_site(param, partial(context.helper, "_as_param", ir.Load(param.slot.type, param), value))
+            context.at_own_site(param, partial(context.helper, "_as_param", tree.Load(param.slot.type, param), value))
             for param, value in zip(params, loads[1:], strict=True)
         ]
         for param, value in zip(params, given, strict=True):
             param.slot.admit(value.type)
         result = context.solver.environment.result(name) if (name := getattr(question, "value", None)) else None
-        answer = ir.Call(context.read(result.result), result, []) if result else call(context, loads[0], [])
-        return stopped(given) or ir.Rerun(answer.type, params, given, answer)
+        answer = tree.Call(context.read(result.result), result, []) if result else call(context, loads[0], [])
+        return stopped(given) or tree.Rerun(answer.type, params, given, answer)
 
     return once([question, *values], asked)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, Protocol
 
 from ..lower import core
-from ..typed import nodes as ir
-from ..typed.types import GENERATOR, ITEM, UNSET, Atom, Kind, Reader, Slot, Type, plain, shape
+from ..typed import nodes as tree
+from ..typed.types import GENERATOR, ITEM, UNSET, AbstractValue, Kind, Reader, Type, TypeVariable, plain, shape
 
 MOST_SHAPES = 12  # Past this, a function's further callers share one copy.
 FREE_WORK, WORK_PER_CHARACTER = 200_000, 20  # In expressions typed. Ordinary code needs a few per character.
@@ -24,9 +24,9 @@ class Environment(Protocol):
 
     repeats: bool  # Whether it may compare states, to skip the rounds of a `repeat`.
 
-    def library(self, module: str, name: str) -> core.Const | ir.Variable: ...
-    def result(self, name: str) -> ir.Function: ...
-    def param(self, name: str) -> ir.Variable | None: ...
+    def library(self, module: str, name: str) -> core.Const | tree.Variable: ...
+    def result(self, name: str) -> tree.Function: ...
+    def param(self, name: str) -> tree.Variable | None: ...
 
 
 class Instantiation:
@@ -37,17 +37,19 @@ class Instantiation:
         self.call_site: core.Where | None = None  # For the library's code: the user's line that led here.
         self.is_tentative = False  # Whether it is called only for one kind of value among several.
         self.is_checked = False  # Whether it is the checked operation for a primitive, and so may use that.
-        self.made: dict[Hashable, Any] = {}  # By site: the atoms that it makes, and its own copies of callees.
-        self._variables: dict[core.Local, ir.Variable] = {}
+        self.made: dict[
+            Hashable, Any
+        ] = {}  # By site: the abstract values that it makes, and its own copies of callees.
+        self._variables: dict[core.Local, tree.Variable] = {}
         params = [self.variable(each) for each in code.body.params]
-        self.function = ir.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
+        self.function = tree.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
         self.function.place = code.place
-        self.function.generator = Atom(GENERATOR, [ITEM]) if code.body.is_generator else None
+        self.function.generator = AbstractValue(GENERATOR, [ITEM]) if code.body.is_generator else None
 
-    def variable(self, local: core.Local) -> ir.Variable:
+    def variable(self, local: core.Local) -> tree.Variable:
         if local not in self._variables:
-            slot = Slot(plain(UNSET) if local.may_be_unset else {})
-            self._variables[local] = ir.Variable(local.name, "local", slot, local.is_volatile)
+            slot = TypeVariable(plain(UNSET) if local.may_be_unset else {})
+            self._variables[local] = tree.Variable(local.name, "local", slot, local.is_volatile)
         return self._variables[local]
 
     def wake(self) -> None:
@@ -60,24 +62,24 @@ class Instantiation:
 class Solver:
     def __init__(self, environment: Environment, infer: Callable[[Instantiation], None], characters: int) -> None:
         self.environment, self.infer = environment, infer
-        self.thrown = Slot()  # All the exceptions that are raised.
-        self.raised = Slot()  # Those that may reach a handler.
-        self.caught = Slot()  # The classes that handlers name.
-        self.fields = Slot()  # A kind for the name of each field that is set.
-        self.returned = Slot()  # What the file's generators return, other than None.
-        self.sent = Slot()  # Empty unless some code calls a generator's `send`.
+        self.thrown = TypeVariable()  # All the exceptions that are raised.
+        self.raised = TypeVariable()  # Those that may reach a handler.
+        self.caught = TypeVariable()  # The classes that handlers name.
+        self.fields = TypeVariable()  # A kind for the name of each field that is set.
+        self.returned = TypeVariable()  # What the file's generators return, other than None.
+        self.sent = TypeVariable()  # Empty unless some code calls a generator's `send`.
         self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
-        self.hooks: dict[tuple[Atom, str], ir.Function] = {}
-        self._atoms: dict[Kind, Atom] = {}
+        self.hooks: dict[tuple[AbstractValue, str], tree.Function] = {}
+        self._abstracts: dict[Kind, AbstractValue] = {}
         self._shared: dict[Hashable, Instantiation] = {}
         self._shapes: Counter[Hashable] = Counter()
         self._pending: dict[Reader, None] = {}
         self._running: set[Reader] = set()
         self._work_left = FREE_WORK + WORK_PER_CHARACTER * characters
 
-    def atom(self, kind: Kind, names: list[str]) -> Atom:
-        """The one atom of a kind whose values all share their slots."""
-        return self._atoms.get(kind) or self._atoms.setdefault(kind, Atom(kind, names))
+    def abstract(self, kind: Kind, names: list[str]) -> AbstractValue:
+        """The one abstract value of a kind whose values all share their slots."""
+        return self._abstracts.get(kind) or self._abstracts.setdefault(kind, AbstractValue(kind, names))
 
     def compare(self, kind: Kind) -> None:
         """Note that a kind's identity shows. A def or a class statement that runs twice must then make two objects."""

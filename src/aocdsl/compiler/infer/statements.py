@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..lower import core
 from ..lower.live_ranges import assigned_in
-from ..typed import nodes as ir
+from ..typed import nodes as tree
 from ..typed.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
 from .calls import call_helper, method
 from .classes import class_of, is_class, is_instance, is_of, library_class
@@ -13,7 +13,7 @@ from .context import (  # fmt: skip
     RULES,
     Context,
     Known,
-    atom_of,
+    abstract_of,
     choose,
     infers,
     is_among,
@@ -28,8 +28,8 @@ from .primitives import may_catch
 from .solver import Instantiation
 
 ENDINGS = ("_Halt", "SystemExit")  # These end a run without failing, so they unwind even if nothing catches them.
-Steps = list[ir.Stmt]
-Outcomes = tuple[ir.Expr, Known | None, Known | None]  # A test, and what is known where it holds and where it fails.
+Steps = list[tree.Stmt]
+Outcomes = tuple[tree.Expr, Known | None, Known | None]  # A test, and what is known where it holds and where it fails.
 
 
 def infer(instantiation: Instantiation) -> None:
@@ -39,7 +39,7 @@ def infer(instantiation: Instantiation) -> None:
     instantiation.function.body = body if context.known is None else [*body, *_finishing(context, literal(None))]
 
 
-def _finishing(context: Context, value: ir.Expr) -> Steps:
+def _finishing(context: Context, value: tree.Expr) -> Steps:
     """Store what a generator returns for its StopIteration, if any generator in the language returns a value."""
     if not context.function.generator or (context.function.is_library and context.function.name == "_lent"):
         return []  # `_lent` leaves the value of the generator within it.
@@ -52,38 +52,38 @@ def _finishing(context: Context, value: ir.Expr) -> Steps:
 
 
 @infers(core.Const)
-def _const(context: Context, node: core.Const) -> ir.Expr:
+def _const(context: Context, node: core.Const) -> tree.Expr:
     return literal(node.value)
 
 
 @infers(core.Read)
-def _read(context: Context, node: core.Read) -> ir.Expr:
+def _read(context: Context, node: core.Read) -> tree.Expr:
     variable = context.instantiation.variable(node.local)
     kinds = (context.known or {}).get(variable)
-    value = ir.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
+    value = tree.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
     if context.function.runs_once:  # It is a global to Python, whose message may suggest another name.
         return context.require_set(value)
     return context.require_set(value, lambda: context.helper("_fail", literal(f"{variable.name} has no value yet")))
 
 
 @infers(core.Op)
-def _op(context: Context, node: core.Op) -> ir.Expr:
+def _op(context: Context, node: core.Op) -> tree.Expr:
     return context.with_operands(node, node.args, lambda values: RULES[node.name](context, node.detail, *values))
 
 
 @infers(core.Inline)
-def _inline(context: Context, node: core.Inline) -> ir.Expr:
+def _inline(context: Context, node: core.Inline) -> tree.Expr:
     body = context.block(node.body)
-    value = ir.Const({}) if context.known is None else context.value(node.value)
-    return ir.Inline(value.type, body, value)
+    value = tree.Const({}) if context.known is None else context.value(node.value)
+    return tree.Inline(value.type, body, value)
 
 
 @infers(core.Choose)
-def _choose(context: Context, node: core.Choose) -> ir.Expr:
+def _choose(context: Context, node: core.Choose) -> tree.Expr:
     test, *outcomes = condition(context, node.condition)
     branches, known = [], None
     for context.known, branch in zip(outcomes, (node.then, node.otherwise), strict=True):
-        branches.append(ir.Const({}) if context.known is None else context.value(branch))
+        branches.append(tree.Const({}) if context.known is None else context.value(branch))
         known = joined(known, context.known)
     context.known = known
     return choose(test, *branches)
@@ -91,7 +91,7 @@ def _choose(context: Context, node: core.Choose) -> ir.Expr:
 
 def condition(context: Context, node: core.Expr) -> Outcomes:
     if context.known is None:
-        return ir.Const({}), None, None
+        return tree.Const({}), None, None
     match node:
         case core.Choose():
             test, context.known, if_false = condition(context, node.condition)
@@ -102,7 +102,7 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
         case core.Inline():
             body = context.block(node.body)
             test, if_true, if_false = condition(context, node.value)
-            return ir.Inline(test.type, body, test), if_true, if_false
+            return tree.Inline(test.type, body, test), if_true, if_false
         case core.Op("truth", [core.Choose(then=core.Const(bool()), otherwise=core.Const(bool())) as inner]):
             return condition(context, inner)
         case core.Op(
@@ -123,18 +123,18 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
     return verdict, if_true, if_false
 
 
-def _outcomes(context: Context, test: ir.Expr) -> Outcomes:
+def _outcomes(context: Context, test: tree.Expr) -> Outcomes:
     if context.known is None or not test.type:
         return test, None, None
     last = test
-    while isinstance(last, ir.Inline | ir.Let):
-        last = last.value if isinstance(last, ir.Inline) else last.body
-    if isinstance(last, ir.Const):
+    while isinstance(last, tree.Inline | tree.Let):
+        last = last.value if isinstance(last, tree.Inline) else last.body
+    if isinstance(last, tree.Const):
         return (test, context.known, None) if last.value else (test, None, context.known)
     if_true, if_false = context.known, dict(context.known)
-    if isinstance(last, ir.Is):
-        tested = last.value.value if isinstance(last.value, ir.Inline) else last.value
-        if isinstance(tested, ir.Load) and tested.variable.storage == "local":
+    if isinstance(last, tree.Is):
+        tested = last.value.value if isinstance(last.value, tree.Inline) else last.value
+        if isinstance(tested, tree.Load) and tested.variable.storage == "local":
             if_true[tested.variable] = frozenset(last.kinds)
             if_false[tested.variable] = frozenset(tested.type) - {*last.kinds}
     return test, if_true, if_false
@@ -150,11 +150,11 @@ def _if(context: Context, node: core.If) -> Steps:
     context.known = joined(known, context.known)
     if if_true is None or if_false is None:
         return [*_evaluated(test), *then, *otherwise]
-    return [ir.If(test, then, otherwise)]
+    return [tree.If(test, then, otherwise)]
 
 
-def _evaluated(value: ir.Expr) -> Steps:
-    return [] if value.type and is_simple(value) else [ir.Evaluate(value)]
+def _evaluated(value: tree.Expr) -> Steps:
+    return [] if value.type and is_simple(value) else [tree.Evaluate(value)]
 
 
 @infers(core.Do)
@@ -166,10 +166,10 @@ def _do(context: Context, node: core.Do) -> Steps:
 @infers(core.Assign)
 def _assign(context: Context, node: core.Assign) -> Steps:
     value = context.value(node.value)
-    return [ir.Assign(_given(context, node.local, value.type), value)] if value.type else _evaluated(value)
+    return [tree.Assign(_given(context, node.local, value.type), value)] if value.type else _evaluated(value)
 
 
-def _given(context: Context, local: core.Local, type_: Type) -> ir.Variable:
+def _given(context: Context, local: core.Local, type_: Type) -> tree.Variable:
     variable = context.instantiation.variable(local)
     variable.slot.admit(type_)
     if context.known is not None:
@@ -180,17 +180,17 @@ def _given(context: Context, local: core.Local, type_: Type) -> ir.Variable:
 @infers(core.Block)
 def _block(context: Context, node: core.Block) -> Steps:
     body = context.block(node.body)
-    if body and isinstance(last := body[-1], ir.Leave) and last.label is node.label:
+    if body and isinstance(last := body[-1], tree.Leave) and last.label is node.label:
         body.pop()
     is_left = node.label in context.leaving
     context.known = joined(context.known, context.leaving.pop(node.label, None))
-    return [ir.Block(node.label, body)] if is_left else body
+    return [tree.Block(node.label, body)] if is_left else body
 
 
 @infers(core.Leave)
 def _leave(context: Context, node: core.Leave) -> Steps:
     context.leaving[node.label], context.known = joined(context.leaving.get(node.label), context.known), None
-    return [ir.Leave(node.label)]
+    return [tree.Leave(node.label)]
 
 
 def _known_throughout(context: Context, node: core.Loop | core.For | core.Try) -> Known:
@@ -205,7 +205,7 @@ def _known_throughout(context: Context, node: core.Loop | core.For | core.Try) -
 def _loop(context: Context, node: core.Loop) -> Steps:
     context.known = _known_throughout(context, node)
     body, context.known = context.block(node.body), None
-    return [ir.Loop(body)]
+    return [tree.Loop(body)]
 
 
 @infers(core.For)
@@ -216,17 +216,17 @@ def _for(context: Context, node: core.For) -> Steps:
     if not source.type:
         context.known = None
         return _evaluated(source)
-    items, known = context.read(atom_of(source).slot(ITEM)), _known_throughout(context, node)
+    items, known = context.read(abstract_of(source).slot(ITEM)), _known_throughout(context, node)
     context.known = dict(known) if items else None
     variable = _given(context, node.local, items)
     body, context.known = context.block(node.body), known
-    return [ir.For(variable, source, body)]
+    return [tree.For(variable, source, body)]
 
 
-def _generator(context: Context, iterable: ir.Expr, is_delegation: bool) -> ir.Expr:
+def _generator(context: Context, iterable: tree.Expr, is_delegation: bool) -> tree.Expr:
     """What a loop resumes for its items."""
 
-    def resumed(iterator: ir.Expr) -> ir.Expr:
+    def resumed(iterator: tree.Expr) -> tree.Expr:
         if kind_of(iterator) != GENERATOR:
             return context.helper("_drained", iterator)
         return context.helper("_lent", iterator) if is_delegation and not _is_new(iterator) else iterator
@@ -240,10 +240,10 @@ def _generator(context: Context, iterable: ir.Expr, is_delegation: bool) -> ir.E
     return context.split(iterator, resumed)
 
 
-def _is_new(generator: ir.Expr) -> bool:
-    while isinstance(generator, ir.Let):
+def _is_new(generator: tree.Expr) -> bool:
+    while isinstance(generator, tree.Let):
         generator = generator.body
-    return isinstance(generator, ir.Call) and generator.function.generator is not None
+    return isinstance(generator, tree.Call) and generator.function.generator is not None
 
 
 def _may_close(kind: Kind) -> bool:
@@ -255,7 +255,7 @@ def _yield(context: Context, node: core.Yield) -> Steps:
     value = context.value(node.value)
     assert context.function.generator
     context.function.generator.slot(ITEM).admit(value.type)
-    return [ir.Yield(value)] if value.type else _evaluated(value)
+    return [tree.Yield(value)] if value.type else _evaluated(value)
 
 
 @infers(core.Return)
@@ -263,9 +263,9 @@ def _return(context: Context, node: core.Return) -> Steps:
     value, context.known = context.value(node.value), None
     if value.type and (finishing := _finishing(context, value)):
         context.function.result.admit(NOTHING)
-        return [*finishing, ir.Return(literal(None))]
+        return [*finishing, tree.Return(literal(None))]
     context.function.result.admit(value.type)
-    return [ir.Return(value)] if value.type else _evaluated(value)
+    return [tree.Return(value)] if value.type else _evaluated(value)
 
 
 @infers(core.Raise)
@@ -277,7 +277,7 @@ def _raise(context: Context, node: core.Raise) -> Steps:
     can_be_caught = any(may_catch(context, cls) or any(map(cls.descends_from, ENDINGS)) for cls in classes)
     context.solver.thrown.admit(value.type)
     context.solver.raised.admit(value.type if can_be_caught else {})
-    return [ir.Raise(value, can_be_caught, node.is_again)]
+    return [tree.Raise(value, can_be_caught, node.is_again)]
 
 
 @infers(core.Try)
@@ -292,4 +292,4 @@ def _try(context: Context, node: core.Try) -> Steps:
     variable = _given(context, node.local, raised)
     handler = context.block(node.handler)
     context.known = joined(known, context.known)
-    return [ir.Try(body, variable, handler)]
+    return [tree.Try(body, variable, handler)]

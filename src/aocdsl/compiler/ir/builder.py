@@ -159,7 +159,7 @@ def _allocates(op: Op, type_: Type, args: Sequence[Operand]) -> bool:
 def is_same_type(one: Type, other: Type) -> bool:
     if one.keys() != other.keys():
         return False
-    return all(atom.root is other[kind].root or not atom.slots for kind, atom in one.items())
+    return all(abstract.root is other[kind].root or not abstract.slots for kind, abstract in one.items())
 
 
 def is_record(type_: Type) -> bool:

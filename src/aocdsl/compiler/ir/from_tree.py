@@ -9,7 +9,7 @@ from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
 from ..typed.primitives import ADDRESS, SLOT_PATTERNS, UNGUARD, Primitive
 from ..typed.program import sources_of
-from ..typed.types import ITEM, NONE, UNSET, Atom, atoms_within, of, only, plain
+from ..typed.types import ITEM, NONE, UNSET, AbstractValue, abstracts_within, of, only, plain
 from .builder import INTEGER, TRUTH, Builder
 from .instructions import BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
 from .module import Module
@@ -89,9 +89,9 @@ class FunctionBuilder(Builder):
             self._statements(self._function.body)
         self._return(None)
         self.enter(escape)
-        for kind, atom in self._module.program.raised.type.items():
+        for kind, abstract in self._module.program.raised.type.items():
             if "builtins.StopIteration" in kind.lineage:
-                with self.when(self.apply(IS_RAISED, Constant(of(atom), None), gives=TRUTH)):
+                with self.when(self.apply(IS_RAISED, Constant(of(abstract), None), gives=TRUTH)):
                     hand_over(self, "StopIteration leaves a generator")
         self.end("propagate")
 
@@ -130,8 +130,8 @@ class FunctionBuilder(Builder):
             case tree.Return():
                 self._return(self._value(node.value))
             case tree.SetField():
-                value, owner, (atom,) = self._value(node.value), self._value(node.owner), node.owner.type.values()
-                stored = self.converted(value, atom.slot(node.name).type)
+                value, owner, (abstract,) = self._value(node.value), self._value(node.owner), node.owner.type.values()
+                stored = self.converted(value, abstract.slot(node.name).type)
                 self.do("store", [owner, stored], node.name, self._effects.of(node))
             case tree.Block():
                 after = self._exits[node.label] = BasicBlock()
@@ -179,10 +179,10 @@ class FunctionBuilder(Builder):
         self.is_cold = was_cold
 
     def _for(self, node: tree.For) -> None:
-        (atom,), source = node.source.type.values(), self._value(node.source)
+        (abstract,), source = node.source.type.values(), self._value(node.source)
         if source in self._variables.values():  # The loop's body may assign that variable.
             source = self.get(source.type, "copy", [source])
-        item, body, after = Register(atom.slot(ITEM).type), BasicBlock(), BasicBlock()
+        item, body, after = Register(abstract.slot(ITEM).type), BasicBlock(), BasicBlock()
         with self._loop():
             self.finish(Instruction("resume", [source], item, None, [body, after], *self._effects.of(node)))
             self.enter(body)
@@ -258,8 +258,8 @@ class FunctionBuilder(Builder):
             case tree.Let() | tree.Inline():
                 return self._value(self._last_of(node))
             case tree.Field():
-                owner, (atom,) = self._value(node.owner), node.owner.type.values()
-                return self.get(atom.slot(node.name).type, "load", [owner], node.name) if node.type else NO_VALUE
+                owner, (abstract,) = self._value(node.owner), node.owner.type.values()
+                return self.get(abstract.slot(node.name).type, "load", [owner], node.name) if node.type else NO_VALUE
             case tree.Is():
                 return self.get(node.type, "is", [self._value(node.value)], node.kinds)
             case tree.Choose():
@@ -306,11 +306,13 @@ class FunctionBuilder(Builder):
         self.enter(after)
         return result
 
-    def _make(self, atom: Atom, values: list[Operand]) -> Register:
-        slots = [atom.slot(ITEM)] * len(values) if atom.kind.form == "list" else atom.slots.values()
-        return self.get(of(atom), "make", [self.converted(x, to.type) for x, to in zip(values, slots, strict=False)])
+    def _make(self, abstract: AbstractValue, values: list[Operand]) -> Register:
+        slots = [abstract.slot(ITEM)] * len(values) if abstract.kind.form == "list" else abstract.slots.values()
+        return self.get(
+            of(abstract), "make", [self.converted(x, to.type) for x, to in zip(values, slots, strict=False)]
+        )
 
-    def _table(self, atom: Atom, rows: list[tree.Expr]) -> Operand:
+    def _table(self, abstract: AbstractValue, rows: list[tree.Expr]) -> Operand:
         """A long list of literals is made by a loop over a column for each, which is much quicker to compile."""
 
         def item(parts: list[tree.Expr], index: Register) -> Operand:
@@ -324,9 +326,9 @@ class FunctionBuilder(Builder):
             return found
 
         count = Constant(INTEGER, len(rows))
-        items = self.get(of(atom), "reserve", [count])
+        items = self.get(of(abstract), "reserve", [count])
         with self.counting(count) as index:
-            self.do("push", [items, self.converted(item(rows, index), atom.slot(ITEM).type)])
+            self.do("push", [items, self.converted(item(rows, index), abstract.slot(ITEM).type)])
         return items
 
     def _run_block(self, node: tree.RunBlock) -> Operand:
@@ -340,7 +342,7 @@ class FunctionBuilder(Builder):
     def _answer(self, node: tree.Answer) -> Operand:
         module, type_ = self._module, node.function.result.type
         in_own_run = module.queries.needs_own_run(node.function)
-        forms = {atom.kind.form for atom in atoms_within([type_])}
+        forms = {abstract.kind.form for abstract in abstracts_within([type_])}
         if "generator" in forms or (in_own_run and module.program.may_share_objects(type_)):
             hand_over(self, "a result that another names holds an iterator, or objects that it changes")
         query = module.entry(module.procedures[node.function])

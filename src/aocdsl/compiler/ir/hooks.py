@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..typed import nodes as tree
 from ..typed.primitives import Effect, Primitive
-from ..typed.types import Atom, of, only
+from ..typed.types import AbstractValue, of, only
 from .builder import INTEGER, Builder
 from .instructions import Constant, Procedure, Register, c_type
 from .module import Module
@@ -18,15 +18,15 @@ REQUIRE_NO_EXCEPTION = Primitive("_require_no_exception() -> None", "require_no_
 
 
 def build_hooks(module: Module) -> None:
-    for (atom, name), function in module.program.hooks.items():
+    for (abstract, name), function in module.program.hooks.items():
         if name in MEMBERS:
-            module.hooks.setdefault(atom, {})[MEMBERS[name]] = module.entry(_hook(module, atom, name, function))
+            module.hooks.setdefault(abstract, {})[MEMBERS[name]] = module.entry(_hook(module, abstract, name, function))
 
 
-def _hook(module: Module, atom: Atom, name: str, function: tree.Function) -> Procedure:
+def _hook(module: Module, abstract: AbstractValue, name: str, function: tree.Function) -> Procedure:
     params = [Register(ADDRESS, "value"), Register(ADDRESS, "other")]
     builder = Builder(Procedure(name, params, INTEGER, linkage="static", is_library=True))
-    args = [builder.apply(READ, each, gives=of(atom)) for each in params[: len(function.params)]]
+    args = [builder.apply(READ, each, gives=of(abstract)) for each in params[: len(function.params)]]
     effects = module.effects.of_calling(function)._replace(may_raise=False)
     result = builder.call(module.entry(module.procedures[function]), args, effects)
     builder.apply(REQUIRE_NO_EXCEPTION)

@@ -16,7 +16,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..typed.types import Atom, Kind, Type, is_counted, plain
+from ..typed.types import AbstractValue, Kind, Type, is_counted, plain
 
 Op = Literal[
     "copy",
@@ -113,7 +113,7 @@ class Procedure:
     result: Type
     blocks: list[BasicBlock] = field(default_factory=list)  # The first is the entry.
     linkage: Linkage | None = None  # If it has none, `passes/inlining.py` chooses.
-    generator: Atom | None = None  # What a call makes, if it yields.
+    generator: AbstractValue | None = None  # What a call makes, if it yields.
     is_library: bool = False
     is_action: bool = False
     may_recurse: bool = False

@@ -11,7 +11,7 @@ from ..typed.effects import EffectAnalysis
 from ..typed.primitives import CURRENT_NODE
 from ..typed.program import Program, Source
 from ..typed.queries import Queries
-from ..typed.types import Atom, Type, of
+from ..typed.types import AbstractValue, Type, of
 from .graph import postorder
 from .instructions import VOID, Procedure, Register
 
@@ -33,7 +33,7 @@ class Module:
         actions = {action.function for action in program.all_actions}
         self.procedures = {each: self._declared(each, each in actions) for each in self.calls.functions}
         self.entries: list[Procedure] = []  # Those that hand-written C calls.
-        self.hooks: dict[Atom, dict[str, Procedure]] = {}  # For the members of descriptors, such as `equal`.
+        self.hooks: dict[AbstractValue, dict[str, Procedure]] = {}  # For the members of descriptors, such as `equal`.
         self.uses_here = self.calls.uses(CURRENT_NODE)
         self.discarding = Evaluator(0, VOID)
         self._evaluators: dict[object, Evaluator] = {None: self.discarding}
@@ -45,7 +45,10 @@ class Module:
         return procedure
 
     def evaluator(self, sources: Iterable[Source], conversion: str | None, wanted: Type) -> Evaluator:
-        key = conversion, frozenset((kind, atom.root if atom.slots else None) for kind, atom in wanted.items())
+        key = (
+            conversion,
+            frozenset((kind, abstract.root if abstract.slots else None) for kind, abstract in wanted.items()),
+        )
         evaluator = self._evaluators.setdefault(key, Evaluator(len(self._evaluators), wanted, conversion))
         evaluator.sources.update(dict.fromkeys(sources))
         return evaluator

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from ...support.errors import Place
 from ..typed.nodes import Label, Variable
-from ..typed.types import UNSET, Form, Kind, Slot, plain
+from ..typed.types import UNSET, Form, Kind, TypeVariable, plain
 
 UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
 INTERNAL_MODULES = ("checked",)  # The library's modules that Python does not have.
@@ -248,7 +248,9 @@ class Class:
     is_frozen: bool = False
     is_protocol: bool = False
     source: ast.ClassDef | None = None
-    aliases: Slot = field(default_factory=Slot)  # Not empty once it also stands for an alias, such as `list[int]`.
+    aliases: TypeVariable = field(
+        default_factory=TypeVariable
+    )  # Not empty once it also stands for an alias, such as `list[int]`.
     origin: Hashable = None  # Identifies its statement, if that is in a function.
 
     @cached_property
@@ -279,7 +281,7 @@ class Class:
         return self.is_protocol or (is_checked and any(name in each.abstract for name, each in owners.items()))
 
     def added_variable(self, name: str) -> Variable:
-        return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", Slot(plain(UNSET))))
+        return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", TypeVariable(plain(UNSET))))
 
     def has_room_for(self, name: str) -> bool:
         """Whether `__slots__` let its instances have a field."""

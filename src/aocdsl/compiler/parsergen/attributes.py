@@ -18,7 +18,7 @@ from .glue import Glue
 
 START = "the start"  # No field can be called so.
 KINDS = {FIXED_TAGS[kind]: kind for kind in (UNSET, NONE, BOOL, INT, FLOAT)}
-ANY_SCALAR = {kind: atom for each in KINDS.values() for kind, atom in plain(each).items()}
+ANY_SCALAR = {kind: abstract for each in KINDS.values() for kind, abstract in plain(each).items()}
 LENGTH = Primitive("_length(items: list) -> int", "{0}->length")
 OBJECT_AT = Primitive("_object_at(items: list, index: int) -> object", "(Header *){0}->items[{1}]", Effect.LENDS)
 START_OF = Primitive("_start_of(node: int) -> int", "{0} ? node_span(m, {0})[0] : 0")
@@ -32,21 +32,23 @@ class NodeAttributes:
         reads = (node for function in module.calls.functions if function.gives_here for node in function.nodes)
         loads = (node for node in reads if isinstance(node, tree.Load) and node.variable.storage == "run")
         self._heres = next(loads, None)  # The list of them all.
-        self._atom = self._heres and only(next(iter(self._heres.type.values())).slot(ITEM).type)
-        if self._atom and module.program.befores and not module.queries.may_start_afresh:
-            self._fields = [name for name in sorted(self._atom.slots) if self._is_constant(name)]
+        self._abstract = self._heres and only(next(iter(self._heres.type.values())).slot(ITEM).type)
+        if self._abstract and module.program.befores and not module.queries.may_start_afresh:
+            self._fields = [name for name in sorted(self._abstract.slots) if self._is_constant(name)]
 
     def publishing(self) -> Procedure | None:
         """Copies them to where Python can read them: for each `here`, its start and then its fields."""
-        if not (self._fields and self._heres and self._atom):
+        if not (self._fields and self._heres and self._abstract):
             return None
         glue, variable = Glue(self._module, "publish_attributes", VOID, "static"), self._heres.variable
         heres = glue.converted(glue.get(variable.slot.type, "load", [], variable), self._heres.type)
         with glue.counting(glue.apply(LENGTH, heres, gives=INTEGER)) as index:
             glue.apply(KEEP, glue.converted(glue.apply(START_OF, index, gives=INTEGER), ANY_SCALAR))
-            here = glue.apply(OBJECT_AT, heres, index, gives=of(self._atom))
+            here = glue.apply(OBJECT_AT, heres, index, gives=of(self._abstract))
             for name in self._fields:
-                glue.apply(KEEP, glue.converted(glue.get(self._atom.slot(name).type, "load", [here], name), ANY_SCALAR))
+                glue.apply(
+                    KEEP, glue.converted(glue.get(self._abstract.slot(name).type, "load", [here], name), ANY_SCALAR)
+                )
         glue.apply(PUBLISH)
         glue.return_()
         return glue.procedure
@@ -60,10 +62,10 @@ class NodeAttributes:
     def _is_constant(self, name: str) -> bool:
         def sets(node: tree.Node) -> bool:
             owners = node.owner.type.values() if isinstance(node, tree.SetField) and node.name == name else ()
-            return any(owner.root is self._atom.root for owner in owners if self._atom)
+            return any(owner.root is self._abstract.root for owner in owners if self._abstract)
 
-        assert self._atom
-        kinds, program = self._atom.slot(name).type.keys(), self._module.program
+        assert self._abstract
+        kinds, program = self._abstract.slot(name).type.keys(), self._module.program
         later = {*(action.function for action in program.actions.values()), *program.queries.values()}
         is_scalar = bool(kinds & KINDS.values()) and all(kind.form != "record" for kind in kinds)
         return is_scalar and later.isdisjoint(self._module.calls.leading_to(sets))

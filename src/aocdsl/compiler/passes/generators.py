@@ -14,7 +14,7 @@ from ..ir.from_tree import CHECK_STACK, hand_over
 from ..ir.graph import Cloner, live_in
 from ..ir.instructions import BasicBlock, Constant, Instruction, Operand, Procedure, Register, c_type
 from ..typed.primitives import Primitive
-from ..typed.types import FRAME, Atom, of
+from ..typed.types import FRAME, AbstractValue, of
 from .simplify import straighten
 
 GIVE = Primitive("_give(place: address, item: kept) -> None", "*(__typeof__({1}) *){0} = {1}")
@@ -31,7 +31,7 @@ def build_state_machine(procedure: Procedure) -> None:
 
 class _StateMachine:
     def __init__(self, generator: Procedure) -> None:
-        self._generator, self._frame = generator, Atom(FRAME)
+        self._generator, self._frame = generator, AbstractValue(FRAME)
         self._frame.slot(STATE).admit(INTEGER)
         pauses = [block for block in generator.blocks if block.instructions[-1].op in ("start", "yield")]
         live_at = live_in(generator.blocks)

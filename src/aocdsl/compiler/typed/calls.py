@@ -5,61 +5,61 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from . import nodes as ir
+from . import nodes as tree
 from .primitives import CURRENT_NODE, Effect, Primitive
 from .program import Program
-from .types import Atom, Type
+from .types import AbstractValue, Type
 
-Graph = dict[ir.Function, set[ir.Function]]
+Graph = dict[tree.Function, set[tree.Function]]
 HOOKED = {"__eq__": Effect.COMPARES, "__lt__": Effect.ORDERS, "__hash__": Effect.HASHES, "__repr__": Effect.SHOWS}
 
 
 class Calls:
     def __init__(self, program: Program) -> None:
         self.program, self.functions = program, program.functions()
-        self.generators: dict[Atom, list[ir.Function]] = {}
+        self.generators: dict[AbstractValue, list[tree.Function]] = {}
         for function in self.functions:
             if function.generator:
                 self.generators.setdefault(function.generator.root, []).append(function)
         self.nodes = {function: function.nodes for function in self.functions}
         self.callees = {each: {*self.called_by(nodes)} for each, nodes in self.nodes.items()}
 
-    def called_by(self, nodes: list[ir.Node], through_blocks: bool = True) -> Iterator[ir.Function]:
+    def called_by(self, nodes: list[tree.Node], through_blocks: bool = True) -> Iterator[tree.Function]:
         for node in nodes:
-            if isinstance(node, ir.Call | ir.Answer):
+            if isinstance(node, tree.Call | tree.Answer):
                 yield node.function
-            elif isinstance(node, ir.For):
+            elif isinstance(node, tree.For):
                 yield from self.resumed(node.source.type)
-            elif isinstance(node, ir.Apply) and (effects := node.primitive.effects):
+            elif isinstance(node, tree.Apply) and (effects := node.primitive.effects):
                 hooks = self.program.hooks.items()
                 yield from (hook for (_, name), hook in hooks if name in HOOKED and HOOKED[name] in effects)
         if through_blocks and any(map(runs_blocks, nodes)):
             yield from (action.function for action in self.program.all_actions)
 
-    def resumed(self, generator: Type) -> list[ir.Function]:
-        return [function for atom in generator.values() for function in self.generators.get(atom.root, ())]
+    def resumed(self, generator: Type) -> list[tree.Function]:
+        return [function for abstract in generator.values() for function in self.generators.get(abstract.root, ())]
 
     def uses(self, primitive: Primitive) -> bool:
         return primitive in self._applied
 
     @cached_property
     def _applied(self) -> set[Primitive]:
-        return {node.primitive for nodes in self.nodes.values() for node in nodes if isinstance(node, ir.Apply)}
+        return {node.primitive for nodes in self.nodes.values() for node in nodes if isinstance(node, tree.Apply)}
 
     @cached_property
-    def direct(self) -> dict[ir.Function, list[ir.Function]]:
+    def direct(self) -> dict[tree.Function, list[tree.Function]]:
         """The function of each call that is written in each."""
-        calling = ir.Call | ir.Answer
+        calling = tree.Call | tree.Answer
         return {
             each: [node.function for node in nodes if isinstance(node, calling)] for each, nodes in self.nodes.items()
         }
 
     @cached_property
-    def may_recurse(self) -> set[ir.Function]:
+    def may_recurse(self) -> set[tree.Function]:
         """The functions whose calls may nest without limit, even if no Block is called."""
-        verdicts: dict[ir.Function, bool] = {}
+        verdicts: dict[tree.Function, bool] = {}
 
-        def visit(function: ir.Function) -> bool:
+        def visit(function: tree.Function) -> bool:
             if function not in verdicts:
                 verdicts[function] = True
                 verdicts[function] = any([visit(callee) for callee in self.direct[function]])  # noqa: C419
@@ -67,7 +67,7 @@ class Calls:
 
         return set(filter(visit, self.functions))
 
-    def reads_node(self, action: ir.Function) -> bool:
+    def reads_node(self, action: tree.Function) -> bool:
         """Whether an action asks for `here` itself, as opposed to the actions of its Blocks."""
         return action in self._reading_node
 
@@ -79,15 +79,15 @@ class Calls:
         return in_an_action or (not running.isdisjoint(queries) and not reading.isdisjoint(queries))
 
     @cached_property
-    def _reading_node(self) -> set[ir.Function]:
-        return self.leading_to(lambda node: isinstance(node, ir.Apply) and node.primitive is CURRENT_NODE)
+    def _reading_node(self) -> set[tree.Function]:
+        return self.leading_to(lambda node: isinstance(node, tree.Apply) and node.primitive is CURRENT_NODE)
 
-    def leading_to(self, is_wanted: Callable[[ir.Node], bool]) -> set[ir.Function]:
+    def leading_to(self, is_wanted: Callable[[tree.Node], bool]) -> set[tree.Function]:
         """The functions that can get to such a node without calling a Block."""
         found = (function for function, nodes in self.nodes.items() if any(map(is_wanted, nodes)))
         return _closure(found, self._plain_callers)
 
-    def with_callers(self, functions: Iterable[ir.Function]) -> set[ir.Function]:
+    def with_callers(self, functions: Iterable[tree.Function]) -> set[tree.Function]:
         """Some functions, and all that may lead to them in any way."""
         return _closure(functions, self._callers)
 
@@ -108,7 +108,7 @@ def _reversed(callees: Graph) -> Graph:
     return callers
 
 
-def _closure(functions: Iterable[ir.Function], edges: Graph) -> set[ir.Function]:
+def _closure(functions: Iterable[tree.Function], edges: Graph) -> set[tree.Function]:
     found = set(functions)
     pending = list(found)
     while pending:
@@ -118,7 +118,7 @@ def _closure(functions: Iterable[ir.Function], edges: Graph) -> set[ir.Function]
     return found
 
 
-def runs_blocks(node: ir.Node) -> bool:
-    return isinstance(node, ir.RunBlock) or (
-        isinstance(node, ir.Apply) and Effect.RUNS_BLOCKS in node.primitive.effects
+def runs_blocks(node: tree.Node) -> bool:
+    return isinstance(node, tree.RunBlock) or (
+        isinstance(node, tree.Apply) and Effect.RUNS_BLOCKS in node.primitive.effects
     )

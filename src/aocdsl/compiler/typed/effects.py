@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from . import nodes as ir
+from . import nodes as tree
 from .calls import Calls, runs_blocks
 from .primitives import Effect
 from .types import Type, is_counted
@@ -20,12 +20,12 @@ class Effects(NamedTuple):
 NO_EFFECTS, REPLACES = Effects(False, False, False), Effects(False, True, False)
 
 
-def changed_by(node: ir.Node) -> Type:
+def changed_by(node: tree.Node) -> Type:
     """The type of the object that a node itself changes, if it changes one."""
     match node:
-        case ir.SetField(owner=changed) | ir.For(source=changed):
+        case tree.SetField(owner=changed) | tree.For(source=changed):
             return changed.type
-        case ir.Apply() if Effect.MUTATES in node.primitive.effects:
+        case tree.Apply() if Effect.MUTATES in node.primitive.effects:
             return node.args[0].type
     return {}
 
@@ -33,62 +33,62 @@ def changed_by(node: ir.Node) -> Type:
 class EffectAnalysis:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
-        lets = (node for nodes in calls.nodes.values() for node in nodes if isinstance(node, ir.Let))
-        self._new = {node.alias for node in lets if isinstance(node.value, ir.Make)}
+        lets = (node for nodes in calls.nodes.values() for node in nodes if isinstance(node, tree.Let))
+        self._new = {node.alias for node in lets if isinstance(node.value, tree.Make)}
         self._raising = calls.with_callers(each for each, nodes in calls.nodes.items() if any(map(_raises, nodes)))
         self._releasing = calls.with_callers(filter(self._has_release, calls.functions))
         self.of_actions = self.of_calling(*(action.function for action in calls.program.all_actions))
 
-    def of_calling(self, *functions: ir.Function) -> Effects:
+    def of_calling(self, *functions: tree.Function) -> Effects:
         may_release = not self._releasing.isdisjoint(functions)
         return Effects(not self._raising.isdisjoint(functions), may_release, may_release)
 
-    def of(self, node: ir.Node) -> Effects:
+    def of(self, node: tree.Node) -> Effects:
         """Of a node itself, without its operands."""
         if runs_blocks(node):
             return self.of_actions
         may_raise, runs_code, _ = self.of_calling(*self._calls.called_by([node], through_blocks=False))
         # A special method that a primitive calls hands the run back if it raises.
-        return Effects(may_raise and not isinstance(node, ir.Apply), runs_code or self._releases(node), runs_code)
+        return Effects(may_raise and not isinstance(node, tree.Apply), runs_code or self._releases(node), runs_code)
 
-    def _has_release(self, function: ir.Function) -> bool:
+    def _has_release(self, function: tree.Function) -> bool:
         initialised = _initialised(function)
         return any(self._releases(node, initialised) for node in function.nodes)
 
-    def _releases(self, node: ir.Node, new: ir.Variable | None = None) -> bool:
+    def _releases(self, node: tree.Node, new: tree.Variable | None = None) -> bool:
         """Filling a new object frees nothing that was borrowed before it was made."""
         if filled := _filled(node):
-            return not isinstance(filled, ir.Load) or not (filled.variable in self._new or filled.variable is new)
+            return not isinstance(filled, tree.Load) or not (filled.variable in self._new or filled.variable is new)
         match node:
-            case ir.Apply(primitive=primitive, args=args) if Effect.RELEASES in primitive.effects:
-                return _any_counted(slot.type for atom in args[0].type.values() for slot in atom.slots.values())
-            case ir.Assign(variable=variable):
+            case tree.Apply(primitive=primitive, args=args) if Effect.RELEASES in primitive.effects:
+                return _any_counted(slot.type for abstract in args[0].type.values() for slot in abstract.slots.values())
+            case tree.Assign(variable=variable):
                 return variable.storage == "run" and is_counted(variable.slot.type)
-        return isinstance(node, ir.Rerun | ir.Answer)
+        return isinstance(node, tree.Rerun | tree.Answer)
 
 
-def _raises(node: ir.Node) -> bool:
-    return isinstance(node, ir.Raise) and node.can_be_caught
+def _raises(node: tree.Node) -> bool:
+    return isinstance(node, tree.Raise) and node.can_be_caught
 
 
 def _any_counted(types: Iterable[Type]) -> bool:
     return any(map(is_counted, types))
 
 
-def _initialised(function: ir.Function) -> ir.Variable | None:
+def _initialised(function: tree.Function) -> tree.Variable | None:
     """The `self` of an `__init__`."""
     if function.name != "__init__" or not function.params or function.generator:
         return None
     is_kept = all(
-        node.variable is not function.params[0] for node in function.nodes if isinstance(node, ir.Assign | ir.For)
+        node.variable is not function.params[0] for node in function.nodes if isinstance(node, tree.Assign | tree.For)
     )
     return function.params[0] if is_kept else None
 
 
-def _filled(node: ir.Node) -> ir.Expr | None:
+def _filled(node: tree.Node) -> tree.Expr | None:
     """The object in which a node may replace a reference."""
-    if isinstance(node, ir.SetField):
+    if isinstance(node, tree.SetField):
         return node.owner if _any_counted(each.slot(node.name).type for each in node.owner.type.values()) else None
-    if isinstance(node, ir.Call) and node.function.name == "__init__" and node.args:
+    if isinstance(node, tree.Call) and node.function.name == "__init__" and node.args:
         return node.args[0] if any(kind.form == "object" for kind in node.args[0].type) else None
     return None

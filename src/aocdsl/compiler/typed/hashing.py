@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ...job.job import BY_ADDRESS, BY_PROCESS
-from . import nodes as ir
+from . import nodes as tree
 from .calls import Calls
-from .types import BOOL, FLOAT, INT, KEY, NONE, STR, UNSET, Atom, Type
+from .types import BOOL, FLOAT, INT, KEY, NONE, STR, UNSET, AbstractValue, Type
 
 
 def shown_hashing(calls: Calls) -> int:
@@ -21,7 +21,7 @@ def shown_hashing(calls: Calls) -> int:
 class _Analysis:
     def __init__(self, calls: Calls) -> None:
         self._calls, self._hooks = calls, calls.program.hooks
-        self._seen: set[Atom] = set()
+        self._seen: set[AbstractValue] = set()
         self._found = 0
 
     def shown(self) -> int:
@@ -32,14 +32,14 @@ class _Analysis:
         self._add_hashes(each for each in self._calls.program.entries if each not in hashers)
         return self._found
 
-    def _applied(self, functions: Iterable[ir.Function]) -> Iterator[ir.Apply]:
-        return (node for each in functions for node in self._calls.nodes[each] if isinstance(node, ir.Apply))
+    def _applied(self, functions: Iterable[tree.Function]) -> Iterator[tree.Apply]:
+        return (node for each in functions for node in self._calls.nodes[each] if isinstance(node, tree.Apply))
 
-    def _add_members(self, sets: Iterable[Atom]) -> None:
-        for atom in sets:
-            self._add_type(atom.slot(KEY).type)
+    def _add_members(self, sets: Iterable[AbstractValue]) -> None:
+        for abstract in sets:
+            self._add_type(abstract.slot(KEY).type)
 
-    def _add_hashes(self, entries: Iterable[ir.Function]) -> None:
+    def _add_hashes(self, entries: Iterable[tree.Function]) -> None:
         """Those that some functions compute, or the functions that they call."""
         reached, pending = set(), list(entries)
         while pending:
@@ -56,49 +56,52 @@ class _Analysis:
                     self._found |= BY_ADDRESS
 
     def _add_type(self, type_: Type) -> None:
-        for atom in (each.root for each in type_.values()):
-            if atom not in self._seen:
-                self._seen.add(atom)
-                self._add_atom(atom)
+        for abstract in (each.root for each in type_.values()):
+            if abstract not in self._seen:
+                self._seen.add(abstract)
+                self._add_abstract(abstract)
 
-    def _add_atom(self, atom: Atom) -> None:
-        kind = atom.kind
-        if hook := self._hooks.get((atom, "__hash__")):
+    def _add_abstract(self, abstract: AbstractValue) -> None:
+        kind = abstract.kind
+        if hook := self._hooks.get((abstract, "__hash__")):
             self._add_hashes([hook])
         elif kind in (STR, NONE) or "enum.Enum" in kind.lineage:
             self._found |= BY_PROCESS
         elif kind.is_boxed or kind.form in ("record", "list", "set"):
-            for slot in list(atom.slots.values())[: 1 if kind.is_boxed else None]:
+            for slot in list(abstract.slots.values())[: 1 if kind.is_boxed else None]:
                 self._add_type(slot.type)
         elif kind not in (BOOL, INT, FLOAT, UNSET) and kind.form != "dict":
             self._found |= BY_ADDRESS
 
 
-def _shown_sets(node: ir.Apply) -> list[Atom]:
+def _shown_sets(node: tree.Apply) -> list[AbstractValue]:
     """The sets whose order a primitive reveals."""
     match node.primitive.spelling:
         case "_next_entry" | "_take":
-            return [atom for atom in node.args[0].type.values() if atom.kind.form == "set"]
+            return [abstract for abstract in node.args[0].type.values() if abstract.kind.form == "set"]
         case "_next_to_sort":
-            return [atom for atom in node.args[0].type.values() if not _is_totally_ordered(atom.slot(KEY).type)]
+            return [
+                abstract for abstract in node.args[0].type.values() if not _is_totally_ordered(abstract.slot(KEY).type)
+            ]
         case "repr":
-            return [atom for atom in _in_containers(node.args[0].type) if atom.kind.form == "set"]
+            return [abstract for abstract in _in_containers(node.args[0].type) if abstract.kind.form == "set"]
     return []
 
 
 def _is_totally_ordered(type_: Type) -> bool:
     """Whether different values never tie, so that sorting leaves no trace of the order in which they came."""
     return all(
-        atom.kind.form in ("word", "str", "list", "record") and not atom.kind.lineage for atom in _in_containers(type_)
+        abstract.kind.form in ("word", "str", "list", "record") and not abstract.kind.lineage
+        for abstract in _in_containers(type_)
     )
 
 
-def _in_containers(type_: Type) -> set[Atom]:
-    """The atoms of a type and of its containers' items. An object is shown and compared by its own methods."""
+def _in_containers(type_: Type) -> set[AbstractValue]:
+    """The abstract values of a type and of its items. An object is shown and compared by its own methods."""
     found, pending = set(), list(type_.values())
     while pending:
-        if (atom := pending.pop().root) not in found:
-            found.add(atom)
-            if atom.kind.form != "object" or atom.kind.is_boxed:
-                pending += (inner for slot in atom.slots.values() for inner in slot.type.values())
+        if (abstract := pending.pop().root) not in found:
+            found.add(abstract)
+            if abstract.kind.form != "object" or abstract.kind.is_boxed:
+                pending += (inner for slot in abstract.slots.values() for inner in slot.type.values())
     return found

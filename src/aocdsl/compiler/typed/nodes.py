@@ -13,14 +13,14 @@ from typing import Literal
 
 from ...support.errors import Place
 from .primitives import COLD, CURRENT_NODE, Primitive
-from .types import Atom, Kind, Slot, Type
+from .types import AbstractValue, Kind, Type, TypeVariable
 
 
 @dataclass(eq=False, repr=False)
 class Variable:
     name: str
     storage: Literal["local", "alias", "run", "machine"] = "local"  # A rerun starts those of the run afresh.
-    slot: Slot = field(default_factory=Slot)
+    slot: TypeVariable = field(default_factory=TypeVariable)
     is_volatile: bool = False  # Whether it is assigned in the middle of an expression that may have read it.
 
 
@@ -87,7 +87,7 @@ class Is(Expr):
 class Apply(Expr):
     primitive: Primitive
     args: list[Expr]
-    wanted: list[Slot]  # What each argument is passed as.
+    wanted: list[TypeVariable]  # What each argument is passed as.
 
 
 @dataclass(eq=False, repr=False)
@@ -247,9 +247,9 @@ class Function:
 
     name: str
     params: list[Variable]
-    result: Slot = field(default_factory=Slot)
+    result: TypeVariable = field(default_factory=TypeVariable)
     body: list[Stmt] = field(default_factory=list)
-    generator: Atom | None = None
+    generator: AbstractValue | None = None
     is_library: bool = False
     runs_once: bool = False
     place: Place | None = None

@@ -9,22 +9,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from . import nodes as ir
+from . import nodes as tree
 from .calls import Calls
 from .effects import changed_by
 from .primitives import OUTPUT
-from .types import Atom, Type, atoms_within
+from .types import AbstractValue, Type, abstracts_within
 
 
 class Queries:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
 
-    def is_changing(self, query: ir.Function) -> bool:
+    def is_changing(self, query: tree.Function) -> bool:
         """Whether a query may leave the state, or another's answer, changed."""
         return query in self._changing
 
-    def needs_own_run(self, result: ir.Function) -> bool:
+    def needs_own_run(self, result: tree.Function) -> bool:
         """Whether a result that another names could see, or leave, anything but the final state."""
         return any(result in self._reach(query, through_reruns=True) for query in self._changing)
 
@@ -32,8 +32,8 @@ class Queries:
     def may_rerun_often(self) -> bool:
         """Whether a rerun stands in a loop or in a function, as that of a search does."""
         for function, nodes in self._calls.nodes.items():
-            loops = [node for node in nodes if isinstance(node, ir.For | ir.Loop)]
-            if any(isinstance(node, ir.Rerun) for node in (ir.walk(loops) if function.runs_once else nodes)):
+            loops = [node for node in nodes if isinstance(node, tree.For | tree.Loop)]
+            if any(isinstance(node, tree.Rerun) for node in (tree.walk(loops) if function.runs_once else nodes)):
                 return True
         return False
 
@@ -41,85 +41,85 @@ class Queries:
     def may_start_afresh(self) -> bool:
         nodes = (node for each in self._calls.nodes.values() for node in each)
         return any(
-            isinstance(node, ir.Rerun) or (isinstance(node, ir.Answer) and self.needs_own_run(node.function))
+            isinstance(node, tree.Rerun) or (isinstance(node, tree.Answer) and self.needs_own_run(node.function))
             for node in nodes
         )
 
-    def changed_after_start(self, variables: Iterable[ir.Variable]) -> list[ir.Variable]:
+    def changed_after_start(self, variables: Iterable[tree.Variable]) -> list[tree.Variable]:
         """Those variables that anything but the top level of the library or of a plugin may assign or change."""
         program = self._calls.program
         running = replace(program, start=program.start[-1:]).functions()
         nodes = [node for function in running for node in self._here(function, with_reruns=True)]
-        assigned = {node.variable for node in nodes if isinstance(node, ir.Assign)}
-        changed = {atom.root for node in nodes for atom in changed_by(node).values()}
+        assigned = {node.variable for node in nodes if isinstance(node, tree.Assign)}
+        changed = {abstract.root for node in nodes for abstract in changed_by(node).values()}
         return [each for each in variables if each in assigned or changed & self._held_by([each.slot.type])]
 
     @cached_property
-    def _changing(self) -> set[ir.Function]:
+    def _changing(self) -> set[tree.Function]:
         program = self._calls.program
         nodes = [node for each in self._calls.nodes.values() for node in each]
-        variables = {node.variable for node in nodes if isinstance(node, ir.Load) and node.variable.storage == "run"}
+        variables = {node.variable for node in nodes if isinstance(node, tree.Load) and node.variable.storage == "run"}
         variables |= set(program.states.values()).union(*(each.defaults.values() for each in program.all_actions))
-        answers = {node.function for node in nodes if isinstance(node, ir.Answer)}
+        answers = {node.function for node in nodes if isinstance(node, tree.Answer)}
         held = self._held_by([*(each.slot.type for each in variables), *(each.result.type for each in answers)])
         steering = {"_next_reading", "_allow_depth"}
         if self._calls.uses(OUTPUT):
             steering.add("_emit")
 
-        def changes(node: ir.Node) -> bool:
-            if isinstance(node, ir.Assign):
+        def changes(node: tree.Node) -> bool:
+            if isinstance(node, tree.Assign):
                 return node.variable.storage == "run"
-            if any(atom.root in held for atom in changed_by(node).values()):
+            if any(abstract.root in held for abstract in changed_by(node).values()):
                 return True
-            return isinstance(node, ir.Apply) and node.primitive.spelling in steering
+            return isinstance(node, tree.Apply) and node.primitive.spelling in steering
 
         queries = {*program.queries.values(), *answers}
         return {
             query for query in queries if any(changes(node) for each in self._reach(query) for node in self._here(each))
         }
 
-    def _held_by(self, types: list[Type]) -> set[Atom]:
-        """The atoms of some types and of all that they hold, which for a generator is its variables."""
-        held: set[Atom] = set()
-        while new := set(atoms_within(types)) - held:
+    def _held_by(self, types: list[Type]) -> set[AbstractValue]:
+        """The abstract values of some types and of all that they hold, which for a generator is its variables."""
+        held: set[AbstractValue] = set()
+        while new := set(abstracts_within(types)) - held:
             held |= new
-            frames = [each for atom in new for each in self._calls.generators.get(atom, ())]
-            assigned = (node for each in frames for node in each.nodes if isinstance(node, ir.Assign | ir.For))
+            frames = [each for abstract in new for each in self._calls.generators.get(abstract, ())]
+            assigned = (node for each in frames for node in each.nodes if isinstance(node, tree.Assign | tree.For))
             variables = [*(node.variable for node in assigned), *(param for each in frames for param in each.params)]
             types = [variable.slot.type for variable in variables]
         return held
 
-    def _here(self, function: ir.Function, with_reruns: bool = False) -> list[ir.Node]:
+    def _here(self, function: tree.Function, with_reruns: bool = False) -> list[tree.Node]:
         """A function's nodes, but for those that ask about another run or fill a new object."""
         nodes = self._calls.nodes[function]
-        reruns = () if with_reruns else (node.question for node in nodes if isinstance(node, ir.Rerun))
-        elsewhere = set(ir.walk(reruns))
+        reruns = () if with_reruns else (node.question for node in nodes if isinstance(node, tree.Rerun))
+        elsewhere = set(tree.walk(reruns))
         if function in self._constructors:
-            stores = (node for node in nodes if isinstance(node, ir.SetField))
+            stores = (node for node in nodes if isinstance(node, tree.SetField))
             elsewhere |= {node for node in stores if _variable_of(node.owner) is function.params[0]}
         return [node for node in nodes if node not in elsewhere]
 
     @cached_property
-    def _constructors(self) -> set[ir.Function]:
+    def _constructors(self) -> set[tree.Function]:
         """The `__init__`s that are only ever given an object which has just been made."""
         nodes = [node for each in self._calls.nodes.values() for node in each]
-        assigned = {node.variable for node in nodes if isinstance(node, ir.Assign | ir.For)}
+        assigned = {node.variable for node in nodes if isinstance(node, tree.Assign | tree.For)}
         found = {each for each in self._calls.functions if each.name == "__init__" and each.params}
         found = {each for each in found if not each.generator and each.params[0] not in assigned}
-        calls = [node for node in nodes if isinstance(node, ir.Call) and node.function in found]
-        lets = [node for node in nodes if isinstance(node, ir.Let)]
+        calls = [node for node in nodes if isinstance(node, tree.Call) and node.function in found]
+        lets = [node for node in nodes if isinstance(node, tree.Let)]
         while True:
-            new: set[ir.Variable | None] = {each.params[0] for each in found}
+            new: set[tree.Variable | None] = {each.params[0] for each in found}
             for let in lets:
-                if isinstance(let.value, ir.Make) or _variable_of(let.value) in new:
+                if isinstance(let.value, tree.Make) or _variable_of(let.value) in new:
                     new.add(let.alias)
             again = {call.function for call in calls if _variable_of(call.args[0]) not in new} & found
             if not again:
                 return found
             found -= again
 
-    def _reach(self, function: ir.Function, through_reruns: bool = False) -> set[ir.Function]:
-        found: set[ir.Function] = set()
+    def _reach(self, function: tree.Function, through_reruns: bool = False) -> set[tree.Function]:
+        found: set[tree.Function] = set()
         pending = [function]
         while pending:
             if (each := pending.pop()) not in found:
@@ -128,5 +128,5 @@ class Queries:
         return found
 
 
-def _variable_of(value: ir.Expr) -> ir.Variable | None:
-    return value.variable if isinstance(value, ir.Load) else None
+def _variable_of(value: tree.Expr) -> tree.Variable | None:
+    return value.variable if isinstance(value, tree.Load) else None

@@ -1,10 +1,11 @@
-"""Types, as the checker infers them.
+"""Types, as inference finds them.
 
-A *kind* is what `isinstance` can tell: int, list, a pair, one class, one function. An *atom* is a kind with *slots*
-for what its values hold, such as a list's items or an object's fields. A *type* is a set of atoms, at most one of
-each kind. A value whose type has one atom is unboxed; any other carries a tag that names its kind.
+A *kind* is what `isinstance` can tell: int, list, a pair, one class, one function. An *abstract value* is a kind with
+*slots* for what its values hold, such as a list's items or an object's fields. A *type* is a set of abstract values,
+at most one of each kind. A value whose type has just one is unboxed; any other carries a tag that names its kind.
 
-Slots only widen. Where two atoms of one kind meet they become one, so a container never has to be converted.
+Each slot is a *type variable*, which only widens. Where two abstract values of one kind meet they become one, so a
+container never has to be converted.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ Reader = Callable[[], None]  # Called when a slot that it has read widens.
 class Kind(NamedTuple):
     name: str
     form: Form  # How it is stored. A value of form "nothing" is known from its kind alone; a "record" is a struct.
-    meaning: Any = None  # The checker's class, function or module, or a tuple's length.
+    meaning: Any = None  # The core's class, function or module, or a tuple's length.
     lineage: tuple[str, ...] = ()  # Of a class's instances: `module.name` for the class and each of its ancestors.
     is_strict: bool = False  # Whether its `__eq__` is false for every other class.
     is_boxed: bool = False  # Whether it is compared and hashed as its first field, as a subclass of int or str is.
@@ -43,20 +44,20 @@ class Mergeable:
         return member
 
 
-class Atom(Mergeable):
+class AbstractValue(Mergeable):
     def __init__(self, kind: Kind, names: Iterable[str] = ()) -> None:
         self.kind = kind
-        self.own_slots = {name: Slot() for name in names}
+        self.own_slots = {name: TypeVariable() for name in names}
 
     @property
-    def slots(self) -> dict[str, Slot]:
+    def slots(self) -> dict[str, TypeVariable]:
         return self.root.own_slots
 
-    def slot(self, name: str) -> Slot:
+    def slot(self, name: str) -> TypeVariable:
         slots = self.slots
-        return slots.get(name) or slots.setdefault(name, Slot())
+        return slots.get(name) or slots.setdefault(name, TypeVariable())
 
-    def unite(self, other: Atom) -> None:
+    def unite(self, other: AbstractValue) -> None:
         kept, gone = self.root, other.root
         if kept is not gone:
             gone.merged_into = kept
@@ -64,12 +65,12 @@ class Atom(Mergeable):
                 kept.slots.setdefault(name, slot).unite(slot)
 
 
-Type = dict[Kind, Atom]  # Never changed once made.
+Type = dict[Kind, AbstractValue]  # Never changed once made.
 NEVER: Type = {}  # Of what gives no value, or has given none so far.
 
 
-class Slot(Mergeable):
-    """A place that holds values: a variable, a field, a container's items, a function's result."""
+class TypeVariable(Mergeable):
+    """The type of a place that holds values: a variable, a field, a container's items, a function's result."""
 
     def __init__(self, type_: Type = NEVER) -> None:
         self.own_type = type_
@@ -85,15 +86,15 @@ class Slot(Mergeable):
         return root.own_type
 
     def admit(self, type_: Type) -> None:
-        for kind, atom in type_.items():
+        for kind, abstract in type_.items():
             root = self.root
             if kind in root.own_type:
-                root.own_type[kind].unite(atom)
+                root.own_type[kind].unite(abstract)
             else:
-                root.own_type = {**root.own_type, kind: atom}
+                root.own_type = {**root.own_type, kind: abstract}
                 root.notify()
 
-    def unite(self, other: Slot) -> None:
+    def unite(self, other: TypeVariable) -> None:
         kept, gone = self.root, other.root
         if kept is not gone:
             gone.merged_into = kept
@@ -132,32 +133,32 @@ def block_kind(conversion: str | None) -> Kind:
     return Kind("Block", "word", conversion or "")
 
 
-def of(atom: Atom) -> Type:
-    return {atom.kind: atom}
+def of(abstract: AbstractValue) -> Type:
+    return {abstract.kind: abstract}
 
 
 def plain(kind: Kind) -> Type:
     """The type of a kind that has no slots."""
-    return {kind: Atom(kind)}
+    return {kind: AbstractValue(kind)}
 
 
-def only(type_: Type) -> Atom | None:
-    """The one atom of a type whose values are unboxed."""
+def only(type_: Type) -> AbstractValue | None:
+    """The one abstract value of a type whose values are unboxed."""
     return next(iter(type_.values())) if len(type_) == 1 else None
 
 
 def is_counted(type_: Type) -> bool:
     """Whether values are, or hold, counted references."""
-    for kind, atom in type_.items():
+    for kind, abstract in type_.items():
         if kind.form == "record" and len(type_) == 1:
-            return any(is_counted(slot.type) for slot in atom.slots.values())
+            return any(is_counted(slot.type) for slot in abstract.slots.values())
         if kind.form not in ("nothing", "word"):
             return True
     return False
 
 
 def join(*types: Type) -> Type:
-    slot = Slot()
+    slot = TypeVariable()
     for type_ in types:
         slot.admit(type_)
     return slot.type
@@ -165,11 +166,11 @@ def join(*types: Type) -> Type:
 
 def among(type_: Type, kinds: Iterable[Kind]) -> Type:
     wanted = set(kinds)
-    return {kind: atom for kind, atom in type_.items() if kind in wanted}
+    return {kind: abstract for kind, abstract in type_.items() if kind in wanted}
 
 
 def without(type_: Type, *kinds: Kind) -> Type:
-    return {kind: atom for kind, atom in type_.items() if kind not in kinds}
+    return {kind: abstract for kind, abstract in type_.items() if kind not in kinds}
 
 
 def shape(type_: Type) -> Hashable:
@@ -177,27 +178,29 @@ def shape(type_: Type) -> Hashable:
     return next(iter(type_)) if len(type_) == 1 else None
 
 
-def atoms_within(types: Iterable[Type], read: Callable[[Slot], Type] = lambda slot: slot.type) -> Iterator[Atom]:
-    """The atoms of some types, and of all that their values may hold."""
-    seen: set[Atom] = set()
-    pending = [atom for type_ in types for atom in type_.values()]
+def abstracts_within(
+    types: Iterable[Type], read: Callable[[TypeVariable], Type] = lambda slot: slot.type
+) -> Iterator[AbstractValue]:
+    """The abstract values of some types, and of all that their values may hold."""
+    seen: set[AbstractValue] = set()
+    pending = [abstract for type_ in types for abstract in type_.values()]
     while pending:
-        if (atom := pending.pop().root) not in seen:
-            seen.add(atom)
-            yield atom
-            pending += (inner for slot in list(atom.slots.values()) for inner in read(slot).values())
+        if (abstract := pending.pop().root) not in seen:
+            seen.add(abstract)
+            yield abstract
+            pending += (inner for slot in list(abstract.slots.values()) for inner in read(slot).values())
 
 
-def spelled(type_: Type, outer: tuple[Atom, ...] = ()) -> str:
+def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
     """A type much as an annotation would give it."""
 
-    def spell(atom: Atom) -> str:
-        kind = atom.kind
+    def spell(abstract: AbstractValue) -> str:
+        kind = abstract.kind
         if kind.form not in SLOT_NAMES and not isinstance(kind.meaning, int):
             return kind.name
-        if atom in outer:
+        if abstract in outer:
             return "..."
-        parts = [spelled(slot.type, (*outer, atom)) for slot in atom.slots.values()]
+        parts = [spelled(slot.type, (*outer, abstract)) for slot in abstract.slots.values()]
         return f"{kind.name}[{', '.join([*parts, *['...'] * (kind == TUPLE)])}]"
 
-    return " | ".join(sorted(spell(atom.root) for atom in type_.values())) or "Never"
+    return " | ".join(sorted(spell(abstract.root) for abstract in type_.values())) or "Never"
