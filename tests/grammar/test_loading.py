@@ -5,7 +5,7 @@ import sys
 import tracemalloc
 
 import pytest
-from grammar_support import load
+from grammar_support import findings_in, load
 
 import aocdsl
 from aocdsl.grammar.tree import Node
@@ -142,3 +142,4 @@ def test_a_grammar_past_the_limit_is_refused(monkeypatch):
 def test_a_pattern_that_backtracks_holds_up_neither_loading_nor_a_hint(grammar, program):
     with pytest.raises(aocdsl.ParseError):
         aocdsl.loads(grammar).run(program, engine="native")
+    assert not [each for each in findings_in(grammar) if each.severity == "error"]

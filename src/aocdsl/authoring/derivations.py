@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ..grammar.grammar import Grammar
 from ..grammar.productions import Production, Symbol
+from ..support.graphs import reachable
 
 
 class Derivations:
@@ -36,15 +37,11 @@ class Derivations:
     @cached_property
     def reach(self) -> dict[str, set[str]]:
         """The rules that each rule leads to, in one step or more."""
-        reach: dict[str, set[str]] = {}
-        for rule in self.by_rule:
-            reach[rule], pending = set(), [rule]
-            while pending:
-                expansions = self.by_rule[pending.pop()]
-                found = {symbol.name for each in expansions for symbol in each.symbols if not symbol.is_terminal}
-                pending += found - reach[rule]
-                reach[rule] |= found
-        return reach
+        uses = {
+            rule: {symbol.name for each in expansions for symbol in each.symbols if not symbol.is_terminal}
+            for rule, expansions in self.by_rule.items()
+        }
+        return {rule: reachable(used, uses.__getitem__) for rule, used in uses.items()}
 
     @cached_property
     def _contexts(self) -> dict[str, tuple[list[str], list[str]]]:

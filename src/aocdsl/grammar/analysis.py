@@ -10,6 +10,7 @@ from typing import Any
 from lark.lexer import _regexp_has_newline
 
 from ..support.errors import LanguageError
+from ..support.graphs import reachable
 from .automaton import MOST_ITEMS, ParserState, TooLarge, automaton
 from .expansion import FEW_EXPANSIONS, MOST_EXPANSIONS, Rules
 from .faults import no_start
@@ -141,10 +142,7 @@ def _always_ends_in_a_newline(start: str, productions: list[Production], termina
     endings: dict[str, set[str]] = defaultdict(set)
     for each in productions:
         endings[each.rule].update(symbol.name for symbol in each.symbols[-1:])
-    last, pending = {start}, [start]
-    while pending:
-        pending += (new := endings[pending.pop()] - last)
-        last |= new
+    last = reachable([start], endings.__getitem__)
     if any(each.rule in last - {start} and not each.symbols for each in productions):
         return False
     patterns = [re.compile(terminal.regex) for terminal in terminals if terminal.name in last]

@@ -17,7 +17,7 @@ from lark.grammar import NonTerminal, Rule, RuleOptions
 from lark.parsers import earley, xearley
 from lark.parsers.earley_forest import ForestSumVisitor, ForestToParseTree, TokenNode
 
-from .lexing import Read, matcher
+from .lexing import RawToken, Read, matcher
 from .patterns import timed_match
 from .precedence import Precedence
 from .productions import END, NO_STATE, UNKNOWN, Mismatch, Options, Production, Terminal
@@ -25,7 +25,7 @@ from .tree import Reducer, Token
 
 SPLIT_PENALTY = 1_000_000  # More than the priorities of rules come to.
 
-Match = Callable[[str, str, int], re.Match[str] | None]  # Tries a pattern on a text, at an offset.
+TryPattern = Callable[[str, str, int], re.Match[str] | None]  # Tries a pattern on a text, at an offset.
 
 
 class Derivation(NamedTuple):
@@ -69,14 +69,16 @@ class Earley:
         """Whether a text parses within some time."""
         deadline = thread_time() + seconds
 
-        def match(regex: str, text: str, offset: int) -> re.Match[str] | None:
-            if (time_left := deadline - thread_time()) <= 0:
+        def time_left() -> float:
+            if (left := deadline - thread_time()) <= 0:
                 raise TimeoutError
-            return timed_match(regex, text, offset, time_left)
+            return left
 
-        def read_in_time(state: int, text: str, offset: int) -> tuple[str, int, int]:
-            for terminal in self._terminals.values():  # If each ends in time by itself, so does the lexer.
-                match(terminal.regex, text, offset)
+        def match(regex: str, text: str, offset: int) -> re.Match[str] | None:
+            return timed_match(regex, text, offset, time_left())
+
+        def read_in_time(state: int, text: str, offset: int) -> RawToken:
+            time_left()
             return read(state, text, offset)
 
         try:
@@ -85,7 +87,7 @@ class Earley:
             return False
         return True
 
-    def _forest(self, read: Read, text: str, match: Match, matches: _Matches) -> Any:
+    def _forest(self, read: Read, text: str, match: TryPattern, matches: _Matches) -> Any:
         """All the readings of a text."""
         parser = copy(self._parser)
         stream = SimpleNamespace(lex=lambda _: _tokens(read, text)) if self._options.indent else text
@@ -101,13 +103,15 @@ class Earley:
                 raise Mismatch(offset, expected, None, found) from None
             raise Mismatch(len(text), expected, max(len(text.rstrip()) - 1, 0), END) from None
 
-    def _match_once(self, match: Match, matches: _Matches, symbol: Any, text: str, offset: int) -> re.Match[str] | None:
+    def _match_once(
+        self, match: TryPattern, matches: _Matches, symbol: Any, text: str, offset: int
+    ) -> re.Match[str] | None:
         tried = matches.at(offset)
         if symbol.name not in tried:
             tried[symbol.name] = self._match(match, symbol.name, text, offset)
         return tried[symbol.name]
 
-    def _match(self, match: Match, name: str, text: str, offset: int) -> re.Match[str] | None:
+    def _match(self, match: TryPattern, name: str, text: str, offset: int) -> re.Match[str] | None:
         """A reserved word matches only as a whole, and never as a name."""
         terminal = self._terminals.get(name)
         if not terminal or not (found := match(terminal.regex, text, offset)):

@@ -34,7 +34,7 @@ def explain(source: Source, error: Exception) -> LanguageError:
     if spot := re.search(r",? at line (\d+),? col(?:umn)? (\d+)( in .*)?", message):
         place = source.place_at(int(spot[1]), int(spot[2]))
         return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
-    quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|<(\w+) :|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
+    quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
     names = [re.escape("".join(groups)) for groups in quoted]
     twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
     defined = [definition(name) for name in names[:1]]

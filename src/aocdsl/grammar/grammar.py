@@ -15,7 +15,8 @@ from ..support.errors import Place, inert
 from ..support.source import Source
 from .indentation import Indenter
 from .lalr import drive
-from .lexing import Read, reader
+from .lexing import Read, matcher, reader
+from .patterns import timed_matcher
 from .productions import END, MISALIGNED, Lexer, Options, Production, Symbol, Tables, Terminal, is_part
 from .tree import Node, Reducer, builders
 
@@ -45,8 +46,11 @@ class Grammar:
             self.lexers |= dict.fromkeys(states, self._lexer(*names))
         self.written_labels: set[str] = record["labels"]  # Every rule and alias, also those that are never reached.
         self.endings: list[str] = record["endings"]  # What to try after a program's last line.
-        self._read_token = reader(self.lexers, self.terminals)
-        self.read_any = reader(self.lexers, self.terminals, skips=False)  # It also gives ignored text, as tokens.
+        self._read_token = reader(self.lexers, self.terminals, matcher)
+        self.read_any = reader(
+            self.lexers, self.terminals, matcher, skips=False
+        )  # It also gives ignored text, as tokens.
+        self.try_reading = reader(self.lexers, self.terminals, timed_matcher, skips=False)  # For made-up texts.
 
     def parse(self, text: str, maker: Callable[[Production], Reducer] | None = None) -> Node:
         root = self.reduce(text, builders(self.productions, maker) if maker else self._builders)
@@ -77,11 +81,11 @@ class Grammar:
         """Whether Earley would parse a text, with some ending, within so long."""
         if len(self.productions) > MOST_PRODUCTIONS_TO_TRY:
             return False
-        return any(self.earley.accepts(self._reader(), text + ending, seconds) for ending in self.endings)
+        return any(self.earley.accepts(self._timed_reader(), text + ending, seconds) for ending in self.endings)
 
     def indenter(self, read: Read) -> Indenter:
         assert self.options.indent
-        return Indenter(read, self._read_token, self.options.indent, self.terminals)
+        return Indenter(read, self._read_token, matcher, self.options.indent, self.terminals)
 
     def is_reserved(self, text: str) -> bool:
         return any(each.reserved_by and re.fullmatch(each.regex, text) for each in self.terminals.values())
@@ -149,6 +153,15 @@ class Grammar:
     def _reader(self) -> Read:
         """For one text."""
         return self.indenter(self._read_token).read if self.options.indent else self._read_token
+
+    def _timed_reader(self) -> Read:
+        """Likewise, but it gives up a token that takes long to match."""
+        read = reader(self.lexers, self.terminals, timed_matcher)
+        return (
+            Indenter(read, read, timed_matcher, self.options.indent, self.terminals).read
+            if self.options.indent
+            else read
+        )
 
     def _lexer(self, names: tuple[str, ...], keywords: tuple[tuple[str, tuple[str, ...]], ...]) -> Lexer:
         find = self.terminals.__getitem__

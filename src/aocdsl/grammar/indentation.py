@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from .lexing import RawToken, Read, matcher, pattern_of
+from .lexing import Compile, RawToken, Read, pattern_of
 from .productions import END, LINE_START, MISALIGNED, Terminal
 
 TAB_WIDTH = 8
@@ -19,10 +19,12 @@ def brackets(terminals: Mapping[str, Terminal]) -> dict[str, int]:
 class Indenter:
     """Stands between the lexer and the parser for one text. A shallow copy can go on by itself."""
 
-    def __init__(self, read: Read, peek: Read, names: tuple[str, str, str], terminals: Mapping[str, Terminal]) -> None:
+    def __init__(
+        self, read: Read, peek: Read, compile_: Compile, names: tuple[str, str, str], terminals: Mapping[str, Terminal]
+    ) -> None:
         """`peek` passes over ignored text, whether or not `read` does."""
         self._read, self._peek = read, peek
-        self._match_ignored = matcher(pattern_of(each for each in terminals.values() if each.ignored))
+        self._match_ignored = compile_(pattern_of(each for each in terminals.values() if each.ignored))
         self._newline, self._indent, self._dedent = names
         self._brackets = brackets(terminals)
         self._depth = 0  # In brackets.

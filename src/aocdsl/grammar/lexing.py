@@ -10,6 +10,8 @@ from .productions import END, UNKNOWN, Lexer, Terminal
 
 RawToken = tuple[str, int, int]  # A terminal's name, and the offsets at which its text starts and ends.
 Read = Callable[[int, str, int], RawToken]  # Gives the next token, for a parser state, a text and an offset.
+Match = Callable[[str, int], re.Match[str] | None]  # Tries one pattern on a text, at an offset.
+Compile = Callable[[str], Match]
 Settle = Callable[[str, int, int], RawToken]  # Says what a match in a text, from a start to an end, really is.
 
 
@@ -17,16 +19,21 @@ def pattern_of(terminals: Iterable[Terminal]) -> str:
     return "|".join(f"(?P<{terminal.name}>{terminal.regex})" for terminal in terminals) or "(?!)"
 
 
-def reader(lexers: Mapping[int, Lexer], terminals: Mapping[str, Terminal], skips: bool = True) -> Read:
+def reader(
+    lexers: Mapping[int, Lexer], terminals: Mapping[str, Terminal], compile_: Compile, skips: bool = True
+) -> Read:
     """Read with each state's lexer, which is compiled when it is first needed. Ignored text is passed if it `skips`."""
     ignored = {name for name, terminal in terminals.items() if terminal.ignored and skips}
-    compiled: dict[int, tuple[Callable[[str, int], re.Match[str] | None], dict[str, Settle]]] = {}
+    compiled: dict[int, tuple[Match, dict[str, Settle]]] = {}
 
     def read(state: int, text: str, offset: int) -> RawToken:
         try:
             match, classifiers = compiled[state]
         except KeyError:
-            match, classifiers = compiled[state] = matcher(pattern_of(lexers[state].terminals)), settlers(lexers[state])
+            match, classifiers = compiled[state] = (
+                compile_(pattern_of(lexers[state].terminals)),
+                settlers(lexers[state]),
+            )
         while found := match(text, offset):
             name: str = found.lastgroup  # type: ignore[assignment]
             if name not in ignored:
@@ -79,5 +86,5 @@ def _classifier(name: str, keywords: tuple[Terminal, ...]) -> Callable[[str], st
 
 
 @cache
-def matcher(regex: str) -> Callable[[str, int], re.Match[str] | None]:
+def matcher(regex: str) -> Match:
     return re.compile(regex).match

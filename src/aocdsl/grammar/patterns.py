@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 SHORT_TEXT = 10  # Characters. On so few, even exponential time is short.
 SECONDS = 0.1
@@ -14,6 +16,10 @@ def try_match(pattern: str, text: str, offset: int = 0) -> re.Match[str] | None:
         return timed_match(pattern, text, offset, SECONDS)
     except TimeoutError:
         return None
+
+
+def timed_matcher(pattern: str) -> Callable[[str, int], re.Match[str] | None]:
+    return partial(try_match, pattern)
 
 
 def matches_whole(pattern: str, text: str) -> bool:

@@ -12,6 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..support.errors import LanguageError, did_you_mean
+from ..support.graphs import reachable
 from .automaton import ParserState, nullable_rules
 from .productions import Options, Production, Terminal, is_repetition
 
@@ -180,16 +181,10 @@ class Precedence:
         return left, right
 
     def _closure(self, step: Callable[[Production], Iterable[str]]) -> Callable[[str], set[str]]:
-        @cache
-        def reached(name: str) -> set[str]:
-            found, pending = {name}, [name]
-            while pending:
-                new = {other for each in self._by_rule.get(pending.pop(), ()) for other in step(each)} - found
-                found |= new
-                pending += new
-            return found
+        def successors(name: str) -> Iterator[str]:
+            return (other for each in self._by_rule.get(name, ()) for other in step(each))
 
-        return reached
+        return cache(lambda name: reachable([name], successors))
 
 
 _Bans = dict[tuple[int, int], set[Production]]  # By a production's number and the index of one of its symbols.

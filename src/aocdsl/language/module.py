@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from ..support.errors import LanguageError
+from ..support.graphs import reachable
 from .code import CodeReader, compile_python
 from .declarations import Declarations
 from .names import ANSWER, Resolver
@@ -67,13 +68,11 @@ class Module:
 
     def reach(self, trees: Iterable[ast.AST]) -> set[str]:
         """The globals and built-ins that some resolved code names, itself or through the defs and results it names."""
-        mentions = self.resolver.mentions
-        reached: set[str] = set()
-        new = {name for tree in trees for name in mentions[tree]}
-        while new := new - reached:
-            reached |= new
-            new = {name for each in new for tree in self._definitions.get(each, ()) for name in mentions[tree]}
-        return reached
+
+        def named_in(code: Iterable[ast.AST]) -> set[str]:
+            return {name for tree in code for name in self.resolver.mentions[tree]}
+
+        return reachable(named_in(trees), lambda name: named_in(self._definitions.get(name, ())))
 
     def reach_of_name(self, name: str) -> set[str]:
         return self.reach(self._definitions.get(name, ()))

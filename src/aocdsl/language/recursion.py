@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 
+from ..support.graphs import reachable
 from .names import RERUN
 from .scopes import Function, all_nodes, body_of, own_nodes
 
@@ -53,9 +54,7 @@ def _called_names(function: ast.FunctionDef) -> set[str]:
 
 
 def _is_on_a_cycle(function: ast.FunctionDef, calls: dict[ast.FunctionDef, set[str]]) -> bool:
-    reached: set[str] = set()
-    new = calls[function]
-    while new := new - reached:
-        reached |= new
-        new = {name for each, called in calls.items() if each.name in new for name in called}
-    return function.name in reached
+    def callees(name: str) -> set[str]:
+        return {callee for each, called in calls.items() if each.name == name for callee in called}
+
+    return function.name in reachable(calls[function], callees)

@@ -83,7 +83,7 @@ def _overrun(grammar: Grammar, state: int, terminal: Terminal) -> Loss | None:
 
 
 def _lex(grammar: Grammar, state: int, text: str) -> Loss | None:
-    name, _, end = grammar.read_any(state, f"\0{text}", 1)
+    name, _, end = grammar.try_reading(state, f"\0{text}", 1)
     return Loss(text, grammar.terminals[name], text[: end - 1]) if name in grammar.terminals else None
 
 

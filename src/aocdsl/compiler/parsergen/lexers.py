@@ -14,7 +14,7 @@ from functools import cached_property
 
 from ...grammar.grammar import Grammar
 from ...grammar.indentation import TAB_WIDTH, brackets
-from ...grammar.productions import END, MISALIGNED, Lexer, Terminal
+from ...grammar.productions import END, LINE_START, MISALIGNED, Lexer, Terminal
 from ...grammar.syntax_errors import slashed
 from ...support.errors import LanguageError
 from ..cgen.layout import c_bytes
@@ -47,6 +47,8 @@ class Lexers:
 
     def write(self, uses: list[Lexer]) -> dict[Lexer, str]:
         """Define the lexers that parser states use, and give their names. In a small grammar they are inlined."""
+        if self.grammar.options.indent:
+            uses = [*uses, self.grammar.lexers[LINE_START]]
         bodies = {lexer: self._body(lexer) for lexer in dict.fromkeys(uses)}
         is_small = sum(line.endswith(":;") for lexer in uses for line in bodies[lexer]) <= MOST_INLINED_STATES
         is_small = is_small and not self.grammar.options.indent and not self._table  # These take a lexer's address.
@@ -63,7 +65,8 @@ class Lexers:
             return ""
         nesting = brackets(self.grammar.terminals)
         changes = ", ".join(str(nesting.get(name, 0)) for name in self.numbers)
-        settings = ", ".join(map(str, [*(self.numbers[name] for name in (*names, MISALIGNED)), TAB_WIDTH]))
+        peek = self.unit.symbol(self.grammar.lexers[LINE_START], "lex")
+        settings = ", ".join(map(str, [*(self.numbers[name] for name in (*names, MISALIGNED)), TAB_WIDTH, peek]))
         return f"static const int8_t nesting[] = {{{changes}}}; Indenter indenter = {{nesting, {settings}}};"
 
     def call(self, lexer: str) -> str:

@@ -91,8 +91,9 @@ INLINE const Byte *step_back(const Byte *text, const Byte *p, Int count) {
 typedef struct {
     const int8_t *nesting; /* By token: 1 if it opens a bracket, and -1 if it closes one. */
     int newline, indent, dedent, misaligned, tab_width;
-    Int depth, blocks; /* How many brackets and blocks are open. */
-    const Byte *line;  /* A new line's start, until the blocks agree with its width. */
+    int (*peek)(Scanner *); /* The lexer that looks past ignored text at the start of a line. */
+    Int depth, blocks;      /* How many brackets and blocks are open. */
+    const Byte *line;       /* A new line's start, until the blocks agree with its width. */
     Int width;
 } Indenter;
 
@@ -115,6 +116,11 @@ OUTLINE int indented(Machine *m, Scanner *s, Indenter *in, int (*lex)(Scanner *)
     int token = lex(s);
     while (token == in->newline && in->depth) token = lex(s);
     s->previous = previous;
+    /* A line that holds only ignored text, such as a comment, is a part of the line end before it. */
+    for (Scanner ahead = *s; token == in->newline; s->next = ahead.next) {
+        int next = in->peek(&ahead);
+        if (ahead.start == s->next || (next != in->newline && next != END_TOKEN)) break;
+    }
     if (token == in->newline && s->next < s->end) {
         const Byte *line = s->next;
         for (in->width = 0; line > s->start && line[-1] != '\n'; line--)
