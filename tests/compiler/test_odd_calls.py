@@ -25,6 +25,8 @@ import bisect, functools, heapq, io, itertools, math, random, re
 from array import array
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 SCALARS = [{", ".join(SCALARS)}]
+class Odd:
+    def __lt__(self, other): return "less"
 def take(items):
     return list(itertools.islice(items, 5))
 def show(error):

@@ -114,51 +114,15 @@ def _seeded(seed):
 
 
 _SHARED = Random(_host(0, "seed"))
-
-
-def seed(a):
-    _SHARED.seed(a)
-
-
-def random():
-    return _SHARED.random()
-
-
-def getrandbits(k, /):
-    return _SHARED.getrandbits(k)
-
-
-def randrange(start, stop=None, step=1):
-    return _SHARED.randrange(start, stop, step)
-
-
-def randint(a, b):
-    return _SHARED.randint(a, b)
-
-
-def uniform(a, b):
-    return _SHARED.uniform(a, b)
-
-
-def gauss(mu=0.0, sigma=1.0):
-    return _SHARED.gauss(mu, sigma)
-
-
-def expovariate(lambd):
-    return _SHARED.expovariate(lambd)
-
-
-def choice(seq):
-    return _SHARED.choice(seq)
-
-
-def shuffle(x):
-    _SHARED.shuffle(x)
-
-
-def choices(population, weights=None, *, k=1):
-    return _SHARED.choices(population, weights, k=k)
-
-
-def sample(population, k):
-    return _SHARED.sample(population, k)
+seed = _SHARED.seed
+random = _SHARED.random
+getrandbits = _SHARED.getrandbits
+randrange = _SHARED.randrange
+randint = _SHARED.randint
+uniform = _SHARED.uniform
+gauss = _SHARED.gauss
+expovariate = _SHARED.expovariate
+choice = _SHARED.choice
+shuffle = _SHARED.shuffle
+choices = _SHARED.choices
+sample = _SHARED.sample

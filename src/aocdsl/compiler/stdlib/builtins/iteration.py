@@ -124,7 +124,7 @@ def reversed(items, /):
 
 def _backwards(items):
     if not (isinstance(items, str) or ops.defines(items, "__getitem__")):
-        ops.type_error("something is reversed that is no sequence")
+        ops.decline("something is reversed that is no sequence")
     for index in range(len(items) - 1, -1, -1):
         if isinstance(items, bytearray) and index >= len(items):
             return

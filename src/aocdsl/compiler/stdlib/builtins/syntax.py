@@ -402,7 +402,9 @@ def _hook_eq(one, other):
 
 
 def _hook_lt(one, other):
-    return bool(one < other)
+    """Python gives the result of `__lt__` as it is for two lists or tuples, and the runtime can give only a bool."""
+    is_less = one < other
+    return is_less if isinstance(is_less, bool) else ops.decline("__lt__ gives something other than a bool")
 
 
 def _hook_hash(value):
