@@ -21,7 +21,7 @@ def test_each_definition_is_the_one_in_the_whole_file(module):
 
 
 def public_functions(module):
-    """Each function or method that Python has too: its def, Python's, and how many parameters come before a caller's."""
+    """Each def that Python has too, with Python's function and the number of implicit parameters."""
     for name, give in definitions(module).items():
         node, real = give(), getattr(import_module(module), name, None)
         if isinstance(node, ast.FunctionDef) and real:
