@@ -37,6 +37,7 @@ SAVED = {
 }
 UNSAVED = {
     "generator": ("state x = (n for n in range(9))", "next(x)"),
+    "deque's iterator": ("from collections import deque\nstate x = iter(deque(range(9)))", "next(x)"),
     "own iterator": ("import itertools\nclass C(itertools.count): pass\nstate x = C()", "next(x)"),
     "digest": ("import hashlib\nstate x = hashlib.md5()", "x.update(b'a'), x.hexdigest()"),
     "file": (f"state x = (line for line in open({__file__!r}))", "sum(map(len, x))"),

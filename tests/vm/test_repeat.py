@@ -25,6 +25,20 @@ def test_repeat_skips_no_round_that_changes_anything(setup, step, look, wanted):
     assert run(code, seed=0).results["it"] == wanted
 
 
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "from functools import *\nclass C:\n  @cached_property\n  def one(self): return 1",
+        "from enum import Flag\nclass C(Flag): A = 1",
+        "from typing import *\nclass C(NamedTuple): x: int",
+        "import string, struct\nformats = struct.Struct('b'), string.Template('$a')",
+    ],
+)
+def test_repeat_finds_a_cycle_beside_ordinary_definitions(setup):
+    code = f"{setup}\nstate n = 0\non word(w): n = (n + 1) % 7\non start(body: Block): repeat(body, 10**12)"
+    assert run(f"{code}\nresult it = n").results["it"] == 10**12 % 7
+
+
 def test_repeat_finds_a_cycle_among_objects():
     code = """
         from collections import deque

@@ -65,11 +65,8 @@ def _action(word: str, node: ast.FunctionDef) -> ast.FunctionDef:
     for argument in arguments_of(node):
         argument.annotation = None
     if args.vararg:
-        args.kwonlyargs, args.kw_defaults, args.vararg = (
-            [args.vararg, *args.kwonlyargs],
-            [None, *args.kw_defaults],
-            None,
-        )
+        args.kwonlyargs, args.kw_defaults = [args.vararg, *args.kwonlyargs], [None, *args.kw_defaults]
+        args.vararg = None
     return node
 
 

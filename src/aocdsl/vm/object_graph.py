@@ -11,7 +11,7 @@ import sys
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from operator import is_
 from types import (
     BuiltinFunctionType,
@@ -38,7 +38,11 @@ CONTAINERS = (list, dict, set, deque, bytearray, array)
 COLLECTIONS = (*CONTAINERS, tuple, frozenset)
 UNCHANGING = (ModuleType, re.Pattern, re.Match, GenericAlias, UnionType)
 UNCHANGING_MODULES = ("__future__", "dataclasses", "datetime", "decimal", "fractions", "operator", "pathlib", "typing")
-DESCRIPTORS = ("getset_descriptor", "member_descriptor", "method_descriptor", "wrapper_descriptor", "_tuplegetter")
+UNCHANGING_CLASSES = {
+    *(f"builtins.{kind}_descriptor" for kind in ("getset", "member", "method", "wrapper")),
+    *("_collections._tuplegetter", "collections._tuplegetter", "_struct.Struct"),
+    *("builtins.NoDefaultType", "enum.FlagBoundary", "functools._PlaceholderType"),
+}
 IMMUTABLE_TYPE, HEAP_TYPE = 1 << 8, 1 << 9  # A `class` statement gives a type the second of these flags alone.
 
 
@@ -115,8 +119,10 @@ class ObjectGraph:
         if is_own(kind):
             return issubclass(kind, (*COLLECTIONS, BaseException, int, float, str)) or not _has_hidden_state(kind)
         module = kind.__module__
-        if kind in (Here, RunProgress) or module in ("collections", "types") or module.startswith("aocdsl.backends."):
+        if kind in (Here, RunProgress) or module.startswith("aocdsl.backends."):
             return True
+        if module in ("collections", "string", "types"):  # A deque's iterator is among these, and is not plain.
+            return issubclass(kind, COLLECTIONS) or not _has_hidden_state(kind)
         if module == "builtins":
             return issubclass(kind, BaseException)
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
@@ -186,9 +192,11 @@ def _parts_of_built_in(value: Any) -> Parts | None:
         return Parts([value.func, value.args, value.keywords])
     if kind is property or kind is staticmethod or kind is classmethod:
         return Parts([value.fget, value.fset] if kind is property else [value.__func__])
+    if kind is cached_property:
+        return Parts([value.func])
     if hasattr(kind, "cache_info"):
         return _parts_of_cache(value)
-    is_unchanging = isinstance(value, UNCHANGING) or kind.__name__ in DESCRIPTORS
+    is_unchanging = isinstance(value, UNCHANGING) or f"{kind.__module__}.{kind.__name__}" in UNCHANGING_CLASSES
     return Parts([]) if is_unchanging or kind.__module__.partition(".")[0] in UNCHANGING_MODULES else None
 
 

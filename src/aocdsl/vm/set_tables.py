@@ -6,7 +6,6 @@ make keeps them, so this reads and writes `PySetObject`, which has had one layou
 
 from __future__ import annotations
 
-from collections import deque
 from functools import cache
 from struct import Struct
 from typing import Any
@@ -32,19 +31,15 @@ class SetTable:
 
             self._entries = string_at(table, (self.mask + 1) * ENTRY_BYTES)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, SetTable) and (self.finger, self._entries) == (other.finger, other._entries)
-
-    def __hash__(self) -> int:
-        return hash(self._entries)
-
     def __call__(self, target: set[Any], members: list[Any]) -> None:
-        if SetTable(target) == self:
+        now = SetTable(target)
+        if (now.finger, now._entries) == (self.finger, self._entries):
             return
         from ctypes import memmove
 
         allocate, retain = _c_functions()
-        deque(map(retain, members), maxlen=0)
+        for member in members:  # The saved table holds no references of its own.
+            retain(member)
         set.clear(target)
         header = _header_of(target)
         if self.mask == SMALL_MASK:
