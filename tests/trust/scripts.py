@@ -114,6 +114,7 @@ ORDINARY = {
         twin = deepcopy(tree)
         twin.marks["a"].append(1)
         print(tree, copy(tree) == tree, replace(tree.root, obj=5).obj, asdict(tree.root), astuple(tree.root))
+        print(asdict(tree.root, dict_factory=list), astuple(tree.root, tuple_factory=list))
         print(Point(1, 2)._replace(x=3)._asdict(), Point._fields, Pair(1, 2).left, Step("a").register, Box[int]().kind)
         for value in (tree.root, Step("r"), 5):
             match value:

@@ -173,6 +173,10 @@ DEVIOUS = {
     "a backend's method": ("del same(Grid.count).mark", "others share"),
     "a backend, as self": ("Grid.__init__(Grid, 1, 1)", "others share"),
     "a flag": ("import re\nflag = re.I\nobject.__setattr__(flag, 'mark', 1)", "others share"),
+    "a property, by super": (
+        "from fractions import Fraction\nclass P(property): pass\nsuper(P, P).__init__(Fraction.numerator, same)",
+        "others share",
+    ),
     "a property": ("from fractions import Fraction\nFraction.numerator.__init__(same)", "others share"),
 }
 
@@ -248,6 +252,8 @@ EARLY_GETATTR = "def call(f): return f()\n@call\ndef early(): return getattr\nge
         f"{EARLY_GETATTR}early(Printer(), '_connection')",
         f"{EARLY_GETATTR}early(Bank().account(), '_key')",
         "from dataclasses import fields\nfields(Account)",
+        "from dataclasses import asdict\nasdict(Bank().account())",
+        "from dataclasses import astuple\nastuple(Bank().account())",
         "from dataclasses import *\n@dataclass\nclass Mine(Account): pass\nfields(Mine())",
     ],
 )

@@ -177,6 +177,8 @@ MODULES["builtins"] = frozenset({*BUILTINS, *CHECKED_BUILTINS, *MATH_NAMES, *RUN
 if sys.version_info >= (3, 14):
     MODULES["string.templatelib"] = _words("Interpolation Template convert")
 
+ENUMS = _words("Enum Flag IntEnum IntFlag StrEnum")
+
 # Only confined code may use these. An expression that is asked of a trusted language would get Python's own.
 ONLY_CONFINED = {f"builtins.{name}" for name in CHECKED_BUILTINS} | _words("""
     dataclasses.fields decimal.BasicContext decimal.ExtendedContext keyword.kwlist keyword.softkwlist

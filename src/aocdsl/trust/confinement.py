@@ -26,7 +26,7 @@ from ..language.module_names import ModuleName, is_own
 from ..language.rewriting import Rewriter, call, placed
 from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS, is_closed, is_safe_template, is_settable, secrets_of
-from .copying import hiding_memo
+from .copying import careful_copy_module, hiding_memo
 from .refusal import refusal
 
 Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
@@ -36,7 +36,7 @@ STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use
 
 # Objects of these modules' classes are made once, like `re.I` and `typing.List`, or steer generated code.
 MODULES_OF_SHARED_OBJECTS = ("annotationlib", "dataclasses", "re", "typing")
-MODULES_OF_CONTESTED_METHODS = ("abc", "annotationlib", "typing")
+MODULES_OF_UNSAFE_METHODS = ("abc", "annotationlib", "typing")
 
 
 def confined(tree: Tree) -> Tree:
@@ -195,12 +195,17 @@ class Confinement:
     def _secrets(self) -> set[str]:
         return secrets_of(self._plugins)
 
+    @cached_property
+    def copy_module(self) -> Any:
+        return careful_copy_module(self.own)
+
     def _setter(self, owner: Any, name: str) -> Any:
         """Read `__init__` or `__setattr__`, which may be applied only to what the file may change."""
         method = getattr(owner, name)
-        if isinstance(owner, type):
+        receiver = owner.__self__ if isinstance(owner, super) else owner  # type: ignore[attr-defined]
+        if isinstance(receiver, type):  # The method is unbound, as it also is from `super(Base, Derived)`.
             return lambda target, /, *arguments, **keywords: method(self.own(target), *arguments, **keywords)
-        self.own(owner.__self__ if isinstance(owner, super) else owner)  # type: ignore[attr-defined]
+        self.own(receiver)
         return method
 
     def _build_class(self, body: Callable[[], object], name: str, /, *bases: object, **keywords: Any) -> Any:
@@ -249,7 +254,7 @@ def _read(owner: object, name: str, *default: object) -> object:
     if name == "__class__":
         return TYPE if value is _Type or (isinstance(value, type) and issubclass(value, type)) else value
     home = function.__globals__.get("__name__") if type(function) is FunctionType else None
-    is_pythons = type(home) is str and home in MODULES_OF_CONTESTED_METHODS
+    is_pythons = type(home) is str and home in MODULES_OF_UNSAFE_METHODS
     if is_pythons or (name == "obj" and isinstance(owner, AttributeError | super)):
         raise refusal(f"use `{name}` of this object")
     return value

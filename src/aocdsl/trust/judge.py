@@ -41,20 +41,19 @@ class Judge:
         """`files` are all that make up a language, and `plugins` the classes that the user has offered to it."""
         self._outlines: dict[FileCode, Outline] = {}
         self._outlines |= {code: Outline(code, self._outlines) for code in files}
-        self._own = {name for outline in self._outlines.values() for name in _defined_attributes(outline)}
-        self._offered = {name for plugin in plugins for name in names_in(plugin)}
-        self._secrets = secrets_of(plugins)
+        own = {name for outline in self._outlines.values() for name in _defined_attributes(outline)}
+        offered = {name for plugin in plugins for name in names_in(plugin)}
+        secrets = secrets_of(plugins)
+        self._rules = {code: _Rules(outline, own, offered, secrets) for code, outline in self._outlines.items()}
 
     def objections(self, code: FileCode) -> list[LanguageError]:
         """Why a file is not harmless, in the order of the text."""
-        outline = self._outlines[code]
-        rules = _Rules(outline, self._own, self._offered, self._secrets)
+        outline, rules = self._outlines[code], self._rules[code]
         return _errors(outline, {node: rules.objection(node) for node in outline.nodes})
 
     def objections_to_expression(self, code: FileCode, tree: ast.expr, is_trusted: bool) -> list[LanguageError]:
         """The same for one of its trees. If the language `is_trusted`, its modules and built-ins have no checks."""
-        outline = self._outlines[code]
-        rules = _Rules(outline, self._own, self._offered, self._secrets)
+        outline, rules = self._outlines[code], self._rules[code]
         reasons = {node: rules.objection(node) for node in outline.nodes if tree in (node, *outline.ancestors(node))}
         if is_trusted:
             reasons = {node: reason or _needs_confinement(node, outline) for node, reason in reasons.items()}
@@ -113,7 +112,7 @@ class _Rules:
             return reason
         match node:
             case ast.alias():
-                return self._import(node, self.outline.parents[node])
+                return self._import(node)
             case ast.Name(id=name, ctx=ast.Load()) if is_special(name):
                 return None if name in SPECIAL_VARIABLES else INSIDES_OF_PYTHON.format(name)
             case ast.Name(ctx=ast.Load()):
@@ -136,9 +135,8 @@ class _Rules:
     def _special_binding(self, node: ast.AST, name: str) -> str | None:
         if name == "__deepcopy__":  # The confinement wraps this def, to keep Python's memo from it.
             is_plain = isinstance(node, ast.FunctionDef) and not node.decorator_list
-            return (
-                None if is_plain and self.outline.scopes[node].kind == "class" else f"`{name}` must be a plain method"
-            )
+            is_method = self.outline.scopes[node].kind == "class"
+            return None if is_plain and is_method else f"`{name}` must be a plain method"
         if name not in LISTS_OF_ATTRIBUTES:
             return None if name in DEFINABLE else INSIDES_OF_PYTHON.format(name)
         match self.outline.parents.get(node):
@@ -147,16 +145,11 @@ class _Rules:
                     return self._fields(names)
         return f"`{name}` names attributes, so it must be written out as a tuple of strings"
 
-    def _import(self, alias: ast.alias, statement: ast.AST) -> str | None:
-        is_member = isinstance(statement, ast.ImportFrom)
-        module = (
-            self.outline.source_of(statement)
-            if isinstance(statement, ast.ImportFrom)
-            else self.outline.module(alias.name)
-        )
+    def _import(self, alias: ast.alias) -> str | None:
+        module = self.outline.source_of(alias)
         if isinstance(module, str) and module not in MODULES:
             return f"the module `{module}` is not known to be harmless"
-        if not is_member or alias.name == "*":
+        if isinstance(self.outline.parents[alias], ast.Import) or alias.name == "*":
             return None
         if is_closed(alias.name):
             return INSIDES_OF_PYTHON.format(alias.name)
@@ -186,7 +179,7 @@ class _Rules:
             return None if is_own else INSIDES_OF_PYTHON.format(name)
         if name in FORMATTERS:
             return self._format(node.value)
-        if name == "obj" and self._is_bound_by(node.value, ast.ExceptHandler):
+        if name == "obj" and self.outline.is_bound_by(node.value, ast.ExceptHandler):
             return INSIDES_OF_PYTHON.format(name)
         return self._read(name)
 
@@ -262,6 +255,3 @@ class _Rules:
 
     def _is_in_pattern(self, node: ast.expr) -> bool:
         return any(isinstance(outer, ast.pattern) for outer in self.outline.ancestors(node))
-
-    def _is_bound_by(self, node: ast.expr, kind: type[ast.AST]) -> bool:
-        return isinstance(node, ast.Name) and any(isinstance(found, kind) for found in self.outline.bindings(node))

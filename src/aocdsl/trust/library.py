@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping
-from functools import cache, partial, reduce
-from types import FunctionType, ModuleType
+from functools import cache, reduce
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, cast
 
 from ..language.module_names import is_own
-from .allowed import MODULES
+from .allowed import ENUMS, MODULES
 from .attributes import is_safe_field
 from .confinement import STANDS_FOR, TYPE, Confinement
-from .copying import careful_copy_module, real_memo
+from .copying import real_memo
 from .refusal import refusal
 from .standard import standard_module
 from .streams import input_stream, output_stream
@@ -137,40 +137,19 @@ def _methodcaller(_: object, confinement: Confinement) -> object:
     return methodcaller
 
 
-def _copy(_: object, confinement: Confinement) -> object:
-    copying = cache(partial(careful_copy_module, confinement.own))
-    return lambda x: copying().copy(x)
-
-
 def _deepcopy(_: object, confinement: Confinement) -> object:
-    copying = cache(partial(careful_copy_module, confinement.own))
-    return lambda x, memo=None: copying().deepcopy(x, real_memo(memo))
+    return lambda x, memo=None: confinement.copy_module.deepcopy(x, real_memo(memo))
 
 
-def _unpacker(record: Callable[[list[tuple[str, object]]], object], _: object, confinement: Confinement) -> object:
-    """`asdict` and `astuple`, written again because the real ones use the unchecked `copy`."""
-    from dataclasses import fields, is_dataclass
-
-    copying = cache(partial(careful_copy_module, confinement.own))
-
-    def unpacked(value: Any) -> object:
-        if is_dataclass(type(value)):
-            return record([(field.name, unpacked(getattr(value, field.name))) for field in fields(type(value))])
-        if isinstance(value, list | tuple):
-            return getattr(type(value), "_make", type(value))(map(unpacked, value))
-        if isinstance(value, dict):
-            items = {unpacked(key): unpacked(item) for key, item in value.items()}
-            factory = [value.default_factory] if hasattr(value, "default_factory") else []
-            kind: Any = type(value)
-            return kind(*factory, items)
-        return copying().deepcopy(value)
-
-    def unpack(instance: object) -> object:
-        if not is_dataclass(type(instance)):
-            raise TypeError("expected an instance of a dataclass")
-        return unpacked(instance)
-
-    return unpack
+def _unpacker(real: FunctionType, confinement: Confinement) -> object:
+    """Python's own `asdict` or `astuple`, with globals in which `copy` and `getattr` have their checks."""
+    copy = SimpleNamespace(deepcopy=_deepcopy(None, confinement))
+    names = real.__globals__ | {"copy": copy, "getattr": confinement.get_attribute}
+    inner = f"_{real.__name__}_inner"
+    names[inner] = FunctionType(names[inner].__code__, names)
+    checked = FunctionType(real.__code__, names)
+    checked.__kwdefaults__ = real.__kwdefaults__
+    return checked
 
 
 @cache
@@ -192,7 +171,7 @@ def _enums() -> dict[type, type]:
             return issubclass(type(value), cls)
 
     originals: dict[type, type] = {}
-    for real in (enum.Enum, enum.Flag, enum.IntEnum, enum.IntFlag, enum.StrEnum):
+    for real in (getattr(enum, name) for name in ENUMS):
         originals[EnumType(real.__name__, (real,), EnumType.__prepare__(real.__name__, (real,)))] = real
     return {real: checked for checked, real in originals.items()}
 
@@ -229,13 +208,13 @@ REPLACEMENTS: dict[str, Callable[[Any, Confinement], object]] = {
     "abc.abstractmethod": _decorator,
     **dict.fromkeys(SHARED_LISTS, lambda real, _: list(real)),
     "collections.namedtuple": _named_tuple,
-    "copy.copy": _copy,
+    "copy.copy": lambda _, confinement: lambda x: confinement.copy_module.copy(x),
     "copy.deepcopy": _deepcopy,
-    "dataclasses.asdict": partial(_unpacker, dict),
-    "dataclasses.astuple": partial(_unpacker, lambda pairs: tuple(value for _, value in pairs)),
+    "dataclasses.asdict": _unpacker,
+    "dataclasses.astuple": _unpacker,
     "dataclasses.dataclass": _dataclass,
     "dataclasses.fields": _fields,
-    **{f"enum.{name}": lambda real, _: _enums()[real] for name in ("Enum", "Flag", "IntEnum", "IntFlag", "StrEnum")},
+    **{f"enum.{name}": lambda real, _: _enums()[real] for name in ENUMS},
     "functools.total_ordering": _decorator,
     "functools.wraps": _wraps,
     "operator.attrgetter": _attrgetter,

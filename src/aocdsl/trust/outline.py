@@ -59,9 +59,12 @@ class Outline:
             node = self.parents[node]
             yield node
 
-    def bindings(self, name: ast.Name) -> list[ast.AST]:
-        """The nodes that bind a variable, in the scope where Python would look first."""
-        return self._binders.get(self._variable(name), [])
+    def bindings(self, node: ast.AST) -> list[ast.AST]:
+        """If a node is a variable: the nodes that bind it, in the scope where Python would look first."""
+        return self._binders.get(self._variable(node), []) if isinstance(node, ast.Name) else []
+
+    def is_bound_by(self, node: ast.AST, kind: type[ast.AST]) -> bool:
+        return any(isinstance(each, kind) for each in self.bindings(node))
 
     def values(self, name: ast.Name) -> list[ast.expr | None]:
         """What each of a variable's bindings assigns to it, or None where that is not a plain assignment."""
@@ -69,20 +72,21 @@ class Outline:
         return [each.value if isinstance(each, ast.Assign | ast.AnnAssign) else None for each in statements]
 
     def is_own_class(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Name) and any(isinstance(each, ast.ClassDef) for each in self.bindings(node))
+        return self.is_bound_by(node, ast.ClassDef)
 
     def meanings(self, node: ast.AST) -> set[Meaning]:
         """What a name or a module's member may be, leaving out the file's own things."""
-        if isinstance(node, ast.Attribute) and (path := _dotted(node)):
-            found = self.meanings(path[0])
-            for name in path[1]:
-                found = {member for owner in found for member in self.member(owner, name)}
-            return found
+        path: list[str] = []
+        while isinstance(node, ast.Attribute):
+            path.append(node.attr)
+            node = node.value
         if not isinstance(node, ast.Name):
             return set()
         found = self.imported(*self._variable(node), frozenset())
         if not found and node.id in ALL_BUILTINS and not self._is_hidden(node):
             found.add(f"builtins.{node.id}")
+        for name in reversed(path):
+            found = {member for owner in found for member in self.member(owner, name)}
         return found
 
     def member(self, owner: Meaning, name: str, seen: frozenset[tuple[FileCode, str]] = frozenset()) -> set[Meaning]:
@@ -98,7 +102,11 @@ class Outline:
     def module(self, name: str) -> Meaning:
         return self.code.beside.get(name, name)
 
-    def source_of(self, statement: ast.ImportFrom) -> Meaning:
+    def source_of(self, alias: ast.alias) -> Meaning:
+        """The module that is imported, or from which something is."""
+        statement = self.parents[alias]
+        if not isinstance(statement, ast.ImportFrom):
+            return self.module(alias.name)
         if not statement.level:
             return self.module(statement.module or "")
         base = self.code.package.rsplit(".", statement.level - 1)[0]
@@ -108,12 +116,9 @@ class Outline:
     def modules_beside(self) -> Iterator[FileCode]:
         """The modules beside the file that it imports directly, with the packages that hold them."""
         for node in self.nodes:
-            if isinstance(node, ast.alias):
-                statement = self.parents[node]
-                source = self.source_of(statement) if isinstance(statement, ast.ImportFrom) else self.module(node.name)
-                if isinstance(source, FileCode):
-                    names = accumulate([*source.name.split("."), node.name], "{}.{}".format)
-                    yield from filter(None, map(self.code.beside.get, names))
+            if isinstance(node, ast.alias) and isinstance(source := self.source_of(node), FileCode):
+                names = accumulate([*source.name.split("."), node.name], "{}.{}".format)
+                yield from filter(None, map(self.code.beside.get, names))
 
     def imported(self, scope: SymbolTable, name: str, seen: frozenset[tuple[FileCode, str]]) -> set[Meaning]:
         """What the imports in a scope may bind a name to. `seen` stops the search where modules import each other."""
@@ -121,12 +126,10 @@ class Outline:
         for alias in self._binders.get((scope, name)) or self._binders.get((scope, "*"), []):
             if not isinstance(alias, ast.alias):
                 continue
-            statement = self.parents[alias]
-            if not isinstance(statement, ast.ImportFrom):
-                found.add(self.module(alias.name if alias.asname else name))
-                continue
-            module = self.source_of(statement)
-            if alias.name != "*":
+            module = self.source_of(alias)
+            if isinstance(self.parents[alias], ast.Import):
+                found.add(module if alias.asname else self.module(name))
+            elif alias.name != "*":
                 found |= self.member(module, alias.name, seen)
             elif isinstance(module, FileCode) or (name not in self.code.borrowed and name in _exports(module)):
                 found |= self.member(module, name, seen)
@@ -207,14 +210,6 @@ def _set_by(statement: ast.stmt) -> set[str | None]:
         case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
             return {bound_name(alias) for alias in aliases}
     return {bound_name(statement)}
-
-
-def _dotted(node: ast.expr) -> tuple[ast.Name, list[str]] | None:
-    names: list[str] = []
-    while isinstance(node, ast.Attribute):
-        names.insert(0, node.attr)
-        node = node.value
-    return (node, names) if isinstance(node, ast.Name) else None
 
 
 def _exports(module: str) -> Collection[str]:

@@ -8,12 +8,11 @@ from typing import TypeGuard
 
 from ..language.scopes import bound_name
 from ..support.errors import did_you_mean
-from .allowed import MODULES
+from .allowed import ENUMS, MODULES
 from .attributes import CONTESTED, INSIDES, is_safe_field
 from .outline import Meaning, Outline
 
 BY_NAME = {f"builtins.{name}" for name in ("delattr", "getattr", "hasattr", "setattr")}
-ENUMS = [f"enum.{name}" for name in ("Enum", "Flag", "IntEnum", "IntFlag", "StrEnum")]
 CLASS_DECORATORS = {"dataclasses.dataclass", "functools.total_ordering", "enum.unique", "typing.final"}
 MODULES_OF_OPERATIONS = {"cmath", "math", "operator"}  # An interpreter may look these up by name.
 
@@ -33,7 +32,7 @@ def misuse(node: ast.Name | ast.Attribute, outline: Outline) -> str | None:
             if not isinstance(use.parent, ast.Attribute) and not use.is_searched_module(meaning):
                 return f"the module `{ast.unparse(node)}` is used as a value, which hides what is taken from it"
         elif not is_listed(meaning):
-            if isinstance(node, ast.Name) and any(isinstance(each, ast.alias) for each in outline.bindings(node)):
+            if outline.is_bound_by(node, ast.alias):
                 continue  # The objection is to the import.
             module, _, name = meaning.rpartition(".")
             hint = "" if module == "builtins" else did_you_mean(name, MODULES.get(module, ()), 0.8)
@@ -73,18 +72,14 @@ class _Use:
 
     def gives_metaclass(self, query: ast.expr, operand: ast.expr) -> bool:
         """Whether the class of something that is plainly a class is taken, for more than its name or a comparison."""
-        if isinstance(self.outline.parents.get(query), ast.Compare | ast.FormattedValue):
-            return False
         match self.outline.parents.get(query), operand:
-            case ast.Attribute(attr="__name__"), _:
+            case ast.Compare() | ast.FormattedValue() | ast.Attribute(attr="__name__"), _:
                 return False
             case _, ast.Attribute(attr="__class__"):
                 return True
             case _, ast.Call(func=function):
                 return "builtins.type" in self.outline.meanings(function)
-            case _ if self.outline.is_own_class(operand):
-                return True
-        return bool(self.outline.meanings(operand))
+        return self.outline.is_own_class(operand) or bool(self.outline.meanings(operand))
 
     def is_type_position(self) -> bool:
         """Whether a class is named only in an annotation, a class pattern, `isinstance` or `issubclass`."""
@@ -140,11 +135,7 @@ class _Use:
 
     def _is_one_of_some_words(self, node: ast.expr) -> bool:
         """Whether it is like `axis` in `for axis in ("x", "y")`."""
-        loops = (
-            [self.outline.parents.get(each) for each in self.outline.bindings(node)]
-            if isinstance(node, ast.Name)
-            else []
-        )
+        loops = map(self.outline.parents.get, self.outline.bindings(node))
         words = [strings_in(each.iter) if isinstance(each, ast.For | ast.comprehension) else None for each in loops]
         return bool(words) and all(each and all(map(is_safe_field, each)) for each in words)
 
@@ -221,5 +212,8 @@ FORMS: dict[str, tuple[Callable[[_Use], bool], str]] = {
     "functools.total_ordering": (_Use.is_class_decorator, "as a decorator, directly on a class"),
     "functools.wraps": (_Use.is_plain_wraps, "as `@wraps(function)`, directly on a def"),
     "typing.NamedTuple": (_Use.has_safe_fields, "with ordinary names for its fields"),
-    **dict.fromkeys(ENUMS, (_Use.is_enum_of_known_names, "as a base, or with its members' names written out")),
+    **{
+        f"enum.{name}": (_Use.is_enum_of_known_names, "as a base, or with its members' names written out")
+        for name in ENUMS
+    },
 }
