@@ -15,11 +15,11 @@ from ..engine.loaded import Loaded
 from ..engine.run import Runner
 from ..support.destination import Destination
 from ..support.errors import Error, ProgramError, UsageError
+from ..support.lines import LineIndex
 from ..vm.blocks import Block
 
 if TYPE_CHECKING:
     from ..grammar.tree import Node
-    from ..render.locator import Locator
     from ..render.recording import AnimationFrame
 
 MOST_FRAMES = {".png": 0, ".gif": 200, ".html": 1000}
@@ -63,11 +63,10 @@ class Pictures:
 
     def _follow(self, run: Runner) -> None:
         """Take the steps on the VM, which alone can be watched. The results may still come from native code."""
-        from ..render.locator import Locator
         from ..render.recording import Recording
 
         job, trace = run.job, self._trace
-        locator = Locator(job.source.text)
+        lines = LineIndex(job.source.text)
         recording = Recording(most) if (most := MOST_FRAMES.get(self._format)) else None
         steps = 0
 
@@ -75,7 +74,7 @@ class Pictures:
             nonlocal steps
             steps += 1
             if trace:
-                line, column = locator.line_and_column(max(machine.position(), 0))
+                line, column = lines.line_and_column(max(machine.position(), 0))
                 trace.write(_trace_line(steps, line, column, action, arguments))
             if recording:
                 recording.before_step(node, action, shown)
@@ -92,21 +91,21 @@ class Pictures:
                 trace.commit()
             if isinstance(stop, Error) and recording and steps and self._image and not self._image.exists:
                 with suppress(Error):
-                    self._save_replay(run, recording.frames(shown()), locator, failure=str(stop))
+                    self._save_replay(run, recording.frames(shown()), failure=str(stop))
             raise
         if trace:
             trace.commit()
         if recording:
-            self._save_replay(run, recording.frames(shown()), locator)
+            self._save_replay(run, recording.frames(shown()))
 
-    def _save_replay(self, run: Runner, frames: list[AnimationFrame], locator: Locator, failure: str = "") -> None:
+    def _save_replay(self, run: Runner, frames: list[AnimationFrame], failure: str = "") -> None:
         from ..render import replay
 
         if self._format == ".gif":
-            self._save(replay.animation(frames, locator))
+            self._save(replay.animation(frames, run.job.source.text))
         else:
             title = f"{run.language.name}: {os.path.basename(run.job.source.name)}"
-            self._save(replay.page(frames, locator, title, failure))
+            self._save(replay.page(frames, run.job.source.text, title, failure))
 
     def _save(self, data: bytes) -> None:
         assert self._image is not None

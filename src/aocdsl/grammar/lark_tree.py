@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any
 
 import lark
 
+from ..support.lines import LineIndex
 from . import tree
 
 
@@ -27,11 +26,7 @@ class Node(lark.Tree[lark.Token]):
 
 def as_lark(root: tree.Node, text: str) -> Node:
     """Copy the tree of a text."""
-    line_starts = [0, *(newline.end() for newline in re.finditer("\n", text + "\n"))]
-
-    def line_and_column(offset: int) -> tuple[int, int]:
-        line = bisect_right(line_starts, offset)
-        return line, offset - line_starts[line - 1] + 1
+    line_and_column = LineIndex(text + "\n").line_and_column
 
     def copy(item: tree.Node | tree.Token) -> Any:
         if isinstance(item, tree.Token):

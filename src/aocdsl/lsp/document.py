@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
-from pygls.workspace import PositionCodec
+from pygls.workspace import TextDocument
 
 from ..support.errors import inert
 from .draft import Draft, Problem, Span
@@ -35,9 +35,9 @@ class Coloured(NamedTuple):
 class Document:
     """One version of an open file. The client chooses whether columns count bytes, UTF-16 units or characters."""
 
-    def __init__(self, uri: str, text: str, version: int | None, codec: PositionCodec) -> None:
-        self.uri, self.version, self.codec = uri, version, codec
-        self.draft = Draft(to_fs_path(uri) if uri.startswith("file:") else None, text)
+    def __init__(self, item: TextDocument) -> None:
+        self.uri, self.version, self.codec, text = item.uri, item.version, item.position_codec, item.source
+        self.draft = Draft(to_fs_path(item.uri) if item.uri.startswith("file:") else None, text)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         self._mark_width = self._width("\ufeff") if text.startswith("\ufeff") else 0
 
@@ -52,8 +52,7 @@ class Document:
         return line.end
 
     def position(self, offset: int) -> types.Position:
-        line, column = self.draft.line_and_column(offset)
-        units = self._width(self.draft.lines[line - 1][:column])
+        line, units = self.draft.line_of(offset), self._width(self.draft.before(offset))
         return types.Position(line - 1, units + (self._mark_width if line == 1 else 0))
 
     def span(self, range: types.Range) -> Span:
@@ -89,9 +88,9 @@ class Document:
             start = span.start
             for text in self.draft[span].split("\n"):
                 if text.strip():
-                    number, characters = self.draft.line_and_column(start)
+                    number = self.draft.line_of(start)
                     if number > line:
-                        written, column, reached = 0, 0, start - characters
+                        written, column, reached = 0, 0, self.draft.line_at(start).start
                     column += self._width(self.draft.text[reached:start])
                     bits = sum(1 << MODIFIERS.index(each) for each in modifiers)
                     data += number - line, column - written, self._width(text), COLOURS.index(colour), bits

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ..loader.loading import Loading
 from ..support.errors import Error, ParseError, Place
+from ..support.lines import LineIndex
 from ..support.source import Source
 
 Severity = Literal["error", "warning", "information", "hint"]
@@ -36,15 +36,14 @@ class Problem(NamedTuple):
     elsewhere: Place | None = None  # Where it really is, if that is in another file.
 
 
-class Draft:
+class Draft(LineIndex):
     """One version of a file's text, with its line ends settled as in a `Source`."""
 
     def __init__(self, path: str | None, text: str) -> None:
-        self.text = re.sub(r"\r\n?", "\n", text).lstrip("\ufeff")
+        super().__init__(re.sub(r"\r\n?", "\n", text).lstrip("\ufeff"))
         self.name = path or UNTITLED
         self.folder = os.path.dirname(os.path.abspath(self.name))
         self.lines = self.text.split("\n")
-        self._starts = [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 
     def __getitem__(self, span: Span) -> str:
         return self.text[span.start : span.end]
@@ -61,13 +60,13 @@ class Draft:
     def offset_of(self, place: Place) -> int:
         return self.offset(place.line, place.column - 1)
 
-    def line_and_column(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._starts, offset)
-        return line, offset - self._starts[line - 1]
-
     def line_at(self, offset: int) -> Span:
-        line, column = self.line_and_column(offset)
-        return Span(offset - column, offset - column + len(self.lines[line - 1]))
+        index = self.line_of(offset) - 1
+        return Span(self._starts[index], self._starts[index] + len(self.lines[index]))
+
+    def before(self, offset: int) -> str:
+        """The text from the start of a line up to an offset."""
+        return self.text[self.line_at(offset).start : offset]
 
 
 class ServerSetup(NamedTuple):

@@ -6,24 +6,27 @@ import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.metadata import version
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
+from pygls.workspace import TextDocument
 
 from .document import Document
 from .draft import Problem, ServerSetup
 from .protocol import Lifecycle
 from .worker import WorkerFailure, WorkerProcess, private_streams
 
+D = TypeVar("D", bound=Document)
+
 LONGEST_CHECK_SECONDS = 30
 
 
-class Server:
+class Server(Generic[D]):
     def __init__(self, setup: ServerSetup) -> None:
         self.setup = setup
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, D] = {}
         # pygls would apply a partial change wrongly after a form feed or U+2028, which it takes for line ends.
         self.connection = LanguageServer(
             "aocdsl", version("aocdsl"), types.TextDocumentSyncKind.Full, protocol_cls=Lifecycle
@@ -48,24 +51,22 @@ class Server:
     def handle(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
         self.connection.feature(method, options)(partial(handler))  # pygls sets attributes, which a method refuses.
 
-    def document(self, uri: str) -> Document:
+    def document(self, uri: str) -> D:
         if uri not in self.documents:
             raise JsonRpcInvalidParams(f"{uri} is not open")
         return self.documents[uri]
 
-    async def examine(self, document: Document) -> None:
+    def version_of(self, item: TextDocument) -> D:
+        raise NotImplementedError
+
+    async def examine(self, document: D) -> None:
         """Publish a document's problems. This is cancelled once a newer version has come."""
         raise NotImplementedError
 
-    def replace(self, uri: str, document: Document | None) -> None:
-        """Drop all work on a file's last version, and begin on the next unless the file has been closed."""
-        if examination := self.examinations.pop(uri, None):
-            examination.cancel()
-        if document:
-            self.documents[uri] = document
-            self.examinations[uri] = asyncio.create_task(self._try_to_examine(document))
-        else:
-            del self.documents[uri]
+    def forget(self, uri: str) -> None:
+        """Drop a file's last version, and all work on it."""
+        if self.documents.pop(uri, None):
+            self.examinations.pop(uri).cancel()
 
     def publish(self, document: Document, problems: Iterable[Problem]) -> None:
         diagnostics = list(map(document.diagnostic, problems))
@@ -73,9 +74,10 @@ class Server:
         self.connection.text_document_publish_diagnostics(message)
 
     def _read(self, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
-        workspace, uri = self.connection.workspace, params.text_document.uri
-        text = workspace.get_text_document(uri).source
-        self.replace(uri, Document(uri, text, params.text_document.version, workspace.position_codec))
+        document = self.version_of(self.connection.workspace.get_text_document(params.text_document.uri))
+        self.forget(document.uri)
+        self.documents[document.uri] = document
+        self.examinations[document.uri] = asyncio.create_task(self._try_to_examine(document))
 
     def _examine_all(self, params: types.DidSaveTextDocumentParams) -> None:
         """Check every open file again, since any may borrow from the saved one, which may also be trusted now."""
@@ -85,10 +87,10 @@ class Server:
 
     def _close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self.documents.get(params.text_document.uri):
-            self.replace(document.uri, None)
+            self.forget(document.uri)
             self.publish(document, [])
 
-    async def _try_to_examine(self, document: Document) -> None:
+    async def _try_to_examine(self, document: D) -> None:
         try:
             await self.examine(document)
         except WorkerFailure as failure:

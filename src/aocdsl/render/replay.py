@@ -8,10 +8,10 @@ from importlib.resources import files
 from string import Template
 
 from ..support.errors import inert
+from ..support.lines import LineIndex
 from . import raster
 from .figures import DIM, MARKER, clipped
 from .layout import COLUMNS, scene_of
-from .locator import Locator
 from .recording import AnimationFrame
 from .svg import svg
 
@@ -19,24 +19,24 @@ LONGEST_LISTING = 60_000  # Of a longer program, each frame holds only what is n
 CONTEXT = 500
 
 
-def animation(frames: list[AnimationFrame], locator: Locator) -> bytes:
+def animation(frames: list[AnimationFrame], text: str) -> bytes:
     total = f"{frames[-1].step:,}"
     scenes = []
     for frame in frames:
         count = f"{frame.step:>{len(total)},}/{total}  "
-        before, instruction, after = _in_its_line(locator.text, *_span(frame, locator), COLUMNS - len(count))
+        before, instruction, after = _in_its_line(text, *_span(frame, text), COLUMNS - len(count))
         scenes.append(scene_of(frame.panels, [(count, MARKER), (before, DIM), (instruction, MARKER), (after, DIM)]))
     return raster.gif(scenes)
 
 
-def page(frames: list[AnimationFrame], locator: Locator, title: str, failure: str = "") -> bytes:
+def page(frames: list[AnimationFrame], text: str, title: str, failure: str = "") -> bytes:
     pictures: dict[str, int] = {}
     listings: dict[str, int] = {}
-    entries = []
+    entries, lines = [], LineIndex(text)
     for frame in frames:
-        start, end = _span(frame, locator)
-        listing, mark = _listing(locator.text, start, end)
-        line, column = locator.line_and_column(start)
+        start, end = _span(frame, text)
+        listing, mark = _listing(text, start, end)
+        line, column = lines.line_and_column(start)
         place = f"{frame.action} at line {line:,}, column {column:,}" if end else frame.action
         entries.append(
             {
@@ -54,8 +54,11 @@ def page(frames: list[AnimationFrame], locator: Locator, title: str, failure: st
     return template.substitute(texts).encode()
 
 
-def _span(frame: AnimationFrame, locator: Locator) -> tuple[int, int]:
-    return (frame.node.start, locator.end_of(frame.node)) if frame.node and frame.node.start >= 0 else (0, 0)
+def _span(frame: AnimationFrame, text: str) -> tuple[int, int]:
+    """Where a frame's instruction is, without the line end that it may take."""
+    if not (node := frame.node) or node.start < 0:
+        return 0, 0
+    return node.start, node.start + max(len(text[node.start : node.end].rstrip()), 1)
 
 
 def _in_its_line(text: str, start: int, end: int, space: int) -> tuple[str, str, str]:

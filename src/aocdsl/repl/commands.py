@@ -14,10 +14,10 @@ from typing import NamedTuple
 from ..console.printing import result_line, value_text
 from ..engine.loaded import Loaded
 from ..grammar import tree
-from ..render.locator import Locator
 from ..render.panels import holds_backend
 from ..support.destination import Destination
 from ..support.errors import Error, LanguageError, UsageError, did_you_mean, inert
+from ..support.lines import LineIndex
 from ..support.source import Source
 from ..vm.failures import frame_lines
 from .changes import changes, outline
@@ -33,29 +33,12 @@ class Command(NamedTuple):
 
 
 COMMANDS: dict[str, Command] = {}
-SHORT = {":q": ":quit", ":exit": ":quit", ":h": ":help", ":?": ":help", ":s": ":step", ":c": ":continue"}
 USAGE_WIDTH = 21
 
 
 def command(usage: str) -> Callable[[Callable[[Conversation, str], None]], None]:
     name, _, argument = usage.partition(" ")
     return lambda obey: COMMANDS.update({name: Command(argument, obey)})
-
-
-def read(line: str) -> tuple[str, str] | None:
-    """The full name of the command on a line and its argument, if there is one."""
-    if not line.startswith(":"):
-        return None
-    word = line.split(maxsplit=1)[0]
-    name = SHORT.get(word, word)
-    return (name, line.removeprefix(word).strip()) if name in COMMANDS else None
-
-
-def obey(conversation: Conversation, name: str, argument: str) -> None:
-    wanted = COMMANDS[name].argument
-    if (argument and not wanted) or (wanted[:1].isupper() and not argument):
-        raise UsageError(f"this is written {f'{name} {wanted}'.strip()}")
-    COMMANDS[name].obey(conversation, argument)
 
 
 @command(":state [NAME|all]")
@@ -228,7 +211,7 @@ def _until(conversation: Conversation, expression: str) -> None:
 def _continue(conversation: Conversation, _: str) -> None:
     """run to the next breakpoint, or to the end"""
     with _moving(conversation) as run:
-        line_of = Locator(run.job.source.text).line_of
+        line_of = LineIndex(run.job.source.text).line_of
         run.forward(watch=_arriving(run, line_of, conversation.breakpoints) if conversation.breakpoints else None)
         if run.upcoming:
             conversation.say(f"breakpoint at line {line_of(run.machine.position())}")
@@ -298,12 +281,12 @@ def _arriving(run: Timeline, line_of: Callable[[int], int], lines: set[int]) -> 
 
 def _require_instruction(conversation: Conversation, line: int) -> None:
     language, source = conversation.language, conversation.workspace.setup.program.source
-    locator = Locator(source.text)
-    if not 0 < line <= (last := locator.line_of(len(source.text))):
+    line_of = LineIndex(source.text).line_of
+    if not 0 < line <= (last := line_of(len(source.text))):
         raise UsageError(f"there is no line {line}; the program has {last:,}")
     nodes = (node for _, node in language.parse(source).walk() if isinstance(node, tree.Node))
     starts = (node.start for node in nodes if node.start >= 0 and node.production.key in language.spec.on.actions)
-    if line not in map(locator.line_of, starts):
+    if line not in map(line_of, starts):
         raise UsageError(f"no instruction starts on line {line}")
 
 

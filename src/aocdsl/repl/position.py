@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..grammar.tree import Node
-from ..support.errors import EXCERPT_WIDTH, Place, excerpt, inert
+from ..support.errors import EXCERPT_WIDTH, excerpt, inert
 from .timeline import Timeline
 
 
@@ -24,19 +24,8 @@ def _instruction(run: Timeline, word: str, node: Node, width: int) -> list[str]:
     place = run.job.source.place(max(node.start if node.start >= 0 else run.machine.position(), 0))
     margin = f"  {word} {place.line:>4} | "
     space = width - len(margin)
-    text, caret = (line.removeprefix("  ") for line in excerpt(_trimmed(place, space)).split("\n"))
+    length = EXCERPT_WIDTH if len(place.text) <= space else max(min(space, EXCERPT_WIDTH) - 2 * len("..."), 1)
+    text, caret = (line.removeprefix("  ") for line in excerpt(place, length).split("\n"))
     goes_before = len(f"{caret} {action}") > space and len(f"{action} ^") <= len(caret)
     pointer = f"{action} ^".rjust(len(caret)) if goes_before else f"{caret} {action}"
     return [margin + text, "| ".rjust(len(margin)) + pointer]
-
-
-def _trimmed(place: Place, space: int) -> Place:
-    """A place with only as much of its line as there is room for."""
-    if len(place.text) <= space:
-        return place
-    length = max(min(space, EXCERPT_WIDTH) - 2 * len("..."), 1)
-    start = max(0, min(place.column - 1 - length // 2, len(place.text) - length))
-    before = "..." if start > 0 else ""
-    after = "..." if start + length < len(place.text) else ""
-    text = before + place.text[start : start + length] + after
-    return Place(place.file, place.line, place.column - start + len(before), text)

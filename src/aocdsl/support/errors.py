@@ -119,13 +119,13 @@ def report(error: Error, severity: str = "error") -> str:
     return "\n".join([*lines, *(f"  {line}" for line in error.context), *map(report, error.others)])
 
 
-def excerpt(place: Place) -> str:
-    """Show a place's line, trimmed around the spot, over a caret."""
+def excerpt(place: Place, width: int = EXCERPT_WIDTH) -> str:
+    """Show a place's line, trimmed to `width` characters around the spot, over a caret."""
     from unicodedata import combining, east_asian_width
 
     spot = place.column - 1
-    start = max(0, min(spot - EXCERPT_WIDTH // 2, len(place.text) - EXCERPT_WIDTH))
-    end = start + EXCERPT_WIDTH
+    start = max(0, min(spot - width // 2, len(place.text) - width))
+    end = start + width
     before = ("..." if start else "") + inert(place.text[start:spot].replace("\t", " "))
     after = inert(place.text[spot:end].replace("\t", " ")) + ("..." if end < len(place.text) else "")
     cells = sum(0 if combining(char) else 2 if east_asian_width(char) in "WF" else 1 for char in before)

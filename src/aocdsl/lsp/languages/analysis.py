@@ -90,7 +90,7 @@ def _problem(draft: Draft, finding: Finding) -> Problem:
         return Problem(draft.line_at(0), message, severity)
     if place.file != draft.name:
         return Problem(_mention(draft, place), f"{place.file}:{place.line}: {message}", severity, place)
-    return Problem(_visible(draft, Span(_offset(draft, place), _offset(draft, end))), message, severity)
+    return Problem(_visible(draft, Span(draft.offset_of(place), draft.offset_of(end))), message, severity)
 
 
 def _failure(draft: Draft, example: Example, fault: Fault, state: str) -> Problem:
@@ -98,13 +98,9 @@ def _failure(draft: Draft, example: Example, fault: Fault, state: str) -> Proble
     place, message = fault.place, fault.message + fault.remarks + state
     numbers = [line.number for line in example.lines] + [claim.place.line for claim in example.claims]
     is_inside = place.file == draft.name and place.line in numbers
-    start = _offset(draft, place if is_inside else example.place)
+    start = draft.offset_of(place if is_inside else example.place)
     elsewhere = None if is_inside or place == example.place else place
     return Problem(_visible(draft, Span(start, draft.line_at(start).end)), message, "error", elsewhere)
-
-
-def _offset(draft: Draft, place: Place) -> int:
-    return draft.offset(place.line, place.column - 1)
 
 
 def _visible(draft: Draft, span: Span) -> Span:

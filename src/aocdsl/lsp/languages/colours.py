@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from lsprotocol import types
 
 from ...language.names import CHANGING_NAMES
 from ..document import Coloured
 from .file import LanguageFile
 from .index import MEMBER, RULE, TERMINAL, Mention, is_built_in_class
+from .version import FileVersion
 
 COLOURS = {"argument": "parameter", "class": "class", "def": "function", "import": "namespace", "use": "function"}
 
 
-def colours(file: LanguageFile) -> Iterator[Coloured]:
+def colours(version: FileVersion, _: types.SemanticTokensParams) -> types.SemanticTokens:
+    file = version.file
     mentions = {each.span: each for each in file.index.mentions}
-    for span, kind in file.words:
-        yield _coloured(file, mentions[span]) if kind in ("name", "symbol", "action") else Coloured(span, kind)
+    return version.semantic_tokens(
+        _coloured(file, mentions[span]) if kind in ("name", "symbol", "action") else Coloured(span, kind)
+        for span, kind in file.words
+    )
 
 
 def _coloured(file: LanguageFile, mention: Mention) -> Coloured:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
@@ -11,7 +11,6 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ...language.declarations import FORMS, KEYWORDS
-from ..document import Document
 from ..draft import Span
 from .arguments import fitting, unwritten
 from .file import LanguageFile
@@ -19,6 +18,7 @@ from .hover import PURPOSES
 from .index import DEFINED, MEMBER, RULE, TERMINAL
 from .layout import ACTIONS
 from .shadow import HIDDEN, Shadow
+from .version import FileVersion
 
 KINDS = {
     "class": Kind.Class,
@@ -33,27 +33,27 @@ MOST_DOCUMENTED = 40  # Jedi takes some milliseconds over each.
 Offer = tuple[str, Kind, str, str]  # A label, its kind, the text to put in, and a few words about it.
 
 
-def completions(
-    document: Document, file: LanguageFile, shadow: Callable[[], Shadow], offset: int
-) -> list[types.CompletionItem]:
-    typed = file.draft.text[file.draft.line_at(offset).start : offset]
+def completions(version: FileVersion, params: types.CompletionParams) -> types.CompletionList:
+    file, offset = version.file, version.offset(params.position)
+    typed = file.draft.before(offset)
     before = re.sub(r"(?<!\w)\w*$", "", typed)
     span = Span(offset - len(typed) + len(before), offset)
     if _is_in_text(file, offset):
-        return []
+        return types.CompletionList(is_incomplete=False, items=[])
     mark = re.match(r"\s*//@", before)
-    offers = _in_code(file, shadow, before[mark.end() :], offset) if mark else _in_grammar(file, before, span)
-    return [
+    offers = _in_code(version, before[mark.end() :], offset) if mark else _in_grammar(file, before, span)
+    items = [
         types.CompletionItem(
-            label, kind=kind, detail=detail or None, sort_text=f"{order:04}", text_edit=document.edit(span, text)
+            label, kind=kind, detail=detail or None, sort_text=f"{order:04}", text_edit=version.edit(span, text)
         )
         for order, (label, kind, text, detail) in enumerate(offers)
     ]
+    return types.CompletionList(is_incomplete=False, items=items)
 
 
 def _is_in_text(file: LanguageFile, offset: int) -> bool:
     """Whether the cursor is inside a string or a comment, or in an example's program."""
-    line, part = file.draft.line_and_column(offset)[0], file.part_at(offset)
+    line, part = file.draft.line_of(offset), file.part_at(offset)
     if part and any(each.number == line and part.is_quoted(each) for each in part.lines):
         return True
     words = (word for word in file.words if word.span.start < offset <= word.span.end)
@@ -70,9 +70,10 @@ def _in_grammar(file: LanguageFile, before: str, typed: Span) -> Iterator[Offer]
         yield from _defined(file, {RULE: Kind.Struct, TERMINAL: Kind.Constant}, typed.end)
 
 
-def _in_code(file: LanguageFile, shadow: Callable[[], Shadow], before: str, offset: int) -> Iterator[Offer]:
+def _in_code(version: FileVersion, before: str, offset: int) -> Iterator[Offer]:
+    file = version.file
     part, words = file.part_at(offset), before.split()
-    if part and part.lines[0].number != file.draft.line_and_column(offset)[0]:
+    if part and part.lines[0].number != file.draft.line_of(offset):
         is_at_head = False
     else:  # A blank line begins a declaration unless it is indented further than the last one.
         last = next((each for each in reversed(file.parts) if each.span.start < offset), None)
@@ -91,12 +92,12 @@ def _in_code(file: LanguageFile, shadow: Callable[[], Shadow], before: str, offs
         if is_at_head and not words:
             yield from ((each, Kind.Keyword, each, PURPOSES[each]) for each in FORMS)
             yield from _actions(file, "on", "on ", is_bare=False)
-        yield from _names(file, shadow(), before, offset)
+        yield from _names(file, version.shadow, before, offset)
 
 
 def _names(file: LanguageFile, shadow: Shadow, before: str, offset: int) -> Iterator[Offer]:
     """The names in scope, or an object's members. If its type is not known, every member in the file is offered."""
-    unwanted = HIDDEN if re.search(r"\b_\w*$", file.draft.text[file.draft.line_at(offset).start : offset]) else "_"
+    unwanted = HIDDEN if re.search(r"\b_\w*$", file.draft.before(offset)) else "_"
     names = [each for each in shadow.ask("complete", offset) if not each.name.startswith(unwanted)]
     for index, name in enumerate(names):
         detail = _summary(name) if index < MOST_DOCUMENTED and before.endswith(".") else ""

@@ -1,33 +1,52 @@
-"""Quick fixes: writing an action that is missing."""
+"""Code actions and lenses: writing an action that is missing, and running examples."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from ..draft import Problem, Span
+from lsprotocol import types
+
+from ..draft import Span
 from .arguments import stub, unwritten
 from .file import LanguageFile
 from .index import RULE, Meaning
 from .layout import ACTIONS
 from .navigation import extent
+from .version import FileVersion
 
 MOST_ACTIONS = 12
+RUN_EXAMPLES = "aocdsl.runExamples"  # It takes a document's URI, and may take the line of one example, from 0.
 
 
-class Fix(NamedTuple):
-    title: str
-    span: Span
-    text: str
-    mends: list[Problem]
+def code_actions(version: FileVersion, params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
+    """Running examples is among them, for editors that show no lenses."""
+    chosen = version.span(params.range)
+    lines = Span(version.draft.line_at(chosen.start).start, version.draft.line_at(chosen.end).end)
+    missing = list(dict.fromkeys(_missing_actions(version.file, lines)))[:MOST_ACTIONS]
+    runs = {each.title: each for span, each in _runs(version) if span.touches(lines) and not params.context.only}
+    return [*(_fix(version, lines, word, label) for word, label in missing), *runs.values()]
 
 
-def fixes(file: LanguageFile, lines: Span, problems: list[Problem]) -> Iterator[Fix]:
-    """The fixes on offer for some whole lines, each with the problems that it mends."""
-    for word, label in list(dict.fromkeys(_missing_actions(file, lines)))[:MOST_ACTIONS]:
-        mended = [each for each in problems if re.search(rf"value.* from .*\b{label}\b", each.message)]
-        yield Fix(f"Write the action `{word} {label}`", *_insertion(file, word, label), mended)
+def lenses(version: FileVersion, _: types.CodeLensParams) -> list[types.CodeLens]:
+    return [types.CodeLens(version.range(version.draft.line_at(span.start)), each) for span, each in _runs(version)]
+
+
+def _runs(version: FileVersion) -> Iterator[tuple[Span, types.Command]]:
+    uri, examples = version.uri, [part for part in version.file.parts if part.word == "example"]
+    for part in examples:
+        yield part.span, types.Command("Run example", RUN_EXAMPLES, arguments=[uri, part.lines[0].number - 1])
+        if len(examples) > 1:
+            yield part.span, types.Command(f"Run all {len(examples)}", RUN_EXAMPLES, arguments=[uri])
+
+
+def _fix(version: FileVersion, lines: Span, word: str, label: str) -> types.CodeAction:
+    """The fix that writes an action, with the problems on some lines that it mends."""
+    problems = (each for each in version.findings if each.span.touches(lines))
+    mended = [version.diagnostic(each) for each in problems if re.search(rf"value.* from .*\b{label}\b", each.message)]
+    edit = types.WorkspaceEdit({version.uri: [version.edit(*_insertion(version.file, word, label))]})
+    title = f"Write the action `{word} {label}`"
+    return types.CodeAction(title, types.CodeActionKind.QuickFix, mended or None, edit=edit)
 
 
 def _missing_actions(file: LanguageFile, lines: Span) -> Iterator[tuple[str, str]]:
@@ -48,7 +67,7 @@ def _insertion(file: LanguageFile, word: str, label: str) -> tuple[Span, str]:
     """Where a new action goes, and its text: after the last action of its pass, or else after its rule."""
     kin = [part for part in file.parts if part.word == word]
     model = next(reversed(kin or file.parts), None)
-    mark = file.draft.text[file.draft.line_at(model.span.start).start : model.span.start] if model else "//@ "
+    mark = file.draft.before(model.span.start) if model else "//@ "
     line = mark + stub(file, word, label)
     if kin:
         return Span(kin[-1].span.end, kin[-1].span.end), "\n" + line

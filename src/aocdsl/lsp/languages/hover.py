@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from textwrap import dedent
 from typing import Any
+
+from lsprotocol import types
 
 from ...language.declarations import FORMS
 from ...language.scopes import arguments_of
@@ -17,6 +19,7 @@ from .index import MEMBER, RULE, TERMINAL, Meaning, Mention
 from .layout import ACTIONS, DEFINITIONS
 from .navigation import extent, lent
 from .shadow import HIDDEN, Shadow
+from .version import FileVersion
 
 PURPOSES = {
     "param": "A read-only setting, which `--set NAME=VALUE` overrides.",
@@ -37,15 +40,18 @@ PURPOSES = {
 MOST_LINES = 12
 
 
-def hover(file: LanguageFile, shadow: Callable[[], Shadow], offset: int) -> tuple[Span, str] | None:
+def hover(version: FileVersion, params: types.HoverParams) -> types.Hover | None:
+    file, offset = version.file, version.offset(params.position)
     part = file.part_at(offset)
-    if part and part.word in FORMS and (word := Span(part.span.start, part.span.start + len(part.word))).holds(offset):
-        return word, f"{_code(FORMS[part.word])}\n\n{PURPOSES[part.word]}"
-    if not (mention := file.index.at(offset)):
+    if part and part.word in FORMS and (span := Span(part.span.start, part.span.start + len(part.word))).holds(offset):
+        text = f"{_code(FORMS[part.word])}\n\n{PURPOSES[part.word]}"
+    elif mention := file.index.at(offset):
+        is_in_grammar = mention.meaning.space in (RULE, TERMINAL)
+        paragraphs = _symbol(file, mention) if is_in_grammar else _name(file, version.shadow, mention)
+        span, text = mention.span, "\n\n".join(filter(None, paragraphs))
+    else:
         return None
-    is_in_grammar = mention.meaning.space in (RULE, TERMINAL)
-    text = "\n\n".join(filter(None, _symbol(file, mention) if is_in_grammar else _name(file, shadow(), mention)))
-    return (mention.span, text) if text else None
+    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, text), version.range(span)) if text else None
 
 
 def _symbol(file: LanguageFile, mention: Mention) -> Iterator[str]:

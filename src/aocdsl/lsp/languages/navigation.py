@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
 from ...support import catalog
-from ..document import Document
 from ..draft import Draft, Span
 from .file import LanguageFile, read
 from .index import GLOBAL, MEMBER, RULE, TERMINAL, Meaning, Mention
 from .layout import ACTIONS
-from .shadow import Shadow
+from .version import FileVersion
 
 SYMBOLS = {
     "rule": SymbolKind.Struct,
@@ -35,11 +34,10 @@ SYMBOLS = {
 RULE_TEXT = re.compile(r".*(\n(\s*//.*\n)*\s*\|.*)*")
 
 
-def definitions(
-    document: Document, file: LanguageFile, shadow: Callable[[], Shadow], offset: int
-) -> list[types.Location]:
+def definitions(version: FileVersion, params: types.DefinitionParams) -> list[types.Location]:
     """A rule leads to its actions and an action to its rule. A name in code leads to what defines it."""
-    if not (mention := file.index.at(offset)):
+    file = version.file
+    if not (mention := file.index.at(version.offset(params.position))):
         return []
     found, (space, name) = file.index.definitions(mention.meaning), mention.meaning
     kind = file.index.kind(mention.meaning)
@@ -47,22 +45,32 @@ def definitions(
         wants_actions = mention.defines in ("rule", "alias")
         found = [each for each in found if (each.defines in ACTIONS) == wants_actions] or found
     elif kind == "use" and (lenders := list(lent(file, name))):
-        return [_location_in(document, lender.draft, span) for lender, span in lenders]
+        return [_location_in(version, lender.draft, span) for lender, span in lenders]
     elif space == MEMBER or (space != TERMINAL and kind in (None, "import")):
-        return list(_inferred(document, file, shadow(), mention)) or [document.location(each.span) for each in found]
-    return [document.location(each.span) for each in found]
+        return list(_inferred(version, mention)) or [version.location(each.span) for each in found]
+    return [version.location(each.span) for each in found]
 
 
-def references(file: LanguageFile, offset: int, includes_definitions: bool = True) -> list[Span]:
+def references(version: FileVersion, params: types.ReferenceParams) -> list[types.Location]:
     """An action counts as a reference to its rule."""
-    if not (mention := file.index.at(offset)):
+    index = version.file.index
+    if not (mention := index.at(version.offset(params.position))):
         return []
-    left_out = [] if includes_definitions else file.index.definitions(mention.meaning)
-    return [each.span for each in file.index.of(mention.meaning) if each not in left_out or each.defines in ACTIONS]
+    left_out = [] if params.context.include_declaration else index.definitions(mention.meaning)
+    kept = (each for each in index.of(mention.meaning) if each not in left_out or each.defines in ACTIONS)
+    return [version.location(each.span) for each in kept]
 
 
-def outline(document: Document, file: LanguageFile) -> list[types.DocumentSymbol]:
+def highlights(version: FileVersion, params: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
+    index = version.file.index
+    if not (mention := index.at(version.offset(params.position))):
+        return []
+    return [types.DocumentHighlight(version.range(each.span)) for each in index.of(mention.meaning)]
+
+
+def outline(version: FileVersion, _: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
     """Aliases are inside their rules, and methods inside their classes."""
+    file = version.file
     entries = [
         (each.span, each.defines, extent(file, each)) for each in file.index.mentions if _is_outlined(file, each)
     ]
@@ -76,7 +84,7 @@ def outline(document: Document, file: LanguageFile) -> list[types.DocumentSymbol
         if kind in (*ACTIONS, "example", "always"):
             text = f"{kind} {text}"
         symbol_kind = SymbolKind.Method if is_inner and kind == "def" else SYMBOLS[str(kind)]
-        symbol = types.DocumentSymbol(text, symbol_kind, document.range(span), document.range(name), kind)
+        symbol = types.DocumentSymbol(text, symbol_kind, version.range(span), version.range(name), kind)
         if is_inner:
             symbols[-1].children = [*(symbols[-1].children or ()), symbol]
         else:
@@ -107,19 +115,19 @@ def lent(borrower: LanguageFile, name: str) -> Iterator[tuple[LanguageFile, Span
         yield from ((lender, each.span) for each in lender.index.definitions(Meaning(GLOBAL, name)))
 
 
-def _inferred(document: Document, file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[types.Location]:
+def _inferred(version: FileVersion, mention: Mention) -> Iterator[types.Location]:
+    file, shadow = version.file, version.shadow
     for name in shadow.ask("goto", mention.span.start + 1, follow_imports=True):
         if line := shadow.line_in_file(name):
             spans = (each.span for each in file.index.of(mention.meaning) if each.defines)
-            yield from (document.location(span) for span in spans if file.draft.line_and_column(span.start)[0] == line)
+            yield from (version.location(span) for span in spans if file.draft.line_of(span.start) == line)
         elif name.module_path and name.line:
             before, text = name.get_line_code()[: name.column], "" if name.type == "module" else name.name
-            yield document.location_in(str(name.module_path), name.line, before, text)
+            yield version.location_in(str(name.module_path), name.line, before, text)
 
 
-def _location_in(document: Document, draft: Draft, span: Span) -> types.Location:
-    line, column = draft.line_and_column(span.start)
-    return document.location_in(draft.name, line, draft.lines[line - 1][:column], draft[span])
+def _location_in(version: FileVersion, draft: Draft, span: Span) -> types.Location:
+    return version.location_in(draft.name, draft.line_of(span.start), draft.before(span.start), draft[span])
 
 
 def _is_outlined(file: LanguageFile, mention: Mention) -> bool:

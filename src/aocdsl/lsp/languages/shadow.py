@@ -56,7 +56,7 @@ class Shadow:
 
     def ask(self, question: str, offset: int, **options: Any) -> list[Any]:
         """Jedi's answer about a place in the file. It fails on some odd code, which must cost only that answer."""
-        number = self._draft.line_and_column(offset)[0]
+        number = self._draft.line_of(offset)
         line, column = self._order.index(number) + FIRST_LINE, len(self._shadow_of(number, offset))
         try:
             return list(getattr(self._script, question)(line, column, **options))

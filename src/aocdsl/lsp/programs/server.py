@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lsprotocol import types
+from pygls.workspace import TextDocument
 
 from ..document import LEGEND, Coloured, Document
 from ..draft import ServerSetup
@@ -10,12 +11,15 @@ from ..server import Server
 from . import analysis
 
 
-class ProgramServer(Server):
+class ProgramServer(Server[Document]):
     def __init__(self, setup: ServerSetup, language_path: str) -> None:
         super().__init__(setup)
         self.language = analysis.ServedLanguage(language_path, setup)
         self.handle(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, self._colour, LEGEND)
         self.handle(types.TEXT_DOCUMENT_COMPLETION, self._complete)
+
+    def version_of(self, item: TextDocument) -> Document:
+        return Document(item)
 
     async def examine(self, document: Document) -> None:
         self.publish(document, await self.checker.call(analysis.problems, self.language, document.draft))
