@@ -197,7 +197,7 @@ def loaded_of(language: Language) -> Loaded:
 
 
 def _state_html(state: Mapping[str, Any], hidden: Iterable[str]) -> str:
-    from .render.notebook import state_html
+    from .render.svg import state_html
 
     return state_html({name: value for name, value in state.items() if name not in hidden})
 

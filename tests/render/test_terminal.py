@@ -15,7 +15,7 @@ from aocdsl.backends.ring import Ring
 from aocdsl.backends.stacks import Stacks
 from aocdsl.backends.turtle import Turtle
 from aocdsl.render import layout, panels, raster
-from aocdsl.render.notebook import state_html
+from aocdsl.render.svg import state_html
 from aocdsl.render.terminal import state_text
 
 

@@ -18,6 +18,7 @@ from .canvas import FigureCanvas, methods_only
 from .figures import Panel, ValueFigure, more
 
 MOST_NESTED = 8
+PLAIN = (int, float, str, list, tuple, dict, set, Enum, type)
 
 
 def panels_of(state: Mapping[str, object], forgiving: bool = False) -> tuple[Panel, ...]:
@@ -48,9 +49,8 @@ def _panels(name: str, value: Any, forgiving: bool) -> Iterator[Panel]:
 
 def _panel(name: str, value: Any, forgiving: bool) -> Panel:
     if not _is_backend(value):
-        return Panel(
-            name, (ValueFigure(brief(value)),), len(value) if isinstance(value, set) else 0
-        )  # Sorting a set costs.
+        weight = len(value) if isinstance(value, set) else 0  # Sorting a set costs.
+        return Panel(name, (ValueFigure(brief(value)),), weight)
     canvas = FigureCanvas()
     try:
         if _draws(type(value)):
@@ -70,9 +70,7 @@ def _panel(name: str, value: Any, forgiving: bool) -> Panel:
 def _is_backend(value: object) -> bool:
     if _draws(type(value)):
         return True
-    is_plain = isinstance(value, int | float | str | list | tuple | dict | set | Enum | type) or inspect.isroutine(
-        value
-    )
+    is_plain = isinstance(value, PLAIN) or inspect.isroutine(value)
     return not is_plain and type(value).__module__ not in sys.stdlib_module_names and bool(fields_to_show(value))
 
 

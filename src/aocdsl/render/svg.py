@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Mapping
 from html import escape
 
 from .figures import BACKGROUND
+from .layout import scene_of
+from .panels import panels_of
 from .raster import bitmap_png
 from .shapes import Bitmap, Box, Scene, Shape, Stroke, TextShape
 
 STYLE = f"background:{BACKGROUND};max-width:100%;height:auto;font-family:'DejaVu Sans Mono',Menlo,Consolas,monospace"
+
+
+def state_html(state: Mapping[str, object]) -> str:
+    """A state's picture for Jupyter."""
+    return f"<div>{svg(scene_of(panels_of(state, forgiving=True)))}</div>"
 
 
 def svg(scene: Scene) -> str:

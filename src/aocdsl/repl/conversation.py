@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ..console.printing import value_text
@@ -28,7 +28,7 @@ class Conversation:
         self.breakpoints: set[int] = set()
         self.own_files: set[str] = set()  # The real paths of the programs that it has loaded or saved.
         self._blank_lines = 0
-        self._last_joiner: Joiner | None = None
+        self._joiner_for = lru_cache(maxsize=1)(Joiner)  # `:reload` brings another grammar.
         read = (lambda: self.transcript.read_line()) if setup.inputs.read is str else setup.inputs.read
         inputs = Inputs(lambda: on_the_hosts_thread(read), setup.inputs.seed)
         setup = setup._replace(inputs=inputs, advise=cache(self.note))  # Cached, so that advice is given once.
@@ -45,10 +45,7 @@ class Conversation:
 
     @property
     def joiner(self) -> Joiner:
-        grammar = self.language.spec.grammar
-        if self._last_joiner is None or self._last_joiner.grammar is not grammar:
-            self._last_joiner = Joiner(grammar)
-        return self._last_joiner
+        return self._joiner_for(self.language.spec.grammar)
 
     def add_lines(self, text: str) -> None:
         """Take lines that begin or continue an entry."""

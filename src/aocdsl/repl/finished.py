@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..engine.loaded import Loaded
 from ..engine.run import Runner
 from .questions import EXPRESSION, answer, answer_afresh, retraced
 from .setup import Setup
@@ -30,9 +31,8 @@ class FinishedRun:
         with retraced(self.runner, name):
             return self.runner.answer(name)
 
-    def evaluate(self, expression: str) -> Any:
-        """On the state that is at hand if that is all it needs, and otherwise by a run of its own."""
-        language = self.setup.language.with_claims({EXPRESSION: expression})
+    def evaluate(self, language: Loaded) -> Any:
+        """The language's `EXPRESSION`: on the state at hand if that is all it needs, or else by a run of its own."""
         spec = language.spec
         if spec.module.reach([spec.queries[EXPRESSION].value]) & {"@pc", "@output", *spec.mutability.changeable}:
             return answer_afresh(self.setup._replace(language=language), EXPRESSION)

@@ -21,6 +21,7 @@ from . import entries, live, questions
 from .checkpoints import MOST_WORDS, Checkpoint
 from .entries import Entry
 from .finished import FinishedRun
+from .questions import EXPRESSION
 from .setup import JoinedEntries, Setup
 from .timeline import END, Timeline, missing_methods
 from .transcript import Echo, Listener
@@ -69,10 +70,8 @@ class Workspace:
         return run.result(name) if isinstance(run, FinishedRun) else questions.answer(run, run.setup.language, name)
 
     def evaluate(self, expression: str) -> Any:
-        if isinstance(run := self.run, FinishedRun):
-            return run.evaluate(expression)
-        language = run.setup.language.with_claims({questions.EXPRESSION: expression})
-        return questions.answer(run, language, questions.EXPRESSION)
+        run, language = self.run, self.setup.language.with_claims({EXPRESSION: expression})
+        return run.evaluate(language) if isinstance(run, FinishedRun) else questions.answer(run, language, EXPRESSION)
 
     def within_limits(self, work: Callable[[], T]) -> T:
         run = self.run
