@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from math import inf
 from typing import NamedTuple
 
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
 from ..support.errors import LanguageError
 from .cgen.unit import Unit
@@ -182,7 +182,7 @@ def _unsupported_grammar(spec: Spec) -> list[LanguageError]:
 @contextmanager
 def _deep_recursion(spec: Spec) -> Iterator[None]:
     try:
-        with room(MOST_FRAMES):
+        with recursion_limit(MOST_FRAMES):
             yield
     except RecursionError:
         raise LanguageError("the code is nested too deeply", spec.source.place(0)) from None

@@ -12,11 +12,11 @@ _usual: list[tuple[int, int]] = []  # For each piece of work under way, the limi
 
 
 @contextmanager
-def room(frames: int = 0) -> Iterator[None]:
+def recursion_limit(frames: int = 0) -> Iterator[None]:
     with _lock:
         _usual.append(_usual[0] if _usual else (sys.getrecursionlimit(), sys.get_int_max_str_digits()))
         sys.set_int_max_str_digits(0)
-        widen(frames)
+        raise_recursion_limit(frames)
     try:
         yield
     finally:
@@ -27,6 +27,6 @@ def room(frames: int = 0) -> Iterator[None]:
                 sys.set_int_max_str_digits(digits)
 
 
-def widen(frames: int) -> None:
-    """Within `room`, allow for at least so many frames."""
+def raise_recursion_limit(frames: int) -> None:
+    """Within `recursion_limit`, allow at least this many frames."""
     sys.setrecursionlimit(max(frames, sys.getrecursionlimit()))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from ..grammar.grammar import Grammar
 from ..grammar.productions import START
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..language.code import CodeReader, noted_in, parse_python
 from ..language.declarations import Declarations, Use
 from ..language.module import Module
@@ -52,7 +52,7 @@ class Loading:
         self._has_begun: set[str] = set()
         self._registry = Registry(backends, list(plugins))
         try:
-            with room(FRAMES_TO_LOAD), noted_in(self.faults):
+            with recursion_limit(FRAMES_TO_LOAD), noted_in(self.faults):
                 self._load()
         except RecursionError:
             self.faults.append(LanguageError("some code in this file is nested too deeply", source.place(0)))

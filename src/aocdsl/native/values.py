@@ -14,7 +14,7 @@ from typing import Any
 
 from ..job.fields import FACTORIES
 from ..job.job import Handover, Job
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 
 BASE = "(base)"
 UNSET = StopIteration
@@ -43,7 +43,7 @@ class FinishedBlock:
 
 def rebuilt(dumped: Any, backends: Iterable[type], job: Job) -> Any:
     try:
-        with room(MOST_FRAMES):
+        with recursion_limit(MOST_FRAMES):
             return Rebuilder(backends, lambda _: None).build(dumped)
     except UnknownClass:
         if not job.new_classes:

@@ -11,7 +11,7 @@ from threading import current_thread
 from time import monotonic
 from typing import Any, NoReturn, TypeVar
 
-from ..job.recursion_limit import room, widen
+from ..job.recursion_limit import raise_recursion_limit, recursion_limit
 from ..vm.meter import Stop
 from ..vm.stack import DeepThread
 from ..vm.streams import as_host
@@ -41,7 +41,7 @@ class Coroutine(DeepThread):
 
     def resume(self) -> None:
         """Let the work go on until it pauses or ends, and raise what it raises."""
-        widen(self._frames)
+        raise_recursion_limit(self._frames)
         if self.is_paused:
             self.is_paused = False
             self._replies.put(lambda: None)
@@ -67,7 +67,7 @@ class Coroutine(DeepThread):
     def abandon(self) -> None:
         self._is_abandoned = True
         self._replies.put(_unwind)
-        with room(self._frames):
+        with recursion_limit(self._frames):
             if self.is_paused:
                 self.join(GRACE_SECONDS)
             if self.ident and self.is_alive():

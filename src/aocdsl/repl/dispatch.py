@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..support.errors import UsageError, did_you_mean
 from ..support.source import Source
 from .commands import COMMANDS
@@ -30,7 +30,7 @@ def parts(conversation: Conversation, text: str) -> Iterator[str]:
         yield "\n".join(lines)
 
 
-@room()  # For integers of any length.
+@recursion_limit()  # For integers of any length.
 def take(conversation: Conversation, part: str) -> None:
     """Obey a command, or take lines that begin or continue an entry."""
     if name := _command_on(part):

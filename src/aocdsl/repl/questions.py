@@ -13,7 +13,7 @@ from ..engine.loaded import Loaded
 from ..engine.run import Runner
 from ..grammar.tree import Node
 from ..job.job import TierUp
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..job.wording import explain
 from ..language.interface import EXECUTED
 from ..language.spec import Spec
@@ -134,7 +134,7 @@ def _untouched(run: Timeline, spec: Spec, name: str) -> Iterator[None]:
         yield
     finally:
         run.setup.inputs.forget_beyond(known)
-        with room(run.machine.meter.frames_needed):
+        with recursion_limit(run.machine.meter.frames_needed):
             snapshot.restore()
         if snapshot.missing and not run.setup.is_live:
             run.replay(run.steps if run.upcoming else END)

@@ -15,7 +15,7 @@ from time import thread_time
 from typing import Any
 
 from ..grammar.tree import Node
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..support.errors import ParseError, ProgramError, UsageError
 from ..vm.machine import VirtualMachine
 from .checkpoints import SHORTEST_INTERVAL, Checkpoint, Checkpoints
@@ -206,7 +206,7 @@ class Timeline:
             return
         self._stop_at, self._watch, machine.meter.watched_from = step, watch, 0 if watch else step
         coroutine = self._coroutine = self._coroutine or Coroutine(self._play, machine.streams)
-        with room(machine.meter.frames_needed):
+        with recursion_limit(machine.meter.frames_needed):
             try:
                 machine.guarded(coroutine.resume)
             finally:

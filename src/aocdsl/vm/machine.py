@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ..grammar.tree import Node
 from ..job.job import TOP_LEVEL, Job
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..language.binding import Pass
 from ..language.interface import NOWHERE
 from ..language.names import RERUN
@@ -55,7 +55,7 @@ class VirtualMachine:
         )
         self.is_running = False
         self.has_read_source = False  # Whether the run so far depends on the whole of the program's text.
-        with room(meter.frames_needed):
+        with recursion_limit(meter.frames_needed):
             self.code = compiled(spec, counts_steps=job.limits.max_steps is not None)
         self._sites = Sites(job.source)
         self.first_pass, self.visitor = FirstPass(self._visitor("before", spec.before)), self._visitor("on", spec.on)

@@ -9,7 +9,7 @@ from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH
-from ..job.recursion_limit import widen
+from ..job.recursion_limit import raise_recursion_limit
 from ..language.interface import NOWHERE
 from ..language.module_names import ModuleName
 
@@ -101,7 +101,7 @@ class Meter:
         more = max(min(limit, DEEPEST), self.depth_limit) - self.depth_limit
         self.depth_limit += more
         self.depth_left += more
-        widen(self.frames_needed)
+        raise_recursion_limit(self.frames_needed)
 
     def too_deep(self) -> NoReturn:
         raise RecursionError("maximum recursion depth exceeded")

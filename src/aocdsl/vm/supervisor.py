@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ..grammar.productions import Mismatch
 from ..job.job import Job, TierUp
-from ..job.recursion_limit import room
+from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
 from ..support.errors import Error
 from . import failures
@@ -54,7 +54,7 @@ class Supervisor:
             ):  # Outside the watch, so that no interruption can leave them half changed.
                 return watchdog.watch(lambda: self._counting_steps(work))
 
-        with room(meter.frames_needed):
+        with recursion_limit(meter.frames_needed):
             try:
                 return with_deep_stack(watched, may_move, self._goes_deep, watchdog.abandon)
             except HostFailure as failure:

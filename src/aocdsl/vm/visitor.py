@@ -15,7 +15,7 @@ from typing import Any
 from ..grammar.grammar import Grammar
 from ..grammar.productions import Production
 from ..grammar.tree import Node, Reducer, Token, builders
-from ..job.recursion_limit import widen
+from ..job.recursion_limit import raise_recursion_limit
 from ..language.binding import Pass
 from .blocks import BlockBody
 from .calls import ActionCall, Form, maker
@@ -78,7 +78,7 @@ class Visitor:
 
     def allow_nesting(self) -> None:
         """Closures nest as deeply as nodes do."""
-        widen(self._meter.frames_needed + self._tallest)
+        raise_recursion_limit(self._meter.frames_needed + self._tallest)
 
     def compile_tree(self, root: Any) -> Closure:
         """The closure of a node or a token. It gives that child's value, or None if it has none."""

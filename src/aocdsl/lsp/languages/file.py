@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...grammar.grammar import Grammar
-from ...job.recursion_limit import room
+from ...job.recursion_limit import recursion_limit
 from ...language.binding import Pass
 from ...language.code import is_python, parse_python
 from ...language.declarations import Declarations
@@ -35,7 +35,7 @@ class LanguageFile:
     @cached_property
     def declarations(self) -> Declarations:
         """The declarations that have no fault."""
-        with room(FRAMES_TO_READ), suppress(Error, RecursionError):
+        with recursion_limit(FRAMES_TO_READ), suppress(Error, RecursionError):
             return Declarations(self.draft.source())
         return Declarations(Source.of("", self.draft.name))
 
@@ -49,7 +49,7 @@ class LanguageFile:
 
     @cached_property
     def index(self) -> Index:
-        with room(FRAMES_TO_READ):
+        with recursion_limit(FRAMES_TO_READ):
             return Index(self.draft, self.declarations, self.parts, self.words)
 
     @cached_property
