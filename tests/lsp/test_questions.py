@@ -283,3 +283,13 @@ async def test_every_question_has_an_answer_in_a_damaged_file(editor):
         assert all(each for each, _ in await file.colours())
         await file.hover(), await file.completions(), await file.definitions(), await file.references()
         await editor.client.text_document_document_symbol_async(types.DocumentSymbolParams(file.id))
+
+
+async def test_a_line_that_ranks_operators(editor):
+    text = '//@ left "+" less\nstart: e\n?e: e "+" e | e "-" e -> less | N\nN: /[0-9]/\n'
+    file = editor.open(text)
+    assert await file.problems() == []
+    assert "binds tighter" in await file.point(at("le‸ft", text=text)).hover()
+    file.point(at('"+" le‸ss', text=text))
+    assert len(await file.definitions()) == 1
+    assert {"less", "N"} <= (await file.completions()).keys()
