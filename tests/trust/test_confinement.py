@@ -173,6 +173,18 @@ DEVIOUS = {
     "a backend's method": ("del same(Grid.count).mark", "others share"),
     "a backend, as self": ("Grid.__init__(Grid, 1, 1)", "others share"),
     "a flag": ("import re\nflag = re.I\nobject.__setattr__(flag, 'mark', 1)", "others share"),
+    "the name under which a property is cached": (
+        "from functools import cached_property\nclass A:\n  x = cached_property(same)\nA.x.attrname = '__reduce_ex__'",
+        "trusted",
+    ),
+    "a cached property's subclass": (
+        "from functools import cached_property\nclass P(cached_property): pass",
+        "trusted",
+    ),
+    "a cached property's subclass, as an Enum": (
+        "from enum import Enum\nfrom functools import cached_property\nEnum('A', 'x', type=cached_property)",
+        "trusted",
+    ),
     "a property, by super": (
         "from fractions import Fraction\nclass P(property): pass\nsuper(P, P).__init__(Fraction.numerator, same)",
         "others share",

@@ -215,8 +215,15 @@ class Confinement:
         # The class of a base that is not a class would serve as the metaclass.
         if not all(isinstance(base, type) and not issubclass(base, type) for base in resolve_bases(bases)):
             raise TypeError("a class can only be derived from ordinary classes")
+        check_bases(*resolve_bases(bases))
         self._changeable.clear()  # Otherwise it would keep the classes of every rerun alive.
         return builtins.__build_class__(body, name, *bases, **keywords)
+
+
+def check_bases(*bases: object) -> None:
+    """A `cached_property` stores a value under its `attrname`. A subclass could make that a special name."""
+    if any(isinstance(base, type) and issubclass(base, cached_property) for base in bases):
+        raise refusal("derive a class from `cached_property`")
 
 
 def _is_hosts(cls: type) -> bool:
@@ -225,7 +232,7 @@ def _is_hosts(cls: type) -> bool:
 
 
 def _is_shared(kind: type) -> bool:
-    return kind is property or issubclass(kind, Enum) or kind.__module__ in MODULES_OF_SHARED_OBJECTS
+    return kind is property or issubclass(kind, Enum | cached_property) or kind.__module__ in MODULES_OF_SHARED_OBJECTS
 
 
 def _exact_name(name: Any) -> str:

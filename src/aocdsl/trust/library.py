@@ -11,7 +11,7 @@ from typing import Any, cast
 from ..language.module_names import is_own
 from .allowed import ENUMS, MODULES
 from .attributes import is_safe_field
-from .confinement import STANDS_FOR, TYPE, Confinement
+from .confinement import STANDS_FOR, TYPE, Confinement, check_bases
 from .copying import real_memo
 from .refusal import refusal
 from .standard import standard_module
@@ -141,7 +141,7 @@ def _deepcopy(_: object, confinement: Confinement) -> object:
     return lambda x, memo=None: confinement.copy_module.deepcopy(x, real_memo(memo))
 
 
-def _unpacker(real: FunctionType, confinement: Confinement) -> object:
+def _unpacker(real: Any, confinement: Confinement) -> object:
     """Python's own `asdict` or `astuple`, with globals in which `copy` and `getattr` have their checks."""
     copy = SimpleNamespace(deepcopy=_deepcopy(None, confinement))
     names = real.__globals__ | {"copy": copy, "getattr": confinement.get_attribute}
@@ -160,6 +160,7 @@ def _enums() -> dict[type, type]:
     class EnumType(enum.EnumType):
         def __call__(cls, value: Any, *more: Any, **options: Any) -> Any:
             if not len(cls) and (more or "names" in options):
+                check_bases(options.get("type"))
                 options["module"] = _callers_module()
                 more = (_members(more[0] if more else options.pop("names")), *more[1:])
             return super().__call__(value, *more, **options)

@@ -68,7 +68,7 @@ def output_stream(real: Any) -> object:
     return TextOutput()
 
 
-def input_stream(real: Any, is_binary: bool = False) -> object:
+def input_stream(real: Any) -> object:
     """It gives what `input` would."""
 
     class Input(_Stream):
@@ -90,9 +90,8 @@ def input_stream(real: Any, is_binary: bool = False) -> object:
         def isatty(self) -> bool:
             return bool(real.isatty())
 
-    class TextInput(Input):
         @cached_property
         def buffer(self) -> object:
-            return input_stream(real.buffer, is_binary=True)
+            return input_stream(real.buffer)
 
-    return Input() if is_binary else TextInput()
+    return Input()
