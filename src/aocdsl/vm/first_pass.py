@@ -39,11 +39,11 @@ class FirstPass:
 
     def ending_with(self, error: RunError | None) -> RunError:
         """The earliest error, which carries the others. The pass is over, if it was under way."""
-        errors = [
-            *sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0)),
-            *filter(None, [error]),
-        ]
-        errors[0].others, errors[0].is_from_first_pass, self.noted = list(errors[1:]), self.noted is not None, None
+        errors = sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0))
+        if error:
+            errors.append(error)
+        errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), self.noted is not None
+        self.noted = None
         return errors[0]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
+from functools import cache, cached_property
 from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -57,19 +57,22 @@ class QueryEvaluator:
         if not host.spec.is_harmless or host.spec.has_plugins:  # It must see which files are open before the run.
             self._new_forker()
         self._names_results = cache(host.spec.module.names_results)
-        self._reruns_name_results = cache(lambda _: host.spec.module.reruns_name_results)
+
+    @cached_property
+    def _reruns_name_results(self) -> bool:
+        return self._host.spec.module.reruns_name_results
 
     def ask(self, name: str, query: Query) -> Any:
         """Answer a query, leaving the state as it is for the next."""
         world, code = self._host.world, self._host.code.query(query)
         world.named = {}
         is_last = self._host.job.is_last_query and not self._names_results(query.value)
-        if name not in world.answers and (is_last or _is_inert(query.value, world.variables)):
+        if name in world.answers:
+            return world.answers[name].copy()
+        if is_last or _is_inert(query.value, world.variables):
             world.final.put_back()
             return detached(world.call(code))
-        if name not in world.answers:
-            return world.final.ask(lambda: self._kept(name, self._call(name, code, is_named=False))).copy()
-        return world.answers[name].copy()
+        return world.final.ask(lambda: self._kept(name, self._call(name, code, is_named=False))).copy()
 
     def answer(self, name: str) -> Any:
         """A result, named by another. It sees the final state, whatever the one that asks has done so far."""
@@ -81,8 +84,7 @@ class QueryEvaluator:
         if name not in world.named and self._forker and self._forker.copied is world:
             world.named[name] = self._forker.ask_parent("answer", name)
         if name not in world.named:
-            value = (world.answers.get(name) or self._computed(name)).shared()
-            world.named[name] = value
+            world.named[name] = (world.answers.get(name) or self._computed(name)).shared()
         return world.named[name]
 
     def _computed(self, name: str) -> SavedAnswer:
@@ -92,7 +94,7 @@ class QueryEvaluator:
         world.pending.add(name)
         try:
             if world.final.is_lost and host.job.is_repeatable():
-                return self._kept(name, self._rerun(name, {}, is_heard=not host.terminal.is_quiet))
+                return self._kept(name, self._rerun(name, {}, prints=not host.terminal.is_quiet))
             return world.final.ask_within(lambda: self._kept(name, self._call(name, code, is_named=True)))
         finally:
             world.named = askers
@@ -125,10 +127,10 @@ class QueryEvaluator:
 
     def rerun(self, question: FunctionType | str, /, **changes: Any) -> Any:
         """The question is a result's name, or a function to be asked in the other run's namespace."""
-        return self._rerun(question, changes, is_heard=False)
+        return self._rerun(question, changes, prints=False)
 
-    def _rerun(self, question: FunctionType | str, changes: dict[str, Any], is_heard: bool) -> Any:
-        """If it `is_heard`, what the question itself prints is shown, as that result's own output."""
+    def _rerun(self, question: FunctionType | str, changes: dict[str, Any], prints: bool) -> Any:
+        """If it `prints`, the output of the question itself is shown as that result's own."""
         host = self._host
         if host.is_running:
             host.meter.end(Failure("rerun() belongs in a result"))
@@ -140,18 +142,14 @@ class QueryEvaluator:
             query = host.spec.queries[question]
             code, closure, names_results = host.code.query(query), None, self._names_results(query.value)
         else:
-            code, closure, names_results = (
-                question.__code__,
-                question.__closure__,
-                self._reruns_name_results(question.__code__),
-            )
+            code, closure, names_results = question.__code__, question.__closure__, self._reruns_name_results
         # The other run defines its classes afresh, so what comes out of it is given this run's.
         ours, theirs = host.world, host.another_world(params)
         try:
             with host.another_run(theirs):
                 ask: Callable[[], Any] = FunctionType(code, theirs.variables, closure=closure)
                 theirs.final.is_exposed = True
-                host.terminal.is_quiet = not is_heard
+                host.terminal.is_quiet = not prints
                 with host.terminal.part(question) if isinstance(question, str) else nullcontext():
                     value = theirs.final.ask(ask) if names_results else ask()
         except BaseException as error:

@@ -16,12 +16,12 @@ FREE_MARKS = 100_000
 
 class Repeater:
     def __init__(self, meter: Meter, fingerprint: Callable[[object], list[Any]], is_exact: bool) -> None:
-        """Comparing states may take half of a run's time. If steps must be repeatable, its budget goes by rounds."""
+        """Comparing states may take half of a run's time. If it `is_exact`, the budget is by rounds, not by a clock."""
         self._meter, self._fingerprint, self._is_exact = meter, fingerprint, is_exact
         self._began, self._seconds = perf_counter(), 0.0
 
     def __call__(self, body: Callable[[], object], times: int) -> None:
-        """The state is compared with the first one seen and with a recent one."""
+        """The state is compared with the first one seen and with a recent one, as in Brent's algorithm."""
         marks: list[tuple[int, list[Any]]] = []
         done, gap, looked, is_looking = 0, 1, 0, (times := index(times)) >= FEWEST_REPEATS_TO_SKIP
         while done < times:
