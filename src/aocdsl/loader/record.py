@@ -45,16 +45,17 @@ class LanguageRecord:
 
 def _environment() -> tuple[object, ...]:
     """All else that a translation depends on: the platform, Python, this package's sources and Lark."""
-    stamps, folders = {}, [catalog.PACKAGE]
+    stamps, folders = [], [catalog.PACKAGE]
     for folder in folders:
-        for entry in os.scandir(folder):
-            if entry.name.endswith((".py", ".h")):
-                stamps[entry.path] = entry.stat()
-            elif entry.name not in UNRELATED_FOLDERS and entry.is_dir():
+        for entry in os.scandir(folder):  # The order is steady, and another would only be a miss.
+            if (name := entry.name).endswith((".py", ".h")):
+                status = entry.stat()
+                stamps.append((name, status.st_mtime_ns, status.st_size))
+            elif name not in UNRELATED_FOLDERS and entry.is_dir():
                 folders.append(entry.path)
     for folder in sys.path:
         if os.path.exists(path := os.path.join(folder, "lark", "__init__.py")):
-            stamps[path] = os.stat(path)
+            status = os.stat(path)
+            stamps.append((path, status.st_mtime_ns, status.st_size))
             break
-    listed = sorted((path, status.st_mtime_ns, status.st_size) for path, status in stamps.items())
-    return platform(), sys.version, listed
+    return platform(), sys.version, folders, stamps
