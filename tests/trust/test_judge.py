@@ -1,5 +1,8 @@
 """What the judge lets through and what it refuses. Nothing here is run."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from trust.scripts import ORDINARY, language
 
@@ -212,6 +215,8 @@ def test_the_notation_and_plain_mistakes_need_no_trust(script, tmp_path):
 
 @pytest.mark.parametrize("path", catalog.bundled().values(), ids=catalog.bundled())
 def test_a_copy_of_a_bundled_language_needs_no_trust(path, tmp_path):
+    for module in Path(path).parent.glob("*.py"):
+        shutil.copy(module, tmp_path)
     assert loading(Source.read(path).data, tmp_path).sound_spec().is_harmless
 
 

@@ -48,7 +48,7 @@ def _environment() -> tuple[object, ...]:
     stamps, folders = [], [catalog.PACKAGE]
     for folder in folders:
         for entry in os.scandir(folder):  # The order is steady, and another would only be a miss.
-            if (name := entry.name).endswith((".py", ".h")):
+            if (name := entry.name).endswith((".py", ".h", ".c")):
                 status = entry.stat()
                 stamps.append((name, status.st_mtime_ns, status.st_size))
             elif name not in UNRELATED_FOLDERS and entry.is_dir():

@@ -3,40 +3,42 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "runtime")
-DIVIDE = "#define AOCDSL_WITH_EACH_LANGUAGE\n"
-MARKERS = "ROUTINE|OUTLINE|COLD|EXIT"
-FUNCTION = re.compile(rf"(?m)^({MARKERS}) [^(={{;]*?(\w+)\([^{{;=]*\) \{{(.*\}}$|(?s:.*?)^\}})")
+SOURCES = sorted(name for name in os.listdir(FOLDER) if name.endswith(".c"))
+INCLUDE = '#include "'
 
 
-def pasted(names: Iterable[str]) -> str:
-    """These headers, each after those that it includes."""
+def whole(headers: Iterable[str]) -> str:
+    """All that a language needs, in its own file."""
     seen: set[str] = set()
-
-    def text_of(name: str) -> str:
-        if name in seen:
-            return ""
-        seen.add(name)
-        with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
-            text = file.read().replace("#pragma once\n", "")
-        return re.sub('#include "(.*)"\n', lambda found: text_of(found[1]), text)
-
-    return "".join(text_of(f"{name}.h") for name in names)
-
-
-def whole(names: Iterable[str]) -> str:
-    return f"#define AOCDSL_LANGUAGE_PART\n#define AOCDSL_LANGUAGE\n#define AOCDSL_WHOLE\n{pasted(('tables', *names))}"
+    shared = _pasted(SOURCES, seen)
+    return f"#define AOCDSL_LANGUAGE\n#define AOCDSL_WHOLE\n#define ROUTINE static\n{shared}{_pasted(headers, seen)}"
 
 
 def common() -> str:
-    return pasted(["tables", "control"]).partition(DIVIDE)[0]
+    """What is compiled once for all languages."""
+    return _pasted(SOURCES, set())
 
 
-def for_part(names: Iterable[str], part: int, count: int) -> str:
-    shared, _, own = pasted(("tables", *names)).partition(DIVIDE)
-    declarations = FUNCTION.sub(lambda found: f"{found[0].partition(' {')[0]};", shared)
-    opening = "#define AOCDSL_WHOLE\n" if count == 1 else "#define AOCDSL_LATER_PART\n" if part else ""
-    return f"#define AOCDSL_LANGUAGE_PART\n{opening}{declarations}#undef ROUTINE\n#define ROUTINE static\n{own}"
+def for_part(headers: Iterable[str], part: int, count: int) -> str:
+    """For one of the files of a language that is linked with the common part."""
+    seen: set[str] = set()
+    role = "#define AOCDSL_WHOLE\n" if count == 1 else "#define AOCDSL_LATER_PART\n" if part else ""
+    shared = _pasted((name.removesuffix(".c") + ".h" for name in SOURCES), seen)
+    return f"#define AOCDSL_LANGUAGE\n{role}{shared}#undef ROUTINE\n#define ROUTINE static\n{_pasted(headers, seen)}"
+
+
+def _pasted(names: Iterable[str], seen: set[str]) -> str:
+    """Some files, with what they include in place, so that the C needs no other file to compile."""
+    lines = []
+    for name in (each for each in names if each not in seen):
+        seen.add(name)
+        with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
+            for line in file:
+                if line.startswith(INCLUDE):
+                    lines.append(_pasted([line.split('"')[1]], seen))
+                elif line != "#pragma once\n":
+                    lines.append(line)
+    return "".join(lines)

@@ -51,7 +51,7 @@ class Child(NamedTuple):
 class ParseBuilder(ABC):
     """What the parser does with each production. Its `runtime` or its unit defines `Item`, a child that waits."""
 
-    runtime: tuple[str, ...] = ()
+    runtime: tuple[str, ...] = ("tables.h",)
 
     def __init__(self, unit: Unit, spec: Spec) -> None:
         self.unit, self.module, self.spec = unit, unit.module, spec

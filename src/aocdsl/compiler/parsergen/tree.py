@@ -35,7 +35,7 @@ class Operation(NamedTuple):
 
 
 class TreeBuilder(ParseBuilder):
-    runtime = ("tree",)
+    runtime = ("tables.h", "tree.h")
 
     def __init__(self, unit: Unit, spec: Spec) -> None:
         super().__init__(unit, spec)

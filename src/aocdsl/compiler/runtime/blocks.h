@@ -17,7 +17,7 @@ typedef struct {
 typedef struct BlockCounter {
     const Entry *volatile entry; /* For running the node as a Block. */
     void *volatile action;       /* For its action, which is a loop over hot Blocks, wherever that is called from. */
-    uint32_t calls, evaluator;         /* How often general code has run the node, and how it last did. */
+    uint32_t calls, evaluator;   /* How often general code has run the node, and how it last did. */
 } BlockCounter;
 
 INLINE void *code_for(Machine *m, uint32_t evaluator, uint32_t node) {

@@ -17,12 +17,6 @@ ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type 
 ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole);
 
 INLINE int is_number(Seen value) { return value.type->form >= BOOL && value.type->form <= FLOAT; }
-INLINE int is_sequence(Seen value) {
-    return value.type->form == LIST || (value.type->form == RECORD && value.type->traits & IS_FROZEN);
-}
-INLINE int are_alike_sequences(Seen a, Seen b) {
-    return is_sequence(a) && is_sequence(b) && !((a.type->traits ^ b.type->traits) & IS_FROZEN);
-}
 INLINE Int sequence_length(Seen value) {
     return value.type->form == LIST ? ((List *)POINTER(*value.at))->length : value.type->count;
 }
@@ -31,15 +25,6 @@ INLINE int outcome_of(Int a, Int b) { return a < b ? LESS : a > b ? GREATER : EQ
 /* The value that an instance of a subclass of int, float, str or tuple holds. Anything else stands for itself. */
 INLINE Seen unboxed(Seen value) {
     return value.type->traits & IS_BOXED ? seen(value.type->parts[0], FIELDS(POINTER(*value.at))) : value;
-}
-
-/* LESS, EQUAL or GREATER, or 0 if either number is a NaN. */
-ROUTINE int numbers_outcome(Seen a, Seen b) {
-    int is_a_whole = a.type->form != FLOAT, is_b_whole = b.type->form != FLOAT;
-    if (is_a_whole && is_b_whole) return outcome_of(*a.at, *b.at);
-    double x = is_a_whole ? int_beside(*a.at, float_in(b.at)) : float_in(a.at);
-    double y = is_b_whole ? int_beside(*b.at, x) : float_in(b.at);
-    return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : 0;
 }
 
 /* UTF-8 sorts as its code points do. */
@@ -52,61 +37,6 @@ INLINE Int str_order(Str a, Str b) {
 }
 
 ROUTINE int is_same(Machine *m, Seen a, Seen b);
-
-/* Move `a` and `b` to their first items that differ, if they have any. */
-ROUTINE int find_difference(Machine *m, Seen *a, Seen *b) {
-    Seen x, y;
-    for (Int i = 0, left = 0, right = 0; next_item(*a, i, &left, &x) && next_item(*b, i, &right, &y); i++)
-        if (x.type->form == INT && y.type->form == INT ? *x.at != *y.at : !is_same(m, x, y)) return *a = x, *b = y, 1;
-    return 0;
-}
-
-/* Specialised code has its own copy of each descriptor, so their addresses may differ. */
-INLINE int is_one_type(const Type *a, const Type *b) {
-    return a == b || (a->symbol && b->symbol && !strcmp(a->symbol, b->symbol));
-}
-
-ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
-    const Type *type = a.type, *other = b.type;
-    if (type->equal || other->equal) {
-        if (is_one_type(type, other)) return type->equal(m, a.at, b.at);
-        int is_strict = (!type->equal || type->traits & IS_STRICT) && (!other->equal || other->traits & IS_STRICT);
-        if (!is_strict || type->tag == other->tag)
-            hand_over(m, "objects of different classes are compared inside a container");
-        return 0;
-    }
-    if (are_alike_sequences(a, b)) return sequence_length(a) == sequence_length(b) && !find_difference(m, &a, &b);
-    if (type->form != other->form || type->form == OBJECT || type->form == LIST) return 0;
-    if (type->form == DICT) return dicts_equal(m, type, POINTER(*a.at), other, POINTER(*b.at));
-    if (type->form == RECORD && type->tag == other->tag) hand_over(m, "methods are compared");
-    if (type->form != SET) return 0;
-    const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
-    return x->length == y->length && is_subset(m, type, x, other, y);
-}
-
-/* As containers compare their items: the very same object is equal to itself, whatever it says. */
-ROUTINE int is_same(Machine *m, Seen a, Seen b) {
-    int is_equal;
-    poll_stop(m);
-    if ((a.type->traits | b.type->traits) & IS_BOXED) return is_same(m, unboxed(a), unboxed(b));
-    if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
-        double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0,
-               y = b.type->traits & IS_COMPLEX ? float_in(b.at + 1) : 0;
-        if (x != y) return 0;
-        a.type = a.type->traits & IS_COMPLEX ? &type_float : a.type,
-        b.type = b.type->traits & IS_COMPLEX ? &type_float : b.type;
-    }
-    if (is_number(a) && is_number(b)) {
-        if (a.type->form == FLOAT && b.type->form == FLOAT && isnan(float_in(a.at)) && isnan(float_in(b.at)))
-            hand_over(m, "NaNs in containers are compared");
-        return numbers_outcome(a, b) == EQUAL;
-    }
-    if (a.type->form == b.type->form && a.type->form <= STR)
-        return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
-    if (a.type->form == b.type->form && a.type->form >= LIST && *a.at == *b.at) return 1;
-    NESTED(is_equal = contents_equal(m, a, b));
-    return is_equal;
-}
 
 INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     if (type == other && type->form == STR) return str_equal(m, *a, *b);
@@ -127,30 +57,7 @@ INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Type *
 }
 
 /* Whether comparing `a` with `b` gives one of the `outcomes`, such as LESS | EQUAL for `<=`. */
-ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
-    int outcome;
-    while (are_alike_sequences(a, b) && !a.type->less && !b.type->less)
-        if (!find_difference(m, &a, &b)) return !!(outcome_of(sequence_length(a), sequence_length(b)) & outcomes);
-    if (is_number(a) && is_number(b)) {
-        outcome = numbers_outcome(a, b);
-    } else if (a.type->form == STR && b.type->form == STR) {
-        poll_stop(m); /* A sort may compare long strings many times. */
-        outcome = outcome_of(str_order(*a.at, *b.at), 0);
-    } else if (is_one_type(a.type, b.type) && a.type->less && !(outcomes & EQUAL)) {
-        return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);
-    } else if (a.type->form == SET && b.type->form == SET && !(outcomes & MUST_BE_TOTAL)) {
-        const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
-        outcome = outcome_of(x->length, y->length) & outcomes;
-        return outcome &&
-               (outcome == GREATER ? is_subset(m, b.type, y, a.type, x) : is_subset(m, a.type, x, b.type, y));
-    } else if ((a.type->traits | b.type->traits) & IS_BOXED && !a.type->less && !b.type->less) {
-        return is_ordered(m, unboxed(a), unboxed(b), outcomes);
-    } else {
-        hand_over(m, "values are ordered that may have no order");
-    }
-    if (!outcome && outcomes & MUST_BE_TOTAL) hand_over(m, "a list with a NaN in it is sorted");
-    return !!(outcome & outcomes);
-}
+ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes);
 
 INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b, Int outcomes) {
     if (type == other && type->traits & HOLDS_INTS) {
@@ -165,12 +72,4 @@ INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type
 }
 
 /* `a is b`. Equal numbers, strings or tuples may or may not be one object in Python, so those are handed over. */
-ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
-    Seen x = seen(type, a), y = seen(other, b);
-    int is_tuple = are_alike_sequences(x, y) && x.type->traits & IS_FROZEN;
-    if (!is_tuple && x.type->form != y.type->form) return 0;
-    if (!is_tuple && (x.type->form <= BOOL || x.type->form >= LIST)) return *x.at == *y.at;
-    if (x.type->form == INT && (Int)*x.at >= -5 && (Int)*x.at <= 256) return *x.at == *y.at;
-    if (is_same(m, x, y)) hand_over(m, "`is` compares equal values that may or may not be one object");
-    return 0;
-}
+ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b);

@@ -5,8 +5,6 @@
 #include "leaks.h"
 #include "sorting.h"
 
-#define AOCDSL_WITH_EACH_LANGUAGE
-
 enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20, MINOR_STEPS_IN_A_STEP = 10000 };
 #define SLOW_SECONDS_A_BYTE 5e-7 /* A run that takes longer than this may never get to its program's end. */
 enum Request {
@@ -336,9 +334,9 @@ EXPORT void aocdsl_drain(Machine *m) {
 
 EXPORT void aocdsl_close(Machine *m) {
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire,      &m->unwritten, &m->slots,    &m->items,        &m->tree,        &m->spilled,
-                         &m->abandoned, &m->widths,    &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
-                         &m->shown,     &m->attributes,     m->set_aside, m->set_aside + 1, m->set_aside + 2};
+    Buffer *buffers[] = {&m->wire,      &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,
+                         &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
+                         &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
     free(m);
 }

@@ -12,13 +12,7 @@ INLINE void push_object(Machine *m, Buffer *stack, Header *object) {
 INLINE Header *pop_object(Buffer *stack) { return *(Header **)(stack->bytes + (stack->size -= sizeof(Header *))); }
 
 /* A long chain of objects would overflow the stack, so past some depth they are queued and destroyed in a loop. */
-OUTLINE void destroy_queued(Machine *m, Header *object) {
-    if (m->is_draining) return push_object(m, &m->doomed, object);
-    m->is_draining = 1, m->destroying = 0;
-    do object->type->destroy(m, object);
-    while (m->doomed.size && (object = pop_object(&m->doomed)));
-    m->is_draining = 0, m->destroying = DEEPEST_DESTRUCTION;
-}
+OUTLINE void destroy_queued(Machine *m, Header *object);
 
 /* The body of a `destroy`. */
 #define DESTROY(is_tracked, size, ...) \
@@ -42,10 +36,7 @@ INLINE void empty_out(Machine *m, Header *object) {
     else release_parts(m, type, FIELDS(object));
 }
 
-ROUTINE void destroy_any(Machine *m, Header *object) {
-    int is_tracked = !!(object->type->traits & IS_TRACKED);
-    DESTROY(is_tracked, own_size(object->type), empty_out(m, object));
-}
+ROUTINE void destroy_any(Machine *m, Header *object);
 
 INLINE void free_items(Machine *m, List *list, Int words) {
     Int bytes = (list->skipped + list->capacity) * words * sizeof(Word);

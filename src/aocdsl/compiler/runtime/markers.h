@@ -1,12 +1,8 @@
 /* The marks that begin each function of the runtime, and say how it is compiled.
  *
- * translate.py pastes the headers ahead of a language's C, with AOCDSL_LANGUAGE defined. Each also compiles alone.
- *
- * All that control.h includes is compiled just once, for all languages: headers.py cuts the C at the line that defines
- * AOCDSL_WITH_EACH_LANGUAGE, and reduces each ROUTINE, OUTLINE, COLD and EXIT above it to its prototype. So in those
- * headers, start such a function at the margin, end it with a brace there, and keep no variable outside a function.
- * costs.py reads all the C, and needs the same of every function.
- * Only what is INLINE or INLINABLE costs each language's compiler any time, or can be fitted to its types.
+ * The `.c` files are compiled once for all languages, and their headers are pasted ahead of each language's C. So only
+ * what is INLINE or INLINABLE there costs each language's compiler any time, or can be fitted to its types. control.h,
+ * and the headers that include it, call what a language defines, so they are compiled with it. See link/runtime.py.
  */
 #pragma once
 
@@ -14,19 +10,18 @@
 #error "native code needs a 64-bit little-endian machine"
 #endif
 
-#ifdef AOCDSL_LANGUAGE
-#define ROUTINE static
-#else
-#define ROUTINE extern
+#ifndef ROUTINE
+#define ROUTINE extern /* It is static where the C that uses it is in the same file. */
 #endif
 
+/* What each language defines. That is shared among its files, unless it has only one. */
 #ifdef AOCDSL_WHOLE
-#define GENERATED static /* Defined by each language. */
+#define GENERATED static
 #else
 #define GENERATED extern
 #endif
 
-#ifdef AOCDSL_LANGUAGE_PART
+#ifdef AOCDSL_LANGUAGE
 #define GENERATED_INLINE INLINE
 #else
 #define GENERATED_INLINE extern
@@ -34,7 +29,7 @@
 
 #define OUTLINE ROUTINE __attribute__((noinline))
 #define COLD ROUTINE __attribute__((noinline, cold))
-#define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See parts.py. */
+#define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See link/files.py. */
 #define EXIT COLD __attribute__((noreturn)) void
 
 #ifdef __OPTIMIZE__

@@ -11,11 +11,7 @@ __declspec(dllimport) void *GetProcAddress(void *module, const char *name);
 #define FIND_IN_PROCESS(name) dlsym(dlopen(NULL, RTLD_LAZY), name)
 #endif
 
-COLD void *find_maths_function(Machine *m, const char *name) {
-    void *function = FIND_IN_PROCESS(name);
-    if (!function) hand_over(m, "Python's maths library is not found");
-    return function;
-}
+COLD void *find_maths_function(Machine *m, const char *name);
 
 /* `LIBM(sin)(x)` calls the very function that CPython calls. Maths libraries differ in the last digit, and a compiler
  * may link its own or work a call out itself. What IEEE 754 makes exact, such as `sqrt` and `floor`, is called plainly.
@@ -38,13 +34,11 @@ CHECKED(int_add, __builtin_add_overflow)
 CHECKED(int_subtract, __builtin_sub_overflow)
 CHECKED(int_multiply, __builtin_mul_overflow)
 
-EXIT fail_zero(Machine *m) { fail(m, "division by zero"); }
+EXIT fail_zero(Machine *m);
 
 INLINE double as_float(Word word) { return float_in(&word); }
 
-COLD Word ask_of_float(Machine *m, const char *operation, const Type *result, double x) {
-    return ask_host(m, operation, result, &type_float, &x, NULL);
-}
+COLD Word ask_of_float(Machine *m, const char *operation, const Type *result, double x);
 
 INLINE Int int_negate(Machine *m, Int a) { return int_subtract(m, 0, a); }
 
@@ -53,11 +47,7 @@ INLINE Int int_abs(Machine *m, Int a) {
     return a < 0 ? -a : a;
 }
 
-OUTLINE Int modulo_unless_positive(Machine *m, Int a, Int b) {
-    if (!b) fail_zero(m);
-    a = b == -1 ? 0 : a % b;
-    return a > 0 ? a + b : a;
-}
+OUTLINE Int modulo_unless_positive(Machine *m, Int a, Int b);
 
 /* Dividing takes ten times as long as these tests, and most remainders in little languages need none. */
 INLINE Int int_modulo(Machine *m, Int a, Int b) {
@@ -81,11 +71,7 @@ INLINE double int_divide(Machine *m, Int a, Int b) {
     return as_float(ask_host(m, "operator.truediv", &type_float, &type_int, operands, &type_int, operands + 1, NULL));
 }
 
-EXIT bad_shift(Machine *m, Int count) {
-    if (count < 0) fail(m, "negative shift count");
-    if (count > 4096 && count / 8 > m->memory_limit) over_limit(m, "memory");
-    overflow(m);
-}
+EXIT bad_shift(Machine *m, Int count);
 
 INLINE Int int_shift_left(Machine *m, Int a, Int count) {
     Int shifted = (uint64_t)a << (count & 63);
@@ -102,16 +88,7 @@ INLINE uint64_t magnitude(Int a) { return a < 0 ? -(uint64_t)a : (uint64_t)a; }
 INLINE Int int_bit_count(UNUSED Machine *m, Int a) { return __builtin_popcountll(magnitude(a)); }
 INLINE Int int_bit_length(UNUSED Machine *m, Int a) { return a ? 64 - __builtin_clzll(magnitude(a)) : 0; }
 
-ROUTINE Int int_power(Machine *m, Int base, Int exponent) {
-    if (exponent < 0) hand_over(m, "an int to a negative power is a float");
-    if ((int_bit_length(m, base) - 1.0) * exponent / 8 > m->memory_limit) over_limit(m, "memory");
-    Int result = 1;
-    for (; exponent; exponent >>= 1) {
-        if (exponent & 1) result = int_multiply(m, result, base);
-        if (exponent > 1) base = int_multiply(m, base, base);
-    }
-    return result;
-}
+ROUTINE Int int_power(Machine *m, Int base, Int exponent);
 
 INLINE Int int_multiply_modulo(Machine *m, Int a, Int b, Int modulus) {
     Int product;
@@ -121,33 +98,10 @@ INLINE Int int_multiply_modulo(Machine *m, Int a, Int b, Int modulus) {
     return rest && (rest ^ modulus) < 0 ? rest + modulus : rest;
 }
 
-ROUTINE Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus) {
-    if (exponent < 0 || modulus <= 0)
-        return ask_host(m, "pow", &type_int, &type_int, &base, &type_int, &exponent, &type_int, &modulus, NULL);
-    unsigned __int128 result = 1 % modulus, square = int_modulo(m, base, modulus);
-    for (; exponent; exponent >>= 1, square = square * square % modulus)
-        if (exponent & 1) result = result * square % modulus;
-    return result;
-}
-
-ROUTINE Int int_gcd(Machine *m, Int a, Int b) {
-    uint64_t x = magnitude(a), y = magnitude(b);
-    while (y) {
-        uint64_t rest = x % y;
-        x = y, y = rest;
-    }
-    if (x > INT64_MAX) overflow(m);
-    return x;
-}
-
-ROUTINE Int int_lcm(Machine *m, Int a, Int b) {
-    return a && b ? int_abs(m, int_multiply(m, a / int_gcd(m, a, b), b)) : 0;
-}
-
-ROUTINE Int int_round_to(Machine *m, Int a, Int digits) {
-    if (digits >= 0) return a;
-    return digits < -20 ? 0 : ask_host(m, "round", &type_int, &type_int, &a, &type_int, &digits, NULL);
-}
+ROUTINE Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus);
+ROUTINE Int int_gcd(Machine *m, Int a, Int b);
+ROUTINE Int int_lcm(Machine *m, Int a, Int b);
+ROUTINE Int int_round_to(Machine *m, Int a, Int digits);
 
 /* A float that compares with `b` exactly as the int `a` does, even where converting `a` would round it. */
 INLINE double int_beside(Int a, double b) {
@@ -167,24 +121,9 @@ INLINE double float_divide(Machine *m, double a, double b) {
     return a / b;
 }
 
-ROUTINE double float_modulo(Machine *m, double a, double b) {
-    if (b == 0) fail_zero(m);
-    double rest = LIBM(fmod)(a, b);
-    return rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
-}
-
-ROUTINE double float_floor_divide(Machine *m, double a, double b) {
-    if (b == 0) fail_zero(m);
-    double rest = LIBM(fmod)(a, b), quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
-    if (quotient == 0) return copysign(0, a / b);
-    return floor(quotient) + (quotient - floor(quotient) > 0.5); /* The division may have fallen just short. */
-}
-
-ROUTINE double float_power(Machine *m, double a, double b) {
-    double result = LIBM(pow)(a, b);
-    if (isfinite(result) && isfinite(a)) return result;
-    return as_float(ask_host(m, "pow", &type_float, &type_float, &a, &type_float, &b, NULL));
-}
+ROUTINE double float_modulo(Machine *m, double a, double b);
+ROUTINE double float_floor_divide(Machine *m, double a, double b);
+ROUTINE double float_power(Machine *m, double a, double b);
 
 INLINE Int float_to_int(Machine *m, double x) {
     return LIKELY(fabs(x) < 0x1p63) ? (Int)x : (Int)ask_of_float(m, "int", &type_int, x);
@@ -198,19 +137,10 @@ static const double POWERS_OF_TEN[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1
                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 /* Away from a tie, the scaled value rounds as the exact one would, and one division then rounds correctly. */
-ROUTINE double float_round_to(Machine *m, double x, Int digits) {
-    if (digits >= 0 && digits <= 15) {
-        double scaled = x * POWERS_OF_TEN[digits], whole = nearbyint(scaled);
-        if (fabs(scaled) < 1e12 && fabs(scaled - whole) < 0.499) return whole / POWERS_OF_TEN[digits];
-    }
-    return as_float(ask_host(m, "round", &type_float, &type_float, &x, &type_int, &digits, NULL));
-}
+ROUTINE double float_round_to(Machine *m, double x, Int digits);
 
 /* Make a call that is sure to fail, for an error whose words depend on Python's version. */
-EXIT fail_in_python(Machine *m, const char *operation, double x) {
-    ask_of_float(m, operation, &type_float, x);
-    unforeseen(m);
-}
+EXIT fail_in_python(Machine *m, const char *operation, double x);
 
 INLINE double float_sqrt(Machine *m, double x) {
     if (UNLIKELY(x < 0)) fail_in_python(m, "math.sqrt", x);

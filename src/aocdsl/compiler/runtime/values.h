@@ -116,25 +116,18 @@ INLINE void str_retain(Str s) {
     if (UNLIKELY(is_counted(s))) text_of(s)->references++;
 }
 
-OUTLINE void text_release(Machine *m, Text *text) {
-    if (--text->references) return;
-    if (text->milestones) free_large(m, text->milestones, text->milestone_count * sizeof(Int));
-    deallocate(m, text, sizeof(Text) + text->capacity);
-}
+OUTLINE void text_release(Machine *m, Text *text);
 
 INLINE void str_release(Machine *m, Str s) {
     if (UNLIKELY(is_counted(s))) text_release(m, text_of(s));
 }
 
-OUTLINE int text_equal(Machine *m, Str a, Str b) {
-    View x = view(&a), y = view(&b);
-    poll_stop(m);
-    return x.size == y.size && !memcmp(x.bytes, y.bytes, x.size);
-}
+OUTLINE int text_equal(Machine *m, Str a, Str b);
 
 INLINE int str_equal(Machine *m, Str a, Str b) { return a == b || (UNLIKELY(!((a | b) & 1)) && text_equal(m, a, b)); }
 
-/* Ask a generator for its next item. The variable that takes it never has its address taken, so it can be a register. */
+/* Ask a generator for its next item. The variable that takes it never has its address taken, so it can be a register.
+ */
 #define RESUME(generator, item) \
     ({ \
         __typeof__(item) next; \
@@ -164,10 +157,7 @@ INLINE void tagged_retain(Value value) {
     if (value.tag >= TAG_STR && !(value.word & 3)) ++*(uint32_t *)POINTER(value.word);
 }
 
-OUTLINE void tagged_destroy(Machine *m, Value value) {
-    if (value.tag == TAG_STR) text_of(value.word)->references++, str_release(m, value.word);
-    else ((Header *)POINTER(value.word))->type->destroy(m, POINTER(value.word));
-}
+OUTLINE void tagged_destroy(Machine *m, Value value);
 
 INLINE void tagged_release(Machine *m, Value value) {
     if (value.tag >= TAG_STR && is_counted(value.word) && !--*(uint32_t *)POINTER(value.word)) tagged_destroy(m, value);
@@ -190,9 +180,9 @@ INLINE Int generator_exchange_state(UNUSED Machine *m, Header *generator, Int st
 }
 
 /* For code that seldom runs. A call compiles faster than inlined code. */
-OUTLINE void release_apart(Machine *m, void *object) { release(m, object); }
-OUTLINE void str_release_apart(Machine *m, Str s) { str_release(m, s); }
-OUTLINE void tagged_release_apart(Machine *m, Value value) { tagged_release(m, value); }
+OUTLINE void release_apart(Machine *m, void *object);
+OUTLINE void str_release_apart(Machine *m, Str s);
+OUTLINE void tagged_release_apart(Machine *m, Value value);
 #define held_release_apart tagged_release_apart
 
 ROUTINE void retain_parts(const Type *type, const Word *value);
@@ -212,16 +202,6 @@ INLINE void release_value(Machine *m, const Type *type, const Word *value) {
     else if (type->form == TAGGED) tagged_release(m, (Value){value[0], value[1]});
     else if (type->form == RECORD) release_parts(m, type, value);
     else release(m, POINTER(*value));
-}
-
-ROUTINE void retain_parts(const Type *type, const Word *value) {
-    const Type *part;
-    EACH_PART(type, part, offset) retain_value(part, value + offset);
-}
-
-ROUTINE void release_parts(Machine *m, const Type *type, const Word *value) {
-    const Type *part;
-    EACH_PART(type, part, offset) release_value(m, part, value + offset);
 }
 
 INLINE void move_value(const Type *type, Word *to, const Word *from) {
@@ -375,9 +355,4 @@ INLINE Slice slice_of(Machine *m, Int length, Int start, Int stop, Int step) {
 ROUTINE Word ask_host(Machine *m, const char *operation, const Type *result, ...);
 
 ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value);
-
-EXIT fail_missing(Machine *m, const Type *type, const Word *key) {
-    Str shown = value_repr(m, type, key);
-    ask_host(m, "missing", &type_nothing, &type_str, &shown, NULL);
-    __builtin_unreachable();
-}
+EXIT fail_missing(Machine *m, const Type *type, const Word *key);

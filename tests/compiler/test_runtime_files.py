@@ -1,4 +1,4 @@
-"""The C runtime as C: each header compiles alone and without a warning, and a language's C suits other compilers."""
+"""The C runtime as C: each file compiles alone and without a warning, and a language's C suits other compilers."""
 
 import shutil
 import subprocess
@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from aocdsl.compiler.link.runtime import FOLDER, common, for_part, pasted
+from aocdsl.compiler.link.runtime import FOLDER, common, for_part, whole
 
-HEADERS = sorted(Path(FOLDER).glob("*.h"))
+FILES = sorted(Path(FOLDER).glob("*.[hc]"))
 MINGW = "x86_64-w64-mingw32-gcc"
 STRICT = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-x", "c", "-"]
 
@@ -20,28 +20,28 @@ def complaints(compiler, code, *options):
     return done.returncode and done.stderr
 
 
-@pytest.mark.parametrize("header", HEADERS, ids=lambda path: path.name)
-def test_a_header_compiles_alone(header):
+@pytest.mark.parametrize("header", FILES, ids=lambda path: path.name)
+def test_a_file_compiles_alone(header):
     assert not complaints("cc", f'#include "{header}"', "-fsyntax-only")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang", MINGW])
 @pytest.mark.parametrize("build", ["-DAOCDSL_CHECKED", "-DAOCDSL_LARGE"])
 def test_the_whole_runtime_compiles(compiler, build, tmp_path):
-    code = "".join(f'#include "{header}"\n' for header in HEADERS)
+    code = "".join(f'#include "{header}"\n' for header in FILES)
     assert not complaints(compiler, code, build, "-S", "-o", tmp_path / "runtime.s")
 
 
-def test_pasted_headers_need_no_others():
-    code = pasted(header.stem for header in HEADERS)
-    assert '#include "' not in code and not complaints("cc", code, "-fsyntax-only")
+def test_the_pasted_runtime_needs_no_other_file():
+    code = whole(["tables.h", "tree.h"])
+    assert '#include "' not in code and not complaints("cc", code, "-fsyntax-only", "-w")
 
 
 @pytest.mark.parametrize("build", ["-O0", "-DAOCDSL_CHECKED"])
 def test_the_part_that_is_compiled_once_defines_nothing_that_each_language_does(build, tmp_path):
     """Or the two would not link."""
     defined = []
-    for code in (common(), for_part(["control"], 0, 2)):
+    for code in (common(), for_part(["control.h"], 0, 2)):
         subprocess.run(["cc", "-c", "-w", build, "-o", tmp_path / "o", "-xc", "-"], input=code, text=True, check=True)
         listing = subprocess.check_output(["nm", "-g", tmp_path / "o"])
         defined.append({line.split()[-1] for line in listing.splitlines() if b" T " in line})

@@ -1,0 +1,239 @@
+#include "formats.h"
+
+enum { NUMBER_BYTES = 128, MOST_PLACES = 18, FRACTION_BITS = 120, UNSTATED = -1 };
+
+/* Numbers are written backwards. These put digits before `end`, and give the first. */
+INLINE Byte *write_digits(Byte *end, uint64_t value, int base, const char *alphabet, int is_grouped) {
+    int count = 0;
+    do {
+        if (is_grouped && count && count % 3 == 0) *--end = ',';
+        *--end = alphabet[value % base], count++;
+    } while (value /= base);
+    return end;
+}
+
+ROUTINE Byte *write_whole(Byte *end, uint64_t value, int is_grouped) {
+    return write_digits(end, value, 10, "0123456789", is_grouped);
+}
+
+/* Whether a float's fraction fits in FRACTION_BITS, and `repr` gives it no exponent. */
+INLINE int is_moderate(double x) { return x == 0 || (fabs(x) >= 1e-4 && fabs(x) < 0x1p53); }
+
+/* A moderate float's magnitude, exactly rounded to some places, or else to the fewest that tell it from all others. */
+ROUTINE Byte *write_float(Byte *end, double x, Int places, int is_grouped) {
+    typedef unsigned __int128 Fraction;
+    const Fraction one = (Fraction)1 << FRACTION_BITS;
+    x = fabs(x);
+    uint64_t whole = x, decimals = 0, scale = 1;
+    Fraction rest = ldexp(x - whole, FRACTION_BITS),
+             slack = rest ? ldexp(nextafter(x, 2 * x) - x, FRACTION_BITS - 1) : 1;
+    Int count = 0;
+    for (; places == UNSTATED ? !count || (rest >= slack && one - rest >= slack) : count < places; count++) {
+        rest *= 10, slack *= 10, scale *= 10;
+        decimals = decimals * 10 + (uint64_t)(rest >> FRACTION_BITS);
+        rest &= one - 1;
+    }
+    decimals += rest > one / 2 || (rest == one / 2 && (count ? decimals : whole) % 2);
+    if (places != UNSTATED && decimals == scale) whole++, decimals = 0;
+    for (Int i = 0; i < count; i++, decimals /= 10) *--end = '0' + decimals % 10;
+    if (count) *--end = '.';
+    return write_whole(end, whole, is_grouped);
+}
+
+typedef struct {
+    Byte fill, align, sign, is_grouped, kind;
+    Int width, places;
+} Format;
+
+INLINE int is_among(Byte c, const char *set) { return c && strchr(set, c); }
+
+INLINE Int read_count(const Byte **p, const Byte *end) {
+    Int count = 0;
+    while (*p < end && digit_value(**p) < 10 && count < 1000) count = count * 10 + (*(*p)++ - '0');
+    return count;
+}
+
+/* Read `[[fill]align][sign][0][width][,][.places][kind]`, or give 0 for any other spec. */
+ROUTINE int read_format(Format *f, Str spec, int is_number) {
+    View v = view(&spec);
+    const Byte *p = v.bytes, *end = p + v.size;
+    *f = (Format){.places = UNSTATED};
+    if (end - p > 1 && *p && is_among(p[1], "<>^=")) f->fill = *p++;
+    if (p < end && is_among(*p, "<>^=")) f->align = *p++;
+    if (p < end && is_among(*p, "+- ")) f->sign = *p++;
+    if (!f->fill) f->fill = p < end && *p == '0' ? '0' : ' ';
+    if (!f->align) f->align = !is_number ? '<' : f->fill == '0' ? '=' : '>';
+    f->width = read_count(&p, end);
+    if (p < end && *p == ',') f->is_grouped = 1, p++;
+    if (end - p > 1 && *p == '.' && digit_value(p[1]) < 10) p++, f->places = read_count(&p, end);
+    if (p < end && *p) f->kind = *p++;
+    if (p < end || (f->is_grouped && f->fill == '0')) return 0; /* Python groups those zeros too. */
+    return is_number || (!f->sign && !f->is_grouped && f->align != '=');
+}
+
+ROUTINE Str padded(Machine *m, const Format *f, int is_negative, View body) {
+    Byte sign = is_negative ? '-' : f->sign == '-' ? 0 : f->sign;
+    Int sign_size = sign != 0, gap = f->width - sign_size - body.length;
+    if (gap < 0) gap = 0;
+    Int before = f->align == '<' ? 0 : f->align == '^' ? gap / 2 : gap, added = gap + sign_size;
+    Str result;
+    Byte *bytes = str_make(m, &result, body.size + added, body.length + added);
+    if (gap) memset(bytes, f->fill, body.size + added);
+    if (sign) bytes[f->align == '=' ? 0 : before] = sign;
+    memcpy(bytes + before + sign_size, body.bytes, body.size);
+    return result;
+}
+
+INLINE View ascii_between(const Byte *first, const Byte *end) { return (View){first, end - first, end - first}; }
+
+ROUTINE Str int_to_str(Machine *m, Int value) {
+    Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first = write_whole(end, magnitude(value), 0);
+    if (value < 0) *--first = '-';
+    return str_from(m, first, end - first, 1);
+}
+
+COLD Str host_format(Machine *m, const Type *type, const void *value, Str spec) {
+    return ask_host(m, "format", &type_str, type, value, &type_str, &spec, NULL);
+}
+
+ROUTINE Str int_format(Machine *m, Int value, Str spec) {
+    Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first;
+    Format f;
+    int is_usual = read_format(&f, spec, 1);
+    if (is_usual && is_among(f.kind, "efg%")) return float_format(m, value, spec);
+    if (!is_usual || f.places != UNSTATED) return host_format(m, &type_int, &value, spec);
+    if (!f.kind || f.kind == 'd') first = write_whole(end, magnitude(value), f.is_grouped);
+    else if (f.is_grouped || !is_among(f.kind, "boxX")) return host_format(m, &type_int, &value, spec);
+    else if (f.kind == 'b') first = write_digits(end, magnitude(value), 2, "01", 0);
+    else if (f.kind == 'o') first = write_digits(end, magnitude(value), 8, "01234567", 0);
+    else first = write_digits(end, magnitude(value), 16, f.kind == 'x' ? "0123456789abcdef" : "0123456789ABCDEF", 0);
+    return padded(m, &f, value < 0, ascii_between(first, end));
+}
+
+/* C's `e`, `f` and `g` round as Python's do. If the locale has another decimal point, Python is asked. */
+ROUTINE Str format_by_c(Machine *m, double x, Str spec, const Format *f) {
+    char text[NUMBER_BYTES];
+    double size = fabs(f->kind == '%' ? x * 100 : x);
+    int places = f->places == UNSTATED ? 6 : f->places;
+    size_t count = snprintf(text, sizeof text,
+                            f->kind == 'e'   ? "%.*e"
+                            : f->kind == 'g' ? "%.*g"
+                            : f->kind == 'f' ? "%.*f"
+                                             : "%.*f%%",
+                            places, size);
+    if (count >= sizeof text || strspn(text, "0123456789.e+-%") != count) return host_format(m, &type_float, &x, spec);
+    return padded(m, f, signbit(x), (View){(Byte *)text, count, count});
+}
+
+ROUTINE Str float_format(Machine *m, double x, Str spec) {
+    Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES;
+    Format f;
+    if (!read_format(&f, spec, 1)) return host_format(m, &type_float, &x, spec);
+    if (!is_moderate(x) || !(f.kind ? f.kind == 'f' && f.places <= MOST_PLACES : f.places == UNSTATED))
+        return is_among(f.kind, "efg%") && !f.is_grouped ? format_by_c(m, x, spec, &f)
+                                                         : host_format(m, &type_float, &x, spec);
+    Byte *first = write_float(end, x, f.kind && f.places == UNSTATED ? 6 : f.places, f.is_grouped);
+    return padded(m, &f, signbit(x), ascii_between(first, end));
+}
+
+ROUTINE Str str_format(Machine *m, Str s, Str spec) {
+    Format f;
+    int is_usual = read_format(&f, spec, 0) && (!f.kind || f.kind == 's') && f.places == UNSTATED;
+    return is_usual ? padded(m, &f, 0, view(&s)) : host_format(m, &type_str, &s, spec);
+}
+
+ROUTINE Str ascii_str(Machine *m, const char *text) { return str_from(m, (const Byte *)text, strlen(text), 1); }
+
+ROUTINE void append_ascii(Machine *m, Str *text, const char *more) { append_and_release(m, text, ascii_str(m, more)); }
+
+ROUTINE int needs_no_escapes(View v) {
+    for (Int i = 0; i < v.size; i++)
+        if (v.bytes[i] < ' ' || v.bytes[i] > '~' || v.bytes[i] == '\'' || v.bytes[i] == '\\') return 0;
+    return 1;
+}
+
+ROUTINE void append_escaped(Machine *m, Str *text, Str s) {
+    View v = view(&s);
+    if (v.size != v.length) return append_and_release(m, text, ask_host(m, "repr", &type_str, &type_str, &s, NULL));
+    char quote[] = {memchr(v.bytes, '\'', v.size) && !memchr(v.bytes, '"', v.size) ? '"' : '\'', 0}, piece[8];
+    append_ascii(m, text, quote);
+    for (Int i = 0; i < v.size; i++) {
+        Byte c = v.bytes[i], letter = c == '\n'                  ? 'n'
+                                      : c == '\r'                ? 'r'
+                                      : c == '\t'                ? 't'
+                                      : c == '\\' || c == *quote ? c
+                                                                 : 0;
+        snprintf(piece, sizeof piece, letter ? "\\%c" : c < ' ' || c > '~' ? "\\x%02x" : "%c", letter ? letter : c);
+        append_ascii(m, text, piece);
+        poll_stop(m);
+    }
+    append_ascii(m, text, quote);
+}
+
+ROUTINE void append_repr(Machine *m, Str *text, Seen value);
+
+ROUTINE void append_contents(Machine *m, Str *text, Seen whole) {
+    const Type *type = whole.type;
+    Int count = 0, cursor = 0;
+    if (type->form == DICT) {
+        EACH_ENTRY((Dict *)POINTER(*whole.at), entry) {
+            if (count++) append_ascii(m, text, ", ");
+            append_repr(m, text, seen(KEY, entry + 1));
+            append_ascii(m, text, ": ");
+            append_repr(m, text, seen(VALUE, VALUE_IN(entry)));
+        }
+    } else if (type->form == SET) {
+        EACH_MEMBER((Set *)POINTER(*whole.at), entry) {
+            if (count++) append_ascii(m, text, ", ");
+            append_repr(m, text, seen(KEY, entry + 1));
+        }
+    } else {
+        for (Seen item; next_item(whole, count, &cursor, &item); append_repr(m, text, item))
+            if (count++) append_ascii(m, text, ", ");
+        if (count == 1 && type->traits & IS_FROZEN) append_ascii(m, text, ",");
+    }
+}
+
+/* `m->shown` holds the lists and dicts that are being written, in case one holds itself. */
+ROUTINE void append_container(Machine *m, Str *text, Seen whole) {
+    int is_frozen = whole.type->traits & IS_FROZEN, is_set = whole.type->form == SET, is_open = 0;
+    const char *brackets = whole.type->form >= DICT ? "{\0}" : is_frozen ? "(\0)" : "[\0]";
+    if (is_set && !((Set *)POINTER(*whole.at))->length)
+        return append_ascii(m, text, is_frozen ? "frozenset()" : "set()");
+    for (Int i = 0; !is_frozen && i < m->shown.size; i += sizeof(Word))
+        is_open |= eight_bytes(m->shown.bytes + i) == *whole.at;
+    *(Word *)extend(m, &m->shown, sizeof(Word)) = is_frozen ? 0 : *whole.at;
+    append_ascii(m, text, is_set && is_frozen ? "frozenset({" : brackets);
+    if (is_open) append_ascii(m, text, "...");
+    else NESTED(append_contents(m, text, whole));
+    append_ascii(m, text, is_set && is_frozen ? "})" : brackets + 2);
+    m->shown.size -= sizeof(Word);
+}
+
+/* Containers are written here and never by Python, which could neither be stopped nor held to the memory limit. */
+ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
+    const Type *type = value.type;
+    poll_stop(m);
+    if (type->repr) {
+        NESTED(append_and_release(m, text, type->repr(m, value.at, NULL)));
+    } else if (type->form == INT || type->form == FLOAT) {
+        append_and_release(m, text,
+                           type->form == INT ? int_to_str(m, *value.at) : float_format(m, float_in(value.at), EMPTY));
+    } else if (type->form == BOOL || (type->form == NOTHING && *value.at == TAG_NONE)) {
+        append_ascii(m, text, type->form == NOTHING ? "None" : *value.at ? "True" : "False");
+    } else if (type->form == STR && needs_no_escapes(view(&(Str){*value.at}))) {
+        append_ascii(m, text, "'"), str_append(m, text, *value.at), append_ascii(m, text, "'");
+    } else if (type->form == STR) {
+        append_escaped(m, text, *value.at);
+    } else if (type->traits & IS_FROZEN || (type->form >= LIST && type->form <= SET)) {
+        append_container(m, text, value);
+    } else {
+        hand_over(m, "an object is shown that has no text of its own");
+    }
+}
+
+ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value) {
+    Str text = EMPTY;
+    append_repr(m, &text, seen(type, value));
+    return text;
+}

@@ -1,0 +1,109 @@
+#include "hashing.h"
+
+OUTLINE uint32_t hash_text(Machine *m, Text *text) {
+    uint64_t hash = 0;
+    Int i = 0;
+    poll_stop(m);
+    for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
+    for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
+    return text->hash = hash >> 32 | 1;
+}
+
+ROUTINE void require_hashable(Machine *m, const Type *type) {
+    if (type->form >= LIST && type->form <= SET && !(type->traits & IS_FROZEN)) hand_over(m, "a key cannot be hashed");
+}
+
+ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
+    const Type *type = value.type;
+    Seen item;
+    if (type->hash) return mix(hash, type->hash(m, value.at, NULL));
+    if (type->traits & IS_BOXED) return mix_value(m, hash, unboxed(value));
+    if (type->form == FLOAT) return mix_float(hash, float_in(value.at));
+    if (type->form == STR) return mix(hash, str_digest(m, *value.at));
+    if (type->form <= STR || type->form == OBJECT) return mix(hash, *value.at);
+    if (type->traits & IS_COMPLEX) return mix_complex(hash, value.at);
+    require_hashable(m, type);
+    poll_stop(m), check_stack(m);
+    if (type->form == SET) return mix(hash, frozenset_hash(type, POINTER(*value.at)));
+    for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
+        hash = item.type->form == INT ? mix(hash, *item.at) : mix_value(m, hash, item);
+    return hash;
+}
+
+ROUTINE Int float_hash(double x) {
+    int exponent;
+    if (fabs(x) < 0x1p62 && x == (Int)x) return int_hash(x);
+    if (!isfinite(x)) return x > 0 ? 314159 : -314159;
+    uint64_t whole = ldexp(frexp(fabs(x), &exponent), 53), turn = ((exponent - 53) % 61 + 61) % 61;
+    Int hash = ((whole << turn) & HASH_MODULUS) | whole >> (61 - turn);
+    return not_minus_one(x < 0 ? -hash : hash);
+}
+
+/* CPython hashes the bytes in which it keeps a string: one, two or four for each character, as the widest needs. */
+OUTLINE Int exact_str_hash(Machine *m, Str s) {
+    View v = view(&s);
+    poll_stop(m);
+    if (v.size == v.length) return v.size ? not_minus_one(m->hash_bytes(v.bytes, v.size)) : 0;
+    Int widest = 0;
+    for (Int i = 0; i < v.size; i += character_size(v.bytes[i])) widest |= code_at(v.bytes + i);
+    Int width = widest < 0x100 ? 1 : widest < 0x10000 ? 2 : 4, size = width * v.length;
+    Byte *units = allocate(m, size), *unit = units;
+    for (Int i = 0; i < v.size; i += character_size(v.bytes[i]), unit += width)
+        memcpy(unit, &(Int){code_at(v.bytes + i)}, width);
+    Int hash = m->hash_bytes(units, size);
+    deallocate(m, units, size);
+    return not_minus_one(hash);
+}
+
+OUTLINE Int remembered_str_hash(Machine *m, Str s) {
+    if (is_counted(s)) return exact_str_hash(m, s);
+    KnownHash *known = m->known_hashes + (mix(0, s) >> (64 - KNOWN_HASH_BITS));
+    if (known->text != s) *known = (KnownHash){s, exact_str_hash(m, s)};
+    return known->hash;
+}
+
+/* The field called `name` of an enum's member, by which Python hashes it. */
+ROUTINE int find_name(Seen member, Seen *name) {
+    const char *field = member.type->name;
+    const Type *part;
+    EACH_PART(member.type, part, offset) {
+        field = strchr(field, ',') + 1;
+        if (strcspn(field, ",") == 4 && !memcmp(field, "name", 4))
+            return *name = seen(part, FIELDS(POINTER(*member.at)) + offset), 1;
+    }
+    return 0;
+}
+
+ROUTINE Int python_hash(Machine *m, Seen value) {
+    const Type *type = value.type;
+    if (type->hash) return not_minus_one(type->hash(m, value.at, NULL));
+    if (type->traits & IS_BOXED) return python_hash(m, unboxed(value));
+    if (type->form == FLOAT && isnan(float_in(value.at))) hand_over(m, "a NaN is hashed, which goes by its address");
+    if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(*value.at);
+    if (type->form == NOTHING && *value.at == TAG_NONE) return m->hash_bytes ? m->none_hash : 0xFCA86420;
+    if (type->form == STR) return str_hash(m, *value.at);
+    Seen item;
+    if (m->hash_bytes && type->traits & IS_UNIQUE && type->name && find_name(value, &item)) return python_hash(m, item);
+    if (type->form <= STR || type->form == OBJECT) return mix_value(m, 0, value) >> 24;
+    if (type->traits & IS_COMPLEX)
+        return not_minus_one(float_hash(float_in(value.at)) + 1000003u * (uint64_t)float_hash(float_in(value.at + 1)));
+    require_hashable(m, type);
+    poll_stop(m), check_stack(m);
+    if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));
+    uint64_t sum = XX_PRIME_5;
+    for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
+        sum = hash_lane(sum, item.type->form == INT ? int_hash(*item.at) : python_hash(m, item));
+    return tuple_hash(sum, sequence_length(value));
+}
+
+ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data) {
+    if (!m->hash_bytes) return python_hash(m, (Seen){type, &(Word){(uintptr_t)data}});
+    if (!data->length) return 0;
+    Byte *bytes = allocate(m, data->length);
+    Seen item;
+    for (Int i = 0, cursor = 0; next_item((Seen){type, &(Word){(uintptr_t)data}}, i, &cursor, &item); i++)
+        bytes[i] = *item.at;
+    Int hash = m->hash_bytes(bytes, data->length);
+    deallocate(m, bytes, data->length);
+    return not_minus_one(hash);
+}

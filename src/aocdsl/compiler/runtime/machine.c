@@ -1,0 +1,80 @@
+#include "machine.h"
+
+EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
+    static const char guarded[] = "an operation fails where a handler may be waiting for that";
+    if (status == FAILED && m->is_guarded) status = HANDED_OVER, reply = guarded, size = sizeof guarded - 1;
+    m->reply = reply;
+    m->reply_size = size;
+    longjmp(*m->exit, status);
+}
+
+EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(message)); }
+EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
+EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
+EXIT overflow(Machine *m) { hand_over(m, "an integer needs more than 64 bits"); }
+
+EXIT unforeseen(Machine *m) { hand_over(m, "a value has a kind that this operation does not take"); }
+
+/* Large pages make a big table several times cheaper both to fill and to look things up in. */
+ROUTINE void *resize_block(void *old, Int size) {
+    void *block = realloc(old, size);
+#ifdef MADV_HUGEPAGE
+    uintptr_t slack = (uintptr_t)block % 4096;
+    if (block && size >= 4 << 20) madvise((Byte *)block - slack, size + slack, MADV_HUGEPAGE);
+#endif
+    return block;
+}
+
+COLD void enlarge(Machine *m, Buffer *buffer, Int size) {
+    Int capacity = size + size / 2 + 1024;
+    Byte *bytes = resize_block(buffer->bytes, capacity);
+    if (!bytes) over_limit(m, "memory");
+    buffer->bytes = bytes;
+    buffer->capacity = capacity;
+}
+
+OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
+    if (size - old_size > m->memory_limit - m->memory_used) {
+        if (m->may_hold_garbage) hand_over(m, "memory is full, and some of it may be garbage that has to be collected");
+        over_limit(m, "memory");
+    }
+    Allocation *block = resize_block(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
+    if (!block) over_limit(m, "memory");
+    if (!old) *block = (Allocation){.previous = &m->large, .next = m->large.next};
+    block->size = size;
+    block->previous->next = block->next->previous = block;
+    m->memory_used += size - old_size;
+    if (m->memory_used > m->collection_bytes) m->next_collection = 0;
+    return block + 1;
+}
+
+OUTLINE void free_large(Machine *m, void *memory, Int size) {
+    Allocation *block = (Allocation *)memory - 1;
+    block->previous->next = block->next;
+    block->next->previous = block->previous;
+    m->memory_used -= size;
+    free(block);
+}
+
+OUTLINE void *carve(Machine *m, Int size) {
+    if (m->fresh_end - m->fresh < size) {
+        m->fresh = resize_large(m, NULL, 0, CHUNK);
+        m->fresh_end = m->fresh + CHUNK;
+    }
+    m->fresh += size;
+    return m->fresh - size;
+}
+
+OUTLINE void *reallocate(Machine *m, void *old, Int old_size, Int size) {
+    if (old_size && !IS_SMALL(old_size) && !IS_SMALL(size)) return resize_large(m, old, old_size, size);
+    void *memory = allocate(m, size);
+    if (old_size) memcpy(memory, old, old_size < size ? old_size : size);
+    deallocate(m, old, old_size);
+    return memory;
+}
+
+ROUTINE Int grown_capacity(Machine *m, Int needed, Int capacity, Int each) {
+    Int spare = (m->memory_limit - m->memory_used) / each / 2;
+    Int wanted = capacity + (capacity < spare ? capacity : spare);
+    return needed > wanted ? needed : wanted;
+}

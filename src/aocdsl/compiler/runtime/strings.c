@@ -1,0 +1,297 @@
+#include "strings.h"
+
+INLINE int is_space(Byte c) { return c == ' ' || (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= 0x1F); }
+
+ROUTINE Int count_characters(const Byte *bytes, Int size) {
+    Int length = 0;
+    for (Int i = 0; i < size; i++) length += !is_continuation(bytes[i]);
+    return length;
+}
+
+/* Copy, and give the end of the copy. */
+INLINE Byte *copy_bytes(Byte *to, const Byte *from, Int size) { return (Byte *)memcpy(to, from, size) + size; }
+
+ROUTINE Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
+    Str s;
+    memcpy(str_make(m, &s, size, is_ascii ? size : count_characters(bytes, size)), bytes, size);
+    return s;
+}
+
+OUTLINE Str long_token(Machine *m, Int start, Int size) {
+    Int length = m->is_ascii ? size : count_characters(m->text + start, size);
+    if (size <= 7 && size == length) return str_from(m, m->text + start, size, 1);
+    Text *text = allocate(m, sizeof(Text));
+    *text = (Text){1, 0, size, length, 0, .bytes = m->text + start};
+    return (uintptr_t)text;
+}
+
+enum { MILESTONE_GAP = 32 };
+
+INLINE Int skip_characters(const Byte *bytes, Int offset, Int count) {
+    while (count--) offset += character_size(bytes[offset]);
+    return offset;
+}
+
+/* A milestone is the offset of every 32nd character, for indexing. Add those that a text does not have yet. */
+OUTLINE void add_milestones(Machine *m, Text *text) {
+    Int known = text->milestone_count, count = text->length / MILESTONE_GAP + 1;
+    Int *offsets = resize_large(m, text->milestones, known * sizeof(Int), count * sizeof(Int));
+    for (Int i = known; i < count; i++)
+        offsets[i] = i ? skip_characters(text->bytes, offsets[i - 1], MILESTONE_GAP) : 0;
+    text->milestones = offsets, text->milestone_count = count;
+}
+
+ROUTINE Int offset_of(Machine *m, Str s, Int index) {
+    View v = view(&s);
+    if (v.size == v.length) return index;
+    Text *text = text_of(s);
+    if (index < MILESTONE_GAP || !text->references) return skip_characters(v.bytes, 0, index);
+    if (index / MILESTONE_GAP >= text->milestone_count) add_milestones(m, text);
+    return skip_characters(v.bytes, text->milestones[index / MILESTONE_GAP], index % MILESTONE_GAP);
+}
+
+ROUTINE void str_append(Machine *m, Str *s, Str more) {
+    Text *text = text_of(*s);
+    if (!is_counted(*s) || text->references > 1 || !text->capacity || more == *s) {
+        Str joined = str_concat(m, *s, more);
+        str_release(m, *s);
+        *s = joined;
+        return;
+    }
+    View v = view(&more);
+    if (text->size + v.size > text->capacity) {
+        Int capacity = grown_capacity(m, text->size + v.size, text->capacity, 1);
+        text = reallocate(m, text, sizeof(Text) + text->capacity, sizeof(Text) + capacity);
+        text->capacity = capacity;
+        text->bytes = (Byte *)(text + 1);
+        *s = (uintptr_t)text;
+    }
+    memcpy((Byte *)(text + 1) + text->size, v.bytes, v.size);
+    text->size += v.size, text->length += v.length, text->hash = 0;
+}
+
+ROUTINE void append_and_release(Machine *m, Str *s, Str more) {
+    str_append(m, s, more);
+    str_release(m, more);
+}
+
+ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
+    View v = view(&s);
+    if (step == OMITTED && v.size == v.length) {
+        Int first = start == OMITTED ? 0 : clamped(start, v.size, 0, v.size);
+        Int size = (stop == OMITTED ? v.size : clamped(stop, v.size, first, v.size)) - first;
+        if (s & 1) return size ? ((s >> 8 >> 8 * first) & (((Str)1 << 8 * size) - 1)) << 8 | size << 1 | 1 : EMPTY;
+        return str_from(m, v.bytes + first, size, 1);
+    }
+    Slice slice = slice_of(m, v.length, start, stop, step);
+    if (slice.step == 1) {
+        Int first = offset_of(m, s, slice.start);
+        return str_part(m, v, first, offset_of(m, s, slice.start + slice.count));
+    }
+    Str result = EMPTY;
+    if (v.size == v.length) {
+        Byte *bytes = str_make(m, &result, slice.count, slice.count);
+        for (Int i = 0; i < slice.count; i++) bytes[i] = v.bytes[slice.start + i * slice.step];
+    } else {
+        for (Int i = 0; i < slice.count; i++, poll_stop(m))
+            append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
+    }
+    return result;
+}
+
+ROUTINE Int search(Machine *m, View whole, View part, Int start, Int end) {
+    if (!part.size) return start <= end ? start : -1;
+    Int last = part.size - 1;
+    Byte opening = part.bytes[0], closing = part.bytes[last];
+    for (; start + last < end; start++) {
+        const Byte *p = whole.bytes + start;
+        if (start + last + 8 <= end) {
+            uint64_t misses = (eight_bytes(p) ^ opening * EACH_BYTE) | (eight_bytes(p + last) ^ closing * EACH_BYTE);
+            uint64_t hits = bytes_between(misses, 0, 0);
+            start += hits ? __builtin_ctzll(hits) / 8 : 7;
+            if (!hits) continue;
+        } else if (*p != opening || p[last] != closing) {
+            continue;
+        }
+        if (last < 2 || !memcmp(whole.bytes + start, part.bytes, last)) return start;
+        poll_stop(m);
+    }
+    return -1;
+}
+
+/* Turn the bounds of a search into offsets, or give 0 if they cross. */
+INLINE int search_span(Machine *m, Str s, Int *start, Int *end) {
+    if (*start == OMITTED && *end == OMITTED) return *start = 0, *end = str_size(s), 1;
+    Int length = str_length(m, s);
+    Int first = *start == OMITTED ? 0 : clamped(*start, length, 0, length + 1);
+    Int last = *end == OMITTED ? length : clamped(*end, length, 0, length);
+    if (first > last) return 0;
+    *start = offset_of(m, s, first);
+    *end = last == length ? view(&s).size : offset_of(m, s, last);
+    return 1;
+}
+
+OUTLINE Int text_contains(Machine *m, Str whole, Str part) {
+    View v = view(&whole);
+    if ((part & 0xFF) == 3) return poll_stop(m), memchr(v.bytes, part >> 8, v.size) != NULL;
+    return search(m, v, view(&part), 0, v.size) >= 0;
+}
+
+ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
+    View v = view(&s);
+    Int first = clamped(start, v.length, 0, v.length);
+    Int found = search_span(m, s, &start, &end) ? search(m, v, view(&part), start, end) : -1;
+    return found < 0 || v.size == v.length ? found : first + count_characters(v.bytes + start, found - start);
+}
+
+ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
+    View v = view(&s), p = view(&part);
+    if (!search_span(m, s, &start, &end)) return 0;
+    if (!p.size) return count_characters(v.bytes + start, end - start) + 1;
+    Int count = 0;
+    for (; p.size == 1 && start + 8 <= end; start += 8)
+        count += __builtin_popcountll(bytes_between(eight_bytes(v.bytes + start) ^ *p.bytes * EACH_BYTE, 0, 0));
+    for (; (start = search(m, v, p, start, end)) >= 0; start += p.size) count++;
+    return count;
+}
+
+OUTLINE Int span_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
+    View p = view(&part);
+    return search_span(m, s, &start, &end) && p.size <= end - start && !memcmp(view(&s).bytes + start, p.bytes, p.size);
+}
+
+ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
+    View p = view(&part);
+    return search_span(m, s, &start, &end) && p.size <= end - start &&
+           !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
+}
+
+INLINE Str joined_item(Machine *m, const Type *type, List *items, Int index) {
+    Seen item = seen(ITEM, AT(items, index));
+    if (item.type->form != STR) unforeseen(m);
+    return *item.at;
+}
+
+ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator) {
+    View between = view(&separator);
+    Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size),
+        length = gaps * between.length;
+    for (Int i = 0; i < items->length; i++) {
+        Str item = joined_item(m, type, items, i);
+        size += view(&item).size, length += view(&item).length;
+    }
+    Str result;
+    Byte *bytes = str_make(m, &result, size, length);
+    for (Int i = 0; i < items->length; i++) {
+        Str item = joined_item(m, type, items, i);
+        View v = view(&item);
+        if (i && between.size) bytes = copy_bytes(bytes, between.bytes, between.size);
+        bytes = copy_bytes(bytes, v.bytes, v.size);
+    }
+    return result;
+}
+
+ROUTINE void append_part(Machine *m, const Type *type, List *list, View whole, Int start, Int end) {
+    Word part = str_part(m, whole, start, end);
+    list_append_as(m, type, list, &type_str, &part);
+    str_release(m, part);
+}
+
+ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str separator, Int most) {
+    View v = view(&s), p = view(&separator);
+    if (!p.size) fail(m, "empty separator");
+    Int start = 0;
+    for (Int found; list->length != most && (found = search(m, v, p, start, v.size)) >= 0; start = found + p.size)
+        append_part(m, type, list, v, start, found);
+    append_part(m, type, list, v, start, v.size);
+}
+
+ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most) {
+    View v = view(&s);
+    for (Int start = 0, end;; start = end) {
+        while (start < v.size && is_space(v.bytes[start])) start++;
+        if (start == v.size) return;
+        for (end = list->length == most ? v.size : start; end < v.size && !is_space(v.bytes[end]);) end++;
+        append_part(m, type, list, v, start, end);
+    }
+}
+
+ROUTINE void str_split_lines(Machine *m, const Type *type, List *list, Str s, Int keeps_ends) {
+    View v = view(&s);
+    for (Int start = 0, end, next; start < v.size; start = next) {
+        for (end = start; end < v.size && (v.bytes[end] > 0x1E || v.bytes[end] == '\t' || !is_space(v.bytes[end]));)
+            end++;
+        next = end + (end < v.size) + (end + 1 < v.size && v.bytes[end] == '\r' && v.bytes[end + 1] == '\n');
+        append_part(m, type, list, v, start, keeps_ends ? next : end);
+    }
+}
+
+ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
+    Int count = str_count(m, s, old, OMITTED, OMITTED), start = 0;
+    if (most >= 0 && most < count) count = most;
+    View v = view(&s), from = view(&old), to = view(&new);
+    Str result;
+    Int size = v.size - count * from.size + bytes_for(m, count, to.size);
+    Byte *bytes = str_make(m, &result, size, v.length + count * (to.length - from.length));
+    for (Int done = 0, found; done < count; done++, start = found + from.size) {
+        /* The empty string is found before each character. */
+        found = from.size ? search(m, v, from, start, v.size) : skip_characters(v.bytes, start, done > 0);
+        bytes = copy_bytes(copy_bytes(bytes, v.bytes + start, found - start), to.bytes, to.size);
+    }
+    copy_bytes(bytes, v.bytes + start, v.size - start);
+    return result;
+}
+
+/* Whether the character that starts at `bytes` is in a text. In UTF-8, no character's bytes occur within others'. */
+ROUTINE int is_character_in(Machine *m, const Byte *bytes, View text) {
+    poll_stop(m);
+    return search(m, text, (View){bytes, character_size(*bytes), 1}, 0, text.size) >= 0;
+}
+
+ROUTINE Str str_strip(Machine *m, Str s, Str characters) {
+    View v = view(&s), set = view(&characters);
+    Int start = 0, end = v.size;
+    while (start < end && is_character_in(m, v.bytes + start, set)) start += character_size(v.bytes[start]);
+    for (Int last = end - 1; start < end; end = last--) {
+        while (is_continuation(v.bytes[last])) last--;
+        if (!is_character_in(m, v.bytes + last, set)) break;
+    }
+    return str_part(m, v, start, end);
+}
+
+ROUTINE Str str_strip_spaces(Machine *m, Str s) {
+    View v = view(&s);
+    Int start = 0, end = v.size;
+    while (start < end && is_space(v.bytes[start])) start++;
+    while (start < end && is_space(v.bytes[end - 1])) end--;
+    if (start < end && (v.bytes[start] | v.bytes[end - 1]) >= 0x80)
+        return ask_host(m, "str.strip", &type_str, &type_str, &s, NULL);
+    return str_part(m, v, start, end);
+}
+
+ROUTINE Str change_case(Machine *m, Str s, const char *operation, Byte first) {
+    View v = view(&s);
+    if (v.size != v.length) return ask_host(m, operation, &type_str, &type_str, &s, NULL);
+    Str result;
+    Byte *bytes = str_make(m, &result, v.size, v.size);
+    for (Int i = 0; i < v.size; i++) bytes[i] = v.bytes[i] ^ ((Byte)(v.bytes[i] - first) < 26) << 5;
+    return result;
+}
+
+ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last) {
+    View v = view(&s);
+    if (v.size != v.length) return ask_host(m, operation, &type_bool, &type_str, &s, NULL);
+    for (Int i = 0; i < v.size; i++)
+        if ((v.bytes[i] | fold) < first || (v.bytes[i] | fold) > last) return 0;
+    return v.size > 0;
+}
+
+OUTLINE Str wide_character(Machine *m, Int code) {
+    if (code < 0 || code > 0x10FFFF) fail(m, "chr() takes a code from 0 to 1114111");
+    Int size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    Str s;
+    Byte *bytes = str_make(m, &s, size, 1);
+    for (Int i = size - 1; i; i--, code >>= 6) bytes[i] = 0x80 | (code & 0x3F);
+    bytes[0] = (0xFF00 >> size) | code;
+    return s;
+}

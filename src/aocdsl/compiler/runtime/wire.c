@@ -1,0 +1,225 @@
+#include "wire.h"
+
+enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20 };
+
+ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
+
+ROUTINE void put_tag(Machine *m, Byte tag, int32_t number) {
+    Byte *bytes = extend(m, &m->wire, 5);
+    *bytes = tag;
+    memcpy(bytes + 1, &number, 4);
+}
+
+ROUTINE void put_int(Machine *m, Int value) {
+    if (value == (int32_t)value) return put_tag(m, 'i', value);
+    int count = (int_bit_length(m, value) + MARSHAL_DIGIT_BITS - 1) / MARSHAL_DIGIT_BITS;
+    put_tag(m, 'l', value < 0 ? -count : count);
+    for (int i = 0; i < count; i++) put(m, &(uint16_t){magnitude(value) >> MARSHAL_DIGIT_BITS * i & 0x7FFF}, 2);
+}
+
+ROUTINE void put_text(Machine *m, const void *bytes, Int size) {
+    if (size > INT32_MAX) hand_over(m, "a string is longer than 2 GiB");
+    /* A string is written each time that it is met, so a message could outgrow all that the run holds. */
+    if (m->wire.size / 2 > m->memory_used + m->text_size + REPEATED_BYTES)
+        hand_over(m, "the state holds the same long strings many times over");
+    put_tag(m, 'u', size), put(m, bytes, size);
+}
+
+ROUTINE void begin_message(Machine *m) { m->wire.size = m->dumped.size = m->dumped_count = m->has_objects = 0; }
+
+ROUTINE Dumped *dumped_entry(Buffer table, const Header *object) {
+    uint64_t count = table.size / sizeof(Dumped), slot = mix(0, (uintptr_t)object) >> 32;
+    Dumped *entries = (Dumped *)table.bytes;
+    while (entries[slot %= count].object && entries[slot].object != object) slot++;
+    return entries + slot;
+}
+
+ROUTINE Int known_as(Machine *m, const Header *object) {
+    if (2 * m->dumped_count * (Int)sizeof(Dumped) >= m->dumped.size) {
+        Buffer old = m->dumped;
+        Int size = 2 * old.size + 16 * sizeof(Dumped);
+        m->dumped = (Buffer){0};
+        memset(extend(m, &m->dumped, size), 0, size);
+        for (Dumped *each = (Dumped *)old.bytes; old.size; each++, old.size -= sizeof(Dumped))
+            if (each->object) *dumped_entry(m->dumped, each->object) = *each;
+        free(old.bytes);
+    }
+    Dumped *entry = dumped_entry(m->dumped, object);
+    if (entry->object) return entry->number;
+    *entry = (Dumped){object, m->dumped_count++};
+    return -1;
+}
+
+ROUTINE void put_numbered(Machine *m, const char *name, Int number) {
+    m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, name, strlen(name)), put_int(m, number);
+}
+
+/* An instance goes as an Ellipsis, its class's name and its fields. See native/values.py. */
+ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const Word *fields, Byte tag) {
+    const Type *part;
+    if (!type->name && !(type->traits & IS_FROZEN) && !m->is_comparing)
+        hand_over(m, "a function or a generator is asked for");
+    put_tag(m, tag, type->count + (type->name ? 2 : 0));
+    if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
+    if (m->is_comparing) put_int(m, type->tag), put(m, &type->resume, sizeof type->resume);
+    /* The VM cannot look into an iterator, so it skips no rounds. That shows only where steps are counted. */
+    if (m->is_comparing && type->resume && m->steps_left >= 0) put_int(m, m->steps_left);
+    EACH_PART(type, part, offset) dump(m, keeps_sharing, part, fields + offset);
+}
+
+/* Whether a key may go as a list, or hold one, which `marshal` could not hash. */
+ROUTINE int may_be_instance(const Type *type, int depth) {
+    if (type->form == OBJECT || (type->form == TAGGED && type->traits & IS_SHARED) || !depth) return 1;
+    for (int i = 0; type->form >= RECORD && i < type->count; i++)
+        if (may_be_instance(type->parts[i], depth - 1)) return 1;
+    return 0;
+}
+
+/* A dict or a set with such keys goes as an Ellipsis, the name of its type and all that it holds. */
+ROUTINE void dump_as_list(Machine *m, const Type *type, void *table, Byte flag) {
+    const char *name = type->form == DICT ? "dict" : type->traits & IS_FROZEN ? "frozenset" : "set";
+    put_tag(m, '[' | flag, 2 + (type->form == DICT ? 2 * ((Dict *)table)->length : ((Set *)table)->length));
+    put(m, ".", 1), put_text(m, name, strlen(name)), m->has_objects = 1;
+    if (type->form == SET) {
+        EACH_MEMBER((Set *)table, entry) dump(m, 1, KEY, entry + 1);
+    } else {
+        EACH_ENTRY((Dict *)table, entry) dump(m, 1, KEY, entry + 1), dump(m, 1, VALUE, VALUE_IN(entry));
+    }
+}
+
+ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void *object) {
+    Byte flag = 0;
+    if (keeps_sharing && ((Header *)object)->references > 1 && !(type->traits & IS_FROZEN)) {
+        Int number = known_as(m, object);
+        if (number >= 0) return put_tag(m, 'r', number);
+        flag = MARSHAL_IS_REFERRED_TO;
+    }
+    if (type->form == OBJECT) {
+        if (m->is_comparing && type->snapshot) type->snapshot(m, &(Word){(uintptr_t)object}, NULL);
+        else dump_fields(m, keeps_sharing, type, FIELDS(object), '[' | flag);
+    } else if (type->form == LIST) {
+        List *list = object;
+        put_tag(m, (type->traits & IS_FROZEN ? '(' : '[') | flag, list->length);
+        for (Int i = 0; i < list->length; i++) dump(m, keeps_sharing, ITEM, AT(list, i));
+    } else if (keeps_sharing && !m->is_comparing && may_be_instance(KEY, 4)) {
+        dump_as_list(m, type, object, flag);
+    } else if (type->form == SET) {
+        if (!keeps_sharing && ((Set *)object)->length > 1) hand_over(m, "Python would show a set in another order");
+        put_tag(m, (type->traits & IS_FROZEN ? '>' : '<') | flag, ((Set *)object)->length);
+        if (m->is_comparing) put_int(m, ((Set *)object)->finger & ((Set *)object)->mask); /* Where `pop` looks first. */
+        EACH_MEMBER((Set *)object, entry) dump(m, keeps_sharing, KEY, entry + 1);
+    } else {
+        put(m, &(Byte){'{' | flag}, 1);
+        EACH_ENTRY((Dict *)object, entry)
+            dump(m, keeps_sharing, KEY, entry + 1), dump(m, keeps_sharing, VALUE, VALUE_IN(entry));
+        put(m, "0", 1);
+    }
+}
+
+/* Write a value. If it `keeps_sharing`, whatever is met twice goes as a reference to the first. */
+ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *value) {
+    Seen bare = seen(type, value);
+    type = bare.type, value = bare.at;
+    poll_stop(m);
+    if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
+    switch (type->form) {
+    case NOTHING:
+        if (*value - FIRST_OTHER_TAG < (Word)FACTORY_COUNT) return put_numbered(m, "type", *value - FIRST_OTHER_TAG);
+        if (*value != TAG_NONE && !m->is_comparing) hand_over(m, "a function or a class is asked for");
+        return *value == TAG_NONE ? put(m, "N", 1) : put_tag(m, '?', *value);
+    case BLOCK: return put_numbered(m, "Block", *value);
+    case BOOL: return put(m, *value ? "T" : "F", 1);
+    case INT: return put_int(m, *value);
+    case FLOAT: return put(m, "g", 1), put(m, value, 8);
+    case STR: return put_text(m, view(&(Str){*value}).bytes, str_size(*value));
+    case RECORD:
+        if (type->traits & IS_COMPLEX) return put(m, "y", 1), put(m, value, 16);
+        NESTED(dump_fields(m, keeps_sharing, type, value, '('));
+        return;
+    default: NESTED(dump_contents(m, keeps_sharing, ((Header *)POINTER(*value))->type, POINTER(*value)));
+    }
+}
+
+ROUTINE Int take(Machine *m, Int size) {
+    int32_t value = 0;
+    memcpy(&value, m->reply, size);
+    m->reply += size;
+    return value;
+}
+
+ROUTINE Int load_long(Machine *m, Int count) {
+    unsigned __int128 size = 0;
+    if (magnitude(count) > 5) overflow(m);
+    for (uint64_t i = 0; i < magnitude(count); i++) size |= (unsigned __int128)take(m, 2) << MARSHAL_DIGIT_BITS * i;
+    if (size > (uint64_t)INT64_MAX + (count < 0)) overflow(m);
+    return count < 0 ? -(uint64_t)size : (uint64_t)size;
+}
+
+ROUTINE void load_items(Machine *m, const Type *type, List *list) {
+    Int count = take(m, 4);
+    list_reserve(m, type, list, list->length + count);
+    for (; count--; list->length++) load(m, ITEM, AT(list, list->length));
+}
+
+ROUTINE Value load_scalar(Machine *m, Byte tag) {
+    if (tag == 'N') return (Value){TAG_NONE, TAG_NONE};
+    if (tag == 'T' || tag == 'F') return (Value){TAG_BOOL, tag == 'T'};
+    if (tag == 'g') return m->reply += 8, (Value){TAG_FLOAT, eight_bytes(m->reply - 8)};
+    if (tag != 'i' && tag != 'l' && tag != 'u') hand_over(m, "Python gives a value of an unexpected kind");
+    Int count = take(m, 4);
+    if (tag == 'u') return m->reply += count, (Value){TAG_STR, str_from(m, m->reply - count, count, 0)};
+    return (Value){TAG_INT, tag == 'i' ? count : load_long(m, count)};
+}
+
+/* Read from Python's reply. Lists and tuples of any length are read only where the type has them. */
+ROUTINE void load(Machine *m, const Type *type, Word *to) {
+    Byte tag = take(m, 1);
+    const Type *sequence = NULL;
+    for (int i = 0; (tag == '[' || tag == '(') && i < (type->form == TAGGED ? type->count : 1); i++) {
+        const Type *each = type->form == TAGGED ? type->parts[i] : type;
+        if (each->form == LIST && (tag == '(') == !!(each->traits & IS_FROZEN)) sequence = each;
+    }
+    Value value = sequence ? (Value){sequence->tag, (uintptr_t)list_new(m, sequence, 0)} : load_scalar(m, tag);
+    if (sequence) load_items(m, sequence, POINTER(value.word));
+    if (type->form == TAGGED) *to++ = value.tag;
+    else if (value.tag != (type->form == NOTHING ? TAG_NONE : type->tag))
+        hand_over(m, "Python gives a value of an unexpected kind");
+    *to = value.word;
+}
+
+ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
+    enum Status status = m->host(operation, arguments, size);
+    if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
+    if (status != DONE) leave(m, status, m->reply, m->reply_size);
+}
+
+ROUTINE void flush(Machine *m) {
+    Buffer unwritten = m->unwritten;
+    m->unwritten.size = 0;
+    if (unwritten.size) call_host(m, "write", unwritten.bytes, unwritten.size);
+}
+
+OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {
+    Int start = m->wire.size; /* A `snapshot` method may ask in the middle of a dump. */
+    put_tag(m, '(', 1), put_text(m, operation, strlen(operation));
+    va_list arguments;
+    va_start(arguments, result);
+    for (const Type *type; (type = va_arg(arguments, const Type *)); m->wire.bytes[start + 1]++)
+        dump(m, 0, type, va_arg(arguments, const Word *));
+    va_end(arguments);
+    call_host(m, "value", m->wire.bytes + start, m->wire.size - start);
+    m->wire.size = start;
+    Word answer;
+    return load(m, result, &answer), answer;
+}
+
+OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type *asked, const Word *question) {
+    Int start = m->wire.size, was_comparing = m->is_comparing;
+    flush(m);
+    m->is_comparing = m->has_objects = 0;
+    dump(m, 0, asked, question);
+    if (m->has_objects) hand_over(m, "an object is given to something that Python does for native code");
+    call_host(m, "list", m->wire.bytes + start, m->wire.size - start);
+    m->wire.size = start, m->is_comparing = was_comparing, m->reply++;
+    load_items(m, type, answer);
+}
