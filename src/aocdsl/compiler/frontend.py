@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable, Iterable
 from copy import copy
+from typing import cast
 
 from ..language import binding
 from ..language.interface import NOWHERE
@@ -18,11 +19,11 @@ from .infer.solver import BudgetExceeded, Solver
 from .infer.statements import infer
 from .lower import core
 from .lower.captures import cells_among
-from .lower.constants import meaning_of
+from .lower.control import finally_
 from .lower.functions import closure, defaults_of
-from .lower.scope import Meaning, Scope
-from .modules.base import procedure
+from .lower.scope import Scope
 from .modules.registry import Modules
+from .modules.starters import procedure
 from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.program import SOURCES, Action, Intake, Program, Source
@@ -108,10 +109,10 @@ class Frontend:
         self._queries: dict[str, tree.Function] = {}
         self._defaults: list[core.Stmt] = []
 
-    def library(self, module: str, name: str) -> Meaning:
-        meaning = self.modules.internal(module).own(name)
-        assert meaning, name
-        return meaning
+    def library(self, module: str, name: str) -> Kind:
+        constant = self.modules.internal(module).own(name)
+        assert isinstance(constant, core.Const), name
+        return cast(Kind, constant.value)
 
     def param(self, name: str) -> tree.Variable | None:
         return self._params.get(name)
@@ -126,7 +127,7 @@ class Frontend:
         befores, actions = self._actions(spec.before), self._actions(spec.on)
         top_level, make_state = self._entry("the top level", self._top_level), self._entry("the state", self._state)
         queries = {name: self.result(name) for name in self.asked}
-        uncaught = solver.instantiate(meaning_of(self.library("builtins", "_uncaught")), []).function
+        uncaught = solver.instantiate(self.library("builtins", "_uncaught").meaning, []).function
         uncaught.params[0].slot.unite(solver.thrown)
         uncaught.runs_once = True
         starters: list[tree.Function] = []
@@ -163,23 +164,19 @@ class Frontend:
         node = self.spec.queries[name].value
         if f"{ANSWER} {name}" not in self.spec.mentions:
             return [core.Return(self._expression(node))]
-        scope, answer, raised = Scope(self.main), core.Local(name), core.Local("raised")
-        return [
-            core.Do(scope.helper("_enter_part", node, core.Const(name))),
-            core.Try(
-                [core.Assign(answer, self._expression(node))],
-                raised,
-                [core.Do(scope.helper("_leave_part", node)), core.Raise(core.Read(raised), is_again=True)],
-            ),
-            core.Do(scope.helper("_leave_part", node)),
-            core.Return(core.Read(answer)),
-        ]
+        scope, answer = Scope(self.main), core.Local(name)
+        asked = finally_(
+            scope,
+            lambda _: [core.Assign(answer, self._expression(node))],
+            lambda: [core.Do(scope.helper("_leave_part", node))],
+        )
+        return [core.Do(scope.helper("_enter_part", node, core.Const(name))), *asked, core.Return(core.Read(answer))]
 
     def _top_level(self) -> list[core.Stmt]:
         scope, at = Scope(self.main), ast.Pass()
         steps: list[core.Stmt] = []
         for name, given in self._params.items():
-            value = scope.op("global", at, detail=given)
+            value = scope.reading(given, at)
             steps += scope.store(name, scope.helper("list", at, value) if LIST in given.slot.type else value, at)
         return [*steps, *self.main.top_level()]
 
@@ -217,7 +214,7 @@ class Frontend:
             action.defaults[index] = variable = tree.Variable(
                 f"the default of {name}", "run", action.function.params[index].slot
             )
-            self._defaults.append(core.Do(scope.op("set_global", value, scope.value(value), detail=variable)))
+            self._defaults.append(scope.set_global(variable, scope.value(value), value))
         return action
 
     def _sources(self, origins: Iterable[Origin], actions: dict[str, Action]) -> tuple[Source, ...]:

@@ -33,7 +33,7 @@ def types_of(program: Program, file: str) -> Types:
 
 def _own_types(function: tree.Function) -> dict[str, Type]:
     """Locals that share a name may be unrelated, so it has a type only if they agree."""
-    variables = {node.variable for node in tree.walk(function.body) if isinstance(node, tree.Load)}
+    variables = {node.variable for node in function.nodes if isinstance(node, tree.Load)}
     namesakes: dict[str, dict[str, Type]] = defaultdict(dict)
     for each in variables:
         if each.storage == "local" and CELL not in each.slot.type:

@@ -7,6 +7,8 @@ from enum import Enum
 from functools import cache, partial
 from typing import NamedTuple
 
+Numbers = list[int]
+
 
 def function(): pass
 def generator(): yield 1
@@ -134,6 +136,21 @@ type(Abstract) is type  # refused
 type(Plain) is type, type(int).__name__
 function.__class__.__name__  # refused
 Plain[int] is Plain  # handed back
+Numbers("ab"), defaultdict(Numbers)[1], deque[int]([1]), Numbers.__name__, Numbers is None, Numbers == 1
+isinstance(Numbers, type), isinstance(Numbers, Hashable), callable(Numbers), str(list), isinstance([], list)
+list[int] == list  # handed back
+list[int] != list[str]  # handed back
+list is Numbers  # handed back
+type([]) is Numbers  # handed back
+list in [Numbers]  # handed back
+[list] == [Numbers]  # handed back
+len({list, Numbers})  # handed back
+{list: 1}.get(Numbers)  # handed back
+issubclass(Numbers, list)  # handed back
+repr([Numbers])  # handed back
+str(Numbers)  # handed back
+isinstance([], Numbers)  # refused
+type(Numbers) is type  # refused
 assign_to_deque()  # refused
 assign_to_object()  # refused
 assign_to_member()  # refused

@@ -8,7 +8,7 @@ from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, inherited, method, new_object
-from .classes import class_of, container_of, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
+from .classes import class_of, container_of, is_alias, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
     Context,
@@ -21,7 +21,6 @@ from .context import (
     is_simple,
     kind_of,
     literal,
-    once,
     operation,
 )
 from .counterparts import is_plain_field, python_has
@@ -39,12 +38,12 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
     callee = node.callee
     if isinstance(callee, core.Op) and callee.name == "super" and node.method:
 
-        def through_super(loads: list[tree.Expr]) -> tree.Expr:
-            return context.split(
-                loads[0], lambda one: inherited(context, one, node.method, loads[1:], node.keywords, callee.detail)
-            )
+        def through_super(receiver: tree.Expr, *args: tree.Expr) -> tree.Expr:
+            return inherited(context, receiver, node.method, list(args), node.keywords, callee.detail)
 
-        return context.with_operands(node, [*callee.args, *node.args], lambda values: once(values, through_super))
+        return context.with_operands(
+            node, [*callee.args, *node.args], lambda each: context.dispatch(each, 0, through_super)
+        )
 
     def go_on(values: list[tree.Expr]) -> tree.Expr:
         if node.method and not all(map(is_simple, values[1:])) and _is_looked_up_first(context, values[0], node.method):
@@ -72,13 +71,13 @@ def _is_looked_up_first(context: Context, owner: tree.Expr, name: str) -> bool:
 
 
 @operation("super")
-def _super(context: Context, _: None, receiver: tree.Expr) -> tree.Expr:
+def _super(context: Context, start: core.Class, receiver: tree.Expr) -> tree.Expr:
     return context.unsupported("super() is compiled only where an attribute of it is used")
 
 
-@operation("super_attribute")
+@operation("super_attribute", split=0)
 def _super_attribute(context: Context, detail: tuple[str, core.Class], receiver: tree.Expr) -> tree.Expr:
-    return once([receiver], lambda kept: context.split(kept[0], lambda one: inherited_attribute(context, one, *detail)))
+    return inherited_attribute(context, receiver, *detail)
 
 
 @operation("global")
@@ -102,54 +101,43 @@ def _set_field(context: Context, name: str, value: tree.Expr, owner: tree.Expr) 
     return set_field(context, owner, name, value)
 
 
-@operation("attribute")
-def _attribute(context: Context, name: str, *values: tree.Expr) -> tree.Expr:
-    """A second value is the default that `getattr` was given."""
-
-    def get(loads: list[tree.Expr]) -> tree.Expr:
-        return context.split(loads[0], lambda one: attribute(context, one, name, *loads[1:]))
-
-    return once(values, get)
+@operation("attribute", split=0)
+def _attribute(context: Context, name: str, owner: tree.Expr, default: tree.Expr | None = None) -> tree.Expr:
+    return attribute(context, owner, name, default)
 
 
-@operation("has")
+@operation("has", split=0)
 def _has(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
-    def test(one: tree.Expr) -> tree.Expr:
-        kind = kind_of(one)
-        cls = kind.meaning if is_class(kind) else class_of(context, kind)
-        if is_users(cls, name):
-            is_there = is_class(kind) and bool(getattr(cls.find(name), "code", None))
-        else:
-            is_there = not context.function.is_library and bool(python_has(context, kind, name))
-        if is_there:
-            return literal(True)
-        value = attribute(context, one, name, literal(ABSENT))
-        return is_among(value, value.type.keys() - {ABSENT})
-
-    return once([owner], lambda loads: context.split(loads[0], test))
+    kind = kind_of(owner)
+    cls = kind.meaning if is_class(kind) else class_of(context, kind)
+    if is_users(cls, name):
+        is_there = is_class(kind) and bool(getattr(cls.find(name), "code", None))
+    else:
+        is_there = not context.function.is_library and bool(python_has(context, kind, name))
+    if is_there:
+        return literal(True)
+    value = attribute(context, owner, name, literal(ABSENT))
+    return is_among(value, value.type.keys() - {ABSENT})
 
 
-@operation("set_attribute")
-def _set_attribute(context: Context, name: str, *values: tree.Expr) -> tree.Expr:
-    def assign(owner: tree.Expr, value: tree.Expr) -> tree.Expr:
-        kind = kind_of(owner)
-        meaning = kind.meaning
-        if is_instance(kind):
-            return _set_on_instance(context, owner, name, value)
-        if is_class(kind):
-            return _set_on_class(context, meaning, name, value)
-        is_free = name in ("__doc__", "__name__") or not name.startswith("__")
-        if isinstance(meaning, core.Code) and meaning.origin and is_free:
-            if not meaning.held:
-                context.solver.wanted_objects.add(meaning.origin)
-                return literal(None)  # Inference then starts again, with this function as an object.
-            abstract_of(owner).slot(f".{name}").admit(plain(UNSET))
-            return set_field(context, owner, f".{name}", value)
-        if meaning is None or isinstance(meaning, int):
-            return decline(f"{name} cannot be set")
-        return context.unsupported(f"setting {name} of this is not compiled")
-
-    return once(values, lambda loads: context.split(loads[1], lambda one: assign(one, loads[0])))
+@operation("set_attribute", split=1)
+def _set_attribute(context: Context, name: str, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
+    kind = kind_of(owner)
+    meaning = kind.meaning
+    if is_instance(kind):
+        return _set_on_instance(context, owner, name, value)
+    if is_class(kind):
+        return _set_on_class(context, meaning, name, value)
+    is_free = name in ("__doc__", "__name__") or not name.startswith("__")
+    if isinstance(meaning, core.Code) and meaning.origin and is_free:
+        if not meaning.held:
+            context.solver.wanted_objects.add(meaning.origin)
+            return literal(None)  # Inference then starts again, with this function as an object.
+        abstract_of(owner).slot(f".{name}").admit(plain(UNSET))
+        return set_field(context, owner, f".{name}", value)
+    if meaning is None or isinstance(meaning, int):
+        return decline(f"{name} cannot be set")
+    return context.unsupported(f"setting {name} of this is not compiled")
 
 
 def _set_on_class(context: Context, cls: core.Class, name: str, value: tree.Expr) -> tree.Expr:
@@ -194,134 +182,109 @@ def _takes_new_variable(cls: core.Class, name: str) -> bool:
     return is_plain and cls.record is None and getattr(cls.find(name), "role", "variable") == "variable"
 
 
-@operation("delete_attribute")
-def _delete_attribute(context: Context, name: str, value: tree.Expr) -> tree.Expr:
-    def delete(owner: tree.Expr) -> tree.Expr:
-        kind = kind_of(owner)
-        is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
-        if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
-            return context.unsupported(f"deleting {name} of this is not compiled")
-        return after(
-            [context.require_set(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
-        )
-
-    return once([value], lambda loads: context.split(loads[0], delete))
+@operation("delete_attribute", split=0)
+def _delete_attribute(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
+    kind = kind_of(owner)
+    is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
+    if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
+        return context.unsupported(f"deleting {name} of this is not compiled")
+    return after(
+        [context.require_set(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
+    )
 
 
-@operation("by_name")
-def _by_name(context: Context, function: str, *values: tree.Expr) -> tree.Expr:
+@operation("by_name", split=0)
+def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Expr, *rest: tree.Expr) -> tree.Expr:
     """`getattr`, `hasattr` or `setattr` with a computed name: a test for each that the object may have."""
 
-    def use(owner: tree.Expr, name: str, rest: list[tree.Expr]) -> tree.Expr:
+    def use(name: str) -> tree.Expr:
         if function == "setattr":
-            return _set_attribute(context, name, *rest, owner)
+            return _set_attribute(context, name, rest[0], owner)
         return _has(context, name, owner) if function == "hasattr" else _attribute(context, name, owner, *rest)
 
-    def of_one(owner: tree.Expr, wanted: tree.Expr, rest: list[tree.Expr]) -> tree.Expr:
-        kind = kind_of(owner)
-        cls = kind.meaning
-        is_own = isinstance(cls, core.Class) and not cls.is_library
-        is_whole = (
-            is_own and is_instance(kind) and all(not each.is_library or each.name == "ABC" for each in cls.ancestors)
-        )
-        # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
-        if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
-            return context.unsupported(f"{function} with a computed name is compiled only for the file's own classes")
-        owners = [each for each in cls.ancestors if not each.is_library]
-        members = (name for each in owners for name in each.members if function != "setattr")
-        fields = (each.name for each in context.read(context.solver.fields) if each.meaning in cls.ancestors)
-        known = (*fields, *members, *(cls.record or ()))
-        names = {name for name in known if name.isidentifier() and not name.startswith("__")}
-        result = context.helper(
-            "_no_attribute", wanted, *{"hasattr": [literal(False)], "getattr": rest}.get(function, [])
-        )
-        for name in sorted(names):
-            found = context.tentatively(name, partial(use, owner, name, rest))
-            result = choose(binary(context, "eq", wanted, literal(name)), found, result)
-        return result
-
-    return once(values, lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1], loads[2:])))
+    kind = kind_of(owner)
+    cls = kind.meaning
+    is_own = isinstance(cls, core.Class) and not cls.is_library
+    is_whole = is_own and is_instance(kind) and all(not each.is_library or each.name == "ABC" for each in cls.ancestors)
+    # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
+    if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
+        return context.unsupported(f"{function} with a computed name is compiled only for the file's own classes")
+    owners = [each for each in cls.ancestors if not each.is_library]
+    members = (name for each in owners for name in each.members if function != "setattr")
+    fields = (each.name for each in context.read(context.solver.fields) if each.meaning in cls.ancestors)
+    known = (*fields, *members, *(cls.record or ()))
+    names = {name for name in known if name.isidentifier() and not name.startswith("__")}
+    result = context.helper("_no_attribute", wanted, *{"hasattr": (literal(False),), "getattr": rest}.get(function, ()))
+    for name in sorted(names):
+        found = context.tentatively(name, partial(use, name))
+        result = choose(binary(context, "eq", wanted, literal(name)), found, result)
+    return result
 
 
 @operation("defines")
-def _defines(context: Context, _: None, value: tree.Expr, name: tree.Const) -> tree.Expr:
+def _defines(context: Context, value: tree.Expr, name: tree.Const) -> tree.Expr:
     """Whether a value's class has a member, as the library asks of special methods."""
     return is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
 
 
 @operation("overrides")
-def _overrides(context: Context, _: None, value: tree.Expr, name: tree.Const) -> tree.Expr:
+def _overrides(context: Context, value: tree.Expr, name: tree.Const) -> tree.Expr:
     """Whether a value's class has a method of the user's, which a shortcut would pass over."""
     return is_among(value, [kind for kind in value.type if is_users(class_of(context, kind), str(name.value))])
 
 
-@operation("library_name")
-def _library_name(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+@operation("library_name", split=0)
+def _library_name(context: Context, value: tree.Expr) -> tree.Expr:
     """The name of the nearest of Python's own classes that a value's class inherits from."""
-    return context.split(
-        value,
-        lambda one: literal(next(each.name for each in class_of(context, kind_of(one)).ancestors if each.is_library)),
-    )
+    return literal(next(each.name for each in class_of(context, kind_of(value)).ancestors if each.is_library))
 
 
-@operation("class_text")
-def _class_text(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+@operation("class_text", split=0)
+def _class_text(context: Context, value: tree.Expr) -> tree.Expr:
     """How a class prints, if it is the file's own or a plain built-in."""
-
-    def of_one(one: tree.Expr) -> tree.Expr:
-        cls = kind_of(one).meaning
-        if context.read(cls.aliases):
-            return decline("a class is shown that may have been subscripted")
-        if cls.is_library and cls.module == "builtins" and cls.name in PLAIN_CLASSES:
-            return literal(f"<class '{cls.name}'>")
-        if cls.is_library or cls.is_plugin or "__module__" in cls.members or cls.descends_from("Flag"):
-            return decline("a library's class is shown")
-        is_enum = "enum.Enum" in cls.kind.lineage
-        return literal(f"<enum '{cls.name}'>" if is_enum else f"<class '{cls.home}.{cls.path}{cls.name}'>")
-
-    return context.split(value, of_one)
+    cls = kind_of(value).meaning
+    if is_alias(kind_of(value)):
+        return decline("a subscripted class is shown")
+    if cls.is_library and cls.module == "builtins" and cls.name in PLAIN_CLASSES:
+        return literal(f"<class '{cls.name}'>")
+    if cls.is_library or cls.is_plugin or "__module__" in cls.members or cls.descends_from("Flag"):
+        return decline("a library's class is shown")
+    is_enum = "enum.Enum" in cls.kind.lineage
+    return literal(f"<enum '{cls.name}'>" if is_enum else f"<class '{cls.home}.{cls.path}{cls.name}'>")
 
 
-@operation("new")
-def _new(context: Context, _: None, cls: tree.Expr, *values: tree.Expr) -> tree.Expr:
+@operation("new", split=0)
+def _new(context: Context, cls: tree.Expr, *values: tree.Expr) -> tree.Expr:
     """An empty instance. That of a subclass of int, float, str or tuple needs the value that it holds."""
-
-    def of_one(one: tree.Expr, loads: list[tree.Expr]) -> tree.Expr:
-        made = kind_of(one).meaning
-        return allocate(context, made, loads, [""] * len(loads)) if made.is_boxed else new_object(context, made)
-
-    return once([cls, *values], lambda loads: context.split(loads[0], lambda one: of_one(one, loads[1:])))
+    made = kind_of(cls).meaning
+    return allocate(context, made, list(values), [""] * len(values)) if made.is_boxed else new_object(context, made)
 
 
-@operation("set_all")
-def _set_all(context: Context, _: None, owner: tree.Expr, named: tree.Expr) -> tree.Expr:
+@operation("set_all", split=1)
+def _set_all(context: Context, owner: tree.Expr, named: tree.Expr) -> tree.Expr:
     """Set an attribute for each of the library's `**named`."""
-
-    def of_one(one: tree.Expr) -> tree.Expr:
-        steps = [_set_attribute(context, name, context.field(one, name), owner) for name in abstract_of(one).slots]
-        return after(steps, literal(None))
-
-    return context.split(named, of_one)
+    steps = [_set_attribute(context, name, context.field(named, name), owner) for name in abstract_of(named).slots]
+    return after(steps, literal(None))
 
 
 @operation("is_def")
-def _is_def(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def _is_def(context: Context, value: tree.Expr) -> tree.Expr:
     """Whether it is one of the file's own functions."""
     return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
 
 
 @operation("is_managed")
-def _is_managed(context: Context, _: None, function: tree.Expr) -> tree.Expr:
+def _is_managed(context: Context, function: tree.Expr) -> tree.Expr:
     return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
 
 
 @operation("holds_boxed")
-def _holds_boxed(context: Context, _: None, items: tree.Expr) -> tree.Expr:
+def _holds_boxed(context: Context, items: tree.Expr) -> tree.Expr:
     return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
 
 
 @operation("holds_mixed")
-def _holds_mixed(context: Context, _: None, items: tree.Expr) -> tree.Expr:
+def _holds_mixed(context: Context, items: tree.Expr) -> tree.Expr:
     """Whether a list has items of several kinds, of which some are compared by methods."""
     kinds = _item_kinds(context, items)
     classes = [kind.meaning for kind in kinds if is_instance(kind) and not is_fixed_tuple(kind)]
@@ -333,7 +296,7 @@ def _item_kinds(context: Context, items: tree.Expr) -> list[Kind]:
 
 
 @operation("steers_copying")
-def _steers_copying(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def _steers_copying(context: Context, value: tree.Expr) -> tree.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
     context.read(context.solver.fields)  # So that this is asked again when an object gets another field.
     classes = [

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
 
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.program import SOURCES, Source
 from ..typed.types import BOOL, DICT, FLOAT, INT, NONE, STR, TUPLE, UNSET, Type, join, of, plain
-from .classes import (  # fmt: skip
+from .classes import (
     BASE,
     BUILT_IN_KINDS,
     Method,
@@ -23,19 +23,7 @@ from .classes import (  # fmt: skip
     library_class,
     member_of,
 )
-from .context import (
-    NOTHING,
-    Context,
-    abstract_of,
-    after,
-    choose,
-    decline,
-    is_among,
-    kind_of,
-    literal,
-    once,
-    stopped,
-)
+from .context import NOTHING, Context, abstract_of, after, choose, decline, is_among, kind_of, literal, once, stopped
 from .counterparts import left_out
 from .faults import is_written, lacking, type_error
 from .lookup import (
@@ -59,15 +47,12 @@ WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
 def call(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str] = ()) -> tree.Expr:
     keywords = keywords or [""] * len(values)
-    return once(
-        [callee, *values], lambda loads: context.split(loads[0], lambda one: _call(context, one, loads[1:], keywords))
-    )
+    return context.dispatch([callee, *values], 0, lambda one, *args: _call(context, one, list(args), keywords))
 
 
 def call_helper(context: Context, name: str, values: Values, keywords: Sequence[str]) -> tree.Expr:
     """Call one of the library's built-ins."""
-    meaning: Any = context.solver.environment.library("builtins", name)
-    return stopped(values) or _call(context, literal(meaning.value), values, keywords)
+    return stopped(values) or _call(context, literal(context.library(name)), values, keywords)
 
 
 def _call(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
@@ -84,7 +69,7 @@ def _call(context: Context, callee: tree.Expr, values: Values, keywords: Sequenc
             return context.helper("_on_first", callee, values[0])
         if not values or keywords[0]:
             return context.unsupported("a method is compiled only with its object as the first argument")
-        return once(values, lambda loads: _call_unbound(context, meaning, loads, keywords))
+        return context.dispatch(values, 0, partial(_call_unbound, context, meaning, keywords[1:]))
     if is_class(kind):
         return _construct(context, meaning, values, keywords)
     if kind.name == "Block" and not values:
@@ -98,17 +83,15 @@ def _call(context: Context, callee: tree.Expr, values: Values, keywords: Sequenc
     return method(context, callee, "__call__", values, keywords)
 
 
-def _call_unbound(context: Context, unbound: Method, values: Values, keywords: Sequence[str]) -> tree.Expr:
+def _call_unbound(
+    context: Context, unbound: Method, keywords: Sequence[str], owner: tree.Expr, *values: tree.Expr
+) -> tree.Expr:
     """As in `list.append(self, item)`."""
-
-    def on(owner: tree.Expr) -> tree.Expr:
-        if unbound.owner not in class_of(context, kind_of(owner)).ancestors:
-            return decline(f"the method {unbound.name} is given an object of another class")
-        if unbound.name == "__getitem__" and len(values) == 2:
-            return context.helper("_item_of_base", owner, values[1])
-        return method(context, held_container(context, owner), unbound.name, values[1:], keywords[1:], of_class=True)
-
-    return context.split(values[0], on)
+    if unbound.owner not in class_of(context, kind_of(owner)).ancestors:
+        return decline(f"the method {unbound.name} is given an object of another class")
+    if unbound.name == "__getitem__" and len(values) == 1:
+        return context.helper("_item_of_base", owner, *values)
+    return method(context, held_container(context, owner), unbound.name, list(values), keywords, of_class=True)
 
 
 def given_by(sources: Sequence[Source], conversion: str | None, read: Callable[..., Type]) -> Type:
@@ -169,7 +152,7 @@ def method(
             return call(context, attribute(context, receiver, name), loads, keywords)
         return inherited(context, receiver, name, loads, keywords)
 
-    return once([owner, *values], lambda loads: context.split(loads[0], lambda one: on(one, loads[1:])))
+    return context.dispatch([owner, *values], 0, lambda one, *args: on(one, list(args)))
 
 
 def _is_by_name(context: Context, name: str) -> bool:
@@ -236,8 +219,8 @@ def _operate(context: Context, owner: tree.Expr, name: str, values: Values, keyw
         return after([call_helper(context, "_without_arguments", values, keywords)], context.helper(name, owner))
     is_reflected = name not in BINARY
     word = name[1:] if is_reflected else name
-    operation: Any = context.solver.environment.library("operator", f"{word}_" if word in ("and", "or") else word)
-    first = [literal(operation.value), literal(is_reflected), owner]
+    operation = context.library(f"{word}_" if word in ("and", "or") else word, "operator")
+    first = [literal(operation), literal(is_reflected), owner]
     return call_helper(context, "_operated", [*first, *values], [*[""] * len(first), *keywords])
 
 
@@ -262,7 +245,7 @@ def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequ
             is_done = cls not in own.ancestors or (has_had_arguments and not member_of(own, "__init__"))
             return one if is_done else _initialise(context, one, loads, keywords)
 
-        return once([made], lambda kept: context.split(kept[0], start))
+        return context.dispatch([made], 0, start)
 
     is_plain_call = is_built_in(cls) and not {"*", "**"} & {*keywords}
     return resolve(context, cls.name, values, keywords, by_new) if is_plain_call else by_new(values)

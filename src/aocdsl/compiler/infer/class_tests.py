@@ -9,8 +9,8 @@ from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import NONE, Kind
 from .calls import call
-from .classes import class_of, is_class, is_fixed_tuple, is_instance, is_of, library_class
-from .context import Context, abstract_of, after, choose, decline, is_among, kind_of, literal, once, operation
+from .classes import class_of, is_alias, is_class, is_fixed_tuple, is_of, library_class
+from .context import Context, after, choose, decline, is_among, kind_of, literal, operation
 from .counterparts import examples_of, real_class, real_function
 from .lookup import type_of
 
@@ -28,23 +28,21 @@ BY_METHODS = {
 }
 
 
-@operation("type")
-def _type(context: Context, _: None, value: tree.Expr) -> tree.Expr:
-    return context.split(value, lambda one: after([one], type_of(context, kind_of(one))))
+@operation("type", split=0)
+def _type(context: Context, value: tree.Expr) -> tree.Expr:
+    return type_of(context, kind_of(value))
 
 
 def classes_in(context: Context, classes: tree.Expr, takes_unions: bool = True) -> list[core.Class] | None:
     """The classes that the second argument of `isinstance` names, if those are always the same."""
     if len(classes.type) != 1:
         return None
-    if is_class(kind := kind_of(classes)):
+    if is_class(kind := kind_of(classes)) and not is_alias(kind):
         context.solver.compare(kind)
         return [kind.meaning]
     if not (is_fixed_tuple(kind) or (takes_unions and is_of(kind, "_Union"))):
         return None
-    parts: list[Any] = [
-        classes_in(context, context.field(classes, name), takes_unions) for name in abstract_of(classes).slots
-    ]
+    parts: list[Any] = [classes_in(context, part, takes_unions) for part in context.fields(classes)]
     return None if None in parts else [cls for part in parts for cls in part]
 
 
@@ -66,21 +64,20 @@ def _inherits(cls: core.Class, base: core.Class) -> bool:
     return base in cls.ancestors or _is_named(base, "object")
 
 
-@operation("isinstance")
-def _isinstance(context: Context, _: None, value: tree.Expr, classes: tree.Expr) -> tree.Expr:
-    def test(loaded: tree.Expr, one: tree.Expr) -> tree.Expr:
-        if (wanted := _testable(context, one)) is None:
-            return context.unsupported("isinstance is not compiled with this as its class")
-        verdict = is_among(loaded, [kind for kind in loaded.type if any(_is_a(context, kind, cls) for cls in wanted)])
-        if unworded := [kind for kind in loaded.type if is_of(kind, "_Unworded")]:
-            refusal = decline("a value is looked at that only Python can make")
-            return after([choose(is_among(loaded, unworded), refusal, literal(None))], verdict)
-        return verdict
-
-    return once([value, classes], lambda loads: context.split(loads[1], lambda one: test(loads[0], one)))
+@operation("isinstance", split=1)
+def _isinstance(context: Context, value: tree.Expr, classes: tree.Expr) -> tree.Expr:
+    if (wanted := _testable(context, classes)) is None:
+        return context.unsupported("isinstance is not compiled with this as its class")
+    verdict = is_among(value, [kind for kind in value.type if any(_is_a(context, kind, cls) for cls in wanted)])
+    if unworded := [kind for kind in value.type if is_of(kind, "_Unworded")]:
+        refusal = decline("a value is looked at that only Python can make")
+        return after([choose(is_among(value, unworded), refusal, literal(None))], verdict)
+    return verdict
 
 
 def _is_a(context: Context, kind: Kind, wanted: core.Class) -> bool:
+    if is_alias(kind) and not context.function.is_library:  # The library takes it for its class.
+        return isinstance(list[int], real_class(wanted) or ())
     cls = class_of(context, kind)
     if _inherits(cls, wanted):
         return True
@@ -112,45 +109,38 @@ def _has_method(context: Context, cls: core.Class, name: str) -> bool:
     return name == "__hash__"
 
 
-@operation("issubclass")
-def _issubclass(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
-    def test(subclass: tree.Expr, classes: tree.Expr) -> tree.Expr:
-        kind, wanted = kind_of(subclass), _testable(context, classes)
-        if wanted is None or any(map(_is_abstract, wanted)):
-            return context.unsupported("issubclass is not compiled with this as its class")
-        if not is_class(kind) or kind.meaning.descends_from("_Alias"):
-            return decline("issubclass() is given something other than a class")
-        return literal(any(_inherits(kind.meaning, cls) for cls in wanted))
-
-    return once(values, lambda loads: context.split(loads[0], lambda one: test(one, loads[1])))
+@operation("issubclass", split=0)
+def _issubclass(context: Context, subclass: tree.Expr, classes: tree.Expr) -> tree.Expr:
+    kind, wanted = kind_of(subclass), _testable(context, classes)
+    if wanted is None or any(map(_is_abstract, wanted)):
+        return context.unsupported("issubclass is not compiled with this as its class")
+    if not is_class(kind) or is_alias(kind) or kind.meaning.descends_from("_Alias"):
+        return decline("issubclass() is given something other than a class")
+    return literal(any(_inherits(kind.meaning, cls) for cls in wanted))
 
 
 @operation("is_sequence")
-def _is_sequence(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def _is_sequence(context: Context, value: tree.Expr) -> tree.Expr:
     return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
 
 
-@operation("exception")
-def _exception(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+@operation("exception", split=0)
+def _exception(context: Context, value: tree.Expr) -> tree.Expr:
     """What `raise` makes of its operand."""
-
-    def of_one(one: tree.Expr) -> tree.Expr:
-        kind = kind_of(one)
-        if not (is_class(kind) or is_instance(kind)) or not any(map(kind.meaning.descends_from, RAISABLE)):
-            return after([one], decline("what is raised is not an exception"))
-        return call(context, one, []) if is_class(kind) else one
-
-    return context.split(value, of_one)
+    kind = kind_of(value)
+    if not isinstance(kind.meaning, core.Class) or is_alias(kind) or not any(map(kind.meaning.descends_from, RAISABLE)):
+        return decline("what is raised is not an exception")
+    return call(context, value, []) if is_class(kind) else value
 
 
 @operation("catches")
-def _catches(context: Context, may_be_closed: bool | None, classes: tree.Expr) -> tree.Expr:
+def _catches(context: Context, classes: tree.Expr, may_be_closed: tree.Const | None = None) -> tree.Expr:
     """Note the classes that a handler waits for. `may_be_closed` says that a generator can pause under it."""
     if (caught := classes_in(context, classes, takes_unions=False)) is None:
         return context.unsupported("an except is compiled only with classes that are always the same")
     if not all(cls.descends_from("BaseException") or _is_named(cls, "_Unwinding") for cls in caught):
         return context.unsupported("an except is compiled only with classes of exceptions")
-    if may_be_closed and library_class(context, "BaseException") in caught:
+    if may_be_closed and may_be_closed.value and library_class(context, "BaseException") in caught:
         return context.unsupported("a yield is not compiled where an except would catch its generator's closing")
     for cls in caught:
         context.solver.caught.admit(literal(cls.own_kind).type)

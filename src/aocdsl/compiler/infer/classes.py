@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from ..lower import core
 from ..typed.types import BOOL, DICT, FLOAT, FROZENSET, GENERATOR, INT, LIST, NONE, SET, STR, TUPLE, Kind
@@ -21,8 +21,7 @@ class Method(NamedTuple):
 
 
 def library_class(context: Context, name: str) -> core.Class:
-    meaning: Any = context.solver.environment.library("builtins", name)
-    return meaning.value.meaning  # type: ignore[no-any-return]
+    return cast(core.Class, context.library(name).meaning)
 
 
 def class_of(context: Context, kind: Kind) -> core.Class:
@@ -37,6 +36,10 @@ def class_of(context: Context, kind: Kind) -> core.Class:
 
 def is_class(kind: Kind) -> bool:
     return isinstance(kind.meaning, core.Class) and kind.form == "nothing"
+
+
+def is_alias(kind: Kind) -> bool:
+    return is_class(kind) and kind == kind.meaning.alias_kind
 
 
 def is_instance(kind: Kind) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 from ..typed import nodes as tree
 from ..typed.types import ITEM, LIST, Kind
@@ -12,6 +11,7 @@ from .classes import is_fixed_tuple
 from .context import Context, abstract_of, after, choose, decline, is_among, kind_of, literal, once, operation
 from .lookup import held_container
 from .operators import binary
+from .passing import entry
 
 EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
 MOST_ITEMS_AS_CODE = 8  # A table of literals compiles faster than a call for each.
@@ -23,25 +23,23 @@ def _make(context: Context, layout: tuple[Kind, list[str]], *values: tree.Expr) 
 
 
 @operation("tuple")
-def _tuple(context: Context, _: Any, *values: tree.Expr) -> tree.Expr:
+def _tuple(context: Context, *values: tree.Expr) -> tree.Expr:
     return context.tuple(values)
 
 
 @operation("record")
-def _record(context: Context, _: None, cls: tree.Expr, fields: tree.Expr) -> tree.Expr:
+def _record(context: Context, cls: tree.Expr, fields: tree.Expr) -> tree.Expr:
     made = kind_of(cls).meaning
-    return once([fields], lambda kept: context.make(made.kind, made.record, _parts(context, kept[0])))
+    return once([fields], lambda kept: context.make(made.kind, made.record, context.fields(kept[0])))
 
 
 @operation("sequence")
 def _sequence(context: Context, kind: Kind, *values: tree.Expr) -> tree.Expr:
-    made = context.make(kind, [], [])
-    for value in values:
-        abstract_of(made).slot(ITEM).admit(value.type)
+    made = context.sequence(kind, values)
     shapes = {_literal_shape(value) for value in values}
     if len(values) > MOST_ITEMS_AS_CODE and len(shapes) == 1 and None not in shapes:
         return tree.Table(made.type, list(values))
-    return tree.Make(made.type, list(values))
+    return made
 
 
 def _literal_shape(value: tree.Expr) -> object:
@@ -49,10 +47,6 @@ def _literal_shape(value: tree.Expr) -> object:
         parts = tuple(map(_literal_shape, value.values))
         return None if None in parts else parts
     return kind_of(value) if isinstance(value, tree.Const) else None
-
-
-def _parts(context: Context, record: tree.Expr) -> list[tree.Expr]:
-    return [context.field(record, name) for name in abstract_of(record).slots]
 
 
 @operation("subscript")
@@ -63,7 +57,7 @@ def _subscript(context: Context, special: str, *values: tree.Expr) -> tree.Expr:
     def item(owner: tree.Expr, index: tree.Expr) -> tree.Expr:
         if not is_fixed_tuple(kind_of(owner)):
             return method(context, owner, special, [index])
-        parts = _parts(context, owner)
+        parts = context.fields(owner)
         if isinstance(index, tree.Const) and isinstance(index.value, int) and -len(parts) <= index.value < len(parts):
             return parts[index.value]
         position = context.helper("_position_among", index, literal(len(parts)))
@@ -71,7 +65,7 @@ def _subscript(context: Context, special: str, *values: tree.Expr) -> tree.Expr:
             return after([position], decline("an index is out of range"))
         return once([position], lambda kept: _selected(context, kept[0], parts))
 
-    return once(values, lambda loads: context.split(loads[0], lambda one: item(one, loads[1])))
+    return context.dispatch(values, 0, item)
 
 
 def _selected(context: Context, position: tree.Expr, parts: list[tree.Expr]) -> tree.Expr:
@@ -92,7 +86,7 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: tree.E
     count, star, is_assignment = shape
 
     def from_record(record: tree.Expr) -> tree.Expr:
-        parts = _parts(context, record)
+        parts = context.fields(record)
         if star is None:
             return context.tuple(parts)
         end = len(parts) - (count - star - 1)
@@ -115,58 +109,42 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: tree.E
             return once([one], lambda kept: from_record(kept[0]))
         wanted = literal(count if star is None else count - 1), literal(star is not None), literal(is_assignment)
         if is_fixed_tuple(kind):
-            return after(
-                [one],
-                context.helper("_misfit", literal(length), *wanted, literal(length if kind.meaning == length else 0)),
-            )
+            exact = literal(length if kind.meaning == length else 0)
+            return after([one], context.helper("_misfit", literal(length), *wanted, exact))
         return once([context.helper("_unpacked", one, *wanted)], lambda kept: from_list(kept[0]))
 
     return context.split(value, of_one)
 
 
-@operation("each")
-def _each(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
+@operation("each", split=1)
+def _each(context: Context, function: tree.Expr, items: tree.Expr) -> tree.Expr:
     """`tuple(map(function, items))`, in which the items of a record stay apart."""
-
-    def over(function: tree.Expr, items: tree.Expr) -> tree.Expr:
-        if not is_fixed_tuple(kind_of(items)):
-            return context.helper("_mapped", function, items)
-        parts = enumerate(_parts(context, items))
-        return context.tuple(
-            [context.at_own_site(number, partial(call, context, function, [part])) for number, part in parts]
-        )
-
-    return once(values, lambda loads: context.split(loads[1], lambda one: over(loads[0], one)))
+    if not is_fixed_tuple(kind_of(items)):
+        return context.helper("_mapped", function, items)
+    parts = enumerate(context.fields(items))
+    return context.tuple(
+        [context.at_own_site(number, partial(call, context, function, [part])) for number, part in parts]
+    )
 
 
-@operation("entries")
-def _entries(context: Context, _: None, named: tree.Expr) -> tree.Expr:
+@operation("entries", split=0)
+def _entries(context: Context, named: tree.Expr) -> tree.Expr:
     """The library's `**named`, as a tuple of pairs."""
-
-    def pairs(one: tree.Expr) -> tree.Expr:
-        names = abstract_of(one).slots
-        return context.tuple(
-            [
-                context.at_own_site(name, partial(context.tuple, [literal(name), context.field(one, name)]))
-                for name in names
-            ]
-        )
-
-    return once([named], lambda loads: context.split(loads[0], pairs))
+    return context.tuple([entry(context, name, context.field(named, name)) for name in abstract_of(named).slots])
 
 
 @operation("example")
-def _example(context: Context, _: None, items: tree.Expr) -> tree.Expr:
+def _example(context: Context, items: tree.Expr) -> tree.Expr:
     """Some value of the type of a param's items."""
     (kind,) = abstract_of(items).slot(ITEM).type
     return literal(EXAMPLES[kind.name])
 
 
 @operation("is_fixed")
-def _is_fixed(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def _is_fixed(context: Context, value: tree.Expr) -> tree.Expr:
     return is_among(value, filter(is_fixed_tuple, value.type))
 
 
 @operation("container")
-def _container(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def _container(context: Context, value: tree.Expr) -> tree.Expr:
     return held_container(context, value)

@@ -6,14 +6,16 @@ An expression whose type is empty gives no value: it raises, declines, or calls 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import (  # fmt: skip
+from ..typed.types import (
     BOOL,
     FLOAT,
     INT,
+    ITEM,
     NEVER,
     NONE,
     SLOT_NAMES,
@@ -43,9 +45,20 @@ def infers(kind: type) -> Callable[[Handler], Handler]:
     return lambda handler: RULES.setdefault(kind, handler)  # type: ignore[return-value]
 
 
-def operation(name: str) -> Callable[[Handler], Handler]:
-    """Register the rule for an `Op`. It is given a context, the `Op`'s detail, and its typed arguments."""
-    return lambda handler: RULES.setdefault(name, handler)  # type: ignore[return-value]
+def operation(name: str, split: int | None = None) -> Callable[[Handler], Handler]:
+    """Register the rule for an `Op`. It is given a context, the `Op`'s detail if it has one, and its typed arguments.
+
+    With `split`, it is applied through `Context.dispatch`, for each kind of the argument at that position.
+    """
+
+    def register(rule: Handler) -> Handler:
+        def dispatched(context: Context, *args: Any) -> tree.Expr:
+            details = [each for each in args if not isinstance(each, tree.Expr)]
+            return context.dispatch(args[len(details) :], split or 0, partial(rule, context, *details))
+
+        return cast(Handler, RULES.setdefault(name, rule if split is None else dispatched))
+
+    return register
 
 
 class Context:
@@ -84,6 +97,10 @@ class Context:
         self.site, self.at = node, node.at or self.instantiation.call_site
         return go_on(values)
 
+    def library(self, name: str, module: str = "builtins") -> Kind:
+        """The kind of one of the library's functions or classes."""
+        return self.solver.environment.library(module, name)
+
     def helper(self, name: str, *values: tree.Expr) -> tree.Expr:
         """Call one of the library's built-ins."""
         return self._call_helper(self, name, list(values), [""] * len(values))
@@ -110,6 +127,16 @@ class Context:
 
     def field(self, owner: tree.Expr, name: str) -> tree.Expr:
         return tree.Field(self.read(abstract_of(owner).slot(name)), owner, name)
+
+    def fields(self, record: tree.Expr) -> list[tree.Expr]:
+        return [self.field(record, name) for name in abstract_of(record).slots]
+
+    def sequence(self, kind: Kind, values: Sequence[tree.Expr]) -> tree.Make:
+        """A list, or a tuple on the heap."""
+        abstract = self.new_abstract(kind)
+        for value in values:
+            abstract.slot(ITEM).admit(value.type)
+        return tree.Make(of(abstract), list(values))
 
     def at_own_site(self, key: Hashable, work: Callable[[], tree.Expr]) -> tree.Expr:
         """Give some work a site of its own, so that its containers and calls keep their own types."""
@@ -152,6 +179,10 @@ class Context:
             return result
 
         return once([value], lambda loads: branches(loads[0]))
+
+    def dispatch(self, values: Sequence[tree.Expr], at: int, each: Callable[..., tree.Expr]) -> tree.Expr:
+        """Evaluate some values once, and pass them to `each` for each kind that one of them may have."""
+        return once(values, lambda loads: self.split(loads[at], lambda one: each(*loads[:at], one, *loads[at + 1 :])))
 
     def require_set(self, value: tree.Expr, otherwise: Callable[[], tree.Expr] | None = None) -> tree.Expr:
         """A variable's or a field's value, with a test that it is set. If it is not, `otherwise` gives one."""
@@ -204,6 +235,8 @@ def once(values: Sequence[tree.Expr], go_on: Callable[[list[tree.Expr]], tree.Ex
     """Evaluate some values in order, for use in any order and any number of times."""
     if stop := stopped(values):
         return stop
+    if all(map(is_simple, values)):
+        return go_on(list(values))
     aliases = [None if is_simple(each) else tree.Variable("", "alias", TypeVariable(each.type)) for each in values]
     result = go_on(
         [tree.Load(each.type, alias) if alias else each for each, alias in zip(values, aliases, strict=True)]
@@ -215,8 +248,10 @@ def once(values: Sequence[tree.Expr], go_on: Callable[[list[tree.Expr]], tree.Ex
 
 def stopped(values: Sequence[tree.Expr]) -> tree.Expr | None:
     """If one of some operands gives no value, an expression that evaluates them up to that one."""
-    index = next((index for index, value in enumerate(values) if not value.type), None)
-    return None if index is None else after(values[:index], values[index])
+    for index, value in enumerate(values):
+        if not value.type:
+            return after(values[:index], value)
+    return None
 
 
 def after(first: Sequence[tree.Expr], value: tree.Expr) -> tree.Expr:

@@ -15,7 +15,7 @@ from ..lower.constants import OPERATOR_NAMES
 from ..lower.scope import uncompiled
 from ..typed import nodes as tree
 from ..typed.types import UNSET, AbstractValue, Kind, plain
-from .classes import (  # fmt: skip
+from .classes import (
     BASE,
     BUILT_IN_KINDS,
     Method,
@@ -23,6 +23,7 @@ from .classes import (  # fmt: skip
     built_in_base,
     class_of,
     container_of,
+    is_alias,
     is_built_in,
     is_class,
     is_instance,
@@ -31,15 +32,7 @@ from .classes import (  # fmt: skip
     library_class,
     member_of,
 )
-from .context import (
-    NOTHING,
-    Context,
-    abstract_of,
-    after,
-    kind_of,
-    literal,
-    once,
-)
+from .context import NOTHING, Context, abstract_of, after, kind_of, literal, once
 from .counterparts import left_out, python_has, real_function
 from .faults import is_named, lacking
 from .passing import call_code
@@ -70,9 +63,8 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
     if is_instance(kind) and kind.form == "record" and name in abstract.slots:
         return context.field(owner, name)
     if is_of(kind, "_Bound") and not member and not python_has(context, kind, name):  # It has what its function has.
-        return once(
-            [context.field(owner, "function")],
-            lambda kept: context.split(kept[0], lambda one: attribute(context, one, name, default)),
+        return context.dispatch(
+            [context.field(owner, "function")], 0, lambda one: attribute(context, one, name, default)
         )
     may_fall_back = member and member.role in ("property", "cached") and cls.find("__getattr__")
     if may_fall_back and may_catch(context, library_class(context, "AttributeError")):
@@ -218,7 +210,7 @@ def type_of(context: Context, kind: Kind) -> tree.Expr:
     """The library has no metaclasses, and each of its private classes stands for several of Python's."""
     cls = class_of(context, kind)
     has_metaclass = is_class(kind) and any(map(kind.meaning.descends_from, ("ABC", "Enum", "_Sealed", "_Unknowable")))
-    if has_metaclass or (cls.is_library and cls.name.startswith("_")):
+    if has_metaclass or is_alias(kind) or (cls.is_library and cls.name.startswith("_")):
         return context.unsupported("the type of this is not compiled")
     return literal(cls.own_kind)
 

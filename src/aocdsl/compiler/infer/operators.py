@@ -15,6 +15,7 @@ from .classes import (
     MIRRORED,
     class_of,
     container_of,
+    is_alias,
     is_built_in,
     is_class,
     is_fixed_tuple,
@@ -24,7 +25,7 @@ from .classes import (
     library_class,
     member_of,
 )
-from .context import (  # fmt: skip
+from .context import (
     Context,
     abstract_of,
     after,
@@ -48,15 +49,12 @@ from .primitives import resolve
 OPERATORS = set(OPERATOR_NAMES.values())
 OUTCOMES = {"lt": 1, "le": 3, "ge": 6, "gt": 4}  # As bits for less, equal and greater.
 # What the operators of a built-in take, where that is more than its own class.
-TAKES = {
-    "float": ("float", "int"),
-    "set": ("set", "frozenset"),
-}
+TAKES = {"float": ("float", "int"), "set": ("set", "frozenset")}
 MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to the runtime.
 
 
 @operation("truth")
-def truth(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def truth(context: Context, value: tree.Expr) -> tree.Expr:
     def of_one(one: tree.Expr) -> tree.Expr:
         kind = kind_of(one)
         if kind == BOOL:
@@ -90,12 +88,10 @@ def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tr
     ):
         return _signed(name, context.helper("_equal", left, right))
 
-    def by_methods(loads: list[tree.Expr]) -> tree.Expr:
-        return context.split(
-            loads[0], lambda one: context.split(loads[1], lambda other: _pair(context, name, one, other))
-        )
+    def by_methods(one: tree.Expr, others: tree.Expr) -> tree.Expr:
+        return context.split(others, lambda other: _pair(context, name, one, other))
 
-    return resolve(context, f"_{name}", [left, right], ["", ""], lambda values: once(values, by_methods))
+    return resolve(context, f"_{name}", [left, right], ["", ""], lambda values: context.dispatch(values, 0, by_methods))
 
 
 def _signed(name: str, is_equal: tree.Expr) -> tree.Expr:
@@ -125,7 +121,7 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
 
     def last_resort() -> tree.Expr:
         if name in ("eq", "ne"):
-            return _signed(name, _identical(context, None, left, right))
+            return _signed(name, _identical(context, left, right))
         return no_operator(context, name, kind_of(left), kind_of(right))
 
     reflected = f"__{MIRRORED.get(name, 'r' + name)}__"
@@ -169,7 +165,7 @@ def _attempt(
     if name == "ne" and not cls.find(special) and cls.find("__eq__"):
         if not (is_users(cls, "__eq__") and real_member(cls, special)):  # `object.__ne__` inverts `__eq__`.
             result = method(context, owner, "__eq__", [other])
-            return _unless_not_implemented(result, cls, lambda given: negation(truth(context, None, given)), otherwise)
+            return _unless_not_implemented(result, cls, lambda given: negation(truth(context, given)), otherwise)
         if any(each.is_library and not is_built_in(each) and "__eq__" in each.members for each in cls.ancestors):
             return context.unsupported(f"!= is not compiled for {cls.name}, which defines __eq__ but inherits __ne__")
     if name in SIGNS and not cls.find(special):
@@ -240,17 +236,17 @@ def _in_place(context: Context, name: str, left: tree.Expr, right: tree.Expr) ->
             return context.split(other, reflected_first)
         return by_own_method(owner, other)
 
-    return once([left, right], lambda loads: context.split(loads[0], lambda one: on(one, loads[1])))
+    return context.dispatch([left, right], 0, on)
 
 
 @operation("false_value")
-def _false_value(context: Context, _: None, value: tree.Expr) -> tree.Expr:
+def _false_value(context: Context, value: tree.Expr) -> tree.Expr:
     """A value that has just tested false. Saying so of a bool spares the C compiler some work."""
     return literal(False) if value.type.keys() == {BOOL} else value
 
 
 @operation("product_modulo")
-def _product_modulo(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
+def _product_modulo(context: Context, *values: tree.Expr) -> tree.Expr:
     """`a * b % m` fits in 64 bits even where `a * b` does not."""
     if all(value.type.keys() == {INT} for value in values):
         return context.helper("_multiply_modulo", *values)
@@ -259,7 +255,9 @@ def _product_modulo(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
 
 
 @operation("is")
-def _identical(context: Context, _: None, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+def _identical(context: Context, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+    if any(map(is_alias, left.type | right.type)) and any(map(is_class, left.type)) and any(map(is_class, right.type)):
+        return after([left, right], decline("a subscripted class is compared"))
     for kind in left.type.keys() & right.type.keys():
         context.solver.compare(kind)
     for one, other in ((left, right), (right, left)):
@@ -279,11 +277,8 @@ def _is_same_bool(context: Context, is_left_mixed: bool, loads: list[tree.Expr])
     return choose(is_among(mixed, [BOOL]), binary(context, "eq", narrowed(mixed, [BOOL]), truth), literal(False))
 
 
-@operation("in")
-def _in(context: Context, _: None, *values: tree.Expr) -> tree.Expr:
-    def within(item: tree.Expr, whole: tree.Expr) -> tree.Expr:
-        if has_method(context, kind_of(whole), "__contains__"):
-            return truth(context, None, method(context, whole, "__contains__", [item]))
-        return context.helper("_is_among", item, whole)
-
-    return once(values, lambda loads: context.split(loads[1], lambda one: within(loads[0], one)))
+@operation("in", split=1)
+def _in(context: Context, item: tree.Expr, whole: tree.Expr) -> tree.Expr:
+    if has_method(context, kind_of(whole), "__contains__"):
+        return truth(context, method(context, whole, "__contains__", [item]))
+    return context.helper("_is_among", item, whole)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import DICT, ITEM, TUPLE, Kind
+from ..typed.types import DICT, TUPLE, Kind
 from .arguments import bind
 from .classes import is_fixed_tuple
 from .context import Context, abstract_of, after, choose, decline, kind_of, literal, once, stopped
@@ -24,6 +24,8 @@ Values = list[tree.Expr]
 def call_code(
     context: Context, code: core.Code, values: Values, keywords: Sequence[str], closure: tree.Expr | None = None
 ) -> tree.Expr:
+    held = [closure] if closure and code.held else []
+
     def default_of(param: core.Param) -> tree.Expr:
         if isinstance(param.default, str) and closure:
             return context.field(closure, param.default)
@@ -41,10 +43,11 @@ def call_code(
             is_checked_by_its_body = code.is_synthesised and code.name in ("__changed__", "_replace")
             return decline(reason) if is_checked_by_its_body else type_error(context, reason)
         context.solver.spend(len(loads))
-        args: Values = [closure] if closure and code.held else []
+        args = list(held)
         for param in code.params:
             if param.mode == "*":
-                args.append(surplus.get("*") or context.at_own_site(code, lambda: _gathered(context, bound.rest)))
+                gather = context.tuple if len(bound.rest) <= MOST_GATHERED_APART else partial(context.sequence, TUPLE)
+                args.append(surplus.get("*") or context.at_own_site(code, partial(gather, bound.rest)))
             elif param.mode == "**":
                 args.append(
                     surplus.get("**") or (_keywords_of if code.is_library else _dict_of)(context, bound.named_rest)
@@ -55,24 +58,10 @@ def call_code(
                 args.append(default_of(param))
         return stopped(args) or call_instantiation(context, code, args)
 
-    if (
-        not any(keywords)
-        and len(values) == len(code.params)
-        and all(each.mode in ("positional", "either") for each in code.params)
-    ):
-        return stopped(values) or call_instantiation(
-            context, code, [*([closure] if closure and code.held else []), *values]
-        )
+    is_plain = not any(keywords) and all(each.mode in ("positional", "either") for each in code.params)
+    if is_plain and len(values) == len(code.params):
+        return stopped(values) or call_instantiation(context, code, [*held, *values])
     return once(values, lambda loads: spread(context, code, loads, keywords, arranged, {}))
-
-
-def _gathered(context: Context, values: Values) -> tree.Expr:
-    if len(values) <= MOST_GATHERED_APART:
-        return context.tuple(values)
-    made = context.make(TUPLE, [], [])
-    for value in values:
-        abstract_of(made).slot(ITEM).admit(value.type)
-    return tree.Make(made.type, values)
 
 
 def _with_entries(
@@ -90,7 +79,7 @@ def _with_entries(
     by_name = [each for each in code.params if each.mode in ("either", "keyword")]
     unfilled = [each for each in by_name if each not in filled and each.name not in keywords]
 
-    def entry(param: core.Param) -> tree.Expr:
+    def given(param: core.Param) -> tree.Expr:
         name = literal(param.name)
         is_given = context.helper("_has_key", entries, name)
         return choose(is_given, context.helper("_at_key", entries, name), default_of(param))
@@ -106,7 +95,7 @@ def _with_entries(
         for each, params in enumerate((unfilled, by_name))
     ]
     rest = context.helper("_named_rest", entries, *taken)
-    return once([rest, *(context.at_own_site(each.name, partial(entry, each)) for each in unfilled)], passed)
+    return once([rest, *(context.at_own_site(each.name, partial(given, each)) for each in unfilled)], passed)
 
 
 def _keywords_of(context: Context, entries: dict[str, tree.Expr]) -> tree.Expr:
@@ -116,15 +105,14 @@ def _keywords_of(context: Context, entries: dict[str, tree.Expr]) -> tree.Expr:
 
 def _dict_of(context: Context, entries: dict[str, tree.Expr]) -> tree.Expr:
     def filled(loads: Values) -> tree.Expr:
-        stores = [
-            context.helper(
-                "_add_entry", loads[0], context.at_own_site(key, partial(context.tuple, [literal(key), value]))
-            )
-            for key, value in entries.items()
-        ]
-        return after(stores, loads[0])
+        pairs = (entry(context, key, value) for key, value in entries.items())
+        return after([context.helper("_add_entry", loads[0], pair) for pair in pairs], loads[0])
 
     return once([context.make(DICT, [], [])], filled)
+
+
+def entry(context: Context, key: str, value: tree.Expr) -> tree.Expr:
+    return context.at_own_site(key, partial(context.tuple, [literal(key), value]))
 
 
 def spread(
@@ -152,7 +140,7 @@ def spread(
 
     def starred(loads: Values, items: tree.Expr) -> tree.Expr:
         if is_fixed_tuple(kind_of(items)):
-            return replaced(loads, [context.field(items, name) for name in abstract_of(items).slots], {})
+            return replaced(loads, context.fields(items), {})
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
         count = (len(open_params) if code else MOST_PRIMITIVE_ARGUMENTS) - others.count("")
         if "*" in others or ("*" in modes and "" in keywords[index:]):
@@ -188,16 +176,13 @@ def spread(
         """Among the library's keywords the later wins, as it does in a `partial`."""
         later = list(abstract_of(named).slots)
         before = [at for at in range(index) if keywords[at] not in later]
-        parts = [*(loads[at] for at in before), *(context.field(named, name) for name in later), *loads[index + 1 :]]
+        parts = [*(loads[at] for at in before), *context.fields(named), *loads[index + 1 :]]
         names = [*(keywords[at] for at in before), *later, *keywords[index + 1 :]]
         return once(parts, lambda kept: spread(context, code, kept, names, go_on, *more))
 
     def entries(loads: Values) -> tree.Expr:
         if any(kind.name == KEYWORDS for kind in loads[index].type):
-            return context.split(
-                loads[index],
-                lambda one: overridden(loads, one),
-            )
+            return context.split(loads[index], partial(overridden, loads))
         taken = [each.name for each in params if each.mode in ("either", "keyword")]
         is_taken_whole = "**" not in modes or (code and not code.is_library and {*others} <= {"", *taken})
         if more and is_taken_whole and "**" not in others and "named" not in more[0]:

@@ -6,11 +6,14 @@ import ast
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import starmap
+from typing import NamedTuple
 
 from ..lower import core
 from ..typed import nodes as tree
+from ..typed.calls import HOOKED
 from ..typed.primitives import BY_SPELLING, Effect, Primitive
-from ..typed.types import (  # fmt: skip
+from ..typed.types import (
     BOOL,
     DICT,
     FLOAT,
@@ -33,8 +36,8 @@ from ..typed.types import (  # fmt: skip
     plain,
 )
 from .arguments import bind
-from .classes import BASE, MIRRORED, boxed_kind, container_of, is_instance, is_users, library_class, member_of
-from .context import Context, abstract_of, kind_of, literal, once
+from .classes import BASE, MIRRORED, boxed_kind, container_of, is_alias, is_instance, is_users, library_class, member_of
+from .context import Context, abstract_of, after, decline, kind_of, literal, once
 
 ADMITTED: dict[str, tuple[Kind, ...]] = {
     **{"bool": (BOOL,), "int": (BOOL, INT), "float": (BOOL, INT, FLOAT), "str": (STR,), "bound": (NONE, BOOL, INT)},
@@ -43,26 +46,34 @@ ADMITTED: dict[str, tuple[Kind, ...]] = {
 }
 SLOTS = {"T": ITEM, "K": KEY, "V": VALUE}
 RESULTS = {"Never": NEVER} | {kind.name: plain(kind) for kind in (NONE, BOOL, INT, FLOAT, STR)}
-HOOKS = {Effect.COMPARES: "__eq__", Effect.ORDERS: "__lt__", Effect.HASHES: "__hash__", Effect.SHOWS: "__repr__"}
 # The only arguments of primitives that Python takes by name.
-BY_KEYWORD = {
-    "int": ("base",),
-    "pow": ("base", "exp", "mod"),
-    "round": ("number", "ndigits"),
-}
+BY_KEYWORD = {"int": ("base",), "pow": ("base", "exp", "mod"), "round": ("number", "ndigits")}
 Otherwise = Callable[[list[tree.Expr]], tree.Expr]
 
 
+class Overload(NamedTuple):
+    """A primitive, for one way of writing a call."""
+
+    primitive: Primitive
+    patterns: dict[int, str]  # What each of the call's arguments must fit, by its position.
+    sources: list[int | core.Const]  # For each param: the position of its argument, or its default.
+
+
 @cache
-def params_of(primitive: Primitive) -> list[core.Param]:
-    found = re.findall(r"(\w+): \w+(?: = ([-\w]+))?", primitive.signature)
-    by_keyword = BY_KEYWORD.get(primitive.spelling, ())
-    return [
-        core.Param(
-            name, "either" if name in by_keyword else "positional", core.Const(ast.literal_eval(text)) if text else None
-        )
-        for name, text in found
-    ]
+def _overloads(spelling: str, keywords: tuple[str, ...]) -> list[Overload]:
+    overloads = []
+    for primitive in BY_SPELLING.get(spelling, ()):
+        declared = re.findall(r"(\w+): (\w+)(?: = ([-\w]+))?", primitive.signature)
+        defaults = {name: core.Const(ast.literal_eval(text)) for name, _, text in declared if text}
+        params = [
+            core.Param(name, "either" if name in BY_KEYWORD.get(spelling, ()) else "positional", defaults.get(name))
+            for name, _, _ in declared
+        ]
+        if bound := bind(params, range(len(keywords)), keywords):
+            patterns = {bound.given[name]: pattern for name, pattern, _ in declared if name in bound.given}
+            sources: dict[str, int | core.Const] = {**defaults, **bound.given}
+            overloads.append(Overload(primitive, patterns, [sources[each.name] for each in params]))
+    return overloads
 
 
 patterns_of = cache(lambda primitive: primitive.patterns)
@@ -89,38 +100,25 @@ def resolve(
     context: Context, spelling: str, values: list[tree.Expr], keywords: Sequence[str], otherwise: Otherwise
 ) -> tree.Expr:
     """Apply the first primitive that fits, for each kind of the arguments on which that depends."""
-    for primitive in BY_SPELLING.get(spelling, ()):
-        if not (bound := bind(params_of(primitive), range(len(values)), keywords)):
-            continue
-        pairs = [
-            (bound.given.get(param.name), pattern)
-            for param, pattern in zip(params_of(primitive), patterns_of(primitive), strict=True)
-        ]
-        given = [(index, pattern) for index, pattern in pairs if index is not None]
-        if not all(
-            any(_fits(pattern, _passed_as(spelling, index, kind)) for kind in values[index].type)
-            for index, pattern in given
-        ):
-            continue
-        mixed = next((index for index, pattern in given if pattern in ADMITTED and len(values[index].type) > 1), None)
 
-        def for_each_kind(loads: list[tree.Expr], at: int = mixed or 0) -> tree.Expr:
-            return context.split(
-                loads[at],
-                lambda one: resolve(context, spelling, [*loads[:at], one, *loads[at + 1 :]], keywords, otherwise),
+    def fits(index: int, pattern: str) -> bool:
+        return any(_fits(pattern, _passed_as(spelling, index, kind)) for kind in values[index].type)
+
+    fitting = (each for each in _overloads(spelling, tuple(keywords)) if all(starmap(fits, each.patterns.items())))
+    if not (found := next(fitting, None)):
+        return otherwise(values)
+    primitive, patterns, sources = found
+    for index, pattern in patterns.items():
+        if pattern in ADMITTED and len(values[index].type) > 1:
+            return context.dispatch(
+                values, index, lambda *each: resolve(context, spelling, [*each], keywords, otherwise)
             )
 
-        def applied(
-            loads: list[tree.Expr], primitive: Primitive = primitive, given: dict[str, int] = bound.given
-        ) -> tree.Expr:
-            params = params_of(primitive)
-            args = [loads[given[each.name]] if each.name in given else literal(each.default.value) for each in params]  # type: ignore[union-attr]
-            return _apply(context, primitive, args)
+    def applied(loads: list[tree.Expr]) -> tree.Expr:
+        args = [literal(each.value) if isinstance(each, core.Const) else loads[each] for each in sources]
+        return _apply(context, primitive, args)
 
-        if mixed is not None:
-            return once(values, for_each_kind)
-        return once(values, applied) if any(keywords) else applied(values)
-    return otherwise(values)
+    return once(values, applied) if any(keywords) else applied(values)
 
 
 def may_catch(context: Context, cls: core.Class) -> bool:
@@ -133,12 +131,10 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
     for index, pattern in enumerate(patterns_of(primitive)):
         if pattern in ADMITTED and kind_of(args[index]).is_boxed:
             args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
-    if (
-        primitive.raises
-        and not context.instantiation.is_checked
-        and may_catch(context, library_class(context, primitive.raises))
-    ):
-        return _call_checked(context, primitive, args)
+    is_unchecked = primitive.raises and not context.instantiation.is_checked
+    if is_unchecked and may_catch(context, library_class(context, primitive.raises)):
+        # The checked operation raises an exception where the primitive would end the run.
+        return call_instantiation(context, context.library(primitive.c, "checked").meaning, args, is_checked=True)
     wanted: list[TypeVariable] = []
     looked_at: list[Type] = []
     for pattern, arg in zip(patterns_of(primitive), args, strict=True):
@@ -154,18 +150,12 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
             looked_at.append(context.read(abstract_of(arg).slot(KEY)))
         elif pattern in ("any", "seq"):
             looked_at.append(arg.type)
-    for effect, special in HOOKS.items():
-        if effect in primitive.effects:
-            request_hooks(context, looked_at, special)
+    for special, effect in HOOKED.items():
+        if effect in primitive.effects and any(is_alias(each.kind) for each in _hook_all(context, looked_at, special)):
+            return after(args, decline("a subscripted class is compared or shown"))
     returns = primitive.returns
     result = context.read(abstract_of(args[0]).slot(SLOTS[returns])) if returns in SLOTS else RESULTS[returns]
     return tree.Apply(result, primitive, args, wanted)
-
-
-def _call_checked(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tree.Expr:
-    """Call the checked operation that raises an exception where the primitive would end the run."""
-    code: core.Code = kind_of(literal(context.solver.environment.library("checked", primitive.c).value)).meaning  # type: ignore[union-attr]
-    return call_instantiation(context, code, args, is_checked=True)
 
 
 def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr], is_checked: bool = False) -> tree.Expr:
@@ -180,8 +170,8 @@ def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr],
     return tree.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
 
 
-def request_hooks(context: Context, types: list[Type], special: str) -> None:
-    """Compile a special method for each class that the runtime may meet within some values."""
+def _hook_all(context: Context, types: list[Type], special: str) -> set[AbstractValue]:
+    """Compile a special method for each class that the runtime may meet within some values. Gives all that it meets."""
     seen: set[AbstractValue] = set()
     hooked: dict[Kind, AbstractValue] = {}
     pending = [abstract for type_ in types for abstract in type_.values()]
@@ -202,6 +192,7 @@ def request_hooks(context: Context, types: list[Type], special: str) -> None:
             hook(context, abstract, special)
         elif abstract.kind.form in ("list", "dict", "set", "record"):
             pending += (inner for slot in list(abstract.slots.values()) for inner in context.read(slot).values())
+    return seen
 
 
 def _defines(cls: core.Class, special: str) -> bool:
@@ -215,7 +206,7 @@ def hook(context: Context, abstract: AbstractValue, special: str) -> None:
     """Compile a special method in a form that the runtime's containers can call."""
     solver = context.solver
     if (abstract, special) not in solver.hooks:
-        code: core.Code = solver.environment.library("builtins", f"_hook_{special.strip('_')}").value.meaning  # type: ignore[union-attr]
+        code = context.library(f"_hook_{special.strip('_')}").meaning
         instantiation = solver.instantiate(
             code, [of(abstract)] * len(code.params), context.instantiation, (abstract, special)
         )

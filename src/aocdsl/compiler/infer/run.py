@@ -14,33 +14,33 @@ from .primitives import may_catch
 
 
 @operation("unsupported")
-def _unsupported(context: Context, _: None, reason: tree.Const) -> tree.Expr:
+def _unsupported(context: Context, reason: tree.Const) -> tree.Expr:
     return context.unsupported(str(reason.value))
 
 
 @operation("decline")
-def _decline(context: Context, _: None, reason: tree.Const) -> tree.Expr:
+def _decline(context: Context, reason: tree.Const) -> tree.Expr:
     return decline(str(reason.value))
 
 
 @operation("type_error")
-def _type_error(context: Context, _: None, reason: tree.Const) -> tree.Expr:
+def _type_error(context: Context, reason: tree.Const) -> tree.Expr:
     return type_error(context, str(reason.value))
 
 
 @operation("is_watched")
-def _is_watched(context: Context, _: None) -> tree.Expr:
+def _is_watched(context: Context) -> tree.Expr:
     """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
     return literal(library_class(context, "_Unwinding").own_kind in context.read(context.solver.caught))
 
 
 @operation("generators_return")
-def _generators_return(context: Context, _: None) -> tree.Expr:
+def _generators_return(context: Context) -> tree.Expr:
     return literal(bool(context.read(context.solver.returned)))
 
 
 @operation("sends")
-def _sends(context: Context, _: None) -> tree.Expr:
+def _sends(context: Context) -> tree.Expr:
     context.solver.sent.admit(NOTHING)
     return literal(None)
 
@@ -52,12 +52,12 @@ def _if_any_sends(context: Context, helper: str) -> tree.Expr:
 
 
 @operation("may_catch")
-def _may_catch(context: Context, _: None, error: tree.Expr) -> tree.Expr:
+def _may_catch(context: Context, error: tree.Expr) -> tree.Expr:
     return literal(any(may_catch(context, kind.meaning) for kind in error.type))
 
 
 @operation("python_version")
-def _python_version(context: Context, _: None) -> tree.Expr:
+def _python_version(context: Context) -> tree.Expr:
     return literal(sys.version_info[0] * 100 + sys.version_info[1])
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from ..lower import core
-from ..lower.live_ranges import assigned_in
 from ..typed import nodes as tree
 from ..typed.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
 from .calls import call_helper, method
-from .classes import class_of, is_class, is_instance, is_of, library_class
-from .context import (  # fmt: skip
+from .classes import class_of, is_alias, is_class, is_instance, is_of, library_class
+from .context import (
     NOTHING,
     RULES,
     Context,
@@ -68,7 +67,8 @@ def _read(context: Context, node: core.Read) -> tree.Expr:
 
 @infers(core.Op)
 def _op(context: Context, node: core.Op) -> tree.Expr:
-    return context.with_operands(node, node.args, lambda values: RULES[node.name](context, node.detail, *values))
+    details = () if node.detail is None else (node.detail,)
+    return context.with_operands(node, node.args, lambda values: RULES[node.name](context, *details, *values))
 
 
 @infers(core.Inline)
@@ -109,7 +109,7 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
             "truth", [core.Op("is" | "binary", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test]
         ) | (core.Op("is", [core.Op("type", [value]), core.Const(Kind() as kind)]) as test):
             is_plain = is_class(kind) and kind.meaning is not library_class(context, "type")  # It may be a metaclass.
-            if is_plain and test.detail in (None, "eq", "ne"):
+            if is_plain and not is_alias(kind) and test.detail in (None, "eq", "ne"):
                 context.solver.compare(kind)
                 typed = context.value(value)
                 is_exact = is_among(typed, [each for each in typed.type if class_of(context, each) is kind.meaning])
@@ -193,11 +193,9 @@ def _leave(context: Context, node: core.Leave) -> Steps:
     return [tree.Leave(node.label)]
 
 
-def _known_throughout(context: Context, node: core.Loop | core.For | core.Try) -> Known:
+def _known_throughout(context: Context, node: core.Stmt) -> Known:
     """What stays known throughout a statement: the facts about the locals that it does not assign."""
-    if node.assigned is None:
-        node.assigned = set(assigned_in([node]))
-    changed = set(map(context.instantiation.variable, node.assigned))
+    changed = set(map(context.instantiation.variable, node.assigned_once_split))
     return {variable: kinds for variable, kinds in (context.known or {}).items() if variable not in changed}
 
 

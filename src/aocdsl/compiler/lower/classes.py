@@ -8,7 +8,8 @@ from typing import Any
 
 from ...language.rewriting import Rewriter
 from ...language.scopes import all_nodes, bound_names, mangled, mentioned, table_of
-from ..typed.types import NONE, UNSET, Kind, plain
+from ..typed.nodes import run_variable
+from ..typed.types import NONE, UNSET, Kind
 from . import core, synthesis
 from .constants import constant, library_name, meaning_of
 from .desugaring import title_of
@@ -20,6 +21,7 @@ ROLES: dict[str, Any] = {name: name for name in ("staticmethod", "classmethod", 
 ROLES |= {synthesis.CONSTANT: "constant", "cached_property": "cached"}
 IMPLICIT_ROLES = {"__new__": "staticmethod", "__init_subclass__": "classmethod"}
 IGNORED_DECORATORS = ("abstractmethod", "final", "override")
+NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}
 SEALED = ("bool", "bytearray", "frozenset", "type")
 # The methods of a `_Closed` class call each other where CPython's do not, so a subclass may override only these.
 OPEN_TO_ALL = {"__doc__", "__hash__", "__init__", "__missing__", "__repr__", "__slots__", "__str__"}
@@ -60,10 +62,8 @@ def _base(scope: Scope, node: ast.expr) -> core.Class:
         generic = ast.unparse(node).partition("[")[0].rpartition(".")[2]
         if base.descends_from("_Alias") and generic in ("Dict", "List", "Tuple"):
             return meaning_of(scope.module.helper(generic.lower()))  # type: ignore[no-any-return]
-        is_sealed = base.is_library and (
-            base.name in SEALED or base.record is not None or base.descends_from("_Sealed")
-        )
-        if scope.module.is_library or not is_sealed:
+        is_sealed = base.name in SEALED or base.record is not None or base.descends_from("_Sealed")
+        if scope.module.is_library or not (base.is_library and is_sealed):
             return base
     raise Unsupported(f"a class that inherits from {ast.unparse(node)} is not compiled")
 
@@ -110,9 +110,7 @@ def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, declare: Callable
     cls.setup += inner.but(names=inner.names | {node.name: itself}).block(synthesis.enrolment(scope, node, cls))
     cls.setup += scope.but(names=scope.names | {node.name: itself}).block(synthesis.finishing(scope, node, cls))
     if "__eq__" in cls.members and "__hash__" not in cls.members:
-        unhashable = scope.module.new_variable("__hash__")
-        unhashable.slot.admit(plain(NONE))
-        cls.members["__hash__"] = core.Member("variable", variable=unhashable)
+        cls.members["__hash__"] = core.Member("variable", variable=run_variable("__hash__", NONE))
     cls.sure_fields = sure_fields(body, cls)
 
 
@@ -136,9 +134,8 @@ def _refuse_unsupported(node: ast.ClassDef, cls: core.Class) -> None:
 
 def _private_names(cls: core.Class) -> set[str]:
     """The members and fields of one of the library's classes that Python's does not have, such as `_items`."""
-    attributes = (
-        each.attr for each in all_nodes(cls.source.body if cls.source else ()) if isinstance(each, ast.Attribute)
-    )
+    nodes = all_nodes(cls.source.body if cls.source else ())
+    attributes = (each.attr for each in nodes if isinstance(each, ast.Attribute))
     return {name for name in (*attributes, *cls.members) if name[0] == "_" and name[-1] != "_"}
 
 
@@ -175,20 +172,27 @@ def _in_body(inner: Scope, statement: ast.stmt, cls: core.Class) -> list[core.St
 
 def _with_private_names(written: ast.ClassDef) -> ast.ClassDef:
     """A copy in which `__name` is spelled out as `_Class__name`."""
+    if not any(_private_fields(each, written.name) for each in all_nodes(written.body)):
+        return written
     node = Rewriter().visit(written)
     pending: list[ast.AST] = list(node.body)
     while pending:
         each = pending.pop()
         if isinstance(each, ast.FunctionDef | ast.ClassDef):
             vars(each).setdefault("title", each.name)
-        for field in ("arg",) if isinstance(each, ast.arg) else ("attr", "id", "name"):
-            if isinstance(name := getattr(each, field, None), str):
-                setattr(each, field, mangled(name, node.name))
-        if isinstance(each, ast.Global | ast.Nonlocal):
-            each.names = [mangled(name, node.name) for name in each.names]
+        vars(each).update(_private_fields(each, node.name))
         if not isinstance(each, ast.ClassDef):
             pending += ast.iter_child_nodes(each)
     return node  # type: ignore[no-any-return]
+
+
+def _private_fields(node: ast.AST, class_name: str) -> dict[str, object]:
+    """Those fields of a node that may hold private names, as Python spells them."""
+    if isinstance(node, ast.Global | ast.Nonlocal):
+        return {"names": [mangled(name, class_name) for name in node.names]}
+    field = NAME_FIELDS.get(type(node), "name")
+    name = getattr(node, field, None)
+    return {field: spelled} if isinstance(name, str) and (spelled := mangled(name, class_name)) != name else {}
 
 
 def _literal_names(written: ast.expr, setting: str) -> list[str]:
@@ -208,8 +212,7 @@ def _declare(inner: Scope, name: str, cls: core.Class) -> None:
     """Make a name a variable of the class."""
     member = cls.members.get(name)
     if not (member and member.variable):
-        variable = inner.module.new_variable(f"{cls.name}.{name}")
-        variable.slot.admit(plain(UNSET))
+        variable = run_variable(f"{cls.name}.{name}", UNSET)
         _bind(inner, name, core.Member("variable", variable=variable), cls)
     elif cls.nested.pop(name, None):
         inner.names[name] = member.variable

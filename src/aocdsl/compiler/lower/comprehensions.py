@@ -11,7 +11,7 @@ from ..typed.types import DICT, LIST, SET
 from . import core
 from .captures import captured_by, lasting_closures
 from .live_ranges import split_live_ranges
-from .scope import HELPER, Binding, Scope, Unsupported, kept, lowers, negated
+from .scope import Binding, Scope, Unsupported, kept, lowers, negated
 from .targets import iterable, loop_over
 
 LAZY = ("enumerate", "filter", "map", "range", "reversed", "zip")
@@ -73,7 +73,7 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
     params = [core.Param(name, "positional") for name in ("", *shared)]
     code = core.Code("<genexpr>", params, lower, is_library=scope.module.is_library, is_copied=True)
     args = [iterable(scope, node.generators[0].iter), *(core.Read(each.local) for each in shared.values())]
-    return core.Call(core.Const(code.kind), args, [""] * len(args), scope.where(node))
+    return scope.call(core.Const(code.kind), node, *args)
 
 
 def _lists_all(scope: Scope, function: ast.expr) -> bool:
@@ -84,14 +84,11 @@ def _lists_all(scope: Scope, function: ast.expr) -> bool:
 
 
 def _filled(scope: Scope, call: ast.Call, items: core.Expr) -> core.Expr:
-    kind, adder = FILLED[ast.unparse(call.func).removeprefix(HELPER)]
+    kind, adder = FILLED[str(scope.built_in_name(call.func))]
     steps: list[core.Stmt] = []
     made, item = kept(scope.op("make", call, detail=(kind, [])), steps), core.Local("item")
-    body: list[core.Stmt] = [
-        core.Do(scope.helper("_iterate", call)),
-        core.Do(scope.helper(adder, call, made(), core.Read(item))),
-    ]
-    return core.Inline([*steps, core.For(item, items, body)], made())
+    count, add = scope.helper("_iterate", call), scope.helper(adder, call, made(), core.Read(item))
+    return core.Inline([*steps, core.For(item, items, [core.Do(count), core.Do(add)])], made())
 
 
 def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
@@ -102,7 +99,7 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             if isinstance(node.func, ast.Attribute):
                 return scope.method(scope.value(node.func.value), node.func.attr, node, listed)
             is_list = scope.is_built_in(node.func, "list")
-            return listed if is_list else core.Call(scope.value(node.func), [listed], [""], scope.where(node))
+            return listed if is_list else scope.call(scope.value(node.func), node, listed)
         case ast.Call(args=[ast.Call(func=maker) as lazy], keywords=[]) if scope.is_built_in(maker, *LAZY):
             if scope.is_built_in(node.func, *FILLED):
                 return _filled(scope, node, scope.value(lazy))

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ..typed.types import Kind, plain, tuple_kind
+from ..typed.types import Kind, tuple_kind
 from . import core
 from .scope import Scope, uncompiled
 
@@ -34,9 +34,7 @@ def constant(scope: Scope, node: ast.expr) -> core.Const | None:
             member = module.own(name) if hasattr(module, "own") else getattr(module, "nested", {}).get(name)
             return member if isinstance(member, core.Const) and not uncompiled(member) else None
         case ast.Subscript(value=owner) if isinstance(cls := meaning_of(constant(scope, owner)), core.Class):
-            if _is_generic(cls):
-                cls.aliases.admit(plain(cls.own_kind))
-                return core.Const(cls.own_kind)
+            return core.Const(cls.alias_kind) if _is_generic(cls) else None
         case ast.UnaryOp(op=op) if type(op) in OPERATOR_NAMES:
             return folded(OPERATOR_NAMES[type(op)], [constant(scope, node.operand)])
         case ast.BinOp(op=op) if right := constant(scope, node.right):
@@ -56,7 +54,7 @@ def library_name(scope: Scope, node: ast.expr) -> str | None:
 
 
 def _is_generic(cls: core.Class) -> bool:
-    """Whether it takes a subscript, as in `list[int]`, which is then ignored."""
+    """Whether it takes a subscript, as in `list[int]`."""
     inherited = {each.name for each in cls.ancestors if each.is_library} - {"ABC", "BaseException", "Exception"}
     return bool(inherited) and not inherited & {"Enum", "float", "int", "str"}
 

@@ -121,7 +121,7 @@ def _is_quiet(scope: Scope, cleanup: ast.stmt) -> bool:
 
 def _watch_all(scope: Scope, at: ast.AST) -> core.Stmt:
     """Have every exception unwind, where it would otherwise end the run at once."""
-    return core.Do(scope.op("catches", at, scope.reading(scope.module.helper("_Unwinding"), at)))
+    return core.Do(scope.op("catches", at, scope.built_in("_Unwinding", at)))
 
 
 def _catching(scope: Scope, node: ast.Try) -> Steps:
@@ -136,9 +136,9 @@ def _catching(scope: Scope, node: ast.Try) -> Steps:
             raise Unsupported("an except is compiled only with classes that are named")
 
         def classes(written: ast.expr | None = clause.type) -> core.Expr:
-            return scope.value(written) if written else scope.reading(scope.module.helper("BaseException"), node)
+            return scope.value(written) if written else scope.built_in("BaseException", node)
 
-        opening.append(core.Do(scope.op("catches", clause, classes(), detail=may_be_closed)))
+        opening.append(core.Do(scope.op("catches", clause, classes(), core.Const(may_be_closed))))
         body = [*_handling(scope.but(handled=raised), clause, raised), core.Leave(done)]
         handler.append(core.If(scope.op("isinstance", clause, core.Read(raised), classes()), body))
     attempt = core.Try(scope.block(node.body), raised, [*handler, core.Raise(core.Read(raised), is_again=True)])

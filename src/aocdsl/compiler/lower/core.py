@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from ...support.errors import Place
-from ..typed.nodes import Label, Variable
-from ..typed.types import UNSET, Form, Kind, TypeVariable, plain
+from ..typed.nodes import Label, Node, Variable, run_variable, walk
+from ..typed.types import UNSET, Form, Kind
 
 UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
 INTERNAL_MODULES = ("checked",)  # The library's modules that Python does not have.
@@ -23,23 +23,20 @@ class Local:
     is_volatile: bool = False  # Whether `:=` assigns it, perhaps while an expression is reading it.
 
 
-class Expr:
+class Expr(Node):
     pass
 
 
-@dataclass(eq=False, repr=False)
 class Const(Expr):
     """A number, a string or None. A kind stands for its only value: a class, a function, a module or `()`."""
 
     value: int | float | str | Kind | None
 
 
-@dataclass(eq=False, repr=False)
 class Read(Expr):
     local: Local
 
 
-@dataclass(eq=False, repr=False)
 class Op(Expr):
     """One of the operations that `infer/` registers, on arguments that are evaluated in order."""
 
@@ -49,7 +46,6 @@ class Op(Expr):
     at: Where | None = None
 
 
-@dataclass(eq=False, repr=False)
 class Call(Expr):
     callee: Expr
     args: list[Expr]
@@ -58,102 +54,77 @@ class Call(Expr):
     method: str = ""  # If given, it is this attribute of `callee` that is called.
 
 
-@dataclass(eq=False, repr=False)
 class Choose(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Inline(Expr):
     body: list[Stmt]
     value: Expr
 
 
-class Stmt:
-    pass
+class Stmt(Node):
+    def assigned(self) -> set[Local]:
+        return {node.local for node in walk([self]) if isinstance(node, Assign | For | Try)}
+
+    assigned_once_split = cached_property(assigned)  # Locals are final once their live ranges have been split.
 
 
-@dataclass(eq=False, repr=False)
 class Assign(Stmt):
     local: Local
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Do(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class If(Stmt):
     condition: Expr
     then: list[Stmt]
     otherwise: list[Stmt] = field(default_factory=list)
 
 
-@dataclass(eq=False, repr=False)
 class Block(Stmt):
     label: Label
     body: list[Stmt]
 
 
-@dataclass(eq=False, repr=False)
 class Leave(Stmt):
     label: Label
 
 
-@dataclass(eq=False, repr=False)
 class Loop(Stmt):
     body: list[Stmt]
-    assigned: set[Local] | None = None  # The locals that its body assigns, found when first needed.
 
 
-@dataclass(eq=False, repr=False)
 class For(Stmt):
     local: Local
     iterable: Expr
     body: list[Stmt]
-    assigned: set[Local] | None = None
     is_delegation: bool = False  # Whether it is the file's own `yield from`.
 
 
-@dataclass(eq=False, repr=False)
 class Yield(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Return(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Raise(Stmt):
     value: Expr
     is_again: bool = False  # Whether a handler is passing it on, so that it keeps its place.
 
 
-@dataclass(eq=False, repr=False)
 class Try(Stmt):
     body: list[Stmt]
     local: Local
     handler: list[Stmt]
-    assigned: set[Local] | None = None
     is_for_stop: bool = False  # Whether it is needed only in a language that catches a StopIteration.
-
-
-def walk(nodes: list[Any]) -> list[Any]:
-    found, pending = [], list(nodes)
-    while pending:
-        item = pending.pop()
-        if isinstance(item, Expr | Stmt):
-            found.append(item)
-            pending.extend(vars(item).values())
-        elif isinstance(item, list):
-            pending.extend(item)
-    return found
 
 
 class Where(NamedTuple):
@@ -248,9 +219,6 @@ class Class:
     is_frozen: bool = False
     is_protocol: bool = False
     source: ast.ClassDef | None = None
-    aliases: TypeVariable = field(
-        default_factory=TypeVariable
-    )  # Not empty once it also stands for an alias, such as `list[int]`.
     origin: Hashable = None  # Identifies its statement, if that is in a function.
 
     @cached_property
@@ -271,6 +239,11 @@ class Class:
         """The kind of the class itself, as a value."""
         return Kind(f"class {self.name}", "nothing", self)
 
+    @cached_property
+    def alias_kind(self) -> Kind:
+        """The kind of `list[int]` and the like, which act as the class does but are not it. Subscripts are not kept."""
+        return Kind(f"alias of {self.name}", "nothing", self)
+
     def descends_from(self, library_class: str) -> bool:
         return any(each.is_library and each.name == library_class for each in self.ancestors)
 
@@ -281,7 +254,7 @@ class Class:
         return self.is_protocol or (is_checked and any(name in each.abstract for name, each in owners.items()))
 
     def added_variable(self, name: str) -> Variable:
-        return self.added.setdefault(name, Variable(f"{self.name}.{name}", "run", TypeVariable(plain(UNSET))))
+        return self.added.setdefault(name, run_variable(f"{self.name}.{name}", UNSET))
 
     def has_room_for(self, name: str) -> bool:
         """Whether `__slots__` let its instances have a field."""

@@ -10,7 +10,8 @@ from typing import TypeVar
 from ...language.scopes import bound_names, mentioned
 from . import core
 from .constants import constant, library_name
-from .scope import HELPER, Scope, Unsupported
+from .namespace import HELPER
+from .scope import Scope, Unsupported
 from .source import ORDERINGS, annotated, missing_from, name_of, parsed, shown
 
 OPTIONS = {"eq", "frozen", "init", "kw_only", "order", "repr", "slots", "unsafe_hash"}

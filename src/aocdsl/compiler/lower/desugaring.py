@@ -6,33 +6,25 @@ import ast
 from contextlib import suppress
 from itertools import count
 from keyword import iskeyword
-from typing import Any
+from typing import Any, cast
 
-from .scope import HELPER
-from .source import parsed
+from .namespace import HELPER
+from .source import annotated, parsed
 
 
 def as_class(statement: ast.stmt) -> ast.stmt:
     """`Point = namedtuple("Point", "x y")`, the like with `NamedTuple` or `Enum`, and a class that extends one."""
     match statement:
         case ast.Assign([ast.Name(name)], ast.Call(maker, [ast.Constant(str(title)), names], keywords)):
-            try:
-                written = _class_after_name(ast.unparse(maker), names, keywords)
-            except (ValueError, TypeError):
-                return statement
-            (made,) = parsed(f"class {name}{written}", statement)
-            vars(made)["title"] = title
-            return made
+            with suppress(ValueError, TypeError):
+                made = _class(name, maker, names, keywords, statement)
+                vars(made)["title"] = title
+                return made
         case ast.ClassDef(bases=[ast.Call(maker, [ast.Constant(), names], keywords)], body=body):
-            if ast.unparse(maker).lower().endswith("namedtuple") and not any(map(_is_annotated, body)):
+            if ast.unparse(maker).lower().endswith("namedtuple") and not annotated(body):
                 with suppress(ValueError, TypeError):
-                    (made,) = parsed(f"class _{_class_after_name(ast.unparse(maker), names, keywords)}", statement)
-                    assert isinstance(made, ast.ClassDef)
-                    made.name, made.body, made.decorator_list = (
-                        statement.name,
-                        [*made.body, *body],
-                        statement.decorator_list,
-                    )
+                    made = _class(statement.name, maker, names, keywords, statement)
+                    made.body, made.decorator_list = [*made.body, *body], statement.decorator_list
                     return made
     return statement
 
@@ -42,28 +34,24 @@ def title_of(node: ast.AST) -> str:
     return str(vars(node).get("title") or getattr(node, "name", "<lambda>"))
 
 
-def _is_annotated(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.AnnAssign)
-
-
-def _class_after_name(maker: str, names: ast.expr, keywords: list[ast.keyword]) -> str:
-    """The source of the class statement, from its bases on. Raises ValueError for any other call."""
+def _class(name: str, maker: ast.expr, names: ast.expr, keywords: list[ast.keyword], at: ast.AST) -> ast.ClassDef:
+    """The class statement that a call amounts to. Raises ValueError for any other call."""
     options = {each.arg: ast.literal_eval(each.value) for each in keywords}
-    match maker, names, list(options):
+    match base := ast.unparse(maker), names, list(options):
         case "namedtuple" | "collections.namedtuple", _, [] | ["defaults"]:
             fields, defaults = _names(_literal(names)), [f" = {each!r}" for each in options.get("defaults", ())]
             pairs = zip(fields, [""] * (len(fields) - len(defaults)) + defaults, strict=True)
-            return f"({HELPER}NamedTuple): " + "; ".join(f"{field}: object{default}" for field, default in pairs)
+            base, lines = f"{HELPER}NamedTuple", [f"{field}: object{default}" for field, default in pairs]
         case "NamedTuple" | "typing.NamedTuple", ast.List(elts=entries), []:
             fields = _names([ast.literal_eval(each.elts[0]) if isinstance(each, ast.Tuple) else "" for each in entries])
-            return f"({maker}): " + "; ".join(f"{field}: object" for field in fields)
+            lines = [f"{field}: object" for field in fields]
         case "Enum" | "IntEnum" | "enum.Enum" | "enum.IntEnum", _, [] | ["start"]:
             members = _names(given := _literal(names))
             values = given.values() if isinstance(given, dict) else count(options.get("start", 1))
-            return f"({maker}): " + "; ".join(
-                f"{name} = {value!r}" for name, value in zip(members, values, strict=False)
-            )
-    raise ValueError(maker)
+            lines = [f"{member} = {value!r}" for member, value in zip(members, values, strict=False)]
+        case _:
+            raise ValueError(base)
+    return cast(ast.ClassDef, parsed(f"class {name}({base}): {'; '.join(lines)}", at)[0])
 
 
 def _literal(node: ast.expr) -> Any:
@@ -91,11 +79,8 @@ def method_caller(call: ast.Call) -> ast.expr | None:
         return None
     keywords = [str(each.arg) for each in call.keywords]
     passed = ", ".join(["*values", *(f"{each}={each}" for each in keywords)])
-    (maker,) = parsed(f"(lambda {', '.join(['*values', *keywords])}: lambda owner: owner.{name}({passed}))()", call)
-    assert isinstance(maker, ast.Expr)
-    assert isinstance(maker.value, ast.Call)
-    maker.value.args, maker.value.keywords = call.args[1:], call.keywords
-    return maker.value
+    maker = _expression(f"lambda {', '.join(['*values', *keywords])}: lambda owner: owner.{name}({passed})", call)
+    return ast.copy_location(ast.Call(maker, call.args[1:], call.keywords), call)
 
 
 def attribute_getter(call: ast.Call) -> ast.expr | None:
@@ -103,6 +88,8 @@ def attribute_getter(call: ast.Call) -> ast.expr | None:
     paths = [str(each.value) if isinstance(each, ast.Constant) else "" for each in call.args]
     if call.keywords or not all(_is_name(name) for path in paths for name in path.split(".")):
         return None
-    (getter,) = parsed(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)
-    assert isinstance(getter, ast.Expr)
-    return getter.value
+    return _expression(f"lambda owner: ({', '.join(f'owner.{path}' for path in paths)})", call)
+
+
+def _expression(source: str, at: ast.AST) -> ast.expr:
+    return cast(ast.Expr, parsed(source, at)[0]).value

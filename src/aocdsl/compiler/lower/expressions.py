@@ -7,18 +7,20 @@ from collections.abc import Callable
 from functools import reduce
 
 from ...language.names import ANSWER, ASSIGN, RERUN
+from ...language.scopes import all_nodes
 from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET, TUPLE
 from . import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, library_name, meaning_of
 from .desugaring import attribute_getter, method_caller
-from .scope import HELPER, Binding, Scope, Unsupported, either, kept, lowers, negated
+from .scope import Binding, Scope, Unsupported, either, kept, lowers, negated
 from .targets import iterable, subscripted
 from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
+ROUNDING = ("ceil", "floor", "round", "trunc")
 REFLECTING = {"getattr": (2, 3), "hasattr": (2,), "setattr": (3,), "super": (0, 2)}  # How many arguments each takes.
 
 
@@ -160,8 +162,9 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> core.Expr:
 def _sequence(scope: Scope, node: ast.Tuple | ast.List) -> core.Expr:
     kind = LIST if isinstance(node, ast.List) else TUPLE
     if not any(isinstance(item, ast.Starred) for item in node.elts):
-        is_record = kind == TUPLE and len(node.elts) <= LONGEST_RECORD
-        return scope.op("tuple" if is_record else "sequence", node, *scope.values(node.elts), detail=kind)
+        if kind == TUPLE and len(node.elts) <= LONGEST_RECORD:
+            return scope.op("tuple", node, *scope.values(node.elts))
+        return scope.op("sequence", node, *scope.values(node.elts), detail=kind)
     return _filled(scope, scope.op("sequence", node, detail=kind), node.elts, "_append", "_append_all")
 
 
@@ -201,10 +204,11 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
     args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
-    for index, each in enumerate(node.args if len(node.args) > 1 else ()):  # Python spreads a lone `*` last.
-        later = (part for rest in (*node.args[index + 1 :], *node.keywords) for part in ast.walk(rest))
-        if isinstance(each, ast.Starred) and any(isinstance(part, ast.Call) for part in later):
-            args[index] = scope.helper("_as_it_is", each, args[index])
+    for index, each in enumerate(node.args):
+        if isinstance(each, ast.Starred) and len(node.args) > 1:  # Python spreads a lone `*` last.
+            later = all_nodes([*node.args[index + 1 :], *node.keywords])
+            if any(isinstance(part, ast.Call) for part in later):
+                args[index] = scope.helper("_as_it_is", each, args[index])
     args += scope.values(each.value for each in node.keywords)
     keywords = ["*" if isinstance(each, ast.Starred) else "" for each in node.args]
     keywords += [each.arg or "**" for each in node.keywords]
@@ -222,60 +226,62 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return MARKED[name](scope, node)
         case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):
             return formatted(scope, template.value, node) if isinstance(template.value, str) else None
-        case func, args if scope.is_built_in(func, *REFLECTING) and not _fits(func, node):
-            raise Unsupported(f"{ast.unparse(func)}() is not compiled with these arguments")
-        case func, [owner, ast.Constant(value=str(name)), value] if scope.is_built_in(func, "setattr"):
-            steps: list[core.Stmt] = []
-            target = kept(scope.value(owner), steps)
-            return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
-        case func, args if args and library_name(scope, func) == "attrgetter" and (getter := attribute_getter(node)):
+    if function := scope.built_in_name(node.func):
+        return _built_in_call(scope, function, node)
+    match node.args and library_name(scope, node.func), node.args:
+        case "attrgetter", _ if getter := attribute_getter(node):
             return scope.value(getter)
-        case func, args if args and library_name(scope, func) == "methodcaller" and (getter := method_caller(node)):
+        case "methodcaller", _ if getter := method_caller(node):
             return scope.value(getter)
-        case func, [owner] if node.keywords and library_name(scope, func) == "replace":
+        case "replace", [owner] if node.keywords:
             changed = ast.copy_location(ast.Attribute(owner, "__changed__"), node)
             return scope.value(ast.copy_location(ast.Call(changed, [], node.keywords), node))
-        case func, [] | [_] if scope.is_built_in(func, "dict") and _spreads_a_dict(scope, node):
-            given = node.args[0] if node.args else ast.Tuple([])
-            return scope.helper("_merged", node, scope.value(given), scope.value(node.keywords[0].value))
-        case func, [ast.BinOp(base, ast.Pow(), exponent)] if scope.is_built_in(func, "int") and not node.keywords:
-            return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
-        case func, [ast.BinOp(base, ast.Pow(), exponent)] if _rounds(scope, func) and not node.keywords:
-            power = scope.helper("_power_of_either_sign", node, scope.value(base), scope.value(exponent))
-            return core.Call(scope.value(func), [power], [""], scope.where(node))
-        case func, [base, ast.UnaryOp(ast.USub()) as exponent] if scope.is_built_in(func, "pow") and not node.keywords:
-            return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
-        case func, [value, classes] if scope.is_built_in(func, "isinstance") and not node.keywords:
-            if any(isinstance(each, ast.Subscript) and constant(scope, each) for each in ast.walk(classes)):
-                raise Unsupported("isinstance is not compiled with a subscripted class")
-            return scope.op("isinstance", node, scope.value(value), scope.value(classes))
-        case func, [value] if scope.is_built_in(func, "type") and not (isinstance(value, ast.Starred) or node.keywords):
-            return scope.op("type", node, scope.value(value))
-        case func, [value, ast.Constant(value=str(name)), *rest] if scope.is_built_in(func, "hasattr", "getattr"):
-            is_test = scope.is_built_in(func, "hasattr")
-            return scope.op("has" if is_test else "attribute", node, *scope.values([value, *rest]), detail=name)
-        case func, [_, _, *_] as args if scope.is_built_in(func, "getattr", "hasattr", "setattr"):
-            return scope.op("by_name", node, *scope.values(args), detail=ast.unparse(func))
-        case func, args if scope.is_built_in(func, "super"):
-            if len(args) == 2 and isinstance(start := meaning_of(constant(scope, args[0])), core.Class):
-                return scope.op("super", node, scope.value(args[1]), detail=start)
-            if args or not scope.owner:
-                raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
-            return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
+        case str(function), _ if function in ROUNDING:
+            return _built_in_call(scope, function, node)
     return None
 
 
-def _fits(function: ast.expr, call: ast.Call) -> bool:
-    return not call.keywords and len(call.args) in REFLECTING[ast.unparse(function).removeprefix(HELPER)]
+def _built_in_call(scope: Scope, function: str, node: ast.Call) -> core.Expr | None:
+    if function in REFLECTING and (node.keywords or len(node.args) not in REFLECTING[function]):
+        raise Unsupported(f"{function}() is not compiled with these arguments")
+    if function == "dict" and _spreads_a_dict(scope, node):
+        given = node.args[0] if node.args else ast.Tuple([])
+        return scope.helper("_merged", node, scope.value(given), scope.value(node.keywords[0].value))
+    if node.keywords:
+        return None
+    match function, node.args:
+        case "int", [ast.BinOp(base, ast.Pow(), exponent)]:
+            return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
+        case _, [ast.BinOp(base, ast.Pow(), exponent)] if function in ROUNDING:
+            power = scope.helper("_power_of_either_sign", node, scope.value(base), scope.value(exponent))
+            return scope.call(scope.value(node.func), node, power)
+        case "pow", [base, ast.UnaryOp(ast.USub()) as exponent]:
+            return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
+        case "isinstance", [value, classes]:
+            return scope.op("isinstance", node, scope.value(value), scope.value(classes))
+        case "type", [value] if not isinstance(value, ast.Starred):
+            return scope.op("type", node, scope.value(value))
+        case "setattr", [owner, ast.Constant(value=str(name)), value]:
+            steps: list[core.Stmt] = []
+            target = kept(scope.value(owner), steps)
+            return core.Inline(steps, scope.op("set_attribute", node, scope.value(value), target(), detail=name))
+        case "hasattr" | "getattr", [value, ast.Constant(value=str(name)), *rest]:
+            operation = "has" if function == "hasattr" else "attribute"
+            return scope.op(operation, node, *scope.values([value, *rest]), detail=name)
+        case "getattr" | "hasattr" | "setattr", args:
+            return scope.op("by_name", node, *scope.values(args), detail=function)
+        case "super", [cls, value] if isinstance(start := meaning_of(constant(scope, cls)), core.Class):
+            return scope.op("super", node, scope.value(value), detail=start)
+        case "super", [] if scope.owner:
+            return scope.op("super", node, scope.load(scope.receiver, node), detail=scope.owner)
+        case "super", _:
+            raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
+    return None
 
 
 def _spreads_a_dict(scope: Scope, node: ast.Call) -> bool:
-    is_plain = not any(isinstance(each, ast.Starred) for each in node.args)
+    is_plain = len(node.args) < 2 and not any(isinstance(each, ast.Starred) for each in node.args)
     return is_plain and not scope.module.is_library and [each.arg for each in node.keywords] == [None]
-
-
-def _rounds(scope: Scope, function: ast.expr) -> bool:
-    return scope.is_built_in(function, "round") or library_name(scope, function) in ("ceil", "floor", "trunc")
 
 
 def _rerun(scope: Scope, node: ast.Call) -> core.Expr:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 
 from ...language.scopes import Function, arguments_of, body_of, is_generator, mentioned, own_nodes, table_of
-from ..typed.types import UNSET, plain
+from ..typed.nodes import run_variable
+from ..typed.types import UNSET
 from . import core
 from .captures import captured_by, cells_among
 from .constants import constant, library_name
@@ -43,13 +44,11 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     params += [core.Param(args.vararg.arg, "*")] if args.vararg else []
     params += [core.Param(each.arg, "keyword", defaults.get(each.arg)) for each in args.kwonlyargs]
     params += [core.Param(args.kwarg.arg, "**")] if args.kwarg else []
-
-    def lower() -> core.Body:
-        return _body(outer, node, shared, code, owner)
-
     is_library, name = scope.module.is_library, title_of(node)
     is_copied = is_library and not getattr(node, "returns", None)
-    code = core.Code(name, params, lower, list(held), is_library, is_copied=is_copied)
+    code: core.Code = core.Code(
+        name, params, lambda: _body(outer, node, shared, code, owner), list(held), is_library, is_copied=is_copied
+    )
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
     code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
     if (decorators := getattr(node, "decorator_list", ())) and is_generator(node):
@@ -84,13 +83,14 @@ def _body(
         opening.append(core.Assign(own.local, scope.op("field", node, core.Read(itself), detail=name)))
     names = table.locals - {each.name for each in statements if isinstance(each, ast.ClassDef)}
     scope.declare(names, (), node)  # Finding the cells needs to know which built-ins are shadowed.
-    opening += scope.declare(names, cells_among(scope, names, body_of(node), arguments), node)
-    if lent := names & mentioned(each for each in nodes if isinstance(each, ast.ClassDef)):
+    if table.children():
+        opening += scope.declare(names, cells_among(scope, names, body_of(node), arguments), node)
+    classes = [each for each in nodes if isinstance(each, ast.ClassDef)]
+    if classes and (lent := names & mentioned(classes)):
         # A class is the same in every call, so what it shares with this function belongs to the run.
         opening += scope.only_once(node, "a class that uses a function's variables is made again")
         for name in sorted(lent):
-            scope.names[name] = variable = scope.module.new_variable(name)
-            variable.slot.admit(plain(UNSET))
+            scope.names[name] = run_variable(name, UNSET)
     for index, name in enumerate(arguments):
         if isinstance(meaning := scope.names[name], Binding) and not meaning.is_cell:
             given[index] = meaning.local
@@ -114,7 +114,7 @@ def _body(
 
 def decorated(scope: Scope, decorators: list[ast.expr], value: core.Expr) -> core.Expr:
     for decorator in reversed(decorators):
-        value = core.Call(scope.value(decorator), [value], [""], scope.where(decorator))
+        value = scope.call(scope.value(decorator), decorator, value)
     return value
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 
 from . import core
-from .scope import Globals, Meaning, Scope, Unsupported, lowers
+from .namespace import Meaning, Namespace
+from .scope import Scope, Unsupported, lowers
 
 
-def imported(module: Globals, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[Globals, Meaning]:
+def imported(module: Namespace, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[Namespace, Meaning]:
     """The module that must have run, and what the name then means."""
     if isinstance(node, ast.Import):
         source = module.imported(alias.name)

@@ -57,10 +57,6 @@ def split_live_ranges(params: list[core.Local], statements: list[core.Stmt], is_
     return core.Body([renamed(*pair) for pair in given.items()], statements, is_generator)
 
 
-def assigned_in(statements: list[core.Stmt]) -> list[core.Local]:
-    return [node.local for node in core.walk(statements) if isinstance(node, core.Assign | core.For | core.Try)]
-
-
 class ReachingDefinitions:
     """Finds the definitions that reach each read."""
 
@@ -136,15 +132,15 @@ class ReachingDefinitions:
             outcomes.append(self._test(branch))
         return _joined(outcomes[0][0], outcomes[1][0]), _joined(outcomes[0][1], outcomes[1][1])
 
-    def _meetings(self, body: list[core.Stmt]) -> dict[core.Local, Definition]:
+    def _meetings(self, node: core.Stmt) -> dict[core.Local, Definition]:
         reaching = self.reaching or {}
-        return {local: Definition(reaching.get(local) or Definition(is_unset=True)) for local in assigned_in(body)}
+        return {local: Definition(reaching.get(local) or Definition(is_unset=True)) for local in node.assigned()}
 
     def _loop(self, node: core.Loop | core.For) -> None:
         self.walk([node.iterable] if isinstance(node, core.For) else [])
         if self.reaching is None:
             return
-        meetings = self._meetings([node])
+        meetings = self._meetings(node)
         at_head = self.reaching | meetings
         self.reaching = dict(at_head)
         if isinstance(node, core.For):
@@ -155,7 +151,7 @@ class ReachingDefinitions:
         self.reaching = at_head if isinstance(node, core.For) else None
 
     def _try(self, node: core.Try) -> None:
-        self._attempts.append(self._meetings(node.body))
+        self._attempts.append(self._meetings(node))
         before = dict(self.reaching or {})
         self.walk(node.body)
         after, self.reaching = self.reaching, before | self._attempts.pop()

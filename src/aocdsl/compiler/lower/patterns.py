@@ -48,9 +48,8 @@ class Matcher:
         scope = self.scope
         match node:
             case ast.MatchValue():
-                self.require(
-                    scope.op("truth", node, scope.op("binary", node, subject(), scope.value(node.value), detail="eq"))
-                )
+                is_equal = scope.op("binary", node, subject(), scope.value(node.value), detail="eq")
+                self.require(scope.op("truth", node, is_equal))
             case ast.MatchSingleton():
                 self.require(scope.op("is", node, subject(), core.Const(node.value)))
             case ast.MatchAs():
@@ -94,7 +93,7 @@ class Matcher:
 
     def _mapping(self, node: ast.MatchMapping, subject: Subject) -> None:
         scope = self.scope
-        self.require(scope.op("isinstance", node, subject(), scope.reading(scope.module.helper("_Mapping"), node)))
+        self.require(scope.op("isinstance", node, subject(), scope.built_in("_Mapping", node)))
         entries = kept(scope.helper("_matched_entries", node, subject()), self.steps)
         keys = [kept(scope.value(key), self.steps) for key in node.keys]
         for key in keys:
@@ -108,7 +107,7 @@ class Matcher:
         scope, cls = self.scope, meaning_of(constant(self.scope, node.cls))
         if not isinstance(cls, core.Class):
             raise Unsupported("a class pattern is compiled only with the name of a class")
-        self.require(scope.op("isinstance", node, subject(), core.Const(cls.own_kind)))
+        self.require(scope.op("isinstance", node, subject(), scope.value(node.cls)))
         names, patterns = node.kwd_attrs, node.kwd_patterns
         if len(node.patterns) == 1 and cls.is_library and cls.name in SELF_MATCHING:
             self.match(node.patterns[0], subject)
@@ -119,7 +118,7 @@ class Matcher:
             names, patterns = [*order[: len(node.patterns)], *names], [*node.patterns, *patterns]
         if len({*names}) < len(names):
             raise Unsupported("a class pattern names an attribute twice")
-        absent, parts = scope.reading(scope.module.helper("_ABSENT"), node), []
+        absent, parts = scope.built_in("_ABSENT", node), []
         for name in names:  # Python gets all the attributes before it matches any.
             parts.append(kept(scope.op("attribute", node, subject(), absent, detail=name), self.steps))
             self.require(negated(scope.op("is", node, parts[-1](), absent)))

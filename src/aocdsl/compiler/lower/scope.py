@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from ...support.errors import Place
-from ..typed.nodes import Label, Variable
+from ..typed.nodes import Label, Variable, run_variable
 from ..typed.primitives import BY_SPELLING
-from ..typed.types import BOOL, CELL, UNSET, Kind, plain
+from ..typed.types import BOOL, CELL, UNSET, Kind
 from . import core
+from .namespace import HELPER, Meaning, Namespace
 
-HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
-Meaning = core.Const | Variable
 Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
 LOWERERS: dict[type, Callable[..., Any]] = {}
 
@@ -29,30 +27,6 @@ def lowers(*kinds: type) -> Callable[[Lowerer], Lowerer]:
 
 class Unsupported(Exception):
     """Raised by a lowerer, and turned into an "unsupported" operation at the node that it was lowering."""
-
-
-class Globals(Protocol):
-    """A module, as its own code sees it."""
-
-    name: str
-    title: str  # Its `__name__`.
-    is_library: bool
-    counts_steps: bool
-    classes: dict[ast.ClassDef, core.Class]
-
-    def place(self, node: ast.AST) -> Place: ...
-    def own(self, name: str) -> Meaning | None: ...
-    def built_in(self, name: str) -> Meaning | None: ...
-    def helper(self, name: str) -> Meaning: ...
-    def new_variable(self, name: str) -> Variable: ...
-    def may_recurse(self, function: ast.AST) -> bool: ...
-    def origin(self, function: ast.AST) -> Hashable: ...
-    def needs_object(self, function: ast.AST) -> bool: ...
-    def defines(self, method: str) -> bool: ...
-    def is_defined_yet(self, name: str) -> Variable | None: ...
-    def imported(self, name: str, level: int = 0) -> Globals: ...
-    def as_value(self) -> core.Const: ...
-    def start(self) -> list[core.Stmt]: ...
 
 
 class Binding(NamedTuple):
@@ -74,7 +48,7 @@ class LoopLabels(NamedTuple):
 
 @dataclass
 class Scope:
-    module: Globals
+    module: Namespace
     names: dict[str, Binding | Meaning] = field(default_factory=dict)
     owner: core.Class | None = None  # The class that `super()` starts after.
     path: str = ""  # What goes before the name of a class that is defined here, in its `__qualname__`.
@@ -90,7 +64,7 @@ class Scope:
 
     def value(self, node: ast.expr) -> core.Expr:
         try:
-            return self._lower(node)  # type: ignore[no-any-return]
+            return LOWERERS.get(type(node), _unknown)(self, node)  # type: ignore[no-any-return]
         except Unsupported as reason:
             return self.unsupported(node, str(reason))
 
@@ -101,7 +75,7 @@ class Scope:
         lowered: list[core.Stmt] = []
         for node in nodes:
             try:
-                lowered += self._lower(node)
+                lowered += LOWERERS.get(type(node), _unknown)(self, node)
             except Unsupported as reason:
                 lowered.append(core.Do(self.unsupported(node, str(reason))))
         return lowered
@@ -112,7 +86,7 @@ class Scope:
             case ast.BoolOp(op=op, values=[first, *rest]) if rest:
                 half = len(node.values) // 2  # Balanced, so that a long chain is not a deep one.
                 left, right = (self.test(ast.BoolOp(op, part)) for part in (node.values[:half], node.values[half:]))
-                return both(left, right) if isinstance(op, ast.And) else either(left, right)
+                return core.Choose(left, right, core.Const(False)) if isinstance(op, ast.And) else either(left, right)
             case ast.BoolOp(values=[first]):
                 return self.test(first)
             case ast.UnaryOp(op=ast.Not()):
@@ -121,11 +95,6 @@ class Scope:
         if isinstance(value, core.Const) and not isinstance(value.value, Kind):
             return core.Const(bool(value.value))
         return self.op("truth", node, value)
-
-    def _lower(self, node: ast.AST) -> Any:
-        if type(node) not in LOWERERS:
-            raise Unsupported(f"{type(node).__name__} is not compiled")
-        return LOWERERS[type(node)](self, node)
 
     def where(self, node: ast.AST) -> core.Where | None:
         return None if self.module.is_library else core.Where(self.module.place, node)
@@ -138,7 +107,13 @@ class Scope:
 
     def helper(self, name: str, at: ast.AST, *args: core.Expr) -> core.Call:
         """A call of one of the library's built-ins, even if the code shadows its name."""
-        return core.Call(self.reading(self.module.helper(name), at), list(args), [""] * len(args), self.where(at))
+        return self.call(self.built_in(name, at), at, *args)
+
+    def built_in(self, name: str, at: ast.AST) -> core.Expr:
+        return self.reading(self.module.helper(name), at)
+
+    def call(self, callee: core.Expr, at: ast.AST, *args: core.Expr) -> core.Call:
+        return self.method(callee, "", at, *args)
 
     def method(self, owner: core.Expr, name: str, at: ast.AST, *args: core.Expr) -> core.Call:
         return core.Call(owner, list(args), [""] * len(args), self.where(at), name)
@@ -146,11 +121,14 @@ class Scope:
     def meaning(self, name: str) -> Binding | Meaning | None:
         return self.names.get(name) or self.module.own(name) or self.module.built_in(name)
 
+    def built_in_name(self, node: ast.expr) -> str | None:
+        """The name that an expression is, unless the code has its own meaning for that."""
+        if not isinstance(node, ast.Name) or node.id in self.names:
+            return None
+        return node.id.removeprefix(HELPER) if self.module.name == "builtins" or not self.module.own(node.id) else None
+
     def is_built_in(self, node: ast.expr, *names: str) -> bool:
-        name = node.id if isinstance(node, ast.Name) else ""
-        if name.removeprefix(HELPER) not in names or name in self.names:
-            return False
-        return self.module.name == "builtins" or not self.module.own(name)
+        return getattr(node, "id", "").removeprefix(HELPER) in names and bool(self.built_in_name(node))
 
     def load(self, name: str, at: ast.AST) -> core.Expr:
         meaning = self.meaning(name)
@@ -163,7 +141,7 @@ class Scope:
 
     def note_defined(self, name: str, at: ast.AST) -> list[core.Stmt]:
         is_defined = self.module.is_defined_yet(name)
-        return [core.Do(self.op("set_global", at, core.Const(True), detail=is_defined))] if is_defined else []
+        return [self.set_global(is_defined, core.Const(True), at)] if is_defined else []
 
     def reading(self, meaning: Binding | Meaning, at: ast.AST) -> core.Expr:
         if isinstance(meaning, Binding):
@@ -181,8 +159,11 @@ class Scope:
             case Binding(local):
                 return [core.Do(self.op("set_field", at, value, core.Read(local), detail="value"))]
             case Variable() as variable:
-                return [core.Do(self.op("set_global", at, value, detail=variable))]
+                return [self.set_global(variable, value, at)]
         return [] if isinstance(value, core.Const) else [core.Do(value)]
+
+    def set_global(self, variable: Variable, value: core.Expr, at: ast.AST) -> core.Stmt:
+        return core.Do(self.op("set_global", at, value, detail=variable))
 
     def declare(self, names: Iterable[str], cells: Iterable[str], at: ast.AST) -> list[core.Stmt]:
         """Make some names local, and give the statements that make the cells among them."""
@@ -197,11 +178,9 @@ class Scope:
 
     def only_once(self, at: ast.AST, reason: str) -> list[core.Stmt]:
         """Hand the run back if it gets here a second time."""
-        has_run = self.module.new_variable("has run")
-        has_run.slot.admit(plain(BOOL))
+        has_run = run_variable("has run", BOOL)
         refusal = core.Do(self.op("decline", at, core.Const(reason)))
-        mark = core.Do(self.op("set_global", at, core.Const(True), detail=has_run))
-        return [core.If(self.reading(has_run, at), [refusal]), mark]
+        return [core.If(self.reading(has_run, at), [refusal]), self.set_global(has_run, core.Const(True), at)]
 
     def if_any_sends(self, helper: str, at: ast.AST) -> list[core.Stmt]:
         """Call a helper that looks after a value sent to a generator, in a language that ever sends one."""
@@ -210,6 +189,10 @@ class Scope:
     def tick(self, at: ast.AST) -> core.Stmt:
         """Count a round of a loop, so that the limits hold."""
         return core.Do(self.helper("_step" if self.module.counts_steps else "_iterate", at))
+
+
+def _unknown(scope: Scope, node: ast.AST) -> None:
+    raise Unsupported(f"{type(node).__name__} is not compiled")
 
 
 def uncompiled(meaning: core.Const) -> str:
@@ -228,10 +211,6 @@ def kept(value: core.Expr, steps: list[core.Stmt]) -> Callable[[], core.Expr]:
     local = core.Local("kept")
     steps.append(core.Assign(local, value))
     return lambda: core.Read(local)
-
-
-def both(first: core.Expr, second: core.Expr) -> core.Expr:
-    return core.Choose(first, second, core.Const(False))
 
 
 def either(first: core.Expr, second: core.Expr) -> core.Expr:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from ...language.scopes import bound_names
-from .scope import HELPER
+from ...language.scopes import all_nodes, bound_names
+from .namespace import HELPER
 
 ORDERINGS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
 def parsed(source: str, at: ast.AST) -> list[ast.stmt]:
     tree = ast.parse(source)
-    for node in ast.walk(tree):
+    for node in all_nodes(tree.body):
         ast.copy_location(node, at)
     return tree.body
 

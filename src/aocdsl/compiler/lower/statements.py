@@ -29,18 +29,20 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
             scope.block([ast.copy_location(ast.Expr(each), each)]) for each in (value.body, value.orelse)
         )
         return [core.If(scope.test(value.test), then, otherwise)]
-    if not isinstance(value, ast.Yield | ast.YieldFrom):
-        return [core.Do(scope.value(value))]
     if isinstance(value, ast.YieldFrom):
-        return _yielding(scope, value)
-    return [*_yielding(scope, value), *scope.if_any_sends("_received", node)]
+        return _yielding_from(scope, scope.value(value.value), value)
+    if isinstance(value, ast.Yield):
+        return [*_yielding(scope, value), *scope.if_any_sends("_received", node)]
+    return [core.Do(scope.value(value))]
 
 
-def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
+def _require_no_cleanup(scope: Scope) -> None:
     if any(isinstance(each, Cleanup) for each in scope.enclosing) and not scope.is_managed:
         raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
-    if isinstance(node, ast.YieldFrom):
-        return _yielding_from(scope, scope.value(node.value), node)
+
+
+def _yielding(scope: Scope, node: ast.Yield) -> list[core.Stmt]:
+    _require_no_cleanup(scope)
     steps: list[core.Stmt] = [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
     if scope.is_managed:
         thrown = kept(scope.helper("_thrown", node), steps)
@@ -49,6 +51,7 @@ def _yielding(scope: Scope, node: ast.Yield | ast.YieldFrom) -> list[core.Stmt]:
 
 
 def _yielding_from(scope: Scope, items: core.Expr, at: ast.AST) -> list[core.Stmt]:
+    _require_no_cleanup(scope)
     if scope.is_managed:
         raise Unsupported("`yield from` is not compiled in a contextmanager")
     item = core.Local("item")
@@ -58,8 +61,6 @@ def _yielding_from(scope: Scope, items: core.Expr, at: ast.AST) -> list[core.Stm
 
 def delegated(scope: Scope, node: ast.YieldFrom) -> tuple[list[core.Stmt], core.Expr]:
     """The steps of a `yield from`, and its value."""
-    if any(isinstance(each, Cleanup) for each in scope.enclosing):
-        raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
     steps = _yielding_from(scope, scope.helper("_delegate", node, scope.value(node.value)), node)
     return steps, scope.helper("_returned", node)
 

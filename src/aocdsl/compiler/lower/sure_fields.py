@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import arguments_of, bound_names, own_nodes
+from ...language.scopes import all_nodes, arguments_of, bound_names, own_nodes
 from . import core
 
 
@@ -35,12 +35,12 @@ def _set_first(init: ast.FunctionDef, cls: core.Class) -> set[str]:
     sure: set[str] = set()
     this = "" if init.decorator_list else next((each.arg for each in arguments_of(init)), "")
     for statement in init.body:
-        nodes = list(ast.walk(statement))
+        nodes = all_nodes([statement])
         own = [each for each in nodes if isinstance(each, ast.Attribute) and getattr(each.value, "id", 0) == this]
         uses = sum(isinstance(each, ast.Name) and each.id in (this, "super") for each in nodes)
         is_simple = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
         stored = {each.attr for each in own if isinstance(each.ctx, ast.Store) and is_simple}
-        if ast.unparse(statement).startswith("super().__init__(") and uses == 1:
+        if uses == 1 and not own and ast.unparse(statement).startswith("super().__init__("):
             if not cls.owner_of("__init__", after=cls):
                 continue
             if not (parent := _trusted_parent(cls)):

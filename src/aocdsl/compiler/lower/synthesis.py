@@ -9,7 +9,8 @@ from ...language.scopes import bound_names, mentioned
 from . import core
 from .constants import library_name
 from .data_classes import dataclass_body
-from .scope import HELPER, Scope, Unsupported
+from .namespace import HELPER
+from .scope import Scope, Unsupported
 from .source import ORDERINGS, annotated, missing_from, name_of, parsed, shown
 
 CONSTANT = f"{HELPER}constant"  # Decorates a def with no params, whose value is an attribute of its class.

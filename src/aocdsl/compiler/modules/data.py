@@ -10,7 +10,8 @@ from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
-from ..lower.scope import HELPER, Unsupported
+from ..lower.namespace import HELPER
+from ..lower.scope import Unsupported
 
 SCALARS = (bool, int, float, str, type(None))
 CONTAINERS = (list, tuple, dict, set, frozenset)

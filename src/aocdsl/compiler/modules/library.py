@@ -18,9 +18,10 @@ from ..lower.classes import class_of
 from ..lower.constants import constant
 from ..lower.functions import closure
 from ..lower.imports import imported
-from ..lower.scope import HELPER, Meaning, Scope, primitive
+from ..lower.namespace import HELPER, Meaning, Namespace
+from ..lower.scope import Scope, primitive
 from ..typed.types import NOT_IMPLEMENTED, UNSET, Kind
-from .base import Namespace
+from .starters import made_at_start, run_at_start
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "stdlib")
 DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
@@ -72,10 +73,10 @@ class LibraryModule(Namespace):
                 return (primitive(name, code) if is_built_in else None) or core.Const(code.kind)
             case ast.ClassDef():
                 cls = class_of(scope, node)
-                self.run_at_start(name, cls.setup)
+                run_at_start(self, name, cls.setup)
                 return core.Const(cls.own_kind)
             case ast.Assign(value=value):
-                return constant(scope, value) or self.made_at_start(name, lambda inner: inner.value(value), node)
+                return constant(scope, value) or made_at_start(self, name, lambda inner: inner.value(value), node)
             case ast.Import() | ast.ImportFrom():
                 return imported(self, node, next(each for each in node.names if name == (each.asname or each.name)))[1]
         if is_built_in:

@@ -10,15 +10,15 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from ...language.code import parse_python
-from ...language.scopes import bound_names, own_nodes
+from ...language.scopes import all_nodes, bound_names, own_nodes
 from ...support.errors import Place
 from ..lower import core
 from ..lower.classes import class_of
 from ..lower.functions import closure, decorated
-from ..lower.scope import Meaning, Scope, Unsupported
-from ..typed.nodes import Variable
-from .base import ModuleRegistry, Namespace
+from ..lower.namespace import Meaning, ModuleRegistry, Namespace
+from ..lower.scope import Scope, Unsupported
 from .data import SCALARS, as_expression, is_large, is_standard
+from .starters import made_at_start, run_at_start
 
 PUBLIC_HOMES = {"_bisect": "bisect", "_functools": "functools", "_heapq": "heapq", "_operator": "operator"}
 
@@ -51,8 +51,9 @@ class PluginModule(Namespace):
             return (self.imported(value.__name__) if is_standard(value.__name__) else self._of(value)).as_value()
         if not callable(value):
             data = as_expression(self._file, name, value)
-            variable = self.made_at_start(name, lambda scope: scope.value(data), data)
-            self._note_lasting(variable, next((each for each in self._tree.body if name in bound_names([each])), data))
+            variable = made_at_start(self, name, lambda scope: scope.value(data), data)
+            binder = next((each for each in self._tree.body if name in bound_names([each])), data)
+            self.registry.lasting[variable] = self.place(binder)
             return variable
         home, title = getattr(value, "__module__", None) or "", getattr(value, "__name__", name)
         if is_standard(home) and (known := self.registry.library(PUBLIC_HOMES.get(home, home)).own(title)):
@@ -66,19 +67,17 @@ class PluginModule(Namespace):
             if isinstance(node, ast.ClassDef):
                 _require_as_written(value, node)
                 cls = class_of(scope, node, lambda own: self._definitions.update({value: own}))
-                self.run_at_start(cls.name, cls.setup)
+                run_at_start(self, cls.name, cls.setup)
                 methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
                 for name, member in cls.members.items():
                     if member.variable and name not in methods:
-                        self._note_lasting(member.variable, node)
+                        self.registry.lasting[member.variable] = self.place(node)
                 return core.Const(cls.own_kind)
             made = decorated(scope, node.decorator_list, closure(scope, node)[1])
-            is_constant = isinstance(made, core.Const)
-            self._definitions[value] = made if is_constant else self.made_at_start(node.name, lambda _: made, node)  # type: ignore[assignment]
+            self._definitions[value] = (
+                made if isinstance(made, core.Const) else made_at_start(self, node.name, lambda _: made, node)
+            )
         return self._definitions[value]
-
-    def _note_lasting(self, variable: Variable, at: ast.AST) -> None:
-        self.registry.lasting[variable] = self.place(at)
 
     def _source_of(self, value: Any) -> ast.FunctionDef | ast.ClassDef:
         name = getattr(value, "__qualname__", type(value).__name__)
@@ -101,7 +100,7 @@ class PluginModule(Namespace):
 
     @cached_property
     def _assigned(self) -> set[str]:
-        return {name for node in ast.walk(self._tree) if isinstance(node, ast.Global) for name in node.names}
+        return {name for node in all_nodes(self._tree.body) if isinstance(node, ast.Global) for name in node.names}
 
 
 def _require_as_written(cls: type, node: ast.ClassDef) -> None:

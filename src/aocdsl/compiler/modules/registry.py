@@ -12,7 +12,8 @@ from ...support.catalog import SUFFIX
 from ...support.errors import Place
 from ...trust.allowed import MODULES
 from ..lower import core
-from ..lower.scope import Globals, Meaning, Unsupported
+from ..lower.namespace import Meaning, Namespace
+from ..lower.scope import Unsupported
 from ..typed.nodes import Variable
 from .data import file_of, globals_of
 from .library import LibraryModule, module_names
@@ -45,9 +46,6 @@ class Modules:
             return self._plugin(cls).meaning(name, cls)
         return self.library("math" if name in MATH_NAMES else "builtins").own(name.replace("@", "_read_"))
 
-    def run_at_start(self, code: core.Code) -> None:
-        self.starters.append(code)
-
     def _plugin(self, value: Any) -> PluginModule:
         """A module, or the one that defines a class or a function."""
         values, file = globals_of(value), file_of(value)
@@ -55,7 +53,7 @@ class Modules:
             self._plugins[id(values), file] = PluginModule(values, file, self, self._plugin)
         return self._plugins[id(values), file]
 
-    def _beside(self, importer: language.Module, name: str, level: int) -> Globals | None:
+    def _beside(self, importer: language.Module, name: str, level: int) -> Namespace | None:
         is_lender = name.endswith(SUFFIX)
         key = name if is_lender else importer.home + name
         if key not in self.spec.modules and not level:

@@ -11,7 +11,7 @@ from functools import cached_property
 from importlib import import_module
 
 from ...language import module as language
-from ...language.scopes import bound_names, mentioned, own_nodes
+from ...language.scopes import all_nodes, bound_names, mentioned, own_nodes
 from ...support.errors import Place
 from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
@@ -20,11 +20,12 @@ from ..lower.constants import constant
 from ..lower.desugaring import as_class
 from ..lower.functions import closure, defaults_of
 from ..lower.imports import imported
-from ..lower.scope import Globals, Meaning, Scope, Unsupported
-from ..typed.nodes import Variable
-from ..typed.types import BOOL, UNSET, plain
+from ..lower.namespace import Meaning, ModuleRegistry, Namespace, span
+from ..lower.scope import Scope, Unsupported
+from ..typed.nodes import Variable, run_variable
+from ..typed.types import BOOL, UNSET
 from .annotations import first_failing
-from .base import ModuleRegistry, Namespace, procedure, span
+from .starters import procedure
 
 
 class ScriptModule(Namespace):
@@ -34,7 +35,7 @@ class ScriptModule(Namespace):
         self,
         written: language.Module,
         registry: ModuleRegistry,
-        beside: Callable[[language.Module, str, int], Globals | None],
+        beside: Callable[[language.Module, str, int], Namespace | None],
         params: Collection[str] | None = None,
         queries: Collection[ast.expr] = (),
     ) -> None:
@@ -43,12 +44,11 @@ class ScriptModule(Namespace):
         self.title = written.title
         self.written, self._beside, self._params, self._queries = written, beside, params, queries
         self.statements = [self._expanded(as_class(node)) for node in written.statements]
-        trees = [*self.statements, *written.running, *queries]
-        nodes = [node for tree in trees for node in ast.walk(tree)]
+        nodes = all_nodes([*self.statements, *written.running, *queries])
         self._reassigned = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
         self._reassigned |= {*(params or ()), *written.states}
-        self._binders = {name: node for node in self.statements for name in bound_names([node])}
-        self._counts = Counter(name for node in self.statements for name in bound_names([node]))
+        bound = [(name, node) for node in self.statements for name in bound_names([node])]
+        self._binders, self._counts = dict(bound), Counter(name for name, _ in bound)
         self._read_past_locals = _read_by_local_classes(nodes, self.statements)
         self._defs = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
@@ -67,7 +67,7 @@ class ScriptModule(Namespace):
     def is_defined_yet(self, name: str) -> Variable | None:
         return self._used_early.get(name)
 
-    def imported(self, name: str, level: int = 0) -> Globals:
+    def imported(self, name: str, level: int = 0) -> Namespace:
         return self._beside(self.written, name, level) or super().imported(name, level)
 
     def resolve(self, name: str) -> Meaning | None:
@@ -78,9 +78,9 @@ class ScriptModule(Namespace):
             with suppress(Unsupported):  # Its statement is then unsupported.
                 if known := self._constant(name, self._binders[name]):
                     return known
-        variable = self.new_variable(name)
-        variable.slot.admit({} if name in self._set_in_time and self._params is not None else plain(UNSET))
-        return variable
+        return (
+            run_variable(name) if name in self._set_in_time and self._params is not None else run_variable(name, UNSET)
+        )
 
     def own(self, name: str) -> Meaning | None:
         return None if name in self._resolving and name not in self._meanings else super().own(name)
@@ -149,8 +149,7 @@ class ScriptModule(Namespace):
             new: list[ast.AST] = [node]
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 if isinstance(node, ast.ClassDef) and node.name in reached and self._counts[node.name] == 1:
-                    flags[node.name] = self.new_variable(f"{node.name} is defined")
-                    flags[node.name].slot.admit(plain(BOOL))
+                    flags[node.name] = run_variable(f"{node.name} is defined", BOOL)
                 definitions[node.name] = node
                 new = [each for each in own_nodes(_heads(node)) if isinstance(each, ast.Call)]
             while names := mentioned(new) - reached:
@@ -181,15 +180,9 @@ class ScriptModule(Namespace):
 
     @cached_property
     def _starter(self) -> core.Code:
-        has_started, at = self.new_variable(f"{self.name} has started"), ast.Pass()
-        has_started.slot.admit(plain(BOOL))
-
-        def statements() -> list[core.Stmt]:
-            scope = Scope(self)
-            mark = core.Do(scope.op("set_global", at, core.Const(True), detail=has_started))
-            return [core.If(scope.op("global", at, detail=has_started), [], [mark, *self.top_level()])]
-
-        return procedure(self.name, statements)
+        has_started, scope, at = run_variable(f"{self.name} has started", BOOL), Scope(self), ast.Pass()
+        test, mark = scope.reading(has_started, at), scope.set_global(has_started, core.Const(True), at)
+        return procedure(self.name, lambda: [core.If(test, [], [mark, *self.top_level()])])
 
     def start(self) -> list[core.Stmt]:
         return [core.Do(core.Call(core.Const(self._starter.kind), []))]
@@ -205,7 +198,7 @@ def _read_by_local_classes(nodes: list[ast.AST], statements: list[ast.stmt]) -> 
     return names
 
 
-def _is_exported(source: Globals, name: str) -> bool:
+def _is_exported(source: Namespace, name: str) -> bool:
     """The library's modules have names of their own beside those that Python's have."""
     real = import_module(source.name) if source.is_library else None
     return real is None or name in getattr(real, "__all__", dir(real))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
+from ...support.graphs import reachable
 from . import nodes as tree
 from .primitives import CURRENT_NODE, Effect, Primitive
 from .program import Program
@@ -21,8 +22,8 @@ class Calls:
         for function in self.functions:
             if function.generator:
                 self.generators.setdefault(function.generator.root, []).append(function)
-        self.nodes = {function: function.nodes for function in self.functions}
-        self.callees = {each: {*self.called_by(nodes)} for each, nodes in self.nodes.items()}
+        self.nodes = [node for function in self.functions for node in function.nodes]
+        self.callees = {each: {*self.called_by(each.nodes)} for each in self.functions}
 
     def called_by(self, nodes: list[tree.Node], through_blocks: bool = True) -> Iterator[tree.Function]:
         for node in nodes:
@@ -40,19 +41,13 @@ class Calls:
         return [function for abstract in generator.values() for function in self.generators.get(abstract.root, ())]
 
     def uses(self, primitive: Primitive) -> bool:
-        return primitive in self._applied
-
-    @cached_property
-    def _applied(self) -> set[Primitive]:
-        return {node.primitive for nodes in self.nodes.values() for node in nodes if isinstance(node, tree.Apply)}
+        return any(isinstance(node, tree.Apply) and node.primitive is primitive for node in self.nodes)
 
     @cached_property
     def direct(self) -> dict[tree.Function, list[tree.Function]]:
         """The function of each call that is written in each."""
         calling = tree.Call | tree.Answer
-        return {
-            each: [node.function for node in nodes if isinstance(node, calling)] for each, nodes in self.nodes.items()
-        }
+        return {each: [node.function for node in each.nodes if isinstance(node, calling)] for each in self.functions}
 
     @cached_property
     def may_recurse(self) -> set[tree.Function]:
@@ -84,38 +79,27 @@ class Calls:
 
     def leading_to(self, is_wanted: Callable[[tree.Node], bool]) -> set[tree.Function]:
         """The functions that can get to such a node without calling a Block."""
-        found = (function for function, nodes in self.nodes.items() if any(map(is_wanted, nodes)))
-        return _closure(found, self._plain_callers)
+        found = (function for function in self.functions if any(map(is_wanted, function.nodes)))
+        return reachable(found, self._plain_callers.__getitem__)
 
     def with_callers(self, functions: Iterable[tree.Function]) -> set[tree.Function]:
         """Some functions, and all that may lead to them in any way."""
-        return _closure(functions, self._callers)
+        return reachable(functions, self._callers.__getitem__)
 
     @cached_property
     def _callers(self) -> Graph:
-        return _reversed(self.callees)
+        return self._reversed(self.callees.__getitem__)
 
     @cached_property
     def _plain_callers(self) -> Graph:
-        return _reversed({each: {*self.called_by(nodes, through_blocks=False)} for each, nodes in self.nodes.items()})
+        return self._reversed(lambda function: self.called_by(function.nodes, through_blocks=False))
 
-
-def _reversed(callees: Graph) -> Graph:
-    callers: Graph = {function: set() for function in callees}
-    for function, called in callees.items():
-        for callee in called:
-            callers[callee].add(function)
-    return callers
-
-
-def _closure(functions: Iterable[tree.Function], edges: Graph) -> set[tree.Function]:
-    found = set(functions)
-    pending = list(found)
-    while pending:
-        new = edges[pending.pop()] - found
-        found |= new
-        pending += new
-    return found
+    def _reversed(self, callees_of: Callable[[tree.Function], Iterable[tree.Function]]) -> Graph:
+        callers: Graph = {function: set() for function in self.functions}
+        for function in self.functions:
+            for callee in callees_of(function):
+                callers[callee].add(function)
+        return callers
 
 
 def runs_blocks(node: tree.Node) -> bool:

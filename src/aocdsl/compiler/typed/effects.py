@@ -17,7 +17,7 @@ class Effects(NamedTuple):
     runs_code: bool  # Whether that may happen in a callee. A mere store is done with its operands by then.
 
 
-NO_EFFECTS, REPLACES = Effects(False, False, False), Effects(False, True, False)
+NO_EFFECTS = Effects(False, False, False)
 
 
 def changed_by(node: tree.Node) -> Type:
@@ -33,9 +33,9 @@ def changed_by(node: tree.Node) -> Type:
 class EffectAnalysis:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
-        lets = (node for nodes in calls.nodes.values() for node in nodes if isinstance(node, tree.Let))
+        lets = (node for node in calls.nodes if isinstance(node, tree.Let))
         self._new = {node.alias for node in lets if isinstance(node.value, tree.Make)}
-        self._raising = calls.with_callers(each for each, nodes in calls.nodes.items() if any(map(_raises, nodes)))
+        self._raising = calls.with_callers(each for each in calls.functions if any(map(_raises, each.nodes)))
         self._releasing = calls.with_callers(filter(self._has_release, calls.functions))
         self.of_actions = self.of_calling(*(action.function for action in calls.program.all_actions))
 

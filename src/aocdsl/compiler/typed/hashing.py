@@ -8,9 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ...job.job import BY_ADDRESS, BY_PROCESS
+from ...support.graphs import reachable
 from . import nodes as tree
 from .calls import Calls
-from .types import BOOL, FLOAT, INT, KEY, NONE, STR, UNSET, AbstractValue, Type
+from .types import BOOL, FLOAT, INT, KEY, NONE, STR, UNSET, AbstractValue, Type, abstracts_within
 
 
 def shown_hashing(calls: Calls) -> int:
@@ -26,27 +27,19 @@ class _Analysis:
 
     def shown(self) -> int:
         for node in self._applied(self._calls.functions):
-            self._add_members(_shown_sets(node))
+            for shown in _shown_sets(node):
+                self._add_type(shown.slot(KEY).type)
         # What a `__hash__` computes shows only where the hash of its own object does.
         hashers = {function for (_, name), function in self._hooks.items() if name == "__hash__"}
         self._add_hashes(each for each in self._calls.program.entries if each not in hashers)
         return self._found
 
     def _applied(self, functions: Iterable[tree.Function]) -> Iterator[tree.Apply]:
-        return (node for each in functions for node in self._calls.nodes[each] if isinstance(node, tree.Apply))
-
-    def _add_members(self, sets: Iterable[AbstractValue]) -> None:
-        for abstract in sets:
-            self._add_type(abstract.slot(KEY).type)
+        return (node for each in functions for node in each.nodes if isinstance(node, tree.Apply))
 
     def _add_hashes(self, entries: Iterable[tree.Function]) -> None:
         """Those that some functions compute, or the functions that they call."""
-        reached, pending = set(), list(entries)
-        while pending:
-            if (function := pending.pop()) not in reached:
-                reached.add(function)
-                pending += self._calls.direct[function]
-        for node in self._applied(reached):
+        for node in self._applied(reachable(entries, self._calls.direct.__getitem__)):
             match node.primitive.spelling:
                 case "_hash":
                     self._add_type(node.args[0].type)
@@ -80,9 +73,7 @@ def _shown_sets(node: tree.Apply) -> list[AbstractValue]:
         case "_next_entry" | "_take":
             return [abstract for abstract in node.args[0].type.values() if abstract.kind.form == "set"]
         case "_next_to_sort":
-            return [
-                abstract for abstract in node.args[0].type.values() if not _is_totally_ordered(abstract.slot(KEY).type)
-            ]
+            return [each for each in node.args[0].type.values() if not _is_totally_ordered(each.slot(KEY).type)]
         case "repr":
             return [abstract for abstract in _in_containers(node.args[0].type) if abstract.kind.form == "set"]
     return []
@@ -98,10 +89,4 @@ def _is_totally_ordered(type_: Type) -> bool:
 
 def _in_containers(type_: Type) -> set[AbstractValue]:
     """The abstract values of a type and of its items. An object is shown and compared by its own methods."""
-    found, pending = set(), list(type_.values())
-    while pending:
-        if (abstract := pending.pop().root) not in found:
-            found.add(abstract)
-            if abstract.kind.form != "object" or abstract.kind.is_boxed:
-                pending += (inner for slot in abstract.slots.values() for inner in slot.type.values())
-    return found
+    return abstracts_within([type_], is_entered=lambda kind: kind.form != "object" or kind.is_boxed)

@@ -6,14 +6,14 @@ a branch for each. A value may have a narrower type than the place it goes to, a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, dataclass_transform
 
 from ...support.errors import Place
 from .primitives import COLD, CURRENT_NODE, Primitive
-from .types import AbstractValue, Kind, Type, TypeVariable
+from .types import AbstractValue, Kind, Type, TypeVariable, join, plain
 
 
 @dataclass(eq=False, repr=False)
@@ -24,51 +24,53 @@ class Variable:
     is_volatile: bool = False  # Whether it is assigned in the middle of an expression that may have read it.
 
 
+def run_variable(name: str, *kinds: Kind) -> Variable:
+    """A variable of the run. `kinds` are those that it has before anything is assigned to it."""
+    return Variable(name, "run", TypeVariable(join(*map(plain, kinds))))
+
+
 class Label:
     """Names a `Block`."""
 
 
+@dataclass_transform(eq_default=False)
 class Node:
-    pass
+    """A node of this tree or of the core. Each subclass is a dataclass, whose instances are compared by identity."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, eq=False, repr=False)
 
 
-def walk(nodes: Iterable[Node]) -> Iterator[Node]:
+def walk(nodes: Iterable[Node]) -> list[Node]:
     """Some nodes and all below them, in the order in which they are written."""
+    found: list[Node] = []
     pending: list[object] = [list(nodes)]
     while pending:
         item = pending.pop()
         if isinstance(item, Node):
-            yield item
-            pending.extend(reversed(vars(item).values()))
-        elif isinstance(item, list):
-            pending.extend(reversed(item))
+            found.append(item)
+            pending += reversed(vars(item).values())
+        elif type(item) is list:
+            pending += reversed(item)
+    return found
 
 
-def children(node: Node) -> list[Node]:
-    parts = (each for part in vars(node).values() for each in (part if isinstance(part, list) else [part]))
-    return [each for each in parts if isinstance(each, Node)]
-
-
-@dataclass(eq=False, repr=False)
 class Expr(Node):
     type: Type
 
 
-@dataclass(eq=False, repr=False)
 class Const(Expr):
     """A number or a string, or else the one value of its kind."""
 
     value: int | float | str | None = None
 
 
-@dataclass(eq=False, repr=False)
 class Load(Expr):
     """Its type is narrower than its variable's where a test has shown that."""
 
     variable: Variable
 
 
-@dataclass(eq=False, repr=False)
 class Let(Expr):
     """Evaluate `value` once, for `body` to load as often as it likes."""
 
@@ -77,20 +79,17 @@ class Let(Expr):
     body: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Is(Expr):
     value: Expr
     kinds: tuple[Kind, ...]
 
 
-@dataclass(eq=False, repr=False)
 class Apply(Expr):
     primitive: Primitive
     args: list[Expr]
     wanted: list[TypeVariable]  # What each argument is passed as.
 
 
-@dataclass(eq=False, repr=False)
 class Call(Expr):
     """The call of a generator function makes a generator, and runs nothing."""
 
@@ -98,34 +97,29 @@ class Call(Expr):
     args: list[Expr]
 
 
-@dataclass(eq=False, repr=False)
 class Make(Expr):
     """A new record, object or empty container, with values for its first slots."""
 
     values: list[Expr]
 
 
-@dataclass(eq=False, repr=False)
 class Table(Expr):
     """A long list of literals, all of one shape."""
 
     rows: list[Expr]
 
 
-@dataclass(eq=False, repr=False)
 class Field(Expr):
     owner: Expr
     name: str
 
 
-@dataclass(eq=False, repr=False)
 class Choose(Expr):
     condition: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Inline(Expr):
     """Statements, and then a value."""
 
@@ -133,27 +127,23 @@ class Inline(Expr):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class RunBlock(Expr):
     block: Expr
     is_discarded: bool
 
 
-@dataclass(eq=False, repr=False)
 class Answer(Expr):
     """A result's value, computed at most once in a run."""
 
     function: Function
 
 
-@dataclass(eq=False, repr=False)
 class Rerun(Expr):
     params: list[Variable]
     values: list[Expr]
     question: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Decline(Expr):
     """Where native code cannot go on. With a place it keeps the language off this engine; without, only the run."""
 
@@ -165,32 +155,27 @@ class Stmt(Node):
     pass
 
 
-@dataclass(eq=False, repr=False)
 class Assign(Stmt):
     variable: Variable
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class SetField(Stmt):
     owner: Expr
     name: str
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Evaluate(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class If(Stmt):
     condition: Expr
     then: list[Stmt]
     otherwise: list[Stmt]
 
 
-@dataclass(eq=False, repr=False)
 class Block(Stmt):
     """`break`, `continue` and `elif` all leave one of these."""
 
@@ -198,17 +183,14 @@ class Block(Stmt):
     body: list[Stmt]
 
 
-@dataclass(eq=False, repr=False)
 class Leave(Stmt):
     label: Label
 
 
-@dataclass(eq=False, repr=False)
 class Loop(Stmt):
     body: list[Stmt]
 
 
-@dataclass(eq=False, repr=False)
 class For(Stmt):
     """A loop over a generator."""
 
@@ -217,24 +199,20 @@ class For(Stmt):
     body: list[Stmt]
 
 
-@dataclass(eq=False, repr=False)
 class Yield(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Return(Stmt):
     value: Expr
 
 
-@dataclass(eq=False, repr=False)
 class Raise(Stmt):
     value: Expr
     can_be_caught: bool
     is_again: bool  # Whether a handler is passing it on, so that it keeps its place.
 
 
-@dataclass(eq=False, repr=False)
 class Try(Stmt):
     body: list[Stmt]
     variable: Variable
@@ -275,4 +253,4 @@ class Function:
     @cached_property
     def nodes(self) -> list[Node]:
         """Once its body is final."""
-        return list(walk(self.body))
+        return walk(self.body)

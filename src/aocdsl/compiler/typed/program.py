@@ -1,4 +1,4 @@
-"""A checked language as a whole."""
+"""A typed language as a whole."""
 
 from __future__ import annotations
 
@@ -64,11 +64,9 @@ class Program:
     def may_share_objects(self, type_: Type) -> bool:
         """Whether a result may hold an object that the run's variables hold too, and that a copy could be told from."""
         objects = {
-            abstract
-            for abstract in abstracts_within([type_])
-            if abstract.kind.form == "object" and not _is_collection(abstract)
+            each for each in abstracts_within([type_]) if each.kind.form == "object" and not _is_collection(each)
         }
-        nodes = [node for function in self.functions() for node in tree.walk(function.body)] if objects else []
+        nodes = [node for function in self.functions() for node in function.nodes] if objects else []
         tests = (node for node in nodes if isinstance(node, tree.Apply) and node.primitive.spelling in IDENTITY_TESTS)
         tested = {kind for node in tests for arg in node.args for kind in arg.type}
         objects = {abstract for abstract in objects if abstract.kind in tested or not _is_only_a_value(abstract)}

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from ...support.graphs import reachable
 from . import nodes as tree
 from .calls import Calls
 from .effects import changed_by
@@ -26,12 +27,13 @@ class Queries:
 
     def needs_own_run(self, result: tree.Function) -> bool:
         """Whether a result that another names could see, or leave, anything but the final state."""
-        return any(result in self._reach(query, through_reruns=True) for query in self._changing)
+        return result in reachable(self._changing, self._calls.callees.__getitem__)
 
     @cached_property
     def may_rerun_often(self) -> bool:
         """Whether a rerun stands in a loop or in a function, as that of a search does."""
-        for function, nodes in self._calls.nodes.items():
+        for function in self._calls.functions:
+            nodes = function.nodes
             loops = [node for node in nodes if isinstance(node, tree.For | tree.Loop)]
             if any(isinstance(node, tree.Rerun) for node in (tree.walk(loops) if function.runs_once else nodes)):
                 return True
@@ -39,10 +41,9 @@ class Queries:
 
     @cached_property
     def may_start_afresh(self) -> bool:
-        nodes = (node for each in self._calls.nodes.values() for node in each)
         return any(
             isinstance(node, tree.Rerun) or (isinstance(node, tree.Answer) and self.needs_own_run(node.function))
-            for node in nodes
+            for node in self._calls.nodes
         )
 
     def changed_after_start(self, variables: Iterable[tree.Variable]) -> list[tree.Variable]:
@@ -56,8 +57,7 @@ class Queries:
 
     @cached_property
     def _changing(self) -> set[tree.Function]:
-        program = self._calls.program
-        nodes = [node for each in self._calls.nodes.values() for node in each]
+        program, nodes = self._calls.program, self._calls.nodes
         variables = {node.variable for node in nodes if isinstance(node, tree.Load) and node.variable.storage == "run"}
         variables |= set(program.states.values()).union(*(each.defaults.values() for each in program.all_actions))
         answers = {node.function for node in nodes if isinstance(node, tree.Answer)}
@@ -81,7 +81,7 @@ class Queries:
     def _held_by(self, types: list[Type]) -> set[AbstractValue]:
         """The abstract values of some types and of all that they hold, which for a generator is its variables."""
         held: set[AbstractValue] = set()
-        while new := set(abstracts_within(types)) - held:
+        while new := abstracts_within(types) - held:
             held |= new
             frames = [each for abstract in new for each in self._calls.generators.get(abstract, ())]
             assigned = (node for each in frames for node in each.nodes if isinstance(node, tree.Assign | tree.For))
@@ -91,7 +91,7 @@ class Queries:
 
     def _here(self, function: tree.Function, with_reruns: bool = False) -> list[tree.Node]:
         """A function's nodes, but for those that ask about another run or fill a new object."""
-        nodes = self._calls.nodes[function]
+        nodes = function.nodes
         reruns = () if with_reruns else (node.question for node in nodes if isinstance(node, tree.Rerun))
         elsewhere = set(tree.walk(reruns))
         if function in self._constructors:
@@ -102,7 +102,7 @@ class Queries:
     @cached_property
     def _constructors(self) -> set[tree.Function]:
         """The `__init__`s that are only ever given an object which has just been made."""
-        nodes = [node for each in self._calls.nodes.values() for node in each]
+        nodes = self._calls.nodes
         assigned = {node.variable for node in nodes if isinstance(node, tree.Assign | tree.For)}
         found = {each for each in self._calls.functions if each.name == "__init__" and each.params}
         found = {each for each in found if not each.generator and each.params[0] not in assigned}
@@ -118,14 +118,8 @@ class Queries:
                 return found
             found -= again
 
-    def _reach(self, function: tree.Function, through_reruns: bool = False) -> set[tree.Function]:
-        found: set[tree.Function] = set()
-        pending = [function]
-        while pending:
-            if (each := pending.pop()) not in found:
-                found.add(each)
-                pending += self._calls.callees[each] if through_reruns else self._calls.called_by(self._here(each))
-        return found
+    def _reach(self, function: tree.Function) -> set[tree.Function]:
+        return reachable([function], lambda each: self._calls.called_by(self._here(each)))
 
 
 def _variable_of(value: tree.Expr) -> tree.Variable | None:

@@ -10,8 +10,10 @@ container never has to be converted.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, Literal, NamedTuple, Self
+
+from ...support.graphs import reachable
 
 Form = Literal["nothing", "word", "str", "record", "list", "dict", "set", "object", "generator"]
 Reader = Callable[[], None]  # Called when a slot that it has read widens.
@@ -24,10 +26,6 @@ class Kind(NamedTuple):
     lineage: tuple[str, ...] = ()  # Of a class's instances: `module.name` for the class and each of its ancestors.
     is_strict: bool = False  # Whether its `__eq__` is false for every other class.
     is_boxed: bool = False  # Whether it is compared and hashed as its first field, as a subclass of int or str is.
-
-    @property
-    def is_on_heap(self) -> bool:
-        return self.form in ("list", "dict", "set", "object", "generator")
 
 
 class Mergeable:
@@ -179,16 +177,16 @@ def shape(type_: Type) -> Hashable:
 
 
 def abstracts_within(
-    types: Iterable[Type], read: Callable[[TypeVariable], Type] = lambda slot: slot.type
-) -> Iterator[AbstractValue]:
+    types: Iterable[Type],
+    read: Callable[[TypeVariable], Type] = lambda slot: slot.type,
+    is_entered: Callable[[Kind], bool] = lambda kind: True,
+) -> set[AbstractValue]:
     """The abstract values of some types, and of all that their values may hold."""
-    seen: set[AbstractValue] = set()
-    pending = [abstract for type_ in types for abstract in type_.values()]
-    while pending:
-        if (abstract := pending.pop().root) not in seen:
-            seen.add(abstract)
-            yield abstract
-            pending += (inner for slot in list(abstract.slots.values()) for inner in read(slot).values())
+
+    def roots(types: Iterable[Type]) -> list[AbstractValue]:
+        return [abstract.root for type_ in types for abstract in type_.values()]
+
+    return reachable(roots(types), lambda each: roots(map(read, each.slots.values())) if is_entered(each.kind) else ())
 
 
 def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
@@ -201,6 +199,6 @@ def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
         if abstract in outer:
             return "..."
         parts = [spelled(slot.type, (*outer, abstract)) for slot in abstract.slots.values()]
-        return f"{kind.name}[{', '.join([*parts, *['...'] * (kind == TUPLE)])}]"
+        return f"{kind.name}[{', '.join(parts)}{', ...' if kind == TUPLE else ''}]"
 
     return " | ".join(sorted(spell(abstract.root) for abstract in type_.values())) or "Never"

@@ -1,27 +1,28 @@
-"""What the three kinds of module share."""
+"""A module, as its own code sees it. `modules/` has the three kinds."""
 
 from __future__ import annotations
 
 import ast
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Protocol
 
 from ...support.errors import Place
-from ..lower import core
-from ..lower.live_ranges import split_live_ranges
-from ..lower.scope import HELPER, Globals, Meaning, Scope
 from ..typed.nodes import Variable
 from ..typed.types import Kind
+from . import core
+
+HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
+Meaning = core.Const | Variable
 
 
 class ModuleRegistry(Protocol):
     lasting: dict[Variable, Place]  # The data of plugins.
+    starters: list[core.Code]  # What makes the constants of the library and of plugins.
     objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
 
     def library(self, name: str) -> Namespace: ...
     def built_in(self, name: str) -> Meaning | None: ...
-    def run_at_start(self, code: core.Code) -> None: ...
 
 
 class Namespace(ABC):
@@ -58,9 +59,6 @@ class Namespace(ABC):
         assert meaning, name
         return meaning
 
-    def new_variable(self, name: str) -> Variable:
-        return Variable(name, "run")
-
     def may_recurse(self, function: ast.AST) -> bool:
         return False
 
@@ -78,7 +76,7 @@ class Namespace(ABC):
         """For a class that may be used before its statement has run: the flag that says whether it has."""
         return None
 
-    def imported(self, name: str, level: int = 0) -> Globals:
+    def imported(self, name: str, level: int = 0) -> Namespace:
         return self.registry.library(name)
 
     def as_value(self) -> core.Const:
@@ -88,22 +86,6 @@ class Namespace(ABC):
         """What importing it does."""
         return []
 
-    def made_at_start(self, name: str, value: Callable[[Scope], core.Expr], at: ast.AST) -> Variable:
-        variable, scope = self.new_variable(name), Scope(self)
-        self.run_at_start(name, [core.Do(scope.op("set_global", at, value(scope), detail=variable))])
-        return variable
-
-    def run_at_start(self, name: str, statements: list[core.Stmt]) -> None:
-        if statements:
-            self.registry.run_at_start(procedure(name, lambda: statements))
-
 
 def span(node: ast.AST) -> tuple[object, ...]:
     return type(node), *(getattr(node, name, None) for name in ("lineno", "col_offset", "end_lineno", "end_col_offset"))
-
-
-def procedure(name: str, statements: Callable[[], list[core.Stmt]]) -> core.Code:
-    """Code that takes no arguments, and runs once in a run."""
-    return core.Code(
-        name, [], lambda: split_live_ranges([], [*statements(), core.Return(core.Const(None))]), runs_once=True
-    )
