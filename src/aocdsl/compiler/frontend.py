@@ -29,12 +29,9 @@ from .typed.calls import Calls
 from .typed.program import SOURCES, Action, Intake, Program, Source
 from .typed.queries import Queries
 from .typed.types import (
-    BOOL,
-    FLOAT,
-    INT,
+    BUILT_IN_KINDS,
     ITEM,
     LIST,
-    STR,
     AbstractValue,
     Kind,
     Type,
@@ -45,7 +42,6 @@ from .typed.types import (
     plain,
 )
 
-SCALARS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR)}
 WIDEST_RECORD = 2000
 ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopIteration", "SystemExit")
 
@@ -245,8 +241,8 @@ class Frontend:
 
 
 def _param_type(written: str) -> Type:
-    if written in SCALARS:
-        return plain(SCALARS[written])
+    if not written.startswith("list["):
+        return plain(BUILT_IN_KINDS[written])
     items = AbstractValue(LIST, [ITEM])
     items.slot(ITEM).admit(_param_type(written.removeprefix("list[").removesuffix("]")))
     return of(items)

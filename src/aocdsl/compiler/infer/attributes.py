@@ -188,9 +188,8 @@ def _delete_attribute(context: Context, name: str, owner: tree.Expr) -> tree.Exp
     is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
     if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
         return context.unsupported(f"deleting {name} of this is not compiled")
-    return after(
-        [context.require_set(context.field(owner, name))], _set_attribute(context, name, literal(UNSET), owner)
-    )
+    old = context.require_set(context.field(owner, name))
+    return after([old], _set_attribute(context, name, literal(UNSET), owner))
 
 
 @operation("by_name", split=0)
@@ -299,9 +298,7 @@ def _item_kinds(context: Context, items: tree.Expr) -> list[Kind]:
 def _steers_copying(context: Context, value: tree.Expr) -> tree.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
     context.read(context.solver.fields)  # So that this is asked again when an object gets another field.
-    classes = [
-        abstract.kind.meaning for abstract in abstracts_within([value.type], context.read) if is_instance(abstract.kind)
-    ]
+    classes = [each.kind.meaning for each in abstracts_within([value.type], context.read) if is_instance(each.kind)]
     return literal(any(map(_has_a_say_in_copying, classes)))
 
 

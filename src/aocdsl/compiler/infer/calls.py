@@ -8,10 +8,9 @@ from functools import partial
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.program import SOURCES, Source
-from ..typed.types import BOOL, DICT, FLOAT, INT, NONE, STR, TUPLE, UNSET, Type, join, of, plain
+from ..typed.types import BOOL, BUILT_IN_KINDS, DICT, INT, NONE, TUPLE, UNSET, Type, join, of, plain
 from .classes import (
     BASE,
-    BUILT_IN_KINDS,
     Method,
     class_of,
     container_of,
@@ -38,10 +37,9 @@ from .lookup import (
     member_value,
     set_field,
 )
-from .passing import Values, call_code, spread
+from .passing import Surplus, Values, call_code, spread
 from .primitives import has_primitive, hook, may_catch, resolve
 
-TOKEN_KINDS = {"int": INT, "float": FLOAT, "str": STR}
 WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
 
@@ -99,11 +97,11 @@ def given_by(sources: Sequence[Source], conversion: str | None, read: Callable[.
     types = []
     for source in sources:
         if source.token:
-            types.append(plain(TOKEN_KINDS[conversion or source.token]))
+            types.append(plain(BUILT_IN_KINDS[conversion or source.token]))
         elif source.action:
             for kind, abstract in read(source.action.function.result).items():
                 if conversion and kind in WIDENED.get(conversion, ()):
-                    types.append(plain(TOKEN_KINDS[conversion]))
+                    types.append(plain(BUILT_IN_KINDS[conversion]))
                 else:
                     types.append(of(abstract))
         elif not conversion:
@@ -121,10 +119,11 @@ def _call_primitive(
             return call_code(context, code, loads, keywords)
         return after(loads, decline(f"{spelling.strip('._')}() is given the wrong arguments"))
 
-    if any(keyword in ("*", "**") for keyword in keywords):
-        return spread(
-            context, None, values, keywords, lambda loads, names: _call_primitive(context, spelling, loads, names, code)
-        )
+    def spread_out(loads: Values, names: Sequence[str], _: Surplus) -> tree.Expr:
+        return _call_primitive(context, spelling, loads, names, code)
+
+    if "*" in keywords or "**" in keywords:
+        return spread(context, None, values, keywords, spread_out, {})
     return resolve(context, spelling, values, keywords, otherwise)
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple, cast
 
 from ..lower import core
-from ..typed.types import BOOL, DICT, FLOAT, FROZENSET, GENERATOR, INT, LIST, NONE, SET, STR, TUPLE, Kind
+from ..typed.types import BUILT_IN_KINDS, GENERATOR, NONE, Kind
 from .context import Context
 
-BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPLE, DICT, SET, FROZENSET)}
 BASE = "(base)"  # Where an instance of a subclass of a built-in keeps its value. It sorts before any other field.
 MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 

@@ -12,14 +12,11 @@ from typing import Any, TypeVar, cast
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import (
-    BOOL,
-    FLOAT,
-    INT,
+    BUILT_IN_KINDS,
     ITEM,
     NEVER,
     NONE,
     SLOT_NAMES,
-    STR,
     UNSET,
     AbstractValue,
     Kind,
@@ -36,7 +33,7 @@ from .solver import Instantiation
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Known = dict[tree.Variable, frozenset[Kind]]  # The locals that are narrower here than their slots.
 RULES: dict[type | str, Callable[..., Any]] = {}
-LITERAL_TYPES = {type_: plain(kind) for type_, kind in {bool: BOOL, int: INT, float: FLOAT, str: STR}.items()}
+LITERAL_TYPES = {type_: plain(BUILT_IN_KINDS[type_.__name__]) for type_ in (bool, int, float, str)}
 TRUTH, NOTHING = LITERAL_TYPES[bool], plain(NONE)
 
 
@@ -171,9 +168,8 @@ class Context:
             refusals = [arm for _, arm in arms[count:]]
             result = next((arm for arm in refusals if getattr(arm, "place", None)), arms[-1][1])
             if count == 1:
-                return tree.Inline(
-                    arms[0][1].type, [tree.If(is_among(load, [arms[0][0]]), [], [tree.Evaluate(result)])], arms[0][1]
-                )
+                kind, arm = arms[0]
+                return tree.Inline(arm.type, [tree.If(is_among(load, [kind]), [], [tree.Evaluate(result)])], arm)
             for kind, arm in reversed(arms[: min(count, len(arms) - 1)]):
                 result = choose(is_among(load, [kind]), arm, result)
             return result
@@ -194,9 +190,8 @@ class Context:
             present = narrowed(loads[0], value.type.keys() - {UNSET})
             if missing.type or not present.type:
                 return choose(is_among(loads[0], [UNSET]), missing, present)
-            return tree.Inline(
-                present.type, [tree.If(is_among(loads[0], [UNSET]), [tree.Evaluate(missing)], [])], present
-            )
+            test = tree.If(is_among(loads[0], [UNSET]), [tree.Evaluate(missing)], [])
+            return tree.Inline(present.type, [test], present)
 
         return once([value], check)
 

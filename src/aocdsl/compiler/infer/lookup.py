@@ -14,10 +14,9 @@ from ..lower import core
 from ..lower.constants import OPERATOR_NAMES
 from ..lower.scope import uncompiled
 from ..typed import nodes as tree
-from ..typed.types import UNSET, AbstractValue, Kind, plain
+from ..typed.types import BUILT_IN_KINDS, UNSET, AbstractValue, Kind, plain
 from .classes import (
     BASE,
-    BUILT_IN_KINDS,
     Method,
     boxed_kind,
     built_in_base,
@@ -49,9 +48,8 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
     member = member_of(cls, name)
     of_class = partial(_class_attribute, context, owner, cls, name, default)
     if hasattr(kind.meaning, "own"):
-        return named(context, kind.meaning.own(name)) or context.unsupported(
-            f"{kind.meaning.name}.{name} is not compiled"
-        )
+        module = kind.meaning
+        return named(context, module.own(name)) or context.unsupported(f"{module.name}.{name} is not compiled")
     if name == "__class__":
         return type_of(context, kind)
     if name == "__name__" and not is_instance(kind) and (title := _name_of(context, abstract)):
@@ -253,7 +251,7 @@ def set_field(context: Context, owner: tree.Expr, name: str, value: tree.Expr) -
     slot, cls = abstract_of(owner).slot(name), kind_of(owner).meaning
     context.solver.fields.admit(plain(Kind(name, "nothing", cls)))
     is_sure = not isinstance(cls, core.Class) or name == BASE or name in cls.sure_fields
-    slot.admit(
-        value.type if is_sure or (name == "args" and cls.descends_from("BaseException")) else plain(UNSET) | value.type
-    )
+    if not is_sure and not (name == "args" and cls.descends_from("BaseException")):
+        slot.admit(plain(UNSET))
+    slot.admit(value.type)
     return tree.Inline(NOTHING, [tree.SetField(owner, name, value)], literal(None))

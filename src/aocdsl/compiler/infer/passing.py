@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from ..lower import core
 from ..typed import nodes as tree
@@ -19,6 +18,9 @@ KEYWORDS = "keywords"
 MOST_PRIMITIVE_ARGUMENTS = 4
 MOST_GATHERED_APART = 24  # More go on the heap, or a function that wraps itself would make ever longer records.
 Values = list[tree.Expr]
+# What is passed on whole: under "*" and "**" for those params, and under "named" a dict that fills the open params.
+Surplus = dict[str, tree.Expr]
+Continuation = Callable[[Values, Sequence[str], Surplus], tree.Expr]
 
 
 def call_code(
@@ -29,11 +31,11 @@ def call_code(
     def default_of(param: core.Param) -> tree.Expr:
         if isinstance(param.default, str) and closure:
             return context.field(closure, param.default)
-        return (
-            literal(param.default.value) if isinstance(param.default, core.Const) else decline("an argument is missing")
-        )
+        if isinstance(param.default, core.Const):
+            return literal(param.default.value)
+        return decline("an argument is missing")
 
-    def arranged(loads: Values, names: Sequence[str], surplus: dict[str, tree.Expr]) -> tree.Expr:
+    def arranged(loads: Values, names: Sequence[str], surplus: Surplus) -> tree.Expr:
         if "named" in surplus:
             return _with_entries(context, code, loads, names, surplus, arranged, default_of)
         if not (bound := bind(code.params, loads, names)):
@@ -49,9 +51,8 @@ def call_code(
                 gather = context.tuple if len(bound.rest) <= MOST_GATHERED_APART else partial(context.sequence, TUPLE)
                 args.append(surplus.get("*") or context.at_own_site(code, partial(gather, bound.rest)))
             elif param.mode == "**":
-                args.append(
-                    surplus.get("**") or (_keywords_of if code.is_library else _dict_of)(context, bound.named_rest)
-                )
+                collect = _keywords_of if code.is_library else _dict_of
+                args.append(surplus.get("**") or collect(context, bound.named_rest))
             elif param.name in bound.given:
                 args.append(bound.given[param.name])
             else:
@@ -69,8 +70,8 @@ def _with_entries(
     code: core.Code,
     values: Values,
     keywords: Sequence[str],
-    surplus: dict[str, tree.Expr],
-    go_on: Callable[[Values, Sequence[str], dict[str, tree.Expr]], tree.Expr],
+    surplus: Surplus,
+    go_on: Continuation,
     default_of: Callable[[core.Param], tree.Expr],
 ) -> tree.Expr:
     """Fill the params that are still open from a dict, and give what is left of it to the function's own `**`."""
@@ -120,23 +121,22 @@ def spread(
     code: core.Code | None,
     values: Values,
     keywords: Sequence[str],
-    go_on: Callable[..., tree.Expr],
-    *more: Any,
+    go_on: Continuation,
+    surplus: Surplus,
 ) -> tree.Expr:
     """Turn `*items` and `**entries` into plain arguments. What a function gathers again is passed on whole."""
     index = next((index for index, keyword in enumerate(keywords) if keyword in ("*", "**")), None)
     if index is None:
-        return go_on(values, keywords, *more)
+        return go_on(values, keywords, surplus)
     params = code.params if code else []
     modes, others = [param.mode for param in params], [*keywords[:index], *keywords[index + 1 :]]
 
-    def replaced(loads: Values, items: Values, surplus: dict[str, tree.Expr]) -> tree.Expr:
+    def again(loads: Values, names: Sequence[str], more: Surplus) -> tree.Expr:
+        return spread(context, code, loads, names, go_on, surplus | more)
+
+    def replaced(loads: Values, items: Values, more: Surplus) -> tree.Expr:
         names = [*keywords[:index], *[""] * len(items), *keywords[index + 1 :]]
-        extra = [more[0] | surplus] if more else []
-        return once(
-            items,
-            lambda parts: spread(context, code, [*loads[:index], *parts, *loads[index + 1 :]], names, go_on, *extra),
-        )
+        return once(items, lambda parts: again([*loads[:index], *parts, *loads[index + 1 :]], names, more))
 
     def starred(loads: Values, items: tree.Expr) -> tree.Expr:
         if is_fixed_tuple(kind_of(items)):
@@ -147,7 +147,7 @@ def spread(
             following = loads[index + 1] if keywords[index + 1] else context.tuple([loads[index + 1]])
             joined = context.at_own_site(len(loads), lambda: context.helper("_joined", items, following))
             fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
-            return once(fewer[0], lambda kept: spread(context, code, kept, fewer[1], go_on, *more))
+            return once(fewer[0], lambda kept: again(kept, fewer[1], {}))
 
         def by_length(kept: Values) -> tree.Expr:
             optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
@@ -178,14 +178,14 @@ def spread(
         before = [at for at in range(index) if keywords[at] not in later]
         parts = [*(loads[at] for at in before), *context.fields(named), *loads[index + 1 :]]
         names = [*(keywords[at] for at in before), *later, *keywords[index + 1 :]]
-        return once(parts, lambda kept: spread(context, code, kept, names, go_on, *more))
+        return once(parts, lambda kept: again(kept, names, {}))
 
     def entries(loads: Values) -> tree.Expr:
         if any(kind.name == KEYWORDS for kind in loads[index].type):
             return context.split(loads[index], partial(overridden, loads))
         taken = [each.name for each in params if each.mode in ("either", "keyword")]
         is_taken_whole = "**" not in modes or (code and not code.is_library and {*others} <= {"", *taken})
-        if more and is_taken_whole and "**" not in others and "named" not in more[0]:
+        if code and is_taken_whole and "**" not in others and "named" not in surplus:
             return replaced(loads, [], {"named": loads[index]})
         return after([context.helper("_require_empty", loads[index])], replaced(loads, [], {}))
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.calls import HOOKED
-from ..typed.primitives import BY_SPELLING, Effect, Primitive
+from ..typed.primitives import BY_SPELLING, SLOT_PATTERNS, Effect, Primitive
 from ..typed.types import (
     BOOL,
     DICT,
@@ -27,7 +27,6 @@ from ..typed.types import (
     SET,
     STR,
     TUPLE,
-    VALUE,
     AbstractValue,
     Kind,
     Type,
@@ -44,7 +43,6 @@ ADMITTED: dict[str, tuple[Kind, ...]] = {
     **{"list": (LIST,), "seq": (LIST, TUPLE), "like": (LIST, TUPLE), "dict": (DICT,)},
     **{"set": (SET,), "anyset": (SET, FROZENSET), "likeset": (SET, FROZENSET)},
 }
-SLOTS = {"T": ITEM, "K": KEY, "V": VALUE}
 RESULTS = {"Never": NEVER} | {kind.name: plain(kind) for kind in (NONE, BOOL, INT, FLOAT, STR)}
 # The only arguments of primitives that Python takes by name.
 BY_KEYWORD = {"int": ("base",), "pow": ("base", "exp", "mod"), "round": ("number", "ndigits")}
@@ -76,9 +74,6 @@ def _overloads(spelling: str, keywords: tuple[str, ...]) -> list[Overload]:
     return overloads
 
 
-patterns_of = cache(lambda primitive: primitive.patterns)
-
-
 def _fits(pattern: str, kind: Kind) -> bool:
     return kind in ADMITTED[pattern] if pattern in ADMITTED else pattern != "Block" or kind.name == "Block"
 
@@ -93,7 +88,7 @@ def _passed_as(spelling: str, position: int, kind: Kind) -> Kind:
 
 
 def has_primitive(spelling: str, receiver: Kind) -> bool:
-    return any(_fits(patterns_of(primitive)[0], receiver) for primitive in BY_SPELLING.get(spelling, ()))
+    return any(_fits(primitive.patterns[0], receiver) for primitive in BY_SPELLING.get(spelling, ()))
 
 
 def resolve(
@@ -128,7 +123,7 @@ def may_catch(context: Context, cls: core.Class) -> bool:
 
 
 def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tree.Expr:
-    for index, pattern in enumerate(patterns_of(primitive)):
+    for index, pattern in enumerate(primitive.patterns):
         if pattern in ADMITTED and kind_of(args[index]).is_boxed:
             args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
     is_unchecked = primitive.raises and not context.instantiation.is_checked
@@ -137,9 +132,9 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
         return call_instantiation(context, context.library(primitive.c, "checked").meaning, args, is_checked=True)
     wanted: list[TypeVariable] = []
     looked_at: list[Type] = []
-    for pattern, arg in zip(patterns_of(primitive), args, strict=True):
-        if pattern in SLOTS:
-            wanted.append(abstract_of(args[0]).slot(SLOTS[pattern]))
+    for pattern, arg in zip(primitive.patterns, args, strict=True):
+        if pattern in SLOT_PATTERNS:
+            wanted.append(abstract_of(args[0]).slot(SLOT_PATTERNS[pattern]))
             wanted[-1].admit(arg.type)
         else:
             wanted.append(TypeVariable(RESULTS.get(pattern, arg.type)))
@@ -154,7 +149,11 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
         if effect in primitive.effects and any(is_alias(each.kind) for each in _hook_all(context, looked_at, special)):
             return after(args, decline("a subscripted class is compared or shown"))
     returns = primitive.returns
-    result = context.read(abstract_of(args[0]).slot(SLOTS[returns])) if returns in SLOTS else RESULTS[returns]
+    result = (
+        context.read(abstract_of(args[0]).slot(SLOT_PATTERNS[returns]))
+        if returns in SLOT_PATTERNS
+        else RESULTS[returns]
+    )
     return tree.Apply(result, primitive, args, wanted)
 
 

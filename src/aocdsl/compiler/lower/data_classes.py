@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import sys
 from collections import Counter
-from typing import TypeVar
 
 from ...language.scopes import bound_names, mentioned
 from . import core
@@ -17,7 +16,6 @@ from .source import ORDERINGS, annotated, missing_from, name_of, parsed, shown
 OPTIONS = {"eq", "frozen", "init", "kw_only", "order", "repr", "slots", "unsafe_hash"}
 FIELD_OPTIONS = {"compare", "default", "default_factory", "hash", "init", "kw_only", "metadata", "repr"}
 ABSENT = f"{HELPER}_ABSENT"
-Switch = TypeVar("Switch", bool, None)
 
 
 def dataclass_body(
@@ -110,25 +108,19 @@ def _settings(scope: Scope, declaration: ast.AnnAssign) -> dict[str, ast.expr]:
     if not isinstance(value, ast.Call) or library_name(scope, value.func) != "field":
         return {"default": value} if value else {}
     settings = {str(each.arg): each.value for each in value.keywords}
-    is_hashed_apart = _switch(settings, "hash", None) not in (None, _switch(settings, "compare", True))
-    if (
-        value.args
-        or settings.keys() - FIELD_OPTIONS
-        or is_hashed_apart
-        or {"default", "default_factory"} <= {*settings}
-    ):
+    is_compared, has_two_defaults = _switch(settings, "compare", True), {"default", "default_factory"} <= {*settings}
+    is_hashed_apart = _switch(settings, "hash", is_compared) != is_compared
+    if value.args or settings.keys() - FIELD_OPTIONS or is_hashed_apart or has_two_defaults:
         raise Unsupported("some of this field's options are not compiled")
     return settings
 
 
-def _switch(settings: dict[str, ast.expr], name: str, default: Switch) -> Switch | bool:
+def _switch(settings: dict[str, ast.expr], name: str, default: bool) -> bool:
     match settings.get(name):
         case None:
             return default
-        case ast.Constant(value=None) if default is None:
-            return default
         case ast.Constant(value=value):
-            return bool(value)
+            return default if value is None and name == "hash" else bool(value)
     raise Unsupported("some of this field's options are not compiled")
 
 

@@ -124,13 +124,11 @@ class ReachingDefinitions:
         if not isinstance(condition, core.Choose):
             self.walk([condition])
             return self.reaching, None if self.reaching is None else dict(self.reaching)
-        outcomes = []
-        for reaching, branch in zip(
-            self._test(condition.condition), (condition.then, condition.otherwise), strict=True
-        ):
-            self.reaching = reaching
-            outcomes.append(self._test(branch))
-        return _joined(outcomes[0][0], outcomes[1][0]), _joined(outcomes[0][1], outcomes[1][1])
+        self.reaching, if_false = self._test(condition.condition)
+        then = self._test(condition.then)
+        self.reaching = if_false
+        otherwise = self._test(condition.otherwise)
+        return _joined(then[0], otherwise[0]), _joined(then[1], otherwise[1])
 
     def _meetings(self, node: core.Stmt) -> dict[core.Local, Definition]:
         reaching = self.reaching or {}

@@ -38,6 +38,7 @@ class Node:
     """A node of this tree or of the core. Each subclass is a dataclass, whose instances are compared by identity."""
 
     def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` makes one up, which slows the import.
         dataclass(cls, eq=False, repr=False)
 
 

@@ -118,6 +118,7 @@ SET, FROZENSET = Kind("set", "set"), Kind("frozenset", "set")
 GENERATOR = Kind("generator", "generator")
 FRAME = Kind("generator", "object")  # What one generator is made of: its state and its variables.
 CELL = Kind("cell", "object")  # Holds a variable that a closure shares.
+BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPLE, DICT, SET, FROZENSET)}
 
 ITEM, KEY, VALUE = "item", "key", "value"
 SLOT_NAMES = {"list": (ITEM,), "dict": (KEY, VALUE), "set": (KEY,), "generator": (ITEM,)}
