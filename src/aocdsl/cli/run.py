@@ -112,7 +112,7 @@ def main(arguments: Namespace) -> int:
         pictures = Pictures(arguments, language)
     printer = RunPrinter(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
-    source = Source.read(arguments.program)
+    source = Source.read_program(arguments.program)
     job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
     run = Runner(language, job, arguments.engine)
     job.notify = lambda advice: printer.note(f"note: {inert(advice)}")

@@ -16,6 +16,7 @@ from .threads import NativeThread
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from mmap import mmap
     from typing import Any, TypeVar
 
     from ..language.spec import Spec
@@ -53,7 +54,8 @@ class Handle:
             library.aocdsl_hash_like_python(self._pointer, _pythons_hash_function(), ctypes.c_int64(hash(None)))
         self.shared = shared = self.layout.machine_at(address)
         source, limits = job.source, job.limits
-        self.text = source.data if len(source.data) >= source.size + len(ending) else source.data + ending.encode()
+        has_ending = len(source.data) >= source.size + len(ending)
+        self.text = source.data if has_ending else bytes(source.data) + ending.encode()
         shared.text, shared.text_size = _address(self.text), source.size + len(ending)
         shared.source_size, shared.is_ascii = source.size, source.is_ascii
         shared.steps_left = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
@@ -78,6 +80,8 @@ class Handle:
                 polls_since_stop = polls_since_stop + 1 if shared.must_stop and not self._is_writing else 0
                 if polls_since_stop * POLL_SECONDS > GRACE_SECONDS:  # It waits for input, or for Python's library.
                     raise self.job.over("time", self.position())
+                if not shared.cell_count:  # With no tree, the run has done with the text that it has passed.
+                    self.job.source.drop_pages()
                 # Specialised code does not count steps.
                 if shared.cell_count and shared.steps_left < 0 and not shared.is_first_pass:
                     self.profiler().poll()
@@ -261,5 +265,7 @@ def _pythons_hash_function() -> ctypes.c_void_p:
     return ctypes.c_void_p(get_definition()[0])
 
 
-def _address(data: bytes) -> int:
+def _address(data: bytes | mmap) -> int:
+    if not isinstance(data, bytes):
+        return ctypes.addressof(ctypes.c_char.from_buffer(data))
     return ctypes.c_void_p.from_buffer(ctypes.c_char_p(data)).value or 0

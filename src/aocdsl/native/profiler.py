@@ -14,6 +14,7 @@ from .toolchain import libraries
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from mmap import mmap
     from typing import Any
 
     from ..compiler.specialise.profile import Profile
@@ -37,7 +38,7 @@ class Profiler:
     """
 
     def __init__(
-        self, library: ctypes.CDLL, shared: Any, program: bytes, record: LanguageRecord, spec: Callable[[], Spec]
+        self, library: ctypes.CDLL, shared: Any, program: bytes | mmap, record: LanguageRecord, spec: Callable[[], Spec]
     ) -> None:
         """`shared` is the view of the running machine."""
         self._shared, self._checksum, self._layout = shared, library.aocdsl_checksum, Layout.of(library)
@@ -81,7 +82,7 @@ class Profiler:
         cells = ctypes.string_at(shared.cells, 4 * shared.cell_count)
         spilled = ctypes.string_at(shared.spilled_words, 8 * shared.spilled_count)
         loops = {node for node, code in enumerate(self._column("action").tolist()) if code}
-        return Profile(self._checksum(), self._program, cells, spilled, self._attributes(), blocks, loops)
+        return Profile(self._checksum(), bytes(self._program), cells, spilled, self._attributes(), blocks, loops)
 
     def specialise(self, profile: Profile, round_: object) -> Compilation:
         """Start building a library for a profile's hot Blocks, and give the compilation for the caller to release."""
@@ -123,7 +124,7 @@ class Profiler:
 
     def _round(self) -> tuple[int, bytes, bytes, list[libraries.Build]]:
         """All that the next round's code depends on, beside the language."""
-        return self._checksum(), self._program, self._attributes(), [*self._installed]
+        return self._checksum(), bytes(self._program), self._attributes(), [*self._installed]
 
     def _attributes(self) -> bytes:
         count = self._shared.attribute_count

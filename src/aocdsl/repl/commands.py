@@ -140,7 +140,7 @@ def _save(conversation: Conversation, argument: str) -> None:
         if is_unrelated and not conversation.transcript.confirm(f"replace {inert(path)}?"):
             conversation.say("not saved")
             return
-        file.write(program.source.data + b"\n")
+        file.write(bytes(program.source.data) + b"\n")
         file.commit()
     conversation.own_files.add(os.path.realpath(path))
     conversation.say(f"saved {inert(path)}")

@@ -7,20 +7,28 @@ import sys
 
 from .errors import Error, ParseError, Place, UsageError, did_you_mean
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from mmap import mmap
+
 MAX_BYTES = 1 << 30  # Native code keeps offsets in 32 bits.
+LARGE_BYTES = 4 << 20  # A program's file that is larger goes to a spool.
+PIECE_BYTES = 256 << 10  # Small enough to stay in the processor's cache while it is scanned.
+CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # In UTF-8, those that begin no character.
 
 
 class Source:
     """A text as UTF-8 with plain newlines: the first `size` bytes of `data`, which only newlines follow.
 
-    Native code reads the bytes in place, so a large ASCII file is never decoded or copied.
+    Native code reads the bytes in place, so an ASCII file is never decoded.
     """
 
     def __init__(self, name: str, original: str | bytes, fault: type[Error] = ParseError) -> None:
         """Nothing is decoded until it is needed, since a warm run finds a language's build by its `original` alone."""
         self.name, self.original = name, original
         self._fault = fault
-        self._settled: tuple[bytes, int, bool] | None = None
+        self._settled: tuple[bytes | mmap, int, bool] | None = None
         self._text: str | None = None
 
     @classmethod
@@ -39,15 +47,58 @@ class Source:
         """From a file, or from standard input for `-`."""
         return cls.of(read_bytes(path, fault), name_of(path), fault)
 
-    def _settle(self) -> tuple[bytes, int, bool]:
+    @classmethod
+    def read_program(cls, path: str) -> Source:
+        """As `read`, but a large text is kept out of memory where it can be, and then has no `original`."""
+        if os.name != "posix":  # Where a mapping's pages cannot be dropped.
+            return cls.read(path)
+        name, pieces = name_of(path), _pieces(path, ParseError, whole_up_to=LARGE_BYTES)
+        first, second = next(pieces, b""), next(pieces, b"")
+        if not second:
+            return cls.of(first, name)
+        from itertools import chain
+
+        return cls._spooled(name, chain([first.removeprefix("\ufeff".encode()), second], pieces))
+
+    @classmethod
+    def _spooled(cls, name: str, pieces: Iterator[bytes]) -> Source:
+        """Text in another encoding than UTF-8, or for which the disk has no room, is read into memory after all."""
+        from .spool import Spool
+
+        try:
+            spool = Spool()
+        except OSError:
+            return cls.of(b"".join(pieces), name)
+        with spool.file:
+            size, length, is_ascii, is_after_return = 0, 0, True, False
+            for piece in pieces:
+                rest = piece.removeprefix(b"\n") if is_after_return else piece
+                plain, is_after_return = _with_plain_newlines(rest), piece.endswith(b"\r")
+                is_piece_ascii = plain.isascii()
+                is_settled = b"\0" not in plain and (is_piece_ascii or _decode(plain, name).encode() == plain)
+                if not (is_settled and spool.add(plain)):
+                    return cls.of(b"".join([spool.read(), rest, *pieces]), name)
+                if kept := len(plain.rstrip(b"\n")):
+                    size = length + kept
+                length, is_ascii = length + len(plain), is_ascii and is_piece_ascii
+            # A grammar may demand a final newline, and the native lexers read one byte past that.
+            if not spool.add(b"\n\n"):
+                return cls.of(spool.read(), name)
+            source = cls(name, b"")
+            try:
+                source._settled = spool.mapped(), size, is_ascii
+            except OSError:
+                return cls.of(spool.read(), name)
+            return source
+
+    def _settle(self) -> tuple[bytes | mmap, int, bool]:
         if self._settled is None:
             data = self.original
             is_ascii = isinstance(data, bytes) and data.isascii() and b"\0" not in data
             if isinstance(data, str) or not is_ascii:
                 text = data if isinstance(data, str) else _decode(data, self.name, self._fault)
                 data = text.lstrip("\ufeff").encode("utf-8", "surrogatepass")
-            if b"\r" in data:
-                data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data = _with_plain_newlines(data)
             size = len(data)
             while data.endswith(b"\n", 0, size):
                 size -= 1
@@ -55,7 +106,7 @@ class Source:
         return self._settled
 
     @property
-    def data(self) -> bytes:
+    def data(self) -> bytes | mmap:
         return self._settle()[0]
 
     @property
@@ -70,15 +121,31 @@ class Source:
     def text(self) -> str:
         if self._text is None:
             self._text = str(memoryview(self.data)[: self.size], "utf-8", "surrogatepass")
+            self.drop_pages()
         return self._text
 
     @property
     def is_blank(self) -> bool:
-        return not self.size or self.data.isspace()
+        return all(piece.isspace() for piece in self._pieces_before(self.size))
+
+    def drop_pages(self) -> None:
+        """Give back the memory of what has been read, if the text is in a spool."""
+        if not isinstance(self.data, bytes):
+            from .spool import drop_pages
+
+            drop_pages(self.data)
+
+    def _pieces_before(self, end: int) -> Iterator[bytes]:
+        for start in range(0, end, PIECE_BYTES):
+            yield self.data[start : min(start + PIECE_BYTES, end)]
+            self.drop_pages()
 
     def characters_before(self, byte_offset: int) -> int:
         """Turn an offset in `data` into one in `text`."""
-        return byte_offset if self.is_ascii else len(self.data[:byte_offset].decode("utf-8", "surrogatepass"))
+        if self.is_ascii:
+            return byte_offset
+        pieces = self._pieces_before(byte_offset)
+        return sum(len(each if each.isascii() else each.translate(None, CONTINUATION_BYTES)) for each in pieces)
 
     def line_start(self, line: int) -> int:
         """The offset in `data` of a line, counted from 1. Any that is past the end is the last."""
@@ -110,26 +177,36 @@ def name_of(path: str) -> str:
 
 def read_bytes(path: str, fault: type[Error]) -> bytes:
     """All of a file, or of standard input for `-`."""
+    return b"".join(_pieces(path, fault, whole_up_to=MAX_BYTES))
+
+
+def _pieces(path: str, fault: type[Error], whole_up_to: int) -> Iterator[bytes]:
     name = name_of(path)
     if os.path.isdir(name):
         raise UsageError(f"{name} is a directory, not a file")
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
-            size = os.fstat(file.fileno()).st_size
+            size, total = os.fstat(file.fileno()).st_size, 0
             if size > MAX_BYTES:
                 raise _too_large(name, fault)
             if file.isatty():
                 print("Type the program, then end it with Ctrl-D (Ctrl-Z on Windows).", file=sys.stderr)
-            if size or file.isatty():
-                return file.read()
-            pieces = []
-            while piece := file.read(1 << 20):  # A pipe or a device has no size, and may have no end.
-                pieces.append(piece)
-                if len(pieces) << 20 > MAX_BYTES:
+            if 0 < size <= whole_up_to or file.isatty():
+                yield file.read()
+                return
+            while piece := file.read(PIECE_BYTES):  # A pipe or a device has no size, and may have no end.
+                if not piece[-1:].isascii():  # It may end within a character.
+                    piece += file.readline(PIECE_BYTES)
+                total += len(piece)
+                if total > MAX_BYTES:
                     raise _too_large(name, fault)
-            return b"".join(pieces)
+                yield piece
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}{similar_file(path)}") from None
+
+
+def _with_plain_newlines(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def _too_large(name: str, fault: type[Error]) -> Error:
@@ -146,7 +223,7 @@ def similar_file(path: str, suffix: str = "") -> str:
     return "" if name in others else did_you_mean(name, others, cutoff=0.75)
 
 
-def _decode(data: bytes, name: str, fault: type[Error]) -> str:
+def _decode(data: bytes, name: str, fault: type[Error] = ParseError) -> str:
     from json import detect_encoding
 
     from bs4.dammit import UnicodeDammit
