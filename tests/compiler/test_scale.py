@@ -5,6 +5,7 @@ import pytest
 import aocdsl
 from aocdsl.api import loaded_of
 from aocdsl.compiler.infer import solver
+from aocdsl.compiler.parsergen import parser
 from aocdsl.compiler.translate import translate
 
 
@@ -42,3 +43,10 @@ def test_inference_gives_up_when_its_work_is_out_of_proportion(monkeypatch):
     assert translated(lines(3))
     with pytest.raises(aocdsl.LanguageError, match="takes too long"):
         translated(lines(30))
+
+
+def test_a_huge_parser_table_is_declined(monkeypatch):
+    monkeypatch.setattr(parser, "MOST_MOVES", 10_000)  # So that the test is quick.
+    language = aocdsl.loads("start: " + " ".join(f'"k{n}"' for n in range(200)))
+    with pytest.raises(aocdsl.LanguageError, match="too large a table"):
+        translate(loaded_of(language).spec, [])

@@ -9,6 +9,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from ...grammar.productions import ACCEPT, Production, Symbol
+from ...support.errors import LanguageError
 from ..cgen.layout import c_bytes
 from .builder import ParseBuilder
 from .lexers import NO_TOKEN, Lexers
@@ -17,6 +18,7 @@ from .tables import listed
 MOST_CASES = 4  # For more tokens than this, a table is quicker to compile and to run.
 MOST_STATES_TO_INLINE = 40
 MOST_STATES_AS_LABELS = 150  # A larger parser goes by tables, which take twice as long but cost the compiler nothing.
+MOST_MOVES = 8_000_000  # States times symbols. The C compiler would need gigabytes for a larger table.
 WEIGHT_OF_A_REDUCTION = 15
 REDUCING = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t end, uint32_t first, uint32_t count"
 
@@ -58,6 +60,8 @@ class ParserWriter:
     def _by_tables(self, lexers: list[str | None], used: list[Production]) -> list[str]:
         rules = sorted({production.rule for production in used})
         columns = {name: number for number, name in enumerate([None, *self.lexers.numbers, *rules])}
+        if len(self.tables.moves) * len(columns) > MOST_MOVES:
+            raise LanguageError("the grammar needs too large a table", self.grammar.place_of("start"))
         moves = listed(listed(moves.get(name or "", "NO_MOVE") for name in columns) for moves in self.tables.moves)
         rows = (
             f"[{each.number}] = {listed([len(each.symbols), columns[each.rule], self._reducer(each) or 0])}"
