@@ -1,5 +1,7 @@
 """Where native code cannot do as Python does, it hands the run over rather than answer."""
 
+import math
+
 import pytest
 
 import aocdsl
@@ -111,3 +113,17 @@ body: "x"
 """)
     with pytest.raises(aocdsl.LimitError):
         language.run("x", engine=engine, max_steps=500)
+
+
+def test_a_constant_nan_keeps_its_sign_and_a_bool_its_name():
+    source = """
+//@ import math
+//@ on start(spec): format(True, spec)
+//@ result nans = [math.nan, 1e999 - 1e999, -(1e999 - 1e999)]
+start: /\\w/
+"""
+    language = aocdsl.loads(source)
+    signs = [math.copysign(1, each) for each in language.run("d", engine="native").results["nans"]]
+    assert signs == [math.copysign(1, each) for each in (math.nan, 1e999 - 1e999, -(1e999 - 1e999))]
+    with pytest.raises(aocdsl.RunError, match="of type 'bool'"):
+        language.run("s", engine="native")

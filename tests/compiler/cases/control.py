@@ -161,3 +161,26 @@ matched(array("i", [1]))
 left_after(1)  # handed back
 left_after(4), list(delegating(delegating(counting()))), list(returning(counting()))
 exit_of_the_class()
+
+
+class Gapped:
+    def __len__(self): return 4
+    def __getitem__(self, index):
+        if index == 1: raise IndexError
+        return index
+
+class Refilled:
+    def __init__(self): self.waiting = [1]
+    def __iter__(self): return self
+    def __next__(self):
+        if not self.waiting: raise StopIteration
+        return self.waiting.pop()
+
+def twice(iterator): return list(iterator), list(iterator)
+
+list(reversed(Gapped()))
+twice(zip("abc", "a")), twice(zip(iter("a"), "abc")), twice(pair for pair in zip(iter("abc"), "a"))
+twice(zip(iter("abc"), "a"))  # handed back
+twice(zip("abc", iter("abc"), "a"))  # handed back
+twice(zip(*[iter("abc"), iter("a")]))  # handed back
+twice(map(str, Refilled()))  # handed back

@@ -1,3 +1,4 @@
+from collections import OrderedDict
 from functools import total_ordering
 
 
@@ -107,3 +108,18 @@ repr(Wrong(1))  # handed back
 1 < Reflecting(0), 1.0 < Reflecting(0), Count(1) < Reflecting(0)
 Reflecting(2) * 3, Reflecting(2) * 1.5, 3 * Reflecting(2), Count(2) ** Count(3), Count(6) & Count(3)
 [added([1], each) for each in ([2], (3,))]
+
+
+class Sevens(dict):
+    def __getitem__(self, key): return 7
+
+class Joiner(dict):
+    def __ror__(self, other): return "joined"
+
+def joined_in_place(table, other):
+    table |= other
+    return table
+
+OrderedDict(Sevens(a=1), b=2), OrderedDict(b=2) | Sevens(a=1), joined_in_place(OrderedDict(), Sevens(a=1))
+{"a": 1} | OrderedDict(b=2), Sevens(a=1) | OrderedDict(b=2), {} | Joiner(), Sevens() | Joiner()
+format(True, "d"), format(True, ">5"), format(False, ".1f")

@@ -167,3 +167,5 @@ isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinst
 getattr(cache(tagged(lambda: 0)), "tag", None)  # refused
 callable(staticmethod(function)), callable(property(function))
 str(dict[str, int])  # handed back
+hasattr(deque(), "_items")  # refused
+getattr(b"a", "_data", None)  # refused

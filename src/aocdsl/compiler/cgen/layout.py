@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from math import copysign
 
 from ...job.fields import FACTORIES
 from ..ir.instructions import C_TYPE, Constant
@@ -131,7 +132,8 @@ class Layout:
         if isinstance(value, str):
             return self._string(value) if STR in type_ else c_bytes(value.encode())
         if isinstance(value, float):
-            return f"({value.hex().replace('inf', 'INFINITY').replace('nan', 'NAN')})"
+            sign = "-" if copysign(1, value) < 0 else ""  # `hex` would drop that of a NaN.
+            return f"({sign}{abs(value).hex().replace('inf', 'INFINITY').replace('nan', 'NAN')})"
         if not value and (c_type := self.c_type(type_)) != "Int":
             return f"({c_type}){{0}}"
         return "INT64_MIN" if value == -(2**63) else f"((Int){value:d})"

@@ -50,6 +50,8 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
     if hasattr(kind.meaning, "own"):
         module = kind.meaning
         return named(context, module.own(name)) or context.unsupported(f"{module.name}.{name} is not compiled")
+    if _is_private_to_library(context, kind, name):
+        return context.unsupported(f"{cls.name}.{name} is not compiled")
     if name == "__class__":
         return type_of(context, kind)
     if name == "__name__" and not is_instance(kind) and (title := _name_of(context, abstract)):
@@ -72,6 +74,13 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
         if value.type or (name in cls.sure_fields and not member):
             return context.require_set(value, of_class)
     return of_class()
+
+
+def _is_private_to_library(context: Context, kind: Kind, name: str) -> bool:
+    """Whether the file's code names a field that the library's class has for its own use, as a deque has `_items`."""
+    if context.function.is_library or not is_instance(kind) or not name.startswith("_") or name.endswith("__"):
+        return False
+    return any(each.is_library and name in (each.record or each.sure_fields) for each in kind.meaning.ancestors)
 
 
 def _class_attribute(

@@ -142,7 +142,7 @@ def _goes_first(context: Context, right: Kind, left: Kind, reflected: str, is_co
     """A subclass on the right is asked first: always in a comparison, and otherwise if its method is its own."""
     sub, base = class_of(context, right), class_of(context, left)
     return (
-        not sub.is_library
+        (not sub.is_library or (base.name == "dict" and not is_comparison))
         and base in sub.ancestors[1:]
         and (is_comparison or sub.find(reflected) is not base.find(reflected))
     )

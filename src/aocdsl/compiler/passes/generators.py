@@ -13,7 +13,7 @@ from ..ir.builder import INTEGER, TRUTH, Builder
 from ..ir.from_tree import CHECK_STACK, hand_over
 from ..ir.graph import Cloner, live_in
 from ..ir.instructions import BasicBlock, Constant, Instruction, Operand, Procedure, Register, c_type
-from ..typed.primitives import Primitive
+from ..typed.primitives import MAY_GO_ON, Primitive
 from ..typed.types import FRAME, AbstractValue, of
 from .simplify import straighten
 
@@ -48,8 +48,18 @@ class _StateMachine:
         frame, place = Register(of(self._frame), "frame"), Register(c_type("void *"), "item")
         procedure = Procedure(f"resume_{generator.name}", [frame, place], TRUTH, [], "static", lends=False)
         procedure.is_library, procedure.stage = generator.is_library, generator.stage + 1
-        self._dispatch(Builder(procedure), frame, cloner)
+        builder = Builder(procedure)
+        final_state = builder.get(INTEGER, "copy", [Constant(INTEGER, FINISHED)])
+        self._dispatch(builder, frame, cloner)
         for block, clone in cloner.blocks.items():
+            for each in clone.instructions:
+                if each.detail is MAY_GO_ON and generator.is_library:
+                    each.op, each.args, each.target, each.detail = (
+                        "copy",
+                        [Constant(INTEGER, BROKEN)],
+                        final_state,
+                        None,
+                    )
             last = clone.instructions[-1]
             if last.op == "start":
                 last.op = "jump"
@@ -60,7 +70,7 @@ class _StateMachine:
             elif last.op in ("return", "propagate"):
                 # CPython's own iterators can go on after an exception, and the library's generators stand for those.
                 is_broken = last.op == "propagate" and generator.is_library
-                ending = _set_state(frame, BROKEN if is_broken else FINISHED)
+                ending = _set_state(frame, BROKEN if is_broken else final_state)
                 clone.instructions[-1:] = [ending, _return(Constant(TRUTH, False))]
         procedure.blocks += cloner.blocks.values()
         straighten(procedure)
@@ -83,7 +93,7 @@ class _StateMachine:
         builder.enter(cases[RUNNING])
         hand_over(builder, "a generator resumes itself")
         builder.enter(cases[BROKEN])
-        hand_over(builder, "an iterator is used again after an exception")
+        hand_over(builder, "an iterator is used again after its end or an exception")
         for block, state in self._states.items():
             builder.enter(cases[state])
             builder.add(_set_state(frame, RUNNING))
@@ -97,8 +107,8 @@ class _StateMachine:
         return [*saving, _set_state(frame, self._states[block])]
 
 
-def _set_state(frame: Register, state: int) -> Instruction:
-    return Instruction("save", [frame, Constant(INTEGER, state)], detail=STATE)
+def _set_state(frame: Register, state: int | Register) -> Instruction:
+    return Instruction("save", [frame, Constant(INTEGER, state) if isinstance(state, int) else state], detail=STATE)
 
 
 def _return(value: Operand) -> Instruction:

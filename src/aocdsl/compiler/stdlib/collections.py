@@ -46,6 +46,9 @@ def _shown_factory(factory):
 
 
 class OrderedDict(dict, _Closed):
+    def __init__(self, entries=(), /, **named):
+        self.update(entries, **named)
+
     def __iter__(self):
         return _each_key(self)
 
@@ -79,6 +82,12 @@ class OrderedDict(dict, _Closed):
         key = next(reversed(self)) if last else next(iter(self))
         return key, self.pop(key)
 
+    def update(self, entries=(), /, **named):
+        """Unlike a dict, it asks a subclass of dict for its keys and values."""
+        if isinstance(entries, dict) and (ops.overrides(entries, "keys") or ops.overrides(entries, "__getitem__")):
+            return super().update(((key, entries[key]) for key in entries.keys()), **named)
+        return super().update(entries, **named)
+
     def copy(self):
         return type(self)(self)
 
@@ -89,10 +98,14 @@ class OrderedDict(dict, _Closed):
         return is_equal and list(self) == list(other) if isinstance(other, OrderedDict) else is_equal
 
     def __or__(self, other: dict):
-        return type(self)(ops.container(self) | ops.container(other))
+        return type(self)(self).__ior__(other)
+
+    def __ior__(self, other):
+        self.update(other)
+        return self
 
     def __ror__(self, other: dict):
-        return type(self)(ops.container(other) | ops.container(self))
+        return type(self)(other) | self
 
     def __repr__(self):
         shown = str(list(self.items())) if ops.python_version() < 312 else str(dict(self))

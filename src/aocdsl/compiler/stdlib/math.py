@@ -2,7 +2,7 @@ pi = 3.141592653589793
 e = 2.718281828459045
 tau = 2 * pi
 inf = 1e400
-nan = inf - inf
+nan = abs(inf - inf)
 
 
 def floor(x, /):

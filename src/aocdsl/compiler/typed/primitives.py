@@ -61,6 +61,7 @@ LIBM_BINARY = ("atan2", "fmod", "hypot", "pow")
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
 
 # The primitives that the compiler looks for by name. They are in the table too.
+MAY_GO_ON = P("_may_go_on() -> None", "(void)0")  # The library's generator ends here, but Python's iterator would not.
 ADDRESS = P("_address(x: any) -> int", "value_address")
 COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that is best kept out of its callers.
 CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
@@ -181,6 +182,7 @@ ANY_VALUES = [
     P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     ADDRESS,
+    MAY_GO_ON,
     P("_exchange_state(generator: generator, state: int) -> int", "generator_exchange_state", Effect.MUTATES),
     P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
     P("_hash_bytes(data: seq) -> int", "bytes_hash"),

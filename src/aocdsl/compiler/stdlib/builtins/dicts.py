@@ -24,7 +24,7 @@ class dict:
         self.pop(key)
 
     def __or__(self, other):
-        if not isinstance(other, dict) or ops.defines(other, "__ror__"):
+        if not isinstance(other, dict):
             return NotImplemented
         made = dict(self)
         made.update(other)

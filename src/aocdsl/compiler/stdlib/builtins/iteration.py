@@ -126,9 +126,14 @@ def _backwards(items):
     if not (isinstance(items, str) or ops.defines(items, "__getitem__")):
         ops.decline("something is reversed that is no sequence")
     for index in range(len(items) - 1, -1, -1):
-        if isinstance(items, bytearray) and index >= len(items):
-            return
-        yield items[index]
+        if isinstance(items, bytearray) or ops.overrides(items, "__getitem__"):
+            try:
+                item = items[index]
+            except IndexError:
+                return
+        else:
+            item = items[index]
+        yield item
 
 
 def enumerate(iterable, start=0):
@@ -158,13 +163,15 @@ def zip(*iterables, strict=False):
 def _iterator(items):
     """`iter(items)` as a generator, so that each loop over it resumes where the last one stopped."""
     iterator = iter(items)
-    return iterator if isinstance(iterator, _generator) else _drained(iterator)
+    return iterator if isinstance(iterator, _generator) else _drained(iterator, stays_ended=True)
 
 
 def _zip_by_index(first, second, strict):
     index = 0
     for one in first:
         if index >= len(second):
+            if ops.defines(first, "__next__") or ops.overrides(first, "__iter__"):
+                _may_go_on()  # Asked again, Python's would take another item from `first`.
             index += 1
             break
         yield one, second[index]
@@ -181,6 +188,7 @@ def _zip_two(first, second, strict):
         else:
             if strict:
                 ops.decline("zip() is given sequences of different lengths")
+            _may_go_on()
             return
     for _ in second if strict else ():
         ops.decline("zip() is given sequences of different lengths")
@@ -197,6 +205,8 @@ def _zip_many(iterables, strict):
             else:
                 if strict and (row or any(True for each in iterators for _ in each)):
                     ops.decline("zip() is given sequences of different lengths")
+                if row:
+                    _may_go_on()
                 return
         yield row
 

@@ -227,6 +227,8 @@ def format(value, spec: str = _ABSENT, /):
         return _text(value.__format__("" if spec is _ABSENT else spec))
     if spec is _ABSENT or spec == "":
         return str(value)
+    if type(value) is bool and spec != "d":  # `_format` would call it an int in its complaints.
+        return _host("", "format", value, spec)
     return _format(value, spec)
 
 

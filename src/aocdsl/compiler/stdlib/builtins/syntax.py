@@ -189,11 +189,13 @@ def _is_same(one, other):
     return _equal((one,), (other,))
 
 
-def _drained(iterator):
+def _drained(iterator, stays_ended=False):
     while True:
         try:
             item = iterator.__next__()
         except StopIteration:
+            if ops.overrides(iterator, "__next__") and not stays_ended:
+                _may_go_on()  # Python's `map` and its kin would ask it again.
             return
         yield item
 
