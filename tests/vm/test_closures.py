@@ -10,8 +10,9 @@ from aocdsl.api import loaded_of
 from aocdsl.authoring.examples import job_of
 from aocdsl.engine.run import Runner
 from aocdsl.grammar.grammar import Grammar
+from aocdsl.job import watchdog
 from aocdsl.job.job import Limits
-from aocdsl.vm import blocks, meter, program, watchdog
+from aocdsl.vm import blocks, meter, program
 
 ROOT = Path(__file__).parents[2]
 FEATURES = ("arguments", "block_values", "blocks", "newline_demanded", "output", "rule_types", "tree_shaping")

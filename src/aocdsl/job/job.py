@@ -257,5 +257,9 @@ class Handover(Exception):
         self.place = place
 
 
+class Stop(BaseException):
+    """What ends a run whatever its code catches."""
+
+
 class TierUp(BaseException):
     """Interrupts the VM when the native build is ready, so that the run starts again in native code."""

@@ -11,11 +11,11 @@ from threading import current_thread
 from time import monotonic
 from typing import Any, NoReturn, TypeVar
 
+from ..job.job import Stop
 from ..job.recursion_limit import raise_recursion_limit, recursion_limit
-from ..vm.meter import Stop
-from ..vm.stack import DeepThread
-from ..vm.streams import as_host
-from ..vm.watchdog import raise_in_thread
+from ..job.stack import DeepThread
+from ..job.streams import as_host
+from ..job.watchdog import raise_in_thread
 
 T = TypeVar("T")
 

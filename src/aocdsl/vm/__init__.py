@@ -4,8 +4,8 @@ Start at `machine`, which takes a `world` of variables through a program.
 
     visitor, stages, calls, closures, blocks         compile a program's nodes to closures that call the actions
     compiled, instrument, builtins, steering         the file's Python with checks for limits, and its built-ins
-    terminal, streams, modules                       a run's own input, output, random numbers and clocks
-    supervisor, watchdog, meter, guards              the limits
+    terminal, modules                                a run's own input, output, random numbers and clocks
+    supervisor, meter, guards                        the limits
     queries, final_state, answers, forked            results, each of which sees the final state
     object_graph, snapshots, fingerprints, copies    saving, comparing and copying values
 """

@@ -21,14 +21,14 @@ from functools import cached_property, partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ..job.job import Job
+from ..job.job import Job, Stop
 from ..language.module_names import is_own
 from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from ..support.folders import cache_folder
 from .answers import SavedAnswer
 from .failures import error_of
-from .meter import Meter, Stop
+from .meter import Meter
 from .object_graph import ObjectGraph, Opaque, walk
 from .world import World
 

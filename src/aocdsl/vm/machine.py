@@ -7,8 +7,10 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar
 
 from ..grammar.tree import Node
+from ..job.decimals import DecimalContext
 from ..job.job import TOP_LEVEL, Job
 from ..job.recursion_limit import recursion_limit
+from ..job.streams import as_host
 from ..language.binding import Pass
 from ..language.interface import NOWHERE
 from ..language.names import RERUN
@@ -18,7 +20,6 @@ from ..support.source import Source
 from .builtins import BuiltIns, pythons_own
 from .closures import Closure
 from .compiled import compiled
-from .decimals import DecimalContext
 from .final_state import FinalState
 from .fingerprints import fingerprint
 from .first_pass import FirstPass
@@ -30,7 +31,6 @@ from .queries import QueryEvaluator
 from .repetition import Repeater
 from .snapshots import Snapshot
 from .steering import steering
-from .streams import as_host
 from .supervisor import SpeculationFailed, Supervisor
 from .terminal import HostFailure, RunTerminal
 from .visitor import StepListener, Visitor

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container
 from types import CodeType, FrameType
 from typing import Any, NoReturn
 
-from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH
+from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH, Stop
 from ..job.recursion_limit import raise_recursion_limit
 from ..language.interface import NOWHERE
 from ..language.module_names import ModuleName
@@ -17,10 +17,6 @@ SPARE_FRAMES = 200_000
 DEEPEST = 1_000_000
 
 Frames = tuple[str, Any, "Frames"] | None  # A label, where it was opened, and the frames around it.
-
-
-class Stop(BaseException):
-    """What ends a run whatever its code catches."""
 
 
 class Halt(Stop):

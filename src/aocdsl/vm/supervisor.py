@@ -8,18 +8,18 @@ from contextlib import AbstractContextManager, ExitStack
 from typing import TypeVar
 
 from ..grammar.productions import Mismatch
+from ..job.decimals import DecimalContext
 from ..job.job import Job, TierUp
 from ..job.recursion_limit import recursion_limit
+from ..job.stack import overflow_check, with_deep_stack, with_spare_frames
+from ..job.streams import redirected
+from ..job.watchdog import Interrupted, Watchdog, host_handlers
 from ..language.spec import Spec
 from ..support.errors import Error
 from . import failures
-from .decimals import DecimalContext
 from .first_pass import FirstPass
 from .meter import Meter
-from .stack import overflow_check, with_deep_stack, with_spare_frames
-from .streams import redirected
 from .terminal import HostFailure, RunTerminal
-from .watchdog import Interrupted, Watchdog, host_handlers
 
 T = TypeVar("T")
 

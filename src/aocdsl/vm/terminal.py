@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..job import wording
-from ..job.job import Job, joined
-from .meter import Failure, Meter, Stop
+from ..job.job import Job, Stop, joined
+from ..job.streams import RunInput, RunOutput, as_host, current, is_redirected
+from .meter import Failure, Meter
 from .progress import RunProgress
-from .streams import RunInput, RunOutput, as_host, current, is_redirected
 
 PLAIN = frozenset({str, int, float, bool})
 

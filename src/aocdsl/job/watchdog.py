@@ -1,4 +1,4 @@
-"""Stopping the VM from outside, wherever it is: in Lark, in an action or in a plugin."""
+"""Stopping Python code from outside, wherever it is: in Lark, in an action, in a plugin or in a library."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from ..job import alarm, memory
-from ..job.job import Job
-from .meter import Meter, Stop
+from . import alarm, memory
+from .job import Job, Stop
 
 T = TypeVar("T")
 POLL_SECONDS = 0.02
@@ -26,6 +25,13 @@ class Interrupted(Stop):
     """Raised inside the watched thread."""
 
 
+class Watched(Protocol):
+    """A run on either engine."""
+
+    stop: Stop | None  # What is ending it, to be raised again if its code swallows that.
+    at: Any  # How far it has got in its program.
+
+
 class Watchdog:
     """Runs some work, and interrupts it when the job is out of time or memory, or is to tier up.
 
@@ -33,9 +39,9 @@ class Watchdog:
     with an exception. A huge multiplication or a regex lets no other thread run, so an alarm checks the limits too.
     """
 
-    def __init__(self, job: Job, meter: Meter, is_checked: Callable[[], bool]) -> None:
+    def __init__(self, job: Job, run: Watched, is_checked: Callable[[], bool] = lambda: True) -> None:
         """A run whose syntax is not checked is also stopped if it gets through its program slowly."""
-        self.job, self.meter, self._is_checked = job, meter, is_checked
+        self.job, self._run, self._is_checked = job, run, is_checked
         self._began = time.monotonic()
         self.reason: str | None = None
         self.baseline: int | None = None  # The memory in use before there was any state. None while parsing.
@@ -71,7 +77,8 @@ class Watchdog:
             return
         self.reason = self._limit_reached() or self.reason
         if self.reason:
-            self.meter.end(Interrupted())
+            self._run.stop = stop = Interrupted()
+            raise stop
 
     def _watch_by_signal(self, work: Callable[[], T]) -> T:
         timer = alarm.Alarm(self._check)
@@ -111,7 +118,7 @@ class Watchdog:
                 if reason := self.reason or self._reason_to_stop():
                     with self.job.output.writing:
                         if not self.is_finished:
-                            self.reason, self.meter.stop = reason, self.meter.stop or Interrupted()
+                            self.reason, self._run.stop = reason, self._run.stop or Interrupted()
                             interrupt()
 
         try:
@@ -123,7 +130,7 @@ class Watchdog:
         job, now = self.job, time.monotonic()
         if limit := self._limit_reached():
             return limit
-        if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self.meter.at, 0):
+        if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self._run.at, 0):
             return "speculation"
         return "tier-up" if now > job.tier_up_at and not job.is_reading else None
 

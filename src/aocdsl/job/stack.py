@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
-from ..job.threads import address_space_cap, start_with_large_stack
+from .threads import address_space_cap, start_with_large_stack
 
 if sys.platform == "linux":
     import resource
