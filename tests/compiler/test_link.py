@@ -50,7 +50,17 @@ def test_a_heavy_function_is_inlined_only_if_few_places_call_it():
         lines = ["table = {'a': 1}", "def look(key): return table[key] + table[key + key]"]
         lines += [f"result total = {' + '.join(['look(source)'] * calls)}"]
         files = files_of(aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:"))
-        (look,) = (each for each in files.definitions.values() if each.body.count("dict_at") == 2)
+        (look,) = (each for each in files.definitions.values() if "str_concat" in each.body)
         return look.linkage
 
     assert (linkage_of_look(2), linkage_of_look(30)) == ("INLINE", "OUTLINE")
+
+
+def test_a_heavy_primitive_is_written_once_for_its_types_and_is_kept_apart_if_it_is_used_often(engine):
+    def linkages_of_lookups(count):
+        lines = ["state table = {'a': 1}", f"result total = {' + '.join(['table[source]'] * count)}"]
+        language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + 'start: "a"')
+        assert language.run("a", engine=engine).results["total"] == count
+        return [each.linkage for each in files_of(language).definitions.values() if "dict_at" in each.body]
+
+    assert (linkages_of_lookups(2), linkages_of_lookups(30)) == (["INLINE"], ["OUTLINE"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol, get_args
 
 from ..ir.instructions import VOID, BasicBlock, Constant, Instruction, Op, Operand, Procedure, Register
@@ -12,7 +13,7 @@ from ..typed.nodes import Variable
 from ..typed.primitives import CONTAINER_PATTERNS, SLOT_PATTERNS, Primitive
 from ..typed.types import FLOAT, NONE, Type, is_counted, only
 from .layout import Layout
-from .weights import weight_of
+from .weights import is_heavy, weight_of
 
 CONTAINER_STRUCTS = {"dict": "Dict", "set": "Set"}
 
@@ -24,6 +25,7 @@ class Names(Protocol):
     layout: Layout
 
     def procedure(self, procedure: Procedure) -> str: ...
+    def instance(self, instruction: Instruction) -> Procedure: ...
     def variable(self, variable: Variable) -> str: ...
     def evaluator(self, evaluator: Evaluator) -> str: ...
     def answer(self, query: Procedure, in_own_run: bool) -> str: ...
@@ -46,7 +48,7 @@ class _Printer:
         for block, following in zip(procedure.blocks, [*procedure.blocks[1:], None], strict=True):
             self._is_cold = block.is_cold
             lines.append(f"{self._labels[block]}:;")
-            for instruction in block.instructions:
+            for instruction in map(self._shared, block.instructions):
                 if line := self._line(instruction, following):
                     lines.append(f"    {line}")
                     weight += weight_of(instruction, block.is_cold)
@@ -56,6 +58,12 @@ class _Printer:
         body = "\n".join([" {", *(f"    {each};" for each in variables), *lines, "}"])
         linkage = procedure.linkage or "static"
         return Definition(linkage, header, body, weight, linkage in ("INLINE", "static") and not procedure.must_inline)
+
+    def _shared(self, instruction: Instruction) -> Instruction:
+        """A heavy primitive becomes a call of its instance for these types."""
+        if self._procedure.is_instance or not is_heavy(instruction, self._is_cold):
+            return instruction
+        return replace(instruction, op="call", detail=self._names.instance(instruction))
 
     def _line(self, instruction: Instruction, following: BasicBlock | None) -> str:
         args = [self._operand(each) for each in instruction.args]

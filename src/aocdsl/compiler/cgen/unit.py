@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from ..ir.instructions import Procedure
+from ..ir.instructions import VOID, BasicBlock, Instruction, Procedure, Register
 from ..ir.module import Evaluator, Module
 from ..link.definitions import Definitions
 from ..typed.nodes import Variable
@@ -28,6 +28,17 @@ class Unit(Definitions):
     def entry(self, procedure: Procedure) -> str:
         """The same, for C that is not printed from the IR."""
         return self.procedure(self.module.entry(procedure))
+
+    def instance(self, instruction: Instruction) -> Procedure:
+        """A procedure that only applies an instruction's primitive. Linking folds those for the same types into one.
+
+        The C compiler then fits the primitive to its types once, and `link/costs.py` can keep it out of its callers.
+        """
+        params = [Register(each.type) for each in instruction.args]
+        target = instruction.target and Register(instruction.target.type)
+        applied = Instruction("primitive", params, target, instruction.detail)
+        body = BasicBlock([applied, Instruction("return", [target] if target else [])])
+        return Procedure(applied.detail.c, params, target.type if target else VOID, [body], "INLINE", is_instance=True)
 
     def print_procedures(self) -> None:
         while self._unprinted:

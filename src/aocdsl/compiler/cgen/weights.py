@@ -17,6 +17,11 @@ PRIMITIVES = {
     **{"value_equal": 30, "value_hash": 25, "value_ordered": 25},
 }
 USUAL_PRIMITIVE = 3
+HEAVY_PRIMITIVE = 60
+
+
+def is_heavy(instruction: Instruction, is_cold: bool) -> bool:
+    return instruction.op == "primitive" and weight_of(instruction, is_cold) >= HEAVY_PRIMITIVE
 
 
 def weight_of(instruction: Instruction, is_cold: bool) -> int:

@@ -116,6 +116,7 @@ class Procedure:
     generator: AbstractValue | None = None  # What a call makes, if it yields.
     is_library: bool = False
     is_action: bool = False
+    is_instance: bool = False  # Whether it is only one primitive, for certain types. See `cgen/unit.py`.
     may_recurse: bool = False
     must_inline: bool = False  # However heavy it turns out.
     stage: int = 0  # How many passes it has been through.

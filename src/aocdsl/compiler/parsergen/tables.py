@@ -20,6 +20,9 @@ class LexerTable:
         self._nfa, alphabet = nfa, nfa.alphabet()
         by_byte = [frozenset(each for each in alphabet if byte in each.ascii) for byte in range(128)]
         self._columns = [*wide_classes, *dict.fromkeys(by_byte)]
+        self._columns_of = {
+            each: [at for at, members in enumerate(self._columns) if each in members] for each in alphabet
+        }
         self._byte_columns = [FIRST_MOVE + self._columns.index(members, len(wide_classes)) for members in by_byte]
         self._numbers: dict[Step | Test, int] = {}
         self._states: list[Step | Test] = []
@@ -53,6 +56,10 @@ class LexerTable:
         if isinstance(state, Test):
             look, if_true, if_false = map(self._number, (self._nfa.state((state.look.start,)), *state[1:]))
             return [0, look, state.look.behind, if_true, if_false, *[0] * len(self._columns)]
-        threads = (tuple(to for characters, to in state.moves if characters in members) for members in self._columns)
-        moves = (self._number(self._nfa.state(each)) if each else 0 for each in threads)
+        threads: list[tuple[int, ...]] = [()] * len(self._columns)
+        for characters, to in state.moves:
+            for column in self._columns_of[characters]:
+                threads[column] += (to,)
+        targets = {each: self._number(self._nfa.state(each)) if each else 0 for each in dict.fromkeys(threads)}
+        moves = (targets[each] for each in threads)
         return [0 if state.accepts is None else state.accepts + 1, 0, 0, 0, 0, *moves]

@@ -104,11 +104,14 @@ ROUTINE Int int_lcm(Machine *m, Int a, Int b);
 ROUTINE Int int_round_to(Machine *m, Int a, Int digits);
 
 /* A float that compares with `b` exactly as the int `a` does, even where converting `a` would round it. */
-INLINE double int_beside(Int a, double b) {
+INLINE double large_int_beside(Int a, double b) {
     double near = a;
-    if (LIKELY(EXACT_IN_FLOAT(a)) || near != b) return near;
+    if (near != b) return near;
     return b >= 0x1p63 || a < (Int)b ? -INFINITY : a > (Int)b ? INFINITY : b;
 }
+
+/* The same for any int. Most are constants, for which a macro leaves the compiler nothing to inline. */
+#define int_beside(a, b) (LIKELY(EXACT_IN_FLOAT(a)) ? (double)(a) : large_int_beside(a, b))
 
 INLINE Int range_size(Machine *m, Int start, Int stop, Int step) {
     uint64_t size = range_length(start, stop, step);

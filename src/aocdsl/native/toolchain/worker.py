@@ -6,6 +6,7 @@ end of the pipe closes. Its one reply goes to standard output.
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import signal
@@ -28,6 +29,7 @@ THREAD_STACK_BYTES = 1 << 20
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Translating makes many objects and little garbage.
     stack_size(THREAD_STACK_BYTES)  # The default is the caller's limit on its stack, which the VM raises.
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     BuildWorker(pickle.load(sys.stdin.buffer), replies).serve(sys.stdin.buffer)

@@ -9,6 +9,7 @@ def _host_list(example, *question):
 
 
 def _host(example, *question):
+    _cold()
     return _host_list(example, *question)[0]
 
 

@@ -124,6 +124,7 @@ def fail(message):
 
 
 def error(message, at=None):
+    _cold()
     position = _position() if at is None else _host(0, "line_start", at) if isinstance(at, int) else at._start()
     if not _is_first_pass():
         _move(position)
