@@ -41,7 +41,11 @@ class Calls:
         return [function for abstract in generator.values() for function in self.generators.get(abstract.root, ())]
 
     def uses(self, primitive: Primitive) -> bool:
-        return any(isinstance(node, tree.Apply) and node.primitive is primitive for node in self.nodes)
+        return primitive in self._primitives
+
+    @cached_property
+    def _primitives(self) -> set[Primitive]:
+        return {node.primitive for node in self.nodes if isinstance(node, tree.Apply)}
 
     @cached_property
     def direct(self) -> dict[tree.Function, list[tree.Function]]:
