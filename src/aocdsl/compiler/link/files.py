@@ -17,7 +17,7 @@ class CFiles(NamedTuple):
     runtime: tuple[str, ...]  # The headers that it needs.
     declarations: str
     definitions: dict[str, Definition]
-    weights: dict[str, int]  # Of the functions that stand apart, and so can be shared out among parts.
+    weights: dict[str, int]  # Of the functions that are not inlined, and so can be shared out among parts.
 
     @property
     def weight(self) -> int:
@@ -34,7 +34,7 @@ class CFiles(NamedTuple):
         return [runtime.for_part(self.runtime, part, count) + self._text(homes, part) for part in range(count)]
 
     def homes(self, count: int) -> dict[str, int]:
-        """The part for each function that stands apart."""
+        """The part for each function that is not inlined."""
         loads = [WEIGHT_OF_THE_RUNTIME, *[0] * (count - 1)]
         homes = {name: 0 for name in self.weights if self.definitions[name].linkage in IN_THE_FIRST_PART}
         for name, weight in sorted(self.weights.items(), key=lambda each: (each[0] not in homes, -each[1])):

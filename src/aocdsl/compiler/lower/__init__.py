@@ -1,6 +1,11 @@
 """Lowering: from Python's syntax to the small untyped language of `core.py`.
 
-    total += n * 2        Assign(total, Op("in_place", [Read(total), Op("binary", [Read(n), Const(2)], "mul")], "add"))
+    total += n * 2        Op set_global(total)
+                              Op in_place(add)
+                                  Op global(total)
+                                  Op binary(mul)
+                                      Read n
+                                      Const 2
 
 Names are resolved here, and `with`, `match`, comprehensions and the like become blocks, jumps and calls of the
 library's helpers. What cannot be compiled becomes an "unsupported" operation, which matters only if inference reaches

@@ -24,7 +24,7 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
     value = node.value
     if isinstance(value, ast.Constant):
         return []
-    if isinstance(value, ast.IfExp):  # Neither value is wanted, which spares a Block from giving one.
+    if isinstance(value, ast.IfExp):  # As an `if` statement, so that a Block called in it need not have a value.
         then, otherwise = (
             scope.block([ast.copy_location(ast.Expr(each), each)]) for each in (value.body, value.orelse)
         )
@@ -108,10 +108,10 @@ def _augmented(scope: Scope, node: ast.AugAssign) -> list[core.Stmt]:
     if isinstance(target, ast.Name):
         return assign(scope, target, combined(scope.value(target)))
     steps: list[core.Stmt] = []
-    is_steady = not bound_names([node])
+    keeps_locals = not bound_names([node])  # With no `:=` in the statement, a local can simply be read twice.
 
     def held(value: core.Expr) -> Callable[[], core.Expr]:
-        return partial(core.Read, value.local) if is_steady and isinstance(value, core.Read) else kept(value, steps)
+        return partial(core.Read, value.local) if keeps_locals and isinstance(value, core.Read) else kept(value, steps)
 
     owner = held(scope.value(target.value))
     if isinstance(target, ast.Attribute):

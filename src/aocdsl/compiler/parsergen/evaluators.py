@@ -1,4 +1,4 @@
-"""Running any node of the tree: for nothing, or for its value as some type. See `runtime/tree.h`.
+"""Running any node of the tree, either for its effects alone or for a value of some type. See `runtime/tree.h`.
 
 An evaluator is a table with a function for each operation, so that a node's child costs it one call.
 """

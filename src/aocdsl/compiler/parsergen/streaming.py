@@ -1,7 +1,10 @@
-"""Running actions during the parse, for languages that never go back: no Block and no `pc`.
+"""Running actions during the parse, for a language that needs no node twice.
+
+That rules out Blocks, `pc`, `here`, `before`, and a `rerun` in a loop or a function. Those get a tree: see `tree.py`.
 
 An LR parser reduces children first, left to right, which is the VM's own order. No tree is built, so memory does not
-grow with the program. A rerun parses again. The syntax is checked apart only if need be: see `check_syntax`.
+grow with the program, and a rerun parses again. Actions may run before the parser reaches a syntax error, so
+`check_syntax` in `runtime/control.h` parses the whole text before anything that they do shows outside the run.
 """
 
 from __future__ import annotations

@@ -1,5 +1,10 @@
 """Turn each generator that is left into a state machine.
 
+    def count(n):          count(n) makes a frame that holds `n`, and each resumption jumps to
+        while n:           the start, the first time,
+            yield n
+            n -= 1         or to here, after the yield.
+
 Its procedure runs up to `start`, and makes a *frame*: an object with a field for each register that is live across a
 pause. A second procedure resumes it, by a switch on the frame's state. At a pause the live registers move into the
 frame, and on resuming they move out again, so a frame holds exactly the references that freeing it must release.

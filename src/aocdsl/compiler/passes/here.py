@@ -1,4 +1,11 @@
-"""`here` is one object all through a call, so it is looked up only where no earlier lookup is sure to have run."""
+"""Look `here`, the object of the node that is running, up only once.
+
+    t1 = here              t1 = here
+    ...              ->    ...
+    t2 = here              t2 = t1
+
+It is the same object all through a call, so a lookup that is dominated by an earlier one becomes a copy.
+"""
 
 from __future__ import annotations
 

@@ -1,8 +1,11 @@
 """Choose the procedures that the C compiler must inline.
 
-Left to itself, it counts each check's cold path against a function, and inlines too little. A procedure that stays
-apart looks whether the run should stop, so that no long work goes without that. `link/costs.py` later takes back the
-choices that would cost the compiler too much time.
+    def double(n): return n * 2        Small, so it is marked INLINE.
+    def walk(node): ... walk(child)    Recursive, so it stays a C function, and now begins with a poll.
+
+The C compiler inlines too little by itself, because it counts the cold path of every check in a function's size.
+A *poll* checks whether the run has been asked to stop, so that work made only of calls can be interrupted too.
+`link/costs.py` later removes the marks that would make compiling too slow.
 """
 
 from __future__ import annotations

@@ -1,10 +1,11 @@
-"""An action as one node of a running program needs it. `specialise/` chooses the nodes.
+"""Copy an action for one node of a running program, and fold in what is known about that node.
 
-t1 = here
-t2 = load t1.hops           With `hops` known to be 2, the test folds away.
-t3 = t2 is None
-run_block body              If `body` may be the hot Block 7, this becomes `run_known block7` whenever it is.
+    t1 = here
+    t2 = load t1.hops       If this node's `hops` is known to be 2, the load becomes that constant
+    t3 = t2 is None         and the test folds away.
+    run_block body          If `body` may be the hot Block 7, this becomes a test for that and a direct call.
 
+The package `compiler/specialise/` chooses the nodes, and says what is known.
 """
 
 from __future__ import annotations

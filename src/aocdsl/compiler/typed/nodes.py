@@ -18,8 +18,16 @@ from .types import AbstractValue, Kind, Type, TypeVariable, join, plain
 
 @dataclass(eq=False, repr=False)
 class Variable:
+    """Its storage says where it lives.
+
+    local      in one call of a function
+    alias      in one expression: it is the temporary of a `Let`
+    run        a global of the language, which a `rerun` starts afresh
+    machine    the value that was given for a param, which outlasts a `rerun`
+    """
+
     name: str
-    storage: Literal["local", "alias", "run", "machine"] = "local"  # A rerun starts those of the run afresh.
+    storage: Literal["local", "alias", "run", "machine"] = "local"
     slot: TypeVariable = field(default_factory=TypeVariable)
     is_volatile: bool = False  # Whether it is assigned in the middle of an expression that may have read it.
 
