@@ -32,7 +32,7 @@ def test_definitions_are_folded_only_if_all_that_they_lead_to_is_identical():
 
 
 @pytest.mark.parametrize("count", [2, 4])
-def test_each_function_that_stands_apart_is_in_just_one_part(count):
+def test_each_function_that_is_not_inlined_is_in_just_one_part(count):
     files = files_of(aocdsl.load("lox"))
     texts = {name: files.definitions[name].header + files.definitions[name].body for name in files.homes(count)}
     parts = [{name for name, text in texts.items() if text in part} for part in files.parts(count)]
@@ -56,7 +56,7 @@ def test_a_heavy_function_is_inlined_only_if_few_places_call_it():
     assert (linkage_of_look(2), linkage_of_look(30)) == ("INLINE", "OUTLINE")
 
 
-def test_a_heavy_primitive_is_written_once_for_its_types_and_is_kept_apart_if_it_is_used_often(engine):
+def test_a_heavy_primitive_is_written_once_for_its_types_and_is_not_inlined_if_it_is_used_often(engine):
     def linkages_of_lookups(count):
         lines = ["state table = {'a': 1}", f"result total = {' + '.join(['table[source]'] * count)}"]
         language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + 'start: "a"')

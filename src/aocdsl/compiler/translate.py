@@ -40,7 +40,7 @@ from .specialise.writer import Specialiser
 from .summary import Types, types_of
 from .typed.hashing import shown_hashing
 
-LARGE, HUGE = 9000, 120_000  # As link/costs.py weighs.
+LARGE, HUGE = 9000, 120_000  # Weights of the C: its statements and branches, after inlining.
 MOST_FRAMES = 8000
 STAGES = ("blocks", *PASSES, "specialise")  # What `stage_text` can show the result of.
 
@@ -56,7 +56,10 @@ class Translation(NamedTuple):
 
 
 def translate(spec: Spec, queries: list[str]) -> Translation:
-    """The C for a language and these queries. Raises LanguageError at the first thing that is unsupported."""
+    """The C for a language. Raises LanguageError at the first thing that is unsupported.
+
+    `queries` names what can be asked of a finished run: results, examples' claims, or expressions from the REPL.
+    """
     with _deep_recursion(spec):
         builder = _built(spec, queries)
         unit = builder.unit
@@ -86,7 +89,8 @@ def specialise(spec: Spec, profile: Profile) -> CFiles | None:
     table = unit.symbol("entries", "T")
     unit.define_data(table, f"Entry {table}[{len(entries)}]", f"{{{listed}}}")
     unit.define("EXPORT", "void", "aocdsl_install", "Machine *m", f"install(m, {table}, {len(entries)});")
-    costs = _costs(unit, most_repeated=inf, roots=["aocdsl_install"])  # To repeat light actions is its purpose.
+    # Specialised code is fast because small actions are inlined at every node, so their copies are not limited.
+    costs = _costs(unit, most_repeated=inf, roots=["aocdsl_install"])
     return _files(builder, costs, is_large=False)._replace(weights={})  # So it is compiled as one part.
 
 
@@ -137,7 +141,7 @@ def _costs(unit: Unit, most_repeated: float, roots: list[str] | None = None) -> 
 
 
 def _files(builder: ParseBuilder, costs: Costs, is_large: bool) -> CFiles:
-    return CFiles(builder.runtime, "\n".join(builder.unit.declarations), costs.definitions, costs.apart(is_large))
+    return CFiles(builder.runtime, "\n".join(builder.unit.declarations), costs.definitions, costs.weights(is_large))
 
 
 def unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:

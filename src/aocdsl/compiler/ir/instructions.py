@@ -91,7 +91,7 @@ class Instruction:
     successors: Sequence[BasicBlock] = ()
     may_raise: bool = False  # If there are successors, the last is then the handler.
     may_release: bool = False  # Whether it may drop a reference that an object or a variable of the run holds.
-    runs_code: bool = False  # Whether that may happen while it still needs its operands.
+    runs_code: bool = False  # Whether it calls code that may drop one, so that its operands must be kept alive.
 
 
 @dataclass(eq=False, repr=False, slots=True)

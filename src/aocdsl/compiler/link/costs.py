@@ -13,7 +13,7 @@ from .definitions import DATA, Definition
 ALWAYS_INLINED = 40
 SELDOM_INLINED = 300  # From here on, a call costs little beside the function itself.
 MOST_REPEATED = 1200  # What the further copies of one function may add.
-SMALLEST_APART = 60  # The compiler may well inline anything lighter.
+INLINED_UNASKED = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
 
 
@@ -26,7 +26,7 @@ class Costs:
         self._in_data = {name for each in self._used if self._is_data(each) for name in definitions[each].uses}
 
     def limit_inlining(self, most_repeated: float = MOST_REPEATED) -> None:
-        """Keep apart the procedures that are heavy, or are called in too many places."""
+        """Forbid inlining the procedures that are heavy, or are called in too many places."""
         weights: dict[str, int] = {}
         for name in self._used:
             each, weight = self.definitions[name], self._weigh(name, weights, is_large=False)
@@ -35,26 +35,26 @@ class Costs:
             if each.may_outline and (weight >= SELDOM_INLINED or repeated > most_repeated):
                 self.definitions[name] = each._replace(linkage="OUTLINE")
 
-    def apart(self, is_large: bool) -> dict[str, int]:
-        """The weight of each function that is not a part of its callers."""
+    def weights(self, is_large: bool) -> dict[str, int]:
+        """The weight of each function that is not inlined."""
         weights: dict[str, int] = {}
         for name in self._used:
             self._weigh(name, weights, is_large)
-        apart = (name for name in weights if name in self._roots or not self._is_taken_in(name, weights, is_large))
-        return {name: weights[name] + EACH_FUNCTION for name in apart if not self._is_data(name)}
+        separate = (name for name in weights if name in self._roots or not self._is_inlined(name, weights, is_large))
+        return {name: weights[name] + EACH_FUNCTION for name in separate if not self._is_data(name)}
 
     def _weigh(self, name: str, weights: dict[str, int], is_large: bool) -> int:
         """Callees have been weighed already, unless they are recursive."""
         each = self.definitions[name]
-        inlined = (used for used in each.uses if used in weights and self._is_taken_in(used, weights, is_large))
+        inlined = (used for used in each.uses if used in weights and self._is_inlined(used, weights, is_large))
         weights[name] = each.weight + sum(weights[used] for used in inlined)
         return weights[name]
 
-    def _is_taken_in(self, name: str, weights: dict[str, int], is_large: bool) -> bool:
+    def _is_inlined(self, name: str, weights: dict[str, int], is_large: bool) -> bool:
         linkage = self.definitions[name].linkage
         if linkage == "INLINE" or (linkage == "INLINABLE" and not is_large):
             return True
-        is_cheap = self._callers[name] == 1 or weights[name] < SMALLEST_APART
+        is_cheap = self._callers[name] == 1 or weights[name] < INLINED_UNASKED
         return linkage == "static" and is_cheap and name not in self._in_data
 
     def _is_data(self, name: str) -> bool:
