@@ -51,6 +51,12 @@ def test_a_piped_session_is_decoded_like_a_file(encoding, newline, monkeypatch, 
     assert "a no-break space" in shown.err
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_piped_session_may_begin_with_a_line_of_one_character(encoding, monkeypatch, capsys):
+    shown = piped(" \nrect 3x2\n:results part1\n".encode(encoding), monkeypatch, capsys)
+    assert (shown.out.endswith("part1: 6\n"), shown.err) == (True, "")
+
+
 def test_a_piped_line_that_is_not_text_is_passed_over(monkeypatch, capsys):
     shown = piped(b"rect 1x1\n\x00\x81\n:results part1", monkeypatch, capsys)
     assert shown.out.endswith("part1: 1\n")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import sys
 from collections import deque
@@ -15,13 +14,11 @@ from ..console.printing import start_progress, write
 from ..console.progress import Progress
 from ..render.terminal import text_for, width_of
 from ..support.errors import Error, inert
-from ..support.source import Source
+from ..support.source import Source, can_decode_by_line
 from . import dispatch
 from .conversation import Conversation
 from .session import Session, conversation_of
 from .transcript import Listener, Transcript
-
-WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Console(Transcript):
@@ -164,8 +161,8 @@ class _PipedLines(Iterator[str | bytes]):
         if not line:
             raise StopIteration
         is_first, self._is_first = self._is_first, False
-        if is_first and isinstance(line, bytes) and (b"\0" in line or line.startswith(WIDE_MARKS)):
-            line += self._stream.read()  # UTF-16 cannot be split at newline bytes.
+        if is_first and isinstance(line, bytes) and not can_decode_by_line(line):
+            line += self._stream.read()
             with suppress(Error):
                 self._decoded += (f"{each}\n" for each in Source.of(line, "<stdin>").text.split("\n"))
                 return self._decoded.popleft()

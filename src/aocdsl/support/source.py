@@ -223,6 +223,15 @@ def similar_file(path: str, suffix: str = "") -> str:
     return "" if name in others else did_you_mean(name, others, cutoff=0.75)
 
 
+def can_decode_by_line(first_line: bytes) -> bool:
+    """Whether a stream may be split at newline bytes before it is decoded, as UTF-16 and UTF-32 may not."""
+    if first_line.isascii() and b"\0" not in first_line:
+        return True
+    from json import detect_encoding
+
+    return detect_encoding(first_line.ljust(4)).startswith("utf-8")  # It goes by the first four bytes.
+
+
 def _decode(data: bytes, name: str, fault: type[Error] = ParseError) -> str:
     from json import detect_encoding
 
