@@ -60,7 +60,7 @@ def completions(grammar: Grammar, scan: Callable[[str], Scan], text: str) -> tup
     for length in range(len(tail), -1, -1):
         before, begun = text[: len(text) - length], tail[len(tail) - length :]
         if not any(word.startswith(begun.lower()) for word in everything):
-            continue  # Which spares a scan.
+            continue  # No word starts so, and there is no need to scan.
         words = [word for word in accepted(before) if word.lower().startswith(begun.lower())]
         if not begun and text[-1:].isalpha() and accepted(text + " "):
             words = [f" {word}" if word[0].isalpha() else word for word in words]

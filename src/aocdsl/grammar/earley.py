@@ -173,7 +173,7 @@ class _Chooser(ForestSumVisitor):
 
 
 def _tokens(read: Read, text: str) -> Iterator[lark.Token]:
-    """Nothing takes a token for unknown text, so the parser stops at it."""
+    """A text's tokens. Unknown text becomes a token that no rule accepts, so the parser stops there."""
     name, start, end = read(NO_STATE, text, 0)
     while name != END:
         yield lark.Token(name, text[start:end], start, end_pos=end)

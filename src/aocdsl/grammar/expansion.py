@@ -199,7 +199,7 @@ class _Expander:
         return Places(tuple(place for part in parts[:end] for place in part.places), repeats)
 
     def _spliced_layout(self, rule: str) -> Places:
-        """A rule that leads back to itself is a repeat."""
+        """The places of a spliced rule's children. A recursive rule counts as a repeat."""
         if rule not in self._layouts:
             self._layouts[rule] = None
             tree, options = self._rules[rule]

@@ -151,11 +151,11 @@ class Grammar:
         return builders(self.productions)
 
     def _reader(self) -> Read:
-        """For one text."""
+        """A reader of tokens. It serves only one text, since it may keep track of indentation."""
         return self.indenter(self._read_token).read if self.options.indent else self._read_token
 
     def _timed_reader(self) -> Read:
-        """Likewise, but it gives up a token that takes long to match."""
+        """As `_reader`, but it gives up on a token that takes long to match."""
         read = reader(self.lexers, self.terminals, timed_matcher)
         return (
             Indenter(read, read, timed_matcher, self.options.indent, self.terminals).read
@@ -178,7 +178,7 @@ def _rules_of(source: Source) -> str:
 
 
 def _makers() -> list[Any]:
-    """What changes when Python, Lark or this package does."""
+    """Stamps of Python, Lark and this package, so that cached tables are not used after any of them changes."""
     lark = PathFinder.find_spec("lark")
     paths = [entry.path for entry in os.scandir(os.path.dirname(__file__)) if entry.name.endswith(".py")]
     statuses = map(os.stat, sorted(paths) + ([lark.origin] if lark and lark.origin else []))

@@ -21,8 +21,8 @@ class Scan(NamedTuple):
 
     lexemes: list[Lexeme]
     stuck_at: int | None
-    expected: list[str]  # There, or else at the end.
-    found: str = UNKNOWN  # Where it is stuck.
+    expected: list[str]  # The terminals that could come at `stuck_at`, or else at the end.
+    found: str = UNKNOWN  # The terminal at `stuck_at`.
     is_in_block: bool = False  # Whether it ends inside an indented block.
     stack: Stack | None = None  # The parser's at the end, which decides how it would read more.
 

@@ -45,7 +45,7 @@ def _with_an_ending(grammar: Grammar, source: Source, read: Callable[[str], Outc
         try:
             return (text := source.text + ending), read(text)
         except Mismatch as mismatch:
-            mismatches.append(mismatch.with_traceback(None))  # Which would keep the half-built tree.
+            mismatches.append(mismatch.with_traceback(None))  # A traceback would keep the half-built tree.
             if source.text.find("\n", mismatch.offset) >= 0:
                 break
     raise explain(grammar, source, mismatches[0])
@@ -90,7 +90,7 @@ def quoted(text: str) -> str:
 
 
 def slashed(regex: str) -> str:
-    """Lark has turned the escapes in a pattern into their characters."""
+    """A pattern as `/regex/`. Control characters are escaped again, since Lark has unescaped them."""
     return f"/{inert(regex)}/"
 
 

@@ -138,13 +138,13 @@ class Declarations(CodeReader):
         except LanguageError as fault:
             word = re.split(r"\W", head.text, maxsplit=1)[0]
             if fault.line == head.number:
-                fault.message = f"expected {FORMS[word]}" if word in FORMS else fault.message + self._slip(head)
+                fault.message = f"expected {FORMS[word]}" if word in FORMS else fault.message + self._typo_hint(head)
             elif any(line.number == fault.line and declaring_word(line, KEYWORDS) for line in more):
                 fault.message = "a declaration stands by itself, so it cannot be decorated or be inside a statement"
             raise
 
-    def _slip(self, head: Line) -> str:
-        """For a line that starts with two words, of which the first is nearly one that declares."""
+    def _typo_hint(self, head: Line) -> str:
+        """Suggest `state` for a line such as `stat total = 0`, whose first word is a misspelled declaration."""
         found = re.match(rf"{NAME}\s+[\w\"']", head.text)
         return did_you_mean(found[1], FORMS) if found and not keyword.iskeyword(found[1]) else ""
 

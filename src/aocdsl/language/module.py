@@ -64,7 +64,7 @@ class Module:
     @property
     def mentions(self) -> set[str]:
         """Every global and built-in that is named anywhere."""
-        return self.resolver.asked_elsewhere.union(*self.resolver.mentions.values())
+        return self.resolver.named_in_reruns.union(*self.resolver.mentions.values())
 
     def reach(self, trees: Iterable[ast.AST]) -> set[str]:
         """The globals and built-ins that some resolved code names, itself or through the defs and results it names."""
@@ -83,7 +83,7 @@ class Module:
     @property
     def reruns_name_results(self) -> bool:
         """Whether the first argument of any `rerun` may name a result, directly or through a def."""
-        asked = self.resolver.asked_elsewhere
+        asked = self.resolver.named_in_reruns
         return any(name.startswith(ANSWER) for name in asked.union(*map(self.reach_of_name, asked)))
 
     def faults(self, expressions: Iterable[ast.expr] = ()) -> Iterator[LanguageError]:

@@ -39,11 +39,12 @@ class Resolver(ScopedRewriter):
         """`top_level` are all the names that the file binds, and `variables` those that are not its defs or imports."""
         self.top_level, self.variables, self.states, self.results = top_level, variables, states, results
         self.mentions: dict[ast.AST, set[str]] = {}  # The globals and built-ins that each resolved tree names.
-        self.asked_elsewhere: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
+        self.named_in_reruns: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
         self._mentioned: set[str] = set()
         self._query: str | None = None
         self._optional_blocks: set[str] = set()
-        self._assigned_states: dict[ast.AST | None, list[str]] = {}  # Those that each function leaves undeclared.
+        # For each function, the states that it assigns, for which it is given a `global` statement.
+        self._assigned_states: dict[ast.AST | None, list[str]] = {}
 
     def statement(self, node: ast.stmt) -> Any:
         return self._resolve(node, None)
@@ -117,7 +118,7 @@ class Resolver(ScopedRewriter):
             case ast.Call(func=ast.Name(id="rerun"), args=[question]) if self._is_built_in("rerun", node):
                 mentioned, self._mentioned = self._mentioned, set()
                 question = thunk(self.visit(question))
-                self.asked_elsewhere |= self._mentioned
+                self.named_in_reruns |= self._mentioned
                 self._mentioned = mentioned | {RERUN}
                 return placed(ast.Call(ast.Name(RERUN, ast.Load()), [question], self.visit(node.keywords)), node)
             case ast.Call(func=ast.Name(id=name)) if name in self.results and self._has_other_meaning(name):

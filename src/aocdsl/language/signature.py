@@ -125,7 +125,7 @@ def is_block(argument: ast.arg) -> bool:
 
 
 def _annotation(argument: ast.arg) -> str:
-    """As it is written, less what says that the argument may be missing."""
+    """An argument's annotation as text, without `Optional[...]` or `| None`."""
     text = ast.unparse(argument.annotation).strip("'") if argument.annotation else ""
     return re.sub(r"^(?:typing\.)?Optional\[(.*)\]$", r"\1", text).removesuffix(" | None")
 

@@ -310,7 +310,7 @@ def _path(argument: str) -> str:
 
 
 def _takes(language: Loaded, param: str, value: object) -> bool:
-    """An edit may have removed a param, or changed its type."""
+    """Whether a reloaded language accepts this value. An edit may have removed the param, or changed its type."""
     try:
         language.interface.settle({param: value})
     except UsageError:

@@ -29,7 +29,7 @@ class Abandoned(Stop):
 
 class Coroutine(DeepThread):
     def __init__(self, work: Callable[[], None], surroundings: Callable[[], AbstractContextManager[None]]) -> None:
-        """The work is within its `surroundings` except while it is paused."""
+        """`surroundings` makes a context that is entered while the work runs, and left while it is paused."""
         super().__init__(lambda: self._perform(work))
         self.is_paused = self.is_done = self._is_abandoned = False
         self._surroundings, self._entered = surroundings, ExitStack()

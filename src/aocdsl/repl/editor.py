@@ -144,7 +144,7 @@ def _earlier_lines(conversation: Conversation) -> str:
 
 
 def _history(path: str | None) -> History:
-    """It lasts for one session where it cannot be kept."""
+    """The history in a file, or only in memory if that file cannot be written."""
     if path:
         with suppress(OSError):
             os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)

@@ -90,6 +90,6 @@ def _parsed(spec: Spec, text: str) -> Entry:
 
 
 def _extent(part: Any, text: str) -> tuple[object, int, int]:
-    """A line end at the end of a statement may grow, and leave it the same."""
+    """What identifies a statement. Trailing whitespace is left out, since the next entry may add to it."""
     kind, start = (part.production, part.start) if isinstance(part, Node) else (part.type, part.start_pos)
     return kind, start, len(text[start : end_of(part)].rstrip())

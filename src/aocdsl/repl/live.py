@@ -38,7 +38,7 @@ def _handed_over(run: Timeline, setup: Setup) -> Timeline:
 
 
 def _fits(setup: Setup, name: str, value: object) -> bool:
-    """By name, since a plugin that is read again has new classes."""
+    """Whether a value is of a state's class. Names are compared, since a reloaded plugin has new classes."""
     return kind_of_state(setup.language.spec, name).__name__ in (kind.__name__ for kind in type(value).__mro__)
 
 

@@ -115,7 +115,7 @@ class Condition:
 
 @contextmanager
 def _asking(run: Timeline, spec: Spec) -> Iterator[None]:
-    """A further query's failures have places too."""
+    """Use the interface that has the added query, so that a failure in it can be given its place."""
     job, usual = run.job, run.job.interface
     job.interface, run.is_asked = spec.interface, True
     try:

@@ -189,7 +189,7 @@ class Workspace:
         return self.run.printed if self.setup.program.pieces or not self.stepped().steps else ""
 
     def _is_native(self, setup: Setup) -> bool:
-        """A program that was too slow for the VM stays so as it grows."""
+        """Whether the program extends one that was too slow for the VM, and so would be too slow as well."""
         pieces = self.setup.program.pieces
         return isinstance(self.run, FinishedRun) and setup.program.pieces[: len(pieces)] == pieces
 
