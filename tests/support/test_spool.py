@@ -51,7 +51,8 @@ def facts(text):
     ends = [len(text.text[:count].encode()) for count in range(len(text.text) + 1)]
     counts = [text.characters_before(end) for end in ends]
     assert counts == list(range(len(ends)))
-    return text.text, text.size, text.is_ascii, text.is_blank, text.line_start(3)
+    places = [text.place(offset)[1:] for offset in range(len(ends) + 1)]
+    return text.text, places, text.size, text.is_ascii, text.is_blank, text.line_start(3)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-32"])

@@ -16,7 +16,7 @@ from ..job.alarm import within_limits
 from ..job.job import Handover, Job, Limits, Output, TierUp
 from ..language.interface import EXECUTED, NOTHING, PARSED
 from ..support.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
-from .race import Race
+from .race import HUGE_PROGRAM_BYTES, Race
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -157,6 +157,8 @@ class Runner:
         if isinstance(error, LimitError) and "deep" not in error.message:
             return
         job = self.job
+        if job.source.size > HUGE_PROGRAM_BYTES:  # The time would be up before the VM had checked its syntax.
+            return
         limits = Limits(RETRACING_SECONDS, None, job.limits.max_memory)
         again = Runner(self.language, new_job(self.language, job.source, job.params, limits, None, job.inputs), "vm")
         again.job.output.error_listener = lambda text: None

@@ -158,12 +158,25 @@ class Source:
 
     def place(self, offset: int) -> Place:
         """The place of an offset in `text`."""
-        text = self.text
+        lines_before, text, offset = self._lines_around(offset)
         offset = min(offset, len(text))
         start = text.rfind("\n", 0, offset) + 1
         end = text.find("\n", offset)
         line = text[start:] if end < 0 else text[start:end]
-        return Place(self.name, text.count("\n", 0, start) + 1, offset - start + 1, line)
+        return Place(self.name, lines_before + text.count("\n", 0, start) + 1, offset - start + 1, line)
+
+    def _lines_around(self, offset: int) -> tuple[int, str, int]:
+        """Some whole lines that hold an offset, between the number of those before them and the offset in them."""
+        if isinstance(self.data, bytes):
+            return 0, self.text, offset
+        start = lines_before = 0
+        while True:
+            end = self.data.find(b"\n", start + PIECE_BYTES, self.size)
+            text = self.data[start : self.size if end < 0 else end].decode()
+            self.drop_pages()
+            if end < 0 or offset <= len(text):
+                return lines_before, text, offset
+            start, lines_before, offset = end + 1, lines_before + text.count("\n") + 1, offset - len(text) - 1
 
     def place_at(self, line: int, column: int = 1) -> Place:
         lines = self.text.split("\n")
