@@ -158,12 +158,25 @@ class Source:
 
     def place(self, offset: int) -> Place:
         """The place of an offset in `text`."""
-        text = self.text
+        lines_before, text, offset = self._lines_around(offset)
         offset = min(offset, len(text))
         start = text.rfind("\n", 0, offset) + 1
         end = text.find("\n", offset)
         line = text[start:] if end < 0 else text[start:end]
-        return Place(self.name, text.count("\n", 0, start) + 1, offset - start + 1, line)
+        return Place(self.name, lines_before + text.count("\n", 0, start) + 1, offset - start + 1, line)
+
+    def _lines_around(self, offset: int) -> tuple[int, str, int]:
+        """Some whole lines that hold an offset, between the number of those before them and the offset in them."""
+        if isinstance(self.data, bytes):
+            return 0, self.text, offset
+        start = lines_before = 0
+        while True:
+            end = self.data.find(b"\n", start + PIECE_BYTES, self.size)
+            text = self.data[start : self.size if end < 0 else end].decode()
+            self.drop_pages()
+            if end < 0 or offset <= len(text):
+                return lines_before, text, offset
+            start, lines_before, offset = end + 1, lines_before + text.count("\n") + 1, offset - len(text) - 1
 
     def place_at(self, line: int, column: int = 1) -> Place:
         lines = self.text.split("\n")
@@ -221,6 +234,15 @@ def similar_file(path: str, suffix: str = "") -> str:
     except OSError:
         return ""
     return "" if name in others else did_you_mean(name, others, cutoff=0.75)
+
+
+def can_decode_by_line(first_line: bytes) -> bool:
+    """Whether a stream may be split at newline bytes before it is decoded, as UTF-16 and UTF-32 may not."""
+    if first_line.isascii() and b"\0" not in first_line:
+        return True
+    from json import detect_encoding
+
+    return detect_encoding(first_line.ljust(4)).startswith("utf-8")  # It goes by the first four bytes.
 
 
 def _decode(data: bytes, name: str, fault: type[Error] = ParseError) -> str:
