@@ -6,6 +6,7 @@ So does a dict or a set whose keys may be instances, with its type's name and al
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
@@ -114,6 +115,8 @@ class Rebuilder:
         name, *names = value[1].split(",")
         if name == "Block":
             return self._built.setdefault((value[2],), FinishedBlock())
+        if name == "Python":
+            return ctypes.cast(value[2], ctypes.py_object).value
         if name == "type":
             return FACTORIES[value[2]]
         if name in TABLES:

@@ -1,4 +1,5 @@
 #include "comparing.h"
+#include "python.h"
 
 INLINE int is_sequence(Seen value) {
     return value.type->form == LIST || (value.type->form == RECORD && value.type->traits & IS_FROZEN);
@@ -51,6 +52,7 @@ ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
 ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     int is_equal;
     poll_stop(m);
+    if ((a.type->traits | b.type->traits) & IS_PYTHON) return python_compare(m, a, b, PYTHON_EQ);
     if ((a.type->traits | b.type->traits) & IS_BOXED) return is_same(m, unboxed(a), unboxed(b));
     if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
         double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0,
@@ -80,6 +82,8 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     } else if (a.type->form == STR && b.type->form == STR) {
         poll_stop(m); /* A sort may compare long strings many times. */
         outcome = outcome_of(str_order(*a.at, *b.at), 0);
+    } else if ((a.type->traits | b.type->traits) & IS_PYTHON) {
+        return python_compare(m, a, b, (outcomes & LESS ? PYTHON_LT : PYTHON_GT) + !!(outcomes & EQUAL));
     } else if (is_one_type(a.type, b.type) && a.type->less && !(outcomes & EQUAL)) {
         return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);
     } else if (a.type->form == SET && b.type->form == SET && !(outcomes & MUST_BE_TOTAL)) {
@@ -98,6 +102,7 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
 
 ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     Seen x = seen(type, a), y = seen(other, b);
+    if ((x.type->traits | y.type->traits) & IS_PYTHON) return python_identical(m, x, y);
     int is_tuple = are_alike_sequences(x, y) && x.type->traits & IS_FROZEN;
     if (!is_tuple && x.type->form != y.type->form) return 0;
     if (!is_tuple && (x.type->form <= BOOL || x.type->form >= LIST)) return *x.at == *y.at;

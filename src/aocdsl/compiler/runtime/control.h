@@ -1,6 +1,7 @@
 /* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
 #pragma once
 #include "blocks.h"
+#include "callbacks.h"
 #include "copying.h"
 #include "leaks.h"
 #include "sorting.h"
@@ -57,11 +58,14 @@ INLINE void require_syntax(Machine *m) {
 
 INLINE Int next_reading(Machine *m) { return require_syntax(m), ++m->run.readings; }
 
-/* Python asks for attention to stop the run or to see its output. Under a step limit, every step gets it. */
+/* Python asks for attention to stop the run or to see its output. Under a step limit, or while the GIL is held,
+ * every step gets it. */
 COLD void attend(Machine *m, Int steps) {
     int is_counting = m->steps_left >= 0;
-    if (m->attention > is_counting) {
-        m->attention = is_counting;
+    if (m->gil_steps > 1) m->gil_steps--;
+    else drop_gil(m);
+    if (m->attention > (is_counting || m->gil_steps)) {
+        m->attention = is_counting || m->gil_steps;
         poll_stop(m);
         if (m->is_speculating && seconds() - m->began > m->text_size * SLOW_SECONDS_A_BYTE) check_syntax(m);
         flush(m);
@@ -253,7 +257,8 @@ OUTLINE void serve(Machine *m, Int request) {
     else if (request == REQUEST_EXECUTE) execute(m);
     else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
 #ifdef AOCDSL_CHECKED
-    else if (request == REQUEST_LEAKS) release_variables(m), collect(m), put_int(m, count_leaks(m));
+    else if (request == REQUEST_LEAKS)
+        release_variables(m), forget_python_caches(m), collect(m), put_int(m, count_leaks(m));
 #endif
     else begin(m), require_whole_run(m), dump_query(m, request);
     flush(m);
@@ -309,14 +314,10 @@ EXPORT int aocdsl_call(Machine *m, Int request) {
     jmp_buf exit;
     m->exit = &exit;
     m->stack_floor = (uintptr_t)__builtin_frame_address(0) - m->stack_bytes + STACK_MARGIN;
-    switch (setjmp(exit)) {
-    case 0: return serve(m, request), DONE;
-    case FAILED: return FAILED;
-    case OVER_LIMIT: return OVER_LIMIT;
-    case HANDED_OVER: return HANDED_OVER;
-    case MISMATCHED: return MISMATCHED;
-    default: return STOPPED;
-    }
+    int status = setjmp(exit);
+    if (!status) serve(m, request);
+    m->exit = NULL, drop_gil(m);
+    return status;
 }
 
 EXPORT void aocdsl_hash_like_python(Machine *m, Int (*hash_bytes)(const void *, Int), Int none_hash) {
@@ -333,6 +334,7 @@ EXPORT void aocdsl_drain(Machine *m) {
 }
 
 EXPORT void aocdsl_close(Machine *m) {
+    close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire,      &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,

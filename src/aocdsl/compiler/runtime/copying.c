@@ -54,6 +54,7 @@ ROUTINE int is_own_copy(Machine *m, const Type *type) {
 /* What is met twice is copied once. The table that messages use for that holds each copy's address here. */
 ROUTINE Header *copy_object(Machine *m, Header *original) {
     const Type *type = original->type;
+    if (type->traits & IS_PYTHON) hand_over(m, "a Python object is copied with the container that holds it");
     if (is_own_copy(m, type)) return retain(original), original;
     int is_shared = original->references > 1;
     Int known = is_shared ? known_as(m, original) : -1;
@@ -96,6 +97,7 @@ ROUTINE void list_append_copy(Machine *m, const Type *type, List *list, const Wo
 
 ROUTINE Int value_address(Machine *m, const Type *type, const Word *value) {
     Seen bare = seen(type, value);
+    if (bare.type->traits & IS_PYTHON) return (uintptr_t)object_in(bare);
     if (bare.type->form < LIST || bare.type->traits & IS_FROZEN)
         hand_over(m, "id() is asked of a value that has no fixed place");
     return *bare.at;

@@ -3,11 +3,6 @@
 enum { POOL_BYTES = 8 << 10, FEWEST_TO_COLLECT = 5000, BYTES_ALLOWED_EACH = 1024, LEAST_BYTES_TO_COLLECT = 4 << 20 };
 
 #define REACHED UINT32_MAX
-#define EACH_CELL(object) \
-    for (Allocation *pool = m->large.next; pool != &m->large; pool = pool->next) \
-        for (Int stride = pool->cell_size, left = stride ? pool->size : 0; left; left = 0) \
-            for (Header *object = (Header *)(pool + 1); left; \
-                 left -= stride, object = (void *)((Byte *)object + stride))
 
 INLINE void reach(Machine *m, Header *object) {
     if (object->inside != REACHED) object->inside = REACHED, push_object(m, &m->doomed, object);

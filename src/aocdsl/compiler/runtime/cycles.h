@@ -9,6 +9,12 @@
 #pragma once
 #include "heap.h"
 
+#define EACH_CELL(object) \
+    for (Allocation *pool = m->large.next; pool != &m->large; pool = pool->next) \
+        for (Int stride = pool->cell_size, left = stride ? pool->size : 0; left; left = 0) \
+            for (Header *object = (Header *)(pool + 1); left; \
+                 left -= stride, object = (void *)((Byte *)object + stride))
+
 OUTLINE void collect(Machine *m);
 
 /* What `allocate_tracked` does when a collection is due or no cell is free. A large object is a pool by itself. */

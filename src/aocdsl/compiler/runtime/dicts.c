@@ -70,8 +70,11 @@ ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number) {
 
 ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type *other, const Dict *b) {
     if (a->length != b->length) return 0;
+    int hashes_differ = (KEY->traits ^ other->parts[0]->traits) & HOLDS_PYTHON;
+    if (hashes_differ && KEY->traits & HOLDS_PYTHON) return dicts_equal(m, other, b, type, a);
     EACH_ENTRY(a, entry) {
-        Word *match = find_hashed(m, other, b, *entry, KEY, entry + 1);
+        uint64_t hash = hashes_differ ? mix(0, python_hash(m, seen(KEY, entry + 1))) | 1 : *entry;
+        Word *match = find_hashed(m, other, b, hash, KEY, entry + 1);
         if (!match || !same(m, VALUE, VALUE_IN(entry), other->parts[1], match + 1 + other->parts[0]->words)) return 0;
     }
     return 1;

@@ -1,4 +1,5 @@
 #include "formats.h"
+#include "python.h"
 
 enum { NUMBER_BYTES = 128, MOST_PLACES = 18, FRACTION_BITS = 120, UNSTATED = -1 };
 
@@ -216,6 +217,8 @@ ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
     poll_stop(m);
     if (type->repr) {
         NESTED(append_and_release(m, text, type->repr(m, value.at, NULL)));
+    } else if (type->traits & IS_PYTHON) {
+        append_and_release(m, text, wrapper_repr(m, value));
     } else if (type->form == INT || type->form == FLOAT) {
         append_and_release(m, text,
                            type->form == INT ? int_to_str(m, *value.at) : float_format(m, float_in(value.at), EMPTY));

@@ -1,4 +1,5 @@
 #include "hashing.h"
+#include "python.h"
 
 OUTLINE uint32_t hash_text(Machine *m, Text *text) {
     uint64_t hash = 0;
@@ -76,6 +77,7 @@ ROUTINE int find_name(Seen member, Seen *name) {
 
 ROUTINE Int python_hash(Machine *m, Seen value) {
     const Type *type = value.type;
+    if (type->traits & IS_PYTHON) return wrapper_hash(m, value);
     if (type->hash) return not_minus_one(type->hash(m, value.at, NULL));
     if (type->traits & IS_BOXED) return python_hash(m, unboxed(value));
     if (type->form == FLOAT && isnan(float_in(value.at))) hand_over(m, "a NaN is hashed, which goes by its address");

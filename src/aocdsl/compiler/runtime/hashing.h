@@ -31,9 +31,11 @@ INLINE uint64_t str_digest(Machine *m, Str s) {
 }
 
 ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value);
+ROUTINE Int python_hash(Machine *m, Seen value);
 
 INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
     uint64_t hash = 0;
+    if (type->traits & HOLDS_PYTHON) return mix(0, python_hash(m, seen(type, value))) | 1;
     if (type->traits & IS_COMPLEX) return mix_complex(0, value) | 1;
     if (type->form == STR) return mix(0, str_digest(m, *value)) | 1;
     if (!(type->traits & IS_PLAIN)) return mix_value(m, 0, seen(type, value)) | 1;
@@ -66,7 +68,6 @@ INLINE Int str_hash(Machine *m, Str s) {
     return UNLIKELY(m->hash_bytes) ? remembered_str_hash(m, s) : (Int)(mix(0, str_digest(m, s)) >> 24);
 }
 
-ROUTINE Int python_hash(Machine *m, Seen value);
 ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data);
 
 INLINE Int value_hash(Machine *m, const Type *type, const Word *value) {

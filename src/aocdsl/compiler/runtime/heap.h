@@ -2,6 +2,7 @@
  */
 #pragma once
 #include "lists.h"
+#include "python.h"
 #include "sets.h"
 
 enum { DEEPEST_DESTRUCTION = 64 };
@@ -33,6 +34,7 @@ INLINE void empty_out(Machine *m, Header *object) {
     if (type->form == LIST) list_clear(m, type, (List *)object);
     else if (type->form == DICT) dict_clear(m, type, (Dict *)object);
     else if (type->form == SET) set_clear(m, type, (Set *)object);
+    else if (type->traits & IS_PYTHON) hold_gil(m), PY.Py_DecRef(((Wrapper *)object)->object);
     else release_parts(m, type, FIELDS(object));
 }
 

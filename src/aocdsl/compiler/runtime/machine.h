@@ -103,6 +103,10 @@ typedef struct Machine {
     const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
 
+    struct Python *python;        /* Once the run has needed it. See python.h. */
+    Int gil_steps;                /* How many more steps may hold the GIL, or 0 if it is not held. */
+    const struct Type *constants; /* Its `python` hook converts the classes and the functions that hold nothing. */
+
     /* CPython's own function and its hash of None, if the language can show them. See hashing.h. */
     Int (*hash_bytes)(const void *bytes, Int size);
     Int none_hash;

@@ -18,7 +18,8 @@ enum Tag {
     TAG_FLOAT,
     FIRST_BLOCK_TAG,
     FIRST_OTHER_TAG = 16,
-    TAG_STR = 1 << 20
+    TAG_STR = 1 << 20,
+    TAG_PYTHON
 };
 
 enum { MOST_STRESSED = 1000 }; /* See cycles.h. */
@@ -33,6 +34,8 @@ enum Trait {
     HOLDS_INTS = 64, /* A tuple whose items are all ints. */
     IS_UNIQUE = 128, /* A copy of it is itself, as for a function. */
     IS_BOXED = 4096, /* It is compared and hashed as its first field is. */
+    IS_PYTHON = 8192,
+    HOLDS_PYTHON = 16384, /* It is a Python object, or a key with one in it. Such keys are hashed as Python does. */
 };
 
 typedef struct {
@@ -51,7 +54,7 @@ typedef struct Type {
     const char *name;                /* Of a class, followed by its fields'. */
     const char *symbol;              /* The descriptor's name in C, if it has special methods. */
     void (*destroy)(Machine *m, Header *object);
-    Hook *equal, *less, *hash, *repr, *snapshot;
+    Hook *equal, *less, *hash, *repr, *snapshot, *python, *call;
     Int (*resume)(Machine *m, Header *generator, void *item);
 } Type;
 

@@ -122,6 +122,10 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     type = bare.type, value = bare.at;
     poll_stop(m);
     if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
+    if (type->traits & IS_PYTHON) { /* What it holds is out of sight, so two states with one are never the same. */
+        if (m->is_comparing) return put_int(m, ++m->minor_steps);
+        return put_numbered(m, "Python", (uintptr_t)object_in(bare));
+    }
     switch (type->form) {
     case NOTHING:
         if (*value - FIRST_OTHER_TAG < (Word)FACTORY_COUNT) return put_numbered(m, "type", *value - FIRST_OTHER_TAG);

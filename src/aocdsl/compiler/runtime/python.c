@@ -1,0 +1,361 @@
+#include "python.h"
+#include "callbacks.h"
+#include "wire.h"
+
+/* A longer string stays in Python, since it would be copied each time that it is fetched. */
+enum { LONGEST_UNPACKED = 200, SHORTEST_REMEMBERED = 32 };
+
+#define AS_FUNCTION_NAME(result, name, ...) #name " "
+#define AS_OBJECT_NAME(name) #name " "
+#define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */
+
+COLD void take_gil(Machine *m) {
+    static const char names[] = PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) "type_offset";
+    if (!m->python) {
+        const Byte *reply = m->reply; /* A message may be half read. */
+        call_host(m, "python", (const Byte *)names, sizeof names - 1);
+        if (!(m->python = calloc(1, sizeof(Python)))) over_limit(m, "memory");
+        memcpy(&PY, m->reply, sizeof PY);
+        m->reply = reply;
+    }
+    m->python->gil_state = PY.PyGILState_Ensure();
+    m->gil_steps = STEPS_WITH_GIL;
+    if (!m->attention) m->attention = 1;
+}
+
+ROUTINE void drop_gil(Machine *m) {
+    if (m->gil_steps) m->gil_steps = 0, PY.PyGILState_Release(m->python->gil_state);
+}
+
+ROUTINE Header *wrapped(Machine *m, PyObject *object) {
+    Wrapper *wrapper = heap_new(m, &type_python, sizeof(Wrapper));
+    wrapper->object = object;
+    return &wrapper->header;
+}
+
+ROUTINE void destroy_wrapper(Machine *m, Header *wrapper) {
+    PyObject *object = ((Wrapper *)wrapper)->object;
+    heap_free(m, 1, wrapper, sizeof(Wrapper));
+    hold_gil(m), PY.Py_DecRef(object);
+}
+
+/* Strings */
+
+INLINE PyObject *decoded(Machine *m, const Byte *bytes, Int size) {
+    return required(m, PY.PyUnicode_DecodeUTF8((const char *)bytes, size, "surrogatepass"));
+}
+
+INLINE KnownString *slot_for(Machine *m, Str text) {
+    return m->python->strings + (mix(0, text) >> (64 - KNOWN_STRING_BITS));
+}
+
+ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
+    KnownString old = *slot;
+    str_retain(text), *slot = (KnownString){text, string, NULL};
+    str_release(m, old.text), PY.Py_DecRef(old.string), PY.Py_DecRef(old.function);
+}
+
+INLINE KnownString *known_string(Machine *m, Str text) {
+    KnownString *slot = slot_for(m, text);
+    if (UNLIKELY(slot->text != text)) remember_string(m, slot, text, decoded(m, view(&text).bytes, str_size(text)));
+    return slot;
+}
+
+INLINE PyObject *string_to_python(Machine *m, Str text) {
+    if (is_counted(text) && text_of(text)->size < SHORTEST_REMEMBERED)
+        return decoded(m, text_of(text)->bytes, text_of(text)->size);
+    return shared(m, known_string(m, text)->string);
+}
+
+ROUTINE Str string_from_python(Machine *m, PyObject *string) {
+    Int size, length = PY.PyUnicode_GetLength(string);
+    if (length < 0) fail_from_python(m);
+    PyObject *encoded = NULL;
+    char *bytes = (char *)PY.PyUnicode_AsUTF8AndSize(string, &size);
+    if (!bytes) { /* It has a lone surrogate. */
+        PY.PyErr_Clear();
+        encoded = required(m, PY.PyUnicode_AsEncodedString(string, "utf-8", "surrogatepass"));
+        PY.PyBytes_AsStringAndSize(encoded, &bytes, &size);
+    }
+    Str text;
+    memcpy(str_make(m, &text, size, length), bytes, size);
+    if (encoded) PY.Py_DecRef(encoded);
+    if (size >= SHORTEST_REMEMBERED && python_class(m, string) == PY.str_type)
+        remember_string(m, slot_for(m, text), text, shared(m, string));
+    return text;
+}
+
+/* To Python. Inference has made sure that a container which is copied here is neither kept nor changed there. */
+
+ROUTINE PyObject *by_hook(Machine *m, const Type *type, const Word *value) {
+    Wrapper *wrapper = POINTER(type->python(m, value, NULL));
+    hold_gil(m);
+    PyObject *object = shared(m, wrapper->object);
+    return release(m, wrapper), object;
+}
+
+ROUTINE PyObject *constant_to_python(Machine *m, Int tag) {
+    Buffer *known = &m->python->constants;
+    Int offset = tag * sizeof(PyObject *), missing = offset + sizeof(PyObject *) - known->size;
+    if (missing > 0) memset(extend(m, known, missing), 0, missing);
+    if (!eight_bytes(known->bytes + offset)) {
+        PyObject *object = by_hook(m, m->constants, (Word[]){tag, tag});
+        memcpy(known->bytes + offset, &object, sizeof object);
+    }
+    return shared(m, POINTER(eight_bytes(known->bytes + offset)));
+}
+
+ROUTINE PyObject *sequence_to_python(Machine *m, Seen whole) {
+    int is_tuple = whole.type->form == RECORD || whole.type->traits & IS_FROZEN;
+    PyObject *made = required(m, (is_tuple ? PY.PyTuple_New : PY.PyList_New)(sequence_length(whole)));
+    Seen item;
+    for (Int i = 0, cursor = 0; next_item(whole, i, &cursor, &item); i++)
+        (is_tuple ? PY.PyTuple_SetItem : PY.PyList_SetItem)(made, i, to_python(m, item));
+    return made;
+}
+
+ROUTINE PyObject *dict_to_python(Machine *m, const Type *type, const Dict *dict) {
+    PyObject *made = required(m, PY.PyDict_New());
+    EACH_ENTRY(dict, entry) {
+        PyObject *key = to_python(m, seen(KEY, entry + 1)), *value = to_python(m, seen(VALUE, VALUE_IN(entry)));
+        int status = PY.PyDict_SetItem(made, key, value);
+        PY.Py_DecRef(key), PY.Py_DecRef(value);
+        if (status) fail_from_python(m);
+    }
+    return made;
+}
+
+ROUTINE PyObject *set_to_python(Machine *m, const Type *type, const Set *set) {
+    PyObject *made = required(m, (type->traits & IS_FROZEN ? PY.PyFrozenSet_New : PY.PySet_New)(NULL));
+    EACH_MEMBER(set, entry) {
+        PyObject *member = to_python(m, seen(KEY, entry + 1));
+        int status = PY.PySet_Add(made, member);
+        PY.Py_DecRef(member);
+        if (status) fail_from_python(m);
+    }
+    return made;
+}
+
+ROUTINE PyObject *compound_to_python(Machine *m, Seen value) {
+    const Type *type = value.type;
+    PyObject *made;
+    poll_stop(m);
+    if (type->python) NESTED(made = by_hook(m, type, value.at));
+    else if (type->traits & IS_COMPLEX) made = PY.PyComplex_FromDoubles(float_in(value.at), float_in(value.at + 1));
+    else if (type->form == DICT) NESTED(made = dict_to_python(m, type, POINTER(*value.at)));
+    else if (type->form == SET) NESTED(made = set_to_python(m, type, POINTER(*value.at)));
+    else if (type->form == LIST || type->traits & IS_FROZEN) NESTED(made = sequence_to_python(m, value));
+    else if (type->traits & IS_BOXED) made = to_python(m, unboxed(value));
+    else hand_over(m, "one of the file's objects meets a Python object inside a container");
+    return required(m, made);
+}
+
+INLINE PyObject *converted(Machine *m, Seen value) {
+    if (value.type->traits & IS_PYTHON) return shared(m, object_in(value));
+    switch (value.type->form) {
+    case INT: return required(m, PY.PyLong_FromLongLong(*value.at));
+    case STR: return string_to_python(m, *value.at);
+    case FLOAT: return required(m, PY.PyFloat_FromDouble(float_in(value.at)));
+    case BOOL: return shared(m, *value.at ? PY.yes : PY.no);
+    case NOTHING: return *value.at == TAG_NONE ? shared(m, PY.none) : constant_to_python(m, *value.at);
+    default: return compound_to_python(m, value);
+    }
+}
+
+ROUTINE PyObject *to_python(Machine *m, Seen value) { return converted(m, value); }
+
+ROUTINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
+    Seen bare = seen(type, value);
+    if (bare.type->traits & IS_PYTHON) return retain(POINTER(*bare.at)), POINTER(*bare.at);
+    return hold_gil(m), wrapped(m, to_python(m, bare));
+}
+
+/* From Python */
+
+ROUTINE Value from_python(Machine *m, PyObject *object) {
+    if (UNLIKELY(!object)) return raise_from_python(m), (Value){0};
+    PyObject *cls = python_class(m, object);
+    Value value;
+    int is_large;
+    if (cls == PY.int_type && (value.word = PY.PyLong_AsLongLongAndOverflow(object, &is_large), !is_large))
+        value.tag = TAG_INT;
+    else if (cls == PY.str_type && PY.PyUnicode_GetLength(object) <= LONGEST_UNPACKED)
+        value = (Value){TAG_STR, string_from_python(m, object)};
+    else if (cls == PY.float_type) value = (Value){TAG_FLOAT, float_word(PY.PyFloat_AsDouble(object))};
+    else if (object == PY.none) value = (Value){TAG_NONE, TAG_NONE};
+    else if (object == PY.yes || object == PY.no) value = (Value){TAG_BOOL, object == PY.yes};
+    else return (Value){TAG_PYTHON, (uintptr_t)wrapped(m, object)};
+    return PY.Py_DecRef(object), value;
+}
+
+INLINE PyObject *function_named(Machine *m, Str name) {
+    KnownString *known = known_string(m, name);
+    if (LIKELY(known->function)) return known->function;
+    PyObject *string = shared(m, known->string), *found;
+    if (str_byte(name, 0) == '.') found = decoded(m, view(&name).bytes + 1, str_size(name) - 1);
+    else found = PY.PyObject_Vectorcall(PY.find_function, &string, 1, NULL);
+    PY.Py_DecRef(string);
+    return known_string(m, name)->function = found;
+}
+
+COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
+    Str name = str_from(m, (const Byte *)question, strlen(question), 1);
+    PyObject *function = function_named(m, name);
+    str_release(m, name);
+    PyObject *answer = function ? PY.PyObject_Vectorcall(function, &error, 1, NULL) : NULL;
+    if (!answer) PY.PyErr_Clear(), leave(m, STOPPED, "", 0);
+    return answer;
+}
+
+/* Python's pending exception. A limit, Ctrl-C, and a failure in a callback end the run here. */
+COLD PyObject *fetched_error(Machine *m) {
+    PyObject *cls, *error, *traceback;
+    PY.PyErr_Fetch(&cls, &error, &traceback), PY.PyErr_NormalizeException(&cls, &error, &traceback);
+    if (traceback) PY.PyException_SetTraceback(error, traceback);
+    PY.Py_DecRef(cls), PY.Py_DecRef(traceback);
+    int is_ordinary = PY.PyErr_GivenExceptionMatches(error, PY.exception_type) &&
+                      !PY.PyErr_GivenExceptionMatches(error, PY.memory_error_type);
+    if (m->python->stop || (!is_ordinary && error != m->python->carrier && ask_about(m, "stops", error) == PY.yes)) {
+        PY.Py_DecRef(error), require_no_stop(m);
+        leave(m, STOPPED, "", 0);
+    }
+    return error;
+}
+
+COLD void raise_from_python(Machine *m) {
+    PyObject *error = fetched_error(m);
+    if (!unload_carrier(m, error)) m->raised = (Value){TAG_PYTHON, (uintptr_t)wrapped(m, error)}, m->raised_at = m->at;
+}
+
+EXIT fail_from_python(Machine *m) {
+    Header *error = wrapped(m, fetched_error(m));
+    PyObject *words = ask_about(m, "explain", ((Wrapper *)error)->object);
+    Str text = string_from_python(m, words);
+    PY.Py_DecRef(words);
+    begin_message(m), put(m, view(&text).bytes, str_size(text));
+    leave(m, FAILED, m->wire.bytes, m->wire.size);
+}
+
+/* Calls */
+
+ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                          const Word *keywords) {
+    PyObject *room[type->count + 1], **arguments = room + 1, *names = NULL, *result = NULL;
+    const Type *part;
+    hold_gil(m);
+    EACH_PART(type, part, offset) arguments[part_number] = converted(m, seen(part, values + offset));
+    if (keywords_type->count) names = sequence_to_python(m, (Seen){keywords_type, keywords});
+    size_t count = (type->count - keywords_type->count) | MAY_OVERWRITE_BEFORE;
+    PyObject *function = function_named(m, name);
+    if (LIKELY(function)) {
+        PY.Py_IncRef(function); /* A callback may push it out of the cache. */
+        result = (str_byte(name, 0) == '.' ? PY.PyObject_VectorcallMethod : PY.PyObject_Vectorcall)(function, arguments,
+                                                                                                    count, names);
+        PY.Py_DecRef(function);
+    }
+    for (int i = 0; i < type->count; i++) PY.Py_DecRef(arguments[i]);
+    if (names) PY.Py_DecRef(names);
+    Value value = from_python(m, result);
+    return require_no_stop(m), value;
+}
+
+ROUTINE Value python_next(Machine *m, Header *iterator) {
+    hold_gil(m);
+    PyObject *item = PY.PyIter_Next(((Wrapper *)iterator)->object);
+    return item || PY.PyErr_Occurred() ? from_python(m, item) : (Value){TAG_UNSET};
+}
+
+OUTLINE Int wrapper_truth(Machine *m, Seen value) {
+    if (value.type->form == STR) return *value.at != EMPTY;
+    hold_gil(m);
+    PyObject *object = to_python(m, value);
+    int truth = PY.PyObject_IsTrue(object);
+    PY.Py_DecRef(object);
+    if (truth < 0) raise_from_python(m);
+    return truth;
+}
+
+OUTLINE Int wrapper_index(Machine *m, Seen value) {
+    hold_gil(m);
+    PyObject *object = to_python(m, value), *number = PY.PyNumber_Index(object);
+    PY.Py_DecRef(object);
+    if (!number) return raise_from_python(m), 0;
+    int is_large;
+    Int index = PY.PyLong_AsLongLongAndOverflow(number, &is_large);
+    PY.Py_DecRef(number);
+    if (is_large) overflow(m);
+    return index;
+}
+
+OUTLINE double wrapper_float(Machine *m, Seen value) {
+    hold_gil(m);
+    PyObject *object = to_python(m, value);
+    double number = PY.PyFloat_AsDouble(object);
+    PY.Py_DecRef(object);
+    if (number == -1 && PY.PyErr_Occurred()) raise_from_python(m);
+    return number;
+}
+
+OUTLINE Str wrapper_text(Machine *m, Seen value) {
+    hold_gil(m);
+    PyObject *object = to_python(m, value);
+    if (PY.PyUnicode_GetLength(object) < 0) return PY.Py_DecRef(object), raise_from_python(m), EMPTY;
+    Str text = string_from_python(m, object);
+    return PY.Py_DecRef(object), text;
+}
+
+/* Inside containers */
+
+ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison comparison) {
+    hold_gil(m);
+    PyObject *left = to_python(m, a), *right = to_python(m, b);
+    int holds = PY.PyObject_RichCompareBool(left, right, comparison);
+    PY.Py_DecRef(left), PY.Py_DecRef(right);
+    if (holds < 0) fail_from_python(m);
+    return holds;
+}
+
+ROUTINE int python_identical(Machine *m, Seen a, Seen b) {
+    if (a.type->traits & b.type->traits & IS_PYTHON) return object_in(a) == object_in(b);
+    const Type *other = a.type->traits & IS_PYTHON ? b.type : a.type;
+    if (other->form > STR && !other->python) return 0; /* It has never been to Python. */
+    hold_gil(m);
+    PyObject *left = to_python(m, a), *right = to_python(m, b);
+    PY.Py_DecRef(left), PY.Py_DecRef(right);
+    return left == right;
+}
+
+ROUTINE Int wrapper_hash(Machine *m, Seen value) {
+    hold_gil(m);
+    Int hash = PY.PyObject_Hash(object_in(value));
+    if (hash == -1) fail_from_python(m);
+    return hash;
+}
+
+ROUTINE Str wrapper_repr(Machine *m, Seen value) {
+    hold_gil(m);
+    PyObject *string = required(m, PY.PyObject_Repr(object_in(value)));
+    Str text = string_from_python(m, string);
+    return PY.Py_DecRef(string), text;
+}
+
+/* The end of a run */
+
+ROUTINE void forget_python_caches(Machine *m) {
+    if (!m->python) return;
+    hold_gil(m);
+    for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
+        if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
+    for (Buffer *known = &m->python->constants; known->size;)
+        PY.Py_DecRef(POINTER(eight_bytes(known->bytes + (known->size -= sizeof(PyObject *)))));
+    end_callbacks(m);
+}
+
+ROUTINE void close_python(Machine *m) {
+    if (!m->python) return;
+    forget_python_caches(m);
+    EACH_CELL(cell)
+        if (cell->type && cell->type->traits & IS_PYTHON) PY.Py_DecRef(((Wrapper *)cell)->object);
+    drop_gil(m);
+    free(m->python->constants.bytes), free(m->python);
+}

@@ -1,0 +1,175 @@
+/* Python objects, and calls of CPython through its stable C API.
+ *
+ * Nothing is linked: the host looks the API up the first time that a run needs it. A Python object is held through a
+ * counted wrapper, so only making and destroying that needs the GIL, and closing the machine finds every one.
+ */
+#pragma once
+#include "values.h"
+
+typedef struct PyObject PyObject;
+
+/* clang-format off */
+#define PYTHON_FUNCTIONS(F) \
+    F(void, Py_DecRef, PyObject *) \
+    F(void, Py_IncRef, PyObject *) \
+    F(int, PyBytes_AsStringAndSize, PyObject *, char **, Int *) \
+    F(PyObject *, PyCFunction_NewEx, const void *, PyObject *, PyObject *) \
+    F(void *, PyCapsule_GetPointer, PyObject *, const char *) \
+    F(PyObject *, PyCapsule_New, void *, const char *, void (*)(PyObject *)) \
+    F(PyObject *, PyComplex_FromDoubles, double, double) \
+    F(PyObject *, PyDict_New, void) \
+    F(int, PyDict_SetItem, PyObject *, PyObject *, PyObject *) \
+    F(void, PyErr_Clear, void) \
+    F(void, PyErr_Fetch, PyObject **, PyObject **, PyObject **) \
+    F(int, PyErr_GivenExceptionMatches, PyObject *, PyObject *) \
+    F(void, PyErr_NormalizeException, PyObject **, PyObject **, PyObject **) \
+    F(PyObject *, PyErr_Occurred, void) \
+    F(void, PyErr_SetObject, PyObject *, PyObject *) \
+    F(int, PyException_SetTraceback, PyObject *, PyObject *) \
+    F(double, PyFloat_AsDouble, PyObject *) \
+    F(PyObject *, PyFloat_FromDouble, double) \
+    F(PyObject *, PyFrozenSet_New, PyObject *) \
+    F(int, PyGILState_Ensure, void) \
+    F(void, PyGILState_Release, int) \
+    F(PyObject *, PyIter_Next, PyObject *) \
+    F(PyObject *, PyList_New, Int) \
+    F(int, PyList_SetItem, PyObject *, Int, PyObject *) \
+    F(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *) \
+    F(PyObject *, PyLong_FromLongLong, long long) \
+    F(PyObject *, PyNumber_Index, PyObject *) \
+    F(Int, PyObject_Hash, PyObject *) \
+    F(int, PyObject_IsTrue, PyObject *) \
+    F(PyObject *, PyObject_Repr, PyObject *) \
+    F(int, PyObject_RichCompareBool, PyObject *, PyObject *, int) \
+    F(PyObject *, PyObject_Vectorcall, PyObject *, PyObject *const *, size_t, PyObject *) \
+    F(PyObject *, PyObject_VectorcallMethod, PyObject *, PyObject *const *, size_t, PyObject *) \
+    F(int, PySet_Add, PyObject *, PyObject *) \
+    F(PyObject *, PySet_New, PyObject *) \
+    F(PyObject *, PyTuple_New, Int) \
+    F(int, PyTuple_SetItem, PyObject *, Int, PyObject *) \
+    F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
+    F(const char *, PyUnicode_AsUTF8AndSize, PyObject *, Int *) \
+    F(PyObject *, PyUnicode_DecodeUTF8, const char *, Int, const char *) \
+    F(Int, PyUnicode_GetLength, PyObject *)
+
+#define PYTHON_OBJECTS(O) \
+    O(none) O(yes) O(no) O(int_type) O(float_type) O(str_type) O(exception_type) O(memory_error_type) O(stop_type) \
+    O(find_function)
+/* clang-format on */
+
+#define AS_FUNCTION_MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
+#define AS_OBJECT_MEMBER(name) PyObject *name;
+
+/* The host fills this in, with a word for each name. See native/bridge.py. */
+typedef struct {
+    PYTHON_FUNCTIONS(AS_FUNCTION_MEMBER)
+    PYTHON_OBJECTS(AS_OBJECT_MEMBER)
+    Int type_offset; /* Where an object keeps its class. */
+} PythonApi;
+
+enum { KNOWN_STRING_BITS = 10, STEPS_WITH_GIL = 1000 };
+
+/* A string that has gone to Python, and the function of the bridge that it names, once that has been called. */
+typedef struct {
+    Str text;
+    PyObject *string, *function;
+} KnownString;
+
+typedef struct Python {
+    PythonApi api;
+    int gil_state;
+    KnownString strings[1 << KNOWN_STRING_BITS];
+    Buffer constants; /* What each class or function that holds nothing is in Python, by its tag. */
+
+    /* See callbacks.c. */
+    struct Callback *callbacks;
+    Int callback_count, next_sweep;
+    PyObject *const *arguments;
+    PyObject *result, *carrier;
+    Value carried;
+    enum Status stop;
+} Python;
+
+#define PY (m->python->api)
+
+typedef struct {
+    Header header;
+    PyObject *object;
+} Wrapper;
+
+ROUTINE void destroy_wrapper(Machine *m, Header *wrapper);
+
+UNUSED static const Type type_python = {OBJECT,     TAG_PYTHON, IS_SHARED | IS_TRACKED | IS_PYTHON | HOLDS_PYTHON,
+                                        .words = 1, .size = 1,  .destroy = destroy_wrapper};
+
+/* The GIL is taken when it is needed. `attend` drops it every so many steps, and a request drops it as it ends. */
+COLD void take_gil(Machine *m);
+ROUTINE void drop_gil(Machine *m);
+
+INLINE void hold_gil(Machine *m) {
+    if (UNLIKELY(!m->gil_steps)) take_gil(m);
+}
+
+/* The functions that take or give a `PyObject *` need the GIL. Each that they give is a new reference. */
+ROUTINE PyObject *to_python(Machine *m, Seen value);
+ROUTINE Header *wrapped(Machine *m, PyObject *object);
+
+/* None, a bool, a small int, a float and a short string arrive as native values, and anything else in a wrapper.
+ * This takes the reference over. For NULL it raises the pending exception. */
+ROUTINE Value from_python(Machine *m, PyObject *object);
+
+/* Make Python's pending exception the run's. The second ends the run with it, where nothing can be raised. */
+COLD void raise_from_python(Machine *m);
+EXIT fail_from_python(Machine *m);
+
+INLINE PyObject *shared(Machine *m, PyObject *object) { return PY.Py_IncRef(object), object; }
+INLINE PyObject *python_class(Machine *m, PyObject *object) { return *(PyObject **)((Byte *)object + PY.type_offset); }
+INLINE PyObject *object_in(Seen value) { return ((Wrapper *)POINTER(*value.at))->object; }
+
+INLINE PyObject *required(Machine *m, PyObject *object) {
+    if (UNLIKELY(!object)) fail_from_python(m);
+    return object;
+}
+
+/* Call a function of the bridge, or a method of the first value if the name begins with a dot. `keywords` is None, or
+ * the names of the last values. */
+ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                          const Word *keywords);
+
+ROUTINE Header *python_wrap(Machine *m, const Type *type, const Word *value);
+ROUTINE Value python_next(Machine *m, Header *iterator); /* At the end, its tag is TAG_UNSET. */
+
+OUTLINE Int wrapper_truth(Machine *m, Seen value);
+OUTLINE Int wrapper_index(Machine *m, Seen value);
+OUTLINE double wrapper_float(Machine *m, Seen value);
+OUTLINE Str wrapper_text(Machine *m, Seen value);
+
+INLINE Int python_truth(Machine *m, const Type *type, const Word *value) {
+    if (type->form != TAGGED || (Int)*value > TAG_INT) return wrapper_truth(m, seen(type, value));
+    return *value != TAG_NONE && value[1];
+}
+
+INLINE Int python_index(Machine *m, const Type *type, const Word *value) {
+    return type->form == TAGGED && LIKELY(*value == TAG_INT) ? (Int)value[1] : wrapper_index(m, seen(type, value));
+}
+
+INLINE double python_float(Machine *m, const Type *type, const Word *value) {
+    return type->form == TAGGED && LIKELY(*value == TAG_FLOAT) ? float_in(value + 1)
+                                                               : wrapper_float(m, seen(type, value));
+}
+
+INLINE Str python_text(Machine *m, const Type *type, const Word *value) {
+    if (type->form != TAGGED || *value != TAG_STR) return wrapper_text(m, seen(type, value));
+    return str_retain(value[1]), value[1];
+}
+
+/* For the runtime's containers, where at least one of the values is a Python object. */
+enum Comparison { PYTHON_LT, PYTHON_LE, PYTHON_EQ, PYTHON_NE, PYTHON_GT, PYTHON_GE };
+ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison comparison);
+ROUTINE int python_identical(Machine *m, Seen a, Seen b);
+ROUTINE Int wrapper_hash(Machine *m, Seen value);
+ROUTINE Str wrapper_repr(Machine *m, Seen value);
+
+/* Let go of what the run's variables do not hold, and of everything. */
+ROUTINE void forget_python_caches(Machine *m);
+ROUTINE void close_python(Machine *m);

@@ -1,0 +1,183 @@
+"""The host's side of `runtime/python.h`: CPython's API, and the functions that native code calls by name.
+
+The names all come from `compiler/`, never from users. One with a dot is a member of a standard module or of a built-in.
+"""
+
+from __future__ import annotations
+
+import builtins
+import ctypes
+import sys
+from _weakref import ref
+
+from ..job.job import Job
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import CodeType
+    from typing import Any
+
+    from ..trust.confinement import Confinement
+    from ..trust.library import Library
+
+
+class RunEnded(BaseException):
+    """Unwinds Python's frames when the run ends inside a compiled function that they called."""
+
+
+class Bridge:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.failure: BaseException | None = None  # What has stopped the run from within Python.
+        self._find = self._function_named
+        self._functions: dict[int, ref[Any]] = {}  # By the address of the closure.
+        self._makers: dict[str, CodeType] = {}
+        self._exception_classes: dict[tuple[str, type], type] = {}
+        self._checks: tuple[Confinement, Library, dict[str, Any]] | None = None
+
+    def api(self, names: list[str]) -> bytes:
+        """A `PythonApi`."""
+        objects = {"none": None, "yes": True, "no": False, "int_type": int, "float_type": float, "str_type": str}
+        objects |= {"exception_type": Exception, "memory_error_type": MemoryError, "stop_type": RunEnded}
+        words = {name: id(value) for name, value in {**objects, "find_function": self._find}.items()}
+        words["type_offset"] = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
+        return b"".join((words.get(name) or _address_of(name)).to_bytes(8, sys.byteorder) for name in names)
+
+    def _function_named(self, name: str) -> Any:
+        owner, _, last = name.rpartition(".")
+        if not owner:
+            return getattr(self, name, None) or getattr(builtins, name)
+        owner = "_operator" if owner == "operator" else owner  # It is the same, and is quicker to import.
+        return getattr(getattr(builtins, owner, None) or __import__(owner, fromlist=[last]), last)
+
+    # Names, as a file that is trusted or one that is confined sees them.
+
+    def imported(self, name: str, members: tuple[str, ...], is_trusted: bool) -> Any:
+        """As `__import__`."""
+        if is_trusted:
+            return __import__(name, fromlist=members)
+        library = self._confined()[1]
+        module = library.module(name)
+        return module if members else library.module(name.partition(".")[0])
+
+    def member(self, module: str, name: str, is_trusted: bool) -> Any:
+        """As `from module import name`."""
+        if module == "builtins":
+            names = vars(builtins) if is_trusted else self._confined()[2]
+            if name not in names:
+                raise NameError(f"name {name!r} is not defined")
+            return names[name]
+        found = self.imported(module, (name,), is_trusted)
+        if not hasattr(found, name):
+            raise ImportError(
+                f"cannot import name {name!r} from {module!r} ({getattr(found, '__file__', 'unknown location')})"
+            )
+        return getattr(found, name)
+
+    def _confined(self) -> tuple[Confinement, Library, dict[str, Any]]:
+        if self._checks is None:
+            from ..trust.confinement import Confinement
+            from ..trust.library import Library
+
+            confinement = Confinement()
+            self._checks = confinement, Library(confinement), confinement.restricted(vars(builtins))
+        return self._checks
+
+    def checked(self, function: str, *arguments: Any) -> Any:
+        """A confined file's `getattr`, `setattr`, `delattr` or `type`."""
+        return self._confined()[2][function](*arguments)
+
+    # Syntax
+
+    @staticmethod
+    def spread(callee: Any, shape: tuple[str, ...], *values: Any) -> Any:
+        """A call with `*` or `**`. The shape has "", a name, "*" or "**" for each value."""
+        positional: list[Any] = []
+        named: dict[str, Any] = {}
+        for how, value in zip(shape, values, strict=True):
+            if how in ("", "*"):
+                positional += value if how else [value]
+            else:
+                named = dict(**named, **(value if how == "**" else {how: value}))
+        return callee(*positional, **named)
+
+    @staticmethod
+    def unpacked(items: Any, count: int) -> tuple[Any, ...]:
+        """As many items as unpacking would take."""
+        iterator = iter(items)
+        return tuple(item for _, item in zip(range(count + 1), iterator, strict=False))
+
+    @staticmethod
+    def enter(manager: Any) -> Any:
+        cls = type(manager)
+        if not (hasattr(cls, "__enter__") and hasattr(cls, "__exit__")):
+            with manager:  # This raises Python's own TypeError.
+                pass
+        return cls.__enter__(manager)
+
+    @staticmethod
+    def leave(manager: Any, error: BaseException | None) -> bool:
+        cls = None if error is None else type(error)
+        return bool(type(manager).__exit__(manager, cls, error, getattr(error, "__traceback__", None)))
+
+    # Compiled things, as Python sees them.
+
+    def function(self, address: int, name: str, params: str, call: Callable[..., Any], *defaults: Any) -> Any:
+        """A def with a compiled function's signature, so that Python binds the arguments and can inspect it."""
+        if known := address in self._functions and self._functions[address]():
+            return known
+        if params not in self._makers:
+            passed = ", ".join(
+                filter(str.isidentifier, (each.partition("=")[0].lstrip("*") for each in params.split(", ")))
+            )
+            self._makers[params] = compile(
+                f"lambda __call, __defaults: lambda {params}: __call({passed})", "<compiled>", "eval"
+            )
+        function = eval(self._makers[params], {})(call, defaults)
+        function.__name__ = function.__qualname__ = name
+        if address:
+            functions = self._functions
+            functions[address] = ref(function, lambda _: functions.pop(address, None))
+        return function
+
+    @staticmethod
+    def generator(resume: Callable[[], tuple[Any, ...]]) -> Iterator[Any]:
+        """`resume` gives the next item in a tuple, which is empty at the end."""
+        while found := resume():
+            yield found[0]
+
+    def exception(self, name: str, base: type[BaseException], text: str, arguments: tuple[Any, ...]) -> BaseException:
+        """A native exception of the class `name`, which is or inherits from `base`."""
+        if name == base.__name__:
+            return base(*arguments)
+        if (name, base) not in self._exception_classes:
+            self._exception_classes[name, base] = type(name, (base,), {"__str__": lambda error: vars(error)["@text"]})
+        error: BaseException = self._exception_classes[name, base](*arguments)
+        vars(error)["@text"] = text
+        return error
+
+    @staticmethod
+    def halting() -> BaseException:
+        return RunEnded()
+
+    # Failures
+
+    def stops(self, error: BaseException) -> bool:
+        """Whether an exception ends the run whatever its code catches, as a limit and Ctrl-C do."""
+        if isinstance(error, SystemExit | GeneratorExit):
+            return False
+        self.failure = error
+        return True
+
+    @staticmethod
+    def explain(error: BaseException) -> str:
+        from ..job.wording import explain
+
+        if isinstance(error, SystemExit):
+            return f"exited with {error.code}" if isinstance(error.code, int) else str(error.code)
+        return explain(error)
+
+
+def _address_of(function: str) -> int:
+    return ctypes.c_void_p.from_buffer(getattr(ctypes.pythonapi, function)).value or 0
