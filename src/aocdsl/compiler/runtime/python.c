@@ -262,7 +262,9 @@ ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *va
 ROUTINE Value python_next(Machine *m, Header *iterator) {
     hold_gil(m);
     PyObject *item = PY.PyIter_Next(((Wrapper *)iterator)->object);
-    return item || PY.PyErr_Occurred() ? from_python(m, item) : (Value){TAG_UNSET};
+    int has_ended = !item && !PY.PyErr_Occurred();
+    Value value = has_ended ? (Value){TAG_NONE, TAG_NONE} : from_python(m, item);
+    return m->python->has_ended = has_ended, value;
 }
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value) {

@@ -77,7 +77,7 @@ typedef struct {
 
 typedef struct Python {
     PythonApi api;
-    int gil_state;
+    int gil_state, has_ended;
     KnownString strings[1 << KNOWN_STRING_BITS];
     Buffer constants; /* What each class or function that holds nothing is in Python, by its tag. */
 
@@ -131,13 +131,13 @@ INLINE PyObject *required(Machine *m, PyObject *object) {
     return object;
 }
 
-/* Call a function of the bridge, or a method of the first value if the name begins with a dot. `keywords` is None, or
+/* Call a function of the bridge, or a method of the first value if the name begins with a dot. `keywords` are
  * the names of the last values. */
 ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                           const Word *keywords);
 
 ROUTINE Header *python_wrap(Machine *m, const Type *type, const Word *value);
-ROUTINE Value python_next(Machine *m, Header *iterator); /* At the end, its tag is TAG_UNSET. */
+ROUTINE Value python_next(Machine *m, Header *iterator); /* It sets `has_ended`. */
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value);
 OUTLINE Int wrapper_index(Machine *m, Seen value);
