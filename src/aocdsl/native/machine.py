@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
+    from .bridge import Bridge
     from .host import Host
     from .profiler import Profiler
 
@@ -41,6 +42,7 @@ class Handle:
         self.layout = Layout.of(library)
         self._profiler: Profiler | None = None
         self._host: Host | None = None
+        self._bridge: Bridge | None = None
         self._is_writing = False
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
@@ -100,8 +102,8 @@ class Handle:
         thread.give_back()
         if status not in (layout["DONE"], layout["MISMATCHED"]):
             self.library.aocdsl_drain(self._pointer)
-        if self.failure:
-            raise self.failure
+        if failure := self.failure or (self._bridge and self._bridge.failure):
+            raise failure
         return status, reply
 
     def position(self) -> int:
@@ -156,6 +158,11 @@ class Handle:
         return self.layout["DONE"], b""
 
     def _compute(self, operation: str, data: bytes) -> tuple[int, bytes]:
+        if operation == "python":
+            from .bridge import Bridge
+
+            self._bridge = Bridge(self.job)
+            return self.layout["DONE"], self._bridge.api(data.decode().split())
         if self._host is None:
             from .host import Host
 
