@@ -10,9 +10,9 @@ from aocdsl.api import loaded_of
 from aocdsl.authoring.examples import job_of
 from aocdsl.engine.run import Runner
 from aocdsl.grammar.grammar import Grammar
-from aocdsl.job import watchdog
+from aocdsl.job import recursion_limit, watchdog
 from aocdsl.job.job import Limits
-from aocdsl.vm import blocks, meter, program
+from aocdsl.vm import blocks, program
 
 ROOT = Path(__file__).parents[2]
 FEATURES = ("arguments", "block_values", "blocks", "newline_demanded", "output", "rule_types", "tree_shaping")
@@ -121,5 +121,5 @@ def test_memory_for_each_byte_of_a_large_program(name, text, most):
 
 
 def test_an_expression_of_any_depth(monkeypatch):
-    monkeypatch.setattr(meter, "SPARE_FRAMES", 0)
+    monkeypatch.setattr(recursion_limit, "SPARE_FRAMES", 0)
     assert aocdsl.load("calc").run("print 0" + "+1" * 40_000, engine="vm").output == "40000\n"

@@ -7,6 +7,8 @@ from _thread import allocate_lock
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+SPARE_FRAMES = 200_000
+
 _lock = allocate_lock()
 _usual: list[tuple[int, int]] = []  # For each piece of work under way, the limits to go back to.
 
@@ -25,6 +27,11 @@ def recursion_limit(frames: int = 0) -> Iterator[None]:
             if not _usual:
                 sys.setrecursionlimit(frames)
                 sys.set_int_max_str_digits(digits)
+
+
+def frames_for(depth: int) -> int:
+    """Python's own limit must leave room for a run's deepest nesting of blocks, with helpers between them."""
+    return SPARE_FRAMES + 3 * depth
 
 
 def raise_recursion_limit(frames: int) -> None:

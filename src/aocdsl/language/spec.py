@@ -109,6 +109,11 @@ class Spec:
         return {name.partition(".")[0] for name in names}
 
     @property
+    def is_sealed(self) -> bool:
+        """Whether its text alone shows that a run can reach nothing outside itself."""
+        return self.is_harmless and not self.has_plugins
+
+    @property
     def uses_pc(self) -> bool:
         return "@pc" in self.mentions or ("jump" in self.mentions and "jump" not in self.module.resolver.top_level)
 

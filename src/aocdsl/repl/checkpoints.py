@@ -10,8 +10,8 @@ from time import thread_time
 from typing import NamedTuple
 
 from ..grammar.tree import Node
+from ..job.objects.snapshots import Snapshot
 from ..vm.machine import VirtualMachine
-from ..vm.snapshots import Snapshot
 
 SHORTEST_INTERVAL = 0.005  # Seconds of running between two checkpoints.
 INTERVAL_PER_COST = 6  # The interval is also at least this many times what the last checkpoint took to save.

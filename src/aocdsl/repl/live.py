@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from ..job.objects.graph import Opaque, walk
 from ..language.module_names import is_own
 from ..support.errors import UsageError
 from ..vm.blocks import Block
-from ..vm.object_graph import Opaque, walk
 from .entries import Entry
 from .setup import Setup, kind_of_state
 from .timeline import Timeline

@@ -15,8 +15,8 @@ from weakref import ref
 from ..engine.run import Runner
 from ..job.inputs import Inputs
 from ..job.job import Limits
+from ..job.objects.snapshots import Snapshot
 from ..support.errors import ProgramError, UsageError
-from ..vm.snapshots import Snapshot
 from . import entries, live, questions
 from .checkpoints import MOST_WORDS, Checkpoint
 from .entries import Entry
@@ -281,11 +281,9 @@ def _on_the_vm(run: Timeline, work: Callable[[], None]) -> bool:
 
 def _runs_when_empty(setup: Setup) -> bool:
     """Whether the empty program has statements, and runs them without failing, reading input or taking long."""
-    if setup.is_live:
-        return False
     trial = setup._replace(limits=Limits(max_steps=MOST_STEPS_WHEN_EMPTY), inputs=Inputs(seed=setup.inputs.seed))
     try:
-        if not Entry.of(setup.language.spec, setup.language.parse(setup.program.source)).statements:
+        if not Entry.of(setup.language.spec, setup.language.parse(setup.program.source)).statements or setup.is_live:
             return False
         Runner(setup.language, trial.job(), "vm").begin()
     except ProgramError:

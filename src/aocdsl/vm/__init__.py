@@ -7,5 +7,4 @@ Start at `machine`, which takes a `world` of variables through a program.
     terminal, modules                                a run's own input, output, random numbers and clocks
     supervisor, meter, guards                        the limits
     queries, final_state, answers, forked            results, each of which sees the final state
-    object_graph, snapshots, fingerprints, copies    saving, comparing and copying values
 """

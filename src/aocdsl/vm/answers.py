@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from .copies import detached, instances_in
-from .object_graph import ObjectGraph
-from .snapshots import Snapshot
+from ..job.objects.copies import detached, instances_in
+from ..job.objects.graph import ObjectGraph
+from ..job.objects.snapshots import Snapshot
 
 
 class SavedAnswer:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from .snapshots import Snapshot
+from ..job.objects.snapshots import Snapshot
 
 T = TypeVar("T")
 

@@ -22,6 +22,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..job.job import Job, Stop
+from ..job.objects.graph import ObjectGraph, Opaque, walk
 from ..language.module_names import is_own
 from ..language.scopes import all_nodes
 from ..language.spec import Spec
@@ -29,7 +30,6 @@ from ..support.folders import cache_folder
 from .answers import SavedAnswer
 from .failures import error_of
 from .meter import Meter
-from .object_graph import ObjectGraph, Opaque, walk
 from .world import World
 
 POLL_SECONDS = 0.02

@@ -9,6 +9,9 @@ from typing import Any, TypeVar
 from ..grammar.tree import Node
 from ..job.decimals import DecimalContext
 from ..job.job import TOP_LEVEL, Job
+from ..job.objects.fingerprints import fingerprint
+from ..job.objects.graph import ObjectGraph, Opaque
+from ..job.objects.snapshots import Snapshot
 from ..job.recursion_limit import recursion_limit
 from ..job.streams import as_host
 from ..language.binding import Pass
@@ -21,15 +24,13 @@ from .builtins import BuiltIns, pythons_own
 from .closures import Closure
 from .compiled import compiled
 from .final_state import FinalState
-from .fingerprints import fingerprint
 from .first_pass import FirstPass
-from .here import Sites
+from .here import Here, Sites
 from .meter import Failure, Halt, Meter
-from .object_graph import ObjectGraph, Opaque
 from .program import ParsedProgram
+from .progress import RunProgress
 from .queries import QueryEvaluator
 from .repetition import Repeater
-from .snapshots import Snapshot
 from .steering import steering
 from .supervisor import SpeculationFailed, Supervisor
 from .terminal import HostFailure, RunTerminal
@@ -42,6 +43,8 @@ MOST_NESTED_RERUNS = 100
 
 
 class VirtualMachine:
+    shares_state = True
+
     def __init__(
         self, spec: Spec, job: Job, on_step: StepListener | None = None, given_state: Mapping[str, Any] | None = None
     ) -> None:
@@ -63,7 +66,7 @@ class VirtualMachine:
         repeater = Repeater(meter, self._fingerprint, is_exact=bool(on_step) or meter.steps_left is not None)
         names = pythons_own(meter, job.limits.max_memory) | spec.backends | steering(self, repeater)
         self._built_ins = BuiltIns(names | {"@sites": self._sites})
-        self.graph = ObjectGraph(self._built_ins, job.is_repeatable)
+        self.graph = ObjectGraph(self._built_ins.are, job.is_repeatable, (Here, RunProgress))
         self.queries = QueryEvaluator(self)
         self._program: ParsedProgram = ParsedProgram(spec, job, self.visitor, is_watched=bool(on_step))
         self._closures: dict[object, Closure] = {}  # Of the statements that may run again.
@@ -98,7 +101,7 @@ class VirtualMachine:
 
     def guarded(self, work: Callable[[], T], has_state: bool = True) -> T:
         """Do some work within the job's limits, and turn whatever stops it into an error at the current place."""
-        may_move = has_state and self.spec.is_harmless and not self.spec.has_plugins and not self.given_state
+        may_move = has_state and self.spec.is_sealed and not self.given_state
         self.world.register()
         try:
             return self._supervisor.oversee(work, has_state, may_move, lambda: not self._program.is_speculating)

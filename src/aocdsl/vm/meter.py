@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Container
-from types import CodeType, FrameType
+from collections.abc import Container
+from types import CodeType
 from typing import Any, NoReturn
 
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH, Stop
-from ..job.recursion_limit import raise_recursion_limit
+from ..job.recursion_limit import frames_for, raise_recursion_limit
 from ..language.interface import NOWHERE
 from ..language.module_names import ModuleName
 
-SPARE_FRAMES = 200_000
 DEEPEST = 1_000_000
 
 Frames = tuple[str, Any, "Frames"] | None  # A label, where it was opened, and the frames around it.
@@ -89,8 +88,7 @@ class Meter:
 
     @property
     def frames_needed(self) -> int:
-        """Python's own limit must leave room for the deepest nesting of blocks, with helpers between them."""
-        return SPARE_FRAMES + 3 * self.depth_limit
+        return frames_for(self.depth_limit)
 
     def allow_depth(self, limit: int) -> None:
         """`sys.setrecursionlimit`. It only ever raises the limit, which is what scripts call it for."""
@@ -119,35 +117,6 @@ class Meter:
         while traceback and traceback.tb_frame.f_code not in self.handlers:
             traceback = traceback.tb_next
         return traceback is not None
-
-    def tracer(self, counts_library: bool) -> Callable[[FrameType, str, Any], Any]:
-        """For `sys.settrace`: count the loops and the recursion of code that is run untouched, such as a backend's."""
-
-        def is_counted(module: str) -> bool:
-            if type(module) is ModuleName:
-                return False
-            if module.startswith("aocdsl"):
-                return module.startswith(("aocdsl.backends", "aocdsl_plugin"))
-            return counts_library or module.partition(".")[0] not in sys.stdlib_module_names
-
-        def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-            if not is_counted(frame.f_globals.get("__name__") or "aocdsl"):
-                return None
-            last, caller = frame.f_lasti, frame.f_back
-            if caller and frame.f_code in (caller.f_code, caller.f_back and caller.f_back.f_code):
-                self.iterate()
-
-            def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-                nonlocal last
-                if event == "line":
-                    if frame.f_lasti <= last:
-                        self.iterate()
-                    last = frame.f_lasti
-                return on_line
-
-            return on_line
-
-        return on_call
 
 
 def is_uncatchable(error: BaseException) -> bool:

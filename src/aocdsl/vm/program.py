@@ -45,7 +45,7 @@ class ParsedProgram:
     @property
     def allows_speculation(self) -> bool:
         """Only a run that reaches nothing but the terminal can be taken back."""
-        return self.is_eager and not self.is_checked and self._spec.is_harmless and not self._spec.has_plugins
+        return self.is_eager and not self.is_checked and self._spec.is_sealed
 
     def settle(self) -> None:
         """Check the syntax now, if a run is speculating on it."""

@@ -10,13 +10,13 @@ from types import CodeType, FunctionType
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..job.job import Job
+from ..job.objects.copies import detached
+from ..job.objects.graph import ATOMS, ObjectGraph
 from ..language.spec import Query, Spec
 from ..support.errors import UsageError
 from .answers import SavedAnswer
 from .compiled import Compiled
-from .copies import detached
 from .meter import Failure, Meter
-from .object_graph import ATOMS, ObjectGraph
 from .terminal import RunTerminal
 from .world import World
 

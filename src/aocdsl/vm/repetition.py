@@ -7,8 +7,8 @@ from operator import index
 from time import perf_counter
 from typing import Any
 
+from ..job.objects.graph import Opaque
 from .meter import Meter
-from .object_graph import Opaque
 
 FEWEST_REPEATS_TO_SKIP = 16
 FREE_MARKS = 100_000

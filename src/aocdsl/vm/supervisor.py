@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from typing import TypeVar
@@ -13,6 +12,7 @@ from ..job.job import Job, TierUp
 from ..job.recursion_limit import recursion_limit
 from ..job.stack import overflow_check, with_deep_stack, with_spare_frames
 from ..job.streams import redirected
+from ..job.tracing import counting_loops
 from ..job.watchdog import Interrupted, Watchdog, host_handlers
 from ..language.spec import Spec
 from ..support.errors import Error
@@ -81,8 +81,7 @@ class Supervisor:
         spec, meter = self._spec, self._meter
         with ExitStack() as stack:
             if meter.steps_left is not None and (spec.backends or not spec.is_harmless):
-                stack.callback(sys.settrace, sys.gettrace())
-                sys.settrace(meter.tracer(counts_library=not spec.is_harmless))
+                stack.enter_context(counting_loops(meter.iterate, counts_library=not spec.is_harmless))
             value = with_spare_frames(work)
             meter.go_on()
             return value

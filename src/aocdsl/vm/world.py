@@ -9,6 +9,8 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..job.inputs import Inputs
+from ..job.objects.copies import counterparts
+from ..job.objects.library_state import shared_objects
 from ..language.module import Module
 from ..language.module_names import KEY_PREFIX, ModuleName, is_unused
 from ..language.spec import Spec
@@ -17,9 +19,7 @@ from . import modules
 from .answers import SavedAnswer
 from .builtins import BuiltIns
 from .compiled import Compiled
-from .copies import counterparts
 from .final_state import FinalState
-from .library_state import shared_objects
 from .meter import Meter
 from .progress import RunProgress
 

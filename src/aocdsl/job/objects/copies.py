@@ -9,10 +9,9 @@ from functools import cache
 from operator import is_
 from typing import Any
 
-from ..job.fields import fields_of
-from ..language.module_names import is_own
-from ..trust.copying import careful_copy_module
-from .object_graph import ATOMS, COLLECTIONS, contents_of, set_fields, walk
+from ...language.module_names import is_own
+from ..fields import fields_of
+from .graph import ATOMS, COLLECTIONS, contents_of, set_fields, walk
 from .set_tables import exact_copy
 
 
@@ -78,6 +77,8 @@ def instances_in(value: Any, looks_into: Callable[[Any], bool]) -> list[Any]:
 @cache
 def _copying() -> Any:
     """A `copy` module that keeps the order of sets. What it gives may be handed back to code that is not trusted."""
+    from ...trust.copying import careful_copy_module
+
     module = careful_copy_module()
 
     def copy_set(members: Any, memo: dict[int, Any]) -> Any:

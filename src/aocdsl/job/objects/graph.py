@@ -26,12 +26,9 @@ from types import (
 )
 from typing import Any, NamedTuple
 
-from ..job.fields import fields_of
-from ..language.module_names import ModuleName, is_own
+from ...language.module_names import ModuleName, is_own
+from ..fields import fields_of
 from . import library_state, set_tables
-from .builtins import BuiltIns
-from .here import Here
-from .progress import RunProgress
 
 ATOMS = frozenset({int, float, complex, bool, str, bytes, range, slice, NoneType, EllipsisType, object, ModuleName})
 CONTAINERS = (list, dict, set, deque, bytearray, array)
@@ -86,15 +83,23 @@ def walk(
 
 
 class ObjectGraph:
-    def __init__(self, built_ins: BuiltIns, are_plugins_plain: Callable[[], bool]) -> None:
-        """A function is the run's own if it has these built-ins. A plugin is plain if it is nothing but its fields."""
-        self._built_ins, self._are_plugins_plain = built_ins, are_plugins_plain
+    def __init__(
+        self,
+        are_built_ins: Callable[[object], bool] = lambda names: False,
+        are_plugins_plain: Callable[[], bool] = lambda: True,
+        machinery: tuple[type, ...] = (),
+    ) -> None:
+        """A function is the run's own if it has the run's built-ins. A plugin is plain if it is nothing but its fields.
+
+        The `machinery` are the engine's own classes whose objects are part of a state.
+        """
+        self._are_built_ins, self._are_plugins_plain, self.machinery = are_built_ins, are_plugins_plain, machinery
 
     def parts(self, value: Any) -> Parts:
         """Raises Opaque."""
         kind: type = type(value)
         if kind in COLLECTIONS:
-            return Parts([]) if self._built_ins.are(value) else _parts_of_collection(value, None)
+            return Parts([]) if self._are_built_ins(value) else _parts_of_collection(value, None)
         if isinstance(value, type):
             return Parts([*value.__bases__], None, _attributes(value)) if is_own(value) else Parts([])
         if kind is FunctionType:
@@ -112,14 +117,14 @@ class ObjectGraph:
         return _parts_of_collection(value, fields) if isinstance(value, COLLECTIONS) else Parts([], None, fields)
 
     def is_own_function(self, value: Any) -> bool:
-        return type(value) is FunctionType and self._built_ins.are(value.__builtins__)
+        return type(value) is FunctionType and self._are_built_ins(value.__builtins__)
 
     def _is_plain(self, kind: Any) -> bool:
         """Whether its objects are no more than their fields, and their items if they are collections."""
         if is_own(kind):
             return issubclass(kind, (*COLLECTIONS, BaseException, int, float, str)) or not _has_hidden_state(kind)
         module = kind.__module__
-        if kind in (Here, RunProgress) or module.startswith("aocdsl.backends."):
+        if kind in self.machinery or module.startswith("aocdsl.backends."):
             return True
         if module in ("collections", "string", "types"):  # A deque's iterator is among these, and is not plain.
             return issubclass(kind, COLLECTIONS) or not _has_hidden_state(kind)

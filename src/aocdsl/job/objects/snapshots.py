@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from ..job.fields import fields_of
+from ..fields import fields_of
 from .copies import detached
-from .guards import WORD_BYTES
-from .object_graph import ATOMS, ObjectGraph, Opaque, Parts, contents_of, set_fields, walk
+from .graph import ATOMS, ObjectGraph, Opaque, Parts, contents_of, set_fields, walk
 
-OBJECT_WORDS = 16
+WORD_BYTES, OBJECT_WORDS = 8, 16
 
 
 class Snapshot:

@@ -9,9 +9,8 @@ from itertools import chain
 from types import FunctionType
 from typing import Any
 
-from ..language.module_names import ModuleName, is_own
-from .here import Here
-from .object_graph import ObjectGraph, Opaque, walk
+from ...language.module_names import ModuleName, is_own
+from .graph import ObjectGraph, Opaque, walk
 from .set_tables import SetTable
 
 EXACT = {int, bool, str, ModuleName}
@@ -43,7 +42,8 @@ def fingerprint(values: list[Any], graph: ObjectGraph, is_snapshot: bool = False
             marks.append(_Copy(value))
             return []
         held = parts.held(value)
-        marks.extend((_identity(value, held), len(held), *(parts.fields or ())))
+        identity = value if isinstance(value, graph.machinery) else _identity(value, held)
+        marks.extend((identity, len(held), *(parts.fields or ())))
         if is_snapshot and type(value) in (set, frozenset) and all(map(_is_flat, held)):
             marks.append(frozenset(map(repr, held)))  # A snapshot is compared as `==` would, whatever the order.
             return []
@@ -66,7 +66,7 @@ def _identity(value: Any, held: list[Any]) -> object:
     """What tells a value from others that hold the same."""
     if type(value).__module__ in ("decimal", "datetime"):  # 1.0 equals 1.00, and noon here equals one o'clock there.
         return value, repr(value)
-    if isinstance(value, type | Here) or not (held or isinstance(value, Collection)):
+    if isinstance(value, type) or not (held or isinstance(value, Collection)):
         return value
     if type(value) is FunctionType:
         return value.__code__
