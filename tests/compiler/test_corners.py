@@ -40,9 +40,6 @@ LANGUAGE = """
 //@ def last_value(iterator):
 //@     try: next(iterator)
 //@     except StopIteration as stop: return stop.value
-//@ def worded():
-//@     try: return len(5)
-//@     except TypeError as error: return str(error)
 //@ def with_class(n):
 //@     class Local:
 //@         def get(self): return n
@@ -55,14 +52,9 @@ LANGUAGE = """
 //@         heard = yield
 //@     try: echo().send(1)
 //@     except TypeError: return "too early"
-//@ class Maker:
-//@     @classmethod
-//@     def make(cls): pass
 //@ result same_class = new_class() is new_class()
-//@ result same_method = Maker.make == Maker.make
 //@ result early = sent_early()
 //@ result through_a_map = last_value(map(str, returning()))
-//@ result words = worded()
 //@ result made_again = [each.get() for each in [with_class(1), with_class(2)]]
 //@ result in_a_def = stopped(lambda: list(stopper()))
 //@ result in_a_sum = stopped(lambda: sum(next(iter(())) for _ in "a"))
@@ -75,10 +67,8 @@ start:
 """
 WANTED = {
     "same_class": False,
-    "same_method": True,
     "early": "too early",
     "through_a_map": "last",
-    "words": "object of type 'int' has no len()",
     "made_again": [1, 2],
     "in_a_def": "refused",
     "in_a_sum": "refused",

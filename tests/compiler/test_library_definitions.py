@@ -32,7 +32,7 @@ def public_functions(module):
                 yield method, getattr(real, method.name), 0 if is_static else 1
 
 
-@pytest.mark.parametrize("module", sorted({*module_names()} - {"checked"}))
+@pytest.mark.parametrize("module", sorted({*module_names()} - {"checked", "stops"}))
 def test_a_keyword_is_taken_only_where_python_takes_it(module):
     misfits = []
     for node, real, skipped in public_functions(module):

@@ -1,7 +1,7 @@
-"""Native code gives CPython's value or exception for arguments of any type, or hands the run over.
+"""Native code gives CPython's value or exception for arguments of any type, in CPython's words.
 
 Each line of `odd_calls.txt` is some statements and an expression. Its `a`, `b` and `c` take values from `SCALARS`, and
-in capitals from `CONTAINERS` too. Native code must answer for some of them, unless the line ends in `# declined`.
+in capitals from `CONTAINERS` too. Native code must answer for all of them, unless the line ends in `# declined`.
 """
 
 import contextlib
@@ -30,8 +30,7 @@ class Odd:
 def take(items):
     return list(itertools.islice(items, 5))
 def show(error):
-    print(isinstance(error, TypeError), isinstance(error, ValueError), isinstance(error, LookupError))
-    print("" if isinstance(error, (TypeError, AttributeError)) else str(error))
+    print(type(error).__name__, error)
 """
 
 
@@ -71,16 +70,21 @@ def test_odd_calls(first):
     source += "param case = 0\nparam chosen: list[int] = []\n"
     source += "".join(f"if case == {number}: case_{number}(chosen)\n" for number in range(len(lines)))
     language = aocdsl.loads("".join(f"//@ {each}\n" for each in source.splitlines()) + 'start: "go"', trust=True)
+    differences = []
     for number, line in enumerate(lines):
-        answers = 0
+        is_declined = False
         for picks in picks_for(line):
             wanted, written = printed_by_python(python[f"case_{number}"], picks), []
             call = line, [(SCALARS + CONTAINERS)[each] for each in picks]
             try:
                 language.run("go", {"case": number, "chosen": picks}, "native", on_output=written.append)
-            except aocdsl.EngineError:
-                assert wanted.startswith("".join(written)), call
+            except aocdsl.EngineError as error:
+                is_declined = True
+                if not (line.endswith("# declined") and wanted.startswith("".join(written))):
+                    differences.append((*call, wanted, error.message))
             else:
-                assert "".join(written) == wanted, call
-                answers += 1
-        assert (answers == 0) == line.endswith("# declined"), line
+                if "".join(written) != wanted:
+                    differences.append((*call, wanted, "".join(written)))
+        if line.endswith("# declined") and not is_declined:
+            differences.append((line, "is no longer declined"))
+    assert not differences, "\n".join(map(str, differences))

@@ -81,6 +81,13 @@ class Host:
             return str(error)
         return ""
 
+    def ask_fault(self, is_caught: bool, code: str, first: str, second: str, values: tuple[Any, ...]) -> str:
+        """The words for what some code raises: its own for a handler, and otherwise the VM's."""
+        from ..job.stand_ins import error_of, message_of
+
+        error = error_of(code, [*filter(None, (first, second))], values)
+        return "" if error is None else message_of(error) if is_caught else wording.explain(error)
+
     def ask_int(self, value: Any, *base: int) -> int:
         return 2**64 if base and len(value) > LONGEST_QUICK_INTEGER else int(value, *base)
 

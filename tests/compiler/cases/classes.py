@@ -226,7 +226,7 @@ Numbered(), Numbered(), Renumbered(), Numbered.made
 Thaw(Frozen(1)) is None  # handed back
 list(Color)
 partial(keywords, a=1)(a=2)
-keywords(**[])  # handed back
+keywords(**[])
 keywords(**{"a": 1}), keywords(*[1], **{"b": 2})
 early()
 Stranger().method()  # handed back
@@ -236,14 +236,14 @@ Bottom().names()
 [each.value for each in (made_with(1), made_with(2))]  # handed back
 Slotted(), hasattr(Slotted, "value")
 Slotted.value == 1  # refused
-Pair(1)._replace(second=1)  # handed back
+Pair(1)._replace(second=1)
 Nesting.Side.RIGHT, Nesting.Side(1)
 Fallback().__len__()
 Documented.__doc__
 Undocumented.__doc__  # refused
 list(Sized()), [*Sized()]
 Peeking().second
-delete_item(Fallback())  # handed back
+delete_item(Fallback())
 list(Access), Access.BOTH, Access.VIEW, list(Access.__members__)
 Stacked.value == 1  # refused
 Stacked.unbound()

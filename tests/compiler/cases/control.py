@@ -135,7 +135,7 @@ def matched(subject):
 
 unpacked_by_with()
 raised_in_with()
-without_exit()  # handed back
+without_exit()
 forgotten()  # handed back
 caught_by((KeyError, ValueError))
 caught_by(KeyError | ValueError)  # refused
@@ -147,7 +147,7 @@ raised_again()  # refused
 Call([1, 2]).args, str(Call("ab"))
 Stop(1).value, restated(StopIteration(1)).value, restated(SystemExit(1)).code, SystemExit(1, 2).code
 exited(0), exited("text")
-message_is_text()  # handed back
+message_is_text()
 sent_through(looping), sent_through(delegating)
 sent_early()  # handed back
 abandoned()  # refused

@@ -97,12 +97,12 @@ Ranked(1) <= Top(), Ranked(1) > Top(), Ranked(1) >= Top()
 Ranked(1) > 1
 hash(Hashed(-1)), hash(Hashed(True))
 hash(Hashed("a"))  # handed back
-len(Wrong(-1))  # handed back
+len(Wrong(-1))
 len(Wrong(True)), 1 in Wrong("yes"), 1 not in Wrong([])
-bool(Wrong("a"))  # handed back
+bool(Wrong("a"))
 repr(Wrong(1))  # handed back
-[each for each in Wrong([1])]  # handed back
-{**[(1, 2)]}  # handed back
+[each for each in Wrong([1])]
+{**[(1, 2)]}
 {**{1: 2}, 3: 4}
 1 - Reflecting(1), 1.0 - Reflecting(1), True - Reflecting(1), Count(3) - Reflecting(1), Measure(3) - Reflecting(1)
 1 < Reflecting(0), 1.0 < Reflecting(0), Count(1) < Reflecting(0)

@@ -135,7 +135,7 @@ type(Color).__name__  # refused
 type(Abstract) is type  # refused
 type(Plain) is type, type(int).__name__
 function.__class__.__name__  # refused
-Plain[int] is Plain  # handed back
+Plain[int] is Plain
 Numbers("ab"), defaultdict(Numbers)[1], deque[int]([1]), Numbers.__name__, Numbers is None, Numbers == 1
 isinstance(Numbers, type), isinstance(Numbers, Hashable), callable(Numbers), str(list), isinstance([], list)
 list[int] == list  # handed back

@@ -6,7 +6,7 @@
 Every variable, field and result has a slot, whose type only widens. A function is typed once for each shape of its
 arguments, and again whenever a slot that it has read widens, until nothing changes (`solver.py`). An operation on a
 value of several kinds becomes a test of the kind, with a branch for each (`Context.split`). Each branch ends in a
-primitive, a call, or a `Decline` that leaves the run to the VM.
+primitive, a call, a `Fault` that raises what Python would, or a `Decline` for what is not compiled.
 
 The modules below register their rules with `context.infers` and `context.operation`.
 """

@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from ..typed import nodes as tree
-from ..typed.types import ITEM, LIST, Kind
+from ..typed.types import ITEM, LIST, STR, Kind
 from .calls import call, method
-from .classes import is_fixed_tuple
-from .context import Context, abstract_of, after, choose, decline, is_among, kind_of, literal, once, operation
+from .classes import class_of, is_fixed_tuple
+from .context import Context, abstract_of, after, choose, is_among, kind_of, literal, once, operation
+from .faults import fault
 from .lookup import held_container
 from .operators import binary
 from .passing import entry
@@ -62,7 +63,7 @@ def _subscript(context: Context, special: str, *values: tree.Expr) -> tree.Expr:
             return parts[index.value]
         position = context.helper("_position_among", index, literal(len(parts)))
         if isinstance(index, tree.Const) or not parts:
-            return after([position], decline("an index is out of range"))
+            return after([position], fault(context, "()[0]"))
         return once([position], lambda kept: _selected(context, kept[0], parts))
 
     return context.dispatch(values, 0, item)
@@ -143,6 +144,18 @@ def _example(context: Context, items: tree.Expr) -> tree.Expr:
 @operation("is_fixed")
 def _is_fixed(context: Context, value: tree.Expr) -> tree.Expr:
     return is_among(value, filter(is_fixed_tuple, value.type))
+
+
+@operation("text", split=0)
+def _text(context: Context, value: tree.Expr, mistake: tree.Const) -> tree.Expr:
+    """The plain value of a str. Anything else raises what the mistake does."""
+    is_text = class_of(context, kind_of(value)).descends_from("str")
+    return held_container(context, value) if is_text else fault(context, str(mistake.value), value)
+
+
+@operation("holds_only_text")
+def _holds_only_text(context: Context, items: tree.Expr) -> tree.Expr:
+    return literal(all(context.read(each.slot(ITEM)).keys() <= {STR} for each in items.type.values()))
 
 
 @operation("container")

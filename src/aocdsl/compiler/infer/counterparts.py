@@ -7,14 +7,14 @@ asked of the real thing.
 from __future__ import annotations
 
 from collections import namedtuple
-from functools import cache, partial, wraps
+from functools import cache, lru_cache, partial, wraps
 from importlib import import_module
 from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
 from typing import Any
 
 from ..lower import core
-from ..typed.types import Kind
-from .classes import Method, class_of, is_class
+from ..typed.types import NONE, NOT_IMPLEMENTED, Kind
+from .classes import Method, class_of, is_class, is_users
 from .context import Context
 
 # Python gives these to some of the file's classes, depending on how each is written and on the version.
@@ -50,6 +50,21 @@ EXAMPLES: dict[str, tuple[object, ...]] = {
     "Block": CALLABLES,
     "_Here": (SimpleNamespace(line=1, column=1, text=""),),
 }
+FUNCTION, METHOD = "(lambda: 0)", "(lambda: 0).__get__(0)"
+# For the library's classes that cannot be called for an example, and for the values that have no class there.
+STAND_INS = {
+    **{"bool": "True", "int": "1", "float": "1.0", "str": "'a'", "bytes": "b'a'", "list": "[1]", "tuple": "(1,)"},
+    **{"_Keys": "{}.keys()", "_Values": "{}.values()", "_Items": "{}.items()", "_Union": "(int | str)"},
+    **{"_function": FUNCTION, "_Wrapper": FUNCTION, "Block": FUNCTION, "_Bound": METHOD, "_Here": "instance('Here')"},
+    **{"_generator": "(each for each in '')", "_Cached": "real('functools', 'cache')(len)"},
+    **{"_Traceback": "instance('traceback')"},
+}
+OTHER_STAND_INS = {NONE.name: "None", NOT_IMPLEMENTED.name: "NotImplemented"}
+TELLING_METHODS = (
+    *("__buffer__", "__bytes__", "__call__", "__complex__", "__contains__", "__delitem__", "__enter__", "__exit__"),
+    *("__float__", "__getitem__", "__index__", "__int__", "__iter__", "__len__", "__next__", "__setitem__"),
+    *("__trunc__", "keys"),
+)
 
 
 def real_class(cls: core.Class) -> type | None:
@@ -123,6 +138,53 @@ def examples_of(kind: Kind, cls: core.Class) -> tuple[object, ...]:
     if isinstance(meaning, Method):
         return METHODS
     return () if is_class(kind) or not cls.is_library else EXAMPLES.get(cls.name, ())
+
+
+def stand_in(context: Context, kind: Kind) -> str | None:
+    """An expression for `job/stand_ins.py`, whose value goes wrong as those of a kind do. None if there is none."""
+    meaning = kind.meaning
+    if isinstance(meaning, core.Code | core.Builtin) and (function := real_function(kind)):
+        return f"real({getattr(meaning, 'module', 'builtins')!r}, {function.__name__!r})"
+    if isinstance(meaning, Method):
+        if kind.form != "record":
+            return "list.append" if meaning.owner and meaning.owner.is_library else FUNCTION
+        return METHOD
+    if hasattr(meaning, "own"):
+        return "real('sys', 'modules')['sys']"
+    if is_class(kind):
+        return _class_stand_in(meaning)
+    return (
+        OTHER_STAND_INS.get(kind.name)
+        if kind.form == "nothing" and not meaning
+        else _instance_stand_in(class_of(context, kind))
+    )
+
+
+@lru_cache(maxsize=256)
+def _class_stand_in(cls: core.Class) -> str | None:
+    if not cls.is_library:
+        return f"class_({_recipe(cls)})"
+    if cls.name == "NoneType":
+        return "type(None)"
+    return f"real({cls.module!r}, {cls.name!r})" if real_class(cls) and cls.name != "NamedTuple" else None
+
+
+@lru_cache(maxsize=256)
+def _instance_stand_in(cls: core.Class) -> str | None:
+    if not cls.is_library:
+        return f"instance({_recipe(cls)})"
+    made = _class_stand_in(cls)
+    return STAND_INS.get(cls.name) or (made and f"example({made})")
+
+
+def _recipe(cls: core.Class) -> str:
+    """The name, the nearest real base and the telling methods of one of the file's classes."""
+    bases = (each for each in cls.ancestors if each.name not in ("ABC", "Generic", "Protocol"))
+    base = next(filter(None, (_class_stand_in(each) for each in bases if each.is_library)), "object")
+    methods = [name for name in TELLING_METHODS if is_users(cls, name)]
+    if is_users(cls, "__class_getitem__") or cls.descends_from("Generic") or cls.descends_from("Protocol"):
+        methods.append("__class_getitem__")
+    return f"{cls.name!r}, {base}, methods={tuple(methods)!r}"
 
 
 def _sets_own_fields(real: type) -> bool:

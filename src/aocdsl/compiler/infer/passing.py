@@ -11,7 +11,7 @@ from ..typed.types import DICT, TUPLE, Kind
 from .arguments import bind
 from .classes import is_fixed_tuple
 from .context import Context, abstract_of, after, choose, decline, kind_of, literal, once, stopped
-from .faults import type_error
+from .faults import arguments, signature_of, wrong_arguments
 from .primitives import call_instantiation
 
 KEYWORDS = "keywords"
@@ -29,11 +29,10 @@ def call_code(
     held = [closure] if closure and code.held else []
 
     def default_of(param: core.Param) -> tree.Expr:
-        if isinstance(param.default, str) and closure:
-            return context.field(closure, param.default)
         if isinstance(param.default, core.Const):
             return literal(param.default.value)
-        return decline("an argument is missing")
+        assert param.default and closure
+        return context.field(closure, param.default)
 
     def arranged(loads: Values, names: Sequence[str], surplus: Surplus) -> tree.Expr:
         if "named" in surplus:
@@ -41,9 +40,7 @@ def call_code(
         if not (bound := bind(code.params, loads, names)):
             if code.is_library:
                 return context.unsupported(f"{code.name}() is not compiled with these arguments")
-            reason = f"{code.name}() is given the wrong arguments"
-            is_checked_by_its_body = code.is_synthesised and code.name in ("__changed__", "_replace")
-            return decline(reason) if is_checked_by_its_body else type_error(context, reason)
+            return wrong_arguments(context, code, names)
         context.solver.spend(len(loads))
         args = list(held)
         for param in code.params:
@@ -80,22 +77,28 @@ def _with_entries(
     by_name = [each for each in code.params if each.mode in ("either", "keyword")]
     unfilled = [each for each in by_name if each not in filled and each.name not in keywords]
 
+    def misfit() -> tree.Expr:
+        return context.helper("_raise_for_call", literal(signature_of(code)), literal(arguments(keywords)), entries)
+
     def given(param: core.Param) -> tree.Expr:
         name = literal(param.name)
         is_given = context.helper("_has_key", entries, name)
-        return choose(is_given, context.helper("_at_key", entries, name), default_of(param))
+        return choose(
+            is_given, context.helper("_at_key", entries, name), default_of(param) if param.default else misfit()
+        )
 
     def passed(kept: Values) -> tree.Expr:
         names = [*keywords, *(each.name for each in unfilled)]
         if not any(each.mode == "**" for each in code.params):
-            return after([context.helper("_require_empty", kept[0])], go_on([*values, *kept[1:]], names, others))
-        return go_on([*values, *kept[1:]], names, others | {"**": kept[0]})
+            return choose(context.helper("_has_keys", kept[0]), misfit(), go_on([*values, *kept[1:]], names, others))
+        is_twice = context.helper("_has_any_key", kept[0], taken[1])
+        return choose(is_twice, misfit(), go_on([*values, *kept[1:]], names, others | {"**": kept[0]}))
 
     taken = [
         context.at_own_site(each, partial(context.tuple, [literal(param.name) for param in params]))
         for each, params in enumerate((unfilled, by_name))
     ]
-    rest = context.helper("_named_rest", entries, *taken)
+    rest = context.helper("_named_rest", entries, taken[0])
     return once([rest, *(context.at_own_site(each.name, partial(given, each)) for each in unfilled)], passed)
 
 
@@ -152,9 +155,11 @@ def spread(
         def by_length(kept: Values) -> tree.Expr:
             optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
             optional = optional if code else MOST_PRIMITIVE_ARGUMENTS
-            misfit = "a call with * leaves some arguments out, or has too many"
-            is_sure = code and not code.is_library and not any(others)
-            result = type_error(context, misfit) if is_sure else decline(misfit)
+            if code and "**" not in others and (signature := signature_of(code)):
+                given = literal(signature), literal(arguments(others))
+                result = context.helper("_raise_for_count", *given, context.helper("len", kept[0]))
+            else:
+                result = decline("a call with * leaves some arguments out, or has too many")
             for length in range(max(count - optional, 0), count + 1):
                 parts = [context.helper("_item", kept[0], literal(i)) for i in range(length)]
                 fits = context.helper("_has_length", kept[0], literal(length))
@@ -164,7 +169,9 @@ def spread(
         if "*" not in modes:
             return once([context.helper("_joined", items, context.tuple([]))], by_length)
         first = index + min(count, 0)  # Plain arguments from here on are gathered too.
-        gathered = context.helper("_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)))
+        assert code
+        call = literal(signature_of(code)), literal(arguments(others))
+        gathered = context.helper("_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)), *call)
 
         def passed(kept: Values) -> tree.Expr:
             parts = [context.helper("_item", context.field(kept[0], "0"), literal(i)) for i in range(count)]

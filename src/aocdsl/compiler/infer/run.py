@@ -9,7 +9,6 @@ from ..typed import nodes as tree
 from .calls import call
 from .classes import library_class
 from .context import NOTHING, Context, decline, literal, once, operation, stopped
-from .faults import type_error
 from .primitives import may_catch
 
 
@@ -23,9 +22,10 @@ def _decline(context: Context, reason: tree.Const) -> tree.Expr:
     return decline(str(reason.value))
 
 
-@operation("type_error")
-def _type_error(context: Context, reason: tree.Const) -> tree.Expr:
-    return type_error(context, str(reason.value))
+@operation("stop")
+def _stop(context: Context, name: tree.Const) -> tree.Expr:
+    """One of the classes of `stdlib/stops.py`, which no code can import."""
+    return literal(context.library(str(name.value), "stops"))
 
 
 @operation("is_watched")

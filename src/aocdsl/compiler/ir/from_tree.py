@@ -274,6 +274,8 @@ class FunctionBuilder(Builder):
                 return self._answer(node)
             case tree.Rerun():
                 return self._rerun(node)
+            case tree.Fault():
+                self._value(node.body)
             case tree.Decline():
                 hand_over(self, node.reason)
         return NO_VALUE

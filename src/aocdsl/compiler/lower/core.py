@@ -13,7 +13,7 @@ from ..typed.nodes import Label, Node, Variable, run_variable, walk
 from ..typed.types import UNSET, Form, Kind
 
 UNCHANGING = ("float", "int", "str", "tuple")  # The built-ins with no state of their own that a class may inherit from.
-INTERNAL_MODULES = ("checked",)  # The library's modules that Python does not have.
+INTERNAL_MODULES = ("checked", "stops")  # The library's modules that Python does not have.
 
 
 @dataclass(eq=False, repr=False)
@@ -160,6 +160,7 @@ class Code:
     place: Place | None = None  # Of the def, unless it is the library's.
     origin: Hashable = None  # Identifies the file's def or lambda when inference starts again.
     module: str = ""
+    path: str = ""  # What goes before its name in its `__qualname__`.
     is_made_once: bool = False  # Whether its def is at the top level, and so runs once.
     is_managed: bool = False  # Whether it is the generator of a `contextmanager`.
     is_synthesised: bool = False  # Whether Python writes it, as it does a dataclass's `__init__`.

@@ -53,7 +53,7 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)
     if (decorators := getattr(node, "decorator_list", ())) and is_generator(node):
         code.is_managed = library_name(scope, decorators[-1]) == "contextmanager"
-    code.is_synthesised = is_synthesised(node)
+    code.is_synthesised, code.path = is_synthesised(node), f"{owner.path}{owner.name}." if owner else outer.path
     if not held:
         return code, core.Const(code.kind)
     return code, scope.op("make", node, *held.values(), detail=(code.kind, code.held))
@@ -71,8 +71,7 @@ def _body(
     constants = {
         name: each for name, each in outer.names.items() if not isinstance(each, Binding) and name not in table.globals
     }
-    path = f"{owner.path}{owner.name}." if owner else outer.path
-    scope = Scope(outer.module, dict(constants), owner, f"{path}{getattr(node, 'name', '<lambda>')}.<locals>.")
+    scope = Scope(outer.module, dict(constants), owner, f"{code.path}{getattr(node, 'name', '<lambda>')}.<locals>.")
     scope.receiver = arguments[0] if owner and arguments else ""
     scope.nodes = nodes = own_nodes(statements)
     scope.is_managed = code.is_managed

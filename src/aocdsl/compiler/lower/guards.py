@@ -1,8 +1,8 @@
 """The annotations of the library's parameters are checked, as CPython checks the arguments of its C functions.
 
-`def zfill(self, width: int)` declines any other type, so that Python gets to raise its own TypeError. An instance of a
-subclass of int is replaced by its plain value, since C code would not call its methods either. Inference settles these
-tests, so they cost a run nothing unless an argument has several types.
+`def zfill(self, width: int)` raises what the real `zfill` raises for any other type. An instance of a subclass of int
+is replaced by its plain value, since C code would not call its methods either. Inference settles these tests, so they
+cost a run nothing unless an argument has several types.
 """
 
 from __future__ import annotations
@@ -17,24 +17,27 @@ UNWRAPPED = {"None", "float", "int", "list", "str"}
 
 def guards(function: Function, defaults: dict[str, ast.expr]) -> list[ast.stmt]:
     statements = []
-    for param in arguments_of(function):
-        if param.annotation:
-            may_be_absent = getattr(defaults.get(param.arg), "id", None) == "_ABSENT"
-            statements += parsed(_guard(param.arg, ast.unparse(param.annotation), may_be_absent), function)
+    types = {each.arg: ast.unparse(each.annotation) for each in arguments_of(function) if each.annotation}
+    examples = " ".join(f"{name}={annotation.split()[0]}" for name, annotation in types.items())
+    for name, annotation in types.items():
+        may_be_absent = getattr(defaults.get(name), "id", None) == "_ABSENT"
+        misfit = f"ops.wrong_type({name}, {name!r}, {examples!r})"
+        statements += parsed(_guard(name, annotation, may_be_absent, misfit), function)
     return statements
 
 
-def _guard(name: str, annotation: str, may_be_absent: bool) -> str:
+def _guard(name: str, annotation: str, may_be_absent: bool, misfit: str) -> str:
     classes = annotation.replace("float", "float | int").split(" | ")  # As in Python's type hints.
     types = [each for each in classes if each != "None"]
     accepted = [f"{name} is _ABSENT"] if may_be_absent else []
     if "None" in classes:
         accepted.append(f"{name} is None")
     is_instance = f"isinstance({name}, {' | '.join(types)})"
-    decline = f"ops.decline('the argument `{name}` of a library function has a wrong type')"
     if not UNWRAPPED.issuperset(classes):
-        return f"if not ({' or '.join([*accepted, is_instance])}): {decline}"
+        return f"if not ({' or '.join([*accepted, is_instance])}): {misfit}"
     accepted += (f"type({name}) is {each}" for each in types)
     if "float" in classes:
         is_instance += f" and not ops.overrides({name}, '__float__')"
-    return f"if not ({' or '.join(accepted)}): {name} = ops.container({name}) if {is_instance} else {decline}"
+    if "int" in classes and "float" not in classes:
+        misfit = f"_index({name}) if ops.defines({name}, '__index__') else {misfit}"
+    return f"if not ({' or '.join(accepted)}): {name} = ops.container({name}) if {is_instance} else {misfit}"

@@ -1,9 +1,11 @@
-def _search(items, lo: int, hi: int | None, key, is_before):
+def _search(items, lo: int, hi, key, is_before):
+    if not (hi is None or _is_index(hi)):
+        ops.fault("real('bisect', 'bisect')((), 0, 0, a)", hi)
     if isinstance(items, dict):
-        ops.decline("a dict is bisected")
+        ops.fault("real('bisect', 'bisect')(a, 0)", items)
     if lo < 0:
         raise ValueError("lo must be non-negative")
-    low, high = +lo, len(items) if hi is None or hi == -1 else +hi
+    low, high = +lo, len(items) if hi is None or hi == -1 else _index(hi)
     while low < high:
         middle = (low + high) // 2
         if is_before(items[middle] if key is None else key(items[middle])):

@@ -37,29 +37,20 @@ def dict_at(table, key):
     return _value(table, number)
 
 
-def _require_divisor(operation, a, b):
-    if b == 0:
-        raise ZeroDivisionError(_host("", "complaint", operation, a, b))
-
-
 def int_divide(a, b):
-    _require_divisor("operator.truediv", a, b)
-    return a / b
+    return a / b if b else ops.fault("a / (b * 0)", a, b)
 
 
 def int_floor_divide(a, b):
-    _require_divisor("operator.floordiv", a, b)
-    return a // b
+    return a // b if b else ops.fault("a // (b * 0)", a, b)
 
 
 def int_modulo(a, b):
-    _require_divisor("operator.mod", a, b)
-    return a % b
+    return a % b if b else ops.fault("a % (b * 0)", a, b)
 
 
 def int_multiply_modulo(a, b, modulus):
-    _require_divisor("operator.mod", a, modulus)
-    return _multiply_modulo(a, b, modulus)
+    return _multiply_modulo(a, b, modulus) if modulus else ops.fault("1 % 0")
 
 
 def int_power_modulo(base, exponent, modulus):
@@ -73,16 +64,36 @@ float_floor_divide = int_floor_divide
 float_modulo = int_modulo
 
 
+_LONGEST_SHOWN = 48  # Python cuts the `repr` of a longer text short, if it is all escapes.
+_NAMED_FLOATS = ("inf", "infinity", "nan")
+
+
+def _unsigned(text):
+    body = text.strip()
+    if len(body) < len(text) and body != text.strip(" \t\n\r\x0b\x0c"):  # Only these are spaces around a number.
+        return ""
+    return body[1:] if body.startswith("-") or body.startswith("+") else body
+
+
 def str_to_int(text, base):
-    is_plain = base == 10 and text.isascii() and text.removeprefix("-").isdigit()
-    if not is_plain and (complaint := _host("", "complaint", "int", text, base)):
+    is_simple = base == 10 and text.isascii() and len(text) <= _LONGEST_SHOWN
+    if is_simple and (text.isdigit() or _unsigned(text).isdigit()):
+        return int(text, base)
+    if is_simple and "_" not in text:
+        raise ValueError(f"invalid literal for int() with base 10: {text!r}")
+    if complaint := _host("", "complaint", "int", text, base):
         raise ValueError(complaint)
     return int(text, base)
 
 
 def str_to_float(text):
-    is_plain = text.isascii() and text.removeprefix("-").replace(".", "", 1).isdigit()
-    if not is_plain and (complaint := _host("", "complaint", "float", text)):
+    if text.isascii():
+        body = _unsigned(text)
+        if body.replace(".", "", 1).isdigit():
+            return float(text)
+        if not (body[:1].isdigit() or (body.startswith(".") and len(body) > 1) or body.lower() in _NAMED_FLOATS):
+            raise ValueError(f"could not convert string to float: {text!r}")
+    if complaint := _host("", "complaint", "float", text):
         raise ValueError(complaint)
     return float(text)
 

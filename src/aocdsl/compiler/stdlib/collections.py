@@ -8,7 +8,7 @@ def namedtuple(typename, field_names, **options):
 class defaultdict(dict):
     def __init__(self, default_factory=None, entries=(), /, **named):
         if default_factory is not None and not callable(default_factory):
-            ops.decline("the factory of a defaultdict is not a function")
+            ops.fault("real('collections', 'defaultdict')(a)", default_factory)
         self.default_factory = default_factory
         ops.container(self).update(entries, **named)
 
@@ -69,7 +69,7 @@ class OrderedDict(dict, _Closed):
         return cls((key, value) for key in iterable)
 
     def move_to_end(self, key, last: int = True):
-        value = self.pop(key) if key is not None or key in self else ops.decline("None is not a key")
+        value = self.pop(key)
         others = [] if last else list(self.items())
         if others:
             self.clear()
@@ -121,7 +121,7 @@ class Counter(dict, _Closed):
 
     @classmethod
     def fromkeys(cls, iterable, v=None):
-        ops.decline("Counter has no fromkeys()")
+        ops.fault("real('collections', 'Counter').fromkeys(())")
 
     def __delitem__(self, key):
         self.pop(key, None)
@@ -139,11 +139,9 @@ class Counter(dict, _Closed):
     def _count(self, items, sign):
         if isinstance(items, dict) and sign > 0 and not self:
             ops.container(self).update(items)
-        elif isinstance(items, dict):
+        elif isinstance(items, _Mapping):
             for key, count in items.items():
                 self[key] = count + self.get(key, 0) if sign > 0 else self.get(key, 0) - count
-        elif ops.defines(items, "keys"):
-            ops.decline("a Counter is given a mapping other than a dict")
         elif items is not None:
             for key in items:
                 self[key] = self.get(key, 0) + sign
@@ -305,10 +303,12 @@ class deque(_Closed):
         if found >= 0:
             return found
         if ops.python_version() >= 314:
-            ops.decline("an item is not in a deque")
+            ops.fault("real('collections', 'deque')().index(0)")
         raise ValueError(f"{item!r} is not in deque")
 
     def remove(self, item, /):
+        if ops.python_version() >= 314 and item not in self:
+            ops.fault("real('collections', 'deque')().remove(0)")
         del self[self.index(item)]
 
     def count(self, item, /):
@@ -347,22 +347,24 @@ class deque(_Closed):
     def __contains__(self, item):
         return item in self._items
 
-    def _watched(self, items):
-        changes = self._changes
+    def _watched(self, items, is_forwards):
+        changes, left = self._changes, len(self._items)
         for item in items:
             self._require_unchanged(changes)
             yield item
-        self._require_unchanged(changes)
+            left = _wrapping_add(left, -1)
+        if is_forwards or left:
+            self._require_unchanged(changes)
 
     def _require_unchanged(self, changes):
         if self._changes != changes:
-            ops.decline("a deque changes while it is being iterated")
+            raise RuntimeError("deque mutated during iteration")
 
     def __iter__(self):
-        return self._watched(self._items)
+        return self._watched(self._items, True)
 
     def __reversed__(self):
-        return self._watched(reversed(self._items))
+        return self._watched(reversed(self._items), False)
 
     def __iadd__(self, items):
         self.extend(items)
@@ -381,10 +383,10 @@ class deque(_Closed):
         return self._items <= other._items if isinstance(other, deque) else NotImplemented
 
     def __mul__(self, times):
-        return type(self)(self._items * _index(times), self.maxlen)
+        return type(self)(self._items * _index(times), self.maxlen) if _is_index(times) else NotImplemented
 
     def __imul__(self, times):
-        items = self._items * _index(times)
+        items = self._items * _index(times) if _is_index(times) else ops.fault("a *= b", self, times)
         self.clear()
         self.extend(items)
         return self
@@ -392,6 +394,13 @@ class deque(_Closed):
     def __repr__(self):
         limit = "" if self.maxlen is None else f", maxlen={self.maxlen}"
         return f"{type(self).__name__}({list(self._items)}{limit})"
+
+
+def _found_or_absent(table, key):
+    try:
+        return table[key]
+    except KeyError:
+        return _ABSENT
 
 
 class ChainMap(_Closed):
@@ -413,8 +422,10 @@ class ChainMap(_Closed):
     def __getitem__(self, key):
         for table in self.maps:
             if type(table) is not dict:
-                ops.decline("a ChainMap holds something other than a dict")
-            if key in table:
+                found = _found_or_absent(table, key)
+                if found is not _ABSENT:
+                    return found
+            elif key in table:
                 return table[key]
         return self.__missing__(key)
 
@@ -434,17 +445,17 @@ class ChainMap(_Closed):
         return iter({key: None for table in reversed(self.maps) for key in table})
 
     def __reversed__(self):
-        ops.decline("a ChainMap is reversed")
+        ops.fault("reversed(a)", self)
 
     def __len__(self):
         return len(list(iter(self)))
 
     def __eq__(self, other):
-        return ops.decline("a ChainMap is compared")
+        return dict(self.items()) == dict(other.items()) if isinstance(other, _Mapping) else NotImplemented
 
     def __delitem__(self, key):
         if key not in self.maps[0]:
-            ops.decline("a key is not in the first map of a ChainMap")
+            raise KeyError(f"Key not found in the first mapping: {key!r}")
         del self.maps[0][key]
 
     def __bool__(self):

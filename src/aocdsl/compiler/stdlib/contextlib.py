@@ -34,13 +34,13 @@ class _Manager:
     def __begin__(self):
         for item in self._generator:
             return item
-        ops.decline("the generator of a contextmanager does not yield")
+        raise RuntimeError("generator didn't yield")
 
     def __exit__(self, kind, error, traceback):
         """If the generator lets the exception through, it goes on from here."""
         _THROWN[0] = error
         for _ in self._generator:
-            ops.decline("the generator of a contextmanager does not stop")
+            raise RuntimeError("generator didn't stop" if error is None else "generator didn't stop after throw()")
         return True
 
     def __call__(self, function):

@@ -3,7 +3,11 @@ def copy(x):
         return x.__copy__()
     if type(x) is list or type(x) is dict or type(x) is set or type(x) is bytearray:
         return x.copy()
-    return ops.decline("a subclass of a container is copied") if isinstance(x, list | dict | set) else _copied(x, False)
+    return (
+        ops.unsupported("copy() is not compiled for a subclass of a container")
+        if isinstance(x, list | dict | set)
+        else _copied(x, False)
+    )
 
 
 def deepcopy(x):
@@ -12,7 +16,7 @@ def deepcopy(x):
 
 def _copied(value, is_deep):
     if ops.steers_copying(value):
-        ops.decline("a value is copied whose class may have a say in that")
+        ops.unsupported("copying is not compiled for a class that may have a say in that")
     made = []
     _append_copy(made, value, is_deep)
     return made[0]

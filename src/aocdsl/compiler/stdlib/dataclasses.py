@@ -45,5 +45,7 @@ def _plain(value, convert):
     if type(value) is dict:
         return {_plain(key, convert): _plain(item, convert) for key, item in value.items()}
     return (
-        ops.decline("a field holds a special container") if isinstance(value, list | tuple | dict) else deepcopy(value)
+        ops.unsupported("asdict() and astuple() are not compiled for a field that holds a special container")
+        if isinstance(value, list | tuple | dict)
+        else deepcopy(value)
     )

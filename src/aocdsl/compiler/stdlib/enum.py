@@ -15,7 +15,7 @@ class Enum:
         found = cls._missing_(value)
         if found is None:
             raise ValueError(f"{value!r} is not a valid {cls.__qualname__}")
-        return found if isinstance(found, cls) else ops.decline("_missing_ gives something other than a member")
+        return found if isinstance(found, cls) else _misfit_member(cls, found)
 
     @classmethod
     def _missing_(cls, value):
@@ -34,7 +34,7 @@ class Enum:
     @classmethod
     def _enrol(cls, name, given):
         if ops.is_def(given) or isinstance(given, _Descriptor):
-            ops.decline("an enum is given a function, which makes a method rather than a member")
+            ops.unsupported("an enum is not compiled with a function as a member's value")
         value = cls._next_value(name) if isinstance(given, auto) else given
         member = cls._made(name, value)
         if ops.defines(member, "__init__"):
@@ -65,6 +65,10 @@ class Enum:
 
     def __format__(self, spec):
         return format(str(self), spec)
+
+
+def _misfit_member(cls, found):
+    raise TypeError(f"error in {cls.__name__}._missing_: returned {found!r} instead of None or a valid member")
 
 
 def unique(enumeration):
@@ -137,13 +141,15 @@ class Flag(Enum):
     __rxor__ = __xor__
 
     def __invert__(self):
-        if self._all_bits() & self._all_bits() + 1:
+        if isinstance(self, int) and self._all_bits() & self._all_bits() + 1:
             ops.decline("a flag is inverted whose members leave gaps")
         return type(self)(self._all_bits() & ~self.value)
 
     def __contains__(self, other):
-        if not isinstance(other, type(self)) or not other.value:
-            ops.decline("a flag is searched for something other than some of its members")
+        if not isinstance(other, type(self)):
+            raise TypeError(
+                f"unsupported operand type(s) for 'in': '{type(other).__qualname__}' and '{type(self).__qualname__}'"
+            )
         return other.value & self.value == other.value
 
     def __iter__(self):

@@ -142,7 +142,7 @@ def _exact(value):
 
 def _reduced(numerator, denominator):
     if denominator == 0:
-        raise ZeroDivisionError(_Unworded())
+        raise ZeroDivisionError(f"Fraction({numerator}, 0)")
     common = _gcd(numerator, denominator) * (1 if denominator > 0 else -1)
     return _record(Fraction, numerator // common, denominator // common)
 

@@ -6,17 +6,13 @@ def reduce(function, items, initial=_ABSENT, /):
     total = initial
     for item in items:
         total = item if total is _ABSENT else function(total, item)
-    return ops.decline("reduce() of nothing") if total is _ABSENT else total
+    return ops.fault("real('functools', 'reduce')(len, ())") if total is _ABSENT else total
 
 
 def partial(function, /, *first, **fixed):
-    _require_callable(function)
-    return lambda *more, **named: function(*first, *more, **fixed, **named)
-
-
-def _require_callable(function):
     if not callable(function):
-        ops.decline("a function is required")
+        ops.fault("real('functools', 'partial')(a)", function)
+    return lambda *more, **named: function(*first, *more, **fixed, **named)
 
 
 class _Wrapper(_function):
@@ -44,7 +40,8 @@ class CacheInfo(NamedTuple):
 
 class _Cached(_Wrapper):
     def __init__(self, function, limit):
-        _require_callable(function)
+        if not callable(function):
+            ops.fault("real('functools', 'cache')(a)", function)
         super().__init__(function, function)
         self._limit = limit
         self._answers = OrderedDict()
@@ -91,7 +88,7 @@ def lru_cache(maxsize=128, typed=False):
         ops.decline("a cache tells the types of its arguments apart")
     if maxsize is None or isinstance(maxsize, int):
         return lambda function: _Cached(function, maxsize if maxsize is None else max(+maxsize, 0))
-    return _Cached(maxsize, 128)
+    return _Cached(maxsize, 128) if callable(maxsize) else ops.fault("real('functools', 'lru_cache')(a)", maxsize)
 
 
 class _Key(_Record):

@@ -71,7 +71,7 @@ def _rank(item, key):
     """CPython breaks ties with `==`, so for a class that has only `<` the order depends on its heap."""
     rank = item if key is None else key(item)
     if ops.overrides(rank, "__lt__") and not ops.overrides(rank, "__eq__"):
-        ops.decline("heapq ranks objects that have __lt__ and no __eq__")
+        ops.unsupported("this function of heapq is not compiled for objects that have __lt__ and no __eq__")
     return rank
 
 

@@ -1,6 +1,8 @@
 def count(start=0, step=1):
-    if not (_is_countable(start) and _is_countable(step)) or isinstance(start, bool):
-        ops.decline("count() is compiled only with numbers")
+    if not (_is_countable(start) and _is_countable(step)):
+        ops.fault("real('itertools', 'count')(a, b)", start, step)
+    if type(start) is bool and isinstance(step, int) and step == 1:
+        start = +start
     while True:
         yield start
         start = start + step
@@ -54,11 +56,16 @@ def accumulate(iterable, func=None, *, initial=None):
         yield total
 
 
-def islice(items, first: int | None, stop: int | None = _ABSENT, step: int | None = None, /):
+def _bound_or_invalid(bound):
+    return bound if bound is None or bound is _ABSENT else _index(bound) if _is_index(bound) else -1
+
+
+def islice(items, one, two=_ABSENT, three=None, /):
+    first, stop, step = _bound_or_invalid(one), _bound_or_invalid(two), _bound_or_invalid(three)
     start, end = (0, first) if stop is _ABSENT else (first or 0, stop)
     stride = 1 if step is None else step
     if start < 0 or stride < 1 or (end is not None and end < 0):
-        ops.decline("islice() is given a negative bound")
+        _raise_as(ValueError, "real('itertools', 'islice')((), x, y, z)", start, end, stride)
     if end is None or max(start, end) > 0:
         for index, item in enumerate(items):
             if index >= start and (index - start) % stride == 0 and (end is None or index < end):
@@ -104,7 +111,7 @@ def tee(iterable, n: int = 2, /):
                 return
             yield own.pop(0)
 
-    return tuple(branch(each) for each in queues) if n >= 0 else ops.decline("tee() is given a negative count")
+    return tuple(branch(each) for each in queues) if n >= 0 else ops.fault("real('itertools', 'tee')((), -1)")
 
 
 def compress(data, selectors):

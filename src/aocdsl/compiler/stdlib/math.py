@@ -85,7 +85,7 @@ def exp(x: float, /):
     return _libm_exp(x) if x < 700 else _host(0.0, "math.exp", x)
 
 
-def log(x: float, base: float = _ABSENT, /):
+def log(x: float, base=_ABSENT, /):
     natural = _libm_log(x) if x > 0 else _host(0.0, "math.log", x)
     return natural if base is _ABSENT else natural / log(base)
 

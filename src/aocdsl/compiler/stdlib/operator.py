@@ -115,7 +115,7 @@ def index(a, /):
 
 
 def concat(a, b, /):
-    return a + b if isinstance(a, str | list | tuple | _Bytes) else ops.decline("concat() takes sequences")
+    return a + b if isinstance(a, str | list | tuple | _Bytes) else ops.fault("real('operator', 'concat')(a, b)", a, b)
 
 
 def countOf(a, b, /):
@@ -190,7 +190,7 @@ inv = invert
 
 def itemgetter(*keys):
     if len(keys) == 0:
-        ops.decline("itemgetter() is given no key")
+        ops.fault("real('operator', 'itemgetter')()")
     return lambda items: items[keys[0]] if len(keys) == 1 else ops.each(lambda key: items[key], keys)
 
 

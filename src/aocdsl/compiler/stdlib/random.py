@@ -39,25 +39,37 @@ class Random(_Closed):
         return ((self._word() >> 5) * 2**26 + (self._word() >> 6)) / 2**53
 
     def getrandbits(self, k: int, /):
-        if not 0 <= k < 64:
+        if k < 0:
+            ops.fault("real('random', 'getrandbits')(-1)")
+        if k >= 64:
             ops.decline("getrandbits() is compiled only for 0 to 63 bits")
         if k <= 32:
             return self._word() >> 32 - k if k else 0
         return self._word() | self._word() >> 64 - k << 32
 
     def _below(self, limit):
-        if limit <= 0:
-            ops.decline("a random choice is made among nothing")
         while (drawn := self.getrandbits(limit.bit_length())) >= limit:
             pass
         return drawn
 
     def randrange(self, start, stop=None, step=1):
         if step == 0 or (stop is None and not (type(step) is int and step == 1)):
-            ops.decline("randrange() is given a step that it cannot use")
-        return self.choice(range(start) if stop is None else range(start, stop, step))
+            ops.fault("real('random', 'randrange')(1, 1, 0)") if stop is not None else ops.fault(
+                "real('random', 'randrange')(1, step=2)"
+            )
+        if not (choices := range(start) if stop is None else range(start, stop, step)):
+            _raise_as(
+                ValueError,
+                "real('random', 'randrange')(x, y, z)",
+                _index(start),
+                None if stop is None else choices.stop,
+                choices.step,
+            )
+        return choices[self._below(len(choices))]
 
     def randint(self, a, b):
+        if _index(a) > _index(b):
+            _raise_as(ValueError, "real('random', 'randint')(x, y)", _index(a), _index(b))
         return _index(a) + self._below(_index(b) - a + 1)
 
     def uniform(self, a, b):
@@ -74,7 +86,7 @@ class Random(_Closed):
         return -_libm_log(1.0 - self.random()) / lambd
 
     def choice(self, seq):
-        return seq[self._below(len(seq))]
+        return seq[self._below(len(seq))] if len(seq) else ops.fault("real('random', 'choice')(())")
 
     def shuffle(self, x):
         for index in reversed(range(1, len(x))):
@@ -86,14 +98,16 @@ class Random(_Closed):
         if weights is None:
             return [population[_floor(self.random() * size)] for _ in range(k)]
         sums = list(accumulate(weights))
-        if len(sums) != size or not 0 < sums[-1] < 1e400:
-            ops.decline("the weights of a random choice do not fit")
+        if len(sums) != size:
+            ops.fault("real('random', 'choices')((), [1])")
+        if not 0 < sums[-1] < 1e400:
+            _raise_as(ValueError, "real('random', 'choices')([0], [x])", float(sums[-1]))
         return [population[bisect(sums, self.random() * sums[-1], 0, len(sums) - 1)] for _ in range(k)]
 
     def sample(self, population: Sequence, k: int):
         size = len(population)
         if not 0 <= k <= size:
-            ops.decline("a sample does not fit its population")
+            ops.fault("real('random', 'sample')((), 1)")
         if size > 21 + (4 ** _ceil(_libm_log(k * 3) / _libm_log(4)) if k > 5 else 0):
             chosen = {}
             while len(chosen) < k:

@@ -62,7 +62,7 @@ class Match(_Sealed):
         return self._part(group, None)
 
     def __iter__(self):
-        ops.type_error("a match is iterated")
+        raise TypeError("'re.Match' object is not iterable")
 
     def group(self, *groups):
         if len(groups) == 0:

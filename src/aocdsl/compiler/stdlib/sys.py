@@ -100,8 +100,10 @@ stdin = _Input()
 
 
 def exit(code=None, /):
-    if isinstance(code, tuple | BaseException):
-        ops.decline("sys.exit() is given a tuple or an exception")
+    if isinstance(code, SystemExit):
+        raise code
+    if isinstance(code, tuple) and ops.python_version() < 312:
+        raise SystemExit(*code)
     raise SystemExit() if code is None else SystemExit(code)
 
 
@@ -118,4 +120,4 @@ def getrecursionlimit():
 
 
 def intern(string, /):
-    return _text(string)
+    return ops.text(string, "real('sys', 'intern')(a)")

@@ -55,7 +55,7 @@ def final(definition, /):
 
 
 def overload(func):
-    return lambda *values, **named: ops.decline("an overload is called")
+    return lambda *values, **named: ops.fault("real('typing', 'overload')(len)()")
 
 
 def runtime_checkable(cls):
@@ -63,7 +63,10 @@ def runtime_checkable(cls):
 
 
 def assert_never(arg, /):
-    ops.decline("code is reached that was expected not to be")
+    shown = repr(arg)
+    raise AssertionError(
+        f"Expected code to be unreachable, but got: {shown if len(shown) <= 100 else shown[:100] + '...'}"
+    )
 
 
 def NewType(name, tp):

@@ -6,7 +6,7 @@ a branch for each. A value may have a narrower type than the place it goes to, a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, dataclass_transform
@@ -158,6 +158,13 @@ class Decline(Expr):
 
     reason: str
     place: Place | None = None
+
+
+class Fault(Expr):
+    """Raising one of Python's own errors. Faults with equal keys do the same, so one can stand for the others."""
+
+    key: Hashable
+    body: Expr
 
 
 class Stmt(Node):

@@ -1,28 +1,30 @@
 """Bytes and bytearrays, which hold their numbers in `_data`."""
 
 
-def _byte(value):
+def _byte(value, complaint="byte must be in range(0, 256)"):
     if not 0 <= _index(value) < 256:
-        ops.decline("a byte is out of range")
+        raise ValueError(complaint)
     return _index(value)
 
 
-def _bytes_in(source, encoding=_ABSENT):
+def _bytes_in(source, encoding=_ABSENT, complaint="byte must be in range(0, 256)"):
+    if isinstance(source, str) and encoding is _ABSENT:
+        ops.fault("bytes('')")
     if isinstance(source, str) or encoding is not _ABSENT:
-        return list(_text(source).encode(_text(encoding))._data)
+        return list(ops.text(source, "bytes(a, 'ascii')").encode(encoding)._data)
     if isinstance(source, int):
-        return [0] * source if source >= 0 else ops.decline("a count of bytes is negative")
+        return [0] * source if source >= 0 else ops.fault("bytes(-1)")
     if isinstance(source, _Bytes):
         return list(source._data)
     if ops.defines(source, "__bytes__") or ops.defines(source, "__buffer__"):
-        ops.decline("an object that has bytes of its own is converted")
-    made = [_byte(each) for each in source]
+        ops.unsupported("bytes() is not compiled for an object that has bytes of its own")
+    made = [_byte(each, complaint) for each in source]
     _admit(made, 0)
     return made
 
 
 def _listed_bytes(source):
-    return ops.decline("bytes are required") if isinstance(source, int | str) else _bytes_in(source)
+    return ops.fault("bytearray().extend(a)", source) if isinstance(source, int | str) else _bytes_in(source)
 
 
 def _bytes_of(text):
@@ -32,7 +34,7 @@ def _bytes_of(text):
 def _latin(value):
     """The bytes as Latin-1 text, so that the methods of `str` can do the work."""
     if not isinstance(value, _Bytes):
-        ops.decline("bytes are required")
+        ops.fault("b''.strip(a)", value)
     return "".join([chr(each) for each in value._data])
 
 
@@ -60,7 +62,7 @@ class _Bytes:
         return self._like([*self._data, *other._data]) if isinstance(other, _Bytes) else NotImplemented
 
     def __mul__(self, times):
-        return self._like(self._data * _index(times))
+        return self._like(self._data * _index(times)) if _is_index(times) else NotImplemented
 
     __rmul__ = __mul__
 
@@ -112,7 +114,9 @@ class _Bytes:
 
     def split(self, sep=None, maxsplit=-1):
         if sep is None and any(each > 127 or 28 <= each < 32 for each in self._data):
-            ops.decline("split() is given bytes that only text would count as spaces")
+            # Text has more spaces than bytes have, so these are moved out of their way.
+            text = "".join([chr(each + 256 if each > 127 or 28 <= each < 32 else each) for each in self._data])
+            return [self._like([ord(each) & 255 for each in part]) for part in text.split(None, maxsplit)]
         return [self._from_text(each) for each in _latin(self).split(None if sep is None else _latin(sep), maxsplit)]
 
     def strip(self, chars=None, /):
@@ -126,12 +130,14 @@ class _Bytes:
 
     def translate(self, table, /):
         if not isinstance(table, _Bytes) or len(table) != 256:
-            ops.decline("bytes are translated by a table of 256")
+            ops.fault("b''.translate(a)", table)
         return self._like([table._data[each] for each in self._data])
 
     @staticmethod
     def maketrans(old: _Bytes, new: _Bytes, /):
-        table = dict(zip(old._data, new._data, strict=True))
+        if len(old) != len(new):
+            ops.fault("bytes.maketrans(b'', b'a')")
+        table = dict(zip(old._data, new._data))
         return bytes([table.get(each, each) for each in range(256)])
 
     def lower(self):
@@ -147,8 +153,8 @@ class _Bytes:
 class bytes(_Bytes, _Record):
     _data: tuple
 
-    def __new__(cls, source=(), encoding=_ABSENT):
-        return _record(cls, tuple(_bytes_in(source, encoding)))
+    def __new__(cls, source=(), encoding: str = _ABSENT):
+        return _record(cls, tuple(_bytes_in(source, encoding, "bytes must be in range(0, 256)")))
 
     def _like(self, data):
         return _record(bytes, tuple(data))
@@ -170,7 +176,7 @@ class bytes(_Bytes, _Record):
 
 
 class bytearray(_Bytes):
-    def __init__(self, source=(), encoding=_ABSENT):
+    def __init__(self, source=(), encoding: str = _ABSENT):
         self._data = _bytes_in(source, encoding)
 
     def _like(self, data):
@@ -191,16 +197,20 @@ class bytearray(_Bytes):
         del self._data[self._position(index)]
 
     def __setslice__(self, start, stop, step, source):
-        data = source._data if isinstance(source, bytes) else _listed_bytes(source)
-        if step is not None and len(data) != len(range(len(self))[start:stop:step]):
-            ops.decline("a slice of a bytearray is given another number of bytes")
+        if isinstance(source, int | float | str | None):
+            ops.fault("bytearray()[:] = a", source)
+        data = source._data if isinstance(source, bytes) else _bytes_in(source)
+        if step is not None and step != 1 and len(data) != (size := len(range(len(self))[start:stop:step])):
+            if not data:
+                return self.__delslice__(start, stop, step)
+            _raise_as(ValueError, "bytearray(2 * x)[::2] = bytes(y)", size, len(data))
         self._data[start:stop:step] = data
 
     def __delslice__(self, start, stop, step):
         del self._data[start:stop:step]
 
     def __iadd__(self, more):
-        self._data.extend(more._data if isinstance(more, _Bytes) else ops.decline("bytes are required"))
+        self._data.extend(more._data if isinstance(more, _Bytes) else ops.fault("bytearray().__iadd__(a)", more))
         return self
 
     def __imul__(self, times):
@@ -220,7 +230,11 @@ class bytearray(_Bytes):
         self._data.insert(index, _byte(byte))
 
     def pop(self, index: int = -1, /):
-        return self._data.pop(index) if -len(self) <= index < len(self) else ops.decline("a bytearray is too short")
+        return (
+            self._data.pop(index)
+            if -len(self) <= index < len(self)
+            else _raise_as(IndexError, "bytearray(x).pop(1)", min(len(self), 1))
+        )
 
     def reverse(self):
         self._data.reverse()

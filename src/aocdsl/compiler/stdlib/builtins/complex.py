@@ -8,6 +8,10 @@ class complex(_Record):
     def __new__(cls, real=0.0, imag=_ABSENT):
         if isinstance(real, int | float) and (imag is _ABSENT or isinstance(imag, int | float)):
             return _record(cls, float(real), 0.0 if imag is _ABSENT else float(imag))
+        if not (_is_number(real) and _is_number(imag)) and imag is not _ABSENT:
+            ops.fault("complex(a, b)", real, imag)
+        if not (_is_number(real) or isinstance(real, str)):
+            ops.fault("complex(a)", real)
         return _by_host("complex", real) if imag is _ABSENT else _by_host("complex", real, imag)
 
     def __add__(self, other):

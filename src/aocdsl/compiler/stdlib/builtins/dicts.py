@@ -66,9 +66,11 @@ class dict:
             for key in list(entries.keys()):
                 self[key] = entries[key]
         elif not ops.is_fixed(entries) or len(entries) > 0:
+            position = 0
             for entry in entries:
-                key, value = _pair(entry)
+                key, value = _pair(entry, position)
                 self[key] = value
+                position = _wrapping_add(position, 1)
         ops.each(lambda entry: self.__setitem__(*entry), ops.entries(named))
 
     def copy(self):
@@ -105,13 +107,17 @@ def _merged(entries, named):
     """`dict(entries, **named)`."""
     made = dict(entries)
     for key, value in named.items():
-        made[key] = value if isinstance(key, str) else ops.decline("a keyword is not text")
+        made[key] = value if isinstance(key, str) else ops.fault("dict(**{a: 0})", key)
     return made
 
 
-def _pair(entry):
+def _pair(entry, position):
+    if not (ops.defines(entry, "__iter__") or ops.defines(entry, "__getitem__") or isinstance(entry, _generator)):
+        _raise_about(TypeError, "dict([(0, 0)] * x + [a])", ops.stand_in(entry), "", (position,))
     items = entry if type(entry) is tuple or type(entry) is list else list(entry)
-    return items if len(items) == 2 else ops.decline("an entry for a dict is not a pair")
+    if len(items) != 2:
+        _raise_as(ValueError, "dict([(0, 0)] * x + [[0] * y])", position, len(items))
+    return items
 
 
 def _has_key(table, key):
@@ -138,12 +144,13 @@ def _each_key_backwards(mapping):
 
 
 def _entries(mapping):
-    """The numbers of the entries of a dict or an OrderedDict."""
+    """The numbers of the entries of a dict or an OrderedDict. The latter may be changed after its last."""
     table = ops.container(mapping)
-    size, version, number = len(table), _version(table), -1
-    while True:
+    size, version, number, done = len(table), _version(table), -1, 0
+    while type(mapping) is dict or done < size:
         if _version(table) != version:
             _changed(mapping, size)
+        done = _wrapping_add(done, 1)
         number = _next_entry(table, _wrapping_add(number, 1))
         if number < 0:
             break
@@ -152,10 +159,11 @@ def _entries(mapping):
 
 def _entries_backwards(mapping):
     table = ops.container(mapping)
-    size, version, number = len(table), _version(table), 2**62
-    while True:
+    size, version, number, done = len(table), _version(table), 2**62, 0
+    while type(mapping) is dict or done < size:
         if _version(table) != version:
             _changed(mapping, size)
+        done = _wrapping_add(done, 1)
         number = _previous_entry(table, _wrapping_add(number, -1))
         if number < 0:
             break
@@ -164,7 +172,9 @@ def _entries_backwards(mapping):
 
 def _changed(mapping, size):
     """Where the size is the same, what CPython does depends on the layout of its table."""
-    if type(mapping) is dict and len(mapping) != size:
+    if type(mapping) is not dict:
+        raise RuntimeError("OrderedDict mutated during iteration")
+    if len(mapping) != size:
         raise RuntimeError("dictionary changed size during iteration")
     ops.decline("a dict's keys change while it is being iterated")
 
@@ -194,7 +204,7 @@ class _Values(_View):
         return _value(table, number)
 
     def __eq__(self, other):
-        return ops.decline("a view of a dict's values is compared")
+        return ops.decline("a view of a dict's values is compared") if isinstance(other, _Values) else NotImplemented
 
     def __repr__(self):
         return self._shown("values")

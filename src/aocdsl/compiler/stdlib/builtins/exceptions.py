@@ -17,6 +17,10 @@ class _Halt:
     pass
 
 
+class _Failure(_Halt):
+    pass
+
+
 class _Unwinding:
     """Stands among the classes that are caught for a `finally` or a `with` that would see any exception."""
 
@@ -124,25 +128,51 @@ class ZeroDivisionError(ArithmeticError):
 
 class SyntaxError(Exception):
     def __str__(self):
-        return str(self.args[0]) if len(self.args) == 1 else ops.decline("a SyntaxError with details is shown")
+        if len(self.args) == 2:
+            ops.decline("a SyntaxError with details is shown")
+        return "None" if len(self.args) == 0 else str(self.args[0])
 
 
-class _Unworded:
-    """A value that only Python can make: the message of some exceptions, or a traceback."""
-
-    def __eq__(self, other):
-        return ops.decline("an error is compared that only Python can word")
+class _Traceback:
+    """What an `__exit__` is given. None of its attributes compiles."""
 
     def __repr__(self):
-        return ops.decline("an error is shown that only Python can word")
+        return f"<traceback object at {hex(id(self))}>"
 
 
-def _raise_TypeError() -> Never:
-    raise TypeError(_Unworded())
+def _raise(error, message) -> Never:
+    _cold()
+    raise error(message)
 
 
-def _raise_AttributeError() -> Never:
-    raise AttributeError(_Unworded())
+def _end(message) -> Never:
+    """For an exception that nothing can catch."""
+    _cold()
+    _unguard()
+    _fail(message)
+
+
+def _raise_as(error, code, *values) -> Never:
+    """Raise an exception in the words that Python has for some code, which calls the values `x`, `y` and `z`."""
+    _cold()
+    _raise_about(error, code, "", "", values)
+
+
+def _raise_about(error, code, first, second, values) -> Never:
+    """The code also has two stand-ins, `a` and `b`. See `job/stand_ins.py`."""
+    _cold()
+    words = _item(_host_list("", "fault", ops.may_catch(error), code, first, second, values), 0)
+    _raise(error, words) if ops.may_catch(error) else _end(words)
+
+
+def _raise_by_tags(error, code, first, second) -> Never:
+    _cold()
+    _raise_about(error, code, _stand_in_by_tag(first), _stand_in_by_tag(second), ())
+
+
+def _stand_in_by_tag(tag) -> str:
+    _cold()
+    return ops.stand_in_by_tag(tag)
 
 
 def _refuse(error, message):
@@ -164,15 +194,15 @@ def _leaves_generator(error):
 
 
 def _uncaught(error):
-    if isinstance(error, _Halt):
+    if isinstance(error, _Failure):
+        _end(str(error))
+    elif isinstance(error, _Halt):
         return
-    if isinstance(error, SystemExit):
-        if not _is_running() or not (error.code is None or error.code == 0):
-            ops.decline("the run exits with a failure")
+    elif isinstance(error, SystemExit) and _is_running():
+        if not (error.code is None or error.code == 0):
+            _end(f"exited with {error.code}" if isinstance(error.code, int) else str(error.code))
     elif isinstance(error, StopIteration):
         ops.decline("nothing catches a StopIteration, which may have left a generator")
-    elif isinstance(error, AttributeError):
-        ops.decline("nothing catches an AttributeError, which __getattr__ may have")
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     else:

@@ -62,7 +62,12 @@ class range(_Record):
     def __repr__(self):
         return f"range({self.start}, {self.stop}{'' if self.step == 1 else f', {self.step}'})"
 
-    def index(self, value: int, /):
+    def index(self, value, /):
+        if not isinstance(value, int):
+            for position, item in enumerate(self):
+                if item == value:
+                    return position
+            raise ValueError("sequence.index(x): x not in sequence")
         if value not in self:
             raise ValueError(
                 f"{value!r} is not in range" if ops.python_version() < 314 else "range.index(x): x not in range"
@@ -79,18 +84,20 @@ def _clamped(bound, length, lowest, highest):
 
 def len(items, /):
     length = _index(items.__len__())
-    return length if length >= 0 else ops.decline("a length is negative")
+    if ops.overrides(items, "__len__") and length < 0:
+        raise ValueError("__len__() should return >= 0")
+    return length
 
 
 def iter(items, sentinel=_ABSENT, /):
     if sentinel is not _ABSENT:
-        return _until(items, sentinel) if callable(items) else ops.decline("iter() with a sentinel takes a function")
+        return _until(items, sentinel) if callable(items) else ops.fault("iter(a, 0)", items)
     if ops.defines(items, "__getitem__") and not ops.defines(items, "__iter__"):
         return _by_index(items)
     if not ops.overrides(items, "__iter__"):
         return items.__iter__()
     iterator = items.__iter__()
-    return iterator if ops.defines(iterator, "__next__") else ops.type_error("__iter__ must give an iterator")
+    return iterator if ops.defines(iterator, "__next__") else ops.fault("iter(giving('__iter__', a))", iterator)
 
 
 def _until(function, sentinel):
@@ -124,7 +131,7 @@ def reversed(items, /):
 
 def _backwards(items):
     if not (isinstance(items, str) or ops.defines(items, "__getitem__")):
-        ops.decline("something is reversed that is no sequence")
+        ops.fault("reversed(a)", items)
     for index in range(len(items) - 1, -1, -1):
         if isinstance(items, bytearray) or ops.overrides(items, "__getitem__"):
             try:
@@ -143,15 +150,20 @@ def enumerate(iterable, start=0):
         number += 1
 
 
-def zip(*iterables, strict=False):
+def zip(*iterables, strict=_ABSENT):
     if not ops.is_fixed(iterables):
         yield from _zip_many(iterables, strict)
     elif len(iterables) == 2 and (type(iterables[1]) is list or type(iterables[1]) is str):
         yield from _zip_by_index(iterables[0], iterables[1], strict)
     elif len(iterables) == 2:
-        yield from _zip_two(iterables[0], _iterator(iterables[1]), strict)
+        yield from _zip_two(iterables[0], _iterator(iterables[1]), strict, 1)
+    elif len(iterables) == 3 and strict is not _ABSENT:
+        for (one, two), three in _zip_two(
+            zip(iterables[0], iterables[1], strict=strict), _iterator(iterables[2]), strict, 2
+        ):
+            yield one, two, three
     elif len(iterables) == 3:
-        for one, (two, three) in _zip_two(iterables[0], zip(iterables[1], iterables[2], strict=strict), strict):
+        for one, (two, three) in _zip_two(iterables[0], zip(iterables[1], iterables[2]), strict, 1):
             yield one, two, three
     elif len(iterables) == 1:
         for item in iterables[0]:
@@ -176,22 +188,28 @@ def _zip_by_index(first, second, strict):
             break
         yield one, second[index]
         index += 1
-    if strict and index != len(second):
-        ops.decline("zip() is given sequences of different lengths")
+    if strict is not _ABSENT and strict and index != len(second):
+        _zip_misfit(1, index < len(second))
 
 
-def _zip_two(first, second, strict):
+def _zip_misfit(position, is_longer) -> Never:
+    earlier = "argument 1" if position == 1 else f"arguments 1-{position}"
+    raise ValueError(f"zip() argument {position + 1} is {'longer' if is_longer else 'shorter'} than {earlier}")
+
+
+def _zip_two(first, second, strict, position):
     for one in first:
         for other in second:
             yield one, other
             break
         else:
-            if strict:
-                ops.decline("zip() is given sequences of different lengths")
+            if strict is not _ABSENT and strict:
+                _zip_misfit(position, False)
             _may_go_on()
             return
-    for _ in second if strict else ():
-        ops.decline("zip() is given sequences of different lengths")
+    if strict is not _ABSENT and strict:
+        for _ in second:
+            _zip_misfit(position, True)
 
 
 def _zip_many(iterables, strict):
@@ -203,12 +221,20 @@ def _zip_many(iterables, strict):
                 _append(row, item)
                 break
             else:
-                if strict and (row or any(True for each in iterators for _ in each)):
-                    ops.decline("zip() is given sequences of different lengths")
+                if strict is not _ABSENT and strict:
+                    _require_ended(iterators, len(row))
                 if row:
                     _may_go_on()
                 return
         yield row
+
+
+def _require_ended(iterators, first_to_end):
+    if first_to_end:
+        _zip_misfit(first_to_end, False)
+    for position in range(1, len(iterators)):
+        for _ in iterators[position]:
+            _zip_misfit(position, True)
 
 
 def map(function, first, /, *others):
@@ -254,7 +280,7 @@ def min(*values, key=None, default=_ABSENT):
         return values[1] if values[1] < values[0] else values[0]
     if ops.is_fixed(values) and len(values) == 3 and key is None and default is _ABSENT:
         return min(min(values[0], values[1]), values[2])
-    return _best("min", _candidates(values, default), lambda one, other: one < other, key, default)
+    return _best("min", _candidates("min", values, default), lambda one, other: one < other, key, default)
 
 
 def max(*values, key=None, default=_ABSENT):
@@ -262,14 +288,14 @@ def max(*values, key=None, default=_ABSENT):
         return values[1] if values[1] > values[0] else values[0]
     if ops.is_fixed(values) and len(values) == 3 and key is None and default is _ABSENT:
         return max(max(values[0], values[1]), values[2])
-    return _best("max", _candidates(values, default), lambda one, other: one > other, key, default)
+    return _best("max", _candidates("max", values, default), lambda one, other: one > other, key, default)
 
 
-def _candidates(values, default):
+def _candidates(name, values, default):
     if len(values) == 1:
         return values[0]
     if len(values) == 0 or default is not _ABSENT:
-        ops.decline("min() or max() is given the wrong arguments")
+        _raise_as(TypeError, "real('builtins', x)(*[0] * y, default=0)", name, len(values))
     return values
 
 

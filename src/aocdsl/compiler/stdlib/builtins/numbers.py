@@ -8,8 +8,13 @@ class int:
         if isinstance(value, _Bytes):
             return _int_of_bytes(_latin(value), 10 if base is _ABSENT else base)
         if base is not _ABSENT:
-            ops.decline("int() with a base takes text")
-        return +value if type(value) is int or type(value) is bool else _index(value.__int__())
+            ops.fault("int(a, 10)", value)
+        if type(value) is int or type(value) is bool:
+            return +value
+        if ops.defines(value, "__index__") and not ops.defines(value, "__int__"):
+            return _index(value)
+        number = value.__int__()
+        return _index(number) if isinstance(number, int) else ops.fault("int(giving('__int__', a))", number)
 
     @property
     def numerator(self):
@@ -27,9 +32,11 @@ class int:
 
     @classmethod
     def from_bytes(cls, source, /, byteorder="big", *, signed=False):
-        if byteorder not in ("big", "little") or isinstance(source, int | str):
-            ops.decline("from_bytes() takes bytes, and an order that is big or little")
-        data = _bytes_in(source)[:: 1 if byteorder == "big" else -1]
+        if byteorder not in ("big", "little"):
+            ops.fault("int.from_bytes(b'', a)", byteorder)
+        if isinstance(source, int | str | float | None):
+            ops.fault("int.from_bytes(a)", source)
+        data = _bytes_in(source, _ABSENT, "bytes must be in range(0, 256)")[:: 1 if byteorder == "big" else -1]
         number = -1 if signed and data and data[0] > 127 else 0
         for byte in data:
             number = number * 256 + byte
@@ -50,8 +57,8 @@ class int:
 def _int_of_bytes(text, base):
     """Text allows more spaces and digits than bytes do, and is shown differently in an error."""
     is_plain = text.isascii() and base == 10 and text.strip(" \n").removeprefix("-").isdigit()
-    if not is_plain and not (text.isascii() and text.isalnum() and not _host("", "complaint", "int", text, base)):
-        ops.decline("int() is given bytes that are not a plain number")
+    if not is_plain and (not text.isascii() or _host("", "complaint", "int", text, base)):
+        _raise_as(ValueError, "int(x.encode('latin-1'), y)", text, base)
     return int(text, base)
 
 
@@ -62,8 +69,10 @@ class bool(int):
 
 class float:
     def __new__(cls, value=0.0, /):
+        if ops.defines(value, "__index__") and not ops.defines(value, "__float__"):
+            return float(_index(value))
         number = value if type(value) is float else value.__float__()
-        return number if type(number) is float else ops.decline("__float__ must give a float")
+        return number if type(number) is float else ops.fault("float(giving('__float__', a))", number)
 
     @property
     def real(self):
@@ -92,18 +101,26 @@ def abs(value, /):
 
 
 def divmod(a, b, /):
-    if ops.overrides(b, "__rdivmod__"):
-        ops.decline("divmod() is given an object that has its own __rdivmod__")
+    if ops.overrides(b, "__rdivmod__") and isinstance(b, type(a)) and type(a) is not type(b):
+        ops.unsupported("divmod() is not compiled for a subclass that has its own __rdivmod__")
     if not (isinstance(a, int | float) and isinstance(b, int | float)) or ops.overrides(a, "__divmod__"):
-        pair = a.__divmod__(b)
-        return ops.decline("__divmod__ gives NotImplemented") if pair is NotImplemented else pair
+        pair = a.__divmod__(b) if ops.defines(a, "__divmod__") else NotImplemented
+        if pair is NotImplemented and ops.defines(b, "__rdivmod__") and type(a) is not type(b):
+            pair = b.__rdivmod__(a)
+        return ops.fault("divmod(a, b)", a, b) if pair is NotImplemented else pair
     if ops.may_catch(ZeroDivisionError) and b == 0:
-        raise ZeroDivisionError(_host("", "complaint", "divmod", ops.container(a), ops.container(b)))
+        ops.fault("divmod(a, b * 0)", ops.container(a), ops.container(b))
     return ops.container(a) // ops.container(b), ops.container(a) % ops.container(b)
 
 
 def pow(base, exp, mod=None):
-    return base**exp if mod is None else ops.decline("pow() with a modulus takes integers")
+    return base**exp if mod is None else _misfit_power(base, exp, mod)
+
+
+def _misfit_power(base, exp, mod):
+    if ops.defines(base, "__pow__") and not isinstance(base, complex):
+        return base.__pow__(exp, mod)
+    _raise_about(TypeError, "pow(a, *b)", ops.stand_in(base), f"({ops.stand_in(exp)}, {ops.stand_in(mod)})", ())
 
 
 def _truncated_power(base, exponent):
@@ -144,7 +161,7 @@ def sum(items, /, start=0):
 def _sum_from(start):
     """From Python 3.12 on, the state is the total, its real and imaginary errors, and whether those are kept."""
     if isinstance(start, str | _Bytes):
-        ops.decline("sum() cannot add strings or bytes")
+        ops.fault("sum((), a)", start)
     return start if ops.python_version() < 312 else (start, 0.0, 0.0, _sum_stage(start) > 0)
 
 

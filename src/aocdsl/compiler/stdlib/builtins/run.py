@@ -77,7 +77,10 @@ def print(*values, sep=None, end=None, file=None, flush=False):
     if len(values) == 1 and sep is None and end is None and file is None:
         _emit(str(values[0]))
         return _emit("\n")
-    gap, ending = " " if sep is None else _text(sep), "\n" if end is None else _text(end)
+    gap, ending = (
+        " " if sep is None else ops.text(sep, "print(sep=a)"),
+        "\n" if end is None else ops.text(end, "print(end=a)"),
+    )
     if len(values) == 1:
         _write(file, str(values[0]))
     elif len(values) > 1:
@@ -115,10 +118,10 @@ def _next_line() -> str:
     return line
 
 
-def fail(message):
-    if ops.is_watched():
-        ops.decline("fail() leaves a `finally` or a `with`")
+def fail(message="failed"):
     text = str(message)
+    if ops.is_watched():
+        raise ops.stop("Failure")(text)
     _unguard()
     _fail(text)
 
@@ -136,7 +139,7 @@ def error(message, at=None):
 def halt():
     if not _is_running():
         fail("halt() was reached after the run had ended")
-    raise _Halt
+    raise ops.stop("Halt")
 
 
 def exit(code=None):

@@ -75,7 +75,7 @@ class list:
         if isinstance(index, slice):
             self[index.start : index.stop : index.step] = item
         else:
-            self[_index(index)] = item
+            self[_position_in(self, index)] = item
 
     def __setslice__(self, start, stop, step, items):
         self[_bound_of(start) : _bound_of(stop) : _bound_of(step)] = list(items)
@@ -83,7 +83,7 @@ class list:
     def __delitem__(self, index):
         if isinstance(index, slice):
             del self[index.start : index.stop : index.step]
-        elif -len(self) <= _index(index) < len(self):
+        elif -len(self) <= _position_in(self, index) < len(self):
             self.pop(index)
         else:
             raise IndexError("list assignment index out of range")
@@ -197,7 +197,7 @@ class slice(_Record):
 
     def indices(self, length: int, /):
         chosen = range(length)[self.start : self.stop : self.step]
-        return (chosen.start, chosen.stop, chosen.step) if length >= 0 else ops.decline("a length is negative")
+        return (chosen.start, chosen.stop, chosen.step) if length >= 0 else ops.fault("slice(0).indices(-1)")
 
     def __eq__(self, other):
         if not isinstance(other, slice):
@@ -212,8 +212,12 @@ def _subscripted(items, index):
     """`items[index]`, where the index is not a plain int."""
     if isinstance(index, slice):
         return items[index.start : index.stop : index.step]
-    return items[_index(index)] if isinstance(index, int) else ops.type_error("an index is not an integer")
+    return items[_position_in(items, index)]
+
+
+def _position_in(items, index):
+    return _index(index) if _is_index(index) else ops.fault("a[b]", items, index)
 
 
 def _bound_of(bound):
-    return None if bound is None else _index(bound)
+    return None if bound is None else _index(bound) if _is_index(bound) else ops.fault("()[a:]", bound)

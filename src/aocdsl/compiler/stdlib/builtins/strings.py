@@ -4,11 +4,11 @@
 class str:
     def __new__(cls, value="", /, encoding: str = _ABSENT):
         if encoding is not _ABSENT:
-            return value.decode(encoding) if isinstance(value, _Bytes) else ops.decline("only bytes can be decoded")
+            return value.decode(encoding) if isinstance(value, _Bytes) else ops.fault("str(a, 'ascii')", value)
         if type(value) is int:
             return _digits(value)
         if ops.defines(value, "__str__"):
-            return _text(value.__str__())
+            return ops.text(value.__str__(), "str(giving('__str__', a))")
         return _text(value) if isinstance(value, str) else repr(value)
 
     def __iter__(self):
@@ -35,13 +35,14 @@ class str:
 
     def format_map(self, named, /):
         if type(named) is not dict:
-            ops.decline("a format is filled from a mapping other than a dict")
+            ops.unsupported("format_map() is compiled only with a dict")
         return _host("", "formatted", self, (), tuple(named.items()))
 
     def join(self, items, /):
-        if type(items) is list and not ops.holds_boxed(items):
-            return _join(items, self)
-        return _join([each if type(each) is str else _text(each) for each in items], self)
+        listed = items if type(items) is list else list(items)
+        if ops.holds_only_text(listed):
+            return _join(listed, self)
+        return _join([_joined_text(listed, index) for index in range(len(listed))], self)
 
     def split(self, sep: str | None = None, maxsplit: int = -1):
         if sep is None and not self.isascii():
@@ -69,7 +70,7 @@ class str:
         return (parts[0], sep, parts[1]) if len(parts) == 2 else ("", "", self)
 
     def strip(self, chars=None, /):
-        return self.strip() if chars is None else ops.decline("strip() takes text")
+        return self.strip() if chars is None else ops.fault("''.strip(a)", chars)
 
     def lstrip(self, chars: str | None = None, /):
         start = 0
@@ -84,10 +85,12 @@ class str:
         return self[:end]
 
     def startswith(self, prefixes, start: int | None = None, end: int | None = None, /):
-        return any(self.startswith(_text(each), start, end) for each in _choices(prefixes))
+        choices = ops.container(prefixes) if isinstance(prefixes, tuple) else ops.fault("''.startswith(a)", prefixes)
+        return any(self.startswith(ops.text(each, "''.startswith((a,))"), start, end) for each in choices)
 
     def endswith(self, suffixes, start: int | None = None, end: int | None = None, /):
-        return any(self.endswith(_text(each), start, end) for each in _choices(suffixes))
+        choices = ops.container(suffixes) if isinstance(suffixes, tuple) else ops.fault("''.endswith(a)", suffixes)
+        return any(self.endswith(ops.text(each, "''.endswith((a,))"), start, end) for each in choices)
 
     def removeprefix(self, prefix: str, /):
         return self[len(prefix) :] if self.startswith(prefix) else self
@@ -175,17 +178,19 @@ class str:
         if isinstance(table, _Bytes):
             return "".join([chr(table[ord(each)]) if ord(each) < len(table) else each for each in self])
         if type(table) is not dict:
-            ops.decline("translate() is compiled only with a dict or bytes")
+            ops.unsupported("translate() is compiled only with a dict or bytes")
         parts = [table.get(ord(each), each) for each in self]
         return "".join([_from_code(each) if isinstance(each, int) else each for each in parts if each is not None])
 
     @staticmethod
     def maketrans(old: str | dict, new: str = _ABSENT, dropped: str = "", /):
         if (new is _ABSENT) != (type(old) is dict):
-            ops.decline("maketrans() takes a dict or two texts")
+            ops.fault("str.maketrans(a)", old) if new is _ABSENT else ops.fault("str.maketrans(a, '')", old)
         if new is _ABSENT:
             return {_as_code(key): value for key, value in old.items()}
-        table = {ord(one): ord(other) for one, other in zip(_text(old), new, strict=True)}
+        if len(old) != len(new):
+            ops.fault("str.maketrans('', 'a')")
+        table = {ord(one): ord(other) for one, other in zip(_text(old), new)}
         return table | {ord(each): None for each in dropped}
 
     def encode(self, encoding: str = "utf-8", errors: str = "strict"):
@@ -200,20 +205,25 @@ def _strings():
     return made
 
 
+def _joined_text(items, index):
+    item = _item(items, index)
+    if not isinstance(item, str):
+        _raise_about(TypeError, "''.join([''] * x + [a])", ops.stand_in(item), "", (index,))
+    return ops.container(item)
+
+
 def _character(text):
-    return text if len(text) == 1 else ops.decline("one character is required")
+    return text if len(text) == 1 else ops.fault("''.center(1, '')")
 
 
 def _as_code(key):
-    return key if isinstance(key, int) else ord(_character(_text(key)))
+    if isinstance(key, int):
+        return key
+    return ord(key) if len(ops.text(key, "str.maketrans({a: 0})")) == 1 else ops.fault("str.maketrans({'': 0})")
 
 
 def _from_code(code: int):
-    return chr(code) if 0 <= code <= 0x10FFFF else ops.decline("a character's code is out of range")
-
-
-def _choices(texts):
-    return ops.container(texts) if isinstance(texts, tuple) else ops.decline("text or a tuple of texts is required")
+    return chr(code) if 0 <= code <= 0x10FFFF else ops.fault("'a'.translate({97: -1})")
 
 
 def _found(index):
@@ -224,9 +234,11 @@ def _found(index):
 
 def format(value, spec: str = _ABSENT, /):
     if ops.defines(value, "__format__"):
-        return _text(value.__format__("" if spec is _ABSENT else spec))
+        return ops.text(value.__format__("" if spec is _ABSENT else spec), "format(giving('__format__', a))")
     if spec is _ABSENT or spec == "":
         return str(value)
+    if not isinstance(value, int | float | str | complex):
+        ops.fault("format(a, '1')", value)
     if type(value) is bool and spec != "d":  # `_format` would call it an int in its complaints.
         return _host("", "format", value, spec)
     return _format(value, spec)
@@ -240,15 +252,25 @@ def ascii(value, /):
 def _operands(values, count):
     """What stands to the right of `%`, for a template with so many fields."""
     if isinstance(values, str) and ops.overrides(values, "__rmod__"):
-        ops.decline("a template is filled with a subclass of str that has its own __rmod__")
+        ops.unsupported("% is not compiled for a subclass of str that has its own __rmod__")
     operands = values if isinstance(values, tuple) else (values,)
-    return operands if len(operands) == count else ops.decline("a template is given the wrong number of values")
+    if len(operands) != count:
+        ops.fault("'%s' % ()") if len(operands) < count else ops.fault("'' % 1")
+    return operands
 
 
 def _percent_integer(value, spec):
     """`%d` takes a float too."""
-    return _format(int(value) if isinstance(value, float) and spec.endswith("d") else _index(value), spec)
+    if isinstance(value, int) or ops.defines(value, "__index__"):
+        return _format(_index(value), spec)
+    if (isinstance(value, float) or ops.defines(value, "__int__")) and spec.endswith("d"):
+        return _format(int(value), spec)
+    _raise_about(TypeError, "('%' + x) % (a,)", ops.stand_in(value), "", (spec[-1],))
+
+
+def _has_float(value):
+    return isinstance(value, int | float) or ops.defines(value, "__float__") or ops.defines(value, "__index__")
 
 
 def _percent_float(value, spec):
-    return _format(float(value), spec) if isinstance(value, int | float) else ops.decline("a number is required")
+    return _format(float(value), spec) if _has_float(value) else ops.fault("'%f' % (a,)", value)

@@ -75,12 +75,16 @@ class type:
         return len(self._members)
 
     def __contains__(self, member):
-        return (
-            member in self._members if hasattr(member, "_members") else ops.decline("an enum is searched for a value")
-        )
+        return member in self._members if hasattr(member, "_members") else _has_value(self, member)
 
     def __getitem__(self, key):
-        return self._by_name[key] if hasattr(self, "_by_name") else ops.decline("a class is subscripted")
+        return self._by_name[key] if hasattr(self, "_by_name") else ops.fault("a[0]", self)
+
+
+def _has_value(cls, value):
+    if ops.python_version() < 312 or not hasattr(cls, "_members"):
+        ops.fault("b in a", cls, value)
+    return any(each.value == value for each in cls._members)
 
 
 class _Descriptor(_Sealed):
@@ -127,7 +131,10 @@ def _as_tuple(items):
 
 
 def _index(value):
-    return +ops.container(value) if isinstance(value, int) else ops.decline("an integer is required")
+    if isinstance(value, int):
+        return +ops.container(value)
+    number = value.__index__() if ops.defines(value, "__index__") else ops.fault("[].pop(a)", value)
+    return +ops.container(number) if isinstance(number, int) else ops.fault("[].pop(giving('__index__', a))", number)
 
 
 def _operated(operation, is_reflected, owner, given):
@@ -143,7 +150,7 @@ def _operated(operation, is_reflected, owner, given):
 
 def _without_arguments(*values):
     if len(values) > 0:
-        ops.decline("a method of object is given arguments")
+        ops.fault("object.__init__(class_('_')(), 0)")
 
 
 def _still_itself(cls, decorated):
@@ -159,10 +166,12 @@ class _Bound(_Record):
         return self.function(self.owner, *values, **named)
 
     def __eq__(self, other):
-        return ops.decline("methods are compared") if isinstance(other, _Bound) else NotImplemented
+        if not isinstance(other, _Bound):
+            return NotImplemented
+        return self.function is other.function and self.owner is other.owner
 
     def __hash__(self):
-        return ops.decline("a method is hashed")
+        return hash(self.function)
 
     @property
     def __name__(self):
@@ -177,7 +186,7 @@ def _truth_of(value):
     if not ops.defines(value, "__bool__"):
         return len(value) != 0
     truth = value.__bool__()
-    return truth if isinstance(truth, bool) else ops.decline("__bool__ must give a bool")
+    return truth if isinstance(truth, bool) else ops.fault("bool(giving('__bool__', a))", truth)
 
 
 def _is_among(wanted, items):
@@ -259,9 +268,14 @@ def _middle(items, before, after):
 
 
 def _position_among(index, length):
-    if not -length <= _index(index) < length:
+    position = _index(index) if _is_index(index) else ops.fault("()[a]", index)
+    if not -length <= position < length:
         raise IndexError("tuple index out of range")
-    return index + length if index < 0 else +index
+    return position + length if position < 0 else position
+
+
+def _is_index(value):
+    return isinstance(value, int) or ops.defines(value, "__index__")
 
 
 def _joined(items, more):
@@ -299,24 +313,47 @@ def _shown_once(value, show):
 
 def _exactly(items, count):
     listed = list(items)
-    return listed if len(listed) == count else ops.decline("a named tuple is given the wrong number of items")
+    return listed if len(listed) == count else _raise(TypeError, f"Expected {count} arguments, got {len(listed)}")
 
 
 def _on_first(method, items):
     """For `set.union(*items)`."""
     listed = list(items)
-    return method(listed[0], *listed[1:]) if listed else ops.decline("a method is called without its object")
+    return method(listed[0], *listed[1:]) if listed else ops.fault("a()", method)
 
 
-def _gathered(plain, items, count):
+def _gathered(plain, items, count, signature, others):
     """For `function(*plain, *items)`: the first `count` of those, and the rest."""
     listed = [*plain, *items]
-    return listed, tuple(listed[count:]) if len(listed) >= count else ops.decline("a call with * has too few arguments")
+    if len(listed) < count:
+        _raise_for_count(signature, others, len(listed))
+    return listed, tuple(listed[count:])
 
 
-def _named_rest(entries, unfilled, own):
-    rest = {name: value for name, value in entries.items() if _text(name) not in unfilled}
-    return ops.decline("a call with ** gives an argument twice") if any(name in own for name in rest) else rest
+def _raise_for_count(signature, others, count) -> Never:
+    """For a call with `*`. The function and its other arguments are given as code."""
+    _cold()
+    _raise_as(TypeError, f"{signature}\nf(*[0] * x, {others})", count)
+
+
+def _raise_for_call(signature, others, entries):
+    """For a call with `**`."""
+    _cold()
+    _raise_as(TypeError, f"{signature}\nf({others}**dict.fromkeys(x))", [_text(name) for name in entries.keys()])
+
+
+def _named_rest(entries, unfilled):
+    if not ops.defines(entries, "keys"):
+        ops.fault("(lambda: 0)(**a)", entries)
+    return {name: value for name, value in entries.items() if ops.text(name, "dict(**{a: 0})") not in unfilled}
+
+
+def _has_keys(entries):
+    return len(entries) > 0
+
+
+def _has_any_key(entries, names):
+    return any(name in names for name in entries)
 
 
 def _require_empty(entries):
@@ -356,13 +393,13 @@ def _fallback_or(owner, name, default):
 
 def _spread_entries(made, entries):
     """For `{**entries}`, which takes no list of pairs."""
-    made.update(entries) if hasattr(entries, "keys") else ops.decline("** is given something other than a mapping")
+    made.update(entries) if hasattr(entries, "keys") else ops.fault("{**a}", entries)
 
 
 def _matched_entries(entries):
     """Python reads a mapping pattern's keys with `get`, which for a dict calls none of its special methods."""
     return (
-        ops.decline("a pattern matches a mapping with its own get")
+        ops.unsupported("a pattern is not compiled for a mapping with its own get")
         if ops.overrides(entries, "get")
         else ops.container(entries)
     )
@@ -370,7 +407,7 @@ def _matched_entries(entries):
 
 def _require_hashable(default):
     if not isinstance(default, _Hashable):
-        ops.decline("a field of a dataclass has a default that can change")
+        ops.unsupported("Python refuses a field of a dataclass whose default can change")
 
 
 def _value_given(given, member):
@@ -380,12 +417,13 @@ def _value_given(given, member):
 
 def _require_unique(enumeration):
     if len(enumeration._members) < len(enumeration._by_name):
-        ops.decline("an enum that must be unique has an alias")
+        aliases = [f"{name} -> {each.name}" for name, each in enumeration._by_name.items() if name != each.name]
+        raise ValueError(f"duplicate values found in {enumeration}: {', '.join(aliases)}")
 
 
 def _enter_with(manager):
     if not ops.defines(manager, "__exit__"):
-        ops.decline("a context manager has no __exit__")
+        ops.fault("with a: pass", manager)
     return manager.__begin__() if ops.defines(manager, "__begin__") else manager.__enter__()
 
 
@@ -394,9 +432,7 @@ def _leave_with(manager):
 
 
 def _exit_with(manager, error):
-    if isinstance(error, _Halt):
-        ops.decline("halt() leaves a `with`")
-    return bool(manager.__exit__(type(error), error, _Unworded()))
+    return bool(manager.__exit__(type(error), error, _Traceback())) and not isinstance(error, _Halt)
 
 
 def _hook_eq(one, other):
@@ -410,13 +446,16 @@ def _hook_lt(one, other):
 
 
 def _hook_hash(value):
-    return _index(value.__hash__())
+    number = value.__hash__()
+    return _index(number) if isinstance(number, int) else ops.fault("hash(giving('__hash__', a))", number)
 
 
 def _hook_repr(value):
     if ops.defines(value, "__repr__"):
-        return _text(value.__repr__())
-    return ops.decline("a subclass of set is shown") if isinstance(value, set) else repr(ops.container(value))
+        return ops.text(value.__repr__(), "repr(giving('__repr__', a))")
+    if isinstance(value, set):
+        return f"{type(value).__name__}({repr(ops.container(value)) if len(ops.container(value)) else ''})"
+    return repr(ops.container(value))
 
 
 def _hook_snapshot(value):
@@ -424,7 +463,7 @@ def _hook_snapshot(value):
 
 
 def _text(value):
-    return ops.container(value) if isinstance(value, str) else ops.decline("text is required")
+    return ops.container(value) if isinstance(value, str) else ops.fault("''.partition(a)", value)
 
 
 def _container_eq(one, other):
