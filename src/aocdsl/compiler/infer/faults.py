@@ -60,7 +60,7 @@ def fault(context: Context, code: str, *operands: tree.Expr, reason: str = "", o
         body = (
             context.helper("_raise", literal(cls.own_kind), literal(words))
             if is_caught
-            else context.helper("_end", literal(words))
+            else context.helper("_fail", literal(words))
         )
         return tree.Fault(NEVER, (cls, words), body)
     tags = [_tag(context, each) for each in operands]
