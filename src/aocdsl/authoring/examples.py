@@ -68,7 +68,6 @@ class ExampleRunner:
                 self.language.parse(run.job.source)
         except ProgramError as error:
             if not _is_expected(error, example):
-                run.retrace(error)
                 return _failed(_unexpected(error, example))._replace(state=self._state_at_failure(test, engine, error))
             faults = list(self._false_claims_of_failure(test, run.job.output.text))
             return _failed(faults) if faults else Verdict("passed")
@@ -86,7 +85,6 @@ class ExampleRunner:
             try:
                 holds = run.answer(query)
             except ProgramError as error:
-                run.retrace(error, query)
                 yield Fault("this assertion could not be worked out", claim.place)
                 yield from _located(error, test.example)
                 continue

@@ -122,7 +122,7 @@ class Backstop:
 
     def _innermost_place(self, traceback: Iterable[str]) -> Place | None:
         """The line of the language file that is running. Frames read `  File "name", line 3 in function`."""
-        from ..vm.failures import place_of_code
+        from ..job.tracebacks import place_of_code
 
         source = self._run.language.source
         start = f'  File "{source.name.encode("ascii", "backslashreplace").decode()}", line '

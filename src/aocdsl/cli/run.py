@@ -154,7 +154,6 @@ def _answers(run: Runner, names: list[str] | None, pictures: Pictures | None, pr
         else:
             run.begin(names)
     except Error as error:
-        run.retrace(error)
         return [error]
     errors = []
     for name in run.names:
@@ -164,7 +163,6 @@ def _answers(run: Runner, names: list[str] | None, pictures: Pictures | None, pr
         try:
             printer.result(run, name)
         except Error as error:
-            run.retrace(error, name)
             error.message = f"no {name}: {error.message}"
             errors.append(error)
     return errors

@@ -24,7 +24,11 @@ class Layout(dict[str, int]):
             if entry.name is None:
                 break
             self[entry.name.decode()] = entry.value
-        names = {offset: name.removeprefix(FIELD_PREFIX) for name, offset in self.items() if FIELD_PREFIX in name}
+        names = {
+            offset: name.removeprefix(FIELD_PREFIX).replace(".", "_")
+            for name, offset in self.items()
+            if FIELD_PREFIX in name
+        }
         words = [(names.get(offset, ""), ctypes.c_int64) for offset in range(0, max(names) + 1, 8)]
         self._machine: Any = type("Machine", (ctypes.Structure,), {"_fields_": words, "__slots__": ()})
 

@@ -81,7 +81,7 @@ class Handle:
                 shared.must_stop, shared.attention = monotonic() > self.job.deadline, URGENT
                 polls_since_stop = polls_since_stop + 1 if shared.must_stop and not self._is_writing else 0
                 if polls_since_stop * POLL_SECONDS > GRACE_SECONDS:  # It waits for input, or for Python's library.
-                    raise self.job.over("time", self.position())
+                    raise self.traced(self.job.over("time", self.position()))
                 if not shared.cell_count:  # With no tree, the run has done with the text that it has passed.
                     self.job.source.drop_pages()
                 # Specialised code does not count steps.
@@ -89,11 +89,11 @@ class Handle:
                     self.profiler().poll()
         except BaseException as error:
             shared.must_stop, shared.attention = True, URGENT
-            if isinstance(error, KeyboardInterrupt):
-                self.job.interruption = self.job.failure(INTERRUPTED, self.position())
             if thread.wait(GRACE_SECONDS, lambda work: (False, "")):  # What it still delegates simply fails.
                 thread.give_back()
                 self.library.aocdsl_drain(self._pointer)
+            if isinstance(error, KeyboardInterrupt):
+                self.job.interruption = self.traced(self.job.failure(INTERRUPTED, self.position()))
             raise
         finally:
             if self._profiler:
@@ -109,6 +109,14 @@ class Handle:
     def position(self) -> int:
         at: int = self.shared.at
         return self.job.source.characters_before(at) if at > 0 else at
+
+    def traced(self, error: RunError) -> RunError:
+        """An error, with the frames and the action code at which the run has stopped."""
+        if self.shared.trace_lines or self.shared.trace_frames:
+            from .trace import explain
+
+            explain(error, self.library, self.shared, self.job, self._spec(), self.position())
+        return error
 
     def profiler(self) -> Profiler:
         """For a program whose tree has been built."""
@@ -248,11 +256,11 @@ class NativeMachine:
             raise Handover(text, self.job.place(position))
         errors = sorted(self.handle.noted, key=lambda each: (each.line or 0, each.column or 0))
         if status != self.layout["FAILED"]:
-            errors.append(self.job.over(text or "time", position))
+            errors.append(self.handle.traced(self.job.over(text or "time", position)))
             if text == "depth":
                 errors[-1].message = self.job.limits.too_deep(self.handle.shared.depth_limit)
         elif text or not errors:
-            errors.append(self.job.failure(text, position))
+            errors.append(self.handle.traced(self.job.failure(text, position)))
         errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.handle.shared.is_first_pass)
         raise errors[0]
 

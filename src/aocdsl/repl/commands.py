@@ -14,12 +14,13 @@ from typing import NamedTuple
 from ..console.printing import result_line, value_text
 from ..engine.loaded import Loaded
 from ..grammar import tree
+from ..job.tracebacks import frame_lines
 from ..render.panels import holds_backend
 from ..support.destination import Destination
 from ..support.errors import Error, LanguageError, UsageError, did_you_mean, inert
 from ..support.lines import LineIndex
 from ..support.source import Source
-from ..vm.failures import frame_lines
+from ..vm.failures import open_frames
 from .changes import changes, outline
 from .conversation import Conversation
 from .position import position
@@ -222,7 +223,7 @@ def _where(conversation: Conversation, _: str) -> None:
     """show where the run is paused, and the calls that are open there"""
     if not (run := conversation.workspace.paused):
         raise UsageError("the run is not paused; :back goes back into it")
-    frames = frame_lines(run.machine.meter.frames, run.job.place)
+    frames = frame_lines(open_frames(run.machine.meter.frames), run.job.place)
     conversation.say("\n".join([position(run, conversation.transcript.width), *(f"  {line}" for line in frames)]))
 
 

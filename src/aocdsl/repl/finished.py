@@ -6,7 +6,7 @@ from typing import Any
 
 from ..engine.loaded import Loaded
 from ..engine.run import Runner
-from .questions import EXPRESSION, answer, answer_afresh, retraced
+from .questions import EXPRESSION, answer, answer_afresh
 from .setup import Setup
 from .timeline import Timeline
 from .transcript import Listener
@@ -16,8 +16,7 @@ class FinishedRun:
     def __init__(self, setup: Setup, listener: Listener) -> None:
         self.setup = setup
         self.runner = runner = Runner(setup.language, setup.job(listener, keeps_output=True), "auto")
-        with retraced(runner):
-            runner.begin()
+        runner.begin()
         self.output = self.printed = runner.job.output.text
         self._state = runner.state()
 
@@ -28,8 +27,7 @@ class FinishedRun:
 
     def result(self, name: str) -> Any:
         self.runner.seconds_used = 0
-        with retraced(self.runner, name):
-            return self.runner.answer(name)
+        return self.runner.answer(name)
 
     def evaluate(self, language: Loaded) -> Any:
         """The language's `EXPRESSION`: on the state at hand if that is all it needs, or else by a run of its own."""

@@ -17,7 +17,7 @@ from ..job.recursion_limit import recursion_limit
 from ..job.wording import explain
 from ..language.interface import EXECUTED
 from ..language.spec import Spec
-from ..support.errors import Error, UsageError
+from ..support.errors import UsageError
 from ..vm.meter import Failure
 from ..vm.queries import INERT
 from .setup import Setup
@@ -61,18 +61,8 @@ def answer(run: Timeline, language: Loaded, name: str) -> Any:
 
 def answer_afresh(setup: Setup, name: str) -> Any:
     runner = Runner(setup.language, setup.job(), "auto")
-    with retraced(runner, name):
-        runner.begin([name])
-        return runner.answer(name)
-
-
-@contextmanager
-def retraced(runner: Runner, query: str | None = None) -> Iterator[None]:
-    try:
-        yield
-    except Error as error:
-        runner.retrace(error, query)
-        raise
+    runner.begin([name])
+    return runner.answer(name)
 
 
 def within_limits(run: Timeline, work: Callable[[], T]) -> T:

@@ -222,7 +222,7 @@ class _Printer:
         if bare := only(instruction.args[0].type):
             exception = f"(Value){{{self._layout.tag(bare.kind)}, (Word){exception}}}"
         is_again = instruction.detail  # Then it keeps its place.
-        return f"m->raised = {exception};" if is_again else f"m->raised = {exception}, m->raised_at = m->at;"
+        return f"m->raised = {exception};" if is_again else f"raise_here(m, {exception});"
 
     def catch(self, instruction: Instruction) -> str:
         type_ = _result(instruction)

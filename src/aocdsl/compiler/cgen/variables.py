@@ -29,10 +29,10 @@ def write_entries(unit: Unit, spec: Spec) -> None:
         unit,
         "settle",
         "Value raised = m->raised; if (!raised.tag) return;",
-        "m->raised.tag = 0, m->at = m->raised_at;",
+        "Trace trace = m->trace; m->raised.tag = 0, m->at = m->raised_at, m->trace = m->raised_trace;",
         "m->is_guarded = m->run.is_quiet; /* Whoever asked for a rerun may have a handler. */",
         f"{unit.entry(procedures[program.uncaught])}(m, {exception});",
-        f"tagged_release(m, raised), m->is_guarded = {program.is_guarded:d};",
+        f"tagged_release(m, raised), m->trace = trace, m->trace.lines = 0, m->is_guarded = {program.is_guarded:d};",
     )
     named = (
         f"put_text(m, {c_bytes(name.encode())}, {len(name.encode())}); {_dump(unit, state)}"
@@ -40,6 +40,7 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     )
     define_generated(unit, "dump_state", 'put(m, "{", 1);', *named, 'put(m, "0", 1);')
     _write_queries(unit, spec)
+    unit.define("EXPORT", "const char *", "aocdsl_lines", "void", f"return {c_bytes(module.lines.table().encode())};")
 
 
 def _write_queries(unit: Unit, spec: Spec) -> None:
@@ -47,8 +48,9 @@ def _write_queries(unit: Unit, spec: Spec) -> None:
     for number, (name, function) in enumerate(module.program.queries.items()):
         query = module.procedures[function]
         cases += [
-            f"case {number}: {{ m->at = {spec.queries[name].position};",
-            f"{layout.c_type(query.result)} r = {unit.answer(query)}(m); settle(m); begin_message(m);",
+            f"case {number}: {{ m->at = {spec.queries[name].position}, m->trace.lines = 0;",
+            f"{layout.c_type(query.result)} r = {unit.answer(query)}(m); settle(m);",
+            "begin_message(m), m->trace.lines = 0;",
             f"return dump(m, 1, {layout.descriptor(query.result)}, (Word *)&r); }}",
         ]
     define_generated(unit, "dump_query", "switch (number) {", *cases, "}", params="Machine *m, Int number")

@@ -72,6 +72,7 @@ class Context:
     def value(self, node: core.Expr) -> tree.Expr:
         self.solver.spend(1)
         value: tree.Expr = RULES[type(node)](self, node)
+        self._note_line([value], node)
         if not value.type:
             self.known = None
         return value
@@ -80,8 +81,14 @@ class Context:
         typed: list[tree.Stmt] = []
         for node in nodes:
             if self.known is not None:
-                typed += RULES[type(node)](self, node)
+                typed += (steps := RULES[type(node)](self, node))
+                self._note_line(steps, node)
         return typed
+
+    def _note_line(self, typed: Iterable[tree.Node], node: tree.Node) -> None:
+        if node.line and not self.instantiation.code.is_synthesised:
+            for each in typed:
+                each.line = each.line or node.line
 
     def with_operands(
         self, node: core.Op | core.Call, operands: list[core.Expr], go_on: Callable[[list[tree.Expr]], tree.Expr]

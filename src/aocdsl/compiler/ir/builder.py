@@ -17,6 +17,7 @@ INTEGER, TRUTH = plain(INT), plain(BOOL)
 class Builder:
     def __init__(self, procedure: Procedure, is_cold: bool = False) -> None:
         self.procedure, self.is_cold = procedure, is_cold
+        self.lines: tuple[int, ...] = ()  # For the instructions that are added.
         self._handler: BasicBlock | None = None
         self._block: BasicBlock | None = None  # None after a way out, until a block is entered.
         self._reached = {(entry := BasicBlock())}
@@ -32,6 +33,7 @@ class Builder:
 
     def add(self, instruction: Instruction) -> None:
         if self._block:
+            instruction.lines = self.lines
             self._block.instructions.append(instruction)
             self._reached.update(instruction.successors)
             if self._handler and (instruction.may_raise or instruction.op == "propagate"):

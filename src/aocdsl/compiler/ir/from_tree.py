@@ -47,6 +47,8 @@ class FunctionBuilder(Builder):
 
     def build(self) -> None:
         function = self._function
+        if first := next((each.line for each in function.nodes if each.line), None):
+            self._go_to(first._replace(number=function.place.line) if function.place else first)
         if self.procedure.may_recurse:
             self.apply(CHECK_STACK)
         self._declare_locals()
@@ -109,13 +111,23 @@ class FunctionBuilder(Builder):
 
     def _statements(self, nodes: list[tree.Stmt]) -> None:
         for node in nodes:
+            outer = self._go_to(node.line)
             self._statement(node)
+            self.lines = outer
+
+    def _go_to(self, line: tree.Line | None) -> tuple[int, ...]:
+        """Put what follows on a line. Gives the lines to go back to."""
+        outer = self.lines
+        if line:
+            self.lines = (self._module.lines.number(self._function, line),)
+        return outer
 
     def _statement(self, node: tree.Stmt) -> None:
         match node:
             case tree.Assign():
                 self._store(node.variable, self._value(node.value), self._effects.of(node))
             case tree.Evaluate(value=tree.Inline(value=tree.Const(type=type_), body=body)) if type_:
+                self._go_to(node.value.line)
                 self._statements(body)
             case tree.Evaluate():
                 self._value(node.value)
@@ -212,6 +224,7 @@ class FunctionBuilder(Builder):
 
     def _branch(self, node: tree.Expr, then: BasicBlock, otherwise: BasicBlock) -> None:
         """`and`, `or` and `not` become jumps, with no truth value in between."""
+        outer = self._go_to(node.line)
         match node:
             case tree.Const() if node.type:
                 self.end("jump", successors=[then if node.value else otherwise])
@@ -225,6 +238,7 @@ class FunctionBuilder(Builder):
                 self._branch(self._last_of(node), then, otherwise)
             case _:
                 self.end("branch", [self._value(node)], [then, otherwise])
+        self.lines = outer
 
     def _last_of(self, node: tree.Let | tree.Inline) -> tree.Expr:
         """Do all that comes before the expression that gives a node its value."""
@@ -237,7 +251,8 @@ class FunctionBuilder(Builder):
         return node.value
 
     def _value(self, node: tree.Expr) -> Operand:
-        value = self._computed(node)
+        outer = self._go_to(node.line)
+        value, self.lines = self._computed(node), outer
         if not node.type:
             self.end("unreachable")
         return self.converted(value, node.type)

@@ -122,7 +122,8 @@ class Cloner:
         args: list[Operand] = [self.register(each) if isinstance(each, Register) else each for each in old.args]
         target = old.target and self.register(old.target)
         successors = [self.blocks.get(each, each) for each in old.successors]
-        return Instruction(old.op, args, target, old.detail, successors, old.may_raise, old.may_release, old.runs_code)
+        effects = old.may_raise, old.may_release, old.runs_code
+        return Instruction(old.op, args, target, old.detail, successors, *effects, old.lines)
 
 
 def cloned(procedure: Procedure) -> Procedure:

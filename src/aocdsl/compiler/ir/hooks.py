@@ -7,6 +7,7 @@ from ..typed.primitives import Effect, Primitive
 from ..typed.types import AbstractValue, of, only
 from .builder import INTEGER, Builder
 from .instructions import Constant, Procedure, Register, c_type
+from .lines import GET_LINES, SET_LINES
 from .module import Module
 
 MEMBERS = {"__eq__": "equal", "__lt__": "less", "__hash__": "hash", "__repr__": "repr", "snapshot": "snapshot"}
@@ -28,8 +29,10 @@ def _hook(module: Module, abstract: AbstractValue, name: str, function: tree.Fun
     builder = Builder(Procedure(name, params, INTEGER, linkage="static", is_library=True))
     args = [builder.apply(READ, each, gives=of(abstract)) for each in params[: len(function.params)]]
     effects = module.effects.of_calling(function)._replace(may_raise=False)
+    lines = builder.apply(GET_LINES, gives=INTEGER)
     result = builder.call(module.entry(module.procedures[function]), args, effects)
     builder.apply(REQUIRE_NO_EXCEPTION)
+    builder.apply(SET_LINES, lines)
     if name == "snapshot":
         builder.apply(DUMP, 1, result)
         builder.return_(Constant(INTEGER, 0))

@@ -60,6 +60,14 @@ Op = Literal[
 # How the C compiler is asked to treat a procedure. `runtime/markers.h` defines these.
 Linkage = Literal["static", "INLINE", "INLINABLE", "OUTLINE", "COLD"]
 
+# How a procedure's lines join those of its callers. See `runtime/trace.h`.
+Tracing = Literal[
+    "starts",  # No caller is shown, as for an action.
+    "nests",  # They go in the same word.
+    "stacks",  # The callers' word goes on a stack.
+    "hidden",  # It has no lines that are shown, as in the library.
+]
+
 
 class Register:
     __slots__ = ("is_counted", "name", "type")
@@ -92,6 +100,7 @@ class Instruction:
     may_raise: bool = False  # If there are successors, the last is then the handler.
     may_release: bool = False  # Whether it may drop a reference that an object or a variable of the run holds.
     runs_code: bool = False  # Whether it calls code that may drop one, so that its operands must be kept alive.
+    lines: tuple[int, ...] = ()  # The number of its line, after those of any loops that it was fused into.
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -123,6 +132,9 @@ class Procedure:
     resuming: Procedure | None = None  # Of a generator, once it is a state machine.
     size: int = 0  # As `passes/inlining.py` counts it.
     lends: bool | None = None  # Whether its caller only borrows the result. `passes/refcounts.py` decides.
+    tracing: Tracing | None = None  # Procedures that the compiler makes up have none.
+    may_fail: bool = True  # Whether its caller must say which line it is on. `passes/lines.py` decides.
+    moves_line: bool = True  # Whether its caller must say so again afterwards.
 
     def instructions(self) -> Iterator[Instruction]:
         for block in self.blocks:

@@ -14,6 +14,7 @@ from ..typed.queries import Queries
 from ..typed.types import AbstractValue, Type, of
 from .graph import postorder
 from .instructions import VOID, Procedure, Register
+from .lines import Lines
 
 
 @dataclass(eq=False)
@@ -30,6 +31,7 @@ class Module:
     def __init__(self, program: Program) -> None:
         self.program, self.calls = program, Calls(program)
         self.effects, self.queries = EffectAnalysis(self.calls), Queries(self.calls)
+        self.lines = Lines(self.calls)
         actions = {action.function for action in program.all_actions}
         self.procedures = {each: self._declared(each, each in actions) for each in self.calls.functions}
         self.entries: list[Procedure] = []  # Those that hand-written C calls.
@@ -67,6 +69,7 @@ class Module:
             is_library=function.is_library,
             is_action=is_action,
             may_recurse=function in self.calls.may_recurse,
+            tracing=self.lines.tracing(function),
         )
 
 

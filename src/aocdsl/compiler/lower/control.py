@@ -40,7 +40,7 @@ def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
     body: Steps = [core.Block(labels.again, scope.but(enclosing=(*scope.enclosing, labels)).block(node.body))]
     always_yields = any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Yield) for each in node.body)
     if not (scope.module.is_library and always_yields):  # Otherwise the loop that takes its items counts them.
-        body.insert(0, scope.tick(node))
+        body.insert(0, scope.on_line(scope.tick(node), node.body[0]))
     if isinstance(node, ast.For):
         loop: core.Stmt = loop_over(scope, node.target, iterable(scope, node.iter), body)
     else:
@@ -175,8 +175,7 @@ def _with(scope: Scope, node: ast.With) -> Steps:
     body = [ast.copy_location(ast.With(others, node.body), node)] if others else node.body
     match first:
         case ast.withitem(ast.Call(func, [label], []), None) if scope.is_built_in(func, "frame"):
-            # A failure's frames are found by running it again on the VM.
-            return [core.Do(scope.value(label)), *scope.block(body)]
+            return _in_frame(scope, node, label, body)
     steps = [_watch_all(scope, node)]
     manager = kept(scope.value(first.context_expr), steps)
     entered = scope.helper("_enter_with", node, manager())
@@ -193,3 +192,15 @@ def _with(scope: Scope, node: ast.With) -> Steps:
         return [core.Do(scope.helper("_leave_with", node, manager()))]
 
     return [*steps, *finally_(scope, guarded, cleanup, handle)]
+
+
+def _in_frame(scope: Scope, node: ast.With, label: ast.expr, body: list[ast.stmt]) -> Steps:
+    """A frame shows only in a failure, so an exception that nothing catches has no need to unwind through it."""
+
+    def close() -> Steps:
+        return [core.Do(scope.helper("_close_frame", node))]
+
+    text = scope.helper("str", node, scope.value(label))
+    if _has_yield(body):  # It would stay open while the generator is paused.
+        return [core.Do(text), *scope.block(body)]
+    return [core.Do(scope.helper("_open_frame", node, text)), *finally_(scope, lambda inner: inner.block(body), close)]

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
-from ..typed.nodes import Label, Variable, run_variable
+from ..typed.nodes import Label, Line, Node, Variable, run_variable
 from ..typed.primitives import BY_SPELLING
 from ..typed.types import BOOL, CELL, UNSET, Kind
 from . import core
 from .namespace import HELPER, Meaning, Namespace
 
 Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
+Lowered = TypeVar("Lowered", bound=Node)
 LOWERERS: dict[type, Callable[..., Any]] = {}
 
 
@@ -64,7 +65,7 @@ class Scope:
 
     def value(self, node: ast.expr) -> core.Expr:
         try:
-            return LOWERERS.get(type(node), _unknown)(self, node)  # type: ignore[no-any-return]
+            return self.on_line(LOWERERS.get(type(node), _unknown)(self, node), node)  # type: ignore[no-any-return]
         except Unsupported as reason:
             return self.unsupported(node, str(reason))
 
@@ -75,7 +76,7 @@ class Scope:
         lowered: list[core.Stmt] = []
         for node in nodes:
             try:
-                lowered += LOWERERS.get(type(node), _unknown)(self, node)
+                lowered += [self.on_line(each, node) for each in LOWERERS.get(type(node), _unknown)(self, node)]
             except Unsupported as reason:
                 lowered.append(core.Do(self.unsupported(node, str(reason))))
         return lowered
@@ -94,7 +95,15 @@ class Scope:
         value = self.value(node)
         if isinstance(value, core.Const) and not isinstance(value.value, Kind):
             return core.Const(bool(value.value))
-        return self.op("truth", node, value)
+        return self.on_line(self.op("truth", node, value), node)
+
+    def on_line(self, lowered: Lowered, node: ast.AST) -> Lowered:
+        """Note the line that a traceback shows. As in CPython, a method's call is on the line of its name."""
+        if self.module.counts_steps and not lowered.line and not isinstance(lowered, core.Const):  # Those are shared.
+            named = node.func if isinstance(node, ast.Call) else node
+            number = getattr(named, "end_lineno" if isinstance(named, ast.Attribute) else "lineno", None)
+            lowered.line = Line(self.module.name, number) if number else None
+        return lowered
 
     def where(self, node: ast.AST) -> core.Where | None:
         return None if self.module.is_library else core.Where(self.module.place, node)

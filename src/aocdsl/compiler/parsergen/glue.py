@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ...language.signature import Signature
 from ..ir.builder import INTEGER, Builder
 from ..ir.instructions import Constant, Linkage, Operand, Procedure, Register, c_type
+from ..ir.lines import STEP_ON_LINE
 from ..ir.module import Evaluator, Module
-from ..typed.primitives import STEP, Effect, Primitive
+from ..typed.primitives import Effect, Primitive
 from ..typed.program import Action
 from ..typed.types import BOOL, FLOAT, INT, STR, Type, block_kind, of, only, plain
 
@@ -88,6 +89,6 @@ class Glue(Builder):
         return self.call(callee or self.module.procedures[function], args, self.module.effects.of_calling(function))
 
     def finish_with_action(self, bound: Bound, args: list[Operand]) -> Procedure:
-        self.apply(STEP)
+        self.apply(STEP_ON_LINE, 0)
         self.return_(self.call_action(bound, args))
         return self.procedure

@@ -61,6 +61,8 @@ def _fuse(procedure: Procedure, before: BasicBlock) -> None:
     head.instructions = [Instruction("unreachable")]
     for block in blocks:
         block.handler = block.handler or head.handler
+        for each in block.instructions:
+            each.lines = resume.lines + each.lines
         last = block.instructions[-1]
         if last.op == "yield":
             block.instructions[-1:] = [Instruction("copy", last.args, resume.target), _jump(body)]

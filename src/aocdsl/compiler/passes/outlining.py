@@ -59,6 +59,7 @@ class _Region:
         for last in (block.instructions[-1] for block in self.blocks):
             last.successors = [ways_out.get(each, each) for each in last.successors]
         outlined = Procedure(f"{home.name}_cold", params, VOID, reachable(self.blocks[0]), "COLD", stage=home.stage)
+        outlined.tracing = home.tracing
         may_release = any(each.may_release for each in self._instructions)
         call = Instruction("call", params, None, outlined, may_release=may_release, runs_code=may_release)
         onward = self._onward[0] if self._onward else BasicBlock([Instruction("unreachable")])

@@ -12,6 +12,7 @@ from .fusion import fuse_generators
 from .generators import build_state_machine
 from .here import reuse_here
 from .inlining import choose_inlining
+from .lines import mark_lines
 from .refcounts import count_references
 from .simplify import simplify
 from .tail_checks import drop_tail_checks
@@ -25,6 +26,7 @@ PASSES: dict[str, Callable[[Procedure], None]] = {
     "inlining": choose_inlining,
     "refcounts": count_references,
     "tail-checks": drop_tail_checks,
+    "lines": mark_lines,
     "generators": build_state_machine,
 }
 LAST_PASS = list(PASSES)[-1]

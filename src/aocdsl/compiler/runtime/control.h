@@ -5,6 +5,7 @@
 #include "copying.h"
 #include "leaks.h"
 #include "sorting.h"
+#include "trace.h"
 
 enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20, MINOR_STEPS_IN_A_STEP = 10000 };
 #define SLOW_SECONDS_A_BYTE 5e-7 /* A run that takes longer than this may never get to its program's end. */
@@ -79,6 +80,18 @@ INLINE void step(Machine *m) {
     IF_CHECKED(wipe_stack());
     if (UNLIKELY(m->attention)) attend(m, 1);
 }
+
+COLD void attend_on(Machine *m, Int lines) {
+    Int before = m->trace.lines;
+    m->trace.lines = lines, attend(m, 1), m->trace.lines = before;
+}
+
+/* The same, where the lines that a failure would show have not been set. */
+#define STEP_ON(lines) \
+    do { \
+        IF_CHECKED(wipe_stack()); \
+        if (UNLIKELY(m->attention)) attend_on(m, lines); \
+    } while (0)
 
 /* An iteration in a backend, or of a loop that stands for a built-in. */
 INLINE void minor_step(Machine *m) {
@@ -252,13 +265,13 @@ ROUTINE void require_whole_run(Machine *m) {
 
 OUTLINE void serve(Machine *m, Int request) {
     if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m);
-    begin_message(m);
+    begin_message(m), m->trace = (Trace){0};
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
     else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
 #ifdef AOCDSL_CHECKED
     else if (request == REQUEST_LEAKS)
-        release_variables(m), forget_python_caches(m), collect(m), put_int(m, count_leaks(m));
+        release_variables(m), release_frames(m), forget_python_caches(m), collect(m), put_int(m, count_leaks(m));
 #endif
     else begin(m), require_whole_run(m), dump_query(m, request);
     flush(m);
@@ -298,7 +311,8 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
         OFFSET(Machine, has_objects), OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
         OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, attribute_words),
         OFFSET(Machine, attribute_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
-        OFFSET(Machine, depth_limit), {0},
+        OFFSET(Machine, depth_limit), OFFSET(Machine, trace.lines), OFFSET(Machine, trace.callers),
+        OFFSET(Machine, trace.frames), OFFSET(Machine, callers.bytes), OFFSET(Machine, is_own_message), {0},
     };
     /* clang-format on */
     return entries;
@@ -327,6 +341,12 @@ EXPORT void aocdsl_hash_like_python(Machine *m, Int (*hash_bytes)(const void *, 
 /* Whether a query may leave the state changed. */
 EXPORT int aocdsl_is_changing(int query) { return is_changing(query); }
 
+/* An open frame's label, with its size and its position. */
+EXPORT const Byte *aocdsl_frame(Machine *m, int index, Int *size, Int *at) {
+    Frame *frame = (Frame *)m->frames.bytes + index;
+    return *size = str_size(frame->label), *at = frame->at, view(&frame->label).bytes;
+}
+
 /* The output that a failure left unwritten. */
 EXPORT void aocdsl_drain(Machine *m) {
     if (m->unwritten.size) m->host("write", m->unwritten.bytes, m->unwritten.size);
@@ -340,6 +360,6 @@ EXPORT void aocdsl_close(Machine *m) {
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
                          &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
-    free(m);
+    free(m->callers.bytes), free(m->frames.bytes), free(m);
 }
 #endif

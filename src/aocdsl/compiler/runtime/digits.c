@@ -35,6 +35,7 @@ ROUTINE double str_to_float(Machine *m, Str s) {
 
 OUTLINE Int long_token_int(Machine *m, Int start, Int end) {
     Str s = token_str(m, start, end);
+    m->trace.lines = 0; /* If this fails, no action code is at fault. */
     Int value = str_to_int(m, s, 10);
     str_release(m, s);
     return value;
@@ -44,7 +45,7 @@ ROUTINE double token_float(Machine *m, Int start, Int end) {
     double value;
     if (read_decimal(m->text + start, end - start, &value)) return value;
     Str s = token_str(m, start, end);
-    value = str_to_float(m, s);
+    m->trace.lines = 0, value = str_to_float(m, s);
     str_release(m, s);
     return value;
 }

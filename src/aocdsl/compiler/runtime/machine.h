@@ -68,10 +68,18 @@ typedef struct {
     Int hash;
 } KnownHash;
 
+/* The lines of the innermost calls, and the heights of two stacks. See trace.h. */
+typedef struct {
+    Int lines, callers, frames;
+} Trace;
+
 typedef struct Machine {
     /* Python reads and writes these, each as a 64-bit word. `aocdsl_layout` in control.h tells it where they are. */
     volatile Int attention, must_stop;
     Int at;
+    Trace trace;
+    Buffer callers, frames;
+    Int is_own_message; /* Whether it was `fail` that ended the run. */
     const Byte *reply;
     Int reply_size;
     const Byte *text;
@@ -88,6 +96,7 @@ typedef struct Machine {
 
     Run run;
     Value raised; /* The exception that is on its way to a handler. It is tested after each call that may raise. */
+    Trace raised_trace;
     Int raised_at, node, has_errors, is_guarded;
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
     Int is_speculating;   /* Whether actions run while some of the program's syntax is unchecked. */
@@ -124,6 +133,13 @@ EXIT over_limit(Machine *m, const char *limit);
 EXIT hand_over(Machine *m, const char *reason);
 EXIT overflow(Machine *m);
 EXIT unforeseen(Machine *m);
+
+INLINE void raise_here(Machine *m, Value exception) {
+    m->raised = exception, m->raised_at = m->at;
+    /* One by one, since a wider load would have to wait for the stores that it spans. */
+    m->raised_trace.lines = m->trace.lines, m->raised_trace.callers = m->trace.callers;
+    m->raised_trace.frames = m->trace.frames;
+}
 
 /* Python sets `must_stop` for the time limit and Ctrl-C. Any work that the memory limit does not bound has to look:
  * a list can hold the same long string or list a million times. */

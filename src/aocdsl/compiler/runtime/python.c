@@ -224,7 +224,7 @@ COLD PyObject *fetched_error(Machine *m) {
 
 COLD void raise_from_python(Machine *m) {
     PyObject *error = fetched_error(m);
-    if (!unload_carrier(m, error)) m->raised = (Value){TAG_PYTHON, (uintptr_t)wrapped(m, error)}, m->raised_at = m->at;
+    if (!unload_carrier(m, error)) raise_here(m, (Value){TAG_PYTHON, (uintptr_t)wrapped(m, error)});
 }
 
 EXIT fail_from_python(Machine *m) {

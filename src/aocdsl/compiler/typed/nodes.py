@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, dataclass_transform
+from typing import Literal, NamedTuple, dataclass_transform
 
 from ...support.errors import Place
 from .primitives import COLD, CURRENT_NODE, Primitive
@@ -41,9 +41,18 @@ class Label:
     """Names a `Block`."""
 
 
+class Line(NamedTuple):
+    """Of the language's own code, which a traceback shows."""
+
+    module: str
+    number: int
+
+
 @dataclass_transform(eq_default=False)
 class Node:
     """A node of this tree or of the core. Each subclass is a dataclass, whose instances are compared by identity."""
+
+    line: Line | None = None  # If it has none, it is on that of the node around it.
 
     def __init_subclass__(cls) -> None:
         cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` makes one up, which slows the import.

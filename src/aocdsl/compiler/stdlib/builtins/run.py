@@ -120,10 +120,10 @@ def _next_line() -> str:
 
 def fail(message="failed"):
     text = str(message)
+    _own_message()
     if ops.is_watched():
         raise ops.stop("Failure")(text)
-    _unguard()
-    _fail(text)
+    _end(text)
 
 
 def error(message, at=None):

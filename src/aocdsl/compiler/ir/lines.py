@@ -1,0 +1,58 @@
+"""The lines of the file's code that a traceback may show, each with a number. See `runtime/trace.h`."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from ...support.graphs import reachable
+from ..typed import nodes as tree
+from ..typed.calls import Calls
+from ..typed.primitives import Primitive
+from .instructions import Tracing
+
+LINE_BITS, LINES_IN_A_WORD = 16, 4
+GET_LINES = Primitive("_get_lines() -> int", "m->trace.lines")
+SET_LINES = Primitive("_set_lines(lines: int) -> None", "m->trace.lines = {0}")
+STEP_ON_LINE = Primitive("_step_on_line(lines: int) -> None", "STEP_ON({0})")
+
+
+class Lines:
+    def __init__(self, calls: Calls) -> None:
+        self._calls = calls
+        self._numbers: dict[tuple[str, tree.Line, bool], int] = {}
+        passes = {"before": calls.program.befores, "on": calls.program.actions}
+        self._titles = {x.function: f"{word} {x.function.name}" for word in passes for x in passes[word].values()}
+        self._shown = {each for each in calls.functions if any(node.line for node in each.nodes)}
+        self._callees = {each: {*calls.called_by(each.nodes, through_blocks=False)} for each in calls.functions}
+        self._called = set[tree.Function]().union(*self._callees.values())
+        self._shown_callees, self._height = cache(self._find_shown_callees), cache(self._find_height)
+        self.tracing = cache(self._choose_tracing)
+
+    def number(self, function: tree.Function, line: tree.Line) -> int:
+        name = self._titles.get(function) or ("<file>" if function.runs_once else function.name)
+        key = name, line, self.tracing(function) == "stacks"
+        return min(self._numbers.setdefault(key, len(self._numbers) + 1), 2**LINE_BITS - 1)
+
+    def table(self) -> str:
+        """For `native/trace.py`: each line's function, module and number, and whether its callers are on the stack."""
+        rows = list(self._numbers)[: 2**LINE_BITS - 2]
+        return "".join(f"{name}\t{line.module}\t{line.number}\t{is_stacked:d}\n" for name, line, is_stacked in rows)
+
+    def _choose_tracing(self, function: tree.Function) -> Tracing:
+        if function not in self._shown:
+            return "hidden"
+        if function not in self._called:
+            return "starts"
+        return "nests" if self._height(function) else "stacks"
+
+    def _find_height(self, function: tree.Function) -> int:
+        """How much of its caller's word a function may fill, with its callees."""
+        if function in reachable(self._shown_callees(function), self._shown_callees):
+            return 0
+        height = 1 + max(map(self._height, self._shown_callees(function)), default=0)
+        return height if height < LINES_IN_A_WORD or function.generator else 0  # A generator may be fused.
+
+    def _find_shown_callees(self, function: tree.Function) -> set[tree.Function]:
+        """Those that it calls itself, or through the library."""
+        found = reachable(self._callees[function], lambda each: () if each in self._shown else self._callees[each])
+        return found & self._shown

@@ -1,0 +1,82 @@
+"""The lines under a failure: the open frames and the action code, which are the same on both engines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ..language.interface import NOWHERE
+from ..language.spec import Spec
+from ..support import catalog
+from ..support.errors import Place, RunError, inert
+from ..support.source import Source
+from .job import Job
+
+LONGEST_CYCLE = 8
+MOST_LINES = 24
+
+Frame = tuple[str, int]  # A label, and the position in the program at which it was opened.
+Call = tuple[str, Source, int]  # A function's name, its file and the line that it is on.
+
+
+def add_traceback(error: RunError, job: Job, position: int, frames: list[Frame], calls: Iterable[Call]) -> None:
+    """Frames and calls come innermost first."""
+    code = _placed(calls)
+    if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
+        error.place = code[-1][1]
+    lines = {
+        (name, place): f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}"
+        for name, place in set(code)
+    }
+    error.context = frame_lines(frames, job.place) + folded([lines[call] for call in code])
+
+
+def shows_code(spec: Spec, is_own_message: bool) -> bool:
+    """A bundled language's own message is all that its user needs."""
+    return not (is_own_message and catalog.is_bundled(spec.source.name))
+
+
+def _placed(calls: Iterable[Call]) -> list[tuple[str, Place]]:
+    places: dict[tuple[str, int], Place] = {}
+    found: list[tuple[str, Place]] = []
+    for name, source, line in reversed(list(calls)):
+        place = places.get((source.name, line)) or places.setdefault((source.name, line), place_of_code(source, line))
+        if not (name.startswith("<") and found and found[-1][1] == place):  # A comprehension or a lambda on that line.
+            found.append(("the file" if name.startswith("<") else name, place))
+    return found[::-1]
+
+
+def frame_lines(frames: list[Frame], place: Callable[[int], Place]) -> list[str]:
+    lines = {(label, at): f"{_at(place(at))}: in {inert(label)}" for label, at in set(frames[:1000] + frames[-1000:])}
+    return folded([lines.get(each) or f"in {inert(each[0])}" for each in frames])
+
+
+def folded(lines: list[str]) -> list[str]:
+    """Lines, with each run of repeats of a few given once, and with the middle left out if there are still many."""
+    kept, index = [], 0
+    while index < len(lines):
+        for length in range(1, LONGEST_CYCLE + 1):
+            cycle, end = lines[index : index + length], index + length
+            while lines[end : end + length] == cycle:
+                end += length
+            if (more := (end - index) // length - 1) >= 3:
+                kept += [
+                    *cycle,
+                    f"... {'the line' if length == 1 else f'the {length} lines'} above, {more:,} more times",
+                ]
+                index = end
+                break
+        else:
+            kept.append(lines[index])
+            index += 1
+    half = MOST_LINES // 2
+    return kept if len(kept) <= MOST_LINES else [*kept[:half], f"... {len(kept) - 2 * half:,} more", *kept[-half:]]
+
+
+def _at(place: Place) -> str:
+    return f"{inert(place.file)}:{place.line}"
+
+
+def place_of_code(source: Source, line: int) -> Place:
+    """Where the Python on a line starts."""
+    text = source.place_at(line).text
+    return source.place_at(line, len(text) - len(text.lstrip().removeprefix("//@").lstrip()) + 1)

@@ -1,0 +1,46 @@
+"""Reading the frames and the action code of a run that has stopped. See `compiler/runtime/trace.h`."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any
+
+from ..job.job import Job
+from ..job.tracebacks import Call, Frame, add_traceback, shows_code
+from ..language.spec import Spec
+from ..support.errors import RunError
+
+LINE_BITS = 16
+
+
+def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position: int) -> None:
+    calls = _calls(library, shared, spec) if shows_code(spec, shared.is_own_message) else ()
+    add_traceback(error, job, position, list(_frames(library, shared, job)), calls)
+
+
+def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
+    library.aocdsl_lines.restype = ctypes.c_char_p
+    table = [row.split("\t") for row in library.aocdsl_lines().decode().split("\n")[:-1]]
+    sources = {module.name: module.reader.source for module in spec.modules.values()}
+    sources[spec.module.name] = spec.source
+    stacked = (ctypes.c_uint64 * shared.trace_callers).from_address(shared.callers_bytes)
+    for word in [shared.trace_lines % 2**64, *reversed(stacked)]:
+        is_stacked = "0"
+        while 0 < (number := word % 2**LINE_BITS) <= len(table):
+            name, module, line, is_stacked = table[number - 1]
+            yield name, sources[module], int(line)
+            word >>= LINE_BITS
+        if is_stacked == "0":
+            return
+
+
+def _frames(library: ctypes.CDLL, shared: Any, job: Job) -> Iterator[Frame]:
+    library.aocdsl_frame.restype = ctypes.c_void_p
+    size, at = ctypes.c_int64(), ctypes.c_int64()
+    positions: dict[int, int] = {}
+    for index in reversed(range(shared.trace_frames)):
+        label = library.aocdsl_frame(ctypes.byref(shared), index, ctypes.byref(size), ctypes.byref(at))
+        if at.value not in positions:
+            positions[at.value] = job.source.characters_before(at.value) if at.value > 0 else at.value
+        yield ctypes.string_at(label, size.value).decode("utf-8", "surrogatepass"), positions[at.value]
