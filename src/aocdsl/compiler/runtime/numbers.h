@@ -111,7 +111,7 @@ INLINE double large_int_beside(Int a, double b) {
 }
 
 /* The same for any int. Most are constants, for which a macro leaves the compiler nothing to inline. */
-#define int_beside(a, b) (LIKELY(EXACT_IN_FLOAT(a)) ? (double)(a) : large_int_beside(a, b))
+#define int_beside(a, b) (LIKELY(EXACT_IN_FLOAT(a)) ? (double)(Int)(a) : large_int_beside(a, b))
 
 INLINE Int range_size(Machine *m, Int start, Int stop, Int step) {
     uint64_t size = range_length(start, stop, step);
