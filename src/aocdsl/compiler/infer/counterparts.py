@@ -46,6 +46,7 @@ EXAMPLES: dict[str, tuple[object, ...]] = {
     "_Items": ({}.items(),),
     "_Bound": METHODS[:1],
     "_Cached": (cache(_function),),
+    "_CachedByType": (cache(_function),),
     "_Wrapper": (wraps(_function)(lambda: None),),
     "Block": CALLABLES,
     "_Here": (SimpleNamespace(line=1, column=1, text=""),),
@@ -62,7 +63,7 @@ STAND_INS = {
 OTHER_STAND_INS = {NONE.name: "None", NOT_IMPLEMENTED.name: "NotImplemented"}
 TELLING_METHODS = (
     *("__buffer__", "__bytes__", "__call__", "__complex__", "__contains__", "__delitem__", "__enter__", "__exit__"),
-    *("__float__", "__getitem__", "__index__", "__int__", "__iter__", "__len__", "__next__", "__setitem__"),
+    *("__float__", "__getitem__", "__int__", "__iter__", "__len__", "__next__", "__setitem__"),
     *("__trunc__", "keys"),
 )
 
@@ -182,7 +183,7 @@ def _recipe(cls: core.Class) -> str:
     bases = (each for each in cls.ancestors if each.name not in ("ABC", "Generic", "Protocol"))
     base = next(filter(None, (_class_stand_in(each) for each in bases if each.is_library)), "object")
     methods = [name for name in TELLING_METHODS if is_users(cls, name)]
-    if is_users(cls, "__class_getitem__") or cls.descends_from("Generic") or cls.descends_from("Protocol"):
+    if cls.descends_from("Generic") or cls.descends_from("Protocol"):
         methods.append("__class_getitem__")
     return f"{cls.name!r}, {base}, methods={tuple(methods)!r}"
 

@@ -174,6 +174,12 @@ def _mistake(context: Context, name: str) -> str | None:
     return (asker.code.is_library and MISTAKES.get(f"{asker.code.name} {name}")) or MISTAKES.get(name)
 
 
+def is_iterable(context: Context, kind: Kind) -> bool:
+    """True where that is not known."""
+    text = stand_in(context, kind)
+    return not text or _error_of("iter(a)", (text,)) is None
+
+
 def no_operator(
     context: Context, name: str, left: tree.Expr | Kind, right: tree.Expr | Kind, is_in_place: bool = False
 ) -> tree.Expr:

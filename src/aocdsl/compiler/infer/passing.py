@@ -11,7 +11,7 @@ from ..typed.types import DICT, TUPLE, Kind
 from .arguments import bind
 from .classes import is_fixed_tuple
 from .context import Context, abstract_of, after, choose, decline, kind_of, literal, once, stopped
-from .faults import arguments, signature_of, wrong_arguments
+from .faults import arguments, fault, is_iterable, signature_of, wrong_arguments
 from .primitives import call_instantiation
 
 KEYWORDS = "keywords"
@@ -144,6 +144,8 @@ def spread(
     def starred(loads: Values, items: tree.Expr) -> tree.Expr:
         if is_fixed_tuple(kind_of(items)):
             return replaced(loads, context.fields(items), {})
+        if code and not is_iterable(context, kind_of(items)) and (signature := signature_of(code)):
+            return fault(context, f"{signature}\nf({arguments(keywords[:index])}*a)", items)
         open_params = [each for each in params if each.mode in ("positional", "either") and each.name not in others]
         count = (len(open_params) if code else MOST_PRIMITIVE_ARGUMENTS) - others.count("")
         if "*" in others or ("*" in modes and "" in keywords[index:]):

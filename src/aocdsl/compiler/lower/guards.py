@@ -38,6 +38,4 @@ def _guard(name: str, annotation: str, may_be_absent: bool, misfit: str) -> str:
     accepted += (f"type({name}) is {each}" for each in types)
     if "float" in classes:
         is_instance += f" and not ops.overrides({name}, '__float__')"
-    if "int" in classes and "float" not in classes:
-        misfit = f"_index({name}) if ops.defines({name}, '__index__') else {misfit}"
     return f"if not ({' or '.join(accepted)}): {name} = ops.container({name}) if {is_instance} else {misfit}"

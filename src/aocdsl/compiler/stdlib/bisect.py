@@ -1,5 +1,5 @@
 def _search(items, lo: int, hi, key, is_before):
-    if not (hi is None or _is_index(hi)):
+    if not (hi is None or isinstance(hi, int)):
         ops.fault("real('bisect', 'bisect')((), 0, 0, a)", hi)
     if isinstance(items, dict):
         ops.fault("real('bisect', 'bisect')(a, 0)", items)

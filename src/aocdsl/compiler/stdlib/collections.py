@@ -383,10 +383,10 @@ class deque(_Closed):
         return self._items <= other._items if isinstance(other, deque) else NotImplemented
 
     def __mul__(self, times):
-        return type(self)(self._items * _index(times), self.maxlen) if _is_index(times) else NotImplemented
+        return type(self)(self._items * _index(times), self.maxlen) if isinstance(times, int) else NotImplemented
 
     def __imul__(self, times):
-        items = self._items * _index(times) if _is_index(times) else ops.fault("a *= b", self, times)
+        items = self._items * _index(times) if isinstance(times, int) else ops.fault("a *= b", self, times)
         self.clear()
         self.extend(items)
         return self

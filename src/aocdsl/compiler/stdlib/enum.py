@@ -99,6 +99,9 @@ class Flag(Enum):
     def __new__(cls, value):
         bits = value.value if isinstance(value, cls) else _index(value)
         if bits not in cls._by_value:
+            if bits > 0 and bits & ~cls._all_bits() and not issubclass(cls, int):
+                members = [(each.name, each.value) for each in cls._members]
+                _raise_as(ValueError, "real('enum', 'Flag')(x, y)(z)", cls.__name__, members, bits)
             if bits & ~cls._all_bits():
                 ops.decline("a flag has bits that no member names")
             name = "|".join([each.name for each in cls._members if each.value & bits])

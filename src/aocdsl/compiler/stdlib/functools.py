@@ -48,13 +48,12 @@ class _Cached(_Wrapper):
         self._hits = self._misses = 0
 
     def __call__(self, /, *values, **named):
-        key = values if len(ops.entries(named)) == 0 else (_ABSENT, values, ops.entries(named))
+        key = self._key(values, ops.entries(named))
         answers = ops.container(self._answers)
         number = _entry(answers, key)
         if number >= 0:
             self._hits += 1
             answer = _value(answers, number)
-            _require_same_key(_key(answers, number), key)
             if self._limit is not None:
                 self._answers.move_to_end(key)
             return answer
@@ -64,6 +63,11 @@ class _Cached(_Wrapper):
             self._answers.popitem(last=False)
         return answer
 
+    def _key(self, values, entries):
+        """Python keeps a lone int apart from a float or a bool that equals it."""
+        is_int_alike = len(values) == 1 and isinstance(values[0], int | float) and type(values[0]) is not int
+        return values if len(entries) == 0 and not is_int_alike else (_ABSENT, values, entries)
+
     def cache_clear(self):
         self._answers.clear()
         self._hits = self._misses = 0
@@ -72,23 +76,28 @@ class _Cached(_Wrapper):
         return CacheInfo(self._hits, self._misses, self._limit, len(self._answers))
 
 
-def _require_same_key(stored, given):
-    """Python keeps a lone int apart from a float or a bool that equals it."""
-    if len(given) == 1 and len(stored) == 1 and isinstance(stored[0], int | float):
-        if (type(stored[0]) is int) != (type(given[0]) is int):
-            ops.decline("a cached function is called with equal numbers of two types")
+class _CachedByType(_Cached):
+    def __init__(self, function, limit, is_typed):
+        super().__init__(function, limit)
+        self._is_typed = is_typed
+
+    def _key(self, values, entries):
+        if not self._is_typed:
+            return super()._key(values, entries)
+        return values, entries, ops.each(type, values), ops.each(lambda entry: type(entry[1]), entries)
 
 
 def cache(function, /):
     return _Cached(function, None)
 
 
-def lru_cache(maxsize=128, typed=False):
-    if typed:
-        ops.decline("a cache tells the types of its arguments apart")
+def lru_cache(maxsize=128, typed=_ABSENT):
+    def cached(function, limit):
+        return _Cached(function, limit) if typed is _ABSENT else _CachedByType(function, limit, bool(typed))
+
     if maxsize is None or isinstance(maxsize, int):
-        return lambda function: _Cached(function, maxsize if maxsize is None else max(+maxsize, 0))
-    return _Cached(maxsize, 128) if callable(maxsize) else ops.fault("real('functools', 'lru_cache')(a)", maxsize)
+        return lambda function: cached(function, maxsize if maxsize is None else max(+maxsize, 0))
+    return cached(maxsize, 128) if callable(maxsize) else ops.fault("real('functools', 'lru_cache')(a)", maxsize)
 
 
 class _Key(_Record):

@@ -57,7 +57,7 @@ def accumulate(iterable, func=None, *, initial=None):
 
 
 def _bound_or_invalid(bound):
-    return bound if bound is None or bound is _ABSENT else _index(bound) if _is_index(bound) else -1
+    return bound if bound is None or bound is _ABSENT else _index(bound) if isinstance(bound, int) else -1
 
 
 def islice(items, one, two=_ABSENT, three=None, /):

@@ -11,8 +11,6 @@ class int:
             ops.fault("int(a, 10)", value)
         if type(value) is int or type(value) is bool:
             return +value
-        if ops.defines(value, "__index__") and not ops.defines(value, "__int__"):
-            return _index(value)
         number = value.__int__()
         return _index(number) if isinstance(number, int) else ops.fault("int(giving('__int__', a))", number)
 
@@ -69,8 +67,6 @@ class bool(int):
 
 class float:
     def __new__(cls, value=0.0, /):
-        if ops.defines(value, "__index__") and not ops.defines(value, "__float__"):
-            return float(_index(value))
         number = value if type(value) is float else value.__float__()
         return number if type(number) is float else ops.fault("float(giving('__float__', a))", number)
 

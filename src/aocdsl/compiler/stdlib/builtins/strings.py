@@ -261,16 +261,13 @@ def _operands(values, count):
 
 def _percent_integer(value, spec):
     """`%d` takes a float too."""
-    if isinstance(value, int) or ops.defines(value, "__index__"):
+    if isinstance(value, int):
         return _format(_index(value), spec)
     if (isinstance(value, float) or ops.defines(value, "__int__")) and spec.endswith("d"):
         return _format(int(value), spec)
     _raise_about(TypeError, "('%' + x) % (a,)", ops.stand_in(value), "", (spec[-1],))
 
 
-def _has_float(value):
-    return isinstance(value, int | float) or ops.defines(value, "__float__") or ops.defines(value, "__index__")
-
-
 def _percent_float(value, spec):
-    return _format(float(value), spec) if _has_float(value) else ops.fault("'%f' % (a,)", value)
+    is_real = isinstance(value, int | float) or ops.defines(value, "__float__")
+    return _format(float(value), spec) if is_real else ops.fault("'%f' % (a,)", value)

@@ -131,10 +131,7 @@ def _as_tuple(items):
 
 
 def _index(value):
-    if isinstance(value, int):
-        return +ops.container(value)
-    number = value.__index__() if ops.defines(value, "__index__") else ops.fault("[].pop(a)", value)
-    return +ops.container(number) if isinstance(number, int) else ops.fault("[].pop(giving('__index__', a))", number)
+    return +ops.container(value) if isinstance(value, int) else ops.fault("[].pop(a)", value)
 
 
 def _operated(operation, is_reflected, owner, given):
@@ -268,14 +265,14 @@ def _middle(items, before, after):
 
 
 def _position_among(index, length):
-    position = _index(index) if _is_index(index) else ops.fault("()[a]", index)
+    position = _index(index) if isinstance(index, int) else ops.fault("()[a]", index)
     if not -length <= position < length:
         raise IndexError("tuple index out of range")
     return position + length if position < 0 else position
 
 
 def _is_index(value):
-    return isinstance(value, int) or ops.defines(value, "__index__")
+    return isinstance(value, int)
 
 
 def _joined(items, more):
