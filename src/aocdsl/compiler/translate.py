@@ -19,6 +19,7 @@ from typing import NamedTuple
 from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
 from ..support.errors import LanguageError
+from . import outside
 from .cgen.unit import Unit
 from .cgen.variables import write_entries, write_variables
 from .frontend import typed_program
@@ -38,7 +39,10 @@ from .passes.specialise import specialised
 from .specialise.profile import Profile
 from .specialise.writer import Specialiser
 from .summary import Types, types_of
+from .typed import nodes as tree
+from .typed.calls import Calls
 from .typed.hashing import shown_hashing
+from .typed.program import Program
 
 LARGE, HUGE = 9000, 120_000  # Weights of the C: its statements and branches, after inlining.
 MOST_FRAMES = 8000
@@ -64,7 +68,8 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         builder = _built(spec, queries)
         unit = builder.unit
         unit.define("EXPORT", "int", "aocdsl_checksum", "void", f"return {_print(builder)};")
-        unit.define("EXPORT", "int", "aocdsl_hashing", "void", f"return {shown_hashing(unit.module.calls)};")
+        for name, value in _traits(spec, unit.module.calls).items():
+            unit.define("EXPORT", "int", f"aocdsl_{name}", "void", f"return {value:d};")
     costs = _costs(unit, MOST_REPEATED)
     files = _files(builder, costs, is_large=False)
     if files.weight <= LARGE:
@@ -107,9 +112,26 @@ def stage_text(spec: Spec, stage: str) -> str:
         return printed(each for each in callees_first(roots) if not each.is_library)
 
 
+def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
+    """What the host asks of a library before it runs it."""
+    kinds = set(map(type, calls.nodes))
+    return {
+        "hashing": shown_hashing(calls),
+        "uses_python": outside.uses_python(calls),
+        "reaches_outside": outside.reaches_outside(spec, calls),
+        "may_hand_over": tree.Decline in kinds,
+        "names_results": tree.Answer in kinds,
+    }
+
+
+def _typed(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
+    program, found = typed_program(spec, queries)
+    return program, found if spec.is_sealed else [*found, *outside.refusals(spec, Calls(program))]
+
+
 def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
     """A builder whose unit has the parser and the entries, and whose module has all the IR before any pass."""
-    program, found = typed_program(spec, queries)
+    program, found = _typed(spec, queries)
     for problem in [*_unsupported_grammar(spec), *found]:
         raise problem
     module = Module(program)
@@ -144,18 +166,26 @@ def _files(builder: ParseBuilder, costs: Costs, is_large: bool) -> CFiles:
     return CFiles(builder.runtime, "\n".join(builder.unit.declarations), costs.definitions, costs.weights(is_large))
 
 
-def unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:
+def _unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:
     """What in a language's code keeps it off the native engine, whatever its grammar."""
     try:
         with _deep_recursion(spec):
-            return typed_program(spec, queries)[1]
+            return _typed(spec, queries)[1]
     except LanguageError as error:
         return [error]
 
 
+def may_reach_outside(spec: Spec) -> bool:
+    """Whether a run may have an effect outside itself, as any may whose code does not compile."""
+    with suppress(LanguageError), _deep_recursion(spec):
+        program, found = typed_program(spec, spec.results)
+        return bool(found) or outside.reaches_outside(spec, Calls(program))
+    return True
+
+
 def unsupported(spec: Spec, queries: list[str]) -> list[LanguageError]:
     """All that keeps a language off the native engine."""
-    if found := [*_unsupported_grammar(spec), *unsupported_code(spec, queries)]:
+    if found := [*_unsupported_grammar(spec), *_unsupported_code(spec, queries)]:
         return found
     try:
         with _deep_recursion(spec):

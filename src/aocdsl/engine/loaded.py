@@ -81,13 +81,20 @@ class Loaded:
     def is_repeatable(self) -> bool:
         """Whether a run touches nothing but its own state, so that it can be abandoned and started again unasked."""
         if self._is_repeatable is None:
-            spec = self.spec
-            self._is_repeatable = spec.is_harmless and not spec.has_plugins
-            if not self._is_repeatable:  # What compiles cannot reach outside.
-                from ..compiler.translate import unsupported_code
-
-                self._is_repeatable = not unsupported_code(spec, spec.results)
+            self._is_repeatable = self.spec.is_sealed or not self._reaches_outside()
         return self._is_repeatable
+
+    def _reaches_outside(self) -> bool:
+        """Translating takes seconds, so it is left for when neither the text nor a build can tell."""
+        from ..trust.outside import names_the_outside
+
+        if names_the_outside(self.spec):
+            return True
+        if self.builds.is_ready():
+            return self.builds.reaches_outside()
+        from ..compiler.translate import may_reach_outside
+
+        return may_reach_outside(self.spec)
 
     def with_claims(self, expressions: dict[str, str] | None = None) -> Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""

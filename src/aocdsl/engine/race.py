@@ -1,6 +1,7 @@
 """When `auto` compiles, and when it leaves the VM. The VM does not wait for the compiler: the first to finish wins.
 
-What compiles cannot reach outside its own state, so once there is a library the run can always be started again.
+A run that may have an effect outside itself is never started again. It begins natively if the library is at hand, and
+otherwise the VM finishes it while the build goes on for the next run.
 """
 
 from __future__ import annotations
@@ -43,6 +44,9 @@ class Race:
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
     def begins_natively(self) -> bool:
+        return self._has_library() and not (self._builds.reaches_outside() and self._builds.may_hand_over())
+
+    def _has_library(self) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
         if self._builds.is_ready():
             return True
@@ -63,7 +67,13 @@ class Race:
         """Whether the VM ran out of time with the compiler at work, so that native code has not had its chance."""
         timeout = self._job.limits.timeout or 0
         is_out_of_time = monotonic() > self._job.deadline and timeout >= SHORTEST_LIMIT_SECONDS
-        return is_out_of_time and self.seconds_lost > 0 and self.wait() and self._may_leave_vm()
+        return (
+            is_out_of_time
+            and self.seconds_lost > 0
+            and self._job.is_repeatable()
+            and self.wait()
+            and self._may_leave_vm()
+        )
 
     def wait(self) -> bool:
         """Whether the library could be had."""
@@ -127,7 +137,9 @@ class Race:
                 self._job.tier_up_at = 0
 
     def _may_leave_vm(self) -> bool:
-        """Whether native code is sure to give again all that the VM has shown."""
+        """Whether native code is sure to give again all that the VM has shown, and to repeat no effect."""
+        if self._builds.reaches_outside():
+            return False
         has_shown = self.has_answered or not self._job.output.is_empty
         return self._job.inputs.is_complete and not (has_shown and self._builds.depends_on_addresses())
 

@@ -1,7 +1,8 @@
 """A run of a program, and the engine that answers each question about it. `race.py` has the policy of `auto`.
 
-Runs are repeatable, so changing engines is starting again: from the VM to native code when a job turns out to be
-long, and back when native code cannot be exact. Output that was already written is not written twice.
+Changing engines is starting again: from the VM to native code when a job turns out to be long, and back when native
+code cannot be exact. Output that was already written is not written twice. A run that may have an effect outside itself
+is never started again, so it has one machine, which answers every question.
 
 A run that can show an object's address, as by the order of a set, is another run when it is started again. So it leaves
 the VM only if it has shown nothing, and native code shows nothing of it until all the results are known.
@@ -15,8 +16,8 @@ from time import monotonic
 from ..job.alarm import within_limits
 from ..job.job import Handover, Job, Limits, Output, TierUp
 from ..language.interface import EXECUTED, NOTHING, PARSED
-from ..support.errors import EngineError, Error, LimitError, ParseError, RunError, UsageError
-from .race import HUGE_PROGRAM_BYTES, Race
+from ..support.errors import EngineError, Error, LimitError, ParseError, UsageError
+from .race import Race
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 ENGINES = ("auto", "vm", "native")
-RETRACING_SECONDS = 1.0  # How long the VM may take to find the action code behind a native failure.
 
 
 def new_job(
@@ -102,9 +102,15 @@ class Runner:
             self._attempt(EXECUTED, _nothing)
         except Error as error:
             raise self._signed(error) from error.__cause__
-        self.engine, self._race = engine, race
-        if engine == "native" or (race and self.job.is_repeatable() and self.job.output.is_empty):
-            self._machine = None
+        if engine == "native":
+            self.language.builds.wait(on_wait=self.job.begin_waiting)
+            self.job.is_waiting = False
+            if not self.language.builds.reaches_outside():
+                self.engine, self._machine = engine, None
+        elif race and self.job.is_repeatable():
+            self._race = race
+            if self.job.output.is_empty:
+                self._machine = None
 
     def yields_to(self, work: Callable[[], object]) -> bool:
         """Do some work on the caller's own VM. False if it was interrupted, since native code is ready for it."""
@@ -136,7 +142,7 @@ class Runner:
         with self._lock:
             state: dict[str, Any] = self._ask(EXECUTED, lambda machine: machine.state())
             self._note_answer()
-            if is_given_away and self.engine == "vm" and self.job.is_repeatable():
+            if is_given_away and self._machine and self._machine.shares_state and self._may_start_again():
                 self._machine = None
             return state
 
@@ -149,23 +155,6 @@ class Runner:
     def position(self) -> int:
         machine = self._machine
         return machine.position() if machine else 0
-
-    def retrace(self, error: Error, query: str | None = None) -> None:
-        """Give a native failure the frames and the action code that the VM shows, if that gets there soon."""
-        if error.engine != "native" or not isinstance(error, RunError) or error.others:
-            return
-        if isinstance(error, LimitError) and "deep" not in error.message:
-            return
-        job = self.job
-        if job.source.size > HUGE_PROGRAM_BYTES:  # The time would be up before the VM had checked its syntax.
-            return
-        limits = Limits(RETRACING_SECONDS, None, job.limits.max_memory)
-        again = Runner(self.language, new_job(self.language, job.source, job.params, limits, None, job.inputs), "vm")
-        again.job.output.error_listener = lambda text: None
-        try:
-            again.answer(query) if query else again.begin()
-        except Error as same:
-            error.context = same.context if (same.message, same.place) == (error.message, error.place) else []
 
     def _question(self, name: str) -> Callable[[Machine], Any]:
         def evaluate(machine: Machine) -> Any:
@@ -213,22 +202,25 @@ class Runner:
                 except TierUp:
                     self._go_native()
                 except Handover as handover:
-                    self._machine = None
-                    if self._choice == "native":
-                        message = f"{handover.reason}; only the VM can do that, so use --engine auto or vm"
-                        raise self._signed(EngineError(message, handover.place)) from None
-                    self.engine = "vm"
+                    if not self._may_start_again():
+                        advice = "the run may have had effects, so it is not started again; use --engine vm"
+                    elif self._choice == "native":
+                        self._machine, advice = None, "only the VM can do that, so use --engine auto or vm"
+                    else:
+                        self._machine, self.engine = None, "vm"
+                        continue
+                    raise self._signed(EngineError(f"{handover.reason}; {advice}", handover.place)) from None
                 except BaseException as error:
                     if isinstance(error, LimitError) and self._race and self._race.is_second_try_due():
                         self._go_native()
                         continue
                     # It may have stopped halfway through anything, but the VM can put a final state back.
-                    if self.engine == "native" or (self._stage < needs and self.job.is_repeatable()):
+                    if (self.engine == "native" or self._stage < needs) and self._may_start_again():
                         self._machine = None
                     raise self._signed(error) from error.__cause__
 
     def _attempt(self, needs: int, question: Callable[[Machine], T]) -> T:
-        if self._machine and self._machine.is_spent and (self.engine == "native" or self.job.is_repeatable()):
+        if self._machine and self._machine.is_spent and self._may_start_again():
             self._machine = None
         if self._machine is None:
             self._machine, self._stage = self._new_machine(), NOTHING
@@ -246,6 +238,13 @@ class Runner:
             return self._raced(work)
         finally:
             self.seconds_used += monotonic() - began
+
+    def _may_start_again(self) -> bool:
+        if self.engine == "vm":
+            return self.job.is_repeatable()
+        return not (
+            self._has_run_natively and self.language.builds.is_ready() and self.language.builds.reaches_outside()
+        )
 
     def _new_machine(self) -> Machine:
         if self.engine == "native":
@@ -267,7 +266,8 @@ class Runner:
         assert self._race is not None
         self.seconds_used -= self._race.seconds_lost
         self._machine, self.engine, self._race = None, "native", None
-        self._is_rehearsal_due = self.language.builds.depends_on_addresses()
+        builds = self.language.builds
+        self._is_rehearsal_due = builds.depends_on_addresses() and not builds.reaches_outside()
 
     def _signed(self, error: BaseException) -> BaseException:
         if isinstance(error, ParseError):

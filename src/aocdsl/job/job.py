@@ -43,6 +43,10 @@ if TYPE_CHECKING:
         def is_spent(self) -> bool:
             """Whether a query may have left the state changed."""
 
+        @property
+        def shares_state(self) -> bool:
+            """Whether `state` gives any of the run's own objects, and not only copies."""
+
         def position(self) -> int:
             """Where the run is now; see `Job.place`."""
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import TextIOBase
-from typing import Any
+from typing import Any, Protocol
 
 NAMES = ("stdout", "stdin")
 
@@ -58,6 +58,40 @@ class RunInput(TextIOBase):
 
     def reconfigure(self, **settings: object) -> None:
         """There is nothing to set: the input has been decoded already."""
+
+
+class Reading(Protocol):
+    unread: str  # What is left of the last line of input.
+
+
+class InputReader:
+    """Reads any amount of an input that comes in lines."""
+
+    def __init__(self, line: Callable[[], str], progress: Callable[[], Reading]) -> None:
+        self._line, self._progress = line, progress
+
+    def read(self, size: int, is_one_line: bool) -> str:
+        progress = self._progress()
+        pieces = [progress.unread]
+        while not (pieces[-1] and is_one_line) and not 0 <= size <= sum(map(len, pieces)) and (line := self._line()):
+            pieces.append(line)
+        text = "".join(pieces)
+        progress.unread = text[size:] if size >= 0 else ""
+        return text[:size] if size >= 0 else text
+
+    def read_bytes(self, size: int, is_one_line: bool) -> bytes:
+        """If the size ends within a character, the rest of that is left for the next read."""
+        if size < 0:
+            return self.read(size, is_one_line).encode("utf-8", "surrogateescape")
+        data = b""
+        while len(data) < size and not (is_one_line and data.endswith(b"\n")):
+            characters = max((size - len(data)) // 4, 1)  # Each takes at most four bytes.
+            if not (text := self.read(characters, is_one_line)):
+                break
+            data += text.encode("utf-8", "surrogateescape")
+        progress = self._progress()
+        progress.unread = data[size:].decode("utf-8", "surrogateescape") + progress.unread
+        return data[:size]
 
 
 class _Switch:

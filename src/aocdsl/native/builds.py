@@ -108,6 +108,15 @@ class Builds:
         assert self._library is not None
         return bool(self._library.aocdsl_hashing() & BY_ADDRESS)
 
+    def reaches_outside(self) -> bool:
+        """Whether a run of the loaded library may have an effect outside itself, and so cannot be started again."""
+        assert self._library is not None
+        return bool(self._library.aocdsl_reaches_outside())
+
+    def may_hand_over(self) -> bool:
+        assert self._library is not None
+        return bool(self._library.aocdsl_may_hand_over())
+
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine
 

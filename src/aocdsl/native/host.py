@@ -28,8 +28,8 @@ REGEX_QUESTIONS = frozenset({"found", "spans", "split", "substituted"})
 
 
 class Host:
-    def __init__(self, job: Job, noted: list[RunError], spec: Callable[[], Spec]) -> None:
-        self._job, self._noted, self._spec = job, noted, spec
+    def __init__(self, job: Job, noted: list[RunError], spec: Callable[[], Spec], line: Callable[[], str]) -> None:
+        self._job, self._noted, self._spec, self._line = job, noted, spec, line
 
     def may_take_long(self, question: tuple[Any, ...], size: int) -> bool:
         """Whether it must be answered where it can be interrupted, which costs two switches between threads."""
@@ -191,9 +191,9 @@ class Host:
         names = {number: name for name, number in compiled.groupindex.items()}
         return Items(names.get(number, "") for number in range(compiled.groups + 1))
 
-    def ask_line(self, number: int) -> str:
+    def ask_line(self) -> str:
         try:
-            return self._job.read_line(number)
+            return self._line()
         except UnicodeError:
             raise Handover("the input is not text", None) from None
 

@@ -10,12 +10,14 @@ import ctypes
 import sys
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
 from ..job.fields import FACTORIES
 from ..job.job import Handover, Job
 from ..job.recursion_limit import recursion_limit
+from .final_state import is_unchanging
 
 BASE = "(base)"
 UNSET = StopIteration
@@ -42,10 +44,11 @@ class FinishedBlock:
         return "<Block>"
 
 
-def rebuilt(dumped: Any, backends: Iterable[type], job: Job) -> Any:
+def rebuilt(dumped: Any, backends: Callable[[], Iterable[type]], job: Job, is_state: bool) -> Any:
+    """The state has the run's own Python objects, and a result has copies of them."""
     try:
         with recursion_limit(MOST_FRAMES):
-            return Rebuilder(backends, lambda _: None).build(dumped)
+            return Rebuilder(backends, lambda _: None, is_state).build(dumped)
     except UnknownClass:
         if not job.new_classes:
             raise
@@ -53,7 +56,7 @@ def rebuilt(dumped: Any, backends: Iterable[type], job: Job) -> Any:
 
     def build() -> Any:
         try:
-            return Rebuilder(backends, classes.own_class).build(dumped), None
+            return Rebuilder(backends, classes.own_class, is_state).build(dumped), None
         except Handover as handover:  # The VM would take it for a failure of the language's code.
             return None, handover
         except RecursionError:
@@ -70,13 +73,24 @@ class UnknownClass(Handover):
 
 
 class Rebuilder:
-    def __init__(self, backends: Iterable[type], own_class: Callable[[str], tuple[type, list[str]] | None]) -> None:
+    def __init__(
+        self,
+        backends: Callable[[], Iterable[type]],
+        own_class: Callable[[str], tuple[type, list[str]] | None],
+        is_state: bool,
+    ) -> None:
         """`own_class` gives a class of the language's file, with the names that its code gives to fields, in order."""
-        self._known = {f"{cls.__module__}.{cls.__name__}": cls for cls in backends}
-        self._homes = {cls.__module__ for cls in self._known.values()}
-        self._own_class = own_class
+        self._backends, self._own_class, self._is_state = backends, own_class, is_state
         self._built: dict[Any, Any] = {}  # By the identity of what was dumped, so that shared objects stay shared.
         self._open: set[int] = set()  # The instances whose fields are not all there yet.
+
+    @cached_property
+    def _known(self) -> dict[str, type]:
+        return {f"{cls.__module__}.{cls.__name__}": cls for cls in self._backends()}
+
+    @cached_property
+    def _homes(self) -> set[str]:
+        return {cls.__module__ for cls in self._known.values()}
 
     def build(self, value: Any) -> Any:
         kind = type(value)
@@ -116,7 +130,7 @@ class Rebuilder:
         if name == "Block":
             return self._built.setdefault((value[2],), FinishedBlock())
         if name == "Python":
-            return ctypes.cast(value[2], ctypes.py_object).value
+            return self._python_object(value[2])
         if name == "type":
             return FACTORIES[value[2]]
         if name in TABLES:
@@ -134,6 +148,16 @@ class Rebuilder:
         if type(value) is tuple:
             return self._whole(value, lambda built: tuple.__new__(cls, built.values()), fields)
         return self._own(value, cls, {key: fields[key] for key in (*order, *fields) if key in fields})
+
+    def _python_object(self, address: int) -> Any:
+        held = ctypes.cast(address, ctypes.py_object).value
+        if self._is_state or is_unchanging(type(held)):
+            return held
+        if address not in self._built:
+            from ..job.objects.copies import detached
+
+            self._built[address] = detached(held)
+        return self._built[address]
 
     def _whole(self, value: Any, make: Callable[[dict[str, Any]], Any], fields: dict[str, Any]) -> Any:
         """What can be made only from its finished parts."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..job import wording
 from ..job.job import Job, Stop, joined
-from ..job.streams import RunInput, RunOutput, as_host, current, is_redirected
+from ..job.streams import InputReader, RunInput, RunOutput, as_host, current, is_redirected
 from .meter import Failure, Meter
 from .progress import RunProgress
 
@@ -26,7 +26,8 @@ class RunTerminal:
         """`check` is called before anything is written or read, and raises if the program has a syntax error."""
         self._check = check
         self.is_quiet = False
-        self.stdout, self.stdin = RunOutput(self.emit), RunInput(self.read, self.read_bytes)
+        reader = InputReader(self._line, progress)
+        self.stdout, self.stdin = RunOutput(self.emit), RunInput(reader.read, reader.read_bytes)
         self._job, self._meter, self._progress, self._keeps_output = job, meter, progress, keeps_output
 
     def emit(self, text: str | bytes) -> None:
@@ -78,29 +79,6 @@ class RunTerminal:
         if not (line := current("stdin", self.stdin).readline()):
             raise EOFError("EOF when reading a line")
         return str(line).removesuffix("\n")
-
-    def read(self, size: int, is_one_line: bool) -> str:
-        progress = self._progress()
-        pieces = [progress.unread]
-        while not (pieces[-1] and is_one_line) and not 0 <= size <= sum(map(len, pieces)) and (line := self._line()):
-            pieces.append(line)
-        text = "".join(pieces)
-        progress.unread = text[size:] if size >= 0 else ""
-        return text[:size] if size >= 0 else text
-
-    def read_bytes(self, size: int, is_one_line: bool) -> bytes:
-        """If the size ends within a character, the rest of that is left for the next read."""
-        if size < 0:
-            return self.read(size, is_one_line).encode("utf-8", "surrogateescape")
-        data = b""
-        while len(data) < size and not (is_one_line and data.endswith(b"\n")):
-            characters = max((size - len(data)) // 4, 1)  # Each takes at most four bytes.
-            if not (text := self.read(characters, is_one_line)):
-                break
-            data += text.encode("utf-8", "surrogateescape")
-        progress = self._progress()
-        progress.unread = data[size:].decode("utf-8", "surrogateescape") + progress.unread
-        return data[:size]
 
     def _line(self) -> str:
         progress = self._progress()

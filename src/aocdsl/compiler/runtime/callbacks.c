@@ -7,8 +7,8 @@ typedef struct Callback {
     Machine *m; /* NULL once the run is over. */
     Header *target;
     int is_dropped;
-    void (*raise)(PyObject *, PyObject *);
-    PyObject *stop_type;
+    void (*raise)(PyObject *, const char *);
+    PyObject *error_type;
     struct Callback *next;
 } Callback;
 
@@ -32,8 +32,13 @@ ROUTINE void sweep_callbacks(Machine *m) {
 ROUTINE PyObject *call_back(PyObject *capsule, PyObject *const *arguments, UNUSED Int count) {
     Callback *callback = capsule_pointer(capsule, NULL);
     Machine *m = callback->m;
-    if (!m || !m->exit || m->python->stop) return callback->raise(callback->stop_type, NULL), NULL;
+    if (!m || !is_waiting_here(m)) {
+        const char *message = "a compiled function can be called only during its run, and on that run's thread; "
+                              "use --engine vm";
+        return callback->raise(callback->error_type, message), NULL;
+    }
     Python *python = m->python;
+    if (python->stop) return PY.PyErr_SetObject(PY.stop_type, NULL), NULL;
     jmp_buf exit, *outer = m->exit;
     m->exit = &exit, python->arguments = arguments;
     int status = setjmp(exit);
@@ -54,10 +59,10 @@ ROUTINE Header *callback_new(Machine *m, UNUSED const Type *type, const Word *ta
     } definition = {"compiled", call_back, FAST_CALL, NULL};
     hold_gil(m);
     Python *python = m->python;
-    if (python->callback_count++ > python->next_sweep) sweep_callbacks(m);
+    if (python->callback_count++ > python->next_sweep && !m->saved) sweep_callbacks(m);
     Callback *callback = malloc(sizeof *callback);
     if (!callback) over_limit(m, "memory");
-    *callback = (Callback){m, POINTER(*target), 0, PY.PyErr_SetObject, PY.stop_type, python->callbacks};
+    *callback = (Callback){m, POINTER(*target), 0, PY.PyErr_SetString, *PY.PyExc_RuntimeError, python->callbacks};
     retain(callback->target), python->callbacks = callback, capsule_pointer = PY.PyCapsule_GetPointer;
     PyObject *capsule = required(m, PY.PyCapsule_New(callback, NULL, drop_callback));
     PyObject *function = PY.PyCFunction_NewEx(&definition, capsule, NULL);
@@ -92,11 +97,12 @@ ROUTINE int unload_carrier(Machine *m, PyObject *error) {
     return PY.Py_DecRef(error), load_carrier(m, NULL, (Value){0}), 1;
 }
 
-ROUTINE void end_callbacks(Machine *m) {
-    load_carrier(m, NULL, (Value){0});
-    for (Callback *each; (each = m->python->callbacks);) {
+ROUTINE void forget_carrier(Machine *m) { load_carrier(m, NULL, (Value){0}); }
+
+ROUTINE void detach_callbacks(Machine *m, Callback *first_kept) {
+    for (Callback *each; (each = m->python->callbacks) != first_kept;) {
         Header *target = each->target;
-        m->python->callbacks = each->next, each->m = NULL;
+        m->python->callbacks = each->next, m->python->callback_count--, each->m = NULL;
         if (each->is_dropped) free(each);
         release(m, target);
     }

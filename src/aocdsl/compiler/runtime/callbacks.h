@@ -17,4 +17,7 @@ INLINE void require_no_stop(Machine *m) {
     if (UNLIKELY(status)) m->python->stop = DONE, longjmp(*m->exit, status);
 }
 
-ROUTINE void end_callbacks(Machine *m);
+ROUTINE void forget_carrier(Machine *m);
+
+/* Cut the newest callbacks off from the machine. Python may still hold them, and gets an error if it calls one. */
+ROUTINE void detach_callbacks(Machine *m, struct Callback *first_kept);

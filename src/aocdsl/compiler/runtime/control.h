@@ -13,7 +13,8 @@ enum Request {
     REQUEST_PARSE = -1,
     REQUEST_EXECUTE = -2,
     REQUEST_STATE = -3,
-    REQUEST_LEAKS = -4
+    REQUEST_LEAKS = -4,
+    REQUEST_BEGIN = -5
 }; /* Or a query's number. */
 
 /* Each language defines these. */
@@ -185,7 +186,12 @@ ROUTINE Str node_text(Machine *m, Int node) {
 typedef struct {
     Int done, size;
     Byte *state;
+    Header *objects; /* What the state's Python objects held, if it had any. */
 } Mark;
+
+ROUTINE int are_same_objects(Machine *m, Header *a, Header *b) {
+    return !a || python_compare(m, (Seen){&type_python, (Word *)&a}, (Seen){&type_python, (Word *)&b}, PYTHON_EQ);
+}
 
 /* As the VM's `repeat`: the state is compared with the first one seen and with a recent one, and looking may take
  * half of the run's time. Gives the period found, or 0. */
@@ -197,20 +203,25 @@ ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
     put(m, &m->run.readings, sizeof(Int));
     put(m, &m->run.emitted, sizeof(Int));
     put(m, &m->run.next_pc, sizeof(Int));
-    for (int i = 0; i < 2; i++)
-        if (marks[i].size == m->wire.size && !memcmp(marks[i].state, m->wire.bytes, m->wire.size))
-            return done - marks[i].done;
+    Header *objects = python_fingerprint(m);
+    Int period = 0;
+    for (Mark *each = marks; each < marks + 2 && !period; each++)
+        if (each->size == m->wire.size && !memcmp(each->state, m->wire.bytes, m->wire.size))
+            period = are_same_objects(m, objects, each->objects) ? done - each->done : 0;
     Mark *mark = marks[0].state ? &marks[1] : &marks[0];
     if (done / 2 >= (mark->state ? mark : marks)->done && m->wire.size < (m->memory_limit - m->memory_used) / 4) {
+        Header *older = mark->objects;
         deallocate(m, mark->state, mark->size);
-        *mark = (Mark){done, m->wire.size, memcpy(allocate(m, m->wire.size), m->wire.bytes, m->wire.size)};
+        *mark = (Mark){done, m->wire.size, memcpy(allocate(m, m->wire.size), m->wire.bytes, m->wire.size), objects};
+        objects = older;
     }
-    return 0;
+    if (objects) release(m, objects);
+    return period;
 }
 
 ROUTINE void run_repeat(Machine *m, Int body, Int times) {
     Mark marks[2] = {{0}};
-    int is_looking = times >= FEWEST_REPEATS_TO_SKIP;
+    int is_looking = times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects;
     for (Int done = 0, gap = 1; done < times && !m->raised.tag;) {
         double now = is_looking ? seconds() : 0;
         if (is_looking && m->steps_left < 0 && m->look_seconds > (now - m->began) / 2) {
@@ -226,7 +237,10 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
             KEEPING_NODE(AS_BLOCK_CALL(CALL_BLOCK(0, run_node, body)));
         }
     }
-    for (int i = 0; i < 2; i++) deallocate(m, marks[i].state, marks[i].size);
+    for (int i = 0; i < 2; i++) {
+        deallocate(m, marks[i].state, marks[i].size);
+        if (marks[i].objects) release(m, marks[i].objects);
+    }
 }
 
 ROUTINE void begin(Machine *m) {
@@ -268,6 +282,7 @@ OUTLINE void serve(Machine *m, Int request) {
     begin_message(m), m->trace = (Trace){0};
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
+    else if (request == REQUEST_BEGIN) begin(m), begin_message(m), put(m, "N", 1);
     else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
 #ifdef AOCDSL_CHECKED
     else if (request == REQUEST_LEAKS)
@@ -312,7 +327,9 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
         OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, attribute_words),
         OFFSET(Machine, attribute_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
         OFFSET(Machine, depth_limit), OFFSET(Machine, trace.lines), OFFSET(Machine, trace.callers),
-        OFFSET(Machine, trace.frames), OFFSET(Machine, callers.bytes), OFFSET(Machine, is_own_message), {0},
+        OFFSET(Machine, trace.frames), OFFSET(Machine, callers.bytes), OFFSET(Machine, is_own_message),
+        OFFSET(Machine, python_host), OFFSET(Machine, has_effects), OFFSET(Machine, is_watched),
+        OFFSET(Machine, run.is_quiet), OFFSET(Machine, run.lines_read), CONSTANT(REQUEST_BEGIN), CONSTANT(URGENT), {0},
     };
     /* clang-format on */
     return entries;
@@ -347,6 +364,8 @@ EXPORT const Byte *aocdsl_frame(Machine *m, int index, Int *size, Int *at) {
     return *size = str_size(frame->label), *at = frame->at, view(&frame->label).bytes;
 }
 
+#include "hosting.h"
+
 /* The output that a failure left unwritten. */
 EXPORT void aocdsl_drain(Machine *m) {
     if (m->unwritten.size) m->host("write", m->unwritten.bytes, m->unwritten.size);
@@ -354,6 +373,7 @@ EXPORT void aocdsl_drain(Machine *m) {
 }
 
 EXPORT void aocdsl_close(Machine *m) {
+    if (m->saved) aocdsl_put_back(m, 0);
     close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire,      &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,

@@ -1,4 +1,5 @@
 #include "machine.h"
+#include "wire.h"
 
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
     static const char guarded[] = "an operation fails where a handler may be waiting for that";
@@ -6,6 +7,11 @@ EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
     m->reply = reply;
     m->reply_size = size;
     longjmp(*m->exit, status);
+}
+
+COLD void stop_if_wanted(Machine *m) {
+    if (!m->python_host) leave(m, STOPPED, "", 0);
+    m->must_stop = 0, call_host(m, "tick", NULL, 0);
 }
 
 EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(message)); }
@@ -38,6 +44,10 @@ OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
         if (m->may_hold_garbage) hand_over(m, "memory is full, and some of it may be garbage that has to be collected");
         over_limit(m, "memory");
     }
+    if (old && ((Allocation *)old - 1)->is_saved) { /* It must keep its place. */
+        free_large(m, old, old_size);
+        return memcpy(resize_large(m, NULL, 0, size), old, old_size < size ? old_size : size);
+    }
     Allocation *block = resize_block(old ? (Allocation *)old - 1 : NULL, sizeof(Allocation) + size);
     if (!block) over_limit(m, "memory");
     if (!old) *block = (Allocation){.previous = &m->large, .next = m->large.next};
@@ -53,7 +63,7 @@ OUTLINE void free_large(Machine *m, void *memory, Int size) {
     block->previous->next = block->next;
     block->next->previous = block->previous;
     m->memory_used -= size;
-    free(block);
+    if (!block->is_saved) free(block);
 }
 
 OUTLINE void *carve(Machine *m, Int size) {

@@ -33,7 +33,7 @@ typedef struct {
 
 enum Status { DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED };
 enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPTH = 10000, COUNTED_FUNCTIONS = 1024 };
-enum { KNOWN_HASH_BITS = 12 };
+enum { KNOWN_HASH_BITS = 12, URGENT = 2 /* For `attention`. */ };
 
 /* In a checked build each allocation stands alone, so that the sanitizers see its bounds and leaks.h its holders. */
 #ifdef AOCDSL_CHECKED
@@ -46,7 +46,9 @@ enum { KNOWN_HASH_BITS = 12 };
 
 typedef struct Allocation {
     struct Allocation *previous, *next;
-    Int size, cell_size; /* The second is set for a pool: a row of cells for objects that the collector tracks. */
+    Int size;
+    int32_t cell_size; /* It is set for a pool: a row of cells for objects that the collector tracks. */
+    int32_t is_saved;  /* See saving.h. */
 #ifdef AOCDSL_CHECKED
     Int holders, is_counted; /* For leaks.h. */
 #endif
@@ -59,7 +61,7 @@ typedef struct {
 
 /* What a rerun sets aside, beside the language's own variables. */
 typedef struct {
-    Int pc, next_pc, emitted, readings, has_begun, was_executed, is_running, is_quiet, is_cut_short;
+    Int pc, next_pc, emitted, readings, lines_read, has_begun, was_executed, is_running, is_quiet, is_cut_short;
     Str output;
 } Run;
 
@@ -86,7 +88,9 @@ typedef struct Machine {
     Int text_size, source_size, is_ascii;
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
+    void *python_host; /* The same as a Python object, for a language that uses those. See hosting.h. */
     Int is_first_pass, has_objects;
+    Int has_effects, is_watched;       /* The second has the host told when Python is next needed. */
     const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */
     Int spilled_count, cell_count;
     const void *attribute_words; /* Likewise, once the first pass is over. See parsergen/attributes.py. */
@@ -112,6 +116,7 @@ typedef struct Machine {
     const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
 
+    struct Saved *saved;
     struct Python *python;        /* Once the run has needed it. See python.h. */
     Int gil_steps;                /* How many more steps may hold the GIL, or 0 if it is not held. */
     const struct Type *constants; /* Its `python` hook converts the classes and the functions that hold nothing. */
@@ -142,9 +147,11 @@ INLINE void raise_here(Machine *m, Value exception) {
 }
 
 /* Python sets `must_stop` for the time limit and Ctrl-C. Any work that the memory limit does not bound has to look:
- * a list can hold the same long string or list a million times. */
+ * a list can hold the same long string or list a million times. With a `python_host`, it is only time to ask that. */
+COLD void stop_if_wanted(Machine *m);
+
 INLINE void poll_stop(Machine *m) {
-    if (UNLIKELY(m->must_stop)) leave(m, STOPPED, "", 0);
+    if (UNLIKELY(m->must_stop)) stop_if_wanted(m);
 }
 
 INLINE void check_stack(Machine *m) {

@@ -5,26 +5,27 @@
 /* A longer string stays in Python, since it would be copied each time that it is fetched. */
 enum { LONGEST_UNPACKED = 200, SHORTEST_REMEMBERED = 32 };
 
-#define AS_FUNCTION_NAME(result, name, ...) #name " "
-#define AS_OBJECT_NAME(name) #name " "
 #define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */
 
+COLD int open_python(Machine *m, const void *api) {
+    return (m->python = calloc(1, sizeof(Python))) && memcpy(&PY, api, sizeof PY);
+}
+
 COLD void take_gil(Machine *m) {
-    static const char names[] = PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) "type_offset";
     if (!m->python) {
         const Byte *reply = m->reply; /* A message may be half read. */
-        call_host(m, "python", (const Byte *)names, sizeof names - 1);
-        if (!(m->python = calloc(1, sizeof(Python)))) over_limit(m, "memory");
-        memcpy(&PY, m->reply, sizeof PY);
+        call_host(m, "python", (const Byte *)PYTHON_NAMES, sizeof PYTHON_NAMES - 1);
+        if (!open_python(m, m->reply)) over_limit(m, "memory");
         m->reply = reply;
     }
-    m->python->gil_state = PY.PyGILState_Ensure();
+    if (m->is_watched) m->is_watched = 0, call_host(m, "touch", NULL, 0);
+    m->python->gil_state = PY.PyGILState_Ensure(), m->python->thread = PY.PyThread_get_thread_ident();
     m->gil_steps = STEPS_WITH_GIL;
     if (!m->attention) m->attention = 1;
 }
 
 ROUTINE void drop_gil(Machine *m) {
-    if (m->gil_steps) m->gil_steps = 0, PY.PyGILState_Release(m->python->gil_state);
+    if (m->gil_steps) m->gil_steps = m->python->thread = 0, PY.PyGILState_Release(m->python->gil_state);
 }
 
 ROUTINE Header *wrapped(Machine *m, PyObject *object) {
@@ -207,12 +208,16 @@ COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
     return answer;
 }
 
-/* Python's pending exception. A limit, Ctrl-C, and a failure in a callback end the run here. */
-COLD PyObject *fetched_error(Machine *m) {
+COLD PyObject *fetched_exception(Machine *m) {
     PyObject *cls, *error, *traceback;
     PY.PyErr_Fetch(&cls, &error, &traceback), PY.PyErr_NormalizeException(&cls, &error, &traceback);
     if (traceback) PY.PyException_SetTraceback(error, traceback);
-    PY.Py_DecRef(cls), PY.Py_DecRef(traceback);
+    return PY.Py_DecRef(cls), PY.Py_DecRef(traceback), error;
+}
+
+/* Python's pending exception. A limit, Ctrl-C, and a failure in a callback end the run here. */
+COLD PyObject *fetched_error(Machine *m) {
+    PyObject *error = fetched_exception(m);
     int is_ordinary = PY.PyErr_GivenExceptionMatches(error, PY.exception_type) &&
                       !PY.PyErr_GivenExceptionMatches(error, PY.memory_error_type);
     if (m->python->stop || (!is_ordinary && error != m->python->carrier && ask_about(m, "stops", error) == PY.yes)) {
@@ -238,10 +243,28 @@ EXIT fail_from_python(Machine *m) {
 
 /* Calls */
 
+ROUTINE enum Status call_python_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
+    int gil_state = PY.PyGILState_Ensure(), is_large;
+    unsigned long thread = m->python->thread;
+    m->python->thread = 0; /* The machine may be in the middle of anything. */
+    PyObject *answer =
+        PY.PyObject_CallFunction(m->python_host, "yLL", operation, (long long)(uintptr_t)arguments, (long long)size);
+    enum Status status = answer ? PY.PyLong_AsLongLongAndOverflow(answer, &is_large) : STOPPED;
+    if (!answer) { /* A signal came just as the host was called, so it is told again. */
+        PyObject *error = fetched_exception(m);
+        if (!(answer = PY.PyObject_CallFunction(m->python_host, "yLL", "raised", (long long)(uintptr_t)error, 0LL)))
+            PY.PyErr_Clear();
+        PY.Py_DecRef(error), m->reply_size = 0;
+    }
+    PY.Py_DecRef(answer), m->python->thread = thread, PY.PyGILState_Release(gil_state);
+    return status;
+}
+
 ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                           const Word *keywords) {
     PyObject *room[type->count + 1], **arguments = room + 1, *names = NULL, *result = NULL;
     const Type *part;
+    if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
     hold_gil(m);
     EACH_PART(type, part, offset) arguments[part_number] = converted(m, seen(part, values + offset));
     if (keywords_type->count) names = sequence_to_python(m, (Seen){keywords_type, keywords});
@@ -341,23 +364,46 @@ ROUTINE Str wrapper_repr(Machine *m, Seen value) {
     return PY.Py_DecRef(string), text;
 }
 
+ROUTINE void note_compared(Machine *m, Seen value) {
+    hold_gil(m);
+    if (!m->python->compared) m->python->compared = required(m, PY.PyList_New(0));
+    if (PY.PyList_Append(m->python->compared, object_in(value))) fail_from_python(m);
+}
+
+ROUTINE Header *python_fingerprint(Machine *m) {
+    if (!m->python || !m->python->compared) return NULL;
+    hold_gil(m);
+    Header *objects = wrapped(m, m->python->compared);
+    m->python->compared = NULL;
+    static const char path[] = "aocdsl.native.final_state.marks_of";
+    Str name = str_from(m, (const Byte *)path, sizeof path - 1, 1);
+    PyObject *function = required(m, function_named(m, name));
+    Header *marks = wrapped(m, required(m, PY.PyObject_Vectorcall(function, &((Wrapper *)objects)->object, 1, NULL)));
+    return str_release(m, name), release(m, objects), marks;
+}
+
 /* The end of a run */
 
-ROUTINE void forget_python_caches(Machine *m) {
-    if (!m->python) return;
-    hold_gil(m);
+ROUTINE void count_python_objects(Machine *m, void (*count)(PyObject *)) {
+    EACH_CELL(cell)
+        if (cell->type && cell->type->traits & IS_PYTHON) count(((Wrapper *)cell)->object);
+}
+
+ROUTINE void forget_conversions(Machine *m) {
+    PY.Py_DecRef(m->python->compared), m->python->compared = NULL;
     for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
         if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
     for (Buffer *known = &m->python->constants; known->size;)
         PY.Py_DecRef(POINTER(eight_bytes(known->bytes + (known->size -= sizeof(PyObject *)))));
-    end_callbacks(m);
+}
+
+ROUTINE void forget_python_caches(Machine *m) {
+    if (m->python) hold_gil(m), forget_conversions(m), forget_carrier(m), detach_callbacks(m, NULL);
 }
 
 ROUTINE void close_python(Machine *m) {
     if (!m->python) return;
-    forget_python_caches(m);
-    EACH_CELL(cell)
-        if (cell->type && cell->type->traits & IS_PYTHON) PY.Py_DecRef(((Wrapper *)cell)->object);
+    m->is_watched = 0, forget_python_caches(m), count_python_objects(m, PY.Py_DecRef);
     drop_gil(m);
     free(m->python->constants.bytes), free(m->python);
 }

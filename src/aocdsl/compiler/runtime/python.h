@@ -25,6 +25,7 @@ typedef struct PyObject PyObject;
     F(void, PyErr_NormalizeException, PyObject **, PyObject **, PyObject **) \
     F(PyObject *, PyErr_Occurred, void) \
     F(void, PyErr_SetObject, PyObject *, PyObject *) \
+    F(void, PyErr_SetString, PyObject *, const char *) \
     F(int, PyException_SetTraceback, PyObject *, PyObject *) \
     F(double, PyFloat_AsDouble, PyObject *) \
     F(PyObject *, PyFloat_FromDouble, double) \
@@ -32,11 +33,13 @@ typedef struct PyObject PyObject;
     F(int, PyGILState_Ensure, void) \
     F(void, PyGILState_Release, int) \
     F(PyObject *, PyIter_Next, PyObject *) \
+    F(int, PyList_Append, PyObject *, PyObject *) \
     F(PyObject *, PyList_New, Int) \
     F(int, PyList_SetItem, PyObject *, Int, PyObject *) \
     F(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *) \
     F(PyObject *, PyLong_FromLongLong, long long) \
     F(PyObject *, PyNumber_Index, PyObject *) \
+    F(PyObject *, PyObject_CallFunction, PyObject *, const char *, ...) \
     F(Int, PyObject_Hash, PyObject *) \
     F(int, PyObject_IsTrue, PyObject *) \
     F(PyObject *, PyObject_Repr, PyObject *) \
@@ -45,6 +48,7 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyObject_VectorcallMethod, PyObject *, PyObject *const *, size_t, PyObject *) \
     F(int, PySet_Add, PyObject *, PyObject *) \
     F(PyObject *, PySet_New, PyObject *) \
+    F(unsigned long, PyThread_get_thread_ident, void) \
     F(PyObject *, PyTuple_New, Int) \
     F(int, PyTuple_SetItem, PyObject *, Int, PyObject *) \
     F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
@@ -57,6 +61,9 @@ typedef struct PyObject PyObject;
     O(find_function)
 /* clang-format on */
 
+#define AS_FUNCTION_NAME(result, name, ...) #name " "
+#define AS_OBJECT_NAME(name) #name " "
+#define PYTHON_NAMES PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) "PyExc_RuntimeError type_offset"
 #define AS_FUNCTION_MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
 #define AS_OBJECT_MEMBER(name) PyObject *name;
 
@@ -64,6 +71,7 @@ typedef struct PyObject PyObject;
 typedef struct {
     PYTHON_FUNCTIONS(AS_FUNCTION_MEMBER)
     PYTHON_OBJECTS(AS_OBJECT_MEMBER)
+    PyObject **PyExc_RuntimeError;
     Int type_offset; /* Where an object keeps its class. */
 } PythonApi;
 
@@ -78,6 +86,8 @@ typedef struct {
 typedef struct Python {
     PythonApi api;
     int gil_state, has_ended;
+    unsigned long thread; /* The one that runs the machine, while it holds the GIL. */
+    PyObject *compared;   /* A list of the objects in a state that `repeat` is looking at. */
     KnownString strings[1 << KNOWN_STRING_BITS];
     Buffer constants; /* What each class or function that holds nothing is in Python, by its tag. */
 
@@ -103,12 +113,19 @@ UNUSED static const Type type_python = {OBJECT,     TAG_PYTHON, IS_SHARED | IS_T
                                         .words = 1, .size = 1,  .destroy = destroy_wrapper};
 
 /* The GIL is taken when it is needed. `attend` drops it every so many steps, and a request drops it as it ends. */
+COLD int open_python(Machine *m, const void *api);
 COLD void take_gil(Machine *m);
 ROUTINE void drop_gil(Machine *m);
 
 INLINE void hold_gil(Machine *m) {
     if (UNLIKELY(!m->gil_steps)) take_gil(m);
 }
+
+/* Whether the caller is Python code that the run has called, on the run's own thread. No other may enter it. */
+INLINE int is_waiting_here(Machine *m) { return m->exit && m->python->thread == PY.PyThread_get_thread_ident(); }
+
+/* As `m->host`, but what a signal's handler raises in it is not lost. */
+ROUTINE enum Status call_python_host(Machine *m, const char *operation, const Byte *arguments, Int size);
 
 /* The functions that take or give a `PyObject *` need the GIL. Each that they give is a new reference. */
 ROUTINE PyObject *to_python(Machine *m, Seen value);
@@ -169,6 +186,13 @@ ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison compariso
 ROUTINE int python_identical(Machine *m, Seen a, Seen b);
 ROUTINE Int wrapper_hash(Machine *m, Seen value);
 ROUTINE Str wrapper_repr(Machine *m, Seen value);
+
+/* For `repeat`: note an object of the state, and give what stands for all that were noted, or NULL if none were. */
+ROUTINE void note_compared(Machine *m, Seen value);
+ROUTINE Header *python_fingerprint(Machine *m);
+
+ROUTINE void count_python_objects(Machine *m, void (*count)(PyObject *));
+ROUTINE void forget_conversions(Machine *m);
 
 /* Let go of what the run's variables do not hold, and of everything. */
 ROUTINE void forget_python_caches(Machine *m);

@@ -122,8 +122,8 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     type = bare.type, value = bare.at;
     poll_stop(m);
     if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
-    if (type->traits & IS_PYTHON) { /* What it holds is out of sight, so two states with one are never the same. */
-        if (m->is_comparing) return put_int(m, ++m->minor_steps);
+    if (type->traits & IS_PYTHON) {
+        if (m->is_comparing) return put(m, "P", 1), note_compared(m, bare);
         return put_numbered(m, "Python", (uintptr_t)object_in(bare));
     }
     switch (type->form) {
@@ -192,7 +192,8 @@ ROUTINE void load(Machine *m, const Type *type, Word *to) {
 }
 
 ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
-    enum Status status = m->host(operation, arguments, size);
+    enum Status status = m->python_host ? call_python_host(m, operation, arguments, size)
+                                        : (enum Status)m->host(operation, arguments, size);
     if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
     if (status != DONE) leave(m, status, m->reply, m->reply_size);
 }

@@ -30,7 +30,6 @@ _NO_START = 2**32 - 1
 _MOST_PLAIN_REPEATS = 10_000
 _TOO_DEEP = "maximum recursion depth exceeded"
 _HERES = []
-_INPUT = [0]  # How many lines have been read.
 
 
 def _read_here() -> _Here:
@@ -112,10 +111,7 @@ def input(prompt="", /):
 
 def _next_line() -> str:
     _next_reading()
-    line = _host("", "line", _INPUT[0])
-    if line:
-        _INPUT[0] += 1
-    return line
+    return _host("", "line")
 
 
 def fail(message="failed"):

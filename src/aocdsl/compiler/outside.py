@@ -1,0 +1,69 @@
+"""What a compiled language does outside its own run, and what it therefore cannot be allowed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from ..language.scopes import all_nodes
+from ..language.spec import Spec
+from ..support.errors import LanguageError
+from ..trust.outside import leads_outside
+from .typed import nodes as tree
+from .typed.calls import Calls
+from .typed.queries import Queries
+
+# These call a function on another thread, in another process or after the run, or look for its code.
+NEED_REAL_FUNCTIONS = {
+    *("_thread", "asyncio", "concurrent", "joblib", "multiprocessing", "threading"),
+    *("atexit", "signal", "weakref"),
+    *("cloudpickle", "dill", "dis", "inspect", "numba", "pickle"),
+}
+
+
+def uses_python(calls: Calls) -> bool:
+    return any(kind.name == "python" for kind in calls.program.raised.type)
+
+
+def reaches_outside(spec: Spec, calls: Calls) -> bool:
+    """Whether a run may have an effect outside itself. Only a Python object can lead there."""
+    return not spec.is_sealed and any(map(_leads_outside, _applications(calls, "python_call")))
+
+
+def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:
+    if any(_applications(calls, "callback_new")):
+        for module in (spec.module, *spec.modules.values()):
+            for node in all_nodes([*module.statements, *module.running]):
+                for name in sorted(_imported(node) & NEED_REAL_FUNCTIONS):
+                    yield LanguageError(f"{name} may be given a compiled function", module.reader.place(node))
+    if reaches_outside(spec, calls):
+        queries, named = Queries(calls), {node.function for node in calls.nodes if isinstance(node, tree.Answer)}
+        for name, function in calls.program.queries.items():
+            if function in named and queries.needs_own_run(function):
+                message = f"{name} is named by a result, and needs a run of its own, which would repeat the effects"
+                yield LanguageError(message, spec.interface.place(spec.queries[name].position))
+
+
+def _applications(calls: Calls, c_name: str) -> Iterator[tree.Apply]:
+    return (node for node in calls.nodes if isinstance(node, tree.Apply) and node.primitive.c == c_name)
+
+
+def _leads_outside(call: tree.Apply) -> bool:
+    """The call is of a function of `native/bridge.py`."""
+    name, *texts = (node.value for node in tree.walk(call.args) if isinstance(node, tree.Const))
+    match name, texts:
+        case "imported", [str(module), *_]:
+            return leads_outside(module, None)
+        case "member", [str(module), str(member), *_]:
+            return leads_outside(module, member)
+    return (
+        not isinstance(name, str)
+        or name.startswith(("imported", "member", "plugin"))
+        or leads_outside("builtins", name)
+    )
+
+
+def _imported(node: ast.AST) -> set[str]:
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return set()
+    return {(getattr(node, "module", None) or alias.name).partition(".")[0] for alias in node.names}

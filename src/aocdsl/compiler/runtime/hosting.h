@@ -1,0 +1,56 @@
+/* What the host needs in order to run a language that uses Python objects. See native/calling.py.
+ *
+ * All but `aocdsl_tick` are called with the GIL.
+ */
+#pragma once
+#include "cycles.h"
+#include "saving.h"
+
+enum { TICK_MICROSECONDS = 10000 };
+
+EXPORT const char *aocdsl_python_names(void) { return PYTHON_NAMES; }
+EXPORT int aocdsl_open_python(Machine *m, const void *api) { return open_python(m, api); }
+
+/* On a thread of its own, until a lock is released: have the run call the host now and then. A thread in Python could
+ * not do that, since it would need the GIL, which the run may hold. */
+EXPORT void aocdsl_tick(Machine *m, int (*acquire)(void *, long long, int), void *lock) {
+    while (!acquire(lock, TICK_MICROSECONDS, 0)) m->must_stop = 1, m->attention = URGENT;
+}
+
+/* For Python code that the run has called: write some output, or with none, get ready to read input. */
+EXPORT int aocdsl_emit(Machine *m, const Byte *bytes, Int size, Int length) {
+    jmp_buf exit, *outer = m->exit;
+    if (!is_waiting_here(m)) return -1;
+    if (m->python->stop) return m->python->stop;
+    m->exit = &exit;
+    int status = setjmp(exit);
+    if (!status && bytes) {
+        Str text;
+        memcpy(str_make(m, &text, size, length), bytes, size);
+        run_emit(m, text), str_release(m, text);
+    }
+    if (!status && !bytes) next_reading(m);
+    if (!status && (!bytes || m->has_effects)) flush(m);
+    m->exit = outer, hold_gil(m);
+    return m->python->stop = status;
+}
+
+/* Append every Python object that the run holds to a list. */
+EXPORT void aocdsl_list_objects(Machine *m, PyObject *list) {
+    EACH_CELL(cell)
+        if (cell->type && cell->type->traits & IS_PYTHON) PY.PyList_Append(list, ((Wrapper *)cell)->object);
+}
+
+/* Between requests that list may own them, so that Python's collector can see a cycle that passes through the run. */
+EXPORT void aocdsl_lend_objects(Machine *m, int is_lent) {
+    if (is_lent) hold_gil(m), forget_carrier(m), drop_gil(m);
+    count_python_objects(m, is_lent ? PY.Py_DecRef : PY.Py_IncRef);
+}
+
+EXPORT int aocdsl_save(Machine *m, int is_whole) {
+    hold_gil(m);
+    int is_saved = save_machine(m, machine_size(), is_whole);
+    return drop_gil(m), is_saved;
+}
+
+EXPORT void aocdsl_put_back(Machine *m, int has_failed) { hold_gil(m), put_back(m, has_failed), drop_gil(m); }

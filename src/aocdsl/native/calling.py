@@ -1,0 +1,243 @@
+"""Making requests of a language that uses Python objects. See `runtime/hosting.h`.
+
+It runs on the caller's own thread, and is watched as the VM is. Only the main thread's signals can stop a regex or end
+a sleep, and some libraries care which thread they are on. Native code calls the host at every tick, so that signals
+are handled although no Python is running.
+"""
+
+from __future__ import annotations
+
+import _thread
+import ctypes
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ..job import memory
+from ..job.decimals import DecimalContext
+from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH, Job, Stop
+from ..job.recursion_limit import frames_for, recursion_limit
+from ..job.stack import with_deep_stack, with_spare_frames
+from ..job.streams import InputReader, RunInput, RunOutput, as_host, redirected
+from ..job.watchdog import Interrupted, Watchdog
+from .bridge import Bridge, RunEnded
+from .final_state import HeldObjects
+from .handle import Handle
+
+if TYPE_CHECKING:
+    from ..language.spec import Spec
+    from ..loader.record import LanguageRecord
+
+T = TypeVar("T")
+
+TREE_BYTES_A_BYTE = 8  # Of a program. Its tree is not state, but the watchdog sees only the size of the process.
+ANOTHER_THREAD = -1  # From `aocdsl_emit`.
+
+_api = ctypes.PyDLL(None, handle=ctypes.pythonapi._handle)  # noqa: SLF001  (a copy, whose result types are ours to set)
+_api.PyThread_allocate_lock.restype = ctypes.c_void_p
+
+
+class CallingHandle(Handle):
+    at = 0  # The watchdog needs it only for the VM.
+
+    def __init__(self, library: ctypes.CDLL, job: Job, ending: str, record: LanguageRecord, spec: Callable[[], Spec]):
+        self._lent: list[Any] = []  # Between requests, this owns the Python objects that the machine holds.
+        super().__init__(library, job, ending, record, spec)
+        self.stop: Stop | None = None
+        self.unread = ""
+        self._with_gil = ctypes.PyDLL(None, handle=library._handle)  # noqa: SLF001
+        self._held: HeldObjects | None = None  # During a query.
+        self._decimals = DecimalContext()
+        self._baseline: int | None = None
+        self._iterations = self._open_results = 0
+        job.tree_bytes = max(job.tree_bytes, TREE_BYTES_A_BYTE * job.source.size)
+        self.shared.has_effects = library.aocdsl_reaches_outside()
+        self._bridge, library.aocdsl_python_names.restype = Bridge(job), ctypes.c_char_p
+        api = self._bridge.api(library.aocdsl_python_names().decode().split())
+        if not library.aocdsl_open_python(self._pointer, api):
+            raise MemoryError
+
+    def __del__(self) -> None:
+        self._reclaim()
+        super().__del__()
+
+    def evaluate(self, number: int, value_of: Callable[[int], T]) -> T:
+        """A run with effects cannot be started again, so its machine is put back after a query that changes it."""
+        is_last, has_failed = self.job.is_last_query, True
+        if is_saved := self.shared.has_effects and not is_last:
+            value_of(self.layout["REQUEST_BEGIN"])
+            self._save(self.library.aocdsl_is_changing(number))
+        self._held, self._open_results = HeldObjects(self._objects), 0
+        self.shared.is_watched = not is_last or self.library.aocdsl_names_results()
+        try:
+            value = value_of(number) if is_saved else super().evaluate(number, value_of)
+            has_failed = False
+            return value
+        finally:
+            held, self._held, self.shared.is_watched = self._held, None, False
+            with self._decimals:
+                held.put_back()
+            self.is_spent |= held.is_lost
+            if is_saved:
+                self._with_machine(lambda: self._with_gil.aocdsl_put_back(self._pointer, has_failed))
+
+    def _save(self, is_whole: bool) -> None:
+        if not self._with_machine(lambda: self._with_gil.aocdsl_save(self._pointer, is_whole)):
+            raise self.job.over("memory", self.position())
+
+    def _with_machine(self, work: Callable[[], T]) -> T:
+        """Save the machine or put it back. The memory that this takes or frees is not the run's state."""
+        self._reclaim()
+        before = memory.usage().resident
+        try:
+            return work()
+        finally:
+            self._baseline = self._baseline and self._baseline + memory.usage().resident - before
+            self._lend()
+
+    def _objects(self) -> list[Any]:
+        objects: list[Any] = []
+        self._with_gil.aocdsl_list_objects(self._pointer, ctypes.py_object(objects))
+        return objects
+
+    def _lend(self) -> None:
+        """An exception that the machine holds leads back to it through its frames, so Python has to see that cycle."""
+        if objects := self._objects():
+            self._lent = objects
+            self._with_gil.aocdsl_lend_objects(self._pointer, True)
+
+    def _reclaim(self) -> None:
+        if self._lent:
+            self._with_gil.aocdsl_lend_objects(self._pointer, False)
+            self._lent = []
+
+    def _run(self, request: int, callback: object) -> int:
+        shared, answer, watchdog = self.shared, self._answer_directly, Watchdog(self.job, self)
+        watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
+        shared.python_host, self.stop = id(answer), None
+
+        def serve() -> int:
+            status = self._serve(request, callback)
+            self._raise_failure()
+            self._go_on()
+            return status
+
+        def watched(stack_bytes: int) -> int:
+            shared.stack_bytes = stack_bytes
+            with self._streams(), self._decimals, ExitStack() as stack:
+                self._reclaim()
+                stack.callback(self._lend)
+                self._start_ticking(stack, answer)
+                if shared.steps_left >= 0 and shared.has_effects:
+                    from ..job.tracing import counting_loops
+
+                    stack.enter_context(counting_loops(self._iterate, counts_library=True))
+                return watchdog.watch(lambda: with_spare_frames(serve))
+
+        try:
+            with recursion_limit(frames_for(MAX_DEPTH)):
+                return with_deep_stack(watched, not shared.has_effects, False, watchdog.abandon)
+        except BaseException as stop:
+            assert self._bridge
+            self.library.aocdsl_drain(self._pointer)
+            self.failure = self._bridge.failure = None  # A second interruption may have overtaken the first.
+            if not isinstance(stop, Interrupted | MemoryError):
+                raise
+            self._set_reply(b"memory" if isinstance(stop, MemoryError) else (watchdog.reason or "steps").encode())
+            return self.layout["OVER_LIMIT"]
+
+    def _go_on(self) -> None:
+        """Raise the stop again, in case a library has swallowed it."""
+        if self.stop:
+            raise self.stop
+
+    def _start_ticking(self, stack: ExitStack, answer: object) -> None:
+        """The thread holds `answer`, and so keeps the machine open for as long as it writes to it."""
+        lock = ctypes.c_void_p(_api.PyThread_allocate_lock())
+        has_begun, is_ticking = _thread.allocate_lock(), _thread.allocate_lock()
+        stack.callback(_api.PyThread_free_lock, lock)
+        _api.PyThread_acquire_lock(lock, True)
+        has_begun.acquire()
+
+        def tick(answer: object) -> None:
+            with is_ticking:
+                has_begun.release()
+                self.library.aocdsl_tick(self._pointer, _api.PyThread_acquire_lock_timed, lock)
+
+        try:
+            _thread.start_new_thread(tick, (answer,))
+        except RuntimeError:  # There is no room for its stack.
+            raise MemoryError from None
+        stack.callback(is_ticking.acquire)
+        stack.callback(_api.PyThread_release_lock, lock)
+        has_begun.acquire()
+
+    def _iterate(self) -> None:
+        self._iterations += 1
+        if self._iterations % ITERATIONS_PER_STEP == 0:
+            if self.shared.steps_left == 0:
+                self.stop = stop = Interrupted()
+                raise stop
+            self.shared.steps_left -= 1
+
+    def _answer_directly(self, operation: bytes, address: int, size: int) -> int:
+        """What this raises comes back as the operation `raised`. The first three leave a half-read reply as it is."""
+        if operation == b"raised":
+            self.failure = ctypes.cast(address, ctypes.py_object).value
+        elif operation == b"tick":
+            self._go_on()
+            self._look_after()
+        elif operation == b"touch":
+            assert self._held
+            self._held.touch()
+        else:
+            if self._held and operation in (b"enter", b"leave"):
+                self._pass_result(self._held, operation == b"enter")
+            status: int = as_host(self._answer, operation, address, size)
+            return status
+        return self.layout["DONE"]
+
+    def _pass_result(self, held: HeldObjects, is_entering: bool) -> None:
+        """The outermost is the query itself, whose value has to be taken before anything is put back."""
+        if is_entering and self._open_results:
+            held.enter()
+        self._open_results += 1 if is_entering else -1
+        if not is_entering and self._open_results:
+            held.leave()
+
+    # The streams of `sys`, for Python code.
+
+    def _streams(self) -> Any:
+        reader = self._reader()
+        stdin = RunInput(partial(self._read, reader.read), partial(self._read, reader.read_bytes))
+        return redirected(RunOutput(self._emit), stdin, bool(self.shared.has_effects))
+
+    def _reader(self) -> InputReader:
+        return InputReader(super()._read_line, lambda: self)
+
+    def _read_line(self) -> str:
+        return self._reader().read(-1, True)
+
+    def _read(self, read: Callable[[int, bool], T], size: int, is_one_line: bool) -> T:
+        self._reenter(None, 0)
+        try:
+            return as_host(read, size, is_one_line)  # type: ignore[no-any-return]
+        except UnicodeError:
+            raise
+        except Exception as error:  # It is the host's, and no fault of the program.
+            self.failure = error
+            raise RunEnded from None
+
+    def _emit(self, text: str | bytes) -> None:
+        text = text if isinstance(text, str) else text.decode("utf-8", "surrogateescape")
+        if not self._reenter(text.encode("utf-8", "surrogatepass"), len(text)) and not self.shared.run_is_quiet:
+            as_host(self.job.output.write, text)
+
+    def _reenter(self, data: bytes | None, length: int) -> bool:
+        """False on a thread that may not touch the machine."""
+        sizes = ctypes.c_int64(len(data or b"")), ctypes.c_int64(length)
+        status: int = self._with_gil.aocdsl_emit(self._pointer, data, *sizes)
+        if status > 0:
+            raise RunEnded
+        return status != ANOTHER_THREAD
