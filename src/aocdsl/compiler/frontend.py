@@ -15,13 +15,17 @@ from ..language.shapes import Origin
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
 from .infer.calls import given_by
-from .infer.solver import BudgetExceeded, Solver
+from .infer.classes import is_instance
+from .infer.solver import BudgetExceeded, Need, Solver
 from .infer.statements import infer
 from .lower import core
 from .lower.captures import cells_among
+from .lower.constants import meaning_of
 from .lower.control import finally_
 from .lower.functions import closure, defaults_of
+from .lower.namespace import HELPER
 from .lower.scope import Scope
+from .lower.source import parsed
 from .modules.registry import Modules
 from .modules.starters import procedure
 from .typed import nodes as tree
@@ -50,12 +54,12 @@ def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[Languag
     """A language's typed tree, and all that keeps it from being compiled."""
     try:
         objects: set[Hashable] = set()
-        while True:  # A function that holds nothing is a constant, unless it turns out to need an identity.
+        while True:  # Each round may find that a function needs an identity, or that a site needs Python.
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
-            if frontend.solver.wanted_objects <= objects:
+            if (wanted := frontend.solver.wanted_objects | _sites_to_share(frontend.solver)) <= objects:
                 break
-            objects = objects | frontend.solver.wanted_objects
+            objects = objects | wanted
     except BudgetExceeded:
         raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
     nodes = [node for function in program.functions() for node in function.nodes]
@@ -68,7 +72,23 @@ def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[Languag
         *spec.before.unfinished,
         *_changes_that_last(program, frontend.modules.lasting),
         *(LanguageError(reason, place) for place, reason in places),
+        *_still_shared(frontend.solver),
     ]
+
+
+def _sites_to_share(solver: Solver) -> set[Hashable]:
+    """A container is converted as it is made. One of the library's other objects is made by the real class."""
+    return {
+        (Need.IN_PYTHON if is_instance(abstract.kind) else Need.SHARED, origin)
+        for abstract in solver.shared
+        for origin in abstract.root.origins
+    }
+
+
+def _still_shared(solver: Solver) -> list[LanguageError]:
+    found = {(at.place_of(at.node), abstract.kind.name) for abstract, at in solver.shared.items() if at}
+    message = "a {} reaches Python that cannot be made there"
+    return [LanguageError(message.format(name), place) for place, name in sorted(found)]
 
 
 def _changes_that_last(program: Program, lasting: dict[tree.Variable, Place]) -> list[LanguageError]:
@@ -97,6 +117,8 @@ class Frontend:
         self.modules = Modules(spec, queries, objects)
         self.main = self.modules.main
         self.solver = Solver(self, infer, len(spec.source.text))
+        self.objects, self.is_trusted = objects, self.modules.is_trusted
+        self.may_reach_python = self.is_trusted or spec.is_harmless
         self.repeats = "repeat" in spec.mentions
         self._params = {
             name: tree.Variable(name, "machine", TypeVariable(_param_type(written)))
@@ -109,6 +131,10 @@ class Frontend:
         constant = self.modules.internal(module).own(name)
         assert isinstance(constant, core.Const), name
         return cast(Kind, constant.value)
+
+    def variant(self, name: str) -> core.Code | None:
+        found = self.modules.internal("builtins").own(f"_python_{name.lstrip('_')}")
+        return meaning_of(found)  # type: ignore[no-any-return]
 
     def param(self, name: str) -> tree.Variable | None:
         return self._params.get(name)
@@ -192,6 +218,7 @@ class Frontend:
                 slot = param.slot
                 if signature.has_rest and index == signature.fixed:
                     action.rest = AbstractValue(LIST, [ITEM])
+                    action.rest.origins.add(key)
                     slot.admit(of(action.rest))
                     slot = action.rest.slot(ITEM)
                 sources = self._sources(origins[index], actions)
@@ -204,6 +231,8 @@ class Frontend:
         node, scope = copy(written), Scope(self.main)
         arguments = [each for each in arguments_of(written) if each is not written.args.kwarg]
         node.args = ast.arguments([], arguments, None, [], [], None, [])
+        if (Need.SHARED, key) in self.objects and (rest := written.args.vararg):  # This copy is a site like any other.
+            node.body = [*parsed(f"{rest.arg} = {HELPER}list({rest.arg})", rest), *node.body]
         action = Action(self.solver.instantiate(closure(scope, node)[0], []).function)
         for name, value in defaults_of(written).items():
             index = [each.arg for each in arguments].index(name)

@@ -30,7 +30,7 @@ class Bridge:
     def __init__(self, job: Job) -> None:
         self._job = job
         self.failure: BaseException | None = None  # What has stopped the run from within Python.
-        self._find = self._function_named
+        self._find = self.named
         self._functions: dict[int, ref[Any]] = {}  # By the address of the closure.
         self._makers: dict[str, CodeType] = {}
         self._exception_classes: dict[tuple[str, type], type] = {}
@@ -44,7 +44,7 @@ class Bridge:
         words["type_offset"] = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
         return b"".join((words.get(name) or _address_of(name)).to_bytes(8, sys.byteorder) for name in names)
 
-    def _function_named(self, name: str) -> Any:
+    def named(self, name: str) -> Any:
         owner, _, last = name.rpartition(".")
         if not owner:
             return getattr(self, name, None) or getattr(builtins, name)
@@ -53,13 +53,14 @@ class Bridge:
 
     # Names, as a file that is trusted or one that is confined sees them.
 
-    def imported(self, name: str, members: tuple[str, ...], is_trusted: bool) -> Any:
-        """As `__import__`."""
+    def imported(self, name: str, is_innermost: bool, is_trusted: bool) -> Any:
+        """A module, or else the package that it is in."""
         if is_trusted:
-            return __import__(name, fromlist=members)
+            package = __import__(name)
+            return sys.modules[name] if is_innermost else package
         library = self._confined()[1]
         module = library.module(name)
-        return module if members else library.module(name.partition(".")[0])
+        return module if is_innermost else library.module(name.partition(".")[0])
 
     def member(self, module: str, name: str, is_trusted: bool) -> Any:
         """As `from module import name`."""
@@ -68,7 +69,7 @@ class Bridge:
             if name not in names:
                 raise NameError(f"name {name!r} is not defined")
             return names[name]
-        found = self.imported(module, (name,), is_trusted)
+        found = __import__(module, fromlist=[name]) if is_trusted else self._confined()[1].module(module)
         if not hasattr(found, name):
             raise ImportError(
                 f"cannot import name {name!r} from {module!r} ({getattr(found, '__file__', 'unknown location')})"
@@ -85,7 +86,7 @@ class Bridge:
         return self._checks
 
     def checked(self, function: str, *arguments: Any) -> Any:
-        """A confined file's `getattr`, `setattr`, `delattr` or `type`."""
+        """Call one of a confined file's built-ins, such as `getattr`."""
         return self._confined()[2][function](*arguments)
 
     # Syntax
@@ -103,10 +104,24 @@ class Bridge:
         return callee(*positional, **named)
 
     @staticmethod
-    def unpacked(items: Any, count: int) -> tuple[Any, ...]:
-        """As many items as unpacking would take."""
-        iterator = iter(items)
-        return tuple(item for _, item in zip(range(count + 1), iterator, strict=False))
+    def iterator(value: Any) -> Any:
+        """Its argument, which `next` must take."""
+        return value if hasattr(type(value), "__next__") else next(value)
+
+    @staticmethod
+    def is_sequence(value: Any) -> bool:
+        match value:
+            case [*_]:
+                return True
+        return False
+
+    @staticmethod
+    def raised(value: Any) -> BaseException:
+        """What `raise` makes of its operand."""
+        try:
+            raise value
+        except BaseException as error:
+            return error
 
     @staticmethod
     def enter(manager: Any) -> Any:
@@ -123,7 +138,7 @@ class Bridge:
 
     # Compiled things, as Python sees them.
 
-    def function(self, address: int, name: str, params: str, call: Callable[..., Any], *defaults: Any) -> Any:
+    def function(self, address: int, call: Callable[..., Any], name: str, params: str, *defaults: Any) -> Any:
         """A def with a compiled function's signature, so that Python binds the arguments and can inspect it."""
         if known := address in self._functions and self._functions[address]():
             return known

@@ -17,12 +17,14 @@ from ..typed.types import (
     INT,
     ITEM,
     NONE,
+    PYTHON,
     STR,
     TUPLE,
     UNSET,
     AbstractValue,
     Kind,
     Type,
+    holds_python,
     is_counted,
     of,
     only,
@@ -36,7 +38,7 @@ C_TYPES = {
     "object": "Header *",
     "generator": "Header *",
 }
-FIXED_TAGS = {UNSET: 0, NONE: 1, BOOL: 2, INT: 3, FLOAT: 4, STR: 1 << 20}  # As in runtime/values.h.
+FIXED_TAGS = {UNSET: 0, NONE: 1, BOOL: 2, INT: 3, FLOAT: 4, STR: 1 << 20, PYTHON: 1 << 20 | 1}  # See values.h.
 BLOCK_TAGS = {"": 5, "int": 6, "float": 7, "str": 8}
 FIRST_OTHER_TAG = 16
 CLASS_TAGS = {f"class {cls.__name__}": tag for tag, cls in enumerate(FACTORIES, FIRST_OTHER_TAG)}  # See wire.h.
@@ -175,6 +177,8 @@ class Layout:
         if len(type_) > 1:
             lists = tuple(abstract.root for abstract in type_.values() if abstract.kind.form == "list")
             traits = ["IS_SHARED"] if is_counted(type_) else []
+            if holds_python([type_]):
+                traits.append("HOLDS_PYTHON")
             return self._described((lists, *traits), lambda: (["TAGGED", "0"], traits, 2, [*map(of, lists)], {}))
         abstract = only(type_)
         if not abstract or abstract.kind.form == "nothing":
@@ -211,6 +215,7 @@ class Layout:
             "IS_UNIQUE": not {"enum.Enum", "builtins._function"}.isdisjoint(kind.lineage),
             "IS_STRICT": kind.is_strict,
             "IS_BOXED": kind.is_boxed,
+            "HOLDS_PYTHON": holds_python([of(abstract)]),
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
         }
         if kind.form not in ("word", "generator"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...language.spec import Spec
 from ..typed.nodes import Variable
 from ..typed.primitives import OUTPUT, REPEAT
-from ..typed.types import Type
+from ..typed.types import Type, of
 from .layout import c_bytes
 from .unit import Unit
 
@@ -19,7 +19,8 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     module, layout = unit.module, unit.layout
     program, procedures = module.program, module.procedures
     loads = (f"load(m, {_described(unit, each)});" for each in program.params)
-    define_generated(unit, "load_params", f"m->is_guarded = {program.is_guarded:d};", *loads)
+    constants = (f"m->constants = {layout.descriptor(of(each))};" for each, name in program.hooks if name == "constant")
+    define_generated(unit, "load_params", f"m->is_guarded = {program.is_guarded:d};", *constants, *loads)
     starts = (f"if (!m->raised.tag) {unit.entry(procedures[each])}(m);" for each in program.start)
     define_generated(unit, "run_top_level", "m->run.output = EMPTY;" if module.calls.uses(OUTPUT) else "", *starts)
     define_generated(unit, "make_state", f"{unit.entry(procedures[program.make_state])}(m);")

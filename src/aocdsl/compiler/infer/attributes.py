@@ -6,8 +6,8 @@ from functools import partial
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import DICT, ITEM, LIST, UNSET, Kind, abstracts_within, plain
-from .calls import allocate, call, inherited, method, new_object
+from ..typed.types import DICT, ITEM, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
+from .calls import allocate, call, call_in_python, copied_by_method, inherited, method, new_object
 from .classes import class_of, container_of, is_alias, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
@@ -21,12 +21,14 @@ from .context import (
     is_simple,
     kind_of,
     literal,
+    once,
     operation,
 )
 from .counterparts import is_plain_field, python_has
 from .lookup import added_to, attribute, inherited_attribute, named, set_field
 from .operators import binary
 from .passing import call_code
+from .python import built_in, call_method, is_left_to_python, made_here, note_inspected
 
 PLAIN_CLASSES = ("bool", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple")
 
@@ -46,6 +48,15 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
         )
 
     def go_on(values: list[tree.Expr]) -> tree.Expr:
+        if context.function.is_library:
+            return natively(values)
+        if not is_left_to_python(context, values):
+            return made_here(context, natively(values))
+        if node.method:
+            return call_method(context, values[0], node.method, values[1:], node.keywords, copied_by_method(values[0]))
+        return call_in_python(context, values[0], values[1:], node.keywords)
+
+    def natively(values: list[tree.Expr]) -> tree.Expr:
         if node.method and not all(map(is_simple, values[1:])) and _is_looked_up_first(context, values[0], node.method):
             return call(context, _attribute(context, node.method, values[0]), values[1:], node.keywords)
         if node.method:
@@ -109,6 +120,8 @@ def _attribute(context: Context, name: str, owner: tree.Expr, default: tree.Expr
 @operation("has", split=0)
 def _has(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
     kind = kind_of(owner)
+    if kind == PYTHON:
+        return context.helper("_is_true", built_in(context, "hasattr", owner, literal(name)))
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
     if is_users(cls, name):
         is_there = is_class(kind) and bool(getattr(cls.find(name), "code", None))
@@ -124,6 +137,8 @@ def _has(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
 def _set_attribute(context: Context, name: str, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
     kind = kind_of(owner)
     meaning = kind.meaning
+    if kind == PYTHON:
+        return built_in(context, "setattr", owner, literal(name), value)
     if is_instance(kind):
         return _set_on_instance(context, owner, name, value)
     if is_class(kind):
@@ -185,6 +200,8 @@ def _takes_new_variable(cls: core.Class, name: str) -> bool:
 @operation("delete_attribute", split=0)
 def _delete_attribute(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
     kind = kind_of(owner)
+    if kind == PYTHON:
+        return built_in(context, "delattr", owner, literal(name))
     is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
     if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
         return context.unsupported(f"deleting {name} of this is not compiled")
@@ -202,6 +219,8 @@ def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Exp
         return _has(context, name, owner) if function == "hasattr" else _attribute(context, name, owner, *rest)
 
     kind = kind_of(owner)
+    if kind == PYTHON:
+        return built_in(context, function, owner, wanted, *rest)
     cls = kind.meaning
     is_own = isinstance(cls, core.Class) and not cls.is_library
     is_whole = is_own and is_instance(kind) and all(not each.is_library or each.name == "ABC" for each in cls.ancestors)
@@ -223,7 +242,16 @@ def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Exp
 @operation("defines")
 def _defines(context: Context, value: tree.Expr, name: tree.Const) -> tree.Expr:
     """Whether a value's class has a member, as the library asks of special methods."""
-    return is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
+    verdict = is_among(value, [kind for kind in value.type if class_of(context, kind).find(str(name.value))])
+    if PYTHON not in value.type or note_inspected(context, value):
+        return verdict
+    return once(
+        [value],
+        lambda loads: context.split(
+            loads[0],
+            lambda one: context.helper("_class_has", one, name) if PYTHON in one.type else _defines(context, one, name),
+        ),
+    )
 
 
 @operation("overrides")

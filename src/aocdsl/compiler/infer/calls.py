@@ -8,7 +8,7 @@ from functools import partial
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.program import SOURCES, Source
-from ..typed.types import BOOL, BUILT_IN_KINDS, DICT, INT, NONE, TUPLE, UNSET, Type, join, of, plain
+from ..typed.types import BOOL, BUILT_IN_KINDS, DICT, INT, NONE, PYTHON, TUPLE, UNSET, Kind, Type, join, of, plain
 from .classes import (
     BASE,
     Method,
@@ -39,13 +39,51 @@ from .lookup import (
 )
 from .passing import Surplus, Values, call_code, spread
 from .primitives import has_primitive, hook, may_catch, resolve
+from .python import Copied, call_method, call_python, copied_for, is_left_to_python, made_here, real_name
 
 WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
 
 def call(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str] = ()) -> tree.Expr:
     keywords = keywords or [""] * len(values)
-    return context.dispatch([callee, *values], 0, lambda one, *args: _call(context, one, list(args), keywords))
+    is_indirect = context.function.is_library and not isinstance(getattr(context.site, "callee", None), core.Const)
+
+    def of_one(one: tree.Expr, *args: tree.Expr) -> tree.Expr:
+        kind, origin = kind_of(one), context.origin
+        if not (is_indirect and _is_librarys(kind)):
+            return _call(context, one, list(args), keywords)
+        context.origin = origin, kind.name  # As `list` is called by a `defaultdict`. What it makes is its own.
+        is_left = is_left_to_python(context, list(args))
+        value = made_here(context, (call_in_python if is_left else _call)(context, one, list(args), keywords))
+        context.origin = origin
+        return value
+
+    return context.dispatch([callee, *values], 0, of_one)
+
+
+def _is_librarys(kind: Kind) -> bool:
+    return isinstance(kind.meaning, Method) or real_name(kind) is not None
+
+
+def call_in_python(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
+    """Have CPython call a function, even one that the library has."""
+    name = real_name(kind_of(callee)) if len(callee.type) == 1 else None
+    copied = copied_for(*name) if name else Copied.NOTHING
+    return call_python(context, "operator.call", [callee, *values], ["", *keywords], copied)
+
+
+def _variant(context: Context, name: str, values: Values, keywords: Sequence[str]) -> tree.Expr | None:
+    """Call the library's version of a built-in for Python objects, if it has one and is given one."""
+    if not any(PYTHON in each.type for each in values):
+        return None
+    code = context.solver.environment.variant(name)
+    marked = [index for index, param in enumerate(code.params if code else ()) if param.name.startswith("python")]
+    for index in (each for each in marked if each < len(values) and not keywords[each]):
+        if code and values[index].type.keys() == {PYTHON}:
+            return call_code(context, code, values, keywords)
+        if PYTHON in values[index].type:
+            return context.dispatch(values, index, lambda *each: call_helper(context, name, list(each), keywords))
+    return None
 
 
 def call_helper(context: Context, name: str, values: Values, keywords: Sequence[str]) -> tree.Expr:
@@ -56,8 +94,12 @@ def call_helper(context: Context, name: str, values: Values, keywords: Sequence[
 def _call(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
     kind = kind_of(callee)
     meaning = kind.meaning
+    if kind == PYTHON:
+        return call_in_python(context, callee, values, keywords)
     if isinstance(meaning, core.Code):
-        return call_code(context, meaning, values, keywords, callee)
+        is_built_in_def = meaning.is_library and meaning.module == "builtins" and not meaning.held
+        variant = _variant(context, meaning.name, values, keywords) if is_built_in_def else None
+        return variant or call_code(context, meaning, values, keywords, callee)
     if isinstance(meaning, core.Builtin):
         return _call_primitive(context, meaning.spelling, values, keywords, meaning.otherwise)
     if isinstance(meaning, Method):
@@ -113,6 +155,10 @@ def _call_primitive(
     context: Context, spelling: str, values: Values, keywords: Sequence[str], code: core.Code | None
 ) -> tree.Expr:
     def otherwise(loads: Values) -> tree.Expr:
+        if not spelling.startswith(".") and (variant := _variant(context, spelling, loads, keywords)):
+            return variant
+        if not code and spelling.startswith(".") and any(PYTHON in each.type for each in loads):
+            return call_method(context, loads[0], spelling[1:], loads[1:], keywords[1:], copied_by_method(loads[0]))
         if spelling == "len" and len(loads) == 1 and any(map(is_fixed_tuple, loads[0].type)):
             return context.split(loads[0], lambda one: _length(context, one))
         if code:
@@ -125,6 +171,11 @@ def _call_primitive(
     if "*" in keywords or "**" in keywords:
         return spread(context, None, values, keywords, spread_out, {})
     return resolve(context, spelling, values, keywords, otherwise)
+
+
+def copied_by_method(owner: tree.Expr) -> Copied:
+    """A method of a string or a number keeps nothing."""
+    return Copied.EVERYTHING if all(kind.form in ("str", "word") for kind in owner.type) else Copied.NOTHING
 
 
 def _length(context: Context, value: tree.Expr) -> tree.Expr:
@@ -143,6 +194,8 @@ def method(
 
     def on(receiver: tree.Expr, loads: Values) -> tree.Expr:
         kind = kind_of(receiver)
+        if kind == PYTHON and (_is_by_name(context, name) or not class_of(context, kind).find(name)):
+            return call_method(context, receiver, name, loads, keywords, Copied.NOTHING)
         if name == "__new__" and is_class(kind) and kind.meaning.is_library:
             return inherited(context, receiver, name, loads, keywords, kind.meaning.ancestors[-1])
         if has_primitive(f".{name}", kind):
@@ -227,6 +280,8 @@ def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequ
     """Call a class: `__new__`, and then `__init__` if that gave an instance of it."""
 
     def by_new(loads: Values) -> tree.Expr:
+        if cls.is_library and cls.module == "builtins" and (variant := _variant(context, cls.name, loads, keywords)):
+            return variant
         if cls.is_abstract:
             return after(loads, decline(f"{cls.name} is abstract"))
         if member := member_of(cls, "__new__"):

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from enum import EnumType
+from functools import partial
 from typing import Any
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import NONE, Kind
+from ..typed.types import NONE, PYTHON, Kind
 from .calls import call
 from .classes import class_of, is_alias, is_class, is_fixed_tuple, is_of, library_class
-from .context import Context, after, choose, decline, is_among, kind_of, literal, operation
+from .context import Context, after, choose, decline, is_among, kind_of, literal, narrowed, operation
 from .counterparts import examples_of, real_class, real_function
 from .lookup import type_of
+from .python import Copied, built_in, call_python, note_inspected, real_name
 
 SEQUENCES = ("array", "deque", "list", "range", "tuple")  # What a sequence pattern matches.
 RAISABLE = ("BaseException", "_Halt")
@@ -30,6 +32,8 @@ BY_METHODS = {
 
 @operation("type", split=0)
 def _type(context: Context, value: tree.Expr) -> tree.Expr:
+    if PYTHON in value.type:
+        return context.helper("_as_python", built_in(context, "type", value))
     return type_of(context, kind_of(value))
 
 
@@ -66,13 +70,47 @@ def _inherits(cls: core.Class, base: core.Class) -> bool:
 
 @operation("isinstance", split=1)
 def _isinstance(context: Context, value: tree.Expr, classes: tree.Expr) -> tree.Expr:
+    if _has_python(context, classes):
+        return _by_python_classes(context, value, classes)
     if (wanted := _testable(context, classes)) is None:
         return context.unsupported("isinstance is not compiled with this as its class")
-    verdict = is_among(value, [kind for kind in value.type if any(_is_a(context, kind, cls) for cls in wanted)])
+    native = [kind for kind in value.type if kind != PYTHON]
+    verdict = is_among(value, [kind for kind in native if any(_is_a(context, kind, cls) for cls in wanted)])
+    if PYTHON in value.type and (real := [cls for cls in wanted if real_name(cls.own_kind)]):
+        if all(cls.descends_from("BaseException") for cls in real) or not note_inspected(context, value):
+            classes = context.tuple([literal(cls.own_kind) for cls in real])
+            asked = _ask(context, "isinstance", narrowed(value, [PYTHON]), classes)
+            verdict = choose(is_among(value, [PYTHON]), asked, verdict)
     if unworded := [kind for kind in value.type if is_of(kind, "_Unworded")]:
         refusal = decline("a value is looked at that only Python can make")
         return after([choose(is_among(value, unworded), refusal, literal(None))], verdict)
     return verdict
+
+
+def _has_python(context: Context, classes: tree.Expr) -> bool:
+    is_tuple = len(classes.type) == 1 and is_fixed_tuple(kind_of(classes))
+    return PYTHON in classes.type or (is_tuple and any(_has_python(context, each) for each in context.fields(classes)))
+
+
+def _by_python_classes(context: Context, value: tree.Expr, classes: tree.Expr) -> tree.Expr:
+    """A native value is asked about by its class, since it need not cross for that."""
+    if PYTHON not in classes.type:
+        verdict = literal(False)
+        for number, part in reversed([*enumerate(context.fields(classes))]):
+            test = context.at_own_site(number, partial(_isinstance, context, value, part))
+            verdict = choose(test, literal(True), verdict)
+        return verdict
+
+    def of_one(one: tree.Expr) -> tree.Expr:
+        if kind_of(one) == PYTHON or kind_of(one) == NONE:
+            return _ask(context, "isinstance", one, classes)
+        return _ask(context, "issubclass", context.helper("_base_class", one), classes)
+
+    return context.split(value, of_one)
+
+
+def _ask(context: Context, function: str, *values: tree.Expr) -> tree.Expr:
+    return context.helper("_is_true", call_python(context, function, list(values), copied=Copied.EVERYTHING))
 
 
 def _is_a(context: Context, kind: Kind, wanted: core.Class) -> bool:
@@ -111,6 +149,8 @@ def _has_method(context: Context, cls: core.Class, name: str) -> bool:
 
 @operation("issubclass", split=0)
 def _issubclass(context: Context, subclass: tree.Expr, classes: tree.Expr) -> tree.Expr:
+    if PYTHON in subclass.type or _has_python(context, classes):
+        return _ask(context, "issubclass", subclass, classes)
     kind, wanted = kind_of(subclass), _testable(context, classes)
     if wanted is None or any(map(_is_abstract, wanted)):
         return context.unsupported("issubclass is not compiled with this as its class")
@@ -121,13 +161,20 @@ def _issubclass(context: Context, subclass: tree.Expr, classes: tree.Expr) -> tr
 
 @operation("is_sequence")
 def _is_sequence(context: Context, value: tree.Expr) -> tree.Expr:
-    return is_among(value, [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))])
+    kinds = [kind for kind in value.type if any(map(class_of(context, kind).descends_from, SEQUENCES))]
+    if PYTHON not in value.type:
+        return is_among(value, kinds)
+    return context.split(
+        value, lambda one: _ask(context, "is_sequence", one) if PYTHON in one.type else is_among(one, kinds)
+    )
 
 
 @operation("exception", split=0)
 def _exception(context: Context, value: tree.Expr) -> tree.Expr:
     """What `raise` makes of its operand."""
     kind = kind_of(value)
+    if kind == PYTHON:
+        return context.helper("_as_python", call_python(context, "raised", [value]))
     if not isinstance(kind.meaning, core.Class) or is_alias(kind) or not any(map(kind.meaning.descends_from, RAISABLE)):
         return decline("what is raised is not an exception")
     return call(context, value, []) if is_class(kind) else value
@@ -136,9 +183,12 @@ def _exception(context: Context, value: tree.Expr) -> tree.Expr:
 @operation("catches")
 def _catches(context: Context, classes: tree.Expr, may_be_closed: tree.Const | None = None) -> tree.Expr:
     """Note the classes that a handler waits for. `may_be_closed` says that a generator can pause under it."""
-    if (caught := classes_in(context, classes, takes_unions=False)) is None:
+    caught = classes_in(context, classes, takes_unions=False)
+    if _has_python(context, classes):  # Which classes those are shows only as the code runs.
+        caught = [library_class(context, "Exception")]
+    if caught is None:
         return context.unsupported("an except is compiled only with classes that are always the same")
-    if not all(cls.descends_from("BaseException") or _is_named(cls, "_Unwinding") for cls in caught):
+    if not all(cls.descends_from("BaseException") or cls.name in ("_Halt", "_Unwinding") for cls in caught):
         return context.unsupported("an except is compiled only with classes of exceptions")
     if may_be_closed and may_be_closed.value and library_class(context, "BaseException") in caught:
         return context.unsupported("a yield is not compiled where an except would catch its generator's closing")

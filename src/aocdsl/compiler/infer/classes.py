@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple, cast
 
 from ..lower import core
-from ..typed.types import BUILT_IN_KINDS, GENERATOR, NONE, Kind
+from ..typed.types import BUILT_IN_KINDS, GENERATOR, NONE, PYTHON, Kind
 from .context import Context
 
 BASE = "(base)"  # Where an instance of a subclass of a built-in keeps its value. It sorts before any other field.
 MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+CLASSES_OF_KINDS = {NONE: "NoneType", GENERATOR: "_generator", PYTHON: "_Python"}
 
 
 class Method(NamedTuple):
@@ -30,7 +31,7 @@ def class_of(context: Context, kind: Kind) -> core.Class:
         return library_class(context, kind.name)
     if isinstance(kind.meaning, core.Code | core.Builtin | Method):
         return library_class(context, "_function")
-    return library_class(context, {NONE: "NoneType", GENERATOR: "_generator"}.get(kind, "_Opaque"))
+    return library_class(context, CLASSES_OF_KINDS.get(kind, "_Opaque"))
 
 
 def is_class(kind: Kind) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..typed import nodes as tree
-from ..typed.types import ITEM, LIST, STR, Kind
+from ..typed.types import ITEM, LIST, PYTHON, STR, Kind
 from .calls import call, method
 from .classes import class_of, is_fixed_tuple
 from .context import Context, abstract_of, after, choose, is_among, kind_of, literal, once, operation
@@ -149,6 +149,8 @@ def _is_fixed(context: Context, value: tree.Expr) -> tree.Expr:
 @operation("text", split=0)
 def _text(context: Context, value: tree.Expr, mistake: tree.Const) -> tree.Expr:
     """The plain value of a str. Anything else raises what the mistake does."""
+    if kind_of(value) == PYTHON:
+        return context.helper("_str_of", value)
     is_text = class_of(context, kind_of(value)).descends_from("str")
     return held_container(context, value) if is_text else fault(context, str(mistake.value), value)
 

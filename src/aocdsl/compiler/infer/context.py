@@ -5,17 +5,19 @@ An expression whose type is empty gives no value: it raises, declines, or calls 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar, cast
 
 from ..lower import core
+from ..lower.namespace import span
 from ..typed import nodes as tree
 from ..typed.types import (
     BUILT_IN_KINDS,
     ITEM,
     NEVER,
     NONE,
+    PYTHON,
     SLOT_NAMES,
     UNSET,
     AbstractValue,
@@ -23,12 +25,13 @@ from ..typed.types import (
     Type,
     TypeVariable,
     among,
+    is_dynamic,
     join,
     of,
     plain,
     tuple_kind,
 )
-from .solver import Instantiation
+from .solver import Instantiation, Need
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Known = dict[tree.Variable, frozenset[Kind]]  # The locals that are narrower here than their slots.
@@ -66,6 +69,7 @@ class Context:
         self.leaving: dict[tree.Label, Known | None] = {}  # What is known at the jumps out of each open block.
         self.site: Hashable = None  # What tells the calls and the new containers of this function apart.
         self.at = instantiation.call_site  # The user's code to report, if something is unsupported.
+        self.origin = instantiation.origin  # Identifies that code's operation, also when inference starts again.
         self.is_tentative = instantiation.is_tentative
         self.discarded: core.Expr | None = None  # The expression of the current statement, whose value is unused.
 
@@ -99,6 +103,7 @@ class Context:
             if not values[-1].type:
                 return after(values[:-1], values[-1])
         self.site, self.at = node, node.at or self.instantiation.call_site
+        self.origin = _origin(node, node.at) if node.at else self.instantiation.origin
         return go_on(values)
 
     def library(self, name: str, module: str = "builtins") -> Kind:
@@ -118,6 +123,7 @@ class Context:
         key = self.site, kind
         if key not in self.instantiation.made:
             self.instantiation.made[key] = AbstractValue(kind, SLOT_NAMES.get(kind.form, names))
+        self.instantiation.made[key].root.origins.add(self.origin)
         return self.instantiation.made[key]  # type: ignore[no-any-return]
 
     def make(self, kind: Kind, names: Sequence[str], values: Sequence[tree.Expr]) -> tree.Expr:
@@ -157,12 +163,29 @@ class Context:
     def unsupported(self, reason: str) -> tree.Expr:
         """For what Python can do and the compiler cannot. It is refused at load, unless the run may never get here."""
         place = self.at.place_of(self.at.node) if self.at and not self.is_tentative else None
+        if place and self.origin:
+            self.solver.wanted_objects.add((Need.IN_PYTHON, self.origin))
         return tree.Decline(NEVER, reason, place)
 
-    def split(self, value: tree.Expr, each: Callable[[tree.Expr], tree.Expr]) -> tree.Expr:
-        """Do something for each kind that a value may have. Whatever else `each` uses must be safe to repeat."""
+    def split(self, value: tree.Expr, each: Callable[[tree.Expr], tree.Expr], apart: Container[Kind] = ()) -> tree.Expr:
+        """Do something for each kind that a value may have. Whatever else `each` uses must be safe to repeat.
+
+        A scalar that Python has given is taken for a Python object again, unless its kind is to be kept `apart`.
+        """
         if len(value.type) <= 1:
             return each(value) if value.type else value
+        if is_dynamic(value.type) and (
+            together := [kind for kind in value.type if kind not in apart and kind != PYTHON]
+        ):
+
+            def grouped(loads: list[tree.Expr]) -> tree.Expr:
+                wrapped = self.helper("_as_python", narrowed(loads[0], [*together, PYTHON]))
+                in_python = once([wrapped], lambda kept: each(kept[0]))
+                if not (others := value.type.keys() - {*together, PYTHON}):
+                    return in_python
+                return choose(is_among(loads[0], others), self.split(narrowed(loads[0], others), each), in_python)
+
+            return once([value], grouped)
 
         def branches(load: tree.Expr) -> tree.Expr:
             self.solver.spend(len(load.type) + len(load.type) ** 2 // 20)  # Each arm's test looks at all the kinds.
@@ -183,9 +206,13 @@ class Context:
 
         return once([value], lambda loads: branches(loads[0]))
 
-    def dispatch(self, values: Sequence[tree.Expr], at: int, each: Callable[..., tree.Expr]) -> tree.Expr:
+    def dispatch(
+        self, values: Sequence[tree.Expr], at: int, each: Callable[..., tree.Expr], apart: Container[Kind] = ()
+    ) -> tree.Expr:
         """Evaluate some values once, and pass them to `each` for each kind that one of them may have."""
-        return once(values, lambda loads: self.split(loads[at], lambda one: each(*loads[:at], one, *loads[at + 1 :])))
+        return once(
+            values, lambda loads: self.split(loads[at], lambda one: each(*loads[:at], one, *loads[at + 1 :]), apart)
+        )
 
     def require_set(self, value: tree.Expr, otherwise: Callable[[], tree.Expr] | None = None) -> tree.Expr:
         """A variable's or a field's value, with a test that it is set. If it is not, `otherwise` gives one."""
@@ -201,6 +228,16 @@ class Context:
             return tree.Inline(present.type, [test], present)
 
         return once([value], check)
+
+
+def _origin(node: core.Op | core.Call, at: core.Where) -> Hashable:
+    """Lowering may make several operations of one piece of the source."""
+    callee = (
+        meaning.name
+        if isinstance(node, core.Call) and isinstance(meaning := getattr(node.callee, "value", None), Kind)
+        else ""
+    )
+    return at.place_of.__self__.name, span(at.node), node.name if isinstance(node, core.Op) else node.method or callee
 
 
 def literal(value: int | float | str | Kind | None) -> tree.Expr:

@@ -14,7 +14,7 @@ from ..lower import core
 from ..lower.constants import OPERATOR_NAMES
 from ..lower.scope import uncompiled
 from ..typed import nodes as tree
-from ..typed.types import BUILT_IN_KINDS, UNSET, AbstractValue, Kind, plain
+from ..typed.types import BUILT_IN_KINDS, PYTHON, UNSET, AbstractValue, Kind, plain
 from .classes import (
     BASE,
     Method,
@@ -31,11 +31,12 @@ from .classes import (
     library_class,
     member_of,
 )
-from .context import NOTHING, Context, abstract_of, after, kind_of, literal, once
+from .context import NOTHING, Context, abstract_of, after, choose, kind_of, literal, once
 from .counterparts import left_out, python_has, real_function
 from .faults import is_named, lacking
 from .passing import call_code
 from .primitives import has_primitive, may_catch
+from .python import built_in, get_attribute
 
 UNARY = ("abs", "bool", "float", "hash", "int", "repr", "str")
 BINARY = set(OPERATOR_NAMES.values()) - {"invert", "matmul", "neg", "pos"}
@@ -44,6 +45,8 @@ BINARY = set(OPERATOR_NAMES.values()) - {"invert", "matmul", "neg", "pos"}
 def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr | None = None) -> tree.Expr:
     """The owner has one kind, and both it and the default that `getattr` may give are safe to repeat."""
     kind, abstract = kind_of(owner), abstract_of(owner)
+    if kind == PYTHON:
+        return _python_attribute(context, owner, name, default)
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
     member = member_of(cls, name)
     of_class = partial(_class_attribute, context, owner, cls, name, default)
@@ -81,6 +84,13 @@ def _is_private_to_library(context: Context, kind: Kind, name: str) -> bool:
     if context.function.is_library or not is_instance(kind) or not name.startswith("_") or name.endswith("__"):
         return False
     return any(each.is_library and name in (each.record or each.sure_fields) for each in kind.meaning.ancestors)
+
+
+def _python_attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr | None) -> tree.Expr:
+    if not default:
+        return get_attribute(context, owner, name)
+    is_there = context.helper("_is_true", built_in(context, "hasattr", owner, literal(name)))
+    return choose(is_there, get_attribute(context, owner, name), default)
 
 
 def _class_attribute(
@@ -169,7 +179,7 @@ def _variable(
 ) -> tree.Expr:
     value = context.require_set(tree.Load(context.read(variable.slot), variable), otherwise)
     is_plain = is_class(kind_of(owner)) and not any(is_of(kind, "_Descriptor") for kind in value.type)
-    return value if is_plain else context.split(value, lambda one: _binding(context, one, owner))
+    return value if is_plain else context.split(value, lambda one: _binding(context, one, owner), value.type)
 
 
 def _binding(context: Context, value: tree.Expr, owner: tree.Expr) -> tree.Expr:
@@ -252,7 +262,9 @@ def is_operator(cls: core.Class, name: str) -> bool:
 def held_container(context: Context, value: tree.Expr) -> tree.Expr:
     """What an instance of a subclass of a built-in keeps its value in. Anything else stands for itself."""
     return context.split(
-        value, lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one
+        value,
+        lambda one: context.field(one, BASE) if container_of(class_of(context, kind_of(one))) else one,
+        value.type,
     )
 
 

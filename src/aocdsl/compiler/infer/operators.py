@@ -9,7 +9,7 @@ from ..lower import core
 from ..lower.constants import OPERATOR_NAMES, folded
 from ..typed import nodes as tree
 from ..typed.primitives import SIGNS
-from ..typed.types import BOOL, INT, NONE, NOT_IMPLEMENTED, Kind
+from ..typed.types import BOOL, FLOAT, INT, NONE, NOT_IMPLEMENTED, PYTHON, STR, UNSET, Kind, is_dynamic
 from .calls import method
 from .classes import (
     MIRRORED,
@@ -44,12 +44,14 @@ from .context import (
 from .counterparts import real_member
 from .faults import no_operator
 from .lookup import has_method, held_container
-from .primitives import resolve
+from .primitives import expose, resolve
+from .python import Copied, call_python, wrapped
 
 OPERATORS = set(OPERATOR_NAMES.values())
 OUTCOMES = {"lt": 1, "le": 3, "ge": 6, "gt": 4}  # As bits for less, equal and greater.
 # What the operators of a built-in take, where that is more than its own class.
 TAKES = {"float": ("float", "int"), "set": ("set", "frozenset")}
+INT_ONLY = ("and", "lshift", "or", "rshift", "xor")
 MOST_PAIRS_SPLIT = 6  # Equality of values with more kinds than this is left to the runtime.
 
 
@@ -59,6 +61,8 @@ def truth(context: Context, value: tree.Expr) -> tree.Expr:
         kind = kind_of(one)
         if kind == BOOL:
             return one
+        if kind == PYTHON:
+            return context.helper("_is_true", one)
         if kind == NOT_IMPLEMENTED:
             return after([one], decline("the truth of NotImplemented is asked for"))
         if is_instance(kind) and any(has_method(context, kind, name) for name in ("__bool__", "__len__")):
@@ -66,7 +70,7 @@ def truth(context: Context, value: tree.Expr) -> tree.Expr:
         is_true = kind != NONE and not (is_fixed_tuple(kind) and not abstract_of(one).slots)
         return resolve(context, "bool", [one], [""], lambda _: after([one], literal(is_true)))
 
-    return context.split(value, of_one)
+    return context.helper("_is_true", value) if is_dynamic(value.type) else context.split(value, of_one)
 
 
 @operation("unary")
@@ -81,7 +85,13 @@ def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tr
         return literal(known.value)
     if name == "pow" and isinstance(right, tree.Const) and isinstance(right.value, int) and right.value < 0:
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
-    is_many = name in ("eq", "ne") and len(left.type) * len(right.type) > MOST_PAIRS_SPLIT
+    if _is_dynamic(left, right):
+        return once([left, right], lambda loads: _dynamic(context, name, *loads))
+    is_many = (
+        PYTHON not in left.type | right.type
+        and name in ("eq", "ne")
+        and len(left.type) * len(right.type) > MOST_PAIRS_SPLIT
+    )
     if is_many and not any(
         is_instance(kind) and (has_method(context, kind, "__eq__") or has_method(context, kind, f"__{name}__"))
         for kind in left.type | right.type
@@ -89,9 +99,56 @@ def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tr
         return _signed(name, context.helper("_equal", left, right))
 
     def by_methods(one: tree.Expr, others: tree.Expr) -> tree.Expr:
-        return context.split(others, lambda other: _pair(context, name, one, other))
+        return context.split(others, lambda other: _pair(context, name, one, other), others.type)
 
-    return resolve(context, f"_{name}", [left, right], ["", ""], lambda values: context.dispatch(values, 0, by_methods))
+    return resolve(
+        context,
+        f"_{name}",
+        [left, right],
+        ["", ""],
+        lambda values: context.dispatch(values, 0, by_methods, values[0].type),
+    )
+
+
+def _is_dynamic(*operands: tree.Expr) -> bool:
+    """Whether one operand is what Python gives, and the other has no method of the file's own."""
+    kinds = [kind for each in operands for kind in each.type]
+    return any(is_dynamic(each.type) for each in operands) and not any(map(_is_users, kinds))
+
+
+def _is_users(kind: Kind) -> bool:
+    return is_instance(kind) and not kind.meaning.is_library
+
+
+def _dynamic(context: Context, name: str, left: tree.Expr, right: tree.Expr, prefix: str = "") -> tree.Expr:
+    """Numbers and strings are tried natively, and all else is left to CPython."""
+    result = _in_python(context, prefix + name, left, right)
+    is_mixed = is_dynamic(left.type) != is_dynamic(right.type)
+    pairs = [(INT, INT)] if name in INT_ONLY else [(INT, INT), (FLOAT, FLOAT)]
+    if is_mixed and name not in INT_ONLY:
+        pairs += [(INT, FLOAT), (FLOAT, INT)]
+    if name in ("add", "eq", "ne"):
+        pairs.append((STR, STR))
+    for one, other in reversed(pairs if name not in ("matmul", "pow") else []):
+        if one in left.type and other in right.type:
+            test = choose(is_among(left, [one]), is_among(right, [other]), literal(False))
+            result = choose(test, binary(context, name, narrowed(left, [one]), narrowed(right, [other])), result)
+    return result
+
+
+def _in_python(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+    """No operator keeps a list that it is given, though its result may hold the same items."""
+    is_in_place = name not in OPERATORS
+    copied = Copied.EVERYTHING if name in SIGNS else Copied.OUTERMOST
+    if is_in_place:
+        left = (
+            wrapped(context, left)
+            if any(kind.form not in ("nothing", "word", "str") and kind != PYTHON for kind in left.type)
+            else left
+        )
+    return call_python(
+        context, f"operator.{name}_" if name in ("and", "or") else f"operator.{name}", [left, right], (), copied
+    )
 
 
 def _signed(name: str, is_equal: tree.Expr) -> tree.Expr:
@@ -108,6 +165,8 @@ def _family(context: Context, kind: Kind) -> str | None:
 
 def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     """An operator on operands of one kind each, for which there is no primitive."""
+    if PYTHON in left.type | right.type:
+        return _pair_with_python(context, name, left, right)
     families = _family(context, kind_of(left)), _family(context, kind_of(right))
     if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
         if name in ("eq", "ne"):
@@ -131,6 +190,22 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     elif name not in MIRRORED and is_instance(kind_of(left)) and kind_of(left) == kind_of(right):
         return _attempt(context, *first, last_resort)
     return _attempt(context, *first, lambda: _attempt(context, *second, last_resort))
+
+
+def _pair_with_python(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+    def in_python() -> tree.Expr:
+        operands = [left, right]
+        if name in ("eq", "ne"):  # An object with no `__eq__` is to Python as any other is.
+            is_plain = [
+                _is_users(kind_of(each)) and not has_method(context, kind_of(each), "__eq__") for each in operands
+            ]
+            operands = [
+                call_python(context, "object", []) if plain else each
+                for each, plain in zip(operands, is_plain, strict=True)
+            ]
+        return _in_python(context, name, *operands)
+
+    return _attempt(context, f"__{name}__", left, right, in_python) if _is_users(kind_of(left)) else in_python()
 
 
 def _make_a_union(*kinds: Kind) -> bool:
@@ -212,7 +287,9 @@ def _unless_not_implemented(
 @operation("in_place")
 def _in_place(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     special, reflected = f"__i{name}__", f"__r{name}__"
-    if not any(has_method(context, kind, special) for kind in left.type):
+    if is_dynamic(left.type) and _is_dynamic(left, right):
+        return once([left, right], lambda loads: _dynamic(context, name, loads[0], loads[1], "i"))
+    if PYTHON not in left.type and not any(has_method(context, kind, special) for kind in left.type):
         return binary(context, name, left, right)
 
     def by_own_method(owner: tree.Expr, other: tree.Expr) -> tree.Expr:
@@ -229,14 +306,19 @@ def _in_place(context: Context, name: str, left: tree.Expr, right: tree.Expr) ->
                 return by_own_method(owner, one)
             return _attempt(context, reflected, one, owner, lambda: by_own_method(owner, one))
 
+        if kind_of(owner) == PYTHON:
+            return _in_python(context, f"i{name}", owner, other)
         # A sequence's own `+=` and `*=` are Python's last resort.
         cls = class_of(context, kind_of(owner))
         is_sequence = cls.is_library and cls.name in ("array", "bytearray", "deque", "list")
+        if is_sequence and PYTHON in other.type:
+            is_its_own = context.helper("_class_has", other, literal(reflected))
+            return choose(is_its_own, binary(context, name, owner, other), by_own_method(owner, other))
         if is_sequence and any(is_users(class_of(context, kind), reflected) for kind in other.type):
             return context.split(other, reflected_first)
         return by_own_method(owner, other)
 
-    return context.dispatch([left, right], 0, on)
+    return context.dispatch([left, right], 0, on, left.type)
 
 
 @operation("false_value")
@@ -261,6 +343,11 @@ def _identical(context: Context, left: tree.Expr, right: tree.Expr) -> tree.Expr
     for kind in left.type.keys() & right.type.keys():
         context.solver.compare(kind)
     for one, other in ((left, right), (right, left)):
+        if PYTHON in one.type and any(map(_may_be_in_python, other.type)):
+            for abstract in other.type.values():
+                expose(context, abstract)
+            return context.helper("_identical", left, right)
+    for one, other in ((left, right), (right, left)):
         if len(other.type) == 1 and kind_of(other).form == "nothing" and is_simple(other):
             return is_among(one, other.type)
         if other.type.keys() == {BOOL} and BOOL in one.type and len(one.type) > 1:
@@ -270,6 +357,11 @@ def _identical(context: Context, left: tree.Expr, right: tree.Expr) -> tree.Expr
     if not left.type.keys() & right.type.keys() and not any(map(is_fixed_tuple, left.type | right.type)):
         return after([left, right], literal(False))
     return context.helper("_identical", left, right)
+
+
+def _may_be_in_python(kind: Kind) -> bool:
+    """Whether a Python object may be the very same as a value of this kind. None and the bools are always unpacked."""
+    return kind not in (NONE, BOOL, UNSET) and not kind.name.startswith("class _")
 
 
 def _is_same_bool(context: Context, is_left_mixed: bool, loads: list[tree.Expr]) -> tree.Expr:

@@ -16,6 +16,7 @@ from ..typed.primitives import BY_SPELLING, SLOT_PATTERNS, Effect, Primitive
 from ..typed.types import (
     BOOL,
     DICT,
+    DYNAMIC_KINDS,
     FLOAT,
     FROZENSET,
     INT,
@@ -24,26 +25,42 @@ from ..typed.types import (
     LIST,
     NEVER,
     NONE,
+    PYTHON,
     SET,
     STR,
     TUPLE,
+    UNSET,
     AbstractValue,
     Kind,
     Type,
     TypeVariable,
+    is_dynamic,
+    join,
     of,
     plain,
 )
 from .arguments import bind
-from .classes import BASE, MIRRORED, boxed_kind, container_of, is_alias, is_instance, is_users, library_class, member_of
+from .classes import (
+    BASE,
+    MIRRORED,
+    Method,
+    boxed_kind,
+    container_of,
+    is_alias,
+    is_instance,
+    is_users,
+    library_class,
+    member_of,
+)
 from .context import Context, abstract_of, after, decline, kind_of, literal, once
 
 ADMITTED: dict[str, tuple[Kind, ...]] = {
     **{"bool": (BOOL,), "int": (BOOL, INT), "float": (BOOL, INT, FLOAT), "str": (STR,), "bound": (NONE, BOOL, INT)},
     **{"list": (LIST,), "seq": (LIST, TUPLE), "like": (LIST, TUPLE), "dict": (DICT,)},
-    **{"set": (SET,), "anyset": (SET, FROZENSET), "likeset": (SET, FROZENSET)},
+    **{"set": (SET,), "anyset": (SET, FROZENSET), "likeset": (SET, FROZENSET), "python": (PYTHON,)},
 }
-RESULTS = {"Never": NEVER} | {kind.name: plain(kind) for kind in (NONE, BOOL, INT, FLOAT, STR)}
+RESULTS = {"Never": NEVER} | {kind.name: plain(kind) for kind in (NONE, BOOL, INT, FLOAT, STR, PYTHON)}
+RESULTS["dynamic"] = join(*map(plain, sorted(DYNAMIC_KINDS)))
 # The only arguments of primitives that Python takes by name.
 BY_KEYWORD = {"int": ("base",), "pow": ("base", "exp", "mod"), "round": ("number", "ndigits")}
 Otherwise = Callable[[list[tree.Expr]], tree.Expr]
@@ -80,6 +97,8 @@ def _fits(pattern: str, kind: Kind) -> bool:
 
 def _passed_as(spelling: str, position: int, kind: Kind) -> Kind:
     """An instance of a subclass of int or str stands for its value, unless its class has a method for the purpose."""
+    if kind == PYTHON and position and spelling.startswith("."):  # As an index, it is asked for its `__index__`.
+        return INT
     if not kind.is_boxed or not (held := boxed_kind(kind)) or held == TUPLE:
         return kind
     name = spelling.lstrip("._")
@@ -99,14 +118,17 @@ def resolve(
     def fits(index: int, pattern: str) -> bool:
         return any(_fits(pattern, _passed_as(spelling, index, kind)) for kind in values[index].type)
 
-    fitting = (each for each in _overloads(spelling, tuple(keywords)) if all(starmap(fits, each.patterns.items())))
+    overloads = _overloads(spelling, tuple(keywords))
+    fitting = (each for each in overloads if all(starmap(fits, each.patterns.items())))
     if not (found := next(fitting, None)):
         return otherwise(values)
     primitive, patterns, sources = found
     for index, pattern in patterns.items():
-        if pattern in ADMITTED and len(values[index].type) > 1:
+        is_index = pattern == "int" and spelling.startswith(".") and index and is_dynamic(values[index].type)
+        if pattern in ADMITTED and len(values[index].type) > 1 and not is_index:
+            apart = {kind for each in overloads for kind in ADMITTED.get(each.patterns.get(index, ""), ())} - {BOOL}
             return context.dispatch(
-                values, index, lambda *each: resolve(context, spelling, [*each], keywords, otherwise)
+                values, index, lambda *each: resolve(context, spelling, [*each], keywords, otherwise), apart
             )
 
     def applied(loads: list[tree.Expr]) -> tree.Expr:
@@ -124,7 +146,9 @@ def may_catch(context: Context, cls: core.Class) -> bool:
 
 def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tree.Expr:
     for index, pattern in enumerate(primitive.patterns):
-        if pattern in ADMITTED and kind_of(args[index]).is_boxed:
+        if pattern in ("int", "bound") and PYTHON in args[index].type:
+            args = [*args[:index], context.helper("_int_of", args[index]), *args[index + 1 :]]
+        elif pattern in ADMITTED and kind_of(args[index]).is_boxed:
             args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
     is_unchecked = primitive.raises and not context.instantiation.is_checked
     if is_unchecked and may_catch(context, library_class(context, primitive.raises)):
@@ -148,6 +172,9 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
     for special, effect in HOOKED.items():
         if effect in primitive.effects and any(is_alias(each.kind) for each in _hook_all(context, looked_at, special)):
             return after(args, decline("a subscripted class is compared or shown"))
+    if Effect.RAISES in primitive.effects:
+        for exceptions in (context.solver.thrown, context.solver.raised):
+            exceptions.admit(RESULTS["python"])
     returns = primitive.returns
     result = (
         context.read(abstract_of(args[0]).slot(SLOT_PATTERNS[returns]))
@@ -164,6 +191,7 @@ def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr],
     callee.is_checked |= is_checked
     if code.is_library:
         callee.call_site, callee.is_tentative = context.at, context.is_tentative
+        callee.origin = context.origin if callee.caller else None  # One that is shared belongs to no one site.
     context.solver.enter(callee, types)
     function = callee.function
     return tree.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
@@ -191,7 +219,25 @@ def _hook_all(context: Context, types: list[Type], special: str) -> set[Abstract
             hook(context, abstract, special)
         elif abstract.kind.form in ("list", "dict", "set", "record"):
             pending += (inner for slot in list(abstract.slots.values()) for inner in context.read(slot).values())
+    if special != "__repr__" and any(each.kind == PYTHON for each in seen):  # Python may be asked to compare them.
+        for abstract in seen:
+            expose(context, abstract)
     return seen
+
+
+def expose(context: Context, abstract: AbstractValue) -> None:
+    """Compile what the runtime needs to make a Python object of a value."""
+    kind, constants = abstract.kind, context.solver.constants
+    if kind.form == "nothing" and kind not in (NONE, UNSET):
+        constants.slot("0").admit(join(RESULTS["None"], RESULTS["bool"], of(abstract)))  # So that it has a tag.
+        hook(context, constants, "constant")
+    elif isinstance(kind.meaning, core.Code | Method) or (is_instance(kind) and has_counterpart(kind.meaning)):
+        hook(context, abstract, "__python__")
+
+
+def has_counterpart(cls: core.Class) -> bool:
+    """Whether its instances cross to Python as a copy, or as a function that calls them."""
+    return bool(cls.find("__python__") or (cls.is_library and cls.find("__call__")))
 
 
 def _defines(cls: core.Class, special: str) -> bool:

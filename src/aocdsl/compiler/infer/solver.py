@@ -4,11 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable
+from enum import Enum, auto
 from typing import Any, Protocol
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import GENERATOR, ITEM, UNSET, AbstractValue, Kind, Reader, Type, TypeVariable, plain, shape
+from ..typed.types import (
+    GENERATOR,
+    ITEM,
+    UNSET,
+    AbstractValue,
+    Kind,
+    Reader,
+    Type,
+    TypeVariable,
+    plain,
+    shape,
+    tuple_kind,
+)
 
 MOST_SHAPES = 12  # Past this, a function's further callers share one copy.
 FREE_WORK, WORK_PER_CHARACTER = 200_000, 20  # In expressions typed. Ordinary code needs a few per character.
@@ -19,12 +32,24 @@ class BudgetExceeded(Exception):
     """Inference has done as much as it may."""
 
 
+class Need(Enum):
+    """What one round of inference has found of a site in the user's code, for the next to know from its start."""
+
+    SHARED = auto()  # The container that it makes reaches Python.
+    IN_PYTHON = auto()  # The library cannot do it, so CPython does.
+    IN_PYTHON_FOR_OBJECTS = auto()  # The same, where an operand is a Python object.
+
+
 class Environment(Protocol):
     """What inference asks of the language around it."""
 
     repeats: bool  # Whether it may compare states, to skip the rounds of a `repeat`.
+    is_trusted: bool  # Otherwise Python's modules and attributes are reached through a confined file's checks.
+    may_reach_python: bool
+    objects: set[Hashable]  # The `wanted_objects` of the earlier rounds.
 
     def library(self, module: str, name: str) -> Kind: ...
+    def variant(self, name: str) -> core.Code | None: ...
     def result(self, name: str) -> tree.Function: ...
     def param(self, name: str) -> tree.Variable | None: ...
 
@@ -35,6 +60,7 @@ class Instantiation:
     def __init__(self, solver: Solver, code: core.Code, caller: Instantiation | None) -> None:
         self.solver, self.code, self.caller = solver, code, caller
         self.call_site: core.Where | None = None  # For the library's code: the user's line that led here.
+        self.origin: Hashable = None  # The same, as `Context.origin` has it.
         self.is_tentative = False  # Whether it is called only for one kind of value among several.
         self.is_checked = False  # Whether it is the checked operation for a primitive, and so may use that.
         self.made: dict[
@@ -49,7 +75,7 @@ class Instantiation:
     def variable(self, local: core.Local) -> tree.Variable:
         if local not in self._variables:
             slot = TypeVariable(plain(UNSET) if local.may_be_unset else {})
-            self._variables[local] = tree.Variable(local.name, "local", slot, local.is_volatile)
+            self._variables[local] = tree.Variable(local.name, "local", slot, local.is_volatile, local.source)
         return self._variables[local]
 
     def wake(self) -> None:
@@ -68,7 +94,9 @@ class Solver:
         self.fields = TypeVariable()  # A kind for the name of each field that is set.
         self.returned = TypeVariable()  # What the file's generators return, other than None.
         self.sent = TypeVariable()  # Empty unless some code calls a generator's `send`.
-        self.wanted_objects: set[Hashable] = set()  # The origins of the functions and classes that need an identity.
+        self.wanted_objects: set[Hashable] = set()  # Functions and classes that need an identity, and each `Need`.
+        self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.
+        self.constants = AbstractValue(tuple_kind(1), ["0"])  # Holds the kinds of form "nothing" that reach Python.
         self.hooks: dict[tuple[AbstractValue, str], tree.Function] = {}
         self._abstracts: dict[Kind, AbstractValue] = {}
         self._shared: dict[Hashable, Instantiation] = {}

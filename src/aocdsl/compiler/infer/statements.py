@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import GENERATOR, ITEM, NONE, Kind, Type, among, without
+from ..typed.types import GENERATOR, ITEM, NONE, PYTHON, Kind, Type, among, without
 from .calls import call_helper, method
 from .classes import class_of, is_alias, is_class, is_instance, is_of, library_class
 from .context import (
@@ -13,6 +13,7 @@ from .context import (
     Context,
     Known,
     abstract_of,
+    after,
     choose,
     infers,
     is_among,
@@ -24,9 +25,13 @@ from .context import (
 )
 from .counterparts import left_out
 from .primitives import may_catch
+from .python import is_left_to_python, made_here, wrapped
 from .solver import Instantiation
 
 ENDINGS = ("_Halt", "SystemExit")  # These end a run without failing, so they unwind even if nothing catches them.
+# The operations that CPython can do whole, and the operand that it must then be given as a Python object.
+RECEIVERS = dict.fromkeys(("attribute", "binary", "by_name", "has", "in_place", "subscript", "type", "unary"), 0)
+RECEIVERS |= {"in": 1, "store": 1}
 Steps = list[tree.Stmt]
 Outcomes = tuple[tree.Expr, Known | None, Known | None]  # A test, and what is known where it holds and where it fails.
 
@@ -68,7 +73,17 @@ def _read(context: Context, node: core.Read) -> tree.Expr:
 @infers(core.Op)
 def _op(context: Context, node: core.Op) -> tree.Expr:
     details = () if node.detail is None else (node.detail,)
-    return context.with_operands(node, node.args, lambda values: RULES[node.name](context, *details, *values))
+
+    def go_on(values: list[tree.Expr]) -> tree.Expr:
+        if context.function.is_library:
+            return RULES[node.name](context, *details, *values)  # type: ignore[no-any-return]
+        if (at := RECEIVERS.get(node.name)) is not None and is_left_to_python(context, values):
+            if not (receiver := wrapped(context, values[at])).type:
+                return after(values[:at], receiver)
+            values = [*values[:at], receiver, *values[at + 1 :]]
+        return made_here(context, RULES[node.name](context, *details, *values))
+
+    return context.with_operands(node, node.args, go_on)
 
 
 @infers(core.Inline)
@@ -112,6 +127,8 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
             if is_plain and not is_alias(kind) and test.detail in (None, "eq", "ne"):
                 context.solver.compare(kind)
                 typed = context.value(value)
+                if PYTHON in typed.type and not context.function.is_library:
+                    return _outcomes(context, context.value(node))
                 is_exact = is_among(typed, [each for each in typed.type if class_of(context, each) is kind.meaning])
                 verdict, if_true, if_false = _outcomes(context, is_exact)
                 return (negation(verdict), if_false, if_true) if test.detail == "ne" else (verdict, if_true, if_false)
@@ -272,7 +289,9 @@ def _raise(context: Context, node: core.Raise) -> Steps:
     if not value.type:
         return _evaluated(value)
     classes = [kind.meaning for kind in value.type]
-    can_be_caught = any(may_catch(context, cls) or any(map(cls.descends_from, ENDINGS)) for cls in classes)
+    can_be_caught = PYTHON in value.type or any(
+        may_catch(context, cls) or any(map(cls.descends_from, ENDINGS)) for cls in classes
+    )
     context.solver.thrown.admit(value.type)
     context.solver.raised.admit(value.type if can_be_caught else {})
     return [tree.Raise(value, can_be_caught, node.is_again)]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 
 from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
 from ..typed.primitives import ADDRESS, SLOT_PATTERNS, UNGUARD, Primitive
 from ..typed.program import sources_of
-from ..typed.types import ITEM, NONE, UNSET, AbstractValue, abstracts_within, of, only, plain
+from ..typed.types import ITEM, NONE, UNSET, AbstractValue, abstracts_within, holds_python, is_counted, of, only, plain
 from .builder import INTEGER, TRUTH, Builder
 from .instructions import BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
 from .module import Module
@@ -64,7 +65,7 @@ class FunctionBuilder(Builder):
         binding = (each for each in function.nodes if isinstance(each, tree.Assign | tree.For | tree.Try))
         assigned = dict.fromkeys(each.variable for each in binding if each.variable.storage == "local")
         for variable, param in zip(function.params, self.procedure.params, strict=True):
-            if variable in assigned or function.generator:
+            if variable in assigned or function.generator or variable in self._lasting:
                 self.assign(self._local(variable), param)
             else:
                 self._variables[variable] = param
@@ -72,8 +73,22 @@ class FunctionBuilder(Builder):
         for variable in [*assigned, *reads]:
             if variable.storage == "local" and variable not in self._variables:
                 local = self._local(variable)
-                if UNSET in local.type:
+                if UNSET in local.type or variable in self._lasting:
                     self.assign(local, Constant(local.type, 0))
+
+    @cached_property
+    def _lasting(self) -> list[tree.Variable]:
+        """The locals that keep their values as long as CPython's do. Any other is freed at its last use.
+
+        That could show by `id`, and for a Python object such as a temporary file.
+        """
+        function, calls = self._function, self._module.calls
+        if function.is_library or not (calls.uses(ADDRESS) or calls.uses_python):
+            return []
+        binding = (each.variable for each in function.nodes if isinstance(each, tree.Assign | tree.For | tree.Try))
+        named = (each for each in dict.fromkeys([*function.params, *binding]) if each.source)
+        shows = is_counted if calls.uses(ADDRESS) else lambda type_: holds_python([type_])
+        return [each for each in named if shows(each.slot.type)]
 
     def _local(self, variable: tree.Variable) -> Register:
         local = self._variables.get(variable) or Register(variable.slot.type, variable.name)
@@ -102,11 +117,11 @@ class FunctionBuilder(Builder):
         self.enter(after)
 
     def _return(self, value: Operand | None) -> None:
-        """A value is freed at its last use. Only `id` could tell that CPython keeps locals until the return."""
-        if self._module.calls.uses(ADDRESS) and not self._function.is_library:
-            for variable, local in self._variables.items():
-                if variable.storage == "local" and local.is_counted:
-                    self.apply(KEEP_ALIVE, local)
+        for variable in self._lasting:
+            if self._function.runs_once:  # To Python it is a global.
+                self._store(tree.Variable(variable.name, "run", variable.slot), self._variables[variable])
+            else:
+                self.apply(KEEP_ALIVE, self._variables[variable])
         self.return_(None if self._function.generator else value)
 
     def _statements(self, nodes: list[tree.Stmt]) -> None:
@@ -168,6 +183,9 @@ class FunctionBuilder(Builder):
 
     def _store(self, variable: tree.Variable, value: Operand, effects: Effects = NO_EFFECTS) -> None:
         if variable.storage == "local":
+            for earlier in (each for each in self._lasting if each.source is variable.source and each is not variable):
+                self.apply(KEEP_ALIVE, self._variables[earlier])
+                self.assign(self._local(earlier), Constant(earlier.slot.type, 0))
             self.assign(self._local(variable), value)
         else:
             self.do("store", [self.converted(value, variable.slot.type)], variable, effects)

@@ -11,6 +11,7 @@ from .lines import GET_LINES, SET_LINES
 from .module import Module
 
 MEMBERS = {"__eq__": "equal", "__lt__": "less", "__hash__": "hash", "__repr__": "repr", "snapshot": "snapshot"}
+MEMBERS |= {"__python__": "python", "constant": "python", "__call__": "call"}
 ADDRESS = c_type("const Word *")
 READ = Primitive("_read(address: address) -> any", "*({type} *){0}", Effect.LENDS)
 AS_WORD = Primitive("_as_word(value: any) -> int", "(Int){0}", Effect.TAKES_FIRST)

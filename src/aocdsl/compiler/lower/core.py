@@ -21,6 +21,7 @@ class Local:
     name: str
     may_be_unset: bool = False
     is_volatile: bool = False  # Whether `:=` assigns it, perhaps while an expression is reading it.
+    source: object = None  # What the live ranges of one variable of the source have in common.
 
 
 class Expr(Node):

@@ -21,6 +21,7 @@ from .templates import CONVERSIONS, formatted, interpolated, joined
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
 ROUNDING = ("ceil", "floor", "round", "trunc")
+PYTHON_CALLS = ("_python", "_python_taking_items", "_python_copying")  # See stdlib/builtins/python.py.
 REFLECTING = {"getattr": (2, 3), "hasattr": (2,), "setattr": (3,), "super": (0, 2)}  # How many arguments each takes.
 
 
@@ -203,6 +204,13 @@ def _dict(scope: Scope, node: ast.Dict) -> core.Expr:
 def _call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
+    args, keywords = _arguments(scope, node)
+    if isinstance(node.func, ast.Attribute) and not constant(scope, node.func):
+        return core.Call(scope.value(node.func.value), args, keywords, scope.where(node), node.func.attr)
+    return core.Call(scope.value(node.func), args, keywords, scope.where(node))
+
+
+def _arguments(scope: Scope, node: ast.Call) -> tuple[list[core.Expr], list[str]]:
     args = [scope.value(each.value if isinstance(each, ast.Starred) else each) for each in node.args]
     for index, each in enumerate(node.args):
         if isinstance(each, ast.Starred) and len(node.args) > 1:  # Python spreads a lone `*` last.
@@ -211,10 +219,7 @@ def _call(scope: Scope, node: ast.Call) -> core.Expr:
                 args[index] = scope.helper("_as_it_is", each, args[index])
     args += scope.values(each.value for each in node.keywords)
     keywords = ["*" if isinstance(each, ast.Starred) else "" for each in node.args]
-    keywords += [each.arg or "**" for each in node.keywords]
-    if isinstance(node.func, ast.Attribute) and not constant(scope, node.func):
-        return core.Call(scope.value(node.func.value), args, keywords, scope.where(node), node.func.attr)
-    return core.Call(scope.value(node.func), args, keywords, scope.where(node))
+    return args, keywords + [each.arg or "**" for each in node.keywords]
 
 
 def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
@@ -222,6 +227,11 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
     match node.func, node.args:
         case ast.Attribute(value=ast.Name(id="ops"), attr=name), args if scope.module.is_library:
             return scope.op(name, node, *scope.values(args))
+        case ast.Name(id=name), [ast.Constant(str(function)), *args] if (
+            name in PYTHON_CALLS and scope.module.is_library
+        ):
+            values, keywords = _arguments(scope, ast.Call(node.func, args, node.keywords))
+            return scope.op("python", node, *values, detail=(name, function, keywords))
         case ast.Name(id=name), args if name in MARKED:
             return MARKED[name](scope, node)
         case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):

@@ -9,6 +9,10 @@ from .namespace import Meaning, Namespace
 from .scope import Scope, Unsupported, lowers
 
 
+class OnlyInPython(Unsupported):
+    """A module has no source that compiles, so CPython imports it as the run gets there."""
+
+
 def imported(module: Namespace, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> tuple[Namespace, Meaning]:
     """The module that must have run, and what the name then means."""
     if isinstance(node, ast.Import):
@@ -24,9 +28,26 @@ def imported(module: Namespace, node: ast.Import | ast.ImportFrom, alias: ast.al
 def _import(scope: Scope, node: ast.Import | ast.ImportFrom) -> list[core.Stmt]:
     steps: list[core.Stmt] = []
     for alias in [] if getattr(node, "module", None) == "__future__" else node.names:
-        source, meaning = imported(scope.module, node, alias)
         name = alias.asname or alias.name.partition(".")[0]
+        try:
+            source, meaning = imported(scope.module, node, alias)
+        except OnlyInPython:
+            steps += scope.store(name, _by_python(scope, node, alias), node)
+            continue
         steps += source.start()
         if scope.meaning(name) is not meaning:
             steps += scope.store(name, scope.reading(meaning, node), node)
     return steps
+
+
+def _by_python(scope: Scope, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> core.Expr:
+    if isinstance(node, ast.ImportFrom):
+        if alias.name == "*":
+            raise Unsupported(f"the names of {node.module} are not known, since it cannot be imported")
+        return member_in_python(scope, node.module or "", alias.name, node)
+    module = scope.op("imported", node, core.Const(alias.name), core.Const(bool(alias.asname)), detail="imported")
+    return scope.helper("_as_python", node, module)
+
+
+def member_in_python(scope: Scope, module: str, name: str, at: ast.AST) -> core.Expr:
+    return scope.op("imported", at, core.Const(module), core.Const(name), detail="member")

@@ -49,7 +49,7 @@ def split_live_ranges(params: list[core.Local], statements: list[core.Stmt], is_
 
     def renamed(local: core.Local, definition: Definition) -> core.Local:
         root = definition.root
-        root.local = root.local or core.Local(local.name, root.is_unset, local.is_volatile)
+        root.local = root.local or core.Local(local.name, root.is_unset, local.is_volatile, local.source)
         return root.local
 
     for node, definition in analysis.uses:

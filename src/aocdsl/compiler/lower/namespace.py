@@ -19,6 +19,7 @@ Meaning = core.Const | Variable
 class ModuleRegistry(Protocol):
     lasting: dict[Variable, Place]  # The data of plugins.
     starters: list[core.Code]  # What makes the constants of the library and of plugins.
+    is_trusted: bool  # Whether all of its files are.
     objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
 
     def library(self, name: str) -> Namespace: ...

@@ -177,7 +177,7 @@ class Scope:
     def declare(self, names: Iterable[str], cells: Iterable[str], at: ast.AST) -> list[core.Stmt]:
         """Make some names local, and give the statements that make the cells among them."""
         shared = set(cells)
-        bindings = {name: Binding(core.Local(name), name in shared) for name in sorted(names)}
+        bindings = {name: Binding(core.Local(name, source=object()), name in shared) for name in sorted(names)}
         self.names = {**self.names, **bindings}
         return [
             core.Assign(local, self.op("make", at, core.Const(UNSET), detail=(CELL, ["value"])))

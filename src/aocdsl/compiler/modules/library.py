@@ -17,7 +17,7 @@ from ..lower import core
 from ..lower.classes import class_of
 from ..lower.constants import constant
 from ..lower.functions import closure
-from ..lower.imports import imported
+from ..lower.imports import imported, member_in_python
 from ..lower.namespace import HELPER, Meaning, Namespace
 from ..lower.scope import Scope, primitive
 from ..typed.types import NOT_IMPLEMENTED, UNSET, Kind
@@ -26,6 +26,11 @@ from .starters import made_at_start, run_at_start
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "stdlib")
 DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
 SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
+# These look at their caller's frame or at the interpreter, which native code does not have.
+OF_THE_CALLER = {f"builtins.{name}" for name in ("breakpoint", "dir", "exec", "globals", "locals", "super", "vars")}
+OF_THE_CALLER |= {
+    f"sys.{name}" for name in ("exc_info", "exception", "getrefcount", "modules", "setprofile", "settrace")
+}
 
 
 def module_names() -> list[str]:
@@ -79,8 +84,15 @@ class LibraryModule(Namespace):
                 return constant(scope, value) or made_at_start(self, name, lambda inner: inner.value(value), node)
             case ast.Import() | ast.ImportFrom():
                 return imported(self, node, next(each for each in node.names if name == (each.asname or each.name)))[1]
-        if is_built_in:
-            return core.Const(SINGLETONS[name]) if name in SINGLETONS else primitive(name)
-        if name in MODULES.get(self.name, ()) and hasattr(import_module(self.name), name):
+        if is_built_in and (known := core.Const(SINGLETONS[name]) if name in SINGLETONS else primitive(name)):
+            return known
+        if not self._is_in_python(name):
+            return None
+        if self.name == "random" or f"{self.name}.{name}" in OF_THE_CALLER:
             return core.Const(Kind(name, "nothing", core.Uncompiled(f"{self.name}.{name}")))
-        return None
+        at = ast.Pass()
+        return made_at_start(self, name, lambda inner: member_in_python(inner, self.name, name, at), at)
+
+    def _is_in_python(self, name: str) -> bool:
+        is_open = self.registry.is_trusted and not name.startswith("_") and self.name not in core.INTERNAL_MODULES
+        return (is_open or name in MODULES.get(self.name, ())) and hasattr(import_module(self.name), name)

@@ -12,6 +12,7 @@ from ...support.catalog import SUFFIX
 from ...support.errors import Place
 from ...trust.allowed import MODULES
 from ..lower import core
+from ..lower.imports import OnlyInPython
 from ..lower.namespace import Meaning, Namespace
 from ..lower.scope import Unsupported
 from ..typed.nodes import Variable
@@ -24,6 +25,7 @@ from .scripts import ScriptModule
 class Modules:
     def __init__(self, spec: Spec, queries: Collection[str], objects: set[Hashable]) -> None:
         self.spec, self.objects = spec, objects
+        self.is_trusted = all(each.is_trusted for each in (spec.module, *spec.modules.values()))
         self.starters: list[core.Code] = []
         self.lasting: dict[Variable, Place] = {}
         self._library = {name: LibraryModule(name, self) for name in (*module_names(), *MODULES)}
@@ -34,7 +36,7 @@ class Modules:
 
     def library(self, name: str) -> LibraryModule:
         if name not in self._library or name in core.INTERNAL_MODULES:
-            raise Unsupported(f"the module {name} is not compiled")
+            raise OnlyInPython(f"the module {name} is not compiled")
         return self._library[name]
 
     def internal(self, name: str) -> LibraryModule:

@@ -19,7 +19,7 @@ from ..lower.classes import class_of
 from ..lower.constants import constant
 from ..lower.desugaring import as_class
 from ..lower.functions import closure, defaults_of
-from ..lower.imports import imported
+from ..lower.imports import OnlyInPython, imported
 from ..lower.namespace import Meaning, ModuleRegistry, Namespace, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
@@ -112,12 +112,21 @@ class ScriptModule(Namespace):
     def _expanded(self, node: ast.stmt) -> ast.stmt:
         """`from module import *`, with the names that are used spelled out."""
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-            with suppress(Unsupported):
-                source = self.imported(node.module or "", node.level)
+            with suppress(Exception):  # The module's own code may fail as it is imported.
                 wanted = sorted(name for name in self.written.mentions if name.isidentifier() and name[0] != "_")
-                names = [ast.alias(name) for name in wanted if source.own(name) and _is_exported(source, name)]
+                names = [ast.alias(name) for name in self._exported(node, wanted)]
                 return ast.copy_location(ast.ImportFrom(node.module, names, node.level), node)
         return node
+
+    def _exported(self, node: ast.ImportFrom, names: list[str]) -> list[str]:
+        try:
+            source = self.imported(node.module or "", node.level)
+        except OnlyInPython:
+            if not self.registry.is_trusted:
+                raise
+            return [name for name in names if _is_exported(node.module or "", name)]
+        names = [name for name in names if not source.is_library or _is_exported(source.name, name)]
+        return list(filter(source.own, names))
 
     @cached_property
     def _set_in_time(self) -> set[str]:
@@ -198,10 +207,10 @@ def _read_by_local_classes(nodes: list[ast.AST], statements: list[ast.stmt]) -> 
     return names
 
 
-def _is_exported(source: Namespace, name: str) -> bool:
+def _is_exported(module: str, name: str) -> bool:
     """The library's modules have names of their own beside those that Python's have."""
-    real = import_module(source.name) if source.is_library else None
-    return real is None or name in getattr(real, "__all__", dir(real))
+    real = import_module(module)
+    return name in getattr(real, "__all__", dir(real))
 
 
 def _always_binds(node: ast.stmt) -> bool:

@@ -14,6 +14,9 @@ class Fraction(_Record):
             return _exact(numerator) / _exact(denominator)
         return numerator if isinstance(numerator, Fraction) else _from_host(numerator, None)
 
+    def __python__(self):
+        return _python_copying("fractions.Fraction", self.numerator, self.denominator)
+
     def __add__(self, other):
         if not _is_rational(other):
             return float(self) + other if isinstance(other, float) else NotImplemented

@@ -9,9 +9,10 @@ from ...support.graphs import reachable
 from . import nodes as tree
 from .primitives import CURRENT_NODE, Effect, Primitive
 from .program import Program
-from .types import AbstractValue, Type
+from .types import PYTHON, AbstractValue, Type
 
 Graph = dict[tree.Function, set[tree.Function]]
+CALLED_BY_PYTHON = ("__call__", "__python__", "constant")
 HOOKED = {"__eq__": Effect.COMPARES, "__lt__": Effect.ORDERS, "__hash__": Effect.HASHES, "__repr__": Effect.SHOWS}
 
 
@@ -34,6 +35,8 @@ class Calls:
             elif isinstance(node, tree.Apply) and (effects := node.primitive.effects):
                 hooks = self.program.hooks.items()
                 yield from (hook for (_, name), hook in hooks if name in HOOKED and HOOKED[name] in effects)
+                if Effect.CALLS_PYTHON in effects:
+                    yield from (hook for (_, name), hook in hooks if name in CALLED_BY_PYTHON)
         if through_blocks and any(map(runs_blocks, nodes)):
             yield from (action.function for action in self.program.all_actions)
 
@@ -46,6 +49,10 @@ class Calls:
     @cached_property
     def _primitives(self) -> set[Primitive]:
         return {node.primitive for node in self.nodes if isinstance(node, tree.Apply)}
+
+    @cached_property
+    def uses_python(self) -> bool:
+        return PYTHON in self.program.raised.type
 
     @cached_property
     def direct(self) -> dict[tree.Function, list[tree.Function]]:

@@ -48,8 +48,9 @@ class EffectAnalysis:
         if runs_blocks(node):
             return self.of_actions
         may_raise, runs_code, _ = self.of_calling(*self._calls.called_by([node], through_blocks=False))
-        # A special method that a primitive calls hands the run back if it raises.
-        return Effects(may_raise and not isinstance(node, tree.Apply), runs_code or self._releases(node), runs_code)
+        if isinstance(node, tree.Apply):  # A special method that a primitive calls hands the run back if it raises.
+            may_raise = _raises(node)
+        return Effects(may_raise, runs_code or self._releases(node), runs_code)
 
     def _has_release(self, function: tree.Function) -> bool:
         initialised = _initialised(function)
@@ -68,6 +69,8 @@ class EffectAnalysis:
 
 
 def _raises(node: tree.Node) -> bool:
+    if isinstance(node, tree.Apply):
+        return Effect.RAISES in node.primitive.effects
     return isinstance(node, tree.Raise) and node.can_be_caught
 
 

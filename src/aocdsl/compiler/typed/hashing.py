@@ -11,7 +11,8 @@ from ...job.job import BY_ADDRESS, BY_PROCESS
 from ...support.graphs import reachable
 from . import nodes as tree
 from .calls import Calls
-from .types import BOOL, FLOAT, INT, KEY, NONE, STR, UNSET, AbstractValue, Type, abstracts_within
+from .primitives import CONTAINER_PATTERNS, Effect
+from .types import BOOL, FLOAT, INT, KEY, NONE, STR, UNSET, AbstractValue, Type, abstracts_within, holds_python
 
 
 def shown_hashing(calls: Calls) -> int:
@@ -29,6 +30,8 @@ class _Analysis:
         for node in self._applied(self._calls.functions):
             for shown in _shown_sets(node):
                 self._add_type(shown.slot(KEY).type)
+            if self._calls.uses_python and _hashes_python(node):  # Its hash must agree with that of an equal string.
+                self._found |= BY_PROCESS
         # What a `__hash__` computes shows only where the hash of its own object does.
         hashers = {function for (_, name), function in self._hooks.items() if name == "__hash__"}
         self._add_hashes(each for each in self._calls.program.entries if each not in hashers)
@@ -65,6 +68,14 @@ class _Analysis:
                 self._add_type(slot.type)
         elif kind not in (BOOL, INT, FLOAT, UNSET) and kind.form != "dict":
             self._found |= BY_ADDRESS
+
+
+def _hashes_python(node: tree.Apply) -> bool:
+    if Effect.HASHES not in node.primitive.effects:
+        return False
+    (hashed, *_) = node.args
+    is_table = node.primitive.patterns[0] in CONTAINER_PATTERNS
+    return holds_python([each.slot(KEY).type for each in hashed.type.values()] if is_table else [hashed.type])
 
 
 def _shown_sets(node: tree.Apply) -> list[AbstractValue]:

@@ -30,6 +30,7 @@ class Variable:
     storage: Literal["local", "alias", "run", "machine"] = "local"
     slot: TypeVariable = field(default_factory=TypeVariable)
     is_volatile: bool = False  # Whether it is assigned in the middle of an expression that may have read it.
+    source: object = None  # As `core.Local` has it. A temporary has none.
 
 
 def run_variable(name: str, *kinds: Kind) -> Variable:

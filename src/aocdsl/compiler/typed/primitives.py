@@ -29,6 +29,8 @@ class Effect(Flag):
     HASHES = auto()
     SHOWS = auto()
     RUNS_BLOCKS = auto()
+    RAISES = auto()  # Sets the machine's pending exception itself.
+    CALLS_PYTHON = auto()  # Which may call back any compiled function that it has been given.
     TAKES_FIRST = auto()  # Takes over the reference to its first argument.
 
 
@@ -253,6 +255,24 @@ SETS = [
     P("_key(items: anyset, number: int) -> K", "set_key", LENDS),
 ]
 
+CROSSES = Effect.RAISES | Effect.CALLS_PYTHON
+PYTHON_OBJECTS = [
+    P("_call_python(name: str, values: any, keywords: any) -> dynamic", "python_call", CROSSES),
+    P("_ask_python(name: str, values: any, keywords: any) -> dynamic", "python_call", CROSSES),  # It changes nothing.
+    P("_as_python(value: any) -> python", "python_wrap"),
+    P("_is_true(value: any) -> bool", "python_truth", CROSSES),
+    P("_int_of(value: any) -> int", "python_index", CROSSES),
+    P("_float_of(value: any) -> float", "python_float", CROSSES),
+    P("_str_of(value: any) -> str", "python_text", CROSSES),
+    P("_next_of(iterator: python) -> dynamic", "python_next", CROSSES),
+    P("_has_ended() -> bool", "m->python->has_ended"),
+    P("_identity(function: any) -> int", "(Int){0}"),
+    P("_new_callback(closure: any) -> python", "callback_new"),
+    P("_argument(number: int) -> dynamic", "callback_argument"),
+    P("_give(result: any) -> None", "callback_return", Effect.CALLS_PYTHON),
+    P("_throw(carrier: python, error: any) -> None", "callback_raise"),
+]
+
 THE_RUN = [
     COLD,
     STEP,
@@ -289,7 +309,7 @@ THE_RUN = [
     P("_next_reading() -> int", "next_reading"),
 ]
 
-TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *THE_RUN]
+TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *PYTHON_OBJECTS, *THE_RUN]
 BY_SPELLING: dict[str, list[Primitive]] = {}
 for _primitive in TABLE:
     BY_SPELLING.setdefault(_primitive.spelling, []).append(_primitive)

@@ -46,6 +46,7 @@ class AbstractValue(Mergeable):
     def __init__(self, kind: Kind, names: Iterable[str] = ()) -> None:
         self.kind = kind
         self.own_slots = {name: TypeVariable() for name in names}
+        self.origins: set[Hashable] = set()  # The sites in the user's code that make its values.
 
     @property
     def slots(self) -> dict[str, TypeVariable]:
@@ -59,6 +60,7 @@ class AbstractValue(Mergeable):
         kept, gone = self.root, other.root
         if kept is not gone:
             gone.merged_into = kept
+            kept.origins |= gone.origins
             for name, slot in list(gone.own_slots.items()):
                 kept.slots.setdefault(name, slot).unite(slot)
 
@@ -117,8 +119,10 @@ DICT = Kind("dict", "dict")
 SET, FROZENSET = Kind("set", "set"), Kind("frozenset", "set")
 GENERATOR = Kind("generator", "generator")
 FRAME = Kind("generator", "object")  # What one generator is made of: its state and its variables.
+PYTHON = Kind("python", "object")  # Any object of CPython's, held through a wrapper.
 CELL = Kind("cell", "object")  # Holds a variable that a closure shares.
 BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPLE, DICT, SET, FROZENSET)}
+DYNAMIC_KINDS = {NONE, BOOL, INT, FLOAT, STR, PYTHON}
 
 ITEM, KEY, VALUE = "item", "key", "value"
 SLOT_NAMES = {"list": (ITEM,), "dict": (KEY, VALUE), "set": (KEY,), "generator": (ITEM,)}
@@ -144,6 +148,15 @@ def plain(kind: Kind) -> Type:
 def only(type_: Type) -> AbstractValue | None:
     """The one abstract value of a type whose values are unboxed."""
     return next(iter(type_.values())) if len(type_) == 1 else None
+
+
+def is_dynamic(type_: Type) -> bool:
+    """Whether it is what Python gives: a Python object, or one of the scalars that are unpacked from one."""
+    return PYTHON in type_ and type_.keys() <= DYNAMIC_KINDS
+
+
+def holds_python(types: Iterable[Type]) -> bool:
+    return any(abstract.kind == PYTHON for abstract in abstracts_within(types))
 
 
 def is_counted(type_: Type) -> bool:

@@ -159,6 +159,9 @@ class bytes(_Bytes, _Record):
     def _like(self, data):
         return _record(bytes, tuple(data))
 
+    def __python__(self):
+        return _python_copying("bytes", self._data)
+
     def __getitem__(self, index: int):
         if not -len(self) <= index < len(self):
             raise IndexError("index out of range")

@@ -12,6 +12,9 @@ class BaseException:
     def __repr__(self):
         return f"{type(self).__name__}({', '.join(ops.each(repr, self.args))})"
 
+    def __python__(self):
+        return _exception_in_python(self)
+
 
 class _Halt:
     pass
@@ -194,7 +197,9 @@ def _leaves_generator(error):
 
 
 def _uncaught(error):
-    if isinstance(error, _Failure):
+    if ops.is_python(error):
+        _uncaught_in_python(error)
+    elif isinstance(error, _Failure):
         _end(str(error))
     elif isinstance(error, _Halt):
         return

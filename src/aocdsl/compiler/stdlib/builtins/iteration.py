@@ -49,6 +49,9 @@ class range(_Record):
         last = (highest if stride > 0 else lowest) if stop is None else _clamped(stop, length, lowest, highest)
         return range(self.start + first * self.step, self.start + last * self.step, self.step * stride)
 
+    def __python__(self):
+        return _python_copying("range", self.start, self.stop, self.step)
+
     def _normalised(self):
         length = len(self)
         return length, self.start if length else 0, self.step if length > 1 else 0

@@ -195,6 +195,9 @@ class slice(_Record):
     def __new__(cls, first, stop=_ABSENT, step=None, /):
         return _record(cls, None, first, None) if stop is _ABSENT else _record(cls, first, stop, step)
 
+    def __python__(self):
+        return _python("slice", self.start, self.stop, self.step)
+
     def indices(self, length: int, /):
         chosen = range(length)[self.start : self.stop : self.step]
         return (chosen.start, chosen.stop, chosen.step) if length >= 0 else ops.fault("slice(0).indices(-1)")
