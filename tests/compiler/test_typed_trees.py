@@ -91,14 +91,14 @@ def test_inference_ends_for_a_value_that_nests_to_any_depth(seed):
 def test_every_obstacle_is_listed_at_its_place():
     spec = spec_of("""
         def first():
-            import socket
+            return locals()
         def never_called():
             import threading
         result one = first()
         result two = vars(1)
     """)
     found = [(each.line, each.message) for each in unsupported(spec, spec.results)]
-    assert found == [(2, "the module socket is not compiled"), (6, "the name vars is not one that compiles")]
+    assert found == [(2, "builtins.locals is not compiled"), (6, "builtins.vars is not compiled")]
 
 
 def test_copies_that_come_out_alike_are_written_once():

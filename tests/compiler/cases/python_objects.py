@@ -12,7 +12,6 @@ from csv import reader
 from datetime import date, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import partial
-from inspect import signature
 from operator import call
 from pathlib import PurePosixPath
 from textwrap import *
@@ -184,7 +183,7 @@ def bound():
     call(tally.add, 4)
     return tally.total
 
-(call(scaled, 3), call(scaled, 3, 3, 4, offset=1, other=2), str(signature(scaled)), through(scaled).__name__)
+(call(scaled, 3), call(scaled, 3, 3, 4, offset=1, other=2), through(scaled).__defaults__, through(scaled).__name__)
 call(scaled)
 counter()
 bound()

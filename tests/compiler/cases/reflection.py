@@ -128,8 +128,8 @@ isinstance(Rehashed(), Hashable)
 Equal.__hash__ is None
 hash(Equal())  # handed back
 isinstance(Point(1), NamedTuple)  # refused
-type(NotImplemented).__name__  # refused
-type(...) is object  # refused
+type(NotImplemented).__name__
+type(...) is object
 type(math).__name__  # refused
 type(Color).__name__  # refused
 type(Abstract) is type  # refused
@@ -167,5 +167,5 @@ isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinst
 getattr(cache(tagged(lambda: 0)), "tag", None)  # refused
 callable(staticmethod(function)), callable(property(function))
 str(dict[str, int])  # handed back
-hasattr(deque(), "_items")  # refused
-getattr(b"a", "_data", None)  # refused
+hasattr(deque(), "_items")
+getattr(b"a", "_data", None)

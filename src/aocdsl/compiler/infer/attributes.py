@@ -28,7 +28,7 @@ from .counterparts import is_plain_field, python_has
 from .lookup import added_to, attribute, inherited_attribute, named, set_field
 from .operators import binary
 from .passing import call_code
-from .python import built_in, call_method, is_left_to_python, made_here, note_inspected
+from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected
 
 PLAIN_CLASSES = ("bool", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple")
 
@@ -50,7 +50,7 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
     def go_on(values: list[tree.Expr]) -> tree.Expr:
         if context.function.is_library:
             return natively(values)
-        if not is_left_to_python(context, values):
+        if not is_left_to_python(context, values) or (node.method and not is_exact_in_python(values[0])):
             return made_here(context, natively(values))
         if node.method:
             return call_method(context, values[0], node.method, values[1:], node.keywords, copied_by_method(values[0]))

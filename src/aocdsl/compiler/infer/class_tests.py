@@ -76,11 +76,11 @@ def _isinstance(context: Context, value: tree.Expr, classes: tree.Expr) -> tree.
         return context.unsupported("isinstance is not compiled with this as its class")
     native = [kind for kind in value.type if kind != PYTHON]
     verdict = is_among(value, [kind for kind in native if any(_is_a(context, kind, cls) for cls in wanted)])
-    if PYTHON in value.type and (real := [cls for cls in wanted if real_name(cls.own_kind)]):
-        if all(cls.descends_from("BaseException") for cls in real) or not note_inspected(context, value):
-            classes = context.tuple([literal(cls.own_kind) for cls in real])
-            asked = _ask(context, "isinstance", narrowed(value, [PYTHON]), classes)
-            verdict = choose(is_among(value, [PYTHON]), asked, verdict)
+    real = [cls for cls in wanted if real_name(cls.own_kind)] if PYTHON in value.type else []
+    if real and (all(cls.descends_from("BaseException") for cls in real) or not note_inspected(context, value)):
+        in_python = context.tuple([literal(cls.own_kind) for cls in real])
+        asked = _ask(context, "isinstance", narrowed(value, [PYTHON]), in_python)
+        verdict = choose(is_among(value, [PYTHON]), asked, verdict)
     if unworded := [kind for kind in value.type if is_of(kind, "_Unworded")]:
         refusal = decline("a value is looked at that only Python can make")
         return after([choose(is_among(value, unworded), refusal, literal(None))], verdict)

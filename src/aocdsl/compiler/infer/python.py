@@ -193,6 +193,17 @@ def is_left_to_python(context: Context, values: Values) -> bool:
     )
 
 
+def is_exact_in_python(value: tree.Expr) -> bool:
+    """Whether all that Python could be asked of a value is true of what crosses. A function's callback has less."""
+
+    def is_exact(kind: Kind) -> bool:
+        if is_instance(kind):
+            return not (kind.meaning.find("__call__") or kind.meaning.descends_from("BaseException"))
+        return real_name(kind) is not None or (kind != GENERATOR and isinstance(kind.meaning, int | None))
+
+    return all(map(is_exact, value.type))
+
+
 def note_inspected(context: Context, value: tree.Expr) -> bool:
     """The library asks what a value is. For a Python object, the user's call had better go to CPython.
 

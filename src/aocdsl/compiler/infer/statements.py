@@ -25,7 +25,7 @@ from .context import (
 )
 from .counterparts import left_out
 from .primitives import may_catch
-from .python import is_left_to_python, made_here, wrapped
+from .python import is_exact_in_python, is_left_to_python, made_here, wrapped
 from .solver import Instantiation
 
 ENDINGS = ("_Halt", "SystemExit")  # These end a run without failing, so they unwind even if nothing catches them.
@@ -77,7 +77,8 @@ def _op(context: Context, node: core.Op) -> tree.Expr:
     def go_on(values: list[tree.Expr]) -> tree.Expr:
         if context.function.is_library:
             return RULES[node.name](context, *details, *values)  # type: ignore[no-any-return]
-        if (at := RECEIVERS.get(node.name)) is not None and is_left_to_python(context, values):
+        at = RECEIVERS.get(node.name)
+        if at is not None and is_left_to_python(context, values) and is_exact_in_python(values[at]):
             if not (receiver := wrapped(context, values[at])).type:
                 return after(values[:at], receiver)
             values = [*values[:at], receiver, *values[at + 1 :]]
