@@ -16,12 +16,6 @@ LANGUAGE = """
 //@     except TypeError: return "abstract"
 //@ class Slotted:
 //@     __slots__ = ("a",)
-//@ def stopper():
-//@     yield next(iter(()))
-//@ def stopped(work):
-//@     try: return work()
-//@     except StopIteration: return "stopped"
-//@     except RuntimeError: return "refused"
 //@ def resumed():
 //@     quotients = map(lambda n: 6 // n, [0, 2])
 //@     try: next(quotients)
@@ -34,12 +28,6 @@ LANGUAGE = """
 //@ def without_room():
 //@     try: Slotted().b = 1
 //@     except AttributeError: return "no room"
-//@ def returning():
-//@     yield from ()
-//@     return "last"
-//@ def last_value(iterator):
-//@     try: next(iterator)
-//@     except StopIteration as stop: return stop.value
 //@ def with_class(n):
 //@     class Local:
 //@         def get(self): return n
@@ -47,18 +35,8 @@ LANGUAGE = """
 //@ def new_class():
 //@     class Local: pass
 //@     return Local
-//@ def sent_early():
-//@     def echo():
-//@         heard = yield
-//@     try: echo().send(1)
-//@     except TypeError: return "too early"
 //@ result same_class = new_class() is new_class()
-//@ result early = sent_early()
-//@ result through_a_map = last_value(map(str, returning()))
 //@ result made_again = [each.get() for each in [with_class(1), with_class(2)]]
-//@ result in_a_def = stopped(lambda: list(stopper()))
-//@ result in_a_sum = stopped(lambda: sum(next(iter(())) for _ in "a"))
-//@ result in_a_map = stopped(lambda: list(map(next, [iter("a"), iter("")])))
 //@ result after_a_failure = resumed()
 //@ result after_a_handler = forgotten()
 //@ result abstract = made(Shape)
@@ -67,12 +45,7 @@ start:
 """
 WANTED = {
     "same_class": False,
-    "early": "too early",
-    "through_a_map": "last",
     "made_again": [1, 2],
-    "in_a_def": "refused",
-    "in_a_sum": "refused",
-    "in_a_map": ["a"],
     "after_a_failure": [3],
     "after_a_handler": "gone",
     "abstract": "abstract",

@@ -47,7 +47,14 @@ from .typed.types import (
 )
 
 WIDEST_RECORD = 2000
-ALWAYS_RAISED_PROPERLY = ("AssertionError", "EOFError", "RecursionError", "StopIteration", "SystemExit")
+ALWAYS_RAISED_PROPERLY = (
+    "AssertionError",
+    "EOFError",
+    "GeneratorExit",
+    "RecursionError",
+    "StopIteration",
+    "SystemExit",
+)
 
 
 def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:

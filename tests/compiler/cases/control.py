@@ -149,16 +149,16 @@ Stop(1).value, restated(StopIteration(1)).value, restated(SystemExit(1)).code, S
 exited(0), exited("text")
 message_is_text()
 sent_through(looping), sent_through(delegating)
-sent_early()  # handed back
-abandoned()  # refused
-next(watchful())  # refused
-sum(first(iter(())) for _ in "a")  # handed back
-list(1 for _ in "a" if next(iter(())))  # handed back
+sent_early()
+abandoned()
+next(watchful())
+sum(first(iter(())) for _ in "a")
+list(1 for _ in "a" if next(iter(())))
 sum(1 for _ in next(iter(())))
 matched(Loud()), matched(Doubling(a=1)), matched(defaultdict(int)), matched(OrderedDict(a=1)), matched("a")
 matched(MappingProxyType({"a": 1}))
 matched(array("i", [1]))
-left_after(1)  # handed back
+left_after(1)
 left_after(4), list(delegating(delegating(counting()))), list(returning(counting()))
 exit_of_the_class()
 

@@ -10,13 +10,15 @@ from ..ir.instructions import C_TYPE, Constant
 from ..link.definitions import Definitions
 from ..typed.types import (
     BOOL,
+    CLOSING_FRAME,
     FLOAT,
-    FRAME,
+    FRAMES,
     FROZENSET,
     GENERATOR,
     INT,
     ITEM,
     NONE,
+    OWN_FRAME,
     PYTHON,
     STR,
     TUPLE,
@@ -88,7 +90,7 @@ class Layout:
         self._tracked: dict[AbstractValue, bool] = {}
 
     def tag(self, kind: Kind) -> int:
-        if kind == FRAME:
+        if kind in FRAMES:
             return self.tag(GENERATOR)
         if kind.name == "Block" and kind.form == "word":
             return BLOCK_TAGS[kind.meaning]
@@ -216,10 +218,11 @@ class Layout:
             "IS_STRICT": kind.is_strict,
             "IS_BOXED": kind.is_boxed,
             "HOLDS_PYTHON": holds_python([of(abstract)]),
+            "IS_GENERATOR": kind in (OWN_FRAME, CLOSING_FRAME),
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
         }
         if kind.form not in ("word", "generator"):
-            named["destroy"] = self._destroyer(abstract)
+            named["destroy"] = "drop_generator" if kind == CLOSING_FRAME else self._destroyer(abstract)
         if kind.lineage:
             named["name"] = c_bytes(",".join([kind.lineage[0], *fields]).encode())
         form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
@@ -245,7 +248,7 @@ class Layout:
             line, weight = f"DESTROY({is_tracked:d}, {size}, {work});", 4 * len(fields) + 4
             self._definitions.define("static", "void", name, "Machine *m, Header *object", line, weight=weight)
 
-        is_written = abstract.kind.form in ("object", "list") and abstract.kind != FRAME
+        is_written = abstract.kind.form in ("object", "list") and abstract.kind not in FRAMES
         return self._definitions.symbol(("destroyer", abstract), "F", write) if is_written else "destroy_any"
 
     def _is_plain(self, type_: Type) -> bool:

@@ -300,11 +300,6 @@ def _is_def(context: Context, value: tree.Expr) -> tree.Expr:
     return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
 
 
-@operation("is_managed")
-def _is_managed(context: Context, function: tree.Expr) -> tree.Expr:
-    return is_among(function, [kind for kind in function.type if getattr(kind.meaning, "is_managed", False)])
-
-
 @operation("holds_boxed")
 def _holds_boxed(context: Context, items: tree.Expr) -> tree.Expr:
     return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))

@@ -181,8 +181,8 @@ def _exception(context: Context, value: tree.Expr) -> tree.Expr:
 
 
 @operation("catches")
-def _catches(context: Context, classes: tree.Expr, may_be_closed: tree.Const | None = None) -> tree.Expr:
-    """Note the classes that a handler waits for. `may_be_closed` says that a generator can pause under it."""
+def _catches(context: Context, classes: tree.Expr) -> tree.Expr:
+    """Note the classes that a handler waits for."""
     caught = classes_in(context, classes, takes_unions=False)
     if _has_python(context, classes):  # Which classes those are shows only as the code runs.
         caught = [library_class(context, "Exception")]
@@ -190,8 +190,6 @@ def _catches(context: Context, classes: tree.Expr, may_be_closed: tree.Const | N
         return context.unsupported("an except is compiled only with classes that are always the same")
     if not all(cls.descends_from("BaseException") or cls.name in ("_Halt", "_Unwinding") for cls in caught):
         return context.unsupported("an except is compiled only with classes of exceptions")
-    if may_be_closed and may_be_closed.value and library_class(context, "BaseException") in caught:
-        return context.unsupported("a yield is not compiled where an except would catch its generator's closing")
     for cls in caught:
         context.solver.caught.admit(literal(cls.own_kind).type)
     return literal(None)

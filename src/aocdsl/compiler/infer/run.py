@@ -8,7 +8,7 @@ from functools import partial
 from ..typed import nodes as tree
 from .calls import call
 from .classes import library_class
-from .context import NOTHING, Context, decline, literal, once, operation, stopped
+from .context import Context, decline, literal, once, operation, stopped
 from .primitives import may_catch
 
 
@@ -32,23 +32,6 @@ def _stop(context: Context, name: tree.Const) -> tree.Expr:
 def _is_watched(context: Context) -> tree.Expr:
     """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
     return literal(library_class(context, "_Unwinding").own_kind in context.read(context.solver.caught))
-
-
-@operation("generators_return")
-def _generators_return(context: Context) -> tree.Expr:
-    return literal(bool(context.read(context.solver.returned)))
-
-
-@operation("sends")
-def _sends(context: Context) -> tree.Expr:
-    context.solver.sent.admit(NOTHING)
-    return literal(None)
-
-
-@operation("if_any_sends")
-def _if_any_sends(context: Context, helper: str) -> tree.Expr:
-    """Call a helper, in a language that sends values to generators."""
-    return context.helper(helper) if context.read(context.solver.sent) else literal(None)
 
 
 @operation("may_catch")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import GENERATOR, ITEM, NONE, PYTHON, Kind, Type, among, without
-from .calls import call_helper, method
-from .classes import class_of, is_alias, is_class, is_instance, is_of, library_class
+from ..typed.types import ITEM, NONE, PYTHON, Kind, Type, among
+from .calls import call_helper
+from .classes import class_of, is_alias, is_class, is_of, library_class
 from .context import (
     NOTHING,
     RULES,
@@ -19,16 +19,16 @@ from .context import (
     is_among,
     is_simple,
     joined,
-    kind_of,
     literal,
     negation,
 )
-from .counterparts import left_out
+from .generators import finishing, resumable
 from .primitives import may_catch
 from .python import is_exact_in_python, is_left_to_python, made_here, wrapped
 from .solver import Instantiation
 
-ENDINGS = ("_Halt", "SystemExit")  # These end a run without failing, so they unwind even if nothing catches them.
+# These may end a run or an iterator without failing, so they unwind even if nothing catches them.
+ENDINGS = ("_Halt", "StopIteration", "SystemExit")
 # The operations that CPython can do whole, and the operand that it must then be given as a Python object.
 RECEIVERS = dict.fromkeys(("attribute", "binary", "by_name", "has", "in_place", "subscript", "type", "unary"), 0)
 RECEIVERS |= {"in": 1, "store": 1}
@@ -44,15 +44,7 @@ def infer(instantiation: Instantiation) -> None:
 
 
 def _finishing(context: Context, value: tree.Expr) -> Steps:
-    """Store what a generator returns for its StopIteration, if any generator in the language returns a value."""
-    if not context.function.generator or (context.function.is_library and context.function.name == "_lent"):
-        return []  # `_lent` leaves the value of the generator within it.
-    context.solver.returned.admit(without(value.type, NONE))
-    if not context.read(context.solver.returned):
-        return []
-    context.site = "the end"
-    is_passed_on = context.function.is_library
-    return _evaluated(context.helper("_lose_returned") if is_passed_on else context.helper("_keep_returned", value))
+    return _evaluated(storing) if (storing := finishing(context, value)) else []
 
 
 @infers(core.Const)
@@ -228,7 +220,7 @@ def _loop(context: Context, node: core.Loop) -> Steps:
 def _for(context: Context, node: core.For) -> Steps:
     source = context.value(node.iterable)
     context.site = node
-    source = context.split(source, lambda one: _generator(context, one, node.is_delegation))
+    source = resumable(context, source)
     if not source.type:
         context.known = None
         return _evaluated(source)
@@ -237,33 +229,6 @@ def _for(context: Context, node: core.For) -> Steps:
     variable = _given(context, node.local, items)
     body, context.known = context.block(node.body), known
     return [tree.For(variable, source, body)]
-
-
-def _generator(context: Context, iterable: tree.Expr, is_delegation: bool) -> tree.Expr:
-    """What a loop resumes for its items."""
-
-    def resumed(iterator: tree.Expr) -> tree.Expr:
-        if kind_of(iterator) != GENERATOR:
-            return context.helper("_drained", iterator)
-        return context.helper("_lent", iterator) if is_delegation and not _is_new(iterator) else iterator
-
-    if kind_of(iterable) == GENERATOR:
-        return resumed(iterable)
-    cls = class_of(context, kind_of(iterable))
-    iterator = method(context, iterable, "__iter__", []) if cls.find("__iter__") else context.helper("iter", iterable)
-    if is_delegation and (left_out(cls, "close") or any(map(_may_close, iterator.type))):
-        return context.unsupported("`yield from` is not compiled for an iterator that has a `close`")
-    return context.split(iterator, resumed)
-
-
-def _is_new(generator: tree.Expr) -> bool:
-    while isinstance(generator, tree.Let):
-        generator = generator.body
-    return isinstance(generator, tree.Call) and generator.function.generator is not None
-
-
-def _may_close(kind: Kind) -> bool:
-    return is_instance(kind) and bool(kind.meaning.find("close") or kind.meaning.find("__getattr__"))
 
 
 @infers(core.Yield)
@@ -277,9 +242,9 @@ def _yield(context: Context, node: core.Yield) -> Steps:
 @infers(core.Return)
 def _return(context: Context, node: core.Return) -> Steps:
     value, context.known = context.value(node.value), None
-    if value.type and (finishing := _finishing(context, value)):
+    if value.type and (storing := _finishing(context, value)):
         context.function.result.admit(NOTHING)
-        return [*finishing, tree.Return(literal(None))]
+        return [*storing, tree.Return(literal(None))]
     context.function.result.admit(value.type)
     return [tree.Return(value)] if value.type else _evaluated(value)
 

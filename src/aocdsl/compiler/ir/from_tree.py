@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
-from ..typed.primitives import ADDRESS, SLOT_PATTERNS, UNGUARD, Primitive
+from ..typed.primitives import ADDRESS, KEEP_ALIVE, MAY_GO_ON, SLOT_PATTERNS, UNGUARD, Primitive
 from ..typed.program import sources_of
 from ..typed.types import ITEM, NONE, UNSET, AbstractValue, abstracts_within, holds_python, is_counted, of, only, plain
 from .builder import INTEGER, TRUTH, Builder
@@ -18,7 +18,6 @@ from .module import Module
 CHECK_STACK = Primitive("_check_stack() -> None", "check_stack")
 HAND_OVER = Primitive("_hand_over(reason: text) -> Never", "hand_over")
 IS_RAISED = Primitive("_is_raised(kind: tag) -> bool", "m->raised.tag == {0}")
-KEEP_ALIVE = Primitive("_keep_alive(value: kept) -> None", "(void){0}")
 START_AFRESH = Primitive("_start_afresh() -> Suspended", "start_afresh")
 RUN_AGAIN = Primitive("_run_again(outer: Suspended) -> None", "run_again(m, &{0})")
 RESUME_RUN = Primitive("_resume_run(outer: Suspended) -> None", "resume(m, &{0})")
@@ -97,7 +96,7 @@ class FunctionBuilder(Builder):
         return local
 
     def _generator_body(self) -> None:
-        """A StopIteration that leaves a generator becomes something else, which is left to the VM."""
+        """The library's generators stand for Python's iterators, which a StopIteration simply ends."""
         self._is_starting = self._function.is_eager
         if not self._is_starting:
             self._pause("start")
@@ -107,9 +106,11 @@ class FunctionBuilder(Builder):
         self._return(None)
         self.enter(escape)
         for kind, abstract in self._module.program.raised.type.items():
-            if "builtins.StopIteration" in kind.lineage:
+            if self._function.is_library and "builtins.StopIteration" in kind.lineage:
                 with self.when(self.apply(IS_RAISED, Constant(of(abstract), None), gives=TRUTH)):
-                    hand_over(self, "StopIteration leaves a generator")
+                    self.get(of(abstract), "catch", [])
+                    self.apply(MAY_GO_ON)
+                    self._return(None)
         self.end("propagate")
 
     def _pause(self, op: Op, *item: Operand) -> None:

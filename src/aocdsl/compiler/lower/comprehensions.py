@@ -10,6 +10,7 @@ from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET
 from . import core
 from .captures import captured_by, lasting_closures
+from .generators import generator_body, resumed, without_stop
 from .live_ranges import split_live_ranges
 from .scope import Binding, Scope, Unsupported, kept, lowers, negated
 from .targets import iterable, loop_over
@@ -34,10 +35,8 @@ def loops(
         for condition in reversed(clause.ifs):
             body = [core.If(inner.test(condition), body)]
         items = walked if clause is node.generators[0] else iterable(inner, clause.iter)
-        if is_folded and clause is node.generators[0] and not scope.module.is_library:
-            raised = core.Local("raised")
-            check = core.Do(inner.helper("_leaves_generator", node, core.Read(raised)))
-            body = [core.Try(body, raised, [check, core.Raise(core.Read(raised), is_again=True)], is_for_stop=True)]
+        if is_folded and clause is node.generators[0]:
+            body = without_stop(inner, body, node)
         body = [loop_over(inner, clause.target, items, [inner.tick(node), *body])]
     return [*opening, *body]
 
@@ -66,8 +65,11 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
     def lower() -> core.Body:
         own = {name: Binding(core.Local(name), each.is_cell) for name, each in shared.items()}
         inner, walked = outer.but(names={**outer.names, **own}, enclosing=()), core.Local("walked")
-        resumed = scope.if_any_sends("_received", node)
-        body = loops(inner, node, core.Read(walked), lambda inmost: [core.Yield(inmost.value(node.elt)), *resumed])
+
+        def give(inmost: Scope) -> list[core.Stmt]:
+            return [core.Yield(inmost.value(node.elt)), core.Do(resumed(inmost, node))]
+
+        body = generator_body(inner, loops(inner, node, core.Read(walked), give), node)
         return split_live_ranges([walked, *(each.local for each in own.values())], body, is_generator=True)
 
     params = [core.Param(name, "positional") for name in ("", *shared)]

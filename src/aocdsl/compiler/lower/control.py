@@ -9,8 +9,8 @@ from ...language.scopes import own_nodes
 from ..typed.nodes import Label
 from ..typed.types import UNSET
 from . import core
-from .scope import Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
-from .statements import delegated
+from .generators import has_yield, seeing_close
+from .scope import Binding, Cleanup, LoopLabels, Scope, Unsupported, kept, lowers
 from .targets import assign, iterable, loop_over
 
 Steps = list[core.Stmt]
@@ -36,13 +36,29 @@ def _if(scope: Scope, node: ast.If) -> Steps:
 
 @lowers(ast.While, ast.For)
 def _loop(scope: Scope, node: ast.While | ast.For) -> Steps:
+    if isinstance(node, ast.While):
+        return _repeating(scope, node)
+    items = iterable(scope, node.iter)
+    if not scope.module.closes_generators:
+        return _repeating(scope, node, items)
+    steps: Steps = []  # The loop holds its iterator until it is left, even in its last round.
+    iterator = kept(scope.op("iterator", node, items), steps)
+    return steps + finally_(
+        scope,
+        lambda inner: _repeating(inner, node, iterator()),
+        lambda: [core.Do(scope.helper("_keep_alive", node, iterator()))],
+    )
+
+
+def _repeating(scope: Scope, node: ast.While | ast.For, items: core.Expr | None = None) -> Steps:
     labels, ended = LoopLabels(Label(), Label()), Label()
     body: Steps = [core.Block(labels.again, scope.but(enclosing=(*scope.enclosing, labels)).block(node.body))]
     always_yields = any(isinstance(each, ast.Expr) and isinstance(each.value, ast.Yield) for each in node.body)
     if not (scope.module.is_library and always_yields):  # Otherwise the loop that takes its items counts them.
         body.insert(0, scope.on_line(scope.tick(node), node.body[0]))
     if isinstance(node, ast.For):
-        loop: core.Stmt = loop_over(scope, node.target, iterable(scope, node.iter), body)
+        assert items
+        loop: core.Stmt = loop_over(scope, node.target, items, body)
     else:
         loop = core.Block(ended, [core.Loop([core.If(scope.test(node.test), [], [core.Leave(ended)]), *body])])
     return [core.Block(labels.after, [loop, *scope.block(node.orelse)])]
@@ -57,9 +73,6 @@ def _jump(scope: Scope, node: ast.Break | ast.Continue) -> Steps:
 
 @lowers(ast.Return)
 def _return(scope: Scope, node: ast.Return) -> Steps:
-    if isinstance(node.value, ast.YieldFrom):
-        pause, value = delegated(scope, node.value)
-        return [*pause, core.Return(value)]
     value = scope.value(node.value) if node.value else core.Const(None)
     if not any(isinstance(each, Cleanup) for each in scope.enclosing):
         return [core.Return(value)]
@@ -101,6 +114,7 @@ def _try(scope: Scope, node: ast.Try) -> Steps:
         raise Unsupported("a `finally` is nested in others too deeply")
     last = scope.but(handled=None)  # What a bare `raise` there raises depends on the way in.
     steps = finally_(scope, lambda inner: _catching(inner, node), lambda: last.block(node.finalbody))
+    steps = [*seeing_close(scope, [*node.body, *node.handlers, *node.orelse], node), *steps]
     return steps if all(_is_quiet(scope, each) for each in node.finalbody) else [_watch_all(scope, node), *steps]
 
 
@@ -130,7 +144,6 @@ def _catching(scope: Scope, node: ast.Try) -> Steps:
     raised, done = core.Local("raised"), Label()
     opening: Steps = []
     handler: Steps = []
-    may_be_closed = _has_yield(node.body) and not scope.is_managed
     for clause in node.handlers:
         if any(isinstance(each, ast.Call | ast.NamedExpr) for each in own_nodes(filter(None, [clause.type]))):
             raise Unsupported("an except is compiled only with classes that are named")
@@ -138,8 +151,9 @@ def _catching(scope: Scope, node: ast.Try) -> Steps:
         def classes(written: ast.expr | None = clause.type) -> core.Expr:
             return scope.value(written) if written else scope.built_in("BaseException", node)
 
-        opening.append(core.Do(scope.op("catches", clause, classes(), core.Const(may_be_closed))))
-        body = [*_handling(scope.but(handled=raised), clause, raised), core.Leave(done)]
+        opening.append(core.Do(scope.op("catches", clause, classes())))
+        opening += seeing_close(scope, node.body, clause, classes())
+        body = [*_handling(scope.but(handled=raised), clause, raised), *_handled(scope, clause), core.Leave(done)]
         handler.append(core.If(scope.op("isinstance", clause, core.Read(raised), classes()), body))
     attempt = core.Try(scope.block(node.body), raised, [*handler, core.Raise(core.Read(raised), is_again=True)])
     return [*opening, core.Block(done, [attempt, *scope.block(node.orelse)])]
@@ -154,7 +168,7 @@ def _handling(scope: Scope, clause: ast.ExceptHandler, raised: core.Local) -> St
     def forget() -> Steps:
         return scope.store(name, core.Const(UNSET), clause)
 
-    if _is_read_outside_handlers(scope, name) and not _has_yield(clause.body):
+    if _is_read_outside_handlers(scope, name):
         return [*named, *finally_(scope, lambda inner: inner.block(clause.body), forget)]
     return [*named, *scope.block(clause.body), *forget()]
 
@@ -165,8 +179,8 @@ def _is_read_outside_handlers(scope: Scope, name: str) -> bool:
     return not scope.nodes or any(each not in within for each in uses)
 
 
-def _has_yield(body: list[ast.stmt]) -> bool:
-    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(body))
+def _handled(scope: Scope, at: ast.AST) -> Steps:
+    return [core.Do(scope.helper("_drop_traceback", at))] if scope.module.closes_generators else []
 
 
 @lowers(ast.With)
@@ -176,7 +190,7 @@ def _with(scope: Scope, node: ast.With) -> Steps:
     match first:
         case ast.withitem(ast.Call(func, [label], []), None) if scope.is_built_in(func, "frame"):
             return _in_frame(scope, node, label, body)
-    steps = [_watch_all(scope, node)]
+    steps = [_watch_all(scope, node), *seeing_close(scope, node.body, node)]
     manager = kept(scope.value(first.context_expr), steps)
     entered = scope.helper("_enter_with", node, manager())
     given = kept(entered, steps)
@@ -186,7 +200,7 @@ def _with(scope: Scope, node: ast.With) -> Steps:
 
     def handle(raised: core.Local, done: Label) -> Steps:
         is_swallowed = scope.helper("_exit_with", node, manager(), core.Read(raised))
-        return [core.If(is_swallowed, [core.Leave(done)])]
+        return [core.If(is_swallowed, [*_handled(scope, node), core.Leave(done)])]
 
     def cleanup() -> Steps:
         return [core.Do(scope.helper("_leave_with", node, manager()))]
@@ -201,6 +215,30 @@ def _in_frame(scope: Scope, node: ast.With, label: ast.expr, body: list[ast.stmt
         return [core.Do(scope.helper("_close_frame", node))]
 
     text = scope.helper("str", node, scope.value(label))
-    if _has_yield(body):  # It would stay open while the generator is paused.
+    if has_yield(body):  # It would stay open while the generator is paused.
         return [core.Do(text), *scope.block(body)]
     return [core.Do(scope.helper("_open_frame", node, text)), *finally_(scope, lambda inner: inner.block(body), close)]
+
+
+def holding_variables(scope: Scope, given: list[core.Local], body: Callable[[Scope], Steps], at: ast.AST) -> Steps:
+    """A function's body, with holders for its variables if it needs them. See `generators.py`."""
+    if not scope.module.closes_generators:
+        return body(scope)
+    own = [each for each in scope.names.values() if isinstance(each, Binding)]
+    holders = {each.local: core.Local("holder") for each in own}
+    is_set = {*given, *(each.local for each in own if each.is_cell)}
+    opening: Steps = [
+        core.Assign(holder, scope.op("holding", at, core.Read(local)) if local in is_set else core.Const(None))
+        for local, holder in holders.items()
+    ]
+
+    def each_holder(helper: str) -> Steps:
+        return [core.Do(scope.helper(helper, at, core.Read(each))) for each in holders.values()]
+
+    def cleanup() -> Steps:
+        return [*each_holder("_keep_alive"), *scope.close_dropped(at)]
+
+    def handle(raised: core.Local, done: Label) -> Steps:
+        return each_holder("_hold_in_traceback")
+
+    return [*opening, *finally_(scope.but(holders=holders), body, cleanup, handle)]

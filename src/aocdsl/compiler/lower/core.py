@@ -105,7 +105,6 @@ class For(Stmt):
     local: Local
     iterable: Expr
     body: list[Stmt]
-    is_delegation: bool = False  # Whether it is the file's own `yield from`.
 
 
 class Yield(Stmt):

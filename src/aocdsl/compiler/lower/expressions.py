@@ -14,6 +14,7 @@ from . import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, library_name, meaning_of
 from .desugaring import attribute_getter, method_caller
+from .generators import then_closing
 from .scope import Binding, Scope, Unsupported, either, kept, lowers, negated
 from .targets import iterable, subscripted
 from .templates import CONVERSIONS, formatted, interpolated, joined
@@ -202,6 +203,11 @@ def _dict(scope: Scope, node: ast.Dict) -> core.Expr:
 
 @lowers(ast.Call)
 def _call(scope: Scope, node: ast.Call) -> core.Expr:
+    call = _plain_call(scope, node)
+    return call if isinstance(call, core.Op) else then_closing(scope, call, node)
+
+
+def _plain_call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
     args, keywords = _arguments(scope, node)

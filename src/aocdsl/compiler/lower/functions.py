@@ -10,8 +10,9 @@ from ..typed.types import UNSET
 from . import core
 from .captures import captured_by, cells_among
 from .constants import constant, library_name
-from .control import finally_
+from .control import finally_, holding_variables
 from .desugaring import as_class, title_of
+from .generators import generator_body
 from .guards import guards
 from .live_ranges import split_live_ranges
 from .scope import Binding, Scope, lowers
@@ -95,18 +96,22 @@ def _body(
             given[index] = meaning.local
         else:
             opening += scope.store(name, core.Read(given[index]), node)
-    if yields := any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes):
-        opening += scope.if_any_sends("_expect_nothing_sent", node)
+    yields = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes)
+
+    def lowered(outer: Scope) -> list[core.Stmt]:
+        return holding_variables(outer, given, lambda inner: inner.block(statements), node)
+
+    def counted(helper: str) -> list[core.Stmt]:
+        return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
+
     if not scope.module.may_recurse(node):
-        body = scope.block(statements)
+        body = lowered(scope)
     elif yields or is_lambda:
-        body = [core.Do(scope.helper("_iterate", node)), *scope.block(statements)]
+        body = [core.Do(scope.helper("_iterate", node)), *lowered(scope)]
     else:
-
-        def counted(helper: str) -> list[core.Stmt]:
-            return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
-
-        body = counted("_enter") + finally_(scope, lambda inner: inner.block(statements), lambda: counted("_leave"))
+        body = counted("_enter") + finally_(scope, lowered, lambda: counted("_leave"))
+    if yields:
+        body = generator_body(scope, body, node)
     params = [itself, *given] if code.held else given
     return split_live_ranges(params, [*opening, *body, core.Return(core.Const(None))], is_generator=yields)
 

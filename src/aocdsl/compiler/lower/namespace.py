@@ -13,6 +13,7 @@ from ..typed.types import Kind
 from . import core
 
 HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
+CLOSING = "closing"  # Among a registry's objects if some generator must be closed when it is dropped.
 Meaning = core.Const | Variable
 
 
@@ -68,6 +69,10 @@ class Namespace(ABC):
 
     def needs_object(self, function: ast.AST) -> bool:
         return bool(self.registry.objects) and self.origin(function) in self.registry.objects
+
+    @property
+    def closes_generators(self) -> bool:
+        return CLOSING in self.registry.objects and not self.is_library
 
     def defines(self, method: str) -> bool:
         """Whether it has a def of this name, at any depth."""

@@ -58,6 +58,7 @@ class Scope:
     receiver: str = ""  # The name of a method's first argument.
     enclosing: tuple[Cleanup | LoopLabels, ...] = ()
     handled: core.Local | None = None  # What a bare `raise` raises.
+    holders: dict[core.Local, core.Local] = field(default_factory=dict)  # See `generators.py`.
     function: Scope | None = None  # For a class's body: the scope that its methods see.
 
     def but(self, **changes: Any) -> Scope:
@@ -76,6 +77,7 @@ class Scope:
         lowered: list[core.Stmt] = []
         for node in nodes:
             try:
+                lowered += self.close_dropped(node)
                 lowered += [self.on_line(each, node) for each in LOWERERS.get(type(node), _unknown)(self, node)]
             except Unsupported as reason:
                 lowered.append(core.Do(self.unsupported(node, str(reason))))
@@ -163,6 +165,10 @@ class Scope:
     def store(self, name: str, value: core.Expr, at: ast.AST) -> list[core.Stmt]:
         """Assign to a name. One that means a constant is not stored."""
         match self.meaning(name):
+            case Binding(local, is_cell=False) if holder := self.holders.get(local):
+                until_now = core.Do(self.helper("_keep_alive", at, core.Read(holder)))
+                held = core.Const(None) if isinstance(value, core.Const) else self.op("holding", at, core.Read(local))
+                return [core.Assign(local, value), until_now, core.Assign(holder, held)]
             case Binding(local, is_cell=False):
                 return [core.Assign(local, value)]
             case Binding(local):
@@ -191,9 +197,9 @@ class Scope:
         refusal = core.Do(self.op("decline", at, core.Const(reason)))
         return [core.If(self.reading(has_run, at), [refusal]), self.set_global(has_run, core.Const(True), at)]
 
-    def if_any_sends(self, helper: str, at: ast.AST) -> list[core.Stmt]:
-        """Call a helper that looks after a value sent to a generator, in a language that ever sends one."""
-        return [] if self.module.is_library else [core.Do(self.op("if_any_sends", at, detail=helper))]
+    def close_dropped(self, at: ast.AST) -> list[core.Stmt]:
+        """Close the generators that nothing holds any more. See `generators.py`."""
+        return [core.Do(self.helper("_close_dropped", at))] if self.module.closes_generators else []
 
     def tick(self, at: ast.AST) -> core.Stmt:
         """Count a round of a loop, so that the limits hold."""

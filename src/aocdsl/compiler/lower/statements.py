@@ -10,7 +10,8 @@ from ...language.rewriting import sole_unpacking
 from ...language.scopes import bound_names
 from . import core
 from .constants import OPERATOR_NAMES
-from .scope import Cleanup, Scope, Unsupported, kept, lowers
+from .generators import resumed, yielding_from
+from .scope import Scope, Unsupported, kept, lowers
 from .targets import assign, delete, subscripted
 
 
@@ -30,44 +31,13 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
         )
         return [core.If(scope.test(value.test), then, otherwise)]
     if isinstance(value, ast.YieldFrom):
-        return _yielding_from(scope, scope.value(value.value), value)
+        return yielding_from(scope, value)
     if isinstance(value, ast.Yield):
-        return [*_yielding(scope, value), *scope.if_any_sends("_received", node)]
+        return [
+            core.Yield(scope.value(value.value) if value.value else core.Const(None)),
+            core.Do(resumed(scope, value)),
+        ]
     return [core.Do(scope.value(value))]
-
-
-def _require_no_cleanup(scope: Scope) -> None:
-    if any(isinstance(each, Cleanup) for each in scope.enclosing) and not scope.is_managed:
-        raise Unsupported("a yield inside `with` or before `finally` is compiled only in a contextmanager")
-
-
-def _yielding(scope: Scope, node: ast.Yield) -> list[core.Stmt]:
-    _require_no_cleanup(scope)
-    steps: list[core.Stmt] = [core.Yield(scope.value(node.value) if node.value else core.Const(None))]
-    if scope.is_managed:
-        thrown = kept(scope.helper("_thrown", node), steps)
-        steps.append(core.If(scope.op("is", node, thrown(), core.Const(None)), [], [core.Raise(thrown(), True)]))
-    return steps
-
-
-def _yielding_from(scope: Scope, items: core.Expr, at: ast.AST) -> list[core.Stmt]:
-    _require_no_cleanup(scope)
-    if scope.is_managed:
-        raise Unsupported("`yield from` is not compiled in a contextmanager")
-    item = core.Local("item")
-    loop = core.For(item, items, [core.Yield(core.Read(item))], is_delegation=not scope.module.is_library)
-    return [loop, *scope.if_any_sends("_expect_nothing_sent", at)]
-
-
-def delegated(scope: Scope, node: ast.YieldFrom) -> tuple[list[core.Stmt], core.Expr]:
-    """The steps of a `yield from`, and its value."""
-    steps = _yielding_from(scope, scope.helper("_delegate", node, scope.value(node.value)), node)
-    return steps, scope.helper("_returned", node)
-
-
-@lowers(ast.Yield, ast.YieldFrom)
-def _yield(scope: Scope, node: ast.expr) -> core.Expr:
-    raise Unsupported("a yield is compiled only as a statement, or as all that is assigned or returned")
 
 
 @lowers(ast.Assign)
@@ -76,11 +46,6 @@ def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
     match node:
         case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=parts)) if _pair_up(targets, parts):
             values = [kept(scope.value(part), steps) for part in parts]
-        case ast.Assign(targets=[target], value=ast.Yield() as pause):
-            return [*_yielding(scope, pause), *assign(scope, target, scope.helper("_received", node))]
-        case ast.Assign(targets=[target], value=ast.YieldFrom() as pause):
-            steps, returned = delegated(scope, pause)
-            return [*steps, *assign(scope, target, returned)]
         case ast.Assign(targets=[target]):
             return assign(scope, target, scope.value(node.value), is_whole_statement=target is sole_unpacking(node))
         case _:

@@ -65,6 +65,7 @@ def loop_over(scope: Scope, target: ast.expr, items: core.Expr, body: list[core.
         isinstance(target, ast.Name)
         and isinstance(binding := scope.meaning(target.id), Binding)
         and not binding.is_cell
+        and binding.local not in scope.holders
     ):
         return core.For(binding.local, items, body)
     item = core.Local("item")

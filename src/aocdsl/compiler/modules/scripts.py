@@ -169,7 +169,7 @@ class ScriptModule(Namespace):
     def top_level(self) -> list[core.Stmt]:
         """Names that no function mentions are locals of the top level, which makes them faster and more exact."""
         scope = Scope(self)
-        if self._params is not None:
+        if self._params is not None and not self.closes_generators:  # A global's generator outlives the top level.
             closures = lasting_closures(scope, self.statements)
             shared = {name for each in closures for name in captured_by(each)} | self._reassigned
             shared |= self._read_past_locals
@@ -179,7 +179,7 @@ class ScriptModule(Namespace):
             scope.declare(private, (), ast.Pass())
         if part := first_failing(self.statements, self._is_given):
             return [core.Do(scope.unsupported(part, "Python evaluates this annotation, which may fail: quote it"))]
-        return scope.block(self.statements)
+        return [*scope.block(self.statements), *scope.close_dropped(ast.Pass())]
 
     def _is_given(self, name: str) -> bool:
         """Whether a name may have a value that no statement of the top level gave it."""

@@ -12,6 +12,7 @@ from collections import Counter
 
 from ..ir.graph import Cloner
 from ..ir.instructions import BasicBlock, Instruction, Procedure
+from .generators import must_be_closed
 
 LARGEST_FUSED = 1000  # In instructions. A generator may loop over several others, so sizes could double at each level.
 
@@ -47,7 +48,7 @@ def _head(before: BasicBlock) -> BasicBlock:
 
 def _can_fuse(generator: Procedure) -> bool:
     ops = [each.op for each in generator.instructions()]
-    return ops.count("yield") <= 1 and len(ops) <= LARGEST_FUSED
+    return ops.count("yield") <= 1 and len(ops) <= LARGEST_FUSED and not must_be_closed(generator)
 
 
 def _fuse(procedure: Procedure, before: BasicBlock) -> None:

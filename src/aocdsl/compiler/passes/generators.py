@@ -18,13 +18,18 @@ from ..ir.builder import INTEGER, TRUTH, Builder
 from ..ir.from_tree import CHECK_STACK, hand_over
 from ..ir.graph import Cloner, live_in
 from ..ir.instructions import BasicBlock, Constant, Instruction, Operand, Procedure, Register, c_type
-from ..typed.primitives import MAY_GO_ON, Primitive
-from ..typed.types import FRAME, AbstractValue, of
+from ..typed.primitives import MAY_GO_ON, MUST_BE_CLOSED, Primitive
+from ..typed.types import CLOSING_FRAME, LIBRARY_FRAME, OWN_FRAME, AbstractValue, of
 from .simplify import straighten
 
 GIVE = Primitive("_give(place: address, item: kept) -> None", "*(__typeof__({1}) *){0} = {1}")
+ALREADY_EXECUTING = Primitive("_already_executing() -> Never", "generator_already_executing")
 FINISHED, RUNNING, BROKEN, FIRST_PAUSE = range(4)  # A frame's states. Each pause has one of its own.
 STATE = "at"  # Fields are laid out in the order of their names, and the runtime finds this one first.
+
+
+def must_be_closed(generator: Procedure) -> bool:
+    return any(each.detail is MUST_BE_CLOSED for each in generator.instructions())
 
 
 def build_state_machine(procedure: Procedure) -> None:
@@ -36,9 +41,10 @@ def build_state_machine(procedure: Procedure) -> None:
 
 class _StateMachine:
     def __init__(self, generator: Procedure) -> None:
-        self._generator, self._frame = generator, AbstractValue(FRAME)
+        kind = CLOSING_FRAME if must_be_closed(generator) else LIBRARY_FRAME if generator.is_library else OWN_FRAME
+        self._generator, self._frame = generator, AbstractValue(kind)
         self._frame.slot(STATE).admit(INTEGER)
-        pauses = [block for block in generator.blocks if block.instructions[-1].op in ("start", "yield")]
+        pauses = [block for op in ("start", "yield") for block in generator.blocks if block.instructions[-1].op == op]
         live_at = live_in(generator.blocks)
         targets = dict.fromkeys(each.target for each in generator.instructions() if each.target and each.target.type)
         self._states = {block: number for number, block in enumerate(pauses, FIRST_PAUSE)}
@@ -96,7 +102,9 @@ class _StateMachine:
         builder.enter(cases[FINISHED])
         builder.return_(Constant(TRUTH, False))
         builder.enter(cases[RUNNING])
-        hand_over(builder, "a generator resumes itself")
+        if not self._generator.is_library:
+            builder.apply(ALREADY_EXECUTING)
+            builder.end("unreachable")
         builder.enter(cases[BROKEN])
         hand_over(builder, "an iterator is used again after its end or an exception")
         for block, state in self._states.items():

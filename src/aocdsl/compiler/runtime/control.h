@@ -3,6 +3,7 @@
 #include "blocks.h"
 #include "callbacks.h"
 #include "copying.h"
+#include "generators.h"
 #include "leaks.h"
 #include "sorting.h"
 #include "trace.h"
@@ -286,7 +287,7 @@ OUTLINE void serve(Machine *m, Int request) {
     else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
 #ifdef AOCDSL_CHECKED
     else if (request == REQUEST_LEAKS)
-        release_variables(m), release_frames(m), forget_python_caches(m), collect(m), put_int(m, count_leaks(m));
+        release_variables(m), release_frames(m), forget_python_caches(m), collect_all(m), put_int(m, count_leaks(m));
 #endif
     else begin(m), require_whole_run(m), dump_query(m, request);
     flush(m);
@@ -380,6 +381,6 @@ EXPORT void aocdsl_close(Machine *m) {
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
                          &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
-    free(m->callers.bytes), free(m->frames.bytes), free(m);
+    free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes), free(m);
 }
 #endif

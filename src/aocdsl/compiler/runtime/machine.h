@@ -110,7 +110,7 @@ typedef struct Machine {
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, unreached, dumped, shown,
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached, dumped, shown,
         attributes, set_aside[3];
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */

@@ -33,6 +33,7 @@ enum Trait {
     IS_STRICT = 32,  /* Its `equal` is false for every other class. */
     HOLDS_INTS = 64, /* A tuple whose items are all ints. */
     IS_UNIQUE = 128, /* A copy of it is itself, as for a function. */
+    IS_GENERATOR = 256, /* The frame of a true generator, and not of what stands for a built-in iterator. */
     IS_BOXED = 4096, /* It is compared and hashed as its first field is. */
     IS_PYTHON = 8192,
     HOLDS_PYTHON = 16384, /* It is a Python object, or a key with one in it. Such keys are hashed as Python does. */
@@ -173,13 +174,6 @@ INLINE void held_retain(Value value) {
 
 INLINE void held_release(Machine *m, Value value) {
     if (value.tag > TAG_STR) release(m, POINTER(value.word));
-}
-
-/* A generator's first field says where it is to resume, or that it is running. */
-INLINE Int generator_exchange_state(UNUSED Machine *m, Header *generator, Int state) {
-    Int old;
-    memcpy(&old, generator + 1, sizeof old), memcpy(generator + 1, &state, sizeof state);
-    return old;
 }
 
 /* For code that seldom runs. A call compiles faster than inlined code. */

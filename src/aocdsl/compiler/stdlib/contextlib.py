@@ -38,7 +38,23 @@ class _Manager:
 
     def __exit__(self, kind, error, traceback):
         """If the generator lets the exception through, it goes on from here."""
+        ops.sends()
         _THROWN[0] = error
+        if isinstance(error, StopIteration):
+            return self._takes_stop(error)
+        return self._finish(error)
+
+    def _takes_stop(self, error):
+        """A StopIteration that the generator lets through is not turned into a RuntimeError."""
+        _LEFT[0] = None
+        try:
+            return self._finish(error)
+        except RuntimeError:
+            if _LEFT[0] is error:
+                return False
+            raise
+
+    def _finish(self, error):
         for _ in self._generator:
             raise RuntimeError("generator didn't stop" if error is None else "generator didn't stop after throw()")
         return True
@@ -48,6 +64,4 @@ class _Manager:
 
 
 def contextmanager(func):
-    if not ops.is_managed(func):
-        ops.unsupported("contextmanager is compiled only as the innermost decorator of a def")
     return _Wrapper(lambda *values, **named: _Manager(func(*values, **named)), func)

@@ -71,7 +71,7 @@ class EffectAnalysis:
 def _raises(node: tree.Node) -> bool:
     if isinstance(node, tree.Apply):
         return Effect.RAISES in node.primitive.effects
-    return isinstance(node, tree.Raise) and node.can_be_caught
+    return isinstance(node, tree.Raise) and node.can_be_caught and not node.is_again  # That only passes one on.
 
 
 def _any_counted(types: Iterable[Type]) -> bool:

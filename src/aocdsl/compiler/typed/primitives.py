@@ -63,6 +63,9 @@ LIBM_BINARY = ("atan2", "fmod", "hypot", "pow")
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
 
 # The primitives that the compiler looks for by name. They are in the table too.
+KEEP_ALIVE = P("_keep_alive(value: kept) -> None", "(void){0}")
+MUST_BE_CLOSED = P("_must_be_closed() -> None", "(void)0")  # Marks a generator whose closing may show.
+NEXT_DROPPED = P("_next_dropped() -> generator", "next_dropped")
 MAY_GO_ON = P("_may_go_on() -> None", "(void)0")  # The library's generator ends here, but Python's iterator would not.
 ADDRESS = P("_address(x: any) -> int", "value_address")
 COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that is best kept out of its callers.
@@ -185,7 +188,12 @@ ANY_VALUES = [
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     ADDRESS,
     MAY_GO_ON,
-    P("_exchange_state(generator: generator, state: int) -> int", "generator_exchange_state", Effect.MUTATES),
+    P("_state_of(generator: generator) -> int", "generator_state"),
+    P("_finish(generator: generator) -> None", "generator_finish", Effect.MUTATES),
+    P("_is_own(generator: generator) -> bool", "generator_is_own"),
+    P("_any_dropped() -> bool", "(m->dropped.size != 0)"),
+    KEEP_ALIVE,
+    MUST_BE_CLOSED,
     P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
     P("_hash_bytes(data: seq) -> int", "bytes_hash"),
     P("repr(x: any) -> str", "value_repr", SHOWS),

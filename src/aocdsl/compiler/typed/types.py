@@ -118,8 +118,9 @@ TUPLE = Kind("tuple", "list")  # Of a length that is known only at run time.
 DICT = Kind("dict", "dict")
 SET, FROZENSET = Kind("set", "set"), Kind("frozenset", "set")
 GENERATOR = Kind("generator", "generator")
-FRAME = Kind("generator", "object")  # What one generator is made of: its state and its variables.
 PYTHON = Kind("python", "object")  # Any object of CPython's, held through a wrapper.
+# What one generator is made of: its state and its variables. The library's stand for Python's built-in iterators.
+FRAMES = LIBRARY_FRAME, OWN_FRAME, CLOSING_FRAME = [Kind("generator", "object", each) for each in range(3)]
 CELL = Kind("cell", "object")  # Holds a variable that a closure shares.
 BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPLE, DICT, SET, FROZENSET)}
 DYNAMIC_KINDS = {NONE, BOOL, INT, FLOAT, STR, PYTHON}

@@ -47,6 +47,10 @@ class Exception(BaseException):
     pass
 
 
+class GeneratorExit(BaseException):
+    pass
+
+
 class KeyboardInterrupt(BaseException):
     pass
 
@@ -191,11 +195,6 @@ def _check_cause(cause):
         ops.exception(cause)
 
 
-def _leaves_generator(error):
-    if isinstance(error, StopIteration):
-        ops.decline("StopIteration leaves a generator")
-
-
 def _uncaught(error):
     if ops.is_python(error):
         _uncaught_in_python(error)
@@ -206,8 +205,6 @@ def _uncaught(error):
     elif isinstance(error, SystemExit) and _is_running():
         if not (error.code is None or error.code == 0):
             _end(f"exited with {error.code}" if isinstance(error.code, int) else str(error.code))
-    elif isinstance(error, StopIteration):
-        ops.decline("nothing catches a StopIteration, which may have left a generator")
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     else:

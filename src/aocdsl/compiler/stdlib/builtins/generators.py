@@ -1,12 +1,18 @@
 """Generators, and the values that pass to and from the one that is being resumed."""
 
-_RUNNING = 1  # As the C writer numbers a generator's states.
+_FINISHED = 0  # As passes/generators.py numbers a generator's states.
+_RUNNING = 1
+_UNSTARTED = 3
 _SENT = [None]
 _THROWN = [None]
 _RETURNED = [None]  # By the one that ended last. It is kept only in a language where some generator returns a value.
+_LEFT = [None]  # The last StopIteration that left one.
+_IN_TRACEBACK = []  # The generators in the variables of the functions that an exception has left.
 
 
 class _generator:
+    """Also stands for Python's built-in iterators, which have no `send`, `throw` or `close`."""
+
     def __iter__(self):
         return self
 
@@ -17,15 +23,53 @@ class _generator:
             return item
         raise _ending() if ops.generators_return() else StopIteration
 
-    def send(self, value):
+    def send(self, value, /):
         ops.sends()
-        _SENT[0] = value
-        if ops.generators_return():
-            _keep_returned(None)
-        for item in self:
-            return item if _received() is None else ops.decline("a value is sent that no yield is waiting for")
-        _SENT[0] = None
-        raise _ending() if ops.generators_return() else StopIteration
+        state = _state_for(self, "iter([]).send")
+        if value is not None and state == _UNSTARTED:
+            raise TypeError("can't send non-None value to a just-started generator")
+        if state != _FINISHED:
+            _SENT[0] = value
+        return self.__next__()
+
+    def throw(self, error, value=None, traceback=None, /):
+        ops.sends()
+        state = _state_for(self, "iter([]).throw")
+        thrown = ops.exception(error) if value is None else _made_of(error, value)
+        if state == _FINISHED or state == _UNSTARTED:
+            _finish(self)
+            raise thrown
+        _THROWN[0] = thrown
+        return self.__next__()
+
+    def close(self):
+        _state_for(self, "iter([]).close")
+        try:
+            self.throw(GeneratorExit())
+        except GeneratorExit:
+            return None
+        except StopIteration as ending:
+            return ending.value if ops.python_version() >= 313 else None
+        raise RuntimeError("generator ignored GeneratorExit")
+
+
+def _made_of(cls, value):
+    if isinstance(cls, BaseException):
+        raise TypeError("instance exception may not have a separate value")
+    return value if isinstance(value, cls) else cls(*value) if isinstance(value, tuple) else cls(value)
+
+
+def _state_for(generator, use):
+    """For a method that only a true generator has."""
+    if not _is_own(generator):
+        _raise_as(AttributeError, use)
+    return _state_of(_idle(generator))
+
+
+def _idle(generator):
+    if _state_of(generator) == _RUNNING and _is_own(generator):
+        raise ValueError("generator already executing")
+    return generator
 
 
 def _ending():
@@ -33,14 +77,15 @@ def _ending():
     return StopIteration() if value is None else StopIteration(value)
 
 
+def _resumed():
+    if (error := _thrown()) is not None:
+        raise error
+    return _received()
+
+
 def _received():
     value, _SENT[0] = _SENT[0], None
     return value
-
-
-def _expect_nothing_sent():
-    if _SENT[0] is not None:
-        ops.decline("a value is sent that no yield is waiting for")
 
 
 def _thrown():
@@ -52,31 +97,70 @@ def _keep_returned(value):
     _RETURNED[0] = value
 
 
-def _lose_returned():
-    """Some of Python's own iterators pass on the StopIteration of a generator within them, and some do not."""
-    if _RETURNED[0] is not None:
-        _RETURNED[0] = _ABSENT
-
-
 def _returned():
     value, _RETURNED[0] = _RETURNED[0], None
-    return ops.decline("what a generator returns may pass through an iterator") if value is _ABSENT else value
+    return value
 
 
-def _lent(generator):
-    """For a `yield from` over a generator that other code may hold too.
+def _leaves_generator(error):
+    if isinstance(error, StopIteration):
+        _LEFT[0] = error
+        raise RuntimeError("generator raised StopIteration")
 
-    Python closes it if the outer one is dropped unfinished. So between items it counts as running, and any other use
-    of it hands the run back.
-    """
-    for item in generator:
-        state = _exchange_state(generator, _RUNNING)
+
+def _delegated(iterator):
+    """The items of a `yield from`. An exception that is not for the iterator is left for the outer generator."""
+    sent = error = None
+    while True:
+        try:
+            if error is not None and ops.defines(iterator, "throw"):
+                item = iterator.throw(error)
+            else:
+                item = next(iterator) if sent is None else iterator.send(sent)
+        except StopIteration as ending:
+            _keep_returned(ops.may_return(ending.value))
+            return
         yield item
-        _exchange_state(generator, state)
+        if ops.any_sends():
+            sent, error = _received(), _thrown()
+            if isinstance(error, GeneratorExit):
+                if ops.defines(iterator, "close") and _has_own_methods(iterator):
+                    iterator.close()
+                break
+            if error is not None and not (ops.defines(iterator, "throw") and _has_own_methods(iterator)):
+                break
+    _THROWN[0] = error
 
 
-def _delegate(items):
-    """For a `yield from` whose value is used."""
-    iterator = iter(items)
-    _RETURNED[0] = None
-    return iterator if isinstance(iterator, _generator) else ops.decline("an iterator's last value is asked for")
+def _has_own_methods(iterator):
+    return _is_own(iterator) if isinstance(iterator, _generator) else True
+
+
+def _close_dropped():
+    if _any_dropped():
+        _close_all()
+
+
+def _close_all() -> None:
+    """Python only reports an exception that leaves a generator which nothing holds."""
+    _cold()
+    waiting, held = [], _IN_TRACEBACK.copy()
+    while _any_dropped():
+        waiting.append(ops.next_dropped())
+    while waiting:
+        generator = waiting.pop()
+        try:
+            generator.close()
+        except BaseException:
+            _finish(generator)
+        _IN_TRACEBACK[:] = held
+        _close_dropped()
+
+
+def _hold_in_traceback(value):
+    if isinstance(value, _generator):
+        _IN_TRACEBACK.append(value)
+
+
+def _drop_traceback() -> None:
+    _IN_TRACEBACK.clear()

@@ -199,7 +199,9 @@ def _drained(iterator, stays_ended=False):
     while True:
         try:
             item = iterator.__next__()
-        except StopIteration:
+        except StopIteration as ending:
+            if ops.generators_return():
+                _keep_returned(ending.value)
             if ops.overrides(iterator, "__next__") and not stays_ended:
                 _may_go_on()  # Python's `map` and its kin would ask it again.
             return
