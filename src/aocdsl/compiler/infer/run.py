@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from functools import partial
 
+from ..lower.namespace import CHAINING
 from ..typed import nodes as tree
 from .calls import call
 from .classes import library_class
@@ -32,6 +33,13 @@ def _stop(context: Context, name: tree.Const) -> tree.Expr:
 def _is_watched(context: Context) -> tree.Expr:
     """Whether a `finally` or a `with` may do something visible as a failure passes through it."""
     return literal(library_class(context, "_Unwinding").own_kind in context.read(context.solver.caught))
+
+
+@operation("chains_exceptions")
+def _chains_exceptions(context: Context) -> tree.Expr:
+    """Have inference start again, with code that keeps track of the exception that is being handled."""
+    context.solver.wanted_objects.add(CHAINING)
+    return literal(None)
 
 
 @operation("may_catch")

@@ -12,6 +12,16 @@ library's helpers. What cannot be compiled becomes an "unsupported" operation, w
 it. The modules below register the syntax that they lower with `scope.lowers`.
 """
 
-from . import classes, comprehensions, control, expressions, functions, imports, patterns, statements
+from . import classes, comprehensions, control, expressions, functions, handlers, imports, patterns, statements
 
-__all__ = ["classes", "comprehensions", "control", "expressions", "functions", "imports", "patterns", "statements"]
+__all__ = [
+    "classes",
+    "comprehensions",
+    "control",
+    "expressions",
+    "functions",
+    "handlers",
+    "imports",
+    "patterns",
+    "statements",
+]

@@ -57,7 +57,7 @@ def class_of(scope: Scope, node: ast.ClassDef, declare: Callable[[core.Const], o
 
 
 def _base(scope: Scope, node: ast.expr) -> core.Class:
-    base = meaning_of(constant(scope, node))
+    base = meaning_of(constant(scope, node)) or _latest_class(scope, node)
     if isinstance(base, core.Class):
         generic = ast.unparse(node).partition("[")[0].rpartition(".")[2]
         if base.descends_from("_Alias") and generic in ("Dict", "List", "Tuple"):
@@ -66,6 +66,13 @@ def _base(scope: Scope, node: ast.expr) -> core.Class:
         if scope.module.is_library or not (base.is_library and is_sealed):
             return base
     raise Unsupported(f"a class that inherits from {ast.unparse(node)} is not compiled")
+
+
+def _latest_class(scope: Scope, name: ast.expr) -> core.Class | None:
+    """The class that a name of the top level has at this point, if several statements define it."""
+    is_top_level = isinstance(name, ast.Name) and not scope.path
+    written = scope.module.latest_binder(name) if is_top_level else None
+    return class_of(scope, written) if isinstance(written, ast.ClassDef) else None
 
 
 def _bases_by_keyword(scope: Scope, node: ast.ClassDef) -> list[core.Class]:
@@ -99,7 +106,7 @@ def _define(scope: Scope, node: ast.ClassDef, cls: core.Class, declare: Callable
     body = synthesis.completed(scope, node, cls)
     declare(itself := core.Const(cls.own_kind))
     # The body sees no class around it, and a name that it binds means the global until it has done so.
-    function, bound = scope.function or scope, bound_names(node.body)
+    function, bound = (scope.function or scope).with_type_params(node), bound_names(node.body)
     names = {name: meaning for name, meaning in function.names.items() if name not in bound}
     inner = scope.but(names=names, function=function, path=f"{cls.path}{cls.name}.")
     for statement in body:
@@ -269,12 +276,25 @@ def _decorator_name(scope: Scope, decorator: ast.expr) -> str:
 def _class(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
     if not scope.path and isinstance(scope.module.own(node.name), core.Const) and node in scope.module.classes:
         return [*scope.note_defined(node.name, node), *class_of(scope, node).setup]
+    if not scope.path:
+        return _class_in_variable(scope, node)
     cls = class_of(scope, node, lambda own: scope.names.setdefault(node.name, own))
     if any(isinstance(scope.names.get(name), Binding) for name in mentioned([node]) - {node.name}):
         raise Unsupported("a class that uses the variables of a function two levels out is not compiled")
-    is_its_name = meaning_of(scope.names.setdefault(node.name, core.Const(cls.own_kind))) is cls
-    if not (is_its_name and scope.path):
+    if meaning_of(scope.names.setdefault(node.name, core.Const(cls.own_kind))) is not cls:
         raise Unsupported("a class is compiled only if nothing else takes its name")
+    return _setting_up(scope, node, cls)
+
+
+def _class_in_variable(scope: Scope, node: ast.ClassDef) -> list[core.Stmt]:
+    """For a class of the top level that is defined under a condition, or whose name has other values too."""
+    cls = class_of(scope, node)
+    naming = scope.store(node.name, core.Const(cls.own_kind), node)
+    return [*_setting_up(scope, node, cls), *naming]
+
+
+def _setting_up(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[core.Stmt]:
+    """What a class statement does that may run more than once."""
     cls.origin = scope.module.origin(node)
     is_always_alike = not cls.setup or (cls.fields and all(map(_sets_constant, cls.setup)))
     if is_always_alike and not scope.module.needs_object(node):

@@ -29,7 +29,8 @@ def defaults_of(node: Function) -> dict[str, ast.expr]:
 def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tuple[core.Code, core.Expr]:
     """A function's code, and the expression that makes it a value."""
     outer, args = scope.function or scope, node.args
-    names = sorted(captured_by(node)) if outer.names else []
+    type_params = {each.name for each in getattr(node, "type_params", ())}
+    names = sorted(captured_by(node) - type_params) if outer.names else []
     shared = {name: each for name in names if isinstance(each := outer.names.get(name), Binding)}
     held: dict[str, core.Expr] = {}
     defaults: dict[str, core.Const | str] = {}
@@ -48,7 +49,12 @@ def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tu
     is_library, name = scope.module.is_library, title_of(node)
     is_copied = is_library and not getattr(node, "returns", None)
     code: core.Code = core.Code(
-        name, params, lambda: _body(outer, node, shared, code, owner), list(held), is_library, is_copied=is_copied
+        name,
+        params,
+        lambda: _body(outer.with_type_params(node), node, shared, code, owner),
+        list(held),
+        is_library,
+        is_copied=is_copied,
     )
     code.place = scope.module.place(node) if isinstance(node, ast.FunctionDef) and not is_library else None
     code.module, code.origin = scope.module.name, None if is_library else scope.module.origin(node)

@@ -14,6 +14,7 @@ from . import core
 
 HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
 CLOSING = "closing"  # Among a registry's objects if some generator must be closed when it is dropped.
+CHAINING = "chaining"  # Among them if some code asks which exception is being handled, or which one led to another.
 Meaning = core.Const | Variable
 
 
@@ -74,12 +75,20 @@ class Namespace(ABC):
     def closes_generators(self) -> bool:
         return CLOSING in self.registry.objects and not self.is_library
 
+    @property
+    def chains_exceptions(self) -> bool:
+        return CHAINING in self.registry.objects and not self.is_library
+
     def defines(self, method: str) -> bool:
         """Whether it has a def of this name, at any depth."""
         return False
 
     def is_defined_yet(self, name: str) -> Variable | None:
         """For a class that may be used before its statement has run: the flag that says whether it has."""
+        return None
+
+    def latest_binder(self, name: ast.expr) -> ast.stmt | None:
+        """The statement that last set a name which the top level reads, if that is always the same one."""
         return None
 
     def imported(self, name: str, level: int = 0) -> Namespace:

@@ -15,12 +15,14 @@ from .namespace import HELPER, Meaning, Namespace
 
 Lowerer = TypeVar("Lowerer", bound=Callable[..., Any])
 Lowered = TypeVar("Lowered", bound=Node)
-LOWERERS: dict[type, Callable[..., Any]] = {}
+LOWERERS: dict[type | str, Callable[..., Any]] = {}
 
 
-def lowers(*kinds: type) -> Callable[[Lowerer], Lowerer]:
+def lowers(*kinds: type | str) -> Callable[[Lowerer], Lowerer]:
+    """A kind of node that Python 3.11 lacks is given by its name."""
+
     def register(lowerer: Lowerer) -> Lowerer:
-        LOWERERS.update(dict.fromkeys(kinds, lowerer))
+        LOWERERS.update({getattr(ast, each, each) if isinstance(each, str) else each: lowerer for each in kinds})
         return lowerer
 
     return register
@@ -190,6 +192,11 @@ class Scope:
             for local, is_cell in bindings.values()
             if is_cell
         ]
+
+    def with_type_params(self, node: ast.AST) -> Scope:
+        """The scope inside `def first[T]` or `class Box[T]`, where `T` is of use only in annotations."""
+        names = [each.name for each in getattr(node, "type_params", ())]
+        return self.but(names=self.names | dict.fromkeys(names, self.module.helper("_Alias"))) if names else self
 
     def only_once(self, at: ast.AST, reason: str) -> list[core.Stmt]:
         """Hand the run back if it gets here a second time."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from ...language.rewriting import sole_unpacking
 from ...language.scopes import bound_names
 from . import core
 from .constants import OPERATOR_NAMES
 from .generators import resumed, yielding_from
-from .scope import Scope, Unsupported, kept, lowers
+from .scope import Scope, kept, lowers
 from .targets import assign, delete, subscripted
 
 
@@ -64,6 +65,11 @@ def _annotated(scope: Scope, node: ast.AnnAssign) -> list[core.Stmt]:
     return assign(scope, node.target, scope.value(node.value)) if node.value else []
 
 
+@lowers("TypeAlias")
+def _type_alias(scope: Scope, node: Any) -> list[core.Stmt]:
+    return assign(scope, node.name, scope.built_in("_Alias", node))
+
+
 @lowers(ast.AugAssign)
 def _augmented(scope: Scope, node: ast.AugAssign) -> list[core.Stmt]:
     def combined(old: core.Expr) -> core.Expr:
@@ -106,8 +112,12 @@ def _raise(scope: Scope, node: ast.Raise) -> list[core.Stmt]:
         steps: list[core.Stmt] = []
         raised = kept(scope.op("exception", node, scope.value(node.exc)), steps)
         if node.cause:
-            steps.append(core.Do(scope.helper("_check_cause", node, scope.value(node.cause))))
+            cause = scope.helper("_as_cause", node, scope.value(node.cause))
+            chains = scope.module.chains_exceptions
+            steps.append(core.Do(scope.helper("_set_cause", node, raised(), cause) if chains else cause))
+        if scope.module.chains_exceptions:
+            steps.append(core.Do(scope.helper("_raising", node, raised())))
         return [*steps, core.Raise(raised())]
     if not scope.handled:
-        raise Unsupported("a bare raise is compiled only inside an except")
+        return [core.Raise(scope.helper("_active_exception", node))]
     return [core.Raise(core.Read(scope.handled), is_again=True)]

@@ -11,7 +11,7 @@ from functools import cached_property
 from importlib import import_module
 
 from ...language import module as language
-from ...language.scopes import all_nodes, bound_names, mentioned, own_nodes
+from ...language.scopes import SymbolTable, all_nodes, bound_names, mentioned, own_nodes
 from ...support.errors import Place
 from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
@@ -67,6 +67,18 @@ class ScriptModule(Namespace):
     def is_defined_yet(self, name: str) -> Variable | None:
         return self._used_early.get(name)
 
+    def latest_binder(self, name: ast.expr) -> ast.stmt | None:
+        spelled, latest = ast.unparse(name), None
+        binders = [] if spelled in self._reassigned else SymbolTable(self.statements).bindings.get(spelled, [])
+        if len(binders) < 2:
+            return next((each for each in binders if isinstance(each, ast.stmt)), None)
+        for node in self.statements:
+            is_binder = spelled in bound_names([node])
+            if (node.end_lineno, node.end_col_offset) > (name.lineno, name.col_offset):
+                return latest if isinstance(node, ast.ClassDef) or not is_binder else None
+            latest = node if is_binder else latest
+        return None
+
     def imported(self, name: str, level: int = 0) -> Namespace:
         return self._beside(self.written, name, level) or super().imported(name, level)
 
@@ -90,6 +102,8 @@ class ScriptModule(Namespace):
         match node:
             case ast.ClassDef() if node.name == name:
                 return core.Const(class_of(scope, node, lambda own: self._meanings.update({name: own})).own_kind)
+            case _ if type(node).__name__ == "TypeAlias":  # Python 3.11 has no such node.
+                return self.helper("_Alias")
             case _ if name not in self._set_in_time:
                 return None
             case ast.Import() | ast.ImportFrom() if getattr(node, "module", None) != "__future__":

@@ -99,6 +99,15 @@ stderr = _Errors()
 stdin = _Input()
 
 
+def exception():
+    return _handled_exception()
+
+
+def exc_info():
+    error = _handled_exception()
+    return (None, None, None) if error is None else (type(error), error, _Traceback())
+
+
 def exit(code=None, /):
     if isinstance(code, SystemExit):
         raise code

@@ -15,6 +15,49 @@ class BaseException:
     def __python__(self):
         return _exception_in_python(self)
 
+    def with_traceback(self, traceback, /):
+        return self
+
+    @property
+    def __cause__(self):
+        ops.chains_exceptions()
+        return self._cause_
+
+    @__cause__.setter
+    def __cause__(self, cause):
+        _set_cause(self, cause)
+
+    @property
+    def __context__(self):
+        ops.chains_exceptions()
+        return self._context_
+
+    @__context__.setter
+    def __context__(self, context):
+        self._context_, self._has_context_ = context, True
+
+    @property
+    def __suppress_context__(self):
+        ops.chains_exceptions()
+        return self._suppresses_
+
+    # These become fields only in a language that asks for one of the three above. See `chaining.py`.
+    @_library_constant
+    def _cause_():
+        return None
+
+    @_library_constant
+    def _context_():
+        return None
+
+    @_library_constant
+    def _suppresses_():
+        return False
+
+    @_library_constant
+    def _has_context_():
+        return False
+
 
 class _Halt:
     pass
@@ -187,12 +230,6 @@ def _refuse(error, message):
     if ops.may_catch(error):
         raise error
     fail(message)
-
-
-def _check_cause(cause):
-    """For `raise ... from cause`. The cause is not kept, so `__cause__` does not compile."""
-    if cause is not None:
-        ops.exception(cause)
 
 
 def _uncaught(error):

@@ -129,7 +129,10 @@ def _delegated(iterator):
                 break
             if error is not None and not (ops.defines(iterator, "throw") and _has_own_methods(iterator)):
                 break
-    _THROWN[0] = error
+    if isinstance(error, StopIteration) and ops.python_version() >= 312:
+        _keep_returned(ops.may_return(error.value))
+    else:
+        _THROWN[0] = error
 
 
 def _has_own_methods(iterator):
