@@ -133,26 +133,11 @@ def test_leaving_the_vm_in_mid_output_loses_and_repeats_nothing(tmp_path, impati
         assert set((map if is_main_thread else pool.map)(run, range(2))) == {("native", True)}
 
 
-def test_past_64_bits_the_vm_answers_and_output_is_written_once(warm):
+def test_past_64_bits_native_code_answers(warm):
     pieces = []
-    run = warm.run("say 20000 shift 70 say 2", on_output=pieces.append)
-    assert (run.engine, run.results["plain"]) == ("vm", 2**70)
-    assert "".join(pieces) == run.output == lines(20000) + lines(2)
-
-
-@pytest.mark.parametrize(("name", "value"), [("squared", 2**80), ("boosted", 2**400)])
-def test_a_result_or_a_rerun_can_hand_over(warm, name, value):
-    pieces = []
-    run = warm.run("say 3 shift 40", on_output=pieces.append)
-    assert (run.results["plain"], run.engine) == (2**40, "native")
-    assert (run.results[name], run.engine) == (value, "vm")
-    assert (run.results["later"], "".join(pieces)) == (2**40 + 1, lines(3))
-
-
-def test_native_never_falls_back(warm):
-    with pytest.raises(EngineError, match="more than 64 bits") as caught:
-        warm.run("say 1\nshift 70", engine="native")
-    assert caught.value.line == 2
+    run = warm.run("say 3 shift 70 say 2", on_output=pieces.append)
+    assert [run.results[name] for name in ("plain", "squared", "boosted")] == [2**70, 2**140, 2**700]
+    assert (run.engine, "".join(pieces)) == ("native", lines(3) + lines(2))
 
 
 def test_without_a_compiler_only_a_long_job_says_how_to_get_one(file, tmp_path):

@@ -112,5 +112,5 @@ def test_standard_error_is_written_once_whatever_answers(language, capsys):
     language.run("", {"is_noted": True}, "native")
     assert capsys.readouterr().err == "a note\n"
     run = language.run("", {"is_noted": True})
-    assert (run.results["big"], run.engine) == (2**64, "vm")
+    assert (run.results["big"], run.engine) == (2**64, "native")
     assert capsys.readouterr().err == "a note\n"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .canvas import Canvas
 
-WORD_BITS = 60  # Leaves room for a neighbour on each side in a signed 64-bit integer.
+WORD_BITS = 60  # Leaves room for a neighbour on each side in the ints that native code keeps in a word.
 FULL_WORD = (1 << WORD_BITS) - 1
 FEWEST_AFFINE_GENERATIONS = 100  # Fewer would not repay the rearranging of the cells.
 MOST_ROWS_DRAWN = 128

@@ -38,15 +38,15 @@ class Clocks:
         # Sieve: the times that survive the clocks taken so far, within the cycle that those clocks share.
         cycle, candidates, whole_cycle = 1, [0], 1
         for period in sorted(self._forbidden):
-            longer = lcm(cycle, period) if cycle < 2**62 // period else 0
+            longer = lcm(cycle, period) if cycle < 2**60 // period else 0
             if longer and len(candidates) * (longer // cycle) <= MOST_CANDIDATES:
                 remainders = self._forbidden[period]
                 times = (start + time for start in range(0, longer, cycle) for time in candidates)
                 candidates = [time for time in times if time % period not in remainders]
                 cycle = longer
-            whole_cycle = lcm(whole_cycle, period) if whole_cycle < 2**62 // period else 2**62
+            whole_cycle = lcm(whole_cycle, period) if whole_cycle < 2**60 // period else 2**60
         start = 0
-        while candidates and (start < whole_cycle or whole_cycle == 2**62):
+        while candidates and (start < whole_cycle or whole_cycle == 2**60):
             for time in candidates:
                 if self.allows(start + time):
                     return start + time

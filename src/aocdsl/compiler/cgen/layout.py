@@ -27,6 +27,7 @@ from ..typed.types import (
     Kind,
     Type,
     holds_python,
+    is_big,
     is_counted,
     of,
     only,
@@ -87,6 +88,7 @@ class Layout:
         self._structs: dict[str, str] = {}
         self._c_types: dict[AbstractValue, str] = {}
         self._strings: dict[str, int] = {}
+        self._bigs: dict[int, int] = {}
         self._tracked: dict[AbstractValue, bool] = {}
 
     def tag(self, kind: Kind) -> int:
@@ -140,7 +142,18 @@ class Layout:
             return f"({sign}{abs(value).hex().replace('inf', 'INFINITY').replace('nan', 'NAN')})"
         if not value and (c_type := self.c_type(type_)) != "Int":
             return f"({c_type}){{0}}"
-        return "INT64_MIN" if value == -(2**63) else f"((Int){value:d})"
+        if not is_big(value):
+            return f"((Int){value:d})"
+        return self._big(value) if INT in type_ else f"{value:#x}u"
+
+    def _big(self, value: int) -> str:
+        if value not in self._bigs:
+            number = self._bigs[value] = len(self._bigs)
+            count = (value.bit_length() + 63) // 64
+            limbs = memoryview(abs(value).to_bytes(8 * count, "little")).cast("Q")
+            listed = ", ".join([str(count if value > 0 else -count), *(f"{limb:#x}u" for limb in limbs)])
+            self._declarations.append(f"static const Limb big{number}[] = {{{listed}}};")
+        return f"int_literal(m, big{self._bigs[value]})"
 
     def unboxed(self, type_: Type, box: str) -> str:
         (kind,), c_type = type_, self.c_type(type_)

@@ -11,7 +11,7 @@ from ..ir.module import Evaluator, Module
 from ..link.definitions import Definition
 from ..typed.nodes import Variable
 from ..typed.primitives import CONTAINER_PATTERNS, SLOT_PATTERNS, Primitive
-from ..typed.types import FLOAT, NONE, Type, is_counted, only
+from ..typed.types import FLOAT, NONE, Type, is_big, is_counted, only
 from .layout import Layout
 from .weights import is_heavy, weight_of
 
@@ -105,7 +105,7 @@ class _Printer:
         return self._assigned(instruction, value)
 
     def float(self, instruction: Instruction, value: str) -> str:
-        return self._assigned(instruction, f"(double){value}")
+        return self._assigned(instruction, f"int_to_float(m, {value})")
 
     def box(self, instruction: Instruction, value: str) -> str:
         (bare,), layout = instruction.args, self._layout
@@ -173,7 +173,8 @@ class _Printer:
 
     def lookup(self, instruction: Instruction, index: str) -> str:
         c_type, column = self._layout.c_type(_result(instruction)), map(self._layout.constant, instruction.detail)
-        table = f"static const {c_type} column[] = {{{', '.join(column)}}};"
+        storage = "" if any(is_big(each.value) for each in instruction.detail) else "static "
+        table = f"{storage}const {c_type} column[] = {{{', '.join(column)}}};"
         return f"{{ {table} {self._assigned(instruction, f'column[{index}]')} }}"
 
     def load(self, instruction: Instruction, *_: str) -> str:

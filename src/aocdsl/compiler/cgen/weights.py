@@ -14,7 +14,7 @@ PRIMITIVES = {
     **{"set_add": 160, "set_contains": 100, "set_discard": 120},
     **{"list_append": 15, "list_contains": 45, "list_count": 35, "list_index": 70, "list_pop": 10, "list_set": 40},
     **{"str_at": 20, "str_character_at": 10, "str_concat": 20, "str_ord": 12, "str_repeat": 25},
-    **{"value_equal": 30, "value_hash": 25, "value_ordered": 25},
+    **{"value_equal": 30, "hash_as_int": 25, "value_ordered": 25},
 }
 USUAL_PRIMITIVE = 3
 HEAVY_PRIMITIVE = 60

@@ -243,8 +243,6 @@ def _origin(node: core.Op | core.Call, at: core.Where) -> Hashable:
 def literal(value: int | float | str | Kind | None) -> tree.Expr:
     if isinstance(value, Kind):
         return tree.Make(plain(value), []) if value.form == "record" else tree.Const(plain(value))
-    if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        return decline("an integer needs more than 64 bits")
     return tree.Const(NOTHING if value is None else LITERAL_TYPES[type(value)], value)
 
 

@@ -131,6 +131,7 @@ class Procedure:
     stage: int = 0  # How many passes it has been through.
     resuming: Procedure | None = None  # Of a generator, once it is a state machine.
     size: int = 0  # As `passes/inlining.py` counts it.
+    result_bits: int = 0  # The most that an int that it returns can have, once `passes/small_ints.py` has looked.
     lends: bool | None = None  # Whether its caller only borrows the result. `passes/refcounts.py` decides.
     tracing: Tracing | None = None  # Procedures that the compiler makes up have none.
     may_fail: bool = True  # Whether its caller must say which line it is on. `passes/lines.py` decides.

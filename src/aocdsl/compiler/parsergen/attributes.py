@@ -13,7 +13,7 @@ from ..ir.instructions import VOID, Constant, Procedure
 from ..ir.module import Module
 from ..typed import nodes as tree
 from ..typed.primitives import Effect, Primitive
-from ..typed.types import BOOL, FLOAT, INT, ITEM, NONE, UNSET, Kind, of, only, plain
+from ..typed.types import BOOL, FLOAT, INT, ITEM, NONE, UNSET, Kind, is_big, of, only, plain
 from .glue import Glue
 
 START = "the start"  # No field can be called so.
@@ -57,7 +57,7 @@ class NodeAttributes:
         """Those of one node."""
         words = memoryview(published).cast("q")[2 * number * (1 + len(self._fields)) :]
         pairs = zip([START, *self._fields], words[::2], words[1::2], strict=False)
-        return {name: _constant(KINDS[tag], word) for name, tag, word in pairs if tag in KINDS}
+        return {name: _constant(KINDS[tag], word) for name, tag, word in pairs if _is_portable(tag, word)}
 
     def _is_constant(self, name: str) -> bool:
         def sets(node: tree.Node) -> bool:
@@ -69,6 +69,11 @@ class NodeAttributes:
         later = {*(action.function for action in program.actions.values()), *program.queries.values()}
         is_scalar = bool(kinds & KINDS.values()) and all(kind.form != "record" for kind in kinds)
         return is_scalar and later.isdisjoint(self._module.calls.leading_to(sets))
+
+
+def _is_portable(tag: int, word: int) -> bool:
+    """A big int's handle means nothing to another run."""
+    return tag in KINDS and not (KINDS[tag] == INT and is_big(word))
 
 
 def _constant(kind: Kind, word: int) -> Constant:

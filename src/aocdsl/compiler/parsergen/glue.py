@@ -21,7 +21,7 @@ MOVE_TO_NODE = Primitive("_move_to_node(number: int) -> None", "move_to_node")
 INDEX = Primitive("_index(cells: address, index: int) -> int", "{0}[{1}]")
 UNPACK = {name: Primitive(f"_unpack(cell: int) -> {name}", f"unpack_{name}") for name in TOKEN_TYPES}
 WIDEN = {
-    name: Primitive(f"_widen_to_{name}(value: boxed) -> boxed", f"widened_to_{name}({{0}})", Effect.TAKES_FIRST)
+    name: Primitive(f"_widen_to_{name}(value: boxed) -> boxed", f"widened_to_{name}(m, {{0}})", Effect.TAKES_FIRST)
     for name in ("int", "float")
 }
 

@@ -15,18 +15,22 @@ from .inlining import choose_inlining
 from .lines import mark_lines
 from .refcounts import count_references
 from .simplify import simplify
+from .small_ints import drop_int_checks
 from .tail_checks import drop_tail_checks
+from .words import use_words
 
 PASSES: dict[str, Callable[[Procedure], None]] = {
     "fusion": fuse_generators,
     "exceptions": add_exception_edges,
     "here": reuse_here,
     "simplify": simplify,
+    "words": use_words,
     "appending": append_in_place,
     "inlining": choose_inlining,
     "refcounts": count_references,
     "tail-checks": drop_tail_checks,
     "lines": mark_lines,
+    "small-ints": drop_int_checks,
     "generators": build_state_machine,
 }
 LAST_PASS = list(PASSES)[-1]

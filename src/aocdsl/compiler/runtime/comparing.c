@@ -9,11 +9,11 @@ INLINE int are_alike_sequences(Seen a, Seen b) {
 }
 
 /* LESS, EQUAL or GREATER, or 0 if either number is a NaN. */
-ROUTINE int numbers_outcome(Seen a, Seen b) {
+ROUTINE int numbers_outcome(Machine *m, Seen a, Seen b) {
     int is_a_whole = a.type->form != FLOAT, is_b_whole = b.type->form != FLOAT;
-    if (is_a_whole && is_b_whole) return outcome_of(*a.at, *b.at);
-    double x = is_a_whole ? int_beside(*a.at, float_in(b.at)) : float_in(a.at);
-    double y = is_b_whole ? int_beside(*b.at, x) : float_in(b.at);
+    if (is_a_whole && is_b_whole) return int_outcome(m, *a.at, *b.at);
+    double x = is_a_whole ? int_beside(m, *a.at, float_in(b.at)) : float_in(a.at);
+    double y = is_b_whole ? int_beside(m, *b.at, x) : float_in(b.at);
     return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : 0;
 }
 
@@ -64,7 +64,7 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     if (is_number(a) && is_number(b)) {
         if (a.type->form == FLOAT && b.type->form == FLOAT && isnan(float_in(a.at)) && isnan(float_in(b.at)))
             hand_over(m, "NaNs in containers are compared");
-        return numbers_outcome(a, b) == EQUAL;
+        return numbers_outcome(m, a, b) == EQUAL;
     }
     if (a.type->form == b.type->form && a.type->form <= STR)
         return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
@@ -78,7 +78,7 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     while (are_alike_sequences(a, b) && !a.type->less && !b.type->less)
         if (!find_difference(m, &a, &b)) return !!(outcome_of(sequence_length(a), sequence_length(b)) & outcomes);
     if (is_number(a) && is_number(b)) {
-        outcome = numbers_outcome(a, b);
+        outcome = numbers_outcome(m, a, b);
     } else if (a.type->form == STR && b.type->form == STR) {
         poll_stop(m); /* A sort may compare long strings many times. */
         outcome = outcome_of(str_order(*a.at, *b.at), 0);

@@ -21,6 +21,7 @@ INLINE Int sequence_length(Seen value) {
     return value.type->form == LIST ? ((List *)POINTER(*value.at))->length : value.type->count;
 }
 INLINE int outcome_of(Int a, Int b) { return a < b ? LESS : a > b ? GREATER : EQUAL; }
+INLINE int int_outcome(Machine *m, Int a, Int b) { return outcome_of(a, comparable(m, a, b)); }
 
 /* The value that an instance of a subclass of int, float, str or tuple holds. Anything else stands for itself. */
 INLINE Seen unboxed(Seen value) {
@@ -63,11 +64,11 @@ INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type
     if (type == other && type->traits & HOLDS_INTS) {
         int i = 0;
         while (i < type->count - 1 && a[i] == b[i]) i++;
-        return !!(outcome_of(a[i], b[i]) & outcomes);
+        return !!(int_outcome(m, a[i], b[i]) & outcomes);
     }
     int leads_with_int =
         type == other && type->form == RECORD && type->count && type->parts[0] == &type_int && !type->less;
-    if (leads_with_int && type->traits & IS_FROZEN && *a != *b) return !!(outcome_of(*a, *b) & outcomes);
+    if (leads_with_int && type->traits & IS_FROZEN && *a != *b) return !!(int_outcome(m, *a, *b) & outcomes);
     return is_ordered(m, seen(type, a), seen(other, b), outcomes);
 }
 

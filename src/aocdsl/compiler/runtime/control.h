@@ -230,7 +230,7 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
         } else if (is_looking) {
             gap -= gap / 2;
             Int period = look_for_cycle(m, marks, done);
-            if (period) times = done + (times - done) % period, is_looking = 0;
+            if (period) times = done + int_modulo(m, int_subtract(m, times, done), period), is_looking = 0;
             m->look_seconds += seconds() - now;
         }
         for (Int i = 0; i < gap && done < times && !m->raised.tag; i++, done++) {
@@ -338,13 +338,13 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
 
 EXPORT Machine *aocdsl_open(void) {
     Machine *m = calloc(1, machine_size());
-    if (m) m->large.previous = m->large.next = &m->large;
+    if (m) m->large.previous = m->large.next = &m->large, m->size = machine_size();
     return m;
 }
 
 EXPORT int aocdsl_call(Machine *m, Int request) {
     jmp_buf exit;
-    m->exit = &exit;
+    m->exit = &exit, m->stack_base = __builtin_frame_address(0);
     m->stack_floor = (uintptr_t)__builtin_frame_address(0) - m->stack_bytes + STACK_MARGIN;
     int status = setjmp(exit);
     if (!status) serve(m, request);
@@ -381,6 +381,6 @@ EXPORT void aocdsl_close(Machine *m) {
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
                          &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
-    free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes), free(m);
+    close_bigs(m), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes), free(m);
 }
 #endif

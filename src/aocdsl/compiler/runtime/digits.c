@@ -1,17 +1,56 @@
 #include "digits.h"
 
+enum { MOST_DIGITS_AT_ONCE = 1000 };
+
+/* The value of many digits. Where a digit is not a whole number of bits, a long run is split in two. */
+COLD Int read_big(Machine *m, const Byte *digits, Int count, Int base) {
+    Int bits = 64 - __builtin_clzll(base - 1), size = count * bits / 64 + 2, half = count / 2;
+    if (base & (base - 1) && count > MOST_DIGITS_AT_ONCE) {
+        Int high = big_multiply(m, read_big(m, digits, count - half, base), int_power(m, base, half));
+        return big_add(m, high, read_big(m, digits + count - half, half, base));
+    }
+    Limb *limbs = memset(workspace(m, size), 0, size * sizeof(Limb));
+    for (Int i = 0; i < count;) {
+        Limb carry = digit_value(digits[i++]), scale = base;
+        if (!(base & (base - 1))) {
+            set_bits_at(limbs, (count - i) * bits, carry);
+            continue;
+        }
+        for (; i < count && !(scale >> 58); scale *= base) carry = carry * base + digit_value(digits[i++]);
+        for (Int j = 0; j <= i * bits / 64; j++) {
+            TwoLimbs product = (TwoLimbs)limbs[j] * scale + carry;
+            limbs[j] = product, carry = product >> 64;
+        }
+    }
+    return int_from_limbs(m, limbs, size, 0);
+}
+
 ROUTINE Int str_to_int(Machine *m, Str s, Int base) {
     View v = view(&s);
     int is_negative = v.size && *v.bytes == '-';
-    Int value = 0, i = is_negative || (v.size && *v.bytes == '+');
-    int is_plain = base >= 2 && base <= 36 && i < v.size;
-    for (; is_plain && i < v.size; i++) {
+    Int value = 0, first = is_negative || (v.size && *v.bytes == '+');
+    int is_plain = base >= 2 && base <= 36 && first < v.size, is_big = 0;
+    for (Int i = first; is_plain && i < v.size; i++) {
         int digit = digit_value(v.bytes[i]);
-        is_plain = digit < base && !__builtin_mul_overflow(value, base, &value) &&
-                   !__builtin_add_overflow(value, digit, &value);
+        is_plain = digit < base, is_big |= value >> 55 != 0;
+        value = (uint64_t)value * base + digit;
     }
-    if (is_plain) return is_negative ? -value : value;
-    return ask_host(m, "int", &type_int, &type_str, &s, &type_int, &base, NULL);
+    if (!is_plain) return ask_host(m, "int", &type_int, &type_str, &s, &type_int, &base, NULL);
+    if (is_big) value = read_big(m, v.bytes + first, v.size - first, base);
+    return is_negative ? int_negate(m, value) : value;
+}
+
+ROUTINE Int int_from_bytes(Machine *m, const Type *type, List *data) {
+    Int size = data->length / 8 + 1;
+    Limb *limbs = memset(workspace(m, size), 0, size * sizeof(Limb));
+    for (Int i = 0; i < data->length; i++) ((Byte *)limbs)[i] = *seen(ITEM, AT(data, data->length - 1 - i)).at;
+    return int_from_limbs(m, limbs, size, 0);
+}
+
+ROUTINE void int_to_bytes(Machine *m, const Type *type, List *data, Int number) {
+    Limbs x = LIMBS(number < 0 ? int_invert(m, number) : number);
+    for (Int i = 0; i < data->length; i++)
+        AT(data, i)[ITEM->words - 1] = (Byte)((i / 8 < x.size ? ((Byte *)x.at)[i] : 0) ^ number >> 63);
 }
 
 /* A number of up to 15 digits is exact as a float, as is a small power of ten, so one division rounds correctly. */

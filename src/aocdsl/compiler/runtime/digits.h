@@ -8,6 +8,11 @@ INLINE int digit_value(Byte c) {
 
 ROUTINE Int str_to_int(Machine *m, Str s, Int base);
 ROUTINE double str_to_float(Machine *m, Str s);
+
+/* The first takes the most significant byte first. The second fills a list in two's complement, least first. */
+ROUTINE Int int_from_bytes(Machine *m, const Type *type, List *data);
+ROUTINE void int_to_bytes(Machine *m, const Type *type, List *data, Int number);
+
 OUTLINE Int long_token_int(Machine *m, Int start, Int end);
 
 /* Up to eight digits are read at once: neighbours are merged into pairs, then fours, then the whole. */

@@ -87,7 +87,35 @@ ROUTINE Str padded(Machine *m, const Format *f, int is_negative, View body) {
 
 INLINE View ascii_between(const Byte *first, const Byte *end) { return (View){first, end - first, end - first}; }
 
+enum { MOST_LIMBS_AT_ONCE = 30, LIMB_DIGITS = 19 };
+
+/* Write a magnitude before `end`, over zeros. A long one is split in two. */
+COLD void write_big(Machine *m, Byte *end, Int value) {
+    Limbs x = LIMBS(value);
+    if (x.size > MOST_LIMBS_AT_ONCE) {
+        Int half = x.size / 2 * LIMB_DIGITS, low, high = int_divmod(m, int_abs(m, value), int_power(m, 10, half), &low);
+        return write_big(m, end, low), write_big(m, end - half, high);
+    }
+    Limb left[MOST_LIMBS_AT_ONCE];
+    for (; x.size; x = (Limbs){left, trimmed(left, x.size)}, end -= LIMB_DIGITS)
+        write_whole(end, divide_by_limb(left, x.at, x.size, 10000000000000000000u), 0);
+}
+
+/* `bits` is how many a digit holds, or 0 for decimal. */
+COLD Str big_format(Machine *m, Int value, const Format *f, int bits) {
+    Int length = int_bit_length(m, value), size = bits ? (length + bits - 1) / bits : length / 3 + 1;
+    Byte *digits = memset(allocate(m, size), '0', size), *first = digits, *end = digits + size;
+    const char *alphabet = f->kind == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+    Limbs x = LIMBS(value);
+    if (!bits) write_big(m, end, value);
+    for (Int i = 0; bits && i < size; i++) end[-1 - i] = alphabet[bits_at(x, i * bits) & ((1 << bits) - 1)];
+    while (*first == '0') first++;
+    Str text = padded(m, f, value < 0, ascii_between(first, end));
+    return deallocate(m, digits, size), text;
+}
+
 ROUTINE Str int_to_str(Machine *m, Int value) {
+    if (!is_small(value)) return big_format(m, value, &(Format){0}, 0);
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first = write_whole(end, magnitude(value), 0);
     if (value < 0) *--first = '-';
     return str_from(m, first, end - first, 1);
@@ -101,8 +129,12 @@ ROUTINE Str int_format(Machine *m, Int value, Str spec) {
     Byte digits[NUMBER_BYTES], *end = digits + NUMBER_BYTES, *first;
     Format f;
     int is_usual = read_format(&f, spec, 1);
-    if (is_usual && is_among(f.kind, "efg%")) return float_format(m, value, spec);
+    if (is_usual && is_among(f.kind, "efg%")) return float_format(m, int_to_float(m, value), spec);
     if (!is_usual || f.places != UNSTATED) return host_format(m, &type_int, &value, spec);
+    if (!is_small(value)) {
+        if (f.is_grouped || (f.kind && !is_among(f.kind, "bdoxX"))) return host_format(m, &type_int, &value, spec);
+        return big_format(m, value, &f, f.kind == 'b' ? 1 : f.kind == 'o' ? 3 : is_among(f.kind, "xX") ? 4 : 0);
+    }
     if (!f.kind || f.kind == 'd') first = write_whole(end, magnitude(value), f.is_grouped);
     else if (f.is_grouped || !is_among(f.kind, "boxX")) return host_format(m, &type_int, &value, spec);
     else if (f.kind == 'b') first = write_digits(end, magnitude(value), 2, "01", 0);

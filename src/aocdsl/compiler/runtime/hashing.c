@@ -14,15 +14,29 @@ ROUTINE void require_hashable(Machine *m, const Type *type) {
     if (type->form >= LIST && type->form <= SET && !(type->traits & IS_FROZEN)) hand_over(m, "a key cannot be hashed");
 }
 
+SLOW_PATH Int big_hash(Machine *m, Int a) {
+    Limbs x = LIMBS(a);
+    uint64_t hash = 0;
+    while (x.size--)
+        hash = (8 * hash % HASH_MODULUS + x.at[x.size] % HASH_MODULUS) % HASH_MODULUS; /* 2**64 leaves 8. */
+    return not_minus_one(a < 0 ? -hash : hash);
+}
+
+/* What `__hash__` gives is taken as it is if it fits in a word. */
+ROUTINE Int own_hash(Machine *m, Seen value) {
+    Int hash = value.type->hash(m, value.at, NULL), word = low_word(m, hash);
+    return is_small(hash) || (LIMBS(hash).size == 1 && (word ^ hash) >= 0) ? word : big_hash(m, hash);
+}
+
 ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
     const Type *type = value.type;
     Seen item;
-    if (type->hash) return mix(hash, type->hash(m, value.at, NULL));
+    if (type->hash) return mix(hash, own_hash(m, value));
     if (type->traits & IS_BOXED) return mix_value(m, hash, unboxed(value));
-    if (type->form == FLOAT) return mix_float(hash, float_in(value.at));
+    if (type->form == FLOAT) return mix_float(m, hash, float_in(value.at));
     if (type->form == STR) return mix(hash, str_digest(m, *value.at));
     if (type->form <= STR || type->form == OBJECT) return mix(hash, *value.at);
-    if (type->traits & IS_COMPLEX) return mix_complex(hash, value.at);
+    if (type->traits & IS_COMPLEX) return mix_complex(m, hash, value.at);
     require_hashable(m, type);
     poll_stop(m), check_stack(m);
     if (type->form == SET) return mix(hash, frozenset_hash(type, POINTER(*value.at)));
@@ -33,7 +47,7 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
 
 ROUTINE Int float_hash(double x) {
     int exponent;
-    if (fabs(x) < 0x1p62 && x == (Int)x) return int_hash(x);
+    if (fabs(x) < 0x1p60 && x == (Int)x) return not_minus_one(x);
     if (!isfinite(x)) return x > 0 ? 314159 : -314159;
     uint64_t whole = ldexp(frexp(fabs(x), &exponent), 53), turn = ((exponent - 53) % 61 + 61) % 61;
     Int hash = ((whole << turn) & HASH_MODULUS) | whole >> (61 - turn);
@@ -78,10 +92,10 @@ ROUTINE int find_name(Seen member, Seen *name) {
 ROUTINE Int python_hash(Machine *m, Seen value) {
     const Type *type = value.type;
     if (type->traits & IS_PYTHON) return wrapper_hash(m, value);
-    if (type->hash) return not_minus_one(type->hash(m, value.at, NULL));
+    if (type->hash) return not_minus_one(own_hash(m, value));
     if (type->traits & IS_BOXED) return python_hash(m, unboxed(value));
     if (type->form == FLOAT && isnan(float_in(value.at))) hand_over(m, "a NaN is hashed, which goes by its address");
-    if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(*value.at);
+    if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(m, *value.at);
     if (type->form == NOTHING && *value.at == TAG_NONE) return m->hash_bytes ? m->none_hash : 0xFCA86420;
     if (type->form == STR) return str_hash(m, *value.at);
     Seen item;
@@ -94,12 +108,12 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));
     uint64_t sum = XX_PRIME_5;
     for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
-        sum = hash_lane(sum, item.type->form == INT ? int_hash(*item.at) : python_hash(m, item));
+        sum = hash_lane(sum, item.type->form == INT ? int_hash(m, *item.at) : python_hash(m, item));
     return tuple_hash(sum, sequence_length(value));
 }
 
 ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data) {
-    if (!m->hash_bytes) return python_hash(m, (Seen){type, &(Word){(uintptr_t)data}});
+    if (!m->hash_bytes) return python_hash(m, (Seen){type, &(Word){(uintptr_t)data}}) >> 3;
     if (!data->length) return 0;
     Byte *bytes = allocate(m, data->length);
     Seen item;
@@ -107,5 +121,5 @@ ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data) {
         bytes[i] = *item.at;
     Int hash = m->hash_bytes(bytes, data->length);
     deallocate(m, bytes, data->length);
-    return not_minus_one(hash);
+    return int_from_signed(m, not_minus_one(hash));
 }

@@ -13,13 +13,15 @@ ROUTINE Int frozenset_hash(const Type *type, const Set *set);
 /* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
 INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }
 
-INLINE uint64_t mix_float(uint64_t hash, double x) {
-    return mix(hash, x >= -0x1p63 && x < 0x1p63 && x == (Int)x ? (Int)x : float_hash(x));
+/* A whole float is mixed in as the equal int, whose handle must then stay the same. */
+INLINE uint64_t mix_float(Machine *m, uint64_t hash, double x) {
+    if (UNLIKELY(fabs(x) >= 0x1p61 && isfinite(x))) return mix(hash, pinned(m, big_from_float(m, x)));
+    return mix(hash, fabs(x) < 0x1p61 && x == (Int)x ? (Int)x : float_hash(x));
 }
 
-INLINE uint64_t mix_complex(uint64_t hash, const Word *parts) {
-    hash = mix_float(hash, float_in(parts));
-    return float_in(parts + 1) ? mix_float(hash, float_in(parts + 1)) : hash;
+INLINE uint64_t mix_complex(Machine *m, uint64_t hash, const Word *parts) {
+    hash = mix_float(m, hash, float_in(parts));
+    return float_in(parts + 1) ? mix_float(m, hash, float_in(parts + 1)) : hash;
 }
 
 /* layout.py works out the same for literals. */
@@ -36,7 +38,7 @@ ROUTINE Int python_hash(Machine *m, Seen value);
 INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
     uint64_t hash = 0;
     if (type->traits & HOLDS_PYTHON) return mix(0, python_hash(m, seen(type, value))) | 1;
-    if (type->traits & IS_COMPLEX) return mix_complex(0, value) | 1;
+    if (type->traits & IS_COMPLEX) return mix_complex(m, 0, value) | 1;
     if (type->form == STR) return mix(0, str_digest(m, *value)) | 1;
     if (!(type->traits & IS_PLAIN)) return mix_value(m, 0, seen(type, value)) | 1;
     for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
@@ -50,7 +52,11 @@ INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
 
 INLINE Int not_minus_one(Int hash) { return hash == -1 ? -2 : hash; }
 
-INLINE Int int_hash(Int a) { return LIKELY((uint64_t)a < HASH_MODULUS) ? a : not_minus_one(a % (Int)HASH_MODULUS); }
+SLOW_PATH Int big_hash(Machine *m, Int a);
+
+INLINE Int int_hash(Machine *m, Int a) {
+    return LIKELY((uint64_t)a < HASH_MODULUS) ? a : a < 0 && a > -(Int)HASH_MODULUS ? not_minus_one(a) : big_hash(m, a);
+}
 
 INLINE uint64_t hash_lane(uint64_t sum, uint64_t lane) {
     return sum += lane * XX_PRIME_2, (sum << 31 | sum >> 33) * XX_PRIME_1;
@@ -68,13 +74,18 @@ INLINE Int str_hash(Machine *m, Str s) {
     return UNLIKELY(m->hash_bytes) ? remembered_str_hash(m, s) : (Int)(mix(0, str_digest(m, s)) >> 24);
 }
 
+/* Gives an int, where the others give a word. */
 ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data);
 
 INLINE Int value_hash(Machine *m, const Type *type, const Word *value) {
-    if (type->form == INT) return int_hash(*value);
+    if (type->form == INT) return int_hash(m, *value);
     if (type->form == STR) return str_hash(m, *value);
     if (!(type->traits & HOLDS_INTS)) return python_hash(m, seen(type, value));
     uint64_t sum = XX_PRIME_5;
-    for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(value[i]));
+    for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(m, value[i]));
     return tuple_hash(sum, type->count);
+}
+
+INLINE Int hash_as_int(Machine *m, const Type *type, const Word *value) {
+    return int_from_signed(m, value_hash(m, type, value));
 }

@@ -17,7 +17,6 @@ COLD void stop_if_wanted(Machine *m) {
 EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(message)); }
 EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
 EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
-EXIT overflow(Machine *m) { hand_over(m, "an integer needs more than 64 bits"); }
 
 EXIT unforeseen(Machine *m) { hand_over(m, "a value has a kind that this operation does not take"); }
 

@@ -75,6 +75,24 @@ typedef struct {
     Int lines, callers, frames;
 } Trace;
 
+typedef uint64_t __attribute__((may_alias)) Limb;
+
+typedef struct {
+    const Limb *limbs;
+    Int handle;
+} KnownLiteral;
+
+/* The ints that are not small. See handles.h. */
+enum { BLOCK_CLASSES = 128, KNOWN_LITERALS = 61 };
+typedef struct {
+    struct Big *entries;
+    uint32_t *index;                      /* Open addressing; holds an entry's number plus one. */
+    Int capacity, first_free, bytes_left; /* The last is what may be made before the next collection. */
+    Buffer workspace;
+    void *spare[BLOCK_CLASSES];
+    KnownLiteral literals[KNOWN_LITERALS];
+} Bigs;
+
 typedef struct Machine {
     /* Python reads and writes these, each as a 64-bit word. `aocdsl_layout` in control.h tells it where they are. */
     volatile Int attention, must_stop;
@@ -126,6 +144,10 @@ typedef struct Machine {
     Int none_hash;
     KnownHash known_hashes[1 << KNOWN_HASH_BITS];
 
+    Bigs bigs;
+    const Byte *stack_base;
+    Int size; /* With the language's variables, which follow. */
+
     Int memory_used;
     Allocation large;
     Byte *fresh, *fresh_end;
@@ -136,7 +158,6 @@ EXIT leave(Machine *m, enum Status status, const void *reply, Int size);
 EXIT fail(Machine *m, const char *message);
 EXIT over_limit(Machine *m, const char *limit);
 EXIT hand_over(Machine *m, const char *reason);
-EXIT overflow(Machine *m);
 EXIT unforeseen(Machine *m);
 
 INLINE void raise_here(Machine *m, Value exception) {

@@ -151,10 +151,17 @@ ROUTINE PyObject *compound_to_python(Machine *m, Seen value) {
     return required(m, made);
 }
 
+COLD PyObject *big_to_python(Machine *m, Int value) {
+    Int start = m->wire.size;
+    put_int(m, value);
+    PyObject *object = PY.PyMarshal_ReadObjectFromString((char *)m->wire.bytes + start, m->wire.size - start);
+    return m->wire.size = start, object;
+}
+
 INLINE PyObject *converted(Machine *m, Seen value) {
     if (value.type->traits & IS_PYTHON) return shared(m, object_in(value));
     switch (value.type->form) {
-    case INT: return required(m, PY.PyLong_FromLongLong(*value.at));
+    case INT: return required(m, is_small(*value.at) ? PY.PyLong_FromLongLong(*value.at) : big_to_python(m, *value.at));
     case STR: return string_to_python(m, *value.at);
     case FLOAT: return required(m, PY.PyFloat_FromDouble(float_in(value.at)));
     case BOOL: return shared(m, *value.at ? PY.yes : PY.no);
@@ -173,13 +180,26 @@ ROUTINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
 
 /* From Python */
 
+COLD Int big_from_python(Machine *m, PyObject *object) {
+    const Byte *reply = m->reply;
+    PyObject *bytes = required(m, PY.PyMarshal_WriteObjectToString(object, 2));
+    Word value;
+    PY.PyBytes_AsStringAndSize(bytes, (char **)&m->reply, &(Int){0});
+    load(m, &type_int, &value);
+    return PY.Py_DecRef(bytes), m->reply = reply, value;
+}
+
+INLINE Int int_from_python(Machine *m, PyObject *object) {
+    int is_large;
+    int64_t word = PY.PyLong_AsLongLongAndOverflow(object, &is_large);
+    return UNLIKELY(is_large) ? big_from_python(m, object) : int_from_signed(m, word);
+}
+
 ROUTINE Value from_python(Machine *m, PyObject *object) {
     if (UNLIKELY(!object)) return raise_from_python(m), (Value){0};
     PyObject *cls = python_class(m, object);
     Value value;
-    int is_large;
-    if (cls == PY.int_type && (value.word = PY.PyLong_AsLongLongAndOverflow(object, &is_large), !is_large))
-        value.tag = TAG_INT;
+    if (cls == PY.int_type) value = (Value){TAG_INT, int_from_python(m, object)};
     else if (cls == PY.str_type && PY.PyUnicode_GetLength(object) <= LONGEST_UNPACKED)
         value = (Value){TAG_STR, string_from_python(m, object)};
     else if (cls == PY.float_type) value = (Value){TAG_FLOAT, float_word(PY.PyFloat_AsDouble(object))};
@@ -305,11 +325,8 @@ OUTLINE Int wrapper_index(Machine *m, Seen value) {
     PyObject *object = to_python(m, value), *number = PY.PyNumber_Index(object);
     PY.Py_DecRef(object);
     if (!number) return raise_from_python(m), 0;
-    int is_large;
-    Int index = PY.PyLong_AsLongLongAndOverflow(number, &is_large);
-    PY.Py_DecRef(number);
-    if (is_large) overflow(m);
-    return index;
+    Int index = int_from_python(m, number);
+    return PY.Py_DecRef(number), index;
 }
 
 OUTLINE double wrapper_float(Machine *m, Seen value) {

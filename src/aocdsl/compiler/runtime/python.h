@@ -38,6 +38,8 @@ typedef struct PyObject PyObject;
     F(int, PyList_SetItem, PyObject *, Int, PyObject *) \
     F(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *) \
     F(PyObject *, PyLong_FromLongLong, long long) \
+    F(PyObject *, PyMarshal_ReadObjectFromString, const char *, Int) \
+    F(PyObject *, PyMarshal_WriteObjectToString, PyObject *, int) \
     F(PyObject *, PyNumber_Index, PyObject *) \
     F(PyObject *, PyObject_CallFunction, PyObject *, const char *, ...) \
     F(Int, PyObject_Hash, PyObject *) \
@@ -131,7 +133,7 @@ ROUTINE enum Status call_python_host(Machine *m, const char *operation, const By
 ROUTINE PyObject *to_python(Machine *m, Seen value);
 ROUTINE Header *wrapped(Machine *m, PyObject *object);
 
-/* None, a bool, a small int, a float and a short string arrive as native values, and anything else in a wrapper.
+/* None, a bool, an int, a float and a short string arrive as native values, and anything else in a wrapper.
  * This takes the reference over. For NULL it raises the pending exception. */
 ROUTINE Value from_python(Machine *m, PyObject *object);
 

@@ -6,10 +6,17 @@ typedef struct {
     Int position;
 } Ranked;
 
+/* It lies beyond the small ints, and goes by the count of bits and then the leading ones. */
+COLD Int big_rank(Machine *m, Int a) {
+    Limbs x = LIMBS(a);
+    Int bits = int_bit_length(m, a), leading = x.at[x.size - 1] << (-bits & 63) >> 39;
+    return (SMALL_LIMIT + (bits << 25 | leading)) * (a < 0 ? -1 : 1);
+}
+
 ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
     const uint64_t sign = (uint64_t)1 << 63;
     switch (type->form) {
-    case INT:
+    case INT: return (is_small(*key) ? (Int)*key : big_rank(m, *key)) ^ sign;
     case BOOL: return *key ^ sign;
     case FLOAT:
         if (isnan(float_in(key))) hand_over(m, "a list with a NaN in it is sorted");
@@ -34,6 +41,7 @@ OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, 
 /* This and `sort_as_python` take room for two Ranked for each key, and leave the sorted positions at its start. */
 ROUTINE void merge_by_rank(Machine *m, const Type *key, List *keys, Int reverse, Ranked *space) {
     Int count = keys->length;
+    int may_tie = key->form > FLOAT || key->form < BOOL || (key->form == INT && m->bigs.capacity);
     Ranked *from = space, *to = space + count;
     for (Int i = 0; i < count; i++)
         from[i] = (Ranked){rank_of(m, key, keys->items + i * key->words) ^ (reverse ? UINT64_MAX : 0), i};
@@ -45,7 +53,7 @@ ROUTINE void merge_by_rank(Machine *m, const Type *key, List *keys, Int reverse,
             Ranked *next = to + low;
             while (left < middle && right < high) {
                 int takes_right = right->rank < left->rank;
-                if ((key->form > FLOAT || key->form < BOOL) && right->rank == left->rank)
+                if (may_tie && right->rank == left->rank)
                     takes_right = breaks_tie(m, key, keys->items, left->position, right->position, reverse);
                 *next++ = *(takes_right ? right : left);
                 right += takes_right, left += !takes_right;

@@ -202,6 +202,7 @@ INLINE void release_value(Machine *m, const Type *type, const Word *value) {
 }
 
 INLINE void move_value(const Type *type, Word *to, const Word *from) {
+    if (__builtin_constant_p(type->words) && type->words > 2) return (void)memcpy(to, from, type->words * sizeof(Word));
     for (int i = 0; i < type->words; i++) to[i] = from[i];
 }
 
@@ -301,12 +302,6 @@ INLINE Word float_word(double value) {
     Word word;
     memcpy(&word, &value, sizeof word);
     return word;
-}
-
-/* Convert a tagged argument as an action's annotation asks. */
-INLINE Value widened_to_int(Value value) { return value.tag == TAG_BOOL ? (Value){TAG_INT, value.word} : value; }
-INLINE Value widened_to_float(Value value) {
-    return value.tag == TAG_BOOL || value.tag == TAG_INT ? (Value){TAG_FLOAT, float_word((Int)value.word)} : value;
 }
 
 /* Indices and slices, as Python reads them. */

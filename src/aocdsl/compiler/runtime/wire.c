@@ -10,11 +10,17 @@ ROUTINE void put_tag(Machine *m, Byte tag, int32_t number) {
     memcpy(bytes + 1, &number, 4);
 }
 
+ROUTINE void put_long(Machine *m, Limbs x, int is_negative) {
+    Int bits = x.size ? 64 * x.size - __builtin_clzll(x.at[x.size - 1]) : 0;
+    Int count = (bits + MARSHAL_DIGIT_BITS - 1) / MARSHAL_DIGIT_BITS;
+    put_tag(m, 'l', is_negative ? -count : count);
+    for (Int bit = 0; bit < bits; bit += MARSHAL_DIGIT_BITS)
+        put(m, &(uint16_t){bits_at(x, bit) & ((1 << MARSHAL_DIGIT_BITS) - 1)}, 2);
+}
+
 ROUTINE void put_int(Machine *m, Int value) {
-    if (value == (int32_t)value) return put_tag(m, 'i', value);
-    int count = (int_bit_length(m, value) + MARSHAL_DIGIT_BITS - 1) / MARSHAL_DIGIT_BITS;
-    put_tag(m, 'l', value < 0 ? -count : count);
-    for (int i = 0; i < count; i++) put(m, &(uint16_t){magnitude(value) >> MARSHAL_DIGIT_BITS * i & 0x7FFF}, 2);
+    if (value == (int32_t)value) put_tag(m, 'i', value);
+    else put_long(m, LIMBS(value), value < 0);
 }
 
 ROUTINE void put_text(Machine *m, const void *bytes, Int size) {
@@ -50,8 +56,9 @@ ROUTINE Int known_as(Machine *m, const Header *object) {
     return -1;
 }
 
-ROUTINE void put_numbered(Machine *m, const char *name, Int number) {
-    m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, name, strlen(name)), put_int(m, number);
+ROUTINE void put_numbered(Machine *m, const char *name, Word number) {
+    m->has_objects = 1, put_tag(m, '(', 3), put(m, ".", 1), put_text(m, name, strlen(name));
+    put_long(m, (Limbs){&number, number != 0}, 0);
 }
 
 /* An instance goes as an Ellipsis, its class's name and its fields. See native/values.py. */
@@ -63,7 +70,7 @@ ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const 
     if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
     if (m->is_comparing) put_int(m, type->tag), put(m, &type->resume, sizeof type->resume);
     /* The VM cannot look into an iterator, so it skips no rounds. That shows only where steps are counted. */
-    if (m->is_comparing && type->resume && m->steps_left >= 0) put_int(m, m->steps_left);
+    if (m->is_comparing && type->resume && m->steps_left >= 0) put(m, &m->steps_left, sizeof(Int));
     EACH_PART(type, part, offset) dump(m, keeps_sharing, part, fields + offset);
 }
 
@@ -152,11 +159,10 @@ ROUTINE Int take(Machine *m, Int size) {
 }
 
 ROUTINE Int load_long(Machine *m, Int count) {
-    unsigned __int128 size = 0;
-    if (magnitude(count) > 5) overflow(m);
-    for (uint64_t i = 0; i < magnitude(count); i++) size |= (unsigned __int128)take(m, 2) << MARSHAL_DIGIT_BITS * i;
-    if (size > (uint64_t)INT64_MAX + (count < 0)) overflow(m);
-    return count < 0 ? -(uint64_t)size : (uint64_t)size;
+    Int bits = magnitude(count) * MARSHAL_DIGIT_BITS, size = bits / 64 + 2;
+    Limb *limbs = memset(workspace(m, size), 0, size * sizeof(Limb));
+    for (Int bit = 0; bit < bits; bit += MARSHAL_DIGIT_BITS) set_bits_at(limbs, bit, take(m, 2));
+    return int_from_limbs(m, limbs, size, count < 0);
 }
 
 ROUTINE void load_items(Machine *m, const Type *type, List *list) {

@@ -15,6 +15,7 @@ from ..parsergen.glue import MOVE_UNLESS_EMPTY, TOKEN_TYPES, UINT32, Glue
 from ..parsergen.tree import CALL_SPECIALISED, TreeBuilder
 from ..passes.specialise import specialised
 from ..typed.primitives import STEP, Primitive
+from ..typed.types import is_big
 from .nodes import FIRST_ACTION, PASS, TOKENS, ActionNode, Argument, Nodes
 from .profile import Profile
 
@@ -84,7 +85,7 @@ class Specialiser:
         if action and any(each.action is action.bound.action for each in sources):
             value = self._call(glue, node, action)
         elif token and conversion in (None, token) and any(each.token == token for each in sources):
-            value = self._literal(token, cells[node + 3])
+            value = self._literal(glue, token, cells[node + 3])
         else:
             value = glue.evaluated(evaluator, Constant(INTEGER, node))
         return glue.annotated(value, conversion, evaluator.wanted)
@@ -98,8 +99,11 @@ class Specialiser:
             self._run(glue, child)
         return value
 
-    def _literal(self, token: str, cell: int) -> Operand:
-        return Constant(TOKEN_TYPES[token], self._nodes.token(token, cell))
+    def _literal(self, glue: Glue, token: str, cell: int) -> Operand:
+        value = self._nodes.token(token, cell)
+        if is_big(value):  # This is only its handle, which means nothing to another run.
+            return glue.unpacked(Constant(INTEGER, cell), token)
+        return Constant(TOKEN_TYPES[token], value)
 
     def _call(self, glue: Glue, node: int, action: ActionNode) -> Operand:
         bound, tree = action.bound, self._tree
@@ -123,7 +127,7 @@ class Specialiser:
     def _argument(self, glue: Glue, action: ActionNode, argument: Argument, position: int) -> Operand:
         intake = action.bound.action.intakes[position]
         if argument.token:
-            return self._literal(argument.token, argument.cell)
+            return self._literal(glue, argument.token, argument.cell)
         if intake.is_block:
             return glue.as_block(Constant(INTEGER, argument.cell), intake.conversion)
         evaluator = self._module.evaluator(intake.sources, intake.conversion, intake.slot.type)

@@ -285,7 +285,7 @@ class deque(_Closed):
     def rotate(self, n: int = 1, /):
         size = len(self._items)
         if size > 1:
-            steps = n % size
+            steps = _small(n % size)
             self._changes = _wrapping_add(self._changes, 1)
             for _ in range(steps if steps <= size // 2 else 0):
                 self.appendleft(self.pop())
@@ -298,7 +298,7 @@ class deque(_Closed):
         self._items.insert(index, item)
         self._changes += 1
 
-    def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
+    def index(self, item, start: int = 0, end: int = 2**60, /):
         found = _find(self._items, item, start, end)
         if found >= 0:
             return found

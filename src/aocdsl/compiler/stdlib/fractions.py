@@ -1,6 +1,3 @@
-"""As with ints, the run is handed back if a part grows past 64 bits."""
-
-
 class Fraction(_Record):
     numerator: int
     denominator: int
@@ -20,9 +17,12 @@ class Fraction(_Record):
     def __add__(self, other):
         if not _is_rational(other):
             return float(self) + other if isinstance(other, float) else NotImplemented
-        common = _lcm(self.denominator, other.denominator)
-        mine, theirs = self.numerator * (common // self.denominator), other.numerator * (common // other.denominator)
-        return _reduced(mine + theirs, common)
+        # Only a factor of both denominators can cancel, and that is quicker to look for.
+        shared = _gcd(self.denominator, other.denominator)
+        mine, theirs = self.denominator // shared, other.denominator // shared
+        total = self.numerator * theirs + other.numerator * mine
+        common = _gcd(total, shared)
+        return _record(Fraction, total // common, mine * (other.denominator // common))
 
     def __sub__(self, other):
         if not _is_rational(other):
@@ -96,7 +96,9 @@ class Fraction(_Record):
 
     def __hash__(self):
         if self.denominator == 1:
-            return self.numerator if abs(self.numerator) < _HASH_MODULUS else ops.decline("a large fraction is hashed")
+            return hash(self.numerator)
+        if self.denominator % _HASH_MODULUS == 0:
+            return hash(1e400 * (1 if self.numerator > 0 else -1))
         size = abs(self.numerator) * pow(self.denominator, -1, _HASH_MODULUS) % _HASH_MODULUS
         return size if self.numerator > 0 else -size
 

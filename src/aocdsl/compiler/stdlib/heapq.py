@@ -3,19 +3,19 @@
 
 def _sink(heap, start, position):
     item = heap[position]
-    while position > start and item < _item(heap, (position - 1) >> 1):
-        heap[position] = _item(heap, (position - 1) >> 1)
-        position = (position - 1) >> 1
+    while _small(position) > start and item < _item(heap, parent := (_small(position) - 1) >> 1):
+        heap[position] = _item(heap, parent)
+        position = parent
     heap[position] = item
 
 
 def _sift(heap, position):
-    start, item, child = position, heap[position], 2 * position + 1
+    start, item, child = position, heap[position], 2 * _small(position) + 1
     while child < len(heap):
         if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
             child += 1
         heap[position] = heap[child]
-        position, child = child, 2 * child + 1
+        position, child = child, 2 * _small(child) + 1
     heap[position] = item
     _sink(heap, start, position)
 

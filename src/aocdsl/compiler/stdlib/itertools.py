@@ -251,10 +251,12 @@ def _combinations(pool, r, gap):
     position = 0 if r == 0 or indices[-1] < len(pool) else -1
     while position >= 0:
         yield _chosen(pool, indices, r)
-        position = r - 1
-        while position >= 0 and indices[position] == len(pool) - 1 - (r - 1 - position) * gap:
-            position -= 1
+        position, highest = len(indices) - 1, len(pool) - 1
+        while position >= 0 and indices[position] == highest:
+            position, highest = position - 1, _wrapping_add(highest, -_small(gap))
         if position >= 0:
-            indices[position] += 1
-            for later in range(position + 1, r):
-                indices[later] = indices[later - 1] + gap
+            indices[position] = index = _small(indices[position]) + 1
+            later = position + 1
+            while later < len(indices):
+                indices[later] = index = _wrapping_add(index, gap)
+                later += 1

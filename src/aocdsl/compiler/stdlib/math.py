@@ -85,17 +85,26 @@ def exp(x: float, /):
     return _libm_exp(x) if x < 700 else _host(0.0, "math.exp", x)
 
 
-def log(x: float, base=_ABSENT, /):
-    natural = _libm_log(x) if x > 0 else _host(0.0, "math.log", x)
+def log(x, base=_ABSENT, /):
+    natural = _libm_log(_real(x)) if _has_plain_log(x) else _host(0.0, "math.log", _for_log(x))
     return natural if base is _ABSENT else natural / log(base)
 
 
-def log2(x: float, /):
-    return _libm_log2(x) if x > 0 else _host(0.0, "math.log2", x)
+def log2(x, /):
+    return _libm_log2(_real(x)) if _has_plain_log(x) else _host(0.0, "math.log2", _for_log(x))
 
 
-def log10(x: float, /):
-    return _libm_log10(x) if x > 0 else _host(0.0, "math.log10", x)
+def log10(x, /):
+    return _libm_log10(_real(x)) if _has_plain_log(x) else _host(0.0, "math.log10", _for_log(x))
+
+
+def _for_log(x):
+    """An int has a logarithm even if it is too large for a float."""
+    return _index(x) if isinstance(x, int) else _real(x)
+
+
+def _has_plain_log(x):
+    return 0 < _for_log(x) < 1e308
 
 
 def pow(x, y, /):
@@ -208,10 +217,17 @@ def prod(items, /, *, start=1):
 def isqrt(n, /):
     if _index(n) < 0:
         raise ValueError("isqrt() argument must be nonnegative")
-    root = int(_sqrt(n))
-    while root and root > n // root:
-        root -= 1
-    return root + 1 if root + 1 <= n // (root + 1) else root
+    return _whole_root(_index(n))
+
+
+def _whole_root(n) -> int:
+    """The root of the leading half of the bits, and one step of Newton's method, fall at most one too high."""
+    if n < 2**52:
+        return int(_sqrt(n))
+    dropped = n.bit_length() // 4 - 1
+    guess = _whole_root(n >> 2 * dropped) << dropped
+    root = (guess + n // guess) >> 1
+    return root - (root * root > n)
 
 
 def factorial(n, /):
@@ -220,14 +236,25 @@ def factorial(n, /):
 
 def perm(n: int, k: int | None = None, /):
     count = n if k is None else k
-    return _host(0, "math.perm", n, k) if n < 0 or not 0 <= count <= n else prod(range(n - count + 1, n + 1))
+    return _host(0, "math.perm", n, k) if n < 0 or not 0 <= count <= n else _product(n - count + 1, n + 1)
+
+
+def _product(start, stop) -> int:
+    """Of a range, by halves, so that the long factors are of like size."""
+    if stop - start <= 16:
+        return prod(range(start, stop))
+    return _product(start, (start + stop) // 2) * _product((start + stop) // 2, stop)
 
 
 def comb(n: int, k: int, /):
     if _index(n) < 0 or _index(k) < 0:
         return _host(0, "math.comb", n, k)
-    ways = int(k <= n)
-    for taken in range(min(k, n - k)):
-        common = _gcd(ways, taken + 1)  # Dividing first keeps every product within the answer's size.
-        ways = ways // common * ((n - taken) // ((taken + 1) // common))
+    if k > n:
+        return 0
+    taken = min(k, n - k)
+    if taken > 64:
+        return _product(n - taken + 1, n + 1) // _product(1, taken + 1)
+    ways = 1
+    for done in range(taken):
+        ways = ways * (n - done) // (done + 1)
     return ways

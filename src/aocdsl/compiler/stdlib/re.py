@@ -30,7 +30,7 @@ I = IGNORECASE = RegexFlag(2)
 M = MULTILINE = RegexFlag(8)
 S = DOTALL = RegexFlag(16)
 X = VERBOSE = RegexFlag(64)
-_END = 2**62
+_END = 2**60
 
 
 class Match(_Sealed):

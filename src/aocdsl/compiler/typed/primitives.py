@@ -79,7 +79,7 @@ STEP = P("_step() -> None", "step")
 
 NUMBERS = [
     *(P(f"_{name}(a: bool, b: bool) -> bool", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
-    *(P(f"_{name}(a: int, b: int) -> int", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
+    *(P(f"_{name}(a: int, b: int) -> int", f"int_{name}") for name in BITWISE),
     P("_add(a: int, b: int) -> int", "int_add"),
     P("_sub(a: int, b: int) -> int", "int_subtract"),
     P("_mul(a: int, b: int) -> int", "int_multiply"),
@@ -91,7 +91,7 @@ NUMBERS = [
     P("_rshift(a: int, b: int) -> int", "int_shift_right"),
     P("_neg(a: int) -> int", "int_negate"),
     P("_pos(a: int) -> int", "{0}"),
-    P("_invert(a: int) -> int", "~{0}"),
+    P("_invert(a: int) -> int", "int_invert"),
     P("_add(a: float, b: float) -> float", "{0} + {1}"),
     P("_sub(a: float, b: float) -> float", "{0} - {1}"),
     P("_mul(a: float, b: float) -> float", "{0} * {1}"),
@@ -105,9 +105,9 @@ NUMBERS = [
         P(f"_{name}(a: {left}, b: {right}) -> bool", f"{first} {sign} {second}")
         for name, sign in SIGNS.items()
         for left, right, first, second in [
-            ("int", "int", "{0}", "{1}"),
-            ("int", "float", "int_beside({0}, {1})", "{1}"),
-            ("float", "int", "{0}", "int_beside({1}, {0})"),
+            ("int", "int", "{0}", "{1}" if name in ("eq", "ne") else "comparable(m, {0}, {1})"),
+            ("int", "float", "int_beside(m, {0}, {1})", "{1}"),
+            ("float", "int", "{0}", "int_beside(m, {1}, {0})"),
             ("float", "float", "{0}", "{1}"),
         ]
     ),
@@ -128,6 +128,8 @@ NUMBERS = [
     P("float(x: float) -> float", "{0}"),
     P("float(x: str) -> float", "str_to_float", PURE, "ValueError"),
     P("_multiply_modulo(a: int, b: int, modulus: int) -> int", "int_multiply_modulo", PURE, ZERO),
+    P("_read_bytes(data: list) -> int", "int_from_bytes"),
+    P("_write_bytes(data: list, number: int) -> None", "int_to_bytes", GROWS),
     P("_gcd(a: int, b: int) -> int", "int_gcd"),
     P("_lcm(a: int, b: int) -> int", "int_lcm"),
     P("_floor(x: float) -> int", "float_floor"),
@@ -139,7 +141,9 @@ NUMBERS = [
     *(P(f"_libm_{name}(x: float) -> float", f"LIBM({name})({{0}})") for name in LIBM_UNARY),
     *(P(f"_libm_{name}(x: float, y: float) -> float", f"LIBM({name})({{0}}, {{1}})") for name in LIBM_BINARY),
     P("_wrapping_add(a: int, b: int) -> int", "(Int)((uint64_t){0} + {1})"),
-    P("_wrapping_mul(a: int, b: int) -> int", "(Int)((uint64_t){0} * {1})"),
+    P("_small(a: int) -> int", "{0}"),  # It is no more than a length, so needs no check. See passes/small_ints.py.
+    P("_range_next(value: int, start: int, step: int) -> int", "range_next"),
+    P("_range_rounds(start: int, stop: int, step: int) -> int", "range_rounds"),
     P("_range_length(start: int, stop: int, step: int) -> int", "range_size"),
 ]
 
@@ -194,7 +198,7 @@ ANY_VALUES = [
     P("_any_dropped() -> bool", "(m->dropped.size != 0)"),
     KEEP_ALIVE,
     MUST_BE_CLOSED,
-    P("_hash(x: any) -> int", "value_hash", Effect.HASHES),
+    P("_hash(x: any) -> int", "hash_as_int", Effect.HASHES),
     P("_hash_bytes(data: seq) -> int", "bytes_hash"),
     P("repr(x: any) -> str", "value_repr", SHOWS),
     P("_ask(answer: seq, question: any) -> None", "ask_for_list"),

@@ -112,6 +112,7 @@ UNSET = Kind("unset", "nothing")  # Of a variable or a field that has no value y
 NONE = Kind("None", "nothing")
 NOT_IMPLEMENTED = Kind("NotImplemented", "nothing")
 BOOL, INT, FLOAT = (Kind(name, "word") for name in ("bool", "int", "float"))
+SMALL_BITS = 61  # An int that needs more is kept as a handle. See runtime/handles.h.
 STR = Kind("str", "str")
 LIST = Kind("list", "list")
 TUPLE = Kind("tuple", "list")  # Of a length that is known only at run time.
@@ -217,3 +218,7 @@ def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
         return f"{kind.name}[{', '.join(parts)}{', ...' if kind == TUPLE else ''}]"
 
     return " | ".join(sorted(spell(abstract.root) for abstract in type_.values())) or "Never"
+
+
+def is_big(value: object) -> bool:
+    return isinstance(value, int) and not -(1 << SMALL_BITS) <= value < 1 << SMALL_BITS

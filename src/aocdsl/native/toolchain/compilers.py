@@ -14,6 +14,7 @@ from ...support.errors import EngineError
 INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")
 FLAGS = [
     *("-O1", "-fstrict-aliasing", "-foptimize-sibling-calls"),  # -O2 compiles slower, and gains a tenth at most.
+    "-fcaller-saves",  # Or the rare calls for big ints would keep values out of most registers.
     *("-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
     "-ffp-contract=off",

@@ -159,7 +159,7 @@ def _entries(mapping):
 
 def _entries_backwards(mapping):
     table = ops.container(mapping)
-    size, version, number, done = len(table), _version(table), 2**62, 0
+    size, version, number, done = len(table), _version(table), 2**60, 0
     while type(mapping) is dict or done < size:
         if _version(table) != version:
             _changed(mapping, size)

@@ -14,16 +14,16 @@ class range(_Record):
         return _record(cls, _index(first), _index(stop), _index(step))
 
     def __iter__(self):
-        value, left = self.start, len(self)
+        value, left = self.start, _range_rounds(self.start, self.stop, self.step)
         while left:
             yield value
-            value, left = _wrapping_add(value, self.step), _wrapping_add(left, -1)
+            value, left = _range_next(value, self.start, self.step), _wrapping_add(left, -1)
 
     def __reversed__(self):
-        left = len(self)
+        value, left = self.start + len(self) * self.step, _range_rounds(self.start, self.stop, self.step)
         while left:
-            left -= 1
-            yield _wrapping_add(self.start, _wrapping_mul(left, self.step))
+            value, left = value - self.step, _wrapping_add(left, -1)
+            yield value
 
     def __len__(self):
         return _range_length(self.start, self.stop, self.step)

@@ -26,7 +26,13 @@ class int:
         return +self, 1
 
     def to_bytes(self, length: int = 1, byteorder: str = "big", *, signed=False):
-        return bytes(_host_list(0, "integer_bytes", +self, length, byteorder, signed))
+        number = +self
+        bits = (~number if number < 0 else number).bit_length() + (1 if signed else 0)
+        if byteorder not in ("big", "little") or bits > 8 * length or (number < 0 and not signed):
+            return bytes(_host_list(0, "integer_bytes", number, length, byteorder, signed))
+        data = [0] * length
+        _write_bytes(data, number)
+        return _record(bytes, tuple(data[::-1] if byteorder == "big" else data))
 
     @classmethod
     def from_bytes(cls, source, /, byteorder="big", *, signed=False):
@@ -35,10 +41,8 @@ class int:
         if isinstance(source, int | str | float | None):
             ops.fault("int.from_bytes(a)", source)
         data = _bytes_in(source, _ABSENT, "bytes must be in range(0, 256)")[:: 1 if byteorder == "big" else -1]
-        number = -1 if signed and data and data[0] > 127 else 0
-        for byte in data:
-            number = number * 256 + byte
-        return cls(number)
+        number = _read_bytes(data)
+        return cls(number - (1 << 8 * len(data)) if signed and data and data[0] > 127 else number)
 
     @property
     def real(self):

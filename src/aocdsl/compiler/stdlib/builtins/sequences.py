@@ -102,7 +102,7 @@ class list:
     def copy(self):
         return list(self)
 
-    def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
+    def index(self, item, start: int = 0, end: int = 2**60, /):
         found = _find(self, item, start, end)
         if found < 0 and ops.python_version() < 314:
             raise ValueError(f"{item!r} is not in list")
@@ -180,7 +180,7 @@ class tuple:
     def count(self, item, /):
         return _on_heap(self).count(item)
 
-    def index(self, item, start: int = 0, end: int = 2**63 - 1, /):
+    def index(self, item, start: int = 0, end: int = 2**60, /):
         found = _find(_on_heap(self), item, start, end)
         if found < 0:
             raise ValueError("tuple.index(x): x not in tuple")
