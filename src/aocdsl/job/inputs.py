@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ..support.errors import UsageError
 
@@ -56,6 +57,16 @@ class Inputs:
             self.readings.append((clock, clock()))
         asked, answer = self.readings[number]
         return answer if asked == clock else clock()  # A rerun with other params may go another way.
+
+
+class Sleep(float):
+    """A pause, taken in slices so that any thread can be stopped in it. A run that starts again does not repeat it."""
+
+    def __call__(self) -> None:
+        until = time.monotonic() + self
+        time.sleep(min(self, 0.05))
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, 0.05))
 
 
 def reader_of(given: str | bytes | Iterable[str] | None) -> Reader:

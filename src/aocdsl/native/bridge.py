@@ -27,8 +27,8 @@ class RunEnded(BaseException):
 
 
 class Bridge:
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, job: Job, backends: Callable[[], dict[str, type]]) -> None:
+        self._job, self._backends = job, backends
         self.failure: BaseException | None = None  # What has stopped the run from within Python.
         self._find = self.named
         self._functions: dict[int, ref[Any]] = {}  # By the address of the closure.
@@ -38,7 +38,8 @@ class Bridge:
 
     def api(self, names: list[str]) -> bytes:
         """A `PythonApi`."""
-        objects = {"none": None, "yes": True, "no": False, "int_type": int, "float_type": float, "str_type": str}
+        objects: dict[str, object] = {"none": None, "yes": True, "no": False}
+        objects |= {"int_type": int, "float_type": float, "str_type": str}
         objects |= {"exception_type": Exception, "memory_error_type": MemoryError, "stop_type": RunEnded}
         words = {name: id(value) for name, value in {**objects, "find_function": self._find}.items()}
         words["type_offset"] = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
@@ -82,7 +83,7 @@ class Bridge:
             from ..trust.library import Library
 
             confinement = Confinement()
-            self._checks = confinement, Library(confinement), confinement.restricted(vars(builtins))
+            self._checks = confinement, Library(confinement), confinement.restricted(vars(builtins) | self._backends())
         return self._checks
 
     def checked(self, function: str, *arguments: Any) -> Any:
@@ -155,6 +156,10 @@ class Bridge:
             functions = self._functions
             functions[address] = ref(function, lambda _: functions.pop(address, None))
         return function
+
+    def forget_functions(self) -> None:
+        """The machine is being put back, after which an address may be another closure's."""
+        self._functions.clear()
 
     @staticmethod
     def generator(resume: Callable[[], tuple[Any, ...]]) -> Iterator[Any]:

@@ -21,11 +21,12 @@ from ..job.recursion_limit import frames_for, recursion_limit
 from ..job.stack import with_deep_stack, with_spare_frames
 from ..job.streams import InputReader, RunInput, RunOutput, as_host, redirected
 from ..job.watchdog import Interrupted, Watchdog
-from .bridge import Bridge, RunEnded
+from .bridge import RunEnded
 from .final_state import HeldObjects
 from .handle import Handle
 
 if TYPE_CHECKING:
+    from ..job.forking import Fork
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
 
@@ -36,6 +37,10 @@ ANOTHER_THREAD = -1  # From `aocdsl_emit`.
 
 _api = ctypes.PyDLL(None, handle=ctypes.pythonapi._handle)  # noqa: SLF001  (a copy, whose result types are ours to set)
 _api.PyThread_allocate_lock.restype = ctypes.c_void_p
+
+
+class _ForkNeeded(Exception):
+    """A query is about to call Python for the first time, and could change what cannot be put back."""
 
 
 class CallingHandle(Handle):
@@ -50,10 +55,18 @@ class CallingHandle(Handle):
         self._held: HeldObjects | None = None  # During a query.
         self._decimals = DecimalContext()
         self._baseline: int | None = None
-        self._iterations = self._open_results = 0
+        self._iterations = 0
+        self._query = b""
+        self._open_results: list[bytes] = []
         job.tree_bytes = max(job.tree_bytes, TREE_BYTES_A_BYTE * job.source.size)
         self.shared.has_effects = library.aocdsl_reaches_outside()
-        self._bridge, library.aocdsl_python_names.restype = Bridge(job), ctypes.c_char_p
+        self._fork: Fork | None = None
+        self._fork_if_needed: Fork | None = None
+        if self.shared.has_effects:
+            from ..job.forking import Fork
+
+            self._fork = Fork(job)
+        self._bridge, library.aocdsl_python_names.restype = self._new_bridge(), ctypes.c_char_p
         api = self._bridge.api(library.aocdsl_python_names().decode().split())
         if not library.aocdsl_open_python(self._pointer, api):
             raise MemoryError
@@ -63,12 +76,24 @@ class CallingHandle(Handle):
         super().__del__()
 
     def evaluate(self, number: int, value_of: Callable[[int], T]) -> T:
-        """A run with effects cannot be started again, so its machine is put back after a query that changes it."""
+        """A run with effects cannot be started again, so it is put back after a query, or else forked for it."""
+        try:
+            return self._evaluate(number, value_of, None if self.job.is_last_query else self._fork)
+        except _ForkNeeded as needed:
+            from ..job.forking import NotSendable
+
+            try:
+                return self._evaluate_in(needed.args[0], lambda: self._evaluate(number, value_of))
+            except NotSendable:
+                return self._evaluate(number, value_of)
+
+    def _evaluate(self, number: int, value_of: Callable[[int], T], fork: Fork | None = None) -> T:
         is_last, has_failed = self.job.is_last_query, True
         if is_saved := self.shared.has_effects and not is_last:
             value_of(self.layout["REQUEST_BEGIN"])
             self._save(self.library.aocdsl_is_changing(number))
-        self._held, self._open_results = HeldObjects(self._objects), 0
+        self._held, self._fork_if_needed, self._open_results = HeldObjects(self._objects), fork, []
+        self._query = (self._record.queries or self.job.interface.results)[number].encode()
         self.shared.is_watched = not is_last or self.library.aocdsl_names_results()
         try:
             value = value_of(number) if is_saved else super().evaluate(number, value_of)
@@ -78,9 +103,22 @@ class CallingHandle(Handle):
             held, self._held, self.shared.is_watched = self._held, None, False
             with self._decimals:
                 held.put_back()
-            self.is_spent |= held.is_lost
-            if is_saved:
+            self.is_spent |= held.is_incomplete
+            if is_saved and self._bridge:
+                self._bridge.forget_functions()
                 self._with_machine(lambda: self._with_gil.aocdsl_put_back(self._pointer, has_failed))
+
+    def _evaluate_in(self, fork: Fork, evaluate: Callable[[], T]) -> T:
+        def work() -> tuple[Any, Exception | None, int]:
+            try:
+                return evaluate(), None, self.shared.steps_left
+            except Exception as error:
+                return None, error, self.shared.steps_left
+
+        value, error, self.shared.steps_left = self._within_limits(lambda: fork.call(work, self._objects()))
+        if error:
+            raise error
+        return value  # type: ignore[no-any-return]
 
     def _save(self, is_whole: bool) -> None:
         if not self._with_machine(lambda: self._with_gil.aocdsl_save(self._pointer, is_whole)):
@@ -191,20 +229,22 @@ class CallingHandle(Handle):
         elif operation == b"touch":
             assert self._held
             self._held.touch()
+            if self._fork_if_needed and self._held.is_incomplete and self._fork_if_needed.is_safe():
+                raise _ForkNeeded(self._fork_if_needed)
         else:
             if self._held and operation in (b"enter", b"leave"):
-                self._pass_result(self._held, operation == b"enter")
+                self._pass_result(self._held, ctypes.string_at(address, size) if operation == b"enter" else None)
             status: int = as_host(self._answer, operation, address, size)
             return status
         return self.layout["DONE"]
 
-    def _pass_result(self, held: HeldObjects, is_entering: bool) -> None:
-        """The outermost is the query itself, whose value has to be taken before anything is put back."""
-        if is_entering and self._open_results:
-            held.enter()
-        self._open_results += 1 if is_entering else -1
-        if not is_entering and self._open_results:
-            held.leave()
+    def _pass_result(self, held: HeldObjects, entered: bytes | None) -> None:
+        """Enter a named result, or leave one. The query's own value has to be taken before anything is put back."""
+        if entered is not None:
+            self._open_results.append(entered)
+        if (self._open_results.pop() if entered is None else entered) != self._query:
+            held.leave() if entered is None else held.enter()
+            self.shared.is_watched = True
 
     # The streams of `sys`, for Python code.
 

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..job.job import Handover
+
 if TYPE_CHECKING:
     from ..job.objects.snapshots import Snapshot
 
@@ -25,7 +27,7 @@ def marks_of(objects: list[Any]) -> object:
     from ..job.objects.library_state import shared_objects
 
     try:
-        return fingerprint([*objects, *shared_objects(LIBRARIES_WITH_STATE)], ObjectGraph())
+        return fingerprint([*objects, *shared_objects(LIBRARIES_WITH_STATE)], ObjectGraph(is_library_plain=True))
     except Opaque:
         return object()
 
@@ -37,31 +39,36 @@ class HeldObjects:
         self._objects = objects
         self._final: list[Snapshot] = []  # The first is of the final state, and the others add results' values.
         self._midway: list[Snapshot | None] = []  # For each result that is naming another.
-        self.is_lost = False  # Whether a result may have changed something that could not be saved.
 
     def touch(self) -> None:
+        """Python is about to be called, for the first time since a result was entered or left."""
+        if not self._final:
+            self._save()
+        elif any(hasattr(each, "__next__") for each in self._final[0].unsaved):
+            raise Handover("a result and one that it names may both take from the same iterator", None)
+
+    def _save(self) -> None:
         if snapshot := self._snapshot():
             self._final.append(snapshot)
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Whether some object could not be saved, such as a generator or a library's handle."""
+        return any(each.missing for each in self._final)
 
     def enter(self) -> None:
         """Begin a result that another has named."""
         self._midway.append(self._snapshot() if self._final else None)
-        self._restore()
+        self.put_back()
 
     def leave(self) -> None:
-        self._restore()
+        self.put_back()
         if self._final:
-            self.touch()
+            self._save()
         if midway := self._midway.pop():
             midway.restore()
 
     def put_back(self) -> None:
-        self._restore()
-        self.is_lost |= any(each.missing for each in self._final)
-        self._final.clear()
-        self._midway.clear()
-
-    def _restore(self) -> None:
         for snapshot in reversed(self._final):
             snapshot.restore()
 
@@ -73,4 +80,4 @@ class HeldObjects:
         from ..job.objects.library_state import shared_objects
         from ..job.objects.snapshots import Snapshot
 
-        return Snapshot([*objects, *shared_objects(libraries)], ObjectGraph(), asks=False)
+        return Snapshot([*objects, *shared_objects(libraries)], ObjectGraph(is_library_plain=True), asks=False)

@@ -178,6 +178,12 @@ class Handle:
         self._set_reply(reply)
         return status
 
+    def _new_bridge(self) -> Bridge:
+        from .bridge import Bridge
+
+        record, spec = self._record, self._spec
+        return Bridge(self.job, lambda: {} if record.fields else spec().backends)  # One with a record has no plugins.
+
     def _read_line(self) -> str:
         line = self.job.read_line(self.shared.run_lines_read)
         self.shared.run_lines_read += bool(line)
@@ -199,9 +205,7 @@ class Handle:
 
     def _compute(self, operation: str, data: bytes) -> tuple[int, bytes]:
         if operation == "python":
-            from .bridge import Bridge
-
-            self._bridge = Bridge(self.job)
+            self._bridge = self._new_bridge()
             return self.layout["DONE"], self._bridge.api(data.decode().split())
         if self._host is None:
             from .host import Host

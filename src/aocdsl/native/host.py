@@ -10,9 +10,11 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from ..job import wording
+from ..job.inputs import Sleep
 from ..job.job import Handover, Job
 from ..support.errors import RunError
 from .regex_cost import longest_quick_text
@@ -24,6 +26,7 @@ LONGEST_QUICK_INTEGER = 4000  # Digits. Such a number has to go to the VM anyway
 PLAIN_SPEC = 6  # A format spec this short cannot ask for much memory.
 LARGE_QUESTION_BYTES = 1 << 20
 UNBOUNDED = frozenset({"math.comb", "math.factorial", "math.perm", "ratio"})  # A small question can take any time.
+LATE_SECONDS = 0.1
 REGEX_QUESTIONS = frozenset({"found", "spans", "split", "substituted"})
 
 
@@ -202,6 +205,10 @@ class Host:
 
     def ask_clock(self, number: int, name: str) -> Any:
         return self._job.inputs.reading(number, _standard(f"time.{name}"))
+
+    def ask_sleep(self, number: int, seconds: float) -> None:
+        """It ends a little after the time limit, which then stops the run."""
+        self._job.inputs.reading(number, Sleep(min(seconds, max(self._job.deadline - monotonic(), 0) + LATE_SECONDS)))
 
     def ask_seed(self) -> int:
         return self._job.inputs.seed

@@ -9,6 +9,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from ..job.inputs import Sleep
 from ..trust.standard import standard_module
 from .meter import Meter
 
@@ -38,7 +39,7 @@ def own_time(reading: Callable[[Callable[[], Any]], Any]) -> ModuleType:
         return lambda: reading(clock)
 
     def sleep(seconds: float) -> None:
-        reading(_Sleep(seconds))
+        reading(Sleep(seconds))
 
     module = _copy_of(time)
     names = (name for clock in CLOCKS for name in (clock, f"{clock}_ns") if hasattr(time, name))
@@ -104,16 +105,6 @@ def own_sys(meter: Meter, write_error: Callable[[str], None]) -> ModuleType:
             setattr(sys, name, hosts_errors if value is errors else value)
 
     return View("sys")
-
-
-class _Sleep(float):
-    """A pause, taken in slices so that any thread can be stopped in it. A run that starts again does not repeat it."""
-
-    def __call__(self) -> None:
-        until = time.monotonic() + self
-        time.sleep(min(self, 0.05))
-        while (left := until - time.monotonic()) > 0:
-            time.sleep(min(left, 0.05))
 
 
 def _copy_of(module: ModuleType) -> ModuleType:

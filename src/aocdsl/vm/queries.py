@@ -82,7 +82,7 @@ class QueryEvaluator:
         if name in world.pending:
             host.meter.end(Failure(f"{name} is defined in terms of itself"))
         if name not in world.named and self._forker and self._forker.copied is world:
-            world.named[name] = self._forker.ask_parent("answer", name)
+            world.named[name] = self._forker.fork.ask_parent("answer", name)
         if name not in world.named:
             world.named[name] = (world.answers.get(name) or self._computed(name)).shared()
         return world.named[name]

@@ -5,6 +5,7 @@
 #include "copying.h"
 #include "generators.h"
 #include "leaks.h"
+#include "saving.h"
 #include "sorting.h"
 #include "trace.h"
 
@@ -365,8 +366,6 @@ EXPORT const Byte *aocdsl_frame(Machine *m, int index, Int *size, Int *at) {
     return *size = str_size(frame->label), *at = frame->at, view(&frame->label).bytes;
 }
 
-#include "hosting.h"
-
 /* The output that a failure left unwritten. */
 EXPORT void aocdsl_drain(Machine *m) {
     if (m->unwritten.size) m->host("write", m->unwritten.bytes, m->unwritten.size);
@@ -374,7 +373,7 @@ EXPORT void aocdsl_drain(Machine *m) {
 }
 
 EXPORT void aocdsl_close(Machine *m) {
-    if (m->saved) aocdsl_put_back(m, 0);
+    if (m->saved) hold_gil(m), put_back(m, 0);
     close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire,      &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,

@@ -3,9 +3,10 @@
  * All but `aocdsl_tick` are called with the GIL.
  */
 #pragma once
+#include "control.h"
 #include "cycles.h"
-#include "saving.h"
 
+#if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
 enum { TICK_MICROSECONDS = 10000 };
 
 EXPORT const char *aocdsl_python_names(void) { return PYTHON_NAMES; }
@@ -54,3 +55,4 @@ EXPORT int aocdsl_save(Machine *m, int is_whole) {
 }
 
 EXPORT void aocdsl_put_back(Machine *m, int has_failed) { hold_gil(m), put_back(m, has_failed), drop_gil(m); }
+#endif

@@ -1,6 +1,6 @@
 /* What generated lexers and parsers share: the scanner, and the two stacks. */
 #pragma once
-#include "control.h"
+#include "hosting.h"
 
 #define NO_START UINT32_MAX /* Of a symbol that covers no text. */
 #define END_TOKEN 0

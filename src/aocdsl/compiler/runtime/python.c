@@ -277,6 +277,7 @@ ROUTINE enum Status call_python_host(Machine *m, const char *operation, const By
         PY.Py_DecRef(error), m->reply_size = 0;
     }
     PY.Py_DecRef(answer), m->python->thread = thread, PY.PyGILState_Release(gil_state);
+    if (m->is_watched) drop_gil(m); /* So that the next call of Python has to take it. */
     return status;
 }
 

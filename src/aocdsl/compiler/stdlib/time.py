@@ -10,7 +10,12 @@ def _read(example, clock):
 
 
 def sleep(seconds, /):
-    ops.decline("the run sleeps")
+    seconds = seconds if isinstance(seconds, float) else _index(seconds)
+    if seconds < 0:
+        raise ValueError("sleep length must be non-negative")
+    _next_reading()
+    _READINGS[0] += 1
+    _host(None, "sleep", _READINGS[0] - 1, seconds)
 
 
 def time():

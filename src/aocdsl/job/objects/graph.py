@@ -88,12 +88,15 @@ class ObjectGraph:
         are_built_ins: Callable[[object], bool] = lambda names: False,
         are_plugins_plain: Callable[[], bool] = lambda: True,
         machinery: tuple[type, ...] = (),
+        is_library_plain: bool = False,
     ) -> None:
         """A function is the run's own if it has the run's built-ins. A plugin is plain if it is nothing but its fields.
 
-        The `machinery` are the engine's own classes whose objects are part of a state.
+        The `machinery` are the engine's own classes whose objects are part of a state. Unless it is said that
+        `is_library_plain`, the standard library's objects are taken to stand for something outside.
         """
         self._are_built_ins, self._are_plugins_plain, self.machinery = are_built_ins, are_plugins_plain, machinery
+        self._is_library_plain = is_library_plain
 
     def parts(self, value: Any) -> Parts:
         """Raises Opaque."""
@@ -131,7 +134,7 @@ class ObjectGraph:
         if module == "builtins":
             return issubclass(kind, BaseException)
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
-        return not is_standard and not _has_hidden_state(kind) and self._are_plugins_plain()
+        return (self._is_library_plain or not is_standard) and not _has_hidden_state(kind) and self._are_plugins_plain()
 
 
 def contents_of(container: Any) -> list[Any]:

@@ -88,6 +88,7 @@ SAVERS: tuple[tuple[str, str, Callable[[Any], Saved | None]], ...] = (
     ("random", "Random", _random),
     ("io", "StringIO", _stream),
     ("io", "BytesIO", _stream),
+    ("io", "IOBase", lambda file: _unchanging(file) if file.closed else None),
     (__name__, "CurrentContext", _current_context),
     ("decimal", "Context", _context),
     ("numpy", "ndarray", _array),

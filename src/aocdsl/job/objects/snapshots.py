@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -18,10 +19,15 @@ class Snapshot:
     def __init__(self, roots: Iterable[Any], graph: ObjectGraph, asks: bool = True) -> None:
         """Save some objects with all that they hold. `asks` allows calls of a plugin's own `snapshot()`."""
         self.size = 0  # Roughly, in words.
-        self.missing: set[str] = set()  # The classes of the objects that could not be saved.
+        self.unsaved: list[Any] = []
         self._graph, self._asks = graph, asks
         self._saved: list[tuple[Any, Parts]] = []
         self.objects = walk(roots, self._save, self._count)
+
+    @cached_property
+    def missing(self) -> set[str]:
+        """The classes of the objects that could not be saved."""
+        return {type(each).__name__ for each in self.unsaved}
 
     def restore(self) -> None:
         # Fields go first, since a dict may hash an object by them.
@@ -67,7 +73,7 @@ class Snapshot:
                 parts = [snapshot, *(fields_of(snapshot).values() if isinstance(snapshot, kind) else ())]
                 self.size += sum(map(sys.getsizeof, parts)) // WORD_BYTES
                 return
-        self.missing.add(kind.__name__)
+        self.unsaved.append(value)
 
 
 def _flat(parts: Parts) -> list[Any]:
