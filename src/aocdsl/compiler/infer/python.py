@@ -59,9 +59,8 @@ def call_python(
         return once(values, lambda loads: _spread(context, name, loads, keywords, copied))
     names = context.at_own_site("names", lambda: context.tuple([literal(each) for each in keywords if each]))
     passed = [context.at_own_site(at, partial(crossed, context, value, copied)) for at, value in enumerate(values)]
-    primitive = "_ask_python" if copied == Copied.EVERYTHING and not name.startswith(".") else "_call_python"
     arguments = context.at_own_site((name, len(values)), lambda: context.tuple(passed))
-    return context.helper(primitive, literal(name), arguments, names)
+    return context.helper("_call_python", literal(name), arguments, names)
 
 
 def _spread(context: Context, name: str, values: Values, keywords: Sequence[str], copied: Copied) -> tree.Expr:

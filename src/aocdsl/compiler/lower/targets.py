@@ -7,7 +7,7 @@ import ast
 from ..typed.types import UNSET
 from . import core
 from .constants import is_folded_by_python
-from .scope import Binding, Scope, Unsupported, kept
+from .scope import Binding, Scope, Unsupported, kept, lowers
 
 
 def assign(scope: Scope, target: ast.expr, value: core.Expr, is_whole_statement: bool = False) -> list[core.Stmt]:
@@ -49,8 +49,17 @@ def subscripted(scope: Scope, index: ast.expr, verb: str) -> tuple[str, list[cor
     """The special method that gets, sets or deletes at an index, with its arguments. Slices have their own."""
     if not isinstance(index, ast.Slice):
         return f"__{verb}item__", [scope.value(index)]
-    bounds = (index.lower, index.upper, index.step)
-    return f"__{verb}slice__", [scope.value(each) if each else core.Const(None) for each in bounds]
+    return f"__{verb}slice__", _bounds(scope, index)
+
+
+@lowers(ast.Slice)
+def _slice(scope: Scope, node: ast.Slice) -> core.Expr:
+    """One that is part of an index, as in `grid[1:, 0]`."""
+    return scope.helper("slice", node, *_bounds(scope, node))
+
+
+def _bounds(scope: Scope, node: ast.Slice) -> list[core.Expr]:
+    return [scope.value(each) if each else core.Const(None) for each in (node.lower, node.upper, node.step)]
 
 
 def iterable(scope: Scope, node: ast.expr) -> core.Expr:

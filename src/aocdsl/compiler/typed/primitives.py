@@ -270,7 +270,6 @@ SETS = [
 CROSSES = Effect.RAISES | Effect.CALLS_PYTHON
 PYTHON_OBJECTS = [
     P("_call_python(name: str, values: any, keywords: any) -> dynamic", "python_call", CROSSES),
-    P("_ask_python(name: str, values: any, keywords: any) -> dynamic", "python_call", CROSSES),  # It changes nothing.
     P("_as_python(value: any) -> python", "python_wrap"),
     P("_is_true(value: any) -> bool", "python_truth", CROSSES),
     P("_int_of(value: any) -> int", "python_index", CROSSES),
