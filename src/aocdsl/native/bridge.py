@@ -8,6 +8,7 @@ from __future__ import annotations
 import builtins
 import ctypes
 import sys
+from _operator import call
 from _weakref import ref
 
 from ..job.job import Job
@@ -21,6 +22,16 @@ if TYPE_CHECKING:
     from ..trust.confinement import Confinement
     from ..trust.library import Library
 
+NUMERIC = {"add": "Add", "sub": "Subtract", "mul": "Multiply", "truediv": "TrueDivide", "floordiv": "FloorDivide"}
+NUMERIC |= {"mod": "Remainder", "xor": "Xor", "lshift": "Lshift", "rshift": "Rshift"}
+# The functions that the C API has too, which saves a call. The number is its third argument.
+OPERATORS = {
+    **{name: (f"PyNumber_{word}", 0) for name, word in NUMERIC.items()},
+    **{f"i{name}": (f"PyNumber_InPlace{word}", 0) for name, word in NUMERIC.items()},
+    **{name: ("PyObject_RichCompare", n) for n, name in enumerate(("lt", "le", "eq", "ne", "gt", "ge"))},
+    **{"getitem": ("PyObject_GetItem", 0), "attribute": ("PyObject_GetAttr", 0)},
+}
+
 
 class RunEnded(BaseException):
     """Unwinds Python's frames when the run ends inside a compiled function that they called."""
@@ -30,7 +41,7 @@ class Bridge:
     def __init__(self, job: Job, backends: Callable[[], dict[str, type]]) -> None:
         self._job, self._backends = job, backends
         self.failure: BaseException | None = None  # What has stopped the run from within Python.
-        self._find = self.named
+        self._find = self._callee
         self._functions: dict[int, ref[Any]] = {}  # By the address of the closure.
         self._makers: dict[str, CodeType] = {}
         self._exception_classes: dict[tuple[str, type], type] = {}
@@ -41,9 +52,16 @@ class Bridge:
         objects: dict[str, object] = {"none": None, "yes": True, "no": False}
         objects |= {"int_type": int, "float_type": float, "str_type": str}
         objects |= {"exception_type": Exception, "memory_error_type": MemoryError, "stop_type": RunEnded}
-        words = {name: id(value) for name, value in {**objects, "find_function": self._find}.items()}
+        words = {
+            name: id(value) for name, value in {**objects, "find_function": self._find, "call_function": call}.items()
+        }
         words["type_offset"] = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
         return b"".join((words.get(name) or _address_of(name)).to_bytes(8, sys.byteorder) for name in names)
+
+    def _callee(self, name: str) -> Any:
+        """See `find_function` in runtime/python.c."""
+        function, detail = OPERATORS.get(name.removeprefix("operator."), ("", 0))
+        return _address_of(function) * 8 + detail if function else self.named(name)
 
     def named(self, name: str) -> Any:
         owner, _, last = name.rpartition(".")

@@ -217,10 +217,10 @@ def note_inspected(context: Context, value: tree.Expr) -> bool:
     return False
 
 
-def get_attribute(context: Context, owner: tree.Expr, name: str, *default: tree.Expr) -> tree.Expr:
+def get_attribute(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
     if is_checked(context, name):
-        return call_python(context, "checked", [literal("getattr"), owner, literal(name), *default])
-    return call_python(context, "getattr", [owner, literal(name), *default])
+        return call_python(context, "checked", [literal("getattr"), owner, literal(name)])
+    return call_python(context, "attribute", [owner, literal(name)])
 
 
 def call_method(

@@ -37,7 +37,7 @@ ROUTINE Header *wrapped(Machine *m, PyObject *object) {
 ROUTINE void destroy_wrapper(Machine *m, Header *wrapper) {
     PyObject *object = ((Wrapper *)wrapper)->object;
     heap_free(m, 1, wrapper, sizeof(Wrapper));
-    hold_gil(m), PY.Py_DecRef(object);
+    hold_gil(m), let_go(m, object);
 }
 
 /* Strings */
@@ -52,7 +52,7 @@ INLINE KnownString *slot_for(Machine *m, Str text) {
 
 ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
     KnownString old = *slot;
-    str_retain(text), *slot = (KnownString){text, string, NULL};
+    str_retain(text), *slot = (KnownString){.text = text, .string = string};
     str_release(m, old.text), PY.Py_DecRef(old.string), PY.Py_DecRef(old.function);
 }
 
@@ -172,8 +172,7 @@ INLINE PyObject *converted(Machine *m, Seen value) {
 
 ROUTINE PyObject *to_python(Machine *m, Seen value) { return converted(m, value); }
 
-ROUTINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
-    Seen bare = seen(type, value);
+OUTLINE Header *wrapper_for(Machine *m, Seen bare) {
     if (bare.type->traits & IS_PYTHON) return retain(POINTER(*bare.at)), POINTER(*bare.at);
     return hold_gil(m), wrapped(m, to_python(m, bare));
 }
@@ -195,7 +194,7 @@ INLINE Int int_from_python(Machine *m, PyObject *object) {
     return UNLIKELY(is_large) ? big_from_python(m, object) : int_from_signed(m, word);
 }
 
-ROUTINE Value from_python(Machine *m, PyObject *object) {
+INLINE Value unpacked(Machine *m, PyObject *object) {
     if (UNLIKELY(!object)) return raise_from_python(m), (Value){0};
     PyObject *cls = python_class(m, object);
     Value value;
@@ -206,22 +205,33 @@ ROUTINE Value from_python(Machine *m, PyObject *object) {
     else if (object == PY.none) value = (Value){TAG_NONE, TAG_NONE};
     else if (object == PY.yes || object == PY.no) value = (Value){TAG_BOOL, object == PY.yes};
     else return (Value){TAG_PYTHON, (uintptr_t)wrapped(m, object)};
-    return PY.Py_DecRef(object), value;
+    return let_go(m, object), value;
 }
 
-INLINE PyObject *function_named(Machine *m, Str name) {
-    KnownString *known = known_string(m, name);
-    if (LIKELY(known->function)) return known->function;
-    PyObject *string = shared(m, known->string), *found;
+ROUTINE Value from_python(Machine *m, PyObject *object) { return unpacked(m, object); }
+
+/* For an operator, the bridge gives a number: the address of a function of the C API, with its third argument below. */
+COLD KnownString *find_function(Machine *m, Str name) {
+    PyObject *string = shared(m, known_string(m, name)->string), *found;
     if (str_byte(name, 0) == '.') found = decoded(m, view(&name).bytes + 1, str_size(name) - 1);
     else found = PY.PyObject_Vectorcall(PY.find_function, &string, 1, NULL);
     PY.Py_DecRef(string);
-    return known_string(m, name)->function = found;
+    KnownString *known = known_string(m, name);
+    if ((known->function = found) && python_class(m, found) == PY.int_type) {
+        Int number = PY.PyLong_AsLongLongAndOverflow(found, &(int){0});
+        known->shortcut = POINTER(number / 8), known->detail = number % 8;
+    }
+    return known;
+}
+
+INLINE KnownString *function_named(Machine *m, Str name) {
+    KnownString *known = slot_for(m, name);
+    return LIKELY(known->text == name && known->function) ? known : find_function(m, name);
 }
 
 COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
     Str name = str_from(m, (const Byte *)question, strlen(question), 1);
-    PyObject *function = function_named(m, name);
+    PyObject *function = function_named(m, name)->function;
     str_release(m, name);
     PyObject *answer = function ? PY.PyObject_Vectorcall(function, &error, 1, NULL) : NULL;
     if (!answer) PY.PyErr_Clear(), leave(m, STOPPED, "", 0);
@@ -284,22 +294,31 @@ ROUTINE enum Status call_python_host(Machine *m, const char *operation, const By
 ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                           const Word *keywords) {
     PyObject *room[type->count + 1], **arguments = room + 1, *names = NULL, *result = NULL;
-    const Type *part;
     if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
     hold_gil(m);
-    EACH_PART(type, part, offset) arguments[part_number] = converted(m, seen(part, values + offset));
+    for (int i = 0; i < type->count; values += type->parts[i++]->words) {
+        const Type *part = type->parts[i];
+        int is_wrapper = part->form == TAGGED ? *values == TAG_PYTHON : part->traits & IS_PYTHON;
+        if (is_wrapper) arguments[i] = shared(m, ((Wrapper *)POINTER(values[part->words - 1]))->object);
+        else arguments[i] = converted(m, seen(part, values));
+    }
     if (keywords_type->count) names = sequence_to_python(m, (Seen){keywords_type, keywords});
     size_t count = (type->count - keywords_type->count) | MAY_OVERWRITE_BEFORE;
-    PyObject *function = function_named(m, name);
-    if (LIKELY(function)) {
-        PY.Py_IncRef(function); /* A callback may push it out of the cache. */
-        result = (str_byte(name, 0) == '.' ? PY.PyObject_VectorcallMethod : PY.PyObject_Vectorcall)(function, arguments,
-                                                                                                    count, names);
-        PY.Py_DecRef(function);
+    KnownString *known = function_named(m, name);
+    PyObject *function = known->function;
+    if (known->shortcut) {
+        result = known->shortcut(arguments[0], arguments[1], known->detail);
+    } else if (function == PY.call_function) {
+        result = PY.PyObject_Vectorcall(arguments[0], arguments + 1, count - 1, names);
+    } else if (LIKELY(function)) {
+        shared(m, function); /* A callback may push it out of the cache. */
+        if (str_byte(name, 0) == '.') result = PY.PyObject_VectorcallMethod(function, arguments, count, names);
+        else result = PY.PyObject_Vectorcall(function, arguments, count, names);
+        let_go(m, function);
     }
-    for (int i = 0; i < type->count; i++) PY.Py_DecRef(arguments[i]);
-    if (names) PY.Py_DecRef(names);
-    Value value = from_python(m, result);
+    for (int i = 0; i < type->count; i++) let_go(m, arguments[i]);
+    if (names) let_go(m, names);
+    Value value = unpacked(m, result);
     return require_no_stop(m), value;
 }
 

@@ -60,7 +60,7 @@ typedef struct PyObject PyObject;
 
 #define PYTHON_OBJECTS(O) \
     O(none) O(yes) O(no) O(int_type) O(float_type) O(str_type) O(exception_type) O(memory_error_type) O(stop_type) \
-    O(find_function)
+    O(find_function) O(call_function)
 /* clang-format on */
 
 #define AS_FUNCTION_NAME(result, name, ...) #name " "
@@ -83,6 +83,8 @@ enum { KNOWN_STRING_BITS = 10, STEPS_WITH_GIL = 1000 };
 typedef struct {
     Str text;
     PyObject *string, *function;
+    PyObject *(*shortcut)(PyObject *, PyObject *, int); /* If the C API has that function, with its third argument. */
+    int detail;
 } KnownString;
 
 typedef struct Python {
@@ -141,7 +143,22 @@ ROUTINE Value from_python(Machine *m, PyObject *object);
 COLD void raise_from_python(Machine *m);
 EXIT fail_from_python(Machine *m);
 
-INLINE PyObject *shared(Machine *m, PyObject *object) { return PY.Py_IncRef(object), object; }
+/* With a GIL, an object begins with its count. From Python 3.12 on, a count whose low half is negative is immortal. */
+INLINE int is_counted_plainly(Machine *m, PyObject *object, int32_t least) {
+    return LIKELY(PY.type_offset == sizeof(Int) && *(int32_t *)object >= least);
+}
+
+INLINE PyObject *shared(Machine *m, PyObject *object) {
+    if (is_counted_plainly(m, object, 0)) ++*(uint32_t *)object;
+    else PY.Py_IncRef(object);
+    return object;
+}
+
+INLINE void let_go(Machine *m, PyObject *object) {
+    if (is_counted_plainly(m, object, 2)) --*(uint32_t *)object;
+    else PY.Py_DecRef(object);
+}
+
 INLINE PyObject *python_class(Machine *m, PyObject *object) { return *(PyObject **)((Byte *)object + PY.type_offset); }
 INLINE PyObject *object_in(Seen value) { return ((Wrapper *)POINTER(*value.at))->object; }
 
@@ -155,7 +172,13 @@ INLINE PyObject *required(Machine *m, PyObject *object) {
 ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                           const Word *keywords);
 
-ROUTINE Header *python_wrap(Machine *m, const Type *type, const Word *value);
+OUTLINE Header *wrapper_for(Machine *m, Seen value);
+
+INLINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
+    if (type->form != TAGGED || UNLIKELY(*value != TAG_PYTHON)) return wrapper_for(m, seen(type, value));
+    return retain(POINTER(value[1])), POINTER(value[1]);
+}
+
 ROUTINE Value python_next(Machine *m, Header *iterator); /* It sets `has_ended`. */
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value);
