@@ -6,6 +6,7 @@ from itertools import count
 from textwrap import indent
 from typing import NamedTuple
 
+import int_forms
 import program_forms as forms
 
 HOLE = re.compile(r"`(\w+)`")
@@ -71,3 +72,30 @@ class Program:
 
     def filled(self, form, fill):
         return HOLE.sub(lambda hole: fill(hole[1]), form.replace("$", f"t{next(self.numbers)}"))
+
+
+class IntegerProgram:
+    """Functions of two ints, whose values lie about the edges of machine words. None of them fails."""
+
+    def __init__(self, seed, size):
+        self.rng = random.Random(seed)
+        self.functions = {
+            f"f{index}": self.filled(int_forms.FUNCTION.replace("$", f"f{index}")) for index in range(size)
+        }
+        pairs = [(self.number(), self.number()) for _ in range(25)]
+        self.source = "\n".join([int_forms.PRELUDE, f"pairs = {pairs}", *self.functions.values()])
+
+    def number(self):
+        rng, bits = self.rng, self.rng.choice(int_forms.SIZES)
+        return rng.choice([1, 1, -1]) * rng.choice([rng.getrandbits(bits), (1 << bits) + rng.randint(-2, 1)])
+
+    def filled(self, form, depth=4):
+        return HOLE.sub(lambda hole: self.part(hole[1], depth), form)
+
+    def part(self, sort, depth):
+        if sort == "number":
+            return f"({self.number()})"
+        if sort == "int" and self.rng.randint(0, depth) == 0:
+            sort = "leaf"
+        text = self.filled(self.rng.choice(listed(int_forms.FORMS[sort])), max(depth - 1, 0))
+        return f"({text})" if sort in ("int", "masked") else text

@@ -25,7 +25,14 @@ op: "add" INT -> add
 """
 GOOD = '//@ example "adds":\n//@   | add 2\n//@   sum == 2\n'
 WRONG = '//@ example "miscounts":\n//@   | add 2 add 3\n//@   sum == 6 and share > 0\n'
-HUGE = '//@ example "huge":\n//@   | add 99999999999999999999\n//@   sum > 0\n'
+NEEDS_EARLEY = """\
+start: first "x" "y" | second "x" "z"
+first: "a"
+second: "a"
+//@ example "looks ahead":
+//@   | axz
+//@   len(source) == 3
+"""
 
 
 def test_a_passing_example_and_the_alternatives_that_it_misses(command, write):
@@ -87,11 +94,11 @@ def test_an_endless_example_fails_on_both_engines(command, write):
 
 
 def test_what_native_code_cannot_run_is_no_native_pass(command, write):
-    done = command("test", write("counter.lark", COUNTER + HUGE))
+    done = command("test", write("earley.lark", NEEDS_EARLEY))
     assert done.status == 0
-    assert "was not run on native: an integer needs more than 64 bits" in done.out
+    assert "was not run on native: " in done.out
     assert "1 passed on vm; 1 not run on native" in done.out
-    assert command("test", "counter.lark", "--engine", "native").status == 1
+    assert command("test", "earley.lark", "--engine", "native").status == 1
 
 
 def test_a_plugin_that_does_not_compile_runs_only_on_the_vm(command, write):
@@ -141,7 +148,8 @@ def run_pytest(folder, *arguments):
 
 
 def test_the_pytest_plugin_is_opt_in_and_makes_an_item_for_each_example(tmp_path, write):
-    write("counter.lark", COUNTER + GOOD + WRONG + HUGE)
+    write("counter.lark", COUNTER + GOOD + WRONG)
+    write("earley.lark", NEEDS_EARLEY)
     assert "collected 0 items" in run_pytest(tmp_path)
     write("pytest.ini", "[pytest]\naddopts = -p aocdsl.authoring.pytest_plugin")
     together = run_pytest(tmp_path)
@@ -149,5 +157,5 @@ def test_the_pytest_plugin_is_opt_in_and_makes_an_item_for_each_example(tmp_path
     assert "sum = 5" in together
     assert "1 failed, 2 passed, 1 warning" in together
     split = run_pytest(tmp_path, "-o", "aocdsl_split_engines=true")
-    assert "counter.lark::huge[native] SKIPPED" in split
+    assert "earley.lark::looks ahead[native] SKIPPED" in split
     assert "2 failed, 3 passed, 1 skipped" in split

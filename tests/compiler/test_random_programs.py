@@ -7,7 +7,7 @@ import os
 from collections import Counter
 
 import pytest
-from program_writer import Program
+from program_writer import IntegerProgram, Program
 
 import aocdsl
 
@@ -55,3 +55,15 @@ def test_a_random_program_does_what_it_does_under_cpython(seed, record_property)
     record_property("verdicts", dict(verdicts))
     assert not differences, differences[0]
     assert verdicts["answered alike"] > verdicts.total() / 3, verdicts
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_arithmetic_on_ints_of_any_size_is_cpythons(seed):
+    program = IntegerProgram(seed, FUNCTIONS_IN_A_PROGRAM)
+    names = {}
+    exec(program.source, names)
+    results = [f"result of_{name} = [{name}(*pair) for pair in pairs]" for name in program.functions]
+    lines = [*program.source.splitlines(), *results]
+    run = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n").run("", engine="native", timeout=60)
+    for name, source in program.functions.items():
+        assert run.results[f"of_{name}"] == [names[name](*pair) for pair in names["pairs"]], source

@@ -51,7 +51,6 @@ on start(*words):
         for _ in range(int(words[0])):
             pass
 result order = left
-result big = 2 ** (9 * len(left))
 result again = left
 """
 
@@ -97,18 +96,10 @@ def test_hashes_are_exact_only_where_they_can_show(statement, expected):
     assert (unsupported, shown_hashing(Calls(program))) == ([], expected)
 
 
-def test_a_hand_back_in_a_loop_over_a_set_loses_nothing():
-    run = compiled("on start(*words):\n  for name in set(words): print(name, 1000 ** len(name))").run(WORDS)
-    assert run.engine == "vm"
-    assert run.output == "".join(f"{name} {1000 ** len(name)}\n" for name in set(WORDS.split()))
-
-
 def test_a_set_of_plain_objects_has_one_order():
-    language = compiled(OBJECTS)
-    for words, engine in (("0 a b c d e", "native"), (f"0 {WORDS}", "vm")):
-        run = language.run(words)
-        assert run.output.split() == run.results["order"] == dict(run.results)["again"]
-        assert (sorted(run.output.split()), run.engine) == (sorted(words.split()[1:]), engine)
+    run = compiled(OBJECTS).run(f"0 {WORDS}")
+    assert run.output.split() == run.results["order"] == dict(run.results)["again"]
+    assert (sorted(run.output.split()), run.engine) == (sorted(WORDS.split()), "native")
 
 
 def test_the_vm_carries_on_once_it_has_shown_plain_objects(monkeypatch):
