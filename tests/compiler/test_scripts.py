@@ -40,6 +40,8 @@ try: int("x")
 except KeyError, ValueError: print("no parentheses")
 table = {"a": 1}
 print(f"{table["a"]:{"0"}>{3}} {f"{table["a"]=}"} {"\\n".join("ab")}")
+template = t"a {table["a"] + 1!r:>{3}}{T=} b" t"c"
+print(template, template.strings, template.values)
 """
 
 

@@ -234,3 +234,40 @@ comes_back()
 caught_by_python()
 from_python()
 raised_here()
+
+
+def averaging():
+    total = count = 0
+    try:
+        while (value := (yield total / (count or 1))) != "stop":
+            total, count = total + value, count + 1
+    except KeyError:
+        yield "reset"
+    return count
+
+def delegating(inner):
+    try: print("result", (yield from inner))
+    except ValueError: yield "not for the inner one"
+
+def driven(generator, *values):
+    return [generator.throw(each) if isinstance(each, Exception) else generator.send(each) for each in values]
+
+def until_empty(items):
+    while True: yield next(items)
+
+def cause_of(action):
+    try: action()
+    except InvalidOperation as error: return repr(error.__cause__), repr(error.__context__)
+
+def invalid():
+    try: [][0]
+    except IndexError: raise InvalidOperation from KeyError(1)
+
+# Values and exceptions pass in and out of generators, whichever side they are on.
+driven(closing(averaging()).thing, None, 2, 4, KeyError())
+list(delegating(closing(each for each in "ab").thing))
+driven(delegating(closing(averaging()).thing), None, 2, 4, "stop")
+driven(delegating(closing(averaging()).thing), None, 2, KeyError())
+driven(delegating(through(range(3))), None, ValueError())
+list(until_empty(iter(through(range(2)))))
+cause_of(invalid)

@@ -60,6 +60,17 @@ chain(circling)
 print(sys.exception(), sys.exc_info())
 
 
+def pausing():
+    try:
+        raise Fault("paused")
+    except Fault:
+        yield repr(sys.exception())
+        yield repr(sys.exception())
+
+
+print([(each, sys.exception()) for each in pausing()])
+
+
 def group():
     return ExceptionGroup("all", [ValueError(1), ExceptionGroup("some", [KeyError(2), Fault(3)]), KeyError(4)])
 

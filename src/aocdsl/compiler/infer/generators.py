@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..lower.namespace import CLOSING
 from ..typed import nodes as tree
 from ..typed.primitives import NEXT_DROPPED
-from ..typed.types import GENERATOR, ITEM, NONE, of, without
+from ..typed.types import GENERATOR, ITEM, NONE, PYTHON, of, without
 from .calls import method
 from .class_tests import classes_in
 from .classes import class_of, library_class
@@ -13,6 +13,7 @@ from .context import NOTHING, Context, abstract_of, after, choose, is_among, kin
 from .primitives import may_catch
 
 IS_OWN = "is own"  # A slot of generators, which is empty if all of them stand for Python's built-in iterators.
+IS_DEF = "is def"  # Another, which is empty if the rest are generator expressions.
 # These iterators of Python's end with the StopIteration of the one within them, and so with what a generator returns.
 PASSING_ON = (
     *("_delegated", "_drained", "_zip_by_index", "_zip_many", "_zip_two", "accumulate", "compress", "dropwhile"),
@@ -71,13 +72,24 @@ def _is_new(generator: tree.Expr) -> bool:
 def _own_generator(context: Context) -> tree.Expr:
     assert context.function.generator
     context.function.generator.slot(IS_OWN).admit(NOTHING)
+    if not context.function.is_eager:
+        context.function.generator.slot(IS_DEF).admit(NOTHING)
     return literal(None)
+
+
+@operation("may_be_def")
+def _may_be_def(context: Context, generator: tree.Expr) -> tree.Expr:
+    return literal(bool(context.read(abstract_of(generator).slot(IS_DEF))))
 
 
 @operation("delegate")
 def _delegate(context: Context, is_managed: bool, iterable: tree.Expr) -> tree.Expr:
     """What a `yield from` loops over. That is the iterator itself, unless something may have to be passed to it."""
-    iterator = context.split(iterable, lambda one: _iterator(context, one))
+
+    def iterator_of(one: tree.Expr) -> tree.Expr:
+        return context.helper("_python_iter", one) if kind_of(one) == PYTHON else _iterator(context, one)
+
+    iterator = context.split(iterable, iterator_of)
     if not iterator.type:
         return iterator
     is_generator = iterator.type.keys() == {GENERATOR}

@@ -265,7 +265,8 @@ def _raise(context: Context, node: core.Raise) -> Steps:
 
 @infers(core.Try)
 def _try(context: Context, node: core.Try) -> Steps:
-    if node.is_for_stop and not any(is_of(kind, "StopIteration") for kind in context.read(context.solver.raised)):
+    kinds = context.read(context.solver.raised)
+    if node.is_for_stop and not any(kind == PYTHON or is_of(kind, "StopIteration") for kind in kinds):
         return context.block(node.body)
     at_handler = _known_throughout(context, node)
     body = context.block(node.body)

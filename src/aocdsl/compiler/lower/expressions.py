@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 from ...language.names import ANSWER, ASSIGN, RERUN
 from ...language.scopes import all_nodes
@@ -21,6 +22,7 @@ from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
+CHAINED = ("__cause__", "__context__", "__suppress_context__")
 ROUNDING = ("ceil", "floor", "round", "trunc")
 PYTHON_CALLS = ("_python", "_python_taking_items", "_python_copying")  # See stdlib/builtins/python.py.
 REFLECTING = {"getattr": (2, 3), "hasattr": (2,), "setattr": (3,), "super": (0, 2)}  # How many arguments each takes.
@@ -47,7 +49,10 @@ def _attribute(scope: Scope, node: ast.Attribute) -> core.Expr:
     match owner := scope.value(node.value):
         case core.Op(name="super"):
             return scope.op("super_attribute", node, *owner.args, detail=(node.attr, owner.detail))
-    return scope.op("attribute", node, owner, detail=node.attr)
+    value = scope.op("attribute", node, owner, detail=node.attr)
+    if node.attr in CHAINED and not scope.module.is_library:
+        return core.Inline([core.Do(scope.op("chains_exceptions", node))], value)
+    return value
 
 
 @lowers(ast.Subscript)
@@ -158,6 +163,18 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> core.Expr:
     if node.conversion > 0:
         value = scope.helper(CONVERSIONS[chr(node.conversion)], node, value)
     return scope.helper("format", node, value, *scope.values(filter(None, [node.format_spec])))
+
+
+@lowers("TemplateStr")
+def _template(scope: Scope, node: Any) -> core.Expr:
+    return scope.helper("_template", node, *scope.values(node.values))
+
+
+@lowers("Interpolation")
+def _interpolation(scope: Scope, node: Any) -> core.Expr:
+    conversion = core.Const(chr(node.conversion) if node.conversion > 0 else None)
+    value, spec = scope.value(node.value), scope.value(node.format_spec) if node.format_spec else core.Const("")
+    return scope.helper("_interpolation", node, value, core.Const(node.str), conversion, spec)
 
 
 @lowers(ast.Tuple, ast.List)

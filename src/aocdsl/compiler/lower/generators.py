@@ -25,16 +25,30 @@ def resumed(scope: Scope, at: ast.AST) -> core.Expr:
     return core.Const(None) if scope.module.is_library else scope.op("resumed", at)
 
 
+def _pausing(scope: Scope, item: core.Expr, at: ast.AST) -> list[core.Stmt]:
+    """The exception that a generator is handling does not show while it is paused."""
+    if not (outer := scope.handled_outside):
+        return [core.Yield(item)]
+    steps: list[core.Stmt] = []
+    given = kept(item, steps)
+    own = kept(scope.helper("_exchange_handled", at, core.Read(outer)), steps)
+    return [*steps, core.Yield(given()), core.Assign(outer, scope.helper("_exchange_handled", at, own()))]
+
+
+def yielding(scope: Scope, node: ast.Yield) -> list[core.Stmt]:
+    return _pausing(scope, scope.value(node.value) if node.value else core.Const(None), node)
+
+
 @lowers(ast.Yield)
 def _yield(scope: Scope, node: ast.Yield) -> core.Expr:
-    return core.Inline([core.Yield(scope.value(node.value) if node.value else core.Const(None))], resumed(scope, node))
+    return core.Inline(yielding(scope, node), resumed(scope, node))
 
 
 def yielding_from(scope: Scope, node: ast.YieldFrom) -> list[core.Stmt]:
     item, items = core.Local("item"), scope.value(node.value)
     if not scope.module.is_library:
         items = scope.op("delegate", node, items, detail=scope.is_managed)
-    return [core.For(item, items, [core.Yield(core.Read(item))]), core.Do(resumed(scope, node))]
+    return [core.For(item, items, _pausing(scope, core.Read(item), node)), core.Do(resumed(scope, node))]
 
 
 @lowers(ast.YieldFrom)

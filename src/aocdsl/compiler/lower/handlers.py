@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from ...language.scopes import own_nodes
 from ..typed.nodes import Label
@@ -27,7 +27,7 @@ def _try(scope: Scope, node: ast.Try | ast.TryStar) -> Steps:
     last = scope.but(handled=None)  # What a bare `raise` there raises depends on the way in.
 
     def handle(raised: core.Local, done: Label) -> Steps:
-        return _while_handling(last, raised, lambda inner: inner.block(node.finalbody), node, node.finalbody)
+        return _while_handling(last, raised, lambda inner: inner.block(node.finalbody), node)
 
     steps = finally_(scope, lambda inner: _catching(inner, node), lambda: last.block(node.finalbody), handle)
     steps = [*seeing_close(scope, [*node.body, *node.handlers, *node.orelse], node), *steps]
@@ -95,29 +95,26 @@ def _catching_parts(scope: Scope, node: ast.TryStar) -> Steps:
     return [*opening, core.Block(done, [core.Try(scope.block(node.body), raised, handler), *scope.block(node.orelse)])]
 
 
-def _while_handling(
-    scope: Scope, raised: core.Local, body: Callable[[Scope], Steps], at: ast.AST, written: Iterable[ast.AST] = ()
-) -> Steps:
+def _while_handling(scope: Scope, raised: core.Local, body: Callable[[Scope], Steps], at: ast.AST) -> Steps:
     """Make an exception the one that is being handled, in a language that asks."""
     if not scope.module.chains_exceptions:
         return body(scope)
-    if has_yield(written):
-        raise Unsupported("a yield is not compiled in a handler if the language asks what is being handled")
-    steps: Steps = []
-    outer = kept(scope.helper("_begin_handling", at, core.Read(raised)), steps)
+    outer = core.Local("handled outside")
+    inner = scope.but(handled_outside=scope.handled_outside or outer)
 
     def cleanup() -> Steps:
-        return [core.Do(scope.helper("_end_handling", at, outer()))]
+        return [core.Do(scope.helper("_exchange_handled", at, core.Read(outer)))]
 
     def handle(new: core.Local, done: Label) -> Steps:
         return [core.Do(scope.helper("_note_context", at, core.Read(new))), *cleanup()]
 
-    return [*steps, *finally_(scope, body, cleanup, handle)]
+    begin = core.Assign(outer, scope.helper("_begin_handling", at, core.Read(raised)))
+    return [begin, *finally_(inner, body, cleanup, handle)]
 
 
 def _handling(scope: Scope, clause: ast.ExceptHandler, raised: core.Local) -> Steps:
     handling = scope.but(handled=raised)
-    return _while_handling(handling, raised, lambda inner: _with_name(inner, clause, raised), clause, clause.body)
+    return _while_handling(handling, raised, lambda inner: _with_name(inner, clause, raised), clause)
 
 
 def _with_name(scope: Scope, clause: ast.ExceptHandler, raised: core.Local) -> Steps:

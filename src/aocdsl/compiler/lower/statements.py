@@ -11,7 +11,7 @@ from ...language.rewriting import sole_unpacking
 from ...language.scopes import bound_names
 from . import core
 from .constants import OPERATOR_NAMES
-from .generators import resumed, yielding_from
+from .generators import resumed, yielding, yielding_from
 from .scope import Scope, kept, lowers
 from .targets import assign, delete, subscripted
 
@@ -34,10 +34,7 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
     if isinstance(value, ast.YieldFrom):
         return yielding_from(scope, value)
     if isinstance(value, ast.Yield):
-        return [
-            core.Yield(scope.value(value.value) if value.value else core.Const(None)),
-            core.Do(resumed(scope, value)),
-        ]
+        return [*yielding(scope, value), core.Do(resumed(scope, value))]
     return [core.Do(scope.value(value))]
 
 

@@ -24,6 +24,8 @@ def _raising(error):
 
 def _note_context(error):
     """What the library raises gets its context at the first handler or cleanup that it meets."""
+    if ops.is_python(error) and _HANDLED[0] is not None and _HANDLED[0] is not error and error.__context__ is None:
+        error.__context__ = _HANDLED[0]
     if not ops.defines(error, "_context_") or error._has_context_:
         return
     error._has_context_, link = True, _HANDLED[0]
@@ -43,8 +45,9 @@ def _begin_handling(error):
     return outer
 
 
-def _end_handling(outer):
-    _HANDLED[0] = outer
+def _exchange_handled(error):
+    old, _HANDLED[0] = _HANDLED[0], error
+    return old
 
 
 def _handled_exception():

@@ -113,7 +113,7 @@ def _delegated(iterator):
     sent = error = None
     while True:
         try:
-            if error is not None and ops.defines(iterator, "throw"):
+            if error is not None and _has_throw(iterator):
                 item = iterator.throw(error)
             else:
                 item = next(iterator) if sent is None else iterator.send(sent)
@@ -124,10 +124,10 @@ def _delegated(iterator):
         if ops.any_sends():
             sent, error = _received(), _thrown()
             if isinstance(error, GeneratorExit):
-                if ops.defines(iterator, "close") and _has_own_methods(iterator):
+                if _has_close(iterator):
                     iterator.close()
                 break
-            if error is not None and not (ops.defines(iterator, "throw") and _has_own_methods(iterator)):
+            if error is not None and not _has_throw(iterator):
                 break
     if isinstance(error, StopIteration) and ops.python_version() >= 312:
         _keep_returned(ops.may_return(error.value))
@@ -135,8 +135,12 @@ def _delegated(iterator):
         _THROWN[0] = error
 
 
-def _has_own_methods(iterator):
-    return _is_own(iterator) if isinstance(iterator, _generator) else True
+def _has_close(iterator):
+    return _is_own(iterator) if isinstance(iterator, _generator) else hasattr(iterator, "close")
+
+
+def _has_throw(iterator):
+    return _is_own(iterator) if isinstance(iterator, _generator) else hasattr(iterator, "throw")
 
 
 def _close_dropped():

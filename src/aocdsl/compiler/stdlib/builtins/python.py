@@ -187,6 +187,14 @@ def _base_class(value):
     return ops.base_class(value)
 
 
+def _template(*parts):
+    return _python("string.templatelib.Template", *parts)
+
+
+def _interpolation(value, expression, conversion, spec):
+    return _python("string.templatelib.Interpolation", value, expression, conversion, spec)
+
+
 def _uncaught_in_python(error):
     if not (isinstance(error, SystemExit) and _is_running() and (error.code is None or error.code == 0)):
         _end(_str_of(_python("explain", error)))
@@ -235,4 +243,13 @@ def _generator_in_python(generator):
             return (item,)
         return ()
 
+    def send_or_throw():
+        sent, error = _argument(0), _argument(1)
+        try:
+            return True, ops.crossed(generator.send(sent) if error is None else generator.throw(_as_python(error)))
+        except StopIteration as ending:
+            return False, ops.crossed(ending.value)
+
+    if ops.may_be_def(generator) and _is_own(generator):
+        return _python("aocdsl.native.generator.CompiledGenerator", ops.callback(send_or_throw))
     return _python("generator", ops.callback(resume))
