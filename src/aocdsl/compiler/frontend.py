@@ -47,14 +47,6 @@ from .typed.types import (
 )
 
 WIDEST_RECORD = 2000
-ALWAYS_RAISED_PROPERLY = (
-    "AssertionError",
-    "EOFError",
-    "GeneratorExit",
-    "RecursionError",
-    "StopIteration",
-    "SystemExit",
-)
 
 
 def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
@@ -165,7 +157,6 @@ class Frontend:
             starters += [solver.instantiate(code, []).function for code in new]
             solver.finish()
         states = {name: each for name in spec.module.states if isinstance(each := self.main.own(name), tree.Variable)}
-        caught = [kind.meaning for kind in solver.caught.type]
         return Program(
             list(self._params.values()),
             states,
@@ -177,7 +168,7 @@ class Frontend:
             solver.raised,
             uncaught,
             {(abstract.root, name): function for (abstract, name), function in solver.hooks.items()},
-            is_guarded=any(cls.is_library and cls.name not in ALWAYS_RAISED_PROPERLY for cls in caught),
+            solver.meetings,
         )
 
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> tree.Function:

@@ -29,10 +29,22 @@ UNBOUNDED = frozenset({"math.comb", "math.factorial", "math.perm", "ratio"})  # 
 LATE_SECONDS = 0.1
 REGEX_QUESTIONS = frozenset({"found", "spans", "split", "substituted"})
 
+# Those that `_raise_pending` in the compiler's library can raise.
+PENDING_ERRORS = [
+    "AttributeError",
+    "IndexError",
+    "KeyError",
+    "OverflowError",
+    "TypeError",
+    "ValueError",
+    "ZeroDivisionError",
+]
+
 
 class Host:
     def __init__(self, job: Job, noted: list[RunError], spec: Callable[[], Spec], line: Callable[[], str]) -> None:
         self._job, self._noted, self._spec, self._line = job, noted, spec, line
+        self._error = Exception()
 
     def may_take_long(self, question: tuple[Any, ...], size: int) -> bool:
         """Whether it must be answered where it can be interrupted, which costs two switches between threads."""
@@ -51,14 +63,25 @@ class Host:
         """Whether it worked, with the value or else the VM's words for the failure."""
         try:
             value = self._function(question[0])(*question[1:])
-        except (ArithmeticError, LookupError, ValueError) as error:
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            self._error = error
             return False, wording.explain(error)
-        except (AttributeError, TypeError, re.error) as error:
+        except re.error as error:
             raise Handover(str(error), None) from None
         return True, list(value) if is_list and isinstance(value, Items) else [value] if is_list else value
 
     def _function(self, name: str) -> Callable[..., Any]:
         return getattr(self, f"ask_{name}", None) or _standard(name)
+
+    def ask_error_class(self) -> str:
+        """Of the last question that failed, for a handler that may be waiting."""
+        error = self._error
+        if type(error).__name__ not in PENDING_ERRORS or [*map(type, error.args)] != [str]:
+            raise Handover(f"a handler may be waiting for a {type(error).__name__} that only Python can make", None)
+        return type(error).__name__
+
+    def ask_error_text(self) -> str:
+        return str(self._error.args[0])
 
     def ask_all(self, name: str, *arguments: Any) -> Items:
         return Items(self._function(name)(*arguments))

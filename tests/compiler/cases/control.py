@@ -136,7 +136,7 @@ def matched(subject):
 unpacked_by_with()
 raised_in_with()
 without_exit()
-forgotten()  # handed back
+forgotten()
 caught_by((KeyError, ValueError))
 caught_by(KeyError | ValueError)  # refused
 caught_by(int)  # refused

@@ -96,11 +96,11 @@ Ranked(1) <= Ranked(1), Ranked(1) > Ranked(2), Ranked(2) >= Ranked(1)
 Ranked(1) <= Top(), Ranked(1) > Top(), Ranked(1) >= Top()
 Ranked(1) > 1
 hash(Hashed(-1)), hash(Hashed(True))
-hash(Hashed("a"))  # handed back
+hash(Hashed("a"))
 len(Wrong(-1))
 len(Wrong(True)), 1 in Wrong("yes"), 1 not in Wrong([])
 bool(Wrong("a"))
-repr(Wrong(1))  # handed back
+repr(Wrong(1))
 [each for each in Wrong([1])]
 {**[(1, 2)]}
 {**{1: 2}, 3: 4}

@@ -126,7 +126,7 @@ isinstance(NotIterable(), Iterable)
 isinstance(Equal(), Hashable)
 isinstance(Rehashed(), Hashable)
 Equal.__hash__ is None
-hash(Equal())  # handed back
+hash(Equal())
 isinstance(Point(1), NamedTuple)  # refused
 type(NotImplemented).__name__
 type(...) is object
@@ -161,7 +161,7 @@ str.count([1], 1)  # handed back
 set.union(frozenset(), {1})  # handed back
 str.upper("a"), list(map(str.strip, [" a"])), dict.get(Counter("aa"), "a"), int.bit_length(True)
 list.count is tuple.count
-[].append == [].append  # handed back
+[].append == [].append
 isinstance(Tagged().method, Hashable), isinstance({}.values(), Hashable), isinstance({}.keys(), Hashable)
 isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinstance(function, Iterable)
 getattr(cache(tagged(lambda: 0)), "tag", None)  # refused

@@ -61,7 +61,8 @@ class _Printer:
 
     def _shared(self, instruction: Instruction) -> Instruction:
         """A heavy primitive becomes a call of its instance for these types."""
-        if self._procedure.is_instance or not is_heavy(instruction, self._is_cold):
+        is_guarded = instruction.op == "primitive" and instruction.detail.is_guarded
+        if self._procedure.is_instance or not (is_guarded or is_heavy(instruction, self._is_cold)):
             return instruction
         return replace(instruction, op="call", detail=self._names.instance(instruction))
 
@@ -133,7 +134,8 @@ class _Printer:
             code = f"{function}({', '.join(['m', *passed])})"
         else:
             code = primitive.c.format(*args, type=c_type)
-        return self._assigned(instruction, f"*({c_type} *){code}" if primitive.returns in SLOT_PATTERNS else code)
+        line = self._assigned(instruction, f"*({c_type} *){code}" if primitive.returns in SLOT_PATTERNS else code)
+        return f"GUARD({self.return_(instruction)}) {line} UNGUARD" if primitive.is_guarded else line
 
     def _passed(self, pattern: str, operand: Operand, code: str) -> str:
         if pattern == "bound":

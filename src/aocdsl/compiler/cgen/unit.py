@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 
-from ..ir.instructions import VOID, BasicBlock, Instruction, Procedure, Register
+from ..ir.instructions import VOID, BasicBlock, Instruction, Linkage, Procedure, Register
 from ..ir.module import Evaluator, Module
 from ..link.definitions import Definitions
 from ..typed.nodes import Variable
 from ..typed.types import AbstractValue, Type
-from .layout import Layout
+from .layout import Layout, c_bytes
 from .procedures import printed
 
 
@@ -38,7 +38,8 @@ class Unit(Definitions):
         target = instruction.target and Register(instruction.target.type)
         applied = Instruction("primitive", params, target, instruction.detail)
         body = BasicBlock([applied, Instruction("return", [target] if target else [])])
-        return Procedure(applied.detail.c, params, target.type if target else VOID, [body], "INLINE", is_instance=True)
+        linkage: Linkage = "OUTLINE" if applied.detail.is_guarded else "INLINE"
+        return Procedure(applied.detail.c, params, target.type if target else VOID, [body], linkage, is_instance=True)
 
     def print_procedures(self) -> None:
         while self._unprinted:
@@ -64,9 +65,10 @@ class Unit(Definitions):
             compute = f"{c_type} r = {self.entry(query)}(m);"
             if in_own_run:
                 compute = f"Suspended outer = start_afresh(m); catch_up(m, &outer); {compute} resume(m, &outer);"
+            complaint = f"{query.name} is a result, which only results and examples can use"
             self.define(
                 *("static", c_type, symbol, "Machine *m"),
-                "require_whole_run(m); check_stack(m);",
+                f"require_result(m, {c_bytes(complaint.encode())}); require_whole_run(m); check_stack(m);",
                 f"if (!V.{member}_set) {{ {compute} V.{member} = r, V.{member}_set = !m->raised.tag; }}",
                 f"return V.{member};",
             )

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import sys
+
 from ...language.spec import Spec
 from ..typed.nodes import Variable
 from ..typed.primitives import OUTPUT, REPEAT
-from ..typed.types import Type, of
+from ..typed.types import PYTHON, Type, of
 from .layout import c_bytes
 from .unit import Unit
+
+ENDINGS = {"builtins._Halt", "builtins.SystemExit"}
 
 
 def define_generated(unit: Unit, name: str, *lines: str, result: str = "void", params: str = "Machine *m") -> None:
@@ -20,7 +24,12 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     program, procedures = module.program, module.procedures
     loads = (f"load(m, {_described(unit, each)});" for each in program.params)
     constants = (f"m->constants = {layout.descriptor(of(each))};" for each, name in program.hooks if name == "constant")
-    define_generated(unit, "load_params", f"m->is_guarded = {program.is_guarded:d};", *constants, *loads)
+    facts = [f"m->meetings[{how}] = {layout.descriptor(of(pair))};" for how, pair in program.meetings.items()]
+    facts.append(f"m->python_version = {sys.version_info[0] * 100 + sys.version_info[1]};")
+    facts.append(f"m->may_raise_python = {PYTHON in program.raised.type:d};")
+    endings = (kind for kind in program.raised.type if not ENDINGS.isdisjoint(kind.lineage))
+    is_ending = " || ".join(f"raised.tag == {layout.tag(kind)}" for kind in endings) or "0"
+    define_generated(unit, "load_params", *facts, *constants, *loads)
     starts = (f"if (!m->raised.tag) {unit.entry(procedures[each])}(m);" for each in program.start)
     define_generated(unit, "run_top_level", "m->run.output = EMPTY;" if module.calls.uses(OUTPUT) else "", *starts)
     define_generated(unit, "make_state", f"{unit.entry(procedures[program.make_state])}(m);")
@@ -30,10 +39,10 @@ def write_entries(unit: Unit, spec: Spec) -> None:
         unit,
         "settle",
         "Value raised = m->raised; if (!raised.tag) return;",
+        f"if (m->run.is_quiet && !({is_ending})) return; /* It goes to whoever asked for the rerun. */",
         "Trace trace = m->trace; m->raised.tag = 0, m->at = m->raised_at, m->trace = m->raised_trace;",
-        "m->is_guarded = m->run.is_quiet; /* Whoever asked for a rerun may have a handler. */",
         f"{unit.entry(procedures[program.uncaught])}(m, {exception});",
-        f"tagged_release(m, raised), m->trace = trace, m->trace.lines = 0, m->is_guarded = {program.is_guarded:d};",
+        "tagged_release(m, raised), m->trace = trace, m->trace.lines = 0;",
     )
     named = (
         f"put_text(m, {c_bytes(name.encode())}, {len(name.encode())}); {_dump(unit, state)}"
@@ -92,14 +101,14 @@ def _write_reruns(unit: Unit, params: dict[str, Type]) -> None:
     """A rerun sets the run aside, and starts another with the same params."""
     unit.define(
         *("static", "Suspended", "start_afresh", "Machine *m"),
-        "require_whole_run(m); check_stack(m);",
+        'require_result(m, "rerun() belongs in a result"); require_whole_run(m); check_stack(m);',
         "Suspended outer = {m->run, V, m->at};",
         "m->run = (Run){.is_quiet = 1}, V = (Variables){0};",
         *(f"V.{name} = outer.variables.{name}; {unit.layout.retain(params[name], f'V.{name}')}" for name in params),
         "return outer;",
     )
     for name, line in {
-        "run_again": "execute(m); require_whole_run(m); m->at = outer->at;",
+        "run_again": "execute(m); if (!m->raised.tag) require_whole_run(m); m->at = outer->at;",
         "catch_up": "if (outer->run.was_executed) run_again(m, outer); else begin(m), m->at = outer->at; "
         "m->run.is_quiet = outer->run.is_quiet;",
         "resume": "release_variables(m); m->run = outer->run, V = outer->variables;",

@@ -8,7 +8,7 @@ from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import DICT, ITEM, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, call_in_python, copied_by_method, inherited, method, new_object
-from .classes import class_of, container_of, is_alias, is_class, is_fixed_tuple, is_instance, is_of, is_users, member_of
+from .classes import class_of, container_of, is_alias, is_class, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
     Context,
@@ -303,14 +303,6 @@ def _is_def(context: Context, value: tree.Expr) -> tree.Expr:
 @operation("holds_boxed")
 def _holds_boxed(context: Context, items: tree.Expr) -> tree.Expr:
     return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
-
-
-@operation("holds_mixed")
-def _holds_mixed(context: Context, items: tree.Expr) -> tree.Expr:
-    """Whether a list has items of several kinds, of which some are compared by methods."""
-    kinds = _item_kinds(context, items)
-    classes = [kind.meaning for kind in kinds if is_instance(kind) and not is_fixed_tuple(kind)]
-    return literal(len(kinds) > 1 and any(cls.find("__lt__") or cls.find("__gt__") for cls in classes))
 
 
 def _item_kinds(context: Context, items: tree.Expr) -> list[Kind]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import starmap
 from typing import NamedTuple
 
@@ -53,6 +53,7 @@ from .classes import (
     member_of,
 )
 from .context import Context, abstract_of, after, decline, kind_of, literal, once
+from .escapes import arrange_meetings, errors_of
 
 ADMITTED: dict[str, tuple[Kind, ...]] = {
     **{"bool": (BOOL,), "int": (BOOL, INT), "float": (BOOL, INT, FLOAT), "str": (STR,), "bound": (NONE, BOOL, INT)},
@@ -150,7 +151,11 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
             args = [*args[:index], context.helper("_int_of", args[index]), *args[index + 1 :]]
         elif pattern in ADMITTED and kind_of(args[index]).is_boxed:
             args = [*args[:index], context.field(args[index], BASE), *args[index + 1 :]]
-    is_unchecked = primitive.raises and not context.instantiation.is_checked
+        if pattern == "float" and INT in args[index].type and _may_overflow(context, args[index]):
+            checked = context.at_own_site(index, partial(context.helper, "_fitting_a_float", args[index]))
+            args = [*args[:index], checked, *args[index + 1 :]]
+    is_plain_shift = primitive.c.startswith("int_shift") and _is_natural(args[1])
+    is_unchecked = primitive.raises and not context.instantiation.is_checked and not is_plain_shift
     if is_unchecked and may_catch(context, library_class(context, primitive.raises)):
         # The checked operation raises an exception where the primitive would end the run.
         return call_instantiation(context, context.library(primitive.c, "checked").meaning, args, is_checked=True)
@@ -169,9 +174,12 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
             looked_at.append(context.read(abstract_of(arg).slot(KEY)))
         elif pattern in ("any", "seq"):
             looked_at.append(arg.type)
-    for special, effect in HOOKED.items():
-        if effect in primitive.effects and any(is_alias(each.kind) for each in _hook_all(context, looked_at, special)):
-            return after(args, decline("a subscripted class is compared or shown"))
+    hooked = (
+        _hook_all(context, looked_at, special) for special, effect in HOOKED.items() if effect in primitive.effects
+    )
+    met = list(dict.fromkeys(abstract for each in hooked for abstract in each))
+    if any(is_alias(each.kind) for each in met):
+        return after(args, decline("a subscripted class is compared or shown"))
     if Effect.RAISES in primitive.effects:
         for exceptions in (context.solver.thrown, context.solver.raised):
             exceptions.admit(RESULTS["python"])
@@ -181,7 +189,30 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
         if returns in SLOT_PATTERNS
         else RESULTS[returns]
     )
-    return tree.Apply(result, primitive, args, wanted)
+    return _with_escapes(context, tree.Apply(result, primitive, args, wanted), met)
+
+
+def _is_natural(value: tree.Expr) -> bool:
+    return isinstance(value, tree.Const) and isinstance(value.value, int) and 0 <= value.value < 2**64
+
+
+def _may_overflow(context: Context, number: tree.Expr) -> bool:
+    """Whether a handler could see that an int is too large for a float."""
+    return not _is_natural(number) and may_catch(context, library_class(context, "OverflowError"))
+
+
+def _with_escapes(context: Context, node: tree.Apply, met: list[AbstractValue]) -> tree.Apply:
+    """Note the ways in which an exception may come out of the runtime."""
+    errors = errors_of(node.primitive, node.args, met)
+    has_meetings = arrange_meetings(context, node.primitive, node.args, met)
+    node.calls_hooks = has_meetings or any((each.root, name) in context.solver.hooks for each in met for name in HOOKED)
+    if any(may_catch(context, library_class(context, name)) for name in errors):
+        node.is_guarded, node.raising = True, context.helper("_raise_pending")
+    if any(each.kind == PYTHON for each in met) and context.read(context.solver.caught):
+        node.is_guarded = True
+        for exceptions in (context.solver.thrown, context.solver.raised):
+            exceptions.admit(plain(PYTHON))
+    return node
 
 
 def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr], is_checked: bool = False) -> tree.Expr:
@@ -197,15 +228,15 @@ def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr],
     return tree.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
 
 
-def _hook_all(context: Context, types: list[Type], special: str) -> set[AbstractValue]:
+def _hook_all(context: Context, types: list[Type], special: str) -> dict[AbstractValue, None]:
     """Compile a special method for each class that the runtime may meet within some values. Gives all that it meets."""
-    seen: set[AbstractValue] = set()
+    seen: dict[AbstractValue, None] = {}
     hooked: dict[Kind, AbstractValue] = {}
     pending = [abstract for type_ in types for abstract in type_.values()]
     while pending:
         if (abstract := pending.pop().root) in seen:
             continue
-        seen.add(abstract)
+        seen[abstract] = None
         cls = abstract.kind.meaning
         if special != "__repr__":
             context.solver.compare(abstract.kind)

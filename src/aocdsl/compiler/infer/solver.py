@@ -98,6 +98,7 @@ class Solver:
         self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.
         self.constants = AbstractValue(tuple_kind(1), ["0"])  # Holds the kinds of form "nothing" that reach Python.
         self.hooks: dict[tuple[AbstractValue, str], tree.Function] = {}
+        self.meetings: dict[int, AbstractValue] = {}
         self._abstracts: dict[Kind, AbstractValue] = {}
         self._shared: dict[Hashable, Instantiation] = {}
         self._shapes: Counter[Hashable] = Counter()

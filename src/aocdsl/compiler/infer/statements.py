@@ -23,6 +23,7 @@ from .context import (
     negation,
 )
 from .generators import finishing, resumable
+from .faults import fault
 from .primitives import may_catch
 from .python import is_exact_in_python, is_left_to_python, made_here, wrapped
 from .solver import Instantiation
@@ -59,7 +60,8 @@ def _read(context: Context, node: core.Read) -> tree.Expr:
     value = tree.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
     if context.function.runs_once:  # It is a global to Python, whose message may suggest another name.
         return context.require_set(value)
-    return context.require_set(value, lambda: context.helper("_fail", literal(f"{variable.name} has no value yet")))
+    name = variable.name if variable.name.isidentifier() else "_"
+    return context.require_set(value, lambda: fault(context, f"def f():\n {name}\n {name} = 0\nf()"))
 
 
 @infers(core.Op)

@@ -8,16 +8,17 @@ from functools import cached_property
 
 from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
-from ..typed.primitives import ADDRESS, KEEP_ALIVE, MAY_GO_ON, SLOT_PATTERNS, UNGUARD, Primitive
+from ..typed.primitives import ADDRESS, KEEP_ALIVE, MAY_GO_ON, SLOT_PATTERNS, Primitive, guarded
 from ..typed.program import sources_of
 from ..typed.types import ITEM, NONE, UNSET, AbstractValue, abstracts_within, holds_python, is_counted, of, only, plain
 from .builder import INTEGER, TRUTH, Builder
-from .instructions import BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
+from .instructions import VOID, BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
 from .module import Module
 
 CHECK_STACK = Primitive("_check_stack() -> None", "check_stack")
 HAND_OVER = Primitive("_hand_over(reason: text) -> Never", "hand_over")
 IS_RAISED = Primitive("_is_raised(kind: tag) -> bool", "m->raised.tag == {0}")
+TAKE_PENDING = Primitive("_take_pending() -> bool", "m->raised.tag == PENDING_ERROR && !(m->raised.tag = 0)")
 START_AFRESH = Primitive("_start_afresh() -> Suspended", "start_afresh")
 RUN_AGAIN = Primitive("_run_again(outer: Suspended) -> None", "run_again(m, &{0})")
 RESUME_RUN = Primitive("_resume_run(outer: Suspended) -> None", "resume(m, &{0})")
@@ -227,7 +228,6 @@ class FunctionBuilder(Builder):
             self.do("throw", [exception], node.is_again)
             self.end("propagate")
         else:
-            self.apply(UNGUARD)
             self.call(self._module.procedures[self._module.program.uncaught], [exception], NO_EFFECTS)
             self.end("unreachable")
 
@@ -317,13 +317,24 @@ class FunctionBuilder(Builder):
     def _apply(self, node: tree.Apply) -> Operand:
         primitive, values = node.primitive, [*map(self._value, node.args)]
         args = [self.converted(value, slot.type) for value, slot in zip(values, node.wanted, strict=True)]
-        if primitive.returns in ("None", "Never"):
-            self.do("primitive", args, primitive, self._effects.of(node))
-            return NOTHING
-        result = node.type
+        result = VOID if primitive.returns in ("None", "Never") else node.type
         if primitive.returns in SLOT_PATTERNS and (container := only(args[0].type)):
             result = container.slot(SLOT_PATTERNS[primitive.returns]).type
-        return self.get(result, "primitive", args, primitive, self._effects.of(node))
+        effects, failed, after = self._effects.of(node), BasicBlock(), BasicBlock()
+        if node.is_guarded or (node.calls_hooks and effects.may_raise):
+            primitive = guarded(primitive)
+        if not node.raising:
+            value = self.get(result, "primitive", args, primitive, effects)
+            return NOTHING if result is VOID else value
+        with self.catching(failed):
+            value = self.get(result, "primitive", args, primitive, effects)
+        self.end("jump", successors=[after])
+        self.enter(failed)
+        with self.when(self.apply(TAKE_PENDING, gives=TRUTH)):
+            self._value(node.raising)
+        self.end("propagate")
+        self.enter(after)
+        return NOTHING if result is VOID else value
 
     def _call(self, node: tree.Call) -> Operand:
         function, callee = node.function, self._module.procedures[node.function]
@@ -390,7 +401,7 @@ class FunctionBuilder(Builder):
         with self.catching(failed):
             for param, value in zip(node.params, values, strict=True):
                 self._store(param, value, CHANGES_RUNS)
-            self.apply(RUN_AGAIN, outer, effects=CHANGES_RUNS)
+            self.apply(RUN_AGAIN, outer, effects=CHANGES_RUNS._replace(may_raise=True))
             answer = self._value(node.question)
         self.apply(RESUME_RUN, outer, effects=CHANGES_RUNS)
         self.end("jump", successors=[after])

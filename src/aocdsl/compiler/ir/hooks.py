@@ -16,7 +16,8 @@ ADDRESS = c_type("const Word *")
 READ = Primitive("_read(address: address) -> any", "*({type} *){0}", Effect.LENDS)
 AS_WORD = Primitive("_as_word(value: any) -> int", "(Int){0}", Effect.TAKES_FIRST)
 DUMP = Primitive("_dump(is_whole: bool, value: any) -> None", "dump")
-REQUIRE_NO_EXCEPTION = Primitive("_require_no_exception() -> None", "require_no_exception")
+BEGIN_HOOK = Primitive("_begin_hook() -> guard", "begin_hook")
+END_HOOK = Primitive("_end_hook(guard: guard) -> None", "end_hook")
 
 
 def build_hooks(module: Module) -> None:
@@ -30,9 +31,9 @@ def _hook(module: Module, abstract: AbstractValue, name: str, function: tree.Fun
     builder = Builder(Procedure(name, params, INTEGER, linkage="static", is_library=True))
     args = [builder.apply(READ, each, gives=of(abstract)) for each in params[: len(function.params)]]
     effects = module.effects.of_calling(function)._replace(may_raise=False)
-    lines = builder.apply(GET_LINES, gives=INTEGER)
+    lines, guard = builder.apply(GET_LINES, gives=INTEGER), builder.apply(BEGIN_HOOK, gives=c_type("Guard *"))
     result = builder.call(module.entry(module.procedures[function]), args, effects)
-    builder.apply(REQUIRE_NO_EXCEPTION)
+    builder.apply(END_HOOK, guard)
     builder.apply(SET_LINES, lines)
     if name == "snapshot":
         builder.apply(DUMP, 1, result)

@@ -11,6 +11,8 @@ back after such a call. See `runtime/trace.h`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..ir.builder import INTEGER
 from ..ir.graph import predecessors
 from ..ir.instructions import BasicBlock, Constant, Instruction, Operand, Procedure, Register
@@ -19,6 +21,12 @@ from ..typed.primitives import STEP, Effect, Primitive
 
 NEST = Primitive("_nest(outer: int, bits: int, inner: int) -> int", "(Word){0} << {1} | {2}")
 STACK = Primitive("_stack_lines() -> None", "stack_lines")
+# For the commonest failures, whose tests the C compiler can merge with these.
+IF_TOO_DEEP = Primitive("_set_lines_if_deep(lines: int) -> None", "SET_LINES_IF(m->depth >= m->depth_limit, {0})")
+IF_OUTSIDE = Primitive(
+    "_set_lines_if_outside(lines: int, items: kept, index: int) -> None",
+    "SET_LINES_IF((uint64_t){2} >= (uint64_t){1}->length, {0})",
+)
 UNSTACK = Primitive("_unstack_lines() -> None", "m->trace.callers--")
 
 FAILING_OPS = frozenset({"append", "answer", "reserve", "resume", "run_block", "run_known", "throw"})
@@ -108,7 +116,8 @@ class _Marker:
             if each.detail is STEP and each.lines != known:  # It seldom fails, so it sets the lines only then.
                 each.detail, each.args = STEP_ON_LINE, [self._word(each.lines, marked)]
             elif each.lines != known and _may_fail(each):
-                marked.append(_applied(SET_LINES, self._word(each.lines, marked)))
+                setting, operands = _setting(each)
+                marked.append(_applied(setting, self._word(each.lines, marked), *operands))
             elif each.op in EXITS and self._procedure.tracing == "stacks":
                 marked.append(_applied(UNSTACK))
             marked.append(each)
@@ -137,7 +146,16 @@ class _Marker:
 def _after(instruction: Instruction, known: Lines | None) -> Lines | None:
     if _moves_line(instruction):
         return None
-    return instruction.lines if _may_fail(instruction) else known
+    if not _may_fail(instruction) or instruction.lines == known:
+        return known
+    return instruction.lines if _setting(instruction)[0] is SET_LINES else None
+
+
+def _setting(instruction: Instruction) -> tuple[Primitive, Sequence[Operand]]:
+    """How to set the lines for an instruction, and the operands of its own that this needs."""
+    if instruction.op == "primitive" and instruction.detail.c in ("list_at", "list_set"):
+        return IF_OUTSIDE, instruction.args[:2]
+    return IF_TOO_DEEP if instruction.op in ("run_block", "run_known") else SET_LINES, ()
 
 
 def _applied(primitive: Primitive, *args: Operand) -> Instruction:

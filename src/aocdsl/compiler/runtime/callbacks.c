@@ -1,4 +1,5 @@
 #include "callbacks.h"
+#include "errors.h"
 
 enum { FEWEST_TO_SWEEP = 64, FAST_CALL = 0x80 /* METH_FASTCALL */ };
 
@@ -41,9 +42,11 @@ ROUTINE PyObject *call_back(PyObject *capsule, PyObject *const *arguments, UNUSE
     if (python->stop) return PY.PyErr_SetObject(PY.stop_type, NULL), NULL;
     jmp_buf exit, *outer = m->exit;
     m->exit = &exit, python->arguments = arguments;
+    Guard *guard = m->guard;
+    m->guard = NULL;
     int status = setjmp(exit);
     if (!status) check_stack(m), callback->target->type->call(m, &(Word){(uintptr_t)callback->target}, NULL);
-    m->exit = outer;
+    m->exit = outer, m->guard = guard;
     hold_gil(m);
     if (status) return python->stop = status, PY.PyErr_SetObject(PY.stop_type, NULL), NULL;
     if (!python->result) PY.PyErr_SetObject(python_class(m, python->carrier), python->carrier);

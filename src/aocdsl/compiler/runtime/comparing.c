@@ -30,19 +30,45 @@ INLINE int is_one_type(const Type *a, const Type *b) {
     return a == b || (a->symbol && b->symbol && !strcmp(a->symbol, b->symbol));
 }
 
+ROUTINE Word meet(Machine *m, int how, Seen a, Seen b) {
+    Value pair[2];
+    Word outcome;
+    const Type *type = m->meetings[how];
+    if (!type) unforeseen(m);
+    widen_value(m, &type_tagged, (Word *)pair, a.type, a.at);
+    widen_value(m, &type_tagged, (Word *)(pair + 1), b.type, b.at);
+    ON_ERROR(outcome = (how == SHOWN ? type->repr : type->equal)(m, (Word *)pair, NULL),
+             release_parts(m, type, (Word *)pair));
+    return release_parts(m, type, (Word *)pair), outcome;
+}
+
+/* Whether two values may be one object in Python. It copies none, but native code does not keep track of some. */
+ROUTINE int may_be_identical(Machine *m, Seen a, Seen b) {
+    if ((a.type->traits | b.type->traits) & IS_PYTHON) return python_identical(m, a, b);
+    int are_tuples = are_alike_sequences(a, b) && a.type->traits & IS_FROZEN;
+    if (!are_tuples && a.type->form != b.type->form) return 0;
+    if (!are_tuples && a.type->form != RECORD) return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
+    if (sequence_length(a) != sequence_length(b) || (a.type->form == b.type->form && a.type->tag != b.type->tag))
+        return 0;
+    Seen x, y;
+    check_stack(m);
+    for (Int i = 0, left = 0, right = 0; next_item(a, i, &left, &x) && next_item(b, i, &right, &y); i++)
+        if (!may_be_identical(m, x, y)) return 0;
+    return 1;
+}
+
 ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
     const Type *type = a.type, *other = b.type;
     if (type->equal || other->equal) {
         if (is_one_type(type, other)) return type->equal(m, a.at, b.at);
         int is_strict = (!type->equal || type->traits & IS_STRICT) && (!other->equal || other->traits & IS_STRICT);
-        if (!is_strict || type->tag == other->tag)
-            hand_over(m, "objects of different classes are compared inside a container");
-        return 0;
+        if (type->tag == other->tag) unforeseen(m);
+        return !is_strict && meet(m, EQUAL, a, b);
     }
     if (are_alike_sequences(a, b)) return sequence_length(a) == sequence_length(b) && !find_difference(m, &a, &b);
     if (type->form != other->form || type->form == OBJECT || type->form == LIST) return 0;
     if (type->form == DICT) return dicts_equal(m, type, POINTER(*a.at), other, POINTER(*b.at));
-    if (type->form == RECORD && type->tag == other->tag) hand_over(m, "methods are compared");
+    if (type->form == RECORD && type->tag == other->tag) return may_be_identical(m, a, b); /* Bound methods. */
     if (type->form != SET) return 0;
     const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
     return x->length == y->length && is_subset(m, type, x, other, y);
@@ -86,7 +112,7 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
         return python_compare(m, a, b, (outcomes & LESS ? PYTHON_LT : PYTHON_GT) + !!(outcomes & EQUAL));
     } else if (is_one_type(a.type, b.type) && a.type->less && !(outcomes & EQUAL)) {
         return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);
-    } else if (a.type->form == SET && b.type->form == SET && !(outcomes & MUST_BE_TOTAL)) {
+    } else if (a.type->form == SET && b.type->form == SET) {
         const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
         outcome = outcome_of(x->length, y->length) & outcomes;
         return outcome &&
@@ -94,9 +120,8 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     } else if ((a.type->traits | b.type->traits) & IS_BOXED && !a.type->less && !b.type->less) {
         return is_ordered(m, unboxed(a), unboxed(b), outcomes);
     } else {
-        hand_over(m, "values are ordered that may have no order");
+        return meet(m, outcomes, a, b);
     }
-    if (!outcome && outcomes & MUST_BE_TOTAL) hand_over(m, "a list with a NaN in it is sorted");
     return !!(outcome & outcomes);
 }
 
@@ -107,6 +132,6 @@ ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const T
     if (!is_tuple && x.type->form != y.type->form) return 0;
     if (!is_tuple && (x.type->form <= BOOL || x.type->form >= LIST)) return *x.at == *y.at;
     if (x.type->form == INT && (Int)*x.at >= -5 && (Int)*x.at <= 256) return *x.at == *y.at;
-    if (is_same(m, x, y)) hand_over(m, "`is` compares equal values that may or may not be one object");
+    if (may_be_identical(m, x, y)) hand_over(m, "`is` compares equal values that may or may not be one object");
     return 0;
 }

@@ -1,13 +1,14 @@
 /* Equality and order between any two values, whose types need not be the same. */
 #pragma once
+#include "errors.h"
 #include "numbers.h"
 
-enum Outcome { LESS = 1, EQUAL = 2, GREATER = 4, MUST_BE_TOTAL = 8 };
-enum { DEEPEST_NESTING = 900 }; /* Past this depth, Python may raise a RecursionError. */
+enum Outcome { SHOWN, LESS = 1, EQUAL = 2, GREATER = 4 };
+enum { DEEPEST_NESTING = 200000 }; /* About as deep as the VM goes. */
 
 #define NESTED(work) \
     do { \
-        if (++m->nesting > DEEPEST_NESTING && !m->is_comparing) hand_over(m, "a value is nested very deeply"); \
+        if (++m->nesting > DEEPEST_NESTING && !m->is_comparing) over_limit(m, "stack"); \
         check_stack(m); \
         work; \
         m->nesting--; \
@@ -36,6 +37,9 @@ INLINE Int str_order(Str a, Str b) {
     Int difference = memcmp(x.bytes, y.bytes, x.size < y.size ? x.size : y.size);
     return difference ? difference : x.size - y.size;
 }
+
+/* Have compiled code compare two values, or show the first. See infer/escapes.py. */
+ROUTINE Word meet(Machine *m, int how, Seen a, Seen b);
 
 ROUTINE int is_same(Machine *m, Seen a, Seen b);
 

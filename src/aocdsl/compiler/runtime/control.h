@@ -149,14 +149,19 @@ EXIT run_fail(Machine *m, Str message) {
 
 /* An exception has left an action that the parser called. */
 EXIT leave_parser(Machine *m) {
-    m->may_hold_garbage |= m->run.is_quiet;
     IF_CHECKED(abandon_stack(m));
     longjmp(*m->halt, 1);
 }
 
-/* Special methods that the runtime calls have nowhere to raise to. */
-INLINE void require_no_exception(Machine *m) {
-    if (UNLIKELY(m->raised.tag)) hand_over(m, "a special method raises an exception inside a container");
+/* A special method that the runtime calls is outside any guard, and its exception goes back to one. */
+INLINE Guard *begin_hook(Machine *m) {
+    Guard *guard = m->guard;
+    return m->guard = NULL, guard;
+}
+
+INLINE void end_hook(Machine *m, Guard *guard) {
+    m->guard = guard;
+    if (UNLIKELY(m->raised.tag)) guard ? escape(m) : (m->run.is_quiet = 0, settle(m), unforeseen(m));
 }
 
 /* Where a node starts and ends, and its text. */
@@ -274,9 +279,12 @@ OUTLINE void execute(Machine *m) {
     m->halt = outer, m->node = 0;
 }
 
+ROUTINE void require_result(Machine *m, const char *complaint) {
+    if (m->run.is_running) m->is_own_message = 1, fail(m, complaint);
+}
+
 ROUTINE void require_whole_run(Machine *m) {
     if (m->run.is_cut_short) hand_over(m, "the run ended before its state was made");
-    if (m->run.is_running) hand_over(m, "a result is asked for while the program runs");
 }
 
 OUTLINE void serve(Machine *m, Int request) {

@@ -263,12 +263,15 @@ ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
     } else if (type->traits & IS_FROZEN || (type->form >= LIST && type->form <= SET)) {
         append_container(m, text, value);
     } else {
-        hand_over(m, "an object is shown that has no text of its own");
+        if (type->resume || type->form == BLOCK || type->form == RECORD)
+            hand_over(m, "an iterator, a Block or a method is shown");
+        append_and_release(m, text, meet(m, SHOWN, value, value));
     }
 }
 
 ROUTINE Str value_repr(Machine *m, const Type *type, const Word *value) {
     Str text = EMPTY;
-    append_repr(m, &text, seen(type, value));
+    Str *volatile partial = &text; /* So that it is in memory when an error comes back. */
+    ON_ERROR(append_repr(m, partial, seen(type, value)), str_release(m, *partial));
     return text;
 }

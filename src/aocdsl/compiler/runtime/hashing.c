@@ -11,7 +11,13 @@ OUTLINE uint32_t hash_text(Machine *m, Text *text) {
 }
 
 ROUTINE void require_hashable(Machine *m, const Type *type) {
-    if (type->form >= LIST && type->form <= SET && !(type->traits & IS_FROZEN)) hand_over(m, "a key cannot be hashed");
+    if (type->form < LIST || type->form > SET || type->traits & IS_FROZEN) return;
+    int size, outer_size;
+    const char *name = class_name(type, &size), *role = m->key_role;
+    if (!role || m->python_version < 314) throw_error(m, "TypeError", "unhashable type: '%.*s'", size, name);
+    const char *outer = class_name(m->key_type, &outer_size);
+    throw_error(m, "TypeError", "cannot use '%.*s' as a %s (unhashable type: '%.*s')", outer_size, outer, role, size,
+                name);
 }
 
 SLOW_PATH Int big_hash(Machine *m, Int a) {
@@ -48,6 +54,7 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
 ROUTINE Int float_hash(double x) {
     int exponent;
     if (fabs(x) < 0x1p60 && x == (Int)x) return not_minus_one(x);
+    if (isnan(x)) return 0; /* Python goes by its address, so any will do. */
     if (!isfinite(x)) return x > 0 ? 314159 : -314159;
     uint64_t whole = ldexp(frexp(fabs(x), &exponent), 53), turn = ((exponent - 53) % 61 + 61) % 61;
     Int hash = ((whole << turn) & HASH_MODULUS) | whole >> (61 - turn);
@@ -94,7 +101,6 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     if (type->traits & IS_PYTHON) return wrapper_hash(m, value);
     if (type->hash) return not_minus_one(own_hash(m, value));
     if (type->traits & IS_BOXED) return python_hash(m, unboxed(value));
-    if (type->form == FLOAT && isnan(float_in(value.at))) hand_over(m, "a NaN is hashed, which goes by its address");
     if (is_number(value)) return type->form == FLOAT ? float_hash(float_in(value.at)) : int_hash(m, *value.at);
     if (type->form == NOTHING && *value.at == TAG_NONE) return m->hash_bytes ? m->none_hash : 0xFCA86420;
     if (type->form == STR) return str_hash(m, *value.at);

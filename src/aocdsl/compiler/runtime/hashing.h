@@ -35,12 +35,15 @@ INLINE uint64_t str_digest(Machine *m, Str s) {
 ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value);
 ROUTINE Int python_hash(Machine *m, Seen value);
 
+/* Python's words for a key that cannot be hashed say what it was for. */
+INLINE Seen as_key(Machine *m, const char *role, Seen key) { return m->key_role = role, m->key_type = key.type, key; }
+
 INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
     uint64_t hash = 0;
-    if (type->traits & HOLDS_PYTHON) return mix(0, python_hash(m, seen(type, value))) | 1;
+    if (type->traits & HOLDS_PYTHON) return mix(0, python_hash(m, as_key(m, "dict key", seen(type, value)))) | 1;
     if (type->traits & IS_COMPLEX) return mix_complex(m, 0, value) | 1;
     if (type->form == STR) return mix(0, str_digest(m, *value)) | 1;
-    if (!(type->traits & IS_PLAIN)) return mix_value(m, 0, seen(type, value)) | 1;
+    if (!(type->traits & IS_PLAIN)) return mix_value(m, 0, as_key(m, "dict key", seen(type, value))) | 1;
     for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
     return hash | 1;
 }
@@ -77,14 +80,16 @@ INLINE Int str_hash(Machine *m, Str s) {
 /* Gives an int, where the others give a word. */
 ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data);
 
-INLINE Int value_hash(Machine *m, const Type *type, const Word *value) {
+INLINE Int hash_as(Machine *m, const char *role, const Type *type, const Word *value) {
     if (type->form == INT) return int_hash(m, *value);
     if (type->form == STR) return str_hash(m, *value);
-    if (!(type->traits & HOLDS_INTS)) return python_hash(m, seen(type, value));
+    if (!(type->traits & HOLDS_INTS)) return python_hash(m, as_key(m, role, seen(type, value)));
     uint64_t sum = XX_PRIME_5;
     for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(m, value[i]));
     return tuple_hash(sum, type->count);
 }
+
+INLINE Int value_hash(Machine *m, const Type *type, const Word *value) { return hash_as(m, NULL, type, value); }
 
 INLINE Int hash_as_int(Machine *m, const Type *type, const Word *value) {
     return int_from_signed(m, value_hash(m, type, value));

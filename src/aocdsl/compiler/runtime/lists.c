@@ -1,4 +1,5 @@
 #include "lists.h"
+#include "errors.h"
 
 ROUTINE void rewind_items(const Type *type, List *list) {
     if (!list->skipped) return;
@@ -57,7 +58,7 @@ ROUTINE void append_slice(Machine *m, const Type *type, List *list, const Type *
 }
 
 ROUTINE void list_move_items(Machine *m, const Type *type, List *list, const Type *given, List *from) {
-    if (list->length) hand_over(m, "a list changes while it is sorted");
+    if (list->length) fail_sorting(m);
     if (ITEM->form != given->parts[0]->form) {
         list_extend(m, type, list, given, from);
         return list_clear(m, given, from);
@@ -140,7 +141,9 @@ ROUTINE void list_delete_slice(Machine *m, const Type *type, List *list, Int sta
 ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, Int start, Int stop, Int step, const Type *given,
                             List *new) {
     Slice slice = slice_of(m, list->length, start, stop, step);
-    if (slice.step != 1 && slice.count != new->length) fail(m, "a slice with a step takes as many items as it has");
+    if (slice.step != 1 && slice.count != new->length)
+        throw_error(m, "ValueError", "attempt to assign sequence of size %lld to extended slice of size %lld",
+                    (long long)new->length, (long long)slice.count);
     List *items = list_new(m, type, new->length); /* `new` may be the list itself, or one of its items. */
     list_extend(m, type, items, given, new);
     list_reserve(m, type, list, list->length + items->length - slice.count);

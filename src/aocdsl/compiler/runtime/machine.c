@@ -2,9 +2,7 @@
 #include "wire.h"
 
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
-    static const char guarded[] = "an operation fails where a handler may be waiting for that";
-    if (status == FAILED && m->is_guarded) status = HANDED_OVER, reply = guarded, size = sizeof guarded - 1;
-    m->reply = reply;
+    m->guard = NULL, m->reply = reply;
     m->reply_size = size;
     longjmp(*m->exit, status);
 }
@@ -39,10 +37,7 @@ COLD void enlarge(Machine *m, Buffer *buffer, Int size) {
 }
 
 OUTLINE void *resize_large(Machine *m, void *old, Int old_size, Int size) {
-    if (size - old_size > m->memory_limit - m->memory_used) {
-        if (m->may_hold_garbage) hand_over(m, "memory is full, and some of it may be garbage that has to be collected");
-        over_limit(m, "memory");
-    }
+    if (size - old_size > m->memory_limit - m->memory_used) over_limit(m, "memory");
     if (old && ((Allocation *)old - 1)->is_saved) { /* It must keep its place. */
         free_large(m, old, old_size);
         return memcpy(resize_large(m, NULL, 0, size), old, old_size < size ? old_size : size);

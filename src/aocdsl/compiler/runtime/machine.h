@@ -119,17 +119,21 @@ typedef struct Machine {
     Run run;
     Value raised; /* The exception that is on its way to a handler. It is tested after each call that may raise. */
     Trace raised_trace;
-    Int raised_at, node, has_errors, is_guarded;
+    Int raised_at, node, has_errors;
+    struct Guard *guard; /* See errors.h for these. */
+    Str error_class, error_text;
+    const char *key_role;
+    const struct Type *key_type, *meetings[8];
+    Int python_version, may_raise_python;
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
     Int is_speculating;   /* Whether actions run while some of the program's syntax is unchecked. */
     Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
-    Int may_hold_garbage; /* What a parser holds is not freed when `halt` jumps out of it. */
     Int tracked, next_collection, collection_bytes, dumped_count;
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached, dumped, shown,
-        attributes, set_aside[3];
+    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached, dumped,
+        shown, attributes, set_aside[3];
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
@@ -176,8 +180,7 @@ INLINE void poll_stop(Machine *m) {
 }
 
 INLINE void check_stack(Machine *m) {
-    if (UNLIKELY((uintptr_t)__builtin_dwarf_cfa() < m->stack_floor))
-        hand_over(m, "the program is nested too deeply for the native stack");
+    if (UNLIKELY((uintptr_t)__builtin_dwarf_cfa() < m->stack_floor)) over_limit(m, "depth");
 }
 
 /* Buffers hold the program's tree and messages for Python, which do not count as state. */

@@ -263,6 +263,7 @@ COLD void raise_from_python(Machine *m) {
 }
 
 EXIT fail_from_python(Machine *m) {
+    if (m->guard && m->may_raise_python) raise_from_python(m), escape(m);
     Header *error = wrapped(m, fetched_error(m));
     PyObject *words = ask_about(m, "explain", ((Wrapper *)error)->object);
     Str text = string_from_python(m, words);

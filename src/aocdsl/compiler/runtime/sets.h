@@ -50,18 +50,19 @@ INLINE void add_hashed(Machine *m, const Type *type, Set *set, Word hash, const 
 }
 
 INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) {
-    add_hashed(m, type, set, value_hash(m, KEY, key), KEY, key);
+    add_hashed(m, type, set, hash_as(m, "set element", KEY, key), KEY, key);
 }
 
 OUTLINE void set_add_apart(Machine *m, const Type *type, Set *set, const Word *key);
 
 INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
-    Word hash = value_hash(m, KEY, key);
+    Word hash = hash_as(m, "set element", KEY, key);
     return set->length && *probe(m, type, set, hash, KEY, key, NULL);
 }
 
 INLINE Int set_discard(Machine *m, const Type *type, Set *set, const Word *key) {
-    Word hash = value_hash(m, KEY, key), *entry = set->length ? probe(m, type, set, hash, KEY, key, NULL) : NULL;
+    Word hash = hash_as(m, "set element", KEY, key),
+         *entry = set->length ? probe(m, type, set, hash, KEY, key, NULL) : NULL;
     if (!entry || !*entry) return 0;
     *entry = VACATED, set->length--;
     return release_value(m, KEY, entry + 1), 1;

@@ -18,9 +18,7 @@ ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
     switch (type->form) {
     case INT: return (is_small(*key) ? (Int)*key : big_rank(m, *key)) ^ sign;
     case BOOL: return *key ^ sign;
-    case FLOAT:
-        if (isnan(float_in(key))) hand_over(m, "a list with a NaN in it is sorted");
-        return *key & sign ? -*key : *key | sign; /* 0.0 and -0.0 get the same rank. */
+    case FLOAT: return *key & sign ? -*key : *key | sign; /* 0.0 and -0.0 get the same rank. */
     case STR: {
         Str s = *key;
         uint64_t first_bytes = 0;
@@ -34,8 +32,7 @@ ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
 
 OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, Int right, Int reverse) {
     Seen first = seen(key, keys + left * key->words), second = seen(key, keys + right * key->words);
-    return reverse ? is_ordered(m, first, second, LESS | MUST_BE_TOTAL)
-                   : is_ordered(m, second, first, LESS | MUST_BE_TOTAL);
+    return reverse ? is_ordered(m, first, second, LESS) : is_ordered(m, second, first, LESS);
 }
 
 /* This and `sort_as_python` take room for two Ranked for each key, and leave the sorted positions at its start. */
@@ -78,25 +75,56 @@ ROUTINE void sort_as_python(Machine *m, const Type *key, List *keys, Int reverse
 ROUTINE int is_totally_ordered(const Type *type, int depth) {
     if (type->less || type->equal || !depth || (type->form > STR && type->form != RECORD && type->form != LIST))
         return 0;
+    if (type->form < BOOL || (type->form == RECORD && !(type->traits & IS_FROZEN))) return 0;
     for (int i = 0; i < type->count; i++)
         if (!is_totally_ordered(type->parts[i], depth - 1)) return 0;
     return 1;
+}
+
+ROUTINE int has_floats(const Type *type) {
+    for (int i = 0; i < type->count; i++)
+        if (has_floats(type->parts[i])) return 1;
+    return type->form == FLOAT;
+}
+
+ROUTINE int has_nan(Seen value) {
+    Seen item;
+    for (Int i = 0, cursor = 0; value.type->form > STR && next_item(value, i, &cursor, &item); i++)
+        if (has_nan(item)) return 1;
+    return value.type->form == FLOAT && isnan(float_in(value.at));
+}
+
+/* Put the items in an order, and free that. */
+ROUTINE void arrange(Machine *m, const Type *type, List *list, Int *order, Int size) {
+    rewind_items(type, list);
+    Word *sorted = allocate(m, list->capacity * ITEM_BYTES);
+    for (Int i = 0; i < list->length; i++) move_value(ITEM, sorted + i * ITEM->words, AT(list, order[i]));
+    deallocate(m, list->items, list->capacity * ITEM_BYTES);
+    deallocate(m, order, size);
+    list->items = sorted;
+}
+
+/* An exception leaves the list as far as the sort had got, as in CPython. In a merge, that is not a whole order. */
+ROUTINE void abandon_sort(Machine *m, const Type *type, List *list, Int *order, Int count, Int reverse) {
+    Int size = 2 * count * sizeof(Ranked), *is_there = memset(order + count, 0, count * sizeof(Int)), distinct = 0;
+    for (Int i = 0; i < count; i++) distinct += !is_there[order[i]]++;
+    if (distinct < count || list->length != count) return deallocate(m, order, size);
+    if (reverse) reverse_positions(order, count);
+    arrange(m, type, list, order, size);
 }
 
 ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *keys_type, List *keys, Int reverse,
                        Int python_version) {
     const Type *key = keys_type->parts[0];
     Int count = list->length, size = 2 * count * sizeof(Ranked);
-    if (keys->length != count) fail(m, "the list changed while it was being sorted");
+    if (keys->length != count) fail_sorting(m);
     if (count < 2) return;
     Int *order = allocate(m, size);
-    if (is_totally_ordered(key, 4)) merge_by_rank(m, key, keys, reverse, (Ranked *)order);
-    else sort_as_python(m, key, keys, reverse, python_version, order);
-    if (list->length != count) hand_over(m, "a list changes while it is sorted");
-    rewind_items(type, list);
-    Word *sorted = allocate(m, list->capacity * ITEM_BYTES);
-    for (Int i = 0; i < count; i++) move_value(ITEM, sorted + i * ITEM->words, AT(list, order[i]));
-    deallocate(m, list->items, list->capacity * ITEM_BYTES);
-    deallocate(m, order, size);
-    list->items = sorted;
+    if (is_totally_ordered(key, 4) && !(has_floats(key) && has_nan((Seen){keys_type, (Word *)&keys})))
+        merge_by_rank(m, key, keys, reverse, (Ranked *)order);
+    else
+        ON_ERROR(sort_as_python(m, key, keys, reverse, python_version, order),
+                 abandon_sort(m, type, list, order, count, reverse));
+    if (list->length != count) deallocate(m, order, size), fail_sorting(m);
+    arrange(m, type, list, order, size);
 }

@@ -199,7 +199,7 @@ ROUTINE void append_part(Machine *m, const Type *type, List *list, View whole, I
 
 ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str separator, Int most) {
     View v = view(&s), p = view(&separator);
-    if (!p.size) fail(m, "empty separator");
+    if (!p.size) throw_error(m, "ValueError", "empty separator");
     Int start = 0;
     for (Int found; list->length != most && (found = search(m, v, p, start, v.size)) >= 0; start = found + p.size)
         append_part(m, type, list, v, start, found);

@@ -9,7 +9,7 @@ ROUTINE int precedes(Sorter *s, Int a, Int b) {
     const Word *keys = s->keys->items;
     int is_less =
         is_ordered(s->m, seen(s->key, keys + a * s->key->words), seen(s->key, keys + b * s->key->words), LESS);
-    if (s->keys->length != s->count) hand_over(s->m, "a list changes while it is sorted");
+    if (s->keys->length != s->count) fail_sorting(s->m);
     return is_less;
 }
 

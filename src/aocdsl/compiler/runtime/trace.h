@@ -14,6 +14,14 @@ typedef struct {
     Int at;
 } Frame;
 
+/* Where the C compiler works hard, it moves this store to the path that fails. */
+#ifdef AOCDSL_HOT
+#define SET_LINES_IF(may_fail, value) \
+    if (UNLIKELY(may_fail)) m->trace.lines = value
+#else
+#define SET_LINES_IF(may_fail, value) m->trace.lines = value
+#endif
+
 /* Both stacks are as large as they have ever been. */
 static __attribute__((noinline, cold, unused)) void heighten(Machine *m, Buffer *stack, Int size) {
     memset(extend(m, stack, size), 0, size);

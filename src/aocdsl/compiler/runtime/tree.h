@@ -206,8 +206,8 @@ ROUTINE void number_statements(Machine *m, Item *statements, Int count) {
 ROUTINE void run_first_pass(Machine *m) {
     m->is_first_pass = 1;
     run_node(m, m->first_root);
-    if (m->raised.tag) hand_over(m, "an exception ends the first pass");
-    if (m->has_errors) m->is_guarded = 0, fail(m, ""); /* Python has the errors already. */
+    settle(m);
+    if (m->has_errors) fail(m, ""); /* Python has the errors already. */
     m->is_first_pass = 0;
 }
 

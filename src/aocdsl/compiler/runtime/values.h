@@ -30,11 +30,11 @@ enum Trait {
     IS_TRACKED = 4, /* It may be part of a cycle, so the collector knows of each one. */
     IS_FROZEN = 8,  /* A tuple or a frozenset. */
     IS_COMPLEX = 16,
-    IS_STRICT = 32,  /* Its `equal` is false for every other class. */
-    HOLDS_INTS = 64, /* A tuple whose items are all ints. */
-    IS_UNIQUE = 128, /* A copy of it is itself, as for a function. */
+    IS_STRICT = 32,     /* Its `equal` is false for every other class. */
+    HOLDS_INTS = 64,    /* A tuple whose items are all ints. */
+    IS_UNIQUE = 128,    /* A copy of it is itself, as for a function. */
     IS_GENERATOR = 256, /* The frame of a true generator, and not of what stands for a built-in iterator. */
-    IS_BOXED = 4096, /* It is compared and hashed as its first field is. */
+    IS_BOXED = 4096,    /* It is compared and hashed as its first field is. */
     IS_PYTHON = 8192,
     HOLDS_PYTHON = 16384, /* It is a Python object, or a key with one in it. Such keys are hashed as Python does. */
 };
@@ -276,6 +276,12 @@ INLINE Seen seen(const Type *type, const Word *value) {
     return (Seen){object->type, object->type->form == RECORD ? FIELDS(object) : value + 1};
 }
 
+/* For the text of an object. A function that holds nothing has no address, and is given one. */
+INLINE Int shown_address(Machine *m, const Type *type, const Word *value) {
+    Seen bare = seen(type, value);
+    return bare.type->form == NOTHING ? (uintptr_t)m + GRAIN * *bare.at : *bare.at;
+}
+
 /* The next item of a list or a record, if there is one. `*cursor` starts as 0, and `number` counts up from 0. */
 INLINE int next_item(Seen whole, Int number, Int *cursor, Seen *item) {
     const List *list = whole.type->form == LIST ? POINTER(*whole.at) : NULL;
@@ -303,6 +309,9 @@ INLINE Word float_word(double value) {
     memcpy(&word, &value, sizeof word);
     return word;
 }
+
+/* Defined in errors.c: raise a built-in exception, in CPython's words. */
+EXIT throw_error(Machine *m, const char *cls, const char *format, ...);
 
 /* Indices and slices, as Python reads them. */
 #define OMITTED INT64_MIN
@@ -335,7 +344,7 @@ typedef struct {
 
 INLINE Slice slice_of(Machine *m, Int length, Int start, Int stop, Int step) {
     if (step == OMITTED) step = 1;
-    if (!step) fail(m, "slice step cannot be zero");
+    if (!step) throw_error(m, "ValueError", "slice step cannot be zero");
     Int lowest = step < 0 ? -1 : 0, highest = length + lowest;
     start = start == OMITTED ? (step < 0 ? highest : lowest) : clamped(start, length, lowest, highest);
     stop = stop == OMITTED ? (step < 0 ? lowest : highest) : clamped(stop, length, lowest, highest);

@@ -1,6 +1,6 @@
 #include "wire.h"
 
-enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20 };
+enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20, DEEPEST_MARSHALLED = 900 };
 
 ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
 
@@ -128,6 +128,7 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     Seen bare = seen(type, value);
     type = bare.type, value = bare.at;
     poll_stop(m);
+    if (m->nesting > DEEPEST_MARSHALLED && !m->is_comparing) hand_over(m, "a value is nested very deeply");
     if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
     if (type->traits & IS_PYTHON) {
         if (m->is_comparing) return put(m, "P", 1), note_compared(m, bare);
@@ -201,6 +202,11 @@ ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments,
     enum Status status = m->python_host ? call_python_host(m, operation, arguments, size)
                                         : (enum Status)m->host(operation, arguments, size);
     if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
+    if (status == FAILED && m->guard) {
+        m->error_class = ask_host(m, "error_class", &type_str, NULL);
+        m->error_text = ask_host(m, "error_text", &type_str, NULL);
+        throw_pending(m);
+    }
     if (status != DONE) leave(m, status, m->reply, m->reply_size);
 }
 

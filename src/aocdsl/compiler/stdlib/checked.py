@@ -102,3 +102,23 @@ def enter_function(number) -> None:
     if _depth_left() < 0:
         _raise_too_deep()
     _enter(number)
+
+
+def int_shift_left(a, count):
+    return a << count if count >= 0 else ops.fault("1 << -1")
+
+
+def int_shift_right(a, count):
+    return a >> count if count >= 0 else ops.fault("1 >> -1")
+
+
+def str_chr(code):
+    return chr(code) if 0 <= code <= 0x10FFFF else _refuse_code(code)
+
+
+def _refuse_code(code):
+    _raise_as(OverflowError if abs(code) >= 2**31 and ops.python_version() < 313 else ValueError, "chr(x)", code)
+
+
+def str_ord(text):
+    return ord(text) if len(text) == 1 else _raise_as(TypeError, "ord(x)", text)

@@ -48,8 +48,8 @@ class EffectAnalysis:
         if runs_blocks(node):
             return self.of_actions
         may_raise, runs_code, _ = self.of_calling(*self._calls.called_by([node], through_blocks=False))
-        if isinstance(node, tree.Apply):  # A special method that a primitive calls hands the run back if it raises.
-            may_raise = _raises(node)
+        if isinstance(node, tree.Apply):
+            may_raise = _raises(node) or (may_raise and node.calls_hooks)
         return Effects(may_raise, runs_code or self._releases(node), runs_code)
 
     def _has_release(self, function: tree.Function) -> bool:
@@ -70,8 +70,10 @@ class EffectAnalysis:
 
 def _raises(node: tree.Node) -> bool:
     if isinstance(node, tree.Apply):
-        return Effect.RAISES in node.primitive.effects
-    return isinstance(node, tree.Raise) and node.can_be_caught and not node.is_again  # That only passes one on.
+        return node.is_guarded or Effect.RAISES in node.primitive.effects
+    return isinstance(node, tree.Rerun) or (
+        (isinstance(node, tree.Raise) and node.can_be_caught) and not node.is_again
+    )  # That only passes one on.
 
 
 def _any_counted(types: Iterable[Type]) -> bool:

@@ -107,6 +107,9 @@ class Apply(Expr):
     primitive: Primitive
     args: list[Expr]
     wanted: list[TypeVariable]  # What each argument is passed as.
+    is_guarded: bool = False  # Whether a handler may be waiting for an exception from within the runtime.
+    calls_hooks: bool = False  # Such a guard is also needed if those may raise.
+    raising: Expr | None = None  # Makes an exception of an error of the runtime's own.
 
 
 class Call(Expr):

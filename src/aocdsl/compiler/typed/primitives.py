@@ -13,8 +13,9 @@ machine and the arguments; a slot's value goes by address, and a container or an
 from __future__ import annotations
 
 import re
+from copy import copy
 from enum import Flag, auto
-from functools import cached_property
+from functools import cache, cached_property
 
 from .types import ITEM, KEY, VALUE
 
@@ -35,6 +36,8 @@ class Effect(Flag):
 
 
 class Primitive:
+    is_guarded = False
+
     def __init__(self, signature: str, c: str, effects: Effect = Effect.NONE, raises: str = "", cold_c: str = ""):
         self.signature, self.c, self.effects = signature, c, effects
         self.raises = raises  # Where this can be caught, the def named as the C is in `stdlib/checked.py` is called.
@@ -46,6 +49,14 @@ class Primitive:
     @cached_property
     def patterns(self) -> list[str]:
         return re.findall(r": (\w+)", self.signature)
+
+
+@cache
+def guarded(primitive: Primitive) -> Primitive:
+    """The same, called so that an exception from within the runtime comes back to it. See `runtime/errors.h`."""
+    twin = copy(primitive)
+    twin.is_guarded = True
+    return twin
 
 
 SLOT_PATTERNS = {"T": ITEM, "K": KEY, "V": VALUE}
@@ -73,7 +84,6 @@ CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
 CURRENT_NODE = P("_node() -> int", "m->node")
 OUTPUT = P("_output() -> str", "run_output")
 REPEAT = P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS)
-UNGUARD = P("_unguard() -> None", "m->is_guarded = 0")
 MOVE = P("_move(position: int) -> None", "m->at = {0}")
 STEP = P("_step() -> None", "step")
 
@@ -87,8 +97,8 @@ NUMBERS = [
     P("_floordiv(a: int, b: int) -> int", "int_floor_divide", PURE, ZERO),
     P("_mod(a: int, b: int) -> int", "int_modulo", PURE, ZERO),
     P("_pow(a: int, b: int) -> int", "int_power"),
-    P("_lshift(a: int, b: int) -> int", "int_shift_left"),
-    P("_rshift(a: int, b: int) -> int", "int_shift_right"),
+    P("_lshift(a: int, b: int) -> int", "int_shift_left", PURE, "ValueError"),
+    P("_rshift(a: int, b: int) -> int", "int_shift_right", PURE, "ValueError"),
     P("_neg(a: int) -> int", "int_negate"),
     P("_pos(a: int) -> int", "{0}"),
     P("_invert(a: int) -> int", "int_invert"),
@@ -151,8 +161,8 @@ STRINGS = [
     P("len(x: str) -> int", "str_length"),
     P("bool(x: str) -> bool", "{0} != EMPTY"),
     P("str(x: str) -> str", "(str_retain({0}), {0})"),
-    P("chr(i: int) -> str", "str_chr"),
-    P("ord(c: str) -> int", "str_ord"),
+    P("chr(i: int) -> str", "str_chr", PURE, "ValueError"),
+    P("ord(c: str) -> int", "str_ord", PURE, "TypeError"),
     P("_eq(a: str, b: str) -> bool", "str_equal(m, {0}, {1})"),
     P("_ne(a: str, b: str) -> bool", "!str_equal(m, {0}, {1})"),
     *(P(f"_{name}(a: str, b: str) -> bool", f"str_order({{0}}, {{1}}) {sign} 0") for name, sign in SIGNS.items()),
@@ -192,6 +202,7 @@ ANY_VALUES = [
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     ADDRESS,
     MAY_GO_ON,
+    P("_place_of(x: any) -> int", "shown_address"),
     P("_state_of(generator: generator) -> int", "generator_state"),
     P("_finish(generator: generator) -> None", "generator_finish", Effect.MUTATES),
     P("_is_own(generator: generator) -> bool", "generator_is_own"),
@@ -295,7 +306,10 @@ THE_RUN = [
     P("_depth_limit() -> int", "m->depth_limit"),
     P("_allow_depth(limit: int) -> None", "m->depth_limit = {0}"),
     P("_too_deep() -> Never", 'over_limit(m, "depth")'),
-    UNGUARD,
+    P("_error_class() -> str", "(str_retain(m->error_class), m->error_class)"),
+    P("_error_text() -> str", "(str_retain(m->error_text), m->error_text)"),
+    P("_forget_error() -> None", "str_release(m, m->error_class), str_release(m, m->error_text)"),
+    P("_fail_pending() -> Never", "fail_pending"),
     MOVE,
     P("_open_frame(label: str) -> None", "open_frame"),
     P("_close_frame() -> None", "m->trace.frames--"),

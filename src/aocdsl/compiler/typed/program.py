@@ -49,7 +49,7 @@ class Program:
     raised: TypeVariable  # The exception that is on its way to a handler.
     uncaught: tree.Function  # Fails with the words for an exception, or comes back if that only ends the run.
     hooks: dict[tuple[AbstractValue, str], tree.Function]  # The special methods that the runtime's containers call.
-    is_guarded: bool  # Whether a handler might notice a failure that the runtime cannot raise as an exception.
+    meetings: dict[int, AbstractValue]  # The operands of some of those hooks. See `infer/escapes.py`.
 
     @property
     def all_actions(self) -> list[Action]:

@@ -198,7 +198,6 @@ def _raise(error, message) -> Never:
 def _end(message) -> Never:
     """For an exception that nothing can catch."""
     _cold()
-    _unguard()
     _fail(message)
 
 

@@ -138,19 +138,7 @@ def _not_in_list(text, item):
 
 def _sort_by(items, key, reverse):
     keys = items if key is None else [key(item) for item in items]
-    if ops.holds_mixed(keys):
-        _sort(items, [_record(_Ranked, each) for each in keys], bool(reverse), ops.python_version())
-    else:
-        _sort(items, keys, bool(reverse), ops.python_version())
-
-
-class _Ranked(_Record):
-    """The runtime can compare objects of only one class, so keys of several classes are wrapped in this one."""
-
-    key: object
-
-    def __lt__(self, other):
-        return self.key < other.key
+    _sort(items, keys, bool(reverse), ops.python_version())
 
 
 class tuple:

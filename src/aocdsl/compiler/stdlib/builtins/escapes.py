@@ -1,0 +1,59 @@
+"""What the runtime leaves to compiled code. See `infer/escapes.py`."""
+
+
+def _raise_pending() -> Never:
+    """Make an exception of the error that has come back to a guard."""
+    _cold()
+    name, text = _error_class(), _error_text()
+    _raise_if(AttributeError, name, text)
+    _raise_if(IndexError, name, text)
+    _raise_if(KeyError, name, text)
+    _raise_if(OverflowError, name, text)
+    _raise_if(TypeError, name, text)
+    _raise_if(ValueError, name, text)
+    _raise_if(ZeroDivisionError, name, text)
+    _fail_pending()
+
+
+def _raise_if(error, name, text):
+    if ops.may_catch(error) and name == error.__name__:
+        _forget_error()
+        raise error(text)
+
+
+def _meet_eq(pair):
+    return bool(pair[0] == pair[1])
+
+
+def _meet_lt(pair):
+    return _verdict(pair[0] < pair[1])
+
+
+def _meet_le(pair):
+    return _verdict(pair[0] <= pair[1])
+
+
+def _meet_gt(pair):
+    return _verdict(pair[0] > pair[1])
+
+
+def _meet_ge(pair):
+    return _verdict(pair[0] >= pair[1])
+
+
+def _verdict(outcome):
+    return outcome if isinstance(outcome, bool) else ops.decline("a comparison gives something other than a bool")
+
+
+def _meet_repr(pair):
+    value = pair[0]
+    if value is None or isinstance(value, bool):
+        return ""
+    return ops.class_text(value) if isinstance(value, type) else f"{ops.title(value)}{hex(_place_of(value))}>"
+
+
+def _fitting_a_float(number) -> int:
+    """Anything larger is rounded to infinity."""
+    if -(2**60) < number < 2**60 or abs(number) < (1 << 1024) - (1 << 970):
+        return number
+    return ops.fault("float(1 << 1024)")
