@@ -11,6 +11,7 @@ from ..authoring.display import counted
 from ..authoring.files import language_files
 from ..authoring.lints import check, unsupported_features
 from ..grammar.productions import START
+from ..language.spec import Spec
 from ..loader.loading import Loading
 from ..support import catalog
 from ..support.errors import EngineError, Error, LanguageError, UsageError, inert, report
@@ -66,9 +67,19 @@ def _show(loading: Loading, name: str) -> None:
         for note in notes:
             print(note, end="\n\n")
         print(f"{name}: {'does not compile, so it runs on the VM' if notes else 'compiles to native code'}")
+        if not notes:
+            _show_python_objects(spec)
     counts = Counter(finding.severity for finding in findings)
     summary = ", ".join(counted(count, severity) for severity, count in sorted(counts.items()))
     print(f"{name}: {summary or 'no problems'}", flush=True)
+
+
+def _show_python_objects(spec: Spec) -> None:
+    from ..compiler.translate import python_objects
+
+    for place, names in python_objects(spec):
+        what = "may be a Python object" if len(names) == 1 else "may be Python objects"
+        print(inert(f"  {place.file}:{place.line}: {', '.join(names)} {what}"))
 
 
 def _emit(loading: Loading, form: str, stage: str | None) -> None:

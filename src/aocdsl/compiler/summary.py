@@ -1,4 +1,4 @@
-"""The types that were inferred for a language's own names, for an editor to show."""
+"""The types that were inferred for a language's own names, for an editor and for `aocdsl check` to show."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from collections import defaultdict
 
 from .typed import nodes as tree
 from .typed.program import Program
-from .typed.types import CELL, UNSET, Type, spelled
+from .typed.types import CELL, PYTHON, UNSET, Type, spelled
 
 # By a name's owner and the name. The owner is "global", "result", or the line of a def or an action, whose value has
 # the name "return".
 Types = dict[tuple[str | int, str], str]
+IMPORTING = ("imported", "member", "plugin")  # The functions of native/bridge.py that give a name its value.
 
 
 def types_of(program: Program, file: str) -> Types:
@@ -29,6 +30,28 @@ def types_of(program: Program, file: str) -> Types:
         for key, types in found.items()
     }
     return {key: " | ".join(sorted(texts, key=lambda text: (text == "None", text))) for key, texts in spellings.items()}
+
+
+def python_variables(program: Program) -> dict[tree.Line, list[str]]:
+    """The variables that may be given a Python object on each line, other than by an import."""
+    found: dict[tree.Line, dict[str, None]] = defaultdict(dict)
+    for function in program.functions():
+        for node in function.nodes:
+            if isinstance(node, tree.Assign | tree.For) and _is_python_variable(function, node):
+                lines = [each.line for each in tree.walk([node]) if each.line]
+                for line in lines[:1]:
+                    found[line][node.variable.name] = None
+    return {line: list(found[line]) for line in sorted(found)}
+
+
+def _is_python_variable(function: tree.Function, node: tree.Assign | tree.For) -> bool:
+    variable = node.variable
+    if function.is_library or not (variable.source or variable.storage == "run"):
+        return False
+    if isinstance(node, tree.For):
+        return PYTHON in variable.slot.type
+    is_import = any(isinstance(each, tree.Const) and each.value in IMPORTING for each in tree.walk([node.value]))
+    return PYTHON in node.value.type and not is_import
 
 
 def _own_types(function: tree.Function) -> dict[str, Type]:

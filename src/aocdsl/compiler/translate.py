@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
-from ..support.errors import LanguageError
+from ..support.errors import LanguageError, Place
 from . import outside
 from .cgen.unit import Unit
 from .cgen.variables import write_entries, write_variables
@@ -38,7 +38,7 @@ from .passes.pipeline import BEFORE_SPECIALISING, PASSES, run_passes
 from .passes.specialise import specialised
 from .specialise.profile import Profile
 from .specialise.writer import Specialiser
-from .summary import Types, types_of
+from .summary import Types, python_variables, types_of
 from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.hashing import shown_hashing
@@ -193,6 +193,14 @@ def unsupported(spec: Spec, queries: list[str]) -> list[LanguageError]:
     except LanguageError as error:
         return [error]
     return []
+
+
+def python_objects(spec: Spec) -> list[tuple[Place, list[str]]]:
+    """The lines of a language that compiles on which variables get Python objects, with those variables."""
+    sources = {each.name: each.reader.source for each in (spec.module, *spec.modules.values())}
+    with _deep_recursion(spec):
+        found = python_variables(typed_program(spec, spec.results)[0])
+    return [(sources[line.module].place_at(line.number), names) for line, names in found.items()]
 
 
 def inferred_types(spec: Spec) -> Types:

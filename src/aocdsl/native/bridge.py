@@ -95,6 +95,9 @@ class Bridge:
             )
         return getattr(found, name)
 
+    def plugin(self, name: str, is_trusted: bool) -> type:
+        return self._backends()[name]
+
     def _confined(self) -> tuple[Confinement, Library, dict[str, Any]]:
         if self._checks is None:
             from ..trust.confinement import Confinement

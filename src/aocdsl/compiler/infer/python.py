@@ -99,16 +99,21 @@ def crossed(context: Context, value: tree.Expr, copied: Copied) -> tree.Expr:
             return choose(is_among(loads[0], special), made, crossed(context, others, copied))
 
         return once([value], converted)
-    met = _met(context, value.type, copied)
+    return after([value], refusal) if (refusal := _admitted(context, value.type, copied)) else value
+
+
+def _admitted(context: Context, type_: Type, copied: Copied) -> tree.Expr | None:
+    """Prepare for the values of a type to cross, or give a refusal."""
+    met = _met(context, type_, copied)
     for abstract in met:
         if not _can_cross(abstract.kind):
-            return after([value], context.unsupported(f"{_described(abstract.kind)} would have to be a Python object"))
+            return context.unsupported(f"{_described(abstract.kind)} would have to be a Python object")
     for abstract, is_copied in met.items():
         if _must_be_made_in_python(abstract.kind, is_copied):
             context.solver.shared[abstract] = context.at
         else:
             expose(context, abstract)
-    return value
+    return None
 
 
 def _met(context: Context, type_: Type, copied: Copied) -> dict[AbstractValue, bool]:
@@ -173,11 +178,10 @@ def made_here(context: Context, value: tree.Expr) -> tree.Expr:
 
     def converted(loads: Values) -> tree.Expr:
         new = narrowed(loads[0], made)
-        for abstract in new.type.values():  # It is copied once, and what it holds is then shared.
-            for slot in list(abstract.slots.values()):
-                held = crossed(context, tree.Const(context.read(slot)), Copied.NOTHING)
-                if context.read(slot) and not held.type:
-                    return held
+        held = [context.read(slot) for abstract in new.type.values() for slot in abstract.slots.values()]
+        for type_ in held:  # The container is copied once, and what it holds is then shared.
+            if refusal := _admitted(context, type_, Copied.NOTHING):
+                return refusal
         others = narrowed(loads[0], value.type.keys() - {*made})
         return choose(is_among(loads[0], made), context.helper("_as_python", new), others)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Hashable
 from typing import Any
 
@@ -14,12 +15,15 @@ from ...trust.allowed import MODULES
 from ..lower import core
 from ..lower.imports import OnlyInPython
 from ..lower.namespace import Meaning, Namespace
-from ..lower.scope import Unsupported
+from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable
 from .data import file_of, globals_of
 from .library import LibraryModule, module_names
 from .plugins import PluginModule
 from .scripts import ScriptModule
+from .starters import made_at_start
+
+PLUGINS_IN_PYTHON = "the plugins are Python objects"  # Among `objects`, once they have failed to compile.
 
 
 class Modules:
@@ -30,6 +34,7 @@ class Modules:
         self.lasting: dict[Variable, Place] = {}
         self._library = {name: LibraryModule(name, self) for name in (*module_names(), *MODULES)}
         self._plugins: dict[tuple[int, str], PluginModule] = {}
+        self._uncompiled: dict[str, Variable] = {}
         self._scripts: dict[str, ScriptModule] = {}
         asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
         self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
@@ -45,8 +50,18 @@ class Modules:
     def built_in(self, name: str) -> Meaning | None:
         if name in self.spec.backends:
             cls = self.spec.backends[name]
+            if PLUGINS_IN_PYTHON in self.objects and not cls.__module__.startswith("aocdsl.backends."):
+                return self._in_python(name)
             return self._plugin(cls).meaning(name, cls)
         return self.library("math" if name in MATH_NAMES else "builtins").own(name.replace("@", "_read_"))
+
+    def _in_python(self, name: str) -> Variable:
+        def fetched(scope: Scope) -> core.Expr:
+            return scope.op("imported", ast.Pass(), core.Const(name), detail="plugin")
+
+        if name not in self._uncompiled:
+            self._uncompiled[name] = made_at_start(self.internal("builtins"), name, fetched, ast.Pass())
+        return self._uncompiled[name]
 
     def _plugin(self, value: Any) -> PluginModule:
         """A module, or the one that defines a class or a function."""
