@@ -22,8 +22,8 @@ from .context import (
     literal,
     negation,
 )
-from .generators import finishing, resumable
 from .faults import fault
+from .generators import finishing, resumable
 from .primitives import may_catch
 from .python import is_exact_in_python, is_left_to_python, made_here, wrapped
 from .solver import Instantiation
