@@ -1,4 +1,4 @@
-"""Puzzles ask for millions of MD5 sums, so those are worked out here. Python does the others."""
+"""Puzzles ask for millions of MD5 sums, so those are worked out here. The other hashes are Python's own."""
 
 from math import sin
 
@@ -40,45 +40,34 @@ def _swapped(word):
     return (word & 0xFF) << 24 | (word & 0xFF00) << 8 | word >> 8 & 0xFF00 | word >> 24
 
 
-class _Hash:
-    def __init__(self, name, data):
-        self.name, self._data = name, []
-        self.update(data)
+class _Md5:
+    name = "md5"
+    digest_size = 16
+    block_size = 64
+
+    def __init__(self, data):
+        self._data = []
+        if data is not _ABSENT:
+            self.update(data)
 
     def update(self, data, /):
-        if data is not _ABSENT:
-            self._data.extend(data._data if isinstance(data, _Bytes) else ops.decline("only bytes can be hashed"))
+        if ops.is_python(data):
+            self._data.extend([_int_of(each) for each in _as_python(_python(".tobytes", _python("memoryview", data)))])
+        elif isinstance(data, _Bytes):
+            self._data.extend(data._data)
+        else:
+            ops.fault("real('hashlib', 'md5')(a)", data)
 
     def copy(self):
-        return _Hash(self.name, bytes(self._data))
-
-    __copy__ = copy
+        return _Md5(bytes(self._data))
 
     def digest(self):
-        if self.name == "md5":
-            return _record(
-                bytes, tuple([word >> bits & 255 for word in _md5(self._data) for bits in range(24, -1, -8)])
-            )
-        return bytes(_host_list(0, "digest", self.name, self._data))
+        return _record(bytes, tuple([word >> bits & 255 for word in _md5(self._data) for bits in range(24, -1, -8)]))
 
     def hexdigest(self):
-        if self.name != "md5":
-            return self.digest().hex()
         a, b, c, d = _md5(self._data)
         return f"{a:08x}{b:08x}{c:08x}{d:08x}"
 
 
 def md5(data=_ABSENT, /, *, usedforsecurity=True):
-    return _Hash("md5", data)
-
-
-def sha1(data=_ABSENT, /, *, usedforsecurity=True):
-    return _Hash("sha1", data)
-
-
-def sha256(data=_ABSENT, /, *, usedforsecurity=True):
-    return _Hash("sha256", data)
-
-
-def sha512(data=_ABSENT, /, *, usedforsecurity=True):
-    return _Hash("sha512", data)
+    return _Md5(data)

@@ -1,186 +1,176 @@
-"""Python does the matching, and tells where each group starts and ends."""
+"""The real module does the matching. This front gives its results their types, so that the code around stays fast."""
 
 
-class RegexFlag(int, _Sealed):
-    def __or__(self, other):
-        return RegexFlag(_index(self) | _index(other))
+class Match(_Record, _Sealed):
+    _real: object
 
-    def __and__(self, other):
-        return RegexFlag(_index(self) & _index(other))
-
-    def __xor__(self, other):
-        return RegexFlag(_index(self) ^ _index(other))
-
-    __ror__ = __or__
-    __rand__ = __and__
-    __rxor__ = __xor__
-
-    def __invert__(self):
-        ops.decline("a regex flag is inverted")
+    def __python__(self):
+        return self._real
 
     def __repr__(self):
-        ops.decline("a regex flag is shown")
-
-    def __format__(self, spec):
-        ops.decline("a regex flag is shown")
-
-
-A = ASCII = RegexFlag(256)
-I = IGNORECASE = RegexFlag(2)
-M = MULTILINE = RegexFlag(8)
-S = DOTALL = RegexFlag(16)
-X = VERBOSE = RegexFlag(64)
-_END = 2**60
-
-
-class Match(_Sealed):
-    def __init__(self, pattern, string, spans):
-        self.re, self.string, self._spans = pattern, string, spans
-        self.lastindex = spans.pop() or None
-
-    @property
-    def lastgroup(self):
-        return self.re._names()[self.lastindex or 0] or None
-
-    def span(self, group: int | str = 0, /):
-        number = group if isinstance(group, int) else self.re._number(group)
-        if not 0 <= number < len(self._spans) // 2:
-            raise IndexError("no such group")
-        return self._spans[2 * number], self._spans[2 * number + 1]
-
-    def start(self, group=0, /):
-        return self.span(group)[0]
-
-    def end(self, group=0, /):
-        return self.span(group)[1]
-
-    def _part(self, group, default):
-        start, end = self.span(group)
-        return self.string[start:end] if start >= 0 else default
-
-    def __getitem__(self, group):
-        return self._part(group, None)
+        return repr(self._real)
 
     def __iter__(self):
         raise TypeError("'re.Match' object is not iterable")
 
+    def __getitem__(self, group):
+        return _text_or(_python_copying(".group", self._real, group), None)
+
     def group(self, *groups):
         if len(groups) == 0:
-            return self._part(0, "")
+            return _str_of(_python_copying(".group", self._real))
         return self[groups[0]] if len(groups) == 1 else ops.each(lambda group: self[group], groups)
 
-    def __repr__(self):
-        return f"<re.Match object; span={self.span()}, match={repr(self.group())[:50]}>"
-
     def groups(self, default=None):
-        return tuple(self._part(number, default) for number in range(1, len(self._spans) // 2))
+        return tuple(_text_or(each, default) for each in _as_python(_python(".groups", self._real)))
 
     def groupdict(self, default=None):
-        return {name: self._part(number, default) for number, name in enumerate(self.re._names()) if name}
+        names = _as_python(_python(".groupdict", self._real))
+        return {_str_of(name): _text_or(names[name], default) for name in names}
+
+    def start(self, group=0, /):
+        return _int_of(_python_copying(".start", self._real, group))
+
+    def end(self, group=0, /):
+        return _int_of(_python_copying(".end", self._real, group))
+
+    def span(self, group=0, /):
+        return self.start(group), self.end(group)
+
+    @property
+    def lastgroup(self):
+        return _text_or(self._real.lastgroup, None)
+
+    @property
+    def lastindex(self):
+        index = self._real.lastindex
+        return None if index is None else _int_of(index)
+
+    @property
+    def string(self):
+        return _str_of(self._real.string)
+
+    @property
+    def re(self):
+        return _pattern(self._real.re)
 
 
-class Pattern(_Sealed):
-    def __init__(self, pattern, flags):
-        self.pattern, self._flags = _text(pattern), _index(flags)
+class Pattern(_Record, _Sealed):
+    """One for text. A pattern for bytes is a plain Python object."""
 
-    def __eq__(self, other):
-        return ops.decline("patterns are compared") if isinstance(other, Pattern) else NotImplemented
+    _real: object
 
-    def _names(self):
-        return _host_list("", "group_names", self.pattern, self._flags)
+    def __python__(self):
+        return self._real
 
-    def _number(self, name):
-        return _find(self._names(), name, 1, None) if name else -1
+    def __repr__(self):
+        return repr(self._real)
 
-    def _matches(self, how, string, pos, endpos):
-        found = _host_list([0], "spans", how, self.pattern, self._flags, string, pos, endpos)
-        return [Match(self, string, spans) for spans in found]
+    @property
+    def pattern(self):
+        return _str_of(self._real.pattern)
 
-    def _first(self, how, string, pos, endpos):
-        found = self._matches(how, string, pos, endpos)
-        return found[0] if found else None
+    def match(self, string, *span, **named):
+        return _match(_python_copying(".match", self._real, _subject(string), *span, **named))
 
-    def match(self, string, pos=0, endpos=_END):
-        return self._first("match", string, pos, endpos)
+    def fullmatch(self, string, *span, **named):
+        return _match(_python_copying(".fullmatch", self._real, _subject(string), *span, **named))
 
-    def fullmatch(self, string, pos=0, endpos=_END):
-        return self._first("fullmatch", string, pos, endpos)
+    def search(self, string, *span, **named):
+        return _match(_python_copying(".search", self._real, _subject(string), *span, **named))
 
-    def search(self, string, pos=0, endpos=_END):
-        return self._first("search", string, pos, endpos)
+    def finditer(self, string, *span, **named):
+        for each in _as_python(_python_copying(".finditer", self._real, _subject(string), *span, **named)):
+            yield _record(Match, _as_python(each))
 
-    def finditer(self, string, pos=0, endpos=_END):
-        return iter(self._matches("finditer", string, pos, endpos))
-
-    def findall(self, string, pos=0, endpos=_END):
-        return _host_list(_either("", tuple([""])), "found", self.pattern, self._flags, string, pos, endpos)
+    def findall(self, string, *span, **named):
+        found = _as_python(_python_copying(".findall", self._real, _subject(string), *span, **named))
+        has_tuples = _int_of(self._real.groups) > 1
+        return [tuple(map(_str_of, _as_python(each))) if has_tuples else _str_of(each) for each in found]
 
     def split(self, string, maxsplit=0):
-        return _host_list(_either("", None), "split", self.pattern, self._flags, string, maxsplit)
+        parts = _as_python(_python_copying(".split", self._real, _subject(string), maxsplit))
+        return [_text_or(each, None) for each in parts]
 
-    def sub(self, repl, string, count: int = 0):
-        if isinstance(repl, str):
-            return _host("", "substituted", self.pattern, self._flags, repl, string, count)
-        if not callable(repl):
-            ops.decline("a replacement is text or a function")
-        parts, done = [], 0
-        for match in self._first_matches(string, count):
-            replacement = repl(match)
-            parts += [string[done : match.start()], "" if replacement is None else _text(replacement)]
-            done = match.end()
-        return "".join(parts) + string[done:]
+    def sub(self, repl, string, count=0):
+        return _str_of(_python_copying(".sub", self._real, _replacement(repl), _subject(string), count))
 
     def subn(self, repl, string, count=0):
-        return self.sub(repl, string, count), len(self._first_matches(string, count))
+        pair = _as_python(_python_copying(".subn", self._real, _replacement(repl), _subject(string), count))
+        return _str_of(pair[0]), _int_of(pair[1])
 
-    def _first_matches(self, string, count):
-        """All of them if the count is 0, and none if it is negative."""
-        return self._matches("finditer", string, 0, _END)[: max(count, 0) if count else None]
+
+def _text_or(value, default):
+    return default if value is None else _str_of(value)
+
+
+def _match(real):
+    return None if real is None else _record(Match, _as_python(real))
+
+
+def _pattern(real):
+    return _record(Pattern, _as_python(real))
+
+
+def _subject(string):
+    """What is no text fails here, so that it need not be able to cross to Python."""
+    if ops.is_python(string) or isinstance(string, _Bytes):
+        return string
+    return _text(string) if isinstance(string, str) else ops.fault("real('re', 'match')('', a)", string)
+
+
+def _replacement(repl):
+    if ops.is_python(repl) or not callable(repl):
+        return _subject(repl)
+    return lambda real: _piece(repl(_record(Match, _as_python(real))))
+
+
+def _piece(value):
+    if ops.is_python(value) or value is None:
+        return value
+    return _text(value) if isinstance(value, str) else ops.fault("real('re', 'sub')('', lambda _: a, '')", value)
 
 
 def compile(pattern, flags=0):
-    made = _compiled(pattern, flags)
-    made._names()  # A faulty pattern fails now.
-    return made
-
-
-def _compiled(pattern, flags):
-    if not isinstance(pattern, Pattern):
-        return Pattern(pattern, flags)
-    return ops.decline("a compiled pattern is given flags") if flags else pattern
+    if ops.is_python(pattern) or isinstance(pattern, _Bytes):
+        return _as_python(_python_copying("re.compile", pattern, flags))
+    if isinstance(pattern, str | Pattern):
+        return _pattern(_python_copying("re.compile", ops.container(pattern), flags))
+    raise TypeError("first argument must be string or compiled pattern")
 
 
 def match(pattern, string, flags=0):
-    return _compiled(pattern, flags).match(string)
+    return compile(pattern, flags).match(string)
 
 
 def fullmatch(pattern, string, flags=0):
-    return _compiled(pattern, flags).fullmatch(string)
+    return compile(pattern, flags).fullmatch(string)
 
 
 def search(pattern, string, flags=0):
-    return _compiled(pattern, flags).search(string)
+    return compile(pattern, flags).search(string)
 
 
 def finditer(pattern, string, flags=0):
-    return _compiled(pattern, flags).finditer(string)
+    return compile(pattern, flags).finditer(string)
 
 
 def findall(pattern, string, flags=0):
-    return _compiled(pattern, flags).findall(string)
+    return compile(pattern, flags).findall(string)
 
 
 def split(pattern, string, maxsplit=0, flags=0):
-    return _compiled(pattern, flags).split(string, maxsplit)
+    return compile(pattern, flags).split(string, maxsplit)
 
 
 def sub(pattern, repl, string, count=0, flags=0):
-    return _compiled(pattern, flags).sub(repl, string, count)
+    return compile(pattern, flags).sub(repl, string, count)
 
 
 def subn(pattern, repl, string, count=0, flags=0):
-    return _compiled(pattern, flags).subn(repl, string, count)
+    return compile(pattern, flags).subn(repl, string, count)
 
 
 def escape(pattern):
-    return _host("", "re.escape", pattern)
+    escaped = _python_copying("re.escape", _subject(pattern))
+    return escaped if ops.is_python(pattern) or not isinstance(pattern, str) else _str_of(escaped)
