@@ -58,7 +58,7 @@ def _leads_outside(call: tree.Apply) -> bool:
             return leads_outside(module, member)
     return (
         not isinstance(name, str)
-        or name.startswith(("imported", "member", "plugin"))
+        or name.startswith(("imported", "member", "plugin", "aocdsl.native.evaluation"))
         or leads_outside("builtins", name)
     )
 

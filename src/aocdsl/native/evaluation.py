@@ -11,7 +11,9 @@ from typing import Any
 
 from ..language.names import CHANGING_NAMES, MATH_NAMES, RUN_FUNCTIONS
 
-Offer = tuple[Any, ...] | None  # A variable's value in a tuple, which is empty if it has none. None if it is not shared.
+Offer = (
+    tuple[Any, ...] | None
+)  # A variable's value in a tuple, which is empty if it has none. None if it is not shared.
 LookUp = Callable[[str, bool], tuple[Any, ...]]  # For a global. With True, it ends the run, refusing the name.
 
 BUILT_INS = vars(builtins) | {name: getattr(math, name) for name in MATH_NAMES}

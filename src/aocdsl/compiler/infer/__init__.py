@@ -11,6 +11,6 @@ primitive, a call, a `Fault` that raises what Python would, or a `Decline` for w
 The modules below register their rules with `context.infers` and `context.operation`.
 """
 
-from . import attributes, class_tests, containers, crossing, generators, operators, run, statements
+from . import attributes, class_tests, containers, crossing, evaluation, generators, operators, run, statements
 
 __all__ = ["attributes", "class_tests", "containers", "crossing", "generators", "operators", "run", "statements"]

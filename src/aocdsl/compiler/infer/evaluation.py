@@ -27,7 +27,7 @@ def _offer(context: Context, is_meant: bool, value: tree.Expr) -> tree.Expr:
         return context.tuple([])
     if hasattr(module := kind.meaning, "own") and module.is_library and module.name not in OF_THE_RUN:
         value = call_python(context, "imported", [literal(module.name), literal(True), literal(True)])
-    elif not is_meant and not all(_is_plain(each.kind) for each in abstracts_within([value.type])):
+    elif not is_meant and not all(_is_plain(each.kind) for each in abstracts_within([value.type], context.read)):
         return literal(None)
     return context.at_own_site(kind, lambda: context.tuple([value]))
 

@@ -15,6 +15,7 @@ from . import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, library_name, meaning_of
 from .desugaring import attribute_getter, method_caller
+from .evaluation import evaluator
 from .generators import then_closing
 from .scope import Binding, Scope, Unsupported, either, kept, lowers, negated
 from .targets import iterable, subscripted
@@ -39,6 +40,8 @@ def _literal(scope: Scope, node: ast.Constant) -> core.Expr:
 
 @lowers(ast.Name)
 def _name(scope: Scope, node: ast.Name) -> core.Expr:
+    if scope.is_built_in(node, "eval") and not scope.module.is_library:
+        return evaluator(scope, node)
     return scope.load(node.id, node)
 
 
@@ -277,6 +280,8 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
 def _built_in_call(scope: Scope, function: str, node: ast.Call) -> core.Expr | None:
     if function in REFLECTING and (node.keywords or len(node.args) not in REFLECTING[function]):
         raise Unsupported(f"{function}() is not compiled with these arguments")
+    if function == "open" and _opens_text(node):
+        return core.Call(scope.built_in("_open_text", node), *_arguments(scope, node), scope.where(node))
     if function == "dict" and _spreads_a_dict(scope, node):
         given = node.args[0] if node.args else ast.Tuple([])
         return scope.helper("_merged", node, scope.value(given), scope.value(node.keywords[0].value))
@@ -310,6 +315,12 @@ def _built_in_call(scope: Scope, function: str, node: ast.Call) -> core.Expr | N
         case "super", _:
             raise Unsupported("super() is compiled only in a method, or with the name of a class and an object")
     return None
+
+
+def _opens_text(node: ast.Call) -> bool:
+    modes = [*node.args[1:2], *(each.value for each in node.keywords if each.arg in ("mode", None))]
+    is_text = all(isinstance(each, ast.Constant) and "b" not in str(each.value) for each in modes)
+    return is_text and not any(isinstance(each, ast.Starred) for each in node.args)
 
 
 def _spreads_a_dict(scope: Scope, node: ast.Call) -> bool:

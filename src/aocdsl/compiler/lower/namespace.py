@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import Protocol
 
+from ...language.module import Module
 from ...support.errors import Place
 from ..typed.nodes import Variable
 from ..typed.types import Kind
@@ -31,6 +32,7 @@ class ModuleRegistry(Protocol):
 class Namespace(ABC):
     is_library = False
     counts_steps = False
+    written: Module | None = None  # For a language's own code.
 
     def __init__(self, name: str, registry: ModuleRegistry) -> None:
         self.name, self.registry = name, registry

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from glob import glob
 from importlib import import_module
+from inspect import isroutine
 
 from ...language.scopes import bound_names
 from ...support.errors import Place
@@ -27,10 +28,12 @@ FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "stdlib")
 DEFINITION = re.compile(r"(?m)^(?:@.*\n)*(?:def|class) (\w+).*\n(?:(?:[ )].*)?\n)*")
 SINGLETONS = {"NotImplemented": NOT_IMPLEMENTED, "_UNSET": UNSET, "_ELLIPSIS": Kind("Ellipsis", "nothing")}
 # These look at their caller's frame or at the interpreter, which native code does not have.
-OF_THE_CALLER = {f"builtins.{name}" for name in ("breakpoint", "dir", "exec", "globals", "locals", "super", "vars")}
+OF_THE_CALLER = {f"builtins.{name}" for name in ("breakpoint", "dir", "globals", "locals", "super", "vars")}
 OF_THE_CALLER |= {
     f"sys.{name}" for name in ("exc_info", "exception", "getrefcount", "modules", "setprofile", "settrace")
 }
+# These neither keep nor change their arguments, so they are given copies, and the file's containers stay native.
+READERS = {"cmath", "json.dump", "math", "pprint", "statistics", "textwrap"}
 
 
 def module_names() -> list[str]:
@@ -71,7 +74,7 @@ class LibraryModule(Namespace):
     def resolve(self, name: str) -> Meaning | None:
         scope, is_built_in = Scope(self), self.name == "builtins"
         definition = definitions(self.name).get(name)
-        match node := definition and definition():
+        match node := definition() if definition else self._reader(name):
             case ast.FunctionDef():
                 code = closure(scope, node)[0]
                 assert not code.held, f"the defaults of {name} are not constants"
@@ -92,6 +95,14 @@ class LibraryModule(Namespace):
             return core.Const(Kind(name, "nothing", core.Uncompiled(f"{self.name}.{name}")))
         at = ast.Pass()
         return made_at_start(self, name, lambda inner: member_in_python(inner, self.name, name, at), at)
+
+    def _reader(self, name: str) -> ast.stmt | None:
+        """A def that calls one of Python's functions with copies."""
+        path = f"{self.name}.{name}"
+        if not (READERS & {self.name, path} and self._is_in_python(name)):
+            return None
+        source = f"def {name}(*values, **named): return _python_copying({path!r}, *values, **named)"
+        return ast.parse(source).body[0] if isroutine(getattr(import_module(self.name), name)) else None
 
     def _is_in_python(self, name: str) -> bool:
         is_open = self.registry.is_trusted and not name.startswith("_") and self.name not in core.INTERNAL_MODULES

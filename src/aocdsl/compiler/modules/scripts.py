@@ -158,7 +158,8 @@ class ScriptModule(Namespace):
             while new := new - reached:
                 reached |= new
                 new = {name for each in new for name in later.get(each, ())}
-            timely |= names - reached
+            if "eval" not in reached:  # Its text may name anything.
+                timely |= names - reached
         return timely - self._read_past_locals
 
     @cached_property
@@ -183,7 +184,8 @@ class ScriptModule(Namespace):
     def top_level(self) -> list[core.Stmt]:
         """Names that no function mentions are locals of the top level, which makes them faster and more exact."""
         scope = Scope(self)
-        if self._params is not None and not self.closes_generators:  # A global's generator outlives the top level.
+        # A global's generator outlives the top level, and the text of `eval` may name any global.
+        if self._params is not None and not self.closes_generators and "eval" not in self.written.mentions:
             closures = lasting_closures(scope, self.statements)
             shared = {name for each in closures for name in captured_by(each)} | self._reassigned
             shared |= self._read_past_locals

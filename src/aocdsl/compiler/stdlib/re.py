@@ -1,14 +1,8 @@
 """The real module does the matching. This front gives its results their types, so that the code around stays fast."""
 
 
-class Match(_Record, _Sealed):
+class Match(_Front, _Record):
     _real: object
-
-    def __python__(self):
-        return self._real
-
-    def __repr__(self):
-        return repr(self._real)
 
     def __iter__(self):
         raise TypeError("'re.Match' object is not iterable")
@@ -55,16 +49,10 @@ class Match(_Record, _Sealed):
         return _pattern(self._real.re)
 
 
-class Pattern(_Record, _Sealed):
+class Pattern(_Front, _Record):
     """One for text. A pattern for bytes is a plain Python object."""
 
     _real: object
-
-    def __python__(self):
-        return self._real
-
-    def __repr__(self):
-        return repr(self._real)
 
     @property
     def pattern(self):
@@ -136,7 +124,7 @@ def compile(pattern, flags=0):
         return _as_python(_python_copying("re.compile", pattern, flags))
     if isinstance(pattern, str | Pattern):
         return _pattern(_python_copying("re.compile", ops.container(pattern), flags))
-    raise TypeError("first argument must be string or compiled pattern")
+    return ops.fault("real('re', 'compile')(a)", pattern)
 
 
 def match(pattern, string, flags=0):

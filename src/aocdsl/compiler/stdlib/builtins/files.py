@@ -1,14 +1,26 @@
 """`open`. A text file gives its text as `str`, so that reading one makes nothing else a Python object."""
 
 
-class _TextFile(_Record):
-    _real: object
+class _Front(_Sealed):
+    """Stands for the Python object in `_real`, and gives types to what its methods return."""
 
     def __python__(self):
         return self._real
 
     def __repr__(self):
         return repr(self._real)
+
+    def __eq__(self, other):
+        if isinstance(other, _Front):
+            return _is_true(self._real == other._real)
+        return _is_true(self._real == other) if ops.is_python(other) else NotImplemented
+
+    def __hash__(self):
+        return hash(self._real)
+
+
+class _TextFile(_Front, _Record):
+    _real: object
 
     def __enter__(self):
         _python("enter", self._real)
