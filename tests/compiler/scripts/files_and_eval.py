@@ -1,4 +1,4 @@
-import math
+import math  # noqa: F401
 import os
 import tempfile
 from operator import *  # noqa: F403
