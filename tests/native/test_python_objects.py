@@ -258,7 +258,7 @@ on command(word): aocdsl_test_host.take(double)
 
 
 def test_a_file_that_may_give_a_function_to_a_thread_stays_on_the_vm():
-    code = "import threading\non command(word):\n    thread = threading.Thread(target=lambda: print(word))\n    thread.start()"
+    code = "import threading\non command(word): threading.Thread(target=lambda: print(word)).start()"
     with pytest.raises(EngineError, match="threading may be given a compiled function"):
         loads(text_of(code), trust=True).run("a", engine="native")
 

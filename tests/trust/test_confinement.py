@@ -16,6 +16,7 @@ import aocdsl
 from aocdsl.backends.grid import Grid
 
 SAME = "def same(value): return value\n"  # It hides from the judge what a value is.
+SAME_IN_PYTHON = "from difflib import SequenceMatcher\ndef same(value): return SequenceMatcher(None, value).a\n"
 METHOD_NAMED_BY_THE_FILE = """
 from functools import wraps
 from typing import TypeVar
@@ -27,6 +28,7 @@ def victim(): pass
 def spoof(): pass
 method = Method(spoof, victim)
 """
+STOPPED = {"vm": aocdsl.RunError, "native": (aocdsl.RunError, aocdsl.EngineError)}
 
 SLY = """
 class Sly(str):
@@ -208,6 +210,38 @@ def test_what_the_judge_cannot_see_is_stopped_in_the_run(script, word):
     assert not hasattr(Counter, "mark") and not hasattr(Grid, "mark")
 
 
+@pytest.mark.parametrize(("script", "word"), DEVIOUS.values(), ids=DEVIOUS)
+def test_native_code_stops_it_too_or_leaves_it_to_the_vm(script, word):
+    loaded = aocdsl.loads(language(SAME_IN_PYTHON + script))
+    with pytest.raises((aocdsl.RunError, aocdsl.EngineError), match=f"{word}|only a trusted|compiled|only the VM"):
+        loaded.run("go", engine="native")
+    assert not hasattr(Counter, "mark") and not hasattr(Grid, "mark")
+
+
+def test_native_code_confines_what_is_done_with_python_objects():
+    script = """
+import re
+state shared = same(SequenceMatcher)
+def store(): shared.mark = 1
+def add(): shared.__doc__ += "!"
+def delete(): del shared.ratio
+def flag(): same(re.I).mark = 1
+def long_format(): same("{0.__class__}" + " " * 300).format(shared)
+def unbound_format(): same(str).format(["{0.__class__}"][0], 1)
+result stored = store()
+result added = add()
+result deleted = delete()
+result flagged = flag()
+result formatted = long_format()
+result formatted_unbound = unbound_format()
+"""
+    run = aocdsl.loads(language(SAME_IN_PYTHON + script)).run("go", engine="native")
+    for name in run.results:
+        with pytest.raises(aocdsl.RunError, match="only a trusted file") as refusal:
+            run.results[name]
+        assert refusal.value.engine == "native"
+
+
 def test_copying_a_method_does_not_read_the_attribute_of_its_name():
     script = f"""from copy import copy\n{METHOD_NAMED_BY_THE_FILE}
 result copied = type(copy(method)).__name__
@@ -238,11 +272,12 @@ def test_a_plugin_keeps_all_its_public_members():
     assert aocdsl.loads(text, backends=[Printer]).run("go", engine="vm").results["r"] == "<1>done"
 
 
-def test_a_plugin_opens_no_way_out():
+def test_a_plugin_opens_no_way_out(engine):
     with pytest.raises(aocdsl.LanguageError, match="private to a plugin"):
         aocdsl.loads(language("_connection = Printer()._connection"), backends=[Printer])
-    with pytest.raises(aocdsl.RunError, match="trusted"):
-        aocdsl.loads(language("['{0._connection}'][0].format(Printer())"), backends=[Printer]).run("go", engine="vm")
+    loaded = aocdsl.loads(language("['{0._connection}'][0].format(Printer())"), backends=[Printer])
+    with pytest.raises(STOPPED[engine], match="trusted|compiled|only the VM"):
+        loaded.run("go", engine=engine)
 
 
 @dataclass
@@ -269,10 +304,10 @@ EARLY_GETATTR = "def call(f): return f()\n@call\ndef early(): return getattr\nge
         "from dataclasses import *\n@dataclass\nclass Mine(Account): pass\nfields(Mine())",
     ],
 )
-def test_a_plugins_private_attributes_cannot_be_reached_by_name(script):
+def test_a_plugins_private_attributes_cannot_be_reached_by_name(script, engine):
     loaded = aocdsl.loads(language(script), backends=[Printer, Account, Bank])
-    with pytest.raises(aocdsl.RunError, match="only a trusted file"):
-        loaded.run("go", engine="vm")
+    with pytest.raises(STOPPED[engine], match="only a trusted file|compiled|only the VM"):
+        loaded.run("go", engine=engine)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from ..support.errors import LanguageError
 from ..trust.outside import leads_outside
+from .lower import core
 from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.queries import Queries
@@ -19,10 +20,6 @@ NEED_REAL_FUNCTIONS = {
     *("atexit", "signal", "weakref"),
     *("cloudpickle", "dill", "dis", "inspect", "numba", "pickle"),
 }
-
-
-def uses_python(calls: Calls) -> bool:
-    return any(kind.name == "python" for kind in calls.program.raised.type)
 
 
 def reaches_outside(spec: Spec, calls: Calls) -> bool:
@@ -36,6 +33,10 @@ def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:
             for node in all_nodes([*module.statements, *module.running]):
                 for name in sorted(_imported(node) & NEED_REAL_FUNCTIONS):
                     yield LanguageError(f"{name} may be given a compiled function", module.reader.place(node))
+    if not all(module.is_trusted for module in (spec.module, *spec.modules.values())):
+        for name in sorted({each.name for each in calls.functions if _unpacks_secrets(each)}):
+            message = f"{name}() is not compiled for a plugin's private fields, which only a trusted file may read"
+            yield LanguageError(message, spec.source.place(max(spec.source.text.rfind(name), 0)))
     if reaches_outside(spec, calls):
         queries, named = Queries(calls), {node.function for node in calls.nodes if isinstance(node, tree.Answer)}
         for name, function in calls.program.queries.items():
@@ -61,6 +62,14 @@ def _leads_outside(call: tree.Apply) -> bool:
         or name.startswith(("imported", "member", "plugin", "aocdsl.native.evaluation"))
         or leads_outside("builtins", name)
     )
+
+
+def _unpacks_secrets(function: tree.Function) -> bool:
+    if not function.is_library or function.name not in ("asdict", "astuple"):
+        return False
+    classes = (kind.meaning for param in function.params for kind in param.slot.type)
+    ancestors = (each for cls in classes if isinstance(cls, core.Class) for each in cls.ancestors)
+    return any(field.name.startswith("_") for each in ancestors if each.is_plugin for field in each.fields)
 
 
 def _imported(node: ast.AST) -> set[str]:

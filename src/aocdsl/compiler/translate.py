@@ -117,7 +117,7 @@ def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
     kinds = set(map(type, calls.nodes))
     return {
         "hashing": shown_hashing(calls),
-        "uses_python": outside.uses_python(calls),
+        "uses_python": calls.uses_python,
         "reaches_outside": outside.reaches_outside(spec, calls),
         "may_hand_over": tree.Decline in kinds,
         "names_results": tree.Answer in kinds,
