@@ -2,6 +2,7 @@
 
 import decimal
 import gc
+import os
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from helpers import COMMAND, aocdsl
 
 from aocdsl import EngineError, LimitError, ParseError, RunError, load, loads
 from aocdsl.engine import race
+from aocdsl.native.builds import Builds
 
 GRAMMAR = 'start: command*\ncommand: WORD\nWORD: /[a-z]+/\n%ignore " "\n'
 
@@ -22,19 +24,14 @@ def text_of(code):
 
 
 EFFECTS = """
-import os
 param log = ""
 state stack = [1, 2, 3]
-state total = 0
 def note(word):
     with open(log, "a") as file:
         file.write(word + " ")
 note("top")
 on command(word):
     note(word)
-    if word == "long":
-        for each in range(30_000_000):
-            total = (total * 7 + each) % 1000003
 result popped = note("popped") or stack.pop()
 result failing = note("failing") or stack.pop() // 0
 result again = stack.pop()
@@ -78,6 +75,35 @@ def test_a_run_with_effects_stays_on_the_vm_where_it_began(tmp_path, monkeypatch
 
     threading.Thread(target=build_then_let_go, daemon=True).start()
     assert language.run("a b", params={"folder": folder}, timeout=100).engine == "vm"
+
+
+def test_a_run_with_effects_begins_natively_if_it_is_sure_to_end_there(effects, tmp_path, monkeypatch):
+    params = {"log": str(tmp_path / "log")}
+    effects.run("", params=params, engine="native")
+    for may_hand_over, expected in ((False, "native"), (True, "vm")):
+        monkeypatch.setattr(Builds, "may_hand_over", lambda builds, answer=may_hand_over: answer)
+        assert effects.run("a", params=params).engine == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "is_repeatable"),
+    [
+        ("import types\nstate box = types.SimpleNamespace()", True),
+        ("def unused(): return open('x')", True),
+        ("import difflib, types\nresult r = difflib.get_close_matches('a', []), types.SimpleNamespace()", True),
+        ("import io\nresult r = io.open('x')", False),
+        ("import codecs\nresult r = codecs.open('x')", False),
+        ("def used():\n    import os\n    return os.sep\nresult r = used()", False),
+    ],
+)
+def test_a_trusted_file_is_repeatable_unless_its_code_leads_outside(code, is_repeatable):
+    assert loads(text_of(code), trust=True)._loaded.is_repeatable() == is_repeatable
+
+
+def test_the_repl_of_a_file_with_effects_translates_nothing(tmp_path):
+    (tmp_path / "effects.lark").write_text(text_of("import os\non command(word): print(os.sep)"))
+    done = aocdsl("repl", tmp_path / "effects.lark", "--trust", stdin="a\n", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert os.sep in done.stdout and "aocdsl.compiler" not in done.stderr
 
 
 CHANGES = """
@@ -157,6 +183,10 @@ on command(word):
                 time.sleep(600)
             except BaseException:
                 pass
+    elif word == "repeated":
+        os.urandom(1000) * 10**6
+    elif word == "padded":
+        os.urandom(1).ljust(10**9)
     elif word == "memory":
         kept = []
         while True:
@@ -191,8 +221,9 @@ def test_the_time_limit_holds_on_another_thread(runaways, word):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs the size of the process")
 def test_the_other_limits_hold_inside_python(runaways):
-    with pytest.raises(LimitError, match="memory limit"):
-        load(runaways, trust=True).run("memory", engine="native", max_memory=50 << 20)
+    for word in ("memory", "repeated", "padded"):
+        with pytest.raises(LimitError, match="memory limit"):
+            load(runaways, trust=True).run(word, engine="native", max_memory=50 << 20)
     with pytest.raises(LimitError, match="3 steps"):
         load(runaways, trust=True).run("library", engine="native", max_steps=3)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import deque
 from typing import NamedTuple
 
 from .threads import address_space_cap
@@ -11,6 +12,9 @@ from .threads import address_space_cap
 if sys.platform != "win32":
     import resource
 
+WORD_BYTES = 8
+BYTES_PER_ITEM: dict[type, int] = {list: WORD_BYTES, tuple: WORD_BYTES, deque: WORD_BYTES}
+BYTES_PER_ITEM |= {str: 1, bytes: 1, bytearray: 1}
 MARGIN_BYTES = 24 << 20  # More than Python allocates between two checks, in pieces small enough to matter.
 MOST_OF_THE_MACHINE = 0.8
 

@@ -12,6 +12,7 @@ from _operator import call
 from _weakref import ref
 
 from ..job.job import Job
+from ..job.memory import BYTES_PER_ITEM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -201,6 +202,21 @@ class Bridge:
     @staticmethod
     def halting() -> BaseException:
         return RunEnded()
+
+    # What the runtime asks for itself. These names are short enough to be held in a word, which needs no freeing.
+
+    @staticmethod
+    def marks(objects: list[Any]) -> object:
+        from .final_state import marks_of
+
+        return marks_of(objects)
+
+    def room(self, items: Any, count: int, is_padding: bool) -> None:
+        """Before a sequence is repeated or padded."""
+        if each := BYTES_PER_ITEM.get(type(items)):
+            size = count if is_padding else count * len(items) * each
+            if size > self._job.limits.max_memory:
+                raise MemoryError
 
     # Failures
 

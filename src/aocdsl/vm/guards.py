@@ -15,15 +15,13 @@ from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from ..job.job import ITERATIONS_PER_STEP
+from ..job.memory import BYTES_PER_ITEM, WORD_BYTES
 from ..job.wording import MISSING_ITEM
 from .meter import Meter
 
-WORD_BYTES = 8
 MOST_ITEMS_AT_ONCE = 1 << 22
 SEQUENCES = frozenset({list, tuple})
 NESTABLE = SEQUENCES | {dict}
-BYTES_PER_ITEM: dict[type, int] = {list: WORD_BYTES, tuple: WORD_BYTES, deque: WORD_BYTES}
-BYTES_PER_ITEM |= {str: 1, bytes: 1, bytearray: 1}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
 COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")

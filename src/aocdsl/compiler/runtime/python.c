@@ -3,8 +3,9 @@
 #include "wire.h"
 
 /* A longer string stays in Python, since it would be copied each time that it is fetched. */
-enum { LONGEST_UNPACKED = 200, SHORTEST_REMEMBERED = 32 };
+enum { LONGEST_UNPACKED = 200, SHORTEST_REMEMBERED = 32, FEWEST_TO_CHECK = 16 };
 
+#define IS_SEQUENCE (15ul << 25)               /* The flags of a list, a tuple, bytes and a string. */
 #define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */
 
 COLD int open_python(Machine *m, const void *api) {
@@ -210,6 +211,14 @@ INLINE Value unpacked(Machine *m, PyObject *object) {
 
 ROUTINE Value from_python(Machine *m, PyObject *object) { return unpacked(m, object); }
 
+COLD int is_sized(Str name) {
+    static const char names[][16] = {"operator.mul", "operator.imul", ".center", ".ljust", ".rjust", ".zfill"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strlen(names[i]) == (size_t)str_size(name) && !memcmp(names[i], view(&name).bytes, str_size(name)))
+            return 1;
+    return 0;
+}
+
 /* For an operator, the bridge gives a number: the address of a function of the C API, with its third argument below. */
 COLD KnownString *find_function(Machine *m, Str name) {
     PyObject *string = shared(m, known_string(m, name)->string), *found;
@@ -217,6 +226,7 @@ COLD KnownString *find_function(Machine *m, Str name) {
     else found = PY.PyObject_Vectorcall(PY.find_function, &string, 1, NULL);
     PY.Py_DecRef(string);
     KnownString *known = known_string(m, name);
+    known->is_sized = is_sized(name);
     if ((known->function = found) && python_class(m, found) == PY.int_type) {
         Int number = PY.PyLong_AsLongLongAndOverflow(found, &(int){0});
         known->shortcut = POINTER(number / 8), known->detail = number % 8;
@@ -292,8 +302,21 @@ ROUTINE enum Status call_python_host(Machine *m, const char *operation, const By
     return status;
 }
 
+/* Nothing could stop one call that fills all of memory, so the bridge is asked first. False if it has raised. */
+OUTLINE int has_room(Machine *m, Str name, PyObject **arguments) {
+    int is_swapped = python_class(m, arguments[0]) == PY.int_type, is_large;
+    PyObject *items = arguments[is_swapped], *count = arguments[!is_swapped];
+    if (python_class(m, count) != PY.int_type || !(PY.PyType_GetFlags(python_class(m, items)) & IS_SEQUENCE)) return 1;
+    if (PY.PyLong_AsLongLongAndOverflow(count, &is_large) < FEWEST_TO_CHECK) return 1;
+    PyObject *function = function_named(m, str_from(m, (const Byte *)"room", 4, 1))->function;
+    PyObject *asked[] = {items, count, str_byte(name, 0) == '.' ? PY.yes : PY.no};
+    PyObject *answer = function ? PY.PyObject_Vectorcall(function, asked, 3, NULL) : NULL;
+    return PY.Py_DecRef(answer), answer != NULL;
+}
+
 ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                           const Word *keywords) {
+    static KnownString no_function;
     PyObject *room[type->count + 1], **arguments = room + 1, *names = NULL, *result = NULL;
     if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
     hold_gil(m);
@@ -306,6 +329,8 @@ ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *va
     if (keywords_type->count) names = sequence_to_python(m, (Seen){keywords_type, keywords});
     size_t count = (type->count - keywords_type->count) | MAY_OVERWRITE_BEFORE;
     KnownString *known = function_named(m, name);
+    if (UNLIKELY(known->is_sized) && type->count > 1)
+        known = has_room(m, name, arguments) ? function_named(m, name) : &no_function;
     PyObject *function = known->function;
     if (known->shortcut) {
         result = known->shortcut(arguments[0], arguments[1], known->detail);
@@ -413,11 +438,9 @@ ROUTINE Header *python_fingerprint(Machine *m) {
     hold_gil(m);
     Header *objects = wrapped(m, m->python->compared);
     m->python->compared = NULL;
-    static const char path[] = "aocdsl.native.final_state.marks_of";
-    Str name = str_from(m, (const Byte *)path, sizeof path - 1, 1);
-    PyObject *function = required(m, function_named(m, name));
+    PyObject *function = required(m, function_named(m, str_from(m, (const Byte *)"marks", 5, 1))->function);
     Header *marks = wrapped(m, required(m, PY.PyObject_Vectorcall(function, &((Wrapper *)objects)->object, 1, NULL)));
-    return str_release(m, name), release(m, objects), marks;
+    return release(m, objects), marks;
 }
 
 /* The end of a run */

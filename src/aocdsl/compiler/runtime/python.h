@@ -53,6 +53,7 @@ typedef struct PyObject PyObject;
     F(unsigned long, PyThread_get_thread_ident, void) \
     F(PyObject *, PyTuple_New, Int) \
     F(int, PyTuple_SetItem, PyObject *, Int, PyObject *) \
+    F(unsigned long, PyType_GetFlags, PyObject *) \
     F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
     F(const char *, PyUnicode_AsUTF8AndSize, PyObject *, Int *) \
     F(PyObject *, PyUnicode_DecodeUTF8, const char *, Int, const char *) \
@@ -84,7 +85,7 @@ typedef struct {
     Str text;
     PyObject *string, *function;
     PyObject *(*shortcut)(PyObject *, PyObject *, int); /* If the C API has that function, with its third argument. */
-    int detail;
+    int detail, is_sized; /* The second is set if a number among its arguments says how much memory it takes. */
 } KnownString;
 
 typedef struct Python {

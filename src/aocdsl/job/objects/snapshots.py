@@ -9,10 +9,11 @@ from itertools import chain
 from typing import Any
 
 from ..fields import fields_of
+from ..memory import WORD_BYTES
 from .copies import detached
 from .graph import ATOMS, ObjectGraph, Opaque, Parts, contents_of, set_fields, walk
 
-WORD_BYTES, OBJECT_WORDS = 8, 16
+OBJECT_WORDS = 16
 
 
 class Snapshot:
