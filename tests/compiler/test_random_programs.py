@@ -3,7 +3,9 @@
 `make campaign` tries many more. To try certain ones, set AOCDSL_TEST_SEEDS to a range such as 100:200.
 """
 
+import ast
 import os
+import random
 from collections import Counter
 
 import pytest
@@ -33,11 +35,33 @@ def natively(language, name, k):
         return None
 
 
+class ThroughPython(ast.NodeTransformer):
+    """Sends some of a program's literals to Python and back, so that they are dynamic, or are Python's containers."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+
+    def visit(self, node):
+        if isinstance(node, ast.ClassDef | ast.JoinedStr | ast.pattern):
+            return node
+        is_literal = isinstance(node, ast.Constant | ast.List | ast.Dict | ast.Set | ast.Tuple)
+        is_plain = is_literal and not any(isinstance(each, ast.Name) for each in ast.walk(node))
+        if is_plain and self.random.random() < 0.15:
+            return ast.Call(ast.Name("through"), [node], [])
+        return self.generic_visit(node)
+
+    def source(self, source):
+        opening = 'from contextvars import ContextVar\nthrough = ContextVar("unset").get\n'
+        return opening + ast.unparse(self.visit(ast.parse(source)))
+
+
+@pytest.mark.parametrize("has_python_objects", [False, True], ids=["native", "python objects"])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_random_program_does_what_it_does_under_cpython(seed, record_property):
+def test_a_random_program_does_what_it_does_under_cpython(seed, has_python_objects, record_property):
     program = Program(seed, FUNCTIONS_IN_A_PROGRAM)
+    source = ThroughPython(seed).source(program.source) if has_python_objects else program.source
     results = [f"result of_{name} = attempt({name}, argument)" for name in program.functions]
-    lines = ["param argument = 0", *program.source.splitlines(), *results]
+    lines = ["param argument = 0", *source.splitlines(), *results]
     language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n", trust=True)
     verdicts, differences = Counter(), []
     for name, k in ((name, k) for name in program.functions for k in ARGUMENTS):

@@ -26,7 +26,7 @@ from .lower.functions import closure, defaults_of
 from .lower.namespace import HELPER
 from .lower.scope import Scope
 from .lower.source import parsed
-from .modules.registry import Modules
+from .modules.registry import PLUGINS_IN_PYTHON, Modules
 from .modules.starters import procedure
 from .typed import nodes as tree
 from .typed.calls import Calls
@@ -51,8 +51,16 @@ WIDEST_RECORD = 2000
 
 def typed_program(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
     """A language's typed tree, and all that keeps it from being compiled."""
+    program, problems = _typed(spec, queries, set())
+    if problems and spec.has_plugins:
+        other, others = _typed(spec, queries, {PLUGINS_IN_PYTHON})
+        if not others:
+            return other, []
+    return program, problems
+
+
+def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Program, list[LanguageError]]:
     try:
-        objects: set[Hashable] = set()
         while True:  # Each round may find that a function needs an identity, or that a site needs Python.
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()

@@ -28,7 +28,7 @@ from .counterparts import is_plain_field, python_has
 from .lookup import added_to, attribute, inherited_attribute, named, set_field
 from .operators import binary
 from .passing import call_code
-from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected
+from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected, real_name
 
 PLAIN_CLASSES = ("bool", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple")
 
@@ -50,7 +50,8 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
     def go_on(values: list[tree.Expr]) -> tree.Expr:
         if context.function.is_library:
             return natively(values)
-        if not is_left_to_python(context, values) or (node.method and not is_exact_in_python(values[0])):
+        is_real = is_exact_in_python(values[0]) if node.method else all(map(real_name, values[0].type))
+        if not (is_real and is_left_to_python(context, values)):
             return made_here(context, natively(values))
         if node.method:
             return call_method(context, values[0], node.method, values[1:], node.keywords, copied_by_method(values[0]))
@@ -313,8 +314,8 @@ def _item_kinds(context: Context, items: tree.Expr) -> list[Kind]:
 def _steers_copying(context: Context, value: tree.Expr) -> tree.Expr:
     """Whether a value, or anything within it, has a method that Python would call to copy it."""
     context.read(context.solver.fields)  # So that this is asked again when an object gets another field.
-    classes = [each.kind.meaning for each in abstracts_within([value.type], context.read) if is_instance(each.kind)]
-    return literal(any(map(_has_a_say_in_copying, classes)))
+    kinds = {each.kind for each in abstracts_within([value.type], context.read)}
+    return literal(PYTHON in kinds or any(_has_a_say_in_copying(kind.meaning) for kind in kinds if is_instance(kind)))
 
 
 def _has_a_say_in_copying(cls: core.Class) -> bool:

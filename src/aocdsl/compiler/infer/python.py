@@ -133,6 +133,8 @@ def _met(context: Context, type_: Type, copied: Copied) -> dict[AbstractValue, b
 
 def _can_cross(kind: Kind) -> bool:
     meaning = kind.meaning
+    if isinstance(meaning, core.Code) and meaning.path and [each.name for each in meaning.params[:1]] == ["self"]:
+        return False  # What a decorator of Python's makes of a method would have to be given the instance.
     if is_instance(kind):
         return bool(meaning.is_library or meaning.descends_from("BaseException"))
     if is_class(kind) or isinstance(meaning, core.Builtin) or (isinstance(meaning, core.Code) and meaning.is_library):
