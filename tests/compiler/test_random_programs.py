@@ -36,7 +36,7 @@ def natively(language, name, k):
 
 
 class ThroughPython(ast.NodeTransformer):
-    """Sends some of a program's literals to Python and back, so that they are dynamic, or are Python's containers."""
+    """Sends some of a program's literals to Python and back, so that they are dynamic, or are Python's own tuples."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -44,8 +44,8 @@ class ThroughPython(ast.NodeTransformer):
     def visit(self, node):
         if isinstance(node, ast.ClassDef | ast.JoinedStr | ast.pattern):
             return node
-        is_literal = isinstance(node, ast.Constant | ast.List | ast.Dict | ast.Set | ast.Tuple)
-        is_plain = is_literal and not any(isinstance(each, ast.Name) for each in ast.walk(node))
+        is_literal = isinstance(node, ast.Constant | ast.Tuple)
+        is_plain = is_literal and not any(isinstance(each, ast.Name | ast.List) for each in ast.walk(node))
         if is_plain and self.random.random() < 0.15:
             return ast.Call(ast.Name("through"), [node], [])
         return self.generic_visit(node)

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from helpers import EXAMPLES, aocdsl
 
-from aocdsl import EngineError, LimitError, load, loads
+from aocdsl import LimitError, load, loads
 from aocdsl.engine import race as policy
 from aocdsl.native import builds
 

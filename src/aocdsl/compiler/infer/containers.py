@@ -13,6 +13,7 @@ from .faults import fault
 from .lookup import held_container
 from .operators import binary
 from .passing import entry
+from .python import made_here
 
 EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
 MOST_ITEMS_AS_CODE = 8  # A table of literals compiles faster than a call for each.
@@ -91,7 +92,9 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: tree.E
         if star is None:
             return context.tuple(parts)
         end = len(parts) - (count - star - 1)
-        return context.tuple([*parts[:star], _sequence(context, LIST, *parts[star:end]), *parts[end:]])
+        return context.tuple(
+            [*parts[:star], made_here(context, _sequence(context, LIST, *parts[star:end])), *parts[end:]]
+        )
 
     def from_list(items: tree.Expr) -> tree.Expr:
         def item(index: int) -> tree.Expr:
@@ -99,7 +102,7 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: tree.E
 
         if star is None:
             return context.tuple([context.helper("_item", items, literal(index)) for index in range(count)])
-        middle = context.helper("_middle", items, literal(star), literal(count - star - 1))
+        middle = made_here(context, context.helper("_middle", items, literal(star), literal(count - star - 1)))
         return context.tuple([*map(item, range(star)), middle, *map(item, range(star + 1 - count, 0))])
 
     def of_one(one: tree.Expr) -> tree.Expr:

@@ -16,7 +16,7 @@ from functools import partial
 from ...trust.attributes import CONTESTED, is_closed
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kind, Type, only
+from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kind, Type, only, without
 from .classes import Method, is_alias, is_class, is_fixed_tuple, is_instance
 from .context import Context, after, choose, is_among, literal, narrowed, once, stopped
 from .counterparts import real_class, real_function
@@ -193,9 +193,11 @@ def made_here(context: Context, value: tree.Expr) -> tree.Expr:
 def is_left_to_python(context: Context, values: Values) -> bool:
     """Whether an earlier round has found that the library cannot do what the current site asks of it."""
     needs = context.solver.environment.objects
-    return (Need.IN_PYTHON, context.origin) in needs or (
+    is_needed = (Need.IN_PYTHON, context.origin) in needs or (
         (Need.IN_PYTHON_FOR_OBJECTS, context.origin) in needs and any(PYTHON in each.type for each in values)
     )
+    crossing = (each for value in values for each in _met(context, without(value.type, GENERATOR), Copied.NOTHING))
+    return is_needed and all(_can_cross(each.kind) for each in crossing)
 
 
 def is_exact_in_python(value: tree.Expr) -> bool:

@@ -13,6 +13,7 @@ from ...language.scopes import Function, arguments_of
 from .source import parsed
 
 UNWRAPPED = {"None", "float", "int", "list", "str"}
+FROM_PYTHON = {"int": "_int_of", "float int": "_float_of"}  # By the types that a parameter takes.
 
 
 def guards(function: Function, defaults: dict[str, ast.expr]) -> list[ast.stmt]:
@@ -38,4 +39,7 @@ def _guard(name: str, annotation: str, may_be_absent: bool, misfit: str) -> str:
     accepted += (f"type({name}) is {each}" for each in types)
     if "float" in classes:
         is_instance += f" and not ops.overrides({name}, '__float__')"
-    return f"if not ({' or '.join(accepted)}): {name} = ops.container({name}) if {is_instance} else {misfit}"
+    given = f"ops.container({name}) if {is_instance} else {misfit}"
+    if convert := FROM_PYTHON.get(" ".join(types)):
+        given = f"{convert}({name}) if ops.is_python({name}) else {given}"
+    return f"if not ({' or '.join(accepted)}): {name} = {given}"

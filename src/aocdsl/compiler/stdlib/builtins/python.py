@@ -133,6 +133,10 @@ def _python_iterator(python):
     return python.__iter__()
 
 
+def _python_as_it_is(python):
+    return list(python)
+
+
 def _python_append(python, item):
     python.append(item)
 
