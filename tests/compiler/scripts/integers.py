@@ -86,3 +86,10 @@ for n in range(30000):
     if n % 100 == 0:
         kept[power] = [-power, 2**64 + n]
 print(all(key == -value[0] for key, value in kept.items()), hash(sum(kept)), sum(value[1] for value in kept.values()))
+
+# Long ints that differ only in the middle are told apart, and found again after their like have died.
+ends = (1 << 4000) + 1
+alike = [ends | 1 << bit for bit in range(1000, 3000)][3::7]
+print(
+    [all(ends ^ 1 << bit == each for bit, each in zip(range(1003, 3000, 7), alike)) for _ in range(20)], len({*alike})
+)

@@ -17,10 +17,7 @@ COLD Int read_big(Machine *m, const Byte *digits, Int count, Int base) {
             continue;
         }
         for (; i < count && !(scale >> 58); scale *= base) carry = carry * base + digit_value(digits[i++]);
-        for (Int j = 0; j <= i * bits / 64; j++) {
-            TwoLimbs product = (TwoLimbs)limbs[j] * scale + carry;
-            limbs[j] = product, carry = product >> 64;
-        }
+        multiply_by_limb(limbs, limbs, i * bits / 64 + 1, scale, carry);
     }
     return int_from_limbs(m, limbs, size, 0);
 }

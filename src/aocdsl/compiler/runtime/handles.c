@@ -1,7 +1,7 @@
 #include "handles.h"
 
 enum { FEWEST_BIGS = 256, USUAL_BIGS = 4096, FEWEST_BYTES_TO_COLLECT = 256 << 10 };
-enum { BIG_BYTES = sizeof(Big) + 2 * sizeof(uint32_t) }; /* With its share of the index. */
+enum { SLOTS_FOR_EACH = 4, BIG_BYTES = sizeof(Big) + SLOTS_FOR_EACH * sizeof(uint32_t), LIMBS_SAMPLED = 8 };
 
 OUTLINE Limb *workspace(Machine *m, Int size) {
     Buffer *room = &m->bigs.workspace;
@@ -16,7 +16,53 @@ INLINE uint32_t hash_limbs(const Limb *limbs, Int size) {
         TwoLimbs product = (TwoLimbs)(limbs[i] + key) * (limbs[i + 1] ^ key);
         sum += (Limb)product ^ (Limb)(product >> 64);
     }
-    return (sum ^ sum >> 32) * golden >> 32;
+    return (sum ^ sum >> 32) * golden >> 32 | 1;
+}
+
+/* Hashing a long magnitude would cost as much as making it. So one entry in each family with the same size and ends
+ * goes by a hash of those alone, which is even. All other entries go by a full hash, which is odd. */
+OUTLINE uint32_t family_hash(const Limb *limbs, Int size) {
+    return (hash_limbs(limbs, LIMBS_SAMPLED / 2) + 3 * hash_limbs(limbs + size - LIMBS_SAMPLED / 2, LIMBS_SAMPLED / 2) +
+            size)
+           << 1;
+}
+
+INLINE Big *entry_in(Bigs *bigs, uint32_t slot) { return bigs->entries + (slot & (2 * bigs->capacity - 1)) - 1; }
+
+/* A slot of the index holds an entry's number plus one, below as much of its hash as there is room for. This gives the
+ * slot of the entry with some hash, and with some limbs if those are given, or else the empty slot where it would go.
+ */
+INLINE uint32_t *find_big(Bigs *bigs, uint32_t hash, const Limb *limbs, Int size) {
+    for (uint64_t i = hash >> 1;; i++) {
+        uint32_t *slot = bigs->index + (i & (SLOTS_FOR_EACH * bigs->capacity - 1));
+        if (!*slot) return slot;
+        if ((*slot ^ hash) >= 2 * bigs->capacity) continue;
+        Big *big = entry_in(bigs, *slot);
+        if (big->hash == hash && (!limbs || (big->size == size && !memcmp(limbs_of(big), limbs, 8 * size))))
+            return slot;
+    }
+}
+
+INLINE uint32_t big_slot(Bigs *bigs, Big *big) {
+    return (big->hash & -(2 * bigs->capacity)) | (big - bigs->entries + 1);
+}
+
+/* Index the live entries afresh, and list the free ones. A family whose head has died gets another. */
+INLINE void index_bigs(Bigs *bigs) {
+    Big *end = bigs->entries + bigs->capacity;
+    memset(bigs->index, 0, SLOTS_FOR_EACH * bigs->capacity * sizeof(uint32_t));
+    bigs->first_free = 0;
+    for (Big *big = end; big-- > bigs->entries;) {
+        if (!big->size) big->next_free = bigs->first_free, bigs->first_free = big - bigs->entries + 1;
+        else if (big->size <= LIMBS_SAMPLED || !(big->hash & 1))
+            *find_big(bigs, big->hash, big->held, 0) = big_slot(bigs, big);
+    }
+    for (Big *big = bigs->entries; big < end; big++) {
+        if (big->size <= LIMBS_SAMPLED || !(big->hash & 1)) continue;
+        uint32_t family = family_hash(big->limbs, big->size);
+        if (!*find_big(bigs, family, NULL, 0)) big->hash = family;
+        *find_big(bigs, big->hash, big->limbs, 0) = big_slot(bigs, big);
+    }
 }
 
 /* Limbs come in blocks of four sizes to each power of two. Dead blocks are used again, since the system would take
@@ -92,19 +138,7 @@ OUTLINE void collect_bigs(Machine *m) {
     if (capacity <= MOST_BIGS && capacity * BIG_BYTES / 2 < room && (is_crowded || is_too_small))
         grow_bigs(m, bigs, capacity);
     else if (is_needed) over_limit(m, "memory");
-    uint64_t mask = 2 * bigs->capacity - 1;
-    memset(bigs->index, 0, (mask + 1) * sizeof(uint32_t));
-    bigs->first_free = 0;
-    for (Int number = bigs->capacity; number; number--) {
-        Big *big = bigs->entries + number - 1;
-        uint64_t slot = big->hash;
-        if (!big->size) {
-            big->next_free = bigs->first_free, bigs->first_free = number;
-            continue;
-        }
-        while (bigs->index[slot & mask]) slot++;
-        bigs->index[slot & mask] = number;
-    }
+    index_bigs(bigs);
     Int allowance = (searched + m->memory_used) / 2;
     bigs->bytes_left = FEWEST_BYTES_TO_COLLECT + (allowance < room / 4 ? allowance : room / 4);
 }
@@ -127,20 +161,23 @@ OUTLINE Int int_from_limbs(Machine *m, const Limb *limbs, Int size, int is_negat
     if (bigs->capacity <= FEWEST_BIGS && m->memory_used < 1 << 20) bigs->bytes_left -= FEWEST_BYTES_TO_COLLECT / 8;
 #endif
     if (UNLIKELY(!bigs->first_free || bigs->bytes_left < 8 * size)) collect_bigs(m);
-    uint32_t hash = hash_limbs(limbs, size), *slot;
-    for (uint64_t i = hash; *(slot = bigs->index + (i & (2 * bigs->capacity - 1))); i++) {
-        Big *big = bigs->entries + *slot - 1;
-        if (big->hash == hash && big->size == size && !memcmp(limbs_of(big), limbs, 8 * size)) break;
+    uint32_t hash = 0, *slot = NULL;
+    if (size > LIMBS_SAMPLED) {
+        hash = family_hash(limbs, size), slot = find_big(bigs, hash, NULL, 0);
+        Big *head = *slot ? entry_in(bigs, *slot) : NULL;
+        if (head && (head->size != size || memcmp(head->limbs, limbs, 8 * size))) slot = NULL;
     }
+    if (!slot) hash = hash_limbs(limbs, size), slot = find_big(bigs, hash, limbs, size);
     if (!*slot) {
         Big *big = bigs->entries + bigs->first_free - 1;
         Int next = big->next_free;
         if (size > LIMBS_HELD) big->limbs = memcpy(new_block(m, size), limbs, 8 * size);
         else big->held[0] = *limbs, big->held[size / 2] = limbs[size / 2], big->held[size - 1] = limbs[size - 1];
         big->hash = hash, big->size = size;
-        *slot = bigs->first_free, bigs->first_free = next;
+        *slot = big_slot(bigs, big), bigs->first_free = next;
     }
-    return (is_negative ? NEGATIVE_HANDLES : POSITIVE_HANDLES) + ((Int)(*slot - 1) << 32) + (uint32_t)low;
+    return (is_negative ? NEGATIVE_HANDLES : POSITIVE_HANDLES) + ((entry_in(bigs, *slot) - bigs->entries) << 32) +
+           (uint32_t)low;
 }
 
 OUTLINE Int int_literal(Machine *m, const Limb *literal) {

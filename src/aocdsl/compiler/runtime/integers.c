@@ -39,6 +39,7 @@ SLOW_PATH Int big_add(Machine *m, Int a, Int b) { return signed_sum(m, a, b, b <
 SLOW_PATH Int big_subtract(Machine *m, Int a, Int b) { return signed_sum(m, a, b, b > 0); }
 
 SLOW_PATH Int big_multiply(Machine *m, Int a, Int b) {
+    if (!a || !b) return 0;
     if (a == 1 || b == 1) return a == 1 ? b : a;
     Limbs x = LIMBS(a), y = LIMBS(b);
     if (x.size < y.size) SWAP(x, y);
@@ -151,8 +152,18 @@ OUTLINE void divide_ints(Machine *m, Int a, Int b, Int *whole, Int *rest) {
 
 OUTLINE Int int_divmod(Machine *m, Int a, Int b, Int *rest) { return divide_ints(m, a, b, &a, rest), a; }
 
-SLOW_PATH Int big_floor_divide(Machine *m, Int a, Int b) { return b == 1 ? a : (divide_ints(m, a, b, &a, NULL), a); }
-SLOW_PATH Int big_modulo(Machine *m, Int a, Int b) { return divide_ints(m, a, b, NULL, &a), a; }
+/* A small remainder costs nothing more, and `divmod` asks for it next. */
+SLOW_PATH Int big_floor_divide(Machine *m, Int a, Int b) {
+    Int whole = a, rest = 0;
+    if (b != 1) divide_ints(m, a, b, &whole, is_small(b) ? &rest : NULL);
+    if (is_small(b)) m->bigs.dividend = a, m->bigs.divisor = b, m->bigs.remainder = rest;
+    return whole;
+}
+
+SLOW_PATH Int big_modulo(Machine *m, Int a, Int b) {
+    if (a == m->bigs.dividend && b == m->bigs.divisor) return m->bigs.remainder;
+    return divide_ints(m, a, b, NULL, &a), a;
+}
 
 SLOW_PATH Int big_multiply_modulo(Machine *m, Int a, Int b, Int modulus) {
     Limbs x = LIMBS(a), y = LIMBS(b), z = LIMBS(modulus);

@@ -7,12 +7,19 @@ ROUTINE Int compare_limbs(const Limb *a, Int size, const Limb *b, Int b_size) {
     return 0;
 }
 
+/* A carry seldom ripples on. Kept as a branch, that case does not make each limb wait for the one before. */
+INLINE Limb carried(Limb is_made, int is_passed_on) {
+    if (LIKELY(!is_passed_on)) return is_made;
+    __asm__("");
+    return 1;
+}
+
 OUTLINE Limb add_limbs(Limb *to, const Limb *a, Int size, const Limb *b, Int b_size) {
     Limb carry = 0;
     Int i = 0;
     for (; i < b_size; i++) {
         Limb sum = a[i] + b[i], total = sum + carry;
-        carry = (sum < b[i]) + (total < sum), to[i] = total;
+        carry = carried(sum < b[i], total < sum), to[i] = total;
     }
     for (; carry && i < size; i++) carry = !(to[i] = a[i] + 1);
     if (to != a && i < size) memcpy(to + i, a + i, (size - i) * sizeof(Limb));
@@ -24,7 +31,7 @@ OUTLINE Limb subtract_limbs(Limb *to, const Limb *a, Int size, const Limb *b, In
     Int i = 0;
     for (; i < b_size; i++) {
         Limb difference = a[i] - b[i], total = difference - borrow;
-        borrow = (a[i] < b[i]) + (difference < borrow), to[i] = total;
+        borrow = carried(a[i] < b[i], difference < borrow), to[i] = total;
     }
     for (; borrow && i < size; i++) borrow = !a[i], to[i] = a[i] - 1;
     if (to != a && i < size) memcpy(to + i, a + i, (size - i) * sizeof(Limb));
@@ -56,6 +63,15 @@ OUTLINE Limb divide_by_limb(Limb *to, const Limb *a, Int size, Limb divisor) {
     return rest;
 }
 
+OUTLINE Limb multiply_by_limb(Limb *to, const Limb *a, Int size, Limb factor, Limb carry) {
+    for (Int i = 0; i < size; i++) {
+        TwoLimbs product = (TwoLimbs)a[i] * factor;
+        Limb low = (Limb)product + carry;
+        to[i] = low, carry = (Limb)(product >> 64) + (low < carry);
+    }
+    return carry;
+}
+
 /* `to += a * factor`. With all ones for `flip` it subtracts, since `x - y` is `~(~x + y)`. */
 INLINE Limb add_multiple(Limb *to, const Limb *a, Int size, Limb factor, Limb flip) {
     Limb carry = 0;
@@ -70,8 +86,8 @@ INLINE Limb add_multiple(Limb *to, const Limb *a, Int size, Limb factor, Limb fl
 OUTLINE void multiply_limbs(Machine *m, Limb *to, const Limb *a, Int size, const Limb *b, Int b_size, Limb *spare) {
     if (size < b_size) return multiply_limbs(m, to, b, b_size, a, size, spare);
     if (b_size < FEWEST_FOR_KARATSUBA) {
-        memset(to, 0, size * sizeof(Limb));
-        for (Int i = 0; i < b_size; i++) to[size + i] = b[i] ? add_multiple(to + i, a, size, b[i], 0) : 0;
+        to[size] = multiply_by_limb(to, a, size, *b, 0);
+        for (Int i = 1; i < b_size; i++) to[size + i] = b[i] ? add_multiple(to + i, a, size, b[i], 0) : 0;
         return;
     }
     poll_stop(m);

@@ -33,6 +33,7 @@ OUTLINE Limb add_limbs(Limb *to, const Limb *a, Int size, const Limb *b, Int b_s
 OUTLINE Limb subtract_limbs(Limb *to, const Limb *a, Int size, const Limb *b, Int b_size);
 OUTLINE Limb shift_limbs_left(Limb *to, const Limb *a, Int size, int bits);
 OUTLINE void shift_limbs_right(Limb *to, const Limb *a, Int size, int bits);
+OUTLINE Limb multiply_by_limb(Limb *to, const Limb *a, Int size, Limb factor, Limb carry);
 OUTLINE Limb divide_by_limb(Limb *to, const Limb *a, Int size, Limb divisor);
 
 /* How many limbs `multiply_limbs` needs as `spare`. */

@@ -86,8 +86,9 @@ typedef struct {
 enum { BLOCK_CLASSES = 128, KNOWN_LITERALS = 61 };
 typedef struct {
     struct Big *entries;
-    uint32_t *index;                      /* Open addressing; holds an entry's number plus one. */
+    uint32_t *index;
     Int capacity, first_free, bytes_left; /* The last is what may be made before the next collection. */
+    Int dividend, divisor, remainder;     /* Of the latest division. */
     Buffer workspace;
     void *spare[BLOCK_CLASSES];
     KnownLiteral literals[KNOWN_LITERALS];
