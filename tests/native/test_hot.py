@@ -151,6 +151,15 @@ def test_a_second_round_builds_on_the_first(language, force):
     assert len(blocks) > len(outer) > 5 and not left
 
 
+def test_a_big_number_in_the_program_keeps_its_value(language, force):
+    program = f"while i < 3 {{ i = i + 1  say {7**40} + i, {2**64} < {2**63} }}"
+    blocks = force()
+    generally = outcome(language, program, "native")
+    left = force(evenly(blocks))
+    assert outcome(language, program, "native") == generally == outcome(language, program, "vm")
+    assert str(7**40 + 3) in generally[1] and blocks and not left
+
+
 @pytest.mark.parametrize(
     ("program", "message"),
     [

@@ -64,6 +64,7 @@ RESULTS = {"Never": NEVER} | {kind.name: plain(kind) for kind in (NONE, BOOL, IN
 RESULTS["dynamic"] = join(*map(plain, sorted(DYNAMIC_KINDS)))
 # The only arguments of primitives that Python takes by name.
 BY_KEYWORD = {"int": ("base",), "pow": ("base", "exp", "mod"), "round": ("number", "ndigits")}
+WHOLE_DIVISIONS = ("int_floor_divide", "int_modulo", "int_multiply_modulo")
 Otherwise = Callable[[list[tree.Expr]], tree.Expr]
 
 
@@ -154,8 +155,7 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
         if pattern == "float" and INT in args[index].type and _may_overflow(context, args[index]):
             checked = context.at_own_site(index, partial(context.helper, "_fitting_a_float", args[index]))
             args = [*args[:index], checked, *args[index + 1 :]]
-    is_plain_shift = primitive.c.startswith("int_shift") and _is_natural(args[1])
-    is_unchecked = primitive.raises and not context.instantiation.is_checked and not is_plain_shift
+    is_unchecked = primitive.raises and not context.instantiation.is_checked and not _cannot_fail(primitive, args)
     if is_unchecked and may_catch(context, library_class(context, primitive.raises)):
         # The checked operation raises an exception where the primitive would end the run.
         return call_instantiation(context, context.library(primitive.c, "checked").meaning, args, is_checked=True)
@@ -192,8 +192,11 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
     return _with_escapes(context, tree.Apply(result, primitive, args, wanted), met)
 
 
-def _is_natural(value: tree.Expr) -> bool:
-    return isinstance(value, tree.Const) and isinstance(value.value, int) and 0 <= value.value < 2**64
+def _cannot_fail(primitive: Primitive, args: list[tree.Expr]) -> bool:
+    """As a shift or a division by a positive constant cannot."""
+    if not (primitive.c.startswith("int_shift") or primitive.c in WHOLE_DIVISIONS):
+        return False
+    return isinstance(last := args[-1], tree.Const) and isinstance(last.value, int) and last.value > 0
 
 
 def _may_overflow(context: Context, number: tree.Expr) -> bool:

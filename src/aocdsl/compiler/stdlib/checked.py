@@ -7,7 +7,8 @@ languages do not pay for the check.
 
 def _require_index(items, index, complaint):
     if not -len(items) <= index < len(items):
-        raise IndexError(complaint)
+        fits_a_word = -(2**63) <= index < 2**63
+        raise IndexError(complaint if fits_a_word else "cannot fit 'int' into an index-sized integer")
 
 
 def list_at(items, index):
