@@ -201,7 +201,8 @@ def _cannot_fail(primitive: Primitive, args: list[tree.Expr]) -> bool:
 
 def _may_overflow(context: Context, number: tree.Expr) -> bool:
     """Whether a handler could see that an int is too large for a float."""
-    return not _is_natural(number) and may_catch(context, library_class(context, "OverflowError"))
+    is_modest = isinstance(number, tree.Const) and isinstance(number.value, int) and abs(number.value) < 2**64
+    return not is_modest and may_catch(context, library_class(context, "OverflowError"))
 
 
 def _with_escapes(context: Context, node: tree.Apply, met: list[AbstractValue]) -> tree.Apply:
