@@ -64,7 +64,7 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
         while True:  # Each round may find that a function needs an identity, or that a site needs Python.
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
-            if (wanted := frontend.solver.wanted_objects | _sites_to_share(frontend.solver)) <= objects:
+            if (wanted := frontend.solver.wanted_objects | _sites_for_python(frontend.solver, program)) <= objects:
                 break
             objects = objects | wanted
     except BudgetExceeded:
@@ -83,9 +83,11 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
     ]
 
 
-def _sites_to_share(solver: Solver) -> set[Hashable]:
+def _sites_for_python(solver: Solver, program: Program) -> set[Hashable]:
     """A container is converted as it is made. One of the library's other objects is made by the real class."""
-    return {
+    nodes = (node for function in program.functions() for node in function.nodes) if solver.refused else ()
+    refused = {(Need.IN_PYTHON, solver.refused[node]) for node in nodes if node in solver.refused}
+    return refused | {
         (Need.IN_PYTHON if is_instance(abstract.kind) else Need.SHARED, origin)
         for abstract in solver.shared
         for origin in abstract.root.origins

@@ -8,6 +8,7 @@ import tempfile
 import unicodedata
 from collections import Counter, UserDict, UserList, defaultdict, deque
 from contextlib import closing, suppress
+from copy import deepcopy
 from csv import reader
 from datetime import date, timedelta
 from decimal import Decimal, InvalidOperation
@@ -271,3 +272,14 @@ driven(delegating(closing(averaging()).thing), None, 2, KeyError())
 driven(delegating(through(range(3))), None, ValueError())
 list(until_empty(iter(through(range(2)))))
 cause_of(invalid)
+
+
+# What is made from Python's numbers stays native.
+def starred():
+    first, *rest = [1, 2, 3]
+    through(rest).append(4)
+    return rest
+
+[[0] * through(2), "ab" * through(2), [1, 2, 3][through(1) :], "5".zfill(through(3))]
+starred()
+deepcopy({"a": UserList([[1]]), "b": [Decimal(1)]})

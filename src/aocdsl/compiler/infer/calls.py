@@ -8,7 +8,7 @@ from functools import partial
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.program import SOURCES, Source
-from ..typed.types import BOOL, BUILT_IN_KINDS, DICT, INT, NONE, PYTHON, TUPLE, UNSET, Kind, Type, join, of, plain
+from ..typed.types import BOOL, BUILT_IN_KINDS, DICT, INT, NONE, PYTHON, STR, TUPLE, UNSET, Kind, Type, join, of, plain
 from .classes import (
     BASE,
     Method,
@@ -39,7 +39,7 @@ from .lookup import (
 )
 from .passing import Surplus, Values, call_code, spread
 from .primitives import has_primitive, hook, may_catch, resolve
-from .python import Copied, call_method, call_python, copied_for, is_left_to_python, made_here, real_name
+from .python import Copied, call_method, call_python, copied_at, copied_for, is_left_to_python, made_here, real_name
 
 WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
@@ -68,7 +68,7 @@ def _is_librarys(kind: Kind) -> bool:
 def call_in_python(context: Context, callee: tree.Expr, values: Values, keywords: Sequence[str]) -> tree.Expr:
     """Have CPython call a function, even one that the library has."""
     name = real_name(kind_of(callee)) if len(callee.type) == 1 else None
-    copied = copied_for(*name) if name else Copied.NOTHING
+    copied = copied_for(*name) if name else copied_at(context)
     return call_python(context, "operator.call", [callee, *values], ["", *keywords], copied)
 
 
@@ -192,10 +192,12 @@ def method(
         code = getattr(class_of(context, kind_of(owner)).find(name), "code", None)
         return stopped(values) or _call_primitive(context, f".{name}", [owner, *values], ["", *keywords], code)
 
+    apart = [STR] if has_primitive(f".{name}", STR) and not name.startswith("__") else []  # These are quick natively.
+
     def on(receiver: tree.Expr, loads: Values) -> tree.Expr:
         kind = kind_of(receiver)
         if kind == PYTHON and (_is_by_name(context, name) or not class_of(context, kind).find(name)):
-            return call_method(context, receiver, name, loads, keywords, Copied.NOTHING)
+            return call_method(context, receiver, name, loads, keywords, copied_at(context))
         if name == "__new__" and is_class(kind) and kind.meaning.is_library:
             return inherited(context, receiver, name, loads, keywords, kind.meaning.ancestors[-1])
         if has_primitive(f".{name}", kind):
@@ -204,7 +206,7 @@ def method(
             return call(context, attribute(context, receiver, name), loads, keywords)
         return inherited(context, receiver, name, loads, keywords)
 
-    return context.dispatch([owner, *values], 0, lambda one, *args: on(one, list(args)))
+    return context.dispatch([owner, *values], 0, lambda one, *args: on(one, list(args)), apart)
 
 
 def _is_by_name(context: Context, name: str) -> bool:

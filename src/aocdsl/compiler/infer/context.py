@@ -31,7 +31,7 @@ from ..typed.types import (
     plain,
     tuple_kind,
 )
-from .solver import Instantiation, Need
+from .solver import Instantiation
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Known = dict[tree.Variable, frozenset[Kind]]  # The locals that are narrower here than their slots.
@@ -163,9 +163,10 @@ class Context:
     def unsupported(self, reason: str) -> tree.Expr:
         """For what Python can do and the compiler cannot. It is refused at load, unless the run may never get here."""
         place = self.at.place_of(self.at.node) if self.at and not self.is_tentative else None
+        refusal = tree.Decline(NEVER, reason, place)
         if place and self.origin:
-            self.solver.wanted_objects.add((Need.IN_PYTHON, self.origin))
-        return tree.Decline(NEVER, reason, place)
+            self.solver.refused[refusal] = self.origin
+        return refusal
 
     def split(self, value: tree.Expr, each: Callable[[tree.Expr], tree.Expr], apart: Container[Kind] = ()) -> tree.Expr:
         """Do something for each kind that a value may have. Whatever else `each` uses must be safe to repeat.

@@ -122,6 +122,10 @@ def _is_users(kind: Kind) -> bool:
 
 def _dynamic(context: Context, name: str, left: tree.Expr, right: tree.Expr, prefix: str = "") -> tree.Expr:
     """Numbers and strings are tried natively, and all else is left to CPython."""
+    sequences = [kind for kind in left.type if kind.form in ("list", "str")] if name == "mul" and not prefix else []
+    if sequences and not is_dynamic(left.type) and INT in right.type:  # As in `[0] * width`.
+        in_python = context.tentatively(name, lambda: _in_python(context, name, left, right))
+        return choose(is_among(right, [INT]), binary(context, name, left, narrowed(right, [INT])), in_python)
     result = _in_python(context, prefix + name, left, right)
     is_mixed = is_dynamic(left.type) != is_dynamic(right.type)
     pairs = [(INT, INT)] if name in INT_ONLY else [(INT, INT), (FLOAT, FLOAT)]

@@ -9,6 +9,7 @@ change must be a Python object from its creation. Its sites are noted here, and 
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import partial
@@ -31,7 +32,8 @@ OF_THE_RUN = {"random", "sys", "time", "builtins.exit", "builtins.getattr", "bui
 TAKE_ITEMS = {"all", "any", "dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple"}
 TAKE_ITEMS |= {"Counter", "OrderedDict", "deque"}
 ONLY_READ = {"ascii", "bytearray", "bytes", "format", "print", "repr", "str", "cmath", "math", "statistics"}
-ONLY_READ |= {"json.dumps", "json.dump", "numpy.array", "numpy.asarray", "sympy.Matrix", "sympy.solve"}
+ONLY_READ |= {"json.dumps", "json.dump", "numpy.linalg", "sympy.Matrix", "sympy.solve"}
+ONLY_READ |= {f"numpy.{name}" for name in ("array", "asarray", "block", "concatenate", "mean", "prod", "stack", "sum")}
 
 
 class Copied(IntEnum):
@@ -47,6 +49,14 @@ def copied_for(module: str, name: str) -> Copied:
         return Copied.OUTERMOST
     is_read_only = (name if module == "builtins" else module) in ONLY_READ or f"{module}.{name}" in ONLY_READ
     return Copied.EVERYTHING if is_read_only else Copied.NOTHING
+
+
+def copied_at(context: Context) -> Copied:
+    """For the call that is being typed, if its callee is known by an import. With `dtype=object`, NumPy keeps items."""
+    site = context.site
+    if not isinstance(site, core.Call) or not site.imported or not site.at or "object" in ast.unparse(site.at.node):
+        return Copied.NOTHING
+    return copied_for(*site.imported.rpartition(".")[::2])
 
 
 def call_python(

@@ -96,6 +96,7 @@ class Solver:
         self.sent = TypeVariable()  # Empty unless some code calls a generator's `send`.
         self.wanted_objects: set[Hashable] = set()  # Functions and classes that need an identity, and each `Need`.
         self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.
+        self.refused: dict[tree.Node, Hashable] = {}  # The site of each refusal, which CPython may do instead.
         self.constants = AbstractValue(tuple_kind(1), ["0"])  # Holds the kinds of form "nothing" that reach Python.
         self.hooks: dict[tuple[AbstractValue, str], tree.Function] = {}
         self.meetings: dict[int, AbstractValue] = {}

@@ -53,6 +53,7 @@ class Call(Expr):
     keywords: list[str] = field(default_factory=list)  # For each argument: "", a name, "*" or "**".
     at: Where | None = None
     method: str = ""  # If given, it is this attribute of `callee` that is called.
+    imported: str = ""  # Where the callee comes from, such as `numpy.array`, if an import says so.
 
 
 class Choose(Expr):

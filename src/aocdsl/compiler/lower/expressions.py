@@ -231,9 +231,16 @@ def _plain_call(scope: Scope, node: ast.Call) -> core.Expr:
     if special := _special_call(scope, node) or folded_call(scope, node):
         return special
     args, keywords = _arguments(scope, node)
+    at, path = scope.where(node), _import_path(scope, node.func)
     if isinstance(node.func, ast.Attribute) and not constant(scope, node.func):
-        return core.Call(scope.value(node.func.value), args, keywords, scope.where(node), node.func.attr)
-    return core.Call(scope.value(node.func), args, keywords, scope.where(node))
+        return core.Call(scope.value(node.func.value), args, keywords, at, node.func.attr, path)
+    return core.Call(scope.value(node.func), args, keywords, at, imported=path)
+
+
+def _import_path(scope: Scope, node: ast.expr) -> str:
+    if isinstance(node, ast.Attribute):
+        return (owner := _import_path(scope, node.value)) and f"{owner}.{node.attr}"
+    return scope.module.import_path(node.id) if isinstance(node, ast.Name) else ""
 
 
 def _arguments(scope: Scope, node: ast.Call) -> tuple[list[core.Expr], list[str]]:

@@ -93,6 +93,10 @@ class Namespace(ABC):
         """The statement that last set a name which the top level reads, if that is always the same one."""
         return None
 
+    def import_path(self, name: str) -> str:
+        """The full name of what a name means, if one import gives it its only value."""
+        return ""
+
     def imported(self, name: str, level: int = 0) -> Namespace:
         return self.registry.library(name)
 

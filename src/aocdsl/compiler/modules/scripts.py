@@ -79,6 +79,13 @@ class ScriptModule(Namespace):
             latest = node if is_binder else latest
         return None
 
+    def import_path(self, name: str) -> str:
+        node = self._binders.get(name) if self._counts[name] == 1 and name not in self._reassigned else None
+        if not isinstance(node, ast.Import | ast.ImportFrom):
+            return ""
+        path = next((each.name for each in node.names if each.asname == name), name)
+        return f"{node.module}.{path}" if isinstance(node, ast.ImportFrom) else path
+
     def imported(self, name: str, level: int = 0) -> Namespace:
         return self._beside(self.written, name, level) or super().imported(name, level)
 

@@ -125,6 +125,10 @@ def _python_index(python):
     return _int_of(python)
 
 
+def _python_is_index(python):
+    return True  # Or else `_index` raises Python's TypeError.
+
+
 def _python_text(python):
     return _str_of(python)
 
