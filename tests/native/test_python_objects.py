@@ -100,6 +100,11 @@ def test_a_trusted_file_is_repeatable_unless_its_code_leads_outside(code, is_rep
     assert loads(text_of(code), trust=True)._loaded.is_repeatable() == is_repeatable
 
 
+def test_an_expression_with_effects_is_not_taken_for_its_harmless_language():
+    language = loads(text_of("result r = 1"), trust=True)._loaded.with_claims({"asked": "open('x')"})
+    assert language.builds.wait() and language.builds.reaches_outside()
+
+
 def test_the_repl_of_a_file_with_effects_translates_nothing(tmp_path):
     (tmp_path / "effects.lark").write_text(text_of("import os\non command(word): print(os.sep)"))
     done = aocdsl("repl", tmp_path / "effects.lark", "--trust", stdin="a\n", env={"PYTHONPROFILEIMPORTTIME": "1"})
@@ -294,6 +299,7 @@ def test_a_file_that_may_give_a_function_to_a_thread_stays_on_the_vm():
         loads(text_of(code), trust=True).run("a", engine="native")
 
 
+@pytest.mark.skipif("AOCDSL_CHECKED" in os.environ.get("AOCDSL_CFLAGS", ""), reason="the leak check keeps machines")
 def test_the_end_of_a_run_frees_its_python_objects_and_their_cycles():
     code = """
 import ipaddress

@@ -13,6 +13,7 @@ from .lower import core
 from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.queries import Queries
+from .typed.types import GENERATOR, Kind, abstracts_within
 
 # These call a function on another thread, in another process or after the run, or look for its code.
 NEED_REAL_FUNCTIONS = {
@@ -24,7 +25,20 @@ NEED_REAL_FUNCTIONS = {
 
 def reaches_outside(spec: Spec, calls: Calls) -> bool:
     """Whether a run may have an effect outside itself. Only a Python object can lead there."""
-    return not spec.is_sealed and any(map(_leads_outside, _applications(calls, "python_call")))
+    is_all_judged = all(query.reader is spec.declarations for query in spec.queries.values())  # The REPL adds some.
+    return not (spec.is_sealed and is_all_judged) and any(map(_leads_outside, _applications(calls, "python_call")))
+
+
+def may_hand_over(calls: Calls) -> bool:
+    """Whether the code shows that a run may need the VM, also for a result that only the VM could give."""
+    given = abstracts_within(query.result.type for query in calls.program.queries.values())
+    return any(isinstance(node, tree.Decline) for node in calls.nodes) or any(_is_code(each.kind) for each in given)
+
+
+def _is_code(kind: Kind) -> bool:
+    if isinstance(cls := kind.meaning, core.Class):
+        return not (cls.is_library or cls.is_plugin)
+    return kind == GENERATOR or isinstance(kind.meaning, core.Code)
 
 
 def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:

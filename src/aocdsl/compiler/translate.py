@@ -114,13 +114,12 @@ def stage_text(spec: Spec, stage: str) -> str:
 
 def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
     """What the host asks of a library before it runs it."""
-    kinds = set(map(type, calls.nodes))
     return {
         "hashing": shown_hashing(calls),
         "uses_python": calls.uses_python,
         "reaches_outside": outside.reaches_outside(spec, calls),
-        "may_hand_over": tree.Decline in kinds,
-        "names_results": tree.Answer in kinds,
+        "may_hand_over": outside.may_hand_over(calls),
+        "names_results": any(isinstance(node, tree.Answer) for node in calls.nodes),
     }
 
 
