@@ -7,27 +7,10 @@ import pytest
 import aocdsl
 
 LANGUAGE = """
-//@ from abc import ABC, abstractmethod
-//@ class Shape(ABC):
-//@     @abstractmethod
-//@     def area(self): pass
-//@ def made(cls):
-//@     try: return bool(cls())
-//@     except TypeError: return "abstract"
-//@ class Slotted:
-//@     __slots__ = ("a",)
 //@ def resumed():
 //@     quotients = map(lambda n: 6 // n, [0, 2])
 //@     try: next(quotients)
 //@     except ZeroDivisionError: return list(quotients)
-//@ def forgotten():
-//@     try: raise ValueError
-//@     except ValueError as problem: pass
-//@     try: return repr(problem)
-//@     except NameError: return "gone"
-//@ def without_room():
-//@     try: Slotted().b = 1
-//@     except AttributeError: return "no room"
 //@ def with_class(n):
 //@     class Local:
 //@         def get(self): return n
@@ -38,18 +21,12 @@ LANGUAGE = """
 //@ result same_class = new_class() is new_class()
 //@ result made_again = [each.get() for each in [with_class(1), with_class(2)]]
 //@ result after_a_failure = resumed()
-//@ result after_a_handler = forgotten()
-//@ result abstract = made(Shape)
-//@ result slots = without_room()
 start:
 """
 WANTED = {
     "same_class": False,
     "made_again": [1, 2],
     "after_a_failure": [3],
-    "after_a_handler": "gone",
-    "abstract": "abstract",
-    "slots": "no room",
 }
 
 

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..language.spec import Spec
+
 UNNAMED_ITEM = r"^list\.(index|remove)\(x\): x not in list"
 # Python words these differently from type to type and from version to version.
 REWORDED = (
@@ -57,6 +61,28 @@ def explain(error: BaseException) -> str:
         if found := re.search(pattern, text, re.DOTALL):
             return found.expand(wording)
     return text if text and isinstance(error, DELIBERATE) else f"{type(error).__name__}: {text}".removesuffix(": ")
+
+
+def hint(error: BaseException, spec: Spec) -> str:
+    """What follows the message for a name that has no value."""
+    from ..language.names import BUILT_IN_NAMES
+    from ..support.errors import did_you_mean
+
+    module = spec.module
+    if type(error) is UnboundLocalError:
+        name = explain(error).partition(" ")[0]
+        if name in module.resolver.variables and name not in module.states:
+            return f"; a function can assign the file's {name} only if it is a `state`, or after `global {name}`"
+    if type(error) is not NameError or not error.name:
+        return ""
+    if error.name in module.actions:
+        return "; an action cannot be called, so move its code into a def"
+    if error.name in module.states:
+        return "; the state is made after the top level has run, in the order of its lines"
+    similar = did_you_mean(error.name, [*module.resolver.top_level, *BUILT_IN_NAMES], cutoff=0.75)
+    if not similar and error.name[0].isupper():
+        return "; a class from a file of your own needs an import or --plugin"
+    return similar
 
 
 def _item_sought(error: BaseException) -> str | None:

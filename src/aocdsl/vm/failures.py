@@ -8,9 +8,8 @@ from ..job import wording
 from ..job.alarm import within_limits
 from ..job.job import INTERRUPTED, Job
 from ..job.tracebacks import Call, Frame, add_traceback, shows_code
-from ..language.names import BUILT_IN_NAMES
 from ..language.spec import Spec
-from ..support.errors import RunError, did_you_mean
+from ..support.errors import RunError
 from .closures import CLOSURE_FILE
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
 
@@ -62,20 +61,7 @@ def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
     message = wording.explain(cause)
     if message.endswith("to unpack, not more") and isinstance(meter.unpacked, list | tuple | str):
         return message.replace("more", str(len(meter.unpacked)))
-    if type(cause) is NameError and cause.name:
-        hint = did_you_mean(cause.name, [*spec.module.resolver.top_level, *BUILT_IN_NAMES], cutoff=0.75)
-        if cause.name in spec.module.actions:
-            hint = "; an action cannot be called, so move its code into a def"
-        elif cause.name in spec.module.states:
-            hint = "; the state is made after the top level has run, in the order of its lines"
-        elif not hint and cause.name[0].isupper():
-            hint = "; a class from a file of your own needs an import or --plugin"
-        message += hint
-    if type(cause) is UnboundLocalError:
-        name = message.partition(" ")[0]
-        if name in spec.module.resolver.variables and name not in spec.module.states:
-            message += f"; a function can assign the file's {name} only if it is a `state`, or after `global {name}`"
-    return message
+    return message + wording.hint(cause, spec)
 
 
 def _action_code(cause: BaseException, spec: Spec) -> list[Call]:

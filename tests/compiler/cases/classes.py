@@ -216,20 +216,20 @@ Returning(1) is None
 Returning(None) is None
 Base().length, Base().double(2), ReadOnly().label(), lengthened(Base())
 resized(Base()), resized(Unmanaged())
-resized(ReadOnly())  # handed back
+resized(ReadOnly())
 OwnDecorator().method()
 hasattr(Diamond(), "root"), hasattr(Left(), "root"), hasattr(Replaced(), "root")
 hasattr(object.__new__(Root), "root"), hasattr(Root(), "root")
 Ordered().action(argument())
-Unfinished() is None  # handed back
+Unfinished() is None
 Numbered(), Numbered(), Renumbered(), Numbered.made
-Thaw(Frozen(1)) is None  # handed back
+Thaw(Frozen(1)) is None
 list(Color)
 partial(keywords, a=1)(a=2)
 keywords(**[])
 keywords(**{"a": 1}), keywords(*[1], **{"b": 2})
 early()
-Stranger().method()  # handed back
+Stranger().method()
 own_special()
 set_in_between()  # refused
 Bottom().names()

@@ -114,7 +114,7 @@ isinstance(Plain.loud, property)  # refused
 callable(Plain.loud)  # refused
 callable(function), callable(Plain), callable(Plain()), callable(math), callable(None), callable(str.upper)
 issubclass(int, object), issubclass(Plain, object), issubclass(bool, (str, int)), issubclass(int, str | None)
-issubclass(5, int)  # handed back
+issubclass(5, int)
 isinstance(zip, type), isinstance(function, type), isinstance(Color, type), isinstance(len, type)
 isinstance([], list[int])  # refused
 isinstance(1, int | None), isinstance(None, str | int | None), isinstance(1.0, (str | int, float))
@@ -146,7 +146,7 @@ list in [Numbers]  # handed back
 [list] == [Numbers]  # handed back
 len({list, Numbers})  # handed back
 {list: 1}.get(Numbers)  # handed back
-issubclass(Numbers, list)  # handed back
+issubclass(Numbers, list)  # refused
 repr([Numbers])  # handed back
 str(Numbers)  # handed back
 isinstance([], Numbers)  # refused
@@ -157,8 +157,8 @@ assign_to_member()  # refused
 assign_to_enum()  # refused
 assign_class()  # refused
 assign_factory()
-str.count([1], 1)  # handed back
-set.union(frozenset(), {1})  # handed back
+str.count([1], 1)
+set.union(frozenset(), {1})
 str.upper("a"), list(map(str.strip, [" a"])), dict.get(Counter("aa"), "a"), int.bit_length(True)
 list.count is tuple.count
 [].append == [].append

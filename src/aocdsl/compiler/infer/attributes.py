@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Literal
 
 from ..lower import core
 from ..typed import nodes as tree
@@ -21,16 +22,16 @@ from .context import (
     is_simple,
     kind_of,
     literal,
+    narrowed,
     once,
     operation,
 )
-from .counterparts import is_plain_field, python_has
+from .counterparts import is_plain_field, python_has, real_class, stand_in
+from .faults import fault, no_value, not_settable, unset_attribute
 from .lookup import added_to, attribute, inherited_attribute, named, set_field
 from .operators import binary
 from .passing import call_code
 from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected, real_name
-
-PLAIN_CLASSES = ("bool", "bytes", "complex", "dict", "float", "frozenset", "int", "list", "set", "str", "tuple")
 
 ABSENT = Kind("absent", "nothing")
 
@@ -61,10 +62,35 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
         if node.method and not all(map(is_simple, values[1:])) and _is_looked_up_first(context, values[0], node.method):
             return call(context, _attribute(context, node.method, values[0]), values[1:], node.keywords)
         if node.method:
-            return method(context, values[0], node.method, values[1:], node.keywords)
+            is_plain = context.function.is_library or all(map(is_simple, values[1:]))
+            owner = values[0] if is_plain else _having(context, values[0], node.method)
+            return method(context, owner, node.method, values[1:], node.keywords) if owner.type else owner
         return call(context, values[0], values[1:], node.keywords)
 
     return context.with_operands(node, [callee, *node.args], go_on)
+
+
+def _having(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
+    """The owner of a method. Python finds that one is missing before it evaluates the arguments."""
+
+    def lacks(kind: Kind) -> bool:
+        if kind == PYTHON or hasattr(kind.meaning, "own") or isinstance(kind.meaning, core.Code) or is_class(kind):
+            return False
+        cls = class_of(context, kind)
+        is_field = (
+            is_instance(kind) and name in owner.type[kind].slots and bool(context.read(owner.type[kind].slot(name)))
+        )
+        is_found = is_field or cls.find(name) or cls.find("__getattr__") or added_to(context, cls, name)
+        return not is_found and python_has(context, kind, name) is False
+
+    def checked(loads: list[tree.Expr]) -> tree.Expr:
+        missing = context.split(narrowed(loads[0], without), lambda one: attribute(context, one, name))
+        present = narrowed(loads[0], owner.type.keys() - {*without})
+        test = tree.If(is_among(loads[0], without), [tree.Evaluate(missing)], [])
+        return tree.Inline(present.type, [test], present) if len(without) < len(owner.type) else missing
+
+    without = [*filter(lacks, owner.type)]
+    return once([owner], checked) if without else owner
 
 
 def _is_looked_up_first(context: Context, owner: tree.Expr, name: str) -> bool:
@@ -105,7 +131,14 @@ def _set_global(context: Context, variable: tree.Variable, value: tree.Expr) -> 
 
 @operation("field")
 def _field(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
-    return context.require_set(context.field(owner, name))
+    """What a closure holds, or the value in a cell, which is named as its variable is."""
+    variable = getattr(owner, "variable", None)
+    title = variable.name if variable else ""
+    is_free = title in context.instantiation.code.held
+    scope: Literal["free", "global", "local"] = (
+        "free" if is_free else "global" if context.function.runs_once else "local"
+    )
+    return context.require_set(context.field(owner, name), lambda: no_value(context, title, scope))
 
 
 @operation("set_field")
@@ -151,9 +184,10 @@ def _set_attribute(context: Context, name: str, value: tree.Expr, owner: tree.Ex
             return literal(None)  # Inference then starts again, with this function as an object.
         abstract_of(owner).slot(f".{name}").admit(plain(UNSET))
         return set_field(context, owner, f".{name}", value)
-    if meaning is None or isinstance(meaning, int):
-        return decline(f"{name} cannot be set")
-    return context.unsupported(f"setting {name} of this is not compiled")
+    reason = f"setting {name} of this is not compiled"
+    if is_free and (meaning is None or isinstance(meaning, int | core.Builtin)):
+        return fault(context, f"setattr(a, {name!r}, 0)", owner, reason=reason)
+    return context.unsupported(reason)
 
 
 def _set_on_class(context: Context, cls: core.Class, name: str, value: tree.Expr) -> tree.Expr:
@@ -173,9 +207,14 @@ def _set_on_instance(context: Context, owner: tree.Expr, name: str, value: tree.
     home = cls.owner_of(name)
     if home and (setter := home.members.get(f"{name}=")) and setter.code:
         return call_code(context, setter.code, [owner, value], ["", ""])
-    is_frozen = any(each.is_frozen for each in cls.ancestors) and not context.instantiation.code.is_synthesised
-    if kind.form == "record" or is_frozen or not cls.has_room_for(name) or _is_property(context, cls, name):
-        return decline(f"{name} cannot be set")
+    frozen_fields = (field.name for each in cls.ancestors if each.is_frozen for field in each.fields)
+    if (cls.is_frozen or name in frozen_fields) and not context.instantiation.code.is_synthesised:
+        verb = "delete" if UNSET in value.type else "assign to"
+        error = literal(context.library("FrozenInstanceError", "dataclasses"))
+        return context.helper("_raise", error, literal(f"cannot {verb} field {name!r}"))
+    is_property = _is_property(context, cls, name)
+    if kind.form == "record" or not cls.has_room_for(name) or is_property:
+        return not_settable(context, owner, cls, name, is_property)
     if context.function.is_library or is_users(cls, name):
         return set_field(context, owner, name, value)
     if name == "args" and cls.descends_from("BaseException"):
@@ -206,7 +245,7 @@ def _delete_attribute(context: Context, name: str, owner: tree.Expr) -> tree.Exp
     is_own = is_instance(kind) and kind.form == "object" and not kind.meaning.is_library
     if not is_own or kind.meaning.find(name) or python_has(context, kind, name):
         return context.unsupported(f"deleting {name} of this is not compiled")
-    old = context.require_set(context.field(owner, name))
+    old = context.require_set(context.field(owner, name), lambda: unset_attribute(context, owner, name))
     return after([old], _set_attribute(context, name, literal(UNSET), owner))
 
 
@@ -233,7 +272,10 @@ def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Exp
     fields = (each.name for each in context.read(context.solver.fields) if each.meaning in cls.ancestors)
     known = (*fields, *members, *(cls.record or ()))
     names = {name for name in known if name.isidentifier() and not name.startswith("__")}
-    result = context.helper("_no_attribute", wanted, *{"hasattr": (literal(False),), "getattr": rest}.get(function, ()))
+    lacking = literal(stand_in(context, kind) if is_whole and function != "setattr" else "")
+    result = context.helper(
+        "_no_attribute", lacking, wanted, *{"hasattr": (literal(False),), "getattr": rest}.get(function, ())
+    )
     for name in sorted(names):
         found = context.tentatively(name, partial(use, name))
         result = choose(binary(context, "eq", wanted, literal(name)), found, result)
@@ -264,21 +306,28 @@ def _overrides(context: Context, value: tree.Expr, name: tree.Const) -> tree.Exp
 @operation("library_name", split=0)
 def _library_name(context: Context, value: tree.Expr) -> tree.Expr:
     """The name of the nearest of Python's own classes that a value's class inherits from."""
-    return literal(next(each.name for each in class_of(context, kind_of(value)).ancestors if each.is_library))
+    return literal(
+        next(
+            each.name
+            for each in class_of(context, kind_of(value)).ancestors
+            if each.is_library and each.module == "builtins"
+        )
+    )
 
 
 @operation("class_text", split=0)
 def _class_text(context: Context, value: tree.Expr) -> tree.Expr:
-    """How a class prints, if it is the file's own or a plain built-in."""
+    """How a class prints."""
     cls = kind_of(value).meaning
     if is_alias(kind_of(value)):
         return decline("a subscripted class is shown")
-    if cls.is_library and cls.module == "builtins" and cls.name in PLAIN_CLASSES:
-        return literal(f"<class '{cls.name}'>")
-    if cls.is_library or cls.is_plugin or "__module__" in cls.members or cls.descends_from("Flag"):
-        return decline("a library's class is shown")
-    is_enum = "enum.Enum" in cls.kind.lineage
-    return literal(f"<enum '{cls.name}'>" if is_enum else f"<class '{cls.home}.{cls.path}{cls.name}'>")
+    if (real := real_class(cls)) and cls.name != "NamedTuple":
+        return literal(repr(real))
+    if cls.is_library or cls.is_plugin or "__module__" in cls.members:
+        return decline("a plugin's class is shown")
+    if cls.descends_from("Enum"):
+        return literal(f"<{'flag' if cls.descends_from('Flag') else 'enum'} '{cls.name}'>")
+    return literal(f"<class '{cls.home}.{cls.path}{cls.name}'>")
 
 
 @operation("new", split=0)

@@ -22,9 +22,9 @@ from .classes import (
     library_class,
     member_of,
 )
-from .context import NOTHING, Context, abstract_of, after, choose, decline, is_among, kind_of, literal, once, stopped
-from .counterparts import left_out
-from .faults import is_written, lacking, type_error
+from .context import NOTHING, Context, abstract_of, after, kind_of, literal, once, stopped
+from .counterparts import left_out, stand_in
+from .faults import arguments, fault, is_written, lacking, no_primitive, not_instantiable
 from .lookup import (
     BINARY,
     UNARY,
@@ -128,7 +128,10 @@ def _call_unbound(
 ) -> tree.Expr:
     """As in `list.append(self, item)`."""
     if unbound.owner not in class_of(context, kind_of(owner)).ancestors:
-        return decline(f"the method {unbound.name} is given an object of another class")
+        real = unbound.owner and unbound.owner.is_library and stand_in(context, unbound.owner.own_kind)
+        mistake = f"getattr({real}, {unbound.name!r})(a, {arguments(keywords)})" if real else ""
+        reason = f"the method {unbound.name} is not compiled for an object of another class"
+        return fault(context, mistake, owner, reason=reason, only=TypeError)
     if unbound.name == "__getitem__" and len(values) == 1:
         return context.helper("_item_of_base", owner, *values)
     return method(context, held_container(context, owner), unbound.name, list(values), keywords, of_class=True)
@@ -163,7 +166,7 @@ def _call_primitive(
             return context.split(loads[0], lambda one: _length(context, one))
         if code:
             return call_code(context, code, loads, keywords)
-        return after(loads, decline(f"{spelling.strip('._')}() is given the wrong arguments"))
+        return no_primitive(context, spelling, loads, keywords)
 
     def spread_out(loads: Values, names: Sequence[str], _: Surplus) -> tree.Expr:
         return _call_primitive(context, spelling, loads, names, code)
@@ -237,7 +240,7 @@ def inherited(
     kind = kind_of(receiver)
     cls = kind.meaning if start and is_class(kind) else class_of(context, kind)
     if start and start not in cls.ancestors:
-        return decline("super() is given an object of another class")
+        return fault(context, "super(b, a)", receiver, literal(start.own_kind))
     member = member_of(cls, name, start)
     if added_to(context, cls, name, start):
         found = inherited_attribute(context, receiver, name, start) if start else attribute(context, receiver, name)
@@ -258,7 +261,7 @@ def inherited(
     if name == "__getitem__" and container_of(cls) == DICT and cls.find("__missing__"):
         return context.helper("_value_or_missing", receiver, *values)
     if name == "__init_subclass__" or (name == "__init__" and (cls.is_boxed or not container_of(cls))):
-        return call_helper(context, "_without_arguments", values, keywords) if values else literal(None)
+        return _without_arguments(context, _surplus_mistake(cls, name, start), values, keywords)
     if container_of(cls) and (has_method(context, kind, name) or left_out(cls, name)):
         return method(context, context.field(receiver, BASE), name, values, keywords)
     if is_operator(cls, name):
@@ -268,9 +271,24 @@ def inherited(
     return lacking(context, receiver, cls, name)
 
 
+def _without_arguments(context: Context, mistake: str, values: Values, keywords: Sequence[str]) -> tree.Expr:
+    if not values:
+        return literal(None)
+    return call_helper(context, "_without_arguments", [literal(mistake), *values], ["", *keywords])
+
+
+def _surplus_mistake(cls: core.Class, name: str, start: core.Class | None) -> str:
+    """Giving an argument to a method that a class has from `object`."""
+    if name == "__init_subclass__":
+        return f"type({cls.name!r}, (), {{}}, keyword=0)"
+    if start:
+        return "object.__init__(giving('__init__', None), 0)"
+    return f"class_({cls.name!r})(0)"
+
+
 def _operate(context: Context, owner: tree.Expr, name: str, values: Values, keywords: Sequence[str]) -> tree.Expr:
     if name in UNARY:
-        return after([call_helper(context, "_without_arguments", values, keywords)], context.helper(name, owner))
+        return after([_without_arguments(context, f"(0).__{name}__(0)", values, keywords)], context.helper(name, owner))
     is_reflected = name not in BINARY
     word = name[1:] if is_reflected else name
     operation = context.library(f"{word}_" if word in ("and", "or") else word, "operator")
@@ -285,7 +303,7 @@ def _construct(context: Context, cls: core.Class, values: Values, keywords: Sequ
         if cls.is_library and cls.module == "builtins" and (variant := _variant(context, cls.name, loads, keywords)):
             return variant
         if cls.is_abstract:
-            return after(loads, decline(f"{cls.name} is abstract"))
+            return after(loads, not_instantiable(context, cls))
         if member := member_of(cls, "__new__"):
             itself = literal(cls.own_kind)
             new = member_value(context, itself, "__new__", member)
@@ -323,7 +341,7 @@ def _new_of(context: Context, cls: tree.Expr, values: Values, keywords: Sequence
     if not is_class(kind_of(cls)) or made.is_library or made.record is not None:
         return context.unsupported("__new__ is not compiled for this class")
     if made.is_abstract:
-        return decline(f"{made.name} is abstract")
+        return not_instantiable(context, made)
     value = allocate(context, made, values, keywords)
     for abstract in value.type.values():
         for name in sorted(made.sure_fields):  # Its `__init__` may never run.
@@ -354,5 +372,10 @@ def _initialise(context: Context, made: tree.Expr, values: Values, keywords: Seq
         steps.append(stopped([args]) or set_field(context, made, "args", args))
     result = inherited(context, made, "__init__", values, keywords)
     if result.type.keys() - {NONE}:
-        result = choose(is_among(result, [NONE]), literal(None), type_error(context, "__init__() must return None"))
+        result = context.split(
+            result,
+            lambda one: after(
+                [one], literal(None) if NONE in one.type else fault(context, "giving('__init__', a)", one)
+            ),
+        )
     return stopped([*steps, result]) or after([*steps, result], made)

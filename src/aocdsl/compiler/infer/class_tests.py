@@ -11,8 +11,9 @@ from ..typed import nodes as tree
 from ..typed.types import NONE, PYTHON, Kind
 from .calls import call
 from .classes import class_of, is_alias, is_class, is_fixed_tuple, is_of, library_class
-from .context import Context, after, choose, decline, is_among, kind_of, literal, narrowed, operation
+from .context import Context, choose, is_among, kind_of, literal, narrowed, operation
 from .counterparts import examples_of, real_class, real_function
+from .faults import fault
 from .lookup import type_of
 from .python import Copied, built_in, call_python, note_inspected, real_name
 
@@ -81,9 +82,6 @@ def _isinstance(context: Context, value: tree.Expr, classes: tree.Expr) -> tree.
         in_python = context.tuple([literal(cls.own_kind) for cls in real])
         asked = _ask(context, "isinstance", narrowed(value, [PYTHON]), in_python)
         verdict = choose(is_among(value, [PYTHON]), asked, verdict)
-    if unworded := [kind for kind in value.type if is_of(kind, "_Unworded")]:
-        refusal = decline("a value is looked at that only Python can make")
-        return after([choose(is_among(value, unworded), refusal, literal(None))], verdict)
     return verdict
 
 
@@ -154,8 +152,10 @@ def _issubclass(context: Context, subclass: tree.Expr, classes: tree.Expr) -> tr
     kind, wanted = kind_of(subclass), _testable(context, classes)
     if wanted is None or any(map(_is_abstract, wanted)):
         return context.unsupported("issubclass is not compiled with this as its class")
-    if not is_class(kind) or is_alias(kind) or kind.meaning.descends_from("_Alias"):
-        return decline("issubclass() is given something other than a class")
+    if not is_class(kind):
+        return fault(context, "issubclass(0, int)")
+    if is_alias(kind) or kind.meaning.descends_from("_Alias"):
+        return context.unsupported("issubclass is not compiled for a subscripted class")
     return literal(any(_inherits(kind.meaning, cls) for cls in wanted))
 
 
@@ -176,7 +176,7 @@ def _exception(context: Context, value: tree.Expr) -> tree.Expr:
     if kind == PYTHON:
         return context.helper("_as_python", call_python(context, "raised", [value]))
     if not isinstance(kind.meaning, core.Class) or is_alias(kind) or not any(map(kind.meaning.descends_from, RAISABLE)):
-        return decline("what is raised is not an exception")
+        return fault(context, "raise 0")
     return call(context, value, []) if is_class(kind) else value
 
 

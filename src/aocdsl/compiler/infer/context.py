@@ -194,14 +194,13 @@ class Context:
             self.is_tentative |= len(load.type.keys() - {NONE, UNSET}) > 1
             arms = [(kind, each(narrowed(load, [kind]))) for kind in load.type]
             self.is_tentative = was_tentative
-            arms.sort(key=lambda arm: isinstance(arm[1], tree.Decline))
-            count = sum(not isinstance(arm, tree.Decline) for _, arm in arms)
-            refusals = [arm for _, arm in arms[count:]]
-            result = next((arm for arm in refusals if getattr(arm, "place", None)), arms[-1][1])
-            if count == 1:
-                kind, arm = arms[0]
-                return tree.Inline(arm.type, [tree.If(is_among(load, [kind]), [], [tree.Evaluate(result)])], arm)
-            for kind, arm in reversed(arms[: min(count, len(arms) - 1)]):
+            working = [(kind, arm) for kind, arm in arms if not isinstance(arm, tree.Decline | tree.Fault)]
+            failure = _failure_among(load, arms)
+            if failure and len(working) == 1:
+                kind, arm = working[0]
+                return tree.Inline(arm.type, [tree.If(is_among(load, [kind]), [], [tree.Evaluate(failure)])], arm)
+            result = failure or working.pop()[1]
+            for kind, arm in reversed(working):
                 result = choose(is_among(load, [kind]), arm, result)
             return result
 
@@ -215,13 +214,13 @@ class Context:
             values, lambda loads: self.split(loads[at], lambda one: each(*loads[:at], one, *loads[at + 1 :]), apart)
         )
 
-    def require_set(self, value: tree.Expr, otherwise: Callable[[], tree.Expr] | None = None) -> tree.Expr:
+    def require_set(self, value: tree.Expr, otherwise: Callable[[], tree.Expr]) -> tree.Expr:
         """A variable's or a field's value, with a test that it is set. If it is not, `otherwise` gives one."""
         if UNSET not in value.type:
             return value
 
         def check(loads: list[tree.Expr]) -> tree.Expr:
-            missing = otherwise() if otherwise else decline("a variable or a field is read before it is set")
+            missing = otherwise()
             present = narrowed(loads[0], value.type.keys() - {UNSET})
             if missing.type or not present.type:
                 return choose(is_among(loads[0], [UNSET]), missing, present)
@@ -239,6 +238,19 @@ def _origin(node: core.Op | core.Call, at: core.Where) -> Hashable:
         else ""
     )
     return at.place_of.__self__.name, span(at.node), node.name if isinstance(node, core.Op) else node.method or callee
+
+
+def _failure_among(load: tree.Expr, arms: list[tuple[Kind, tree.Expr]]) -> tree.Expr | None:
+    """The arms of a split that only fail, with those that fail alike made one."""
+    alike: dict[Hashable, list[tuple[Kind, tree.Expr]]] = {}
+    for kind, arm in arms:
+        if isinstance(arm, tree.Decline | tree.Fault):
+            alike.setdefault(getattr(arm, "key", None), []).append((kind, arm))
+    result = None
+    for group in alike.values():
+        arm = next((arm for _, arm in group if getattr(arm, "place", None)), group[-1][1])
+        result = choose(is_among(load, [kind for kind, _ in group]), arm, result) if result else arm
+    return result
 
 
 def literal(value: int | float | str | Kind | None) -> tree.Expr:

@@ -2,30 +2,30 @@
 
 A mistake is named by a line of Python that makes it, such as `a + b`. That is run on stand-ins for the operands, which
 gives the exception. Where an operand may have many kinds, the run asks for the words itself, so that the code stays
-small. Where the stand-ins raise nothing, the mistake is the library's, and the operation is declined.
+small. Where the stand-ins raise nothing, the mistake is the library's, and the operation is not compiled.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from math import prod
+from typing import Literal
 
 from ...job import wording
 from ...job.stand_ins import error_of, message_of
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.primitives import Primitive
-from ..typed.types import INT, NEVER, Kind, TypeVariable, plain
+from ..typed.types import GENERATOR, INT, NEVER, PYTHON, Kind, TypeVariable, plain
 from .classes import library_class
 from .context import Context, abstract_of, choose, decline, kind_of, literal, once, operation
-from .counterparts import STAND_INS, left_out, python_has, stand_in
+from .counterparts import STAND_INS, left_out, python_has, real_function, stand_in
 from .primitives import may_catch
 
 MOST_WORDED = 4  # With more combinations of kinds than this, a fault does not get a message for each.
 TAG = Primitive("_tag(value: tagged) -> int", "{0}.tag")
 TAG_OF_KIND = Primitive("_tag_of_kind(kind: tag) -> int", "{0}")
-TAGGED = Kind("the kinds whose stand-ins are found by their tags", "nothing")
 # The mistake that is made when the library finds no such attribute, perhaps only in one of its functions.
 MISTAKES = {
     **{f"__{name}__": f"{name}(a)" for name in ("abs", "float", "int", "iter", "len", "next", "round")},
@@ -35,39 +35,58 @@ MISTAKES = {
     **{"__iter__ _members": "iter(a)", "__len__ _members": "len(a)", "__reversed__ _members": "reversed(a)"},
     **{"_unpacked __iter__": "_, _ = a", "_is_among __iter__": "0 in a", "_bytes_in __iter__": "bytes(a)"},
     **{"join __iter__": "''.join(a)", "__setslice__ __iter__": "[][:] = a"},
-    **{"reduce __iter__": "real('functools', 'reduce')(len, a)"},
+    **{"_append_all __iter__": "[*a]", "reduce __iter__": "real('functools', 'reduce')(len, a)"},
 }
 ITERATING = ("iter", "_append_all", "__init__")  # The library's functions that iterate on behalf of their callers.
-RAISED = (AssertionError, AttributeError, IndexError, NameError, NotImplementedError, OverflowError)
+RAISED: tuple[type, ...] = (AssertionError, AttributeError, IndexError, NameError, NotImplementedError, OverflowError)
 RAISED += (RuntimeError, TypeError, UnboundLocalError, ValueError, ZeroDivisionError)
 _error_of = lru_cache(maxsize=4096)(error_of)
 
 
 def fault(context: Context, code: str, *operands: tree.Expr, reason: str = "", only: type = Exception) -> tree.Expr:
     """Raise what `code` raises, with `a` and `b` for the operands. Each has one kind, and is not evaluated."""
-    kinds = [*map(kind_of, operands)]
-    stand_ins = [each for kind in kinds if (each := stand_in(context, kind))]
-    error = _error_of(code, tuple(stand_ins)) if len(stand_ins) == len(kinds) else None
+    iterators = [_named_iterator(context, each) for each in operands]
+    found = (name or stand_in(context, kind_of(each)) for name, each in zip(iterators, operands, strict=True))
+    stand_ins = tuple(filter(None, found))
+    error = _error_of(code, stand_ins) if len(stand_ins) == len(operands) else None
     if error is None or type(error) not in RAISED or not isinstance(error, only):
-        return decline(reason or f"`{code}` is not compiled for {' and '.join(kind.name for kind in kinds)}")
+        kinds = " and ".join(kind_of(each).name for each in operands)
+        return _not_compiled(context, reason or f"this is not compiled for {kinds or 'these values'}", operands)
     cls = library_class(context, type(error).__name__)
     is_caught = may_catch(context, cls)
     variables = [each.variable for each in operands if isinstance(each, tree.Load) and _is_steady(each.variable)]
     counts = [len(each.slot.type) for each in variables]
     # A handler may be waiting in a loop, where asking for the words would be slow.
-    if prod(counts) <= MOST_WORDED or (is_caught and prod(counts) == max(counts)):
-        words = message_of(error) if is_caught else wording.explain(error)
-        body = (
-            context.helper("_raise", literal(cls.own_kind), literal(words))
-            if is_caught
-            else context.helper("_fail", literal(words))
-        )
+    if prod(counts) <= MOST_WORDED or (is_caught and prod(counts) == max(counts)) or any(iterators):
+        if is_caught:
+            body = context.helper("_raise", literal(cls.own_kind), literal(words := message_of(error)))
+        else:
+            words = wording.explain(error) + wording.hint(error, context.solver.environment.spec)
+            body = context.helper("_fail", literal(words))
         return tree.Fault(NEVER, (cls, words), body)
-    tags = [_tag(context, each) for each in operands]
-    body = context.helper("_raise_by_tags", literal(cls.own_kind), literal(code), *[*tags, literal(0)][:2])
+    first, second, *_ = *(_tag(context, each) for each in operands), literal(0)
+    body = context.helper("_raise_by_tags", literal(cls.own_kind), literal(code), first, second)
     return tree.Fault(
         NEVER, (cls, code, *(getattr(each, "variable", None) or kind_of(each) for each in operands)), body
     )
+
+
+def _not_compiled(context: Context, reason: str, operands: Sequence[tree.Expr]) -> tree.Expr:
+    """The library has branches that are typed and never taken, and they must not send a whole call to Python."""
+    is_real = not context.function.is_library or any(PYTHON in each.type for each in operands)
+    return context.unsupported(reason) if is_real else decline(reason)
+
+
+def _named_iterator(context: Context, value: tree.Expr) -> str | None:
+    """A stand-in for a generator of the library's that is a class in Python, as `map` is."""
+    if kind_of(value) != GENERATOR:
+        return None
+    root = abstract_of(value).root
+    makers = {real_function(code.kind) for each, code in context.solver.iterators if each.root is root}
+    if len(makers) != 1 or not isinstance(maker := makers.pop(), type):
+        return None
+    name = f"{maker.__module__}.{maker.__name__}".removeprefix("builtins.")
+    return f"instance({name!r}, methods=('__iter__', '__next__'))"
 
 
 def _is_steady(variable: tree.Variable) -> bool:
@@ -76,7 +95,7 @@ def _is_steady(variable: tree.Variable) -> bool:
 
 def _tag(context: Context, value: tree.Expr) -> tree.Expr:
     """The tag of whichever kind a value turns out to have."""
-    _tagged(context).admit(plain(kind_of(value)))
+    context.solver.faulty.admit(plain(kind_of(value)))
     if isinstance(value, tree.Load) and len(whole := context.read(value.variable.slot)) > 1:
         return tree.Apply(plain(INT), TAG, [tree.Load(whole, value.variable)], [value.variable.slot])
     return _tag_of_kind(kind_of(value))
@@ -86,14 +105,10 @@ def _tag_of_kind(kind: Kind) -> tree.Expr:
     return tree.Apply(plain(INT), TAG_OF_KIND, [tree.Const(type_ := plain(kind))], [TypeVariable(type_)])
 
 
-def _tagged(context: Context) -> TypeVariable:
-    return context.solver.abstract(TAGGED, []).slot("kinds")
-
-
 @operation("stand_in_by_tag")
 def _stand_in_by_tag(context: Context, tag: tree.Expr) -> tree.Expr:
     found = literal("")
-    for kind in context.read(_tagged(context)):
+    for kind in context.read(context.solver.faulty):
         found = choose(context.helper("_eq", tag, _tag_of_kind(kind)), literal(stand_in(context, kind)), found)
     return found
 
@@ -101,17 +116,19 @@ def _stand_in_by_tag(context: Context, tag: tree.Expr) -> tree.Expr:
 @operation("stand_in", split=0)
 def _stand_in(context: Context, value: tree.Expr) -> tree.Expr:
     """For the library to put in some code that it gives to `_raise_about`."""
-    return literal(stand_in(context, kind_of(value)) or "object()")
+    text = stand_in(context, kind_of(value))
+    return literal(text) if text else _not_compiled(context, f"this is not compiled for {kind_of(value).name}", [value])
 
 
 @operation("fault")
 def _fault(context: Context, code: tree.Const, *operands: tree.Expr) -> tree.Expr:
-    def each_kind(done: list[tree.Expr], rest: list[tree.Expr]) -> tree.Expr:
-        if not rest:
-            return fault(context, str(code.value), *done)
-        return context.split(rest[0], lambda one: each_kind([*done, one], rest[1:]))
+    return once(operands, lambda loads: _for_each_kind(context, loads, partial(fault, context, str(code.value))))
 
-    return once(operands, lambda loads: each_kind([], loads))
+
+def _for_each_kind(context: Context, loads: list[tree.Expr], go_on: Callable[..., tree.Expr]) -> tree.Expr:
+    if not loads:
+        return go_on()
+    return context.split(loads[0], lambda one: _for_each_kind(context, loads[1:], partial(go_on, one)))
 
 
 @operation("wrong_type", split=0)
@@ -142,7 +159,10 @@ def _wrong_type(context: Context, value: tree.Expr, name: tree.Const, annotation
         f"{callee}({', '.join(given)})" if is_public else "[][a:]" if code.name.endswith("slice__") else plain_check
     )
     reason = f"{code.name}() is not compiled for this type of {name.value}"
-    return fault(context, mistake, value, reason=reason, only=TypeError)  # Any other error may depend on the value.
+    raised = fault(context, mistake, value, reason=reason, only=TypeError)  # Any other error may depend on the value.
+    caller = context.instantiation.caller
+    is_users_call = caller and not caller.code.is_library
+    return context.unsupported(reason) if is_users_call and isinstance(raised, tree.Decline) else raised
 
 
 def _real_callee(code: core.Code) -> str:
@@ -160,16 +180,24 @@ def lacking(context: Context, value: tree.Expr, cls: core.Class, name: str) -> t
         field = abstract_of(value).slots.get(name)
         if python_has(context, kind_of(value), name) is not False and not (field and field.type):
             return context.unsupported(f"the attribute {name} of this is not compiled")
-    elif known := _mistake(context, name):
+        return unset_attribute(context, value, name)
+    if known := _mistake(context, name):
         mistake = known
     elif context.function.is_library and name.startswith("_"):
-        return decline(reason)
+        return decline(reason)  # Perhaps only until inference meets the assignment of that field.
     return fault(context, mistake, value, reason=reason)
+
+
+def unset_attribute(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
+    """An attribute that may be set elsewhere is read, so this must not keep a language from compiling."""
+    mistake, text = f"getattr(a, {name!r})", stand_in(context, kind_of(owner))
+    is_known = text and isinstance(_error_of(mistake, (text,)), AttributeError)
+    return fault(context, mistake, owner) if is_known else decline(f"{name} is read before it is set")
 
 
 def _mistake(context: Context, name: str) -> str | None:
     asker = context.instantiation
-    while asker.caller and asker.code.name in ITERATING:
+    while asker.caller and asker.caller.code.is_library and asker.code.name in ITERATING:
         asker = asker.caller
     return (asker.code.is_library and MISTAKES.get(f"{asker.code.name} {name}")) or MISTAKES.get(name)
 
@@ -180,15 +208,85 @@ def is_iterable(context: Context, kind: Kind) -> bool:
     return not text or _error_of("iter(a)", (text,)) is None
 
 
-def no_operator(
-    context: Context, name: str, left: tree.Expr | Kind, right: tree.Expr | Kind, is_in_place: bool = False
-) -> tree.Expr:
+def no_operator(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     """All the special methods have given NotImplemented."""
-    left, right = (tree.Const(plain(each)) if isinstance(each, Kind) else each for each in (left, right))
-    reason = f"{kind_of(left).name} and {kind_of(right).name} have no operator {name}"
+    is_in_place = isinstance(site := context.site, core.Op) and site.name == "in_place"
+    mistake = f"real('operator', '__{'i' if is_in_place else ''}{name}__')(a, b)"
+    reason = f"the operator {name} is not compiled for {kind_of(left).name} and {kind_of(right).name}"
+    return fault(context, mistake, left, right, reason=reason, only=TypeError)
+
+
+def no_primitive(context: Context, spelling: str, values: Sequence[tree.Expr], keywords: Sequence[str]) -> tree.Expr:
+    """No primitive takes some arguments, and the library has no def for the others."""
+    name = spelling.lstrip("._")
+    reason = f"{spelling.strip('._')}() is not compiled with these arguments"
+
+    def called(loads: list[tree.Expr], mixed: list[int], *operands: tree.Expr) -> tree.Expr:
+        texts = ["ab"[mixed.index(at)] if at in mixed else stand_in(context, kind_of(x)) for at, x in enumerate(loads)]
+        given = [f"{keyword}={text}" if keyword else str(text) for keyword, text in zip(keywords, texts, strict=True)]
+        if spelling.startswith("."):
+            callee = f"({given.pop(0)}){spelling}"
+        else:
+            callee = f"real('math', {name!r})" if spelling.startswith("_") else name
+        mistake = "" if None in texts else f"{callee}({', '.join(given)})"
+        return fault(context, mistake, *operands, reason=reason, only=TypeError)
+
+    def for_all(loads: list[tree.Expr]) -> tree.Expr:
+        mixed = [at for at, each in enumerate(loads) if len(each.type) > 1]
+        if len(mixed) > 2 or any(PYTHON in each.type for each in loads):
+            return _not_compiled(context, reason, loads)
+        return _for_each_kind(context, [loads[at] for at in mixed], partial(called, loads, mixed))
+
+    return once(values, for_all)
+
+
+def no_value(context: Context, name: str, scope: Literal["global", "local", "free"]) -> tree.Expr:
+    """A variable is read before it is set."""
+    mistakes = {
+        "global": f"exec({name!r}, {{'__builtins__': {{}}}})",
+        "local": f"def f():\n {name}\n {name} = 0\nf()",
+        "free": f"def f():\n (lambda: {name})()\n {name} = 0\nf()",
+    }
+    if not name.isidentifier():
+        return decline("a variable is read before it is set")
+    return fault(context, mistakes[scope])
+
+
+@operation("undefined")
+def _undefined(context: Context, name: str) -> tree.Expr:
+    return no_value(context, name, "global")
+
+
+def not_settable(context: Context, owner: tree.Expr, cls: core.Class, name: str, is_property: bool) -> tree.Expr:
+    """An attribute is set on an instance that has no room for it, or whose property has no setter."""
+    home = cls.owner_of(name)
+    if cls.is_library or (home and home.is_library):
+        made = "a"
+    elif name in (cls.record or ()):
+        made = f"real('collections', 'namedtuple')('_', [{name!r}])(0)"
+    else:
+        members = f"{name!r}: {'property()' if is_property else 0}" if home or is_property else ""
+        body = f"{{'__slots__': (), '__qualname__': {cls.path + cls.name!r}, {members}}}"
+        made = f"type({cls.name!r}, (), {body})()"
+    if (
+        cls.record is not None
+        and not home
+        and name not in cls.record
+        and any(each.source for each in cls.ancestors[1:] if not each.is_library)
+    ):
+        made = ""  # A subclass of a named tuple has a `__dict__`.
     return fault(
-        context, f"real('operator', '__{'i' if is_in_place else ''}{name}__')(a, b)", left, right, reason=reason
+        context, made and f"setattr({made}, {name!r}, 0)", owner, reason=f"setting {name} of this is not compiled"
     )
+
+
+def not_instantiable(context: Context, cls: core.Class) -> tree.Expr:
+    if cls.is_protocol:
+        return fault(context, "class P(real('typing', 'Protocol')): pass\nP()")
+    owners = {name: each for each in reversed(cls.ancestors) for name in each.members}
+    names = [name for name, each in owners.items() if name in each.abstract]
+    members = f"dict.fromkeys({names}, real('abc', 'abstractmethod')(lambda: 0))"
+    return fault(context, f"real('abc', 'ABCMeta')({cls.name!r}, (), {members})()")
 
 
 def wrong_arguments(context: Context, code: core.Code, keywords: Sequence[str]) -> tree.Expr:
@@ -221,18 +319,8 @@ def arguments(keywords: Sequence[str]) -> str:
     return "".join(f"**{{{each!r}: 0}}, " if each else "0, " for each in sorted(keywords, key=bool))
 
 
-def type_error(context: Context, reason: str) -> tree.Expr:
-    return fault(context, "giving('__init__', 0)")
-
-
 def is_written(site: object, name: str) -> bool:
     """Whether the code itself spells out an attribute's name."""
     return (isinstance(site, core.Call) and site.method == name) or (
         isinstance(site, core.Op) and site.name == "attribute" and site.detail == name
     )
-
-
-def is_named(context: Context, error: str) -> bool:
-    """Whether some `except` names this class of exception, or a base of it."""
-    caught = context.read(context.solver.caught)
-    return any(each.own_kind in caught for each in library_class(context, error).ancestors)

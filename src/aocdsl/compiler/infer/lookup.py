@@ -28,14 +28,13 @@ from .classes import (
     is_instance,
     is_of,
     is_users,
-    library_class,
     member_of,
 )
 from .context import NOTHING, Context, abstract_of, after, choose, kind_of, literal, once
 from .counterparts import left_out, python_has, real_function
-from .faults import is_named, lacking
+from .faults import lacking, no_value, unset_attribute
 from .passing import call_code
-from .primitives import has_primitive, may_catch
+from .primitives import has_primitive
 from .python import built_in, get_attribute
 
 UNARY = ("abs", "bool", "float", "hash", "int", "repr", "str")
@@ -69,9 +68,10 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
         return context.dispatch(
             [context.field(owner, "function")], 0, lambda one: attribute(context, one, name, default)
         )
-    may_fall_back = member and member.role in ("property", "cached") and cls.find("__getattr__")
-    if may_fall_back and may_catch(context, library_class(context, "AttributeError")):
-        return context.unsupported("a property that may fall back on __getattr__ is not compiled")
+    if member and member.role in ("property", "cached") and is_instance(kind) and cls.find("__getattr__"):
+        if default or member.role == "cached" or not member.code:
+            return context.unsupported("a property that may fall back on __getattr__ is not compiled")
+        return context.helper("_property_or_fallback", literal(member.code.kind), owner, literal(name))
     if is_instance(kind) and kind.form == "object" and not (member and member.role == "property"):
         value = context.field(owner, name)
         if value.type or (name in cls.sure_fields and not member):
@@ -120,7 +120,7 @@ def _class_attribute(
             return default
         default = None
     is_computed = member and member.role in ("property", "cached") and not is_class(kind)
-    if default and is_computed and not context.function.is_library and is_named(context, "AttributeError"):
+    if default and is_computed and not context.function.is_library:
         if member and member.code and member.role == "property":
             return context.helper("_property_or", literal(member.code.kind), owner, default)
         return context.unsupported("asking whether a cached_property has a value is not compiled")
@@ -155,7 +155,7 @@ def member_value(context: Context, owner: tree.Expr, name: str, member: core.Mem
     """What a member gives when it is read through an instance, or through its class."""
     is_own = is_class(kind_of(owner))
     if member.variable:
-        return _variable(context, owner, member.variable)
+        return _variable(context, owner, member.variable, lambda: unset_attribute(context, owner, name))
     assert member.code
     if member.role == "constant":
         return call_code(context, member.code, [], [])
@@ -175,7 +175,7 @@ def member_value(context: Context, owner: tree.Expr, name: str, member: core.Mem
 
 
 def _variable(
-    context: Context, owner: tree.Expr, variable: tree.Variable, otherwise: Callable[[], tree.Expr] | None = None
+    context: Context, owner: tree.Expr, variable: tree.Variable, otherwise: Callable[[], tree.Expr]
 ) -> tree.Expr:
     value = context.require_set(tree.Load(context.read(variable.slot), variable), otherwise)
     is_plain = is_class(kind_of(owner)) and not any(is_of(kind, "_Descriptor") for kind in value.type)
@@ -235,7 +235,9 @@ def type_of(context: Context, kind: Kind) -> tree.Expr:
 def named(context: Context, meaning: core.Const | tree.Variable | None) -> tree.Expr | None:
     """The value of a module's name, unless it has none that compiles."""
     if isinstance(meaning, tree.Variable):
-        return context.require_set(tree.Load(context.read(meaning.slot), meaning))
+        return context.require_set(
+            tree.Load(context.read(meaning.slot), meaning), lambda: no_value(context, meaning.name, "global")
+        )
     return literal(meaning.value) if meaning and not uncompiled(meaning) else None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -42,7 +43,7 @@ from .context import (
     stopped,
 )
 from .counterparts import real_member
-from .faults import no_operator
+from .faults import fault, no_operator
 from .lookup import has_method, held_container
 from .primitives import expose, resolve
 from .python import Copied, call_python, wrapped
@@ -64,7 +65,7 @@ def truth(context: Context, value: tree.Expr) -> tree.Expr:
         if kind == PYTHON:
             return context.helper("_is_true", one)
         if kind == NOT_IMPLEMENTED:
-            return after([one], decline("the truth of NotImplemented is asked for"))
+            return after([one], literal(True) if sys.version_info < (3, 14) else fault(context, "bool(a)", one))
         if is_instance(kind) and any(has_method(context, kind, name) for name in ("__bool__", "__len__")):
             return context.helper("_truth_of", one)
         is_true = kind != NONE and not (is_fixed_tuple(kind) and not abstract_of(one).slots)
@@ -185,7 +186,7 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     def last_resort() -> tree.Expr:
         if name in ("eq", "ne"):
             return _signed(name, _identical(context, left, right))
-        return no_operator(context, name, kind_of(left), kind_of(right))
+        return no_operator(context, name, left, right)
 
     reflected = f"__{MIRRORED.get(name, 'r' + name)}__"
     first, second = (f"__{name}__", left, right), (reflected, right, left)

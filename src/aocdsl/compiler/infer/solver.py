@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from enum import Enum, auto
 from typing import Any, Protocol
 
+from ...language.spec import Spec
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import (
@@ -48,6 +49,8 @@ class Environment(Protocol):
     may_reach_python: bool
     objects: set[Hashable]  # The `wanted_objects` of the earlier rounds.
 
+    spec: Spec
+
     def library(self, module: str, name: str) -> Kind: ...
     def variant(self, name: str) -> core.Code | None: ...
     def result(self, name: str) -> tree.Function: ...
@@ -71,6 +74,8 @@ class Instantiation:
         self.function = tree.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
         self.function.place = code.place
         self.function.generator = AbstractValue(GENERATOR, [ITEM]) if code.body.is_generator else None
+        if self.function.generator and code.is_library:
+            solver.iterators.append((self.function.generator, code))
 
     def variable(self, local: core.Local) -> tree.Variable:
         if local not in self._variables:
@@ -98,6 +103,8 @@ class Solver:
         self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.
         self.refused: dict[tree.Node, Hashable] = {}  # The site of each refusal, which CPython may do instead.
         self.constants = AbstractValue(tuple_kind(1), ["0"])  # Holds the kinds of form "nothing" that reach Python.
+        self.faulty = TypeVariable()  # The kinds that a fault tells apart by their tags.
+        self.iterators: list[tuple[AbstractValue, core.Code]] = []  # The library's generators, and what makes each.
         self.hooks: dict[tuple[AbstractValue, str], tree.Function] = {}
         self.meetings: dict[int, AbstractValue] = {}
         self._abstracts: dict[Kind, AbstractValue] = {}

@@ -22,7 +22,7 @@ from .context import (
     literal,
     negation,
 )
-from .faults import fault
+from .faults import no_value
 from .generators import finishing, resumable
 from .primitives import may_catch
 from .python import is_exact_in_python, is_left_to_python, made_here, wrapped
@@ -58,10 +58,8 @@ def _read(context: Context, node: core.Read) -> tree.Expr:
     variable = context.instantiation.variable(node.local)
     kinds = (context.known or {}).get(variable)
     value = tree.Load(context.read(variable.slot) if kinds is None else among(variable.slot.type, kinds), variable)
-    if context.function.runs_once:  # It is a global to Python, whose message may suggest another name.
-        return context.require_set(value)
-    name = variable.name if variable.name.isidentifier() else "_"
-    return context.require_set(value, lambda: fault(context, f"def f():\n {name}\n {name} = 0\nf()"))
+    is_global = context.function.runs_once  # As Python sees it.
+    return context.require_set(value, lambda: no_value(context, variable.name, "global" if is_global else "local"))
 
 
 @infers(core.Op)

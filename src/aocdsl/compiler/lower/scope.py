@@ -149,7 +149,7 @@ class Scope:
         if not meaning:
             return self.unsupported(at, f"the name {name} is not one that compiles")
         if name not in self.names and (is_defined := self.module.is_defined_yet(name)):
-            refusal = core.Do(self.op("decline", at, core.Const(f"{name} is used before it is defined")))
+            refusal = core.Do(self.op("undefined", at, detail=name))
             return core.Inline([core.If(self.reading(is_defined, at), [], [refusal])], self.reading(meaning, at))
         return self.reading(meaning, at)
 

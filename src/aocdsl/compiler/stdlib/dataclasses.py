@@ -5,6 +5,10 @@ from copy import deepcopy
 InitVar = KW_ONLY = _Alias
 
 
+class FrozenInstanceError(AttributeError):
+    pass
+
+
 def dataclass(cls=None, /, **options):
     ops.unsupported("dataclass is compiled only as a decorator")
 

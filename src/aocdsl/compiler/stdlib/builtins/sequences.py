@@ -207,8 +207,8 @@ def _subscripted(items, index):
 
 
 def _position_in(items, index):
-    return _index(index) if _is_index(index) else ops.fault("a[b]", items, index)
+    return _index(index) if isinstance(index, int) else ops.fault("a[b]", items, index)
 
 
 def _bound_of(bound):
-    return None if bound is None else _index(bound) if _is_index(bound) else ops.fault("()[a:]", bound)
+    return None if bound is None else _index(bound) if isinstance(bound, int) else ops.fault("()[a:]", bound)

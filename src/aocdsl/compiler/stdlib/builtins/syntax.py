@@ -145,9 +145,9 @@ def _operated(operation, is_reflected, owner, given):
     return operation(other, owner) if is_reflected else operation(owner, other)
 
 
-def _without_arguments(*values):
-    if len(values) > 0:
-        ops.fault("object.__init__(class_('_')(), 0)")
+def _without_arguments(mistake, /, *values, **named):
+    if len(values) > 0 or len(ops.entries(named)) > 0:
+        _raise_as(TypeError, mistake)
 
 
 def _still_itself(cls, decorated):
@@ -273,10 +273,6 @@ def _position_among(index, length):
     return position + length if position < 0 else position
 
 
-def _is_index(value):
-    return isinstance(value, int)
-
-
 def _joined(items, more):
     return [*items, *more]
 
@@ -364,8 +360,12 @@ def _without_keys(entries, *keys):
     return {key: value for key, value in entries.items() if key not in keys}
 
 
-def _no_attribute(name, default=_ABSENT):
-    return ops.decline("an attribute is not there") if default is _ABSENT or name.startswith("__") else default
+def _no_attribute(owner, name, default=_ABSENT):
+    """For a computed name that the compiler has not seen. `owner` is a stand-in, or empty if it may yet have that."""
+    text = ops.text(name, "getattr(0, a)")
+    if text.startswith("__") or (default is _ABSENT and not owner):
+        ops.decline("an attribute has a computed name that is not compiled")
+    return _raise_about(AttributeError, "getattr(a, x)", owner, "", (text,)) if default is _ABSENT else default
 
 
 def _property_or(getter, owner, default):
@@ -373,6 +373,13 @@ def _property_or(getter, owner, default):
         return getter(owner)
     except AttributeError:
         return default
+
+
+def _property_or_fallback(getter, owner, name):
+    try:
+        return getter(owner)
+    except AttributeError:
+        return owner.__getattr__(name)
 
 
 def _descriptor_value(descriptor, owner):
@@ -507,3 +514,7 @@ def id(value, /):
 
 def hash(value, /):
     return _hash(value)
+
+
+def _is_index(value):
+    return isinstance(value, int)
