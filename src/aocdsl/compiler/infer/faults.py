@@ -18,7 +18,7 @@ from ..lower import core
 from ..typed import nodes as tree
 from ..typed.primitives import Primitive
 from ..typed.types import GENERATOR, INT, NEVER, PYTHON, Kind, TypeVariable, plain
-from .classes import library_class
+from .classes import is_instance, library_class
 from .context import Context, abstract_of, choose, decline, kind_of, literal, once, operation
 from .counterparts import STAND_INS, left_out, python_has, real_function, stand_in
 from .primitives import may_catch
@@ -190,7 +190,11 @@ def lacking(context: Context, value: tree.Expr, cls: core.Class, name: str) -> t
 
 def unset_attribute(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
     """An attribute that may be set elsewhere is read, so this must not keep a language from compiling."""
-    mistake, text = f"getattr(a, {name!r})", stand_in(context, kind_of(owner))
+    mistake, text = f"getattr(a, {name!r})", stand_in(context, kind := kind_of(owner))
+    if is_instance(kind) and any(name in (each.slots or ()) for each in kind.meaning.ancestors):
+        cls = kind.meaning  # From 3.14, the message for an empty slot names the module too.
+        body = {"__slots__": [name], "__module__": cls.home, "__qualname__": cls.path + cls.name}
+        mistake = f"getattr(type({cls.name!r}, (), {body})(), {name!r})"
     is_known = text and isinstance(_error_of(mistake, (text,)), AttributeError)
     return fault(context, mistake, owner) if is_known else decline(f"{name} is read before it is set")
 

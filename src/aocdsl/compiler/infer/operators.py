@@ -88,6 +88,31 @@ def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tr
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
     if _is_dynamic(left, right):
         return once([left, right], lambda loads: _dynamic(context, name, *loads))
+    if name == "pow" and _may_give_fraction(context, left, right):
+        return context.dispatch([left, right], 0, partial(_power, context))
+    return _binary(context, name, left, right)
+
+
+@operation("natural")
+def _natural(context: Context, exponent: tree.Expr) -> tree.Expr:
+    """Marks an exponent that is not negative."""
+    return exponent
+
+
+def _may_give_fraction(context: Context, base: tree.Expr, exponent: tree.Expr) -> bool:
+    if isinstance(exponent, tree.Const) or INT not in exponent.type or not base.type.keys() & {INT, BOOL}:
+        return False
+    is_marked = any(getattr(each, "name", "") == "natural" for each in getattr(context.site, "args", [])[1:])
+    return not is_marked and (not context.function.is_library or context.function.name in ("pow", "ipow"))
+
+
+def _power(context: Context, base: tree.Expr, exponent: tree.Expr) -> tree.Expr:
+    """An int to a negative power is worked out in floats."""
+    is_int = kind_of(base) in (INT, BOOL)
+    return _binary(context, "pow", base, context.helper("_as_exponent", exponent) if is_int else exponent)
+
+
+def _binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     is_many = (
         PYTHON not in left.type | right.type
         and name in ("eq", "ne")

@@ -19,12 +19,12 @@ from .evaluation import evaluator
 from .generators import then_closing
 from .scope import Binding, Scope, Unsupported, either, kept, lowers, negated
 from .targets import iterable, subscripted
+from .signs import is_natural
 from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
 MOST_COMPARED_ONE_BY_ONE = 8
 CHAINED = ("__cause__", "__context__", "__suppress_context__")
-ROUNDING = ("ceil", "floor", "round", "trunc")
 PYTHON_CALLS = ("_python", "_python_taking_items", "_python_copying")  # See stdlib/builtins/python.py.
 REFLECTING = {"getattr": (2, 3), "hasattr": (2,), "setattr": (3,), "super": (0, 2)}  # How many arguments each takes.
 
@@ -82,8 +82,8 @@ def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
             return text
         case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
             return scope.op("product_modulo", node, *left.args, right)
-        case "pow", _, core.Op(name="unary", detail="neg"):
-            return scope.helper("_power_of_either_sign", node, left, right)
+        case "pow", _, _ if not isinstance(right, core.Const) and is_natural(node.right, scope.nodes):
+            right = scope.op("natural", node, right)
     return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
 
 
@@ -279,8 +279,6 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
         case "replace", [owner] if node.keywords:
             changed = ast.copy_location(ast.Attribute(owner, "__changed__"), node)
             return scope.value(ast.copy_location(ast.Call(changed, [], node.keywords), node))
-        case str(function), _ if function in ROUNDING:
-            return _built_in_call(scope, function, node)
     return None
 
 
@@ -295,12 +293,7 @@ def _built_in_call(scope: Scope, function: str, node: ast.Call) -> core.Expr | N
     if node.keywords:
         return None
     match function, node.args:
-        case "int", [ast.BinOp(base, ast.Pow(), exponent)]:
-            return scope.helper("_truncated_power", node, scope.value(base), scope.value(exponent))
-        case _, [ast.BinOp(base, ast.Pow(), exponent)] if function in ROUNDING:
-            power = scope.helper("_power_of_either_sign", node, scope.value(base), scope.value(exponent))
-            return scope.call(scope.value(node.func), node, power)
-        case "pow", [base, ast.UnaryOp(ast.USub()) as exponent]:
+        case "pow", [base, exponent] if not any(isinstance(each, ast.Starred) for each in node.args):
             return scope.value(ast.copy_location(ast.BinOp(base, ast.Pow(), exponent), node))
         case "isinstance", [value, classes]:
             return scope.op("isinstance", node, scope.value(value), scope.value(classes))

@@ -123,12 +123,6 @@ def _misfit_power(base, exp, mod):
     _raise_about(TypeError, "pow(a, *b)", ops.stand_in(base), f"({ops.stand_in(exp)}, {ops.stand_in(mod)})", ())
 
 
-def _truncated_power(base, exponent):
-    """`int(2 ** n)` is an int even where `n` is negative, and `2 ** n` is not."""
-    is_fraction = type(base) is int and type(exponent) is int and exponent < 0
-    return int(float(base) ** exponent if is_fraction else base**exponent)
-
-
 def round(number, ndigits=None):
     if isinstance(number, int | float) and ndigits is None and not ops.overrides(number, "__round__"):
         return round(+number)

@@ -286,9 +286,8 @@ def _as_it_is(items):
     return items if isinstance(items, tuple) else list(items)
 
 
-def _power_of_either_sign(base, exponent):
-    is_fraction = isinstance(base, int) and isinstance(exponent, int) and exponent < 0
-    return float(base) ** exponent if is_fraction else base**exponent
+def _as_exponent(value):
+    return float(value) if type(value) is int and value < 0 else value
 
 
 _BEING_SHOWN = []
