@@ -18,8 +18,8 @@ from .desugaring import attribute_getter, method_caller
 from .evaluation import evaluator
 from .generators import then_closing
 from .scope import Binding, Scope, Unsupported, either, kept, lowers, negated
-from .targets import iterable, subscripted
 from .signs import is_natural
+from .targets import iterable, subscripted
 from .templates import CONVERSIONS, formatted, interpolated, joined
 
 LONGEST_RECORD = 12  # A longer tuple is kept on the heap.
