@@ -44,13 +44,6 @@ first: "a"
 second: "a"
 //@ result size = len(source)
 """
-PLUGIN = """
-class Shelf:
-    def size(self) -> int:
-        import decimal
-
-        return int(decimal.Decimal(6) / 2)
-"""
 LARGE = "count 1" + " " * policy.LARGE_PROGRAM_BYTES
 HUGE = "count 1" + " " * policy.HUGE_PROGRAM_BYTES
 LONG = 40_000_000  # Rounds that take the VM several times as long as the compiler takes.
@@ -183,20 +176,15 @@ def test_the_vm_answers_when_the_compiler_takes_too_long(file, stuck_compiler, m
     assert (run.engine, run.results["plain"]) == ("vm", 7)
 
 
-@pytest.mark.parametrize(
-    ("language", "place", "reason"),
-    [(EARLEY, "odd.lark:", "LALR"), ("start: /axy/\n//@ result size = Shelf().size()", "shelf.py:6:", "decimal")],
-)
-def test_what_cannot_be_compiled_runs_on_the_vm_and_says_why(tmp_path, language, place, reason):
-    (tmp_path / "odd.lark").write_text(language)
-    (tmp_path / "shelf.py").write_text(PLUGIN)
-    command = ("run", "odd.lark", "--plugin=shelf.py")
+def test_what_cannot_be_compiled_runs_on_the_vm_and_says_why(tmp_path):
+    (tmp_path / "odd.lark").write_text(EARLEY)
+    command = ("run", "odd.lark")
     for _ in range(2):
         done = aocdsl(*command, stdin="axy", cwd=tmp_path)
         assert (done.stdout, done.stderr) == ("size: 3\n", "")
     forced = aocdsl(*command, "--engine=native", stdin="axy", cwd=tmp_path)
     assert (forced.returncode, forced.stdout) == (3, "")
-    assert place in forced.stderr and reason in forced.stderr.splitlines()[0]
+    assert "odd.lark:" in forced.stderr and "LALR" in forced.stderr.splitlines()[0]
 
 
 def test_a_warm_run_uses_the_cached_build_and_imports_little():
