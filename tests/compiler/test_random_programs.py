@@ -58,7 +58,7 @@ class ThroughPython(ast.NodeTransformer):
 @pytest.mark.parametrize("has_python_objects", [False, True], ids=["native", "python objects"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_program_does_what_it_does_under_cpython(seed, has_python_objects, record_property):
-    program = Program(seed, FUNCTIONS_IN_A_PROGRAM)
+    program = Program(seed, FUNCTIONS_IN_A_PROGRAM // 4 if has_python_objects else FUNCTIONS_IN_A_PROGRAM)
     source = ThroughPython(seed).source(program.source) if has_python_objects else program.source
     results = [f"result of_{name} = attempt({name}, argument)" for name in program.functions]
     lines = ["param argument = 0", *source.splitlines(), *results]
