@@ -104,7 +104,7 @@ def outcome(language, program, engine, **options):
             written
         )
     except aocdsl.Error as error:
-        return (error.message, error.line, error.column), "".join(written)
+        return (error.message, error.line, error.column, error.context), "".join(written)
 
 
 @pytest.fixture

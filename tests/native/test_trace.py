@@ -17,6 +17,10 @@ def two(n): return one(n) + items[0]
 def three(n): return two(n) + items[0]
 def four(n): return three(n) + items[0]
 def five(n): return four(n) + items[0]
+def six(n): return five(n) + items[0]
+def seven(n): return six(n) + items[0]
+def eight(n): return seven(n) + items[0]
+def nine(n): return eight(n) + items[0]
 def down(n):
     if n == 0: return share(n)
     return 1 + down(n - 1)
@@ -61,7 +65,7 @@ on group(name, body: Block):
         else: body()
 on number(n):
     if n == 0: share(n)
-    elif n == 1: five(0)
+    elif n == 1: nine(0)
     elif n == 2: down(20)
     elif n == 3: even(30)
     elif n == 4: endless(0)
@@ -85,6 +89,9 @@ on number(n):
     elif n == 15: print(sum(share(each) for each in (1, 0)))
     elif n == 16: print(max([each for each in map(share, [1, 2]) if each > 20]))
     elif items[n - 100]: share(1)
+def again(): return rerun(share(size), size=0)
+param size = 1
+result other = again()
 result last = one(len(table))
 """
 GRAMMAR = 'start: body\ngroup: WORD "(" body ")"\nbody: (group | number)*\nnumber: INT\n'
@@ -105,9 +112,9 @@ def language():
     return aocdsl.loads("".join(f"//@ {line}\n" for line in CODE.splitlines()) + GRAMMAR + IMPORTS, trust=True)
 
 
-def failure(program, engine, **limits):
+def failure(program, engine, name="last", **limits):
     with pytest.raises(aocdsl.RunError) as raised:
-        language().run(program, engine=engine, **limits).results["last"]
+        language().run(program, engine=engine, **limits).results[name]
     assert raised.value.engine == engine
     return raised.value
 
@@ -121,5 +128,9 @@ def test_a_failure_shows_what_the_vm_shows(program):
 def test_the_time_limit_shows_the_loop():
     assert failure("f(14)", "native", timeout=0.1).context == [
         "<program>:1: in f",
-        "<language>:75: in on number: items[0] += 1",
+        "<language>:79: in on number: items[0] += 1",
     ]
+
+
+def test_a_failure_in_a_rerun_shows_who_asked_for_it():
+    assert failure("100", "native", "other").context == failure("100", "vm", "other").context != []

@@ -11,8 +11,6 @@ from ..job.tracebacks import Call, Frame, add_traceback, shows_code
 from ..language.spec import Spec
 from ..support.errors import RunError
 
-LINE_BITS = 16
-
 
 def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position: int) -> None:
     calls = _calls(library, shared, spec) if shows_code(spec, shared.is_own_message) else ()
@@ -21,16 +19,17 @@ def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: 
 
 def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
     library.aocdsl_lines.restype = ctypes.c_char_p
-    table = [row.split("\t") for row in library.aocdsl_lines().decode().split("\n")[:-1]]
+    first, *rows = library.aocdsl_lines().decode().split("\n")
+    bits, table = int(first), [row.split("\t") for row in rows]
     sources = {module.name: module.reader.source for module in spec.modules.values()}
     sources[spec.module.name] = spec.source
     stacked = (ctypes.c_uint64 * shared.trace_callers).from_address(shared.callers_bytes)
     for word in [shared.trace_lines % 2**64, *reversed(stacked)]:
         is_stacked = "0"
-        while 0 < (number := word % 2**LINE_BITS) <= len(table):
-            name, module, line, is_stacked = table[number - 1]
+        while 0 <= (index := word % 2**bits - 2 ** (bits - 1)) < len(table):
+            name, module, line, is_stacked = table[index]
             yield name, sources[module], int(line)
-            word >>= LINE_BITS
+            word >>= bits
         if is_stacked == "0":
             return
 

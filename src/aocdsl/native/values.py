@@ -1,7 +1,8 @@
 """Turning what native code dumps into the objects that the VM would have.
 
 An instance arrives as a list or a tuple of an Ellipsis, its class and its fields' names in one string, and its fields.
-So does a dict or a set whose keys may be instances, with its type's name and all that it holds.
+So does a dict or a set whose keys may be instances, with its type's name and all that it holds. A deep value
+arrives in pieces, each of which is made empty where it is needed and filled later, so that nothing recurses deeply.
 """
 
 from __future__ import annotations
@@ -33,7 +34,8 @@ REBUILT: dict[str, Callable[[dict[str, Any]], Any]] = {
     "fractions.Fraction": lambda fields: import_module("fractions").Fraction(**fields),
 }
 TABLES = {kind.__name__: kind for kind in (dict, set, frozenset)}
-MOST_FRAMES = 6000  # The runtime dumps nothing that would need more.
+MOST_FRAMES = 6000
+TOO_DEEP = "a value is nested very deeply in containers that cannot be filled later"
 HEAP_TYPE = 1 << 9  # The flag of a class that was made by a `class` statement.
 
 
@@ -49,6 +51,8 @@ def rebuilt(dumped: Any, backends: Callable[[], Iterable[type]], job: Job, is_st
     try:
         with recursion_limit(MOST_FRAMES):
             return Rebuilder(backends, lambda _: None, is_state).build(dumped)
+    except RecursionError:
+        raise Handover(TOO_DEEP, None) from None
     except UnknownClass:
         if not job.new_classes:
             raise
@@ -60,7 +64,7 @@ def rebuilt(dumped: Any, backends: Callable[[], Iterable[type]], job: Job, is_st
         except Handover as handover:  # The VM would take it for a failure of the language's code.
             return None, handover
         except RecursionError:
-            return None, Handover("a value is nested very deeply", None)
+            return None, Handover(TOO_DEEP, None)
 
     value, handover = classes.guarded(build)
     if handover:
@@ -83,6 +87,9 @@ class Rebuilder:
         self._backends, self._own_class, self._is_state = backends, own_class, is_state
         self._built: dict[Any, Any] = {}  # By the identity of what was dumped, so that shared objects stay shared.
         self._open: set[int] = set()  # The instances whose fields are not all there yet.
+        self._pieces: tuple[Any, ...] = ()
+        self._unfilled: deque[Callable[[], None]] = deque()
+        self._waiting: object = None  # The piece that is being made.
 
     @cached_property
     def _known(self) -> dict[str, type]:
@@ -112,14 +119,29 @@ class Rebuilder:
             return kind(map(self._key, items))
         made = self._built[id(value)] = kind()
         if kind is dict:
-            made.update((self._key(key), next(items)) for key in items)
+            self._fill(value, lambda: made.update((self._key(key), next(items)) for key in items))
         else:
-            made.extend(items) if kind is list else made.update(map(self._key, items))
+            self._fill(value, lambda: made.extend(items) if kind is list else made.update(map(self._key, items)))
         return made
 
+    def _fill(self, value: Any, fill: Callable[[], None]) -> None:
+        self._unfilled.append(fill) if value is self._waiting else fill()
+
+    def _from_pieces(self, pieces: tuple[Any, ...]) -> Any:
+        self._pieces = pieces
+        top = self.build(pieces[0])
+        self._fill_all()
+        return top
+
+    def _fill_all(self) -> None:
+        while self._unfilled:
+            self._unfilled.popleft()()
+
     def _key(self, key: Any) -> Any:
+        if self._unfilled and type(key).__flags__ & HEAP_TYPE and _has_own_hash(key):
+            self._fill_all()  # Its hash may read any of them.
         if isinstance(key, tuple):
-            for part in key if self._open else ():
+            for part in key if self._open or self._unfilled else ():
                 self._key(part)
         elif id(key) in self._open and _has_own_hash(key):
             raise Handover("an object is asked for that is a key within itself", None)
@@ -129,6 +151,11 @@ class Rebuilder:
         name, *names = value[1].split(",")
         if name == "Block":
             return self._built.setdefault((value[2],), FinishedBlock())
+        if name == "Pieces":
+            return self._from_pieces(value[2:])
+        if name == "Later":
+            self._waiting = piece = self._pieces[value[2]]
+            return self.build(piece)
         if name == "Python":
             return self._python_object(value[2])
         if name == "type":
@@ -164,7 +191,11 @@ class Rebuilder:
         if id(value) in self._open:
             raise Handover("a container is asked for that holds itself", None)
         self._open.add(id(value))
-        made = self._built[id(value)] = make({key: self.build(item) for key, item in fields.items()})
+        waiting = len(self._unfilled)
+        parts = {key: self.build(item) for key, item in fields.items()}
+        while len(self._unfilled) > waiting:
+            self._unfilled.pop()()
+        made = self._built[id(value)] = make(parts)
         self._open.remove(id(value))
         return made
 
@@ -187,11 +218,14 @@ class Rebuilder:
         return self._filled(value, self._whole(value, around, {BASE: fields.pop(BASE)}), fields)
 
     def _filled(self, value: Any, made: Any, fields: dict[str, Any]) -> Any:
+        def fill() -> None:
+            for key, item in fields.items():
+                object.__setattr__(made, key, self.build(item))
+            self._open.remove(id(made))
+
         self._built[id(value)] = made
         self._open.add(id(made))
-        for key, item in fields.items():
-            object.__setattr__(made, key, self.build(item))
-        self._open.remove(id(made))
+        self._fill(value, fill)
         return made
 
 

@@ -1,5 +1,6 @@
 # Exceptions from within the runtime, and values that only compiled code can compare or show.
 
+import copy
 import math
 import re
 from fractions import Fraction
@@ -113,3 +114,4 @@ sorted([{1, 2}, {1}, {3}])
 methods()
 without_addresses(repr([Plain(), same, Plain])).count("Plain"), without_addresses(str(Plain()))[-18:]
 caught(lambda: float(same(10) ** 400)), caught(lambda: same(10) ** 400 * 0.5), caught(lambda: same(10) ** 400 / 3)
+caught(lambda: copy.deepcopy([(n for n in [1])]) is None)

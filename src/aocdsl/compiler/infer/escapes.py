@@ -39,6 +39,7 @@ from .context import Context, abstract_of, decline, kind_of, literal, operation
 PENDING = ("AttributeError", "IndexError", "KeyError", "OverflowError", "TypeError", "ValueError", "ZeroDivisionError")
 FAILING = {
     "ask_for_list": PENDING,
+    "list_append_copy": ("TypeError",),
     "float_power": ("OverflowError", "ZeroDivisionError"),
     **dict.fromkeys(("float_round_to", "int_divide"), ("OverflowError",)),
     **dict.fromkeys(("float_ceil", "float_floor", "float_round", "float_to_int"), ("OverflowError", "ValueError")),

@@ -10,7 +10,7 @@ from ..typed.calls import Calls
 from ..typed.primitives import Primitive
 from .instructions import Tracing
 
-LINE_BITS, LINES_IN_A_WORD = 16, 4
+WORD_BITS = 60  # So that a constant is never a big int.
 GET_LINES = Primitive("_get_lines() -> int", "m->trace.lines")
 SET_LINES = Primitive("_set_lines(lines: int) -> None", "m->trace.lines = {0}")
 STEP_ON_LINE = Primitive("_step_on_line(lines: int) -> None", "STEP_ON({0})")
@@ -23,6 +23,8 @@ class Lines:
         passes = {"before": calls.program.befores, "on": calls.program.actions}
         self._titles = {x.function: f"{word} {x.function.name}" for word in passes for x in passes[word].values()}
         self._shown = {each for each in calls.functions if any(node.line for node in each.nodes)}
+        most = sum(len({node.line for node in each.nodes} | {None}) for each in self._shown)  # One more, for its def.
+        self._bits = most.bit_length() + 1  # The top one is always set, so a number tells how wide all of them are.
         self._callees = {each: {*calls.called_by(each.nodes, through_blocks=False)} for each in calls.functions}
         self._called = set[tree.Function]().union(*self._callees.values())
         self._shown_callees, self._height = cache(self._find_shown_callees), cache(self._find_height)
@@ -31,12 +33,15 @@ class Lines:
     def number(self, function: tree.Function, line: tree.Line) -> int:
         name = self._titles.get(function) or ("<file>" if function.runs_once else function.name)
         key = name, line, self.tracing(function) == "stacks"
-        return min(self._numbers.setdefault(key, len(self._numbers) + 1), 2**LINE_BITS - 1)
+        return self._numbers.setdefault(key, 2 ** (self._bits - 1) + len(self._numbers))
 
     def table(self) -> str:
-        """For `native/trace.py`: each line's function, module and number, and whether its callers are on the stack."""
-        rows = list(self._numbers)[: 2**LINE_BITS - 2]
-        return "".join(f"{name}\t{line.module}\t{line.number}\t{is_stacked:d}\n" for name, line, is_stacked in rows)
+        """For `native/trace.py`: the bits of a number, and then a row for each line.
+
+        That has its function, its module, its place there, and whether its callers are on the stack.
+        """
+        rows = (f"{name}\t{line.module}\t{line.number}\t{is_stacked:d}" for name, line, is_stacked in self._numbers)
+        return "\n".join([str(self._bits), *rows])
 
     def _choose_tracing(self, function: tree.Function) -> Tracing:
         if function not in self._shown:
@@ -50,7 +55,7 @@ class Lines:
         if function in reachable(self._shown_callees(function), self._shown_callees):
             return 0
         height = 1 + max(map(self._height, self._shown_callees(function)), default=0)
-        return height if height < LINES_IN_A_WORD or function.generator else 0  # A generator may be fused.
+        return height if height < WORD_BITS // self._bits or function.generator else 0  # A generator may be fused.
 
     def _find_shown_callees(self, function: tree.Function) -> set[tree.Function]:
         """Those that it calls itself, or through the library."""

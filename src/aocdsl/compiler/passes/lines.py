@@ -14,9 +14,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..ir.builder import INTEGER
+from ..ir.from_tree import RUN_AGAIN, START_AFRESH
 from ..ir.graph import predecessors
 from ..ir.instructions import BasicBlock, Constant, Instruction, Operand, Procedure, Register
-from ..ir.lines import GET_LINES, LINE_BITS, SET_LINES, STEP_ON_LINE
+from ..ir.lines import GET_LINES, SET_LINES, STEP_ON_LINE, WORD_BITS
 from ..typed.primitives import STEP, Effect, Primitive
 
 NEST = Primitive("_nest(outer: int, bits: int, inner: int) -> int", "(Word){0} << {1} | {2}")
@@ -34,9 +35,16 @@ MOVING_OPS = frozenset({"answer", "evaluate", "resume", "run_block", "run_known"
 PAUSES, EXITS = ("start", "yield"), ("return", "propagate", "start", "yield")
 # The functions of the runtime that no failure is worth blaming on. A primitive that is a mere expression has none.
 HARMLESS = {
-    *("check_stack", "leave_function", "open_frame", "poll_stop"),
-    *("int_abs", "int_add", "int_bit_count", "int_bit_length", "int_negate", "int_subtract"),
-    *("dict_key", "dict_next", "dict_previous", "dict_value", "list_item", "set_key", "set_next", "str_length"),
+    *("check_stack", "leave_function", "open_frame", "poll_stop", "generator_is_own", "generator_state"),
+    *("int_abs", "int_add", "int_and", "int_invert", "int_negate", "int_or", "int_subtract", "int_xor"),
+    *("int_bit_count", "int_bit_length", "int_from_word", "low_word", "range_next", "range_rounds"),
+    *("dict_key", "dict_next", "dict_previous", "dict_value", "list_item", "set_key", "set_next"),
+    *("str_character_at", "str_ends_with", "str_length", "str_starts_with"),
+}
+HARMLESS_BY_A_CONSTANT = {  # If the last operand is a positive one.
+    *("float_divide", "float_floor_divide", "float_modulo", "int_floor_divide", "int_modulo", "int_multiply"),
+    *("int_multiply_modulo", "int_shift_right", "small_shift_right", "word_modulo", "word_shift_left"),
+    "word_shift_right",
 }
 Lines = tuple[int, ...]
 
@@ -56,7 +64,9 @@ def mark_lines(procedure: Procedure) -> None:
 def _may_fail(instruction: Instruction) -> bool:
     op, detail = instruction.op, instruction.detail
     if op == "primitive":
-        calls_runtime = detail.c.isidentifier() or "(m, " in detail.c
+        if detail.c in HARMLESS_BY_A_CONSTANT and isinstance(last := instruction.args[-1], Constant):
+            return not (isinstance(last.value, int | float) and last.value > 0)
+        calls_runtime = detail.c.isidentifier() or detail.returns == "Never" or detail in (START_AFRESH, RUN_AGAIN)
         return calls_runtime and detail is not STEP and detail.c not in HARMLESS
     if op == "make":
         return bool(instruction.target) and all(kind.form != "record" for kind in instruction.target.type)  # type: ignore[union-attr]
@@ -67,7 +77,7 @@ def _may_fail(instruction: Instruction) -> bool:
 
 def _moves_line(instruction: Instruction) -> bool:
     if instruction.op == "primitive":
-        return Effect.RUNS_BLOCKS in instruction.detail.effects
+        return Effect.RUNS_BLOCKS in instruction.detail.effects or instruction.detail is RUN_AGAIN
     return instruction.detail.moves_line if instruction.op == "call" else instruction.op in MOVING_OPS
 
 
@@ -126,12 +136,13 @@ class _Marker:
 
     def _word(self, lines: Lines, instructions: list[Instruction]) -> Operand:
         """Any instruction that is needed to work it out is added to the others."""
-        packed = sum(number << LINE_BITS * place for place, number in enumerate(reversed(lines))) % 2**63
+        width = lines[0].bit_length() if lines else 0
+        packed = sum(number << width * place for place, number in enumerate(reversed(lines))) % 2**WORD_BITS
         if not self._is_within_callers:
             return Constant(INTEGER, packed)
         if not lines:
             return self._callers
-        bits, word = Constant(INTEGER, min(LINE_BITS * len(lines), 63)), Register(INTEGER)
+        bits, word = Constant(INTEGER, min(width * len(lines), WORD_BITS)), Register(INTEGER)
         instructions.append(Instruction("primitive", [self._callers, bits, Constant(INTEGER, packed)], word, NEST))
         return word
 

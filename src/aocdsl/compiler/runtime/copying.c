@@ -47,6 +47,7 @@ ROUTINE void copy_contents(Machine *m, const Type *type, Header *copy, Header *o
 
 /* Functions and the members of enums are their own copies. */
 ROUTINE int is_own_copy(Machine *m, const Type *type) {
+    if (type->traits & IS_GENERATOR) throw_error(m, "TypeError", "cannot pickle 'generator' object");
     if (type->resume) hand_over(m, "an iterator is copied");
     return type->form == OBJECT && (!type->name || type->traits & IS_UNIQUE);
 }

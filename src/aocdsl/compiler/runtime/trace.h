@@ -1,6 +1,6 @@
 /* What a traceback shows: the lines of action code, and the open frames. native/trace.py reads them after a failure.
  *
- * Each line has a number of 16 bits, and `trace.lines` holds those of the innermost calls, the last one lowest. So
+ * Each line has a small number, and `trace.lines` holds those of the innermost calls, the last one lowest. So
  * where functions are inlined, a whole chain of calls is one store of a constant. A function that recurses, or whose
  * callees would not fit, puts its callers' word on a stack and starts another. See passes/lines.py.
  *

@@ -1,6 +1,13 @@
 #include "wire.h"
 
-enum { MARSHAL_IS_REFERRED_TO = 0x80, MARSHAL_DIGIT_BITS = 15, REPEATED_BYTES = 64 << 20, DEEPEST_MARSHALLED = 900 };
+enum {
+    MARSHAL_IS_REFERRED_TO = 0x80,
+    MARSHAL_DIGIT_BITS = 15,
+    REPEATED_BYTES = 64 << 20,
+    SHORTEST_SHARED = 100,
+    DEEPEST_PIECE = 200,
+    DEEPEST_MARSHALLED = 900
+};
 
 ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->wire, size), bytes, size); }
 
@@ -25,7 +32,7 @@ ROUTINE void put_int(Machine *m, Int value) {
 
 ROUTINE void put_text(Machine *m, const void *bytes, Int size) {
     if (size > INT32_MAX) hand_over(m, "a string is longer than 2 GiB");
-    /* A string is written each time that it is met, so a message could outgrow all that the run holds. */
+    /* Where a string is written each time that it is met, a message could outgrow all that the run holds. */
     if (m->wire.size / 2 > m->memory_used + m->text_size + REPEATED_BYTES)
         hand_over(m, "the state holds the same long strings many times over");
     put_tag(m, 'u', size), put(m, bytes, size);
@@ -123,12 +130,54 @@ ROUTINE void dump_contents(Machine *m, int keeps_sharing, const Type *type, void
     }
 }
 
+/* `marshal` cannot read a deep value. So what lies deep in it is queued, and goes as its number in the queue. */
+ROUTINE void dump_later(Machine *m, Word object) {
+    *(Word *)extend(m, &m->shown, sizeof(Word)) = object;
+    put_numbered(m, "Later", m->shown.size / sizeof(Word) - 1);
+}
+
+/* Such a value goes as an Ellipsis, "Pieces", its top and what was queued. */
+ROUTINE void dump_in_pieces(Machine *m, Header *top) {
+    static const char name[] = "Pieces";
+    Int start = m->wire.size;
+    *(Word *)extend(m, &m->shown, sizeof(Word)) = (uintptr_t)top;
+    for (Int done = 0; done < m->shown.size; done += sizeof(Word)) {
+        Header *piece = POINTER(eight_bytes(m->shown.bytes + done));
+        NESTED(dump_contents(m, 1, piece->type, piece));
+    }
+    Int end = m->wire.size, count = m->shown.size / sizeof(Word);
+    m->shown.size = 0;
+    if (count == 1) return;
+    put_tag(m, '(', 2 + count), put(m, ".", 1), put_text(m, name, sizeof name - 1);
+    Byte head[32];
+    Int size = m->wire.size - end;
+    memcpy(head, m->wire.bytes + end, size);
+    memmove(m->wire.bytes + start + size, m->wire.bytes + start, end - start);
+    memcpy(m->wire.bytes + start, head, size);
+}
+
+ROUTINE void dump_object(Machine *m, int keeps_sharing, Header *object) {
+    int may_wait = keeps_sharing && !m->is_comparing;
+    if (may_wait && !m->shown.size) return dump_in_pieces(m, object);
+    if (may_wait && m->nesting > DEEPEST_PIECE && !(object->type->traits & IS_FROZEN))
+        return dump_later(m, (uintptr_t)object);
+    NESTED(dump_contents(m, keeps_sharing, object->type, object));
+}
+
+ROUTINE void dump_text(Machine *m, int keeps_sharing, Str text) {
+    Int start = m->wire.size, is_shared = keeps_sharing && str_size(text) >= SHORTEST_SHARED;
+    Int number = is_shared ? known_as(m, (Header *)text_of(text)) : -1;
+    if (number >= 0) return put_tag(m, 'r', number);
+    put_text(m, view(&text).bytes, str_size(text));
+    if (is_shared) m->wire.bytes[start] |= MARSHAL_IS_REFERRED_TO;
+}
+
 /* Write a value. If it `keeps_sharing`, whatever is met twice goes as a reference to the first. */
 ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *value) {
     Seen bare = seen(type, value);
     type = bare.type, value = bare.at;
     poll_stop(m);
-    if (m->nesting > DEEPEST_MARSHALLED && !m->is_comparing) hand_over(m, "a value is nested very deeply");
+    if (m->nesting > DEEPEST_MARSHALLED && !m->is_comparing) hand_over(m, "a tuple is nested very deeply");
     if (!*value && (type->form == NOTHING || type->form == STR || type->form >= LIST)) return put(m, "S", 1);
     if (type->traits & IS_PYTHON) {
         if (m->is_comparing) return put(m, "P", 1), note_compared(m, bare);
@@ -143,12 +192,12 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     case BOOL: return put(m, *value ? "T" : "F", 1);
     case INT: return put_int(m, *value);
     case FLOAT: return put(m, "g", 1), put(m, value, 8);
-    case STR: return put_text(m, view(&(Str){*value}).bytes, str_size(*value));
+    case STR: return dump_text(m, keeps_sharing && !m->is_comparing, *value);
     case RECORD:
         if (type->traits & IS_COMPLEX) return put(m, "y", 1), put(m, value, 16);
         NESTED(dump_fields(m, keeps_sharing, type, value, '('));
         return;
-    default: NESTED(dump_contents(m, keeps_sharing, ((Header *)POINTER(*value))->type, POINTER(*value)));
+    default: dump_object(m, keeps_sharing, POINTER(*value));
     }
 }
 
