@@ -56,3 +56,18 @@ def test_live_ints_count_towards_the_memory_limit(language, program):
 def test_a_huge_product_stops_at_the_time_limit(language):
     with pytest.raises(aocdsl.LimitError, match=r":1:7: .*time limit"):
         language.run("add 3 square", engine="native", timeout=0.2)
+
+
+def test_ints_outlive_a_result_that_replaces_them_in_a_run_that_cannot_start_again():
+    code = """import os
+state kept = []
+on start(): kept = [3**200 + n for n in range(50)] * (os.getpid() > 0)
+def replaced():
+    for n in range(len(kept)): kept[n] = 0
+    return sum(7**90 + n for n in range(20000))
+result first = replaced()
+result second = sum(kept)
+result third = replaced() + 1"""
+    language = aocdsl.loads("".join(f"//@ {line}\n" for line in code.splitlines()) + "start:\n", trust=True)
+    total = sum(7**90 + n for n in range(20000))
+    assert list(language.run("", engine="native").results.values()) == [total, 50 * 3**200 + 1225, total + 1]

@@ -109,7 +109,7 @@ INLINE Int sweep_bigs(Machine *m, Bigs *bigs) {
     free_spare_blocks(bigs);
     for (Big *big = bigs->entries; big < bigs->entries + bigs->capacity; big++) {
         Int size = big->size;
-        if (big->is_found || big->is_pinned) {
+        if (big->is_found || big->is_pinned || big->is_saved) {
             live += size > 0, big->is_found = 0;
             continue;
         }
@@ -145,7 +145,7 @@ OUTLINE void collect_bigs(Machine *m) {
 
 INLINE Limb *new_block(Machine *m, Int size) {
     void **spare = m->bigs.spare + block_class(&size);
-    if (8 * size > m->memory_limit - m->memory_used || size >> 30) over_limit(m, "memory");
+    if (8 * size > m->memory_limit - m->memory_used || size >> 29) over_limit(m, "memory");
     Limb *block = *spare ? unchain(spare) : malloc(8 * size);
     if (!block) over_limit(m, "memory");
     m->memory_used += 8 * size, m->bigs.bytes_left -= 8 * size;
@@ -185,6 +185,19 @@ OUTLINE Int int_literal(Machine *m, const Limb *literal) {
     if (known->limbs != literal)
         *known = (KnownLiteral){literal, int_from_limbs(m, literal + 1, magnitude(*literal), (Int)*literal < 0)};
     return known->handle;
+}
+
+ROUTINE void set_bigs_saved(Machine *m, int is_saved) {
+    for (Int i = 0; i < m->bigs.capacity; i++) m->bigs.entries[i].is_saved = is_saved && m->bigs.entries[i].size;
+}
+
+ROUTINE Int bytes_in_bigs(const Bigs *bigs) {
+    Int bytes = bigs->capacity * BIG_BYTES;
+    for (Int i = 0; i < bigs->capacity; i++) {
+        Int size = bigs->entries[i].size;
+        if (size > LIMBS_HELD) block_class(&size), bytes += 8 * size;
+    }
+    return bytes;
 }
 
 ROUTINE void close_bigs(Machine *m) {

@@ -16,7 +16,7 @@
 enum { MOST_BIGS = 1 << 27, LIMBS_HELD = 3 };
 
 typedef struct Big {
-    uint32_t hash, size : 30, is_found : 1, is_pinned : 1; /* The size is 0 if the entry is free. */
+    uint32_t hash, size : 29, is_found : 1, is_pinned : 1, is_saved : 1; /* The size is 0 if the entry is free. */
     union {
         Limb held[LIMBS_HELD], *limbs;
         Int next_free;
@@ -54,5 +54,11 @@ INLINE Int pinned(Machine *m, Int a) {
     if (!is_small(a)) m->bigs.entries[entry_number(a)].is_pinned = 1;
     return a;
 }
+
+/* Keep every int that there is now, for as long as a copy of the machine may hold it. See saving.h. */
+ROUTINE void set_bigs_saved(Machine *m, int is_saved);
+
+/* Their share of `memory_used`. */
+ROUTINE Int bytes_in_bigs(const Bigs *bigs);
 
 ROUTINE void close_bigs(Machine *m);

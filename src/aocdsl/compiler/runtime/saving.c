@@ -1,4 +1,5 @@
 #include "saving.h"
+#include "handles.h"
 
 #define COPY_FIELDS(to, from, first, end) \
     memcpy(&(to)->first, &(from)->first, offsetof(Machine, end) - offsetof(Machine, first))
@@ -16,7 +17,7 @@ ROUTINE int save_machine(Machine *m, Int size, int is_whole) {
         memcpy(end, &each, sizeof each), memcpy(end + sizeof each, each, sizeof *each + each->size);
         end += sizeof each + sizeof *each + each->size, each->is_saved = 1;
     }
-    saved->end = end;
+    saved->end = end, saved->bytes_in_bigs = bytes_in_bigs(&m->bigs), set_bigs_saved(m, 1);
     if (is_whole) count_python_objects(m, PY.Py_IncRef);
     return 1;
 }
@@ -31,7 +32,9 @@ ROUTINE void put_memory_back(Machine *m, const Saved *saved) {
         memcpy(home, at + sizeof home, sizeof header + header.size);
         at += sizeof home + sizeof header + header.size;
     }
+    Bigs bigs = m->bigs; /* Their table may have moved, and those made since are merely garbage. */
     memcpy(&m->known_hashes, &saved->machine.known_hashes, saved->size - offsetof(Machine, known_hashes));
+    m->bigs = bigs, m->memory_used += bytes_in_bigs(&bigs) - saved->bytes_in_bigs;
 }
 
 ROUTINE void put_back(Machine *m, int has_failed) {
@@ -48,5 +51,5 @@ ROUTINE void put_back(Machine *m, int has_failed) {
         if (keeps_output) m->run.output = output;
         if (!saved->is_whole) m->tracked = tracked;
     }
-    m->saved = NULL, free(saved);
+    m->saved = NULL, free(saved), set_bigs_saved(m, 0);
 }

@@ -7,7 +7,7 @@
 #include "callbacks.h"
 
 typedef struct Saved {
-    Int size, is_whole;
+    Int size, is_whole, bytes_in_bigs;
     Byte *allocations, *end;
     struct Callback *callbacks;
     Machine machine; /* The language's variables follow. */
