@@ -100,6 +100,34 @@ def test_a_trusted_file_is_repeatable_unless_its_code_leads_outside(code, is_rep
     assert loads(text_of(code), trust=True)._loaded.is_repeatable() == is_repeatable
 
 
+def test_the_state_of_a_run_with_effects_has_stand_ins_for_what_only_the_vm_could_give():
+    code = """
+import os
+state count = 0
+class Reader:
+    def __init__(self): self.size = 3
+    def read(self): return count
+def adder(n): return lambda: n + count
+state things = [Reader(), len, adder(1), (each for each in os.sep)]
+state twice = [things[2], things[2], things]
+on command(word): count += 1
+result function = adder(2)
+"""
+    language = loads(text_of(code), trust=True)
+    run = language.run("a", engine="native")
+    assert repr(run.state["things"]) == f"[Reader(size=3){', <compiled code>' * 3}]"
+    assert run.state["twice"][2] is run.state["things"]
+    with pytest.raises(EngineError, match="not started again"):
+        run.results["function"]
+    assert language.run("a").results["function"]() == 3
+
+
+def test_a_generator_in_the_state_is_not_taken_for_its_variables():
+    run = loads(text_of("state letters = [(each for each in 'ab')]")).run("a", engine="native")
+    with pytest.raises(EngineError, match="a generator is asked for"):
+        run.state  # noqa: B018
+
+
 def test_an_expression_with_effects_is_not_taken_for_its_harmless_language():
     language = loads(text_of("result r = 1"), trust=True)._loaded.with_claims({"asked": "open('x')"})
     assert language.builds.wait() and language.builds.reaches_outside()

@@ -141,6 +141,7 @@ class CallingHandle(Handle):
 
     def _lend(self) -> None:
         """An exception that the machine holds leads back to it through its frames, so Python has to see that cycle."""
+        self.shared.is_watched = False  # The request is over, so nothing may call the host.
         if objects := self._objects():
             self._lent = objects
             self._with_gil.aocdsl_lend_objects(self._pointer, True)

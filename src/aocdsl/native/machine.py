@@ -61,7 +61,9 @@ class NativeMachine:
 
         is_state = request == self.layout["REQUEST_STATE"]
         self.shares_state |= is_state and bool(self.library.aocdsl_uses_python())
-        return rebuilt(value, lambda: self._spec().backends.values(), self.job, is_state)
+        return rebuilt(
+            value, lambda: self._spec().backends.values(), self.job, is_state, bool(self.handle.shared.has_effects)
+        )
 
     def position(self) -> int:
         return self.handle.position()

@@ -13,6 +13,7 @@ from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 from ..job.fields import FACTORIES
@@ -46,8 +47,18 @@ class FinishedBlock:
         return "<Block>"
 
 
-def rebuilt(dumped: Any, backends: Callable[[], Iterable[type]], job: Job, is_state: bool) -> Any:
-    """The state has the run's own Python objects, and a result has copies of them."""
+class FinishedCode:
+    """Stands for a function, a class or a generator in the state of a run that the VM cannot make again."""
+
+    def __repr__(self) -> str:
+        return "<compiled code>"
+
+
+def rebuilt(dumped: Any, backends: Callable[[], Iterable[type]], job: Job, is_state: bool, has_effects: bool) -> Any:
+    """The state has the run's own Python objects, and a result has copies of them.
+
+    If the run `has_effects`, no VM can give its state instead, so that has stand-ins for what cannot be rebuilt.
+    """
     try:
         with recursion_limit(MOST_FRAMES):
             return Rebuilder(backends, lambda _: None, is_state).build(dumped)
@@ -60,7 +71,7 @@ def rebuilt(dumped: Any, backends: Callable[[], Iterable[type]], job: Job, is_st
 
     def build() -> Any:
         try:
-            return Rebuilder(backends, classes.own_class, is_state).build(dumped), None
+            return Rebuilder(backends, classes.own_class, is_state, is_state and has_effects).build(dumped), None
         except Handover as handover:  # The VM would take it for a failure of the language's code.
             return None, handover
         except RecursionError:
@@ -82,9 +93,11 @@ class Rebuilder:
         backends: Callable[[], Iterable[type]],
         own_class: Callable[[str], tuple[type, list[str]] | None],
         is_state: bool,
+        may_stand_in: bool = False,
     ) -> None:
         """`own_class` gives a class of the language's file, with the names that its code gives to fields, in order."""
         self._backends, self._own_class, self._is_state = backends, own_class, is_state
+        self._may_stand_in = may_stand_in
         self._built: dict[Any, Any] = {}  # By the identity of what was dumped, so that shared objects stay shared.
         self._open: set[int] = set()  # The instances whose fields are not all there yet.
         self._pieces: tuple[Any, ...] = ()
@@ -151,6 +164,10 @@ class Rebuilder:
         name, *names = value[1].split(",")
         if name == "Block":
             return self._built.setdefault((value[2],), FinishedBlock())
+        if name == "Code":
+            if not self._is_state:
+                raise Handover("a function, a class or a generator is asked for", None)
+            return FinishedCode()
         if name == "Pieces":
             return self._from_pieces(value[2:])
         if name == "Later":
@@ -170,6 +187,8 @@ class Rebuilder:
         if cls and cls.__new__ is object.__new__:
             return self._filled(value, object.__new__(cls), fields)
         if cls or not (found := self._own_class(name)):
+            if self._may_stand_in:
+                return self._filled(value, type(title, (SimpleNamespace,), {})(), fields)
             raise UnknownClass(f"an instance of {title} is asked for", None)
         cls, order = found
         if type(value) is tuple:

@@ -74,7 +74,8 @@ def words(type_: Type) -> int:
 
 
 def is_tuple(kind: Kind) -> bool:
-    return isinstance(kind.meaning, int) or ("builtins.tuple" in kind.lineage and not kind.is_boxed)
+    is_fixed = isinstance(kind.meaning, int) and kind not in FRAMES
+    return is_fixed or ("builtins.tuple" in kind.lineage and not kind.is_boxed)
 
 
 class Layout:

@@ -71,8 +71,10 @@ ROUTINE void put_numbered(Machine *m, const char *name, Word number) {
 /* An instance goes as an Ellipsis, its class's name and its fields. See native/values.py. */
 ROUTINE void dump_fields(Machine *m, int keeps_sharing, const Type *type, const Word *fields, Byte tag) {
     const Type *part;
-    if (!type->name && !(type->traits & IS_FROZEN) && !m->is_comparing)
-        hand_over(m, "a function or a generator is asked for");
+    if (!type->name && !(type->traits & IS_FROZEN) && !m->is_comparing) {
+        if (!m->has_effects || !keeps_sharing) hand_over(m, "a function or a generator is asked for");
+        return put_tag(m, tag, 2), put(m, ".", 1), put_text(m, "Code", 4), (void)(m->has_objects = 1);
+    }
     put_tag(m, tag, type->count + (type->name ? 2 : 0));
     if (type->name) put(m, ".", 1), put_text(m, type->name, strlen(type->name)), m->has_objects = 1;
     if (m->is_comparing) put_int(m, type->tag), put(m, &type->resume, sizeof type->resume);
@@ -186,6 +188,7 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
     switch (type->form) {
     case NOTHING:
         if (*value - FIRST_OTHER_TAG < (Word)FACTORY_COUNT) return put_numbered(m, "type", *value - FIRST_OTHER_TAG);
+        if (*value != TAG_NONE && m->has_effects && keeps_sharing) return put_numbered(m, "Code", *value);
         if (*value != TAG_NONE && !m->is_comparing) hand_over(m, "a function or a class is asked for");
         return *value == TAG_NONE ? put(m, "N", 1) : put_tag(m, '?', *value);
     case BLOCK: return put_numbered(m, "Block", *value);
