@@ -276,7 +276,7 @@ def test_a_plugin_opens_no_way_out(engine):
     with pytest.raises(aocdsl.LanguageError, match="private to a plugin"):
         aocdsl.loads(language("_connection = Printer()._connection"), backends=[Printer])
     loaded = aocdsl.loads(language("['{0._connection}'][0].format(Printer())"), backends=[Printer])
-    with pytest.raises(STOPPED[engine], match="trusted|compiled|only the VM"):
+    with pytest.raises(STOPPED[engine], match=r"trusted|compiled|only the VM"):
         loaded.run("go", engine=engine)
 
 
@@ -306,7 +306,7 @@ EARLY_GETATTR = "def call(f): return f()\n@call\ndef early(): return getattr\nge
 )
 def test_a_plugins_private_attributes_cannot_be_reached_by_name(script, engine):
     loaded = aocdsl.loads(language(script), backends=[Printer, Account, Bank])
-    with pytest.raises(STOPPED[engine], match="only a trusted file|compiled|only the VM"):
+    with pytest.raises(STOPPED[engine], match=r"only a trusted file|compiled|only the VM"):
         loaded.run("go", engine=engine)
 
 
