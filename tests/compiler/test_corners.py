@@ -67,3 +67,21 @@ start: /\\w/
     assert signs == [math.copysign(1, each) for each in (math.nan, 1e999 - 1e999, -(1e999 - 1e999))]
     with pytest.raises(aocdsl.RunError, match="of type 'bool'"):
         language.run("s", engine="native")
+
+
+def test_repeat_skips_the_rounds_of_a_function(engine):
+    language = aocdsl.loads("""
+//@ state n = 0
+//@ def spin(times):
+//@     held = 0
+//@     def once():
+//@         nonlocal held
+//@         held = (held + 1) % 11
+//@     repeat(once, times)
+//@     return held
+//@ def turn(): n = (n + 1) % 7
+//@ on start(): repeat(turn, 10**12)
+//@ result both = n, spin(10**30), spin(3)
+start:
+""")
+    assert language.run("", engine=engine, timeout=60).results["both"] == (10**12 % 7, 10**30 % 11, 3)

@@ -6,7 +6,7 @@ import sys
 
 from ...language.spec import Spec
 from ..typed.nodes import Variable
-from ..typed.primitives import OUTPUT, REPEAT
+from ..typed.primitives import NEXT_ROUNDS, OUTPUT, REPEAT
 from ..typed.types import PYTHON, Type, of
 from .layout import c_bytes
 from .unit import Unit
@@ -81,7 +81,7 @@ def write_variables(unit: Unit) -> None:
     layout = unit.layout
     held = {name: variable.slot.type for variable, name in unit.variables.items()} | unit.answers
     given = [name for variable, name in unit.variables.items() if variable.storage == "machine"]
-    compared = list(unit.variables) if unit.module.calls.uses(REPEAT) else []
+    compared = list(unit.variables) if any(map(unit.module.calls.uses, (REPEAT, NEXT_ROUNDS))) else []
     define_generated(unit, "machine_size", "return sizeof(Whole);", result="Int", params="void")
     define_generated(unit, "dump_variables", *(_dump(unit, each) for each in compared))
     releases = (layout.release(type_, f"V.{name}", is_cold=True) for name, type_ in held.items())

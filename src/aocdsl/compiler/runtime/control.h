@@ -202,10 +202,10 @@ ROUTINE int are_same_objects(Machine *m, Header *a, Header *b) {
 
 /* As the VM's `repeat`: the state is compared with the first one seen and with a recent one, and looking may take
  * half of the run's time. Gives the period found, or 0. */
-ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
+ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done, const Type *type, const Word *body) {
     m->is_comparing = 1;
     begin_message(m);
-    dump_variables(m);
+    dump_variables(m), dump(m, 1, type, body);
     m->is_comparing = 0;
     put(m, &m->run.readings, sizeof(Int));
     put(m, &m->run.emitted, sizeof(Int));
@@ -226,28 +226,61 @@ ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done) {
     return period;
 }
 
+typedef struct {
+    Int done, times, gap, is_looking;
+    Mark marks[2];
+} Repetition;
+
+ROUTINE Repetition start_repeat(Machine *m, Int times) {
+    return (Repetition){0, times, 1, times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects};
+}
+
+/* How many rounds to run before asking again, or 0 at the end. What a function holds is part of the state. */
+ROUTINE Int next_rounds(Machine *m, Repetition *r, const Type *type, const Word *body) {
+    double now = r->is_looking ? seconds() : 0;
+    if (r->is_looking && m->steps_left < 0 && m->look_seconds > (now - m->began) / 2) {
+        r->gap *= r->gap < INT32_MAX ? 2 : 1;
+    } else if (r->is_looking && r->done < r->times) {
+        r->gap -= r->gap / 2;
+        Int period = look_for_cycle(m, r->marks, r->done, type, body);
+        if (period) r->times = r->done + int_modulo(m, int_subtract(m, r->times, r->done), period), r->is_looking = 0;
+        m->look_seconds += seconds() - now;
+    }
+    Int most = r->is_looking ? r->gap : INT32_MAX;
+    Int rounds = r->done >= r->times ? 0 : r->times - r->done < most ? r->times - r->done : most;
+    return r->done += rounds, rounds;
+}
+
+ROUTINE void end_repeat(Machine *m, Repetition *r) {
+    for (Mark *each = r->marks; each < r->marks + 2; each++) {
+        deallocate(m, each->state, each->size);
+        if (each->objects) release(m, each->objects);
+    }
+}
+
 ROUTINE void run_repeat(Machine *m, Int body, Int times) {
-    Mark marks[2] = {{0}};
-    int is_looking = times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects;
-    for (Int done = 0, gap = 1; done < times && !m->raised.tag;) {
-        double now = is_looking ? seconds() : 0;
-        if (is_looking && m->steps_left < 0 && m->look_seconds > (now - m->began) / 2) {
-            gap *= gap < INT32_MAX ? 2 : 1;
-        } else if (is_looking) {
-            gap -= gap / 2;
-            Int period = look_for_cycle(m, marks, done);
-            if (period) times = done + int_modulo(m, int_subtract(m, times, done), period), is_looking = 0;
-            m->look_seconds += seconds() - now;
-        }
-        for (Int i = 0; i < gap && done < times && !m->raised.tag; i++, done++) {
+    Repetition repetition = start_repeat(m, times);
+    for (Int rounds; !m->raised.tag && (rounds = next_rounds(m, &repetition, &type_int, (Word *)&(Int){0}));) {
+        while (rounds-- && !m->raised.tag) {
             step(m);
             KEEPING_NODE(AS_BLOCK_CALL(CALL_BLOCK(0, run_node, body)));
         }
     }
-    for (int i = 0; i < 2; i++) {
-        deallocate(m, marks[i].state, marks[i].size);
-        if (marks[i].objects) release(m, marks[i].objects);
-    }
+    end_repeat(m, &repetition);
+}
+
+/* For the library, which repeats a function. It holds the address as an int. */
+ROUTINE Int new_repetition(Machine *m, Int times) {
+    Repetition *made = allocate(m, sizeof *made);
+    return *made = start_repeat(m, times), (Int)made;
+}
+
+ROUTINE Int rounds_of_function(Machine *m, Int repetition, const Type *type, const Word *body) {
+    return next_rounds(m, (Repetition *)repetition, type, body);
+}
+
+ROUTINE void free_repetition(Machine *m, Int repetition) {
+    end_repeat(m, (Repetition *)repetition), deallocate(m, (void *)repetition, sizeof(Repetition));
 }
 
 ROUTINE void begin(Machine *m) {

@@ -83,6 +83,7 @@ COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that i
 CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
 CURRENT_NODE = P("_node() -> int", "m->node")
 OUTPUT = P("_output() -> str", "run_output")
+NEXT_ROUNDS = P("_next_rounds(repetition: int, body: any) -> int", "rounds_of_function", Effect.RUNS_BLOCKS)
 REPEAT = P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS)
 MOVE = P("_move(position: int) -> None", "m->at = {0}")
 STEP = P("_step() -> None", "step")
@@ -320,6 +321,9 @@ THE_RUN = [
     P("_is_quiet() -> bool", "m->run.is_quiet"),
     P("_jump(offset: int) -> None", "run_jump"),
     REPEAT,
+    P("_new_repetition(times: int) -> int", "new_repetition"),
+    NEXT_ROUNDS,
+    P("_free_repetition(repetition: int) -> None", "free_repetition"),
     P("_enter_part(name: str) -> None", "enter_part"),
     P("_leave_part() -> None", "leave_part"),
     OUTPUT,

@@ -27,7 +27,6 @@ class _Here:
 
 
 _NO_START = 2**32 - 1
-_MOST_PLAIN_REPEATS = 10_000
 _TOO_DEEP = "maximum recursion depth exceeded"
 _HERES = []
 
@@ -153,11 +152,25 @@ def repeat(body, n):
     if isinstance(body, Block):
         _repeat_block(body, n)
     elif body is not None:
-        if n > _MOST_PLAIN_REPEATS:
-            ops.decline("only the VM looks for a cycle in the rounds of a function")
-        for _ in range(n):
-            _step()
-            body()
+        _repeat_function(body, _record(_Repetition, _new_repetition(_index(n))))
+
+
+class _Repetition(_Record):
+    address: int
+
+    def clear(self):
+        """A `finally` that calls only methods such as this does not make every failure unwind."""
+        _free_repetition(self.address)
+
+
+def _repeat_function(body, repetition):
+    try:
+        while rounds := _next_rounds(repetition.address, body):
+            for _ in range(rounds):
+                _step()
+                body()
+    finally:
+        repetition.clear()
 
 
 def _raise_too_deep() -> Never:
