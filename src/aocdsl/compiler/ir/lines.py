@@ -11,6 +11,7 @@ from ..typed.primitives import Primitive
 from .instructions import Tracing
 
 WORD_BITS = 60  # So that a constant is never a big int.
+FEWEST_NODES_TO_STACK = 80
 GET_LINES = Primitive("_get_lines() -> int", "m->trace.lines")
 SET_LINES = Primitive("_set_lines(lines: int) -> None", "m->trace.lines = {0}")
 STEP_ON_LINE = Primitive("_step_on_line(lines: int) -> None", "STEP_ON({0})")
@@ -54,6 +55,8 @@ class Lines:
         """How much of its caller's word a function may fill, with its callees."""
         if function in reachable(self._shown_callees(function), self._shown_callees):
             return 0
+        if _is_long_loop(function):  # There a constant on each line saves more than the stack costs.
+            return 0
         height = 1 + max(map(self._height, self._shown_callees(function)), default=0)
         return height if height < WORD_BITS // self._bits or function.generator else 0  # A generator may be fused.
 
@@ -61,3 +64,8 @@ class Lines:
         """Those that it calls itself, or through the library."""
         found = reachable(self._callees[function], lambda each: () if each in self._shown else self._callees[each])
         return found & self._shown
+
+
+def _is_long_loop(function: tree.Function) -> bool:
+    has_loop = any(isinstance(node, tree.Loop | tree.For) for node in function.nodes)
+    return has_loop and len(function.nodes) >= FEWEST_NODES_TO_STACK and not function.generator

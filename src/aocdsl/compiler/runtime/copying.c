@@ -66,7 +66,7 @@ ROUTINE Header *copy_object(Machine *m, Header *original) {
                                         : object_new(m, type);
     if (is_shared) dumped_entry(m->dumped, original)->number = (uintptr_t)copy;
     poll_stop(m);
-    NESTED(copy_contents(m, type, copy, original));
+    ON_ERROR(NESTED(copy_contents(m, type, copy, original)), release(m, copy));
     return copy;
 }
 
