@@ -203,9 +203,9 @@ def topological():
 
 
 def measure(kernel):
-    began = time.process_time()
+    began = time.thread_time()
     answer = kernel()
-    print(kernel.__name__, answer, time.process_time() - began)
+    print(kernel.__name__, answer, time.thread_time() - began)
 
 
 for kernel in (

@@ -211,11 +211,11 @@ class Handle:
             from .host import Host
 
             self._host = Host(self.job, self.noted, self._spec, self._read_line)
-        host, question, is_list = self._host, marshal.loads(data), operation == "list"
+        host, question = self._host, marshal.loads(data)
         if self._thread and host.may_take_long(question, len(data)):
-            is_done, answer = self._thread.delegate(lambda: host.answer(question, is_list))
+            is_done, answer = self._thread.delegate(lambda: host.answer(question))
         else:
-            is_done, answer = host.answer(question, is_list)
+            is_done, answer = host.answer(question)
         if is_done:
             return self.layout["DONE"], marshal.dumps(answer, 2)
         return self.layout["FAILED"], answer.encode("utf-8", "surrogatepass")

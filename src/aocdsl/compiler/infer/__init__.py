@@ -13,4 +13,14 @@ The modules below register their rules with `context.infers` and `context.operat
 
 from . import attributes, class_tests, containers, crossing, evaluation, generators, operators, run, statements
 
-__all__ = ["attributes", "class_tests", "containers", "crossing", "evaluation", "generators", "operators", "run", "statements"]
+__all__ = [
+    "attributes",
+    "class_tests",
+    "containers",
+    "crossing",
+    "evaluation",
+    "generators",
+    "operators",
+    "run",
+    "statements",
+]

@@ -141,6 +141,7 @@ typedef struct Machine {
 
     struct Saved *saved;
     struct Python *python;        /* Once the run has needed it. See python.h. */
+    Int questions;                /* How many have been asked of Python. */
     Int gil_steps;                /* How many more steps may hold the GIL, or 0 if it is not held. */
     const struct Type *constants; /* Its `python` hook converts the classes and the functions that hold nothing. */
 

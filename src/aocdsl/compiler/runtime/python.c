@@ -2,8 +2,7 @@
 #include "callbacks.h"
 #include "wire.h"
 
-/* A longer string stays in Python, since it would be copied each time that it is fetched. */
-enum { LONGEST_UNPACKED = 200, SHORTEST_REMEMBERED = 32, FEWEST_TO_CHECK = 16 };
+enum { SHORTEST_REMEMBERED = 32, FEWEST_TO_CHECK = 16 };
 
 #define IS_SEQUENCE (15ul << 25)               /* The flags of a list, a tuple, bytes and a string. */
 #define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */

@@ -78,7 +78,15 @@ typedef struct {
     Int type_offset; /* Where an object keeps its class. */
 } PythonApi;
 
-enum { KNOWN_STRING_BITS = 10, STEPS_WITH_GIL = 1000 };
+enum { KNOWN_STRING_BITS = 10, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
+enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
+
+/* For questions.c: what a test says of a character, or for the code 0, the function that answers a question. */
+typedef struct {
+    Word key;
+    Int code;
+    Word answer;
+} KnownAnswer;
 
 /* A string that has gone to Python, and the function of the bridge that it names, once that has been called. */
 typedef struct {
@@ -94,6 +102,7 @@ typedef struct Python {
     unsigned long thread; /* The one that runs the machine, while it holds the GIL. */
     PyObject *compared;   /* A list of the objects in a state that `repeat` is looking at. */
     KnownString strings[1 << KNOWN_STRING_BITS];
+    KnownAnswer answers[1 << KNOWN_ANSWER_BITS];
     Buffer constants; /* What each class or function that holds nothing is in Python, by its tag. */
 
     /* See callbacks.c. */

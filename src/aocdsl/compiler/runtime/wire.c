@@ -1,4 +1,5 @@
 #include "wire.h"
+#include "questions.h"
 
 enum {
     MARSHAL_IS_REFERRED_TO = 0x80,
@@ -224,6 +225,12 @@ ROUTINE void load_items(Machine *m, const Type *type, List *list) {
     for (; count--; list->length++) load(m, ITEM, AT(list, list->length));
 }
 
+ROUTINE void load_answers(Machine *m, const Type *type, List *list) {
+    if (*m->reply == '[' || *m->reply == '(') return m->reply++, load_items(m, type, list);
+    list_reserve(m, type, list, list->length + 1);
+    load(m, ITEM, AT(list, list->length)), list->length++;
+}
+
 ROUTINE Value load_scalar(Machine *m, Byte tag) {
     if (tag == 'N') return (Value){TAG_NONE, TAG_NONE};
     if (tag == 'T' || tag == 'F') return (Value){TAG_BOOL, tag == 'T'};
@@ -269,26 +276,36 @@ ROUTINE void flush(Machine *m) {
 }
 
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {
-    Int start = m->wire.size; /* A `snapshot` method may ask in the middle of a dump. */
-    put_tag(m, '(', 1), put_text(m, operation, strlen(operation));
+    Question question = {(uintptr_t)operation, operation, strlen(operation)};
+    Word answer;
     va_list arguments;
     va_start(arguments, result);
-    for (const Type *type; (type = va_arg(arguments, const Type *)); m->wire.bytes[start + 1]++)
-        dump(m, 0, type, va_arg(arguments, const Word *));
+    for (const Type *type; (type = va_arg(arguments, const Type *));)
+        question.arguments[question.count++] = seen(type, va_arg(arguments, const Word *));
     va_end(arguments);
+    if (ask_directly(m, &question, result, &answer, NULL)) return answer;
+    Int start = m->wire.size; /* A `snapshot` method may ask in the middle of a dump. */
+    put_tag(m, '(', 1 + question.count), put_text(m, operation, question.name_size);
+    for (Int i = 0; i < question.count; i++) dump(m, 0, question.arguments[i].type, question.arguments[i].at);
     call_host(m, "value", m->wire.bytes + start, m->wire.size - start);
     m->wire.size = start;
-    Word answer;
     return load(m, result, &answer), answer;
 }
 
 OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type *asked, const Word *question) {
+    Seen whole = seen(asked, question), item;
+    Int cursor = 0;
+    next_item(whole, 0, &cursor, &item);
+    Str name = *item.at;
+    Question direct = {name, (const char *)view(&name).bytes, str_size(name), sequence_length(whole) - 1};
+    for (Int i = 0; i < MOST_ARGUMENTS && next_item(whole, i + 1, &cursor, &item); i++) direct.arguments[i] = item;
+    if (ask_directly(m, &direct, type, &(Word){0}, answer)) return;
     Int start = m->wire.size, was_comparing = m->is_comparing;
     flush(m);
     m->is_comparing = m->has_objects = 0;
     dump(m, 0, asked, question);
     if (m->has_objects) hand_over(m, "an object is given to something that Python does for native code");
-    call_host(m, "list", m->wire.bytes + start, m->wire.size - start);
-    m->wire.size = start, m->is_comparing = was_comparing, m->reply++;
-    load_items(m, type, answer);
+    call_host(m, "value", m->wire.bytes + start, m->wire.size - start);
+    m->wire.size = start, m->is_comparing = was_comparing;
+    load_answers(m, type, answer);
 }

@@ -25,6 +25,7 @@ ROUTINE void dump(Machine *m, int keeps_sharing, const Type *type, const Word *v
 ROUTINE Int take(Machine *m, Int size);
 
 ROUTINE void load(Machine *m, const Type *type, Word *to);
+ROUTINE void load_answers(Machine *m, const Type *type, List *list); /* One value, or the items of a list or a tuple. */
 ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size);
 ROUTINE void flush(Machine *m);
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...);

@@ -132,28 +132,28 @@ def tanh(x: float, /):
     return _libm_tanh(x)
 
 
-def sinh(x, /):
-    return _host(0.0, "math.sinh", x)
+def sinh(x: float, /):
+    return _libm_sinh(x) if -700 < x < 700 else _host(0.0, "math.sinh", x)
 
 
-def cosh(x, /):
-    return _host(0.0, "math.cosh", x)
+def cosh(x: float, /):
+    return _libm_cosh(x) if -700 < x < 700 else _host(0.0, "math.cosh", x)
 
 
 def cbrt(x, /):
     return _host(0.0, "math.cbrt", x)
 
 
-def log1p(x, /):
-    return _host(0.0, "math.log1p", x)
+def log1p(x: float, /):
+    return _libm_log1p(x) if x > -1 and x else _host(0.0, "math.log1p", x)
 
 
-def expm1(x, /):
-    return _host(0.0, "math.expm1", x)
+def expm1(x: float, /):
+    return _libm_expm1(x) if x < 700 else _host(0.0, "math.expm1", x)
 
 
-def erf(x, /):
-    return _host(0.0, "math.erf", x)
+def erf(x: float, /):
+    return _libm_erf(x) if isfinite(x) else _host(0.0, "math.erf", x)
 
 
 def gamma(x, /):
@@ -164,9 +164,9 @@ def lgamma(x, /):
     return _host(0.0, "math.lgamma", x)
 
 
-def modf(x, /):
-    fraction, whole = _host_list(0.0, "all", "math.modf", x)
-    return fraction, whole
+def modf(x: float, /):
+    fraction = copysign(0.0, x) if isinf(x) else _libm_fmod(x, 1.0)
+    return fraction, x if isnan(x) else copysign(x - fraction, x)
 
 
 def ldexp(x, i, /):

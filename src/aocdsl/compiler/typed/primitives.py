@@ -69,7 +69,10 @@ ZERO = "ZeroDivisionError"
 SPAN = "start: bound = None, end: bound = None"
 SLICE = "start: bound, stop: bound, step: bound"
 SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-LIBM_UNARY = ("exp", "log", "log2", "log10", "tan", "asin", "acos", "atan", "tanh")
+LIBM_UNARY = (
+    *("exp", "expm1", "log", "log1p", "log2", "log10", "erf"),
+    *("tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
+)
 LIBM_BINARY = ("atan2", "fmod", "hypot", "pow")
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
 

@@ -11,7 +11,10 @@ from importlib.util import find_spec
 from ...support.cache import processor
 from ...support.errors import EngineError
 
-INEXACT = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "tanh", "pow", "exp", "log", "log2", "log10", "hypot")
+INEXACT = (
+    *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"),
+    *("pow", "exp", "expm1", "log", "log1p", "log2", "log10", "hypot", "erf"),
+)
 FLAGS = [
     *("-O1", "-fstrict-aliasing", "-foptimize-sibling-calls"),  # -O2 compiles slower, and gains a tenth at most.
     "-fcaller-saves",  # Or the rare calls for big ints would keep values out of most registers.

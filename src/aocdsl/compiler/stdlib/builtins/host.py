@@ -1,4 +1,4 @@
-"""Asking Python. See `native/host.py` for the other side."""
+"""Asking Python. See `native/host.py` and `native/questions.py` for the other side."""
 
 
 def _host_list(example, *question):

@@ -46,7 +46,7 @@ class str:
 
     def split(self, sep: str | None = None, maxsplit: int = -1):
         if sep is None and not self.isascii():
-            return _host_list("", "all", "str.split", self, None, maxsplit)
+            return _host_list("", "str.split", self, None, maxsplit)
         parts = _strings()
         _split_words(parts, self, maxsplit) if sep is None else _split(parts, self, sep, maxsplit)
         return parts
@@ -56,7 +56,7 @@ class str:
 
     def splitlines(self, keepends: int = False):
         if not self.isascii():
-            return _host_list("", "all", "str.splitlines", self, keepends)
+            return _host_list("", "str.splitlines", self, keepends)
         lines = _strings()
         _split_lines(lines, self, bool(keepends))
         return lines
@@ -196,6 +196,10 @@ class str:
     def encode(self, encoding: str = "utf-8", errors: str = "strict"):
         if self.isascii() and encoding in ("utf-8", "utf8", "ascii", "latin-1"):
             return _record(bytes, tuple(_byte_at(self, offset) for offset in range(len(self))))
+        if encoding in ("utf-8", "utf8"):
+            data = tuple(_byte_at(self, offset) for offset in range(_size(self)))
+            if 0xED not in data:  # That may begin a surrogate.
+                return _record(bytes, data)
         return _record(bytes, tuple(_host_list(0, "all", "str.encode", self, encoding, errors)))
 
 

@@ -1,0 +1,18 @@
+"""Enough questions that the later ones are direct calls of Python."""
+
+import math
+import random
+
+for turn in range(120):
+    x, word = turn / 7 - 3, "Ωé1 ǆß"[turn % 6 :] * (turn % 3 * 40 + 1)
+    print(word.title(), word.upper(), word.split()[:2], [(each.isalpha(), each.isupper()) for each in word[:6]])
+    print(
+        word.encode()[:9], word.encode().decode() == word, (2 + turn * 1j) ** 0.5, pow(2**70 + 2 * turn + 1, -1, 2**71)
+    )
+    print(math.sinh(x), math.cosh(x), math.expm1(x), math.erf(x), math.modf(x), math.fsum([x, 0.1]), math.hypot(x, 1))
+    print(random.Random(turn).random(), [each % (turn, [x, None]) for each in ("%x %s", "%3d%r")])
+    try:
+        print(math.log1p(x), math.gamma(x), math.gamma(-turn))
+    except ValueError as error:
+        print(error)
+print([math.modf(each) for each in (-0.0, -2.0, 3, math.inf, -math.inf, math.nan)], math.log1p(-0.0))
