@@ -107,3 +107,9 @@ def ask_integer_bytes(number: int, length: int, order: Any, is_signed: bool) -> 
 def ask_random_state(seed: Any) -> tuple[int, ...]:
     state: tuple[int, ...] = standard("random.Random")(seed).getstate()[1]
     return state
+
+
+def ask_md5(latin: str) -> tuple[int, ...]:
+    """The sum of some bytes, as four words."""
+    words: tuple[int, ...] = standard("struct.unpack")(">4I", standard("hashlib.md5")(latin.encode("latin-1")).digest())
+    return words

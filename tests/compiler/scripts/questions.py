@@ -1,5 +1,6 @@
 """Enough questions that the later ones are direct calls of Python."""
 
+import hashlib
 import math
 import random
 
@@ -16,3 +17,7 @@ for turn in range(120):
     except ValueError as error:
         print(error)
 print([math.modf(each) for each in (-0.0, -2.0, 3, math.inf, -math.inf, math.nan)], math.log1p(-0.0))
+print([random.Random(seed).getrandbits(bits) for seed in (0, 2**32 - 1, 2**32, -5) for bits in (0, 5, 32, 64, 100)])
+for text in ("", "61", "c3a9", "e282ac", "f09f9880", "c3", "80", "c080", "eda080", "e08080", "c361", "e282"):
+    data = bytes.fromhex(text)
+    print(data.decode("utf-8", "replace"), data.decode("latin-1"), hashlib.md5(data * 300).hexdigest())

@@ -172,6 +172,16 @@ INLINE Str joined_item(Machine *m, const Type *type, List *items, Int index) {
     return *item.at;
 }
 
+ROUTINE Str str_of_bytes(Machine *m, UNUSED const Type *type, List *data) {
+    Int size = data->length, length = 0;
+    const Word *restrict items = data->items;
+    for (Int i = 0; i < size; i++) length += !is_continuation(items[i]);
+    Str s;
+    Byte *restrict bytes = str_make(m, &s, size, length);
+    for (Int i = 0; i < size; i++) bytes[i] = items[i];
+    return s;
+}
+
 ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator) {
     View between = view(&separator);
     Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size),

@@ -131,6 +131,7 @@ INLINE Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
 }
 
 ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end);
+ROUTINE Str str_of_bytes(Machine *m, const Type *type, List *data);
 ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator);
 ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str separator, Int most);
 

@@ -2,6 +2,7 @@
 
 from math import sin
 
+_LONGEST = 500  # Python is quicker at more bytes than this.
 _MASK = 2**32 - 1
 _SINES = [int(abs(sin(number + 1)) * 2**32) for number in range(64)]
 _TURNS = [7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21]
@@ -25,6 +26,9 @@ def _mixed(state, words, start):
 
 
 def _md5(data):
+    if len(data) > _LONGEST:
+        a, b, c, d = _host_list(0, "md5", _latin(_record(bytes, tuple(data))))
+        return a, b, c, d
     words = [0] * ((len(data) + 72) // 64 * 16)
     for index, byte in enumerate(data):
         words[index >> 2] |= byte << 8 * (index & 3)

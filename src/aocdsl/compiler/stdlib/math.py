@@ -241,7 +241,7 @@ def perm(n: int, k: int | None = None, /):
 
 def _product(start, stop) -> int:
     """Of a range, by halves, so that the long factors are of like size."""
-    if stop - start <= 16:
+    if stop - start <= 1 or (stop - start) * stop.bit_length() <= 60:
         return prod(range(start, stop))
     return _product(start, (start + stop) // 2) * _product((start + stop) // 2, stop)
 
@@ -252,7 +252,7 @@ def comb(n: int, k: int, /):
     if k > n:
         return 0
     taken = min(k, n - k)
-    if taken > 64:
+    if taken * n.bit_length() > 120:
         return _product(n - taken + 1, n + 1) // _product(1, taken + 1)
     ways = 1
     for done in range(taken):

@@ -8,6 +8,7 @@ from math import tau
 
 _WORDS = 624
 _SHIFT = 397
+_MASK = 2**32 - 1
 
 
 class Random(_Closed):
@@ -41,11 +42,10 @@ class Random(_Closed):
     def getrandbits(self, k: int, /):
         if k < 0:
             ops.fault("real('random', 'getrandbits')(-1)")
-        if k >= 64:
-            ops.decline("getrandbits() is compiled only for 0 to 63 bits")
-        if k <= 32:
-            return self._word() >> 32 - k if k else 0
-        return self._word() | self._word() >> 64 - k << 32
+        number = 0
+        for low in range(0, k, 32):
+            number |= self._word() >> max(32 - (k - low), 0) << low
+        return number
 
     def _below(self, limit):
         while (drawn := self.getrandbits(limit.bit_length())) >= limit:
@@ -124,7 +124,22 @@ class Random(_Closed):
 def _seeded(seed):
     if seed is None:
         ops.unsupported("a generator is compiled only with a seed")
+    if type(seed) is int and 0 <= seed <= _MASK:
+        return _seeded_by_word(seed)
     return _host_list(0, "random_state", seed)
+
+
+def _seeded_by_word(seed):
+    state = [19650218] * _WORDS + [_WORDS]
+    for index in range(1, _WORDS):
+        state[index] = 1812433253 * (state[index - 1] ^ state[index - 1] >> 30) + index & _MASK
+    index, last = 1, state[0]
+    for turn in range(2 * _WORDS - 1):
+        factor, added = (1664525, seed) if turn < _WORDS else (1566083941, -index)
+        state[index] = last = (state[index] ^ (last ^ last >> 30) * factor) + added & _MASK
+        index = index + 1 if index + 1 < _WORDS else 1
+    state[0] = 0x80000000
+    return state
 
 
 _SHARED = Random(_host(0, "seed"))

@@ -81,11 +81,23 @@ class Pattern(_Front, _Record):
         return [_text_or(each, None) for each in parts]
 
     def sub(self, repl, string, count=0):
-        return _str_of(_python_copying(".sub", self._real, _replacement(repl), _subject(string), count))
+        if ops.is_python(repl) or not callable(repl):
+            return _str_of(_python_copying(".sub", self._real, _subject(repl), _subject(string), count))
+        return self.subn(repl, string, count)[0]
 
     def subn(self, repl, string, count=0):
-        pair = _as_python(_python_copying(".subn", self._real, _replacement(repl), _subject(string), count))
-        return _str_of(pair[0]), _int_of(pair[1])
+        if ops.is_python(repl) or not callable(repl):
+            pair = _as_python(_python_copying(".subn", self._real, _subject(repl), _subject(string), count))
+            return _str_of(pair[0]), _int_of(pair[1])
+        matches, text = self.finditer(string), _str_of(_subject(string))
+        result, done, made = "", 0, 0
+        for each in matches:
+            if count and made >= count:
+                break
+            result += text[done : each.start()]
+            result += _piece(repl(each))
+            done, made = each.end(), made + 1
+        return result + text[done:], made
 
 
 def _text_or(value, default):
@@ -107,15 +119,9 @@ def _subject(string):
     return _text(string) if isinstance(string, str) else ops.fault("real('re', 'match')('', a)", string)
 
 
-def _replacement(repl):
-    if ops.is_python(repl) or not callable(repl):
-        return _subject(repl)
-    return lambda real: _piece(repl(_record(Match, _as_python(real))))
-
-
 def _piece(value):
     if ops.is_python(value) or value is None:
-        return value
+        return _text_or(value, "")
     return _text(value) if isinstance(value, str) else ops.fault("real('re', 'sub')('', lambda _: a, '')", value)
 
 

@@ -187,6 +187,7 @@ STRINGS = [
     P("replace(self: str, old: str, new: str, count: int = -1) -> str", "str_replace"),
     P("strip(self: str) -> str", "str_strip_spaces"),
     P("strip(self: str, chars: str) -> str", "str_strip"),
+    P("_utf8(data: seq) -> str", "str_of_bytes"),  # They must be valid.
     P("_join(items: seq, separator: str) -> str", "str_join"),
     P("_split(parts: seq, text: str, separator: str, most: int) -> None", "str_split"),
     P("_split_words(parts: seq, text: str, most: int) -> None", "str_split_words"),

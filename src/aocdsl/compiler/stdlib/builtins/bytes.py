@@ -35,7 +35,24 @@ def _latin(value):
     """The bytes as Latin-1 text, so that the methods of `str` can do the work."""
     if not isinstance(value, _Bytes):
         ops.fault("b''.strip(a)", value)
-    return "".join([chr(each) for each in value._data])
+    return _utf8(value._data) if _is_ascii(value._data) else "".join([chr(each) for each in value._data])
+
+
+def _is_ascii(data):
+    bits = 0
+    for each in data:
+        bits |= each
+    return bits < 128
+
+
+def _is_plain_utf8(data):
+    """Whether it is valid, and has none of the leading bytes after which only some others may come."""
+    awaited = 0
+    for each in data:
+        if (each & 0xC0 == 0x80) != (awaited > 0) or each in (0xC0, 0xC1, 0xE0, 0xED) or each >= 0xF0:
+            return False
+        awaited = awaited - 1 if awaited else (each >= 0xC0) + (each >= 0xE0)
+    return not awaited
 
 
 def _spaces_or(chars):
@@ -44,6 +61,8 @@ def _spaces_or(chars):
 
 class _Bytes:
     def _from_text(self, text):
+        if text.isascii():
+            return self._like([_byte_at(text, offset) for offset in range(len(text))])
         return self._like([ord(each) for each in text])
 
     def __iter__(self):
@@ -76,7 +95,9 @@ class _Bytes:
         return tuple(self._data) <= tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
 
     def decode(self, encoding: str = "utf-8", errors: str = "strict"):
-        if encoding in ("utf-8", "ascii", "latin-1") and all(each < 128 for each in self._data):
+        if _is_plain_utf8(self._data) if encoding == "utf-8" else encoding == "ascii" and _is_ascii(self._data):
+            return _utf8(self._data)
+        if encoding == "latin-1":
             return _latin(self)
         return _host("", "decoded", self._data, encoding, errors)
 
@@ -160,7 +181,7 @@ class bytes(_Bytes, _Record):
         return _record(bytes, tuple(data))
 
     def __python__(self):
-        return _python_copying("bytes", self._data)
+        return _python_copying("str.encode", _latin(self), "latin-1")
 
     def __getitem__(self, index: int):
         if not -len(self) <= index < len(self):
