@@ -144,6 +144,28 @@ def puzzles():
     speedups("Puzzles in ordinary Python (`puzzles`)", jobs)
 
 
+def kernels():
+    table = Table("Loops through the library (`kernels`)", "Kernel", "aocdsl", "CPython", "Times as long")
+    source = PROGRAMS / "kernels.py"
+    code = "".join(f"//@ {line}\n" for line in source.read_text(encoding="utf-8").splitlines())
+    command = [AOCDSL, "run", scratch("kernels.lark", f'{code}start: "a"\n'), scratch("a.txt", "a")]
+    mine = _kernel_times(lambda: sample([*command, "--trust", "--engine=native"]))
+    theirs = _kernel_times(script(source))
+    if mine.keys() != theirs.keys():
+        raise Failed(f"the answers differ: {mine.keys() ^ theirs.keys()}")
+    for (name, answer), seconds in mine.items():
+        table.row(name, ms(seconds), ms(theirs[name, answer]), seconds / theirs[name, answer])
+    table.mean()
+
+
+def _kernel_times(run):
+    """The least of three times for each kernel, by its name and its answer."""
+    times = {}
+    for name, answer, seconds in (line.split() for _ in range(3) for line in run().answers):
+        times[name, answer] = min(float(seconds), times.get((name, answer), float("inf")))
+    return times
+
+
 def lox():
     columns = ("First run", "Later runs", "CPython", "Times faster, first", "Times faster, later")
     table = Table("Lox (`lox`)", "Program", *columns)
@@ -223,7 +245,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(first, cold, race, builds),
-        *(light, heavy, large, puzzles, lox, brainfuck, growth, garbage, api),
+        *(light, heavy, large, puzzles, kernels, lox, brainfuck, growth, garbage, api),
         *(vm, debugger),
     )
 }

@@ -13,6 +13,7 @@ typedef struct PyObject PyObject;
     F(void, Py_DecRef, PyObject *) \
     F(void, Py_IncRef, PyObject *) \
     F(int, PyBytes_AsStringAndSize, PyObject *, char **, Int *) \
+    F(PyObject *, PyBytes_FromStringAndSize, const char *, Int) \
     F(PyObject *, PyCFunction_NewEx, const void *, PyObject *, PyObject *) \
     F(void *, PyCapsule_GetPointer, PyObject *, const char *) \
     F(PyObject *, PyCapsule_New, void *, const char *, void (*)(PyObject *)) \
@@ -189,6 +190,7 @@ INLINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
     return retain(POINTER(value[1])), POINTER(value[1]);
 }
 
+ROUTINE Header *python_bytes(Machine *m, const Type *type, List *data);
 ROUTINE Value python_next(Machine *m, Header *iterator); /* It sets `has_ended`. */
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value);

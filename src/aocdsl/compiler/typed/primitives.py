@@ -287,6 +287,7 @@ CROSSES = Effect.RAISES | Effect.CALLS_PYTHON
 PYTHON_OBJECTS = [
     P("_call_python(name: str, values: any, keywords: any) -> dynamic", "python_call", CROSSES),
     P("_as_python(value: any) -> python", "python_wrap"),
+    P("_python_of_bytes(data: seq) -> python", "python_bytes"),
     P("_is_true(value: any) -> bool", "python_truth", CROSSES),
     P("_int_of(value: any) -> int", "python_index", CROSSES),
     P("_float_of(value: any) -> float", "python_float", CROSSES),

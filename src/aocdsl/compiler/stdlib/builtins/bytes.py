@@ -181,7 +181,7 @@ class bytes(_Bytes, _Record):
         return _record(bytes, tuple(data))
 
     def __python__(self):
-        return _python_copying("str.encode", _latin(self), "latin-1")
+        return _python_of_bytes(self._data)
 
     def __getitem__(self, index: int):
         if not -len(self) <= index < len(self):
