@@ -276,7 +276,7 @@ ROUTINE void flush(Machine *m) {
 }
 
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {
-    Question question = {(uintptr_t)operation, operation, strlen(operation)};
+    Question question = {.key = (uintptr_t)operation, .name = operation, .name_size = strlen(operation)};
     Word answer;
     va_list arguments;
     va_start(arguments, result);
@@ -297,7 +297,7 @@ OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type
     Int cursor = 0;
     next_item(whole, 0, &cursor, &item);
     Str name = *item.at;
-    Question direct = {name, (const char *)view(&name).bytes, str_size(name), sequence_length(whole) - 1};
+    Question direct = {name, (const char *)view(&name).bytes, str_size(name), .count = sequence_length(whole) - 1};
     for (Int i = 0; i < MOST_ARGUMENTS && next_item(whole, i + 1, &cursor, &item); i++) direct.arguments[i] = item;
     if (ask_directly(m, &direct, type, &(Word){0}, answer)) return;
     Int start = m->wire.size, was_comparing = m->is_comparing;

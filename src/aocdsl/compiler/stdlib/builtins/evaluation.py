@@ -9,7 +9,7 @@ def _evaluator(own_locals, look_up, starred):
             _fail(f"native code cannot share {name} with eval(): pass it in a namespace, or use --engine vm")
         return found
 
-    def evaluated(source, /, globals=None, locals=None):
+    def evaluated(source, globals=None, locals=None, /):
         ops.require_trust()
         if ops.is_python(globals) or globals is not None:
             return eval(source, globals, locals)
@@ -37,9 +37,9 @@ def _namespace(globals):
     return ops.unsupported("this is compiled only with a namespace for its text")
 
 
-def eval(source, /, globals=None, locals=None):
+def eval(source, globals=None, locals=None, /):
     return _python("aocdsl.native.evaluation.run", "eval", _source(source), _namespace(globals), locals)
 
 
-def exec(source, /, globals=None, locals=None):
+def exec(source, globals=None, locals=None, /):
     _python("aocdsl.native.evaluation.run", "exec", source, _namespace(globals), locals)
