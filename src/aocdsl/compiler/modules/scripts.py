@@ -29,6 +29,7 @@ from .starters import procedure
 
 
 class ScriptModule(Namespace):
+    written: language.Module
     counts_steps = True
 
     def __init__(

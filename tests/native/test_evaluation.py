@@ -1,0 +1,37 @@
+"""What `eval` and `open` share with Python. Their answers are compared in tests/compiler/scripts/files_and_eval.py."""
+
+import pytest
+
+import aocdsl
+
+CALCULATOR = """
+//@ class Cell: pass
+//@ cells, scale = [Cell()], 3
+//@ state total = 0
+//@ on start(text): total += eval(text) * len(cells) + scale
+//@ result answer = total
+start: /.+/
+"""
+
+
+@pytest.fixture(scope="module")
+def calculator():
+    return aocdsl.loads(CALCULATOR, trust=True)
+
+
+def test_the_text_may_name_plain_globals_and_locals(calculator):
+    assert calculator.run("scale + len(text) + gcd(total, 4)", engine="native").results["answer"] == 43
+
+
+@pytest.mark.parametrize(("text", "name"), [("len(cells)", "cells"), ("(scale := 1)", "scale"), ("vars()", "vars")])
+def test_what_is_not_shared_is_named(calculator, text, name):
+    with pytest.raises(aocdsl.ProgramError, match=f"cannot share {name} with eval"):
+        calculator.run(text, engine="native").results["answer"]
+
+
+@pytest.mark.parametrize("name", ["eval", "exec", "open"])
+def test_a_file_that_is_not_trusted_has_none_of_them(name):
+    with pytest.raises(aocdsl.Error):
+        aocdsl.loads(f'//@ from builtins import {name} as door\n//@ door("1", {{}})\nstart: "a"').run(
+            "a", engine="native"
+        )
