@@ -1,8 +1,11 @@
 import ast
 import cmath
+import graphlib
 import hashlib
+import io
 import json
 import pprint
+import queue
 import re
 import statistics
 import textwrap
@@ -54,3 +57,12 @@ running.update(bytearray(b"\xff"))
 print(running.copy().hexdigest(), running.digest(), running.name, hashlib.sha1(b"").digest_size)
 digest = hashlib.md5(hashlib.sha1(b"a").digest())
 print(digest.hexdigest(), digest.name, hashlib.sha256("é".encode()).hexdigest(), hashlib.new("md5", b"").hexdigest())
+
+sorter, waiting = graphlib.TopologicalSorter({2: [1]}), queue.Queue(1)
+for step in (
+    *(sorter.get_ready, sorter.prepare, lambda: sorter.add(3), lambda: sorter.done(1), sorter.get_ready),
+    *(sorter.prepare, lambda: sorter.done(1, 1), lambda: sorter.done(9), lambda: io.StringIO().seek(-1)),
+    *(lambda: waiting.get(timeout=0.001), lambda: waiting.get(timeout=-1), lambda: waiting.put(1)),
+    lambda: waiting.put(2, timeout=0),
+):
+    attempt(step)

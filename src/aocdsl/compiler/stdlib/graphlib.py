@@ -9,7 +9,7 @@ class TopologicalSorter(_Closed):
         self._waits = {}  # For each node, how many it is still waiting for.
         self._followers = {}
         self._ready, self._given = [], {}
-        self._is_prepared = False
+        self._is_prepared = self._has_started = False
         if graph is not None:
             for node, predecessors in graph.items():
                 self.add(node, *predecessors)
@@ -18,12 +18,13 @@ class TopologicalSorter(_Closed):
         if node not in self._waits:
             self._waits[node], self._followers[node] = 0, []
 
-    def _require(self, is_prepared):
-        if self._is_prepared != is_prepared:
-            ops.decline("the steps of a topological sort are taken out of order")
+    def _require_prepared(self):
+        if not self._is_prepared:
+            raise ValueError("prepare() must be called first")
 
     def add(self, node, *predecessors):
-        self._require(False)
+        if self._is_prepared:
+            raise ValueError("Nodes cannot be added after a call to prepare()")
         self._meet(node)
         for each in predecessors:
             self._meet(each)
@@ -37,7 +38,10 @@ class TopologicalSorter(_Closed):
                 ready.append(each)
 
     def prepare(self):
-        self._require(False)
+        if self._is_prepared and ops.python_version() < 314:
+            raise ValueError("cannot prepare() more than once")
+        if self._has_started:
+            raise ValueError("cannot prepare() after starting sort")
         self._is_prepared = True
         self._ready = [node for node, count in self._waits.items() if not count]
         waits, reached = dict(self._waits), list(self._ready)
@@ -62,23 +66,29 @@ class TopologicalSorter(_Closed):
                 else:
                     rests.pop()
                     del path[-1:]
-        ops.decline("a cycle is not found")
+        return []
 
     def get_ready(self):
-        self._require(True)
+        self._require_prepared()
         ready, self._ready = self._ready, []
+        self._has_started |= bool(ready)
         self._given.update(dict.fromkeys(ready))
         return tuple(ready)
 
     def done(self, *nodes):
+        self._require_prepared()
         for node in nodes:
+            if node not in self._waits:
+                raise ValueError(f"node {node!r} was not added using add()")
             if node not in self._given:
-                ops.decline("a node is done that is not under way")
+                is_early = self._waits[node] or node in self._ready
+                fault = "not passed out (still not ready)" if is_early else "already marked done"
+                raise ValueError(f"node {node!r} was {fault}")
             del self._given[node]
             self._release(node, self._waits, self._ready)
 
     def is_active(self):
-        self._require(True)
+        self._require_prepared()
         return bool(self._ready or self._given)
 
     __bool__ = is_active

@@ -34,7 +34,7 @@ class StringIO(_Closed):
         return self._at
 
     def seek(self, pos: int, /):
-        self._at = +pos if pos >= 0 else ops.decline("a position is negative")
+        self._at = +pos if pos >= 0 else _raise_as(ValueError, "real('io', 'StringIO')().seek(x)", pos)
         return self._at
 
     def flush(self):

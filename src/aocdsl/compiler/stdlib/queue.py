@@ -1,8 +1,9 @@
-"""With one thread, a wait would never end, so that is left to the VM."""
+"""With one thread, a wait lasts until its timeout, or else until the run is stopped."""
 
 from collections import deque as _deque
 from heapq import heappop as _heappop
 from heapq import heappush as _heappush
+from time import sleep as _sleep
 
 
 class Empty(Exception):
@@ -13,9 +14,13 @@ class Full(Exception):
     pass
 
 
-def _check_timeout(timeout):
+def _wait_if(is_stuck, timeout):
     if timeout is not None and timeout < 0:
-        ops.decline("a timeout is negative")
+        raise ValueError("'timeout' must be a non-negative number")
+    while is_stuck and timeout is None:
+        _sleep(1)
+    if is_stuck and timeout:
+        _sleep(timeout)
 
 
 class Queue(_Closed):
@@ -42,16 +47,18 @@ class Queue(_Closed):
         return 0 < self.maxsize <= len(self.queue)
 
     def put(self, item, block=True, timeout: float | None = None):
-        _check_timeout(timeout)
+        if block and self.maxsize > 0:
+            _wait_if(self.full(), timeout)
         if self.full():
-            raise ops.decline("a queue is waited for") if block else Full
+            raise Full
         self._put(item)
         self.unfinished_tasks += 1
 
     def get(self, block=True, timeout: float | None = None):
-        _check_timeout(timeout)
+        if block:
+            _wait_if(not self.queue, timeout)
         if not self.queue:
-            raise ops.decline("a queue is waited for") if block else Empty
+            raise Empty
         return self._get()
 
     def put_nowait(self, item):
