@@ -74,7 +74,7 @@ class _Md5:
 
 
 def md5(data=_ABSENT, /, *, usedforsecurity=True):
-    return _Md5(data)
+    return _record(_Hash, _as_python(_python("hashlib.md5", data))) if ops.is_python(data) else _Md5(data)
 
 
 class _Hash(_Front, _Record):
