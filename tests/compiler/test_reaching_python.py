@@ -75,7 +75,8 @@ def test_a_confined_file_cannot_change_the_class_of_such_a_plugin(engine):
 
 
 def test_check_lists_the_python_objects(tmp_path):
-    code = "from decimal import Decimal\nstate count = 0\nstate total = 0\non item(n):\n    count += 1\n    total += Decimal(n)"
+    code = "from decimal import Decimal\nstate count = 0\nstate total = 0\n"
+    code += "on item(n):\n    count += 1\n    total += Decimal(n)"
     (tmp_path / "sums.lark").write_text(text_of(code) + "//@ result both = count, total\n")
     command = [sys.executable, "-m", "aocdsl", "check", "sums.lark"]
     lines = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout.splitlines()
