@@ -10,7 +10,20 @@ from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
 from ..typed.primitives import ADDRESS, KEEP_ALIVE, MAY_GO_ON, SLOT_PATTERNS, Primitive, guarded
 from ..typed.program import sources_of
-from ..typed.types import ITEM, NONE, UNSET, AbstractValue, abstracts_within, holds_python, is_counted, of, only, plain
+from ..typed.types import (
+    ITEM,
+    NONE,
+    UNSET,
+    AbstractValue,
+    Type,
+    TypeVariable,
+    abstracts_within,
+    holds_python,
+    is_counted,
+    of,
+    only,
+    plain,
+)
 from .builder import INTEGER, TRUTH, Builder
 from .instructions import VOID, BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
 from .module import Module
@@ -65,7 +78,7 @@ class FunctionBuilder(Builder):
         binding = (each for each in function.nodes if isinstance(each, tree.Assign | tree.For | tree.Try))
         assigned = dict.fromkeys(each.variable for each in binding if each.variable.storage == "local")
         for variable, param in zip(function.params, self.procedure.params, strict=True):
-            if variable in assigned or function.generator or variable in self._lasting:
+            if variable in assigned or function.generator:
                 self.assign(self._local(variable), param)
             else:
                 self._variables[variable] = param
@@ -73,22 +86,38 @@ class FunctionBuilder(Builder):
         for variable in [*assigned, *reads]:
             if variable.storage == "local" and variable not in self._variables:
                 local = self._local(variable)
-                if UNSET in local.type or variable in self._lasting:
+                if UNSET in local.type:
                     self.assign(local, Constant(local.type, 0))
+        for holder in self._holders.values():
+            self.assign(holder, Constant(holder.type, 0))
+        for variable in function.params:
+            self._hold(variable)
 
     @cached_property
-    def _lasting(self) -> list[tree.Variable]:
-        """The locals that keep their values as long as CPython's do. Any other is freed at its last use.
+    def _holders(self) -> dict[object, Register]:
+        """A value is freed at its last use, where CPython keeps it for as long as a variable has it.
 
-        That could show by `id`, and for a Python object such as a temporary file.
+        That could show by `id`, and for a Python object such as a temporary file. Such a variable has a holder.
         """
         function, calls = self._function, self._module.calls
         if function.is_library or not (calls.uses(ADDRESS) or calls.uses_python):
-            return []
+            return {}
         binding = (each.variable for each in function.nodes if isinstance(each, tree.Assign | tree.For | tree.Try))
-        named = (each for each in dict.fromkeys([*function.params, *binding]) if each.source)
-        shows = is_counted if calls.uses(ADDRESS) else lambda type_: holds_python([type_])
-        return [each for each in named if shows(each.slot.type)]
+        types: dict[object, Type] = {}
+        for variable in [*function.params, *binding]:
+            if variable.source and self._is_held(variable):
+                types[variable.source] = types.get(variable.source, plain(UNSET)) | variable.slot.type
+        return {source: Register(type_, "holder") for source, type_ in types.items()}
+
+    def _is_held(self, variable: tree.Variable) -> bool:
+        return (
+            is_counted(variable.slot.type) if self._module.calls.uses(ADDRESS) else holds_python([variable.slot.type])
+        )
+
+    def _hold(self, variable: tree.Variable) -> None:
+        if holder := self._holders.get(variable.source):
+            self.apply(KEEP_ALIVE, holder)
+            self.assign(holder, self._variables[variable] if self._is_held(variable) else Constant(holder.type, 0))
 
     def _local(self, variable: tree.Variable) -> Register:
         local = self._variables.get(variable) or Register(variable.slot.type, variable.name)
@@ -119,11 +148,11 @@ class FunctionBuilder(Builder):
         self.enter(after)
 
     def _return(self, value: Operand | None) -> None:
-        for variable in self._lasting:
-            if self._function.runs_once:  # To Python it is a global.
-                self._store(tree.Variable(variable.name, "run", variable.slot), self._variables[variable])
+        for holder in self._holders.values():
+            if self._function.runs_once:  # To Python its variables are globals.
+                self._store(tree.Variable("holder", "run", TypeVariable(holder.type)), holder)
             else:
-                self.apply(KEEP_ALIVE, self._variables[variable])
+                self.apply(KEEP_ALIVE, holder)
         self.return_(None if self._function.generator else value)
 
     def _statements(self, nodes: list[tree.Stmt]) -> None:
@@ -185,10 +214,8 @@ class FunctionBuilder(Builder):
 
     def _store(self, variable: tree.Variable, value: Operand, effects: Effects = NO_EFFECTS) -> None:
         if variable.storage == "local":
-            for earlier in (each for each in self._lasting if each.source is variable.source and each is not variable):
-                self.apply(KEEP_ALIVE, self._variables[earlier])
-                self.assign(self._local(earlier), Constant(earlier.slot.type, 0))
             self.assign(self._local(variable), value)
+            self._hold(variable)
         else:
             self.do("store", [self.converted(value, variable.slot.type)], variable, effects)
 
