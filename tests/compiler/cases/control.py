@@ -142,7 +142,7 @@ caught_by(KeyError | ValueError)  # refused
 caught_by(int)  # refused
 caused_by(None)
 caused_by(ValueError())
-caused_by(5)  # handed back
+caused_by(5)
 raised_again()
 Call([1, 2]).args, str(Call("ab"))
 Stop(1).value, restated(StopIteration(1)).value, restated(SystemExit(1)).code, SystemExit(1, 2).code
