@@ -283,3 +283,4 @@ def starred():
 [[0] * through(2), "ab" * through(2), [1, 2, 3][through(1) :], "5".zfill(through(3))]
 starred()
 deepcopy({"a": UserList([[1]]), "b": [Decimal(1)]})
+b"" % (), b"=%d=" % 1, bytearray(b"%s") % b"a"

@@ -18,7 +18,7 @@ from ..lower import core
 from ..typed import nodes as tree
 from ..typed.primitives import Primitive
 from ..typed.types import GENERATOR, INT, NEVER, PYTHON, Kind, TypeVariable, plain
-from .classes import is_instance, library_class
+from .classes import class_of, is_instance, library_class
 from .context import Context, abstract_of, choose, decline, kind_of, literal, once, operation
 from .counterparts import STAND_INS, left_out, python_has, real_function, stand_in
 from .primitives import may_catch
@@ -217,6 +217,8 @@ def no_operator(context: Context, name: str, left: tree.Expr, right: tree.Expr) 
     is_in_place = isinstance(site := context.site, core.Op) and site.name == "in_place"
     mistake = f"real('operator', '__{'i' if is_in_place else ''}{name}__')(a, b)"
     reason = f"the operator {name} is not compiled for {kind_of(left).name} and {kind_of(right).name}"
+    if name == "mod" and class_of(context, kind_of(left)).descends_from("_Bytes"):  # It depends on the template.
+        return context.unsupported(reason)
     return fault(context, mistake, left, right, reason=reason, only=TypeError)
 
 

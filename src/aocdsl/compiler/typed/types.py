@@ -214,7 +214,8 @@ def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
             return kind.name
         if abstract in outer:
             return "..."
-        parts = [spelled(slot.type, (*outer, abstract)) for slot in abstract.slots.values()]
+        slots = [abstract.slot(ITEM)] if kind == GENERATOR else abstract.slots.values()
+        parts = [spelled(slot.type, (*outer, abstract)) for slot in slots]
         return f"{kind.name}[{', '.join(parts)}{', ...' if kind == TUPLE else ''}]"
 
     return " | ".join(sorted(spell(abstract.root) for abstract in type_.values())) or "Never"
