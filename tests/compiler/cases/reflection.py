@@ -169,3 +169,4 @@ callable(staticmethod(function)), callable(property(function))
 str(dict[str, int])  # handed back
 hasattr(deque(), "_items")
 getattr(b"a", "_data", None)
+[len, zip, abs, sorted, ..., NotImplemented, None]

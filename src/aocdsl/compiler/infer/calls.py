@@ -370,7 +370,8 @@ def _initialise(context: Context, made: tree.Expr, values: Values, keywords: Seq
         positional = [(value, keyword) for value, keyword in zip(values, keywords, strict=True) if keyword in ("", "*")]
         args = call_helper(context, "_arguments", [value for value, _ in positional], [each for _, each in positional])
         steps.append(stopped([args]) or set_field(context, made, "args", args))
-    result = inherited(context, made, "__init__", values, keywords)
+    is_plain = is_built_in(cls) and cls.find("_fill") and list(keywords) in ([], [""])  # There is nothing to clear.
+    result = inherited(context, made, "_fill" if is_plain else "__init__", values, keywords)
     if result.type.keys() - {NONE}:
         result = context.split(
             result,

@@ -232,12 +232,10 @@ class Context:
 
 def _origin(node: core.Op | core.Call, at: core.Where) -> Hashable:
     """Lowering may make several operations of one piece of the source."""
-    callee = (
-        meaning.name
-        if isinstance(node, core.Call) and isinstance(meaning := getattr(node.callee, "value", None), Kind)
-        else ""
-    )
-    return at.place_of.__self__.name, span(at.node), node.name if isinstance(node, core.Op) else node.method or callee
+    if isinstance(node, core.Op):
+        return at.module, span(at.node), node.name
+    callee = node.callee.value if isinstance(node.callee, core.Const) else None
+    return at.module, span(at.node), node.method or (callee.name if isinstance(callee, Kind) else "")
 
 
 def _failure_among(load: tree.Expr, arms: list[tuple[Kind, tree.Expr]]) -> tree.Expr | None:

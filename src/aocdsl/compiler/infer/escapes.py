@@ -8,6 +8,7 @@ value that has no text of its own, for `repr`.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from types import BuiltinFunctionType
 
 from ..lower import core
 from ..typed import nodes as tree
@@ -34,6 +35,7 @@ from ..typed.types import (
 )
 from .classes import BASE, container_of, is_fixed_tuple, is_instance, is_users
 from .context import Context, abstract_of, decline, kind_of, literal, operation
+from .counterparts import real_function
 
 # What `_raise_pending` in the library can raise, and the C functions that may ask for that whatever their types.
 PENDING = ("AttributeError", "IndexError", "KeyError", "OverflowError", "TypeError", "ValueError", "ZeroDivisionError")
@@ -98,7 +100,7 @@ def _arrange(context: Context, how: int, operands: Pair) -> None:
 def _lacks_text(kind: Kind) -> bool:
     if is_instance(kind):
         return kind.form == "object" and not (kind.meaning.find("__repr__") or container_of(kind.meaning))
-    return isinstance(kind.meaning, core.Code | core.Class)
+    return isinstance(kind.meaning, core.Code) or (kind.form == "nothing" and kind not in (NONE, UNSET))
 
 
 def _meetings(
@@ -162,6 +164,15 @@ def _decides(kind: Kind, *specials: str) -> bool:
         return any(is_users(kind.meaning, special) for special in specials)
     own = (each for each in kind.meaning.ancestors if not (each.is_library and each.name in ("tuple", "complex")))
     return bool(container_of(kind.meaning)) or any(special in each.members for each in own for special in specials)
+
+
+@operation("built_in_text", split=0)
+def _built_in_text(context: Context, value: tree.Expr) -> tree.Expr:
+    """How a constant is shown, or one of the library's functions that Python has in C."""
+    if (kind := kind_of(value)).meaning is None and kind.name in ("Ellipsis", "NotImplemented"):
+        return literal(kind.name)
+    real = real_function(kind)
+    return literal(repr(real) if isinstance(real, BuiltinFunctionType | type) else None)
 
 
 @operation("title", split=0)

@@ -37,7 +37,12 @@ MISTAKES = {
     **{"join __iter__": "''.join(a)", "__setslice__ __iter__": "[][:] = a"},
     **{"_append_all __iter__": "[*a]", "reduce __iter__": "real('functools', 'reduce')(len, a)"},
 }
-ITERATING = ("iter", "_append_all", "__init__")  # The library's functions that iterate on behalf of their callers.
+ITERATING = (
+    "iter",
+    "_append_all",
+    "_fill",
+    "__init__",
+)  # The library's functions that iterate on behalf of their callers.
 RAISED: tuple[type, ...] = (AssertionError, AttributeError, IndexError, NameError, NotImplementedError, OverflowError)
 RAISED += (RuntimeError, TypeError, UnboundLocalError, ValueError, ZeroDivisionError)
 _error_of = lru_cache(maxsize=4096)(error_of)

@@ -87,7 +87,7 @@ def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tr
     if name == "pow" and isinstance(right, tree.Const) and isinstance(right.value, int) and right.value < 0:
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
     if _is_dynamic(left, right):
-        return once([left, right], lambda loads: _dynamic(context, name, *loads))
+        return once([left, right], lambda loads: _dynamic(context, name, loads[0], loads[1]))
     if name == "pow" and _may_give_fraction(context, left, right):
         return context.dispatch([left, right], 0, partial(_power, context))
     return _binary(context, name, left, right)

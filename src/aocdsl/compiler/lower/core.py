@@ -131,6 +131,7 @@ class Try(Stmt):
 class Where(NamedTuple):
     """A spot in the user's code, whose place is worked out only if it is reported."""
 
+    module: str
     place_of: Callable[[ast.AST], Place]
     node: ast.AST
 

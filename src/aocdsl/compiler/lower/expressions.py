@@ -260,11 +260,9 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
     match node.func, node.args:
         case ast.Attribute(value=ast.Name(id="ops"), attr=name), args if scope.module.is_library:
             return scope.op(name, node, *scope.values(args))
-        case ast.Name(id=name), [ast.Constant(str(function)), *args] if (
-            name in PYTHON_CALLS and scope.module.is_library
-        ):
+        case ast.Name(id=name), [ast.Constant(str(callee)), *args] if name in PYTHON_CALLS and scope.module.is_library:
             values, keywords = _arguments(scope, ast.Call(node.func, args, node.keywords))
-            return scope.op("python", node, *values, detail=(name, function, keywords))
+            return scope.op("python", node, *values, detail=(name, callee, keywords))
         case ast.Name(id=name), args if name in MARKED:
             return MARKED[name](scope, node)
         case ast.Attribute(value=owner, attr="format"), _ if template := constant(scope, owner):

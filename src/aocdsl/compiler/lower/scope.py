@@ -111,7 +111,7 @@ class Scope:
         return lowered
 
     def where(self, node: ast.AST) -> core.Where | None:
-        return None if self.module.is_library else core.Where(self.module.place, node)
+        return None if self.module.is_library else core.Where(self.module.name, self.module.place, node)
 
     def op(self, name: str, at: ast.AST, *args: core.Expr, detail: Any = None) -> core.Op:
         return core.Op(name, list(args), detail, self.where(at))

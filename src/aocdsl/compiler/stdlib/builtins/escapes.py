@@ -49,6 +49,8 @@ def _meet_repr(pair):
     value = pair[0]
     if value is None or isinstance(value, bool):
         return ""
+    if (text := ops.built_in_text(value)) is not None:
+        return text
     return ops.class_text(value) if isinstance(value, type) else f"{ops.title(value)}{hex(_place_of(value))}>"
 
 

@@ -54,8 +54,10 @@ def _repeated(items, times):
 
 class list:
     def __init__(self, items=(), /):
-        if self:
-            ops.decline("a list that has items is initialised")
+        self.clear()
+        _append_all(self, items)
+
+    def _fill(self, items=(), /):
         _append_all(self, items)
 
     __iter__ = _each_item

@@ -183,8 +183,10 @@ class frozenset(_AnySet):
 
 class set(_AnySet):
     def __init__(self, items=(), /):
-        if self:
-            ops.decline("a set that has items is initialised")
+        self.clear()
+        _include_all(self, items)
+
+    def _fill(self, items=(), /):
         _include_all(self, items)
 
     def discard(self, item, /):
