@@ -25,6 +25,7 @@ from ..typed.types import (
     PYTHON,
     SET,
     STR,
+    UNSET,
     AbstractValue,
     Kind,
     Type,
