@@ -281,7 +281,10 @@ def _attempt(
             return stopped(plain) or binary(context, name, *plain)
     if not has_method(context, kind, special):
         return otherwise()
-    return _unless_not_implemented(method(context, owner, special, [other]), cls, lambda given: given, otherwise)
+    result = method(context, owner, special, [other])
+    if not is_users(cls, special) and len(result.type) > 1:  # Its NotImplemented may be typed and never given.
+        otherwise = partial(context.tentatively, special, otherwise)
+    return _unless_not_implemented(result, cls, lambda given: given, otherwise)
 
 
 def _is_for_numbers(context: Context, special: str, owner: Kind, other: Kind) -> bool:

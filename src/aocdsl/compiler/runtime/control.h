@@ -232,7 +232,7 @@ typedef struct {
 } Repetition;
 
 ROUTINE Repetition start_repeat(Machine *m, Int times) {
-    return (Repetition){0, times, 1, times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects};
+    return (Repetition){0, times, 1, .is_looking = times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects};
 }
 
 /* How many rounds to run before asking again, or 0 at the end. What a function holds is part of the state. */
