@@ -127,6 +127,13 @@ counting = through(Counter)
 print(next(counting), counting.send(21), counting.throw(KeyError()), list(counting))
 
 
+def stopping(item):
+    raise StopIteration(item)
+
+
+print(list(through(lambda: map(stopping, "ab"))))
+
+
 @contextmanager
 def times(count):
     yield from range(count)

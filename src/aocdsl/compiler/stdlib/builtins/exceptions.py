@@ -150,6 +150,8 @@ class StopIteration(Exception):
     def __init__(self, *args):
         self.args = args
         self.value = args[0] if len(args) > 0 else None
+        if len(args) > 0:  # It may end an iterator such as `map`, which then gives this to a `yield from`.
+            _keep_returned(ops.may_return(args[0]))
 
     @_library_constant
     def value():

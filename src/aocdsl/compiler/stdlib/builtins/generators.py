@@ -74,7 +74,9 @@ def _idle(generator):
 
 def _ending():
     value = _returned()
-    return StopIteration() if value is None else StopIteration(value)
+    ending = StopIteration() if value is None else StopIteration(value)
+    _keep_returned(None)
+    return ending
 
 
 def _resumed():
