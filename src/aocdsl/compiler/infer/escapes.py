@@ -167,20 +167,15 @@ def _decides(kind: Kind, *specials: str) -> bool:
     return bool(container_of(kind.meaning)) or any(special in each.members for each in own for special in specials)
 
 
-@operation("built_in_text", split=0)
-def _built_in_text(context: Context, value: tree.Expr) -> tree.Expr:
-    """How a constant is shown, or one of the library's functions that Python has in C."""
-    if (kind := kind_of(value)).meaning is None and kind.name in ("Ellipsis", "NotImplemented"):
-        return literal(kind.name)
-    real = real_function(kind)
-    return literal(repr(real) if isinstance(real, BuiltinFunctionType | type) else None)
-
-
 @operation("title", split=0)
 def _title(context: Context, value: tree.Expr) -> tree.Expr:
-    """How `repr` begins for an object that has no text of its own. Its address follows."""
+    """How `repr` begins for an object that has no text of its own. After "at", its address follows."""
     kind = kind_of(value)
     made = kind.meaning
+    if made is None and kind.name in ("Ellipsis", "NotImplemented"):
+        return literal(kind.name)
+    if isinstance(real := real_function(kind), BuiltinFunctionType | type):
+        return literal(repr(real))
     if isinstance(made, core.Code) and not made.is_library:
         return literal(f"<function {made.path}{made.name} at ")
     if is_instance(kind) and not (made.is_library or made.is_plugin):

@@ -49,9 +49,10 @@ def _meet_repr(pair):
     value = pair[0]
     if value is None or isinstance(value, bool):
         return ""
-    if (text := ops.built_in_text(value)) is not None:
-        return text
-    return ops.class_text(value) if isinstance(value, type) else f"{ops.title(value)}{hex(_place_of(value))}>"
+    if isinstance(value, type):
+        return ops.class_text(value)
+    title = ops.title(value)
+    return f"{title}{hex(_place_of(value))}>" if title.endswith(" at ") else title
 
 
 def _fitting_a_float(number) -> int:
