@@ -23,10 +23,11 @@ def test_the_text_may_name_plain_globals_and_locals(calculator):
     assert calculator.run("scale + len(text) + gcd(total, 4)", engine="native").results["answer"] == 43
 
 
-@pytest.mark.parametrize(("text", "name"), [("len(cells)", "cells"), ("(scale := 1)", "scale"), ("vars()", "vars")])
-def test_what_is_not_shared_is_named(calculator, text, name):
-    with pytest.raises(aocdsl.ProgramError, match=f"cannot share {name} with eval"):
+@pytest.mark.parametrize("text", ["len(cells)", "(scale := 1)", "len(vars())"])
+def test_what_is_not_shared_is_left_to_the_vm(calculator, text):
+    with pytest.raises(aocdsl.EngineError, match="not in its namespace"):
         calculator.run(text, engine="native").results["answer"]
+    assert calculator.run(text).results["answer"] == calculator.run(text, engine="vm").results["answer"]
 
 
 @pytest.mark.parametrize("name", ["eval", "exec", "open"])

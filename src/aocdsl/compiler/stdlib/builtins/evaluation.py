@@ -6,7 +6,7 @@ def _evaluator(own_locals, look_up, starred):
         name = _str_of(_argument(0))
         found = None if _argument(1) else look_up(name)
         if found is None:
-            _fail(f"native code cannot share {name} with eval(): pass it in a namespace, or use --engine vm")
+            ops.decline("eval() is given text that names a container or a def which is not in its namespace")
         return found
 
     def evaluated(source, globals=None, locals=None, /):
