@@ -269,12 +269,11 @@ def test_a_finding_has_a_span(name, text):
 
 
 def test_each_thing_that_keeps_a_language_off_the_native_engine_is_a_note(command, write):
-    write("box.py", "class Box:\n    def put(self, n):\n        open(n)\n")
-    write("it.lark", "//@ state box = Box()\nstart: INT\n//@ on start(n): box.put(n)" + COMMON)
-    done = command("check", "it.lark", "--plugin", "box.py")
+    write("it.lark", "start: INT\n//@ on start(n): print(locals())" + COMMON)
+    done = command("check", "it.lark", "--trust")
     assert (done.status, ": note: " in done.out) == (0, True)
     assert done.out.endswith("it: does not compile, so it runs on the VM\nit: no problems\n")
-    refused = command("check", "it.lark", "--plugin", "box.py", "--emit", "c")
+    refused = command("check", "it.lark", "--trust", "--emit", "c")
     assert (refused.status, refused.out, "does not compile" in refused.err) == (1, "", True)
 
 

@@ -101,11 +101,10 @@ def test_what_native_code_cannot_run_is_no_native_pass(command, write):
     assert command("test", "earley.lark", "--engine", "native").status == 1
 
 
-def test_a_plugin_that_does_not_compile_runs_only_on_the_vm(command, write):
-    write("box.py", "import os\nclass Box:\n    def put(self, n):\n        self.last = os.getpid()\n")
-    text = "//@ state box = Box()\nstart: INT\n//@ on start(n): box.put(n)\n%import common.INT\n"
+def test_a_language_that_does_not_compile_runs_only_on_the_vm(command, write):
+    text = "start: INT\n//@ on start(n): locals()\n%import common.INT\n"
     text += '//@ example "puts":\n//@   | 1'
-    done = command("test", write("boxed.lark", text), "--plugin", "box.py")
+    done = command("test", write("boxed.lark", text), "--trust")
     assert "1 passed on vm; 1 not run on native" in done.out
 
 

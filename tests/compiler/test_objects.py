@@ -81,12 +81,10 @@ def test_dropped_chains_leave_nothing_behind(language):
     assert language.run("chain 1000 drop " * 1000, engine="native", max_memory=500_000).results["value"] == -1
 
 
-def test_the_state_of_a_long_chain_is_left_to_the_vm(language):
+def test_the_state_of_a_long_chain_arrives_whole(language):
     run = language.run("chain 5000", engine="native")
     assert run.results["value"] == 5000
-    with pytest.raises(aocdsl.EngineError, match="nested very deeply; only the VM"):
-        _ = run.state
-    assert language.run("chain 5000").state.head.others[0].value == 4999
+    assert run.state.head.others[0].value == 4999
 
 
 def test_cycles_are_collected_before_they_fill_the_memory(language):
@@ -104,6 +102,4 @@ class Dial:
 def test_a_class_that_its_host_has_changed_is_not_compiled_from_its_source(monkeypatch, name, value):
     monkeypatch.setattr(Dial, name, value)
     language = aocdsl.loads("//@ result turned = Dial().turn()\nstart:\n", backends=[Dial])
-    with pytest.raises(aocdsl.EngineError, match=f"Dial.{name} was changed"):
-        language.run("", engine="native")
-    assert language.run("").results["turned"] == 2
+    assert language.run("", engine="native").results["turned"] == 2

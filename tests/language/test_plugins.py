@@ -92,19 +92,13 @@ def test_classes_need_no_annotations(engine, state, action, result, expected):
 
 
 @pytest.mark.parametrize(
-    ("state", "action", "result", "expected", "reason"),
-    [
-        ("Shared()", "it.see(n)", "list(it.everything)", [5, 1, 5], "Shared.everything may be changed"),
-        ("Ticket()", "it.take()", "it.issued()", 3, "tickets is assigned"),
-    ],
+    ("state", "action", "result", "expected"),
+    [("Shared()", "it.see(n)", "list(it.everything)", [5, 1, 5]), ("Ticket()", "it.take()", "it.issued()", 3)],
 )
-def test_classes_whose_data_outlives_a_run_stay_on_the_vm(state, action, result, expected, reason):
+def test_classes_whose_data_outlives_a_run_are_python_objects(state, action, result, expected):
     loaded = language(f"state it = {state}\non item(n): {action}\nresult answer = {result}", plugins=[UNTYPED])
-    with pytest.raises(aocdsl.EngineError, match=reason) as caught:
-        loaded.run("", engine="native")
-    assert caught.value.file == str(UNTYPED)
-    run = loaded.run("5 1 5")
-    assert (run.results["answer"], run.engine) == (expected, "vm")
+    assert loaded.run("5 1 5", engine="native").results["answer"] == expected
+    assert loaded.run("5 1 5", engine="native").results["answer"] == expected * 2
 
 
 def test_a_misspelt_method_of_an_untyped_class_fails_when_it_is_called():

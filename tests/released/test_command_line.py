@@ -99,7 +99,7 @@ def test_the_other_results_are_printed_when_one_fails(command):
         ("run absent program.txt", "", 2),
         ("run program.txt saved/dance.txt", "start: absent", 3),
         ("run languages/readings.lark program.txt", "1", 1),
-        (f"run languages/readings.lark program.txt {LOOSE} --engine native", "1", 3),
+        (f"run languages/readings.lark program.txt {LOOSE} --engine native", "1", 0),
         (
             "test program.txt --engine vm",
             '//@ edition 2\nstart: "a"\n//@ example "wrong":\n//@  | a\n//@  output',

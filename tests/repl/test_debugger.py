@@ -11,6 +11,7 @@ from aocdsl import Session
 from aocdsl.api import loaded_of
 from aocdsl.engine.run import new_job
 from aocdsl.job.job import Limits, Output
+from aocdsl.job.recursion_limit import SPARE_FRAMES
 from aocdsl.repl import checkpoints
 from aocdsl.repl.changes import outline
 from aocdsl.repl.coroutine import Coroutine
@@ -266,6 +267,8 @@ def test_where_lists_the_open_frames():
 
 
 def test_a_run_can_rest_deep_in_a_recursion_while_the_host_has_its_own_streams_and_limits():
+    gc.collect()  # The sessions of other tests raise the limit while they unwind.
+    wait_until(lambda: sys.getrecursionlimit() < SPARE_FRAMES)
     hosts = sys.stdout, sys.stdin, sys.getrecursionlimit()
     session = Session("lox", program="fun down(n) {\n  if (n > 0) down(n - 1); else\n  print n;\n}\ndown(2000);")
     assert "1,999 more times" in session.feed(":break 3\n:continue\n:back\n:where")

@@ -69,7 +69,9 @@ class Host:
         from ..job.stand_ins import error_of, message_of
 
         error = error_of(code, [*filter(None, (first, second))], values)
-        return "" if error is None else message_of(error) if is_caught else wording.explain(error)
+        if error is None:
+            raise Handover("compiled code met a mistake that Python does not see as one", None)
+        return message_of(error) if is_caught else wording.explain(error)
 
     def ask_missing(self, shown: str) -> None:
         raise ValueError(f"KeyError: {shown}")

@@ -98,3 +98,14 @@ def averages():
 
 running = averages()
 print(next(running), running.send(1), running.send(4), next(running), running.send(9), running.send(1))
+
+
+def gathers(first, second=2, third=3, *more, last=0):
+    return first, second, third, more, last
+
+
+for size in range(6):
+    try:
+        print(gathers(*range(size)), gathers(*iter(range(size)), 7, last=1), gathers(8, *range(size)))
+    except TypeError as error:
+        print(error, gathers(*range(size), **{"first": 9}))

@@ -66,9 +66,9 @@ def test_the_text_of_a_value_is_held_to_the_memory_limit(language, name):
         answer(language, name, max_memory=25_000_000 if name == "inserted" else 10**6)
 
 
-def test_a_value_that_repeats_long_strings_is_left_to_the_vm(language):
-    with pytest.raises(aocdsl.EngineError, match="same long strings"):
-        answer(language, "shared")
+def test_a_value_that_repeats_long_strings_shares_them(language):
+    texts = answer(language, "shared")
+    assert (len(texts), len(texts[0]), len({*map(id, texts)})) == (10**6, 10**7, 1)
 
 
 @pytest.mark.parametrize(("name", "most"), [("in_a_built_in", 59_999), ("in_a_generator", 5)])

@@ -7,6 +7,7 @@ small. Where the stand-ins raise nothing, the mistake is the library's, and the 
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from math import prod
@@ -260,6 +261,8 @@ def no_value(context: Context, name: str, scope: Literal["global", "local", "fre
     }
     if not name.isidentifier():
         return decline("a variable is read before it is set")
+    if scope == "global" and hasattr(builtins, name):
+        return decline(f"the built-in {name} is read before the file gives that name a value")
     return fault(context, mistakes[scope])
 
 

@@ -154,9 +154,10 @@ def spread(
             fewer = [*loads[:index], joined, *loads[index + 2 :]], [*keywords[: index + 1], *keywords[index + 2 :]]
             return once(fewer[0], lambda kept: again(kept, fewer[1], {}))
 
+        optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
+        optional = optional if code else MOST_PRIMITIVE_ARGUMENTS
+
         def by_length(kept: Values) -> tree.Expr:
-            optional = len(open_params) if "**" in others else sum(each.default is not None for each in open_params)
-            optional = optional if code else MOST_PRIMITIVE_ARGUMENTS
             if code and "**" not in others and (signature := signature_of(code)):
                 given = literal(signature), literal(arguments(others))
                 result = context.helper("_raise_for_count", *given, context.helper("len", kept[0]))
@@ -168,18 +169,22 @@ def spread(
                 result = choose(fits, context.tentatively(length, partial(replaced, loads, parts, {})), result)
             return result
 
-        if "*" not in modes:
-            return once([context.helper("_joined", items, context.tuple([]))], by_length)
-        first = index + min(count, 0)  # Plain arguments from here on are gathered too.
-        assert code
-        call = literal(signature_of(code)), literal(arguments(others))
-        gathered = context.helper("_gathered", context.tuple(loads[first:index]), items, literal(max(count, 0)), *call)
+        def with_surplus(kept: Values) -> tree.Expr:
+            assert code
+            plain = context.tuple(loads[index + min(count, 0) : index])  # These are gathered too.
+            call = literal(signature_of(code)), literal(arguments(others))
+            return once([context.helper("_gathered", plain, kept[0], literal(max(count, 0)), *call)], passed)
 
         def passed(kept: Values) -> tree.Expr:
             parts = [context.helper("_item", context.field(kept[0], "0"), literal(i)) for i in range(count)]
             return replaced(loads, parts, {"*": context.field(kept[0], "1")})
 
-        return once([gathered], passed)
+        def either(kept: Values) -> tree.Expr:
+            return choose(context.helper("_is_longer", kept[0], literal(count)), with_surplus(kept), by_length(kept))
+
+        if "*" in modes and not (optional and count > 0):
+            return with_surplus([items])
+        return once([context.helper("_joined", items, context.tuple([]))], either if "*" in modes else by_length)
 
     def overridden(loads: Values, named: tree.Expr) -> tree.Expr:
         """Among the library's keywords the later wins, as it does in a `partial`."""

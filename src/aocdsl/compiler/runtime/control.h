@@ -409,8 +409,9 @@ EXPORT const Byte *aocdsl_frame(Machine *m, int index, Int *size, Int *at) {
 
 /* The output that a failure left unwritten. */
 EXPORT void aocdsl_drain(Machine *m) {
-    if (m->unwritten.size) m->host("write", m->unwritten.bytes, m->unwritten.size);
-    m->unwritten.size = 0;
+    Int start = m->written_early, size = m->unwritten.size - start;
+    if (size) m->host("write", m->unwritten.bytes + start, size);
+    m->unwritten.size = m->written_early = 0;
 }
 
 EXPORT void aocdsl_close(Machine *m) {

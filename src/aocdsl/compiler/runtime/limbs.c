@@ -1,4 +1,10 @@
 #include "limbs.h"
+#include "wire.h"
+
+INLINE void poll_host(Machine *m) {
+    poll_stop(m);
+    if (UNLIKELY(m->attention > 1)) write_early(m);
+}
 
 ROUTINE Int compare_limbs(const Limb *a, Int size, const Limb *b, Int b_size) {
     if (size != b_size) return size - b_size;
@@ -90,7 +96,7 @@ OUTLINE void multiply_limbs(Machine *m, Limb *to, const Limb *a, Int size, const
         for (Int i = 1; i < b_size; i++) to[size + i] = b[i] ? add_multiple(to + i, a, size, b[i], 0) : 0;
         return;
     }
-    poll_stop(m);
+    poll_host(m);
     Int half = (size + 1) / 2, upper = size + b_size - half;
     if (b_size <= half) {
         multiply_limbs(m, to + half, a + half, size - half, b, b_size, spare);
@@ -117,7 +123,7 @@ OUTLINE void divide_limbs(Machine *m, Limb *quotient, Limb *a, Int size, const L
         for (top -= add_multiple(a + i, b, b_size, guess, UINT64_MAX); top; guess--)
             top += add_limbs(a + i, a + i, b_size, b, b_size);
         quotient[i] = guess;
-        poll_stop(m);
+        poll_host(m);
     }
 }
 

@@ -135,6 +135,7 @@ typedef struct Machine {
     jmp_buf *exit, *halt;
     Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached, dumped,
         shown, attributes, set_aside[3];
+    volatile Int written_early; /* How much of `unwritten` has been shown after all. */
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];

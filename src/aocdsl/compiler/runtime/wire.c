@@ -270,9 +270,15 @@ ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments,
 }
 
 ROUTINE void flush(Machine *m) {
-    Buffer unwritten = m->unwritten;
-    m->unwritten.size = 0;
-    if (unwritten.size) call_host(m, "write", unwritten.bytes, unwritten.size);
+    Int start = m->written_early, size = m->unwritten.size - start;
+    m->unwritten.size = m->written_early = 0;
+    if (size) call_host(m, "write", m->unwritten.bytes + start, size);
+}
+
+COLD void write_early(Machine *m) {
+    Int start = m->written_early, size = m->unwritten.size - start;
+    m->written_early += size;
+    if (size) call_host(m, "write", m->unwritten.bytes + start, size);
 }
 
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...) {

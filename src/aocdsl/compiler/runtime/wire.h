@@ -28,6 +28,9 @@ ROUTINE void load(Machine *m, const Type *type, Word *to);
 ROUTINE void load_answers(Machine *m, const Type *type, List *list); /* One value, or the items of a list or a tuple. */
 ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size);
 ROUTINE void flush(Machine *m);
+
+/* Show the output in the middle of long arithmetic. That is declared pure, so it must leave the buffer as it is. */
+COLD void write_early(Machine *m);
 OUTLINE Word ask_host(Machine *m, const char *operation, const Type *result, ...);
 
 /* The library's own questions: a tuple of a name and arguments. What Python gives is appended to a list. */

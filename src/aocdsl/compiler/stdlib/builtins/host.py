@@ -8,6 +8,11 @@ def _host_list(example, *question):
     return answer
 
 
+def _either(one, other):
+    """An example that has both types."""
+    return [one, other][0]
+
+
 def _host(example, *question):
     _cold()
     return _host_list(example, *question)[0]

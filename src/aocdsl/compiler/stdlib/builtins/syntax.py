@@ -281,6 +281,10 @@ def _has_length(items, length):
     return len(items) == length
 
 
+def _is_longer(items, length):
+    return len(items) > length
+
+
 def _as_it_is(items):
     """What a call spreads, where a later argument might change it."""
     return items if isinstance(items, tuple) else list(items)
