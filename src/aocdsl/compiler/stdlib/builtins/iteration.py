@@ -269,7 +269,7 @@ def all(items, /):
     return True
 
 
-def sorted(items, /, *, key=None, reverse: int = False):
+def sorted(items, /, *, key=None, reverse=False):
     if key is None and (type(items) is set or type(items) is frozenset):
         made = list(_members_to_sort(items))
     else:

@@ -174,10 +174,10 @@ def _summed(state, item):
         if type(item) is float or ops.python_version() >= 314:
             real_error += _rounding_error(total, number)
         return total + number, real_error, 0.0, True
-    if ops.python_version() >= 314 and isinstance(total, complex) and _is_number(item) and is_compensated:
-        real_error += _rounding_error(total.real, float(item.real))
+    if ops.python_version() >= 314 and type(total) is complex and _is_number(item) and is_compensated:
+        real_error += _rounding_error(float(total.real), float(item.real))
         if isinstance(item, complex):
-            imag_error += _rounding_error(total.imag, item.imag)
+            imag_error += _rounding_error(float(total.imag), float(item.imag))
         return total + ops.container(item), real_error, imag_error, True
     added = _sum_of(state) + item
     return added, 0.0, 0.0, is_compensated and _sum_stage(added) > _sum_stage(total)
@@ -187,13 +187,13 @@ def _sum_of(state):
     if ops.python_version() < 312:
         return state
     total, real_error, imag_error, _ = state
-    if isinstance(total, complex):
-        return complex(_plus_error(total.real, real_error), _plus_error(total.imag, imag_error))
+    if type(total) is complex:
+        return complex(_plus_error(float(total.real), real_error), _plus_error(float(total.imag), imag_error))
     return _plus_error(total, real_error) if type(total) is float else total
 
 
 def _sum_stage(total):
-    return 1 if type(total) is int else 2 if type(total) is float else 3 if isinstance(total, complex) else 0
+    return 1 if type(total) is int else 2 if type(total) is float else 3 if type(total) is complex else 0
 
 
 def _rounding_error(total, item):

@@ -118,7 +118,7 @@ class list:
             _not_in_list("list.remove(x): x not in list", item)
         self.pop(found)
 
-    def sort(self, *, key=None, reverse: int = False):
+    def sort(self, *, key=None, reverse=False):
         if key is None:
             return _sort_by(self, None, reverse)
         items = []
@@ -138,9 +138,14 @@ def _not_in_list(text, item):
     fail(f"{item!r} is not there")
 
 
+def _is_nonzero(number: int):
+    return number != 0
+
+
 def _sort_by(items, key, reverse):
+    is_reversed = _is_nonzero(reverse) if ops.python_version() < 312 else bool(reverse)
     keys = items if key is None else [key(item) for item in items]
-    _sort(items, keys, bool(reverse), ops.python_version())
+    _sort(items, keys, is_reversed, ops.python_version())
 
 
 class tuple:
