@@ -1,5 +1,7 @@
 """Exceptions that leave a rerun, a first pass or a container, and values that are very deep, on both engines."""
 
+import os
+
 import pytest
 
 import aocdsl
@@ -87,6 +89,8 @@ def test_a_result(language, engine, program, name, wanted):
     ],
 )
 def test_a_failure(language, engine, program, name, message):
+    if program == "itself" and "-fsanitize" in os.environ["AOCDSL_CFLAGS"]:
+        pytest.skip("the address sanitizer cannot follow a longjmp over more than 64 MB of stack")
     with pytest.raises(aocdsl.RunError, match=message):
         language.run(program, engine=engine, results=[name]).results[name]
 
