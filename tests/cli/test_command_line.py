@@ -24,6 +24,15 @@ def test_json_holds_results_output_and_engine(engine):
     assert json.loads(done.stdout) == {"results": {"part1": "bca"}, "output": "", "engine": engine}
 
 
+def test_json_gives_a_librarys_integer_as_a_number(tmp_path):
+    (file := tmp_path / "whole.lark").write_text(
+        "start:\n//@ from numbers import Integral\n//@ @Integral.register\n//@ class Whole:\n"
+        "//@     def __int__(self): return 7\n//@ result whole = Whole()\n"
+    )
+    done = aocdsl("run", str(file), "--json", "--trust", "--engine", "vm", stdin="")
+    assert json.loads(done.stdout)["results"] == {"whole": 7}
+
+
 def test_a_failing_result_leaves_the_others(engine):
     done = aocdsl("run", "firewall", "--engine", engine, stdin="0: 2\n1: 2\n")
     assert (done.returncode, done.stdout) == (1, "part1: 0\n")

@@ -86,6 +86,10 @@ def jsonable(value: Any, within: tuple[int, ...] = ()) -> Any:
     if isinstance(value, list | tuple | set | frozenset):
         within += (id(value),)
         return [jsonable(item, within) for item in (in_order(value) if isinstance(value, set | frozenset) else value)]
+    from numbers import Integral
+
+    if isinstance(value, Integral):
+        return int(value)
     return jsonable(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
