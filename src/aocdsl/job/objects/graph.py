@@ -120,7 +120,7 @@ class ObjectGraph:
         return _parts_of_collection(value, fields) if isinstance(value, COLLECTIONS) else Parts([], None, fields)
 
     def is_own_function(self, value: Any) -> bool:
-        return type(value) is FunctionType and self._are_built_ins(value.__builtins__)  # type: ignore[attr-defined]
+        return type(value) is FunctionType and self._are_built_ins(getattr(value, "__builtins__", None))
 
     def _is_plain(self, kind: Any) -> bool:
         """Whether its objects are no more than their fields, and their items if they are collections."""
