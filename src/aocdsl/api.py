@@ -64,8 +64,8 @@ class Language:
 
     @property
     def results(self) -> list[str]:
-        """The results' names."""
-        return list(self._loaded.interface.results)
+        """The results' names, without the hidden ones."""
+        return self._loaded.interface.shown_results
 
     def run(
         self,
@@ -98,7 +98,7 @@ class Language:
         """A program's AST, as a `lark.Tree`."""
         from .grammar.lark_tree import as_lark
 
-        source = Source.of(text, filename)
+        source = Source.of(text, filename).verbatim_if(self._loaded.interface.is_verbatim)
         return as_lark(self._loaded.parse(source), source.text)
 
     def __repr__(self) -> str:
@@ -115,7 +115,7 @@ class Run:
     @property
     def results(self) -> Mapping[str, Any]:
         """The results by name. Each is computed when first read, and raises then if it fails."""
-        return Results(lambda: self._runner.names, self._runner.answer)
+        return Results(lambda: self._runner.names, self._runner.answer, self._runner.job.interface.hidden_results)
 
     @property
     def output(self) -> str:
@@ -128,6 +128,11 @@ class Run:
         if self._state is None:
             self._state = State(self._runner.state(is_given_away=True), self._runner.job.interface.hidden)
         return self._state
+
+    @property
+    def exit_code(self) -> int:
+        """What the program gave to `sys.exit`, or else 0."""
+        return self._runner.job.exit_code
 
     @property
     def engine(self) -> str:
@@ -149,11 +154,12 @@ class Run:
 class Results(Mapping[str, "Any"]):
     """Results by name, each computed when it is read. The names are asked for each time, as a session's can change."""
 
-    def __init__(self, names: Callable[[], list[str]], answer: Callable[[str], Any]) -> None:
-        self._names, self._answer = names, answer
+    def __init__(self, names: Callable[[], list[str]], answer: Callable[[str], Any], hidden: list[str]) -> None:
+        """The `hidden` ones are not listed, but can be read."""
+        self._names, self._answer, self._hidden = names, answer, hidden
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self:
+        if name not in self and name not in self._hidden:
             raise KeyError(name)
         return self._answer(name)
 

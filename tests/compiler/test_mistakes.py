@@ -73,7 +73,7 @@ def test_mistakes(action):
     [
         ("fail", "Failure stop\ntidied\n", "stop"),
         ("halt", "Halt \ntidied\n", None),
-        ("code", "tidied\n", "exited with 3"),
+        ("code", "tidied\n", None),
         ("text", "tidied\n", "farewell"),
     ],
 )

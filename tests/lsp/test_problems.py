@@ -35,7 +35,7 @@ MARKER = '//@ open("ran", "w").close()\n'
         ("//@ x = len([1, 2", ERROR, "[", "never closed"),
         ("//@ def f():", ERROR, ":", "expected an indented block"),
         ("//@ def f(): break", ERROR, "break", "outside loop"),
-        ("//@ hide total, totl", ERROR, "totl", "no state called totl"),
+        ("//@ hide total, totl", ERROR, "totl", "no state or result called totl"),
         ("//@ keywords INT, NAME", ERROR, "NAME", "NAME"),
         ("//@ use calc: nothing", ERROR, "nothing", "no def called nothing"),
         ("//@ use nowhere: thing", ERROR, "nowhere", "no nowhere.lark"),

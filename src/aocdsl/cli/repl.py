@@ -36,6 +36,7 @@ def main(arguments: Namespace) -> int:
     language = options.load_language(arguments)
     params = language.interface.read_settings(arguments.set)
     source = None if arguments.program is None else Source.read(arguments.program)
+    source = source and source.verbatim_if(language.interface.is_verbatim)
     if source and source.is_blank:
         raise UsageError(f"{source.name} is empty; leave it out to type a program")
     program = JoinedEntries((source.text,), arguments.program) if source else JoinedEntries()

@@ -112,7 +112,7 @@ def main(arguments: Namespace) -> int:
         pictures = Pictures(arguments, language)
     printer = RunPrinter(arguments.json)
     output = Output() if arguments.json else Output(printer.output, keep=False)
-    source = Source.read_program(arguments.program)
+    source = Source.read_program(arguments.program, language.interface.is_verbatim)
     job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
     run = Runner(language, job, arguments.engine)
     job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
@@ -143,7 +143,12 @@ def main(arguments: Namespace) -> int:
         printer.json(run, errors[0] if errors else None)
     for error in errors:
         printer.note(report(error))
-    return errors[0].exit_code if errors else 0
+    return _status(job.exit_code) or (errors[0].exit_code if errors else 0)
+
+
+def _status(code: int) -> int:
+    """As in Python, a code that is too large for the system counts as -1."""
+    return code if -(2**31) <= code < 2**31 else -1
 
 
 def _answers(run: Runner, names: list[str] | None, pictures: Pictures | None, printer: RunPrinter) -> list[Error]:

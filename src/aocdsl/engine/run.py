@@ -66,7 +66,7 @@ class Runner:
             raise UsageError(f"the engine is one of {', '.join(ENGINES)}, not {engine!r}")
         self.language, self.job = language, job
         self.engine = "native" if engine == "native" else "vm"  # The one that answered last.
-        self.names = list(job.interface.results)
+        self.names = job.interface.shown_results
         self.seconds_used = 0.0
         self._choice = engine
         self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.

@@ -64,7 +64,7 @@ def analyse(reader: GrammarReader, options: Options) -> dict[str, Any]:
         "rows": rows,
         "lexers": lexers,
         "labels": labels,
-        "endings": ["\n", ""] if options.indent else _endings(options.start, productions, terminals.values()),
+        "endings": _endings(options, productions, terminals.values()),
     }
 
 
@@ -126,9 +126,11 @@ def _labels(written: Any) -> set[str]:
     return {str(name) for name, *_ in definitions} | {str(getattr(alias, "name", alias)) for alias in aliases}
 
 
-def _endings(start: str, productions: list[Production], terminals: Collection[Terminal]) -> list[str]:
+def _endings(options: Options, productions: list[Production], terminals: Collection[Terminal]) -> list[str]:
     """What to try after a program's last line: nothing, or a newline if the grammar may want one."""
-    if _always_ends_in_a_newline(start, productions, terminals):
+    if options.verbatim:
+        return [""]
+    if options.indent or _always_ends_in_a_newline(options.start, productions, terminals):
         return ["\n", ""]
     may_want_one = any(
         re.search(r"(\n|\\n)\)*$", terminal.regex) or (not terminal.ignored and _regexp_has_newline(terminal.regex))

@@ -44,6 +44,7 @@ class Options(NamedTuple):
     start: str = START
     # For each line, "left" or "right" and then its operators. A quoted one is its text between double quotes.
     operators: tuple[tuple[str, ...], ...] = ()
+    verbatim: bool = False  # Whether a program keeps its line ends and final newlines.
 
 
 class Terminal(NamedTuple):

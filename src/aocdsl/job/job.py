@@ -206,7 +206,7 @@ class Job:
         inputs: Inputs | None = None,
     ) -> None:
         self.interface = interface
-        self.source = source
+        self.source = source.verbatim_if(interface.is_verbatim)
         self.params = params
         self.limits = limits
         self.output = output
@@ -215,6 +215,7 @@ class Job:
         self.new_classes: Callable[[Job], Classes] | None = None
         self.classes: Classes | None = None  # Once a value has needed them.
         self.is_last_query = False  # Whether nothing will ask about the state after the next query.
+        self.exit_code = 0  # What the program gave to `sys.exit`.
         self.deadline = float("inf")
         self.tier_up_at = float("inf")  # When the VM is to raise TierUp.
         self.interruption: RunError | None = None  # Where the run was when Ctrl-C stopped it.

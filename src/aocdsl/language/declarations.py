@@ -13,6 +13,8 @@ from ..support.errors import LanguageError, Place, did_you_mean
 from ..support.source import Source
 from .code import CodeReader, Line, is_python, noted_in
 from .lines import as_python_would, by_indentation, declaring_word, marked_lines
+from .rewriting import placed
+from .scopes import all_nodes
 
 NAME = r"([^\W\d]\w*)"
 NAMES = r"(\w+(?:\s*,\s*\w+)*)"
@@ -33,6 +35,7 @@ FORMS = {
     "left": 'left "OPERATOR" ...',
     "right": 'right "OPERATOR" ...',
     "parser": "parser earley",
+    "verbatim": "verbatim",
 }
 KEYWORDS = (*FORMS, "edition")  # Files once had to say `edition 2`, and they still may.
 AFTER_GRAMMAR = re.compile(rf"(?m)^(?:(?!//).)*\S[ \t]+(//@)[ \t]*(?:{'|'.join(KEYWORDS)}|def)[ \t]")
@@ -124,6 +127,8 @@ class Declarations(CodeReader):
                 self.properties.append(Claim(self._string(title[1], rest), value, self.place_of_line(head)))
             case "on" | "before":
                 self._read_action(word, rest, more)
+            case "result" if re.match(rf"{NAME}\s*,", rest.text):
+                self._read_results(rest, more)
             case "param" | "state" | "result":
                 self._read_definition(word, rest, more)
             case "left" | "right":
@@ -161,6 +166,21 @@ class Declarations(CodeReader):
         table = {"param": self.params, "state": self.states, "result": self.results}[word]
         table[name] = NamedValue(name, annotation, value, self.place_of_line(rest))
 
+    def _read_results(self, rest: Line, more: list[Line]) -> None:
+        """`result a, b = EXPR` makes a result called `a, b,`, which no code can spell, and then takes that apart."""
+        match statement := self.statement([rest, *more]):
+            case ast.Assign(targets=[ast.Tuple() as pattern], value=value) if _is_only_names(pattern):
+                targets = [each for each in all_nodes([pattern]) if isinstance(each, ast.Name)]
+            case _:
+                raise self.fault("expected result NAME, NAME = EXPR", rest)
+        targets.sort(key=lambda each: (each.lineno, each.col_offset))
+        whole = "".join(f"{each.id}, " for each in targets).rstrip()
+        for index, target in enumerate(targets):
+            self._claim_name(target.id, rest, is_result=True)
+            part = ast.Subscript(ast.Name(whole, ast.Load()), ast.Constant(index), ast.Load())
+            self.results[target.id] = NamedValue(target.id, None, placed(part, target), self.place(target))
+        self.results[whole] = NamedValue(whole, None, _unpacking(pattern, targets, value), self.place(statement))
+
     def _read_action(self, word: str, rest: Line, more: list[Line]) -> None:
         name, opening = self._match(rf"{NAME}\s*(\(|:|->)", rest, word).groups()
         actions = self.befores if word == "before" else self.actions
@@ -193,6 +213,8 @@ class Declarations(CodeReader):
             case "indent":
                 newline, indent, dedent = self._match(r"(\w+)[\s,]+(\w+)[\s,]+(\w+)$", rest, word).groups()
                 self.grammar_options = options._replace(indent=(newline, indent, dedent))
+            case "verbatim":
+                self.grammar_options = options._replace(verbatim=bool(self._match("$", rest, word)))
             case "parser":
                 self.grammar_options = options._replace(earley=bool(self._match("earley$", rest, word)))
         options.places[word] = place
@@ -262,6 +284,20 @@ class Declarations(CodeReader):
 
 def _names_in(line: Line) -> list[tuple[str, Line]]:
     return [(found[0], line.after(found.start())) for found in re.finditer(r"\w+", line.text)]
+
+
+def _is_only_names(pattern: ast.expr) -> bool:
+    kinds = ast.Name | ast.Tuple | ast.List | ast.Starred | ast.Store
+    return all(isinstance(each, kinds) for each in all_nodes([pattern]))
+
+
+def _unpacking(pattern: ast.expr, names: list[ast.Name], value: ast.expr) -> ast.expr:
+    """`(lambda whole: [(a, b) for a, b in [whole]][0])(value)`, which unpacks as an assignment does."""
+    parts = ast.Tuple([ast.Name(each.id, ast.Load()) for each in names], ast.Load())
+    loop = ast.comprehension(pattern, ast.List([ast.Name("whole", ast.Load())], ast.Load()), [], 0)
+    first = ast.Subscript(ast.ListComp(parts, [loop]), ast.Constant(0), ast.Load())
+    function = ast.Lambda(ast.arguments([], [ast.arg("whole")], None, [], [], None, []), first)
+    return placed(ast.Call(function, [value], []), pattern)
 
 
 def _unfolded(header: Line) -> list[Line]:

@@ -31,7 +31,9 @@ class Interface:
         queries: dict[str, int],
         places: list[tuple[str, int, int, str]],
         endings: list[str],
+        is_verbatim: bool,
         hidden: list[str],
+        hidden_results: list[str],
         is_random: bool,
         is_harmless: bool,
     ) -> None:
@@ -40,9 +42,16 @@ class Interface:
         self.queries = queries  # For results and assertions: how far each needs the run to have got.
         self.places = places  # Of declarations, for failures that no instruction caused.
         self.endings = endings  # What to try after the program's last line, in order.
+        self.is_verbatim = is_verbatim
         self.hidden = hidden  # The states that are shown only when they are asked for.
+        self.hidden_results = hidden_results
         self.is_random = is_random
         self.is_harmless = is_harmless
+
+    @property
+    def shown_results(self) -> list[str]:
+        """Those that are computed unless others are asked for."""
+        return [name for name in self.results if name not in self.hidden_results]
 
     def place(self, position: int) -> Place:
         return Place(*self.places[declaration_position(position)])

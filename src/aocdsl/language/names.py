@@ -136,6 +136,10 @@ class Resolver(ScopedRewriter):
     def _has_other_meaning(self, name: str) -> bool:
         return name in self.top_level or name in BUILT_IN_NAMES
 
+    def _is_being_computed(self, result: str) -> bool:
+        """The code of `result a, b = EXPR` goes by the name `a, b,`."""
+        return self._query in self.results and result in str(self._query).replace(",", "").split()
+
     def _means_result(self, name: str) -> bool:
         """Whether a global name stands for a result. That is in doubt only if the name has another meaning too.
 
@@ -144,7 +148,7 @@ class Resolver(ScopedRewriter):
         """
         if name not in self.results:
             return False
-        if self._query is None or self._query == name:
+        if self._query is None or self._is_being_computed(name):
             return not self._has_other_meaning(name)
         return self._query not in self.results or not (name in self.variables or name in CHANGING_NAMES)
 

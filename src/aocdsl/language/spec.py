@@ -68,7 +68,7 @@ class Spec:
             with noted_in(self.faults):
                 self.params[name] = read_param(param, declarations.place(param.value))
         self.state_positions = {name: self._position(each.place) for name, each in declarations.states.items()}
-        self.results = list(declarations.results)
+        self.results = [name for name in declarations.results if name.isidentifier()]  # Not the `a, b` of several.
         self.queries = {
             name: Query(module.results[name], self._position(each.place), declarations)
             for name, each in declarations.results.items()
@@ -144,7 +144,9 @@ class Spec:
             {name: needs(query) for name, query in self.queries.items()},
             [(place.file, place.line, place.column, place.text) for place in self.places],
             self.grammar.endings,
-            list(self.declarations.hidden),
+            self.grammar.options.verbatim,
+            [name for name in self.declarations.hidden if name in self.declarations.states],
+            [name for name in self.declarations.hidden if name not in self.declarations.states],
             "random" in self.imports and "random" not in self.modules,
             self.is_harmless,
         )
@@ -174,9 +176,10 @@ class Spec:
 
     def _check_names(self) -> None:
         declared = self.declarations
+        showable = [*declared.states, *self.results]
         for name, place in declared.hidden.items():
-            if name not in declared.states:
-                message = f"there is no state called {name}{did_you_mean(name, declared.states)}"
+            if name not in showable:
+                message = f"there is no state or result called {name}{did_you_mean(name, showable)}"
                 self.faults.append(LanguageError(message, place))
         whole = (self.on.actions.get(each.key) for each in self.grammar.productions if each.rule == START)
         if self.uses_pc and (action := next(filter(None, whole), None)):

@@ -231,8 +231,6 @@ class Bridge:
     def explain(error: BaseException) -> str:
         from ..job.wording import explain
 
-        if isinstance(error, SystemExit):
-            return f"exited with {error.code}" if isinstance(error.code, int) else str(error.code)
         return explain(error)
 
 

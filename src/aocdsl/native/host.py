@@ -110,6 +110,9 @@ class Host:
         """It ends a little after the time limit, which then stops the run."""
         self._job.inputs.reading(number, Sleep(min(seconds, max(self._job.deadline - monotonic(), 0) + LATE_SECONDS)))
 
+    def ask_exit(self, code: int) -> None:
+        self._job.exit_code = code
+
     def ask_seed(self) -> int:
         return self._job.inputs.seed
 

@@ -60,10 +60,10 @@ def _state(conversation: Conversation, argument: str) -> None:
 def _results(conversation: Conversation, argument: str) -> None:
     """compute the results, or just some"""
     workspace, interface = conversation.workspace, conversation.language.interface
-    names = argument.split() or interface.results
+    names = argument.split() or interface.shown_results
     interface.check_results(names)
     if not names:
-        conversation.note("this language has no results")
+        conversation.note("all the results are hidden" if interface.results else "this language has no results")
     for name in names:
         try:
             conversation.say(workspace.within_limits(partial(result_line, name, workspace.result(name))))
@@ -121,7 +121,7 @@ def _set(conversation: Conversation, setting: str) -> None:
 @command(":load FILE")
 def _load(conversation: Conversation, argument: str) -> None:
     """enter a file's text"""
-    source = Source.read(_path(argument))
+    source = Source.read(_path(argument)).verbatim_if(conversation.language.interface.is_verbatim)
     if source.is_blank:
         raise UsageError(f"{source.name} is empty")
     conversation.enter(source.text, source.name)
@@ -141,7 +141,8 @@ def _save(conversation: Conversation, argument: str) -> None:
         if is_unrelated and not conversation.transcript.confirm(f"replace {inert(path)}?"):
             conversation.say("not saved")
             return
-        file.write(bytes(program.source.data) + b"\n")
+        source = program.source.verbatim_if(language.interface.is_verbatim)
+        file.write(bytes(source.data) + (b"" if source.is_verbatim else b"\n"))
         file.commit()
     conversation.own_files.add(os.path.realpath(path))
     conversation.say(f"saved {inert(path)}")

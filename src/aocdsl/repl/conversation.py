@@ -80,7 +80,8 @@ class Conversation:
             self.language.diagnose(error, source)
             raise
         context = 0 if gap is None else self.joiner.context(self.workspace.setup.program.pieces)
-        value = self.workspace.enter(entry.rstrip("\n"), gap, filename or JoinedEntries().name, context)
+        text = entry if self.language.interface.is_verbatim else entry.rstrip("\n")
+        value = self.workspace.enter(text, gap, filename or JoinedEntries().name, context)
         self._blank_lines = 0
         if program and gap is None and self.joiner.separators:
             self.note("this cannot follow the earlier entries, so it replaces them")

@@ -86,7 +86,8 @@ def end_of(part: Any) -> int:
 
 
 def _parsed(spec: Spec, text: str) -> Entry:
-    return Entry.of(spec, syntax_errors.parse(spec.grammar, Source.of(text, "")))
+    source = Source.of(text, "").verbatim_if(spec.grammar.options.verbatim)
+    return Entry.of(spec, syntax_errors.parse(spec.grammar, source))
 
 
 def _extent(part: Any, text: str) -> tuple[object, int, int]:

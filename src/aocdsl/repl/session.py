@@ -50,7 +50,10 @@ class Session:
             language = load(language, backends=[cls for cls in classes if cls.__module__ != "builtins"], trust=trust)
         self._language, loaded = language, loaded_of(language)
         _check_state(loaded.spec, given)
-        first = JoinedEntries() if program is None else JoinedEntries((Source.of(program, filename).text,), filename)
+        first = JoinedEntries()
+        if program is not None:
+            text = Source.of(program, filename).verbatim_if(loaded.interface.is_verbatim).text
+            first = JoinedEntries((text,), filename)
         inputs = Inputs(seed=seed) if input is None else Inputs(reader_of(input), seed)
         setup = Setup(loaded, dict(params or {}), given, Limits(timeout), first, inputs)
         self._conversation = Conversation(setup, Transcript(on_output))
@@ -100,7 +103,8 @@ class Session:
     @property
     def results(self) -> Mapping[str, Any]:
         """The results by name. Each is computed when it is read, and raises then if it fails."""
-        return Results(lambda: self.language.results, lambda name: self._workspace.result(name))
+        hidden = self._conversation.language.interface.hidden_results
+        return Results(lambda: self.language.results, lambda name: self._workspace.result(name), hidden)
 
     @property
     def output(self) -> str:

@@ -27,6 +27,7 @@ class Source:
     def __init__(self, name: str, original: str | bytes, fault: type[Error] = ParseError) -> None:
         """Nothing is decoded until it is needed, since a warm run finds a language's build by its `original` alone."""
         self.name, self.original = name, original
+        self.is_verbatim = False
         self._fault = fault
         self._settled: tuple[bytes | mmap, int, bool] | None = None
         self._text: str | None = None
@@ -48,10 +49,10 @@ class Source:
         return cls.of(read_bytes(path, fault), name_of(path), fault)
 
     @classmethod
-    def read_program(cls, path: str) -> Source:
+    def read_program(cls, path: str, is_verbatim: bool = False) -> Source:
         """As `read`, but a large text is kept out of memory where it can be, and then has no `original`."""
-        if os.name != "posix":  # Where a mapping's pages cannot be dropped.
-            return cls.read(path)
+        if is_verbatim or os.name != "posix":  # A spool has plain newlines, and only POSIX can drop its pages.
+            return cls.read(path).verbatim_if(is_verbatim)
         name, pieces = name_of(path), _pieces(path, ParseError, whole_up_to=LARGE_BYTES)
         first, second = next(pieces, b""), next(pieces, b"")
         if not second:
@@ -91,16 +92,24 @@ class Source:
                 return cls.of(spool.read(), name)
             return source
 
+    def verbatim_if(self, is_verbatim: bool) -> Source:
+        """The text as a language reads it: a verbatim one gets its line ends and final newlines as they were."""
+        if not is_verbatim or self.is_verbatim:
+            return self
+        exact = Source(self.name, self.original, self._fault)
+        exact.is_verbatim = True
+        return exact
+
     def _settle(self) -> tuple[bytes | mmap, int, bool]:
         if self._settled is None:
             data = self.original
             is_ascii = isinstance(data, bytes) and data.isascii() and b"\0" not in data
             if isinstance(data, str) or not is_ascii:
                 text = data if isinstance(data, str) else _decode(data, self.name, self._fault)
-                data = text.lstrip("\ufeff").encode("utf-8", "surrogatepass")
-            data = _with_plain_newlines(data)
+                data = (text if self.is_verbatim else text.lstrip("\ufeff")).encode("utf-8", "surrogatepass")
+            data = data if self.is_verbatim else _with_plain_newlines(data)
             size = len(data)
-            while data.endswith(b"\n", 0, size):
+            while not self.is_verbatim and data.endswith(b"\n", 0, size):
                 size -= 1
             self._settled = data, size, is_ascii or data.isascii()
         return self._settled
@@ -162,7 +171,7 @@ class Source:
         offset = min(offset, len(text))
         start = text.rfind("\n", 0, offset) + 1
         end = text.find("\n", offset)
-        line = text[start:] if end < 0 else text[start:end]
+        line = text[start:] if end < 0 else text[start:end].removesuffix("\r")
         return Place(self.name, lines_before + text.count("\n", 0, start) + 1, offset - start + 1, line)
 
     def _lines_around(self, offset: int) -> tuple[int, str, int]:

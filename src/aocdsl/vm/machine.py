@@ -162,11 +162,13 @@ class VirtualMachine:
         try:
             yield
         except (Halt, SystemExit) as end:
-            if (code := getattr(end, "code", None)) not in (None, 0):
-                self.meter.stop = failure = Failure(f"exited with {code}" if isinstance(code, int) else str(code))
+            if not isinstance(code := getattr(end, "code", None), int | None):
+                self.meter.stop = failure = Failure(str(code))
                 self.meter.escaping = failure if self.meter.escaping is end else None
                 raise failure.with_traceback(end.__traceback__) from None
             self.world.progress.is_halted, self.meter.stop = True, None
+            if not self._reruns:
+                self.job.exit_code = int(code or 0)
         finally:
             self.is_running = False
 
@@ -215,7 +217,7 @@ class VirtualMachine:
 
     def adopt(self, source: Source) -> None:
         """Replace the program's text, as the REPL does when an entry is added or undone."""
-        self.job.source = source
+        self.job.source = source = source.verbatim_if(self.job.interface.is_verbatim)
         self._program = ParsedProgram(self.spec, self.job, self.visitor, is_watched=bool(self.on_step))
         self._sites.adopt(source)
 

@@ -58,7 +58,12 @@ def observe(language: Loaded, engine: str, request: Request) -> Observation:
     limits, inputs = Limits(request.seconds, request.max_steps, MEMORY), Inputs(reader_of(request.input), SEED)
     job = new_job(language, Source.of(request.text, PROGRAM_NAME), request.params, limits, inputs=inputs)
     run = Runner(language, job, engine)
-    seen = {RUN: _outcome(run.begin, limits)}
+
+    def exit_code() -> int:
+        run.begin()
+        return job.exit_code
+
+    seen = {RUN: _outcome(exit_code, limits)}
     if seen[RUN].kind in ("value", "error", "steps"):
         seen[OUTPUT] = Outcome("value", job.output.text)
     for query in request.queries if seen[RUN].kind == "value" else []:

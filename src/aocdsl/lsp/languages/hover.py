@@ -30,12 +30,13 @@ PURPOSES = {
     "example": 'A test: `| PROGRAM TEXT`, `< INPUT`, claims that must be true, and `fails "TEXT"`.',
     "always": "A property of every program that runs without error, for fuzzing to test.",
     "before": "An action of the first pass, which ends before any `on` runs.",
-    "hide": "State that the REPL and pictures leave out unless asked.",
+    "hide": "States and results that are left out unless they are asked for.",
     "keywords": "Each quoted word that the terminal could match becomes a whole word, and is reserved.",
     "indent": "Make blocks by indentation, with these three terminals.",
     "left": "Operators that group to the left. A later line binds tighter.",
     "right": "Operators that group to the right. A later line binds tighter.",
     "parser": "Parse with Earley, although the grammar would load as LALR.",
+    "verbatim": "A program arrives exactly as it is, with its line ends and final newlines.",
 }
 MOST_LINES = 12
 

@@ -233,6 +233,14 @@ def _refuse(error, message):
     fail(message)
 
 
+def _take_exit_code(code):
+    if isinstance(code, int):
+        if code and not _is_quiet():  # A rerun's code is not the run's.
+            _host(None, "exit", int(code))
+    elif code is not None:
+        _end(str(code))
+
+
 def _uncaught(error):
     if ops.is_python(error):
         _uncaught_in_python(error)
@@ -241,8 +249,7 @@ def _uncaught(error):
     elif isinstance(error, _Halt):
         return
     elif isinstance(error, SystemExit) and _is_running():
-        if not (error.code is None or error.code == 0):
-            _end(f"exited with {error.code}" if isinstance(error.code, int) else str(error.code))
+        _take_exit_code(error.code)
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     else:

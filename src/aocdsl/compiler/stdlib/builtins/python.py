@@ -204,7 +204,9 @@ def _interpolation(value, expression, conversion, spec):
 
 
 def _uncaught_in_python(error):
-    if not (isinstance(error, SystemExit) and _is_running() and (error.code is None or error.code == 0)):
+    if isinstance(error, SystemExit) and _is_running():
+        _take_exit_code(error.code)
+    else:
         _end(_str_of(_python("explain", error)))
 
 
