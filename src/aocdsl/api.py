@@ -111,6 +111,7 @@ class Run:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._state: State | None = None
+        self._value: tuple[Any] | None = None
 
     @property
     def results(self) -> Mapping[str, Any]:
@@ -133,6 +134,13 @@ class Run:
     def exit_code(self) -> int:
         """What the program gave to `sys.exit`, or else 0."""
         return self._runner.job.exit_code
+
+    @property
+    def value(self) -> Any:
+        """The value of `start`, or None if it has none."""
+        if self._value is None:
+            self._value = (self._runner.value(),)
+        return self._value[0]
 
     @property
     def engine(self) -> str:

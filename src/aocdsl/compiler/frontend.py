@@ -16,6 +16,7 @@ from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
 from .infer.calls import given_by
 from .infer.classes import is_instance
+from .infer.primitives import RESULTS
 from .infer.solver import BudgetExceeded, Need, Solver
 from .infer.statements import infer
 from .lower import core
@@ -156,6 +157,11 @@ class Frontend:
     def program(self) -> Program:
         spec, solver = self.spec, self.solver
         befores, actions = self._actions(spec.before), self._actions(spec.on)
+        outcome = Intake(self._sources(spec.value_origins, actions), None, TypeVariable(), is_block=False)
+        self._feed(outcome)
+        if spec.object_params:  # Even dropping one calls Python.
+            for exceptions in (solver.thrown, solver.raised):
+                exceptions.admit(RESULTS["python"])
         top_level, make_state = self._entry("the top level", self._top_level), self._entry("the state", self._state)
         queries = {name: self.result(name) for name in self.asked}
         uncaught = solver.instantiate(self.library("builtins", "_uncaught").meaning, []).function
@@ -175,6 +181,8 @@ class Frontend:
             actions,
             befores,
             queries,
+            tree.Variable("the value of start", "run", outcome.slot),
+            outcome,
             solver.raised,
             uncaught,
             {(abstract.root, name): function for (abstract, name), function in solver.hooks.items()},
@@ -278,6 +286,8 @@ class Frontend:
 
 
 def _param_type(written: str) -> Type:
+    if written == "object":
+        return RESULTS["dynamic"]
     if not written.startswith("list["):
         return plain(BUILT_IN_KINDS[written])
     items = AbstractValue(LIST, [ITEM])

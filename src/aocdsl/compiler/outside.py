@@ -28,6 +28,8 @@ UNDEFINED = "a dict's keys change while it is being iterated"
 
 def reaches_outside(spec: Spec, calls: Calls) -> bool:
     """Whether a run may have an effect outside itself. Only a Python object can lead there."""
+    if spec.object_params:
+        return True
     is_all_judged = all(query.reader is spec.declarations for query in spec.queries.values())  # The REPL adds some.
     return not (spec.is_sealed and is_all_judged) and any(map(_leads_outside, _applications(calls, "python_call")))
 

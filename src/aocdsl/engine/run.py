@@ -52,7 +52,7 @@ def new_job(
         return ClassDefinitions(language.spec, job)
 
     job.is_repeatable = lambda: job.inputs.is_complete and language.is_repeatable()
-    job.new_classes = new_classes
+    job.new_classes, job.lent = new_classes, language.interface.lent(params)
     return job
 
 
@@ -142,9 +142,18 @@ class Runner:
         with self._lock:
             state: dict[str, Any] = self._ask(EXECUTED, lambda machine: machine.state())
             self._note_answer()
-            if is_given_away and self._machine and self._machine.shares_state and self._may_start_again():
-                self._machine = None
+            if is_given_away:
+                self._give_away()
             return state
+
+    def value(self) -> Any:
+        """The value of `start`. It may be part of the state."""
+        with self._lock:
+            value = self._ask(EXECUTED, lambda machine: machine.value())
+            self._note_answer()
+            if not isinstance(value, int | float | str | None):
+                self._give_away()
+            return value
 
     def within_limits(self, work: Callable[[], T]) -> T:
         """Do something with the run's values that may call their code, as printing or drawing them does."""
@@ -162,6 +171,10 @@ class Runner:
             return machine.evaluate(name)
 
         return evaluate
+
+    def _give_away(self) -> None:
+        if self._machine and self._machine.shares_state and self._may_start_again():
+            self._machine = None
 
     def _note_answer(self) -> None:
         if self._race:

@@ -36,6 +36,9 @@ if TYPE_CHECKING:
         def state(self) -> dict[str, Any]:
             """The state as Python objects, by name."""
 
+        def value(self) -> Any:
+            """The value of `start`, or None."""
+
         def guarded(self, work: Callable[[], T]) -> T:
             """Do something that may call the language's code, as `str` of one of its objects does."""
 
@@ -208,6 +211,7 @@ class Job:
         self.interface = interface
         self.source = source.verbatim_if(interface.is_verbatim)
         self.params = params
+        self.lent: list[object] = []  # The host's own objects among the params, which are never copied or put back.
         self.limits = limits
         self.output = output
         self.inputs = inputs or Inputs()

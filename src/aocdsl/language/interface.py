@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import marshal
+
 from ..support.errors import Place, UsageError, did_you_mean
 
 TYPE_CHECKING = False
@@ -21,6 +23,25 @@ TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 def declaration_position(index: int) -> int:
     """Turn an index of `Interface.places` into a position, or back. Positions from 0 up are offsets in the program."""
     return NOWHERE - 1 - index
+
+
+class Written:
+    """The value of an `object` param as a file or a setting gives it. Each run gets a copy, which it may change."""
+
+    def __init__(self, value: Any) -> None:
+        self._data = marshal.dumps(value, 2)
+
+    def copy(self) -> Any:
+        return marshal.loads(self._data)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Written) and self._data == other._data
+
+    def __hash__(self) -> int:
+        return hash(self._data)
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
 
 
 class Interface:
@@ -58,7 +79,13 @@ class Interface:
 
     def settle(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Every param's value for a run."""
-        return self.changed({name: default for name, (_, default) in self.params.items()} | dict(given))
+        defaults = {name: Written(value) if kind == "object" else value for name, (kind, value) in self.params.items()}
+        return self.changed(defaults | dict(given))
+
+    def lent(self, given: Mapping[str, object]) -> list[object]:
+        """Those of some params' values that a run is given by reference, and that stay the host's own."""
+        objects = (value for name, value in given.items() if self._type_of(name) == "object")
+        return [value for value in objects if not isinstance(value, Written)]
 
     def changed(self, given: Mapping[str, object]) -> dict[str, Any]:
         """Some params' values, each as its type."""
@@ -95,6 +122,8 @@ def _unknown(noun: str, name: str, known: Iterable[str]) -> UsageError:
 
 
 def accept(name: str, type_name: str, value: Any) -> Any:
+    if type_name == "object":
+        return value.copy() if isinstance(value, Written) else value
     if type_name.startswith("list["):
         if isinstance(value, list | tuple | range):
             return [accept(name, type_name[5:-1], item) for item in value]
@@ -114,7 +143,18 @@ def _read(name: str, type_name: str, text: str) -> Any:
         return [_read(name, type_name[5:-1], item) for item in text.split(",")] if text else []
     if type_name == "str":
         return text
+    if type_name == "object":
+        return _read_json(name, text)
     try:
         return TRUTHS[text.strip().lower()] if type_name == "bool" else int(text) if type_name == "int" else float(text)
     except (KeyError, ValueError):
         raise UsageError(f"param {name} takes {NOUNS[type_name]}, not {text!r}") from None
+
+
+def _read_json(name: str, text: str) -> Written:
+    import json
+
+    try:
+        return Written(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"param {name} takes JSON, not {text!r}: {error}") from None

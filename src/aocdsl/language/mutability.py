@@ -27,9 +27,11 @@ CONSTANT_CALLS = {
 
 
 class Mutability:
-    def __init__(self, module: Module, lists: Collection[str], others: Mapping[str, Module]) -> None:
-        """`lists` are the params that are lists, and `others` the modules that an import may name."""
-        self._module, self._lists, self._others = module, lists, others
+    def __init__(self, module: Module, params: Mapping[str, str], others: Mapping[str, Module]) -> None:
+        """`params` gives the type of each, and `others` are the modules that an import may name."""
+        self._module, self._others = module, others
+        self._lists = {name for name, type_name in params.items() if type_name.startswith("list")}
+        self._objects = {name for name, type_name in params.items() if type_name == "object"}
         self._nodes = all_nodes([*module.statements, *module.running, *module.results.values()])
         self._stores = [node for node in self._nodes if _is_attribute_store(node)]
 
@@ -45,7 +47,7 @@ class Mutability:
         escaping_functions = self._escaping & bound_names([*filter(self._gives_functions, statements)])
         if escaping_functions and self._may_set_attributes:
             found |= escaping_functions
-        return found | self._escaping.intersection(self._lists)
+        return found | self._objects | (self._escaping & self._lists)
 
     @cached_property
     def changeable(self) -> set[str]:
@@ -117,7 +119,7 @@ class Mutability:
         if (key := self._key(name)) not in self._others:
             return name not in CHANGING_MODULES
         lender = self._others[key]
-        theirs = Mutability(lender, (), {each: module for each, module in self._others.items() if each != key})
+        theirs = Mutability(lender, {}, {each: module for each, module in self._others.items() if each != key})
         return not (theirs.changeable or theirs.imports_late or "input" in lender.mentions)
 
     def _key(self, name: str) -> str:

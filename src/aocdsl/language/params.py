@@ -7,10 +7,10 @@ from typing import Any
 
 from ..support.errors import LanguageError, Place, UsageError
 from .declarations import NamedValue
-from .interface import accept
+from .interface import Written, accept
 
 SCALARS = ("int", "float", "bool", "str")
-TYPES = (*SCALARS, *(f"list[{name}]" for name in SCALARS))
+TYPES = (*SCALARS, *(f"list[{name}]" for name in SCALARS), "object")
 
 
 def read_param(param: NamedValue, place: Place) -> tuple[str, Any]:
@@ -21,12 +21,15 @@ def read_param(param: NamedValue, place: Place) -> tuple[str, Any]:
         raise LanguageError("an empty list needs an annotation, as in `name: list[int] = []`", place)
     type_name = written if written in TYPES else _type_of(value)
     if type_name not in TYPES:
-        raise LanguageError("a param is an int, a float, a bool, a str or a list of one of them", place)
-    return type_name, read_value(param.name, type_name, param.value, place)
+        message = "a param is an int, a float, a bool, a str or a list of one of them"
+        raise LanguageError(f"{message}; for any other value, write `{param.name}: object`", place)
+    return type_name, value if type_name == "object" else read_value(param.name, type_name, param.value, place)
 
 
 def read_value(name: str, type_name: str, node: ast.expr, place: Place) -> Any:
     value = _literal(node, place)
+    if type_name == "object":
+        return Written(value)
     if "bool" not in type_name:
         value = [_widened(item) for item in value] if isinstance(value, list) else _widened(value)
     try:

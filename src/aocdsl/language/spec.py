@@ -23,6 +23,7 @@ from .needs import stage_needed
 from .params import read_param, read_value
 from .rewriting import placed, thunk
 from .scopes import all_nodes
+from .shapes import Origin
 
 EXPRESSION_FILE = "<expression>"
 
@@ -111,7 +112,17 @@ class Spec:
     @property
     def is_sealed(self) -> bool:
         """Whether its text alone shows that a run can reach nothing outside itself."""
-        return self.is_harmless and not self.has_plugins
+        return self.is_harmless and not self.has_plugins and not self.object_params
+
+    @property
+    def object_params(self) -> list[str]:
+        return [name for name, (type_name, _) in self.params.items() if type_name == "object"]
+
+    @cached_property
+    def value_origins(self) -> set[Origin]:
+        """Where the value of `start` may come from. A program that runs under `pc` has none."""
+        whole = (each for each in self.grammar.productions if each.rule == self.grammar.start and not self.uses_pc)
+        return {origin for each in whole for origin in self.on.shapes.gives(each) if origin.has_value}
 
     @property
     def uses_pc(self) -> bool:
@@ -130,8 +141,7 @@ class Spec:
 
     @cached_property
     def mutability(self) -> Mutability:
-        lists = [name for name, (type_name, _) in self.params.items() if type_name.startswith("list")]
-        return Mutability(self.module, lists, self.modules)
+        return Mutability(self.module, {name: type_name for name, (type_name, _) in self.params.items()}, self.modules)
 
     @cached_property
     def interface(self) -> Interface:

@@ -42,6 +42,7 @@ class Bridge:
     def __init__(self, job: Job, backends: Callable[[], dict[str, type]]) -> None:
         self._job, self._backends = job, backends
         self.failure: BaseException | None = None  # What has stopped the run from within Python.
+        self.cause: BaseException | None = None  # Of the run's own failure, if Python raised that.
         self._find = self._callee
         self._functions: dict[int, ref[Any]] = {}  # By the address of the closure.
         self._makers: dict[str, CodeType] = {}
@@ -227,10 +228,11 @@ class Bridge:
         self.failure = error
         return True
 
-    @staticmethod
-    def explain(error: BaseException) -> str:
+    def explain(self, error: BaseException) -> str:
+        """The words for an exception that ends the run."""
         from ..job.wording import explain
 
+        self.cause = error
         return explain(error)
 
 

@@ -92,7 +92,7 @@ class CallingHandle(Handle):
         if is_saved := self.shared.has_effects and not is_last:
             value_of(self.layout["REQUEST_BEGIN"])
             self._save(self.library.aocdsl_is_changing(number))
-        self._held, self._fork_if_needed, self._open_results = HeldObjects(self._objects), fork, []
+        self._held, self._fork_if_needed, self._open_results = HeldObjects(self._objects, self.job.lent), fork, []
         self._query = (self._record.queries or self.job.interface.results)[number].encode()
         self.shared.is_watched = not is_last or self.library.aocdsl_names_results()
         try:

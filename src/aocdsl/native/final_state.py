@@ -35,8 +35,8 @@ def marks_of(objects: list[Any]) -> object:
 class HeldObjects:
     """They are saved when a result first calls Python, which most never do."""
 
-    def __init__(self, objects: Callable[[], list[Any]]) -> None:
-        self._objects = objects
+    def __init__(self, objects: Callable[[], list[Any]], lent: list[object]) -> None:
+        self._objects, self._lent = objects, lent
         self._final: list[Snapshot] = []  # The first is of the final state, and the others add results' values.
         self._midway: list[Snapshot | None] = []  # For each result that is naming another.
 
@@ -76,8 +76,10 @@ class HeldObjects:
         objects, libraries = self._objects(), LIBRARIES_WITH_STATE & sys.modules.keys()
         if not libraries and all(map(is_unchanging, set(map(type, objects)))):
             return None
-        from ..job.objects.graph import ObjectGraph
+        from ..job.objects.graph import ObjectGraph, lent_objects
         from ..job.objects.library_state import shared_objects
         from ..job.objects.snapshots import Snapshot
 
-        return Snapshot([*objects, *shared_objects(libraries)], ObjectGraph(is_library_plain=True), asks=False)
+        graph = ObjectGraph(is_library_plain=True)
+        graph.lent = lent_objects(self._lent)
+        return Snapshot([*objects, *shared_objects(libraries)], graph, asks=False)

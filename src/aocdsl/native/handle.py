@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import marshal
+import sys
 from time import monotonic
 
 from ..job.alarm import within_limits
@@ -17,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from mmap import mmap
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
@@ -63,7 +64,8 @@ class Handle:
         shared.source_size, shared.is_ascii = source.size, source.is_ascii
         shared.steps_left = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
         shared.attention, shared.at, shared.memory_limit = limits.max_steps is not None, NOWHERE, limits.max_memory
-        self._set_reply(b"".join(marshal.dumps(value, 2) for value in job.params.values()))
+        self._params = dict(job.params)  # Those that go by their addresses must stay where they are.
+        self._set_reply(b"".join(self._sent(name, value) for name, value in self._params.items()))
 
     def __del__(self) -> None:
         if self._pointer:
@@ -133,6 +135,13 @@ class Handle:
         if failure:
             raise failure
 
+    def take_cause(self) -> BaseException | None:
+        """The Python exception that the run has failed with, if there is one."""
+        if self._bridge is None:
+            return None
+        cause, self._bridge.cause = self._bridge.cause, None
+        return cause if isinstance(cause, Exception) else None
+
     def position(self) -> int:
         at: int = self.shared.at
         return self.job.source.characters_before(at) if at > 0 else at
@@ -158,6 +167,10 @@ class Handle:
 
     def _serve(self, request: int, callback: object) -> int:
         return int(self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
+
+    def _sent(self, param: str, value: Any) -> bytes:
+        is_object = self.job.interface.params[param][0] == "object"
+        return id(value).to_bytes(8, sys.byteorder) if is_object else marshal.dumps(value, 2)
 
     def _set_reply(self, data: bytes) -> None:
         self._reply = data

@@ -50,6 +50,9 @@ class NativeMachine:
     def state(self) -> dict[str, Any]:
         return self._value(self.layout["REQUEST_STATE"])  # type: ignore[no-any-return]
 
+    def value(self) -> Any:
+        return self._value(self.layout["REQUEST_VALUE"])
+
     def guarded(self, work: Callable[[], T]) -> T:
         return within_limits(self.job, work, self.position)
 
@@ -59,7 +62,7 @@ class NativeMachine:
             return value
         from .values import rebuilt
 
-        is_state = request == self.layout["REQUEST_STATE"]
+        is_state = request in (self.layout["REQUEST_STATE"], self.layout["REQUEST_VALUE"])
         self.shares_state |= is_state and bool(self.library.aocdsl_uses_python())
         return rebuilt(
             value, lambda: self._spec().backends.values(), self.job, is_state, bool(self.handle.shared.has_effects)
@@ -112,7 +115,7 @@ class NativeMachine:
         elif text or not errors:
             errors.append(self.handle.traced(self.job.failure(text, position)))
         errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.handle.shared.is_first_pass)
-        raise errors[0]
+        raise errors[0] from self.handle.take_cause()
 
     def _syntax_error(self, offset: int, last_token: int, token: int, *stack: int) -> Error:
         from ..grammar.productions import UNKNOWN, Mismatch, stack_of

@@ -19,7 +19,8 @@ def carried_on(run: Timeline, setup: Setup) -> Timeline:
     if setup.language is not run.setup.language:
         return _handed_over(run, setup)
     world, params = run.machine.world, setup.language.interface.settle(setup.params)
-    world.variables |= {name: value for name, value in params.items() if value != world.params[name]}
+    changed = {name for name, value in setup.params.items() if value is not run.setup.params.get(name)}
+    world.variables |= {name: params[name] for name in changed}
     world.params = run.job.params = setup.language.interface.settle(setup.params)
     run.setup, run.can_restart = setup, False
     run.mark()

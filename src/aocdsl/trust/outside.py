@@ -27,4 +27,4 @@ def names_the_outside(spec: Spec) -> bool:
     named = module.reach([*top_level, *module.running, *module.results.values()]) - {*module.resolver.top_level}
     imports = (each for each in module.statements if isinstance(each, ast.Import | ast.ImportFrom))
     imported = {getattr(node, "module", None) or alias.name for node in imports for alias in node.names}
-    return bool(named & DOORS or imported - {*MODULES, *CLOSED_MODULES, *spec.modules})
+    return bool(spec.object_params or named & DOORS or imported - {*MODULES, *CLOSED_MODULES, *spec.modules})

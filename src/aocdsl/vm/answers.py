@@ -14,7 +14,7 @@ class SavedAnswer:
 
     def __init__(self, value: Any, graph: ObjectGraph) -> None:
         self._graph = graph
-        self._instances = {id(each): each for each in instances_in(value, looks_into=lambda _: False)}
+        self._instances = {id(each): each for each in instances_in(value, looks_into=lambda _: False)} | graph.lent
         self._value = detached(value, self._instances)
         self._saved = self._snapshot()
 
@@ -27,7 +27,7 @@ class SavedAnswer:
         now = self._snapshot()
         self._saved.restore()
         try:
-            return detached(self._value)
+            return detached(self._value, self._graph.lent)
         finally:
             now.restore()
 

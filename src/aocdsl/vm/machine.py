@@ -10,7 +10,7 @@ from ..grammar.tree import Node
 from ..job.decimals import DecimalContext
 from ..job.job import TOP_LEVEL, Job
 from ..job.objects.fingerprints import fingerprint
-from ..job.objects.graph import ObjectGraph, Opaque
+from ..job.objects.graph import ObjectGraph, Opaque, lent_objects
 from ..job.objects.snapshots import Snapshot
 from ..job.recursion_limit import recursion_limit
 from ..job.streams import as_host
@@ -91,6 +91,10 @@ class VirtualMachine:
         self.world.final.put_back()
         variables = self.world.variables
         return {name: variables[name] for name in self.spec.module.states if name in variables}
+
+    def value(self) -> Any:
+        self.world.final.put_back()
+        return self.world.progress.value if self.spec.value_origins else None
 
     def position(self) -> int:
         return int(self.meter.at)
@@ -176,7 +180,7 @@ class VirtualMachine:
         """Answer a query from inside `guarded`, leaving the state as it is for the next."""
         with self.running():
             self.begin()
-        self.meter.at = query.position
+        self.meter.at, self.graph.lent = query.position, lent_objects(self.job.lent)
         return self.queries.ask(name, query)
 
     def another_world(self, changes: dict[str, Any]) -> World:
@@ -208,6 +212,7 @@ class VirtualMachine:
         return self.world.call(self.code.query(query))
 
     def snapshot(self, asks: bool = True) -> Snapshot:
+        self.graph.lent = lent_objects(self.job.lent)
         return Snapshot([self.world.progress, *self._roots()], self.graph, asks)
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -252,7 +257,7 @@ class VirtualMachine:
             self.make_state()
             self.check(program.statements or [], *program.parts_to_check())
             if program.is_eager:
-                program.run_eagerly()
+                self.world.progress.value = program.run_eagerly()
         self.advance(program.statements or [])
         with self.running():
             self.world.finish()
@@ -306,7 +311,7 @@ class VirtualMachine:
     def _fingerprint(self, body: object) -> list[Any]:
         spec, progress = self.spec, self.world.progress
         plugins = [cls for cls in spec.backends.values() if not cls.__module__.startswith("aocdsl.backends.")]
-        is_described = spec.is_harmless and all(hasattr(cls, "snapshot") for cls in plugins)
+        is_described = spec.is_harmless and not spec.object_params and all(hasattr(cls, "snapshot") for cls in plugins)
         if not is_described and not self.job.is_repeatable():
             raise Opaque
         counts = [progress.emitted, progress.errors_written, progress.lines_read, progress.unread, progress.clocks_read]

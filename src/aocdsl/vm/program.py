@@ -63,7 +63,8 @@ class ParsedProgram:
             self.check()
         elif self.statements is None and self._needs_tree:
             self._running_root = self.tree() if self._is_watched else self._thrifty_tree()
-            self.statements = self._spec.statements(self._running_root)
+            is_whole = self._spec.value_origins and not self._is_watched  # Its closure then gives the run's value.
+            self.statements = [self._running_root] if is_whole else self._spec.statements(self._running_root)
         elif self.statements is None:
             self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.compile_text)]
 
@@ -80,11 +81,12 @@ class ParsedProgram:
         if not self.is_checked:
             self._text = syntax_errors.check(self._grammar, self._job.source)
 
-    def run_eagerly(self) -> None:
-        """Unless the program has been checked, this may raise Mismatch."""
+    def run_eagerly(self) -> Any:
+        """Give the value of `start`. Unless the program has been checked, this may raise Mismatch."""
         text = self._text or self._job.source.text + self._grammar.endings[0]
-        self._visitor.compile_text(text, is_eager=True)
+        outcome = self._visitor.compile_text(text, is_eager=True)
         self._text, self._eager_runs_left = text, self._eager_runs_left - 1
+        return outcome.run()
 
     def _thrifty_tree(self) -> Node:
         """An action's tokens need no position, since their faults are reported at its node."""

@@ -71,7 +71,7 @@ class QueryEvaluator:
             return world.answers[name].copy()
         if is_last or _is_inert(query.value, world.variables):
             world.final.put_back()
-            return detached(world.call(code))
+            return detached(world.call(code), self._host.graph.lent)
         return world.final.ask(lambda: self._kept(name, self._call(name, code, is_named=False))).copy()
 
     def answer(self, name: str) -> Any:
@@ -158,4 +158,4 @@ class QueryEvaluator:
             raise
         if type(value) in ATOMS or not (instead := ours.counterparts(theirs)):
             return value
-        return detached(value, instead)
+        return detached(value, instead | host.graph.lent)

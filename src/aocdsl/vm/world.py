@@ -48,7 +48,8 @@ class World:
         self._spec, self._code, self._built_ins, self._inputs, self._meter = spec, code, built_ins, inputs, meter
         self.module = self._new_module(spec.module)
         self.variables = vars(self.module)
-        self.variables |= {name: value.copy() if type(value) is list else value for name, value in params.items()}
+        self.variables |= params
+        self.variables |= {name: list(params[name]) for name in params if spec.params[name][0].startswith("list")}
 
     def call(self, code: CodeType) -> Any:
         return FunctionType(code, self.variables)()

@@ -22,7 +22,10 @@ def define_generated(unit: Unit, name: str, *lines: str, result: str = "void", p
 def write_entries(unit: Unit, spec: Spec) -> None:
     module, layout = unit.module, unit.layout
     program, procedures = module.program, module.procedures
-    loads = (f"load(m, {_described(unit, each)});" for each in program.params)
+    loads = (
+        f"{'load_object' if each.name in spec.object_params else 'load'}(m, {_described(unit, each)});"
+        for each in program.params
+    )
     constants = (f"m->constants = {layout.descriptor(of(each))};" for each, name in program.hooks if name == "constant")
     facts = [f"m->meetings[{how}] = {layout.descriptor(of(pair))};" for how, pair in program.meetings.items()]
     facts.append(f"m->python_version = {sys.version_info[0] * 100 + sys.version_info[1]};")
@@ -49,6 +52,9 @@ def write_entries(unit: Unit, spec: Spec) -> None:
         for name, state in program.states.items()
     )
     define_generated(unit, "dump_state", 'put(m, "{", 1);', *named, 'put(m, "0", 1);')
+    given = f"if (V.has_value) return seen({_described(unit, program.value)});" if program.value.slot.type else ""
+    none = "static const Word none = TAG_NONE; return (Seen){&type_nothing, &none};"
+    define_generated(unit, "start_value", given, none, result="Seen")
     _write_queries(unit, spec)
     unit.define("EXPORT", "const char *", "aocdsl_lines", "void", f"return {c_bytes(module.lines.table().encode())};")
 
@@ -90,7 +96,7 @@ def write_variables(unit: Unit) -> None:
     members = [f"{layout.c_type(type_)} {name};" for name, type_ in held.items()]
     members += [f"Int {name}_set;" for name in unit.answers]
     unit.declarations += [
-        f"typedef struct {{ Int unused; {' '.join(members)} }} Variables;",
+        f"typedef struct {{ Int has_value; {' '.join(members)} }} Variables;",
         "typedef struct { Machine machine; Variables variables; } Whole;",
         "typedef struct { Run run; Variables variables; Int at; } Suspended;",
         "#define V (((Whole *)m)->variables)",

@@ -7,6 +7,7 @@ from functools import partial
 
 from ..lower.namespace import CHAINING
 from ..typed import nodes as tree
+from ..typed.types import PYTHON
 from .calls import call
 from .classes import library_class
 from .context import Context, decline, literal, once, operation, stopped
@@ -67,7 +68,7 @@ def _rerun(context: Context, names: list[str | None], question: tree.Expr, *valu
 
     def asked(loads: list[tree.Expr]) -> tree.Expr:
         given = [
-            context.at_own_site(param, partial(context.helper, "_as_param", tree.Load(param.slot.type, param), value))
+            context.at_own_site(param, partial(_as_param, context, param, value))
             for param, value in zip(params, loads[1:], strict=True)
         ]
         for param, value in zip(params, given, strict=True):
@@ -77,3 +78,9 @@ def _rerun(context: Context, names: list[str | None], question: tree.Expr, *valu
         return stopped(given) or tree.Rerun(answer.type, params, given, answer)
 
     return once([question, *values], asked)
+
+
+def _as_param(context: Context, param: tree.Variable, value: tree.Expr) -> tree.Expr:
+    if PYTHON in param.slot.type:
+        return context.helper("_as_object_param", value)
+    return context.helper("_as_param", tree.Load(param.slot.type, param), value)

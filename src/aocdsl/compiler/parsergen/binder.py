@@ -15,6 +15,7 @@ from ..ir.from_tree import hand_over
 from ..ir.instructions import BasicBlock, Operand, Procedure, Register, c_type
 from ..ir.module import Module
 from ..typed.primitives import Primitive
+from ..typed.program import Intake
 from ..typed.types import of
 from .glue import UINT32, Bound, Glue
 
@@ -29,7 +30,7 @@ class Children(Protocol):
 
     def child(self, glue: Glue, items: Operand, index: Operand) -> Operand: ...
 
-    def take(self, glue: Glue, bound: Bound, position: int, child: Operand) -> Operand:
+    def take(self, glue: Glue, intake: Intake, child: Operand) -> Operand:
         """A child's value, for an argument."""
 
     def pass_over(self, glue: Glue, child: Operand) -> None:
@@ -112,7 +113,7 @@ class _Binder(Glue):
 
     def _take(self, position: int) -> None:
         child = self._children.child(self, self._items, self._index)
-        value = self._children.take(self, self._bound, position, child)
+        value = self._children.take(self, self._bound.action.intakes[position], child)
         if position == self._signature.fixed and self._signature.has_rest:
             self.do("push", [self._rest, self.converted(value, self._bound.action.intakes[position].slot.type)])
         else:

@@ -15,8 +15,10 @@ from ...language.shapes import Shapes
 from ...language.signature import ChildKind
 from ...language.spec import Spec
 from ..cgen.unit import Unit
-from ..typed.program import Action
-from .glue import Bound
+from ..ir.instructions import VOID, Operand
+from ..typed.program import Action, Intake
+from ..typed.types import Type
+from .glue import Bound, Glue
 
 
 class Stage(NamedTuple):
@@ -76,6 +78,20 @@ class ParseBuilder(ABC):
     @abstractmethod
     def missing_item(self, kind: ChildKind) -> str | None:
         """C for the item that stands for a missing child, if one of that kind can make a difference."""
+
+    @abstractmethod
+    def take(self, glue: Glue, intake: Intake, child: Operand) -> Operand:
+        """A child's value."""
+
+    def keeping_value(self, type_: Type, root: str) -> str:
+        """A C statement that keeps the value of `start`, given a root that has one. It is empty if none can."""
+        outcome = self.module.program.outcome
+        if not outcome.slot.type:
+            return ""
+        glue = Glue(self.module, "keep_value", VOID, "static", root=type_)
+        glue.do("store", [self.take(glue, outcome, glue.params[0])], self.module.program.value)
+        glue.return_()
+        return f"{self.unit.entry(glue.procedure)}(m, {root}), V.has_value = !m->raised.tag;"
 
     def token_type(self, name: str) -> str:
         terminal = self.spec.grammar.terminals.get(name)

@@ -16,7 +16,7 @@ from ..cgen.unit import Unit
 from ..cgen.variables import define_generated
 from ..ir.instructions import BasicBlock, Operand, Procedure, Register, c_type
 from ..typed.primitives import MOVE, Primitive
-from ..typed.program import Action, Source
+from ..typed.program import Action, Intake, Source
 from .binder import ITEMS, binder
 from .builder import Child, ParseBuilder
 from .glue import MOVE_UNLESS_EMPTY, TOKEN_TYPES, UINT32, Bound, Glue
@@ -74,7 +74,8 @@ class StreamBuilder(ParseBuilder):
         return f"{tokens} {condition} {{ move_to(m, start); {call} }}"
 
     def accept(self) -> str:
-        return "if (count) drop(m, items);"
+        keeping = self.keeping_value(ITEMS, "items")
+        return f"if (count && items->kind > {MISSING}) {keeping}" if keeping else "if (count) drop(m, items);"
 
     def finish(self) -> None:
         define, release = self.unit.define, self.unit.layout.release
@@ -114,24 +115,22 @@ class StreamBuilder(ParseBuilder):
     def pass_over(self, glue: Glue, child: Operand) -> None:
         """It has run already, and has no value."""
 
-    def take(self, glue: Glue, bound: Bound, position: int, child: Operand) -> Operand:
-        intake = bound.action.intakes[position]
+    def take(self, glue: Glue, intake: Intake, child: Operand) -> Operand:
         value, taken = Register(intake.slot.type), BasicBlock()
         for source in intake.sources[:-1]:
             with glue.when(glue.test(f"{{0}}->kind == {self._kind(source)}", child)):
-                glue.assign(value, self._value(glue, bound, position, source, child))
+                glue.assign(value, self._value(glue, intake, source, child))
                 glue.end("jump", successors=[taken])
         for source in intake.sources[-1:]:
-            glue.assign(value, self._value(glue, bound, position, source, child))
+            glue.assign(value, self._value(glue, intake, source, child))
         glue.enter(taken)
         return value
 
     def _kind(self, source: Source) -> int:
         return self.kinds[source.action] if source.action else TOKEN_KINDS[source.token]
 
-    def _value(self, glue: Glue, bound: Bound, position: int, source: Source, child: Operand) -> Operand:
+    def _value(self, glue: Glue, intake: Intake, source: Source, child: Operand) -> Operand:
         """A token is read now. An action's value has been waiting, and its reference is taken over."""
-        intake = bound.action.intakes[position]
         if source.action:
             taking = Primitive("_take(item: address) -> any", f"{{0}}->v{self._kind(source)}")
             value = glue.apply(taking, child, gives=source.action.function.result.type)
@@ -148,11 +147,11 @@ class StreamBuilder(ParseBuilder):
         for symbol, depth, position in children:
             if position is None:
                 continue
-            slot = glue.apply(ADDRESS_OF, top, depth, gives=SLOTS)
+            slot, intake = glue.apply(ADDRESS_OF, top, depth, gives=SLOTS), bound.action.intakes[position]
             if symbol.is_terminal:
-                value = self._value(glue, bound, position, Source(self.token_type(symbol.name)), slot)
+                value = self._value(glue, intake, Source(self.token_type(symbol.name)), slot)
             else:
-                value = self.take(glue, bound, position, glue.apply(FIRST_ITEM, items, slot, gives=ITEMS))
+                value = self.take(glue, intake, glue.apply(FIRST_ITEM, items, slot, gives=ITEMS))
             values.append((position, value))
         return glue.finish_with_action(bound, glue.arguments(bound, values))
 

@@ -16,11 +16,12 @@ from ..ir.builder import INTEGER
 from ..ir.from_tree import CHECK_STACK
 from ..ir.instructions import Operand, Procedure
 from ..typed.primitives import MOVE, Primitive
+from ..typed.program import Intake
 from .attributes import NodeAttributes
 from .binder import ITEMS, binder
 from .builder import Child, ParseBuilder, Stage
 from .evaluators import NUMBER_OF, EvaluatorWriter
-from .glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, NODE, Bound, Glue
+from .glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, NODE, UINT32, Bound, Glue
 
 CHILDREN_OF = Primitive("_children_of(node: address) -> address", "{0} + 3")
 CALL_SPECIALISED = Primitive("_call_specialised(node: int) -> any", "CALL_ACTION({type}, {0})")
@@ -106,14 +107,15 @@ class TreeBuilder(ParseBuilder):
     def pass_over(self, glue: Glue, child: Operand) -> None:
         glue.evaluated(self.module.discarding, child)
 
-    def take(self, glue: Glue, bound: Bound, position: int, child: Operand) -> Operand:
-        intake = bound.action.intakes[position]
+    def take(self, glue: Glue, intake: Intake, child: Operand) -> Operand:
         if intake.is_block:
             return glue.as_block(child, intake.conversion)
         return glue.evaluated(self.module.evaluator(intake.sources, intake.conversion, intake.slot.type), child)
 
     def finish(self) -> None:
         unit, running = self.unit, ["run_statements(m);" if self.spec.uses_pc else "run_node(m, m->root);"]
+        if keeping := self.keeping_value(UINT32, "m->root"):
+            running = [f"if (has_value(*CELLS(m->root))) {keeping} else run_node(m, m->root);"]
         EvaluatorWriter(unit, [(each.procedure, each.bound) for each in self.operations.values()]).write()
         define_generated(unit, "parse_program", f"build_trees(m, {bool(self.first.actions):d});")
         define_generated(unit, "prepare_program", "parse_program(m);")
@@ -181,8 +183,10 @@ class TreeBuilder(ParseBuilder):
             cell = glue.cell(node, index)
             if position is None:
                 self.pass_over(glue, cell)
+            elif read:
+                values.append((position, glue.unpacked(cell, read)))
             else:
-                values.append((position, glue.unpacked(cell, read) if read else self.take(glue, bound, position, cell)))
+                values.append((position, self.take(glue, bound.action.intakes[position], cell)))
         args = glue.arguments(bound, values)
         glue.apply(self.move(bound) if may_be_empty or self.is_numbered(bound) else MOVE, glue.cell(node, 1))
         glue.finish_with_action(bound, args)

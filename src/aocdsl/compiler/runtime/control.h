@@ -16,7 +16,8 @@ enum Request {
     REQUEST_EXECUTE = -2,
     REQUEST_STATE = -3,
     REQUEST_LEAKS = -4,
-    REQUEST_BEGIN = -5
+    REQUEST_BEGIN = -5,
+    REQUEST_VALUE = -6
 }; /* Or a query's number. */
 
 /* Each language defines these. */
@@ -31,6 +32,7 @@ GENERATED void parse_program(Machine *m);
 GENERATED void prepare_program(Machine *m);
 GENERATED void run_program(Machine *m);
 GENERATED void run_node(Machine *m, uint32_t node);
+GENERATED Seen start_value(Machine *m);
 GENERATED void dump_state(Machine *m);
 GENERATED void dump_variables(Machine *m);
 GENERATED void dump_query(Machine *m, Int number);
@@ -320,6 +322,14 @@ ROUTINE void require_whole_run(Machine *m) {
     if (m->run.is_cut_short) hand_over(m, "the run ended before its state was made");
 }
 
+/* A param that is given by reference comes as its address. */
+ROUTINE void load_object(Machine *m, UNUSED const Type *type, Word *to) {
+    PyObject *object = POINTER(eight_bytes(m->reply));
+    m->reply += sizeof(Word), hold_gil(m);
+    Value value = from_python(m, shared(m, object));
+    to[0] = value.tag, to[1] = value.word;
+}
+
 OUTLINE void serve(Machine *m, Int request) {
     if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m);
     begin_message(m), m->trace = (Trace){0};
@@ -327,6 +337,7 @@ OUTLINE void serve(Machine *m, Int request) {
     else if (request == REQUEST_EXECUTE) execute(m);
     else if (request == REQUEST_BEGIN) begin(m), begin_message(m), put(m, "N", 1);
     else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
+    else if (request == REQUEST_VALUE) dump(m, 1, start_value(m).type, start_value(m).at);
 #ifdef AOCDSL_CHECKED
     else if (request == REQUEST_LEAKS)
         release_variables(m), release_frames(m), forget_python_caches(m), collect_all(m), put_int(m, count_leaks(m));
@@ -360,7 +371,7 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
     static const LayoutEntry entries[] = {
         CONSTANT(DONE), CONSTANT(FAILED), CONSTANT(OVER_LIMIT), CONSTANT(HANDED_OVER), CONSTANT(MISMATCHED),
         CONSTANT(STOPPED), CONSTANT(REQUEST_PARSE), CONSTANT(REQUEST_EXECUTE), CONSTANT(REQUEST_STATE),
-        CONSTANT(REQUEST_LEAKS), CONSTANT(sizeof(Value)), CONSTANT(sizeof(BlockCounter)),
+        CONSTANT(REQUEST_VALUE), CONSTANT(REQUEST_LEAKS), CONSTANT(sizeof(Value)), CONSTANT(sizeof(BlockCounter)),
         OFFSET(BlockCounter, action), OFFSET(BlockCounter, calls), OFFSET(BlockCounter, evaluator),
         OFFSET(Machine, attention), OFFSET(Machine, must_stop), OFFSET(Machine, at), OFFSET(Machine, reply),
         OFFSET(Machine, reply_size), OFFSET(Machine, text), OFFSET(Machine, text_size), OFFSET(Machine, source_size),

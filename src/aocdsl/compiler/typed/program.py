@@ -46,6 +46,8 @@ class Program:
     actions: dict[str, Action]  # By the key of their productions.
     befores: dict[str, Action]
     queries: dict[str, tree.Function]
+    value: tree.Variable  # That of `start`.
+    outcome: Intake  # How that is taken. It has no sources if there never is one.
     raised: TypeVariable  # The exception that is on its way to a handler.
     uncaught: tree.Function  # Fails with the words for an exception, or comes back if that only ends the run.
     hooks: dict[tuple[AbstractValue, str], tree.Function]  # The special methods that the runtime's containers call.

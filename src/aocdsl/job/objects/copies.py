@@ -22,6 +22,8 @@ def detached(value: Any, instead: Mapping[int, object] | None = None) -> Any:
     """
     if type(value) in ATOMS:
         return value
+    if instead and id(value) in instead:
+        return instead[id(value)]
     if type(value) in (list, set, dict) and set(map(type, contents_of(value))) <= ATOMS:
         return exact_copy(value) if type(value) is set else value.copy()
     copies = dict[int, Any](instead or {})

@@ -97,10 +97,13 @@ class ObjectGraph:
         """
         self._are_built_ins, self._are_plugins_plain, self.machinery = are_built_ins, are_plugins_plain, machinery
         self._is_library_plain = is_library_plain
+        self.lent: dict[int, object] = {}  # The host's own objects, which are no part of a state. See `lent_objects`.
 
     def parts(self, value: Any) -> Parts:
         """Raises Opaque."""
         kind: type = type(value)
+        if id(value) in self.lent:
+            return Parts([])
         if kind in COLLECTIONS:
             return Parts([]) if self._are_built_ins(value) else _parts_of_collection(value, None)
         if isinstance(value, type):
@@ -135,6 +138,19 @@ class ObjectGraph:
             return issubclass(kind, BaseException)
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
         return (self._is_library_plain or not is_standard) and not _has_hidden_state(kind) and self._are_plugins_plain()
+
+
+def lent_objects(params: Iterable[Any]) -> dict[int, object]:
+    """Some of the host's objects and all that they hold, by `id`."""
+    graph = ObjectGraph(is_library_plain=True)
+
+    def held(value: Any) -> list[Any]:
+        try:
+            return [] if is_own(type(value)) else graph.parts(value).held(value)
+        except Opaque:
+            return []
+
+    return {key: value for key, (_, value) in walk(params, held).items()}
 
 
 def contents_of(container: Any) -> list[Any]:

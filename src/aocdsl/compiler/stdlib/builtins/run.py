@@ -184,6 +184,11 @@ def _as_param(given, value):
     return _as_item(given, value)
 
 
+def _as_object_param(value):
+    """The same value, by way of Python."""
+    return _python("operator.getitem", (value,), 0)
+
+
 def _as_item(given, value):
     if type(given) is float and type(value) is int:
         return float(value)
