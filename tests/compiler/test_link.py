@@ -1,10 +1,10 @@
 """Folding identical definitions, less inlining, and compiling in parts change nothing but the compiler's time."""
 
-import pytest
+from pathlib import Path
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.compiler.link.definitions import Definitions
+from aocdsl.compiler.link.definitions import MARK, Definitions
 from aocdsl.compiler.translate import translate
 
 
@@ -28,21 +28,23 @@ def test_definitions_are_folded_only_if_all_that_they_lead_to_is_identical():
         "f6": ("one4",),
         "g7": ("two5",),
     }
-    assert "return one4();" in linked["f6"].body
+    assert "return one4();" in linked["f6"].body.replace(MARK, "")
 
 
-@pytest.mark.parametrize("count", [2, 4])
-def test_each_function_that_is_not_inlined_is_in_just_one_part(count):
-    files = files_of(aocdsl.load("lox"))
-    texts = {name: files.definitions[name].header + files.definitions[name].body for name in files.homes(count)}
-    parts = [{name for name, text in texts.items() if text in part} for part in files.parts(count)]
-    loads = [sum(map(files.weights.get, part)) for part in parts[1:]]
-    assert len(parts) == count and sum(map(len, parts)) == len(texts) > 100
-    assert all(0.9 < load / (files.weight / count) < 1.1 for load in loads)
+def test_an_edit_to_a_def_leaves_most_parts_as_they_were():
+    text = (Path(__file__).parents[2] / "grammars" / "lox.lark").read_text()
+    edited = text.replace("//@ def show(value):\n", "//@ def show(value):\n//@     if value == 7: return 'seven'\n")
+    before, after = (files_of(aocdsl.loads(each)).parts() for each in (text, edited))
+    assert len(after) > 8 and 0 < len(set(after) - set(before)) <= len(after) / 2
 
 
-def test_a_tiny_language_stays_whole():
-    assert len(files_of(aocdsl.loads('start: "a"')).parts(4)) == 1
+def test_an_edit_to_a_result_leaves_the_parser_as_it_was():
+    grammar = "//@ state seen = []\nstart: item*\nitem: /[a-z]/\n//@ on item(x): seen.append(x)\n"
+    before, after = (
+        files_of(aocdsl.loads(f"{grammar}//@ result answer = {each}")).parts()
+        for each in ("len(seen)", "len({(x, 1.5) for x in seen})")
+    )
+    assert [part in before for part in after] == [True, True, False] and " parse(" in after[1]
 
 
 def test_a_heavy_function_is_inlined_only_if_few_places_call_it():

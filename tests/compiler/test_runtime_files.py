@@ -41,7 +41,7 @@ def test_the_pasted_runtime_needs_no_other_file():
 def test_the_part_that_is_compiled_once_defines_nothing_that_each_language_does(build, tmp_path):
     """Or the two would not link."""
     defined = []
-    for code in (common(), for_part(["control.h"], 0, 2)):
+    for code in (common(), for_part(["control.h"])):
         subprocess.run(["cc", "-c", "-w", build, "-o", tmp_path / "o", "-xc", "-"], input=code, text=True, check=True)
         listing = subprocess.check_output(["nm", "-g", tmp_path / "o"])
         defined.append({line.split()[-1] for line in listing.splitlines() if b" T " in line})

@@ -44,7 +44,7 @@ from .typed.calls import Calls
 from .typed.hashing import shown_hashing
 from .typed.program import Program
 
-LARGE, HUGE = 9000, 120_000  # Weights of the C: its statements and branches, after inlining.
+LARGE, HUGE = 8500, 120_000  # Weights of the C: its statements and branches, after inlining.
 MOST_FRAMES = 8000
 STAGES = ("blocks", *PASSES, "specialise")  # What `stage_text` can show the result of.
 
@@ -71,10 +71,10 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         for name, value in _traits(spec, unit.module.calls).items():
             unit.define("EXPORT", "int", f"aocdsl_{name}", "void", f"return {value:d};")
     costs = _costs(unit, MOST_REPEATED)
-    files = _files(builder, costs, is_large=False)
-    if files.weight <= LARGE:
-        return Translation(files)
-    return Translation(_files(builder, costs, is_large=True), True, files.weight > HUGE)
+    weights = costs.weights(is_large=False)
+    weight = sum(weights.values())
+    shares = costs.shares(costs.weights(is_large=True) if weight > LARGE else weights, unit.parser_roots)
+    return Translation(_files(builder, costs, shares), weight > LARGE, weight > HUGE)
 
 
 def specialise(spec: Spec, profile: Profile) -> CFiles | None:
@@ -96,7 +96,7 @@ def specialise(spec: Spec, profile: Profile) -> CFiles | None:
     unit.define("EXPORT", "void", "aocdsl_install", "Machine *m", f"install(m, {table}, {len(entries)});")
     # Specialised code is fast because small actions are inlined at every node, so their copies are not limited.
     costs = _costs(unit, most_repeated=inf, roots=["aocdsl_install"])
-    return _files(builder, costs, is_large=False)._replace(weights={})  # So it is compiled as one part.
+    return _files(builder, costs, shares=[])
 
 
 def stage_text(spec: Spec, stage: str) -> str:
@@ -140,8 +140,9 @@ def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
     needs_tree = spec.has_blocks or spec.uses_pc or program.befores or module.uses_here
     builder = (TreeBuilder if needs_tree or module.queries.may_rerun_often else StreamBuilder)(unit, spec)
     ParserWriter(builder).write()
-    write_entries(unit, spec)
     builder.finish()
+    unit.parser_roots = unit.roots.copy()
+    write_entries(unit, spec)
     return builder
 
 
@@ -161,8 +162,9 @@ def _costs(unit: Unit, most_repeated: float, roots: list[str] | None = None) -> 
     return costs
 
 
-def _files(builder: ParseBuilder, costs: Costs, is_large: bool) -> CFiles:
-    return CFiles(builder.runtime, "\n".join(builder.unit.declarations), costs.definitions, costs.weights(is_large))
+def _files(builder: ParseBuilder, costs: Costs, shares: list[list[str]]) -> CFiles:
+    unit = builder.unit
+    return CFiles(builder.runtime, "\n".join(unit.declarations), costs.definitions, unit.roots, shares)
 
 
 def _unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:

@@ -20,14 +20,14 @@ def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: 
 def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
     library.aocdsl_lines.restype = ctypes.c_char_p
     first, *rows = library.aocdsl_lines().decode().split("\n")
-    bits, table = int(first), [row.split("\t") for row in rows]
+    bits, table = int(first), {int(number): rest for number, *rest in (row.split("\t") for row in rows)}
     sources = {module.name: module.reader.source for module in spec.modules.values()}
     sources[spec.module.name] = spec.source
     stacked = (ctypes.c_uint64 * shared.trace_callers).from_address(shared.callers_bytes)
     for word in [shared.trace_lines % 2**64, *reversed(stacked)]:
         is_stacked = "0"
-        while 0 <= (index := word % 2**bits - 2 ** (bits - 1)) < len(table):
-            name, module, line, is_stacked = table[index]
+        while row := table.get(word % 2**bits):
+            name, module, line, is_stacked = row
             yield name, sources[module], int(line)
             word >>= bits
         if is_stacked == "0":

@@ -84,12 +84,8 @@ class Layout:
     def __init__(self, definitions: Definitions, hooks: Callable[[AbstractValue], dict[str, str]]) -> None:
         """`hooks` gives the functions for the members of a descriptor such as `equal`."""
         self._definitions, self._hooks = definitions, hooks
-        self._declarations = definitions.declarations
         self._tags: dict[Kind, int] = dict(FIXED_TAGS)
-        self._structs: dict[str, str] = {}
         self._c_types: dict[AbstractValue, str] = {}
-        self._strings: dict[str, int] = {}
-        self._bigs: dict[int, int] = {}
         self._tracked: dict[AbstractValue, bool] = {}
 
     def tag(self, kind: Kind) -> int:
@@ -116,12 +112,7 @@ class Layout:
     def struct(self, types: Iterable[Type], has_header: bool = False) -> str:
         """A struct whose members are called f0, f1 and so on."""
         members = " ".join(f"{self.c_type(each)} f{index};" for index, each in enumerate(types))
-        if has_header:
-            members = f"Header header; {members}"
-        if members not in self._structs:
-            self._structs[members] = name = f"S{len(self._structs)}"
-            self._declarations.append(f"typedef struct __attribute__((may_alias)) {{ {members} }} {name};")
-        return self._structs[members]
+        return self._definitions.struct(f"Header header; {members}" if has_header else members)
 
     def field(self, abstract: AbstractValue, owner: str, name: str) -> str:
         fields = fields_of(abstract)
@@ -148,13 +139,13 @@ class Layout:
         return self._big(value) if INT in type_ else f"{value:#x}u"
 
     def _big(self, value: int) -> str:
-        if value not in self._bigs:
-            number = self._bigs[value] = len(self._bigs)
+        def write(name: str) -> None:
             count = (value.bit_length() + 63) // 64
             limbs = memoryview(abs(value).to_bytes(8 * count, "little")).cast("Q")
             listed = ", ".join([str(count if value > 0 else -count), *(f"{limb:#x}u" for limb in limbs)])
-            self._declarations.append(f"static const Limb big{number}[] = {{{listed}}};")
-        return f"int_literal(m, big{self._bigs[value]})"
+            self._definitions.define_data(name, f"Limb {name}[{count + 1}]", f"{{{listed}}}")
+
+        return f"int_literal(m, {self._definitions.symbol(('big', value), 'big', write)})"
 
     def unboxed(self, type_: Type, box: str) -> str:
         (kind,), c_type = type_, self.c_type(type_)
@@ -166,11 +157,12 @@ class Layout:
         data = text.encode("utf-8", "surrogatepass")
         if len(data) <= LONGEST_SHORT_STRING and data.isascii():
             return f"(Str){int.from_bytes(data, 'little') << 8 | len(data) << 1 | 1:#x}u"
-        if text not in self._strings:
-            number = self._strings[text] = len(self._strings)
+
+        def write(name: str) -> None:
             members = f"0, {_hash(data)}u, {len(data)}, {len(text)}, 0, (Byte *){c_bytes(data)}"
-            self._declarations.append(f"static const Text text{number} = {{{members}}};")
-        return f"LITERAL(text{self._strings[text]})"
+            self._definitions.define_data(name, f"Text {name}", f"{{{members}}}")
+
+        return f"LITERAL({self._definitions.symbol(('text', text), 'text', write)})"
 
     def retain(self, type_: Type, code: str) -> str:
         """Statements that count one more reference to a value."""
@@ -212,9 +204,9 @@ class Layout:
             listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
             members = [*first, " | ".join(traits) or "0", count, size, len(parts), listed]
             members += (f".{member} = {value}" for member, value in named.items())
-            if named.keys() & {"equal", "less"}:
+            if is_compared := bool(named.keys() & {"equal", "less"}):
                 members.append(f'.symbol = "{name}"')
-            self._definitions.define_data(name, f"Type {name}", f"{{{', '.join(map(str, members))}}}")
+            self._definitions.define_data(name, f"Type {name}", f"{{{', '.join(map(str, members))}}}", is_compared)
 
         return "&" + self._definitions.symbol(("type", key), "T", write)
 

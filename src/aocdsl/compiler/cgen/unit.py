@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
-
 from ..ir.instructions import VOID, BasicBlock, Instruction, Linkage, Procedure, Register
 from ..ir.module import Evaluator, Module
 from ..link.definitions import Definitions
@@ -19,7 +17,8 @@ class Unit(Definitions):
         self.module, self.layout = module, Layout(self, self._hooks)
         self.variables: dict[Variable, str] = {}
         self.answers: dict[str, Type] = {}  # By the members that keep them.
-        self._unprinted: deque[tuple[Procedure, str]] = deque()
+        self.parser_roots: list[str] = []  # Those of the roots that parse a program and run its actions.
+        self._unprinted: list[tuple[Procedure, str]] = []
 
     def procedure(self, procedure: Procedure) -> str:
         """Its symbol. It is printed by `print_procedures`, once the passes have run."""
@@ -42,12 +41,14 @@ class Unit(Definitions):
         return Procedure(applied.detail.c, params, target.type if target else VOID, [body], linkage, is_instance=True)
 
     def print_procedures(self) -> None:
-        while self._unprinted:
-            procedure, symbol = self._unprinted.popleft()
+        """Depth first, so that the numbers which are given out on the way depend on as little as can be."""
+        waiting, self._unprinted = self._unprinted, []
+        for procedure, symbol in waiting:
             if resuming := procedure.resuming:
                 (frame,) = resuming.params[0].type.values()
                 self.module.hooks[frame] = {"resume": resuming}
             self.add(symbol, printed(self, procedure, symbol))
+            self.print_procedures()
 
     def variable(self, variable: Variable) -> str:
         return "V." + self.variables.setdefault(variable, f"g{len(self.variables)}")

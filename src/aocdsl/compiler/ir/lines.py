@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cache
+from zlib import crc32
 
 from ...support.graphs import reachable
 from ..typed import nodes as tree
@@ -21,6 +23,8 @@ class Lines:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
         self._numbers: dict[tuple[str, tree.Line, bool], int] = {}
+        self._taken: set[int] = set()
+        self._counts: Counter[str] = Counter()
         passes = {"before": calls.program.befores, "on": calls.program.actions}
         self._titles = {x.function: f"{word} {x.function.name}" for word in passes for x in passes[word].values()}
         self._shown = {each for each in calls.functions if any(node.line for node in each.nodes)}
@@ -34,14 +38,28 @@ class Lines:
     def number(self, function: tree.Function, line: tree.Line) -> int:
         name = self._titles.get(function) or ("<file>" if function.runs_once else function.name)
         key = name, line, self.tracing(function) == "stacks"
-        return self._numbers.setdefault(key, 2 ** (self._bits - 1) + len(self._numbers))
+        if key not in self._numbers:
+            self._counts[name] += 1
+            self._numbers[key] = self._free_number(crc32(f"{name} {self._counts[name]}".encode()))
+        return self._numbers[key]
+
+    def _free_number(self, hash_: int) -> int:
+        """Numbers are hashed, not counted, so that a new line in one function seldom changes the C of the others."""
+        top = 1 << (self._bits - 1)
+        while (number := top + hash_ % top) in self._taken:
+            hash_ += 1
+        self._taken.add(number)
+        return number
 
     def table(self) -> str:
         """For `native/trace.py`: the bits of a number, and then a row for each line.
 
-        That has its function, its module, its place there, and whether its callers are on the stack.
+        That has its number, its function, its module, its place there, and whether its callers are on the stack.
         """
-        rows = (f"{name}\t{line.module}\t{line.number}\t{is_stacked:d}" for name, line, is_stacked in self._numbers)
+        rows = (
+            f"{number}\t{name}\t{line.module}\t{line.number}\t{is_stacked:d}"
+            for (name, line, is_stacked), number in self._numbers.items()
+        )
         return "\n".join([str(self._bits), *rows])
 
     def _choose_tracing(self, function: tree.Function) -> Tracing:

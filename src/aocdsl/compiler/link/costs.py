@@ -6,15 +6,18 @@ A weight counts statements and branches. gcc does about 10,000 in a second.
 from __future__ import annotations
 
 from collections import Counter
+from itertools import groupby
 
 from ..ir.graph import postorder
-from .definitions import DATA, Definition
+from .definitions import DATA, TYPE, Definition
 
 ALWAYS_INLINED = 40
 SELDOM_INLINED = 300  # From here on, a call costs little beside the function itself.
 MOST_REPEATED = 1200  # What the further copies of one function may add.
 INLINED_UNASKED = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
+SMALLEST_PART = 2000  # Each part has to read the runtime's headers again, which costs as much as a weight of 400.
+PARTS_OF_THE_LARGEST = 16
 
 
 class Costs:
@@ -43,6 +46,24 @@ class Costs:
         separate = (name for name in weights if name in self._roots or not self._is_inlined(name, weights, is_large))
         return {name: weights[name] + EACH_FUNCTION for name in separate if not self._is_data(name)}
 
+    def shares(self, weights: dict[str, int], parser_roots: list[str]) -> list[list[str]]:
+        """The functions of each part, callees first. Those that the parser leads to have parts of their own.
+
+        So an edit to a result leaves the parser's parts alone, and any edit those that come before it.
+        """
+        of_parser = set(postorder(parser_roots, lambda name: self.definitions[name].uses))
+        room = max(SMALLEST_PART, 1 << (sum(weights.values()) // PARTS_OF_THE_LARGEST).bit_length())
+        shares: list[list[str]] = []
+        for _, names in groupby(weights, of_parser.__contains__):
+            load = room
+            for name in (each for each in names if self.definitions[each].linkage != "INLINE"):
+                if load + weights[name] / 2 > room:
+                    shares.append([])
+                    load = 0
+                shares[-1].append(name)
+                load += weights[name]
+        return shares
+
     def _weigh(self, name: str, weights: dict[str, int], is_large: bool) -> int:
         """Callees have been weighed already, unless they are recursive."""
         each = self.definitions[name]
@@ -58,4 +79,4 @@ class Costs:
         return linkage == "static" and is_cheap and name not in self._in_data
 
     def _is_data(self, name: str) -> bool:
-        return self.definitions[name].linkage == DATA
+        return self.definitions[name].linkage in (DATA, TYPE)

@@ -12,21 +12,23 @@ from typing import NamedTuple
 from zlib import crc32
 
 MARK = "\0"  # No other NUL gets into the C, since all text is escaped.
-DATA = "static const"  # In place of a function's linkage.
+DATA, TYPE = "static const", "typedef"  # In place of a function's linkage.
 
 
 class Definition(NamedTuple):
-    linkage: str  # One of the marks of `runtime/markers.h`, or DATA.
+    linkage: str  # One of the marks of `runtime/markers.h`, or DATA or TYPE.
     header: str
     body: str
     weight: int  # What it costs the C compiler, without what it inlines. See `costs.py`.
     may_outline: bool = False  # Whether `costs.py` may overrule its linkage.
-    uses: tuple[str, ...] = ()  # The name of each symbol in the body, once it is linked.
+    keeps_name: bool = False  # Whether its name must be the same in every part.
+    uses: tuple[str, ...] = ()  # The name of each symbol in its text, once it is linked.
 
 
 class Definitions:
     def __init__(self) -> None:
-        self.declarations: list[str] = []  # Types and constants, which come first and refer to no symbol.
+        self.declarations: list[str] = []  # What is known by name in every part. It refers to no symbol but a type's.
+        self.roots: list[str] = []  # The definitions that are known by a name of their own, and not by a symbol.
         self._definitions: dict[str, Definition] = {}
         self._symbols: dict[object, str] = {}
 
@@ -44,30 +46,35 @@ class Definitions:
         body = "\n    ".join([" {", *kept]) + "\n}"
         self.add(name, Definition(linkage, f"{result} {name}({params})", body, weight or len(kept)))
 
-    def define_data(self, name: str, header: str, initialiser: str) -> None:
-        self.add(name, Definition(DATA, header, f" = {initialiser};", 0))
+    def define_data(self, name: str, header: str, initialiser: str, keeps_name: bool = False) -> None:
+        self.add(name, Definition(DATA, header, f" = {initialiser};", 0, keeps_name=keeps_name))
+
+    def struct(self, members: str) -> str:
+        def define(name: str) -> None:
+            self.add(name, Definition(TYPE, f"struct __attribute__((may_alias)) {{ {members} }} {name}", "", 0))
+
+        return self.symbol(("struct", members), "S", define)
 
     def add(self, name: str, definition: Definition) -> None:
+        if MARK not in name:
+            self.roots.append(name)
+            definition = definition._replace(keeps_name=True)
         self._definitions[name.strip(MARK)] = definition
-
-    @property
-    def roots(self) -> list[str]:
-        """The definitions that are known by a name of their own, and not by a symbol."""
-        return [name for name, each in self._definitions.items() if MARK not in each.header]
 
     def checksum(self) -> int:
         texts = [*self.declarations, *(each.header + each.body for each in self._definitions.values())]
         return crc32("".join(texts).encode()) >> 1
 
     def linked(self) -> dict[str, Definition]:
-        """One of each set of identical definitions, with plain names in their text."""
+        """One of each set of identical definitions."""
         pieces = {name: (each.header + each.body).split(MARK) for name, each in self._definitions.items()}
         kept, linked = self._folded(pieces), {}
         for name, each in self._definitions.items():
             if kept[name] == name:
                 parts = each.body.split(MARK)
-                parts[1::2] = uses = tuple(kept[symbol] for symbol in parts[1::2])
-                linked[name] = each._replace(header=each.header.replace(MARK, ""), body="".join(parts), uses=uses)
+                parts[1::2] = in_body = [kept[symbol] for symbol in parts[1::2]]
+                in_header = (symbol for symbol in each.header.split(MARK)[1::2] if symbol != name)
+                linked[name] = each._replace(body=MARK.join(parts), uses=(*in_header, *in_body))
         return linked
 
     def _folded(self, pieces: dict[str, list[str]]) -> dict[str, str]:

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
+from functools import cache
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "runtime")
 SOURCES = sorted(name for name in os.listdir(FOLDER) if name.endswith(".c"))
-INCLUDE = '#include "'
+INCLUDE = re.compile(r'#include "(.*)".*\n')
 
 
 def whole(headers: Iterable[str]) -> str:
     """All that a language needs, in its own file."""
     seen: set[str] = set()
     shared = _pasted(SOURCES, seen)
-    return f"#define AOCDSL_LANGUAGE\n#define AOCDSL_WHOLE\n#define ROUTINE static\n{shared}{_pasted(headers, seen)}"
+    return f"{_defined('WHOLE', 'PARSER_PART')}#define ROUTINE static\n{shared}{_pasted(headers, seen)}"
 
 
 def common() -> str:
@@ -22,23 +24,30 @@ def common() -> str:
     return _pasted(SOURCES, set())
 
 
-def for_part(headers: Iterable[str], part: int, count: int) -> str:
+def for_part(headers: Iterable[str], *roles: str) -> str:
     """For one of the files of a language that is linked with the common part."""
     seen: set[str] = set()
-    role = "#define AOCDSL_WHOLE\n" if count == 1 else "#define AOCDSL_LATER_PART\n" if part else ""
     shared = _pasted((name.removesuffix(".c") + ".h" for name in SOURCES), seen)
-    return f"#define AOCDSL_LANGUAGE\n{role}{shared}#undef ROUTINE\n#define ROUTINE static\n{_pasted(headers, seen)}"
+    return f"{_defined(*roles)}{shared}#undef ROUTINE\n#define ROUTINE static\n{_pasted(headers, seen)}"
+
+
+def _defined(*roles: str) -> str:
+    return "".join(f"#define AOCDSL_{role}\n" for role in ("LANGUAGE", *roles))
 
 
 def _pasted(names: Iterable[str], seen: set[str]) -> str:
     """Some files, with what they include in place, so that the C needs no other file to compile."""
-    lines = []
+    texts = []
     for name in (each for each in names if each not in seen):
         seen.add(name)
-        with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
-            for line in file:
-                if line.startswith(INCLUDE):
-                    lines.append(_pasted([line.split('"')[1]], seen))
-                elif line != "#pragma once\n":
-                    lines.append(line)
-    return "".join(lines)
+        pieces = _pieces(name).copy()
+        pieces[1::2] = [_pasted([included], seen) for included in pieces[1::2]]
+        texts += pieces
+    return "".join(texts)
+
+
+@cache
+def _pieces(name: str) -> list[str]:
+    """A file's text, parted by the names of the files that it includes."""
+    with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
+        return INCLUDE.split(file.read().replace("#pragma once\n", ""))

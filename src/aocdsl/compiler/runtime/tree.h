@@ -163,7 +163,7 @@ OUTLINE void run_plain_node(Machine *m, const Cell *n) {
     else if (*n == OP_SET_PC) m->run.pc = n[1];
 }
 
-#ifndef AOCDSL_LATER_PART
+#ifdef AOCDSL_PARSER_PART
 GENERATED SHARED void run_nodes(Machine *m, const Cell *nodes, Int count) {
     check_stack(m);
     for (Int i = 0; i < count && !has_raised(m); i++) run_action(m, CELLS(nodes[i]));

@@ -6,12 +6,13 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 from threading import Event
+from typing import NamedTuple
 
 from ...compiler.link import runtime
 from ...support.cache import LIBRARY_SUFFIX, Cache, platform
@@ -20,11 +21,20 @@ from . import compilers
 from .request import CSource
 
 POLL_SECONDS = 0.002
-MOST_AT_ONCE = 4
+MOST_AT_ONCE = 8
 
 
 class BuildCancelled(Exception):
     pass
+
+
+class Part(NamedTuple):
+    command: list[str]
+    code: str
+    flags: list[str]
+
+    def key(self) -> object:
+        return sha256(self.code.encode()).digest(), self.command, self.flags, platform()
 
 
 class Invocation:
@@ -42,39 +52,31 @@ class Invocation:
 
     def _link(self, command: list[str], source: CSource) -> bytes:
         flags, objects = source.flags, []
-        if prepare_runtime := self._runtime(command, runtime.common(), compilers.IS_LARGE in flags):
-            parts = source.files.parts(min(_cores(), MOST_AT_ONCE))
-            names = [f"part{number}.o" for number in range(len(parts))]
-            with ThreadPoolExecutor() as pool:
-                jobs = [
-                    pool.submit(self._compile, command, part, [*flags, "-c"], name)
-                    for part, name in zip(parts, names, strict=True)
-                ]
-                (self._folder / "runtime.o").write_bytes(prepare_runtime())
-            for job in jobs:
-                job.result()
-            code, objects = "", [str(self._folder / name) for name in [*names, "runtime.o"]]
+        common = Part(command, runtime.common(), compilers.flags(is_large=False))
+        if self._is_worth_parting(common, compilers.IS_LARGE in flags):
+            parts = [common, *(Part(command, code, flags) for code in source.files.parts())]
+            with ThreadPoolExecutor(min(_cores(), MOST_AT_ONCE)) as pool:
+                code, objects = "", list(pool.map(self._object_file, parts, count()))
         else:
             code = source.files.whole()
         options = [*flags, "-shared", *objects, *compilers.LIBRARIES]
         return self._compile(command, code, options, f"language{LIBRARY_SUFFIX}")
 
-    def _runtime(self, command: list[str], code: str, is_large: bool) -> Callable[[], bytes] | None:
-        """How to get the part of the runtime that all languages share, unless a small one is the first to need it.
+    def _is_worth_parting(self, common: Part, is_large: bool) -> bool:
+        """False if a small language is the first to need the runtime, of which it uses a fraction, or has no cache."""
+        if compiled := self._cache.recall(common.key()):
+            return True
+        can_keep = not self._is_specialising and self._cache.remember(common.key(), b"")
+        return can_keep and (is_large or compiled is not None)
 
-        That uses a fraction of the runtime, so a first run is quicker if it compiles only that.
-        """
-        flags = compilers.flags(is_large=False)
-        key = (sha256(code.encode()).digest(), command, flags, platform())
-
-        def compile_for_all() -> bytes:
-            self._cache.remember(key, made := self._compile(command, code, [*flags, "-c"], "runtime.o"))
-            return made
-
+    def _object_file(self, part: Part, number: int) -> str:
+        name, key = f"part{number}.o", part.key()
         if compiled := self._cache.recall(key, touch=True):
-            return lambda: compiled
-        can_keep = not self._is_specialising and self._cache.remember(key, b"")
-        return compile_for_all if can_keep and (is_large or compiled is not None) else None
+            (self._folder / name).write_bytes(compiled)
+        else:
+            compiled = self._compile(part.command, part.code, [*part.flags, "-c"], name)
+            self._cache.remember(key, compiled, is_slight=True)
+        return str(self._folder / name)
 
     def _compile(self, command: list[str], code: str, options: list[str], name: str) -> bytes:
         product = self._folder / name
