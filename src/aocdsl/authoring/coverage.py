@@ -31,7 +31,7 @@ class Coverage(NamedTuple):
 
 
 def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
-    """Rules that `start` never leads to are left out; `aocdsl check` reports those."""
+    """A base's rules are left out. So are those that `start` never leads to, which `aocdsl check` reports."""
     spelling = _Spelling(grammar)
     sentences: dict[tuple[str, str], set[str]] = {}
     derive = deriver(grammar)
@@ -56,7 +56,10 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
 
 def _live_rules(grammar: Grammar) -> Iterator[WrittenRule]:
     live = {plain_name(production.rule) for production in grammar.productions}
-    return (rule for rule in Written(grammar).rules if rule.name in live)
+    source = grammar.source
+    return (
+        rule for rule in Written(grammar).rules if rule.name in live and source.place(rule.offset).file == source.name
+    )
 
 
 def _opening(grammar: Grammar, alternative: Piece) -> str:

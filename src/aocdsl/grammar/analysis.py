@@ -37,13 +37,15 @@ def analyse(reader: GrammarReader, options: Options) -> dict[str, Any]:
             productions, states = _expand(rules, options, lambda found: ranked(found, defined, labels, options))
         except TooLarge:
             problem = f"this grammar is too large: its parser's states would hold more than {MOST_ITEMS:,} items"
-            raise LanguageError(problem, source.place(0)) from None
+            raise LanguageError(problem, source.beginning) from None
     patterns = {str(each.name): each.pattern for each in rules.terminals}
     used = {symbol.name for each in productions for symbol in each.symbols}
     terminals = {name: each for name, each in defined.items() if name in used or each.ignored}
     for terminal in terminals.values():
         check_pattern(source, terminal)
     trees = {str(name): tree for name, (tree, _) in written.term_defs}
+    keywords = (name for name in options.keywords if name in terminals or name not in options.inherited)
+    options = options._replace(keywords=tuple(keywords))
     check_options(source, options, terminals, {name: tree is None for name, tree in trees.items()})
     words = {
         name: _quoted_words(trees.get(name)) if each.literal is None else [each.literal]

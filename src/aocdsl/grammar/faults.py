@@ -36,10 +36,15 @@ def explain(source: Source, error: Exception) -> LanguageError:
         return LanguageError(message.replace(spot[0], "").split("\n")[0], place)
     quoted = re.findall(r"'(\w+)'|\((\w+): |: '?(.+?)'?\)?$|\b([A-Z_]{2,}\w*)", message, re.MULTILINE)
     names = [re.escape("".join(groups)) for groups in quoted]
-    twice = [rf"^[?!]*{name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message]
+    twice = [
+        rf"^(?:[?!]*|%import.*\b){name}\b[\s\S]*?^[?!]*({name})\b" for name in names if "more than once" in message
+    ]
     defined = [definition(name) for name in names[:1]]
     imported = [rf"^%import.*\b({name})\b" for name in names[:1]]
-    place = find(source, *twice, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
+    clashing = imported if "already defined" in message else []
+    place = find(source, *twice, *clashing, *defined, *imported, *(rf"(?<!\w)({name})(?!\w)" for name in names))
+    if source.files[1:] and re.search("more than once|already defined", message):
+        message += "; to change what a base defines, write %override or %extend before it"
     if missing := re.search(r"'(\w+)'(?: used but not defined|.* marked to ignore)", message):
         message = _undefined(source, missing[1])
     return LanguageError(message if isinstance(cause, LarkError) else f"the grammar is not valid: {message}", place)
@@ -49,7 +54,7 @@ def no_start(source: Source, start: str) -> LanguageError:
     rules = [name for name in DEFINED.findall(source.text) if name.islower()]
     advice = f"; `parse` and `check` can begin at another, as with `--start {rules[0]}`" if rules else ""
     problem = f"the grammar needs a rule called {start}"
-    return LanguageError(problem + (advice if start == START else did_you_mean(start, rules)), source.place(0))
+    return LanguageError(problem + (advice if start == START else did_you_mean(start, rules)), source.beginning)
 
 
 def _undefined(source: Source, name: str) -> str:

@@ -103,15 +103,18 @@ class Grammar:
 
     def _record(self) -> Any:
         """What `analyse` gives. It is filed by the rules alone, so an edit to code keeps it."""
-        cache, key = Cache(), ("tables", _rules_of(self.source), tuple(self.options._replace(places={})), _makers())
+        homes = [os.path.dirname(base.name) for base in self.source.files[:-1]]  # Where the bases import from.
+        texts = list(map(_rules_of, self.source.files))
+        elsewhere = [home if home != self._folder else "" for home in homes]
+        cache, key = Cache(), ("tables", texts, elsewhere, tuple(self.options._replace(places={})), _makers())
         record, imports = cache.recall(key) or (None, {})
         if record is None or any(self._rules_at(path) != rules for path, rules in imports.items()):
             from .analysis import analyse
             from .loading import GrammarReader
 
-            reader = GrammarReader(self.source, self._folder, self._read)
+            reader = GrammarReader(self.source, [*homes, self._folder], self._read)
             record = analyse(reader, self.options)
-            paths = [os.path.relpath(path, self._folder) for path in reader.imported]
+            paths = [path.removeprefix(self._folder + os.sep) for path in reader.imported]
             cache.remember(key, (record, {path: self._rules_at(path) for path in paths}))
         return record
 

@@ -39,14 +39,21 @@ class WrittenRule(NamedTuple):
 
 
 class Written:
-    """The definitions in a language's own file."""
+    """The definitions in a language's own file and in its bases, without those that are overridden."""
 
     def __init__(self, grammar: Grammar) -> None:
         tree = LOADER._get_parser().parse(grammar.source.text + "\n", "start")  # noqa: SLF001
-        self.rules = [_rule(*node.children) for node in tree.iter_subtrees_topdown() if node.data == "rule"]
+        nodes: dict[Any, str] = {}  # With their names.
+        for statement in tree.children:
+            for node in (each for each in statement.iter_subtrees_topdown() if each.data in ("rule", "term")):
+                name = str(node.children[1 if node.data == "rule" else 0])
+                if statement.data == "override":
+                    nodes = {other: its for other, its in nodes.items() if its != name}
+                nodes[node] = name
+        self.rules = [_rule(*node.children) for node in nodes if node.data == "rule"]
         self.terminals = [
             WrittenRule(str(node.children[0]), node.children[0].start_pos, [], False, _part(node.children[-1]))
-            for node in tree.iter_subtrees_topdown()
+            for node in nodes
             if node.data == "term"
         ]
         self.ignores = [_part(node.children[0]) for node in tree.iter_subtrees_topdown() if node.data == "ignore"]

@@ -54,6 +54,8 @@ def _place(grammar: Grammar, production: Production) -> Place:
     """Where the alternative is written, if that can be found, and else its alias or its rule."""
     if production.label == plain_name(production.rule):
         symbols = r"[ \t]*".join(map(re.escape, grammar.show(production).split()))
-        if found := re.search(rf"(?m)^[ \t]*\|(?:.*\|)?[ \t]*({symbols})(?!\w)", grammar.source.text):
+        if found := re.search(
+            rf"(?m)^[ \t]*(?:\||%extend[^:\n]*:)(?:.*\|)?[ \t]*({symbols})(?!\w)", grammar.source.text
+        ):
             return grammar.source.place(found.start(1))
     return grammar.place_of(production.label)

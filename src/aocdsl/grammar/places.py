@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 
 from ..support.errors import Place
 from ..support.source import Source
@@ -20,11 +21,15 @@ def place_of(source: Source, name: str, terminal: Terminal | None = None) -> Pla
 
 def definition(name: str) -> str:
     """For `find`: the line that defines a rule or a terminal. The name is a pattern."""
-    return rf"^[ \t]*[?!]*({name})\b[^\n:]*:"
+    return rf"^[ \t]*(?:%override[ \t]+)?[?!]*({name})\b[^\n:]*:"
 
 
 def find(source: Source, *patterns: str) -> Place:
-    """The first group of the first pattern to match outside comments, or else the start of the file."""
+    """The first group of the first pattern to match outside comments, or else the start of the file.
+
+    A file is searched before its base.
+    """
     code = re.sub(r"(?m)^[ \t]*//.*", lambda comment: " " * len(comment[0]), source.text)
-    matches = (re.search(pattern, code, re.MULTILINE) for pattern in patterns)
-    return source.place(next((match.start(1) for match in matches if match), 0))
+    starts = [0, *accumulate(len(file.text) + 1 for file in source.files[:-1])][::-1]
+    matches = (re.compile(pattern, re.MULTILINE).search(code, start) for pattern in patterns for start in starts)
+    return source.place(next((match.start(1) for match in matches if match), starts[0]))

@@ -29,7 +29,8 @@ def ranked(
                 if any(ranks.setdefault(name, rank) != rank for name in names):
                     raise ValueError(f"{operator} is ranked twice; to rank one use of it apart, name that use's alias")
             except ValueError as problem:
-                raise LanguageError(str(problem), options.places.get(f"{word} {operator}")) from None
+                if operator not in options.inherited:
+                    raise LanguageError(str(problem), options.places.get(f"{word} {operator}")) from None
     repeated = {each.rule: each.symbols for each in reversed(productions) if is_repetition(each.rule)}
 
     def rank_of(production: Production) -> int:

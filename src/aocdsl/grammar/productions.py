@@ -45,6 +45,7 @@ class Options(NamedTuple):
     # For each line, "left" or "right" and then its operators. A quoted one is its text between double quotes.
     operators: tuple[tuple[str, ...], ...] = ()
     verbatim: bool = False  # Whether a program keeps its line ends and final newlines.
+    inherited: tuple[str, ...] = ()  # The keywords and operators that only a base names, which an override may remove.
 
 
 class Terminal(NamedTuple):

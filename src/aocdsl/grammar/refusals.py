@@ -47,7 +47,7 @@ def check_options(
     """`is_declared` tells, for each terminal that the file names, whether it comes from `%declare`."""
 
     def fault(declaration: str, message: str) -> LanguageError:
-        return LanguageError(message, options.places.get(declaration) or source.place(0))
+        return LanguageError(message, options.places.get(declaration) or source.beginning)
 
     def find(declaration: str, name: str) -> Terminal:
         if name in terminals and not terminals[name].ignored:

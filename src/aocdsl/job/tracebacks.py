@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from ..language.interface import NOWHERE
-from ..language.spec import Spec
 from ..support import catalog
 from ..support.errors import Place, RunError, inert
 from ..support.source import Source
@@ -18,9 +17,13 @@ Frame = tuple[str, int]  # A label, and the position in the program at which it 
 Call = tuple[str, Source, int]  # A function's name, its file and the line that it is on.
 
 
-def add_traceback(error: RunError, job: Job, position: int, frames: list[Frame], calls: Iterable[Call]) -> None:
-    """Frames and calls come innermost first."""
+def add_traceback(
+    error: RunError, job: Job, position: int, frames: list[Frame], calls: Iterable[Call], is_own_message: bool
+) -> None:
+    """Frames and calls come innermost first. A bundled language's own message is all that its user needs."""
     code = _placed(calls)
+    if is_own_message and all(map(catalog.is_bundled, {place.file for _, place in code})):
+        code = []
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
         error.place = code[-1][1]
     lines = {
@@ -30,16 +33,11 @@ def add_traceback(error: RunError, job: Job, position: int, frames: list[Frame],
     error.context = frame_lines(frames, job.place) + folded([lines[call] for call in code])
 
 
-def shows_code(spec: Spec, is_own_message: bool) -> bool:
-    """A bundled language's own message is all that its user needs."""
-    return not (is_own_message and catalog.is_bundled(spec.source.name))
-
-
 def _placed(calls: Iterable[Call]) -> list[tuple[str, Place]]:
-    places: dict[tuple[str, int], Place] = {}
+    places: dict[tuple[Source, int], Place] = {}
     found: list[tuple[str, Place]] = []
     for name, source, line in reversed(list(calls)):
-        place = places.get((source.name, line)) or places.setdefault((source.name, line), place_of_code(source, line))
+        place = places.get((source, line)) or places.setdefault((source, line), place_of_code(source, line))
         if not (name.startswith("<") and found and found[-1][1] == place):  # A comprehension or a lambda on that line.
             found.append(("the file" if name.startswith("<") else name, place))
     return found[::-1]

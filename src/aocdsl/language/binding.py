@@ -49,8 +49,8 @@ class Pass:
         for name, node in written.items():
             if name.startswith("_") or name in self._grammar.terminals:
                 self._refuse(node, f"{name} makes no node in the tree, so it cannot have an action")
-            elif node in nodes.values():
-                continue
+            elif node in nodes.values() or self._place(node).file != self._grammar.source.name:
+                continue  # A base's action is not at fault if its rule has been overridden.
             elif aliases := sorted({each.label for each in productions if each.rule == name}):
                 self._refuse(node, f"every alternative of {name} has an alias; write actions for {', '.join(aliases)}")
             elif name not in self._grammar.written_labels:

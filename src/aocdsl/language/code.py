@@ -57,7 +57,7 @@ class CodeReader:
         place = NodePlace(*self.source.place_at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1))
         line, offset = getattr(node, "end_lineno", None), getattr(node, "end_col_offset", None)
         if line and offset and not isinstance(getattr(node, "body", getattr(node, "cases", None)), list):
-            place.end = line, offset + 1
+            place.end = place.line + line - getattr(node, "lineno", 1), offset + 1
         return place
 
     def place_of_line(self, line: Line) -> Place:

@@ -25,6 +25,7 @@ FORMS = {
     "state": "state NAME = EXPR",
     "result": "result NAME = EXPR",
     "on": "on RULE(ARGS): BODY",
+    "extends": "extends LANGUAGE",
     "use": "use LANGUAGE: NAME, ...",
     "example": 'example "TITLE" (PARAM=LITERAL, ...):',
     "always": 'always "TITLE": EXPR',
@@ -50,10 +51,16 @@ class NamedValue(NamedTuple):
     place: Place
 
 
+class Base(NamedTuple):
+    language: str
+    place: Place
+
+
 class Use(NamedTuple):
     language: str
     place: Place
     name_place: Place
+    line: int  # As the syntax trees count lines.
 
 
 class Claim(NamedTuple):
@@ -76,10 +83,12 @@ class Example:
 
 
 class Declarations(CodeReader):
-    """All that one file declares, in its order."""
+    """All that one file declares, in its order. `extension.py` adds what it inherits."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
+        self.base: Base | None = None
+        self.left_behind: list[ast.AST] = []  # The code of its bases that it does not inherit.
         self.params: dict[str, NamedValue] = {}
         self.states: dict[str, NamedValue] = {}
         self.results: dict[str, NamedValue] = {}
@@ -199,11 +208,15 @@ class Declarations(CodeReader):
         match word:
             case "edition" if rest.text != "2":
                 raise self.fault(f'edition {rest.text} is not supported; see "Upgrading" in aocdsl\'s changelog', rest)
+            case "extends" if self.base or "," in rest.text:
+                raise self.fault("a language has only one base; `use` borrows defs from others", rest)
+            case "extends":
+                self.base = Base(self._match(r"\S+$", rest, word)[0].strip("\"'"), place)
             case "use":
                 found = self._match(rf"([^\s:]+)\s*:\s*{NAMES}$", rest, word)
                 for name, line in _names_in(rest.after(found.start(2))):
                     self._claim_name(name, line)
-                    self.uses[name] = Use(found[1], place, self.place_of_line(line))
+                    self.uses[name] = Use(found[1], place, self.place_of_line(line), rest.number)
             case "hide":
                 self._match(f"{NAMES}$", rest, word)
                 self.hidden |= {name: self.place_of_line(line) for name, line in _names_in(rest)}

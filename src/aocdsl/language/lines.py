@@ -45,8 +45,8 @@ def as_python_would(lines: list[Line], words: Collection[str]) -> Iterator[list[
 
 def declaring_word(line: Line, words: Collection[str]) -> str | None:
     """The word with which a line begins a declaration. In `result = 5` and `state in seen` it is only a name."""
-    if re.fullmatch(r"\s*verbatim\s*(#.*)?", line.text):  # As Python it would do nothing.
-        return "verbatim"
+    if idle := re.fullmatch(r"\s*(verbatim|extends(?=\s+/))(\s+/\S+)?\s*(#.*)?", line.text):
+        return idle[1]  # As Python, a lone name or a division would do nothing.
     found = re.match(r"""\s*(\w+)(?:\s+([\w./~]\w*)|\s*["'])""", line.text)
     if not found or found[1] not in words:
         return None

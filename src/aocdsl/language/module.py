@@ -119,7 +119,7 @@ def _with_imports(declared: Declarations, lenders: Mapping[str, str]) -> list[as
     imports: list[ast.stmt] = []
     for name, use in declared.uses.items():
         if name in lenders:
-            at = ast.Pass(lineno=use.place.line, col_offset=0, end_lineno=use.place.line, end_col_offset=0)
+            at = ast.Pass(lineno=use.line, col_offset=0, end_lineno=use.line, end_col_offset=0)
             imports.append(placed(ast.ImportFrom(lenders[name], [ast.alias(name)], 0), at))
     leading = next((index for index, node in enumerate(statements) if not _is_inert(node)), len(statements))
     statements[leading:leading] = imports

@@ -42,9 +42,11 @@ class Admission:
 
     def add_language(self, path: str, declared: Declarations, module: Module) -> None:
         code = _python_of(declared, module, self._beside.setdefault(module.home, {}))
-        real = os.path.realpath(path) if _holds(path, declared.source) else None
+        real = os.path.realpath(path) if _holds(path, declared.source.files[-1]) else None
         is_in_place = real is not None and os.path.dirname(real) == os.path.realpath(os.path.dirname(path))
         is_trusted = real is not None and (catalog.is_bundled(real) or bool(trusted_paths.covering(real)))
+        if not (is_in_place or all(catalog.is_bundled(base.name) for base in declared.source.files[:-1])):
+            real, is_trusted = None, False  # Its base is the one beside the link.
         self._files.append(_File(real, code, module, self._is_trusted or is_trusted, self._is_trusted or is_in_place))
         self._modules[code] = module
 
@@ -102,6 +104,7 @@ def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.F
         *(tree for table in (module.actions, module.befores, module.results) for tree in table.values()),
         *(module.resolver.expression(claim.value, claim.title + "?") for claim in claims),
         *(value for example in declared.examples for value in example.params.values()),
+        *declared.left_behind,  # A file needs trust if its base does, whatever it replaces.
         *(_annotating(each.annotation) for each in definitions if each.annotation),
     ]
     return code

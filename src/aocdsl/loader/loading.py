@@ -11,14 +11,14 @@ from ..grammar.productions import START
 from ..job.recursion_limit import recursion_limit
 from ..language.code import CodeReader, noted_in, parse_python
 from ..language.declarations import Declarations, Use
+from ..language.extension import find_language, with_bases
 from ..language.module import Module
 from ..language.names import BUILT_IN_NAMES
 from ..language.plugins import Registry
 from ..language.scopes import all_nodes
 from ..language.spec import Spec, Surroundings
-from ..support import catalog
 from ..support.contents import contents
-from ..support.errors import LanguageError, UsageError, did_you_mean
+from ..support.errors import LanguageError, Place, UsageError, did_you_mean
 from ..support.source import Source
 from .admission import Admission
 
@@ -49,13 +49,13 @@ class Loading:
         self._files: dict[str, bytes | None] = {}
         self._modules: dict[str, Module] = {}
         self._lenders: dict[str, Declarations] = {}  # By path.
-        self._has_begun: set[str] = set()
+        self._has_begun: dict[str, str | None] = {}  # The path of each module, by its key.
         self._registry = Registry(backends, list(plugins))
         try:
             with recursion_limit(FRAMES_TO_LOAD), noted_in(self.faults):
                 self._load()
         except RecursionError:
-            self.faults.append(LanguageError("some code in this file is nested too deeply", source.place(0)))
+            self.faults.append(LanguageError("some code in this file is nested too deeply", source.beginning))
         self._order_faults()
         for name, choice in backends.items():
             if isinstance(choice, str) and name not in self._registry.asked and not self.faults:
@@ -70,10 +70,10 @@ class Loading:
         return self.spec
 
     def _load(self) -> None:
-        self.declarations = declared = Declarations(self._source)
+        self.declarations = declared = with_bases(self._source, self._folder, self._read)
         with noted_in(self.faults):
             options = declared.grammar_options._replace(start=self._start)
-            self.grammar = Grammar(self._source, self._folder, self._read, options)
+            self.grammar = Grammar(declared.source, self._folder, self._read, options)
         self.faults += declared.faults
         if self.grammar is None:
             return
@@ -103,48 +103,49 @@ class Loading:
 
     def _language_module(self, name: str, path: str, declared: Declarations) -> Module:
         folder = os.path.dirname(path)
-        self._import_beside(declared.trees(), folder, "")
+        for tree in declared.trees():
+            beside = self._folder_of(declared.place(tree)) if declared.base else folder
+            self._import_beside([tree], beside, self._home(folder), "")
         lenders = {}
         for borrowed, use in declared.uses.items():
             with noted_in(self.faults):
-                lenders[borrowed] = self._borrow(borrowed, use, declared)
+                lenders[borrowed] = self._borrow(borrowed, use)
         module = Module.of_language(name, declared, lenders)
         module.home = self._home(folder)
         self._admission.add_language(path, declared, module)
         return module
 
-    def _lender(self, use: Use, borrower: Declarations) -> Declarations:
-        is_main = borrower.source.name == self._source.name
-        folder = self._folder if is_main else os.path.dirname(borrower.source.name)
-        file = use.language.removesuffix(catalog.SUFFIX) + catalog.SUFFIX
-        for path in (os.path.normpath(os.path.join(home, file)) for home in (folder, catalog.bundled_folder())):
-            if path not in self._lenders and (source := self._read(path)):
-                self._lenders[path] = Declarations(source)
-                self.faults += self._lenders[path].faults
-            if path in self._lenders:
-                return self._lenders[path]
-        raise LanguageError(f"there is no {file} beside this file or among the bundled languages", use.place)
+    def _folder_of(self, place: Place) -> str:
+        """Where the code at a place imports and borrows from."""
+        return self._folder if place.file == self._source.name else os.path.dirname(place.file)
 
-    def _borrow(self, name: str, use: Use, borrower: Declarations) -> str:
+    def _lender(self, use: Use) -> Declarations:
+        source = next(find_language(use.language, self._folder_of(use.place), self._read, use.place))
+        if source.name not in self._lenders:
+            self._lenders[source.name] = with_bases(source, os.path.dirname(source.name), self._read)
+            self.faults += self._lenders[source.name].faults
+        return self._lenders[source.name]
+
+    def _borrow(self, name: str, use: Use) -> str:
         """Load the file that lends a name, as a module with neither params nor state, and give the module's name."""
-        lender = self._lender(use, borrower)
+        lender = self._lender(use)
         path = lender.source.name
         if path not in self._has_begun:
-            self._has_begun.add(path)
+            self._has_begun[path] = path
             self._modules[path] = self._language_module(path, path, lender)
             self.faults += self._modules[path].faults()
         classes = [node.name for node in lender.statements if isinstance(node, ast.ClassDef)]
         if name not in (offered := [*lender.defs, *classes, *lender.uses]):
             raise LanguageError(f"{use.language} has no def called {name}{did_you_mean(name, offered)}", use.name_place)
-        if name in lender.uses and self._lender(lender.uses[name], lender).uses.get(name) == use:
+        if name in lender.uses and self._lender(lender.uses[name]).uses.get(name) == use:
             raise LanguageError(f"{name} is defined in terms of itself", use.name_place)
         if module := self._modules.get(path):
             for touched in sorted(module.reach_of_name(name) & {*lender.params, *lender.states}):
                 raise LanguageError(f"a borrowed def cannot touch {touched}, which is not a def", use.name_place)
         return path
 
-    def _import_beside(self, trees: Iterable[ast.AST], folder: str, package: str) -> None:
-        """Load the modules in a folder that some code imports."""
+    def _import_beside(self, trees: Iterable[ast.AST], folder: str, home: str, package: str) -> None:
+        """Load the modules in a folder that some code imports. Those of a file and of its bases have one `home`."""
         for node in all_nodes(trees):
             names = []
             if isinstance(node, ast.Import):
@@ -154,27 +155,29 @@ class Loading:
                 name = ".".join(filter(None, [base, node.module]))
                 names = [*(f"{name}.{alias.name}" for alias in node.names), name]
             for name in names:
-                self._load_beside(name, folder)
+                self._load_beside(name, folder, home)
 
-    def _load_beside(self, name: str, folder: str, has_submodule: bool = False) -> bool:
-        key, stem = self._home(folder) + name, os.path.join(folder, *name.split("."))
-        if key in self._has_begun:
-            return True
+    def _load_beside(self, name: str, folder: str, home: str, has_submodule: bool = False) -> None:
+        key, stem = home + name, os.path.join(folder, *name.split("."))
         candidates = (os.path.join(stem, "__init__.py"), f"{stem}.py")
         path = next((path for path in candidates if self._contents(path) is not None), None)
         if not name or not (path or has_submodule):
-            return False
-        self._has_begun.add(key)
+            return
+        if key in self._has_begun:
+            if (other := self._has_begun[key]) != path and other:
+                message = f"this module has the same name as {other}, which a base imports; rename it"
+                self.faults.append(LanguageError(message, Place(path or stem, 1, 1, "")))
+            return
+        self._has_begun[key] = path
         parent, is_package = name.rpartition(".")[0], path != candidates[1]
-        self._load_beside(parent, folder, has_submodule=True)
+        self._load_beside(parent, folder, home, has_submodule=True)
         with noted_in(self.faults):
             reader, statements = _read_python(path or candidates[0], self._files.get(path or "") or b"")
-            self._import_beside(statements, folder, name if is_package else parent)
+            self._import_beside(statements, folder, home, name if is_package else parent)
             self._modules[key] = module = Module.of_python(name, reader, statements)
-            module.home, module.is_package = self._home(folder), is_package
+            module.home, module.is_package = home, is_package
             self._admission.add_module(module)
             self.faults += module.faults()
-        return True
 
     def _home(self, folder: str) -> str:
         return "" if folder == self._folder else folder + os.pathsep

@@ -41,7 +41,7 @@ class Draft(LineIndex):
 
     def __init__(self, path: str | None, text: str) -> None:
         super().__init__(re.sub(r"\r\n?", "\n", text).lstrip("\ufeff"))
-        self.name = path or UNTITLED
+        self.name, self._original = path or UNTITLED, text
         self.folder = os.path.dirname(os.path.abspath(self.name))
         self.lines = self.text.split("\n")
 
@@ -49,7 +49,7 @@ class Draft(LineIndex):
         return self.text[span.start : span.end]
 
     def source(self, fault: type[Error] = ParseError) -> Source:
-        return Source.of(self.text, self.name, fault)
+        return Source.of(self._original, self.name, fault)
 
     def offset(self, line: int, column: int = 0) -> int:
         """As in Python's syntax trees, lines count from 1 and columns from 0."""

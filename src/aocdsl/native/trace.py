@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..job.job import Job
-from ..job.tracebacks import Call, Frame, add_traceback, shows_code
+from ..job.tracebacks import Call, Frame, add_traceback
 from ..language.spec import Spec
 from ..support.errors import RunError
 
 
 def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position: int) -> None:
-    calls = _calls(library, shared, spec) if shows_code(spec, shared.is_own_message) else ()
-    add_traceback(error, job, position, list(_frames(library, shared, job)), calls)
+    frames, calls = list(_frames(library, shared, job)), _calls(library, shared, spec)
+    add_traceback(error, job, position, frames, calls, bool(shared.is_own_message))
 
 
 def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:

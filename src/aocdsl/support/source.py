@@ -115,6 +115,16 @@ class Source:
         return self._settled
 
     @property
+    def files(self) -> list[Source]:
+        """Those that it is made of; see `JoinedSource`."""
+        return [self]
+
+    @property
+    def beginning(self) -> Place:
+        """The place of a fault in a language as a whole, which is in its own file and not in a base."""
+        return self.files[-1].place(0)
+
+    @property
     def data(self) -> bytes | mmap:
         return self._settle()[0]
 

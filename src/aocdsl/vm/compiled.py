@@ -13,6 +13,7 @@ from ..language.module import Module
 from ..language.rewriting import placed, thunk
 from ..language.scopes import arguments_of
 from ..language.spec import Query, Spec
+from ..support.source import Source
 from ..trust.confinement import confined
 from .instrument import Instrumenter
 
@@ -31,28 +32,28 @@ class Compiled:
 
     def __init__(self, spec: Spec, counts_steps: bool) -> None:
         module, self._counts_steps = spec.module, counts_steps
-        self._file = file = spec.source.name
+        self._source = source = spec.source
         self._instrument = instrument = self._instrumenter(module)
-        self.top_level = compile_python(instrument(module.statements), file)
+        self.top_level = _compile(instrument(module.statements), source)
         self.modules = {key: self._module(each) for key, each in spec.modules.items()}
-        self.states = {name: _function(instrument(thunk(value)), file) for name, value in module.states.items()}
+        self.states = {name: _function(instrument(thunk(value)), source) for name, value in module.states.items()}
         passes = (("on", module.actions), ("before", module.befores))
         actions = [_action(word, instrument(node)) for word, nodes in passes for node in nodes.values()]
         self.action_numbers = {node.name: number for number, node in enumerate(actions)}
-        self.actions = _function(_listing(actions), file)
+        self.actions = _function(_listing(actions), source)
         self._queries: WeakKeyDictionary[ast.expr, CodeType] = WeakKeyDictionary()
 
     def query(self, query: Query) -> CodeType:
         if query.value not in self._queries:
-            self._queries[query.value] = _function(self._instrument(thunk(query.value)), query.reader.source.name)
+            self._queries[query.value] = _function(self._instrument(thunk(query.value)), query.reader.source)
         return self._queries[query.value]
 
     def statements(self, some: list[ast.stmt]) -> CodeType:
         """A part of the top level."""
-        return compile_python(self._instrument(some), self._file)
+        return _compile(self._instrument(some), self._source)
 
     def _module(self, module: Module) -> CodeType:
-        return compile_python(self._instrumenter(module)(module.statements), module.reader.source.name)
+        return _compile(self._instrumenter(module)(module.statements), module.reader.source)
 
     def _instrumenter(self, module: Module) -> Callable[[Any], Any]:
         instrument = Instrumenter(module, self._counts_steps).rewrite
@@ -79,6 +80,25 @@ def _listing(actions: list[ast.FunctionDef]) -> ast.stmt:
     return outer
 
 
-def _function(node: ast.stmt | ast.expr, file: str) -> CodeType:
-    module = compile_python([placed(ast.Expr(node), node) if isinstance(node, ast.expr) else node], file)
+def _function(node: ast.stmt | ast.expr, source: Source) -> CodeType:
+    module = _compile([placed(ast.Expr(node), node) if isinstance(node, ast.expr) else node], source)
     return next(constant for constant in module.co_consts if isinstance(constant, CodeType))
+
+
+def file_name(source: Source) -> str:
+    """What Python knows a text by. The top level of a language with a base runs on through several files."""
+    return f"{source.name} and its bases" if source.files[1:] else source.name
+
+
+def _compile(statements: list[ast.stmt], source: Source) -> CodeType:
+    code = compile_python(statements, file_name(source))
+    return _in_own_files(code, source) if source.files[1:] else code
+
+
+def _in_own_files(code: CodeType, source: Source) -> CodeType:
+    """Give each function the file and the lines that it was written on, for Python's own tracebacks and warnings."""
+    inner = tuple(_in_own_files(each, source) if isinstance(each, CodeType) else each for each in code.co_consts)
+    if code.co_name in ("<module>", "actions"):
+        return code.replace(co_consts=inner)
+    place = source.place_at(code.co_firstlineno)
+    return code.replace(co_consts=inner, co_filename=place.file, co_firstlineno=place.line)

@@ -7,10 +7,11 @@ from types import FrameType
 from ..job import wording
 from ..job.alarm import within_limits
 from ..job.job import INTERRUPTED, Job
-from ..job.tracebacks import Call, Frame, add_traceback, shows_code
+from ..job.tracebacks import Call, Frame, add_traceback
 from ..language.spec import Spec
 from ..support.errors import RunError
 from .closures import CLOSURE_FILE
+from .compiled import file_name
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
 
 LIMITS: dict[type, str] = {MemoryError: "memory", RecursionError: "depth"}
@@ -32,8 +33,7 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
     frames = open_frames(meter.unwound if meter.unwinding is cause else meter.frames)
-    calls = _action_code(cause, spec) if shows_code(spec, isinstance(cause, Failure)) else []
-    add_traceback(error, job, position, frames, calls)
+    add_traceback(error, job, position, frames, _action_code(cause, spec), isinstance(cause, Failure))
     return error
 
 
@@ -66,8 +66,8 @@ def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
 
 def _action_code(cause: BaseException, spec: Spec) -> list[Call]:
     """The calls since the action that failed, innermost first."""
-    sources = {each.reader.source.name: each.reader.source for each in spec.modules.values()}
-    sources[spec.source.name] = spec.source
+    texts = [each.reader.source for each in (*spec.modules.values(), spec.module)]
+    sources = {file_name(each): each for text in texts for each in (text, *text.files)}
     calls: list[tuple[FrameType, int]] = []
     traceback = cause.__traceback__
     while traceback:

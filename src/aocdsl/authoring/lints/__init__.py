@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ...grammar.lark_details import Written
 from ...language.spec import Spec
 from ...loader.loading import Loading
+from ...support.source import Source
 from .code import find_lost_assignments, find_undefined_names, find_unread_declarations, find_unused_variables
 from .conflicts import find_conflicts
 from .faults import explain_faults, find_unfinished_actions
@@ -39,24 +40,29 @@ def _grammar_findings(loading: Loading, witnesses: Witnesses) -> Iterator[Findin
     yield from find_conflicts(witnesses)
     yield from find_lost_tokens(witnesses, written)
     yield from find_split_names(witnesses, written)
-    yield from find_unused_rules(witnesses.grammar, written, witnesses.derivations)
+    yield from _own(find_unused_rules(witnesses.grammar, written, witnesses.derivations), witnesses.grammar.source)
     if declared and not declared.faults:  # A faulty declaration may be the one that would have mattered.
         yield from find_unsupplied_terminals(witnesses.grammar)
-        yield from find_dropped_keywords(witnesses, written, declared.actions)
+        yield from _own(find_dropped_keywords(witnesses, written, declared.actions), declared.source)
 
 
 def _code_findings(loading: Loading) -> Iterator[Finding]:
     if not (declared := loading.declarations):
         return
-    yield from find_unread_declarations(declared.source)
+    yield from find_unread_declarations(declared.source.files[-1])
     if declared.faults:
         return
-    yield from find_lost_assignments(declared)
+    yield from _own(find_lost_assignments(declared), declared.source)
     if loading.spec:
         yield from find_undefined_names(loading.spec)
     if loading.spec and not loading.faults:
-        yield from find_unused_variables(declared)
+        yield from _own(find_unused_variables(declared), declared.source)
         yield from find_unfinished_actions(loading.spec)
+
+
+def _own(findings: Iterable[Finding], source: Source) -> Iterator[Finding]:
+    """Leave out a base's, which are for its author, or come of replacing what used them."""
+    return (each for each in findings if not each.place or each.place.file == source.name)
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:

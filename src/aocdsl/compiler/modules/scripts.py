@@ -73,9 +73,12 @@ class ScriptModule(Namespace):
         binders = [] if spelled in self._reassigned else SymbolTable(self.statements).bindings.get(spelled, [])
         if len(binders) < 2:
             return next((each for each in binders if isinstance(each, ast.stmt)), None)
+        # It goes by the lines, since a def that replaces a base's may have moved up.
+        later = [node for node in self.statements if _end_of(node) > (name.lineno, name.col_offset)]
+        holder = min(later, key=_end_of, default=None)
         for node in self.statements:
             is_binder = spelled in bound_names([node])
-            if (node.end_lineno, node.end_col_offset) > (name.lineno, name.col_offset):
+            if node is holder:
                 return latest if isinstance(node, ast.ClassDef) or not is_binder else None
             latest = node if is_binder else latest
         return None
@@ -219,6 +222,10 @@ class ScriptModule(Namespace):
 
     def start(self) -> list[core.Stmt]:
         return [core.Do(core.Call(core.Const(self._starter.kind), []))]
+
+
+def _end_of(node: ast.stmt) -> tuple[int, int]:
+    return node.end_lineno or 0, node.end_col_offset or 0
 
 
 def _read_by_local_classes(nodes: list[ast.AST], statements: list[ast.stmt]) -> set[str]:

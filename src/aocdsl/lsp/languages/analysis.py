@@ -111,8 +111,9 @@ def _visible(draft: Draft, span: Span) -> Span:
 
 
 def _mention(draft: Draft, place: Place) -> Span:
-    """Where the draft imports another file or borrows from it."""
+    """Where the draft imports another file or borrows from it, or else where it names the base that does."""
     folder, file = os.path.split(place.file)
     name = re.escape(os.path.basename(folder) if file == "__init__.py" else os.path.splitext(file)[0])
     found = re.search(rf"(?m)^\s*(?://@\s*(?:use|import|from)|%import)\b.*?\b({name})\b", draft.text)
+    found = found or re.search(r"(?m)^\s*//@\s*extends\s+(\S+)", draft.text)
     return Span(*found.span(1)) if found else draft.line_at(0)

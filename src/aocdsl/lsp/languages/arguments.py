@@ -120,7 +120,7 @@ def _name(symbols: set[Symbol]) -> str:
 
 def _distinct(file: LanguageFile, names: list[str]) -> list[str]:
     """An argument must not hide a state or a param, which its action may need."""
-    taken, counts, seen = {*file.declarations.states, *file.declarations.params}, Counter(names), Counter[str]()
+    taken, counts, seen = {*file.with_bases.states, *file.with_bases.params}, Counter(names), Counter[str]()
     distinct = []
     for name in names:
         seen[name] += 1

@@ -24,7 +24,8 @@ def colours(version: FileVersion, _: types.SemanticTokensParams) -> types.Semant
 
 def _coloured(file: LanguageFile, mention: Mention) -> Coloured:
     span, (space, name), defines = mention
-    kind, is_called = file.index.kind(mention.meaning), file.draft.text.startswith("(", span.end)
+    index = file.home_of(mention.meaning).index
+    kind, is_called = index.kind(mention.meaning), file.draft.text.startswith("(", span.end)
     modifiers = ("declaration",) if defines not in (None, "variable") else ()
     if space == RULE:
         return Coloured(span, "function", modifiers)
@@ -32,7 +33,7 @@ def _coloured(file: LanguageFile, mention: Mention) -> Coloured:
         return Coloured(span, "enumMember", modifiers)
     if space == MEMBER:
         return Coloured(span, "method" if is_called else "property", modifiers)
-    if file.index.is_built_in(mention.meaning):
+    if index.is_built_in(mention.meaning):
         is_value = name in (*CHANGING_NAMES, "pi")
         return Coloured(
             span, "class" if is_built_in_class(name) else "variable" if is_value else "function", ("defaultLibrary",)

@@ -11,6 +11,7 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ...language.declarations import FORMS, KEYWORDS
+from ...support import catalog
 from ..draft import Span
 from .arguments import fitting, unwritten
 from .file import LanguageFile
@@ -85,7 +86,9 @@ def _in_code(version: FileVersion, before: str, offset: int) -> Iterator[Offer]:
         has_brackets = re.compile(r"\w*[ \t]*[(:]").match(file.draft.text, offset)
         yield from _actions(file, word, "", is_bare=bool(has_brackets))
     elif word == "hide":
-        yield from _defined(file, {"state": Kind.Variable}, offset)
+        yield from _defined(file, {"state": Kind.Variable, "result": Kind.Property}, offset)
+    elif word == "extends":
+        yield from ((name, Kind.Module, name, "bundled") for name in catalog.bundled())
     elif word in ("keywords", "indent"):
         yield from _defined(file, {TERMINAL: Kind.Constant}, offset)
     elif word not in KEYWORDS:
@@ -122,8 +125,9 @@ def _actions(file: LanguageFile, word: str, prefix: str, is_bare: bool) -> Itera
 def _defined(file: LanguageFile, kinds: dict[str, Kind], offset: int) -> Iterator[Offer]:
     found = {
         each.meaning.name: each.defines
-        for each in file.index.mentions
-        if not each.span.holds(offset) and each.defines in kinds
+        for home in (*reversed(file.bases), file)
+        for each in home.index.mentions
+        if each.defines in kinds and not (home is file and each.span.holds(offset))
     }
     return ((name, kinds[kind], name, kind) for name, kind in found.items())
 

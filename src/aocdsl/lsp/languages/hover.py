@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 import re
 from collections.abc import Iterator
 from textwrap import dedent
@@ -26,6 +27,7 @@ PURPOSES = {
     "state": "A variable that is made afresh for each run. Code assigns it by name, with no `global`.",
     "result": "An answer, computed from the final state.",
     "on": "The action of a rule or an alias. Its arguments are the values of the node's children.",
+    "extends": "Start from a language file beside this one, or from a bundled language.",
     "use": "Borrow defs from a language file beside this one, or from a bundled language.",
     "example": 'A test: `| PROGRAM TEXT`, `< INPUT`, claims that must be true, and `fails "TEXT"`.',
     "always": "A property of every program that runs without error, for fuzzing to test.",
@@ -57,8 +59,9 @@ def hover(version: FileVersion, params: types.HoverParams) -> types.Hover | None
 
 def _symbol(file: LanguageFile, mention: Mention) -> Iterator[str]:
     space, name = mention.meaning
-    definitions = file.index.definitions(mention.meaning)
-    written = dict.fromkeys(file.draft[extent(file, each)] for each in definitions if each.defines not in ACTIONS)
+    home, definitions = file.home_of(mention.meaning), file.index.definitions(mention.meaning)
+    rules = (each for each in home.index.definitions(mention.meaning) if each.defines not in ACTIONS)
+    written = dict.fromkeys(home.draft[extent(home, each)] for each in rules)
     yield _code("\n".join(written), "lark") if written else ""
     if not (grammar := file.grammar):
         return
@@ -83,6 +86,10 @@ def _name(file: LanguageFile, shadow: Shadow, mention: Mention) -> Iterator[str]
     kind = None if mention.meaning.space == MEMBER else file.index.kind(mention.meaning)
     if kind == "use":
         yield from (_code(_code_at(lender, span)) for lender, span in lent(file, name))
+        return
+    if (home := file.home_of(mention.meaning)) is not file and mention.meaning.space != MEMBER:
+        yield from (_code(_code_at(home, each.span)) for each in home.index.definitions(mention.meaning))
+        yield f"It comes from {_prose(os.path.basename(home.draft.name))}."
         return
     offset = (definitions[0] if kind in DEFINITIONS else mention).span.start + 1
     meant, values = shadow.ask("goto", offset, follow_imports=True), shadow.ask("infer", offset)

@@ -20,7 +20,9 @@ from .words import Word
 
 RULE, TERMINAL, GLOBAL, RESULT, MEMBER = "rule", "terminal", "global", "result", "member"
 
-DEFINED = re.compile(r"(?m)^[ \t]*[?!]*(\w+)(?:\{[^}\n]*\})?[ \t]*(?:\.[ \t]*-?\d+[ \t]*)?:|->[ \t]*(\w+)")
+DEFINED = re.compile(
+    r"(?m)^[ \t]*(?:%override[ \t]+)?[?!]*(\w+)(?:\{[^}\n]*\})?[ \t]*(?:\.[ \t]*-?\d+[ \t]*)?:|->[ \t]*(\w+)"
+)
 DIRECTIVE = re.compile(r"(?m)^[ \t]*%(?:declare|import[ \t]*[\w.]*(?=[ \t]*\()|import[ \t]*[\w.]*\.(?!.*->))(.*)")
 MODULE_PATH = re.compile(r"(\s*//@)?\s*(from|import)\s+[\w.]*")
 ASSIGNED = re.compile(r" *=(?!=)")
@@ -39,11 +41,12 @@ class Mention(NamedTuple):
 
 
 class Index:
-    def __init__(self, draft: Draft, declared: Declarations, parts: list[Part], words: list[Word]) -> None:
+    def __init__(self, draft: Draft, own: Declarations, whole: Declarations, parts: list[Part], words: list[Word]):
+        """`whole` also has what the file inherits."""
         names = [word.span for word in words if word.kind == "name"]
-        found = {each.span: each for each in _guesses(draft, parts, names)}
+        found = {each.span: each for each in _guesses(draft, whole, parts, names)}
         known = {each.meaning.name for each in found.values() if each.defines and each.meaning.space == GLOBAL}
-        found |= _Walker(draft, declared, known, names).found
+        found |= _Walker(draft, own, whole, known, names).found
         found |= {each.span: each for each in _grammar_mentions(draft, parts, words)}
         self.mentions = sorted(found.values(), key=lambda each: each.span)
         self._by_meaning: dict[Meaning, list[Mention]] = {}
@@ -90,16 +93,20 @@ def _grammar_mentions(draft: Draft, parts: list[Part], words: list[Word]) -> Ite
             yield Mention(span, Meaning(space, draft[span]), defines)
 
 
-def _guesses(draft: Draft, parts: list[Part], names: list[Span]) -> Iterator[Mention]:
+def _guesses(draft: Draft, declared: Declarations, parts: list[Part], names: list[Span]) -> Iterator[Mention]:
     """By looks alone, for what no syntax tree holds: the heads of declarations, and code that does not parse."""
     for part in parts:
         for span in names[bisect_left(names, (part.span.start,)) : bisect_left(names, (part.span.end,))]:
             name, before = draft[span], draft.text[max(part.span.start, draft.line_at(span.start).start) : span.start]
             if part.word in DEFINITIONS and span == part.name:
                 yield Mention(span, Meaning(RESULT if part.word == "result" else GLOBAL, name), part.word)
+            elif part.word == "result" and re.fullmatch(r"result\s[\w\s,*()]*", before) and "," in before:
+                yield Mention(span, Meaning(RESULT, name), part.word)
+            elif part.word == "hide" and name in declared.results and name not in declared.states:
+                yield Mention(span, Meaning(RESULT, name))
             elif part.word == "use" and ":" in before:
                 yield Mention(span, Meaning(GLOBAL, name), "use")
-            elif part.word == "use" or MODULE_PATH.fullmatch(before):
+            elif part.word in ("use", "extends") or MODULE_PATH.fullmatch(before):
                 yield Mention(span, Meaning(span, name), "import")
             elif not part.word and before.strip() in ("def", "class"):
                 yield Mention(span, Meaning(GLOBAL, name), before.strip())
@@ -112,19 +119,21 @@ def _guesses(draft: Draft, parts: list[Part], names: list[Span]) -> Iterator[Men
 class _Walker(Resolver):
     """Goes through the code as the loader does, and notes what each name resolves to."""
 
-    def __init__(self, draft: Draft, declared: Declarations, known: set[str], names: list[Span]) -> None:
+    def __init__(self, draft: Draft, declared: Declarations, whole: Declarations, known: set[str], names: list[Span]):
         self._actions = [*declared.actions.values(), *declared.befores.values()]
-        variables = {*declared.params, *declared.states}
-        super().__init__(
-            known | module_names(declared.statements, self._actions), variables, declared.states, declared.results
-        )
+        variables = {*whole.params, *whole.states}
+        top_level = known | variables | module_names(whole.statements, self._actions)
+        super().__init__(top_level, variables, whole.states, whole.results)
         self.found: dict[Span, Mention] = {}
         self._draft, self._names = draft, names
         askers = {id(each.value): name for name, each in declared.results.items()}
         claims = [*declared.properties, *(claim for example in declared.examples for claim in example.claims)]
         askers |= {id(claim.value): "a claim" for claim in claims}
         for tree in declared.trees():
-            self.expression(tree, askers.get(id(tree))) if isinstance(tree, ast.expr) else self.rewrite(tree)
+            asker = askers.get(id(tree))
+            if isinstance(tree, ast.Call) and "," in (asker or "") and asker in declared.results:
+                tree = tree.args[0]  # Of `result a, b = EXPR`, only the expression is as it was written.
+            self.expression(tree, asker) if isinstance(tree, ast.expr) else self.rewrite(tree)
 
     def visit(self, node: Any) -> Any:
         match node:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from lsprotocol import types
 from lsprotocol.types import SymbolKind
 
-from ...support import catalog
-from ..draft import Draft, Span
-from .file import LanguageFile, read
+from ...language.extension import find_language
+from ...support.errors import LanguageError
+from ..draft import Span
+from .file import LanguageFile, file_of, read
 from .index import GLOBAL, MEMBER, RULE, TERMINAL, Meaning, Mention
 from .layout import ACTIONS
 from .version import FileVersion
@@ -39,16 +40,24 @@ def definitions(version: FileVersion, params: types.DefinitionParams) -> list[ty
     file = version.file
     if not (mention := file.index.at(version.offset(params.position))):
         return []
-    found, (space, name) = file.index.definitions(mention.meaning), mention.meaning
-    kind = file.index.kind(mention.meaning)
-    if space == RULE:
-        wants_actions = mention.defines in ("rule", "alias")
-        found = [each for each in found if (each.defines in ACTIONS) == wants_actions] or found
-    elif kind == "use" and (lenders := list(lent(file, name))):
-        return [_location_in(version, lender.draft, span) for lender, span in lenders]
-    elif space == MEMBER or (space != TERMINAL and kind in (None, "import")):
-        return list(_inferred(version, mention)) or [version.location(each.span) for each in found]
-    return [version.location(each.span) for each in found]
+    if (part := file.part_at(mention.span.start)) and part.word == "extends":
+        return [_location_in(version, base, Span(0, 0)) for base in file.bases[:1]]
+    home, (space, name) = file.home_of(mention.meaning), mention.meaning
+    found, kind = home.index.definitions(mention.meaning), home.index.kind(mention.meaning)
+    if space == RULE and mention.defines in ("rule", "alias"):
+        homes = (each for each in (file, *file.bases) if _actions(each, mention.meaning))
+        found = _actions(home := next(homes, home), mention.meaning) or found
+    elif space == RULE:
+        found = [each for each in found if each.defines not in ACTIONS] or found
+    elif kind == "use" and (lenders := list(lent(home, name))):
+        return [_location_in(version, lender, span) for lender, span in lenders]
+    is_for_jedi = space == MEMBER or (space not in (RULE, TERMINAL) and kind in (None, "import"))
+    inferred = list(_inferred(version, mention)) if is_for_jedi else []
+    return inferred or [_location_in(version, home, each.span) for each in found]
+
+
+def _actions(file: LanguageFile, rule: Meaning) -> list[Mention]:
+    return [each for each in file.index.definitions(rule) if each.defines in ACTIONS]
 
 
 def references(version: FileVersion, params: types.ReferenceParams) -> list[types.Location]:
@@ -106,13 +115,13 @@ def lent(borrower: LanguageFile, name: str) -> Iterator[tuple[LanguageFile, Span
     """The def that a `use` borrows, and its file."""
     if not (use := borrower.declarations.uses.get(name)):
         return
-    file_name = use.language.removesuffix(catalog.SUFFIX) + catalog.SUFFIX
-    paths = (
-        os.path.normpath(os.path.join(each, file_name)) for each in (borrower.draft.folder, catalog.bundled_folder())
-    )
-    if source := next(filter(None, map(read, paths)), None):
-        lender = LanguageFile(Draft(source.name, source.text))
-        yield from ((lender, each.span) for each in lender.index.definitions(Meaning(GLOBAL, name)))
+    with suppress(LanguageError):
+        meaning, source = (
+            Meaning(GLOBAL, name),
+            next(find_language(use.language, borrower.draft.folder, read, use.place)),
+        )
+        lender = file_of(source).home_of(meaning)
+        yield from ((lender, each.span) for each in lender.index.definitions(meaning))
 
 
 def _inferred(version: FileVersion, mention: Mention) -> Iterator[types.Location]:
@@ -126,7 +135,10 @@ def _inferred(version: FileVersion, mention: Mention) -> Iterator[types.Location
             yield version.location_in(str(name.module_path), name.line, before, text)
 
 
-def _location_in(version: FileVersion, draft: Draft, span: Span) -> types.Location:
+def _location_in(version: FileVersion, file: LanguageFile, span: Span) -> types.Location:
+    if file is version.file:
+        return version.location(span)
+    draft = file.draft
     return version.location_in(draft.name, draft.line_of(span.start), draft.before(span.start), draft[span])
 
 

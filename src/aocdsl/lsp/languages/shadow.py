@@ -4,7 +4,7 @@
     //@ on rect(w, h: Block): ...       def _on_rect(w: int, h: Block): ...
     //@ example "a square":             if "a square":
 
-Jedi only reads: it runs neither this code nor the modules beside it.
+A base's code comes first. Jedi only reads: it runs neither this code nor the modules beside it.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import re
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -31,7 +31,6 @@ from .index import GLOBAL, Meaning
 from .layout import ACTIONS, Part, span_of
 
 HIDDEN = "_aocdsl_"  # Begins the names that only the shadow has.
-FIRST_LINE = 2  # After the imports.
 STAGES: dict[str | None, int] = {"param": 0, "use": 0, "state": 2, "result": 3, "example": 4, "always": 4}
 MOST_FOLLOWED = 4  # Jedi can take long over an argument that gets the values of many actions.
 
@@ -42,22 +41,28 @@ Edit = tuple[Span, str]
 
 
 class Shadow:
+    lines: list[str]
+
     def __init__(self, file: LanguageFile, setup: ServerSetup) -> None:
         self._file, self._draft = file, file.draft
         self._edits = sorted(edit for part in file.parts for edit in self._edits_of(part))
         self._margins = self._margins_of_lines()
         self._order = sorted(self._margins, key=self._stage_of)
-        folders = [file.draft.folder, *map(os.path.dirname, setup.plugins)]
-        project = jedi.Project(
-            file.draft.folder, sys_path=[*folders, os.path.dirname(PACKAGE), *sys.path], smart_sys_path=False
-        )
-        text = "\n".join([_imports(setup), *map(self._shadow_of, self._order)])
-        self._script = jedi.Script(text, project=project, environment=jedi.InterpreterEnvironment())
+        self._folders = [*(each.draft.folder for each in (file, *file.bases)), *map(os.path.dirname, setup.plugins)]
+        before = Shadow(file.bases[0], setup).lines if file.bases else [_imports(setup)]
+        self.lines = [*before, *map(self._shadow_of, self._order)]
+        self._first_line = len(before) + 1
+
+    @cached_property
+    def _script(self) -> Any:
+        path = [*self._folders, os.path.dirname(PACKAGE), *sys.path]
+        project = jedi.Project(self._draft.folder, sys_path=path, smart_sys_path=False)
+        return jedi.Script("\n".join(self.lines), project=project, environment=jedi.InterpreterEnvironment())
 
     def ask(self, question: str, offset: int, **options: Any) -> list[Any]:
         """Jedi's answer about a place in the file. It fails on some odd code, which must cost only that answer."""
         number = self._draft.line_of(offset)
-        line, column = self._order.index(number) + FIRST_LINE, len(self._shadow_of(number, offset))
+        line, column = self._order.index(number) + self._first_line, len(self._shadow_of(number, offset))
         try:
             return list(getattr(self._script, question)(line, column, **options))
         except Exception:
@@ -65,8 +70,8 @@ class Shadow:
 
     def line_in_file(self, name: Any) -> int | None:
         """The line of a name that Jedi has found, if it is in the language file."""
-        is_here = name.module_path is None and (name.line or 0) >= FIRST_LINE
-        return self._order[name.line - FIRST_LINE] if is_here else None
+        is_here = name.module_path is None and (name.line or 0) >= self._first_line
+        return self._order[name.line - self._first_line] if is_here else None
 
     def _stage_of(self, number: int) -> int:
         index = bisect_right(self._file.parts, number, key=lambda part: part.lines[0].number)
