@@ -32,11 +32,16 @@ campaign: $(VENV)/develops
 	first=$$(date +%s) && export AOCDSL_TEST_SEEDS=$$first:$$((first + $(PROGRAMS))) && echo "seeds $$AOCDSL_TEST_SEEDS" && \
 	AOCDSL_CFLAGS='-O0 -DAOCDSL_CHECKED -DAOCDSL_STRESS' $(BIN)/pytest -q -n auto tests/compiler/test_random_programs.py
 
+# An old pip writes a launcher that imports `re`.
+install = $(PYTHON) -m venv --clear $1 && $1/bin/pip install --quiet --upgrade pip && $1/bin/pip install --quiet $2
+
 bench:
-	$(PYTHON) -m venv --clear .venv/bench
-	.venv/bench/bin/pip install --quiet --upgrade pip # An old one writes a launcher that imports `re`.
-	.venv/bench/bin/pip install --quiet .
-	.venv/bench/bin/python benchmarks/bench.py $(ONLY)
+	$(call install,.venv/bench,.)
+ifdef BESIDE
+	rm -rf .venv/beside && mkdir .venv/beside && git archive $(BESIDE) | tar -xC .venv/beside
+	$(call install,.venv/beside/.venv,./.venv/beside)
+endif
+	.venv/bench/bin/python benchmarks/bench.py $(if $(BESIDE),--beside=.venv/beside) $(ONLY)
 
 vscode: $(EXTENSION)/node_modules
 	mkdir -p dist

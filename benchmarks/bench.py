@@ -2,6 +2,7 @@
 
 import sys
 
+import beside
 from measure import (
     AOCDSL,
     PROGRAMS,
@@ -252,14 +253,20 @@ SECTIONS = {
 
 
 def main(names):
+    checkout = names.pop(0).removeprefix("--beside=") if names and names[0].startswith("--beside=") else None
+    if beside.CHECKOUT:
+        beside.wait_for_turn()
     if unknown := set(names) - set(SECTIONS):
         sys.exit(f"no section called {min(unknown)}; there are {', '.join(SECTIONS)}")
     failures = []
     for name in names or SECTIONS:
+        Table.earlier = checkout and beside.Earlier(checkout, name)
         try:
             SECTIONS[name]()
         except Failed as failure:
             failures.append(f"{name} failed: {failure}")
+        if Table.earlier:
+            Table.earlier.close()
     sys.exit("\n".join(failures) or None)
 
 

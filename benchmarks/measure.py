@@ -7,12 +7,14 @@ import sys
 import tempfile
 import time
 from functools import cache
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
-HERE = Path(__file__).parent
+import beside
+
+HERE = Path(beside.CHECKOUT, "benchmarks") if beside.CHECKOUT else Path(__file__).parent
 ROOT, PROGRAMS = HERE.parent, HERE / "programs"
 AOCDSL, PYPY = Path(sys.executable).with_name("aocdsl"), shutil.which("pypy3")
 SCRATCH = tempfile.TemporaryDirectory(prefix="bench-")
@@ -149,17 +151,26 @@ def python(code, *arguments):
 class Table:
     """A Markdown table, printed row by row. A ratio is given as a float, and gets a mean if the table has a `mean`."""
 
+    earlier = None  # If there is one, each time is followed by its ratio to that commit's.
+
     def __init__(self, title, *columns):
-        print(f"\n### {title}\n")
         self.rows = []
+        if beside.CHECKOUT:
+            return
+        print(f"\n### {title}\n")
         self._print(columns)
         self._print(["---"] * len(columns))
 
     def row(self, *cells):
         self.rows.append(cells)
-        self._print(cells)
+        if beside.CHECKOUT:
+            return beside.report(cells[0], [getattr(cell, "seconds", None) for cell in cells])
+        before = self.earlier.seconds(cells[0]) if self.earlier else []
+        self._print(f"{cell} ({cell.seconds / old:.2f})" if old else cell for cell, old in zip_longest(cells, before))
 
     def mean(self):
+        if beside.CHECKOUT:
+            return
         columns = list(zip(*self.rows, strict=True))[1:]
         self._print(["geometric mean", *(geometric_mean(each) if type(each[0]) is float else "" for each in columns)])
 
@@ -169,8 +180,14 @@ class Table:
         print(f"| {' | '.join(texts)} |", flush=True)
 
 
+class Time(str):
+    seconds = None
+
+
 def ms(seconds):
-    return f"{seconds * 1000:,.{0 if seconds > 0.1 else 1 if seconds > 0.003 else 2}f} ms"
+    time = Time(f"{seconds * 1000:,.{0 if seconds > 0.1 else 1 if seconds > 0.003 else 2}f} ms")
+    time.seconds = seconds
+    return time
 
 
 def mb(measured):
