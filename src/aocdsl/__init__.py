@@ -13,7 +13,7 @@ from .support.errors import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .api import Language, Run, load, loads
+    from .api import Language, Program, Run, load, loads
     from .repl.console import interact
     from .repl.session import Session
 else:
@@ -41,6 +41,7 @@ __all__ = [
     "LanguageError",
     "LimitError",
     "ParseError",
+    "Program",
     "ProgramError",
     "Run",
     "RunError",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from _thread import allocate_lock
 from collections.abc import Mapping
 
 from .engine.loaded import Loaded
@@ -17,7 +18,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
+    from .engine.programs import Programs
     from .grammar.lark_tree import Node
+    from .vm.reusable import ParsedText
 
     StrPath = str | os.PathLike[str]
     Backends = Mapping[str, type | str] | Iterable[type]
@@ -52,6 +55,8 @@ class Language:
 
     def __init__(self, loaded: Loaded) -> None:
         self._loaded = loaded
+        self._programs: Programs | None = None
+        self._lock = allocate_lock()
 
     @property
     def name(self) -> str:
@@ -90,9 +95,28 @@ class Language:
         """
         limits, inputs = Limits(timeout, max_steps, max_memory), Inputs(reader_of(input), seed)
         job = new_job(self._loaded, Source.of(text, filename), params or {}, limits, Output(on_output), inputs)
-        runner = Runner(self._loaded, job, engine)
-        runner.begin([results] if isinstance(results, str) else results)
-        return Run(runner)
+        return _run(Runner(self._loaded, job, engine), results)
+
+    def compile(
+        self,
+        text: str | bytes,
+        *,
+        filename: str = "<program>",
+        engine: str = "auto",
+        timeout: float | None = None,
+        max_steps: int | None = None,
+        max_memory: int | None = None,
+    ) -> Program:
+        """Parse a program once, to call it many times. The limits hold for each call.
+
+        This raises the program's syntax errors, and those of its first pass that depend on no param.
+        """
+        from .engine.programs import Programs
+
+        limits = Limits(timeout, max_steps, max_memory)
+        with self._lock:
+            self._programs = programs = self._programs or Programs(self._loaded)
+        return Program(programs, programs.parsed(Source.of(text, filename), limits), engine)
 
     def parse(self, text: str | bytes, *, filename: str = "<program>") -> Node:
         """A program's AST, as a `lark.Tree`."""
@@ -103,6 +127,41 @@ class Language:
 
     def __repr__(self) -> str:
         return f"<Language {self.name}>"
+
+
+class Program:
+    """A parsed program, from `Language.compile`. `program(**params)` runs it afresh, and gives the value of `start`.
+
+    Its output goes to `sys.stdout`. Any number of threads can call it at once.
+    """
+
+    # The engine's own function is the object's `__call__`, so that no Python runs on the way to native code.
+    __slots__ = ("__call__", "__weakref__", "_choice", "_programs", "_text", "engine")
+    __call__: Callable[..., Any]
+    engine: str  # The one that takes its calls now: "vm" or "native".
+
+    def __init__(self, programs: Programs, text: ParsedText, engine: str) -> None:
+        self._programs, self._text, self._choice = programs, text, engine
+        programs.install(self, text, engine)
+
+    def run(
+        self,
+        params: Mapping[str, object] | None = None,
+        *,
+        results: Iterable[str] | None = None,
+        on_output: Callable[[str], object] | None = None,
+        input: str | bytes | Iterable[str] | None = None,
+        seed: int | None = None,
+    ) -> Run:
+        """Run it as `Language.run` does, for its results, its state or its output."""
+        text, language = self._text, self._programs.language
+        job = new_job(
+            language, text.source, params or {}, text.limits, Output(on_output), Inputs(reader_of(input), seed)
+        )
+        return _run(Runner(language, job, self._choice), results)
+
+    def __repr__(self) -> str:
+        return f"<Program {self._text.source.name} of {self._programs.language.name} on {self.engine}>"
 
 
 class Run:
@@ -208,6 +267,11 @@ class State(dict[str, "Any"]):
 def loaded_of(language: Language) -> Loaded:
     """The engine's object behind a `Language`, for the front ends."""
     return language._loaded  # noqa: SLF001
+
+
+def _run(runner: Runner, results: Iterable[str] | None) -> Run:
+    runner.begin([results] if isinstance(results, str) else results)
+    return Run(runner)
 
 
 def _state_html(state: Mapping[str, Any], hidden: Iterable[str]) -> str:

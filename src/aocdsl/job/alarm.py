@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 INTERVAL_SECONDS = 0.02  # Of processor time.
 
 _running: list[Alarm] = []  # Outermost first.
+_standing: list[Alarm] = []  # Those that belong to no one piece of work.
 
 
 class Alarm:
@@ -38,16 +39,20 @@ class Alarm:
             finally:
                 self._is_checking = False
 
-    def start(self) -> None:
-        """Call this only if `is_available()`."""
-        _running.append(self)
+    def start(self, is_standing: bool = False) -> None:
+        """Call this only if `is_claimed()`."""
+        (_standing if is_standing else _running).append(self)
         _signal.setitimer(_signal.ITIMER_VIRTUAL, INTERVAL_SECONDS, INTERVAL_SECONDS)
 
     def stop(self) -> None:
         if self in _running:
             del _running[_running.index(self) :]
-            if not _running:
-                _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
+        elif self in _standing:
+            _standing.remove(self)
+        else:
+            return
+        if not (_running or _standing):
+            _signal.setitimer(_signal.ITIMER_VIRTUAL, 0)
 
 
 class _LimitReached(BaseException):
@@ -98,11 +103,15 @@ def is_available() -> bool:
     return True
 
 
+def is_claimed() -> bool:
+    return sys.platform != "win32" and _signal.getsignal(_signal.SIGVTALRM) is on_signal
+
+
 def send(thread: int) -> None:
     """From another thread: have the main thread run its checks now, even if it is asleep."""
     _signal.pthread_kill(thread, _signal.SIGVTALRM)
 
 
 def on_signal(*_: object) -> None:
-    for alarm in _running:
+    for alarm in (*_running, *_standing):
         alarm.ring()

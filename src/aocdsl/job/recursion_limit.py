@@ -15,18 +15,26 @@ _usual: list[tuple[int, int]] = []  # For each piece of work under way, the limi
 
 @contextmanager
 def recursion_limit(frames: int = 0) -> Iterator[None]:
+    lift_limits()
+    try:
+        raise_recursion_limit(frames)
+        yield
+    finally:
+        restore_limits()
+
+
+def lift_limits() -> None:
     with _lock:
         _usual.append(_usual[0] if _usual else (sys.getrecursionlimit(), sys.get_int_max_str_digits()))
         sys.set_int_max_str_digits(0)
-        raise_recursion_limit(frames)
-    try:
-        yield
-    finally:
-        with _lock:
-            frames, digits = _usual.pop()
-            if not _usual:
-                sys.setrecursionlimit(frames)
-                sys.set_int_max_str_digits(digits)
+
+
+def restore_limits() -> None:
+    with _lock:
+        frames, digits = _usual.pop()
+        if not _usual:
+            sys.setrecursionlimit(frames)
+            sys.set_int_max_str_digits(digits)
 
 
 def frames_for(depth: int) -> int:
@@ -36,4 +44,5 @@ def frames_for(depth: int) -> int:
 
 def raise_recursion_limit(frames: int) -> None:
     """Within `recursion_limit`, allow at least this many frames."""
-    sys.setrecursionlimit(max(frames, sys.getrecursionlimit()))
+    with _lock:
+        sys.setrecursionlimit(max(frames, sys.getrecursionlimit()))

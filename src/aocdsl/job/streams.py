@@ -163,6 +163,16 @@ def is_redirected() -> bool:
     return type(sys.stdout) is _Switch
 
 
+def write_to_stdout(text: str) -> None:
+    """Bytes that were emitted one by one, and are no whole character, go out as they are."""
+    try:
+        sys.stdout.write(text)
+    except UnicodeEncodeError:
+        data = text.encode(sys.stdout.encoding, "surrogateescape")
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+
+
 def as_host(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call out of a run, to code that prints and reads for itself."""
     thread = threading.get_ident()

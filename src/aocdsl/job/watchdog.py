@@ -75,7 +75,7 @@ class Watchdog:
     def _check(self) -> None:
         if self.is_finished:
             return
-        self.reason = self._limit_reached() or self.reason
+        self.reason = self.limit_reached() or self.reason
         if self.reason:
             self._run.stop = stop = Interrupted()
             raise stop
@@ -128,13 +128,13 @@ class Watchdog:
 
     def _reason_to_stop(self) -> str | None:
         job, now = self.job, time.monotonic()
-        if limit := self._limit_reached():
+        if limit := self.limit_reached():
             return limit
         if not self._is_checked() and now > self._began + FIRST_SECONDS + SECONDS_PER_BYTE * max(self._run.at, 0):
             return "speculation"
         return "tier-up" if now > job.tier_up_at and not job.is_reading else None
 
-    def _limit_reached(self) -> str | None:
+    def limit_reached(self) -> str | None:
         if time.monotonic() > self.job.deadline:
             return "time"
         usage = memory.usage()

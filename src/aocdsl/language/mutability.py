@@ -29,7 +29,7 @@ CONSTANT_CALLS = {
 class Mutability:
     def __init__(self, module: Module, params: Mapping[str, str], others: Mapping[str, Module]) -> None:
         """`params` gives the type of each, and `others` are the modules that an import may name."""
-        self._module, self._others = module, others
+        self._module, self._params, self._others = module, params, others
         self._lists = {name for name, type_name in params.items() if type_name.startswith("list")}
         self._objects = {name for name, type_name in params.items() if type_name == "object"}
         self._nodes = all_nodes([*module.statements, *module.running, *module.results.values()])
@@ -39,11 +39,7 @@ class Mutability:
     def changing(self) -> set[str]:
         """The names that may be bound again, or whose values may change. A class's instances are not counted."""
         statements = self._module.statements
-        counts = Counter(name for node in statements for name in bound_names([node]))
-        found = {name for name, count in counts.items() if count > 1}
-        found |= {name for node in self._nodes if isinstance(node, ast.Global) for name in node.names}
-        found |= {ast.unparse(store.value).partition(".")[0] for store in self._stores} & counts.keys()
-        found |= bound_names(node for node in statements if not self._is_constant(node))
+        found = self._rebound | bound_names(node for node in statements if not self._is_constant(node))
         escaping_functions = self._escaping & bound_names([*filter(self._gives_functions, statements)])
         if escaping_functions and self._may_set_attributes:
             found |= escaping_functions
@@ -62,6 +58,57 @@ class Mutability:
         """Whether a function imports a module that can change, which no name of the top level then stands for."""
         imports = (node for node in self._nodes if isinstance(node, ast.Import | ast.ImportFrom))
         return not all(node in self._module.statements or self._is_constant(node) for node in imports)
+
+    @cached_property
+    def renewed(self) -> list[ast.stmt]:
+        """The top-level statements that a later run has to repeat, if it is to keep what the others have made."""
+        statements, imports = self._module.statements, ast.Import | ast.ImportFrom
+        if self.has_changing_modules:
+            return statements
+        stale, found = {*self._params}, []
+        for node in statements:
+            bound = bound_names([node])
+            if isinstance(node, imports):
+                is_kept = bound.isdisjoint(self._rebound)
+            else:
+                is_constant = self._is_constant(node) and bound.isdisjoint(self.changing)
+                is_kept = (is_constant and not self._is_changing_enum(node)) or self._is_table(node)
+            if not is_kept or stale & _evaluated_names(node):
+                stale |= bound
+                found.append(node)
+        return found
+
+    @cached_property
+    def has_changing_modules(self) -> bool:
+        """Whether a run may change one of the modules beside the file, or a file that it borrows from."""
+        return not all(map(self._is_constant_module, self._others))
+
+    @cached_property
+    def _rebound(self) -> set[str]:
+        """The names that may be bound again, or given an attribute."""
+        counts = Counter(name for node in self._module.statements for name in bound_names([node]))
+        found = {name for name, count in counts.items() if count > 1}
+        found |= {name for node in self._nodes if isinstance(node, ast.Global) for name in node.names}
+        return found | ({ast.unparse(store.value).partition(".")[0] for store in self._stores} & counts.keys())
+
+    def _is_table(self, node: ast.stmt) -> bool:
+        """Whether it names a container of constants, which the code only ever reads."""
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Dict(keys, values)) if None not in keys:
+                parts = [*filter(None, keys), *values]
+            case ast.Assign([ast.Name(name)], ast.List(values) | ast.Set(values)):
+                parts = values
+            case _:
+                return False
+        is_private = name not in self._rebound and name not in self._escaping and not self._may_set_attributes
+        return is_private and all(map(self._is_constant_value, parts))
+
+    def _is_changing_enum(self, node: ast.stmt) -> bool:
+        if not any(_last_name(base).endswith(("Enum", "Flag")) for base in getattr(node, "bases", ())):
+            return False
+        methods = [each for each in ast.iter_child_nodes(node) if getattr(each, "name", "__init__") != "__init__"]
+        is_by_method = any(map(_is_attribute_store, all_nodes(methods)))
+        return is_by_method or any(ast.unparse(store.value) != "self" for store in self._stores)
 
     @cached_property
     def _escaping(self) -> set[str]:
@@ -130,6 +177,15 @@ def _imported(node: ast.Import | ast.ImportFrom) -> list[str]:
     return [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module or ""]
 
 
+def _evaluated_names(node: ast.AST) -> set[str]:
+    """The names that running a statement reads, other than in the functions that it defines."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    is_function = isinstance(node, ast.FunctionDef | ast.Lambda)
+    parts = [node.args, *getattr(node, "decorator_list", ())] if is_function else ast.iter_child_nodes(node)  # type: ignore[attr-defined]
+    return set[str]().union(*map(_evaluated_names, parts))
+
+
 def _last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
@@ -156,4 +212,6 @@ def _only_used_by(node: ast.AST, shadowed: Collection[str]) -> list[ast.expr]:
             return [*node.args, *(each.value for each in node.keywords if each.arg == "key")]
         case ast.Call(func=function):
             return [function]
+        case ast.Attribute(value=value, attr="get" | "items" | "keys" | "values"):
+            return [value]
     return []

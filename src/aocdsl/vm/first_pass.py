@@ -9,6 +9,7 @@ from typing import Any
 
 from ..grammar.tree import Node
 from ..support.errors import RunError
+from .closures import Closure
 from .meter import Halt
 from .visitor import Visitor
 
@@ -19,13 +20,13 @@ class FirstPass:
         self.noted: list[RunError] | None = None  # What `error()` has noted, while the pass is under way.
         self._starts: list[int] = []
 
-    def run(self, roots: Iterable[Node], statements: Iterable[Any]) -> None:
+    def run(self, roots: Iterable[Node | Closure], statements: Iterable[Any]) -> None:
         """Take some trees through the pass, and raise what it finds. `statements` are those that `pc` counts."""
         self.noted = []
         self._starts = list(accumulate(map(_start_of, statements), max))
         try:
             for root in roots:
-                self.visitor.compile_tree(root).run()
+                (root if isinstance(root, Closure) else self.visitor.compile_tree(root)).run()
         except (Halt, SystemExit):
             if not self.noted:
                 self.noted = None

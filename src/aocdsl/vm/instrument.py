@@ -19,7 +19,7 @@ from .laziness import LazyNames, last_name
 
 SMALL = 1024  # A count, a shift or an exponent up to this cannot overshoot the memory limit by much.
 ARITHMETIC = {
-    ast.Mult: ("times", "$type(A) is $type(B)"),
+    ast.Mult: ("times", "$type(A) is $type(B) or $type(A) is $float or $type(B) is $float"),
     ast.LShift: ("shift", "$type(B) is $int and B < 4096"),
     ast.Pow: ("power", "$type(A) is $float"),
 }

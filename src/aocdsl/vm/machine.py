@@ -94,7 +94,7 @@ class VirtualMachine:
 
     def value(self) -> Any:
         self.world.final.put_back()
-        return self.world.progress.value if self.spec.value_origins else None
+        return self.world.progress.value if self._program.gives_value else None
 
     def position(self) -> int:
         return int(self.meter.at)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Callable, Container
 from types import CodeType
 from typing import Any, NoReturn
 
@@ -34,13 +34,14 @@ class Meter:
     __slots__ = (
         *("at", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
         *("iterations", "passed_over", "steps_left", "stop", "under_way", "unpacked", "unwinding", "unwound"),
-        *("actions", "last", "watched_from"),
+        *("actions", "deepen", "last", "watched_from"),
     )
 
     def __init__(self, max_steps: int | None) -> None:
         self.at: Any = NOWHERE  # A position, or a node or a `Here`, which `int` turns into one.
         self.frames: Frames = None
         self.depth_limit = self.depth_left = MAX_DEPTH
+        self.deepen: Callable[[], bool] = bool  # Adds to `depth_left`, if that is given out in parts and some is left.
         self.steps_left = max_steps
         self.iterations = 0
         self.under_way: Counter[int] = Counter()
@@ -97,8 +98,9 @@ class Meter:
         self.depth_left += more
         raise_recursion_limit(self.frames_needed)
 
-    def too_deep(self) -> NoReturn:
-        raise RecursionError("maximum recursion depth exceeded")
+    def too_deep(self) -> None:
+        if not self.deepen():
+            raise RecursionError("maximum recursion depth exceeded")
 
     def caught(self) -> None:
         """Begin an `except` clause, unless what it has caught is not the code's to catch."""

@@ -30,6 +30,7 @@ class ParsedProgram:
             job.tree_bytes = max(job.tree_bytes, 2 * job.source.size)
         self._text: str | None = None  # With the ending that parses, once it is known to.
         self.is_speculating = False  # Whether a run is under way that has not been checked.
+        self.gives_value = bool(spec.value_origins)  # Whether it runs as a whole, which gives the value of `start`.
         self.root: Node | None = None
         self._running_root: Node | None = None  # The same, or one with no more than a run needs.
         self.statements: list[Any] | None = None  # Nodes and tokens, or one closure.
@@ -63,8 +64,8 @@ class ParsedProgram:
             self.check()
         elif self.statements is None and self._needs_tree:
             self._running_root = self.tree() if self._is_watched else self._thrifty_tree()
-            is_whole = self._spec.value_origins and not self._is_watched  # Its closure then gives the run's value.
-            self.statements = [self._running_root] if is_whole else self._spec.statements(self._running_root)
+            self.gives_value = self.gives_value and not self._is_watched and self._has_value(self._running_root)
+            self.statements = [self._running_root] if self.gives_value else self._spec.statements(self._running_root)
         elif self.statements is None:
             self.statements = [syntax_errors.read(self._grammar, self._job.source, self._visitor.compile_text)]
 
@@ -87,6 +88,26 @@ class ParsedProgram:
         outcome = self._visitor.compile_text(text, is_eager=True)
         self._text, self._eager_runs_left = text, self._eager_runs_left - 1
         return outcome.run()
+
+    def _has_value(self, root: Node) -> bool:
+        """A node with no action has a value if just one of its children has."""
+        actions = self._spec.on.actions
+        counts, pending = [0], [iter([root])]  # For each node that is open: the children with a value, and the rest.
+        while True:
+            child = next(pending[-1], None)
+            if child is None:
+                pending.pop()
+                has_value = counts.pop() == 1
+                if not pending:
+                    return has_value
+                counts[-1] += has_value
+            elif not isinstance(child, Node):
+                counts[-1] += 1
+            elif action := actions.get(child.production.key):
+                counts[-1] += action.signature.gives_value
+            else:
+                counts.append(0)
+                pending.append(iter(child.children))
 
     def _thrifty_tree(self) -> Node:
         """An action's tokens need no position, since their faults are reported at its node."""

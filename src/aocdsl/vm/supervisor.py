@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from ..grammar.productions import Mismatch
 from ..job.decimals import DecimalContext
@@ -34,11 +34,11 @@ class Supervisor:
         self._baseline: int | None = None
         self._decimals = DecimalContext()
         sources = [spec.source, *(module.reader.source for module in spec.modules.values())]
-        self._goes_deep = any("setrecursionlimit" in source.text for source in sources)
+        self.goes_deep = any("setrecursionlimit" in source.text for source in sources)
 
     def oversee(self, work: Callable[[], T], has_state: bool, may_move: bool, is_checked: Callable[[], bool]) -> T:
         """Memory counts as state only if the work `has_state`. If it `may_move`, it may go to another thread."""
-        spec, meter = self._spec, self._meter
+        meter = self._meter
         watchdog = Watchdog(self._job, meter, is_checked)
         if has_state:
             watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
@@ -46,7 +46,7 @@ class Supervisor:
         meter.handlers = host_handlers()
 
         def watched(stack_bytes: int) -> T:
-            if self._goes_deep:
+            if self.goes_deep:
                 watchdog.is_stack_full = overflow_check(stack_bytes)
             with (
                 self.streams(),
@@ -56,22 +56,29 @@ class Supervisor:
 
         with recursion_limit(meter.frames_needed):
             try:
-                return with_deep_stack(watched, may_move, self._goes_deep, watchdog.abandon)
-            except HostFailure as failure:
-                raise failure.args[0] from failure.args[0].__cause__
+                return with_deep_stack(watched, may_move, self.goes_deep, watchdog.abandon)
             except BaseException as cause:
                 limit = watchdog.reason if isinstance(cause, Interrupted) else None
                 if limit == "tier-up":
                     raise TierUp from None
                 if limit == "speculation" or isinstance(cause, Mismatch):
                     raise SpeculationFailed from None
-                if isinstance(cause, KeyboardInterrupt):
-                    self._job.interruption = failures.error_of(cause, spec, self._job, meter, None)
-                if isinstance(cause, Error | KeyboardInterrupt | TierUp) or meter.is_from_handler(cause):
-                    raise
-                error = failures.error_of(cause, spec, self._job, meter, limit)
-                is_informative = isinstance(cause, Exception) and not limit
-                raise self._first_pass.ending_with(error) from (cause if is_informative else None)
+                self.fail(cause, limit)
+
+    def fail(self, cause: BaseException, limit: str | None) -> NoReturn:
+        """Raise the error for what has stopped some work. `limit` is the one for which that was interrupted, if any."""
+        spec, meter = self._spec, self._meter
+        if isinstance(cause, HostFailure):
+            raise cause.args[0] from cause.args[0].__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            self._job.interruption = failures.error_of(cause, spec, self._job, meter, None)
+        is_ours = isinstance(cause, Error) and not cause.engine  # And not another run's, which the code has called.
+        is_for_outer_run = isinstance(cause, Interrupted) and not limit
+        if is_ours or is_for_outer_run or isinstance(cause, KeyboardInterrupt | TierUp) or meter.is_from_handler(cause):
+            raise cause
+        error = failures.error_of(cause, spec, self._job, meter, limit)
+        is_informative = isinstance(cause, Exception) and not limit
+        raise self._first_pass.ending_with(error) from (cause if is_informative else None)
 
     def streams(self) -> AbstractContextManager[None]:
         """What gives this thread the run's own `sys.stdout` and `sys.stdin`."""

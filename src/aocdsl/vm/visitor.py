@@ -64,7 +64,7 @@ class Visitor:
         self._names = {f"a{number}": number for number in numbers.values()}
         self._makers: dict[tuple[str, Form, bool], Maker] = {}
         self._visits: dict[tuple[int, bool, object], Maker] = {}
-        self._tallest = 0
+        self.tallest = 0  # How deeply the closures nest, between two Blocks.
         self._namespace: dict[str, Any] = {
             **{"meter": meter, "tell": self._tell, "new": object.__new__, "__name__": __name__},
             **{"block": self._block, "evaluator": self._evaluator, "gathering": self._gathering},
@@ -78,7 +78,7 @@ class Visitor:
 
     def allow_nesting(self) -> None:
         """Closures nest as deeply as nodes do."""
-        raise_recursion_limit(self._meter.frames_needed + self._tallest)
+        raise_recursion_limit(self._meter.frames_needed + self.tallest)
 
     def compile_tree(self, root: Any) -> Closure:
         """The closure of a node or a token. It gives that child's value, or None if it has none."""
@@ -89,6 +89,10 @@ class Visitor:
         finally:
             if is_collecting:
                 gc.enable()
+
+    def as_block(self, closure: Closure) -> Callable[[], Any]:
+        """A function that runs a closure, and is written out once it has been called often."""
+        return BlockBody(closure, self._namespace).block
 
     def compile_text(self, text: str, is_eager: bool = False) -> Closure:
         """The closure of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
@@ -127,8 +131,8 @@ class Visitor:
 
     def _whole(self, child: Any) -> Closure:
         closure = self._evaluator(child, None, None)
-        if closure.height > self._tallest:
-            self._tallest = closure.height
+        if closure.height > self.tallest:
+            self.tallest = closure.height
             self.allow_nesting()
         return closure
 
@@ -182,7 +186,7 @@ class Visitor:
         return self._makers[key, form, is_eager]
 
     def _block(self, child: Any, conversion: str | None) -> Callable[[], Any]:
-        return BlockBody(self._whole(self._evaluator(child, conversion, None)), self._namespace).block
+        return self.as_block(self._whole(self._evaluator(child, conversion, None)))
 
     def _gathering(self, children: Any, conversion: str | None, at: Any) -> Closure:
         return Gathering([each if each.type[0] == VOID else self._evaluator(each, conversion, at) for each in children])

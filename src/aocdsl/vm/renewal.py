@@ -1,0 +1,67 @@
+"""What has to be done again for a world that has been used to be as good as new."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from ..job.objects.graph import ATOMS
+from ..language.module import DEFINITIONS
+from ..language.scopes import all_nodes, bound_names, module_names
+from ..language.spec import Spec
+from .compiled import compiled
+
+WITH_SURROUNDINGS = {"atexit", "decimal", "threading"}
+NUMERIC = {"bisect", "heapq", "itertools", "math", "operator", "random"}  # Modules that make no text.
+
+
+class Renewal:
+    """It is worked out once for a language."""
+
+    def __init__(self, spec: Spec, counts_steps: bool) -> None:
+        code, module, renewed = compiled(spec, counts_steps), spec.module, spec.mutability.renewed
+        self.top_level = code.statements(renewed) if renewed else None
+        kept = bound_names(node for node in module.statements if node not in renewed)
+        assigned = bound_names(node for node in renewed if isinstance(node, ast.Assign | DEFINITIONS))
+        variables = module_names(module.statements, [*module.actions.values(), *module.befores.values()])
+        # Deleting a name would make CPython look all the others up afresh, so it is done only where that can show.
+        self.deleted = sorted(variables - kept - assigned - module.states.keys() - spec.params.keys())
+        constants = {name: node.value for name, node in module.states.items() if isinstance(node, ast.Constant)}
+        defaults = {name: default for name, (_, default) in spec.params.items() if type(default) in ATOMS}
+        # The variables between two calls, when they hold nothing of the last one's.
+        self.at_rest: dict[str, Any] = dict.fromkeys([*assigned, *module.states, *spec.params]) | defaults
+        self.at_rest |= {} if renewed else constants
+        self.copied_params = [name for name in spec.params if name not in defaults]
+        self.states = [(name, code.states[name]) for name in module.states if name not in constants or renewed]
+        actions = [*module.actions.values(), *module.befores.values()]
+        values = (value for node in actions for value in (*node.args.defaults, *node.args.kw_defaults))
+        self.has_defaults = not all(isinstance(value, ast.Constant | None) for value in values)
+        texts = [each.reader.source.text for each in (module, *spec.modules.values())]
+        # Random numbers that nothing has seeded may as well go on from the last call's.
+        self.is_seeded = "random" in spec.imports and any("seed" in text or "setstate" in text for text in texts)
+        self.needs_streams = bool({"@output", "repeat", "input"} & spec.mentions) or any("stdin" in t for t in texts)
+        self.modules = list(spec.modules) if spec.mutability.has_changing_modules else []
+        self.defines_classes = bool(self.modules) or any(isinstance(node, ast.ClassDef) for node in all_nodes(renewed))
+        self.is_bare = not (renewed or self.states or self.has_defaults)  # Whether a call has only its program to run.
+        self.leaves_traces = bool(self.deleted or self.is_seeded or self.modules)
+        counts_loops = counts_steps and (spec.backends or not spec.is_harmless)
+        self.needs_surroundings = bool(self.needs_streams or counts_loops or WITH_SURROUNDINGS & spec.imports)
+        self.needs_digits = _may_need_digits(spec)
+
+
+def _may_need_digits(spec: Spec) -> bool:
+    """Whether an int may be turned into text or back, other than for a failure's message. Python limits that."""
+    code = [tree for each in (spec.module, *spec.modules.values()) for tree in (*each.statements, *each.running)]
+    nodes = all_nodes(code)
+    failing = [node for node in nodes if isinstance(node, ast.Raise) or _is_call_of(node, ("fail", "error"))]
+    shown = set(nodes) - set(all_nodes(failing))
+    is_formatted = any(isinstance(node, ast.JoinedStr) or _is_template(node) for node in shown)
+    return is_formatted or bool({"format", "int", "print", "repr", "str"} & spec.mentions or spec.imports - NUMERIC)
+
+
+def _is_call_of(node: ast.AST, names: tuple[str, ...]) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
+
+
+def _is_template(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str) and ("%" in node.value or "{" in node.value)

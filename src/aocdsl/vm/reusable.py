@@ -1,0 +1,335 @@
+"""A VM that serves one call of a `Program` after another, whichever of a language's programs each is of.
+
+It keeps its world and the programs' closures, and renews only what a call can change. See `renewal.py`.
+"""
+
+from __future__ import annotations
+
+import sys
+from _thread import get_ident
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import partial
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from ..grammar.tree import Node
+from ..job.decimals import DecimalContext
+from ..job.inputs import Inputs
+from ..job.job import MAX_DEPTH, Job, Limits, Stop
+from ..job.recursion_limit import lift_limits, raise_recursion_limit, recursion_limit, restore_limits
+from ..job.sentry import sentry
+from ..job.stack import USUAL_STACK_BYTES, overflow_check
+from ..job.tracing import counting_loops
+from ..job.watchdog import host_handlers
+from ..language.interface import NOWHERE
+from ..language.spec import Spec
+from ..support.source import Source
+from .closures import Closure, SourceWriter
+from .machine import VirtualMachine
+from .progress import RunProgress
+from .renewal import Renewal
+
+FRAMES_AT_HAND = 400  # How many a call may take before Python's limit on them is raised.
+FRAMES_AT_A_TIME = 4000
+HELPERS_BETWEEN_BLOCKS = 16
+TALLEST = 1000  # A program that nests more deeply is given a large stack, as a run is.
+EXACT_TYPES = {"int": int, "float": float, "bool": bool, "str": str}
+
+
+class Prepared(NamedTuple):
+    """A program's closures on one machine."""
+
+    run: Callable[[], Any]
+    frames: int  # The most that there are between one Block's call and the next.
+    sites: dict[Any, Any]  # Those that the closures hold.
+
+
+class ParsedText:
+    """A program, for any number of machines."""
+
+    __slots__ = ("limits", "prepared", "source", "tree")
+
+    def __init__(self, source: Source, tree: Node, limits: Limits) -> None:
+        self.source, self.tree, self.limits = source, tree, limits
+        self.prepared: dict[ReusableMachine, Prepared] = {}
+
+
+class ReusableMachine(VirtualMachine):
+    at = 0  # For the watchdog.
+
+    def __init__(self, spec: Spec, job: Job, renewal: Renewal) -> None:
+        super().__init__(spec, job)
+        self.thread = self.is_seen = self.is_enrolled = 0
+        self.reason: str | None = None
+        self._renewal, self._variables = renewal, self.world.variables
+        self._types = {name: EXACT_TYPES.get(kind) for name, (kind, _) in spec.params.items()}
+        self._objects = set(spec.object_params)
+        self._states = [
+            (name, spec.state_positions[name], FunctionType(code, self._variables)) for name, code in renewal.states
+        ]
+        self._has_sites = bool({"@here", "parse"} & spec.mentions)
+        self._is_counted = job.limits.max_steps is not None
+        has_progress = renewal.needs_streams or spec.uses_pc or {"sys", "time"} & spec.imports
+        self._leaves_traces = bool(has_progress or self._has_sites or self._is_counted or renewal.leaves_traces)
+        self._is_made = False  # Whether all of the top level has run.
+        # What the latest call was of.
+        self._text: ParsedText | None = None
+        self._prepared, self._work = Prepared(tuple, 1, {}), self._run_all
+        self._first_depth = 0
+        # What the call under way has been given beyond that.
+        self._more_depth, self._is_lifted = 0, False
+        self._is_stack_full: Callable[[], bool] = bool
+        self.meter.deepen, self.meter.handlers, self.is_running = self._deepen, host_handlers(), True
+        self.world.withdraw()
+        self._variables |= renewal.at_rest
+        if not renewal.needs_streams:  # Nothing reads the output, so it need not pass through the terminal.
+            for module in (spec.module, *spec.modules.values()):
+                self._built_ins.of(module).update(print=print, emit=_direct_emit(self.terminal.emit))
+
+    def call(self, text: ParsedText, params: dict[str, Any]) -> Any:
+        variables, renewal = self._variables, self._renewal
+        if renewal.copied_params or not self._objects.issuperset(params):
+            params = self._settled(params)
+        if text is not self._text:
+            self._turn_to(text)
+        try:
+            try:
+                self.is_seen, self.thread = 0, get_ident()
+                if not self.is_enrolled:
+                    sentry.enrol(self)
+                if renewal.needs_digits:
+                    self._lift()
+                variables |= params
+                value = self._work()
+                if self.meter.stop:
+                    raise self.meter.stop
+                return value
+            finally:
+                self.thread = 0
+        except BaseException as cause:
+            return self._end(cause)
+        finally:
+            variables |= renewal.at_rest
+            if self._is_lifted:
+                self._lower()
+            if self._leaves_traces:
+                self._remove_traces()
+
+    def parsed(self, source: Source, limits: Limits) -> ParsedText:
+        self._text, self.job.limits = None, limits
+        self.adopt(source)
+        self.job.start_clock()
+        return ParsedText(self.job.source, self.tree(), limits)
+
+    # As `job.sentry.Post`.
+
+    @property
+    def attendance(self) -> ReusableMachine:
+        return self
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.meter.stop
+
+    @stop.setter
+    def stop(self, stop: Stop | None) -> None:
+        self.meter.stop = stop
+
+    def dismiss(self) -> None:
+        """It holds nothing for the sentry."""
+
+    # Before a call.
+
+    def _settled(self, given: dict[str, Any]) -> dict[str, Any]:
+        for name, value in given.items():
+            if type(value) is not self._types.get(name) and name not in self._objects:
+                return self.job.interface.settle(given)
+        for name in self._renewal.copied_params:
+            if name not in given:
+                return self.job.interface.settle(given)
+        return given
+
+    def _turn_to(self, text: ParsedText) -> None:
+        job, meter, renewal = self.job, self.meter, self._renewal
+        job.source, job.limits, meter.steps_left = text.source, text.limits, text.limits.max_steps
+        if self._has_sites:
+            self._sites.clear()
+            self.adopt(text.source)
+        self._prepared = prepared = text.prepared.get(self) or text.prepared.setdefault(self, self._prepare(text.tree))
+        if prepared.sites:
+            self._sites.update(prepared.sites)
+        meter.depth_left = self._first_depth = FRAMES_AT_HAND // prepared.frames
+        self._text, self._work = text, prepared.run if self._is_made and renewal.is_bare else self._run_all
+        if prepared.frames > TALLEST or self._supervisor.goes_deep:
+            self._work = partial(self._as_a_run, self._work)
+        elif renewal.needs_surroundings:
+            self._work = partial(self._surrounded, self._work)
+
+    def _prepare(self, tree: Node) -> Prepared:
+        spec, visitor, first = self.spec, self.visitor, self.first_pass.visitor
+        visitor.tallest = first.tallest = 0
+        statements = spec.statements(tree) if spec.uses_pc else []
+        with recursion_limit():
+            whole = Jumping(self, map(visitor.compile_tree, statements)) if spec.uses_pc else visitor.compile_tree(tree)
+            if spec.before.actions:
+                whole = AfterFirstPass(partial(self.first_pass.run, [first.compile_tree(tree)], statements), whole)
+        frames = max(visitor.tallest, first.tallest) + HELPERS_BETWEEN_BLOCKS
+        return Prepared(visitor.as_block(whole), frames, dict(self._sites))
+
+    # A call.
+
+    def _run_all(self) -> Any:
+        variables, meter, renewal = self._variables, self.meter, self._renewal
+        if not self._is_made:
+            self.world.has_begun = False
+            self._defining(self.make_state)
+            self._is_made, self._text = True, None
+            return self._prepared.run()
+        if renewal.top_level:
+            self._defining(partial(exec, renewal.top_level, variables))
+        for name, position, value in self._states:
+            meter.at = position
+            variables[name] = value()
+        meter.at = NOWHERE
+        if renewal.has_defaults:
+            self.world.actions = self.world.call(self.code.actions)
+            self._use_actions()
+        return self._prepared.run()
+
+    def _defining(self, work: Callable[[], None]) -> None:
+        if self._is_made and not self._renewal.defines_classes:
+            return work()
+        self.world.register()
+        try:
+            return work()
+        finally:
+            self.world.withdraw()
+
+    def _surrounded(self, work: Callable[[], Any]) -> Any:
+        """With those of a run's surroundings that the language could miss."""
+        spec = self.spec
+        with ExitStack() as stack:
+            if self._renewal.needs_streams:
+                stack.enter_context(self.streams())
+            if "decimal" in spec.imports:
+                stack.enter_context(DecimalContext())
+            if self._is_counted and (spec.backends or not spec.is_harmless):
+                stack.enter_context(counting_loops(self.meter.iterate, counts_library=not spec.is_harmless))
+            value = work()
+            if {"atexit", "threading"} & spec.imports:
+                self.world.finish()
+            return value
+
+    def _as_a_run(self, work: Callable[[], Any]) -> Any:
+        """With all of them, and a watchdog in place of the sentry."""
+
+        def to_the_end() -> Any:
+            with self.running():
+                return work()
+
+        self._lift()
+        self.thread, self._more_depth = 0, MAX_DEPTH + 1 - self._first_depth
+        self.meter.depth_left += self._more_depth
+        raise_recursion_limit(self.meter.frames_needed + self._prepared.frames)
+        self.job.start_clock()
+        try:
+            return self.guarded(to_the_end)
+        finally:
+            self.is_running = True
+
+    def _lift(self) -> None:
+        if not self._is_lifted:
+            lift_limits()
+            self._is_lifted = True
+
+    def _deepen(self) -> bool:
+        """Depth is given out in parts, so that a shallow call changes no limit and a deep one minds the stack."""
+        frames, given = self._prepared.frames, self._first_depth + self._more_depth
+        if not self._more_depth:
+            self._lift()
+            self._is_stack_full = overflow_check(USUAL_STACK_BYTES)
+        more = min(FRAMES_AT_A_TIME // frames, MAX_DEPTH + 1 - given)  # The whole program is a Block too.
+        if more <= 0:
+            return False
+        if self._is_stack_full():
+            raise RecursionError
+        raise_recursion_limit(FRAMES_AT_A_TIME + (given + more) * frames)
+        self._more_depth += more
+        self.meter.depth_left += more
+        return True
+
+    # After a call.
+
+    def _end(self, cause: BaseException) -> None:
+        """Come back if the call has only halted, and otherwise raise its error."""
+        reason, self.reason = self.reason, None
+        try:
+            with self.running():
+                raise cause
+        except BaseException as failure:
+            self.job.start_clock()
+            self.meter.handlers = host_handlers()
+            self._supervisor.fail(failure, reason)
+        finally:
+            self.meter.forget_failure()
+            self.meter.frames = self.first_pass.noted = self.job.interruption = None
+            self.meter.at, self.meter.depth_left, self.is_running = NOWHERE, self._first_depth, True
+
+    def _lower(self) -> None:
+        self._is_lifted = False
+        restore_limits()
+        if self._more_depth:
+            self._more_depth, self.meter.depth_left, self.meter.depth_limit = 0, self._first_depth, MAX_DEPTH
+
+    def _remove_traces(self) -> None:
+        world, renewal = self.world, self._renewal
+        world.progress = RunProgress()
+        self.job.inputs.forget_beyond((0, 0))
+        for name in renewal.deleted:
+            self._variables.pop(name, None)
+        for key in renewal.modules:
+            world.modules.pop(key, None)
+        for here in self._sites.values():
+            vars(here).clear()
+        if renewal.is_seeded and (random := world.modules.get("random")):
+            random.seed(Inputs().seed)
+        if self._is_counted:
+            self.meter.steps_left, self.meter.iterations = self.job.limits.max_steps, 0
+
+
+class Jumping(Closure):
+    """A program's statements, under `pc`."""
+
+    def __init__(self, machine: VirtualMachine, statements: Iterable[Closure]) -> None:
+        self._machine, self._statements = machine, list(statements)
+
+    def run(self) -> None:
+        progress, statements = self._machine.world.progress, self._statements
+        while 0 <= progress.pc < len(statements):
+            progress.next_pc = progress.pc + 1
+            statements[progress.pc].run()
+            progress.pc = progress.next_pc
+
+
+class AfterFirstPass(Closure):
+    def __init__(self, first_pass: Callable[[], None], program: Closure) -> None:
+        self._first_pass, self._program = first_pass, program
+
+    def run(self) -> Any:
+        self._first_pass()
+        return self._program.run()
+
+    def write(self, writer: SourceWriter) -> str:
+        writer.keep(f"{writer.constant(self._first_pass)}()")
+        return writer.value_of(self._program)
+
+
+def _direct_emit(emit_any: Callable[[Any], None]) -> Callable[[Any], None]:
+    def emit(text: Any) -> None:
+        if type(text) is str and text.isascii():
+            sys.stdout.write(text)
+        else:
+            emit_any(text)
+
+    return emit
