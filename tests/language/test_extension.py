@@ -272,3 +272,10 @@ def test_only_a_files_own_examples_alternatives_and_slips_are_reported(load, tmp
 def test_every_bundled_language_can_be_extended_without_trust(path):
     base, extension = aocdsl.load(path), aocdsl.loads(f"//@ extends {path.stem}\n//@ result added = 1")
     assert (extension.params, extension.results) == (base.params, [*base.results, "added"])
+
+
+def test_a_new_alternative_that_lacks_an_action_is_reported_once(load, tmp_path):
+    load('//@ extends sums\n%extend expr: "none" -> none')
+    checked = command("check", "mine.lark", cwd=tmp_path).stdout
+    warning = "mine.lark:2:25: warning: the base needs a value from none, which has no action yet"
+    assert re.findall(r".*warning:.*", checked) == [warning]

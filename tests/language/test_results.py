@@ -72,5 +72,6 @@ def test_a_hidden_result_is_printed_only_if_it_is_asked_for(tmp_path):
 def test_the_repl_shows_a_hidden_result_only_by_name():
     session = aocdsl.Session(aocdsl.loads(SEVERAL))
     session.feed("3 9")
-    assert "gap" not in session.feed(":results")
+    shown = session.feed(":results least most verdict")
+    assert (shown, "gap" in session.feed(":results")) == ("measuring\nleast: 3\nmost: 9\nverdict: ok\n", False)
     assert (session.feed(":results gap"), session.results["gap"]) == ("measuring\ngap: 6\n", 6)

@@ -115,7 +115,7 @@ class ExampleRunner:
         if example.fails is None:
             return
         values, others = {}, []
-        for name in self.spec.results:
+        for name in self.spec.result_names:
             try:
                 values[name] = _shown(run, run.answer(name))
             except ProgramError as error:

@@ -49,7 +49,7 @@ class Pass:
         for name, node in written.items():
             if name.startswith("_") or name in self._grammar.terminals:
                 self._refuse(node, f"{name} makes no node in the tree, so it cannot have an action")
-            elif node in nodes.values() or self._place(node).file != self._grammar.source.name:
+            elif node in nodes.values() or self._is_inherited(node):
                 continue  # A base's action is not at fault if its rule has been overridden.
             elif aliases := sorted({each.label for each in productions if each.rule == name}):
                 self._refuse(node, f"every alternative of {name} has an alias; write actions for {', '.join(aliases)}")
@@ -71,9 +71,15 @@ class Pass:
             self.misfits[self._refuse(node, self._explain(node, misfit))] = misfit
         elif lacking:
             verb = "has" if len(lacking) == 1 else "have"
-            message = f"{node.name} needs a value from {' and '.join(lacking)}, which {verb} no action yet"
-            self.unfinished.append(LanguageError(message, self._place(node)))
+            wanted = f"a value from {' and '.join(lacking)}, which {verb} no action yet"
+            if self._is_inherited(node):  # Dozens of a base's actions may wait for one new alternative.
+                self.unfinished.append(LanguageError(f"the base needs {wanted}", self._grammar.place_of(lacking[0])))
+            else:
+                self.unfinished.append(LanguageError(f"{node.name} needs {wanted}", self._place(node)))
         return origins
+
+    def _is_inherited(self, node: ast.FunctionDef) -> bool:
+        return self._place(node).file != self._grammar.source.name
 
     def _explain(self, node: ast.FunctionDef, misfit: Misfit) -> str:
         expansion = self._grammar.show(misfit.production)

@@ -299,6 +299,14 @@ def _names_in(line: Line) -> list[tuple[str, Line]]:
     return [(found[0], line.after(found.start())) for found in re.finditer(r"\w+", line.text)]
 
 
+def part_of(result: NamedValue) -> tuple[str, int] | None:
+    """For one of several results: the name of the result that has them all, and its index there."""
+    match result.value:
+        case ast.Subscript(value=ast.Name(id=whole), slice=ast.Constant(int(index))) if "," in whole:
+            return whole, index
+    return None
+
+
 def _is_only_names(pattern: ast.expr) -> bool:
     kinds = ast.Name | ast.Tuple | ast.List | ast.Starred | ast.Store
     return all(isinstance(each, kinds) for each in all_nodes([pattern]))

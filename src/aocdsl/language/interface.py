@@ -49,6 +49,7 @@ class Interface:
         self,
         params: dict[str, tuple[str, Any]],
         results: list[str],
+        parts: dict[str, tuple[str, int]],
         queries: dict[str, int],
         places: list[tuple[str, int, int, str]],
         endings: list[str],
@@ -59,7 +60,8 @@ class Interface:
         is_harmless: bool,
     ) -> None:
         self.params = params  # The type, as written, and the default.
-        self.results = results
+        self.results = results  # With one called `a, b,` for each `result a, b = EXPR`.
+        self.parts = parts  # For `a` and `b`: that name, and an index in its value.
         self.queries = queries  # For results and assertions: how far each needs the run to have got.
         self.places = places  # Of declarations, for failures that no instruction caused.
         self.endings = endings  # What to try after the program's last line, in order.
@@ -72,7 +74,7 @@ class Interface:
     @property
     def shown_results(self) -> list[str]:
         """Those that are computed unless others are asked for."""
-        return [name for name in self.results if name not in self.hidden_results]
+        return [name for name in self.results if name.isidentifier() and name not in self.hidden_results]
 
     def place(self, position: int) -> Place:
         return Place(*self.places[declaration_position(position)])
@@ -108,7 +110,7 @@ class Interface:
     def check_results(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.queries:
-                raise _unknown("result", name, self.results)
+                raise _unknown("result", name, [*self.shown_results, *self.hidden_results])
 
     def _type_of(self, name: str) -> str:
         if name not in self.params:

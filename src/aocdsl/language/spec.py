@@ -15,7 +15,7 @@ from ..support.errors import LanguageError, Place, did_you_mean
 from ..support.source import Source
 from .binding import Pass
 from .code import CodeReader, noted_in
-from .declarations import Claim, Declarations, Example
+from .declarations import Claim, Declarations, Example, part_of
 from .interface import EXECUTED, Interface, declaration_position
 from .module import Module, compile_fault
 from .mutability import Mutability
@@ -69,7 +69,8 @@ class Spec:
             with noted_in(self.faults):
                 self.params[name] = read_param(param, declarations.place(param.value))
         self.state_positions = {name: self._position(each.place) for name, each in declarations.states.items()}
-        self.results = [name for name in declarations.results if name.isidentifier()]  # Not the `a, b` of several.
+        self.results = list(declarations.results)  # With the `a, b,` of several, which is not among `result_names`.
+        self.result_names = list(filter(str.isidentifier, self.results))
         self.queries = {
             name: Query(module.results[name], self._position(each.place), declarations)
             for name, each in declarations.results.items()
@@ -151,6 +152,7 @@ class Spec:
         return Interface(
             self.params,
             self.results,
+            {name: part for name, each in self.declarations.results.items() if (part := part_of(each))},
             {name: needs(query) for name, query in self.queries.items()},
             [(place.file, place.line, place.column, place.text) for place in self.places],
             self.grammar.endings,
@@ -186,7 +188,7 @@ class Spec:
 
     def _check_names(self) -> None:
         declared = self.declarations
-        showable = [*declared.states, *self.results]
+        showable = [*declared.states, *self.result_names]
         for name, place in declared.hidden.items():
             if name not in showable:
                 message = f"there is no state or result called {name}{did_you_mean(name, showable)}"

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from ..console.printing import result_line, value_text
@@ -64,9 +64,12 @@ def _results(conversation: Conversation, argument: str) -> None:
     interface.check_results(names)
     if not names:
         conversation.note("all the results are hidden" if interface.results else "this language has no results")
+    answer = cache(workspace.result)  # Several results may come from one computation.
     for name in names:
         try:
-            conversation.say(workspace.within_limits(partial(result_line, name, workspace.result(name))))
+            whole, index = interface.parts.get(name, (name, None))
+            value = answer(name) if index is None else answer(whole)[index]
+            conversation.say(workspace.within_limits(partial(result_line, name, value)))
         except Error as error:
             failure = copy(error)  # The engine keeps its own, for the next time that it is asked.
             failure.message = f"no {name}: {error.message}"

@@ -121,14 +121,14 @@ class Suggester(Completer):
         if command == ":set":
             return [f"{name}=" for name in spec.params]
         if command == ":results":
-            return spec.results
+            return spec.result_names
         if command == ":state":
             return [*state, "all"]
         if command not in (":eval", ":until"):
             return []
         if dot:
             return [f"{owner}.{name}" for name in dir(state[owner]) if name[0] != "_"] if owner in state else []
-        return sorted({*spec.module.resolver.top_level, *spec.results})
+        return sorted({*spec.module.resolver.top_level, *spec.result_names})
 
 
 def _has_event_loop() -> bool:

@@ -60,7 +60,7 @@ class Oracle:
         self.language = language.with_claims()
         self.spec = self.language.spec
         self.properties = dict(zip(self.spec.properties, self.spec.declarations.properties, strict=True))
-        self.queries = [*self.spec.results, *self.properties]
+        self.queries = [*self.spec.result_names, *self.properties]
         steps, self.seconds = self._budget()
         self.max_steps = steps if max_steps is None else Limits(max_steps=max_steps).max_steps
         self.native = NativeObserver(self.language)
