@@ -125,6 +125,20 @@ def test_a_replaced_def_or_class_can_be_wrapped(load, engine):
     assert load(mine, {"middle.lark": middle}).run("say 1", engine=engine).output == "base\n[1.0]! 1.0\n"
 
 
+def test_a_new_state_is_not_a_local_of_the_base(load, engine):
+    middle = "//@ extends sums\n//@ def share(n):\n//@   part = n / 2\n//@   return part"
+    mine = "//@ extends middle\n//@ state part = 0\n//@ on say(n): part += 1\n//@ result said = part"
+    run = load(mine, {"middle.lark": middle}).run("say 1 add share 8", engine=engine)
+    assert (run.results["said"], run.results["sum"]) == (1, 4)
+
+
+def test_a_base_wraps_the_def_that_replaces_its_own(load):
+    middle = "//@ extends sums\n//@ from functools import cache\n//@ share = cache(share)"
+    mine = "//@ extends middle\n//@ def share(n): return print('once') or n"
+    run = load(mine, {"middle.lark": middle}).run("add share 8 + share 8", engine="vm")
+    assert (run.output, run.results["sum"]) == ("base\nonce\n", 16)
+
+
 def test_pythons_own_traceback_has_the_right_files(load):
     with pytest.raises(aocdsl.ProgramError) as caught:
         load("//@ extends sums\n//@ on name(text): return share(0)").run("add x", engine="vm")

@@ -89,6 +89,7 @@ class Declarations(CodeReader):
         super().__init__(source)
         self.base: Base | None = None
         self.left_behind: list[ast.AST] = []  # The code of its bases that it does not inherit.
+        self.known_from: dict[str, int] = {}  # For a state that a base lacks, the first line that is past that base.
         self.params: dict[str, NamedValue] = {}
         self.states: dict[str, NamedValue] = {}
         self.results: dict[str, NamedValue] = {}

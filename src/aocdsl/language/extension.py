@@ -65,6 +65,8 @@ def with_bases(source: Source, folder: str, read: Read) -> Declarations:
 def _inherit(own: Declarations, base: Declarations) -> None:
     """Give a file's declarations all that they do not replace of its base's."""
     _move_down(own, line_count(base.source))
+    new_states = own.states.keys() - base.states.keys()
+    own.known_from = base.known_from | dict.fromkeys(new_states, line_count(base.source) + 1)
     own.source = JoinedSource([*base.source.files, own.source])
     own.faults = [*base.faults, *own.faults]
     inherited = [*base.trees(), *base.left_behind]
@@ -102,7 +104,7 @@ def _top_level(base: list[ast.stmt], own: list[ast.stmt], names: set[str]) -> li
     """
     replaced = {node.name for node in base if isinstance(node, ast.FunctionDef)} & names - _read_before_defined(own)
     kept = [node for node in base if not (isinstance(node, ast.FunctionDef) and node.name in replaced)]
-    taken, names_behind = bound_names(kept), _names_behind([*kept, *own])
+    taken, names_behind = bound_names(kept) - replaced, _names_behind([*kept, *own])
     movable = [node for node in own if _is_definition(node) and taken.isdisjoint(bound_names([node]))]
     merged: list[ast.stmt] = []
     for node in kept:

@@ -38,6 +38,7 @@ class Resolver(ScopedRewriter):
     ) -> None:
         """`top_level` are all the names that the file binds, and `variables` those that are not its defs or imports."""
         self.top_level, self.variables, self.states, self.results = top_level, variables, states, results
+        self.known_from: dict[str, int] = {}  # Above a state's line here, as in a base, its name is free for locals.
         self.mentions: dict[ast.AST, set[str]] = {}  # The globals and built-ins that each resolved tree names.
         self.named_in_reruns: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
         self._mentioned: set[str] = set()
@@ -73,7 +74,9 @@ class Resolver(ScopedRewriter):
         """Make a state global in each function that assigns it, unless an argument or an outer local hides it."""
         for table in tables:
             if table.kind == "function":
-                assigned = [name for name in table.locals if name in self.states and _is_state(name, table)]
+                line = getattr(table.node, "lineno", 0)
+                known = (name for name in table.locals if name in self.states and line >= self.known_from.get(name, 0))
+                assigned = [name for name in known if _is_state(name, table)]
                 self._assigned_states[table.node] = sorted(assigned)
                 table.globals.update(assigned)
 
