@@ -15,8 +15,7 @@ TYPES = (*SCALARS, *(f"list[{name}]" for name in SCALARS), "object")
 
 def read_param(param: NamedValue, place: Place) -> tuple[str, Any]:
     """A param's type, as it would be written, and its default. `place` is that of the default."""
-    written = ast.unparse(param.annotation).strip("'").replace("List[", "list[") if param.annotation else ""
-    value = _literal(param.value, place)
+    written, value = annotated_type(param), _literal(param.value, place)
     if value == [] and written not in TYPES:
         raise LanguageError("an empty list needs an annotation, as in `name: list[int] = []`", place)
     type_name = written if written in TYPES else _type_of(value)
@@ -24,6 +23,10 @@ def read_param(param: NamedValue, place: Place) -> tuple[str, Any]:
         message = "a param is an int, a float, a bool, a str or a list of one of them"
         raise LanguageError(f"{message}; for any other value, write `{param.name}: object`", place)
     return type_name, value if type_name == "object" else read_value(param.name, type_name, param.value, place)
+
+
+def annotated_type(param: NamedValue) -> str:
+    return ast.unparse(param.annotation).strip("'").replace("List[", "list[") if param.annotation else ""
 
 
 def read_value(name: str, type_name: str, node: ast.expr, place: Place) -> Any:

@@ -13,6 +13,7 @@ from .. import trust
 from ..language.code import CodeReader
 from ..language.declarations import Declarations
 from ..language.module import Module
+from ..language.params import annotated_type
 from ..language.rewriting import placed
 from ..support import catalog, trusted_paths
 from ..support.errors import Error, LanguageError, UntrustedError
@@ -38,7 +39,7 @@ class Admission:
         self._modules: dict[trust.FileCode, Module] = {}
         self._beside: dict[str, dict[str, trust.FileCode]] = {}  # By their home, then by name.
         self._plugins: list[type] = []
-        self.is_harmless = False
+        self._takes_objects = self.is_harmless = False
 
     def add_language(self, path: str, declared: Declarations, module: Module) -> None:
         code = _python_of(declared, module, self._beside.setdefault(module.home, {}))
@@ -49,6 +50,7 @@ class Admission:
             real, is_trusted = None, False  # Its base is the one beside the link.
         self._files.append(_File(real, code, module, self._is_trusted or is_trusted, self._is_trusted or is_in_place))
         self._modules[code] = module
+        self._takes_objects |= any(annotated_type(each) == "object" for each in declared.params.values())
 
     def add_module(self, module: Module) -> None:
         beside = self._beside.setdefault(module.home, {})
@@ -59,7 +61,7 @@ class Admission:
     def refusals(self, plugins: Iterable[type]) -> list[UntrustedError]:
         """Judge the files, and mark the modules that need no checks."""
         self._plugins = list(plugins)
-        judge = trust.Judge(list(self._modules), self._plugins)
+        judge = trust.Judge(list(self._modules), self._plugins, self._takes_objects)
         objections = {code: judge.objections(code) for code in self._modules}
         self.is_harmless = not any(objections.values())
         doubted: dict[trust.FileCode, str | None] = {}  # With the file that would have to be trusted.
@@ -82,10 +84,10 @@ class Admission:
             return tree
         asking = copy(main.code)
         asking.later, asking.place = [tree], reader.place
-        judge = trust.Judge([*self._modules, asking], self._plugins)
+        judge = trust.Judge([*self._modules, asking], self._plugins, self._takes_objects)
         for objection in judge.objections_to_expression(asking, tree, main.module.is_trusted):
             raise UntrustedError(objection.message, objection.place, None, "pass --trust to allow any expression")
-        return confined(tree) if main.module.is_trusted else tree
+        return confined(tree, self._takes_objects) if main.module.is_trusted else tree
 
 
 def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.FileCode]) -> trust.FileCode:

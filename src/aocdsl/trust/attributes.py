@@ -43,6 +43,10 @@ def is_closed(name: str) -> bool:
     return name in INSIDES or (is_reserved and name not in READABLE)
 
 
+def is_private(name: str) -> bool:
+    return name.startswith("_") and not is_special(name) and name not in READABLE
+
+
 def is_settable(name: str) -> bool:
     """Whether harmless code may set or delete an attribute of this name, on an object of its own."""
     return name in SETTABLE or (name.isidentifier() and not is_special(name) and not is_closed(name))
@@ -76,7 +80,7 @@ def is_safe_template(template: str) -> bool:
 def secrets_of(plugins: Iterable[type]) -> set[str]:
     """The private attributes of some plugins, which a file may not use even if it defines the same names."""
     names = {name for plugin in plugins for name in names_in(plugin)}
-    return {name for name in names - READABLE if name.startswith("_") and not is_special(name)}
+    return set(filter(is_private, names))
 
 
 def names_in(cls: type) -> set[str]:

@@ -4,6 +4,7 @@
     node.obj               @read(node, "obj")                 not where the word has Python's own meaning
     text.format(x)         @read(text, "format")(x)           not if the text names a private attribute
     Base.__init__(self)    @setter(Base, "__init__")(self)    not on what is shared
+    record._key            @insider(record, "_key")._key      not on the host's objects, if the file is given any
     def __deepcopy__       under the decorator @deepcopy      with a stand-in for Python's memo
 
 The file's built-ins are only those on the list, and nothing gives it a metaclass, with which it could make a class
@@ -19,18 +20,18 @@ from abc import ABCMeta
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cached_property
-from types import BuiltinMethodType, FunctionType, MethodType, resolve_bases
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType, resolve_bases
 from typing import Any, TypeVar
 
 from ..language.module_names import ModuleName, is_own
 from ..language.rewriting import Rewriter, call, placed
 from .allowed import BUILTINS
-from .attributes import CONTESTED, FORMATTERS, is_closed, is_safe_template, is_settable, secrets_of
+from .attributes import CONTESTED, FORMATTERS, is_closed, is_private, is_safe_template, is_settable, secrets_of
 from .copying import careful_copy_module, hiding_memo
 from .refusal import refusal
 
 Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
-OWN, READ, SETTER, DEEPCOPY = "@own", "@read", "@setter", "@deepcopy"
+OWN, READ, SETTER, DEEPCOPY, INSIDER = "@own", "@read", "@setter", "@deepcopy", "@insider"
 CHANGEABLE, REAL_TYPE, STAND_IN = "@changeable", "@real type", "@stand-in"
 STANDS_FOR = "__stands_for__"  # On a stand-in, what a class statement is to use in its place.
 
@@ -39,13 +40,16 @@ MODULES_OF_SHARED_OBJECTS = ("annotationlib", "dataclasses", "re", "typing")
 MODULES_OF_UNSAFE_METHODS = ("abc", "annotationlib", "typing")
 
 
-def confined(tree: Tree) -> Tree:
+def confined(tree: Tree, takes_objects: bool) -> Tree:
     """A copy of a tree, with the checks in it."""
-    copy: Tree = _Checks().visit(tree)
+    copy: Tree = _Checks(takes_objects).visit(tree)
     return copy
 
 
 class _Checks(Rewriter):
+    def __init__(self, takes_objects: bool) -> None:
+        self._takes_objects = takes_objects
+
     def visit(self, node: Any) -> Any:
         """A pattern can hold no call, so the judge is stricter there."""
         return node if isinstance(node, ast.pattern) else super().visit(node)
@@ -53,6 +57,8 @@ class _Checks(Rewriter):
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         if isinstance(node.value, ast.Name) and node.value.id.startswith("@"):  # The VM added this access.
             return node
+        if self._takes_objects and is_private(node.attr):
+            node.value = call(INSIDER, node, node.value, ast.Constant(node.attr))
         if not isinstance(node.ctx, ast.Load):
             node.value = _owned(node.value)
         elif node.attr in ("__init__", "__setattr__"):
@@ -126,6 +132,7 @@ class Confinement:
 
     def __init__(self) -> None:
         self._changeable: set[type] = set()  # Classes whose objects it may change, as found so far.
+        self._insiders: set[tuple[type, str]] = set()  # Likewise, the private attributes that it may use.
         self._plugins: list[type] = []
 
     def checks(self) -> dict[str, object]:
@@ -135,6 +142,7 @@ class Confinement:
             READ: _read,
             SETTER: self._setter,
             DEEPCOPY: hiding_memo,
+            INSIDER: self._insider,
             CHANGEABLE: self._changeable,
             REAL_TYPE: type,
             STAND_IN: TYPE,
@@ -185,11 +193,24 @@ class Confinement:
         return name
 
     def _is_secret(self, owner: Any, name: str) -> bool:
-        """Whether a name is private to a plugin that the file names, or to a class of the host's that `owner` has."""
-        if not name.startswith("_"):
+        """Whether a name is private to a plugin that the file names, or to something that the file has not made."""
+        if not is_private(name):
             return False
+        owner = owner.__self__ if type(owner) is super else owner  # type: ignore[attr-defined]
         cls = owner if issubclass(type(owner), type) else type(owner)
+        if not is_own(cls):
+            is_module = cls is ModuleType and type(owner.__name__) is ModuleName
+            return not (is_module or (cls is FunctionType and is_own(owner)))
         return name in self._secrets or name in secrets_of(filter(_is_hosts, cls.__mro__))
+
+    def _insider(self, owner: Any, name: str) -> Any:
+        """Give back an object whose private attribute is about to be used."""
+        if (type(owner), name) not in self._insiders:
+            if self._is_secret(owner, name):
+                raise refusal(f"use the attribute {name!r}")
+            if is_own(type(owner)):
+                self._insiders.add((type(owner), name))
+        return owner
 
     @cached_property
     def _secrets(self) -> set[str]:
@@ -216,7 +237,8 @@ class Confinement:
         if not all(isinstance(base, type) and not issubclass(base, type) for base in resolve_bases(bases)):
             raise TypeError("a class can only be derived from ordinary classes")
         check_bases(*resolve_bases(bases))
-        self._changeable.clear()  # Otherwise it would keep the classes of every rerun alive.
+        self._changeable.clear()  # Otherwise they would keep the classes of every rerun alive.
+        self._insiders.clear()
         return builtins.__build_class__(body, name, *bases, **keywords)
 
 

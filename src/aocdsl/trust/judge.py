@@ -23,6 +23,7 @@ from .attributes import (
     FORMATTERS,
     attributes_in,
     is_closed,
+    is_private,
     is_safe_field,
     is_settable,
     is_special,
@@ -37,14 +38,19 @@ PLUGINS_SECRET = "`{}` is private to a plugin"
 
 
 class Judge:
-    def __init__(self, files: Sequence[FileCode], plugins: Sequence[type] = ()) -> None:
-        """`files` are all that make up a language, and `plugins` the classes that the user has offered to it."""
+    def __init__(self, files: Sequence[FileCode], plugins: Sequence[type] = (), takes_objects: bool = False) -> None:
+        """`files` are all that make up a language, and `plugins` the classes that the user has offered to it.
+
+        If it `takes_objects` from its host, their private attributes can have any names.
+        """
         self._outlines: dict[FileCode, Outline] = {}
         self._outlines |= {code: Outline(code, self._outlines) for code in files}
         own = {name for outline in self._outlines.values() for name in _defined_attributes(outline)}
         offered = {name for plugin in plugins for name in names_in(plugin)}
         secrets = secrets_of(plugins)
-        self._rules = {code: _Rules(outline, own, offered, secrets) for code, outline in self._outlines.items()}
+        self._rules = {
+            code: _Rules(outline, own, offered, secrets, takes_objects) for code, outline in self._outlines.items()
+        }
 
     def objections(self, code: FileCode) -> list[LanguageError]:
         """Why a file is not harmless, in the order of the text."""
@@ -100,8 +106,10 @@ def _names_attributes(function: ast.expr, outline: Outline) -> bool:
 
 
 class _Rules:
-    def __init__(self, outline: Outline, own: set[str], offered: set[str], secrets: set[str]) -> None:
-        self.outline = outline
+    def __init__(
+        self, outline: Outline, own: set[str], offered: set[str], secrets: set[str], takes_objects: bool
+    ) -> None:
+        self.outline, self.takes_objects = outline, takes_objects
         self.own = own  # The attributes that the files define.
         self.offered, self.secrets = offered, secrets  # Those of the plugins, and the private ones among them.
 
@@ -126,7 +134,7 @@ class _Rules:
             case ast.AnnAssign(target=ast.Name(id=name)) if self.outline.scopes[node].kind == "class":
                 return None if name in LISTS_OF_ATTRIBUTES | OPERATORS else self._fields([name])
             case ast.MatchClass(kwd_attrs=names):
-                return self._fields(names) or next(filter(None, map(self._read, names)), None)
+                return self._fields(names) or self._unchecked(names) or next(filter(None, map(self._read, names)), None)
             case ast.keyword(arg="metaclass" | None) if isinstance(self.outline.parents[node], ast.ClassDef):
                 is_abstract = node.arg and self.outline.meanings(node.value) == {"abc.ABCMeta"}
                 return None if is_abstract else "a metaclass can make a class of anything"
@@ -163,6 +171,11 @@ class _Rules:
                 return f"a field called `{name}` could lead into Python's own workings"
         return None
 
+    def _unchecked(self, names: Iterable[str]) -> str | None:
+        """Judge attributes that are used where the confinement cannot see whose they are."""
+        private = next(filter(is_private, names), None) if self.takes_objects else None
+        return private and f"`{private}` could be private to an object that a param is given"
+
     def _attribute(self, node: ast.Attribute) -> str | None:
         name = node.attr
         if not isinstance(node.ctx, ast.Load):
@@ -181,7 +194,7 @@ class _Rules:
             return self._format(node.value)
         if name == "obj" and self.outline.is_bound_by(node.value, ast.ExceptHandler):
             return INSIDES_OF_PYTHON.format(name)
-        return self._read(name)
+        return self._read(name) or (self._unchecked([name]) if self._is_in_pattern(node) else None)
 
     def _read(self, name: str) -> str | None:
         if name in self.secrets:
@@ -225,14 +238,15 @@ class _Rules:
             case [ast.Constant(str(name)), _] if is_super:
                 return not self._fields([name])
             case [ast.Name(), ast.Constant(str(name)), _] if self.outline.meanings(method.value) == {"builtins.object"}:
-                return not self._fields([name])
+                return not (self._fields([name]) or self._unchecked([name]))
         return False
 
     def _format(self, owner: ast.expr) -> str | None:
         """Judge the text of a format, where it is in place or in a variable. Any other is checked in the run."""
         values = self.outline.values(owner) if isinstance(owner, ast.Name) else [owner]
         templates = [str(value.value) for value in values if value and is_text(value)]
-        return self._fields(name for template in templates for name in attributes_in(template))
+        names = [name for template in templates for name in attributes_in(template)]
+        return self._fields(names) or self._unchecked(names)
 
     def _by_name(self, call: ast.Call) -> str | None:
         """Judge the attributes that are named to `getattr`, `attrgetter` and their kin."""
@@ -243,6 +257,8 @@ class _Rules:
             read += [name for text in texts if text for name in text.split(".")]
         if "operator.methodcaller" in functions:
             read += filter(None, texts[:1])
+        if reason := self._unchecked(read):
+            return reason
         if functions & BY_NAME and len(texts) > 1:
             name = texts[1]
             if name is None:  # Native code would not check it.

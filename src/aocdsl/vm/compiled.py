@@ -32,6 +32,7 @@ class Compiled:
 
     def __init__(self, spec: Spec, counts_steps: bool) -> None:
         module, self._counts_steps = spec.module, counts_steps
+        self._takes_objects = bool(spec.object_params)
         self._source = source = spec.source
         self._instrument = instrument = self._instrumenter(module)
         self.top_level = _compile(instrument(module.statements), source)
@@ -57,7 +58,7 @@ class Compiled:
 
     def _instrumenter(self, module: Module) -> Callable[[Any], Any]:
         instrument = Instrumenter(module, self._counts_steps).rewrite
-        return instrument if module.is_trusted else lambda tree: confined(instrument(tree))
+        return instrument if module.is_trusted else lambda tree: confined(instrument(tree), self._takes_objects)
 
 
 def _action(word: str, node: ast.FunctionDef) -> ast.FunctionDef:
