@@ -6,6 +6,7 @@ import pytest
 
 import aocdsl
 from aocdsl.api import loaded_of
+from aocdsl.compiler.parsergen.regexes import spells_only_numbers
 from aocdsl.compiler.translate import translate
 
 LANGUAGE = """
@@ -134,26 +135,42 @@ def test_start_may_derive_itself(engine):
 
 
 def test_a_nan_is_found_in_a_list_by_its_identity(language):
-    with pytest.raises(aocdsl.EngineError, match=r"NaN.*only the VM"):
-        answer(language, "has_nan", 0, "native")
-    assert answer(language, "has_nan", 0, "auto") == [True]
-
-
-def test_a_complex_nan_is_found_in_a_list_by_its_identity():
-    text = '//@ z = complex(float("nan"), 1)\n//@ result found = z in [z]\nstart: "a"'
-    with pytest.raises(aocdsl.EngineError, match=r"NaN.*only the VM"):
-        aocdsl.loads(text).run("a", engine="native").results["found"]
-    assert aocdsl.loads(text).run("a").results["found"] is True
+    assert answer(language, "has_nan", 0, "native") == [True]
 
 
 def test_a_token_is_not_read_as_a_number_just_for_its_name(language, engine):
     assert language.run("texts 0x1 2 ;", engine=engine).output == "0x1|2"
 
 
-@pytest.mark.parametrize("text", ["skip float 0x1", "add 0x1 texts 1 ; ;"])
-def test_a_bad_number_that_is_read_early_is_left_to_the_vm(language, text):
-    with pytest.raises(aocdsl.EngineError, match=r"not a number.*only the VM"):
-        language.run(text, engine="native")
+def test_a_bad_number_that_is_never_reached_is_no_error(language, engine):
+    assert language.run("skip float 0x1 float 2", engine=engine).output == "2.0"
+
+
+@pytest.mark.parametrize("text", ["float 1 float 0x1", "float 1 add 0x1 texts 1 ; ;", "texts 1 ; add 0x1 halt ; ;"])
+def test_a_bad_number_fails_as_on_the_vm(language, text):
+    def outcome(engine):
+        pieces = []
+        with pytest.raises(aocdsl.RunError, match="'0x1' is not a") as caught:
+            language.run(text, engine=engine, on_output=pieces.append)
+        return "".join(pieces), caught.value.message
+
+    assert outcome("native") == outcome("vm")
+
+
+@pytest.mark.parametrize(
+    ("regex", "read", "expected"),
+    [
+        (r"[+-]?\d+(?!\.)", int, True),
+        (r"[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?|\.[0-9]+", float, True),
+        (r"[0-9]+\.[0-9]+", int, False),
+        (r"[0-9.]+", float, False),
+        (r"-?[0-9]*", int, False),
+        (r"[0-9][0-9_]*", int, False),
+        (r"[0-9²]", int, False),
+    ],
+)
+def test_which_terminals_can_be_read_ahead(regex, read, expected):
+    assert spells_only_numbers(regex, read) == expected
 
 
 STREAMED = """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from aocdsl import loads
+from aocdsl import RunError, loads
 from aocdsl.compiler.frontend import typed_program
 from aocdsl.compiler.typed.calls import Calls
 from aocdsl.compiler.typed.hashing import shown_hashing
@@ -102,6 +102,16 @@ def test_a_set_of_plain_objects_has_one_order():
     assert (sorted(run.output.split()), run.engine) == (sorted(WORDS.split()), "native")
 
 
+def test_a_result_that_changes_plain_objects_or_fails_leaves_their_order_as_it_was():
+    results = "result taken = left.pop(0)\nresult wrong = [left.pop(), left[99]]\nresult odd = 1 // 0\nresult order"
+    run = language_of(OBJECTS.replace("result order", results)).run(f"0 {WORDS}", engine="native")
+    assert run.results["taken"] == run.output.split()[0]
+    for name in ("wrong", "odd"):
+        with pytest.raises(RunError):
+            run.results[name]
+    assert run.output.split() == run.results["order"] == run.state["left"]
+
+
 def test_the_vm_carries_on_once_it_has_shown_plain_objects(monkeypatch):
     language = compiled(OBJECTS)
     monkeypatch.setattr(race.Race, "begins_natively", lambda self: False)
@@ -181,7 +191,7 @@ def test_a_run_of_plain_objects_that_has_shown_nothing_tiers_up(monkeypatch):
     assert (run.engine, run.output.split()) == ("native", run.results["order"])
 
 
-def test_a_prompt_is_not_held_back():
+def test_a_prompt_is_shown_before_its_answer_is_read():
     code = "class Node: pass\non start(*words):\n  for _ in {Node() for _ in words[1:]}: print(input('? '))"
     shown = []
 
@@ -189,4 +199,4 @@ def test_a_prompt_is_not_held_back():
         yield "".join(shown)
 
     run = compiled(code).run("0 a", input=lines(), on_output=shown.append)
-    assert run.output == "? ? \n"
+    assert (run.engine, run.output) == ("native", "? ? \n")

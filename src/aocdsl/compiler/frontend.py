@@ -31,6 +31,8 @@ from .modules.registry import PLUGINS_IN_PYTHON, Modules
 from .modules.starters import procedure
 from .typed import nodes as tree
 from .typed.calls import Calls
+from .typed.copying import doubtful_copies
+from .typed.identity import doubtful_tests
 from .typed.program import SOURCES, Action, Intake, Program, Source
 from .typed.queries import Queries
 from .typed.types import (
@@ -81,7 +83,19 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
         *_changes_that_last(program, frontend.modules.lasting),
         *(LanguageError(reason, place) for place, reason in places),
         *_still_shared(frontend.solver),
+        *_doubts(spec, Calls(program)),
     ]
+
+
+def _doubts(spec: Spec, calls: Calls) -> list[LanguageError]:
+    """Where native code could give another answer than CPython's, which shows only once all the types are known."""
+    sources = {each.name: each.reader.source for each in (spec.module, *spec.modules.values())}
+
+    def place(line: tree.Line | None) -> Place:
+        return sources[line.module].place_at(line.number) if line and line.module in sources else spec.source.place(0)
+
+    found = {(place(calls.line_of(node)), why) for node, why in (*doubtful_tests(calls), *doubtful_copies(calls))}
+    return [LanguageError(why, at) for at, why in sorted(found)]
 
 
 def _sites_for_python(solver: Solver, program: Program) -> set[Hashable]:

@@ -44,7 +44,9 @@ class Race:
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
     def begins_natively(self) -> bool:
-        return self._has_library() and not (self._builds.reaches_outside() and self._builds.may_hand_over())
+        if not self._has_library() or (self._builds.reaches_outside() and self._builds.may_hand_over()):
+            return False
+        return self._builds.has_room_to_run()
 
     def _has_library(self) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
@@ -104,12 +106,12 @@ class Race:
             compilation, self._compilation, self._turn = self._compilation, None, None
             self._job.tier_up_at = float("inf")
             self.seconds_lost = monotonic() - self._compiling_since if self._compiling_since else 0.0
-        if isinstance(error, TierUp):
-            self._job.output.discard()
-        else:
-            self._job.output.show(self._job.output.held)
+        was_muted, self._job.output.is_muted = self._job.output.is_muted, False
+        has_ended = error is None or isinstance(error, Error)
         if compilation:
-            compilation.release(is_still_wanted=error is None or isinstance(error, Error))
+            compilation.release(is_still_wanted=has_ended)
+        if was_muted and has_ended:
+            raise TierUp
 
     def _watch(self, turn: _thread.LockType) -> None:
         """On its own thread: start the compiler if the VM takes long, and interrupt it when the library is ready."""
@@ -132,13 +134,12 @@ class Race:
             return
         with self._lock, self._job.output.writing:
             if turn is self._turn and self._may_leave_vm():
-                if self._builds.depends_on_addresses():  # The VM may print before the interruption reaches it.
-                    self._job.output.hold()
+                self._job.output.is_muted = self._builds.depends_on_addresses()  # The VM does not stop at once.
                 self._job.tier_up_at = 0
 
     def _may_leave_vm(self) -> bool:
         """Whether native code is sure to give again all that the VM has shown, and to repeat no effect."""
-        if self._builds.reaches_outside():
+        if self._builds.reaches_outside() or not self._builds.has_room_to_run():
             return False
         has_shown = self.has_answered or not self._job.output.is_empty
         return self._job.inputs.is_complete and not (has_shown and self._builds.depends_on_addresses())

@@ -5,7 +5,7 @@ code cannot be exact. Output that was already written is not written twice. A ru
 is never started again, so it has one machine, which answers every question.
 
 A run that can show an object's address, as by the order of a set, is another run when it is started again. So it leaves
-the VM only if it has shown nothing, and native code shows nothing of it until all the results are known.
+the VM only if it has shown nothing.
 """
 
 from __future__ import annotations
@@ -72,9 +72,8 @@ class Runner:
         self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.
         self._machine: Machine | None = None
         self._stage = NOTHING
-        self._is_rehearsal_due = self._has_run_natively = False
+        self._has_run_natively = False
         self._answers: dict[str, Any] = {}
-        self._unshown: dict[str, list[tuple[bool, str]]] = {}  # What results printed that were computed ahead.
         self._lock = RLock()
 
     def begin(self, names: Iterable[str] | None = None) -> None:
@@ -128,11 +127,10 @@ class Runner:
         with self._lock:
             if name not in self._answers:
                 try:
-                    self._answers[name] = self._ask(self.job.interface.queries[name], self._question(name), name)
+                    self._answers[name] = self._ask(self.job.interface.queries[name], self._question(name))
                 except Error as error:
                     self._answers[name] = error
                 self._note_answer()
-            self.job.output.show(self._unshown.pop(name, None))
             if isinstance(self._answers[name], Error):
                 raise self._answers[name]
             return self._answers[name]
@@ -180,42 +178,16 @@ class Runner:
         if self._race:
             self._race.has_answered = True
 
-    def _rehearse(self, needs: int) -> None:
-        """Run natively and compute all the results, with the output held back in case the VM has to take over."""
-        output, answers, unshown = self.job.output, {}, {}
-        output.hold()
-        held = output.held
-        try:
-            self._attempt(needs, _nothing)
-            for name in (each for each in self.names if each not in self._answers):
-                unshown[name] = output.held = []
-                try:
-                    answers[name] = self._attempt(self.job.interface.queries[name], self._question(name))
-                except Error as error:
-                    answers[name], self._machine = self._signed(error), None
-        except Handover:
-            output.discard()
-            held = None
-            raise
-        finally:
-            output.show(held)
-        self._answers |= answers
-        self._unshown |= unshown
-
-    def _ask(self, needs: int, question: Callable[[Machine], Any], name: str = "") -> Any:
+    def _ask(self, needs: int, question: Callable[[Machine], Any]) -> Any:
         with self._lock:
             while True:
                 try:
-                    if self._is_rehearsal_due:
-                        self._is_rehearsal_due = False
-                        self._rehearse(needs)
-                        if question is _nothing or name in self._answers:
-                            return self._answers.get(name)
                     return self._attempt(needs, question)
                 except TierUp:
                     self._go_native()
                 except Handover as handover:
-                    if not self._may_start_again():
+                    has_shown = not self.job.output.is_empty and self.language.builds.depends_on_addresses()
+                    if has_shown or not self._may_start_again():
                         advice = "the run may have had effects, so it is not started again; use --engine vm"
                     elif self._choice == "native":
                         self._machine, advice = None, "only the VM can do that, so use --engine auto or vm"
@@ -227,8 +199,7 @@ class Runner:
                     if isinstance(error, LimitError) and self._race and self._race.is_second_try_due():
                         self._go_native()
                         continue
-                    # It may have stopped halfway through anything, but the VM can put a final state back.
-                    if (self.engine == "native" or self._stage < needs) and self._may_start_again():
+                    if self._stage < needs and self._may_start_again():  # It has stopped halfway.
                         self._machine = None
                     raise self._signed(error) from error.__cause__
 
@@ -261,8 +232,6 @@ class Runner:
 
     def _new_machine(self) -> Machine:
         if self.engine == "native":
-            if self._has_run_natively and self.language.builds.depends_on_addresses():
-                raise Handover("a run whose order depends on its objects' addresses has to be gone back to", None)
             self._has_run_natively = True
             return self.language.builds.machine(self.job)
         from ..vm.machine import VirtualMachine
@@ -279,8 +248,6 @@ class Runner:
         assert self._race is not None
         self.seconds_used -= self._race.seconds_lost
         self._machine, self.engine, self._race = None, "native", None
-        builds = self.language.builds
-        self._is_rehearsal_due = builds.depends_on_addresses() and not builds.reaches_outside()
 
     def _signed(self, error: BaseException) -> BaseException:
         if isinstance(error, ParseError):

@@ -122,9 +122,8 @@ class Output:
         self.pieces: list[str] = []
         self.writing = RLock()  # Held so that no interruption falls between a write and its count.
         self.written = 0
-        self.held: list[tuple[bool, str]] | None = None  # While held back: each text, and whether it is an error's.
+        self.is_muted = False  # While the VM is being left, for a run that would not print the same again.
         self._passed_on: dict[tuple[str, bool], int] = {}  # How much has been, by part and stream.
-        self._before_holding = self._passed_on, 0
         self._open: list[tuple[str, list[int]]] = []  # The parts under way, and how far each stream has got in them.
 
     @property
@@ -156,22 +155,9 @@ class Output:
     def write_error(self, text: str) -> None:
         self.write(text, is_error=True)
 
-    def hold(self) -> None:
-        """Keep what is written from now on in `held`, for `show` or `discard`."""
-        self.held, self._before_holding = [], (dict(self._passed_on), self.written)
-
-    def show(self, held: list[tuple[bool, str]] | None) -> None:
-        """Stop holding, and pass on some of what was held."""
-        self.held = None
-        for is_error, text in held or ():
-            self._tell(text, is_error)
-
-    def discard(self) -> None:
-        """Stop holding, as if nothing had been written since `hold`."""
-        if self.held is not None:
-            self.held, (self._passed_on, self.written) = None, self._before_holding
-
     def _pass_on(self, text: str, is_error: bool) -> None:
+        if self.is_muted:
+            return
         if self._open:
             part, reached = self._open[-1]
             start, reached[is_error] = reached[is_error], reached[is_error] + len(text)
@@ -179,17 +165,10 @@ class Output:
                 self._passed_on[part, is_error] = reached[is_error]
         if not text:
             return
-        if not is_error:
-            self.written += len(text)
-        if self.held is None:
-            self._tell(text, is_error)
-        else:
-            self.held.append((is_error, text))
-
-    def _tell(self, text: str, is_error: bool) -> None:
         if is_error:
             self.error_listener(text)
             return
+        self.written += len(text)
         if self.keep:
             self.pieces.append(text)
         if self.listener:
@@ -233,8 +212,6 @@ class Job:
         try:
             if monotonic() > self.tier_up_at:  # It may have been told already.
                 raise TierUp
-            if self.output.held and number == len(self.inputs.lines):
-                raise Handover("output that is held back would have to be seen before input is read", None)
             return self.inputs.line(number)
         finally:
             self.is_reading = False

@@ -53,6 +53,7 @@ class CallingHandle(Handle):
         self.unread = ""
         self._with_gil = ctypes.PyDLL(None, handle=library._handle)  # noqa: SLF001
         self._held: HeldObjects | None = None  # During a query.
+        self._is_incomplete = False  # Whether the latest query may have changed an object that could not be saved.
         self._decimals = DecimalContext()
         self._baseline: int | None = None
         self._iterations = 0
@@ -76,7 +77,7 @@ class CallingHandle(Handle):
         super().__del__()
 
     def evaluate(self, number: int, value_of: Callable[[int], T]) -> T:
-        """A run with effects cannot be started again, so it is put back after a query, or else forked for it."""
+        """A run with effects is forked for a query that may change what cannot be put back."""
         try:
             return self._evaluate(number, value_of, None if self.job.is_last_query else self._fork)
         except _ForkNeeded as needed:
@@ -88,25 +89,28 @@ class CallingHandle(Handle):
                 return self._evaluate(number, value_of)
 
     def _evaluate(self, number: int, value_of: Callable[[int], T], fork: Fork | None = None) -> T:
-        is_last, has_failed = self.job.is_last_query, True
-        if is_saved := self.shared.has_effects and not is_last:
-            value_of(self.layout["REQUEST_BEGIN"])
-            self._save(self.library.aocdsl_is_changing(number))
-        self._held, self._fork_if_needed, self._open_results = HeldObjects(self._objects, self.job.lent), fork, []
-        self._query = (self._record.queries or self.job.interface.results)[number].encode()
-        self.shared.is_watched = not is_last or self.library.aocdsl_names_results()
+        self._fork_if_needed = fork
         try:
-            value = value_of(number) if is_saved else super().evaluate(number, value_of)
-            has_failed = False
-            return value
+            return super().evaluate(number, value_of)
         finally:
-            held, self._held, self.shared.is_watched = self._held, None, False
+            self.is_spent |= self._is_incomplete
+
+    def _ask(self, number: int, value_of: Callable[[int], T]) -> T:
+        self._held = held = HeldObjects(self._objects, self.job.lent)
+        self._query, self._open_results = (self._record.queries or self.job.interface.results)[number].encode(), []
+        self.shared.is_watched = not self.job.is_last_query or self.library.aocdsl_names_results()
+        try:
+            return value_of(number)
+        finally:
+            self._held, self.shared.is_watched = None, False
             with self._decimals:
                 held.put_back()
-            self.is_spent |= held.is_incomplete
-            if is_saved and self._bridge:
-                self._bridge.forget_functions()
-                self._with_machine(lambda: self._with_gil.aocdsl_put_back(self._pointer, has_failed))
+            self._is_incomplete = held.is_incomplete
+
+    def _put_back(self, has_failed: bool) -> None:
+        assert self._bridge
+        self._bridge.forget_functions()
+        super()._put_back(has_failed)
 
     def _evaluate_in(self, fork: Fork, evaluate: Callable[[], T]) -> T:
         def work() -> tuple[Any, Exception | None, int]:
@@ -119,10 +123,6 @@ class CallingHandle(Handle):
         if error:
             raise error
         return value  # type: ignore[no-any-return]
-
-    def _save(self, is_whole: bool) -> None:
-        if not self._with_machine(lambda: self._with_gil.aocdsl_save(self._pointer, is_whole)):
-            raise self.job.over("memory", self.position())
 
     def _with_machine(self, work: Callable[[], T]) -> T:
         """Save the machine or put it back. The memory that this takes or frees is not the run's state."""

@@ -8,7 +8,7 @@ import sys
 from time import monotonic
 
 from ..job.alarm import within_limits
-from ..job.job import BY_PROCESS, INTERRUPTED, Handover, Job
+from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Handover, Job
 from ..language.interface import NOWHERE
 from ..support.errors import RunError
 from .layout import Layout
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.25  # How long native code has to stop, before its thread is abandoned.
-MOST_HELD_BACK = 32 << 20  # Characters.
 HostCallback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 
@@ -44,8 +43,9 @@ class Handle:
         self._host: Host | None = None
         self._bridge: Bridge | None = None
         self._thread: NativeThread | None = None
-        self._is_writing = False
-        self.is_spent = False  # Whether a query may have changed the state, which the next must not see.
+        self._is_writing = self._is_abandoned = False
+        self.is_spent = False  # Whether a query or a failure may have changed the state, which the next must not see.
+        self.is_repeatable = not (library.aocdsl_reaches_outside() or library.aocdsl_hashing() & BY_ADDRESS)
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
         self._pointer = None
@@ -75,7 +75,7 @@ class Handle:
         """Make a request, and give its status and its reply."""
         shared, layout, callback = self.shared, self.layout, HostCallback(self._answer)
         shared.host, shared.must_stop = ctypes.c_void_p.from_buffer(callback).value or 0, False
-        is_still_wanted = False
+        is_still_wanted, status = False, None
         try:
             status = self._run(request, callback)
             is_still_wanted = status != layout["STOPPED"]
@@ -83,6 +83,7 @@ class Handle:
             self.job.interruption = self.traced(self.job.failure(INTERRUPTED, self.position()))
             raise
         finally:
+            self.is_spent |= status != layout["DONE"]
             if self._profiler:
                 self._profiler.stop(is_still_wanted)
         reply = ctypes.string_at(shared.reply, shared.reply_size) if shared.reply else b""
@@ -92,12 +93,37 @@ class Handle:
         return status, reply
 
     def evaluate(self, number: int, value_of: Callable[[int], T]) -> T:
-        """Have `value_of` make the request for a query."""
-        self.is_spent |= bool(self.library.aocdsl_is_changing(number))
+        """Have `value_of` make the request for a query. A run that cannot be repeated is put back afterwards."""
+        is_changing = bool(self.library.aocdsl_is_changing(number))
+        if self.is_repeatable or self.job.is_last_query:
+            self.is_spent |= is_changing
+            return self._ask(number, value_of)
+        value_of(self.layout["REQUEST_BEGIN"])
+        if not self._with_machine(lambda: self.library.aocdsl_save(self._pointer, is_changing)):
+            raise self.job.over("memory", self.position())
+        has_failed = True
+        try:
+            value = self._ask(number, value_of)
+            has_failed = False
+            return value
+        finally:
+            if not self._is_abandoned:
+                self._put_back(has_failed)
+
+    def _ask(self, number: int, value_of: Callable[[int], T]) -> T:
         return value_of(number)
 
+    def _put_back(self, has_failed: bool) -> None:
+        self._with_machine(lambda: self.library.aocdsl_put_back(self._pointer, has_failed))
+        self.is_spent = False
+
+    def _with_machine(self, work: Callable[[], T]) -> T:
+        return work()
+
     def _run(self, request: int, callback: object) -> int:
-        self._thread = thread = NativeThread.take()
+        if not (thread := NativeThread.take()):
+            raise self.job.over("memory", self.position())
+        self._thread = thread
         shared, urgent, polls_since_stop = self.shared, self.layout["URGENT"], 0
         shared.stack_bytes = thread.stack_bytes
         try:
@@ -114,6 +140,8 @@ class Handle:
             if thread.wait(GRACE_SECONDS, lambda work: (False, "")):  # What it still delegates simply fails.
                 thread.give_back()
                 self.library.aocdsl_drain(self._pointer)
+            else:
+                self._is_abandoned = True
             raise
         status = thread.status
         thread.give_back()
@@ -210,8 +238,6 @@ class Handle:
             output.leave()
         else:
             output.write(text)
-        if output.held and output.written > MOST_HELD_BACK:
-            raise Handover("there is too much output to hold back", None)
         if output.keep and output.written > self.job.limits.max_memory:
             raise MemoryError
         return self.layout["DONE"], b""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import _thread
 import os
 
-from ..job.job import Handover
 from ..job.threads import start_with_large_stack
 
 TYPE_CHECKING = False
@@ -33,17 +32,18 @@ class NativeThread:
         self._wake_thread.acquire()
         self._wake_caller.acquire()
         NativeThread._count += 1
-        try:
-            start_with_large_stack(self._start_thread, is_one_of_many=self._count > 1)
-        except RuntimeError:
-            raise Handover("the run must do without a second thread, as none can be started", None) from None
+        start_with_large_stack(self._start_thread, is_one_of_many=self._count > 1)
 
     @classmethod
-    def take(cls) -> NativeThread:
+    def take(cls) -> NativeThread | None:
+        """None if there is no room for another."""
         try:
             return _idle.pop()
         except IndexError:
-            return cls()
+            try:
+                return cls()
+            except RuntimeError:
+                return None
 
     def give_back(self) -> None:
         _idle.append(self)

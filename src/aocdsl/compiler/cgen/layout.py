@@ -20,6 +20,7 @@ from ..typed.types import (
     NONE,
     OWN_FRAME,
     PYTHON,
+    SERIAL,
     STR,
     TUPLE,
     UNSET,
@@ -201,6 +202,7 @@ class Layout:
         def write(name: str) -> None:
             first, traits, count, parts, named = describe()
             size = max(1, sum(map(words, parts)))  # The empty tuple's struct has one word too.
+            parts = parts[:-1] if "HAS_SERIAL" in traits else parts
             listed = f"(const Type *const[]){{{', '.join([*map(self.descriptor, parts), 'NULL'])}}}"
             members = [*first, " | ".join(traits) or "0", count, size, len(parts), listed]
             members += (f".{member} = {value}" for member, value in named.items())
@@ -213,7 +215,8 @@ class Layout:
     def _description(self, abstract: AbstractValue) -> tuple[list[str], list[str], int, list[Type], dict[str, str]]:
         kind, named = abstract.kind, self._hooks(abstract)
         fields = {} if kind.form in ("word", "generator") else fields_of(abstract)
-        is_compared_by_items = is_tuple(kind) and bool(fields) and not named.keys() & {"equal", "less", "hash"}
+        items = {name: each for name, each in fields.items() if name != SERIAL}
+        is_compared_by_items = is_tuple(kind) and bool(items) and not named.keys() & {"equal", "less", "hash"}
         traits = {
             "IS_SHARED": is_counted(of(abstract)),
             "IS_PLAIN": self._is_plain(of(abstract)),
@@ -223,6 +226,7 @@ class Layout:
             "IS_UNIQUE": not {"enum.Enum", "builtins._function"}.isdisjoint(kind.lineage),
             "IS_STRICT": kind.is_strict,
             "IS_BOXED": kind.is_boxed,
+            "HAS_SERIAL": SERIAL in fields,
             "HOLDS_PYTHON": holds_python([of(abstract)]),
             "IS_GENERATOR": kind in (OWN_FRAME, CLOSING_FRAME),
             "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
@@ -230,7 +234,7 @@ class Layout:
         if kind.form not in ("word", "generator"):
             named["destroy"] = "drop_generator" if kind == CLOSING_FRAME else self._destroyer(abstract)
         if kind.lineage:
-            named["name"] = c_bytes(",".join([kind.lineage[0], *fields]).encode())
+            named["name"] = c_bytes(",".join([kind.lineage[0], *items]).encode())
         form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
         held = [trait for trait, holds in traits.items() if holds]
         return [form, str(self.tag(kind))], held, words(of(abstract)), list(fields.values()), named
@@ -260,7 +264,8 @@ class Layout:
     def _is_plain(self, type_: Type) -> bool:
         abstract = only(type_)
         if abstract and is_tuple(abstract.kind) and not self._hooks(abstract.root).keys() & {"equal", "hash"}:
-            return bool(abstract.slots) and all(map(self._is_plain, fields_of(abstract).values()))
+            fields = fields_of(abstract)
+            return bool(fields) and SERIAL not in fields and all(map(self._is_plain, fields.values()))
         return bool(abstract and abstract.kind.form in ("word", "nothing") and abstract.kind != FLOAT)
 
     def _is_tracked(self, abstract: AbstractValue) -> bool:

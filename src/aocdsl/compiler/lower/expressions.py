@@ -82,7 +82,7 @@ def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
             return text
         case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
             return scope.op("product_modulo", node, *left.args, right)
-        case "pow", _, _ if not isinstance(right, core.Const) and is_natural(node.right, scope.nodes):
+        case "pow", _, _ if not isinstance(right, core.Const) and is_natural(node.right, scope):
             right = scope.op("natural", node, right)
     return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
 

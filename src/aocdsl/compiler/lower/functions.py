@@ -80,7 +80,8 @@ def _body(
     }
     scope = Scope(outer.module, dict(constants), owner, f"{code.path}{getattr(node, 'name', '<lambda>')}.<locals>.")
     scope.receiver = arguments[0] if owner and arguments else ""
-    scope.nodes = nodes = own_nodes(statements)
+    nodes = own_nodes(statements)
+    scope.nodes = [*arguments_of(node), *nodes]
     scope.is_managed = code.is_managed
     itself, given = core.Local("closure"), [core.Local(name) for name in arguments]
     opening: list[core.Stmt] = []

@@ -12,9 +12,12 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from ...support.graphs import reachable
+
 _parser, _compiler, _ops = (import_module(f"re._{name}") for name in ("parser", "compiler", "constants"))
 
 MOST_STATES = 5000
+LONGEST_SHAPE = len("-0.0e-0")
 ASCII = "".join(map(chr, range(128)))
 FOLD_INTO_ASCII = (0x130, 0x131, 0x17F, 0x212A)  # The only others that match an ASCII letter when case is ignored.
 LAST_CODE = 0x10FFFF
@@ -160,6 +163,37 @@ class Nfa:
         for _ in range(least):
             start = self._sequence(body, flags, start)
         return start
+
+
+@cache
+def spells_only_numbers(regex: str, read: type[int | float]) -> bool:
+    """Whether `int` or `float` takes every match. It is tried on their shapes, where "0" is any run of digits."""
+    nfa = Nfa()
+
+    def following(state: tuple[int, str]) -> list[tuple[int, str]]:
+        number, shape = state
+        match nfa.nodes[number]:
+            case ("read", characters, after):
+                if len(shape) > LONGEST_SHAPE:
+                    raise ValueError
+                float(f"{shape}0")  # Or it is the beginning of no number.
+                return [(after, (shape + each).replace("00", "0")) for each in _samples(characters)]
+            case ("split", *branches) | ("look", _, _, *branches):
+                return [(each, shape) for each in branches]
+        read(shape)
+        return []
+
+    try:
+        return bool(reachable([(nfa.add(regex, 0), "")], following))
+    except (ValueError, Untranslatable):
+        return False
+
+
+def _samples(characters: Characters) -> set[str]:
+    samples = {"0" if chr(code).isdigit() else chr(code) for code in characters.ascii}
+    for first, last in characters.others:
+        samples.add("0" if all(chr(code).isdecimal() for code in range(first, last + 1)) else "?")
+    return samples
 
 
 @cache

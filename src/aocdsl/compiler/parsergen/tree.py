@@ -22,6 +22,7 @@ from .binder import ITEMS, binder
 from .builder import Child, ParseBuilder, Stage
 from .evaluators import NUMBER_OF, EvaluatorWriter
 from .glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, NODE, UINT32, Bound, Glue
+from .regexes import spells_only_numbers
 
 CHILDREN_OF = Primitive("_children_of(node: address) -> address", "{0} + 3")
 CALL_SPECIALISED = Primitive("_call_specialised(node: int) -> any", "CALL_ACTION({type}, {0})")
@@ -133,7 +134,10 @@ class TreeBuilder(ParseBuilder):
             return ""
         given = self.token_type(child.symbol.name)
         wanted = bound.signature.conversions[child.position] or given
-        return wanted if wanted in ("str", given) or (given, wanted) == ("int", "float") else ""
+        if wanted == "str":
+            return wanted
+        terminal = self.spec.grammar.terminals.get(child.symbol.name)
+        return wanted if terminal and spells_only_numbers(terminal.regex, int if wanted == "int" else float) else ""
 
     def _fixed_node(self, bound: Bound, production: Production, children: list[Child]) -> str:
         shape = tuple((child.position, self._read_at_once(bound, child)) for child in children)

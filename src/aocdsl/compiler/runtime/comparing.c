@@ -42,19 +42,21 @@ ROUTINE Word meet(Machine *m, int how, Seen a, Seen b) {
     return release_parts(m, type, (Word *)pair), outcome;
 }
 
-/* Whether two values may be one object in Python. It copies none, but native code does not keep track of some. */
-ROUTINE int may_be_identical(Machine *m, Seen a, Seen b) {
-    if ((a.type->traits | b.type->traits) & IS_PYTHON) return python_identical(m, a, b);
-    int are_tuples = are_alike_sequences(a, b) && a.type->traits & IS_FROZEN;
-    if (!are_tuples && a.type->form != b.type->form) return 0;
-    if (!are_tuples && a.type->form != RECORD) return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
-    if (sequence_length(a) != sequence_length(b) || (a.type->form == b.type->form && a.type->tag != b.type->tag))
-        return 0;
+ROUTINE int are_parts_identical(Machine *m, Seen a, Seen b) {
     Seen x, y;
     check_stack(m);
     for (Int i = 0, left = 0, right = 0; next_item(a, i, &left, &x) && next_item(b, i, &right, &y); i++)
-        if (!may_be_identical(m, x, y)) return 0;
+        if (!is_identical(m, x, y)) return 0;
     return 1;
+}
+
+ROUTINE int is_identical(Machine *m, Seen a, Seen b) {
+    if ((a.type->traits | b.type->traits) & IS_PYTHON) return python_identical(m, a, b);
+    if (is_empty_tuple(a)) return is_empty_tuple(b);
+    if (a.type->form != b.type->form) return 0;
+    if (a.type->form != RECORD) return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
+    if (a.type->tag != b.type->tag) return 0;
+    return a.type->traits & b.type->traits & HAS_SERIAL ? serial_of(a) == serial_of(b) : are_parts_identical(m, a, b);
 }
 
 ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
@@ -68,7 +70,7 @@ ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
     if (are_alike_sequences(a, b)) return sequence_length(a) == sequence_length(b) && !find_difference(m, &a, &b);
     if (type->form != other->form || type->form == OBJECT || type->form == LIST) return 0;
     if (type->form == DICT) return dicts_equal(m, type, POINTER(*a.at), other, POINTER(*b.at));
-    if (type->form == RECORD && type->tag == other->tag) return may_be_identical(m, a, b); /* Bound methods. */
+    if (type->form == RECORD && type->tag == other->tag) return are_parts_identical(m, a, b); /* Bound methods. */
     if (type->form != SET) return 0;
     const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
     return x->length == y->length && is_subset(m, type, x, other, y);
@@ -83,15 +85,12 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
         double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0,
                y = b.type->traits & IS_COMPLEX ? float_in(b.at + 1) : 0;
-        if (x != y) return 0;
+        if (x != y && float_word(x) != float_word(y)) return 0;
         a.type = a.type->traits & IS_COMPLEX ? &type_float : a.type,
         b.type = b.type->traits & IS_COMPLEX ? &type_float : b.type;
     }
-    if (is_number(a) && is_number(b)) {
-        if (a.type->form == FLOAT && b.type->form == FLOAT && isnan(float_in(a.at)) && isnan(float_in(b.at)))
-            hand_over(m, "NaNs in containers are compared");
-        return numbers_outcome(m, a, b) == EQUAL;
-    }
+    if (a.type->form == FLOAT && b.type->form == FLOAT) return same_float(a.at, b.at);
+    if (is_number(a) && is_number(b)) return numbers_outcome(m, a, b) == EQUAL;
     if (a.type->form == b.type->form && a.type->form <= STR)
         return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
     if (a.type->form == b.type->form && a.type->form >= LIST && *a.at == *b.at) return 1;
@@ -123,15 +122,4 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
         return meet(m, outcomes, a, b);
     }
     return !!(outcome & outcomes);
-}
-
-ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
-    Seen x = seen(type, a), y = seen(other, b);
-    if ((x.type->traits | y.type->traits) & IS_PYTHON) return python_identical(m, x, y);
-    int is_tuple = are_alike_sequences(x, y) && x.type->traits & IS_FROZEN;
-    if (!is_tuple && x.type->form != y.type->form) return 0;
-    if (!is_tuple && (x.type->form <= BOOL || x.type->form >= LIST)) return *x.at == *y.at;
-    if (x.type->form == INT && (Int)*x.at >= -5 && (Int)*x.at <= 256) return *x.at == *y.at;
-    if (may_be_identical(m, x, y)) hand_over(m, "`is` compares equal values that may or may not be one object");
-    return 0;
 }

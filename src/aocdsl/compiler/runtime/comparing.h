@@ -43,12 +43,11 @@ ROUTINE Word meet(Machine *m, int how, Seen a, Seen b);
 
 ROUTINE int is_same(Machine *m, Seen a, Seen b);
 
+INLINE int same_float(const Word *a, const Word *b) { return *a == *b || float_in(a) == float_in(b); }
+
 INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     if (type == other && type->form == STR) return str_equal(m, *a, *b);
-    if (type == other && type->traits & IS_COMPLEX) {
-        if (isunordered(float_in(a), float_in(a + 1))) hand_over(m, "a complex NaN is compared");
-        return float_in(a) == float_in(b) && float_in(a + 1) == float_in(b + 1);
-    }
+    if (type == other && type->traits & IS_COMPLEX) return same_float(a, b) && same_float(a + 1, b + 1);
     if (type != other || !(type->traits & IS_PLAIN)) return is_same(m, seen(type, a), seen(other, b));
     for (int i = 0; i < type->words; i++)
         if (a[i] != b[i]) return 0;
@@ -58,6 +57,7 @@ INLINE int same(Machine *m, const Type *type, const Word *a, const Type *other, 
 INLINE Int value_equal(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     if (type->form == TAGGED && other->form == TAGGED && *a == TAG_FLOAT && *b == TAG_FLOAT)
         return float_in(a + 1) == float_in(b + 1);
+    if ((type->form == FLOAT && isnan(float_in(a))) || (other->form == FLOAT && isnan(float_in(b)))) return 0;
     return same(m, type, a, other, b);
 }
 
@@ -76,5 +76,15 @@ INLINE Int value_ordered(Machine *m, const Type *type, const Word *a, const Type
     return is_ordered(m, seen(type, a), seen(other, b), outcomes);
 }
 
-/* `a is b`. Equal numbers, strings or tuples may or may not be one object in Python, so those are handed over. */
-ROUTINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b);
+/* `a is b`. Equal numbers of one type are one object here, as are equal strings. See typed/identity.py. */
+ROUTINE int is_identical(Machine *m, Seen a, Seen b);
+
+INLINE Int value_identical(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
+    return is_identical(m, seen(type, a), seen(other, b));
+}
+
+INLINE int is_empty_tuple(Seen value) {
+    return value.type->traits & IS_FROZEN && value.type->form != SET && !value.type->name && !sequence_length(value);
+}
+
+INLINE Word serial_of(Seen record) { return record.at[record.type->size - 1]; }

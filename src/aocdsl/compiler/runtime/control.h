@@ -425,8 +425,15 @@ EXPORT void aocdsl_drain(Machine *m) {
     m->unwritten.size = m->written_early = 0;
 }
 
+EXPORT int aocdsl_save(Machine *m, int is_whole) {
+    int is_saved = save_machine(m, is_whole);
+    return drop_gil(m), is_saved;
+}
+
+EXPORT void aocdsl_put_back(Machine *m, int has_failed) { put_back(m, has_failed), drop_gil(m); }
+
 EXPORT void aocdsl_close(Machine *m) {
-    if (m->saved) hold_gil(m), put_back(m, 0);
+    if (m->saved) put_back(m, 0);
     close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
     Buffer *buffers[] = {&m->wire,      &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,

@@ -66,7 +66,8 @@ ROUTINE int read_decimal(const Byte *bytes, Int size, double *value) {
 ROUTINE double str_to_float(Machine *m, Str s) {
     double value;
     if (read_decimal(view(&s).bytes, view(&s).size, &value)) return value;
-    return as_float(ask_host(m, "float", &type_float, &type_str, &s, NULL));
+    value = as_float(ask_host(m, "float", &type_float, &type_str, &s, NULL));
+    return isnan(value) ? numbered_nan(m, value) : value;
 }
 
 OUTLINE Int long_token_int(Machine *m, Int start, Int end) {

@@ -54,7 +54,7 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
 ROUTINE Int float_hash(double x) {
     int exponent;
     if (fabs(x) < 0x1p60 && x == (Int)x) return not_minus_one(x);
-    if (isnan(x)) return 0; /* Python goes by its address, so any will do. */
+    if (isnan(x)) return mix(0, float_word(x)) >> 24; /* Python goes by its address, so any will do. */
     if (!isfinite(x)) return x > 0 ? 314159 : -314159;
     uint64_t whole = ldexp(frexp(fabs(x), &exponent), 53), turn = ((exponent - 53) % 61 + 61) % 61;
     Int hash = ((whole << turn) & HASH_MODULUS) | whole >> (61 - turn);

@@ -47,12 +47,4 @@ EXPORT void aocdsl_lend_objects(Machine *m, int is_lent) {
     if (is_lent) hold_gil(m), forget_carrier(m), drop_gil(m);
     count_python_objects(m, is_lent ? PY.Py_DecRef : PY.Py_IncRef);
 }
-
-EXPORT int aocdsl_save(Machine *m, int is_whole) {
-    hold_gil(m);
-    int is_saved = save_machine(m, machine_size(), is_whole);
-    return drop_gil(m), is_saved;
-}
-
-EXPORT void aocdsl_put_back(Machine *m, int has_failed) { hold_gil(m), put_back(m, has_failed), drop_gil(m); }
 #endif

@@ -16,7 +16,7 @@ EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(me
 EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
 EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
 
-EXIT unforeseen(Machine *m) { hand_over(m, "a value has a kind that this operation does not take"); }
+EXIT unforeseen(Machine *m) { hand_over(m, "internal error: the compiler has not foreseen this case"); }
 
 /* Large pages make a big table several times cheaper both to fill and to look things up in. */
 ROUTINE void *resize_block(void *old, Int size) {

@@ -142,6 +142,7 @@ typedef struct Machine {
 
     struct Saved *saved;
     struct Python *python;        /* Once the run has needed it. See python.h. */
+    Int serial;                   /* The latest that a NaN or a record has been given, to tell it from an equal one. */
     Int questions;                /* How many have been asked of Python. */
     Int gil_steps;                /* How many more steps may hold the GIL, or 0 if it is not held. */
     const struct Type *constants; /* Its `python` hook converts the classes and the functions that hold nothing. */
@@ -165,7 +166,7 @@ EXIT leave(Machine *m, enum Status status, const void *reply, Int size);
 EXIT fail(Machine *m, const char *message);
 EXIT over_limit(Machine *m, const char *limit);
 EXIT hand_over(Machine *m, const char *reason);
-EXIT unforeseen(Machine *m);
+EXIT unforeseen(Machine *m); /* Only a bug in the compiler leads here. */
 
 INLINE void raise_here(Machine *m, Value exception) {
     m->raised = exception, m->raised_at = m->at;

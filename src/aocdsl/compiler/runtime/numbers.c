@@ -1,9 +1,8 @@
 #include "numbers.h"
 
-COLD void *find_maths_function(Machine *m, const char *name) {
+COLD void *find_maths_function(const char *name, void *own) {
     void *function = FIND_IN_PROCESS(name);
-    if (!function) hand_over(m, "Python's maths library is not found");
-    return function;
+    return function ? function : own;
 }
 
 COLD Word ask_of_float(Machine *m, const char *operation, const Type *result, double x) {

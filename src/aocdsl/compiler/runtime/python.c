@@ -163,7 +163,7 @@ INLINE PyObject *converted(Machine *m, Seen value) {
     switch (value.type->form) {
     case INT: return required(m, is_small(*value.at) ? PY.PyLong_FromLongLong(*value.at) : big_to_python(m, *value.at));
     case STR: return string_to_python(m, *value.at);
-    case FLOAT: return required(m, PY.PyFloat_FromDouble(float_in(value.at)));
+    case FLOAT: return required(m, PY.PyFloat_FromDouble(unnumbered(float_in(value.at))));
     case BOOL: return shared(m, *value.at ? PY.yes : PY.no);
     case NOTHING: return *value.at == TAG_NONE ? shared(m, PY.none) : constant_to_python(m, *value.at);
     default: return compound_to_python(m, value);

@@ -1,4 +1,4 @@
-/* Saving a machine and putting it back, so that each result of a run that cannot start again sees the final state.
+/* Saving a machine and putting it back, so that each result of a run that cannot be repeated sees the final state.
  *
  * Everything goes back to the address that it had, so a saved allocation is not freed until then. What Python objects
  * hold is saved by the host: see native/final_state.py.
@@ -13,7 +13,7 @@ typedef struct Saved {
     Machine machine; /* The language's variables follow. */
 } Saved;
 
-/* `size` is the machine's with its variables. Unless it `is_whole`, only what a failure leaves half done is saved.
- * Gives 0 if there is no room. Both need the GIL, and the run must not be under way. */
-ROUTINE int save_machine(Machine *m, Int size, int is_whole);
+/* Unless it `is_whole`, only what a failure leaves half done is saved. Gives 0 if there is no room.
+ * The run must not be under way. */
+ROUTINE int save_machine(Machine *m, int is_whole);
 ROUTINE void put_back(Machine *m, int has_failed);

@@ -44,21 +44,13 @@ INLINE Word unpack(Machine *m, Cell cell) {
     return LIKELY(cell <= INT32_MAX) ? cell : ((Word *)m->spilled.bytes)[~cell];
 }
 
-/* The VM reads a token just before the action that takes it. If reading it sooner fails, only the VM can tell what
- * would have happened first. */
-#define READING_AHEAD(type, name, read) \
-    INLINE type name(Machine *m, Int start, Int end) { \
-        m->is_reading_ahead = 1; \
-        type value = read(m, start, end); \
-        m->is_reading_ahead = 0; \
-        return value; \
-    }
-READING_AHEAD(Int, early_int, token_int)
-READING_AHEAD(double, early_float, token_float)
+#define early_int token_int
+#define early_float token_float
 #define early_str token_str
 
-INLINABLE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, early_int(m, start, end)); }
-INLINABLE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, float_word(early_float(m, start, end))); }
+/* These are only for a token that surely is a number. Any other fails when it is reached, as on the VM. */
+INLINABLE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, token_int(m, start, end)); }
+INLINABLE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, float_word(token_float(m, start, end))); }
 INLINE Int unpack_int(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINE double unpack_float(Machine *m, Cell cell) { return as_float(unpack(m, cell)); }
 INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }

@@ -34,6 +34,7 @@ enum Trait {
     HOLDS_INTS = 64,    /* A tuple whose items are all ints. */
     IS_UNIQUE = 128,    /* A copy of it is itself, as for a function. */
     IS_GENERATOR = 256, /* The frame of a true generator, and not of what stands for a built-in iterator. */
+    HAS_SERIAL = 512,   /* A record whose last word tells it from an equal one. See typed/identity.py. */
     IS_BOXED = 4096,    /* It is compared and hashed as its first field is. */
     IS_PYTHON = 8192,
     HOLDS_PYTHON = 16384, /* It is a Python object, or a key with one in it. Such keys are hashed as Python does. */
@@ -309,6 +310,15 @@ INLINE Word float_word(double value) {
     memcpy(&word, &value, sizeof word);
     return word;
 }
+
+/* A container takes a NaN for equal to the very same object, so each that is read from text has a serial in its bits.
+ */
+#define NUMBERED_NAN ((Word)0x7FFD << 48)
+
+INLINE double numbered_nan(Machine *m, double nan) {
+    return copysign(float_in(&(Word){NUMBERED_NAN | ++m->serial}), nan);
+}
+INLINE double unnumbered(double x) { return float_word(fabs(x)) >> 48 == NUMBERED_NAN >> 48 ? copysign(NAN, x) : x; }
 
 /* Defined in errors.c: raise a built-in exception, in CPython's words. */
 EXIT throw_error(Machine *m, const char *cls, const char *format, ...);

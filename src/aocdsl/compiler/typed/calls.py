@@ -93,6 +93,20 @@ class Calls:
         found = (function for function in self.functions if any(map(is_wanted, function.nodes)))
         return reachable(found, self._plain_callers.__getitem__)
 
+    def line_of(self, node: tree.Node) -> tree.Line | None:
+        """The user's line that a node is on, or else one that leads to it through the library."""
+        for function in self.functions:
+            if node in function.nodes and not function.is_library:
+                before = function.nodes[: function.nodes.index(node) + 1]
+                return next((each.line for each in reversed(before) if each.line), None)
+        inside = reachable(
+            (each for each in self.functions if node in each.nodes),
+            lambda each: (caller for caller in self._plain_callers[each] if caller.is_library),
+        )
+        outside = (each for function in self.functions if not function.is_library for each in function.nodes)
+        call = next((each for each in outside if isinstance(each, tree.Call) and each.function in inside), None)
+        return call and self.line_of(call)
+
     def with_callers(self, functions: Iterable[tree.Function]) -> set[tree.Function]:
         """Some functions, and all that may lead to them in any way."""
         return reachable(functions, self._callers.__getitem__)

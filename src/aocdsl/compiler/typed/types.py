@@ -127,6 +127,7 @@ BUILT_IN_KINDS = {kind.name: kind for kind in (BOOL, INT, FLOAT, STR, LIST, TUPL
 DYNAMIC_KINDS = {NONE, BOOL, INT, FLOAT, STR, PYTHON}
 
 ITEM, KEY, VALUE = "item", "key", "value"
+SERIAL = "(serial)"  # The last slot of a record whose identity shows. See `identity.py`.
 SLOT_NAMES = {"list": (ITEM,), "dict": (KEY, VALUE), "set": (KEY,), "generator": (ITEM,)}
 
 
@@ -214,8 +215,8 @@ def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
             return kind.name
         if abstract in outer:
             return "..."
-        slots = [abstract.slot(ITEM)] if kind == GENERATOR else abstract.slots.values()
-        parts = [spelled(slot.type, (*outer, abstract)) for slot in slots]
+        names = [ITEM] if kind == GENERATOR else [each for each in abstract.slots if each != SERIAL]
+        parts = [spelled(abstract.slot(each).type, (*outer, abstract)) for each in names]
         return f"{kind.name}[{', '.join(parts)}{', ...' if kind == TUPLE else ''}]"
 
     return " | ".join(sorted(spell(abstract.root) for abstract in type_.values())) or "Never"

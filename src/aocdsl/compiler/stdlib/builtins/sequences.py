@@ -158,13 +158,16 @@ class tuple:
 
     __iter__ = _each_item
     __reversed__ = _each_backwards
-    __getslice__ = _sliced
     __add__ = _concatenated
     __mul__ = _repeated
     __rmul__ = _repeated
 
     def __len__(self):
         return len(self)
+
+    def __getslice__(self, start, stop, step):
+        is_whole = type(self) is tuple and start is None and stop is None and step is None
+        return self if is_whole else _sliced(self, start, stop, step)
 
     def __getitem__(self, index):
         return self[index] if ops.is_fixed(self) else _subscripted(self, index)
