@@ -36,6 +36,7 @@ async def lox(tmp_path_factory):
         ("while (true) print 1;", []),
         ('print "é😀" + ;', [(";", 'unexpected ";"')]),
         ('print 1 "two words";', [('"two words"', "unexpected")]),
+        ("print 1 +;\nprint 2;\nvar = 3;\nprint (4", [(";", "unexpected"), ("=", "NAME"), ("4", "ends too early")]),
         ("print 1 +\n\n", [("+", "ends too early")]),
         ('"😀"; { var a; var a; }\nreturn 1;', [("var a;", "Already a variable"), ("return 1;", "top-level")]),
     ],

@@ -6,7 +6,7 @@ import os
 import sys
 
 from ..job.order import in_order
-from ..support.errors import Error, inert
+from ..support.errors import Error, ParseError, inert
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def print_json(
     if error:
         found = [{key: getattr(each, key) for key in ERROR_KEYS} for each in (error, *error.others)]
         report["error"] = found[0]
-        if error.is_from_first_pass:
+        if error.is_from_first_pass or isinstance(error, ParseError):
             report["errors"] = found
     print(json.dumps(report))
 

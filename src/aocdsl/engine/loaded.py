@@ -115,7 +115,7 @@ class Loaded:
             self.diagnose(error, program)
             raise
 
-    def diagnose(self, error: ParseError, program: Source) -> None:
+    def diagnose(self, error: ParseError, program: Source, deadline: float = float("inf")) -> None:
         from ..grammar.diagnosis import diagnose
 
-        diagnose(error, program, self.spec.grammar)
+        diagnose(error, program, self.spec.grammar, deadline)

@@ -47,7 +47,7 @@ class Programs:
             return text
         except Error as error:
             if isinstance(error, ParseError):
-                self.language.diagnose(error, machine.job.source)
+                self.language.diagnose(error, machine.job.source, machine.job.deadline)
             raise
         finally:
             pool.idle.append(machine)

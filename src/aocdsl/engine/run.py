@@ -251,7 +251,7 @@ class Runner:
 
     def _signed(self, error: BaseException) -> BaseException:
         if isinstance(error, ParseError):
-            self.language.diagnose(error, self.job.source)
+            self.language.diagnose(error, self.job.source, self.job.deadline)
         if isinstance(error, Error):
             error.engine = self.engine
         return error

@@ -15,6 +15,7 @@ from ..support.source import Source
 from .grammar import Grammar
 from .patterns import try_match
 from .productions import Terminal
+from .repair import later_errors
 from .syntax_errors import describe, quoted
 
 NEARBY = 80
@@ -22,7 +23,7 @@ SAMPLE_BYTES = 2000
 EARLEY_BYTES = 20_000
 EARLEY_SECONDS = 0.3
 
-GRAMMAR = re.compile(r"^(//@ *(param|state|on|result) |\??start[ \t]*:.*\S|%import |%ignore )", re.M)
+GRAMMAR = re.compile(r"^(//@ *(param|state|on|result|extends) |\??start[ \t]*:.*\S|%import |%ignore )", re.M)
 RULE = re.compile(r"^[ \t]*[?!]*[A-Za-z_]\w*(\{[\w, \t]*\})?[ \t]*(\.[ \t]*[-+]?\d+[ \t]*)?:", re.M)
 COLOR_CODES = "this file holds a terminal's colour codes; save it without them"
 FENCE = re.compile(r"\s*```")
@@ -42,17 +43,21 @@ STAND_INS = {
 }
 
 
-def diagnose(error: ParseError, source: Source, grammar: Grammar) -> None:
+def diagnose(error: ParseError, source: Source, grammar: Grammar, deadline: float = float("inf")) -> None:
+    """Give a program's first syntax error the later ones, and each its cause. `deadline` is by `monotonic`."""
+    add_cause(error, source, grammar)
+    head = _head_of(source)
+    if not error.others and not _wrong_kind_of_file(head) and "\x1b[" not in head:  # Or all would have that one cause.
+        error.others = [*later_errors(error, source, grammar, deadline)]
+        for other in error.others:
+            _add(other, _slip(other, grammar))
+
+
+def add_cause(error: ParseError, source: Source, grammar: Grammar) -> None:
     """Add the cause of a syntax error to its message, if one can be seen."""
-    if (place := error.place) is None or not (head := _head_of(source)).strip():
-        return
-    terminals = [terminal for terminal in grammar.terminals.values() if not terminal.ignored]
-    expected = [terminal for terminal in terminals if describe(terminal) in error.message.partition("expected ")[2]]
-    slip = _odd_character(place) or _wrong_case(place, terminals)
-    is_unfinished = "ends too early" in error.message
-    near_miss = None if is_unfinished else _near_miss(place, expected)
-    cause = _wrong_kind_of_file(head) or slip
-    _add(error, cause or near_miss or (COLOR_CODES if "\x1b[" in head else _needs_earley(source, grammar)))
+    if error.place and (head := _head_of(source)).strip():
+        cause = _wrong_kind_of_file(head) or _slip(error, grammar)
+        _add(error, cause or (COLOR_CODES if "\x1b[" in head else _needs_earley(source, grammar)))
 
 
 def diagnose_language(error: LanguageError, source: Source) -> None:
@@ -73,6 +78,16 @@ def diagnose_language(error: LanguageError, source: Source) -> None:
 def _add(error: Error, cause: str | None) -> None:
     if cause and cause not in error.message:
         error.message += f"; {cause}"
+
+
+def _slip(error: Error, grammar: Grammar) -> str | None:
+    assert error.place
+    terminals = [terminal for terminal in grammar.terminals.values() if not terminal.ignored]
+    slip = _odd_character(error.place) or _wrong_case(error.place, terminals)
+    if slip or "ends too early" in error.message:
+        return slip
+    expected = [terminal for terminal in terminals if describe(terminal) in error.message.partition("expected ")[2]]
+    return _near_miss(error.place, expected)
 
 
 def _head_of(source: Source) -> str:

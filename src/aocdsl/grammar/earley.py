@@ -108,10 +108,10 @@ class Earley:
     ) -> re.Match[str] | None:
         tried = matches.at(offset)
         if symbol.name not in tried:
-            tried[symbol.name] = self._match(match, symbol.name, text, offset)
+            tried[symbol.name] = self.match(match, symbol.name, text, offset)
         return tried[symbol.name]
 
-    def _match(self, match: TryPattern, name: str, text: str, offset: int) -> re.Match[str] | None:
+    def match(self, match: TryPattern, name: str, text: str, offset: int) -> re.Match[str] | None:
         """A reserved word matches only as a whole, and never as a name."""
         terminal = self._terminals.get(name)
         if not terminal or not (found := match(terminal.regex, text, offset)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from .lexing import Compile, RawToken, Read, pattern_of
 from .productions import END, LINE_START, MISALIGNED, Terminal
@@ -16,6 +17,18 @@ def brackets(terminals: Mapping[str, Terminal]) -> dict[str, int]:
     return {name: NESTING[terminal.literal] for name, terminal in terminals.items() if terminal.literal in NESTING}
 
 
+def width_of(indentation: str) -> int:
+    return indentation.count(" ") + TAB_WIDTH * indentation.count("\t")
+
+
+class Layout(NamedTuple):
+    """All that an indenter remembers of the text so far."""
+
+    depth: int
+    line: tuple[int, int] | None
+    widths: tuple[int, ...]
+
+
 class Indenter:
     """Stands between the lexer and the parser for one text. A shallow copy can go on by itself."""
 
@@ -26,10 +39,18 @@ class Indenter:
         self._read, self._peek = read, peek
         self._match_ignored = compile_(pattern_of(each for each in terminals.values() if each.ignored))
         self._newline, self._indent, self._dedent = names
-        self._brackets = brackets(terminals)
+        self.brackets = brackets(terminals)
         self._depth = 0  # In brackets.
         self._line: tuple[int, int] | None = None  # A new line's start and width, until the blocks agree with it.
         self.widths: tuple[int, ...] = (0,)  # Of the open blocks.
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self._depth, self._line, self.widths)
+
+    @layout.setter
+    def layout(self, layout: Layout) -> None:
+        self._depth, self._line, self.widths = layout
 
     def read(self, state: int, text: str, offset: int) -> RawToken:
         if self._line:
@@ -49,9 +70,9 @@ class Indenter:
         if name == self._newline:
             end = self._past_ignored_lines(text, end)
             if end < len(text) and (line := text.rfind("\n", start, end) + 1):
-                self._line = line, text.count(" ", line, end) + TAB_WIDTH * text.count("\t", line, end)
-        elif name in self._brackets:
-            self._depth = max(0, self._depth + self._brackets[name])
+                self._line = line, width_of(text[line:end])
+        elif name in self.brackets:
+            self._depth = max(0, self._depth + self.brackets[name])
         elif name == END and self.widths[-1]:
             self.widths = self.widths[:-1]
             return self._dedent, end, end

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 SHORT_TEXT = 10  # Characters. On so few, even exponential time is short.
 SECONDS = 0.1
@@ -22,6 +23,13 @@ def timed_matcher(pattern: str) -> Callable[[str, int], re.Match[str] | None]:
     return partial(try_match, pattern)
 
 
+@cache
+def impatient_matcher(pattern: str) -> Callable[[str, int], re.Match[str] | None]:
+    """For many tries of one pattern. A try that takes over a second raises TimeoutError."""
+    match = _compiled(pattern).match
+    return lambda text, offset: match(text, offset, timeout=1)
+
+
 def matches_whole(pattern: str, text: str) -> bool:
     """Whether a lexer that tried the pattern would take all of the text."""
     return (found := try_match(pattern, text)) is not None and found.end() == len(text)
@@ -31,9 +39,13 @@ def timed_match(pattern: str, text: str, offset: int, seconds: float) -> re.Matc
     """Raises TimeoutError."""
     if len(text) - offset <= SHORT_TEXT:
         return re.compile(pattern).match(text, offset)
+    return _compiled(pattern).match(text, offset, timeout=seconds)  # type: ignore[no-any-return]
+
+
+def _compiled(pattern: str) -> Any:
     import regex  # type: ignore[import-untyped]
 
     try:
-        return regex.match(pattern, text, pos=offset, timeout=seconds)  # type: ignore[no-any-return]
+        return regex.compile(pattern)
     except regex.error:  # It gives a meaning to a few things that `re` takes as plain text.
         raise TimeoutError from None

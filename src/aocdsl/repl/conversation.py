@@ -8,6 +8,7 @@ from typing import Any
 
 from ..console.printing import value_text
 from ..engine.loaded import Loaded
+from ..grammar.diagnosis import add_cause, diagnose
 from ..job.inputs import Inputs
 from ..support.errors import Error, ParseError, inert, report
 from ..support.source import Source
@@ -77,7 +78,8 @@ class Conversation:
             self.unfinished = unfinished
             return
         except ParseError as error:
-            self.language.diagnose(error, source)
+            # A typed entry may be unfinished, which a search for more errors would count as one.
+            (diagnose if filename else add_cause)(error, source, self.joiner.grammar)
             raise
         context = 0 if gap is None else self.joiner.context(self.workspace.setup.program.pieces)
         text = entry if self.language.interface.is_verbatim else entry.rstrip("\n")

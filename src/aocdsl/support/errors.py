@@ -52,7 +52,7 @@ class Error(Exception):
         self.engine: str | None = None
         self.place = place
         self.context: list[str] = []  # Lines for under the excerpt: open frames, and the action code that failed.
-        self.others: list[Error] = []  # Those that the first pass found after this one.
+        self.others: list[Error] = []  # The later syntax errors, or the later errors of the first pass.
 
     @property
     def file(self) -> str | None:

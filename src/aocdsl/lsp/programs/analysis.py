@@ -62,7 +62,9 @@ def problems(language: ServedLanguage, draft: Draft) -> list[Problem]:
         syntax_errors.check(grammar, source)
     except ParseError as error:
         diagnose(error, source, grammar)
-        found.append(Problem(_token_at(grammar, draft, draft.offset_of(error.place or source.place(0))), error.message))
+        for each in (error, *error.others):
+            start = draft.offset_of(each.place or source.place(0))
+            found.append(Problem(_token_at(grammar, draft, start), each.message))
     return found
 
 
