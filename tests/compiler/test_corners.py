@@ -85,3 +85,29 @@ def test_repeat_skips_the_rounds_of_a_function(engine):
 start:
 """)
     assert language.run("", engine=engine, timeout=60).results["both"] == (10**12 % 7, 10**30 % 11, 3)
+
+
+@pytest.mark.parametrize("ending", ["halt()", "sys.exit(0)", "made(halt)"])
+def test_results_after_an_early_end_see_what_was_made_before_it(engine, ending):
+    language = aocdsl.loads(f"""
+//@ import sys
+//@ param stage = 0
+//@ def made(call): return call()
+//@ early = [1]
+//@ if stage == 0: {ending}
+//@ late = [2]
+//@ state first = [3]
+//@ state second = {ending} if stage == 1 else [4]
+//@ result one = early
+//@ result two = late
+//@ result three = first
+//@ result again = rerun(second, stage=2), rerun(first, stage=1)
+start:
+""")
+    run = language.run("", engine=engine)
+    assert run.results["one"] == [1]
+    for name, missing in (("two", "late"), ("three", "first")):
+        with pytest.raises(aocdsl.RunError, match=f"name '{missing}' is not defined"):
+            run.results[name]
+    run = language.run("", {"stage": 1}, engine=engine)
+    assert run.results["again"] == ([4], [3])

@@ -152,7 +152,7 @@ def test_a_bad_number_fails_as_on_the_vm(language, text):
         pieces = []
         with pytest.raises(aocdsl.RunError, match="'0x1' is not a") as caught:
             language.run(text, engine=engine, on_output=pieces.append)
-        return "".join(pieces), caught.value.message
+        return "".join(pieces), caught.value.message, caught.value.column
 
     assert outcome("native") == outcome("vm")
 

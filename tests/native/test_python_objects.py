@@ -172,15 +172,18 @@ on command(word): print(word)
 result first = print("asked") or next(rows)
 result again = next(rows)
 result failing = [next(rows), next(rows), next(rows)]
-result naming = first + next(rows)
 """
     run = loads(text_of(code + extra), trust=bool(extra)).run("a", engine="native")
     assert run.results["first"] == run.results["again"] == ["a", "b"]
     with pytest.raises(RunError):
         run.results["failing"]
-    with pytest.raises(EngineError, match="the same iterator"):
-        run.results["naming"]
     assert run.output == "a\nasked\n"
+    naming = loads(text_of(f"{code}result naming = first + next(rows)\n{extra}"), trust=bool(extra))
+    if extra:
+        with pytest.raises(EngineError, match="cannot be compiled: first is named by a result"):
+            naming.run("a", engine="native")
+    else:
+        assert naming.run("a", engine="native").results["naming"] == ["a", "b", "a", "b"]
 
 
 def test_repeat_finds_a_cycle_through_python_objects():

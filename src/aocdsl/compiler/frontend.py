@@ -14,6 +14,7 @@ from ..language.scopes import arguments_of, bound_names
 from ..language.shapes import Origin
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
+from ..support.graphs import reachable
 from .infer.calls import given_by
 from .infer.classes import is_instance
 from .infer.primitives import RESULTS
@@ -24,7 +25,7 @@ from .lower.captures import cells_among
 from .lower.constants import meaning_of
 from .lower.control import finally_
 from .lower.functions import closure, defaults_of
-from .lower.namespace import HELPER
+from .lower.namespace import ENDING_EARLY, HELPER
 from .lower.scope import Scope
 from .lower.source import parsed
 from .modules.registry import PLUGINS_IN_PYTHON, Modules
@@ -44,6 +45,7 @@ from .typed.types import (
     Type,
     TypeVariable,
     block_kind,
+    is_ending,
     of,
     only,
     plain,
@@ -67,7 +69,10 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
         while True:  # Each round may find that a function needs an identity, or that a site needs Python.
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
-            if (wanted := frontend.solver.wanted_objects | _sites_for_python(frontend.solver, program)) <= objects:
+            wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, program)
+            if _may_end_early(frontend.solver, program):
+                wanted.add(ENDING_EARLY)
+            if wanted <= objects:
                 break
             objects = objects | wanted
     except BudgetExceeded:
@@ -85,6 +90,14 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
         *_still_shared(frontend.solver),
         *_doubts(spec, Calls(program)),
     ]
+
+
+def _may_end_early(solver: Solver, program: Program) -> bool:
+    """Whether the top level or a state's value may halt or exit."""
+    endings = {kind for kind in solver.thrown.type if is_ending(kind) and "builtins._Failure" not in kind.lineage}
+    starting = reachable([*program.start, program.make_state], Calls(program).callees.__getitem__) if endings else ()
+    raises = (node for function in starting for node in function.nodes if isinstance(node, tree.Raise))
+    return any(not node.is_again and endings & node.value.type.keys() for node in raises)
 
 
 def _doubts(spec: Spec, calls: Calls) -> list[LanguageError]:

@@ -6,8 +6,6 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..job.job import Handover
-
 if TYPE_CHECKING:
     from ..job.objects.snapshots import Snapshot
 
@@ -44,8 +42,6 @@ class HeldObjects:
         """Python is about to be called, for the first time since a result was entered or left."""
         if not self._final:
             self._save()
-        elif any(hasattr(each, "__next__") for each in self._final[0].unsaved):
-            raise Handover("a result and one that it names may both take from the same iterator", None)
 
     def _save(self) -> None:
         if snapshot := self._snapshot():

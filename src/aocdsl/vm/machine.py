@@ -253,6 +253,8 @@ class VirtualMachine:
     def _run(self) -> None:
         program = self._program
         self.world.final.put_back()
+        if self.world.progress.is_halted:  # By the top level, which an earlier result has needed.
+            return
         with self.running():
             self.make_state()
             self.check(program.statements or [], *program.parts_to_check())

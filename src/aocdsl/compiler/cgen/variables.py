@@ -7,11 +7,9 @@ import sys
 from ...language.spec import Spec
 from ..typed.nodes import Variable
 from ..typed.primitives import NEXT_ROUNDS, OUTPUT, REPEAT
-from ..typed.types import PYTHON, Type, of
+from ..typed.types import PYTHON, Type, is_ending, of
 from .layout import c_bytes
 from .unit import Unit
-
-ENDINGS = {"builtins._Halt", "builtins.SystemExit"}
 
 
 def define_generated(unit: Unit, name: str, *lines: str, result: str = "void", params: str = "Machine *m") -> None:
@@ -30,8 +28,8 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     facts = [f"m->meetings[{how}] = {layout.descriptor(of(pair))};" for how, pair in program.meetings.items()]
     facts.append(f"m->python_version = {sys.version_info[0] * 100 + sys.version_info[1]};")
     facts.append(f"m->may_raise_python = {PYTHON in program.raised.type:d};")
-    endings = (kind for kind in program.raised.type if not ENDINGS.isdisjoint(kind.lineage))
-    is_ending = " || ".join(f"raised.tag == {layout.tag(kind)}" for kind in endings) or "0"
+    endings = filter(is_ending, program.raised.type)
+    has_ended = " || ".join(f"raised.tag == {layout.tag(kind)}" for kind in endings) or "0"
     define_generated(unit, "load_params", *facts, *constants, *loads)
     starts = (f"if (!m->raised.tag) {unit.entry(procedures[each])}(m);" for each in program.start)
     define_generated(unit, "run_top_level", "m->run.output = EMPTY;" if module.calls.uses(OUTPUT) else "", *starts)
@@ -42,7 +40,7 @@ def write_entries(unit: Unit, spec: Spec) -> None:
         unit,
         "settle",
         "Value raised = m->raised; if (!raised.tag) return;",
-        f"if (m->run.is_quiet && !({is_ending})) return; /* It goes to whoever asked for the rerun. */",
+        f"if (m->run.is_quiet && !({has_ended})) return; /* It goes to whoever asked for the rerun. */",
         "Trace trace = m->trace; m->raised.tag = 0, m->at = m->raised_at, m->trace = m->raised_trace;",
         f"{unit.entry(procedures[program.uncaught])}(m, {exception});",
         "tagged_release(m, raised), m->trace = trace, m->trace.lines = 0;",

@@ -15,6 +15,7 @@ from . import core
 
 HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
 CLOSING = "closing"  # Among a registry's objects if some generator must be closed when it is dropped.
+ENDING_EARLY = "ending early"  # Among them if the run may end before its state is made, and then be asked for results.
 CHAINING = "chaining"  # Among them if some code asks which exception is being handled, or which one led to another.
 Meaning = core.Const | Variable
 

@@ -20,7 +20,7 @@ from ..lower.constants import constant
 from ..lower.desugaring import as_class
 from ..lower.functions import closure, defaults_of
 from ..lower.imports import OnlyInPython, imported
-from ..lower.namespace import Meaning, ModuleRegistry, Namespace, span
+from ..lower.namespace import ENDING_EARLY, Meaning, ModuleRegistry, Namespace, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
 from ..typed.types import BOOL, UNSET
@@ -101,9 +101,8 @@ class ScriptModule(Namespace):
             with suppress(Unsupported):  # Its statement is then unsupported.
                 if known := self._constant(name, self._binders[name]):
                     return known
-        return (
-            run_variable(name) if name in self._set_in_time and self._params is not None else run_variable(name, UNSET)
-        )
+        is_sure = self._params is not None and name in self._set_in_time and ENDING_EARLY not in self.registry.objects
+        return run_variable(name) if is_sure else run_variable(name, UNSET)
 
     def own(self, name: str) -> Meaning | None:
         return None if name in self._resolving and name not in self._meanings else super().own(name)

@@ -44,6 +44,9 @@ class Stage(NamedTuple):
         return self.heeds_missing(production) and bool(production.missing or production.inherits)
 
 
+from .regexes import spells_only_numbers
+
+
 class Child(NamedTuple):
     symbol: Symbol
     depth: int  # Its entry on the parser's stack is `top[depth]`.
@@ -96,6 +99,18 @@ class ParseBuilder(ABC):
     def token_type(self, name: str) -> str:
         terminal = self.spec.grammar.terminals.get(name)
         return terminal.value_type if terminal else "str"
+
+    def is_number(self, name: str, read: str) -> bool:
+        """Whether every token of a terminal can be read as an "int", or as a "float"."""
+        terminal = self.spec.grammar.terminals.get(name)
+        return bool(terminal and spells_only_numbers(terminal.regex, int if read == "int" else float))
+
+    def may_be_unreadable(self, intake: Intake) -> bool:
+        """Whether an argument may be a token that is not the number that it is read as. That fails at the node."""
+        given = {source.token for source in intake.sources if source.token}
+        terminals = (name for name in self.spec.grammar.terminals if self.token_type(name) in given)
+        reads = ((name, intake.conversion or self.token_type(name)) for name in terminals)
+        return not intake.is_block and any(read != "str" and not self.is_number(name, read) for name, read in reads)
 
     def kept(self, production: Production) -> list[tuple[Symbol, str]]:
         return [(symbol, f"top[{index + 1}]") for index, symbol in enumerate(production.symbols) if symbol.kept]

@@ -22,7 +22,6 @@ from .binder import ITEMS, binder
 from .builder import Child, ParseBuilder, Stage
 from .evaluators import NUMBER_OF, EvaluatorWriter
 from .glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, NODE, UINT32, Bound, Glue
-from .regexes import spells_only_numbers
 
 CHILDREN_OF = Primitive("_children_of(node: address) -> address", "{0} + 3")
 CALL_SPECIALISED = Primitive("_call_specialised(node: int) -> any", "CALL_ACTION({type}, {0})")
@@ -134,10 +133,7 @@ class TreeBuilder(ParseBuilder):
             return ""
         given = self.token_type(child.symbol.name)
         wanted = bound.signature.conversions[child.position] or given
-        if wanted == "str":
-            return wanted
-        terminal = self.spec.grammar.terminals.get(child.symbol.name)
-        return wanted if terminal and spells_only_numbers(terminal.regex, int if wanted == "int" else float) else ""
+        return wanted if wanted == "str" or self.is_number(child.symbol.name, wanted) else ""
 
     def _fixed_node(self, bound: Bound, production: Production, children: list[Child]) -> str:
         shape = tuple((child.position, self._read_at_once(bound, child)) for child in children)
@@ -190,6 +186,8 @@ class TreeBuilder(ParseBuilder):
             elif read:
                 values.append((position, glue.unpacked(cell, read)))
             else:
+                if self.may_be_unreadable(bound.action.intakes[position]):
+                    glue.apply(self.move(bound), glue.cell(node, 1))
                 values.append((position, self.take(glue, bound.action.intakes[position], cell)))
         args = glue.arguments(bound, values)
         glue.apply(self.move(bound) if may_be_empty or self.is_numbered(bound) else MOVE, glue.cell(node, 1))

@@ -292,7 +292,7 @@ ROUTINE void begin(Machine *m) {
     enter_part(m, ascii_character('^'));
     run_top_level(m);
     leave_part(m);
-    m->run.is_cut_short = m->raised.tag;
+    m->run.cut_short_by = m->raised.tag;
     settle(m);
     m->run.is_running = 0;
 }
@@ -301,10 +301,10 @@ OUTLINE void execute(Machine *m) {
     jmp_buf halt, *outer = m->halt;
     prepare_program(m);
     begin(m);
-    if (m->run.is_cut_short) return require_syntax(m);
+    if (m->run.cut_short_by) return require_syntax(m);
     m->run.was_executed = m->run.is_running = 1;
     make_state(m);
-    m->run.is_cut_short = m->raised.tag;
+    m->run.cut_short_by = m->raised.tag;
     IF_CHECKED(wipe_stack());
     m->halt = &halt;
     if (!m->raised.tag)
@@ -318,8 +318,10 @@ ROUTINE void require_result(Machine *m, const char *complaint) {
     if (m->run.is_running) m->is_own_message = 1, fail(m, complaint);
 }
 
+/* Where the language's own code may end it early, every global is tested before it is read. A library is not foreseen.
+ */
 ROUTINE void require_whole_run(Machine *m) {
-    if (m->run.is_cut_short) hand_over(m, "the run ended before its state was made");
+    if (m->run.cut_short_by == TAG_PYTHON) fail(m, "a library has ended the run before its state was made");
 }
 
 /* A param that is given by reference comes as its address. */

@@ -61,7 +61,7 @@ typedef struct {
 
 /* What a rerun sets aside, beside the language's own variables. */
 typedef struct {
-    Int pc, next_pc, emitted, readings, lines_read, has_begun, was_executed, is_running, is_quiet, is_cut_short;
+    Int pc, next_pc, emitted, readings, lines_read, has_begun, was_executed, is_running, is_quiet, cut_short_by;
     Str output;
 } Run;
 

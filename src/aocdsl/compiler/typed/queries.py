@@ -65,10 +65,18 @@ class Queries:
         steering = {"_next_reading", "_allow_depth"}
         if self._calls.uses(OUTPUT):
             steering.add("_emit")
+        aliased = {node.alias: node.value for node in nodes if isinstance(node, tree.Let)}
+
+        def is_held(value: tree.Expr) -> bool:
+            if isinstance(value, tree.Load) and value.variable in aliased:
+                return is_held(aliased[value.variable])
+            return isinstance(value, tree.Field) or _variable_of(value) in variables
 
         def changes(node: tree.Node) -> bool:
             if isinstance(node, tree.Assign):
                 return node.variable.storage == "run"
+            if isinstance(node, tree.Call) and node.function.name == "_python_next":  # It cannot be put back.
+                return is_held(node.args[0])
             if any(abstract.root in held for abstract in changed_by(node).values()):
                 return True
             return isinstance(node, tree.Apply) and node.primitive.spelling in steering

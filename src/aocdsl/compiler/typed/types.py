@@ -222,5 +222,10 @@ def spelled(type_: Type, outer: tuple[AbstractValue, ...] = ()) -> str:
     return " | ".join(sorted(spell(abstract.root) for abstract in type_.values())) or "Never"
 
 
+def is_ending(kind: Kind) -> bool:
+    """Whether it is an exception with which a run may end, and not fail."""
+    return "builtins._Halt" in kind.lineage or "builtins.SystemExit" in kind.lineage
+
+
 def is_big(value: object) -> bool:
     return isinstance(value, int) and not -(1 << SMALL_BITS) <= value < 1 << SMALL_BITS
