@@ -84,8 +84,10 @@ class CallingHandle(Handle):
             from ..job.forking import NotSendable
 
             try:
+                self.job.output.rewind(self._query.decode())  # It may have printed already.
                 return self._evaluate_in(needed.args[0], lambda: self._evaluate(number, value_of))
             except NotSendable:
+                self.job.output.rewind(self._query.decode())
                 return self._evaluate(number, value_of)
 
     def _evaluate(self, number: int, value_of: Callable[[int], T], fork: Fork | None = None) -> T:

@@ -19,6 +19,7 @@ from ..ir.instructions import VOID, Operand
 from ..typed.program import Action, Intake
 from ..typed.types import Type
 from .glue import Bound, Glue
+from .regexes import spells_only_numbers
 
 
 class Stage(NamedTuple):
@@ -42,9 +43,6 @@ class Stage(NamedTuple):
     def has_missing_items(self, production: Production) -> bool:
         """Whether some of the items that a production's action is called with may stand for missing children."""
         return self.heeds_missing(production) and bool(production.missing or production.inherits)
-
-
-from .regexes import spells_only_numbers
 
 
 class Child(NamedTuple):

@@ -70,6 +70,8 @@ class Queries:
         def is_held(value: tree.Expr) -> bool:
             if isinstance(value, tree.Load) and value.variable in aliased:
                 return is_held(aliased[value.variable])
+            if isinstance(value, tree.Apply) and value.primitive.spelling == "_as_python":
+                return is_held(value.args[0])
             return isinstance(value, tree.Field) or _variable_of(value) in variables
 
         def changes(node: tree.Node) -> bool:
