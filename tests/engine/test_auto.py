@@ -5,12 +5,15 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 import pytest
 from helpers import EXAMPLES, aocdsl
 
 from aocdsl import LimitError, load, loads
+from aocdsl.engine import history
 from aocdsl.engine import race as policy
+from aocdsl.engine import run as runs
 from aocdsl.native import builds
 
 COUNTER = """
@@ -98,6 +101,25 @@ def test_a_small_job_runs_on_the_vm_until_there_is_a_build(file, patient):
     ]
     file.write_text(COUNTER + "// Edited.", encoding="utf-8")
     assert load(file).run("count 1").engine == "vm"
+
+
+def test_a_job_that_was_long_waits_for_the_compiler_after_an_edit_until_it_is_short(file, patient, monkeypatch):
+    def engine_after(edit, program="count 1"):
+        file.write_text(f"{COUNTER}//@ {edit}", encoding="utf-8")
+        run = load(file).run(program)
+        assert run.results["plain"] == 7 and dict(run.results)
+        return run.engine
+
+    monkeypatch.setattr(history, "BUILD_SECONDS_A_BYTE", 0)
+    monkeypatch.setattr(history, "LEAST_BUILD_SECONDS", 0.3)
+    clock = count()
+    with monkeypatch.context() as slowly:
+        slowly.setattr(runs, "monotonic", lambda: next(clock))
+        assert engine_after("first = 1") == "vm"
+        slowly.setattr(runs, "monotonic", lambda: next(clock) / 10)
+        assert [engine_after("second = 2"), engine_after("other = 2", "count 01")] == ["native", "vm"]
+    monkeypatch.setattr(runs, "monotonic", lambda: next(clock) / 10_000)
+    assert [engine_after("third = 3"), engine_after("fourth = 4")] == ["native", "vm"]
 
 
 def test_a_large_job_does_not_wait_for_the_compiler(file, stuck_compiler):

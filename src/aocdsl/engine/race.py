@@ -1,4 +1,4 @@
-"""When `auto` compiles, and when it leaves the VM. The VM does not wait for the compiler: the first to finish wins.
+"""When `auto` compiles, and when it leaves the VM. Unless the job is known to be long, the first to finish wins.
 
 A run that may have an effect outside itself is never started again. It begins natively if the library is at hand, and
 otherwise the VM finishes it while the build goes on for the next run.
@@ -15,11 +15,13 @@ from ..support.errors import EngineError, Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..job.job import Job
     from ..native.builds import Builds
     from ..native.toolchain.compilation import Compilation
 
-PATIENCE_SECONDS = 0.25  # A job that has taken this long is worth compiling for.
+PATIENCE_SECONDS = 0.1  # A job that has taken this long is worth compiling for.
 LARGE_PROGRAM_BYTES = 150_000  # A program of this size starts the compiler at once.
 HUGE_PROGRAM_BYTES = 3_000_000  # The VM would take longer just to parse this than the compiler takes.
 SHORTEST_LIMIT_SECONDS = 1.6  # Whoever sets a shorter time limit would rather have an error than wait.
@@ -38,23 +40,24 @@ class Race:
         self._compilation: Compilation | None = None
         self._turn: _thread.LockType | None = None  # Locked while the VM works.
         self._lock = _thread.allocate_lock()
-        self._has_advised = False
+        self.has_failed = False  # Whether the user has been told that there can be no build.
         self._compiling_since: float | None = None
         self.has_answered = False  # Whether a value from the VM has been given out.
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
-    def begins_natively(self) -> bool:
-        if not self._has_library() or (self._builds.reaches_outside() and self._builds.may_hand_over()):
+    def begins_natively(self, was_long: Callable[[], bool]) -> bool:
+        if not self._has_library(was_long) or (self._builds.reaches_outside() and self._builds.may_hand_over()):
             return False
         return self._builds.has_room_to_run()
 
-    def _has_library(self) -> bool:
+    def _has_library(self, was_long: Callable[[], bool]) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
         if self._builds.is_ready():
             return True
         size, has_run = self._job.source.size, self._builds.note_run()
         is_large = size > LARGE_PROGRAM_BYTES
-        if size > HUGE_PROGRAM_BYTES:
+        may_wait = (self._job.limits.timeout or SHORTEST_LIMIT_SECONDS) >= SHORTEST_LIMIT_SECONDS
+        if size > HUGE_PROGRAM_BYTES or (may_wait and was_long()):
             return self.wait()
         # The VM goes by the size of the process, so it would take what a later start imports for the run's own memory.
         if has_run or is_large or self._job.limits.max_memory < TIGHT_MEMORY_BYTES:
@@ -159,6 +162,6 @@ class Race:
                 compilation.release(is_still_wanted=True)
 
     def _advise(self, error: EngineError) -> None:
-        if not self._has_advised:
-            self._has_advised = True
+        if not self.has_failed:
+            self.has_failed = True
             self._job.notify(f"running on the VM, which is slower: {error}")

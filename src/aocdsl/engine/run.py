@@ -29,11 +29,13 @@ if TYPE_CHECKING:
     from ..support.source import Source
     from ..vm.machine import VirtualMachine
     from ..vm.visitor import StepListener
+    from .history import History
     from .loaded import Loaded
 
     T = TypeVar("T")
 
 ENGINES = ("auto", "vm", "native")
+SHORT_RUN_SECONDS = 0.005
 
 
 def new_job(
@@ -68,6 +70,8 @@ class Runner:
         self.engine = "native" if engine == "native" else "vm"  # The one that answered last.
         self.names = job.interface.shown_results
         self.seconds_used = 0.0
+        self._seconds = {"vm": 0.0, "native": 0.0}
+        self._history: History | None = None
         self._choice = engine
         self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.
         self._machine: Machine | None = None
@@ -82,10 +86,11 @@ class Runner:
         if names is not None:
             self.names = list(dict.fromkeys(names))
             interface.check_results(self.names)
-        if self._race and self._race.begins_natively():
+        if self._race and self._race.begins_natively(lambda: self._recall().favours_waiting()):
             self._go_native()
         needs = max((interface.queries[name] for name in self.names if names is not None), default=EXECUTED)
         self._ask(needs, _nothing)
+        self._note_times()
 
     def watch(self, on_step: StepListener) -> VirtualMachine:
         """Have the program run on the VM, which alone can be watched. `run_watched` then takes the steps."""
@@ -131,6 +136,7 @@ class Runner:
                 except Error as error:
                     self._answers[name] = error
                 self._note_answer()
+                self._note_times()
             if isinstance(self._answers[name], Error):
                 raise self._answers[name]
             return self._answers[name]
@@ -178,6 +184,20 @@ class Runner:
         if self._race:
             self._race.has_answered = True
 
+    def _recall(self) -> History:
+        from .history import History
+
+        self._history = self._history or History(self.language, self.job)
+        return self._history
+
+    def _note_times(self) -> None:
+        """Once all the results are known. A short warm run has nothing to tell."""
+        if self._answers.keys() >= set(self.names) and (self._history or self.seconds_used > SHORT_RUN_SECONDS):
+            if self._race and self._race.has_failed:
+                self._recall().forget()
+            else:
+                self._recall().note(**self._seconds)
+
     def _ask(self, needs: int, question: Callable[[Machine], Any]) -> Any:
         with self._lock:
             while True:
@@ -221,7 +241,8 @@ class Runner:
         try:
             return self._raced(work)
         finally:
-            self.seconds_used += monotonic() - began
+            self.seconds_used += (seconds := monotonic() - began)
+            self._seconds[self.engine] += seconds
 
     def _may_start_again(self) -> bool:
         if self.engine == "vm":

@@ -113,12 +113,15 @@ class Builds:
         assert self._library is not None
         return bool(self._library.aocdsl_reaches_outside())
 
+    def uses_python(self) -> bool:
+        assert self._library is not None
+        return bool(self._library.aocdsl_uses_python())
+
     def has_room_to_run(self) -> bool:
         """Whether the thread that the loaded library needs can be had. The VM can do without one."""
         from .threads import NativeThread
 
-        assert self._library is not None
-        if self._library.aocdsl_uses_python():
+        if self.uses_python():
             return True
         if thread := NativeThread.take():
             thread.give_back()
