@@ -18,6 +18,7 @@ from measure import (
     make_input,
     mb,
     ms,
+    ns,
     ours,
     python,
     sample,
@@ -234,6 +235,16 @@ def api():
         table.row(name, ms(float(python(IN_PROCESS, file_of(name), make_input(name, 3))().answers[0])))
 
 
+def calls():
+    table = Table(
+        "Calls of a `Program` (`calls`)", "Program", "Closures", "Native", "Times faster", "VM", "Times as long"
+    )
+    for line in script(PROGRAMS / "calling.py")().answers:
+        name, theirs, on_vm, natively = line.split()[0], *map(float, line.split()[1:])
+        table.row(name, ns(theirs), ns(natively), theirs / natively, ns(on_vm), on_vm / theirs)
+    table.mean()
+
+
 def debugger():
     commands = (":step 1000000", ":back", ":back 500000")
     table = Table("The debugger (`debugger`)", "Language", *(f"`{command}`" for command in commands), "Peak")
@@ -246,7 +257,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(first, cold, race, builds),
-        *(light, heavy, large, puzzles, kernels, lox, brainfuck, growth, garbage, api),
+        *(light, heavy, large, puzzles, kernels, lox, brainfuck, growth, garbage, api, calls),
         *(vm, debugger),
     )
 }

@@ -190,5 +190,11 @@ def ms(seconds):
     return time
 
 
+def ns(seconds):
+    time = Time(f"{seconds * 1e9:,.0f} ns")
+    time.seconds = seconds
+    return time
+
+
 def mb(measured):
     return f"{measured.megabytes:.0f} MB"

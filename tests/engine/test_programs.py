@@ -194,6 +194,19 @@ def test_a_failure_has_its_place_and_its_cause(compiled, engine):
         assert (rule(functions={"rate": abs}), other()) == (2, 11)
 
 
+@pytest.mark.parametrize("text", ["1 + x * 2", "f(x)", "while x {y}", 'x ~ "a"'])
+def test_a_failure_reads_the_same_however_often_the_program_has_been_called(rules, compiled, text):
+    rule, params = compiled(text), {"record": {"x": [1]}, "functions": {"f": abs}}
+
+    def message(work):
+        with pytest.raises(aocdsl.RunError) as caught:
+            work()
+        return str(caught.value)
+
+    wanted = message(lambda: rules.run(text, params, "vm"))
+    assert {message(lambda: rule(**params)) for _ in range(210)} == {wanted}
+
+
 def test_a_hosts_function_can_call_it_again(compiled):
     rule = compiled("count + again(n)")
 

@@ -49,10 +49,18 @@ class BlockBody:
 
 @lru_cache(256)
 def _code_of(lines: tuple[str, ...]) -> CodeType:
-    code = compile(BLOCK.format("\n            ".join(lines)), CLOSURE_FILE, "exec")
+    return innermost(compile(BLOCK.format("\n            ".join(lines)), CLOSURE_FILE, "exec"))
+
+
+def innermost(code: CodeType) -> CodeType:
+    """The Block's own code, given that of all of `BLOCK`."""
     for _ in ("scope", "Block"):
         code = next(each for each in code.co_consts if isinstance(each, CodeType))
     return code
+
+
+def body_of(block: Any) -> BlockBody:
+    return block.__closure__[0].cell_contents  # type: ignore[no-any-return]
 
 
 class _BlockType(type):

@@ -40,6 +40,7 @@ class Compiled:
         self.states = {name: _function(instrument(thunk(value)), source) for name, value in module.states.items()}
         passes = (("on", module.actions), ("before", module.befores))
         actions = [_action(word, instrument(node)) for word, nodes in passes for node in nodes.values()]
+        self.action_trees = actions
         self.action_numbers = {node.name: number for number, node in enumerate(actions)}
         self.actions = _function(_listing(actions), source)
         self._queries: WeakKeyDictionary[ast.expr, CodeType] = WeakKeyDictionary()

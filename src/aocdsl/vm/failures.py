@@ -12,6 +12,7 @@ from ..language.spec import Spec
 from ..support.errors import RunError
 from .closures import CLOSURE_FILE
 from .compiled import file_name
+from .inlining import inlined_call
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
 
 LIMITS: dict[type, str] = {MemoryError: "memory", RecursionError: "depth"}
@@ -69,15 +70,18 @@ def _action_code(cause: BaseException, spec: Spec) -> list[Call]:
     texts = [each.reader.source for each in (*spec.modules.values(), spec.module)]
     sources = {file_name(each): each for text in texts for each in (text, *text.files)}
     calls: list[tuple[FrameType, int]] = []
+    inlined: list[Call] = []
     traceback = cause.__traceback__
     while traceback:
         frame = traceback.tb_frame
         following = traceback.tb_next and traceback.tb_next.tb_frame.f_code
         if frame.f_code.co_filename == CLOSURE_FILE and following is not Meter.too_deep.__code__:
-            calls.clear()
+            calls, inlined = [], inlined_call(spec, traceback.tb_lineno or 0)
         elif frame.f_code.co_filename in sources:
             if calls and calls[-1][0] is frame:  # It was raised again, by a handler of the same call.
                 calls.pop()
             calls.append((frame, traceback.tb_lineno or frame.f_code.co_firstlineno))
         traceback = traceback.tb_next
-    return [(frame.f_code.co_name, sources[frame.f_code.co_filename], line) for frame, line in reversed(calls)]
+    return [
+        (frame.f_code.co_name, sources[frame.f_code.co_filename], line) for frame, line in reversed(calls)
+    ] + inlined

@@ -10,9 +10,10 @@ from ..language.module import DEFINITIONS
 from ..language.scopes import all_nodes, bound_names, module_names
 from ..language.spec import Spec
 from .compiled import compiled
+from .digits import DigitsNeeded
+from .inlining import Inliner
 
 WITH_SURROUNDINGS = {"atexit", "decimal", "threading"}
-NUMERIC = {"bisect", "heapq", "itertools", "math", "operator", "random"}  # Modules that make no text.
 
 
 class Renewal:
@@ -20,6 +21,7 @@ class Renewal:
 
     def __init__(self, spec: Spec, counts_steps: bool) -> None:
         code, module, renewed = compiled(spec, counts_steps), spec.module, spec.mutability.renewed
+        self.inliner = Inliner(code.action_trees)
         self.top_level = code.statements(renewed) if renewed else None
         kept = bound_names(node for node in module.statements if node not in renewed)
         assigned = bound_names(node for node in renewed if isinstance(node, ast.Assign | DEFINITIONS))
@@ -42,26 +44,7 @@ class Renewal:
         self.needs_streams = bool({"@output", "repeat", "input"} & spec.mentions) or any("stdin" in t for t in texts)
         self.modules = list(spec.modules) if spec.mutability.has_changing_modules else []
         self.defines_classes = bool(self.modules) or any(isinstance(node, ast.ClassDef) for node in all_nodes(renewed))
-        self.is_bare = not (renewed or self.states or self.has_defaults)  # Whether a call has only its program to run.
         self.leaves_traces = bool(self.deleted or self.is_seeded or self.modules)
         counts_loops = counts_steps and (spec.backends or not spec.is_harmless)
         self.needs_surroundings = bool(self.needs_streams or counts_loops or WITH_SURROUNDINGS & spec.imports)
-        self.needs_digits = _may_need_digits(spec)
-
-
-def _may_need_digits(spec: Spec) -> bool:
-    """Whether an int may be turned into text or back, other than for a failure's message. Python limits that."""
-    code = [tree for each in (spec.module, *spec.modules.values()) for tree in (*each.statements, *each.running)]
-    nodes = all_nodes(code)
-    failing = [node for node in nodes if isinstance(node, ast.Raise) or _is_call_of(node, ("fail", "error"))]
-    shown = set(nodes) - set(all_nodes(failing))
-    is_formatted = any(isinstance(node, ast.JoinedStr) or _is_template(node) for node in shown)
-    return is_formatted or bool({"format", "int", "print", "repr", "str"} & spec.mentions or spec.imports - NUMERIC)
-
-
-def _is_call_of(node: ast.AST, names: tuple[str, ...]) -> bool:
-    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
-
-
-def _is_template(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str) and ("%" in node.value or "{" in node.value)
+        self.digits = DigitsNeeded(spec)

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import sys
 from _thread import get_ident
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
-from types import FunctionType
-from typing import Any, NamedTuple
+from types import CodeType, FunctionType
+from typing import Any
 
 from ..grammar.tree import Node
 from ..job.decimals import DecimalContext
@@ -25,8 +26,9 @@ from ..job.watchdog import host_handlers
 from ..language.interface import NOWHERE
 from ..language.spec import Spec
 from ..support.source import Source
-from .closures import Closure, SourceWriter
+from .closures import NOTHING, VALUE, Closure, Sequence, SourceWriter
 from .machine import VirtualMachine
+from .meter import Meter
 from .progress import RunProgress
 from .renewal import Renewal
 
@@ -37,12 +39,16 @@ TALLEST = 1000  # A program that nests more deeply is given a large stack, as a 
 EXACT_TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 
 
-class Prepared(NamedTuple):
+@dataclass(slots=True)
+class Prepared:
     """A program's closures on one machine."""
 
-    run: Callable[[], Any]
+    whole: Closure  # All that a call does.
+    run: Callable[[], Any]  # The same as a Block.
     frames: int  # The most that there are between one Block's call and the next.
     sites: dict[Any, Any]  # Those that the closures hold.
+    needs_digits: bool
+    calls_while_cold: int = 200  # It is then written out, before any of its Blocks would be.
 
 
 class ParsedText:
@@ -66,17 +72,20 @@ class ReusableMachine(VirtualMachine):
         self._types = {name: EXACT_TYPES.get(kind) for name, (kind, _) in spec.params.items()}
         self._objects = set(spec.object_params)
         self._states = [
-            (name, spec.state_positions[name], FunctionType(code, self._variables)) for name, code in renewal.states
+            StateMaking(self.meter, self._variables, name, spec.state_positions[name], code)
+            for name, code in renewal.states
         ]
+        self._action_names = [f"@a{number}" for number in self.code.action_numbers.values()]
+        self._built_ins.of(spec.module)["@BaseException"] = BaseException
         self._has_sites = bool({"@here", "parse"} & spec.mentions)
         self._is_counted = job.limits.max_steps is not None
         has_progress = renewal.needs_streams or spec.uses_pc or {"sys", "time"} & spec.imports
         self._leaves_traces = bool(has_progress or self._has_sites or self._is_counted or renewal.leaves_traces)
-        self._is_made = False  # Whether all of the top level has run.
+        self._is_made = self._is_top_level_fresh = False  # Whether all of that has run, and in the call under way.
         # What the latest call was of.
         self._text: ParsedText | None = None
-        self._prepared, self._work = Prepared(tuple, 1, {}), self._run_all
-        self._first_depth = 0
+        self._prepared, self._work = Prepared(NOTHING, tuple, 1, {}, False), self._run_while_cold
+        self._first_depth, self._needs_digits = 0, False
         # What the call under way has been given beyond that.
         self._more_depth, self._is_lifted = 0, False
         self._is_stack_full: Callable[[], bool] = bool
@@ -98,8 +107,9 @@ class ReusableMachine(VirtualMachine):
                 self.is_seen, self.thread = 0, get_ident()
                 if not self.is_enrolled:
                     sentry.enrol(self)
-                if renewal.needs_digits:
-                    self._lift()
+                if self._needs_digits:
+                    lift_limits()
+                    self._is_lifted = True
                 variables |= params
                 value = self._work()
                 if self.meter.stop:
@@ -112,7 +122,10 @@ class ReusableMachine(VirtualMachine):
         finally:
             variables |= renewal.at_rest
             if self._is_lifted:
-                self._lower()
+                self._is_lifted = False
+                restore_limits()
+                if self._more_depth:
+                    self._more_depth, self.meter.depth_left, self.meter.depth_limit = 0, self._first_depth, MAX_DEPTH
             if self._leaves_traces:
                 self._remove_traces()
 
@@ -160,42 +173,53 @@ class ReusableMachine(VirtualMachine):
         if prepared.sites:
             self._sites.update(prepared.sites)
         meter.depth_left = self._first_depth = FRAMES_AT_HAND // prepared.frames
-        self._text, self._work = text, prepared.run if self._is_made and renewal.is_bare else self._run_all
+        self._needs_digits = prepared.needs_digits
+        self._text, self._work = text, self._run_while_cold if prepared.calls_while_cold > 0 else prepared.run
         if prepared.frames > TALLEST or self._supervisor.goes_deep:
             self._work = partial(self._as_a_run, self._work)
         elif renewal.needs_surroundings:
             self._work = partial(self._surrounded, self._work)
 
     def _prepare(self, tree: Node) -> Prepared:
-        spec, visitor, first = self.spec, self.visitor, self.first_pass.visitor
+        spec, visitor, first, renewal = self.spec, self.visitor, self.first_pass.visitor, self._renewal
         visitor.tallest = first.tallest = 0
         statements = spec.statements(tree) if spec.uses_pc else []
+        steps: list[Closure] = [Step(self._run_top_level)] if renewal.top_level else []
+        steps += self._states
+        if renewal.has_defaults:
+            steps.append(Step(self._define_actions))
         with recursion_limit():
-            whole = Jumping(self, map(visitor.compile_tree, statements)) if spec.uses_pc else visitor.compile_tree(tree)
             if spec.before.actions:
-                whole = AfterFirstPass(partial(self.first_pass.run, [first.compile_tree(tree)], statements), whole)
+                steps.append(Step(partial(self.first_pass.run, [first.compile_tree(tree)], statements)))
+            if spec.uses_pc:
+                steps.append(Step(partial(self._jump_among, [*map(visitor.compile_tree, statements)])))
+            else:
+                steps.append(visitor.compile_tree(tree))
         frames = max(visitor.tallest, first.tallest) + HELPERS_BETWEEN_BLOCKS
-        return Prepared(visitor.as_block(whole), frames, dict(self._sites))
+        whole = Sequence(steps, VALUE, steps[-1])
+        return Prepared(whole, visitor.as_block(whole), frames, dict(self._sites), renewal.digits.is_for(tree))
 
     # A call.
 
-    def _run_all(self) -> Any:
-        variables, meter, renewal = self._variables, self.meter, self._renewal
+    def _run_while_cold(self) -> Any:
+        prepared = self._prepared
         if not self._is_made:
             self.world.has_begun = False
-            self._defining(self.make_state)
-            self._is_made, self._text = True, None
-            return self._prepared.run()
-        if renewal.top_level:
-            self._defining(partial(exec, renewal.top_level, variables))
-        for name, position, value in self._states:
-            meter.at = position
-            variables[name] = value()
-        meter.at = NOWHERE
-        if renewal.has_defaults:
-            self.world.actions = self.world.call(self.code.actions)
-            self._use_actions()
-        return self._prepared.run()
+            self._defining(self.begin)
+            self._is_made = self._is_top_level_fresh = True
+            if not self._renewal.has_defaults:
+                self._define_actions()
+        prepared.calls_while_cold -= 1
+        if not prepared.calls_while_cold:
+            with recursion_limit(FRAMES_AT_A_TIME + sys.getrecursionlimit()):
+                prepared.run = self._renewal.inliner.block(prepared.whole, self._variables)
+            self._text = None
+        return prepared.run()
+
+    def _run_top_level(self) -> None:
+        is_fresh, self._is_top_level_fresh, self.meter.at = self._is_top_level_fresh, False, NOWHERE
+        if not is_fresh:
+            self._defining(partial(exec, self._renewal.top_level or "", self._variables))
 
     def _defining(self, work: Callable[[], None]) -> None:
         if self._is_made and not self._renewal.defines_classes:
@@ -205,6 +229,19 @@ class ReusableMachine(VirtualMachine):
             return work()
         finally:
             self.world.withdraw()
+
+    def _define_actions(self) -> None:
+        self.meter.at = NOWHERE
+        self.world.actions = actions = self.world.call(self.code.actions)
+        self._use_actions()
+        self._built_ins.of(self.spec.module).update(zip(self._action_names, actions, strict=True))
+
+    def _jump_among(self, statements: list[Closure]) -> None:
+        progress = self.world.progress
+        while 0 <= progress.pc < len(statements):
+            progress.next_pc = progress.pc + 1
+            statements[progress.pc].run()
+            progress.pc = progress.next_pc
 
     def _surrounded(self, work: Callable[[], Any]) -> Any:
         """With those of a run's surroundings that the language could miss."""
@@ -276,12 +313,6 @@ class ReusableMachine(VirtualMachine):
             self.meter.frames = self.first_pass.noted = self.job.interruption = None
             self.meter.at, self.meter.depth_left, self.is_running = NOWHERE, self._first_depth, True
 
-    def _lower(self) -> None:
-        self._is_lifted = False
-        restore_limits()
-        if self._more_depth:
-            self._more_depth, self.meter.depth_left, self.meter.depth_limit = 0, self._first_depth, MAX_DEPTH
-
     def _remove_traces(self) -> None:
         world, renewal = self.world, self._renewal
         world.progress = RunProgress()
@@ -298,31 +329,33 @@ class ReusableMachine(VirtualMachine):
             self.meter.steps_left, self.meter.iterations = self.job.limits.max_steps, 0
 
 
-class Jumping(Closure):
-    """A program's statements, under `pc`."""
+class Step(Closure):
+    """Something that the machine does as part of each call."""
 
-    def __init__(self, machine: VirtualMachine, statements: Iterable[Closure]) -> None:
-        self._machine, self._statements = machine, list(statements)
+    def __init__(self, work: Callable[[], None]) -> None:
+        self._work = work
 
     def run(self) -> None:
-        progress, statements = self._machine.world.progress, self._statements
-        while 0 <= progress.pc < len(statements):
-            progress.next_pc = progress.pc + 1
-            statements[progress.pc].run()
-            progress.pc = progress.next_pc
-
-
-class AfterFirstPass(Closure):
-    def __init__(self, first_pass: Callable[[], None], program: Closure) -> None:
-        self._first_pass, self._program = first_pass, program
-
-    def run(self) -> Any:
-        self._first_pass()
-        return self._program.run()
+        self._work()
 
     def write(self, writer: SourceWriter) -> str:
-        writer.keep(f"{writer.constant(self._first_pass)}()")
-        return writer.value_of(self._program)
+        return writer.keep(f"{writer.constant(self._work)}()")
+
+
+class StateMaking(Closure):
+    def __init__(self, meter: Meter, variables: dict[str, Any], name: str, position: int, code: CodeType) -> None:
+        self._meter, self._variables, self._name, self._position = meter, variables, name, position
+        self._value = FunctionType(code, variables)
+
+    def run(self) -> None:
+        self._meter.at = self._position
+        self._variables[self._name] = self._value()
+        self._meter.at = NOWHERE
+
+    def write(self, writer: SourceWriter) -> str:
+        variables, name, value = map(writer.constant, (self._variables, self._name, self._value))
+        writer.lines += [f"meter.at = {self._position}", f"{variables}[{name}] = {value}()", f"meter.at = {NOWHERE}"]
+        return "None"
 
 
 def _direct_emit(emit_any: Callable[[Any], None]) -> Callable[[Any], None]:
