@@ -63,7 +63,8 @@ class Closures(lark.Transformer):
         name = str(token)
 
         def run(o, v):
-            for v[name] in items(o, v):
+            for item in items(o, v):
+                v[name] = item
                 body(o, v)
 
         return run
@@ -115,7 +116,8 @@ def main():
     data, language = orders(5000), aocdsl.load(GRAMMAR)
     stock = lark.Lark(GRAMMAR.read_text(), parser="lalr", transformer=Closures())
     for name, text in PROGRAMS.items():
-        ways = [lambda closure=stock.parse(text): [closure(order) for order in data]]
+        closure = stock.parse(text)
+        ways = [lambda closure=closure: [closure(order) for order in data]]
         for program in (language.compile(text, engine=engine) for engine in ("vm", "native")):
             ways.append(lambda program=program: [program(order=order, tables=TABLES) for order in data])
         rounds = [[timed(way) for way in ways] for _ in range(15)]
