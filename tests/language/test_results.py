@@ -1,6 +1,7 @@
 """Several results from one computation, and hidden results."""
 
 import json
+import re
 
 import pytest
 from helpers import aocdsl as command
@@ -75,3 +76,17 @@ def test_the_repl_shows_a_hidden_result_only_by_name():
     shown = session.feed(":results least most verdict")
     assert (shown, "gap" in session.feed(":results")) == ("measuring\nleast: 3\nmost: 9\nverdict: ok\n", False)
     assert (session.feed(":results gap"), session.results["gap"]) == ("measuring\ngap: 6\n", 6)
+
+
+def test_the_effects_of_one_computation_happen_once(engine, tmp_path):
+    code = f"""{NUMBERS}
+//@ def both():
+//@   with open("log.txt", "a") as log: log.write("x")
+//@   return seen.pop(), seen.pop()
+//@ result a, b = both()
+//@ result c, d = seen
+"""
+    (tmp_path / "log.lark").write_text(code)
+    done = command("run", "log.lark", "--trust", "--engine", engine, stdin="1 2 3", cwd=tmp_path)
+    assert (done.stdout, (tmp_path / "log.txt").read_text()) == ("a: 3\nb: 2\n", "x")
+    assert re.findall("error: (.*): expected 2 values", done.stderr) == ["no c", "no d"]

@@ -63,3 +63,8 @@ def test_the_repl_loads_and_saves_a_file_as_it_is(template, tmp_path):
 
 def test_the_word_is_not_reserved():
     assert aocdsl.loads("//@ verbatim = 2\n//@ result n = verbatim\nstart:").run("", engine="vm").results["n"] == 2
+
+
+def test_a_compiled_program_is_verbatim_too(template, engine, capsys):
+    template.compile("{name}\r\n\n", engine=engine)()
+    assert capsys.readouterr().out == "World\r\n\n"

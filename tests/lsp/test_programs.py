@@ -106,3 +106,11 @@ async def test_the_language_can_change_while_it_is_served(tmp_path):
 async def test_a_language_that_is_not_there_is_refused_at_once():
     done = aocdsl("lsp", "--language", "nowhere")
     assert done.returncode == 2 and "no language file" in done.stderr
+
+
+async def test_a_verbatim_language_sees_the_editors_line_ends(tmp_path):
+    (tmp_path / "base.lark").write_text('//@ verbatim\nstart: ("get" "\\r\\n")+')
+    (tmp_path / "wire.lark").write_text("//@ extends base")
+    async with started(tmp_path, "--language", "wire.lark") as editor:
+        assert await editor.open("get\r\nget\r\n").problems() == []
+        assert [marked for _, marked, _ in await editor.open("get\r\nput\r\n").problems()] == ["put"]

@@ -130,7 +130,7 @@ class ExampleRunner:
 
     def _actual_values(self, test: ResolvedExample, claim: Claim, engine: str) -> dict[str, str]:
         spec = self.spec
-        names = {*spec.results, *spec.module.resolver.variables}
+        names = {*spec.result_names, *spec.module.resolver.variables}
         parts = {f"part {text}": text for text in map(ast.unparse, _telling_parts(claim.value, names))}
         values = {}
         with suppress(Error):

@@ -121,14 +121,15 @@ class Backstop:
         print(report(error), file=sys.stderr, flush=True)
 
     def _innermost_place(self, traceback: Iterable[str]) -> Place | None:
-        """The line of the language file that is running. Frames read `  File "name", line 3 in function`."""
+        """The line of the language, or of a base, that is running. Frames read `  File "name", line 3 in function`."""
         from ..job.tracebacks import place_of_code
 
-        source = self._run.language.source
-        start = f'  File "{source.name.encode("ascii", "backslashreplace").decode()}", line '
+        files = self._run.language.spec.source.files
+        sources = {f'  File "{each.name.encode("ascii", "backslashreplace").decode()}"': each for each in files}
         for frame in traceback:
-            if frame.startswith(start) and (line := frame.removeprefix(start).partition(" ")[0]).isdigit():
-                return place_of_code(source, int(line))
+            file, _, rest = frame.rpartition(", line ")
+            if file in sources and (line := rest.partition(" ")[0]).isdigit():
+                return place_of_code(sources[file], int(line))
             if frame.endswith(" in launch\n"):  # The outermost frame of the last thread.
                 break
         return None

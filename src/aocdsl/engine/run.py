@@ -129,6 +129,8 @@ class Runner:
 
     def answer(self, name: str) -> Any:
         """A result or a claim, computed once."""
+        if name in self.job.interface.parts:
+            return self._part(*self.job.interface.parts[name])
         with self._lock:
             if name not in self._answers:
                 try:
@@ -168,6 +170,15 @@ class Runner:
     def position(self) -> int:
         machine = self._machine
         return machine.position() if machine else 0
+
+    def _part(self, whole: str, index: int) -> Any:
+        """One of several results that are computed together. Each gets its own error, for a caller to reword."""
+        try:
+            return self.answer(whole)[index]
+        except Error as error:
+            from copy import copy
+
+            raise copy(error) from error.__cause__
 
     def _question(self, name: str) -> Callable[[Machine], Any]:
         def evaluate(machine: Machine) -> Any:

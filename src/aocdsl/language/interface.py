@@ -49,6 +49,7 @@ class Interface:
         self,
         params: dict[str, tuple[str, Any]],
         results: list[str],
+        result_names: list[str],
         parts: dict[str, tuple[str, int]],
         queries: dict[str, int],
         places: list[tuple[str, int, int, str]],
@@ -60,7 +61,8 @@ class Interface:
         is_harmless: bool,
     ) -> None:
         self.params = params  # The type, as written, and the default.
-        self.results = results  # With one called `a, b,` for each `result a, b = EXPR`.
+        self.results = results  # What the engines are asked for. `result a, b = EXPR` is one, called `a, b,`.
+        self.result_names = result_names  # What users ask for.
         self.parts = parts  # For `a` and `b`: that name, and an index in its value.
         self.queries = queries  # For results and assertions: how far each needs the run to have got.
         self.places = places  # Of declarations, for failures that no instruction caused.
@@ -74,7 +76,7 @@ class Interface:
     @property
     def shown_results(self) -> list[str]:
         """Those that are computed unless others are asked for."""
-        return [name for name in self.results if name.isidentifier() and name not in self.hidden_results]
+        return [name for name in self.result_names if name not in self.hidden_results]
 
     def place(self, position: int) -> Place:
         return Place(*self.places[declaration_position(position)])
@@ -110,7 +112,7 @@ class Interface:
     def check_results(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.queries:
-                raise _unknown("result", name, [*self.shown_results, *self.hidden_results])
+                raise _unknown("result", name, self.result_names)
 
     def _type_of(self, name: str) -> str:
         if name not in self.params:

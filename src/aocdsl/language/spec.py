@@ -69,15 +69,16 @@ class Spec:
             with noted_in(self.faults):
                 self.params[name] = read_param(param, declarations.place(param.value))
         self.state_positions = {name: self._position(each.place) for name, each in declarations.states.items()}
-        self.results = list(declarations.results)  # With the `a, b,` of several, which is not among `result_names`.
-        self.result_names = list(filter(str.isidentifier, self.results))
+        self.result_names = list(filter(str.isidentifier, declarations.results))
+        self.parts = {name: part for name, each in declarations.results.items() if (part := part_of(each))}
+        self.results = [name for name in declarations.results if name not in self.parts]  # See `Interface.results`.
         self.queries = {
             name: Query(module.results[name], self._position(each.place), declarations)
             for name, each in declarations.results.items()
         }
         self.tests = [self._test(example) for example in declarations.examples]
         self.properties = [self._claim(claim) for claim in declarations.properties]
-        self.faults += module.faults(query.value for name, query in self.queries.items() if name not in self.results)
+        self.faults += module.faults(query.value for name, query in self.queries.items() if name not in module.results)
         self._check_names()
 
     def with_queries(self, expressions: dict[str, str]) -> Spec:
@@ -152,7 +153,8 @@ class Spec:
         return Interface(
             self.params,
             self.results,
-            {name: part for name, each in self.declarations.results.items() if (part := part_of(each))},
+            self.result_names,
+            self.parts,
             {name: needs(query) for name, query in self.queries.items()},
             [(place.file, place.line, place.column, place.text) for place in self.places],
             self.grammar.endings,

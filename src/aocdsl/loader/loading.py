@@ -95,7 +95,7 @@ class Loading:
     def _order_faults(self) -> None:
         distinct = {(fault.message, fault.place): fault for fault in self.faults}.values()
         self.faults = sorted(distinct, key=lambda each: (each.file != self._source.name, each.line or 0))
-        if self.faults and (self.declarations and not self.declarations.base):  # An extension may have no rules.
+        if self.faults:
             from ..grammar.diagnosis import diagnose_language
 
             for fault in self.faults:

@@ -145,6 +145,8 @@ class Source:
 
     @property
     def is_blank(self) -> bool:
+        if self.is_verbatim:
+            return not self.size
         return all(piece.isspace() for piece in self._pieces_before(self.size))
 
     def drop_pages(self) -> None:

@@ -126,10 +126,10 @@ class Oracle:
                 yield Counterexample(message, None, {}, request, "nothing crashes", self._assertion(query, outcome))
 
     def _broken_properties(self, request: Request, vm: Observation) -> Iterator[Counterexample]:
-        results = {name: vm[name] for name in self.spec.results if name in vm}
+        results = {name: vm[name] for name in self.spec.result_names if name in vm}
         failures = [outcome.value for outcome in results.values() if outcome.kind == "error"]
         # A result's own error is no fault of a property, and one that ran out of time may have been about to fail.
-        unsettled = {*self.spec.results} - {name for name in results if results[name].kind in ("value", "error")}
+        unsettled = {*self.spec.result_names} - {name for name in results if results[name].kind in ("value", "error")}
         for query, claim in self.properties.items():
             names = {node.id for node in ast.walk(claim.value) if isinstance(node, ast.Name)}
             match vm.get(query):

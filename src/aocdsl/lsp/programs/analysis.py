@@ -55,7 +55,7 @@ def problems(language: ServedLanguage, draft: Draft) -> list[Problem]:
     found = [_fault_of_language(draft, fault) for fault in loading.faults[:1]]
     if not (grammar := loading.grammar):
         return found
-    source = draft.source()
+    source = draft.source().verbatim_if(grammar.options.verbatim)
     try:
         if loading.spec and loading.spec.before.actions and not loading.faults:
             return list(_first_pass(loading.spec, draft, source))
@@ -112,7 +112,7 @@ def _first_pass(spec: Spec, draft: Draft, source: Source) -> Iterator[Problem]:
     except ParseError:
         raise
     except Error as first:
-        spans = _checked_nodes(spec, root)
+        spans = {} if "\r" in source.text else _checked_nodes(spec, root)  # The draft's offsets count no `\r`.
         for error in (first, *first.others):
             if error.place and error.place.file == source.name:
                 start = draft.offset_of(error.place)
