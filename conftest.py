@@ -1,7 +1,6 @@
 """Hooks, since examples in language files get no fixtures."""
 
 import gc
-import marshal
 import os
 import signal
 from collections import Counter
@@ -68,6 +67,6 @@ def pytest_runtest_call():
         patch.setattr(machine.Handle, "call", watched_call)
         outcome = yield
     for handle in (handle for handle in is_clean if is_clean[handle]):
-        leaks = marshal.loads(call(handle, handle.layout["REQUEST_LEAKS"])[1])
+        leaks = handle.take(call(handle, handle.layout["REQUEST_LEAKS"])[1], "AS_RESULT", dict)[""]
         assert not leaks, f"memory leaked by: {handle.job.source.text[:200]}"
     return outcome

@@ -1,7 +1,5 @@
 """The leak check of `make sanitize` finds leaks, also after `halt` and among objects that hold themselves."""
 
-import marshal
-
 import pytest
 
 import aocdsl
@@ -46,7 +44,7 @@ def leaks(monkeypatch, tmp_path):
                 machine.Handle, "call", lambda handle, request: handles.append(handle) or call(handle, request)
             )
             language.run(program, engine="native")
-        return marshal.loads(call(handles[-1], handles[-1].layout["REQUEST_LEAKS"])[1])
+        return handles[-1].take(call(handles[-1], handles[-1].layout["REQUEST_LEAKS"])[1], "AS_RESULT", dict)[""]
 
     return lambda: [count(aocdsl.loads(LANGUAGE, backends=[Knot]), program) for program in PROGRAMS]
 

@@ -100,7 +100,7 @@ def test_a_trusted_file_is_repeatable_unless_its_code_leads_outside(code, is_rep
     assert loads(text_of(code), trust=True)._loaded.is_repeatable() == is_repeatable
 
 
-def test_the_state_of_a_run_with_effects_has_stand_ins_for_what_only_the_vm_could_give():
+def test_the_state_of_a_run_with_effects_has_stand_ins_for_code():
     code = """
 import os
 state count = 0
@@ -111,21 +111,16 @@ def adder(n): return lambda: n + count
 state things = [Reader(), len, adder(1), (each for each in os.sep)]
 state twice = [things[2], things[2], things]
 on command(word): count += 1
-result function = adder(2)
 """
-    language = loads(text_of(code), trust=True)
-    run = language.run("a", engine="native")
-    assert repr(run.state["things"]) == f"[Reader(size=3){', <compiled code>' * 3}]"
+    run = loads(text_of(code), trust=True).run("a", engine="native")
+    assert run.state["things"][0].read() == 1
+    assert repr(run.state["things"][1:]) == f"[{', '.join(['<compiled code>'] * 3)}]"
     assert run.state["twice"][2] is run.state["things"]
-    with pytest.raises(EngineError, match="not started again"):
-        run.results["function"]
-    assert language.run("a").results["function"]() == 3
 
 
 def test_a_generator_in_the_state_is_not_taken_for_its_variables():
     run = loads(text_of("state letters = [(each for each in 'ab')]")).run("a", engine="native")
-    with pytest.raises(EngineError, match="a generator is asked for"):
-        run.state  # noqa: B018
+    assert repr(run.state.letters) == "[<compiled code>]"
 
 
 def test_an_expression_with_effects_is_not_taken_for_its_harmless_language():

@@ -102,10 +102,10 @@ def test_the_state_is_as_on_the_vm(language, engine):
     assert list(vars(state.ring)) == ["value", "links"]
 
 
-@pytest.mark.parametrize("name", ["reader", "counted"])
-def test_a_class_that_depends_on_the_run_is_left_to_the_vm(language, name):
-    with pytest.raises(aocdsl.EngineError, match="is asked for; only the VM"):
-        language.run("", engine="native").results[name]
+def test_a_class_sees_the_final_values_of_the_run(language, engine):
+    results = language.run("", engine=engine).results
+    assert str(results["reader"]) == "1 edges"
+    assert results["counted"].made == 1
 
 
 def test_standard_error_is_written_once_whatever_answers(language, capsys):
@@ -114,3 +114,128 @@ def test_standard_error_is_written_once_whatever_answers(language, capsys):
     run = language.run("", {"is_noted": True})
     assert (run.results["big"], run.engine) == (2**64, "native")
     assert capsys.readouterr().err == "a note\n"
+
+
+SHAPES = """
+//@ import array, io, queue, random
+//@ from collections import Counter, OrderedDict, deque
+//@ from dataclasses import dataclass
+//@ param depth = 3
+//@ WIDTH = depth * 2
+//@ class Link:
+//@     def __init__(self, after): self.after = after
+//@ class Room:
+//@     def __init__(self, name): self.name, self.doors = name, set()
+//@     def __hash__(self): return hash(self.name)
+//@     def __eq__(self, other): return self.name == other.name
+//@ class Bag:
+//@     def __init__(self, *items): self.counts = Counter(items)
+//@     def __hash__(self): return hash(frozenset(self.counts.items()))
+//@     def __eq__(self, other): return self.counts == other.counts
+//@ class Outer:
+//@     width = WIDTH
+//@     @dataclass(frozen=True)
+//@     class Inner:
+//@         x: int
+//@     def __format__(self, spec): return f"<{spec}:{self.width}>"
+//@ class Refusal(Exception): pass
+//@ def nested(make, innermost):
+//@     for _ in range(depth): innermost = make(innermost)
+//@     return innermost
+//@ def looped():
+//@     ring = deque()
+//@     pair = (1, [ring])
+//@     ring.append(pair)
+//@     return pair, ring
+//@ def rooms():
+//@     a, b = Room("a"), Room("b")
+//@     a.doors.add(b), b.doors.add(a)
+//@     return a
+//@ def bags():
+//@     bag = Bag(1, 1, 2)
+//@     return [bag], {bag, Bag(3)}, frozenset([Bag(4), Bag(5)])
+//@ def library():
+//@     waiting, text = queue.Queue(), io.StringIO()
+//@     waiting.put(4), text.write("ab")
+//@     return waiting, text, random.Random(1), array.array("i", [1]), {1: 2}.items()
+//@ state template = "{} {:x} {.x} {}"
+//@ state mixed = [1, lambda: 2]
+//@ result chain = nested(Link, None)
+//@ result lists = nested(lambda inner: [inner], [])
+//@ result pairs = nested(lambda inner: (0, inner), None)
+//@ result doubled = nested(lambda inner: (inner, inner), None)
+//@ result repeated = [str(depth) * 10**6] * 10**5
+//@ result loop = looped()
+//@ result maze = rooms()
+//@ result hashed = bags()
+//@ result others = library()
+//@ result plain = [-(2**200), 2**64, 1j, b"a", range(3), OrderedDict(a=1), Refusal("no", 1), KeyError(2)]
+//@ result shown = template.format({9, 1, 17} - {1}, Outer(), Outer.Inner(7), [Outer.Inner(8), b"a"])
+//@ result values = mixed
+start:
+"""
+
+
+@pytest.fixture(scope="module")
+def shapes():
+    language = aocdsl.loads(SHAPES)
+    return lambda name, engine="native", **params: language.run("", params, engine).results[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "inner"), [("chain", lambda x: x.after), ("lists", lambda x: x[0]), ("pairs", lambda x: x[1])]
+)
+def test_a_value_may_be_nested_deeply(shapes, name, inner):
+    value = shapes(name, depth=100_000)
+    for _ in range(100_000):
+        value = inner(value)
+    assert not value
+
+
+def test_what_is_shared_is_made_once(shapes):
+    doubled, repeated = shapes("doubled", depth=100), shapes("repeated")
+    assert doubled[0] is doubled[1]
+    assert (len(repeated), len(set(map(id, repeated)))) == (10**5, 1)
+
+
+def test_cycles_pass_through_tuples_and_keys(shapes):
+    pair, ring = shapes("loop")
+    assert ring[0][1] is pair[1]
+    assert pair[1][0] is ring
+    (other,) = (room := shapes("maze")).doors
+    assert (other.name, room in other.doors, other in room.doors) == ("b", True, True)
+
+
+def test_a_key_is_whole_before_it_is_hashed(shapes):
+    (bag,), bags, frozen = shapes("hashed")
+    assert (len(bags), len(frozen), bag in bags, type(bag)(4) in frozen) == (2, 2, True, True)
+
+
+def test_the_librarys_objects_are_pythons(shapes):
+    waiting, text, numbers, *others = shapes("others")
+    assert (waiting.get_nowait(), text.getvalue(), numbers.random()) == (4, "ab", 0.13436424411240122)
+    assert repr(others) == "[array('i', [1]), dict_items([(1, 2)])]"
+    assert repr(shapes("plain")) == repr(shapes("plain", "vm"))
+
+
+def test_a_template_that_is_no_literal_shows_instances_and_sets(shapes, engine):
+    assert shapes("shown", engine) == f"{ {9, 1, 17} - {1} } <x:6> 7 [Outer.Inner(x=8), b'a']"
+
+
+def test_a_function_among_other_values_has_a_stand_in(shapes):
+    assert repr(shapes("values")) == "[1, <compiled code>]"
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        ("lambda: 1", "a function, a class or an iterator"),
+        ("[(n for n in [1])]", "a function, a class or an iterator"),
+        ("local()", "an instance of Local, a class that is defined in a function"),
+    ],
+)
+def test_a_result_that_only_the_vm_can_give_is_refused_at_load(value, words):
+    code = f"def local():\n//@     class Local: pass\n//@     return Local()\n//@ result x = {value}"
+    with pytest.raises(aocdsl.Error, match=f"x may hold {words}") as refusal:
+        aocdsl.loads(f"//@ {code}\nstart:").run("", engine="native")
+    assert refusal.value.line == 4

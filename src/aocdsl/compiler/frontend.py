@@ -8,6 +8,7 @@ from copy import copy
 from typing import cast
 
 from ..language import binding
+from ..language.classes import OwnClasses
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER
 from ..language.scopes import arguments_of, bound_names
@@ -203,6 +204,7 @@ class Frontend:
         return Program(
             list(self._params.values()),
             states,
+            self._variables_for_classes(),
             [*starters, top_level],
             make_state,
             actions,
@@ -215,6 +217,19 @@ class Frontend:
             {(abstract.root, name): function for (abstract, name), function in solver.hooks.items()},
             solver.meetings,
         )
+
+    def _variables_for_classes(self) -> dict[str, tree.Variable]:
+        module = self.spec.module
+        names = [node.name for node in module.statements if isinstance(node, ast.ClassDef)]
+        if not names:
+            return {}
+        found = {name: self.main.own(name) for name in OwnClasses(self.spec).variables()}
+        for name in sorted(self.spec.mutability.changing.intersection(names)):
+            cls = meaning_of(self.main.own(name))
+            if isinstance(cls, core.Class) and "enum.Enum" not in cls.kind.lineage:
+                variables = {key: member.variable for key, member in cls.members.items()} | cls.added
+                found |= {f"{name}.{key}": each for key, each in variables.items() if not key.startswith("__")}
+        return {name: each for name, each in found.items() if isinstance(each, tree.Variable)}
 
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> tree.Function:
         return self.solver.instantiate(procedure(name, statements), []).function

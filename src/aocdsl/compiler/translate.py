@@ -19,7 +19,7 @@ from typing import NamedTuple
 from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
-from . import outside
+from . import outside, results
 from .cgen.unit import Unit
 from .cgen.variables import write_entries, write_variables
 from .frontend import typed_program
@@ -125,6 +125,7 @@ def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
 
 def _typed(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
     program, found = typed_program(spec, queries)
+    found = found or list(results.refusals(spec, program))
     return program, found if spec.is_sealed else [*found, *outside.refusals(spec, Calls(program))]
 
 

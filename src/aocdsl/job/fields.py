@@ -6,7 +6,8 @@ from functools import lru_cache
 from types import MemberDescriptorType
 from typing import Any
 
-FACTORIES = (dict, float, int, list, set, str)  # The classes that can be dumped, since a defaultdict may hold one.
+# The classes that native code can give, since a defaultdict may hold one.
+FACTORIES = (dict, float, int, list, set, str)
 
 
 def fields_of(thing: object) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The host's side of `runtime/python.h`: CPython's API, and the functions that native code calls by name.
+"""The host's side of `runtime/python.h`: the functions that native code calls by name.
 
 The names all come from `compiler/`, never from users. One with a dot is a member of a standard module or of a built-in.
 """
@@ -49,16 +49,8 @@ class Bridge:
         self._exception_classes: dict[tuple[str, type], type] = {}
         self._checks: tuple[Confinement, Library, dict[str, Any]] | None = None
 
-    def api(self, names: list[str]) -> bytes:
-        """A `PythonApi`."""
-        objects: dict[str, object] = {"none": None, "yes": True, "no": False}
-        objects |= {"int_type": int, "float_type": float, "str_type": str}
-        objects |= {"exception_type": Exception, "memory_error_type": MemoryError, "stop_type": RunEnded}
-        words = {
-            name: id(value) for name, value in {**objects, "find_function": self._find, "call_function": call}.items()
-        }
-        words["type_offset"] = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
-        return b"".join((words.get(name) or _address_of(name)).to_bytes(8, sys.byteorder) for name in names)
+    def connect(self, shared: Any) -> None:
+        shared.find_function, shared.call_function, shared.stop_type = id(self._find), id(call), id(RunEnded)
 
     def _callee(self, name: str) -> Any:
         """See `find_function` in runtime/python.c."""

@@ -21,7 +21,7 @@ from ..job.recursion_limit import frames_for, recursion_limit
 from ..job.stack import with_deep_stack, with_spare_frames
 from ..job.streams import InputReader, RunInput, RunOutput, as_host, redirected
 from ..job.watchdog import Interrupted, Watchdog
-from .bridge import RunEnded
+from .bridge import Bridge, RunEnded
 from .final_state import HeldObjects
 from .handle import Handle
 
@@ -67,10 +67,10 @@ class CallingHandle(Handle):
             from ..job.forking import Fork
 
             self._fork = Fork(job)
-        self._bridge, library.aocdsl_python_names.restype = self._new_bridge(), ctypes.c_char_p
-        api = self._bridge.api(library.aocdsl_python_names().decode().split())
-        if not library.aocdsl_open_python(self._pointer, api):
-            raise MemoryError
+        self._bridge = Bridge(
+            job, lambda: {} if record.fields else spec().backends
+        )  # One with a record has no plugins.
+        self._bridge.connect(self.shared)
 
     def __del__(self) -> None:
         self._reclaim()
@@ -240,6 +240,9 @@ class CallingHandle(Handle):
             status: int = as_host(self._answer, operation, address, size)
             return status
         return self.layout["DONE"]
+
+    def _as_host(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return partial(as_host, function)
 
     def _pass_result(self, held: HeldObjects, entered: bytes | None) -> None:
         """Enter a named result, or leave one. The query's own value has to be taken before anything is put back."""

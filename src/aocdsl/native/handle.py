@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import marshal
-import sys
 from time import monotonic
 
 from ..job.alarm import within_limits
@@ -30,6 +28,7 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.25  # How long native code has to stop, before its thread is abandoned.
+TYPE_OFFSET = object.__basicsize__ - 8  # Where an object keeps its class.
 HostCallback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 
@@ -41,6 +40,8 @@ class Handle:
         self.layout = Layout.of(library)
         self._profiler: Profiler | None = None
         self._host: Host | None = None
+        self._functions: dict[bytes, Callable[..., Any]] = {}  # Native code borrows these, and the next.
+        self._answered: object = None
         self._bridge: Bridge | None = None
         self._thread: NativeThread | None = None
         self._is_writing = self._is_abandoned = False
@@ -49,8 +50,7 @@ class Handle:
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
         self._pointer = None
-        library.aocdsl_open.restype = ctypes.c_void_p
-        address = library.aocdsl_open()
+        address = self.layout.open(ctypes.pythonapi._handle, TYPE_OFFSET)  # noqa: SLF001
         if not address:
             raise MemoryError
         self._pointer = ctypes.c_void_p(address)
@@ -64,8 +64,8 @@ class Handle:
         shared.source_size, shared.is_ascii = source.size, source.is_ascii
         shared.steps_left = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
         shared.attention, shared.at, shared.memory_limit = limits.max_steps is not None, NOWHERE, limits.max_memory
-        self._params = dict(job.params)  # Those that go by their addresses must stay where they are.
-        self._set_reply(b"".join(self._sent(name, value) for name, value in self._params.items()))
+        self._params = tuple(job.params.values())
+        shared.params = id(self._params)
 
     def __del__(self) -> None:
         if self._pointer:
@@ -91,6 +91,23 @@ class Handle:
             self.library.aocdsl_drain(self._pointer)
         self._raise_failure()
         return status, reply
+
+    def take(self, reply: bytes, purpose: str, use: Callable[[dict[str, Any]], T]) -> T:
+        """Use the values that a reply gives, as Python objects. See `Purpose` in `runtime/conversion.h`."""
+
+        def walk(rebuilder: Any = None, stack_bytes: int = 0) -> Any:
+            how = self.layout[purpose], rebuilder, bool(rebuilder and rebuilder.classes), stack_bytes
+            return self.layout.take(self._pointer, reply, len(reply), *how)
+
+        try:
+            values = walk()
+        except RecursionError:
+            values = None
+        if values is not None:
+            return use(values)
+        from .values import rebuilt
+
+        return rebuilt(walk, lambda: self._spec().backends.values(), self.job, use)  # type: ignore[no-any-return]
 
     def evaluate(self, number: int, value_of: Callable[[int], T]) -> T:
         """Have `value_of` make the request for a query. A run that cannot be repeated is put back afterwards."""
@@ -196,10 +213,6 @@ class Handle:
     def _serve(self, request: int, callback: object) -> int:
         return int(self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
 
-    def _sent(self, param: str, value: Any) -> bytes:
-        is_object = self.job.interface.params[param][0] == "object"
-        return id(value).to_bytes(8, sys.byteorder) if is_object else marshal.dumps(value, 2)
-
     def _set_reply(self, data: bytes) -> None:
         self._reply = data
         self.shared.reply, self.shared.reply_size = _address(data), len(data)
@@ -219,12 +232,6 @@ class Handle:
         self._set_reply(reply)
         return status
 
-    def _new_bridge(self) -> Bridge:
-        from .bridge import Bridge
-
-        record, spec = self._record, self._spec
-        return Bridge(self.job, lambda: {} if record.fields else spec().backends)  # One with a record has no plugins.
-
     def _read_line(self) -> str:
         line = self.job.read_line(self.shared.run_lines_read)
         self.shared.run_lines_read += bool(line)
@@ -243,21 +250,35 @@ class Handle:
         return self.layout["DONE"], b""
 
     def _compute(self, operation: str, data: bytes) -> tuple[int, bytes]:
-        if operation == "python":
-            self._bridge = self._new_bridge()
-            return self.layout["DONE"], self._bridge.api(data.decode().split())
+        """Help with a question. See `runtime/host.c`."""
         if self._host is None:
             from .host import Host
 
-            self._host = Host(self.job, self.noted, self._spec, self._read_line)
-        host, question = self._host, marshal.loads(data)
-        if self._thread and host.may_take_long(question, len(data)):
-            is_done, answer = self._thread.delegate(lambda: host.answer(question))
+            self._host = Host(self.job, self.noted, self._spec, self._read_line, self._interruptibly)
+        if operation == "find":
+            function, is_about_run = self._host.find(data.decode())
+            function = self._functions.setdefault(data, self._as_host(function) if is_about_run else function)
+            return self.layout["DONE"], (id(function) + is_about_run).to_bytes(8, "little")
+        given: Any = ctypes.py_object.from_buffer_copy(data).value
+        if operation == "failed":
+            ctypes.pythonapi.Py_DecRef(ctypes.py_object(given))
+            self._answered = given
         else:
-            is_done, answer = host.answer(question)
-        if is_done:
-            return self.layout["DONE"], marshal.dumps(answer, 2)
-        return self.layout["FAILED"], answer.encode("utf-8", "surrogatepass")
+            attempt = self._host.attempt
+            self._answered = self._interruptibly(
+                lambda: self.take(data[8:], "AS_TEXT", lambda values: attempt(given, values))
+            )
+        if isinstance(error := self._answered, BaseException):
+            self._answered = None
+            return self.layout["FAILED"], self._host.explain(error).encode("utf-8", "surrogatepass")
+        return self.layout["DONE"], id(self._answered).to_bytes(8, "little")
+
+    def _interruptibly(self, work: Callable[[], T]) -> T:
+        """From within a request. This may cost two switches between threads."""
+        return self._thread.delegate(work) if self._thread else work()
+
+    def _as_host(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return function
 
 
 def _pythons_hash_function() -> ctypes.c_void_p:

@@ -21,8 +21,8 @@ from .questions import answerer, standard
 if TYPE_CHECKING:
     from ..language.spec import Spec
 
-LARGE_QUESTION_BYTES = 1 << 20
 LATE_SECONDS = 0.1
+FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 # Those that `_raise_pending` in the compiler's library can raise.
 PENDING_ERRORS = [
@@ -37,22 +37,36 @@ PENDING_ERRORS = [
 
 
 class Host:
-    def __init__(self, job: Job, noted: list[RunError], spec: Callable[[], Spec], line: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        job: Job,
+        noted: list[RunError],
+        spec: Callable[[], Spec],
+        line: Callable[[], str],
+        interruptibly: Callable[..., Any],
+    ) -> None:
         self._job, self._noted, self._spec, self._line = job, noted, spec, line
-        self._error = Exception()
+        self._interruptibly, self._error = interruptibly, Exception()
 
-    def may_take_long(self, question: tuple[Any, ...], size: int) -> bool:
-        """Whether it must be answered where it can be interrupted, which costs two switches between threads."""
-        return size > LARGE_QUESTION_BYTES or question[0] == "ratio"
+    def find(self, name: str) -> tuple[Callable[..., Any], bool]:
+        """The function that answers a question, and whether that is about the run."""
+        function = answerer(name)
+        return function or getattr(self, f"ask_{name}"), function is None
 
-    def answer(self, question: tuple[Any, ...]) -> tuple[bool, Any]:
-        """Whether it worked, with the value or else the VM's words for the failure."""
-        function = answerer(question[0]) or getattr(self, f"ask_{question[0]}")
+    @staticmethod
+    def attempt(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+        """An answer, or the exception in its place. The VM that watches the file's classes would report that itself."""
         try:
-            return True, function(*question[1:])
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            self._error = error
-            return False, wording.explain(error)
+            return function(*arguments.values())
+        except FAULTS as error:
+            return error
+
+    def explain(self, error: BaseException) -> str:
+        """The VM's words for the failure of a question. What is no fault of the program is raised."""
+        if not isinstance(error, FAULTS):
+            raise error
+        self._error = error.with_traceback(None)
+        return wording.explain(error)
 
     def ask_error_class(self) -> str:
         """Of the last question that failed, for a handler that may be waiting."""
@@ -84,7 +98,7 @@ class Host:
         return wording.explain(type(name, (getattr(builtins, base),), members)())
 
     def ask_ratio(self, value: object, largest_denominator: int | None) -> list[Any]:
-        number = standard("fractions.Fraction")(value)
+        number = self._interruptibly(lambda: standard("fractions.Fraction")(value))
         near = number if largest_denominator is None else number.limit_denominator(largest_denominator)
         return list(near.as_integer_ratio())
 

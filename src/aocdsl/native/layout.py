@@ -30,6 +30,11 @@ class Layout(dict[str, int]):
             if FIELD_PREFIX in name
         }
         words = [(names.get(offset, ""), ctypes.c_int64) for offset in range(0, max(names) + 1, 8)]
+        pointer, word, anything = ctypes.c_void_p, ctypes.c_int64, ctypes.py_object
+        self.open = ctypes.PYFUNCTYPE(pointer, pointer, word)(("aocdsl_open", library))
+        self.take = ctypes.PYFUNCTYPE(anything, pointer, pointer, word, ctypes.c_int, anything, ctypes.c_int, word)(
+            ("aocdsl_take", library)
+        )
         self._machine: Any = type("Machine", (ctypes.Structure,), {"_fields_": words, "__slots__": ()})
 
     @classmethod

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import marshal
 
 from ..job.alarm import within_limits
 from ..job.job import Handover, Job
@@ -57,16 +56,11 @@ class NativeMachine:
         return within_limits(self.job, work, self.position)
 
     def _value(self, request: int) -> Any:
-        value = marshal.loads(self._reply(*self.handle.call(request)))
-        if not self.handle.shared.has_objects:
-            return value
-        from .values import rebuilt
-
-        is_state = request in (self.layout["REQUEST_STATE"], self.layout["REQUEST_VALUE"])
+        reply, is_whole = self._reply(*self.handle.call(request)), request == self.layout["REQUEST_STATE"]
+        is_state = is_whole or request == self.layout["REQUEST_VALUE"]
         self.shares_state |= is_state and bool(self.library.aocdsl_uses_python())
-        return rebuilt(
-            value, lambda: self._spec().backends.values(), self.job, is_state, bool(self.handle.shared.has_effects)
-        )
+        purpose = "AS_STATE" if is_state else "AS_RESULT"
+        return self.handle.take(reply, purpose, lambda values: values if is_whole else values[""])
 
     def position(self) -> int:
         return self.handle.position()
@@ -96,7 +90,7 @@ class NativeMachine:
                 status, reply = self._new_handle(ending).call(self.layout["REQUEST_PARSE"])
                 if status != self.layout["MISMATCHED"]:
                     raise
-            mismatches.append(marshal.loads(reply))
+            mismatches.append(tuple(memoryview(reply).cast("q")))
             if source.data.find(b"\n", mismatches[-1][0], source.size) >= 0:
                 break
         raise self._syntax_error(*mismatches[0])

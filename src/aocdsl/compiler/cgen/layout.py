@@ -45,7 +45,7 @@ C_TYPES = {
 FIXED_TAGS = {UNSET: 0, NONE: 1, BOOL: 2, INT: 3, FLOAT: 4, STR: 1 << 20, PYTHON: 1 << 20 | 1}  # See values.h.
 BLOCK_TAGS = {"": 5, "int": 6, "float": 7, "str": 8}
 FIRST_OTHER_TAG = 16
-CLASS_TAGS = {f"class {cls.__name__}": tag for tag, cls in enumerate(FACTORIES, FIRST_OTHER_TAG)}  # See wire.h.
+CLASS_TAGS = {f"class {cls.__name__}": tag for tag, cls in enumerate(FACTORIES, FIRST_OTHER_TAG)}
 LONGEST_SHORT_STRING = 7
 
 

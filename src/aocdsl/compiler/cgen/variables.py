@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 
 from ...language.spec import Spec
+from ..ir.instructions import Constant
 from ..typed.nodes import Variable
 from ..typed.primitives import NEXT_ROUNDS, OUTPUT, REPEAT
-from ..typed.types import PYTHON, Type, is_ending, of
+from ..typed.types import PYTHON, STR, Type, is_ending, of, plain
 from .layout import c_bytes
 from .unit import Unit
 
@@ -21,8 +22,8 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     module, layout = unit.module, unit.layout
     program, procedures = module.program, module.procedures
     loads = (
-        f"{'load_object' if each.name in spec.object_params else 'load'}(m, {_described(unit, each)});"
-        for each in program.params
+        f"{'load_object' if each.name in spec.object_params else 'load_param'}(m, {number}, {_described(unit, each)});"
+        for number, each in enumerate(program.params)
     )
     constants = (f"m->constants = {layout.descriptor(of(each))};" for each, name in program.hooks if name == "constant")
     facts = [f"m->meetings[{how}] = {layout.descriptor(of(pair))};" for how, pair in program.meetings.items()]
@@ -45,11 +46,10 @@ def write_entries(unit: Unit, spec: Spec) -> None:
         f"{unit.entry(procedures[program.uncaught])}(m, {exception});",
         "tagged_release(m, raised), m->trace = trace, m->trace.lines = 0;",
     )
-    named = (
-        f"put_text(m, {c_bytes(name.encode())}, {len(name.encode())}); {_dump(unit, state)}"
-        for name, state in program.states.items()
+    define_generated(unit, "give_state", *(_give(unit, *each) for each in program.states.items()))
+    define_generated(
+        unit, "give_for_classes", *(_give(unit, f"={name}", each) for name, each in program.for_classes.items())
     )
-    define_generated(unit, "dump_state", 'put(m, "{", 1);', *named, 'put(m, "0", 1);')
     given = f"if (V.has_value) return seen({_described(unit, program.value)});" if program.value.slot.type else ""
     none = "static const Word none = TAG_NONE; return (Seen){&type_nothing, &none};"
     define_generated(unit, "start_value", given, none, result="Seen")
@@ -64,16 +64,16 @@ def _write_queries(unit: Unit, spec: Spec) -> None:
         cases += [
             f"case {number}: {{ m->at = {spec.queries[name].position}, m->trace.lines = 0;",
             f"{layout.c_type(query.result)} r = {unit.answer(query)}(m); settle(m);",
-            "begin_message(m), m->trace.lines = 0;",
-            f"return dump(m, 1, {layout.descriptor(query.result)}, (Word *)&r); }}",
+            "m->trace.lines = 0;",
+            f"return give_only(m, {layout.descriptor(query.result)}, (Word *)&r); }}",
         ]
-    define_generated(unit, "dump_query", "switch (number) {", *cases, "}", params="Machine *m, Int number")
+    define_generated(unit, "give_query", "switch (number) {", *cases, "}", params="Machine *m, Int number")
     changing = bytes(map(module.queries.is_changing, module.program.queries.values()))
     define_generated(unit, "is_changing", f"return {c_bytes(changing)}[query];", result="int", params="int query")
 
 
-def _dump(unit: Unit, variable: Variable) -> str:
-    return f"dump(m, 1, {_described(unit, variable)});"
+def _give(unit: Unit, name: str, variable: Variable) -> str:
+    return f"give(m, {unit.layout.constant(Constant(plain(STR), name))}, {_described(unit, variable)});"
 
 
 def _described(unit: Unit, variable: Variable) -> str:
@@ -87,7 +87,9 @@ def write_variables(unit: Unit) -> None:
     given = [name for variable, name in unit.variables.items() if variable.storage == "machine"]
     compared = list(unit.variables) if any(map(unit.module.calls.uses, (REPEAT, NEXT_ROUNDS))) else []
     define_generated(unit, "machine_size", "return sizeof(Whole);", result="Int", params="void")
-    define_generated(unit, "dump_variables", *(_dump(unit, each) for each in compared))
+    define_generated(
+        unit, "fingerprint_variables", *(f"fingerprint(m, {_described(unit, each)});" for each in compared)
+    )
     releases = (layout.release(type_, f"V.{name}", is_cold=True) for name, type_ in held.items())
     define_generated(unit, "release_variables", "str_release(m, m->run.output);", *releases)
     _write_reruns(unit, {name: held[name] for name in given})

@@ -15,7 +15,7 @@ MEMBERS |= {"__python__": "python", "constant": "python", "__call__": "call"}
 ADDRESS = c_type("const Word *")
 READ = Primitive("_read(address: address) -> any", "*({type} *){0}", Effect.LENDS)
 AS_WORD = Primitive("_as_word(value: any) -> int", "(Int){0}", Effect.TAKES_FIRST)
-DUMP = Primitive("_dump(is_whole: bool, value: any) -> None", "dump")
+FINGERPRINT = Primitive("_fingerprint(value: any) -> None", "fingerprint")
 BEGIN_HOOK = Primitive("_begin_hook() -> guard", "begin_hook")
 END_HOOK = Primitive("_end_hook(guard: guard) -> None", "end_hook")
 
@@ -36,7 +36,7 @@ def _hook(module: Module, abstract: AbstractValue, name: str, function: tree.Fun
     builder.apply(END_HOOK, guard)
     builder.apply(SET_LINES, lines)
     if name == "snapshot":
-        builder.apply(DUMP, 1, result)
+        builder.apply(FINGERPRINT, result)
         builder.return_(Constant(INTEGER, 0))
     elif only(result.type):
         builder.return_(builder.apply(AS_WORD, result, gives=INTEGER))

@@ -1,4 +1,5 @@
 #include "callbacks.h"
+#include "conversion.h"
 #include "errors.h"
 
 enum { FEWEST_TO_SWEEP = 64, FAST_CALL = 0x80 /* METH_FASTCALL */ };
@@ -39,7 +40,7 @@ ROUTINE PyObject *call_back(PyObject *capsule, PyObject *const *arguments, UNUSE
         return callback->raise(callback->error_type, message), NULL;
     }
     Python *python = m->python;
-    if (python->stop) return PY.PyErr_SetObject(PY.stop_type, NULL), NULL;
+    if (python->stop) return PY.PyErr_SetObject(m->stop_type, NULL), NULL;
     jmp_buf exit, *outer = m->exit;
     m->exit = &exit, python->arguments = arguments;
     Guard *guard = m->guard;
@@ -48,7 +49,7 @@ ROUTINE PyObject *call_back(PyObject *capsule, PyObject *const *arguments, UNUSE
     if (!status) check_stack(m), callback->target->type->call(m, &(Word){(uintptr_t)callback->target}, NULL);
     m->exit = outer, m->guard = guard;
     hold_gil(m);
-    if (status) return python->stop = status, PY.PyErr_SetObject(PY.stop_type, NULL), NULL;
+    if (status) return python->stop = status, PY.PyErr_SetObject(m->stop_type, NULL), NULL;
     if (!python->result) PY.PyErr_SetObject(python_class(m, python->carrier), python->carrier);
     return python->result;
 }

@@ -33,9 +33,10 @@ GENERATED void prepare_program(Machine *m);
 GENERATED void run_program(Machine *m);
 GENERATED void run_node(Machine *m, uint32_t node);
 GENERATED Seen start_value(Machine *m);
-GENERATED void dump_state(Machine *m);
-GENERATED void dump_variables(Machine *m);
-GENERATED void dump_query(Machine *m, Int number);
+GENERATED void give_state(Machine *m);
+GENERATED void give_for_classes(Machine *m);
+GENERATED void fingerprint_variables(Machine *m);
+GENERATED void give_query(Machine *m, Int number);
 
 ROUTINE double seconds(void) {
 #ifdef _WIN32 /* Where `clock` gives the time that has passed. */
@@ -143,12 +144,6 @@ INLINE Str run_source(Machine *m) { return token_str(m, 0, m->source_size); }
 INLINE Int run_pc(Machine *m) { return m->run.pc; }
 INLINE void run_jump(Machine *m, Int offset) { m->run.next_pc = int_add(m, m->run.pc, offset); }
 
-EXIT run_fail(Machine *m, Str message) {
-    begin_message(m);
-    put(m, view(&message).bytes, view(&message).size);
-    leave(m, FAILED, m->wire.bytes, m->wire.size);
-}
-
 /* An exception has left an action that the parser called. */
 EXIT leave_parser(Machine *m) {
     IF_CHECKED(abandon_stack(m));
@@ -206,8 +201,8 @@ ROUTINE int are_same_objects(Machine *m, Header *a, Header *b) {
  * half of the run's time. Gives the period found, or 0. */
 ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done, const Type *type, const Word *body) {
     m->is_comparing = 1;
-    begin_message(m);
-    dump_variables(m), dump(m, 1, type, body);
+    begin_fingerprint(m);
+    fingerprint_variables(m), fingerprint(m, type, body);
     m->is_comparing = 0;
     put(m, &m->run.readings, sizeof(Int));
     put(m, &m->run.emitted, sizeof(Int));
@@ -215,13 +210,14 @@ ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done, const Type *type
     Header *objects = python_fingerprint(m);
     Int period = 0;
     for (Mark *each = marks; each < marks + 2 && !period; each++)
-        if (each->size == m->wire.size && !memcmp(each->state, m->wire.bytes, m->wire.size))
+        if (each->size == m->message.size && !memcmp(each->state, m->message.bytes, m->message.size))
             period = are_same_objects(m, objects, each->objects) ? done - each->done : 0;
     Mark *mark = marks[0].state ? &marks[1] : &marks[0];
-    if (done / 2 >= (mark->state ? mark : marks)->done && m->wire.size < (m->memory_limit - m->memory_used) / 4) {
+    if (done / 2 >= (mark->state ? mark : marks)->done && m->message.size < (m->memory_limit - m->memory_used) / 4) {
         Header *older = mark->objects;
         deallocate(m, mark->state, mark->size);
-        *mark = (Mark){done, m->wire.size, memcpy(allocate(m, m->wire.size), m->wire.bytes, m->wire.size), objects};
+        *mark = (Mark){done, m->message.size, memcpy(allocate(m, m->message.size), m->message.bytes, m->message.size),
+                       objects};
         objects = older;
     }
     if (objects) release(m, objects);
@@ -324,30 +320,34 @@ ROUTINE void require_whole_run(Machine *m) {
     if (m->run.cut_short_by == TAG_PYTHON) fail(m, "a library has ended the run before its state was made");
 }
 
-/* A param that is given by reference comes as its address. */
-ROUTINE void load_object(Machine *m, UNUSED const Type *type, Word *to) {
-    PyObject *object = POINTER(eight_bytes(m->reply));
-    m->reply += sizeof(Word), hold_gil(m);
-    Value value = from_python(m, shared(m, object));
+/* A param that is given by reference. */
+ROUTINE void load_object(Machine *m, Int number, UNUSED const Type *type, Word *to) {
+    hold_gil(m);
+    Value value = from_python(m, shared(m, PY.PyTuple_GetItem(m->params, number)));
     to[0] = value.tag, to[1] = value.word;
 }
 
+ROUTINE void give_only(Machine *m, const Type *type, const Word *value) {
+    m->message.size = 0, give(m, EMPTY, type, value);
+}
+
 OUTLINE void serve(Machine *m, Int request) {
-    if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m);
-    begin_message(m), m->trace = (Trace){0};
+    if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m), drop_gil(m);
+    m->message.size = 0, m->trace = (Trace){0};
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
-    else if (request == REQUEST_BEGIN) begin(m), begin_message(m), put(m, "N", 1);
-    else if (request == REQUEST_STATE) require_whole_run(m), dump_state(m);
-    else if (request == REQUEST_VALUE) dump(m, 1, start_value(m).type, start_value(m).at);
+    else if (request == REQUEST_BEGIN) begin(m), give_only(m, &type_nothing, &(Word){TAG_NONE});
+    else if (request == REQUEST_STATE) require_whole_run(m), give_state(m);
+    else if (request == REQUEST_VALUE) give_only(m, start_value(m).type, start_value(m).at);
 #ifdef AOCDSL_CHECKED
     else if (request == REQUEST_LEAKS)
-        release_variables(m), release_frames(m), forget_python_caches(m), collect_all(m), put_int(m, count_leaks(m));
+        release_variables(m), release_frames(m), forget_python_caches(m), collect_all(m),
+            give_only(m, &type_int, &(Word){count_leaks(m)});
 #endif
-    else begin(m), require_whole_run(m), dump_query(m, request);
+    else begin(m), require_whole_run(m), give_query(m, request);
     flush(m);
-    m->reply = m->wire.bytes;
-    m->reply_size = m->wire.size;
+    m->reply = m->message.bytes;
+    m->reply_size = m->message.size;
 }
 
 #ifdef _WIN32
@@ -379,7 +379,9 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
         OFFSET(Machine, reply_size), OFFSET(Machine, text), OFFSET(Machine, text_size), OFFSET(Machine, source_size),
         OFFSET(Machine, is_ascii), OFFSET(Machine, steps_left), OFFSET(Machine, memory_limit),
         OFFSET(Machine, stack_bytes), OFFSET(Machine, host), OFFSET(Machine, is_first_pass),
-        OFFSET(Machine, has_objects), OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
+        OFFSET(Machine, params), OFFSET(Machine, find_function), OFFSET(Machine, call_function),
+        OFFSET(Machine, stop_type), CONSTANT(AS_STATE), CONSTANT(AS_RESULT), CONSTANT(AS_TEXT),
+        OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
         OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, attribute_words),
         OFFSET(Machine, attribute_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
         OFFSET(Machine, depth_limit), OFFSET(Machine, trace.lines), OFFSET(Machine, trace.callers),
@@ -391,10 +393,26 @@ EXPORT const LayoutEntry *aocdsl_layout(void) {
     return entries;
 }
 
-EXPORT Machine *aocdsl_open(void) {
+/* This and the next are called with the GIL. */
+EXPORT Machine *aocdsl_open(void *interpreter, Int type_offset) {
     Machine *m = calloc(1, machine_size());
-    if (m) m->large.previous = m->large.next = &m->large, m->size = machine_size();
+    if (!m || !open_python(m, interpreter, type_offset)) return free(m), NULL;
+    m->large.previous = m->large.next = &m->large, m->size = machine_size();
     return m;
+}
+
+/* A dict of the values in a reply, or None if they need a rebuilder and have none. */
+EXPORT PyObject *aocdsl_take(Machine *m, const Byte *given, Int size, int purpose, PyObject *rebuilder, int has_classes,
+                             Int stack_bytes) {
+    Buffer outer = m->message;
+    m->message = (Buffer){0};
+    if (has_classes) give_for_classes(m);
+    put(m, given, size);
+    Buffer all = m->message;
+    m->message = outer;
+    PyObject *values = given_values(m, all.bytes, all.size, purpose, rebuilder, stack_bytes);
+    free(all.bytes);
+    return values || PY.PyErr_Occurred() ? values : shared(m, PY.none);
 }
 
 EXPORT int aocdsl_call(Machine *m, Int request) {
@@ -438,7 +456,7 @@ EXPORT void aocdsl_close(Machine *m) {
     if (m->saved) put_back(m, 0);
     close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->wire,      &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,
+    Buffer *buffers[] = {&m->message,   &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
                          &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);

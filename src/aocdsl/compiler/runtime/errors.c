@@ -1,12 +1,13 @@
 #include "errors.h"
-#include "wire.h"
+#include "host.h"
 
 #include <stdio.h>
 
 EXIT escape(Machine *m) {
     Guard *guard = m->guard;
     if (!guard) unforeseen(m);
-    m->guard = guard->outer, m->nesting = guard->nesting, m->shown.size = guard->shown, m->wire.size = guard->written;
+    m->guard = guard->outer, m->nesting = guard->nesting, m->shown.size = guard->shown,
+    m->message.size = guard->written;
     JUMP(guard->jump, 1);
 }
 
@@ -30,8 +31,7 @@ EXIT throw_pending(Machine *m) {
 EXIT fail_pending(Machine *m) {
     Str *cls = &m->error_class;
     Str words = ask_host(m, "explanation", &type_str, &type_str, cls, &type_str, cls, &type_str, &m->error_text, NULL);
-    begin_message(m), put(m, view(&words).bytes, str_size(words));
-    leave(m, FAILED, m->wire.bytes, m->wire.size);
+    run_fail(m, words);
 }
 
 COLD const char *class_name(const Type *type, int *size) {

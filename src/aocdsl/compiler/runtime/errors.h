@@ -23,8 +23,8 @@ enum { PENDING_ERROR = -1 }; /* In `m->raised.tag`, until the library makes an e
 #endif
 
 INLINE void begin_guard(Machine *m, Guard *guard) {
-    guard->outer = m->guard, guard->nesting = m->nesting, guard->shown = m->shown.size, guard->written = m->wire.size,
-    m->guard = guard;
+    guard->outer = m->guard, guard->nesting = m->nesting, guard->shown = m->shown.size,
+    guard->written = m->message.size, m->guard = guard;
 }
 
 /* These go around a primitive, in a function of its own. */

@@ -9,9 +9,6 @@
 #if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
 enum { TICK_MICROSECONDS = 10000 };
 
-EXPORT const char *aocdsl_python_names(void) { return PYTHON_NAMES; }
-EXPORT int aocdsl_open_python(Machine *m, const void *api) { return open_python(m, api); }
-
 /* On a thread of its own, until a lock is released: have the run call the host now and then. A thread in Python could
  * not do that, since it would need the GIL, which the run may hold. */
 EXPORT void aocdsl_tick(Machine *m, int (*acquire)(void *, long long, int), void *lock) {

@@ -1,5 +1,5 @@
 #include "limbs.h"
-#include "wire.h"
+#include "host.h"
 
 INLINE void poll_host(Machine *m) {
     poll_stop(m);

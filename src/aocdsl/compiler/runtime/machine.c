@@ -1,5 +1,5 @@
 #include "machine.h"
-#include "wire.h"
+#include "host.h"
 
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
     m->guard = NULL, m->reply = reply;

@@ -108,7 +108,8 @@ typedef struct Machine {
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
     void *python_host; /* The same as a Python object, for a language that uses those. See hosting.h. */
-    Int is_first_pass, has_objects;
+    struct PyObject *params, *find_function, *call_function, *stop_type; /* A tuple, and see native/bridge.py. */
+    Int is_first_pass;
     Int has_effects, is_watched;       /* The second has the host told when Python is next needed. */
     const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */
     Int spilled_count, cell_count;
@@ -133,15 +134,15 @@ typedef struct Machine {
     uintptr_t stack_floor;
     double began, look_seconds;
     jmp_buf *exit, *halt;
-    Buffer wire, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached, dumped,
-        shown, attributes, set_aside[3];
+    Buffer message, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached,
+        dumped, shown, attributes, set_aside[3];
     volatile Int written_early; /* How much of `unwritten` has been shown after all. */
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
 
     struct Saved *saved;
-    struct Python *python;        /* Once the run has needed it. See python.h. */
+    struct Python *python;        /* See python.h. */
     Int serial;                   /* The latest that a NaN or a record has been given, to tell it from an equal one. */
     Int questions;                /* How many have been asked of Python. */
     Int gil_steps;                /* How many more steps may hold the GIL, or 0 if it is not held. */

@@ -5,9 +5,11 @@
 #ifdef _WIN32
 __declspec(dllimport) void *GetModuleHandleA(const char *name);
 __declspec(dllimport) void *GetProcAddress(void *module, const char *name);
+#define FIND_IN_LIBRARY GetProcAddress
 #define FIND_IN_PROCESS(name) GetProcAddress(GetModuleHandleA("ucrtbase.dll"), name)
 #else
 #include <dlfcn.h>
+#define FIND_IN_LIBRARY dlsym
 #define FIND_IN_PROCESS(name) dlsym(dlopen(NULL, RTLD_LAZY), name)
 #endif
 

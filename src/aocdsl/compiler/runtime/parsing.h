@@ -137,13 +137,9 @@ OUTLINE int indented(Machine *m, Scanner *s, Indenter *in, int (*lex)(Scanner *)
 /* Tell Python where the program left the grammar, with the states from which it can work out what was expected. */
 EXIT mismatch(Machine *m, const Slot *top, Int offset, Int last_token, int token) {
     const Slot *slots = (Slot *)m->slots.bytes;
-    begin_message(m);
-    put_tag(m, '(', top - slots + 4);
-    put_int(m, offset);
-    put_int(m, last_token);
-    put_int(m, token);
-    for (const Slot *slot = slots; slot <= top; slot++) put_int(m, slot->state);
-    leave(m, MISMATCHED, m->wire.bytes, m->wire.size);
+    m->message.size = 0, put(m, (Int[]){offset, last_token, token}, 3 * sizeof(Int));
+    for (const Slot *slot = slots; slot <= top; slot++) put(m, &(Int){slot->state}, sizeof(Int));
+    leave(m, MISMATCHED, m->message.bytes, m->message.size);
 }
 
 /* These work on the locals of a generated `parse`. */

@@ -1,24 +1,34 @@
 #include "python.h"
 #include "callbacks.h"
-#include "wire.h"
+#include "cycles.h"
+#include "host.h"
 
-enum { SHORTEST_REMEMBERED = 32, FEWEST_TO_CHECK = 16 };
+enum { FEWEST_TO_CHECK = 16 };
 
 #define IS_SEQUENCE (15ul << 25)               /* The flags of a list, a tuple, bytes and a string. */
 #define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */
 
-COLD int open_python(Machine *m, const void *api) {
-    return (m->python = calloc(1, sizeof(Python))) && memcpy(&PY, api, sizeof PY);
+#define AS_FUNCTION_NAME(result, name, ...) #name "\0"
+#define AS_OBJECT_NAME(name, symbol) #symbol "\0"
+#define AS_EXCEPTION_NAME(name) #name "\0"
+
+/* `interpreter` is the handle of the library that has the API. The caller holds the GIL. */
+COLD int open_python(Machine *m, void *interpreter, Int type_offset) {
+    static PythonApi api;
+    const char *name =
+        PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) PYTHON_EXCEPTIONS(AS_EXCEPTION_NAME);
+    for (Word *member = (Word *)&api; *name && !api.type_offset; name += strlen(name) + 1)
+        if (!(*member++ = (uintptr_t)FIND_IN_LIBRARY(interpreter, name))) return 0;
+    api.type_offset = type_offset;
+    return (m->python = calloc(1, sizeof(Python))) && memcpy(&PY, &api, sizeof api);
 }
 
 COLD void take_gil(Machine *m) {
-    if (!m->python) {
-        const Byte *reply = m->reply; /* A message may be half read. */
-        call_host(m, "python", (const Byte *)PYTHON_NAMES, sizeof PYTHON_NAMES - 1);
-        if (!open_python(m, m->reply)) over_limit(m, "memory");
-        m->reply = reply;
-    }
     if (m->is_watched) m->is_watched = 0, call_host(m, "touch", NULL, 0);
+    acquire_gil(m);
+}
+
+COLD void acquire_gil(Machine *m) {
     m->python->gil_state = PY.PyGILState_Ensure(), m->python->thread = PY.PyThread_get_thread_ident();
     m->gil_steps = STEPS_WITH_GIL;
     if (!m->attention) m->attention = 1;
@@ -30,7 +40,7 @@ ROUTINE void drop_gil(Machine *m) {
 
 ROUTINE Header *wrapped(Machine *m, PyObject *object) {
     Wrapper *wrapper = heap_new(m, &type_python, sizeof(Wrapper));
-    wrapper->object = object;
+    wrapper->object = object, m->python->has_wrappers = 1;
     return &wrapper->header;
 }
 
@@ -39,138 +49,6 @@ ROUTINE void destroy_wrapper(Machine *m, Header *wrapper) {
     heap_free(m, 1, wrapper, sizeof(Wrapper));
     hold_gil(m), let_go(m, object);
 }
-
-/* Strings */
-
-INLINE PyObject *decoded(Machine *m, const Byte *bytes, Int size) {
-    return required(m, PY.PyUnicode_DecodeUTF8((const char *)bytes, size, "surrogatepass"));
-}
-
-INLINE KnownString *slot_for(Machine *m, Str text) {
-    return m->python->strings + (mix(0, text) >> (64 - KNOWN_STRING_BITS));
-}
-
-ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
-    KnownString old = *slot;
-    str_retain(text), *slot = (KnownString){.text = text, .string = string};
-    str_release(m, old.text), PY.Py_DecRef(old.string), PY.Py_DecRef(old.function);
-}
-
-INLINE KnownString *known_string(Machine *m, Str text) {
-    KnownString *slot = slot_for(m, text);
-    if (UNLIKELY(slot->text != text)) remember_string(m, slot, text, decoded(m, view(&text).bytes, str_size(text)));
-    return slot;
-}
-
-INLINE PyObject *string_to_python(Machine *m, Str text) {
-    if (is_counted(text) && text_of(text)->size < SHORTEST_REMEMBERED)
-        return decoded(m, text_of(text)->bytes, text_of(text)->size);
-    return shared(m, known_string(m, text)->string);
-}
-
-ROUTINE Str string_from_python(Machine *m, PyObject *string) {
-    Int size, length = PY.PyUnicode_GetLength(string);
-    if (length < 0) fail_from_python(m);
-    PyObject *encoded = NULL;
-    char *bytes = (char *)PY.PyUnicode_AsUTF8AndSize(string, &size);
-    if (!bytes) { /* It has a lone surrogate. */
-        PY.PyErr_Clear();
-        encoded = required(m, PY.PyUnicode_AsEncodedString(string, "utf-8", "surrogatepass"));
-        PY.PyBytes_AsStringAndSize(encoded, &bytes, &size);
-    }
-    Str text;
-    memcpy(str_make(m, &text, size, length), bytes, size);
-    if (encoded) PY.Py_DecRef(encoded);
-    if (size >= SHORTEST_REMEMBERED && python_class(m, string) == PY.str_type)
-        remember_string(m, slot_for(m, text), text, shared(m, string));
-    return text;
-}
-
-/* To Python. Inference has made sure that a container which is copied here is neither kept nor changed there. */
-
-ROUTINE PyObject *by_hook(Machine *m, const Type *type, const Word *value) {
-    Wrapper *wrapper = POINTER(type->python(m, value, NULL));
-    hold_gil(m);
-    PyObject *object = shared(m, wrapper->object);
-    return release(m, wrapper), object;
-}
-
-ROUTINE PyObject *constant_to_python(Machine *m, Int tag) {
-    Buffer *known = &m->python->constants;
-    Int offset = tag * sizeof(PyObject *), missing = offset + sizeof(PyObject *) - known->size;
-    if (missing > 0) memset(extend(m, known, missing), 0, missing);
-    if (!eight_bytes(known->bytes + offset)) {
-        PyObject *object = by_hook(m, m->constants, (Word[]){tag, tag});
-        memcpy(known->bytes + offset, &object, sizeof object);
-    }
-    return shared(m, POINTER(eight_bytes(known->bytes + offset)));
-}
-
-ROUTINE PyObject *sequence_to_python(Machine *m, Seen whole) {
-    int is_tuple = whole.type->form == RECORD || whole.type->traits & IS_FROZEN;
-    PyObject *made = required(m, (is_tuple ? PY.PyTuple_New : PY.PyList_New)(sequence_length(whole)));
-    Seen item;
-    for (Int i = 0, cursor = 0; next_item(whole, i, &cursor, &item); i++)
-        (is_tuple ? PY.PyTuple_SetItem : PY.PyList_SetItem)(made, i, to_python(m, item));
-    return made;
-}
-
-ROUTINE PyObject *dict_to_python(Machine *m, const Type *type, const Dict *dict) {
-    PyObject *made = required(m, PY.PyDict_New());
-    EACH_ENTRY(dict, entry) {
-        PyObject *key = to_python(m, seen(KEY, entry + 1)), *value = to_python(m, seen(VALUE, VALUE_IN(entry)));
-        int status = PY.PyDict_SetItem(made, key, value);
-        PY.Py_DecRef(key), PY.Py_DecRef(value);
-        if (status) fail_from_python(m);
-    }
-    return made;
-}
-
-ROUTINE PyObject *set_to_python(Machine *m, const Type *type, const Set *set) {
-    PyObject *made = required(m, (type->traits & IS_FROZEN ? PY.PyFrozenSet_New : PY.PySet_New)(NULL));
-    EACH_MEMBER(set, entry) {
-        PyObject *member = to_python(m, seen(KEY, entry + 1));
-        int status = PY.PySet_Add(made, member);
-        PY.Py_DecRef(member);
-        if (status) fail_from_python(m);
-    }
-    return made;
-}
-
-ROUTINE PyObject *compound_to_python(Machine *m, Seen value) {
-    const Type *type = value.type;
-    PyObject *made;
-    poll_stop(m);
-    if (type->python) NESTED(made = by_hook(m, type, value.at));
-    else if (type->traits & IS_COMPLEX) made = PY.PyComplex_FromDoubles(float_in(value.at), float_in(value.at + 1));
-    else if (type->form == DICT) NESTED(made = dict_to_python(m, type, POINTER(*value.at)));
-    else if (type->form == SET) NESTED(made = set_to_python(m, type, POINTER(*value.at)));
-    else if (type->form == LIST || type->traits & IS_FROZEN) NESTED(made = sequence_to_python(m, value));
-    else if (type->traits & IS_BOXED) made = to_python(m, unboxed(value));
-    else hand_over(m, "one of the file's objects meets a Python object inside a container");
-    return required(m, made);
-}
-
-COLD PyObject *big_to_python(Machine *m, Int value) {
-    Int start = m->wire.size;
-    put_int(m, value);
-    PyObject *object = PY.PyMarshal_ReadObjectFromString((char *)m->wire.bytes + start, m->wire.size - start);
-    return m->wire.size = start, object;
-}
-
-INLINE PyObject *converted(Machine *m, Seen value) {
-    if (value.type->traits & IS_PYTHON) return shared(m, object_in(value));
-    switch (value.type->form) {
-    case INT: return required(m, is_small(*value.at) ? PY.PyLong_FromLongLong(*value.at) : big_to_python(m, *value.at));
-    case STR: return string_to_python(m, *value.at);
-    case FLOAT: return required(m, PY.PyFloat_FromDouble(unnumbered(float_in(value.at))));
-    case BOOL: return shared(m, *value.at ? PY.yes : PY.no);
-    case NOTHING: return *value.at == TAG_NONE ? shared(m, PY.none) : constant_to_python(m, *value.at);
-    default: return compound_to_python(m, value);
-    }
-}
-
-ROUTINE PyObject *to_python(Machine *m, Seen value) { return converted(m, value); }
 
 OUTLINE Header *wrapper_for(Machine *m, Seen bare) {
     if (bare.type->traits & IS_PYTHON) return retain(POINTER(*bare.at)), POINTER(*bare.at);
@@ -187,21 +65,6 @@ ROUTINE Header *python_bytes(Machine *m, UNUSED const Type *type, List *data) {
 }
 
 /* From Python */
-
-COLD Int big_from_python(Machine *m, PyObject *object) {
-    const Byte *reply = m->reply;
-    PyObject *bytes = required(m, PY.PyMarshal_WriteObjectToString(object, 2));
-    Word value;
-    PY.PyBytes_AsStringAndSize(bytes, (char **)&m->reply, &(Int){0});
-    load(m, &type_int, &value);
-    return PY.Py_DecRef(bytes), m->reply = reply, value;
-}
-
-INLINE Int int_from_python(Machine *m, PyObject *object) {
-    int is_large;
-    int64_t word = PY.PyLong_AsLongLongAndOverflow(object, &is_large);
-    return UNLIKELY(is_large) ? big_from_python(m, object) : int_from_signed(m, word);
-}
 
 INLINE Value unpacked(Machine *m, PyObject *object) {
     if (UNLIKELY(!object)) return raise_from_python(m), (Value){0};
@@ -229,11 +92,13 @@ COLD int is_sized(Str name) {
 
 /* For an operator, the bridge gives a number: the address of a function of the C API, with its third argument below. */
 COLD KnownString *find_function(Machine *m, Str name) {
-    PyObject *string = shared(m, known_string(m, name)->string), *found;
-    if (str_byte(name, 0) == '.') found = decoded(m, view(&name).bytes + 1, str_size(name) - 1);
-    else found = PY.PyObject_Vectorcall(PY.find_function, &string, 1, NULL);
+    PyObject *string = to_python(m, (Seen){&type_str, &name}), *found;
+    if (str_byte(name, 0) == '.')
+        found = PY.PyUnicode_DecodeUTF8((char *)view(&name).bytes + 1, str_size(name) - 1, NULL);
+    else found = PY.PyObject_Vectorcall(m->find_function, &string, 1, NULL);
     PY.Py_DecRef(string);
     KnownString *known = known_string(m, name);
+    if (!known) fail_from_python(m);
     known->is_sized = is_sized(name);
     if ((known->function = found) && python_class(m, found) == PY.int_type) {
         Int number = PY.PyLong_AsLongLongAndOverflow(found, &(int){0});
@@ -266,8 +131,8 @@ COLD PyObject *fetched_exception(Machine *m) {
 /* Python's pending exception. A limit, Ctrl-C, and a failure in a callback end the run here. */
 COLD PyObject *fetched_error(Machine *m) {
     PyObject *error = fetched_exception(m);
-    int is_ordinary = PY.PyErr_GivenExceptionMatches(error, PY.exception_type) &&
-                      !PY.PyErr_GivenExceptionMatches(error, PY.memory_error_type);
+    int is_ordinary = PY.PyErr_GivenExceptionMatches(error, *PY.PyExc_Exception) &&
+                      !PY.PyErr_GivenExceptionMatches(error, *PY.PyExc_MemoryError);
     if (m->python->stop || (!is_ordinary && error != m->python->carrier && ask_about(m, "stops", error) == PY.yes)) {
         PY.Py_DecRef(error), require_no_stop(m);
         leave(m, STOPPED, "", 0);
@@ -286,8 +151,7 @@ EXIT fail_from_python(Machine *m) {
     PyObject *words = ask_about(m, "explain", ((Wrapper *)error)->object);
     Str text = string_from_python(m, words);
     PY.Py_DecRef(words);
-    begin_message(m), put(m, view(&text).bytes, str_size(text));
-    leave(m, FAILED, m->wire.bytes, m->wire.size);
+    run_fail(m, text);
 }
 
 /* Calls */
@@ -332,9 +196,9 @@ ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *va
         const Type *part = type->parts[i];
         int is_wrapper = part->form == TAGGED ? *values == TAG_PYTHON : part->traits & IS_PYTHON;
         if (is_wrapper) arguments[i] = shared(m, ((Wrapper *)POINTER(values[part->words - 1]))->object);
-        else arguments[i] = converted(m, seen(part, values));
+        else arguments[i] = to_python(m, seen(part, values));
     }
-    if (keywords_type->count) names = sequence_to_python(m, (Seen){keywords_type, keywords});
+    if (keywords_type->count) names = to_python(m, (Seen){keywords_type, keywords});
     size_t count = (type->count - keywords_type->count) | MAY_OVERWRITE_BEFORE;
     KnownString *known = function_named(m, name);
     if (UNLIKELY(known->is_sized) && type->count > 1)
@@ -342,7 +206,7 @@ ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *va
     PyObject *function = known->function;
     if (known->shortcut) {
         result = known->shortcut(arguments[0], arguments[1], known->detail);
-    } else if (function == PY.call_function) {
+    } else if (function == m->call_function) {
         result = PY.PyObject_Vectorcall(arguments[0], arguments + 1, count - 1, names);
     } else if (LIKELY(function)) {
         shared(m, function); /* A callback may push it out of the cache. */
@@ -442,7 +306,7 @@ ROUTINE void note_compared(Machine *m, Seen value) {
 }
 
 ROUTINE Header *python_fingerprint(Machine *m) {
-    if (!m->python || !m->python->compared) return NULL;
+    if (!m->python->compared) return NULL;
     hold_gil(m);
     Header *objects = wrapped(m, m->python->compared);
     m->python->compared = NULL;
@@ -454,24 +318,16 @@ ROUTINE Header *python_fingerprint(Machine *m) {
 /* The end of a run */
 
 ROUTINE void count_python_objects(Machine *m, void (*count)(PyObject *)) {
+    if (!m->python->has_wrappers) return;
     EACH_CELL(cell)
         if (cell->type && cell->type->traits & IS_PYTHON) count(((Wrapper *)cell)->object);
 }
 
-ROUTINE void forget_conversions(Machine *m) {
-    PY.Py_DecRef(m->python->compared), m->python->compared = NULL;
-    for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
-        if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
-    for (Buffer *known = &m->python->constants; known->size;)
-        PY.Py_DecRef(POINTER(eight_bytes(known->bytes + (known->size -= sizeof(PyObject *)))));
-}
-
 ROUTINE void forget_python_caches(Machine *m) {
-    if (m->python) hold_gil(m), forget_conversions(m), forget_carrier(m), detach_callbacks(m, NULL);
+    hold_gil(m), forget_conversions(m), forget_carrier(m), detach_callbacks(m, NULL);
 }
 
 ROUTINE void close_python(Machine *m) {
-    if (!m->python) return;
     m->is_watched = 0, forget_python_caches(m), count_python_objects(m, PY.Py_DecRef);
     drop_gil(m);
     free(m->python->constants.bytes), free(m->python);

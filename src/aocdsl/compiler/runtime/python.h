@@ -1,6 +1,6 @@
-/* Python objects, and calls of CPython through its stable C API.
+/* Python objects, and calls of CPython through its C API.
  *
- * Nothing is linked: the host looks the API up the first time that a run needs it. A Python object is held through a
+ * Nothing is linked: the API is looked up in the process when the first machine opens. An object is held through a
  * counted wrapper, so only making and destroying that needs the GIL, and closing the machine finds every one.
  */
 #pragma once
@@ -18,8 +18,12 @@ typedef struct PyObject PyObject;
     F(void *, PyCapsule_GetPointer, PyObject *, const char *) \
     F(PyObject *, PyCapsule_New, void *, const char *, void (*)(PyObject *)) \
     F(PyObject *, PyComplex_FromDoubles, double, double) \
+    F(PyObject *, PyDict_GetItem, PyObject *, PyObject *) \
     F(PyObject *, PyDict_New, void) \
+    F(int, PyDict_Next, PyObject *, Int *, PyObject **, PyObject **) \
+    F(PyObject *, PyDict_SetDefault, PyObject *, PyObject *, PyObject *) \
     F(int, PyDict_SetItem, PyObject *, PyObject *, PyObject *) \
+    F(int, PyErr_CheckSignals, void) \
     F(void, PyErr_Clear, void) \
     F(void, PyErr_Fetch, PyObject **, PyObject **, PyObject **) \
     F(int, PyErr_GivenExceptionMatches, PyObject *, PyObject *) \
@@ -31,18 +35,25 @@ typedef struct PyObject PyObject;
     F(double, PyFloat_AsDouble, PyObject *) \
     F(PyObject *, PyFloat_FromDouble, double) \
     F(PyObject *, PyFrozenSet_New, PyObject *) \
+    F(int, PyGC_Disable, void) \
+    F(int, PyGC_Enable, void) \
     F(int, PyGILState_Ensure, void) \
     F(void, PyGILState_Release, int) \
     F(PyObject *, PyIter_Next, PyObject *) \
     F(int, PyList_Append, PyObject *, PyObject *) \
+    F(PyObject *, PyList_GetItem, PyObject *, Int) \
     F(PyObject *, PyList_New, Int) \
     F(int, PyList_SetItem, PyObject *, Int, PyObject *) \
+    F(int, PyList_SetSlice, PyObject *, Int, Int, PyObject *) \
+    F(Int, PyList_Size, PyObject *) \
     F(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *) \
     F(PyObject *, PyLong_FromLongLong, long long) \
-    F(PyObject *, PyMarshal_ReadObjectFromString, const char *, Int) \
-    F(PyObject *, PyMarshal_WriteObjectToString, PyObject *, int) \
     F(PyObject *, PyNumber_Index, PyObject *) \
+    F(PyObject *, PyNumber_Negative, PyObject *) \
+    F(PyObject *, PyObject_Call, PyObject *, PyObject *, PyObject *) \
     F(PyObject *, PyObject_CallFunction, PyObject *, const char *, ...) \
+    F(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...) \
+    F(int, PyObject_GenericSetAttr, PyObject *, PyObject *, PyObject *) \
     F(Int, PyObject_Hash, PyObject *) \
     F(int, PyObject_IsTrue, PyObject *) \
     F(PyObject *, PyObject_Repr, PyObject *) \
@@ -52,37 +63,42 @@ typedef struct PyObject PyObject;
     F(int, PySet_Add, PyObject *, PyObject *) \
     F(PyObject *, PySet_New, PyObject *) \
     F(unsigned long, PyThread_get_thread_ident, void) \
+    F(PyObject *, PyTuple_GetItem, PyObject *, Int) \
     F(PyObject *, PyTuple_New, Int) \
     F(int, PyTuple_SetItem, PyObject *, Int, PyObject *) \
+    F(Int, PyTuple_Size, PyObject *) \
     F(unsigned long, PyType_GetFlags, PyObject *) \
     F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
     F(const char *, PyUnicode_AsUTF8AndSize, PyObject *, Int *) \
     F(PyObject *, PyUnicode_DecodeUTF8, const char *, Int, const char *) \
-    F(Int, PyUnicode_GetLength, PyObject *)
+    F(Int, PyUnicode_GetLength, PyObject *) \
+    F(int, _PyLong_AsByteArray, PyObject *, Byte *, size_t, int, int, int) \
+    F(PyObject *, _PyLong_FromByteArray, const Byte *, size_t, int, int) \
+    F(Int, _PyLong_NumBits, PyObject *)
 
+/* Each has a name here, and one in CPython. */
 #define PYTHON_OBJECTS(O) \
-    O(none) O(yes) O(no) O(int_type) O(float_type) O(str_type) O(exception_type) O(memory_error_type) O(stop_type) \
-    O(find_function) O(call_function)
+    O(none, _Py_NoneStruct) O(yes, _Py_TrueStruct) O(no, _Py_FalseStruct) O(int_type, PyLong_Type) \
+    O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type)
+
+#define PYTHON_EXCEPTIONS(E) E(PyExc_Exception) E(PyExc_MemoryError) E(PyExc_RecursionError) E(PyExc_RuntimeError)
 /* clang-format on */
 
-#define AS_FUNCTION_NAME(result, name, ...) #name " "
-#define AS_OBJECT_NAME(name) #name " "
-#define PYTHON_NAMES PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) "PyExc_RuntimeError type_offset"
 #define AS_FUNCTION_MEMBER(result, name, ...) result (*name)(__VA_ARGS__);
-#define AS_OBJECT_MEMBER(name) PyObject *name;
+#define AS_OBJECT_MEMBER(name, symbol) PyObject *name;
+#define AS_EXCEPTION_MEMBER(name) PyObject **name;
 
-/* The host fills this in, with a word for each name. See native/bridge.py. */
 typedef struct {
     PYTHON_FUNCTIONS(AS_FUNCTION_MEMBER)
     PYTHON_OBJECTS(AS_OBJECT_MEMBER)
-    PyObject **PyExc_RuntimeError;
+    PYTHON_EXCEPTIONS(AS_EXCEPTION_MEMBER)
     Int type_offset; /* Where an object keeps its class. */
 } PythonApi;
 
 enum { KNOWN_STRING_BITS = 10, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
 
-/* For questions.c: what a test says of a character, or for the code 0, the function that answers a question. */
+/* For host.c: what a test says of a character, or for the code 0, the function that answers a question. */
 typedef struct {
     Word key;
     Int code;
@@ -99,7 +115,7 @@ typedef struct {
 
 typedef struct Python {
     PythonApi api;
-    int gil_state, has_ended;
+    int gil_state, has_ended, has_wrappers;
     unsigned long thread; /* The one that runs the machine, while it holds the GIL. */
     PyObject *compared;   /* A list of the objects in a state that `repeat` is looking at. */
     KnownString strings[1 << KNOWN_STRING_BITS];
@@ -127,8 +143,11 @@ ROUTINE void destroy_wrapper(Machine *m, Header *wrapper);
 UNUSED static const Type type_python = {OBJECT,     TAG_PYTHON, IS_SHARED | IS_TRACKED | IS_PYTHON | HOLDS_PYTHON,
                                         .words = 1, .size = 1,  .destroy = destroy_wrapper};
 
-/* The GIL is taken when it is needed. `attend` drops it every so many steps, and a request drops it as it ends. */
-COLD int open_python(Machine *m, const void *api);
+COLD int open_python(Machine *m, void *interpreter, Int type_offset);
+
+/* The GIL is taken when it is needed. `attend` drops it every so many steps, and a request drops it as it ends. The
+ * second is for work on the run's Python objects, of which the host may have asked to be told. */
+COLD void acquire_gil(Machine *m);
 COLD void take_gil(Machine *m);
 ROUTINE void drop_gil(Machine *m);
 
@@ -143,12 +162,13 @@ INLINE int is_waiting_here(Machine *m) { return m->exit && m->python->thread == 
 ROUTINE enum Status call_python_host(Machine *m, const char *operation, const Byte *arguments, Int size);
 
 /* The functions that take or give a `PyObject *` need the GIL. Each that they give is a new reference. */
-ROUTINE PyObject *to_python(Machine *m, Seen value);
 ROUTINE Header *wrapped(Machine *m, PyObject *object);
 
 /* None, a bool, an int, a float and a short string arrive as native values, and anything else in a wrapper.
  * This takes the reference over. For NULL it raises the pending exception. */
 ROUTINE Value from_python(Machine *m, PyObject *object);
+
+COLD PyObject *fetched_exception(Machine *m);
 
 /* Make Python's pending exception the run's. The second ends the run with it, where nothing can be raised. */
 COLD void raise_from_python(Machine *m);
@@ -229,7 +249,6 @@ ROUTINE void note_compared(Machine *m, Seen value);
 ROUTINE Header *python_fingerprint(Machine *m);
 
 ROUTINE void count_python_objects(Machine *m, void (*count)(PyObject *));
-ROUTINE void forget_conversions(Machine *m);
 
 /* Let go of what the run's variables do not hold, and of everything. */
 ROUTINE void forget_python_caches(Machine *m);

@@ -1,4 +1,5 @@
 #include "saving.h"
+#include "conversion.h"
 #include "handles.h"
 
 #define COPY_FIELDS(to, from, first, end) \

@@ -361,7 +361,7 @@ INLINE Slice slice_of(Machine *m, Int length, Int start, Int stop, Int step) {
     return (Slice){start, step, range_length(start, stop, step)};
 }
 
-/* Defined in wire.h: has Python do what needs its tables or its exact wording. Arguments are pairs of a type and an
+/* Defined in host.h: has Python do what needs its tables or its exact wording. Arguments are pairs of a type and an
  * address, ended by NULL. */
 ROUTINE Word ask_host(Machine *m, const char *operation, const Type *result, ...);
 

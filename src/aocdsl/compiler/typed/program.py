@@ -41,6 +41,7 @@ class Action:
 class Program:
     params: list[tree.Variable]  # As they were given, before the run makes its own copies.
     states: dict[str, tree.Variable]
+    for_classes: dict[str, tree.Variable]  # What the file's classes need outside a run. See `language/classes.py`.
     start: list[tree.Function]  # What makes the constants of the library and of plugins, and then the top level.
     make_state: tree.Function
     actions: dict[str, Action]  # By the key of their productions.

@@ -1,0 +1,55 @@
+/* Native values as Python objects, and back.
+ *
+ * One walk makes every Python object. It keeps sharing and cycles, and it fills in later what lies deep, so a long
+ * chain takes no stack. Everything here needs the GIL.
+ */
+#pragma once
+#include "hashing.h"
+#include "python.h"
+
+/* Why a value goes to Python. */
+enum Purpose {
+    AS_OPERAND, /* Of a call that the run makes. The library's classes cross by their `python` hooks. */
+    AS_STATE,   /* From here on, a rebuilder makes the instances. See native/values.py. */
+    AS_RESULT,  /* Python objects are copied too. */
+    AS_TEXT     /* For a question, which may show it. So a set must keep its order. */
+};
+
+/* A new reference, or NULL. This never leaves the run, so it can be called between requests. If the `rebuilder` is None
+ * and the value needs one, no exception is set. */
+ROUTINE PyObject *exported(Machine *m, Seen value, enum Purpose purpose, PyObject *rebuilder);
+
+/* An operand. Inference has made sure that a container which is copied here is neither kept nor changed there. */
+OUTLINE PyObject *to_python(Machine *m, Seen value);
+
+/* Whether a variable or a field has never been set. */
+INLINE int is_unset(const Type *type, const Word *value) {
+    return !*value && (type->form == NOTHING || (type->form >= STR && type->form != RECORD));
+}
+
+/* Lend a value to the host, which takes all that have been given as a dict. An unset variable is left out. */
+ROUTINE void give(Machine *m, Str name, const Type *type, const Word *value);
+ROUTINE PyObject *given_values(Machine *m, const Byte *given, Int size, enum Purpose purpose, PyObject *rebuilder,
+                               Int stack_bytes);
+
+/* These leave the object's reference with the caller. */
+ROUTINE Str string_from_python(Machine *m, PyObject *string);
+COLD Int big_from_python(Machine *m, PyObject *object, int sign);
+
+INLINE Int int_from_python(Machine *m, PyObject *object) {
+    int sign;
+    int64_t word = PY.PyLong_AsLongLongAndOverflow(object, &sign);
+    return UNLIKELY(sign) ? big_from_python(m, object, sign) : int_from_signed(m, word);
+}
+
+/* Copy plain data that is known to fit a type: scalars, and lists and tuples of any length. */
+ROUTINE void load_value(Machine *m, const Type *type, Word *to, PyObject *object);
+ROUTINE void load_items(Machine *m, const Type *type, List *list, PyObject *sequence);
+
+/* A cache of the strings that have crossed lately. */
+INLINE KnownString *slot_for(Machine *m, Str text) {
+    return m->python->strings + (mix(0, text) >> (64 - KNOWN_STRING_BITS));
+}
+
+ROUTINE KnownString *known_string(Machine *m, Str text); /* NULL if Python has no memory for it. */
+ROUTINE void forget_conversions(Machine *m);

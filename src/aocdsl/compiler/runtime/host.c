@@ -1,0 +1,161 @@
+#include "host.h"
+
+enum { MOST_ARGUMENTS = 5, QUESTIONS_BEFORE_KEEPING_GIL = 200, LARGE_QUESTION_BYTES = 1 << 20 };
+
+ROUTINE void put(Machine *m, const void *bytes, Int size) { memcpy(extend(m, &m->message, size), bytes, size); }
+
+EXIT run_fail(Machine *m, Str words) {
+    m->message.size = 0, put(m, view(&words).bytes, str_size(words));
+    leave(m, FAILED, m->message.bytes, m->message.size);
+}
+
+ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
+    enum Status status = m->python_host ? call_python_host(m, operation, arguments, size)
+                                        : (enum Status)m->host(operation, arguments, size);
+    if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
+    if (status == FAILED && m->guard) {
+        m->error_class = ask_host(m, "error_class", &type_str, NULL);
+        m->error_text = ask_host(m, "error_text", &type_str, NULL);
+        throw_pending(m);
+    }
+    if (status != DONE) leave(m, status, m->reply, m->reply_size);
+}
+
+ROUTINE void flush(Machine *m) {
+    Int start = m->written_early, size = m->unwritten.size - start;
+    m->unwritten.size = m->written_early = 0;
+    if (size) call_host(m, "write", m->unwritten.bytes + start, size);
+}
+
+COLD void write_early(Machine *m) {
+    Int start = m->written_early, size = m->unwritten.size - start;
+    m->written_early += size;
+    if (size) call_host(m, "write", m->unwritten.bytes + start, size);
+}
+
+/* Questions */
+
+typedef struct {
+    Word key; /* The same whenever the name is, since that is a literal. */
+    const char *name;
+    Int name_size, count;
+    Seen arguments[MOST_ARGUMENTS];
+} Question;
+
+/* A question touches none of the run's Python objects, so the host need not be told of it. */
+INLINE void borrow_gil(Machine *m) {
+    if (!m->gil_steps) acquire_gil(m);
+}
+
+/* Taking the GIL from a busy thread is slow, so a run that asks much keeps it for some steps. */
+INLINE void return_gil(Machine *m) {
+    if (m->is_watched || (!m->python_host && ++m->questions < QUESTIONS_BEFORE_KEEPING_GIL)) drop_gil(m);
+}
+
+/* The host keeps the function alive. Its low bit is set if the question is about the run. */
+ROUTINE Word answerer(Machine *m, const Question *question) {
+    KnownAnswer *known = m->python->answers + (mix(0, question->key) >> (64 - KNOWN_ANSWER_BITS));
+    if (UNLIKELY(known->key != question->key || known->code)) {
+        call_host(m, "find", (const Byte *)question->name, question->name_size);
+        *known = (KnownAnswer){question->key, 0, eight_bytes(m->reply)};
+    }
+    return known->answer;
+}
+
+/* Whether Python may take so long over it that the host has to be able to interrupt that. */
+ROUTINE int is_large(Machine *m, Seen value, int depth) {
+    if (value.type->form == STR) return str_size(*value.at) > LARGE_QUESTION_BYTES;
+    if (value.type->form == INT) return LIMBS(*value.at).size * sizeof(Limb) > LARGE_QUESTION_BYTES;
+    if (!depth || (value.type->form != LIST && value.type->form != RECORD)) return 0;
+    Seen item;
+    for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
+        if (is_large(m, item, depth - 1)) return 1;
+    return 0;
+}
+
+/* The host takes the arguments itself, as it does a result. */
+COLD PyObject *call_through_host(Machine *m, PyObject *function, const Question *question) {
+    Int start = m->message.size; /* A `snapshot` method may ask in the middle of a fingerprint. */
+    put(m, &function, sizeof function);
+    for (Int i = 0; i < question->count; i++)
+        give(m, ascii_character('0' + i), question->arguments[i].type, question->arguments[i].at);
+    call_host(m, "call", m->message.bytes + start, m->message.size - start);
+    m->message.size = start, borrow_gil(m);
+    return shared(m, POINTER(eight_bytes(m->reply)));
+}
+
+/* Gives a reference to the answer, with the GIL held. The host words a failure, and says whether it can be caught. */
+ROUTINE PyObject *ask(Machine *m, const Question *question) {
+    Word found = answerer(m, question);
+    PyObject *function = POINTER(found & ~(Word)1), *arguments[MOST_ARGUMENTS], *result = NULL;
+    if (found & 1) flush(m);
+    borrow_gil(m);
+    Int count = 0;
+    while (count < question->count && !is_large(m, question->arguments[count], 3) &&
+           (arguments[count] = exported(m, question->arguments[count], AS_TEXT, PY.none)))
+        count++;
+    if (count == question->count) {
+        unsigned long thread = m->python->thread;
+        m->python->thread = 0; /* The machine may be in the middle of anything. */
+        result = PY.PyObject_Vectorcall(function, arguments, count, NULL);
+        m->python->thread = thread;
+    }
+    for (Int i = 0; i < count; i++) let_go(m, arguments[i]);
+    if (count < question->count && !PY.PyErr_Occurred()) return call_through_host(m, function, question);
+    if (result) return result;
+    PyObject *error = fetched_exception(m); /* The host takes it over. */
+    return_gil(m), call_host(m, "failed", (const Byte *)&error, sizeof error);
+    unforeseen(m);
+}
+
+/* The code of the one character that a test is about, or else 0. */
+INLINE Int tested_character(Machine *m, const Question *question, const Type *answer_type) {
+    if (answer_type->form != BOOL || question->count != 1 || question->arguments->type->form != STR) return 0;
+    Str text = *question->arguments->at;
+    return str_length(m, text) == 1 ? code_at(view(&text).bytes) : 0;
+}
+
+/* What a test says of a character is remembered. */
+ROUTINE Word ask_for_word(Machine *m, const Question *question, const Type *type) {
+    Int code = tested_character(m, question, type);
+    KnownAnswer *known = m->python->answers + (mix(code, question->key) >> (64 - KNOWN_ANSWER_BITS));
+    if (code && known->key == question->key && known->code == code) return known->answer;
+    Word answer;
+    PyObject *result = ask(m, question);
+    load_value(m, type, &answer, result), let_go(m, result), return_gil(m);
+    if (code) *known = (KnownAnswer){question->key, code, answer};
+    return answer;
+}
+
+OUTLINE Word ask_host(Machine *m, const char *name, const Type *result, ...) {
+    Question question = {.key = (uintptr_t)name, .name = name, .name_size = strlen(name)};
+    va_list arguments;
+    va_start(arguments, result);
+    for (const Type *type; (type = va_arg(arguments, const Type *));)
+        question.arguments[question.count++] = seen(type, va_arg(arguments, const Word *));
+    va_end(arguments);
+    return ask_for_word(m, &question, result);
+}
+
+OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type *asked, const Word *words) {
+    Seen whole = seen(asked, words), item;
+    Int cursor = 0;
+    next_item(whole, 0, &cursor, &item);
+    Str name = *item.at;
+    Question question = {name, (const char *)view(&name).bytes, str_size(name), .count = 0};
+    while (next_item(whole, question.count + 1, &cursor, &item)) question.arguments[question.count++] = item;
+    if (tested_character(m, &question, ITEM))
+        return list_append(m, type, answer, &(Word){ask_for_word(m, &question, ITEM)});
+    PyObject *result = ask(m, &question), *cls = python_class(m, result);
+    if (cls == PY.list_type || cls == PY.tuple_type) {
+        load_items(m, type, answer, result);
+    } else {
+        list_reserve(m, type, answer, answer->length + 1);
+        load_value(m, ITEM, AT(answer, answer->length), result), answer->length++;
+    }
+    let_go(m, result), return_gil(m);
+}
+
+ROUTINE void load_param(Machine *m, Int number, const Type *type, Word *to) {
+    borrow_gil(m), load_value(m, type, to, PY.PyTuple_GetItem(m->params, number));
+}
