@@ -57,6 +57,8 @@ def lines_of(language, program):
         ("lox", "print +;\nfun f() { if (a) { print 1;\nprint 2;", [1, 3]),
         ("lox", "class A {\n a() { print 1;\n b() { print 2; }\n c() { print 3; }\n}\nprint ;", [3, 6]),
         ("lox", "fun f()\n print 1;\n print 2;\n}\nprint ;", [2, 5]),
+        ("lox", "var = 3;\nprint 2;\n}", [1, 3]),
+        ("lox", "fun f() {\n print 1 +;\n print 2;", [2, 3]),
         ("json", '[{"a": 1},\n "b": 2, "c": 3},\n {"d": 4},\n {5}]', [2, 4]),
         # Lines
         ("duet", "snd\nsnd\nsnd 1\nfly a b c d e f\nrcv 1", [1, 2, 4, 5]),

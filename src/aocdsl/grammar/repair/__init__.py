@@ -6,15 +6,15 @@ from ...support.errors import ParseError
 from ...support.source import Source
 from ..grammar import Grammar
 from ..syntax_errors import explain
+from .budget import MOST_STEPS
 from .search import search
 
-MOST_BYTES = 20_000_000  # The steps would run out long before the end of a larger program.
 CUT_SHORT = "the search for syntax errors stopped here, so there may be more"
 
 
 def later_errors(first: ParseError, source: Source, grammar: Grammar, deadline: float) -> list[ParseError]:
     """The errors that follow the one at which an engine stopped."""
-    if first.place is None or source.size > MOST_BYTES:
+    if first.place is None or first.place.line > MOST_STEPS:  # The search would not get as far as the first.
         return []
     attempts = []
     for ending in grammar.endings:

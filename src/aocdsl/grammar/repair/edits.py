@@ -47,7 +47,7 @@ def _token_ends(parser: Recogniser, start: int, end: int, line_end: int) -> list
         return []
     ends = [end, *_ends_of_broken_string(text, start, _quotes(parser.grammar))]
     if word := WORD.match(text, start):
-        ends += start + 1, word.end()
+        ends.append(word.end())
     guessed = parser.guess(start)[2]
     ends.append(guessed if start < guessed <= line_end else start + 1)
     return [each for each in dict.fromkeys(ends) if each > start]

@@ -16,6 +16,7 @@ SKIP_COST = 4  # In edits. No other repair has so many.
 TRAIL = 24  # How many tokens before the error a repair may start.
 NEAR = 2  # The same, for a repair whose first edit does not get past the error.
 MOST_SITES = 40  # The places at which each further edit is tried.
+LONG_LINE = 20  # Tokens
 LONGEST_SKIP = 120  # Characters
 
 
@@ -60,16 +61,30 @@ class _Repairer:
         self._on_later_lines: list[Reading] = []  # These may be stuck at the next mistake, so they need no proof.
 
     def repairs(self) -> list[Reading]:
-        """One edit more than is needed may do better, so two are tried even if one would do."""
         sites = self._try_all(self._edits(self._starts), 1)
-        if self._on_later_lines and self._is_at_line_start:  # More edits would hide a `;` missing from this line too.
-            return self._proven + self._on_later_lines
-        is_simple = bool(self._proven)
-        sites = self._try_all(self._edits(sites), 1)
-        if not is_simple:
-            self._try_all(self._edits(sites), 1)
-            self._try_all(self._edits(self._try_all(self._skips(), SKIP_COST)), 1)
+        if not self._is_one_edit_enough():
+            needs_more = not self._proven
+            sites = self._try_all(self._edits(sites), 1)
+            if needs_more:
+                self._try_all(self._edits(sites), 1)
+                self._try_all(self._edits(self._try_all(self._skips(), SKIP_COST)), 1)
         return self._proven + self._on_later_lines
+
+    def _is_one_edit_enough(self) -> bool:
+        """If one clears the line, more would only hide later mistakes, as by opening a block for a stray `}`."""
+        if self._on_later_lines and self._is_at_line_start:  # As when two lines in a row lack their `;`.
+            return True
+        return any(self._clears_line(each.point) for each in self._proven)
+
+    def _clears_line(self, point: Point) -> bool:
+        for _ in range(LONG_LINE):
+            self._budget.spend()
+            if point.state == ACCEPTED or self._is_on_later_line(point):
+                return True
+            if not (after := self._parser.step(point)):
+                return False
+            point = after
+        return True
 
     def _edits(self, sites: list[Reading]) -> Iterator[tuple[Reading, Point]]:
         return ((site, point) for site in sites for point in edits(self._parser, site.point, self._line_end))
