@@ -237,6 +237,19 @@ def test_a_file_needs_trust_if_its_base_does(load, tmp_path, mine):
     aocdsl.load(tmp_path / "mine.lark").run("", engine="vm")
 
 
+def test_what_is_left_of_a_harmless_base_needs_no_trust(load):
+    base = """start:
+//@ state kind: type[int] = int
+//@ result open = 1
+//@ on start():
+//@   import helper
+//@ example "a result is no built-in":
+//@   open == 1
+"""
+    mine = "//@ extends base\n//@ state kind = 0\n//@ on start(): pass"
+    assert load(mine, {"base.lark": base, "helper.py": ""}).run("", engine="vm").results == {"open": 1}
+
+
 def test_a_bundled_base_lends_no_trust(load):
     with pytest.raises(aocdsl.LanguageError, match="needs your trust"):
         load("//@ extends lox\n//@ def show(value): return open(value).read()")

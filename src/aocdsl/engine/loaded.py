@@ -100,7 +100,8 @@ class Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
         spec = self.spec.with_queries(expressions) if expressions else self.spec
         twin = Loaded.__new__(Loaded)
-        record = LanguageRecord(self.source, self.folder, is_reloadable=False, queries=list(spec.queries))
+        queries = [name for name in spec.queries if name not in spec.parts]
+        record = LanguageRecord(self.source, self.folder, is_reloadable=False, queries=queries)
         vars(twin).update(vars(self), _spec=spec, interface=spec.interface, _record=record, _builds=None)
         return twin
 

@@ -39,14 +39,14 @@ def lineage(source: Source, folder: str, read: Read) -> list[Declarations]:
     found = [Declarations(source)]
     paths = [os.path.realpath(os.path.join(folder, os.path.basename(source.name)))]
     while base := found[-1].base:
-        first = found[0].base or base
         for source in find_language(base.language, folder, read, base.place):
             if (path := os.path.realpath(source.name)) != paths[-1]:  # A lox.lark can extend the bundled `lox`.
                 break
         if path in paths:
             circle = [*(each.source for each in found[paths.index(path) :]), source]
             names = (os.path.basename(each.name).removesuffix(catalog.SUFFIX) for each in circle)
-            raise LanguageError(f"a language cannot extend itself: {' extends '.join(names)}", first.place)
+            place = (found[0].base or base).place  # In the file that is being loaded.
+            raise LanguageError(f"a language cannot extend itself: {' extends '.join(names)}", place)
         found.append(Declarations(source))
         paths.append(path)
         folder = os.path.dirname(source.name)
@@ -85,7 +85,8 @@ def _inherit(own: Declarations, base: Declarations) -> None:
     own.befores = base.befores | own.befores
     own.grammar_options = _options(base.grammar_options, own.grammar_options)
 
-    kept = set(own.trees())
+    annotations = (each.annotation for table in (base.params, base.states, base.results) for each in table.values())
+    kept = {*own.trees(), *annotations}
     own.left_behind = [tree for tree in inherited if tree not in kept]
 
 

@@ -14,6 +14,7 @@ from ..language.code import CodeReader
 from ..language.declarations import Declarations
 from ..language.module import Module
 from ..language.params import annotated_type
+from ..language.names import Resolver
 from ..language.rewriting import placed
 from ..support import catalog, trusted_paths
 from ..support.errors import Error, LanguageError, UntrustedError
@@ -106,10 +107,17 @@ def _python_of(declared: Declarations, module: Module, beside: dict[str, trust.F
         *(tree for table in (module.actions, module.befores, module.results) for tree in table.values()),
         *(module.resolver.expression(claim.value, claim.title + "?") for claim in claims),
         *(value for example in declared.examples for value in example.params.values()),
-        *declared.left_behind,  # A file needs trust if its base does, whatever it replaces.
+        *_left_behind(declared, module),  # A file needs trust if its base does, whatever it replaces.
         *(_annotating(each.annotation) for each in definitions if each.annotation),
     ]
     return code
+
+
+def _left_behind(declared: Declarations, module: Module) -> list[ast.AST]:
+    """It is resolved apart from the code that runs, so that a result called `open` does not pass for the built-in."""
+    usual = module.resolver
+    resolver = Resolver(usual.top_level, usual.variables, usual.states, usual.results)
+    return [resolver.expression(tree, "?") if isinstance(tree, ast.expr) else tree for tree in declared.left_behind]
 
 
 def _annotating(annotation: ast.expr) -> ast.stmt:

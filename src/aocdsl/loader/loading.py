@@ -103,7 +103,7 @@ class Loading:
 
     def _language_module(self, name: str, path: str, declared: Declarations) -> Module:
         folder = os.path.dirname(path)
-        for tree in declared.trees():
+        for tree in (*declared.trees(), *declared.left_behind):
             beside = self._folder_of(declared.place(tree)) if declared.base else folder
             self._import_beside([tree], beside, self._home(folder), "")
         lenders = {}
