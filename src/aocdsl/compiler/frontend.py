@@ -77,10 +77,10 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
                 break
             objects = objects | wanted
     except BudgetExceeded:
-        raise LanguageError("inferring this language's types takes too long", spec.source.place(0)) from None
+        raise LanguageError("inferring this language's types takes too long", spec.source.beginning) from None
     nodes = [node for function in program.functions() for node in function.nodes]
     if _widest_record(node.type for node in nodes if isinstance(node, tree.Make)) > WIDEST_RECORD:
-        raise LanguageError("tuples are nested in tuples too often", spec.source.place(0))
+        raise LanguageError("tuples are nested in tuples too often", spec.source.beginning)
     declines = (node for node in nodes if isinstance(node, tree.Decline))
     places = sorted({(node.place, node.reason) for node in declines if node.place})
     return program, [
@@ -106,7 +106,7 @@ def _doubts(spec: Spec, calls: Calls) -> list[LanguageError]:
     sources = {each.name: each.reader.source for each in (spec.module, *spec.modules.values())}
 
     def place(line: tree.Line | None) -> Place:
-        return sources[line.module].place_at(line.number) if line and line.module in sources else spec.source.place(0)
+        return sources[line.module].place_at(line.number) if line and line.module in sources else spec.source.beginning
 
     found = {(place(calls.line_of(node)), why) for node, why in (*doubtful_tests(calls), *doubtful_copies(calls))}
     return [LanguageError(why, at) for at, why in sorted(found)]
