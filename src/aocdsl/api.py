@@ -158,7 +158,7 @@ class Program:
         job = new_job(
             language, text.source, params or {}, text.limits, Output(on_output), Inputs(reader_of(input), seed)
         )
-        return _run(Runner(language, job, self._choice), results)
+        return _run(Runner(language, job, "native" if self.engine == "native" else self._choice), results)
 
     def __repr__(self) -> str:
         return f"<Program {self._text.source.name} of {self._programs.language.name} on {self.engine}>"

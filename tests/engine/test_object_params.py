@@ -53,6 +53,8 @@ def test_an_object_is_given_and_comes_back_by_reference(ledger, engine):
     record, seen = {"a": [1, 2]}, []
     run = ledger.run("get a note b", {"record": record, "seen": seen}, engine)
     assert run.value is record["a"]
+    assert run.results["whole"] is record
+    assert run.results["part"][0] is record["a"]
     assert (seen, run.engine) == (["b"], engine)
 
 

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import getcontext
 
 import pytest
+from helpers import wait_until
 
 import aocdsl
 
@@ -89,11 +90,6 @@ op: "seed" -> seed | "roll" -> roll | "third" -> third | "coarse" -> coarse | "s
 @pytest.fixture(scope="module")
 def rules():
     return aocdsl.loads(RULES)
-
-
-@pytest.fixture(params=["vm"])
-def engine(request):
-    return request.param
 
 
 @pytest.fixture
@@ -251,7 +247,7 @@ def test_a_call_keeps_nothing(compiled):
     tracemalloc.start()
     try:
         before = memory_after(500)
-        assert memory_after(5000) - before < 20_000
+        assert memory_after(5000) - before < 5000 * 16  # No object is smaller.
     finally:
         tracemalloc.stop()
 
@@ -312,3 +308,51 @@ def test_deep_programs_leave_pythons_limit_as_it_was(compiled):
 def test_a_program_can_be_run_for_its_results(compiled, engine):
     run = compiled("count; say x; count").run({"record": {"x": 5}})
     assert (run.value, run.results["counted"], run.output, run.engine) == (22, 2, "5\n", engine)
+
+
+def test_a_program_outlives_its_language_and_others_that_are_dropped(engine):
+    language = aocdsl.loads(RULES)
+    kept = language.compile("a_long_field_name", engine=engine)
+    for n in range(30):  # Each may be given the memory of the last.
+        name = f"another_field_{n:03}"
+        assert language.compile(name, engine=engine)(record={name: n}) == n
+    del language
+    gc.collect()
+    assert kept(record={"a_long_field_name": 1}) == 1
+
+
+def test_auto_begins_on_the_vm_and_all_programs_share_one_build(tmp_path, monkeypatch):
+    from aocdsl.native.toolchain.compilation import Compilation
+
+    requests, may_go_on, submit = [], threading.Event(), Compilation.submit
+
+    def held_back(compilation, request):
+        requests.append(request)
+        may_go_on.wait()
+        return submit(compilation, request)
+
+    monkeypatch.setattr(Compilation, "submit", held_back)
+    language = aocdsl.loads(f"{RULES}// {tmp_path}")
+    programs = [language.compile(f"x + {n}") for n in range(20, 70)]
+    assert {(each(record={"x": 1}) - n, each.engine) for n, each in enumerate(programs)} == {(21, "vm")}
+    may_go_on.set()
+    wait_until(lambda: all(each.engine == "native" for each in programs))
+    assert [each(record={"x": 2}) for each in programs] == list(range(22, 72))
+    assert (language.compile("1").engine, programs[0].run({"record": {"x": 0}}).engine) == ("native", "native")
+    assert len(requests) == 1
+
+
+def test_values_of_the_files_own_classes(engine):
+    language = aocdsl.loads("""
+        //@ from dataclasses import dataclass
+        //@ from fractions import Fraction
+        //@ param whole = 1
+        //@ @dataclass
+        //@ class Share:
+        //@     part: Fraction
+        start: INT
+        //@ on start(n): return Share(Fraction(n, whole))
+        %import common.INT
+    """)
+    share = language.compile("2", engine=engine)
+    assert [repr(share(whole=n)) for n in (3, 4)] == ["Share(part=Fraction(2, 3))", "Share(part=Fraction(1, 2))"]

@@ -30,6 +30,7 @@ from .ir.module import Module, callees_first
 from .ir.printer import printed
 from .link.costs import MOST_REPEATED, Costs
 from .link.files import CFiles
+from .lower import core
 from .parsergen.builder import ParseBuilder
 from .parsergen.parser import ParserWriter
 from .parsergen.streaming import StreamBuilder
@@ -43,6 +44,7 @@ from .typed import nodes as tree
 from .typed.calls import Calls
 from .typed.hashing import shown_hashing
 from .typed.program import Program
+from .typed.types import GENERATOR, Kind
 
 LARGE, HUGE = 8500, 120_000  # Weights of the C: its statements and branches, after inlining.
 MOST_FRAMES = 8000
@@ -119,8 +121,14 @@ def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
         "uses_python": calls.uses_python,
         "reaches_outside": outside.reaches_outside(spec, calls),
         "may_hand_over": outside.may_hand_over(calls),
+        "gives_code": any(map(_is_code, calls.program.value.slot.type)),
         "names_results": any(isinstance(node, tree.Answer) for node in calls.nodes),
     }
+
+
+def _is_code(kind: Kind) -> bool:
+    """A function, a generator or a Block cannot outlive a native run."""
+    return kind == GENERATOR or kind.name == "Block" or isinstance(kind.meaning, core.Code)
 
 
 def _typed(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
@@ -138,8 +146,10 @@ def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
     build_all(module)
     build_hooks(module)
     unit = Unit(module)
-    needs_tree = spec.has_blocks or spec.uses_pc or program.befores or module.uses_here
+    needs_tree = spec.is_for_calls or spec.has_blocks or spec.uses_pc or program.befores or module.uses_here
     builder = (TreeBuilder if needs_tree or module.queries.may_rerun_often else StreamBuilder)(unit, spec)
+    if spec.is_for_calls:
+        builder.runtime += ("calls.h",)
     ParserWriter(builder).write()
     builder.finish()
     unit.parser_roots = unit.roots.copy()

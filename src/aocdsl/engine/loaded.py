@@ -99,9 +99,16 @@ class Loaded:
     def with_claims(self, expressions: dict[str, str] | None = None) -> Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
         spec = self.spec.with_queries(expressions) if expressions else self.spec
-        twin = Loaded.__new__(Loaded)
         queries = [name for name in spec.queries if name not in spec.parts]
-        record = LanguageRecord(self.source, self.folder, is_reloadable=False, queries=queries)
+        return self._twin(spec, LanguageRecord(self.source, self.folder, is_reloadable=False, queries=queries))
+
+    def for_calls(self) -> Loaded:
+        """This language, with a library that also takes the calls of a `Program`."""
+        record = LanguageRecord(self.source, self.folder, self._record.is_reloadable, is_for_calls=True)
+        return self._twin(self.spec.for_calls(), record)
+
+    def _twin(self, spec: Spec, record: LanguageRecord) -> Loaded:
+        twin = Loaded.__new__(Loaded)
         vars(twin).update(vars(self), _spec=spec, interface=spec.interface, _record=record, _builds=None)
         return twin
 

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
+import atexit
+import os
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
+from ..grammar.tree import Node
+from ..job.decimals import DecimalContext
 from ..job.job import Job, Limits, Output
 from ..job.streams import write_to_stdout
-from ..support.errors import Error, ParseError, UsageError
+from ..support.errors import EngineError, Error, ParseError, UsageError
 from ..support.source import Source
 from ..vm.early_errors import EarlyCheck
 from ..vm.renewal import Renewal
 from ..vm.reusable import ParsedText, ReusableMachine
 from .loaded import Loaded
 from .run import ENGINES, Runner, new_job
+
+if TYPE_CHECKING:
+    from ..native.calls import NativePool
+
+TALLEST = 3000  # Of a tree that native code runs on its caller's stack.
+NO_TEXT = Source("<program>", "")
 
 
 class Callee(Protocol):
@@ -34,8 +47,13 @@ class Pool(NamedTuple):
 
 class Programs:
     def __init__(self, language: Loaded) -> None:
-        self.language = language
+        self.language = language.for_calls()
         self._pools: dict[object, Pool] = {}
+        self._native_pools: WeakValueDictionary[object, NativePool] = WeakValueDictionary()  # By their limits.
+        self._lock = threading.Lock()
+        self._waiting: WeakKeyDictionary[Callee, ParsedText] = WeakKeyDictionary()  # For the library.
+        self._builder = 0  # The process in which a thread has been started to get that.
+        self._has_library = self.language.builds.is_ready()
 
     def parsed(self, source: Source, limits: Limits) -> ParsedText:
         pool = self._pool(limits)
@@ -56,12 +74,55 @@ class Programs:
         """Give a program the function that takes its calls."""
         if engine not in ENGINES:
             raise UsageError(f"the engine is one of {', '.join(ENGINES)}, not {engine!r}")
+        builds = self.language.builds
         if engine == "native":
-            program.__call__, program.engine = partial(self._run_natively, text), "native"
-        else:
+            self._has_library = builds.wait()
+        with self._lock:
+            if engine == "native" or (engine == "auto" and self._is_native()):
+                program.__call__, program.engine = self._natively(text), "native"
+                return
             program.__call__, program.engine = self._on_vm(text), "vm"
+            if engine == "auto":
+                self._waiting[program] = text
+                if self._builder != os.getpid():
+                    self._builder = os.getpid()
+                    threading.Thread(target=self._build, name="aocdsl build", daemon=True).start()
 
-    def _run_natively(self, text: ParsedText, /, **params: Any) -> Any:
+    def _is_native(self) -> bool:
+        """Whether `auto` gives calls to native code."""
+        return self._has_library and not self.language.builds.gives_code()
+
+    def _build(self) -> None:
+        """On a thread of its own: wait for the library, and move the programs that are on the VM to it."""
+        builds = self.language.builds
+        with suppress(EngineError):  # They stay where they are.
+            while compilation := builds.start():
+                release = partial(compilation.release, is_still_wanted=True)
+                atexit.register(release)  # So that the next process finds the build.
+                compilation.is_over.wait()
+                atexit.unregister(release)
+        with self._lock:
+            self._has_library, waiting, self._waiting = (
+                builds.is_ready(),
+                list(self._waiting.items()),
+                WeakKeyDictionary(),
+            )
+        for program, text in waiting if self._is_native() else ():
+            with self._lock:
+                program.__call__, program.engine = self._natively(text), "native"
+
+    def _natively(self, text: ParsedText) -> Callable[..., Any]:
+        spec, limits = self.language.spec, text.limits
+        if spec.goes_deep or "parse" in spec.mentions or _is_tall(text):
+            return partial(self._as_a_run, text)
+        key = limits.timeout, limits.max_steps, limits.max_memory
+        if not (pool := self._native_pools.get(key)):
+            pool = self._native_pools[key] = self.language.builds.pool(partial(self._job, NO_TEXT, limits))
+        function = pool.function(text.source) or partial(self._as_a_run, text)
+        return partial(_with_own_decimals, function) if "decimal" in spec.imports else function
+
+    def _as_a_run(self, text: ParsedText, /, **params: Any) -> Any:
+        """For what needs a large stack, or a tree of its own."""
         job = new_job(self.language, text.source, params, text.limits, Output(write_to_stdout, keep=False))
         runner = Runner(self.language, job, "native")
         runner.begin()
@@ -103,3 +164,16 @@ class Programs:
         job = new_job(self.language, source, {}, limits, Output(write_to_stdout, keep=False))
         job.start_clock()
         return job
+
+
+def _is_tall(text: ParsedText) -> bool:
+    level = [text.tree] if text.source.size > TALLEST else []
+    for _ in range(TALLEST):
+        if not (level := [child for node in level for child in node.children if isinstance(child, Node)]):
+            return False
+    return True
+
+
+def _with_own_decimals(function: Callable[..., Any], /, **params: Any) -> Any:
+    with DecimalContext():
+        return function(**params)

@@ -16,6 +16,7 @@ NOTHING, PARSED, EXECUTED = range(3)
 
 NOWHERE = -1  # The position of a run that is in no instruction and no declaration.
 
+EXACT_TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 NOUNS = {"int": "an integer", "float": "a number", "bool": "true or false", "str": "text"}
 TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 

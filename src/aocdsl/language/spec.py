@@ -63,6 +63,7 @@ class Spec:
         self.before = Pass(grammar, module.befores, declarations.place, is_first=True)
         self.faults: list[LanguageError] = [*self.on.faults, *self.before.faults]
         self.places: list[Place] = []
+        self.is_for_calls = False  # Whether its library also takes the calls of a `Program`.
 
         self.params: dict[str, tuple[str, Any]] = {}  # The type, as it would be written, and the default.
         for name, param in declarations.params.items():
@@ -80,6 +81,16 @@ class Spec:
         self.properties = [self._claim(claim) for claim in declarations.properties]
         self.faults += module.faults(query.value for name, query in self.queries.items() if name not in module.results)
         self._check_names()
+
+    def for_calls(self) -> Spec:
+        twin = copy(self)
+        twin.is_for_calls = True
+        return twin
+
+    @cached_property
+    def goes_deep(self) -> bool:
+        """Whether its code may raise the limit on depth."""
+        return any("setrecursionlimit" in each.reader.source.text for each in (self.module, *self.modules.values()))
 
     def with_queries(self, expressions: dict[str, str]) -> Spec:
         """The same language with more queries, from their text."""

@@ -25,14 +25,21 @@ UNRELATED_FOLDERS = {"__pycache__", "authoring", "cli", "console", "grammars", "
 
 
 class LanguageRecord:
-    def __init__(self, source: Source, folder: str, is_reloadable: bool, queries: list[str] | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        folder: str,
+        is_reloadable: bool,
+        queries: list[str] | None = None,
+        is_for_calls: bool = False,
+    ) -> None:
         """It `is_reloadable` if another process would get the same language from this source and folder alone.
 
-        `queries` are what its library must answer, if more than the results.
+        `queries` are what its library must answer, if more than the results. See `Spec.is_for_calls` too.
         """
         self.source, self.folder, self.is_reloadable, self.queries = source, folder, is_reloadable, queries
-        self.cache = Cache()
-        self.key = (source.name, source.original, folder, queries, is_reloadable, _environment())
+        self.cache, self.is_for_calls = Cache(), is_for_calls
+        self.key = (source.name, source.original, folder, queries, is_reloadable, is_for_calls, _environment())
         # None if the language has never been run, and empty if it has but there is no up-to-date build.
         self.fields: dict[str, Any] | None = self.cache.recall(self.key)
         if self.fields and not are_unchanged(self.fields["files"]):

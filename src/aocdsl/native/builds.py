@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..job.job import Job, Machine
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
+    from .calls import NativePool
     from .toolchain.compilation import Compilation
     from .toolchain.request import BuildRequest, BuildResult, CSource
 
@@ -131,6 +132,17 @@ class Builds:
         assert self._library is not None
         return bool(self._library.aocdsl_may_hand_over())
 
+    def gives_code(self) -> bool:
+        assert self._library is not None
+        return bool(self._library.aocdsl_gives_code())
+
+    def pool(self, new_job: Callable[[], Job]) -> NativePool:
+        """For the calls of programs, once a library for calls is ready."""
+        from .calls import NativePool
+
+        assert self._library is not None
+        return NativePool(self._library, self._record, self._spec(), new_job)
+
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine
 
@@ -152,7 +164,7 @@ class Builds:
             entry = (record.key, {"files": spec.files, "interface": vars(spec.interface)})
         work: CSource | LanguageFile
         if entry and in_background:
-            work = LanguageFile(record.source, record.folder)
+            work = LanguageFile(record.source, record.folder, record.is_for_calls)
         else:
             work = self._source = self._source or CSource.of(spec, record.queries)
             build = self._cache.recall(work.digest)

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from mmap import mmap
-    from typing import Any, TypeVar
+    from typing import Any, NoReturn, TypeVar
 
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
@@ -60,12 +60,12 @@ class Handle:
         source, limits = job.source, job.limits
         has_ending = len(source.data) >= source.size + len(ending)
         self.text = source.data if has_ending else bytes(source.data) + ending.encode()
-        shared.text, shared.text_size = _address(self.text), source.size + len(ending)
+        shared.text, shared.text_size = address_of(self.text), source.size + len(ending)
         shared.source_size, shared.is_ascii = source.size, source.is_ascii
         shared.steps_left = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
         shared.attention, shared.at, shared.memory_limit = limits.max_steps is not None, NOWHERE, limits.max_memory
         self._params = tuple(job.params.values())
-        shared.params = id(self._params)
+        shared.params = id(self._params) + tuple.__basicsize__  # Where its items are.
 
     def __del__(self) -> None:
         if self._pointer:
@@ -180,7 +180,22 @@ class Handle:
         if failure:
             raise failure
 
-    def take_cause(self) -> BaseException | None:
+    def raise_error(self, status: int, reply: bytes) -> NoReturn:
+        """For a request that has not succeeded."""
+        text, position = reply.decode("utf-8", "surrogatepass"), self.position()
+        if status == self.layout["HANDED_OVER"]:
+            raise Handover(text, self.job.place(position))
+        errors = sorted(self.noted, key=lambda each: (each.line or 0, each.column or 0))
+        if status != self.layout["FAILED"]:
+            errors.append(self.traced(self.job.over(text or "time", position)))
+            if text == "depth":
+                errors[-1].message = self.job.limits.too_deep(self.shared.depth_limit)
+        elif text or not errors:
+            errors.append(self.traced(self.job.failure(text, position)))
+        errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.shared.is_first_pass)
+        raise errors[0] from self._take_cause()
+
+    def _take_cause(self) -> BaseException | None:
         """The Python exception that the run has failed with, if there is one."""
         if self._bridge is None:
             return None
@@ -215,7 +230,7 @@ class Handle:
 
     def _set_reply(self, data: bytes) -> None:
         self._reply = data
-        self.shared.reply, self.shared.reply_size = _address(data), len(data)
+        self.shared.reply, self.shared.reply_size = address_of(data), len(data)
 
     def _answer(self, operation: bytes, address: int, size: int) -> int:
         try:
@@ -287,7 +302,7 @@ def _pythons_hash_function() -> ctypes.c_void_p:
     return ctypes.c_void_p(get_definition()[0])
 
 
-def _address(data: bytes | mmap) -> int:
+def address_of(data: bytes | mmap) -> int:
     if not isinstance(data, bytes):
         return ctypes.addressof(ctypes.c_char.from_buffer(data))
     return ctypes.c_void_p.from_buffer(ctypes.c_char_p(data)).value or 0

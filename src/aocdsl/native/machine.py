@@ -96,20 +96,9 @@ class NativeMachine:
         raise self._syntax_error(*mismatches[0])
 
     def _reply(self, status: int, reply: bytes) -> bytes:
-        if status == self.layout["DONE"]:
-            return reply
-        text, position = reply.decode("utf-8", "surrogatepass"), self.position()
-        if status == self.layout["HANDED_OVER"]:
-            raise Handover(text, self.job.place(position))
-        errors = sorted(self.handle.noted, key=lambda each: (each.line or 0, each.column or 0))
-        if status != self.layout["FAILED"]:
-            errors.append(self.handle.traced(self.job.over(text or "time", position)))
-            if text == "depth":
-                errors[-1].message = self.job.limits.too_deep(self.handle.shared.depth_limit)
-        elif text or not errors:
-            errors.append(self.handle.traced(self.job.failure(text, position)))
-        errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.handle.shared.is_first_pass)
-        raise errors[0] from self.handle.take_cause()
+        if status != self.layout["DONE"]:
+            self.handle.raise_error(status, reply)
+        return reply
 
     def _syntax_error(self, offset: int, last_token: int, token: int, *stack: int) -> Error:
         from ..grammar.productions import UNKNOWN, Mismatch, stack_of

@@ -93,7 +93,8 @@ class Profiler:
         record = self._record
         if not record.is_reloadable or (not record.fields and self._spec().has_plugins):
             raise EngineError("this language cannot be loaded in another process")
-        key, work = (record.key, round_), Specialisation(LanguageFile(record.source, record.folder), profile)
+        language = LanguageFile(record.source, record.folder, record.is_for_calls)
+        key, work = (record.key, round_), Specialisation(language, profile)
         folder, commands = record.cache.folder, compilers.find()
         return Compilation().submit(
             BuildRequest(name_for(key), folder, LONGEST_COMPILE_SECONDS, commands, work, (key, {}))

@@ -23,7 +23,7 @@ from ..job.sentry import sentry
 from ..job.stack import USUAL_STACK_BYTES, overflow_check
 from ..job.tracing import counting_loops
 from ..job.watchdog import host_handlers
-from ..language.interface import NOWHERE
+from ..language.interface import EXACT_TYPES, NOWHERE
 from ..language.spec import Spec
 from ..support.source import Source
 from .closures import NOTHING, VALUE, Closure, Sequence, SourceWriter
@@ -36,7 +36,6 @@ FRAMES_AT_HAND = 400  # How many a call may take before Python's limit on them i
 FRAMES_AT_A_TIME = 4000
 HELPERS_BETWEEN_BLOCKS = 16
 TALLEST = 1000  # A program that nests more deeply is given a large stack, as a run is.
-EXACT_TYPES = {"int": int, "float": float, "bool": bool, "str": str}
 
 
 @dataclass(slots=True)
@@ -175,7 +174,7 @@ class ReusableMachine(VirtualMachine):
         meter.depth_left = self._first_depth = FRAMES_AT_HAND // prepared.frames
         self._needs_digits = prepared.needs_digits
         self._text, self._work = text, self._run_while_cold if prepared.calls_while_cold > 0 else prepared.run
-        if prepared.frames > TALLEST or self._supervisor.goes_deep:
+        if prepared.frames > TALLEST or self.spec.goes_deep:
             self._work = partial(self._as_a_run, self._work)
         elif renewal.needs_surroundings:
             self._work = partial(self._surrounded, self._work)

@@ -33,8 +33,6 @@ class Supervisor:
         self._spec, self._job, self._meter, self._terminal, self._first_pass = spec, job, meter, terminal, first_pass
         self._baseline: int | None = None
         self._decimals = DecimalContext()
-        sources = [spec.source, *(module.reader.source for module in spec.modules.values())]
-        self.goes_deep = any("setrecursionlimit" in source.text for source in sources)
 
     def oversee(self, work: Callable[[], T], has_state: bool, may_move: bool, is_checked: Callable[[], bool]) -> T:
         """Memory counts as state only if the work `has_state`. If it `may_move`, it may go to another thread."""
@@ -46,7 +44,7 @@ class Supervisor:
         meter.handlers = host_handlers()
 
         def watched(stack_bytes: int) -> T:
-            if self.goes_deep:
+            if self._spec.goes_deep:
                 watchdog.is_stack_full = overflow_check(stack_bytes)
             with (
                 self.streams(),
@@ -56,7 +54,7 @@ class Supervisor:
 
         with recursion_limit(meter.frames_needed):
             try:
-                return with_deep_stack(watched, may_move, self.goes_deep, watchdog.abandon)
+                return with_deep_stack(watched, may_move, self._spec.goes_deep, watchdog.abandon)
             except BaseException as cause:
                 limit = watchdog.reason if isinstance(cause, Interrupted) else None
                 if limit == "tier-up":

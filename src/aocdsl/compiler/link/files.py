@@ -38,7 +38,9 @@ class CFiles(NamedTuple):
         first, *others = self.shares
         later = runtime.for_part(self.runtime, "LATER_PART")
         return [
-            runtime.for_part(["hosting.h"]),  # What the host calls, which is the same for all languages.
+            runtime.for_part(
+                ["hosting.h", *{"calls.h"}.intersection(self.runtime)]
+            ),  # What the host calls, which is the same for all languages.
             runtime.for_part(self.runtime, "LATER_PART", "PARSER_PART") + self._text([*first, *inlined], shared),
             *(later + self._text([*share, *leaves], shared) for share in others),
         ]

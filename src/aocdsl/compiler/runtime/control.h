@@ -71,8 +71,8 @@ COLD void attend(Machine *m, Int steps) {
     int is_counting = m->steps_left >= 0;
     if (m->gil_steps > 1) m->gil_steps--;
     else drop_gil(m);
-    if (m->attention > (is_counting || m->gil_steps)) {
-        m->attention = is_counting || m->gil_steps;
+    if (m->attention > (is_counting || m->gil_steps > 0)) {
+        m->attention = is_counting || m->gil_steps > 0;
         poll_stop(m);
         if (m->is_speculating && seconds() - m->began > m->text_size * SLOW_SECONDS_A_BYTE) check_syntax(m);
         flush(m);
@@ -132,11 +132,11 @@ ROUTINE void run_emit(Machine *m, Str text) {
 
 /* The top level and each result print once, whoever causes them to run. See `Output` in job/job.py. */
 ROUTINE void enter_part(Machine *m, Str name) {
-    if (!m->run.is_quiet) flush(m), call_host(m, "enter", view(&name).bytes, view(&name).size);
+    if (!m->run.is_quiet && !m->write) flush(m), call_host(m, "enter", view(&name).bytes, view(&name).size);
 }
 
 ROUTINE void leave_part(Machine *m) {
-    if (!m->run.is_quiet) flush(m), call_host(m, "leave", NULL, 0);
+    if (!m->run.is_quiet && !m->write) flush(m), call_host(m, "leave", NULL, 0);
 }
 
 INLINE Str run_output(Machine *m) { return str_retain(m->run.output), m->run.output; }
@@ -323,7 +323,7 @@ ROUTINE void require_whole_run(Machine *m) {
 /* A param that is given by reference. */
 ROUTINE void load_object(Machine *m, Int number, UNUSED const Type *type, Word *to) {
     hold_gil(m);
-    Value value = from_python(m, shared(m, PY.PyTuple_GetItem(m->params, number)));
+    Value value = from_python(m, shared(m, m->params[number]));
     to[0] = value.tag, to[1] = value.word;
 }
 
@@ -452,7 +452,8 @@ EXPORT int aocdsl_save(Machine *m, int is_whole) {
 
 EXPORT void aocdsl_put_back(Machine *m, int has_failed) { put_back(m, has_failed), drop_gil(m); }
 
-EXPORT void aocdsl_close(Machine *m) {
+/* Free all that a machine holds. */
+ROUTINE void empty_machine(Machine *m) {
     if (m->saved) put_back(m, 0);
     close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
@@ -460,6 +461,8 @@ EXPORT void aocdsl_close(Machine *m) {
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
                          &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
-    close_bigs(m), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes), free(m);
+    close_bigs(m), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes);
 }
+
+EXPORT void aocdsl_close(Machine *m) { empty_machine(m), free(m->python), free(m); }
 #endif

@@ -2,7 +2,7 @@
 #include "host.h"
 
 enum { SHORTEST_REMEMBERED = 32, SHORTEST_SHARED = 200, DEEPEST_FILLED = 200, OBJECTS_BETWEEN_SIGNALS = 4096 };
-enum { LEAST_STACK_BYTES = 400 << 10 };
+enum { LEAST_STACK_BYTES = 400 << 10, LIMBS_ALWAYS_SHOWN = 32 /* Python may limit an int's digits to 640. */ };
 
 /* Strings and ints */
 
@@ -43,6 +43,9 @@ ROUTINE Str string_from_python(Machine *m, PyObject *string) {
 
 COLD PyObject *big_to_python(Machine *m, Int value) {
     Limbs x = LIMBS(value);
+    if (m->write && x.size > LIMBS_ALWAYS_SHOWN && !m->has_long_ints++) /* A run has lifted the limit already. */
+        PY.Py_DecRef(PY.PyObject_CallFunction(m->python_host, "yLL", "lift", 0LL, 0LL));
+    if (PY.PyErr_Occurred()) return NULL;
     PyObject *size = PY._PyLong_FromByteArray((const Byte *)x.at, x.size * sizeof(Limb), 1, 0);
     if (!size || value > 0) return size;
     PyObject *negated = PY.PyNumber_Negative(size);
@@ -455,6 +458,10 @@ ROUTINE void forget_conversions(Machine *m) {
     PY.Py_DecRef(m->python->compared), m->python->compared = NULL;
     for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
         if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
+    forget_constants(m);
+}
+
+ROUTINE void forget_constants(Machine *m) {
     for (Buffer *known = &m->python->constants; known->size;)
         PY.Py_DecRef(POINTER(eight_bytes(known->bytes + (known->size -= sizeof(PyObject *)))));
 }

@@ -53,3 +53,4 @@ INLINE KnownString *slot_for(Machine *m, Str text) {
 
 ROUTINE KnownString *known_string(Machine *m, Str text); /* NULL if Python has no memory for it. */
 ROUTINE void forget_conversions(Machine *m);
+ROUTINE void forget_constants(Machine *m); /* A part of that: the classes and the functions. */

@@ -24,7 +24,8 @@ ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments,
 ROUTINE void flush(Machine *m) {
     Int start = m->written_early, size = m->unwritten.size - start;
     m->unwritten.size = m->written_early = 0;
-    if (size) call_host(m, "write", m->unwritten.bytes + start, size);
+    if (size && m->write) m->write(m, m->unwritten.bytes + start, size);
+    else if (size) call_host(m, "write", m->unwritten.bytes + start, size);
 }
 
 COLD void write_early(Machine *m) {
@@ -157,5 +158,5 @@ OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type
 }
 
 ROUTINE void load_param(Machine *m, Int number, const Type *type, Word *to) {
-    borrow_gil(m), load_value(m, type, to, PY.PyTuple_GetItem(m->params, number));
+    borrow_gil(m), load_value(m, type, to, m->params[number]);
 }

@@ -108,7 +108,8 @@ typedef struct Machine {
     Int steps_left, memory_limit, stack_bytes;
     int (*host)(const char *operation, const Byte *arguments, Int size);
     void *python_host; /* The same as a Python object, for a language that uses those. See hosting.h. */
-    struct PyObject *params, *find_function, *call_function, *stop_type; /* A tuple, and see native/bridge.py. */
+    struct PyObject *const *params;
+    struct PyObject *find_function, *call_function, *stop_type; /* See native/bridge.py. */
     Int is_first_pass;
     Int has_effects, is_watched;       /* The second has the host told when Python is next needed. */
     const void *cells, *spilled_words; /* The tree, once it is whole, for native/profiler.py. */
@@ -140,6 +141,10 @@ typedef struct Machine {
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */
     Int under_way[COUNTED_FUNCTIONS];
+
+    /* Only for the calls of a `Program`. See calls.h. */
+    void (*write)(struct Machine *m, const Byte *bytes, Int size);
+    Int is_tree_lent, has_long_ints;
 
     struct Saved *saved;
     struct Python *python;        /* See python.h. */

@@ -35,7 +35,7 @@ COLD void acquire_gil(Machine *m) {
 }
 
 ROUTINE void drop_gil(Machine *m) {
-    if (m->gil_steps) m->gil_steps = m->python->thread = 0, PY.PyGILState_Release(m->python->gil_state);
+    if (m->gil_steps > 0) m->gil_steps = m->python->thread = 0, PY.PyGILState_Release(m->python->gil_state);
 }
 
 ROUTINE Header *wrapped(Machine *m, PyObject *object) {
@@ -330,5 +330,5 @@ ROUTINE void forget_python_caches(Machine *m) {
 ROUTINE void close_python(Machine *m) {
     m->is_watched = 0, forget_python_caches(m), count_python_objects(m, PY.Py_DecRef);
     drop_gil(m);
-    free(m->python->constants.bytes), free(m->python);
+    free(m->python->constants.bytes);
 }

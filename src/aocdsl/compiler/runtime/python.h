@@ -23,12 +23,14 @@ typedef struct PyObject PyObject;
     F(int, PyDict_Next, PyObject *, Int *, PyObject **, PyObject **) \
     F(PyObject *, PyDict_SetDefault, PyObject *, PyObject *, PyObject *) \
     F(int, PyDict_SetItem, PyObject *, PyObject *, PyObject *) \
+    F(Int, PyDict_Size, PyObject *) \
     F(int, PyErr_CheckSignals, void) \
     F(void, PyErr_Clear, void) \
     F(void, PyErr_Fetch, PyObject **, PyObject **, PyObject **) \
     F(int, PyErr_GivenExceptionMatches, PyObject *, PyObject *) \
     F(void, PyErr_NormalizeException, PyObject **, PyObject **, PyObject **) \
     F(PyObject *, PyErr_Occurred, void) \
+    F(void, PyErr_Restore, PyObject *, PyObject *, PyObject *) \
     F(void, PyErr_SetObject, PyObject *, PyObject *) \
     F(void, PyErr_SetString, PyObject *, const char *) \
     F(int, PyException_SetTraceback, PyObject *, PyObject *) \
@@ -62,6 +64,8 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyObject_VectorcallMethod, PyObject *, PyObject *const *, size_t, PyObject *) \
     F(int, PySet_Add, PyObject *, PyObject *) \
     F(PyObject *, PySet_New, PyObject *) \
+    F(PyObject *, PySys_GetObject, const char *) \
+    F(int, PyThreadState_SetAsyncExc, unsigned long, PyObject *) \
     F(unsigned long, PyThread_get_thread_ident, void) \
     F(PyObject *, PyTuple_GetItem, PyObject *, Int) \
     F(PyObject *, PyTuple_New, Int) \
@@ -70,8 +74,10 @@ typedef struct PyObject PyObject;
     F(unsigned long, PyType_GetFlags, PyObject *) \
     F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
     F(const char *, PyUnicode_AsUTF8AndSize, PyObject *, Int *) \
+    F(int, PyUnicode_Compare, PyObject *, PyObject *) \
     F(PyObject *, PyUnicode_DecodeUTF8, const char *, Int, const char *) \
     F(Int, PyUnicode_GetLength, PyObject *) \
+    F(PyObject *, PyUnicode_InternFromString, const char *) \
     F(int, _PyLong_AsByteArray, PyObject *, Byte *, size_t, int, int, int) \
     F(PyObject *, _PyLong_FromByteArray, const Byte *, size_t, int, int) \
     F(Int, _PyLong_NumBits, PyObject *)
@@ -96,6 +102,7 @@ typedef struct {
 } PythonApi;
 
 enum { KNOWN_STRING_BITS = 10, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
+enum { GIL_IS_CALLERS = -1 }; /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
 
 /* For host.c: what a test says of a character, or for the code 0, the function that answers a question. */

@@ -49,11 +49,13 @@ class LanguageFile(NamedTuple):
 
     source: Source
     folder: str
+    is_for_calls: bool
 
     def load(self) -> Spec:
         from ...loader.loading import Loading
 
-        return Loading(self.source, self.folder, {}, [], trust=True).sound_spec()
+        spec = Loading(self.source, self.folder, {}, [], trust=True).sound_spec()
+        return spec.for_calls() if self.is_for_calls else spec
 
 
 class Specialisation(NamedTuple):

@@ -1,0 +1,213 @@
+"""Native calls of a `Program`: the structs of `runtime/calls.h`, and what that leaves to Python."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from ctypes import c_int64, c_void_p, py_object
+from functools import partial
+from typing import Any, NoReturn
+
+from ..job.inputs import Inputs
+from ..job.job import Job, Stop
+from ..job.objects.graph import ATOMS
+from ..job.recursion_limit import recursion_limit
+from ..job.sentry import sentry
+from ..job.watchdog import Interrupted
+from ..language.interface import EXACT_TYPES
+from ..language.spec import Spec
+from ..loader.record import LanguageRecord
+from ..support.errors import Error
+from ..support.source import Source
+from .bridge import Bridge
+from .calling import CallingHandle
+from .handle import HostCallback, address_of
+
+
+def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
+    """What makes one of the structs, with a word for each of its first fields and room for the others."""
+    kind: Any = type("Struct", (ctypes.Structure,), {"_fields_": [(name, c_int64) for name in fields], "__slots__": ()})
+    return lambda library: kind.from_buffer(bytearray(library.aocdsl_size_of(number)))
+
+
+_new_pool = _struct(0, "host", "params", "param_count", "max_steps", "generation")
+_new_program = _struct(1, "host", "pool", "text", "text_size", "source_size", "is_ascii")
+_new_post = _struct(2, "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced", "host", "m", "program")
+
+
+def _pointer(struct: Any) -> c_void_p:
+    return c_void_p(ctypes.addressof(struct))
+
+
+class NativePool:
+    """The posts that serve a language's programs, if those have the same limits."""
+
+    def __init__(self, library: ctypes.CDLL, record: LanguageRecord, spec: Spec, new_job: Callable[[], Job]) -> None:
+        self.with_gil = ctypes.PyDLL(None, handle=library._handle)  # noqa: SLF001
+        self.with_gil.aocdsl_callable.restype = py_object
+        self._new_post = partial(Post, library, record, spec, new_job)
+        self._posts: list[Post] = []
+        self._parser, self._parsing = self._new_post(), threading.Lock()
+        self._interface = spec.interface
+        self._params = [each for name, param in spec.params.items() for each in _param(name, *param)]
+        self._addresses = (c_int64 * len(self._params))(*(0 if each is ABSENT else id(each) for each in self._params))
+        self.shared = shared = _new_pool(library)
+        shared.host, shared.params, shared.param_count = id(self), ctypes.addressof(self._addresses), len(spec.params)
+        shared.max_steps = self._parser.shared.steps_left
+
+    def function(self, source: Source) -> Callable[..., Any] | None:
+        """What takes a program's calls. None if its tree cannot be built."""
+        for ending in self._interface.endings:
+            program = NativeProgram(self, source, ending)
+            with self._parsing:
+                status = self.with_gil.aocdsl_prepare(_pointer(self._parser.attendance), _pointer(program.shared))
+                self._parser.failure = None
+            if status == self._parser.layout["DONE"]:
+                owner = py_object((ctypes.addressof(program.shared), program))
+                return self.with_gil.aocdsl_callable(owner)  # type: ignore[no-any-return]
+        return None
+
+    # What native code calls.
+
+    def settle(self, positional: tuple[Any, ...], keywords: dict[str, Any] | None) -> tuple[Any, ...]:
+        if positional:
+            raise TypeError(f"program() takes 0 positional arguments but {len(positional)} were given")
+        return tuple(self._interface.settle(keywords or {}).values())
+
+    def new_post(self) -> int:
+        self._posts.append(post := self._new_post())
+        return ctypes.addressof(post.attendance)
+
+
+ABSENT = object()
+
+
+def _param(name: str, type_name: str, default: Any) -> tuple[Any, ...]:
+    """The fields of a `Param`."""
+    if type_name == "object":
+        return sys.intern(name), default if type(default) in ATOMS else ABSENT, ABSENT, ABSENT
+    if type_name in EXACT_TYPES:
+        return sys.intern(name), default, EXACT_TYPES[type_name], ABSENT
+    return sys.intern(name), default, list, EXACT_TYPES[type_name.removeprefix("list[").removesuffix("]")]
+
+
+class NativeProgram:
+    """It owns a program's tree, and all that a call of that needs."""
+
+    __slots__ = ("_pool", "_text", "shared", "source")
+
+    def __init__(self, pool: NativePool, source: Source, ending: str) -> None:
+        self._pool, self.source, self._text = pool, source, bytes(source.data[: source.size]) + ending.encode()
+        self.shared = shared = _new_program(pool.with_gil)
+        shared.host, shared.pool, shared.text = id(self), ctypes.addressof(pool.shared), address_of(self._text)
+        shared.text_size, shared.source_size, shared.is_ascii = len(self._text), source.size, source.is_ascii
+
+    def __del__(self) -> None:
+        self._pool.with_gil.aocdsl_free_program(_pointer(self.shared))
+
+
+class Post(CallingHandle):
+    """A machine that native code uses for one call after another. It is a `job.sentry.Post`."""
+
+    _bridge: Bridge
+
+    def __init__(self, library: ctypes.CDLL, record: LanguageRecord, spec: Spec, new_job: Callable[[], Job]) -> None:
+        self.attendance = _new_post(library)
+        super().__init__(library, new_job(), "", record, lambda: spec)
+        self.reason: str | None = None
+        self._ticking, self._lifted = ExitStack(), ExitStack()
+        self._answers = self._answer_directly, HostCallback(self._answer)  # Native code borrows them.
+        self.shared.python_host = id(self._answers[0])
+        self.shared.host = c_void_p.from_buffer(self._answers[1]).value
+        self.attendance.host, self.attendance.m = id(self), ctypes.addressof(self.shared)
+        self._with_gil.aocdsl_open_post(_pointer(self.attendance))
+
+    def __del__(self) -> None:
+        if self.attendance.m:
+            self._with_gil.aocdsl_close_post(_pointer(self.attendance))
+            self._with_gil.aocdsl_close(self._pointer)
+            self._pointer = None
+        super().__del__()
+
+    @property
+    def stop(self) -> Stop | None:
+        return self._stop
+
+    @stop.setter
+    def stop(self, stop: Stop | None) -> None:
+        self._stop, self.attendance.is_stopped = stop, stop is not None
+
+    def dismiss(self) -> None:
+        self._ticking.close()
+
+    # What native code calls.
+
+    def value(self, address: int, size: int) -> Any:
+        """The value of `start`, if it is not plain data."""
+        self._announce()
+        try:
+            return self.take(ctypes.string_at(address, size), "AS_STATE", lambda values: values[""])
+        except Interrupted as stop:
+            self.failure, self.attendance.thread = stop, 0
+            self.fail(self.layout["STOPPED"])
+
+    def fail(self, status: int) -> NoReturn:
+        self._announce()
+        shared, reason, self.reason, self.stop = self.shared, self.reason, None, None
+        reply = ctypes.string_at(shared.reply, shared.reply_size) if shared.reply else b""
+        self.library.aocdsl_drain(self._pointer)
+        try:
+            try:
+                self._raise_failure()
+            except (Interrupted, MemoryError) as stop:
+                if not (reason or isinstance(stop, MemoryError)):
+                    raise  # It is for a run that has made this call.
+                reason = reason or "memory"
+            if reason:
+                status, reply = self.layout["OVER_LIMIT"], reason.encode()
+            self.raise_error(status, reply)
+        except Error as error:
+            error.engine = error.engine or "native"
+            raise
+        finally:
+            self._bridge.forget_functions()
+
+    def lower(self) -> None:
+        """Python's limit on digits is lifted from when a call gives it a long int until the call ends."""
+        self._lifted.close()
+
+    def _announce(self) -> None:
+        """Make the job that of the call under way."""
+        if not self.attendance.is_announced:
+            self.attendance.is_announced = True
+            program: NativeProgram = py_object.from_address(self.attendance.program).value
+            self.job.source, self.job.inputs = program.source, Inputs()
+            self.noted.clear()
+            if not self.attendance.is_seen:
+                self.job.start_clock()
+
+    def _answer_directly(self, operation: bytes, address: int, size: int) -> int:
+        if operation == b"enrol":
+            sentry.enrol(self)
+            self._ticking = ExitStack()
+            self._start_ticking(self._ticking, self)
+        elif operation == b"lift":
+            self._lifted.enter_context(recursion_limit())
+        elif operation == b"forget":
+            self._bridge.forget_functions()
+        else:
+            return super()._answer_directly(operation, address, size)
+        return self.layout["DONE"]
+
+    def _look_after(self) -> None:
+        """A tree that many machines share is not specialised."""
+
+    def _as_host(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        def answer(*arguments: Any) -> Any:
+            self._announce()
+            return function(*arguments)
+
+        return answer
