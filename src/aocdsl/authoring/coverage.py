@@ -15,6 +15,7 @@ from ..grammar.grammar import Grammar
 from ..grammar.lark_details import Piece, Written, WrittenRule, deriver
 from ..grammar.productions import plain_name
 from ..support.errors import Place
+from .derivations import Derivations
 
 FIRST_LETTER = 0x100  # Symbols are spelled with letters that mean nothing to `re`.
 
@@ -55,7 +56,7 @@ def measure(grammar: Grammar, programs: Iterable[str]) -> Coverage:
 
 
 def _live_rules(grammar: Grammar) -> Iterator[WrittenRule]:
-    live = {plain_name(production.rule) for production in grammar.productions}
+    live = set(map(plain_name, [grammar.start, *Derivations(grammar).reach[grammar.start]]))
     source = grammar.source
     return (
         rule for rule in Written(grammar).rules if rule.name in live and source.place(rule.offset).file == source.name

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..console.printing import jsonable
 from ..engine.loaded import Loaded
 from ..engine.run import Runner
+from ..job.job import TextOffset
 from ..support.destination import Destination
 from ..support.errors import Error, ProgramError, UsageError
 from ..support.lines import LineIndex
@@ -74,10 +75,14 @@ class Pictures:
             nonlocal steps
             steps += 1
             if trace:
-                line, column = lines.line_and_column(max(machine.position(), 0))
-                trace.write(_trace_line(steps, line, column, action, arguments))
+                trace.write(_trace_line(steps, place_of(machine.position()), action, arguments))
             if recording:
                 recording.before_step(node, action, shown)
+
+        def place_of(position: int) -> dict[str, Any]:
+            if isinstance(position, TextOffset):
+                return dict(zip(("file", "line", "column"), job.place(position), strict=False))
+            return dict(zip(("line", "column"), lines.line_and_column(max(position, 0)), strict=True))
 
         def shown() -> dict[str, Any]:
             return job.interface.visible(machine.state())
@@ -122,8 +127,8 @@ def _results(run: Runner) -> dict[str, Any]:
     return results
 
 
-def _trace_line(step: int, line: int, column: int, action: str, arguments: list[Any]) -> bytes:
-    entry = {"step": step, "line": line, "column": column, "action": action, "args": jsonable(_named(arguments))}
+def _trace_line(step: int, place: dict[str, Any], action: str, arguments: list[Any]) -> bytes:
+    entry = {"step": step, **place, "action": action, "args": jsonable(_named(arguments))}
     return json.dumps(entry).encode() + b"\n"
 
 

@@ -66,7 +66,11 @@ class Progress:
         line = f"{SPINNER[int(seconds * 5) % len(SPINNER)]} {task}, {seconds:.1f} s"
         if not self.result and self._run:
             position, size = self._run.position(), self._run.job.source.size
-            line += f", {100 * position // size}% into the program" if 0 < position <= size else ""
+            line += (
+                f", {100 * position // size}% into the program"
+                if type(position) is int and 0 < position <= size
+                else ""
+            )
         return line[: (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1]
 
     def _show(self, line: str) -> None:

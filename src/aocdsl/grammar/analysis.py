@@ -18,7 +18,7 @@ from .lexer_choice import LexerChooser, with_keywords
 from .loading import GrammarReader
 from .precedence import Precedence, ranked
 from .productions import ACCEPT, END, Options, Production, Row, Terminal, is_part
-from .refusals import check_lexer, check_options, check_pattern
+from .refusals import check_lexer, check_options, check_pattern, check_starts
 
 ASKED_FOR = "the file asks for it, with `parser earley`"
 
@@ -31,6 +31,7 @@ def analyse(reader: GrammarReader, options: Options) -> dict[str, Any]:
         rules = Rules(written)
         if options.start not in rules.trees:
             raise no_start(source, options.start)
+        check_starts(options, rules.trees)
         defined = {str(each.name): _terminal(each, written.ignore) for each in rules.terminals}
         labels = _labels(written)
         try:
@@ -54,7 +55,7 @@ def analyse(reader: GrammarReader, options: Options) -> dict[str, Any]:
     terminals = with_keywords(terminals, words, options.keywords)
     precedence = Precedence(productions, options)
     why_earley = ASKED_FOR if options.earley else _collision(states)
-    rows = [] if why_earley else _rows(states, precedence, options.start)
+    rows = [] if why_earley else _rows(states, precedence, options.starts)
     lexers = LexerChooser(terminals, patterns, options).lexers(rows)
     for _, names, _ in lexers:
         check_lexer(source, [terminals[name] for name in names])
@@ -79,8 +80,8 @@ def _expand(
     the row is multiplied out after all, as far as that can be done.
     """
     for limit in (FEW_EXPANSIONS, MOST_EXPANSIONS):
-        productions = rank(rules.productions(options.start, limit))
-        states = automaton(productions, options.start)
+        productions = rank(rules.productions(options.starts, limit))
+        states = automaton(productions, options.starts)
         contested = (each for state in states for name in state.conflicts() for each in state.ending_before(name))
         if not any(is_part(each.rule) for each in contested):
             break
@@ -94,7 +95,7 @@ def _collision(states: list[ParserState]) -> str | None:
     return f"the same text could be {' or '.join(rivals)}; `aocdsl check` shows where" if rivals else None
 
 
-def _rows(states: list[ParserState], precedence: Precedence, start: str) -> list[Row]:
+def _rows(states: list[ParserState], precedence: Precedence, starts: list[str]) -> list[Row]:
     """Settle each conflict by the rules' priorities, then by the operators' ranks, and else by shifting."""
     rows: list[Row] = []
     for state in states:
@@ -104,7 +105,8 @@ def _rows(states: list[ParserState], precedence: Precedence, start: str) -> list
             if name not in moves or precedence.reduces(state, ending, name):
                 moves[name] = ~ending.number
         rows.append((moves, [(~production.number, following) for production, following in state.reductions]))
-    rows[states[0].transitions[start]][0][END] = ACCEPT
+    for first, start in zip(states, starts, strict=False):
+        rows[first.transitions[start]][0][END] = ACCEPT
     return rows
 
 

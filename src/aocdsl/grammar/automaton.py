@@ -23,7 +23,7 @@ class TooLarge(Exception):
 
 
 class ParserState(NamedTuple):
-    """States are numbered in the order in which they are reached, so the same in every process. The first is 0."""
+    """States are numbered as they are reached, so the same in every process. The starts' come first."""
 
     kernel: list[tuple[Production, int]]  # The productions that are under way, and how many symbols each has read.
     transitions: dict[str, int]
@@ -45,11 +45,11 @@ class ParserState(NamedTuple):
         return sorted(contested)
 
 
-def automaton(productions: list[Production], start: str) -> list[ParserState]:
-    builder = _Builder(productions, start)
+def automaton(productions: list[Production], starts: list[str]) -> list[ParserState]:
+    builder = _Builder(productions, starts)
     return [
         ParserState(
-            [(productions[number], read) for number, read in kernel if number != builder.root], moves, reductions
+            [(productions[number], read) for number, read in kernel if number < builder.root], moves, reductions
         )
         for kernel, moves, reductions in zip(builder.kernels, builder.transitions, builder.reductions(), strict=True)
     ]
@@ -71,22 +71,23 @@ def nullable_rules(productions: Iterable[Production]) -> set[str]:
 
 
 class _Builder:
-    def __init__(self, productions: list[Production], start: str) -> None:
-        self._productions, self._start, self.root = productions, start, len(productions)
-        bodies = [*(each.symbols for each in productions), (Symbol(start, False, True),)]
+    def __init__(self, productions: list[Production], starts: list[str]) -> None:
+        """Each start gets a production that is only itself. Those are numbered from `root` on."""
+        self._productions, self._starts, self.root = productions, starts, len(productions)
+        bodies = [*(each.symbols for each in productions), *((Symbol(start, False, True),) for start in starts)]
         self._bodies = [[symbol.name for symbol in symbols] for symbols in bodies]
         self._by_rule: dict[str, list[int]] = {}
         for each in productions:
             self._by_rule.setdefault(each.rule, []).append(each.number)
         self._nullable = nullable_rules(productions)
         self._predict = cache(self._prediction)
-        self.kernels: list[tuple[Item, ...]] = [((self.root, 0),)]
+        self.kernels: list[tuple[Item, ...]] = [((number, 0),) for number in range(self.root, len(bodies))]
         self.transitions: list[dict[str, int]] = []
         self._predicted: list[list[str]] = []  # For each state, the rules that can begin there, outermost first.
         self._add_states()
 
     def _add_states(self) -> None:
-        numbers, items = {self.kernels[0]: 0}, 0
+        numbers, items = {kernel: number for number, kernel in enumerate(self.kernels)}, 0
         for kernel in self.kernels:  # The list grows.
             advanced: dict[str, tuple[Item, ...]] = {}
             for number, read in kernel:
@@ -125,7 +126,8 @@ class _Builder:
         gotos = [(state, rule) for state, rules in enumerate(self._predicted) for rule in rules]
         numbers = {goto: number for number, goto in enumerate(gotos)}
         follows = [reads[transitions[state][rule]] for state, rule in gotos]
-        follows[numbers[0, self._start]] |= 1  # The bit of END.
+        for state, start in enumerate(self._starts):
+            follows[numbers[state, start]] |= 1  # The bit of END.
         heirs: list[list[int]] = [[] for _ in gotos]
         lookbacks: dict[tuple[int, int], list[int]] = defaultdict(list)
         tails = list(map(self._tail, self._bodies))

@@ -43,9 +43,7 @@ class Earley:
             terminals_by_name=terminals,
             ignore=[name for name, each in terminals.items() if each.ignored],
         )
-        parser_conf: Any = SimpleNamespace(
-            rules=list(self._callbacks), callbacks=self._callbacks, start=[options.start]
-        )
+        parser_conf: Any = SimpleNamespace(rules=list(self._callbacks), callbacks=self._callbacks, start=options.starts)
         # Indentation needs a stream of tokens. Otherwise Earley tries each terminal that could come next.
         parser_class = earley.Parser if options.indent else xearley.Parser
         self._parser: Any = parser_class(
@@ -56,10 +54,10 @@ class Earley:
             for owner in options.keywords
         }
 
-    def reduce(self, read: Read, text: str, reducers: Sequence[Reducer | None]) -> Any:
+    def reduce(self, read: Read, text: str, reducers: Sequence[Reducer | None], start: str) -> Any:
         """Earley tries many readings, so the reducers are called only once it has chosen."""
         matches = _Matches(self._terminals)
-        forest = self._forest(read, text, lambda regex, text, offset: matcher(regex)(text, offset), matches)
+        forest = self._forest(read, text, lambda regex, text, offset: matcher(regex)(text, offset), matches, start)
         splits = matches.splits()
         chooser = _Chooser(splits) if splits or self._parser.forest_sum_visitor else None
         builder: Any = ForestToParseTree
@@ -82,19 +80,19 @@ class Earley:
             return read(state, text, offset)
 
         try:
-            self._forest(read_in_time, text, match, _Matches(self._terminals))
+            self._forest(read_in_time, text, match, _Matches(self._terminals), self._options.start)
         except (Mismatch, TimeoutError):
             return False
         return True
 
-    def _forest(self, read: Read, text: str, match: TryPattern, matches: _Matches) -> Any:
+    def _forest(self, read: Read, text: str, match: TryPattern, matches: _Matches, start: str) -> Any:
         """All the readings of a text."""
         parser = copy(self._parser)
         stream = SimpleNamespace(lex=lambda _: _tokens(read, text)) if self._options.indent else text
         if not self._options.indent:
             parser.term_matcher = partial(self._match_once, match, matches)
         try:
-            return parser.parse(stream, self._options.start)
+            return parser.parse(stream, start)
         except UnexpectedInput as error:
             expected = sorted(map(str, getattr(error, "allowed", None) or getattr(error, "expected", None) or [END]))
             offset = error.pos_in_stream or 0
@@ -125,7 +123,7 @@ class Earley:
 def _rules(productions: list[Production], options: Options) -> Iterator[tuple[Rule, Production]]:
     """Lark's rules, each with the production that it stands for. Of equal readings, Lark takes the lowest order."""
     orders: Counter[str] = Counter()
-    for name, production, names in Precedence(productions, options).unambiguous(options.start):
+    for name, production, names in Precedence(productions, options).unambiguous(options.starts):
         kinds = (lark.grammar.Terminal if symbol.is_terminal else NonTerminal for symbol in production.symbols)
         symbols: list[Any] = [kind(each) for kind, each in zip(kinds, names, strict=True)]
         yield (

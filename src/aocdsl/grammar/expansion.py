@@ -89,23 +89,23 @@ class Rules:
                 self.trees[str(name)] = prepare.transform(tree), options
         self.trees |= {name: (tree, options) for name, tree, options in repeats.new_rules}
 
-    def productions(self, start: str, limit: int) -> list[Production]:
+    def productions(self, starts: list[str], limit: int) -> list[Production]:
         """In a row of items that would have more than `limit` expansions, each choice gets a rule of its own."""
-        return _Expander(dict(self.trees), start, limit).productions()
+        return _Expander(dict(self.trees), starts, limit).productions()
 
 
 class _Expander:
-    def __init__(self, rules: dict[str, tuple[Any, Any]], start: str, limit: int) -> None:
-        self._rules, self._start, self._limit = rules, start, limit
+    def __init__(self, rules: dict[str, tuple[Any, Any]], starts: list[str], limit: int) -> None:
+        self._rules, self._starts, self._limit = rules, starts, limit
         self._layouts: dict[str, Places | None] = {}  # Of spliced rules; None while one is being worked out.
         self._recursive: set[str] = set()
         self._parts: dict[int, NonTerminal] = {}  # The rules that were made for choices, by the `id` of their trees.
-        self._rule = start  # The one that is being expanded.
+        self._rule = starts[0]  # The one that is being expanded.
 
     def productions(self) -> list[Production]:
-        """Those of the rules that the start leads to, in the order in which they are written."""
+        """Those of the rules that the starts lead to, in the order in which they are written."""
         expansions: dict[str, list[Expansion]] = {}
-        pending, count = [self._start], 0
+        pending, count = self._starts[::-1], 0
         while pending:
             if (rule := pending.pop()) not in expansions:
                 self._rule = rule
@@ -137,7 +137,7 @@ class _Expander:
         key = f"{label} in {rule}" if options.template_source else label
         collapses = bool(options.expand1 and not expansion.alias)
         production = Production(number, rule, expansion.symbols, label, key, collapses, options.priority or 0)
-        if production.is_spliced and (rule in self._recursive or rule == self._start):
+        if production.is_spliced and (rule in self._recursive or rule in self._starts):
             return production
         children = production.children
         inherits = tuple(index for index, child in enumerate(children[: expansion.numbered]) if child.is_spliced)

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ from .lalr import drive
 from .lexing import Read, matcher, reader
 from .patterns import timed_matcher
 from .productions import END, MISALIGNED, Lexer, Options, Production, Symbol, Tables, Terminal, is_part
-from .tree import Node, Reducer, builders
+from .tree import Node, Reducer, TextNode, builders, node_maker, walk
 
 if TYPE_CHECKING:
     from .earley import Earley
@@ -64,14 +64,23 @@ class Grammar:
         whole = Production(-1, self.start, (), self.start, "", False)
         return Node(whole, children, spans[0][0], spans[-1][1]) if spans else Node(whole, (), -1, -1)
 
-    def reduce(self, text: str, reducers: Sequence[Reducer | None], makes_tokens: bool = True) -> Any:
+    def parse_from(self, start: str, source: Source, text: str) -> Any:
+        """The tree of another text than the program, or a token if the rule gives way to one. `text` has an ending."""
+        root = self.reduce(text, self._text_builders, start=start)
+        for _, node in walk(root):
+            if isinstance(node, TextNode):
+                node.source, node.here = source, None
+        return root
+
+    def reduce(self, text: str, reducers: Sequence[Reducer | None], makes_tokens: bool = True, start: str = "") -> Any:
         """Parse a text with a reducer for each production, and give the start rule's value. Raises Mismatch.
 
         Reducers are called children first, from left to right. A missing one passes on its last symbol's value.
         """
+        start = start or self.start
         if self.why_earley:
-            return self.earley.reduce(self._reader(), text, reducers)
-        return drive(self.tables, self._reader(), text, reducers, makes_tokens)
+            return self.earley.reduce(self._reader(), text, reducers, start)
+        return drive(self.tables, self._reader(), text, reducers, makes_tokens, self.options.starts.index(start))
 
     def check(self, text: str) -> None:
         """Raise Mismatch unless a text parses. Nothing is built."""
@@ -152,6 +161,10 @@ class Grammar:
     @cached_property
     def _builders(self) -> list[Reducer | None]:
         return builders(self.productions)
+
+    @cached_property
+    def _text_builders(self) -> list[Reducer | None]:
+        return builders(self.productions, partial(node_maker, kind=TextNode))
 
     def _reader(self) -> Read:
         """A reader of tokens. It serves only one text, since it may keep track of indentation."""

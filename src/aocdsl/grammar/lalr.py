@@ -11,14 +11,16 @@ from .productions import ACCEPT, Mismatch, Production, Tables, stack_of
 from .tree import Reducer, Token
 
 
-def drive(tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | None], makes_tokens: bool) -> Any:
-    """Parse a text, calling each production's reducer when it ends, and give the last one's value."""
+def drive(
+    tables: Tables, read: Read, text: str, reducers: Sequence[Reducer | None], makes_tokens: bool, state: int = 0
+) -> Any:
+    """Parse a text from a state, calling each production's reducer when it ends, and give the last one's value."""
     moves, find_move, new = tables.known_moves, tables.move, object.__new__
     # Reversed, so that the move `~number` is an index.
     reductions = [_reduction(production, reducers[production.number]) for production in reversed(tables.productions)]
     kept = {symbol.name for each in tables.productions for symbol in each.children} if makes_tokens else set()
     # The top of the stack is a state, with the value and the start of the symbol that led to it. The rest is `below`.
-    state = start = end = last_token = 0
+    start = end = last_token = 0
     value: Any = None
     below: Any = None
     while True:

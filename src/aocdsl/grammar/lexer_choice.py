@@ -106,7 +106,7 @@ class LexerChooser:
         # Earley needs its lexer only for `indent`. Otherwise that is for guesses, and may leave out what would clash.
         joined = frozenset(name for name, each in terminals.items() if can_join(each.regex) or (layout and not rows))
         states: dict[frozenset[str], list[int]] = defaultdict(list, {joined: [NO_STATE]})
-        for state in sorted({0} | entered_by({*terminals, *layout})) if rows else ():
+        for state in sorted({*range(len(self._options.starts))} | entered_by({*terminals, *layout})) if rows else ():
             states[wanted_in(state)].append(state)
         if layout:
             at_line_start = joined & always.union(*map(wanted_in, entered_by(layout))) if rows else joined

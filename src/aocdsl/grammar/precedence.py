@@ -120,14 +120,15 @@ class Precedence:
                     found.append(each.number)
         return found
 
-    def unambiguous(self, start: str) -> list[tuple[str, Production, list[str]]]:
+    def unambiguous(self, starts: list[str]) -> list[tuple[str, Production, list[str]]]:
         """Rules in which operators group only as they should: each rule's name, a production, and its symbols' names.
 
         A rule gets a copy for each set of operators that must not stand at its edges. Those at the left edge would
         have to take the operand of the operator before them, and likewise at the right.
         """
         banned_left, banned_right = self._bans()
-        names, copies = {_RuleCopy(start): start}, [_RuleCopy(start)]
+        names = {_RuleCopy(start): start for start in starts}
+        copies = list(names)
         rules = []
         for copy in copies:  # The list grows.
             for production in self._by_rule.get(copy.rule, ()):

@@ -46,6 +46,12 @@ class Options(NamedTuple):
     operators: tuple[tuple[str, ...], ...] = ()
     verbatim: bool = False  # Whether a program keeps its line ends and final newlines.
     inherited: tuple[str, ...] = ()  # The keywords and operators that only a base names, which an override may remove.
+    other_starts: tuple[str, ...] = ()  # The rules that the code names in calls of `parse`.
+
+    @property
+    def starts(self) -> list[str]:
+        """The rules that a text may be parsed from. The index of each is the parser state in which that begins."""
+        return list(dict.fromkeys([self.start, *self.other_starts]))
 
 
 class Terminal(NamedTuple):

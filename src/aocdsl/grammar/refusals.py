@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from re import _parser
 from typing import Any
@@ -39,6 +39,16 @@ def _unicode_property(regex: str) -> str | None:
         return None
     advice = r"write [^\W\d_] for a letter, \d for a digit, \w for either or `_`, or a range such as [\u0370-\u03ff]"
     return f"{found[1]} is a Unicode property, which Python's `re` does not have; {advice}"
+
+
+def check_starts(options: Options, rules: Collection[str]) -> None:
+    """Of the rules that calls of `parse` name."""
+    for name in options.starts[1:]:
+        place = options.places.get(f"parse {name}")
+        if name not in rules:
+            raise LanguageError(f"there is no rule called {name} to parse from{did_you_mean(name, rules)}", place)
+        if name.startswith("_"):
+            raise LanguageError(f"{name} makes no node in the tree, so parse() cannot start from it", place)
 
 
 def check_options(

@@ -5,7 +5,8 @@ from __future__ import annotations
 import gc
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from ..support.errors import ParseError, inert
 from ..support.source import Source
@@ -21,6 +22,11 @@ Outcome = TypeVar("Outcome")
 
 def parse(grammar: Grammar, source: Source) -> Node:
     return read(grammar, source, grammar.parse)
+
+
+def parse_text(grammar: Grammar, source: Source, start: str) -> Any:
+    """For the built-in `parse`."""
+    return read(grammar, source, partial(grammar.parse_from, start, source))
 
 
 def read(grammar: Grammar, source: Source, parse: Callable[[str], Outcome]) -> Outcome:

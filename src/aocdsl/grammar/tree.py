@@ -7,6 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from ..support.source import Source
 from .productions import Missing, Production, gapped_rules
 
 DEEPEST_INDENT = 30
@@ -43,10 +44,6 @@ class Node:
         self.start = start
         self.size = end - start  # Python shares its small integers, so this mostly takes no memory.
 
-    def __int__(self) -> int:
-        """Its position."""
-        return self.start
-
     @property
     def end(self) -> int:
         return self.start + self.size
@@ -61,6 +58,15 @@ class Node:
 
     def __repr__(self) -> str:
         return f"<Node {self.data} at {self.start}>"
+
+
+class TextNode(Node):
+    """A node of a text that `parse` was given. It holds what belongs to it, so that all of that is freed with it."""
+
+    __slots__ = ("here", "source")
+
+    source: Source
+    here: Any  # The VM's object for it, once that is needed.
 
 
 def walk(root: Any) -> Iterator[tuple[int, Any]]:
@@ -104,7 +110,7 @@ def builders(
     def build(production: Production) -> Reducer | None:
         if splicer and production.is_spliced and production.rule not in gapped:
             return splicer(production)
-        return _builder(production, maker or _maker)
+        return _builder(production, maker or node_maker)
 
     return [_placing_missing(each, build) if _moves_missing(each, gapped) else build(each) for each in productions]
 
@@ -166,11 +172,11 @@ def _builder(production: Production, maker: Callable[[Production], Reducer]) -> 
     return build
 
 
-def _maker(production: Production) -> Reducer:
+def node_maker(production: Production, kind: type[Node] = Node) -> Reducer:
     new = object.__new__  # Calling the class takes twice as long.
 
     def make(children: tuple[Any, ...], start: int, end: int) -> Node:
-        node = new(Node)
+        node = new(kind)
         node.production = production
         node.children = children
         node.start, node.size = (start, end - start) if start < end else (-1, 0)
@@ -185,7 +191,7 @@ def thrifty_maker(keys: Container[str]) -> Callable[[Production], Reducer]:
     tokens = lru_cache(MOST_SHARED)(lambda children: children)
 
     def maker(production: Production) -> Reducer:
-        make, are_tokens = _maker(production), [symbol.is_terminal for symbol in production.children]
+        make, are_tokens = node_maker(production), [symbol.is_terminal for symbol in production.children]
         together = tokens if all(are_tokens) else tuple
 
         def make_sharing(children: tuple[Any, ...], start: int, end: int) -> Any:

@@ -177,6 +177,23 @@ class Output:
             self.listener(text)
 
 
+class TextOffset(int):
+    """A position in a text that `parse` was given. It keeps that text, which nothing else need do."""
+
+    source: Source
+
+    @classmethod
+    def of(cls, source: Source, offset: int) -> TextOffset:
+        position = cls(offset)
+        position.source = source
+        return position
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TextOffset) and (self.source, int(self)) == (other.source, int(other))
+
+    __hash__ = int.__hash__
+
+
 class Job:
     """A program with its params, its limits, its input and somewhere to write."""
 
@@ -228,7 +245,16 @@ class Job:
     def place(self, position: int) -> Place:
         if position < NOWHERE:
             return self.interface.place(position)
-        return self.source.place(max(position, 0))
+        return self.source_at(position).place(max(position, 0))
+
+    def source_at(self, position: int) -> Source:
+        return position.source if isinstance(position, TextOffset) else self.source
+
+    def line_start(self, line: int, near: int) -> int:
+        """The position of a line, in the text that another position is in."""
+        source = self.source_at(near)
+        offset = source.characters_before(source.line_start(line))
+        return offset if source is self.source else TextOffset.of(source, offset)
 
     def failure(self, message: str, position: int) -> RunError:
         return RunError(message, self.place(position))

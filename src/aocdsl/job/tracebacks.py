@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from ..language.interface import NOWHERE
 from ..support import catalog
-from ..support.errors import Place, RunError, inert
+from ..support.errors import Error, Place, RunError, inert
 from ..support.source import Source
 from .job import Job
 
 LONGEST_CYCLE = 8
 MOST_LINES = 24
 
+AnyError = TypeVar("AnyError", bound=Error)
 Frame = tuple[str, int]  # A label, and the position in the program at which it was opened.
 Call = tuple[str, Source, int]  # A function's name, its file and the line that it is on.
 
@@ -31,6 +33,17 @@ def add_traceback(
         for name, place in set(code)
     }
     error.context = frame_lines(frames, job.place) + folded([lines[call] for call in code])
+
+
+def in_order(errors: Iterable[AnyError]) -> list[AnyError]:
+    return sorted(errors, key=lambda each: (each.line or 0, each.column or 0))
+
+
+def blame_text(error: RunError, mistakes: Sequence[Error]) -> None:
+    """For a SyntaxError from `parse` that nothing has caught: move the error from that call into the text."""
+    first, call = mistakes[0], [f"{_at(error.place)}: in parse"] if error.place else []
+    error.message, error.place, error.args = first.message, first.place, first.args
+    error.context, error.others = [*call, *error.context], [*mistakes[1:]]
 
 
 def _placed(calls: Iterable[Call]) -> list[tuple[str, Place]]:

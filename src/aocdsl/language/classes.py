@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from .scopes import all_nodes, bound_names
 from .spec import Spec
 
-OF_THE_RUN = {"emit", "error", "halt", "input", "jump", "print", "repeat"}
+OF_THE_RUN = {"emit", "error", "halt", "input", "jump", "parse", "print", "repeat"}
 
 
 class OwnClasses:

@@ -22,8 +22,9 @@ from .scopes import ScopedRewriter, SymbolTable
 from .signature import is_block
 
 ANSWER, RERUN, ASSIGN = "@answer", "@rerun", "@assign"
+PARSE = "@parse"  # Among the mentions of code that names the built-in `parse`.
 CHANGING_NAMES = ("pc", "output", "source", "here")
-RUN_FUNCTIONS = ("emit", "fail", "halt", "jump", "repeat", "rerun", "error", "frame", "input")
+RUN_FUNCTIONS = ("emit", "fail", "halt", "jump", "repeat", "rerun", "error", "frame", "input", "parse")
 MATH_NAMES = ("atan2", "ceil", "cos", "floor", "gcd", "lcm", "pi", "sin", "sqrt")
 BUILT_IN_NAMES = frozenset({*vars(builtins), *CHANGING_NAMES, *RUN_FUNCTIONS, *MATH_NAMES, "Block"})
 
@@ -41,6 +42,7 @@ class Resolver(ScopedRewriter):
         self.known_from: dict[str, int] = {}  # Above a state's line here, as in a base, its name is free for locals.
         self.mentions: dict[ast.AST, set[str]] = {}  # The globals and built-ins that each resolved tree names.
         self.named_in_reruns: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
+        self.starts: list[ast.expr] = []  # What calls of `parse` give as the rule to start from.
         self._mentioned: set[str] = set()
         self._query: str | None = None
         self._optional_blocks: set[str] = set()
@@ -111,6 +113,8 @@ class Resolver(ScopedRewriter):
         if isinstance(node.ctx, ast.Load) and self._means_result(name):
             self._mentioned.add(f"{ANSWER} {name}")
             return call(ANSWER, node, ast.Constant(name))
+        if name == "parse" and name not in self.top_level:
+            self._mentioned.add(PARSE)
         is_changing = isinstance(node.ctx, ast.Load) and name in CHANGING_NAMES and name not in self.top_level
         self._mentioned.add(f"@{name}" if is_changing else name)
         return call(f"@{name}", node) if is_changing else node
@@ -128,6 +132,8 @@ class Resolver(ScopedRewriter):
                 if self.scopes[node].is_global(name):
                     self._mentioned.add(name)
                 return placed(ast.Call(node.func, self.visit(node.args), self.visit(node.keywords)), node)
+            case ast.Call(func=ast.Name(id="parse")) if self._is_built_in("parse", node) and "*" not in self.top_level:
+                self.starts += [*node.args[1:2], *(each.value for each in node.keywords if each.arg == "start")]
             case ast.Call(func=ast.Name(id=name), args=[], keywords=[]) if name in self._optional_blocks:
                 is_absent = ast.Compare(node.func, [ast.Is()], [ast.Constant(None)])
                 return placed(ast.IfExp(is_absent, ast.Constant(None), super().visit(node)), node)
@@ -137,7 +143,7 @@ class Resolver(ScopedRewriter):
         return name not in self.top_level and self.scopes[at].is_global(name)
 
     def _has_other_meaning(self, name: str) -> bool:
-        return name in self.top_level or name in BUILT_IN_NAMES
+        return name in self.top_level or (name in BUILT_IN_NAMES and name != "parse")
 
     def _is_being_computed(self, result: str) -> bool:
         """The code of `result a, b = EXPR` goes by the name `a, b,`."""

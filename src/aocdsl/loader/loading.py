@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from ..grammar.grammar import Grammar
-from ..grammar.productions import START
+from ..grammar.productions import START, Options
 from ..job.recursion_limit import recursion_limit
 from ..language.code import CodeReader, noted_in, parse_python
 from ..language.declarations import Declarations, Use
@@ -71,14 +71,14 @@ class Loading:
 
     def _load(self) -> None:
         self.declarations = declared = with_bases(self._source, self._folder, self._read)
-        with noted_in(self.faults):
-            options = declared.grammar_options._replace(start=self._start)
-            self.grammar = Grammar(declared.source, self._folder, self._read, options)
         self.faults += declared.faults
-        if self.grammar is None:
-            return
         path = os.path.join(self._folder, os.path.basename(self._source.name))
         module = self._language_module(MAIN, path, declared)
+        with noted_in(self.faults):
+            options = self._options(declared, module)
+            self.grammar = Grammar(declared.source, self._folder, self._read, options)
+        if self.grammar is None:
+            return
         backends = self._backends([module, *self._modules.values()])
         self.faults += self._admission.refusals(self._registry.offered.values())
         surroundings = Surroundings(
@@ -91,6 +91,20 @@ class Loading:
         )
         self.spec = Spec(declared, self.grammar, module, surroundings)
         self.faults += self.spec.faults
+
+    def _options(self, declared: Declarations, module: Module) -> Options:
+        """The grammar is also built for the rules that `parse` starts from. A lender's are of its own grammar."""
+        own = [module, *(each for key, each in self._modules.items() if key not in self._lenders)]
+        starts = {}
+        for node, place in ((node, each.reader.place(node)) for each in own for node in each.resolver.starts):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                starts[node.value] = place
+            else:
+                message = 'the rule that parse() starts from must be written out, as in start="expr"'
+                self.faults.append(LanguageError(message, place))
+        options = declared.grammar_options
+        places = options.places | {f"parse {name}": place for name, place in starts.items()}
+        return options._replace(start=self._start, other_starts=tuple(sorted(starts)), places=places)
 
     def _order_faults(self) -> None:
         distinct = {(fault.message, fault.place): fault for fault in self.faults}.values()

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+from functools import cache
 from html import escape
 from importlib.resources import files
 from string import Template
 
+from ..grammar.tree import TextNode
 from ..support.errors import inert
 from ..support.lines import LineIndex
 from . import raster
@@ -19,24 +21,26 @@ LONGEST_LISTING = 60_000  # Of a longer program, each frame holds only what is n
 CONTEXT = 500
 
 
-def animation(frames: list[AnimationFrame], text: str) -> bytes:
+def animation(frames: list[AnimationFrame], program: str) -> bytes:
     total = f"{frames[-1].step:,}"
     scenes = []
     for frame in frames:
+        text = frame.node.source.text if isinstance(frame.node, TextNode) else program
         count = f"{frame.step:>{len(total)},}/{total}  "
         before, instruction, after = _in_its_line(text, *_span(frame, text), COLUMNS - len(count))
         scenes.append(scene_of(frame.panels, [(count, MARKER), (before, DIM), (instruction, MARKER), (after, DIM)]))
     return raster.gif(scenes)
 
 
-def page(frames: list[AnimationFrame], text: str, title: str, failure: str = "") -> bytes:
+def page(frames: list[AnimationFrame], program: str, title: str, failure: str = "") -> bytes:
     pictures: dict[str, int] = {}
     listings: dict[str, int] = {}
-    entries, lines = [], LineIndex(text)
+    entries, lines_of = [], cache(LineIndex)
     for frame in frames:
+        text = frame.node.source.text if isinstance(frame.node, TextNode) else program
         start, end = _span(frame, text)
         listing, mark = _listing(text, start, end)
-        line, column = lines.line_and_column(start)
+        line, column = lines_of(text).line_and_column(start)
         place = f"{frame.action} at line {line:,}, column {column:,}" if end else frame.action
         entries.append(
             {

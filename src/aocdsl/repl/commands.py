@@ -275,6 +275,8 @@ def _arriving(run: Timeline, line_of: Callable[[int], int], lines: set[int]) -> 
 
     def arrives(node: tree.Node) -> bool:
         nonlocal first, current
+        if isinstance(node, tree.TextNode):  # Breakpoints are lines of the program.
+            return False
         line = line_of(run.machine.position())
         if line == current and node is not first:
             return False

@@ -66,7 +66,7 @@ def passes_meet(spec: Spec) -> bool:
     module = spec.module
     first = module.reach(module.befores.values())
     shared = first & module.reach(module.actions.values()) & {*module.states, *spec.mutability.changeable}
-    return bool(shared or first & IN_ORDER)
+    return bool(shared or first & IN_ORDER or (first and "@parse" in spec.mentions))
 
 
 def echoes(spec: Spec) -> bool:

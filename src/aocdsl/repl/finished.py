@@ -32,6 +32,7 @@ class FinishedRun:
     def evaluate(self, language: Loaded) -> Any:
         """The language's `EXPRESSION`: on the state at hand if that is all it needs, or else by a run of its own."""
         spec = language.spec
-        if spec.module.reach([spec.queries[EXPRESSION].value]) & {"@pc", "@output", *spec.mutability.changeable}:
+        reached = spec.module.reach([spec.queries[EXPRESSION].value])
+        if reached & {"@pc", "@output", "@parse", *spec.mutability.changeable}:
             return answer_afresh(self.setup._replace(language=language), EXPRESSION)
         return answer(Timeline(self.setup, lambda text: None, inherited=self.state), language, EXPRESSION)

@@ -7,20 +7,22 @@ from types import FrameType
 from ..job import wording
 from ..job.alarm import within_limits
 from ..job.job import INTERRUPTED, Job
-from ..job.tracebacks import Call, Frame, add_traceback
+from ..job.tracebacks import Call, Frame, add_traceback, blame_text
 from ..language.spec import Spec
 from ..support.errors import RunError
 from .closures import CLOSURE_FILE
 from .compiled import file_name
+from .here import position_of
 from .inlining import inlined_call
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
+from .texts import MISTAKES
 
 LIMITS: dict[type, str] = {MemoryError: "memory", RecursionError: "depth"}
 
 
 def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: str | None) -> RunError:
     """`limit` is the one for which the run was stopped from outside, if it was."""
-    position = int(meter.escaped_at if meter.escaping is cause else meter.at)
+    position = position_of(meter.escaped_at if meter.escaping is cause else meter.at)
     if not is_deliberate(cause):
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
     if limit == "depth" and _is_out_of_c_stack(cause, meter):
@@ -35,6 +37,8 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         error.message = job.limits.too_deep(meter.depth_limit)
     frames = open_frames(meter.unwound if meter.unwinding is cause else meter.frames)
     add_traceback(error, job, position, frames, _action_code(cause, spec), isinstance(cause, Failure))
+    if MISTAKES in vars(cause):
+        blame_text(error, vars(cause)[MISTAKES])
     return error
 
 
@@ -52,7 +56,7 @@ def open_frames(frames: Frames) -> list[Frame]:
     opened = []
     while frames:
         label, at, frames = frames
-        opened.append((label, int(at)))
+        opened.append((label, position_of(at)))
     return opened
 
 

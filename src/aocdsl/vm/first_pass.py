@@ -8,6 +8,8 @@ from itertools import accumulate
 from typing import Any
 
 from ..grammar.tree import Node
+from ..job.job import TextOffset
+from ..job.tracebacks import in_order
 from ..support.errors import RunError
 from .closures import Closure
 from .meter import Halt
@@ -18,6 +20,7 @@ class FirstPass:
     def __init__(self, visitor: Visitor) -> None:
         self.visitor = visitor
         self.noted: list[RunError] | None = None  # What `error()` has noted, while the pass is under way.
+        self.pc_of_text = 0  # What `pc` was when `parse` was last called.
         self._starts: list[int] = []
 
     def run(self, roots: Iterable[Node | Closure], statements: Iterable[Any]) -> None:
@@ -35,15 +38,26 @@ class FirstPass:
             raise self.ending_with(None)
         self.noted = None
 
+    def run_on_text(self, root: Any, pc: int) -> list[RunError]:
+        """Take the tree of a call of `parse` through a pass of its own, and give what that notes."""
+        outer, self.noted, self.pc_of_text = self.noted, [], pc
+        try:
+            self.visitor.block_of(root)()
+            return self.noted
+        finally:
+            self.noted = outer
+
     def statement_at(self, position: int) -> int:
+        if isinstance(position, TextOffset):
+            return self.pc_of_text
         return max(bisect_right(self._starts, position) - 1, 0)
 
     def ending_with(self, error: RunError | None) -> RunError:
         """The earliest error, which carries the others. The pass is over, if it was under way."""
-        errors = sorted(self.noted or [], key=lambda each: (each.line or 0, each.column or 0))
+        errors = in_order(self.noted or [])
         if error:
             errors.append(error)
-        errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), self.noted is not None
+        errors[0].others, errors[0].is_from_first_pass = [*errors[0].others, *errors[1:]], self.noted is not None
         self.noted = None
         return errors[0]
 

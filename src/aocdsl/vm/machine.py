@@ -25,7 +25,7 @@ from .closures import Closure
 from .compiled import compiled
 from .final_state import FinalState
 from .first_pass import FirstPass
-from .here import Here, Sites
+from .here import Here, Sites, position_of
 from .meter import Failure, Halt, Meter
 from .program import ParsedProgram
 from .progress import RunProgress
@@ -34,6 +34,7 @@ from .repetition import Repeater
 from .steering import steering
 from .supervisor import SpeculationFailed, Supervisor
 from .terminal import HostFailure, RunTerminal
+from .texts import syntax_error, tree_of
 from .visitor import StepListener, Visitor
 from .world import World
 
@@ -97,7 +98,7 @@ class VirtualMachine:
         return self.world.progress.value if self._program.gives_value else None
 
     def position(self) -> int:
-        return int(self.meter.at)
+        return position_of(self.meter.at)
 
     @property
     def is_spent(self) -> bool:
@@ -135,8 +136,7 @@ class VirtualMachine:
             is_given = name in self.given_state and not self._reruns
             world.variables[name] = self.given_state[name] if is_given else world.call(code)
         self.meter.at = NOWHERE
-        world.actions = world.call(self.code.actions)
-        self._use_actions()
+        self._define_actions()
 
     def check(self, program: list[Any], *roots: Node) -> None:
         """Take some trees of a program through the first pass, and raise what that finds."""
@@ -250,6 +250,13 @@ class VirtualMachine:
         self.has_read_source |= self.is_running and not self._reruns
         return self.job.source.text
 
+    def parse_text(self, text: str, start: str, filename: str, pc: int) -> Callable[[], Any]:
+        root = tree_of(self.spec.grammar, text, start, filename)
+        self._define_actions()
+        if self.spec.before.actions and (errors := self.first_pass.run_on_text(root, pc)):
+            raise syntax_error(errors)
+        return self.visitor.block_of(root)
+
     def _run(self) -> None:
         program = self._program
         self.world.final.put_back()
@@ -283,6 +290,12 @@ class VirtualMachine:
         self.guarded(self._program.check, has_state=False)  # It may have halted.
         return True
 
+    def _define_actions(self) -> None:
+        """A call of `parse` needs them, and so may have had them defined before the state was made."""
+        if not self.world.actions:
+            self.world.actions = self.world.call(self.code.actions)
+            self._use_actions()
+
     def _use_actions(self) -> None:
         self.first_pass.visitor.use(self.world.actions)
         self.visitor.use(self.world.actions)
@@ -308,7 +321,7 @@ class VirtualMachine:
                 self.meter.end(HostFailure(error))
 
     def _roots(self) -> list[Any]:
-        return [*self.world.roots(), list(self._sites.values())]
+        return [*self.world.roots(), self._sites.every()]
 
     def _fingerprint(self, body: object) -> list[Any]:
         spec, progress = self.spec, self.world.progress

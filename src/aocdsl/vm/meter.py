@@ -38,7 +38,7 @@ class Meter:
     )
 
     def __init__(self, max_steps: int | None) -> None:
-        self.at: Any = NOWHERE  # A position, or a node or a `Here`, which `int` turns into one.
+        self.at: Any = NOWHERE  # A position, or a node or a `Here`, which `position_of` turns into one.
         self.frames: Frames = None
         self.depth_limit = self.depth_left = MAX_DEPTH
         self.deepen: Callable[[], bool] = bool  # Adds to `depth_left`, if that is given out in parts and some is left.

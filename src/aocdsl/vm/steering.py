@@ -7,6 +7,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..language.names import ANSWER, ASSIGN, RERUN
+from .here import position_of
 from .meter import Failure, Halt
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
         is_running: bool
 
         def read_source(self) -> str: ...
+        def parse_text(self, text: str, start: str, filename: str, pc: int) -> Callable[[], Any]: ...
 
 
 def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], None]) -> dict[str, Any]:
@@ -46,15 +48,18 @@ def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], N
         """The first pass has no counter, so there it is the index of the statement that holds the node."""
         if host.first_pass.noted is None:
             return host.world.progress.pc
-        return host.first_pass.statement_at(int(meter.at))
+        return host.first_pass.statement_at(position_of(meter.at))
 
     def error(message: object, at: Here | int | None = None) -> None:
         if isinstance(at, int):
-            at = host.job.source.characters_before(host.job.source.line_start(at))
+            at = host.job.line_start(at, position_of(meter.at))
         if host.first_pass.noted is None:
             meter.at = meter.at if at is None else at
             meter.end(Failure(str(message)))
-        host.first_pass.noted.append(host.job.failure(str(message), int(meter.at if at is None else at)))
+        host.first_pass.noted.append(host.job.failure(str(message), position_of(meter.at if at is None else at)))
+
+    def parse(text: str, start: str = "start", filename: str = "<text>") -> Callable[[], Any]:
+        return host.parse_text(text, start, str(filename), pc())
 
     def assign(name: str, value: Any) -> Any:
         host.world.variables[name] = value
@@ -70,7 +75,7 @@ def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], N
         return host.world.import_(name, globals, fromlist, level)
 
     return {
-        **{"halt": halt, "jump": jump, "error": error, ASSIGN: assign, "__import__": import_},
+        **{"halt": halt, "jump": jump, "error": error, "parse": parse, ASSIGN: assign, "__import__": import_},
         **{ANSWER: answer, RERUN: rerun, "@output": terminal.output},
         "emit": lambda text: terminal.emit(text),
         "print": lambda *values, **options: terminal.print(*values, **options),

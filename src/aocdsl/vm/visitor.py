@@ -94,6 +94,9 @@ class Visitor:
         """A function that runs a closure, and is written out once it has been called often."""
         return BlockBody(closure, self._namespace).block
 
+    def block_of(self, root: Any) -> Callable[[], Any]:
+        return self._block(self.compile_tree(root), None)
+
     def compile_text(self, text: str, is_eager: bool = False) -> Closure:
         """The closure of a whole program, or what is left of that after an eager visit. Raises Mismatch."""
         productions = self._grammar.productions
@@ -114,7 +117,7 @@ class Visitor:
         while True:
             node, children, parts = stack[-1]
             for child in children:
-                if type(child) is Node:
+                if type(child) is not Token:
                     stack.append((child, iter(child.children), []))
                     nearby = max(nearby, child.start)
                     break
@@ -124,7 +127,10 @@ class Visitor:
                 if not stack:
                     return self._whole(outcome[0])
                 production = node.production
-                at = sites.mark(node, nearby) if sites is not None and production.key in actions else node.start
+                if sites is not None and production.key in actions:
+                    at: object = sites.mark(node, nearby)
+                else:  # An offset alone would mean the program's text.
+                    at = node.start if type(node) is Node or node.start < 0 else node
                 key = production.number, at != -1, production.missing
                 visit = visits.get(key) or visits.setdefault(key, self._visit(production, at != -1, False))
                 stack[-1][2].append(visit(parts, at, node))

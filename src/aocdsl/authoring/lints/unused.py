@@ -14,7 +14,7 @@ from .finding import Finding
 
 
 def find_unused_rules(grammar: Grammar, written: Written, derivations: Derivations) -> Iterator[Finding]:
-    live = {plain_name(rule) for rule in {grammar.start, *derivations.reach[grammar.start]}}
+    live = {plain_name(rule) for rule in derivations.by_rule}
     endless = derivations.by_rule.keys() - derivations.shortest.keys()
     for rule in written.rules:
         place = grammar.source.place(rule.offset)

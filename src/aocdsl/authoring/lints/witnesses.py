@@ -26,7 +26,7 @@ class Witnesses:
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self.derivations = Derivations(grammar)
-        self.states = automaton(grammar.productions, grammar.start)
+        self.states = automaton(grammar.productions, grammar.options.starts)
         self._finishes: dict[int, dict[tuple[str, int], list[str]]] = {}
         self._tokens = set(grammar.token_names)
 
