@@ -90,6 +90,7 @@ def test_a_run_with_effects_begins_natively_if_it_is_sure_to_end_there(effects, 
     [
         ("import types\nstate box = types.SimpleNamespace()", True),
         ("def unused(): return open('x')", True),
+        ("def early(): import os\ndef unused(x=early()): pass", False),
         ("import difflib, types\nresult r = difflib.get_close_matches('a', []), types.SimpleNamespace()", True),
         ("import io\nresult r = io.open('x')", False),
         ("import codecs\nresult r = codecs.open('x')", False),

@@ -86,10 +86,12 @@ class Loaded:
 
     def _reaches_outside(self) -> bool:
         """Translating takes seconds, so it is left for when neither the text nor a build can tell."""
-        from ..trust.outside import names_the_outside
+        from ..trust.outside import names_the_outside, runs_only_harmless_code
 
         if names_the_outside(self.spec):
             return True
+        if runs_only_harmless_code(self.spec):
+            return False
         if self.builds.is_ready():
             return self.builds.reaches_outside()
         from ..compiler.translate import may_reach_outside

@@ -25,6 +25,7 @@ class Module:
         self.title = name  # Its `__name__`.
         self.is_package = False
         self.is_trusted = False  # If not, it runs confined.
+        self.objections: list[LanguageError] = []  # Why it is not harmless.
         self.home = ""  # The prefix under which `Spec.modules` has the modules in this one's folder.
         self.statements: list[ast.stmt] = [resolver.statement(node) for node in statements]
         self.states: dict[str, ast.expr] = {}

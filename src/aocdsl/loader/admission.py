@@ -13,8 +13,8 @@ from .. import trust
 from ..language.code import CodeReader
 from ..language.declarations import Declarations
 from ..language.module import Module
-from ..language.params import annotated_type
 from ..language.names import Resolver
+from ..language.params import annotated_type
 from ..language.rewriting import placed
 from ..support import catalog, trusted_paths
 from ..support.errors import Error, LanguageError, UntrustedError
@@ -72,7 +72,7 @@ class Admission:
             if not (file.is_trusted and file.is_in_place):
                 doubted |= dict.fromkeys(judge.modules_imported_by(file.code), file.path if file.is_in_place else None)
         for code, module in self._modules.items():
-            module.is_trusted = code not in doubted
+            module.is_trusted, module.objections = code not in doubted, objections[code]
         return [_refusal(objections[code][0], path) for code, path in doubted.items() if objections[code]]
 
     def expression(self, tree: ast.expr, reader: CodeReader) -> ast.expr:

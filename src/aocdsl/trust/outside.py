@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 
 from ..language.module import DEFINITIONS
+from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from .allowed import MODULES
 
@@ -28,3 +29,21 @@ def names_the_outside(spec: Spec) -> bool:
     imports = (each for each in module.statements if isinstance(each, ast.Import | ast.ImportFrom))
     imported = {getattr(node, "module", None) or alias.name for node in imports for alias in node.names}
     return bool(spec.object_params or named & DOORS or imported - {*MODULES, *CLOSED_MODULES, *spec.modules})
+
+
+def runs_only_harmless_code(spec: Spec) -> bool:
+    """Whether all that a language needs trust for is in the bodies of defs that nothing calls."""
+    if spec.has_plugins or spec.object_params or any(each.objections for each in spec.modules.values()):
+        return False
+    module = spec.module
+    defs = [each for each in module.statements if isinstance(each, ast.FunctionDef) and not _runs_code(each)]
+    named = module.reach([*(each for each in module.statements if each not in defs), *module.running])
+    named |= module.reach(module.results.values())
+    unreached = all_nodes(statement for each in defs if each.name not in named for statement in each.body)
+    places = {module.reader.place(node) for node in unreached if hasattr(node, "lineno")}
+    return all(each.place in places for each in module.objections)
+
+
+def _runs_code(definition: ast.FunctionDef) -> bool:
+    head = all_nodes([definition.args, *filter(None, [definition.returns])])
+    return bool(definition.decorator_list) or any(isinstance(node, ast.Call) for node in head)
