@@ -269,8 +269,6 @@ class CallingHandle(Handle):
         self._reenter(None, 0)
         try:
             return as_host(read, size, is_one_line)  # type: ignore[no-any-return]
-        except UnicodeError:
-            raise
         except Exception as error:  # It is the host's, and no fault of the program.
             self.failure = error
             raise RunEnded from None

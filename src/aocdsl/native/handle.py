@@ -6,7 +6,7 @@ import ctypes
 from time import monotonic
 
 from ..job.alarm import within_limits
-from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Handover, Job
+from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Job
 from ..language.interface import NOWHERE
 from ..support.errors import RunError
 from .layout import Layout
@@ -239,8 +239,6 @@ class Handle:
             status, reply = self._write(operation, data) if is_output else self._compute(operation.decode(), data)
         except MemoryError:
             status, reply = self.layout["OVER_LIMIT"], b"memory"
-        except Handover as handover:
-            status, reply = self.layout["HANDED_OVER"], handover.reason.encode()
         except BaseException as error:  # It cannot pass through C.
             self.failure, status, reply = error, self.layout["STOPPED"], b""
         self._is_writing = False
@@ -248,7 +246,12 @@ class Handle:
         return status
 
     def _read_line(self) -> str:
-        line = self.job.read_line(self.shared.run_lines_read)
+        try:
+            line = self.job.read_line(self.shared.run_lines_read)
+        except UnicodeError:
+            from ..job.wording import not_text
+
+            raise self.traced(self.job.failure(not_text(self.shared.run_lines_read + 1), self.position())) from None
         self.shared.run_lines_read += bool(line)
         return line
 

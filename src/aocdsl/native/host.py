@@ -7,22 +7,22 @@ Those that have nothing to do with the run are in `questions.py`.
 from __future__ import annotations
 
 import builtins
-import re
 from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from ..job import wording
 from ..job.inputs import Sleep
-from ..job.job import Handover, Job
+from ..job.job import Job
 from ..support.errors import RunError
+from .formats import Formats
 from .questions import answerer, standard
 
 if TYPE_CHECKING:
     from ..language.spec import Spec
 
 LATE_SECONDS = 0.1
-FAULTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+FAULTS = (ArithmeticError, AttributeError, LookupError, PermissionError, TypeError, ValueError)
 
 # Those that `_raise_pending` in the compiler's library can raise.
 PENDING_ERRORS = [
@@ -47,10 +47,11 @@ class Host:
     ) -> None:
         self._job, self._noted, self._spec, self._line = job, noted, spec, line
         self._interruptibly, self._error = interruptibly, Exception()
+        self._formats = Formats(job.limits.max_memory, spec)
 
     def find(self, name: str) -> tuple[Callable[..., Any], bool]:
         """The function that answers a question, and whether that is about the run."""
-        function = answerer(name)
+        function = getattr(self._formats, f"ask_{name}", None) or answerer(name)
         return function or getattr(self, f"ask_{name}"), function is None
 
     @staticmethod
@@ -70,21 +71,19 @@ class Host:
 
     def ask_error_class(self) -> str:
         """Of the last question that failed, for a handler that may be waiting."""
-        error = self._error
-        if type(error).__name__ not in PENDING_ERRORS or [*map(type, error.args)] != [str]:
-            raise Handover(f"a handler may be waiting for a {type(error).__name__} that only Python can make", None)
-        return type(error).__name__
+        kind = type(self._error)
+        return next((each for each in kind.__mro__ if each.__name__ in PENDING_ERRORS), kind).__name__
 
     def ask_error_text(self) -> str:
-        return str(self._error.args[0])
+        return str(self._error.args[0] if len(self._error.args) == 1 else self._error)
 
-    def ask_fault(self, is_caught: bool, code: str, first: str, second: str, values: tuple[Any, ...]) -> str:
+    def ask_fault(self, is_caught: bool, code: str, first: str, second: str, values: tuple[Any, ...]) -> str | None:
         """The words for what some code raises: its own for a handler, and otherwise the VM's."""
         from ..job.stand_ins import error_of, message_of
 
         error = error_of(code, [*filter(None, (first, second))], values)
         if error is None:
-            raise Handover("compiled code met a mistake that Python does not see as one", None)
+            return None  # Only a bug in the compiler names a mistake that is none, and the runtime reports that.
         return message_of(error) if is_caught else wording.explain(error)
 
     def ask_missing(self, shown: str) -> None:
@@ -92,8 +91,6 @@ class Host:
 
     def ask_explanation(self, name: str, base: str, text: str) -> str:
         """For an exception of the class `name`, which is or inherits from one of Python's own."""
-        if re.match(wording.UNNAMED_ITEM, text):
-            raise Handover("an item is missing from a list, and only the VM still knows which", None)
         members = {"__str__": lambda _: text, "__module__": "builtins" if name == base else ""}
         return wording.explain(type(name, (getattr(builtins, base),), members)())
 
@@ -109,10 +106,7 @@ class Host:
         return list([value] if part == "whole" else value.values() if part == "values" else value)
 
     def ask_line(self) -> str:
-        try:
-            return self._line()
-        except UnicodeError:
-            raise Handover("the input is not text", None) from None
+        return self._line()
 
     def ask_write_error(self, text: str) -> None:
         self._job.output.write_error(text)

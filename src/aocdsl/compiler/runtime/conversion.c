@@ -371,13 +371,14 @@ ROUTINE PyObject *unchanging(Walk *walk, const Type *type, const Word *fields, H
     return tuple(walk, type, fields, (List *)object);
 }
 
-/* An operand of which Python has no plain copy. */
+/* An operand of which Python has no plain copy. One of the file's objects gets here only when a container compares it
+ * with a Python object, to which it is as any other object is. */
 ROUTINE PyObject *crossing(Walk *walk, const Type *type, const Word *fields, Header *object) {
     Machine *m = walk->m;
     PyObject *made;
     if (type->python) NESTED(made = by_hook(m, type, type->form <= RECORD ? fields : &(Word){(uintptr_t)object}));
     else if (type->traits & IS_BOXED) made = walked(walk, type->parts[0], fields);
-    else hand_over(m, "one of the file's objects meets a Python object inside a container");
+    else made = PY.PyObject_Vectorcall(PY.object_type, NULL, 0, NULL);
     return made;
 }
 

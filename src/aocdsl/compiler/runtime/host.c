@@ -12,7 +12,6 @@ EXIT run_fail(Machine *m, Str words) {
 ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
     enum Status status = m->python_host ? call_python_host(m, operation, arguments, size)
                                         : (enum Status)m->host(operation, arguments, size);
-    if (status == FAILED && m->is_reading_ahead) hand_over(m, "a token that is not a number may be needed as one");
     if (status == FAILED && m->guard) {
         m->error_class = ask_host(m, "error_class", &type_str, NULL);
         m->error_text = ask_host(m, "error_text", &type_str, NULL);

@@ -129,8 +129,7 @@ typedef struct Machine {
     const struct Type *key_type, *meetings[8];
     Int python_version, may_raise_python;
     Int is_loaded, depth, depth_limit, minor_steps, is_parsed, is_comparing, nesting, destroying, is_draining;
-    Int is_speculating;   /* Whether actions run while some of the program's syntax is unchecked. */
-    Int is_reading_ahead; /* Whether a token is being read sooner than the VM would read it. */
+    Int is_speculating; /* Whether actions run while some of the program's syntax is unchecked. */
     Int tracked, next_collection, collection_bytes, dumped_count;
     uintptr_t stack_floor;
     double began, look_seconds;

@@ -1,8 +1,9 @@
 #include "numbers.h"
 
-COLD void *find_maths_function(const char *name, void *own) {
+COLD void *find_maths_function(Machine *m, const char *name) {
     void *function = FIND_IN_PROCESS(name);
-    return function ? function : own;
+    if (!function) unforeseen(m);
+    return function;
 }
 
 COLD Word ask_of_float(Machine *m, const char *operation, const Type *result, double x) {

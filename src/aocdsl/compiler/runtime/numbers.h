@@ -13,7 +13,7 @@ __declspec(dllimport) void *GetProcAddress(void *module, const char *name);
 #define FIND_IN_PROCESS(name) dlsym(dlopen(NULL, RTLD_LAZY), name)
 #endif
 
-COLD void *find_maths_function(const char *name, void *own); /* The second serves if the process exports none. */
+COLD void *find_maths_function(Machine *m, const char *name);
 
 /* `LIBM(sin)(x)` calls the very function that CPython calls. Maths libraries differ in the last digit, and a compiler
  * may link its own or work a call out itself. What IEEE 754 makes exact, such as `sqrt` and `floor`, is called plainly.
@@ -21,7 +21,7 @@ COLD void *find_maths_function(const char *name, void *own); /* The second serve
 #define LIBM(name) \
     ({ \
         static __typeof__(name) *found; \
-        LIKELY(found) ? found : (found = (__typeof__(name) *)find_maths_function(#name, (void *)name)); \
+        LIKELY(found) ? found : (found = (__typeof__(name) *)find_maths_function(m, #name)); \
     })
 
 INLINE double as_float(Word word) { return float_in(&word); }

@@ -85,7 +85,8 @@ typedef struct PyObject PyObject;
 /* Each has a name here, and one in CPython. */
 #define PYTHON_OBJECTS(O) \
     O(none, _Py_NoneStruct) O(yes, _Py_TrueStruct) O(no, _Py_FalseStruct) O(int_type, PyLong_Type) \
-    O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type)
+    O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type) \
+    O(object_type, PyBaseObject_Type)
 
 #define PYTHON_EXCEPTIONS(E) E(PyExc_Exception) E(PyExc_MemoryError) E(PyExc_RecursionError) E(PyExc_RuntimeError)
 /* clang-format on */
@@ -102,7 +103,7 @@ typedef struct {
 } PythonApi;
 
 enum { KNOWN_STRING_BITS = 10, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
-enum { GIL_IS_CALLERS = -1 }; /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
+enum { GIL_IS_CALLERS = -1 };    /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
 
 /* For host.c: what a test says of a character, or for the code 0, the function that answers a question. */
