@@ -138,6 +138,35 @@ def test_brainfuck_writes_before_it_ends(engine):
     assert pieces == ["x"]
 
 
+@pytest.mark.parametrize(
+    "program",
+    [
+        'to down :n local "x if :n = 0 [print "done stop] down :n - 1 end down 60000',
+        'to down :n if :n > 0 [run (list "down :n - 1) stop] print "done end down 60000',
+        'to a :n op ifelse :n = 0 ["done] [b :n - 1] end to b :m op invoke "a :m end print a 60000',
+    ],
+    ids=["last", "before stop", "output"],
+)
+def test_a_tail_call_in_logo_takes_no_room(program, engine):
+    limit = {"max_memory": 1 << 20} if engine == "native" else {}  # The VM's measure of memory is too coarse.
+    run = load("logo").run(program, engine=engine, **limit)
+    assert (run.output, run.engine) == ("done\n", engine)
+
+
+def test_logo_reads_lines(engine):
+    run = load("logo").run("show readlist show readword show readword", engine=engine, input="a [b]\nc d\n")
+    assert (run.output, run.engine) == ("[a [b]]\nc d\n[]\n", engine)
+
+
+def test_logo_in_the_repl_takes_back_a_definition_and_a_change_to_an_array():
+    session = aocdsl.Session("logo")
+    for entry in ['make "job [f 2] make "a {1}', "to f :n", "fd :n", "end", "run :job", "setitem 1 :a 9"]:
+        session.feed(entry)
+    for entry in [":undo", ":undo", ":undo", "to f :n bk :n * item 1 :a end", "repeat 2", " :job"]:
+        session.feed(entry)
+    assert session.results["position"] == [0, -4]
+
+
 def head_path(text):
     """Every point that a printer's head passes, with arcs cut into a thousand chords."""
     x = y = z = 0.0
