@@ -6,7 +6,7 @@ import ctypes
 from time import monotonic
 
 from ..job.alarm import within_limits
-from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Job
+from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Handover, Job
 from ..language.interface import NOWHERE
 from ..support.errors import RunError
 from .layout import Layout

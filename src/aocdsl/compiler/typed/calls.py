@@ -105,7 +105,7 @@ class Calls:
         )
         outside = (each for function in self.functions if not function.is_library for each in function.nodes)
         call = next((each for each in outside if isinstance(each, tree.Call) and each.function in inside), None)
-        return call and self.line_of(call)
+        return self.line_of(call) if call else None
 
     def with_callers(self, functions: Iterable[tree.Function]) -> set[tree.Function]:
         """Some functions, and all that may lead to them in any way."""
