@@ -19,7 +19,7 @@ from aocdsl.cli import COMMANDS
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """Call a program of the new environment. Of the dependencies it gets only Lark, copied, so no network is needed."""
+    """Call a program of the new environment. It gets a copy of what a run depends on, so no network is needed."""
     folder = tmp_path_factory.mktemp("install")
     places = sysconfig.get_paths("venv", {"base": folder / "env", "platbase": folder / "env"})
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
@@ -34,7 +34,8 @@ def installed(tmp_path_factory):
     venv.create(folder / "env", symlinks=os.name == "posix")
     (wheel,) = folder.glob("*.whl")
     call(sys.executable, "-m", "pip", "--python", folder / "env", "install", "--no-deps", "--no-compile", wheel)
-    shutil.copytree(distribution("lark").locate_file("lark"), Path(places["purelib"], "lark"))
+    for name in ("lark", "filelock"):
+        shutil.copytree(distribution(name).locate_file(name), Path(places["purelib"], name))
     shutil.copy(EXAMPLES / "screen.txt", folder / "input.txt")
     return call
 

@@ -40,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--show", action="store_true", help="draw the final state in the terminal")
     parser.add_argument("--render", metavar="FILE", help="draw the final state (.png), or the run (.gif or .html)")
     parser.add_argument("--trace", metavar="FILE", help="write a line of JSON for each step")
+    parser.add_argument("--profile", action="store_true", help="show where the time goes, by action, def and line")
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="stop after this long")
     parser.add_argument("--max-steps", metavar="N", type=int, help="stop after this many actions and loop iterations")
     parser.add_argument(
@@ -105,7 +106,12 @@ def main(arguments: Namespace) -> int:
     params = language.interface.read_settings(arguments.set)
     language.interface.check_results(arguments.result)
     limits = Limits(arguments.timeout, arguments.max_steps, arguments.max_memory)
-    pictures = None
+    pictures, profile, engine = None, None, arguments.engine
+    if arguments.profile:
+        from ..console.profile import Profile
+
+        profile = Profile(language, engine)
+        language, engine = profile.language, profile.engine
     if arguments.show or arguments.render is not None or arguments.trace is not None:
         from .pictures import Pictures
 
@@ -114,7 +120,7 @@ def main(arguments: Namespace) -> int:
     output = Output() if arguments.json else Output(printer.output, keep=False)
     source = Source.read_program(arguments.program, language.interface.is_verbatim)
     job = new_job(language, source, params, limits, output, options.open_inputs(arguments, arguments.program != "-"))
-    run = Runner(language, job, arguments.engine)
+    run = Runner(language, job, engine)
     job.notify = lambda advice: printer.note(f"note: {inert(advice)}")
     if limits.timeout is not None:
         from .backstop import Backstop
@@ -123,6 +129,8 @@ def main(arguments: Namespace) -> int:
     printer.progress = start_progress(run)
     try:
         try:
+            if profile:
+                profile.start()
             errors = _answers(run, arguments.result or None, pictures, printer)
         finally:
             if printer.progress:
@@ -130,6 +138,8 @@ def main(arguments: Namespace) -> int:
                 printer.progress = None
             if printer.backstop:
                 printer.backstop.stop()
+            if profile:
+                printer.note(profile.report())
     except KeyboardInterrupt:
         if arguments.json and not is_stuck(sys.stdout):
             printer.json(run, job.interruption or Error(INTERRUPTED))

@@ -35,6 +35,7 @@ from .parsergen.builder import ParseBuilder
 from .parsergen.parser import ParserWriter
 from .parsergen.streaming import StreamBuilder
 from .parsergen.tree import TreeBuilder
+from .passes import sampling
 from .passes.pipeline import BEFORE_SPECIALISING, PASSES, run_passes
 from .passes.specialise import specialised
 from .specialise.profile import Profile
@@ -69,6 +70,8 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
     with _deep_recursion(spec):
         builder = _built(spec, queries)
         unit = builder.unit
+        if spec.is_profiled:
+            _add_sampling(unit)
         unit.define("EXPORT", "int", "aocdsl_checksum", "void", f"return {_print(builder)};")
         for name, value in _traits(spec, unit.module.calls).items():
             unit.define("EXPORT", "int", f"aocdsl_{name}", "void", f"return {value:d};")
@@ -155,6 +158,14 @@ def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
     unit.parser_roots = unit.roots.copy()
     write_entries(unit, spec)
     return builder
+
+
+def _add_sampling(unit: Unit) -> None:
+    run_passes(unit.module.entries)
+    for procedure in callees_first(unit.module.entries):
+        sampling.mark_samples(procedure)
+    unit.declarations.append(sampling.DECLARATION)
+    unit.define("EXPORT", "volatile Int *", "aocdsl_sampled", "void", f"return &{sampling.SAMPLED};")
 
 
 def _print(builder: ParseBuilder) -> int:

@@ -20,11 +20,12 @@ class History:
     def __init__(self, language: Loaded, job: Job) -> None:
         self._language, self._cache = language, Cache()
         self._key = ("history", language.path, job.source.name, job.source.size)
-        self._vm, self._native = self._cache.recall(self._key) or (0.0, 0.0)  # Either is 0 while it is unknown.
+        seconds: tuple[float, float] = self._cache.recall(self._key) or (0, 0)  # Either is 0 while it is unknown.
+        self._vm, self._native = seconds
 
     def favours_waiting(self) -> bool:
         building = LEAST_BUILD_SECONDS + BUILD_SECONDS_A_BYTE * self._language.source.size
-        return bool(self._vm > self._native + building)
+        return self._vm > self._native + building
 
     def note(self, vm: float, native: float) -> None:
         """Record the seconds that a finished run spent on each engine."""

@@ -109,6 +109,10 @@ class Loaded:
         record = LanguageRecord(self.source, self.folder, self._record.is_reloadable, is_for_calls=True)
         return self._twin(self.spec.for_calls(), record)
 
+    def profiled(self) -> Loaded:
+        """This language, with a library that says which line is running."""
+        return self._twin(self.spec.profiled(), LanguageRecord(self.source, self.folder, is_reloadable=False))
+
     def _twin(self, spec: Spec, record: LanguageRecord) -> Loaded:
         twin = Loaded.__new__(Loaded)
         vars(twin).update(vars(self), _spec=spec, interface=spec.interface, _record=record, _builds=None)

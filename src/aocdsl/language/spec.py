@@ -64,6 +64,7 @@ class Spec:
         self.faults: list[LanguageError] = [*self.on.faults, *self.before.faults]
         self.places: list[Place] = []
         self.is_for_calls = False  # Whether its library also takes the calls of a `Program`.
+        self.is_profiled = False  # Whether its library says which line is running.
 
         self.params: dict[str, tuple[str, Any]] = {}  # The type, as it would be written, and the default.
         for name, param in declarations.params.items():
@@ -81,6 +82,11 @@ class Spec:
         self.properties = [self._claim(claim) for claim in declarations.properties]
         self.faults += module.faults(query.value for name, query in self.queries.items() if name not in module.results)
         self._check_names()
+
+    def profiled(self) -> Spec:
+        twin = copy(self)
+        twin.is_profiled = True
+        return twin
 
     def for_calls(self) -> Spec:
         twin = copy(self)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..job.job import Job, Machine
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
+    from ..support.source import Source
     from .calls import NativePool
     from .toolchain.compilation import Compilation
     from .toolchain.request import BuildRequest, BuildResult, CSource
@@ -142,6 +143,12 @@ class Builds:
 
         assert self._library is not None
         return NativePool(self._library, self._record, self._spec(), new_job)
+
+    def line_sampler(self) -> Callable[[], tuple[Source, int] | None]:
+        from .trace import line_sampler
+
+        assert self._library is not None
+        return line_sampler(self._library, self._spec())
 
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine

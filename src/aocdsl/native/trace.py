@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..job.job import Job
 from ..job.tracebacks import Call, Frame, add_traceback
 from ..language.spec import Spec
 from ..support.errors import RunError
+from ..support.source import Source
 
 
 def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position: int) -> None:
@@ -17,20 +18,36 @@ def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: 
     add_traceback(error, job, position, frames, calls, bool(shared.is_own_message))
 
 
-def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
+def line_sampler(library: ctypes.CDLL, spec: Spec) -> Callable[[], tuple[Source, int] | None]:
+    """What gives the line that a profiled library is on. See `compiler/passes/sampling.py`."""
+    library.aocdsl_sampled.restype = ctypes.POINTER(ctypes.c_int64)
+    lines = {number: call[1:] for number, (call, _) in _table(library, spec)[1].items()}
+    sampled = library.aocdsl_sampled()
+    return lambda: lines.get(sampled[0])
+
+
+def _table(library: ctypes.CDLL, spec: Spec) -> tuple[int, dict[int, tuple[Call, bool]]]:
+    """The bits of a line's number. For each number, the line and whether its callers are on the stack."""
     library.aocdsl_lines.restype = ctypes.c_char_p
-    first, *rows = library.aocdsl_lines().decode().split("\n")
-    bits, table = int(first), {int(number): rest for number, *rest in (row.split("\t") for row in rows)}
+    bits, *rows = library.aocdsl_lines().decode().split("\n")
     sources = {module.name: module.reader.source for module in spec.modules.values()}
     sources[spec.module.name] = spec.source
+    return int(bits), {
+        int(number): ((name, sources[module], int(line)), is_stacked == "1")
+        for number, name, module, line, is_stacked in (row.split("\t") for row in rows)
+    }
+
+
+def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
+    bits, table = _table(library, spec)
     stacked = (ctypes.c_uint64 * shared.trace_callers).from_address(shared.callers_bytes)
     for word in [shared.trace_lines % 2**64, *reversed(stacked)]:
-        is_stacked = "0"
+        is_stacked = False
         while row := table.get(word % 2**bits):
-            name, module, line, is_stacked = row
-            yield name, sources[module], int(line)
+            call, is_stacked = row
+            yield call
             word >>= bits
-        if is_stacked == "0":
+        if not is_stacked:
             return
 
 

@@ -92,6 +92,12 @@ def file_name(source: Source) -> str:
     return f"{source.name} and its bases" if source.files[1:] else source.name
 
 
+def sources_by_file(spec: Spec) -> dict[str, Source]:
+    """All of a language's texts, by the names that its code objects know them by."""
+    texts = [each.reader.source for each in (*spec.modules.values(), spec.module)]
+    return {file_name(each): each for text in texts for each in (text, *text.files)}
+
+
 def _compile(statements: list[ast.stmt], source: Source) -> CodeType:
     code = compile_python(statements, file_name(source))
     return _in_own_files(code, source) if source.files[1:] else code

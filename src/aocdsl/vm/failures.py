@@ -11,7 +11,7 @@ from ..job.tracebacks import Call, Frame, add_traceback, blame_text
 from ..language.spec import Spec
 from ..support.errors import RunError
 from .closures import CLOSURE_FILE
-from .compiled import file_name
+from .compiled import sources_by_file
 from .here import position_of
 from .inlining import inlined_call
 from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
@@ -71,8 +71,7 @@ def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
 
 def _action_code(cause: BaseException, spec: Spec) -> list[Call]:
     """The calls since the action that failed, innermost first."""
-    texts = [each.reader.source for each in (*spec.modules.values(), spec.module)]
-    sources = {file_name(each): each for text in texts for each in (text, *text.files)}
+    sources = sources_by_file(spec)
     calls: list[tuple[FrameType, int]] = []
     inlined: list[Call] = []
     traceback = cause.__traceback__
