@@ -12,6 +12,7 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
+from importlib import import_module
 from tempfile import TemporaryDirectory
 from threading import Event, Lock, Thread, Timer, stack_size
 from typing import BinaryIO
@@ -26,11 +27,14 @@ from .request import NOT_WAITING, BuildRequest, BuildResult, CSource, LanguageFi
 
 POLL_SECONDS = 0.02
 THREAD_STACK_BYTES = 1 << 20
+NEEDED_LATER = ("filelock", "...compiler.link.files", "ctypes")
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # Translating makes many objects and little garbage.
     stack_size(THREAD_STACK_BYTES)  # The default is the caller's limit on its stack, which the VM raises.
+    for name in NEEDED_LATER:  # The caller may still be translating, so this costs it no time.
+        import_module(name, __package__)
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     BuildWorker(pickle.load(sys.stdin.buffer), replies).serve(sys.stdin.buffer)
 
