@@ -19,6 +19,7 @@ from .declarations import Claim, Declarations, Example, part_of
 from .interface import EXECUTED, Interface, declaration_position
 from .module import Module, compile_fault
 from .mutability import Mutability
+from .names import PARSE
 from .needs import stage_needed
 from .params import read_param, read_value
 from .rewriting import placed, thunk
@@ -148,8 +149,12 @@ class Spec:
         return "@pc" in self.mentions or ("jump" in self.mentions and "jump" not in self.module.resolver.top_level)
 
     @property
+    def parses(self) -> bool:
+        return PARSE in self.mentions
+
+    @property
     def has_blocks(self) -> bool:
-        return any(True in action.signature.blocks for action in self.on.actions.values())
+        return self.parses or any(True in action.signature.blocks for action in self.on.actions.values())
 
     def statements(self, root: Node) -> list[Any]:
         """The parts of a program that run one after another, with no action waiting for them."""
@@ -164,8 +169,10 @@ class Spec:
 
     @cached_property
     def interface(self) -> Interface:
+        is_known = self.is_harmless and not self.parses  # Through `parse`, any code can lead to any action.
+
         def needs(query: Query) -> int:
-            return stage_needed(query.value, self.module, self.mutability) if self.is_harmless else EXECUTED
+            return stage_needed(query.value, self.module, self.mutability) if is_known else EXECUTED
 
         return Interface(
             self.params,

@@ -6,7 +6,7 @@ import ctypes
 from time import monotonic
 
 from ..job.alarm import within_limits
-from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Handover, Job
+from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Handover, Job, TextOffset
 from ..language.interface import NOWHERE
 from ..support.errors import RunError
 from .layout import Layout
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
+    from ..support.source import Source
     from .bridge import Bridge
     from .host import Host
     from .profiler import Profiler
@@ -192,7 +193,8 @@ class Handle:
                 errors[-1].message = self.job.limits.too_deep(self.shared.depth_limit)
         elif text or not errors:
             errors.append(self.traced(self.job.failure(text, position)))
-        errors[0].others, errors[0].is_from_first_pass = list(errors[1:]), bool(self.shared.is_first_pass)
+        errors[0].others += errors[1:]
+        errors[0].is_from_first_pass = bool(self.shared.is_first_pass)
         raise errors[0] from self._take_cause()
 
     def _take_cause(self) -> BaseException | None:
@@ -203,15 +205,34 @@ class Handle:
         return cause if isinstance(cause, Exception) else None
 
     def position(self) -> int:
-        at: int = self.shared.at
-        return self.job.source.characters_before(at) if at > 0 else at
+        return self.position_at(self.shared.at)
+
+    def position_at(self, at: int) -> int:
+        """Native code counts bytes, and goes on from the program's text through those that `parse` was given."""
+        source, start = self.text_around(at)
+        if source is not self.job.source:
+            return TextOffset.of(source, source.characters_before(at - start))
+        return source.characters_before(at) if at > 0 else at
+
+    def text_around(self, at: int) -> tuple[Source, int]:
+        """With the position at which it starts."""
+        if at <= self.shared.text_size:
+            return self.job.source, 0
+        from .texts import text_around
+
+        return text_around(self.library, self.shared, at)
 
     def traced(self, error: RunError) -> RunError:
         """An error, with the frames and the action code at which the run has stopped."""
         if self.shared.trace_lines or self.shared.trace_frames:
             from .trace import explain
 
-            explain(error, self.library, self.shared, self.job, self._spec(), self.position())
+            explain(error, self.library, self.shared, self.job, self._spec(), self.position_at)
+        if self._host and self._host.blamed:
+            from ..job.tracebacks import blame_text
+
+            blame_text(error, self._host.blamed)
+            self._host.blamed = []
         return error
 
     def profiler(self) -> Profiler:
@@ -272,7 +293,7 @@ class Handle:
         if self._host is None:
             from .host import Host
 
-            self._host = Host(self.job, self.noted, self._spec, self._read_line, self._interruptibly)
+            self._host = Host(self.job, self.noted, self._spec, self._read_line, self._interruptibly, self)
         if operation == "find":
             function, is_about_run = self._host.find(data.decode())
             function = self._functions.setdefault(data, self._as_host(function) if is_about_run else function)

@@ -7,19 +7,28 @@ Those that have nothing to do with the run are in `questions.py`.
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from ..job import wording
 from ..job.inputs import Sleep
 from ..job.job import Job
-from ..support.errors import RunError
+from ..job.tracebacks import in_order
+from ..support.errors import Error, ParseError, Place, RunError
+from ..support.source import Source
 from .formats import Formats
 from .questions import answerer, standard
 
 if TYPE_CHECKING:
+    from typing import Protocol
+
     from ..language.spec import Spec
+
+    class Positions(Protocol):
+        def position_at(self, at: int) -> int: ...
+        def text_around(self, at: int) -> tuple[Source, int]: ...
+
 
 LATE_SECONDS = 0.1
 FAULTS = (ArithmeticError, AttributeError, LookupError, PermissionError, TypeError, ValueError)
@@ -44,10 +53,13 @@ class Host:
         spec: Callable[[], Spec],
         line: Callable[[], str],
         interruptibly: Callable[..., Any],
+        positions: Positions,
     ) -> None:
         self._job, self._noted, self._spec, self._line = job, noted, spec, line
         self._interruptibly, self._error = interruptibly, Exception()
         self._formats = Formats(job.limits.max_memory, spec)
+        self._position, self._text_around = positions.position_at, positions.text_around
+        self.blamed: list[RunError] = []
 
     def find(self, name: str) -> tuple[Callable[..., Any], bool]:
         """The function that answers a question, and whether that is about the run."""
@@ -127,11 +139,42 @@ class Host:
     def ask_place(self, offset: int) -> list[Any]:
         return list(self._job.place(self._position(offset))[1:3])
 
-    def ask_line_start(self, line: int) -> int:
-        return self._job.source.line_start(line)
+    def ask_file(self, at: int) -> str:
+        return self._text_around(at)[0].name
+
+    def ask_line_start(self, line: int, near: int = 0) -> int:
+        source, start = self._text_around(near)
+        return start + source.line_start(line)
 
     def ask_note(self, message: str, offset: int) -> None:
         self._noted.append(self._job.failure(message, self._position(offset)))
 
-    def _position(self, offset: int) -> int:
-        return self._job.source.characters_before(offset) if offset > 0 else offset
+    def ask_mismatch(self, text: str, state: int, name: str) -> list[str]:
+        """Why `parse` has refused a text. It is read again, so that the words are the VM's."""
+        return self._interruptibly(lambda: self._mismatch(text, state, name))  # type: ignore[no-any-return]
+
+    def _mismatch(self, text: str, state: int, name: str) -> list[str]:
+        from ..grammar.syntax_errors import parse_text
+
+        grammar = self._spec().grammar
+        try:
+            parse_text(grammar, Source(name, text).verbatim_if(True), grammar.options.starts[state])
+        except ParseError as error:
+            return _as_words([error])
+        raise AssertionError("the two parsers disagree")
+
+    def ask_mistakes(self, notes: list[tuple[str, int]]) -> list[str]:
+        """Those that the first pass over a text has noted."""
+        return _as_words(in_order(self._job.failure(message, self._position(at)) for message, at in notes))
+
+    def ask_blame(self, words: list[str]) -> None:
+        """The run is about to fail of these mistakes in a text."""
+        rows = (words[at : at + 5] for at in range(0, len(words), 5))
+        self.blamed = [
+            RunError(said, Place(file, int(line), int(column), text)) for said, file, line, column, text in rows
+        ]
+
+
+def _as_words(mistakes: Iterable[Error]) -> list[str]:
+    """Five for each: its message, and the parts of its place."""
+    return [str(part) for each in mistakes for part in (each.message, *(each.place or ()))]

@@ -6,6 +6,7 @@ import ctypes
 
 from ..job.alarm import within_limits
 from ..job.job import Handover, Job
+from ..language.interface import NOWHERE
 from ..support.errors import Error, RunError
 from .handle import Handle
 from .layout import Layout
@@ -63,7 +64,9 @@ class NativeMachine:
         return self.handle.take(reply, purpose, lambda values: values if is_whole else values[""])
 
     def position(self) -> int:
-        return self.handle.position()
+        """Any thread may ask, so this does not look among the texts of `parse`, which change as the run goes on."""
+        at = self.handle.shared.at
+        return self.handle.position_at(at) if at <= self.handle.shared.text_size else NOWHERE
 
     def _new_handle(self, ending: str) -> Handle:
         kind = Handle

@@ -13,9 +13,11 @@ from ..support.errors import RunError
 from ..support.source import Source
 
 
-def explain(error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position: int) -> None:
-    frames, calls = list(_frames(library, shared, job)), _calls(library, shared, spec)
-    add_traceback(error, job, position, frames, calls, bool(shared.is_own_message))
+def explain(
+    error: RunError, library: ctypes.CDLL, shared: Any, job: Job, spec: Spec, position_at: Callable[[int], int]
+) -> None:
+    frames, calls = list(_frames(library, shared, position_at)), _calls(library, shared, spec)
+    add_traceback(error, job, position_at(shared.at), frames, calls, bool(shared.is_own_message))
 
 
 def line_sampler(library: ctypes.CDLL, spec: Spec) -> Callable[[], tuple[Source, int] | None]:
@@ -51,12 +53,12 @@ def _calls(library: ctypes.CDLL, shared: Any, spec: Spec) -> Iterator[Call]:
             return
 
 
-def _frames(library: ctypes.CDLL, shared: Any, job: Job) -> Iterator[Frame]:
+def _frames(library: ctypes.CDLL, shared: Any, position_at: Callable[[int], int]) -> Iterator[Frame]:
     library.aocdsl_frame.restype = ctypes.c_void_p
     size, at = ctypes.c_int64(), ctypes.c_int64()
     positions: dict[int, int] = {}
     for index in reversed(range(shared.trace_frames)):
         label = library.aocdsl_frame(ctypes.byref(shared), index, ctypes.byref(size), ctypes.byref(at))
         if at.value not in positions:
-            positions[at.value] = job.source.characters_before(at.value) if at.value > 0 else at.value
+            positions[at.value] = position_at(at.value)
         yield ctypes.string_at(label, size.value).decode("utf-8", "surrogatepass"), positions[at.value]

@@ -29,6 +29,8 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     facts = [f"m->meetings[{how}] = {layout.descriptor(of(pair))};" for how, pair in program.meetings.items()]
     facts.append(f"m->python_version = {sys.version_info[0] * 100 + sys.version_info[1]};")
     facts.append(f"m->may_raise_python = {PYTHON in program.raised.type:d};")
+    if spec.parses:
+        facts.append("allow_parsing(m);")
     endings = filter(is_ending, program.raised.type)
     has_ended = " || ".join(f"raised.tag == {layout.tag(kind)}" for kind in endings) or "0"
     define_generated(unit, "load_params", *facts, *constants, *loads)
@@ -109,7 +111,7 @@ def _write_reruns(unit: Unit, params: dict[str, Type]) -> None:
         *("static", "Suspended", "start_afresh", "Machine *m"),
         'require_result(m, "rerun() belongs in a result"); require_whole_run(m); check_stack(m);',
         "Suspended outer = {m->run, V, m->at};",
-        "m->run = (Run){.is_quiet = 1}, V = (Variables){0};",
+        "m->run = (Run){.is_quiet = 1, .reruns = m->run.reruns + 1}, V = (Variables){0};",
         *(f"V.{name} = outer.variables.{name}; {unit.layout.retain(params[name], f'V.{name}')}" for name in params),
         "return outer;",
     )

@@ -24,6 +24,7 @@ class ModuleRegistry(Protocol):
     lasting: dict[Variable, Place]  # The data of plugins.
     starters: list[core.Code]  # What makes the constants of the library and of plugins.
     is_trusted: bool  # Whether all of its files are.
+    parses_in_modules: bool  # Whether any but the language's own file names `parse`.
     objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
 
     def library(self, name: str) -> Namespace: ...

@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 from ...language import module as language
-from ...language.names import MATH_NAMES
+from ...language.names import MATH_NAMES, PARSE
 from ...language.spec import Spec
 from ...support.catalog import SUFFIX
 from ...support.errors import Place
@@ -30,6 +30,7 @@ class Modules:
     def __init__(self, spec: Spec, queries: Collection[str], objects: set[Hashable]) -> None:
         self.spec, self.objects = spec, objects
         self.is_trusted = all(each.is_trusted for each in (spec.module, *spec.modules.values()))
+        self.parses_in_modules = any(PARSE in each.mentions for each in spec.modules.values())
         self.starters: list[core.Code] = []
         self.lasting: dict[Variable, Place] = {}
         self._library = {name: LibraryModule(name, self) for name in (*module_names(), *MODULES)}

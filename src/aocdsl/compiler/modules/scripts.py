@@ -11,6 +11,7 @@ from functools import cached_property
 from importlib import import_module
 
 from ...language import module as language
+from ...language.names import PARSE
 from ...language.scopes import SymbolTable, all_nodes, bound_names, mentioned, own_nodes
 from ...support.errors import Place
 from ..lower import core
@@ -160,7 +161,7 @@ class ScriptModule(Namespace):
         timely = set(self._params or ())
         steps = [(node, bound_names([node]) if _always_binds(node) else set()) for node in self.statements]
         for node, names in [*steps, *((value, {name}) for name, value in self.written.states.items())]:
-            new = mentioned([node])
+            new = self._mentioned([node])
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name not in reached:
                 later.setdefault(node.name, set()).update(new)
                 runs_now = (each.id for each in own_nodes(_heads(node)) if isinstance(each, ast.Name))
@@ -186,10 +187,20 @@ class ScriptModule(Namespace):
                     flags[node.name] = run_variable(f"{node.name} is defined", BOOL)
                 definitions[node.name] = node
                 new = [each for each in own_nodes(_heads(node)) if isinstance(each, ast.Call)]
-            while names := mentioned(new) - reached:
+            while names := self._mentioned(new) - reached:
                 reached |= names
                 new = [definitions[name] for name in names if name in definitions]
         return flags
+
+    def _mentioned(self, code: list[ast.AST]) -> set[str]:
+        """Through `parse`, code leads to every action, and so to whatever those name."""
+        names = mentioned(code)
+        imports = self.registry.parses_in_modules and any(
+            isinstance(each, ast.Import | ast.ImportFrom) for each in all_nodes(code)
+        )
+        if imports or ("parse" in names and PARSE in self.written.mentions):
+            return names | mentioned([*self.written.actions.values(), *self.written.befores.values()])
+        return names
 
     def top_level(self) -> list[core.Stmt]:
         """Names that no function mentions are locals of the top level, which makes them faster and more exact."""

@@ -20,6 +20,10 @@ MOST_STATES_TO_INLINE = 40
 MOST_STATES_AS_LABELS = 150  # A larger parser goes by tables, which take twice as long but cost the compiler nothing.
 MOST_MOVES = 8_000_000  # States times symbols. The C compiler would need gigabytes for a larger table.
 WEIGHT_OF_A_REDUCTION = 15
+# What is parsed: a text, its size, the position of its start, and the parser's first state. See `runtime/texts.h`.
+ONLY_THE_PROGRAM = "const Byte *text = m->text; Int size = m->text_size; enum { base, first_state = 0 };"
+ANY_TEXT = """Int base = m->texts.start, first_state = base ? m->texts.state : 0;
+const Byte *text = base ? m->texts.bytes : m->text; Int size = base ? m->texts.size : m->text_size;"""
 REDUCING = "Machine *m, Slot *top, Item *items, uint32_t start, uint32_t end, uint32_t first, uint32_t count"
 
 
@@ -47,13 +51,15 @@ class ParserWriter:
             *("GENERATED", "SHARED void", "parse", "Machine *m, int is_live"),
             # Between two checks the stacks can grow by at most one entry for each state, and its missing children.
             f"enum {{ SLACK = {(len(states) + 2) * (1 + most_missing)} }};",
-            "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
+            ANY_TEXT if self.builder.spec.parses else ONLY_THE_PROGRAM,
+            "Scanner scanner = {text, text + size, text, text, text, m}, *s = &scanner;",
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
             "uint32_t count = 0, items_end = 0; int token = 0;",
             self.lexers.indenter(),
-            "MAKE_ROOM(); *top = (Slot){0};",
+            "MAKE_ROOM(); *top = (Slot){first_state};",
             *moving([lexer_of.get(state) for state in states], sorted(used)),
-            "mismatch: mismatch(m, top, s->start - s->text, s->start == s->end ? s->previous - s->text : -1, token);",
+            "mismatch: if (base) return (void)(m->texts.mismatch = s->start - s->text);",
+            "mismatch(m, top, s->start - s->text, s->start == s->end ? s->previous - s->text : -1, token);",
             f"accept: m->is_parsed = 1; if (is_live) {{ {self.builder.accept()} }}",
         )
 
@@ -78,7 +84,7 @@ class ParserWriter:
             "while (move < 0 && move != NO_MOVE && rules[~move].size == 1 && !rules[~move].reduce && !m->must_stop)",
             f"move = moves[top->state = moves[top[-1].state][rules[~move].column]][token - {NO_TOKEN}];",
             "if (move > 0) {",
-            "*++top = (Slot){move, s->start - s->text, s->next - s->text, count};",
+            "*++top = (Slot){move, base + (s->start - s->text), base + (s->next - s->text), count};",
             "count += is_live && is_placed[token]; goto shifted; }",
             "if (move == NO_MOVE) goto mismatch;",
             "if (move == ACCEPT) goto accept;",
@@ -91,6 +97,7 @@ class ParserWriter:
 
     def _by_labels(self, lexers: list[str | None], used: list[Production]) -> list[str]:
         return [
+            *(f"if (first_state == {state}) goto s{state};" for state in range(1, len(self.grammar.options.starts))),
             *(line for state, lexer in enumerate(lexers) for line in self._state(state, lexer)),
             *(line for production in used for line in self._reduction(production)),
             *(line for rule in sorted({production.rule for production in used}) for line in self._goto(rule)),
@@ -100,10 +107,11 @@ class ParserWriter:
         """Push the symbol that led here, read a token if that was one, and branch on the token."""
         lines = [f"s{state}:", "CHECK_ROOM();" if state in self._loop_heads else ""]
         symbol = self.entered_by.get(state)
-        if lexer and (symbol in self.placed or symbol in self.leading or (state and self.unit.module.uses_here)):
-            lines.append(f"*++top = (Slot){{{state}, s->start - s->text, s->next - s->text, count}};")
+        if lexer and (symbol in self.placed or symbol in self.leading or (symbol and self.unit.module.uses_here)):
+            span = "base + (s->start - s->text), base + (s->next - s->text)"
+            lines.append(f"*++top = (Slot){{{state}, {span}, count}};")
             lines.append("count += is_live;" if symbol in self.placed else "")
-        elif state:  # A reduction has left the rest of the slot as it should be, and mere punctuation needs no more.
+        elif symbol:  # A reduction has left the rest of the slot as it should be, and mere punctuation needs no more.
             lines.append(f"(++top)->state = {state};")
         if lexer:
             lines.append(self.lexers.call(lexer))

@@ -36,13 +36,15 @@ class Operation(NamedTuple):
 
 
 class TreeBuilder(ParseBuilder):
-    runtime = ("tables.h", "tree.h")
+    runtime: tuple[str, ...] = ("tables.h", "tree.h")
 
     def __init__(self, unit: Unit, spec: Spec) -> None:
         super().__init__(unit, spec)
         self.first = Stage.of(spec.before, self.module.program.befores)
         self.attributes = NodeAttributes(self.module)
         self.operations: dict[object, Operation] = {}
+        if spec.parses:
+            self.runtime = ("texts.h", *self.runtime)
 
     def move(self, bound: Bound) -> Primitive:
         """What goes to a node. One whose action reads `here` has its number in place of its start."""
@@ -90,7 +92,7 @@ class TreeBuilder(ParseBuilder):
         return f"{tokens} {condition} items[first] = {node}, count = first + 1;"
 
     def accept(self) -> str:
-        return "m->root = items[0];"
+        return f"{'*(base ? &m->texts.root : &m->root)' if self.spec.parses else 'm->root'} = items[0];"
 
     def missing_item(self, kind: ChildKind) -> str:
         return "MISSING_WITH_VALUE" if kind.has_value else "MISSING_WITHOUT_VALUE"

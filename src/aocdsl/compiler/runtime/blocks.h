@@ -20,7 +20,17 @@ typedef struct BlockCounter {
     uint32_t calls, evaluator;   /* How often general code has run the node, and how it last did. */
 } BlockCounter;
 
+/* Only the program's own nodes are specialised. While a text's Block runs, a search of the stack must find its node. */
+#ifdef AOCDSL_TEXTS
+#define HAS_COUNTER(node) ((node) < m->cell_count)
+#define KEEP_TEXT(node) __asm__ volatile("" ::"g"(node))
+#else
+#define HAS_COUNTER(node) 1
+#define KEEP_TEXT(node)
+#endif
+
 INLINE void *code_for(Machine *m, uint32_t evaluator, uint32_t node) {
+    if (!HAS_COUNTER(node)) return m->evaluators[evaluator];
     BlockCounter *counter = m->counters + node;
     const Entry *entry = counter->entry;
     if (entry && entry->evaluator == evaluator) return entry->code;
@@ -40,7 +50,7 @@ INLINE void *code_for(Machine *m, uint32_t evaluator, uint32_t node) {
     (IS_PROFILING ? CALL_AS(general, code_for(m, number, node), node) : general(m, node))
 #endif
 
-#define IS_SPECIALISED(node) (IS_PROFILING && m->counters[node].action)
+#define IS_SPECIALISED(node) (IS_PROFILING && HAS_COUNTER(node) && m->counters[node].action)
 #define CALL_ACTION(type, node) ((type(*)(Machine *))m->counters[node].action)(m)
 
 INLINE void install(Machine *m, const Entry *entries, Int count) {

@@ -166,8 +166,8 @@ INLINE const uint32_t *node_span(Machine *m, Int node) { return (uint32_t *)m->s
 
 ROUTINE Str node_text(Machine *m, Int node) {
     Int start = node_span(m, node)[0], end = node_span(m, node)[1];
-    return start < end && start < m->source_size ? token_str(m, start, end < m->source_size ? end : m->source_size)
-                                                 : EMPTY;
+    if (start <= m->text_size && end > m->source_size) end = m->source_size;
+    return start < end ? token_str(m, start, end) : EMPTY;
 }
 
 /* Evaluate an expression as a block's call: one level deeper, and back at the caller's place afterwards. */
@@ -207,6 +207,7 @@ ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done, const Type *type
     put(m, &m->run.readings, sizeof(Int));
     put(m, &m->run.emitted, sizeof(Int));
     put(m, &m->run.next_pc, sizeof(Int));
+    put(m, &m->texts.collections, sizeof(Int)); /* After one, the same number may be another Block. */
     Header *objects = python_fingerprint(m);
     Int period = 0;
     for (Mark *each = marks; each < marks + 2 && !period; each++)
@@ -264,6 +265,7 @@ ROUTINE void run_repeat(Machine *m, Int body, Int times) {
             KEEPING_NODE(AS_BLOCK_CALL(CALL_BLOCK(0, run_node, body)));
         }
     }
+    KEEP_TEXT(body);
     end_repeat(m, &repetition);
 }
 
@@ -461,7 +463,8 @@ ROUTINE void empty_machine(Machine *m) {
                          &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
                          &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
-    close_bigs(m), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes);
+    for (Int at = 0; at < m->retired.size; at += sizeof(Byte *)) free(*(Byte **)(m->retired.bytes + at));
+    close_bigs(m), free(m->retired.bytes), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes);
 }
 
 EXPORT void aocdsl_close(Machine *m) { empty_machine(m), free(m->python), free(m); }

@@ -80,7 +80,7 @@ OUTLINE Int long_token_int(Machine *m, Int start, Int end) {
 
 ROUTINE double token_float(Machine *m, Int start, Int end) {
     double value;
-    if (read_decimal(m->text + start, end - start, &value)) return value;
+    if (read_decimal(bytes_at(m, start), end - start, &value)) return value;
     Str s = token_str(m, start, end);
     m->trace.lines = 0, value = str_to_float(m, s);
     str_release(m, s);

@@ -45,6 +45,7 @@ ROUTINE Int count_leaks(Machine *m) {
 
     count_holders(census, m->abandoned.bytes, m->abandoned.size);
     count_holders(census, m->spilled.bytes, m->spilled.size); /* The tree's strings. */
+    count_holders(census, &m->texts.all, sizeof m->texts.all);
     for (Allocation **each = census.blocks; each < end; each++) count_holders(census, *each + 1, (*each)->size);
 
     Int leaks = 0;

@@ -30,8 +30,12 @@ ROUTINE void *resize_block(void *old, Int size) {
 
 COLD void enlarge(Machine *m, Buffer *buffer, Int size) {
     Int capacity = size + size / 2 + 1024;
-    Byte *bytes = resize_block(buffer->bytes, capacity);
+    /* When `parse` adds to the tree, running actions and the profiler still point into it, so the old copy stays. */
+    int stays = m->texts.start && buffer->bytes && (buffer == &m->tree || buffer == &m->spilled);
+    Byte **retired = stays ? memset(extend(m, &m->retired, sizeof *retired), 0, sizeof *retired) : NULL;
+    Byte *bytes = resize_block(stays ? NULL : buffer->bytes, capacity);
     if (!bytes) over_limit(m, "memory");
+    if (stays) memcpy(bytes, *retired = buffer->bytes, buffer->capacity);
     buffer->bytes = bytes;
     buffer->capacity = capacity;
 }

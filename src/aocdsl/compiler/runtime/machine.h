@@ -62,6 +62,7 @@ typedef struct {
 /* What a rerun sets aside, beside the language's own variables. */
 typedef struct {
     Int pc, next_pc, emitted, readings, lines_read, has_begun, was_executed, is_running, is_quiet, cut_short_by;
+    Int reruns; /* How many runs have been set aside for this one. */
     Str output;
 } Run;
 
@@ -93,6 +94,18 @@ typedef struct {
     void *spare[BLOCK_CLASSES];
     KnownLiteral literals[KNOWN_LITERALS];
 } Bigs;
+
+/* The texts that `parse` has been given. See texts.h. */
+struct Machine;
+typedef struct {
+    struct Parsed *all;
+    Int count, capacity, cursor, bytes_left, collections;
+    const Byte *bytes; /* These are of the one that is being parsed. `start` is its position, and otherwise 0. */
+    Int start, size, state, mismatch;
+    uint32_t root, first_root, strings;
+    Int (*parse)(struct Machine *m, Str source, Str name, Int state, Int size, Int ending, Int has_first_pass);
+    const Byte *(*bytes_at)(struct Machine *m, Int position);
+} Texts;
 
 typedef struct Machine {
     /* Python reads and writes these, each as a 64-bit word. `aocdsl_layout` in control.h tells it where they are. */
@@ -135,7 +148,7 @@ typedef struct Machine {
     double began, look_seconds;
     jmp_buf *exit, *halt;
     Buffer message, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached,
-        dumped, shown, attributes, set_aside[3];
+        dumped, shown, attributes, retired, set_aside[3];
     volatile Int written_early; /* How much of `unwritten` has been shown after all. */
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */
@@ -158,6 +171,7 @@ typedef struct Machine {
     KnownHash known_hashes[1 << KNOWN_HASH_BITS];
 
     Bigs bigs;
+    Texts texts;
     const Byte *stack_base;
     Int size; /* With the language's variables, which follow. */
 
@@ -190,6 +204,11 @@ INLINE void poll_stop(Machine *m) {
 
 INLINE void check_stack(Machine *m) {
     if (UNLIKELY((uintptr_t)__builtin_dwarf_cfa() < m->stack_floor)) over_limit(m, "depth");
+}
+
+/* Positions beyond the program's text are in those that `parse` was given. */
+INLINE const Byte *bytes_at(Machine *m, Int position) {
+    return LIKELY(position <= m->text_size) ? m->text + position : m->texts.bytes_at(m, position);
 }
 
 /* Buffers hold the program's tree and messages for Python, which do not count as state. */

@@ -18,6 +18,7 @@ ROUTINE Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
 }
 
 OUTLINE Str long_token(Machine *m, Int start, Int size) {
+    if (start > m->text_size) return str_from(m, bytes_at(m, start), size, 0); /* It may outlive its text. */
     Int length = m->is_ascii ? size : count_characters(m->text + start, size);
     if (size <= 7 && size == length) return str_from(m, m->text + start, size, 1);
     Text *text = allocate(m, sizeof(Text));

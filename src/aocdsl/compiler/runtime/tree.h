@@ -60,6 +60,13 @@ INLINE Str unpack_str(Machine *m, Cell cell) { return unpack(m, cell); }
 INLINABLE Cell pack_str(Machine *m, Int start, Int end) {
     Str s = token_str(m, start, end);
     if (!is_counted(s)) return pack(m, s);
+#ifdef AOCDSL_TEXTS /* That of a text which may be freed stays counted, and is followed by the cell of the one before. \
+                     */
+    if (m->texts.start) {
+        Cell cell = spill(m, s);
+        return spill(m, m->texts.strings), m->texts.strings = cell;
+    }
+#endif
     Cell cell = spill(m, s + 2);
     return spill(m, (Word)start << 32 | end), cell;
 }
@@ -86,7 +93,8 @@ INLINE int is_surely_number(const Byte *p, const Byte *end, int is_float) {
 ROUTINE uint32_t token_node(Machine *m, Cell operation, const Slot *slot) {
     uint32_t node, start = slot->start, end = slot->end;
     Cell promised = operation;
-    if (operation != OP_STR && !is_surely_number(m->text + start, m->text + end, operation == OP_FLOAT))
+    const Byte *bytes = bytes_at(m, start);
+    if (operation != OP_STR && !is_surely_number(bytes, bytes + (end - start), operation == OP_FLOAT))
         operation = OP_UNREAD;
     Cell value = operation == OP_INT     ? pack_int(m, start, end)
                  : operation == OP_FLOAT ? pack_float(m, start, end)
@@ -186,7 +194,7 @@ GENERATED SHARED void run_statements(Machine *m) {
 
 /* In the first pass, `pc` is the number of the statement that holds the current node. */
 ROUTINE void number_statements(Machine *m, Item *statements, Int count) {
-    for (Int i = 0, pc = 0; i < count; i++) {
+    for (Int i = 0, pc = 0; i < count && !m->texts.start; i++) {
         if (IS_MISSING(statements[i])) continue;
         Item wrapped[3] = {0, statements[i], 0};
         new_node(m, &wrapped[0], OP_SET_PC, 1)[1] = pc++;
