@@ -1,8 +1,7 @@
 """Corners of the language in which native code gives CPython's answer, or none.
 
 In the files of `cases/`, each expression at the top level is a case. Its value, or the class of its exception, is
-compared with CPython's, as is what it prints. A comment marks a case that native code leaves to the VM:
-`# handed back` as it runs, or `# refused` at load.
+compared with CPython's, as is what it prints. `# refused` marks a case that is declined at load.
 """
 
 import ast
@@ -67,12 +66,6 @@ def test_a_case_prints_what_cpython_prints(file, line):
     with redirect_stdout(StringIO()) as wanted:
         exec(f"{source_of(file, [line])}case_{line}()", {"__name__": __name__})
     assert compiled(file).run(str(line), engine="native").output == wanted.getvalue()
-
-
-@pytest.mark.parametrize(("file", "line"), marked("handed back"))
-def test_a_case_is_handed_back(file, line):
-    with pytest.raises(aocdsl.EngineError, match="only the VM"):
-        compiled(file).run(str(line), engine="native")
 
 
 @pytest.mark.parametrize(("file", "line"), marked("refused"))

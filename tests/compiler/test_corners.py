@@ -1,4 +1,4 @@
-"""Where native code cannot do as Python does, it hands the run over rather than answer."""
+"""Corners of the notation, in which native code does as the VM does or is declined at load."""
 
 import math
 
@@ -6,40 +6,57 @@ import pytest
 
 import aocdsl
 
-LANGUAGE = """
-//@ def resumed():
-//@     quotients = map(lambda n: 6 // n, [0, 2])
-//@     try: next(quotients)
-//@     except ZeroDivisionError: return list(quotients)
-//@ def with_class(n):
-//@     class Local:
-//@         def get(self): return n
-//@     return Local()
-//@ def new_class():
-//@     class Local: pass
-//@     return Local
-//@ result same_class = new_class() is new_class()
-//@ result made_again = [each.get() for each in [with_class(1), with_class(2)]]
-//@ result after_a_failure = resumed()
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def make():\n//@     class Local: pass\n//@     return Local\n//@ result answer = make() is not make()",
+        "result letters = iter('ab')\n//@ result answer = list(letters) == ['a', 'b']",
+    ],
+    ids=["a class made twice", "a named iterator"],
+)
+def test_the_vm_answers_for_what_is_declined_at_load(code):
+    language = aocdsl.loads(f"//@ {code}\nstart:", trust=True)
+    with pytest.raises(aocdsl.EngineError, match="cannot be compiled"):
+        language.run("", engine="native")
+    assert language.run("", results=["answer"]).results["answer"] is True
+
+
+def test_a_rerun_checks_its_params(engine):
+    language = aocdsl.loads("""
+//@ param scale = 1.5
+//@ param sizes = [1]
+//@ result both = scale, sizes
+//@ result widened = rerun(both, scale=2, sizes=range(2))
+//@ result as_bool = rerun(both, scale=True)
+//@ result as_scalar = rerun(both, sizes=3)
+//@ result as_item = rerun(both, sizes=["a"])
 start:
-"""
-WANTED = {
-    "same_class": False,
-    "made_again": [1, 2],
-    "after_a_failure": [3],
-}
+""")
+    assert language.run("", engine=engine, results=["widened"]).results["widened"] == (2.0, [0, 1])
+    for name, words in [
+        ("as_bool", "param scale takes a number, not True"),
+        ("as_scalar", r"param sizes takes a list\[int\], not 3"),
+        ("as_item", "param sizes takes an integer, not 'a'"),
+    ]:
+        with pytest.raises(aocdsl.RunError, match=words):
+            language.run("", engine=engine, results=[name]).results[name]
 
 
-@pytest.fixture(scope="module")
-def language():
-    return aocdsl.loads(LANGUAGE, trust=True)
-
-
-@pytest.mark.parametrize("name", WANTED)
-def test_the_vm_answers(language, name):
-    with pytest.raises(aocdsl.EngineError, match="only the VM"):
-        language.run("", engine="native", results=[name]).results[name]
-    assert language.run("", results=[name]).results[name] == WANTED[name]
+def test_here_outside_an_action_and_a_block_without_a_value(engine):
+    language = aocdsl.loads("""
+//@ def place(): return here.line, here.column, here.text
+//@ on item(body: Block[int]): print(body())
+//@ on word(): pass
+//@ result outside = place()
+start: item*
+item: INT | word
+word: "x"
+%import common.INT
+""")
+    assert language.run("1", engine=engine).results["outside"] == (1, 1, "")
+    with pytest.raises(aocdsl.RunError, match="this block gives no int"):
+        language.run("x", engine=engine)
 
 
 def test_a_state_with_an_iterator_meets_a_step_limit_as_on_the_vm(engine):

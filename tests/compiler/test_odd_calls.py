@@ -1,7 +1,7 @@
 """Native code gives CPython's value or exception for arguments of any type, in CPython's words.
 
 Each line of `odd_calls.txt` is some statements and an expression. Its `a`, `b` and `c` take values from `SCALARS`, and
-in capitals from `CONTAINERS` too. Native code must answer for all of them, unless the line ends in `# declined`.
+in capitals from `CONTAINERS` too.
 """
 
 import contextlib
@@ -25,8 +25,6 @@ import bisect, functools, heapq, io, itertools, math, random, re
 from array import array
 from collections import ChainMap, Counter, OrderedDict, defaultdict, deque
 SCALARS = [{", ".join(SCALARS)}]
-class Odd:
-    def __lt__(self, other): return "less"
 def take(items):
     return list(itertools.islice(items, 5))
 def show(error):
@@ -45,7 +43,7 @@ def as_function(number, line):
         containers = enumerate(CONTAINERS if name.isupper() else [], len(SCALARS))
         choices = "".join(f"{value} if picks[{position}] == {index} else " for index, value in containers)
         body.append(f"{name} = {choices}SCALARS[picks[{position}]]")
-    *statements, expression = line.removesuffix("# declined").split("; ")
+    *statements, expression = line.split("; ")
     body += ["try: " + "; ".join([*statements, f"print(repr(({expression})))"]), "except Exception as e: show(e)"]
     return f"def case_{number}(picks):\n" + "".join(f"    {each}\n" for each in body)
 
@@ -72,19 +70,9 @@ def test_odd_calls(first):
     language = aocdsl.loads("".join(f"//@ {each}\n" for each in source.splitlines()) + 'start: "go"', trust=True)
     differences = []
     for number, line in enumerate(lines):
-        is_declined = False
         for picks in picks_for(line):
-            wanted, written = printed_by_python(python[f"case_{number}"], picks), []
-            call = line, [(SCALARS + CONTAINERS)[each] for each in picks]
-            try:
-                language.run("go", {"case": number, "chosen": picks}, "native", on_output=written.append)
-            except aocdsl.EngineError as error:
-                is_declined = True
-                if not (line.endswith("# declined") and wanted.startswith("".join(written))):
-                    differences.append((*call, wanted, error.message))
-            else:
-                if "".join(written) != wanted:
-                    differences.append((*call, wanted, "".join(written)))
-        if line.endswith("# declined") and not is_declined:
-            differences.append((line, "is no longer declined"))
+            wanted = printed_by_python(python[f"case_{number}"], picks)
+            found = language.run("go", {"case": number, "chosen": picks}, "native").output
+            if found != wanted:
+                differences.append((line, [(SCALARS + CONTAINERS)[each] for each in picks], wanted, found))
     assert not differences, "\n".join(map(str, differences))

@@ -37,6 +37,7 @@ from .typed.copying import doubtful_copies
 from .typed.identity import doubtful_tests
 from .typed.program import SOURCES, Action, Intake, Program, Source
 from .typed.queries import Queries
+from .typed.refusals import refusals_of
 from .typed.types import (
     BUILT_IN_KINDS,
     ITEM,
@@ -81,15 +82,14 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
     nodes = [node for function in program.functions() for node in function.nodes]
     if _widest_record(node.type for node in nodes if isinstance(node, tree.Make)) > WIDEST_RECORD:
         raise LanguageError("tuples are nested in tuples too often", spec.source.beginning)
-    declines = (node for node in nodes if isinstance(node, tree.Decline))
-    places = sorted({(node.place, node.reason) for node in declines if node.place})
+    calls = Calls(program)
     return program, [
         *spec.on.unfinished,
         *spec.before.unfinished,
         *_changes_that_last(program, frontend.modules.lasting),
-        *(LanguageError(reason, place) for place, reason in places),
+        *refusals_of(spec, calls),
         *_still_shared(frontend.solver),
-        *_doubts(spec, Calls(program)),
+        *_doubts(spec, calls),
     ]
 
 

@@ -12,6 +12,7 @@ from ..trust.outside import leads_outside
 from .lower import core
 from .typed import nodes as tree
 from .typed.calls import Calls
+from .typed.primitives import HIDES
 from .typed.program import IDENTITY_TESTS
 from .typed.queries import Queries
 from .typed.types import FLOAT, GENERATOR, INT, STR, TUPLE, Kind, abstracts_within
@@ -22,8 +23,6 @@ NEED_REAL_FUNCTIONS = {
     *("atexit", "signal", "weakref"),
     *("cloudpickle", "dill", "dis", "inspect", "numba", "pickle"),
 }
-# Every loop over a dict has this. Python does not define what happens then, and an error is one of the outcomes.
-UNDEFINED = "a dict's keys change while it is being iterated"
 
 
 def reaches_outside(spec: Spec, calls: Calls) -> bool:
@@ -44,7 +43,7 @@ def _may_need_vm(node: tree.Node) -> bool:
     """Only the VM knows whether equal values are one object, and gives a named result the state as the run left it."""
     if isinstance(node, tree.Apply) and node.primitive.spelling in IDENTITY_TESTS:
         return all(any(map(_has_no_identity, each.type)) for each in node.args)
-    return isinstance(node, tree.Answer) or (isinstance(node, tree.Decline) and node.reason != UNDEFINED)
+    return isinstance(node, tree.Answer) or (isinstance(node, tree.Apply) and node.primitive is HIDES)
 
 
 def _has_no_identity(kind: Kind) -> bool:

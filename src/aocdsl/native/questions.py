@@ -49,6 +49,12 @@ def ask_range_hash(*bounds: int) -> int:
     return hash(range(*bounds))
 
 
+def ask_flag(name: str, is_int: bool, members: list[tuple[str, int]], bits: int) -> list[str]:
+    """The name and the value of a flag that has bits which are no member's own."""
+    flag = standard("enum.IntFlag" if is_int else "enum.Flag")(name, members)(bits)
+    return [flag.name or "", str(flag.value)]
+
+
 def ask_complaint(name: str, *arguments: Any) -> str:
     """The text of the error that something raises, if it does."""
     try:

@@ -233,7 +233,7 @@ Stranger().method()
 own_special()
 set_in_between()  # refused
 Bottom().names()
-[each.value for each in (made_with(1), made_with(2))]  # handed back
+[each.value for each in (made_with(1), made_with(2))]  # refused
 Slotted(), hasattr(Slotted, "value")
 Slotted.value == 1  # refused
 Pair(1)._replace(second=1)

@@ -180,7 +180,7 @@ def twice(iterator): return list(iterator), list(iterator)
 
 list(reversed(Gapped()))
 twice(zip("abc", "a")), twice(zip(iter("a"), "abc")), twice(pair for pair in zip(iter("abc"), "a"))
-twice(zip(iter("abc"), "a"))  # handed back
-twice(zip("abc", iter("abc"), "a"))  # handed back
-twice(zip(*[iter("abc"), iter("a")]))  # handed back
-twice(map(str, Refilled()))  # handed back
+twice(zip(iter("abc"), "a"))
+twice(zip("abc", iter("abc"), "a"))
+twice(zip(*[iter("abc"), iter("a")]))
+twice(map(str, Refilled()))

@@ -121,7 +121,7 @@ isinstance(1, int | None), isinstance(None, str | int | None), isinstance(1.0, (
 isinstance(int | None, tuple)
 (1, 2) | None
 None | None
-repr(int | None)  # handed back
+repr(int | None), int | str == str | int, len({int | str, str | int})
 isinstance(NotIterable(), Iterable)
 isinstance(Equal(), Hashable)
 isinstance(Rehashed(), Hashable)
@@ -138,17 +138,17 @@ function.__class__.__name__  # refused
 Plain[int] is Plain
 Numbers("ab"), defaultdict(Numbers)[1], deque[int]([1]), Numbers.__name__, Numbers is None, Numbers == 1
 isinstance(Numbers, type), isinstance(Numbers, Hashable), callable(Numbers), str(list), isinstance([], list)
-list[int] == list  # handed back
-list[int] != list[str]  # handed back
-list is Numbers  # handed back
-type([]) is Numbers  # handed back
-list in [Numbers]  # handed back
-[list] == [Numbers]  # handed back
-len({list, Numbers})  # handed back
-{list: 1}.get(Numbers)  # handed back
+list[int] == list  # refused
+list[int] != list[str]  # refused
+list is Numbers  # refused
+type([]) is Numbers  # refused
+list in [Numbers]  # refused
+[list] == [Numbers]  # refused
+len({list, Numbers})  # refused
+{list: 1}.get(Numbers)  # refused
 issubclass(Numbers, list)  # refused
-repr([Numbers])  # handed back
-str(Numbers)  # handed back
+repr([Numbers])  # refused
+str(Numbers)  # refused
 isinstance([], Numbers)  # refused
 type(Numbers) is type  # refused
 assign_to_deque()  # refused
@@ -166,7 +166,7 @@ isinstance(Tagged().method, Hashable), isinstance({}.values(), Hashable), isinst
 isinstance(generator(), Iterable), isinstance(cache(function), Hashable), isinstance(function, Iterable)
 getattr(cache(tagged(lambda: 0)), "tag", None)  # refused
 callable(staticmethod(function)), callable(property(function))
-str(dict[str, int])  # handed back
+str(dict[str, int])  # refused
 hasattr(deque(), "_items")
 getattr(b"a", "_data", None)
 [len, zip, abs, sorted, ..., NotImplemented, None]

@@ -16,7 +16,6 @@ from .context import (
     abstract_of,
     after,
     choose,
-    decline,
     infers,
     is_among,
     is_simple,
@@ -25,15 +24,17 @@ from .context import (
     narrowed,
     once,
     operation,
+    unforeseen,
 )
-from .counterparts import is_plain_field, python_has, real_class, stand_in
+from .counterparts import is_plain_field, python_has, real_class, real_names, stand_in
 from .faults import fault, no_value, not_settable, unset_attribute
-from .lookup import added_to, attribute, inherited_attribute, named, set_field
+from .lookup import added_to, attribute, inherited_attribute, named, note_spelled, set_field
 from .operators import binary
 from .passing import call_code
 from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected, real_name
 
 ABSENT = Kind("absent", "nothing")
+OTHERS = "(others)"  # A field that holds a dict of the attributes whose names no code spells out.
 
 
 @infers(core.Call)
@@ -77,6 +78,7 @@ def _having(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
         if kind == PYTHON or hasattr(kind.meaning, "own") or isinstance(kind.meaning, core.Code) or is_class(kind):
             return False
         cls = class_of(context, kind)
+        note_spelled(context, kind, name)
         is_field = (
             is_instance(kind) and name in owner.type[kind].slots and bool(context.read(owner.type[kind].slot(name)))
         )
@@ -267,17 +269,27 @@ def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Exp
     # Where not all the names are known, only a `getattr` with no default can be sure of its answer.
     if not (is_own and not cls.find("__getattr__") and (is_whole or (function == "getattr" and not rest))):
         return context.unsupported(f"{function} with a computed name is compiled only for the file's own classes")
-    owners = [each for each in cls.ancestors if not each.is_library]
-    members = (name for each in owners for name in each.members if function != "setattr")
+    if function == "setattr":
+        context.solver.open_classes.admit(plain(cls.own_kind))
+    members = [name for each in cls.ancestors if not each.is_library for name in each.members]
     fields = (each.name for each in context.read(context.solver.fields) if each.meaning in cls.ancestors)
     known = (*fields, *members, *(cls.record or ()))
     names = {name for name in known if name.isidentifier() and not name.startswith("__")}
-    lacking = literal(stand_in(context, kind) if is_whole and function != "setattr" else "")
-    result = context.helper(
-        "_no_attribute", lacking, wanted, *{"hasattr": (literal(False),), "getattr": rest}.get(function, ())
-    )
+    others = literal(None)
+    if is_instance(kind) and cls.own_kind in context.read(context.solver.open_classes) and cls.has_room_for(OTHERS):
+        abstract_of(owner).slot(OTHERS).admit(plain(UNSET))
+        others = context.require_set(context.field(owner, OTHERS), lambda: literal(None))
+    inherited_names = literal(f" {' '.join(sorted({*members, *real_names(kind)} - names))} ")
+    if function == "setattr":
+        more = context.helper("_with_attribute", others, wanted, *rest)
+        result = _set_attribute(context, OTHERS, more, owner) if more.type else more
+    elif function == "hasattr":
+        result = context.helper("_has_other_attribute", others, wanted, inherited_names)
+    else:
+        stands_in = literal(stand_in(context, kind))
+        result = context.helper("_other_attribute", others, wanted, stands_in, inherited_names, *rest)
     for name in sorted(names):
-        found = context.tentatively(name, partial(use, name))
+        found = context.at_own_site(name, partial(use, name))
         result = choose(binary(context, "eq", wanted, literal(name)), found, result)
     return result
 
@@ -320,11 +332,13 @@ def _class_text(context: Context, value: tree.Expr) -> tree.Expr:
     """How a class prints."""
     cls = kind_of(value).meaning
     if is_alias(kind_of(value)):
-        return decline("a subscripted class is shown")
+        return context.unsupported("showing a subscripted class is not compiled")
     if (real := real_class(cls)) and cls.name != "NamedTuple":
         return literal(repr(real))
+    if cls.is_library and cls.name in ("_ABSENT", "_ENDED"):  # The library keeps these marks to itself.
+        return unforeseen()
     if cls.is_library or cls.is_plugin or "__module__" in cls.members:
-        return decline("a plugin's class is shown")
+        return context.unsupported(f"showing the class {cls.name} is not compiled")
     if cls.descends_from("Enum"):
         return literal(f"<{'flag' if cls.descends_from('Flag') else 'enum'} '{cls.name}'>")
     return literal(f"<class '{cls.home}.{cls.path}{cls.name}'>")
@@ -340,6 +354,8 @@ def _new(context: Context, cls: tree.Expr, *values: tree.Expr) -> tree.Expr:
 @operation("set_all", split=1)
 def _set_all(context: Context, owner: tree.Expr, named: tree.Expr) -> tree.Expr:
     """Set an attribute for each of the library's `**named`."""
+    if kind_of(named) == DICT:
+        return context.unsupported("this is not compiled with ** among its arguments")
     steps = [_set_attribute(context, name, context.field(named, name), owner) for name in abstract_of(named).slots]
     return after(steps, literal(None))
 

@@ -11,6 +11,7 @@ from ..typed.program import SOURCES, Source
 from ..typed.types import BOOL, BUILT_IN_KINDS, DICT, INT, NONE, PYTHON, STR, TUPLE, UNSET, Kind, Type, join, of, plain
 from .classes import (
     BASE,
+    MIRRORED,
     Method,
     class_of,
     container_of,
@@ -24,7 +25,7 @@ from .classes import (
 )
 from .context import NOTHING, Context, abstract_of, after, kind_of, literal, once, stopped
 from .counterparts import left_out, stand_in
-from .faults import arguments, fault, is_written, lacking, no_primitive, not_instantiable
+from .faults import arguments, fault, is_written, lacking, no_primitive, not_instantiable, signature_of_primitive
 from .lookup import (
     BINARY,
     UNARY,
@@ -35,11 +36,13 @@ from .lookup import (
     inherited_attribute,
     is_operator,
     member_value,
+    note_spelled,
     set_field,
 )
-from .passing import Surplus, Values, call_code, spread
+from .passing import call_code
 from .primitives import has_primitive, hook, may_catch, resolve
 from .python import Copied, call_method, call_python, copied_at, copied_for, is_left_to_python, made_here, real_name
+from .spreading import Spreader, Surplus, Values
 
 WIDENED = {"int": (BOOL,), "float": (BOOL, INT)}
 
@@ -172,7 +175,11 @@ def _call_primitive(
         return _call_primitive(context, spelling, loads, names, code)
 
     if "*" in keywords or "**" in keywords:
-        return spread(context, None, values, keywords, spread_out, {})
+        if code and any(param.mode == "*" for param in code.params):
+            return call_code(context, code, values, keywords)
+        return Spreader(context, None, signature_of_primitive(context, spelling, values[0]), spread_out).pass_on(
+            values, keywords, {}
+        )
     return resolve(context, spelling, values, keywords, otherwise)
 
 
@@ -224,6 +231,7 @@ def _holds(context: Context, owner: tree.Expr, name: str) -> bool:
     if isinstance(kind.meaning, core.Code):
         return kind.form == "object" and bool(context.read(abstract.slot(f".{name}")))
     if is_instance(kind):
+        note_spelled(context, kind, name)
         return bool(context.read(abstract.slot(name))) if kind.form == "object" else name in abstract.slots
     return is_class(kind) or hasattr(kind.meaning, "own")
 
@@ -292,7 +300,7 @@ def _operate(context: Context, owner: tree.Expr, name: str, values: Values, keyw
     is_reflected = name not in BINARY
     word = name[1:] if is_reflected else name
     operation = context.library(f"{word}_" if word in ("and", "or") else word, "operator")
-    first = [literal(operation), literal(is_reflected), owner]
+    first = [literal(operation), literal(is_reflected), literal(word if word in MIRRORED else None), owner]
     return call_helper(context, "_operated", [*first, *values], [*[""] * len(first), *keywords])
 
 

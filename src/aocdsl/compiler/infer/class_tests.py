@@ -11,7 +11,7 @@ from ..typed import nodes as tree
 from ..typed.types import NONE, PYTHON, Kind
 from .calls import call
 from .classes import class_of, is_alias, is_class, is_fixed_tuple, is_of, library_class
-from .context import Context, choose, is_among, kind_of, literal, narrowed, operation
+from .context import NOTHING, Context, choose, is_among, kind_of, literal, narrowed, operation
 from .counterparts import examples_of, real_class, real_function
 from .faults import fault
 from .lookup import type_of
@@ -157,6 +157,12 @@ def _issubclass(context: Context, subclass: tree.Expr, classes: tree.Expr) -> tr
     if is_alias(kind) or kind.meaning.descends_from("_Alias"):
         return context.unsupported("issubclass is not compiled for a subscripted class")
     return literal(any(_inherits(kind.meaning, cls) for cls in wanted))
+
+
+@operation("once")
+def _once(context: Context, reason: str) -> tree.Expr:
+    assert context.at
+    return tree.Once(NOTHING, reason, context.at.place_of(context.at.node))
 
 
 @operation("is_sequence")

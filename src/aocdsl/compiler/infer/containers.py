@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import partial
 
 from ..typed import nodes as tree
-from ..typed.types import ITEM, LIST, PYTHON, STR, Kind
+from ..typed.types import DICT, ITEM, LIST, PYTHON, STR, Kind
 from .calls import call, method
 from .classes import class_of, is_fixed_tuple
 from .context import Context, abstract_of, after, choose, is_among, kind_of, literal, once, operation
-from .faults import fault
+from .faults import fault, for_each_kind
 from .lookup import held_container
 from .operators import binary
-from .passing import entry
 from .python import made_here
+from .spreading import entry
 
 EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
 MOST_ITEMS_AS_CODE = 8  # A table of literals compiles faster than a call for each.
@@ -134,7 +134,22 @@ def _each(context: Context, function: tree.Expr, items: tree.Expr) -> tree.Expr:
 @operation("entries", split=0)
 def _entries(context: Context, named: tree.Expr) -> tree.Expr:
     """The library's `**named`, as a tuple of pairs."""
+    if kind_of(named) == DICT:  # The call had a `**` of its own.
+        return context.helper("_pairs_of", named)
     return context.tuple([entry(context, name, context.field(named, name)) for name in abstract_of(named).slots])
+
+
+@operation("is_written_as")
+def _is_written_as(context: Context, letters: tree.Const) -> tree.Expr:
+    """Whether the first argument of the user's call is a literal, and one of some letters."""
+    first = getattr(context.at and context.at.node, "args", [])[:1]
+    return literal(any(getattr(each, "value", None) in list(str(letters.value)) for each in first))
+
+
+@operation("by_kinds")
+def _by_kinds(context: Context, function: tree.Expr, *values: tree.Expr) -> tree.Expr:
+    """Call one of the library's functions with one kind of each value, so that all its tests of them are settled."""
+    return once(values, lambda loads: for_each_kind(context, loads, lambda *each: call(context, function, [*each])))
 
 
 @operation("example")

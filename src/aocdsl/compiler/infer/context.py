@@ -1,6 +1,6 @@
 """The context of one pass over one function: what is known at this point, and ways to build typed nodes.
 
-An expression whose type is empty gives no value: it raises, declines, or calls something whose result is not known yet.
+An expression whose type is empty gives no value: it raises, is declined, or calls what has no known result yet.
 """
 
 from __future__ import annotations
@@ -70,7 +70,6 @@ class Context:
         self.site: Hashable = None  # What tells the calls and the new containers of this function apart.
         self.at = instantiation.call_site  # The user's code to report, if something is unsupported.
         self.origin = instantiation.origin  # Identifies that code's operation, also when inference starts again.
-        self.is_tentative = instantiation.is_tentative
         self.discarded: core.Expr | None = None  # The expression of the current statement, whose value is unused.
 
     def value(self, node: core.Expr) -> tree.Expr:
@@ -154,17 +153,11 @@ class Context:
         value, self.site = work(), site
         return value
 
-    def tentatively(self, key: Hashable, work: Callable[[], tree.Expr]) -> tree.Expr:
-        """As `at_own_site`, for one of several cases that the run may well never meet."""
-        was_tentative, self.is_tentative = self.is_tentative, True
-        value, self.is_tentative = self.at_own_site(key, work), was_tentative
-        return value
-
     def unsupported(self, reason: str) -> tree.Expr:
-        """For what Python can do and the compiler cannot. It is refused at load, unless the run may never get here."""
-        place = self.at.place_of(self.at.node) if self.at and not self.is_tentative else None
+        """For what Python can do and the compiler cannot. CPython does the whole operation, or else it is refused."""
+        place = self.at.place_of(self.at.node) if self.at else self.solver.environment.spec.source.beginning
         refusal = tree.Decline(NEVER, reason, place)
-        if place and self.origin:
+        if self.origin:
             self.solver.refused[refusal] = self.origin
         return refusal
 
@@ -190,10 +183,7 @@ class Context:
 
         def branches(load: tree.Expr) -> tree.Expr:
             self.solver.spend(len(load.type) + len(load.type) ** 2 // 20)  # Each arm's test looks at all the kinds.
-            was_tentative = self.is_tentative
-            self.is_tentative |= len(load.type.keys() - {NONE, UNSET}) > 1
             arms = [(kind, each(narrowed(load, [kind]))) for kind in load.type]
-            self.is_tentative = was_tentative
             working = [(kind, arm) for kind, arm in arms if not isinstance(arm, tree.Decline | tree.Fault)]
             failure = _failure_among(load, arms)
             if failure and len(working) == 1:
@@ -246,7 +236,7 @@ def _failure_among(load: tree.Expr, arms: list[tuple[Kind, tree.Expr]]) -> tree.
             alike.setdefault(getattr(arm, "key", None), []).append((kind, arm))
     result = None
     for group in alike.values():
-        arm = next((arm for _, arm in group if getattr(arm, "place", None)), group[-1][1])
+        arm = group[0][1]
         result = choose(is_among(load, [kind for kind, _ in group]), arm, result) if result else arm
     return result
 
@@ -257,9 +247,9 @@ def literal(value: int | float | str | Kind | None) -> tree.Expr:
     return tree.Const(NOTHING if value is None else LITERAL_TYPES[type(value)], value)
 
 
-def decline(reason: str) -> tree.Expr:
-    """Hand the run to the VM if it gets here, mostly so that Python can word an error."""
-    return tree.Decline(NEVER, reason)
+def unforeseen() -> tree.Expr:
+    """For where no run can get. One that does has met a bug in the compiler."""
+    return tree.Fault(NEVER, "unforeseen", tree.Const(NEVER))
 
 
 def kind_of(value: tree.Expr) -> Kind:

@@ -12,6 +12,7 @@ from importlib import import_module
 from types import FunctionType, MemberDescriptorType, MethodType, SimpleNamespace
 from typing import Any
 
+from ...job.stand_ins import error_of
 from ..lower import core
 from ..typed.types import NONE, NOT_IMPLEMENTED, Kind
 from .classes import Method, class_of, is_class, is_users
@@ -93,6 +94,11 @@ def _real_ancestors(cls: core.Class) -> list[type]:
     return [real for real in map(real_class, cls.ancestors) if real]
 
 
+def real_names(kind: Kind) -> list[str]:
+    """The attributes that one of the file's classes, or an instance of it, has from Python."""
+    return [name for real in (*_real_ancestors(kind.meaning), type if is_class(kind) else _Plain) for name in dir(real)]
+
+
 def real_member(cls: core.Class, name: str) -> Any:
     """What a class inherits from Python's own classes other than `object`, or None."""
     bases = (base for real in _real_ancestors(cls) for base in real.__mro__[:-1])
@@ -126,7 +132,7 @@ def python_has(context: Context, kind: Kind, name: str) -> bool | None:
         return has_field or any(hasattr(real, name) for real in (*reals, object if cls.is_library else _Plain))
     if any(name in vars(base) for real in (*reals, object if cls.is_library else _Plain) for base in real.__mro__):
         return True
-    return None if any(map(_sets_own_fields, reals)) else False
+    return None if any(_may_set_field(real, name) for real in reals) else False
 
 
 def examples_of(kind: Kind, cls: core.Class) -> tuple[object, ...]:
@@ -188,10 +194,11 @@ def _recipe(cls: core.Class) -> str:
     return f"{cls.name!r}, {base}, methods={tuple(methods)!r}"
 
 
-def _sets_own_fields(real: type) -> bool:
-    """Whether its instances may have attributes that cannot be seen on it, as a Queue's do."""
-    is_known = real.__module__ == "enum" or issubclass(real, dict)
-    return isinstance(vars(real).get("__init__"), FunctionType) and not is_known
+def _may_set_field(real: type, name: str) -> bool:
+    """Whether its instances may have an attribute that cannot be seen on it, as a Queue's do."""
+    if real.__module__ == "enum" or not isinstance(vars(real).get("__init__"), FunctionType):
+        return False
+    return not isinstance(error_of("getattr(example(x), y)", values=(real, name)), AttributeError)
 
 
 def is_plain_field(cls: core.Class, name: str) -> bool:

@@ -10,6 +10,8 @@ from ..typed.types import GENERATOR, NOT_IMPLEMENTED, PYTHON, Kind, is_dynamic
 from .calls import method
 from .classes import Method, class_of, is_class, is_instance
 from .context import Context, abstract_of, is_among, kind_of, literal, operation
+from .faults import written_params
+from .passing import default_of
 from .primitives import call_instantiation, hook
 from .python import Copied, call_python, crossed, get_attribute, real_name, wrapped
 
@@ -78,21 +80,10 @@ def _base_class(context: Context, value: tree.Expr) -> tree.Expr:
 def _signature(context: Context, function: tree.Expr) -> tree.Expr:
     """A def's name, its parameters as Python source, and then its defaults."""
     code: core.Code = kind_of(function).meaning
-    written: list[str] = []
-    defaults: list[tree.Expr] = []
-    modes = [param.mode for param in code.params]
-    for index, param in enumerate(code.params):
-        if param.mode == "keyword" and "*" not in modes and "keyword" not in modes[:index]:
-            written.append("*")
-        default = "" if param.default is None else f"=__defaults[{len(defaults)}]"
-        written.append((param.mode if param.mode in ("*", "**") else "") + param.name + default)
-        if param.mode == "positional" and "positional" not in modes[index + 1 :]:
-            written.append("/")
-        if isinstance(param.default, str):
-            defaults.append(context.field(function, param.default))
-        elif param.default:
-            defaults.append(literal(param.default.value))
-    return context.tuple([literal(code.name), literal(", ".join(written)), *defaults])
+    optional = [param for param in code.params if param.default]
+    defaults = [default_of(context, function, param) for param in optional]
+    written = written_params(code, lambda param: f"__defaults[{optional.index(param)}]")
+    return context.tuple([literal(code.name), literal(written), *defaults])
 
 
 @operation("called_back")

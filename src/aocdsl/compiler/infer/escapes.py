@@ -35,7 +35,7 @@ from ..typed.types import (
     tuple_kind,
 )
 from .classes import BASE, container_of, is_fixed_tuple, is_instance, is_users
-from .context import Context, abstract_of, decline, kind_of, literal, operation
+from .context import Context, abstract_of, kind_of, literal, operation
 from .counterparts import real_function
 
 # What `_raise_pending` in the library can raise, and the C functions that may ask for that whatever their types.
@@ -94,7 +94,7 @@ def _arrange(context: Context, how: int, operands: Pair) -> None:
         pair.slot(name).admit(join(plain(NONE), plain(BOOL), of(abstract)))  # The first two give it a tag.
     if (pair, special) not in solver.hooks:
         instantiation = solver.instantiate(context.library(f"_meet_{OPERATORS[how]}").meaning, [of(pair)])
-        instantiation.is_tentative, solver.hooks[pair, special] = True, instantiation.function
+        instantiation.call_site, solver.hooks[pair, special] = context.at, instantiation.function
         solver.enter(instantiation, [of(pair)])
 
 
@@ -182,4 +182,4 @@ def _title(context: Context, value: tree.Expr) -> tree.Expr:
         return literal(f"<{made.home}.{made.path}{made.name} object at ")
     if is_instance(kind) and made.is_library and made.name == "object":
         return literal("<object object at ")
-    return decline(f"{kind.name} is shown, which has no text of its own")
+    return context.unsupported(f"showing {kind.name} is not compiled")

@@ -12,6 +12,7 @@ from .context import Context, infers, kind_of, literal, operation
 from .python import OF_THE_RUN, call_python, real_name
 
 PLAIN = {NONE.name, PYTHON.name, "bool", "bytes", "complex", "float", "Fraction", "int", "range", "str", "tuple"}
+Offered = tuple[str, bool]  # A name, and whether the file seems to mean it for the text.
 
 
 @infers(Peek)
@@ -21,26 +22,26 @@ def _peek(context: Context, node: Peek) -> tree.Expr:
 
 
 @operation("offer", split=0)
-def _offer(context: Context, is_meant: bool, value: tree.Expr) -> tree.Expr:
-    kind = kind_of(value)
+def _offer(context: Context, offered: Offered, value: tree.Expr) -> tree.Expr:
+    (name, is_meant), kind = offered, kind_of(value)
     if kind == UNSET:
         return context.tuple([])
     if hasattr(module := kind.meaning, "own") and module.is_library and module.name not in OF_THE_RUN:
         value = call_python(context, "imported", [literal(module.name), literal(True), literal(True)])
     elif not is_meant and not all(_is_plain(each.kind) for each in abstracts_within([value.type], context.read)):
-        return literal(None)
+        return context.helper("_hides", literal(name))
     return context.at_own_site(kind, lambda: context.tuple([value]))
 
 
 @operation("offer_cell")
-def _offer_cell(context: Context, is_meant: bool, cell: tree.Expr) -> tree.Expr:
-    return context.split(context.field(cell, "value"), lambda one: _offer(context, is_meant, one))
+def _offer_cell(context: Context, offered: Offered, cell: tree.Expr) -> tree.Expr:
+    return context.split(context.field(cell, "value"), lambda one: _offer(context, offered, one))
 
 
 @operation("offer_global")
-def _offer_global(context: Context, offered: tuple[tree.Variable, bool]) -> tree.Expr:
-    variable, is_meant = offered
-    return context.split(tree.Load(context.read(variable.slot), variable), lambda one: _offer(context, is_meant, one))
+def _offer_global(context: Context, detail: tuple[tree.Variable, Offered]) -> tree.Expr:
+    variable, offered = detail
+    return context.split(tree.Load(context.read(variable.slot), variable), lambda one: _offer(context, offered, one))
 
 
 def _is_plain(kind: Kind) -> bool:

@@ -8,6 +8,7 @@ small. Where the stand-ins raise nothing, the mistake is the library's, and the 
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from math import prod
@@ -20,7 +21,7 @@ from ..typed import nodes as tree
 from ..typed.primitives import Primitive
 from ..typed.types import GENERATOR, INT, NEVER, PYTHON, Kind, TypeVariable, plain
 from .classes import class_of, is_instance, library_class
-from .context import Context, abstract_of, choose, decline, kind_of, literal, once, operation
+from .context import Context, abstract_of, choose, kind_of, literal, once, operation, unforeseen
 from .counterparts import STAND_INS, left_out, python_has, real_function, stand_in
 from .primitives import may_catch
 
@@ -46,6 +47,7 @@ ITERATING = (
 )  # The library's functions that iterate on behalf of their callers.
 RAISED: tuple[type, ...] = (AssertionError, AttributeError, IndexError, NameError, NotImplementedError, OverflowError)
 RAISED += (RuntimeError, TypeError, UnboundLocalError, ValueError, ZeroDivisionError)
+MISCOUNT = r"\btakes |\bexpected (\w+ ){1,3}argument|\bmissing (\d+ )?required"
 _error_of = lru_cache(maxsize=4096)(error_of)
 
 
@@ -57,7 +59,7 @@ def fault(context: Context, code: str, *operands: tree.Expr, reason: str = "", o
     error = _error_of(code, stand_ins) if len(stand_ins) == len(operands) else None
     if error is None or type(error) not in RAISED or not isinstance(error, only):
         kinds = " and ".join(kind_of(each).name for each in operands)
-        return _not_compiled(context, reason or f"this is not compiled for {kinds or 'these values'}", operands)
+        return context.unsupported(reason or f"this is not compiled for {kinds or 'these values'}")
     cls = library_class(context, type(error).__name__)
     is_caught = may_catch(context, cls)
     variables = [each.variable for each in operands if isinstance(each, tree.Load) and _is_steady(each.variable)]
@@ -75,12 +77,6 @@ def fault(context: Context, code: str, *operands: tree.Expr, reason: str = "", o
     return tree.Fault(
         NEVER, (cls, code, *(getattr(each, "variable", None) or kind_of(each) for each in operands)), body
     )
-
-
-def _not_compiled(context: Context, reason: str, operands: Sequence[tree.Expr]) -> tree.Expr:
-    """The library has branches that are typed and never taken, and they must not send a whole call to Python."""
-    is_real = not context.function.is_library or any(PYTHON in each.type for each in operands)
-    return context.unsupported(reason) if is_real else decline(reason)
 
 
 def _named_iterator(context: Context, value: tree.Expr) -> str | None:
@@ -123,18 +119,18 @@ def _stand_in_by_tag(context: Context, tag: tree.Expr) -> tree.Expr:
 def _stand_in(context: Context, value: tree.Expr) -> tree.Expr:
     """For the library to put in some code that it gives to `_raise_about`."""
     text = stand_in(context, kind_of(value))
-    return literal(text) if text else _not_compiled(context, f"this is not compiled for {kind_of(value).name}", [value])
+    return literal(text) if text else context.unsupported(f"this is not compiled for {kind_of(value).name}")
 
 
 @operation("fault")
 def _fault(context: Context, code: tree.Const, *operands: tree.Expr) -> tree.Expr:
-    return once(operands, lambda loads: _for_each_kind(context, loads, partial(fault, context, str(code.value))))
+    return once(operands, lambda loads: for_each_kind(context, loads, partial(fault, context, str(code.value))))
 
 
-def _for_each_kind(context: Context, loads: list[tree.Expr], go_on: Callable[..., tree.Expr]) -> tree.Expr:
+def for_each_kind(context: Context, loads: list[tree.Expr], go_on: Callable[..., tree.Expr]) -> tree.Expr:
     if not loads:
         return go_on()
-    return context.split(loads[0], lambda one: _for_each_kind(context, loads[1:], partial(go_on, one)))
+    return context.split(loads[0], lambda one: for_each_kind(context, loads[1:], partial(go_on, one)))
 
 
 @operation("wrong_type", split=0)
@@ -165,10 +161,7 @@ def _wrong_type(context: Context, value: tree.Expr, name: tree.Const, annotation
         f"{callee}({', '.join(given)})" if is_public else "[][a:]" if code.name.endswith("slice__") else plain_check
     )
     reason = f"{code.name}() is not compiled for this type of {name.value}"
-    raised = fault(context, mistake, value, reason=reason, only=TypeError)  # Any other error may depend on the value.
-    caller = context.instantiation.caller
-    is_users_call = caller and not caller.code.is_library
-    return context.unsupported(reason) if is_users_call and isinstance(raised, tree.Decline) else raised
+    return fault(context, mistake, value, reason=reason, only=TypeError)  # Any other error may depend on the value.
 
 
 def _real_callee(code: core.Code) -> str:
@@ -182,15 +175,15 @@ def lacking(context: Context, value: tree.Expr, cls: core.Class, name: str) -> t
     if owner := left_out(cls, name):
         return context.unsupported(f"{owner.name}.{name} is not compiled")
     mistake, reason = f"getattr(a, {name!r})", f"{cls.name} has no attribute {name}"
+    has_field = bool((field := abstract_of(value).slots.get(name)) and field.type)
     if not context.function.is_library and is_written(context.site, name):
-        field = abstract_of(value).slots.get(name)
-        if python_has(context, kind_of(value), name) is not False and not (field and field.type):
-            return context.unsupported(f"the attribute {name} of this is not compiled")
+        if python_has(context, kind_of(value), name) is not False and not has_field:
+            return context.unsupported(f"the attribute {name} of {kind_of(value).name} is not compiled")
         return unset_attribute(context, value, name)
     if known := _mistake(context, name):
         mistake = known
-    elif context.function.is_library and name.startswith("_"):
-        return decline(reason)  # Perhaps only until inference meets the assignment of that field.
+    elif context.function.is_library and (has_field or (name.startswith("_") and not name.endswith("__"))):
+        return unforeseen()  # The library sets its own fields before it reads them.
     return fault(context, mistake, value, reason=reason)
 
 
@@ -202,7 +195,10 @@ def unset_attribute(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
         body = {"__slots__": [name], "__module__": cls.home, "__qualname__": cls.path + cls.name}
         mistake = f"getattr(type({cls.name!r}, (), {body})(), {name!r})"
     is_known = text and isinstance(_error_of(mistake, (text,)), AttributeError)
-    return fault(context, mistake, owner) if is_known else decline(f"{name} is read before it is set")
+    if is_known:
+        return fault(context, mistake, owner)
+    error = literal(library_class(context, "AttributeError").own_kind)
+    return context.helper("_raise", error, literal(f"{kind.name!r} object has no attribute {name!r}"))
 
 
 def _mistake(context: Context, name: str) -> str | None:
@@ -246,8 +242,8 @@ def no_primitive(context: Context, spelling: str, values: Sequence[tree.Expr], k
     def for_all(loads: list[tree.Expr]) -> tree.Expr:
         mixed = [at for at, each in enumerate(loads) if len(each.type) > 1]
         if len(mixed) > 2 or any(PYTHON in each.type for each in loads):
-            return _not_compiled(context, reason, loads)
-        return _for_each_kind(context, [loads[at] for at in mixed], partial(called, loads, mixed))
+            return context.unsupported(reason)
+        return for_each_kind(context, [loads[at] for at in mixed], partial(called, loads, mixed))
 
     return once(values, for_all)
 
@@ -260,9 +256,9 @@ def no_value(context: Context, name: str, scope: Literal["global", "local", "fre
         "free": f"def f():\n (lambda: {name})()\n {name} = 0\nf()",
     }
     if not name.isidentifier():
-        return decline("a variable is read before it is set")
+        return unforeseen()
     if scope == "global" and hasattr(builtins, name):
-        return decline(f"the built-in {name} is read before the file gives that name a value")
+        return context.unsupported(f"the built-in {name} may be read before the file gives that name a value")
     return fault(context, mistakes[scope])
 
 
@@ -309,23 +305,44 @@ def wrong_arguments(context: Context, code: core.Code, keywords: Sequence[str]) 
         return fault(
             context, f"real('collections', 'namedtuple')('_', {fields})(*{fields})._replace({arguments(keywords[1:])})"
         )
-    return fault(context, f"{signature_of(code)}\nf({arguments(keywords)})")
+    mistake = f"{signature_of(code)}\nf({arguments(keywords)})"
+    is_miscount = _real_callee(code) and re.search(MISCOUNT, str(_error_of(mistake, ())))
+    if code.is_library and not is_miscount:  # Python's own function may take more than the library's.
+        return context.unsupported(f"{code.name}() is not compiled with these arguments")
+    return fault(context, mistake)
 
 
 def signature_of(code: core.Code) -> str:
-    """Statements that define `f` to take the arguments that some code takes. Empty if Python has no such function."""
-    if code.is_library:
-        callee = f"real({code.module!r}, {code.path + code.name!r})"
-        return f"f = {callee}" if _real_callee(code) and not code.path else ""
-    listed, modes = [], [each.mode for each in code.params]
-    for index, (name, mode, default) in enumerate(code.params):
-        if mode == "keyword" and not {"*", "keyword"} & {*modes[:index]}:
-            listed.append("*")
-        listed.append(mode + name if mode in ("*", "**") else name if default is None else f"{name}=0")
-        if mode == "positional" and "positional" not in modes[index + 1 :]:
-            listed.append("/")
+    """Statements that define `f` to take the arguments that some code takes."""
+    if code.is_library and (callee := _real_callee(code)):
+        if code.path and code.params and code.params[0].name in ("self", "cls"):
+            cls = f"real({code.module!r}, {code.path[:-1]!r})"
+            bound = callee if code.name in ("__init__", "__new__") else f"example({cls}).{code.name}"
+            callee = f"lambda _, /, *values, **named: {bound}(*values, **named)"
+        return f"f = {callee}"
     name = "__init__" if code.is_synthesised and code.name == "__changed__" else code.name  # As `replace` calls it.
-    return f"def f({', '.join(listed)}): pass\nf.__qualname__, f.__module__ = {code.path + name!r}, {code.module!r}"
+    naming = f"f.__qualname__, f.__module__ = {code.path + name!r}, {code.module!r}"
+    return f"def f({written_params(code, lambda _: '0')}): pass\n{naming}"
+
+
+def written_params(code: core.Code, default: Callable[[core.Param], str]) -> str:
+    """A def's parameters as Python source. `default` gives the text of one's default."""
+    written, modes = [], [each.mode for each in code.params]
+    for index, param in enumerate(code.params):
+        if param.mode == "keyword" and not {"*", "keyword"} & {*modes[:index]}:
+            written.append("*")
+        star = param.mode if param.mode in ("*", "**") else ""
+        written.append(star + param.name if param.default is None else f"{param.name}={default(param)}")
+        if param.mode == "positional" and "positional" not in modes[index + 1 :]:
+            written.append("/")
+    return ", ".join(written)
+
+
+def signature_of_primitive(context: Context, spelling: str, first: tree.Expr) -> str:
+    """As `signature_of`. For a method, `first` is its object."""
+    if spelling.startswith("."):
+        return f"f = lambda _, *values: ({stand_in(context, kind_of(first))}){spelling}(*values)"
+    return f"f = real('math', {spelling[1:]!r})" if spelling.startswith("_") else f"f = {spelling}"
 
 
 def arguments(keywords: Sequence[str]) -> str:

@@ -49,6 +49,7 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
     cls = kind.meaning if is_class(kind) else class_of(context, kind)
     member = member_of(cls, name)
     of_class = partial(_class_attribute, context, owner, cls, name, default)
+    note_spelled(context, kind, name)
     if hasattr(kind.meaning, "own"):
         module = kind.meaning
         return named(context, module.own(name)) or context.unsupported(f"{module.name}.{name} is not compiled")
@@ -77,6 +78,13 @@ def attribute(context: Context, owner: tree.Expr, name: str, default: tree.Expr 
         if value.type or (name in cls.sure_fields and not member):
             return context.require_set(value, of_class)
     return of_class()
+
+
+def note_spelled(context: Context, kind: Kind, name: str) -> None:
+    """An attribute that some code reads needs a field, if `setattr` with a computed name may set it."""
+    is_own = is_instance(kind) and not kind.meaning.is_library
+    if is_own and kind.meaning.own_kind in context.read(context.solver.open_classes):
+        context.solver.fields.admit(plain(Kind(name, "nothing", kind.meaning)))
 
 
 def _is_private_to_library(context: Context, kind: Kind, name: str) -> bool:

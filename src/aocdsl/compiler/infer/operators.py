@@ -10,7 +10,20 @@ from ..lower import core
 from ..lower.constants import OPERATOR_NAMES, folded
 from ..typed import nodes as tree
 from ..typed.primitives import SIGNS
-from ..typed.types import BOOL, FLOAT, INT, NONE, NOT_IMPLEMENTED, PYTHON, STR, UNSET, Kind, is_dynamic
+from ..typed.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    NOT_IMPLEMENTED,
+    PYTHON,
+    STR,
+    UNSET,
+    Kind,
+    abstracts_within,
+    is_dynamic,
+    without,
+)
 from .calls import method
 from .classes import (
     MIRRORED,
@@ -31,7 +44,6 @@ from .context import (
     abstract_of,
     after,
     choose,
-    decline,
     is_among,
     is_simple,
     kind_of,
@@ -150,7 +162,7 @@ def _dynamic(context: Context, name: str, left: tree.Expr, right: tree.Expr, pre
     """Numbers and strings are tried natively, and all else is left to CPython."""
     sequences = [kind for kind in left.type if kind.form in ("list", "str")] if name == "mul" and not prefix else []
     if sequences and not is_dynamic(left.type) and INT in right.type:  # As in `[0] * width`.
-        in_python = context.tentatively(name, lambda: _in_python(context, name, left, right))
+        in_python = context.at_own_site(name, lambda: _in_python(context, name, left, right))
         return choose(is_among(right, [INT]), binary(context, name, left, narrowed(right, [INT])), in_python)
     result = _in_python(context, prefix + name, left, right)
     is_mixed = is_dynamic(left.type) != is_dynamic(right.type)
@@ -201,7 +213,10 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
         if name in ("eq", "ne"):
             return _signed(name, context.helper("_equal", left, right))
-        return context.helper("_ordered", left, right, literal(OUTCOMES[name]))
+        ordered = context.helper("_ordered", left, right, literal(OUTCOMES[name]))
+        if _may_give_odd_verdict(context, left):
+            return context.unsupported("this is not compiled for items whose comparison gives no bool")
+        return ordered
     if name == "or" and _make_a_union(kind_of(left), kind_of(right)):
         none, union = literal(library_class(context, "NoneType").own_kind), library_class(context, "_Union")
         return context.make(
@@ -220,6 +235,21 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     elif name not in MIRRORED and is_instance(kind_of(left)) and kind_of(left) == kind_of(right):
         return _attempt(context, *first, last_resort)
     return _attempt(context, *first, lambda: _attempt(context, *second, last_resort))
+
+
+def _may_give_odd_verdict(context: Context, sequence: tree.Expr) -> bool:
+    """Python gives what the comparison of two items gives, where the runtime keeps only its truth."""
+    if context.function.is_library or not context.read(context.solver.verdicts):
+        return False
+    return any(_is_users(each.kind) for each in abstracts_within([sequence.type], context.read))
+
+
+@operation("verdict")
+def _verdict(context: Context, outcome: tree.Expr) -> tree.Expr:
+    """The truth of what a comparison gives, for the runtime."""
+    if not is_dynamic(outcome.type):
+        context.solver.verdicts.admit(without(outcome.type, BOOL))
+    return truth(context, outcome)
 
 
 def _pair_with_python(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
@@ -282,8 +312,6 @@ def _attempt(
     if not has_method(context, kind, special):
         return otherwise()
     result = method(context, owner, special, [other])
-    if not is_users(cls, special) and len(result.type) > 1:  # Its NotImplemented may be typed and never given.
-        otherwise = partial(context.tentatively, special, otherwise)
     return _unless_not_implemented(result, cls, lambda given: given, otherwise)
 
 
@@ -372,7 +400,7 @@ def _product_modulo(context: Context, *values: tree.Expr) -> tree.Expr:
 @operation("is")
 def _identical(context: Context, left: tree.Expr, right: tree.Expr) -> tree.Expr:
     if any(map(is_alias, left.type | right.type)) and any(map(is_class, left.type)) and any(map(is_class, right.type)):
-        return after([left, right], decline("a subscripted class is compared"))
+        return after([left, right], context.unsupported("comparing a subscripted class is not compiled"))
     for kind in left.type.keys() & right.type.keys():
         context.solver.compare(kind)
     for one, other in ((left, right), (right, left)):

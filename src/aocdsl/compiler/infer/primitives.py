@@ -52,7 +52,7 @@ from .classes import (
     library_class,
     member_of,
 )
-from .context import Context, abstract_of, after, decline, kind_of, literal, once
+from .context import Context, abstract_of, after, kind_of, literal, once
 from .escapes import arrange_meetings, errors_of
 
 ADMITTED: dict[str, tuple[Kind, ...]] = {
@@ -179,7 +179,7 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
     )
     met = list(dict.fromkeys(abstract for each in hooked for abstract in each))
     if any(is_alias(each.kind) for each in met):
-        return after(args, decline("a subscripted class is compared or shown"))
+        return after(args, context.unsupported("comparing or showing a subscripted class is not compiled"))
     if Effect.RAISES in primitive.effects:
         for exceptions in (context.solver.thrown, context.solver.raised):
             exceptions.admit(RESULTS["python"])
@@ -225,11 +225,14 @@ def call_instantiation(context: Context, code: core.Code, args: list[tree.Expr],
     callee = context.solver.instantiate(code, types, context.instantiation, context.site)
     callee.is_checked |= is_checked
     if code.is_library:
-        callee.call_site, callee.is_tentative = context.at, context.is_tentative
+        callee.call_site = context.at
         callee.origin = context.origin if callee.caller else None  # One that is shared belongs to no one site.
     context.solver.enter(callee, types)
     function = callee.function
-    return tree.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
+    call = tree.Call(of(function.generator) if function.generator else context.read(function.result), function, args)
+    if code.is_library and call.type.keys() == {BOOL} and len(truths := context.read(callee.truths)) == 1:
+        return after([call], literal(next(iter(truths)).meaning))  # As `callable(x)` is settled by the kind of `x`.
+    return call
 
 
 def _hook_all(context: Context, types: list[Type], special: str) -> dict[AbstractValue, None]:
@@ -290,5 +293,5 @@ def hook(context: Context, abstract: AbstractValue, special: str) -> None:
         instantiation = solver.instantiate(
             code, [of(abstract)] * len(code.params), context.instantiation, (abstract, special)
         )
-        instantiation.is_tentative, solver.hooks[abstract, special] = True, instantiation.function
+        instantiation.call_site, solver.hooks[abstract, special] = context.at, instantiation.function
         solver.enter(instantiation, [of(abstract)] * len(code.params))

@@ -21,9 +21,9 @@ from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kin
 from .classes import Method, is_alias, is_class, is_fixed_tuple, is_instance
 from .context import Context, after, choose, is_among, literal, narrowed, once, stopped
 from .counterparts import real_class, real_function
-from .passing import KEYWORDS
 from .primitives import expose, has_counterpart
 from .solver import Need
+from .spreading import KEYWORDS
 
 Values = list[tree.Expr]
 MUTABLE = (LIST, DICT, SET)

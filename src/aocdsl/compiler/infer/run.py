@@ -10,18 +10,13 @@ from ..typed import nodes as tree
 from ..typed.types import PYTHON
 from .calls import call
 from .classes import library_class
-from .context import Context, decline, literal, once, operation, stopped
+from .context import Context, literal, once, operation, stopped
 from .primitives import may_catch
 
 
 @operation("unsupported")
 def _unsupported(context: Context, reason: tree.Const) -> tree.Expr:
     return context.unsupported(str(reason.value))
-
-
-@operation("decline")
-def _decline(context: Context, reason: tree.Const) -> tree.Expr:
-    return decline(str(reason.value))
 
 
 @operation("stop")
@@ -83,4 +78,4 @@ def _rerun(context: Context, names: list[str | None], question: tree.Expr, *valu
 def _as_param(context: Context, param: tree.Variable, value: tree.Expr) -> tree.Expr:
     if PYTHON in param.slot.type:
         return context.helper("_as_object_param", value)
-    return context.helper("_as_param", tree.Load(param.slot.type, param), value)
+    return context.helper("_as_param", tree.Load(param.slot.type, param), value, literal(param.name))

@@ -64,7 +64,7 @@ class Instantiation:
         self.solver, self.code, self.caller = solver, code, caller
         self.call_site: core.Where | None = None  # For the library's code: the user's line that led here.
         self.origin: Hashable = None  # The same, as `Context.origin` has it.
-        self.is_tentative = False  # Whether it is called only for one kind of value among several.
+        self.truths = TypeVariable()  # For the library's code: a kind for each truth value that it may return.
         self.is_checked = False  # Whether it is the checked operation for a primitive, and so may use that.
         self.made: dict[
             Hashable, Any
@@ -98,6 +98,8 @@ class Solver:
         self.caught = TypeVariable()  # The classes that handlers name.
         self.fields = TypeVariable()  # A kind for the name of each field that is set.
         self.returned = TypeVariable()  # What the file's generators return, other than None.
+        self.verdicts = TypeVariable()  # What the file's comparisons give the runtime, other than bools.
+        self.open_classes = TypeVariable()  # Those whose instances are given attributes by computed names.
         self.sent = TypeVariable()  # Empty unless some code calls a generator's `send`.
         self.wanted_objects: set[Hashable] = set()  # Functions and classes that need an identity, and each `Need`.
         self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import ITEM, NONE, PYTHON, Kind, Type, among
+from ..typed.types import BOOL, ITEM, NONE, PYTHON, Kind, Type, among, plain
 from .calls import call_helper
 from .classes import class_of, is_alias, is_class, is_of, library_class
 from .context import (
@@ -136,18 +136,27 @@ def condition(context: Context, node: core.Expr) -> Outcomes:
 def _outcomes(context: Context, test: tree.Expr) -> Outcomes:
     if context.known is None or not test.type:
         return test, None, None
-    last = test
-    while isinstance(last, tree.Inline | tree.Let):
-        last = last.value if isinstance(last, tree.Inline) else last.body
-    if isinstance(last, tree.Const):
-        return (test, context.known, None) if last.value else (test, None, context.known)
-    if_true, if_false = context.known, dict(context.known)
-    if isinstance(last, tree.Is):
-        tested = last.value.value if isinstance(last.value, tree.Inline) else last.value
-        if isinstance(tested, tree.Load) and tested.variable.storage == "local":
-            if_true[tested.variable] = frozenset(last.kinds)
-            if_false[tested.variable] = frozenset(tested.type) - {*last.kinds}
-    return test, if_true, if_false
+    return test, *_narrowed_by(test, context.known)
+
+
+def _narrowed_by(test: tree.Expr, known: Known | None) -> tuple[Known | None, Known | None]:
+    """What is known where a test holds, and where it fails."""
+    match test:
+        case _ if known is None:
+            return None, None
+        case tree.Inline(value=last) | tree.Let(body=last):
+            return _narrowed_by(last, known)
+        case tree.Const():
+            return (known, None) if test.value else (None, known)
+        case tree.Choose(condition=tree.Is(value=tree.Load(), kinds=kinds)) if kinds == (PYTHON,):
+            in_python, native = _narrowed_by(test.condition, known)
+            then, otherwise = _narrowed_by(test.then, in_python), _narrowed_by(test.otherwise, native)
+            return joined(then[0], otherwise[0]), joined(then[1], otherwise[1])
+        case tree.Is(value=tree.Load() as tested) | tree.Is(value=tree.Inline(value=tree.Load() as tested)):
+            if tested.variable.storage == "local":
+                held, variable = frozenset(test.kinds), tested.variable
+                return known | {variable: held}, known | {variable: frozenset(tested.type) - held}
+    return known, dict(known)
 
 
 @infers(core.If)
@@ -246,7 +255,22 @@ def _return(context: Context, node: core.Return) -> Steps:
         context.function.result.admit(NOTHING)
         return [*storing, tree.Return(literal(None))]
     context.function.result.admit(value.type)
+    if context.function.is_library and BOOL in value.type:
+        for truth in _truths(value):
+            context.instantiation.truths.admit(plain(Kind(str(truth), "nothing", truth)))
     return [tree.Return(value)] if value.type else _evaluated(value)
+
+
+def _truths(value: tree.Expr) -> list[bool]:
+    """Those that a value may have."""
+    match value:
+        case tree.Inline(value=inner) | tree.Let(body=inner):
+            return _truths(inner)
+        case tree.Choose():
+            return [*_truths(value.then), *_truths(value.otherwise)]
+        case tree.Const():
+            return [bool(value.value)] if value.type else []
+    return [False, True]
 
 
 @infers(core.Raise)

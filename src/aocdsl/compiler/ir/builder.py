@@ -142,11 +142,17 @@ class Builder:
     @contextmanager
     def catching(self, handler: BasicBlock) -> Iterator[None]:
         """Send the exceptions of some code to a handler, which the caller enters later."""
-        outer, self._handler, handler.is_handler = self._handler, handler, True
+        with self.handled_by(handler):
+            self.enter(BasicBlock())
+            yield
         self.enter(BasicBlock())
+
+    @contextmanager
+    def handled_by(self, handler: BasicBlock) -> Iterator[None]:
+        """The same, for the blocks that are entered meanwhile."""
+        outer, self._handler, handler.is_handler = self._handler, handler, True
         yield
         self._handler = outer
-        self.enter(BasicBlock())
 
 
 PLUS = Primitive("_plus(a: int, b: int) -> int", "{0} + {1}")  # For counters, which cannot overflow.

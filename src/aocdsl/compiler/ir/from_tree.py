@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 
 from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
-from ..typed.primitives import ADDRESS, KEEP_ALIVE, MAY_GO_ON, SLOT_PATTERNS, Primitive, guarded
+from ..typed.primitives import ADDRESS, END_FOR_NOW, KEEP_ALIVE, RELAY, RETRY, SLOT_PATTERNS, Primitive, guarded
 from ..typed.program import sources_of
 from ..typed.types import (
     ITEM,
@@ -17,7 +17,6 @@ from ..typed.types import (
     AbstractValue,
     Type,
     TypeVariable,
-    abstracts_within,
     holds_python,
     is_counted,
     of,
@@ -25,17 +24,16 @@ from ..typed.types import (
     plain,
 )
 from .builder import INTEGER, TRUTH, Builder
-from .instructions import VOID, BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
+from .instructions import VOID, WITH_EXCEPTION, BasicBlock, Constant, Instruction, Op, Operand, Register, c_type
 from .module import Module
 
 CHECK_STACK = Primitive("_check_stack() -> None", "check_stack")
-HAND_OVER = Primitive("_hand_over(reason: text) -> Never", "hand_over")
 IS_RAISED = Primitive("_is_raised(kind: tag) -> bool", "m->raised.tag == {0}")
 TAKE_PENDING = Primitive("_take_pending() -> bool", "m->raised.tag == PENDING_ERROR && !(m->raised.tag = 0)")
 START_AFRESH = Primitive("_start_afresh() -> Suspended", "start_afresh")
 RUN_AGAIN = Primitive("_run_again(outer: Suspended) -> None", "run_again(m, &{0})")
 RESUME_RUN = Primitive("_resume_run(outer: Suspended) -> None", "resume(m, &{0})")
-SUSPENDED, C_STRING = c_type("Suspended"), c_type("const char *")
+SUSPENDED = c_type("Suspended")
 CHANGES_RUNS = Effects(may_raise=False, may_release=True, runs_code=True)
 NOTHING, NO_VALUE = Constant(plain(NONE), None), Constant({}, 0)
 
@@ -45,12 +43,6 @@ def build_all(module: Module) -> None:
         FunctionBuilder(module, function).build()
 
 
-def hand_over(builder: Builder, reason: str) -> None:
-    """Give the run to the VM."""
-    builder.apply(HAND_OVER, Constant(C_STRING, reason))
-    builder.end("unreachable")
-
-
 class FunctionBuilder(Builder):
     def __init__(self, module: Module, function: tree.Function) -> None:
         super().__init__(module.procedures[function], is_cold=function.runs_once)
@@ -58,6 +50,7 @@ class FunctionBuilder(Builder):
         self._variables: dict[tree.Variable, Operand] = {}
         self._exits: dict[tree.Label, BasicBlock] = {}
         self._is_starting = False  # Whether this is where an eager generator runs as it is made.
+        self._retry: Primitive | None = None  # RETRY or RELAY, if one marks the next loop.
 
     def build(self) -> None:
         function = self._function
@@ -126,7 +119,6 @@ class FunctionBuilder(Builder):
         return local
 
     def _generator_body(self) -> None:
-        """The library's generators stand for Python's iterators, which a StopIteration simply ends."""
         self._is_starting = self._function.is_eager
         if not self._is_starting:
             self._pause("start")
@@ -135,13 +127,16 @@ class FunctionBuilder(Builder):
             self._statements(self._function.body)
         self._return(None)
         self.enter(escape)
+        self._on_stop_iteration(lambda: self._return(None))
+        self.end("propagate")
+
+    def _on_stop_iteration(self, leave: Callable[[], None]) -> None:
+        """The library's generators stand for Python's iterators, which a StopIteration simply ends."""
         for kind, abstract in self._module.program.raised.type.items():
             if self._function.is_library and "builtins.StopIteration" in kind.lineage:
                 with self.when(self.apply(IS_RAISED, Constant(of(abstract), None), gives=TRUTH)):
                     self.get(of(abstract), "catch", [])
-                    self.apply(MAY_GO_ON)
-                    self._return(None)
-        self.end("propagate")
+                    leave()
 
     def _pause(self, op: Op, *item: Operand) -> None:
         self.end(op, item, [after := BasicBlock()])
@@ -175,6 +170,10 @@ class FunctionBuilder(Builder):
             case tree.Evaluate(value=tree.Inline(value=tree.Const(type=type_), body=body)) if type_:
                 self._go_to(node.value.line)
                 self._statements(body)
+            case tree.Evaluate(value=tree.Apply(primitive=primitive)) if primitive in (RETRY, RELAY):
+                self._retry = primitive
+            case tree.Evaluate(value=tree.Apply(primitive=primitive)) if primitive is END_FOR_NOW:
+                self._pause("yield")
             case tree.Evaluate():
                 self._value(node.value)
             case tree.If():
@@ -229,12 +228,18 @@ class FunctionBuilder(Builder):
         self._is_starting = was_starting
 
     @contextmanager
-    def _loop(self) -> Iterator[None]:
+    def _loop(self) -> Iterator[BasicBlock]:
         was_cold, self.is_cold = self.is_cold, False
+        retry, self._retry = self._retry, None
         with self._started():
-            self.enter(head := BasicBlock())
-            yield
-            self.end("jump", successors=[head])
+            head, failed = BasicBlock(), BasicBlock()
+            with self.handled_by(failed) if retry else nullcontext():
+                self.enter(head)
+                yield head
+                self.end("jump", successors=[head])
+            self.enter(failed)
+            self._on_stop_iteration(lambda: self.end("yield", successors=[head]))
+            self.finish(Instruction("yield", detail=WITH_EXCEPTION, successors=[head]))
         self.is_cold = was_cold
 
     def _for(self, node: tree.For) -> None:
@@ -242,12 +247,15 @@ class FunctionBuilder(Builder):
         if source in self._variables.values():  # The loop's body may assign that variable.
             source = self.get(source.type, "copy", [source])
         item, body, after = Register(abstract.slot(ITEM).type), BasicBlock(), BasicBlock()
-        with self._loop():
-            self.finish(Instruction("resume", [source], item, None, [body, after], *self._effects.of(node)))
+        retry = self._retry
+        with self._loop() as head:
+            self.finish(Instruction("resume", [source], item, retry, [body, after], *self._effects.of(node)))
             self.enter(body)
             self._store(node.variable, item)
             self._statements(node.body)
         self.enter(after)
+        if retry is RELAY:
+            self.end("yield", successors=[head])
 
     def _raise(self, node: tree.Raise) -> None:
         exception = self._value(node.value)
@@ -335,10 +343,10 @@ class FunctionBuilder(Builder):
                 return self._answer(node)
             case tree.Rerun():
                 return self._rerun(node)
+            case tree.Once():
+                return Constant(node.type, None)
             case tree.Fault():
                 self._value(node.body)
-            case tree.Decline():
-                hand_over(self, node.reason)
         return NO_VALUE
 
     def _apply(self, node: tree.Apply) -> Operand:
@@ -416,9 +424,6 @@ class FunctionBuilder(Builder):
     def _answer(self, node: tree.Answer) -> Operand:
         module, type_ = self._module, node.function.result.type
         in_own_run = module.queries.needs_own_run(node.function)
-        forms = {abstract.kind.form for abstract in abstracts_within([type_])}
-        if "generator" in forms or (in_own_run and module.program.may_share_objects(type_)):
-            hand_over(self, "a result that another names holds an iterator, or objects that it changes")
         query = module.entry(module.procedures[node.function])
         return self.get(type_, "answer", [Constant(TRUTH, in_own_run)], query, self._effects.of(node))
 

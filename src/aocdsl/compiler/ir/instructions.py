@@ -149,6 +149,9 @@ class Procedure:
 CALLS = ("call", "here", "answer", "run_known")
 C_TYPE = "a type of C's"
 
+# A `yield` with no item tells its resumer that the generator has ended, or with this detail, that it has raised.
+WITH_EXCEPTION = "with an exception"
+
 
 def c_type(spelling: str) -> Type:
     """The type of something that only the runtime looks into, such as a pointer to a node."""

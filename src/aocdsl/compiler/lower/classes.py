@@ -299,7 +299,10 @@ def _setting_up(scope: Scope, node: ast.ClassDef, cls: core.Class) -> list[core.
     is_always_alike = not cls.setup or (cls.fields and all(map(_sets_constant, cls.setup)))
     if is_always_alike and not scope.module.needs_object(node):
         return cls.setup
-    return [*scope.only_once(node, "a class is made again that could be told from the first"), *cls.setup]
+    return [
+        *scope.only_once(node, "a class may be made again that could be told from the first"),
+        *cls.setup,
+    ]
 
 
 def _sets_constant(step: core.Stmt) -> bool:

@@ -36,10 +36,10 @@ def evaluator(scope: Scope, node: ast.AST) -> core.Expr:
     def offer(within: Scope, name: str) -> core.Expr:
         match meaning := within.meaning(name):
             case Binding(local, is_cell):
-                return scope.op("offer_cell" if is_cell else "offer", node, Peek(local), detail=name in meant)
+                return scope.op("offer_cell" if is_cell else "offer", node, Peek(local), detail=(name, name in meant))
             case Variable():
-                return scope.op("offer_global", node, detail=(meaning, name in meant))
-        return scope.op("offer", node, meaning, detail=name in meant) if meaning else core.Const(None)
+                return scope.op("offer_global", node, detail=(meaning, (name, name in meant)))
+        return scope.op("offer", node, meaning, detail=(name, name in meant)) if meaning else core.Const(None)
 
     def look_up() -> core.Body:
         wanted = core.Local("name")

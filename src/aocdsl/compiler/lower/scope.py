@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
-from ..typed.nodes import Label, Line, Node, Variable, run_variable
+from ..typed.nodes import Label, Line, Node, Variable
 from ..typed.primitives import BY_SPELLING
-from ..typed.types import BOOL, CELL, UNSET, Kind
+from ..typed.types import CELL, UNSET, Kind
 from . import core
 from .namespace import HELPER, Meaning, Namespace
 
@@ -200,10 +200,8 @@ class Scope:
         return self.but(names=self.names | dict.fromkeys(names, self.module.helper("_Alias"))) if names else self
 
     def only_once(self, at: ast.AST, reason: str) -> list[core.Stmt]:
-        """Hand the run back if it gets here a second time."""
-        has_run = run_variable("has run", BOOL)
-        refusal = core.Do(self.op("decline", at, core.Const(reason)))
-        return [core.If(self.reading(has_run, at), [refusal]), self.set_global(has_run, core.Const(True), at)]
+        """Refuse the language if a run may get here twice."""
+        return [core.Do(self.op("once", at, detail=reason))]
 
     def close_dropped(self, at: ast.AST) -> list[core.Stmt]:
         """Close the generators that nothing holds any more. See `generators.py`."""

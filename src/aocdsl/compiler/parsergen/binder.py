@@ -11,7 +11,6 @@ from typing import Protocol
 
 from ...language.signature import CHILD_KINDS, ChildKind
 from ..ir.builder import INTEGER
-from ..ir.from_tree import hand_over
 from ..ir.instructions import BasicBlock, Operand, Procedure, Register, c_type
 from ..ir.module import Module
 from ..typed.primitives import Primitive
@@ -127,7 +126,7 @@ class _Binder(Glue):
         if self._signature.defaults[position]:
             self.assign(self._args[position], self.default(self._bound, position))
         else:
-            hand_over(self, "an action gets too few values")
+            self.end("unreachable")  # The load has made sure that the children fit.
 
     def _is_accepted(self, accepts: Callable[[ChildKind], bool], index: str) -> str:
         """C that tells whether the item at an index of operand 0 is of a kind that is accepted."""

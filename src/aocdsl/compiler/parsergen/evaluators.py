@@ -8,8 +8,8 @@ from __future__ import annotations
 from ..cgen.layout import c_bytes
 from ..cgen.unit import Unit
 from ..ir.builder import INTEGER
-from ..ir.from_tree import NOTHING, hand_over
-from ..ir.instructions import VOID, Linkage, Operand, Procedure
+from ..ir.from_tree import NOTHING
+from ..ir.instructions import VOID, Constant, Linkage, Operand, Procedure, c_type
 from ..ir.module import Evaluator
 from ..typed.primitives import Primitive
 from ..typed.types import NONE, Type
@@ -19,6 +19,7 @@ ON_A_NODE = "Machine *m, const Cell *n"
 NUMBER_OF = Primitive("_number_of(node: address) -> int", "{0} - CELLS(0)")
 BEFORE_PASSING = Primitive("_before_passing(node: address) -> int", "before_passing")
 AFTER_PASSING = Primitive("_after_passing(node: address) -> None", "after_passing")
+FAIL = Primitive("_fail(message: text) -> Never", "fail")
 READ = {x: Primitive(f"_read(node: address) -> {x}", f"early_{x}(m, {{0}}[1], {{0}}[2])") for x in TOKEN_TYPES}
 
 
@@ -111,9 +112,11 @@ class EvaluatorWriter:
     def _valueless(self, evaluator: Evaluator) -> Procedure:
         glue, node = self._on_a_node("valueless", evaluator.wanted)
         glue.evaluated(self._module.discarding, glue.apply(NUMBER_OF, node, gives=INTEGER))
-        if NONE in evaluator.wanted and not evaluator.conversion:
+        if evaluator.conversion:
+            glue.apply(FAIL, Constant(c_type("const char *"), f"this block gives no {evaluator.conversion}"))
+        elif NONE in evaluator.wanted:
             glue.return_(NOTHING)
-        hand_over(glue, "a block gives no value")
+        glue.end("unreachable")
         return glue.procedure
 
 

@@ -11,7 +11,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ..ir.graph import Cloner
-from ..ir.instructions import BasicBlock, Instruction, Procedure
+from ..ir.instructions import WITH_EXCEPTION, BasicBlock, Instruction, Procedure
+from ..typed.primitives import RELAY, RETRY
 from .generators import must_be_closed
 
 LARGEST_FUSED = 1000  # In instructions. A generator may loop over several others, so sizes could double at each level.
@@ -47,8 +48,9 @@ def _head(before: BasicBlock) -> BasicBlock:
 
 
 def _can_fuse(generator: Procedure) -> bool:
-    ops = [each.op for each in generator.instructions()]
-    return ops.count("yield") <= 1 and len(ops) <= LARGEST_FUSED and not must_be_closed(generator)
+    instructions = list(generator.instructions())
+    yields = [each for each in instructions if each.op == "yield" and each.args]
+    return len(yields) <= 1 and len(instructions) <= LARGEST_FUSED and not must_be_closed(generator)
 
 
 def _fuse(procedure: Procedure, before: BasicBlock) -> None:
@@ -60,16 +62,20 @@ def _fuse(procedure: Procedure, before: BasicBlock) -> None:
     passing = (Instruction("copy", [arg], param) for arg, param in zip(call.args, params, strict=True))
     before.instructions[-2:] = [*passing, _jump(blocks[0])]
     head.instructions = [Instruction("unreachable")]
+    # Where the caller would only ask again, as `map` does, the generator's end and its exceptions become the caller's.
+    passes_errors, passes_end = resume.detail in (RETRY, RELAY), resume.detail is RELAY
     for block in blocks:
-        block.handler = block.handler or head.handler
+        block.handler = block.handler or (None if passes_errors else head.handler)
         for each in block.instructions:
             each.lines = resume.lines + each.lines
         last = block.instructions[-1]
-        if last.op == "yield":
+        if last.op == "yield" and last.args:
             block.instructions[-1:] = [Instruction("copy", last.args, resume.target), _jump(body)]
             head.instructions = [_jump(last.successors[0])]
-        elif last.op == "return":
-            block.instructions[-1] = _jump(after)
+        elif last.op == "yield" and last.detail is WITH_EXCEPTION:
+            block.instructions[-1] = last if passes_errors else Instruction("propagate")
+        elif last.op in ("return", "yield"):
+            block.instructions[-1] = last if passes_end else _jump(after)
         elif last.op == "start":  # If the caller is a generator that is only now being made, it pauses here instead.
             last.op = entering.op
     position = procedure.blocks.index(head)

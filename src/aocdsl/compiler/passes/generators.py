@@ -15,16 +15,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..ir.builder import INTEGER, TRUTH, Builder
-from ..ir.from_tree import CHECK_STACK, hand_over
+from ..ir.from_tree import CHECK_STACK
 from ..ir.graph import Cloner, live_in
 from ..ir.instructions import BasicBlock, Constant, Instruction, Operand, Procedure, Register, c_type
-from ..typed.primitives import MAY_GO_ON, MUST_BE_CLOSED, Primitive
+from ..typed.primitives import MUST_BE_CLOSED, Primitive
 from ..typed.types import CLOSING_FRAME, LIBRARY_FRAME, OWN_FRAME, AbstractValue, of
 from .simplify import straighten
 
 GIVE = Primitive("_give(place: address, item: kept) -> None", "*(__typeof__({1}) *){0} = {1}")
 ALREADY_EXECUTING = Primitive("_already_executing() -> Never", "generator_already_executing")
-FINISHED, RUNNING, BROKEN, FIRST_PAUSE = range(4)  # A frame's states. Each pause has one of its own.
+FINISHED, RUNNING, FIRST_PAUSE = range(3)  # A frame's states. Each pause has one of its own.
 STATE = "at"  # Fields are laid out in the order of their names, and the runtime finds this one first.
 
 
@@ -60,29 +60,17 @@ class _StateMachine:
         procedure = Procedure(f"resume_{generator.name}", [frame, place], TRUTH, [], "static", lends=False)
         procedure.is_library, procedure.stage = generator.is_library, generator.stage + 1
         builder = Builder(procedure)
-        final_state = builder.get(INTEGER, "copy", [Constant(INTEGER, FINISHED)])
         self._dispatch(builder, frame, cloner)
         for block, clone in cloner.blocks.items():
-            for each in clone.instructions:
-                if each.detail is MAY_GO_ON and generator.is_library:
-                    each.op, each.args, each.target, each.detail = (
-                        "copy",
-                        [Constant(INTEGER, BROKEN)],
-                        final_state,
-                        None,
-                    )
             last = clone.instructions[-1]
             if last.op == "start":
                 last.op = "jump"
             elif last.op == "yield":
-                giving = Instruction("primitive", [place, *last.args], detail=GIVE)
+                giving = [Instruction("primitive", [place, item], detail=GIVE) for item in last.args]
                 saving = self._pause(block, frame, map(cloner.register, self._saved[block]))
-                clone.instructions[-1:] = [giving, *saving, _return(Constant(TRUTH, True))]
+                clone.instructions[-1:] = [*giving, *saving, _return(Constant(TRUTH, bool(giving)))]
             elif last.op in ("return", "propagate"):
-                # CPython's own iterators can go on after an exception, and the library's generators stand for those.
-                is_broken = last.op == "propagate" and generator.is_library
-                ending = _set_state(frame, BROKEN if is_broken else final_state)
-                clone.instructions[-1:] = [ending, _return(Constant(TRUTH, False))]
+                clone.instructions[-1:] = [_set_state(frame, FINISHED), _return(Constant(TRUTH, False))]
         procedure.blocks += cloner.blocks.values()
         straighten(procedure)
         return procedure
@@ -102,11 +90,8 @@ class _StateMachine:
         builder.enter(cases[FINISHED])
         builder.return_(Constant(TRUTH, False))
         builder.enter(cases[RUNNING])
-        if not self._generator.is_library:
-            builder.apply(ALREADY_EXECUTING)
-            builder.end("unreachable")
-        builder.enter(cases[BROKEN])
-        hand_over(builder, "an iterator is used again after its end or an exception")
+        builder.apply(ALREADY_EXECUTING)
+        builder.end("unreachable")
         for block, state in self._states.items():
             builder.enter(cases[state])
             builder.add(_set_state(frame, RUNNING))
@@ -120,8 +105,8 @@ class _StateMachine:
         return [*saving, _set_state(frame, self._states[block])]
 
 
-def _set_state(frame: Register, state: int | Register) -> Instruction:
-    return Instruction("save", [frame, Constant(INTEGER, state) if isinstance(state, int) else state], detail=STATE)
+def _set_state(frame: Register, state: int) -> Instruction:
+    return Instruction("save", [frame, Constant(INTEGER, state)], detail=STATE)
 
 
 def _return(value: Operand) -> Instruction:

@@ -2,7 +2,7 @@
 #pragma once
 #include "cycles.h"
 
-enum { GENERATOR_FINISHED = 0, GENERATOR_UNSTARTED = 3 };
+enum { GENERATOR_FINISHED = 0, GENERATOR_UNSTARTED = 2 };
 
 INLINE Int generator_state(UNUSED Machine *m, Header *generator) {
     Int state;

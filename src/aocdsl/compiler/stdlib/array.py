@@ -2,24 +2,33 @@ _BITS = {"b": 8, "h": 16, "i": 32, "l": 64, "q": 64}
 
 
 class array(_Closed):
-    """Only arrays of integers are compiled."""
+    """Python makes those that hold anything but integers."""
 
     def __init__(self, typecode: str, initializer=(), /):
-        if typecode.lower() not in _BITS or isinstance(initializer, str | _Bytes):
-            ops.decline("an array is compiled only with integers")
-        bits = min(_BITS[typecode.lower()] - typecode.islower(), 63)
-        self.typecode, self._highest = typecode, (1 << bits - 1) - 1 + (1 << bits - 1)
+        if not ops.is_written_as("bBhHiIlLqQ") or isinstance(initializer, str | _Bytes) or ops.is_python(initializer):
+            ops.unsupported("an array is compiled only with integers, and a type code that is written out")
+        self.typecode, self._highest = typecode, (1 << _BITS[typecode.lower()] - typecode.islower()) - 1
         self._lowest = -self._highest - 1 if typecode.islower() else 0
         self._items = [self._fitting(item) for item in initializer]
 
-    def _fitting(self, item: int):
-        return +item if self._lowest <= item <= self._highest else ops.decline("an item does not fit its array")
+    def _like(self, items):
+        made = ops.new(array)
+        made.typecode, made._lowest, made._highest, made._items = self.typecode, self._lowest, self._highest, items
+        return made
 
-    def _position(self, index: int):
-        return index if -len(self) <= index < len(self) else ops.decline("an index is outside its array")
+    def _fitting(self, item: int):
+        if not self._lowest <= item <= self._highest:
+            _raise_as(OverflowError, "real('array', 'array')(x, [y])", self.typecode, +item)
+        return +item
+
+    def _position(self, index, use):
+        position = _index(index) if isinstance(index, int) else ops.fault("a[b]", self, index)
+        if not -len(self) <= position < len(self):
+            raise IndexError(f"{use} index out of range")
+        return position
 
     def __bytes__(self):
-        ops.decline("the bytes of an array are asked for")
+        return _python("bytes", self)
 
     def __len__(self):
         return len(self._items)
@@ -28,16 +37,17 @@ class array(_Closed):
         return iter(self._items)
 
     def __getitem__(self, index):
-        return self._items[self._position(index)]
+        return self._items[self._position(index, "array")]
 
     def __setitem__(self, index, item):
-        self._items[self._position(index)] = self._fitting(item)
+        position = self._position(index, "array assignment")
+        self._items[position] = self._fitting(item)
 
     def __getslice__(self, start, stop, step):
-        return array(self.typecode, self._items[start:stop:step])
+        return self._like(self._items[start:stop:step])
 
     def __mul__(self, times):
-        return array(self.typecode, self._items * _index(times))
+        return self._like(self._items * _index(times))
 
     def __imul__(self, times: int):
         self._items *= times
@@ -57,12 +67,14 @@ class array(_Closed):
 
     def extend(self, items, /):
         if isinstance(items, array) and items.typecode != self.typecode:
-            ops.decline("an array is extended by one of another type")
+            raise TypeError("can only extend with array of same kind")
         for item in items.tolist() if isinstance(items, array) else items:
             self.append(item)
 
-    def pop(self, index=-1, /):
-        return self._items.pop(self._position(index))
+    def pop(self, index: int = -1, /):
+        if not self._items:
+            raise IndexError("pop from empty array")
+        return self._items.pop(self._position(index, "pop"))
 
     def count(self, item, /):
         return self._items.count(item)

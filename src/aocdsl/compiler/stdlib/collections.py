@@ -488,4 +488,4 @@ class _ChainView:
         return map(self._at, self._chain)
 
     def __eq__(self, other):
-        return ops.decline("a view of a ChainMap is compared")
+        return _python_copying("operator.eq", self, other)

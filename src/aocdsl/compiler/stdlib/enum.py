@@ -99,13 +99,13 @@ class Flag(Enum):
     def __new__(cls, value):
         bits = value.value if isinstance(value, cls) else _index(value)
         if bits not in cls._by_value:
-            if bits > 0 and bits & ~cls._all_bits() and not issubclass(cls, int):
-                members = [(each.name, each.value) for each in cls._members]
-                _raise_as(ValueError, "real('enum', 'Flag')(x, y)(z)", cls.__name__, members, bits)
             if bits & ~cls._all_bits():
-                ops.decline("a flag has bits that no member names")
-            name = "|".join([each.name for each in cls._members if each.value & bits])
-            cls._by_value[bits] = cls._made(name or None, bits)
+                members = [(name, each.value) for name, each in cls._by_name.items()]
+                words = _host_list("", "flag", cls.__name__, issubclass(cls, int), members, bits)
+                name, kept = words[0], int(words[1])
+            else:
+                name, kept = "|".join([each.name for each in cls._members if each.value & bits]), bits
+            cls._by_value[bits] = cls._by_value.setdefault(kept, cls._made(name or None, kept))
         return cls._by_value[bits]
 
     @classmethod
@@ -123,12 +123,12 @@ class Flag(Enum):
             cls._by_value[bits] = member = cls._made(name, bits)
             if bits > 0 and bits.bit_count() == 1:
                 cls._members.append(member)
-            if bits & ~cls._all_bits() or ops.defines(member, "__init__"):
-                ops.decline("a flag is more than the members before it")
+            if ops.defines(member, "__init__"):
+                ops.unsupported("a flag is not compiled with its own __init__")
         return cls._by_name.setdefault(name, cls._by_value[bits])
 
     def _takes(self, other):
-        return isinstance(other, type(self)) or (isinstance(self, int) and isinstance(other, int))
+        return isinstance(other, int) if isinstance(self, int) else isinstance(other, type(self))
 
     def __or__(self, other):
         return type(self)(self.value | _bits(other)) if self._takes(other) else NotImplemented
@@ -144,9 +144,7 @@ class Flag(Enum):
     __rxor__ = __xor__
 
     def __invert__(self):
-        if isinstance(self, int) and self._all_bits() & self._all_bits() + 1:
-            ops.decline("a flag is inverted whose members leave gaps")
-        return type(self)(self._all_bits() & ~self.value)
+        return type(self)(~self.value if isinstance(self, int) else self._all_bits() & ~self.value)
 
     def __contains__(self, other):
         if not isinstance(other, type(self)):

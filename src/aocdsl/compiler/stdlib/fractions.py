@@ -8,7 +8,9 @@ class Fraction(_Record):
         if isinstance(numerator, int) and isinstance(denominator, int):
             return _reduced(+numerator, +denominator)
         if denominator is not None:
-            return _exact(numerator) / _exact(denominator)
+            if not (_is_rational(numerator) and _is_rational(denominator)):
+                ops.fault("real('fractions', 'Fraction')(a, b)", numerator, denominator)
+            return Fraction(numerator) / denominator
         return numerator if isinstance(numerator, Fraction) else _from_host(numerator, None)
 
     def __python__(self):
@@ -30,7 +32,9 @@ class Fraction(_Record):
         return self + -other
 
     def __rsub__(self, other):
-        return other - float(self) if isinstance(other, float) else -self + _exact(other)
+        if not _is_rational(other):
+            return other - float(self) if isinstance(other, float) else NotImplemented
+        return -self + other
 
     def __mul__(self, other):
         if not _is_rational(other):
@@ -47,18 +51,22 @@ class Fraction(_Record):
         return self * _reduced(other.denominator, other.numerator)
 
     def __rtruediv__(self, other):
-        return other / float(self) if isinstance(other, float) else _exact(other) / self
+        if not _is_rational(other):
+            return other / float(self) if isinstance(other, float) else NotImplemented
+        return Fraction(other) / self
 
     def __floordiv__(self, other):
-        return (self / _exact(other)).__floor__()
+        return (self / other).__floor__() if _is_rational(other) else NotImplemented
 
     def __rfloordiv__(self, other):
-        return _exact(other) // self
+        return Fraction(other) // self if _is_rational(other) else NotImplemented
 
     def __mod__(self, other):
-        return self - self // other * other
+        return self - self // other * other if _is_rational(other) else NotImplemented
 
     def __pow__(self, power):
+        if not isinstance(power, int):
+            return NotImplemented
         base = self if _index(power) >= 0 else _reduced(self.denominator, self.numerator)
         return _record(Fraction, base.numerator ** abs(power), base.denominator ** abs(power))
 
@@ -75,24 +83,26 @@ class Fraction(_Record):
         """A number that has the sign of `self - other`."""
         if isinstance(other, float) and not abs(other) < 1e400:
             return -other
-        return (self - (Fraction(other) if isinstance(other, float) else _exact(other))).numerator
+        return (self - Fraction(other)).numerator
 
     def __eq__(self, other):
         if _is_rational(other):
             return self.numerator == other.numerator and self.denominator == other.denominator
-        return self._compared_with(other) == 0 if _is_number(other) else NotImplemented
+        if isinstance(other, complex):
+            return other.imag == 0 and self == other.real
+        return self._compared_with(other) == 0 if _is_real(other) else NotImplemented
 
     def __lt__(self, other):
-        return self._compared_with(other) < 0
+        return self._compared_with(other) < 0 if _is_real(other) else NotImplemented
 
     def __le__(self, other):
-        return self._compared_with(other) <= 0
+        return self._compared_with(other) <= 0 if _is_real(other) else NotImplemented
 
     def __gt__(self, other):
-        return self._compared_with(other) > 0
+        return self._compared_with(other) > 0 if _is_real(other) else NotImplemented
 
     def __ge__(self, other):
-        return self._compared_with(other) >= 0
+        return self._compared_with(other) >= 0 if _is_real(other) else NotImplemented
 
     def __hash__(self):
         if self.denominator == 1:
@@ -141,8 +151,8 @@ def _is_rational(value):
     return isinstance(value, int | Fraction)
 
 
-def _exact(value):
-    return Fraction(value) if _is_rational(value) else ops.decline("an integer or a fraction is required")
+def _is_real(value):
+    return isinstance(value, int | float | Fraction)
 
 
 def _reduced(numerator, denominator):

@@ -1,6 +1,5 @@
 def count(start=0, step=1):
-    if not (_is_countable(start) and _is_countable(step)):
-        ops.fault("real('itertools', 'count')(a, b)", start, step)
+    ops.by_kinds(_require_countable, start, step)
     if type(start) is bool and isinstance(step, int) and step == 1:
         start = +start
     while True:
@@ -8,12 +7,18 @@ def count(start=0, step=1):
         start = start + step
 
 
+def _require_countable(start, step):
+    if not (_is_countable(start) and _is_countable(step)):
+        ops.fault("real('itertools', 'count')(a, b)", start, step)
+
+
 def _is_countable(value):
-    return _is_number(value) or ops.defines(value, "__float__")
+    return True if _is_number(value) else ops.defines(value, "__float__")
 
 
 def cycle(items, /):
     saved = []
+    _retry()
     for item in items:
         saved.append(item)
         yield item
@@ -33,6 +38,7 @@ class chain(_Unknowable, _Sealed):
     @staticmethod
     def from_iterable(iterables, /):
         for items in iterables:
+            _retry()
             yield from items
 
 
@@ -45,12 +51,14 @@ def _lazy_iterator(items):
 
 def _deferred(items):
     while True:
+        _retry()
         yield from items
         break
 
 
 def accumulate(iterable, func=None, *, initial=None):
     total = _ABSENT
+    _relay()
     for item in iterable if initial is None else chain([initial], iter(iterable)):
         total = item if total is _ABSENT else total + item if func is None else func(total, item)
         yield total
@@ -115,18 +123,27 @@ def tee(iterable, n: int = 2, /):
 
 
 def compress(data, selectors):
-    return (item for item, is_chosen in zip(data, selectors) if is_chosen)
+    _relay()
+    for item, is_chosen in zip(data, selectors):
+        if is_chosen:
+            yield item
 
 
 def filterfalse(predicate, items, /):
-    return (item for item in items if not (item if predicate is None else predicate(item)))
+    _relay()
+    for item in items:
+        if not (item if predicate is None else predicate(item)):
+            yield item
 
 
 def starmap(function, items, /):
-    return (function(*arguments) for arguments in items)
+    _relay()
+    for arguments in items:
+        yield function(*arguments)
 
 
 def takewhile(predicate, items, /):
+    _relay()
     for item in items:
         if not predicate(item):
             return
@@ -135,6 +152,7 @@ def takewhile(predicate, items, /):
 
 def dropwhile(predicate, items, /):
     is_dropping = True
+    _relay()
     for item in items:
         is_dropping = is_dropping and bool(predicate(item))
         if not is_dropping:

@@ -48,7 +48,7 @@ def atan2(y: float, x: float, /):
 
 
 def copysign(x: float, y: float, /):
-    return ops.decline("the sign of a NaN is asked for") if isnan(y) else _copysign(x, y)
+    return _copysign(x, y)
 
 
 def fabs(x, /):

@@ -3,7 +3,7 @@ class SimpleNamespace:
         ops.set_all(self, named)
 
     def __eq__(self, other):
-        return ops.decline("namespaces are compared") if isinstance(other, SimpleNamespace) else NotImplemented
+        return _python("operator.eq", self, other) if isinstance(other, SimpleNamespace) else NotImplemented
 
 
 class MappingProxyType(_Sealed):

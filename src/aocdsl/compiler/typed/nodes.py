@@ -167,10 +167,17 @@ class Rerun(Expr):
 
 
 class Decline(Expr):
-    """Where native code cannot go on. With a place it keeps the language off this engine; without, only the run."""
+    """What native code cannot do. It keeps the language off this engine."""
 
     reason: str
-    place: Place | None = None
+    place: Place
+
+
+class Once(Expr):
+    """It does nothing, but keeps the language off this engine if a run may get here twice."""
+
+    reason: str
+    place: Place
 
 
 class Fault(Expr):

@@ -80,7 +80,11 @@ BITWISE = {"and": "&", "or": "|", "xor": "^"}
 KEEP_ALIVE = P("_keep_alive(value: kept) -> None", "(void){0}")
 MUST_BE_CLOSED = P("_must_be_closed() -> None", "(void)0")  # Marks a generator whose closing may show.
 NEXT_DROPPED = P("_next_dropped() -> generator", "next_dropped")
-MAY_GO_ON = P("_may_go_on() -> None", "(void)0")  # The library's generator ends here, but Python's iterator would not.
+# Python's own iterators can be asked again after their end or an exception. See `ir/from_tree.py`.
+RETRY = P("_retry() -> None", "(void)0")  # After an exception, that starts the next round of the loop that follows.
+RELAY = P("_relay() -> None", "(void)0")  # The same, and the end of that loop is an end only for now.
+END_FOR_NOW = P("_end_for_now() -> None", "(void)0")  # Being asked again goes on from here.
+HIDES = P("_hides(name: str) -> None", "(void)0")  # Marks a variable that the text of `eval` cannot have.
 ADDRESS = P("_address(x: any) -> int", "value_address")
 COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that is best kept out of its callers.
 CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
@@ -206,7 +210,10 @@ ANY_VALUES = [
     P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     ADDRESS,
-    MAY_GO_ON,
+    HIDES,
+    RELAY,
+    RETRY,
+    END_FOR_NOW,
     P("_place_of(x: any) -> int", "shown_address"),
     P("_state_of(generator: generator) -> int", "generator_state"),
     P("_finish(generator: generator) -> None", "generator_finish", Effect.MUTATES),

@@ -6,13 +6,7 @@ class complex(_Record):
     imag: float
 
     def __new__(cls, real=0.0, imag=_ABSENT):
-        if isinstance(real, int | float) and (imag is _ABSENT or isinstance(imag, int | float)):
-            return _record(cls, float(real), 0.0 if imag is _ABSENT else float(imag))
-        if not (_is_number(real) and _is_number(imag)) and imag is not _ABSENT:
-            ops.fault("complex(a, b)", real, imag)
-        if not (_is_number(real) or isinstance(real, str)):
-            ops.fault("complex(a)", real)
-        return _by_host("complex", real) if imag is _ABSENT else _by_host("complex", real, imag)
+        return ops.by_kinds(_complex, real, imag)
 
     def __add__(self, other):
         if not _is_number(other):
@@ -88,6 +82,16 @@ class complex(_Record):
 
     def conjugate(self):
         return complex(self.real, -self.imag)
+
+
+def _complex(real, imag):
+    if isinstance(real, int | float) and (imag is _ABSENT or isinstance(imag, int | float)):
+        return _record(complex, float(real), 0.0 if imag is _ABSENT else float(imag))
+    if not (_is_number(real) and _is_number(imag)) and imag is not _ABSENT:
+        ops.fault("complex(a, b)", real, imag)
+    if not (_is_number(real) or isinstance(real, str)):
+        ops.fault("complex(a)", real)
+    return _by_host("complex", real) if imag is _ABSENT else _by_host("complex", real, imag)
 
 
 def _is_number(value):

@@ -171,12 +171,12 @@ def _entries_backwards(mapping):
 
 
 def _changed(mapping, size):
-    """Where the size is the same, what CPython does depends on the layout of its table."""
+    """Where the size is the same, Python may raise or go on, and CPython does as the layout of its table has it."""
     if type(mapping) is not dict:
         raise RuntimeError("OrderedDict mutated during iteration")
     if len(mapping) != size:
         raise RuntimeError("dictionary changed size during iteration")
-    ops.decline("a dict's keys change while it is being iterated")
+    raise RuntimeError("dictionary keys changed during iteration")
 
 
 class _View(_Record):
@@ -204,7 +204,7 @@ class _Values(_View):
         return _value(table, number)
 
     def __eq__(self, other):
-        return ops.decline("a view of a dict's values is compared") if isinstance(other, _Values) else NotImplemented
+        return _python("operator.eq", self, other) if isinstance(other, _Values) else NotImplemented
 
     def __repr__(self):
         return self._shown("values")

@@ -26,23 +26,19 @@ def _meet_eq(pair):
 
 
 def _meet_lt(pair):
-    return _verdict(pair[0] < pair[1])
+    return ops.verdict(pair[0] < pair[1])
 
 
 def _meet_le(pair):
-    return _verdict(pair[0] <= pair[1])
+    return ops.verdict(pair[0] <= pair[1])
 
 
 def _meet_gt(pair):
-    return _verdict(pair[0] > pair[1])
+    return ops.verdict(pair[0] > pair[1])
 
 
 def _meet_ge(pair):
-    return _verdict(pair[0] >= pair[1])
-
-
-def _verdict(outcome):
-    return outcome if isinstance(outcome, bool) else ops.decline("a comparison gives something other than a bool")
+    return ops.verdict(pair[0] >= pair[1])
 
 
 def _meet_repr(pair):

@@ -6,7 +6,7 @@ def _evaluator(own_locals, look_up, starred):
         name = _str_of(_argument(0))
         found = None if _argument(1) else look_up(name)
         if found is None:
-            ops.decline("eval() is given text that names a container or a def which is not in its namespace")
+            _end(f"native code gives eval() {name} only in a namespace, as in eval(text, {{{name!r}: {name}}})")
         return found
 
     def evaluated(source, globals=None, locals=None, /):

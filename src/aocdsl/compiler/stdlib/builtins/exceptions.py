@@ -181,7 +181,7 @@ class ZeroDivisionError(ArithmeticError):
 class SyntaxError(Exception):
     def __str__(self):
         if len(self.args) == 2:
-            ops.decline("a SyntaxError with details is shown")
+            ops.unsupported("showing a SyntaxError with details is not compiled")
         return "None" if len(self.args) == 0 else str(self.args[0])
 
 

@@ -2,7 +2,7 @@
 
 _FINISHED = 0  # As passes/generators.py numbers a generator's states.
 _RUNNING = 1
-_UNSTARTED = 3
+_UNSTARTED = 2
 _SENT = [None]
 _THROWN = [None]
 _RETURNED = [None]  # By the one that ended last. It is kept only in a language where some generator returns a value.

@@ -1,5 +1,7 @@
 """Ranges, and the built-ins that take any iterable."""
 
+_BEYOND = 2**59  # An index that no sequence reaches.
+
 
 class range(_Record):
     start: int
@@ -104,12 +106,14 @@ def iter(items, sentinel=_ABSENT, /):
 
 
 def _until(function, sentinel):
+    _retry()
     while not _is_same(value := function(), sentinel):
         yield value
 
 
 def _by_index(items):
     index = 0
+    _retry()
     while True:
         try:
             item = items[index]
@@ -148,12 +152,14 @@ def _backwards(items):
 
 def enumerate(iterable, start=0):
     number = _index(start)
+    _relay()
     for item in iterable:
         yield number, item
         number += 1
 
 
 def zip(*iterables, strict=_ABSENT):
+    _relay()
     if not ops.is_fixed(iterables):
         yield from _zip_many(iterables, strict)
     elif len(iterables) == 2 and (type(iterables[1]) is list or type(iterables[1]) is str):
@@ -178,21 +184,23 @@ def zip(*iterables, strict=_ABSENT):
 def _iterator(items):
     """`iter(items)` as a generator, so that each loop over it resumes where the last one stopped."""
     iterator = iter(items)
-    return iterator if isinstance(iterator, _generator) else _drained(iterator, stays_ended=True)
+    return iterator if isinstance(iterator, _generator) else _drained(iterator)
 
 
 def _zip_by_index(first, second, strict):
     index = 0
+    _retry()
     for one in first:
-        if index >= len(second):
-            if ops.defines(first, "__next__") or ops.overrides(first, "__iter__"):
-                _may_go_on()  # Asked again, Python's would take another item from `first`.
+        if index < len(second):
+            yield one, second[index]
             index += 1
-            break
-        yield one, second[index]
-        index += 1
-    if strict is not _ABSENT and strict and index != len(second):
-        _zip_misfit(1, index < len(second))
+        else:
+            index = _BEYOND
+            if strict is not _ABSENT and strict:
+                _zip_misfit(1, False)
+            _end_for_now()
+    if strict is not _ABSENT and strict and index < len(second):
+        _zip_misfit(1, True)
 
 
 def _zip_misfit(position, is_longer) -> Never:
@@ -201,6 +209,7 @@ def _zip_misfit(position, is_longer) -> Never:
 
 
 def _zip_two(first, second, strict, position):
+    _retry()
     for one in first:
         for other in second:
             yield one, other
@@ -208,8 +217,7 @@ def _zip_two(first, second, strict, position):
         else:
             if strict is not _ABSENT and strict:
                 _zip_misfit(position, False)
-            _may_go_on()
-            return
+            _end_for_now()
     if strict is not _ABSENT and strict:
         for _ in second:
             _zip_misfit(position, True)
@@ -217,6 +225,7 @@ def _zip_two(first, second, strict, position):
 
 def _zip_many(iterables, strict):
     iterators = [_iterator(each) for each in iterables]
+    _retry()
     while iterators:
         row = ops.new(tuple)
         for iterator in iterators:
@@ -226,10 +235,10 @@ def _zip_many(iterables, strict):
             else:
                 if strict is not _ABSENT and strict:
                     _require_ended(iterators, len(row))
-                if row:
-                    _may_go_on()
-                return
-        yield row
+                _end_for_now()
+                break
+        else:
+            yield row
 
 
 def _require_ended(iterators, first_to_end):
@@ -242,14 +251,17 @@ def _require_ended(iterators, first_to_end):
 
 def map(function, first, /, *others):
     if len(others) == 0:
+        _relay()
         for item in first:
             yield function(item)
     else:
+        _relay()
         for items in zip(first, *others):
             yield function(*items)
 
 
 def filter(function, items, /):
+    _relay()
     for item in items:
         if item if function is None else function(item):
             yield item

@@ -101,6 +101,10 @@ def abs(value, /):
 
 
 def divmod(a, b, /):
+    return ops.by_kinds(_divmod, a, b)
+
+
+def _divmod(a, b):
     if ops.overrides(b, "__rdivmod__") and isinstance(b, type(a)) and type(a) is not type(b):
         ops.unsupported("divmod() is not compiled for a subclass that has its own __rdivmod__")
     if not (isinstance(a, int | float) and isinstance(b, int | float)) or ops.overrides(a, "__divmod__"):

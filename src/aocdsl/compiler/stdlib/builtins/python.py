@@ -13,6 +13,7 @@ class _Python:
 
     def __iter__(self):
         iterator = _as_python(_python("iter", self))
+        _retry()
         while True:
             item = _next_of(iterator)
             if _has_ended():
@@ -162,6 +163,11 @@ def _python_include_all(python_made, python_items):
 def _python_spread_entries(python_made, python_entries):
     for key in python_entries.keys():
         python_made[key] = python_entries[key]
+
+
+def _python_named_rest(python, unfilled):
+    named = _python_taking_items("dict", **python)
+    return {_str_of(name): named[name] for name in named if _str_of(name) not in unfilled}
 
 
 def _python_unpacked(python, count, or_more, is_assignment):

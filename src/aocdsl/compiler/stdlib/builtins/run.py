@@ -6,6 +6,8 @@ class Block:
 
 
 class _Here:
+    """Outside any action its node is 0."""
+
     def __init__(self, node):
         self._node = node
 
@@ -19,11 +21,14 @@ class _Here:
 
     @property
     def text(self):
-        return _node_text(self._node)
+        return _node_text(self._node) if self._node else ""
+
+    def __repr__(self):
+        return f"<here at {self.line}:{self.column}>"
 
     def _start(self):
-        start = _node_start(self._node)
-        return start if start != _NO_START else ops.decline("the place of a node that covers no text is asked for")
+        start = _node_start(self._node) if self._node else 0
+        return start if start != _NO_START else _position()
 
 
 _NO_START = 2**32 - 1
@@ -33,15 +38,13 @@ _HERES = []
 
 def _read_here() -> _Here:
     node = _node()
-    if 0 < node < len(_HERES):
+    if node < len(_HERES):
         return _item(_HERES, node)
     return _add_heres(node)
 
 
 def _add_heres(node) -> _Here:
     _cold()
-    if not node:
-        ops.decline("`here` is used outside any action")
     while len(_HERES) <= node:
         _HERES.append(_Here(len(_HERES)))
     return _HERES[node]
@@ -177,11 +180,13 @@ def _raise_too_deep() -> Never:
     raise RecursionError(_TOO_DEEP)
 
 
-def _as_param(given, value):
+def _as_param(given, value, name):
     """What a rerun makes of a param's new value."""
-    if isinstance(given, list):
-        return [_as_item(ops.example(given), item) for item in _listed_param(value)]
-    return _as_item(given, value)
+    if not isinstance(given, list):
+        return _as_item(given, value, name)
+    if not (ops.is_python(value) or isinstance(value, list | tuple | range)):
+        _misfit_param(name, f"list[{type(ops.example(given)).__name__}]", value)
+    return [_as_item(ops.example(given), item, name) for item in value]
 
 
 def _as_object_param(value):
@@ -189,11 +194,21 @@ def _as_object_param(value):
     return _python("operator.getitem", (value,), 0)
 
 
-def _as_item(given, value):
-    if type(given) is float and type(value) is int:
-        return float(value)
-    return value if type(value) is type(given) else ops.decline("a rerun gives a param a value of another type")
+def _as_item(given, value, name):
+    """As `accept` in `language/interface.py`."""
+    if ops.is_python(value):
+        accepted = _python_copying("aocdsl.language.interface.accept", name, type(given).__name__, value)
+        return type(given)(accepted)
+    if isinstance(value, _accepted_for(given)) and (isinstance(given, bool) or not isinstance(value, bool)):
+        return type(given)(value)
+    return _misfit_param(name, type(given).__name__, value)
 
 
-def _listed_param(value):
-    return value if isinstance(value, list | tuple | range) else ops.decline("a rerun gives a param that is no list")
+def _accepted_for(given):
+    return int | float if isinstance(given, float) else type(given)
+
+
+def _misfit_param(name, wanted, value):
+    _cold()
+    nouns = {"int": "an integer", "float": "a number", "bool": "true or false", "str": "text"}
+    fail(f"param {name} takes {nouns.get(wanted, f'a {wanted}')}, not {value!r}")

@@ -184,9 +184,11 @@ class str:
 
     @staticmethod
     def maketrans(old: str | dict, new: str = _ABSENT, dropped: str = "", /):
-        if (new is _ABSENT) != (type(old) is dict):
-            ops.fault("str.maketrans(a)", old) if new is _ABSENT else ops.fault("str.maketrans(a, '')", old)
+        if new is not _ABSENT and type(old) is dict:
+            ops.fault("str.maketrans(a, '')", old)
         if new is _ABSENT:
+            if type(old) is not dict:
+                ops.fault("str.maketrans(a)", old)
             return {_as_code(key): value for key, value in old.items()}
         if len(old) != len(new):
             ops.fault("str.maketrans('', 'a')")
@@ -273,5 +275,6 @@ def _percent_integer(value, spec):
 
 
 def _percent_float(value, spec):
-    is_real = isinstance(value, int | float) or ops.defines(value, "__float__")
-    return _format(float(value), spec) if is_real else ops.fault("'%f' % (a,)", value)
+    if not (isinstance(value, int | float) or ops.defines(value, "__float__")):
+        ops.fault("'%f' % (a,)", value)
+    return _format(float(value), spec)

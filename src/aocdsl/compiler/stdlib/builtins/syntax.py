@@ -46,14 +46,18 @@ class _Union(_Record):
     first: object
     second: object
 
+    def __python__(self):
+        first, second = ops.each(lambda part: None if part is NoneType else part, (self.first, self.second))
+        return _python("operator.or_", first, second)
+
     def __eq__(self, other):
-        return ops.decline("a union of classes is compared")
+        return _python("operator.eq", self, other) if isinstance(other, _Union) else NotImplemented
 
     def __hash__(self):
-        return ops.decline("a union of classes is hashed")
+        return hash(self.__python__())
 
     def __repr__(self):
-        return ops.decline("a union of classes is shown")
+        return repr(self.__python__())
 
 
 class type:
@@ -134,14 +138,16 @@ def _index(value):
     return +ops.container(value) if isinstance(value, int) else ops.fault("[].pop(a)", value)
 
 
-def _operated(operation, is_reflected, owner, given):
+def _operated(operation, is_reflected, comparison, owner, given):
     """A built-in's special method for an operator."""
     other = ops.container(given)
     if isinstance(owner, int | float):
         if not (isinstance(other, int) or type(other) is type(owner)):
             return NotImplemented
     elif type(other) is not type(owner):
-        ops.decline("a special method of a built-in is given another type")
+        if comparison is None or isinstance(owner, set | frozenset):
+            ops.unsupported("a special method of a built-in is not compiled for an operand of another type")
+        return NotImplemented
     return operation(other, owner) if is_reflected else operation(owner, other)
 
 
@@ -195,17 +201,20 @@ def _is_same(one, other):
     return _equal((one,), (other,))
 
 
-def _drained(iterator, stays_ended=False):
+def _drained(iterator):
+    _retry()
     while True:
         try:
             item = iterator.__next__()
         except StopIteration as ending:
             if ops.generators_return():
                 _keep_returned(ending.value)
-            if ops.overrides(iterator, "__next__") and not stays_ended:
-                _may_go_on()  # Python's `map` and its kin would ask it again.
-            return
-        yield item
+            if not ops.overrides(iterator, "__next__"):
+                return
+        else:
+            yield item
+            continue
+        _end_for_now()
 
 
 def _mapped(function, items):
@@ -213,12 +222,9 @@ def _mapped(function, items):
 
 
 def _append_all(made, items):
-    if (
-        isinstance(ops.container(items), list | tuple)
-        and not ops.is_fixed(items)
-        and not ops.overrides(items, "__iter__")
-    ):
-        _extend(made, ops.container(items))
+    held = ops.container(items)
+    if isinstance(held, list | tuple) and not ops.is_fixed(held) and not ops.overrides(items, "__iter__"):
+        _extend(made, held)
     elif ops.overrides(items, "__len__"):
         iterator = _iterator(items)
         len(items)  # Python asks, to make room.
@@ -354,21 +360,44 @@ def _has_any_key(entries, names):
     return any(name in names for name in entries)
 
 
-def _require_empty(entries):
-    if entries.keys():
-        ops.decline("a call with ** has arguments left over")
+def _both_named(first, second, signature, later_wins):
+    """For `function(**first, **second)`."""
+    made = _named_rest(first, ())
+    for name, value in _named_rest(second, ()).items():
+        if name in made and not later_wins:
+            _raise_as(TypeError, f"{signature}\nf(**{{x: 0}}, **{{x: 0}})", name)
+        made[name] = value
+    return made
+
+
+def _pairs_of(named):
+    return tuple(named.items())
 
 
 def _without_keys(entries, *keys):
     return {key: value for key, value in entries.items() if key not in keys}
 
 
-def _no_attribute(owner, name, default=_ABSENT):
-    """For a computed name that the compiler has not seen. `owner` is a stand-in, or empty if it may yet have that."""
+def _other_attribute(others, name, owner, inherited, default=_ABSENT):
+    """For a computed name that no code spells out. `owner` is a stand-in, which has the names `inherited`."""
     text = ops.text(name, "getattr(0, a)")
-    if text.startswith("__") or (default is _ABSENT and not owner):
-        ops.decline("an attribute has a computed name that is not compiled")
+    if others is not None and text in others:
+        return others[text]
+    if f" {text} " in inherited:
+        _end(f"native code cannot read {text} by a computed name; write the name out")
     return _raise_about(AttributeError, "getattr(a, x)", owner, "", (text,)) if default is _ABSENT else default
+
+
+def _has_other_attribute(others, name, inherited):
+    text = ops.text(name, "getattr(0, a)")
+    return (others is not None and text in others) or f" {text} " in inherited
+
+
+def _with_attribute(others, name, value):
+    """It is a new dict, since a copy of the object has the same one."""
+    made = {} if others is None else dict(others)
+    made[ops.text(name, "getattr(0, a)")] = value
+    return made
 
 
 def _property_or(getter, owner, default):
@@ -449,9 +478,7 @@ def _hook_eq(one, other):
 
 
 def _hook_lt(one, other):
-    """Python gives the result of `__lt__` as it is for two lists or tuples, and the runtime can give only a bool."""
-    is_less = one < other
-    return is_less if isinstance(is_less, bool) else ops.decline("__lt__ gives something other than a bool")
+    return ops.verdict(one < other)
 
 
 def _hook_hash(value):
@@ -508,7 +535,9 @@ def issubclass(cls, classes, /):
 
 
 def callable(value, /):
-    return isinstance(value, _function | type | Block | staticmethod) or ops.defines(value, "__call__")
+    if isinstance(value, _function | type | Block | staticmethod):
+        return True
+    return ops.defines(value, "__call__")
 
 
 def id(value, /):
