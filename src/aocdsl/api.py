@@ -6,6 +6,7 @@ import os
 from _thread import allocate_lock
 from collections.abc import Mapping
 
+from .engine.callee import Callee, speed_up_calls
 from .engine.loaded import Loaded
 from .engine.run import Runner, new_job
 from .job.inputs import Inputs, reader_of
@@ -116,6 +117,7 @@ class Language:
         limits = Limits(timeout, max_steps, max_memory)
         with self._lock:
             self._programs = programs = self._programs or Programs(self._loaded)
+            speed_up_calls(Program)
         return Program(programs, programs.parsed(Source.of(text, filename), limits), engine)
 
     def parse(self, text: str | bytes, *, filename: str = "<program>") -> Node:
@@ -129,16 +131,13 @@ class Language:
         return f"<Language {self.name}>"
 
 
-class Program:
+class Program(Callee):
     """A parsed program, from `Language.compile`. `program(**params)` runs it afresh, and gives the value of `start`.
 
     Its output goes to `sys.stdout`. Any number of threads can call it at once.
     """
 
-    # The engine's own function is the object's `__call__`, so that no Python runs on the way to native code.
-    __slots__ = ("__call__", "__weakref__", "_choice", "_programs", "_text", "engine")
-    __call__: Callable[..., Any]
-    engine: str  # The one that takes its calls now: "vm" or "native".
+    __slots__ = ("_choice", "_programs", "_text")
 
     def __init__(self, programs: Programs, text: ParsedText, engine: str) -> None:
         self._programs, self._text, self._choice = programs, text, engine

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ..grammar.tree import Node
@@ -20,6 +20,7 @@ from ..support.source import Source
 from ..vm.early_errors import EarlyCheck
 from ..vm.renewal import Renewal
 from ..vm.reusable import ParsedText, ReusableMachine
+from .callee import Callee
 from .loaded import Loaded
 from .run import ENGINES, Runner, new_job
 
@@ -28,13 +29,6 @@ if TYPE_CHECKING:
 
 TALLEST = 3000  # Of a tree that native code runs on its caller's stack.
 NO_TEXT = Source("<program>", "")
-
-
-class Callee(Protocol):
-    """A `Program`, whose function is replaced when it changes engines."""
-
-    __call__: Callable[..., Any]
-    engine: str
 
 
 class Pool(NamedTuple):
@@ -79,9 +73,9 @@ class Programs:
             self._has_library = builds.wait()
         with self._lock:
             if engine == "native" or (engine == "auto" and self._is_native()):
-                program.__call__, program.engine = self._natively(text), "native"
+                program.give_to("native", self._natively(text))
                 return
-            program.__call__, program.engine = self._on_vm(text), "vm"
+            program.give_to("vm", self._on_vm(text))
             if engine == "auto":
                 self._waiting[program] = text
                 if self._builder != os.getpid():
@@ -109,7 +103,7 @@ class Programs:
             )
         for program, text in waiting if self._is_native() else ():
             with self._lock:
-                program.__call__, program.engine = self._natively(text), "native"
+                program.give_to("native", self._natively(text))
 
     def _natively(self, text: ParsedText) -> Callable[..., Any]:
         spec, limits = self.language.spec, text.limits

@@ -120,6 +120,11 @@ class Bridge:
         return callee(*positional, **named)
 
     @staticmethod
+    def apply(callee: Any, items: Any) -> Any:
+        """Native code needs this only if the items are not a short list of its own."""
+        return callee(*items)
+
+    @staticmethod
     def iterator(value: Any) -> Any:
         """Its argument, which `next` must take."""
         return value if hasattr(type(value), "__next__") else next(value)

@@ -33,7 +33,7 @@ def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
     return lambda library: kind.from_buffer(bytearray(library.aocdsl_size_of(number)))
 
 
-_new_pool = _struct(0, "host", "params", "param_count", "max_steps", "generation")
+_new_pool = _struct(0, "host", "settle", "params", "param_count", "max_steps", "generation")
 _new_program = _struct(1, "host", "pool", "text", "text_size", "source_size", "is_ascii")
 _new_post = _struct(2, "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced", "host", "m", "program")
 
@@ -56,7 +56,13 @@ class NativePool:
         self._addresses = (c_int64 * len(self._params))(*(0 if each is ABSENT else id(each) for each in self._params))
         self.shared = shared = _new_pool(library)
         shared.host, shared.params, shared.param_count = id(self), ctypes.addressof(self._addresses), len(spec.params)
-        shared.max_steps = self._parser.shared.steps_left
+
+        def program(**given: Any) -> tuple[Any, ...]:
+            """Native code has this convert the params, or refuse them."""
+            return tuple(spec.interface.settle(given).values())
+
+        self._settle = program
+        shared.settle, shared.max_steps = id(program), self._parser.shared.steps_left
 
     def function(self, source: Source) -> Callable[..., Any] | None:
         """What takes a program's calls. None if its tree cannot be built."""
@@ -71,11 +77,6 @@ class NativePool:
         return None
 
     # What native code calls.
-
-    def settle(self, positional: tuple[Any, ...], keywords: dict[str, Any] | None) -> tuple[Any, ...]:
-        if positional:
-            raise TypeError(f"program() takes 0 positional arguments but {len(positional)} were given")
-        return tuple(self._interface.settle(keywords or {}).values())
 
     def new_post(self) -> int:
         self._posts.append(post := self._new_post())
@@ -183,7 +184,7 @@ class Post(CallingHandle):
         """Make the job that of the call under way."""
         if not self.attendance.is_announced:
             self.attendance.is_announced = True
-            program: NativeProgram = py_object.from_address(self.attendance.program).value
+            program: Any = py_object.from_address(self.attendance.program).value
             self.job.source, self.job.inputs = program.source, Inputs()
             self.noted.clear()
             if not self.attendance.is_seen:

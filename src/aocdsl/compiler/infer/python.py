@@ -79,6 +79,8 @@ def _spread(context: Context, name: str, values: Values, keywords: Sequence[str]
             names = list(known.slots) if keyword == "**" else [""] * len(known.slots)
             values = [*values[:at], *context.fields(value), *values[at + 1 :]]
             return call_python(context, name, values, [*keywords[:at], *names, *keywords[at + 1 :]], copied)
+    if name == "operator.call" and list(keywords) == ["", "*"]:  # The runtime does this one itself.
+        return call_python(context, "apply", values, (), max(copied, Copied.OUTERMOST))
     first = get_attribute(context, values[0], name[1:]) if name.startswith(".") else values[0]
     if name != "operator.call" and not name.startswith("."):
         first, values, keywords = call_python(context, "named", [literal(name)]), [first, *values], ["", *keywords]

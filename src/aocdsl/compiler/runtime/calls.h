@@ -8,7 +8,7 @@
 #include "hosting.h"
 
 #if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
-enum { MOST_KEPT_BYTES = 4 << 20, USUAL_STACK = 8 << 20, UNKNOWN_STACK = 256 << 10, WITH_KEYWORDS = 3 };
+enum { MOST_KEPT_BYTES = 4 << 20, USUAL_STACK = 8 << 20, UNKNOWN_STACK = 256 << 10, FAST_WITH_KEYWORDS = 0x82 };
 
 typedef struct {
     PyObject *name, *fallback; /* The second is NULL if each call needs a copy of the default. */
@@ -17,7 +17,7 @@ typedef struct {
 
 /* Python makes these three, and fills in the fields up to each gap. */
 typedef struct {
-    PyObject *host;
+    PyObject *host, *settle;
     const Param *params;
     Int param_count, max_steps;
     Int generation; /* How many programs have been freed, whose strings a machine may still know by their addresses. */
@@ -82,6 +82,7 @@ COLD uintptr_t find_stack_floor(void) {
 }
 
 ROUTINE void write_to_stdout(Machine *m, const Byte *bytes, Int size) {
+    hold_gil(m);
     if (memchr(bytes, 0xED, size)) return call_host(m, "write", bytes, size); /* It may have a lone surrogate. */
     PyObject *arguments[] = {PY.PySys_GetObject("stdout"), PY.PyUnicode_DecodeUTF8((const char *)bytes, size, NULL)};
     required(m, arguments[1]);
@@ -199,11 +200,10 @@ INLINE int has_class(PyObject *object, PyObject *cls) {
 }
 
 /* False unless each keyword is a param's, and each value can be taken as it is. */
-INLINE int bind_params(const Pool *pool, PyObject *keywords, PyObject **values) {
+INLINE int bind_params(const Pool *pool, PyObject *const *given, PyObject *keywords, PyObject **values) {
     for (Int i = 0; i < pool->param_count; i++) values[i] = pool->params[i].fallback;
-    PyObject *name, *value;
-    for (Int cursor = 0, left = keywords ? api.PyDict_Size(keywords) : 0; left--;) {
-        api.PyDict_Next(keywords, &cursor, &name, &value);
+    for (Int number = keywords ? api.PyTuple_Size(keywords) : 0; number--;) {
+        PyObject *name = api.PyTuple_GetItem(keywords, number), *value = given[number];
         Int i = 0;
         while (i < pool->param_count && pool->params[i].name != name) i++;
         if (UNLIKELY(i == pool->param_count))
@@ -218,18 +218,15 @@ INLINE int bind_params(const Pool *pool, PyObject *keywords, PyObject **values) 
     return 1;
 }
 
-ROUTINE void *address_in(PyObject *number) { return POINTER(api.PyLong_AsLongLongAndOverflow(number, &(int){0})); }
+INLINE void *address_in(PyObject *number) { return POINTER(api.PyLong_AsLongLongAndOverflow(number, &(int){0})); }
 
 /* `self` is a tuple of the program's address and its host, which owns it. */
-ROUTINE PyObject *call_program(PyObject *self, PyObject *positional, PyObject *keywords) {
+ROUTINE PyObject *call_program(PyObject *self, PyObject *const *given, Int positional, PyObject *keywords) {
     Program *program = address_in(api.PyTuple_GetItem(self, 0));
     Pool *pool = program->pool;
     PyObject *params[pool->param_count + 1], *settled = NULL;
-    if (UNLIKELY(api.PyTuple_Size(positional) || !bind_params(pool, keywords, params))) {
-        api.PyErr_Clear();
-        if (!(settled =
-                  api.PyObject_CallMethod(pool->host, "settle", "OO", positional, keywords ? keywords : api.none)))
-            return NULL;
+    if (UNLIKELY(positional || !bind_params(pool, given, keywords, params))) {
+        if (!(settled = api.PyObject_Vectorcall(pool->settle, given, positional, keywords))) return NULL;
         for (Int i = 0; i < pool->param_count; i++) params[i] = api.PyTuple_GetItem(settled, i);
     }
     Post *post = pool->idle;
@@ -286,10 +283,10 @@ EXPORT int aocdsl_prepare(Post *post, Program *program) {
 EXPORT PyObject *aocdsl_callable(PyObject *self) {
     static const struct {
         const char *name;
-        PyObject *(*function)(PyObject *, PyObject *, PyObject *);
+        PyObject *(*function)(PyObject *, PyObject *const *, Int, PyObject *);
         int flags;
         const char *doc;
-    } definition = {"program", call_program, WITH_KEYWORDS, NULL};
+    } definition = {"program", call_program, FAST_WITH_KEYWORDS, NULL};
     return api.PyCFunction_NewEx(&definition, self, NULL);
 }
 

@@ -13,12 +13,15 @@ INLINE PyObject *decoded(Machine *m, Str text) {
 ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
     KnownString old = *slot;
     str_retain(text), *slot = (KnownString){.text = text, .string = string};
-    str_release(m, old.text), PY.Py_DecRef(old.string), PY.Py_DecRef(old.function);
+    str_release(m, old.text), PY.Py_DecRef(old.string);
 }
 
 ROUTINE KnownString *known_string(Machine *m, Str text) {
     KnownString *slot = slot_for(m, text);
     if (LIKELY(slot->text == text)) return slot;
+    KnownString *other = m->python->strings + ((slot - m->python->strings) ^ 1), displaced = *slot;
+    *slot = *other, *other = displaced; /* So two strings that want one slot do not keep pushing each other out. */
+    if (slot->text == text) return slot;
     PyObject *string = decoded(m, text);
     return string ? (remember_string(m, slot, text, string), slot) : NULL;
 }
@@ -416,8 +419,34 @@ INLINE PyObject *finished(Walk *walk, PyObject *made) {
     return made;
 }
 
+ROUTINE int is_flat(const Type *type, const List *list) {
+    if (ITEM->form != TAGGED) return (ITEM->form >= BOOL && ITEM->form <= STR) || ITEM->traits & IS_PYTHON;
+    for (Int i = 0; i < list->length; i++) {
+        Int tag = *AT(list, i);
+        if (tag > TAG_FLOAT && tag != TAG_STR && tag != TAG_PYTHON) return 0;
+    }
+    return 1;
+}
+
+ROUTINE PyObject *flat_list(Walk *walk, const Type *type, const List *list) {
+    Machine *m = walk->m;
+    PyObject *made = PY.PyList_New(list->length);
+    for (Int i = 0; made && i < list->length; i++) {
+        PyObject *item = walked(walk, ITEM, AT(list, i));
+        made = dropped_unless(m, item && !PY.PyList_SetItem(made, i, item), made);
+    }
+    return made;
+}
+
 OUTLINE PyObject *to_python(Machine *m, Seen value) {
+    if (value.type->form == STR && !is_counted(*value.at)) {
+        KnownString *known = known_string(m, *value.at);
+        return shared(m, required(m, known ? known->string : NULL));
+    }
     Walk walk = {m, AS_OPERAND, .stack_floor = m->stack_floor};
+    int is_list = value.type->form == LIST && !(value.type->traits & IS_FROZEN) && !value.type->python;
+    if (is_list && is_flat(value.type, POINTER(*value.at)))
+        return required(m, flat_list(&walk, value.type, POINTER(*value.at)));
     return required(m, finished(&walk, walked(&walk, value.type, value.at)));
 }
 

@@ -22,6 +22,9 @@ ROUTINE PyObject *exported(Machine *m, Seen value, enum Purpose purpose, PyObjec
 /* An operand. Inference has made sure that a container which is copied here is neither kept nor changed there. */
 OUTLINE PyObject *to_python(Machine *m, Seen value);
 
+/* Whether a list holds only scalars and Python objects, which need no walk. */
+ROUTINE int is_flat(const Type *type, const List *list);
+
 /* Whether a variable or a field has never been set. */
 INLINE int is_unset(const Type *type, const Word *value) {
     return !*value && (type->form == NOTHING || (type->form >= STR && type->form != RECORD));

@@ -44,6 +44,7 @@ typedef struct {
 
 /* A question touches none of the run's Python objects, so the host need not be told of it. */
 INLINE void borrow_gil(Machine *m) {
+    forget_found(m);
     if (!m->gil_steps) acquire_gil(m);
 }
 

@@ -2,8 +2,9 @@
 #include "callbacks.h"
 #include "cycles.h"
 #include "host.h"
+#include "shortcuts.h"
 
-enum { FEWEST_TO_CHECK = 16 };
+enum { FEWEST_TO_CHECK = 16, MOST_APPLIED = 16 };
 
 #define IS_SEQUENCE (15ul << 25)               /* The flags of a list, a tuple, bytes and a string. */
 #define MAY_OVERWRITE_BEFORE ((size_t)1 << 63) /* PY_VECTORCALL_ARGUMENTS_OFFSET */
@@ -35,6 +36,7 @@ COLD void acquire_gil(Machine *m) {
 }
 
 ROUTINE void drop_gil(Machine *m) {
+    forget_found(m);
     if (m->gil_steps > 0) m->gil_steps = m->python->thread = 0, PY.PyGILState_Release(m->python->gil_state);
 }
 
@@ -70,10 +72,12 @@ INLINE Value unpacked(Machine *m, PyObject *object) {
     if (UNLIKELY(!object)) return raise_from_python(m), (Value){0};
     PyObject *cls = python_class(m, object);
     Value value;
+    Int length;
     if (cls == PY.int_type) value = (Value){TAG_INT, int_from_python(m, object)};
-    else if (cls == PY.str_type && PY.PyUnicode_GetLength(object) <= LONGEST_UNPACKED)
-        value = (Value){TAG_STR, string_from_python(m, object)};
-    else if (cls == PY.float_type) value = (Value){TAG_FLOAT, float_word(PY.PyFloat_AsDouble(object))};
+    else if (cls == PY.str_type && (length = PY.PyUnicode_GetLength(object)) <= LONGEST_UNPACKED)
+        value = (Value){TAG_STR, short_string(m, object, length)};
+    else if (cls == PY.float_type)
+        value = (Value){TAG_FLOAT, eight_bytes((Byte *)object + PY.type_offset + sizeof cls)};
     else if (object == PY.none) value = (Value){TAG_NONE, TAG_NONE};
     else if (object == PY.yes || object == PY.no) value = (Value){TAG_BOOL, object == PY.yes};
     else return (Value){TAG_PYTHON, (uintptr_t)wrapped(m, object)};
@@ -82,34 +86,59 @@ INLINE Value unpacked(Machine *m, PyObject *object) {
 
 ROUTINE Value from_python(Machine *m, PyObject *object) { return unpacked(m, object); }
 
-COLD int is_sized(Str name) {
-    static const char names[][16] = {"operator.mul", "operator.imul", ".center", ".ljust", ".rjust", ".zfill"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strlen(names[i]) == (size_t)str_size(name) && !memcmp(names[i], view(&name).bytes, str_size(name)))
-            return 1;
-    return 0;
+/* The index of a name among some that are packed one after another, or else their count. */
+COLD int index_among(Str name, const char *names) {
+    int index = 0;
+    for (; *names; names += strlen(names) + 1, index++)
+        if (strlen(names) == (size_t)str_size(name) && !memcmp(names, view(&name).bytes, str_size(name))) break;
+    return index;
+}
+
+INLINE KnownFunction *first_slot(Machine *m, Str name) {
+    return m->python->functions + (mix(0, name) >> (64 - KNOWN_FUNCTION_BITS));
+}
+
+/* Its own slot, or else the free one for it. Names are literals, so there are few. */
+INLINE KnownFunction *function_slot(Machine *m, Str name) {
+    KnownFunction *all = m->python->functions, *known = first_slot(m, name);
+    while (known->name && known->name != name) known = all + (known - all + 1) % (1 << KNOWN_FUNCTION_BITS);
+    return known;
+}
+
+ROUTINE void forget_functions(Machine *m) {
+    for (KnownFunction *each = m->python->functions; m->python->function_count; each++)
+        if (each->name) PY.Py_DecRef(each->function), *each = (KnownFunction){0}, m->python->function_count--;
 }
 
 /* For an operator, the bridge gives a number: the address of a function of the C API, with its third argument below. */
-COLD KnownString *find_function(Machine *m, Str name) {
+COLD KnownFunction *find_function(Machine *m, Str name) {
+    static KnownFunction none = {.shortcut = BY_NONE};
+    static const char sized[] = "operator.mul\0operator.imul\0.center\0.ljust\0.rjust\0.zfill\0",
+                      shortcuts[] = "operator.lt\0operator.le\0operator.eq\0operator.ne\0operator.gt\0operator.ge\0"
+                                    "operator.add\0operator.sub\0operator.mul\0operator.truediv\0operator.getitem\0"
+                                    "operator.contains\0apply\0";
     PyObject *string = to_python(m, (Seen){&type_str, &name}), *found;
     if (str_byte(name, 0) == '.')
         found = PY.PyUnicode_DecodeUTF8((char *)view(&name).bytes + 1, str_size(name) - 1, NULL);
     else found = PY.PyObject_Vectorcall(m->find_function, &string, 1, NULL);
     PY.Py_DecRef(string);
-    KnownString *known = known_string(m, name);
-    if (!known) fail_from_python(m);
-    known->is_sized = is_sized(name);
-    if ((known->function = found) && python_class(m, found) == PY.int_type) {
+    if (!found) return &none;
+    if (m->python->function_count > 3 << (KNOWN_FUNCTION_BITS - 2)) forget_functions(m);
+    KnownFunction *known = function_slot(m, name);
+    *known = (KnownFunction){name, found, .shortcut = index_among(name, shortcuts)}, m->python->function_count++;
+    known->is_sized = index_among(name, sized) < index_among(EMPTY, sized);
+    if (python_class(m, found) == PY.int_type) {
         Int number = PY.PyLong_AsLongLongAndOverflow(found, &(int){0});
-        known->shortcut = POINTER(number / 8), known->detail = number % 8;
+        known->in_api = POINTER(number / 8), known->detail = number % 8;
     }
     return known;
 }
 
-INLINE KnownString *function_named(Machine *m, Str name) {
-    KnownString *known = slot_for(m, name);
-    return LIKELY(known->text == name && known->function) ? known : find_function(m, name);
+/* Its `function` is NULL if Python has raised. */
+INLINE KnownFunction *function_named(Machine *m, Str name) {
+    KnownFunction *known = first_slot(m, name);
+    if (UNLIKELY(known->name != name) && !(known = function_slot(m, name))->name) return find_function(m, name);
+    return known;
 }
 
 COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
@@ -159,7 +188,7 @@ EXIT fail_from_python(Machine *m) {
 ROUTINE enum Status call_python_host(Machine *m, const char *operation, const Byte *arguments, Int size) {
     int gil_state = PY.PyGILState_Ensure(), is_large;
     unsigned long thread = m->python->thread;
-    m->python->thread = 0; /* The machine may be in the middle of anything. */
+    forget_found(m), m->python->thread = 0; /* The machine may be in the middle of anything. */
     PyObject *answer =
         PY.PyObject_CallFunction(m->python_host, "yLL", operation, (long long)(uintptr_t)arguments, (long long)size);
     enum Status status = answer ? PY.PyLong_AsLongLongAndOverflow(answer, &is_large) : STOPPED;
@@ -186,38 +215,88 @@ OUTLINE int has_room(Machine *m, Str name, PyObject **arguments) {
     return PY.Py_DecRef(answer), answer != NULL;
 }
 
-ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
-                          const Word *keywords) {
-    static KnownString no_function;
-    PyObject *room[type->count + 1], **arguments = room + 1, *names = NULL, *result = NULL;
-    if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
-    hold_gil(m);
-    for (int i = 0; i < type->count; values += type->parts[i++]->words) {
-        const Type *part = type->parts[i];
-        int is_wrapper = part->form == TAGGED ? *values == TAG_PYTHON : part->traits & IS_PYTHON;
-        if (is_wrapper) arguments[i] = shared(m, ((Wrapper *)POINTER(values[part->words - 1]))->object);
-        else arguments[i] = to_python(m, seen(part, values));
-    }
-    if (keywords_type->count) names = to_python(m, (Seen){keywords_type, keywords});
-    size_t count = (type->count - keywords_type->count) | MAY_OVERWRITE_BEFORE;
-    KnownString *known = function_named(m, name);
-    if (UNLIKELY(known->is_sized) && type->count > 1)
-        known = has_room(m, name, arguments) ? function_named(m, name) : &no_function;
-    PyObject *function = known->function;
-    if (known->shortcut) {
-        result = known->shortcut(arguments[0], arguments[1], known->detail);
-    } else if (function == m->call_function) {
+INLINE PyObject *operand(Machine *m, const Type *type, const Word *value) {
+    int is_wrapper = type->form == TAGGED ? *value == TAG_PYTHON : type->traits & IS_PYTHON;
+    if (is_wrapper) return shared(m, ((Wrapper *)POINTER(value[type->words - 1]))->object);
+    return to_python(m, seen(type, value));
+}
+
+/* It takes the arguments' references over. There is room for one more before them. */
+INLINE Value call_with(Machine *m, Str name, PyObject **arguments, Int total, PyObject *names, Int positional) {
+    PyObject *result = NULL;
+    size_t count = positional | MAY_OVERWRITE_BEFORE;
+    KnownFunction known = *function_named(m, name);
+    if (UNLIKELY(known.is_sized) && total > 1)
+        known = has_room(m, name, arguments) ? *function_named(m, name) : (KnownFunction){0};
+    if (known.in_api) {
+        result = known.in_api(arguments[0], arguments[1], known.detail);
+    } else if (known.shortcut == BY_CONTAINS) {
+        int is_in = PY.PySequence_Contains(arguments[0], arguments[1]);
+        result = is_in < 0 ? NULL : shared(m, is_in ? PY.yes : PY.no);
+    } else if (known.function == m->call_function) {
         result = PY.PyObject_Vectorcall(arguments[0], arguments + 1, count - 1, names);
-    } else if (LIKELY(function)) {
-        shared(m, function); /* A callback may push it out of the cache. */
-        if (str_byte(name, 0) == '.') result = PY.PyObject_VectorcallMethod(function, arguments, count, names);
-        else result = PY.PyObject_Vectorcall(function, arguments, count, names);
-        let_go(m, function);
+    } else if (LIKELY(known.function)) {
+        shared(m, known.function); /* A callback may push it out of the cache. */
+        if (str_byte(name, 0) == '.') result = PY.PyObject_VectorcallMethod(known.function, arguments, count, names);
+        else result = PY.PyObject_Vectorcall(known.function, arguments, count, names);
+        let_go(m, known.function);
     }
-    for (int i = 0; i < type->count; i++) let_go(m, arguments[i]);
+    for (Int i = 0; i < total; i++) let_go(m, arguments[i]);
     if (names) let_go(m, names);
     Value value = unpacked(m, result);
     return require_no_stop(m), value;
+}
+
+INLINE void before_python(Machine *m) {
+    if (UNLIKELY(m->unwritten.size) && m->has_effects) flush(m); /* It may start a process that prints. */
+    hold_gil(m);
+}
+
+/* `callee(*items)` */
+ROUTINE Value apply(Machine *m, PyObject *callee, const Type *type, const List *items) {
+    PyObject *room[MOST_APPLIED + 1];
+    Int count = items->length;
+    for (Int i = 0; i < count; i++) room[i + 1] = operand(m, ITEM, AT(items, i));
+    PyObject *result = PY.PyObject_Vectorcall(callee, room + 1, count | MAY_OVERWRITE_BEFORE, NULL);
+    for (Int i = 0; i < count; i++) let_go(m, room[i + 1]);
+    let_go(m, callee);
+    Value value = unpacked(m, result);
+    return require_no_stop(m), value;
+}
+
+ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                              const Word *keywords) {
+    PyObject *room[type->count + 1], **arguments = room + 1;
+    before_python(m);
+    if (type->count == 2 && type->parts[1]->form == LIST && function_named(m, name)->shortcut == BY_APPLY) {
+        const List *items = POINTER(values[type->parts[0]->words]);
+        if (items->length <= MOST_APPLIED && is_flat(type->parts[1], items))
+            return apply(m, operand(m, type->parts[0], values), type->parts[1], items);
+    }
+    for (int i = 0; i < type->count; values += type->parts[i++]->words)
+        arguments[i] = operand(m, type->parts[i], values);
+    PyObject *names = keywords_type->count ? to_python(m, (Seen){keywords_type, keywords}) : NULL;
+    return call_with(m, name, arguments, type->count, names, type->count - keywords_type->count);
+}
+
+static __attribute__((noinline)) Value call_operator(Machine *m, Str name, Value first, Value second) {
+    PyObject *room[3];
+    before_python(m);
+    room[1] = operand(m, &type_tagged, (Word *)&first), room[2] = operand(m, &type_tagged, (Word *)&second);
+    return call_with(m, name, room + 1, 2, NULL, 2);
+}
+
+ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second) {
+    const KnownFunction *known = function_slot(m, name);
+    if (!known->name || known->shortcut > BY_CONTAINS) return call_operator(m, name, first, second);
+    if (known->shortcut < BY_GETITEM) {
+        Value result = mixed_arithmetic(known->shortcut, first, second);
+        return result.tag ? result : call_operator(m, name, first, second);
+    }
+    int is_test = known->shortcut == BY_CONTAINS;
+    PyObject *item = named_item(m, first, second, is_test);
+    if (!item) return call_operator(m, name, first, second);
+    return is_test ? (Value){TAG_BOOL, 1} : unpacked(m, shared(m, item));
 }
 
 ROUTINE Value python_next(Machine *m, Header *iterator) {
@@ -328,7 +407,7 @@ ROUTINE void forget_python_caches(Machine *m) {
 }
 
 ROUTINE void close_python(Machine *m) {
-    m->is_watched = 0, forget_python_caches(m), count_python_objects(m, PY.Py_DecRef);
+    m->is_watched = 0, forget_python_caches(m), forget_functions(m), count_python_objects(m, PY.Py_DecRef);
     drop_gil(m);
     free(m->python->constants.bytes);
 }

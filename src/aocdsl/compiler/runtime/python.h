@@ -19,11 +19,11 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyCapsule_New, void *, const char *, void (*)(PyObject *)) \
     F(PyObject *, PyComplex_FromDoubles, double, double) \
     F(PyObject *, PyDict_GetItem, PyObject *, PyObject *) \
+    F(PyObject *, PyDict_GetItemWithError, PyObject *, PyObject *) \
     F(PyObject *, PyDict_New, void) \
     F(int, PyDict_Next, PyObject *, Int *, PyObject **, PyObject **) \
     F(PyObject *, PyDict_SetDefault, PyObject *, PyObject *, PyObject *) \
     F(int, PyDict_SetItem, PyObject *, PyObject *, PyObject *) \
-    F(Int, PyDict_Size, PyObject *) \
     F(int, PyErr_CheckSignals, void) \
     F(void, PyErr_Clear, void) \
     F(void, PyErr_Fetch, PyObject **, PyObject **, PyObject **) \
@@ -62,6 +62,7 @@ typedef struct PyObject PyObject;
     F(int, PyObject_RichCompareBool, PyObject *, PyObject *, int) \
     F(PyObject *, PyObject_Vectorcall, PyObject *, PyObject *const *, size_t, PyObject *) \
     F(PyObject *, PyObject_VectorcallMethod, PyObject *, PyObject *const *, size_t, PyObject *) \
+    F(int, PySequence_Contains, PyObject *, PyObject *) \
     F(int, PySet_Add, PyObject *, PyObject *) \
     F(PyObject *, PySet_New, PyObject *) \
     F(PyObject *, PySys_GetObject, const char *) \
@@ -78,6 +79,7 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyUnicode_DecodeUTF8, const char *, Int, const char *) \
     F(Int, PyUnicode_GetLength, PyObject *) \
     F(PyObject *, PyUnicode_InternFromString, const char *) \
+    F(void, PyUnicode_InternInPlace, PyObject **) \
     F(int, _PyLong_AsByteArray, PyObject *, Byte *, size_t, int, int, int) \
     F(PyObject *, _PyLong_FromByteArray, const Byte *, size_t, int, int) \
     F(Int, _PyLong_NumBits, PyObject *)
@@ -86,6 +88,7 @@ typedef struct PyObject PyObject;
 #define PYTHON_OBJECTS(O) \
     O(none, _Py_NoneStruct) O(yes, _Py_TrueStruct) O(no, _Py_FalseStruct) O(int_type, PyLong_Type) \
     O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type) \
+    O(dict_type, PyDict_Type) \
     O(object_type, PyBaseObject_Type)
 
 #define PYTHON_EXCEPTIONS(E) E(PyExc_Exception) E(PyExc_MemoryError) E(PyExc_RecursionError) E(PyExc_RuntimeError)
@@ -102,7 +105,7 @@ typedef struct {
     Int type_offset; /* Where an object keeps its class. */
 } PythonApi;
 
-enum { KNOWN_STRING_BITS = 10, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
+enum { KNOWN_STRING_BITS = 10, KNOWN_FUNCTION_BITS = 9, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
 enum { GIL_IS_CALLERS = -1 };    /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
 
@@ -113,13 +116,39 @@ typedef struct {
     Word answer;
 } KnownAnswer;
 
-/* A string that has gone to Python, and the function of the bridge that it names, once that has been called. */
+/* A string that has gone to Python. */
 typedef struct {
     Str text;
-    PyObject *string, *function;
-    PyObject *(*shortcut)(PyObject *, PyObject *, int); /* If the C API has that function, with its third argument. */
-    int detail, is_sized; /* The second is set if a number among its arguments says how much memory it takes. */
+    PyObject *string;
+    Int is_interned;
 } KnownString;
+
+/* The operators that shortcuts.h knows. The first six are in the order of `Comparison`. */
+enum Shortcut {
+    BY_LT,
+    BY_LE,
+    BY_EQ,
+    BY_NE,
+    BY_GT,
+    BY_GE,
+    BY_ADD,
+    BY_SUB,
+    BY_MUL,
+    BY_TRUEDIV,
+    BY_GETITEM,
+    BY_CONTAINS,
+    BY_APPLY,
+    BY_NONE
+};
+
+/* A function of the bridge, or the name of a method, that has been called. */
+typedef struct {
+    Str name;
+    PyObject *function;
+    PyObject *(*in_api)(PyObject *, PyObject *, int); /* If the C API has that function, with its third argument. */
+    int16_t detail, shortcut;
+    int is_sized; /* Whether a number among its arguments says how much memory it takes. */
+} KnownFunction;
 
 typedef struct Python {
     PythonApi api;
@@ -127,6 +156,12 @@ typedef struct Python {
     unsigned long thread; /* The one that runs the machine, while it holds the GIL. */
     PyObject *compared;   /* A list of the objects in a state that `repeat` is looking at. */
     KnownString strings[1 << KNOWN_STRING_BITS];
+    KnownFunction functions[1 << KNOWN_FUNCTION_BITS];
+    Int function_count;
+    struct {
+        PyObject *dict, *item;
+        Str key;
+    } found; /* By the latest `key in dict`, since `dict[key]` often follows. See shortcuts.h. */
     KnownAnswer answers[1 << KNOWN_ANSWER_BITS];
     Buffer constants; /* What each class or function that holds nothing is in Python, by its tag. */
 
@@ -159,7 +194,11 @@ COLD void acquire_gil(Machine *m);
 COLD void take_gil(Machine *m);
 ROUTINE void drop_gil(Machine *m);
 
+/* Whatever may let Python code run says so, since that could change any dict. */
+INLINE void forget_found(Machine *m) { m->python->found.dict = NULL; }
+
 INLINE void hold_gil(Machine *m) {
+    forget_found(m);
     if (UNLIKELY(!m->gil_steps)) take_gil(m);
 }
 
@@ -208,8 +247,25 @@ INLINE PyObject *required(Machine *m, PyObject *object) {
 
 /* Call a function of the bridge, or a method of the first value if the name begins with a dot. `keywords` are
  * the names of the last values. */
-ROUTINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
-                          const Word *keywords);
+ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                              const Word *keywords);
+ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second);
+
+INLINE int is_one_value(const Type *type) {
+    return type->form == TAGGED || type->traits & IS_PYTHON || (type->form >= BOOL && type->form <= STR);
+}
+
+INLINE Value as_one_value(const Type *type, const Word *at) {
+    return type->form == TAGGED ? (Value){at[0], at[1]} : (Value){type->tag, *at};
+}
+
+INLINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                         const Word *keywords) {
+    if (type->count != 2 || keywords_type->count || !is_one_value(type->parts[0]) || !is_one_value(type->parts[1]))
+        return python_call_any(m, name, type, values, keywords_type, keywords);
+    const Type *first = type->parts[0];
+    return python_call_two(m, name, as_one_value(first, values), as_one_value(type->parts[1], values + first->words));
+}
 
 OUTLINE Header *wrapper_for(Machine *m, Seen value);
 
