@@ -176,6 +176,33 @@ def test_an_error_keeps_its_place(language, force, program, message):
     assert message in generally[0][0] and generally[0][1] == 2 and blocks and not left
 
 
+PARSING = r"""
+//@ state first = []
+//@ result kept = len(first)
+start: op*
+op: INT "{" start "}" -> times | "run" ESCAPED_STRING -> run | "show" -> show | "bump" -> bump
+//@ before show():
+//@     here.own, here.bumps = len(first), 0
+//@     first.append(here)
+//@ before bump(): first[0].bumps += 1
+//@ on times(n, body: Block):
+//@     for _ in range(n): body()
+//@ on run(text): parse(text[1:-1])()
+//@ on show(): print(here.own, here.bumps)
+%import common (INT, ESCAPED_STRING, WS)
+%ignore WS
+"""
+
+
+def test_specialised_code_parses_texts_that_outgrow_the_tree_and_change_its_notes(force):
+    language, program = aocdsl.loads(PARSING), '300 { show run "bump 2 { show }" }'
+    blocks = force()
+    generally = outcome(language, program, "native")
+    left = force(evenly(blocks), attributes=force.attributes)
+    assert outcome(language, program, "native") == generally == outcome(language, program, "vm")
+    assert generally[1].endswith("0 299\n300 0\n300 0\n") and blocks and force.attributes and not left
+
+
 def test_a_specialised_loop_can_be_stopped(language, force):
     program = "def spin { while 1 {} }  call spin"
     blocks = force()

@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable, Iterable
 from copy import copy
+from functools import cached_property
 from typing import cast
 
+from ..grammar.productions import Symbol
 from ..language import binding
 from ..language.classes import OwnClasses
 from ..language.interface import NOWHERE
@@ -72,7 +74,7 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
             wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, program)
-            if _may_end_early(frontend.solver, program):
+            if (queries or spec.module.states) and _may_end_early(frontend.solver, program):
                 wanted.add(ENDING_EARLY)
             if wanted <= objects:
                 break
@@ -164,6 +166,7 @@ class Frontend:
         }
         self._queries: dict[str, tree.Function] = {}
         self._defaults: list[core.Stmt] = []
+        self._on: dict[str, Action] = {}
 
     def library(self, module: str, name: str) -> Kind:
         constant = self.modules.internal(module).own(name)
@@ -182,9 +185,23 @@ class Frontend:
             self._queries[name] = self._entry(name, lambda: self._query(name))
         return self._queries[name]
 
+    @cached_property
+    def parsed_block(self) -> Type:
+        """What `parse` gives, whichever rule it starts from."""
+        starts = (Symbol(name, False, True) for name in self.spec.grammar.options.starts)
+        return _block_of(
+            self._sources({origin for each in starts for origin in self.spec.on.shapes.origins(each)}, self._on)
+        )
+
+    @cached_property
+    def defining_actions(self) -> tree.Function:
+        """A call of `parse` needs the defaults, and may come before the state has been made."""
+        return self._entry("the defaults", lambda: self._defaults)
+
     def program(self) -> Program:
         spec, solver = self.spec, self.solver
         befores, actions = self._actions(spec.before), self._actions(spec.on)
+        self._on = actions
         outcome = Intake(self._sources(spec.value_origins, actions), None, TypeVariable(), is_block=False)
         self._feed(outcome)
         if spec.object_params:  # Even dropping one calls Python.
@@ -266,7 +283,8 @@ class Frontend:
         for name, value in self.spec.module.states.items():
             steps.append(core.Do(scope.helper("_move", value, core.Const(self.spec.state_positions[name]))))
             steps += scope.store(name, self._expression(value), value)
-        return [*steps, core.Do(scope.helper("_move", ast.Pass(), core.Const(NOWHERE))), *self._defaults]
+        defining = [core.Do(scope.helper("_define_actions", ast.Pass()))] if self.spec.parses else self._defaults
+        return [*steps, core.Do(scope.helper("_move", ast.Pass(), core.Const(NOWHERE))), *defining]
 
     def _actions(self, pass_: binding.Pass) -> dict[str, Action]:
         actions = {key: self._action(key, written.node) for key, written in pass_.actions.items()}
@@ -319,12 +337,16 @@ class Frontend:
             self.solver.schedule(feed)
 
         if intake.is_block:
-            block = AbstractValue(block_kind(intake.conversion), [SOURCES])
-            for source in intake.sources:
-                block.slot(SOURCES).admit(plain(Kind("source", "nothing", source)))
-            intake.slot.admit(of(block))
+            intake.slot.admit(_block_of(intake.sources, intake.conversion))
         else:
             feed()
+
+
+def _block_of(sources: Iterable[Source], conversion: str | None = None) -> Type:
+    block = AbstractValue(block_kind(conversion), [SOURCES])
+    for source in sources:
+        block.slot(SOURCES).admit(plain(Kind("source", "nothing", source)))
+    return of(block)
 
 
 def _param_type(written: str) -> Type:

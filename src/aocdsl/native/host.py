@@ -142,7 +142,7 @@ class Host:
     def ask_file(self, at: int) -> str:
         return self._text_around(at)[0].name
 
-    def ask_line_start(self, line: int, near: int = 0) -> int:
+    def ask_line_start(self, line: int, near: int) -> int:
         source, start = self._text_around(near)
         return start + source.line_start(line)
 

@@ -212,7 +212,8 @@ class _Printer:
     def run_block(self, instruction: Instruction, block: str) -> str:
         evaluator = instruction.detail
         call = f"CALL_BLOCK({evaluator.number}, {self._names.evaluator(evaluator)}, {block})"
-        return self._block_call("AS_BLOCK_CALL", self._assigned(instruction, call))
+        keeping = f" KEEP_TEXT({block});" if self._names.module.has_texts else ""
+        return self._block_call("AS_BLOCK_CALL", self._assigned(instruction, call)) + keeping
 
     def run_known(self, instruction: Instruction, block: str) -> str:
         return self._block_call("AS_KNOWN_CALL", self.call(instruction, block))

@@ -11,7 +11,7 @@ primitive, a call, a `Fault` that raises what Python would, or a `Decline` for w
 The modules below register their rules with `context.infers` and `context.operation`.
 """
 
-from . import attributes, class_tests, containers, crossing, evaluation, generators, operators, run, statements
+from . import attributes, class_tests, containers, crossing, evaluation, generators, operators, run, statements, texts
 
 __all__ = [
     "attributes",
@@ -23,4 +23,5 @@ __all__ = [
     "operators",
     "run",
     "statements",
+    "texts",
 ]

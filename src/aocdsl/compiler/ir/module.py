@@ -9,7 +9,7 @@ from ..typed import nodes as tree
 from ..typed.calls import Calls
 from ..typed.effects import EffectAnalysis
 from ..typed.identity import give_serials
-from ..typed.primitives import CURRENT_NODE
+from ..typed.primitives import CURRENT_NODE, PARSE_TEXT
 from ..typed.program import Program, Source
 from ..typed.queries import Queries
 from ..typed.types import AbstractValue, Type, of
@@ -39,6 +39,7 @@ class Module:
         self.entries: list[Procedure] = []  # Those that hand-written C calls.
         self.hooks: dict[AbstractValue, dict[str, Procedure]] = {}  # For the members of descriptors, such as `equal`.
         self.uses_here = self.calls.uses(CURRENT_NODE)
+        self.has_texts = self.calls.uses(PARSE_TEXT)
         self.discarding = Evaluator(0, VOID)
         self._evaluators: dict[object, Evaluator] = {None: self.discarding}
 

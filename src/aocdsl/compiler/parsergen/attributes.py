@@ -5,6 +5,7 @@ Specialised code has them as constants.
 
 from __future__ import annotations
 
+from functools import cached_property
 from struct import pack, unpack
 
 from ..cgen.layout import FIXED_TAGS
@@ -68,7 +69,21 @@ class NodeAttributes:
         kinds, program = self._abstract.slot(name).type.keys(), self._module.program
         later = {*(action.function for action in program.actions.values()), *program.queries.values()}
         is_scalar = bool(kinds & KINDS.values()) and all(kind.form != "record" for kind in kinds)
+        if self._module.has_texts and any(
+            sets(node) and not self._is_on_here(node) for node in self._module.calls.nodes
+        ):
+            return False  # The first pass over a later text could change it, on a `here` that was kept.
         return is_scalar and later.isdisjoint(self._module.calls.leading_to(sets))
+
+    def _is_on_here(self, store: tree.Node) -> bool:
+        owner = getattr(store, "owner", None)
+        while isinstance(owner, tree.Load):
+            owner = self._aliases.get(owner.variable)
+        return isinstance(owner, tree.Call) and owner.function.gives_here
+
+    @cached_property
+    def _aliases(self) -> dict[tree.Variable, tree.Expr]:
+        return {node.alias: node.value for node in self._module.calls.nodes if isinstance(node, tree.Let)}
 
 
 def _is_portable(tag: int, word: int) -> bool:

@@ -20,6 +20,7 @@ MOVE_UNLESS_EMPTY = Primitive("_move_unless_empty(start: int) -> None", "move_to
 MOVE_TO_NODE = Primitive("_move_to_node(number: int) -> None", "move_to_node")
 INDEX = Primitive("_index(cells: address, index: int) -> int", "{0}[{1}]")
 UNPACK = {name: Primitive(f"_unpack(cell: int) -> {name}", f"unpack_{name}") for name in TOKEN_TYPES}
+RETAINED = Primitive("_retained(text: str) -> str", "(str_retain({0}), {0})")
 WIDEN = {
     name: Primitive(f"_widen_to_{name}(value: boxed) -> boxed", f"widened_to_{name}(m, {{0}})", Effect.TAKES_FIRST)
     for name in ("int", "float")
@@ -47,10 +48,10 @@ class Glue(Builder):
         return self.apply(INDEX, cells, index, gives=INTEGER)
 
     def unpacked(self, cell: Operand, token: str) -> Register:
-        """A token that was read as the tree was built. The tree's strings are never counted."""
+        """A token that was read as the tree was built. The strings of the program's own tree are never counted."""
         value = self.apply(UNPACK[token], cell, gives=TOKEN_TYPES[token])
         value.is_counted = False
-        return value
+        return self.apply(RETAINED, value, gives=value.type) if token == "str" and self.module.has_texts else value
 
     def evaluated(self, evaluator: Evaluator, node: Operand) -> Register:
         return self.get(evaluator.wanted, "evaluate", [node], evaluator, self.module.effects.of_actions)

@@ -110,7 +110,11 @@ OUTLINE void collect_texts(Machine *m) {
     texts->bytes_left = allowance < room / 4 ? allowance : room / 4;
 }
 
-#if !defined(AOCDSL_HOT) && defined(AOCDSL_PARSER_PART)
+#ifdef AOCDSL_HOT
+#define allow_parsing(m)
+#elif !defined(AOCDSL_PARSER_PART)
+GENERATED void allow_parsing(Machine *m);
+#else
 ROUTINE const Byte *bytes_of_text(Machine *m, Int position) {
     if (m->texts.start) return m->texts.bytes + (position - m->texts.start);
     Parsed *text = text_around(m, POSITION_SPACE, position);
@@ -198,6 +202,4 @@ EXPORT void aocdsl_text(Machine *m, Int position, Int found[5]) {
 
 /* Other parts of the language, and specialised code, reach the parser through the machine. */
 GENERATED SHARED void allow_parsing(Machine *m) { m->texts.parse = parse_text, m->texts.bytes_at = bytes_of_text; }
-#else
-GENERATED void allow_parsing(Machine *m);
 #endif

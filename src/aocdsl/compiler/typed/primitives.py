@@ -93,6 +93,10 @@ OUTPUT = P("_output() -> str", "run_output")
 NEXT_ROUNDS = P("_next_rounds(repetition: int, body: any) -> int", "rounds_of_function", Effect.RUNS_BLOCKS)
 REPEAT = P("_repeat_block(body: Block, times: int) -> None", "run_repeat", Effect.RUNS_BLOCKS)
 MOVE = P("_move(position: int) -> None", "m->at = {0}")
+PARSE_TEXT = P(
+    "_parse_text(text: str, name: str, state: int, size: int, ending: int, has_first_pass: bool) -> int",
+    "m->texts.parse(m, {0}, {1}, {2}, {3}, {4}, {5})",
+)
 STEP = P("_step() -> None", "step")
 
 NUMBERS = [
@@ -350,7 +354,19 @@ THE_RUN = [
     P("_next_reading() -> int", "next_reading"),
 ]
 
-TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *PYTHON_OBJECTS, *THE_RUN]
+TEXTS = [
+    PARSE_TEXT,
+    P("_first_root() -> int", "m->texts.first_root"),
+    P("_nodes_from() -> int", "nodes_from"),
+    P("_nodes_to() -> int", "nodes_to"),
+    P("_start_of_text(node: int) -> int", "start_of_text"),
+    P("_must_collect_texts() -> bool", "must_collect_texts"),
+    P("_is_shared(items: seq, index: int) -> bool", "((Header *){0}->items[{1}])->references > 1"),
+    P("_keep_text_of(node: int) -> None", "text_of_node(m, {0})->is_found = 1"),
+    P("_collect_texts() -> None", "collect_texts"),
+]
+
+TABLE = [*NUMBERS, *STRINGS, *ANY_VALUES, *SEQUENCES, *DICTS, *SETS, *PYTHON_OBJECTS, *THE_RUN, *TEXTS]
 BY_SPELLING: dict[str, list[Primitive]] = {}
 for _primitive in TABLE:
     BY_SPELLING.setdefault(_primitive.spelling, []).append(_primitive)

@@ -179,10 +179,53 @@ class ZeroDivisionError(ArithmeticError):
 
 
 class SyntaxError(Exception):
+    def __init__(self, *args):
+        self.args = args
+        if len(args) > 0:
+            self.msg = args[0]
+        if len(args) == 2:
+            self.filename, self.lineno, self.offset, self.text = args[1][0], args[1][1], args[1][2], args[1][3]
+            if len(args[1]) > 5:
+                self.end_lineno, self.end_offset = args[1][4], args[1][5]
+
     def __str__(self):
-        if len(self.args) == 2:
-            ops.unsupported("showing a SyntaxError with details is not compiled")
-        return "None" if len(self.args) == 0 else str(self.args[0])
+        place = [self.filename.rpartition("/")[2]] if isinstance(self.filename, str) else []
+        if type(self.lineno) is int:
+            place.append(f"line {self.lineno}")
+        return f"{self.msg} ({', '.join(place)})" if place else str(self.msg)
+
+    @_library_constant
+    def msg():
+        return None
+
+    @_library_constant
+    def filename():
+        return None
+
+    @_library_constant
+    def lineno():
+        return None
+
+    @_library_constant
+    def offset():
+        return None
+
+    @_library_constant
+    def text():
+        return None
+
+    @_library_constant
+    def end_lineno():
+        return None
+
+    @_library_constant
+    def end_offset():
+        return None
+
+    @_library_constant
+    def _mistakes_():
+        """If it comes from `parse`: all that is wrong with the text."""
+        return None
 
 
 class _Traceback:
@@ -253,4 +296,6 @@ def _uncaught(error):
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     else:
+        if ops.parsing("is_used") and isinstance(error, SyntaxError) and error._mistakes_:
+            _host(None, "blame", error._mistakes_)
         _fail(_host("", "explanation", type(error).__name__, ops.library_name(error), str(error)))

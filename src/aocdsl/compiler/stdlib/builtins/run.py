@@ -26,6 +26,16 @@ class _Here:
     def __repr__(self):
         return f"<here at {self.line}:{self.column}>"
 
+    @property
+    def file(self):
+        if hasattr(self, "_file_"):  # A note can have this name too.
+            return self._file_
+        return _host("", "file", _start_of_text(self._node) if ops.parsing("is_used") else 0)
+
+    @file.setter
+    def file(self, value):
+        self._file_ = value
+
     def _start(self):
         start = _node_start(self._node) if self._node else 0
         return start if start != _NO_START else _position()
@@ -126,7 +136,12 @@ def fail(message="failed"):
 
 def error(message, at=None):
     _cold()
-    position = _position() if at is None else _host(0, "line_start", at) if isinstance(at, int) else at._start()
+    position = _position()
+    if at is not None:
+        position = _host(0, "line_start", at, position) if isinstance(at, int) else at._start()
+    if ops.parsing("is_used") and _PASSES:
+        _PASSES[-1].append((str(message), position))
+        return
     if not _is_first_pass():
         _move(position)
         fail(message)
