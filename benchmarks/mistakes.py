@@ -6,6 +6,7 @@ are at least GAP tokens apart. Arguments choose languages.
 
 import random
 import sys
+from math import inf
 from pathlib import Path
 from statistics import median
 from time import process_time
@@ -14,11 +15,12 @@ import aocdsl
 from aocdsl.engine.loaded import Loaded
 from aocdsl.grammar import syntax_errors
 from aocdsl.grammar.assistance import guessed_lexemes
+from aocdsl.grammar.repair import later_errors
 from aocdsl.grammar.scanner import Scanner
 from aocdsl.support.source import Source
 
 ROOT = Path(__file__).parent.parent
-BUNDLED = ("lox", "calc", "logo", "gcode", "assembunny", "duet", "crates", "screen", "graph", "dance", "hex")
+BUNDLED = ("lox", "calc", "logo", "gcode", "duet", "crates", "screen", "dance")
 PROGRAMS = {name: (name, ROOT / "examples" / f"{name}.txt") for name in BUNDLED} | {
     path.stem: (str(path), path.with_suffix(".txt")) for path in sorted((ROOT / "benchmarks/syntax").glob("*.lark"))
 }
@@ -31,13 +33,13 @@ LONGEST = 2000  # Characters
 class Subject:
     def __init__(self, name):
         language, path = PROGRAMS[name]
-        self.language = Loaded.find(language, {}, (), trust=False)
-        self.grammar = grammar = self.language.spec.grammar
+        self.grammar = grammar = Loaded.find(language, {}, (), trust=False).spec.grammar
         text = path.read_text()
         self.text = text if len(text) < LONGEST else text[: text.rindex("\n", 0, LONGEST) + 1]
         lexemes = guessed_lexemes(grammar, self.text, 0) if grammar.why_earley else self._scanned()
         self.tokens = [(each.start, each.end) for each in lexemes if not each.terminal.ignored]
         self.words = sorted({self.text[start:end].strip(" ") for start, end in self.tokens} | {"@", '"'})
+        self.pool = []
 
     def _scanned(self):
         return Scanner(self.grammar).scan("", self.text).lexemes
@@ -62,12 +64,15 @@ class Subject:
         return text
 
     def damaged(self, count, rng):
-        chosen = {}
-        while len(chosen) < count:
-            index, change = self.mistake(rng)
-            if all(abs(index - other) >= GAP for other in chosen):
-                chosen[index] = change
-        return self.changed(chosen.values())
+        """Programs with so many mistakes. Finding one may take many tries, so they come from a pool."""
+        self.pool = self.pool or [self.mistake(rng) for _ in range(TRIALS)]
+        for first in self.pool:
+            chosen = [first]
+            for other in rng.sample(self.pool, len(self.pool)):
+                if len(chosen) < count and all(abs(other[0] - index) >= GAP for index, _ in chosen):
+                    chosen.append(other)
+            assert len(chosen) == count, "the program is too short"
+            yield self.changed(change for _, change in chosen)
 
     def errors(self, text):
         """Those that are reported, and the seconds that it took to find the later ones."""
@@ -76,8 +81,7 @@ class Subject:
             syntax_errors.check(self.grammar, source)
         except aocdsl.ParseError as error:
             began = process_time()
-            self.language.diagnose(error, source)
-            return [error, *error.others], process_time() - began
+            return [error, *later_errors(error, source, self.grammar, inf)], process_time() - began
         return [], 0
 
 
@@ -86,9 +90,9 @@ def main(names):
     print("| Language |", " | ".join(headings), "| Median ms | Longest ms |")
     print("| --- |" + " ---: |" * (len(COUNTS) + 2))
     for name in names or PROGRAMS:
-        subject, rng, cells, times = Subject(name), random.Random(name), [], []
+        subject, rng, cells, times = Subject(name), random.Random(0), [], []
         for count in COUNTS:
-            outcomes = [subject.errors(subject.damaged(count, rng)) for _ in range(TRIALS)]
+            outcomes = [subject.errors(text) for text in subject.damaged(count, rng)]
             exact = sum(len(errors) == count for errors, _ in outcomes)
             too_many = sum(len(errors) > count for errors, _ in outcomes)
             cells.append(f"{exact / TRIALS:.0%} / {too_many / TRIALS:.0%}")
