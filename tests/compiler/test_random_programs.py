@@ -1,4 +1,4 @@
-"""Random programs do in native code what they do under CPython, or are handed over.
+"""Random programs do in native code what they do under CPython.
 
 `make campaign` tries many more. To try certain ones, set AOCDSL_TEST_SEEDS to a range such as 100:200.
 """
@@ -65,13 +65,7 @@ def test_a_random_program_does_what_it_does_under_cpython(seed, has_python_objec
     language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:\n", trust=True)
     verdicts, differences = Counter(), []
     for name, k in ((name, k) for name in program.functions for k in ARGUMENTS):
-        wanted = on_cpython(program, name, k)
-        try:
-            got = natively(language, name, k)
-        except aocdsl.EngineError as error:
-            assert "only the VM" in error.message
-            verdicts[f"handed over: {error.message.partition(';')[0]}"] += 1
-            continue
+        wanted, got = on_cpython(program, name, k), natively(language, name, k)
         verdicts["answered alike" if wanted else "failed alike"] += got == wanted
         if got != wanted:
             verdicts["DIFFERED"] += 1

@@ -214,9 +214,6 @@ def test_native_code_agrees_with_the_vm(seed, has_tree, monkeypatch):
         params = {name: rng.choice([0, 0, rng.randint(2, 12)]) for name in ("halt_at", "fail_at")}
         max_steps = rng.choice([None, None, rng.randint(1, 20)])
         expected, found = (outcome(language, text, engine, params, max_steps) for engine in ("vm", "native"))
-        if found[0] == "EngineError" and "only the VM" in found[1]:
-            assert expected[2].startswith(found[2]), (source, text)
-        else:
-            assert found == expected, f"{source}\n{text!r} {params} {max_steps=}"
+        assert found == expected, f"{source}\n{text!r} {params} {max_steps=}"
         endings[found[0]] += 1
-    assert endings["done"] > PROGRAMS / 20 and endings["EngineError"] < PROGRAMS / 4, endings
+    assert endings["done"] > PROGRAMS / 20, endings

@@ -105,19 +105,11 @@ def test_the_vm_agrees_with_cpython(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_native_code_agrees_with_the_vm_or_hands_over(seed, real_flags):
+def test_native_code_agrees_with_the_vm(seed, real_flags):
     functions = functions_of(seed)
-    calls = calls_of(functions, seed)
-    language, differences, declined = language_of(functions), [], []
-    for name, function, params in calls:
-        expected = on_engine(language, name, params, "vm")
-        try:
-            outcome = on_engine(language, name, params, "native")
-        except aocdsl.EngineError as error:
-            declined.append(error.message)
-            assert "only the VM" in error.message
-            outcome = on_engine(language, name, params, "auto")
+    language, differences = language_of(functions), []
+    for name, function, params in calls_of(functions, seed):
+        expected, outcome = (on_engine(language, name, params, engine) for engine in ("vm", "native"))
         if outcome != expected:
             differences.append(report(function, params=params, vm=expected, native=outcome))
     assert not differences, "\n".join(differences)
-    assert len(declined) < len(calls) / 5, declined

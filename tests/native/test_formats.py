@@ -54,3 +54,15 @@ def test_input_that_is_not_text_is_an_error_at_its_line(language, engine):
     with pytest.raises(RunError, match="line 2 of the input is not text") as caught:
         language.run("read :", input=b"a\n\xff\n", engine=engine)
     assert caught.value.engine == engine
+
+
+def test_an_item_that_a_list_lacks_is_named_although_a_handler_could_have_caught_that(engine):
+    code = """
+//@ def tidy(items, item):
+//@     try: items.remove(item)
+//@     finally: print("tried")
+//@ on start(): tidy([(1, "a")], (2, "b"))
+start:
+"""
+    with pytest.raises(RunError, match=r"\(2, 'b'\) is not there"):
+        loads(code).run("", engine=engine)

@@ -14,7 +14,6 @@ from helpers import COMMAND, aocdsl
 
 from aocdsl import EngineError, LimitError, ParseError, RunError, load, loads
 from aocdsl.engine import race
-from aocdsl.native.builds import Builds
 
 GRAMMAR = 'start: command*\ncommand: WORD\nWORD: /[a-z]+/\n%ignore " "\n'
 
@@ -77,12 +76,10 @@ def test_a_run_with_effects_stays_on_the_vm_where_it_began(tmp_path, monkeypatch
     assert language.run("a b", params={"folder": folder}, timeout=100).engine == "vm"
 
 
-def test_a_run_with_effects_begins_natively_if_it_is_sure_to_end_there(effects, tmp_path, monkeypatch):
+def test_a_run_with_effects_begins_natively_if_a_build_is_at_hand(effects, tmp_path):
     params = {"log": str(tmp_path / "log")}
     effects.run("", params=params, engine="native")
-    for may_hand_over, expected in ((False, "native"), (True, "vm")):
-        monkeypatch.setattr(Builds, "may_hand_over", lambda builds, answer=may_hand_over: answer)
-        assert effects.run("a", params=params).engine == expected
+    assert effects.run("a", params=params).engine == "native"
 
 
 @pytest.mark.parametrize(

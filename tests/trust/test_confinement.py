@@ -213,7 +213,7 @@ def test_what_the_judge_cannot_see_is_stopped_in_the_run(script, word):
 @pytest.mark.parametrize(("script", "word"), DEVIOUS.values(), ids=DEVIOUS)
 def test_native_code_stops_it_too_or_leaves_it_to_the_vm(script, word):
     loaded = aocdsl.loads(language(SAME_IN_PYTHON + script))
-    with pytest.raises((aocdsl.RunError, aocdsl.EngineError), match=f"{word}|only a trusted|compiled|only the VM"):
+    with pytest.raises((aocdsl.RunError, aocdsl.EngineError), match=f"{word}|only a trusted|compiled"):
         loaded.run("go", engine="native")
     assert not hasattr(Counter, "mark") and not hasattr(Grid, "mark")
 
@@ -276,7 +276,7 @@ def test_a_plugin_opens_no_way_out(engine):
     with pytest.raises(aocdsl.LanguageError, match="private to a plugin"):
         aocdsl.loads(language("_connection = Printer()._connection"), backends=[Printer])
     loaded = aocdsl.loads(language("['{0._connection}'][0].format(Printer())"), backends=[Printer])
-    with pytest.raises(STOPPED[engine], match=r"trusted|compiled|only the VM"):
+    with pytest.raises(STOPPED[engine], match=r"trusted|compiled"):
         loaded.run("go", engine=engine)
 
 
@@ -306,7 +306,7 @@ EARLY_GETATTR = "def call(f): return f()\n@call\ndef early(): return getattr\nge
 )
 def test_a_plugins_private_attributes_cannot_be_reached_by_name(script, engine):
     loaded = aocdsl.loads(language(script), backends=[Printer, Account, Bank])
-    with pytest.raises(STOPPED[engine], match=r"only a trusted file|compiled|only the VM"):
+    with pytest.raises(STOPPED[engine], match=r"only a trusted file|compiled"):
         loaded.run("go", engine=engine)
 
 

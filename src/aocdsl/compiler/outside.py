@@ -12,10 +12,7 @@ from ..trust.outside import leads_outside
 from .lower import core
 from .typed import nodes as tree
 from .typed.calls import Calls
-from .typed.primitives import HIDES
-from .typed.program import IDENTITY_TESTS
 from .typed.queries import Queries
-from .typed.types import FLOAT, GENERATOR, INT, STR, TUPLE, Kind, abstracts_within
 
 # These call a function on another thread, in another process or after the run, or look for its code.
 NEED_REAL_FUNCTIONS = {
@@ -31,29 +28,6 @@ def reaches_outside(spec: Spec, calls: Calls) -> bool:
         return True
     is_all_judged = all(query.reader is spec.declarations for query in spec.queries.values())  # The REPL adds some.
     return not (spec.is_sealed and is_all_judged) and any(map(_leads_outside, _applications(calls, "python_call")))
-
-
-def may_hand_over(calls: Calls) -> bool:
-    """Whether the code shows that a run may need the VM, also for a result that only the VM could give."""
-    given = abstracts_within(query.result.type for query in calls.program.queries.values())
-    return any(map(_may_need_vm, calls.nodes)) or any(_is_code(each.kind) for each in given)
-
-
-def _may_need_vm(node: tree.Node) -> bool:
-    """Only the VM knows whether equal values are one object, and gives a named result the state as the run left it."""
-    if isinstance(node, tree.Apply) and node.primitive.spelling in IDENTITY_TESTS:
-        return all(any(map(_has_no_identity, each.type)) for each in node.args)
-    return isinstance(node, tree.Answer) or (isinstance(node, tree.Apply) and node.primitive is HIDES)
-
-
-def _has_no_identity(kind: Kind) -> bool:
-    return kind in (INT, FLOAT, STR, TUPLE) or kind.form == "record"
-
-
-def _is_code(kind: Kind) -> bool:
-    if isinstance(cls := kind.meaning, core.Class):
-        return not (cls.is_library or cls.is_plugin)
-    return kind == GENERATOR or isinstance(kind.meaning, core.Code)
 
 
 def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:

@@ -123,7 +123,6 @@ def _traits(spec: Spec, calls: Calls) -> dict[str, int]:
         "hashing": shown_hashing(calls),
         "uses_python": calls.uses_python,
         "reaches_outside": outside.reaches_outside(spec, calls),
-        "may_hand_over": outside.may_hand_over(calls),
         "gives_code": any(map(_is_code, calls.program.value.slot.type)),
         "names_results": any(isinstance(node, tree.Answer) for node in calls.nodes),
     }

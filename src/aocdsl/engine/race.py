@@ -46,9 +46,7 @@ class Race:
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
     def begins_natively(self, was_long: Callable[[], bool]) -> bool:
-        if not self._has_library(was_long) or (self._builds.reaches_outside() and self._builds.may_hand_over()):
-            return False
-        return self._builds.has_room_to_run()
+        return self._has_library(was_long) and self._builds.has_room_to_run()
 
     def _has_library(self, was_long: Callable[[], bool]) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""

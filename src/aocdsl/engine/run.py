@@ -1,8 +1,8 @@
 """A run of a program, and the engine that answers each question about it. `race.py` has the policy of `auto`.
 
-Changing engines is starting again: from the VM to native code when a job turns out to be long, and back when native
-code cannot be exact. Output that was already written is not written twice. A run that may have an effect outside itself
-is never started again, so it has one machine, which answers every question.
+A run goes from the VM to native code by starting again, when its job turns out to be long. Output that was already
+written is not written twice. A run that may have an effect outside itself is never started again, so it has one
+machine, which answers every question.
 
 A run that can show an object's address, as by the order of a set, is another run when it is started again. So it leaves
 the VM only if it has shown nothing.
@@ -14,9 +14,9 @@ from _thread import RLock
 from time import monotonic
 
 from ..job.alarm import within_limits
-from ..job.job import Handover, Job, Limits, Output, TierUp
+from ..job.job import Job, Limits, Output, TierUp
 from ..language.interface import EXECUTED, NOTHING, PARSED
-from ..support.errors import EngineError, Error, LimitError, ParseError, UsageError
+from ..support.errors import Error, LimitError, ParseError, UsageError
 from .race import Race
 
 TYPE_CHECKING = False
@@ -72,7 +72,6 @@ class Runner:
         self.seconds_used = 0.0
         self._seconds = {"vm": 0.0, "native": 0.0}
         self._history: History | None = None
-        self._choice = engine
         self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.
         self._machine: Machine | None = None
         self._stage = NOTHING
@@ -216,16 +215,6 @@ class Runner:
                     return self._attempt(needs, question)
                 except TierUp:
                     self._go_native()
-                except Handover as handover:
-                    has_shown = not self.job.output.is_empty and self.language.builds.depends_on_addresses()
-                    if has_shown or not self._may_start_again():
-                        advice = "the run may have had effects, so it is not started again; use --engine vm"
-                    elif self._choice == "native":
-                        self._machine, advice = None, "only the VM can do that, so use --engine auto or vm"
-                    else:
-                        self._machine, self.engine = None, "vm"
-                        continue
-                    raise self._signed(EngineError(f"{handover.reason}; {advice}", handover.place)) from None
                 except BaseException as error:
                     if isinstance(error, LimitError) and self._race and self._race.is_second_try_due():
                         self._go_native()

@@ -263,14 +263,6 @@ class Job:
         return LimitError(self.limits.message(limit), self.place(position))
 
 
-class Handover(Exception):
-    """Native code met something that it cannot do exactly."""
-
-    def __init__(self, reason: str, place: Place | None) -> None:
-        self.reason = reason
-        self.place = place
-
-
 class Stop(BaseException):
     """What ends a run whatever its code catches."""
 

@@ -129,10 +129,6 @@ class Builds:
             thread.give_back()
         return thread is not None
 
-    def may_hand_over(self) -> bool:
-        assert self._library is not None
-        return bool(self._library.aocdsl_may_hand_over())
-
     def gives_code(self) -> bool:
         assert self._library is not None
         return bool(self._library.aocdsl_gives_code())

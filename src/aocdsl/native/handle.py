@@ -6,9 +6,9 @@ import ctypes
 from time import monotonic
 
 from ..job.alarm import within_limits
-from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Handover, Job, TextOffset
+from ..job.job import BY_ADDRESS, BY_PROCESS, INTERRUPTED, Job, TextOffset
 from ..language.interface import NOWHERE
-from ..support.errors import RunError
+from ..support.errors import EngineError, RunError
 from .layout import Layout
 from .threads import NativeThread
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.25  # How long native code has to stop, before its thread is abandoned.
 TYPE_OFFSET = object.__basicsize__ - 8  # Where an object keeps its class.
+INTERNAL_ERROR = "internal error: the compiler has not foreseen what this run does; --engine vm avoids that"
 HostCallback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
 
@@ -184,8 +185,8 @@ class Handle:
     def raise_error(self, status: int, reply: bytes) -> NoReturn:
         """For a request that has not succeeded."""
         text, position = reply.decode("utf-8", "surrogatepass"), self.position()
-        if status == self.layout["HANDED_OVER"]:
-            raise Handover(text, self.job.place(position))
+        if status == self.layout["UNFORESEEN"]:
+            raise EngineError(INTERNAL_ERROR, self.job.place(position))
         errors = sorted(self.noted, key=lambda each: (each.line or 0, each.column or 0))
         if status != self.layout["FAILED"]:
             errors.append(self.traced(self.job.over(text or "time", position)))

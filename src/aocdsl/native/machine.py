@@ -5,7 +5,6 @@ from __future__ import annotations
 import ctypes
 
 from ..job.alarm import within_limits
-from ..job.job import Handover, Job
 from ..language.interface import NOWHERE
 from ..support.errors import Error, RunError
 from .handle import Handle
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
+    from ..job.job import Job
     from ..language.spec import Spec
     from ..loader.record import LanguageRecord
 
@@ -86,7 +86,7 @@ class NativeMachine:
                 if status != self.layout["MISMATCHED"]:
                     self._reply(status, reply)
                     return
-            except (RunError, Handover):
+            except RunError:
                 # Actions may have run during the parse, but a syntax error anywhere comes first, as on the VM.
                 if status == self.layout["STOPPED"] or request == self.layout["REQUEST_PARSE"]:
                     raise

@@ -1,18 +1,15 @@
-"""What native code asks of Python that depends only on the arguments: Unicode's tables, unusual formats and maths.
+"""What native code asks of Python that depends only on the arguments: Unicode's tables, maths and their like.
 
-`runtime/questions.h` calls these directly, and `host.py` for a message. The names never come from users.
+`runtime/host.c` calls these directly. The names never come from users.
 """
 
 from __future__ import annotations
 
 import builtins
-import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from typing import Any
-
-from ..job.job import Handover
 
 BUILT_INS = frozenset({"abs", "complex", "float", "int", "pow", "repr", "round"})
 
@@ -64,35 +61,6 @@ def ask_complaint(name: str, *arguments: Any) -> str:
     return ""
 
 
-def ask_format(value: object, spec: str) -> str:
-    return format(value, _narrow(spec))
-
-
-def ask_interpolate(template: str, values: object) -> str:
-    return _narrow(template) % values
-
-
-def ask_formatted(template: str, values: tuple[Any, ...], named: tuple[tuple[str, Any], ...]) -> str:
-    return _safe(template).format(*values, **dict(named)) if named else _safe(template).format(*values)
-
-
-@lru_cache
-def _narrow(spec: str) -> str:
-    if re.search("[0-9]{8}", spec):
-        raise Handover("a format is very wide", None)
-    return spec
-
-
-@lru_cache
-def _safe(template: str) -> str:
-    if "." in template:
-        from ..trust.attributes import is_safe_template
-
-        if not is_safe_template(template):  # The VM knows whether the file is trusted.
-            raise Handover("a format reads a private or special attribute", None)
-    return _narrow(template)
-
-
 def ask_escape(text: str) -> str:
     return text.encode("ascii", "backslashreplace").decode()
 
@@ -103,11 +71,6 @@ def ask_decoded(data: tuple[int, ...], *arguments: str) -> str:
 
 def ask_shown_bytes(data: tuple[int, ...], is_array: bool) -> str:
     return repr(bytearray(data) if is_array else bytes(data))
-
-
-def ask_integer_bytes(number: int, length: int, order: Any, is_signed: bool) -> list[int]:
-    _narrow(str(length))
-    return list(number.to_bytes(length, order, signed=is_signed))
 
 
 def ask_random_state(seed: Any) -> tuple[int, ...]:

@@ -107,7 +107,7 @@ class LimitError(RunError):
 
 
 class EngineError(Error):
-    """The native engine was asked for something that only the VM can do."""
+    """The native engine was asked for, and the language cannot be compiled or there is no compiler."""
 
 
 def report(error: Error, severity: str = "error") -> str:

@@ -1,5 +1,6 @@
 import copy
 import math
+import re
 import struct
 from collections import deque
 from dataclasses import dataclass
@@ -124,3 +125,20 @@ def lowered():
 
 
 (reset_later(-1), lowered(), 2 ** Tally().count(), (lambda len: 2 ** len(0))(lambda _: -2))
+
+
+class Shown:
+    def __repr__(self):
+        return "Shown()"
+
+    def walk(self):
+        yield self
+
+
+def without_addresses(*values):
+    return [re.sub("0x[0-9a-f]+", "", repr(each)) for each in values]
+
+
+without_addresses(Shown().walk(), (n for n in "a"), map(str, "a"), zip("a", "b"), enumerate("a"), filter(None, "a"))
+without_addresses(iter([1]), iter((1,)), iter("a"), iter({1}), iter({1: 1}), iter(range(1)), reversed([1]), reversed("a"))
+without_addresses(Shown().walk, Shown.walk, [].append, "a".join, (1.5).is_integer, list.append, [Shown().walk])

@@ -33,7 +33,7 @@ def test_a_typo_at_the_end_of_ten_megabytes(excess, choice):
     assert (caught.value.line, caught.value.engine) == (1_700_001, "native")
 
 
-def test_a_typo_comes_before_a_handover():
+def test_a_typo_comes_before_what_the_actions_make():
     with pytest.raises(ParseError) as caught:
         loads(DOUBLING).run("double\n" * 1_500_000 + "treble")
     assert (caught.value.line, caught.value.engine) == (1_500_001, "native")

@@ -56,7 +56,6 @@ class Campaign:
         self.damaged = 0
         self.compared = 0
         self.valued: Counter[str] = Counter()  # By query: the programs on which it came to a value or an error.
-        self.uncompared: Counter[str] = Counter()  # Programs that native code declined, by its reason.
         self._verdicts: dict[tuple[str, str], Counterexample | None] = {}
         self._deadline = 0.0
         self._quota = 0
@@ -90,8 +89,6 @@ class Campaign:
             yield f"the engines were not compared: {inert(self.oracle.why_no_native)}"
         else:
             yield f"the engines were compared on {counted(self.compared, 'program')}"
-        for reason, times in self.uncompared.most_common():
-            yield f"native code could not finish {times:,}: {inert(reason)}"
         for query in self.oracle.queries:
             label, unvalued = inert(self.oracle.label(query)), self.endings["value"] - self.valued[query]
             if query in self.oracle.properties:
@@ -169,7 +166,6 @@ class Campaign:
 
     def _count(self, program: GeneratedProgram, trial: Trial) -> None:
         self.compared += is_compared(RUN, trial.vm, trial.native)
-        self.uncompared.update({each.value.split(";")[0] for each in trial.native.values() if each.kind == "unable"})
         if program.is_damaged and trial.vm[RUN].kind == "syntax":
             self.damaged += 1
         else:

@@ -38,7 +38,7 @@ class Request(NamedTuple):
 class Outcome(NamedTuple):
     """An answer. It is "unknown" if time or memory ran out, which says nothing of what the engine would answer."""
 
-    kind: Literal["value", "syntax", "error", "steps", "unknown", "unable", "crash"]
+    kind: Literal["value", "syntax", "error", "steps", "unknown", "crash"]
     value: Any = None  # Or the message.
     where: tuple[str, int, int] | None = None  # File, line and column.
 
@@ -139,7 +139,7 @@ def _outcome(question: Callable[[], Any], limits: Limits) -> Outcome:
     try:
         return Outcome("value", question())
     except EngineError as error:
-        return Outcome("unable", error.message)
+        return Outcome("crash", error.message)
     except ProgramError as error:
         where = error.place[:3] if error.place else None
         if not isinstance(error, LimitError) or error.message == limits.message("depth"):

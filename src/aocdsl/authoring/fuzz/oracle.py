@@ -183,7 +183,7 @@ def is_compared(query: str, vm: Observation, native: Observation) -> bool:
     """Whether both engines gave an answer, so that the two must be equal."""
     if query == OUTPUT and not is_compared(RUN, vm, native):
         return False
-    return all(query in seen and seen[query].kind not in ("unknown", "unable", "crash") for seen in (vm, native))
+    return all(query in seen and seen[query].kind not in ("unknown", "crash") for seen in (vm, native))
 
 
 def _literal(value: object) -> str:

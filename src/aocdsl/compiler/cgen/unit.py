@@ -7,6 +7,7 @@ from ..ir.module import Evaluator, Module
 from ..link.definitions import Definitions
 from ..typed.nodes import Variable
 from ..typed.types import AbstractValue, Type
+from .iterators import title_of
 from .layout import Layout, c_bytes
 from .procedures import printed
 
@@ -18,6 +19,8 @@ class Unit(Definitions):
         self.variables: dict[Variable, str] = {}
         self.answers: dict[str, Type] = {}  # By the members that keep them.
         self.parser_roots: list[str] = []  # Those of the roots that parse a program and run its actions.
+        self._functions = {procedure: function for function, procedure in module.procedures.items()}
+        self._titles: dict[AbstractValue, str] = {}  # By the frames of generators.
         self._unprinted: list[tuple[Procedure, str]] = []
 
     def procedure(self, procedure: Procedure) -> str:
@@ -47,6 +50,7 @@ class Unit(Definitions):
             if resuming := procedure.resuming:
                 (frame,) = resuming.params[0].type.values()
                 self.module.hooks[frame] = {"resume": resuming}
+                self._titles[frame] = title_of(self._functions[procedure], self.module.calls)
             self.add(symbol, printed(self, procedure, symbol))
             self.print_procedures()
 
@@ -77,4 +81,7 @@ class Unit(Definitions):
         return self.symbol(("answer", query, in_own_run), "answer", define)
 
     def _hooks(self, abstract: AbstractValue) -> dict[str, str]:
-        return {member: self.procedure(hook) for member, hook in self.module.hooks.get(abstract, {}).items()}
+        named = {member: self.procedure(hook) for member, hook in self.module.hooks.get(abstract, {}).items()}
+        if abstract in self._titles:
+            named["title"] = c_bytes(self._titles[abstract].encode())
+        return named

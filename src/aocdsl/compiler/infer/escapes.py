@@ -8,6 +8,7 @@ value that has no text of its own, for `repr`.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from types import BuiltinFunctionType
 
 from ..lower import core
@@ -34,7 +35,7 @@ from ..typed.types import (
     plain,
     tuple_kind,
 )
-from .classes import BASE, container_of, is_fixed_tuple, is_instance, is_users
+from .classes import BASE, Method, class_of, container_of, is_fixed_tuple, is_instance, is_users
 from .context import Context, abstract_of, kind_of, literal, operation
 from .counterparts import real_function
 
@@ -100,23 +101,35 @@ def _arrange(context: Context, how: int, operands: Pair) -> None:
 
 def _lacks_text(kind: Kind) -> bool:
     if is_instance(kind):
-        return kind.form == "object" and not (kind.meaning.find("__repr__") or container_of(kind.meaning))
-    return isinstance(kind.meaning, core.Code) or (kind.form == "nothing" and kind not in (NONE, UNSET))
+        return not (kind.meaning.find("__repr__") or container_of(kind.meaning) or is_fixed_tuple(kind))
+    is_code = isinstance(kind.meaning, core.Code | Method) or kind.name == "Block"
+    return is_code or (kind.form == "nothing" and kind not in (NONE, UNSET))
 
 
 def _meetings(
     context: Context, left: Type, right: Type, outcomes: int, seen: set[tuple[int, Pair]]
 ) -> Iterator[tuple[int, Pair]]:
     for pair in ((one.root, other.root) for one in list(left.values()) for other in list(right.values())):
-        if (outcomes, pair) in seen or PYTHON in (pair[0].kind, pair[1].kind):
+        if (outcomes, pair) in seen:
             continue
         seen.add((outcomes, pair))
+        if PYTHON in (pair[0].kind, pair[1].kind):
+            if any(_answers_python(each.kind, outcomes) for each in pair):
+                yield outcomes, pair
+            continue
         if _needs_help(pair[0].kind, pair[1].kind, outcomes):
             yield outcomes, pair
             continue
         for inner, others in _parts(context, *pair, outcomes):
             for how in dict.fromkeys((EQUAL, outcomes if _is_sequence(pair[0].kind) or _has_box(pair) else EQUAL)):
                 yield from _meetings(context, inner, others, how, seen)
+
+
+def _answers_python(kind: Kind, outcomes: int) -> bool:
+    """Whether a class that cannot cross has a say when it is compared with a Python object. See `is_same`."""
+    if not is_instance(kind) or kind.is_boxed or is_fixed_tuple(kind) or kind.meaning.find("__python__"):
+        return False
+    return _decides(kind, "__eq__") and not kind.is_strict if outcomes == EQUAL else _decides(kind, "__lt__", "__gt__")
 
 
 def _needs_help(one: Kind, other: Kind, outcomes: int) -> bool:
@@ -176,10 +189,29 @@ def _title(context: Context, value: tree.Expr) -> tree.Expr:
         return literal(kind.name)
     if isinstance(real := real_function(kind), BuiltinFunctionType | type):
         return literal(repr(real))
-    if isinstance(made, core.Code) and not made.is_library:
+    if isinstance(made, core.Code):
         return literal(f"<function {made.path}{made.name} at ")
+    if kind.name == "Block":
+        return literal("<function Block at ")
+    if isinstance(made, Method) and made.owner:
+        path = _path_of_method(made.owner, made.name)
+        return literal(f"<function {path} at " if path else f"<method {made.name!r} of {made.owner.name!r} objects>")
+    if isinstance(made, Method):
+        return context.split(context.field(value, "self"), partial(_bound_title, context, made.name))
     if is_instance(kind) and not (made.is_library or made.is_plugin):
         return literal(f"<{made.home}.{made.path}{made.name} object at ")
     if is_instance(kind) and made.is_library and made.name == "object":
         return literal("<object object at ")
     return context.unsupported(f"showing {kind.name} is not compiled")
+
+
+def _bound_title(context: Context, name: str, owner: tree.Expr) -> tree.Expr:
+    if path := _path_of_method(class_of(context, kind_of(owner)), name):
+        return context.helper("_method_text", literal(path), owner)
+    return context.helper("_built_in_method_text", literal(name), owner)
+
+
+def _path_of_method(cls: core.Class, name: str) -> str:
+    """Its `__qualname__`, unless it is the library's."""
+    home = cls.owner_of(name)
+    return f"{home.path}{home.name}.{name}" if home and not home.is_library else ""

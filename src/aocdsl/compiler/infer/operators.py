@@ -100,28 +100,46 @@ def binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tr
         right = literal(float(right.value)) if left.type.keys() <= {INT, BOOL} else right
     if _is_dynamic(left, right):
         return once([left, right], lambda loads: _dynamic(context, name, loads[0], loads[1]))
-    if name == "pow" and _may_give_fraction(context, left, right):
+    if name == "pow" and (_may_give_fraction(context, left, right) or _may_give_complex(context, left, right)):
         return context.dispatch([left, right], 0, partial(_power, context))
     return _binary(context, name, left, right)
 
 
 @operation("natural")
-def _natural(context: Context, exponent: tree.Expr) -> tree.Expr:
-    """Marks an exponent that is not negative."""
-    return exponent
+def _natural(context: Context, operand: tree.Expr) -> tree.Expr:
+    """Marks an operand of `**` that is not negative."""
+    return operand
 
 
-def _may_give_fraction(context: Context, base: tree.Expr, exponent: tree.Expr) -> bool:
-    if isinstance(exponent, tree.Const) or INT not in exponent.type or not base.type.keys() & {INT, BOOL}:
-        return False
-    is_marked = any(getattr(each, "name", "") == "natural" for each in getattr(context.site, "args", [])[1:])
+def _may_be_negative(context: Context, operand: tree.Expr, position: int) -> bool:
+    """The library's own powers are of natural numbers."""
+    if isinstance(operand, tree.Const):
+        return isinstance(operand.value, int | float) and operand.value < 0
+    written = getattr(context.site, "args", [])[position : position + 1]
+    is_marked = any(getattr(each, "name", "") == "natural" for each in written)
     return not is_marked and (not context.function.is_library or context.function.name in ("pow", "ipow"))
 
 
+def _may_give_fraction(context: Context, base: tree.Expr, exponent: tree.Expr) -> bool:
+    return INT in exponent.type and bool(base.type.keys() & {INT, BOOL}) and _may_be_negative(context, exponent, 1)
+
+
+def _may_give_complex(context: Context, base: tree.Expr, exponent: tree.Expr) -> bool:
+    is_whole = isinstance(exponent, tree.Const) and isinstance(exponent.value, float) and exponent.value.is_integer()
+    if FLOAT not in exponent.type or is_whole:
+        return False
+    return bool(base.type.keys() & {INT, FLOAT}) and _may_be_negative(context, base, 0)
+
+
 def _power(context: Context, base: tree.Expr, exponent: tree.Expr) -> tree.Expr:
-    """An int to a negative power is worked out in floats."""
-    is_int = kind_of(base) in (INT, BOOL)
-    return _binary(context, "pow", base, context.helper("_as_exponent", exponent) if is_int else exponent)
+    """An int to a negative power is worked out in floats, and a negative number to a fractional one is complex."""
+    is_fraction = _may_give_fraction(context, base, exponent)
+    result = _binary(context, "pow", base, context.helper("_as_exponent", exponent) if is_fraction else exponent)
+    if not _may_give_complex(context, base, exponent):
+        return result
+    fraction = narrowed(exponent, [FLOAT])
+    test = choose(is_among(exponent, [FLOAT]), context.helper("_is_complex_power", base, fraction), literal(False))
+    return choose(test, context.helper("_complex_power", base, fraction), result)
 
 
 def _binary(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:

@@ -76,7 +76,7 @@ class Instantiation:
         self._variables: dict[core.Local, tree.Variable] = {}
         params = [self.variable(each) for each in code.body.params]
         self.function = tree.Function(code.name, params, is_library=code.is_library, runs_once=code.runs_once)
-        self.function.place = code.place
+        self.function.place, self.function.path = code.place, code.path
         self.function.generator = AbstractValue(GENERATOR, [ITEM]) if code.body.is_generator else None
         if self.function.generator and code.is_library:
             solver.iterators.append((self.function.generator, code))

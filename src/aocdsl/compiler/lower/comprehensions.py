@@ -74,6 +74,7 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> core.Expr:
 
     params = [core.Param(name, "positional") for name in ("", *shared)]
     code = core.Code("<genexpr>", params, lower, is_library=scope.module.is_library, is_copied=True)
+    code.path = scope.path
     args = [iterable(scope, node.generators[0].iter), *(core.Read(each.local) for each in shared.values())]
     return scope.call(core.Const(code.kind), node, *args)
 

@@ -82,9 +82,14 @@ def _binary(scope: Scope, node: ast.BinOp) -> core.Expr:
             return text
         case "mod", core.Op(name="binary", detail="mul"), core.Read() | core.Const() | core.Op(name="global"):
             return scope.op("product_modulo", node, *left.args, right)
-        case "pow", _, _ if not isinstance(right, core.Const) and is_natural(node.right, scope):
-            right = scope.op("natural", node, right)
+        case "pow", _, _:
+            left, right = _signed(scope, left, node.left), _signed(scope, right, node.right)
     return folded(name, [left, right]) or scope.op("binary", node, left, right, detail=name)
+
+
+def _signed(scope: Scope, value: core.Expr, node: ast.expr) -> core.Expr:
+    is_marked = not isinstance(value, core.Const) and is_natural(node, scope)
+    return scope.op("natural", node, value) if is_marked else value
 
 
 @lowers(ast.BoolOp)

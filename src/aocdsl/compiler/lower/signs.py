@@ -1,4 +1,4 @@
-"""Which exponents are plainly not negative. An int to any other power may be a float, which makes slower code."""
+"""Which operands of `**` are plainly not negative. Any other makes slower code, for a float or a complex result."""
 
 from __future__ import annotations
 
@@ -17,21 +17,36 @@ def is_natural(node: ast.expr, scope: Scope, assumed: frozenset[str] = frozenset
         return is_natural(part, scope, assumed)
 
     match node:
-        case ast.Constant(value=int()):
+        case ast.Constant(value=int() | float()):
             return True
+        case ast.Call(ast.Name("sum"), [ast.GeneratorExp(item) | ast.ListComp(item)], []):
+            return _is_built_in("sum", scope) and holds(item)
         case ast.Call(func=ast.Name(id=name)):
-            return name in NEVER_NEGATIVE and name not in scope.names and not scope.module.own(name)
+            return name in NEVER_NEGATIVE and _is_built_in(name, scope)
         case ast.Call(func=ast.Attribute(attr=name)):
             return name in NEVER_NEGATIVE and not scope.module.defines(name)
         case ast.BinOp(op=ast.Mod()):
             return holds(node.right)
         case ast.BinOp(op=ast.BitAnd()):
             return holds(node.left) or holds(node.right)
-        case ast.BinOp(op=ast.Add() | ast.Mult() | ast.FloorDiv() | ast.LShift() | ast.RShift()):
+        case ast.BinOp(op=ast.Pow(), right=ast.Constant(value=int(exponent))):
+            return exponent % 2 == 0 or holds(node.left)
+        case ast.BinOp(left, ast.Mult(), right) if _is_same_value(left, right):
+            return True
+        case ast.BinOp(op=ast.Add() | ast.Mult() | ast.Div() | ast.FloorDiv() | ast.LShift() | ast.RShift()):
             return holds(node.left) and holds(node.right)
         case ast.Name(id=name):
             return name in assumed or _is_natural_variable(name, scope, assumed | {name})
     return False
+
+
+def _is_built_in(name: str, scope: Scope) -> bool:
+    return name not in scope.names and not scope.module.own(name)
+
+
+def _is_same_value(one: ast.expr, other: ast.expr) -> bool:
+    has_calls = any(isinstance(each, ast.Call | ast.NamedExpr | ast.Yield) for each in ast.walk(one))
+    return not has_calls and ast.dump(one) == ast.dump(other)
 
 
 def _is_natural_variable(name: str, scope: Scope, assumed: frozenset[str]) -> bool:

@@ -76,11 +76,21 @@ ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
     return x->length == y->length && is_subset(m, type, x, other, y);
 }
 
+/* The type of the value that is compared with a Python object, if it cannot become one too. */
+INLINE const Type *native_side(Seen a, Seen b) {
+    const Type *type = a.type->traits & IS_PYTHON ? b.type : a.type;
+    return type->python || type->traits & (IS_BOXED | IS_FROZEN) ? NULL : type;
+}
+
 /* As containers compare their items: the very same object is equal to itself, whatever it says. */
 ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     int is_equal;
     poll_stop(m);
-    if ((a.type->traits | b.type->traits) & IS_PYTHON) return python_compare(m, a, b, PYTHON_EQ);
+    if ((a.type->traits | b.type->traits) & IS_PYTHON) {
+        const Type *native = native_side(a, b);
+        if (native && native->equal && !(native->traits & IS_STRICT)) return meet(m, EQUAL, a, b);
+        return python_compare(m, a, b, PYTHON_EQ);
+    }
     if ((a.type->traits | b.type->traits) & IS_BOXED) return is_same(m, unboxed(a), unboxed(b));
     if ((a.type->traits | b.type->traits) & IS_COMPLEX) {
         double x = a.type->traits & IS_COMPLEX ? float_in(a.at + 1) : 0,
@@ -108,6 +118,7 @@ ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
         poll_stop(m); /* A sort may compare long strings many times. */
         outcome = outcome_of(str_order(*a.at, *b.at), 0);
     } else if ((a.type->traits | b.type->traits) & IS_PYTHON) {
+        if (native_side(a, b) && native_side(a, b)->less) return meet(m, outcomes, a, b);
         return python_compare(m, a, b, (outcomes & LESS ? PYTHON_LT : PYTHON_GT) + !!(outcomes & EQUAL));
     } else if (is_one_type(a.type, b.type) && a.type->less && !(outcomes & EQUAL)) {
         return outcomes & LESS ? a.type->less(m, a.at, b.at) : a.type->less(m, b.at, a.at);

@@ -373,7 +373,7 @@ typedef struct {
 EXPORT const LayoutEntry *aocdsl_layout(void) {
     /* clang-format off */
     static const LayoutEntry entries[] = {
-        CONSTANT(DONE), CONSTANT(FAILED), CONSTANT(OVER_LIMIT), CONSTANT(HANDED_OVER), CONSTANT(MISMATCHED),
+        CONSTANT(DONE), CONSTANT(FAILED), CONSTANT(OVER_LIMIT), CONSTANT(UNFORESEEN), CONSTANT(MISMATCHED),
         CONSTANT(STOPPED), CONSTANT(REQUEST_PARSE), CONSTANT(REQUEST_EXECUTE), CONSTANT(REQUEST_STATE),
         CONSTANT(REQUEST_VALUE), CONSTANT(REQUEST_LEAKS), CONSTANT(sizeof(Value)), CONSTANT(sizeof(BlockCounter)),
         OFFSET(BlockCounter, action), OFFSET(BlockCounter, calls), OFFSET(BlockCounter, evaluator),

@@ -246,6 +246,7 @@ ROUTINE void append_container(Machine *m, Str *text, Seen whole) {
 /* Containers are written here and never by Python, which could neither be stopped nor held to the memory limit. */
 ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
     const Type *type = value.type;
+    const char *title = type->form == OBJECT ? ((Header *)POINTER(*value.at))->type->title : NULL;
     poll_stop(m);
     if (type->repr) {
         NESTED(append_and_release(m, text, type->repr(m, value.at, NULL)));
@@ -262,9 +263,12 @@ ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
         append_escaped(m, text, *value.at);
     } else if (type->traits & IS_FROZEN || (type->form >= LIST && type->form <= SET)) {
         append_container(m, text, value);
+    } else if (title) {
+        char place[32];
+        snprintf(place, sizeof place, " at %#llx>", (unsigned long long)*value.at);
+        append_ascii(m, text, "<"), append_and_release(m, text, str_from(m, (Byte *)title, strlen(title), 0));
+        append_ascii(m, text, place);
     } else {
-        if (type->resume || type->form == BLOCK || type->form == RECORD)
-            hand_over(m, "an iterator, a Block or a method is shown");
         append_and_release(m, text, meet(m, SHOWN, value, value));
     }
 }

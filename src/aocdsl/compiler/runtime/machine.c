@@ -14,9 +14,7 @@ COLD void stop_if_wanted(Machine *m) {
 
 EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(message)); }
 EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
-EXIT hand_over(Machine *m, const char *reason) { leave(m, HANDED_OVER, reason, strlen(reason)); }
-
-EXIT unforeseen(Machine *m) { hand_over(m, "internal error: the compiler has not foreseen this case"); }
+EXIT unforeseen(Machine *m) { leave(m, UNFORESEEN, "", 0); }
 
 /* Large pages make a big table several times cheaper both to fill and to look things up in. */
 ROUTINE void *resize_block(void *old, Int size) {

@@ -31,7 +31,7 @@ typedef struct {
     Word word;
 } Value;
 
-enum Status { DONE, FAILED, OVER_LIMIT, HANDED_OVER, MISMATCHED, STOPPED };
+enum Status { DONE, FAILED, OVER_LIMIT, UNFORESEEN, MISMATCHED, STOPPED };
 enum { GRAIN = 16, LARGEST_SMALL = 512, CHUNK = 32 << 10, NOWHERE = -1, MAX_DEPTH = 10000, COUNTED_FUNCTIONS = 1024 };
 enum { KNOWN_HASH_BITS = 12, URGENT = 2 /* For `attention`. */ };
 
@@ -184,7 +184,6 @@ typedef struct Machine {
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size);
 EXIT fail(Machine *m, const char *message);
 EXIT over_limit(Machine *m, const char *limit);
-EXIT hand_over(Machine *m, const char *reason);
 EXIT unforeseen(Machine *m); /* Only a bug in the compiler leads here. */
 
 INLINE void raise_here(Machine *m, Value exception) {

@@ -58,6 +58,7 @@ typedef struct Type {
     void (*destroy)(Machine *m, Header *object);
     Hook *equal, *less, *hash, *repr, *snapshot, *python, *call;
     Int (*resume)(Machine *m, Header *generator, void *item);
+    const char *title; /* Of a generator: what comes before " at" in its text. */
 } Type;
 
 UNUSED static const Type type_nothing = {NOTHING, .traits = IS_PLAIN, .words = 1};
@@ -280,7 +281,7 @@ INLINE Seen seen(const Type *type, const Word *value) {
 /* For the text of an object. A function that holds nothing has no address, and is given one. */
 INLINE Int shown_address(Machine *m, const Type *type, const Word *value) {
     Seen bare = seen(type, value);
-    return bare.type->form == NOTHING ? (uintptr_t)m + GRAIN * *bare.at : *bare.at;
+    return bare.type->form == NOTHING ? (uintptr_t)m + GRAIN * *bare.at : *bare.at << 4 >> 4;
 }
 
 /* The next item of a list or a record, if there is one. `*cursor` starts as 0, and `number` counts up from 0. */

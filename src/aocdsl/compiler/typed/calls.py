@@ -107,6 +107,15 @@ class Calls:
         call = next((each for each in outside if isinstance(each, tree.Call) and each.function in inside), None)
         return self.line_of(call) if call else None
 
+    def entered_by(self, function: tree.Function) -> tree.Function:
+        """The library's function that the user has called, and that has led to this one of the library's."""
+        met = [function]
+        while callers := [each for each in self._plain_callers[met[-1]] if each.is_library and each not in met]:
+            if not (calling := [each for each in callers if met[-1] in self.direct[each]]):
+                break
+            met.append(min(calling, key=lambda each: each.name))
+        return met[-1]
+
     def with_callers(self, functions: Iterable[tree.Function]) -> set[tree.Function]:
         """Some functions, and all that may lead to them in any way."""
         return reachable(functions, self._callers.__getitem__)

@@ -267,6 +267,7 @@ class Function:
     is_library: bool = False
     runs_once: bool = False
     place: Place | None = None
+    path: str = ""  # What goes before its name in its `__qualname__`.
 
     @property
     def is_eager(self) -> bool:

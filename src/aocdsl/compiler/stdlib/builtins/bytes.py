@@ -99,6 +99,8 @@ class _Bytes:
             return _utf8(self._data)
         if encoding == "latin-1":
             return _latin(self)
+        if ops.may_catch(UnicodeError) or ops.may_catch(LookupError):  # Only Python can make all of such an exception.
+            return _str_of(_python_copying("bytes.decode", bytes(self), encoding, errors))
         return _host("", "decoded", self._data, encoding, errors)
 
     def hex(self):

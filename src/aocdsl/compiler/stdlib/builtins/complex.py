@@ -123,6 +123,15 @@ def _quotient(top, bottom):
     return complex(real / (c * ratio + d), imag / (c * ratio + d))
 
 
+def _is_complex_power(base, exponent):
+    return -1e400 < base < 0 and exponent % 1 > 0
+
+
+def _complex_power(base, exponent):
+    _cold()
+    return _by_host("pow", base, exponent)
+
+
 def _by_host(*question):
     parts = _host_list(0.0, "parts", *question)
     return _record(complex, parts[0], parts[1])

@@ -8,6 +8,9 @@ def _raise_pending() -> Never:
     _raise_if(AttributeError, name, text)
     _raise_if(IndexError, name, text)
     _raise_if(KeyError, name, text)
+    if ops.may_catch(OverflowError) and name == "OverflowError" and text.startswith("(34, '"):  # C's ERANGE.
+        _forget_error()
+        raise OverflowError(34, text[6:-2])
     _raise_if(OverflowError, name, text)
     _raise_if(TypeError, name, text)
     _raise_if(ValueError, name, text)
@@ -49,6 +52,14 @@ def _meet_repr(pair):
         return ops.class_text(value)
     title = ops.title(value)
     return f"{title}{hex(_place_of(value))}>" if title.endswith(" at ") else title
+
+
+def _method_text(path, owner):
+    return f"<bound method {path} of {owner!r}>"
+
+
+def _built_in_method_text(name, owner):
+    return f"<built-in method {name} of {type(owner).__name__} object at {hex(_place_of(owner))}>"
 
 
 def _fitting_a_float(number) -> int:

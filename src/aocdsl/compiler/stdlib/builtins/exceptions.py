@@ -171,7 +171,9 @@ class UnicodeError(ValueError):
 
 
 class ValueError(Exception):
-    pass
+    @_library_constant
+    def _sought_():
+        return None  # Or a tuple of the item that a list does not have.
 
 
 class ZeroDivisionError(ArithmeticError):
@@ -293,6 +295,8 @@ def _uncaught(error):
         return
     elif isinstance(error, SystemExit) and _is_running():
         _take_exit_code(error.code)
+    elif type(error) is ValueError and (sought := error._sought_) is not None:
+        _end(f"{sought[0]!r} is not there")
     elif type(error) is RecursionError and str(error) == _TOO_DEEP:
         _too_deep()
     else:

@@ -107,8 +107,13 @@ def _python_range(python_first, python_stop=_ABSENT, python_step=1):
     return range(_int_of(python_first), _int_of(python_stop), _int_of(python_step))
 
 
-def _python_iter(python, *sentinel):
-    return _as_python(_python("iter", python, *sentinel))
+def _python_iter(python, sentinel=_ABSENT):
+    """No limit could stop a loop in CPython's own C over `iter(function, sentinel)`."""
+    if sentinel is _ABSENT:
+        return _as_python(_python("iter", python))
+    if not callable(python):
+        _python("iter", python, None)  # This raises Python's own TypeError.
+    return _until(python, sentinel)
 
 
 def _python_next(python, default=_ABSENT):

@@ -132,9 +132,11 @@ class list:
 
 
 def _not_in_list(text, item):
-    """The item is named only if nothing can catch the error."""
+    """The item is named only if nothing catches the error."""
     if ops.may_catch(ValueError):
-        raise ValueError(text)
+        error = ValueError(text)
+        error._sought_ = (item,)
+        raise error
     fail(f"{item!r} is not there")
 
 

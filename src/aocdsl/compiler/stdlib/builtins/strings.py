@@ -202,6 +202,8 @@ class str:
             data = tuple(_byte_at(self, offset) for offset in range(_size(self)))
             if 0xED not in data:  # That may begin a surrogate.
                 return _record(bytes, data)
+        if ops.may_catch(UnicodeError) or ops.may_catch(LookupError):  # Only Python can make all of such an exception.
+            _python_copying("str.encode", self, encoding, errors)
         return _record(bytes, tuple(_host_list(0, "all", "str.encode", self, encoding, errors)))
 
 

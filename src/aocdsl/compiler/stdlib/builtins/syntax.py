@@ -176,6 +176,9 @@ class _Bound(_Record):
     def __hash__(self):
         return hash(self.function)
 
+    def __repr__(self):
+        return _method_text(repr(self.function).split()[1], self.owner)
+
     @property
     def __name__(self):
         return self.function.__name__
