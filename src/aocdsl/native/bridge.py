@@ -32,6 +32,7 @@ OPERATORS = {
     **{name: ("PyObject_RichCompare", n) for n, name in enumerate(("lt", "le", "eq", "ne", "gt", "ge"))},
     **{"getitem": ("PyObject_GetItem", 0), "attribute": ("PyObject_GetAttr", 0)},
 }
+REMEMBERED_PATTERNS = 512
 
 
 class RunEnded(BaseException):
@@ -104,6 +105,14 @@ class Bridge:
     def checked(self, function: str, *arguments: Any) -> Any:
         """Call one of a confined file's built-ins, such as `getattr`."""
         return self._confined()[2][function](*arguments)
+
+    @property
+    def pattern(self) -> Callable[..., Any]:
+        """`re.compile`, behind a cache that runs no Python code."""
+        import re
+        from functools import lru_cache
+
+        return lru_cache(REMEMBERED_PATTERNS, typed=True)(re.compile)
 
     # Syntax
 

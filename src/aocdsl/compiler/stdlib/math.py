@@ -183,7 +183,11 @@ def hypot(*sides):
     for side in sides:
         size = fabs(side)
         squares += size * size if size < 2**20 and size == int(size) else inf
-    return _sqrt(squares) if squares < 2**42 else _host(0.0, "spread", "math.hypot", sides)
+    if squares < 2**42:
+        return _sqrt(squares)
+    if ops.is_fixed(sides) and len(sides) <= 3:
+        return _host(0.0, "math.hypot", *sides)
+    return _host(0.0, "spread", "math.hypot", sides)
 
 
 def dist(p, q, /):

@@ -25,10 +25,7 @@ class Random(_Closed):
     def _word(self):
         state = self._state
         if state[_WORDS] == _WORDS:
-            state[_WORDS] = 0
-            for index in range(_WORDS):
-                mixed = state[index] & 0x80000000 | state[(index + 1) % _WORDS] & 0x7FFFFFFF
-                state[index] = state[(index + _SHIFT) % _WORDS] ^ mixed >> 1 ^ (0x9908B0DF if mixed & 1 else 0)
+            _twist(state)
         word = state[state[_WORDS]]
         state[_WORDS] += 1
         word ^= word >> 11
@@ -130,18 +127,34 @@ def _seeded(seed):
 
 
 def _seeded_by_word(seed):
-    state = [19650218] * _WORDS + [_WORDS]
+    state = _FIRST_STATE.copy()
+    last = state[0]
     for index in range(1, _WORDS):
-        state[index] = 1812433253 * (state[index - 1] ^ state[index - 1] >> 30) + index & _MASK
-    index, last = 1, state[0]
-    for turn in range(2 * _WORDS - 1):
-        factor, added = (1664525, seed) if turn < _WORDS else (1566083941, -index)
-        state[index] = last = (state[index] ^ (last ^ last >> 30) * factor) + added & _MASK
-        index = index + 1 if index + 1 < _WORDS else 1
-    state[0] = 0x80000000
+        state[index] = last = (_item(state, index) ^ (last ^ last >> 30) * 1664525) + seed & _MASK
+    state[1] = last = (state[1] ^ (last ^ last >> 30) * 1664525) + seed & _MASK
+    for index in range(2, _WORDS):
+        state[index] = last = (_item(state, index) ^ (last ^ last >> 30) * 1566083941) - index & _MASK
+    state[0], state[1] = 0x80000000, (state[1] ^ (last ^ last >> 30) * 1566083941) - 1 & _MASK
     return state
 
 
+def _first_state():
+    state = [19650218] * _WORDS + [_WORDS]
+    for index in range(1, _WORDS):
+        state[index] = 1812433253 * (state[index - 1] ^ state[index - 1] >> 30) + index & _MASK
+    return state
+
+
+def _twist(state):
+    """Make the next 624 words."""
+    state[_WORDS] = 0
+    for index in range(_WORDS):
+        mixed = _item(state, index) & 0x80000000 | _item(state, index + 1 if index + 1 < _WORDS else 0) & 0x7FFFFFFF
+        far = _item(state, index + _SHIFT if index < _WORDS - _SHIFT else index + _SHIFT - _WORDS) & _MASK
+        state[index] = far ^ mixed >> 1 ^ (mixed & 1) * 0x9908B0DF
+
+
+_FIRST_STATE = _first_state()
 _SHARED = Random(_host(0, "seed"))
 seed = _SHARED.seed
 random = _SHARED.random

@@ -22,11 +22,11 @@ class Match(_Front, _Record):
         names = _as_python(_python(".groupdict", self._real))
         return {_str_of(name): _text_or(names[name], default) for name in names}
 
-    def start(self, group=0, /):
-        return _int_of(_python_copying(".start", self._real, group))
+    def start(self, *group):
+        return _int_of(_python_copying(".start", self._real, *group))
 
-    def end(self, group=0, /):
-        return _int_of(_python_copying(".end", self._real, group))
+    def end(self, *group):
+        return _int_of(_python_copying(".end", self._real, *group))
 
     def span(self, group=0, /):
         return self.start(group), self.end(group)
@@ -129,7 +129,7 @@ def compile(pattern, flags=0):
     if ops.is_python(pattern) or isinstance(pattern, _Bytes):
         return _as_python(_python_copying("re.compile", pattern, flags))
     if isinstance(pattern, str | Pattern):
-        return _pattern(_python_copying("re.compile", ops.container(pattern), flags))
+        return _pattern(_python_copying("pattern", ops.container(pattern), flags))
     return ops.fault("real('re', 'compile')(a)", pattern)
 
 
