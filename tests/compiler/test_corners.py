@@ -22,6 +22,18 @@ def test_the_vm_answers_for_what_is_declined_at_load(code):
     assert language.run("", results=["answer"]).results["answer"] is True
 
 
+def test_a_result_has_the_attributes_that_were_set_by_computed_names(engine):
+    language = aocdsl.loads("""
+//@ class Bag:
+//@     def __init__(self): self.a = 0
+//@ state bag = Bag()
+//@ on start(*names): [setattr(bag, name, 1) for name in names]
+//@ result both = bag, Bag()
+start: /\\w/+
+""")
+    assert [*map(vars, language.run("ab", engine=engine).results["both"])] == [{"a": 1, "b": 1}, {"a": 0}]
+
+
 def test_a_rerun_checks_its_params(engine):
     language = aocdsl.loads("""
 //@ param scale = 1.5

@@ -6,8 +6,12 @@ from collections import ChainMap, Counter
 from enum import Flag, IntFlag
 from fractions import Fraction
 from functools import cache, partial
+from io import StringIO
 from itertools import accumulate, chain, starmap, takewhile
 from types import SimpleNamespace
+
+try: import array as optional
+except ImportError: raise
 
 
 def told(work):
@@ -113,6 +117,14 @@ told(lambda: Fraction(1) < None), told(lambda: Fraction(1.5, 2)), told(lambda: "
 SimpleNamespace(a=1) == SimpleNamespace(a=1), {1: 2}.values() == {1: 2}.values(), ChainMap({1: 2}).keys() == {1}
 math.copysign(1, math.nan), math.copysign(1, -math.nan)
 "a".__eq__(1), [1].__lt__((2,)), [1].__mul__(2)
+
+def written():
+    with StringIO() as file:
+        file.write("a")
+        return file.getvalue(), file
+
+written()[0], written()[1].closed, type(hash({}.values())), optional.array("d", [1])
+exec("told")  # refused
 
 class Vague:
     def __init__(self, n): self.n = n

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Literal
 
+from ...job.objects.recipes import OTHERS
 from ..lower import core
 from ..typed import nodes as tree
 from ..typed.types import DICT, ITEM, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
@@ -34,7 +35,6 @@ from .passing import call_code
 from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected, real_name
 
 ABSENT = Kind("absent", "nothing")
-OTHERS = "(others)"  # A field that holds a dict of the attributes whose names no code spells out.
 
 
 @infers(core.Call)
@@ -52,12 +52,15 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
     def go_on(values: list[tree.Expr]) -> tree.Expr:
         if context.function.is_library:
             return natively(values)
-        is_real = is_exact_in_python(values[0]) if node.method else all(map(real_name, values[0].type))
-        if not (is_real and is_left_to_python(context, values)):
+        (first, *args), name = values, node.method
+        if name and len(first.type) == 1 and hasattr(kind_of(first).meaning, "own"):  # A module in a variable.
+            first, name = after([first], attribute(context, first, name)), None
+        is_real = is_exact_in_python(first) if name else bool(first.type) and all(map(real_name, first.type))
+        if not (is_real and is_left_to_python(context, [first, *args])):
             return made_here(context, natively(values))
-        if node.method:
-            return call_method(context, values[0], node.method, values[1:], node.keywords, copied_by_method(values[0]))
-        return call_in_python(context, values[0], values[1:], node.keywords)
+        if name:
+            return call_method(context, first, name, args, node.keywords, copied_by_method(first))
+        return call_in_python(context, first, args, node.keywords)
 
     def natively(values: list[tree.Expr]) -> tree.Expr:
         if node.method and not all(map(is_simple, values[1:])) and _is_looked_up_first(context, values[0], node.method):

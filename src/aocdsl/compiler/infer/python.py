@@ -28,7 +28,12 @@ from .spreading import KEYWORDS
 Values = list[tree.Expr]
 MUTABLE = (LIST, DICT, SET)
 # What these give is the run's own, so the real ones cannot stand in for the library's.
-OF_THE_RUN = {"random", "sys", "time", "builtins.exit", "builtins.getattr", "builtins.id", "builtins.type"}
+OF_THE_RUN = {
+    "random",
+    "sys",
+    "time",
+    *(f"builtins.{name}" for name in ("eval", "exec", "exit", "getattr", "id", "type")),
+}
 TAKE_ITEMS = {"all", "any", "dict", "frozenset", "list", "max", "min", "set", "sorted", "sum", "tuple"}
 TAKE_ITEMS |= {"Counter", "OrderedDict", "deque"}
 ONLY_READ = {"ascii", "bytearray", "bytes", "format", "print", "repr", "str", "cmath", "math", "statistics"}

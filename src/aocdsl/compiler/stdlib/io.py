@@ -40,6 +40,13 @@ class StringIO(_Closed):
     def flush(self):
         pass
 
+    def __enter__(self):
+        """Only Python's can be closed."""
+        return _python("enter", self)
+
+    def __exit__(self, *error):
+        _python(".close", self)
+
     def __iter__(self):
         return self
 

@@ -11,6 +11,7 @@ from types import MappingProxyType, SimpleNamespace
 from typing import Any, NamedTuple
 
 BASE = "(base)"  # The field that holds the built-in value of an instance of its subclass.
+OTHERS = "(others)"  # The one that holds a dict of the attributes whose names no code spells out.
 HEAP_TYPE = 1 << 9  # The flag of a class that was made by a `class` statement.
 
 
@@ -84,6 +85,8 @@ def library_recipe(name: str, fields: list[str]) -> Recipe | None:
 def recipe_of(cls: type, fields: list[str], is_tuple: bool, order: Iterable[str] = ()) -> Recipe:
     """`order` is that in which the class's code sets its fields."""
     make, arguments, contents = (partial(_named_tuple, cls), fields, ()) if is_tuple else _making(cls)
+    if OTHERS in fields:
+        contents = (*contents, OTHERS)
     used = {BASE, *arguments, *contents, *(field for base, field in HIDDEN if issubclass(cls, base))}
     attributes = {field: fields.index(field) for field in (*order, *fields) if field in fields and field not in used}
     return Recipe(make, tuple(map(fields.index, arguments)), attributes, tuple(map(fields.index, contents)))
@@ -97,7 +100,12 @@ def stand_in_recipe(title: str, fields: list[str], is_tuple: bool) -> Recipe:
 
 
 def fill(container: object, contents: Sequence[Any]) -> None:
-    _base_among(CONTENTS, type(container)).__init__(container, *contents)
+    base = _base_among(CONTENTS, type(container))
+    count = len(CONTENTS.get(base, ()))
+    if base:
+        base.__init__(container, *contents[:count])
+    for others in filter(None, contents[count:]):
+        vars(container).update(others)
 
 
 def _library_class(name: str) -> type | None:

@@ -206,6 +206,9 @@ class _Values(_View):
     def __eq__(self, other):
         return _python("operator.eq", self, other) if isinstance(other, _Values) else NotImplemented
 
+    def __hash__(self):
+        return _int_of(_python("hash", self))
+
     def __repr__(self):
         return self._shown("values")
 
