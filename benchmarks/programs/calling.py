@@ -113,14 +113,14 @@ def timed(work):
 
 
 def main():
-    data, language = orders(5000), aocdsl.load(GRAMMAR)
+    data, language = orders(500), aocdsl.load(GRAMMAR)
     stock = lark.Lark(GRAMMAR.read_text(), parser="lalr", transformer=Closures())
     for name, text in PROGRAMS.items():
         closure = stock.parse(text)
         ways = [lambda closure=closure: [closure(order) for order in data]]
         for program in (language.compile(text, engine=engine) for engine in ("vm", "native")):
             ways.append(lambda program=program: [program(order=order, tables=TABLES) for order in data])
-        rounds = [[timed(way) for way in ways] for _ in range(15)]
+        rounds = [[timed(way) for way in ways] for _ in range(150)]
         assert all(answers == rounds[0][0][1] for each in rounds for _, answers in each), name
         print(name, *(min(seconds for seconds, _ in samples) for samples in zip(*rounds, strict=True)))
 

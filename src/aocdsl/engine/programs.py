@@ -107,7 +107,7 @@ class Programs:
 
     def _natively(self, text: ParsedText) -> Callable[..., Any]:
         spec, limits = self.language.spec, text.limits
-        if spec.goes_deep or "parse" in spec.mentions or _is_tall(text):
+        if spec.goes_deep or spec.parses or _is_tall(text):
             return partial(self._as_a_run, text)
         key = limits.timeout, limits.max_steps, limits.max_memory
         if not (pool := self._native_pools.get(key)):

@@ -25,7 +25,7 @@ class DigitsNeeded:
         def may_convert(code: list[ast.AST]) -> bool:
             return _converts(code) or bool(module.reach(code) & converters)
 
-        self._is_for_all = may_convert([*spec.mutability.renewed, *module.states.values()]) or "parse" in spec.mentions
+        self._is_for_all = may_convert([*spec.mutability.renewed, *module.states.values()]) or spec.parses
         actions = (*spec.on.actions.items(), *spec.before.actions.items())
         self._keys = {key for key, action in actions if may_convert([action.node])}
 

@@ -35,6 +35,7 @@ from .renewal import Renewal
 FRAMES_AT_HAND = 400  # How many a call may take before Python's limit on them is raised.
 FRAMES_AT_A_TIME = 4000
 HELPERS_BETWEEN_BLOCKS = 16
+CALLS_WHILE_COLD = 200  # A program is then written out, before any of its Blocks would be.
 TALLEST = 1000  # A program that nests more deeply is given a large stack, as a run is.
 
 
@@ -47,7 +48,7 @@ class Prepared:
     frames: int  # The most that there are between one Block's call and the next.
     sites: dict[Any, Any]  # Those that the closures hold.
     needs_digits: bool
-    calls_while_cold: int = 200  # It is then written out, before any of its Blocks would be.
+    calls_while_cold: int
 
 
 class ParsedText:
@@ -76,14 +77,14 @@ class ReusableMachine(VirtualMachine):
         ]
         self._action_names = [f"@a{number}" for number in self.code.action_numbers.values()]
         self._built_ins.of(spec.module)["@BaseException"] = BaseException
-        self._has_sites = bool({"@here", "parse"} & spec.mentions)
+        self._has_sites = "@here" in spec.mentions
         self._is_counted = job.limits.max_steps is not None
         has_progress = renewal.needs_streams or spec.uses_pc or {"sys", "time"} & spec.imports
         self._leaves_traces = bool(has_progress or self._has_sites or self._is_counted or renewal.leaves_traces)
         self._is_made = self._is_top_level_fresh = False  # Whether all of that has run, and in the call under way.
         # What the latest call was of.
         self._text: ParsedText | None = None
-        self._prepared, self._work = Prepared(NOTHING, tuple, 1, {}, False), self._run_while_cold
+        self._prepared, self._work = Prepared(NOTHING, tuple, 1, {}, False, 0), self._run_while_cold
         self._first_depth, self._needs_digits = 0, False
         # What the call under way has been given beyond that.
         self._more_depth, self._is_lifted = 0, False
@@ -186,7 +187,7 @@ class ReusableMachine(VirtualMachine):
         steps: list[Closure] = [Step(self._run_top_level)] if renewal.top_level else []
         steps += self._states
         if renewal.has_defaults:
-            steps.append(Step(self._define_actions))
+            steps.append(Step(self._renew_actions))
         with recursion_limit():
             if spec.before.actions:
                 steps.append(Step(partial(self.first_pass.run, [first.compile_tree(tree)], statements)))
@@ -196,7 +197,9 @@ class ReusableMachine(VirtualMachine):
                 steps.append(visitor.compile_tree(tree))
         frames = max(visitor.tallest, first.tallest) + HELPERS_BETWEEN_BLOCKS
         whole = Sequence(steps, VALUE, steps[-1])
-        return Prepared(whole, visitor.as_block(whole), frames, dict(self._sites), renewal.digits.is_for(tree))
+        return Prepared(
+            whole, visitor.as_block(whole), frames, dict(self._sites), renewal.digits.is_for(tree), CALLS_WHILE_COLD
+        )
 
     # A call.
 
@@ -207,7 +210,7 @@ class ReusableMachine(VirtualMachine):
             self._defining(self.begin)
             self._is_made = self._is_top_level_fresh = True
             if not self._renewal.has_defaults:
-                self._define_actions()
+                self._renew_actions()
         prepared.calls_while_cold -= 1
         if not prepared.calls_while_cold:
             with recursion_limit(FRAMES_AT_A_TIME + sys.getrecursionlimit()):
@@ -229,7 +232,7 @@ class ReusableMachine(VirtualMachine):
         finally:
             self.world.withdraw()
 
-    def _define_actions(self) -> None:
+    def _renew_actions(self) -> None:
         self.meter.at = NOWHERE
         self.world.actions = actions = self.world.call(self.code.actions)
         self._use_actions()
@@ -320,7 +323,7 @@ class ReusableMachine(VirtualMachine):
             self._variables.pop(name, None)
         for key in renewal.modules:
             world.modules.pop(key, None)
-        for here in self._sites.values():
+        for here in self._sites.every():
             vars(here).clear()
         if renewal.is_seeded and (random := world.modules.get("random")):
             random.seed(Inputs().seed)

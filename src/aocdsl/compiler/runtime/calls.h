@@ -260,8 +260,9 @@ EXPORT void aocdsl_close_post(Post *post) { take_tree_back(post); }
 EXPORT int aocdsl_prepare(Post *post, Program *program) {
     Machine *m = post->m;
     jmp_buf exit;
+    turn_to(post, program);
     m->exit = &exit, m->stack_base = __builtin_frame_address(0), m->stack_floor = 0, m->memory_limit = INT64_MAX / 2;
-    m->python->thread = PY.PyThread_get_thread_ident(), turn_to(post, program);
+    m->python->thread = PY.PyThread_get_thread_ident();
     int status = setjmp(exit);
     if (!status) {
         Int room = GRAIN * (program->text_size / 4 + 16); /* Enough for most, and far less than a chunk. */
