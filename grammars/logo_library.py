@@ -26,60 +26,62 @@ from logo_values import (
 MANY = 2**31  # No limit to the number of inputs.
 
 
-# The kinds of primitive. Each has a function, and says how many inputs that takes and in what form.
+# The kinds of primitive. Each has a function, and `counts`: the least, usual and greatest numbers of inputs.
 
 
 class Control:
     """The function takes the call and the use of its value, and evaluates the inputs itself."""
 
     def __init__(self, least: int, usual: int, most: int, function: Callable) -> None:
-        self.least, self.usual, self.most, self.function = least, usual, most, function
+        self.counts = least, usual, most
+        self.function = function
 
 
 class Several:
     """The function takes a list of the inputs."""
 
     def __init__(self, least: int, usual: int, most: int, function: Callable) -> None:
-        self.least, self.usual, self.most, self.function = least, usual, most, function
+        self.counts = least, usual, most
+        self.function = function
 
 
 class Nullary:
-    least = usual = most = 0
+    counts = 0, 0, 0
 
     def __init__(self, function: Callable) -> None:
         self.function = function
 
 
 class Unary:
-    least = usual = most = 1
+    counts = 1, 1, 1
 
     def __init__(self, function: Callable) -> None:
         self.function = function
 
 
 class Binary:
-    least = usual = most = 2
+    counts = 2, 2, 2
 
     def __init__(self, function: Callable) -> None:
         self.function = function
 
 
 class Ternary:
-    least = usual = most = 3
+    counts = 3, 3, 3
 
     def __init__(self, function: Callable) -> None:
         self.function = function
 
 
 class OneNumber:
-    least = usual = most = 1
+    counts = 1, 1, 1
 
     def __init__(self, function: Callable) -> None:
         self.function = function
 
 
 class TwoNumbers:
-    least = usual = most = 2
+    counts = 2, 2, 2
 
     def __init__(self, function: Callable) -> None:
         self.function = function

@@ -50,8 +50,9 @@ def datum(written: Written, outer: Source, index: int) -> Value:
 
 
 def unescaped(word: str) -> str:
-    if "|" not in word and "\\" not in word:
+    if "|" not in word and "\\" not in word and "~" not in word:
         return word
+    word = word.replace("~\n", "")
     letters, at = [], 0
     while at < len(word):
         if word[at] == "\\":
@@ -109,6 +110,14 @@ class Constant(Node):
         self.place = place
 
 
+class ArrayLiteral(Node):
+    """Unlike a constant, it gives a fresh copy each time."""
+
+    def __init__(self, array: Array, place: Any) -> None:
+        self.array = array
+        self.place = place
+
+
 class Variable(Node):
     def __init__(self, spelling: str, place: Any, is_marked: bool = True) -> None:
         self.spelling = spelling
@@ -138,7 +147,11 @@ class Refusal(Node):
 
 
 def is_bracketed(node: Node) -> bool:
-    return isinstance(node, Constant) and isinstance(node.value, (List, Array))
+    return isinstance(node, ArrayLiteral) or (isinstance(node, Constant) and isinstance(node.value, List))
+
+
+def literal(value: Value, place: Any) -> Node:
+    return ArrayLiteral(value, place) if isinstance(value, Array) else Constant(value, place)
 
 
 def symbol(spelling: str, place: Any) -> Call:
@@ -152,13 +165,14 @@ def operand(word: str, place: Any) -> Node:
         return Variable(unescaped(word[1:]), place)
     if word[0] == "?" and word[1:].isdigit():
         return Call(word, "?", [Constant(float(word[1:]), place)], place)
-    value = None if word[0].isalpha() else numeral(word)
+    value = None if word[0].isalpha() else numeral(unescaped(word))
     return symbol(unescaped(word), place) if value is None else Constant(value, place)
 
 
 def split(word: str, place: Any, tokens: list[Node]) -> None:
     """Add the tokens of a word such as `(:n-1)*2`. A quoted word ends only at a parenthesis."""
-    if word.replace(".", "").isalnum():
+    # In UCBLogo `^` is a letter, and `^test` is a name.
+    if word.isalnum() or word.replace(".", "").isalnum() or word.strip("^").isalpha():
         tokens.append(operand(word, place))
         return
     at = 0
@@ -184,7 +198,7 @@ def written_tokens(source: Source, start: int) -> list[Node]:
         if isinstance(part, str):
             split(part, source.places[n], tokens)
         else:
-            tokens.append(Constant(datum(part, source, n), source.places[n]))
+            tokens.append(literal(datum(part, source, n), source.places[n]))
     return tokens
 
 
@@ -198,7 +212,7 @@ def list_tokens(values: List) -> list[Node]:
             part = source.parts[back] if source else None
             split(part if isinstance(part, str) else member.replace("\\", "\\\\").replace("|", "\\|"), place, tokens)
         else:
-            tokens.append(Constant(member, place))
+            tokens.append(literal(member, place))
     return tokens
 
 

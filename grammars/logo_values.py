@@ -140,6 +140,11 @@ def members(x: Value) -> list[Value]:
     return x.members[:] if isinstance(x, Array) else list(text(x))
 
 
+def fresh(x: Value) -> Value:
+    """A copy of an array, and of the arrays in it."""
+    return Array([fresh(each) for each in x.members], x.origin) if isinstance(x, Array) else x
+
+
 def count(x: Value) -> int:
     if isinstance(x, List):
         return x.size
