@@ -122,6 +122,15 @@ def test_a_session_sets_an_object():
     assert session.state["last"] == 4
 
 
+def test_a_session_replays_with_objects_that_it_has_read_itself():
+    session = aocdsl.Session(aocdsl.loads(LEDGER))
+    for entry in (':set seen=["x"]', "note a", "note b", ":undo"):
+        session.feed(entry)
+    assert session.results["notes"] == ["x", "a"]
+    session.feed(':set seen=["y"]')
+    assert session.results["notes"] == ["y", "a"]
+
+
 @pytest.mark.parametrize("text", [SUMS, WITH_TREE], ids=["streamed", "tree"])
 def test_the_value_of_start(text, engine):
     language = aocdsl.loads(text)

@@ -45,12 +45,15 @@ class Setup(NamedTuple):
     @property
     def is_live(self) -> bool:
         """Whether running may have effects outside the run, so that no entry may be run again unasked."""
+        spec = self.language.spec
+        if spec.object_params and spec.is_harmless and not spec.has_plugins:  # Each job copies what `:set` has read.
+            return bool(self.given_state or self.language.interface.lent(self.params))
         return bool(self.given_state) or not self.language.is_repeatable()
 
     def job(self, listener: Listener | None = None, keeps_output: bool = False) -> Job:
         output = Output(listener, keeps_output)
         job = new_job(self.language, self.program.source, self.params, self.limits, output, self.inputs)
-        job.notify, job.is_repeatable = self.advise, lambda: not self.is_live
+        job.notify, job.is_repeatable = self.advise, lambda: not (self.is_live or self.language.spec.object_params)
         return job
 
     def starting_again(self, program: JoinedEntries) -> Setup:
