@@ -1,0 +1,74 @@
+"""Special methods: as the runtime's containers call them, and as built-ins and their subclasses have them."""
+
+
+def _truth_of(value):
+    if not ops.defines(value, "__bool__"):
+        return len(value) != 0
+    truth = value.__bool__()
+    return truth if isinstance(truth, bool) else ops.fault("bool(giving('__bool__', a))", truth)
+
+
+def _operated(operation, is_reflected, comparison, owner, given):
+    """A built-in's special method for an operator."""
+    other = ops.container(given)
+    if isinstance(owner, int | float):
+        if not (isinstance(other, int) or type(other) is type(owner)):
+            return NotImplemented
+    elif type(other) is not type(owner):
+        if comparison is None or isinstance(owner, set | frozenset):
+            ops.unsupported("a special method of a built-in is not compiled for an operand of another type")
+        return NotImplemented
+    return operation(other, owner) if is_reflected else operation(owner, other)
+
+
+def _as_exponent(value):
+    return float(value) if type(value) is int and value < 0 else value
+
+
+def _hook_eq(one, other):
+    return bool(one == other)
+
+
+def _hook_lt(one, other):
+    return ops.verdict(one < other)
+
+
+def _hook_hash(value):
+    number = value.__hash__()
+    return _index(number) if isinstance(number, int) else ops.fault("hash(giving('__hash__', a))", number)
+
+
+def _hook_repr(value):
+    if ops.defines(value, "__repr__"):
+        return ops.text(value.__repr__(), "repr(giving('__repr__', a))")
+    if isinstance(value, set):
+        return f"{type(value).__name__}({repr(ops.container(value)) if len(ops.container(value)) else ''})"
+    return repr(ops.container(value))
+
+
+def _hook_snapshot(value):
+    return value.__snapshot__() if ops.defines(value, "__snapshot__") else value.snapshot()
+
+
+def _container_eq(one, other):
+    return ops.container(one) == ops.container(other)
+
+
+def _container_ne(one, other):
+    return ops.container(one) != ops.container(other)
+
+
+def _container_lt(one, other):
+    return ops.container(one) < ops.container(other)
+
+
+def _container_le(one, other):
+    return ops.container(one) <= ops.container(other)
+
+
+def _container_gt(one, other):
+    return ops.container(one) > ops.container(other)
+
+
+def _container_ge(one, other):
+    return ops.container(one) >= ops.container(other)
