@@ -65,12 +65,12 @@ def ask_escape(text: str) -> str:
     return text.encode("ascii", "backslashreplace").decode()
 
 
-def ask_decoded(data: tuple[int, ...], *arguments: str) -> str:
-    return bytes(data).decode(*arguments)
+def ask_decoded(raw: str, *arguments: str) -> str:
+    return raw.encode("latin-1").decode(*arguments)
 
 
-def ask_shown_bytes(data: tuple[int, ...], is_array: bool) -> str:
-    return repr(bytearray(data) if is_array else bytes(data))
+def ask_shown_bytes(raw: str, is_array: bool) -> str:
+    return repr((bytearray if is_array else bytes)(raw, "latin-1"))
 
 
 def ask_random_state(seed: Any) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from ..typed import nodes as tree
-from ..typed.types import DICT, ITEM, LIST, PYTHON, STR, Kind
+from ..typed.types import DICT, FLOAT, INT, ITEM, LIST, PYTHON, STR, Kind
 from .calls import call, method
 from .classes import class_of, is_fixed_tuple
 from .context import Context, abstract_of, after, choose, is_among, kind_of, literal, once, operation
@@ -157,6 +157,14 @@ def _example(context: Context, items: tree.Expr) -> tree.Expr:
     """Some value of the type of a param's items."""
     (kind,) = abstract_of(items).slot(ITEM).type
     return literal(EXAMPLES[kind.name])
+
+
+@operation("are_scalars")
+def _are_scalars(context: Context, values: tree.Expr) -> tree.Expr:
+    """Whether a tuple is sure to hold some ints, floats and strings, and nothing else."""
+    slots = [slot for abstract in values.type.values() for slot in abstract.slots.values()]
+    kinds = {kind for slot in slots for kind in context.read(slot)}
+    return literal(bool(kinds) and kinds <= {INT, FLOAT, STR} and all(each.slots for each in values.type.values()))
 
 
 @operation("is_fixed")

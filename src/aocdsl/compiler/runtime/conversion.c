@@ -7,7 +7,9 @@ enum { LEAST_STACK_BYTES = 400 << 10, LIMBS_ALWAYS_SHOWN = 32 /* Python may limi
 /* Strings and ints */
 
 INLINE PyObject *decoded(Machine *m, Str text) {
-    return PY.PyUnicode_DecodeUTF8((const char *)view(&text).bytes, str_size(text), "surrogatepass");
+    View v = view(&text); /* Where each byte is a character, the string is ASCII or raw. */
+    return (v.size == v.length ? PY.PyUnicode_DecodeLatin1 : PY.PyUnicode_DecodeUTF8)((const char *)v.bytes, v.size,
+                                                                                      "surrogatepass");
 }
 
 ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {

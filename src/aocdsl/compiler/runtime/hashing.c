@@ -118,14 +118,4 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     return tuple_hash(sum, sequence_length(value));
 }
 
-ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data) {
-    if (!m->hash_bytes) return python_hash(m, (Seen){type, &(Word){(uintptr_t)data}}) >> 3;
-    if (!data->length) return 0;
-    Byte *bytes = allocate(m, data->length);
-    Seen item;
-    for (Int i = 0, cursor = 0; next_item((Seen){type, &(Word){(uintptr_t)data}}, i, &cursor, &item); i++)
-        bytes[i] = *item.at;
-    Int hash = m->hash_bytes(bytes, data->length);
-    deallocate(m, bytes, data->length);
-    return int_from_signed(m, not_minus_one(hash));
-}
+ROUTINE Int bytes_hash(Machine *m, Str raw) { return int_from_signed(m, str_hash(m, raw)); }

@@ -78,7 +78,7 @@ INLINE Int str_hash(Machine *m, Str s) {
 }
 
 /* Gives an int, where the others give a word. */
-ROUTINE Int bytes_hash(Machine *m, const Type *type, List *data);
+ROUTINE Int bytes_hash(Machine *m, Str raw);
 
 INLINE Int hash_as(Machine *m, const char *role, const Type *type, const Word *value) {
     if (type->form == INT) return int_hash(m, *value);

@@ -57,13 +57,9 @@ OUTLINE Header *wrapper_for(Machine *m, Seen bare) {
     return hold_gil(m), wrapped(m, to_python(m, bare));
 }
 
-ROUTINE Header *python_bytes(Machine *m, UNUSED const Type *type, List *data) {
+ROUTINE Header *python_bytes(Machine *m, Str raw) {
     hold_gil(m);
-    PyObject *object = required(m, PY.PyBytes_FromStringAndSize(NULL, data->length));
-    char *bytes;
-    PY.PyBytes_AsStringAndSize(object, &bytes, &(Int){0});
-    for (Int i = 0; i < data->length; i++) bytes[i] = data->items[i];
-    return wrapped(m, object);
+    return wrapped(m, required(m, PY.PyBytes_FromStringAndSize((const char *)view(&raw).bytes, str_size(raw))));
 }
 
 /* From Python */

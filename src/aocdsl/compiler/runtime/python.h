@@ -76,6 +76,7 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
     F(const char *, PyUnicode_AsUTF8AndSize, PyObject *, Int *) \
     F(int, PyUnicode_Compare, PyObject *, PyObject *) \
+    F(PyObject *, PyUnicode_DecodeLatin1, const char *, Int, const char *) \
     F(PyObject *, PyUnicode_DecodeUTF8, const char *, Int, const char *) \
     F(Int, PyUnicode_GetLength, PyObject *) \
     F(PyObject *, PyUnicode_InternFromString, const char *) \
@@ -274,7 +275,7 @@ INLINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
     return retain(POINTER(value[1])), POINTER(value[1]);
 }
 
-ROUTINE Header *python_bytes(Machine *m, const Type *type, List *data);
+ROUTINE Header *python_bytes(Machine *m, Str raw);
 ROUTINE Value python_next(Machine *m, Header *iterator); /* It sets `has_ended`. */
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value);

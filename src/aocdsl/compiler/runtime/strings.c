@@ -1,6 +1,10 @@
 #include "strings.h"
 
-INLINE int is_space(Byte c) { return c == ' ' || (c >= '\t' && c <= '\r') || (c >= 0x1C && c <= 0x1F); }
+/* Text has four more spaces than bytes have. */
+INLINE int is_gap(Byte c, int is_text) {
+    return c == ' ' || (c >= '\t' && c <= '\r') || (is_text && c >= 0x1C && c < ' ');
+}
+INLINE int is_space(Byte c) { return is_gap(c, 1); }
 
 ROUTINE Int count_characters(const Byte *bytes, Int size) {
     Int length = 0;
@@ -148,7 +152,7 @@ ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
 ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
     View v = view(&s), p = view(&part);
     if (!search_span(m, s, &start, &end)) return 0;
-    if (!p.size) return count_characters(v.bytes + start, end - start) + 1;
+    if (!p.size) return (v.size == v.length ? end - start : count_characters(v.bytes + start, end - start)) + 1;
     Int count = 0;
     for (; p.size == 1 && start + 8 <= end; start += 8)
         count += __builtin_popcountll(bytes_between(eight_bytes(v.bytes + start) ^ *p.bytes * EACH_BYTE, 0, 0));
@@ -174,13 +178,27 @@ INLINE Str joined_item(Machine *m, const Type *type, List *items, Int index) {
 }
 
 ROUTINE Str str_of_bytes(Machine *m, UNUSED const Type *type, List *data) {
-    Int size = data->length, length = 0;
     const Word *restrict items = data->items;
-    for (Int i = 0; i < size; i++) length += !is_continuation(items[i]);
+    Int size = data->length;
     Str s;
-    Byte *restrict bytes = str_make(m, &s, size, length);
+    Byte *restrict bytes = str_make(m, &s, size, size);
     for (Int i = 0; i < size; i++) bytes[i] = items[i];
     return s;
+}
+
+ROUTINE void list_append_bytes(Machine *m, const Type *type, List *list, Str raw) {
+    View v = view(&raw);
+    list_reserve(m, type, list, list->length + v.size);
+    Word *restrict items = list->items + list->length;
+    for (Int i = 0; i < v.size; i++) items[i] = v.bytes[i];
+    list->length += v.size;
+}
+
+ROUTINE Int bytes_are_ascii(UNUSED Machine *m, Str raw) {
+    View v = view(&raw);
+    Byte bits = 0;
+    for (Int i = 0; i < v.size; i++) bits |= v.bytes[i];
+    return bits < 0x80;
 }
 
 ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator) {
@@ -217,12 +235,12 @@ ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str sepa
     append_part(m, type, list, v, start, v.size);
 }
 
-ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most) {
+ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most, Int is_text) {
     View v = view(&s);
     for (Int start = 0, end;; start = end) {
-        while (start < v.size && is_space(v.bytes[start])) start++;
+        while (start < v.size && is_gap(v.bytes[start], is_text)) start++;
         if (start == v.size) return;
-        for (end = list->length == most ? v.size : start; end < v.size && !is_space(v.bytes[end]);) end++;
+        for (end = list->length == most ? v.size : start; end < v.size && !is_gap(v.bytes[end], is_text);) end++;
         append_part(m, type, list, v, start, end);
     }
 }
@@ -246,7 +264,8 @@ ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
     Byte *bytes = str_make(m, &result, size, v.length + count * (to.length - from.length));
     for (Int done = 0, found; done < count; done++, start = found + from.size) {
         /* The empty string is found before each character. */
-        found = from.size ? search(m, v, from, start, v.size) : skip_characters(v.bytes, start, done > 0);
+        if (from.size) found = search(m, v, from, start, v.size);
+        else found = v.size == v.length ? done : skip_characters(v.bytes, start, done > 0);
         bytes = copy_bytes(copy_bytes(bytes, v.bytes + start, found - start), to.bytes, to.size);
     }
     copy_bytes(bytes, v.bytes + start, v.size - start);

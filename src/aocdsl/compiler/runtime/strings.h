@@ -131,12 +131,17 @@ INLINE Int str_starts_with(Machine *m, Str s, Str part, Int start, Int end) {
 }
 
 ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end);
-ROUTINE Str str_of_bytes(Machine *m, const Type *type, List *data);
 ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator);
 ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str separator, Int most);
 
-/* These two take only ASCII. */
-ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most);
+/* A raw string holds any bytes, each as one character. See stdlib/builtins/bytes.py. */
+ROUTINE Str str_of_bytes(Machine *m, const Type *type, List *data);
+ROUTINE void list_append_bytes(Machine *m, const Type *type, List *list, Str raw);
+ROUTINE Int bytes_are_ascii(Machine *m, Str raw);
+INLINE Str str_recoded(Machine *m, Str s, int to_raw) { return str_from(m, view(&s).bytes, str_size(s), to_raw); }
+
+/* These two take only ASCII, or a raw string. */
+ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most, Int is_text);
 ROUTINE void str_split_lines(Machine *m, const Type *type, List *list, Str s, Int keeps_ends);
 ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most);
 ROUTINE Str str_strip(Machine *m, Str s, Str characters);

@@ -27,11 +27,11 @@ def _mixed(state, words, start):
 
 def _md5(data):
     if len(data) > _LONGEST:
-        a, b, c, d = _host_list(0, "md5", _latin(_record(bytes, tuple(data))))
+        a, b, c, d = _host_list(0, "md5", data)
         return a, b, c, d
     words = [0] * ((len(data) + 72) // 64 * 16)
-    for index, byte in enumerate(data):
-        words[index >> 2] |= byte << 8 * (index & 3)
+    for index in range(len(data)):
+        words[index >> 2] |= _small(_byte_at(data, index)) << 8 * (index & 3)
     words[len(data) >> 2] |= 0x80 << 8 * (len(data) & 3)
     words[-2], words[-1] = len(data) * 8 & _MASK, len(data) >> 29
     state = 0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476
@@ -50,23 +50,25 @@ class _Md5:
     block_size = 64
 
     def __init__(self, data):
-        self._data = []
+        self._data = ""  # A raw string.
         if data is not _ABSENT:
             self.update(data)
 
     def update(self, data, /):
         if ops.is_python(data):
-            self._data.extend([_int_of(each) for each in _as_python(_python(".tobytes", _python("memoryview", data)))])
+            self._data += _raw_of(
+                [_int_of(each) for each in _as_python(_python(".tobytes", _python("memoryview", data)))]
+            )
         elif isinstance(data, _Bytes):
-            self._data.extend(data._data)
+            self._data += _raw(data)
         else:
             ops.fault("real('hashlib', 'md5')(a)", data)
 
     def copy(self):
-        return _Md5(bytes(self._data))
+        return _Md5(_record(bytes, self._data))
 
     def digest(self):
-        return _record(bytes, tuple([word >> bits & 255 for word in _md5(self._data) for bits in range(24, -1, -8)]))
+        return _record(bytes, _raw_of([word >> bits & 255 for word in _md5(self._data) for bits in range(24, -1, -8)]))
 
     def hexdigest(self):
         a, b, c, d = _md5(self._data)
@@ -94,7 +96,7 @@ def _hashed(data):
     """What is not bytes fails here, so that it need not be able to cross to Python."""
     if ops.is_python(data):
         return data
-    return _python_of_bytes(data._data) if isinstance(data, _Bytes) else ops.fault("real('hashlib', 'md5')(a)", data)
+    return _python_of_bytes(_raw(data)) if isinstance(data, _Bytes) else ops.fault("real('hashlib', 'md5')(a)", data)
 
 
 def sha1(*data, **options):

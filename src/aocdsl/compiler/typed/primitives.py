@@ -195,10 +195,14 @@ STRINGS = [
     P("replace(self: str, old: str, new: str, count: int = -1) -> str", "str_replace"),
     P("strip(self: str) -> str", "str_strip_spaces"),
     P("strip(self: str, chars: str) -> str", "str_strip"),
-    P("_utf8(data: seq) -> str", "str_of_bytes"),  # They must be valid.
+    P("_raw_of(numbers: seq) -> str", "str_of_bytes"),  # See `stdlib/builtins/bytes.py` for these five.
+    P("_append_bytes(numbers: list, raw: str) -> None", "list_append_bytes", GROWS),
+    P("_is_ascii(raw: str) -> bool", "bytes_are_ascii"),
+    P("_encoded(text: str) -> str", "str_recoded(m, {0}, 1)"),
+    P("_decoded(raw: str) -> str", "str_recoded(m, {0}, 0)"),  # It must be valid UTF-8.
     P("_join(items: seq, separator: str) -> str", "str_join"),
     P("_split(parts: seq, text: str, separator: str, most: int) -> None", "str_split"),
-    P("_split_words(parts: seq, text: str, most: int) -> None", "str_split_words"),
+    P("_split_words(parts: seq, text: str, most: int, is_text: bool) -> None", "str_split_words"),
     P("_split_lines(parts: seq, text: str, keeps_ends: bool) -> None", "str_split_lines"),
     P("_digits(x: int) -> str", "int_to_str"),
     P("_size(text: str) -> int", "str_size({0})"),
@@ -226,7 +230,7 @@ ANY_VALUES = [
     KEEP_ALIVE,
     MUST_BE_CLOSED,
     P("_hash(x: any) -> int", "hash_as_int", Effect.HASHES),
-    P("_hash_bytes(data: seq) -> int", "bytes_hash"),
+    P("_hash_bytes(raw: str) -> int", "bytes_hash"),
     P("repr(x: any) -> str", "value_repr", SHOWS),
     P("_ask(answer: seq, question: any) -> None", "ask_for_list"),
 ]
@@ -298,7 +302,7 @@ CROSSES = Effect.RAISES | Effect.CALLS_PYTHON
 PYTHON_OBJECTS = [
     P("_call_python(name: str, values: any, keywords: any) -> dynamic", "python_call", CROSSES),
     P("_as_python(value: any) -> python", "python_wrap"),
-    P("_python_of_bytes(data: seq) -> python", "python_bytes"),
+    P("_python_of_bytes(raw: str) -> python", "python_bytes"),
     P("_is_true(value: any) -> bool", "python_truth", CROSSES),
     P("_int_of(value: any) -> int", "python_index", CROSSES),
     P("_float_of(value: any) -> float", "python_float", CROSSES),

@@ -46,7 +46,7 @@ MADE: dict[str, tuple[Any, ...]] = {
     "builtins._Items": (lambda mapping: mapping.items(), "_mapping"),
     "builtins._Keys": (lambda mapping: mapping.keys(), "_mapping"),
     "builtins._Values": (lambda mapping: mapping.values(), "_mapping"),
-    "builtins.bytes": (bytes, "_data"),
+    "builtins.bytes": (lambda raw: raw.encode("latin-1"), "_data"),
     "builtins.range": (range, "start", "stop", "step"),
     "builtins.slice": (slice, "start", "stop", "step"),
     "fractions.Fraction": (_from("fractions", "Fraction"), "numerator", "denominator"),

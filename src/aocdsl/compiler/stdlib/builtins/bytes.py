@@ -1,4 +1,8 @@
-"""Bytes and bytearrays, which hold their numbers in `_data`."""
+"""Bytes and bytearrays. The `_data` of a bytearray is a list of numbers, and that of bytes is a *raw* string.
+
+A raw string has one character for each byte, so the runtime treats it as it does ASCII, and Python gets it as Latin-1.
+It can be sliced, joined, searched and compared. Only `_byte_at` may read its characters.
+"""
 
 
 def _byte(value, complaint="byte must be in range(0, 256)"):
@@ -11,11 +15,11 @@ def _bytes_in(source, encoding=_ABSENT, complaint="byte must be in range(0, 256)
     if isinstance(source, str) and encoding is _ABSENT:
         ops.fault("bytes('')")
     if isinstance(source, str) or encoding is not _ABSENT:
-        return list(ops.text(source, "bytes(a, 'ascii')").encode(encoding)._data)
+        return _numbers(ops.text(source, "bytes(a, 'ascii')").encode(encoding)._data)
     if isinstance(source, int):
         return [0] * source if source >= 0 else ops.fault("bytes(-1)")
     if isinstance(source, _Bytes):
-        return list(source._data)
+        return _numbers(source._data) if isinstance(source, bytes) else source._data.copy()
     if ops.defines(source, "__bytes__") or ops.defines(source, "__buffer__"):
         ops.unsupported("bytes() is not compiled for an object that has bytes of its own")
     made = [_byte(each, complaint) for each in source]
@@ -28,94 +32,105 @@ def _listed_bytes(source):
 
 
 def _bytes_of(text):
-    return _record(bytes, tuple(ord(each) for each in text))
+    """From Latin-1."""
+    return _record(bytes, text if text.isascii() else _raw_of([ord(each) for each in text]))
 
 
-def _latin(value):
-    """The bytes as Latin-1 text, so that the methods of `str` can do the work."""
+def _raw(value):
     if not isinstance(value, _Bytes):
         ops.fault("b''.strip(a)", value)
-    return _utf8(value._data) if _is_ascii(value._data) else "".join([chr(each) for each in value._data])
+    return value._data if isinstance(value, bytes) else _raw_of(value._data)
 
 
-def _is_ascii(data):
-    bits = 0
-    for each in data:
-        bits |= each
-    return bits < 128
+def _raw_part(part):
+    """What is searched for."""
+    return _raw_of([_byte(part)]) if isinstance(part, int) else _raw(part)
 
 
-def _is_plain_utf8(data):
+def _numbers(raw):
+    made = []
+    _admit(made, 0)
+    _append_bytes(made, raw)
+    return made
+
+
+def _is_plain_utf8(raw):
     """Whether it is valid, and has none of the leading bytes after which only some others may come."""
     awaited = 0
-    for each in data:
+    for offset in range(len(raw)):
+        each = _byte_at(raw, offset)
         if (each & 0xC0 == 0x80) != (awaited > 0) or each in (0xC0, 0xC1, 0xE0, 0xED) or each >= 0xF0:
             return False
         awaited = awaited - 1 if awaited else (each >= 0xC0) + (each >= 0xE0)
     return not awaited
 
 
-def _spaces_or(chars):
-    return " \t\n\r\x0b\x0c" if chars is None else _latin(chars)
+def _stripped(raw, chars, from_start, from_end):
+    unwanted, start, end = " \t\n\r\x0b\x0c" if chars is None else _raw(chars), 0, len(raw)
+    while from_start and start < end and raw[start : start + 1] in unwanted:
+        start += 1
+    while from_end and start < end and raw[end - 1 : end] in unwanted:
+        end -= 1
+    return raw[start:end]
 
 
 class _Bytes:
-    def _from_text(self, text):
-        if text.isascii():
-            return self._like([_byte_at(text, offset) for offset in range(len(text))])
-        return self._like([ord(each) for each in text])
-
-    def __iter__(self):
-        yield from self._data
-
     def __len__(self):
         return len(self._data)
 
     def __getslice__(self, start, stop, step):
-        return self._like(self._data[start:stop:step])
+        return self._holding(self._data[start:stop:step])
 
     def __contains__(self, part):
-        return _byte(part) in self._data if isinstance(part, int) else _latin(part) in _latin(self)
+        return self.find(part) >= 0
 
     def __add__(self, other):
-        return self._like([*self._data, *other._data]) if isinstance(other, _Bytes) else NotImplemented
+        return self._like(_raw(self) + _raw(other)) if isinstance(other, _Bytes) else NotImplemented
 
     def __mul__(self, times):
-        return self._like(self._data * _index(times)) if _is_index(times) else NotImplemented
+        return self._holding(self._data * _index(times)) if _is_index(times) else NotImplemented
 
     __rmul__ = __mul__
 
     def __eq__(self, other):
-        return tuple(self._data) == tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
+        return _raw(self) == _raw(other) if isinstance(other, _Bytes) else NotImplemented
 
     def __lt__(self, other):
-        return tuple(self._data) < tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
+        return _raw(self) < _raw(other) if isinstance(other, _Bytes) else NotImplemented
 
     def __le__(self, other):
-        return tuple(self._data) <= tuple(other._data) if isinstance(other, _Bytes) else NotImplemented
+        return _raw(self) <= _raw(other) if isinstance(other, _Bytes) else NotImplemented
+
+    def __repr__(self):
+        return _host("", "shown_bytes", _raw(self), isinstance(self, bytearray))
 
     def decode(self, encoding: str = "utf-8", errors: str = "strict"):
-        if _is_plain_utf8(self._data) if encoding == "utf-8" else encoding == "ascii" and _is_ascii(self._data):
-            return _utf8(self._data)
+        raw = _raw(self)
+        if encoding in ("utf-8", "utf8", "ascii", "latin-1") and _is_ascii(raw):
+            return raw
+        if encoding == "utf-8" and _is_plain_utf8(raw):
+            return _decoded(raw)
         if encoding == "latin-1":
-            return _latin(self)
+            return "".join([chr(each) for each in self])
         if ops.may_catch(UnicodeError) or ops.may_catch(LookupError):  # Only Python can make all of such an exception.
             return _str_of(_python_copying("bytes.decode", bytes(self), encoding, errors))
-        return _host("", "decoded", self._data, encoding, errors)
+        return _host("", "decoded", raw, encoding, errors)
 
     def hex(self):
-        return "".join([_format(each, "02x") for each in self._data])
+        return "".join([_format(each, "02x") for each in self])
 
     def count(self, part, /):
-        return self._data.count(_byte(part)) if isinstance(part, int) else _latin(self).count(_latin(part))
+        if isinstance(self, bytearray) and isinstance(part, int):
+            return self._data.count(_byte(part))
+        return _raw(self).count(_raw_part(part))
 
     def find(self, part, start=None, end=None, /):
-        if isinstance(part, int):
+        if isinstance(self, bytearray) and isinstance(part, int):
             return _find(self._data, _byte(part), start, end)
-        return _latin(self).find(_latin(part), start, end)
+        return _raw(self).find(_raw_part(part), start, end)
 
     def rfind(self, part, start=None, end=None, /):
-        return _latin(self).rfind(chr(_byte(part)) if isinstance(part, int) else _latin(part), start, end)
+        return _raw(self).rfind(_raw_part(part), start, end)
 
     def index(self, part, start=None, end=None, /):
         found = self.find(part, start, end)
@@ -124,89 +139,104 @@ class _Bytes:
         return found
 
     def startswith(self, prefix, /):
-        return _latin(self).startswith(ops.each(_latin, prefix) if isinstance(prefix, tuple) else _latin(prefix))
+        return _raw(self).startswith(ops.each(_raw, prefix) if isinstance(prefix, tuple) else _raw(prefix))
 
     def endswith(self, suffix, /):
-        return _latin(self).endswith(ops.each(_latin, suffix) if isinstance(suffix, tuple) else _latin(suffix))
+        return _raw(self).endswith(ops.each(_raw, suffix) if isinstance(suffix, tuple) else _raw(suffix))
 
     def replace(self, old, new, count=-1, /):
-        return self._from_text(_latin(self).replace(_latin(old), _latin(new), count))
+        return self._like(_raw(self).replace(_raw(old), _raw(new), count))
 
     def join(self, parts, /):
-        return self._from_text(_latin(self).join([_latin(each) for each in parts]))
+        return self._like(_raw(self).join([_raw(each) for each in parts]))
 
-    def split(self, sep=None, maxsplit=-1):
-        if sep is None and any(each > 127 or 28 <= each < 32 for each in self._data):
-            # Text has more spaces than bytes have, so these are moved out of their way.
-            text = "".join([chr(each + 256 if each > 127 or 28 <= each < 32 else each) for each in self._data])
-            return [self._like([ord(each) & 255 for each in part]) for part in text.split(None, maxsplit)]
-        return [self._from_text(each) for each in _latin(self).split(None if sep is None else _latin(sep), maxsplit)]
+    def split(self, sep=None, maxsplit: int = -1):
+        parts = _strings()
+        _split_words(parts, _raw(self), maxsplit, False) if sep is None else _split(
+            parts, _raw(self), _raw(sep), maxsplit
+        )
+        return [self._like(each) for each in parts]
 
     def strip(self, chars=None, /):
-        return self._from_text(_latin(self).strip(_spaces_or(chars)))
+        return self._like(_stripped(_raw(self), chars, True, True))
 
     def lstrip(self, chars=None, /):
-        return self._from_text(_latin(self).lstrip(_spaces_or(chars)))
+        return self._like(_stripped(_raw(self), chars, True, False))
 
     def rstrip(self, chars=None, /):
-        return self._from_text(_latin(self).rstrip(_spaces_or(chars)))
+        return self._like(_stripped(_raw(self), chars, False, True))
 
     def translate(self, table, /):
-        if not isinstance(table, _Bytes) or len(table) != 256:
+        if not isinstance(table, _Bytes):
             ops.fault("b''.translate(a)", table)
-        return self._like([table._data[each] for each in self._data])
+        if len(table) != 256:
+            ops.fault("b''.translate(b'')")
+        return self._like(_raw_of([table[each] for each in self]))
 
     @staticmethod
     def maketrans(old: _Bytes, new: _Bytes, /):
         if len(old) != len(new):
             ops.fault("bytes.maketrans(b'', b'a')")
-        table = dict(zip(old._data, new._data))
+        table = dict(zip(old, new))
         return bytes([table.get(each, each) for each in range(256)])
 
     def lower(self):
-        return self._like([each + 32 if 65 <= each <= 90 else each for each in self._data])
+        return self._like(_raw(self).lower())
 
     def upper(self):
-        return self._like([each - 32 if 97 <= each <= 122 else each for each in self._data])
+        return self._like(_raw(self).upper())
 
     def isdigit(self):
-        return len(self) > 0 and all(48 <= each <= 57 for each in self._data)
+        return _raw(self).isdigit()
 
 
 class bytes(_Bytes, _Record):
-    _data: tuple
+    _data: str
 
     def __new__(cls, source=(), encoding: str = _ABSENT):
-        return _record(cls, tuple(_bytes_in(source, encoding, "bytes must be in range(0, 256)")))
+        if isinstance(source, _Bytes) and encoding is _ABSENT:
+            return _record(cls, _raw(source))
+        return _record(cls, _raw_of(_bytes_in(source, encoding, "bytes must be in range(0, 256)")))
 
-    def _like(self, data):
-        return _record(bytes, tuple(data))
+    def _like(self, raw):
+        return _record(bytes, raw)
+
+    _holding = _like
 
     def __python__(self):
         return _python_of_bytes(self._data)
 
+    def __iter__(self):
+        for offset in range(len(self)):
+            yield _small(_byte_at(self._data, offset))
+
     def __getitem__(self, index: int):
         if not -len(self) <= index < len(self):
             raise IndexError("index out of range")
-        return self._data[index]
+        return _small(_byte_at(self._data, index + len(self) if index < 0 else index))
 
     def __hash__(self):
         return _hash_bytes(self._data)
 
-    def __repr__(self):
-        return _host("", "shown_bytes", self._data, False)
-
     @staticmethod
     def fromhex(text: str, /):
-        return _record(bytes, tuple(_host_list(0, "all", "bytes.fromhex", text)))
+        return _record(bytes, _raw_of(_host_list(0, "all", "bytes.fromhex", text)))
 
 
 class bytearray(_Bytes):
     def __init__(self, source=(), encoding: str = _ABSENT):
         self._data = _bytes_in(source, encoding)
 
-    def _like(self, data):
-        return bytearray(data)
+    def _like(self, raw):
+        return self._holding(_numbers(raw))
+
+    def _holding(self, data):
+        made = ops.new(bytearray)
+        made._data = data
+        return made
+
+    def __iter__(self):
+        yield from self._data
 
     def _position(self, index: int):
         if not -len(self._data) <= index < len(self._data):
@@ -225,7 +255,7 @@ class bytearray(_Bytes):
     def __setslice__(self, start, stop, step, source):
         if isinstance(source, int | float | str | None):
             ops.fault("bytearray()[:] = a", source)
-        data = source._data if isinstance(source, bytes) else _bytes_in(source)
+        data = _bytes_in(source)
         if step is not None and step != 1 and len(data) != (size := len(range(len(self))[start:stop:step])):
             if not data:
                 return self.__delslice__(start, stop, step)
@@ -236,15 +266,14 @@ class bytearray(_Bytes):
         del self._data[start:stop:step]
 
     def __iadd__(self, more):
-        self._data.extend(more._data if isinstance(more, _Bytes) else ops.fault("bytearray().__iadd__(a)", more))
+        _append_bytes(
+            self._data, _raw(more) if isinstance(more, _Bytes) else ops.fault("bytearray().__iadd__(a)", more)
+        )
         return self
 
     def __imul__(self, times):
         self._data *= times
         return self
-
-    def __repr__(self):
-        return _host("", "shown_bytes", self._data, True)
 
     def append(self, byte, /):
         self._data.append(_byte(byte))
@@ -269,4 +298,4 @@ class bytearray(_Bytes):
         self._data.clear()
 
     def copy(self):
-        return bytearray(self._data)
+        return self._holding(self._data.copy())

@@ -6,7 +6,7 @@ class int:
         if isinstance(value, str) and not (base is _ABSENT and ops.overrides(value, "__int__")):
             return int(_text(value), 10 if base is _ABSENT else base)
         if isinstance(value, _Bytes):
-            return _int_of_bytes(_latin(value), 10 if base is _ABSENT else base)
+            return _int_of_bytes(_raw(value), 10 if base is _ABSENT else base)
         if base is not _ABSENT:
             ops.fault("int(a, 10)", value)
         if type(value) is int or type(value) is bool:
@@ -32,7 +32,7 @@ class int:
             return bytes(_host_list(0, "integer_bytes", number, length, byteorder, signed))
         data = [0] * length
         _write_bytes(data, number)
-        return _record(bytes, tuple(data[::-1] if byteorder == "big" else data))
+        return _record(bytes, _raw_of(data[::-1] if byteorder == "big" else data))
 
     @classmethod
     def from_bytes(cls, source, /, byteorder="big", *, signed=False):
@@ -58,8 +58,8 @@ class int:
 
 def _int_of_bytes(text, base):
     """Text allows more spaces and digits than bytes do, and is shown differently in an error."""
-    is_plain = text.isascii() and base == 10 and text.strip(" \n").removeprefix("-").isdigit()
-    if not is_plain and (not text.isascii() or _host("", "complaint", "int", text, base)):
+    is_plain = _is_ascii(text) and base == 10 and text.strip(" \n").removeprefix("-").isdigit()
+    if not is_plain and (not _is_ascii(text) or _host("", "complaint", "int", text, base)):
         _raise_as(ValueError, "int(x.encode('latin-1'), y)", text, base)
     return int(text, base)
 

@@ -28,9 +28,14 @@ class str:
         return self * times if isinstance(times, int) else NotImplemented
 
     def __mod__(self, values):
+        operands = values if type(values) is tuple else (values,)
+        if ops.are_scalars(operands) and (text := _interpolated(self, operands)) is not None:
+            return text
         return _host("", "interpolate", self, values)
 
     def format(self, /, *values, **named):
+        if ops.are_scalars(values) and (text := _filled_in(self, values)) is not None:
+            return text
         return _host("", "formatted", self, values, ops.entries(named))
 
     def format_map(self, named, /):
@@ -48,7 +53,7 @@ class str:
         if sep is None and not self.isascii():
             return _host_list("", "str.split", self, None, maxsplit)
         parts = _strings()
-        _split_words(parts, self, maxsplit) if sep is None else _split(parts, self, sep, maxsplit)
+        _split_words(parts, self, maxsplit, True) if sep is None else _split(parts, self, sep, maxsplit)
         return parts
 
     def rsplit(self, sep: str | None = None, maxsplit: int = -1):
@@ -197,14 +202,14 @@ class str:
 
     def encode(self, encoding: str = "utf-8", errors: str = "strict"):
         if self.isascii() and encoding in ("utf-8", "utf8", "ascii", "latin-1"):
-            return _record(bytes, tuple(_byte_at(self, offset) for offset in range(len(self))))
-        if encoding in ("utf-8", "utf8"):
-            data = tuple(_byte_at(self, offset) for offset in range(_size(self)))
-            if 0xED not in data:  # That may begin a surrogate.
-                return _record(bytes, data)
+            return _record(bytes, self)
+        if encoding in ("utf-8", "utf8") and _raw_of([0xED]) not in (
+            raw := _encoded(self)
+        ):  # That may begin a surrogate.
+            return _record(bytes, raw)
         if ops.may_catch(UnicodeError) or ops.may_catch(LookupError):  # Only Python can make all of such an exception.
             _python_copying("str.encode", self, encoding, errors)
-        return _record(bytes, tuple(_host_list(0, "all", "str.encode", self, encoding, errors)))
+        return _record(bytes, _raw_of(_host_list(0, "all", "str.encode", self, encoding, errors)))
 
 
 def _strings():
@@ -238,45 +243,3 @@ def _found(index):
     if index < 0:
         raise ValueError("substring not found")
     return index
-
-
-def format(value, spec: str = _ABSENT, /):
-    if ops.defines(value, "__format__"):
-        return ops.text(value.__format__("" if spec is _ABSENT else spec), "format(giving('__format__', a))")
-    if spec is _ABSENT or spec == "":
-        return str(value)
-    if not isinstance(value, int | float | str | complex):
-        ops.fault("format(a, '1')", value)
-    if type(value) is bool and spec != "d":  # `_format` would call it an int in its complaints.
-        return _host("", "format", value, spec)
-    return _format(value, spec)
-
-
-def ascii(value, /):
-    text = repr(value)
-    return text if text.isascii() else _host("", "escape", text)
-
-
-def _operands(values, count):
-    """What stands to the right of `%`, for a template with so many fields."""
-    if isinstance(values, str) and ops.overrides(values, "__rmod__"):
-        ops.unsupported("% is not compiled for a subclass of str that has its own __rmod__")
-    operands = values if isinstance(values, tuple) else (values,)
-    if len(operands) != count:
-        ops.fault("'%s' % ()") if len(operands) < count else ops.fault("'' % 1")
-    return operands
-
-
-def _percent_integer(value, spec):
-    """`%d` takes a float too."""
-    if isinstance(value, int):
-        return _format(_index(value), spec)
-    if (isinstance(value, float) or ops.defines(value, "__int__")) and spec.endswith("d"):
-        return _format(int(value), spec)
-    _raise_about(TypeError, "('%' + x) % (a,)", ops.stand_in(value), "", (spec[-1],))
-
-
-def _percent_float(value, spec):
-    if not (isinstance(value, int | float) or ops.defines(value, "__float__")):
-        ops.fault("'%f' % (a,)", value)
-    return _format(float(value), spec)
