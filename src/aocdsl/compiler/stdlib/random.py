@@ -127,7 +127,10 @@ def _seeded(seed):
 
 
 def _seeded_by_word(seed):
-    state = _FIRST_STATE.copy()
+    state = [19650218] * _WORDS + [_WORDS]
+    last = state[0]
+    for index in range(1, _WORDS):
+        state[index] = last = 1812433253 * (last ^ last >> 30) + index & _MASK
     last = state[0]
     for index in range(1, _WORDS):
         state[index] = last = (_item(state, index) ^ (last ^ last >> 30) * 1664525) + seed & _MASK
@@ -135,13 +138,6 @@ def _seeded_by_word(seed):
     for index in range(2, _WORDS):
         state[index] = last = (_item(state, index) ^ (last ^ last >> 30) * 1566083941) - index & _MASK
     state[0], state[1] = 0x80000000, (state[1] ^ (last ^ last >> 30) * 1566083941) - 1 & _MASK
-    return state
-
-
-def _first_state():
-    state = [19650218] * _WORDS + [_WORDS]
-    for index in range(1, _WORDS):
-        state[index] = 1812433253 * (state[index - 1] ^ state[index - 1] >> 30) + index & _MASK
     return state
 
 
@@ -154,7 +150,6 @@ def _twist(state):
         state[index] = far ^ mixed >> 1 ^ (mixed & 1) * 0x9908B0DF
 
 
-_FIRST_STATE = _first_state()
 _SHARED = Random(_host(0, "seed"))
 seed = _SHARED.seed
 random = _SHARED.random
