@@ -298,7 +298,7 @@ def nonzero(x: float) -> float:
 def power(x: float, y: float) -> float:
     if x < 0 and y % 1 != 0:
         raise BadInput(x)
-    return x**y
+    return float(x**y)
 
 
 def nearest(x: float) -> float:

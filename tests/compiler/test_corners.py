@@ -134,9 +134,9 @@ def test_results_after_an_early_end_see_what_was_made_before_it(engine, ending):
 start:
 """)
     run = language.run("", engine=engine)
-    assert run.results["one"] == [1]
+    assert (run.results["one"], dict(run.state)) == ([1], {})
     for name, missing in (("two", "late"), ("three", "first")):
         with pytest.raises(aocdsl.RunError, match=f"name '{missing}' is not defined"):
             run.results[name]
     run = language.run("", {"stage": 1}, engine=engine)
-    assert run.results["again"] == ([4], [3])
+    assert (run.results["again"], dict(run.state)) == (([4], [3]), {"first": [3]})

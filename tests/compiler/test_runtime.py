@@ -18,6 +18,7 @@ op: "halt" WORD* ";" -> stop
   | "texts" INT* ";" -> texts
   | "add" number op ";" -> add
   | "skip" op -> skip
+  | "sum" INT* ";" -> total
   | "float" INT -> as_float
 ?number: INT
 INT: /[0-9][0-9x]*/
@@ -31,6 +32,7 @@ WORD: /[A-Z]+/
 //@     halt_here() if halts_in_helper else halt()
 //@ on texts(*texts: str): emit("|".join(texts))
 //@ on add(n): emit(str(n + 1))
+//@ on total(*numbers): emit(str(sum(numbers)))
 //@ on skip(body: Block): pass
 //@ on as_float(x: float): emit(str(x))
 
@@ -146,7 +148,7 @@ def test_a_bad_number_that_is_never_reached_is_no_error(language, engine):
     assert language.run("skip float 0x1 float 2", engine=engine).output == "2.0"
 
 
-@pytest.mark.parametrize("text", ["float 1 float 0x1", "float 1 add 0x1 texts 1 ; ;", "texts 1 ; add 0x1 halt ; ;"])
+@pytest.mark.parametrize("text", ["float 1 float 0x1", "float 1 add 0x1 texts 1 ; ;", "float 1 sum 1 0x1 ;"])
 def test_a_bad_number_fails_as_on_the_vm(language, text):
     def outcome(engine):
         pieces = []

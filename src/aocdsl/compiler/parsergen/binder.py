@@ -32,29 +32,31 @@ class Children(Protocol):
     def take(self, glue: Glue, intake: Intake, child: Operand) -> Operand:
         """A child's value, for an argument."""
 
+    def may_be_unreadable(self, intake: Intake) -> bool: ...
+
     def pass_over(self, glue: Glue, child: Operand) -> None:
         """Do what becomes of a child that is no argument."""
 
 
 def binder(module: Module, bound: Bound, children: Children, move: Primitive) -> Procedure:
     """It takes a run of items, their count, and the operand for `move`."""
-    return _Binder(module, bound, children).build(move)
+    return _Binder(module, bound, children, move).build()
 
 
 class _Binder(Glue):
-    def __init__(self, module: Module, bound: Bound, children: Children) -> None:
+    def __init__(self, module: Module, bound: Bound, children: Children, move: Primitive) -> None:
         name = f"bind_{bound.action.function.name}"
         super().__init__(module, name, bound.result, "INLINABLE", items=ITEMS, count=INTEGER, start=UINT32)
-        self._bound, self._signature, self._children = bound, bound.signature, children
+        self._bound, self._signature, self._children, self._move = bound, bound.signature, children, move
         self._items, self._count, self._start = self.params
         self._index = self.counter(0)
         self._args = [Register(param.slot.type, param.name) for param in bound.action.function.params]
 
-    def build(self, move: Primitive) -> Procedure:
+    def build(self) -> Procedure:
         for position in range(self._signature.fixed):
             self._bind_fixed(position)
         self._bind_others()
-        self.apply(move, self._start)
+        self.apply(self._move, self._start)
         return self.finish_with_action(self._bound, [*self._args])
 
     def _bind_fixed(self, position: int) -> None:
@@ -111,6 +113,8 @@ class _Binder(Glue):
         return dict(sorted(picked.items()))
 
     def _take(self, position: int) -> None:
+        if self._children.may_be_unreadable(self._bound.action.intakes[position]):
+            self.apply(self._move, self._start)
         child = self._children.child(self, self._items, self._index)
         value = self._children.take(self, self._bound.action.intakes[position], child)
         if position == self._signature.fixed and self._signature.has_rest:

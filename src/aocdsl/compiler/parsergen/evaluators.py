@@ -20,7 +20,7 @@ NUMBER_OF = Primitive("_number_of(node: address) -> int", "{0} - CELLS(0)")
 BEFORE_PASSING = Primitive("_before_passing(node: address) -> int", "before_passing")
 AFTER_PASSING = Primitive("_after_passing(node: address) -> None", "after_passing")
 FAIL = Primitive("_fail(message: text) -> Never", "fail")
-READ = {x: Primitive(f"_read(node: address) -> {x}", f"early_{x}(m, {{0}}[1], {{0}}[2])") for x in TOKEN_TYPES}
+READ = {x: Primitive(f"_read(node: address) -> {x}", f"token_{x}(m, {{0}}[1], {{0}}[2])") for x in TOKEN_TYPES}
 
 
 class EvaluatorWriter:

@@ -44,10 +44,6 @@ INLINE Word unpack(Machine *m, Cell cell) {
     return LIKELY(cell <= INT32_MAX) ? cell : ((Word *)m->spilled.bytes)[~cell];
 }
 
-#define early_int token_int
-#define early_float token_float
-#define early_str token_str
-
 /* These are only for a token that surely is a number. Any other fails when it is reached, as on the VM. */
 INLINABLE Cell pack_int(Machine *m, Int start, Int end) { return pack(m, token_int(m, start, end)); }
 INLINABLE Cell pack_float(Machine *m, Int start, Int end) { return pack(m, float_word(token_float(m, start, end))); }
