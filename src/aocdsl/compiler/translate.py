@@ -249,4 +249,4 @@ def _deep_recursion(spec: Spec) -> Iterator[None]:
         with recursion_limit(MOST_FRAMES):
             yield
     except RecursionError:
-        raise LanguageError("the code is nested too deeply", spec.source.place(0)) from None
+        raise LanguageError("the code is nested too deeply", spec.source.beginning) from None
