@@ -35,6 +35,7 @@ SAMPLES = {
     "duet": {"part1": 3**10 % 101, "part2": 10 + sum(3**n % 101 % 2 for n in range(1, 11))},
     "gcode": {"filament": 17.965, "bounds": [100, 100, 0.2, 130, 130, 0.6], "layers": 3},
     "intcode": {"outputs": PRIMES},
+    "lisp": {"output": f"1\n(+ x x)\n5\n{math.factorial(25)}\n"},
     "lox": {"output": "Rush instance\nJob instance\nJob instance\n42\n"},
     "logo": {"position": [0, 0], "heading": 30, "drawn": 3 * 4**3 * 10},
 }
