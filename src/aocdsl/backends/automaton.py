@@ -113,9 +113,13 @@ class Automaton:
             pair = self._words[index // WORD_BITS] >> index % WORD_BITS
             even |= (pair & 1) << index // 2
             odd |= (pair >> 1 & 1) << index // 2
-        # Each term is masked here, so that the loop need not mask its result.
-        left0, middle0, right0, constant0 = [term & ((1 << (self._size + 1) // 2) - 1) for term in terms]
-        left1, middle1, right1, constant1 = [term & ((1 << self._size // 2) - 1) for term in terms]
+        # Each term is masked here, so that the loop need not mask its result. The masks fit in a word, and saying so
+        # spares native code a check for big ints at every operation.
+        evens, odds = ((1 << (self._size + 1) // 2) - 1) & FULL_WORD, ((1 << self._size // 2) - 1) & FULL_WORD
+        left, middle, right, constant = terms
+        left0, middle0, right0, constant0 = left & evens, middle & evens, right & evens, constant & evens
+        left1, middle1, right1, constant1 = left & odds, middle & odds, right & odds, constant & odds
+        even, odd = even & evens, odd & odds
         alive = 0
         for _ in range(generations):
             alive += even.bit_count() + odd.bit_count()
