@@ -125,18 +125,21 @@ ROUTINE void run_emit(Machine *m, Str text) {
     m->run.emitted += v.size;
     if (m->run.output) str_append(m, &m->run.output, text);
     if (m->run.is_quiet) return;
-    require_syntax(m);
+    require_syntax(m), announce_part(m);
     memcpy(extend(m, &m->unwritten, v.size), v.bytes, v.size);
     if (m->unwritten.size > FLUSH_BYTES) flush(m);
 }
 
 /* The top level and each result print once, whoever causes them to run. See `Output` in job/job.py. */
 ROUTINE void enter_part(Machine *m, Str name) {
-    if (!m->run.is_quiet && !m->write) flush(m), call_host(m, "enter", view(&name).bytes, view(&name).size);
+    if (m->run.is_quiet || m->write) return;
+    flush(m), announce_part(m), m->unannounced = name;
+    if (m->python_host) announce_part(m); /* Python code may print. */
 }
 
 ROUTINE void leave_part(Machine *m) {
-    if (!m->run.is_quiet && !m->write) flush(m), call_host(m, "leave", NULL, 0);
+    if (m->unannounced && !m->run.is_quiet) m->unannounced = 0;
+    else if (!m->run.is_quiet && !m->write) flush(m), call_host(m, "leave", NULL, 0);
 }
 
 INLINE Str run_output(Machine *m) { return str_retain(m->run.output), m->run.output; }
@@ -335,7 +338,7 @@ ROUTINE void give_only(Machine *m, const Type *type, const Word *value) {
 
 OUTLINE void serve(Machine *m, Int request) {
     if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m), drop_gil(m);
-    m->message.size = 0, m->trace = (Trace){0};
+    m->message.size = m->unannounced = 0, m->trace = (Trace){0};
     if (request == REQUEST_PARSE) parse_program(m);
     else if (request == REQUEST_EXECUTE) execute(m);
     else if (request == REQUEST_BEGIN) begin(m), give_only(m, &type_nothing, &(Word){TAG_NONE});

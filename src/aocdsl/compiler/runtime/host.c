@@ -89,7 +89,7 @@ COLD PyObject *call_through_host(Machine *m, PyObject *function, const Question 
 ROUTINE PyObject *ask(Machine *m, const Question *question) {
     Word found = answerer(m, question);
     PyObject *function = POINTER(found & ~(Word)1), *arguments[MOST_ARGUMENTS], *result = NULL;
-    if (found & 1) flush(m);
+    if (found & 1) flush(m), announce_part(m);
     borrow_gil(m);
     Int count = 0;
     while (count < question->count && !is_large(m, question->arguments[count], 3) &&

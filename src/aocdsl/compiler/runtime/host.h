@@ -10,6 +10,12 @@ EXIT run_fail(Machine *m, Str words);
 ROUTINE void call_host(Machine *m, const char *operation, const Byte *arguments, Int size);
 ROUTINE void flush(Machine *m);
 
+/* Tell the host which part of the output has begun. That waits for some output, as most results have none. */
+INLINE void announce_part(Machine *m) {
+    Str name = m->unannounced;
+    if (UNLIKELY(name)) m->unannounced = 0, call_host(m, "enter", view(&name).bytes, view(&name).size);
+}
+
 /* Show the output in the middle of long arithmetic. That is declared pure, so it must leave the buffer as it is. */
 COLD void write_early(Machine *m);
 

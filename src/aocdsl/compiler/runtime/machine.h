@@ -149,6 +149,7 @@ typedef struct Machine {
     jmp_buf *exit, *halt;
     Buffer message, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached,
         dumped, shown, attributes, retired, set_aside[3];
+    Str unannounced;            /* See host.h. */
     volatile Int written_early; /* How much of `unwritten` has been shown after all. */
     uint32_t root, first_root;
     const Address *evaluators; /* See blocks.h. */
