@@ -245,6 +245,24 @@ def calls():
     table.mean()
 
 
+def values():
+    table = Table("JSON into Python's values (`values`)", "Document", "aocdsl", "`json.loads`", "Times as long")
+    for name, _, mine, theirs in _readings("values"):
+        table.row(name, ms(mine), ms(theirs), mine / theirs)
+
+
+def trees():
+    table = Table("Syntax trees (`trees`)", "Language", "Characters", "`language.parse`", "Stock Lark", "Times faster")
+    for name, size, mine, theirs in _readings("trees"):
+        table.row(name, f"{size:,}", f"{mine * 1e6:,.0f} µs", f"{theirs * 1e6:,.0f} µs", theirs / mine)
+    table.mean()
+
+
+def _readings(what):
+    for name, size, *times in map(str.split, script(PROGRAMS / "reading.py", what)().answers):
+        yield name, int(size), *map(float, times)
+
+
 def debugger():
     commands = (":step 1000000", ":back", ":back 500000")
     table = Table("The debugger (`debugger`)", "Language", *(f"`{command}`" for command in commands), "Peak")
@@ -258,6 +276,7 @@ SECTIONS = {
     for section in (
         *(first, cold, race, builds),
         *(light, heavy, large, puzzles, kernels, lox, brainfuck, growth, garbage, api, calls),
+        *(values, trees),
         *(vm, debugger),
     )
 }

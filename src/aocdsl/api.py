@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .engine.programs import Programs
+    from .engine.trees import Trees
     from .grammar.lark_tree import Node
     from .vm.reusable import ParsedText
 
@@ -56,6 +57,7 @@ class Language:
 
     def __init__(self, loaded: Loaded) -> None:
         self._loaded = loaded
+        self._trees: Trees | None = None
         self._programs: Programs | None = None
         self._lock = allocate_lock()
 
@@ -122,10 +124,11 @@ class Language:
 
     def parse(self, text: str | bytes, *, filename: str = "<program>") -> Node:
         """A program's AST, as a `lark.Tree`."""
-        from .grammar.lark_tree import as_lark
+        if self._trees is None:
+            from .engine.trees import Trees
 
-        source = Source.of(text, filename).verbatim_if(self._loaded.interface.is_verbatim)
-        return as_lark(self._loaded.parse(source), source.text)
+            self._trees = Trees(self._loaded)
+        return self._trees.parse(Source.of(text, filename).verbatim_if(self._loaded.interface.is_verbatim))
 
     def __repr__(self) -> str:
         return f"<Language {self.name}>"

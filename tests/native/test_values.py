@@ -1,5 +1,9 @@
 """Results and states come out of native code as the objects that the VM gives, with the file's own classes."""
 
+import gc
+import sys
+from itertools import pairwise
+
 import pytest
 
 import aocdsl
@@ -220,6 +224,19 @@ def test_the_librarys_objects_are_pythons(shapes):
 
 def test_a_template_that_is_no_literal_shows_instances_and_sets(shapes, engine):
     assert shapes("shown", engine) == f"{ {9, 1, 17} - {1} } <x:6> 7 [Outer.Inner(x=8), b'a']"
+
+
+@pytest.mark.parametrize("name", ["lists", "doubled", "loop", "maze", "hashed", "plain", "shown"])
+def test_taking_a_value_leaks_no_python_object(shapes, name):
+    def blocks_after(rounds):
+        for _ in range(rounds):
+            shapes(name, depth=300 if name == "lists" else 3)
+        gc.collect()
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        return sys.getallocatedblocks()
+
+    counts = [blocks_after(20) for _ in range(5)]  # Caches fill and empty meanwhile.
+    assert min(after - before for before, after in pairwise(counts)) < 20
 
 
 def test_a_function_among_other_values_has_a_stand_in(shapes):

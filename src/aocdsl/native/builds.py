@@ -146,6 +146,9 @@ class Builds:
         assert self._library is not None
         return line_sampler(self._library, self._spec())
 
+    def library(self) -> CDLL | None:
+        return self._library if self.is_ready() else None
+
     def machine(self, job: Job) -> Machine:
         from .machine import NativeMachine
 

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.03
 GRACE_SECONDS = 0.25  # How long native code has to stop, before its thread is abandoned.
-TYPE_OFFSET = object.__basicsize__ - 8  # Where an object keeps its class.
 INTERNAL_ERROR = "internal error: the compiler has not foreseen what this run does; --engine vm avoids that"
 HostCallback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
 
@@ -52,9 +51,7 @@ class Handle:
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
         self._pointer = None
-        address = self.layout.open(ctypes.pythonapi._handle, TYPE_OFFSET)  # noqa: SLF001
-        if not address:
-            raise MemoryError
+        address = self.layout.new_machine()
         self._pointer = ctypes.c_void_p(address)
         if library.aocdsl_hashing() & BY_PROCESS:
             library.aocdsl_hash_like_python(self._pointer, _pythons_hash_function(), ctypes.c_int64(hash(None)))

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FIELD_PREFIX = "Machine."
+TYPE_OFFSET = object.__basicsize__ - 8  # Where an object keeps its class.
 
 
 class LayoutEntry(ctypes.Structure):
@@ -31,7 +32,7 @@ class Layout(dict[str, int]):
         }
         words = [(names.get(offset, ""), ctypes.c_int64) for offset in range(0, max(names) + 1, 8)]
         pointer, word, anything = ctypes.c_void_p, ctypes.c_int64, ctypes.py_object
-        self.open = ctypes.PYFUNCTYPE(pointer, pointer, word)(("aocdsl_open", library))
+        self._open = ctypes.PYFUNCTYPE(pointer, pointer, word)(("aocdsl_open", library))
         self.take = ctypes.PYFUNCTYPE(anything, pointer, pointer, word, ctypes.c_int, anything, ctypes.c_int, word)(
             ("aocdsl_take", library)
         )
@@ -42,6 +43,13 @@ class Layout(dict[str, int]):
         """It is read once for each library."""
         layout: Layout = vars(library).get("layout") or vars(library).setdefault("layout", cls(library))
         return layout
+
+    def new_machine(self) -> int:
+        """Its address. `aocdsl_close` frees it."""
+        address: int = self._open(ctypes.pythonapi._handle, TYPE_OFFSET)  # noqa: SLF001
+        if not address:
+            raise MemoryError
+        return address
 
     def machine_at(self, address: int) -> Any:
         """A view of a machine, with an integer attribute for each field that it shares with Python."""

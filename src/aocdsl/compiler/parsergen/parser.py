@@ -62,6 +62,22 @@ class ParserWriter:
             "mismatch(m, top, s->start - s->text, s->start == s->end ? s->previous - s->text : -1, token);",
             f"accept: m->is_parsed = 1; if (is_live) {{ {self.builder.accept()} }}",
         )
+        self._write_scan(lexer_of)
+
+    def _write_scan(self, lexer_of: dict[int, str]) -> None:
+        """Define `scan`, which gives the tokens to the parser of `runtime/lark_trees.h`."""
+        cases = defaultdict(list)
+        for state, lexer in lexer_of.items():
+            cases[lexer].append(f"case {state}:")
+        self.unit.define(
+            *("GENERATED", "SHARED __attribute__((cold)) void", "scan", "Machine *m, LarkTree *tree"),
+            "Scanner scanner = {m->text, m->text + m->text_size, m->text, m->text, m->text, m}, *s = &scanner;",
+            self.lexers.indenter(),
+            "for (int state = 0, token = 0; state >= 0;",
+            "state = take_token(tree, token, s->start - s->text, s->next - s->text)) switch (state) {",
+            *(f"{' '.join(states)} {self.lexers.call(lexer)} break;" for lexer, states in cases.items()),
+            "}",
+        )
 
     def _by_tables(self, lexers: list[str | None], used: list[Production]) -> list[str]:
         rules = sorted({production.rule for production in used})

@@ -5,6 +5,9 @@
 #pragma once
 #include "control.h"
 #include "cycles.h"
+#include "lark_trees.h"
+
+GENERATED void scan(Machine *m, LarkTree *tree);
 
 #if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
 enum { TICK_MICROSECONDS = 10000 };
@@ -43,5 +46,10 @@ EXPORT void aocdsl_list_objects(Machine *m, PyObject *list) {
 EXPORT void aocdsl_lend_objects(Machine *m, int is_lent) {
     if (is_lent) hold_gil(m), forget_carrier(m), drop_gil(m);
     count_python_objects(m, is_lent ? PY.Py_DecRef : PY.Py_IncRef);
+}
+
+/* For native/trees.py, on a machine that does nothing else. */
+EXPORT PyObject *aocdsl_tree(Machine *m, const TreeTables *tables, const Byte *text, Int size) {
+    return m->text = text, m->text_size = size, lark_tree(m, tables, scan);
 }
 #endif

@@ -44,6 +44,7 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyIter_Next, PyObject *) \
     F(int, PyList_Append, PyObject *, PyObject *) \
     F(PyObject *, PyList_GetItem, PyObject *, Int) \
+    F(PyObject *, PyList_GetSlice, PyObject *, Int, Int) \
     F(PyObject *, PyList_New, Int) \
     F(int, PyList_SetItem, PyObject *, Int, PyObject *) \
     F(int, PyList_SetSlice, PyObject *, Int, Int, PyObject *) \
@@ -70,9 +71,11 @@ typedef struct PyObject PyObject;
     F(unsigned long, PyThread_get_thread_ident, void) \
     F(PyObject *, PyTuple_GetItem, PyObject *, Int) \
     F(PyObject *, PyTuple_New, Int) \
+    F(PyObject *, PyTuple_Pack, Int, ...) \
     F(int, PyTuple_SetItem, PyObject *, Int, PyObject *) \
     F(Int, PyTuple_Size, PyObject *) \
     F(unsigned long, PyType_GetFlags, PyObject *) \
+    F(void *, PyType_GetSlot, PyObject *, int) \
     F(PyObject *, PyUnicode_AsEncodedString, PyObject *, const char *, const char *) \
     F(const char *, PyUnicode_AsUTF8AndSize, PyObject *, Int *) \
     F(int, PyUnicode_Compare, PyObject *, PyObject *) \
