@@ -25,6 +25,7 @@ COMMANDS = {
     "fuzz": "test a language on programs made from its grammar",
     "new": "start a language file, from a sample program if there is one",
     "parse": "show a program's AST",
+    "build": "make a language into something to hand on",
     "lsp": "serve an editor, for language files or for programs",
     "list": "describe the bundled languages",
     "trust": "let the language files in a folder run any Python",

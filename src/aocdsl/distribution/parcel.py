@@ -1,0 +1,134 @@
+"""Gathering what goes along with a language, whatever form it is built in."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..engine.loaded import Loaded
+from ..language.scopes import all_nodes
+from ..support import catalog
+from ..support.errors import Error, UsageError
+from ..support.source import read_bytes
+
+NAME = re.compile(r"[A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9])?")
+
+
+class Parcel(NamedTuple):
+    name: str
+    version: str
+    language: Loaded
+    files: dict[str, bytes]  # By relative path, with `/`. Bundled bases and lenders come with aocdsl, so are not here.
+    main: str  # The language's own file, among `files`.
+    plugins: list[str]  # Likewise.
+    backends: dict[str, str]  # As `--backend` gave them.
+    imports: set[str]  # The full names of the modules that its code imports, other than those in `files`.
+    trust: bool  # Whether it is to be loaded with trust. If not, it stays confined, as it is here.
+
+    @property
+    def libraries(self) -> list[str]:
+        """The top-level names of the imports that are neither Python's nor aocdsl's."""
+        return sorted({name.partition(".")[0] for name in self.imports} - {"aocdsl", *sys.stdlib_module_names})
+
+
+def gather(language: Loaded, name: str | None = None, version: str = "0.1.0", included: Iterable[str] = ()) -> Parcel:
+    """Find the modules beside a language, its bases, lenders and imported grammars, and its plugins with their modules.
+
+    `included` are further files, such as data that its code opens.
+    """
+    name, spec = language.name if name is None else name, language.spec
+    if not NAME.fullmatch(name):
+        rule = "letters, digits, - and _, from a letter to a letter or a digit"
+        raise UsageError(f"{name!r} cannot be the name of a command; pass --name with {rule}")
+    is_bundled = catalog.is_bundled(language.path)
+    files = {
+        os.path.abspath(path): data
+        for path, data in spec.files.items()
+        if data is not None and (is_bundled or not _is_with_aocdsl(path))
+    }
+    original = language.source.original
+    files[language.path] = original.encode() if isinstance(original, str) else original
+    files |= {os.path.abspath(path): read_bytes(path, UsageError) for path in included}
+
+    modules = [spec.module, *spec.modules.values()]
+    trees = [tree for each in modules for tree in (*each.statements, *each.running)]
+    own = {each.name.partition(".")[0] for each in spec.modules.values()}
+    imports = {each for each in _imported(trees) if each.partition(".")[0] not in own and not os.path.isabs(each)}
+    plugins = [os.path.abspath(path) for path in language.plugins]
+    for plugin in plugins:
+        _add_plugin(Path(plugin), files, imports)
+    _refuse_installed_backends(spec.backends, bool(plugins))
+
+    root = os.path.commonpath([os.path.dirname(path) for path in files])
+
+    def relative(path: str) -> str:
+        return Path(path).relative_to(root).as_posix()
+
+    return Parcel(
+        name,
+        version,
+        language,
+        {relative(path): data for path, data in sorted(files.items())},
+        relative(language.path),
+        list(map(relative, plugins)),
+        {used: choice for used, choice in language.backends.items() if isinstance(choice, str)},
+        imports,
+        trust=spec.module.is_trusted or not spec.is_harmless,
+    )
+
+
+def _is_with_aocdsl(path: str) -> bool:
+    return os.path.dirname(os.path.abspath(path)) == catalog.bundled_folder()
+
+
+def _imported(trees: Iterable[ast.AST], package: str = "") -> Iterator[str]:
+    """The modules that some code may import. `from a import b` gives `a.b` too, which may be no module."""
+    for node in all_nodes(trees):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            base = package.rsplit(".", node.level - 1)[0] if node.level else ""
+            yield (name := ".".join(filter(None, [base, node.module])))
+            yield from (f"{name}.{alias.name}" for alias in node.names if alias.name != "*")
+
+
+def _add_plugin(plugin: Path, files: dict[str, bytes], imports: set[str]) -> None:
+    """Its text is read, since a function may import a module that loading the plugin did not."""
+    pending = [(plugin, "")]  # With the package that each is in.
+    for path, package in pending:
+        files[str(path)] = data = path.read_bytes()
+        try:
+            names = set(_imported([ast.parse(data)], package))
+        except (SyntaxError, ValueError) as error:
+            raise Error(f"{path}, which a plugin imports, does not load: {error}") from None
+        for name in sorted(names):
+            beside = list(_modules_beside(plugin.parent, name.split(".")))
+            pending += [each for each in beside if each not in pending]
+            if not beside:
+                imports.add(name)
+
+
+def _modules_beside(folder: Path, parts: list[str]) -> Iterator[tuple[Path, str]]:
+    """The files that importing a dotted name runs, each with its package."""
+    for count in range(1, len(parts) + 1):
+        stem = folder.joinpath(*parts[:count])
+        if (stem / "__init__.py").is_file():
+            yield stem / "__init__.py", ".".join(parts[:count])
+        elif stem.with_suffix(".py").is_file():
+            yield stem.with_suffix(".py"), ".".join(parts[: count - 1])
+
+
+def _refuse_installed_backends(backends: dict[str, type], has_plugins: bool) -> None:
+    """A package that offers backends depends on aocdsl, which a built language must not."""
+    from importlib.metadata import entry_points
+
+    homes = {point.module for point in entry_points(group="aocdsl.backends")}
+    for name, cls in backends.items():
+        home = cls.__module__
+        if not home.startswith("aocdsl.backends.") and (not has_plugins or home in homes):
+            raise Error(f"the backend {name} comes from an installed package, {home}; pass its file with --plugin")
