@@ -112,6 +112,19 @@ def bytes_methods():
     return sum(len(data.replace(b"o", b"00").split()) + data.find(b"28") for _ in range(15_000))
 
 
+def bytearrays():
+    flags = bytearray([1]) * 400_000
+    for n in range(2, 633):
+        if flags[n]:
+            flags[n * n :: n] = bytes(len(range(n * n, len(flags), n)))
+    return flags.count(1) + sum(flags.find(b"\1\0\1", n) for n in range(20_000))
+
+
+def from_the_right():
+    text = " ".join(LINES[:50])
+    return sum(text.rfind("through") + len(text.rsplit(",", 1)[1] + text.rpartition(" ")[2]) for _ in range(20_000))
+
+
 def int_bytes():
     return sum(int.from_bytes(n.to_bytes(4, "big"), "little") for n in range(80_000))
 
@@ -189,6 +202,11 @@ def ordering():
     return heapq.heappop(heap) + ordered[500] + waiting.get()
 
 
+def smallest():
+    numbers = [n * 7919 % 100_003 for n in range(20_000)]
+    return sum(heapq.nsmallest(3, numbers)[0] + heapq.nlargest(3, numbers)[0] for _ in range(10))
+
+
 def iterators():
     return functools.reduce(operator.add, (a * b for a, b, _ in itertools.permutations(range(60), 3)))
 
@@ -213,5 +231,6 @@ for kernel in (
     *(percent_formats, percent_templates, format_templates, rare_formats, unicode_tests, unicode_cases, encoding),
     *(bytes_methods, int_bytes, translating, rounding, rare_maths, exact_sums, complex_maths, fractions, decimals),
     *(dates, medians, wrapping, string_io, randoms, containers, ordering, iterators, copies, topological),
+    *(bytearrays, from_the_right, smallest),
 ):
     measure(kernel)

@@ -2,7 +2,7 @@ import copy
 import heapq
 import math
 from array import array
-from collections import ChainMap, Counter
+from collections import ChainMap, Counter, OrderedDict
 from enum import Flag, IntFlag
 from fractions import Fraction
 from functools import cache, partial
@@ -125,6 +125,16 @@ def written():
 
 written()[0], written()[1].closed, type(hash({}.values())), optional.array("d", [1])
 exec("told")  # refused
+
+def moved(**how):
+    table = OrderedDict(a=1, b=2, c=3)
+    table.move_to_end("b", **how)
+    return table
+
+RANKED = [(n * 7919 % 13, n) for n in range(99)]
+
+moved(), moved(last=False), [told(lambda: float(text)) for text in ("1.e-3", "e5", "1e-", "-1.5e+2")]
+[(heapq.nsmallest(n, RANKED, key=min), heapq.nlargest(n, RANKED, key=min)) for n in (1, 3, 50)]
 
 class Vague:
     def __init__(self, n): self.n = n

@@ -173,3 +173,15 @@ for template in BRACED:
     told(lambda: template.format(-7, "é"))
     told(lambda: template.format(2.5))
     told(lambda: template.format(*[1, 2]))
+for text in ("", "a,b,,c", "aaa", "é,€,,é", " a é  b ", "_a1", "1a", "a\x7f"):
+    for part in ("", ",", "aa", "é", ",,"):
+        told(lambda: (text.rfind(part), text.rfind(part, 2), text.rfind(part, -4, -1), text.rfind(part, 9)))
+        told(lambda: (text.rsplit(part), text.rsplit(part, 1), text.partition(part), text.rpartition(part)))
+    print(text.rsplit(), text.rsplit(None, 1), text.isidentifier(), text.isprintable())
+    print((text * 50).translate({97: "xy", 44: None, 233: 65}))
+for step in (None, 2, -1):
+    for new in (b"", b"\xff", b"xy", b"xyz"):
+        changed = bytearray(b"abcd")
+        told(lambda: changed.__setitem__(slice(0, 3, step), new))
+        del changed[slice(3, 4)]
+        print(changed[slice(1, None)], changed.find(b"cd", 0, -1), changed.find(b"cd", -3), changed.find(b"d", 0, 0))

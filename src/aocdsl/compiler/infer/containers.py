@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from functools import partial
 
 from ..typed import nodes as tree
@@ -140,10 +141,12 @@ def _entries(context: Context, named: tree.Expr) -> tree.Expr:
 
 
 @operation("is_written_as")
-def _is_written_as(context: Context, letters: tree.Const) -> tree.Expr:
-    """Whether the first argument of the user's call is a literal, and one of some letters."""
-    first = getattr(context.at and context.at.node, "args", [])[:1]
-    return literal(any(getattr(each, "value", None) in list(str(letters.value)) for each in first))
+def _is_written_as(context: Context, index: tree.Const, choices: tree.Const) -> tree.Expr:
+    """Whether an argument of the user's call is a literal, and prints as one of some words."""
+    node = context.at.node if context.at else None
+    given = [*node.args, *(each.value for each in node.keywords)] if isinstance(node, ast.Call) else []
+    written = given[int(index.value or 0)] if given else None
+    return literal(isinstance(written, ast.Constant) and str(written.value) in str(choices.value).split())
 
 
 @operation("by_kinds")

@@ -149,6 +149,19 @@ ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end) {
     return found < 0 || v.size == v.length ? found : first + count_characters(v.bytes + start, found - start);
 }
 
+ROUTINE Int str_find_last(Machine *m, Str s, Str part, Int start, Int end) {
+    View v = view(&s), p = view(&part);
+    Int last = end == OMITTED ? v.length : clamped(end, v.length, 0, v.length);
+    if (!search_span(m, s, &start, &end)) return -1;
+    for (Int at = end - p.size; at >= start; at--) {
+        if (p.size && v.bytes[at] != *p.bytes) continue;
+        if (!memcmp(v.bytes + at, p.bytes, p.size))
+            return v.size == v.length ? at : last - count_characters(v.bytes + at, end - at);
+        poll_stop(m);
+    }
+    return -1;
+}
+
 ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end) {
     View v = view(&s), p = view(&part);
     if (!search_span(m, s, &start, &end)) return 0;

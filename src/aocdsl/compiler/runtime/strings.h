@@ -119,6 +119,7 @@ INLINE Int str_contains(Machine *m, Str whole, Str part) {
 }
 
 ROUTINE Int str_find(Machine *m, Str s, Str part, Int start, Int end);
+ROUTINE Int str_find_last(Machine *m, Str s, Str part, Int start, Int end);
 ROUTINE Int str_count(Machine *m, Str s, Str part, Int start, Int end);
 OUTLINE Int span_starts_with(Machine *m, Str s, Str part, Int start, Int end);
 

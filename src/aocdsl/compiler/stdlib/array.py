@@ -5,7 +5,11 @@ class array(_Closed):
     """Python makes those that hold anything but integers."""
 
     def __init__(self, typecode: str, initializer=(), /):
-        if not ops.is_written_as("bBhHiIlLqQ") or isinstance(initializer, str | _Bytes) or ops.is_python(initializer):
+        if (
+            not ops.is_written_as(0, "b B h H i I l L q Q")
+            or isinstance(initializer, str | _Bytes)
+            or ops.is_python(initializer)
+        ):
             ops.unsupported("an array is compiled only with integers, and a type code that is written out")
         self.typecode, self._highest = typecode, (1 << _BITS[typecode.lower()] - typecode.islower()) - 1
         self._lowest = -self._highest - 1 if typecode.islower() else 0

@@ -90,7 +90,8 @@ def str_to_int(text, base):
 def str_to_float(text):
     if text.isascii():
         body = _unsigned(text)
-        if body.replace(".", "", 1).isdigit():
+        digits, letter, exponent = body.partition("e")
+        if digits.replace(".", "", 1).isdigit() and (not letter or exponent.removeprefix("-").isdigit()):
             return float(text)
         if not (body[:1].isdigit() or (body.startswith(".") and len(body) > 1) or body.lower() in _NAMED_FLOATS):
             raise ValueError(f"could not convert string to float: {text!r}")

@@ -68,13 +68,10 @@ class OrderedDict(dict, _Closed):
     def fromkeys(cls, iterable, value=None):
         return cls((key, value) for key in iterable)
 
-    def move_to_end(self, key, last: int = True):
-        value = self.pop(key)
-        others = [] if last else list(self.items())
-        if others:
-            self.clear()
-        self[key] = value
-        self.update(others)
+    def move_to_end(self, key, last=_ABSENT):
+        if last is not _ABSENT and not ops.is_written_as(-1, "True"):
+            ops.unsupported("moving a key to the start is not compiled")  # A native dict would have to move all.
+        self[key] = self.pop(key)
 
     def popitem(self, last: int = True):
         if not self:
@@ -288,9 +285,9 @@ class deque(_Closed):
             steps = _small(n % size)
             self._changes = _wrapping_add(self._changes, 1)
             for _ in range(steps if steps <= size // 2 else 0):
-                self.appendleft(self.pop())
+                self._items.insert(0, self._items.pop())
             for _ in range(size - steps if steps > size // 2 else 0):
-                self.append(self.popleft())
+                self._items.append(self._items.pop(0))
 
     def insert(self, index: int, item, /):
         if len(self._items) == self.maxlen:

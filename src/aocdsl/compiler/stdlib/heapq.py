@@ -61,10 +61,15 @@ def _first_in_order(n, iterable, key, reverse):
     if n <= 0:
         iter(iterable)
         return []
-    first = sorted(iterable, key=None if key is None else lambda item: _rank(item, key), reverse=reverse)[:n]
-    if key is None and first:
-        _rank(first[0], None)
-    return first
+    best, worst = [], _ABSENT  # The first has ranks with their items, and is cut back now and then.
+    for item in iterable:
+        rank = _rank(item, key)
+        if worst is _ABSENT or (worst < rank if reverse else rank < worst):
+            best.append((rank, item))
+            if len(best) > 2 * n + 8:
+                best = sorted(best, key=lambda each: each[0], reverse=reverse)[:n]
+                worst = best[-1][0]
+    return [item for _, item in sorted(best, key=lambda each: each[0], reverse=reverse)[:n]]
 
 
 def _rank(item, key):

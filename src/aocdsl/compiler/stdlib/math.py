@@ -191,6 +191,8 @@ def hypot(*sides):
 
 
 def dist(p, q, /):
+    if ops.is_fixed(p) and ops.is_fixed(q) and len(p) == 2 and len(q) == 2:
+        return hypot(_real(p[0]) - _real(q[0]), _real(p[1]) - _real(q[1]))
     return hypot(*[_real(one) - _real(other) for one, other in zip(p, q, strict=True)])
 
 

@@ -186,6 +186,7 @@ STRINGS = [
     P(f"count(self: str, sub: str, {SPAN}) -> int", "str_count"),
     P(f"endswith(self: str, suffix: str, {SPAN}) -> bool", "str_ends_with"),
     P(f"find(self: str, sub: str, {SPAN}) -> int", "str_find"),
+    P(f"rfind(self: str, sub: str, {SPAN}) -> int", "str_find_last"),
     P(f"startswith(self: str, prefix: str, {SPAN}) -> bool", "str_starts_with"),
     P("isalpha(self: str) -> bool", "str_is_alpha"),
     P("isascii(self: str) -> bool", "str_length(m, {0}) == str_size({0})"),

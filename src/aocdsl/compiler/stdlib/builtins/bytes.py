@@ -117,7 +117,7 @@ class _Bytes:
         return _host("", "decoded", raw, encoding, errors)
 
     def hex(self):
-        return "".join([_format(each, "02x") for each in self])
+        return _raw_of([_byte_at("0123456789abcdef", each >> bits & 15) for each in self for bits in range(4, -1, -4)])
 
     def count(self, part, /):
         if isinstance(self, bytearray) and isinstance(part, int):
@@ -125,9 +125,17 @@ class _Bytes:
         return _raw(self).count(_raw_part(part))
 
     def find(self, part, start=None, end=None, /):
-        if isinstance(self, bytearray) and isinstance(part, int):
-            return _find(self._data, _byte(part), start, end)
-        return _raw(self).find(_raw_part(part), start, end)
+        wanted = _raw_part(part)
+        if isinstance(self, bytes) or not wanted:
+            return _raw(self).find(wanted, start, end)
+        stop = len(self) if end is None else _clamped(_index(end), len(self), 0, len(self))
+        while (found := _find(self._data, _byte_at(wanted, 0), start, stop - len(wanted) + 1)) >= 0 and stop >= len(
+            wanted
+        ):
+            if all(self._data[found + at] == _byte_at(wanted, at) for at in range(1, len(wanted))):
+                return found
+            start = found + 1
+        return -1
 
     def rfind(self, part, start=None, end=None, /):
         return _raw(self).rfind(_raw_part(part), start, end)
@@ -139,10 +147,14 @@ class _Bytes:
         return found
 
     def startswith(self, prefix, /):
-        return _raw(self).startswith(ops.each(_raw, prefix) if isinstance(prefix, tuple) else _raw(prefix))
+        if isinstance(prefix, tuple):
+            return _raw(self).startswith(ops.each(_raw, prefix))
+        return _raw(self[: len(wanted := _raw(prefix))]) == wanted
 
     def endswith(self, suffix, /):
-        return _raw(self).endswith(ops.each(_raw, suffix) if isinstance(suffix, tuple) else _raw(suffix))
+        if isinstance(suffix, tuple):
+            return _raw(self).endswith(ops.each(_raw, suffix))
+        return _raw(self[max(len(self) - len(wanted := _raw(suffix)), 0) :]) == wanted
 
     def replace(self, old, new, count=-1, /):
         return self._like(_raw(self).replace(_raw(old), _raw(new), count))
@@ -196,6 +208,8 @@ class bytes(_Bytes, _Record):
     def __new__(cls, source=(), encoding: str = _ABSENT):
         if isinstance(source, _Bytes) and encoding is _ABSENT:
             return _record(cls, _raw(source))
+        if isinstance(source, int) and encoding is _ABSENT and source >= 0:
+            return _record(cls, "\0" * source)
         return _record(cls, _raw_of(_bytes_in(source, encoding, "bytes must be in range(0, 256)")))
 
     def _like(self, raw):
@@ -244,23 +258,32 @@ class bytearray(_Bytes):
         return index
 
     def __getitem__(self, index):
+        if isinstance(index, slice):
+            return self[index.start : index.stop : index.step]
         return self._data[self._position(index)]
 
     def __setitem__(self, index, byte):
+        if isinstance(index, slice):
+            return self.__setslice__(index.start, index.stop, index.step, byte)
         self._data[self._position(index)] = _byte(byte)
 
     def __delitem__(self, index):
-        del self._data[self._position(index)]
+        del self._data[index if isinstance(index, slice) else self._position(index)]
 
     def __setslice__(self, start, stop, step, source):
         if isinstance(source, int | float | str | None):
             ops.fault("bytearray()[:] = a", source)
-        data = _bytes_in(source)
-        if step is not None and step != 1 and len(data) != (size := len(range(len(self))[start:stop:step])):
-            if not data:
-                return self.__delslice__(start, stop, step)
-            _raise_as(ValueError, "bytearray(2 * x)[::2] = bytes(y)", size, len(data))
-        self._data[start:stop:step] = data
+        raw = _raw(source) if isinstance(source, _Bytes) else _raw_of(_bytes_in(source))
+        places = range(len(self))[start:stop:step]
+        if len(raw) == len(places):
+            for offset, place in enumerate(places):
+                self._data[place] = _byte_at(raw, offset)
+        elif places.step == 1:
+            self._data[start:stop] = _numbers(raw)
+        elif raw:
+            _raise_as(ValueError, "bytearray(2 * x)[::2] = bytes(y)", len(places), len(raw))
+        else:
+            del self._data[start:stop:step]
 
     def __delslice__(self, start, stop, step):
         del self._data[start:stop:step]

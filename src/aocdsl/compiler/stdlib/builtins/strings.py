@@ -1,5 +1,7 @@
 """Text. What needs Unicode's tables is asked of Python unless the text is ASCII."""
 
+_LONGEST_TRANSLATED = 100  # Python is quicker at more characters than this, once it has been given the table.
+
 
 class str:
     def __new__(cls, value="", /, encoding: str = _ABSENT):
@@ -57,7 +59,17 @@ class str:
         return parts
 
     def rsplit(self, sep: str | None = None, maxsplit: int = -1):
-        return [part[::-1] for part in reversed(self[::-1].split(None if sep is None else sep[::-1], maxsplit))]
+        if sep is None and maxsplit < 0:
+            return self.split()
+        if sep is None or not sep:
+            return _host_list("", "str.rsplit", self, sep, maxsplit)
+        parts, end = _strings(), len(self)
+        while len(parts) != maxsplit and (found := self.rfind(sep, 0, end)) >= 0:
+            parts.append(self[found + len(sep) : end])
+            end = found
+        parts.append(self[:end])
+        parts.reverse()
+        return parts
 
     def splitlines(self, keepends: int = False):
         if not self.isascii():
@@ -67,12 +79,12 @@ class str:
         return lines
 
     def partition(self, sep: str, /):
-        parts = self.split(sep, 1)
-        return (parts[0], sep, parts[1]) if len(parts) == 2 else (self, "", "")
+        found = self.find(_separator(sep))
+        return (self[:found], sep, self[found + len(sep) :]) if found >= 0 else (self, "", "")
 
     def rpartition(self, sep: str, /):
-        parts = self.rsplit(sep, 1)
-        return (parts[0], sep, parts[1]) if len(parts) == 2 else ("", "", self)
+        found = self.rfind(_separator(sep))
+        return (self[:found], sep, self[found + len(sep) :]) if found >= 0 else ("", "", self)
 
     def strip(self, chars=None, /):
         return self.strip() if chars is None else ops.fault("''.strip(a)", chars)
@@ -102,14 +114,6 @@ class str:
 
     def removesuffix(self, suffix: str, /):
         return self[: len(self) - len(suffix)] if self.endswith(suffix) else self
-
-    def rfind(self, part: str, start: int | None = None, end: int | None = None, /):
-        if not part:
-            return _host(0, "str.rfind", self, part, start, end)
-        first = 0 if start is None else _clamped(start, len(self), 0, len(self))
-        span = self[start:end]
-        found = span[::-1].find(part[::-1])
-        return found if found < 0 else first + len(span) - found - len(part)
 
     def index(self, part, start=None, end=None, /):
         return _found(self.find(part, start, end))
@@ -152,10 +156,12 @@ class str:
         return self.isdigit() if self.isascii() else _host(True, "str.isnumeric", self)
 
     def isidentifier(self):
-        return _host(True, "str.isidentifier", self)
+        if not self.isascii():
+            return _host(True, "str.isidentifier", self)
+        return self.replace("_", "a").isalnum() and not self[0].isdigit()
 
     def isprintable(self):
-        return _host(True, "str.isprintable", self)
+        return all(" " <= each <= "~" for each in self) if self.isascii() else _host(True, "str.isprintable", self)
 
     def istitle(self):
         return _host(True, "str.istitle", self)
@@ -184,6 +190,8 @@ class str:
             return "".join([chr(table[ord(each)]) if ord(each) < len(table) else each for each in self])
         if type(table) is not dict:
             ops.unsupported("translate() is compiled only with a dict or bytes")
+        if len(self) > _LONGEST_TRANSLATED + 4 * len(table):
+            return _host("", "str.translate", self, table)
         parts = [table.get(ord(each), each) for each in self]
         return "".join([_from_code(each) if isinstance(each, int) else each for each in parts if each is not None])
 
@@ -223,6 +231,12 @@ def _joined_text(items, index):
     if not isinstance(item, str):
         _raise_about(TypeError, "''.join([''] * x + [a])", ops.stand_in(item), "", (index,))
     return ops.container(item)
+
+
+def _separator(text):
+    if not text:
+        raise ValueError("empty separator")
+    return text
 
 
 def _character(text):
