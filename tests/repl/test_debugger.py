@@ -15,6 +15,7 @@ from aocdsl.job.recursion_limit import SPARE_FRAMES
 from aocdsl.repl import checkpoints
 from aocdsl.repl.changes import outline
 from aocdsl.repl.coroutine import Coroutine
+from aocdsl.repl.timeline import Timeline
 from aocdsl.support.source import Source
 from aocdsl.vm.machine import VirtualMachine
 
@@ -312,3 +313,19 @@ def test_the_time_limit_leaves_an_endless_run_paused():
         session.feed(":continue")
     n = session.state.n
     assert f"n: {n} -> {n + 1}" in session.feed(":step")
+
+
+def test_steps_near_a_pause_in_a_long_statement_are_shown_without_a_replay(monkeypatch):
+    program = "fun count() {\n  var i = 0;\n  while (true) { i = i + 1; if (i > 3) print i; }\n}\ncount();"
+    commands = [":step 200", *[":back"] * 5, ":step 2", ":back 9", ":step 20", ":back 3", ":step"]
+
+    def transcript():
+        session = Session("lox", program=program)
+        return [(session.feed(f"{command}\n:where\n:eval scope.slots"), session.output) for command in commands]
+
+    expected, replays, replay = transcript(), [], Timeline.replay
+    monkeypatch.setattr(checkpoints, "GLIMPSED_FROM", 1)
+    monkeypatch.setattr(checkpoints, "GLIMPSE_SECONDS_PER_STEP", 1.0)
+    monkeypatch.setattr(Timeline, "replay", lambda run, step: replays.append(step) or replay(run, step))
+    assert transcript() == expected
+    assert replays == [188]

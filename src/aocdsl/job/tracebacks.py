@@ -28,11 +28,19 @@ def add_traceback(
         code = []
     if position == NOWHERE and code:  # It is in the top level, which belongs to no instruction.
         error.place = code[-1][1]
+    error.context = frame_lines(frames, job.place) + _lines_of(code)
+
+
+def code_lines(calls: Iterable[Call]) -> list[str]:
+    return _lines_of(_placed(calls))
+
+
+def _lines_of(code: list[tuple[str, Place]]) -> list[str]:
     lines = {
         (name, place): f"{_at(place)}: in {name}: {inert(place.text[place.column - 1 :].rstrip())}"
         for name, place in set(code)
     }
-    error.context = frame_lines(frames, job.place) + folded([lines[call] for call in code])
+    return folded([lines[call] for call in code])
 
 
 def in_order(errors: Iterable[AnyError]) -> list[AnyError]:

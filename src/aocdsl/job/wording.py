@@ -47,6 +47,8 @@ def explain(error: BaseException) -> str:
     """The message for an exception that nothing caught. Its class is named unless its text says enough."""
     if isinstance(error, ZeroDivisionError):
         return "division by zero"
+    if type(error).__module__ == "bdb":
+        return "pdb was quit, or came to the end of the input"
     if MISSING_ITEM in vars(error):
         return f"{vars(error)[MISSING_ITEM]!r} is not there"
     try:

@@ -99,15 +99,19 @@ class Spec:
         """Whether its code may raise the limit on depth."""
         return any("setrecursionlimit" in each.reader.source.text for each in (self.module, *self.modules.values()))
 
-    def with_queries(self, expressions: dict[str, str]) -> Spec:
-        """The same language with more queries, from their text."""
+    def with_queries(self, expressions: dict[str, str], variables: list[str] | None = None) -> Spec:
+        """The same language with more queries, from their text. With `variables`, each gives a function of those."""
         twin, resolver = copy(self), self.module.resolver
         twin.places, twin.queries = list(self.places), dict(self.queries)
         for outdated in ("interface", "mentions"):
             vars(twin).pop(outdated, None)
         for name, text in expressions.items():
             reader = CodeReader(Source.of(text, EXPRESSION_FILE))
-            resolved = resolver.expression(reader.expression(reader.whole_text()), name)
+            written = reader.expression(reader.whole_text())
+            if variables is not None:
+                written = thunk(written)
+                written.args.args = [placed(ast.arg(each), written) for each in variables]
+            resolved = resolver.expression(written, name)
             value = self._admit(resolved, reader)
             resolver.mentions[value] = resolver.mentions[resolved]
             if fault := compile_fault([placed(ast.Expr(thunk(value)), value)], reader):

@@ -2,22 +2,30 @@
 
 They are few, and thin out with their distance from the present step. So a step back costs a few milliseconds of replay
 however long the run has been, and a long leap costs a small part of its length.
+
+A run cannot go on from the middle of a statement. But its state can be saved there, as a *glimpse*, which is enough to
+show that step. The last few steps of a move get one, if they are far from a checkpoint.
 """
 
 from __future__ import annotations
 
 from time import thread_time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..grammar.tree import Node
 from ..job.objects.snapshots import Snapshot
 from ..vm.machine import VirtualMachine
+from ..vm.meter import Frames
 
 SHORTEST_INTERVAL = 0.005  # Seconds of running between two checkpoints.
 INTERVAL_PER_COST = 6  # The interval is also at least this many times what the last checkpoint took to save.
 MOST_CHECKPOINTS = 100
 FEWEST_CHECKPOINTS = 4
 MOST_WORDS = 16_000_000
+MOST_GLIMPSES = 32
+GLIMPSED_FROM = 20_000  # Steps after a checkpoint. Fewer are replayed in a few milliseconds.
+GLIMPSE_SECONDS_PER_STEP = 5e-9  # What all the glimpses may take, for each step that they spare.
+GLIMPSE_WORDS = 100_000
 
 
 class Checkpoint(NamedTuple):
@@ -28,13 +36,21 @@ class Checkpoint(NamedTuple):
     entries: int  # How many entries had started to run.
 
 
+class Glimpse(NamedTuple):
+    checkpoint: Checkpoint
+    upcoming: Node
+    at: Any
+    frames: Frames
+
+
 class Checkpoints:
     """In the order of the run. Only the first may lack a part of the state."""
 
     def __init__(self) -> None:
         self.saved: list[Checkpoint] = []
         self.seconds_since = 0.0  # How long the run has gone on since the latest checkpoint.
-        self._cost = 0.0
+        self.glimpses: dict[int, Glimpse] = {}  # By step.
+        self._cost = self._glimpse_cost = 0.0
 
     @property
     def is_due(self) -> bool:
@@ -51,6 +67,20 @@ class Checkpoints:
         ):
             del saved[min(range(1, len(saved) - 1), key=self._loss_without)]
         return checkpoint
+
+    def glimpse(self, machine: VirtualMachine, entries: int, upcoming: Node, stop_at: int) -> None:
+        """Save the state before a step of a move, if the same can be afforded for all of its remaining steps."""
+        meter, began = machine.meter, thread_time()
+        spared, left = meter.actions - self.saved[-1].steps, stop_at - meter.actions
+        if spared < GLIMPSED_FROM or (left - 1) * self._glimpse_cost > spared * GLIMPSE_SECONDS_PER_STEP:
+            return
+        snapshot = machine.snapshot(asks=False, most_words=GLIMPSE_WORDS)
+        self._glimpse_cost = thread_time() - began
+        if not snapshot.missing:
+            checkpoint = Checkpoint(machine, snapshot, meter.actions, meter.last, entries)
+            self.glimpses[meter.actions] = Glimpse(checkpoint, upcoming, meter.at, meter.frames)
+        if len(self.glimpses) > MOST_GLIMPSES:
+            del self.glimpses[min(self.glimpses)]
 
     def latest(self, steps: int, entries: int) -> Checkpoint:
         """The last checkpoint at or before a step and an entry. Later ones are dropped."""

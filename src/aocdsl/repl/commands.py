@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import copy
 from functools import cache, partial
 from typing import NamedTuple
@@ -14,18 +13,13 @@ from typing import NamedTuple
 from ..console.printing import result_line, value_text
 from ..engine.loaded import Loaded
 from ..grammar import tree
-from ..job.tracebacks import frame_lines
 from ..render.panels import holds_backend
 from ..support.destination import Destination
 from ..support.errors import Error, LanguageError, UsageError, did_you_mean, inert
-from ..support.lines import LineIndex
 from ..support.source import Source
-from ..vm.failures import open_frames
-from .changes import changes, outline
+from . import debugger
+from .code_lines import CodeLines
 from .conversation import Conversation
-from .position import position
-from .questions import Condition
-from .timeline import Timeline, Watch
 
 
 class Command(NamedTuple):
@@ -64,6 +58,9 @@ def _results(conversation: Conversation, argument: str) -> None:
     interface.check_results(names)
     if not names:
         conversation.note("all the results are hidden" if interface.results else "this language has no results")
+    if conversation.code_breakpoints and workspace.setup.program.pieces and not workspace.paused:
+        debugger.enter_results(conversation, names)
+        return
     answer = cache(workspace.result)  # Several results may come from one computation.
     for name in names:
         try:
@@ -162,73 +159,62 @@ def _reload(conversation: Conversation, _: str) -> None:
     language = Loaded(source, old.folder, old.backends, old.plugins, old.trust)
     params = {name: value for name, value in setup.params.items() if _takes(language, name, value)}
     conversation.workspace.change(setup._replace(language=language, params=params))
+    conversation.code_breakpoints &= CodeLines(language.spec).all
     conversation.show_run()
 
 
 @command(":step [N]")
 def _step(conversation: Conversation, count: str) -> None:
-    """take one step, or N"""
-    steps = _number(count or "1", "a number of steps")
-    with _moving(conversation) as run:
-        run.forward(steps)
+    """take one step, or N; in the language's code, run one line, or N"""
+    debugger.step(conversation, _number(count or "1", "a number of steps"))
 
 
 @command(":back [N]")
 def _back(conversation: Conversation, count: str) -> None:
     """go back one step, or N"""
-    steps = _number(count or "1", "a number of steps")
-    with _moving(conversation, forwards=False) as run:
-        run.back(steps)
+    debugger.back(conversation, _number(count or "1", "a number of steps"))
 
 
-@command(":break [LINE]")
-def _break(conversation: Conversation, argument: str) -> None:
-    """make :continue pause before a line, or list such lines"""
-    if argument:
-        line = _number(argument, "a line number")
-        _require_instruction(conversation, line)
+@command(":break [WHERE]")
+def _break(conversation: Conversation, where: str) -> None:
+    """make :continue pause before a LINE of the program, a FILE:LINE of the language, or a def, action or result"""
+    if where[:1].isdigit() and ":" not in where:
+        line = _number(where, "a line number")
+        debugger.require_instruction(conversation, line)
         conversation.breakpoints.add(line)
-    _list_breakpoints(conversation)
+    elif where:
+        conversation.code_breakpoints |= CodeLines(conversation.language.spec).find(where)
+    debugger.list_breakpoints(conversation)
 
 
-@command(":clear [LINE]")
-def _clear(conversation: Conversation, argument: str) -> None:
+@command(":clear [WHERE]")
+def _clear(conversation: Conversation, where: str) -> None:
     """remove a breakpoint, or all of them"""
-    conversation.breakpoints -= {_number(argument, "a line number")} if argument else set(conversation.breakpoints)
-    _list_breakpoints(conversation)
+    if not where:
+        conversation.breakpoints, conversation.code_breakpoints = set(), set()
+    elif where[:1].isdigit() and ":" not in where:
+        conversation.breakpoints.discard(_number(where, "a line number"))
+    else:
+        conversation.code_breakpoints -= CodeLines(conversation.language.spec).find(where)
+    debugger.list_breakpoints(conversation)
 
 
 @command(":until EXPR")
 def _until(conversation: Conversation, expression: str) -> None:
-    """take steps until an expression holds"""
-    with _moving(conversation) as run:
-        condition = Condition(run, expression)
-        try:
-            run.forward(watch=condition)
-            if not run.upcoming and not conversation.workspace.within_limits(condition) and not condition.problem:
-                conversation.note("the run ended before the expression held")
-        finally:
-            if condition.problem:
-                conversation.note(f"the expression cannot be computed: {condition.problem}")
+    """go on until an expression holds"""
+    debugger.until(conversation, expression)
 
 
 @command(":continue")
 def _continue(conversation: Conversation, _: str) -> None:
     """run to the next breakpoint, or to the end"""
-    with _moving(conversation) as run:
-        line_of = LineIndex(run.job.source.text).line_of
-        run.forward(watch=_arriving(run, line_of, conversation.breakpoints) if conversation.breakpoints else None)
-        if run.upcoming:
-            conversation.say(f"breakpoint at line {line_of(run.machine.position())}")
+    debugger.go_on(conversation)
 
 
 @command(":where")
 def _where(conversation: Conversation, _: str) -> None:
     """show where the run is paused, and the calls that are open there"""
-    if not (run := conversation.workspace.paused):
-        raise UsageError("the run is not paused; :back goes back into it")
-    frames = frame_lines(open_frames(run.machine.meter.frames), run.job.place)
-    conversation.say("\n".join([position(run, conversation.transcript.width), *(f"  {line}" for line in frames)]))
+    debugger.where(conversation)
 
 
 @command(":help")
@@ -247,59 +233,6 @@ def _help(conversation: Conversation, _: str) -> None:
 def _quit(conversation: Conversation, _: str) -> None:
     """leave, as Ctrl-D does"""
     conversation.is_closed = True
-
-
-@contextmanager
-def _moving(conversation: Conversation, forwards: bool = True) -> Iterator[Timeline]:
-    """Show where a move ends and what it changed, also if it stops early."""
-    workspace = conversation.workspace
-    if not workspace.setup.program.pieces:
-        raise UsageError("there is no program to step through; enter one, or :load one")
-    if forwards and not workspace.paused:
-        raise UsageError("the program has finished; :back goes back into it")
-    run = workspace.stepped()
-    before, began, is_done = workspace.within_limits(lambda: outline(conversation.visible_state())), run.steps, False
-    try:
-        yield run
-        is_done = True
-    finally:
-        if is_done or run.steps != began:
-            words, pictured = workspace.within_limits(lambda: changes(before, conversation.visible_state()))
-            conversation.show_state(pictured)
-            conversation.say("\n".join([position(run, conversation.transcript.width), *words]))
-
-
-def _arriving(run: Timeline, line_of: Callable[[int], int], lines: set[int]) -> Watch:
-    """A watch that pauses when the run comes to one of these lines, from another or by going round again."""
-    first, current = run.upcoming, line_of(run.machine.position())
-
-    def arrives(node: tree.Node) -> bool:
-        nonlocal first, current
-        if isinstance(node, tree.TextNode):  # Breakpoints are lines of the program.
-            return False
-        line = line_of(run.machine.position())
-        if line == current and node is not first:
-            return False
-        first, current = node, line
-        return line in lines
-
-    return arrives
-
-
-def _require_instruction(conversation: Conversation, line: int) -> None:
-    language, source = conversation.language, conversation.workspace.setup.program.source
-    line_of = LineIndex(source.text).line_of
-    if not 0 < line <= (last := line_of(len(source.text))):
-        raise UsageError(f"there is no line {line}; the program has {last:,}")
-    nodes = (node for _, node in language.parse(source).walk() if isinstance(node, tree.Node))
-    starts = (node.start for node in nodes if node.start >= 0 and node.production.key in language.spec.on.actions)
-    if line not in map(line_of, starts):
-        raise UsageError(f"no instruction starts on line {line}")
-
-
-def _list_breakpoints(conversation: Conversation) -> None:
-    lines = ", ".join(map(str, sorted(conversation.breakpoints)))
-    conversation.say(f"breakpoints: line {lines}" if lines else "no breakpoints")
 
 
 def _number(text: str, meaning: str) -> int:

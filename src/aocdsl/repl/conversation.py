@@ -12,6 +12,7 @@ from ..grammar.diagnosis import add_cause, diagnose
 from ..job.inputs import Inputs
 from ..support.errors import Error, ParseError, inert, report
 from ..support.source import Source
+from .code_lines import CodeLine
 from .coroutine import on_the_hosts_thread
 from .joining import ENTRY, IncompleteEntry, Joiner
 from .position import position
@@ -27,6 +28,7 @@ class Conversation:
         self.is_closed = False
         self.unfinished: IncompleteEntry | None = None
         self.breakpoints: set[int] = set()
+        self.code_breakpoints: set[CodeLine] = set()
         self.own_files: set[str] = set()  # The real paths of the programs that it has loaded or saved.
         self._blank_lines = 0
         self._joiner_for = lru_cache(maxsize=1)(Joiner)  # `:reload` brings another grammar.

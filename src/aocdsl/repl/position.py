@@ -13,9 +13,11 @@ def position(run: Timeline, width: int) -> str:
     """The step count, with the instruction that was run last and the one that comes next."""
     count, noun = f"{run.steps:,}", "step" if run.steps == 1 else "steps"
     lines = [f"step {count}" if run.upcoming else f"finished after {count} {noun}"]
+    if run.is_in_result:
+        return f"computing results, after {count} {noun}"
     if last := run.machine.meter.last:
-        lines += _instruction(run, "ran ", last, width)
-    if run.upcoming:
+        lines += _instruction(run, "last" if run.frame else "ran ", last, width)
+    if isinstance(run.upcoming, Node):
         lines += _instruction(run, "next", run.upcoming, width)
     return "\n".join(lines)
 

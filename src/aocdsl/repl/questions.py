@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from math import inf
 from time import monotonic
+from types import FrameType
 from typing import Any, TypeVar
 
 from ..engine.loaded import Loaded
 from ..engine.run import Runner
 from ..grammar.tree import Node
 from ..job.job import TierUp
+from ..job.objects.copies import detached
 from ..job.recursion_limit import recursion_limit
 from ..job.wording import explain
 from ..language.interface import EXECUTED
-from ..language.spec import Spec
+from ..language.spec import Query, Spec
 from ..support.errors import UsageError
 from ..vm.meter import Failure
 from ..vm.queries import INERT
+from .code_lines import LineWatch, variables_of
 from .setup import Setup
 from .timeline import END, Timeline
 
@@ -59,6 +63,25 @@ def answer(run: Timeline, language: Loaded, name: str) -> Any:
     return answers[0]
 
 
+def answer_at_line(run: Timeline, expression: str, frame: FrameType) -> Any:
+    """An expression that can also name the variables of the call that is paused."""
+    machine, variables = run.machine, variables_of(frame)
+    spec = machine.spec.with_queries({EXPRESSION: expression}, list(variables))
+    query = spec.queries[EXPRESSION]
+    run.job.start_clock()
+    with _untouched(run, spec, EXPRESSION, variables), _asking(run, spec), machine.aside():
+        machine.meter.at = query.position
+        return machine.guarded(lambda: detached(machine.read(query)(**variables), machine.graph.lent))
+
+
+def examine(run: Timeline, name: str, show: Callable[[Any], None], line_watch: LineWatch) -> None:
+    """Compute a result of a run that has ended, which may pause in its code. `show` is given the value."""
+    machine, spec, ending = run.machine, run.machine.spec, ExitStack()
+    for context in (_untouched(run, spec, name), _asking(run, spec), machine.aside()):
+        ending.enter_context(context)
+    run.examine(lambda: show(machine.ask(name, spec.queries[name])), ending, line_watch)
+
+
 def answer_afresh(setup: Setup, name: str) -> Any:
     runner = Runner(setup.language, setup.job(), "auto")
     runner.begin([name])
@@ -74,31 +97,39 @@ def within_limits(run: Timeline, work: Callable[[], T]) -> T:
 
 
 class Condition:
-    """A watch that pauses once an expression holds."""
+    """A watch of steps or of lines, which pauses once an expression holds."""
 
     def __init__(self, run: Timeline, expression: str) -> None:
-        spec = run.machine.spec.with_queries({EXPRESSION: expression})
-        self._run, self._query, self._only_reads = run, spec.queries[EXPRESSION], _only_reads(spec, EXPRESSION)
+        @cache
+        def query_over(*variables: str) -> tuple[Query, bool]:
+            spec = run.machine.spec.with_queries({EXPRESSION: expression}, list(variables))
+            return spec.queries[EXPRESSION], _only_reads(spec, EXPRESSION)
+
+        query_over(*(variables_of(run.frame) if run.frame else ()))  # A faulty expression is refused at once.
+        self._run, self._query_over = run, query_over
         self.problem = ""  # Why it could not be computed the last time. It may name what does not exist yet.
 
-    def __call__(self, _: Node | None = None) -> bool:
+    def __call__(self, upcoming: Node | FrameType | None = None) -> bool:
+        variables = variables_of(upcoming) if isinstance(upcoming, FrameType) else {}
         try:
-            holds = bool(self._run.machine.read(self._query)) if self._only_reads else self._holds_aside()
+            query, only_reads = self._query_over(*variables)
+            test = self._run.machine.read(query)
+            holds = bool(test(**variables)) if only_reads else self._holds_aside(test, variables)
         except (Exception, Failure) as error:
             self.problem = str(error) if isinstance(error, Failure) else explain(error)
             return False
         self.problem = ""
         return holds
 
-    def _holds_aside(self) -> bool:
+    def _holds_aside(self, test: Callable[..., Any], variables: dict[str, Any]) -> bool:
         machine, inputs = self._run.machine, self._run.setup.inputs
-        snapshot, known = machine.snapshot(asks=False), inputs.extent
-        machine.terminal.is_quiet = True
+        snapshot, known = machine.snapshot(asks=False, others=variables.values()), inputs.extent
+        was_quiet, machine.terminal.is_quiet = machine.terminal.is_quiet, True
         try:
             with machine.aside(), machine.streams():
-                return bool(machine.ask(EXPRESSION, self._query))
+                return bool(test(**variables))
         finally:
-            machine.terminal.is_quiet = False
+            machine.terminal.is_quiet = was_quiet
             snapshot.restore()
             inputs.forget_beyond(known)
 
@@ -106,27 +137,27 @@ class Condition:
 @contextmanager
 def _asking(run: Timeline, spec: Spec) -> Iterator[None]:
     """Use the interface that has the added query, so that a failure in it can be given its place."""
-    job, usual = run.job, run.job.interface
+    job, usual, was_asked = run.job, run.job.interface, run.is_asked
     job.interface, run.is_asked = spec.interface, True
     try:
         yield
     finally:
-        job.interface, run.is_asked = usual, False
+        job.interface, run.is_asked = usual, was_asked
 
 
 @contextmanager
-def _untouched(run: Timeline, spec: Spec, name: str) -> Iterator[None]:
+def _untouched(run: Timeline, spec: Spec, name: str, variables: Mapping[str, Any] | None = None) -> Iterator[None]:
     if _only_reads(spec, name):
         yield
         return
-    snapshot, known = run.machine.snapshot(asks=False), run.setup.inputs.extent
+    snapshot, known = run.machine.snapshot(asks=False, others=(variables or {}).values()), run.setup.inputs.extent
     try:
         yield
     finally:
         run.setup.inputs.forget_beyond(known)
         with recursion_limit(run.machine.meter.frames_needed):
             snapshot.restore()
-        if snapshot.missing and not run.setup.is_live:
+        if snapshot.missing and not (run.setup.is_live or run.frame):
             run.replay(run.steps if run.upcoming else END)
 
 
@@ -141,4 +172,5 @@ def _only_reads(spec: Spec, name: str) -> bool:
                 return "collections" not in spec.imports  # A look into a defaultdict adds to it.
         return isinstance(node, READING)
 
-    return all(map(is_read, ast.walk(spec.queries[name].value)))
+    value = spec.queries[name].value
+    return all(map(is_read, ast.walk(value.body if isinstance(value, ast.Lambda) else value)))

@@ -1,7 +1,7 @@
 """A run on the VM that can be carried on with more entries, paused before any step, and taken back.
 
 The run is a coroutine, which pauses in the VM's hook before each step. To go back, it restores a checkpoint and
-replays from there.
+replays from there. It can also pause before a line of the language's code, in an action or in a result.
 """
 
 from __future__ import annotations
@@ -9,16 +9,18 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from math import inf
 from time import thread_time
+from types import FrameType
 from typing import Any
 
 from ..grammar.tree import Node
 from ..job.recursion_limit import recursion_limit
 from ..support.errors import ParseError, ProgramError, UsageError
 from ..vm.machine import VirtualMachine
-from .checkpoints import SHORTEST_INTERVAL, Checkpoint, Checkpoints
+from .checkpoints import MOST_GLIMPSES, SHORTEST_INTERVAL, Checkpoint, Checkpoints, Glimpse
+from .code_lines import LineWatch, follow
 from .coroutine import Coroutine
 from .entries import Entry
 from .setup import Setup
@@ -38,7 +40,8 @@ class Timeline:
         self.job.is_last_query = True  # The REPL restores the state after a query, so the VM need not.
         self.entries: list[Entry] = []
         self.checkpoints = Checkpoints()
-        self.upcoming: Node | None = None  # The action that the run is paused before.
+        self.upcoming: Node | FrameType | None = None  # The action, or the line of code, that the run is paused before.
+        self.results_due: list[Callable[[], None]] = []  # Each examines a result, once the program has ended.
         self.is_asked = False  # Whether what is printed comes from a question, and is no part of the run's output.
         self.can_restart = not (setup.given_state or inherited)
         self._given = {**setup.given_state, **(inherited or {})}
@@ -48,12 +51,23 @@ class Timeline:
         self._program: list[Any] = []  # The statements of the entries that have started.
         self._stop_at = END
         self._watch: Watch | None = None
+        self._line_watch: LineWatch | None = None
+        self._examined: tuple[ExitStack, int] | None = None  # What ends an examination, and the program's steps.
         self.job.start_clock()
         self._start()
 
     @property
     def steps(self) -> int:
-        return self.machine.meter.actions
+        return self._examined[1] if self._examined else self.machine.meter.actions
+
+    @property
+    def frame(self) -> FrameType | None:
+        """The call in which the run is paused before a line of code."""
+        return self.upcoming if isinstance(self.upcoming, FrameType) else None
+
+    @property
+    def is_in_result(self) -> bool:
+        return self._examined is not None
 
     @property
     def state(self) -> dict[str, Any]:
@@ -85,6 +99,7 @@ class Timeline:
     def run(self, entry: Entry) -> None:
         """Run an entry on the caller's thread. After a failure, only `take_back` puts things in order."""
         self.entries.append(entry)
+        self.results_due.clear()
         self._stop_at = self.machine.meter.watched_from = END
         self.machine.guarded(self._play)
 
@@ -115,26 +130,41 @@ class Timeline:
 
     # Steps.
 
-    def forward(self, steps: int = END, watch: Watch | None = None) -> None:
+    def forward(self, steps: int = END, watch: Watch | None = None, line_watch: LineWatch | None = None) -> None:
         """Take some steps. If one fails, go back to just before it, or end the run where that would repeat effects."""
-        began = self.steps
+        step, is_in_result = min(self.steps + steps, END), self.is_in_result
+        began = self.steps - 1 if self.frame else self.steps
+        if self.upcoming and not self._coroutine:  # This is only a glimpse.
+            if not (watch or line_watch) and step in self.checkpoints.glimpses:
+                return self._show(self.checkpoints.glimpses[step])
+            self.replay(self.steps)
         self.job.start_clock()
         try:
-            self._move(min(began + steps, END), watch)
+            return self._move(step, watch, line_watch)
         except BaseException:
-            if not self.upcoming:
+            if not (self.upcoming or is_in_result):
                 self._recover(max(self.steps - 1, began))
             raise
+
+    def examine(self, work: Callable[[], None], ending: ExitStack, line_watch: LineWatch) -> None:
+        """Do some work after the program's end, such as computing a result, in a way that can pause."""
+        self._examined, self._coroutine = (ending, self.steps), self._new_coroutine(work)
+        self.forward(line_watch=line_watch)
 
     def back(self, steps: int) -> None:
         step = max(self.steps - steps, self.checkpoints.saved[0].steps)
         if reason := self.why_unreachable(self.checkpoints.latest(step, END)):
             raise UsageError(f"stepping back is unavailable: {reason}")
-        self.replay(step)
+        self.results_due.clear()
+        if step in self.checkpoints.glimpses:
+            self._show(self.checkpoints.glimpses[step])
+        else:
+            self.replay(step)
 
     def replay(self, step: int, may_restart: bool = True) -> None:
         """Go to a step that has been reached before, and so needs no time limit."""
         self.close()
+        self.checkpoints.glimpses.clear()
         self.job.deadline = self.job.tier_up_at = inf
         checkpoint = self.checkpoints.latest(step, len(self.entries))
         try:
@@ -143,7 +173,7 @@ class Timeline:
             else:
                 self._restore(checkpoint)
             self.adopt(self.setup)
-            self._move(step, None)
+            self._move(step)
         except BaseException:
             if not self.upcoming and self.setup.is_live:
                 self._end()
@@ -165,7 +195,10 @@ class Timeline:
             self._stop_at = self.machine.meter.watched_from = 0
             self.machine.terminal.is_quiet = True
             coroutine.abandon()
-            self.machine.terminal.is_quiet, self.upcoming = False, None
+        self.machine.terminal.is_quiet, self.machine.is_running, self.upcoming = False, False, None
+        examined, self._examined = self._examined, None
+        if examined:
+            examined[0].close()
 
     def _start(self) -> None:
         self.machine = machine = VirtualMachine(self.setup.language.spec, self.job, self._before_step, self._given)
@@ -184,6 +217,13 @@ class Timeline:
         self._program = [each for entry in self.entries[: self._begun] for each in entry.statements]
         machine.guarded(lambda: machine.restore(checkpoint.snapshot))
 
+    def _show(self, glimpse: Glimpse) -> None:
+        self.close()
+        self.job.start_clock()
+        self._restore(glimpse.checkpoint)
+        self.upcoming, self.machine.is_running = glimpse.upcoming, True
+        self.machine.meter.at, self.machine.meter.frames = glimpse.at, glimpse.frames
+
     def _recover(self, step: int) -> None:
         checkpoint = self.checkpoints.latest(step, END)
         if self.setup.is_live and (checkpoint.steps != step or checkpoint.snapshot.missing):
@@ -200,12 +240,14 @@ class Timeline:
         self._begun, self._program = len(self.entries), [each for entry in self.entries for each in entry.statements]
         self.machine.world.progress.pc = len(self._program)
 
-    def _move(self, step: int, watch: Watch | None) -> None:
+    def _move(self, step: int, watch: Watch | None = None, line_watch: LineWatch | None = None) -> None:
         machine = self.machine
-        if self.steps >= step if self.upcoming else not self._has_statements() and self._begun == len(self.entries):
+        has_ended = not (self._coroutine or self._has_statements()) and self._begun == len(self.entries)
+        if has_ended or (isinstance(self.upcoming, Node) and self.steps >= step):
             return
-        self._stop_at, self._watch, machine.meter.watched_from = step, watch, 0 if watch else step
-        coroutine = self._coroutine = self._coroutine or Coroutine(self._play, machine.streams)
+        self._stop_at, self._watch, self._line_watch = step, watch, line_watch
+        machine.meter.watched_from = 0 if watch else step - MOST_GLIMPSES
+        coroutine = self._coroutine = self._coroutine or self._new_coroutine(self._play)
         with recursion_limit(machine.meter.frames_needed):
             try:
                 machine.guarded(coroutine.resume)
@@ -214,9 +256,16 @@ class Timeline:
                     self._stop_at = machine.meter.watched_from = 0
                     coroutine.wait()
                 finally:
-                    self._watch = None
+                    self._watch = self._line_watch = None
                     if not coroutine.is_paused:
                         self.close()
+
+    def _new_coroutine(self, work: Callable[[], None]) -> Coroutine:
+        def followed() -> None:
+            follow(self._line_watch, self._before_line)
+            work()
+
+        return Coroutine(followed, self.machine.streams)
 
     def _has_statements(self) -> bool:
         progress = self.machine.world.progress
@@ -246,12 +295,23 @@ class Timeline:
             self.machine.check(self._program, *entry.checked)
 
     def _before_step(self, node: Node, *_: object) -> None:
+        if 0 <= self._stop_at - self.steps <= MOST_GLIMPSES and not self.setup.is_live:
+            self.checkpoints.glimpse(self.machine, self._begun, node, self._stop_at)
         if self.steps >= self._stop_at or (self._watch and self._watch(node)):
-            self.upcoming = node
-            try:
-                Coroutine.current().pause()
-            finally:
-                self.upcoming = None
+            self._pause(node)
+
+    def _before_line(self, frame: FrameType) -> None:
+        with self.machine.world.without_answers():  # Or a look at the state would undo what a result has done so far.
+            self._pause(frame)
+
+    def _pause(self, upcoming: Node | FrameType) -> None:
+        follow(None, self._before_line)
+        self.upcoming = upcoming
+        try:
+            Coroutine.current().pause()
+        finally:
+            self.upcoming = None
+        follow(self._line_watch, self._before_line)
 
     def _print(self, text: str) -> None:
         """Output that is made again, after going back, is not passed on again."""

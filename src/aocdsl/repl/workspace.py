@@ -70,6 +70,8 @@ class Workspace:
         return run.result(name) if isinstance(run, FinishedRun) else questions.answer(run, run.setup.language, name)
 
     def evaluate(self, expression: str) -> Any:
+        if self.paused and (frame := self.paused.frame):
+            return questions.answer_at_line(self.paused, expression, frame)
         run, language = self.run, self.setup.language.with_claims({EXPRESSION: expression})
         return run.evaluate(language) if isinstance(run, FinishedRun) else questions.answer(run, language, EXPRESSION)
 

@@ -17,6 +17,9 @@ class FinalState:
         self._take_snapshot = take_snapshot
         self.forget()
 
+    def another(self) -> FinalState:
+        return FinalState(self._take_snapshot)
+
     def forget(self) -> None:
         """Drop the snapshot, because the run has gone on to another state."""
         self._snapshot: Snapshot | None = None

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from math import inf
 from typing import Any, TypeVar
 
 from ..grammar.tree import Node
@@ -211,9 +212,9 @@ class VirtualMachine:
         """Answer a query that is known to change nothing, at any step."""
         return self.world.call(self.code.query(query))
 
-    def snapshot(self, asks: bool = True) -> Snapshot:
+    def snapshot(self, asks: bool = True, others: Iterable[Any] = (), most_words: float = inf) -> Snapshot:
         self.graph.lent = lent_objects(self.job.lent)
-        return Snapshot([self.world.progress, *self._roots()], self.graph, asks)
+        return Snapshot([self.world.progress, *self._roots(), *others], self.graph, asks, most_words)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.first_pass.noted, self.meter.depth_left = None, self.meter.depth_limit
@@ -232,14 +233,11 @@ class VirtualMachine:
         meter, was_running = self.meter, self.is_running
         readings = [getattr(meter, name) for name in Meter.__slots__]
         self.is_running, meter.depth_left = False, meter.depth_limit
-        self.world.final.forget()
         try:
-            yield
+            with self.world.without_answers():
+                yield
         finally:
             self.is_running = was_running
-            self.world.final.forget()
-            self.world.answers.clear()
-            self.world.named.clear()
             for name, reading in zip(Meter.__slots__, readings, strict=True):
                 setattr(meter, name, reading)
 

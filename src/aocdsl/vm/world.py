@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -53,6 +54,16 @@ class World:
 
     def call(self, code: CodeType) -> Any:
         return FunctionType(code, self.variables)()
+
+    @contextmanager
+    def without_answers(self) -> Iterator[None]:
+        """Let queries take the state as it is now for the final one, and forget them afterwards."""
+        kept = self.final, self.answers, self.named, self.pending
+        self.final, self.answers, self.named, self.pending = self.final.another(), {}, {}, set()
+        try:
+            yield
+        finally:
+            self.final, self.answers, self.named, self.pending = kept
 
     def finish(self) -> None:
         """End as a script does: wait for the threads that its code started, and call what `atexit` was given."""

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
+from math import inf
 from typing import Any
 
 from ..fields import fields_of
@@ -17,11 +18,14 @@ OBJECT_WORDS = 16
 
 
 class Snapshot:
-    def __init__(self, roots: Iterable[Any], graph: ObjectGraph, asks: bool = True) -> None:
-        """Save some objects with all that they hold. `asks` allows calls of a plugin's own `snapshot()`."""
+    def __init__(self, roots: Iterable[Any], graph: ObjectGraph, asks: bool = True, most_words: float = inf) -> None:
+        """Save some objects with all that they hold. `asks` allows calls of a plugin's own `snapshot()`.
+
+        Past `most_words`, whatever is left counts as missing.
+        """
         self.size = 0  # Roughly, in words.
         self.unsaved: list[Any] = []
-        self._graph, self._asks = graph, asks
+        self._graph, self._asks, self._most_words = graph, asks, most_words
         self._saved: list[tuple[Any, Parts]] = []
         self.objects = walk(roots, self._save, self._count)
 
@@ -55,6 +59,9 @@ class Snapshot:
         if parts.put_back or parts.fields is not None:
             self._saved.append((value, parts))
         held = parts.held(value)
+        if self.size + len(held) > self._most_words:
+            self.unsaved.append(value)
+            return []
         kinds = set(map(type, held))
         self.size += len(held) * (4 if kinds - {bool} else 1) + OBJECT_WORDS
         if kinds - ATOMS == {tuple}:  # A long list of points or lines is common, and needs no visit to each.
