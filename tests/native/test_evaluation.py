@@ -25,9 +25,10 @@ def test_the_text_may_name_plain_globals_and_locals(calculator):
 
 @pytest.mark.parametrize("text", ["len(cells)", "(scale := 1)", "len(vars())"])
 def test_what_is_not_shared_is_left_to_the_vm(calculator, text):
-    with pytest.raises(aocdsl.EngineError, match="not in its namespace"):
+    with pytest.raises(aocdsl.RunError, match="only in a namespace"):
         calculator.run(text, engine="native").results["answer"]
     assert calculator.run(text).results["answer"] == calculator.run(text, engine="vm").results["answer"]
+    assert calculator.run("scale").engine == "native"
 
 
 @pytest.mark.parametrize("name", ["eval", "exec", "open"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from ..language.names import HIDDEN_FROM_EVAL
 from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from ..support.errors import LanguageError
@@ -12,6 +13,7 @@ from ..trust.outside import leads_outside
 from .lower import core
 from .typed import nodes as tree
 from .typed.calls import Calls
+from .typed.primitives import HIDES
 from .typed.queries import Queries
 
 # These call a function on another thread, in another process or after the run, or look for its code.
@@ -28,6 +30,17 @@ def reaches_outside(spec: Spec, calls: Calls) -> bool:
         return True
     is_all_judged = all(query.reader is spec.declarations for query in spec.queries.values())  # The REPL adds some.
     return not (spec.is_sealed and is_all_judged) and any(map(_leads_outside, _applications(calls, "python_call")))
+
+
+def beyond_eval(calls: Calls) -> str:
+    """A regex for the programs that may give `eval` a text which only the VM can run. Empty if there are none."""
+    marks = [node for node in calls.nodes if isinstance(node, tree.Apply) and node.primitive is HIDES]
+    names = {str(each.value) for each in tree.walk(marks) if isinstance(each, tree.Const) and each.value}
+    if not any(each.is_library and each.name == "global_for_text" for each in calls.functions):
+        return ""
+    if any(_applications(calls, "next_reading")):
+        return "^"  # The text may come from the input, which cannot be seen beforehand.
+    return rf":=|\b(?:{'|'.join(sorted(names | HIDDEN_FROM_EVAL))})\b"
 
 
 def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:

@@ -20,6 +20,7 @@ from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
 from . import outside, results
+from .cgen.layout import c_bytes
 from .cgen.unit import Unit
 from .cgen.variables import write_entries, write_variables
 from .frontend import typed_program
@@ -75,6 +76,8 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         unit.define("EXPORT", "int", "aocdsl_checksum", "void", f"return {_print(builder)};")
         for name, value in _traits(spec, unit.module.calls).items():
             unit.define("EXPORT", "int", f"aocdsl_{name}", "void", f"return {value:d};")
+        pattern = c_bytes(outside.beyond_eval(unit.module.calls).encode())
+        unit.define("EXPORT", "const char *", "aocdsl_beyond_eval", "void", f"return {pattern};")
     costs = _costs(unit, MOST_REPEATED)
     weights = costs.weights(is_large=False)
     weight = sum(weights.values())

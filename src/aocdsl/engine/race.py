@@ -46,7 +46,8 @@ class Race:
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
     def begins_natively(self, was_long: Callable[[], bool]) -> bool:
-        return self._has_library(was_long) and self._builds.has_room_to_run()
+        builds = self._builds
+        return self._has_library(was_long) and builds.has_room_to_run() and not builds.is_beyond_eval(self._job)
 
     def _has_library(self, was_long: Callable[[], bool]) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""

@@ -115,6 +115,19 @@ class Builds:
         assert self._library is not None
         return bool(self._library.aocdsl_reaches_outside())
 
+    def is_beyond_eval(self, job: Job) -> bool:
+        """Whether a job's program or params may make `eval` need what the loaded library cannot give its text."""
+        from ctypes import c_char_p
+
+        assert self._library is not None
+        self._library.aocdsl_beyond_eval.restype = c_char_p
+        if not (pattern := self._library.aocdsl_beyond_eval().decode()):
+            return False
+        import re
+
+        texts = [job.source.text, *(str(each) for each in job.params.values() if isinstance(each, str | list))]
+        return any(re.search(pattern, each) for each in texts)
+
     def uses_python(self) -> bool:
         assert self._library is not None
         return bool(self._library.aocdsl_uses_python())

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
-from ..language.names import CHANGING_NAMES, MATH_NAMES, RUN_FUNCTIONS
+from ..language.names import HIDDEN_FROM_EVAL, MATH_NAMES
 
 Offer = (
     tuple[Any, ...] | None
@@ -17,7 +17,6 @@ Offer = (
 LookUp = Callable[[str, bool], tuple[Any, ...]]  # For a global. With True, it ends the run, refusing the name.
 
 BUILT_INS = vars(builtins) | {name: getattr(math, name) for name in MATH_NAMES}
-OF_THE_RUN = frozenset({*CHANGING_NAMES, *RUN_FUNCTIONS, "dir", "globals", "locals", "vars"})
 
 
 class Globals(dict[str, Any]):
@@ -33,7 +32,7 @@ class Globals(dict[str, Any]):
         for module in map(import_module, reversed(self.starred)):
             if name in getattr(module, "__all__", vars(module)) and not name.startswith("_"):
                 return getattr(module, name)
-        if name in OF_THE_RUN:
+        if name in HIDDEN_FROM_EVAL:
             self.look_up(name, True)
         raise KeyError(name)
 

@@ -55,7 +55,9 @@ INLINE void return_gil(Machine *m) {
 
 /* The host keeps the function alive. Its low bit is set if the question is about the run. */
 ROUTINE Word answerer(Machine *m, const Question *question) {
-    KnownAnswer *known = m->python->answers + (mix(0, question->key) >> (64 - KNOWN_ANSWER_BITS));
+    KnownAnswer *all = m->python->answers, *known = all + (mix(0, question->key) >> (64 - KNOWN_ANSWER_BITS));
+    while (known->key && !known->code && known->key != question->key) /* Two that took turns would each be slow. */
+        known = all + (known - all + 1) % (1 << KNOWN_ANSWER_BITS);
     if (UNLIKELY(known->key != question->key || known->code)) {
         call_host(m, "find", (const Byte *)question->name, question->name_size);
         *known = (KnownAnswer){question->key, 0, eight_bytes(m->reply)};

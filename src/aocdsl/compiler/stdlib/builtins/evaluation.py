@@ -2,7 +2,7 @@
 
 
 def _evaluator(own_locals, look_up, starred):
-    def answer():
+    def global_for_text():
         name = _str_of(_argument(0))
         found = None if _argument(1) else look_up(name)
         if found is None:
@@ -13,7 +13,7 @@ def _evaluator(own_locals, look_up, starred):
         ops.require_trust()
         if ops.is_python(globals) or globals is not None:
             return eval(source, globals, locals)
-        text, callback = _source(source), ops.callback(answer)
+        text, callback = _source(source), ops.callback(global_for_text)
         return _python("aocdsl.native.evaluation.evaluate", text, callback, starred, own_locals, locals)
 
     return evaluated
