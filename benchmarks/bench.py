@@ -33,6 +33,7 @@ HEAVY = ("traps", "firewall", "disk", "dance", "generators")
 LIGHT = ("screen", "stream", "knot", "hex", "graph")
 PUZZLES = {"cards": 120, "comets": 160, "ledger": 500, "spelling": 70, "spores": 120, "tolls": 45}
 LOX = ("calls", "loops", "objects", "closures")
+LISP = ("calls", "loops", "lists", "digits")
 # What joins copies of a program into a longer one, and what goes around them.
 JOINTS = {"screen": ("", "\n", ""), "stream": ("{", ",", "}"), "hex": ("", ",", ""), "graph": ("", "\n", "")}
 JOINTS["dance"] = JOINTS["hex"]
@@ -109,7 +110,7 @@ def builds():
     table = Table("Compiling (`builds`)", "Language", "Time")
     program = ROOT / "examples" / "hex.txt"
     table.row("hex, with an empty cache", ms(ours("hex", program, "--engine=native", is_cache_empty=True)().seconds))
-    for name in (*LIGHT, "assembunny", "brainfuck", "gcode", "logo", "calc", "lox", *PUZZLES):
+    for name in (*LIGHT, "assembunny", "brainfuck", "gcode", "logo", "calc", "lox", "lisp", *PUZZLES):
         table.row(name, ms(build(name).seconds))
 
 
@@ -176,6 +177,16 @@ def lox():
         mine, theirs = agreeing(warm("lox", PROGRAMS / f"{name}.lox"), script(PROGRAMS / f"{name}.py"))
         times = [each.seconds for each in (once, mine, theirs)]
         table.row(name, *map(ms, times), theirs.seconds / once.seconds, theirs.seconds / mine.seconds)
+    table.mean()
+
+
+def lisp():
+    table = Table("Lisp (`lisp`)", "Program", "Native", "VM", "Lisp in Python", "Times faster", "VM, times as long")
+    for name in LISP:
+        program = PROGRAMS / f"{name}.scm"
+        runs = warm("lisp", program), ours("lisp", program, "--engine=vm"), script(PROGRAMS / "plain_lisp.py", program)
+        natively, on_vm, theirs = (each.seconds for each in agreeing(*runs))
+        table.row(name, ms(natively), ms(on_vm), ms(theirs), theirs / natively, on_vm / theirs)
     table.mean()
 
 
@@ -275,7 +286,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(first, cold, race, builds),
-        *(light, heavy, large, puzzles, kernels, lox, brainfuck, growth, garbage, api, calls),
+        *(light, heavy, large, puzzles, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
         *(values, trees),
         *(vm, debugger),
     )

@@ -1,3 +1,3 @@
 ; Calls and arithmetic.
 (define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
-(display (fib 26))
+(display (fib 27))

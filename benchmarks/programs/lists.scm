@@ -1,4 +1,4 @@
-; Pairs and closures: every way to place eight queens.
+; Pairs and closures: every way to place nine queens.
 (define (range n) (if (= n 0) '() (cons n (range (- n 1)))))
 (define (keep wanted? items)
   (cond ((null? items) '())
@@ -16,4 +16,4 @@
       1
       (total (lambda (column) (ways (cons column placed) (- left 1) size))
              (keep (lambda (column) (safe? column placed 1)) (range size)))))
-(display (ways '() 8 8))
+(display (ways '() 9 9))

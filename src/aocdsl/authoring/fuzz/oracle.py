@@ -146,8 +146,9 @@ class Oracle:
 
     def _disagreements(self, request: Request, vm: Observation, native: Observation) -> Iterator[Counterexample]:
         for query in (query for query in vm if is_compared(query, vm, native)):
-            # The engines may count the loops inside backends a little differently.
-            is_approximate = self.spec.backends and "steps" in (vm[query].kind, native[query].kind, vm[RUN].kind)
+            # The engines may count the loops inside backends and `parse` a little differently.
+            has_inner_loops = self.spec.backends or self.spec.parses
+            is_approximate = has_inner_loops and "steps" in (vm[query].kind, native[query].kind, vm[RUN].kind)
             if not is_approximate and not vm[query].agrees_with(native[query]):
                 limit = f", with --max-steps {request.max_steps}" if request.max_steps is not None else ""
                 message = f"the engines disagree on {self.label(query)}{limit}; this is a bug in aocdsl"

@@ -21,6 +21,8 @@ class Block(Generic[_T]):
     def __call__(self) -> _T: ...
 
 class _Here:
+    file: str
+    """The name of the text that holds the node: the program's, or the `filename` that `parse` was given."""
     line: int
     """The line on which the node starts, from 1."""
     column: int
@@ -45,6 +47,9 @@ def fail(message: object = "failed") -> NoReturn:
 
 def error(message: object, at: _Here | int | None = None) -> None:
     """In the first pass, note an error and go on. It is at the current node, or `at` a kept `here` or a line."""
+
+def parse(text: str, start: str = "start", filename: str = "<text>") -> Block[Any]:
+    """Parse a text with this grammar, and make the first pass over it. A mistake raises `SyntaxError`."""
 
 def halt() -> NoReturn:
     """End the run now. Results are still computed."""

@@ -119,7 +119,8 @@ def _first_pass(spec: Spec, draft: Draft, source: Source) -> Iterator[Problem]:
                 end = spans.get(start) or _token_at(spec.grammar, draft, start).end
                 yield Problem(Span(start, min(end, draft.line_at(start).end)), error.message)
             else:
-                yield Problem(draft.line_at(0), f"the first pass cannot start: {error}", "error", error.place)
+                words = "fails outside this text" if spec.parses else "cannot start"
+                yield Problem(draft.line_at(0), f"the first pass {words}: {error}", "error", error.place)
 
 
 def _checked_nodes(spec: Spec, root: Node | None) -> dict[int, int]:
