@@ -146,7 +146,8 @@ def swapped(table):
         table[key + 10] = 0
 
 [each.n for each in sorted(map(Vague, [2, 1, 3]))], heapq.nsmallest(1, [(0, Vague(2)), (1, Vague(1))])[0][0]
-told(lambda: swapped({1: 1, 2: 2}))
+[(told(lambda: swapped(table)), table) for table in [dict.fromkeys(range(size)) for size in range(1, 7)]]
+told(lambda: swapped(Counter(range(3))))
 (Vague(1),) < (Vague(2),)  # refused
 
 # A class whose statement runs once.

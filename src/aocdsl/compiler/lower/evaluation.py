@@ -4,7 +4,7 @@
     eval(f"cells[{n}] + 1")     cells is a list that a literal names, so it is made as a Python object
 
 Sharing a container or a function with Python slows all its uses, so only those that the file seems to mean for the text
-are shared. Text that names another ends the run with an error.
+are shared. Text that names another ends the run, so `auto` keeps a program that may on the VM (`../outside.py`).
 """
 
 from __future__ import annotations
