@@ -1,6 +1,7 @@
 """Results and states come out of native code as the objects that the VM gives, with the file's own classes."""
 
 import gc
+import os
 import sys
 from itertools import pairwise
 
@@ -36,8 +37,10 @@ LANGUAGE = """
 //@     value: int
 //@     links: list[Node] = field(default_factory=list)
 //@     def __str__(self): return f"node {scaled(self.value)}"
+//@ def count_edges(): return len(edges)
+//@ size = count_edges
 //@ class Reader:
-//@     def __str__(self): return f"{len(edges)} edges"
+//@     def __str__(self): return f"{size()} edges"
 //@ class Counted:
 //@     made = 0
 //@     def __init__(self): Counted.made += 1
@@ -226,6 +229,7 @@ def test_a_template_that_is_no_literal_shows_instances_and_sets(shapes, engine):
     assert shapes("shown", engine) == f"{ {9, 1, 17} - {1} } <x:6> 7 [Outer.Inner(x=8), b'a']"
 
 
+@pytest.mark.skipif("AOCDSL_CHECKED" in os.environ.get("AOCDSL_CFLAGS", ""), reason="the leak check keeps machines")
 @pytest.mark.parametrize("name", ["lists", "doubled", "loop", "maze", "hashed", "plain", "shown"])
 def test_taking_a_value_leaks_no_python_object(shapes, name):
     def blocks_after(rounds):
@@ -256,3 +260,40 @@ def test_a_result_that_only_the_vm_can_give_is_refused_at_load(value, words):
     with pytest.raises(aocdsl.Error, match=f"x may hold {words}") as refusal:
         aocdsl.loads(f"//@ {code}\nstart:").run("", engine="native")
     assert refusal.value.line == 4
+
+
+def test_a_template_is_refused_for_a_class_that_python_cannot_have():
+    code = "def shown(form):\n//@     class Local: pass\n//@     return form % Local()\n//@ result x = shown(source)"
+    with pytest.raises(aocdsl.Error, match="a template that is not a literal is not compiled for an instance of Local"):
+        aocdsl.loads(f"//@ {code}\nstart:").run("", engine="native")
+
+
+BESIDE = {
+    "units.py": 'print("units")\nnames = ["m"]\nFIRST = names[0]\ndef unit(): return names[-1]\n',
+    "lengths.py": """
+from dataclasses import dataclass
+import units
+from units import FIRST
+@dataclass
+class Length:
+    size: int
+    origin: str = FIRST
+    def __str__(self): return f"{self.size} {units.unit()}"
+""",
+    "main.lark": """
+//@ import units
+//@ from lengths import Length
+//@ state lengths = [Length(1)]
+//@ on start(): units.names.append("km")
+//@ result longest = Length(2)
+start:
+""",
+}
+
+
+def test_a_class_from_a_file_beside_is_the_real_one(tmp_path, engine):
+    for name, text in BESIDE.items():
+        (tmp_path / name).write_text(text)
+    run = aocdsl.load(tmp_path / "main.lark").run("", engine=engine)
+    assert (str(run.results["longest"]), repr(run.state.lengths)) == ("2 km", "[Length(size=1, origin='m')]")
+    assert run.output == "units\n"

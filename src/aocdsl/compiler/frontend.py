@@ -10,7 +10,7 @@ from typing import cast
 
 from ..grammar.productions import Symbol
 from ..language import binding
-from ..language.classes import OwnClasses
+from ..language.classes import classes_by_module
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER
 from ..language.scopes import arguments_of, bound_names
@@ -236,16 +236,18 @@ class Frontend:
         )
 
     def _variables_for_classes(self) -> dict[str, tree.Variable]:
-        module = self.spec.module
-        names = [node.name for node in module.statements if isinstance(node, ast.ClassDef)]
-        if not names:
+        modules = classes_by_module(self.spec)
+        if not any(each.names for each in modules.values()):
             return {}
-        found = {name: self.main.own(name) for name in OwnClasses(self.spec).variables()}
-        for name in sorted(self.spec.mutability.changing.intersection(names)):
-            cls = meaning_of(self.main.own(name))
-            if isinstance(cls, core.Class) and "enum.Enum" not in cls.kind.lineage:
-                variables = {key: member.variable for key, member in cls.members.items()} | cls.added
-                found |= {f"{name}.{key}": each for key, each in variables.items() if not key.startswith("__")}
+        found: dict[str, object] = {}
+        for script in (each for each in self.modules.scripts if each.name in modules):
+            classes = modules[script.name]
+            found |= {f"{script.name}:{name}": script.own(name) for name in classes.variables()}
+            for name in (each for each in classes.names if classes.key or each in classes.changing):
+                cls = meaning_of(script.own(name))
+                if isinstance(cls, core.Class) and "enum.Enum" not in cls.kind.lineage:
+                    members = {key: member.variable for key, member in cls.members.items()} | cls.added
+                    found |= {f"{script.name}:{name}.{key}": each for key, each in members.items() if key[:2] != "__"}
         return {name: each for name, each in found.items() if isinstance(each, tree.Variable)}
 
     def _entry(self, name: str, statements: Callable[[], list[core.Stmt]]) -> tree.Function:

@@ -1,21 +1,22 @@
-"""Refusing the results that only the VM could give. See `native/values.py` for those that native code can."""
+"""Refusing the values that only the VM could give to Python. See `native/values.py` for those that native code can."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from ..job.fields import FACTORIES
 from ..job.objects.recipes import is_rebuilt
-from ..language.classes import OwnClasses
+from ..language.classes import classes_by_module
 from ..language.spec import Spec
 from ..support.errors import LanguageError
 from .cgen.layout import is_tuple
 from .lower import core
+from .typed import nodes as tree
 from .typed.program import Program
 from .typed.types import NONE, PYTHON, UNSET, Kind, Type, abstracts_within
 
 GIVEN_CLASSES = {f"class {cls.__name__}" for cls in FACTORIES}
+TEMPLATE_METHODS = {"str.__mod__", "str.format", "str.format_map"}
 
 
 def refusals(spec: Spec, program: Program) -> Iterator[LanguageError]:
@@ -24,15 +25,21 @@ def refusals(spec: Spec, program: Program) -> Iterator[LanguageError]:
         if found := min(judge.obstacles(function.result.type), default=None):
             message = f"{name} may hold {found}, which only the VM can give"
             yield LanguageError(message, spec.interface.place(spec.queries[name].position))
+    for function in (each for each in program.functions() if not each.is_library):
+        for call in (node for node in function.nodes if isinstance(node, tree.Call) and _is_formatting(node)):
+            if found := min(judge.local_instances([each.type for each in call.args]), default=None):
+                message = f"a template that is not a literal is not compiled for {found}"
+                yield LanguageError(message, function.place or spec.source.beginning)
+
+
+def _is_formatting(call: tree.Call) -> bool:
+    """Python fills such a template in, and is given its values as results are."""
+    return call.function.is_library and call.function.path + call.function.name in TEMPLATE_METHODS
 
 
 class _Judge:
     def __init__(self, spec: Spec) -> None:
-        self._spec = spec
-
-    @cached_property
-    def _classes(self) -> OwnClasses:
-        return OwnClasses(self._spec)
+        self._modules = classes_by_module(spec)
 
     def obstacles(self, type_: Type) -> Iterator[str]:
         """Code has a stand-in where it is only one of the kinds of value, as an interpreter's functions are."""
@@ -41,9 +48,12 @@ class _Judge:
         for kinds in (each.keys() - {NONE, UNSET} for each in (type_, *inner)):
             if kinds and all(map(_is_code, kinds)):
                 yield "a function, a class or an iterator"
-        for each in abstracts_within([type_], is_entered=lambda kind: not _is_code(kind)):
+        yield from self.local_instances([type_])
+
+    def local_instances(self, types: list[Type]) -> Iterator[str]:
+        for each in abstracts_within(types, is_entered=lambda kind: not _is_code(kind)):
             if not self._can_define(each.kind):
-                yield f"an instance of {each.kind.name}, a class that is defined in a function or in another file"
+                yield f"an instance of {each.kind.name}, a class that is defined in a function or more than once"
 
     def _can_define(self, kind: Kind) -> bool:
         cls = kind.meaning
@@ -51,7 +61,7 @@ class _Judge:
             return True
         if is_tuple(kind) and not any(member.code for member in cls.members.values()):
             return True  # Its stand-in is a named tuple too.
-        return cls.module == self._spec.module.name and self._classes.path_of(cls.name) is not None
+        return cls.module in self._modules and self._modules[cls.module].path_of(cls.name) is not None
 
 
 def _is_container(kind: Kind) -> bool:

@@ -50,8 +50,10 @@ class Compiled:
             self._queries[query.value] = _function(self._instrument(thunk(query.value)), query.reader.source)
         return self._queries[query.value]
 
-    def statements(self, some: list[ast.stmt]) -> CodeType:
-        """A part of the top level."""
+    def statements(self, some: list[ast.stmt], module: Module | None = None) -> CodeType:
+        """A part of the top level, or of that of some module."""
+        if module:
+            return _compile(self._instrumenter(module)(some), module.reader.source)
         return _compile(self._instrument(some), self._source)
 
     def _module(self, module: Module) -> CodeType:

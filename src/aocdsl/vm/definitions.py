@@ -1,4 +1,4 @@
-"""The classes of a language's file, defined on a VM that runs nothing else, for the values that native code gives."""
+"""The classes of a language's files, defined on a VM that runs nothing else, for the values that native code gives."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any, TypeVar
 
 from ..job.job import Job
-from ..language.classes import OwnClasses
+from ..language.classes import OwnClasses, classes_by_module
 from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from .machine import VirtualMachine
@@ -18,48 +18,65 @@ T = TypeVar("T")
 
 class ClassDefinitions:
     def __init__(self, spec: Spec, job: Job) -> None:
-        self._prefix, self._machine = f"{spec.module.name}.", VirtualMachine(spec, job)
-        self._classes = OwnClasses(spec)
-        self._defined: set[ast.stmt] = set()
-        self._found: dict[str, tuple[type, list[str]] | None] = {}
-        self._is_waiting = False  # Whether some class needs a variable in order to be defined.
+        self._spec, self._machine = spec, VirtualMachine(spec, job)
+        self._modules = classes_by_module(spec)
+        self._begun: set[ast.stmt] = set()
+        self._waiting: list[tuple[OwnClasses, ast.stmt]] = []  # The statements that need one of the run's variables.
+        self._found: dict[str, tuple[type, list[str]]] = {}
+        self._machine.world.run_module = self._run_module  # type: ignore[method-assign]
 
     def guarded(self, work: Callable[[], T]) -> T:
         return self._machine.guarded(work, has_state=False)
 
     def own_class(self, name: str) -> tuple[type, list[str]] | None:
         """From inside `guarded`: the class `module.Name`, and the names that its code gives to fields, in order."""
-        if name not in self._found:
-            try:
-                self._found[name] = self._define(name.removeprefix(self._prefix))
-            except NameError:
-                self._is_waiting = True
-                return None
-        return self._found[name]
+        home, _, title = name.rpartition(".")
+        if name not in self._found and (module := self._modules.get(home)) and (path := module.path_of(title)):
+            self._run(module, statements := module.statements_for(path[0]))
+            cls = reduce(lambda owner, part: getattr(owner, part, None), path[1:], self._globals(module).get(path[0]))
+            if isinstance(cls, type) and cls.__name__ == title:
+                stores = sorted(_attribute_stores(statements), key=lambda each: (each.lineno, each.col_offset))
+                names = dict.fromkeys([*getattr(cls, "__dataclass_fields__", ()), *(each.attr for each in stores)])
+                self._found[name] = cls, list(names)
+        return self._found.get(name)
 
     def set_variables(self, values: dict[str, Any]) -> bool:
-        """Take the run's globals, and those of its classes as `Class.name`. True if a class was waiting for one."""
-        self._machine.world.variables |= {name: value for name, value in values.items() if "." not in name}
-        for name, value in values.items():
-            title, _, attribute = name.partition(".")
-            if attribute and (found := self.own_class(title)):
+        """Take the run's variables, as `module:name` and `module:Class.name`. True if more could then be defined."""
+        attributes = []
+        for path, value in values.items():
+            home, _, name = path.rpartition(":")
+            module, (title, _, attribute) = self._modules[home], name.partition(".")
+            if attribute and title in module.changing:
+                attributes.append((f"{home}.{title}", attribute, value))
+            elif not module.is_repeated(title):
+                self._globals(module)[name] = value
+        waiting, self._waiting = self._waiting, []
+        for module, statement in waiting:
+            self._begun.remove(statement)
+            self._run(module, [statement])
+        for name, attribute, value in attributes:
+            if found := self.own_class(name):
                 setattr(found[0], attribute, value)
-        was_waiting, self._is_waiting = self._is_waiting, False
-        return was_waiting
+        return len(self._waiting) < len(waiting)
 
-    def _define(self, name: str) -> tuple[type, list[str]] | None:
-        if not (path := self._classes.path_of(name)):
-            return None
-        statements, variables = self._classes.statements_for(path[0]), self._machine.world.variables
-        future = [each for each in statements if getattr(each, "module", None) == "__future__"]
+    def _globals(self, module: OwnClasses) -> dict[str, Any]:
+        world = self._machine.world
+        return vars(world.beside(module.key)) if module.key else world.variables
+
+    def _run_module(self, key: str) -> None:
+        if module := self._modules.get(self._spec.modules[key].name):
+            self._run(module, module.statements_for(None))
+
+    def _run(self, module: OwnClasses, statements: list[ast.stmt]) -> None:
+        future = [each for each in module.module.statements if getattr(each, "module", None) == "__future__"]
+        variables = self._globals(module)
         for statement in statements:
-            if statement not in self._defined and statement not in future:
-                exec(self._machine.code.statements([*future, statement]), variables)
-                self._defined.add(statement)
-        cls = reduce(getattr, path[1:], variables[path[0]])
-        stores = sorted(_attribute_stores(statements), key=lambda each: (each.lineno, each.col_offset))
-        names = dict.fromkeys([*getattr(cls, "__dataclass_fields__", ()), *(each.attr for each in stores)])
-        return (cls, list(names)) if isinstance(cls, type) and cls.__name__ == name else None
+            if statement not in self._begun and statement not in future:
+                self._begun.add(statement)
+                try:
+                    exec(self._machine.code.statements([*future, statement], module.module), variables)
+                except (NameError, ImportError, AttributeError):
+                    self._waiting.append((module, statement))
 
 
 def _attribute_stores(trees: list[Any]) -> list[ast.Attribute]:

@@ -103,11 +103,11 @@ class World:
             name = ".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))
         key = name if name.endswith(SUFFIX) else own.home + name  # `use` names a file by its path.
         if key in self._spec.modules:
-            module = self._beside(key)
+            module = self.beside(key)
             for inner in (f"{key}.{each}" for each in fromlist or ()):
                 if inner in self._spec.modules:
-                    self._beside(inner)
-            return module if fromlist else self._beside(own.home + name.partition(".")[0])
+                    self.beside(inner)
+            return module if fromlist else self.beside(own.home + name.partition(".")[0])
         library = self._built_ins.library
         if name == "builtins" and (fromlist or not own.is_trusted):  # The notation's own are among them.
             names = SimpleNamespace(**self._built_ins.of(own))
@@ -120,19 +120,23 @@ class World:
         module = library.module(name)
         return module if fromlist else library.module(name.partition(".")[0])
 
-    def _beside(self, key: str) -> ModuleType:
+    def beside(self, key: str) -> ModuleType:
+        """A module beside the file, which is run when it is first needed."""
         if key not in self.modules:
             written = self._spec.modules[key]
             parent, _, last = written.name.rpartition(".")
-            package = self._beside(written.home + parent) if written.home + parent in self._spec.modules else None
+            package = self.beside(written.home + parent) if written.home + parent in self._spec.modules else None
             if key in self.modules:  # Its package has imported it.
                 return self.modules[key]
             module = self.modules[key] = self._new_module(written)
             vars(module)["@key"] = key
-            exec(self._code.modules[key], vars(module))
+            self.run_module(key)
             if package:
                 setattr(package, last, module)
         return self.modules[key]
+
+    def run_module(self, key: str) -> None:
+        exec(self._code.modules[key], vars(self.modules[key]))
 
     def _new_module(self, written: Module) -> ModuleType:
         name = ModuleName(written.title)

@@ -40,6 +40,11 @@ class Modules:
         asked = [*spec.module.results.values(), *(spec.queries[name].value for name in queries)]
         self.main = ScriptModule(spec.module, self, self._beside, spec.params, asked)
 
+    @property
+    def scripts(self) -> list[ScriptModule]:
+        """The language's file, and those beside it that have been met."""
+        return [*dict.fromkeys([self.main, *self._scripts.values()])]
+
     def library(self, name: str) -> LibraryModule:
         if name not in self._library or name in core.INTERNAL_MODULES:
             raise OnlyInPython(f"the module {name} is not compiled")

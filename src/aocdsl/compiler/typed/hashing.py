@@ -85,6 +85,8 @@ def _shown_sets(node: tree.Apply) -> list[AbstractValue]:
             return [abstract for abstract in node.args[0].type.values() if abstract.kind.form == "set"]
         case "_next_to_sort":
             return [each for each in node.args[0].type.values() if not _is_totally_ordered(each.slot(KEY).type)]
+        case "_ask":  # A template may show them.
+            return [abstract for abstract in _in_containers(node.args[1].type) if abstract.kind.form == "set"]
         case "repr":
             return [abstract for abstract in _in_containers(node.args[0].type) if abstract.kind.form == "set"]
     return []
