@@ -149,18 +149,22 @@ class Program(Callee):
     def run(
         self,
         params: Mapping[str, object] | None = None,
+        engine: str | None = None,
         *,
         results: Iterable[str] | None = None,
+        timeout: float | None = None,
+        max_steps: int | None = None,
+        max_memory: int | None = None,
         on_output: Callable[[str], object] | None = None,
         input: str | bytes | Iterable[str] | None = None,
         seed: int | None = None,
     ) -> Run:
-        """Run it as `Language.run` does, for its results, its state or its output."""
-        text, language = self._text, self._programs.language
-        job = new_job(
-            language, text.source, params or {}, text.limits, Output(on_output), Inputs(reader_of(input), seed)
-        )
-        return _run(Runner(language, job, "native" if self.engine == "native" else self._choice), results)
+        """Run it as `Language.run` does. The engine and the limits are the program's own, unless others are given."""
+        language, source, own = self._programs.language, self._text.source, self._text.limits
+        chosen = ((timeout, own.timeout), (max_steps, own.max_steps), (max_memory, own.max_memory))
+        limits = Limits(*(usual if given is None else given for given, usual in chosen))  # type: ignore[arg-type]
+        job = new_job(language, source, params or {}, limits, Output(on_output), Inputs(reader_of(input), seed))
+        return _run(Runner(language, job, engine or ("native" if self.engine == "native" else self._choice)), results)
 
     def __repr__(self) -> str:
         return f"<Program {self._text.source.name} of {self._programs.language.name} on {self.engine}>"

@@ -113,6 +113,7 @@ def test_a_call_gives_the_value_of_start(compiled):
     ]
     assert compiled("1; stop; 2")() is None
     assert isinstance(cost, aocdsl.Program)
+    assert type("Shop", (), {"cost": cost})().cost(record={"quantity": 1, "price": 1}) == 3
 
 
 def test_big_integers(compiled, capsys):
@@ -308,6 +309,8 @@ def test_deep_programs_leave_pythons_limit_as_it_was(compiled):
 def test_a_program_can_be_run_for_its_results(compiled, engine):
     run = compiled("count; say x; count").run({"record": {"x": 5}})
     assert (run.value, run.results["counted"], run.output, run.engine) == (22, 2, "5\n", engine)
+    with pytest.raises(aocdsl.LimitError, match="5 steps"):
+        compiled("while 1 {1}", max_steps=50).run(max_steps=5)
 
 
 def test_a_program_outlives_its_language_and_others_that_are_dropped(engine):
@@ -342,6 +345,25 @@ def test_auto_begins_on_the_vm_and_all_programs_share_one_build(tmp_path, monkey
     assert len(requests) == 1
 
 
+def test_a_function_of_the_rules_is_given_to_the_host(engine):
+    language = aocdsl.loads("""
+        //@ param each: object = None
+        //@ param scale = 1
+        start: INT
+        //@ on start(n): return each(lambda x: x * n * scale)
+        %import common.INT
+    """)
+    rule = language.compile("3", engine=engine)
+    assert [rule(each=lambda f: [f(1), f(2)], scale=n) for n in (1, 2, 3)] == [[3, 6], [6, 12], [9, 18]]
+
+
+def test_auto_stays_on_the_vm_for_a_value_that_may_be_a_function():
+    language = aocdsl.loads("start: INT\n//@ on start(n): return lambda x: x + n\n%import common.INT")
+    language.compile("1", engine="native")
+    program = language.compile("2")
+    assert (program.engine, program()(3)) == ("vm", 5)
+
+
 def test_values_of_the_files_own_classes(engine):
     language = aocdsl.loads("""
         //@ from dataclasses import dataclass
@@ -356,3 +378,43 @@ def test_values_of_the_files_own_classes(engine):
     """)
     share = language.compile("2", engine=engine)
     assert [repr(share(whole=n)) for n in (3, 4)] == ["Share(part=Fraction(2, 3))", "Share(part=Fraction(1, 2))"]
+
+
+def test_the_top_level_is_as_new_in_each_call(engine):
+    language = aocdsl.loads("""
+        //@ from enum import Enum
+        //@ from functools import cache
+        //@ param base = 1
+        //@ class Tally:
+        //@     total = 0
+        //@ class Side(Enum):
+        //@     LEFT = 1
+        //@     def visit(self):
+        //@         self.visits = getattr(self, "visits", 0) + 1
+        //@         return self.visits
+        //@ def add(owner):
+        //@     owner.total += 1
+        //@     return owner.total
+        //@ TWICE = base * 2
+        //@ def scaled(n=TWICE): return n
+        //@ @cache
+        //@ def remembered(): return base
+        //@ ROWS = {"a": [0]}
+        //@ def first_time():
+        //@     global has_begun
+        //@     try: return not has_begun
+        //@     except NameError:
+        //@         has_begun = True
+        //@         return True
+        start: WORD
+        //@ on start(word, seen=[]):
+        //@     seen.append(word)
+        //@     ROWS["a"].append(1)
+        //@     counts = [add(Tally), Side.LEFT.visit()] if word == "change" else []
+        //@     return [*counts, scaled(), remembered(), len(seen), len(ROWS["a"]), first_time()]
+        %import common.WORD
+    """)
+    change, leave = (language.compile(word, engine=engine) for word in ("change", "leave"))
+    for base in range(250):
+        assert change(base=base) == [1, 1, base * 2, base, 1, 2, True]
+        assert leave(base=base) == leave(base=base) == [base * 2, base, 1, 2, True]

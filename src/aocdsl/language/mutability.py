@@ -61,22 +61,31 @@ class Mutability:
 
     @cached_property
     def renewed(self) -> list[ast.stmt]:
-        """The top-level statements that a later run has to repeat, if it is to keep what the others have made."""
+        """The top-level statements that a later run has to repeat, if it is to keep what the others have made.
+
+        It must also see that none of the `suspects` has been given an attribute.
+        """
         statements, imports = self._module.statements, ast.Import | ast.ImportFrom
         if self.has_changing_modules:
             return statements
         stale, found = {*self._params}, []
         for node in statements:
             bound = bound_names([node])
-            if isinstance(node, imports):
+            if isinstance(node, imports) or self._is_plain_definition(node):
                 is_kept = bound.isdisjoint(self._rebound)
             else:
-                is_constant = self._is_constant(node) and bound.isdisjoint(self.changing)
-                is_kept = (is_constant and not self._is_changing_enum(node)) or self._is_table(node)
+                is_kept = (self._is_constant(node) and bound.isdisjoint(self.changing)) or self._is_table(node)
             if not is_kept or stale & _evaluated_names(node):
                 stale |= bound
                 found.append(node)
         return found
+
+    @cached_property
+    def suspects(self) -> list[str]:
+        """The defs and classes that are not `renewed`, though the code might set their attributes, or an enum's."""
+        kept = [node for node in self._module.statements if node not in self.renewed]
+        enums = [node for node in kept if self._may_set_attributes and _may_make_enum(node)]
+        return sorted((bound_names(filter(self._is_plain_definition, kept)) & self.changing) | bound_names(enums))
 
     @cached_property
     def has_changing_modules(self) -> bool:
@@ -100,15 +109,9 @@ class Mutability:
                 parts = values
             case _:
                 return False
-        is_private = name not in self._rebound and name not in self._escaping and not self._may_set_attributes
-        return is_private and all(map(self._is_constant_value, parts))
-
-    def _is_changing_enum(self, node: ast.stmt) -> bool:
-        if not any(_last_name(base).endswith(("Enum", "Flag")) for base in getattr(node, "bases", ())):
-            return False
-        methods = [each for each in ast.iter_child_nodes(node) if getattr(each, "name", "__init__") != "__init__"]
-        is_by_method = any(map(_is_attribute_store, all_nodes(methods)))
-        return is_by_method or any(ast.unparse(store.value) != "self" for store in self._stores)
+        is_private = name not in self._rebound and name not in self._escaping
+        is_open = self._may_set_attributes and any(isinstance(each, ast.Lambda) for each in all_nodes(parts))
+        return is_private and not is_open and all(map(self._is_constant_value, parts))
 
     @cached_property
     def _escaping(self) -> set[str]:
@@ -138,16 +141,19 @@ class Mutability:
                 is_plain = all(map(self._is_constant_call, node.decorator_list))
                 return is_plain and all(map(self._is_constant_value, defaults))
             case ast.ClassDef():
-                members = bound_names(each for each in node.body if isinstance(each, ast.Assign | ast.FunctionDef))
-                return (
-                    all(map(self._is_constant_call, node.decorator_list))
-                    and all(map(self._is_constant, node.body))
-                    and "__init_subclass__" not in members
-                    and not any(_may_change_class(store, members) for store in self._stores)
-                )
+                members = _members(node)
+                is_left_alone = not any(_may_change_class(store, members) for store in self._stores)
+                return is_left_alone and self._is_plain_definition(node)
             case ast.Assign() | ast.AnnAssign() | ast.Expr():
                 return node.value is None or self._is_constant_value(node.value)
         return isinstance(node, ast.Pass)
+
+    def _is_plain_definition(self, node: ast.stmt) -> bool:
+        """Whether it makes a def or a class that can change only by being given an attribute."""
+        if not isinstance(node, ast.ClassDef):
+            return isinstance(node, ast.FunctionDef) and self._is_constant(node)
+        is_plain = all(map(self._is_constant_call, node.decorator_list)) and "__init_subclass__" not in _members(node)
+        return is_plain and all(map(self._is_constant, node.body))
 
     def _is_constant_call(self, node: ast.expr) -> bool:
         name = _last_name(node.func if isinstance(node, ast.Call) else node)
@@ -192,6 +198,15 @@ def _last_name(node: ast.AST) -> str:
 
 def _is_attribute_store(node: ast.AST) -> TypeGuard[ast.Attribute]:
     return isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
+
+
+def _members(cls: ast.ClassDef) -> set[str]:
+    return bound_names(each for each in cls.body if isinstance(each, ast.Assign | ast.FunctionDef))
+
+
+def _may_make_enum(node: ast.stmt) -> bool:
+    makers = getattr(node, "bases", None) or [getattr(getattr(node, "value", None), "func", node)]
+    return any(_last_name(each).endswith(("Enum", "Flag")) for each in makers)
 
 
 def _may_change_class(store: ast.Attribute, members: set[str]) -> bool:

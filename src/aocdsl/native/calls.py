@@ -25,6 +25,7 @@ from ..support.source import Source
 from .bridge import Bridge
 from .calling import CallingHandle
 from .handle import HostCallback, address_of
+from .values import LastingRebuilder
 
 
 def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
@@ -35,7 +36,9 @@ def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
 
 _new_pool = _struct(0, "host", "settle", "params", "param_count", "max_steps", "generation")
 _new_program = _struct(1, "host", "pool", "text", "text_size", "source_size", "is_ascii")
-_new_post = _struct(2, "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced", "host", "m", "program")
+_new_post = _struct(
+    2, "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced", "host", "rebuilder", "m", "program"
+)
 
 
 def _pointer(struct: Any) -> c_void_p:
@@ -123,6 +126,8 @@ class Post(CallingHandle):
         self._answers = self._answer_directly, HostCallback(self._answer)  # Native code borrows them.
         self.shared.python_host = id(self._answers[0])
         self.shared.host = c_void_p.from_buffer(self._answers[1]).value
+        self._rebuilder = LastingRebuilder(lambda: spec.backends.values(), self.job)
+        self.attendance.rebuilder = id(self._rebuilder)
         self.attendance.host, self.attendance.m = id(self), ctypes.addressof(self.shared)
         self._with_gil.aocdsl_open_post(_pointer(self.attendance))
 
@@ -147,13 +152,10 @@ class Post(CallingHandle):
     # What native code calls.
 
     def value(self, address: int, size: int) -> Any:
-        """The value of `start`, if it is not plain data."""
+        """The value of `start`, if it is too much for the rebuilder alone."""
         self._announce()
-        try:
-            return self.take(ctypes.string_at(address, size), "AS_STATE", lambda values: values[""])
-        except Interrupted as stop:
-            self.failure, self.attendance.thread = stop, 0
-            self.fail(self.layout["STOPPED"])
+        self._rebuilder.forget()
+        return self.take(ctypes.string_at(address, size), "AS_STATE", lambda values: values[""])
 
     def fail(self, status: int) -> NoReturn:
         self._announce()
@@ -175,6 +177,10 @@ class Post(CallingHandle):
             raise
         finally:
             self._bridge.forget_functions()
+            self._rebuilder.forget()
+
+    def pause(self) -> None:
+        """See `leave_post`."""
 
     def lower(self) -> None:
         """Python's limit on digits is lifted from when a call gives it a long int until the call ends."""

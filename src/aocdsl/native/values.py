@@ -66,9 +66,8 @@ def rebuilt(
         """The file's classes are defined only if they are needed."""
         with suppress(_OwnClassNeeded):
             return build(stack_bytes, None)
-        assert job.new_classes
-        job.classes = job.classes or job.new_classes(job)
-        return job.classes.guarded(partial(build, stack_bytes, job.classes))
+        classes = _classes_of(job)
+        return classes.guarded(partial(build, stack_bytes, classes))
 
     if not (found := attempt(0)):
         from ..job.stack import with_deep_stack
@@ -77,6 +76,12 @@ def rebuilt(
     if not found:
         raise job.over("stack", NOWHERE)
     return found[0]
+
+
+def _classes_of(job: Job) -> Classes:
+    assert job.new_classes
+    job.classes = job.classes or job.new_classes(job)
+    return job.classes
 
 
 class Rebuilder:
@@ -155,3 +160,31 @@ class Rebuilder:
     @cached_property
     def _known(self) -> dict[str, type]:
         return {f"{cls.__module__}.{cls.__name__}": cls for cls in self._backends()}
+
+
+class LastingRebuilder(Rebuilder):
+    """For one value after another of the same job, whose classes need none of its variables."""
+
+    def __init__(self, backends: Callable[[], Iterable[type]], job: Job) -> None:
+        super().__init__(backends, job, None)
+        self._recipes: dict[str | None, Recipe] = {}
+
+    def block(self, node: int) -> FinishedBlock:
+        return FinishedBlock()
+
+    def recipe(self, description: str | None, is_tuple: int) -> Recipe:
+        if description not in self._recipes:
+            find = partial(super().recipe, description, is_tuple)
+            try:
+                self._recipes[description] = find()
+            except _OwnClassNeeded:
+                self.classes = _classes_of(self._job)
+                try:
+                    self._recipes[description] = self.classes.guarded(find)
+                finally:
+                    self.classes = None
+        return self._recipes[description]
+
+    def forget(self) -> None:
+        """What a walk that has failed has left."""
+        self._unfilled.clear()

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import ast
+from enum import EnumType
+from itertools import chain
+from operator import is_
 from typing import Any
 
 from ..job.objects.graph import ATOMS
@@ -44,7 +47,21 @@ class Renewal:
         self.needs_streams = bool({"@output", "repeat", "input"} & spec.mentions) or any("stdin" in t for t in texts)
         self.modules = list(spec.modules) if spec.mutability.has_changing_modules else []
         self.defines_classes = bool(self.modules) or any(isinstance(node, ast.ClassDef) for node in all_nodes(renewed))
-        self.leaves_traces = bool(self.deleted or self.is_seeded or self.modules)
+        self.suspects = spec.mutability.suspects
+        self.leaves_traces = bool(self.has_defaults or self.suspects or self.deleted or self.is_seeded or self.modules)
         counts_loops = counts_steps and (spec.backends or not spec.is_harmless)
         self.needs_surroundings = bool(self.needs_streams or counts_loops or WITH_SURROUNDINGS & spec.imports)
         self.digits = DigitsNeeded(spec)
+
+
+class Attributes:
+    """Those of some defs and classes, and of enums' members, as they were once."""
+
+    def __init__(self, owners: list[Any]) -> None:
+        members = (each for owner in owners if isinstance(owner, EnumType) for each in owner.__members__.values())
+        self._views = [vars(each).values() for each in (*owners, *members)]
+        self._values = list(chain.from_iterable(self._views))
+
+    def have_changed(self) -> bool:
+        now = list(chain.from_iterable(self._views))
+        return len(now) != len(self._values) or not all(map(is_, now, self._values))

@@ -30,7 +30,7 @@ from .closures import NOTHING, VALUE, Closure, Sequence, SourceWriter
 from .machine import VirtualMachine
 from .meter import Meter
 from .progress import RunProgress
-from .renewal import Renewal
+from .renewal import Attributes, Renewal
 
 FRAMES_AT_HAND = 400  # How many a call may take before Python's limit on them is raised.
 FRAMES_AT_A_TIME = 4000
@@ -82,6 +82,7 @@ class ReusableMachine(VirtualMachine):
         has_progress = renewal.needs_streams or spec.uses_pc or {"sys", "time"} & spec.imports
         self._leaves_traces = bool(has_progress or self._has_sites or self._is_counted or renewal.leaves_traces)
         self._is_made = self._is_top_level_fresh = False  # Whether all of that has run, and in the call under way.
+        self._attributes = Attributes([])
         # What the latest call was of.
         self._text: ParsedText | None = None
         self._prepared, self._work = Prepared(NOTHING, tuple, 1, {}, False, 0), self._run_while_cold
@@ -157,7 +158,9 @@ class ReusableMachine(VirtualMachine):
     def _settled(self, given: dict[str, Any]) -> dict[str, Any]:
         for name, value in given.items():
             if type(value) is not self._types.get(name) and name not in self._objects:
-                return self.job.interface.settle(given)
+                if type(value) is not int or self._types.get(name) is not float:
+                    return self.job.interface.settle(given)
+                given[name] = float(value)
         for name in self._renewal.copied_params:
             if name not in given:
                 return self.job.interface.settle(given)
@@ -174,7 +177,10 @@ class ReusableMachine(VirtualMachine):
             self._sites.update(prepared.sites)
         meter.depth_left = self._first_depth = FRAMES_AT_HAND // prepared.frames
         self._needs_digits = prepared.needs_digits
-        self._text, self._work = text, self._run_while_cold if prepared.calls_while_cold > 0 else prepared.run
+        self._text, self._work = (
+            text,
+            self._run_while_cold if prepared.calls_while_cold > 0 or not self._is_made else prepared.run,
+        )
         if prepared.frames > TALLEST or self.spec.goes_deep:
             self._work = partial(self._as_a_run, self._work)
         elif renewal.needs_surroundings:
@@ -208,9 +214,11 @@ class ReusableMachine(VirtualMachine):
         if not self._is_made:
             self.world.has_begun = False
             self._defining(self.begin)
-            self._is_made = self._is_top_level_fresh = True
+            self._attributes = Attributes([self._variables[name] for name in self._renewal.suspects])
+            self._is_made, self._is_top_level_fresh = True, bool(self._renewal.top_level)
             if not self._renewal.has_defaults:
                 self._renew_actions()
+            self._text = None
         prepared.calls_while_cold -= 1
         if not prepared.calls_while_cold:
             with recursion_limit(FRAMES_AT_A_TIME + sys.getrecursionlimit()):
@@ -234,9 +242,8 @@ class ReusableMachine(VirtualMachine):
 
     def _renew_actions(self) -> None:
         self.meter.at = NOWHERE
-        self.world.actions = actions = self.world.call(self.code.actions)
-        self._use_actions()
-        self._built_ins.of(self.spec.module).update(zip(self._action_names, actions, strict=True))
+        self._define_actions()
+        self._built_ins.of(self.spec.module).update(zip(self._action_names, self.world.actions, strict=True))
 
     def _jump_among(self, statements: list[Closure]) -> None:
         progress = self.world.progress
@@ -319,6 +326,10 @@ class ReusableMachine(VirtualMachine):
         world, renewal = self.world, self._renewal
         world.progress = RunProgress()
         self.job.inputs.forget_beyond((0, 0))
+        if renewal.suspects and self._attributes.have_changed():
+            self._is_made, self._text = False, None
+        if renewal.has_defaults:
+            world.actions = []
         for name in renewal.deleted:
             self._variables.pop(name, None)
         for key in renewal.modules:

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct Post {
     Int thread, is_seen, is_enrolled; /* See job/sentry.py. */
     Int is_stopped, is_announced;     /* The second is set once the host knows which call is under way. */
-    PyObject *host;
+    PyObject *host, *rebuilder;
     Machine *m;
     Program *program;
 
@@ -142,6 +142,21 @@ INLINE int tidy(Post *post) {
 
 /* A call */
 
+/* A value that is more than plain data. Classes that depend on the run's variables have to be given those. */
+COLD PyObject *rebuilt(Post *post, Seen value) {
+    Machine *m = post->m;
+    m->message.size = 0, give_for_classes(m);
+    PyObject *given = m->message.size || PY.PyErr_Occurred() ? NULL : exported(m, value, AS_STATE, post->rebuilder);
+    PyObject *done = given ? PY.PyObject_CallMethod(post->rebuilder, "finish", NULL) : NULL;
+    if (done) return PY.Py_DecRef(done), given;
+    PY.Py_DecRef(given);
+    if (PY.PyErr_Occurred() && !PY.PyErr_GivenExceptionMatches(PY.PyErr_Occurred(), *PY.PyExc_RecursionError))
+        return NULL;
+    PY.PyErr_Clear(), give_only(m, value.type, value.at);
+    return PY.PyObject_CallMethod(post->host, "value", "LL", (long long)(uintptr_t)m->message.bytes,
+                                  (long long)m->message.size);
+}
+
 /* The value of `start`, or NULL if Python has an exception for the caller. */
 INLINE PyObject *run_call(Post *post) {
     Machine *m = post->m;
@@ -150,16 +165,14 @@ INLINE PyObject *run_call(Post *post) {
     if (m->unwritten.size) flush(m);
     Seen value = start_value(m);
     PyObject *given = exported(m, value, AS_STATE, PY.none);
-    if (LIKELY(given)) return given;
-    PY.PyErr_Clear(), give_only(m, value.type, value.at);
-    return PY.PyObject_CallMethod(post->host, "value", "LL", (long long)(uintptr_t)m->message.bytes,
-                                  (long long)m->message.size);
+    return LIKELY(given) ? given : rebuilt(post, value);
 }
 
+/* The sentry's exception may still be on its way, and must not reach the caller. Any Python code takes it. */
 INLINE void leave_post(Post *post) {
-    Int thread = post->thread;
     post->thread = 0;
-    if (UNLIKELY(post->is_stopped)) api.PyThreadState_SetAsyncExc(thread, NULL); /* It may not have arrived. */
+    if (LIKELY(!post->is_stopped)) return;
+    api.PyErr_Clear(), api.Py_DecRef(api.PyObject_CallMethod(post->host, "pause", NULL)), api.PyErr_Clear();
 }
 
 COLD void lower_limits(Post *post) {
@@ -183,7 +196,7 @@ static __attribute__((noinline)) PyObject *call_at(Post *post, Program *program,
         if (UNLIKELY(!post->is_enrolled)) call_host(m, "enrol", NULL, 0);
         value = run_call(post);
         leave_post(post);
-        if (UNLIKELY(value && post->is_stopped)) leave(m, STOPPED, "", 0);
+        if (UNLIKELY(post->is_stopped)) leave(m, STOPPED, "", 0);
         is_tidy = value && tidy(post);
     } else {
         leave_post(post), m->exit = NULL, PY.Py_DecRef(value), value = NULL;
@@ -199,6 +212,13 @@ INLINE int has_class(PyObject *object, PyObject *cls) {
     return !cls || *(PyObject **)((Byte *)object + api.type_offset) == cls;
 }
 
+INLINE int is_taken_as(PyObject *object, PyObject *cls) {
+    int is_large = 1;
+    if (LIKELY(has_class(object, cls))) return 1;
+    if (cls == api.float_type && has_class(object, api.int_type)) api.PyLong_AsLongLongAndOverflow(object, &is_large);
+    return !is_large;
+}
+
 /* False unless each keyword is a param's, and each value can be taken as it is. */
 INLINE int bind_params(const Pool *pool, PyObject *const *given, PyObject *keywords, PyObject **values) {
     for (Int i = 0; i < pool->param_count; i++) values[i] = pool->params[i].fallback;
@@ -208,7 +228,7 @@ INLINE int bind_params(const Pool *pool, PyObject *const *given, PyObject *keywo
         while (i < pool->param_count && pool->params[i].name != name) i++;
         if (UNLIKELY(i == pool->param_count))
             for (i = 0; i < pool->param_count && api.PyUnicode_Compare(pool->params[i].name, name);) i++;
-        if (i == pool->param_count || !has_class(value, pool->params[i].cls)) return 0;
+        if (i == pool->param_count || !is_taken_as(value, pool->params[i].cls)) return 0;
         for (Int count = pool->params[i].item_cls ? api.PyList_Size(value) : 0; count--;)
             if (!has_class(api.PyList_GetItem(value, count), pool->params[i].item_cls)) return 0;
         values[i] = value;

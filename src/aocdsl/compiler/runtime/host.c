@@ -160,5 +160,7 @@ OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type
 }
 
 ROUTINE void load_param(Machine *m, Int number, const Type *type, Word *to) {
-    borrow_gil(m), load_value(m, type, to, m->params[number]);
+    borrow_gil(m);
+    if (type->form == FLOAT) *to = float_word(PY.PyFloat_AsDouble(m->params[number])); /* It may be a small int. */
+    else load_value(m, type, to, m->params[number]);
 }

@@ -67,7 +67,6 @@ typedef struct PyObject PyObject;
     F(int, PySet_Add, PyObject *, PyObject *) \
     F(PyObject *, PySet_New, PyObject *) \
     F(PyObject *, PySys_GetObject, const char *) \
-    F(int, PyThreadState_SetAsyncExc, unsigned long, PyObject *) \
     F(unsigned long, PyThread_get_thread_ident, void) \
     F(PyObject *, PyTuple_GetItem, PyObject *, Int) \
     F(PyObject *, PyTuple_New, Int) \
