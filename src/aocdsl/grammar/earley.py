@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import partial
-from time import thread_time
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from lark.grammar import NonTerminal, Rule, RuleOptions
 from lark.parsers import earley, xearley
 from lark.parsers.earley_forest import ForestSumVisitor, ForestToParseTree, TokenNode
 
+from ..support.clock import thread_time
 from .lexing import RawToken, Read, matcher
 from .patterns import timed_match
 from .precedence import Precedence

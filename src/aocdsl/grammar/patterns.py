@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 SHORT_TEXT = 10  # Characters. On so few, even exponential time is short.
 SECONDS = 0.1
+HAS_TIME_LIMIT = sys.platform != "emscripten"  # A browser lacks `regex`. There the page ends a worker that hangs.
 
 
 def try_match(pattern: str, text: str, offset: int = 0) -> re.Match[str] | None:
@@ -26,6 +28,8 @@ def timed_matcher(pattern: str) -> Callable[[str, int], re.Match[str] | None]:
 @cache
 def impatient_matcher(pattern: str) -> Callable[[str, int], re.Match[str] | None]:
     """For many tries of one pattern. A try that takes over a second raises TimeoutError."""
+    if not HAS_TIME_LIMIT:
+        return re.compile(pattern).match
     match = _compiled(pattern).match
     return lambda text, offset: match(text, offset, timeout=1)
 
@@ -37,7 +41,7 @@ def matches_whole(pattern: str, text: str) -> bool:
 
 def timed_match(pattern: str, text: str, offset: int, seconds: float) -> re.Match[str] | None:
     """Raises TimeoutError."""
-    if len(text) - offset <= SHORT_TEXT:
+    if len(text) - offset <= SHORT_TEXT or not HAS_TIME_LIMIT:
         return re.compile(pattern).match(text, offset)
     return _compiled(pattern).match(text, offset, timeout=seconds)  # type: ignore[no-any-return]
 

@@ -7,7 +7,6 @@ signal handlers now and then, but only on the main thread.
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, which are slow to make.
-import sys
 from time import monotonic
 
 from .job import INTERRUPTED, Job
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 INTERVAL_SECONDS = 0.02  # Of processor time.
+HAS_TIMER = hasattr(_signal, "setitimer")  # Windows and browsers have none.
 
 _running: list[Alarm] = []  # Outermost first.
 _standing: list[Alarm] = []  # Those that belong to no one piece of work.
@@ -94,7 +94,7 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
 
 def is_available() -> bool:
     """Claim SIGVTALRM unless the host uses it. The handler stays, as a late signal would otherwise kill the process."""
-    if sys.platform == "win32" or _signal.getsignal(_signal.SIGVTALRM) not in (_signal.SIG_DFL, on_signal):
+    if not HAS_TIMER or _signal.getsignal(_signal.SIGVTALRM) not in (_signal.SIG_DFL, on_signal):
         return False
     try:
         _signal.signal(_signal.SIGVTALRM, on_signal)
@@ -104,7 +104,7 @@ def is_available() -> bool:
 
 
 def is_claimed() -> bool:
-    return sys.platform != "win32" and _signal.getsignal(_signal.SIGVTALRM) is on_signal
+    return HAS_TIMER and _signal.getsignal(_signal.SIGVTALRM) is on_signal
 
 
 def send(thread: int) -> None:

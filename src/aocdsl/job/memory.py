@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .threads import address_space_cap
 
-if sys.platform != "win32":
+if sys.platform != "win32" and sys.platform != "emscripten":
     import resource
 
 WORD_BYTES = 8
@@ -30,8 +30,8 @@ class Usage(NamedTuple):
 
 
 def usage() -> Usage:
-    """In bytes. macOS tells only the resident peak, and Windows nothing."""
-    if sys.platform == "win32":
+    """In bytes. macOS tells only the resident peak, and Windows and browsers nothing."""
+    if sys.platform == "win32" or sys.platform == "emscripten":
         return Usage(0, 0, 0)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     if sys.platform == "darwin":

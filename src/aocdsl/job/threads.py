@@ -33,7 +33,7 @@ def start_with_large_stack(start: Callable[[int], object], is_one_of_many: bool)
 
 def address_space_cap() -> int | None:
     """The bytes that `ulimit -v` allows this process, if it has been set."""
-    if sys.platform == "win32":
+    if sys.platform == "win32" or sys.platform == "emscripten":
         return None
     import resource
 

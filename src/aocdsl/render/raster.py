@@ -9,13 +9,11 @@ from io import BytesIO
 
 from PIL import Image, ImageDraw, ImageFont
 
-from .figures import BACKGROUND, COLORS, UNLIT
-from .shapes import Bitmap, Box, Scene, Stroke, TextShape
+from .figures import BACKGROUND, COLORS
+from .shapes import CELL_PALETTE, SMALLEST_RULED_CELL, Bitmap, Box, Scene, Stroke, TextShape
 
 FONTS = ("DejaVuSansMono.ttf", "Menlo.ttc", "consola.ttf", "LiberationMono-Regular.ttf")
 ANCHORS = {"start": "lm", "middle": "mm", "end": "rm"}
-CELL_PALETTE = bytes.fromhex("".join((UNLIT, *COLORS, BACKGROUND)).replace("#", ""))
-SMALLEST_RULED_CELL = 5
 GIF_COLORS = 240
 SMOOTHING = 2  # Pillow does not smooth edges, so a scene is painted this much too large and then reduced.
 ANIMATION_MS, SHORTEST_FRAME_MS, LONGEST_FRAME_MS, LAST_FRAME_MS = 10_000, 40, 600, 2500
@@ -34,10 +32,6 @@ def gif(scenes: Sequence[Scene]) -> bytes:
     return _encoded(
         first, "GIF", save_all=True, append_images=rest, loop=0, duration=[pause] * len(rest) + [LAST_FRAME_MS]
     )
-
-
-def bitmap_png(bitmap: Bitmap) -> bytes:
-    return _encoded(_cells(bitmap, zoom=1), "PNG")
 
 
 def _palette(scenes: Sequence[Scene]) -> Image.Image:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from .figures import Point
+from .figures import BACKGROUND, COLORS, UNLIT, Point
+
+CELL_PALETTE = bytes.fromhex("".join((UNLIT, *COLORS, BACKGROUND)).replace("#", ""))  # For the rows of a `Bitmap`.
+SMALLEST_RULED_CELL = 5  # Cells of this size have a line between them.
 
 
 class Box(NamedTuple):

@@ -42,8 +42,8 @@ def platform() -> tuple[str | None, ...]:
 
 
 def is_private(status: os.stat_result) -> bool:
-    """Whether only this user could have written something. On Windows, the user's profile sees to that."""
-    return sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
+    """Whether only this user could have written something. On Windows the profile sees to that, or the browser."""
+    return not hasattr(os, "geteuid") or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
 
 
 def sweep_build_folders() -> None:

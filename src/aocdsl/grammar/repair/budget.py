@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from time import monotonic, thread_time
+from time import monotonic
+
+from ...support.clock import thread_time
 
 MOST_STEPS = 1_500_000
 MOST_SECONDS = 20  # Of processor time.
