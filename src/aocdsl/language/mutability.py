@@ -85,7 +85,8 @@ class Mutability:
         """The defs and classes that are not `renewed`, though the code might set their attributes, or an enum's."""
         kept = [node for node in self._module.statements if node not in self.renewed]
         enums = [node for node in kept if self._may_set_attributes and _may_make_enum(node)]
-        return sorted((bound_names(filter(self._is_plain_definition, kept)) & self.changing) | bound_names(enums))
+        defined = bound_names(node for node in kept if self._is_plain_definition(node))
+        return sorted((defined & self.changing) | bound_names(enums))
 
     @cached_property
     def has_changing_modules(self) -> bool:

@@ -58,7 +58,8 @@ class Attributes:
     """Those of some defs and classes, and of enums' members, as they were once."""
 
     def __init__(self, owners: list[Any]) -> None:
-        members = (each for owner in owners if isinstance(owner, EnumType) for each in owner.__members__.values())
+        enums: list[Any] = [owner for owner in owners if isinstance(owner, EnumType)]
+        members = [each for enum in enums for each in enum.__members__.values()]
         self._views = [vars(each).values() for each in (*owners, *members)]
         self._values = list(chain.from_iterable(self._views))
 
