@@ -191,7 +191,7 @@ turn: "go"
 
 
 RUNAWAYS = """
-import itertools, os, re, time, difflib
+import collections, itertools, os, re, time, difflib
 on command(word):
     print("begun")
     if word == "regex":
@@ -200,6 +200,8 @@ on command(word):
         time.sleep(600)
     elif word == "library":
         difflib.get_close_matches("a", itertools.repeat(os.sep))
+    elif word == "sentinel":
+        collections.deque(iter(os.getpid, 0), maxlen=0)
     elif word == "typed":
         while os.sep:
             for each in range(10**15):
@@ -230,7 +232,7 @@ def runaways(tmp_path_factory):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize("word", ["regex", "sleep", "library", "typed", "caught"])
+@pytest.mark.parametrize("word", ["regex", "sleep", "library", "sentinel", "typed", "caught"])
 def test_the_time_limit_holds_inside_python(runaways, word):
     printed = []
     with pytest.raises(LimitError, match="time limit") as stop:

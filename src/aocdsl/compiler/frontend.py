@@ -40,6 +40,7 @@ from .typed.identity import doubtful_tests
 from .typed.program import SOURCES, Action, Intake, Program, Source
 from .typed.queries import Queries
 from .typed.refusals import refusals_of
+from .typed.titles import doubtful_texts
 from .typed.types import (
     BUILT_IN_KINDS,
     ITEM,
@@ -110,7 +111,8 @@ def _doubts(spec: Spec, calls: Calls) -> list[LanguageError]:
     def place(line: tree.Line | None) -> Place:
         return sources[line.module].place_at(line.number) if line and line.module in sources else spec.source.beginning
 
-    found = {(place(calls.line_of(node)), why) for node, why in (*doubtful_tests(calls), *doubtful_copies(calls))}
+    doubts = [*doubtful_tests(calls), *doubtful_copies(calls), *doubtful_texts(calls)]
+    found = {(place(calls.line_of(node)), why) for node, why in doubts}
     return [LanguageError(why, at) for at, why in sorted(found)]
 
 

@@ -1,4 +1,6 @@
 import copy
+import functools
+import itertools
 import math
 import re
 import struct
@@ -100,6 +102,7 @@ class Linked:
 
 copied_method()
 copied_keys()
+copy.deepcopy({Point(1, 2): [Point(3, 4)]})
 [Tally()] == [Tally()]
 copy.deepcopy([(each for each in "ab")])
 copy.deepcopy(Linked())  # refused
@@ -142,3 +145,6 @@ def without_addresses(*values):
 without_addresses(Shown().walk(), (n for n in "a"), map(str, "a"), zip("a", "b"), enumerate("a"), filter(None, "a"))
 without_addresses(iter([1]), iter((1,)), iter("a"), iter({1}), iter({1: 1}), iter(range(1)), reversed([1]), reversed("a"))
 without_addresses(Shown().walk, Shown.walk, [].append, "a".join, (1.5).is_integer, list.append, [Shown().walk])
+without_addresses(iter({1: 1}.items()), iter({1: 1}.values()), itertools.chain("a"), itertools.cycle("a"))
+repr(itertools.count(3))  # refused
+repr([functools.partial(pair, 1)])  # refused

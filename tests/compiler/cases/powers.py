@@ -4,6 +4,7 @@ import math
 import operator
 import statistics
 from collections import deque
+from dataclasses import dataclass
 from decimal import Decimal
 
 
@@ -34,6 +35,11 @@ class Loose:
         return other == 1
 
 
+@dataclass
+class Spot:
+    x: int
+
+
 class Plain:
     pass
 
@@ -52,5 +58,6 @@ caught(lambda: b"a\xff".decode())
 caught(lambda: "é".encode("no such encoding"))
 (Plain() in [Decimal(1)], (Plain(), 1) == (Decimal(1), 1), [Decimal(2), Plain(), 1].index(1))
 ([Loose()] == [Decimal(1)], [Loose()] == [Decimal(2)], [deque([1])] == [Decimal(1)])
-[Decimal(1)] == [Loose()]  # refused
+(Loose() in [Decimal(1)], Decimal(2) in [Loose()], Decimal(1) == Spot(1), Spot(1) != Decimal(1))
+Decimal(1) == Loose()  # refused
 list(iter(iter([Decimal(1), Decimal(2)]).__next__, 2))

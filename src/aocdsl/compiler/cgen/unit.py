@@ -6,8 +6,8 @@ from ..ir.instructions import VOID, BasicBlock, Instruction, Linkage, Procedure,
 from ..ir.module import Evaluator, Module
 from ..link.definitions import Definitions
 from ..typed.nodes import Variable
+from ..typed.titles import title_of
 from ..typed.types import AbstractValue, Type
-from .iterators import title_of
 from .layout import Layout, c_bytes
 from .procedures import printed
 

@@ -388,4 +388,6 @@ def _steers_copying(context: Context, value: tree.Expr) -> tree.Expr:
 
 def _has_a_say_in_copying(cls: core.Class) -> bool:
     fillers = {LIST: ("__iter__", "append"), DICT: ("__setitem__", "items")}.get(container_of(cls) or UNSET, ())
-    return any(is_users(cls, name) for name in ("__getattr__", "__new__", *fillers)) or bool(cls.find("__reduce__"))
+    is_made_plainly = (new := cls.find("__new__")) and new.code and new.code.is_synthesised  # As a named tuple is.
+    specials = ("__getattr__", *fillers) if is_made_plainly else ("__getattr__", "__new__", *fillers)
+    return any(is_users(cls, name) for name in specials) or bool(cls.find("__reduce__"))

@@ -271,16 +271,17 @@ def _verdict(context: Context, outcome: tree.Expr) -> tree.Expr:
 
 
 def _pair_with_python(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:
+    def is_plain(operand: tree.Expr) -> bool:
+        """Whether it is to Python as any object is: its `__eq__`, if it has one, has had its say or would have none."""
+        if name not in ("eq", "ne") or not _is_users(kind := kind_of(operand)):
+            return False
+        if not has_method(context, kind, "__eq__"):
+            return True
+        is_only_fields = kind.form == "object" and not container_of(kind.meaning)
+        return is_only_fields and (kind.is_strict or operand is left)
+
     def in_python() -> tree.Expr:
-        operands = [left, right]
-        if name in ("eq", "ne"):  # An object with no `__eq__` is to Python as any other is.
-            is_plain = [
-                _is_users(kind_of(each)) and not has_method(context, kind_of(each), "__eq__") for each in operands
-            ]
-            operands = [
-                call_python(context, "object", []) if plain else each
-                for each, plain in zip(operands, is_plain, strict=True)
-            ]
+        operands = [call_python(context, "object", []) if is_plain(each) else each for each in (left, right)]
         return _in_python(context, name, *operands)
 
     return _attempt(context, f"__{name}__", left, right, in_python) if _is_users(kind_of(left)) else in_python()

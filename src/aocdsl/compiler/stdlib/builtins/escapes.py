@@ -25,7 +25,8 @@ def _raise_if(error, name, text):
 
 
 def _meet_eq(pair):
-    return bool(pair[0] == pair[1])
+    first, second = pair
+    return bool(second == first if ops.is_python(first) else first == second)
 
 
 def _meet_lt(pair):
