@@ -114,7 +114,7 @@ def test_a_result_that_changes_plain_objects_or_fails_leaves_their_order_as_it_w
 
 def test_the_vm_carries_on_once_it_has_shown_plain_objects(monkeypatch):
     language = compiled(OBJECTS)
-    monkeypatch.setattr(race.Race, "begins_natively", lambda self: False)
+    monkeypatch.setattr(race.Race, "begins_natively", lambda *_: False)
     monkeypatch.setattr(race, "PATIENCE_SECONDS", 0)
     monkeypatch.setattr(race.Race, "_watch", watching_after_output(race.Race._watch))
     run = language.run("2000000 a b c d e")
@@ -185,7 +185,7 @@ on start(*words):
 def test_a_run_of_plain_objects_that_has_shown_nothing_tiers_up(monkeypatch):
     quiet = OBJECTS.replace("        print(node.name)\n", "")
     language = compiled(quiet.replace("result order", "    print(*left)\nresult order"))
-    monkeypatch.setattr(race.Race, "begins_natively", lambda self: False)
+    monkeypatch.setattr(race.Race, "begins_natively", lambda *_: False)
     monkeypatch.setattr(race, "PATIENCE_SECONDS", 0)
     run = language.run("20000000 a b c d e")
     assert (run.engine, run.output.split()) == ("native", run.results["order"])
