@@ -40,7 +40,7 @@ INLINE Parsed *text_around(Machine *m, enum Space space, uint32_t number) {
 INLINE Parsed *text_of_node(Machine *m, Int node) { return text_around(m, NODE_SPACE, node - 1); }
 
 INLINE Int start_of_text(Machine *m, Int node) {
-    return m->texts.count ? text_of_node(m, node)->from[POSITION_SPACE] : 0;
+    return m->texts.count && node ? text_of_node(m, node)->from[POSITION_SPACE] : 0;
 }
 
 /* The nodes of the latest text are those after the first number, up to the second. */
