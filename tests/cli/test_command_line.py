@@ -1,11 +1,10 @@
 import json
-from importlib import import_module
 
 import pytest
 from helpers import EXAMPLES, GRAMMARS, aocdsl
 
 from aocdsl import __version__
-from aocdsl.cli import COMMANDS, arguments, run
+from aocdsl.cli import COMMANDS, _dispatch, arguments, run
 
 
 def test_results_are_all_that_is_printed(tmp_path, engine):
@@ -108,7 +107,7 @@ def test_version():
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_with_examples(name, capsys):
     with pytest.raises(SystemExit):
-        arguments.read(name, COMMANDS[name], import_module(f"aocdsl.cli.{name}"), ["--help"])
+        _dispatch([name, "--help"])
     assert f"aocdsl {name}" in capsys.readouterr().out.partition("examples:")[2]
 
 
@@ -122,6 +121,6 @@ def test_every_command_has_help_with_examples(name, capsys):
     ],
 )
 def test_the_quick_reader_agrees_with_argparse(line):
-    quick = arguments.read("run", "run", run, line.split())
+    quick = arguments.read(line.split(), run.configure, "run")
     assert type(quick).__name__ == "SimpleNamespace"
-    assert vars(quick) == vars(arguments.read_with_argparse("run", "run", run, line.split()))
+    assert vars(quick) == vars(arguments.read_with_argparse(line.split(), run.configure, "run"))

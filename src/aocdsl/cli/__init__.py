@@ -15,6 +15,7 @@ from . import arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn, TextIO
 
 COMMANDS = {
@@ -51,16 +52,17 @@ examples:
   aocdsl run --help"""
 
 
-def launch() -> NoReturn:
+def launch(dispatch: Callable[[list[str]], int] | None = None) -> NoReturn:
     """The `aocdsl` program. It skips Python's shutdown, a tenth of a warm run, unless a language's code may need it."""
-    status = main()
+    status = main(None, dispatch)
     if "aocdsl.loader.loading" in sys.modules or "threading" in sys.modules:
         sys.exit(status)
     atexit._run_exitfuncs()  # noqa: SLF001
     os._exit(status)  # `main` has flushed its output.
 
 
-def main(argv: list[str] | None = None) -> int:
+def main(argv: list[str] | None = None, dispatch: Callable[[list[str]], int] | None = None) -> int:
+    """A built command has a `dispatch` of its own."""
     if argv is None:  # A language's code must not take the command's arguments for its own.
         argv, sys.argv = sys.argv[1:], sys.argv[:1]
     sys.set_int_max_str_digits(0)
@@ -69,7 +71,7 @@ def main(argv: list[str] | None = None) -> int:
     _prepare_streams()
     try:
         try:
-            return _dispatch(argv)
+            return (dispatch or _dispatch)(argv)
         except Error as error:
             if "--json" in argv:
                 from ..console.printing import print_json
@@ -149,5 +151,9 @@ def _dispatch(argv: list[str]) -> int:
     if name not in COMMANDS:
         hint = did_you_mean(name, COMMANDS) or f"; to run a program, write `aocdsl run {' '.join(argv)}`"
         raise UsageError(f"there is no command called {name}{hint}")
-    command = __import__(f"{__name__}.{name}", fromlist=["main"])
-    return int(command.main(arguments.read(name, COMMANDS[name], command, argv[1:])))
+    command, words = __import__(f"{__name__}.{name}", fromlist=["main"]), argv[1:]
+    if name == "run" and ("--help" in words or "-h" in words):
+        command.show_help_of_language(words)
+    about = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
+    examples = "\n  ".join(["examples:", *command.EXAMPLES])
+    return int(command.main(arguments.read(words, command.configure, f"aocdsl {name}", about, examples)))

@@ -6,39 +6,47 @@ same declarations, and argparse is left with help, mistakes and anything unusual
 
 from __future__ import annotations
 
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 
 from ..support.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
 
-def read(name: str, summary: str, command: ModuleType, words: list[str]) -> Any:
+def read(words: list[str], configure: Callable[[Any], None], title: str, about: str = "", epilog: str = "") -> Any:
+    """`title` is the command as it is typed. Its help has `about` before the options, and `epilog` after them."""
     declared = _Declarations()
     try:
-        command.configure(declared)
+        configure(declared)
         return declared.read(words)
     except Exception:
-        return read_with_argparse(name, summary, command, words)
+        return read_with_argparse(words, configure, title, about, epilog)
 
 
-def read_with_argparse(name: str, summary: str, command: ModuleType, words: list[str]) -> Any:
+def read_with_argparse(
+    words: list[str], configure: Callable[[Any], None], title: str, about: str = "", epilog: str = ""
+) -> Any:
     import argparse
 
     class Parser(argparse.ArgumentParser):
         def error(self, message: str) -> NoReturn:
-            raise UsageError(f"{message}; see `{self.prog} --help`")
+            raise UsageError(f"{message}; see `{title} --help`")
+
+    class Formatter(argparse.RawDescriptionHelpFormatter):
+        def _format_text(self, text: str) -> str:
+            return f"{text}\n\n"  # argparse would take a `%` in a language's comment for a format.
 
     parser = Parser(
-        prog=f"aocdsl {name}",
-        description=f"{summary[0].upper()}{summary[1:]}.",
-        epilog="examples:\n" + "\n".join(f"  {example}" for example in command.EXAMPLES),
-        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, max_help_position=28),
+        prog=title.replace("%", ""),
+        description=about or None,
+        epilog=epilog or None,
+        formatter_class=lambda prog: Formatter(prog, max_help_position=28),
         allow_abbrev=False,
     )
-    command.configure(parser)
+    configure(parser)
     return parser.parse_intermixed_args(words)
 
 
@@ -49,26 +57,27 @@ class _Declarations:
         self.arguments: dict[str, dict[str, Any]] = {}
 
     def add_argument(self, name: str, **options: Any) -> None:
-        if "dest" in options or options.get("nargs", "?") != "?" or ("nargs" in options and name[0] == "-"):
+        if options.get("nargs", "?") != "?" or ("nargs" in options and name[0] == "-"):
             raise ValueError(name)
-        self.arguments[name] = options
+        self.arguments[name] = {"dest": name.lstrip("-").replace("-", "_"), **options}
 
     def read(self, words: list[str]) -> SimpleNamespace:
-        values = {name: options.get("default") for name, options in self.arguments.items()}
-        values |= {name: False for name, options in self.arguments.items() if options.get("action") == "store_true"}
+        declared = self.arguments.values()
+        values: dict[str, Any] = {options["dest"]: options.get("default") for options in declared}
+        values |= {options["dest"]: False for options in declared if options.get("action") == "store_true"}
         positionals = [name for name in self.arguments if name[0] != "-"]
         remaining = iter(words)
         for word in remaining:
-            name = word if word.startswith("-") else positionals.pop(0)
-            options = self.arguments[name]
-            if options.get("action") == "store_true":
-                values[name] = True
+            options = self.arguments[word if word.startswith("-") else positionals.pop(0)]
+            name, action = options["dest"], options.get("action")
+            if action in ("store_true", "append_const"):
+                values[name] = action == "store_true" or [*values[name], options["const"]]
                 continue
             text = next(remaining) if word.startswith("-") else word
             value = options.get("type", str)(text)
             if text.startswith("-") or value not in options.get("choices", [value]):
                 raise ValueError(text)
-            values[name] = [*(values[name] or []), value] if options.get("action") == "append" else value
+            values[name] = [*(values[name] or []), value] if action == "append" else value
         if any("nargs" not in self.arguments[name] for name in positionals):
             raise ValueError(positionals)
-        return SimpleNamespace(**{name.lstrip("-").replace("-", "_"): value for name, value in values.items()})
+        return SimpleNamespace(**values)

@@ -17,7 +17,10 @@ from . import options
 EXAMPLES = ("aocdsl build robot.lark --wheel", "aocdsl build robot.lark --exe --name walk --out ~/bin")
 
 # Each is a flag, and a module of `distribution` whose `build` gives a file or a folder that it has made.
-FORMS: dict[str, str] = {}
+FORMS = {
+    "wheel": "a package that installs a command, and a module with the language in it",
+    "exe": "one file that runs with no Python installed",
+}
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
+from ..engine.loaded import Loaded
 from ..job.job import Limits
 from ..support.errors import UsageError
 from ..support.folders import state_folder
@@ -27,13 +28,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
+    if arguments.program == "-":
+        raise UsageError("the program must be a file, since commands come from standard input")
+    return open_repl(options.load_language(arguments), arguments, Limits(arguments.timeout))
+
+
+def open_repl(language: Loaded, arguments: Namespace, limits: Limits) -> int:
     from ..repl.console import Console, converse
     from ..repl.conversation import Conversation
     from ..repl.setup import JoinedEntries, Setup
 
-    if arguments.program == "-":
-        raise UsageError("the program must be a file, since commands come from standard input")
-    language = options.load_language(arguments)
     params = language.interface.read_settings(arguments.set)
     source = None if arguments.program is None else Source.read(arguments.program)
     source = source and source.verbatim_if(language.interface.is_verbatim)
@@ -41,7 +45,7 @@ def main(arguments: Namespace) -> int:
         raise UsageError(f"{source.name} is empty; leave it out to type a program")
     program = JoinedEntries((source.text,), arguments.program) if source else JoinedEntries()
     inputs = options.open_inputs(arguments, is_stdin_free=False)
-    conversation = Conversation(Setup(language, params, {}, Limits(arguments.timeout), program, inputs), Console())
+    conversation = Conversation(Setup(language, params, {}, limits, program, inputs), Console())
     if arguments.program:
         conversation.own_files.add(os.path.realpath(arguments.program))
     converse(conversation, os.path.join(state_folder(), "history", language.name))

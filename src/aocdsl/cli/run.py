@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import atexit
+import os
 import sys
 
 from ..console.printing import is_stuck, jsonable, print_json, result_line, start_progress, write
+from ..engine.loaded import Loaded
 from ..engine.run import ENGINES, Runner, new_job
 from ..job.job import INTERRUPTED, Limits, Output
 from ..support.errors import Error, ParseError, UsageError, inert, report
 from ..support.source import Source
 from . import options
+from .arguments import read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +34,10 @@ UNITS = {"k": 10, "m": 20, "g": 30, "t": 40}
 
 def configure(parser: ArgumentParser) -> None:
     options.add_language(parser)
+    _add_options(parser)
+
+
+def _add_options(parser: ArgumentParser) -> None:
     options.add_program(parser)
     options.add_settings(parser)
     options.add_repeatable(parser, "--result", "NAME", "compute only this result")
@@ -41,11 +48,34 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--render", metavar="FILE", help="draw the final state (.png), or the run (.gif or .html)")
     parser.add_argument("--trace", metavar="FILE", help="write a line of JSON for each step")
     parser.add_argument("--profile", action="store_true", help="show where the time goes, by action, def and line")
+    add_limits(parser)
+
+
+def add_limits(parser: ArgumentParser) -> None:
     parser.add_argument("--timeout", metavar="SECONDS", type=float, help="stop after this long")
     parser.add_argument("--max-steps", metavar="N", type=int, help="stop after this many actions and loop iterations")
     parser.add_argument(
         "--max-memory", metavar="SIZE", type=size, help="the limit on state, such as 500M (default: 2G)"
     )
+
+
+def show_help_of_language(words: list[str]) -> None:
+    """If a language is named, as it is in `./robot.lark --help`, print its own help and exit. None of its code runs."""
+    from ..console.usage import opening_comment, settings_table
+
+    try:
+        named = read([word for word in words if word not in ("--help", "-h")], configure, "").language
+        spec = Loaded.find(named, {}, [], trust=True).spec
+    except Error:
+        return
+
+    def configure_rest(parser: ArgumentParser) -> None:
+        _add_options(parser)
+        options.add_plugins(parser)
+
+    title = named if os.access(named, os.X_OK) and os.path.isfile(named) else f"aocdsl run {named}"
+    about = "\n\n".join(filter(None, [opening_comment(spec), settings_table(spec)]))
+    read(["--help"], configure_rest, inert(title), about)
 
 
 def size(text: str) -> int:
@@ -102,7 +132,10 @@ class RunPrinter:
 
 
 def main(arguments: Namespace) -> int:
-    language = options.load_language(arguments)
+    return run_program(options.load_language(arguments), arguments)
+
+
+def run_program(language: Loaded, arguments: Namespace) -> int:
     params = language.interface.read_settings(arguments.set)
     language.interface.check_results(arguments.result)
     limits = Limits(arguments.timeout, arguments.max_steps, arguments.max_memory)

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,6 +81,11 @@ def gather(language: Loaded, name: str | None = None, version: str = "0.1.0", in
         imports,
         trust=spec.module.is_trusted or not spec.is_harmless,
     )
+
+
+def require(tool: str) -> None:
+    if find_spec(tool) is None:
+        raise Error(f"this needs {tool}, which comes with aocdsl's extra `build`; `pip install {tool.lower()}` gets it")
 
 
 def _is_with_aocdsl(path: str) -> bool:

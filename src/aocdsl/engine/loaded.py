@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from ..grammar.tree import Node
     from ..language.spec import Spec
+    from ..loader.carried import Carried
     from ..native.builds import Builds
 
 
@@ -28,15 +29,16 @@ class Loaded:
         plugins: Sequence[str],
         trust: bool,
         start: str = "start",
+        carried: Carried | None = None,
     ) -> None:
         """`folder` is where the file imports and borrows from. With another `start`, it serves only for parsing."""
-        self._start = start
+        self._start, self._carried = start, carried
         self.source, self.folder, self.backends, self.plugins, self.trust = source, folder, backends, plugins, trust
         self._lock = RLock()
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
         is_customised = backends or plugins or start != "start"
-        self._record = LanguageRecord(source, folder, is_reloadable=not is_customised)
+        self._record = LanguageRecord(source, folder, is_reloadable=not is_customised, carried=carried)
         self._builds: Builds | None = None
         # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
         cached = self._record.interface()
@@ -50,6 +52,14 @@ class Loaded:
         path = catalog.find(name)
         source = Source(name_of(path), read_bytes(path, LanguageError), LanguageError)
         return cls(source, os.path.dirname(os.path.abspath(path)), backends, plugins, trust, start)
+
+    @classmethod
+    def of_carried(cls, carried: Carried) -> Loaded:
+        """The language that this copy of the package was built for."""
+        folder, name = os.path.split(carried.main)
+        source = Source(name, read_bytes(carried.main, LanguageError), LanguageError)
+        compiled = carried if carried.is_compiled_for_here else None
+        return cls(source, folder, carried.backends, carried.plugins, carried.trust, carried=compiled)
 
     @property
     def name(self) -> str:
@@ -65,7 +75,10 @@ class Loaded:
             if self._spec is None:
                 from ..loader.loading import Loading
 
-                loading = Loading(self.source, self.folder, self.backends, self.plugins, self.trust, self._start)
+                tables = self._carried and self._carried.grammar_record()
+                loading = Loading(
+                    self.source, self.folder, self.backends, self.plugins, self.trust, self._start, tables
+                )
                 self._spec = loading.sound_spec()
             return self._spec
 
@@ -106,7 +119,9 @@ class Loaded:
 
     def for_calls(self) -> Loaded:
         """This language, with a library that also takes the calls of a `Program`."""
-        record = LanguageRecord(self.source, self.folder, self._record.is_reloadable, is_for_calls=True)
+        record = LanguageRecord(
+            self.source, self.folder, self._record.is_reloadable, is_for_calls=True, carried=self._carried
+        )
         return self._twin(self.spec.for_calls(), record)
 
     def profiled(self) -> Loaded:

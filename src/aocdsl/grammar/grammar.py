@@ -28,13 +28,18 @@ MOST_PRODUCTIONS_TO_TRY = 1000  # For more, Lark takes seconds to set up its Ear
 
 class Grammar:
     def __init__(
-        self, source: Source, folder: str, read: Callable[[str], Source | None], options: Options | None = None
+        self,
+        source: Source,
+        folder: str,
+        read: Callable[[str], Source | None],
+        options: Options | None = None,
+        record: Any = None,
     ) -> None:
-        """Load a grammar, whose relative imports are in `folder` and come through `read`."""
+        """Load a grammar, whose relative imports are in `folder` and come through `read`. It may have its `record`."""
         self.source, self.options = source, options or Options()
         self.start = self.options.start
         self._folder, self._read = folder, read
-        record = self._record()
+        self.record = record = record or self._record()
         self.why_earley: str | None = record["why_earley"]
         self.terminals = {row[0]: Terminal(*row) for row in record["terminals"]}
         self.productions = list(map(Production.of_plain, record["productions"]))

@@ -53,9 +53,7 @@ class Watchdog:
 
     def watch(self, work: Callable[[], T]) -> T:
         """Give the work's value, or raise Interrupted with `reason` set."""
-        if (
-            sys.platform == "emscripten"
-        ):  # A browser has no threads or signals, so its page ends the whole worker.
+        if sys.platform == "emscripten":  # A browser has no threads or signals, so its page ends the whole worker.
             return work()
         self._thread = threading.get_ident()
         self._wake.acquire()

@@ -16,10 +16,16 @@ from threading import RLock
 from types import CodeType, ModuleType
 from typing import Any, ClassVar
 
+_added_to_path: set[str] = set()
+
+
+def usual_path() -> list[str]:
+    """`sys.path` without the plugins' folders."""
+    return [folder for folder in sys.path if folder not in _added_to_path]
+
 
 class Neighbours:
     _latest: ClassVar[dict[str, Neighbours]] = {}
-    _added_to_path: ClassVar[set[str]] = set()
     _current: ClassVar[Neighbours | None] = None  # Whose modules are in `sys.modules`.
     _lock = RLock()
 
@@ -36,7 +42,7 @@ class Neighbours:
                 cls._latest[folder] = cls(folder)
             if folder not in sys.path:  # For `importlib.import_module` and `pickle`, which do not come this way.
                 sys.path.append(folder)
-                cls._added_to_path.add(folder)
+                _added_to_path.add(folder)
             PathFinder.invalidate_caches()
             cls._latest[folder].move_in()
             return cls._latest[folder]
@@ -45,8 +51,7 @@ class Neighbours:
         """Python's hook. As on `sys.path`, the folder comes last, so its files hide no installed module."""
         if path is not None and name.partition(".")[0] not in self.modules:
             return None
-        usual = [folder for folder in sys.path if folder not in self._added_to_path]
-        spec = PathFinder.find_spec(name, path or [*usual, self.folder])
+        spec = PathFinder.find_spec(name, path or [*usual_path(), self.folder])
         if spec is None or name in sys.builtin_module_names:
             return None
         places = spec.submodule_search_locations or [spec.origin or ""]

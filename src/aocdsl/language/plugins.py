@@ -11,6 +11,7 @@ from types import ModuleType
 from zlib import crc32
 
 from ..backends import BUNDLED
+from ..support.catalog import portable
 from ..support.errors import LanguageError, Place, UsageError, did_you_mean
 
 ENTRY_POINTS = "aocdsl.backends"
@@ -87,7 +88,7 @@ def _import_file(path: str) -> ModuleType:
             code = file.read()
     except OSError as error:
         raise UsageError(f"cannot read the plugin {path}: {error.strerror}") from None
-    module = ModuleType(f"aocdsl_plugin_{crc32(os.fsencode(full_path)):08x}")
+    module = ModuleType(f"aocdsl_plugin_{crc32(os.fsencode(portable(full_path))):08x}")
     module.__file__ = full_path
     sys.modules[module.__name__] = module
     vars(module)["__builtins__"] = Neighbours.in_folder(os.path.dirname(full_path)).builtins

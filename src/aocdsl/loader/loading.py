@@ -37,9 +37,10 @@ class Loading:
         plugins: Iterable[str],
         trust: bool = False,
         start: str = START,
+        grammar_record: object = None,
     ) -> None:
         """`folder` is where the file imports and borrows from, and `start` the rule that a program must match."""
-        self._start = start
+        self._start, self._grammar_record = start, grammar_record
         self.faults: list[LanguageError] = []
         self.declarations: Declarations | None = None
         self.grammar: Grammar | None = None
@@ -76,7 +77,7 @@ class Loading:
         module = self._language_module(MAIN, path, declared)
         with noted_in(self.faults):
             options = self._options(declared, module)
-            self.grammar = Grammar(declared.source, self._folder, self._read, options)
+            self.grammar = Grammar(declared.source, self._folder, self._read, options, self._grammar_record)
         if self.grammar is None:
             return
         backends = self._backends([module, *self._modules.values()])

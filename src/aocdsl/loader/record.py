@@ -19,9 +19,21 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..support.source import Source
+    from .carried import Carried
 
 # A change to any other folder of this package makes the records stale.
-UNRELATED_FOLDERS = {"__pycache__", "authoring", "cli", "console", "grammars", "lsp", "render", "repl", "vm"}
+UNRELATED_FOLDERS = {
+    "__pycache__",
+    "authoring",
+    "cli",
+    "console",
+    "distribution",
+    "grammars",
+    "lsp",
+    "render",
+    "repl",
+    "vm",
+}
 
 
 class LanguageRecord:
@@ -32,16 +44,20 @@ class LanguageRecord:
         is_reloadable: bool,
         queries: list[str] | None = None,
         is_for_calls: bool = False,
+        carried: Carried | None = None,
     ) -> None:
         """It `is_reloadable` if another process would get the same language from this source and folder alone.
 
         `queries` are what its library must answer, if more than the results. See `Spec.is_for_calls` too.
         """
         self.source, self.folder, self.is_reloadable, self.queries = source, folder, is_reloadable, queries
-        self.cache, self.is_for_calls = Cache(), is_for_calls
-        self.key = (source.name, source.original, folder, queries, is_reloadable, is_for_calls, _environment())
+        self.cache, self.is_for_calls, self.carried = Cache(), is_for_calls, carried
+        environment = carried.stamp if carried else _environment()
+        self.key = (source.name, source.original, folder, queries, is_reloadable, is_for_calls, environment)
         # None if the language has never been run, and empty if it has but there is no up-to-date build.
-        self.fields: dict[str, Any] | None = self.cache.recall(self.key)
+        self.fields: dict[str, Any] | None = (
+            carried.fields(is_for_calls) if carried and is_reloadable else self.cache.recall(self.key)
+        )
         if self.fields and not are_unchanged(self.fields["files"]):
             self.fields = {}
 

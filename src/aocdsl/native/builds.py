@@ -38,7 +38,7 @@ class Builds:
         self._library: CDLL | None = None
         self._source: CSource | None = None
         self._compilation: Compilation | None = None
-        self._failure: EngineError | None = None
+        self._failure = record.carried.refusal(record.is_for_calls) if record.carried else None
         self._has_run = False
         self._advice = ""  # Why the library could not be cached, if it could not.
 
@@ -186,7 +186,8 @@ class Builds:
             work = LanguageFile(record.source, record.folder, record.is_for_calls)
         else:
             work = self._source = self._source or CSource.of(spec, record.queries)
-            build = self._cache.recall(work.digest)
+            carried = record.carried and record.carried.build(record.is_for_calls, work.files.whole())
+            build = carried or self._cache.recall(work.digest)
             self._library = libraries.load(self._cache, build)
             if self._library:
                 if entry:

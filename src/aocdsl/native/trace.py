@@ -9,6 +9,7 @@ from typing import Any
 from ..job.job import Job
 from ..job.tracebacks import Call, Frame, add_traceback
 from ..language.spec import Spec
+from ..support.catalog import portable
 from ..support.errors import RunError
 from ..support.source import Source
 
@@ -32,7 +33,7 @@ def _table(library: ctypes.CDLL, spec: Spec) -> tuple[int, dict[int, tuple[Call,
     """The bits of a line's number. For each number, the line and whether its callers are on the stack."""
     library.aocdsl_lines.restype = ctypes.c_char_p
     bits, *rows = library.aocdsl_lines().decode().split("\n")
-    sources = {module.name: module.reader.source for module in spec.modules.values()}
+    sources = {portable(module.name): module.reader.source for module in spec.modules.values()}
     sources[spec.module.name] = spec.source
     return int(bits), {
         int(number): ((name, sources[module], int(line)), is_stacked == "1")

@@ -11,6 +11,11 @@ PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 SUFFIX = ".lark"
 
 
+def portable(path: str) -> str:
+    """A path as native code may hold it. A built language's files are within this package, wherever it is installed."""
+    return path.removeprefix(PACKAGE)
+
+
 def bundled_folder() -> str:
     """Where the bundled languages are: inside an installed package, or at the top of a checkout."""
     installed = os.path.join(PACKAGE, "grammars")

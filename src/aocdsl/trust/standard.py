@@ -22,6 +22,8 @@ class _Finder:
         library = os.path.dirname(os.__file__)
         if path is not None or not getattr(_thread, "is_standard", False) or library not in sys.path:
             return None
+        if hasattr(sys, "frozen"):  # An executable has no folders but its own.
+            return None
         # Windows has the compiled modules in a folder that comes first.
         folders = [*sys.path[sys.path.index(library) :], os.path.join(sys.base_prefix, "DLLs")]
         if (

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cache
 from zlib import crc32
 
+from ...support.catalog import portable
 from ...support.graphs import reachable
 from ..typed import nodes as tree
 from ..typed.calls import Calls
@@ -57,7 +58,7 @@ class Lines:
         That has its number, its function, its module, its place there, and whether its callers are on the stack.
         """
         rows = (
-            f"{number}\t{name}\t{line.module}\t{line.number}\t{is_stacked:d}"
+            f"{number}\t{name}\t{portable(line.module)}\t{line.number}\t{is_stacked:d}"
             for (name, line, is_stacked), number in self._numbers.items()
         )
         return "\n".join([str(self._bits), *rows])

@@ -10,6 +10,7 @@ from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ...support.catalog import portable
 from ..lower.namespace import HELPER
 from ..lower.scope import Unsupported
 
@@ -80,7 +81,7 @@ def _as_set(value: Any, items: ast.expr) -> ast.expr:
 
 def _fetched(file: str, name: str, value: Any) -> ast.expr | None:
     def fetch(part: str, items: Iterable[Any]) -> ast.expr | None:
-        question = map(ast.Constant, ("plugin_data", file, name, part))
+        question = map(ast.Constant, ("plugin_data", portable(file), name, part))
         return (example := _example(list(items))) and _call("_host_list", example, *question)
 
     if type(value) is str:
@@ -113,7 +114,7 @@ def _call(helper: str, *arguments: ast.expr) -> ast.expr:
 def plugin_value(backends: Iterable[type], file: str, name: str) -> Any:
     """What a name holds in one of the modules that some backends lead to."""
     pending, seen = [globals_of(cls) for cls in backends], set()
-    while (values := pending.pop()).get("__file__") != file:
+    while portable((values := pending.pop()).get("__file__") or "") != file:
         if id(values) not in seen:
             seen.add(id(values))
             pending[:0] = [globals_of(each) for each in values.values() if callable(each) or type(each) is ModuleType]

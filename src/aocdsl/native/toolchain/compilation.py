@@ -24,6 +24,8 @@ def is_background_allowed() -> bool:
 class Compilation:
     def __init__(self) -> None:
         """Start a worker, which waits for `submit`, and hold it. It shares no stream or terminal with this process."""
+        if hasattr(sys, "frozen"):
+            raise EngineError("an executable has only the native code that it was built with")
         self.outcome: BuildResult | EngineError | None = None  # It stays None if the work was given up.
         self.is_over = Event()
         self._may_outlive_caller = is_background_allowed()

@@ -11,7 +11,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctypes import CDLL
 
-Build = tuple[str, int, int]  # A library's file name, size and checksum.
+# A library's file name, size and checksum. One that a built language carries has a full path, and is not checked, since
+# packaging may strip or sign it.
+Build = tuple[str, int, int]
 
 
 def store(cache: Cache, digest: str, data: bytes) -> Build:
@@ -27,10 +29,11 @@ def load(cache: Cache, build: Build | None) -> CDLL | None:
     from ctypes import CDLL
 
     name, size, checksum = build
-    data = cache.read(name)
-    if data is None or (len(data), crc32(data)) != (size, checksum):
-        return None
-    cache.touch(name)
+    if not os.path.isabs(name):
+        data = cache.read(name)
+        if data is None or (len(data), crc32(data)) != (size, checksum):
+            return None
+        cache.touch(name)
     try:
         library = CDLL(os.path.join(cache.folder, name))
     except OSError:
