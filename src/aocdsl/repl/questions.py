@@ -22,7 +22,6 @@ from ..language.interface import EXECUTED
 from ..language.spec import Query, Spec
 from ..support.errors import UsageError
 from ..vm.meter import Failure
-from ..vm.queries import INERT
 from .code_lines import LineWatch, variables_of
 from .setup import Setup
 from .timeline import END, Timeline
@@ -31,7 +30,10 @@ T = TypeVar("T")
 
 EXPRESSION = "the expression"  # The name of its query, which no result can have.
 SECONDS_WITHOUT_A_PROGRAM = 2.0
-READING = INERT | ast.BoolOp | ast.boolop | ast.Compare | ast.cmpop | ast.IfExp | ast.Attribute | ast.List | ast.Slice
+ARITHMETIC = ast.Name | ast.Constant | ast.Tuple | ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop
+READING = (
+    ARITHMETIC | ast.BoolOp | ast.boolop | ast.Compare | ast.cmpop | ast.IfExp | ast.Attribute | ast.List | ast.Slice
+)
 READERS = ("abs", "bool", "float", "int", "isinstance", "len", "round", "str", "@output", "@pc", "@source")
 
 
@@ -170,7 +172,7 @@ def _only_reads(spec: Spec, name: str) -> bool:
                 return function in READERS and function not in spec.module.resolver.top_level
             case ast.Subscript():
                 return "collections" not in spec.imports  # A look into a defaultdict adds to it.
-        return isinstance(node, READING)
+        return isinstance(node, READING | ast.expr_context)
 
     value = spec.queries[name].value
     return all(map(is_read, ast.walk(value.body if isinstance(value, ast.Lambda) else value)))

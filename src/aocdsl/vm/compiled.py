@@ -44,11 +44,26 @@ class Compiled:
         self.action_numbers = {node.name: number for number, node in enumerate(actions)}
         self.actions = _function(_listing(actions), source)
         self._queries: WeakKeyDictionary[ast.expr, CodeType] = WeakKeyDictionary()
+        self._changing: dict[str, set[int]] = {}
 
     def query(self, query: Query) -> CodeType:
         if query.value not in self._queries:
             self._queries[query.value] = _function(self._instrument(thunk(query.value)), query.reader.source)
         return self._queries[query.value]
+
+    def changing_lines(self, spec: Spec, query: Query) -> dict[str, set[int]]:
+        """By file: those of all the language's functions and results, and of one more query."""
+        if not self._changing:
+            found: dict[str, set[int]] = {name: set() for name in sources_by_file(spec)}
+            for module in (spec.module, *spec.modules.values()):
+                trees = [*module.statements, *module.running, *map(thunk, module.results.values())]
+                _add_changing(found, trees, module, module.reader.source)
+            self._changing = found
+        if query.value in spec.module.results.values():
+            return self._changing
+        found = {query.reader.source.name: set()} | {name: set(lines) for name, lines in self._changing.items()}
+        _add_changing(found, [thunk(query.value)], spec.module, query.reader.source)
+        return found
 
     def statements(self, some: list[ast.stmt], module: Module | None = None) -> CodeType:
         """A part of the top level, or of that of some module."""
@@ -62,6 +77,13 @@ class Compiled:
     def _instrumenter(self, module: Module) -> Callable[[Any], Any]:
         instrument = Instrumenter(module, self._counts_steps).rewrite
         return instrument if module.is_trusted else lambda tree: confined(instrument(tree), self._takes_objects)
+
+
+def _add_changing(found: dict[str, set[int]], trees: list[ast.AST], module: Module, source: Source) -> None:
+    from ..language.changing_lines import changing_lines
+
+    for place in map(source.place_at, changing_lines(trees, module)):
+        found[place.file].add(place.line)
 
 
 def _action(word: str, node: ast.FunctionDef) -> ast.FunctionDef:

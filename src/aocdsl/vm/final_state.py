@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from ..job.objects.snapshots import Snapshot
 
@@ -15,6 +17,7 @@ class FinalState:
 
     def __init__(self, take_snapshot: Callable[[], Snapshot]) -> None:
         self._take_snapshot = take_snapshot
+        self.is_being_read = False  # Whether a query that only reads is under way.
         self.forget()
 
     def another(self) -> FinalState:
@@ -23,6 +26,7 @@ class FinalState:
     def forget(self) -> None:
         """Drop the snapshot, because the run has gone on to another state."""
         self._snapshot: Snapshot | None = None
+        self._caches: dict[Any, Callable[[], None]] = {}  # Those that readers have used, and what puts each back.
         self.is_touched = False
         self.is_exposed = False  # Whether a query has run in this process, and not only in a fork.
 
@@ -37,11 +41,35 @@ class FinalState:
         self._snapshot = self._snapshot or self._take_snapshot()
         return self._snapshot
 
-    def put_back(self) -> None:
+    @property
+    def keeps_caches(self) -> bool:
+        return bool(self._caches)
+
+    def put_back(self, with_caches: bool = True) -> None:
         """Undo what queries have changed, in every object that could be saved."""
+        while with_caches and self._caches:
+            self._caches.popitem()[1]()
         if self.is_touched and self._snapshot:
             self._snapshot.restore()
             self.is_touched = bool(self._snapshot.missing)
+
+    def can_put_back(self, caches: list[Any]) -> bool:
+        """A cache with a bound forgets old answers, so it has to have been empty."""
+        sizes = (each.cache_info() for each in caches if each not in self._caches)
+        return all(size.maxsize is None or not size.currsize for size in sizes)
+
+    def read(self, question: Callable[[], T], defaultdicts: list[dict[Any, Any]], caches: list[Any]) -> T:
+        """Ask a query that only adds to these. What the caches learn is true of the final state, so it is kept."""
+        self._caches |= {each: _forgetting(each) for each in caches if each not in self._caches}
+        lengths, self.is_being_read = list(map(len, defaultdicts)), True
+        try:
+            return question()
+        finally:
+            self.is_being_read = False
+            if lengths != list(map(len, defaultdicts)):
+                for each, length in zip(defaultdicts, lengths, strict=True):
+                    _shorten(each, length)
+                self.put_back()  # A cached function that has added to one was not pure.
 
     def ask(self, question: Callable[[], T]) -> T:
         self.put_back()
@@ -57,3 +85,16 @@ class FinalState:
             return self.ask(question)
         finally:
             midway.restore()
+
+
+def _forgetting(cached: Any) -> Callable[[], None]:
+    """What makes a cache forget all that it learns from now on. Only the collector shows its dict."""
+    if not (size := cached.cache_info().currsize):
+        return cached.cache_clear  # type: ignore[no-any-return]
+    answers = next(each for each in gc.get_referents(cached) if type(each) is dict and each is not vars(cached))
+    return partial(_shorten, answers, size)
+
+
+def _shorten(grown: dict[Any, Any], length: int) -> None:
+    while len(grown) > length:
+        dict.popitem(grown)

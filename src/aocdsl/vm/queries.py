@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, cached_property
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ..job.job import Job
 from ..job.objects.copies import detached
-from ..job.objects.graph import ATOMS, ObjectGraph
+from ..job.objects.graph import ATOMS, COLLECTIONS, ObjectGraph
+from ..language.names import RERUN
 from ..language.spec import Query, Spec
 from ..support.errors import UsageError
 from .answers import SavedAnswer
@@ -22,17 +24,23 @@ from .world import World
 
 if TYPE_CHECKING:
     from .forked import Forker
-
-# Code made of these alone can change nothing, short of an operator's special method.
-INERT = ast.Name | ast.Constant | ast.Tuple | ast.BinOp | ast.UnaryOp | ast.expr_context | ast.operator | ast.unaryop
+    from .reading import Reach
 
 
-def _is_inert(value: ast.expr, variables: dict[str, Any]) -> bool:
-    nodes = list(ast.walk(value))
-    operators = (node for node in nodes if isinstance(node, ast.BinOp | ast.UnaryOp))
-    operands = (node.id for operator in operators for node in ast.walk(operator) if isinstance(node, ast.Name))
-    is_arithmetic = all(type(variables.get(name)) in ATOMS for name in operands)
-    return is_arithmetic and all(isinstance(node, INERT) for node in nodes)
+def _is_inert(node: ast.expr, variables: dict[str, Any], is_operand: bool = False) -> bool:
+    """Whether an expression calls no code and looks into no container, so that the state's size does not matter."""
+    match node:
+        case ast.Name(name):
+            return not is_operand or type(variables.get(name)) in ATOMS
+        case ast.Call(ast.Name("len"), [ast.Name(name)], []):
+            return "len" not in variables and type(variables.get(name)) in (*COLLECTIONS, str, Counter, defaultdict)
+        case ast.Tuple(parts):
+            return all(_is_inert(each, variables, is_operand) for each in parts)
+        case ast.BinOp(left, _, right):
+            return _is_inert(left, variables, True) and _is_inert(right, variables, True)
+        case ast.UnaryOp(_, operand):
+            return _is_inert(operand, variables, True)
+    return isinstance(node, ast.Constant)
 
 
 class QueryHost(Protocol):
@@ -69,10 +77,36 @@ class QueryEvaluator:
         is_last = self._host.job.is_last_query and not self._names_results(query.value)
         if name in world.answers:
             return world.answers[name].copy()
-        if is_last or _is_inert(query.value, world.variables):
+        world.final.put_back(with_caches=False)
+        if (is_last and not world.final.keeps_caches) or _is_inert(query.value, world.variables):
+            return detached(world.call(code), self._host.graph.lent)
+        if reach := self._reach_of_reader(query):
+            return world.final.read(lambda: self._read(name, code), reach.defaultdicts, reach.caches).copy()
+        if is_last:
             world.final.put_back()
             return detached(world.call(code), self._host.graph.lent)
         return world.final.ask(lambda: self._kept(name, self._call(name, code, is_named=False))).copy()
+
+    def _reach_of_reader(self, query: Query) -> Reach | None:
+        """What a query can reach, if it is sure only to read that."""
+        from .reading import Reach
+
+        spec, code, world = self._host.spec, self._host.code, self._host.world
+
+        @cache
+        def result(name: str) -> Any:
+            if name in world.answers:
+                return world.answers[name].shared()
+            named = spec.queries.get(name)
+            return named and FunctionType(code.query(named), world.variables)
+
+        reach = Reach(code.changing_lines(spec, query), () if spec.is_sealed else [RERUN], result)
+        only_reads = reach.only_reads(FunctionType(code.query(query), world.variables))
+        return reach if only_reads and world.final.can_put_back(reach.caches) else None
+
+    def _read(self, name: str, code: CodeType) -> SavedAnswer:
+        with self._host.terminal.part(name):
+            return self._kept(name, self._host.world.call(code))
 
     def answer(self, name: str) -> Any:
         """A result, named by another. It sees the final state, whatever the one that asks has done so far."""
@@ -93,6 +127,8 @@ class QueryEvaluator:
         askers, world.named = world.named, {}
         world.pending.add(name)
         try:
+            if world.final.is_being_read:
+                return self._read(name, code)
             if world.final.is_lost and host.job.is_repeatable():
                 return self._kept(name, self._rerun(name, {}, prints=not host.terminal.is_quiet))
             return world.final.ask_within(lambda: self._kept(name, self._call(name, code, is_named=True)))

@@ -16,6 +16,9 @@ from .effects import changed_by
 from .primitives import OUTPUT
 from .types import AbstractValue, Type, abstracts_within
 
+MAY_SHOW = ("run_emit", "python_call")
+IN_PASSING = ("_LEFT", "_RETURNED")  # The library's, for a generator that is ending. Each is set before it is read.
+
 
 class Queries:
     def __init__(self, calls: Calls) -> None:
@@ -60,6 +63,7 @@ class Queries:
         program, nodes = self._calls.program, self._calls.nodes
         variables = {node.variable for node in nodes if isinstance(node, tree.Load) and node.variable.storage == "run"}
         variables |= set(program.states.values()).union(*(each.defaults.values() for each in program.all_actions))
+        variables -= self._in_passing()
         answers = {node.function for node in nodes if isinstance(node, tree.Answer)}
         held = self._held_by([*(each.slot.type for each in variables), *(each.result.type for each in answers)])
         steering = {"_next_reading", "_allow_depth"}
@@ -74,7 +78,7 @@ class Queries:
                 return is_held(value.args[0])
             return isinstance(value, tree.Field) or _variable_of(value) in variables
 
-        def changes(node: tree.Node) -> bool:
+        def changes(node: tree.Node, held: set[AbstractValue]) -> bool:
             if isinstance(node, tree.Assign):
                 return node.variable.storage == "run"
             if isinstance(node, tree.Call) and node.function.name == "_python_next":  # It cannot be put back.
@@ -84,9 +88,29 @@ class Queries:
             return isinstance(node, tree.Apply) and node.primitive.spelling in steering
 
         queries = {*program.queries.values(), *answers}
-        return {
-            query for query in queries if any(changes(node) for each in self._reach(query) for node in self._here(each))
-        }
+        reached = {query: [node for each in self._reach(query) for node in self._here(each)] for query in queries}
+        changing = {query for query in queries if any(changes(node, held) for node in reached[query])}
+        # What a cache learns stays true for as long as nothing else changes.
+        others = held - self._pure_caches(held)
+        return changing if any(changes(node, others) for query in changing for node in reached[query]) else set()
+
+    def _in_passing(self) -> set[tree.Variable]:
+        nodes = (node for each in self._calls.functions if each.is_library for node in each.nodes)
+        return {node.variable for node in nodes if isinstance(node, tree.Load) and node.variable.name in IN_PASSING}
+
+    def _pure_caches(self, held: set[AbstractValue]) -> set[AbstractValue]:
+        """Those of `functools` with their tables of answers, unless the code could tell a hit from a miss."""
+        caches = {each for each in held if "functools._Cached" in each.kind.lineage}
+        methods = [each for each in self._calls.functions if each.is_library and each.path.startswith("_Cached")]
+        if not caches or any(each.name == "cache_info" for each in methods):
+            return set()
+        nodes = (node for method in methods for each in self._reach(method) for node in each.nodes)
+        if any(isinstance(node, tree.Apply) and node.primitive.c in MAY_SHOW for node in nodes):
+            return set()
+        tables = {table.root for each in caches for table in each.slot("_answers").type.values()}
+        written = (node for each in self._calls.functions if not each.is_library for node in each.nodes)
+        used = {each.root for node in written if isinstance(node, tree.Expr) for each in node.type.values()}
+        return caches | (tables - used)
 
     def _held_by(self, types: list[Type]) -> set[AbstractValue]:
         """The abstract values of some types and of all that they hold, which for a generator is its variables."""
