@@ -54,7 +54,7 @@ def _call(context: Context, node: core.Call) -> tree.Expr:
             return natively(values)
         (first, *args), name = values, node.method
         if name and len(first.type) == 1 and hasattr(kind_of(first).meaning, "own"):  # A module in a variable.
-            first, name = after([first], attribute(context, first, name)), None
+            first, name = after([first], attribute(context, first, name)), ""
         is_real = is_exact_in_python(first) if name else bool(first.type) and all(map(real_name, first.type))
         if not (is_real and is_left_to_python(context, [first, *args])):
             return made_here(context, natively(values))
