@@ -150,6 +150,12 @@ def test_with_indentation_at_the_top_level_and_in_reruns(parser, engine):
     assert (run.results["kept"], run.results["again"]) == ([7, 0, 7, 0, 3], 5)
 
 
+def test_each_call_of_a_program_parses_with_its_own_defaults():
+    code = ["SEEN = []", "parse('x')()", "on start(seen=SEEN):", "    seen.append(1)", "    return len(SEEN)"]
+    program = aocdsl.loads('start: "x"' + "".join(f"\n//@ {line}" for line in code)).compile("x", engine="vm")
+    assert [program(), program(), program()] == [2, 2, 2]
+
+
 def test_a_large_verbatim_grammar_with_jumps(engine):
     words = " | ".join(f'"w{n}a" "w{n}b"' for n in range(100))
     language = aocdsl.loads(rf"""
