@@ -24,7 +24,7 @@ class History:
         self._vm, self._native = seconds
 
     def favours_waiting(self) -> bool:
-        building = LEAST_BUILD_SECONDS + BUILD_SECONDS_A_BYTE * self._language.source.size
+        building = LEAST_BUILD_SECONDS + BUILD_SECONDS_A_BYTE * len(self._language.source.original)
         return self._vm > self._native + building
 
     def note(self, vm: float, native: float) -> None:
