@@ -211,7 +211,7 @@ def test_what_the_judge_cannot_see_is_stopped_in_the_run(script, word):
 
 
 @pytest.mark.parametrize(("script", "word"), DEVIOUS.values(), ids=DEVIOUS)
-def test_native_code_stops_it_too_or_leaves_it_to_the_vm(script, word):
+def test_native_code_stops_it_too_or_is_declined_at_load(script, word):
     loaded = aocdsl.loads(language(SAME_IN_PYTHON + script))
     with pytest.raises((aocdsl.RunError, aocdsl.EngineError), match=f"{word}|only a trusted|compiled"):
         loaded.run("go", engine="native")

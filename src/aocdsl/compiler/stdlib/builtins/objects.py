@@ -89,7 +89,8 @@ def _has_value(cls, value):
 
 
 class NamedTuple(tuple):
-    pass
+    def __new__(cls, *values, **named):
+        ops.unsupported("NamedTuple() is compiled only as `Name = NamedTuple(...)`, with its fields written out")
 
 
 Ellipsis = _ELLIPSIS
