@@ -46,7 +46,12 @@ class Node:
 
     @property
     def end(self) -> int:
-        return self.start + self.size
+        return self.start + self.size if self.start >= 0 else -1
+
+    @property
+    def after(self) -> int:
+        """Of one that covers no text: where the token before it ends. That is kept in place of its size."""
+        return self.size
 
     @property
     def data(self) -> str:
@@ -179,7 +184,7 @@ def node_maker(production: Production, kind: type[Node] = Node) -> Reducer:
         node = new(kind)
         node.production = production
         node.children = children
-        node.start, node.size = (start, end - start) if start < end else (-1, 0)
+        node.start, node.size = (start, end - start) if start < end else (-1, end)
         return node
 
     return make

@@ -83,11 +83,11 @@ class Sites(dict[Any, Here]):
             return self._made(at, at.start, at.end)
         return at if isinstance(at, Here) else self.setdefault(at, Here(self._program, at, at))
 
-    def mark(self, node: Node, nearby: int) -> Node | Here:
-        """What a run is at in a node's action. A node that covers no text is said to be `nearby`."""
+    def mark(self, node: Node) -> Node | Here:
+        """What a run is at in a node's action. One that covers no text is at the end of the token before it."""
         if node.start >= 0:
             return node
-        return (node.here if isinstance(node, TextNode) else self.get(node)) or self._made(node, nearby, nearby)
+        return (node.here if isinstance(node, TextNode) else self.get(node)) or self._made(node, node.after, node.after)
 
     def adopt(self, source: Source) -> None:
         """Nodes that are met from now on are in this text."""

@@ -113,13 +113,12 @@ class Visitor:
     def _walk(self, root: Any) -> Closure:
         outcome: list[Any] = []
         stack: list[tuple[Any, Iterator[Any], list[Any]]] = [(None, iter([root]), outcome)]
-        visits, sites, actions, nearby = self._visits, self._sites, self._pass.actions, 0
+        visits, sites, actions = self._visits, self._sites, self._pass.actions
         while True:
             node, children, parts = stack[-1]
             for child in children:
                 if type(child) is not Token:
                     stack.append((child, iter(child.children), []))
-                    nearby = max(nearby, child.start)
                     break
                 parts.append(child)
             else:
@@ -128,7 +127,7 @@ class Visitor:
                     return self._whole(outcome[0])
                 production = node.production
                 if sites is not None and production.key in actions:
-                    at: object = sites.mark(node, nearby)
+                    at: object = sites.mark(node)
                 else:  # An offset alone would mean the program's text.
                     at = node.start if type(node) is Node or node.start < 0 else node
                 key = production.number, at != -1, production.missing

@@ -22,7 +22,7 @@ KINDS = {FIXED_TAGS[kind]: kind for kind in (UNSET, NONE, BOOL, INT, FLOAT)}
 ANY_SCALAR = {kind: abstract for each in KINDS.values() for kind, abstract in plain(each).items()}
 LENGTH = Primitive("_length(items: list) -> int", "{0}->length")
 OBJECT_AT = Primitive("_object_at(items: list, index: int) -> object", "(Header *){0}->items[{1}]", Effect.LENDS)
-START_OF = Primitive("_start_of(node: int) -> int", "{0} ? node_span(m, {0})[0] : 0")
+START_OF = Primitive("_start_of(node: int) -> int", "{0} ? node_start(m, {0}) : 0")
 KEEP = Primitive("_keep_attribute(value: boxed) -> None", "keep_attribute")
 PUBLISH = Primitive("_publish_attributes() -> None", "publish_attributes")
 

@@ -56,7 +56,7 @@ class ParserWriter:
             "Slot *top = NULL, *slots_end = NULL; Item *items = NULL;",
             "uint32_t count = 0, items_end = 0; int token = 0;",
             self.lexers.indenter(),
-            "MAKE_ROOM(); *top = (Slot){first_state};",
+            "MAKE_ROOM(); *top = (Slot){first_state, .end = base};",
             *moving([lexer_of.get(state) for state in states], sorted(used)),
             "mismatch: if (base) return (void)(m->texts.mismatch = s->start - s->text);",
             "mismatch(m, top, s->start - s->text, s->start == s->end ? s->previous - s->text : -1, token);",
@@ -153,10 +153,11 @@ class ParserWriter:
     def _reduction(self, production: Production) -> list[str]:
         """The rule takes over the slot of its first symbol."""
         size = len(production.symbols)
-        lines = [f"r{production.number}:", f"top -= {size};" if size else "top[1] = (Slot){0, NO_START, 0, count};"]
+        taking = f"top -= {size};" if size else "top[1] = (Slot){0, NO_START, top->end, count};"
+        lines = [f"r{production.number}:", taking]
         for nth in range(2, len(self._leaders(production)) + 1):
             lines.append(f"top[1].start = earlier(top[1].start, top[{nth}].start);")
-        end = "0"
+        end = "0" if size else "top->end"
         for nth in range(1, size + 1) if self.unit.module.uses_here else ():
             end = f"later(top[{nth}].end, {end})"
         if reducer := self._reducer(production):

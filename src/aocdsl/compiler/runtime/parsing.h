@@ -26,6 +26,9 @@ INLINE uint32_t earlier(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 INLINE uint32_t later(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
+/* A node that covers no text is at the end of the token before it. */
+INLINE uint32_t node_start(Machine *m, Int node) { return earlier(node_span(m, node)[0], node_span(m, node)[1]); }
+
 INLINE void move_to(Machine *m, uint32_t start) {
     if (start != NO_START) m->at = start;
 }

@@ -40,7 +40,7 @@ enum { ACCEPT = 0, NO_MOVE = INT32_MIN }; /* Any other move is a state, or the c
 
 /* Give a rule the slot of its first symbol, and give the end of its text. */
 INLINE uint32_t cover(Slot *top, Int size, uint32_t count) {
-    if (!size) top[1] = (Slot){0, NO_START, 0, count};
+    if (!size) top[1] = (Slot){0, NO_START, top->end, count};
     uint32_t end = top[1].end;
     for (Int nth = 2; nth <= size; nth++)
         top[1].start = earlier(top[1].start, top[nth].start), end = later(end, top[nth].end);

@@ -133,7 +133,7 @@ INLINABLE Cell number_node(Machine *m, uint32_t start, uint32_t end) {
     return m->spans.size / (2 * sizeof(uint32_t));
 }
 
-INLINE void move_to_node(Machine *m, Cell number) { m->node = number, move_to(m, node_span(m, number)[0]); }
+INLINE void move_to_node(Machine *m, Cell number) { m->node = number, m->at = node_start(m, number); }
 
 /* Children bind differently in the first pass, so that has a tree of its own. */
 ROUTINE void build_trees(Machine *m, int has_first_pass) {

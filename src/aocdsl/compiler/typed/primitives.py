@@ -351,7 +351,7 @@ THE_RUN = [
     P("_pc() -> int", "m->run.pc"),
     P("_source() -> str", "run_source"),
     CURRENT_NODE,
-    P("_node_start(node: int) -> int", "node_span(m, {0})[0]"),
+    P("_node_start(node: int) -> int", "node_start(m, {0})"),
     P("_node_text(node: int) -> str", "node_text"),
     P("_position() -> int", "m->at"),
     P("_is_first_pass() -> bool", "m->is_first_pass"),

@@ -37,11 +37,9 @@ class _Here:
         self._file_ = value
 
     def _start(self):
-        start = _node_start(self._node) if self._node else 0
-        return start if start != _NO_START else _position()
+        return _node_start(self._node) if self._node else 0
 
 
-_NO_START = 2**32 - 1
 _TOO_DEEP = "maximum recursion depth exceeded"
 _HERES = []
 
