@@ -44,6 +44,7 @@ class Programs:
         self.language = language.for_calls()
         self._pools: dict[object, Pool] = {}
         self._native_pools: WeakValueDictionary[object, NativePool] = WeakValueDictionary()  # By their limits.
+        self._latest_pool: NativePool | None = None
         self._lock = threading.Lock()
         self._waiting: WeakKeyDictionary[Callee, ParsedText] = WeakKeyDictionary()  # For the library.
         self._builder = 0  # The process in which a thread has been started to get that.
@@ -112,6 +113,7 @@ class Programs:
         key = limits.timeout, limits.max_steps, limits.max_memory
         if not (pool := self._native_pools.get(key)):
             pool = self._native_pools[key] = self.language.builds.pool(partial(self._job, NO_TEXT, limits))
+        self._latest_pool = pool  # For a host that drops each program before it compiles the next.
         function = pool.function(text.source) or partial(self._as_a_run, text)
         return partial(_with_own_decimals, function) if "decimal" in spec.imports else function
 

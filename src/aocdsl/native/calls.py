@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import _thread
 import ctypes
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from ctypes import c_int64, c_void_p, py_object
 from functools import partial
+from itertools import count
 from typing import Any, NoReturn
 
 from ..job.inputs import Inputs
-from ..job.job import Job, Stop
+from ..job.job import Job
 from ..job.objects.graph import ATOMS
 from ..job.recursion_limit import recursion_limit
 from ..job.sentry import sentry
@@ -27,6 +30,12 @@ from .calling import CallingHandle
 from .handle import HostCallback, address_of
 from .values import LastingRebuilder
 
+START_SECONDS = 2e-5  # Between two looks for a thread that is starting.
+
+_shifts = count(1)
+_never_free = c_void_p(ctypes.PYFUNCTYPE(c_void_p)(("PyThread_allocate_lock", ctypes.pythonapi))())
+ctypes.pythonapi.PyThread_acquire_lock(_never_free, True)
+
 
 def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
     """What makes one of the structs, with a word for each of its first fields and room for the others."""
@@ -37,8 +46,9 @@ def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
 _new_pool = _struct(0, "host", "settle", "params", "param_count", "max_steps", "generation")
 _new_program = _struct(1, "host", "pool", "text", "text_size", "source_size", "is_ascii")
 _new_post = _struct(
-    2, "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced", "host", "rebuilder", "m", "program"
-)
+    2, "shift", "ticked_shift", "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced",
+    "host", "rebuilder", "m", "program",
+)  # fmt: skip
 
 
 def _pointer(struct: Any) -> c_void_p:
@@ -105,12 +115,14 @@ class NativeProgram:
 
     def __init__(self, pool: NativePool, source: Source, ending: str) -> None:
         self._pool, self.source, self._text = pool, source, bytes(source.data[: source.size]) + ending.encode()
-        self.shared = shared = _new_program(pool.with_gil)
+        shared = _new_program(pool.with_gil)
         shared.host, shared.pool, shared.text = id(self), ctypes.addressof(pool.shared), address_of(self._text)
         shared.text_size, shared.source_size, shared.is_ascii = len(self._text), source.size, source.is_ascii
+        self.shared = shared
 
     def __del__(self) -> None:
-        self._pool.with_gil.aocdsl_free_program(_pointer(self.shared))
+        if hasattr(self, "shared"):  # Or it was interrupted as it was made.
+            self._pool.with_gil.aocdsl_free_program(_pointer(self.shared))
 
 
 class Post(CallingHandle):
@@ -122,7 +134,7 @@ class Post(CallingHandle):
         self.attendance = _new_post(library)
         super().__init__(library, new_job(), "", record, lambda: spec)
         self.reason: str | None = None
-        self._ticking, self._lifted = ExitStack(), ExitStack()
+        self._lifted = ExitStack()
         self._answers = self._answer_directly, HostCallback(self._answer)  # Native code borrows them.
         self.shared.python_host = id(self._answers[0])
         self.shared.host = c_void_p.from_buffer(self._answers[1]).value
@@ -131,23 +143,12 @@ class Post(CallingHandle):
         self.attendance.host, self.attendance.m = id(self), ctypes.addressof(self.shared)
         self._with_gil.aocdsl_open_post(_pointer(self.attendance))
 
-    def __del__(self) -> None:
-        if self.attendance.m:
-            self._with_gil.aocdsl_close_post(_pointer(self.attendance))
-            self._with_gil.aocdsl_close(self._pointer)
-            self._pointer = None
-        super().__del__()
-
     @property
-    def stop(self) -> Stop | None:
-        return self._stop
-
-    @stop.setter
-    def stop(self, stop: Stop | None) -> None:
-        self._stop, self.attendance.is_stopped = stop, stop is not None
+    def watched(self) -> Post:
+        return self
 
     def dismiss(self) -> None:
-        self._ticking.close()
+        self.attendance.shift = 0
 
     # What native code calls.
 
@@ -186,6 +187,20 @@ class Post(CallingHandle):
         """Python's limit on digits is lifted from when a call gives it a long int until the call ends."""
         self._lifted.close()
 
+    def _enrol(self) -> None:
+        """A call that holds the GIL needs ticks to let the sentry run. The next call redoes this if need be."""
+        attendance = self.attendance
+        sentry.enrol(self)
+        attendance.shift = shift = next(_shifts)
+        _thread.start_new_thread(self._tick, (shift,))
+        while attendance.ticked_shift != shift:
+            time.sleep(START_SECONDS)
+        attendance.is_enrolled = True
+
+    def _tick(self, shift: int) -> None:
+        how = ctypes.pythonapi.PyThread_acquire_lock_timed, _never_free
+        self.library.aocdsl_tick_post(_pointer(self.attendance), c_int64(shift), *how)
+
     def _announce(self) -> None:
         """Make the job that of the call under way."""
         if not self.attendance.is_announced:
@@ -198,9 +213,7 @@ class Post(CallingHandle):
 
     def _answer_directly(self, operation: bytes, address: int, size: int) -> int:
         if operation == b"enrol":
-            sentry.enrol(self)
-            self._ticking = ExitStack()
-            self._start_ticking(self._ticking, self)
+            self._enrol()
         elif operation == b"lift":
             self._lifted.enter_context(recursion_limit())
         elif operation == b"forget":

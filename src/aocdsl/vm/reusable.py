@@ -17,7 +17,7 @@ from typing import Any
 from ..grammar.tree import Node
 from ..job.decimals import DecimalContext
 from ..job.inputs import Inputs
-from ..job.job import MAX_DEPTH, Job, Limits, Stop
+from ..job.job import MAX_DEPTH, Job, Limits
 from ..job.recursion_limit import lift_limits, raise_recursion_limit, recursion_limit, restore_limits
 from ..job.sentry import sentry
 from ..job.stack import USUAL_STACK_BYTES, overflow_check
@@ -62,11 +62,9 @@ class ParsedText:
 
 
 class ReusableMachine(VirtualMachine):
-    at = 0  # For the watchdog.
-
     def __init__(self, spec: Spec, job: Job, renewal: Renewal) -> None:
         super().__init__(spec, job)
-        self.thread = self.is_seen = self.is_enrolled = 0
+        self.thread = self.is_seen = self.is_stopped = self.is_enrolled = 0
         self.reason: str | None = None
         self._renewal, self._variables = renewal, self.world.variables
         self._types = {name: EXACT_TYPES.get(kind) for name, (kind, _) in spec.params.items()}
@@ -108,6 +106,7 @@ class ReusableMachine(VirtualMachine):
                 self.is_seen, self.thread = 0, get_ident()
                 if not self.is_enrolled:
                     sentry.enrol(self)
+                    self.is_enrolled = True
                 if self._needs_digits:
                     lift_limits()
                     self._is_lifted = True
@@ -143,12 +142,8 @@ class ReusableMachine(VirtualMachine):
         return self
 
     @property
-    def stop(self) -> Stop | None:
-        return self.meter.stop
-
-    @stop.setter
-    def stop(self, stop: Stop | None) -> None:
-        self.meter.stop = stop
+    def watched(self) -> Meter:
+        return self.meter
 
     def dismiss(self) -> None:
         """It holds nothing for the sentry."""

@@ -38,8 +38,9 @@ typedef struct {
 } Program;
 
 typedef struct Post {
-    Int thread, is_seen, is_enrolled; /* See job/sentry.py. */
-    Int is_stopped, is_announced;     /* The second is set once the host knows which call is under way. */
+    volatile Int shift, ticked_shift, thread;
+    Int is_seen, is_enrolled;     /* See job/sentry.py. */
+    Int is_stopped, is_announced; /* The second is set once the host knows which call is under way. */
     PyObject *host, *rebuilder;
     Machine *m;
     Program *program;
@@ -81,6 +82,15 @@ COLD uintptr_t find_stack_floor(void) {
     return high - size_now + (size_now / 4 < STACK_MARGIN ? size_now / 4 : STACK_MARGIN);
 }
 
+INLINE uintptr_t stack_floor(void) {
+#ifdef _WIN32 /* Where finding it is quick, and a variable for each thread would need another library. */
+    return find_stack_floor();
+#else
+    static __thread uintptr_t known;
+    return LIKELY(known) ? known : (known = find_stack_floor());
+#endif
+}
+
 ROUTINE void write_to_stdout(Machine *m, const Byte *bytes, Int size) {
     hold_gil(m);
     if (memchr(bytes, 0xED, size)) return call_host(m, "write", bytes, size); /* It may have a lone surrogate. */
@@ -93,17 +103,10 @@ ROUTINE void write_to_stdout(Machine *m, const Byte *bytes, Int size) {
 
 /* Machines */
 
-ROUTINE void take_tree_back(Post *post) {
-    Machine *m = post->m;
-    if (m->is_tree_lent) m->tree = m->spilled = m->spans = (Buffer){0};
-    m->is_tree_lent = 0, post->program = NULL;
-}
-
 /* Free all that a machine holds, which may be in any state, and keep what the host has set. */
 COLD void renew(Post *post) {
     Machine *m = post->m;
-    take_tree_back(post);
-    empty_machine(m);
+    post->program = NULL, empty_machine(m);
     Int (*hash_bytes)(const void *, Int) = m->hash_bytes, none_hash = m->none_hash;
     Python *python = m->python;
     memset(&m->run, 0, machine_size() - offsetof(Machine, run)), memset(python, 0, sizeof *python);
@@ -182,13 +185,11 @@ COLD void lower_limits(Post *post) {
 }
 
 static __attribute__((noinline)) PyObject *call_at(Post *post, Program *program, PyObject *const *params) {
-    static __thread uintptr_t stack_floor;
     Machine *m = post->m;
     if (UNLIKELY(post->program != program || post->generation != program->pool->generation)) turn_to(post, program);
-    if (UNLIKELY(!stack_floor)) stack_floor = find_stack_floor();
     jmp_buf exit;
     PyObject *volatile value = NULL;
-    m->exit = &exit, m->stack_base = __builtin_frame_address(0), m->stack_floor = stack_floor, m->params = params;
+    m->exit = &exit, m->stack_base = __builtin_frame_address(0), m->stack_floor = stack_floor(), m->params = params;
     m->steps_left = program->pool->max_steps, m->attention = m->steps_left >= 0, m->must_stop = 0;
     post->is_seen = post->is_announced = 0, post->thread = m->python->thread = PY.PyThread_get_thread_ident();
     int status = setjmp(exit), is_tidy = 0;
@@ -263,7 +264,7 @@ ROUTINE PyObject *call_program(PyObject *self, PyObject *const *given, Int posit
     return value;
 }
 
-/* For the host. All are called with the GIL. */
+/* For the host, which holds the GIL unless it is said. */
 
 EXPORT Int aocdsl_size_of(int number) { return (Int[]){sizeof(Pool), sizeof(Program), sizeof(Post)}[number]; }
 
@@ -273,7 +274,13 @@ EXPORT void aocdsl_open_post(Post *post) {
     if (!write_name) write_name = api.PyUnicode_InternFromString("write");
 }
 
-EXPORT void aocdsl_close_post(Post *post) { take_tree_back(post); }
+/* On a thread of its own, without the GIL, for as long as a shift lasts: as `aocdsl_tick`. The lock is never free. */
+EXPORT void aocdsl_tick_post(Post *post, Int shift, int (*acquire)(void *, long long, int), void *lock) {
+    for (; post->shift == shift; acquire(lock, TICK_MICROSECONDS, 0)) {
+        if (post->thread) post->m->must_stop = 1, post->m->attention = URGENT;
+        post->ticked_shift = shift;
+    }
+}
 
 /* Parse a program on a machine that does nothing else, and move the tree out of it. Gives the status. The tree's
  * strings are never counted, so any machine can use them. A big int's handle is the machine's own, and cannot move. */

@@ -459,6 +459,7 @@ EXPORT void aocdsl_put_back(Machine *m, int has_failed) { put_back(m, has_failed
 
 /* Free all that a machine holds. */
 ROUTINE void empty_machine(Machine *m) {
+    if (m->is_tree_lent) m->tree = m->spilled = m->spans = (Buffer){0};
     if (m->saved) put_back(m, 0);
     close_python(m);
     while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
@@ -470,5 +471,8 @@ ROUTINE void empty_machine(Machine *m) {
     close_bigs(m), free(m->retired.bytes), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes);
 }
 
-EXPORT void aocdsl_close(Machine *m) { empty_machine(m), free(m->python), free(m); }
+EXPORT void aocdsl_close(Machine *m) {
+    if (m->gil_steps == GIL_IS_CALLERS) m->gil_steps = 0;
+    empty_machine(m), free(m->python), free(m);
+}
 #endif
