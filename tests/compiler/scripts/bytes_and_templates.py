@@ -185,3 +185,11 @@ for step in (None, 2, -1):
         told(lambda: changed.__setitem__(slice(0, 3, step), new))
         del changed[slice(3, 4)]
         print(changed[slice(1, None)], changed.find(b"cd", 0, -1), changed.find(b"cd", -3), changed.find(b"d", 0, 0))
+
+
+class Count(int):
+    pass
+
+
+for spec in ("s", ">4", "x", ".1f"):
+    told(lambda: format(Count(3), spec))

@@ -10,6 +10,10 @@ def format(value, spec: str = _ABSENT, /):
         ops.fault("format(a, '1')", value)
     if type(value) is bool and spec != "d":  # `_format` would call it an int in its complaints.
         return _host("", "format", value, spec)
+    if type(value) is not int and type(value) is not float and type(value) is not str:  # The same, for a subclass.
+        codes = "s" if isinstance(value, str) else "eEfFgGn" if isinstance(value, float) else "bcdeEfFgGnoxX"
+        if spec[-1].isalpha() and spec[-1] not in codes:
+            _raise_about(ValueError, "format(a, x)", ops.stand_in(value), "", (spec,))
     return _format(value, spec)
 
 
