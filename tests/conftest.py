@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import sys
 
 import pytest
@@ -25,3 +26,19 @@ def real_flags(monkeypatch):
     """Compile as users do, and not at the suite's -O0. It is for tests that an optimiser could break."""
     if os.environ["AOCDSL_CFLAGS"] == "-O0":
         monkeypatch.setenv("AOCDSL_CFLAGS", "")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import Error, sync_playwright
+
+    with sync_playwright() as playwright:
+        path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+        try:
+            browser = playwright.chromium.launch(executable_path=path)
+        except Error as error:
+            if "Executable doesn't exist" not in error.message:
+                raise
+            pytest.skip("no Chromium is on PATH or installed for Playwright")
+        yield browser
+        browser.close()

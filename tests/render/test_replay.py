@@ -1,9 +1,7 @@
 """The HTML replay, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
 from aocdsl.cli import main
 
@@ -17,20 +15,6 @@ WORD: /[^()]+/
 //@ on nothing(): pass
 %ignore /\\s+/
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-        try:
-            browser = playwright.chromium.launch(executable_path=path)
-        except Error as error:
-            if "Executable doesn't exist" not in error.message:
-                raise
-            pytest.skip("no Chromium is on PATH or installed for Playwright")
-        yield browser
-        browser.close()
 
 
 @pytest.fixture

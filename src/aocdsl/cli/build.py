@@ -20,6 +20,7 @@ EXAMPLES = ("aocdsl build robot.lark --wheel", "aocdsl build robot.lark --exe --
 FORMS = {
     "wheel": "a package that installs a command, and a module with the language in it",
     "exe": "one file that runs with no Python installed",
+    "html": "a playground for browsers, in static files",
 }
 
 

@@ -21,7 +21,7 @@ from ..support import catalog
 from ..support.errors import Error, Place, inert
 from .parcel import Parcel
 
-UNUSED = shutil.ignore_patterns("__pycache__", "authoring", "lsp", "grammars")
+UNUSED = shutil.ignore_patterns("__pycache__", "authoring", "lsp", "playground", "grammars")
 OWN_NAME = re.compile(rb'(?<=")aocdsl(?=["]|\.[a-z])')  # This package imports itself relatively, but for these.
 SHARED = "support/folders.py"  # There it names the folders of the cache and the history, which stay the same.
 LINE_START = rb"(?m)^([ \t]*(?://@[ \t]*)?)"

@@ -1,0 +1,39 @@
+// Starts Pyodide, and passes each request to service.py.
+
+import { loadPyodide } from "./pyodide/pyodide.mjs";
+
+async function get(name) {
+  const response = await fetch(new URL(name, import.meta.url));
+  if (!response.ok) throw new Error(`${name} is missing`);
+  return response;
+}
+
+async function start() {
+  const [pyodide, archive, manifest] = await Promise.all([
+    loadPyodide({ indexURL: new URL("pyodide/", import.meta.url).href, jsglobals: {} }),
+    get("python.zip").then((response) => response.arrayBuffer()),
+    get("language.json").then((response) => response.text()),
+  ]);
+  pyodide.unpackArchive(archive, "zip", { extractDir: "/site" });
+  pyodide.runPython(`
+    import os, sys
+    sys.dont_write_bytecode = True
+    sys.path.append("/site/packages")
+    os.chdir("/site/language")
+  `);
+  return pyodide.pyimport("aocdsl.playground.service").Service(manifest, (output) => postMessage({ output }));
+}
+
+const started = start();
+started.catch((error) => postMessage({ broken: error.message }));
+
+onmessage = async ({ data: request }) => {
+  const service = await started;
+  postMessage({ hasBegun: true });
+  try {
+    postMessage({ answer: JSON.parse(service.answer(JSON.stringify(request))) });
+  } catch (error) {
+    const isOverflow = /call stack|too much recursion/.test(error.message);
+    postMessage({ failure: isOverflow ? "calls are nested too deeply for this browser's stack" : String(error) });
+  }
+};
