@@ -153,13 +153,13 @@ class CallingHandle(Handle):
             self._with_gil.aocdsl_lend_objects(self._pointer, False)
             self._lent = []
 
-    def _run(self, request: int, callback: object) -> int:
+    def _run(self, request: int) -> int:
         shared, answer, watchdog = self.shared, self._answer_directly, Watchdog(self.job, self)
         watchdog.baseline = self._baseline = self._baseline or watchdog.before.resident
         shared.python_host, self.stop = id(answer), None
 
         def serve() -> int:
-            status = self._serve(request, callback)
+            status = self._serve(request)
             self._raise_failure()
             self._go_on()
             return status

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from _weakref import ref
 from time import monotonic
 
 from ..job.alarm import within_limits
@@ -47,13 +48,13 @@ class Handle:
         self._thread: NativeThread | None = None
         self._is_writing = self._is_abandoned = False
         self.is_spent = False  # Whether a query or a failure may have changed the state, which the next must not see.
-        self.is_repeatable = not (library.aocdsl_reaches_outside() or library.aocdsl_hashing() & BY_ADDRESS)
+        self.is_repeatable = not (self.layout.reaches_outside or self.layout.hashing & BY_ADDRESS)
         self.failure: BaseException | None = None
         self.noted: list[RunError] = []  # What `error()` has noted in the first pass.
         self._pointer = None
         address = self.layout.new_machine()
         self._pointer = ctypes.c_void_p(address)
-        if library.aocdsl_hashing() & BY_PROCESS:
+        if self.layout.hashing & BY_PROCESS:
             library.aocdsl_hash_like_python(self._pointer, _pythons_hash_function(), ctypes.c_int64(hash(None)))
         self.shared = shared = self.layout.machine_at(address)
         source, limits = job.source, job.limits
@@ -63,6 +64,9 @@ class Handle:
         shared.source_size, shared.is_ascii = source.size, source.is_ascii
         shared.steps_left = -1 if limits.max_steps is None else min(limits.max_steps, 2**62)
         shared.attention, shared.at, shared.memory_limit = limits.max_steps is not None, NOWHERE, limits.max_memory
+        handle = ref(self)  # A cycle would keep the machine's memory until the next collection.
+        self._callback = HostCallback(lambda *request: Handle._answer(handle(), *request))  # type: ignore[arg-type]
+        shared.host = ctypes.c_void_p.from_buffer(self._callback).value
         self._params = tuple(job.params.values())
         shared.params = id(self._params) + tuple.__basicsize__  # Where its items are.
 
@@ -72,11 +76,11 @@ class Handle:
 
     def call(self, request: int) -> tuple[int, bytes]:
         """Make a request, and give its status and its reply."""
-        shared, layout, callback = self.shared, self.layout, HostCallback(self._answer)
-        shared.host, shared.must_stop = ctypes.c_void_p.from_buffer(callback).value or 0, False
+        shared, layout = self.shared, self.layout
+        shared.must_stop = False
         is_still_wanted, status = False, None
         try:
-            status = self._run(request, callback)
+            status = self._run(request)
             is_still_wanted = status != layout["STOPPED"]
         except KeyboardInterrupt:
             self.job.interruption = self.traced(self.job.failure(INTERRUPTED, self.position()))
@@ -136,15 +140,15 @@ class Handle:
     def _with_machine(self, work: Callable[[], T]) -> T:
         return work()
 
-    def _run(self, request: int, callback: object) -> int:
+    def _run(self, request: int) -> int:
         if not (thread := NativeThread.take()):
             raise self.job.over("memory", self.position())
         self._thread = thread
         shared, urgent, polls_since_stop = self.shared, self.layout["URGENT"], 0
         shared.stack_bytes = thread.stack_bytes
         try:
-            # The task holds this handle and its callback, so both outlive it even if it is left to end by itself.
-            thread.start(lambda: self._serve(request, callback))
+            # The task holds this handle, which so outlives it even if it is left to end by itself.
+            thread.start(lambda: self._serve(request))
             while not thread.wait(POLL_SECONDS, self._within_limits):
                 shared.must_stop, shared.attention = monotonic() > self.job.deadline, urgent
                 polls_since_stop = polls_since_stop + 1 if shared.must_stop and not self._is_writing else 0
@@ -244,7 +248,7 @@ class Handle:
     def _within_limits(self, work: Callable[[], T]) -> T:
         return within_limits(self.job, work, self.position)
 
-    def _serve(self, request: int, callback: object) -> int:
+    def _serve(self, request: int) -> int:
         return int(self.library.aocdsl_call(self._pointer, ctypes.c_int64(request)))
 
     def _set_reply(self, data: bytes) -> None:

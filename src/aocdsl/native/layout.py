@@ -31,6 +31,7 @@ class Layout(dict[str, int]):
             if FIELD_PREFIX in name
         }
         words = [(names.get(offset, ""), ctypes.c_int64) for offset in range(0, max(names) + 1, 8)]
+        self.reaches_outside, self.hashing = library.aocdsl_reaches_outside(), library.aocdsl_hashing()
         pointer, word, anything = ctypes.c_void_p, ctypes.c_int64, ctypes.py_object
         self._open = ctypes.PYFUNCTYPE(pointer, pointer, word)(("aocdsl_open", library))
         self.take = ctypes.PYFUNCTYPE(anything, pointer, pointer, word, ctypes.c_int, anything, ctypes.c_int, word)(
