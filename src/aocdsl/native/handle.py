@@ -293,6 +293,8 @@ class Handle:
     def _compute(self, operation: str, data: bytes) -> tuple[int, bytes]:
         """Help with a question. See `runtime/host.c`."""
         if self._host is None:
+            # Python 3.11 waits at exit for whichever thread first imported this, and this one never ends.
+            self._interruptibly(lambda: __import__("threading"))
             from .host import Host
 
             self._host = Host(self.job, self.noted, self._spec, self._read_line, self._interruptibly, self)
