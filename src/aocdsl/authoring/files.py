@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from glob import glob
 from pathlib import Path
 
 from ..support import catalog
@@ -14,12 +15,17 @@ def language_files(names: list[str]) -> list[str]:
     if not names:
         return _in_folder(os.curdir) or list(catalog.bundled().values())
     files = []
-    for name in names:
+    for name in (each for pattern in names for each in _expanded(pattern)):
         found = _in_folder(name) if os.path.isdir(name) else []
         if os.path.isdir(name) and not found and name not in catalog.bundled() and not os.path.isfile(f"{name}.lark"):
             raise UsageError(f"there are no language files in {name}")
         files += found or [name]
     return files
+
+
+def _expanded(pattern: str) -> list[str]:
+    """The shells of Windows leave wildcards to the program."""
+    return [pattern] if os.path.exists(pattern) else sorted(glob(pattern.replace("[", "[[]"))) or [pattern]
 
 
 def _in_folder(folder: str) -> list[str]:

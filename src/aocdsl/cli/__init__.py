@@ -117,6 +117,8 @@ def _prepare_streams() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         if hasattr(stream := getattr(sys, name), "reconfigure"):
+            if sys.platform == "win32" and not stream.isatty():  # Not a code page, and no carriage returns.
+                stream.reconfigure(encoding=None if os.environ.get("PYTHONIOENCODING") else "utf-8", newline="\n")
             stream.reconfigure(errors="aocdsl" if name == "stdout" else "backslashreplace")
     for descriptor in (0, 1):
         try:  # noqa: SIM105  (importing contextlib would cost a warm run a millisecond)

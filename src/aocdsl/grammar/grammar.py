@@ -202,5 +202,6 @@ def _makers() -> list[Any]:
     """Stamps of Python, Lark and this package, so that cached tables are not used after any of them changes."""
     lark = PathFinder.find_spec("lark")
     paths = [entry.path for entry in os.scandir(os.path.dirname(__file__)) if entry.name.endswith(".py")]
-    statuses = map(os.stat, sorted(paths) + ([lark.origin] if lark and lark.origin else []))
+    paths = sorted(paths) + ([lark.origin] if lark and lark.origin else [])
+    statuses = map(os.stat, filter(os.path.exists, paths))  # In an executable, Lark has no files.
     return [sys.version, *((status.st_mtime_ns, status.st_size) for status in statuses)]

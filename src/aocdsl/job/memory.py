@@ -30,9 +30,15 @@ class Usage(NamedTuple):
 
 
 def usage() -> Usage:
-    """In bytes. macOS tells only the resident peak, and Windows and browsers nothing."""
-    if sys.platform == "win32" or sys.platform == "emscripten":
+    """In bytes. macOS tells only the resident peak, and browsers nothing."""
+    if sys.platform == "emscripten":
         return Usage(0, 0, 0)
+    if sys.platform == "win32":
+        import ctypes
+
+        counters = (ctypes.c_size_t * 9)()  # A PROCESS_MEMORY_COUNTERS, whose first word is two smaller fields.
+        ctypes.windll.kernel32.K32GetProcessMemoryInfo(ctypes.c_void_p(-1), counters, ctypes.sizeof(counters))
+        return Usage(0, resident=counters[2], peak=counters[1])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     if sys.platform == "darwin":
         return Usage(0, peak, peak)

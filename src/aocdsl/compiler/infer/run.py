@@ -48,6 +48,20 @@ def _python_version(context: Context) -> tree.Expr:
     return literal(sys.version_info[0] * 100 + sys.version_info[1])
 
 
+@operation("python_fuses")
+def _python_fuses(context: Context, product: tree.Const) -> tree.Expr:
+    """Whether CPython adds a product within complex arithmetic before rounding it, as its builds for Arm do."""
+    up, down = 1 + 2**-30, 1 - 2**-30  # Their product rounds to 1, so each of these is 0 unless it is fused.
+    remainders = {
+        "ac": (complex(up, 1) * complex(down, 1)).real,
+        "bd": (complex(1, up) * complex(1, down)).real,
+        "ad": (complex(up, -1) * complex(1, down)).imag,
+        "bc": (complex(-1, up) * complex(down, 1)).imag,
+        "ratio": (complex(-1, up) / complex(1, down)).real,
+    }
+    return literal(remainders[str(product.value)] != 0)
+
+
 @operation("answer")
 def _answer(context: Context, name: str) -> tree.Expr:
     function = context.solver.environment.result(name)

@@ -159,6 +159,7 @@ NUMBERS = [
     P("_sqrt(x: float) -> float", "float_sqrt"),
     P("_sin(x: float) -> float", "float_sin"),
     P("_cos(x: float) -> float", "float_cos"),
+    P("_fma(x: float, y: float, z: float) -> float", "__builtin_fma({0}, {1}, {2})"),
     P("_copysign(x: float, y: float) -> float", "copysign({0}, {1})"),
     *(P(f"_libm_{name}(x: float) -> float", f"LIBM({name})({{0}})") for name in LIBM_UNARY),
     *(P(f"_libm_{name}(x: float, y: float) -> float", f"LIBM({name})({{0}}, {{1}})") for name in LIBM_BINARY),

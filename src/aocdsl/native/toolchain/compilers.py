@@ -31,7 +31,7 @@ FLAGS_IF_HOT = [
     *("-O2", "-DAOCDSL_HOT"),
     *("--param=ggc-min-heapsize=8192", "--param=ggc-min-expand=20"),  # It works beside a run, so gcc is to stay small.
 ]
-LIBRARIES = ["-lm"] if os.name == "posix" else []
+LIBRARIES = ["-lm"] if os.name == "posix" else ["-static-libgcc"]  # Python would not find MinGW's own DLL.
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
 

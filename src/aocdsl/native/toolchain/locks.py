@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from contextlib import suppress
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -57,6 +58,8 @@ class BuildLocks:
             self._is_closed = True
             while self._held:
                 name, lock = self._held.popitem()
+                if sys.platform == "win32":  # There a file cannot be removed while anyone has it open.
+                    lock.release()
                 with suppress(OSError):
                     os.remove(self._path(name))
                 lock.release()

@@ -29,7 +29,7 @@ class complex(_Record):
         real, imag = float(other.real), float(other.imag)
         if _stays_real(other):
             return complex(self.real * real, self.imag * real)
-        product = complex(self.real * real - self.imag * imag, self.real * imag + self.imag * real)
+        product = _product(self.real, self.imag, real, imag)
         if ops.python_version() >= 314 and product.real != product.real:  # It may recover an infinity.
             return _by_host("operator.mul", self, other)
         return product
@@ -107,6 +107,24 @@ def _is_finite(number):
     return abs(number.real) + abs(number.imag) < 1e400
 
 
+def _product(a, b, c, d):
+    """Each part is rounded as this CPython rounds it."""
+    real, imag = a * c - b * d, a * d + b * c
+    if ops.python_fuses("ac"):
+        real = _fma(a, c, -(b * d))
+    if ops.python_fuses("bd"):
+        real = _fma(-b, d, a * c)
+    if ops.python_fuses("ad"):
+        imag = _fma(a, d, b * c)
+    if ops.python_fuses("bc"):
+        imag = _fma(b, c, a * d)
+    return _record(complex, real, imag)
+
+
+def _scaled_sum(x, ratio, y):
+    return _fma(x, ratio, y) if ops.python_fuses("ratio") else x * ratio + y
+
+
 def _quotient(top, bottom):
     """Smith's method, as CPython has it."""
     a, b, c, d = float(top.real), float(top.imag), float(bottom.real), float(bottom.imag)
@@ -116,11 +134,13 @@ def _quotient(top, bottom):
         return complex(a / c, b / c)
     if abs(c) >= abs(d):
         ratio = d / c
-        real, imag = (a, -a * ratio) if _stays_real(top) else (a + b * ratio, b - a * ratio)
-        return complex(real / (c + d * ratio), imag / (c + d * ratio))
+        real, imag = (a, -a * ratio) if _stays_real(top) else (_scaled_sum(b, ratio, a), _scaled_sum(-a, ratio, b))
+        divisor = _scaled_sum(d, ratio, c)
+        return complex(real / divisor, imag / divisor)
     ratio = c / d
-    real, imag = (a * ratio, -a) if _stays_real(top) else (a * ratio + b, b * ratio - a)
-    return complex(real / (c * ratio + d), imag / (c * ratio + d))
+    real, imag = (a * ratio, -a) if _stays_real(top) else (_scaled_sum(a, ratio, b), _scaled_sum(b, ratio, -a))
+    divisor = _scaled_sum(c, ratio, d)
+    return complex(real / divisor, imag / divisor)
 
 
 def _is_complex_power(base, exponent):
