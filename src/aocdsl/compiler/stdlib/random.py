@@ -128,12 +128,10 @@ def _seeded(seed):
 
 def _seeded_by_word(seed):
     state = [19650218] * _WORDS + [_WORDS]
-    last = state[0]
-    for index in range(1, _WORDS):
-        state[index] = last = 1812433253 * (last ^ last >> 30) + index & _MASK
-    last = state[0]
-    for index in range(1, _WORDS):
-        state[index] = last = (_item(state, index) ^ (last ^ last >> 30) * 1664525) + seed & _MASK
+    first = last = state[0]
+    for index in range(1, _WORDS):  # CPython's first two loops, as one.
+        first = 1812433253 * (first ^ first >> 30) + index & _MASK
+        state[index] = last = (first ^ (last ^ last >> 30) * 1664525) + seed & _MASK
     state[1] = last = (state[1] ^ (last ^ last >> 30) * 1664525) + seed & _MASK
     for index in range(2, _WORDS):
         state[index] = last = (_item(state, index) ^ (last ^ last >> 30) * 1566083941) - index & _MASK
