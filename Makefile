@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXTENSION := editors/vscode
 
-.PHONY: demo test lint sanitize campaign bench vscode
+.PHONY: demo test lint sanitize campaign platforms bench vscode
 
 demo: $(VENV)/runs
 	$(BIN)/aocdsl run screen.lark examples/screen.txt
@@ -31,6 +31,11 @@ PROGRAMS ?= 100
 campaign: $(VENV)/develops
 	first=$$(date +%s) && export AOCDSL_TEST_SEEDS=$$first:$$((first + $(PROGRAMS))) && echo "seeds $$AOCDSL_TEST_SEEDS" && \
 	AOCDSL_CFLAGS='-O0 -DAOCDSL_CHECKED -DAOCDSL_STRESS' $(BIN)/pytest -q -n auto tests/compiler/test_random_programs.py
+
+# The test that is too slow for `make test`, and then Windows and Arm. See .ci/platforms.
+platforms: $(VENV)/develops
+	AOCDSL_TEST_EXE=1 $(BIN)/pytest -q tests/distribution -k executable
+	.ci/platforms
 
 # An old pip writes a launcher that imports `re`.
 install = $(PYTHON) -m venv --clear $1 && $1/bin/pip install --quiet --upgrade pip && $1/bin/pip install --quiet $2
