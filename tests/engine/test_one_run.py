@@ -191,6 +191,20 @@ def test_a_run_of_plain_objects_that_has_shown_nothing_tiers_up(monkeypatch):
     assert (run.engine, run.output.split()) == ("native", run.results["order"])
 
 
+def test_what_the_vm_prints_of_plain_objects_once_it_is_being_left_is_not_shown(monkeypatch):
+    language, enter = compiled(OBJECTS), race.Race.__enter__
+
+    def enter_and_leave_at_once(self):
+        enter(self)
+        self._watch(self._turn)
+
+    monkeypatch.setattr(race.Race, "begins_natively", lambda *_: False)
+    monkeypatch.setattr(race, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(race.Race, "__enter__", enter_and_leave_at_once)
+    run = language.run(f"0 {WORDS}")
+    assert (run.engine, run.output.split()) == ("native", run.results["order"])
+
+
 def test_a_prompt_is_shown_before_its_answer_is_read():
     code = "class Node: pass\non start(*words):\n  for _ in {Node() for _ in words[1:]}: print(input('? '))"
     shown = []
