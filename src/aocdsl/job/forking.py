@@ -107,7 +107,7 @@ class Fork:
 
     def _own_files(self) -> dict[int, str]:
         cache, opened = os.path.realpath(cache_folder()), _open_files().items() - self._files.items()
-        return {number: name for number, name in opened if not name.startswith((cache, "/proc/"))}
+        return {number: name for number, name in opened if not name.startswith((cache + os.sep, "/proc/"))}
 
 
 class Channel:
