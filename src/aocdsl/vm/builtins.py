@@ -14,7 +14,7 @@ from ..language.names import MATH_NAMES
 from ..trust.confinement import Confinement
 from ..trust.library import Library
 from .blocks import Block
-from .guards import FINITE, NESTABLE, SEQUENCES, Guards, interruptible, searchable
+from .guards import BULKY, FINITE, NESTABLE, SEQUENCES, Guards, interruptible, searchable
 from .meter import Failure, Meter
 
 GUARDS = [name for name in vars(Guards) if not name.startswith("_")]
@@ -66,8 +66,8 @@ def pythons_own(meter: Meter, max_memory: int) -> dict[str, Any]:
         **vars(builtins),
         **{name: getattr(math, name) for name in MATH_NAMES},
         **{f"@{name}": getattr(guards, name) for name in GUARDS},
-        **{"@meter": meter, "@type": type, "@int": int, "@float": float},
+        **{"@meter": meter, "@type": type, "@int": int, "@float": float, "@str": str, "@len": len},
         **{"@nestable": NESTABLE, "@interruptible": interruptible, "@finite": FINITE},
-        **{"@sequences": SEQUENCES, "@searchable": searchable},
+        **{"@sequences": SEQUENCES, "@searchable": searchable, "@bulky": BULKY},
         **{"Block": Block, "fail": fail, "frame": frame, "exit": exit, "quit": exit},
     }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from functools import cache
 from types import CodeType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,6 +16,7 @@ from ..language.scopes import arguments_of
 from ..language.spec import Query, Spec
 from ..support.source import Source
 from ..trust.confinement import confined
+from .bulk import Bulk
 from .instrument import Instrumenter
 
 _compiled: WeakKeyDictionary[Module, dict[bool, Compiled]] = WeakKeyDictionary()
@@ -34,7 +36,7 @@ class Compiled:
         module, self._counts_steps = spec.module, counts_steps
         self._takes_objects = bool(spec.object_params)
         self._source = source = spec.source
-        self._instrument = instrument = self._instrumenter(module)
+        self._instrument = instrument = self._instrumenter(module, cache(lambda: Bulk(spec)))
         self.top_level = _compile(instrument(module.statements), source)
         self.modules = {key: self._module(each) for key, each in spec.modules.items()}
         self.states = {name: _function(instrument(thunk(value)), source) for name, value in module.states.items()}
@@ -74,8 +76,8 @@ class Compiled:
     def _module(self, module: Module) -> CodeType:
         return _compile(self._instrumenter(module)(module.statements), module.reader.source)
 
-    def _instrumenter(self, module: Module) -> Callable[[Any], Any]:
-        instrument = Instrumenter(module, self._counts_steps).rewrite
+    def _instrumenter(self, module: Module, bulk: Callable[[], Bulk] | None = None) -> Callable[[Any], Any]:
+        instrument = Instrumenter(module, self._counts_steps, bulk).rewrite
         return instrument if module.is_trusted else lambda tree: confined(instrument(tree), self._takes_objects)
 
 

@@ -22,6 +22,7 @@ from .meter import Meter
 MOST_ITEMS_AT_ONCE = 1 << 22
 SEQUENCES = frozenset({list, tuple})
 NESTABLE = SEQUENCES | {dict}
+BULKY = NESTABLE | {str}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
 COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
@@ -52,7 +53,7 @@ class Guards:
         self._meter, self._limit = meter, max_memory
 
     def times(self, left: Any, right: Any) -> Any:
-        if type(left) is not type(right):
+        if type(left) in BYTES_PER_ITEM or type(right) in BYTES_PER_ITEM:
             self._check_repetition(left, right)
         return left * right
 
@@ -228,6 +229,8 @@ def _is_heavy(value: Any) -> bool:
 
     This is an estimate from the first or the last item at each level.
     """
+    if type(value) in SEQUENCES and value and type(value[0]) not in BULKY and type(value[-1]) not in BULKY:
+        return False
     weight, levels = 1, 64
     while type(value) in NESTABLE and value and levels:
         levels -= 1

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import ast
 import sys
+from collections.abc import Callable
 from functools import cache
 from typing import Any, cast
 
 from ..language.module import Module
 from ..language.rewriting import Rewriter, call, placed, sole_unpacking
 from ..language.scopes import Function, ScopedRewriter, is_generator, own_nodes
+from .bulk import ANYTHING, BULK, Bulk, may_repeat
 from .guards import COLLECTORS, COMPARERS, CONSUMERS, DRAINS, METHODS, SEARCHES, SIZED
 from .laziness import LazyNames, last_name
 
@@ -26,6 +28,7 @@ ARITHMETIC = {
 NUMERIC_OPERATORS = ast.Sub | ast.Div | ast.FloorDiv | ast.Mod | ast.Pow | ast.LShift | ast.RShift | ast.BitAnd
 NUMERIC_FUNCTIONS = ("abs", "float", "int", "len", "ord")
 WRITTEN_OUT = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp | ast.List | ast.Tuple | ast.Constant
+SEARCH = "B if $type(A) not in $bulky or $type(A) is $str and $len(A) < 1000 else $searchable(B)"
 DESCENT = """
 try:
     $meter.depth_left -= 1
@@ -36,8 +39,9 @@ finally:
 
 
 class Instrumenter(ScopedRewriter):
-    def __init__(self, module: Module, counts_steps: bool) -> None:
-        self._module, self._counts_steps = module, counts_steps
+    def __init__(self, module: Module, counts_steps: bool, bulk: Callable[[], Bulk] | None) -> None:
+        """`bulk` gives the analysis of the module. It is asked for only if some operation is in doubt."""
+        self._module, self._counts_steps, self._bulk = module, counts_steps, bulk
         self._may_be_lazy = LazyNames(
             [*module.statements, *module.running, *module.results.values()], module.states
         ).may_be_lazy
@@ -148,6 +152,8 @@ class Instrumenter(ScopedRewriter):
         left, right = node.left, node.right
         if type(node.op) not in ARITHMETIC or self._is_modest(node.op, left, right):
             return node
+        if isinstance(node.op, ast.Mult) and not may_repeat(self._kinds("left"), self._kinds("right")):
+            return node
         name, is_safe = ARITHMETIC[type(node.op)]
         if not (isinstance(left, ast.Name | ast.Constant) and isinstance(right, ast.Name | ast.Constant)):
             return call(f"@{name}", node, left, right)
@@ -161,7 +167,9 @@ class Instrumenter(ScopedRewriter):
             return [node]
         forgetting = _statement("$meter.unpacked = $meter.passed_over = None", node)
         shown, other = forgetting.targets
-        if target not in node.targets:
+        if target in node.targets:
+            forgetting.targets.pop()
+        else:
             parts = [shown if each is target else other for each in getattr(node.targets[0], "elts", ())]
             shown = placed(ast.Tuple(parts, ast.Store()), node)
         node.targets.insert(0, shown)
@@ -177,7 +185,7 @@ class Instrumenter(ScopedRewriter):
             node.value = call("@extension", node, old, node.value)
         elif isinstance(node.op, ast.LShift | ast.Pow) and not _is_small(node.value):
             node.value = call("@exponent" if isinstance(node.op, ast.Pow) else "@shift_count", node, old, node.value)
-        elif isinstance(node.op, ast.Mult) and not _is_small(node.value):
+        elif isinstance(node.op, ast.Mult) and not _is_small(node.value) and may_repeat(ANYTHING, self._kinds("value")):
             return placed(ast.Assign([node.target], call("@times_in_place", node, old, node.value)), node)
         return node
 
@@ -191,8 +199,12 @@ class Instrumenter(ScopedRewriter):
             return node
         if isinstance(operator, ast.Is | ast.IsNot) or self._is_light(left) or self._is_light(right):
             return node
+        if not (self._kinds("left") & self._kinds("comparators") & BULK):
+            return node
         if isinstance(left, ast.Name) and not is_search:
             node.left = _interruptible(left, False)
+        elif isinstance(left, ast.Name) and len(node.ops) == 1 and isinstance(right, ast.Attribute | ast.Subscript):
+            node.comparators = [_written(SEARCH, right, A=left, B=right)]
         elif len(node.ops) == 1:
             node.comparators = [_interruptible(right, is_search)]
         return node
@@ -204,6 +216,11 @@ class Instrumenter(ScopedRewriter):
             case ast.expr() as spec:
                 node.format_spec = placed(ast.JoinedStr([ast.FormattedValue(call("@width", spec, spec), -1)]), spec)
         return node
+
+    def _kinds(self, field: str) -> int:
+        """Of an operand of the node that is being visited."""
+        operand = getattr(self.original, field)
+        return self._bulk().kinds(operand[0] if isinstance(operand, list) else operand) if self._bulk else ANYTHING
 
     def _is_built_in(self, name: str) -> bool:
         top_level = self._module.resolver.top_level

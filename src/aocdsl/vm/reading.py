@@ -150,6 +150,8 @@ class Reach:
         parts += filter(callable, factories)
         when_named = {}
         for name, member in vars(cls).items():
+            if name.startswith("__annotate"):  # Only `typing` and its like call it.
+                continue
             function = member.__func__ if isinstance(member, staticmethod | classmethod) else member
             is_own_code = self._is_written_here(function)
             if is_own_code and (name == "__new__" or (name == "__init__") != (function.__name__ == "__init__")):
