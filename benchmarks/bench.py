@@ -1,13 +1,16 @@
 """Compare aocdsl with plain scripts, and print the tables of docs/performance.md. Arguments choose sections."""
 
 import sys
+from pathlib import Path
 
 import beside
 from measure import (
     AOCDSL,
+    EDITS,
     PROGRAMS,
     PYPY,
     ROOT,
+    SCRATCH,
     Failed,
     Table,
     agreeing,
@@ -74,7 +77,7 @@ FIB = "def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)\nprint(fib(25)
 
 
 def first():
-    columns = ("aocdsl", "Script", "Bare Python", "aocdsl ÷ (1.5 × script + 5 × bare)")  # noqa: RUF001
+    columns = ("aocdsl", "Script", "Bare Python", "aocdsl ÷ (script + 3 × bare)")  # noqa: RUF001
     table = Table("The first run after an edit (`first`)", "Puzzle", *columns)
     for name in (*PUZZLES, *LIGHT):
         program = make_input(name, 3)
@@ -85,9 +88,7 @@ def first():
         after_an_edit()
         mine, theirs = agreeing(after_an_edit, script(script_of(name), program))
         bare = best(python("pass"))[0].seconds
-        table.row(
-            name, ms(mine.seconds), ms(theirs.seconds), ms(bare), mine.seconds / (1.5 * theirs.seconds + 5 * bare)
-        )
+        table.row(name, ms(mine.seconds), ms(theirs.seconds), ms(bare), mine.seconds / (theirs.seconds + 3 * bare))
     table.mean()
 
 
@@ -149,10 +150,18 @@ def puzzles():
 
 def kernels():
     table = Table("Loops through the library (`kernels`)", "Kernel", "aocdsl", "CPython", "Times as long")
-    source = PROGRAMS / "kernels.py"
+    _compare_kernels(table, PROGRAMS / "kernels.py", "--trust", "--engine=native")
+
+
+def ordinary():
+    table = Table("Ordinary code on the VM (`ordinary`)", "Program", "VM", "CPython", "Times as long")
+    _compare_kernels(table, PROGRAMS / "ordinary.py", "--engine=vm")
+
+
+def _compare_kernels(table, source, *options):
     code = "".join(f"//@ {line}\n" for line in source.read_text(encoding="utf-8").splitlines())
     command = [AOCDSL, "run", scratch("kernels.lark", f'{code}start: "a"\n'), scratch("a.txt", "a")]
-    mine = _kernel_times(lambda: sample([*command, "--trust", "--engine=native"]))
+    mine = _kernel_times(lambda: sample([*command, *options]))
     theirs = _kernel_times(script(source))
     if mine.keys() != theirs.keys():
         raise Failed(f"the answers differ: {mine.keys() ^ theirs.keys()}")
@@ -282,13 +291,44 @@ def debugger():
         table.row(name, *(ms(float(seconds)) for seconds in measured.answers), mb(measured))
 
 
+def commands():
+    table = Table("The other commands (`commands`)", "Command", "Small", "Large")
+    languages = file_of("screen"), file_of("lox")
+    programs = make_input("screen", 3), make_input("screen", 10, LARGE["screen"] // 10)
+
+    def row(label, inputs, arguments_for):
+        runs = [lambda each=each: sample([AOCDSL, *arguments_for(each)]) for each in inputs]
+        for run in runs:
+            run()
+        table.row(label, *(ms(each.seconds) for each in best(*runs)))
+
+    def unused(suffix):
+        return Path(SCRATCH.name, f"made{next(EDITS)}{suffix}")
+
+    row("`check`", languages, lambda language: ["check", language])
+    row("`test`", languages, lambda language: ["test", language])
+    row("`test --engine vm`", languages, lambda language: ["test", language, "--engine=vm"])
+    row("`repl`", languages, lambda language: ["repl", language])
+    edits = (script(PROGRAMS / "editing.py", language)() for language in languages)
+    table.row("An edit in `lsp`", *(ms(float(each.answers[0])) for each in edits))
+    row("`parse`", programs, lambda program: ["parse", languages[0], program])
+    row("`new --from`", programs, lambda program: ["new", unused(".lark"), "--from", program])
+    row("`repl` with a program", programs, lambda program: ["repl", languages[0], program])
+    for kind in (".png", ".gif", ".html"):
+        row(
+            f"`--render FILE{kind}`",
+            programs,
+            lambda it, kind=kind: ["run", languages[0], it, "--render", unused(kind)],
+        )
+
+
 SECTIONS = {
     section.__name__: section
     for section in (
         *(first, cold, race, builds),
         *(light, heavy, large, puzzles, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
         *(values, trees),
-        *(vm, debugger),
+        *(vm, ordinary, debugger, commands),
     )
 }
 
