@@ -31,6 +31,14 @@ def test_what_is_not_shared_is_left_to_the_vm(calculator, text):
     assert calculator.run("scale").engine == "native"
 
 
+def test_a_text_from_the_host_may_name_anything():
+    text = CALCULATOR.replace("total += eval(text) * len(cells) + scale", "return eval(formulas[text]) * len(cells)")
+    language = aocdsl.loads(f"{text}//@ param formulas: object = None", trust=True)
+    plain, hidden = {"formulas": {"f": "scale"}}, {"formulas": {"f": "len(cells) + 1"}}
+    assert (language.run("f", plain, "native").value, language.compile("f", engine="native")(**plain)) == (3, 3)
+    assert (language.run("f", hidden).value, language.compile("f")(**hidden)) == (2, 2)
+
+
 @pytest.mark.parametrize("name", ["eval", "exec", "open"])
 def test_a_file_that_is_not_trusted_has_none_of_them(name):
     with pytest.raises(aocdsl.Error):

@@ -84,8 +84,9 @@ class Programs:
                     threading.Thread(target=self._build, name="aocdsl build", daemon=True).start()
 
     def _is_native(self) -> bool:
-        """Whether `auto` gives calls to native code."""
-        return self._has_library and not self.language.builds.gives_code()
+        """Whether `auto` gives calls to native code. It is chosen before any call shows what `eval` will be given."""
+        builds = self.language.builds
+        return self._has_library and not builds.gives_code() and not builds.beyond_eval()
 
     def _build(self) -> None:
         """On a thread of its own: wait for the library, and move the programs that are on the VM to it."""

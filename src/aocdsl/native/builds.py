@@ -115,17 +115,23 @@ class Builds:
         assert self._library is not None
         return bool(self._library.aocdsl_reaches_outside())
 
-    def is_beyond_eval(self, job: Job) -> bool:
-        """Whether a job's program or params may make `eval` need what the loaded library cannot give its text."""
+    def beyond_eval(self) -> str:
+        """A regex for the texts that need what the loaded library cannot give to `eval`. Empty if there are none."""
         from ctypes import c_char_p
 
         assert self._library is not None
         self._library.aocdsl_beyond_eval.restype = c_char_p
-        if not (pattern := self._library.aocdsl_beyond_eval().decode()):
+        return str(self._library.aocdsl_beyond_eval().decode())
+
+    def is_beyond_eval(self, job: Job) -> bool:
+        """Whether a job's program or params may hold such a text."""
+        if not (pattern := self.beyond_eval()):
             return False
+        if any(each is not None for each in job.lent):  # A host's object can give any text.
+            return True
         import re
 
-        texts = [job.source.text, *(str(each) for each in job.params.values() if isinstance(each, str | list))]
+        texts = [job.source.text, *(str(each) for each in job.params.values() if isinstance(each, str | list | dict))]
         return any(re.search(pattern, each) for each in texts)
 
     def uses_python(self) -> bool:
