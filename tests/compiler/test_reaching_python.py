@@ -8,7 +8,7 @@ import pytest
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.compiler.translate import python_objects
+from aocdsl.compiler.translate import survey
 
 GRAMMAR = "start: item*\nitem: INT\n%import common (INT, WS)\n%ignore WS\n"
 WITH_NUMPY = """
@@ -37,7 +37,7 @@ def test_numpy_changes_a_list_that_it_is_given_and_copies_one_that_it_reads():
     np.random.default_rng(0).shuffle(shuffled := [1, 2, 3])
     language = aocdsl.loads(text_of(WITH_NUMPY), trust=True)
     assert language.run("1 2 3", engine="native").results["answer"] == (40, [2, 8, 18], shuffled)
-    found = [name for _, names in python_objects(loaded_of(language).spec) for name in names]
+    found = [name for _, names in survey(loaded_of(language).spec).python_objects for name in names]
     assert found == ["kept", "table", "doubled"]
 
 

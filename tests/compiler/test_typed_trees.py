@@ -6,7 +6,7 @@ import pytest
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.compiler.translate import stage_text, translate, unsupported
+from aocdsl.compiler.translate import stage_text, survey, translate
 
 
 def spec_of(code):
@@ -97,7 +97,7 @@ def test_every_obstacle_is_listed_at_its_place():
         result one = first()
         result two = vars(1)
     """)
-    found = [(each.line, each.message) for each in unsupported(spec, spec.results)]
+    found = [(each.line, each.message) for each in survey(spec).unsupported]
     assert found == [(2, "builtins.locals is not compiled"), (6, "builtins.vars is not compiled")]
 
 

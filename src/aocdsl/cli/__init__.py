@@ -53,9 +53,10 @@ examples:
 
 
 def launch(dispatch: Callable[[list[str]], int] | None = None) -> NoReturn:
-    """The `aocdsl` program. It skips Python's shutdown, a tenth of a warm run, unless a language's code may need it."""
+    """The `aocdsl` program. It skips Python's shutdown, a tenth of a short run, unless some code may need it."""
     status = main(None, dispatch)
-    if "aocdsl.loader.loading" in sys.modules or "threading" in sys.modules:
+    loading, threading = map(sys.modules.get, ("aocdsl.loader.loading", "threading"))
+    if (loading and loading.Loading.unsealed) or (threading and threading.active_count() > 1):
         sys.exit(status)
     atexit._run_exitfuncs()  # noqa: SLF001
     os._exit(status)  # `main` has flushed its output.

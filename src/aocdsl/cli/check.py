@@ -63,21 +63,23 @@ def _show(loading: Loading, name: str) -> None:
     for finding in findings:
         print(finding, end="\n\n")
     if not loading.faults and (spec := loading.sound_spec()).grammar.start == START:  # Otherwise it cannot run.
-        notes = unsupported_features(spec)
-        for note in notes:
-            print(note, end="\n\n")
-        print(f"{name}: {'does not compile, so it runs on the VM' if notes else 'compiles to native code'}")
-        if not notes:
-            _show_python_objects(spec)
+        _show_survey(spec, name)
     counts = Counter(finding.severity for finding in findings)
     summary = ", ".join(counted(count, severity) for severity, count in sorted(counts.items()))
     print(f"{name}: {summary or 'no problems'}", flush=True)
 
 
-def _show_python_objects(spec: Spec) -> None:
-    from ..compiler.translate import python_objects
+def _show_survey(spec: Spec, name: str) -> None:
+    from ..compiler.translate import survey
 
-    for place, names in python_objects(spec):
+    found = survey(spec)
+    for note in unsupported_features(found.unsupported):
+        print(note, end="\n\n")
+    if found.unsupported:
+        print(f"{name}: does not compile, so it runs on the VM")
+        return
+    print(f"{name}: compiles to native code")
+    for place, names in found.python_objects:
         what = "may be a Python object" if len(names) == 1 else "may be Python objects"
         print(inert(f"  {place.file}:{place.line}: {', '.join(names)} {what}"))
 

@@ -136,17 +136,21 @@ def _is_code(kind: Kind) -> bool:
     return kind == GENERATOR or kind.name == "Block" or isinstance(kind.meaning, core.Code)
 
 
-def _typed(spec: Spec, queries: list[str]) -> tuple[Program, list[LanguageError]]:
-    program, found = typed_program(spec, queries)
+def _refusals(spec: Spec, program: Program, found: list[LanguageError]) -> list[LanguageError]:
+    """Those that inference has `found`, and the rest."""
     found = found or list(results.refusals(spec, program))
-    return program, found if spec.is_sealed else [*found, *outside.refusals(spec, Calls(program))]
+    return found if spec.is_sealed else [*found, *outside.refusals(spec, Calls(program))]
 
 
 def _built(spec: Spec, queries: list[str]) -> ParseBuilder:
-    """A builder whose unit has the parser and the entries, and whose module has all the IR before any pass."""
-    program, found = _typed(spec, queries)
-    for problem in [*_unsupported_grammar(spec), *found]:
+    program, found = typed_program(spec, queries)
+    for problem in [*_unsupported_grammar(spec), *_refusals(spec, program, found)]:
         raise problem
+    return _builder_of(spec, program)
+
+
+def _builder_of(spec: Spec, program: Program) -> ParseBuilder:
+    """A builder whose unit has the parser and the entries, and whose module has all the IR before any pass."""
     module = Module(program)
     build_all(module)
     build_hooks(module)
@@ -191,15 +195,6 @@ def _files(builder: ParseBuilder, costs: Costs, shares: list[list[str]]) -> CFil
     return CFiles(builder.runtime, "\n".join(unit.declarations), costs.definitions, unit.roots, shares)
 
 
-def _unsupported_code(spec: Spec, queries: list[str]) -> list[LanguageError]:
-    """What in a language's code keeps it off the native engine, whatever its grammar."""
-    try:
-        with _deep_recursion(spec):
-            return _typed(spec, queries)[1]
-    except LanguageError as error:
-        return [error]
-
-
 def may_reach_outside(spec: Spec) -> bool:
     """Whether a run may have an effect outside itself, as any may whose code does not compile."""
     with suppress(LanguageError), _deep_recursion(spec):
@@ -208,32 +203,30 @@ def may_reach_outside(spec: Spec) -> bool:
     return True
 
 
-def unsupported(spec: Spec, queries: list[str]) -> list[LanguageError]:
-    """All that keeps a language off the native engine."""
-    if found := [*_unsupported_grammar(spec), *_unsupported_code(spec, queries)]:
-        return found
+class Survey(NamedTuple):
+    """What the compiler can tell of a language, short of translating it."""
+
+    unsupported: list[LanguageError]  # All that keeps it off the native engine.
+    python_objects: list[tuple[Place, list[str]]]  # The lines on which variables get them, with those variables.
+    types: Types  # There are none if some code does not compile, since it might have widened any of them.
+
+
+def survey(spec: Spec) -> Survey:
+    sources = {each.name: each.reader.source for each in (spec.module, *spec.modules.values())}
+    found = Survey(_unsupported_grammar(spec), [], {})
     try:
         with _deep_recursion(spec):
-            _built(spec, queries)  # A terminal's pattern may be beyond the lexers.
+            program, problems = typed_program(spec, spec.results)
+            if not problems:
+                lines = python_variables(program).items()
+                objects = [(sources[line.module].place_at(line.number), names) for line, names in lines]
+                found = Survey(found.unsupported, objects, types_of(program, spec.source.name))
+            found.unsupported.extend(_refusals(spec, program, problems))
+            if not found.unsupported:
+                _builder_of(spec, program)  # A terminal's pattern may be beyond the lexers.
     except LanguageError as error:
-        return [error]
-    return []
-
-
-def python_objects(spec: Spec) -> list[tuple[Place, list[str]]]:
-    """The lines of a language that compiles on which variables get Python objects, with those variables."""
-    sources = {each.name: each.reader.source for each in (spec.module, *spec.modules.values())}
-    with _deep_recursion(spec):
-        found = python_variables(typed_program(spec, spec.results)[0])
-    return [(sources[line.module].place_at(line.number), names) for line, names in found.items()]
-
-
-def inferred_types(spec: Spec) -> Types:
-    """There are none if some code does not compile, since it might have widened any of them."""
-    with suppress(LanguageError), _deep_recursion(spec):
-        program, found = typed_program(spec, spec.results)
-        return {} if found else types_of(program, spec.source.name)
-    return {}
+        found.unsupported.append(error)
+    return found
 
 
 def _unsupported_grammar(spec: Spec) -> list[LanguageError]:

@@ -29,6 +29,8 @@ FRAMES_TO_LOAD = 10_000  # An `elif` for each of hundreds of opcodes is that dee
 class Loading:
     """An attempt to load a language. It has every fault that could be found, and a spec if there is a grammar."""
 
+    unsealed = 0  # How many in this process may have brought in code that reaches outside a run.
+
     def __init__(
         self,
         source: Source,
@@ -51,12 +53,15 @@ class Loading:
         self._modules: dict[str, Module] = {}
         self._lenders: dict[str, Declarations] = {}  # By path.
         self._has_begun: dict[str, str | None] = {}  # The path of each module, by its key.
+        Loading.unsealed += 1
         self._registry = Registry(backends, list(plugins))
         try:
             with recursion_limit(FRAMES_TO_LOAD), noted_in(self.faults):
                 self._load()
         except RecursionError:
             self.faults.append(LanguageError("some code in this file is nested too deeply", source.beginning))
+        if self.spec and self.spec.is_sealed and not plugins:
+            Loading.unsealed -= 1
         self._order_faults()
         for name, choice in backends.items():
             if isinstance(choice, str) and name not in self._registry.asked and not self.faults:

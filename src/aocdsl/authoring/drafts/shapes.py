@@ -201,7 +201,12 @@ def _series(cursors: list[Cursor], before: list[Element], shortest: int = 1) -> 
         outline.append({cursor.peek(size - 1).outline for cursor in cursors})
         if "end" in outline[-1] or (len(outline[-1]) > 1 and outline[-1] != VALUES):
             return None
-        for separators in SEPARATORS if size >= shortest and any(kinds <= VALUES for kinds in outline) else ():
+        if size < shortest or not any(kinds <= VALUES for kinds in outline):
+            continue
+        following = {cursor.peek(size) for cursor in cursors}
+        for separators in SEPARATORS:
+            if not any(each.text in separators if separators else each.outline in outline[0] for each in following):
+                continue  # No item has a second member.
             runs = [_members(cursor, outline, separators) for cursor in cursors]
             rest = [run[-1].after(size) for run in runs]
             if _is_list(set(map(len, runs)), outline, separators, before, {cursor.peek() for cursor in rest}):

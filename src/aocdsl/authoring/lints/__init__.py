@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ...grammar.lark_details import Written
-from ...language.spec import Spec
 from ...loader.loading import Loading
+from ...support.errors import LanguageError
 from ...support.source import Source
 from .code import find_lost_assignments, find_undefined_names, find_unread_declarations, find_unused_variables
 from .conflicts import find_conflicts
@@ -28,11 +28,9 @@ def check(loading: Loading) -> list[Finding]:
     return _in_order(finding for finding in findings if not finding.is_accepted)
 
 
-def unsupported_features(spec: Spec) -> list[Finding]:
+def unsupported_features(unsupported: list[LanguageError]) -> list[Finding]:
     """A note for each thing that keeps a language off the native engine."""
-    from ...compiler.translate import unsupported
-
-    return _in_order(Finding(each.message, each.place, severity="note") for each in unsupported(spec, spec.results))
+    return _in_order(Finding(each.message, each.place, severity="note") for each in unsupported)
 
 
 def _grammar_findings(loading: Loading, witnesses: Witnesses) -> Iterator[Finding]:

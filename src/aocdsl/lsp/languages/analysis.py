@@ -48,14 +48,16 @@ def problems(setup: ServerSetup, draft: Draft) -> list[Problem]:
 
 def compilers_view(setup: ServerSetup, draft: Draft) -> tuple[list[Problem], Types]:
     """What keeps a file off the native engine, and the types that the compiler infers."""
-    from ...compiler.translate import inferred_types
+    from ...compiler.translate import survey
 
     try:
         spec = setup.load(draft.source(LanguageError), draft.folder).sound_spec()
     except Error:
         return [], {}
-    notes = [each._replace(message=f"{each.message}, so this runs on the VM") for each in unsupported_features(spec)]
-    return [_problem(draft, note) for note in notes], inferred_types(spec)
+    found = survey(spec)
+    notes = unsupported_features(found.unsupported)
+    notes = [each._replace(message=f"{each.message}, so this runs on the VM") for each in notes]
+    return [_problem(draft, note) for note in notes], found.types
 
 
 def run_examples(setup: ServerSetup, draft: Draft, line: int | None) -> Report:
