@@ -41,12 +41,14 @@ SLOW = {"timeout": 120_000}
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, monkeypatch):
     if not shutil.which("npm"):
         pytest.skip("npm, which fetches Pyodide, is not on PATH")
     (tmp_path / "walk.lark").write_text(WALK)
     (tmp_path / "strides.py").write_text("def stride(n, speed):\n    return n * speed\n")
-    assert main(["build", str(tmp_path / "walk.lark"), "--html", "--trust", "--out", str(tmp_path / "dist")]) == 0
+    (tmp_path / "plugin.py").write_text("class Odometer:\n    miles = 7\n")
+    monkeypatch.chdir(tmp_path)
+    assert main(["build", "walk.lark", "--html", "--trust", "--plugin", "plugin.py"]) == 0
     with ThreadingHTTPServer(
         ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "dist")
     ) as server:
@@ -100,6 +102,9 @@ def test_a_visit(page, site):
     page.goto(site + "#" + urlencode({"program": "go 1", "language": edited}))
     expect(program).to_have_value("go 1", **SLOW)
     assert "a link cannot bring such code" in run(page)[2]
+
+    language.fill('start: "go" "1"\n%ignore " "\n//@ state car = Odometer()\n//@ result miles = car.miles')
+    assert run(page) == ("", ["7"], "")
 
     page.click("#reset")
     page.click("#program-tab")

@@ -41,8 +41,9 @@ def build(parcel: Parcel, folder: Path) -> Path:
 
 def _packages() -> Iterator[tuple[str, Path]]:
     """Each file's name in the archive, and where it is here. The libraries' licences go along."""
-    for path in Path(catalog.PACKAGE).rglob("*.py"):
-        yield f"aocdsl/{path.relative_to(catalog.PACKAGE).as_posix()}", path
+    for path in Path(catalog.PACKAGE).rglob("*.*"):
+        if path.parent.name not in ("__pycache__", "grammars", "page"):
+            yield f"aocdsl/{path.relative_to(catalog.PACKAGE).as_posix()}", path
     for path in Path(catalog.bundled_folder()).glob("*.*"):
         yield f"aocdsl/grammars/{path.name}", path
     for library in LIBRARIES:

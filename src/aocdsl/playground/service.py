@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -45,6 +46,7 @@ class Service:
         self._trust: bool = built["trust"]
         self._setup = ServerSetup(built["backends"], list(map(os.path.abspath, built["plugins"])), trust=False)
         self._send_output = send_output
+        self._last_run: object = None
         self._load = lru_cache(1)(self._load_afresh)
         folder, self._name = os.path.split(os.path.abspath(built["main"]))
         os.chdir(folder)
@@ -59,6 +61,12 @@ class Service:
         except Error as error:
             error.message = _reworded(error.message, request)
             return json.dumps({"errors": [report(error)]})
+
+    def free_last_run(self) -> None:
+        """Freeing a long chain of objects can overflow a browser's stack, so the page gets its answer first."""
+        if self._last_run:
+            self._last_run = None
+            gc.collect()
 
     def _check_program(self, request: Request) -> Answer:
         """This is done unasked, and the program may be a stranger's. So it runs no code that needs trust."""
@@ -90,7 +98,7 @@ class Service:
         output.error_listener = transcript.write
         source = Source.of(request.program, PROGRAM_NAME).verbatim_if(interface.is_verbatim)
         params, inputs = forms.read_params(interface, request.settings), Inputs(reader_of(request.input))
-        run = Runner(language, new_job(language, source, params, Limits(), output, inputs), "vm")
+        self._last_run = run = Runner(language, new_job(language, source, params, Limits(), output, inputs), "vm")
         try:
             run.begin()
             picture = _picture(run)
@@ -101,7 +109,7 @@ class Service:
     def _test(self, request: Request) -> Answer:
         from ..authoring.examples import ExampleRunner, failure_report
 
-        runner = ExampleRunner(self._load(request.language, self._is_trusted(request)))
+        self._last_run = runner = ExampleRunner(self._load(request.language, self._is_trusted(request)))
         verdicts = [(test.example, runner.judge(test, "vm")) for test in runner.tests]
         return {
             "results": [(example.title, verdict.status) for example, verdict in verdicts],

@@ -6,6 +6,7 @@ export class Editor {
   #field;
   #copy;
   #problems;
+  #frame;
   #characters = []; // Code points, which are what Python counts.
   #classes = []; // For each of those.
 
@@ -14,7 +15,8 @@ export class Editor {
     this.#copy = panel.querySelector(".editor pre");
     this.#problems = panel.querySelector(".problems");
     this.#field.addEventListener("input", () => {
-      this.#follow();
+      cancelAnimationFrame(this.#frame); // Inserting a text can raise an event for each of its lines.
+      this.#frame = requestAnimationFrame(() => this.#follow());
       onEdit();
     });
   }
@@ -30,7 +32,8 @@ export class Editor {
 
   /** Show what a check has found in the text as it is now. */
   mark({ colours = [], problems = [] }) {
-    const classes = this.#classes.fill("");
+    this.#characters = [...this.text];
+    const classes = (this.#classes = this.#characters.map(() => ""));
     for (const [[start, end], colour] of colours) classes.fill(colour, start, end);
     for (const [[start, end], , severity] of problems) {
       for (let at = start; at < Math.min(end, classes.length); at++) classes[at] += ` ${severity}`;
@@ -53,10 +56,7 @@ export class Editor {
   /** Until the next check, the text on either side of an edit keeps its colours. */
   #follow() {
     const [old, now] = [this.#characters, [...this.text]];
-    const common = Math.min(old.length, now.length);
-    let [head, tail] = [0, 0];
-    while (head < common && old[head] === now[head]) head++;
-    while (head + tail < common && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+    const [head, tail] = commonEnds(old, now);
     const added = Array(now.length - head - tail).fill("");
     this.#classes = this.#classes.slice(0, head).concat(added, this.#classes.slice(old.length - tail));
     this.#characters = now;
@@ -72,14 +72,22 @@ export class Editor {
       else if (line.at(-1)?.className === className) line.at(-1).textContent += character;
       else line.push({ className, textContent: character });
     });
-    const spare = new Map([...this.#copy.children].map((row) => [row.key, row]));
-    const rows = document.createDocumentFragment();
-    for (const spans of lines) {
-      const key = JSON.stringify(spans);
-      const row = spare.get(key) ?? element("div", { key });
-      if (!spare.delete(key)) for (const span of spans) row.append(element("span", span));
-      rows.append(row);
+    const [rows, keys] = [[...this.#copy.children], lines.map((spans) => JSON.stringify(spans))];
+    const [head, tail] = commonEnds(rows.map((row) => row.key), keys);
+    for (const row of rows.slice(head, rows.length - tail)) row.remove();
+    for (let at = head; at < lines.length - tail; at++) {
+      const row = element("div", { key: keys[at] });
+      for (const span of lines[at]) row.append(element("span", span));
+      this.#copy.insertBefore(row, rows[rows.length - tail] ?? null);
     }
-    this.#copy.replaceChildren(rows);
   }
+}
+
+/** How many items two arrays share at their start, and how many more at their end. */
+function commonEnds(old, now) {
+  const most = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === now[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  return [head, tail];
 }

@@ -29,7 +29,7 @@ export function show({ errors = [], results = [], picture }) {
   byId("results").replaceChildren(...rows);
   byId("picture").replaceChildren();
   if (picture) {
-    const src = `data:image/svg+xml,${encodeURIComponent(picture.toWellFormed())}`; // As an image, it can run no script.
+    const src = `data:image/svg+xml,${encodeURIComponent(picture)}`; // As an image, it can run no script.
     byId("picture").append(element("img", { src, alt: "A picture of the final state" }));
   }
 }

@@ -158,6 +158,7 @@ async function run(action) {
   setRunning(true);
   outcome.clear();
   say("Getting ready…");
+  if (byId("outcome").getBoundingClientRect().top > innerHeight / 2) byId("outcome").scrollIntoView(); // On a phone
   let began;
   const onBegin = () => {
     began = performance.now();
@@ -167,9 +168,8 @@ async function run(action) {
   const seconds = ((performance.now() - began) / 1000).toFixed(2);
   const code = answer.exitCode ? `, with exit code ${answer.exitCode}` : "";
   outcome.show(answer);
-  say(answer.isStopped ? "Stopped." : answer.errors.length ? "Failed." : `Done in ${seconds} s${code}.`);
+  say(answer.isStopped ? "Stopped." : answer.errors.length ? "Failed." : `Done in ${seconds}\u00a0s${code}.`);
   setRunning(false);
-  if (byId("outcome").getBoundingClientRect().top > innerHeight / 2) byId("outcome").scrollIntoView();
   check();
 }
 

@@ -9,7 +9,7 @@ export class Python {
   #jobs = []; // In the order of their answers.
   #timer;
 
-  /** Gives the answer. If the worker has had to be ended, as it is after `seconds`, that has `errors` or `isStopped`. */
+  /** Gives the answer. If the worker was ended first, as it is after `seconds`, that has `errors` or `isStopped`. */
   ask(request, { seconds, onBegin, onOutput }) {
     return new Promise((resolve) => {
       this.#jobs.push({ request, seconds, onBegin, onOutput, resolve });
@@ -37,7 +37,7 @@ export class Python {
     for (const job of this.#jobs.splice(0, endedJobs)) job.resolve(answer);
   }
 
-  #receive({ hasBegun, output, answer, failure, broken }) {
+  #receive({ hasBegun, output, answer, failure, isSpent, broken }) {
     const job = this.#jobs[0];
     if (hasBegun) {
       const late = () => this.#receive({ failure: `it took over ${job.seconds} seconds` });
@@ -48,6 +48,9 @@ export class Python {
       this.#jobs.shift().resolve(answer);
     } else if (failure) {
       this.#end(1, { errors: [failure] });
+      this.#start();
+    } else if (isSpent) {
+      this.#end(0);
       this.#start();
     } else if (broken) {
       this.#end(this.#jobs.length, { errors: [`Python did not start: ${broken}`] });

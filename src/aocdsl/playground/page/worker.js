@@ -2,6 +2,8 @@
 
 import { loadPyodide } from "./pyodide/pyodide.mjs";
 
+const TOO_DEEP = "calls or objects are nested too deeply for this browser's stack";
+
 async function get(name) {
   const response = await fetch(new URL(name, import.meta.url));
   if (!response.ok) throw new Error(`${name} is missing`);
@@ -34,6 +36,11 @@ onmessage = async ({ data: request }) => {
     postMessage({ answer: JSON.parse(service.answer(JSON.stringify(request))) });
   } catch (error) {
     const isOverflow = /call stack|too much recursion/.test(error.message);
-    postMessage({ failure: isOverflow ? "calls are nested too deeply for this browser's stack" : String(error) });
+    return postMessage({ failure: isOverflow ? TOO_DEEP : String(error) });
+  }
+  try {
+    service.free_last_run();
+  } catch {
+    postMessage({ isSpent: true });
   }
 };
