@@ -14,6 +14,11 @@ from pathlib import Path
 import pytest
 from helpers import aocdsl
 
+from aocdsl import UsageError
+from aocdsl.distribution.parcel import gather
+from aocdsl.distribution.publishing import publish
+from aocdsl.engine.loaded import Loaded
+
 FILES = {
     "shared/words.lark": "WORD: /[a-z]+/",
     "shared/base.lark": """
@@ -184,6 +189,19 @@ def test_an_executable_needs_nothing_else(sources):
     assert sorted(os.listdir(sources / "dist")) == ["boxes", "my-tally"]
     assert call(sources / "dist" / "boxes", "--engine=native", stdin="3").stdout == "size: 15\n"
     check_the_command(sources / "dist" / "my-tally")
+
+
+def test_a_file_that_runs_confined_is_built_confined(sources):
+    path = str(sources / "tally/my-tally.lark")
+    assert [gather(Loaded.find(path, {}, [], trust)).trust for trust in (False, True)] == [False, True]
+
+
+def test_what_is_built_never_replaces_its_source(sources):
+    (sources / "product").mkdir()
+    (product := sources / "product/plugin.py").write_text("new")
+    with pytest.raises(UsageError, match="would overwrite"):
+        publish(product, sources / "boxes", [str(sources / "boxes/plugin.py")])
+    assert (sources / "boxes/plugin.py").read_text() == FILES["boxes/plugin.py"]
 
 
 def test_a_file_that_is_a_command_has_its_own_help(sources):
