@@ -1,4 +1,4 @@
-"""Small programs with objects and floats. Each prints its name, its answer and its CPU time."""
+"""Small programs with objects and floats. Each prints its name, its answer and its time."""
 
 import math
 import time
@@ -287,6 +287,6 @@ for program in (
     *(orbits, vectors, mandelbrot, integrals, int_times_float, matrices),
     *(membership, trees, baskets, maze, particles, shapes, nearest, records),
 ):
-    began = time.process_time()
+    began = time.perf_counter()  # The process's CPU clock is coarse while the VM has a timer set.
     answer = program()
-    print(program.__name__, answer, time.process_time() - began)
+    print(program.__name__, answer, time.perf_counter() - began)

@@ -11,7 +11,7 @@ import gc
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Container
 from enum import Enum
-from itertools import compress
+from itertools import compress, filterfalse
 from re import Pattern
 from types import BuiltinFunctionType, CodeType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
@@ -36,6 +36,7 @@ PURE_BUILT_INS = {
     *("sorted", "str", "sum", "super", "tuple", "type", "zip", "NotImplemented", *MATH_NAMES),
 }
 FEW_ITEMS = 8
+BATCH = 1000  # So many objects stay in the processor's cache from one loop over them to the next.
 
 
 class _Unsure(Exception):
@@ -63,24 +64,24 @@ class Reach:
         self._seen: dict[int, Any] = {}
 
     def only_reads(self, query: FunctionType) -> bool:
-        level: list[Any] = [query]
+        pending: list[Any] = [query]
         try:
-            while level:
-                level = self._next_level(level) or self._newly_named()
+            while pending := pending or self._newly_named():
+                pending[-BATCH:] = self._parts_of_all(pending[-BATCH:])
         except _Unsure:
             return False
         return not (self.defaultdicts and ANSWER in self._names)  # The named result would see what has been added.
 
-    def _next_level(self, level: list[Any]) -> list[Any]:
+    def _parts_of_all(self, batch: list[Any]) -> list[Any]:
         """A state may have millions of objects, so they are taken a kind at a time, by loops that are all in C."""
-        kinds, found = set(map(type, level)), []
+        kinds, found = set(map(type, batch)), []
         for kind in kinds - LEAVES:
-            values = list(compress(level, map({kind}.__contains__, map(type, level)))) if len(kinds) > 1 else level
+            values = list(compress(batch, map({kind}.__contains__, map(type, batch)))) if len(kinds) > 1 else batch
             is_small = kind is tuple and sum(map(len, values)) <= FEW_ITEMS * len(values)
             if is_small and LEAVES.issuperset(map(type, gc.get_referents(*values))):
                 continue
             new = dict(zip(map(id, values), values, strict=True))
-            values = list(map(new.__getitem__, new.keys() - self._seen.keys()))
+            values = list(map(new.__getitem__, filterfalse(self._seen.__contains__, new)))
             self._seen |= new
             if issubclass(kind, defaultdict):
                 self.defaultdicts += values
