@@ -204,7 +204,7 @@ def test_checking_the_syntax_in_mid_run_leaves_the_parse_where_it_was(engine):
     assert (run.output, run.results["sum"]) == ("2\n19\n", 19)
 
 
-def test_a_result_is_at_no_node_after_it_has_called_a_block():
+def test_a_result_is_at_no_node_after_it_has_called_a_block(engine):
     lines = [
         "state saved = []",
         "on start(body: Block): saved.append(body)",
@@ -212,6 +212,4 @@ def test_a_result_is_at_no_node_after_it_has_called_a_block():
     ]
     lines += ["result texts = saved[0](), here.text"]
     language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + 'start: word\nword: "a"')
-    assert language.run("a", engine="vm").results["texts"] == ("a", "")
-    with pytest.raises(aocdsl.EngineError, match="outside any action"):
-        language.run("a", engine="native").results["texts"]
+    assert language.run("a", engine=engine).results["texts"] == ("a", "")

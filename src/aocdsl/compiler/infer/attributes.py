@@ -190,9 +190,7 @@ def _set_attribute(context: Context, name: str, value: tree.Expr, owner: tree.Ex
         abstract_of(owner).slot(f".{name}").admit(plain(UNSET))
         return set_field(context, owner, f".{name}", value)
     reason = f"setting {name} of this is not compiled"
-    if is_free and (meaning is None or isinstance(meaning, int | core.Builtin)):
-        return fault(context, f"setattr(a, {name!r}, 0)", owner, reason=reason)
-    return context.unsupported(reason)
+    return fault(context, f"setattr(a, {name!r}, 0)", owner, reason=reason) if is_free else context.unsupported(reason)
 
 
 def _set_on_class(context: Context, cls: core.Class, name: str, value: tree.Expr) -> tree.Expr:
