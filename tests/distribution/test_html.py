@@ -14,7 +14,7 @@ def refusal(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("PATH", str(tmp_path))
 
     def refusal(*arguments):
-        assert main(["build", *arguments, "--html"]) == 1
+        assert main(["build", *arguments, "--html"]) != 0
         assert not (tmp_path / "dist").exists() and not list(tmp_path.glob("cache/*pyodide*"))
         return capsys.readouterr().err
 
@@ -25,6 +25,16 @@ def test_a_language_that_imports_what_a_browser_lacks(refusal, tmp_path):
     (tmp_path / "sums.py").write_text("import math\ndef total():\n    import numpy, subprocess\n")
     (tmp_path / "sum.lark").write_text('//@ import sums\nstart: "x"\n//@ result total = sums.total()\n')
     assert "cannot run in a browser, since it imports numpy, subprocess\n" in refusal("sum.lark", "--trust")
+
+
+def test_a_language_that_loads_only_where_it_is(refusal, tmp_path):
+    (tmp_path / "base.lark").write_text('start: "x"\n')
+    (tmp_path / "fixed.lark").write_text(f'//@ extends "{tmp_path.as_posix()}/base.lark"\n')
+    assert "is named by its full path" in refusal("fixed.lark")
+    (tmp_path / "words.txt").write_text("one")
+    (tmp_path / "plugin.py").write_text("with open('words.txt') as file:\n    WORDS = file.read()\n")
+    assert "take that along with --include" in refusal("base.lark", "--plugin", "plugin.py")
+    assert "npm is not" in refusal("base.lark", "--plugin", "plugin.py", "--include", "words.txt")
 
 
 def test_no_npm(refusal):

@@ -6,13 +6,16 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import chdir
 from importlib.metadata import distribution
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from ..console.usage import opening_comment
+from ..engine.loaded import Loaded
 from ..playground.forms import describe
 from ..support import catalog
+from ..support.errors import Error, LanguageError
 from . import pyodide
 from .parcel import Parcel
 
@@ -25,6 +28,7 @@ UNUSED = re.compile(
 
 def build(parcel: Parcel, folder: Path) -> Path:
     pyodide.require_modules(parcel.imports, {"aocdsl", "lark"})
+    _require_portable(parcel, folder / "trial")
     site, language = folder / f"{parcel.name}-html", parcel.language
     shutil.copytree(PAGE, site, copy_function=shutil.copyfile)
     pyodide.unpack(site / "pyodide")
@@ -37,6 +41,23 @@ def build(parcel: Parcel, folder: Path) -> Path:
     manifest |= {"about": opening_comment(language.spec), "text": language.source.text, "form": describe(language.spec)}
     (site / "language.json").write_text(json.dumps(manifest))
     return site
+
+
+def _require_portable(parcel: Parcel, folder: Path) -> None:
+    """Load the language from a copy of what goes along, as the page will."""
+    for name, data in parcel.files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    main, plugins = folder / parcel.main, [str(folder / name) for name in parcel.plugins]
+    try:
+        with chdir(main.parent):
+            spec = Loaded.find(str(main), parcel.backends, plugins, trust=True).spec
+    except Error as error:
+        error.message += "\nit loads only where it is now; if it opens a file, take that along with --include"
+        raise
+    for path, contents in spec.files.items():
+        if contents is not None and not (Path(path).is_relative_to(folder) or catalog.is_bundled(path)):
+            raise LanguageError(f"{path} is named by its full path, so it cannot go along; use a relative path")
 
 
 def _packages() -> Iterator[tuple[str, Path]]:

@@ -50,10 +50,12 @@ class Service:
         self._load = lru_cache(1)(self._load_afresh)
         folder, self._name = os.path.split(os.path.abspath(built["main"]))
         os.chdir(folder)
-        programs.ServedLanguage(self._name, self._setup).grammar()  # The first load is slow, and checks are timed.
+        self._served = programs.ServedLanguage(self._name, self._setup)
+        self._served.grammar()  # The first load is slow, and checks are timed.
 
     def answer(self, message: str) -> str:
         request = Request(**json.loads(message))
+        Path(self._name).write_text(request.language, "utf-8", errors="replace")  # The language server reads it there.
         actions = {"program": self._check_program, "language": self._check_language}
         actions |= {"run": self._run, "test": self._test}
         try:
@@ -70,9 +72,9 @@ class Service:
 
     def _check_program(self, request: Request) -> Answer:
         """This is done unasked, and the program may be a stranger's. So it runs no code that needs trust."""
-        language, draft = self._served(request), Draft(PROGRAM_NAME, request.program)
-        problems = [each for each in programs.problems(language, draft) if each.severity != "information"]
-        return self._checked(language, programs.colours(language, draft), problems)
+        draft = Draft(PROGRAM_NAME, request.program)
+        problems = [each for each in programs.problems(self._served, draft) if each.severity != "information"]
+        return self._checked(programs.colours(self._served, draft), problems)
 
     def _check_language(self, request: Request) -> Answer:
         from ..lsp.languages import analysis, layout, words
@@ -80,13 +82,11 @@ class Service:
         draft = Draft(self._name, request.language)
         problems = analysis.problems(self._setup._replace(trust=self._is_trusted(request)), draft)
         problems = [each._replace(message=_reworded(each.message, request)) for each in problems]
-        return self._checked(self._served(request), words.words_of(draft, layout.parts_of(draft)), problems)
+        return self._checked(words.words_of(draft, layout.parts_of(draft)), problems)
 
-    def _checked(
-        self, language: programs.ServedLanguage, colours: Iterable[tuple[Span, str]], problems: list[Problem]
-    ) -> Answer:
+    def _checked(self, colours: Iterable[tuple[Span, str]], problems: list[Problem]) -> Answer:
         answer: Answer = {"colours": list(colours), "problems": [each[:3] for each in problems]}
-        loading = language.load()
+        loading = self._served.load()
         if loading.spec and all(isinstance(fault, UntrustedError) for fault in loading.faults):
             answer["form"] = forms.describe(loading.spec)
         return answer
@@ -123,11 +123,6 @@ class Service:
     def _load_afresh(self, text: str, trust: bool) -> Loaded:
         source = Source.of(text, self._name, LanguageError)
         return Loaded(source, os.getcwd(), self._setup.backends, self._setup.plugins, trust)
-
-    def _served(self, request: Request) -> programs.ServedLanguage:
-        """The language server reads a language from its file."""
-        Path(self._name).write_text(request.language, "utf-8", errors="replace")
-        return programs.ServedLanguage(self._name, self._setup)
 
 
 def _reworded(message: str, request: Request) -> str:
