@@ -142,3 +142,33 @@ def test_the_value_of_start(text, engine):
 
 def test_a_large_program_has_a_value():
     assert aocdsl.loads(SUMS).run("(" + "A " * 30_000 + ")", engine="vm").value == ["A"] * 30_000
+
+
+def test_the_built_ins_take_the_hosts_values(engine):
+    language = aocdsl.loads("""
+        //@ import sys
+        //@ param given: object = None
+        start: op*
+        op: "emit" -> emit | "write" -> write | "parse" -> parse | "jump" -> jump | "repeat" op -> repeat
+          | "blame" -> blame | "pc" -> pc
+        //@ on emit(): emit(given)
+        //@ on write(): sys.stdout.write(given)
+        //@ on parse(): parse(given)()
+        //@ on jump(): jump(given)
+        //@ on repeat(body: Block): repeat(body, given)
+        //@ on blame(): error("blamed", at=given)
+        //@ on pc(): emit(str(pc))
+        %ignore /\\s/
+    """)
+
+    def output(text, given):
+        return language.run(text, {"given": given}, engine).output
+
+    assert output("emit write parse", "pc") == "pcpc2"
+    assert [output("emit", each) for each in (b"a", b"ab", bytearray(b"abc"))] == ["a", "ab", "abc"]
+    assert output("jump pc pc repeat pc", 2) == "233"
+    with pytest.raises(aocdsl.RunError, match=r":2:1: blamed"):
+        output("blame\npc", 2)
+    for text in ("emit", "write", "parse", "jump", "repeat pc", "blame"):
+        with pytest.raises(aocdsl.RunError, match="TypeError"):
+            output(text, 1.5)

@@ -7,7 +7,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..language.names import ANSWER, ASSIGN, RERUN
-from .here import position_of
+from .here import Here, position_of
 from .meter import Failure, Halt
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from ..job.job import Job
     from .first_pass import FirstPass
-    from .here import Here
     from .meter import Meter
     from .queries import QueryEvaluator
     from .terminal import RunTerminal
@@ -51,8 +50,8 @@ def steering(host: SteeringHost, repeat: Callable[[Callable[[], object], int], N
         return host.first_pass.statement_at(position_of(meter.at))
 
     def error(message: object, at: Here | int | None = None) -> None:
-        if isinstance(at, int):
-            at = host.job.line_start(at, position_of(meter.at))
+        if at is not None and not isinstance(at, Here):
+            at = host.job.line_start(index(at), position_of(meter.at))
         if host.first_pass.noted is None:
             meter.at = meter.at if at is None else at
             meter.end(Failure(str(message)))

@@ -27,7 +27,8 @@ class _Terminal:
 
 
 class _Output(_Writer, _Terminal):
-    def write(self, text: str, /):
+    def write(self, text, /):
+        text = _written(text)
         _emit(text)
         return len(text)
 
@@ -46,11 +47,17 @@ class _BinaryOutput(_Writer):
 
 
 class _Errors(_Writer):
-    def write(self, text: str, /):
+    def write(self, text, /):
+        text = _written(text)
         _next_reading()
         if not _is_quiet():
             _host(None, "write_error", text)
         return len(text)
+
+
+def _written(text):
+    """An annotation would leave a call with a Python object to CPython, which does not have the run's streams."""
+    return ops.text(text, "real('io', 'TextIOWrapper')(real('io', 'BytesIO')()).write(a)")
 
 
 class _Reader:

@@ -71,10 +71,12 @@ def _read_source():
 
 
 def emit(text):
-    if isinstance(text, bytes):
-        _emit(text.decode("utf-8", "surrogateescape") if len(text) != 1 else _escaped_byte(text[0]))
-    else:
+    if isinstance(text, bytes | bytearray):
+        _emit(_text(text.decode("utf-8", "surrogateescape")) if len(text) != 1 else _escaped_byte(text[0]))
+    elif isinstance(text, str):
         _emit(_text(text))
+    else:
+        raise TypeError(f"emit() takes text or bytes, not {type(text).__name__}; use str() or print()")
 
 
 def _escaped_byte(byte):
@@ -136,7 +138,7 @@ def error(message, at=None):
     _cold()
     position = _position()
     if at is not None:
-        position = _host(0, "line_start", at, position) if isinstance(at, int) else at._start()
+        position = at._start() if isinstance(at, _Here) else _host(0, "line_start", _index(at), position)
     if ops.parsing("is_used") and _PASSES:
         _PASSES[-1].append((str(message), position))
         return
@@ -161,12 +163,12 @@ quit = exit
 
 
 def jump(offset):
-    _jump(offset)
+    _jump(_index(offset))
 
 
 def repeat(body, n):
     if isinstance(body, Block):
-        _repeat_block(body, n)
+        _repeat_block(body, _index(n))
     elif body is not None:
         _repeat_function(body, _record(_Repetition, _new_repetition(_index(n))))
 

@@ -10,12 +10,7 @@ def parse(text, start="start", filename="<text>"):
         raise TypeError(f"parse() takes a str, not {type(text).__name__}")
     if start not in ops.parsing("starts"):
         raise ValueError(f"parse() can start from {start} only where that is written out in a call")
-    return ops.parsed_block(_parsed(_own_text(text), ops.parsing("starts").index(start), name))
-
-
-def _own_text(text: str):
-    """The plain value, also of an instance of a subclass."""
-    return text
+    return ops.parsed_block(_parsed(ops.text(text, "''.join([a])"), ops.parsing("starts").index(start), name))
 
 
 def _parsed(text, state, name) -> int:
