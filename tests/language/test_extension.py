@@ -295,6 +295,27 @@ def test_only_a_files_own_examples_alternatives_and_slips_are_reported(load, tmp
     assert re.findall(r"(?m)^(\S+): warning", checked) == ["mine.lark:3:1"]
 
 
+def test_a_name_that_hides_a_built_in_from_the_base_is_reported(load, tmp_path):
+    base = (
+        SUMS
+        + "//@ def round(n): return n\n//@ def spare(n): return round(abs(floor(n)))\n//@ def old(n): return hex(n)"
+    )
+    own = """\
+//@ extends sums
+//@ state len = 0
+//@ def str(value): return len
+//@ from operator import neg as abs
+//@ from math import floor
+//@ def round(n): return 0
+//@ def old(n): return 0
+//@ hex = max = 1
+"""
+    load(own, {"sums.lark": base})
+    checked = command("check", "mine.lark", cwd=tmp_path).stdout
+    found = re.findall(r"mine.lark:(\d+):\d+: warning: this hides the built-in (\w+)", checked)
+    assert found == [("2", "len"), ("3", "str"), ("4", "abs")]
+
+
 @pytest.mark.parametrize("path", sorted(GRAMMARS.glob("*.lark")), ids=lambda path: path.stem)
 def test_every_bundled_language_can_be_extended_without_trust(path):
     base, extension = aocdsl.load(path), aocdsl.loads(f"//@ extends {path.stem}\n//@ result added = 1")

@@ -88,6 +88,7 @@ class Declarations(CodeReader):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.base: Base | None = None
+        self.extended: Declarations | None = None  # What that base declares or inherits.
         self.left_behind: list[ast.AST] = []  # The code of its bases that it does not inherit.
         self.known_from: dict[str, int] = {}  # For a state that a base lacks, the first line that is past that base.
         self.params: dict[str, NamedValue] = {}

@@ -64,6 +64,7 @@ def with_bases(source: Source, folder: str, read: Read) -> Declarations:
 
 def _inherit(own: Declarations, base: Declarations) -> None:
     """Give a file's declarations all that they do not replace of its base's."""
+    own.extended = base
     _move_down(own, line_count(base.source))
     new_states = own.states.keys() - base.states.keys()
     own.known_from = base.known_from | dict.fromkeys(new_states, line_count(base.source) + 1)

@@ -8,7 +8,13 @@ from ...grammar.lark_details import Written
 from ...loader.loading import Loading
 from ...support.errors import LanguageError
 from ...support.source import Source
-from .code import find_lost_assignments, find_undefined_names, find_unread_declarations, find_unused_variables
+from .code import (
+    find_hidden_built_ins,
+    find_lost_assignments,
+    find_undefined_names,
+    find_unread_declarations,
+    find_unused_variables,
+)
 from .conflicts import find_conflicts
 from .faults import explain_faults, find_unfinished_actions
 from .finding import Finding
@@ -51,6 +57,7 @@ def _code_findings(loading: Loading) -> Iterator[Finding]:
     if declared.faults:
         return
     yield from _own(find_lost_assignments(declared), declared.source)
+    yield from find_hidden_built_ins(declared)
     if loading.spec:
         yield from find_undefined_names(loading.spec)
     if loading.spec and not loading.faults:

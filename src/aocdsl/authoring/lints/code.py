@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...language.declarations import KEYWORDS, Declarations
-from ...language.names import BUILT_IN_NAMES
-from ...language.scopes import arguments_of, bound_names, own_nodes, table_of
+from ...language.names import BUILT_IN_NAMES, MATH_NAMES
+from ...language.scopes import SymbolTable, arguments_of, bound_names, mentioned, own_nodes, table_of
 from ...language.spec import Spec
-from ...support.errors import did_you_mean
+from ...support.errors import Place, did_you_mean
 from ...support.source import Source
 from .finding import Finding
 
@@ -28,8 +28,8 @@ def find_undefined_names(spec: Spec) -> Iterator[Finding]:
     if "*" in resolver.top_level:  # It could have imported anything.
         return
     known = {*resolver.top_level, *resolver.results, *spec.backends, *BUILT_IN_NAMES}
-    for tree, mentioned in resolver.mentions.items():
-        unknown = {name for name in mentioned - known if name.isidentifier() and not name.startswith("__")}
+    for tree, mentions in resolver.mentions.items():
+        unknown = {name for name in mentions - known if name.isidentifier() and not name.startswith("__")}
         nodes = list(ast.walk(tree)) if unknown else []
         for name in unknown - {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}:
             uses = (spec.declarations.place(node) for node in nodes if isinstance(node, ast.Name) and node.id == name)
@@ -38,6 +38,27 @@ def find_undefined_names(spec: Spec) -> Iterator[Finding]:
             )
             message = f"{name} is not defined{did_you_mean(name, known | nearby, cutoff=0.7)}"
             yield Finding(message, min(uses, default=None), "define it, import it, or declare it as a state")
+
+
+def find_hidden_built_ins(declared: Declarations) -> Iterator[Finding]:
+    """A file and its base have one set of globals, so a new one changes what the base's code means by that name."""
+    if not (base := declared.extended):
+        return
+    inherited = set(base.trees()).intersection(declared.trees())
+    used = (mentioned(inherited) & BUILT_IN_NAMES) - _definitions(base).keys()
+    for name, place in _definitions(declared).items():
+        if name in used:
+            yield Finding(f"this hides the built-in {name} from the base's code, which uses it", place, "rename it")
+
+
+def _definitions(declared: Declarations) -> dict[str, Place]:
+    """Where each global is bound. To import one of `math` that is built in changes nothing."""
+    imports = (node for node in declared.statements if isinstance(node, ast.ImportFrom) and node.module == "math")
+    same = {each for node in imports for each in node.names if each.name in MATH_NAMES and not each.asname}
+    bindings = SymbolTable(declared.statements).bindings
+    places = {name: declared.place(node) for name, nodes in bindings.items() for node in nodes if node not in same}
+    places |= {name: each.place for name, each in (declared.params | declared.states).items()}
+    return places | {name: use.name_place for name, use in declared.uses.items()}
 
 
 def find_unused_variables(declared: Declarations) -> Iterator[Finding]:
