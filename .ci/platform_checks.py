@@ -84,7 +84,7 @@ def check_a_wheel():
 
 
 def check_the_bundled_languages():
-    done = python("-m", "aocdsl", "test", str(GRAMMARS / "*.lark"))
+    done = python("-m", "aocdsl", "test", str(GRAMMARS / "*.lark"), "--timeout", "300")  # Emulation is slow.
     print(done.stdout.decode().strip().rpartition("\n")[2])
     assert done.returncode == 0 and b"native" in done.stdout, done.stdout.decode()[-3000:] + done.stderr.decode()
 

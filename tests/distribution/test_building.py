@@ -11,6 +11,7 @@ import zipfile
 from importlib.metadata import distribution
 from pathlib import Path
 
+import pexpect
 import pytest
 from helpers import aocdsl
 
@@ -149,6 +150,16 @@ def test_the_command_has_its_own_help(scripts):
     assert call(scripts / "python", "-m", "my_tally", "--version").stdout == "my-tally 1.2\n"
     mistake = call(scripts / "my-tally", "--start-at", "x")
     assert (mistake.returncode, mistake.stderr) == (2, "error: param start_at takes an integer, not 'x'\n")
+
+
+def test_with_no_program_a_terminal_gets_the_repl(scripts, tmp_path):
+    env = BARE | {"TERM": "dumb", "HOME": str(tmp_path), "PYTHONPATH": sysconfig.get_path("purelib")}
+    repl = pexpect.spawn(str(scripts / "my-tally"), ["--start-at", "700"], env=env, timeout=120, encoding="utf-8")
+    repl.expect("my-tally: Tab completes")
+    repl.expect("> ")
+    repl.send("10\r:results\r")
+    repl.expect("sum: 722")
+    repl.close(force=True)
 
 
 def test_two_wheels_serve_one_host(scripts):

@@ -47,7 +47,7 @@ def build(parcel: Parcel, folder: Path) -> Path:
     options = [
         *("--onefile", "--noupx", f"--name={parcel.name}", "--log-level=ERROR", "--additional-hooks-dir=hook"),
         *(f"--add-data={runtime}/{each}:{runtime}/{each}" for each in _opened_folders(parcel)),
-        *(f"--collect-submodules={name}" for name in parcel.libraries),
+        *(f"--collect-{kind}={name}" for name in parcel.libraries for kind in ("data", "binaries")),
         *(f"--exclude-module={name}" for name in _unused(parcel)),
         *(["--strip"] if sys.platform == "linux" and shutil.which("strip") and not parcel.libraries else []),
     ]

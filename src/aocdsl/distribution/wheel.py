@@ -60,7 +60,9 @@ def build(parcel: Parcel, folder: Path) -> Path:
         "dependencies": dependencies,
         "scripts": {parcel.name: f"{runtime}.cli.built:launch"},
     }
-    contents = {"only-include": [module, runtime], "ignore-vcs": True}
+    # Each file is named, or Hatchling would leave out any that is in a folder such as `.venv`.
+    files = [path.relative_to(folder).as_posix() for path in (folder / runtime).rglob("*") if path.is_file()]
+    contents = {"only-include": [module], "force-include": {file: file for file in files}, "ignore-vcs": True}
     config = {"project": project, "tool": {"hatch": {"build": {"targets": {"wheel": contents}}}}}
     (wheel,) = Builder(str(folder), config=config).build(directory=str(folder), versions=["standard"])
     return Path(wheel)
