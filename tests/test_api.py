@@ -1,3 +1,5 @@
+import gc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import lark
@@ -5,6 +7,7 @@ import pytest
 from helpers import EXAMPLES, GRAMMARS
 
 import aocdsl
+from aocdsl.api import loaded_of
 from aocdsl.backends.grid import Grid
 
 TALLY = """
@@ -164,3 +167,13 @@ def test_the_top_level_prints_once_when_a_result_has_spent_the_run(engine):
     lines = ["print('top')", "state it = iter([1, 2])", "result a = next(it)", "result b = 5"]
     run = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "start:").run("", engine=engine)
     assert (dict(run.results), run.output) == ({"a": 1, "b": 5}, "top\n")
+
+
+def test_a_language_that_has_run_is_freed():
+    modules = []
+    for _ in range(10):  # A watchdog may hold the latest for a moment.
+        language = aocdsl.loads('start: "a"\n//@ result size = len(source)')
+        assert language.run("a", engine="vm").results["size"] == 1
+        modules.append(weakref.ref(loaded_of(language).spec.module))
+    gc.collect()
+    assert any(module() is None for module in modules)

@@ -6,6 +6,7 @@ import ast
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 from ..support.errors import LanguageError
 from ..support.graphs import reachable
@@ -32,6 +33,7 @@ class Module:
         self.actions: dict[str, ast.FunctionDef] = {}
         self.befores: dict[str, ast.FunctionDef] = {}
         self.results: dict[str, ast.expr] = {}
+        self.compiled: dict[bool, Any] = {}  # What the VM has made of it, which is freed with it.
 
     @classmethod
     def of_python(cls, name: str, reader: CodeReader, statements: list[ast.stmt]) -> Module:

@@ -19,11 +19,9 @@ from ..trust.confinement import confined
 from .bulk import Bulk
 from .instrument import Instrumenter
 
-_compiled: WeakKeyDictionary[Module, dict[bool, Compiled]] = WeakKeyDictionary()
-
 
 def compiled(spec: Spec, counts_steps: bool) -> Compiled:
-    variants = _compiled.setdefault(spec.module, {})
+    variants: dict[bool, Compiled] = spec.module.compiled
     if counts_steps not in variants:
         variants[counts_steps] = Compiled(spec, counts_steps)
     return variants[counts_steps]
