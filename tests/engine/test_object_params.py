@@ -150,9 +150,10 @@ def test_the_built_ins_take_the_hosts_values(engine):
         //@ param given: object = None
         start: op*
         op: "emit" -> emit | "write" -> write | "parse" -> parse | "jump" -> jump | "repeat" op -> repeat
-          | "blame" -> blame | "pc" -> pc
+          | "blame" -> blame | "pc" -> pc | "binary" -> binary
         //@ on emit(): emit(given)
         //@ on write(): sys.stdout.write(given)
+        //@ on binary(): emit(str(sys.stdout.buffer.write(given)))
         //@ on parse(): parse(given)()
         //@ on jump(): jump(given)
         //@ on repeat(body: Block): repeat(body, given)
@@ -166,9 +167,10 @@ def test_the_built_ins_take_the_hosts_values(engine):
 
     assert output("emit write parse", "pc") == "pcpc2"
     assert [output("emit", each) for each in (b"a", b"ab", bytearray(b"abc"))] == ["a", "ab", "abc"]
+    assert output("binary", memoryview(b"ab")) == "ab2"
     assert output("jump pc pc repeat pc", 2) == "233"
     with pytest.raises(aocdsl.RunError, match=r":2:1: blamed"):
         output("blame\npc", 2)
-    for text in ("emit", "write", "parse", "jump", "repeat pc", "blame"):
+    for text in ("emit", "write", "binary", "parse", "jump", "repeat pc", "blame"):
         with pytest.raises(aocdsl.RunError, match="TypeError"):
             output(text, 1.5)

@@ -41,9 +41,17 @@ class _Output(_Writer, _Terminal):
 
 
 class _BinaryOutput(_Writer):
-    def write(self, data: bytes, /):
-        emit(data)
-        return len(data)
+    def write(self, data, /):
+        own = _own_bytes(data) if ops.is_python(data) else data
+        if not isinstance(own, bytes | bytearray):
+            ops.fault("memoryview(a)", own)
+        emit(own)
+        return len(own)
+
+
+def _own_bytes(python):
+    """Text is what crosses by conversion."""
+    return _str_of(_python("memoryview", python).tobytes().decode("latin-1")).encode("latin-1")
 
 
 class _Errors(_Writer):
