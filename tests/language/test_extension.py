@@ -295,6 +295,13 @@ def test_only_a_files_own_examples_alternatives_and_slips_are_reported(load, tmp
     assert re.findall(r"(?m)^(\S+): warning", checked) == ["mine.lark:3:1"]
 
 
+def test_a_new_result_hides_nothing_from_the_bases_results(load):
+    base = SUMS + "//@ result words = list(map(show, sorted([-3, total], key=abs)))"
+    own = "//@ extends sums\n//@ result abs, show, total = 1, 2, 3\n//@ result both = abs + show"
+    results = load(own, {"sums.lark": base}).run("add 2", engine="vm").results
+    assert (results["words"], results["both"], results["total"]) == (["2.0", "-3"], 3, 3)
+
+
 def test_a_name_that_hides_a_built_in_from_the_base_is_reported(load, tmp_path):
     base = (
         SUMS

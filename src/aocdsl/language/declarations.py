@@ -90,7 +90,7 @@ class Declarations(CodeReader):
         self.base: Base | None = None
         self.extended: Declarations | None = None  # What that base declares or inherits.
         self.left_behind: list[ast.AST] = []  # The code of its bases that it does not inherit.
-        self.known_from: dict[str, int] = {}  # For a state that a base lacks, the first line that is past that base.
+        self.known_from: dict[str, int] = {}  # For a state or a result that a base lacks, the first line past it.
         self.params: dict[str, NamedValue] = {}
         self.states: dict[str, NamedValue] = {}
         self.results: dict[str, NamedValue] = {}

@@ -66,8 +66,8 @@ def _inherit(own: Declarations, base: Declarations) -> None:
     """Give a file's declarations all that they do not replace of its base's."""
     own.extended = base
     _move_down(own, line_count(base.source))
-    new_states = own.states.keys() - base.states.keys()
-    own.known_from = base.known_from | dict.fromkeys(new_states, line_count(base.source) + 1)
+    new_names = (own.states.keys() | (own.results.keys() - base.results.keys())) - base.states.keys()
+    own.known_from = base.known_from | dict.fromkeys(new_names, line_count(base.source) + 1)
     own.source = JoinedSource([*base.source.files, own.source])
     own.faults = [*base.faults, *own.faults]
     inherited = [*base.trees(), *base.left_behind]

@@ -40,7 +40,7 @@ class Resolver(ScopedRewriter):
     ) -> None:
         """`top_level` are all the names that the file binds, and `variables` those that are not its defs or imports."""
         self.top_level, self.variables, self.states, self.results = top_level, variables, states, results
-        self.known_from: dict[str, int] = {}  # Above a state's line here, as in a base, its name is free for locals.
+        self.known_from: dict[str, int] = {}  # Above its line here, as in a base, a state or a result hides nothing.
         self.mentions: dict[ast.AST, set[str]] = {}  # The globals and built-ins that each resolved tree names.
         self.named_in_reruns: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
         self.starts: list[ast.expr] = []  # What calls of `parse` give as the rule to start from.
@@ -111,7 +111,7 @@ class Resolver(ScopedRewriter):
         name = node.id
         if not self.scope.is_global(name):
             return node
-        if isinstance(node.ctx, ast.Load) and self._means_result(name):
+        if isinstance(node.ctx, ast.Load) and self._means_result(name, getattr(node, "lineno", 0)):
             self._mentioned.add(f"{ANSWER} {name}")
             return call(ANSWER, node, ast.Constant(name))
         if name == "parse" and name not in self.top_level:
@@ -150,15 +150,16 @@ class Resolver(ScopedRewriter):
         """The code of `result a, b = EXPR` goes by the name `a, b,`."""
         return self._query in self.results and result in str(self._query).replace(",", "").split()
 
-    def _means_result(self, name: str) -> bool:
+    def _means_result(self, name: str, line: int) -> bool:
         """Whether a global name stands for a result. That is in doubt only if the name has another meaning too.
 
-        Then examples and properties mean the result. Another result means it unless a variable has the name, and all
-        other code takes the other meaning.
+        Then examples and properties mean the result. Another result means it unless a variable has the name, or it
+        comes from a base that lacks this one. All other code takes the other meaning.
         """
         if name not in self.results:
             return False
-        if self._query is None or self._is_being_computed(name):
+        is_inherited = self._query in self.results and line < self.known_from.get(name, 0)
+        if self._query is None or is_inherited or self._is_being_computed(name):
             return not self._has_other_meaning(name)
         return self._query not in self.results or not (name in self.variables or name in CHANGING_NAMES)
 
