@@ -64,9 +64,9 @@ class _Cached(_Wrapper):
         return answer
 
     def _key(self, values, entries):
-        """Python keeps a lone int apart from a float or a bool that equals it."""
-        is_int_alike = len(values) == 1 and isinstance(values[0], int | float) and type(values[0]) is not int
-        return values if len(entries) == 0 and not is_int_alike else (_ABSENT, values, entries)
+        """Python keeps a lone int or str apart from anything else that equals it."""
+        is_apart = len(values) == 1 and not isinstance(values[0], tuple | frozenset) and not _is_bare(values[0])
+        return values if len(entries) == 0 and not is_apart else (_ABSENT, values, entries)
 
     def cache_clear(self):
         self._answers.clear()
@@ -74,6 +74,10 @@ class _Cached(_Wrapper):
 
     def cache_info(self):
         return CacheInfo(self._hits, self._misses, self._limit, len(self._answers))
+
+
+def _is_bare(key):
+    return type(key) is int or type(key) is str
 
 
 class _CachedByType(_Cached):
