@@ -7,6 +7,7 @@ signal handlers now and then, but only on the main thread.
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, which are slow to make.
+import sys
 from time import monotonic
 
 from .job import INTERRUPTED, Job
@@ -66,12 +67,14 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
 
     def check() -> None:
         nonlocal baseline
+        if is_working and monotonic() > job.deadline:
+            raise _LimitReached("time")
+        if baseline is None and _is_work_importing():  # The import below could meet a module that is half made.
+            return
         from . import memory
 
         usage = memory.usage()
         baseline = baseline or usage.resident
-        if is_working and monotonic() > job.deadline:
-            raise _LimitReached("time")
         if is_working and usage.resident - baseline > job.limits.max_memory:
             raise _LimitReached("memory")
 
@@ -90,6 +93,15 @@ def within_limits(job: Job, work: Callable[[], T], position: Callable[[], int]) 
     finally:
         is_working = False
         timer.stop()
+
+
+def _is_work_importing() -> bool:
+    frame = sys._getframe().f_back  # noqa: SLF001
+    while frame and frame.f_code is not within_limits.__code__:
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False
 
 
 def is_available() -> bool:
