@@ -15,9 +15,8 @@ from ..console.usage import opening_comment
 from ..engine.loaded import Loaded
 from ..playground.forms import describe
 from ..support import catalog
-from ..support.errors import Error, LanguageError
 from . import pyodide
-from .parcel import Parcel
+from .parcel import Parcel, load_copy
 
 PAGE = Path(catalog.PACKAGE, "playground", "page")
 LIBRARIES = ("lark", "pygments", "beautifulsoup4", "soupsieve", "typing_extensions")
@@ -49,15 +48,11 @@ def _require_portable(parcel: Parcel, folder: Path) -> None:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
     main, plugins = folder / parcel.main, [str(folder / name) for name in parcel.plugins]
-    try:
-        with chdir(main.parent):
-            spec = Loaded.find(str(main), parcel.backends, plugins, trust=True).spec
-    except Error as error:
-        error.message += "\nit loads only where it is now; if it opens a file, take that along with --include"
-        raise
-    for path, contents in spec.files.items():
-        if contents is not None and not (Path(path).is_relative_to(folder) or catalog.is_bundled(path)):
-            raise LanguageError(f"{path} is named by its full path, so it cannot go along; use a relative path")
+    with chdir(main.parent):
+        load_copy(
+            lambda: Loaded.find(str(main), parcel.backends, plugins, trust=True),
+            lambda path: Path(path).is_relative_to(folder) or catalog.is_bundled(path),
+        )
 
 
 def _packages() -> Iterator[tuple[str, Path]]:

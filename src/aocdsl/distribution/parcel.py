@@ -6,15 +6,16 @@ import ast
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from ..engine.loaded import Loaded
 from ..language.scopes import all_nodes
+from ..language.spec import Spec
 from ..support import catalog
-from ..support.errors import Error, UsageError
+from ..support.errors import Error, LanguageError, UsageError
 from ..support.source import read_bytes
 
 NAME = re.compile(r"[A-Za-z]([A-Za-z0-9_-]*[A-Za-z0-9])?")
@@ -138,3 +139,16 @@ def _refuse_installed_backends(backends: dict[str, type], has_plugins: bool) -> 
         home = cls.__module__
         if not home.startswith("aocdsl.backends.") and (not has_plugins or home in homes):
             raise Error(f"the backend {name} comes from an installed package, {home}; pass its file with --plugin")
+
+
+def load_copy(load: Callable[[], Loaded], goes_along: Callable[[str], bool]) -> Spec:
+    """Load a language from a copy of its files, and refuse one that would not load elsewhere."""
+    try:
+        spec = load().spec
+    except Error as error:
+        error.message += "\nit loads only where it is now; if it opens a file, take that along with --include"
+        raise
+    for path, contents in spec.files.items():
+        if contents is not None and not goes_along(path):
+            raise LanguageError(f"{path} is named by its full path, so it cannot go along; use a relative path")
+    return spec

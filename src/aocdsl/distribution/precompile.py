@@ -19,7 +19,8 @@ from ..native.toolchain.invocation import Invocation
 from ..native.toolchain.request import CSource
 from ..support.cache import LIBRARY_SUFFIX, Cache
 from ..support.catalog import PACKAGE, portable
-from ..support.errors import EngineError, Error, LanguageError, Place
+from ..support.errors import EngineError, Error, Place
+from .parcel import load_copy
 
 FOLDER = Path(PACKAGE, carried.FOLDER)
 FILES = os.path.join(PACKAGE, *carried.FILES.split("/"), "")
@@ -28,25 +29,14 @@ FILES = os.path.join(PACKAGE, *carried.FILES.split("/"), "")
 def main(reply: str, is_for_hosts: bool) -> None:
     """The reply says whether there is native code. Then come an exit code, and the error or else any note."""
     try:
-        is_native, problem = _precompile(_load(), is_for_hosts)
+        spec = load_copy(lambda: Loaded.of_carried(carried.Carried()), lambda path: portable(path) != path)
+        is_native, problem = _precompile(spec, is_for_hosts)
         exit_code = 0
     except Error as error:
         is_native, problem, exit_code = False, error, error.exit_code
     message, place = (problem.message.replace(FILES, ""), problem.place) if problem else ("", None)
     answer = is_native, exit_code, message, place and (place.file.removeprefix(FILES), *place[1:])
     Path(reply).write_bytes(pickle.dumps(answer))
-
-
-def _load() -> Spec:
-    try:
-        spec = Loaded.of_carried(carried.Carried()).spec
-    except Error as error:
-        error.message += "\nit loads only where it is now; if it opens a file, take that along with --include"
-        raise
-    for path, data in spec.files.items():
-        if data is not None and portable(path) == path:
-            raise LanguageError(f"{path} is named by its full path, so it cannot go along; use a relative path")
-    return spec
 
 
 def _precompile(spec: Spec, is_for_hosts: bool) -> tuple[bool, Error | None]:
