@@ -5,6 +5,8 @@ It is filed under the names of the language and the program, so it outlasts edit
 
 from __future__ import annotations
 
+import os
+
 from ..support.cache import Cache
 
 TYPE_CHECKING = False
@@ -19,7 +21,8 @@ LEAST_BUILD_SECONDS, BUILD_SECONDS_A_BYTE = 0.2, 3e-5
 class History:
     def __init__(self, language: Loaded, job: Job) -> None:
         self._language, self._cache = language, Cache()
-        self._key = ("history", language.path, job.source.name, job.source.size)
+        name = language.path if os.path.isfile(language.path) else language.source.original  # All texts share a name.
+        self._key = ("history", name, job.source.name, job.source.size)
         seconds: tuple[float, float] = self._cache.recall(self._key) or (0, 0)  # Either is 0 while it is unknown.
         self._vm, self._native = seconds
 
