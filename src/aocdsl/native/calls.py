@@ -120,8 +120,9 @@ class NativeProgram:
         shared.text_size, shared.source_size, shared.is_ascii = len(self._text), source.size, source.is_ascii
         self.shared = shared
 
-    def __del__(self) -> None:
-        if hasattr(self, "shared"):  # Or it was interrupted as it was made.
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        """It may have been interrupted as it was made, and at exit this module's names may be gone."""
+        if hasattr(self, "shared") and not is_exiting():
             self._pool.with_gil.aocdsl_free_program(_pointer(self.shared))
 
 
