@@ -29,6 +29,7 @@ from measure import (
     script,
     script_of,
     warm,
+    with_new_result,
 )
 
 LARGE = {"screen": 2400, "stream": 450, "hex": 450, "graph": 200, "dance": 20}
@@ -89,6 +90,24 @@ def first():
         mine, theirs = agreeing(after_an_edit, script(script_of(name), program))
         bare = best(python("pass"))[0].seconds
         table.row(name, ms(mine.seconds), ms(theirs.seconds), ms(bare), mine.seconds / (theirs.seconds + 3 * bare))
+    table.mean()
+
+
+def edits():
+    columns = ["Script", *(["PyPy"] if PYPY else []), "After an edit", "Times faster", "Empty cache", "Times faster"]
+    table = Table("A heavy puzzle after an edit (`edits`)", "Puzzle", *columns)
+    build("hex")  # So that the runtime is in the cache.
+    for name, scale in PUZZLES.items():
+        program = make_input(name, 3, 2 * scale)
+
+        def after_an_edit(name=name, program=program):
+            return sample([AOCDSL, "run", with_new_result(file_of(name)), program])
+
+        after_an_edit()
+        scripts = [script(script_of(name), program, interpreter=each) for each in (sys.executable, PYPY) if each]
+        *others, edit, empty = agreeing(*scripts, after_an_edit, ours(name, program, is_cache_empty=True))
+        cells = [cell for each in (edit, empty) for cell in (ms(each.seconds), others[0].seconds / each.seconds)]
+        table.row(name, *(ms(each.seconds) for each in others), *cells)
     table.mean()
 
 
@@ -325,7 +344,7 @@ def commands():
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(first, cold, race, builds),
+        *(first, edits, cold, race, builds),
         *(light, heavy, large, puzzles, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
         *(values, trees),
         *(vm, ordinary, debugger, commands),

@@ -65,6 +65,15 @@ def edited(path, comment):
     return scratch(path.name, f"{path.read_text()}\n{comment} edit {next(EDITS)}\n")
 
 
+def with_new_result(path):
+    """A copy of a file whose last result has new code, and the same value."""
+    before, _, last = path.read_text().rpartition("//@ result ")
+    declaration, _, after = last.partition("\n")
+    name, _, value = declaration.partition("=")
+    code = f"({value.partition('#')[0]}) if len(source) + {next(EDITS)} else fail('')"
+    return scratch(path.name, f"{before}//@ result {name}= {code}\n{after}")
+
+
 def sample(command, is_cache_empty=False, may_leave_compiler=False):
     """Run a command once. No compiler is at work afterwards, to disturb the next."""
     folder = tempfile.mkdtemp(dir=SCRATCH.name) if is_cache_empty else Path(SCRATCH.name, "cache")
