@@ -30,7 +30,7 @@ from .context import (
 from .counterparts import is_plain_field, python_has, real_class, real_names, stand_in
 from .faults import fault, no_value, not_settable, unset_attribute
 from .lookup import added_to, attribute, inherited_attribute, named, note_spelled, set_field
-from .operators import binary
+from .operators import binary, truth
 from .passing import call_code
 from .python import built_in, call_method, is_exact_in_python, is_left_to_python, made_here, note_inspected, real_name
 
@@ -291,7 +291,7 @@ def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Exp
         result = context.helper("_other_attribute", others, wanted, stands_in, inherited_names, *rest)
     for name in sorted(names):
         found = context.at_own_site(name, partial(use, name))
-        result = choose(binary(context, "eq", wanted, literal(name)), found, result)
+        result = choose(truth(context, binary(context, "eq", wanted, literal(name))), found, result)
     return result
 
 
