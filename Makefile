@@ -41,10 +41,10 @@ platforms: $(VENV)/develops
 install = $(PYTHON) -m venv --clear $1 && $1/bin/pip install --quiet --upgrade pip && $1/bin/pip install --quiet $2
 
 bench:
-	$(call install,.venv/bench,.)
+	$(call install,.venv/bench,'.[lsp]')
 ifdef BESIDE
 	rm -rf .venv/beside && mkdir .venv/beside && git archive $(BESIDE) | tar -xC .venv/beside
-	$(call install,.venv/beside/.venv,./.venv/beside)
+	$(call install,.venv/beside/.venv,'./.venv/beside[lsp]')
 endif
 	.venv/bench/bin/python benchmarks/bench.py $(if $(BESIDE),--beside=.venv/beside) $(ONLY)
 

@@ -344,7 +344,7 @@ def commands():
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(first, edits, cold, race, builds),
+        *(first, cold, race, builds, edits),
         *(light, heavy, large, puzzles, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
         *(values, trees),
         *(vm, ordinary, debugger, commands),

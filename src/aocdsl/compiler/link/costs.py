@@ -16,7 +16,7 @@ SELDOM_INLINED = 300  # From here on, a call costs little beside the function it
 MOST_REPEATED = 1200  # What the further copies of one function may add.
 INLINED_UNASKED = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
-SMALLEST_PART = 2000  # Each part has to read the runtime's headers again, which costs as much as a weight of 400.
+SMALLEST_PART = 2000  # Each part reads the headers and compiles some of the runtime again, which weighs about 600.
 PARTS_OF_THE_LARGEST = 16
 
 
