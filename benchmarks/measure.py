@@ -42,7 +42,9 @@ def scratch(name, text):
 def file_of(language):
     """A puzzle's language file, or a bundled one."""
     paths = (folder / f"{language}.lark" for folder in (HERE / "puzzles", PROGRAMS, ROOT / "grammars"))
-    return next(filter(Path.exists, paths))
+    if found := next(filter(Path.exists, paths), None):
+        return found
+    raise Failed(f"there is no language called {language}")
 
 
 def script_of(language):
