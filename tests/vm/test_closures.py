@@ -1,6 +1,7 @@
 """A large program is run as it is parsed, and a hot Block gets code of its own. Neither may change what a run does."""
 
-import tracemalloc
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,16 @@ def test_reruns_do_not_each_parse(monkeypatch, lines, most_parses):
     assert len(parses) <= most_parses
 
 
+PEAK_OF_A_RUN = """
+import sys, tracemalloc, aocdsl
+language, text = aocdsl.load(sys.argv[1]), sys.stdin.read()
+language.run(open(sys.argv[2]).read(), engine="vm")
+tracemalloc.start()
+language.run(text, engine="vm")
+print(tracemalloc.get_traced_memory()[1])
+"""
+
+
 @pytest.mark.parametrize(
     ("name", "text", "most"),
     [
@@ -110,19 +121,9 @@ def test_reruns_do_not_each_parse(monkeypatch, lines, most_parses):
     ids=lambda value: str(value)[:6],
 )
 def test_memory_for_each_byte_of_a_large_program(name, text, most):
-    language = aocdsl.load(name)
-    language.run((ROOT / "examples" / f"{name}.txt").read_text(), engine="vm")
-
-    def peak():
-        tracemalloc.start()
-        try:
-            language.run(text, engine="vm")
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    # One of the process's own tables, such as that of its interned strings, may happen to grow during a run.
-    assert any(peak() < most * len(text) for _ in range(3))
+    """In a process of its own, since CPython sizes each `here` for the notes of all the languages that have run."""
+    command = [sys.executable, "-c", PEAK_OF_A_RUN, name, ROOT / "examples" / f"{name}.txt"]
+    assert int(subprocess.check_output(command, input=text, text=True)) < most * len(text)
 
 
 def test_an_expression_of_any_depth(monkeypatch):
