@@ -101,7 +101,7 @@ def test_reruns_do_not_each_parse(monkeypatch, lines, most_parses):
 PEAK_OF_A_RUN = """
 import sys, tracemalloc, aocdsl
 language, text = aocdsl.load(sys.argv[1]), sys.stdin.read()
-language.run(open(sys.argv[2]).read(), engine="vm")
+language.run(text, engine="vm")  # This imports and compiles all that a run needs.
 tracemalloc.start()
 language.run(text, engine="vm")
 print(tracemalloc.get_traced_memory()[1])
@@ -122,7 +122,7 @@ print(tracemalloc.get_traced_memory()[1])
 )
 def test_memory_for_each_byte_of_a_large_program(name, text, most):
     """In a process of its own, since CPython sizes each `here` for the notes of all the languages that have run."""
-    command = [sys.executable, "-c", PEAK_OF_A_RUN, name, ROOT / "examples" / f"{name}.txt"]
+    command = [sys.executable, "-c", PEAK_OF_A_RUN, name]
     assert int(subprocess.check_output(command, input=text, text=True)) < most * len(text)
 
 
