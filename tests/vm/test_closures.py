@@ -101,10 +101,13 @@ def test_reruns_do_not_each_parse(monkeypatch, lines, most_parses):
 PEAK_OF_A_RUN = """
 import sys, tracemalloc, aocdsl
 language, text = aocdsl.load(sys.argv[1]), sys.stdin.read()
-language.run(text, engine="vm")  # This imports and compiles all that a run needs.
-tracemalloc.start()
-language.run(text, engine="vm")
-print(tracemalloc.get_traced_memory()[1])
+peaks = []
+for _ in range(4):  # The first run imports and compiles, and a table of Python's own may grow during any.
+    tracemalloc.start()
+    language.run(text, engine="vm")
+    peaks.append(tracemalloc.get_traced_memory()[1])
+    tracemalloc.stop()
+print(min(peaks))
 """
 
 
