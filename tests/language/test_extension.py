@@ -302,6 +302,15 @@ def test_a_new_result_hides_nothing_from_the_bases_results(load):
     assert (results["words"], results["both"], results["total"]) == (["2.0", "-3"], 3, 3)
 
 
+@pytest.mark.parametrize("name", ["score", "sum"])
+@pytest.mark.parametrize(("engine", "word"), [("vm", "state "), ("vm", "param "), ("vm", ""), ("native", "state ")])
+def test_a_new_variable_hides_no_result_from_the_base(load, engine, word, name):
+    base = SUMS + "//@ result score = total\n//@ def bonus(): return score + 1\n//@ result more = bonus() + score"
+    own = f"//@ extends sums\n//@ {word}{name} = 100\n//@ result mine = {name}"
+    results = load(own, {"sums.lark": base}).run("add 2", engine=engine).results
+    assert [results[each] for each in ("score", "more", "twice", "mine")] == [2, 5, 4, 100]
+
+
 def test_a_name_that_hides_a_built_in_from_the_base_is_reported(load, tmp_path):
     base = (
         SUMS

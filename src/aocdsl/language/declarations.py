@@ -91,6 +91,7 @@ class Declarations(CodeReader):
         self.extended: Declarations | None = None  # What that base declares or inherits.
         self.left_behind: list[ast.AST] = []  # The code of its bases that it does not inherit.
         self.known_from: dict[str, int] = {}  # For a state or a result that a base lacks, the first line past it.
+        self.shadowed_from: dict[str, int] = {}  # Likewise for a new global that has the name of a base's result.
         self.params: dict[str, NamedValue] = {}
         self.states: dict[str, NamedValue] = {}
         self.results: dict[str, NamedValue] = {}

@@ -16,7 +16,7 @@ from ..support.graphs import reachable
 from ..support.joined import JoinedSource, line_count
 from ..support.source import Source
 from .declarations import Declarations, NamedValue
-from .scopes import all_nodes, bound_names, mentioned, own_nodes
+from .scopes import all_nodes, bound_names, mentioned, module_names, own_nodes
 
 Read = Callable[[str], Source | None]
 Ranks = tuple[tuple[str, ...], ...]
@@ -67,7 +67,9 @@ def _inherit(own: Declarations, base: Declarations) -> None:
     own.extended = base
     _move_down(own, line_count(base.source))
     new_names = (own.states.keys() | (own.results.keys() - base.results.keys())) - base.states.keys()
-    own.known_from = base.known_from | dict.fromkeys(new_names, line_count(base.source) + 1)
+    shadowing = (_globals_of(own) - _globals_of(base)) & base.results.keys()
+    own.known_from = base.known_from | dict.fromkeys(new_names - shadowing, line_count(base.source) + 1)
+    own.shadowed_from = base.shadowed_from | dict.fromkeys(shadowing, line_count(base.source) + 1)
     own.source = JoinedSource([*base.source.files, own.source])
     own.faults = [*base.faults, *own.faults]
     inherited = [*base.trees(), *base.left_behind]
@@ -89,6 +91,11 @@ def _inherit(own: Declarations, base: Declarations) -> None:
     annotations = (each.annotation for table in (base.params, base.states, base.results) for each in table.values())
     kept = {*own.trees(), *annotations}
     own.left_behind = [tree for tree in inherited if tree not in kept]
+
+
+def _globals_of(declared: Declarations) -> set[str]:
+    bound = module_names(declared.statements, [*declared.actions.values(), *declared.befores.values()])
+    return {*bound, *declared.params, *declared.states, *declared.uses}
 
 
 def _move_down(declared: Declarations, lines: int) -> None:

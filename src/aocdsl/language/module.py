@@ -47,7 +47,7 @@ class Module:
         definitions = bound_names(node for node in statements if isinstance(node, DEFINITIONS))
         variables = {*declared.params, *declared.states, *(bound - definitions)}
         resolver = Resolver(bound | variables, variables, declared.states, declared.results)
-        resolver.known_from = declared.known_from
+        resolver.known_from, resolver.shadowed_from = declared.known_from, declared.shadowed_from
         module = cls(name, declared, statements, resolver)
         module.title = os.path.splitext(os.path.basename(declared.source.name))[0].strip("<>")
         module.states = {name: resolver.expression(each.value) for name, each in declared.states.items()}

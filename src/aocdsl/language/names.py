@@ -41,6 +41,7 @@ class Resolver(ScopedRewriter):
         """`top_level` are all the names that the file binds, and `variables` those that are not its defs or imports."""
         self.top_level, self.variables, self.states, self.results = top_level, variables, states, results
         self.known_from: dict[str, int] = {}  # Above its line here, as in a base, a state or a result hides nothing.
+        self.shadowed_from: dict[str, int] = {}  # Above its line here, a result's name is not yet a global's too.
         self.mentions: dict[ast.AST, set[str]] = {}  # The globals and built-ins that each resolved tree names.
         self.named_in_reruns: set[str] = set()  # The globals that are named in the first argument of a `rerun`.
         self.starts: list[ast.expr] = []  # What calls of `parse` give as the rule to start from.
@@ -78,7 +79,8 @@ class Resolver(ScopedRewriter):
         for table in tables:
             if table.kind == "function":
                 line = getattr(table.node, "lineno", 0)
-                known = (name for name in table.locals if name in self.states and line >= self.known_from.get(name, 0))
+                states = (name for name in table.locals if name in self.states and self._has_global(name, line))
+                known = (name for name in states if line >= self.known_from.get(name, 0))
                 assigned = [name for name in known if _is_state(name, table)]
                 self._assigned_states[table.node] = sorted(assigned)
                 table.globals.update(assigned)
@@ -129,7 +131,7 @@ class Resolver(ScopedRewriter):
                 self.named_in_reruns |= self._mentioned
                 self._mentioned = mentioned | {RERUN}
                 return placed(ast.Call(ast.Name(RERUN, ast.Load()), [question], self.visit(node.keywords)), node)
-            case ast.Call(func=ast.Name(id=name)) if name in self.results and self._has_other_meaning(name):
+            case ast.Call(ast.Name(name), lineno=line) if name in self.results and self._has_other_meaning(name, line):
                 if self.scopes[node].is_global(name):
                     self._mentioned.add(name)
                 return placed(ast.Call(node.func, self.visit(node.args), self.visit(node.keywords)), node)
@@ -143,8 +145,11 @@ class Resolver(ScopedRewriter):
     def _is_built_in(self, name: str, at: ast.AST) -> bool:
         return name not in self.top_level and self.scopes[at].is_global(name)
 
-    def _has_other_meaning(self, name: str) -> bool:
-        return name in self.top_level or (name in BUILT_IN_NAMES and name != "parse")
+    def _has_other_meaning(self, name: str, line: int) -> bool:
+        return self._has_global(name, line) or (name in BUILT_IN_NAMES and name != "parse")
+
+    def _has_global(self, name: str, line: int) -> bool:
+        return name in self.top_level and line >= self.shadowed_from.get(name, 0)
 
     def _is_being_computed(self, result: str) -> bool:
         """The code of `result a, b = EXPR` goes by the name `a, b,`."""
@@ -160,8 +165,9 @@ class Resolver(ScopedRewriter):
             return False
         is_inherited = self._query in self.results and line < self.known_from.get(name, 0)
         if self._query is None or is_inherited or self._is_being_computed(name):
-            return not self._has_other_meaning(name)
-        return self._query not in self.results or not (name in self.variables or name in CHANGING_NAMES)
+            return not self._has_other_meaning(name, line)
+        is_variable = name in self.variables and self._has_global(name, line)
+        return self._query not in self.results or not (is_variable or name in CHANGING_NAMES)
 
 
 def _is_state(name: str, function: SymbolTable) -> bool:
