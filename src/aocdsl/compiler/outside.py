@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator
 
 from ..language.names import HIDDEN_FROM_EVAL
-from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from ..support.errors import LanguageError
 from ..trust.outside import leads_outside
@@ -45,11 +44,11 @@ def beyond_eval(calls: Calls) -> str:
 
 def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:
     if any(_applications(calls, "callback_new")):
-        for module in (spec.module, *spec.modules.values()):
-            for node in all_nodes([*module.statements, *module.running]):
+        for module in spec.all_modules:
+            for node in module.nodes:
                 for name in sorted(_imported(node) & NEED_REAL_FUNCTIONS):
                     yield LanguageError(f"{name} may be given a compiled function", module.reader.place(node))
-    if not all(module.is_trusted for module in (spec.module, *spec.modules.values())):
+    if not all(module.is_trusted for module in spec.all_modules):
         for name in sorted({each.name for each in calls.functions if _unpacks_secrets(each)}):
             message = f"{name}() is not compiled for a plugin's private fields, which only a trusted file may read"
             yield LanguageError(message, spec.source.place(max(spec.source.text.rfind(name), 0)))

@@ -15,7 +15,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from .module import Module
-from .scopes import Function, all_nodes
+from .scopes import Function, all_nodes, bound_name
 
 CHANGING_METHODS = frozenset(
     {
@@ -45,7 +45,7 @@ class _Call:
     def __init__(self, function: Function, module: Module) -> None:
         self._nodes = nodes = all_nodes([function])
         self._globals = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-        bindings = Counter(name for node in nodes if (name := _bound_by(node)))
+        bindings = Counter(name for node in nodes if (name := bound_name(node)))
         self._makers = MAKERS - bindings.keys() - ({*module.resolver.top_level} - _from_collections(module))
         for node in nodes:
             bindings.subtract(self._given_new(node))
@@ -81,7 +81,7 @@ class _Call:
                 is_counting = isinstance(value, ast.Constant) and type(value.value) in (int, float)
                 is_plain = not isinstance(operator, IN_PLACE) or (is_counting and not isinstance(operator, ast.Mult))
                 return not (is_plain or self._holds_new(target))
-        return isinstance(node, ast.Import | ast.ImportFrom) or _bound_by(node) in self._globals
+        return isinstance(node, ast.Import | ast.ImportFrom) or bound_name(node) in self._globals
 
     def _holds_new(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and node.id in self._new
@@ -106,14 +106,6 @@ class _Call:
             case ast.BinOp(ast.List(), ast.Mult() | ast.Add()):
                 return True
         return isinstance(value, NEW)
-
-
-def _bound_by(node: ast.AST) -> str | None:
-    if isinstance(node, ast.Name):
-        return None if isinstance(node.ctx, ast.Load) else node.id
-    if isinstance(node, ast.alias):
-        return node.asname or node.name
-    return node.arg if isinstance(node, ast.arg) else getattr(node, "name", None) or getattr(node, "rest", None)
 
 
 def _from_collections(module: Module) -> set[str]:

@@ -11,13 +11,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ..support.graphs import reachable
-from .module import Module
+from .module import DEFINITIONS, Module
 from .mutability import Mutability
-from .scopes import all_nodes, bound_names
+from .scopes import bound_names
 from .spec import Spec
 
 OF_THE_RUN = {"emit", "error", "halt", "input", "jump", "print", "repeat"}
-DEFINITIONS = ast.ClassDef | ast.FunctionDef | ast.Import | ast.ImportFrom
 
 
 def classes_by_module(spec: Spec) -> dict[str, OwnClasses]:
@@ -77,8 +76,7 @@ class OwnClasses:
     @cached_property
     def _counts(self) -> Counter[str]:
         """Native code tells a class by its name alone, which a local one may share."""
-        nodes = all_nodes([*self.module.statements, *self.module.running])
-        return Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+        return Counter(node.name for node in self.module.nodes if isinstance(node, ast.ClassDef))
 
 
 def _imports_all(node: ast.stmt) -> bool:

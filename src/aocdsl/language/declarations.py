@@ -311,7 +311,7 @@ def part_of(result: NamedValue) -> tuple[str, int] | None:
 
 
 def _is_only_names(pattern: ast.expr) -> bool:
-    kinds = ast.Name | ast.Tuple | ast.List | ast.Starred | ast.Store
+    kinds = ast.Name | ast.Tuple | ast.List | ast.Starred
     return all(isinstance(each, kinds) for each in all_nodes([pattern]))
 
 

@@ -15,7 +15,7 @@ from .declarations import Declarations
 from .names import ANSWER, Resolver
 from .recursion import recursive_functions
 from .rewriting import placed, thunk
-from .scopes import Function, bound_names, module_names
+from .scopes import Function, all_nodes, bound_names, module_names
 
 DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 
@@ -62,8 +62,13 @@ class Module:
         return [*self.states.values(), *self.befores.values(), *self.actions.values()]
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """Every node of its top level, states, actions and results."""
+        return all_nodes([*self.statements, *self.running, *self.results.values()])
+
+    @cached_property
     def recursive(self) -> set[Function]:
-        return recursive_functions(self.statements, [*self.running, *self.results.values()])
+        return recursive_functions(self.nodes, self.statements, [*self.running, *self.results.values()])
 
     @property
     def mentions(self) -> set[str]:

@@ -9,10 +9,9 @@ import ast
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import TypeGuard
 
 from .module import Module
-from .scopes import all_nodes, bound_names, own_nodes
+from .scopes import all_nodes, attribute_stores, bound_names, last_name, own_nodes
 
 CHANGING_MODULES = ("decimal", "random", "sys", "time")
 READERS = {"all", "any", "enumerate", "len", "list", "max", "min", "reversed", "set", "sorted", "sum", "tuple", "zip"}
@@ -32,8 +31,8 @@ class Mutability:
         self._module, self._params, self._others = module, params, others
         self._lists = {name for name, type_name in params.items() if type_name.startswith("list")}
         self._objects = {name for name, type_name in params.items() if type_name == "object"}
-        self._nodes = all_nodes([*module.statements, *module.running, *module.results.values()])
-        self._stores = [node for node in self._nodes if _is_attribute_store(node)]
+        self._nodes = module.nodes
+        self._stores = attribute_stores(self._nodes)
 
     @cached_property
     def changing(self) -> set[str]:
@@ -124,7 +123,7 @@ class Mutability:
     @cached_property
     def _may_set_attributes(self) -> bool:
         nodes = [*self._nodes, *all_nodes(node for other in self._others.values() for node in other.statements)]
-        return any(_is_attribute_store(node) or _last_name(node) in SETTERS for node in nodes)
+        return bool(attribute_stores(nodes)) or not SETTERS.isdisjoint(map(last_name, nodes))
 
     def _gives_functions(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -157,12 +156,12 @@ class Mutability:
         return is_plain and all(map(self._is_constant, node.body))
 
     def _is_constant_call(self, node: ast.expr) -> bool:
-        name = _last_name(node.func if isinstance(node, ast.Call) else node)
+        name = last_name(node.func if isinstance(node, ast.Call) else node)
         is_own = any(getattr(each, "name", None) == name for each in self._module.statements)
         return name in CONSTANT_CALLS and not is_own
 
     def _is_constant_value(self, value: ast.expr) -> bool:
-        if isinstance(value, ast.Call) and _last_name(value.func).lower().endswith(("namedtuple", "enum")):
+        if isinstance(value, ast.Call) and last_name(value.func).lower().endswith(("namedtuple", "enum")):
             return True
         return not any(
             isinstance(each, CONTAINERS) or (isinstance(each, ast.Call) and not self._is_constant_call(each))
@@ -193,21 +192,13 @@ def _evaluated_names(node: ast.AST) -> set[str]:
     return set[str]().union(*map(_evaluated_names, parts))
 
 
-def _last_name(node: ast.AST) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
-def _is_attribute_store(node: ast.AST) -> TypeGuard[ast.Attribute]:
-    return isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
-
-
 def _members(cls: ast.ClassDef) -> set[str]:
     return bound_names(each for each in cls.body if isinstance(each, ast.Assign | ast.FunctionDef))
 
 
 def _may_make_enum(node: ast.stmt) -> bool:
     makers = getattr(node, "bases", None) or [getattr(getattr(node, "value", None), "func", node)]
-    return any(_last_name(each).endswith(("Enum", "Flag")) for each in makers)
+    return any(last_name(each).endswith(("Enum", "Flag")) for each in makers)
 
 
 def _may_change_class(store: ast.Attribute, members: set[str]) -> bool:

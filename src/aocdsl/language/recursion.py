@@ -18,10 +18,8 @@ LEAF_FUNCTIONS = {
 }
 
 
-def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> set[Function]:
-    """`others` are the actions and expressions. The result has no action, since calls of Blocks are counted already."""
-    trees = [*statements, *others]
-    nodes = all_nodes(trees)
+def recursive_functions(nodes: list[ast.AST], statements: list[ast.stmt], uncounted: list[ast.AST]) -> set[Function]:
+    """Among all of a module's `nodes`. Actions are `uncounted`, since calls of Blocks are counted already."""
     callees = {node.func for node in nodes if isinstance(node, ast.Call)}
     as_values = {node.id for node in nodes if isinstance(node, ast.Name) and node not in callees}
     defs = [node for node in statements if isinstance(node, ast.FunctionDef)]
@@ -43,8 +41,8 @@ def recursive_functions(statements: list[ast.stmt], others: list[ast.AST]) -> se
         )
 
     calls = (node for node in nodes if isinstance(node, ast.Call))
-    uncounted = {*others, *(each.args[0] for each in calls if getattr(each.func, "id", "") == RERUN)}
-    inner = (node for node in nodes if isinstance(node, Function) and node not in uncounted)
+    left_out = {*uncounted, *(each.args[0] for each in calls if getattr(each.func, "id", "") == RERUN)}
+    inner = (node for node in nodes if isinstance(node, Function) and node not in left_out)
     return {node for node in inner if (_is_on_a_cycle(node, call_graph) if node in call_graph else not is_leaf(node))}
 
 

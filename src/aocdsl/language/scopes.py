@@ -29,6 +29,7 @@ _OPENERS: dict[str, ScopeKind] = {
 }
 _BIND_NOTHING = {ast.Attribute, ast.BinOp, ast.Call, ast.Constant, ast.Subscript, ast.Compare, ast.Assign, ast.Expr}
 _TOKEN_FIELDS = {"ctx", "op", "ops"}  # They hold nodes that the whole tree shares, such as `Load`.
+_TOKENS_AND_BODY = {*_TOKEN_FIELDS, "body"}
 
 
 class SymbolTable:
@@ -252,6 +253,16 @@ def bound_name(node: ast.AST) -> str | None:
     return name if isinstance(name, str) else None
 
 
+def last_name(node: ast.AST | None) -> str:
+    """`count` for both `count` and `itertools.count`, and nothing for any other node."""
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
+def attribute_stores(nodes: Iterable[ast.AST]) -> list[ast.Attribute]:
+    """Those of some nodes that set or delete an attribute."""
+    return [node for node in nodes if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)]
+
+
 def mangled(name: str, class_name: str) -> str:
     """How Python spells a name that is written inside a class."""
     is_private = name.startswith("__") and not name.endswith("__") and class_name.strip("_")
@@ -292,13 +303,13 @@ def inside(node: Comprehension) -> list[ast.expr]:
     return parts + [clause.iter for clause in node.generators[1:]]
 
 
-def parts_of(node: ast.AST) -> list[ast.AST]:
+def parts_of(node: ast.AST, left_out: Container[str] = _TOKEN_FIELDS) -> list[ast.AST]:
     """A node's children, without operators and contexts."""
     parts: list[ast.AST] = []
     for field in node._fields:
-        value = getattr(node, field, None)
-        if field in _TOKEN_FIELDS:
+        if field in left_out:
             continue
+        value = getattr(node, field, None)
         if type(value) is list:
             parts += [each for each in value if isinstance(each, ast.AST)]
         elif isinstance(value, ast.AST):
@@ -307,17 +318,10 @@ def parts_of(node: ast.AST) -> list[ast.AST]:
 
 
 def all_nodes(trees: Iterable[ast.AST], skipped: Container[type] = ()) -> list[ast.AST]:
-    """As `ast.walk`, which takes four times as long. It leaves out the bodies of the `skipped` kinds of node."""
+    """A quicker `ast.walk`, without operators, contexts and the bodies of the `skipped` kinds of node."""
     nodes = list(trees)
     for node in nodes:
-        for field in node._fields:
-            value = getattr(node, field, None)
-            if field == "body" and type(node) in skipped:
-                continue
-            if type(value) is list:
-                nodes += [each for each in value if isinstance(each, ast.AST)]
-            elif isinstance(value, ast.AST):
-                nodes.append(value)
+        nodes += parts_of(node, _TOKENS_AND_BODY if type(node) in skipped else _TOKEN_FIELDS)
     return nodes
 
 

@@ -23,7 +23,6 @@ from .names import PARSE
 from .needs import stage_needed
 from .params import read_param, read_value
 from .rewriting import placed, thunk
-from .scopes import all_nodes
 from .shapes import Origin
 
 EXPRESSION_FILE = "<expression>"
@@ -94,10 +93,14 @@ class Spec:
         twin.is_for_calls = True
         return twin
 
+    @property
+    def all_modules(self) -> list[Module]:
+        return [self.module, *self.modules.values()]
+
     @cached_property
     def goes_deep(self) -> bool:
         """Whether its code may raise the limit on depth."""
-        return any("setrecursionlimit" in each.reader.source.text for each in (self.module, *self.modules.values()))
+        return any("setrecursionlimit" in each.reader.source.text for each in self.all_modules)
 
     def with_queries(self, expressions: dict[str, str], variables: list[str] | None = None) -> Spec:
         """The same language with more queries, from their text. With `variables`, each gives a function of those."""
@@ -128,9 +131,9 @@ class Spec:
     @cached_property
     def imports(self) -> set[str]:
         """The top-level name of every module that any of the code imports."""
-        trees = [tree for each in (self.module, *self.modules.values()) for tree in (*each.statements, *each.running)]
-        nodes = [node for node in all_nodes(trees) if isinstance(node, ast.Import | ast.ImportFrom)]
-        names = (getattr(node, "module", None) or alias.name for node in nodes for alias in node.names)
+        nodes = (node for each in self.all_modules for node in each.nodes)
+        imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
+        names = (getattr(node, "module", None) or alias.name for node in imports for alias in node.names)
         return {name.partition(".")[0] for name in names}
 
     @property

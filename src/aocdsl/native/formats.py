@@ -56,12 +56,8 @@ class Formats:
 
     def _is_allowed(self, template: str) -> bool:
         """The judge has seen a template that is written out before `.format`."""
-        from ..language.scopes import all_nodes
-
-        modules = [self._spec().module, *self._spec().modules.values()]
-        nodes = all_nodes(
-            tree for each in modules for tree in (*each.statements, *each.running, *each.results.values())
-        )
+        modules = self._spec().all_modules
+        nodes = (node for each in modules for node in each.nodes)
         receivers = (node.value for node in nodes if isinstance(node, ast.Attribute) and node.attr == "format")
         is_written = any(isinstance(each, ast.Constant) and each.value == template for each in receivers)
         return is_written or all(each.is_trusted for each in modules)

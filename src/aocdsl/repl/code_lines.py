@@ -40,7 +40,7 @@ class CodeLines:
         self.all: set[CodeLine] = set()
         self._named: dict[str, set[CodeLine]] = {}  # The first line of each def, action and result.
         self._under: dict[CodeLine, CodeLine] = {}  # The same, by the line of its heading.
-        for module in (spec.module, *spec.modules.values()):
+        for module in spec.all_modules:
             source = module.reader.source
             trees = [*module.statements, *module.actions.values(), *module.befores.values()]
             for function in (node for node in all_nodes(trees) if isinstance(node, Function)):

@@ -15,9 +15,8 @@ from operator import and_, or_
 from typing import Any
 
 from ..language.binding import MatchedAction
-from ..language.scopes import all_nodes, arguments_of, own_nodes
+from ..language.scopes import all_nodes, arguments_of, bound_name, last_name, own_nodes
 from ..language.spec import Spec
-from .laziness import last_name
 
 COUNT, BULK = 1, 2  # Whether a value may be an int, and whether it may be bulky. A float or an instance is neither.
 ANYTHING = COUNT | BULK
@@ -136,7 +135,7 @@ class Bulk:
             case ast.ClassDef():
                 for name, value in _fields_of(node).items():
                     self._flow(self._holders[value] if value else Holder(), self._holders[f".{name}"])
-        if bound := getattr(node, "asname", None) or getattr(node, "name", None) or getattr(node, "rest", None):
+        if not isinstance(node, ast.Name | ast.arg) and (bound := bound_name(node)):  # As by a def or an import.
             self._flow(self._unknown, self._holders[self._variable(node, bound)])
 
     def _value(self, node: ast.expr) -> Holder:

@@ -55,7 +55,7 @@ class Compiled:
         """By file: those of all the language's functions and results, and of one more query."""
         if not self._changing:
             found: dict[str, set[int]] = {name: set() for name in sources_by_file(spec)}
-            for module in (spec.module, *spec.modules.values()):
+            for module in spec.all_modules:
                 trees = [*module.statements, *module.running, *map(thunk, module.results.values())]
                 _add_changing(found, trees, module, module.reader.source)
             self._changing = found

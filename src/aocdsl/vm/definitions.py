@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from ..job.job import Job
 from ..language.classes import OwnClasses, classes_by_module
-from ..language.scopes import all_nodes
+from ..language.scopes import all_nodes, attribute_stores
 from ..language.spec import Spec
 from .machine import VirtualMachine
 
@@ -35,7 +35,8 @@ class ClassDefinitions:
             self._run(module, statements := module.statements_for(path[0]))
             cls = reduce(lambda owner, part: getattr(owner, part, None), path[1:], self._globals(module).get(path[0]))
             if isinstance(cls, type) and cls.__name__ == title:
-                stores = sorted(_attribute_stores(statements), key=lambda each: (each.lineno, each.col_offset))
+                stores = attribute_stores(all_nodes(statements))
+                stores.sort(key=lambda each: (each.lineno, each.col_offset))
                 names = dict.fromkeys([*getattr(cls, "__dataclass_fields__", ()), *(each.attr for each in stores)])
                 self._found[name] = cls, list(names)
         return self._found.get(name)
@@ -77,7 +78,3 @@ class ClassDefinitions:
                     exec(self._machine.code.statements([*future, statement], module.module), variables)
                 except (NameError, ImportError, AttributeError):
                     self._waiting.append((module, statement))
-
-
-def _attribute_stores(trees: list[Any]) -> list[ast.Attribute]:
-    return [node for node in all_nodes(trees) if isinstance(node, ast.Attribute) and type(node.ctx) is not ast.Load]

@@ -16,7 +16,6 @@ from typing import Any
 from ..job.forking import Fork, NotSendable
 from ..job.job import Job, Stop
 from ..job.objects.graph import ObjectGraph, Opaque, walk
-from ..language.scopes import all_nodes
 from ..language.spec import Spec
 from .answers import SavedAnswer
 from .failures import error_of
@@ -46,9 +45,7 @@ class Forker:
     @cached_property
     def _may_show_addresses(self) -> bool:
         spec = self._spec
-        modules = [spec.module, *spec.modules.values()]
-        trees = (tree for module in modules for tree in (*module.statements, *module.running))
-        kinds = set(map(type, all_nodes(trees)))
+        kinds = {type(node) for module in spec.all_modules for node in module.nodes}
         has_sets = kinds & {ast.Set, ast.SetComp} or spec.mentions & {"set", "frozenset", "hash"}
         return bool("id" in spec.mentions or (has_sets and (ast.ClassDef in kinds or "object" in spec.mentions)))
 

@@ -23,7 +23,7 @@ from .blocks import BLOCK, Block, body_of, innermost
 from .closures import CLOSURE_FILE, Closure, SourceWriter
 
 LINE_BITS = 16  # An inlined line's number has that of its action above it.
-MOST_NODES = 120  # Of an action.
+MOST_NODES = 80  # Of an action.
 MOST_BLOCKS = 100  # Of a program. Any others stay as they are.
 NEED_A_FRAME = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension, ast.Return),

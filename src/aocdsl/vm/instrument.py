@@ -14,10 +14,10 @@ from typing import Any, cast
 
 from ..language.module import Module
 from ..language.rewriting import Rewriter, call, placed, sole_unpacking
-from ..language.scopes import Function, ScopedRewriter, is_generator, own_nodes
+from ..language.scopes import Function, ScopedRewriter, is_generator, last_name, own_nodes
 from .bulk import ANYTHING, BULK, Bulk, may_repeat
 from .guards import COLLECTORS, COMPARERS, CONSUMERS, DRAINS, METHODS, SEARCHES, SIZED
-from .laziness import LazyNames, last_name
+from .laziness import LazyNames
 
 SMALL = 1024  # A count, a shift or an exponent up to this cannot overshoot the memory limit by much.
 ARITHMETIC = {
@@ -42,9 +42,7 @@ class Instrumenter(ScopedRewriter):
     def __init__(self, module: Module, counts_steps: bool, bulk: Callable[[], Bulk] | None) -> None:
         """`bulk` gives the analysis of the module. It is asked for only if some operation is in doubt."""
         self._module, self._counts_steps, self._bulk = module, counts_steps, bulk
-        self._may_be_lazy = LazyNames(
-            [*module.statements, *module.running, *module.results.values()], module.states
-        ).may_be_lazy
+        self._may_be_lazy = LazyNames(module).may_be_lazy
 
     def visit(self, node: Any) -> Any:
         copy = super().visit(node)

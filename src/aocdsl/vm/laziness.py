@@ -8,7 +8,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from ..language.scopes import all_nodes, arguments_of, own_nodes
+from ..language.module import Module
+from ..language.scopes import arguments_of, last_name, own_nodes
 
 LAZY_FUNCTIONS = frozenset(
     {
@@ -21,11 +22,10 @@ LAZY_FUNCTIONS = frozenset(
 
 
 class LazyNames:
-    def __init__(self, trees: list[ast.AST], variables: dict[str, ast.expr]) -> None:
-        """`variables` are those that are bound outside the trees, as state is."""
+    def __init__(self, module: Module) -> None:
         self._functions, self._variables = set(LAZY_FUNCTIONS), set[str]()
-        flows = [(self._variables, name, value) for name, value in variables.items()]
-        flows += self._flows(list(all_nodes(trees)))
+        flows = [(self._variables, name, value) for name, value in module.states.items()]
+        flows += self._flows(module.nodes)
         while found := [(names, name) for names, name, value in flows if name not in names and self.may_be_lazy(value)]:
             for names, name in found:
                 names.add(name)
@@ -61,8 +61,3 @@ class LazyNames:
                 case ast.Call(func=function) if last_name(function) in functions:
                     names = [each.arg for each in arguments_of(functions[last_name(function)]) if each.arg != "self"]
                     yield from ((self._variables, name, value) for name, value in zip(names, node.args, strict=False))
-
-
-def last_name(node: ast.expr | None) -> str:
-    """`count` for both `count` and `itertools.count`, and nothing for any other expression."""
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""

@@ -28,7 +28,8 @@ class Renewal:
         self.top_level = code.statements(renewed) if renewed else None
         kept = bound_names(node for node in module.statements if node not in renewed)
         assigned = bound_names(node for node in renewed if isinstance(node, ast.Assign | DEFINITIONS))
-        variables = module_names(module.statements, [*module.actions.values(), *module.befores.values()])
+        actions = [*module.actions.values(), *module.befores.values()]
+        variables = module_names(module.statements, actions)
         # Deleting a name would make CPython look all the others up afresh, so it is done only where that can show.
         self.deleted = sorted(variables - kept - assigned - module.states.keys() - spec.params.keys())
         constants = {name: node.value for name, node in module.states.items() if isinstance(node, ast.Constant)}
@@ -38,10 +39,9 @@ class Renewal:
         self.at_rest |= {} if renewed else constants
         self.copied_params = [name for name in spec.params if name not in defaults]
         self.states = [(name, code.states[name]) for name in module.states if name not in constants or renewed]
-        actions = [*module.actions.values(), *module.befores.values()]
         values = (value for node in actions for value in (*node.args.defaults, *node.args.kw_defaults))
         self.has_defaults = not all(isinstance(value, ast.Constant | None) for value in values)
-        texts = [each.reader.source.text for each in (module, *spec.modules.values())]
+        texts = [each.reader.source.text for each in spec.all_modules]
         # Random numbers that nothing has seeded may as well go on from the last call's.
         self.is_seeded = "random" in spec.imports and any("seed" in text or "setstate" in text for text in texts)
         self.needs_streams = bool({"@output", "repeat", "input"} & spec.mentions) or any("stdin" in t for t in texts)

@@ -92,7 +92,7 @@ class ReusableMachine(VirtualMachine):
         self.world.withdraw()
         self._variables |= renewal.at_rest
         if not renewal.needs_streams:  # Nothing reads the output, so it need not pass through the terminal.
-            for module in (spec.module, *spec.modules.values()):
+            for module in spec.all_modules:
                 self._built_ins.of(module).update(print=print, emit=_direct_emit(self.terminal.emit))
 
     def call(self, text: ParsedText, params: dict[str, Any]) -> Any:

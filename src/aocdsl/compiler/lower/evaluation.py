@@ -64,7 +64,7 @@ def _tuple(scope: Scope, at: ast.AST, *items: core.Expr) -> core.Expr:
 
 def _meant_for_text(written: Module) -> set[str]:
     """The words of the literals that are given to `eval` or look like code, and the names that no code uses."""
-    nodes = all_nodes([*written.statements, *written.running, *written.results.values()])
+    nodes = written.nodes
     calls = (each for each in nodes if isinstance(each, ast.Call) and getattr(each.func, "id", "") == "eval")
     given = _literals(all_nodes([each for call in calls for each in call.args[:1]]))
     texts = " ".join([*given, *filter(_is_formula, _literals(nodes))])

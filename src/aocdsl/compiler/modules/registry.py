@@ -29,7 +29,7 @@ PLUGINS_IN_PYTHON = "the plugins are Python objects"  # Among `objects`, once th
 class Modules:
     def __init__(self, spec: Spec, queries: Collection[str], objects: set[Hashable]) -> None:
         self.spec, self.objects = spec, objects
-        self.is_trusted = all(each.is_trusted for each in (spec.module, *spec.modules.values()))
+        self.is_trusted = all(each.is_trusted for each in spec.all_modules)
         self.parses_in_modules = any(PARSE in each.mentions for each in spec.modules.values())
         self.starters: list[core.Code] = []
         self.lasting: dict[Variable, Place] = {}
