@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..engine.loaded import Loaded
-from ..language.scopes import all_nodes
+from ..language.scopes import imported_modules
 from ..language.spec import Spec
 from ..support import catalog
 from ..support.errors import Error, LanguageError, UsageError
@@ -57,10 +57,9 @@ def gather(language: Loaded, name: str | None = None, version: str = "0.1.0", in
     files[language.path] = original.encode() if isinstance(original, str) else original
     files |= {os.path.abspath(path): read_bytes(path, UsageError) for path in included}
 
-    modules = [spec.module, *spec.modules.values()]
-    trees = [tree for each in modules for tree in (*each.statements, *each.running)]
+    named = imported_modules(node for each in spec.all_modules for node in each.nodes)
     own = {each.name.partition(".")[0] for each in spec.modules.values()}
-    imports = {each for each in _imported(trees) if each.partition(".")[0] not in own and not os.path.isabs(each)}
+    imports = {each for each in named if each.partition(".")[0] not in own and not os.path.isabs(each)}
     plugins = [os.path.abspath(path) for path in language.plugins]
     for plugin in plugins:
         _add_plugin(Path(plugin), files, imports)
@@ -93,24 +92,13 @@ def _is_with_aocdsl(path: str) -> bool:
     return os.path.dirname(os.path.abspath(path)) == catalog.bundled_folder()
 
 
-def _imported(trees: Iterable[ast.AST], package: str = "") -> Iterator[str]:
-    """The modules that some code may import. `from a import b` gives `a.b` too, which may be no module."""
-    for node in all_nodes(trees):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            base = package.rsplit(".", node.level - 1)[0] if node.level else ""
-            yield (name := ".".join(filter(None, [base, node.module])))
-            yield from (f"{name}.{alias.name}" for alias in node.names if alias.name != "*")
-
-
 def _add_plugin(plugin: Path, files: dict[str, bytes], imports: set[str]) -> None:
     """Its text is read, since a function may import a module that loading the plugin did not."""
     pending = [(plugin, "")]  # With the package that each is in.
     for path, package in pending:
         files[str(path)] = data = path.read_bytes()
         try:
-            names = set(_imported([ast.parse(data)], package))
+            names = set(imported_modules(ast.walk(ast.parse(data)), package or None))
         except (SyntaxError, ValueError) as error:
             raise Error(f"{path}, which a plugin imports, does not load: {error}") from None
         for name in sorted(names):

@@ -11,7 +11,7 @@ As in Python's own `symtable`, each scope has a table. That module reads text, w
 from __future__ import annotations
 
 import ast
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, Literal
 
 from .rewriting import Rewriter
@@ -261,6 +261,21 @@ def last_name(node: ast.AST | None) -> str:
 def attribute_stores(nodes: Iterable[ast.AST]) -> list[ast.Attribute]:
     """Those of some nodes that set or delete an attribute."""
     return [node for node in nodes if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)]
+
+
+def imported_modules(nodes: Iterable[ast.AST], package: str | None = None) -> Iterator[str]:
+    """The modules that some nodes may import. Relative imports count only if there is a `package` to start from.
+
+    `from a import b` gives `a.b` too, which may be no module.
+    """
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package is not None or not node.level):
+            base = package.rsplit(".", node.level - 1)[0] if package and node.level else ""
+            name = ".".join(filter(None, [base, node.module]))
+            yield from (f"{name}.{alias.name}" for alias in node.names if alias.name != "*")
+            yield name
 
 
 def mangled(name: str, class_name: str) -> str:

@@ -23,6 +23,7 @@ from .names import PARSE
 from .needs import stage_needed
 from .params import read_param, read_value
 from .rewriting import placed, thunk
+from .scopes import imported_modules
 from .shapes import Origin
 
 EXPRESSION_FILE = "<expression>"
@@ -131,10 +132,7 @@ class Spec:
     @cached_property
     def imports(self) -> set[str]:
         """The top-level name of every module that any of the code imports."""
-        nodes = (node for each in self.all_modules for node in each.nodes)
-        imports = (node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom))
-        names = (getattr(node, "module", None) or alias.name for node in imports for alias in node.names)
-        return {name.partition(".")[0] for name in names}
+        return {name.partition(".")[0] for each in self.all_modules for name in imported_modules(each.nodes)}
 
     @property
     def is_sealed(self) -> bool:

@@ -15,7 +15,7 @@ from ..language.extension import find_language, with_bases
 from ..language.module import Module
 from ..language.names import BUILT_IN_NAMES
 from ..language.plugins import Registry
-from ..language.scopes import all_nodes
+from ..language.scopes import all_nodes, imported_modules
 from ..language.spec import Spec, Surroundings
 from ..support.contents import contents
 from ..support.errors import LanguageError, Place, UsageError, did_you_mean
@@ -166,16 +166,8 @@ class Loading:
 
     def _import_beside(self, trees: Iterable[ast.AST], folder: str, home: str, package: str) -> None:
         """Load the modules in a folder that some code imports. Those of a file and of its bases have one `home`."""
-        for node in all_nodes(trees):
-            names = []
-            if isinstance(node, ast.Import):
-                names = [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom):
-                base = package.rsplit(".", node.level - 1)[0] if node.level else ""
-                name = ".".join(filter(None, [base, node.module]))
-                names = [*(f"{name}.{alias.name}" for alias in node.names), name]
-            for name in names:
-                self._load_beside(name, folder, home)
+        for name in imported_modules(all_nodes(trees), package):
+            self._load_beside(name, folder, home)
 
     def _load_beside(self, name: str, folder: str, home: str, has_submodule: bool = False) -> None:
         key, stem = home + name, os.path.join(folder, *name.split("."))
