@@ -29,12 +29,6 @@ def specimens(regex: str) -> list[str]:
     return sorted((text for text in texts if text and re.fullmatch(regex, text)), key=len)
 
 
-def is_ignored(grammar: Grammar, text: str) -> bool:
-    """Whether some text may stand between two tokens."""
-    patterns = (re.compile(terminal.regex) for terminal in grammar.terminals.values() if terminal.ignored)
-    return any((found := pattern.match(f"\0{text}\0", 1)) and found[0] == text for pattern in patterns)
-
-
 def join_tokens(tokens: Iterable[str], gap: str) -> str:
     """Put a gap wherever two tokens would run into one word."""
     text = ""

@@ -52,9 +52,7 @@ class Grammar:
         self.written_labels: set[str] = record["labels"]  # Every rule and alias, also those that are never reached.
         self.endings: list[str] = record["endings"]  # What to try after a program's last line.
         self._read_token = reader(self.lexers, self.terminals, matcher)
-        self.read_any = reader(
-            self.lexers, self.terminals, matcher, skips=False
-        )  # It also gives ignored text, as tokens.
+        self.read_any = reader(self.lexers, self.terminals, matcher, skips=False)  # Gives ignored text as tokens too.
         self.try_reading = reader(self.lexers, self.terminals, timed_matcher, skips=False)  # For made-up texts.
 
     def parse(self, text: str, maker: Callable[[Production], Reducer] | None = None) -> Node:
@@ -100,6 +98,11 @@ class Grammar:
     def indenter(self, read: Read) -> Indenter:
         assert self.options.indent
         return Indenter(read, self._read_token, matcher, self.options.indent, self.terminals)
+
+    def ignores(self, text: str) -> bool:
+        """Whether some text may stand between two tokens."""
+        matches = (matcher(each.regex)(f"\0{text}\0", 1) for each in self.terminals.values() if each.ignored)
+        return any(found and found[0].startswith(text) for found in matches)
 
     def is_reserved(self, text: str) -> bool:
         return any(each.reserved_by and re.fullmatch(each.regex, text) for each in self.terminals.values())

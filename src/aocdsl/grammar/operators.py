@@ -9,6 +9,7 @@ from ..support.errors import LanguageError, Place
 from .grammar import Grammar
 from .places import ACCEPTED
 from .productions import Production, plain_name
+from .syntax_errors import quoted
 
 OR_ELSE = "or `right` to group the other way; a later line binds tighter"
 
@@ -44,9 +45,7 @@ def _operator(grammar: Grammar, production: Production) -> str:
     if not terminals:
         return ""
     if terminals[-1].literal is not None:
-        from json import dumps
-
-        return dumps(terminals[-1].literal, ensure_ascii=False)
+        return quoted(terminals[-1].literal)
     return "" if terminals[-1].name.startswith("__") else terminals[-1].name
 
 

@@ -145,19 +145,13 @@ def _separators_of(production: Production, grammar: Grammar) -> list[str]:
     if between in grammar.terminals and item and any(name == item[0] and before != between for before, name in pairs):
         return _texts_of(grammar.terminals[between], grammar)
     tokens = [each for each in grammar.terminals.values() if not each.ignored]
-    if _ignores("\n", grammar) or any(re.fullmatch(each.regex, "\n") for each in tokens):
+    if grammar.ignores("\n") or any(re.fullmatch(each.regex, "\n") for each in tokens):
         return ["\n"]
     # One line of tokens that are one character each is a row of marks, which is a single item.
-    return [] if all(map(is_one_character, tokens)) else [" " if _ignores(" ", grammar) else ""]
+    return [] if all(map(is_one_character, tokens)) else [" " if grammar.ignores(" ") else ""]
 
 
 def _texts_of(separator: Terminal, grammar: Grammar) -> list[str]:
     texts = [text for text in PUNCTUATION if re.fullmatch(separator.regex, text)][:1] or spellings(separator)[:1]
     texts = texts or [text for text in (", ", "; ") if re.fullmatch(separator.regex, text)]
-    return [f" {text} " if text.isalnum() and _ignores(" ", grammar) else text for text in texts]
-
-
-def _ignores(text: str, grammar: Grammar) -> bool:
-    """Whether some text is passed over in the middle of a program."""
-    matches = (re.compile(each.regex).match(f"x{text}x", 1) for each in grammar.terminals.values() if each.ignored)
-    return any(matches)
+    return [f" {text} " if text.isalnum() and grammar.ignores(" ") else text for text in texts]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_right
 
 
@@ -11,7 +12,7 @@ class LineIndex:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = [0, *(newline.end() for newline in re.finditer("\n", text))]
+        self._starts = array("q", (line.start() for line in re.finditer("(?m)^", text)))
 
     def line_of(self, offset: int) -> int:
         return max(1, bisect_right(self._starts, offset))

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from ..language.scopes import Function, SymbolTable, bound_name, parts_of
 from ..support.errors import Place
+from ..support.graphs import reachable
 from .allowed import BUILTINS, CHECKED_BUILTINS, MODULES, WITHHELD_BUILTINS
 from .standard import standard_module
 
@@ -183,12 +184,8 @@ class Outline:
         callees = [node for call in calls if isinstance(call, ast.Call) for node in ast.walk(call.func)]
         if statement is holder:
             return any(isinstance(node, ast.Lambda) for node in callees)
-        reached: set[str | None] = set()
-        new: set[str | None] = {node.id for node in callees if isinstance(node, ast.Name)}
-        while new := new - reached:
-            reached |= new
-            new = {mentioned for each in new for mentioned in self._mentions.get(each, ())}
-        return bool(reached & _set_by(holder))
+        named = (node.id for node in callees if isinstance(node, ast.Name))
+        return not reachable(named, lambda name: self._mentions.get(name, ())).isdisjoint(_set_by(holder))
 
     @cached_property
     def _mentions(self) -> dict[str | None, set[str]]:

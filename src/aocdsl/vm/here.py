@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from array import array
-from bisect import bisect_right
-from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from ..grammar.tree import Node, TextNode
 from ..job.job import TextOffset
+from ..support.lines import LineIndex
 from ..support.source import Source
 
 MOST_TEXTS_INDEXED = 8
@@ -22,8 +19,8 @@ class _Text:
         self.source, self.is_program = source, is_program
 
     @cached_property
-    def line_starts(self) -> Sequence[int]:
-        return array("q", (line.start() for line in re.finditer("(?m)^", self.source.text)))
+    def lines(self) -> LineIndex:
+        return LineIndex(self.source.text)
 
 
 class Here:
@@ -36,11 +33,11 @@ class Here:
 
     @property
     def line(self) -> int:
-        return bisect_right(self.__text.line_starts, max(self.__start, 0))
+        return self.__text.lines.line_of(self.__start)
 
     @property
     def column(self) -> int:
-        return max(self.__start, 0) - self.__text.line_starts[self.line - 1] + 1
+        return self.__text.lines.line_and_column(max(self.__start, 0))[1]
 
     @property
     def text(self) -> str:

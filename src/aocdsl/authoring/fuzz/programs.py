@@ -10,7 +10,7 @@ from hypothesis.extra.lark import from_lark
 
 from ...grammar.grammar import Grammar
 from ...grammar.tree import Node
-from ..specimens import is_ignored, join_tokens, tree_of
+from ..specimens import join_tokens, tree_of
 from .skeleton import DEDENT, INDENT, LINE_END, STATEMENT_END, Skeleton
 from .vocabulary import ALPHABET, TokenPool, Vocabulary, any_text
 
@@ -34,12 +34,12 @@ class ProgramGenerator:
         self._grammar = grammar
         skeleton = Skeleton(grammar)
         self._slots = skeleton.slots
-        self._gap = " " if is_ignored(grammar, " ") else ""
+        self._gap = " " if grammar.ignores(" ") else ""
         ignored = [any_text(terminal) for terminal in grammar.terminals.values() if terminal.ignored]
         self._filler = st.one_of(st.just(""), *ignored)
         explicit = {slot: self._token(slot) for slot in skeleton.slots}
         texts = {
-            STATEMENT_END: "\n" if is_ignored(grammar, "\n") and not grammar.options.indent else "",
+            STATEMENT_END: "\n" if grammar.ignores("\n") and not grammar.options.indent else "",
             LINE_END: "\n",
         }
         explicit |= {mark: st.just(_marked(mark, texts.get(mark, ""))) for mark in skeleton.marks}

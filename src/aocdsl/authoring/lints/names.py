@@ -12,7 +12,7 @@ from ...grammar.lark_details import Written
 from ...grammar.productions import Terminal
 from ...grammar.syntax_errors import quoted
 from ...grammar.tree import Token
-from ..specimens import is_ignored, specimens, tree_of
+from ..specimens import specimens, tree_of
 from .finding import Finding
 from .tokens import place_of_terminal
 from .witnesses import Witnesses
@@ -36,7 +36,7 @@ class Sample(NamedTuple):
 def find_split_names(witnesses: Witnesses, written: Written) -> Iterator[Finding]:
     """One finding for each terminal for names, since one declaration mends all of its keywords."""
     grammar = witnesses.grammar
-    if not is_ignored(grammar, " "):  # Words are then meant to run together.
+    if not grammar.ignores(" "):  # Words are then meant to run together.
         return
     for name in filter(_is_for_names, grammar.terminals.values()):
         samples = list(_samples(name, grammar.terminals.values()))

@@ -11,7 +11,7 @@ from ...grammar.automaton import automaton
 from ...grammar.grammar import Grammar
 from ...grammar.productions import END, Lexer, Production, Symbol
 from ..derivations import Derivations
-from ..specimens import is_ignored, join_tokens, layout, specimens, tree_of
+from ..specimens import join_tokens, layout, specimens, tree_of
 
 MOST_SEARCHED = 2000
 MOST_EMPTY_RULES = 6  # In a row. An ambiguous grammar may allow endlessly many.
@@ -119,7 +119,7 @@ class Witnesses:
             [given[at]] if at in given else specimens(self.grammar.terminals[name].regex)
             for at, name in enumerate(sentence)
         ]
-        gap = " " if is_ignored(self.grammar, " ") else ""
+        gap = " " if self.grammar.ignores(" ") else ""
         for choice in range(SPELLINGS if all(options) else 0):
             tokens = [texts[choice % len(texts)] for texts in options]
             if not any(char.isspace() for token in tokens for char in token):
