@@ -5,7 +5,7 @@
         seen.add(0)            `seen` only ever holds a new object
         edges[0].append(1)     this line may change something
 
-It takes the objects to be Python's containers or instances of the file's classes, which `vm/reading.py` checks.
+It takes the objects to be Python's containers or instances of the file's classes, which `vm/read_only.py` checks.
 """
 
 from __future__ import annotations

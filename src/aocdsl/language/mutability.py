@@ -46,7 +46,7 @@ class Mutability:
 
     @cached_property
     def changeable(self) -> set[str]:
-        """Those, and the names that may lead to an instance that changes, as an enum's does. States are left out."""
+        """The `changing` names, and those that may lead to an instance that changes, as an enum's does. Not states."""
         statements = (node for node in self._module.statements if not isinstance(node, ast.FunctionDef))
         makers = ast.ClassDef | ast.Call
         making = (node for node in statements if any(isinstance(each, makers) for each in ast.walk(node)))
@@ -62,7 +62,7 @@ class Mutability:
     def renewed(self) -> list[ast.stmt]:
         """The top-level statements that a later run has to repeat, if it is to keep what the others have made.
 
-        It must also see that none of the `suspects` has been given an attribute.
+        It must also see that none of the `modifiable` has been given an attribute.
         """
         statements, imports = self._module.statements, ast.Import | ast.ImportFrom
         if self.has_changing_modules:
@@ -80,7 +80,7 @@ class Mutability:
         return found
 
     @cached_property
-    def suspects(self) -> list[str]:
+    def modifiable(self) -> list[str]:
         """The defs and classes that are not `renewed`, though the code might set their attributes, or an enum's."""
         kept = [node for node in self._module.statements if node not in self.renewed]
         enums = [node for node in kept if self._may_set_attributes and _may_make_enum(node)]

@@ -67,9 +67,8 @@ class CallingHandle(Handle):
             from ..job.forking import Fork
 
             self._fork = Fork(job)
-        self._bridge = Bridge(
-            job, lambda: {} if record.fields else spec().backends
-        )  # One with a record has no plugins.
+        # A language that the cache remembers has no plugins, so it need not be loaded to find them.
+        self._bridge = Bridge(job, lambda: {} if record.fields else spec().backends)
         self._bridge.connect(self.shared)
 
     def __del__(self) -> None:
@@ -228,7 +227,7 @@ class CallingHandle(Handle):
             self.failure = ctypes.cast(address, ctypes.py_object).value
         elif operation == b"tick":
             self._go_on()
-            self._look_after()
+            self._poll()
         elif operation == b"touch":
             assert self._held
             self._held.touch()

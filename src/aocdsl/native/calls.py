@@ -223,7 +223,7 @@ class Post(CallingHandle):
             return super()._answer_directly(operation, address, size)
         return self.layout["DONE"]
 
-    def _look_after(self) -> None:
+    def _poll(self) -> None:
         """A tree that many machines share is not specialised."""
 
     def _as_host(self, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -11,9 +11,8 @@ from typing import Any
 
 from ..language.names import HIDDEN_FROM_EVAL, MATH_NAMES
 
-Offer = (
-    tuple[Any, ...] | None
-)  # A variable's value in a tuple, which is empty if it has none. None if it is not shared.
+# A variable's value in a tuple, which is empty if it has none. None if it is not shared.
+Offer = tuple[Any, ...] | None
 LookUp = Callable[[str, bool], tuple[Any, ...]]  # For a global. With True, it ends the run, refusing the name.
 
 BUILT_INS = vars(builtins) | {name: getattr(math, name) for name in MATH_NAMES}

@@ -42,7 +42,7 @@ class Handle:
         self.layout = Layout.of(library)
         self._profiler: Profiler | None = None
         self._host: Host | None = None
-        self._functions: dict[bytes, Callable[..., Any]] = {}  # Native code borrows these, and the next.
+        self._functions: dict[bytes, Callable[..., Any]] = {}  # Native code borrows these, and `_answered`.
         self._answered: object = None
         self._bridge: Bridge | None = None
         self._thread: NativeThread | None = None
@@ -154,7 +154,7 @@ class Handle:
                 polls_since_stop = polls_since_stop + 1 if shared.must_stop and not self._is_writing else 0
                 if polls_since_stop * POLL_SECONDS > GRACE_SECONDS:  # It waits for input, or for Python's library.
                     raise self.traced(self.job.over("time", self.position()))
-                self._look_after()
+                self._poll()
         except BaseException:
             shared.must_stop, shared.attention = True, urgent
             if thread.wait(GRACE_SECONDS, lambda work: (False, "")):  # What it still delegates simply fails.
@@ -167,8 +167,8 @@ class Handle:
         thread.give_back()
         return status
 
-    def _look_after(self) -> None:
-        """What a long request needs now and then."""
+    def _poll(self) -> None:
+        """Free the pages of text that a long request has read, or let the profiler specialise it."""
         shared = self.shared
         if not shared.cell_count:  # With no tree, the run has done with the text that it has passed.
             self.job.source.drop_pages()
@@ -291,7 +291,7 @@ class Handle:
         return self.layout["DONE"], b""
 
     def _compute(self, operation: str, data: bytes) -> tuple[int, bytes]:
-        """Help with a question. See `runtime/host.c`."""
+        """Answer a question of native code's that needs Python. See `runtime/host.c`."""
         if self._host is None:
             # Python 3.11 waits at exit for whichever thread first imported this, and this one never ends.
             self._interruptibly(lambda: __import__("threading"))
@@ -317,7 +317,7 @@ class Handle:
         return self.layout["DONE"], id(self._answered).to_bytes(8, "little")
 
     def _interruptibly(self, work: Callable[[], T]) -> T:
-        """From within a request. This may cost two switches between threads."""
+        """From within a request: do some work on the caller's thread, where a signal can stop it."""
         return self._thread.delegate(work) if self._thread else work()
 
     def _as_host(self, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -24,7 +24,7 @@ from .world import World
 
 if TYPE_CHECKING:
     from .forked import Forker
-    from .reading import Reach
+    from .read_only import ReadOnlyCheck
 
 
 def _is_inert(node: ast.expr, variables: dict[str, Any], is_operand: bool = False) -> bool:
@@ -80,16 +80,16 @@ class QueryEvaluator:
         world.final.put_back(with_caches=False)
         if (is_last and not world.final.keeps_caches) or _is_inert(query.value, world.variables):
             return detached(world.call(code), self._host.graph.lent)
-        if reach := self._reach_of_reader(query):
-            return world.final.read(lambda: self._read(name, code), reach.defaultdicts, reach.caches).copy()
+        if check := self._checked_as_read_only(query):
+            return world.final.read(lambda: self._read(name, code), check.defaultdicts, check.caches).copy()
         if is_last:
             world.final.put_back()
             return detached(world.call(code), self._host.graph.lent)
         return world.final.ask(lambda: self._kept(name, self._call(name, code, is_named=False))).copy()
 
-    def _reach_of_reader(self, query: Query) -> Reach | None:
-        """What a query can reach, if it is sure only to read that."""
-        from .reading import Reach
+    def _checked_as_read_only(self, query: Query) -> ReadOnlyCheck | None:
+        """The finished check, if it shows that the query only reads the state."""
+        from .read_only import ReadOnlyCheck
 
         spec, code, world = self._host.spec, self._host.code, self._host.world
 
@@ -100,9 +100,9 @@ class QueryEvaluator:
             named = spec.queries.get(name)
             return named and FunctionType(code.query(named), world.variables)
 
-        reach = Reach(code.changing_lines(spec, query), () if spec.is_sealed else [RERUN], result)
-        only_reads = reach.only_reads(FunctionType(code.query(query), world.variables))
-        return reach if only_reads and world.final.can_put_back(reach.caches) else None
+        check = ReadOnlyCheck(code.changing_lines(spec, query), () if spec.is_sealed else [RERUN], result)
+        only_reads = check.only_reads(FunctionType(code.query(query), world.variables))
+        return check if only_reads and world.final.can_put_back(check.caches) else None
 
     def _read(self, name: str, code: CodeType) -> SavedAnswer:
         with self._host.terminal.part(name):

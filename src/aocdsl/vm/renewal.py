@@ -1,4 +1,4 @@
-"""What has to be done again for a world that has been used to be as good as new."""
+"""Making a run's variables as good as new between two calls of a `Program`."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ WITH_SURROUNDINGS = {"atexit", "decimal", "threading"}
 
 
 class Renewal:
-    """It is worked out once for a language."""
+    """What a reusable machine has to run, reset or check around each call. It is worked out once for a language."""
 
     def __init__(self, spec: Spec, counts_steps: bool) -> None:
         code, module, renewed = compiled(spec, counts_steps), spec.module, spec.mutability.renewed
@@ -35,8 +35,8 @@ class Renewal:
         constants = {name: node.value for name, node in module.states.items() if isinstance(node, ast.Constant)}
         defaults = {name: default for name, (_, default) in spec.params.items() if type(default) in ATOMS}
         # The variables between two calls, when they hold nothing of the last one's.
-        self.at_rest: dict[str, Any] = dict.fromkeys([*assigned, *module.states, *spec.params]) | defaults
-        self.at_rest |= {} if renewed else constants
+        self.idle_values: dict[str, Any] = dict.fromkeys([*assigned, *module.states, *spec.params]) | defaults
+        self.idle_values |= {} if renewed else constants
         self.copied_params = [name for name in spec.params if name not in defaults]
         self.states = [(name, code.states[name]) for name in module.states if name not in constants or renewed]
         values = (value for node in actions for value in (*node.args.defaults, *node.args.kw_defaults))
@@ -47,15 +47,15 @@ class Renewal:
         self.needs_streams = bool({"@output", "repeat", "input"} & spec.mentions) or any("stdin" in t for t in texts)
         self.modules = list(spec.modules) if spec.mutability.has_changing_modules else []
         self.defines_classes = bool(self.modules) or any(isinstance(node, ast.ClassDef) for node in all_nodes(renewed))
-        self.suspects = spec.mutability.suspects
-        self.leaves_traces = bool(self.has_defaults or self.suspects or self.deleted or self.is_seeded or self.modules)
+        self.modifiable = spec.mutability.modifiable
+        self.needs_cleanup = any([self.has_defaults, self.modifiable, self.deleted, self.is_seeded, self.modules])
         counts_loops = counts_steps and (spec.backends or not spec.is_harmless)
         self.needs_surroundings = bool(self.needs_streams or counts_loops or WITH_SURROUNDINGS & spec.imports)
         self.digits = DigitsNeeded(spec)
 
 
 class Attributes:
-    """Those of some defs and classes, and of enums' members, as they were once."""
+    """The attributes of some defs, classes and enum members, saved to tell whether a call has set any."""
 
     def __init__(self, owners: list[Any]) -> None:
         enums: list[Any] = [owner for owner in owners if isinstance(owner, EnumType)]

@@ -21,7 +21,6 @@ from ..job.job import MAX_DEPTH, Job, Limits
 from ..job.recursion_limit import lift_limits, raise_recursion_limit, recursion_limit, restore_limits
 from ..job.sentry import sentry
 from ..job.stack import USUAL_STACK_BYTES, overflow_check
-from ..job.tracing import counting_loops
 from ..job.watchdog import host_handlers
 from ..language.interface import EXACT_TYPES, NOWHERE
 from ..language.spec import Spec
@@ -32,7 +31,7 @@ from .meter import Meter
 from .progress import RunProgress
 from .renewal import Attributes, Renewal
 
-FRAMES_AT_HAND = 400  # How many a call may take before Python's limit on them is raised.
+FIRST_FRAMES = 400  # How many a call may take before Python's limit on them is raised.
 FRAMES_AT_A_TIME = 4000
 HELPERS_BETWEEN_BLOCKS = 16
 CALLS_WHILE_COLD = 200  # A program is then written out, before any of its Blocks would be.
@@ -78,19 +77,20 @@ class ReusableMachine(VirtualMachine):
         self._has_sites = "@here" in spec.mentions
         self._is_counted = job.limits.max_steps is not None
         has_progress = renewal.needs_streams or spec.uses_pc or {"sys", "time"} & spec.imports
-        self._leaves_traces = bool(has_progress or self._has_sites or self._is_counted or renewal.leaves_traces)
-        self._is_made = self._is_top_level_fresh = False  # Whether all of that has run, and in the call under way.
+        self._needs_cleanup = bool(has_progress or self._has_sites or self._is_counted or renewal.needs_cleanup)
+        self._is_set_up = False  # Whether the whole top level has run, and the actions are defined.
+        self._is_top_level_fresh = False  # Whether that was in the call under way.
         self._attributes = Attributes([])
         # What the latest call was of.
         self._text: ParsedText | None = None
         self._prepared, self._work = Prepared(NOTHING, tuple, 1, {}, False, 0), self._run_while_cold
         self._first_depth, self._needs_digits = 0, False
         # What the call under way has been given beyond that.
-        self._more_depth, self._is_lifted = 0, False
+        self._more_depth, self._has_lifted_limits = 0, False
         self._is_stack_full: Callable[[], bool] = bool
         self.meter.deepen, self.meter.handlers, self.is_running = self._deepen, host_handlers(), True
         self.world.withdraw()
-        self._variables |= renewal.at_rest
+        self._variables |= renewal.idle_values
         if not renewal.needs_streams:  # Nothing reads the output, so it need not pass through the terminal.
             for module in spec.all_modules:
                 self._built_ins.of(module).update(print=print, emit=_direct_emit(self.terminal.emit))
@@ -100,7 +100,7 @@ class ReusableMachine(VirtualMachine):
         if renewal.copied_params or not self._objects.issuperset(params):
             params = self._settled(params)
         if text is not self._text:
-            self._turn_to(text)
+            self._switch_to(text)
         try:
             try:
                 self.is_seen, self.thread = 0, get_ident()
@@ -109,7 +109,7 @@ class ReusableMachine(VirtualMachine):
                     self.is_enrolled = True
                 if self._needs_digits:
                     lift_limits()
-                    self._is_lifted = True
+                    self._has_lifted_limits = True
                 variables |= params
                 value = self._work()
                 if self.meter.stop:
@@ -120,14 +120,14 @@ class ReusableMachine(VirtualMachine):
         except BaseException as cause:
             return self._end(cause)
         finally:
-            variables |= renewal.at_rest
-            if self._is_lifted:
-                self._is_lifted = False
+            variables |= renewal.idle_values
+            if self._has_lifted_limits:
+                self._has_lifted_limits = False
                 restore_limits()
                 if self._more_depth:
                     self._more_depth, self.meter.depth_left, self.meter.depth_limit = 0, self._first_depth, MAX_DEPTH
-            if self._leaves_traces:
-                self._remove_traces()
+            if self._needs_cleanup:
+                self._clean_up()
 
     def parsed(self, source: Source, limits: Limits) -> ParsedText:
         self._text, self.job.limits = None, limits
@@ -161,7 +161,7 @@ class ReusableMachine(VirtualMachine):
                 return self.job.interface.settle(given)
         return given
 
-    def _turn_to(self, text: ParsedText) -> None:
+    def _switch_to(self, text: ParsedText) -> None:
         job, meter, renewal = self.job, self.meter, self._renewal
         job.source, job.limits, meter.steps_left = text.source, text.limits, text.limits.max_steps
         if self._has_sites:
@@ -170,11 +170,11 @@ class ReusableMachine(VirtualMachine):
         self._prepared = prepared = text.prepared.get(self) or text.prepared.setdefault(self, self._prepare(text.tree))
         if prepared.sites:
             self._sites.update(prepared.sites)
-        meter.depth_left = self._first_depth = FRAMES_AT_HAND // prepared.frames
+        meter.depth_left = self._first_depth = FIRST_FRAMES // prepared.frames
         self._needs_digits = prepared.needs_digits
         self._text, self._work = (
             text,
-            self._run_while_cold if prepared.calls_while_cold > 0 or not self._is_made else prepared.run,
+            self._run_while_cold if prepared.calls_while_cold > 0 or not self._is_set_up else prepared.run,
         )
         if prepared.frames > TALLEST or self.spec.goes_deep:
             self._work = partial(self._as_a_run, self._work)
@@ -206,11 +206,11 @@ class ReusableMachine(VirtualMachine):
 
     def _run_while_cold(self) -> Any:
         prepared = self._prepared
-        if not self._is_made:
+        if not self._is_set_up:
             self.world.has_begun = False
             self._defining(self.begin)
-            self._attributes = Attributes([self._variables[name] for name in self._renewal.suspects])
-            self._is_made, self._is_top_level_fresh = True, bool(self._renewal.top_level)
+            self._attributes = Attributes([self._variables[name] for name in self._renewal.modifiable])
+            self._is_set_up, self._is_top_level_fresh = True, bool(self._renewal.top_level)
             if not self._renewal.has_defaults:
                 self._renew_actions()
             self._text = None
@@ -227,7 +227,7 @@ class ReusableMachine(VirtualMachine):
             self._defining(partial(exec, self._renewal.top_level or "", self._variables))
 
     def _defining(self, work: Callable[[], None]) -> None:
-        if self._is_made and not self._renewal.defines_classes:
+        if self._is_set_up and not self._renewal.defines_classes:
             return work()
         self.world.register()
         try:
@@ -248,22 +248,22 @@ class ReusableMachine(VirtualMachine):
             progress.pc = progress.next_pc
 
     def _surrounded(self, work: Callable[[], Any]) -> Any:
-        """With those of a run's surroundings that the language could miss."""
+        """Do some work with the streams, decimal context and counting of a whole run, where the language needs them."""
         spec = self.spec
         with ExitStack() as stack:
             if self._renewal.needs_streams:
                 stack.enter_context(self.streams())
             if "decimal" in spec.imports:
                 stack.enter_context(DecimalContext())
-            if self._is_counted and (spec.backends or not spec.is_harmless):
-                stack.enter_context(counting_loops(self.meter.iterate, counts_library=not spec.is_harmless))
+            if self._is_counted:
+                stack.enter_context(self._supervisor.counting_loops())
             value = work()
             if {"atexit", "threading"} & spec.imports:
                 self.world.finish()
             return value
 
     def _as_a_run(self, work: Callable[[], Any]) -> Any:
-        """With all of them, and a watchdog in place of the sentry."""
+        """Do some work as a whole run does: on a large stack, and under a watchdog of its own."""
 
         def to_the_end() -> Any:
             with self.running():
@@ -280,9 +280,9 @@ class ReusableMachine(VirtualMachine):
             self.is_running = True
 
     def _lift(self) -> None:
-        if not self._is_lifted:
+        if not self._has_lifted_limits:
             lift_limits()
-            self._is_lifted = True
+            self._has_lifted_limits = True
 
     def _deepen(self) -> bool:
         """Depth is given out in parts, so that a shallow call changes no limit and a deep one minds the stack."""
@@ -317,12 +317,12 @@ class ReusableMachine(VirtualMachine):
             self.meter.frames = self.first_pass.noted = self.job.interruption = None
             self.meter.at, self.meter.depth_left, self.is_running = NOWHERE, self._first_depth, True
 
-    def _remove_traces(self) -> None:
+    def _clean_up(self) -> None:
         world, renewal = self.world, self._renewal
         world.progress = RunProgress()
         self.job.inputs.forget_beyond((0, 0))
-        if renewal.suspects and self._attributes.have_changed():
-            self._is_made, self._text = False, None
+        if renewal.modifiable and self._attributes.have_changed():
+            self._is_set_up, self._text = False, None
         if renewal.has_defaults:
             world.actions = []
         for name in renewal.deleted:

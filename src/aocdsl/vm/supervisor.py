@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn, TypeVar
 
 from ..grammar.productions import Mismatch
@@ -46,10 +46,8 @@ class Supervisor:
         def watched(stack_bytes: int) -> T:
             if self._spec.goes_deep:
                 watchdog.is_stack_full = overflow_check(stack_bytes)
-            with (
-                self.streams(),
-                self._decimals,
-            ):  # Outside the watch, so that no interruption can leave them half changed.
+            # These are outside the watch, so that no interruption can leave them half changed.
+            with self.streams(), self._decimals:
                 return watchdog.watch(lambda: self._counting_steps(work))
 
         with recursion_limit(meter.frames_needed):
@@ -82,11 +80,15 @@ class Supervisor:
         """What gives this thread the run's own `sys.stdout` and `sys.stdin`."""
         return redirected(self._terminal.stdout, self._terminal.stdin, not self._spec.is_harmless)
 
-    def _counting_steps(self, work: Callable[[], T]) -> T:
+    def counting_loops(self) -> AbstractContextManager[None]:
+        """What counts steps in backends and libraries, if there is a limit on them."""
         spec, meter = self._spec, self._meter
-        with ExitStack() as stack:
-            if meter.steps_left is not None and (spec.backends or not spec.is_harmless):
-                stack.enter_context(counting_loops(meter.iterate, counts_library=not spec.is_harmless))
+        if meter.steps_left is not None and (spec.backends or not spec.is_harmless):
+            return counting_loops(meter.iterate, counts_library=not spec.is_harmless)
+        return nullcontext()
+
+    def _counting_steps(self, work: Callable[[], T]) -> T:
+        with self.counting_loops():
             value = with_spare_frames(work)
-            meter.go_on()
+            self._meter.go_on()
             return value

@@ -43,15 +43,10 @@ class _Unsure(Exception):
     pass
 
 
-class Reach:
-    """What one query can reach."""
+class ReadOnlyCheck:
+    """For one query. It collects the defaultdicts and caches that the query may add to."""
 
-    def __init__(
-        self,
-        changing: dict[str, set[int]],
-        unknown: Container[str],
-        result: Callable[[str], Any],
-    ) -> None:
+    def __init__(self, changing: dict[str, set[int]], unknown: Container[str], result: Callable[[str], Any]) -> None:
         """`changing` has the lines of each file. `unknown` are further built-ins to be unsure of.
 
         `result` gives the value of a result, or else its function, or None for a name that is no result's.
