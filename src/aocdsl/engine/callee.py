@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 HAS_VECTORCALL = 1 << 11
-WORDS_BEFORE_FLAGS = 18  # In a class, after its size.
+WORDS_BEFORE_FLAGS = 18  # In `PyTypeObject`, between `ob_size` and `tp_flags`.
 
 
 class Callee(partial):  # type: ignore[misc]
@@ -31,7 +31,7 @@ class Callee(partial):  # type: ignore[misc]
         self.engine = engine
 
     def __get__(self, *_: object) -> Callee:
-        """It is no method, even as a class's attribute."""
+        """Stay unbound as a class's attribute, where newer Pythons make a method of a `partial`."""
         return self
 
     def __reduce__(self) -> NoReturn:
@@ -39,7 +39,11 @@ class Callee(partial):  # type: ignore[misc]
 
 
 def speed_up_calls(cls: type[Callee]) -> None:
-    """Python 3.11 puts the keywords in a dict for any subclass, only to take them out. Later ones set this flag."""
+    """Give a subclass of `partial` the vectorcall flag, which it inherits from Python 3.12 on.
+
+    Without it, each call packs its keywords into a dict, and a short native call takes 1.3 to 1.6 times as long. The
+    flags are written only if they are found where 3.11 keeps them.
+    """
     if not cls.__flags__ & HAS_VECTORCALL:
         import ctypes
 

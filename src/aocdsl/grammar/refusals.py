@@ -42,7 +42,7 @@ def _unicode_property(regex: str) -> str | None:
 
 
 def check_starts(options: Options, rules: Collection[str]) -> None:
-    """Of the rules that calls of `parse` name."""
+    """Refuse a call of `parse` that names a rule which no text can start from."""
     for name in options.starts[1:]:
         place = options.places.get(f"parse {name}")
         if name not in rules:

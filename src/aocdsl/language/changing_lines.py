@@ -33,7 +33,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
 def changing_lines(trees: Iterable[ast.AST], module: Module) -> set[int]:
-    """Of the functions among some of a module's resolved code."""
+    """The numbers of such lines in the functions among some of a module's trees."""
     functions = [node for node in all_nodes(trees, FUNCTIONS) if isinstance(node, Function)]
     found = (node for function in functions for node in _Call(function, module).changes())
     return {line for node in found for line in range(node.lineno, (node.end_lineno or node.lineno) + 1)}

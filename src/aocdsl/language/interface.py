@@ -76,7 +76,7 @@ class Interface:
 
     @property
     def shown_results(self) -> list[str]:
-        """Those that are computed unless others are asked for."""
+        """The results that are computed unless others are asked for."""
         return [name for name in self.result_names if name not in self.hidden_results]
 
     def place(self, position: int) -> Place:

@@ -135,7 +135,7 @@ class Bridge:
 
     @staticmethod
     def iterator(value: Any) -> Any:
-        """Its argument, which `next` must take."""
+        """The value if it is an iterator. Otherwise `next` raises its own TypeError."""
         return value if hasattr(type(value), "__next__") else next(value)
 
     @staticmethod
@@ -219,7 +219,7 @@ class Bridge:
         return marks_of(objects)
 
     def room(self, items: Any, count: int, is_padding: bool) -> None:
-        """Before a sequence is repeated or padded."""
+        """Refuse to repeat or pad a sequence beyond the memory limit."""
         if each := BYTES_PER_ITEM.get(type(items)):
             size = count if is_padding else count * len(items) * each
             if size > self._job.limits.max_memory:

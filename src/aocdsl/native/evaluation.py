@@ -78,7 +78,7 @@ def evaluate(source: Any, look_up: LookUp, starred: tuple[str, ...], own: Any, g
 
 
 def run(how: str, source: Any, globals_: Any, locals_: Any) -> Any:
-    """With namespaces that the caller gave."""
+    """`eval` or `exec`, with namespaces that the caller gave."""
     if globals_ is None:  # Python would take this module's.
         raise TypeError("globals must be a dict")
     if isinstance(globals_, dict):

@@ -184,7 +184,7 @@ class Handle:
             raise failure
 
     def raise_error(self, status: int, reply: bytes) -> NoReturn:
-        """For a request that has not succeeded."""
+        """Raise the error that a failed request's status and reply stand for."""
         text, position = reply.decode("utf-8", "surrogatepass"), self.position()
         if status == self.layout["UNFORESEEN"]:
             raise EngineError(INTERNAL_ERROR, self.job.place(position))
@@ -217,7 +217,7 @@ class Handle:
         return source.characters_before(at) if at > 0 else at
 
     def text_around(self, at: int) -> tuple[Source, int]:
-        """With the position at which it starts."""
+        """The text that a native position is in, and the position at which that text starts."""
         if at <= self.shared.text_size:
             return self.job.source, 0
         from .texts import text_around
@@ -238,7 +238,7 @@ class Handle:
         return error
 
     def profiler(self) -> Profiler:
-        """For a program whose tree has been built."""
+        """Call this only once the program's tree has been built."""
         if self._profiler is None:
             from .profiler import Profiler
 

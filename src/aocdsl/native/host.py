@@ -82,7 +82,7 @@ class Host:
         return wording.explain(error)
 
     def ask_error_class(self) -> str:
-        """Of the last question that failed, for a handler that may be waiting."""
+        """The class of the last failed question's exception, for a handler that may be waiting."""
         kind = type(self._error)
         return next((each for each in kind.__mro__ if each.__name__ in PENDING_ERRORS), kind).__name__
 
@@ -102,7 +102,7 @@ class Host:
         raise ValueError(f"KeyError: {shown}")
 
     def ask_explanation(self, name: str, base: str, text: str) -> str:
-        """For an exception of the class `name`, which is or inherits from one of Python's own."""
+        """The VM's words for an exception of the class `name`, which is or inherits from one of Python's own."""
         members = {"__str__": lambda _: text, "__module__": "builtins" if name == base else ""}
         return wording.explain(type(name, (getattr(builtins, base),), members)())
 
@@ -127,7 +127,7 @@ class Host:
         return self._job.inputs.reading(number, standard(f"time.{name}"))
 
     def ask_sleep(self, number: int, seconds: float) -> None:
-        """It ends a little after the time limit, which then stops the run."""
+        """A sleep past the time limit is cut short just after it, and the limit then stops the run."""
         self._job.inputs.reading(number, Sleep(min(seconds, max(self._job.deadline - monotonic(), 0) + LATE_SECONDS)))
 
     def ask_exit(self, code: int) -> None:
@@ -164,7 +164,7 @@ class Host:
         raise AssertionError("the two parsers disagree")
 
     def ask_mistakes(self, notes: list[tuple[str, int]]) -> list[str]:
-        """Those that the first pass over a text has noted."""
+        """The errors that the first pass over a text has noted, as words."""
         return _as_words(in_order(self._job.failure(message, self._position(at)) for message, at in notes))
 
     def ask_blame(self, words: list[str]) -> None:

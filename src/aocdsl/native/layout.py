@@ -41,12 +41,12 @@ class Layout(dict[str, int]):
 
     @classmethod
     def of(cls, library: ctypes.CDLL) -> Layout:
-        """It is read once for each library."""
+        """A library's layout, which is read only once."""
         layout: Layout = vars(library).get("layout") or vars(library).setdefault("layout", cls(library))
         return layout
 
     def new_machine(self) -> int:
-        """Its address. `aocdsl_close` frees it."""
+        """Allocate a machine, and give its address. `aocdsl_close` frees it."""
         address: int = self._open(ctypes.pythonapi._handle, TYPE_OFFSET)  # noqa: SLF001
         if not address:
             raise MemoryError

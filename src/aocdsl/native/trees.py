@@ -82,6 +82,6 @@ class TreeParser:
         return self._address(array("q", [self._address(moves), len(columns), *others]))
 
     def _address(self, thing: object) -> int:
-        """Of an object, or of an array's items."""
+        """The address of an object, or of an array's items."""
         self._held.append(thing)
         return thing.buffer_info()[0] if isinstance(thing, array) else id(thing)

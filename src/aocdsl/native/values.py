@@ -100,7 +100,7 @@ class Rebuilder:
         return FACTORIES[number] if number < len(FACTORIES) else FinishedCode()
 
     def copy(self, held: object) -> Any:
-        """Of a Python object in a result."""
+        """Copy a Python object that is part of a result."""
         if is_unchanging(type(held)):
             return held
         if id(held) not in self._copies:

@@ -116,7 +116,7 @@ class Source:
 
     @property
     def files(self) -> list[Source]:
-        """Those that it is made of; see `JoinedSource`."""
+        """The files that this text is made of; see `JoinedSource`."""
         return [self]
 
     @property

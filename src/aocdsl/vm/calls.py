@@ -27,6 +27,8 @@ class CallStage(NamedTuple):
 
 
 class Form(NamedTuple):
+    """All that the code for a call depends on. Calls of the same form share a class."""
+
     action: str  # Its name in the visitor's namespace.
     stages: tuple[CallStage, ...]
     gives_value: bool

@@ -52,7 +52,7 @@ class Compiled:
         return self._queries[query.value]
 
     def changing_lines(self, spec: Spec, query: Query) -> dict[str, set[int]]:
-        """By file: those of all the language's functions and results, and of one more query."""
+        """By file, the lines that may change the state: in the language's code, and in one more query."""
         if not self._changing:
             found: dict[str, set[int]] = {name: set() for name in sources_by_file(spec)}
             for module in spec.all_modules:

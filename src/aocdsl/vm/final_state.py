@@ -37,7 +37,7 @@ class FinalState:
 
     @property
     def saved(self) -> Snapshot:
-        """It is taken when it is first needed, before any query has changed anything."""
+        """The snapshot, which is taken when it is first needed, before any query has changed anything."""
         self._snapshot = self._snapshot or self._take_snapshot()
         return self._snapshot
 

@@ -27,7 +27,7 @@ NAMES_OF_EVERYTHING = {"eval", "exec", "globals", "vars"}
 
 class Forker:
     def __init__(self, spec: Spec, job: Job, meter: Meter, graph: ObjectGraph) -> None:
-        """It is made before the run, as its `Fork` must be."""
+        """Make it before the run starts, so that it can tell which files and threads are the run's."""
         self._spec, self._job, self._meter, self._graph = spec, job, meter, graph
         self.fork = Fork(job)
         self.copied: World | None = None  # In a child, the run that it was made for.

@@ -55,7 +55,7 @@ class Here:
 
 
 def position_of(at: Node | Here | int) -> int:
-    """Of what a run is at."""
+    """The offset that `Meter.at` stands for."""
     if isinstance(at, Node):
         return TextOffset.of(at.source, at.start) if isinstance(at, TextNode) else at.start
     return at.__position__() if isinstance(at, Here) else at

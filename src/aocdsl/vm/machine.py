@@ -145,7 +145,7 @@ class VirtualMachine:
             self.first_pass.run(roots, program if self.spec.uses_pc else ())
 
     def advance(self, program: list[Any], most: int = -1) -> None:
-        """Run statements from `pc` on, until the run leaves them or so many have run."""
+        """Run statements from `pc` on, until it leaves the program or `most` of them have run."""
         progress, closures = self.world.progress, self._closures
         self.visitor.allow_nesting()
         self.world.final.forget()

@@ -17,7 +17,7 @@ CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
 
 
 def own_random(seed: int) -> ModuleType:
-    """Its generator is `_inst`. What would be seeded by the system is seeded from a second one, `_seeds`."""
+    """A `random` whose generator is `_inst`. A second one, `_seeds`, stands in for the system's entropy."""
     random: Any = standard_module("random")
 
     seeds = random.Random(f"seeds {seed}")
@@ -48,7 +48,7 @@ def own_time(reading: Callable[[Callable[[], Any]], Any]) -> ModuleType:
 
 
 def own_atexit() -> ModuleType:
-    """Its calls are kept in `_calls`, for the end of the run."""
+    """An `atexit` that keeps what is registered in `_calls`, for the end of the run."""
     module, calls = ModuleType("atexit"), list[partial[object]]()
 
     def register(function: Callable[..., object], /, *arguments: object, **named: object) -> object:
@@ -63,7 +63,7 @@ def own_atexit() -> ModuleType:
 
 
 def own_sys(meter: Meter, write_error: Callable[[str], None]) -> ModuleType:
-    """A view of the real one, so that a trusted file can still assign `sys.stdout`."""
+    """A view of the real `sys`, so that a trusted file can still assign `sys.stdout`."""
     own: dict[str, Any] = {
         "setrecursionlimit": lambda limit: meter.allow_depth(limit),
         "getrecursionlimit": lambda: meter.depth_limit,

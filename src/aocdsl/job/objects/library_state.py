@@ -62,7 +62,7 @@ def _context(context: Any) -> Saved:
 
 
 def _array(array: Any) -> Saved | None:
-    """Its own memory is written again, so that its views still share it."""
+    """A NumPy array is restored in place, so that its views still share its memory."""
     numpy = sys.modules["numpy"]
 
     def put_back(target: Any, items: list[Any]) -> None:
