@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 import aocdsl
 from aocdsl.api import loaded_of
 from aocdsl.compiler.link.definitions import MARK, Definitions
+from aocdsl.compiler.link.runtime import for_part
 from aocdsl.compiler.translate import translate
 
 
@@ -31,20 +34,25 @@ def test_definitions_are_folded_only_if_all_that_they_lead_to_is_identical():
     assert "return one4();" in linked["f6"].body.replace(MARK, "")
 
 
-def test_an_edit_to_a_def_leaves_most_parts_as_they_were():
+@pytest.mark.parametrize("line", ["if value == 7: return 'seven'", "if value == 7: return '-'.join(sorted(source))"])
+def test_an_edit_to_a_def_leaves_most_parts_as_they_were(line):
     text = (Path(__file__).parents[2] / "grammars" / "lox.lark").read_text()
-    edited = text.replace("//@ def show(value):\n", "//@ def show(value):\n//@     if value == 7: return 'seven'\n")
+    edited = text.replace("//@ def show(value):\n", f"//@ def show(value):\n//@     {line}\n")
     before, after = (files_of(aocdsl.loads(each)).parts() for each in (text, edited))
     assert len(after) > 8 and 0 < len(set(after) - set(before)) <= len(after) / 2
 
 
-def test_an_edit_to_a_result_leaves_the_parser_as_it_was():
-    grammar = "//@ state seen = []\nstart: item*\nitem: /[a-z]/\n//@ on item(x): seen.append(x)\n"
-    before, after = (
-        files_of(aocdsl.loads(f"{grammar}//@ result answer = {each}")).parts()
-        for each in ("len(seen)", "len({(x, 1.5) for x in seen})")
-    )
-    assert [part in before for part in after] == [True, True, False] and " parse(" in after[1]
+@pytest.mark.parametrize(
+    ("old", "new", "is_result"),
+    [("(rows, 7)", "(rows, 7) + 1\n//@ result new = len(rows)", True), ("+ extra", "- extra", False)],
+)
+def test_an_edit_to_a_result_or_a_heavy_def_changes_only_its_own_part_and_the_facts(old, new, is_result):
+    text = (Path(__file__).parents[2] / "benchmarks" / "puzzles" / "tolls.lark").read_text()
+    before, after = (files_of(aocdsl.loads(each)) for each in (text, text.replace(old, new)))
+    changed = (part for part in after.parts() if part not in before.parts())
+    own, facts = (part.removeprefix(for_part(after.runtime)) for part in changed)
+    assert ("require_result(" in own, "STEP_ON(" in own, "Scanner" in own) == (is_result, not is_result, False)
+    assert "aocdsl_checksum" in facts and "Machine" not in facts
 
 
 def test_a_heavy_function_is_inlined_only_if_few_places_call_it():

@@ -38,12 +38,11 @@ def test_the_pasted_runtime_needs_no_other_file():
 
 
 @pytest.mark.parametrize("build", ["-O0", "-DAOCDSL_CHECKED"])
-def test_the_part_that_is_compiled_once_defines_nothing_that_each_language_does(build, tmp_path):
-    """Or the two would not link."""
+def test_no_two_parts_of_the_runtime_define_the_same_function(build, tmp_path):
+    """Or they would not link."""
     defined = []
-    for code in (common(), for_part(["control.h"])):
+    for code in (*common(), for_part(["control.h"]), for_part(["calls.h"])):
         subprocess.run(["cc", "-c", "-w", build, "-o", tmp_path / "o", "-xc", "-"], input=code, text=True, check=True)
         listing = subprocess.check_output(["nm", "-g", tmp_path / "o"])
         defined.append({line.split()[-1] for line in listing.splitlines() if b" T " in line})
-    once, own = defined
-    assert once and own and not once & own
+    assert all(defined[:-2]) and sum(map(len, defined)) == len(set().union(*defined))

@@ -151,7 +151,7 @@ def test_the_runtime_is_compiled_once_when_a_second_language_needs_it(bench):
         bench.language.write_text(f'start: "a"* "{number}"?\n//@ result length = len(source)')
         assert bench.answers() == "native"
         runtimes.append(bench.calls.read_text().count("part0.c"))
-    assert runtimes == [0, 1, 1] and bench.calls.read_text().count("part3.o -lm") == 2
+    assert runtimes == [0, 1, 1] and bench.calls.read_text().count(".o -lm") == 2
 
 
 def test_zig_keeps_its_cache_inside_ours_within_bounds(bench, monkeypatch):

@@ -73,15 +73,16 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         unit = builder.unit
         if spec.is_profiled:
             _add_sampling(unit)
-        unit.define("EXPORT", "int", "aocdsl_checksum", "void", f"return {_print(builder)};")
+        unit.define_fact("checksum", "int", str(_print(builder)))
         for name, value in _traits(spec, unit.module.calls).items():
-            unit.define("EXPORT", "int", f"aocdsl_{name}", "void", f"return {value:d};")
-        pattern = c_bytes(outside.beyond_eval(unit.module.calls).encode())
-        unit.define("EXPORT", "const char *", "aocdsl_beyond_eval", "void", f"return {pattern};")
+            unit.define_fact(name, "int", f"{value:d}")
+        unit.define_fact("beyond_eval", "const char *", c_bytes(outside.beyond_eval(unit.module.calls).encode()))
     costs = _costs(unit, MOST_REPEATED)
     weights = costs.weights(is_large=False)
     weight = sum(weights.values())
-    shares = costs.shares(costs.weights(is_large=True) if weight > LARGE else weights, unit.parser_roots)
+    shares = costs.shares(
+        costs.weights(is_large=True) if weight > LARGE else weights, unit.parser_roots, unit.queries()
+    )
     return Translation(_files(builder, costs, shares), weight > LARGE, weight > HUGE)
 
 
@@ -157,8 +158,6 @@ def _builder_of(spec: Spec, program: Program) -> ParseBuilder:
     unit = Unit(module)
     needs_tree = spec.is_for_calls or spec.has_blocks or spec.uses_pc or program.befores or module.uses_here
     builder = (TreeBuilder if needs_tree or module.queries.may_rerun_often else StreamBuilder)(unit, spec)
-    if spec.is_for_calls:
-        builder.runtime += ("calls.h",)
     ParserWriter(builder).write()
     builder.finish()
     unit.parser_roots = unit.roots.copy()
@@ -192,7 +191,9 @@ def _costs(unit: Unit, most_repeated: float, roots: list[str] | None = None) -> 
 
 def _files(builder: ParseBuilder, costs: Costs, shares: list[list[str]]) -> CFiles:
     unit = builder.unit
-    return CFiles(builder.runtime, "\n".join(unit.declarations), costs.definitions, unit.roots, shares)
+    hosting = "calls.h" if builder.spec.is_for_calls else "hosting.h"
+    once = hosting if shares else "steering.h"  # Python calls specialised code only to install it.
+    return CFiles(builder.runtime, once, "\n".join(unit.declarations), costs.definitions, unit.roots, shares)
 
 
 def may_reach_outside(spec: Spec) -> bool:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ..ir.instructions import VOID, BasicBlock, Instruction, Linkage, Procedure, Register
 from ..ir.module import Evaluator, Module
-from ..link.definitions import Definitions
+from ..link.definitions import MARK, Definitions
 from ..typed.nodes import Variable
 from ..typed.titles import title_of
-from ..typed.types import AbstractValue, Type
+from ..typed.types import BOOL, AbstractValue, Type, plain
 from .layout import Layout, c_bytes
 from .procedures import printed
 
@@ -17,7 +17,7 @@ class Unit(Definitions):
         super().__init__()
         self.module, self.layout = module, Layout(self, self._hooks)
         self.variables: dict[Variable, str] = {}
-        self.answers: dict[str, Type] = {}  # By the members that keep them.
+        self.answers: dict[str, Type] = {}  # By the members that keep them, or say whether they are known.
         self.parser_roots: list[str] = []  # Those of the roots that parse a program and run its actions.
         self._functions = {procedure: function for function, procedure in module.procedures.items()}
         self._titles: dict[AbstractValue, str] = {}  # By the frames of generators.
@@ -51,11 +51,16 @@ class Unit(Definitions):
                 (frame,) = resuming.params[0].type.values()
                 self.module.hooks[frame] = {"resume": resuming}
                 self._titles[frame] = title_of(self._functions[procedure], self.module.calls)
-            self.add(symbol, printed(self, procedure, symbol))
+            self.add(symbol, printed(self, procedure, symbol)._replace(title=procedure.name))
             self.print_procedures()
 
+    def queries(self) -> set[str]:
+        """The names of the procedures that compute results."""
+        procedures = (self.module.procedures[each] for each in self.module.program.queries.values())
+        return {self.procedure(each).strip(MARK) for each in procedures}
+
     def variable(self, variable: Variable) -> str:
-        return "V." + self.variables.setdefault(variable, f"g{len(self.variables)}")
+        return "V." + self.variables.setdefault(variable, self.symbol(("variable", variable), "g"))
 
     def evaluator(self, evaluator: Evaluator) -> str:
         """The parser generator defines these."""
@@ -65,8 +70,9 @@ class Unit(Definitions):
         """The function that lends a result's value, computing it the first time."""
 
         def define(symbol: str) -> None:
-            member, c_type = f"answer{len(self.answers)}", self.layout.c_type(query.result)
-            self.answers[member] = query.result
+            member, is_known = (self.symbol((each, symbol), each) for each in ("kept", "is_known"))
+            self.answers |= {member: query.result, is_known: plain(BOOL)}
+            c_type = self.layout.c_type(query.result)
             compute = f"{c_type} r = {self.entry(query)}(m);"
             if in_own_run:
                 compute = f"Suspended outer = start_afresh(m); catch_up(m, &outer); {compute} resume(m, &outer);"
@@ -74,7 +80,7 @@ class Unit(Definitions):
             self.define(
                 *("static", c_type, symbol, "Machine *m"),
                 f"require_result(m, {c_bytes(complaint.encode())}); require_whole_run(m); check_stack(m);",
-                f"if (!V.{member}_set) {{ {compute} V.{member} = r, V.{member}_set = !m->raised.tag; }}",
+                f"if (!V.{is_known}) {{ {compute} V.{member} = r, V.{is_known} = !m->raised.tag; }}",
                 f"return V.{member};",
             )
 

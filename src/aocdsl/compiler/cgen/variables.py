@@ -6,6 +6,7 @@ import sys
 
 from ...language.spec import Spec
 from ..ir.instructions import Constant
+from ..link.definitions import MEMBERS
 from ..typed.nodes import Variable
 from ..typed.primitives import NEXT_ROUNDS, OUTPUT, REPEAT
 from ..typed.types import PYTHON, STR, Type, is_ending, of, plain
@@ -56,7 +57,7 @@ def write_entries(unit: Unit, spec: Spec) -> None:
     none = "static const Word none = TAG_NONE; return (Seen){&type_nothing, &none};"
     define_generated(unit, "start_value", given, none, result="Seen")
     _write_queries(unit, spec)
-    unit.define("EXPORT", "const char *", "aocdsl_lines", "void", f"return {c_bytes(module.lines.table().encode())};")
+    unit.define_fact("lines", "const char *", c_bytes(module.lines.table().encode()))
 
 
 def _write_queries(unit: Unit, spec: Spec) -> None:
@@ -88,21 +89,22 @@ def write_variables(unit: Unit) -> None:
     held = {name: variable.slot.type for variable, name in unit.variables.items()} | unit.answers
     given = [name for variable, name in unit.variables.items() if variable.storage == "machine"]
     compared = list(unit.variables) if any(map(unit.module.calls.uses, (REPEAT, NEXT_ROUNDS))) else []
-    define_generated(unit, "machine_size", "return sizeof(Whole);", result="Int", params="void")
+    last = unit.define_members({name: layout.c_type(type_) for name, type_ in held.items()})
+    unit.declarations += [
+        f"typedef struct {{ Int has_value; {MEMBERS} }} Variables;",
+        "typedef struct { Machine machine; Variables variables; } Whole;",
+        "#define V (((Whole *)m)->variables)",
+    ]
+    define_generated(unit, "machine_size", f"return sizeof(Whole); /* Up to {last} */", result="Int", params="void")
     define_generated(
         unit, "fingerprint_variables", *(f"fingerprint(m, {_described(unit, each)});" for each in compared)
     )
     releases = (layout.release(type_, f"V.{name}", is_cold=True) for name, type_ in held.items())
     define_generated(unit, "release_variables", "str_release(m, m->run.output);", *releases)
-    _write_reruns(unit, {name: held[name] for name in given})
-    members = [f"{layout.c_type(type_)} {name};" for name, type_ in held.items()]
-    members += [f"Int {name}_set;" for name in unit.answers]
-    unit.declarations += [
-        f"typedef struct {{ Int has_value; {' '.join(members)} }} Variables;",
-        "typedef struct { Machine machine; Variables variables; } Whole;",
-        "typedef struct { Run run; Variables variables; Int at; } Suspended;",
-        "#define V (((Whole *)m)->variables)",
-    ]
+    if unit.module.queries.may_start_afresh:
+        suspended = f"typedef struct {{ Run run; Variables variables; /* Up to {last} */ Int at; }} Suspended;"
+        unit.declarations.append(suspended)
+        _write_reruns(unit, {name: held[name] for name in given})
 
 
 def _write_reruns(unit: Unit, params: dict[str, Type]) -> None:

@@ -6,17 +6,18 @@ A weight counts statements and branches. gcc does about 10,000 in a second.
 from __future__ import annotations
 
 from collections import Counter
-from itertools import groupby
 
 from ..ir.graph import postorder
-from .definitions import DATA, TYPE, Definition
+from .definitions import DATA, FACT, MEMBER, TYPE, Definition
 
 ALWAYS_INLINED = 40
 SELDOM_INLINED = 300  # From here on, a call costs little beside the function itself.
 MOST_REPEATED = 1200  # What the further copies of one function may add.
 INLINED_UNASKED = 60  # The compiler may well inline anything lighter.
 EACH_FUNCTION = 12
-SMALLEST_PART = 2000  # Each part reads the headers and compiles some of the runtime again, which weighs about 600.
+LIGHTEST_PART = 400  # Each part reads the headers and compiles some of the runtime again, which weighs about this.
+USUAL_PART = 2000
+HEAVY_FRACTION = 0.4
 PARTS_OF_THE_LARGEST = 16
 
 
@@ -46,23 +47,21 @@ class Costs:
         separate = (name for name in weights if name in self._roots or not self._is_inlined(name, weights, is_large))
         return {name: weights[name] + EACH_FUNCTION for name in separate if not self._is_data(name)}
 
-    def shares(self, weights: dict[str, int], parser_roots: list[str]) -> list[list[str]]:
-        """The functions of each part, callees first. Those that the parser leads to have parts of their own.
+    def shares(self, weights: dict[str, int], parser_roots: list[str], queries: set[str]) -> list[list[str]]:
+        """The functions of each part. What is edited apart is compiled apart.
 
-        So an edit to a result leaves the parser's parts alone, and any edit those that come before it.
+        First come those that the parser leads to, then the other defs, and last the results with all the entries.
         """
         of_parser = set(postorder(parser_roots, lambda name: self.definitions[name].uses))
-        room = max(SMALLEST_PART, 1 << (sum(weights.values()) // PARTS_OF_THE_LARGEST).bit_length())
-        shares: list[list[str]] = []
-        for _, names in groupby(weights, of_parser.__contains__):
-            load = room
-            for name in (each for each in names if self.definitions[each].linkage != "INLINE"):
-                if load + weights[name] / 2 > room:
-                    shares.append([])
-                    load = 0
-                shares[-1].append(name)
-                load += weights[name]
-        return shares
+        groups: list[dict[str, int]] = [{}, {}, {}]
+        for name, weight in weights.items():
+            if self.definitions[name].linkage not in ("INLINE", FACT):
+                is_outermost = name in queries or name in self._roots
+                groups[0 if name in of_parser else 2 if is_outermost else 1][name] = weight
+        if sum(groups[1].values()) < LIGHTEST_PART:
+            groups[1:] = [groups[1] | groups[2]]
+        room = max(USUAL_PART, 1 << (sum(weights.values()) // PARTS_OF_THE_LARGEST).bit_length())
+        return [share for group in groups for share in _divided(group, room)]
 
     def _weigh(self, name: str, weights: dict[str, int], is_large: bool) -> int:
         """Callees have been weighed already, unless they are recursive."""
@@ -79,4 +78,18 @@ class Costs:
         return linkage == "static" and is_cheap and name not in self._in_data
 
     def _is_data(self, name: str) -> bool:
-        return self.definitions[name].linkage in (DATA, TYPE)
+        return self.definitions[name].linkage in (DATA, TYPE, MEMBER)
+
+
+def _divided(weights: dict[str, int], room: int) -> list[list[str]]:
+    """Some functions in runs that each about fill a part. A heavy one stands alone, as it is the likeliest edited."""
+    shares: list[list[str]] = [[]]
+    load, left, is_full = 0, sum(weights.values()), False
+    for name, weight in weights.items():
+        is_heavy = weight > room * HEAVY_FRACTION
+        if (is_full or is_heavy or load + weight / 2 > room) and min(load, left) >= LIGHTEST_PART:
+            shares.append([])
+            load = 0
+        shares[-1].append(name)
+        load, left, is_full = load + weight, left - weight, is_heavy
+    return shares

@@ -12,22 +12,25 @@ from typing import NamedTuple
 from zlib import crc32
 
 MARK = "\0"  # No other NUL gets into the C, since all text is escaped.
-DATA, TYPE = "static const", "typedef"  # In place of a function's linkage.
+DATA, TYPE, MEMBER = "static const", "typedef", "member"  # In place of a function's linkage.
+MEMBERS = "/* The members */"  # Where they go, in the declarations.
+FACT = "FACT"  # The linkage of what the host asks about a library. Any edit may change these.
 
 
 class Definition(NamedTuple):
-    linkage: str  # One of the marks of `runtime/markers.h`, or DATA or TYPE.
+    linkage: str  # One of the marks of `runtime/markers.h`, or DATA, TYPE or MEMBER.
     header: str
     body: str
     weight: int  # What it costs the C compiler, without what it inlines. See `costs.py`.
     may_outline: bool = False  # Whether `costs.py` may overrule its linkage.
     keeps_name: bool = False  # Whether its name must be the same in every part.
+    title: str = ""  # What the language calls it, which an edit to its body does not change.
     uses: tuple[str, ...] = ()  # The name of each symbol in its text, once it is linked.
 
 
 class Definitions:
     def __init__(self) -> None:
-        self.declarations: list[str] = []  # What is known by name in every part. It refers to no symbol but a type's.
+        self.declarations: list[str] = []  # What is known by name in every part. It refers only to types and members.
         self.roots: list[str] = []  # The definitions that are known by a name of their own, and not by a symbol.
         self._definitions: dict[str, Definition] = {}
         self._symbols: dict[object, str] = {}
@@ -48,6 +51,20 @@ class Definitions:
 
     def define_data(self, name: str, header: str, initialiser: str, keeps_name: bool = False) -> None:
         self.add(name, Definition(DATA, header, f" = {initialiser};", 0, keeps_name=keeps_name))
+
+    def define_fact(self, name: str, result: str, value: str) -> None:
+        self.define(FACT, result, f"aocdsl_{name}", "void", f"return {value};")
+
+    def define_members(self, c_types: dict[str, str]) -> str:
+        """Define the members of the run's variables, and give the last. Each refers to the one before it.
+
+        So a part declares them only up to the last that it uses, and a new result leaves the parser's text alone.
+        """
+        previous = ""
+        for number, (name, c_type) in enumerate(c_types.items()):
+            self.add(name, Definition(MEMBER, f"{c_type} {name}", f"{number} after {previous}", 0))
+            previous = name
+        return previous
 
     def struct(self, members: str) -> str:
         def define(name: str) -> None:

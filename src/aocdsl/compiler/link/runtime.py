@@ -9,6 +9,7 @@ from functools import cache
 
 FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "runtime")
 SOURCES = sorted(name for name in os.listdir(FOLDER) if name.endswith(".c"))
+COMMON_PARTS = 6
 INCLUDE = re.compile(r'#include "(.*)".*\n')
 
 
@@ -19,13 +20,18 @@ def whole(headers: Iterable[str]) -> str:
     return f"{_defined('WHOLE', 'PARSER_PART')}#define ROUTINE static\n{shared}{_pasted(headers, seen)}"
 
 
-def common() -> str:
-    """What is compiled once for all languages."""
-    return _pasted(SOURCES, set())
+@cache
+def common() -> list[str]:
+    """What is compiled once for all languages, as a few files for as many cores."""
+    return [_pasted(SOURCES[first::COMMON_PARTS], set()) for first in range(COMMON_PARTS)]
+
+
+def markers() -> str:
+    return _pasted(["markers.h"], set())
 
 
 def for_part(headers: Iterable[str], *roles: str) -> str:
-    """For one of the files of a language that is linked with the common part."""
+    """For one of the files of a language that is linked with the common parts."""
     seen: set[str] = set()
     shared = _pasted((name.removesuffix(".c") + ".h" for name in SOURCES), seen)
     return f"{_defined(*roles)}{shared}#undef ROUTINE\n#define ROUTINE static\n{_pasted(headers, seen)}"

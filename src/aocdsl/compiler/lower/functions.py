@@ -109,7 +109,9 @@ def _body(
         return holding_variables(outer, given, lambda inner: inner.block(statements), node)
 
     def counted(helper: str) -> list[core.Stmt]:
-        return [core.Do(scope.helper(helper, node, core.Const(node.lineno)))]
+        numbers = scope.module.registry.recursive
+        number = numbers.setdefault(scope.module.origin(node), len(numbers))
+        return [core.Do(scope.helper(helper, node, core.Const(number)))]
 
     if not scope.module.may_recurse(node):
         body = lowered(scope)

@@ -26,6 +26,7 @@ class ModuleRegistry(Protocol):
     is_trusted: bool  # Whether all of its files are.
     parses_in_modules: bool  # Whether any but the language's own file names `parse`.
     objects: set[Hashable]  # The origins of the functions and local classes that need an identity.
+    recursive: dict[Hashable, int]  # A number for each function that may recurse, by its origin.
 
     def library(self, name: str) -> Namespace: ...
     def built_in(self, name: str) -> Meaning | None: ...

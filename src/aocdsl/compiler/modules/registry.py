@@ -33,6 +33,7 @@ class Modules:
         self.parses_in_modules = any(PARSE in each.mentions for each in spec.modules.values())
         self.starters: list[core.Code] = []
         self.lasting: dict[Variable, Place] = {}
+        self.recursive: dict[Hashable, int] = {}
         self._library = {name: LibraryModule(name, self) for name in (*module_names(), *MODULES)}
         self._plugins: dict[tuple[int, str], PluginModule] = {}
         self._uncompiled: dict[str, Variable] = {}

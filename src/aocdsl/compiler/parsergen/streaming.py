@@ -4,7 +4,7 @@ That rules out Blocks, `pc`, `here`, `before`, and a `rerun` in a loop or a func
 
 An LR parser reduces children first, left to right, which is the VM's own order. No tree is built, so memory does not
 grow with the program, and a rerun parses again. Actions may run before the parser reaches a syntax error, so
-`check_syntax` in `runtime/control.h` parses the whole text before anything that they do shows outside the run.
+`check_syntax` in `runtime/steering.h` parses the whole text before anything that they do shows outside the run.
 """
 
 from __future__ import annotations

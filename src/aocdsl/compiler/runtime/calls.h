@@ -7,7 +7,6 @@
 #pragma once
 #include "hosting.h"
 
-#if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
 enum { MOST_KEPT_BYTES = 4 << 20, USUAL_STACK = 8 << 20, UNKNOWN_STACK = 256 << 10, FAST_WITH_KEYWORDS = 0x82 };
 
 typedef struct {
@@ -323,4 +322,3 @@ EXPORT void aocdsl_free_program(Program *program) {
     free(program->tree.bytes), free(program->spilled.bytes), free(program->spans.bytes);
     program->pool->generation++;
 }
-#endif

@@ -1,4 +1,4 @@
-/* Steering a run: steps and interruptions, output, blocks, `repeat`, and the calls that Python makes. */
+/* What a language's code calls in order to control its run: steps, output, blocks and `repeat`. */
 #pragma once
 #include "blocks.h"
 #include "callbacks.h"
@@ -9,16 +9,7 @@
 #include "sorting.h"
 #include "trace.h"
 
-enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, STACK_MARGIN = 1 << 20, MINOR_STEPS_IN_A_STEP = 10000 };
-#define SLOW_SECONDS_A_BYTE 5e-7 /* A run that takes longer than this may never get to its program's end. */
-enum Request {
-    REQUEST_PARSE = -1,
-    REQUEST_EXECUTE = -2,
-    REQUEST_STATE = -3,
-    REQUEST_LEAKS = -4,
-    REQUEST_BEGIN = -5,
-    REQUEST_VALUE = -6
-}; /* Or a query's number. */
+enum { FLUSH_BYTES = 64 << 10, FEWEST_REPEATS_TO_SKIP = 16, MINOR_STEPS_IN_A_STEP = 10000 };
 
 /* Each language defines these. */
 GENERATED Int machine_size(void);
@@ -48,16 +39,12 @@ ROUTINE double seconds(void) {
 #endif
 }
 
-/* A syntax error anywhere comes before all that shows outside the run, as on the VM. Python sees to failures. */
-COLD void check_syntax(Machine *m) {
-    Buffer *stacks[] = {&m->slots, &m->items, &m->widths};
-    m->is_speculating = 0;
-    for (int i = 0; i < 3; i++) m->set_aside[i] = *stacks[i], *stacks[i] = (Buffer){0};
-#ifndef AOCDSL_HOT /* Which never speculates, and would otherwise compile the whole language again. */
-    parse_program(m);
-#endif
-    for (int i = 0; i < 3; i++) free(stacks[i]->bytes), *stacks[i] = m->set_aside[i], m->set_aside[i] = (Buffer){0};
-}
+/* steering.h has these. */
+RARE void check_syntax(Machine *m);
+RARE void attend(Machine *m, Int steps);
+RARE void attend_on(Machine *m, Int lines);
+GENERATED void begin(Machine *m);
+GENERATED SHARED void execute(Machine *m);
 
 INLINE void require_syntax(Machine *m) {
     if (UNLIKELY(m->is_speculating)) check_syntax(m);
@@ -65,31 +52,9 @@ INLINE void require_syntax(Machine *m) {
 
 INLINE Int next_reading(Machine *m) { return require_syntax(m), ++m->run.readings; }
 
-/* Python asks for attention to stop the run or to see its output. Under a step limit, or while the GIL is held,
- * every step gets it. */
-COLD void attend(Machine *m, Int steps) {
-    int is_counting = m->steps_left >= 0;
-    if (m->gil_steps > 1) m->gil_steps--;
-    else drop_gil(m);
-    if (m->attention > (is_counting || m->gil_steps > 0)) {
-        m->attention = is_counting || m->gil_steps > 0;
-        poll_stop(m);
-        if (m->is_speculating && seconds() - m->began > m->text_size * SLOW_SECONDS_A_BYTE) check_syntax(m);
-        flush(m);
-    }
-    if (!is_counting) return;
-    if (m->steps_left < steps) over_limit(m, "steps");
-    m->steps_left -= steps;
-}
-
 INLINE void step(Machine *m) {
     IF_CHECKED(wipe_stack());
     if (UNLIKELY(m->attention)) attend(m, 1);
-}
-
-COLD void attend_on(Machine *m, Int lines) {
-    Int before = m->trace.lines;
-    m->trace.lines = lines, attend(m, 1), m->trace.lines = before;
 }
 
 /* The same, where the lines that a failure would show have not been set. */
@@ -286,35 +251,6 @@ ROUTINE void free_repetition(Machine *m, Int repetition) {
     end_repeat(m, (Repetition *)repetition), deallocate(m, (void *)repetition, sizeof(Repetition));
 }
 
-ROUTINE void begin(Machine *m) {
-    if (m->run.has_begun) return;
-    m->at = NOWHERE, m->node = 0;
-    m->run.has_begun = m->run.is_running = 1;
-    enter_part(m, ascii_character('^'));
-    run_top_level(m);
-    leave_part(m);
-    m->run.cut_short_by = m->raised.tag;
-    settle(m);
-    m->run.is_running = 0;
-}
-
-OUTLINE void execute(Machine *m) {
-    jmp_buf halt, *outer = m->halt;
-    prepare_program(m);
-    begin(m);
-    if (m->run.cut_short_by) return require_syntax(m);
-    m->run.was_executed = m->run.is_running = 1;
-    make_state(m);
-    m->run.cut_short_by = m->raised.tag;
-    IF_CHECKED(wipe_stack());
-    m->halt = &halt;
-    if (!m->raised.tag)
-        if (!setjmp(halt)) run_program(m);
-    require_syntax(m), settle(m);
-    m->run.is_running = 0;
-    m->halt = outer, m->node = 0;
-}
-
 ROUTINE void require_result(Machine *m, const char *complaint) {
     if (m->run.is_running) m->is_own_message = 1, fail(m, complaint);
 }
@@ -335,144 +271,3 @@ ROUTINE void load_object(Machine *m, Int number, UNUSED const Type *type, Word *
 ROUTINE void give_only(Machine *m, const Type *type, const Word *value) {
     m->message.size = 0, give(m, EMPTY, type, value);
 }
-
-OUTLINE void serve(Machine *m, Int request) {
-    if (!m->is_loaded++) m->began = seconds(), m->depth_limit = MAX_DEPTH, load_params(m), drop_gil(m);
-    m->message.size = m->unannounced = 0, m->trace = (Trace){0};
-    if (request == REQUEST_PARSE) parse_program(m);
-    else if (request == REQUEST_EXECUTE) execute(m);
-    else if (request == REQUEST_BEGIN) begin(m), give_only(m, &type_nothing, &(Word){TAG_NONE});
-    else if (request == REQUEST_STATE) require_whole_run(m), give_state(m);
-    else if (request == REQUEST_VALUE) give_only(m, start_value(m).type, start_value(m).at);
-#ifdef AOCDSL_CHECKED
-    else if (request == REQUEST_LEAKS)
-        release_variables(m), release_frames(m), forget_python_caches(m), collect_all(m),
-            give_only(m, &type_int, &(Word){count_leaks(m)});
-#endif
-    else begin(m), require_whole_run(m), give_query(m, request);
-    flush(m);
-    m->reply = m->message.bytes;
-    m->reply_size = m->message.size;
-}
-
-#ifdef _WIN32
-#define EXPORT __declspec(dllexport)
-#else
-#define EXPORT __attribute__((visibility("default")))
-#endif
-
-typedef struct {
-    const char *name;
-    Int value;
-} LayoutEntry;
-
-#define CONSTANT(name) \
-    { #name, name }
-#define OFFSET(type, name) \
-    { #type "." #name, offsetof(type, name) }
-
-#if !defined(AOCDSL_HOT) && !defined(AOCDSL_LATER_PART)
-/* All that Python needs to know of the machine, so that no offset or number is written twice. See native/layout.py. */
-EXPORT const LayoutEntry *aocdsl_layout(void) {
-    /* clang-format off */
-    static const LayoutEntry entries[] = {
-        CONSTANT(DONE), CONSTANT(FAILED), CONSTANT(OVER_LIMIT), CONSTANT(UNFORESEEN), CONSTANT(MISMATCHED),
-        CONSTANT(STOPPED), CONSTANT(REQUEST_PARSE), CONSTANT(REQUEST_EXECUTE), CONSTANT(REQUEST_STATE),
-        CONSTANT(REQUEST_VALUE), CONSTANT(REQUEST_LEAKS), CONSTANT(sizeof(Value)), CONSTANT(sizeof(BlockCounter)),
-        OFFSET(BlockCounter, action), OFFSET(BlockCounter, calls), OFFSET(BlockCounter, evaluator),
-        OFFSET(Machine, attention), OFFSET(Machine, must_stop), OFFSET(Machine, at), OFFSET(Machine, reply),
-        OFFSET(Machine, reply_size), OFFSET(Machine, text), OFFSET(Machine, text_size), OFFSET(Machine, source_size),
-        OFFSET(Machine, is_ascii), OFFSET(Machine, steps_left), OFFSET(Machine, memory_limit),
-        OFFSET(Machine, stack_bytes), OFFSET(Machine, host), OFFSET(Machine, is_first_pass),
-        OFFSET(Machine, params), OFFSET(Machine, find_function), OFFSET(Machine, call_function),
-        OFFSET(Machine, stop_type), CONSTANT(AS_STATE), CONSTANT(AS_RESULT), CONSTANT(AS_TEXT),
-        OFFSET(Machine, cells), OFFSET(Machine, spilled_words),
-        OFFSET(Machine, spilled_count), OFFSET(Machine, cell_count), OFFSET(Machine, attribute_words),
-        OFFSET(Machine, attribute_count), OFFSET(Machine, counters), OFFSET(Machine, is_profiling),
-        OFFSET(Machine, depth_limit), OFFSET(Machine, trace.lines), OFFSET(Machine, trace.callers),
-        OFFSET(Machine, trace.frames), OFFSET(Machine, callers.bytes), OFFSET(Machine, is_own_message),
-        OFFSET(Machine, python_host), OFFSET(Machine, has_effects), OFFSET(Machine, is_watched),
-        OFFSET(Machine, run.is_quiet), OFFSET(Machine, run.lines_read), CONSTANT(REQUEST_BEGIN), CONSTANT(URGENT), {0},
-    };
-    /* clang-format on */
-    return entries;
-}
-
-/* This and the next are called with the GIL. */
-EXPORT Machine *aocdsl_open(void *interpreter, Int type_offset) {
-    Machine *m = calloc(1, machine_size());
-    if (!m || !open_python(m, interpreter, type_offset)) return free(m), NULL;
-    m->large.previous = m->large.next = &m->large, m->size = machine_size();
-    return m;
-}
-
-/* A dict of the values in a reply, or None if they need a rebuilder and have none. */
-EXPORT PyObject *aocdsl_take(Machine *m, const Byte *given, Int size, int purpose, PyObject *rebuilder, int has_classes,
-                             Int stack_bytes) {
-    Buffer outer = m->message;
-    m->message = (Buffer){0};
-    if (has_classes) give_for_classes(m);
-    put(m, given, size);
-    Buffer all = m->message;
-    m->message = outer;
-    PyObject *values = given_values(m, all.bytes, all.size, purpose, rebuilder, stack_bytes);
-    free(all.bytes);
-    return values || PY.PyErr_Occurred() ? values : shared(m, PY.none);
-}
-
-EXPORT int aocdsl_call(Machine *m, Int request) {
-    jmp_buf exit;
-    m->exit = &exit, m->stack_base = __builtin_frame_address(0);
-    m->stack_floor = (uintptr_t)__builtin_frame_address(0) - m->stack_bytes + STACK_MARGIN;
-    int status = setjmp(exit);
-    if (!status) serve(m, request);
-    m->exit = NULL, drop_gil(m);
-    return status;
-}
-
-EXPORT void aocdsl_hash_like_python(Machine *m, Int (*hash_bytes)(const void *, Int), Int none_hash) {
-    m->hash_bytes = hash_bytes, m->none_hash = none_hash;
-}
-
-/* Whether a query may leave the state changed. */
-EXPORT int aocdsl_is_changing(int query) { return is_changing(query); }
-
-/* An open frame's label, with its size and its position. */
-EXPORT const Byte *aocdsl_frame(Machine *m, int index, Int *size, Int *at) {
-    Frame *frame = (Frame *)m->frames.bytes + index;
-    return *size = str_size(frame->label), *at = frame->at, view(&frame->label).bytes;
-}
-
-/* The output that a failure left unwritten. */
-EXPORT void aocdsl_drain(Machine *m) {
-    Int start = m->written_early, size = m->unwritten.size - start;
-    if (size) m->host("write", m->unwritten.bytes + start, size);
-    m->unwritten.size = m->written_early = 0;
-}
-
-EXPORT int aocdsl_save(Machine *m, int is_whole) {
-    int is_saved = save_machine(m, is_whole);
-    return drop_gil(m), is_saved;
-}
-
-EXPORT void aocdsl_put_back(Machine *m, int has_failed) { put_back(m, has_failed), drop_gil(m); }
-
-/* Free all that a machine holds. */
-ROUTINE void empty_machine(Machine *m) {
-    if (m->is_tree_lent) m->tree = m->spilled = m->spans = (Buffer){0};
-    if (m->saved) put_back(m, 0);
-    close_python(m);
-    while (m->large.next != &m->large) free_large(m, m->large.next + 1, 0);
-    Buffer *buffers[] = {&m->message,   &m->unwritten,  &m->slots,    &m->items,        &m->tree,        &m->spilled,
-                         &m->abandoned, &m->widths,     &m->spans,    &m->doomed,       &m->unreached,   &m->dumped,
-                         &m->shown,     &m->attributes, m->set_aside, m->set_aside + 1, m->set_aside + 2};
-    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i]->bytes);
-    for (Int at = 0; at < m->retired.size; at += sizeof(Byte *)) free(*(Byte **)(m->retired.bytes + at));
-    close_bigs(m), free(m->retired.bytes), free(m->callers.bytes), free(m->frames.bytes), free(m->dropped.bytes);
-}
-
-EXPORT void aocdsl_close(Machine *m) {
-    if (m->gil_steps == GIL_IS_CALLERS) m->gil_steps = 0;
-    empty_machine(m), free(m->python), free(m);
-}
-#endif

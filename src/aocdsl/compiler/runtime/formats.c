@@ -1,6 +1,8 @@
 #include "formats.h"
 #include "python.h"
 
+#include <stdio.h>
+
 enum { NUMBER_BYTES = 128, MOST_PLACES = 18, FRACTION_BITS = 120, UNSTATED = -1 };
 
 /* Numbers are written backwards. These put digits before `end`, and give the first. */

@@ -1,6 +1,5 @@
 /* Values as text. Python does the unusual cases, and each call to it costs as much as a hundred usual ones. */
 #pragma once
-#include <stdio.h>
 
 #include "digits.h"
 #include "sets.h"

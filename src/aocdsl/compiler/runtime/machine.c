@@ -1,6 +1,10 @@
 #include "machine.h"
 #include "host.h"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
     m->guard = NULL, m->reply = reply;
     m->reply_size = size;

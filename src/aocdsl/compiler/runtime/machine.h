@@ -14,9 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 /* Every value is one 64-bit word, or for a record or a tagged value several. */
 typedef int64_t Int;
@@ -108,7 +105,7 @@ typedef struct {
 } Texts;
 
 typedef struct Machine {
-    /* Python reads and writes these, each as a 64-bit word. `aocdsl_layout` in control.h tells it where they are. */
+    /* Python reads and writes these, each as a 64-bit word. `aocdsl_layout` in hosting.h tells it where they are. */
     volatile Int attention, must_stop;
     Int at;
     Trace trace;

@@ -30,7 +30,15 @@
 #define OUTLINE ROUTINE __attribute__((noinline))
 #define COLD ROUTINE __attribute__((noinline, cold))
 #define SHARED __attribute__((noinline)) /* For a language that is compiled in several parts. See link/files.py. */
+#define RARE GENERATED __attribute__((noinline, cold)) /* As COLD, for what is compiled with each library. */
 #define EXIT COLD __attribute__((noreturn)) void
+
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
+#define EXPORT __attribute__((visibility("default")))
+#endif
+#define FACT EXPORT /* It returns a constant, and needs no other header. */
 
 #ifdef __OPTIMIZE__
 #define INLINE static inline __attribute__((always_inline))

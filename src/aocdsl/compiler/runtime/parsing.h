@@ -1,6 +1,8 @@
 /* What generated lexers and parsers share: the scanner, and the two stacks. */
 #pragma once
-#include "hosting.h"
+#include "control.h"
+#include "cycles.h"
+#include "lark_trees.h"
 
 #define NO_START UINT32_MAX /* Of a symbol that covers no text. */
 #define END_TOKEN 0

@@ -18,7 +18,7 @@ INEXACT = (
 FLAGS = [
     *("-O1", "-fstrict-aliasing", "-foptimize-sibling-calls"),  # -O2 compiles slower, and gains a tenth at most.
     "-fcaller-saves",  # Or the rare calls for big ints would keep values out of most registers.
-    *("-std=gnu11", "-w", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
+    *("-std=gnu11", "-w", "-pipe", "-fvisibility=hidden", "-fno-math-errno", "-fno-stack-protector"),
     # Floats must come out as Python's do: no fused operations, and the library's functions, not the compiler's.
     "-ffp-contract=off",
     *(f"-fno-builtin-{name}" for name in INEXACT),

@@ -9,7 +9,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -52,11 +51,10 @@ class Invocation:
 
     def _link(self, command: list[str], source: CSource) -> bytes:
         flags, objects = source.flags, []
-        common = Part(command, runtime.common(), compilers.flags(is_large=False))
-        if self._is_worth_parting(common, compilers.IS_LARGE in flags):
-            parts = [common, *(Part(command, code, flags) for code in source.files.parts())]
-            with ThreadPoolExecutor(min(_cores(), MOST_AT_ONCE)) as pool:
-                code, objects = "", list(pool.map(self._object_file, parts, count()))
+        common = [Part(command, code, compilers.flags(is_large=False)) for code in runtime.common()]
+        if self._is_worth_parting(common[0], compilers.IS_LARGE in flags):
+            parts = [*common, *(Part(command, code, flags) for code in source.files.parts())]
+            code, objects = "", self._object_files(parts)
         else:
             code = source.files.whole()
         options = [*flags, "-shared", *objects, *compilers.LIBRARIES]
@@ -69,14 +67,22 @@ class Invocation:
         can_keep = not self._is_specialising and self._cache.remember(common.key(), b"")
         return can_keep and (is_large or compiled is not None)
 
-    def _object_file(self, part: Part, number: int) -> str:
-        name, key = f"part{number}.o", part.key()
-        if compiled := self._cache.recall(key, touch=True):
-            (self._folder / name).write_bytes(compiled)
-        else:
-            compiled = self._compile(part.command, part.code, [*part.flags, "-c"], name)
-            self._cache.remember(key, compiled, is_slight=True)
-        return str(self._folder / name)
+    def _object_files(self, parts: list[Part]) -> list[str]:
+        """Those that the cache lacks are compiled, the longest first so that the cores finish together."""
+        named, missing = {f"part{number}.o": part for number, part in enumerate(parts)}, []
+        for name, part in named.items():
+            if compiled := self._cache.recall(part.key(), touch=True):
+                (self._folder / name).write_bytes(compiled)
+            else:
+                missing.append(name)
+        missing.sort(key=lambda name: -len(named[name].code))
+        with ThreadPoolExecutor(min(_cores(), MOST_AT_ONCE)) as pool:
+            list(pool.map(lambda name: self._compile_part(named[name], name), missing))
+        return [str(self._folder / name) for name in named]
+
+    def _compile_part(self, part: Part, name: str) -> None:
+        compiled = self._compile(part.command, part.code, [*part.flags, "-c"], name)
+        self._cache.remember(part.key(), compiled, is_slight=True)
 
     def _compile(self, command: list[str], code: str, options: list[str], name: str) -> bytes:
         product = self._folder / name

@@ -95,7 +95,7 @@ class BuildWorker:
                 result = BuildResult(build, self._cache.read(build[0]) or b"")
             else:
                 result = self._compile(source)
-                self._cache.remember(source.digest, result.build)
+                self._cache.remember(source.digest, result.build, is_slight=True)
             self._store_record(result.build)
         return result
 
@@ -132,4 +132,4 @@ class BuildWorker:
     def _store_record(self, build: libraries.Build | None) -> None:
         if self._request.record:
             key, fields = self._request.record
-            self._cache.remember(key, fields | {"build": build})
+            self._cache.remember(key, fields | {"build": build}, is_slight=True)
