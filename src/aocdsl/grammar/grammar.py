@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 from ..support.cache import Cache
 from ..support.errors import Place, inert
 from ..support.source import Source
+from .builders import builders, node_maker
 from .indentation import Indenter
 from .lalr import drive
 from .lexing import Read, matcher, reader
 from .patterns import timed_matcher
 from .productions import END, MISALIGNED, Lexer, Options, Production, Symbol, Tables, Terminal, is_part
-from .tree import Node, Reducer, TextNode, builders, node_maker, walk
+from .tree import Node, Reducer, TextNode, walk
 
 if TYPE_CHECKING:
     from .earley import Earley

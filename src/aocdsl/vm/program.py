@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any
 
 from ..grammar import syntax_errors
-from ..grammar.tree import Node, thrifty_maker
+from ..grammar.builders import thrifty_maker
+from ..grammar.tree import Node
 from ..job.job import Job
 from ..language.spec import Spec
 from .visitor import Visitor

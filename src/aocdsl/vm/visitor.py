@@ -12,9 +12,10 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
+from ..grammar.builders import builders
 from ..grammar.grammar import Grammar
 from ..grammar.productions import Production
-from ..grammar.tree import Node, Reducer, Token, builders
+from ..grammar.tree import Node, Reducer, Token
 from ..job.recursion_limit import raise_recursion_limit
 from ..language.binding import Pass
 from .blocks import BlockBody

@@ -1,7 +1,7 @@
 /* A program's AST as Lark's objects, for `Language.parse`. See native/trees.py.
  *
  * A language's own parser knows only the nodes that its actions need. So this is a second one, for any grammar, which
- * is fed by the language's lexers. It shapes a tree as grammar/tree.py does. The GIL is held throughout.
+ * is fed by the language's lexers. It shapes a tree as grammar/builders.py does. The GIL is held throughout.
  */
 #pragma once
 #include "python.h"
