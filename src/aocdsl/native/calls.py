@@ -14,11 +14,11 @@ from functools import partial
 from itertools import count
 from typing import Any, NoReturn
 
+from ..job.call_monitor import monitor
 from ..job.inputs import Inputs
 from ..job.job import Job
 from ..job.objects.graph import ATOMS
 from ..job.recursion_limit import recursion_limit
-from ..job.sentry import sentry
 from ..job.watchdog import Interrupted
 from ..language.interface import EXACT_TYPES
 from ..language.spec import Spec
@@ -32,7 +32,7 @@ from .values import LastingRebuilder
 
 START_SECONDS = 2e-5  # Between two looks for a thread that is starting.
 
-_shifts = count(1)
+_leases = count(1)
 _never_free = c_void_p(ctypes.PYFUNCTYPE(c_void_p)(("PyThread_allocate_lock", ctypes.pythonapi))())
 ctypes.pythonapi.PyThread_acquire_lock(_never_free, True)
 
@@ -45,8 +45,8 @@ def _struct(number: int, *fields: str) -> Callable[[ctypes.CDLL], Any]:
 
 _new_pool = _struct(0, "host", "settle", "params", "param_count", "max_steps", "generation")
 _new_program = _struct(1, "host", "pool", "text", "text_size", "source_size", "is_ascii")
-_new_post = _struct(
-    2, "shift", "ticked_shift", "thread", "is_seen", "is_enrolled", "is_stopped", "is_announced",
+_new_slot = _struct(
+    2, "lease", "ticked_lease", "thread", "is_seen", "is_registered", "is_stopped", "is_announced",
     "host", "rebuilder", "m", "program",
 )  # fmt: skip
 
@@ -56,14 +56,14 @@ def _pointer(struct: Any) -> c_void_p:
 
 
 class NativePool:
-    """The posts that serve a language's programs, if those have the same limits."""
+    """The slots that serve a language's programs, if those have the same limits."""
 
     def __init__(self, library: ctypes.CDLL, record: LanguageRecord, spec: Spec, new_job: Callable[[], Job]) -> None:
         self.with_gil = ctypes.PyDLL(None, handle=library._handle)  # noqa: SLF001
         self.with_gil.aocdsl_callable.restype = py_object
-        self._new_post = partial(Post, library, record, spec, new_job)
-        self._posts: list[Post] = []
-        self._parser, self._parsing = self._new_post(), threading.Lock()
+        self._new_slot = partial(CallSlot, library, record, spec, new_job)
+        self._slots: list[CallSlot] = []
+        self._parser, self._parsing = self._new_slot(), threading.Lock()
         self._interface = spec.interface
         self._params = [each for name, param in spec.params.items() for each in _param(name, *param)]
         self._addresses = (c_int64 * len(self._params))(*(0 if each is ABSENT else id(each) for each in self._params))
@@ -82,7 +82,7 @@ class NativePool:
         for ending in self._interface.endings:
             program = NativeProgram(self, source, ending)
             with self._parsing:
-                status = self.with_gil.aocdsl_prepare(_pointer(self._parser.attendance), _pointer(program.shared))
+                status = self.with_gil.aocdsl_prepare(_pointer(self._parser.call_status), _pointer(program.shared))
                 self._parser.failure = None
             if status == self._parser.layout["DONE"]:
                 owner = py_object((ctypes.addressof(program.shared), program))
@@ -91,9 +91,9 @@ class NativePool:
 
     # What native code calls.
 
-    def new_post(self) -> int:
-        self._posts.append(post := self._new_post())
-        return ctypes.addressof(post.attendance)
+    def new_slot(self) -> int:
+        self._slots.append(slot := self._new_slot())
+        return ctypes.addressof(slot.call_status)
 
 
 ABSENT = object()
@@ -126,13 +126,13 @@ class NativeProgram:
             self._pool.with_gil.aocdsl_free_program(_pointer(self.shared))
 
 
-class Post(CallingHandle):
-    """A machine that native code uses for one call after another. It is a `job.sentry.Post`."""
+class CallSlot(CallingHandle):
+    """A machine that native code uses for one call after another. It is a `job.call_monitor.CallSlot`."""
 
     _bridge: Bridge
 
     def __init__(self, library: ctypes.CDLL, record: LanguageRecord, spec: Spec, new_job: Callable[[], Job]) -> None:
-        self.attendance = _new_post(library)
+        self.call_status = _new_slot(library)
         super().__init__(library, new_job(), "", record, lambda: spec)
         self.reason: str | None = None
         self._lifted = ExitStack()
@@ -140,16 +140,16 @@ class Post(CallingHandle):
         self.shared.python_host = id(self._answers[0])
         self.shared.host = c_void_p.from_buffer(self._answers[1]).value
         self._rebuilder = LastingRebuilder(lambda: spec.backends.values(), self.job)
-        self.attendance.rebuilder = id(self._rebuilder)
-        self.attendance.host, self.attendance.m = id(self), ctypes.addressof(self.shared)
-        self._with_gil.aocdsl_open_post(_pointer(self.attendance))
+        self.call_status.rebuilder = id(self._rebuilder)
+        self.call_status.host, self.call_status.m = id(self), ctypes.addressof(self.shared)
+        self._with_gil.aocdsl_open_slot(_pointer(self.call_status))
 
     @property
-    def watched(self) -> Post:
+    def watched(self) -> CallSlot:
         return self
 
-    def dismiss(self) -> None:
-        self.attendance.shift = 0
+    def end_lease(self) -> None:
+        self.call_status.lease = 0
 
     # What native code calls.
 
@@ -182,39 +182,39 @@ class Post(CallingHandle):
             self._rebuilder.forget()
 
     def pause(self) -> None:
-        """See `leave_post`."""
+        """See `leave_slot`."""
 
     def lower(self) -> None:
         """Python's limit on digits is lifted from when a call gives it a long int until the call ends."""
         self._lifted.close()
 
-    def _enrol(self) -> None:
-        """A call that holds the GIL needs ticks to let the sentry run. The next call redoes this if need be."""
-        attendance = self.attendance
-        sentry.enrol(self)
-        attendance.shift = shift = next(_shifts)
-        _thread.start_new_thread(self._tick, (shift,))
-        while attendance.ticked_shift != shift:
+    def _register(self) -> None:
+        """A call that holds the GIL needs ticks to let the monitor run. The next call redoes this if need be."""
+        call_status = self.call_status
+        monitor.register(self)
+        call_status.lease = lease = next(_leases)
+        _thread.start_new_thread(self._tick, (lease,))
+        while call_status.ticked_lease != lease:
             time.sleep(START_SECONDS)
-        attendance.is_enrolled = True
+        call_status.is_registered = True
 
-    def _tick(self, shift: int) -> None:
+    def _tick(self, lease: int) -> None:
         how = ctypes.pythonapi.PyThread_acquire_lock_timed, _never_free
-        self.library.aocdsl_tick_post(_pointer(self.attendance), c_int64(shift), *how)
+        self.library.aocdsl_tick_slot(_pointer(self.call_status), c_int64(lease), *how)
 
     def _announce(self) -> None:
         """Make the job that of the call under way."""
-        if not self.attendance.is_announced:
-            self.attendance.is_announced = True
-            program: Any = py_object.from_address(self.attendance.program).value
+        if not self.call_status.is_announced:
+            self.call_status.is_announced = True
+            program: Any = py_object.from_address(self.call_status.program).value
             self.job.source, self.job.inputs = program.source, Inputs()
             self.noted.clear()
-            if not self.attendance.is_seen:
+            if not self.call_status.is_seen:
                 self.job.start_clock()
 
     def _answer_directly(self, operation: bytes, address: int, size: int) -> int:
-        if operation == b"enrol":
-            self._enrol()
+        if operation == b"register":
+            self._register()
         elif operation == b"lift":
             self._lifted.enter_context(recursion_limit())
         elif operation == b"forget":

@@ -15,11 +15,11 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from ..grammar.tree import Node
+from ..job.call_monitor import monitor
 from ..job.decimals import DecimalContext
 from ..job.inputs import Inputs
 from ..job.job import MAX_DEPTH, Job, Limits
 from ..job.recursion_limit import lift_limits, raise_recursion_limit, recursion_limit, restore_limits
-from ..job.sentry import sentry
 from ..job.stack import USUAL_STACK_BYTES, overflow_check
 from ..job.watchdog import host_handlers
 from ..language.interface import EXACT_TYPES, NOWHERE
@@ -63,7 +63,7 @@ class ParsedText:
 class ReusableMachine(VirtualMachine):
     def __init__(self, spec: Spec, job: Job, renewal: Renewal) -> None:
         super().__init__(spec, job)
-        self.thread = self.is_seen = self.is_stopped = self.is_enrolled = 0
+        self.thread = self.is_seen = self.is_stopped = self.is_registered = 0
         self.reason: str | None = None
         self._renewal, self._variables = renewal, self.world.variables
         self._types = {name: EXACT_TYPES.get(kind) for name, (kind, _) in spec.params.items()}
@@ -104,9 +104,9 @@ class ReusableMachine(VirtualMachine):
         try:
             try:
                 self.is_seen, self.thread = 0, get_ident()
-                if not self.is_enrolled:
-                    sentry.enrol(self)
-                    self.is_enrolled = True
+                if not self.is_registered:
+                    monitor.register(self)
+                    self.is_registered = True
                 if self._needs_digits:
                     lift_limits()
                     self._has_lifted_limits = True
@@ -135,18 +135,18 @@ class ReusableMachine(VirtualMachine):
         self.job.start_clock()
         return ParsedText(self.job.source, self.tree(), limits)
 
-    # As `job.sentry.Post`.
+    # As `job.call_monitor.CallSlot`.
 
     @property
-    def attendance(self) -> ReusableMachine:
+    def call_status(self) -> ReusableMachine:
         return self
 
     @property
     def watched(self) -> Meter:
         return self.meter
 
-    def dismiss(self) -> None:
-        """It holds nothing for the sentry."""
+    def end_lease(self) -> None:
+        """There is nothing to stop, since the VM needs no ticks."""
 
     # Before a call.
 

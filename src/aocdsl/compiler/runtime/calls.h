@@ -1,8 +1,8 @@
 /* Calls of a `Program`: a function of CPython's own kind, which runs a tree that was built once. See native/calls.py.
  *
- * A call takes an idle post, which is a machine that is used again and again, and lends it the program's tree. It
+ * A call takes an idle slot, which is a machine that is used again and again, and lends it the program's tree. It
  * holds the GIL throughout, as Python code does, so nothing here needs a lock. Other threads get their turn at each
- * tick. Python is called only for what is rare: odd params, a new post, a failure.
+ * tick. Python is called only for what is rare: odd params, a new slot, a failure.
  */
 #pragma once
 #include "hosting.h"
@@ -21,7 +21,7 @@ typedef struct {
     Int param_count, max_steps;
     Int generation; /* How many programs have been freed, whose strings a machine may still know by their addresses. */
 
-    struct Post *idle;
+    struct CallSlot *idle;
 } Pool;
 
 typedef struct {
@@ -36,17 +36,17 @@ typedef struct {
     Allocation *strings;
 } Program;
 
-typedef struct Post {
-    volatile Int shift, ticked_shift, thread;
-    Int is_seen, is_enrolled;     /* See job/sentry.py. */
+typedef struct CallSlot {
+    volatile Int lease, ticked_lease, thread;
+    Int is_seen, is_registered;   /* See job/call_monitor.py. */
     Int is_stopped, is_announced; /* The second is set once the host knows which call is under way. */
     PyObject *host, *rebuilder;
     Machine *m;
     Program *program;
 
     Int generation;
-    struct Post *next;
-} Post;
+    struct CallSlot *next;
+} CallSlot;
 
 static PythonApi api;
 static PyObject *write_name;
@@ -103,9 +103,9 @@ ROUTINE void write_to_stdout(Machine *m, const Byte *bytes, Int size) {
 /* Machines */
 
 /* Free all that a machine holds, which may be in any state, and keep what the host has set. */
-COLD void renew(Post *post) {
-    Machine *m = post->m;
-    post->program = NULL, empty_machine(m);
+COLD void renew(CallSlot *slot) {
+    Machine *m = slot->m;
+    slot->program = NULL, empty_machine(m);
     Int (*hash_bytes)(const void *, Int) = m->hash_bytes, none_hash = m->none_hash;
     Python *python = m->python;
     memset(&m->run, 0, machine_size() - offsetof(Machine, run)), memset(python, 0, sizeof *python);
@@ -115,20 +115,20 @@ COLD void renew(Post *post) {
     m->write = write_to_stdout, m->gil_steps = GIL_IS_CALLERS;
 }
 
-COLD void turn_to(Post *post, Program *program) {
-    Machine *m = post->m;
-    if (post->generation != program->pool->generation) post->generation = program->pool->generation, renew(post);
+COLD void turn_to(CallSlot *slot, Program *program) {
+    Machine *m = slot->m;
+    if (slot->generation != program->pool->generation) slot->generation = program->pool->generation, renew(slot);
     if (!m->is_tree_lent) free(m->tree.bytes), free(m->spilled.bytes), free(m->spans.bytes);
     m->text = program->text, m->text_size = program->text_size;
     m->source_size = program->source_size, m->is_ascii = program->is_ascii;
     m->tree = program->tree, m->spilled = program->spilled, m->spans = program->spans;
     m->root = program->root, m->first_root = program->first_root, m->evaluators = program->evaluators;
-    m->is_parsed = m->is_tree_lent = program->tree.size > 0, post->program = program;
+    m->is_parsed = m->is_tree_lent = program->tree.size > 0, slot->program = program;
 }
 
 /* Let go of all that a call has made. False if only `renew` can. */
-INLINE int tidy(Post *post) {
-    Machine *m = post->m;
+INLINE int tidy(CallSlot *slot) {
+    Machine *m = slot->m;
     release_variables(m), memset(m + 1, 0, machine_size() - sizeof *m), m->run = (Run){0};
     if (UNLIKELY(m->frames.size)) release_frames(m);
     if (UNLIKELY(m->python->callbacks || m->python->carrier || m->python->constants.size)) {
@@ -145,66 +145,66 @@ INLINE int tidy(Post *post) {
 /* A call */
 
 /* A value that is more than plain data. Classes that depend on the run's variables have to be given those. */
-COLD PyObject *rebuilt(Post *post, Seen value) {
-    Machine *m = post->m;
+COLD PyObject *rebuilt(CallSlot *slot, Seen value) {
+    Machine *m = slot->m;
     m->message.size = 0, give_for_classes(m);
-    PyObject *given = m->message.size || PY.PyErr_Occurred() ? NULL : exported(m, value, AS_STATE, post->rebuilder);
-    PyObject *done = given ? PY.PyObject_CallMethod(post->rebuilder, "finish", NULL) : NULL;
+    PyObject *given = m->message.size || PY.PyErr_Occurred() ? NULL : exported(m, value, AS_STATE, slot->rebuilder);
+    PyObject *done = given ? PY.PyObject_CallMethod(slot->rebuilder, "finish", NULL) : NULL;
     if (done) return PY.Py_DecRef(done), given;
     PY.Py_DecRef(given);
     if (PY.PyErr_Occurred() && !PY.PyErr_GivenExceptionMatches(PY.PyErr_Occurred(), *PY.PyExc_RecursionError))
         return NULL;
     PY.PyErr_Clear(), give_only(m, value.type, value.at);
-    return PY.PyObject_CallMethod(post->host, "value", "LL", (long long)(uintptr_t)m->message.bytes,
+    return PY.PyObject_CallMethod(slot->host, "value", "LL", (long long)(uintptr_t)m->message.bytes,
                                   (long long)m->message.size);
 }
 
 /* The value of `start`, or NULL if Python has an exception for the caller. */
-INLINE PyObject *run_call(Post *post) {
-    Machine *m = post->m;
+INLINE PyObject *run_call(CallSlot *slot) {
+    Machine *m = slot->m;
     m->depth_limit = MAX_DEPTH, m->minor_steps = 0, m->trace = (Trace){0};
     load_params(m), execute(m);
     if (m->unwritten.size) flush(m);
     Seen value = start_value(m);
     PyObject *given = exported(m, value, AS_STATE, PY.none);
-    return LIKELY(given) ? given : rebuilt(post, value);
+    return LIKELY(given) ? given : rebuilt(slot, value);
 }
 
-/* The sentry's exception may still be on its way, and must not reach the caller. Any Python code takes it. */
-INLINE void leave_post(Post *post) {
-    post->thread = 0;
-    if (LIKELY(!post->is_stopped)) return;
-    api.PyErr_Clear(), api.Py_DecRef(api.PyObject_CallMethod(post->host, "pause", NULL)), api.PyErr_Clear();
+/* The monitor's exception may still be on its way, and must not reach the caller. Any Python code takes it. */
+INLINE void leave_slot(CallSlot *slot) {
+    slot->thread = 0;
+    if (LIKELY(!slot->is_stopped)) return;
+    api.PyErr_Clear(), api.Py_DecRef(api.PyObject_CallMethod(slot->host, "pause", NULL)), api.PyErr_Clear();
 }
 
-COLD void lower_limits(Post *post) {
+COLD void lower_limits(CallSlot *slot) {
     PyObject *cls, *error, *traceback;
     api.PyErr_Fetch(&cls, &error, &traceback);
-    api.Py_DecRef(api.PyObject_CallMethod(post->host, "lower", NULL)), api.PyErr_Restore(cls, error, traceback);
+    api.Py_DecRef(api.PyObject_CallMethod(slot->host, "lower", NULL)), api.PyErr_Restore(cls, error, traceback);
 }
 
-static __attribute__((noinline)) PyObject *call_at(Post *post, Program *program, PyObject *const *params) {
-    Machine *m = post->m;
-    if (UNLIKELY(post->program != program || post->generation != program->pool->generation)) turn_to(post, program);
+static __attribute__((noinline)) PyObject *call_at(CallSlot *slot, Program *program, PyObject *const *params) {
+    Machine *m = slot->m;
+    if (UNLIKELY(slot->program != program || slot->generation != program->pool->generation)) turn_to(slot, program);
     jmp_buf exit;
     PyObject *volatile value = NULL;
     m->exit = &exit, m->stack_base = __builtin_frame_address(0), m->stack_floor = stack_floor(), m->params = params;
     m->steps_left = program->pool->max_steps, m->attention = m->steps_left >= 0, m->must_stop = 0;
-    post->is_seen = post->is_announced = 0, post->thread = m->python->thread = PY.PyThread_get_thread_ident();
+    slot->is_seen = slot->is_announced = 0, slot->thread = m->python->thread = PY.PyThread_get_thread_ident();
     int status = setjmp(exit), is_tidy = 0;
     if (LIKELY(!status)) {
-        if (UNLIKELY(!post->is_enrolled)) call_host(m, "enrol", NULL, 0);
-        value = run_call(post);
-        leave_post(post);
-        if (UNLIKELY(post->is_stopped)) leave(m, STOPPED, "", 0);
-        is_tidy = value && tidy(post);
+        if (UNLIKELY(!slot->is_registered)) call_host(m, "register", NULL, 0);
+        value = run_call(slot);
+        leave_slot(slot);
+        if (UNLIKELY(slot->is_stopped)) leave(m, STOPPED, "", 0);
+        is_tidy = value && tidy(slot);
     } else {
-        leave_post(post), m->exit = NULL, PY.Py_DecRef(value), value = NULL;
-        PY.Py_DecRef(PY.PyObject_CallMethod(post->host, "fail", "i", status));
+        leave_slot(slot), m->exit = NULL, PY.Py_DecRef(value), value = NULL;
+        PY.Py_DecRef(PY.PyObject_CallMethod(slot->host, "fail", "i", status));
     }
     m->exit = NULL;
-    if (UNLIKELY(m->has_long_ints)) m->has_long_ints = 0, lower_limits(post);
-    if (UNLIKELY(!is_tidy)) renew(post), post->is_stopped = 0;
+    if (UNLIKELY(m->has_long_ints)) m->has_long_ints = 0, lower_limits(slot);
+    if (UNLIKELY(!is_tidy)) renew(slot), slot->is_stopped = 0;
     return value;
 }
 
@@ -249,44 +249,44 @@ ROUTINE PyObject *call_program(PyObject *self, PyObject *const *given, Int posit
         if (!(settled = api.PyObject_Vectorcall(pool->settle, given, positional, keywords))) return NULL;
         for (Int i = 0; i < pool->param_count; i++) params[i] = api.PyTuple_GetItem(settled, i);
     }
-    Post *post = pool->idle;
-    if (LIKELY(post)) {
-        pool->idle = post->next;
+    CallSlot *slot = pool->idle;
+    if (LIKELY(slot)) {
+        pool->idle = slot->next;
     } else {
-        PyObject *made = api.PyObject_CallMethod(pool->host, "new_post", NULL);
+        PyObject *made = api.PyObject_CallMethod(pool->host, "new_slot", NULL);
         if (!made) return api.Py_DecRef(settled), NULL;
-        post = address_in(made), api.Py_DecRef(made);
+        slot = address_in(made), api.Py_DecRef(made);
     }
-    PyObject *value = call_at(post, program, params);
-    post->next = pool->idle, pool->idle = post;
+    PyObject *value = call_at(slot, program, params);
+    slot->next = pool->idle, pool->idle = slot;
     if (UNLIKELY(settled)) api.Py_DecRef(settled);
     return value;
 }
 
 /* For the host, which holds the GIL unless it is said. */
 
-EXPORT Int aocdsl_size_of(int number) { return (Int[]){sizeof(Pool), sizeof(Program), sizeof(Post)}[number]; }
+EXPORT Int aocdsl_size_of(int number) { return (Int[]){sizeof(Pool), sizeof(Program), sizeof(CallSlot)}[number]; }
 
-EXPORT void aocdsl_open_post(Post *post) {
-    Machine *m = post->m;
+EXPORT void aocdsl_open_slot(CallSlot *slot) {
+    Machine *m = slot->m;
     api = PY, m->write = write_to_stdout, m->gil_steps = GIL_IS_CALLERS, m->began = seconds();
     if (!write_name) write_name = api.PyUnicode_InternFromString("write");
 }
 
-/* On a thread of its own, without the GIL, for as long as a shift lasts: as `aocdsl_tick`. The lock is never free. */
-EXPORT void aocdsl_tick_post(Post *post, Int shift, int (*acquire)(void *, long long, int), void *lock) {
-    for (; post->shift == shift; acquire(lock, TICK_MICROSECONDS, 0)) {
-        if (post->thread) post->m->must_stop = 1, post->m->attention = URGENT;
-        post->ticked_shift = shift;
+/* On a thread of its own, without the GIL, for as long as a lease lasts: as `aocdsl_tick`. The lock is never free. */
+EXPORT void aocdsl_tick_slot(CallSlot *slot, Int lease, int (*acquire)(void *, long long, int), void *lock) {
+    for (; slot->lease == lease; acquire(lock, TICK_MICROSECONDS, 0)) {
+        if (slot->thread) slot->m->must_stop = 1, slot->m->attention = URGENT;
+        slot->ticked_lease = lease;
     }
 }
 
 /* Parse a program on a machine that does nothing else, and move the tree out of it. Gives the status. The tree's
  * strings are never counted, so any machine can use them. A big int's handle is the machine's own, and cannot move. */
-EXPORT int aocdsl_prepare(Post *post, Program *program) {
-    Machine *m = post->m;
+EXPORT int aocdsl_prepare(CallSlot *slot, Program *program) {
+    Machine *m = slot->m;
     jmp_buf exit;
-    turn_to(post, program);
+    turn_to(slot, program);
     m->exit = &exit, m->stack_base = __builtin_frame_address(0), m->stack_floor = 0, m->memory_limit = INT64_MAX / 2;
     m->python->thread = PY.PyThread_get_thread_ident();
     int status = setjmp(exit);
@@ -296,7 +296,7 @@ EXPORT int aocdsl_prepare(Post *post, Program *program) {
         parse_program(m);
     }
     m->exit = NULL;
-    if (status || m->bigs.capacity || m->tracked) return renew(post), status;
+    if (status || m->bigs.capacity || m->tracked) return renew(slot), status;
     Buffer *from[] = {&m->tree, &m->spilled, &m->spans}, *to[] = {&program->tree, &program->spilled, &program->spans};
     for (int i = 0; i < 3; i++) {
         Byte *fitted = from[i]->size ? realloc(from[i]->bytes, from[i]->size) : NULL;
@@ -304,7 +304,7 @@ EXPORT int aocdsl_prepare(Post *post, Program *program) {
     }
     program->root = m->root, program->first_root = m->first_root, program->evaluators = m->evaluators;
     program->strings = m->large.next, m->large.previous->next = NULL, m->large.previous = m->large.next = &m->large;
-    return renew(post), DONE;
+    return renew(slot), DONE;
 }
 
 EXPORT PyObject *aocdsl_callable(PyObject *self) {
