@@ -13,7 +13,7 @@ from ..language import binding
 from ..language.classes import classes_by_module
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER
-from ..language.scopes import arguments_of, bound_names
+from ..language.scopes import arguments_of, bound_names, defaults_of
 from ..language.shapes import Origin
 from ..language.spec import Spec
 from ..support.errors import LanguageError, Place
@@ -27,7 +27,7 @@ from .lower import core
 from .lower.captures import cells_among
 from .lower.constants import meaning_of
 from .lower.control import finally_
-from .lower.functions import closure, defaults_of
+from .lower.functions import closure
 from .lower.namespace import ENDING_EARLY, HELPER
 from .lower.scope import Scope
 from .lower.source import parsed

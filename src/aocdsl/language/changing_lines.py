@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from .module import Module
+from .rewriting import are_paired
 from .scopes import Function, all_nodes, bound_name
 
 CHANGING_METHODS = frozenset(
@@ -89,10 +90,9 @@ class _Call:
     def _given_new(self, node: ast.AST) -> list[str]:
         """The variables that a statement binds to a new object, or to the one that they held."""
         match node:
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
-                if not any(isinstance(each, ast.Starred) for each in (*targets, *values)):
-                    pairs = zip(targets, values, strict=True)
-                    return [each.id for each, value in pairs if isinstance(each, ast.Name) and self._is_new(value)]
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if are_paired(targets, values):
+                pairs = zip(targets, values, strict=True)
+                return [each.id for each, value in pairs if isinstance(each, ast.Name) and self._is_new(value)]
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
                 return [name] if self._is_new(value) else []
             case ast.AugAssign(ast.Name(name)):

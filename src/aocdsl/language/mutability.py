@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from .module import Module
-from .scopes import all_nodes, attribute_stores, bound_names, last_name, own_nodes
+from .scopes import all_nodes, attribute_stores, bound_names, defaults_of, last_name, own_nodes
 
 CHANGING_MODULES = ("decimal", "random", "sys", "time")
 READERS = {"all", "any", "enumerate", "len", "list", "max", "min", "reversed", "set", "sorted", "sum", "tuple", "zip"}
@@ -137,9 +137,8 @@ class Mutability:
             case ast.Import() | ast.ImportFrom():
                 return all(map(self._is_constant_module, _imported(node)))
             case ast.FunctionDef():
-                defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
                 is_plain = all(map(self._is_constant_call, node.decorator_list))
-                return is_plain and all(map(self._is_constant_value, defaults))
+                return is_plain and all(map(self._is_constant_value, defaults_of(node).values()))
             case ast.ClassDef():
                 members = _members(node)
                 is_left_alone = not any(_may_change_class(store, members) for store in self._stores)

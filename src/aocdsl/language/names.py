@@ -18,7 +18,7 @@ from collections.abc import Collection
 from typing import Any
 
 from .rewriting import call, placed, thunk
-from .scopes import ScopedRewriter, SymbolTable
+from .scopes import ScopedRewriter, SymbolTable, arguments_of, defaults_of
 from .signature import is_block
 
 ANSWER, RERUN, ASSIGN = "@answer", "@rerun", "@assign"
@@ -55,10 +55,8 @@ class Resolver(ScopedRewriter):
         return self._resolve(node, None)
 
     def action(self, node: ast.FunctionDef) -> Any:
-        args = node.args
-        defaults = [*zip(reversed(args.args), reversed(args.defaults), strict=False)]
-        defaults += [(each, value) for each, value in zip(args.kwonlyargs, args.kw_defaults, strict=True) if value]
-        self._optional_blocks = {each.arg for each, value in defaults if is_block(each) and _is_none(value)}
+        optional = {name for name, value in defaults_of(node).items() if _is_none(value)}
+        self._optional_blocks = optional & {each.arg for each in arguments_of(node) if is_block(each)}
         try:
             return self._resolve(node, None)
         finally:

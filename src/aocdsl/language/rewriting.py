@@ -49,12 +49,17 @@ def thunk(value: ast.expr) -> ast.Lambda:
     return placed(ast.Lambda(ast.arguments([], [], None, [], [], None, []), value), value)
 
 
+def are_paired(targets: list[ast.expr], values: list[ast.expr]) -> bool:
+    """Whether each target gets one of the values as it is written, as in `a, b = b, a`."""
+    return len(targets) == len(values) and not any(isinstance(each, ast.Starred) for each in (*targets, *values))
+
+
 def sole_unpacking(node: ast.Assign) -> ast.expr | None:
     """The one target of an assignment that may be given too many values, whose count its failure can then tell."""
-    targets, value = node.targets, node.value
-    if len(targets) == 1 and isinstance(targets[0], ast.Tuple) and isinstance(value, ast.Tuple):
-        is_paired = not any(isinstance(each, ast.Starred) for each in (*targets[0].elts, *value.elts))
-        targets = targets[0].elts if is_paired and len(targets[0].elts) == len(value.elts) else targets
+    targets = node.targets
+    match node:
+        case ast.Assign([ast.Tuple(left)], ast.Tuple(right)) if are_paired(left, right):
+            targets = left
     found = [each for each in targets if isinstance(each, ast.Tuple | ast.List)]
     is_flat = len(found) == 1 and not any(isinstance(each, ast.Tuple | ast.List) for each in found[0].elts)
     return found[0] if is_flat else None

@@ -354,5 +354,17 @@ def arguments_of(function: Function) -> list[ast.arg]:
     return [*args.posonlyargs, *args.args, *filter(None, [args.vararg]), *args.kwonlyargs, *filter(None, [args.kwarg])]
 
 
+def defaults_of(function: Function) -> dict[str, ast.expr]:
+    """By argument, in the order in which Python evaluates them."""
+    args = function.args
+    positional = [*args.posonlyargs, *args.args]
+    pairs = [*zip(positional[len(positional) - len(args.defaults) :], args.defaults, strict=True)]
+    return {each.arg: value for each, value in [*pairs, *zip(args.kwonlyargs, args.kw_defaults, strict=True)] if value}
+
+
+def has_yield(body: Iterable[ast.AST]) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body))
+
+
 def is_generator(function: Function) -> bool:
-    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in own_nodes(body_of(function)))
+    return has_yield(body_of(function))

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..job.objects.graph import ATOMS
 from ..language.module import DEFINITIONS
-from ..language.scopes import all_nodes, bound_names, module_names
+from ..language.scopes import all_nodes, bound_names, defaults_of, module_names
 from ..language.spec import Spec
 from .compiled import compiled
 from .digits import DigitsNeeded
@@ -39,8 +39,8 @@ class Renewal:
         self.idle_values |= {} if renewed else constants
         self.copied_params = [name for name in spec.params if name not in defaults]
         self.states = [(name, code.states[name]) for name in module.states if name not in constants or renewed]
-        values = (value for node in actions for value in (*node.args.defaults, *node.args.kw_defaults))
-        self.has_defaults = not all(isinstance(value, ast.Constant | None) for value in values)
+        values = (value for node in actions for value in defaults_of(node).values())
+        self.has_defaults = not all(isinstance(value, ast.Constant) for value in values)
         texts = [each.reader.source.text for each in spec.all_modules]
         # Random numbers that nothing has seeded may as well go on from the last call's.
         self.is_seeded = "random" in spec.imports and any("seed" in text or "setstate" in text for text in texts)

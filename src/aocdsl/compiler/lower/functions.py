@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import Function, arguments_of, body_of, is_generator, mentioned, own_nodes, table_of
+from ...language.scopes import (
+    Function,
+    arguments_of,
+    body_of,
+    defaults_of,
+    is_generator,
+    mentioned,
+    own_nodes,
+    table_of,
+)
 from ..typed.nodes import run_variable
 from ..typed.types import UNSET
 from . import core
@@ -17,13 +26,6 @@ from .guards import guards
 from .live_ranges import split_live_ranges
 from .scope import Binding, Scope, lowers
 from .source import is_synthesised
-
-
-def defaults_of(node: Function) -> dict[str, ast.expr]:
-    args = node.args
-    positional = [*args.posonlyargs, *args.args]
-    pairs = [*zip(positional[len(positional) - len(args.defaults) :], args.defaults, strict=True)]
-    return {each.arg: value for each, value in [*pairs, *zip(args.kwonlyargs, args.kw_defaults, strict=True)] if value}
 
 
 def closure(scope: Scope, node: Function, owner: core.Class | None = None) -> tuple[core.Code, core.Expr]:

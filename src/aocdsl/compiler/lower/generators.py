@@ -11,13 +11,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from ...language.scopes import own_nodes
+from ...language.scopes import has_yield
 from . import core
 from .scope import Scope, kept, lowers
-
-
-def has_yield(body: Iterable[ast.AST]) -> bool:
-    return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(body))
 
 
 def resumed(scope: Scope, at: ast.AST) -> core.Expr:

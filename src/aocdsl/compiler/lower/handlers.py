@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from ...language.scopes import own_nodes
+from ...language.scopes import has_yield, own_nodes
 from ..typed.nodes import Label
 from ..typed.types import UNSET
 from . import core
 from .control import Steps, finally_
-from .generators import has_yield, seeing_close
+from .generators import seeing_close
 from .scope import Scope, Unsupported, kept, lowers
 from .targets import assign
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ...language.rewriting import sole_unpacking
+from ...language.rewriting import are_paired, sole_unpacking
 from ...language.scopes import bound_names
 from . import core
 from .constants import OPERATOR_NAMES
@@ -42,7 +42,7 @@ def _expression(scope: Scope, node: ast.Expr) -> list[core.Stmt]:
 def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
     steps: list[core.Stmt] = []
     match node:
-        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=parts)) if _pair_up(targets, parts):
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)) if are_paired(targets, parts):
             values = [kept(scope.value(part), steps) for part in parts]
         case ast.Assign(targets=[target]):
             return assign(scope, target, scope.value(node.value), is_whole_statement=target is sole_unpacking(node))
@@ -51,10 +51,6 @@ def _assign(scope: Scope, node: ast.Assign) -> list[core.Stmt]:
     for target, value in zip(targets, values, strict=True):
         steps += assign(scope, target, value(), is_whole_statement=target is sole_unpacking(node))
     return steps
-
-
-def _pair_up(targets: list[ast.expr], parts: list[ast.expr]) -> bool:
-    return len(targets) == len(parts) and not any(isinstance(each, ast.Starred) for each in (*targets, *parts))
 
 
 @lowers(ast.AnnAssign)

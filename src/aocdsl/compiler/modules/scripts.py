@@ -12,14 +12,14 @@ from importlib import import_module
 
 from ...language import module as language
 from ...language.names import PARSE
-from ...language.scopes import SymbolTable, all_nodes, bound_names, mentioned, own_nodes
+from ...language.scopes import SymbolTable, all_nodes, bound_names, defaults_of, mentioned, own_nodes
 from ...support.errors import Place
 from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
 from ..lower.classes import class_of
 from ..lower.constants import constant
 from ..lower.desugaring import as_class
-from ..lower.functions import closure, defaults_of
+from ..lower.functions import closure
 from ..lower.imports import OnlyInPython, imported
 from ..lower.namespace import ENDING_EARLY, Meaning, ModuleRegistry, Namespace, span
 from ..lower.scope import Scope, Unsupported
