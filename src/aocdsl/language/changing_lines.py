@@ -16,7 +16,7 @@ from collections.abc import Iterable
 
 from .module import Module
 from .rewriting import are_paired
-from .scopes import Function, all_nodes, bound_name
+from .scopes import Function, all_nodes, bound_name, declared_globals
 
 CHANGING_METHODS = frozenset(
     {
@@ -45,7 +45,7 @@ class _Call:
 
     def __init__(self, function: Function, module: Module) -> None:
         self._nodes = nodes = all_nodes([function])
-        self._globals = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+        self._globals = declared_globals(nodes)
         bindings = Counter(name for node in nodes if (name := bound_name(node)))
         self._makers = MAKERS - bindings.keys() - ({*module.resolver.top_level} - _from_collections(module))
         for node in nodes:

@@ -11,7 +11,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from .module import Module
-from .scopes import all_nodes, attribute_stores, bound_names, defaults_of, last_name, own_nodes
+from .scopes import all_nodes, attribute_stores, bound_names, declared_globals, defaults_of, last_name, own_nodes
 
 CHANGING_MODULES = ("decimal", "random", "sys", "time")
 READERS = {"all", "any", "enumerate", "len", "list", "max", "min", "reversed", "set", "sorted", "sum", "tuple", "zip"}
@@ -97,7 +97,7 @@ class Mutability:
         """The names that may be bound again, or given an attribute."""
         counts = Counter(name for node in self._module.statements for name in bound_names([node]))
         found = {name for name, count in counts.items() if count > 1}
-        found |= {name for node in self._nodes if isinstance(node, ast.Global) for name in node.names}
+        found |= declared_globals(self._nodes)
         return found | ({ast.unparse(store.value).partition(".")[0] for store in self._stores} & counts.keys())
 
     def _is_table(self, node: ast.stmt) -> bool:

@@ -186,9 +186,8 @@ class SymbolTable:
         if not isinstance(node, Function):
             return [node.name]
         if not _type_parameters(node):
-            self._annotations += _annotations_of(node)
-        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-        return [*getattr(node, "decorator_list", ()), *defaults]
+            self._annotations += annotations_of(node)
+        return [*getattr(node, "decorator_list", ()), *defaults_of(node).values()]
 
     def _bind(self, name: str, node: ast.AST) -> None:
         self.bindings.setdefault(self.mangled(name), []).append(node)
@@ -245,12 +244,26 @@ def bound_name(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name):
         return None if isinstance(node.ctx, ast.Load) else node.id
     if isinstance(node, ast.alias):
-        return node.asname or node.name.partition(".")[0]
+        return imported_name(node)
     if isinstance(node, ast.arg):
         return node.arg
     # Definitions, handlers, captures in patterns and type parameters have a `name`, and a mapping pattern a `rest`.
     name = getattr(node, "name", None) or getattr(node, "rest", None)
     return name if isinstance(name, str) else None
+
+
+def imported_name(alias: ast.alias) -> str:
+    """`os` for `import os.path`, and `p` for `import os.path as p`."""
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def declared_globals(nodes: Iterable[ast.AST]) -> set[str]:
+    return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
+
+def decorator_names(node: ast.FunctionDef | ast.ClassDef) -> set[str]:
+    """`lru_cache` for both `@lru_cache` and `@functools.lru_cache(9)`."""
+    return {last_name(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list}
 
 
 def last_name(node: ast.AST | None) -> str:
@@ -295,7 +308,7 @@ def _inner_code(node: Any) -> list[Any]:
 def _generic_code(node: Any) -> list[Any]:
     """What is evaluated in the scope of a def's, a class's or an alias's type parameters."""
     if isinstance(node, Function):
-        return [*_type_parameters(node), *_annotations_of(node)]
+        return [*_type_parameters(node), *annotations_of(node)]
     return [
         *_type_parameters(node),
         *([*node.bases, *node.keywords] if isinstance(node, ast.ClassDef) else [node.value]),
@@ -306,7 +319,7 @@ def _type_parameters(node: ast.AST | None) -> list[Any]:
     return getattr(node, "type_params", [])
 
 
-def _annotations_of(function: Function) -> list[ast.expr]:
+def annotations_of(function: Function) -> list[ast.expr]:
     annotations = [*(each.annotation for each in arguments_of(function)), getattr(function, "returns", None)]
     return [each for each in annotations if each]
 

@@ -15,7 +15,7 @@ from operator import and_, or_
 from typing import Any
 
 from ..language.binding import MatchedAction
-from ..language.scopes import all_nodes, arguments_of, bound_name, last_name, own_nodes
+from ..language.scopes import all_nodes, arguments_of, bound_name, decorator_names, last_name, own_nodes
 from ..language.spec import Spec
 
 COUNT, BULK = 1, 2  # Whether a value may be an int, and whether it may be bulky. A float or an instance is neither.
@@ -145,7 +145,7 @@ class Bulk:
                 return Holder(COUNT if isinstance(value, int) else 0)
             case ast.Attribute() if (getters := self._defs.get(_title(node))) and _title(node) not in self._assigned:
                 return self._any_of(
-                    of[each] if _decorators(each) == {"property"} else self._unknown for each in getters
+                    of[each] if decorator_names(each) == {"property"} else self._unknown for each in getters
                 )
             case ast.Name() | ast.Attribute() if (key := self._key(node)) in self._assigned:
                 is_shared = isinstance(node, ast.Attribute) and (self._is_open or key in self._defs)
@@ -234,8 +234,8 @@ class Bulk:
         methods = [each for cls in lineage for each in cls.body if each in self._methods]
         return (
             bases <= {"ABC", "NamedTuple"}
-            and all(_decorators(each) <= TRANSPARENT_DECORATORS for each in lineage)
-            and not any(each.name in SPECIAL_METHODS or "classmethod" in _decorators(each) for each in methods)
+            and all(decorator_names(each) <= TRANSPARENT_DECORATORS for each in lineage)
+            and not any(each.name in SPECIAL_METHODS or "classmethod" in decorator_names(each) for each in methods)
         )
 
     def _parameters(self, function: ast.FunctionDef) -> list[ast.arg]:
@@ -383,10 +383,6 @@ def _title(node: ast.AST) -> str:
 
 def _is_stored(node: ast.AST) -> bool:
     return isinstance(getattr(node, "ctx", None), ast.Store)
-
-
-def _decorators(node: Any) -> set[str]:
-    return {last_name(each.func if isinstance(each, ast.Call) else each) for each in node.decorator_list}
 
 
 def _fields_of(cls: ast.ClassDef) -> dict[str, ast.expr | None]:

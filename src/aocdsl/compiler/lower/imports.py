@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 
+from ...language.scopes import imported_name
 from . import core
 from .namespace import Meaning, Namespace
 from .scope import Scope, Unsupported, lowers
@@ -28,7 +29,7 @@ def imported(module: Namespace, node: ast.Import | ast.ImportFrom, alias: ast.al
 def _import(scope: Scope, node: ast.Import | ast.ImportFrom) -> list[core.Stmt]:
     steps: list[core.Stmt] = []
     for alias in [] if getattr(node, "module", None) == "__future__" else node.names:
-        name = alias.asname or alias.name.partition(".")[0]
+        name = imported_name(alias)
         try:
             source, meaning = imported(scope.module, node, alias)
         except OnlyInPython:

@@ -10,7 +10,7 @@ import ast
 import sys
 from collections.abc import Callable, Iterator
 
-from ...language.scopes import all_nodes, arguments_of, bound_name, bound_names, own_nodes
+from ...language.scopes import all_nodes, annotations_of, bound_name, bound_names, own_nodes
 
 
 def first_failing(statements: list[ast.stmt], is_given: Callable[[str], bool]) -> ast.AST | None:
@@ -53,8 +53,7 @@ def _annotations(body: list[ast.stmt], nearby: set[str] | None) -> Iterator[tupl
             if isinstance(node, ast.ClassDef):
                 yield from _annotations(node.body, None if names is None else names | bound_names(node.body))
             elif isinstance(node, ast.FunctionDef):
-                written = [*(each.annotation for each in arguments_of(node)), node.returns]
-                yield from ((each, names) for each in written if each)
+                yield from ((each, names) for each in annotations_of(node))
                 yield from _annotations(node.body, None)
             elif names is not None:
                 yield node.annotation, names

@@ -10,7 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from ...language.code import parse_python
-from ...language.scopes import all_nodes, bound_names, own_nodes
+from ...language.scopes import all_nodes, bound_names, declared_globals, own_nodes
 from ...support.errors import Place
 from ..lower import core
 from ..lower.classes import class_of
@@ -100,7 +100,7 @@ class PluginModule(Namespace):
 
     @cached_property
     def _assigned(self) -> set[str]:
-        return {name for node in all_nodes(self._tree.body) if isinstance(node, ast.Global) for name in node.names}
+        return declared_globals(all_nodes(self._tree.body))
 
 
 def _require_as_written(cls: type, node: ast.ClassDef) -> None:

@@ -12,7 +12,17 @@ from importlib import import_module
 
 from ...language import module as language
 from ...language.names import PARSE
-from ...language.scopes import SymbolTable, all_nodes, bound_names, defaults_of, mentioned, own_nodes
+from ...language.scopes import (
+    SymbolTable,
+    all_nodes,
+    bound_names,
+    declared_globals,
+    decorator_names,
+    defaults_of,
+    imported_name,
+    mentioned,
+    own_nodes,
+)
 from ...support.errors import Place
 from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
@@ -47,8 +57,7 @@ class ScriptModule(Namespace):
         self.written, self._beside, self._params, self._queries = written, beside, params, queries
         self.statements = [self._expanded(as_class(node)) for node in written.statements]
         nodes = all_nodes([*self.statements, *written.running, *queries])
-        self._reassigned = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-        self._reassigned |= {*(params or ()), *written.states}
+        self._reassigned = {*declared_globals(nodes), *(params or ()), *written.states}
         bound = [(name, node) for node in self.statements for name in bound_names([node])]
         self._binders, self._counts = dict(bound), Counter(name for name, _ in bound)
         self._read_past_locals = _read_by_local_classes(nodes, self.statements)
@@ -118,7 +127,7 @@ class ScriptModule(Namespace):
             case _ if name not in self._set_in_time:
                 return None
             case ast.Import() | ast.ImportFrom() if getattr(node, "module", None) != "__future__":
-                alias = next(each for each in node.names if name == (each.asname or each.name.partition(".")[0]))
+                alias = next(each for each in node.names if name == imported_name(each))
                 source, meaning = imported(self, node, alias)
                 return meaning if isinstance(meaning, core.Const) or source.is_library else None
             case ast.FunctionDef(decorator_list=[]) if all(
@@ -275,5 +284,4 @@ def _heads(node: ast.FunctionDef | ast.ClassDef) -> list[ast.AST]:
 
 def _may_call(node: ast.FunctionDef | ast.ClassDef) -> bool:
     """Whether a decorator of the file's own might run what it is given at once."""
-    written = (ast.unparse(each).partition("(")[0].rpartition(".")[2] for each in node.decorator_list)
-    return any(name not in ("cache", "lru_cache", "dataclass", "total_ordering", "unique") for name in written)
+    return bool(decorator_names(node) - {"cache", "lru_cache", "dataclass", "total_ordering", "unique"})

@@ -13,7 +13,7 @@ from ...backends import BUNDLED
 from ...language.declarations import Declarations
 from ...language.names import ANSWER, BUILT_IN_NAMES, Resolver
 from ...language.rewriting import Rewriter
-from ...language.scopes import module_names
+from ...language.scopes import imported_name, module_names
 from ..draft import Draft, Span
 from .layout import DEFINITIONS, Part
 from .words import Word
@@ -142,7 +142,7 @@ class _Walker(Resolver):
                 is_stored = isinstance(node.ctx, ast.Store)
                 self._note(Span(end - len(node.attr), end), Meaning(MEMBER, node.attr), "variable" if is_stored else "")
             case ast.alias():
-                self._bind(node.asname or node.name.partition(".")[0], node, "import")
+                self._bind(imported_name(node), node, "import")
             case ast.arg():
                 self._bind(node.arg, node, "argument")
             case ast.Global() | ast.Nonlocal():
