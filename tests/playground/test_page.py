@@ -36,6 +36,22 @@ step: "go" INT -> go | "say" ESCAPED_STRING -> say | "echo" -> echo | "spin" -> 
 %import common (INT, WS, ESCAPED_STRING)
 %ignore WS
 """
+DEEP = """
+//@ from functools import cache
+//@ @cache
+//@ def depth(n): return depth(n - 1) + 1 if n else 0
+//@ @cache
+//@ def shared(): return [1, 2]
+start: "deep"
+//@ on start():
+//@   print("begun", shared())
+//@   chain = None
+//@   for n in range(20_000): chain = n, chain
+//@   chain = None
+//@   print(depth(9000))
+//@ result once = shared().pop()
+//@ result again = shared().pop()
+"""
 MARKUP = "😀</pre><img src=x onerror=alert(1)>"
 SLOW = {"timeout": 120_000}
 
@@ -58,9 +74,16 @@ def site(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def page(browser, site):
+def troubles():
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def page(browser, site, troubles):
     """It is on a phone's screen, and may neither complain nor ask another site for anything."""
-    context, troubles = browser.new_context(viewport={"width": 360, "height": 700}), []
+    context = browser.new_context(viewport={"width": 360, "height": 700})
     context.on("request", lambda request: request.url.startswith((site, "blob:", "data:")) or troubles.append(request))
     page = context.new_page()
     page.on("pageerror", troubles.append)
@@ -68,16 +91,15 @@ def page(browser, site):
     page.goto(site)
     yield page
     context.close()
-    assert not troubles
 
 
 def run(page):
     page.keyboard.press("Control+Enter")
-    expect(page.locator("#status")).to_have_text(re.compile("Done|Failed"), **SLOW)
+    expect(page.locator("#status")).to_have_text(re.compile("Done|Failed|Not run"), **SLOW)
     return page.inner_text("#output"), page.locator("dd").all_inner_texts(), page.inner_text("#errors")
 
 
-def test_a_visit(page, site):
+def test_a_visit(page, site, troubles):
     program, language = page.locator("#program .editor textarea"), page.locator("#language .editor textarea")
     expect(page.locator("#about")).to_have_text("Walks <b>east</b>.", **SLOW)
     assert run(page) == ("hello\n", ["6"], "")
@@ -91,7 +113,13 @@ def test_a_visit(page, site):
 
     page.goto(site + "#" + urlencode({"program": f'say "{MARKUP}" go 1', "set.speed": 3}))
     expect(page.get_by_label("speed")).to_have_value("3", **SLOW)
-    assert run(page) == (f'"{MARKUP}"\n', ["3"], "")
+    assert run(page) == ("", [], "")
+    page.reload()
+    expect(page.get_by_label("speed")).to_have_value("3", **SLOW)
+    assert run(page) == ("", [], "")
+    page.get_by_role("button", name="Trust this program").press("Enter")
+    expect(page.locator("#output")).to_have_text(f'"{MARKUP}"', **SLOW)
+    expect(page.locator("dd")).to_have_text("3", **SLOW)
 
     edited = f"{WALK}//@ result system = os.name\n"
     page.locator("#program-tab").press("ArrowRight")
@@ -108,6 +136,7 @@ def test_a_visit(page, site):
 
     page.click("#reset")
     page.click("#program-tab")
+    page.select_option("#examples", label="off the track")
     program.fill("spin")
     page.click("#run")
     expect(page.locator("#output")).to_contain_text("round\nround", **SLOW)
@@ -115,3 +144,10 @@ def test_a_visit(page, site):
     expect(page.locator("#status")).to_have_text("Stopped.", **SLOW)
     page.select_option("#examples", label="a run")
     assert run(page) == ("hello\n", ["6"], "")
+
+    assert not troubles
+    page.goto(site + "#" + urlencode({"program": "deep", "language": DEEP}))
+    expect(program).to_have_value("deep", **SLOW)
+    assert run(page) == ("begun [1, 2]\n9000\n", ["2", "2"], "")
+    assert "fatal error" in troubles[0].text  # That of the first try, which overflowed the stack.
+    troubles.clear()

@@ -25,7 +25,8 @@ def ask(tmp_path, monkeypatch):
     service = Service(json.dumps({"main": "word.lark", "plugins": [], "backends": {}, "trust": True}), output.append)
 
     def ask(action, **fields):
-        usual = {"language": LANGUAGE, "is_from_link": False, "program": "hi", "settings": {}, "input": ""}
+        usual = {"language": LANGUAGE, "program": "hi", "settings": {}, "input": ""}
+        usual |= {"is_language_from_link": False, "is_program_from_link": False}
         return json.loads(service.answer(json.dumps({"action": action} | usual | fields))) | {"output": "".join(output)}
 
     return ask
@@ -51,6 +52,8 @@ def test_code_that_needs_trust_runs_only_when_asked_and_never_from_a_link(ask, t
     language = f"{LANGUAGE}//@ before start(word): open('mark', 'w').close()\n"
     assert ask("program", language=language)["problems"] == ask("language", language=language)["problems"] == []
     for action in ("run", "test"):
-        assert "a link cannot bring" in ask(action, language=language, is_from_link=True)["errors"][0]
+        assert "a link cannot bring" in ask(action, language=language, is_language_from_link=True)["errors"][0]
+    assert ask("run", language=language, is_program_from_link=True)["needsTrust"]
+    assert ask("run", is_program_from_link=True)["results"]
     assert not (tmp_path / "mark").exists()
     assert ask("run", language=language)["errors"] == [] and (tmp_path / "mark").exists()

@@ -102,7 +102,7 @@ def overflow_check(stack_bytes: int) -> Callable[[], bool]:
 
         _fields_ = (("links", ctypes.c_void_p * 3), ("counts", ctypes.c_int * 7), ("cframe", ctypes.c_size_t))
 
-    state = ThreadState.from_address(_thread_state())
+    state = ThreadState.from_address(thread_state())
     floor = state.cframe - stack_bytes // 2  # The other half is for what is pushed between two checks.
     return lambda: bool(state.cframe < floor)
 
@@ -112,16 +112,16 @@ def _on_main_stack(size: int, work: Callable[[int], T]) -> T:
     usual, most = resource.getrlimit(resource.RLIMIT_STACK)
     if not 0 <= usual < size:
         return _on_stack_of(size, work)
-    set_bounds, reset_bounds = _stack_protection() if sys.version_info >= (3, 14, 1) else (None, None)
+    set_bounds, reset_bounds = stack_protection() if sys.version_info >= (3, 14, 1) else (None, None)
     try:
         resource.setrlimit(resource.RLIMIT_STACK, (size, most))
         if set_bounds:
-            set_bounds(_thread_state(), _main_stack_bounds()[1] - size, size)
+            set_bounds(thread_state(), _main_stack_bounds()[1] - size, size)
         return _on_stack_of(size, work)
     finally:
         resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
         if reset_bounds:
-            reset_bounds(_thread_state())
+            reset_bounds(thread_state())
 
 
 def _main_stack_size() -> int:
@@ -144,7 +144,7 @@ def _main_stack_bounds() -> tuple[int, int]:
 
 
 @cache
-def _stack_protection() -> tuple[Any, Any]:
+def stack_protection() -> tuple[Any, Any]:
     """The functions with which 3.14 is given a stack's bounds, and told to go back to its own."""
     from ctypes import PYFUNCTYPE, c_int, c_size_t, c_void_p, pythonapi
 
@@ -170,7 +170,7 @@ def _c_calls_left() -> Any:
     """The thread's count of the C calls that may still nest. It is the field that `Py_EnterRecursiveCall` lowers."""
     import ctypes
 
-    address = _thread_state()
+    address = thread_state()
     fields = (ctypes.c_int * 16).from_address(address)
     before = fields[:]
     ctypes.pythonapi.Py_EnterRecursiveCall(b"")
@@ -179,7 +179,7 @@ def _c_calls_left() -> Any:
     return ctypes.c_int.from_buffer(fields, lowered[0] * ctypes.sizeof(ctypes.c_int)) if len(lowered) == 1 else None
 
 
-def _thread_state() -> int:
+def thread_state() -> int:
     import ctypes
 
     return int(ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))())

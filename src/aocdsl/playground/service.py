@@ -6,6 +6,7 @@ import gc
 import json
 import os
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ from ..render.panels import panels_of
 from ..render.svg import svg
 from ..support.errors import Error, LanguageError, UntrustedError, report
 from ..support.source import Source
-from . import forms
+from . import forms, small_stack
 from .transcript import Transcript
 
 PROGRAM_NAME = "program"
@@ -33,10 +34,12 @@ Answer = dict[str, Any]
 class Request(NamedTuple):
     action: str
     language: str
-    is_from_link: bool  # Whether the language's text is, or began as, one that a link has brought.
     program: str
     settings: dict[str, str]
     input: str
+    is_language_from_link: bool  # Whether its text is, or began as, one that a link has brought.
+    is_program_from_link: bool  # Likewise for the program, the settings and the input.
+    has_overflowed: bool = False  # Whether this request has already overflowed the stack of another worker.
 
 
 class Service:
@@ -48,6 +51,7 @@ class Service:
         self._send_output = send_output
         self._last_run: object = None
         self._load = lru_cache(1)(self._load_afresh)
+        self._root = os.path.join(os.getcwd(), "")
         folder, self._name = os.path.split(os.path.abspath(built["main"]))
         os.chdir(folder)
         self._served = programs.ServedLanguage(self._name, self._setup)
@@ -59,16 +63,20 @@ class Service:
         actions = {"program": self._check_program, "language": self._check_language}
         actions |= {"run": self._run, "test": self._test}
         try:
-            return json.dumps(actions[request.action](request))
+            with small_stack.spared(self._served.load().spec) if request.has_overflowed else nullcontext():
+                return json.dumps(actions[request.action](request))
         except Error as error:
+            if isinstance(error, UntrustedError) and self._trusts_language(request):
+                return json.dumps({"errors": [], "needsTrust": True})
             error.message = _reworded(error.message, request)
-            return json.dumps({"errors": [report(error)]})
+            return json.dumps({"errors": [report(error).replace(self._root, "")]})
 
     def free_last_run(self) -> None:
-        """Freeing a long chain of objects can overflow a browser's stack, so the page gets its answer first."""
+        """This can be slow, so the page gets its answer first."""
         if self._last_run:
-            self._last_run = None
-            gc.collect()
+            with small_stack.freeing_in_a_loop():
+                self._last_run = None
+                gc.collect()
 
     def _check_program(self, request: Request) -> Answer:
         """This is done unasked, and the program may be a stranger's. So it runs no code that needs trust."""
@@ -80,7 +88,7 @@ class Service:
         from ..lsp.languages import analysis, layout, words
 
         draft = Draft(self._name, request.language)
-        problems = analysis.problems(self._setup._replace(trust=self._is_trusted(request)), draft)
+        problems = analysis.problems(self._setup._replace(trust=self._trusts_language(request)), draft)
         problems = [each._replace(message=_reworded(each.message, request)) for each in problems]
         return self._checked(words.words_of(draft, layout.parts_of(draft)), problems)
 
@@ -92,7 +100,8 @@ class Service:
         return answer
 
     def _run(self, request: Request) -> Answer:
-        language = self._load(request.language, self._is_trusted(request))
+        """To a language that needs trust, a program may be code. So one from a link gets no trust."""
+        language = self._load(request.language, self._trusts_language(request) and not request.is_program_from_link)
         interface, transcript = language.interface, Transcript(self._send_output)
         output = Output(transcript.write, keep=False)
         output.error_listener = transcript.write
@@ -109,16 +118,16 @@ class Service:
     def _test(self, request: Request) -> Answer:
         from ..authoring.examples import ExampleRunner, failure_report
 
-        self._last_run = runner = ExampleRunner(self._load(request.language, self._is_trusted(request)))
+        self._last_run = runner = ExampleRunner(self._load(request.language, self._trusts_language(request)))
         verdicts = [(test.example, runner.judge(test, "vm")) for test in runner.tests]
         return {
             "results": [(example.title, verdict.status) for example, verdict in verdicts],
             "errors": [failure_report(example, {"vm": each}) for example, each in verdicts if each.status != "passed"],
         }
 
-    def _is_trusted(self, request: Request) -> bool:
+    def _trusts_language(self, request: Request) -> bool:
         """The author's trust covers a visitor's own edits, and nothing that came in a link."""
-        return self._trust and not request.is_from_link
+        return self._trust and not request.is_language_from_link
 
     def _load_afresh(self, text: str, trust: bool) -> Loaded:
         source = Source.of(text, self._name, LanguageError)
@@ -128,7 +137,7 @@ class Service:
 def _reworded(message: str, request: Request) -> str:
     """A refusal tells how to give trust, which cannot be done on a page."""
     reason, is_refusal, _ = message.partition(f", {NEEDS_TRUST}")
-    why = "a link cannot bring such code" if request.is_from_link else "this page runs only harmless code"
+    why = "a link cannot bring such code" if request.is_language_from_link else "this page runs only harmless code"
     return f"{reason}, and {why}" if is_refusal else message
 
 

@@ -110,6 +110,8 @@ class ObjectGraph:
             return Parts([*value.__bases__], None, _attributes(value)) if is_own(value) else Parts([])
         if kind is FunctionType:
             if not self.is_own_function(value):
+                if hasattr(value, "cache_info"):  # A library's cache, in Python.
+                    raise Opaque
                 return Parts([])
             items = [value.__defaults__, value.__kwdefaults__, *(value.__closure__ or ())]
             return Parts(items, _set_defaults, dict(vars(value)))

@@ -22,8 +22,9 @@ function showOutput() {
   isDue = false;
 }
 
-export function show({ errors = [], results = [], picture }) {
+export function show({ errors = [], results = [], picture, needsTrust }) {
   showOutput();
+  byId("question").hidden = !needsTrust;
   byId("errors").textContent = errors.join("\n\n");
   const rows = results.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
   byId("results").replaceChildren(...rows);

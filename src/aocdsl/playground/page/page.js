@@ -17,7 +17,7 @@ const editors = { program: new Editor(byId("program"), edited), language: new Ed
 let tab = "program";
 let form = built.form; // The params and the examples, as they were when the language last loaded.
 let settings = {}; // The text of each param that has been given a value.
-let isFromLink = false; // Whether the language is one that a link has brought.
+let fromLink = { language: false, program: false }; // What a link has brought. With the program go its params and input.
 let isRunning = false;
 let isChecking = false;
 let lastChecked = null;
@@ -27,7 +27,8 @@ const say = (text) => (byId("status").value = text);
 
 function request(action) {
   const [program, language, input] = [editors.program.text, editors.language.text, byId("input").value];
-  return { action, language, is_from_link: isFromLink, program, settings, input };
+  const origins = { is_language_from_link: fromLink.language, is_program_from_link: fromLink.program };
+  return { action, language, program, settings, input, ...origins };
 }
 
 // The address
@@ -42,15 +43,16 @@ function address() {
 
 /** A link cannot set the history's state, so that tells a visitor's own edits from a stranger's. */
 function remember() {
-  history.replaceState({ isOwn: !isFromLink }, "", address());
+  history.replaceState({ fromLink }, "", address());
 }
 
 function openAddress() {
   clearTimeout(pause);
   const fields = new URLSearchParams(location.hash.slice(1));
   const given = [...fields].filter(([key]) => key.startsWith(SETTING));
+  resetLanguage();
   editors.language.text = fields.get("language") ?? built.text;
-  isFromLink = editors.language.text !== built.text && !history.state?.isOwn;
+  fromLink = history.state?.fromLink ?? { language: editors.language.text !== built.text, program: location.hash !== "" };
   if (fields.has("program") || !form.examples.length) {
     const named = Object.fromEntries(given.map(([key, text]) => [key.slice(SETTING.length), text]));
     fill({ program: fields.get("program") ?? "", input: fields.get("input") ?? "", settings: named });
@@ -108,7 +110,22 @@ function paramField({ name, type, initial }) {
 
 function resetLanguage() {
   editors.language.text = built.text;
-  isFromLink = false;
+  fromLink.language = false;
+  form = built.form;
+  lastChecked = null;
+  showForm();
+}
+
+function pickExample(example) {
+  fill(example);
+  fromLink.program = fromLink.language;
+}
+
+function trustProgram() {
+  fromLink.program = false;
+  remember();
+  byId("run").focus();
+  run("run");
 }
 
 function selectTab(chosen) {
@@ -135,7 +152,7 @@ function edited() {
 /** Find the colours and the problems of the text that is in view, unless they are known. */
 async function check() {
   byId("language-tab").textContent = editors.language.text === built.text ? "Language" : "Language (changed)";
-  const subject = () => JSON.stringify([tab, editors[tab].text, editors.language.text, isFromLink]);
+  const subject = () => JSON.stringify([tab, editors[tab].text, editors.language.text, fromLink.language]);
   if (isChecking || isRunning || subject() === lastChecked) return;
   isChecking = true;
   lastChecked = subject();
@@ -161,6 +178,7 @@ async function run(action) {
   if (byId("outcome").getBoundingClientRect().top > innerHeight / 2) byId("outcome").scrollIntoView(); // On a phone
   let began;
   const onBegin = () => {
+    outcome.clear(); // A run that has overflowed the stack begins again.
     began = performance.now();
     say("Running…");
   };
@@ -168,7 +186,9 @@ async function run(action) {
   const seconds = ((performance.now() - began) / 1000).toFixed(2);
   const code = answer.exitCode ? `, with exit code ${answer.exitCode}` : "";
   outcome.show(answer);
-  say(answer.isStopped ? "Stopped." : answer.errors.length ? "Failed." : `Done in ${seconds}\u00a0s${code}.`);
+  if (answer.isStopped) say("Stopped.");
+  else if (answer.needsTrust) say("Not run.");
+  else say(answer.errors.length ? "Failed." : `Done in ${seconds}\u00a0s${code}.`);
   setRunning(false);
   check();
 }
@@ -198,8 +218,9 @@ async function share() {
 byId("run").onclick = () => run("run");
 byId("test").onclick = () => run("test");
 byId("stop").onclick = stop;
+byId("trust").onclick = trustProgram;
 byId("share").onclick = share;
-byId("examples").onchange = ({ target }) => replaceWork(() => fill(form.examples[target.selectedIndex - 1]));
+byId("examples").onchange = ({ target }) => replaceWork(() => pickExample(form.examples[target.selectedIndex - 1]));
 byId("reset").onclick = () => replaceWork(resetLanguage);
 forCode(byId("input")).oninput = edited;
 for (const [name, other] of [["program", "language"], ["language", "program"]]) {

@@ -37,7 +37,7 @@ export class Python {
     for (const job of this.#jobs.splice(0, endedJobs)) job.resolve(answer);
   }
 
-  #receive({ hasBegun, output, answer, failure, isSpent, broken }) {
+  #receive({ hasBegun, output, answer, failure, isOverflow, isSpent, broken }) {
     const job = this.#jobs[0];
     if (hasBegun) {
       const late = () => this.#receive({ failure: `it took over ${job.seconds} seconds` });
@@ -46,6 +46,9 @@ export class Python {
     } else if (answer) {
       clearTimeout(this.#timer);
       this.#jobs.shift().resolve(answer);
+    } else if (isOverflow && !job.request.has_overflowed) {
+      job.request.has_overflowed = true; // The next worker tries again, as small_stack.py describes.
+      this.#receive({ isSpent: true });
     } else if (failure) {
       this.#end(1, { errors: [failure] });
       this.#start();

@@ -29,18 +29,24 @@ async function start() {
 const started = start();
 started.catch((error) => postMessage({ broken: error.message }));
 
-onmessage = async ({ data: request }) => {
+async function answer(request) {
   const service = await started;
+  const text = JSON.stringify(request);
   postMessage({ hasBegun: true });
   try {
-    postMessage({ answer: JSON.parse(service.answer(JSON.stringify(request))) });
+    // Such a call gets a stack of its own, which in Chromium is twice as large as a worker's.
+    const reply = "Suspending" in WebAssembly ? await service.answer.callPromising(text) : service.answer(text);
+    postMessage({ answer: JSON.parse(reply) });
   } catch (error) {
     const isOverflow = /call stack|too much recursion/.test(error.message);
-    return postMessage({ failure: isOverflow ? TOO_DEEP : String(error) });
+    return postMessage({ failure: isOverflow ? TOO_DEEP : String(error), isOverflow });
   }
   try {
     service.free_last_run();
   } catch {
     postMessage({ isSpent: true });
   }
-};
+}
+
+let answered = Promise.resolve();
+onmessage = ({ data: request }) => (answered = answered.then(() => answer(request)));
