@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -130,7 +131,7 @@ def check_the_command(command):
     stopped = call(command, "--max-steps", "1000", stdin="spin")
     assert stopped.returncode == 1 and "steps" in stopped.stderr
     failure = call(command, stdin="share 0").stderr
-    assert "lender.lark:2" in failure and "my-tally.lark:14" in failure
+    assert "  tally/lender.lark:2" in failure and "  my-tally.lark:14" in failure
     assert call(command, stdin="1 say 2").stderr.startswith("<stdin>:1:7: error: unexpected")
 
 
@@ -175,6 +176,15 @@ except my_tally.ParseError as error:
     print(error.column)
 """
     assert call(scripts / "python", "-c", host).stdout == "10 native 7 native\n15\n5\n"
+
+
+def test_a_bundled_language_takes_a_new_name_and_keeps_its_errors(tmp_path):
+    build(tmp_path, "firewall", "--wheel", "--name", "walls")
+    shutil.unpack_archive(next(tmp_path.glob("dist/*.whl")), tmp_path / "site", "zip")
+    python = partial(call, sys.executable, PYTHONPATH=os.pathsep.join([str(tmp_path / "site"), *sys.path]))
+    assert python("-c", "import walls; print(walls.language.name)").stdout == "walls\n"
+    failure = python("-m", "walls", "--engine=native", stdin="1: 0").stderr
+    assert failure == "<stdin>:1:1: error: a scanner needs a range of at least 1\n  1: 0\n  ^\n"
 
 
 def test_a_plugin_is_not_frozen_with_what_it_read_when_it_was_built(scripts):

@@ -18,12 +18,11 @@ from ..native.toolchain import compilers, libraries
 from ..native.toolchain.invocation import Invocation
 from ..native.toolchain.request import CSource
 from ..support.cache import LIBRARY_SUFFIX, Cache
-from ..support.catalog import PACKAGE, portable
+from ..support.catalog import CARRIED_FILES, PACKAGE, portable
 from ..support.errors import EngineError, Error, Place
 from .parcel import load_copy
 
 FOLDER = Path(PACKAGE, carried.FOLDER)
-FILES = os.path.join(PACKAGE, *carried.FILES.split("/"), "")
 
 
 def main(reply: str, is_for_hosts: bool) -> None:
@@ -34,8 +33,8 @@ def main(reply: str, is_for_hosts: bool) -> None:
         exit_code = 0
     except Error as error:
         is_native, problem, exit_code = False, error, error.exit_code
-    message, place = (problem.message.replace(FILES, ""), problem.place) if problem else ("", None)
-    answer = is_native, exit_code, message, place and (place.file.removeprefix(FILES), *place[1:])
+    message, place = (problem.message.replace(CARRIED_FILES, ""), problem.place) if problem else ("", None)
+    answer = is_native, exit_code, message, place and (place.file.removeprefix(CARRIED_FILES), *place[1:])
     Path(reply).write_bytes(pickle.dumps(answer))
 
 
@@ -64,7 +63,7 @@ def _precompile(spec: Spec, is_for_hosts: bool) -> tuple[bool, Error | None]:
 def _library(source: CSource, name: str) -> dict[str, object]:
     with TemporaryDirectory(dir=os.path.dirname(PACKAGE)) as folder:
         data = Invocation(Cache(), folder, Event()).library(compilers.find(), source)
-    if os.fsencode(FILES) in data:
+    if os.fsencode(CARRIED_FILES) in data:
         raise EngineError("its native code would hold the paths of its files, which change when it is installed")
     if libraries.load_uncached((name + LIBRARY_SUFFIX, len(data), crc32(data)), data) is None:
         raise EngineError("the C compiler made a library that does not load")

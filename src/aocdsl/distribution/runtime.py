@@ -23,6 +23,7 @@ from .parcel import Parcel
 
 UNUSED = shutil.ignore_patterns("__pycache__", "authoring", "lsp", "playground", "grammars")
 OWN_NAME = re.compile(rb'(?<=")aocdsl(?=["]|\.[a-z])')  # This package imports itself relatively, but for these.
+FILES = Path(catalog.CARRIED_FILES).relative_to(catalog.PACKAGE).as_posix()
 SHARED = "support/folders.py"  # There it names the folders of the cache and the history, which stay the same.
 LINE_START = rb"(?m)^([ \t]*(?://@[ \t]*)?)"
 
@@ -34,14 +35,15 @@ def private_name(parcel: Parcel) -> str:
 def stage(parcel: Parcel, folder: Path, is_for_hosts: bool) -> bool:
     """Make the package in a folder, and say whether it has native code. `is_for_hosts` adds that for `compile`."""
     spec, name = parcel.language.spec, private_name(parcel)
-    manifest = {key: getattr(parcel, key) for key in ("name", "version", "main", "plugins", "backends", "trust")}
+    manifest = {key: getattr(parcel, key) for key in ("name", "version", "backends", "trust")}
+    manifest |= {"main": _main(parcel), "plugins": [f"{FILES}/{path}" for path in parcel.plugins]}
     manifest |= {"about": opening_comment(spec), "flags": list(map(tuple, flags(spec)))}
     package = folder / name
     shutil.copytree(catalog.PACKAGE, package, ignore=UNUSED, copy_function=shutil.copyfile)
     for path in package.rglob("*.py"):
         if path != package / SHARED:
             path.write_bytes(OWN_NAME.sub(name.encode(), path.read_bytes()))
-    files = {f"{carried.FILES}/{path}": data for path, data in parcel.files.items()}
+    files = {f"{FILES}/{path}": data for path, data in parcel.files.items()}
     files |= {f"grammars/{each.name}": each.read_bytes() for each in Path(catalog.bundled_folder()).glob("*.*")}
     files[f"{carried.FOLDER}/{carried.MANIFEST}"] = marshal.dumps(manifest, carried.MARSHAL_VERSION)
     files[f"{carried.FOLDER}/{carried.COMPILED}"] = marshal.dumps({})
@@ -49,6 +51,12 @@ def stage(parcel: Parcel, folder: Path, is_for_hosts: bool) -> bool:
         (package / file).parent.mkdir(parents=True, exist_ok=True)
         (package / file).write_bytes(_importing(name, data) if file.endswith((".py", catalog.SUFFIX)) else data)
     return _compile(package, is_for_hosts)
+
+
+def _main(parcel: Parcel) -> str:
+    """Within the package. A bundled language stays one, so that its errors read as they do under `aocdsl run`."""
+    path = parcel.language.path
+    return f"grammars/{Path(path).resolve().name}" if catalog.is_bundled(path) else f"{FILES}/{parcel.main}"
 
 
 def _importing(name: str, code: bytes) -> bytes:

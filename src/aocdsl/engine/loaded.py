@@ -34,6 +34,7 @@ class Loaded:
         """`folder` is where the file imports and borrows from. With another `start`, it serves only for parsing."""
         self._start, self._carried = start, carried
         self.source, self.folder, self.backends, self.plugins, self.trust = source, folder, backends, plugins, trust
+        self.name = os.path.basename(source.name).removesuffix(catalog.SUFFIX)
         self._lock = RLock()
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
@@ -57,13 +58,13 @@ class Loaded:
     def of_carried(cls, carried: Carried) -> Loaded:
         """The language that this copy of the package was built for."""
         folder, name = os.path.split(carried.main)
+        if folder == catalog.bundled_folder():
+            name = carried.main  # Errors tell a bundled language by its path.
         source = Source(name, read_bytes(carried.main, LanguageError), LanguageError)
         compiled = carried if carried.is_compiled_for_here else None
-        return cls(source, folder, carried.backends, carried.plugins, carried.trust, carried=compiled)
-
-    @property
-    def name(self) -> str:
-        return os.path.basename(self.source.name).removesuffix(catalog.SUFFIX)
+        language = cls(source, folder, carried.backends, carried.plugins, carried.trust, carried=compiled)
+        language.name = carried.name
+        return language
 
     @property
     def path(self) -> str:

@@ -92,7 +92,7 @@ def folded(lines: list[str]) -> list[str]:
 
 
 def _at(place: Place) -> str:
-    return f"{inert(place.file)}:{place.line}"
+    return f"{inert(place.file.removeprefix(catalog.CARRIED_FILES))}:{place.line}"
 
 
 def place_of_code(source: Source, line: int) -> Place:

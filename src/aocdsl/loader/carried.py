@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FOLDER, FILES = "carried", "carried/files"  # Within the package.
+FOLDER = "carried"  # Within the package.
 MANIFEST, COMPILED, TABLES = "manifest", "compiled", "tables"
 MARSHAL_VERSION = 2  # Which every Python reads.
 
@@ -36,7 +36,7 @@ class Carried:
         self.flags: list[tuple[str, str, str, str]] = manifest["flags"]  # See `console.usage.Flag`.
         self.trust: bool = manifest["trust"]
         self.backends: dict[str, str] = manifest["backends"]
-        self.main, *self.plugins = (_path(FILES, each) for each in (manifest["main"], *manifest["plugins"]))
+        self.main, *self.plugins = (_path(each) for each in (manifest["main"], *manifest["plugins"]))
         self._compiled: dict[str, Any] = _read(COMPILED)
         self.is_compiled_for_here = self._compiled.get("target") == target()
 
@@ -77,8 +77,8 @@ def digest_of(code: str) -> bytes:
     return sha256(code.encode()).digest()
 
 
-def _path(folder: str, name: str) -> str:
-    return os.path.normpath(os.path.join(PACKAGE, folder, name))
+def _path(*names: str) -> str:
+    return os.path.normpath(os.path.join(PACKAGE, *names))
 
 
 def _restored(file: str) -> str:

@@ -8,6 +8,7 @@ from .errors import UsageError, did_you_mean
 from .source import similar_file
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+CARRIED_FILES = os.path.join(PACKAGE, "carried", "files", "")  # Where a built language has its own.
 SUFFIX = ".lark"
 
 
