@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -51,9 +52,9 @@ def check_bytes():
 def check_limits():
     limits = [
         (b"spin", ["--timeout", "1"], b"time limit"),
-        (b"spin", ["--max-steps", "1000"], b"steps"),
-        (b"grow", ["--max-memory", "50M", "--max-steps", "1000"], b"memory"),
-        (b"dive", [], b"deep"),
+        (b"spin", ["--max-steps", "1000"], b"1,000 steps"),
+        (b"grow", ["--max-memory", "50M", "--max-steps", "1000"], b"memory limit"),
+        (b"dive", [], b"calls are nested"),
     ]
     for engine in ENGINES:
         for program, flags, cause in limits:
@@ -85,8 +86,8 @@ def check_a_wheel():
 
 def check_the_bundled_languages():
     done = python("-m", "aocdsl", "test", str(GRAMMARS / "*.lark"), "--timeout", "300")  # Emulation is slow.
-    print(done.stdout.decode().strip().rpartition("\n")[2])
-    assert done.returncode == 0 and b"native" in done.stdout, done.stdout.decode()[-3000:] + done.stderr.decode()
+    passed = re.findall(rb"(?m)^\w+: \d+ passed on vm and native;", done.stdout)
+    assert done.returncode == 0 and len(passed) == len(list(GRAMMARS.glob("*.lark"))), done
 
 
 def check_that_no_locks_are_left():
