@@ -19,6 +19,7 @@ from ..language.module_names import is_own
 from ..support.folders import cache_folder
 from .job import Job
 
+CAN_LIST_FILES = sys.platform == "linux" and os.path.isdir("/proc/self/fd")  # A bare container has no /proc.
 POLL_SECONDS = 0.02
 OF_THE_OUTPUT = ("write", "enter", "leave")
 
@@ -37,7 +38,7 @@ class Fork:
         """A child cannot share a run that has threads, sockets or files that are being written."""
         has_threads = not all(_is_ours(each) for each in threading.enumerate() if each not in self._threads)
         writes = any(name.startswith("socket:") or _is_written(number) for number, name in self._own_files().items())
-        return sys.platform == "linux" and not (has_threads or writes)
+        return CAN_LIST_FILES and not (has_threads or writes)
 
     def call(self, work: Callable[[], Any], known: list[Any], answer: Callable[[str], Any] = str) -> Any:
         """Raises NotSendable. The `known` objects are not copied. `answer` gives a child other results."""
@@ -178,7 +179,7 @@ def _seek(positions: dict[int, int]) -> dict[int, int]:
 
 def _open_files() -> dict[int, str]:
     files = {}
-    for number in os.listdir("/proc/self/fd") if sys.platform == "linux" else ():
+    for number in os.listdir("/proc/self/fd") if CAN_LIST_FILES else ():
         with suppress(OSError):  # That of the listing itself is closed by now.
             files[int(number)] = os.readlink(f"/proc/self/fd/{number}")
     return files
