@@ -104,6 +104,13 @@ def call(program, *arguments, stdin="", **env):
     return done
 
 
+def built_and_unpacked(folder, *arguments):
+    """A function that calls a Python which can import a new wheel."""
+    build(folder, *arguments, "--wheel")
+    shutil.unpack_archive(next(folder.glob("dist/*.whl")), folder / "site", "zip")
+    return partial(call, sys.executable, PYTHONPATH=os.pathsep.join([str(folder / "site"), *sys.path]))
+
+
 @pytest.fixture(scope="module")
 def scripts(tmp_path_factory):
     """Those of an environment with two built wheels, and a copy of what they import, so that no network is needed."""
@@ -179,12 +186,23 @@ except my_tally.ParseError as error:
 
 
 def test_a_bundled_language_takes_a_new_name_and_keeps_its_errors(tmp_path):
-    build(tmp_path, "firewall", "--wheel", "--name", "walls")
-    shutil.unpack_archive(next(tmp_path.glob("dist/*.whl")), tmp_path / "site", "zip")
-    python = partial(call, sys.executable, PYTHONPATH=os.pathsep.join([str(tmp_path / "site"), *sys.path]))
+    python = built_and_unpacked(tmp_path, "firewall", "--name", "walls")
     assert python("-c", "import walls; print(walls.language.name)").stdout == "walls\n"
     failure = python("-m", "walls", "--engine=native", stdin="1: 0").stderr
     assert failure == "<stdin>:1:1: error: a scanner needs a range of at least 1\n  1: 0\n  ^\n"
+
+
+def test_an_included_file_is_found_from_any_folder(tmp_path):
+    reading = "from pathlib import Path\ndef read(beside): return Path(beside).with_name('motto.txt').read_text()\n"
+    (tmp_path / "reading.py").write_text(f"{reading}def own(): return read(__file__)\n")
+    (tmp_path / "motto.txt").write_text("go")
+    (tmp_path / "motto.lark").write_text(
+        '//@ from reading import own, read\n//@ result both = read(__file__) + own()\nstart: "x"\n'
+    )
+    python = built_and_unpacked(tmp_path, "motto.lark", "--trust", "--include", "motto.txt")
+    (tmp_path / "motto.txt").unlink()
+    for engine in ("vm", "native"):
+        assert python("-m", "motto", "--engine", engine, stdin="x").stdout == "both: gogo\n"
 
 
 def test_a_plugin_is_not_frozen_with_what_it_read_when_it_was_built(scripts):

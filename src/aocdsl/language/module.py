@@ -24,6 +24,7 @@ class Module:
     def __init__(self, name: str, reader: CodeReader, statements: list[ast.stmt], resolver: Resolver) -> None:
         self.name, self.reader, self.resolver = name, reader, resolver
         self.title = name  # Its `__name__`.
+        self.path = reader.source.name  # Its `__file__`.
         self.is_package = False
         self.is_trusted = False  # If not, it runs confined.
         self.objections: list[LanguageError] = []  # Why it is not harmless.

@@ -131,7 +131,7 @@ class Loading:
             with noted_in(self.faults):
                 lenders[borrowed] = self._borrow(borrowed, use)
         module = Module.of_language(name, declared, lenders)
-        module.home = self._home(folder)
+        module.path, module.home = path, self._home(folder)
         self._admission.add_language(path, declared, module)
         return module
 

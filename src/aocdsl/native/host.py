@@ -15,6 +15,7 @@ from ..job import wording
 from ..job.inputs import Sleep
 from ..job.job import Job
 from ..job.tracebacks import in_order
+from ..support.catalog import portable
 from ..support.errors import Error, ParseError, Place, RunError
 from ..support.source import Source
 from .formats import Formats
@@ -116,6 +117,10 @@ class Host:
 
         value = plugin_value(self._spec().backends.values(), file, name)
         return list([value] if part == "whole" else value.values() if part == "values" else value)
+
+    def ask_path(self, name: str) -> list[str]:
+        spec = self._spec()
+        return [each.path for each in (spec.module, *spec.modules.values()) if portable(each.name) == name]
 
     def ask_line(self) -> str:
         return self._line()

@@ -141,7 +141,7 @@ class World:
     def _new_module(self, written: Module) -> ModuleType:
         name = ModuleName(written.title)
         module = self._registered[name.key] = ModuleType(name)
-        vars(module).update(__builtins__=self._built_ins.of(written), __file__=written.reader.source.name)
+        vars(module).update(__builtins__=self._built_ins.of(written), __file__=written.path)
         if not self._spec.is_harmless and is_unused(written.title):  # The oldest formats of pickle go by the bare name.
             self._registered[written.title] = module
         self.register()

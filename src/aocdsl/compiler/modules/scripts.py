@@ -23,6 +23,7 @@ from ...language.scopes import (
     mentioned,
     own_nodes,
 )
+from ...support.catalog import portable
 from ...support.errors import Place
 from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
@@ -31,7 +32,7 @@ from ..lower.constants import constant
 from ..lower.desugaring import as_class
 from ..lower.functions import closure
 from ..lower.imports import OnlyInPython, imported
-from ..lower.namespace import ENDING_EARLY, Meaning, ModuleRegistry, Namespace, span
+from ..lower.namespace import ENDING_EARLY, HELPER, Meaning, ModuleRegistry, Namespace, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
 from ..typed.types import BOOL, UNSET
@@ -56,6 +57,9 @@ class ScriptModule(Namespace):
         self.title = written.title
         self.written, self._beside, self._params, self._queries = written, beside, params, queries
         self.statements = [self._expanded(as_class(node)) for node in written.statements]
+        if "__file__" in written.mentions:  # The run asks for it, since a built language moves when it is installed.
+            asking = f"__file__ = {HELPER}_host_list('', 'path', {portable(self.name)!r})[0]"
+            self.statements[:0] = ast.parse(asking).body
         nodes = all_nodes([*self.statements, *written.running, *queries])
         self._reassigned = {*declared_globals(nodes), *(params or ()), *written.states}
         bound = [(name, node) for node in self.statements for name in bound_names([node])]
