@@ -39,6 +39,29 @@ def test_a_text_from_the_host_may_name_anything():
     assert (language.run("f", hidden).value, language.compile("f")(**hidden)) == (2, 2)
 
 
+READING = CALCULATOR.replace("eval(text)", "eval(open(text).read())")
+
+
+def test_a_text_from_a_file_may_name_any_variable(tmp_path):
+    (path := tmp_path / "formula").write_text("cells.append(scale) or cells[0]")
+    language = aocdsl.loads(READING.replace("class Cell: pass", "").replace("Cell()", "5"), trust=True)
+    assert language.run(str(path), engine="native").results["answer"] == 13
+    path.write_text("len(vars()) > 0")
+    assert language.run(str(path)).results["answer"] == 4
+
+
+def test_such_a_file_is_declined_if_a_variable_cannot_be_shared():
+    with pytest.raises(aocdsl.EngineError, match="Cell would have to be a Python object"):
+        aocdsl.loads(READING, trust=True).run("never opened", engine="native")
+
+
+def test_a_special_attribute_that_only_the_program_names_is_left_to_the_vm():
+    code = "//@ class Cell: size = 1\n//@ on start(name): return getattr(Cell(), name) is None\nstart: /.+/"
+    language = aocdsl.loads(code, trust=True)
+    assert language.run("size", engine="native").value is False
+    assert (language.run("size").engine, language.run("__doc__").value) == ("native", True)
+
+
 @pytest.mark.parametrize("name", ["eval", "exec", "open"])
 def test_a_file_that_is_not_trusted_has_none_of_them(name):
     with pytest.raises(aocdsl.Error):

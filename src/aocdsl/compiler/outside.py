@@ -15,6 +15,7 @@ from .typed.calls import Calls
 from .typed.primitives import HIDES
 from .typed.queries import Queries
 
+EVALUATION = "aocdsl.native.evaluation"
 # These call a function on another thread, in another process or after the run, or look for its code.
 NEED_REAL_FUNCTIONS = {
     *("_thread", "asyncio", "concurrent", "joblib", "multiprocessing", "threading"),
@@ -32,14 +33,16 @@ def reaches_outside(spec: Spec, calls: Calls) -> bool:
 
 
 def beyond_eval(calls: Calls) -> str:
-    """A regex for the programs that may give `eval` a text which only the VM can run. Empty if there are none."""
+    """A regex for the programs that may give `eval` or `getattr` a name which only the VM has. It may be empty."""
     marks = [node for node in calls.nodes if isinstance(node, tree.Apply) and node.primitive is HIDES]
-    names = {str(each.value) for each in tree.walk(marks) if isinstance(each, tree.Const) and each.value}
-    if not any(each.is_library and each.name == "global_for_text" for each in calls.functions):
-        return ""
-    if any(_applications(calls, "next_reading")):
-        return "^"  # The text may come from the input, which cannot be seen beforehand.
-    return rf":=|\b(?:{'|'.join(sorted(names | HIDDEN_FROM_EVAL))})\b"
+    texts = (str(each.value) for each in tree.walk(marks) if isinstance(each, tree.Const) and each.value)
+    names, used = {*" ".join(texts).split()}, {each.name for each in calls.functions if each.is_library}
+    if "global_for_text" in used:
+        names |= {*HIDDEN_FROM_EVAL, ":="}
+    outward = filter(_leads_outside, _applications(calls, "python_call"))
+    if names and ("_next_line" in used or any(not _called(each)[0].startswith(EVALUATION) for each in outward)):
+        return "^"  # The text may come from outside, which cannot be seen beforehand.
+    return "|".join(rf"\b{name}\b" if name.isidentifier() else name for name in sorted(names))
 
 
 def refusals(spec: Spec, calls: Calls) -> Iterator[LanguageError]:
@@ -64,19 +67,20 @@ def _applications(calls: Calls, c_name: str) -> Iterator[tree.Apply]:
     return (node for node in calls.nodes if isinstance(node, tree.Apply) and node.primitive.c == c_name)
 
 
-def _leads_outside(call: tree.Apply) -> bool:
-    """The call is of a function of `native/bridge.py`."""
+def _called(call: tree.Apply) -> tuple[str, list[object]]:
+    """The name of a function of `native/bridge.py`, if that is a literal, and the literals that it is given."""
     name, *texts = (node.value for node in tree.walk(call.args) if isinstance(node, tree.Const))
+    return name if isinstance(name, str) else "", [*texts]
+
+
+def _leads_outside(call: tree.Apply) -> bool:
+    name, texts = _called(call)
     match name, texts:
         case "imported", [str(module), *_]:
             return leads_outside(module, None)
         case "member", [str(module), str(member), *_]:
             return leads_outside(module, member)
-    return (
-        not isinstance(name, str)
-        or name.startswith(("imported", "member", "plugin", "aocdsl.native.evaluation"))
-        or leads_outside("builtins", name)
-    )
+    return not name or name.startswith(("imported", "member", "plugin", EVALUATION)) or leads_outside("builtins", name)
 
 
 def _unpacks_secrets(function: tree.Function) -> bool:

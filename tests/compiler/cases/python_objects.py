@@ -23,6 +23,10 @@ def through(value):
     return UserList([value])[0]
 
 
+# What Python gives keeps its say.
+((through(Decimal(1)), 1) < (2, 0), [through(Decimal(1))] >= [1, 0], "%03d %x %.1f" % (Decimal(7), through(31), Decimal(2)))
+(lambda pair: through(pair) is pair)((1, len("ab")))  # refused
+
 # Numbers, strings and tuples cross both ways.
 [through(1), through(2.5), through(None), through(True), through("é"), through("x" * 300)[-3:], through((1, ("a", 2.0)))]
 [through(b"ab"), through(range(3)), through(1j), through(frozenset([1])), through(slice(1, 2)), through("\udc80")]

@@ -74,8 +74,33 @@ def bags(first, second):
     setattr(two, second, 5)
     return one.colour, one.size, getattr(two, first), getattr(two, second), hasattr(one, second), getattr(one, second, 0)
 
-bags("left", "right"), [hasattr(Bag(), name) for name in ("__len__", "__doc__", "__x__", "size")]
+bags("left", "right"), [hasattr(Bag(), name) for name in ("__len__", "__class__", "__x__", "size")]
 [told(lambda: getattr(Bag(), name)) for name in ("size", "absent", "__absent__")], told(lambda: Bag().colour)
+
+class Shown:
+    count = 0
+    def __repr__(self):
+        self.count += 1
+        return "Shown"
+
+class Loud(str):
+    def __str__(self): return "!"
+
+class Endless:
+    def __len__(self): return 10**30
+
+[getattr(Bag(), name).__name__ for name in ["__class__"]], [getattr(Bag(), "si" + name) for name in ["ze"]]
+[getattr(Bag(), "__" + name) for name in ["init_subclass__"]]  # refused
+[template % Shown() for template in ["%r"]]  # refused
+told(lambda: (each for each in "a").throw(123)), print(1, 2, sep=Loud("-"), end=Loud("."))
+
+# Sizes beyond a machine word.
+
+HUGE = 2**63
+[told(each) for each in (lambda: len(range(HUGE)), lambda: len(Endless()))]
+bool(range(HUGE)), range(HUGE)[-1], range(HUGE)[5:][:2], len(range(HUGE - 1)), [] * (HUGE - 1), "" * -HUGE
+[told(each) for each in (lambda: [1] * HUGE, lambda: "" * HUGE, lambda: bytearray(HUGE), lambda: "a".ljust(HUGE))]
+[told(each) for each in (lambda: [].insert(HUGE, 1), lambda: [1].pop(HUGE), lambda: b"a"[HUGE], lambda: (1, 2)[HUGE])]
 
 # Calls with * and **.
 
@@ -148,7 +173,7 @@ def swapped(table):
 [each.n for each in sorted(map(Vague, [2, 1, 3]))], heapq.nsmallest(1, [(0, Vague(2)), (1, Vague(1))])[0][0]
 [(told(lambda: swapped(table)), table) for table in [dict.fromkeys(range(size)) for size in range(1, 7)]]
 told(lambda: swapped(Counter(range(3))))
-(Vague(1),) < (Vague(2),)  # refused
+(Vague(1),) < (Vague(2),)
 
 # A class whose statement runs once.
 

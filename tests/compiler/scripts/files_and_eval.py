@@ -4,10 +4,6 @@ import tempfile
 from operator import *  # noqa: F403
 
 
-class Point:
-    pass
-
-
 def attempt(function):
     try:
         print(function())
@@ -26,10 +22,10 @@ with tempfile.TemporaryDirectory() as folder:
     with open(path, encoding="utf-8") as file:
         print(file.readline(), next(file), file.read(2), len(file.readlines()), file.seek(0), file.read().split()[0])
     attempt(file.read)
-for wrong in ([1], Point(), None, "no such file"):
+for wrong in ([1], 2.5, None, "no such file"):
     attempt(lambda: open(wrong).read())
 
-offset, cells, points = 1, [5, 6], [Point()]
+offset, cells, points = 1, [5, 6], [(1, 2)]
 
 
 def twice(number):

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ...job.objects.recipes import OTHERS
 from ..lower import core
+from ..lower.evaluation import ByName
 from ..typed import nodes as tree
 from ..typed.types import DICT, ITEM, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, call_in_python, copied_by_method, inherited, method, new_object
@@ -253,8 +254,9 @@ def _delete_attribute(context: Context, name: str, owner: tree.Expr) -> tree.Exp
 
 
 @operation("by_name", split=0)
-def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Expr, *rest: tree.Expr) -> tree.Expr:
+def _by_name(context: Context, asked: ByName, owner: tree.Expr, wanted: tree.Expr, *rest: tree.Expr) -> tree.Expr:
     """`getattr`, `hasattr` or `setattr` with a computed name: a test for each that the object may have."""
+    function = asked.function
 
     def use(name: str) -> tree.Expr:
         if function == "setattr":
@@ -276,20 +278,29 @@ def _by_name(context: Context, function: str, owner: tree.Expr, wanted: tree.Exp
     fields = (each.name for each in context.read(context.solver.fields) if each.meaning in cls.ancestors)
     known = (*fields, *members, *(cls.record or ()))
     names = {name for name in known if name.isidentifier() and not name.startswith("__")}
+    special = {*members, *real_names(kind)} - names
+    if function == "setattr":  # Python just stores the others. These take only a class or a dict.
+        special = {name for name in special if not is_plain_field(cls, name)}
+    may_set = function == "setattr" and any(each in (DICT, PYTHON) or is_class(each) for each in rest[0].type)
+    if may_need_special := may_set or function == "getattr":
+        special = set(filter(asked.pattern.fullmatch, special))
+        names |= set(filter(asked.is_meant, special))
+    hidden = literal(f" {' '.join(sorted(special - names))} ")
     others = literal(None)
     if is_instance(kind) and cls.own_kind in context.read(context.solver.open_classes) and cls.has_room_for(OTHERS):
         abstract_of(owner).slot(OTHERS).admit(plain(UNSET))
         others = context.require_set(context.field(owner, OTHERS), lambda: literal(None))
-    inherited_names = literal(f" {' '.join(sorted({*members, *real_names(kind)} - names))} ")
     if function == "setattr":
-        more = context.helper("_with_attribute", others, wanted, *rest)
+        more = context.helper("_with_attribute", others, wanted, hidden, *rest)
         result = _set_attribute(context, OTHERS, more, owner) if more.type else more
     elif function == "hasattr":
-        result = context.helper("_has_other_attribute", others, wanted, inherited_names)
+        result = context.helper("_has_other_attribute", others, wanted, hidden)
     else:
         stands_in = literal(stand_in(context, kind))
-        result = context.helper("_other_attribute", others, wanted, stands_in, inherited_names, *rest)
-    for name in sorted(names):
+        result = context.helper("_other_attribute", others, wanted, stands_in, hidden, *rest)
+    if may_need_special:
+        result = after([context.helper("_hides", hidden)], result)
+    for name in sorted(filter(asked.pattern.fullmatch, names)):
         found = context.at_own_site(name, partial(use, name))
         result = choose(truth(context, binary(context, "eq", wanted, literal(name))), found, result)
     return result

@@ -5,10 +5,13 @@ from __future__ import annotations
 import ast
 from functools import partial
 
+from ...language.changing_lines import changing_lines
+from ...language.module import Module
+from ...support.graphs import reachable
 from ..typed import nodes as tree
-from ..typed.types import DICT, FLOAT, INT, ITEM, LIST, PYTHON, STR, Kind
+from ..typed.types import DICT, FLOAT, INT, ITEM, LIST, PYTHON, STR, Kind, abstracts_within
 from .calls import call, method
-from .classes import class_of, is_fixed_tuple
+from .classes import class_of, is_fixed_tuple, is_instance
 from .context import Context, abstract_of, after, choose, is_among, kind_of, literal, once, operation
 from .faults import fault, for_each_kind
 from .lookup import held_container
@@ -17,6 +20,7 @@ from .python import made_here
 from .spreading import entry
 
 EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
+SHOWING = ("__format__", "__repr__", "__str__")
 MOST_ITEMS_AS_CODE = 8  # A table of literals compiles faster than a call for each.
 
 
@@ -168,6 +172,27 @@ def _are_scalars(context: Context, values: tree.Expr) -> tree.Expr:
     slots = [slot for abstract in values.type.values() for slot in abstract.slots.values()]
     kinds = {kind for slot in slots for kind in context.read(slot)}
     return literal(bool(kinds) and kinds <= {INT, FLOAT, STR} and all(each.slots for each in values.type.values()))
+
+
+@operation("shown_as_copy")
+def _shown_as_copy(context: Context, values: tree.Expr) -> tree.Expr:
+    """Python fills in a computed template from copies, so showing one must change nothing."""
+    kinds = {each.kind for each in abstracts_within([values.type], context.read) if is_instance(each.kind)}
+    modules = {each.name: each for each in context.solver.environment.spec.all_modules}
+    for cls in (each for kind in kinds for each in kind.meaning.ancestors if each.source and each.module in modules):
+        if _changes_when_shown(cls.source, modules[cls.module]):
+            return context.unsupported(f"a computed template is not compiled for {cls.name}, which changes when shown")
+    return values
+
+
+def _changes_when_shown(cls: ast.ClassDef, module: Module) -> bool:
+    defs = [each for each in (*module.statements, *cls.body) if isinstance(each, ast.FunctionDef)]
+
+    def named_by(function: ast.FunctionDef) -> list[ast.FunctionDef]:
+        words = {getattr(each, "id", None) or getattr(each, "attr", None) for each in ast.walk(function)}
+        return [each for each in defs if each.name in words]
+
+    return bool(changing_lines(reachable((each for each in defs if each.name in SHOWING), named_by), module))
 
 
 @operation("is_fixed")

@@ -117,6 +117,12 @@ def _resumed(context: Context) -> tree.Expr:
     return context.helper("_resumed") if context.read(context.solver.sent) else literal(None)
 
 
+@operation("any_own_throw")
+def _any_own_throw(context: Context) -> tree.Expr:
+    nodes = (node for module in context.solver.environment.spec.all_modules for node in module.nodes)
+    return literal(any(getattr(node, "name", None) == "throw" for node in nodes))
+
+
 @operation("any_sends")
 def _any_sends(context: Context) -> tree.Expr:
     return literal(bool(context.read(context.solver.sent)))

@@ -232,8 +232,8 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
         if name in ("eq", "ne"):
             return _signed(name, context.helper("_equal", left, right))
         ordered = context.helper("_ordered", left, right, literal(OUTCOMES[name]))
-        if _may_give_odd_verdict(context, left):
-            return context.unsupported("this is not compiled for items whose comparison gives no bool")
+        if families[0] in ("list", "tuple") and _may_give_odd_verdict(context, left, right):
+            return context.helper("_verdict_of_items", literal(context.library(name, "operator")), left, right)
         return ordered
     if name == "or" and _make_a_union(kind_of(left), kind_of(right)):
         none, union = literal(library_class(context, "NoneType").own_kind), library_class(context, "_Union")
@@ -255,11 +255,12 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     return _attempt(context, *first, lambda: _attempt(context, *second, last_resort))
 
 
-def _may_give_odd_verdict(context: Context, sequence: tree.Expr) -> bool:
+def _may_give_odd_verdict(context: Context, *sequences: tree.Expr) -> bool:
     """Python gives what the comparison of two items gives, where the runtime keeps only its truth."""
-    if context.function.is_library or not context.read(context.solver.verdicts):
+    if context.function.is_library and context.function.name not in OUTCOMES:
         return False
-    return any(_is_users(each.kind) for each in abstracts_within([sequence.type], context.read))
+    kinds = {each.kind for each in abstracts_within([each.type for each in sequences], context.read)}
+    return PYTHON in kinds or (bool(context.read(context.solver.verdicts)) and any(map(_is_users, kinds)))
 
 
 @operation("verdict")
@@ -423,6 +424,8 @@ def _identical(context: Context, left: tree.Expr, right: tree.Expr) -> tree.Expr
     for kind in left.type.keys() & right.type.keys():
         context.solver.compare(kind)
     for one, other in ((left, right), (right, left)):
+        if PYTHON in one.type and _may_be_copied_tuple(context, other):
+            return after([left, right], context.unsupported("a tuple is copied as it goes to Python; compare with =="))
         if PYTHON in one.type and any(map(_may_be_in_python, other.type)):
             for abstract in other.type.values():
                 expose(context, abstract)
@@ -437,6 +440,12 @@ def _identical(context: Context, left: tree.Expr, right: tree.Expr) -> tree.Expr
     if not left.type.keys() & right.type.keys() and not any(map(is_fixed_tuple, left.type | right.type)):
         return after([left, right], literal(False))
     return context.helper("_identical", left, right)
+
+
+def _may_be_copied_tuple(context: Context, value: tree.Expr) -> bool:
+    if context.function.is_library and context.function.name not in ("is_", "is_not"):
+        return False
+    return any(kind in value.type for kind in context.read(context.solver.kept_tuples))
 
 
 def _may_be_in_python(kind: Kind) -> bool:

@@ -155,6 +155,8 @@ def _apply(context: Context, primitive: Primitive, args: list[tree.Expr]) -> tre
         if pattern == "float" and INT in args[index].type and _may_overflow(context, args[index]):
             checked = context.at_own_site(index, partial(context.helper, "_fitting_a_float", args[index]))
             args = [*args[:index], checked, *args[index + 1 :]]
+    if (at := primitive.size_at) and not (context.function.is_library or _is_modest(args[at])):
+        args = [*args[:at], context.helper("_word", args[at], literal(primitive.spelling == "_mul")), *args[at + 1 :]]
     is_unchecked = primitive.raises and not context.instantiation.is_checked and not _cannot_fail(primitive, args)
     if is_unchecked and may_catch(context, library_class(context, primitive.raises)):
         # The checked operation raises an exception where the primitive would end the run.
@@ -201,8 +203,11 @@ def _cannot_fail(primitive: Primitive, args: list[tree.Expr]) -> bool:
 
 def _may_overflow(context: Context, number: tree.Expr) -> bool:
     """Whether a handler could see that an int is too large for a float."""
-    is_modest = isinstance(number, tree.Const) and isinstance(number.value, int) and abs(number.value) < 2**64
-    return not is_modest and may_catch(context, library_class(context, "OverflowError"))
+    return not _is_modest(number) and may_catch(context, library_class(context, "OverflowError"))
+
+
+def _is_modest(number: tree.Expr) -> bool:
+    return isinstance(number, tree.Const) and isinstance(number.value, int) and abs(number.value) < 2**63
 
 
 def _with_escapes(context: Context, node: tree.Apply, met: list[AbstractValue]) -> tree.Apply:

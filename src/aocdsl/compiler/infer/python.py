@@ -17,7 +17,7 @@ from functools import partial
 from ...trust.attributes import CONTESTED, is_closed
 from ..lower import core
 from ..typed import nodes as tree
-from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kind, Type, only, without
+from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kind, Type, only, plain, without
 from .classes import Method, is_alias, is_class, is_fixed_tuple, is_instance
 from .context import Context, after, choose, is_among, literal, narrowed, once, stopped
 from .counterparts import real_class, real_function
@@ -130,6 +130,8 @@ def _admitted(context: Context, type_: Type, copied: Copied) -> tree.Expr | None
             context.solver.shared[abstract] = context.at
         else:
             expose(context, abstract)
+        if abstract.kind.name == "tuple" and not is_copied:
+            context.solver.kept_tuples.admit(plain(abstract.kind))
     return None
 
 

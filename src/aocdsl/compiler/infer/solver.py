@@ -104,6 +104,7 @@ class Solver:
         self.returned = TypeVariable()  # What the file's generators return, other than None.
         self.verdicts = TypeVariable()  # What the file's comparisons give the runtime, other than bools.
         self.open_classes = TypeVariable()  # Those whose instances are given attributes by computed names.
+        self.kept_tuples = TypeVariable()  # The kinds of those that Python may keep a copy of.
         self.sent = TypeVariable()  # Empty unless some code calls a generator's `send`.
         self.wanted_objects: set[Hashable] = set()  # Functions and classes that need an identity, and each `Need`.
         self.shared: dict[AbstractValue, core.Where | None] = {}  # The native containers that reach Python, and where.

@@ -1,10 +1,11 @@
-"""`eval` without a namespace, whose text may name the caller's locals and the file's globals.
+"""Names that come as text: the variables of `eval` without a namespace, and the attributes of `getattr`.
 
     eval("old * 19")            old is a number, which any text may have
     eval(f"cells[{n}] + 1")     cells is a list that a literal names, so it is made as a Python object
 
-Sharing a container or a function with Python slows all its uses, so only those that the file seems to mean for the text
-are shared. Text that names another ends the run, so `auto` keeps a program that may on the VM (`../outside.py`).
+Sharing a container or a function with Python slows all its uses, and a special attribute such as `__class__` widens
+the types of all the others. So only those that the file seems to mean are compiled, and a program that may name another
+is kept on the VM (`../outside.py`). In a file that reads text as it runs, `eval` is given every variable.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...language.module import Module
 from ...language.scopes import all_nodes
@@ -20,6 +22,41 @@ from ..typed.nodes import Variable
 from . import core
 from .live_ranges import split_live_ranges
 from .scope import Binding, Scope, Unsupported
+
+READERS = {"open", "input", "stdin", "read_text"}
+
+
+class ByName(NamedTuple):
+    """A call of `getattr`, `hasattr` or `setattr` whose name is computed."""
+
+    function: str
+    pattern: re.Pattern[str]  # It matches all that the name can be.
+    spelled: set[str]  # The words in the file's strings.
+
+    @classmethod
+    def of(cls, scope: Scope, function: str, name: ast.expr) -> ByName:
+        written = scope.module.written
+        spelled = re.findall(r"\w+", " ".join(_literals(written.nodes))) if written else ()
+        return cls(function, re.compile(_pattern_of(name), re.DOTALL), {*spelled})
+
+    def is_meant(self, name: str) -> bool:
+        is_assembled = "__" in self.pattern.pattern or "_____" in self.spelled  # As by `f"__{name}__"`.
+        return name in self.spelled or (is_assembled and name.startswith("__"))
+
+
+def _pattern_of(text: ast.expr) -> str:
+    match text:
+        case ast.Constant(str(literal)):
+            return re.escape(literal)
+        case ast.JoinedStr(parts):
+            return "".join(map(_pattern_of, parts))
+        case ast.BinOp(left, ast.Add(), right):
+            return _pattern_of(left) + _pattern_of(right)
+        case ast.BinOp(ast.Constant(str(start)), ast.Mod()) | ast.Call(
+            ast.Attribute(ast.Constant(str(start)), "format")
+        ):
+            return re.split(r"\W", start)[0] + ".*"
+    return ".*"
 
 
 class Peek(core.Read):
@@ -66,7 +103,15 @@ def _meant_for_text(written: Module) -> set[str]:
     """The words of the literals that are given to `eval` or look like code, and the names that no code uses."""
     nodes = written.nodes
     calls = (each for each in nodes if isinstance(each, ast.Call) and getattr(each.func, "id", "") == "eval")
-    given = _literals(all_nodes([each for call in calls for each in call.args[:1]]))
+    sources = [each for call in calls for each in call.args[:1]]
+    words = {getattr(each, field, None) for each in nodes for field in ("id", "attr")}
+    if words & READERS - {*written.resolver.top_level} and not all(isinstance(each, ast.Constant) for each in sources):
+        return {
+            *filter(None, words),
+            *written.resolver.top_level,
+            *(each.arg for each in nodes if isinstance(each, ast.arg)),
+        }
+    given = _literals(all_nodes(sources))
     texts = " ".join([*given, *filter(_is_formula, _literals(nodes))])
     used = {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
     return {*re.findall(r"\w+", texts), *(name for name in written.resolver.top_level if name not in used)}

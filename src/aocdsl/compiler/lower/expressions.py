@@ -15,7 +15,7 @@ from . import core
 from .comprehensions import folded_call
 from .constants import OPERATOR_NAMES, constant, folded, is_folded_by_python, library_name, meaning_of
 from .desugaring import attribute_getter, method_caller
-from .evaluation import evaluator
+from .evaluation import ByName, evaluator
 from .generators import then_closing
 from .scope import Binding, Scope, Unsupported, either, kept, lowers, negated
 from .signs import is_natural
@@ -310,7 +310,7 @@ def _built_in_call(scope: Scope, function: str, node: ast.Call) -> core.Expr | N
             operation = "has" if function == "hasattr" else "attribute"
             return scope.op(operation, node, *scope.values([value, *rest]), detail=name)
         case "getattr" | "hasattr" | "setattr", args:
-            return scope.op("by_name", node, *scope.values(args), detail=function)
+            return scope.op("by_name", node, *scope.values(args), detail=ByName.of(scope, function, args[1]))
         case "super", [cls, value] if isinstance(start := meaning_of(constant(scope, cls)), core.Class):
             return scope.op("super", node, scope.value(value), detail=start)
         case "super", [] if scope.owner:

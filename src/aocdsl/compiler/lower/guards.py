@@ -2,7 +2,7 @@
 
 `def zfill(self, width: int)` raises what the real `zfill` raises for any other type. An instance of a subclass of int
 is replaced by its plain value, since C code would not call its methods either. Inference settles these tests, so they
-cost a run nothing unless an argument has several types.
+cost a run nothing unless an argument has several types. A `size` is an int that must fit in a machine word.
 """
 
 from __future__ import annotations
@@ -19,11 +19,15 @@ FROM_PYTHON = {"int": "_int_of", "float int": "_float_of"}  # By the types that 
 def guards(function: Function, defaults: dict[str, ast.expr]) -> list[ast.stmt]:
     statements = []
     types = {each.arg: ast.unparse(each.annotation) for each in arguments_of(function) if each.annotation}
+    sizes = [name for name, annotation in types.items() if annotation.startswith("size")]
+    types |= {name: types[name].replace("size", "int") for name in sizes}
     examples = " ".join(f"{name}={annotation.split()[0]}" for name, annotation in types.items())
     for name, annotation in types.items():
         may_be_absent = getattr(defaults.get(name), "id", None) == "_ABSENT"
         misfit = f"ops.wrong_type({name}, {name!r}, {examples!r})"
         statements += parsed(_guard(name, annotation, may_be_absent, misfit), function)
+    for name in sizes:
+        statements += parsed(f"if isinstance({name}, int): _require_word({name})", function)
     return statements
 
 

@@ -16,6 +16,13 @@ SLOW_PATH Int big_from_word(Machine *m, uint64_t size, int is_negative) {
 }
 SLOW_PATH uint64_t big_low_word(Machine *m, Int a) { return a < 0 ? -*LIMBS(a).at : *LIMBS(a).at; }
 
+COLD void require_big_word(Machine *m, Int a, Int is_index) {
+    if (LIMBS(a).size == 1 && *LIMBS(a).at <= (uint64_t)INT64_MAX + (a < 0)) return;
+    throw_error(m, "OverflowError",
+                is_index ? "cannot fit 'int' into an index-sized integer"
+                         : "Python int too large to convert to C ssize_t");
+}
+
 SLOW_PATH Int big_order(Machine *m, Int a, Int b) {
     if (is_small(a) || is_small(b) || (a ^ b) < 0) return (a > b) - (a < b);
     Limbs x = LIMBS(a < 0 ? b : a), y = LIMBS(a < 0 ? a : b);

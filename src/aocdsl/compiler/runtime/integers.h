@@ -39,6 +39,13 @@ INLINE Int int_from_signed(Machine *m, int64_t a) {
 INLINE Int int_from_word(Machine *m, uint64_t word) { return word >> 61 ? big_from_word(m, word, 0) : (Int)word; }
 INLINE uint64_t low_word(Machine *m, Int a) { return LIKELY(is_small(a)) ? (uint64_t)a : big_low_word(m, a); }
 
+/* For a size or a count, which CPython takes in a machine word. It has other words for one that is used as an index. */
+COLD void require_big_word(Machine *m, Int a, Int is_index);
+
+INLINE void require_word(Machine *m, Int a, Int is_index) {
+    if (UNLIKELY(!is_small(a))) require_big_word(m, a, is_index);
+}
+
 INLINE Int int_add(Machine *m, Int a, Int b) {
     Int sum = (uint64_t)a + b;
     return LIKELY(is_small(sum)) ? sum : big_add(m, a, b);

@@ -1,11 +1,11 @@
-def _search(items, lo: int, hi, key, is_before):
+def _search(items, lo: size, hi, key, is_before):
     if not (hi is None or isinstance(hi, int)):
         ops.fault("real('bisect', 'bisect')((), 0, 0, a)", hi)
     if isinstance(items, dict):
         ops.fault("real('bisect', 'bisect')(a, 0)", items)
     if lo < 0:
         raise ValueError("lo must be non-negative")
-    low, high = +lo, len(items) if hi is None or hi == -1 else _index(hi)
+    low, high = +lo, len(items) if hi is None or hi == -1 else _word(hi, True)
     while low < high:
         middle = (low + high) // 2
         if is_before(items[middle] if key is None else key(items[middle])):

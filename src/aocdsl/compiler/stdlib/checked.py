@@ -7,8 +7,12 @@ languages do not pay for the check.
 
 def _require_index(items, index, complaint):
     if not -len(items) <= index < len(items):
-        fits_a_word = -(2**63) <= index < 2**63
-        raise IndexError(complaint if fits_a_word else "cannot fit 'int' into an index-sized integer")
+        _out_of_range(index, complaint)
+
+
+def require_word(number, is_index):
+    if not -(2**63) <= number < 2**63:
+        _raise_as(OverflowError, "[] * x" if is_index else "[].insert(x, 0)", number)
 
 
 def list_at(items, index):

@@ -234,11 +234,15 @@ class Counter(dict, _Closed):
 class deque(_Closed):
     """The runtime's lists grow and shrink at both ends in constant time, so one holds the items."""
 
-    def __init__(self, iterable=(), maxlen: int | None = None):
+    def __init__(self, iterable=(), maxlen=None):
+        if ops.is_python(maxlen):
+            _python("collections.deque", (), maxlen)  # It takes no `__index__`.
+        elif not isinstance(maxlen, int | None):
+            ops.fault("real('collections', 'deque')((), a)", maxlen)
         self._items = []
         self._changes = 0
-        self.maxlen = None if maxlen is None else _index(maxlen)
-        if maxlen is not None and maxlen < 0:
+        self.maxlen = None if maxlen is None else _word(maxlen)
+        if self.maxlen is not None and self.maxlen < 0:
             raise ValueError("maxlen must be non-negative")
         self.extend(iterable)
 
@@ -279,7 +283,7 @@ class deque(_Closed):
         for item in list(items) if isinstance(items, deque) else items:
             self.appendleft(item)
 
-    def rotate(self, n: int = 1, /):
+    def rotate(self, n: size = 1, /):
         size = len(self._items)
         if size > 1:
             steps = _small(n % size)
@@ -289,7 +293,7 @@ class deque(_Closed):
             for _ in range(size - steps if steps > size // 2 else 0):
                 self._items.append(self._items.pop(0))
 
-    def insert(self, index: int, item, /):
+    def insert(self, index: size, item, /):
         if len(self._items) == self.maxlen:
             raise IndexError("deque already at its maximum size")
         self._items.insert(index, item)
@@ -326,7 +330,7 @@ class deque(_Closed):
 
     def _position(self, index: int):
         if not -len(self._items) <= index < len(self._items):
-            raise IndexError("deque index out of range")
+            _out_of_range(index, "deque index out of range")
         return index
 
     def __getitem__(self, index):

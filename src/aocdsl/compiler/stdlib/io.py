@@ -19,7 +19,7 @@ class StringIO(_Closed):
         return len(text)
 
     def read(self, size: int | None = -1, /):
-        text = self.getvalue()[self._at : self._size if size is None or size < 0 else self._at + size]
+        text = self.getvalue()[self._at : self._size if size is None or _word(size, True) < 0 else self._at + size]
         self._at += len(text)
         return text
 

@@ -26,7 +26,7 @@ def cycle(items, /):
         yield from saved
 
 
-def repeat(object, times: int = _ABSENT):
+def repeat(object, times: size = _ABSENT):
     for _ in count() if times is _ABSENT else range(times):
         yield object
 
@@ -65,7 +65,9 @@ def accumulate(iterable, func=None, *, initial=None):
 
 
 def _bound_or_invalid(bound):
-    return bound if bound is None or bound is _ABSENT else _index(bound) if isinstance(bound, int) else -1
+    if bound is None or bound is _ABSENT:
+        return bound
+    return _index(bound) if isinstance(bound, int) and _index(bound) >> 63 == 0 else -1
 
 
 def islice(items, one, two=_ABSENT, three=None, /):
@@ -92,7 +94,7 @@ def pairwise(items, /):
         previous = item
 
 
-def batched(iterable, n: int):
+def batched(iterable, n: size):
     if ops.python_version() < 312:
         ops.unsupported("this Python has no itertools.batched")
     if n < 1:
@@ -105,7 +107,7 @@ def _batches(iterator, size):
         yield batch
 
 
-def tee(iterable, n: int = 2, /):
+def tee(iterable, n: size = 2, /):
     iterator = _iterator(iterable)
     queues = [[] for _ in range(n)]
 
@@ -195,7 +197,7 @@ def groupby(iterable, key=None):
         number += 1
 
 
-def product(*iterables, repeat: int = _ABSENT):
+def product(*iterables, repeat: size = _ABSENT):
     if repeat is _ABSENT and ops.is_fixed(iterables) and len(iterables) == 2:
         firsts, seconds = ops.each(list, iterables)
         return ((one, other) for one in firsts for other in seconds)
@@ -228,7 +230,7 @@ def _chosen(pool, indices, count):
     return row
 
 
-def _pool(items, r: int):
+def _pool(items, r: size):
     if r < 0:
         raise ValueError("r must be non-negative")
     return list(items)

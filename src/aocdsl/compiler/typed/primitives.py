@@ -4,8 +4,9 @@ Each gives a signature, the C, and the effects. The signature's name is how code
 name, a method's if the first argument is `self`, and with a leading underscore something only the library can name.
 The first that fits wins, and if none does, the library's def of that name is called.
 
-In a signature an `int` admits a bool, a `float` admits either, and `any` anything. `T`, `K` and `V` are the slots of
-the first container, `seq` is a list or a tuple of any length, and `like` is any such whose items may join `T`.
+In a signature an `int` admits a bool, a `float` admits either, and `any` anything. A `size` is an int that must fit in
+a machine word if the file's own code gives it. `T`, `K` and `V` are the slots of the first container, `seq` is a list
+or a tuple of any length, and `like` is any such whose items may join `T`.
 The C is an expression with {0} for the first argument, or else the name of a function in the runtime. That takes the
 machine and the arguments; a slot's value goes by address, and a container or an `any` comes after its descriptor.
 """
@@ -39,7 +40,8 @@ class Primitive:
     is_guarded = False
 
     def __init__(self, signature: str, c: str, effects: Effect = Effect.NONE, raises: str = "", cold_c: str = ""):
-        self.signature, self.c, self.effects = signature, c, effects
+        self.signature, self.c, self.effects = signature.replace(": size", ": int"), c, effects
+        self.size_at = signature.partition(": size")[0].count(",") if ": size" in signature else None
         self.raises = raises  # Where this can be caught, the def named as the C is in `stdlib/checked.py` is called.
         self.cold_c = cold_c  # A copy of the function that is not inlined, for code that seldom runs.
         name, _, arguments = signature.partition("(")
@@ -84,7 +86,7 @@ NEXT_DROPPED = P("_next_dropped() -> generator", "next_dropped")
 RETRY = P("_retry() -> None", "(void)0")  # After an exception, that starts the next round of the loop that follows.
 RELAY = P("_relay() -> None", "(void)0")  # The same, and the end of that loop is an end only for now.
 END_FOR_NOW = P("_end_for_now() -> None", "(void)0")  # Being asked again goes on from here.
-HIDES = P("_hides(name: str) -> None", "(void)0")  # Marks a variable that the text of `eval` cannot have.
+HIDES = P("_hides(name: str) -> None", "(void)0")  # Marks what neither `eval` nor `getattr` can find.
 ADDRESS = P("_address(x: any) -> int", "value_address")
 COLD = P("_cold() -> None", "(void)0")  # Marks a function of the library that is best kept out of its callers.
 CONCATENATE = P("_add(a: str, b: str) -> str", "str_concat")
@@ -164,6 +166,7 @@ NUMBERS = [
     *(P(f"_libm_{name}(x: float) -> float", f"LIBM({name})({{0}})") for name in LIBM_UNARY),
     *(P(f"_libm_{name}(x: float, y: float) -> float", f"LIBM({name})({{0}}, {{1}})") for name in LIBM_BINARY),
     P("_wrapping_add(a: int, b: int) -> int", "(Int)((uint64_t){0} + {1})"),
+    P("_require_word(a: int, is_index: bool = False) -> None", "require_word", PURE, "OverflowError"),
     P("_small(a: int) -> int", "{0}"),  # It is no more than a length, so needs no check. See passes/small_ints.py.
     P("_range_next(value: int, start: int, step: int) -> int", "range_next"),
     P("_range_rounds(start: int, stop: int, step: int) -> int", "range_rounds"),
@@ -180,7 +183,7 @@ STRINGS = [
     P("_ne(a: str, b: str) -> bool", "!str_equal(m, {0}, {1})"),
     *(P(f"_{name}(a: str, b: str) -> bool", f"str_order({{0}}, {{1}}) {sign} 0") for name, sign in SIGNS.items()),
     CONCATENATE,
-    P("_mul(a: str, b: int) -> str", "str_repeat"),
+    P("_mul(a: str, b: size) -> str", "str_repeat"),
     P("__contains__(self: str, part: str) -> bool", "str_contains"),
     P("__getitem__(self: str, index: int) -> str", "str_at", PURE, "IndexError"),
     P(f"__getslice__(self: str, {SLICE}) -> str", "str_slice"),
@@ -194,7 +197,7 @@ STRINGS = [
     P("isdigit(self: str) -> bool", "str_is_digit"),
     P("lower(self: str) -> str", "str_lower"),
     P("upper(self: str) -> str", "str_upper"),
-    P("replace(self: str, old: str, new: str, count: int = -1) -> str", "str_replace"),
+    P("replace(self: str, old: str, new: str, count: size = -1) -> str", "str_replace"),
     P("strip(self: str) -> str", "str_strip_spaces"),
     P("strip(self: str, chars: str) -> str", "str_strip"),
     P("_raw_of(numbers: seq) -> str", "str_of_bytes"),  # See `stdlib/builtins/bytes.py` for these five.
@@ -249,8 +252,8 @@ SEQUENCES = [
     P("clear(self: list) -> None", "list_clear", SHRINKS),
     P("count(self: seq, item: any) -> int", "list_count", COMPARES),
     P("extend(self: list, items: like) -> None", "list_extend", GROWS),
-    P("insert(self: list, index: int, item: T) -> None", "list_insert", GROWS),
-    P("pop(self: list, index: int = -1) -> T", "list_pop", SHRINKS, "IndexError"),
+    P("insert(self: list, index: size, item: T) -> None", "list_insert", GROWS),
+    P("pop(self: list, index: size = -1) -> T", "list_pop", SHRINKS, "IndexError"),
     P("reverse(self: list) -> None", "list_reverse", GROWS),
     P("_append(items: seq, item: T) -> None", "list_append", GROWS),
     P("_extend(items: seq, more: like) -> None", "list_extend", GROWS),

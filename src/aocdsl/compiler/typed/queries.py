@@ -17,6 +17,7 @@ from .primitives import OUTPUT
 from .types import AbstractValue, Type, abstracts_within
 
 MAY_SHOW = ("run_emit", "python_call")
+READING = ("__next__", "read", "readline", "readlines")
 IN_PASSING = ("_LEFT", "_RETURNED")  # The library's, for a generator that is ending. Each is set before it is read.
 
 
@@ -83,6 +84,8 @@ class Queries:
                 return node.variable.storage == "run"
             if isinstance(node, tree.Call) and node.function.name == "_python_next":  # It cannot be put back.
                 return is_held(node.args[0])
+            if isinstance(node, tree.Call) and node.function.path == "_TextFile." and node.function.name in READING:
+                return any(abstract.root in held for abstract in node.args[0].type.values())
             if any(abstract.root in held for abstract in changed_by(node).values()):
                 return True
             return isinstance(node, tree.Apply) and node.primitive.spelling in steering

@@ -17,6 +17,14 @@ IRREGULAR = {
     "_Values_iterator": "dict_valueiterator",
     "frozenset_iterator": "set_iterator",
     "str_iterator": "str_ascii_iterator",
+    "deque_iterator": "_collections._deque_iterator",
+    "OrderedDict_iterator": "odict_iterator",
+    "finditer": "callable_iterator",
+    "reversed deque": "_collections._deque_reverse_iterator",
+    "reversed dict": "dict_reversekeyiterator",
+    "reversed _Keys": "dict_reversekeyiterator",
+    "reversed _Items": "dict_reverseitemiterator",
+    "reversed _Values": "dict_reversevalueiterator",
     "reversed list": "list_reverseiterator",
     "reversed range": "range_iterator",
 }
@@ -30,7 +38,9 @@ def title_of(function: tree.Function, calls: Calls) -> str:
     maker = calls.entered_by(function)
     name = "chain" if maker.path == "chain." else maker.name
     walked = next((kind.name for param in function.params[:1] for kind in param.slot.type), "")
-    if name in ("iter", "__iter__"):
+    if function.name == "_until":
+        name = "callable_iterator"
+    elif name in ("iter", "__iter__"):
         name = f"{walked}_iterator"
     elif hasattr(itertools, name):
         name = f"itertools.{name}"

@@ -58,23 +58,28 @@ def _descriptor_value(descriptor, owner):
 
 def _other_attribute(others, name, owner, inherited, default=_ABSENT):
     """For a computed name that no code spells out. `owner` is a stand-in, which has the names `inherited`."""
-    text = ops.text(name, "getattr(0, a)")
-    if others is not None and text in others:
+    if others is not None and (text := ops.text(name, "getattr(0, a)")) in others:
         return others[text]
-    if f" {text} " in inherited:
-        _end(f"native code cannot read {text} by a computed name; write the name out")
+    text = _ordinary_name(name, inherited)
     return _raise_about(AttributeError, "getattr(a, x)", owner, "", (text,)) if default is _ABSENT else default
+
+
+def _ordinary_name(name, inherited):
+    text = ops.text(name, "getattr(0, a)")
+    if text.isidentifier() and f" {text} " in inherited:
+        _end(f"the attribute {text} is compiled only where the file spells it out; use --engine vm")
+    return text
 
 
 def _has_other_attribute(others, name, inherited):
     text = ops.text(name, "getattr(0, a)")
-    return (others is not None and text in others) or f" {text} " in inherited
+    return (others is not None and text in others) or (text.isidentifier() and f" {text} " in inherited)
 
 
-def _with_attribute(others, name, value):
+def _with_attribute(others, name, inherited, value):
     """It is a new dict, since a copy of the object has the same one."""
     made = {} if others is None else dict(others)
-    made[ops.text(name, "getattr(0, a)")] = value
+    made[_ordinary_name(name, inherited)] = value
     return made
 
 

@@ -17,7 +17,7 @@ def _bytes_in(source, encoding=_ABSENT, complaint="byte must be in range(0, 256)
     if isinstance(source, str) or encoding is not _ABSENT:
         return _numbers(ops.text(source, "bytes(a, 'ascii')").encode(encoding)._data)
     if isinstance(source, int):
-        return [0] * source if source >= 0 else ops.fault("bytes(-1)")
+        return [0] * source if _word(source, True) >= 0 else ops.fault("bytes(-1)")
     if isinstance(source, _Bytes):
         return _numbers(source._data) if isinstance(source, bytes) else source._data.copy()
     if ops.defines(source, "__bytes__") or ops.defines(source, "__buffer__"):
@@ -88,7 +88,7 @@ class _Bytes:
         return self._like(_raw(self) + _raw(other)) if isinstance(other, _Bytes) else NotImplemented
 
     def __mul__(self, times):
-        return self._holding(self._data * _index(times)) if _is_index(times) else NotImplemented
+        return self._holding(self._data * _word(times, True)) if _is_index(times) else NotImplemented
 
     __rmul__ = __mul__
 
@@ -157,12 +157,12 @@ class _Bytes:
         return _raw(self[max(len(self) - len(wanted := _raw(suffix)), 0) :]) == wanted
 
     def replace(self, old, new, count=-1, /):
-        return self._like(_raw(self).replace(_raw(old), _raw(new), count))
+        return self._like(_raw(self).replace(_raw(old), _raw(new), _word(count)))
 
     def join(self, parts, /):
         return self._like(_raw(self).join([_raw(each) for each in parts]))
 
-    def split(self, sep=None, maxsplit: int = -1):
+    def split(self, sep=None, maxsplit: size = -1):
         parts = _strings()
         _split_words(parts, _raw(self), maxsplit, False) if sep is None else _split(
             parts, _raw(self), _raw(sep), maxsplit
@@ -208,7 +208,7 @@ class bytes(_Bytes, _Record):
     def __new__(cls, source=(), encoding: str = _ABSENT):
         if isinstance(source, _Bytes) and encoding is _ABSENT:
             return _record(cls, _raw(source))
-        if isinstance(source, int) and encoding is _ABSENT and source >= 0:
+        if isinstance(source, int) and encoding is _ABSENT and _word(source, True) >= 0:
             return _record(cls, "\0" * source)
         return _record(cls, _raw_of(_bytes_in(source, encoding, "bytes must be in range(0, 256)")))
 
@@ -226,7 +226,7 @@ class bytes(_Bytes, _Record):
 
     def __getitem__(self, index: int):
         if not -len(self) <= index < len(self):
-            raise IndexError("index out of range")
+            _out_of_range(index, "index out of range")
         return _small(_byte_at(self._data, index + len(self) if index < 0 else index))
 
     def __hash__(self):
@@ -254,7 +254,7 @@ class bytearray(_Bytes):
 
     def _position(self, index: int):
         if not -len(self._data) <= index < len(self._data):
-            raise IndexError("bytearray index out of range")
+            _out_of_range(index, "bytearray index out of range")
         return index
 
     def __getitem__(self, index):
@@ -305,9 +305,9 @@ class bytearray(_Bytes):
         self._data.extend(_listed_bytes(source))
 
     def insert(self, index, byte, /):
-        self._data.insert(index, _byte(byte))
+        self._data.insert(_word(index), _byte(byte))
 
-    def pop(self, index: int = -1, /):
+    def pop(self, index: size = -1, /):
         return (
             self._data.pop(index)
             if -len(self) <= index < len(self)

@@ -5,6 +5,7 @@ _RUNNING = 1
 _UNSTARTED = 2
 _SENT = [None]
 _THROWN = [None]
+_MADE_FROM_CLASS = [None]  # An iterator's own `throw` is given the class, if the generator's was.
 _RETURNED = [None]  # By the one that ended last. It is kept only in a language where some generator returns a value.
 _LEFT = [None]  # The last StopIteration that left one.
 _IN_TRACEBACK = []  # The generators in the variables of the functions that an exception has left.
@@ -35,10 +36,16 @@ class _generator:
     def throw(self, error, value=None, traceback=None, /):
         ops.sends()
         state = _state_for(self, "iter([]).throw")
+        if not (ops.is_python(error) or isinstance(error, BaseException | _Halt | type)):
+            if ops.any_own_throw():  # A `yield from` would pass it on.
+                ops.unsupported("in a file that defines a throw(), a generator's is compiled only with an exception")
+            ops.fault("(each for each in '').throw(a)", error)
         thrown = ops.exception(error) if value is None else _made_of(error, value)
         if state == _FINISHED or state == _UNSTARTED:
             _finish(self)
             raise thrown
+        if ops.any_own_throw() and isinstance(error, type):
+            _MADE_FROM_CLASS[0] = thrown
         _THROWN[0] = thrown
         return self.__next__()
 
@@ -115,7 +122,9 @@ def _delegated(iterator):
     sent = error = None
     while True:
         try:
-            if error is not None and _has_throw(iterator):
+            if ops.overrides(iterator, "throw") and error is not None and error is _MADE_FROM_CLASS[0]:
+                item = iterator.throw(type(error))
+            elif error is not None and _has_throw(iterator):
                 item = iterator.throw(error)
             else:
                 item = next(iterator) if sent is None else iterator.send(sent)

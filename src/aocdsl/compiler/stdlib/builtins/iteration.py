@@ -22,13 +22,19 @@ class range(_Record):
             value, left = _range_next(value, self.start, self.step), _wrapping_add(left, -1)
 
     def __reversed__(self):
-        value, left = self.start + len(self) * self.step, _range_rounds(self.start, self.stop, self.step)
+        value, left = self.start + self._length() * self.step, _range_rounds(self.start, self.stop, self.step)
         while left:
             value, left = value - self.step, _wrapping_add(left, -1)
             yield value
 
     def __len__(self):
+        return _word(self._length())
+
+    def _length(self):
         return _range_length(self.start, self.stop, self.step)
+
+    def __bool__(self):
+        return self.start < self.stop if self.step > 0 else self.stop < self.start
 
     def __contains__(self, value):
         if not isinstance(value, int):
@@ -38,12 +44,13 @@ class range(_Record):
         return is_within and (number - self.start) % self.step == 0
 
     def __getitem__(self, index: int):
-        if not -len(self) <= index < len(self):
+        length = self._length()
+        if not -length <= index < length:
             raise IndexError("range object index out of range")
-        return self.start + (index + len(self) if index < 0 else index) * self.step
+        return self.start + (index + length if index < 0 else index) * self.step
 
     def __getslice__(self, start: int | None, stop: int | None, step: int | None):
-        stride, length = 1 if step is None else step, len(self)
+        stride, length = 1 if step is None else step, self._length()
         if stride == 0:
             raise ValueError("slice step cannot be zero")
         lowest, highest = (0, length) if stride > 0 else (-1, length - 1)
@@ -55,7 +62,7 @@ class range(_Record):
         return _python_copying("range", self.start, self.stop, self.step)
 
     def _normalised(self):
-        length = len(self)
+        length = self._length()
         return length, self.start if length else 0, self.step if length > 1 else 0
 
     def __eq__(self, other):
@@ -91,7 +98,7 @@ def len(items, /):
     length = _index(items.__len__())
     if ops.overrides(items, "__len__") and length < 0:
         raise ValueError("__len__() should return >= 0")
-    return length
+    return _word(length, True) if ops.overrides(items, "__len__") else length
 
 
 def iter(items, sentinel=_ABSENT, /):

@@ -104,6 +104,18 @@ def _index(value):
     return +ops.container(value) if isinstance(value, int) else ops.fault("[].pop(a)", value)
 
 
+def _word(value, is_index=False):
+    """A size or a count, which CPython takes in a machine word."""
+    number = _index(value)
+    _require_word(number, is_index)
+    return number
+
+
+def _out_of_range(index, complaint) -> Never:
+    _cold()
+    raise IndexError(complaint if -(2**63) <= index < 2**63 else "cannot fit 'int' into an index-sized integer")
+
+
 def _is_index(value):
     return isinstance(value, int)
 

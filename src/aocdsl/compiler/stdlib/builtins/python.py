@@ -76,6 +76,15 @@ def _python_format(python, spec="", /):
     return _str_of(_python_copying("format", python, spec))
 
 
+def _python_percent_integer(python, spec):
+    digits = _str_of(_python_copying("operator.mod", "%" + spec[-1], (python,)))
+    return _format(int(digits, 16 if spec[-1] in "xX" else 8 if spec[-1] == "o" else 10), spec)
+
+
+def _python_percent_float(python, spec):
+    return _format(_float_of(python), spec)
+
+
 def _python_ord(python):
     return _int_of(_python_copying("ord", python))
 

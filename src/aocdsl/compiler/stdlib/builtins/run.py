@@ -88,22 +88,24 @@ def print(*values, sep=None, end=None, file=None, flush=False):
     if len(values) == 1 and sep is None and end is None and file is None:
         _emit(str(values[0]))
         return _emit("\n")
-    gap, ending = (
-        " " if sep is None else ops.text(sep, "print(sep=a)"),
-        "\n" if end is None else ops.text(end, "print(end=a)"),
-    )
+    gap = " " if sep is None else sep if _has_own_text(sep) else ops.text(sep, "print(sep=a)")
+    ending = "\n" if end is None else end if _has_own_text(end) else ops.text(end, "print(end=a)")
     if len(values) == 1:
         _write(file, str(values[0]))
     elif len(values) > 1:
         _write_apart(file, gap, *values)
-    _write(file, ending)
+    _write(file, str(ending))
     if file is not None and flush:
         file.flush()
 
 
+def _has_own_text(text):
+    return ops.overrides(text, "__str__") and isinstance(text, str)
+
+
 def _write_apart(file, gap, first, *others):
     _write(file, str(first))
-    ops.each(lambda value: _write(file, gap) or _write(file, str(value)), others)
+    ops.each(lambda value: _write(file, str(gap)) or _write(file, str(value)), others)
 
 
 def _write(file, text):

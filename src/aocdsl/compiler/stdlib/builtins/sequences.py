@@ -48,7 +48,7 @@ def _repeated(items, times):
         return NotImplemented
     made = _empty_like(items)
     _append_all(made, items)
-    _repeat(made, times)
+    _repeat(made, _word(times, True))
     return made
 
 
@@ -88,14 +88,14 @@ class list:
         elif -len(self) <= _position_in(self, index) < len(self):
             self.pop(index)
         else:
-            raise IndexError("list assignment index out of range")
+            _out_of_range(_index(index), "list assignment index out of range")
 
     def __iadd__(self, items):
         _append_all(self, items)
         return self
 
     def __imul__(self, times):
-        _repeat(self, times)
+        _repeat(self, _word(times, True) if _is_index(times) else times)
         return self
 
     def extend(self, items, /):
@@ -141,6 +141,8 @@ def _not_in_list(text, item):
 
 
 def _is_nonzero(number: int):
+    if not -(2**31) <= number < 2**31:
+        _raise_as(OverflowError, "sorted((), reverse=x)", number)
     return number != 0
 
 

@@ -25,6 +25,13 @@ def _as_exponent(value):
     return float(value) if type(value) is int and value < 0 else value
 
 
+def _verdict_of_items(comparison, items, others):
+    for item, other in zip(items, others):
+        if not _is_same(item, other):
+            return comparison(item, other)
+    return comparison(len(items), len(others))
+
+
 def _hook_eq(one, other):
     return bool(one == other)
 

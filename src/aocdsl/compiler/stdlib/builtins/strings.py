@@ -27,23 +27,23 @@ class str:
         return _subscripted(self, index)
 
     def __rmul__(self, times):
-        return self * times if isinstance(times, int) else NotImplemented
+        return self * _word(times, True) if isinstance(times, int) else NotImplemented
 
     def __mod__(self, values):
         operands = values if type(values) is tuple else (values,)
         if ops.are_scalars(operands) and (text := _interpolated(self, operands)) is not None:
             return text
-        return _host("", "interpolate", self, values)
+        return _host("", "interpolate", self, ops.shown_as_copy(values))
 
     def format(self, /, *values, **named):
         if ops.are_scalars(values) and (text := _filled_in(self, values)) is not None:
             return text
-        return _host("", "formatted", self, values, ops.entries(named))
+        return _host("", "formatted", self, *ops.shown_as_copy((values, ops.entries(named))))
 
     def format_map(self, named, /):
         if type(named) is not dict:
             ops.unsupported("format_map() is compiled only with a dict")
-        return _host("", "formatted", self, (), tuple(named.items()))
+        return _host("", "formatted", self, (), tuple(ops.shown_as_copy(named).items()))
 
     def join(self, items, /):
         listed = items if type(items) is list else list(items)
@@ -51,14 +51,14 @@ class str:
             return _join(listed, self)
         return _join([_joined_text(listed, index) for index in range(len(listed))], self)
 
-    def split(self, sep: str | None = None, maxsplit: int = -1):
+    def split(self, sep: str | None = None, maxsplit: size = -1):
         if sep is None and not self.isascii():
             return _host_list("", "str.split", self, None, maxsplit)
         parts = _strings()
         _split_words(parts, self, maxsplit, True) if sep is None else _split(parts, self, sep, maxsplit)
         return parts
 
-    def rsplit(self, sep: str | None = None, maxsplit: int = -1):
+    def rsplit(self, sep: str | None = None, maxsplit: size = -1):
         if sep is None and maxsplit < 0:
             return self.split()
         if sep is None or not sep:
@@ -72,7 +72,7 @@ class str:
         return parts
 
     def splitlines(self, keepends: int = False):
-        if not self.isascii():
+        if not (self.isascii() and 0 <= keepends <= 1):
             return _host_list("", "str.splitlines", self, keepends)
         lines = _strings()
         _split_lines(lines, self, bool(keepends))
@@ -121,17 +121,17 @@ class str:
     def rindex(self, part, start=None, end=None, /):
         return _found(self.rfind(part, start, end))
 
-    def ljust(self, width: int, fill: str = " ", /):
+    def ljust(self, width: size, fill: str = " ", /):
         return self + _character(fill) * (width - len(self))
 
-    def rjust(self, width: int, fill: str = " ", /):
+    def rjust(self, width: size, fill: str = " ", /):
         return _character(fill) * (width - len(self)) + self
 
-    def center(self, width: int, fill: str = " ", /):
+    def center(self, width: size, fill: str = " ", /):
         gap = max(width - len(self), 0)
         return self.rjust(len(self) + gap // 2 + (gap & width & 1), fill).ljust(width, fill)
 
-    def zfill(self, width: int, /):
+    def zfill(self, width: size, /):
         sign = self[:1] if self.startswith(("+", "-")) else ""
         return sign + self[len(sign) :].rjust(width - len(sign), "0")
 

@@ -88,7 +88,7 @@ def _middle(items, before, after):
 def _position_among(index, length):
     position = _index(index) if isinstance(index, int) else ops.fault("()[a]", index)
     if not -length <= position < length:
-        raise IndexError("tuple index out of range")
+        _out_of_range(position, "tuple index out of range")
     return position + length if position < 0 else position
 
 
