@@ -38,5 +38,7 @@ def test_every_method_of_a_backend_is_listed(name):
 def test_every_param_and_result_of_a_language_is_listed(path):
     language, lines = aocdsl.load(path), lines_of("languages.md")
     row = [line for line in lines if line.startswith(f"| `{path.stem}` |")]
+    if (ROOT / "docs" / f"{path.stem}.md").exists():
+        row = lines_of(f"{path.stem}.md")
     entry = "\n".join(row) or "\n".join(lines).split(f"## {path.stem}\n")[1].split("\n## ")[0]
     assert {*language.params, *language.results} - set(re.findall(r"\w+", entry)) == set()
