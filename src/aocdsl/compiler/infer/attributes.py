@@ -9,7 +9,7 @@ from ...job.objects.recipes import OTHERS
 from ..lower import core
 from ..lower.evaluation import ByName
 from ..typed import nodes as tree
-from ..typed.types import DICT, ITEM, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
+from ..typed.types import DICT, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, call_in_python, copied_by_method, inherited, method, new_object
 from .classes import class_of, container_of, is_alias, is_class, is_instance, is_of, is_users, member_of
 from .context import (
@@ -376,15 +376,6 @@ def _set_all(context: Context, owner: tree.Expr, named: tree.Expr) -> tree.Expr:
 def _is_def(context: Context, value: tree.Expr) -> tree.Expr:
     """Whether it is one of the file's own functions."""
     return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
-
-
-@operation("holds_boxed")
-def _holds_boxed(context: Context, items: tree.Expr) -> tree.Expr:
-    return literal(any(kind.is_boxed for kind in _item_kinds(context, items)))
-
-
-def _item_kinds(context: Context, items: tree.Expr) -> list[Kind]:
-    return [kind for abstract in items.type.values() for kind in context.read(abstract.slot(ITEM))]
 
 
 @operation("steers_copying")
