@@ -7,7 +7,7 @@ from vm_support import file_of
 
 import aocdsl
 from aocdsl.api import loaded_of
-from aocdsl.language.scopes import all_nodes
+from aocdsl.language.syntax_trees import all_nodes
 from aocdsl.vm.bulk import Bulk, may_repeat
 
 GRAMMAR = "start: item*\nitem: INT WORD\n"

@@ -13,9 +13,10 @@ from ..language import binding
 from ..language.classes import classes_by_module
 from ..language.interface import NOWHERE
 from ..language.names import ANSWER
-from ..language.scopes import arguments_of, bound_names, defaults_of
+from ..language.scopes import bound_names
 from ..language.shapes import Origin
 from ..language.spec import Spec
+from ..language.syntax_trees import arguments_of, defaults_of
 from ..support.errors import LanguageError, Place
 from ..support.graphs import reachable
 from .infer.calls import given_by

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..engine.loaded import Loaded
-from ..language.scopes import imported_modules
 from ..language.spec import Spec
+from ..language.syntax_trees import imported_modules
 from ..support import catalog
 from ..support.errors import Error, LanguageError, UsageError
 from ..support.source import read_bytes

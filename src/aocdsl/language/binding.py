@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..grammar.grammar import Grammar
 from ..grammar.operators import unsettled_operators
 from ..support.errors import LanguageError, Place, did_you_mean
-from .scopes import is_generator
 from .shapes import NOTHING, Misfit, Origin, Shapes
 from .signature import Signature, signature_of
+from .syntax_trees import is_generator
 
 
 class MatchedAction(NamedTuple):

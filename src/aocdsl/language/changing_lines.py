@@ -16,7 +16,7 @@ from collections.abc import Iterable
 
 from .module import Module
 from .rewriting import are_paired
-from .scopes import Function, all_nodes, bound_name, declared_globals
+from .syntax_trees import Function, all_nodes, bound_name, declared_globals
 
 CHANGING_METHODS = frozenset(
     {

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..support.errors import LanguageError, Place
 from ..support.source import Source
-from .scopes import all_nodes
+from .syntax_trees import all_nodes
 
 
 class Line(NamedTuple):

@@ -14,7 +14,7 @@ from ..support.source import Source
 from .code import CodeReader, Line, is_python, noted_in
 from .lines import as_python_would, by_indentation, declaring_word, marked_lines
 from .rewriting import placed
-from .scopes import all_nodes
+from .syntax_trees import all_nodes
 
 NAME = r"([^\W\d]\w*)"
 NAMES = r"(\w+(?:\s*,\s*\w+)*)"

@@ -16,7 +16,8 @@ from ..support.graphs import reachable
 from ..support.joined import JoinedSource, line_count
 from ..support.source import Source
 from .declarations import Declarations, NamedValue
-from .scopes import all_nodes, bound_names, mentioned, module_names, own_nodes
+from .scopes import bound_names, mentioned, module_names
+from .syntax_trees import all_nodes, own_nodes
 
 Read = Callable[[str], Source | None]
 Ranks = tuple[tuple[str, ...], ...]

@@ -15,7 +15,8 @@ from .declarations import Declarations
 from .names import ANSWER, Resolver
 from .recursion import recursive_functions
 from .rewriting import placed, thunk
-from .scopes import Function, all_nodes, bound_names, module_names
+from .scopes import bound_names, module_names
+from .syntax_trees import Function, all_nodes
 
 DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 

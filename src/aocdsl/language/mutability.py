@@ -11,7 +11,8 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from .module import Module
-from .scopes import all_nodes, attribute_stores, bound_names, declared_globals, defaults_of, last_name, own_nodes
+from .scopes import bound_names
+from .syntax_trees import all_nodes, attribute_stores, declared_globals, defaults_of, last_name, own_nodes
 
 CHANGING_MODULES = ("decimal", "random", "sys", "time")
 READERS = {"all", "any", "enumerate", "len", "list", "max", "min", "reversed", "set", "sorted", "sum", "tuple", "zip"}

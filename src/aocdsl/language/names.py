@@ -18,8 +18,9 @@ from collections.abc import Collection
 from typing import Any
 
 from .rewriting import call, placed, thunk
-from .scopes import ScopedRewriter, SymbolTable, arguments_of, defaults_of
+from .scopes import ScopedRewriter, SymbolTable
 from .signature import is_block
+from .syntax_trees import arguments_of, defaults_of
 
 ANSWER, RERUN, ASSIGN = "@answer", "@rerun", "@assign"
 PARSE = "@parse"  # Among the mentions of code that names the built-in `parse`.

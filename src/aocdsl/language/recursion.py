@@ -9,7 +9,7 @@ import ast
 
 from ..support.graphs import reachable
 from .names import RERUN
-from .scopes import Function, all_nodes, body_of, own_nodes
+from .syntax_trees import Function, all_nodes, body_of, own_nodes
 
 # These built-ins call none of the file's functions, except special methods, which always count as recursive.
 LEAF_FUNCTIONS = {

@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .scopes import own_nodes
+from .syntax_trees import own_nodes
 
 
 class ChildKind(NamedTuple):

@@ -23,8 +23,8 @@ from .names import PARSE
 from .needs import stage_needed
 from .params import read_param, read_value
 from .rewriting import placed, thunk
-from .scopes import imported_modules
 from .shapes import Origin
+from .syntax_trees import imported_modules
 
 EXPRESSION_FILE = "<expression>"
 

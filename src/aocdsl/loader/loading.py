@@ -15,8 +15,8 @@ from ..language.extension import find_language, with_bases
 from ..language.module import Module
 from ..language.names import BUILT_IN_NAMES
 from ..language.plugins import Registry
-from ..language.scopes import all_nodes, imported_modules
 from ..language.spec import Spec, Surroundings
+from ..language.syntax_trees import all_nodes, imported_modules
 from ..support.contents import contents
 from ..support.errors import LanguageError, Place, UsageError, did_you_mean
 from ..support.source import Source

@@ -16,8 +16,8 @@ from runpy import run_module
 from typing import Any
 
 from ..job.stack import stack_protection, thread_state
-from ..language.scopes import all_nodes
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes
 
 FAR_ABOVE_THE_STACK = 1 << 30
 EVENTS_BETWEEN_FREEING = 50  # Calls and rounds of loops.

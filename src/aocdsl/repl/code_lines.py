@@ -10,8 +10,8 @@ from inspect import CO_OPTIMIZED
 from types import FrameType
 from typing import Any, NamedTuple
 
-from ..language.scopes import Function, all_nodes, own_nodes
 from ..language.spec import Spec
+from ..language.syntax_trees import Function, all_nodes, own_nodes
 from ..support.errors import UsageError, did_you_mean
 from ..support.source import Source
 from ..vm.compiled import sources_by_file

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..language.scopes import bound_name
+from ..language.syntax_trees import bound_name
 from ..support.errors import LanguageError
 from .allowed import (
     DEFINABLE,

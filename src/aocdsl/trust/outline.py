@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from ..language.scopes import Function, SymbolTable, bound_name, parts_of
+from ..language.scopes import SymbolTable
+from ..language.syntax_trees import Function, bound_name, parts_of
 from ..support.errors import Place
 from ..support.graphs import reachable
 from .allowed import BUILTINS, CHECKED_BUILTINS, MODULES, WITHHELD_BUILTINS

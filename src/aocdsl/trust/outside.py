@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 
 from ..language.module import DEFINITIONS
-from ..language.scopes import all_nodes
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes
 from .allowed import MODULES
 
 DOORS = frozenset({"__import__", "breakpoint", "eval", "exec", "help", "open"})  # Among the built-ins.

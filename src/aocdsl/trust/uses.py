@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import TypeGuard
 
-from ..language.scopes import bound_name
+from ..language.syntax_trees import bound_name
 from ..support.errors import did_you_mean
 from .allowed import ENUMS, MODULES
 from .attributes import CONTESTED, INSIDES, is_safe_field

@@ -15,8 +15,8 @@ from operator import and_, or_
 from typing import Any
 
 from ..language.binding import MatchedAction
-from ..language.scopes import all_nodes, arguments_of, bound_name, decorator_names, last_name, own_nodes
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes, arguments_of, bound_name, decorator_names, last_name, own_nodes
 
 COUNT, BULK = 1, 2  # Whether a value may be an int, and whether it may be bulky. A float or an instance is neither.
 ANYTHING = COUNT | BULK

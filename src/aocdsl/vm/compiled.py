@@ -12,8 +12,8 @@ from weakref import WeakKeyDictionary
 from ..language.code import compile_python
 from ..language.module import Module
 from ..language.rewriting import placed, thunk
-from ..language.scopes import arguments_of
 from ..language.spec import Query, Spec
+from ..language.syntax_trees import arguments_of
 from ..support.source import Source
 from ..trust.confinement import confined
 from .bulk import Bulk

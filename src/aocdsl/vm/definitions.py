@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from ..job.job import Job
 from ..language.classes import OwnClasses, classes_by_module
-from ..language.scopes import all_nodes, attribute_stores
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes, attribute_stores
 from .machine import VirtualMachine
 
 T = TypeVar("T")

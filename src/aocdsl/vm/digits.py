@@ -10,8 +10,9 @@ import ast
 from collections.abc import Iterable
 
 from ..grammar.tree import Node
-from ..language.scopes import all_nodes, bound_names
+from ..language.scopes import bound_names
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes
 
 CONVERTERS = {"ascii", "eval", "exec", "format", "int", "print", "repr", "str"}
 NUMERIC_MODULES = {"bisect", "heapq", "itertools", "math", "operator", "random"}

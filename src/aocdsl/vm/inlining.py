@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 from ..job.tracebacks import Call
 from ..language.rewriting import Rewriter
-from ..language.scopes import all_nodes, arguments_of
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes, arguments_of
 from .blocks import BLOCK, Block, body_of, innermost
 from .closures import CLOSURE_FILE, Closure, SourceWriter
 

@@ -14,7 +14,8 @@ from typing import Any, cast
 
 from ..language.module import Module
 from ..language.rewriting import Rewriter, call, placed, sole_unpacking
-from ..language.scopes import Function, ScopedRewriter, is_generator, last_name, own_nodes
+from ..language.scopes import ScopedRewriter
+from ..language.syntax_trees import Function, is_generator, last_name, own_nodes
 from .bulk import ANYTHING, BULK, Bulk, may_repeat
 from .guards import COLLECTORS, COMPARERS, CONSUMERS, DRAINS, METHODS, SEARCHES, SIZED
 from .laziness import LazyNames

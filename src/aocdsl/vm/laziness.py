@@ -9,7 +9,7 @@ import ast
 from collections.abc import Iterator
 
 from ..language.module import Module
-from ..language.scopes import arguments_of, last_name, own_nodes
+from ..language.syntax_trees import arguments_of, last_name, own_nodes
 
 LAZY_FUNCTIONS = frozenset(
     {

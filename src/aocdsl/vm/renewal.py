@@ -10,8 +10,9 @@ from typing import Any
 
 from ..job.objects.graph import ATOMS
 from ..language.module import DEFINITIONS
-from ..language.scopes import all_nodes, bound_names, defaults_of, module_names
+from ..language.scopes import bound_names, module_names
 from ..language.spec import Spec
+from ..language.syntax_trees import all_nodes, defaults_of
 from .compiled import compiled
 from .digits import DigitsNeeded
 from .inlining import Inliner

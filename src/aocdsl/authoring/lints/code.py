@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from ...language.declarations import KEYWORDS, Declarations
 from ...language.names import BUILT_IN_NAMES, MATH_NAMES
-from ...language.scopes import SymbolTable, arguments_of, bound_names, mentioned, own_nodes, table_of
+from ...language.scopes import SymbolTable, bound_names, mentioned, table_of
 from ...language.spec import Spec
+from ...language.syntax_trees import arguments_of, own_nodes
 from ...support.errors import Place, did_you_mean
 from ...support.source import Source
 from .finding import Finding

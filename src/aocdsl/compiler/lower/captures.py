@@ -6,7 +6,8 @@ import ast
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ...language.scopes import Comprehension, Function, bound_names, own_nodes, table_of
+from ...language.scopes import bound_names, table_of
+from ...language.syntax_trees import Comprehension, Function, own_nodes
 from .scope import Scope
 
 # These are done with a generator or a key when they return.

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...language.rewriting import Rewriter
-from ...language.scopes import all_nodes, bound_names, mangled, mentioned, table_of
+from ...language.scopes import bound_names, mangled, mentioned, table_of
+from ...language.syntax_trees import all_nodes
 from ..typed.nodes import run_variable
 from ..typed.types import NONE, UNSET, Kind
 from . import core, synthesis

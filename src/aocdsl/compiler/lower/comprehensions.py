@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from ...language.scopes import Comprehension, bound_names, inside
+from ...language.scopes import bound_names
+from ...language.syntax_trees import Comprehension, inside
 from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET
 from . import core

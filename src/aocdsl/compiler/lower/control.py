@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from ...language.scopes import own_nodes
+from ...language.syntax_trees import own_nodes
 from ..typed.nodes import Label
 from . import core
 from .scope import Binding, Cleanup, LoopLabels, Scope, kept, lowers

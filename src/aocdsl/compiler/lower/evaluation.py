@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...language.module import Module
-from ...language.scopes import all_nodes
+from ...language.syntax_trees import all_nodes
 from ..typed.nodes import Variable
 from . import core
 from .live_ranges import split_live_ranges

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 from ...language.names import ANSWER, ASSIGN, RERUN
-from ...language.scopes import all_nodes
+from ...language.syntax_trees import all_nodes
 from ..typed.nodes import Label
 from ..typed.types import DICT, LIST, SET, TUPLE
 from . import core

@@ -4,16 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import (
-    Function,
-    arguments_of,
-    body_of,
-    defaults_of,
-    is_generator,
-    mentioned,
-    own_nodes,
-    table_of,
-)
+from ...language.scopes import mentioned, table_of
+from ...language.syntax_trees import Function, arguments_of, body_of, defaults_of, is_generator, own_nodes
 from ..typed.nodes import run_variable
 from ..typed.types import UNSET
 from . import core

@@ -11,7 +11,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from ...language.scopes import has_yield
+from ...language.syntax_trees import has_yield
 from . import core
 from .scope import Scope, kept, lowers
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import Function, arguments_of
+from ...language.syntax_trees import Function, arguments_of
 from .source import parsed
 
 UNWRAPPED = {"None", "float", "int", "list", "str"}

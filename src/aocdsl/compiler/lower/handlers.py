@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
-from ...language.scopes import has_yield, own_nodes
+from ...language.syntax_trees import has_yield, own_nodes
 from ..typed.nodes import Label
 from ..typed.types import UNSET
 from . import core

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import imported_name
+from ...language.syntax_trees import imported_name
 from . import core
 from .namespace import Meaning, Namespace
 from .scope import Scope, Unsupported, lowers

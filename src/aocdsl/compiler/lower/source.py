@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from ...language.scopes import all_nodes, bound_names
+from ...language.scopes import bound_names
+from ...language.syntax_trees import all_nodes
 from .namespace import HELPER
 
 ORDERINGS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 
-from ...language.scopes import all_nodes, arguments_of, bound_names, own_nodes
+from ...language.scopes import bound_names
+from ...language.syntax_trees import all_nodes, arguments_of, own_nodes
 from . import core
 
 

@@ -10,7 +10,8 @@ import ast
 import sys
 from collections.abc import Callable, Iterator
 
-from ...language.scopes import all_nodes, annotations_of, bound_name, bound_names, own_nodes
+from ...language.scopes import bound_names
+from ...language.syntax_trees import all_nodes, annotations_of, bound_name, own_nodes
 
 
 def first_failing(statements: list[ast.stmt], is_given: Callable[[str], bool]) -> ast.AST | None:

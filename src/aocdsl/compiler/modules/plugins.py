@@ -10,7 +10,8 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from ...language.code import parse_python
-from ...language.scopes import all_nodes, bound_names, declared_globals, own_nodes
+from ...language.scopes import bound_names
+from ...language.syntax_trees import all_nodes, declared_globals, own_nodes
 from ...support.errors import Place
 from ..lower import core
 from ..lower.classes import class_of

@@ -12,17 +12,8 @@ from importlib import import_module
 
 from ...language import module as language
 from ...language.names import PARSE
-from ...language.scopes import (
-    SymbolTable,
-    all_nodes,
-    bound_names,
-    declared_globals,
-    decorator_names,
-    defaults_of,
-    imported_name,
-    mentioned,
-    own_nodes,
-)
+from ...language.scopes import SymbolTable, bound_names, mentioned
+from ...language.syntax_trees import all_nodes, declared_globals, decorator_names, defaults_of, imported_name, own_nodes
 from ...support.catalog import portable
 from ...support.errors import Place
 from ..lower import core

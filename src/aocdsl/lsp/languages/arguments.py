@@ -11,8 +11,8 @@ from typing import NamedTuple
 from ...grammar.grammar import Grammar
 from ...grammar.productions import Symbol, plain_name
 from ...grammar.syntax_errors import describe
-from ...language.scopes import arguments_of
 from ...language.shapes import MOST_CHILDREN, NOTHING, Origin, Shapes
+from ...language.syntax_trees import arguments_of
 from .file import LanguageFile, action_of
 
 MOST_LISTED = 8

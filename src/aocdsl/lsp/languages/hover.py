@@ -12,7 +12,7 @@ from typing import Any
 from lsprotocol import types
 
 from ...language.declarations import FORMS
-from ...language.scopes import arguments_of
+from ...language.syntax_trees import arguments_of
 from ..draft import Span
 from .arguments import received
 from .file import LanguageFile

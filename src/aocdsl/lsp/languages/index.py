@@ -13,7 +13,8 @@ from ...backends import BUNDLED
 from ...language.declarations import Declarations
 from ...language.names import ANSWER, BUILT_IN_NAMES, Resolver
 from ...language.rewriting import Rewriter
-from ...language.scopes import imported_name, module_names
+from ...language.scopes import module_names
+from ...language.syntax_trees import imported_name
 from ..draft import Draft, Span
 from .layout import DEFINITIONS, Part
 from .words import Word
