@@ -18,6 +18,7 @@ from measure import (
     build,
     edited,
     file_of,
+    long_language,
     make_input,
     mb,
     ms,
@@ -29,6 +30,7 @@ from measure import (
     script,
     script_of,
     warm,
+    with_new_def,
     with_new_result,
 )
 
@@ -132,6 +134,30 @@ def builds():
     table.row("hex, with an empty cache", ms(ours("hex", program, "--engine=native", is_cache_empty=True)().seconds))
     for name in (*LIGHT, "assembunny", "brainfuck", "gcode", "logo", "calc", "lox", "lisp", *PUZZLES):
         table.row(name, ms(build(name).seconds))
+
+
+def rebuilds():
+    table = Table("Building again after an edit (`rebuilds`)", "Language", "To a result", "To a def")
+    for name in (*PUZZLES, "lox"):
+        build(name)
+        program = scratch("one.lox", "print 1;") if name == "lox" else make_input(name, 1)
+
+        def after(edit, name=name, program=program):
+            def run():
+                return sample([AOCDSL, "run", edit(file_of(name)), program, "--engine", "native"])
+
+            return ms(best(run)[0].seconds)
+
+        table.row(name, "" if name == "lox" else after(with_new_result), after(with_new_def))
+
+
+def long():
+    table = Table("Long languages (`long`)", "Lines", "Time", "Time a line", "Peak")
+    build("hex")  # So that the runtime is in the cache.
+    program = scratch("long.txt", "op1x a 3 op2x b 7")
+    for lines in (625, 1250, 2500, 5000):
+        taken = sample([AOCDSL, "run", long_language(lines), program, "--engine", "native"])
+        table.row(f"{lines:,}", ms(taken.seconds), ms(taken.seconds / lines), mb(taken))
 
 
 def light():
@@ -344,7 +370,7 @@ def commands():
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(first, cold, race, builds, edits),
+        *(first, cold, race, builds, rebuilds, long, edits),
         *(light, heavy, large, puzzles, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
         *(values, trees),
         *(vm, ordinary, debugger, commands),

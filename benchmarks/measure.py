@@ -1,6 +1,7 @@
 """Inputs, timing whole processes side by side, and printing tables."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +22,24 @@ SCRATCH = tempfile.TemporaryDirectory(prefix="bench-")
 SECONDS_FOR_EACH = 1.2
 MOST_ROUNDS = 15
 EDITS = count()
+LONG_START = """//@ state cells = {}
+//@ state log = []
+//@ result sum = sum(cells.values()) + len(log)
+%import common (INT, CNAME, WS)
+%ignore WS
+start: statement*
+?statement: """
+LONG_PIECE = """
+op{n}: "op{n}x" CNAME INT
+//@ def f{n}(name, count):
+//@     old = cells.get(name, {n})
+//@     for i in range(count % {rounds}):
+//@         old = (old * {n} + i) % 1009 if old > {rounds} else old + len(name)
+//@     if old % {rounds} == 0: log.append(f"{{name}}:{{old}}")
+//@     return old + (f{half}(name, count // 2) if count else 0)
+//@ on op{n}(name, count):
+//@     cells[name] = f{n}(name, count)
+"""
 
 
 class Failed(Exception):
@@ -74,6 +93,21 @@ def with_new_result(path):
     name, _, value = declaration.partition("=")
     code = f"({value.partition('#')[0]}) if len(source) + {next(EDITS)} else fail('')"
     return scratch(path.name, f"{before}//@ result {name}= {code}\n{after}")
+
+
+def with_new_def(path):
+    """A copy of a file whose last def of several lines, or else action, has new code, and the same effect."""
+    text = path.read_text()
+    header = max(re.finditer(r"(?m)^//@ (def|on) .*:\n", text), key=lambda each: (each[1] == "def", each.start()))
+    line = f"//@     if len(source) == -{next(EDITS) + 1}: fail('')\n"
+    return scratch(path.name, text[: header.end()] + line + text[header.end() :])
+
+
+def long_language(lines):
+    """A language of that many lines, with a rule, a def and an action in every ten."""
+    numbers = range(lines // 10)
+    pieces = [LONG_PIECE.format(n=n, half=n // 2, rounds=n % 7 + 2) for n in numbers]
+    return scratch(f"long{lines}.lark", LONG_START + " | ".join(f"op{n}" for n in numbers) + "".join(pieces))
 
 
 def sample(command, is_cache_empty=False, may_leave_compiler=False):
