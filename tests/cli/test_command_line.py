@@ -116,6 +116,7 @@ def test_every_command_has_help_with_examples(name, capsys):
     [
         "screen",
         "screen in.txt --json",
+        "--engine=vm screen --set=a=1 --result= a=b.txt",
         "--set a=1 screen --set b=2 in.txt --result x --engine vm",
         "screen --timeout 1.5 --max-steps 7 --max-memory 1M --show --plugin a.py --backend A=B",
     ],

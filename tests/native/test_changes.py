@@ -83,3 +83,14 @@ def test_a_plugin_and_the_modules_that_it_imports(tmp_path, monkeypatch):
     assert answer("x", plugins=[plugin]) == 45
     factors.write_text("FACTOR = 30")
     assert from_the_command_line() == "answer: 325\n"
+
+
+def test_another_version_of_this_package(tmp_path, monkeypatch):
+    def has_build():
+        return loaded_of(aocdsl.load(file)).builds.is_ready()
+
+    file = tmp_path / "one.lark"
+    file.write_text('start: "a"\n//@ result one = 1')
+    assert aocdsl.load(file).run("a", engine="native").results["one"] == 1 and has_build()
+    monkeypatch.setattr(record, "_stamps", lambda: b"later")
+    assert not has_build()

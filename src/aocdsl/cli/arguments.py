@@ -68,12 +68,16 @@ class _Declarations:
         positionals = [name for name in self.arguments if name[0] != "-"]
         remaining = iter(words)
         for word in remaining:
-            options = self.arguments[word if word.startswith("-") else positionals.pop(0)]
+            flag, equals, text = word.partition("=") if word.startswith("-") else ("", "", word)
+            options = self.arguments[flag or positionals.pop(0)]
             name, action = options["dest"], options.get("action")
             if action in ("store_true", "append_const"):
+                if equals:
+                    raise ValueError(word)
                 values[name] = action == "store_true" or [*values[name], options["const"]]
                 continue
-            text = next(remaining) if word.startswith("-") else word
+            if flag and not equals:
+                text = next(remaining)
             value = options.get("type", str)(text)
             if text.startswith("-") or value not in options.get("choices", [value]):
                 raise ValueError(text)

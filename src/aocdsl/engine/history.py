@@ -14,34 +14,46 @@ if TYPE_CHECKING:
     from ..job.job import Job
     from .loaded import Loaded
 
+SHORT_RUN_SECONDS = 0.005
 USUAL_SPEED_UP = 20  # Of native code over the VM, unless it calls Python.
 LEAST_BUILD_SECONDS, BUILD_SECONDS_A_BYTE = 0.2, 3e-5
 
 
 class History:
     def __init__(self, language: Loaded, job: Job) -> None:
-        self._language, self._cache = language, Cache()
-        name = language.path if os.path.isfile(language.path) else language.source.original  # All texts share a name.
-        self._key = ("history", name, job.source.name, job.source.size)
-        seconds: tuple[float, float] = self._cache.recall(self._key) or (0, 0)  # Either is 0 while it is unknown.
-        self._vm, self._native = seconds
+        self._language, self._job = language, job
+        self.seconds = {"vm": 0.0, "native": 0.0}  # What this run has spent on each engine.
+        self._last: tuple[float, float] | None = None  # The same for the last run, once it has been looked up.
 
     def favours_waiting(self) -> bool:
-        building = LEAST_BUILD_SECONDS + BUILD_SECONDS_A_BYTE * len(self._language.source.original)
-        return self._vm > self._native + building
+        vm, native = self._recall()
+        return vm > native + LEAST_BUILD_SECONDS + BUILD_SECONDS_A_BYTE * len(self._language.source.original)
 
-    def note(self, vm: float, native: float) -> None:
-        """Record the seconds that a finished run spent on each engine."""
-        favoured_waiting, is_calibrated = self.favours_waiting(), self._native > 0
-        if native and (vm or not self._vm):  # The VM was cut short, or has never been timed.
+    def note(self) -> None:
+        """Record a finished run. A short warm one has nothing to tell."""
+        vm, native = self.seconds["vm"], self.seconds["native"]
+        if self._last is None and vm + native <= SHORT_RUN_SECONDS:
+            return
+        favoured_waiting, (last_vm, last_native) = self.favours_waiting(), self._recall()
+        if native and (vm or not last_vm):  # The VM was cut short, or has never been timed.
             vm = max(vm, native if self._language.builds.uses_python() else native * USUAL_SPEED_UP)
         elif native:  # An edit changes the amount of work more than the ratio of the engines.
-            vm = self._vm * native / self._native if is_calibrated else self._vm
-        self._vm, self._native = vm, native
-        if self.favours_waiting() != favoured_waiting or (favoured_waiting and not is_calibrated):
-            self._cache.remember(self._key, (vm, native), is_slight=True)
+            vm = last_vm * native / last_native if last_native else last_vm
+        self._last = vm, native
+        if self.favours_waiting() != favoured_waiting or (favoured_waiting and not last_native):
+            Cache().remember(self._key(), self._last, is_slight=True)
 
     def forget(self) -> None:
         """There is nothing to wait for, as the language does not compile."""
-        if self._vm:
-            self._cache.remember(self._key, None, is_slight=True)
+        if any(self._recall()):
+            Cache().remember(self._key(), None, is_slight=True)
+
+    def _recall(self) -> tuple[float, float]:
+        """Either is 0 while it is unknown."""
+        self._last = self._last or Cache().recall(self._key()) or (0.0, 0.0)
+        return self._last
+
+    def _key(self) -> object:
+        language, program = self._language, self._job.source
+        name = language.path if os.path.isfile(language.path) else language.source.original  # All texts share a name.
+        return "history", name, program.name, program.size

@@ -15,11 +15,10 @@ from ..support.errors import EngineError, Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from ..job.job import Job
     from ..native.builds import Builds
     from ..native.toolchain.compilation import Compilation
+    from .history import History
 
 PATIENCE_SECONDS = 0.1  # A job that has taken this long is worth compiling for.
 LARGE_PROGRAM_BYTES = 150_000  # A program of this size starts the compiler at once.
@@ -35,8 +34,8 @@ _starting = _thread.allocate_lock()
 class Race:
     """The policy for one run. The VM works in a `with` block, where `TierUp` stops it when the build is ready."""
 
-    def __init__(self, builds: Builds, job: Job) -> None:
-        self._builds, self._job = builds, job
+    def __init__(self, builds: Builds, job: Job, history: History) -> None:
+        self._builds, self._job, self._history = builds, job, history
         self._compilation: Compilation | None = None
         self._turn: _thread.LockType | None = None  # Locked while the VM works.
         self._lock = _thread.allocate_lock()
@@ -45,18 +44,18 @@ class Race:
         self.has_answered = False  # Whether a value from the VM has been given out.
         self.seconds_lost = 0.0  # What the VM's last turn spent beside the compiler. No time limit counts compiling.
 
-    def begins_natively(self, was_long: Callable[[], bool]) -> bool:
+    def begins_natively(self) -> bool:
         builds = self._builds
-        return self._has_library(was_long) and builds.has_room_to_run() and not builds.is_beyond_eval(self._job)
+        return self._has_library() and builds.has_room_to_run() and not builds.is_beyond_eval(self._job)
 
-    def _has_library(self, was_long: Callable[[], bool]) -> bool:
+    def _has_library(self) -> bool:
         """Whether the library is at hand, or waiting for it is the quicker way to an answer."""
         if self._builds.is_ready():
             return True
         size, has_run = self._job.source.size, self._builds.note_run()
         is_large = size > LARGE_PROGRAM_BYTES
         may_wait = (self._job.limits.timeout or SHORTEST_LIMIT_SECONDS) >= SHORTEST_LIMIT_SECONDS
-        if size > HUGE_PROGRAM_BYTES or (may_wait and was_long()):
+        if size > HUGE_PROGRAM_BYTES or (may_wait and self._history.favours_waiting()):
             return self.wait()
         # The VM goes by the size of the process, so it would take what a later start imports for the run's own memory.
         if has_run or is_large or self._job.limits.max_memory < TIGHT_MEMORY_BYTES:

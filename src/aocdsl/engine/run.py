@@ -17,6 +17,7 @@ from ..job.alarm import within_limits
 from ..job.job import Job, Limits, Output, TierUp
 from ..language.interface import EXECUTED, NOTHING, PARSED
 from ..support.errors import Error, LimitError, ParseError, UsageError
+from .history import History
 from .race import Race
 
 TYPE_CHECKING = False
@@ -29,13 +30,11 @@ if TYPE_CHECKING:
     from ..support.source import Source
     from ..vm.machine import VirtualMachine
     from ..vm.visitor import StepListener
-    from .history import History
     from .loaded import Loaded
 
     T = TypeVar("T")
 
 ENGINES = ("auto", "vm", "native")
-SHORT_RUN_SECONDS = 0.005
 
 
 def new_job(
@@ -69,10 +68,10 @@ class Runner:
         self.language, self.job = language, job
         self.engine = "native" if engine == "native" else "vm"  # The one that answered last.
         self.names = job.interface.shown_results
-        self.seconds_used = 0.0
-        self._seconds = {"vm": 0.0, "native": 0.0}
-        self._history: History | None = None
-        self._race = Race(language.builds, job) if engine == "auto" else None  # While the VM may yet be left.
+        self.seconds_used = 0.0  # Of the time limit.
+        self._history = History(language, job)
+        # It lasts while the VM may yet be left.
+        self._race = Race(language.builds, job, self._history) if engine == "auto" else None
         self._machine: Machine | None = None
         self._stage = NOTHING
         self._has_run_natively = False
@@ -85,7 +84,7 @@ class Runner:
         if names is not None:
             self.names = list(dict.fromkeys(names))
             interface.check_results(self.names)
-        if self._race and self._race.begins_natively(lambda: self._recall().favours_waiting()):
+        if self._race and self._race.begins_natively():
             self._go_native()
         needs = max((interface.queries[name] for name in self.names if names is not None), default=EXECUTED)
         self._ask(needs, _nothing)
@@ -194,19 +193,13 @@ class Runner:
         if self._race:
             self._race.has_answered = True
 
-    def _recall(self) -> History:
-        from .history import History
-
-        self._history = self._history or History(self.language, self.job)
-        return self._history
-
     def _note_times(self) -> None:
-        """Once all the results are known. A short warm run has nothing to tell."""
-        if self._answers.keys() >= set(self.names) and (self._history or self.seconds_used > SHORT_RUN_SECONDS):
+        """Once all the results are known."""
+        if self._answers.keys() >= set(self.names):
             if self._race and self._race.has_failed:
-                self._recall().forget()
+                self._history.forget()
             else:
-                self._recall().note(**self._seconds)
+                self._history.note()
 
     def _ask(self, needs: int, question: Callable[[Machine], Any]) -> Any:
         with self._lock:
@@ -242,7 +235,7 @@ class Runner:
             return self._raced(work)
         finally:
             self.seconds_used += (seconds := monotonic() - began)
-            self._seconds[self.engine] += seconds
+            self._history.seconds[self.engine] += seconds
 
     def _may_start_again(self) -> bool:
         if self.engine == "vm":

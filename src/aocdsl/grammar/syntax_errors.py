@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import gc
 import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from ..support.collector import collector_paused
 from ..support.errors import ParseError, inert
 from ..support.source import Source
 from .grammar import Grammar
@@ -31,13 +31,8 @@ def parse_text(grammar: Grammar, source: Source, start: str) -> Any:
 
 def read(grammar: Grammar, source: Source, parse: Callable[[str], Outcome]) -> Outcome:
     """Parse a program in some way, with a final newline if the grammar demands one."""
-    collecting = gc.isenabled()
-    gc.disable()  # Halves the time of a large parse.
-    try:
+    with collector_paused():  # It halves the time of a large parse.
         return _with_an_ending(grammar, source, parse)[1]
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def check(grammar: Grammar, source: Source) -> str:

@@ -6,6 +6,7 @@ plugin can depend on anything, so a language with plugins has no record.
 
 from __future__ import annotations
 
+import marshal
 import os
 import sys
 
@@ -28,9 +29,12 @@ UNRELATED_FOLDERS = {
     "cli",
     "console",
     "distribution",
+    "engine",
     "grammars",
     "lsp",
+    "playground",
     "render",
+    "repair",
     "repl",
     "vm",
 }
@@ -52,22 +56,39 @@ class LanguageRecord:
         """
         self.source, self.folder, self.is_reloadable, self.queries = source, folder, is_reloadable, queries
         self.cache, self.is_for_calls, self.carried = Cache(), is_for_calls, carried
-        environment = carried.stamp if carried else _environment()
-        self.key = (source.name, source.original, folder, queries, is_reloadable, is_for_calls, environment)
+        settings = queries, is_reloadable, is_for_calls
+        installation = carried.stamp if carried else (platform(), sys.version, catalog.PACKAGE)
+        self.identity = (source.name, source.original, folder, settings, installation)
+        self._stamps: bytes | None = None
         # None if the language has never been run, and empty if it has but there is no up-to-date build.
-        self.fields: dict[str, Any] | None = (
-            carried.fields(is_for_calls) if carried and is_reloadable else self.cache.recall(self.key)
-        )
+        self.fields: dict[str, Any] | None
+        if carried and is_reloadable:
+            self.fields = carried.fields(is_for_calls)
+        else:
+            self.fields = self.cache.recall(self.identity)
+            if self.fields and self.fields["stamps"] != self.stamps():
+                self.fields = {}
         if self.fields and not are_unchanged(self.fields["files"]):
             self.fields = {}
+
+    @property
+    def key(self) -> object:
+        """All that a translation depends on, beside the files that the language reads."""
+        return self.identity, self.stamps()
+
+    def stamps(self) -> bytes:
+        """The versions of the code that translates. They take a while to get, and a run on the VM needs none."""
+        if self._stamps is None:
+            self._stamps = b"" if self.carried else _stamps()
+        return self._stamps
 
     def interface(self) -> Interface | None:
         """The language's interface, if it was sound and nothing that it reads has changed."""
         return Interface(**self.fields["interface"]) if self.fields else None
 
 
-def _environment() -> tuple[object, ...]:
-    """All else that a translation depends on: the platform, Python, this package's sources and Lark."""
+def _stamps() -> bytes:
+    """The time and the size of each of this package's sources, and of Lark."""
     stamps, folders = [], [catalog.PACKAGE]
     for folder in folders:
         for entry in os.scandir(folder):  # The order is steady, and another would only be a miss.
@@ -81,4 +102,4 @@ def _environment() -> tuple[object, ...]:
             status = os.stat(path)
             stamps.append((path, status.st_mtime_ns, status.st_size))
             break
-    return platform(), sys.version, folders, stamps
+    return marshal.dumps(stamps, 2)

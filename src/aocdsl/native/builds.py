@@ -48,7 +48,7 @@ class Builds:
         if record.fields:
             return record.fields["build"] is not None
         # If even this cannot be written, nor could a build.
-        return has_run or (self._cache.remember(record.key, {}, is_slight=True) and record.fields is not None)
+        return has_run or (self._cache.remember(record.identity, {}, is_slight=True) and record.fields is not None)
 
     def is_ready(self) -> bool:
         """Whether the library is loaded."""
@@ -64,6 +64,7 @@ class Builds:
 
         Nothing is started if the library is ready, or if it is not needed and no background slot is free.
         """
+        from ..support.collector import collector_paused
         from .toolchain.compilation import Compilation
 
         with self._lock:
@@ -77,9 +78,10 @@ class Builds:
             try:
                 if not in_background and self._record.is_reloadable and not self._spec().has_plugins:
                     worker = Compilation()  # It starts up while this process translates.
-                request = self._request(in_background)
-                if request and (is_needed or self._may_build_in_background(request)):
-                    self._compilation = (worker or Compilation()).submit(request)
+                with collector_paused():  # It catches up while the worker compiles.
+                    request = self._request(in_background)
+                    if request and (is_needed or self._may_build_in_background(request)):
+                        self._compilation = (worker or Compilation()).submit(request)
             except EngineError as error:
                 self._failure = error
                 raise
@@ -186,21 +188,23 @@ class Builds:
 
         record, spec, entry = self._record, self._spec(), None
         if record.is_reloadable and not spec.has_plugins:
-            entry = (record.key, {"files": spec.files, "interface": vars(spec.interface)})
+            fields = {"files": spec.files, "stamps": record.stamps(), "interface": vars(spec.interface)}
+            entry = record.identity, fields
         work: CSource | LanguageFile
         if entry and in_background:
             work = LanguageFile(record.source, record.folder, record.is_for_calls)
         else:
             work = self._source = self._source or CSource.of(spec, record.queries)
+        # For a language with a record, the worker is up already, and looks in the cache itself.
+        if isinstance(work, CSource) and (record.carried or not entry):
             carried = record.carried and record.carried.build(record.is_for_calls, work.files.whole())
-            build = carried or self._cache.recall(work.digest)
-            self._library = libraries.load(self._cache, build)
+            key: object = work.digest()
+            self._library = libraries.load(self._cache, carried or self._cache.recall(key))
             if self._library:
-                if entry:
-                    self._cache.remember(record.key, entry[1] | {"build": build})
                 return None
-        name = name_for(record.key if entry else self._source and self._source.digest)
-        return BuildRequest(name, self._cache.folder, LONGEST_COMPILE_SECONDS, compilers.find(), work, entry)
+        else:
+            key = record.key
+        return BuildRequest(name_for(key), self._cache.folder, LONGEST_COMPILE_SECONDS, compilers.find(), work, entry)
 
     def _may_build_in_background(self, request: BuildRequest) -> bool:
         from .toolchain.compilation import is_background_allowed

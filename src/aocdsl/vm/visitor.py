@@ -6,7 +6,6 @@ closure as it is made, and so keeps nothing but values.
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import attrgetter
@@ -18,6 +17,7 @@ from ..grammar.productions import Production
 from ..grammar.tree import Node, Reducer, Token
 from ..job.recursion_limit import raise_recursion_limit
 from ..language.binding import Pass
+from ..support.collector import collector_paused
 from .blocks import BlockBody
 from .calls import ActionCall, Form, maker
 from .closures import (
@@ -83,13 +83,8 @@ class Visitor:
 
     def compile_tree(self, root: Any) -> Closure:
         """The closure of a node or a token. It gives that child's value, or None if it has none."""
-        is_collecting = gc.isenabled()
-        gc.disable()  # Or it would go over a large tree again and again.
-        try:
+        with collector_paused():
             return self._walk(root)
-        finally:
-            if is_collecting:
-                gc.enable()
 
     def as_block(self, closure: Closure) -> Callable[[], Any]:
         """A function that runs a closure, and is written out once it has been called often."""

@@ -48,12 +48,13 @@ def definitions(name: str) -> dict[str, Callable[[], ast.stmt]]:
     for path in sorted(glob(pattern, root_dir=FOLDER)):
         with open(os.path.join(FOLDER, path), encoding="utf-8") as file:
             text = file.read()
-        found |= {each[1]: cache(partial(_parsed, each)) for each in DEFINITION.finditer(text)}
+        found |= {each[1]: partial(_parsed, each) for each in DEFINITION.finditer(text)}
         for node in ast.parse(DEFINITION.sub(lambda each: "\n" * each[0].count("\n"), text)).body:
             found |= dict.fromkeys(bound_names([node]), partial(_same, node))
     return found
 
 
+@cache
 def _parsed(definition: re.Match[str]) -> ast.stmt:
     return ast.parse("\n" * definition.string.count("\n", 0, definition.start()) + definition[0]).body[0]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ...job.stack import with_spare_frames
 from ...support.cache import platform
 from ...support.errors import EngineError, LanguageError
 from . import compilers, libraries
@@ -21,27 +22,26 @@ WAITING, NOT_WAITING = b"1", b"0"
 class CSource(NamedTuple):
     files: CFiles
     flags: list[str]
-    digest: str  # What the library is filed under, which is right whatever went into the C.
 
     @classmethod
     def of(cls, spec: Spec, queries: list[str] | None) -> CSource:
         from ...compiler.translate import translate
 
         try:
-            files, is_large, is_huge = translate(spec, queries or spec.results)
+            files, is_large, is_huge = with_spare_frames(lambda: translate(spec, queries or spec.results))
             flags = compilers.flags(is_large, is_huge)
         except (LanguageError, RecursionError) as cause:
             reason = cause.message if isinstance(cause, LanguageError) else "its code is nested too deeply"
             error = EngineError(f"this language cannot be compiled: {reason}", getattr(cause, "place", None))
             error.exit_code = LanguageError.exit_code
             raise error from None
-        return cls.of_files(files, flags)
+        return cls(files, flags)
 
-    @classmethod
-    def of_files(cls, files: CFiles, flags: list[str]) -> CSource:
+    def digest(self) -> str:
+        """What the library is filed under, which is right whatever went into the C."""
         from hashlib import sha256
 
-        return cls(files, flags, sha256(f"{flags}{platform()}{files.whole()}".encode()).hexdigest())
+        return sha256(f"{self.flags}{platform()}{self.files.whole()}".encode()).hexdigest()
 
 
 class LanguageFile(NamedTuple):
@@ -65,10 +65,10 @@ class Specialisation(NamedTuple):
     def source(self) -> CSource:
         from ...compiler.translate import specialise
 
-        files = specialise(self.language.load(), self.profile)
+        files = with_spare_frames(lambda: specialise(self.language.load(), self.profile))
         if files is None:
             raise EngineError("there is nothing to specialise")
-        return CSource.of_files(files, compilers.flags(is_large=False, is_hot=True))
+        return CSource(files, compilers.flags(is_large=False, is_hot=True))
 
 
 class BuildRequest(NamedTuple):

@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from threading import Event, Lock, Thread, Timer, stack_size
 from typing import BinaryIO
 
+from ...compiler.link import runtime
 from ...support.cache import BUILD_FOLDER_PREFIX, Cache, sweep_build_folders
 from ...support.errors import EngineError, Error, LanguageError
 from ...support.termination import SIGNALS
@@ -31,10 +32,11 @@ NEEDED_LATER = ("filelock", "...compiler.link.files", "ctypes")
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # Translating makes many objects and little garbage.
+    gc.disable()  # Translating makes many objects and little garbage.
     stack_size(THREAD_STACK_BYTES)  # The default is the caller's limit on its stack, which the VM raises.
     for name in NEEDED_LATER:  # The caller may still be translating, so this costs it no time.
         import_module(name, __package__)
+    runtime.common()  # So does this.
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     BuildWorker(pickle.load(sys.stdin.buffer), replies).serve(sys.stdin.buffer)
 
@@ -90,12 +92,13 @@ class BuildWorker:
         work = self._request.work
         source = work.source() if isinstance(work, Specialisation) else self._source(work)
         with self._writing:
-            build = self._cache.recall(source.digest)
+            digest = source.digest()
+            build = self._cache.recall(digest)
             if libraries.load(self._cache, build):
                 result = BuildResult(build, self._cache.read(build[0]) or b"")
             else:
-                result = self._compile(source)
-                self._cache.remember(source.digest, result.build, is_slight=True)
+                result = self._compile(source, digest)
+                self._cache.remember(digest, result.build, is_slight=True)
             self._store_record(result.build)
         return result
 
@@ -116,7 +119,7 @@ class BuildWorker:
                     self._store_record(None)
             raise
 
-    def _compile(self, source: CSource) -> BuildResult:
+    def _compile(self, source: CSource, digest: str) -> BuildResult:
         sweep_build_folders()
         with TemporaryDirectory(prefix=BUILD_FOLDER_PREFIX, ignore_cleanup_errors=True) as folder:
             invocation = Invocation(
@@ -124,7 +127,7 @@ class BuildWorker:
             )
             data = invocation.library(self._request.commands, source)
             for cache in (self._cache, Cache(folder)):
-                build = libraries.store(cache, source.digest, data)
+                build = libraries.store(cache, digest, data)
                 if libraries.load(cache, build):
                     return BuildResult(build, data)
         raise EngineError("the C compiler made a library that does not load")
