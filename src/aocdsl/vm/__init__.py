@@ -4,7 +4,7 @@ Start at `machine`, which takes a `world` of variables through a `program`.
 
     visitor, stages, calls, closures, blocks            compile a program's nodes to closures that call the actions
     compiled, instrument, bulk, laziness                the file's Python, with checks where a limit needs them
-    supervisor, meter, guards, failures                 the limits, and the error for whatever stops a run
+    supervisor, meter, guards, comparisons, failures    the limits, and the error for whatever stops a run
     builtins, steering, here, repetition, texts         the notation's built-ins
     terminal, modules                                   a run's own input, output, random numbers and clocks
     queries, read_only, final_state, answers, forked    results, each of which sees the final state

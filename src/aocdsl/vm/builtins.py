@@ -14,7 +14,8 @@ from ..language.names import MATH_NAMES
 from ..trust.confinement import Confinement
 from ..trust.library import Library
 from .blocks import Block
-from .guards import BULKY, FINITE, NESTABLE, SEQUENCES, Guards, interruptible, searchable
+from .comparisons import BULKY, NESTABLE, SEQUENCES, interruptible, searchable
+from .guards import FINITE, Guards
 from .meter import Failure, Meter
 
 GUARDS = [name for name in vars(Guards) if not name.startswith("_")]

@@ -9,7 +9,7 @@ import operator
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, compress, repeat
 from types import BuiltinMethodType, FunctionType, GeneratorType, MethodType
 from typing import Any
@@ -17,12 +17,9 @@ from typing import Any
 from ..job.job import ITERATIONS_PER_STEP
 from ..job.memory import BYTES_PER_ITEM, WORD_BYTES
 from ..job.wording import MISSING_ITEM
+from .comparisons import NESTABLE, SEQUENCES, Probe, is_heavy
 from .meter import Meter
 
-MOST_ITEMS_AT_ONCE = 1 << 22
-SEQUENCES = frozenset({list, tuple})
-NESTABLE = SEQUENCES | {dict}
-BULKY = NESTABLE | {str}
 COLLECTORS = ("dict", "frozenset", "list", "set", "sorted", "tuple")
 COMPARERS = ("max", "min", "sorted")
 CONSUMERS = (*COLLECTORS, "all", "any", "max", "min", "sum")
@@ -120,8 +117,8 @@ class Guards:
         """Call one of the `COMPARERS`."""
         if type(items) not in FINITE:
             items = self.paced(items, function.__name__ in COLLECTORS)
-        elif not arguments and "key" not in options and _is_heavy(items):
-            options["key"] = _Probe
+        elif not arguments and "key" not in options and is_heavy(items):
+            options["key"] = Probe
         return function(items, *arguments, **options)
 
     def paced(self, items: Any, is_collected: bool = True) -> Any:
@@ -154,7 +151,7 @@ class Guards:
             return method(item)
         try:
             is_light = type(item) is int or (type(item) is str and len(item) < FEW_ITEMS)
-            return method(item if is_light or not _is_heavy(method.__self__) else _Probe(item))
+            return method(item if is_light or not is_heavy(method.__self__) else Probe(item))
         except ValueError as error:
             if "not in" in str(error):  # Python does not always say what.
                 vars(error)[MISSING_ITEM] = item
@@ -166,10 +163,10 @@ class Guards:
             owner, name = method.__self__, method.__name__
             if type(owner) is str and arguments:
                 arguments = self._check_text(owner, name, *arguments)
-            elif name in SEARCHES and arguments and type(owner) in SEQUENCES and _is_heavy(owner):
-                arguments = (_Probe(arguments[0]), *arguments[1:])
-            elif name == "sort" and "key" not in options and _is_heavy(owner):
-                options["key"] = _Probe
+            elif name in SEARCHES and arguments and type(owner) in SEQUENCES and is_heavy(owner):
+                arguments = (Probe(arguments[0]), *arguments[1:])
+            elif name == "sort" and "key" not in options and is_heavy(owner):
+                options["key"] = Probe
             elif type(owner) in (bytes, bytearray) and name in PADDINGS and arguments and type(arguments[0]) is int:
                 self._require(arguments[0])
         try:
@@ -212,88 +209,3 @@ def _is_standard(function: Any) -> bool:
         owner = function.__self__
         module = (owner if isinstance(owner, type) else type(owner)).__module__
     return type(module) is str and module.partition(".")[0] in sys.stdlib_module_names
-
-
-def interruptible(value: Any) -> Any:
-    """The value, or if comparing it could take long, a copy that compares itself in Python, an item at a time."""
-    return SLOW_KINDS[type(value)](value) if type(value) in NESTABLE and _is_heavy(value) else value
-
-
-def searchable(value: Any) -> Any:
-    """As `interruptible`, for the right side of `in`. A dict is not searched by comparing."""
-    return SLOW_KINDS[type(value)](value) if type(value) in SEQUENCES and _is_heavy(value) else value
-
-
-def _is_heavy(value: Any) -> bool:
-    """Whether comparing it could take long, since a few shared lists can stand for any number of items.
-
-    This is an estimate from the first or the last item at each level.
-    """
-    if type(value) in SEQUENCES and value and type(value[0]) not in BULKY and type(value[-1]) not in BULKY:
-        return False
-    weight, levels = 1, 64
-    while type(value) in NESTABLE and value and levels:
-        levels -= 1
-        if weight > 1 and weight * len(value) > MOST_ITEMS_AT_ONCE:
-            return True
-        weight *= len(value)
-        if type(value) is dict:
-            value = next(reversed(value.values()))
-        else:
-            value = value[0] if type(value[0]) in NESTABLE else value[-1]
-    return type(value) is str and weight > 1 and weight * len(value) > 1000 * MOST_ITEMS_AT_ONCE
-
-
-class _Probe:
-    """Stands for a value among heavy ones that are searched or sorted, so that each comparison is Python's."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-    def __eq__(self, other: object) -> bool:
-        return _are_equal(other, self.value)
-
-    def __lt__(self, other: _Probe) -> Any:
-        return interruptible(self.value) < other.value
-
-    def __gt__(self, other: _Probe) -> Any:
-        return interruptible(self.value) > other.value
-
-    def __repr__(self) -> str:
-        return repr(self.value)
-
-
-def _are_equal(one: Any, other: Any) -> bool:
-    return one is other or bool(interruptible(one) == other)
-
-
-def _slow_sequence(kind: Any) -> type:
-    def comparison(test: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-        def compare(self: Any, other: Any) -> Any:
-            if not isinstance(other, kind):
-                return NotImplemented
-            if len(self) == len(other) or test not in (operator.eq, operator.ne):
-                for mine, theirs in zip(self, other, strict=False):
-                    if not _are_equal(mine, theirs):
-                        is_ordering = test not in (operator.eq, operator.ne)
-                        return test(interruptible(mine), theirs) if is_ordering else test is operator.ne
-            return test(len(self), len(other))
-
-        return compare
-
-    methods = {f"__{name}__": comparison(getattr(operator, name)) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
-    methods["__contains__"] = lambda self, item: any(_are_equal(each, item) for each in self)
-    return type(kind.__name__, (kind,), methods | {"__hash__": kind.__hash__})
-
-
-class _SlowDict(dict[Any, Any]):
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, dict):
-            return NotImplemented
-        return self.keys() == other.keys() and all(_are_equal(value, other[key]) for key, value in self.items())
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-
-SLOW_KINDS: dict[type, type] = {list: _slow_sequence(list), tuple: _slow_sequence(tuple), dict: _SlowDict}
