@@ -6,6 +6,8 @@ import pytest
 from helpers import aocdsl
 
 from aocdsl import LanguageError, load
+from aocdsl.api import loaded_of
+from aocdsl.loader import record
 
 MAIN = """
 //@ use helpers: scale
@@ -87,10 +89,10 @@ def test_a_plugin_and_the_modules_that_it_imports(tmp_path, monkeypatch):
 
 def test_another_version_of_this_package(tmp_path, monkeypatch):
     def has_build():
-        return loaded_of(aocdsl.load(file)).builds.is_ready()
+        return loaded_of(load(file)).builds.is_ready()
 
     file = tmp_path / "one.lark"
     file.write_text('start: "a"\n//@ result one = 1')
-    assert aocdsl.load(file).run("a", engine="native").results["one"] == 1 and has_build()
+    assert load(file).run("a", engine="native").results["one"] == 1 and has_build()
     monkeypatch.setattr(record, "_stamps", lambda: b"later")
     assert not has_build()
