@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from math import copysign
 
 from ...job.fields import FACTORIES
@@ -17,6 +17,7 @@ from ..typed.types import (
     GENERATOR,
     INT,
     ITEM,
+    KEY,
     NONE,
     OWN_FRAME,
     PYTHON,
@@ -33,6 +34,7 @@ from ..typed.types import (
     of,
     only,
 )
+from .keys import MOST_WORDS, HashWriter, Part, masks
 
 C_TYPES = {
     "str": "Str",
@@ -56,7 +58,8 @@ def c_bytes(data: bytes) -> str:
 def _hash(data: bytes) -> int:
     """As `hash_text` in runtime/hashing.h."""
     hash_, whole = 0, len(data) // 8 * 8
-    for word in (*memoryview(data[:whole]).cast("Q"), *data[whole:]):
+    rest = memoryview(data[-8:]).cast("Q") if 0 < whole < len(data) else data[whole:]
+    for word in (*memoryview(data[:whole]).cast("Q"), *rest):
         hash_ = ((hash_ << 23 | hash_ >> 41) ^ word) * 0x9E3779B97F4A7C15 % 2**64
     return hash_ >> 32 | 1
 
@@ -216,7 +219,7 @@ class Layout:
         kind, named = abstract.kind, self._hooks(abstract)
         fields = {} if kind.form in ("word", "generator") else fields_of(abstract)
         items = {name: each for name, each in fields.items() if name != SERIAL}
-        is_compared_by_items = is_tuple(kind) and bool(items) and not named.keys() & {"equal", "less", "hash"}
+        flat = self._flattened(of(abstract))
         traits = {
             "IS_SHARED": is_counted(of(abstract)),
             "IS_PLAIN": self._is_plain(of(abstract)),
@@ -229,8 +232,17 @@ class Layout:
             "HAS_SERIAL": SERIAL in fields,
             "HOLDS_PYTHON": holds_python([of(abstract)]),
             "IS_GENERATOR": kind in (OWN_FRAME, CLOSING_FRAME),
-            "HOLDS_INTS": is_compared_by_items and all(each.keys() == {INT} for each in fields.values()),
+            "IS_FLAT": flat is not None,
+            "HOLDS_INTS": flat is not None and all(each.keys() == {INT} for each in fields.values()),
         }
+        if flat:
+            named |= masks([*flat.leaves()])
+        elif kind in FRAMES and sum(map(words, fields.values())) <= MOST_WORDS:
+            named |= masks([leaf for part in self._parts(fields.values(), 0) for leaf in part.leaves()])
+        if kind.form in ("dict", "set") and not holds_python([fields[KEY]]):
+            key = self._flattened(fields[KEY]) or Part(fields[KEY], 0, None)
+            if key.items or key.form == "complex":
+                named["hash_key"] = self._hasher(abstract, key)
         if kind.form not in ("word", "generator"):
             named["destroy"] = "drop_generator" if kind == CLOSING_FRAME else self._destroyer(abstract)
         if kind.lineage:
@@ -238,6 +250,32 @@ class Layout:
         form = {"word": "BLOCK", "generator": "OBJECT"}.get(kind.form, kind.form.upper())
         held = [trait for trait, holds in traits.items() if holds]
         return [form, str(self.tag(kind))], held, words(of(abstract)), list(fields.values()), named
+
+    def _flattened(self, type_: Type, offset: int = 0) -> Part | None:
+        """The parts of a flat tuple. See keys.py."""
+        abstract = only(type_)
+        if not abstract or not is_tuple(abstract.kind) or offset + words(type_) > MOST_WORDS:
+            return None
+        fields = fields_of(abstract)
+        if not fields or SERIAL in fields or self._hooks(abstract.root).keys() & {"equal", "less", "hash"}:
+            return None
+        items = [*self._parts(fields.values(), offset)]
+        is_flat = all(each.type and (each.items or each.form != "record") for each in items)
+        return Part(type_, offset, items) if is_flat else None
+
+    def _parts(self, types: Iterable[Type], offset: int) -> Iterator[Part]:
+        for each in types:
+            yield self._flattened(each, offset) or Part(each, offset, None)
+            offset += words(each)
+
+    def _hasher(self, table: AbstractValue, key: Part) -> str:
+        def write(name: str) -> None:
+            is_dict = table.kind.form == "dict"
+            writer = HashWriter(self.descriptor, key, "dict key" if is_dict else "set element")
+            lines = writer.quick() if is_dict else writer.pythons()
+            self._definitions.define("INLINABLE", "Word", name, "Machine *m, const Word *key", *lines)
+
+        return self._definitions.symbol(("hasher", table), "F", write)
 
     def _destroyer(self, abstract: AbstractValue) -> str:
         """An object's or a list's is written out, since going by the descriptor takes three times as long."""

@@ -9,7 +9,7 @@ from ...language.changing_lines import changing_lines
 from ...language.module import Module
 from ...support.graphs import reachable
 from ..typed import nodes as tree
-from ..typed.types import DICT, FLOAT, INT, ITEM, LIST, PYTHON, STR, Kind, abstracts_within
+from ..typed.types import DICT, FLOAT, INT, ITEM, LIST, NONE, PYTHON, STR, Kind, abstracts_within
 from .calls import call, method
 from .classes import class_of, is_fixed_tuple, is_instance
 from .context import Context, abstract_of, after, choose, is_among, kind_of, literal, once, operation
@@ -22,6 +22,7 @@ from .spreading import entry
 EXAMPLES: dict[str, float | str] = {"bool": False, "int": 0, "float": 0.0, "str": ""}
 SHOWING = ("__format__", "__repr__", "__str__")
 MOST_ITEMS_AS_CODE = 8  # A table of literals compiles faster than a call for each.
+MOST_POSITIONS = 4
 
 
 @operation("make")
@@ -153,6 +154,30 @@ def _is_written_as(context: Context, index: tree.Const, choices: tree.Const) -> 
     return literal(isinstance(written, ast.Constant) and str(written.value) in str(choices.value).split())
 
 
+@operation("positions", split=0)
+def _positions(context: Context, pools: tree.Expr, name: tree.Const) -> tree.Expr:
+    """`(0, 1, ...)`, as long as the tuples that a function of itertools gives, or None if the user's call does not say.
+
+    The length is the argument called `name`, times the count of `pools`. If there are none, it is the second argument.
+    """
+    node, caller = context.at and context.at.node, context.instantiation.caller
+    if not isinstance(node, ast.Call) or not caller or caller.code.is_library or _is_spread(node):
+        return literal(None)
+    given = [each.value for each in node.keywords if each.arg == name.value]
+    if NONE in pools.type:
+        given, times = [*given, *node.args[1:], ast.Constant(None)], 1
+    else:
+        given, times = [*given, ast.Constant(1)], len(node.args)
+    count = given[0].value if isinstance(given[0], ast.Constant) else None
+    if type(count) is not int or not 0 < count * times <= MOST_POSITIONS:
+        return literal(None)
+    return context.tuple([literal(position) for position in range(count * times)])
+
+
+def _is_spread(node: ast.Call) -> bool:
+    return any(isinstance(each, ast.Starred) for each in node.args) or any(not each.arg for each in node.keywords)
+
+
 @operation("by_kinds")
 def _by_kinds(context: Context, function: tree.Expr, *values: tree.Expr) -> tree.Expr:
     """Call one of the library's functions with one kind of each value, so that all its tests of them are settled."""
@@ -212,6 +237,14 @@ def _text(context: Context, value: tree.Expr, mistake: tree.Const) -> tree.Expr:
 @operation("holds_only_text")
 def _holds_only_text(context: Context, items: tree.Expr) -> tree.Expr:
     return literal(all(context.read(each.slot(ITEM)).keys() <= {STR} for each in items.type.values()))
+
+
+@operation("holds_only")
+def _holds_only(context: Context, items: tree.Expr, names: tree.Const) -> tree.Expr:
+    """Whether each item is of one of the built-in classes that are named, and not of a subclass."""
+    slots = [slot for each in items.type.values() for slot in each.slots.values()]
+    kinds = {kind for slot in slots for kind in context.read(slot)}
+    return literal(all(not kind.lineage and kind.name in str(names.value).split() for kind in kinds))
 
 
 @operation("container")

@@ -76,7 +76,7 @@ def arrange_meetings(context: Context, primitive: Primitive, args: list[tree.Exp
         outcomes = getattr(args[2], "value", LESS)
         found = list(_meetings(context, args[0].type, args[1].type, outcomes, set()))
     elif Effect.ORDERS in effects:
-        keys = context.read(abstract_of(args[1]).slot(ITEM))
+        keys = context.read(abstract_of(args[primitive.patterns.index("seq")]).slot(ITEM))
         found = list(_meetings(context, keys, keys, LESS, set()))
     elif Effect.COMPARES in effects and any(_needs_help(each.kind, NONE, EQUAL) for each in met):
         first = args[0].type

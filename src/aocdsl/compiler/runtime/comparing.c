@@ -8,6 +8,28 @@ INLINE int are_alike_sequences(Seen a, Seen b) {
     return is_sequence(a) && is_sequence(b) && !((a.type->traits ^ b.type->traits) & IS_FROZEN);
 }
 
+ROUTINE Int text_order(Str a, Str b) {
+    View x = view(&a), y = view(&b);
+    Int common = x.size < y.size ? x.size : y.size;
+    if (common >= 8 && eight_bytes(x.bytes) != eight_bytes(y.bytes))
+        return __builtin_bswap64(eight_bytes(x.bytes)) < __builtin_bswap64(eight_bytes(y.bytes)) ? -1 : 1;
+    Int difference = memcmp(x.bytes, y.bytes, common);
+    return difference ? difference : x.size - y.size;
+}
+
+ROUTINE int ordered_by_value(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b,
+                             int outcomes) {
+    if (type != other || !(type->traits & IS_FLAT)) return is_ordered(m, seen(type, a), seen(other, b), outcomes);
+    for (int i = 0; i < type->words; i++) {
+        if (a[i] == b[i]) continue;
+        if (type->ints >> i & 1) return !!(int_outcome(m, a[i], b[i]) & outcomes);
+        if (!(type->texts >> i & 1)) return is_ordered(m, (Seen){type, a}, (Seen){type, b}, outcomes);
+        Int order = (poll_stop(m), str_order(a[i], b[i]));
+        if (order) return !!(outcome_of(order, 0) & outcomes);
+    }
+    return !!(outcomes & EQUAL);
+}
+
 /* LESS, EQUAL or GREATER, or 0 if either number is a NaN. */
 ROUTINE int numbers_outcome(Machine *m, Seen a, Seen b) {
     int is_a_whole = a.type->form != FLOAT, is_b_whole = b.type->form != FLOAT;
@@ -17,10 +39,31 @@ ROUTINE int numbers_outcome(Machine *m, Seen a, Seen b) {
     return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : 0;
 }
 
-/* Move `a` and `b` to their first items that differ, if they have any. */
+/* Whether values that have the same words are equal, as a container sees it. */
+INLINE int are_known_by_words(const Type *a, const Type *b) {
+    return a && b && are_alike(a, b) && (a->form != RECORD || a->traits & IS_FLAT);
+}
+
+/* Move `a` and `b` to their first items that differ, if they have any. What has the same words is skipped at once. */
 ROUTINE int find_difference(Machine *m, Seen *a, Seen *b) {
+    const Type *type = a->type;
+    Int i = 0, left = 0;
+    if (type == b->type && type->traits & IS_FLAT) {
+        Int word = 0;
+        while (word < type->words && a->at[word] == b->at[word]) word++;
+        if (word == type->words) return 0;
+        while (left + type->parts[i]->words <= word) left += type->parts[i++]->words;
+    } else {
+        Row x = row_of(*a), y = row_of(*b);
+        if (are_known_by_words(x.item, y.item)) {
+            Int words = x.item->words, end = words * (x.length < y.length ? x.length : y.length);
+            while (left < end && x.at[left] == y.at[left]) left++;
+            if (left == end) return 0;
+            i = words == 1 ? left : left / words, left = i * words;
+        }
+    }
     Seen x, y;
-    for (Int i = 0, left = 0, right = 0; next_item(*a, i, &left, &x) && next_item(*b, i, &right, &y); i++)
+    for (Int right = left; next_item(*a, i, &left, &x) && next_item(*b, i, &right, &y); i++)
         if (x.type->form == INT && y.type->form == INT ? *x.at != *y.at : !is_same(m, x, y)) return *a = x, *b = y, 1;
     return 0;
 }
@@ -59,7 +102,7 @@ ROUTINE int is_identical(Machine *m, Seen a, Seen b) {
     return a.type->traits & b.type->traits & HAS_SERIAL ? serial_of(a) == serial_of(b) : are_parts_identical(m, a, b);
 }
 
-ROUTINE int contents_equal(Machine *m, Seen a, Seen b) {
+INLINE int contents_equal(Machine *m, Seen a, Seen b) {
     const Type *type = a.type, *other = b.type;
     if (type->equal || other->equal) {
         if (is_one_type(type, other)) return type->equal(m, a.at, b.at);
@@ -82,10 +125,8 @@ INLINE const Type *native_side(Seen a, Seen b) {
     return type->python || type->traits & (IS_BOXED | IS_FROZEN) ? NULL : type;
 }
 
-/* As containers compare their items: the very same object is equal to itself, whatever it says. */
-ROUTINE int is_same(Machine *m, Seen a, Seen b) {
+OUTLINE int is_same_in_general(Machine *m, Seen a, Seen b) {
     int is_equal;
-    poll_stop(m);
     if ((a.type->traits | b.type->traits) & IS_PYTHON) {
         const Type *native = native_side(a, b);
         if (native && native->equal && !(native->traits & IS_STRICT)) return meet(m, EQUAL, a, b);
@@ -108,11 +149,39 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     return is_equal;
 }
 
+INLINE int is_plain_tuple(const Type *type) {
+    return type->form == LIST ? type->traits & IS_FROZEN : type->traits & IS_FLAT;
+}
+
+/* As containers compare their items: the very same object is equal to itself, whatever it says. */
+ROUTINE int is_same(Machine *m, Seen a, Seen b) {
+    poll_stop(m);
+    if (!is_plain_tuple(a.type) || !is_plain_tuple(b.type)) return is_same_in_general(m, a, b);
+    Row x = row_of(a), y = row_of(b);
+    if (!are_known_by_words(x.item, y.item)) return is_same_in_general(m, a, b);
+    if (x.length != y.length) return 0;
+    for (Int i = 0, words = x.length * x.item->words; i < words; i++)
+        if (x.at[i] != y.at[i]) return !(x.item->traits & IS_PLAIN) && is_same_in_general(m, a, b);
+    return 1;
+}
+
+ROUTINE int same_by_value(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
+    if (type == other && type->traits & IS_COMPLEX) return same_float(a, b) && same_float(a + 1, b + 1);
+    if (type == other && type->traits & IS_FLAT) {
+        int i = 0;
+        while (i < type->words && (a[i] == b[i] || (type->texts >> i & 1 && str_equal(m, a[i], b[i])))) i++;
+        if (i == type->words || (type->ints | type->texts) >> i & 1) return i == type->words;
+    }
+    return is_same(m, seen(type, a), seen(other, b));
+}
+
 ROUTINE int is_ordered(Machine *m, Seen a, Seen b, int outcomes) {
     int outcome;
     while (are_alike_sequences(a, b) && !a.type->less && !b.type->less)
         if (!find_difference(m, &a, &b)) return !!(outcome_of(sequence_length(a), sequence_length(b)) & outcomes);
-    if (is_number(a) && is_number(b)) {
+    if (a.type->form == INT && b.type->form == INT) {
+        outcome = int_outcome(m, *a.at, *b.at);
+    } else if (is_number(a) && is_number(b)) {
         outcome = numbers_outcome(m, a, b);
     } else if (a.type->form == STR && b.type->form == STR) {
         poll_stop(m); /* A sort may compare long strings many times. */

@@ -5,7 +5,10 @@ enum { SMALLEST_DICT = 4, SPARSE = 8 };
 ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
     Dict old = *dict;
     *dict = (Dict){old.header, .version = old.version + 1};
-    if ((KEY->traits | VALUE->traits) & IS_SHARED)
+    if (old.used && old.length == old.used) {
+        release_each(m, KEY, old.entries + 1, old.used, ENTRY_WORDS);
+        release_each(m, VALUE, VALUE_IN(old.entries), old.used, ENTRY_WORDS);
+    } else
         EACH_ENTRY(&old, entry) {
             release_value(m, KEY, entry + 1);
             release_value(m, VALUE, VALUE_IN(entry));
@@ -17,7 +20,7 @@ ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
 INLINE void index_entry(Dict *dict, uint64_t hash, Int number) {
     uint64_t slot = hash >> dict->shift;
     while (dict->index[slot]) slot = (slot + 1) & (dict->index_size - 1);
-    dict->index[slot] = number + 1;
+    dict->index[slot] = slot_mark(dict, hash) | (number + 1);
 }
 
 INLINE void new_index(Machine *m, Dict *dict, Int size) {
@@ -37,7 +40,7 @@ OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
     dict->entries = reallocate(m, dict->entries, dict->capacity * entry_bytes, capacity * entry_bytes);
     dict->capacity = capacity;
     deallocate(m, dict->index, dict->index_size * sizeof(uint32_t));
-    new_index(m, dict, capacity * (capacity <= 1024 ? SPARSE : 2));
+    new_index(m, dict, capacity * (capacity <= 1024 ? SPARSE : capacity <= 32768 ? SPARSE / 2 : 2));
     for (Int number = 0; number < dict->used; number++) index_entry(dict, *ENTRY(dict, number), number);
 }
 
@@ -68,14 +71,30 @@ ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number) {
     if (dict->used > 32 && dict->length < dict->used / 2) dict_grow(m, type, dict);
 }
 
+ROUTINE Int dict_clone(Machine *m, const Type *type, Dict *dict, const Type *given, Dict *from) {
+    if (dict->capacity || !from->length || from->length < from->used || given->parts[0] != KEY ||
+        given->parts[1] != VALUE)
+        return 0;
+    Int entry_bytes = ENTRY_WORDS * sizeof(Word), index_bytes = from->index_size * sizeof(uint32_t);
+    Dict copy = *from;
+    copy.header = dict->header, copy.version = dict->version + 1;
+    copy.entries = memcpy(allocate(m, from->capacity * entry_bytes), from->entries, from->used * entry_bytes);
+    copy.index = memcpy(allocate(m, index_bytes), from->index, index_bytes);
+    *dict = copy;
+    retain_each(KEY, copy.entries + 1, copy.used, ENTRY_WORDS);
+    retain_each(VALUE, VALUE_IN(copy.entries), copy.used, ENTRY_WORDS);
+    return 1;
+}
+
 ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type *other, const Dict *b) {
     if (a->length != b->length) return 0;
     int hashes_differ = (KEY->traits ^ other->parts[0]->traits) & HOLDS_PYTHON;
     if (hashes_differ && KEY->traits & HOLDS_PYTHON) return dicts_equal(m, other, b, type, a);
     EACH_ENTRY(a, entry) {
         uint64_t hash = hashes_differ ? mix(0, python_hash(m, seen(KEY, entry + 1))) | 1 : *entry;
-        Word *match = find_hashed(m, other, b, hash, KEY, entry + 1);
-        if (!match || !same(m, VALUE, VALUE_IN(entry), other->parts[1], match + 1 + other->parts[0]->words)) return 0;
+        Int number = find_hashed(m, other, b, hash, KEY, entry + 1);
+        if (number < 0) return 0;
+        if (!same(m, VALUE, VALUE_IN(entry), other->parts[1], dict_value(m, other, (Dict *)b, number))) return 0;
     }
     return 1;
 }

@@ -13,18 +13,25 @@
 
 ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict);
 
-INLINE Word *find_hashed(Machine *m, const Type *type, const Dict *dict, uint64_t hash, const Type *given,
-                         const Word *key) {
-    if (!dict->length) return NULL;
+/* The bits of a slot that an entry's number does not need are from its hash, which spares a look at most wrong ones. */
+INLINE uint32_t slot_mark(const Dict *dict, uint64_t hash) { return hash >> 8 & -dict->index_size; }
+
+/* The number of the entry that holds a key, or -1. */
+INLINE Int find_hashed(Machine *m, const Type *type, const Dict *dict, uint64_t hash, const Type *given,
+                       const Word *key) {
+    if (!dict->length) return -1;
     for (uint64_t slot = hash >> dict->shift; dict->index[slot]; slot = (slot + 1) & (dict->index_size - 1)) {
-        Word *entry = ENTRY(dict, dict->index[slot] - (Int)1);
-        if (LIKELY(*entry == hash && same(m, KEY, entry + 1, given, key))) return entry;
+        uint32_t number = (dict->index[slot] ^ slot_mark(dict, hash)) - 1;
+        if (UNLIKELY(number >= dict->index_size)) continue;
+        const Word *entry = ENTRY(dict, (Int)number);
+        if (LIKELY(*entry == hash) && LIKELY(same(m, KEY, entry + 1, given, key))) return number;
     }
-    return NULL;
+    return -1;
 }
 
-INLINE Word *dict_find(Machine *m, const Type *type, const Dict *dict, const Word *key) {
-    return find_hashed(m, type, dict, hash_of(m, KEY, key), KEY, key);
+/* The library reaches entries by their numbers too. */
+INLINE Int dict_entry(Machine *m, const Type *type, Dict *dict, const Word *key) {
+    return find_hashed(m, type, dict, hash_of(m, type, key), KEY, key);
 }
 
 /* Add an entry for a key that the dict lacks. The caller fills it in. */
@@ -39,34 +46,34 @@ INLINE Word *dict_add(Machine *m, const Type *type, Dict *dict, uint64_t hash, c
 }
 
 INLINE Int dict_contains(Machine *m, const Type *type, Dict *dict, const Word *key) {
-    return dict_find(m, type, dict, key) != NULL;
+    return dict_entry(m, type, dict, key) >= 0;
 }
 
 INLINE Word *dict_at(Machine *m, const Type *type, Dict *dict, const Word *key) {
-    Word *entry = dict_find(m, type, dict, key);
-    if (UNLIKELY(!entry)) fail_missing(m, KEY, key);
-    return VALUE_IN(entry);
+    Int number = dict_entry(m, type, dict, key);
+    if (UNLIKELY(number < 0)) fail_missing(m, KEY, key);
+    return VALUE_IN(ENTRY(dict, number));
 }
 
 INLINE Word *dict_set_default(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
-    Word hash = hash_of(m, KEY, key), *entry = find_hashed(m, type, dict, hash, KEY, key);
-    return entry ? VALUE_IN(entry) : dict_add(m, type, dict, hash, key, value);
+    Word hash = hash_of(m, type, key);
+    Int number = find_hashed(m, type, dict, hash, KEY, key);
+    return number >= 0 ? VALUE_IN(ENTRY(dict, number)) : dict_add(m, type, dict, hash, key, value);
+}
+
+INLINE void dict_set_value(Machine *m, const Type *type, Dict *dict, Int number, const Word *value) {
+    replace_value(m, VALUE, VALUE_IN(ENTRY(dict, number)), value);
 }
 
 INLINE void dict_set(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
-    Word hash = hash_of(m, KEY, key), *entry = find_hashed(m, type, dict, hash, KEY, key);
-    if (entry) replace_value(m, VALUE, VALUE_IN(entry), value);
+    Word hash = hash_of(m, type, key);
+    Int number = find_hashed(m, type, dict, hash, KEY, key);
+    if (number >= 0) dict_set_value(m, type, dict, number, value);
     else dict_add(m, type, dict, hash, key, value);
 }
 
 /* For code that runs once, such as a table's literal, where being quick to compile matters more. */
 OUTLINE void dict_set_apart(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value);
-
-/* The library reaches entries by their numbers, with -1 for none. */
-INLINE Int dict_entry(Machine *m, const Type *type, Dict *dict, const Word *key) {
-    Word *entry = dict_find(m, type, dict, key);
-    return entry ? (entry - dict->entries) / ENTRY_WORDS : -1;
-}
 
 INLINE Int dict_next(UNUSED Machine *m, const Type *type, Dict *dict, Int number) {
     while (number < dict->used && !*ENTRY(dict, number)) number++;
@@ -86,4 +93,7 @@ INLINE Word *dict_value(UNUSED Machine *m, const Type *type, Dict *dict, Int num
 
 /* A dict whose entries are mostly deleted is compacted, so that finding its first or last entry stays quick. */
 ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number);
+
+/* Copy the entries of a dict of the same type into an empty one, or else give 0. */
+ROUTINE Int dict_clone(Machine *m, const Type *type, Dict *dict, const Type *given, Dict *from);
 ROUTINE int dicts_equal(Machine *m, const Type *type, const Dict *a, const Type *other, const Dict *b);

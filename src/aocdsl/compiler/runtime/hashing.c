@@ -6,18 +6,23 @@ OUTLINE uint32_t hash_text(Machine *m, Text *text) {
     Int i = 0;
     poll_stop(m);
     for (; i + 8 <= text->size; i += 8) hash = mix(hash, eight_bytes(text->bytes + i));
-    for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
+    if (i && i < text->size) hash = mix(hash, eight_bytes(text->bytes + text->size - 8));
+    else
+        for (; i < text->size; i++) hash = mix(hash, text->bytes[i]);
     return text->hash = hash >> 32 | 1;
 }
 
-ROUTINE void require_hashable(Machine *m, const Type *type) {
-    if (type->form < LIST || type->form > SET || type->traits & IS_FROZEN) return;
+EXIT fail_unhashable(Machine *m, const Type *type) {
     int size, outer_size;
     const char *name = class_name(type, &size), *role = m->key_role;
     if (!role || m->python_version < 314) throw_error(m, "TypeError", "unhashable type: '%.*s'", size, name);
     const char *outer = class_name(m->key_type, &outer_size);
     throw_error(m, "TypeError", "cannot use '%.*s' as a %s (unhashable type: '%.*s')", outer_size, outer, role, size,
                 name);
+}
+
+INLINE void require_hashable(Machine *m, const Type *type) {
+    if (type->form >= LIST && type->form <= SET && !(type->traits & IS_FROZEN)) fail_unhashable(m, type);
 }
 
 SLOW_PATH Int big_hash(Machine *m, Int a) {
@@ -46,6 +51,15 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
     require_hashable(m, type);
     poll_stop(m), check_stack(m);
     if (type->form == SET) return mix(hash, frozenset_hash(type, POINTER(*value.at)));
+    Row row = row_of(value);
+    if (row.item && row.item->traits & IS_PLAIN) {
+        for (Int i = 0, words = row.length * row.item->words; i < words; i++) hash = mix(hash, row.at[i]);
+        return hash;
+    }
+    if (row.item && row.item->form == STR) {
+        for (Int i = 0; i < row.length; i++) hash = mix(hash, str_digest(m, row.at[i]));
+        return hash;
+    }
     for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
         hash = item.type->form == INT ? mix(hash, *item.at) : mix_value(m, hash, item);
     return hash;
@@ -53,12 +67,17 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
 
 ROUTINE Int float_hash(double x) {
     int exponent;
-    if (fabs(x) < 0x1p60 && x == (Int)x) return not_minus_one(x);
+    if (is_small_whole(x)) return not_minus_one(x);
     if (isnan(x)) return mix(0, float_word(x)) >> 24; /* Python goes by its address, so any will do. */
     if (!isfinite(x)) return x > 0 ? 314159 : -314159;
     uint64_t whole = ldexp(frexp(fabs(x), &exponent), 53), turn = ((exponent - 53) % 61 + 61) % 61;
     Int hash = ((whole << turn) & HASH_MODULUS) | whole >> (61 - turn);
     return not_minus_one(x < 0 ? -hash : hash);
+}
+
+ROUTINE uint64_t float_digest(Machine *m, double x) {
+    if (fabs(x) >= 0x1p61 && isfinite(x)) return pinned(m, big_from_float(m, x));
+    return fabs(x) < 0x1p61 && x == (Int)x ? (Int)x : float_hash(x);
 }
 
 /* CPython hashes the bytes in which it keeps a string: one, two or four for each character, as the widest needs. */
@@ -107,15 +126,31 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     Seen item;
     if (m->hash_bytes && type->traits & IS_UNIQUE && type->name && find_name(value, &item)) return python_hash(m, item);
     if (type->form <= STR || type->form == OBJECT) return mix_value(m, 0, value) >> 24;
-    if (type->traits & IS_COMPLEX)
-        return not_minus_one(float_hash(float_in(value.at)) + 1000003u * (uint64_t)float_hash(float_in(value.at + 1)));
+    if (type->traits & IS_COMPLEX) return complex_hash(value.at);
     require_hashable(m, type);
     poll_stop(m), check_stack(m);
     if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));
     uint64_t sum = XX_PRIME_5;
-    for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
-        sum = hash_lane(sum, item.type->form == INT ? int_hash(m, *item.at) : python_hash(m, item));
+    Row row = row_of(value);
+    if (row.item && row.item->form == INT)
+        for (Int i = 0; i < row.length; i++) sum = hash_lane(sum, int_hash(m, row.at[i]));
+    else if (row.item && row.item->form == STR)
+        for (Int i = 0; i < row.length; i++) sum = hash_lane(sum, str_hash(m, row.at[i]));
+    else
+        for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
+            sum = hash_lane(sum, item.type->form == INT ? int_hash(m, *item.at) : python_hash(m, item));
     return tuple_hash(sum, sequence_length(value));
+}
+
+ROUTINE Int any_hash_as(Machine *m, const char *role, const Type *type, const Word *value) {
+    Seen key = seen(type, value);
+    return python_hash(m, within_key(m, role, key.type, key));
+}
+
+ROUTINE uint64_t any_key_hash(Machine *m, const Type *type, const Word *value) {
+    if (type->traits & HOLDS_PYTHON) return mix(0, any_hash_as(m, "dict key", type, value));
+    Seen key = seen(type, value);
+    return mix_value(m, 0, within_key(m, "dict key", key.type, key));
 }
 
 ROUTINE Int bytes_hash(Machine *m, Str raw) { return int_from_signed(m, str_hash(m, raw)); }

@@ -8,15 +8,18 @@
 #include "strings.h"
 
 ROUTINE Int float_hash(double x);
-ROUTINE Int frozenset_hash(const Type *type, const Set *set);
+ROUTINE Int frozenset_hash(const Type *type, Set *set);
 
 /* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
 INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }
 
-/* A whole float is mixed in as the equal int, whose handle must then stay the same. */
+INLINE int is_small_whole(double x) { return fabs(x) < 0x1p60 && x == (Int)x; }
+
+/* What stands for a float in a hash. A whole one has the equal int, whose handle must then stay the same. */
+ROUTINE uint64_t float_digest(Machine *m, double x);
+
 INLINE uint64_t mix_float(Machine *m, uint64_t hash, double x) {
-    if (UNLIKELY(fabs(x) >= 0x1p61 && isfinite(x))) return mix(hash, pinned(m, big_from_float(m, x)));
-    return mix(hash, fabs(x) < 0x1p61 && x == (Int)x ? (Int)x : float_hash(x));
+    return mix(hash, LIKELY(is_small_whole(x)) ? (uint64_t)(Int)x : float_digest(m, x));
 }
 
 INLINE uint64_t mix_complex(Machine *m, uint64_t hash, const Word *parts) {
@@ -36,16 +39,18 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value);
 ROUTINE Int python_hash(Machine *m, Seen value);
 
 /* Python's words for a key that cannot be hashed say what it was for. */
-INLINE Seen as_key(Machine *m, const char *role, Seen key) { return m->key_role = role, m->key_type = key.type, key; }
+INLINE Seen within_key(Machine *m, const char *role, const Type *key, Seen part) {
+    return m->key_role = role, m->key_type = key, part;
+}
 
-INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
-    uint64_t hash = 0;
-    if (type->traits & HOLDS_PYTHON) return mix(0, python_hash(m, as_key(m, "dict key", seen(type, value)))) | 1;
-    if (type->traits & IS_COMPLEX) return mix_complex(m, 0, value) | 1;
+ROUTINE uint64_t any_key_hash(Machine *m, const Type *type, const Word *value);
+
+/* Of a key of a dict. It is never 0. */
+INLINE uint64_t hash_of(Machine *m, const Type *dict, const Word *value) {
+    const Type *type = dict->parts[0];
+    if (dict->hash_key) return dict->hash_key(m, value) | 1;
     if (type->form == STR) return mix(0, str_digest(m, *value)) | 1;
-    if (!(type->traits & IS_PLAIN)) return mix_value(m, 0, as_key(m, "dict key", seen(type, value))) | 1;
-    for (int i = 0; i < type->words; i++) hash = mix(hash, value[i]);
-    return hash | 1;
+    return (type->form < FLOAT ? mix(0, *value) : any_key_hash(m, type, value)) | 1;
 }
 
 #define HASH_MODULUS (((uint64_t)1 << 61) - 1)
@@ -53,12 +58,19 @@ INLINE uint64_t hash_of(Machine *m, const Type *type, const Word *value) {
 #define XX_PRIME_2 14029467366897019727u
 #define XX_PRIME_5 2870177450012600261u
 
-INLINE Int not_minus_one(Int hash) { return hash == -1 ? -2 : hash; }
+INLINE Int not_minus_one(Int hash) { return hash - (hash == -1); }
 
 SLOW_PATH Int big_hash(Machine *m, Int a);
 
 INLINE Int int_hash(Machine *m, Int a) {
-    return LIKELY((uint64_t)a < HASH_MODULUS) ? a : a < 0 && a > -(Int)HASH_MODULUS ? not_minus_one(a) : big_hash(m, a);
+    return LIKELY(a + (HASH_MODULUS - 1) < 2 * HASH_MODULUS - 1) ? not_minus_one(a) : big_hash(m, a);
+}
+
+INLINE Int usual_float_hash(double x) { return LIKELY(is_small_whole(x)) ? not_minus_one(x) : float_hash(x); }
+
+INLINE Int complex_hash(const Word *parts) {
+    return not_minus_one(usual_float_hash(float_in(parts)) +
+                         1000003u * (uint64_t)usual_float_hash(float_in(parts + 1)));
 }
 
 INLINE uint64_t hash_lane(uint64_t sum, uint64_t lane) {
@@ -80,13 +92,11 @@ INLINE Int str_hash(Machine *m, Str s) {
 /* Gives an int, where the others give a word. */
 ROUTINE Int bytes_hash(Machine *m, Str raw);
 
+ROUTINE Int any_hash_as(Machine *m, const char *role, const Type *type, const Word *value);
+
 INLINE Int hash_as(Machine *m, const char *role, const Type *type, const Word *value) {
     if (type->form == INT) return int_hash(m, *value);
-    if (type->form == STR) return str_hash(m, *value);
-    if (!(type->traits & HOLDS_INTS)) return python_hash(m, as_key(m, role, seen(type, value)));
-    uint64_t sum = XX_PRIME_5;
-    for (int i = 0; i < type->count; i++) sum = hash_lane(sum, int_hash(m, value[i]));
-    return tuple_hash(sum, type->count);
+    return type->form == STR ? str_hash(m, *value) : any_hash_as(m, role, type, value);
 }
 
 INLINE Int value_hash(Machine *m, const Type *type, const Word *value) { return hash_as(m, NULL, type, value); }

@@ -9,6 +9,7 @@ OUTLINE void destroy_queued(Machine *m, Header *object) {
 }
 
 ROUTINE void destroy_any(Machine *m, Header *object) {
-    int is_tracked = !!(object->type->traits & IS_TRACKED);
-    DESTROY(is_tracked, own_size(object->type), empty_out(m, object));
+    const Type *type = object->type;
+    int is_tracked = !!(type->traits & IS_TRACKED);
+    DESTROY(is_tracked, own_size(type), empty_out(m, object));
 }

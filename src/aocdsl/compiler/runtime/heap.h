@@ -35,7 +35,7 @@ INLINE void empty_out(Machine *m, Header *object) {
     else if (type->form == DICT) dict_clear(m, type, (Dict *)object);
     else if (type->form == SET) set_clear(m, type, (Set *)object);
     else if (type->traits & IS_PYTHON) hold_gil(m), PY.Py_DecRef(((Wrapper *)object)->object);
-    else release_parts(m, type, FIELDS(object));
+    else if (type->form == OBJECT || type->traits & IS_SHARED) release_parts(m, type, FIELDS(object));
 }
 
 ROUTINE void destroy_any(Machine *m, Header *object);

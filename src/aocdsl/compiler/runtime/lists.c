@@ -28,33 +28,37 @@ ROUTINE void list_clear(Machine *m, const Type *type, List *list) {
     List old = *list;
     list->length = list->capacity = 0;
     list->items = NULL;
-    if (ITEM->form == STR)
-        for (Int i = 0; i < old.length; i++) str_release(m, old.items[i]);
-    else if (ITEM->traits & IS_SHARED)
-        for (Int i = 0; i < old.length; i++) release_value(m, ITEM, AT(&old, i));
+    release_each(m, ITEM, old.items, old.length, ITEM->words);
     deallocate(m, old.items, old.capacity * ITEM_BYTES);
 }
 
-/* The type is looked at once, since it is no constant here. */
-INLINE void retain_items(const Type *type, const Word *items, Int count) {
-    if (type->form == STR)
-        for (Int i = 0; i < count; i++) str_retain(items[i]);
-    else if (type->traits & IS_SHARED)
-        for (Int i = 0; i < count; i++) retain_value(type, items + i * type->words);
+enum { FEW_WORDS = 16 }; /* A loop copies these sooner than a call of `memcpy` would. */
+
+ROUTINE void append_items(Machine *m, const Type *type, List *list, const Word *items, Int count) {
+    const Type *item = ITEM;
+    Int words = count * item->words, length = list->length;
+    if (!count) return;
+    if (!list->items) {
+        Int capacity = count > FEWEST_ITEMS || type->traits & IS_FROZEN ? count : FEWEST_ITEMS;
+        list->items = allocate(m, capacity * ITEM_BYTES), list->capacity = capacity;
+    } else if (length + count > list->capacity) {
+        list_grow(m, type, list, length + count);
+    }
+    Word *to = AT(list, length);
+    list->length = length + count;
+    if (words > FEW_WORDS) memcpy(to, items, words * sizeof(Word));
+    else
+        for (Int i = 0; i < words; i++) to[i] = items[i];
+    if (item->traits & IS_SHARED) retain_each(item, items, count, item->words);
 }
 
 ROUTINE void append_slice(Machine *m, const Type *type, List *list, const Type *given, const List *from, Slice slice) {
     const Type *item = given->parts[0];
     list_reserve(m, type, list, list->length + slice.count);
-    if (slice.count && slice.step == 1 && ITEM->form == item->form) {
-        memcpy(AT(list, list->length), AT(from, slice.start), slice.count * ITEM_BYTES);
-        retain_items(ITEM, AT(list, list->length), slice.count);
-        list->length += slice.count;
-    } else {
-        for (Int i = 0; i < slice.count; i++, list->length++)
-            widen_value(m, ITEM, AT(list, list->length), item,
-                        from->items + (slice.start + i * slice.step) * item->words);
-    }
+    if (slice.count && slice.step == 1 && ITEM->form == item->form)
+        return append_items(m, type, list, AT(from, slice.start), slice.count);
+    for (Int i = 0; i < slice.count; i++, list->length++)
+        widen_value(m, ITEM, AT(list, list->length), item, from->items + (slice.start + i * slice.step) * item->words);
 }
 
 ROUTINE void list_move_items(Machine *m, const Type *type, List *list, const Type *given, List *from) {
@@ -71,7 +75,10 @@ ROUTINE void list_move_items(Machine *m, const Type *type, List *list, const Typ
 
 ROUTINE void list_append_slice(Machine *m, const Type *type, List *list, const Type *given, List *whole, Int start,
                                Int stop, Int step) {
-    append_slice(m, type, list, given, whole, slice_of(m, whole->length, start, stop, step));
+    if (step != OMITTED || ITEM->form != given->parts[0]->form || list == whole || !whole->length)
+        return append_slice(m, type, list, given, whole, slice_of(m, whole->length, start, stop, step));
+    Slice slice = slice_of(m, whole->length, start, stop, 1);
+    append_items(m, type, list, AT(whole, slice.start), slice.count);
 }
 
 ROUTINE void list_repeat(Machine *m, const Type *type, List *list, Int times) {
@@ -151,6 +158,18 @@ ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, Int start,
     if (slice.count != items->length) shift_tail(type, list, slice.start + slice.count, slice.start + items->length);
     for (Int i = 0; i < items->length; i++) copy_value(ITEM, AT(list, slice.start + i * slice.step), AT(items, i));
     release(m, items);
+}
+
+/* The steps are fewer than the items, and go the shorter way round. */
+ROUTINE void list_rotate(Machine *m, const Type *type, List *list, Int steps) {
+    Int length = list->length;
+    if (steps > 0 && UNLIKELY(list->skipped < steps)) reserve_front(m, type, list);
+    if (steps < 0 && UNLIKELY(list->capacity < length - steps)) list_grow(m, type, list, length - steps);
+    Int moved = steps * ITEM->words, all = length * ITEM->words;
+    Word *items = list->items;
+    for (Int i = -moved; i < 0; i++) items[i] = items[all + i];
+    for (Int i = 0; i < -moved; i++) items[all + i] = items[i];
+    list->items = items - moved, list->skipped -= steps, list->capacity += steps;
 }
 
 ROUTINE void list_reverse(UNUSED Machine *m, const Type *type, List *list) {

@@ -35,6 +35,20 @@ INLINE void list_set(Machine *m, const Type *type, List *list, Int index, const 
     else replace_value(m, ITEM, list_at(m, type, list, index), item);
 }
 
+INLINE Int list_precedes(Machine *m, const Type *type, List *list, Int i, Int j) {
+    return value_ordered(m, ITEM, AT(list, i), ITEM, AT(list, j), LESS);
+}
+
+/* The indices are not negative, but a comparison may have shortened the list. */
+INLINE void list_swap(Machine *m, const Type *type, List *list, Int i, Int j) {
+    if (UNLIKELY(i >= list->length) || UNLIKELY(j >= list->length)) fail(m, "index out of range");
+    Word *one = AT(list, i), *other = AT(list, j);
+    UNROLLED for (int word = 0; word < ITEM->words; word++) {
+        Word kept = one[word];
+        one[word] = other[word], other[word] = kept;
+    }
+}
+
 INLINE void list_append(Machine *m, const Type *type, List *list, const Word *item) {
     if (UNLIKELY(list->length == list->capacity)) list_reserve(m, type, list, list->length + 1);
     copy_value(ITEM, AT(list, list->length++), item);
@@ -49,8 +63,12 @@ INLINE void list_append_as(Machine *m, const Type *type, List *list, const Type 
 
 ROUTINE void append_slice(Machine *m, const Type *type, List *list, const Type *given, const List *from, Slice slice);
 
+/* Append items of the list's own type. If they lie in it, it must have room already. */
+ROUTINE void append_items(Machine *m, const Type *type, List *list, const Word *items, Int count);
+
 INLINE void list_extend(Machine *m, const Type *type, List *list, const Type *given, List *more) {
-    append_slice(m, type, list, given, more, (Slice){0, 1, more->length});
+    if (ITEM->form == given->parts[0]->form && more != list) append_items(m, type, list, more->items, more->length);
+    else append_slice(m, type, list, given, more, (Slice){0, 1, more->length});
 }
 
 /* Move all the items of `from` to an empty list. A sort does so before it calls its key function, and again after. */
@@ -110,4 +128,6 @@ INLINE Int list_count(Machine *m, const Type *type, List *list, const Type *give
     return count;
 }
 
+/* As a deque does. */
+ROUTINE void list_rotate(Machine *m, const Type *type, List *list, Int steps);
 ROUTINE void list_reverse(UNUSED Machine *m, const Type *type, List *list);

@@ -20,12 +20,14 @@ EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(me
 EXIT over_limit(Machine *m, const char *limit) { leave(m, OVER_LIMIT, limit, strlen(limit)); }
 EXIT unforeseen(Machine *m) { leave(m, UNFORESEEN, "", 0); }
 
+enum { LARGE_PAGES_FROM = 4 << 20 };
+
 /* Large pages make a big table several times cheaper both to fill and to look things up in. */
 ROUTINE void *resize_block(void *old, Int size) {
     void *block = realloc(old, size);
 #ifdef MADV_HUGEPAGE
     uintptr_t slack = (uintptr_t)block % 4096;
-    if (block && size >= 4 << 20) madvise((Byte *)block - slack, size + slack, MADV_HUGEPAGE);
+    if (block && size >= LARGE_PAGES_FROM) madvise((Byte *)block - slack, size + slack, MADV_HUGEPAGE);
 #endif
     return block;
 }
@@ -68,8 +70,10 @@ OUTLINE void free_large(Machine *m, void *memory, Int size) {
 
 OUTLINE void *carve(Machine *m, Int size) {
     if (m->fresh_end - m->fresh < size) {
-        m->fresh = resize_large(m, NULL, 0, CHUNK);
-        m->fresh_end = m->fresh + CHUNK;
+        int is_roomy = m->memory_used >= LARGE_PAGES_FROM && m->memory_limit - m->memory_used > 16 * LARGE_PAGES_FROM;
+        Int chunk = is_roomy ? LARGE_PAGES_FROM : CHUNK;
+        m->fresh = resize_large(m, NULL, 0, chunk);
+        m->fresh_end = m->fresh + chunk;
     }
     m->fresh += size;
     return m->fresh - size;
@@ -84,7 +88,7 @@ OUTLINE void *reallocate(Machine *m, void *old, Int old_size, Int size) {
 }
 
 ROUTINE Int grown_capacity(Machine *m, Int needed, Int capacity, Int each) {
-    Int spare = (m->memory_limit - m->memory_used) / each / 2;
-    Int wanted = capacity + (capacity < spare ? capacity : spare);
+    Int spare_bytes = (m->memory_limit - m->memory_used) / 2;
+    Int wanted = capacity + (capacity * each <= spare_bytes ? capacity : spare_bytes / each);
     return needed > wanted ? needed : wanted;
 }

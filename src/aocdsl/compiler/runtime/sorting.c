@@ -1,10 +1,13 @@
 #include "sorting.h"
+#include "strings.h"
 
 /* A rank is one word that sorts as the start of its key does. Keys are compared only where their ranks tie. */
 typedef struct {
     uint64_t rank;
     Int position;
 } Ranked;
+
+enum { FEW_TO_SORT = 6 }; /* These are sorted by insertion. */
 
 /* It lies beyond the small ints, and goes by the count of bits and then the leading ones. */
 COLD Int big_rank(Machine *m, Int a) {
@@ -20,48 +23,103 @@ ROUTINE uint64_t rank_of(Machine *m, const Type *type, const Word *key) {
     case BOOL: return *key ^ sign;
     case FLOAT: return *key & sign ? -*key : *key | sign; /* 0.0 and -0.0 get the same rank. */
     case STR: {
-        Str s = *key;
+        if (*key & 1) return __builtin_bswap64(*key >> 8);
+        const Text *text = text_of(*key);
         uint64_t first_bytes = 0;
-        memcpy(&first_bytes, view(&s).bytes, view(&s).size < 8 ? view(&s).size : 8);
+        memcpy(&first_bytes, text->bytes, text->size < 8 ? text->size : 8);
         return __builtin_bswap64(first_bytes);
     }
+    case LIST: return ((List *)POINTER(*key))->length ? rank_of(m, type->parts[0], ((List *)POINTER(*key))->items) : 0;
     case RECORD: return type->count && type->traits & IS_FROZEN && !type->less ? rank_of(m, type->parts[0], key) : 0;
     default: return 0;
     }
 }
 
-OUTLINE int breaks_tie(Machine *m, const Type *key, const Word *keys, Int left, Int right, Int reverse) {
-    Seen first = seen(key, keys + left * key->words), second = seen(key, keys + right * key->words);
-    return reverse ? is_ordered(m, first, second, LESS) : is_ordered(m, second, first, LESS);
+/* Pack a flat tuple's leading ints into each rank, as far as their ranges allow. Gives how many there was room for. */
+ROUTINE int pack_ranks(const Type *key, const List *keys, Ranked *ranked) {
+    int column = 0;
+    for (Int i = 0; i < keys->length; i++) ranked[i].rank = 0;
+    for (int room = 64; column < key->words && key->ints >> column & 1; column++) {
+        const Word *numbers = keys->items + column;
+        Int least = *numbers, most = *numbers;
+        for (Int i = 0; i < keys->length; i++) {
+            Int number = numbers[i * key->words];
+            least = number < least ? number : least, most = number > most ? number : most;
+        }
+        if (!is_small(least) || !is_small(most)) break;
+        int bits = 64 - __builtin_clzll((most - least) | 1);
+        if ((room -= bits) < 0) break;
+        for (Int i = 0; i < keys->length; i++) ranked[i].rank |= (numbers[i * key->words] - least) << room;
+    }
+    return column;
+}
+
+/* Gives whether keys that differ may have the same rank. */
+ROUTINE int give_ranks(Machine *m, const Type *key, const List *keys, Ranked *ranked) {
+    int packed = key->ints & 1 ? pack_ranks(key, keys, ranked) : 0;
+    if (packed) return packed < key->words;
+    int may_tie = key->form > STR || key->form < BOOL || (key->form == INT && m->bigs.capacity);
+    for (Int i = 0; i < keys->length; i++) {
+        const Word *at = keys->items + i * key->words;
+        ranked[i].rank = rank_of(m, key, at);
+        may_tie |= key->form == STR && !(*at & 1 && *at >> 8 * str_size(*at)); /* It is long, or may end in NUL. */
+    }
+    return may_tie;
+}
+
+typedef struct {
+    Machine *m;
+    const Type *key; /* NULL if the ranks settle everything. */
+    const Word *keys;
+    int outcome;
+} Ties;
+
+OUTLINE int breaks_tie(const Ties *ties, Int later, Int earlier) {
+    const Type *key = ties->key;
+    const Word *a = ties->keys + later * key->words, *b = ties->keys + earlier * key->words;
+    return ordered_by_value(ties->m, key, a, key, b, ties->outcome);
+}
+
+INLINE int goes_before(const Ties *ties, const Ranked *later, const Ranked *earlier) {
+    if (ties->key && later->rank == earlier->rank) return breaks_tie(ties, later->position, earlier->position);
+    return later->rank < earlier->rank;
+}
+
+ROUTINE void merge_sort(const Ties *ties, Ranked *from, Ranked *to, Int count, int ends_in_other) {
+    if (count <= FEW_TO_SORT) {
+        Ranked *sorted = ends_in_other ? to : from;
+        for (Int i = 0, place; i < count; i++) {
+            Ranked next = from[i];
+            for (place = i; place && goes_before(ties, &next, sorted + place - 1); place--)
+                sorted[place] = sorted[place - 1];
+            sorted[place] = next;
+        }
+        return;
+    }
+    Int half = count / 2;
+    poll_stop(ties->m);
+    merge_sort(ties, from, to, half, !ends_in_other);
+    merge_sort(ties, from + half, to + half, count - half, !ends_in_other);
+    const Ranked *left = ends_in_other ? from : to, *right = left + half, *left_end = right - 1,
+                 *right_end = left + count - 1;
+    Ranked *first = ends_in_other ? to : from, *last = first + count - 1;
+    if (!goes_before(ties, right, left_end)) return (void)memcpy(first, left, count * sizeof *left);
+    /* From both ends at once: neither waits for the other, and no half can run out. */
+    for (Int i = 0; i < half; i++) {
+        Int takes_right = goes_before(ties, right, left), takes_left = goes_before(ties, right_end, left_end);
+        *first++ = left[(right - left) & -takes_right], right += takes_right, left += 1 - takes_right;
+        *last-- = right_end[(left_end - right_end) & -takes_left], left_end -= takes_left, right_end -= 1 - takes_left;
+    }
+    if (count % 2) *first = left <= left_end ? *left : *right;
 }
 
 /* This and `sort_as_python` take room for two Ranked for each key, and leave the sorted positions at its start. */
-ROUTINE void merge_by_rank(Machine *m, const Type *key, List *keys, Int reverse, Ranked *space) {
+ROUTINE void sort_by_rank(Machine *m, const Type *key, List *keys, Int reverse, Ranked *space) {
     Int count = keys->length;
-    int may_tie = key->form > FLOAT || key->form < BOOL || (key->form == INT && m->bigs.capacity);
-    Ranked *from = space, *to = space + count;
-    for (Int i = 0; i < count; i++)
-        from[i] = (Ranked){rank_of(m, key, keys->items + i * key->words) ^ (reverse ? UINT64_MAX : 0), i};
-    for (Int width = 1; width < count; width *= 2) {
-        poll_stop(m);
-        for (Int low = 0; low < count; low += 2 * width) {
-            const Ranked *left = from + low, *middle = from + (low + width < count ? low + width : count);
-            const Ranked *right = middle, *high = from + (low + 2 * width < count ? low + 2 * width : count);
-            Ranked *next = to + low;
-            while (left < middle && right < high) {
-                int takes_right = right->rank < left->rank;
-                if (may_tie && right->rank == left->rank)
-                    takes_right = breaks_tie(m, key, keys->items, left->position, right->position, reverse);
-                *next++ = *(takes_right ? right : left);
-                right += takes_right, left += !takes_right;
-            }
-            while (left < middle) *next++ = *left++;
-            while (right < high) *next++ = *right++;
-        }
-        Ranked *merged = to;
-        to = from, from = merged;
-    }
-    for (Int i = 0; i < count; i++) ((Int *)space)[i] = from[i].position;
+    Ties ties = {m, give_ranks(m, key, keys, space) ? key : NULL, keys->items, reverse ? GREATER : LESS};
+    for (Int i = 0; i < count; i++) space[i] = (Ranked){reverse ? ~space[i].rank : space[i].rank, i};
+    merge_sort(&ties, space, space + count, count, 0);
+    for (Int i = 0; i < count; i++) ((Int *)space)[i] = space[i].position;
 }
 
 ROUTINE void sort_as_python(Machine *m, const Type *key, List *keys, Int reverse, Int python_version, Int *space) {
@@ -121,7 +179,7 @@ ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *key
     if (count < 2) return;
     Int *order = allocate(m, size);
     if (is_totally_ordered(key, 4) && !(has_floats(key) && has_nan((Seen){keys_type, (Word *)&keys})))
-        merge_by_rank(m, key, keys, reverse, (Ranked *)order);
+        sort_by_rank(m, key, keys, reverse, (Ranked *)order);
     else
         ON_ERROR(sort_as_python(m, key, keys, reverse, python_version, order),
                  abandon_sort(m, type, list, order, count, reverse));

@@ -12,12 +12,41 @@ ROUTINE Int count_characters(const Byte *bytes, Int size) {
     return length;
 }
 
+INLINE uint32_t four_bytes(const Byte *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* Up to eight bytes as a word, by loads that may overlap. */
+INLINE uint64_t few_bytes(const Byte *bytes, Int size) {
+    if (size >= 4) return four_bytes(bytes) | (uint64_t)four_bytes(bytes + size - 4) << 8 * (size - 4);
+    return size ? bytes[0] | bytes[size / 2] << 8 * (size / 2) | bytes[size - 1] << 8 * (size - 1) : 0;
+}
+
 /* Copy, and give the end of the copy. */
-INLINE Byte *copy_bytes(Byte *to, const Byte *from, Int size) { return (Byte *)memcpy(to, from, size) + size; }
+INLINE Byte *copy_bytes(Byte *to, const Byte *from, Int size) {
+    if (size > 16) memcpy(to, from, size);
+    else if (size >= 8) memcpy(to, from, 8), memcpy(to + size - 8, from + size - 8, 8);
+    else if (size >= 4) memcpy(to, from, 4), memcpy(to + size - 4, from + size - 4, 4);
+    else if (size) to[0] = from[0], to[size / 2] = from[size / 2], to[size - 1] = from[size - 1];
+    return to + size;
+}
 
 ROUTINE Str str_from(Machine *m, const Byte *bytes, Int size, int is_ascii) {
+    Int length = is_ascii ? size : count_characters(bytes, size);
+    if (size <= 7 && size == length) return few_bytes(bytes, size) << 8 | size << 1 | 1;
     Str s;
-    memcpy(str_make(m, &s, size, is_ascii ? size : count_characters(bytes, size)), bytes, size);
+    copy_bytes(str_make(m, &s, size, length), bytes, size);
+    return s;
+}
+
+ROUTINE Str wide_str_at(Machine *m, Str s, Int index) { return str_next(m, view(&s), &(Int){offset_of(m, s, index)}); }
+
+ROUTINE Str text_concat(Machine *m, Str a, Str b) {
+    View x = view(&a), y = view(&b);
+    Str s;
+    copy_bytes(copy_bytes(str_make(m, &s, x.size + y.size, x.length + y.length), x.bytes, x.size), y.bytes, y.size);
     return s;
 }
 
@@ -71,7 +100,7 @@ ROUTINE void str_append(Machine *m, Str *s, Str more) {
         text->bytes = (Byte *)(text + 1);
         *s = (uintptr_t)text;
     }
-    memcpy((Byte *)(text + 1) + text->size, v.bytes, v.size);
+    copy_bytes((Byte *)(text + 1) + text->size, v.bytes, v.size);
     text->size += v.size, text->length += v.length, text->hash = 0;
 }
 
@@ -184,12 +213,6 @@ ROUTINE Int str_ends_with(Machine *m, Str s, Str part, Int start, Int end) {
            !memcmp(view(&s).bytes + end - p.size, p.bytes, p.size);
 }
 
-INLINE Str joined_item(Machine *m, const Type *type, List *items, Int index) {
-    Seen item = seen(ITEM, AT(items, index));
-    if (item.type->form != STR) unforeseen(m);
-    return *item.at;
-}
-
 ROUTINE Str str_of_bytes(Machine *m, UNUSED const Type *type, List *data) {
     const Word *restrict items = data->items;
     Int size = data->length;
@@ -214,21 +237,21 @@ ROUTINE Int bytes_are_ascii(UNUSED Machine *m, Str raw) {
     return bits < 0x80;
 }
 
+/* Inference has seen to it that each item is a string, though it may have a tag. */
 ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator) {
+    if (!items->length) return EMPTY;
     View between = view(&separator);
-    Int gaps = items->length ? items->length - 1 : 0, size = bytes_for(m, gaps, between.size),
-        length = gaps * between.length;
-    for (Int i = 0; i < items->length; i++) {
-        Str item = joined_item(m, type, items, i);
-        size += view(&item).size, length += view(&item).length;
-    }
+    Int count = items->length, words = ITEM->words;
+    Int size = bytes_for(m, count - 1, between.size), length = (count - 1) * between.length;
+    const Word *strings = items->items + words - 1;
+    for (Int i = 0; i < count; i++) size += str_size(strings[i * words]), length += str_length(m, strings[i * words]);
     Str result;
-    Byte *bytes = str_make(m, &result, size, length);
-    for (Int i = 0; i < items->length; i++) {
-        Str item = joined_item(m, type, items, i);
-        View v = view(&item);
-        if (i && between.size) bytes = copy_bytes(bytes, between.bytes, between.size);
-        bytes = copy_bytes(bytes, v.bytes, v.size);
+    Byte *bytes = str_make(m, &result, size, length), *end = bytes + size;
+    for (Int i = 0; i < count; i++) {
+        Str item = strings[i * words];
+        if (between.size && i) bytes = copy_bytes(bytes, between.bytes, between.size);
+        if (item & 1 && end - bytes >= 8) memcpy(bytes, &(Word){item >> 8}, 8), bytes += str_size(item);
+        else bytes = copy_bytes(bytes, view(strings + i * words).bytes, str_size(item));
     }
     return result;
 }

@@ -72,20 +72,22 @@ INLINE Str str_character_at(Machine *m, Str s, Int offset) {
     return LIKELY(byte < 0x80) ? ascii_character(byte) : str_part(m, view(&s), offset, offset + character_size(byte));
 }
 
+ROUTINE Str wide_str_at(Machine *m, Str s, Int index);
+
 INLINE Str str_at(Machine *m, Str s, Int index) {
-    View v = view(&s);
-    index = checked_index(m, index, v.length);
-    Int offset = LIKELY(v.size == v.length) ? index : offset_of(m, s, index);
-    return str_next(m, v, &offset);
+    if (s & 1) return ascii_character(s >> 8 >> 8 * checked_index(m, index, str_size(s)));
+    const Text *text = text_of(s);
+    index = checked_index(m, index, text->length);
+    if (LIKELY(text->size == text->length && text->bytes[index] < 0x80)) return ascii_character(text->bytes[index]);
+    return wide_str_at(m, s, index);
 }
 
-INLINABLE Str str_concat(Machine *m, Str a, Str b) {
-    View x = view(&a), y = view(&b);
-    Str s;
-    Byte *bytes = str_make(m, &s, x.size + y.size, x.length + y.length);
-    memcpy(bytes, x.bytes, x.size);
-    memcpy(bytes + x.size, y.bytes, y.size);
-    return s;
+ROUTINE Str text_concat(Machine *m, Str a, Str b);
+
+INLINE Str str_concat(Machine *m, Str a, Str b) {
+    Int mark = (a & 0xFF) + (b & 0xFF) - 1;
+    if (!(a & b & 1) || mark > 15) return text_concat(m, a, b);
+    return (a >> 8 | b >> 8 << 8 * str_size(a)) << 8 | mark;
 }
 
 /* `*s += more`, in place if nothing else holds it. */

@@ -28,7 +28,24 @@ ROUTINE void retain_parts(const Type *type, const Word *value) {
 
 ROUTINE void release_parts(Machine *m, const Type *type, const Word *value) {
     const Type *part;
+    if (type->texts | type->objects) return release_words(m, type, value);
     EACH_PART(type, part, offset) release_value(m, part, value + offset);
+}
+
+ROUTINE void retain_each(const Type *type, const Word *values, Int count, Int stride) {
+    if (!(type->traits & IS_SHARED)) return;
+    if (type->form == STR || type->form >= LIST)
+        for (; count; count--, values += stride) str_retain(*values);
+    else
+        for (; count; count--, values += stride) retain_value(type, values);
+}
+
+ROUTINE void release_each(Machine *m, const Type *type, const Word *values, Int count, Int stride) {
+    if (!(type->traits & IS_SHARED)) return;
+    if (type->form == STR)
+        for (; count; count--, values += stride) str_release(m, *values);
+    else
+        for (; count; count--, values += stride) release_value(m, type, values);
 }
 
 EXIT fail_missing(Machine *m, const Type *type, const Word *key) {

@@ -31,10 +31,11 @@ enum Trait {
     IS_FROZEN = 8,  /* A tuple or a frozenset. */
     IS_COMPLEX = 16,
     IS_STRICT = 32,     /* Its `equal` is false for every other class. */
-    HOLDS_INTS = 64,    /* A tuple whose items are all ints. */
+    IS_FLAT = 64,       /* A tuple that is compared word by word. See cgen/keys.py. */
     IS_UNIQUE = 128,    /* A copy of it is itself, as for a function. */
     IS_GENERATOR = 256, /* The frame of a true generator, and not of what stands for a built-in iterator. */
     HAS_SERIAL = 512,   /* A record whose last word tells it from an equal one. See typed/identity.py. */
+    HOLDS_INTS = 1024,  /* A flat tuple whose items are all ints. */
     IS_BOXED = 4096,    /* It is compared and hashed as its first field is. */
     IS_PYTHON = 8192,
     HOLDS_PYTHON = 16384, /* It is a Python object, or a key with one in it. Such keys are hashed as Python does. */
@@ -58,7 +59,9 @@ typedef struct Type {
     void (*destroy)(Machine *m, Header *object);
     Hook *equal, *less, *hash, *repr, *snapshot, *python, *call;
     Int (*resume)(Machine *m, Header *generator, void *item);
-    const char *title; /* Of a generator: what comes before " at" in its text. */
+    const char *title;             /* Of a generator: what comes before " at" in its text. */
+    uint32_t ints, texts, objects; /* A bit for each word of the fields that is one. See cgen/keys.py. */
+    Word (*hash_key)(Machine *m, const Word *key); /* Of a dict or a set whose keys are flat. */
 } Type;
 
 UNUSED static const Type type_nothing = {NOTHING, .traits = IS_PLAIN, .words = 1};
@@ -81,15 +84,20 @@ typedef struct {
     Header header;
     Int length, used, capacity, version;
     Word *entries;
-    uint32_t *index; /* Open addressing; holds an entry's number plus one. */
+    uint32_t *index; /* Open addressing; holds an entry's number plus one, and its `slot_mark`. */
     Int index_size, shift;
 } Dict;
 
 /* Laid out as CPython's is; see sets.h. */
 typedef struct {
     Header header;
-    Int length, fill, mask, finger;
+    Int length, mask;
+    Int fill : 56, has_counted : 8; /* Short strings are not counted, so a set of them is copied or freed at once. */
+    Int finger; /* Where `pop` looks first. A frozenset keeps the complement of its hash here, once that is known. */
     Word *entries;
+    Word filter;   /* The `filter_bit` of each member that it has had. Most others can be ruled out by it, while it is
+                      small. */
+    Word occupied; /* A bit for each entry that has a member. A large table has its bits after its entries. */
 } Set;
 
 /* A Str with its low bit set holds up to seven ASCII characters itself, above a byte with their count. Any other
@@ -142,6 +150,13 @@ INLINE int str_equal(Machine *m, Str a, Str b) { return a == b || (UNLIKELY(!((a
         has_next; \
     })
 
+/* For a loop over a value's words, whose count is a constant in a language's own code. */
+#ifdef AOCDSL_LANGUAGE
+#define UNROLLED _Pragma("GCC unroll 8")
+#else
+#define UNROLLED
+#endif
+
 #define POINTER(word) ((void *)(uintptr_t)(word))
 #define FIELDS(object) ((Word *)((Header *)(object) + 1))
 #define EACH_PART(type, part, offset) \
@@ -187,9 +202,22 @@ OUTLINE void tagged_release_apart(Machine *m, Value value);
 ROUTINE void retain_parts(const Type *type, const Word *value);
 ROUTINE void release_parts(Machine *m, const Type *type, const Word *value);
 
+#define EACH_WORD(mask, i) for (uint32_t left = (mask), i; left && (i = __builtin_ctz(left), 1); left &= left - 1)
+
+/* A Text begins with its count, so it is retained as an object is. */
+INLINE void retain_words(const Type *type, const Word *value) {
+    EACH_WORD(type->texts | type->objects, i) str_retain(value[i]);
+}
+
+INLINE void release_words(Machine *m, const Type *type, const Word *value) {
+    EACH_WORD(type->texts, i) str_release(m, value[i]);
+    EACH_WORD(type->objects, i) release(m, POINTER(value[i]));
+}
+
 INLINE void retain_value(const Type *type, const Word *value) {
     if (!(type->traits & IS_SHARED)) return;
     if (type->form == STR) str_retain(*value);
+    else if (type->form == RECORD && type->texts | type->objects) retain_words(type, value);
     else if (type->form == TAGGED) tagged_retain((Value){value[0], value[1]});
     else if (type->form == RECORD) retain_parts(type, value);
     else if (*value) retain(POINTER(*value));
@@ -198,14 +226,19 @@ INLINE void retain_value(const Type *type, const Word *value) {
 INLINE void release_value(Machine *m, const Type *type, const Word *value) {
     if (!(type->traits & IS_SHARED)) return;
     if (type->form == STR) str_release(m, *value);
+    else if (type->form == RECORD && type->texts | type->objects) release_words(m, type, value);
     else if (type->form == TAGGED) tagged_release(m, (Value){value[0], value[1]});
     else if (type->form == RECORD) release_parts(m, type, value);
     else release(m, POINTER(*value));
 }
 
+/* The same for many values, each `stride` words after the last. The type is looked at only once. */
+ROUTINE void retain_each(const Type *type, const Word *values, Int count, Int stride);
+ROUTINE void release_each(Machine *m, const Type *type, const Word *values, Int count, Int stride);
+
 INLINE void move_value(const Type *type, Word *to, const Word *from) {
-    if (__builtin_constant_p(type->words) && type->words > 2) return (void)memcpy(to, from, type->words * sizeof(Word));
-    for (int i = 0; i < type->words; i++) to[i] = from[i];
+    int words = type->words;
+    UNROLLED for (int i = 0; i < words; i++) to[i] = from[i];
 }
 
 INLINE void copy_value(const Type *type, Word *to, const Word *from) {
@@ -359,7 +392,8 @@ INLINE Slice slice_of(Machine *m, Int length, Int start, Int stop, Int step) {
     Int lowest = step < 0 ? -1 : 0, highest = length + lowest;
     start = start == OMITTED ? (step < 0 ? highest : lowest) : clamped(start, length, lowest, highest);
     stop = stop == OMITTED ? (step < 0 ? lowest : highest) : clamped(stop, length, lowest, highest);
-    return (Slice){start, step, range_length(start, stop, step)};
+    Int count = step == 1 ? stop - start : (Int)range_length(start, stop, step);
+    return (Slice){start, step, count < 0 ? 0 : count};
 }
 
 /* Defined in host.h: has Python do what needs its tables or its exact wording. Arguments are pairs of a type and an

@@ -141,7 +141,10 @@ class Counter(dict, _Closed):
                 self[key] = count + self.get(key, 0) if sign > 0 else self.get(key, 0) - count
         elif items is not None:
             for key in items:
-                self[key] = self.get(key, 0) + sign
+                if (number := _entry(ops.container(self), key)) >= 0:
+                    _set_value(ops.container(self), number, _value(ops.container(self), number) + sign)
+                else:
+                    self[key] = sign
 
     def most_common(self, n: int | None = None):
         entries = sorted(self.items(), key=lambda entry: entry[1], reverse=True)
@@ -250,6 +253,9 @@ class deque(_Closed):
         """What `repeat` compares."""
         return self._items, self.maxlen
 
+    def __listed__(self):
+        return self._items
+
     def _trim(self, end):
         self._changes = _wrapping_add(self._changes, 1)
         if self.maxlen is not None and len(self._items) > self.maxlen:
@@ -286,12 +292,9 @@ class deque(_Closed):
     def rotate(self, n: size = 1, /):
         size = len(self._items)
         if size > 1:
-            steps = _small(n % size)
+            steps = _small(+n if -size <= 2 * n <= size else (n + size // 2) % size - size // 2)
             self._changes = _wrapping_add(self._changes, 1)
-            for _ in range(steps if steps <= size // 2 else 0):
-                self._items.insert(0, self._items.pop())
-            for _ in range(size - steps if steps > size // 2 else 0):
-                self._items.append(self._items.pop(0))
+            _rotate(self._items, steps)
 
     def insert(self, index: size, item, /):
         if len(self._items) == self.maxlen:

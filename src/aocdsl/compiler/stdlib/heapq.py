@@ -1,22 +1,28 @@
 """These take CPython's own steps, so that a heap's list has its items in the same places."""
 
 
+def _is_less(heap, one, other):
+    if ops.is_fixed(_item(heap, one)):  # It is compared where it lies, since a copy would take as long.
+        return _precedes(heap, one, other)
+    return _item(heap, one) < _item(heap, other)
+
+
 def _sink(heap, start, position):
-    item = heap[position]
-    while _small(position) > start and item < _item(heap, parent := (_small(position) - 1) >> 1):
-        heap[position] = _item(heap, parent)
+    while start < _small(position) < len(heap):
+        parent = (_small(position) - 1) >> 1
+        if not _is_less(heap, position, parent):
+            break
+        _swap(heap, position, parent)
         position = parent
-    heap[position] = item
 
 
 def _sift(heap, position):
-    start, item, child = position, heap[position], 2 * _small(position) + 1
+    start, child = position, 2 * _small(position) + 1
     while child < len(heap):
-        if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
-            child += 1
-        heap[position] = heap[child]
+        if child + 1 < len(heap):  # A branch on the comparison would be mispredicted half the time.
+            child = _small(child) + (not _is_less(heap, child, child + 1))
+        _swap(heap, position, child)
         position, child = child, 2 * _small(child) + 1
-    heap[position] = item
     _sink(heap, start, position)
 
 

@@ -192,45 +192,51 @@ def groupby(iterable, key=None):
     while has_more():
         wanted = waiting[0][0]
         yield wanted, group(number, wanted)
-        for _ in group(number, wanted):
-            pass
+        while has_more() and _is_same(wanted, waiting[0][0]):
+            waiting.pop()
         number += 1
 
 
-def product(*iterables, repeat: size = _ABSENT):
+def product(*iterables, repeat: int = _ABSENT):
     if repeat is _ABSENT and ops.is_fixed(iterables) and len(iterables) == 2:
         firsts, seconds = ops.each(list, iterables)
-        return ((one, other) for one in firsts for other in seconds)
-    if repeat is not _ABSENT and repeat < 0:
-        raise ValueError("repeat argument cannot be negative")
-    times = 1 if repeat is _ABSENT else repeat
-    return _product([list(each) for each in iterables if times] * times)
+        for one in firsts:
+            for other in seconds:
+                yield one, other
+    else:
+        if repeat is not _ABSENT and repeat < 0:
+            raise ValueError("repeat argument cannot be negative")
+        times = 1 if repeat is _ABSENT else repeat
+        pools = [list(each) for each in iterables if times] * times
+        yield from _product(pools, ops.positions(iterables, "repeat"))
 
 
-def _product(pools):
-    indices = [0] * len(pools)
+def _product(pools, positions):
+    """Like those below, it keeps a list of the chosen items, and changes only those that it must."""
     position = 0 if all(pools) else -1
+    indices, chosen = [0] * len(pools), [pool[0] for pool in pools if position == 0]
     while position >= 0:
-        row = ops.new(tuple)
-        for number, index in enumerate(indices):
-            _append(row, pools[number][index])
-        yield row
+        yield _first_items(chosen, len(chosen), positions)
         position = len(pools) - 1
-        while position >= 0 and indices[position] == len(pools[position]) - 1:
-            indices[position] = 0
+        while position >= 0:
+            pool, index = _item(pools, position), _small(_item(indices, position)) + 1
+            index = 0 if index == len(pool) else index
+            indices[position], chosen[position] = index, _item(pool, index)
+            if index:
+                break
             position -= 1
-        if position >= 0:
-            indices[position] += 1
 
 
-def _chosen(pool, indices, count):
+def _first_items(items, count, positions):
+    """Where the count is known when this is compiled, the tuple need not be on the heap."""
+    if positions is not None:
+        return ops.each(lambda position: _item(items, position), positions)
     row = ops.new(tuple)
-    for position in range(count):
-        _append(row, pool[indices[position]])
+    _append_slice(row, items, None, count, None)
     return row
 
 
-def _pool(items, r: size):
+def _pool(items, r: int):
     if r < 0:
         raise ValueError("r must be non-negative")
     return list(items)
@@ -238,45 +244,46 @@ def _pool(items, r: size):
 
 def permutations(iterable, r: int | None = None):
     pool = _pool(iterable, r or 0)
-    return _permutations(pool, len(pool) if r is None else r)
+    yield from _permutations(pool, len(pool) if r is None else r, ops.positions(None, "r"))
 
 
-def _permutations(pool, r):
-    indices, cycles = list(range(len(pool))), list(range(len(pool), len(pool) - r, -1))
+def _permutations(pool, r, positions):
+    """`turns` counts how many items each position has yet to take. After the last, the rest are put back in order."""
     position = 0 if r <= len(pool) else -1
+    turns = list(range(len(pool), len(pool) - r, -1)) if position == 0 else []
     while position >= 0:
-        yield _chosen(pool, indices, r)
-        position = r - 1
-        while position >= 0 and cycles[position] == 1:
-            indices.append(indices.pop(position))
-            cycles[position] = len(pool) - position
+        yield _first_items(pool, r, positions)
+        position = len(turns) - 1
+        while position >= 0 and _item(turns, position) == 1:
+            turns[position] = len(pool) - position
+            for later in range(position + 1, len(pool)):
+                _swap(pool, _small(later) - 1, later)
             position -= 1
         if position >= 0:
-            cycles[position] -= 1
-            other = -cycles[position]
-            indices[position], indices[other] = indices[other], indices[position]
+            turns[position] = left = _small(_item(turns, position)) - 1
+            _swap(pool, position, len(pool) - left)
 
 
 def combinations(iterable, r):
-    return _combinations(_pool(iterable, r), r, 1)
+    yield from _combinations(_pool(iterable, r), r, 1, ops.positions(None, "r"))
 
 
 def combinations_with_replacement(iterable, r):
-    return _combinations(_pool(iterable, r), r, 0)
+    yield from _combinations(_pool(iterable, r), r, 0, ops.positions(None, "r"))
 
 
-def _combinations(pool, r, gap):
+def _combinations(pool, r, gap, positions):
     """Each index is at least `gap` more than the one before it."""
-    indices = [position * gap for position in range(r)]
-    position = 0 if r == 0 or indices[-1] < len(pool) else -1
+    position = 0 if r == 0 or (r - 1) * gap < len(pool) else -1
+    indices = [each * gap for each in range(r if position == 0 else 0)]
+    chosen = [pool[index] for index in indices]
     while position >= 0:
-        yield _chosen(pool, indices, r)
+        yield _first_items(chosen, r, positions)
         position, highest = len(indices) - 1, len(pool) - 1
-        while position >= 0 and indices[position] == highest:
+        while position >= 0 and _item(indices, position) == highest:
             position, highest = position - 1, _wrapping_add(highest, -_small(gap))
         if position >= 0:
-            indices[position] = index = _small(indices[position]) + 1
-            later = position + 1
+            later, index = position, _small(_item(indices, position)) + 1
             while later < len(indices):
-                indices[later] = index = _wrapping_add(index, gap)
-                later += 1
+                indices[later], chosen[later] = index, _item(pool, index)
+                later, index = later + 1, _wrapping_add(index, gap)

@@ -263,6 +263,9 @@ SEQUENCES = [
     P(f"_append_slice(items: seq, whole: like, {SLICE}) -> None", "list_append_slice", GROWS),
     P("_repeat(items: seq, times: int) -> None", "list_repeat", SHRINKS),
     P("_item(items: seq, index: int) -> T", "list_item", LENDS),
+    P("_swap(items: list, one: int, other: int) -> None", "list_swap", GROWS),
+    P("_precedes(items: seq, one: int, other: int) -> bool", "list_precedes", ORDERS),
+    P("_rotate(items: list, steps: int) -> None", "list_rotate", GROWS),
     P("_find(items: seq, item: any, start: bound, end: bound) -> int", "list_index", COMPARES),
     P("_sort(items: list, keys: seq, reverse: bool, python_version: int) -> None", "list_sort", GROWS | ORDERS),
 ]
@@ -280,7 +283,9 @@ DICTS = [
     P("_previous_entry(table: dict, number: int) -> int", "dict_previous"),
     P("_key(table: dict, number: int) -> K", "dict_key", LENDS),
     P("_value(table: dict, number: int) -> V", "dict_value", LENDS),
+    P("_set_value(table: dict, number: int, value: V) -> None", "dict_set_value", SHRINKS),
     P("_delete_entry(table: dict, number: int) -> None", "dict_delete", SHRINKS),
+    P("_clone(table: dict, source: dict) -> bool", "dict_clone", GROWS),
     P("_version(table: dict) -> int", "{0}->version"),
 ]
 
@@ -293,6 +298,9 @@ SETS = [
     P("_include(items: anyset, item: K) -> None", "set_add", LOOKS | GROWS, cold_c="set_add_apart"),
     P("_exclude(items: anyset, item: K) -> bool", "set_discard", LOOKS | SHRINKS),
     P("_merge(items: anyset, more: likeset) -> None", "set_merge", LOOKS | GROWS),
+    P("_select(made: anyset, items: likeset, among: likeset, is_wanted: bool) -> None", "set_select", LOOKS | GROWS),
+    P("_exclude_all(items: anyset, unwanted: likeset) -> None", "set_take_away", LOOKS | SHRINKS),
+    P("_overlaps(items: anyset, other: likeset) -> bool", "set_overlaps", LOOKS),
     P("_take_over(items: set, other: likeset) -> None", "set_take_over", SHRINKS),
     P("_expect(items: anyset, count: int) -> None", "set_expect"),
     P("_tidy(items: anyset) -> None", "set_tidy"),

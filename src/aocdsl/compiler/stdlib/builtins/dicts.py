@@ -60,8 +60,9 @@ class dict:
 
     def update(self, entries=(), /, **named):
         if isinstance(entries, dict) and not ops.overrides(entries, "__iter__"):
-            for key, value in ops.container(entries).items():
-                self[key] = value
+            if not _clone(self, ops.container(entries)):
+                for key, value in ops.container(entries).items():
+                    self[key] = value
         elif ops.defines(entries, "keys"):
             for key in list(entries.keys()):
                 self[key] = entries[key]

@@ -167,9 +167,13 @@ def enumerate(iterable, start=0):
 
 def zip(*iterables, strict=_ABSENT):
     _relay()
-    if not ops.is_fixed(iterables):
+    if not ops.is_fixed(iterables) and strict is _ABSENT and ops.holds_only(iterables, "list tuple str"):
+        yield from _columns(iterables)
+    elif not ops.is_fixed(iterables):
         yield from _zip_many(iterables, strict)
-    elif len(iterables) == 2 and (type(iterables[1]) is list or type(iterables[1]) is str):
+    elif len(iterables) == 2 and (
+        type(iterables[1]) is list or type(iterables[1]) is str or type(iterables[1]) is tuple
+    ):
         yield from _zip_by_index(iterables[0], iterables[1], strict)
     elif len(iterables) == 2:
         yield from _zip_two(iterables[0], _iterator(iterables[1]), strict, 1)
@@ -246,6 +250,18 @@ def _zip_many(iterables, strict):
                 break
         else:
             yield row
+
+
+def _columns(rows):
+    index = 0
+    while rows:
+        column = ops.new(tuple)
+        for row in rows:
+            if index >= len(row):
+                return
+            _append(column, row[index])
+        yield column
+        index += 1
 
 
 def _require_ended(iterators, first_to_end):

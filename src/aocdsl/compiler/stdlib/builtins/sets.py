@@ -75,9 +75,14 @@ def _common(members, given):
     other = _unwrapped(given)
     if other is members:
         return _copied_set(members)
-    if _is_set(other) and len(other) > len(members):
-        return _set_like(members, (each for each in _unordered(members) if each in other))
-    return _set_like(members, (each for each in _unordered(other) if each in members))
+    if not _is_set(other):
+        return _set_like(members, (each for each in other if each in members))
+    made = ops.new(type(members))
+    if len(other) > len(members):
+        _select(made, members, other, True)
+    else:
+        _select(made, other, members, True)
+    return made
 
 
 def _intersection(members, *others):
@@ -90,8 +95,11 @@ def _intersection(members, *others):
 
 
 def _take_away(members, other):
-    for item in _unordered(other):
-        _exclude(members, item)
+    if _is_set(other):
+        _exclude_all(members, ops.container(other))
+    else:
+        for item in other:
+            _exclude(members, item)
     _tidy(members)
 
 
@@ -99,7 +107,10 @@ def _difference(members, *others):
     if len(others) == 0:
         return _copied_set(members)
     other = _unwrapped(others[0])
-    if (_is_set(other) or type(other) is dict) and len(members) >> 2 <= len(other):
+    if _is_set(other) and len(members) >> 2 <= len(other):
+        made = ops.new(type(members))
+        _select(made, members, other, False)
+    elif type(other) is dict and len(members) >> 2 <= len(other):
         made = _set_like(members, (each for each in _unordered(members) if each not in other))
     else:
         made = _copied_set(members)
@@ -130,8 +141,9 @@ def _issuperset(members, other, /):
 
 
 def _isdisjoint(members, other, /):
-    items = other if ops.overrides(other, "__iter__") else _unordered(other)
-    return not any(each in members for each in items)
+    if _is_set(other) and not ops.overrides(other, "__iter__"):
+        return not _overlaps(members, ops.container(other))
+    return not any(each in members for each in other)
 
 
 def _set_or(members, other):

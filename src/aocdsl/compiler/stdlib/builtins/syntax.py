@@ -38,6 +38,8 @@ def _append_all(made, items):
     held = ops.container(items)
     if isinstance(held, list | tuple) and not ops.is_fixed(held) and not ops.overrides(items, "__iter__"):
         _extend(made, held)
+    elif ops.defines(items, "__listed__") and not ops.overrides(items, "__listed__"):  # A deque.
+        _extend(made, items.__listed__())
     elif ops.overrides(items, "__len__"):
         iterator = _iterator(items)
         len(items)  # Python asks, to make room.
