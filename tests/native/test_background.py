@@ -71,7 +71,7 @@ def site(tmp_path, monkeypatch):
     wait_until(site.is_tidy)
 
 
-def test_a_language_that_is_met_again_is_compiled_for_later_runs(site):
+def test_a_language_that_is_met_again_is_compiled_for_later_runs_and_edits(site, tmp_path):
     reader, writer = os.pipe()
     assert (site.engine(), site.compilers) == ("vm", [])
     assert site.engine(pass_fds=[writer]) == "vm"  # This returns only when its output pipes have been closed.
@@ -82,7 +82,11 @@ def test_a_language_that_is_met_again_is_compiled_for_later_runs(site):
     assert site.engine() == "vm"
     site.gate.touch()
     wait_until(site.is_tidy)
-    assert (site.engine(), len(site.compilers)) == ("native", 1)
+    assert (site.engine(), len(site.workers)) == ("native", 1)
+    before = len(site.compilers)
+    (tmp_path / "a.lark").write_text((tmp_path / "a.lark").read_text().replace("len(source)", "len(source.strip())"))
+    assert load("a.lark").run("aa", engine="native").results["length"] == 2
+    assert len(site.compilers) - before <= 4  # The runtime was compiled too, so this took only an edit's parts.
 
 
 def test_at_most_two_work_with_nobody_waiting(site):

@@ -31,6 +31,7 @@ class Source:
         self._fault = fault
         self._settled: tuple[bytes | mmap, int, bool] | None = None
         self._text: str | None = None
+        self._lines: list[str] = []  # Once a place has been asked for.
 
     @classmethod
     def of(cls, text: str | bytes, name: str, fault: type[Error] = ParseError) -> Source:
@@ -200,7 +201,7 @@ class Source:
             start, lines_before, offset = end + 1, lines_before + text.count("\n") + 1, offset - len(text) - 1
 
     def place_at(self, line: int, column: int = 1) -> Place:
-        lines = self.text.split("\n")
+        lines = self._lines = self._lines or self.text.split("\n")
         line = max(1, min(line, len(lines)))
         return Place(self.name, line, max(1, min(column, len(lines[line - 1]) + 1)), lines[line - 1])
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from ...support.graphs import reachable
 from . import nodes as tree
 from .primitives import CURRENT_NODE, Effect, Primitive
-from .program import Program
+from .program import CALLING, Program
 from .types import PYTHON, AbstractValue, Type
 
 Graph = dict[tree.Function, set[tree.Function]]
@@ -28,7 +28,7 @@ class Calls:
 
     def called_by(self, nodes: list[tree.Node], through_blocks: bool = True) -> Iterator[tree.Function]:
         for node in nodes:
-            if isinstance(node, tree.Call | tree.Answer):
+            if isinstance(node, CALLING):
                 yield node.function
             elif isinstance(node, tree.For):
                 yield from self.resumed(node.source.type)
@@ -57,8 +57,7 @@ class Calls:
     @cached_property
     def direct(self) -> dict[tree.Function, list[tree.Function]]:
         """The function of each call that is written in each."""
-        calling = tree.Call | tree.Answer
-        return {each: [node.function for node in each.nodes if isinstance(node, calling)] for each in self.functions}
+        return {each: [node.function for node in each.nodes if isinstance(node, CALLING)] for each in self.functions}
 
     @cached_property
     def may_recurse(self) -> set[tree.Function]:

@@ -16,6 +16,7 @@ class Source(NamedTuple):
     action: Action | None = None
 
 
+CALLING = (tree.Call, tree.Answer)
 SOURCES = "sources"
 IDENTITY_TESTS = ("_address", "_identical")
 
@@ -85,7 +86,7 @@ class Program:
         seen = set(order)
         for function in order:
             for node in function.nodes:
-                if isinstance(node, tree.Call | tree.Answer) and node.function not in seen:
+                if isinstance(node, CALLING) and node.function not in seen:
                     seen.add(node.function)
                     order.append(node.function)
         return order

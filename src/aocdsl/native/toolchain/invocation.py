@@ -40,6 +40,7 @@ class Invocation:
     def __init__(self, cache: Cache, folder: str, must_stop: Event, is_specialising: bool = False) -> None:
         """If it `is_specialising`, it leaves the other cores to the run, and makes nothing for other languages."""
         self._is_specialising = is_specialising
+        self.parts_put_off: list[Part] = []  # Those of a language that was compiled whole.
         self._cache, self._folder, self._must_stop = cache, Path(folder), must_stop
 
     def library(self, commands: list[list[str]], source: CSource) -> bytes:
@@ -52,11 +53,11 @@ class Invocation:
     def _link(self, command: list[str], source: CSource) -> bytes:
         flags, objects = source.flags, []
         common = [Part(command, code, compilers.flags(is_large=False)) for code in runtime.common()]
+        parts = [*common, *(Part(command, code, flags) for code in source.files.parts())]
         if self._is_worth_parting(common[0], compilers.IS_LARGE in flags):
-            parts = [*common, *(Part(command, code, flags) for code in source.files.parts())]
-            code, objects = "", self._object_files(parts)
+            code, objects = "", self.object_files(parts)
         else:
-            code = source.files.whole()
+            code, self.parts_put_off = source.files.whole(), [] if self._is_specialising else parts
         options = [*flags, "-shared", *objects, *compilers.LIBRARIES]
         return self._compile(command, code, options, f"language{LIBRARY_SUFFIX}")
 
@@ -67,7 +68,7 @@ class Invocation:
         can_keep = not self._is_specialising and self._cache.remember(common.key(), b"")
         return can_keep and (is_large or compiled is not None)
 
-    def _object_files(self, parts: list[Part]) -> list[str]:
+    def object_files(self, parts: list[Part]) -> list[str]:
         """Those that the cache lacks are compiled, the longest first so that the cores finish together."""
         named, missing = {f"part{number}.o": part for number, part in enumerate(parts)}, []
         for name, part in named.items():

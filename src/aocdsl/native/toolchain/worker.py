@@ -47,6 +47,7 @@ class BuildWorker:
         self._cache = Cache(request.cache_folder)
         self._locks = BuildLocks(self._cache)
         self._is_closing = Event()
+        self._is_in_background = False
         self._writing = Lock()  # Held while exiting would leave files behind.
 
     def serve(self, lifeline: BinaryIO) -> None:
@@ -70,12 +71,11 @@ class BuildWorker:
             self._close(EngineError(f"compiling failed: {error!r}"))
 
     def _listen(self, lifeline: BinaryIO) -> None:
-        message = b""
-        while latest := lifeline.read(1):
-            message = latest
-            if message == NOT_WAITING and not self._locks.acquire_for_background(self._request.name):
+        while message := lifeline.read(1):
+            self._is_in_background = message == NOT_WAITING
+            if self._is_in_background and not self._locks.acquire_for_background(self._request.name):
                 self._close(None)
-        if message != NOT_WAITING:
+        if not self._is_in_background:
             self._close(None)
 
     def _close(self, outcome: BuildResult | EngineError | None) -> None:
@@ -91,16 +91,13 @@ class BuildWorker:
     def _build(self) -> BuildResult:
         work = self._request.work
         source = work.source() if isinstance(work, Specialisation) else self._source(work)
+        digest = source.digest()
         with self._writing:
-            digest = source.digest()
             build = self._cache.recall(digest)
-            if libraries.load(self._cache, build):
-                result = BuildResult(build, self._cache.read(build[0]) or b"")
-            else:
-                result = self._compile(source, digest)
-                self._cache.remember(digest, result.build, is_slight=True)
-            self._store_record(result.build)
-        return result
+            if not libraries.load(self._cache, build):
+                return self._compile(source, digest)
+            self._store_record(build)
+            return BuildResult(build, self._cache.read(build[0]) or b"")
 
     def _source(self, work: CSource | LanguageFile) -> CSource:
         record = self._request.record
@@ -125,11 +122,19 @@ class BuildWorker:
             invocation = Invocation(
                 self._cache, folder, self._is_closing, isinstance(self._request.work, Specialisation)
             )
-            data = invocation.library(self._request.commands, source)
-            for cache in (self._cache, Cache(folder)):
-                build = libraries.store(cache, digest, data)
-                if libraries.load(cache, build):
-                    return BuildResult(build, data)
+            result = self._store(invocation.library(self._request.commands, source), digest, folder)
+            if self._is_in_background:  # There is time to spare the next edit its longest wait.
+                with suppress(EngineError):
+                    invocation.object_files(invocation.parts_put_off)
+        return result
+
+    def _store(self, data: bytes, digest: str, folder: str) -> BuildResult:
+        for cache in (self._cache, Cache(folder)):
+            build = libraries.store(cache, digest, data)
+            if libraries.load(cache, build):
+                self._cache.remember(digest, build, is_slight=True)
+                self._store_record(build)
+                return BuildResult(build, data)
         raise EngineError("the C compiler made a library that does not load")
 
     def _store_record(self, build: libraries.Build | None) -> None:
