@@ -3,6 +3,7 @@
 import decimal
 import gc
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -96,6 +97,42 @@ def test_a_run_with_effects_begins_natively_if_a_build_is_at_hand(effects, tmp_p
 )
 def test_a_trusted_file_is_repeatable_unless_its_code_leads_outside(code, is_repeatable):
     assert loads(text_of(code), trust=True)._loaded.is_repeatable() == is_repeatable
+
+
+PLUGIN = """
+import math, os, re
+from collections import deque
+from dataclasses import dataclass, field
+STEPS, LOG, WORD = {{"up": (0, 1)}}, [], re.compile("a")
+def helper(n): return math.gcd(n, 2)
+@dataclass
+class Thing:
+    items: deque = field(default_factory=deque)
+    made = 0
+    def unused(self): os.remove("x")
+    def act(self, n): {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "is_repeatable"),
+    [
+        ("self.items.append((STEPS['up'], helper(n), len(STEPS), WORD.match('a')))", True),
+        ("self.unused()", False),
+        ("open('x')", False),
+        ("LOG.append(n)", False),
+        ("self.log = LOG", False),
+        ("STEPS['up'] = n", False),
+        ("Thing.made += 1", False),
+        ("type(self).made = n", False),
+        ("import subprocess", False),
+    ],
+)
+def test_a_plugin_is_repeatable_if_it_keeps_to_itself(body, is_repeatable, tmp_path):
+    (tmp_path / "thing.py").write_text(PLUGIN.format(body))
+    names = runpy.run_path(str(tmp_path / "thing.py"), run_name="thing")
+    language = loads(text_of("state thing = Thing()\nresult r = thing.act(1)"), backends={"Thing": names["Thing"]})
+    assert language._loaded.is_repeatable() == is_repeatable
 
 
 def test_the_state_of_a_run_with_effects_has_stand_ins_for_code():

@@ -99,18 +99,9 @@ class Loaded:
         return self._is_repeatable
 
     def _reaches_outside(self) -> bool:
-        """Translating takes seconds, so it is left for when neither the text nor a build can tell."""
-        from ..trust.outside import names_the_outside, runs_only_harmless_code
+        from ..trust.effects import may_lead_outside
 
-        if names_the_outside(self.spec):
-            return True
-        if runs_only_harmless_code(self.spec):
-            return False
-        if self.builds.is_ready():
-            return self.builds.reaches_outside()
-        from ..compiler.translate import may_reach_outside
-
-        return may_reach_outside(self.spec)
+        return may_lead_outside(self.spec)
 
     def with_claims(self, expressions: dict[str, str] | None = None) -> Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
