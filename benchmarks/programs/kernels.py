@@ -220,7 +220,50 @@ def topological():
     return sum(graphlib.TopologicalSorter({n: [n // 2, n // 3] for n in range(1, 20_000)}).static_order())
 
 
+def hex_digits():
+    data = bytes(range(256))
+    return sum(len(hex(n)) + len(data[n % 200 :].hex()) + bytes.fromhex(f"{n:08x}")[3] for n in range(20_000))
+
+
+def attributes():
+    nodes = [ast.Constant(n, lineno=n % 7, col_offset=0) for n in range(1000)]
+    total = 0
+    for _ in range(150):
+        for node in nodes:
+            node.col_offset += 1
+            total += node.value * node.lineno + node.col_offset
+    return total
+
+
+def methods():
+    days = [datetime.date.fromordinal(730_000 + n) for n in range(1000)]
+    return sum(day.weekday() + day.day + day.toordinal() for _ in range(120) for day in days)
+
+
+def loaded_data():
+    rows = json.loads(json.dumps([{"name": f"item number {n}", "sizes": [n, 2, 3]} for n in range(1000)]))
+    total = 0
+    for _ in range(60):
+        for row in rows:
+            sizes = row["sizes"]
+            sizes[1] = sizes[0] + len(row["name"])
+            total += sum(sizes) + isinstance(row.get("absent"), str)
+    return total
+
+
+def shared_grid():
+    grid = json.loads(json.dumps([[x * y % 10 for x in range(100)] for y in range(100)]))
+    seen = json.loads("{}")
+    for _ in range(6):
+        for y in range(1, len(grid)):
+            for x, height in enumerate(grid[y]):
+                if height > grid[y - 1][x] or (x, y) in seen:
+                    seen[x, y] = height
+    return sum(x + y + height for (x, y), height in seen.items())
+
+
 def measure(kernel):
+    kernel()  # Native code imports some modules only when it first needs them.
     began = time.thread_time()
     answer = kernel()
     print(kernel.__name__, answer, time.thread_time() - began)
@@ -231,6 +274,6 @@ for kernel in (
     *(percent_formats, percent_templates, format_templates, rare_formats, unicode_tests, unicode_cases, encoding),
     *(bytes_methods, int_bytes, translating, rounding, rare_maths, exact_sums, complex_maths, fractions, decimals),
     *(dates, medians, wrapping, string_io, randoms, containers, ordering, iterators, copies, topological),
-    *(bytearrays, from_the_right, smallest),
+    *(bytearrays, from_the_right, smallest, hex_digits, attributes, methods, loaded_data, shared_grid),
 ):
     measure(kernel)

@@ -25,13 +25,18 @@ if TYPE_CHECKING:
 
 NUMERIC = {"add": "Add", "sub": "Subtract", "mul": "Multiply", "truediv": "TrueDivide", "floordiv": "FloorDivide"}
 NUMERIC |= {"mod": "Remainder", "xor": "Xor", "lshift": "Lshift", "rshift": "Rshift"}
-# The functions that the C API has too, which saves a call. The number is its third argument.
+GIVES_STATUS, GIVES_TRUTH, GIVES_SIZE, MOST_DETAILS = 6, 7, 8, 16  # As in runtime/python.h.
+# The functions that the C API has too, which saves a call. The number is its third argument, or says what it gives.
 OPERATORS = {
     **{name: (f"PyNumber_{word}", 0) for name, word in NUMERIC.items()},
     **{f"i{name}": (f"PyNumber_InPlace{word}", 0) for name, word in NUMERIC.items()},
     **{name: ("PyObject_RichCompare", n) for n, name in enumerate(("lt", "le", "eq", "ne", "gt", "ge"))},
     **{"getitem": ("PyObject_GetItem", 0), "attribute": ("PyObject_GetAttr", 0)},
+    **{"setitem": ("PyObject_SetItem", GIVES_STATUS), "setattr": ("PyObject_SetAttr", GIVES_STATUS)},
+    **{"contains": ("PySequence_Contains", GIVES_TRUTH), "len": ("PyObject_Size", GIVES_SIZE)},
 }
+GETATTRO_SLOT = 58
+IMMUTABLE_CLASS = 1 << 8  # Among its `__flags__`.
 REMEMBERED_PATTERNS = 512
 
 
@@ -56,7 +61,7 @@ class Bridge:
     def _callee(self, name: str) -> Any:
         """See `find_function` in runtime/python.c."""
         function, detail = OPERATORS.get(name.removeprefix("operator."), ("", 0))
-        return _address_of(function) * 8 + detail if function else self.named(name)
+        return _address_of(function) * MOST_DETAILS + detail if function else self.named(name)
 
     def named(self, name: str) -> Any:
         owner, _, last = name.rpartition(".")
@@ -218,6 +223,14 @@ class Bridge:
 
         return marks_of(objects)
 
+    @staticmethod
+    def method(cls: type, name: str) -> object:
+        """One in C that every instance of a class will always have, or None."""
+        if cls.__dictoffset__ or not all(each.__flags__ & IMMUTABLE_CLASS for each in cls.__mro__):
+            return None
+        found = next((vars(each)[name] for each in cls.__mro__ if name in vars(each)), None)
+        return found if type(found) is type(list.append) and _getattr_of(cls) == _getattr_of(object) else None
+
     def room(self, items: Any, count: int, is_padding: bool) -> None:
         """Refuse to repeat or pad a sequence beyond the memory limit."""
         if each := BYTES_PER_ITEM.get(type(items)):
@@ -240,6 +253,12 @@ class Bridge:
 
         self.cause = error
         return explain(error)
+
+
+def _getattr_of(cls: type) -> int:
+    """The address of the C function that finds its instances' attributes."""
+    get_slot = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(("PyType_GetSlot", ctypes.pythonapi))
+    return int(get_slot(cls, GETATTRO_SLOT))
 
 
 def _address_of(function: str) -> int:

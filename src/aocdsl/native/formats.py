@@ -35,9 +35,9 @@ class Formats:
         template = self._checked_template(template)
         return template.format(*values, **dict(named)) if named else template.format(*values)
 
-    def ask_integer_bytes(self, number: int, length: int, order: Any, is_signed: bool) -> list[int]:
+    def ask_integer_bytes(self, number: int, length: int, order: Any, is_signed: bool) -> bytes:
         self._require_room([str(length)])
-        return list(number.to_bytes(length, order, signed=is_signed))
+        return number.to_bytes(length, order, signed=is_signed)
 
     def _require_room(self, specs: Iterable[str]) -> None:
         """Nothing could stop one call that fills all of memory."""

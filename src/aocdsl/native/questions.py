@@ -29,8 +29,18 @@ def standard(name: str) -> Callable[..., Any]:
     return found
 
 
-def ask_all(name: str, *arguments: Any) -> list[Any]:
-    return list(standard(name)(*arguments))
+def ask_cases(character: str) -> int:
+    """See `cases_of` in runtime/strings.c."""
+    forms = character.lower(), character.upper(), character.title()
+    sizes = {(len(each), len(each.encode("utf-8", "surrogatepass"))) for each in (character, *forms)}
+    if len(sizes) > 1 or character == "\N{GREEK CAPITAL LETTER SIGMA}" or character > "\uffff":
+        return 0
+    is_cased = f"{character}a".title().endswith("a")
+    return is_cased << 48 | sum(ord(each) << 16 * place for place, each in enumerate(forms))
+
+
+def ask_is_space(character: str) -> int:
+    return int(character.isspace())
 
 
 def ask_spread(name: str, arguments: tuple[Any, ...]) -> Any:
@@ -78,7 +88,5 @@ def ask_random_state(seed: Any) -> tuple[int, ...]:
     return state
 
 
-def ask_md5(latin: str) -> tuple[int, ...]:
-    """The sum of some bytes, as four words."""
-    words: tuple[int, ...] = standard("struct.unpack")(">4I", standard("hashlib.md5")(latin.encode("latin-1")).digest())
-    return words
+def ask_md5(raw: str) -> Any:
+    return standard("hashlib.md5")(raw.encode("latin-1")).digest()

@@ -21,3 +21,21 @@ print([random.Random(seed).getrandbits(bits) for seed in (0, 2**32 - 1, 2**32, -
 for text in ("", "61", "c3a9", "e282ac", "f09f9880", "c3", "80", "c080", "eda080", "e08080", "c361", "e282"):
     data = bytes.fromhex(text)
     print(data.decode("utf-8", "replace"), data.decode("latin-1"), hashlib.md5(data * 300).hexdigest())
+
+for text in [
+    "ǆa ǅb ßx",
+    "ΟΔΟΣ ΣΑΣ",
+    "élan\xa0vital\u2003“ça” \x85va\u3000ー",
+    "ıİſÿµ",
+    "o'neil 3rd\0x",
+    "𐐨𐐀 日本a",
+    "\udc80é",
+]:
+    print(ascii([text.lower(), text.upper(), text.title(), text.split(), text.split(None, 1)]))
+print(
+    b"\x00\xff\x1a".hex(),
+    bytearray(range(9)).hex(),
+    bytes.fromhex("00 ff1a"),
+    "é".encode("utf-16"),
+    b"a\xc2\xa0b".split(),
+)

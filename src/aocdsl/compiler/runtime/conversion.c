@@ -1,69 +1,8 @@
 #include "conversion.h"
 #include "host.h"
 
-enum { SHORTEST_REMEMBERED = 32, SHORTEST_SHARED = 200, DEEPEST_FILLED = 200, OBJECTS_BETWEEN_SIGNALS = 4096 };
-enum { LEAST_STACK_BYTES = 400 << 10, LIMBS_ALWAYS_SHOWN = 32 /* Python may limit an int's digits to 640. */ };
-
-/* Strings and ints */
-
-INLINE PyObject *decoded(Machine *m, Str text) {
-    View v = view(&text); /* Where each byte is a character, the string is ASCII or raw. */
-    return (v.size == v.length ? PY.PyUnicode_DecodeLatin1 : PY.PyUnicode_DecodeUTF8)((const char *)v.bytes, v.size,
-                                                                                      "surrogatepass");
-}
-
-ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
-    KnownString old = *slot;
-    str_retain(text), *slot = (KnownString){.text = text, .string = string};
-    str_release(m, old.text), PY.Py_DecRef(old.string);
-}
-
-ROUTINE KnownString *known_string(Machine *m, Str text) {
-    KnownString *slot = slot_for(m, text);
-    if (LIKELY(slot->text == text)) return slot;
-    KnownString *other = m->python->strings + ((slot - m->python->strings) ^ 1), displaced = *slot;
-    *slot = *other, *other = displaced; /* So two strings that want one slot do not keep pushing each other out. */
-    if (slot->text == text) return slot;
-    PyObject *string = decoded(m, text);
-    return string ? (remember_string(m, slot, text, string), slot) : NULL;
-}
-
-ROUTINE Str string_from_python(Machine *m, PyObject *string) {
-    Int size, length = PY.PyUnicode_GetLength(string);
-    if (length < 0) fail_from_python(m);
-    PyObject *encoded = NULL;
-    char *bytes = (char *)PY.PyUnicode_AsUTF8AndSize(string, &size);
-    if (!bytes) { /* It has a lone surrogate. */
-        PY.PyErr_Clear();
-        encoded = required(m, PY.PyUnicode_AsEncodedString(string, "utf-8", "surrogatepass"));
-        PY.PyBytes_AsStringAndSize(encoded, &bytes, &size);
-    }
-    Str text;
-    memcpy(str_make(m, &text, size, length), bytes, size);
-    if (encoded) PY.Py_DecRef(encoded);
-    if (size >= SHORTEST_REMEMBERED && m->python_host && python_class(m, string) == PY.str_type)
-        remember_string(m, slot_for(m, text), text, shared(m, string));
-    return text;
-}
-
-COLD PyObject *big_to_python(Machine *m, Int value) {
-    Limbs x = LIMBS(value);
-    if (m->write && x.size > LIMBS_ALWAYS_SHOWN && !m->has_long_ints++) /* A run has lifted the limit already. */
-        PY.Py_DecRef(PY.PyObject_CallFunction(m->python_host, "yLL", "lift", 0LL, 0LL));
-    if (PY.PyErr_Occurred()) return NULL;
-    PyObject *size = PY._PyLong_FromByteArray((const Byte *)x.at, x.size * sizeof(Limb), 1, 0);
-    if (!size || value > 0) return size;
-    PyObject *negated = PY.PyNumber_Negative(size);
-    return PY.Py_DecRef(size), negated;
-}
-
-COLD Int big_from_python(Machine *m, PyObject *object, int sign) {
-    Int count = PY._PyLong_NumBits(object) / 64 + 1;
-    Limb *limbs = workspace(m, count);
-    PyObject *size = sign < 0 ? required(m, PY.PyNumber_Negative(object)) : shared(m, object);
-    PY._PyLong_AsByteArray(size, (Byte *)limbs, count * sizeof(Limb), 1, 0, 1);
-    return PY.Py_DecRef(size), int_from_limbs(m, limbs, count, sign < 0);
-}
+enum { SHORTEST_SHARED = 200, DEEPEST_FILLED = 200, OBJECTS_BETWEEN_SIGNALS = 4096 };
+enum { LEAST_STACK_BYTES = 400 << 10 };
 
 /* The walk. Each function gives a new reference or NULL, or else whether it has succeeded. */
 
@@ -151,7 +90,7 @@ ROUTINE PyObject *walked(Walk *walk, const Type *type, const Word *value) {
     Seen bare = seen(type, value);
     Word word = *bare.at;
     switch (bare.type->form) {
-    case INT: return is_small(word) ? PY.PyLong_FromLongLong(word) : big_to_python(m, word);
+    case INT: return int_to_python(m, word);
     case STR: return string(walk, word);
     case FLOAT: return PY.PyFloat_FromDouble(unnumbered(float_in(bare.at)));
     case BOOL: return shared(m, word ? PY.yes : PY.no);
@@ -164,6 +103,11 @@ ROUTINE PyObject *walked(Walk *walk, const Type *type, const Word *value) {
         if (bare.type->traits & IS_PYTHON) return python_object(walk, object_in(bare));
         return compound(walk, ((Header *)POINTER(word))->type, FIELDS(POINTER(word)), POINTER(word));
     }
+}
+
+INLINE PyObject *item_of(Walk *walk, const Type *type, const Word *value) {
+    PyObject *scalar = walk->purpose == AS_OPERAND ? scalar_to_python(walk->m, type, value) : NULL;
+    return scalar ? scalar : walked(walk, type, value);
 }
 
 /* Add a value to a list or a set. */
@@ -190,8 +134,9 @@ ROUTINE PyObject *tuple(Walk *walk, const Type *type, const Word *fields, const 
     if (type->form == LIST) fields = list->items;
     for (Int i = 0; made && i < count; i++) {
         const Type *part = type->parts[type->form == LIST ? 0 : i];
-        PyObject *item = walked(walk, part, fields);
-        made = dropped_unless(m, item && !PY.PyTuple_SetItem(made, i, item), made), fields += part->words;
+        PyObject *item = item_of(walk, part, fields);
+        if (UNLIKELY(!item)) return PY.Py_DecRef(made), NULL;
+        PY.PyTuple_SetItem(made, i, item), fields += part->words;
     }
     return made;
 }
@@ -215,7 +160,7 @@ ROUTINE int is_filled_last(Walk *walk, const Type *type, Header *table) {
             if (may_hold_instance(seen(KEY, entry + 1), 8)) return 1;
     } else {
         EACH_MEMBER((Set *)table, entry)
-        if (may_hold_instance(seen(KEY, entry + 1), 8)) return 1;
+            if (may_hold_instance(seen(KEY, entry + 1), 8)) return 1;
     }
     return 0;
 }
@@ -223,7 +168,7 @@ ROUTINE int is_filled_last(Walk *walk, const Type *type, Header *table) {
 ROUTINE int add_members(Walk *walk, int (*add)(PyObject *, PyObject *), PyObject *to, const Type *type, Set *set) {
     Machine *m = walk->m;
     EACH_MEMBER(set, entry)
-    if (!added(walk, add, to, KEY, entry + 1)) return 0;
+        if (!added(walk, add, to, KEY, entry + 1)) return 0;
     return 1;
 }
 
@@ -433,23 +378,28 @@ ROUTINE int is_flat(const Type *type, const List *list) {
 ROUTINE PyObject *flat_list(Walk *walk, const Type *type, const List *list) {
     Machine *m = walk->m;
     PyObject *made = PY.PyList_New(list->length);
-    for (Int i = 0; made && i < list->length; i++) {
-        PyObject *item = walked(walk, ITEM, AT(list, i));
-        made = dropped_unless(m, item && !PY.PyList_SetItem(made, i, item), made);
-    }
+    if (!made) return NULL;
+    PyObject **items = items_in(m, made);
+    const Word *words = list->items;
+    for (Int i = 0, length = list->length, are_ints = ITEM->form == INT; i < length; i++)
+        if (!(items[i] = are_ints ? int_to_python(m, words[i]) : item_of(walk, ITEM, AT(list, i))))
+            return PY.Py_DecRef(made), NULL;
     return made;
 }
 
+INLINE PyObject *whole(Walk *walk, Seen value) {
+    const Type *type = value.type;
+    if (type->traits & HOLDS_INTS && type->traits & IS_FROZEN && !type->name && !type->python)
+        return tuple(walk, type, value.at, POINTER(*value.at));
+    int is_list = type->form == LIST && !(type->traits & IS_FROZEN) && !type->python;
+    if (is_list && (walk->purpose == AS_OPERAND || ITEM->form < STR) && is_flat(type, POINTER(*value.at)))
+        return flat_list(walk, type, POINTER(*value.at));
+    return finished(walk, walked(walk, type, value.at));
+}
+
 OUTLINE PyObject *to_python(Machine *m, Seen value) {
-    if (value.type->form == STR && !is_counted(*value.at)) {
-        KnownString *known = known_string(m, *value.at);
-        return shared(m, required(m, known ? known->string : NULL));
-    }
     Walk walk = {m, AS_OPERAND, .stack_floor = m->stack_floor};
-    int is_list = value.type->form == LIST && !(value.type->traits & IS_FROZEN) && !value.type->python;
-    if (is_list && is_flat(value.type, POINTER(*value.at)))
-        return required(m, flat_list(&walk, value.type, POINTER(*value.at)));
-    return required(m, finished(&walk, walked(&walk, value.type, value.at)));
+    return required(m, whole(&walk, value));
 }
 
 /* Only tuples can be nested deeply enough to need more stack than any thread has. */
@@ -460,7 +410,7 @@ ROUTINE Walk begin_export(Machine *m, enum Purpose purpose, PyObject *rebuilder,
 
 ROUTINE PyObject *exported(Machine *m, Seen value, enum Purpose purpose, PyObject *rebuilder) {
     Walk walk = begin_export(m, purpose, rebuilder, 0);
-    return finished(&walk, walked(&walk, value.type, value.at));
+    return whole(&walk, value);
 }
 
 ROUTINE void give(Machine *m, Str name, const Type *type, const Word *value) {
@@ -488,43 +438,10 @@ ROUTINE PyObject *given_values(Machine *m, const Byte *given, Int size, enum Pur
 
 ROUTINE void forget_conversions(Machine *m) {
     PY.Py_DecRef(m->python->compared), m->python->compared = NULL;
-    for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
-        if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
-    forget_constants(m);
+    forget_strings(m), forget_constants(m);
 }
 
 ROUTINE void forget_constants(Machine *m) {
     for (Buffer *known = &m->python->constants; known->size;)
         PY.Py_DecRef(POINTER(eight_bytes(known->bytes + (known->size -= sizeof(PyObject *)))));
-}
-
-/* From Python */
-
-ROUTINE void load_items(Machine *m, const Type *type, List *list, PyObject *sequence) {
-    int is_list = python_class(m, sequence) == PY.list_type;
-    Int count = (is_list ? PY.PyList_Size : PY.PyTuple_Size)(sequence);
-    list_reserve(m, type, list, list->length + count);
-    for (Int i = 0; i < count; i++, list->length++)
-        load_value(m, ITEM, AT(list, list->length), (is_list ? PY.PyList_GetItem : PY.PyTuple_GetItem)(sequence, i));
-}
-
-ROUTINE Value load_sequence(Machine *m, const Type *type, PyObject *sequence) {
-    int is_tuple = python_class(m, sequence) == PY.tuple_type;
-    for (int i = 0; i < (type->form == TAGGED ? type->count : 1); i++) {
-        const Type *each = type->form == TAGGED ? type->parts[i] : type;
-        if (each->form != LIST || is_tuple != !!(each->traits & IS_FROZEN)) continue;
-        List *list = list_new(m, each, 0);
-        return load_items(m, each, list, sequence), (Value){each->tag, (uintptr_t)list};
-    }
-    unforeseen(m);
-}
-
-ROUTINE void load_value(Machine *m, const Type *type, Word *to, PyObject *object) {
-    PyObject *cls = python_class(m, object);
-    Value value = cls == PY.list_type || cls == PY.tuple_type ? load_sequence(m, type, object)
-                  : cls == PY.str_type                        ? (Value){TAG_STR, string_from_python(m, object)}
-                                                              : from_python(m, shared(m, object));
-    if (type->form == TAGGED) *to++ = value.tag;
-    else if (value.tag != (type->form == NOTHING ? TAG_NONE : type->tag)) unforeseen(m);
-    *to = value.word;
 }

@@ -1,11 +1,10 @@
-/* Native values as Python objects, and back.
+/* Native values as Python objects.
  *
  * One walk makes every Python object. It keeps sharing and cycles, and it fills in later what lies deep, so a long
  * chain takes no stack. Everything here needs the GIL.
  */
 #pragma once
-#include "hashing.h"
-#include "python.h"
+#include "scalars.h"
 
 /* Why a value goes to Python. */
 enum Purpose {
@@ -35,25 +34,5 @@ ROUTINE void give(Machine *m, Str name, const Type *type, const Word *value);
 ROUTINE PyObject *given_values(Machine *m, const Byte *given, Int size, enum Purpose purpose, PyObject *rebuilder,
                                Int stack_bytes);
 
-/* These leave the object's reference with the caller. */
-ROUTINE Str string_from_python(Machine *m, PyObject *string);
-COLD Int big_from_python(Machine *m, PyObject *object, int sign);
-
-INLINE Int int_from_python(Machine *m, PyObject *object) {
-    int sign;
-    int64_t word = PY.PyLong_AsLongLongAndOverflow(object, &sign);
-    return UNLIKELY(sign) ? big_from_python(m, object, sign) : int_from_signed(m, word);
-}
-
-/* Copy plain data that is known to fit a type: scalars, and lists and tuples of any length. */
-ROUTINE void load_value(Machine *m, const Type *type, Word *to, PyObject *object);
-ROUTINE void load_items(Machine *m, const Type *type, List *list, PyObject *sequence);
-
-/* A cache of the strings that have crossed lately. */
-INLINE KnownString *slot_for(Machine *m, Str text) {
-    return m->python->strings + (mix(0, text) >> (64 - KNOWN_STRING_BITS));
-}
-
-ROUTINE KnownString *known_string(Machine *m, Str text); /* NULL if Python has no memory for it. */
 ROUTINE void forget_conversions(Machine *m);
 ROUTINE void forget_constants(Machine *m); /* A part of that: the classes and the functions. */

@@ -33,6 +33,47 @@ COLD void write_early(Machine *m) {
     if (size) call_host(m, "write", m->unwritten.bytes + start, size);
 }
 
+/* Answers and params: plain data that is known to fit a type, which is scalars, and lists and tuples of any length. */
+
+ROUTINE void load_value(Machine *m, const Type *type, Word *to, PyObject *object);
+
+ROUTINE void load_items(Machine *m, const Type *type, List *list, PyObject *sequence) {
+    int is_list = python_class(m, sequence) == PY.list_type;
+    Int count = (is_list ? PY.PyList_Size : PY.PyTuple_Size)(sequence);
+    list_reserve(m, type, list, list->length + count);
+    for (Int i = 0; i < count; i++, list->length++)
+        load_value(m, ITEM, AT(list, list->length), (is_list ? PY.PyList_GetItem : PY.PyTuple_GetItem)(sequence, i));
+}
+
+ROUTINE Value load_sequence(Machine *m, const Type *type, PyObject *sequence) {
+    int is_tuple = python_class(m, sequence) == PY.tuple_type;
+    for (int i = 0; i < (type->form == TAGGED ? type->count : 1); i++) {
+        const Type *each = type->form == TAGGED ? type->parts[i] : type;
+        if (each->form != LIST || is_tuple != !!(each->traits & IS_FROZEN)) continue;
+        List *list = list_new(m, each, 0);
+        return load_items(m, each, list, sequence), (Value){each->tag, (uintptr_t)list};
+    }
+    unforeseen(m);
+}
+
+/* As a raw string. */
+ROUTINE Str load_bytes(Machine *m, PyObject *object) {
+    char *bytes;
+    Int size;
+    return PY.PyBytes_AsStringAndSize(object, &bytes, &size), str_from(m, (const Byte *)bytes, size, 1);
+}
+
+ROUTINE void load_value(Machine *m, const Type *type, Word *to, PyObject *object) {
+    PyObject *cls = python_class(m, object);
+    Value value = cls == PY.list_type || cls == PY.tuple_type ? load_sequence(m, type, object)
+                  : cls == PY.str_type                        ? (Value){TAG_STR, string_from_python(m, object)}
+                  : cls == PY.bytes_type && type->form == STR ? (Value){TAG_STR, load_bytes(m, object)}
+                                                              : from_python(m, shared(m, object));
+    if (type->form == TAGGED) *to++ = value.tag;
+    else if (value.tag != (type->form == NOTHING ? TAG_NONE : type->tag)) unforeseen(m);
+    *to = value.word;
+}
+
 /* Questions */
 
 typedef struct {
@@ -138,6 +179,14 @@ OUTLINE Word ask_host(Machine *m, const char *name, const Type *result, ...) {
         question.arguments[question.count++] = seen(type, va_arg(arguments, const Word *));
     va_end(arguments);
     return ask_for_word(m, &question, result);
+}
+
+ROUTINE Word ask_about_character(Machine *m, const char *name, Int code) {
+    KnownAnswer *known = m->python->answers + (mix(code, (uintptr_t)name) >> (64 - KNOWN_ANSWER_BITS));
+    if (LIKELY(known->key == (uintptr_t)name && known->code == code)) return known->answer;
+    Str character = wide_character(m, code);
+    Word answer = ask_host(m, name, &type_int, &type_str, &character, NULL);
+    return str_release(m, character), *known = (KnownAnswer){(uintptr_t)name, code, answer}, answer;
 }
 
 OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type *asked, const Word *words) {

@@ -20,7 +20,7 @@ COLD int open_python(Machine *m, void *interpreter, Int type_offset) {
         PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) PYTHON_EXCEPTIONS(AS_EXCEPTION_NAME);
     for (Word *member = (Word *)&api; *name && !api.type_offset; name += strlen(name) + 1)
         if (!(*member++ = (uintptr_t)FIND_IN_LIBRARY(interpreter, name))) return 0;
-    api.type_offset = type_offset;
+    if (!api.type_offset) api.type_offset = type_offset, probe_ints(&api);
     return (m->python = calloc(1, sizeof(Python))) && memcpy(&PY, &api, sizeof api);
 }
 
@@ -103,29 +103,35 @@ INLINE KnownFunction *function_slot(Machine *m, Str name) {
 
 ROUTINE void forget_functions(Machine *m) {
     for (KnownFunction *each = m->python->functions; m->python->function_count; each++)
-        if (each->name) PY.Py_DecRef(each->function), *each = (KnownFunction){0}, m->python->function_count--;
+        if (each->name) {
+            PY.Py_DecRef(each->function), PY.Py_DecRef(each->cls);
+            *each = (KnownFunction){0}, m->python->function_count--;
+        }
 }
 
-/* For an operator, the bridge gives a number: the address of a function of the C API, with its third argument below. */
+static KnownFunction no_function = {.shortcut = BY_NONE};
+
+/* For an operator, the bridge gives a number: the address of a function of the C API, with its `detail` below. */
 COLD KnownFunction *find_function(Machine *m, Str name) {
-    static KnownFunction none = {.shortcut = BY_NONE};
     static const char sized[] = "operator.mul\0operator.imul\0.center\0.ljust\0.rjust\0.zfill\0",
                       shortcuts[] = "operator.lt\0operator.le\0operator.eq\0operator.ne\0operator.gt\0operator.ge\0"
                                     "operator.add\0operator.sub\0operator.mul\0operator.truediv\0operator.getitem\0"
-                                    "operator.contains\0apply\0";
+                                    "operator.contains\0attribute\0apply\0";
     PyObject *string = to_python(m, (Seen){&type_str, &name}), *found;
     if (str_byte(name, 0) == '.')
         found = PY.PyUnicode_DecodeUTF8((char *)view(&name).bytes + 1, str_size(name) - 1, NULL);
     else found = PY.PyObject_Vectorcall(m->find_function, &string, 1, NULL);
     PY.Py_DecRef(string);
-    if (!found) return &none;
+    if (!found) return &no_function;
+    if (str_byte(name, 0) == '.') PY.PyUnicode_InternInPlace(&found);
     if (m->python->function_count > 3 << (KNOWN_FUNCTION_BITS - 2)) forget_functions(m);
     KnownFunction *known = function_slot(m, name);
     *known = (KnownFunction){name, found, .shortcut = index_among(name, shortcuts)}, m->python->function_count++;
+    known->is_method = str_byte(name, 0) == '.';
     known->is_sized = index_among(name, sized) < index_among(EMPTY, sized);
     if (python_class(m, found) == PY.int_type) {
         Int number = PY.PyLong_AsLongLongAndOverflow(found, &(int){0});
-        known->in_api = POINTER(number / 8), known->detail = number % 8;
+        known->in_api = POINTER(number / MOST_DETAILS), known->detail = number % MOST_DETAILS;
     }
     return known;
 }
@@ -212,30 +218,54 @@ OUTLINE int has_room(Machine *m, Str name, PyObject **arguments) {
 }
 
 INLINE PyObject *operand(Machine *m, const Type *type, const Word *value) {
-    int is_wrapper = type->form == TAGGED ? *value == TAG_PYTHON : type->traits & IS_PYTHON;
-    if (is_wrapper) return shared(m, ((Wrapper *)POINTER(value[type->words - 1]))->object);
-    return to_python(m, seen(type, value));
+    PyObject *scalar = scalar_to_python(m, type, value);
+    return LIKELY(scalar) ? scalar : to_python(m, seen(type, value));
 }
 
-/* It takes the arguments' references over. There is room for one more before them. */
+/* The bridge says whether a class and its instances will always have the same method. */
+COLD void remember_method(Machine *m, Str name, PyObject *owner) {
+    PyObject *asked[] = {python_class(m, owner), shared(m, function_named(m, name)->function)};
+    PyObject *function = function_named(m, str_from(m, (const Byte *)"method", 6, 1))->function;
+    PyObject *method = function ? PY.PyObject_Vectorcall(function, asked, 2, NULL) : NULL;
+    if (PY.Py_DecRef(asked[1]), !method) fail_from_python(m);
+    KnownFunction *known = function_named(m, name);
+    known->has_been_called = 1;
+    if (method != PY.none) known->cls = shared(m, asked[0]), known->method = method;
+    PY.Py_DecRef(method); /* Its class keeps it. */
+}
+
+INLINE PyObject *call_in_api(Machine *m, const KnownFunction *known, PyObject **a) {
+    if (known->detail < GIVES_STATUS)
+        return ((PyObject * (*)(PyObject *, PyObject *, int)) known->in_api)(a[0], a[1], known->detail);
+    if (known->detail == GIVES_SIZE) {
+        Int size = ((Int(*)(PyObject *))known->in_api)(a[0]);
+        return size < 0 ? NULL : int_to_python(m, int_from_signed(m, size));
+    }
+    int is_truth = known->detail == GIVES_TRUTH;
+    int outcome = ((int (*)(PyObject *, PyObject *, PyObject *))known->in_api)(a[0], a[1], a[2]);
+    return outcome < 0 ? NULL : shared(m, !is_truth ? PY.none : outcome ? PY.yes : PY.no);
+}
+
+/* It takes the arguments' references over. There is room for one more before them, and for three in all. */
 INLINE Value call_with(Machine *m, Str name, PyObject **arguments, Int total, PyObject *names, Int positional) {
     PyObject *result = NULL;
     size_t count = positional | MAY_OVERWRITE_BEFORE;
-    KnownFunction known = *function_named(m, name);
-    if (UNLIKELY(known.is_sized) && total > 1)
-        known = has_room(m, name, arguments) ? *function_named(m, name) : (KnownFunction){0};
-    if (known.in_api) {
-        result = known.in_api(arguments[0], arguments[1], known.detail);
-    } else if (known.shortcut == BY_CONTAINS) {
-        int is_in = PY.PySequence_Contains(arguments[0], arguments[1]);
-        result = is_in < 0 ? NULL : shared(m, is_in ? PY.yes : PY.no);
-    } else if (known.function == m->call_function) {
+    const KnownFunction *known = function_named(m, name);
+    if (UNLIKELY(known->is_method > known->has_been_called))
+        remember_method(m, name, *arguments), known = function_named(m, name);
+    if (UNLIKELY(known->is_sized) && total > 1)
+        known = has_room(m, name, arguments) ? function_named(m, name) : &no_function;
+    if (known->in_api) {
+        result = call_in_api(m, known, arguments);
+    } else if (known->cls && known->cls == python_class(m, *arguments)) {
+        result = PY.PyObject_Vectorcall(known->method, arguments, count, names);
+    } else if (known->function == m->call_function) {
         result = PY.PyObject_Vectorcall(arguments[0], arguments + 1, count - 1, names);
-    } else if (LIKELY(known.function)) {
-        shared(m, known.function); /* A callback may push it out of the cache. */
-        if (str_byte(name, 0) == '.') result = PY.PyObject_VectorcallMethod(known.function, arguments, count, names);
-        else result = PY.PyObject_Vectorcall(known.function, arguments, count, names);
-        let_go(m, known.function);
+    } else if (LIKELY(known->function)) {
+        PyObject *function = shared(m, known->function); /* A callback may push it out of the cache. */
+        result = (known->is_method ? PY.PyObject_VectorcallMethod : PY.PyObject_Vectorcall)(function, arguments, count,
+                                                                                            names);
+        let_go(m, function);
     }
     for (Int i = 0; i < total; i++) let_go(m, arguments[i]);
     if (names) let_go(m, names);
@@ -262,7 +292,7 @@ ROUTINE Value apply(Machine *m, PyObject *callee, const Type *type, const List *
 
 ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                               const Word *keywords) {
-    PyObject *room[type->count + 1], **arguments = room + 1;
+    PyObject *room[type->count + 4], **arguments = room + 1;
     before_python(m);
     if (type->count == 2 && type->parts[1]->form == LIST && function_named(m, name)->shortcut == BY_APPLY) {
         const List *items = POINTER(values[type->parts[0]->words]);
@@ -276,30 +306,60 @@ ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word
 }
 
 static __attribute__((noinline)) Value call_operator(Machine *m, Str name, Value first, Value second) {
-    PyObject *room[3];
+    PyObject *room[4] = {0};
     before_python(m);
     room[1] = operand(m, &type_tagged, (Word *)&first), room[2] = operand(m, &type_tagged, (Word *)&second);
     return call_with(m, name, room + 1, 2, NULL, 2);
 }
 
+ROUTINE Value python_call_one(Machine *m, Str name, Header *wrapper) {
+    before_python(m);
+    const KnownFunction *known = function_slot(m, name);
+    PyObject *room[4] = {NULL, ((Wrapper *)wrapper)->object};
+    if (known->cls != python_class(m, room[1])) return shared(m, room[1]), call_with(m, name, room + 1, 1, NULL, 1);
+    Value value = unpacked(m, PY.PyObject_Vectorcall(known->method, room + 1, 1, NULL));
+    return require_no_stop(m), value;
+}
+
 ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second) {
     const KnownFunction *known = function_slot(m, name);
-    if (!known->name || known->shortcut > BY_CONTAINS) return call_operator(m, name, first, second);
-    if (known->shortcut < BY_GETITEM) {
+    if (!known->name) return call_operator(m, name, first, second);
+    if (first.tag != TAG_PYTHON) {
         Value result = mixed_arithmetic(known->shortcut, first, second);
         return result.tag ? result : call_operator(m, name, first, second);
     }
-    int is_test = known->shortcut == BY_CONTAINS;
-    PyObject *item = named_item(m, first, second, is_test);
+    PyObject *owner = ((Wrapper *)POINTER(first.word))->object, *item = NULL;
+    int is_name = second.tag == TAG_STR && !is_counted(second.word), is_test = known->shortcut == BY_CONTAINS;
+    if (known->shortcut == BY_ATTRIBUTE && is_name) {
+        before_python(m);
+        PyObject *string = required(m, name_to_python(m, second.word));
+        item = PY.PyObject_GetAttr(owner, string), let_go(m, string);
+        Value value = unpacked(m, item);
+        return require_no_stop(m), value;
+    }
+    if (known->shortcut == BY_GETITEM && second.tag == TAG_INT) item = indexed_item(m, owner, second.word);
+    else if ((known->shortcut == BY_GETITEM || is_test) && is_name) item = named_item(m, owner, second.word, is_test);
     if (!item) return call_operator(m, name, first, second);
     return is_test ? (Value){TAG_BOOL, 1} : unpacked(m, shared(m, item));
 }
 
-ROUTINE Value python_next(Machine *m, Header *iterator) {
+ROUTINE Header *python_source(Machine *m, Header *iterable) {
+    PyObject *object = ((Wrapper *)iterable)->object;
+    if (is_plain_list(m, object)) return retain(iterable), iterable;
+    before_python(m);
+    PyObject *iterator = PY.PyObject_GetIter(object);
+    Header *source = iterator ? wrapped(m, iterator) : (raise_from_python(m), NULL);
+    return require_no_stop(m), source;
+}
+
+ROUTINE Value python_next(Machine *m, Header *source, Int index) {
     hold_gil(m);
-    PyObject *item = PY.PyIter_Next(((Wrapper *)iterator)->object);
-    int has_ended = !item && !PY.PyErr_Occurred();
-    Value value = has_ended ? (Value){TAG_NONE, TAG_NONE} : from_python(m, item);
+    PyObject *object = ((Wrapper *)source)->object, *item;
+    int is_list = is_plain_list(m, object);
+    if (is_list) item = index < size_word(object) ? shared(m, items_in(m, object)[index]) : NULL;
+    else item = PY.PyIter_Next(object);
+    int has_ended = !item && (is_list || !PY.PyErr_Occurred());
+    Value value = has_ended ? (Value){TAG_NONE, TAG_NONE} : unpacked(m, item);
     return m->python->has_ended = has_ended, value;
 }
 

@@ -57,13 +57,14 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyObject_CallFunction, PyObject *, const char *, ...) \
     F(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...) \
     F(int, PyObject_GenericSetAttr, PyObject *, PyObject *, PyObject *) \
+    F(PyObject *, PyObject_GetAttr, PyObject *, PyObject *) \
+    F(PyObject *, PyObject_GetIter, PyObject *) \
     F(Int, PyObject_Hash, PyObject *) \
     F(int, PyObject_IsTrue, PyObject *) \
     F(PyObject *, PyObject_Repr, PyObject *) \
     F(int, PyObject_RichCompareBool, PyObject *, PyObject *, int) \
     F(PyObject *, PyObject_Vectorcall, PyObject *, PyObject *const *, size_t, PyObject *) \
     F(PyObject *, PyObject_VectorcallMethod, PyObject *, PyObject *const *, size_t, PyObject *) \
-    F(int, PySequence_Contains, PyObject *, PyObject *) \
     F(int, PySet_Add, PyObject *, PyObject *) \
     F(PyObject *, PySet_New, PyObject *) \
     F(PyObject *, PySys_GetObject, const char *) \
@@ -91,8 +92,7 @@ typedef struct PyObject PyObject;
 #define PYTHON_OBJECTS(O) \
     O(none, _Py_NoneStruct) O(yes, _Py_TrueStruct) O(no, _Py_FalseStruct) O(int_type, PyLong_Type) \
     O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type) \
-    O(dict_type, PyDict_Type) \
-    O(object_type, PyBaseObject_Type)
+    O(dict_type, PyDict_Type) O(bytes_type, PyBytes_Type) O(object_type, PyBaseObject_Type)
 
 #define PYTHON_EXCEPTIONS(E) E(PyExc_Exception) E(PyExc_MemoryError) E(PyExc_RecursionError) E(PyExc_RuntimeError)
 /* clang-format on */
@@ -101,11 +101,15 @@ typedef struct PyObject PyObject;
 #define AS_OBJECT_MEMBER(name, symbol) PyObject *name;
 #define AS_EXCEPTION_MEMBER(name) PyObject **name;
 
+enum { SHARED_INTS = 256 }; /* Python has one object for each from 0 up to this. */
+
 typedef struct {
     PYTHON_FUNCTIONS(AS_FUNCTION_MEMBER)
     PYTHON_OBJECTS(AS_OBJECT_MEMBER)
     PYTHON_EXCEPTIONS(AS_EXCEPTION_MEMBER)
-    Int type_offset; /* Where an object keeps its class. */
+    Int type_offset;  /* Where an object keeps its class. */
+    Int one_digit[3]; /* See scalars.c. */
+    PyObject *ints[SHARED_INTS];
 } PythonApi;
 
 enum { KNOWN_STRING_BITS = 10, KNOWN_FUNCTION_BITS = 9, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
@@ -123,7 +127,7 @@ typedef struct {
 typedef struct {
     Str text;
     PyObject *string;
-    Int is_interned;
+    Int uses;
 } KnownString;
 
 /* The operators that shortcuts.h knows. The first six are in the order of `Comparison`. */
@@ -140,16 +144,21 @@ enum Shortcut {
     BY_TRUEDIV,
     BY_GETITEM,
     BY_CONTAINS,
+    BY_ATTRIBUTE,
     BY_APPLY,
     BY_NONE
 };
+
+/* What a function of the C API returns, if that is no object. A lower number is its third argument. */
+enum { GIVES_STATUS = BY_GE + 1, GIVES_TRUTH, GIVES_SIZE, MOST_DETAILS = 16 };
 
 /* A function of the bridge, or the name of a method, that has been called. */
 typedef struct {
     Str name;
     PyObject *function;
-    PyObject *(*in_api)(PyObject *, PyObject *, int); /* If the C API has that function, with its third argument. */
-    int16_t detail, shortcut;
+    Address in_api;         /* If the C API has that function. */
+    PyObject *cls, *method; /* The class that a method was first called on, if nothing can change what it has. */
+    int8_t detail, shortcut, is_method, has_been_called;
     int is_sized; /* Whether a number among its arguments says how much memory it takes. */
 } KnownFunction;
 
@@ -241,6 +250,7 @@ INLINE void let_go(Machine *m, PyObject *object) {
 }
 
 INLINE PyObject *python_class(Machine *m, PyObject *object) { return *(PyObject **)((Byte *)object + PY.type_offset); }
+INLINE PyObject **items_in(Machine *m, PyObject *list) { return *(PyObject ***)((Byte *)list + PY.type_offset + 16); }
 INLINE PyObject *object_in(Seen value) { return ((Wrapper *)POINTER(*value.at))->object; }
 
 INLINE PyObject *required(Machine *m, PyObject *object) {
@@ -252,6 +262,7 @@ INLINE PyObject *required(Machine *m, PyObject *object) {
  * the names of the last values. */
 ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                               const Word *keywords);
+ROUTINE Value python_call_one(Machine *m, Str name, Header *wrapper);
 ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second);
 
 INLINE int is_one_value(const Type *type) {
@@ -264,6 +275,8 @@ INLINE Value as_one_value(const Type *type, const Word *at) {
 
 INLINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                          const Word *keywords) {
+    if (type->count == 1 && !keywords_type->count && type->parts[0]->traits & IS_PYTHON)
+        return python_call_one(m, name, POINTER(*values));
     if (type->count != 2 || keywords_type->count || !is_one_value(type->parts[0]) || !is_one_value(type->parts[1]))
         return python_call_any(m, name, type, values, keywords_type, keywords);
     const Type *first = type->parts[0];
@@ -278,7 +291,10 @@ INLINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
 }
 
 ROUTINE Header *python_bytes(Machine *m, Str raw);
-ROUTINE Value python_next(Machine *m, Header *iterator); /* It sets `has_ended`. */
+
+/* A loop takes a plain list's items by their index, and has an iterator for anything else. */
+ROUTINE Header *python_source(Machine *m, Header *iterable);
+ROUTINE Value python_next(Machine *m, Header *source, Int index); /* It sets `has_ended`. */
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value);
 OUTLINE Int wrapper_index(Machine *m, Seen value);

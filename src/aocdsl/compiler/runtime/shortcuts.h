@@ -1,5 +1,6 @@
-/* The commonest operations on what Python gives, done with no call of an operator: a dict's item, and arithmetic that
- * mixes an int with a float. Each does nothing unless it is sure of Python's answer. Only python.c uses them.
+/* The commonest operations on what Python gives, done with no call of an operator: an item of a list or a dict, and
+ * arithmetic that mixes an int with a float. Each does nothing unless it is sure of Python's answer. Only python.c uses
+ * them.
  */
 #pragma once
 #include "conversion.h"
@@ -31,35 +32,25 @@ INLINE Value mixed_arithmetic(enum Shortcut operation, Value left, Value right) 
     return result == result ? (Value){TAG_FLOAT, float_word(result)} : (Value){0};
 }
 
-/* A name that is used as a key again is interned, since a dict then mostly finds it by its address. Python 3.12 would
- * keep it for ever. The string is borrowed. */
-INLINE PyObject *key_for(Machine *m, Str name) {
-    KnownString *known = slot_for(m, name);
-    if (UNLIKELY(known->text != name)) return (known = known_string(m, name)) ? known->string : NULL;
-    if (UNLIKELY(!known->is_interned) && m->python_version != 312)
-        known->is_interned = 1, PY.PyUnicode_InternInPlace(&known->string);
-    return known->string;
+/* Whether an object is a plain list that no other thread can change. */
+INLINE int is_plain_list(Machine *m, PyObject *object) {
+    return python_class(m, object) == PY.list_type && PY.type_offset == sizeof(Int);
 }
 
-/* A borrowed item of a plain dict, if the key is a name and is there. */
-INLINE PyObject *named_item(Machine *m, Value dict, Value key, int is_test) {
-    if (dict.tag != TAG_PYTHON || key.tag != TAG_STR || is_counted(key.word)) return NULL;
-    PyObject *object = ((Wrapper *)POINTER(dict.word))->object;
-    if (m->python->found.dict == object && m->python->found.key == key.word) return m->python->found.item;
+/* A borrowed item of a plain list, if the index is in range. */
+INLINE PyObject *indexed_item(Machine *m, PyObject *object, Int index) {
+    if (hold_gil(m), !is_plain_list(m, object)) return NULL;
+    if (index < 0) index += size_word(object);
+    return (uint64_t)index < (uint64_t)size_word(object) ? items_in(m, object)[index] : NULL;
+}
+
+/* A borrowed item of a plain dict, if the key, which is not counted, is there. */
+INLINE PyObject *named_item(Machine *m, PyObject *object, Str key, int is_test) {
+    if (m->python->found.dict == object && m->python->found.key == key) return m->python->found.item;
     if (hold_gil(m), python_class(m, object) != PY.dict_type) return NULL;
-    PyObject *name = shared(m, required(m, key_for(m, key.word))), *item = PY.PyDict_GetItemWithError(object, name);
+    PyObject *name = required(m, name_to_python(m, key)), *item = PY.PyDict_GetItemWithError(object, name);
     if (UNLIKELY(!item)) PY.PyErr_Clear();
     else if (is_test && PY.type_offset == sizeof(Int)) /* Which it is wherever there is a GIL. */
-        m->python->found.dict = object, m->python->found.key = key.word, m->python->found.item = item;
+        m->python->found.dict = object, m->python->found.key = key, m->python->found.item = item;
     return let_go(m, name), item;
-}
-
-INLINE Str short_string(Machine *m, PyObject *string, Int length) {
-    Int size = -1;
-    const char *bytes = length <= 7 ? PY.PyUnicode_AsUTF8AndSize(string, &size) : "";
-    if (!bytes) PY.PyErr_Clear();
-    if (!bytes || size != length) return string_from_python(m, string);
-    Str text = size << 1 | 1;
-    for (Int i = 0; i < size; i++) text |= (Str)bytes[i] << 8 * (i + 1);
-    return text;
 }

@@ -1,10 +1,18 @@
 #include "strings.h"
+#include "host.h"
 
 /* Text has four more spaces than bytes have. */
 INLINE int is_gap(Byte c, int is_text) {
     return c == ' ' || (c >= '\t' && c <= '\r') || (is_text && c >= 0x1C && c < ' ');
 }
 INLINE int is_space(Byte c) { return is_gap(c, 1); }
+
+/* The size of the space that begins at a byte, or 0. Beyond ASCII, only these leading bytes can begin one. */
+INLINE Int gap_size(Machine *m, const Byte *at, int is_text) {
+    if (*at > ' ' && (!is_text || (*at != 0xC2 && (*at < 0xE1 || *at > 0xE3)))) return 0;
+    if (*at < 0x80) return is_gap(*at, is_text);
+    return ask_about_character(m, "is_space", code_at(at)) ? character_size(*at) : 0;
+}
 
 ROUTINE Int count_characters(const Byte *bytes, Int size) {
     Int length = 0;
@@ -230,6 +238,15 @@ ROUTINE void list_append_bytes(Machine *m, const Type *type, List *list, Str raw
     list->length += v.size;
 }
 
+ROUTINE Str bytes_in_hex(Machine *m, Str raw) {
+    View v = view(&raw);
+    Str s;
+    Byte *restrict digits = str_make(m, &s, 2 * v.size, 2 * v.size);
+    for (Int i = 0; i < v.size; i++)
+        digits[2 * i] = "0123456789abcdef"[v.bytes[i] >> 4], digits[2 * i + 1] = "0123456789abcdef"[v.bytes[i] & 15];
+    return s;
+}
+
 ROUTINE Int bytes_are_ascii(UNUSED Machine *m, Str raw) {
     View v = view(&raw);
     Byte bits = 0;
@@ -258,6 +275,7 @@ ROUTINE Str str_join(Machine *m, const Type *type, List *items, Str separator) {
 
 ROUTINE void append_part(Machine *m, const Type *type, List *list, View whole, Int start, Int end) {
     Word part = str_part(m, whole, start, end);
+    if (ITEM->form == STR && list->length < list->capacity) return (void)(list->items[list->length++] = part);
     list_append_as(m, type, list, &type_str, &part);
     str_release(m, part);
 }
@@ -273,10 +291,10 @@ ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str sepa
 
 ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most, Int is_text) {
     View v = view(&s);
-    for (Int start = 0, end;; start = end) {
-        while (start < v.size && is_gap(v.bytes[start], is_text)) start++;
+    for (Int start = 0, end, gap;; start = end) {
+        while (start < v.size && (gap = gap_size(m, v.bytes + start, is_text))) start += gap;
         if (start == v.size) return;
-        for (end = list->length == most ? v.size : start; end < v.size && !is_gap(v.bytes[end], is_text);) end++;
+        for (end = list->length == most ? v.size : start; end < v.size && !gap_size(m, v.bytes + end, is_text);) end++;
         append_part(m, type, list, v, start, end);
     }
 }
@@ -335,12 +353,34 @@ ROUTINE Str str_strip_spaces(Machine *m, Str s) {
     return str_part(m, v, start, end);
 }
 
-ROUTINE Str change_case(Machine *m, Str s, const char *operation, Byte first) {
+/* A character in each `Case`, 16 bits apiece, and above those whether it is cased. This is 0 if any has another size,
+ * or depends on the characters around it. */
+INLINE Word cases_of(Machine *m, Word code) {
+    if (code >= 0x80) return ask_about_character(m, "cases", code);
+    return (code | 0x20) - 'a' < 26 ? (Word)1 << 48 | (code & ~0x20) * 0x100010000 | code | 0x20 : code * 0x100010001;
+}
+
+INLINE void put_character(Byte *bytes, Int size, Int code) {
+    for (Int i = size - 1; i; i--, code >>= 6) bytes[i] = 0x80 | (code & 0x3F);
+    bytes[0] = size == 1 ? code : (0xFF00 >> size) | code;
+}
+
+ROUTINE Str change_case(Machine *m, Str s, enum Case wanted) {
+    static const char *const methods[] = {"str.lower", "str.upper", "str.title"};
     View v = view(&s);
-    if (v.size != v.length) return ask_host(m, operation, &type_str, &type_str, &s, NULL);
     Str result;
-    Byte *bytes = str_make(m, &result, v.size, v.size);
-    for (Int i = 0; i < v.size; i++) bytes[i] = v.bytes[i] ^ ((Byte)(v.bytes[i] - first) < 26) << 5;
+    Byte *bytes = str_make(m, &result, v.size, v.length), first = wanted == LOWER ? 'A' : 'a';
+    if (v.size == v.length && wanted != TITLE) {
+        for (Int i = 0; i < v.size; i++) bytes[i] = v.bytes[i] ^ ((Byte)(v.bytes[i] - first) < 26) << 5;
+        return result;
+    }
+    for (Word cases = 0, at = 0, size; (Int)at < v.size; at += size) {
+        enum Case own = wanted == TITLE && cases >> 48 ? LOWER : wanted;
+        size = character_size(v.bytes[at]), cases = cases_of(m, code_at(v.bytes + at));
+        if (!cases && size > 1)
+            return str_release(m, result), ask_host(m, methods[wanted], &type_str, &type_str, &s, NULL);
+        put_character(bytes + at, size, cases >> 16 * own & 0xFFFF);
+    }
     return result;
 }
 
@@ -356,8 +396,5 @@ OUTLINE Str wide_character(Machine *m, Int code) {
     if (code < 0 || code > 0x10FFFF) fail(m, "chr() takes a code from 0 to 1114111");
     Int size = code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
     Str s;
-    Byte *bytes = str_make(m, &s, size, 1);
-    for (Int i = size - 1; i; i--, code >>= 6) bytes[i] = 0x80 | (code & 0x3F);
-    bytes[0] = (0xFF00 >> size) | code;
-    return s;
+    return put_character(str_make(m, &s, size, 1), size, code), s;
 }

@@ -141,24 +141,27 @@ ROUTINE void str_split(Machine *m, const Type *type, List *list, Str s, Str sepa
 ROUTINE Str str_of_bytes(Machine *m, const Type *type, List *data);
 ROUTINE void list_append_bytes(Machine *m, const Type *type, List *list, Str raw);
 ROUTINE Int bytes_are_ascii(Machine *m, Str raw);
+ROUTINE Str bytes_in_hex(Machine *m, Str raw);
 INLINE Str str_recoded(Machine *m, Str s, int to_raw) { return str_from(m, view(&s).bytes, str_size(s), to_raw); }
 
-/* These two take only ASCII, or a raw string. */
 ROUTINE void str_split_words(Machine *m, const Type *type, List *list, Str s, Int most, Int is_text);
-ROUTINE void str_split_lines(Machine *m, const Type *type, List *list, Str s, Int keeps_ends);
+ROUTINE void str_split_lines(Machine *m, const Type *type, List *list, Str s, Int keeps_ends); /* Only of ASCII. */
 ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most);
 ROUTINE Str str_strip(Machine *m, Str s, Str characters);
 ROUTINE Str str_strip_spaces(Machine *m, Str s);
-ROUTINE Str change_case(Machine *m, Str s, const char *operation, Byte first);
+
+enum Case { LOWER, UPPER, TITLE };
+ROUTINE Str change_case(Machine *m, Str s, enum Case wanted);
 ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last);
 
 /* A short string is converted as one word, which is safe because its size byte is never a letter. */
-INLINE Str in_case(Machine *m, Str s, const char *operation, Byte first) {
-    return LIKELY(s & 1) ? s ^ bytes_between(s, first, first + 25) >> 2 : change_case(m, s, operation, first);
+INLINE Str in_case(Machine *m, Str s, enum Case wanted, Byte first) {
+    return LIKELY(s & 1) ? s ^ bytes_between(s, first, first + 25) >> 2 : change_case(m, s, wanted);
 }
 
-INLINE Str str_lower(Machine *m, Str s) { return in_case(m, s, "str.lower", 'A'); }
-INLINE Str str_upper(Machine *m, Str s) { return in_case(m, s, "str.upper", 'a'); }
+INLINE Str str_lower(Machine *m, Str s) { return in_case(m, s, LOWER, 'A'); }
+INLINE Str str_upper(Machine *m, Str s) { return in_case(m, s, UPPER, 'a'); }
+INLINE Str str_title(Machine *m, Str s) { return change_case(m, s, TITLE); }
 INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "str.isalpha", 0x20, 'a', 'z'); }
 INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "str.isdigit", 0, '0', '9'); }
 

@@ -27,8 +27,7 @@ def _mixed(state, words, start):
 
 def _md5(data):
     if len(data) > _LONGEST:
-        a, b, c, d = _host_list(0, "md5", data)
-        return a, b, c, d
+        return _host("", "md5", data)
     words = [0] * ((len(data) + 72) // 64 * 16)
     for index in range(len(data)):
         words[index >> 2] |= _small(_byte_at(data, index)) << 8 * (index & 3)
@@ -37,11 +36,10 @@ def _md5(data):
     state = 0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476
     for start in range(0, len(words), 16):
         state = _mixed(state, words, start)
-    return ops.each(_swapped, state)
-
-
-def _swapped(word):
-    return (word & 0xFF) << 24 | (word & 0xFF00) << 8 | word >> 8 & 0xFF00 | word >> 24
+    digest = [0] * 16
+    for index in range(16):
+        digest[index] = state[index >> 2] >> 8 * (index & 3) & 255
+    return _raw_of(digest)
 
 
 class _Md5:
@@ -68,11 +66,10 @@ class _Md5:
         return _Md5(_record(bytes, self._data))
 
     def digest(self):
-        return _record(bytes, _raw_of([word >> bits & 255 for word in _md5(self._data) for bits in range(24, -1, -8)]))
+        return _record(bytes, _md5(self._data))
 
     def hexdigest(self):
-        a, b, c, d = _md5(self._data)
-        return f"{a:08x}{b:08x}{c:08x}{d:08x}"
+        return _in_hex(_md5(self._data))
 
 
 def md5(data=_ABSENT, /, *, usedforsecurity=True):

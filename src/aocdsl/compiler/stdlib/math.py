@@ -165,8 +165,7 @@ def lgamma(x, /):
 
 
 def modf(x: float, /):
-    fraction = copysign(0.0, x) if isinf(x) else _libm_fmod(x, 1.0)
-    return fraction, x if isnan(x) else copysign(x - fraction, x)
+    return copysign(0.0 if isinf(x) else x - _trunc(x), x), _trunc(x)
 
 
 def ldexp(x, i, /):

@@ -158,6 +158,7 @@ NUMBERS = [
     P("_lcm(a: int, b: int) -> int", "int_lcm"),
     P("_floor(x: float) -> int", "float_floor"),
     P("_ceil(x: float) -> int", "float_ceil"),
+    P("_trunc(x: float) -> float", "trunc({0})"),
     P("_sqrt(x: float) -> float", "float_sqrt"),
     P("_sin(x: float) -> float", "float_sin"),
     P("_cos(x: float) -> float", "float_cos"),
@@ -203,6 +204,8 @@ STRINGS = [
     P("_raw_of(numbers: seq) -> str", "str_of_bytes"),  # See `stdlib/builtins/bytes.py` for these five.
     P("_append_bytes(numbers: list, raw: str) -> None", "list_append_bytes", GROWS),
     P("_is_ascii(raw: str) -> bool", "bytes_are_ascii"),
+    P("_in_hex(raw: str) -> str", "bytes_in_hex"),
+    P("title(self: str) -> str", "str_title"),
     P("_encoded(text: str) -> str", "str_recoded(m, {0}, 1)"),
     P("_decoded(raw: str) -> str", "str_recoded(m, {0}, 0)"),  # It must be valid UTF-8.
     P("_join(items: seq, separator: str) -> str", "str_join"),
@@ -320,7 +323,8 @@ PYTHON_OBJECTS = [
     P("_int_of(value: any) -> int", "python_index", CROSSES),
     P("_float_of(value: any) -> float", "python_float", CROSSES),
     P("_str_of(value: any) -> str", "python_text", CROSSES),
-    P("_next_of(iterator: python) -> dynamic", "python_next", CROSSES),
+    P("_source_of(iterable: python) -> python", "python_source", CROSSES),
+    P("_next_of(source: python, index: int = 0) -> dynamic", "python_next", CROSSES),
     P("_has_ended() -> bool", "m->python->has_ended"),
     P("_identity(function: any) -> int", "(Int){0}"),
     P("_new_callback(closure: any) -> python", "callback_new"),

@@ -117,7 +117,7 @@ class _Bytes:
         return _host("", "decoded", raw, encoding, errors)
 
     def hex(self):
-        return _raw_of([_byte_at("0123456789abcdef", each >> bits & 15) for each in self for bits in range(4, -1, -4)])
+        return _in_hex(_raw(self))
 
     def count(self, part, /):
         if isinstance(self, bytearray) and isinstance(part, int):
@@ -234,7 +234,7 @@ class bytes(_Bytes, _Record):
 
     @staticmethod
     def fromhex(text: str, /):
-        return _record(bytes, _raw_of(_host_list(0, "all", "bytes.fromhex", text)))
+        return _record(bytes, _host("", "bytes.fromhex", text))
 
 
 class bytearray(_Bytes):

@@ -29,7 +29,7 @@ class int:
         number = +self
         bits = (~number if number < 0 else number).bit_length() + (1 if signed else 0)
         if byteorder not in ("big", "little") or bits > 8 * length or (number < 0 and not signed):
-            return bytes(_host_list(0, "integer_bytes", number, length, byteorder, signed))
+            return _record(bytes, _host("", "integer_bytes", number, length, byteorder, signed))
         data = [0] * length
         _write_bytes(data, number)
         return _record(bytes, _raw_of(data[::-1] if byteorder == "big" else data))
@@ -86,7 +86,7 @@ class float:
         return self
 
     def as_integer_ratio(self):
-        numerator, denominator = _host_list(0, "all", "float.as_integer_ratio", self)
+        numerator, denominator = _host_list(0, "float.as_integer_ratio", self)
         return numerator, denominator
 
     def hex(self):

@@ -12,12 +12,13 @@ class _Python:
     """The special methods that syntax and the library call. Any other method is the object's own."""
 
     def __iter__(self):
-        iterator = _as_python(_python("iter", self))
+        source, index = _source_of(self), 0
         _retry()
         while True:
-            item = _next_of(iterator)
+            item = _next_of(source, index)
             if _has_ended():
                 return
+            index = _wrapping_add(index, 1)
             yield item
 
     def __next__(self):

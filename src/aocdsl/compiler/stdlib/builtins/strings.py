@@ -52,8 +52,6 @@ class str:
         return _join([_joined_text(listed, index) for index in range(len(listed))], self)
 
     def split(self, sep: str | None = None, maxsplit: size = -1):
-        if sep is None and not self.isascii():
-            return _host_list("", "str.split", self, None, maxsplit)
         parts = _strings()
         _split_words(parts, self, maxsplit, True) if sep is None else _split(parts, self, sep, maxsplit)
         return parts
@@ -177,11 +175,6 @@ class str:
             return _host("", "str.swapcase", self)
         return "".join([each.lower() if each < "a" else each.upper() for each in self])
 
-    def title(self):
-        if not self.isascii():
-            return _host("", "str.title", self)
-        return "".join([each.lower() if before.isalpha() else each.upper() for before, each in zip(" " + self, self)])
-
     def expandtabs(self, tabsize=8):
         return _host("", "str.expandtabs", self, tabsize)
 
@@ -217,7 +210,7 @@ class str:
             return _record(bytes, raw)
         if ops.may_catch(UnicodeError) or ops.may_catch(LookupError):  # Only Python can make all of such an exception.
             _python_copying("str.encode", self, encoding, errors)
-        return _record(bytes, _raw_of(_host_list(0, "all", "str.encode", self, encoding, errors)))
+        return _record(bytes, _host("", "str.encode", self, encoding, errors))
 
 
 def _strings():

@@ -1,0 +1,79 @@
+#include "scalars.h"
+
+enum { LIMBS_ALWAYS_SHOWN = 32 /* Python may limit an int's digits to 640. */ };
+
+ROUTINE PyObject *decoded(Machine *m, Str text) {
+    View v = view(&text); /* Where each byte is a character, the string is ASCII or raw. */
+    return (v.size == v.length ? PY.PyUnicode_DecodeLatin1 : PY.PyUnicode_DecodeUTF8)((const char *)v.bytes, v.size,
+                                                                                      "surrogatepass");
+}
+
+ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
+    KnownString old = *slot;
+    str_retain(text), *slot = (KnownString){.text = text, .string = string};
+    str_release(m, old.text), PY.Py_DecRef(old.string);
+}
+
+ROUTINE KnownString *known_string(Machine *m, Str text) {
+    KnownString *slot = slot_for(m, text);
+    if (LIKELY(slot->text == text)) return slot;
+    KnownString *other = m->python->strings + ((slot - m->python->strings) ^ 1), displaced = *slot;
+    *slot = *other, *other = displaced; /* So two strings that want one slot do not keep pushing each other out. */
+    if (slot->text == text) return slot;
+    PyObject *string = decoded(m, text);
+    if (string && text & 2 && !(text & 1)) PY.PyUnicode_InternInPlace(&string); /* It is a literal. */
+    return string ? (remember_string(m, slot, text, string), slot) : NULL;
+}
+
+ROUTINE Str string_from_python(Machine *m, PyObject *string) {
+    Int size, length = PY.PyUnicode_GetLength(string);
+    if (length < 0) fail_from_python(m);
+    PyObject *encoded = NULL;
+    char *bytes = (char *)PY.PyUnicode_AsUTF8AndSize(string, &size);
+    if (!bytes) { /* It has a lone surrogate. */
+        PY.PyErr_Clear();
+        encoded = required(m, PY.PyUnicode_AsEncodedString(string, "utf-8", "surrogatepass"));
+        PY.PyBytes_AsStringAndSize(encoded, &bytes, &size);
+    }
+    Str text;
+    memcpy(str_make(m, &text, size, length), bytes, size);
+    if (encoded) PY.Py_DecRef(encoded);
+    if (size >= SHORTEST_REMEMBERED && m->python_host && python_class(m, string) == PY.str_type)
+        remember_string(m, slot_for(m, text), text, shared(m, string));
+    return text;
+}
+
+COLD PyObject *big_to_python(Machine *m, Int value) {
+    Limbs x = LIMBS(value);
+    if (m->write && x.size > LIMBS_ALWAYS_SHOWN && !m->has_long_ints++) /* A run has lifted the limit already. */
+        PY.Py_DecRef(PY.PyObject_CallFunction(m->python_host, "yLL", "lift", 0LL, 0LL));
+    if (PY.PyErr_Occurred()) return NULL;
+    PyObject *size = PY._PyLong_FromByteArray((const Byte *)x.at, x.size * sizeof(Limb), 1, 0);
+    if (!size || value > 0) return size;
+    PyObject *negated = PY.PyNumber_Negative(size);
+    return PY.Py_DecRef(size), negated;
+}
+
+COLD Int big_from_python(Machine *m, PyObject *object, int sign) {
+    Int count = PY._PyLong_NumBits(object) / 64 + 1;
+    Limb *limbs = workspace(m, count);
+    PyObject *size = sign < 0 ? required(m, PY.PyNumber_Negative(object)) : shared(m, object);
+    PY._PyLong_AsByteArray(size, (Byte *)limbs, count * sizeof(Limb), 1, 0, 1);
+    return PY.Py_DecRef(size), int_from_limbs(m, limbs, count, sign < 0);
+}
+
+ROUTINE void forget_strings(Machine *m) {
+    for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
+        if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
+}
+
+/* No layout is assumed: an int is read directly only if its first word is that of one which could be read so. */
+COLD void probe_ints(PythonApi *api) {
+    static const Int samples[] = {(1 << 29) + 3, 5, -(1 << 29) - 3};
+    for (int i = 0; i < 3; i++) {
+        PyObject *sample = api->type_offset == sizeof(Int) ? api->PyLong_FromLongLong(samples[i]) : NULL;
+        api->one_digit[i] = sample && first_digit(sample) == magnitude(samples[i]) ? size_word(sample) : INT64_MIN;
+        api->Py_DecRef(sample);
+    }
+    for (int i = 0; i < SHARED_INTS; i++) api->ints[i] = api->PyLong_FromLongLong(i);
+}
