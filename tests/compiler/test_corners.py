@@ -140,3 +140,10 @@ start:
             run.results[name]
     run = language.run("", {"stage": 1}, engine=engine)
     assert (run.results["again"], dict(run.state)) == (([4], [3]), {"first": [3]})
+
+
+def test_a_name_that_is_read_too_early_is_not_offered_in_place_of_itself(engine):
+    language = aocdsl.loads("start:\n//@ def f(): return later\n//@ x = f()\n//@ later = 1\n//@ result a = x")
+    with pytest.raises(aocdsl.RunError) as caught:
+        language.run("", engine=engine).results["a"]
+    assert caught.value.message.endswith("name 'later' is not defined")

@@ -75,32 +75,31 @@ def _typed(spec: Spec, queries: list[str], objects: set[Hashable]) -> tuple[Prog
         while True:  # Each round may find that a function needs an identity, or that a site needs Python.
             frontend = Frontend(spec, queries, objects)
             program = frontend.program()
-            wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, program)
-            if (queries or spec.module.states) and _may_end_early(frontend.solver, program):
+            calls = Calls(program)
+            wanted = frontend.solver.wanted_objects | _sites_for_python(frontend.solver, calls)
+            if (queries or spec.module.states) and _may_end_early(frontend.solver, calls):
                 wanted.add(ENDING_EARLY)
             if wanted <= objects:
                 break
             objects = objects | wanted
     except BudgetExceeded:
         raise LanguageError("inferring this language's types takes too long", spec.source.beginning) from None
-    nodes = [node for function in program.functions() for node in function.nodes]
-    if _widest_record(node.type for node in nodes if isinstance(node, tree.Make)) > WIDEST_RECORD:
+    if _widest_record(node.type for node in calls.nodes if isinstance(node, tree.Make)) > WIDEST_RECORD:
         raise LanguageError("tuples are nested in tuples too often", spec.source.beginning)
-    calls = Calls(program)
     return program, [
         *spec.on.unfinished,
         *spec.before.unfinished,
-        *_changes_that_last(program, frontend.modules.lasting),
+        *_changes_that_last(calls, frontend.modules.lasting),
         *refusals_of(spec, calls),
         *_still_shared(frontend.solver),
         *_doubts(spec, calls),
     ]
 
 
-def _may_end_early(solver: Solver, program: Program) -> bool:
+def _may_end_early(solver: Solver, calls: Calls) -> bool:
     """Whether the top level or a state's value may halt or exit."""
     endings = {kind for kind in solver.thrown.type if is_ending(kind) and "builtins._Failure" not in kind.lineage}
-    starting = reachable([*program.start, program.make_state], Calls(program).callees.__getitem__) if endings else ()
+    starting = reachable([*calls.program.start, calls.program.make_state], calls.callees.__getitem__) if endings else ()
     raises = (node for function in starting for node in function.nodes if isinstance(node, tree.Raise))
     return any(not node.is_again and endings & node.value.type.keys() for node in raises)
 
@@ -117,10 +116,9 @@ def _doubts(spec: Spec, calls: Calls) -> list[LanguageError]:
     return [LanguageError(why, at) for at, why in sorted(found)]
 
 
-def _sites_for_python(solver: Solver, program: Program) -> set[Hashable]:
+def _sites_for_python(solver: Solver, calls: Calls) -> set[Hashable]:
     """A container is converted as it is made. One of the library's other objects is made by the real class."""
-    nodes = (node for function in program.functions() for node in function.nodes) if solver.refused else ()
-    refused = {(Need.IN_PYTHON, solver.refused[node]) for node in nodes if node in solver.refused}
+    refused = {(Need.IN_PYTHON, solver.refused[node]) for node in calls.nodes if node in solver.refused}
     return refused | {
         (Need.IN_PYTHON if is_instance(abstract.kind) else Need.SHARED, origin)
         for abstract in solver.shared
@@ -134,9 +132,9 @@ def _still_shared(solver: Solver) -> list[LanguageError]:
     return [LanguageError(message.format(name), place) for place, name in sorted(found)]
 
 
-def _changes_that_last(program: Program, lasting: dict[tree.Variable, Place]) -> list[LanguageError]:
+def _changes_that_last(calls: Calls, lasting: dict[tree.Variable, Place]) -> list[LanguageError]:
     """A plugin's own data outlives each run on the VM, so native code may not change it."""
-    changed = Queries(Calls(program)).changed_after_start(lasting) if lasting else []
+    changed = Queries(calls).changed_after_start(lasting) if lasting else []
     return [LanguageError(f"{each.name} may be changed, and would outlive the run", lasting[each]) for each in changed]
 
 

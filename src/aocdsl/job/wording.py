@@ -81,6 +81,8 @@ def hint(error: BaseException, spec: Spec) -> str:
         return "; an action cannot be called, so move its code into a def"
     if error.name in module.states:
         return "; the state is made after the top level has run, in the order of its lines"
+    if error.name in module.resolver.top_level:
+        return ""
     similar = did_you_mean(error.name, [*module.resolver.top_level, *BUILT_IN_NAMES], cutoff=0.75)
     if not similar and error.name[0].isupper():
         return "; a class from a file of your own needs an import or --plugin"

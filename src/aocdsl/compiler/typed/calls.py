@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from ...support.graphs import reachable
 from . import nodes as tree
@@ -23,6 +23,7 @@ class Calls:
         for function in self.functions:
             if function.generator:
                 self.generators.setdefault(function.generator.root, []).append(function)
+        self._hooks_of = cache(self._find_hooks)
         self.nodes = [node for function in self.functions for node in function.nodes]
         self.callees = {each: {*self.called_by(each.nodes)} for each in self.functions}
 
@@ -32,13 +33,18 @@ class Calls:
                 yield node.function
             elif isinstance(node, tree.For):
                 yield from self.resumed(node.source.type)
-            elif isinstance(node, tree.Apply) and (effects := node.primitive.effects):
-                hooks = self.program.hooks.items()
-                yield from (hook for (_, name), hook in hooks if name in HOOKED and HOOKED[name] in effects)
-                if Effect.CALLS_PYTHON in effects:
-                    yield from (hook for (_, name), hook in hooks if name in CALLED_BY_PYTHON)
+            elif isinstance(node, tree.Apply):
+                yield from self._hooks_of(node.primitive)
         if through_blocks and any(map(runs_blocks, nodes)):
             yield from (action.function for action in self.program.all_actions)
+
+    def _find_hooks(self, primitive: Primitive) -> list[tree.Function]:
+        """The special methods that a primitive may call."""
+        hooks, effects = self.program.hooks.items(), primitive.effects
+        found = [hook for (_, name), hook in hooks if name in HOOKED and HOOKED[name] in effects]
+        if Effect.CALLS_PYTHON in effects:
+            found += (hook for (_, name), hook in hooks if name in CALLED_BY_PYTHON)
+        return found
 
     def resumed(self, generator: Type) -> list[tree.Function]:
         return [function for abstract in generator.values() for function in self.generators.get(abstract.root, ())]
