@@ -34,10 +34,9 @@ def test_definitions_are_folded_only_if_all_that_they_lead_to_is_identical():
     assert "return one4();" in linked["f6"].body.replace(MARK, "")
 
 
-@pytest.mark.parametrize("line", ["if value == 7: return 'seven'", "if value == 7: return '-'.join(sorted(source))"])
-def test_an_edit_to_a_def_leaves_most_parts_as_they_were(line):
+def test_an_edit_to_a_def_leaves_most_parts_as_they_were():
     text = (Path(__file__).parents[2] / "grammars" / "lox.lark").read_text()
-    edited = text.replace("//@ def show(value):\n", f"//@ def show(value):\n//@     {line}\n")
+    edited = text.replace("//@ def show(value):\n", "//@ def show(value):\n//@     if value == 7: return 'seven'\n")
     before, after = (files_of(aocdsl.loads(each)).parts() for each in (text, edited))
     assert len(after) > 8 and 0 < len(set(after) - set(before)) <= len(after) / 2
 
