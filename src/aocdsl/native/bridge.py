@@ -150,6 +150,19 @@ class Bridge:
                 return True
         return False
 
+    @property
+    def matcher(self) -> Callable[[str], Any]:
+        """Gives a function for a class pattern, which returns the parts of a subject in a list, or None."""
+        from functools import cache
+
+        def made(parts: str) -> Any:
+            names: dict[str, Any] = {}
+            captured = ", ".join(each.rpartition("=")[2] for each in parts.split(", "))
+            exec(f"def match(subject, cls):\n match subject:\n  case cls({parts}): return [{captured}]", names)
+            return names["match"]
+
+        return cache(made)
+
     @staticmethod
     def raised(value: Any) -> BaseException:
         """What `raise` makes of its operand."""
@@ -190,6 +203,20 @@ class Bridge:
             functions = self._functions
             functions[address] = ref(function, lambda _: functions.pop(address, None))
         return function
+
+    @staticmethod
+    def class_of_fields(module: str, name: str, fields: Any, defaults: Any, options: Any) -> type:
+        """A dataclass with some options, or with None a named tuple."""
+        if options is None:
+            from collections import namedtuple
+
+            return namedtuple(name, fields, defaults=defaults, module=module)
+        from dataclasses import make_dataclass
+
+        last = dict(zip(fields[::-1], defaults[::-1], strict=False))
+        made = make_dataclass(name, fields, namespace=last, **dict(options))
+        made.__module__ = module
+        return made
 
     def forget_functions(self) -> None:
         """The machine is being put back, after which an address may be another closure's."""

@@ -2,26 +2,50 @@ import bisect
 import heapq
 import math
 import os.path
+import re
 import struct
 import sys
 import tempfile
 import unicodedata
-from collections import Counter, UserDict, UserList, defaultdict, deque
+from collections import Counter, UserDict, UserList, defaultdict, deque, namedtuple
 from contextlib import closing, suppress
 from copy import deepcopy
 from csv import reader
+from dataclasses import astuple, dataclass, is_dataclass, replace
 from datetime import date, timedelta
 from decimal import Decimal, InvalidOperation
 from functools import partial
 from operator import call
 from pathlib import PurePosixPath
 from textwrap import *
+from typing import NamedTuple
 
 
 def through(value):
     """The same value, after it has been to Python."""
     return UserList([value])[0]
 
+
+Pair = namedtuple("Pair", "x y", defaults=[0])
+
+class Place(NamedTuple):
+    """It has no code."""
+    x: int
+    name: str = "here"
+
+@dataclass(frozen=True, order=True)
+class Node:
+    x: int
+    near: tuple = ()
+
+def matched(value):
+    match value:
+        case Pair(x, y) | Node(x, near=y): return x, y
+
+# A class that is only fields is made by Python, if its instances go there.
+[through(Pair(1)), through(Place(2)).name, through(Node(1)) < Node(2), isinstance(through(Pair(1, 2)), Pair), Node(1)]
+[matched(through(each)) for each in (Pair(1), Node(2), Place(3))], {Place(1): 2}[1, "here"], Pair(1)._replace(y=2)
+[replace(Node(1), x=2), astuple(Node(1)), is_dataclass(Node(1)), re.error.__name__]
 
 # What Python gives keeps its say.
 ((through(Decimal(1)), 1) < (2, 0), [through(Decimal(1))] >= [1, 0], "%03d %x %.1f" % (Decimal(7), through(31), Decimal(2)))

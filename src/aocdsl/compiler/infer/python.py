@@ -16,6 +16,7 @@ from functools import partial
 
 from ...trust.attributes import CONTESTED, is_closed
 from ..lower import core
+from ..lower.namespace import CLASS_IN_PYTHON, span
 from ..typed import nodes as tree
 from ..typed.types import DICT, GENERATOR, LIST, PYTHON, SET, AbstractValue, Kind, Type, only, plain, without
 from .classes import Method, is_alias, is_class, is_fixed_tuple, is_instance
@@ -124,6 +125,9 @@ def _admitted(context: Context, type_: Type, copied: Copied) -> tree.Expr | None
     met = _met(context, type_, copied)
     for abstract in met:
         if not _can_cross(abstract.kind):
+            cls = abstract.kind.meaning
+            if isinstance(cls, core.Class) and cls.source and context.solver.environment.is_trusted:
+                context.solver.wanted_objects.add((CLASS_IN_PYTHON, cls.module, span(cls.source)))
             return context.unsupported(f"{_described(abstract.kind)} would have to be a Python object")
     for abstract, is_copied in met.items():
         if _must_be_made_in_python(abstract.kind, is_copied):

@@ -279,9 +279,6 @@ def _special_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             return scope.value(getter)
         case "methodcaller", _ if getter := method_caller(node):
             return scope.value(getter)
-        case "replace", [owner] if node.keywords:
-            changed = ast.copy_location(ast.Attribute(owner, "__changed__"), node)
-            return scope.value(ast.copy_location(ast.Call(changed, [], node.keywords), node))
     return None
 
 

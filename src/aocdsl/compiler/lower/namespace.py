@@ -14,6 +14,7 @@ from ..typed.types import Kind
 from . import core
 
 HELPER = "_library_"  # With this prefix, a name means the library's built-in even where the file shadows it.
+CLASS_IN_PYTHON = "class in Python"  # With a module and a span, among those objects, if its instances reach Python.
 CLOSING = "closing"  # Among a registry's objects if some generator must be closed when it is dropped.
 ENDING_EARLY = "ending early"  # Among them if the run may end before its state is made, and then be asked for results.
 CHAINING = "chaining"  # Among them if some code asks which exception is being handled, or which one led to another.

@@ -103,10 +103,20 @@ class Matcher:
         if node.rest:
             self.capture(node.rest, scope.helper("_without_keys", node, entries(), *(key() for key in keys)))
 
+    def _in_python(self, node: ast.MatchClass, subject: Subject) -> None:
+        """The class is a Python object, so CPython takes the subject apart."""
+        scope, patterns = self.scope, [*node.patterns, *node.kwd_patterns]
+        prefixes = [*("" for _ in node.patterns), *(f"{name}=" for name in node.kwd_attrs)]
+        written = core.Const(", ".join(f"{prefix}parts{index}" for index, prefix in enumerate(prefixes)))
+        parts = kept(scope.helper("_matched_parts", node, subject(), scope.value(node.cls), written), self.steps)
+        self.require(negated(scope.op("is", node, parts(), core.Const(None))))
+        for index, pattern in enumerate(patterns):
+            self._part(pattern, scope.op("subscript", node, parts(), core.Const(index), detail="__getitem__"))
+
     def _instance(self, node: ast.MatchClass, subject: Subject) -> None:
         scope, cls = self.scope, meaning_of(constant(self.scope, node.cls))
         if not isinstance(cls, core.Class):
-            raise Unsupported("a class pattern is compiled only with the name of a class")
+            return self._in_python(node, subject)
         self.require(scope.op("isinstance", node, subject(), scope.value(node.cls)))
         names, patterns = node.kwd_attrs, node.kwd_patterns
         if len(node.patterns) == 1 and cls.is_library and cls.name in SELF_MATCHING:

@@ -106,7 +106,7 @@ class LibraryModule(Namespace):
         return ast.parse(source).body[0] if isroutine(getattr(import_module(self.name), name)) else None
 
     def _is_in_python(self, name: str) -> bool:
-        if self.name != "builtins" and definitions(self.name) and name in definitions("builtins"):
-            return False  # The module's own code means the built-in `property`, and not `enum.property`.
+        if self.name == "enum" and name in ("bin", "property"):
+            return False  # The module's own code means the built-ins.
         is_open = self.registry.is_trusted and not name.startswith("_") and self.name not in core.INTERNAL_MODULES
         return (is_open or name in MODULES.get(self.name, ())) and hasattr(import_module(self.name), name)

@@ -20,10 +20,10 @@ from ..lower import core
 from ..lower.captures import captured_by, lasting_closures
 from ..lower.classes import class_of
 from ..lower.constants import constant
-from ..lower.desugaring import as_class
+from ..lower.desugaring import as_class, made_by_python
 from ..lower.functions import closure
 from ..lower.imports import OnlyInPython, imported
-from ..lower.namespace import ENDING_EARLY, HELPER, Meaning, ModuleRegistry, Namespace, span
+from ..lower.namespace import CLASS_IN_PYTHON, ENDING_EARLY, HELPER, Meaning, ModuleRegistry, Namespace, span
 from ..lower.scope import Scope, Unsupported
 from ..typed.nodes import Variable, run_variable
 from ..typed.types import BOOL, UNSET
@@ -47,7 +47,7 @@ class ScriptModule(Namespace):
         super().__init__(written.name, registry)
         self.title = written.title
         self.written, self._beside, self._params, self._queries = written, beside, params, queries
-        self.statements = [self._expanded(as_class(node)) for node in written.statements]
+        self.statements = [self._expanded(self._class_or(node)) for node in written.statements]
         if "__file__" in written.mentions:  # The run asks for it, since a built language moves when it is installed.
             asking = f"__file__ = {HELPER}_host_list('', 'path', {portable(self.name)!r})[0]"
             self.statements[:0] = ast.parse(asking).body
@@ -60,6 +60,13 @@ class ScriptModule(Namespace):
         self._recursive = set(map(span, written.recursive))  # By place, since a class's body is copied.
         self._names = {*self._binders, *self._reassigned}
         self._resolving: set[str] = set()
+
+    def _class_or(self, statement: ast.stmt) -> ast.stmt:
+        """A class whose instances have been found to reach Python is made there, if it has no code."""
+        node = as_class(statement)
+        if isinstance(node, ast.ClassDef) and (CLASS_IN_PYTHON, self.name, span(node)) in self.registry.objects:
+            return made_by_python(node, self.title) or node
+        return node
 
     def place(self, node: ast.AST) -> Place:
         return self.written.reader.place(node)

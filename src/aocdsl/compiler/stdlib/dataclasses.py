@@ -21,21 +21,25 @@ def is_dataclass(obj):
     return (
         ops.unsupported("is_dataclass is not compiled for a class")
         if isinstance(obj, type)
-        else ops.defines(obj, "__entries__")
+        else ops.defines(_own(obj), "__entries__")
     )
 
 
+def _own(obj):
+    return ops.unsupported("this is compiled only for the file's own dataclasses") if ops.is_python(obj) else obj
+
+
 def replace(obj, /, **changes):
-    return obj.__changed__(**changes)
+    return _own(obj).__changed__(**changes)
 
 
 def astuple(obj):
-    return ops.each(lambda entry: _plain(entry[1], astuple), obj.__entries__())
+    return ops.each(lambda entry: _plain(entry[1], astuple), _own(obj).__entries__())
 
 
 def asdict(obj):
     made = {}
-    ops.each(lambda entry: made.__setitem__(entry[0], _plain(entry[1], asdict)), obj.__entries__())
+    ops.each(lambda entry: made.__setitem__(entry[0], _plain(entry[1], asdict)), _own(obj).__entries__())
     return made
 
 

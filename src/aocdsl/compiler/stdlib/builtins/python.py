@@ -216,6 +216,17 @@ def _base_class(value):
     return ops.base_class(value)
 
 
+def _class_of_fields(module, name, fields, defaults, options):
+    return _as_python(_python("class_of_fields", module, name, fields, defaults, options))
+
+
+def _matched_parts(subject, cls, written):
+    ops.require_trust()
+    if not ops.is_python(cls):
+        ops.unsupported("a class pattern is compiled only with the name of a class")
+    return _python("operator.call", _python("matcher", written), subject, cls)
+
+
 def _template(*parts):
     return _python("string.templatelib.Template", *parts)
 
