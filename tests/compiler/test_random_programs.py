@@ -7,12 +7,15 @@ import ast
 import os
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 from program_writer import IntegerProgram, Program
+from specialising import Specialising, outcome
 
 import aocdsl
 from aocdsl.api import loaded_of
+from aocdsl.compiler.specialise import evaluator, inlining
 from aocdsl.compiler.translate import survey
 
 SEEDS = range(*map(int, os.environ.get("AOCDSL_TEST_SEEDS", "0:2").split(":")))
@@ -87,6 +90,31 @@ def test_a_random_program_does_what_it_does_under_cpython(seed, has_python_objec
     record_property("verdicts", dict(verdicts))
     assert not differences, differences[0]
     assert verdicts["answered alike"] > verdicts.total() / 3, verdicts
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_program_does_the_same_when_it_is_specialised(seed, monkeypatch):
+    """Each function is called by a Block, and the partial evaluator looks into all the calls that it can."""
+    program = Program(seed, FUNCTIONS_IN_A_PROGRAM // 4)
+    names = list(program.functions)
+    lines = ["param argument = 0", "param which = 0", "state noted = None", "result outcome = noted"]
+    lines += [*program.source.splitlines(), "on start(*calls: Block): calls[which]()"]
+    lines += [f"on call_{name}(): noted = attempt({name}, argument)" for name in names]
+    grammar = [f"start: {' '.join(f'call_{name}' for name in names)}", *(f'call_{name}: "."' for name in names)]
+    language = aocdsl.loads("".join(f"//@ {line}\n" for line in lines) + "\n".join(grammar), trust=True)
+    specialising, text, blocks = Specialising(monkeypatch), "." * len(names), {}
+    monkeypatch.setattr(inlining, "LARGEST", 5000)
+    monkeypatch.setattr(inlining, "LARGEST_INLINED", 5000)
+    monkeypatch.setattr(evaluator.Frame, "is_eager", property(lambda _: True, lambda *_: None))
+    for which in range(len(names)):
+        outcome(language, text, params={"which": which})
+        blocks |= specialising.profile.blocks
+    specialising.use(language, specialising.profile._replace(blocks=blocks))
+    for (which, name), k in product(enumerate(names), ARGUMENTS):
+        got, _ = outcome(language, text, params={"which": which, "argument": k}, timeout=600)
+        noted = got["outcome"] if isinstance(got, dict) else None
+        assert noted == on_cpython(program, name, k), f"{program.functions[name]}\nk = {k}"
+        assert not specialising.profile.blocks
 
 
 @pytest.mark.parametrize("seed", SEEDS)

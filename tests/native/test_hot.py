@@ -1,14 +1,12 @@
 """Code that is specialised to a program does what the general code does. The VM is the oracle."""
 
 import os
-from uuid import uuid4
 
 import pytest
+from specialising import Specialising, evenly, outcome
 
 import aocdsl
-from aocdsl.compiler.specialise.profile import BlockCalls
 from aocdsl.native import profiler
-from aocdsl.native.machine import NativeMachine
 
 LANGUAGE = r"""
 //@ from dataclasses import dataclass
@@ -97,67 +95,34 @@ def language():
     return aocdsl.loads(LANGUAGE)
 
 
-def outcome(language, program, engine, **options):
-    written = []
-    try:
-        return language.run(program, engine=engine, on_output=written.append, **options).results["kept"], "".join(
-            written
-        )
-    except aocdsl.Error as error:
-        return (error.message, error.line, error.column, error.context), "".join(written)
-
-
 @pytest.fixture
-def force(monkeypatch):
-    """Have native runs specialised from their start, a round for each profile. Gives what is left to general code."""
-    execute = NativeMachine.execute
-    monkeypatch.setattr(profiler.Profiler, "poll", lambda _: None)
-
-    def with_rounds(*rounds, attributes=b""):
-        left = {}
-
-        def execute_specialised(self):
-            self.parse()
-            running = self.handle.profiler()
-            running.count()
-            for blocks in rounds:
-                compilation = running.specialise(
-                    running.profile()._replace(blocks=blocks, attributes=attributes), uuid4().hex
-                )
-                compilation.is_over.wait()
-                running.install(compilation.outcome)
-            try:
-                execute(self)
-            finally:
-                left.update(running.profile().blocks)
-                with_rounds.attributes = running.profile().attributes
-
-        monkeypatch.setattr(NativeMachine, "execute", execute_specialised)
-        return left
-
-    return with_rounds
+def specialising(monkeypatch):
+    return Specialising(monkeypatch)
 
 
-def evenly(blocks):
-    return {node: BlockCalls(1, calls.evaluator) for node, calls in blocks.items()}
+def specialised_outcome(specialising, language, program, **options):
+    """It must be that of the general code, which must have run some Blocks and now runs none."""
+    generally = outcome(language, program, **options)
+    assert specialising.profile.blocks
+    specialising.use(language, evenly(specialising.profile))
+    assert outcome(language, program, **options) == generally and not specialising.profile.blocks
+    return generally
 
 
-def test_a_second_round_builds_on_the_first(language, force):
-    blocks = force()
-    assert outcome(language, EVERYTHING, "native") == outcome(language, EVERYTHING, "vm")
-    outer = {node: calls for node, calls in blocks.items() if calls.number < 1000}
-    left = force(blocks, evenly(outer))
-    assert outcome(language, EVERYTHING, "native") == outcome(language, EVERYTHING, "vm")
-    assert len(blocks) > len(outer) > 5 and not left
+def test_a_second_round_builds_on_the_first(language, specialising):
+    wanted = outcome(language, EVERYTHING, "vm")
+    assert outcome(language, EVERYTHING) == wanted
+    profile = specialising.profile
+    outer = {node: calls for node, calls in profile.blocks.items() if calls.number < 1000}
+    specialising.use(language, profile, evenly(profile._replace(blocks=outer)))
+    assert outcome(language, EVERYTHING) == wanted
+    assert len(profile.blocks) > len(outer) > 5 and not specialising.profile.blocks
 
 
-def test_a_big_number_in_the_program_keeps_its_value(language, force):
+def test_a_big_number_in_the_program_keeps_its_value(language, specialising):
     program = f"while i < 3 {{ i = i + 1  say {7**40} + i, {2**64} < {2**63} }}"
-    blocks = force()
-    generally = outcome(language, program, "native")
-    left = force(evenly(blocks))
-    assert outcome(language, program, "native") == generally == outcome(language, program, "vm")
-    assert str(7**40 + 3) in generally[1] and blocks and not left
+    got = specialised_outcome(specialising, language, program)
+    assert got == outcome(language, program, "vm") and str(7**40 + 3) in got[1]
 
 
 @pytest.mark.parametrize(
@@ -168,12 +133,11 @@ def test_a_big_number_in_the_program_keeps_its_value(language, force):
     ],
     ids=["failure", "depth"],
 )
-def test_an_error_keeps_its_place(language, force, program, message):
-    blocks = force()
-    generally = outcome(language, program, "native")
-    left = force(evenly(blocks))
-    assert outcome(language, program, "native") == generally
-    assert message in generally[0][0] and generally[0][1] == 2 and blocks and not left
+def test_an_error_keeps_its_place(language, specialising, program, message):
+    generally = outcome(language, program)
+    specialising.use(language, evenly(specialising.profile))
+    assert outcome(language, program) == generally
+    assert message in generally[0][0] and generally[0][1] == 2
 
 
 PARSING = r"""
@@ -194,21 +158,19 @@ op: INT "{" start "}" -> times | "run" ESCAPED_STRING -> run | "show" -> show | 
 """
 
 
-def test_specialised_code_parses_texts_that_outgrow_the_tree_and_change_its_notes(force):
+def test_specialised_code_parses_texts_that_outgrow_the_tree_and_change_its_notes(specialising):
     language, program = aocdsl.loads(PARSING), '300 { show run "bump 2 { show }" }'
-    blocks = force()
-    generally = outcome(language, program, "native")
-    left = force(evenly(blocks), attributes=force.attributes)
-    assert outcome(language, program, "native") == generally == outcome(language, program, "vm")
-    assert generally[1].endswith("0 299\n300 0\n300 0\n") and blocks and force.attributes and not left
+    got = specialised_outcome(specialising, language, program)
+    assert got == outcome(language, program, "vm") and got[1].endswith("0 299\n300 0\n300 0\n")
+    assert specialising.profile.attributes
 
 
-def test_a_specialised_loop_can_be_stopped(language, force):
+def test_a_specialised_loop_can_be_stopped(language, specialising):
     program = "def spin { while 1 {} }  call spin"
-    blocks = force()
-    outcome(language, program, "native", timeout=0.1)
-    left = force(evenly(blocks))
-    assert "time limit" in outcome(language, program, "native", timeout=0.1)[0][0] and not left
+    outcome(language, program, timeout=0.1)
+    specialising.use(language, evenly(specialising.profile))
+    outcome(language, program, timeout=0.1)  # Its time goes in compiling.
+    assert "time limit" in outcome(language, program, timeout=0.1)[0][0] and not specialising.profile.blocks
 
 
 # It goes on until its input says that it has been specialised, and then a little longer.
@@ -290,15 +252,12 @@ item: NAME
 """
 
 
-def test_attributes_are_constants_unless_an_action_changes_them(force):
+def test_attributes_are_constants_unless_an_action_changes_them(specialising):
     language, program = aocdsl.loads(NOTED), "3 { none half yes four }  2 { lengthy }"
-    blocks = force()
-    assert outcome(language, program, "native") == outcome(language, program, "vm")
-    attributes = force.attributes
-    left = force(evenly(blocks), attributes=attributes)
-    assert outcome(language, program, "native") == outcome(language, program, "vm") and not left
+    wanted = outcome(language, program, "vm")
+    assert specialised_outcome(specialising, language, program) == wanted
     # Code made for other attributes shows that it has them built in.
-    assert outcome(language, program, "native", params={"offset": 9}) == outcome(language, program, "vm")
+    assert outcome(language, program, params={"offset": 9}) == wanted
 
 
 CHOSEN = """
@@ -322,12 +281,8 @@ use: INT
 """
 
 
-def test_a_value_that_an_attribute_chooses_outlives_its_variable(force):
-    language = aocdsl.loads(CHOSEN, trust=True)
-    blocks = force()
-    outcome(language, "0 7", "native")
-    left = force(evenly(blocks), attributes=force.attributes)
-    assert outcome(language, "0 7", "native") == ([0, 7, 2, 7], "") and not left
+def test_a_value_that_an_attribute_chooses_outlives_its_variable(specialising):
+    assert specialised_outcome(specialising, aocdsl.loads(CHOSEN, trust=True), "0 7") == ({"kept": [0, 7, 2, 7]}, "")
 
 
 def test_counted_steps_are_never_specialised(language, installed, monkeypatch):

@@ -13,8 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from math import inf
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..job.recursion_limit import recursion_limit
 from ..language.spec import Spec
@@ -27,9 +26,10 @@ from .frontend import typed_program
 from .ir.from_tree import build_all
 from .ir.graph import cloned
 from .ir.hooks import build_hooks
+from .ir.instructions import Procedure
 from .ir.module import Module, callees_first
 from .ir.printer import printed
-from .link.costs import MOST_REPEATED, Costs
+from .link.costs import Costs
 from .link.files import CFiles
 from .lower import core
 from .parsergen.builder import ParseBuilder
@@ -38,9 +38,6 @@ from .parsergen.streaming import StreamBuilder
 from .parsergen.tree import TreeBuilder
 from .passes import sampling
 from .passes.pipeline import BEFORE_SPECIALISING, PASSES, run_passes
-from .passes.specialise import specialised
-from .specialise.profile import Profile
-from .specialise.writer import Specialiser
 from .summary import Types, python_variables, types_of
 from .typed import nodes as tree
 from .typed.calls import Calls
@@ -48,7 +45,11 @@ from .typed.hashing import shown_hashing
 from .typed.program import Program
 from .typed.types import GENERATOR, Kind
 
+if TYPE_CHECKING:
+    from .specialise.profile import Profile
+
 LARGE, HUGE = 8500, 120_000  # Weights of the C: its statements and branches, after inlining.
+LARGE_IF_HOT = 4000
 MOST_FRAMES = 8000
 STAGES = ("blocks", *PASSES, "specialise")  # What `stage_text` can show the result of.
 
@@ -77,7 +78,7 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
         for name, value in _traits(spec, unit.module.calls).items():
             unit.define_fact(name, "int", f"{value:d}")
         unit.define_fact("beyond_eval", "const char *", c_bytes(outside.beyond_eval(unit.module.calls).encode()))
-    costs = _costs(unit, MOST_REPEATED)
+    costs = _costs(unit)
     weights = costs.weights(is_large=False)
     weight = sum(weights.values())
     shares = costs.shares(
@@ -86,16 +87,17 @@ def translate(spec: Spec, queries: list[str]) -> Translation:
     return Translation(_files(builder, costs, shares), weight > LARGE, weight > HUGE)
 
 
-def specialise(spec: Spec, profile: Profile) -> CFiles | None:
+def specialise(spec: Spec, profile: Profile) -> Translation | None:
     """The C for a running program's hot Blocks, if it has some and this language's C is the very one that runs it."""
+    from .specialise.specialiser import Specialiser
+
     with _deep_recursion(spec):
         builder = _built(spec, spec.results)
         if not isinstance(builder, TreeBuilder):
             return None
         unit = builder.unit
-        run_passes(unit.module.entries, until=BEFORE_SPECIALISING)
-        general = {each: cloned(each) for each in unit.module.procedures.values() if each.is_action}
-        if _print(builder) != profile.checksum or not (entries := Specialiser(builder, profile, general).entries()):
+        sources = _sources(unit.module)
+        if _print(builder) != profile.checksum or not (entries := Specialiser(builder, profile, sources).entries()):
             return None
         listed = ", ".join(f"{{{node}, {way}, {unit.entry(procedure)}}}" for node, way, procedure in entries)
         run_passes(unit.module.entries)
@@ -103,9 +105,14 @@ def specialise(spec: Spec, profile: Profile) -> CFiles | None:
     table = unit.symbol("entries", "T")
     unit.define_data(table, f"Entry {table}[{len(entries)}]", f"{{{listed}}}")
     unit.define("EXPORT", "void", "aocdsl_install", "Machine *m", f"install(m, {table}, {len(entries)});")
-    # Specialised code is fast because small actions are inlined at every node, so their copies are not limited.
-    costs = _costs(unit, most_repeated=inf, roots=["aocdsl_install"])
-    return _files(builder, costs, shares=[])
+    costs = _costs(unit, roots=["aocdsl_install"])
+    return Translation(_files(builder, costs, shares=[]), sum(costs.weights(is_large=False).values()) > LARGE_IF_HOT)
+
+
+def _sources(module: Module) -> dict[Procedure, Procedure]:
+    """A copy of each procedure as the specialiser needs it."""
+    run_passes(module.entries, until=BEFORE_SPECIALISING)
+    return {each: cloned(each) for each in callees_first(module.entries)}
 
 
 def stage_text(spec: Spec, stage: str) -> str:
@@ -114,8 +121,9 @@ def stage_text(spec: Spec, stage: str) -> str:
         module = _built(spec, spec.results).unit.module
         roots = module.entries
         if stage == "specialise":  # For no node in particular.
-            run_passes(roots, until=BEFORE_SPECIALISING)
-            roots = [specialised(each, {}, lambda _: {}) for each in callees_first(roots) if each.is_action]
+            from .specialise.specialiser import for_any_node
+
+            roots = for_any_node(module, _sources(module))
         elif stage != "blocks":
             run_passes(roots, until=stage)
         return printed(each for each in callees_first(roots) if not each.is_library)
@@ -183,9 +191,9 @@ def _print(builder: ParseBuilder) -> int:
     return unit.checksum()
 
 
-def _costs(unit: Unit, most_repeated: float, roots: list[str] | None = None) -> Costs:
+def _costs(unit: Unit, roots: list[str] | None = None) -> Costs:
     costs = Costs(unit.linked(), roots or unit.roots)
-    costs.limit_inlining(most_repeated)
+    costs.limit_inlining()
     return costs
 
 

@@ -24,10 +24,11 @@ if TYPE_CHECKING:
     from .toolchain.request import BuildResult
 
 MOST_CELLS = 2_000_000
-LONG_RUN_SECONDS = 0.25  # From then on, it may pay to specialise the code to the program.
-COUNTING_SECONDS = 0.1
+LONG_RUN_SECONDS = 0.08  # From then on, it may pay to specialise the code to the program.
+COUNTING_SECONDS = 0.05
 FEWEST_CALLS_A_SECOND = 300_000  # With fewer, the time goes to something other than walking the tree.
 MOST_ROUNDS = 8
+SAMPLE_BYTES = 16
 LONGEST_COMPILE_SECONDS = 60
 
 
@@ -43,11 +44,12 @@ class Profiler:
         """`shared` is the view of the running machine."""
         self._shared, self._checksum, self._layout = shared, library.aocdsl_checksum, Layout.of(library)
         self._program, self._record, self._spec = program, record, spec
-        self._counters = (ctypes.c_char * 0)()
+        self._counters = self._samples = (ctypes.c_char * 0)()
         self._compilation: Compilation | None = None
         self._installed: list[libraries.Build] = []
         self._began = self._counting_since = self._due = monotonic()
         is_wanted = os.environ.get("AOCDSL_SPECIALISE") != "0" and self._shared.cell_count <= MOST_CELLS
+        self._switched_off = frozenset(os.environ.get("AOCDSL_SWITCH_OFF", "").split())
         self._rounds_left = MOST_ROUNDS if is_wanted else 0
         self._next: Callable[[], None] = self._begin
 
@@ -75,14 +77,18 @@ class Profiler:
         self._due, self._next = self._counting_since + COUNTING_SECONDS, self._request_build
 
     def profile(self) -> Profile:
-        from ..compiler.specialise.profile import BlockCalls, Profile
+        from struct import iter_unpack
+
+        from ..compiler.specialise.profile import BlockCalls, Profile, Sample
 
         shared, evaluators, counts = self._shared, self._column("evaluator"), self._column("calls").tolist()
         blocks = {node: BlockCalls(calls, evaluators[node]) for node, calls in enumerate(counts) if calls}
         cells = ctypes.string_at(shared.cells, 4 * shared.cell_count)
         spilled = ctypes.string_at(shared.spilled_words, 8 * shared.spilled_count)
         loops = {node for node, code in enumerate(self._column("action").tolist()) if code}
-        return Profile(self._checksum(), bytes(self._program), cells, spilled, self._attributes(), blocks, loops)
+        samples = {Sample(*each) for each in iter_unpack("IIq", self._samples.raw) if each[1]}
+        tree = bytes(self._program), cells, shared.root % 2**32, spilled
+        return Profile(self._checksum(), *tree, self._attributes(), blocks, samples, loops, self._switched_off)
 
     def specialise(self, profile: Profile, round_: object) -> Compilation:
         """Start building a library for a profile's hot Blocks, and give the compilation for the caller to release."""
@@ -123,9 +129,15 @@ class Profiler:
         self._installed.append(build)
         self._rounds_left -= 1
 
-    def _round(self) -> tuple[int, bytes, bytes, list[libraries.Build]]:
+    def _round(self) -> tuple[int, bytes, bytes, list[libraries.Build], list[str]]:
         """All that the next round's code depends on, beside the language."""
-        return self._checksum(), bytes(self._program), self._attributes(), [*self._installed]
+        return (
+            self._checksum(),
+            bytes(self._program),
+            self._attributes(),
+            [*self._installed],
+            sorted(self._switched_off),
+        )
 
     def _attributes(self) -> bytes:
         count = self._shared.attribute_count
@@ -134,7 +146,8 @@ class Profiler:
     def _enable_counters(self) -> None:
         if not self._counters:
             self._counters = (ctypes.c_char * (self._layout["sizeof(BlockCounter)"] * self._shared.cell_count))()
-            self._shared.counters = ctypes.addressof(self._counters)
+            self._samples = (ctypes.c_char * (SAMPLE_BYTES * self._layout["SAMPLES"]))()
+            self._shared.counters, self._shared.samples = map(ctypes.addressof, (self._counters, self._samples))
         self._shared.is_profiling = True
 
     def _stop_counting(self) -> None:

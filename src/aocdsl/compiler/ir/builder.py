@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,10 +15,64 @@ from .instructions import VOID, BasicBlock, Constant, Instruction, Op, Operand, 
 INTEGER, TRUTH = plain(INT), plain(BOOL)
 
 
-class Builder:
+class Emitter(ABC):
+    """Adds instructions that go straight on."""
+
+    lines: tuple[int, ...] = ()  # For the instructions that are added.
+
+    @abstractmethod
+    def add(self, instruction: Instruction) -> None: ...
+
+    def do(self, op: Op, args: Sequence[Operand], detail: Any = None, effects: Effects = NO_EFFECTS) -> None:
+        self.add(Instruction(op, args, None, detail, (), *effects))
+
+    def get(
+        self, type_: Type, op: Op, args: Sequence[Operand], detail: Any = None, effects: Effects = NO_EFFECTS
+    ) -> Register:
+        """Assign a new temporary."""
+        target = Register(type_)
+        if op in ("copy", "box", "make") and target.is_counted and not _allocates(op, type_, args):
+            target.is_counted = any(each.is_counted for each in args)
+        self.add(Instruction(op, args, None if type_ is VOID else target, detail, (), *effects))
+        return target
+
+    def apply(
+        self, primitive: Primitive, *args: Operand | int, gives: Type = VOID, effects: Effects = NO_EFFECTS
+    ) -> Register:
+        operands = [Constant(INTEGER, each) if isinstance(each, int) else each for each in args]
+        target = Register(gives)
+        self.add(Instruction("primitive", operands, None if gives is VOID else target, primitive, (), *effects))
+        return target
+
+    def call(self, callee: Procedure, args: Sequence[Operand], effects: Effects) -> Register:
+        passed = [self.converted(arg, param.type) for arg, param in zip(args, callee.params, strict=True)]
+        return self.get(callee.result, "call", passed, callee, effects)
+
+    def assign(self, target: Register, value: Operand) -> None:
+        if value is not target:
+            self.add(Instruction("copy", [self.converted(value, target.type)], target))
+
+    def converted(self, value: Operand, wanted: Type) -> Operand:
+        """A value as a wider type, or as a narrower one that it is known to have."""
+        if value.type is wanted:
+            return value
+        if not value.type or not wanted:
+            return Constant(wanted, 0)
+        given, bare = only(value.type), only(wanted)
+        if given and bare and bare.kind == FLOAT and given.kind in (INT, BOOL):
+            return self.get(wanted, "float", [value])
+        if given and not bare:
+            return self.get(wanted, "box", [value])
+        if bare and not given:
+            return self.get(wanted, "unbox", [value])
+        if is_same_type(value.type, wanted):
+            return value
+        return Constant(wanted, value.value) if isinstance(value, Constant) else self.get(wanted, "copy", [value])
+
+
+class Builder(Emitter):
     def __init__(self, procedure: Procedure, is_cold: bool = False) -> None:
         self.procedure, self.is_cold = procedure, is_cold
-        self.lines: tuple[int, ...] = ()  # For the instructions that are added.
         self._handler: BasicBlock | None = None
         self._block: BasicBlock | None = None  # None after a way out, until a block is entered.
         self._reached = {(entry := BasicBlock())}
@@ -39,19 +94,6 @@ class Builder:
             if self._handler and (instruction.may_raise or instruction.op == "propagate"):
                 self._reached.add(self._handler)
 
-    def do(self, op: Op, args: Sequence[Operand], detail: Any = None, effects: Effects = NO_EFFECTS) -> None:
-        self.add(Instruction(op, args, None, detail, (), *effects))
-
-    def get(
-        self, type_: Type, op: Op, args: Sequence[Operand], detail: Any = None, effects: Effects = NO_EFFECTS
-    ) -> Register:
-        """Assign a new temporary."""
-        target = Register(type_)
-        if op in ("copy", "box", "make") and target.is_counted and not _allocates(op, type_, args):
-            target.is_counted = any(each.is_counted for each in args)
-        self.add(Instruction(op, args, None if type_ is VOID else target, detail, (), *effects))
-        return target
-
     def end(self, op: Op, args: Sequence[Operand] = (), successors: Sequence[BasicBlock] = ()) -> None:
         self.finish(Instruction(op, args, successors=successors))
 
@@ -59,42 +101,9 @@ class Builder:
         self.add(last)
         self._block = None
 
-    def apply(
-        self, primitive: Primitive, *args: Operand | int, gives: Type = VOID, effects: Effects = NO_EFFECTS
-    ) -> Register:
-        operands = [Constant(INTEGER, each) if isinstance(each, int) else each for each in args]
-        target = Register(gives)
-        self.add(Instruction("primitive", operands, None if gives is VOID else target, primitive, (), *effects))
-        return target
-
-    def call(self, callee: Procedure, args: Sequence[Operand], effects: Effects) -> Register:
-        passed = [self.converted(arg, param.type) for arg, param in zip(args, callee.params, strict=True)]
-        return self.get(callee.result, "call", passed, callee, effects)
-
-    def assign(self, target: Register, value: Operand) -> None:
-        if value is not target:
-            self.add(Instruction("copy", [self.converted(value, target.type)], target))
-
     def return_(self, value: Operand | None = None) -> None:
         result = self.procedure.result
         self.end("return", [] if value is None or result is VOID else [self.converted(value, result)])
-
-    def converted(self, value: Operand, wanted: Type) -> Operand:
-        """A value as a wider type, or as a narrower one that it is known to have."""
-        if value.type is wanted:
-            return value
-        if not value.type or not wanted:
-            return Constant(wanted, 0)
-        given, bare = only(value.type), only(wanted)
-        if given and bare and bare.kind == FLOAT and given.kind in (INT, BOOL):
-            return self.get(wanted, "float", [value])
-        if given and not bare:
-            return self.get(wanted, "box", [value])
-        if bare and not given:
-            return self.get(wanted, "unbox", [value])
-        if is_same_type(value.type, wanted):
-            return value
-        return Constant(wanted, value.value) if isinstance(value, Constant) else self.get(wanted, "copy", [value])
 
     @contextmanager
     def when(self, test: Operand) -> Iterator[None]:

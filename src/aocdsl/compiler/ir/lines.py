@@ -52,6 +52,15 @@ class Lines:
         self._taken.add(number)
         return number
 
+    def unpacked(self, word: int) -> tuple[int, ...] | None:
+        """The numbers in a word, the outermost first. None if that is not all of them, since more are on the stack."""
+        numbers: list[int] = []
+        while word:
+            word, number = divmod(word, 1 << self._bits)
+            numbers.insert(0, number)
+        is_stacked = any(number in numbers[:1] for (*_, is_stacked), number in self._numbers.items() if is_stacked)
+        return None if is_stacked else tuple(numbers)
+
     def table(self) -> str:
         """For `native/trace.py`: the bits of a number, and then a row for each line.
 

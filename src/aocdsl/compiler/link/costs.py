@@ -29,14 +29,14 @@ class Costs:
         self._callers = Counter(name for each in self._used for name in definitions[each].uses)
         self._in_data = {name for each in self._used if self._is_data(each) for name in definitions[each].uses}
 
-    def limit_inlining(self, most_repeated: float = MOST_REPEATED) -> None:
+    def limit_inlining(self) -> None:
         """Forbid inlining the procedures that are heavy, or are called in too many places."""
         weights: dict[str, int] = {}
         for name in self._used:
             each, weight = self.definitions[name], self._weigh(name, weights, is_large=False)
             is_repeated = each.linkage == "INLINE" and weight > ALWAYS_INLINED
             repeated = weight * (self._callers[name] - 1) if is_repeated else 0
-            if each.may_outline and (weight >= SELDOM_INLINED or repeated > most_repeated):
+            if each.may_outline and (weight >= SELDOM_INLINED or repeated > MOST_REPEATED):
                 self.definitions[name] = each._replace(linkage="OUTLINE")
 
     def weights(self, is_large: bool) -> dict[str, int]:

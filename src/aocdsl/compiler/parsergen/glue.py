@@ -85,9 +85,9 @@ class Glue(Builder):
             given[bound.signature.fixed] = self.get(of(action.rest), "make", rest)
         return [given.get(position) or self.default(bound, position) for position in range(len(action.intakes))]
 
-    def call_action(self, bound: Bound, args: list[Operand], callee: Procedure | None = None) -> Register:
+    def call_action(self, bound: Bound, args: list[Operand]) -> Register:
         function = bound.action.function
-        return self.call(callee or self.module.procedures[function], args, self.module.effects.of_calling(function))
+        return self.call(self.module.procedures[function], args, self.module.effects.of_calling(function))
 
     def finish_with_action(self, bound: Bound, args: list[Operand]) -> Procedure:
         self.apply(STEP_ON_LINE, 0)

@@ -15,7 +15,7 @@ from ..cgen.variables import define_generated
 from ..ir.builder import INTEGER
 from ..ir.from_tree import CHECK_STACK
 from ..ir.instructions import Operand, Procedure
-from ..typed.primitives import MOVE, Primitive
+from ..typed.primitives import MOVE, Effect, Primitive
 from ..typed.program import Intake
 from .attributes import NodeAttributes
 from .binder import ITEMS, binder
@@ -24,7 +24,7 @@ from .evaluators import NUMBER_OF, EvaluatorWriter
 from .glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, NODE, UINT32, Bound, Glue
 
 CHILDREN_OF = Primitive("_children_of(node: address) -> address", "{0} + 3")
-CALL_SPECIALISED = Primitive("_call_specialised(node: int) -> any", "CALL_ACTION({type}, {0})")
+CALL_SPECIALISED = Primitive("_call_specialised(node: int) -> any", "CALL_ACTION({type}, {0})", Effect.RUNS_BLOCKS)
 Argument = tuple[int | None, str]  # What a child fills, and the type of the token in its cell if that holds no node.
 
 

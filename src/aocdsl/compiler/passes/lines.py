@@ -38,7 +38,17 @@ HARMLESS = {
     *("check_stack", "leave_function", "open_frame", "poll_stop", "generator_is_own", "generator_state"),
     *("int_abs", "int_add", "int_and", "int_invert", "int_negate", "int_or", "int_subtract", "int_xor"),
     *("int_bit_count", "int_bit_length", "int_from_word", "low_word", "range_next", "range_rounds"),
-    *("dict_key", "dict_next", "dict_previous", "dict_value", "list_item", "set_key", "set_next"),
+    *(
+        "dict_cached_entry",
+        "list_holds",
+        "dict_key",
+        "dict_next",
+        "dict_previous",
+        "dict_value",
+        "list_item",
+        "set_key",
+        "set_next",
+    ),
     *("str_character_at", "str_ends_with", "str_length", "str_starts_with"),
 }
 HARMLESS_BY_A_CONSTANT = {  # If the last operand is a positive one.
@@ -54,14 +64,14 @@ def mark_lines(procedure: Procedure) -> None:
     if not procedure.tracing:
         return
     instructions = list(procedure.instructions())
-    may_fail = any(_may_fail(each) or each.detail is STEP for each in instructions)
-    moves_line = any(_moves_line(each) or (each.lines and _may_fail(each)) for each in instructions)
+    can_fail = any(may_fail(each) or each.detail is STEP for each in instructions)
+    moves_line = any(_moves_line(each) or (each.lines and may_fail(each)) for each in instructions)
     if moves_line or any(each.lines for each in instructions if each.detail is STEP):
         _Marker(procedure).mark()
-    procedure.may_fail, procedure.moves_line = may_fail, moves_line
+    procedure.may_fail, procedure.moves_line = can_fail, moves_line
 
 
-def _may_fail(instruction: Instruction) -> bool:
+def may_fail(instruction: Instruction) -> bool:
     op, detail = instruction.op, instruction.detail
     if op == "primitive":
         if detail.c in HARMLESS_BY_A_CONSTANT and isinstance(last := instruction.args[-1], Constant):
@@ -125,7 +135,7 @@ class _Marker:
         for each in block.instructions:
             if each.detail is STEP and each.lines != known:  # It seldom fails, so it sets the lines only then.
                 each.detail, each.args = STEP_ON_LINE, [self._word(each.lines, marked)]
-            elif each.lines != known and _may_fail(each):
+            elif each.lines != known and may_fail(each):
                 setting, operands = _setting(each)
                 marked.append(_applied(setting, self._word(each.lines, marked), *operands))
             elif each.op in EXITS and self._procedure.tracing == "stacks":
@@ -157,7 +167,7 @@ class _Marker:
 def _after(instruction: Instruction, known: Lines | None) -> Lines | None:
     if _moves_line(instruction):
         return None
-    if not _may_fail(instruction) or instruction.lines == known:
+    if not may_fail(instruction) or instruction.lines == known:
         return known
     return instruction.lines if _setting(instruction)[0] is SET_LINES else None
 
@@ -166,7 +176,7 @@ def _setting(instruction: Instruction) -> tuple[Primitive, Sequence[Operand]]:
     """How to set the lines for an instruction, and the operands of its own that this needs."""
     if instruction.op == "primitive" and instruction.detail.c in ("list_at", "list_set"):
         return IF_OUTSIDE, instruction.args[:2]
-    return IF_TOO_DEEP if instruction.op in ("run_block", "run_known") else SET_LINES, ()
+    return IF_TOO_DEEP if instruction.op == "run_known" else SET_LINES, ()
 
 
 def _applied(primitive: Primitive, *args: Operand) -> Instruction:

@@ -6,27 +6,35 @@ run, such as growing a list or wording a failure. Moved out, it is compiled once
 
 from __future__ import annotations
 
-from ..ir.graph import dominators, live_in, predecessors, reachable
+from ..ir.graph import dead_ends, dominators, live_in, predecessors, reachable
 from ..ir.instructions import VOID, BasicBlock, Instruction, Procedure, Register
 from .inlining import size_of
 
-SMALLEST_OUTLINED = 12
+SMALLEST, SMALLEST_FAILURE = 12, 5
 STAYING = frozenset({"return", "run_block", "run_known", "start", "yield"})
 
 
-def outline_cold_code(procedure: Procedure) -> None:
-    blocks = procedure.blocks
+def outline_cold_code(procedure: Procedure, only_failures: bool = False) -> list[Procedure]:
+    """Gives the new procedures."""
+    blocks, outlined = procedure.blocks, list[Procedure]()
+    doomed = dead_ends(blocks, ("unreachable",))
+    if only_failures and not doomed:
+        return []
     above, sources, live_at = dominators(blocks), predecessors(blocks), live_in(blocks)
     moved: set[BasicBlock] = set()
     for entry in blocks:
         if entry in moved or len(sources[entry]) != 1 or sources[entry][0].instructions[-1].op != "branch":
             continue
         region = _Region([block for block in blocks if entry in above[block]], live_at)
-        if region.can_move():
+        if (entry in doomed or not only_failures) and region.can_move(
+            SMALLEST_FAILURE if entry in doomed else SMALLEST
+        ):
             moved.update(region.blocks)
-            branch = sources[entry][0].instructions[-1]
-            branch.successors = [region.move(procedure) if each is entry else each for each in branch.successors]
+            branch, calling = sources[entry][0].instructions[-1], region.move(procedure)
+            branch.successors = [calling if each is entry else each for each in branch.successors]
+            outlined.append(calling.instructions[0].detail)
     procedure.blocks = reachable(blocks[0])
+    return outlined
 
 
 class _Region:
@@ -40,10 +48,10 @@ class _Region:
         self._handlers = [each for each in exits if each.is_handler]
         self._propagates = any(each.op == "propagate" for each in self._instructions)
 
-    def can_move(self) -> bool:
+    def can_move(self, smallest: int) -> bool:
         """It must be worth a call, give nothing back, and have one way on and one for exceptions."""
         instructions = self._instructions
-        if sum(map(size_of, instructions)) < SMALLEST_OUTLINED or any(each.op in STAYING for each in instructions):
+        if sum(map(size_of, instructions)) < smallest or any(each.op in STAYING for each in instructions):
             return False
         shared = (self._live_at[each] for each in (self.blocks[0], *self._onward, *self._handlers))
         assigned = {each.target for each in instructions}
@@ -59,7 +67,7 @@ class _Region:
         for last in (block.instructions[-1] for block in self.blocks):
             last.successors = [ways_out.get(each, each) for each in last.successors]
         outlined = Procedure(f"{home.name}_cold", params, VOID, reachable(self.blocks[0]), "COLD", stage=home.stage)
-        outlined.tracing = home.tracing
+        outlined.tracing = home.tracing and ("hidden" if home.tracing == "hidden" else "nests")
         may_release = any(each.may_release for each in self._instructions)
         call = Instruction("call", params, None, outlined, may_release=may_release, runs_code=may_release)
         onward = self._onward[0] if self._onward else BasicBlock([Instruction("unreachable")])

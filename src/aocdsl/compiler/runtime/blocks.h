@@ -4,7 +4,8 @@
  * Specialised code is a second library, compiled with AOCDSL_HOT, which works on the first one's machine.
  */
 #pragma once
-#include "machine.h"
+#include "caches.h"
+#include "lists.h"
 
 #define WHOLE_ACTION UINT32_MAX /* In place of an evaluator: the code stands for the node's operation. */
 
@@ -20,6 +21,14 @@ typedef struct BlockCounter {
     uint32_t calls, evaluator;   /* How often general code has run the node, and how it last did. */
 } BlockCounter;
 
+/* Which Block a node's action has called, and by which lines. One may replace another that has the same hash. */
+typedef struct Sample {
+    uint32_t at, node;
+    Int lines;
+} Sample;
+
+enum { SAMPLE_BITS = 14, SAMPLES = 1 << SAMPLE_BITS };
+
 /* Only the program's own nodes are specialised. While a text's Block runs, a search of the stack must find its node. */
 #ifdef AOCDSL_TEXTS
 #define HAS_COUNTER(node) ((node) < m->cell_count)
@@ -31,6 +40,8 @@ typedef struct BlockCounter {
 
 INLINE void *code_for(Machine *m, uint32_t evaluator, uint32_t node) {
     if (!HAS_COUNTER(node)) return m->evaluators[evaluator];
+    Sample sample = {m->at, node, m->trace.lines};
+    m->samples[mix(mix(sample.at, node), sample.lines) >> (64 - SAMPLE_BITS)] = sample;
     BlockCounter *counter = m->counters + node;
     const Entry *entry = counter->entry;
     if (entry && entry->evaluator == evaluator) return entry->code;
@@ -58,6 +69,11 @@ INLINE void install(Machine *m, const Entry *entries, Int count) {
         if (entry->evaluator == WHOLE_ACTION) m->counters[entry->node].action = entry->code;
         else m->counters[entry->node].entry = entry;
     }
+}
+
+/* For a guard: whether a list's item is the very one that was expected, which is a Block. */
+INLINE Int list_holds(UNUSED Machine *m, const Type *type, List *list, Int index, const Word *item) {
+    return AT(list, index)[0] == item[0] && (ITEM->words == 1 || AT(list, index)[1] == item[1]);
 }
 
 /* As AS_BLOCK_CALL, for specialised code that calls its own, and has seen to the stack. */

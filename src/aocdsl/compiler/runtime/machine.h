@@ -127,6 +127,7 @@ typedef struct Machine {
     const void *attribute_words; /* Likewise, once the first pass is over. See parsergen/attributes.py. */
     Int attribute_count;
     struct BlockCounter *counters;
+    struct Sample *samples;
     Int is_profiling; /* It is set only once there are counters. */
 
     Run run;
@@ -184,12 +185,14 @@ EXIT fail(Machine *m, const char *message);
 EXIT over_limit(Machine *m, const char *limit);
 EXIT unforeseen(Machine *m); /* Only a bug in the compiler leads here. */
 
-INLINE void raise_here(Machine *m, Value exception) {
-    m->raised = exception, m->raised_at = m->at;
+INLINE void note_raise(Machine *m) {
+    m->raised_at = m->at;
     /* One by one, since a wider load would have to wait for the stores that it spans. */
     m->raised_trace.lines = m->trace.lines, m->raised_trace.callers = m->trace.callers;
     m->raised_trace.frames = m->trace.frames;
 }
+
+INLINE void raise_here(Machine *m, Value exception) { m->raised = exception, note_raise(m); }
 
 /* Python sets `must_stop` for the time limit and Ctrl-C. Any work that the memory limit does not bound has to look:
  * a list can hold the same long string or list a million times. With a `python_host`, it is only time to ask that. */

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Set
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...language.signature import ChildKind
@@ -16,7 +18,7 @@ TOKENS = {INT: "int", FLOAT: "float", STR: "str"}
 MISSING = {1: ChildKind(False, True), 2: ChildKind(True, True)}  # The nodes that stand for missing children.
 LARGEST_IN_A_CELL = 2**31 - 1
 MOST_NODES = 500  # In one library: the compiler takes some milliseconds for each.
-LARGEST_LOOP_HEAD = 20
+LARGEST_LOOP_HEAD, MOST_ROUNDS_JOINED = 20, 64
 SHARE_OF_WORK = 0.99  # What lies beyond it is left to a later round.
 
 
@@ -39,12 +41,22 @@ class ActionNode(NamedTuple):
         rest = self.bound.signature.fixed
         return [each.cell for each in self.arguments if self.is_block(each) and each.position != rest]
 
+    def listed_blocks(self) -> list[int]:
+        """Those that make up `*rest`."""
+        return [x.cell for x in self.arguments if self.is_block(x) and x.position == self.bound.signature.fixed]
+
 
 class Nodes:
     def __init__(self, tree: TreeBuilder, profile: Profile) -> None:
         self.cells, self._spilled = memoryview(profile.cells).cast("I"), memoryview(profile.spilled).cast("q")
         self._operations = dict(enumerate(tree.operations.values(), FIRST_ACTION))
-        self._blocks, self._text = profile.blocks, profile.text
+        self._blocks, self._text, self._root, self._samples = (
+            profile.blocks,
+            profile.text,
+            profile.root,
+            profile.samples,
+        )
+        self.action, self.size, self._below = cache(self._action_of), cache(self._size_of), cache(self._children_of)
 
     def token(self, type_: str, cell: int) -> int | float | str:
         """The value that a cell stands for. See `pack_str` for a long string's, and `Str` for a short one's."""
@@ -61,7 +73,7 @@ class Nodes:
         count = self.cells[node + 1] if self.cells[node] in (SEQUENCE, PASS) else 0
         return self.cells[node + 3 : node + 3 + count].tolist()
 
-    def action(self, node: int) -> ActionNode | None:
+    def _action_of(self, node: int) -> ActionNode | None:
         """What a node calls, unless it calls nothing or it has too few children."""
         cells, operation = self.cells, self._operations.get(self.cells[node])
         if operation is None:
@@ -78,26 +90,59 @@ class Nodes:
 
     def hottest(self) -> list[int]:
         """The Blocks that do nearly all the work, or as many of them as can be compiled soon."""
-        sizes = {block: size for block in self._blocks if (size := len(self._reached(block))) <= MOST_NODES}
+        sizes = {block: size for block in self._blocks if (size := self.size(block)) <= MOST_NODES}
         work = {block: size * self._blocks[block].number for block, size in sizes.items()}
         chosen, room, work_left = [], MOST_NODES, SHARE_OF_WORK * sum(work.values())
         for block in sorted(sizes, key=lambda each: -self._blocks[each].number):
             if work_left > 0 and sizes[block] <= room:
                 chosen.append(block)
                 room, work_left = room - sizes[block], work_left - work[block]
+        for block in chosen:  # A small Block that does little but run those is needed to join them up.
+            outer = self._outer(block)
+            if outer is None or outer in chosen or self.size(outer) > LARGEST_LOOP_HEAD:
+                continue
+            if self._blocks[outer].number * MOST_ROUNDS_JOINED >= self._blocks[block].number:
+                chosen.append(outer)
         return sorted(chosen)
 
-    def loops_over(self, hot: Set[int]) -> dict[int, ActionNode]:
-        """The nodes in the other Blocks that call a hot one over and over, and are worth specialising with it."""
-        blocks = self._blocks
-        return {
-            node: action
-            for outer in blocks.keys() - hot
-            for node in self._reached(outer)
-            if (action := self.action(node))
-            and any(each in hot and blocks[each].number > blocks[outer].number for each in action.named_blocks())
-            and len(self._reached(node)) <= LARGEST_LOOP_HEAD
-        }
+    def loops_over(self, entered: Set[int], inlined: Set[int]) -> dict[int, ActionNode]:
+        """The nodes that general code runs, and that call a specialised Block over and over."""
+        found, calls = {}, self._blocks
+        for block in entered:
+            outer, parent = self._outer(block), self.ancestors(block)[-1]
+            if outer and (outer in entered or outer in inlined or calls[outer].number >= calls[block].number):
+                continue
+            action = self.action(parent)
+            if action and block in action.named_blocks() and self.size(parent) <= LARGEST_LOOP_HEAD:
+                found[parent] = action
+        return found
+
+    def is_called_from_afar(self, block: int) -> bool:
+        """Whether it lies outside a node that has run it, as the body of a function does."""
+        return any(each in self._afar for each in (*self.ancestors(block), block))
+
+    def ancestors(self, node: int) -> list[int]:
+        """From the root to its parent. Nodes are numbered in postorder, so each is under the next child above it."""
+        found = [self._root]
+        while (index := bisect_left(below := self._below(found[-1]), node)) < len(below) and below[index] != node:
+            found.append(below[index])
+        return found
+
+    def _size_of(self, block: int) -> int:
+        return len(self._reached(block))
+
+    def _outer(self, block: int) -> int | None:
+        """The nearest Block around one that the profile has seen called."""
+        return next((each for each in reversed(self.ancestors(block)) if each in self._blocks), None)
+
+    def _children_of(self, node: int) -> list[int]:
+        action = self.action(node)
+        return sorted([each.cell for each in action.arguments if not each.token] if action else self.children(node))
+
+    @cached_property
+    def _afar(self) -> set[int]:
+        starts = {x.block: self.action(self.ancestors(x.block)[-1]) for x in self._samples}
+        return {x.block for x in self._samples if (parent := starts[x.block]) and parent.start != x.position}
 
     def _word(self, cell: int) -> int:
         return cell if cell <= LARGEST_IN_A_CELL else self._spilled[2**32 - 1 - cell]

@@ -105,7 +105,7 @@ def str_to_float(text):
 
 
 def enter_function(number) -> None:
-    if _depth_left() < 0:
+    if _is_too_deep():
         _raise_too_deep()
     _enter(number)
 

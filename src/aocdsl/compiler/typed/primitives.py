@@ -100,6 +100,21 @@ PARSE_TEXT = P(
     "m->texts.parse(m, {0}, {1}, {2}, {3}, {4}, {5})",
 )
 STEP = P("_step() -> None", "step")
+ASK = P("_ask(answer: seq, question: any) -> None", "ask_for_list")
+EQUAL = P("_equal(a: any, b: any) -> bool", "value_equal", COMPARES)
+MOVE_ITEMS = P("_move_items(items: list, source: like) -> None", "list_move_items", SHRINKS)
+OPEN_FRAME, CLOSE_FRAME = (
+    P("_open_frame(label: str) -> None", "open_frame"),
+    P("_close_frame() -> None", "m->trace.frames--"),
+)
+POSITION = P("_position() -> int", "m->at")
+STR_OF_STR = P("str(x: str) -> str", "(str_retain({0}), {0})")
+OF_DEPTH = ENTER, LEAVE, IS_AT_DEPTH_LIMIT, IS_TOO_DEEP = [
+    P("_enter(function: int) -> None", "enter_function", PURE, "RecursionError"),
+    P("_leave(function: int) -> None", "leave_function"),
+    P("_is_at_depth_limit() -> bool", "m->depth >= m->depth_limit"),
+    P("_is_too_deep() -> bool", "m->depth > m->depth_limit"),
+]
 
 NUMBERS = [
     *(P(f"_{name}(a: bool, b: bool) -> bool", f"{{0}} {sign} {{1}}") for name, sign in BITWISE.items()),
@@ -177,7 +192,7 @@ NUMBERS = [
 STRINGS = [
     P("len(x: str) -> int", "str_length"),
     P("bool(x: str) -> bool", "{0} != EMPTY"),
-    P("str(x: str) -> str", "(str_retain({0}), {0})"),
+    STR_OF_STR,
     P("chr(i: int) -> str", "str_chr", PURE, "ValueError"),
     P("ord(c: str) -> int", "str_ord", PURE, "TypeError"),
     P("_eq(a: str, b: str) -> bool", "str_equal(m, {0}, {1})"),
@@ -222,7 +237,7 @@ STRINGS = [
 ]
 
 ANY_VALUES = [
-    P("_equal(a: any, b: any) -> bool", "value_equal", COMPARES),
+    EQUAL,
     P("_ordered(a: any, b: any, outcomes: int) -> bool", "value_ordered", ORDERS),
     P("_identical(a: any, b: any) -> bool", "value_identical"),
     ADDRESS,
@@ -240,7 +255,7 @@ ANY_VALUES = [
     P("_hash(x: any) -> int", "hash_as_int", Effect.HASHES),
     P("_hash_bytes(raw: str) -> int", "bytes_hash"),
     P("repr(x: any) -> str", "value_repr", SHOWS),
-    P("_ask(answer: seq, question: any) -> None", "ask_for_list"),
+    ASK,
 ]
 
 SEQUENCES = [
@@ -260,7 +275,7 @@ SEQUENCES = [
     P("reverse(self: list) -> None", "list_reverse", GROWS),
     P("_append(items: seq, item: T) -> None", "list_append", GROWS),
     P("_extend(items: seq, more: like) -> None", "list_extend", GROWS),
-    P("_move_items(items: list, source: like) -> None", "list_move_items", SHRINKS),
+    MOVE_ITEMS,
     P("_append_copy(items: list, item: T, is_deep: bool) -> None", "list_append_copy", GROWS),
     P("_admit(items: seq, item: T) -> None", "(void){1}"),
     P(f"_append_slice(items: seq, whole: like, {SLICE}) -> None", "list_append_slice", GROWS),
@@ -336,11 +351,8 @@ PYTHON_OBJECTS = [
 THE_RUN = [
     COLD,
     STEP,
+    *OF_DEPTH,
     P("_iterate() -> None", "minor_step"),
-    P("_enter(function: int) -> None", "enter_function", PURE, "RecursionError"),
-    P("_leave(function: int) -> None", "leave_function"),
-    P("_depth_left() -> int", "m->depth_limit - m->depth"),
-    P("_is_at_depth_limit() -> bool", "m->depth >= m->depth_limit"),
     P("_depth_limit() -> int", "m->depth_limit"),
     P("_allow_depth(limit: int) -> None", "m->depth_limit = {0}"),
     P("_too_deep() -> Never", 'over_limit(m, "depth")'),
@@ -349,8 +361,8 @@ THE_RUN = [
     P("_forget_error() -> None", "str_release(m, m->error_class), str_release(m, m->error_text)"),
     P("_fail_pending() -> Never", "fail_pending"),
     MOVE,
-    P("_open_frame(label: str) -> None", "open_frame"),
-    P("_close_frame() -> None", "m->trace.frames--"),
+    OPEN_FRAME,
+    CLOSE_FRAME,
     P("_emit(text: str) -> None", "run_emit"),
     P("_fail(message: str) -> Never", "run_fail"),
     P("_own_message() -> None", "m->is_own_message = 1"),
@@ -369,7 +381,7 @@ THE_RUN = [
     CURRENT_NODE,
     P("_node_start(node: int) -> int", "node_start(m, {0})"),
     P("_node_text(node: int) -> str", "node_text"),
-    P("_position() -> int", "m->at"),
+    POSITION,
     P("_is_first_pass() -> bool", "m->is_first_pass"),
     P("_note_error() -> None", "m->has_errors = 1"),
     P("_next_reading() -> int", "next_reading"),

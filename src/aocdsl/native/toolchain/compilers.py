@@ -28,9 +28,11 @@ FLAGS = [
 IS_LARGE = "-DAOCDSL_LARGE"
 FLAGS_IF_HUGE = ["-O0"]  # A long run still gets its hot Blocks optimised.
 FLAGS_IF_HOT = [
-    *("-O2", "-DAOCDSL_HOT"),
+    "-DAOCDSL_HOT",
     *("--param=ggc-min-heapsize=8192", "--param=ggc-min-expand=20"),  # It works beside a run, so gcc is to stay small.
 ]
+# A small hot loop gains a fifth by -O2. A tag and its word are stored apart, so loading both as a vector would stall.
+FLAGS_IF_TIGHT = ["-O2", "-fno-tree-slp-vectorize"]
 LIBRARIES = ["-lm"] if os.name == "posix" else ["-static-libgcc"]  # Python would not find MinGW's own DLL.
 ZIG = [sys.executable, "-P", "-m", "ziglang", "cc", "-s", "-mcpu=baseline"]  # Or it builds for this very processor.
 NO_COMPILER = "there is no C compiler; install gcc or clang, or get one from pip with `pip install ziglang`"
@@ -43,7 +45,7 @@ def flags(is_large: bool, is_huge: bool = False, is_hot: bool = False) -> list[s
     if is_huge:
         chosen += FLAGS_IF_HUGE
     if is_hot:
-        chosen += FLAGS_IF_HOT
+        chosen += FLAGS_IF_HOT if is_large else [*FLAGS_IF_HOT, *FLAGS_IF_TIGHT]
     return chosen + _words("AOCDSL_CFLAGS")
 
 

@@ -12,6 +12,7 @@ from . import compilers, libraries
 if TYPE_CHECKING:
     from ...compiler.link.files import CFiles
     from ...compiler.specialise.profile import Profile
+    from ...compiler.translate import Translation
     from ...language.spec import Spec
     from ...support.source import Source
 
@@ -65,10 +66,13 @@ class Specialisation(NamedTuple):
     def source(self) -> CSource:
         from ...compiler.translate import specialise
 
-        files = with_spare_frames(lambda: specialise(self.language.load(), self.profile))
-        if files is None:
+        return self.of(with_spare_frames(lambda: specialise(self.language.load(), self.profile)))
+
+    @staticmethod
+    def of(translation: Translation | None) -> CSource:
+        if translation is None:
             raise EngineError("there is nothing to specialise")
-        return CSource(files, compilers.flags(is_large=False, is_hot=True))
+        return CSource(translation.files, compilers.flags(translation.is_large, is_hot=True))
 
 
 class BuildRequest(NamedTuple):
