@@ -198,12 +198,17 @@ def kernels():
     _compare_kernels(table, PROGRAMS / "kernels.py", "--trust", "--engine=native")
 
 
+def searches():
+    table = Table("Searches and itertools (`searches`)", "Program", "aocdsl", "CPython", "Times faster")
+    _compare_kernels(table, PROGRAMS / "searches.py", "--engine=native", ratio=lambda mine, theirs: theirs / mine)
+
+
 def ordinary():
     table = Table("Ordinary code on the VM (`ordinary`)", "Program", "VM", "CPython", "Times as long")
     _compare_kernels(table, PROGRAMS / "ordinary.py", "--engine=vm")
 
 
-def _compare_kernels(table, source, *options):
+def _compare_kernels(table, source, *options, ratio=lambda mine, theirs: mine / theirs):
     code = "".join(f"//@ {line}\n" for line in source.read_text(encoding="utf-8").splitlines())
     command = [AOCDSL, "run", scratch("kernels.lark", f'{code}start: "a"\n'), scratch("a.txt", "a")]
     mine = _kernel_times(lambda: sample([*command, *options]))
@@ -211,7 +216,7 @@ def _compare_kernels(table, source, *options):
     if mine.keys() != theirs.keys():
         raise Failed(f"the answers differ: {mine.keys() ^ theirs.keys()}")
     for (name, answer), seconds in mine.items():
-        table.row(name, ms(seconds), ms(theirs[name, answer]), seconds / theirs[name, answer])
+        table.row(name, ms(seconds), ms(theirs[name, answer]), ratio(seconds, theirs[name, answer]))
     table.mean()
 
 
@@ -371,7 +376,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(first, cold, race, builds, rebuilds, long, edits),
-        *(light, heavy, large, puzzles, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
+        *(light, heavy, large, puzzles, searches, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
         *(values, trees),
         *(vm, ordinary, debugger, commands),
     )

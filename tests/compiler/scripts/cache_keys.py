@@ -14,3 +14,12 @@ def shown(value):
 print(shown(200), shown(HTTPStatus.OK), shown(200.0), shown(Decimal(200)), shown(Fraction(200)))
 print(shown("GET"), shown(HTTPMethod.GET), shown(2.5), shown(Decimal("2.5")), shown((1,)), shown((1.0,)))
 print(shown(2**70), shown(float(2**70)), shown(True), shown(1), shown(None), shown.cache_info())
+
+
+@cache
+def best(time, at="a", left=frozenset("abc")):
+    """It is called with one argument and with three, whose keys must not be taken for each other."""
+    return max([time + best(time - 1.5, each, left - {each}) for each in left if each != at], default=0)
+
+
+print(best(9), best(9.0, left=frozenset("bc")), best(9, "a"), best.cache_info())

@@ -35,3 +35,14 @@ for count in (5, 40):  # From here on there are big ints.
     show([(n % 2, n << 55, n % 3 << 70) for n in scattered(count, 1000)])
 print(sorted([b"\xff", b"a", b"\x80a", b""]), b"\xff" > b"a", ["-".join(TEXTS[:n]) for n in range(6)], "".join(TEXTS))
 print([a + b for a in TEXTS for b in TEXTS[:6]], [text[n] for text in TEXTS for n in range(-len(text), len(text))])
+print(min((n % 3, -n) for n in range(9)), max(n / 2 for n in range(9)), min(x for x in (1, 1.0, True)))
+print(max(x for x in (float("nan"), 1.0)), [text.replace("a", new) for text in TEXTS for new in ("", "b", "é")])
+try:
+    print(max(n for n in range(0)))
+except ValueError as error:
+    print(error)
+try:
+    print(min(n for n in (1, "a")))
+except TypeError as error:
+    print(error)
+print([n**2 for n in (3, -(2**31), 2**40, -(2**70))])

@@ -234,11 +234,6 @@ def _text(context: Context, value: tree.Expr, mistake: tree.Const) -> tree.Expr:
     return held_container(context, value) if is_text else fault(context, str(mistake.value), value)
 
 
-@operation("holds_only_text")
-def _holds_only_text(context: Context, items: tree.Expr) -> tree.Expr:
-    return literal(all(context.read(each.slot(ITEM)).keys() <= {STR} for each in items.type.values()))
-
-
 @operation("holds_only")
 def _holds_only(context: Context, items: tree.Expr, names: tree.Const) -> tree.Expr:
     """Whether each item is of one of the built-in classes that are named, and not of a subclass."""

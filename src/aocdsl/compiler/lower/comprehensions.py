@@ -18,6 +18,7 @@ from .targets import iterable, loop_over
 
 LAZY = ("enumerate", "filter", "map", "range", "reversed", "zip")
 FILLED = {"list": (LIST, "_append"), "set": (SET, "_include"), "dict": (DICT, "_add_entry")}
+KEEPERS = {"min": "_least_yet", "max": "_most_yet"}
 Innermost = Callable[[Scope], list[core.Stmt]]
 
 
@@ -96,7 +97,7 @@ def _filled(scope: Scope, call: ast.Call, items: core.Expr) -> core.Expr:
 
 
 def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
-    """`sum`, `any` or `all` of a generator expression, or a container made of something lazy, as a plain loop."""
+    """`sum`, `min`, `any` or the like of a generator expression, or a container of something lazy, as a plain loop."""
     match node:
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if _lists_all(scope, node.func):
             listed = _container(scope, items)
@@ -116,6 +117,15 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
             body = loops(scope, items, iterable(scope, items.generators[0].iter), add, is_folded=True)
             first = core.Assign(total, scope.helper("_sum_from", node, core.Const(0)))
             return core.Inline([first, *body], scope.helper("_sum_of", node, core.Read(total)))
+        case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, *KEEPERS):
+            best, name = core.Local("best"), str(scope.built_in_name(node.func))
+
+            def keep(inner: Scope) -> list[core.Stmt]:
+                return [core.Assign(best, inner.helper(KEEPERS[name], node, core.Read(best), inner.value(items.elt)))]
+
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), keep, is_folded=True)
+            first = core.Assign(best, scope.helper("_none_yet", node))
+            return core.Inline([first, *body], scope.helper("_best_found", node, core.Const(name), core.Read(best)))
         case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "any", "all"):
             verdict, decided, is_any = core.Local("verdict"), Label(), scope.is_built_in(node.func, "any")
 

@@ -102,6 +102,13 @@ ROUTINE int is_identical(Machine *m, Seen a, Seen b) {
     return a.type->traits & b.type->traits & HAS_SERIAL ? serial_of(a) == serial_of(b) : are_parts_identical(m, a, b);
 }
 
+/* Equal sets mostly have their members in the same places. */
+INLINE int are_laid_alike(const Type *type, const Set *a, const Type *other, const Set *b) {
+    if (a->mask != b->mask || a->mask >= 64 || a->occupied != b->occupied) return 0;
+    if (!are_known_by_words(type->parts[0], other->parts[0])) return 0;
+    return !memcmp(a->entries, b->entries, (a->mask + 1) * (1 + type->parts[0]->words) * sizeof(Word));
+}
+
 INLINE int contents_equal(Machine *m, Seen a, Seen b) {
     const Type *type = a.type, *other = b.type;
     if (type->equal || other->equal) {
@@ -116,7 +123,8 @@ INLINE int contents_equal(Machine *m, Seen a, Seen b) {
     if (type->form == RECORD && type->tag == other->tag) return are_parts_identical(m, a, b); /* Bound methods. */
     if (type->form != SET) return 0;
     const Set *x = POINTER(*a.at), *y = POINTER(*b.at);
-    return x->length == y->length && is_subset(m, type, x, other, y);
+    if (x->length != y->length || x->digest != y->digest) return 0;
+    return (x->length && are_laid_alike(type, x, other, y)) || is_subset(m, type, x, other, y);
 }
 
 /* The type of the value that is compared with a Python object, if it cannot become one too. */
@@ -142,8 +150,7 @@ OUTLINE int is_same_in_general(Machine *m, Seen a, Seen b) {
     }
     if (a.type->form == FLOAT && b.type->form == FLOAT) return same_float(a.at, b.at);
     if (is_number(a) && is_number(b)) return numbers_outcome(m, a, b) == EQUAL;
-    if (a.type->form == b.type->form && a.type->form <= STR)
-        return a.type->form == STR ? str_equal(m, *a.at, *b.at) : *a.at == *b.at;
+    if (a.type->form == b.type->form && a.type->form <= STR) return *a.at == *b.at;
     if (a.type->form == b.type->form && a.type->form >= LIST && *a.at == *b.at) return 1;
     NESTED(is_equal = contents_equal(m, a, b));
     return is_equal;
@@ -156,6 +163,7 @@ INLINE int is_plain_tuple(const Type *type) {
 /* As containers compare their items: the very same object is equal to itself, whatever it says. */
 ROUTINE int is_same(Machine *m, Seen a, Seen b) {
     poll_stop(m);
+    if (a.type->form == STR && b.type->form == STR) return str_equal(m, *a.at, *b.at);
     if (!is_plain_tuple(a.type) || !is_plain_tuple(b.type)) return is_same_in_general(m, a, b);
     Row x = row_of(a), y = row_of(b);
     if (!are_known_by_words(x.item, y.item)) return is_same_in_general(m, a, b);
@@ -168,9 +176,10 @@ ROUTINE int is_same(Machine *m, Seen a, Seen b) {
 ROUTINE int same_by_value(Machine *m, const Type *type, const Word *a, const Type *other, const Word *b) {
     if (type == other && type->traits & IS_COMPLEX) return same_float(a, b) && same_float(a + 1, b + 1);
     if (type == other && type->traits & IS_FLAT) {
-        int i = 0;
-        while (i < type->words && (a[i] == b[i] || (type->texts >> i & 1 && str_equal(m, a[i], b[i])))) i++;
-        if (i == type->words || (type->ints | type->texts) >> i & 1) return i == type->words;
+        const Type *part;
+        EACH_PART(type, part, offset)
+            if (!same(m, part, a + offset, part, b + offset)) return 0;
+        return 1;
     }
     return is_same(m, seen(type, a), seen(other, b));
 }

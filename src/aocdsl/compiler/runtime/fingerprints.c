@@ -66,8 +66,7 @@ ROUTINE void put_contents(Machine *m, const Type *type, void *object) {
     if (type->form == LIST) {
         for (Int i = 0; i < ((List *)object)->length; i++) fingerprint(m, ITEM, AT((List *)object, i));
     } else if (type->form == SET) {
-        if (!(type->traits & IS_FROZEN))
-            put_tagged(m, INT, ((Set *)object)->finger & ((Set *)object)->mask); /* Where `pop` looks first. */
+        put_tagged(m, INT, ((Set *)object)->finger & ((Set *)object)->mask); /* Where `pop` looks first. */
         EACH_MEMBER((Set *)object, entry) fingerprint(m, KEY, entry + 1);
     } else {
         EACH_ENTRY((Dict *)object, entry) fingerprint(m, KEY, entry + 1), fingerprint(m, VALUE, VALUE_IN(entry));

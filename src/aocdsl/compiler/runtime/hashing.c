@@ -50,7 +50,12 @@ ROUTINE uint64_t mix_value(Machine *m, uint64_t hash, Seen value) {
     if (type->traits & IS_COMPLEX) return mix_complex(m, hash, value.at);
     require_hashable(m, type);
     poll_stop(m), check_stack(m);
-    if (type->form == SET) return mix(hash, frozenset_hash(type, POINTER(*value.at)));
+    if (type->form == SET) return mix(hash, frozenset_hash(POINTER(*value.at)));
+    if (type->traits & IS_FLAT && __builtin_popcount(type->ints | type->texts) == type->words) {
+        for (int i = 0; i < type->words; i++)
+            hash = mix(hash, type->texts >> i & 1 ? str_digest(m, value.at[i]) : value.at[i]);
+        return hash;
+    }
     Row row = row_of(value);
     if (row.item && row.item->traits & IS_PLAIN) {
         for (Int i = 0, words = row.length * row.item->words; i < words; i++) hash = mix(hash, row.at[i]);
@@ -129,7 +134,7 @@ ROUTINE Int python_hash(Machine *m, Seen value) {
     if (type->traits & IS_COMPLEX) return complex_hash(value.at);
     require_hashable(m, type);
     poll_stop(m), check_stack(m);
-    if (type->form == SET) return frozenset_hash(type, POINTER(*value.at));
+    if (type->form == SET) return frozenset_hash(POINTER(*value.at));
     uint64_t sum = XX_PRIME_5;
     Row row = row_of(value);
     if (row.item && row.item->form == INT)

@@ -8,7 +8,7 @@
 #include "strings.h"
 
 ROUTINE Int float_hash(double x);
-ROUTINE Int frozenset_hash(const Type *type, Set *set);
+ROUTINE Int frozenset_hash(const Set *set);
 
 /* Multiplying by 2**64 over the golden ratio spreads a word's differences into the high bits, which index a dict. */
 INLINE uint64_t mix(uint64_t hash, uint64_t word) { return ((hash << 23 | hash >> 41) ^ word) * 0x9E3779B97F4A7C15u; }

@@ -229,7 +229,7 @@ COLD double big_divide(Machine *m, Int a, Int b) {
 
 INLINE int has_bit(Machine *m, Int a, Int bit) { return LIMBS(a).at[bit / 64] >> bit % 64 & 1; }
 
-ROUTINE Int int_power(Machine *m, Int base, Int exponent) {
+ROUTINE Int any_power(Machine *m, Int base, Int exponent) {
     if (exponent < 0) unforeseen(m); /* Inference sends that to `float_power`. */
     if (base == 2) return int_shift_left(m, 1, exponent);
     if ((int_bit_length(m, base) - 1.0) * exponent / 8 > m->memory_limit) over_limit(m, "memory");

@@ -186,7 +186,12 @@ INLINE Int range_next(Machine *m, Int value, Int start, Int step) {
     return is_short && magnitude(step) <= 2 ? value + step : int_add(m, value, step);
 }
 
-ROUTINE Int int_power(Machine *m, Int base, Int exponent);
+ROUTINE Int any_power(Machine *m, Int base, Int exponent);
+
+INLINE Int int_power(Machine *m, Int base, Int exponent) {
+    return __builtin_constant_p(exponent) && exponent == 2 ? int_multiply(m, base, base) : any_power(m, base, exponent);
+}
+
 ROUTINE Int int_power_modulo(Machine *m, Int base, Int exponent, Int modulus);
 ROUTINE Int int_gcd(Machine *m, Int a, Int b);
 ROUTINE Int int_lcm(Machine *m, Int a, Int b);

@@ -32,8 +32,6 @@ ROUTINE void list_clear(Machine *m, const Type *type, List *list) {
     deallocate(m, old.items, old.capacity * ITEM_BYTES);
 }
 
-enum { FEW_WORDS = 16 }; /* A loop copies these sooner than a call of `memcpy` would. */
-
 ROUTINE void append_items(Machine *m, const Type *type, List *list, const Word *items, Int count) {
     const Type *item = ITEM;
     Int words = count * item->words, length = list->length;
@@ -46,10 +44,12 @@ ROUTINE void append_items(Machine *m, const Type *type, List *list, const Word *
     }
     Word *to = AT(list, length);
     list->length = length + count;
-    if (words > FEW_WORDS) memcpy(to, items, words * sizeof(Word));
-    else
-        for (Int i = 0; i < words; i++) to[i] = items[i];
-    if (item->traits & IS_SHARED) retain_each(item, items, count, item->words);
+    if (item->form == STR || item->form >= LIST) {
+        for (Int i = 0; i < count; i++) str_retain(to[i] = items[i]);
+    } else {
+        memcpy(to, items, words * sizeof(Word));
+        if (item->traits & IS_SHARED) retain_each(item, items, count, item->words);
+    }
 }
 
 ROUTINE void append_slice(Machine *m, const Type *type, List *list, const Type *given, const List *from, Slice slice) {

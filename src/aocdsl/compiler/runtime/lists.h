@@ -35,7 +35,10 @@ INLINE void list_set(Machine *m, const Type *type, List *list, Int index, const 
     else replace_value(m, ITEM, list_at(m, type, list, index), item);
 }
 
+/* In a heap, the children of one of the two are wanted next. */
 INLINE Int list_precedes(Machine *m, const Type *type, List *list, Int i, Int j) {
+    UNROLLED for (int word = 0; word < 4 * ITEM->words + 7; word += 8)
+        __builtin_prefetch((void *)((uintptr_t)AT(list, i) + (i + 1) * ITEM_BYTES + word * sizeof(Word)));
     return value_ordered(m, ITEM, AT(list, i), ITEM, AT(list, j), LESS);
 }
 
@@ -69,6 +72,15 @@ ROUTINE void append_items(Machine *m, const Type *type, List *list, const Word *
 INLINE void list_extend(Machine *m, const Type *type, List *list, const Type *given, List *more) {
     if (ITEM->form == given->parts[0]->form && more != list) append_items(m, type, list, more->items, more->length);
     else append_slice(m, type, list, given, more, (Slice){0, 1, more->length});
+}
+
+/* Give a new tuple the first items of a list. This is inlined for itertools, which does little else. */
+INLINE void list_fill(Machine *m, const Type *type, List *row, const Type *given, List *from, Int count) {
+    if (ITEM->form != given->parts[0]->form || !count)
+        return append_slice(m, type, row, given, from, (Slice){0, 1, count});
+    Word *to = row->items = allocate(m, count * ITEM_BYTES), *items = from->items;
+    row->length = row->capacity = count;
+    for (Int i = 0; i < count * ITEM->words; i += ITEM->words) copy_value(ITEM, to + i, items + i);
 }
 
 /* Move all the items of `from` to an empty list. A sort does so before it calls its key function, and again after. */

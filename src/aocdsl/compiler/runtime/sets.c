@@ -15,6 +15,13 @@ OUTLINE Int far_unused(const Set *set, const Word *occupied, Word hash) {
         if (!(occupied[number >> 6] >> (number & 63) & 1)) return number;
 }
 
+/* Where a hash goes in a table with no deleted entries. Mostly one word of its bits tells, without a branch. */
+INLINE Int first_unused(const Set *set, const Word *occupied, uint64_t mask, Word hash) {
+    uint64_t first = hash & mask, nearby = first + LINEAR_PROBES <= mask ? (2 << LINEAR_PROBES) - 1 : 1;
+    Word unused = ~occupied[first >> 6] >> (first & 63) & nearby;
+    return LIKELY(unused) ? (Int)first + __builtin_ctzll(unused) : far_unused(set, occupied, hash);
+}
+
 /* Put the bits of another set's entries in an empty table, where adding them would. No reference count changes. */
 ROUTINE void refill(const Type *type, Set *set, const Set *from) {
     Word *entries = set->entries, *occupied = occupancy(type, set);
@@ -23,9 +30,7 @@ ROUTINE void refill(const Type *type, Set *set, const Set *from) {
     for (Int group = 0, last = from->mask >> 6; group <= last; group++)
         for (Word left = old_occupied[group]; left; left &= left - 1) {
             const Word *entry = old_entries + (64 * group + __builtin_ctzll(left)) * stride;
-            uint64_t first = ~*entry & mask, nearby = first + LINEAR_PROBES <= mask ? (2 << LINEAR_PROBES) - 1 : 1;
-            Word unused = ~occupied[first >> 6] >> (first & 63) & nearby;
-            Int number = LIKELY(unused) ? (Int)first + __builtin_ctzll(unused) : far_unused(set, occupied, ~*entry);
+            Int number = first_unused(set, occupied, mask, ~*entry);
             Word *place = entries + number * stride;
             occupied[number >> 6] |= (Word)1 << (number & 63);
             place[0] = entry[0], place[1] = entry[1];
@@ -42,7 +47,7 @@ OUTLINE void set_resize(Machine *m, const Type *type, Set *set, Int needed) {
 }
 
 /* CPython takes the last deleted entry on the way to an unused one. */
-INLINE Int entry_for(const Type *type, const Set *set, Word hash) {
+OUTLINE Int entry_for(const Type *type, const Set *set, Word hash) {
     Int vacated = -1;
     EACH_PROBE(set, hash, number) {
         if (!*MEMBER(set, number)) return vacated < 0 ? number : vacated;
@@ -52,7 +57,7 @@ INLINE Int entry_for(const Type *type, const Set *set, Word hash) {
 
 /* Copy a key into an entry, given the address of its place there. */
 INLINE void put_key(Machine *m, const Type *type, Set *set, Word *place, const Type *given, const Word *key) {
-    if (KEY->form == STR && !is_counted(*key)) return (void)(*place = *key);
+    if (KEY->traits & IS_PLAIN || (KEY->form == STR && !is_counted(*key))) return move_value(KEY, place, key);
     widen_value(m, KEY, place, given, key);
     if (KEY->texts && !KEY->objects)
         EACH_WORD(KEY->texts, i) set->has_counted |= is_counted(key[i]);
@@ -61,16 +66,53 @@ INLINE void put_key(Machine *m, const Type *type, Set *set, Word *place, const T
 
 OUTLINE void add_member(Machine *m, const Type *type, Set *set, Word hash, const Type *given, const Word *key) {
     if (UNLIKELY(!set->entries)) set_resize(m, type, set, 0);
-    Int number = entry_for(type, set, hash), is_unused = !*MEMBER(set, number);
-    put_key(m, type, set, MEMBER(set, number) + 1, given, key);
-    *MEMBER(set, number) = ~hash, set->length++, set->filter |= filter_bit(hash);
-    flip_occupancy(type, set, number);
-    if (is_unused && ++set->fill * 5 >= set->mask * 3) set_resize(m, type, set, room_for(set));
+    Word *occupied = occupancy(type, set);
+    Int number = set->fill == set->length ? first_unused(set, occupied, set->mask, hash) : entry_for(type, set, hash);
+    Word *entry = MEMBER(set, number);
+    Int is_unused = !*entry;
+    occupied[number >> 6] |= (Word)1 << (number & 63);
+    *entry = ~hash, set->length++, set->fill += is_unused;
+    set->filter |= filter_bit(hash), set->digest ^= shuffled(hash);
+    put_key(m, type, set, entry + 1, given, key);
+    if (is_unused && set->fill * 5 >= set->mask * 3) set_resize(m, type, set, room_for(set));
 }
 
-/* Where a set has the member at an entry of another. */
-INLINE Int find_entry(Machine *m, const Type *type, const Set *set, const Type *given, const Word *entry) {
-    return set->filter & filter_bit(~*entry) ? find_member(m, type, set, ~*entry, given->parts[0], entry + 1) : -1;
+/* The first entry of `items`, from a number on, whose member is in `set`, or else is not if it is not `wanted`.
+ * `found` is where the set has it. Gives -1 at the end. */
+ROUTINE Int next_common(Machine *m, const Type *type, const Set *set, const Type *given, const Set *items, Int number,
+                        int is_wanted, Int *found) {
+    const Type *key = KEY, *other = given->parts[0];
+    Int stride = 1 + key->words, own_stride = 1 + other->words;
+    int is_one_word = stride == 2 && are_alike(key, other) && key->form != RECORD;
+    for (; number <= items->mask; number = (number | 63) + 1)
+        for (Word left = occupancy(given, items)[number >> 6] & UINT64_MAX << (number & 63); left; left &= left - 1) {
+            Int own = (number & ~63) + __builtin_ctzll(left);
+            const Word *entry = items->entries + own * own_stride;
+            Word mark = *entry;
+            if (set->filter & filter_bit(~mark))
+                EACH_PROBE(set, ~mark, place) {
+                    const Word *held = set->entries + place * stride;
+                    if (!*held) goto absent;
+                    if (*held != mark) continue;
+                    if (!(is_one_word && held[1] == entry[1]) && !same(m, key, held + 1, other, entry + 1)) continue;
+                    if (is_wanted) return *found = place, own;
+                    goto next;
+                }
+        absent:
+            if (!is_wanted) return own;
+        next:;
+        }
+    return -1;
+}
+
+#define EACH_COMMON(type, set, given, items, is_wanted) \
+    for (Int number = 0, found; (number = next_common(m, type, set, given, items, number, is_wanted, &found)) >= 0; \
+         number++)
+
+/* Add a member of another set that this one lacks. */
+INLINE void add_entry(Machine *m, const Type *type, Set *set, const Type *given, Set *from, Int number) {
+    const Word *key = set_key(m, given, from, number);
+    add_member(m, type, set, ~key[-1], given->parts[0], key);
 }
 
 OUTLINE void set_add_apart(Machine *m, const Type *type, Set *set, const Word *key) { set_add(m, type, set, key); }
@@ -105,7 +147,8 @@ ROUTINE void set_tidy(Machine *m, const Type *type, Set *set) {
 
 /* After the bits of another set's entries have been copied into an empty one. */
 INLINE void share_members(Machine *m, const Type *type, Set *set, const Set *from) {
-    set->length = from->length, set->filter = from->filter, set->has_counted = from->has_counted;
+    set->length = from->length, set->filter = from->filter, set->digest = from->digest;
+    set->has_counted = from->has_counted;
     if (set->has_counted)
         EACH_MEMBER(set, entry) retain_value(KEY, entry + 1);
 }
@@ -126,7 +169,7 @@ ROUTINE void copy_table(Machine *m, const Type *type, Set *set, const Type *give
             *MEMBER(set, i) = *entry;
         }
     }
-    set->length = from->length, set->fill = from->fill, set->filter = from->filter;
+    set->length = from->length, set->fill = from->fill, set->filter = from->filter, set->digest = from->digest;
 }
 
 ROUTINE void set_merge(Machine *m, const Type *type, Set *set, const Type *given, Set *more) {
@@ -143,31 +186,20 @@ ROUTINE void set_merge(Machine *m, const Type *type, Set *set, const Type *given
         set->fill = set->length;
         return;
     }
-    EACH_MEMBER_OF(given, more, entry)
-        if (find_entry(m, type, set, given, entry) < 0)
-            add_member(m, type, set, ~*entry, given->parts[0], entry + 1);
+    EACH_COMMON(type, set, given, more, 0) add_entry(m, type, set, given, more, number);
 }
 
 ROUTINE void set_select(Machine *m, const Type *type, Set *set, const Type *given, Set *items, const Type *other,
                         Set *among, Int is_wanted) {
-    EACH_MEMBER_OF(given, items, entry)
-        if ((find_entry(m, other, among, given, entry) >= 0) == is_wanted)
-            add_member(m, type, set, ~*entry, given->parts[0], entry + 1);
+    EACH_COMMON(other, among, given, items, is_wanted) add_entry(m, type, set, given, items, number);
 }
 
 ROUTINE void set_take_away(Machine *m, const Type *type, Set *set, const Type *given, Set *unwanted) {
-    EACH_MEMBER_OF(given, unwanted, entry) {
-        Int found = find_entry(m, type, set, given, entry);
-        if (found >= 0) release_value(m, KEY, vacate(type, set, found));
-    }
+    EACH_COMMON(type, set, given, unwanted, 1) release_value(m, KEY, vacate(type, set, found));
 }
 
 ROUTINE Int set_overlaps(Machine *m, const Type *type, Set *set, const Type *given, Set *other) {
-    if (!(set->filter & other->filter)) return 0;
-    if (other->length > set->length) return set_overlaps(m, given, other, type, set);
-    EACH_MEMBER_OF(given, other, entry)
-        if (find_entry(m, type, set, given, entry) >= 0) return 1;
-    return 0;
+    return set->filter & other->filter && next_common(m, type, set, given, other, 0, 1, &(Int){0}) >= 0;
 }
 
 ROUTINE void set_take_over(Machine *m, const Type *type, Set *set, const Type *given, Set *other) {
@@ -176,17 +208,11 @@ ROUTINE void set_take_over(Machine *m, const Type *type, Set *set, const Type *g
 }
 
 ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole) {
-    EACH_MEMBER(part, entry)
-        if (find_entry(m, other, whole, type, entry) < 0) return 0;
-    return 1;
+    return next_common(m, other, whole, type, part, 0, 0, NULL) < 0;
 }
 
-ROUTINE Int frozenset_hash(const Type *type, Set *set) {
-    if (set->finger) return ~set->finger;
-    Machine *m = NULL;
-    uint64_t hash = (set->length + 1) * (uint64_t)1927868237;
-    EACH_MEMBER(set, entry) hash ^= ((~*entry ^ 89869747) ^ (~*entry << 16)) * 3644798167u;
+ROUTINE Int frozenset_hash(const Set *set) {
+    uint64_t hash = set->digest ^ (set->length + 1) * (uint64_t)1927868237;
     hash = (hash ^ (hash >> 11) ^ (hash >> 25)) * 69069 + 907133923;
-    set->finger = ~(hash == UINT64_MAX ? 590923713 : hash);
-    return ~set->finger;
+    return hash == UINT64_MAX ? 590923713 : hash;
 }

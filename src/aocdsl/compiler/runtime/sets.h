@@ -33,6 +33,7 @@ INLINE Int set_next(UNUSED Machine *m, const Type *type, const Set *set, Int num
 
 INLINE Word *set_key(UNUSED Machine *m, const Type *type, Set *set, Int number) { return MEMBER(set, number) + 1; }
 
+INLINE Word shuffled(Word hash) { return (hash ^ 89869747 ^ hash << 16) * 3644798167u; }
 INLINE Word filter_bit(Word hash) { return (Word)1 << (hash * 0x9E3779B97F4A7C15u >> 58); }
 
 /* The numbers of the entries at which a hash is looked for, in order. There is no end to them. */
@@ -72,6 +73,7 @@ INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key)
 
 /* Gives the address of the key, whose reference the caller takes over. */
 INLINE Word *vacate(const Type *type, Set *set, Int number) {
+    set->digest ^= shuffled(~*MEMBER(set, number));
     *MEMBER(set, number) = VACATED, set->length--;
     return flip_occupancy(type, set, number), MEMBER(set, number) + 1;
 }
@@ -98,4 +100,3 @@ ROUTINE void set_take_away(Machine *m, const Type *type, Set *set, const Type *g
 ROUTINE Int set_overlaps(Machine *m, const Type *type, Set *set, const Type *given, Set *other);
 ROUTINE void set_take_over(Machine *m, const Type *type, Set *set, const Type *given, Set *other);
 ROUTINE int is_subset(Machine *m, const Type *type, const Set *part, const Type *other, const Set *whole);
-ROUTINE Int frozenset_hash(const Type *type, Set *set);

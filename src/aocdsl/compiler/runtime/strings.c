@@ -316,6 +316,14 @@ ROUTINE Str str_replace(Machine *m, Str s, Str old, Str new, Int most) {
     Str result;
     Int size = v.size - count * from.size + bytes_for(m, count, to.size);
     Byte *bytes = str_make(m, &result, size, v.length + count * (to.length - from.length));
+    if (from.size == 1 && to.size <= 1 && most < 0) { /* A branch for each match would be mispredicted. */
+        Byte unwanted = *from.bytes, wanted = to.size ? *to.bytes : 0;
+        for (Int i = 0, done = 0; done < size; i++) {
+            Byte byte = v.bytes[i];
+            bytes[done] = byte == unwanted ? wanted : byte, done += (byte != unwanted) | to.size;
+        }
+        return result;
+    }
     for (Int done = 0, found; done < count; done++, start = found + from.size) {
         /* The empty string is found before each character. */
         if (from.size) found = search(m, v, from, start, v.size);

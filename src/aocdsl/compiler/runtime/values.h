@@ -93,7 +93,8 @@ typedef struct {
     Header header;
     Int length, mask;
     Int fill : 56, has_counted : 8; /* Short strings are not counted, so a set of them is copied or freed at once. */
-    Int finger; /* Where `pop` looks first. A frozenset keeps the complement of its hash here, once that is known. */
+    Int finger;                     /* Where `pop` looks first. */
+    Word digest;                    /* Each member's `shuffled` hash, combined as a frozenset's hash needs them. */
     Word *entries;
     Word filter;   /* The `filter_bit` of each member that it has had. Most others can be ruled out by it, while it is
                       small. */

@@ -38,6 +38,14 @@ class CacheInfo(NamedTuple):
     currsize: int
 
 
+class _Apart(NamedTuple):
+    """A key that equals no tuple of arguments. As a plain tuple, it would share its items' types with any three."""
+
+    mark: object
+    values: tuple
+    entries: tuple
+
+
 class _Cached(_Wrapper):
     def __init__(self, function, limit):
         if not callable(function):
@@ -65,8 +73,9 @@ class _Cached(_Wrapper):
 
     def _key(self, values, entries):
         """Python keeps a lone int or str apart from anything else that equals it."""
-        is_apart = len(values) == 1 and not isinstance(values[0], tuple | frozenset) and not _is_bare(values[0])
-        return values if len(entries) == 0 and not is_apart else (_ABSENT, values, entries)
+        if len(entries) == 0 and (len(values) != 1 or isinstance(values[0], tuple | frozenset) or _is_bare(values[0])):
+            return values
+        return _Apart(_ABSENT, values, entries)
 
     def cache_clear(self):
         self._answers.clear()
@@ -88,7 +97,7 @@ class _CachedByType(_Cached):
     def _key(self, values, entries):
         if not self._is_typed:
             return super()._key(values, entries)
-        return values, entries, ops.each(type, values), ops.each(lambda entry: type(entry[1]), entries)
+        return _Apart(ops.each(type, values), values, (entries, ops.each(lambda entry: type(entry[1]), entries)))
 
 
 def cache(function, /):

@@ -232,7 +232,7 @@ def _first_items(items, count, positions):
     if positions is not None:
         return ops.each(lambda position: _item(items, position), positions)
     row = ops.new(tuple)
-    _append_slice(row, items, None, count, None)
+    _fill_row(row, items, count)
     return row
 
 

@@ -347,6 +347,23 @@ def _best(name, items, beats, key, default):
             own = key(item)
             if rank is _ABSENT or beats(own, rank):
                 best, rank = item, own
+    return _best_found(name, best, default)
+
+
+def _least_yet(best, item):
+    """These two are for `min` and `max` of a generator expression. See `lower/comprehensions.py`."""
+    return item if best is _ABSENT or item < best else best
+
+
+def _most_yet(best, item):
+    return item if best is _ABSENT or item > best else best
+
+
+def _none_yet():
+    return _ABSENT
+
+
+def _best_found(name, best, default=_ABSENT):
     if best is not _ABSENT:
         return best
     if default is not _ABSENT:

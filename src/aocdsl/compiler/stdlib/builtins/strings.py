@@ -47,7 +47,7 @@ class str:
 
     def join(self, items, /):
         listed = items if type(items) is list else list(items)
-        if ops.holds_only_text(listed):
+        if ops.holds_only(listed, "str"):
             return _join(listed, self)
         return _join([_joined_text(listed, index) for index in range(len(listed))], self)
 
