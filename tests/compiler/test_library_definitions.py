@@ -16,8 +16,9 @@ def test_each_definition_is_the_one_in_the_whole_file(module):
     files = sorted(Path(FOLDER).glob("builtins/*.py" if module == "builtins" else f"{module}.py"))
     statements = [node for file in files for node in ast.parse(file.read_bytes()).body]
     whole = {name: ast.dump(node, include_attributes=True) for node in statements for name in bound_names([node])}
-    assert whole
-    assert {name: ast.dump(give(), include_attributes=True) for name, give in definitions(module).items()} == whole
+    found = {name: give() for name, give in definitions(module).items()}
+    assert found and all(name in bound_names([node]) for name, node in found.items())
+    assert {name: ast.dump(found[name], include_attributes=True) for name in whole} == whole
 
 
 def public_functions(module):

@@ -32,7 +32,7 @@ def as_class(statement: ast.stmt) -> ast.stmt:
 
 
 def made_by_python(node: ast.ClassDef, module: str) -> ast.stmt | None:
-    """An assignment that has CPython make a named tuple or a dataclass, if that has only fields and literal defaults."""
+    """An assignment that has CPython make a named tuple or a dataclass that has only fields and literal defaults."""
     fields = [each for each in node.body if isinstance(each, ast.AnnAssign)]
     others = node.body[bool(ast.get_docstring(node)) :]
     if fields != others or re.search("ClassVar|InitVar|KW_ONLY", ast.unparse(node)) or node.keywords:

@@ -33,7 +33,7 @@ OF_THE_CALLER |= {
     f"sys.{name}" for name in ("exc_info", "exception", "getrefcount", "modules", "setprofile", "settrace")
 }
 # These neither keep nor change their arguments, so they are given copies, and the file's containers stay native.
-READERS = {"cmath", "json.dump", "math", "pprint", "statistics", "textwrap"}
+READERS = {"cmath", "json.dump", "math", "pprint", "statistics", "string.capwords", "textwrap"}
 
 
 def module_names() -> list[str]:
@@ -50,13 +50,28 @@ def definitions(name: str) -> dict[str, Callable[[], ast.stmt]]:
             text = file.read()
         found |= {each[1]: partial(_parsed, each) for each in DEFINITION.finditer(text)}
         for node in ast.parse(DEFINITION.sub(lambda each: "\n" * each[0].count("\n"), text)).body:
-            found |= dict.fromkeys(bound_names([node]), partial(_same, node))
+            found |= _family(node) or dict.fromkeys(bound_names([node]), partial(_same, node))
     return found
 
 
 @cache
 def _parsed(definition: re.Match[str]) -> ast.stmt:
     return ast.parse("\n" * definition.string.count("\n", 0, definition.start()) + definition[0]).body[0]
+
+
+def _family(node: ast.stmt) -> dict[str, Callable[[], ast.stmt]]:
+    """The definitions of a `_define(template, *names, **fillers)`."""
+    match node:
+        case ast.Expr(ast.Call(ast.Name("_define"), [ast.Constant(str(template)), *names], fillers)):
+            rows = [(ast.literal_eval(each), "") for each in names]
+            rows += ((each.arg, ast.literal_eval(each.value)) for each in fillers)
+            return {row[0]: partial(_filled, template.format(*row)) for row in rows}
+    return {}
+
+
+@cache
+def _filled(source: str) -> ast.stmt:
+    return ast.parse(source).body[0]
 
 
 def _same(node: ast.stmt) -> ast.stmt:

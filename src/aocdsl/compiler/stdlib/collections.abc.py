@@ -46,20 +46,7 @@ class Collection(Sized, Iterable, Container):
     pass
 
 
-class Mapping(_Sealed):
-    pass
-
-
-class MutableMapping(_Sealed):
-    pass
-
-
-class MutableSequence(_Sealed):
-    pass
-
-
-class Sequence(_Sealed):
-    pass
+_define("class {0}(_Sealed): pass", "Mapping", "MutableMapping", "MutableSequence", "Sequence")
 
 
 Generator = ItemsView = KeysView = MappingView = MutableSet = Reversible = Set = ValuesView = _Alias

@@ -27,20 +27,23 @@ def sqrt(x: float, /):
     return _sqrt(x)
 
 
-def sin(x: float, /):
-    return _sin(x)
+_define("def {0}(x: float, /): return {1}(x)", sin="_sin", cos="_cos", atan="_libm_atan", tanh="_libm_tanh")
 
 
-def cos(x: float, /):
-    return _cos(x)
-
-
-def tan(x: float, /):
-    return _libm_tan(x) if isfinite(x) else _host(0.0, "math.tan", x)
-
-
-def atan(x: float, /):
-    return _libm_atan(x)
+# The maths library is called where it cannot fail, and Python is asked elsewhere.
+_define(
+    "def {0}(x: float, /): return _libm_{0}(x) if {1} else _host(0.0, 'math.{0}', x)",
+    tan="isfinite(x)",
+    asin="-1 <= x <= 1",
+    acos="-1 <= x <= 1",
+    sinh="-700 < x < 700",
+    cosh="-700 < x < 700",
+    exp="x < 700",
+    expm1="x < 700",
+    log1p="x > -1 and x",
+    erf="isfinite(x)",
+)
+_define("def {0}(x, /): return _host(0.0, 'math.{0}', x)", "cbrt", "gamma", "lgamma")
 
 
 def atan2(y: float, x: float, /):
@@ -81,10 +84,6 @@ def isclose(a, b, *, rel_tol: float = 1e-09, abs_tol: float = 0.0):
     )
 
 
-def exp(x: float, /):
-    return _libm_exp(x) if x < 700 else _host(0.0, "math.exp", x)
-
-
 def log(x, base=_ABSENT, /):
     natural = _libm_log(_real(x)) if _has_plain_log(x) else _host(0.0, "math.log", _for_log(x))
     return natural if base is _ABSENT else natural / log(base)
@@ -118,50 +117,6 @@ def radians(x, /):
 
 def degrees(x, /):
     return _real(x) * (180 / pi)
-
-
-def asin(x: float, /):
-    return _libm_asin(x) if -1 <= x <= 1 else _host(0.0, "math.asin", x)
-
-
-def acos(x: float, /):
-    return _libm_acos(x) if -1 <= x <= 1 else _host(0.0, "math.acos", x)
-
-
-def tanh(x: float, /):
-    return _libm_tanh(x)
-
-
-def sinh(x: float, /):
-    return _libm_sinh(x) if -700 < x < 700 else _host(0.0, "math.sinh", x)
-
-
-def cosh(x: float, /):
-    return _libm_cosh(x) if -700 < x < 700 else _host(0.0, "math.cosh", x)
-
-
-def cbrt(x, /):
-    return _host(0.0, "math.cbrt", x)
-
-
-def log1p(x: float, /):
-    return _libm_log1p(x) if x > -1 and x else _host(0.0, "math.log1p", x)
-
-
-def expm1(x: float, /):
-    return _libm_expm1(x) if x < 700 else _host(0.0, "math.expm1", x)
-
-
-def erf(x: float, /):
-    return _libm_erf(x) if isfinite(x) else _host(0.0, "math.erf", x)
-
-
-def gamma(x, /):
-    return _host(0.0, "math.gamma", x)
-
-
-def lgamma(x, /):
-    return _host(0.0, "math.lgamma", x)
 
 
 def modf(x: float, /):

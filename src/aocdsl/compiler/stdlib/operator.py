@@ -1,81 +1,10 @@
-def add(a, b, /):
-    return a + b
-
-
-def sub(a, b, /):
-    return a - b
-
-
-def mul(a, b, /):
-    return a * b
-
-
-def truediv(a, b, /):
-    return a / b
-
-
-def floordiv(a, b, /):
-    return a // b
-
-
-def mod(a, b, /):
-    return a % b
-
-
-def pow(a, b, /):
-    return a**b
-
-
-def lshift(a, b, /):
-    return a << b
-
-
-def rshift(a, b, /):
-    return a >> b
-
-
-def and_(a, b, /):
-    return a & b
-
-
-def or_(a, b, /):
-    return a | b
-
-
-def xor(a, b, /):
-    return a ^ b
-
-
-def lt(a, b, /):
-    return a < b
-
-
-def le(a, b, /):
-    return a <= b
-
-
-def eq(a, b, /):
-    return a == b
-
-
-def ne(a, b, /):
-    return a != b
-
-
-def gt(a, b, /):
-    return a > b
-
-
-def ge(a, b, /):
-    return a >= b
-
-
-def is_(a, b, /):
-    return a is b
-
-
-def is_not(a, b, /):
-    return a is not b
+_define("def {0}(a, b, /): return a {1} b", add="+", sub="-", mul="*", truediv="/", floordiv="//", mod="%", pow="**")
+_define("def {0}(a, b, /): return a {1} b", lshift="<<", rshift=">>", and_="&", or_="|", xor="^")
+_define("def {0}(a, b, /): return a {1} b", lt="<", le="<=", eq="==", ne="!=", gt=">", ge=">=")
+_define("def {0}(a, b, /): return a {1} b", is_="is", is_not="is not")
+_define("def {0}(a, /): return {1} a", neg="-", pos="+", invert="~", not_="not")
+_define("def {0}(a, b, /): a {1}= b; return a", iadd="+", isub="-", imul="*", itruediv="/", ifloordiv="//", imod="%")
+_define("def {0}(a, b, /): a {1}= b; return a", ilshift="<<", irshift=">>", iand="&", ior="|", ixor="^")
 
 
 def contains(a, b, /):
@@ -84,22 +13,6 @@ def contains(a, b, /):
 
 def getitem(a, b, /):
     return a[b]
-
-
-def neg(a, /):
-    return -a
-
-
-def pos(a, /):
-    return +a
-
-
-def invert(a, /):
-    return ~a
-
-
-def not_(a, /):
-    return not a
 
 
 def truth(a, /):
@@ -128,61 +41,6 @@ def setitem(a, b, c, /):
 
 def delitem(a, b, /):
     del a[b]
-
-
-def iadd(a, b, /):
-    a += b
-    return a
-
-
-def isub(a, b, /):
-    a -= b
-    return a
-
-
-def imul(a, b, /):
-    a *= b
-    return a
-
-
-def iand(a, b, /):
-    a &= b
-    return a
-
-
-def ior(a, b, /):
-    a |= b
-    return a
-
-
-def ixor(a, b, /):
-    a ^= b
-    return a
-
-
-def ifloordiv(a, b, /):
-    a //= b
-    return a
-
-
-def imod(a, b, /):
-    a %= b
-    return a
-
-
-def itruediv(a, b, /):
-    a /= b
-    return a
-
-
-def ilshift(a, b, /):
-    a <<= b
-    return a
-
-
-def irshift(a, b, /):
-    a >>= b
-    return a
 
 
 inv = invert

@@ -35,19 +35,6 @@ class Match(_Front, _Record):
     def lastgroup(self):
         return _text_or(self._real.lastgroup, None)
 
-    @property
-    def lastindex(self):
-        index = self._real.lastindex
-        return None if index is None else _int_of(index)
-
-    @property
-    def string(self):
-        return _str_of(self._real.string)
-
-    @property
-    def re(self):
-        return _pattern(self._real.re)
-
 
 class Pattern(_Front, _Record):
     """One for text. A pattern for bytes is a plain Python object."""

@@ -7,7 +7,3 @@ octdigits = "01234567"
 punctuation = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 whitespace = " \t\n\r\x0b\x0c"
 printable = digits + ascii_letters + punctuation + whitespace
-
-
-def capwords(s, sep=None):
-    return (sep or " ").join([word.capitalize() for word in s.split(sep)])

@@ -18,29 +18,5 @@ def sleep(seconds, /):
     _host(None, "sleep", _READINGS[0] - 1, seconds)
 
 
-def time():
-    return _read(0.0, "time")
-
-
-def monotonic():
-    return _read(0.0, "monotonic")
-
-
-def perf_counter():
-    return _read(0.0, "perf_counter")
-
-
-def process_time():
-    return _read(0.0, "process_time")
-
-
-def time_ns():
-    return _read(0, "time_ns")
-
-
-def monotonic_ns():
-    return _read(0, "monotonic_ns")
-
-
-def perf_counter_ns():
-    return _read(0, "perf_counter_ns")
+_define("def {0}(): return _read(0.0, '{0}')", "time", "monotonic", "perf_counter", "process_time")
+_define("def {0}(): return _read(0, '{0}')", "time_ns", "monotonic_ns", "perf_counter_ns")

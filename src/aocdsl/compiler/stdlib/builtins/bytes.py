@@ -178,20 +178,6 @@ class _Bytes:
     def rstrip(self, chars=None, /):
         return self._like(_stripped(_raw(self), chars, False, True))
 
-    def translate(self, table, /):
-        if not isinstance(table, _Bytes):
-            ops.fault("b''.translate(a)", table)
-        if len(table) != 256:
-            ops.fault("b''.translate(b'')")
-        return self._like(_raw_of([table[each] for each in self]))
-
-    @staticmethod
-    def maketrans(old: _Bytes, new: _Bytes, /):
-        if len(old) != len(new):
-            ops.fault("bytes.maketrans(b'', b'a')")
-        table = dict(zip(old, new))
-        return bytes([table.get(each, each) for each in range(256)])
-
     def lower(self):
         return self._like(_raw(self).lower())
 

@@ -29,20 +29,8 @@ def _meet_eq(pair):
     return bool(second == first if ops.is_python(first) else first == second)
 
 
-def _meet_lt(pair):
-    return ops.verdict(pair[0] < pair[1])
-
-
-def _meet_le(pair):
-    return ops.verdict(pair[0] <= pair[1])
-
-
-def _meet_gt(pair):
-    return ops.verdict(pair[0] > pair[1])
-
-
-def _meet_ge(pair):
-    return ops.verdict(pair[0] >= pair[1])
+_define("def {0}(pair): return ops.verdict(pair[0] {1} pair[1])", _meet_lt="<", _meet_le="<=")
+_define("def {0}(pair): return ops.verdict(pair[0] {1} pair[1])", _meet_gt=">", _meet_ge=">=")
 
 
 def _meet_repr(pair):

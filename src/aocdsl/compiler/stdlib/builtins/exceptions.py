@@ -86,64 +86,14 @@ class KeyError(LookupError):
         return repr(self.args[0]) if len(self.args) == 1 else super().__str__()
 
 
-class Exception(BaseException):
-    pass
-
-
-class GeneratorExit(BaseException):
-    pass
-
-
-class KeyboardInterrupt(BaseException):
-    pass
-
-
-class ArithmeticError(Exception):
-    pass
-
-
-class AssertionError(Exception):
-    pass
-
-
-class AttributeError(Exception):
-    pass
-
-
-class EOFError(Exception):
-    pass
-
-
-class ImportError(Exception):
-    pass
-
-
-class IndexError(LookupError):
-    pass
-
-
-class LookupError(Exception):
-    pass
-
-
-class NameError(Exception):
-    pass
-
-
-class NotImplementedError(RuntimeError):
-    pass
-
-
-class OverflowError(ArithmeticError):
-    pass
-
-
-class RecursionError(RuntimeError):
-    pass
-
-
-class RuntimeError(Exception):
-    pass
+_define("class {0}(BaseException): pass", "Exception", "GeneratorExit", "KeyboardInterrupt")
+_define("class {0}(Exception): pass", "ArithmeticError", "AssertionError", "AttributeError", "EOFError")
+_define("class {0}(Exception): pass", "ImportError", "LookupError", "NameError", "RuntimeError", "TypeError")
+_define("class {0}(LookupError): pass", "IndexError")
+_define("class {0}(RuntimeError): pass", "NotImplementedError", "RecursionError")
+_define("class {0}(ArithmeticError): pass", "OverflowError", "ZeroDivisionError")
+_define("class {0}(NameError): pass", "UnboundLocalError")
+_define("class {0}(ValueError): pass", "UnicodeError")
 
 
 class StopIteration(Exception):
@@ -158,26 +108,10 @@ class StopIteration(Exception):
         return None
 
 
-class TypeError(Exception):
-    pass
-
-
-class UnboundLocalError(NameError):
-    pass
-
-
-class UnicodeError(ValueError):
-    pass
-
-
 class ValueError(Exception):
     @_library_constant
     def _sought_():
         return None  # Or a tuple of the item that a list does not have.
-
-
-class ZeroDivisionError(ArithmeticError):
-    pass
 
 
 class SyntaxError(Exception):

@@ -57,25 +57,12 @@ def _hook_snapshot(value):
     return value.__snapshot__() if ops.defines(value, "__snapshot__") else value.snapshot()
 
 
-def _container_eq(one, other):
-    return ops.container(one) == ops.container(other)
-
-
-def _container_ne(one, other):
-    return ops.container(one) != ops.container(other)
-
-
-def _container_lt(one, other):
-    return ops.container(one) < ops.container(other)
-
-
-def _container_le(one, other):
-    return ops.container(one) <= ops.container(other)
-
-
-def _container_gt(one, other):
-    return ops.container(one) > ops.container(other)
-
-
-def _container_ge(one, other):
-    return ops.container(one) >= ops.container(other)
+_define(
+    "def {0}(one, other): return ops.container(one) {1} ops.container(other)",
+    _container_eq="==",
+    _container_ne="!=",
+    _container_lt="<",
+    _container_le="<=",
+    _container_gt=">",
+    _container_ge=">=",
+)
