@@ -2,7 +2,7 @@
 #include "host.h"
 
 enum { SHORTEST_SHARED = 200, DEEPEST_FILLED = 200, OBJECTS_BETWEEN_SIGNALS = 4096 };
-enum { LEAST_STACK_BYTES = 400 << 10 };
+enum { LEAST_STACK_BYTES = 400 << 10, MOST_COPIED_AGAIN = 4 };
 
 /* The walk. Each function gives a new reference or NULL, or else whether it has succeeded. */
 
@@ -22,6 +22,7 @@ enum { MAKE, ARGUMENTS, ATTRIBUTES, CONTENTS };
 
 ROUTINE PyObject *compound(Walk *walk, const Type *type, const Word *fields, Header *object);
 ROUTINE int fill_since(Walk *walk, Int mark);
+ROUTINE PyObject *whole_list(Walk *walk, const Type *type, const List *list);
 
 ROUTINE Int unfilled_count(Walk *walk) { return walk->unfilled ? walk->m->python->api.PyList_Size(walk->unfilled) : 0; }
 
@@ -112,7 +113,7 @@ INLINE PyObject *item_of(Walk *walk, const Type *type, const Word *value) {
 
 /* Add a value to a list or a set. */
 INLINE int added(Walk *walk, int (*add)(PyObject *, PyObject *), PyObject *to, const Type *type, const Word *value) {
-    PyObject *item = walked(walk, type, value);
+    PyObject *item = item_of(walk, type, value);
     if (!item) return 0;
     int status = add(to, item);
     return let_go(walk->m, item), !status;
@@ -189,7 +190,7 @@ ROUTINE PyObject *listed(Walk *walk, const Type *type, Header *table) {
 ROUTINE int fill_dict(Walk *walk, PyObject *made, const Type *type, const Dict *dict) {
     Machine *m = walk->m;
     EACH_ENTRY(dict, entry) {
-        PyObject *key = walked(walk, KEY, entry + 1), *value = key ? walked(walk, VALUE, VALUE_IN(entry)) : NULL;
+        PyObject *key = item_of(walk, KEY, entry + 1), *value = key ? item_of(walk, VALUE, VALUE_IN(entry)) : NULL;
         if (!value) return PY.Py_DecRef(key), 0;
         int status = PY.PyDict_SetItem(made, key, value);
         let_go(m, key), let_go(m, value);
@@ -332,6 +333,12 @@ ROUTINE PyObject *crossing(Walk *walk, const Type *type, const Word *fields, Hea
     return made;
 }
 
+/* Python only reads an operand's containers, so a small one that is in no cycle need not be known again. */
+INLINE int is_quicker_to_copy(const Type *type, Header *container) {
+    if (type->traits & IS_TRACKED || type->form == SET) return 0;
+    return (type->form == LIST ? ((List *)container)->length : ((Dict *)container)->length) <= MOST_COPIED_AGAIN;
+}
+
 /* `object` is NULL for a record that is not on the heap. */
 ROUTINE PyObject *compound(Walk *walk, const Type *type, const Word *fields, Header *object) {
     Machine *m = walk->m;
@@ -344,10 +351,13 @@ ROUTINE PyObject *compound(Walk *walk, const Type *type, const Word *fields, Hea
         return PY.PyErr_SetString(*PY.PyExc_RecursionError, "maximum recursion depth exceeded"), NULL;
     int was_in_shared = walk->is_in_shared;
     int is_shared = object && (was_in_shared || (object->references > 1 && (walk->depth || !is_fixed)));
+    if (is_container && walk->purpose == AS_OPERAND && is_quicker_to_copy(type, object)) is_shared = 0;
     PyObject *made = is_shared ? recalled(walk, object) : NULL;
     if (made) return made;
     walk->depth++, walk->is_in_shared |= is_shared;
-    if (is_fixed || (type->form == SET && walk->purpose == AS_TEXT)) {
+    if (type->form == LIST && !is_fixed && !is_shared && walk->purpose == AS_OPERAND && !(type->traits & IS_TRACKED)) {
+        made = whole_list(walk, type, (List *)object);
+    } else if (is_fixed || (type->form == SET && walk->purpose == AS_TEXT)) {
         made = unchanging(walk, type, fields, object);
         if (is_shared) made = noted(walk, object, made);
     } else {
@@ -375,7 +385,8 @@ ROUTINE int is_flat(const Type *type, const List *list) {
     return 1;
 }
 
-ROUTINE PyObject *flat_list(Walk *walk, const Type *type, const List *list) {
+/* One that is in no cycle can be made at its full length. */
+ROUTINE PyObject *whole_list(Walk *walk, const Type *type, const List *list) {
     Machine *m = walk->m;
     PyObject *made = PY.PyList_New(list->length);
     if (!made) return NULL;
@@ -393,7 +404,7 @@ INLINE PyObject *whole(Walk *walk, Seen value) {
         return tuple(walk, type, value.at, POINTER(*value.at));
     int is_list = type->form == LIST && !(type->traits & IS_FROZEN) && !type->python;
     if (is_list && (walk->purpose == AS_OPERAND || ITEM->form < STR) && is_flat(type, POINTER(*value.at)))
-        return flat_list(walk, type, POINTER(*value.at));
+        return whole_list(walk, type, POINTER(*value.at));
     return finished(walk, walked(walk, type, value.at));
 }
 
