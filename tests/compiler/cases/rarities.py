@@ -94,6 +94,9 @@ class Endless:
 [template % Shown() for template in ["%r"]]  # refused
 told(lambda: (each for each in "a").throw(123)), print(1, 2, sep=Loud("-"), end=Loud("."))
 
+(lambda one, two: (one.__len__ == one.__len__, one.__len__ != two.__len__, len({two.__len__, two.__len__})))(Bag(), Bag())
+(lambda items: len({items.append, items.append, items.pop, [].append}))([])
+
 # Sizes beyond a machine word.
 
 HUGE = 2**63

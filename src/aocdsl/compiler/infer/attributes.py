@@ -11,7 +11,7 @@ from ..lower.evaluation import ByName
 from ..typed import nodes as tree
 from ..typed.types import DICT, LIST, PYTHON, UNSET, Kind, abstracts_within, plain
 from .calls import allocate, call, call_in_python, copied_by_method, inherited, method, new_object
-from .classes import class_of, container_of, is_alias, is_class, is_instance, is_of, is_users, member_of
+from .classes import class_of, container_of, is_alias, is_bound, is_class, is_instance, is_of, is_users, member_of
 from .context import (
     NOTHING,
     Context,
@@ -376,6 +376,16 @@ def _set_all(context: Context, owner: tree.Expr, named: tree.Expr) -> tree.Expr:
 def _is_def(context: Context, value: tree.Expr) -> tree.Expr:
     """Whether it is one of the file's own functions."""
     return is_among(value, [kind for kind in value.type if isinstance(kind.meaning, core.Code) and kind.meaning.origin])
+
+
+@operation("is_bound")
+def _is_bound(context: Context, value: tree.Expr) -> tree.Expr:
+    return is_among(value, filter(is_bound, value.type))
+
+
+@operation("bound_to")
+def _bound_to(context: Context, method_: tree.Expr) -> tree.Expr:
+    return context.field(method_, "self")
 
 
 @operation("steers_copying")

@@ -34,6 +34,11 @@ def class_of(context: Context, kind: Kind) -> core.Class:
     return library_class(context, CLASSES_OF_KINDS.get(kind, "_Opaque"))
 
 
+def is_bound(kind: Kind) -> bool:
+    """Whether it is a method with its object."""
+    return isinstance(kind.meaning, Method) and kind.form == "record"
+
+
 def is_class(kind: Kind) -> bool:
     return isinstance(kind.meaning, core.Class) and kind.form == "nothing"
 

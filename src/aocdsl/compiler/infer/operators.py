@@ -30,6 +30,7 @@ from .classes import (
     class_of,
     container_of,
     is_alias,
+    is_bound,
     is_built_in,
     is_class,
     is_fixed_tuple,
@@ -227,6 +228,8 @@ def _pair(context: Context, name: str, left: tree.Expr, right: tree.Expr) -> tre
     """An operator on operands of one kind each, for which there is no primitive."""
     if PYTHON in left.type | right.type:
         return _pair_with_python(context, name, left, right)
+    if name in ("eq", "ne") and is_bound(kind_of(left)) and kind_of(left) == kind_of(right):
+        return _signed(name, _identical(context, context.field(left, "self"), context.field(right, "self")))
     families = _family(context, kind_of(left)), _family(context, kind_of(right))
     if name in SIGNS and families[0] == families[1] in ("list", "tuple", "dict", "set"):
         if name in ("eq", "ne"):

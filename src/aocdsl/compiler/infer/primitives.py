@@ -47,6 +47,7 @@ from .classes import (
     boxed_kind,
     container_of,
     is_alias,
+    is_bound,
     is_instance,
     is_users,
     library_class,
@@ -256,6 +257,8 @@ def _hook_all(context: Context, types: list[Type], special: str) -> dict[Abstrac
             pending += context.read(abstract.slot(BASE)).values()
             if special == "__lt__" and (is_users(cls, "__lt__") or is_users(cls, "__gt__")):
                 hook(context, abstract, special)
+        elif is_bound(abstract.kind) and special == "__hash__":  # It goes by its object's address.
+            hook(context, abstract, special)
         elif is_instance(abstract.kind) and (_defines(cls, special) or container_of(cls)):
             if special in ("__eq__", "__lt__"):  # A hook takes two values of one type.
                 hooked.setdefault(abstract.kind, abstract).unite(abstract)

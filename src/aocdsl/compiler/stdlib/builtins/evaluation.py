@@ -27,6 +27,8 @@ def _source(source):
     """What is no code fails here, so that it need not be able to cross to Python."""
     if ops.is_python(source) or isinstance(source, str | bytes):
         return ops.container(source)
+    if isinstance(source, bytearray):
+        return bytes(source)
     raise TypeError("eval() arg 1 must be a string, bytes or code object")
 
 

@@ -139,7 +139,10 @@ def next(iterator, default=_ABSENT, /):
 
 
 def reversed(items, /):
-    for item in items.__reversed__() if ops.defines(items, "__reversed__") else _backwards(items):
+    iterator = items.__reversed__() if ops.defines(items, "__reversed__") else _backwards(items)
+    if ops.overrides(items, "__reversed__") and not (ops.is_python(iterator) or ops.defines(iterator, "__next__")):
+        ops.unsupported("reversed() is not compiled for a __reversed__ that gives no iterator")
+    for item in iterator:
         yield item
 
 
