@@ -12,7 +12,7 @@ specialise/     more IR, for the program that a long run is running
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..job.recursion_limit import recursion_limit
@@ -202,14 +202,6 @@ def _files(builder: ParseBuilder, costs: Costs, shares: list[list[str]]) -> CFil
     hosting = "calls.h" if builder.spec.is_for_calls else "hosting.h"
     once = hosting if shares else "steering.h"  # Python calls specialised code only to install it.
     return CFiles(builder.runtime, once, "\n".join(unit.declarations), costs.definitions, unit.roots, shares)
-
-
-def may_reach_outside(spec: Spec) -> bool:
-    """Whether a run may have an effect outside itself, as any may whose code does not compile."""
-    with suppress(LanguageError), _deep_recursion(spec):
-        program, found = typed_program(spec, spec.results)
-        return bool(found) or outside.reaches_outside(spec, Calls(program))
-    return True
 
 
 class Survey(NamedTuple):
