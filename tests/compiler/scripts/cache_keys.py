@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from http import HTTPMethod, HTTPStatus
 
 
@@ -23,3 +23,17 @@ def best(time, at="a", left=frozenset("abc")):
 
 
 print(best(9), best(9.0, left=frozenset("bc")), best(9, "a"), best.cache_info())
+
+
+@lru_cache(40)
+def steps(n):
+    return 0 if n == 1 else 1 + steps(3 * n + 1 if n % 2 else n // 2)
+
+
+@lru_cache(3, typed=True)
+def halved(n, by=2):
+    return n / by
+
+
+print([steps(n) for n in range(1, 60)], steps.cache_info())
+print([halved(n) for n in (1, 1.0, True, 1, 2, 1.0, 1)], halved(1, by=4), halved.cache_info())

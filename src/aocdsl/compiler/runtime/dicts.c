@@ -2,17 +2,21 @@
 
 enum { SMALLEST_DICT = 4, SPARSE = 8 };
 
+/* Close up the entries, which leaves the index out of date. */
+ROUTINE void drop_deleted(const Type *type, Dict *dict) {
+    Int kept = 0;
+    EACH_ENTRY(dict, entry) memmove(ENTRY(dict, kept++), entry, ENTRY_WORDS * sizeof(Word));
+    dict->used = kept, dict->first = 0;
+}
+
 ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
     Dict old = *dict;
     *dict = (Dict){old.header, .version = old.version + 1};
-    if (old.used && old.length == old.used) {
+    if (old.length < old.used) drop_deleted(type, &old);
+    if (old.used) {
         release_each(m, KEY, old.entries + 1, old.used, ENTRY_WORDS);
         release_each(m, VALUE, VALUE_IN(old.entries), old.used, ENTRY_WORDS);
-    } else
-        EACH_ENTRY(&old, entry) {
-            release_value(m, KEY, entry + 1);
-            release_value(m, VALUE, VALUE_IN(entry));
-        }
+    }
     deallocate(m, old.entries, old.capacity * ENTRY_WORDS * sizeof(Word));
     deallocate(m, old.index, old.index_size * sizeof(uint32_t));
 }
@@ -31,12 +35,10 @@ INLINE void new_index(Machine *m, Dict *dict, Int size) {
 
 /* Drop the deleted entries and make room. A small dict's index is sparse, so that its few keys seldom collide. */
 OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
-    Int capacity = SMALLEST_DICT, kept = 0, entry_bytes = ENTRY_WORDS * sizeof(Word);
+    Int capacity = SMALLEST_DICT, entry_bytes = ENTRY_WORDS * sizeof(Word);
     while (capacity < 2 * dict->length) capacity *= 2;
     if (capacity > INT32_MAX) over_limit(m, "memory");
-    if (dict->length < dict->used)
-        EACH_ENTRY(dict, entry) memmove(ENTRY(dict, kept++), entry, entry_bytes);
-    dict->used = dict->length;
+    if (dict->length < dict->used) drop_deleted(type, dict);
     dict->entries = reallocate(m, dict->entries, dict->capacity * entry_bytes, capacity * entry_bytes);
     dict->capacity = capacity;
     deallocate(m, dict->index, dict->index_size * sizeof(uint32_t));
@@ -66,6 +68,7 @@ ROUTINE void dict_delete(Machine *m, const Type *type, Dict *dict, Int number) {
     Word *entry = ENTRY(dict, number);
     *entry = 0;
     dict->length--, dict->version++;
+    while (dict->first < dict->used && !*ENTRY(dict, (Int)dict->first)) dict->first++;
     release_value(m, KEY, entry + 1);
     release_value(m, VALUE, VALUE_IN(entry));
     if (dict->used > 32 && dict->length < dict->used / 2) dict_grow(m, type, dict);

@@ -76,7 +76,8 @@ INLINE void dict_set(Machine *m, const Type *type, Dict *dict, const Word *key, 
 OUTLINE void dict_set_apart(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value);
 
 INLINE Int dict_next(UNUSED Machine *m, const Type *type, Dict *dict, Int number) {
-    while (number < dict->used && !*ENTRY(dict, number)) number++;
+    while (number < dict->used && UNLIKELY(!*ENTRY(dict, number)))
+        number = number < dict->first ? dict->first : number + 1;
     return number < dict->used ? number : -1;
 }
 

@@ -56,8 +56,7 @@ OUTLINE Int entry_for(const Type *type, const Set *set, Word hash) {
 }
 
 /* Copy a key into an entry, given the address of its place there. */
-INLINE void put_key(Machine *m, const Type *type, Set *set, Word *place, const Type *given, const Word *key) {
-    if (KEY->traits & IS_PLAIN || (KEY->form == STR && !is_counted(*key))) return move_value(KEY, place, key);
+OUTLINE void put_key(Machine *m, const Type *type, Set *set, Word *place, const Type *given, const Word *key) {
     widen_value(m, KEY, place, given, key);
     if (KEY->texts && !KEY->objects)
         EACH_WORD(KEY->texts, i) set->has_counted |= is_counted(key[i]);
@@ -73,7 +72,8 @@ OUTLINE void add_member(Machine *m, const Type *type, Set *set, Word hash, const
     occupied[number >> 6] |= (Word)1 << (number & 63);
     *entry = ~hash, set->length++, set->fill += is_unused;
     set->filter |= filter_bit(hash), set->digest ^= shuffled(hash);
-    put_key(m, type, set, entry + 1, given, key);
+    if (KEY->traits & IS_PLAIN || (KEY->form == STR && !is_counted(*key))) move_value(KEY, entry + 1, key);
+    else put_key(m, type, set, entry + 1, given, key);
     if (is_unused && set->fill * 5 >= set->mask * 3) set_resize(m, type, set, room_for(set));
 }
 
@@ -146,7 +146,7 @@ ROUTINE void set_tidy(Machine *m, const Type *type, Set *set) {
 }
 
 /* After the bits of another set's entries have been copied into an empty one. */
-INLINE void share_members(Machine *m, const Type *type, Set *set, const Set *from) {
+ROUTINE void share_members(Machine *m, const Type *type, Set *set, const Set *from) {
     set->length = from->length, set->filter = from->filter, set->digest = from->digest;
     set->has_counted = from->has_counted;
     if (set->has_counted)

@@ -9,10 +9,9 @@ enum { SMALLEST_SET = 8, LINEAR_PROBES = 9, PERTURB_SHIFT = 5 };
 
 #define VACATED ((Word)INT64_MAX)
 #define MEMBER(set, number) ((set)->entries + (number) * (1 + KEY->words))
-#define EACH_MEMBER_OF(type, set, entry) \
+#define EACH_MEMBER(set, entry) \
     for (Int number = 0; (number = set_next(m, type, set, number)) >= 0; number++) \
-        for (Word *entry = (set)->entries + number * (1 + (type)->parts[0]->words), once = 1; once; once = 0)
-#define EACH_MEMBER(set, entry) EACH_MEMBER_OF(type, set, entry)
+        for (Word *entry = MEMBER(set, number); entry; entry = NULL)
 
 /* Finding members by these bits takes no branch for each entry. */
 INLINE Word *occupancy(const Type *type, const Set *set) {

@@ -23,6 +23,7 @@ OUTLINE void tagged_release_apart(Machine *m, Value value) { tagged_release(m, v
 
 ROUTINE void retain_parts(const Type *type, const Word *value) {
     const Type *part;
+    if (type->texts | type->objects) return retain_words(type, value);
     EACH_PART(type, part, offset) retain_value(part, value + offset);
 }
 

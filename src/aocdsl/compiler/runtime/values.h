@@ -85,7 +85,8 @@ typedef struct {
     Int length, used, capacity, version;
     Word *entries;
     uint32_t *index; /* Open addressing; holds an entry's number plus one, and its `slot_mark`. */
-    Int index_size, shift;
+    Int index_size;
+    int32_t shift, first; /* All entries before the second are deleted, as they are in a dict that serves as a queue. */
 } Dict;
 
 /* Laid out as CPython's is; see sets.h. */
@@ -205,6 +206,8 @@ ROUTINE void release_parts(Machine *m, const Type *type, const Word *value);
 
 #define EACH_WORD(mask, i) for (uint32_t left = (mask), i; left && (i = __builtin_ctz(left), 1); left &= left - 1)
 
+#define HAS_KNOWN_MASKS(type) (__builtin_constant_p(type->form) && type->form == RECORD && type->texts | type->objects)
+
 /* A Text begins with its count, so it is retained as an object is. */
 INLINE void retain_words(const Type *type, const Word *value) {
     EACH_WORD(type->texts | type->objects, i) str_retain(value[i]);
@@ -218,7 +221,7 @@ INLINE void release_words(Machine *m, const Type *type, const Word *value) {
 INLINE void retain_value(const Type *type, const Word *value) {
     if (!(type->traits & IS_SHARED)) return;
     if (type->form == STR) str_retain(*value);
-    else if (type->form == RECORD && type->texts | type->objects) retain_words(type, value);
+    else if (HAS_KNOWN_MASKS(type)) retain_words(type, value);
     else if (type->form == TAGGED) tagged_retain((Value){value[0], value[1]});
     else if (type->form == RECORD) retain_parts(type, value);
     else if (*value) retain(POINTER(*value));
@@ -227,7 +230,7 @@ INLINE void retain_value(const Type *type, const Word *value) {
 INLINE void release_value(Machine *m, const Type *type, const Word *value) {
     if (!(type->traits & IS_SHARED)) return;
     if (type->form == STR) str_release(m, *value);
-    else if (type->form == RECORD && type->texts | type->objects) release_words(m, type, value);
+    else if (HAS_KNOWN_MASKS(type)) release_words(m, type, value);
     else if (type->form == TAGGED) tagged_release(m, (Value){value[0], value[1]});
     else if (type->form == RECORD) release_parts(m, type, value);
     else release(m, POINTER(*value));

@@ -1,4 +1,3 @@
-from collections import OrderedDict
 from typing import NamedTuple
 
 
@@ -52,23 +51,24 @@ class _Cached(_Wrapper):
             ops.fault("real('functools', 'cache')(a)", function)
         super().__init__(function, function)
         self._limit = limit
-        self._answers = OrderedDict()
+        self._answers = {}  # If there is a limit, the least recently used comes first.
         self._hits = self._misses = 0
 
     def __call__(self, /, *values, **named):
         key = self._key(values, ops.entries(named))
-        answers = ops.container(self._answers)
+        answers = self._answers
         number = _entry(answers, key)
         if number >= 0:
             self._hits += 1
             answer = _value(answers, number)
             if self._limit is not None:
-                self._answers.move_to_end(key)
+                _delete_entry(answers, number)
+                answers[key] = answer
             return answer
         self._misses += 1
         answers[key] = answer = self._function(*values, **named)
         if self._limit is not None and len(answers) > self._limit:
-            self._answers.popitem(last=False)
+            _delete_entry(answers, _next_entry(answers, 0))
         return answer
 
     def _key(self, values, entries):
