@@ -2,7 +2,8 @@
  *
  * The `.c` files are compiled once for all languages, and their headers are pasted ahead of each language's C. So only
  * what is INLINE or INLINABLE there costs each language's compiler any time, or can be fitted to its types. control.h,
- * and the headers that include it, call what a language defines, so they are compiled with it. See link/runtime.py.
+ * and the headers that include it, call what a language defines, so they are compiled with it. steering.h, and those
+ * that include it, go in only one of its parts. See link/runtime.py.
  */
 #pragma once
 
