@@ -62,6 +62,14 @@ def test_a_special_attribute_that_only_the_program_names_is_left_to_the_vm():
     assert (language.run("size").engine, language.run("__doc__").value) == ("native", True)
 
 
+@pytest.mark.parametrize("use", ["getattr(self, name)", "setattr(self, name, Cell)"])
+def test_spelling_a_closed_attribute_does_not_open_it(use, engine):
+    name = "__init__" if use.startswith("get") else "__class__"
+    code = f"//@ class Cell:\n//@   def __init__(self, name): {use}\n//@ Cell({name!r})\nstart:"
+    with pytest.raises(aocdsl.RunError, match=name):
+        aocdsl.loads(code).run("", engine=engine)
+
+
 @pytest.mark.parametrize("name", ["eval", "exec", "open"])
 def test_a_file_that_is_not_trusted_has_none_of_them(name):
     with pytest.raises(aocdsl.Error):

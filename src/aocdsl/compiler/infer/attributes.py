@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from ...job.objects.recipes import OTHERS
+from ...trust.attributes import is_closed
 from ..lower import core
 from ..lower.evaluation import ByName
 from ..typed import nodes as tree
@@ -284,7 +285,9 @@ def _by_name(context: Context, asked: ByName, owner: tree.Expr, wanted: tree.Exp
     may_set = function == "setattr" and any(each in (DICT, PYTHON) or is_class(each) for each in rest[0].type)
     if may_need_special := may_set or function == "getattr":
         special = set(filter(asked.pattern.fullmatch, special))
-        names |= set(filter(asked.is_meant, special))
+        is_trusted = context.solver.environment.is_trusted
+        allowed = (name for name in special if is_trusted or not (may_set or is_closed(name)))
+        names |= set(filter(asked.is_meant, allowed))
     hidden = literal(f" {' '.join(sorted(special - names))} ")
     others = literal(None)
     if is_instance(kind) and cls.own_kind in context.read(context.solver.open_classes) and cls.has_room_for(OTHERS):
