@@ -142,6 +142,26 @@ DEVIOUS = {
         "from collections import Counter\nsetattr(same(Counter), 'mark', 1)",
         "share",
     ),
+    "a second store, after the variable has changed": (
+        "class A: pass\ndef f(p):\n  p.x = 1\n  p, p.count = same(Grid), 2\nf(A())",
+        "others share",
+    ),
+    "a second store, after a closure has changed the variable": (
+        "class A: pass\ndef f(p):\n  def g():\n    nonlocal p\n    p = same(Grid)\n  p.x = 1\n  p.count = g()\nf(A())",
+        "others share",
+    ),
+    "a second store, after a walrus": (
+        "class A: pass\ndef f(p):\n  p.x = 1\n  p.count = (p := same(Grid))\nf(A())",
+        "others share",
+    ),
+    "a second store, through a global": (
+        "class A: pass\np = A()\ndef g():\n  global p\n  p = same(Grid)\ndef f():\n  p.x = 1\n  p.count = g()\nf()",
+        "others share",
+    ),
+    "a second store, after a walrus under a mangled name": (
+        "class A:\n  def f(__p):\n    __p.x = 1\n    __p.count = (_A__p := same(Grid))\nA().f()",
+        "others share",
+    ),
     "delattr on a backend": ("delattr(same(Grid), 'count')", "others share"),
     "attrgetter, made again": (
         "from operator import attrgetter\ntype(attrgetter('a'))('__globals__')(same)",

@@ -29,6 +29,7 @@ from .allowed import BUILTINS
 from .attributes import CONTESTED, FORMATTERS, is_closed, is_private, is_safe_template, is_settable, secrets_of
 from .copying import careful_copy_module, hiding_memo
 from .refusal import refusal
+from .stores import repeated_stores
 
 Tree = TypeVar("Tree", bound="ast.AST | list[ast.stmt]")
 OWN, READ, SETTER, DEEPCOPY, INSIDER = "@own", "@read", "@setter", "@deepcopy", "@insider"
@@ -49,9 +50,12 @@ def confined(tree: Tree, takes_objects: bool) -> Tree:
 class _Checks(Rewriter):
     def __init__(self, takes_objects: bool) -> None:
         self._takes_objects = takes_objects
+        self._needless: set[ast.AST] = set()  # The stores whose owners are sure to have been checked.
 
     def visit(self, node: Any) -> Any:
         """A pattern can hold no call, so the judge is stricter there."""
+        if isinstance(node, ast.FunctionDef):
+            self._needless.update(repeated_stores(node))
         return node if isinstance(node, ast.pattern) else super().visit(node)
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
@@ -60,7 +64,7 @@ class _Checks(Rewriter):
         if self._takes_objects and is_private(node.attr):
             node.value = call(INSIDER, node, node.value, ast.Constant(node.attr))
         if not isinstance(node.ctx, ast.Load):
-            node.value = _owned(node.value)
+            node.value = node.value if self.original in self._needless else _owned(node.value)
         elif node.attr in ("__init__", "__setattr__"):
             return call(SETTER, node, node.value, ast.Constant(node.attr))
         elif node.attr in ("__class__", "__subclasses__") or (

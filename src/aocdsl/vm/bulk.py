@@ -1,8 +1,8 @@
 """Which of a file's expressions may be *bulky*: text or a container, which can be slow to compare or huge to multiply.
 
 Most arithmetic is on numbers, and needs no guard where that can be seen. Values are followed through the whole file, in
-any order, by the names of variables, attributes and functions. What cannot be followed may be anything. A wrong yes
-only costs a guard, and a wrong no leaves an operation unguarded.
+any order, by the names of variables, attributes, functions and written keys. What cannot be followed may be anything.
+A wrong yes only costs a guard, and a wrong no leaves an operation unguarded.
 """
 
 from __future__ import annotations
@@ -20,6 +20,9 @@ from ..language.syntax_trees import all_nodes, arguments_of, bound_name, decorat
 
 COUNT, BULK = 1, 2  # Whether a value may be an int, and whether it may be bulky. A float or an instance is neither.
 ANYTHING = COUNT | BULK
+UNDER_A_KEY = (
+    2  # A container's items have the kinds of those under written keys, as in `row["price"]`, shifted by this.
+)
 KINDS_OF_TYPES = {"int": COUNT, "bool": COUNT, "float": 0}
 # What Python's functions and methods do with their arguments, the owner of a method being the first.
 GIVE_NUMBERS = {"abs", "float", "int", "len", "ord", "round", *vars(math)} - {"frexp", "modf", "prod"}
@@ -108,7 +111,7 @@ class Bulk:
         self._solve()
 
     def kinds(self, node: ast.expr) -> int:
-        return self._holders[node].root.kinds if node in self._holders else ANYTHING
+        return _of_any_key(self._holders[node].root.kinds) if node in self._holders else ANYTHING
 
     def _follow(self, node: ast.AST) -> None:
         match node:
@@ -152,6 +155,11 @@ class Bulk:
                 return self._unknown if is_shared else of[key]
             case ast.Name("pi" | "inf") | ast.Attribute(attr="pi" | "inf" | "e" | "tau"):
                 return Holder()
+            case ast.Subscript(owner, ast.Constant(str(key))) if not self._is_open:
+                field = self._any_of([of[f"[{key}]"]])
+                field.item.unite(of[owner].item.item)
+                self._rules.append((field, _of_unwritten_keys, of[owner].item, field))
+                return field
             case ast.Subscript(owner, index):
                 return of[owner] if isinstance(index, ast.Slice) else of[owner].item
             case ast.BinOp(left, operator, right):
@@ -170,7 +178,10 @@ class Bulk:
             case ast.Starred(items):
                 return of[items].item
             case ast.Dict(keys, values) if None not in keys:
-                return self._container(of[each] for each in (*keys, *values))
+                made = Holder(BULK)
+                for label, item in zip(keys, values, strict=True):
+                    self._store(made, label, of[item])
+                return made
             case ast.ListComp(item) | ast.SetComp(item) | ast.GeneratorExp(item):
                 return self._container([of[item]])
             case ast.DictComp(index, item):
@@ -254,6 +265,8 @@ class Bulk:
         if name in ADD_ITEMS | ADD_ALL:
             for each in others:
                 self._flow(each if name in ADD_ITEMS else each.item, first.item)
+            if call.keywords and name == "update":
+                self._flow(self._unknown, first.item)
         if key in self._assigned and not is_method:
             return [self._unknown]
         if name in GIVE_NUMBERS and name not in LIBRARY_METHODS:
@@ -280,10 +293,20 @@ class Bulk:
                 self._assign(each, self._holders[parts[number]] if is_paired else value.item)
         elif isinstance(target, ast.Starred):
             self._assign(target.value, self._container([value]))
+        elif isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+            self._store(self._holders[target.value], target.slice, value)
         else:
             self._flow(value, self._place(target))
-            if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):  # It may be a new key.
-                self._flow(self._holders[target.slice], self._place(target))
+
+    def _store(self, container: Holder, index: Any, value: Holder) -> None:
+        """The index may be a new key, so it counts among the items too."""
+        if isinstance(index, ast.Constant) and isinstance(index.value, str):
+            self._flow(value, self._holders[f"[{index.value}]"])
+            self._rules.append((container.item, _under_a_key, value, self._holders[index]))
+            container.item.item.unite(self._any_of([value, self._holders[index]]).item)
+        else:
+            self._flow(value, container.item)
+            self._flow(self._holders[index], container.item)
 
     def _place(self, target: ast.expr) -> Holder:
         return self._value(target) if isinstance(target, ast.Subscript) else self._holders[self._key(target)]
@@ -332,7 +355,8 @@ class Bulk:
         while has_changed:
             has_changed = False
             for to, rule, one, other in rules:
-                if new := rule(one.kinds, other.kinds) & ~to.kinds:
+                left = one.kinds if rule is _of_unwritten_keys else _of_any_key(one.kinds)
+                if new := rule(left, _of_any_key(other.kinds)) & ~to.kinds:
                     to.kinds, has_changed = to.kinds | new, True
 
     def _flow(self, value: Holder, to: Holder) -> None:
@@ -364,6 +388,18 @@ class Bulk:
 def may_repeat(left: int, right: int) -> bool:
     """Whether a product of these kinds may be that of a count and something bulky."""
     return bool((left & COUNT and right & BULK) or (left & BULK and right & COUNT))
+
+
+def _of_any_key(kinds: int) -> int:
+    return (kinds | kinds >> UNDER_A_KEY) & ANYTHING
+
+
+def _of_unwritten_keys(items: int, _: int) -> int:
+    return items & ANYTHING
+
+
+def _under_a_key(value: int, key: int) -> int:
+    return (value | key) << UNDER_A_KEY
 
 
 def _product(left: int, right: int) -> int:

@@ -200,6 +200,8 @@ class Instrumenter(ScopedRewriter):
             return node
         if not (self._kinds("left") & self._kinds("comparators") & BULK):
             return node
+        if self._is_flat(cast(ast.Compare, self.original).left):
+            return node
         if isinstance(left, ast.Name) and not is_search:
             node.left = _interruptible(left, False)
         elif isinstance(left, ast.Name) and len(node.ops) == 1 and isinstance(right, ast.Attribute | ast.Subscript):
@@ -221,6 +223,12 @@ class Instrumenter(ScopedRewriter):
         operand = getattr(self.original, field)
         return self._bulk().kinds(operand[0] if isinstance(operand, list) else operand) if self._bulk else ANYTHING
 
+    def _is_flat(self, original: ast.expr) -> bool:
+        """Whether it is a written tuple of numbers, such as `(x, y)`."""
+        if not (self._bulk and isinstance(original, ast.Tuple)):
+            return False
+        return not any(isinstance(each, ast.Starred) or self._bulk().kinds(each) & BULK for each in original.elts)
+
     def _is_built_in(self, name: str) -> bool:
         top_level = self._module.resolver.top_level
         return self.scope.is_global(name) and name not in top_level and "*" not in top_level
@@ -228,6 +236,8 @@ class Instrumenter(ScopedRewriter):
     def _is_modest(self, operator: ast.operator, left: ast.expr, right: ast.expr) -> bool:
         if not isinstance(operator, ast.Mult):
             return _is_small(right)
+        if isinstance(left, ast.Name) and isinstance(right, ast.Name) and left.id == right.id:
+            return True
         is_count = [
             _is_small(each) and not isinstance(getattr(each, "value", 0), str | bytes) for each in (left, right)
         ]

@@ -217,7 +217,8 @@ class VirtualMachine:
         return Snapshot([self.world.progress, *self._roots(), *others], self.graph, asks, most_words)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.first_pass.noted, self.meter.depth_left = None, self.meter.depth_limit
+        self.first_pass.noted = None
+        self.meter.reset_depth()
         self._sites.swap_notes({})  # A node that was first met after the snapshot had no notes then.
         snapshot.restore()
 
@@ -232,7 +233,8 @@ class VirtualMachine:
         """Let queries be asked of a run that may be paused in an action, and restore its meter afterwards."""
         meter, was_running = self.meter, self.is_running
         readings = [getattr(meter, name) for name in Meter.__slots__]
-        self.is_running, meter.depth_left = False, meter.depth_limit
+        self.is_running = False
+        meter.reset_depth()
         try:
             with self.world.without_answers():
                 yield

@@ -14,6 +14,7 @@ from ..language.interface import NOWHERE
 from ..language.module_names import ModuleName
 
 DEEPEST = 1_000_000
+FIRST_DEPTH = 250  # Python keeps the ints up to this ready, so counting with them allocates nothing.
 
 Frames = tuple[str, Any, "Frames"] | None  # A label, where it was opened, and the frames around it.
 
@@ -32,7 +33,7 @@ class OverLimit(Stop):
 
 class Meter:
     __slots__ = (
-        *("at", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
+        *("at", "depth_held", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
         *("iterations", "passed_over", "steps_left", "stop", "under_way", "unpacked", "unwinding", "unwound"),
         *("actions", "deepen", "last", "watched_from"),
     )
@@ -40,8 +41,9 @@ class Meter:
     def __init__(self, max_steps: int | None) -> None:
         self.at: Any = NOWHERE  # A position, or a node or a `Here`, which `position_of` turns into one.
         self.frames: Frames = None
-        self.depth_limit = self.depth_left = MAX_DEPTH
-        self.deepen: Callable[[], bool] = bool  # Adds to `depth_left`, if that is given out in parts and some is left.
+        self.depth_limit = MAX_DEPTH
+        self.reset_depth()
+        self.deepen: Callable[[], bool] | None = None  # Takes the place of `depth_held`, and says if it had any to add.
         self.steps_left = max_steps
         self.iterations = 0
         self.under_way: Counter[int] = Counter()
@@ -50,6 +52,9 @@ class Meter:
         self.actions = self.watched_from = 0
         self.last: Any = None  # The node of the latest action.
         self.forget_failure()
+
+    def reset_depth(self) -> None:
+        self.depth_left, self.depth_held = FIRST_DEPTH, self.depth_limit - FIRST_DEPTH
 
     def forget_failure(self) -> None:
         self.stop: Stop | None = None
@@ -99,8 +104,14 @@ class Meter:
         raise_recursion_limit(self.frames_needed)
 
     def too_deep(self) -> None:
-        if not self.deepen():
+        """`depth_left` has run out. It is given out in parts, so there may be more."""
+        if not (self.deepen() if self.deepen else self._give_held_depth()):
             raise RecursionError("maximum recursion depth exceeded")
+
+    def _give_held_depth(self) -> bool:
+        held, self.depth_held = self.depth_held, 0
+        self.depth_left += held
+        return held > 0
 
     def caught(self) -> None:
         """Begin an `except` clause, unless what it has caught is not the code's to catch."""
