@@ -324,8 +324,8 @@ def test_steps_near_a_pause_in_a_long_statement_are_shown_without_a_replay(monke
         return [(session.feed(f"{command}\n:where\n:eval scope.slots"), session.output) for command in commands]
 
     expected, replays, replay = transcript(), [], Timeline.replay
-    monkeypatch.setattr(checkpoints, "GLIMPSED_FROM", 1)
-    monkeypatch.setattr(checkpoints, "GLIMPSE_SECONDS_PER_STEP", 1.0)
+    monkeypatch.setattr(checkpoints, "GLIMPSED_FROM", 0)
+    monkeypatch.setattr(checkpoints, "GLIMPSE_SHARE", 1e9)
     monkeypatch.setattr(Timeline, "replay", lambda run, step: replays.append(step) or replay(run, step))
     assert transcript() == expected
     assert replays == [188]

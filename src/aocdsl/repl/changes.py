@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from types import CellType, FunctionType
 from typing import Any, NamedTuple
 
@@ -103,10 +103,13 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[str]:
     if _are_alike(old, new):
         for name in (name for name in old.fields | new.fields if name[0] != "_"):
             yield from _differences(f"{path}.{name}", old.fields.get(name, ABSENT), new.fields.get(name, ABSENT))
-    elif type(old) is type(new) and type(new) in (dict, list):
-        olds, news = (each if type(each) is dict else dict(enumerate(each)) for each in (old, new))
-        for key in olds | news:
-            if olds.get(key, ABSENT) != news.get(key, ABSENT):
-                yield from _differences(f"{path}[{brief(key)}]", olds.get(key, ABSENT), news.get(key, ABSENT))
+    elif type(old) is type(new) is list:
+        for index, (was, now) in enumerate(zip_longest(old, new, fillvalue=ABSENT)):
+            if was is not now and was != now:
+                yield from _differences(f"{path}[{index}]", was, now)
+    elif type(old) is type(new) is dict:
+        for key in old | new:
+            if old.get(key, ABSENT) != new.get(key, ABSENT):
+                yield from _differences(f"{path}[{brief(key)}]", old.get(key, ABSENT), new.get(key, ABSENT))
     else:
         yield f"  {inert(path)}: {' -> '.join('(none)' if each is ABSENT else brief(each) for each in (old, new))}"

@@ -23,9 +23,8 @@ MOST_CHECKPOINTS = 100
 FEWEST_CHECKPOINTS = 4
 MOST_WORDS = 16_000_000
 MOST_GLIMPSES = 32
-GLIMPSED_FROM = 20_000  # Steps after a checkpoint. Fewer are replayed in a few milliseconds.
-GLIMPSE_SECONDS_PER_STEP = 5e-9  # What all the glimpses may take, for each step that they spare.
-GLIMPSE_WORDS = 100_000
+GLIMPSED_FROM = 0.01  # Seconds of running since a checkpoint.
+GLIMPSE_SHARE = 0.25  # What all the glimpses may take, of the time that replaying would.
 
 
 class Checkpoint(NamedTuple):
@@ -68,18 +67,22 @@ class Checkpoints:
             del saved[min(range(1, len(saved) - 1), key=self._loss_without)]
         return checkpoint
 
-    def glimpse(self, machine: VirtualMachine, entries: int, upcoming: Node, stop_at: int) -> None:
-        """Save the state before a step of a move, if the same can be afforded for all of its remaining steps."""
+    def glimpse(self, machine: VirtualMachine, entries: int, upcoming: Node, stop_at: int, seconds: float) -> None:
+        """Save the state before a step of a move, if the same can be afforded for all of its remaining steps.
+
+        The run has been in its present statements for some `seconds`.
+        """
         meter, began = machine.meter, thread_time()
-        spared, left = meter.actions - self.saved[-1].steps, stop_at - meter.actions
-        if spared < GLIMPSED_FROM or (left - 1) * self._glimpse_cost > spared * GLIMPSE_SECONDS_PER_STEP:
+        spared, left = self.seconds_since + seconds, stop_at - meter.actions
+        if spared < GLIMPSED_FROM or (left - 1) * self._glimpse_cost > spared * GLIMPSE_SHARE:
             return
-        snapshot = machine.snapshot(asks=False, most_words=GLIMPSE_WORDS)
+        snapshot = machine.snapshot(asks=False, most_words=MOST_WORDS // FEWEST_CHECKPOINTS)
         self._glimpse_cost = thread_time() - began
         if not snapshot.missing:
             checkpoint = Checkpoint(machine, snapshot, meter.actions, meter.last, entries)
             self.glimpses[meter.actions] = Glimpse(checkpoint, upcoming, meter.at, meter.frames)
-        if len(self.glimpses) > MOST_GLIMPSES:
+        glimpses = self.glimpses.values()
+        while len(glimpses) > MOST_GLIMPSES or sum(each.checkpoint.snapshot.size for each in glimpses) > MOST_WORDS:
             del self.glimpses[min(self.glimpses)]
 
     def latest(self, steps: int, entries: int) -> Checkpoint:

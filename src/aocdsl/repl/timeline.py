@@ -50,6 +50,7 @@ class Timeline:
         self._begun = 0  # How many of the entries have started to run.
         self._program: list[Any] = []  # The statements of the entries that have started.
         self._stop_at = END
+        self._running_since = 0.0  # When the present statements began, by the clock of the run's thread.
         self._watch: Watch | None = None
         self._line_watch: LineWatch | None = None
         self._examined: tuple[ExitStack, int] | None = None  # What ends an examination, and the program's steps.
@@ -278,12 +279,12 @@ class Timeline:
             is_near_pause = is_live and self._stop_at - self.steps <= NEARBY_STEPS
             if is_near_pause or checkpoints.is_due:
                 checkpoints.save(machine, self._begun)
-            began = thread_time()
+            self._running_since = thread_time()
             if self._has_statements():
                 machine.advance(self._program, 1 if is_near_pause else batch)
             else:
                 self._begin(self.entries[self._begun])
-            seconds = thread_time() - began
+            seconds = thread_time() - self._running_since
             checkpoints.seconds_since += seconds
             batch = 2 * batch if seconds < SHORTEST_INTERVAL / 4 else max(batch // 4, 1)
 
@@ -296,7 +297,9 @@ class Timeline:
 
     def _before_step(self, node: Node, *_: object) -> None:
         if 0 <= self._stop_at - self.steps <= MOST_GLIMPSES and not self.setup.is_live:
-            self.checkpoints.glimpse(self.machine, self._begun, node, self._stop_at)
+            self.checkpoints.glimpse(
+                self.machine, self._begun, node, self._stop_at, thread_time() - self._running_since
+            )
         if self.steps >= self._stop_at or (self._watch and self._watch(node)):
             self._pause(node)
 
