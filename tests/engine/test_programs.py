@@ -8,11 +8,14 @@ import tracemalloc
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from decimal import getcontext
+from types import SimpleNamespace
 
 import pytest
 from helpers import wait_until
 
 import aocdsl
+from aocdsl.job import call_monitor
+from aocdsl.vm import reusable
 
 RULES = """
 //@ import re
@@ -277,6 +280,18 @@ def test_the_limit_on_time_is_for_each_call(compiled, text, is_on_main_thread):
     rule = compiled(text, timeout=0.3)
     with ThreadPoolExecutor(1) as pool:
         assert (work() if is_on_main_thread else pool.submit(work).result()) is None
+
+
+def test_the_monitor_may_run_before_the_call_that_started_it_goes_on(rules, monkeypatch):
+    def start_and_wait(work, arguments):
+        threading.Thread(target=work, args=arguments, daemon=True).start()
+        time.sleep(0.05)
+
+    monkeypatch.setattr(reusable, "monitor", call_monitor.CallMonitor())
+    monkeypatch.setattr(call_monitor, "_thread", SimpleNamespace(start_new_thread=start_and_wait))
+    rule = rules.compile("while n {1}", engine="vm", timeout=0.05, max_steps=20_000_000)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(aocdsl.LimitError, match="time limit"):
+        pool.submit(rule, record={"n": 1}).result()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it takes a signal")

@@ -83,7 +83,7 @@ class CallMonitor:
         self._sleep()
 
     def _poll(self) -> None:
-        while self._is_awake:
+        while True:
             time.sleep(POLL_SECONDS)
             with self._lock:
                 for slot, end in list(self._leases.items()):
