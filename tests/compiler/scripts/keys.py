@@ -60,3 +60,31 @@ items = [1, 2, 3]
 pairs, rows = combinations(items, 2), product(items, items)
 items.clear()
 print(list(pairs), list(rows))
+
+
+class Sneaky:
+    def __eq__(self, other):
+        return True
+
+    def __hash__(self):
+        return 99
+
+
+# A set of constants is not made for a test, unless the key's hash could matter.
+print(
+    [n in {1, 2.0, -4} for n in range(-4, 4)], [c not in {"a", "b", "long enough"} for c in ("a", "c", "long enough")]
+)
+for key in (None, "a", 1, 1.0, True, 1j, (0, 1), (0, "a"), (0, (1,)), Sneaky(), {1}, [1], (0, [1])):
+    try:
+        print(key in {1, "a", None, 1j, (0, 1), (0, (1,))}, key not in {0, 1})
+    except TypeError as error:
+        print(error)
+print(set(n * n % 37 for n in range(30)))  # noqa: C401
+groups = {frozenset("a"), frozenset("ab"), frozenset()}
+groups.discard({"b", "a"})
+groups.remove(set())
+print({"a"} in groups, {"b"} in groups, groups)
+try:
+    print(groups.isdisjoint([{"a"}]))
+except TypeError as error:
+    print(error)

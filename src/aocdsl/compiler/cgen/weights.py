@@ -11,7 +11,7 @@ ALLOCATION = 20
 # The functions of the runtime that are inlined, and are heavier than the usual few statements.
 PRIMITIVES = {
     **{"dict_at": 70, "dict_contains": 65, "dict_entry": 65, "dict_set": 115, "dict_set_default": 90},
-    **{"set_add": 100, "set_contains": 100, "set_discard": 120},
+    **{"set_add": 100, "set_contains": 100, "set_has": 100, "set_discard": 120},
     **{"list_append": 15, "list_contains": 45, "list_count": 35, "list_index": 70, "list_pop": 10, "list_set": 40},
     **{"str_at": 20, "str_character_at": 10, "str_concat": 8, "str_ord": 12, "str_repeat": 25},
     **{"value_equal": 30, "hash_as_int": 25, "value_ordered": 25, "list_precedes": 25, "list_swap": 20},

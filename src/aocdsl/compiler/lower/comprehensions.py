@@ -44,9 +44,10 @@ def loops(
 
 
 @lowers(ast.ListComp, ast.SetComp, ast.DictComp)
-def _container(scope: Scope, node: Comprehension) -> core.Expr:
-    """A generator expression gives the list of its items."""
-    kind, adder = {ast.DictComp: (DICT, "__setitem__"), ast.SetComp: (SET, "add")}.get(type(node), (LIST, "append"))
+def _container(scope: Scope, node: Comprehension, is_set: bool = False) -> core.Expr:
+    """A generator expression gives the list of its items, or else their set."""
+    made_by = ast.SetComp if is_set else type(node)
+    kind, adder = {ast.DictComp: (DICT, "__setitem__"), ast.SetComp: (SET, "add")}.get(made_by, (LIST, "append"))
     parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
     steps: list[core.Stmt] = []
     made = kept(scope.op("make", node, detail=(kind, [])), steps)
@@ -105,6 +106,8 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 return scope.method(scope.value(node.func.value), node.func.attr, node, listed)
             is_list = scope.is_built_in(node.func, "list")
             return listed if is_list else scope.call(scope.value(node.func), node, listed)
+        case ast.Call(args=[ast.GeneratorExp() as items], keywords=[]) if scope.is_built_in(node.func, "set"):
+            return _container(scope, items, is_set=True)
         case ast.Call(args=[ast.Call(func=maker) as lazy], keywords=[]) if scope.is_built_in(maker, *LAZY):
             if scope.is_built_in(node.func, *FILLED):
                 return _filled(scope, node, scope.value(lazy))

@@ -139,6 +139,8 @@ def _compared(scope: Scope, op: ast.cmpop, left: core.Expr, right: core.Expr, at
 
 def _membership(scope: Scope, op: ast.cmpop, left: core.Expr, right: ast.expr) -> core.Expr | None:
     """`x in (1, 2)` needs no container."""
+    if isinstance(op, ast.In | ast.NotIn) and isinstance(right, ast.Set) and is_folded_by_python(right):
+        return _among_constants(scope, op, left, right)
     if not isinstance(op, ast.In | ast.NotIn) or not isinstance(right, ast.Tuple | ast.List):
         return None
     choices = [each for item in right.elts if (each := constant(scope, item)) and each.value == each.value]
@@ -151,6 +153,15 @@ def _membership(scope: Scope, op: ast.cmpop, left: core.Expr, right: ast.expr) -
     ]
     test = reduce(either, tests[1:], tests[0])
     return core.Inline(steps, negated(test) if isinstance(op, ast.NotIn) else test)
+
+
+def _among_constants(scope: Scope, op: ast.cmpop, left: core.Expr, right: ast.Set) -> core.Expr:
+    """`x in {1, 2}`. Looking through the constants is quicker than making a set of them, if nothing can tell."""
+    steps: list[core.Stmt] = []
+    sought, listed = kept(left, steps), ast.copy_location(ast.List(right.elts, ast.Load()), right)
+    in_list = _membership(scope, op, sought(), listed) or _compared(scope, op, sought(), scope.value(listed), right)
+    in_set = _compared(scope, op, sought(), scope.value(right), right)
+    return core.Inline(steps, core.Choose(scope.helper("_hashes_quietly", right, sought()), in_list, in_set))
 
 
 @lowers(ast.NamedExpr)

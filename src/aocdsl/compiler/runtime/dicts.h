@@ -21,9 +21,9 @@ INLINE Int find_hashed(Machine *m, const Type *type, const Dict *dict, uint64_t 
                        const Word *key) {
     if (!dict->length) return -1;
     for (uint64_t slot = hash >> dict->shift; dict->index[slot]; slot = (slot + 1) & (dict->index_size - 1)) {
-        uint32_t number = (dict->index[slot] ^ slot_mark(dict, hash)) - 1;
+        Int number = (Int)(dict->index[slot] ^ slot_mark(dict, hash)) - 1;
         if (UNLIKELY(number >= dict->index_size)) continue;
-        const Word *entry = ENTRY(dict, (Int)number);
+        const Word *entry = ENTRY(dict, number);
         if (LIKELY(*entry == hash) && LIKELY(same(m, KEY, entry + 1, given, key))) return number;
     }
     return -1;

@@ -160,16 +160,9 @@ ROUTINE void list_set_slice(Machine *m, const Type *type, List *list, Int start,
     release(m, items);
 }
 
-/* The steps are fewer than the items, and go the shorter way round. */
-ROUTINE void list_rotate(Machine *m, const Type *type, List *list, Int steps) {
-    Int length = list->length;
-    if (steps > 0 && UNLIKELY(list->skipped < steps)) reserve_front(m, type, list);
-    if (steps < 0 && UNLIKELY(list->capacity < length - steps)) list_grow(m, type, list, length - steps);
-    Int moved = steps * ITEM->words, all = length * ITEM->words;
-    Word *items = list->items;
-    for (Int i = -moved; i < 0; i++) items[i] = items[all + i];
-    for (Int i = 0; i < -moved; i++) items[all + i] = items[i];
-    list->items = items - moved, list->skipped -= steps, list->capacity += steps;
+OUTLINE void make_room_to_rotate(Machine *m, const Type *type, List *list, Int steps) {
+    if (steps > 0) reserve_front(m, type, list);
+    else list_grow(m, type, list, list->length - steps);
 }
 
 ROUTINE void list_reverse(UNUSED Machine *m, const Type *type, List *list) {

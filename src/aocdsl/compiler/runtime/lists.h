@@ -118,8 +118,9 @@ INLINE Int list_find(Machine *m, const Type *type, List *list, const Type *given
             if (list->items[i] == wanted) return i;
         return -1;
     }
+    int is_plain = ITEM == given && ITEM->traits & IS_PLAIN; /* Then the first word rules out most. */
     for (Int i = start; i < end && i < list->length; i++)
-        if (same(m, ITEM, AT(list, i), given, item)) return i;
+        if (!(is_plain && *AT(list, i) != *item) && same(m, ITEM, AT(list, i), given, item)) return i;
     return -1;
 }
 
@@ -140,6 +141,17 @@ INLINE Int list_count(Machine *m, const Type *type, List *list, const Type *give
     return count;
 }
 
-/* As a deque does. */
-ROUTINE void list_rotate(Machine *m, const Type *type, List *list, Int steps);
+OUTLINE void make_room_to_rotate(Machine *m, const Type *type, List *list, Int steps);
+
+/* As a deque does. The steps go the shorter way round. */
+INLINE void list_rotate(Machine *m, const Type *type, List *list, Int steps) {
+    if (UNLIKELY(list->skipped < steps || list->capacity < list->length - steps))
+        make_room_to_rotate(m, type, list, steps);
+    Int moved = steps * ITEM->words, all = list->length * ITEM->words;
+    Word *items = list->items;
+    list->items = items - moved, list->skipped -= steps, list->capacity += steps;
+    for (Int i = -moved; i < 0; i++) items[i] = items[all + i];
+    for (Int i = 0; i < -moved; i++) items[all + i] = items[i];
+}
+
 ROUTINE void list_reverse(UNUSED Machine *m, const Type *type, List *list);

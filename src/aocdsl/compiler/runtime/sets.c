@@ -115,6 +115,12 @@ INLINE void add_entry(Machine *m, const Type *type, Set *set, const Type *given,
     add_member(m, type, set, ~key[-1], given->parts[0], key);
 }
 
+ROUTINE Int has_set_or_key(Machine *m, const Type *type, Set *set, const Word *key) {
+    Seen bare = seen(KEY, key);
+    Word hash = bare.type->form == SET ? frozenset_hash(POINTER(*bare.at)) : any_hash_as(m, "set element", KEY, key);
+    return find_member(m, type, set, hash, KEY, key) >= 0;
+}
+
 OUTLINE void set_add_apart(Machine *m, const Type *type, Set *set, const Word *key) { set_add(m, type, set, key); }
 
 ROUTINE Word *set_pop(Machine *m, const Type *type, Set *set) {

@@ -66,8 +66,15 @@ INLINE void set_add(Machine *m, const Type *type, Set *set, const Word *key) {
 
 OUTLINE void set_add_apart(Machine *m, const Type *type, Set *set, const Word *key);
 
-INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
+INLINE Int set_has(Machine *m, const Type *type, Set *set, const Word *key) {
     return find_member(m, type, set, member_hash(m, type, key), KEY, key) >= 0;
+}
+
+/* For `in`, a set stands for the equal frozenset. */
+ROUTINE Int has_set_or_key(Machine *m, const Type *type, Set *set, const Word *key);
+
+INLINE Int set_contains(Machine *m, const Type *type, Set *set, const Word *key) {
+    return KEY->form == SET || KEY->form == TAGGED ? has_set_or_key(m, type, set, key) : set_has(m, type, set, key);
 }
 
 /* Gives the address of the key, whose reference the caller takes over. */

@@ -312,6 +312,7 @@ SETS = [
     P("len(x: anyset) -> int", "{0}->length"),
     P("bool(x: anyset) -> bool", "{0}->length != 0"),
     P("__contains__(self: anyset, item: K) -> bool", "set_contains", LOOKS),
+    P("_has(items: anyset, item: K) -> bool", "set_has", LOOKS),  # It does not take a set for a frozenset.
     P("add(self: set, item: K) -> None", "set_add", LOOKS | GROWS, cold_c="set_add_apart"),
     P("clear(self: set) -> None", "set_clear", SHRINKS),
     P("_include(items: anyset, item: K) -> None", "set_add", LOOKS | GROWS, cold_c="set_add_apart"),

@@ -61,6 +61,15 @@ def _frozen_constants(items):
     return frozenset(list(frozenset(items))) if ops.python_version() < 314 else frozenset(items)
 
 
+def _hashes_quietly(key):
+    """Whether hashing it is sure neither to fail nor to run the user's code."""
+    return key is None or type(key) is complex or ops.are_scalars(key if type(key) is tuple else (key,))
+
+
+def _frozen_if_set(item):
+    return frozenset(item) if type(item) is set else item
+
+
 def _copied_set(members):
     return _set_like(members, members)
 
@@ -76,7 +85,7 @@ def _common(members, given):
     if other is members:
         return _copied_set(members)
     if not _is_set(other):
-        return _set_like(members, (each for each in other if each in members))
+        return _set_like(members, (each for each in other if _has(ops.container(members), each)))
     made = ops.new(type(members))
     if len(other) > len(members):
         _select(made, members, other, True)
@@ -137,13 +146,13 @@ def _issubset(members, other, /):
 
 
 def _issuperset(members, other, /):
-    return all(each in members for each in _unordered(other))
+    return all(_has(ops.container(members), each) for each in _unordered(other))
 
 
 def _isdisjoint(members, other, /):
     if _is_set(other) and not ops.overrides(other, "__iter__"):
         return not _overlaps(members, ops.container(other))
-    return not any(each in members for each in other)
+    return not any(_has(ops.container(members), each) for each in other)
 
 
 def _set_or(members, other):
@@ -202,10 +211,10 @@ class set(_AnySet):
         _include_all(self, items)
 
     def discard(self, item, /):
-        _exclude(self, item)
+        _exclude(self, _frozen_if_set(item))
 
     def remove(self, item, /):
-        if not _exclude(self, item):
+        if not _exclude(self, _frozen_if_set(item)):
             raise KeyError(item)
 
     def pop(self):
