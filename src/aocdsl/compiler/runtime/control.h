@@ -109,7 +109,6 @@ ROUTINE void leave_part(Machine *m) {
 
 INLINE Str run_output(Machine *m) { return str_retain(m->run.output), m->run.output; }
 INLINE Str run_source(Machine *m) { return token_str(m, 0, m->source_size); }
-INLINE Int run_pc(Machine *m) { return m->run.pc; }
 INLINE void run_jump(Machine *m, Int offset) { m->run.next_pc = int_add(m, m->run.pc, offset); }
 
 /* An exception has left an action that the parser called. */
