@@ -47,6 +47,21 @@ def matched(value):
 [matched(through(each)) for each in (Pair(1), Node(2), Place(3))], {Place(1): 2}[1, "here"], Pair(1)._replace(y=2)
 [replace(Node(1), x=2), astuple(Node(1)), is_dataclass(Node(1)), re.error.__name__]
 
+def grown(items):
+    seen = []
+    for item in items:
+        seen.append(item)
+        if item < 3: items.append(item + 2)
+        if item == 4: del items[1:]
+    return seen, items[-1], len(items)
+
+# Rows are read by index, and a method is remembered for one class.
+[grown(through([1])), grown(through([2, 4, 5])), grown(UserList([2])), through((1, 2))[-1], len(through(())), [*through((1, 2))]]
+through((1, 2))[-3]
+through([1])[1]
+[each.index(1) for each in (through([0, 1]), through((1,)), UserList([5, 5, 1]), through([1]))]
+[through(sign * n) + 0 for n in (0, 255, 256, 257, 2**30 - 1, 2**30, 2**61, 2**63) for sign in (1, -1)]
+
 # What Python gives keeps its say.
 ((through(Decimal(1)), 1) < (2, 0), [through(Decimal(1))] >= [1, 0], "%03d %x %.1f" % (Decimal(7), through(31), Decimal(2)))
 (lambda pair: through(pair) is pair)((1, len("ab")))  # refused

@@ -316,6 +316,7 @@ ROUTINE Value python_call_one(Machine *m, Str name, Header *wrapper) {
     before_python(m);
     const KnownFunction *known = function_slot(m, name);
     PyObject *room[4] = {NULL, ((Wrapper *)wrapper)->object};
+    if (known->detail == GIVES_SIZE && is_plain_row(m, room[1])) return (Value){TAG_INT, size_word(room[1])};
     if (known->cls != python_class(m, room[1])) return shared(m, room[1]), call_with(m, name, room + 1, 1, NULL, 1);
     Value value = unpacked(m, PY.PyObject_Vectorcall(known->method, room + 1, 1, NULL));
     return require_no_stop(m), value;
@@ -345,7 +346,7 @@ ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second) {
 
 ROUTINE Header *python_source(Machine *m, Header *iterable) {
     PyObject *object = ((Wrapper *)iterable)->object;
-    if (is_plain_list(m, object)) return retain(iterable), iterable;
+    if (is_plain_row(m, object)) return retain(iterable), iterable;
     before_python(m);
     PyObject *iterator = PY.PyObject_GetIter(object);
     Header *source = iterator ? wrapped(m, iterator) : (raise_from_python(m), NULL);
@@ -354,11 +355,11 @@ ROUTINE Header *python_source(Machine *m, Header *iterable) {
 
 ROUTINE Value python_next(Machine *m, Header *source, Int index) {
     hold_gil(m);
-    PyObject *object = ((Wrapper *)source)->object, *item;
-    int is_list = is_plain_list(m, object);
-    if (is_list) item = index < size_word(object) ? shared(m, items_in(m, object)[index]) : NULL;
-    else item = PY.PyIter_Next(object);
-    int has_ended = !item && (is_list || !PY.PyErr_Occurred());
+    PyObject *object = ((Wrapper *)source)->object;
+    int is_row = is_plain_row(m, object);
+    PyObject *item = is_row ? row_item(m, object, index) : PY.PyIter_Next(object);
+    if (is_row && item) shared(m, item);
+    int has_ended = !item && (is_row || !PY.PyErr_Occurred());
     Value value = has_ended ? (Value){TAG_NONE, TAG_NONE} : unpacked(m, item);
     return m->python->has_ended = has_ended, value;
 }

@@ -292,7 +292,7 @@ INLINE Header *python_wrap(Machine *m, const Type *type, const Word *value) {
 
 ROUTINE Header *python_bytes(Machine *m, Str raw);
 
-/* A loop takes a plain list's items by their index, and has an iterator for anything else. */
+/* A loop takes the items of a plain list or tuple by their index, and has an iterator for anything else. */
 ROUTINE Header *python_source(Machine *m, Header *iterable);
 ROUTINE Value python_next(Machine *m, Header *source, Int index); /* It sets `has_ended`. */
 

@@ -32,16 +32,21 @@ INLINE Value mixed_arithmetic(enum Shortcut operation, Value left, Value right) 
     return result == result ? (Value){TAG_FLOAT, float_word(result)} : (Value){0};
 }
 
-/* Whether an object is a plain list that no other thread can change. */
-INLINE int is_plain_list(Machine *m, PyObject *object) {
-    return python_class(m, object) == PY.list_type && PY.type_offset == sizeof(Int);
+/* Whether an object is a plain list or tuple that no other thread can change. */
+INLINE int is_plain_row(Machine *m, PyObject *object) {
+    PyObject *cls = python_class(m, object);
+    return (cls == PY.list_type || cls == PY.tuple_type) && PY.type_offset == sizeof(Int);
 }
 
-/* A borrowed item of a plain list, if the index is in range. */
+/* A borrowed item of one, if the index is in range. */
+INLINE PyObject *row_item(Machine *m, PyObject *row, Int index) {
+    if ((uint64_t)index >= (uint64_t)size_word(row)) return NULL;
+    return python_class(m, row) == PY.list_type ? items_in(m, row)[index] : PY.PyTuple_GetItem(row, index);
+}
+
 INLINE PyObject *indexed_item(Machine *m, PyObject *object, Int index) {
-    if (hold_gil(m), !is_plain_list(m, object)) return NULL;
-    if (index < 0) index += size_word(object);
-    return (uint64_t)index < (uint64_t)size_word(object) ? items_in(m, object)[index] : NULL;
+    if (hold_gil(m), !is_plain_row(m, object)) return NULL;
+    return row_item(m, object, index < 0 ? index + size_word(object) : index);
 }
 
 /* A borrowed item of a plain dict, if the key, which is not counted, is there. */

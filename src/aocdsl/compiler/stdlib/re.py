@@ -76,11 +76,9 @@ class Pattern(_Front, _Record):
         if ops.is_python(repl) or not callable(repl):
             pair = _as_python(_python_copying(".subn", self._real, _subject(repl), _subject(string), count))
             return _str_of(pair[0]), _int_of(pair[1])
-        matches, text = self.finditer(string), _str_of(_subject(string))
+        scanner, text = _as_python(_python_copying(".scanner", self._real, _subject(string))), _str_of(_subject(string))
         result, done, made = "", 0, 0
-        for each in matches:
-            if count and made >= count:
-                break
+        while not (count and made >= count) and (each := _match(_python(".search", scanner))):
             result += text[done : each.start()]
             result += _piece(repl(each))
             done, made = each.end(), made + 1
