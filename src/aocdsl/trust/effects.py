@@ -67,6 +67,8 @@ class Plugins:
         return not has_door(self._nodes) and not any(map(self._may_change_shared, self._nodes))
 
     def _is_used(self, name: str) -> bool:
+        if name.startswith("__annotate"):  # Only `typing` and its like call it.
+            return False
         return self._is_any_used or name in self._attributes or name.startswith("__")
 
     def _parts(self, name: str, value: Any) -> Iterable[tuple[str, Any]]:
