@@ -215,7 +215,7 @@ def _bound(context: Context, owner: tree.Expr, name: str) -> tree.Expr:
         return literal(Kind(f"method {name}", "nothing", Method(name, built_in_base(cls) or cls)))
     cls = class_of(context, kind_of(owner))
     code = getattr(cls.find(name), "code", None)
-    if isinstance(code, core.Code) and not code.is_library and getattr(cls.find(code.name), "code", 0) is code:
+    if isinstance(code, core.Code) and not code.is_library and (found := cls.find(code.name)) and found.code is code:
         name = code.name  # After `b = a` in a class, they are one method.
     return context.make(Kind(f"bound {name}", "record", Method(name)), ["self"], [owner])
 
