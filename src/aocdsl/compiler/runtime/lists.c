@@ -85,6 +85,11 @@ ROUTINE void list_repeat(Machine *m, const Type *type, List *list, Int times) {
     if (times <= 0) return list_clear(m, type, list);
     Int length = bytes_for(m, list->length, times);
     list_reserve(m, type, list, length);
+    if (list->length == 1 && ITEM->words == 1 && !(ITEM->traits & IS_SHARED)) { /* As in `[0] * width`. */
+        Word *items = list->items, item = *items;
+        list->length = length < 64 ? length : 64; /* Beyond that, doubling is quicker. */
+        for (Int i = list->length - 1; i; i--) items[i] = item;
+    }
     for (Int missing; (missing = length - list->length);)
         append_slice(m, type, list, type, list, (Slice){0, 1, missing < list->length ? missing : list->length});
 }

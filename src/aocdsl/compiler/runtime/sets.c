@@ -15,9 +15,11 @@ OUTLINE Int far_unused(const Set *set, const Word *occupied, Word hash) {
         if (!(occupied[number >> 6] >> (number & 63) & 1)) return number;
 }
 
-/* Where a hash goes in a table with no deleted entries. Mostly one word of its bits tells, without a branch. */
+/* Where a hash goes in a table with no deleted entries. After a collision, one word of its bits mostly tells. */
 INLINE Int first_unused(const Set *set, const Word *occupied, uint64_t mask, Word hash) {
-    uint64_t first = hash & mask, nearby = first + LINEAR_PROBES <= mask ? (2 << LINEAR_PROBES) - 1 : 1;
+    uint64_t first = hash & mask;
+    if (LIKELY(!(occupied[first >> 6] >> (first & 63) & 1))) return first;
+    Word nearby = first + LINEAR_PROBES <= mask ? (2 << LINEAR_PROBES) - 1 : 1;
     Word unused = ~occupied[first >> 6] >> (first & 63) & nearby;
     return LIKELY(unused) ? (Int)first + __builtin_ctzll(unused) : far_unused(set, occupied, hash);
 }

@@ -280,6 +280,7 @@ SEQUENCES = [
     P("_admit(items: seq, item: T) -> None", "(void){1}"),
     P(f"_append_slice(items: seq, whole: like, {SLICE}) -> None", "list_append_slice", GROWS),
     P("_fill_row(row: seq, items: like, count: int) -> None", "list_fill", GROWS),
+    P("_reserve(items: seq, length: int) -> None", "list_reserve"),
     P("_repeat(items: seq, times: int) -> None", "list_repeat", SHRINKS),
     P("_item(items: seq, index: int) -> T", "list_item", LENDS),
     P("_swap(items: list, one: int, other: int) -> None", "list_swap", GROWS),

@@ -38,6 +38,7 @@ def _concatenated(items, more):
     if not (isinstance(more, list) if isinstance(items, list) else isinstance(more, tuple)):
         return NotImplemented
     made = _empty_like(items)
+    _reserve(made, len(ops.container(items)) + len(ops.container(more)))
     _append_all(made, items)
     _append_all(made, ops.container(more))
     return made
