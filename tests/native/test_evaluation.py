@@ -6,6 +6,7 @@ import aocdsl
 
 CALCULATOR = """
 //@ class Cell: pass
+//@ def unused(input): return input.open()
 //@ cells, scale = [Cell()], 3
 //@ state total = 0
 //@ on start(text): total += eval(text) * len(cells) + scale

@@ -23,8 +23,6 @@ from . import core
 from .live_ranges import split_live_ranges
 from .scope import Binding, Scope, Unsupported
 
-READERS = {"open", "input", "stdin", "read_text"}
-
 
 class ByName(NamedTuple):
     """A call of `getattr`, `hasattr` or `setattr` whose name is computed."""
@@ -105,7 +103,9 @@ def _meant_for_text(written: Module) -> set[str]:
     calls = (each for each in nodes if isinstance(each, ast.Call) and getattr(each.func, "id", "") == "eval")
     sources = [each for call in calls for each in call.args[:1]]
     words = {getattr(each, field, None) for each in nodes for field in ("id", "attr")}
-    if words & READERS - {*written.resolver.top_level} and not all(isinstance(each, ast.Constant) for each in sources):
+    built_ins = written.mentions - {*written.resolver.top_level}
+    reads_text = built_ins & {"input", "open"} or words & {"read_text", "stdin"}
+    if reads_text and not all(isinstance(each, ast.Constant) for each in sources):
         return {
             *filter(None, words),
             *written.resolver.top_level,
