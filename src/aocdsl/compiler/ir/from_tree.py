@@ -327,8 +327,7 @@ class FunctionBuilder(Builder):
             case tree.Let() | tree.Inline():
                 return self._value(self._last_of(node))
             case tree.Field():
-                owner, (abstract,) = self._value(node.owner), node.owner.type.values()
-                return self.get(abstract.slot(node.name).type, "load", [owner], node.name) if node.type else NO_VALUE
+                return self._field(node)
             case tree.Is():
                 return self.get(node.type, "is", [self._value(node.value)], node.kinds)
             case tree.Choose():
@@ -412,6 +411,14 @@ class FunctionBuilder(Builder):
         with self.counting(count) as index:
             self.do("push", [items, self.converted(item(rows, index), abstract.slot(ITEM).type)])
         return items
+
+    def _field(self, node: tree.Field) -> Operand:
+        owner, (abstract,) = self._value(node.owner), node.owner.type.values()
+        if not node.type:
+            return NO_VALUE
+        value, is_fixed = Register(abstract.slot(node.name).type), self._module.fields.is_fixed(abstract, node.name)
+        self.add(Instruction("load", [owner], value, node.name, is_fixed=is_fixed))
+        return value
 
     def _run_block(self, node: tree.RunBlock) -> Operand:
         module, block, (kind,) = self._module, self._value(node.block), node.block.type

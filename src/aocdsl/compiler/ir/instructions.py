@@ -101,6 +101,7 @@ class Instruction:
     may_release: bool = False  # Whether it may drop a reference that an object or a variable of the run holds.
     runs_code: bool = False  # Whether it calls code that may drop one, so that its operands must be kept alive.
     lines: tuple[int, ...] = ()  # The number of its line, after those of any loops that it was fused into.
+    is_fixed: bool = False  # Whether it loads a field that never changes. See `typed/fixed_fields.py`.
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ..typed import nodes as tree
 from ..typed.calls import Calls
 from ..typed.effects import EffectAnalysis
+from ..typed.fixed_fields import FixedFields
 from ..typed.identity import give_serials
 from ..typed.primitives import CURRENT_NODE, PARSE_TEXT
 from ..typed.program import Program, Source
@@ -32,7 +33,7 @@ class Module:
     def __init__(self, program: Program) -> None:
         self.program, self.calls = program, Calls(program)
         self.effects, self.queries = EffectAnalysis(self.calls), Queries(self.calls)
-        self.lines = Lines(self.calls)
+        self.lines, self.fields = Lines(self.calls), FixedFields(self.calls)
         give_serials(self.calls)
         actions = {action.function for action in program.all_actions}
         self.procedures = {each: self._declared(each, each in actions) for each in self.calls.functions}

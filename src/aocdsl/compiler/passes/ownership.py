@@ -6,7 +6,7 @@
         return link
 
 A register may borrow from one that owns, which is then kept alive for as long. What is borrowed out of an object or a
-variable of the run is *fragile*: it lasts only until something may replace it there.
+variable of the run is *fragile*: it lasts only until something may replace it there. Nothing does in a fixed field.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ def lenders(instruction: Instruction) -> tuple[Sequence[Operand], bool] | None:
     if op in ("unbox", "here") or passes_on(instruction):
         return args, False
     if op in ("load", "answer"):
-        return args, not (args and is_record(args[0].type))
+        return args, not (instruction.is_fixed or (args and is_record(args[0].type)))
     if op == "primitive" and Effect.LENDS in instruction.detail.effects:
         return args[:1], True
     if op == "call":

@@ -259,6 +259,8 @@ class PartialEvaluator:
             for place, value in restored.items():
                 each.write(place, value)
         if call.target in self._program.feeding_sites and call.target in live:
+            for each in returned:
+                self._operations.defer_loads(each, each.values[call.target])
             returned = as_choice(returned, call.target, live, frame.held)
         if not call.may_raise:
             while raised:

@@ -19,7 +19,7 @@ from ..ir.from_tree import NOTHING
 from ..ir.instructions import Constant, Instruction
 from ..typed.primitives import SEQUENCES
 from ..typed.types import GENERATOR, PYTHON, UNSET, Type, abstracts_within, plain
-from .path import Fields, Path, Value, Virtual
+from .path import Deferred, Fields, Path, Value, Virtual
 
 LONGEST_LIST = 64
 
@@ -42,7 +42,7 @@ def made(path: Path, instruction: Instruction, args: Sequence[Value]) -> Virtual
 
 def field(path: Path, owner: Virtual, name: str) -> Value:
     if value := (path.fields(owner) or {}).get(name):
-        return value
+        return path.materialised(value) if isinstance(value, Deferred) else value
     type_ = owner.abstract.slot(name).type
     return Constant(plain(UNSET), None) if UNSET in type_ else Constant(type_, 0)
 

@@ -17,7 +17,7 @@ from ..typed.types import Kind, Type, among, only, without
 from . import lookups, objects
 from .folding import folded
 from .footprints import Footprints
-from .path import GETTERS, SET_NODE, Path, Value, Virtual, identity
+from .path import GETTERS, SET_NODE, Deferred, Path, Value, Virtual, identity
 
 NOTE_RAISE = Primitive("_note_raise() -> None", "note_raise")
 NO_START = 2**32 - 1  # See `runtime/parsing.h`.
@@ -29,6 +29,7 @@ class Operations:
         self._footprints, self._off = footprints, switched_off
         self._tests: dict[Operand, tuple[Operand, Type, Sequence[Kind]]] = {}  # What each result of an `is` is about.
         self._attributes: dict[Value, dict[str, Constant]] = {}  # Of each `here` whose node is known.
+        self._origins: dict[Value, tuple[Operand, Type, str]] = {}  # The owner and the name of each fixed field.
         self._by_op: dict[str, Callable[[Path, Instruction, Sequence[Value]], Value | Instruction | None]] = {
             **dict.fromkeys(["copy", "box", "unbox"], self._convert),
             **{"is": self._is, "make": self._make, "load": self._load, "store": self._store},
@@ -72,6 +73,20 @@ class Operations:
             then.kinds[tested], otherwise.kinds[tested] = among(possible, kinds), without(possible, *kinds)
         return [then, otherwise]
 
+    def defer_loads(self, path: Path, value: Value) -> None:
+        """Where virtual objects hold copies of another's fields, have them hold that object, which is less to pass."""
+        within = path.virtuals_within([value])
+        for virtual in [each for each in path.objects if each in within and each.abstract.kind.form == "object"]:
+            for key, part in (path.fields(virtual) or {}).items():
+                if (
+                    part in self._origins
+                    and not isinstance(virtual, Deferred)
+                    and objects.is_inert(self._origins[part][1])
+                ):
+                    owner, type_, name = self._origins[part]
+                    path.objects[deferred := Deferred(type_, name)] = {"owner": owner}
+                    objects.set_field(path, virtual, key, deferred)
+
     def descend(self, path: Path) -> None:
         path.depth += 1
         self._require_levels(path.depth)
@@ -114,7 +129,7 @@ class Operations:
         return None if "escapes" in self._off else objects.made(path, instruction, args)
 
     def _load(self, path: Path, instruction: Instruction, args: Sequence[Value]) -> Value:
-        name, target = instruction.detail, instruction.target
+        name = instruction.detail
         if isinstance(name, Variable):
             return self._footprints.constants.get(name) or path.read(name)
         if isinstance(owner := args[0], Virtual):
@@ -123,9 +138,11 @@ class Operations:
             key := ("heap", identity(owner), name)
         ):
             return known
-        assert target
-        path.loaded[key] = path.get(target.type, "load", [path.converted(owner, instruction.args[0].type)], name)
-        return path.loaded[key]
+        bare = path.converted(owner, instruction.args[0].type)
+        value = path.loaded[key] = path.loaded_field(bare, name, instruction.is_fixed)
+        if instruction.is_fixed:
+            self._origins[value] = owner, bare.type, name
+        return value
 
     def _store(self, path: Path, instruction: Instruction, args: Sequence[Value]) -> Value | None:
         place, value = instruction.detail, args[-1]

@@ -30,7 +30,7 @@ from ..typed.primitives import (
     Effect,
     Primitive,
 )
-from ..typed.types import ITEM, Type, among
+from ..typed.types import ITEM, Type, among, of
 from .footprints import Footprint, Place
 
 SET_NODE = Primitive("_set_node(number: int) -> None", "m->node = {0}")
@@ -55,6 +55,19 @@ class Virtual:
         if key in (IS_CHOSEN, OTHERWISE):
             return value.type
         return self.abstract.slot(ITEM if isinstance(key, int) else key).type
+
+
+class Deferred(Virtual):
+    """A fixed field of a real object that has not been loaded. That object is its one field."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, owner: Type, name: str) -> None:
+        super().__init__(owner)
+        self.type, self.name = self.abstract.slot(name).type, name
+
+    def field_type(self, key: str | int, value: Value) -> Type:
+        return of(self.abstract)
 
 
 Value = Operand | Virtual  # Its type may be wider or narrower than that of the register which it stands for.
@@ -162,6 +175,9 @@ class Path(Emitter):
         if IS_CHOSEN in fields:
             return self._materialised_choice(value, fields[OTHERWISE].type | value.type)
         parts = ((key, self.operand(part, value.field_type(key, part))) for key, part in fields.items())
+        if isinstance(value, Deferred):
+            made = self.objects[value] = self.loaded_field(next(parts)[1], value.name, is_fixed=True)
+            return made
         if is_record(value.type):
             made = self.objects[value] = self.get(value.type, "make", [part for _, part in parts])
             return made
@@ -172,6 +188,12 @@ class Path(Emitter):
         for key, part in parts:  # Only now, since they may lead back to it.
             self.do("push" if is_list else "store", [made, part], None if is_list else key)
         return made
+
+    def loaded_field(self, owner: Operand, name: str, is_fixed: bool) -> Register:
+        (abstract,) = owner.type.values()
+        value = Register(abstract.slot(name).type)
+        self.add(Instruction("load", [owner], value, name, is_fixed=is_fixed))
+        return value
 
     def choose(self, choice: Virtual) -> tuple[Path, Path]:
         """The paths on which it is the virtual object, and on which it is the other value."""

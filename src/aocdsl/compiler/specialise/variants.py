@@ -17,7 +17,7 @@ from ..passes.pipeline import BEFORE_SPECIALISING, PASSES
 from ..typed.types import Type
 from .footprints import Footprints
 from .operations import Operations
-from .path import Path, Value, Virtual
+from .path import Deferred, Path, Value, Virtual
 from .profile import Targets
 
 STAGE = list(PASSES).index(BEFORE_SPECIALISING) + 1
@@ -65,28 +65,36 @@ class _Arguments:
             caller.materialised(each)
         self._caller, self._numbers = caller, dict[Virtual, int]()
         self.shape: list[Hashable] = []  # It is equal for calls that can share a variant.
+        self._shared: dict[Hashable, Register] = {}
         self.operands: list[Operand] = []
         self.params: list[Register] = []  # These three are the callee's view.
         self.start = Path()
-        self.values = [self._passed(value, param.type, True) for value, param in zip(args, params, strict=True)]
+        self.values = [
+            self._passed(value, param.type, may_be_name=True) for value, param in zip(args, params, strict=True)
+        ]
 
-    def _passed(self, value: Value, declared: Type, may_be_name: bool = False) -> Value:
+    def _passed(self, value: Value, declared: Type, may_be_name: bool = False, may_be_shared: bool = False) -> Value:
         value = self._caller.resolved(value)
         if isinstance(value, Virtual):
             return self._taken_apart(value)
         if may_be_name and isinstance(value, Constant) and isinstance(value.value, str):
             self.shape.append(value.value)
             return value
-        self.shape.append(None)
-        self.operands.append(self._caller.converted(value, declared))
-        self.params.append(Register(declared))
-        return self.params[-1]
+        if not may_be_shared or (value, *declared) not in self._shared:
+            self.operands.append(self._caller.converted(value, declared))
+            self.params.append(Register(declared))
+            self._shared[value, *declared] = self.params[-1]
+        self.shape.append(self.params.index(param := self._shared[value, *declared]))
+        return param
 
     def _taken_apart(self, virtual: Virtual) -> Virtual:
         if virtual in self._numbers:
             self.shape.append(self._numbers[virtual])
             return virtual
         fields, self._numbers[virtual] = self._caller.fields(virtual) or {}, len(self._numbers)
-        self.shape.append((virtual.abstract.root, *fields))
-        self.start.objects[virtual] = {key: self._passed(x, virtual.field_type(key, x)) for key, x in fields.items()}
+        is_deferred = isinstance(virtual, Deferred)
+        self.shape.append((virtual.abstract.root, virtual.name if isinstance(virtual, Deferred) else None, *fields))
+        self.start.objects[virtual] = {
+            key: self._passed(x, virtual.field_type(key, x), may_be_shared=is_deferred) for key, x in fields.items()
+        }
         return virtual

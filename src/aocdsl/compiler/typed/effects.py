@@ -53,8 +53,8 @@ class EffectAnalysis:
         return Effects(may_raise, runs_code or self._releases(node), runs_code)
 
     def _has_release(self, function: tree.Function) -> bool:
-        initialised = _initialised(function)
-        return any(self._releases(node, initialised) for node in function.nodes)
+        own = initialised(function)
+        return any(self._releases(node, own) for node in function.nodes)
 
     def _releases(self, node: tree.Node, new: tree.Variable | None = None) -> bool:
         """Filling a new object frees nothing that was borrowed before it was made."""
@@ -80,7 +80,7 @@ def _any_counted(types: Iterable[Type]) -> bool:
     return any(map(is_counted, types))
 
 
-def _initialised(function: tree.Function) -> tree.Variable | None:
+def initialised(function: tree.Function) -> tree.Variable | None:
     """The `self` of an `__init__`."""
     if function.name != "__init__" or not function.params or function.generator:
         return None
