@@ -29,6 +29,9 @@ from .module import Module
 
 CHECK_STACK = Primitive("_check_stack() -> None", "check_stack")
 IS_RAISED = Primitive("_is_raised(kind: tag) -> bool", "m->raised.tag == {0}")
+RAISED_PLACE = ("raised_at", "raised_trace.lines", "raised_trace.callers", "raised_trace.frames")
+SAVE_PLACE = {part: Primitive("_save_place() -> int", f"m->{part}") for part in RAISED_PLACE}
+RESTORE_PLACE = {part: Primitive("_restore_place(part: int) -> None", f"m->{part} = {{0}}") for part in RAISED_PLACE}
 TAKE_PENDING = Primitive("_take_pending() -> bool", "m->raised.tag == PENDING_ERROR && !(m->raised.tag = 0)")
 START_AFRESH = Primitive("_start_afresh() -> Suspended", "start_afresh")
 RUN_AGAIN = Primitive("_run_again(outer: Suspended) -> None", "run_again(m, &{0})")
@@ -49,6 +52,7 @@ class FunctionBuilder(Builder):
         self._module, self._effects, self._function = module, module.effects, function
         self._variables: dict[tree.Variable, Operand] = {}
         self._exits: dict[tree.Label, BasicBlock] = {}
+        self._raised_places: dict[tree.Variable | None, dict[str, Register]] = {}  # By the variables of handlers.
         self._is_starting = False  # Whether this is where an eager generator runs as it is made.
         self._retry: Primitive | None = None  # RETRY or RELAY, if one marks the next loop.
 
@@ -260,6 +264,9 @@ class FunctionBuilder(Builder):
     def _raise(self, node: tree.Raise) -> None:
         exception = self._value(node.value)
         if node.can_be_caught:
+            caught = node.value.variable if node.is_again and isinstance(node.value, tree.Load) else None
+            for part, saved in self._raised_places.get(caught, {}).items():
+                self.apply(RESTORE_PLACE[part], saved)
             self.do("throw", [exception], node.is_again)
             self.end("propagate")
         else:
@@ -273,6 +280,8 @@ class FunctionBuilder(Builder):
         self.end("jump", successors=[after])
         self.enter(handler)
         self._store(node.variable, self.get(node.variable.slot.type, "catch", []))
+        if self._module.effects.may_catch(node.handler):  # Another exception would leave its own place in the machine.
+            self._raised_places[node.variable] = {x: self.apply(SAVE_PLACE[x], gives=INTEGER) for x in SAVE_PLACE}
         self._statements(node.handler)
         self.enter(after)
 

@@ -25,13 +25,29 @@ def _try(scope: Scope, node: ast.Try | ast.TryStar) -> Steps:
     if _cleanups_within(node) > MOST_NESTED_CLEANUPS:
         raise Unsupported("a `finally` is nested in others too deeply")
     last = scope.but(handled=None)  # What a bare `raise` there raises depends on the way in.
+    is_quiet = all(_is_quiet(scope, each) for each in node.finalbody)
 
     def handle(raised: core.Local, done: Label) -> Steps:
-        return _while_handling(last, raised, lambda inner: inner.block(node.finalbody), node)
+        def cleanup(outer: Scope) -> Steps:
+            return _while_handling(outer, raised, lambda inner: inner.block(node.finalbody), node)
+
+        return cleanup(last) if is_quiet else _keeping_stop(last, raised, cleanup, node)
 
     steps = finally_(scope, lambda inner: _catching(inner, node), lambda: last.block(node.finalbody), handle)
     steps = [*seeing_close(scope, [*node.body, *node.handlers, *node.orelse], node), *steps]
-    return steps if all(_is_quiet(scope, each) for each in node.finalbody) else [_watch_all(scope, node), *steps]
+    return steps if is_quiet else [_watch_all(scope, node), *steps]
+
+
+def _keeping_stop(scope: Scope, raised: core.Local, cleanup: Callable[[Scope], Steps], at: ast.AST) -> Steps:
+    """A cleanup that returns, breaks or raises would drop what `halt` or `fail` has raised, so it is raised again."""
+
+    def is_stop(exception: core.Local) -> core.Expr:
+        return scope.op("isinstance", at, core.Read(exception), scope.built_in("_Halt", at))
+
+    def go_on() -> Steps:
+        return [core.If(is_stop(raised), [core.Raise(core.Read(raised), is_again=True)])]
+
+    return finally_(scope, cleanup, go_on, lambda new, _: [core.If(is_stop(new), [], go_on())])
 
 
 def _cleanups_within(node: ast.AST) -> int:
@@ -159,7 +175,7 @@ def _with(scope: Scope, node: ast.With) -> Steps:
     def handle(raised: core.Local, done: Label) -> Steps:
         is_swallowed = core.Local("is swallowed")
         leave = core.Assign(is_swallowed, scope.helper("_exit_with", node, manager(), core.Read(raised)))
-        leaving = _while_handling(scope, raised, lambda _: [leave], node)
+        leaving = _keeping_stop(scope, raised, lambda x: _while_handling(x, raised, lambda _: [leave], node), node)
         return [*leaving, core.If(core.Read(is_swallowed), [*_handled(scope, node), core.Leave(done)])]
 
     def cleanup() -> Steps:

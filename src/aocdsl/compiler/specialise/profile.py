@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-OPTIMISATIONS = frozenset({"inlining", "jumps", "escapes", "caches"})  # Each can be switched off, for testing.
-
 
 class BlockCalls(NamedTuple):
     number: int
@@ -30,7 +28,7 @@ class Profile(NamedTuple):
     blocks: dict[int, BlockCalls]
     samples: set[Sample]
     loops: set[int]  # The nodes whose actions have been specialised already.
-    switched_off: frozenset[str] = frozenset()
+    switched_off: frozenset[str] = frozenset()  # Some of "inlining", "jumps", "escapes" and "caches".
 
 
 class Targets(frozenset[tuple[int, tuple[int, ...] | None]]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from . import nodes as tree
@@ -51,6 +52,17 @@ class EffectAnalysis:
         if isinstance(node, tree.Apply):
             may_raise = _raises(node) or (may_raise and node.calls_hooks)
         return Effects(may_raise, runs_code or self._releases(node), runs_code)
+
+    def may_catch(self, statements: list[tree.Stmt]) -> bool:
+        """Whether an exception may be raised and handled while they run."""
+        nodes = tree.walk(statements)
+        return any(isinstance(x, tree.Try) for x in nodes) or not self._catching.isdisjoint(
+            self._calls.called_by(nodes)
+        )
+
+    @cached_property
+    def _catching(self) -> set[tree.Function]:
+        return self._calls.leading_to(lambda node: isinstance(node, tree.Try))
 
     def _has_release(self, function: tree.Function) -> bool:
         own = initialised(function)

@@ -123,4 +123,4 @@ def _leave_with(manager):
 
 
 def _exit_with(manager, error):
-    return bool(manager.__exit__(type(error), error, _Traceback())) and not isinstance(error, _Halt)
+    return bool(manager.__exit__(type(error), error, _Traceback()))

@@ -1,0 +1,67 @@
+"""What a `finally` or an `__exit__` does cannot lose a stop, or the place of the error that is on its way."""
+
+import pytest
+
+import aocdsl
+
+LANGUAGE = aocdsl.loads(r"""
+//@ param is_halting = False
+//@ state log = []
+//@ result seen = log
+//@ class Out(Exception): pass
+//@ class Manager:
+//@     def __init__(self, raises): self.raises = raises
+//@     def __enter__(self): pass
+//@     def __exit__(self, *_):
+//@         log.append("cleanup")
+//@         if self.raises: raise Out
+//@         return True
+//@ def stop(): halt() if is_halting else fail("stopped")
+//@ def clean_up(way):
+//@     for _ in range(2):
+//@         try:
+//@             if way in ("exit", "exit raising"):
+//@                 with Manager(way != "exit"): stop()
+//@             else:
+//@                 stop()
+//@         finally:
+//@             if "exit" not in way: log.append("cleanup")
+//@             if way == "return": return
+//@             if way == "break": break
+//@             if way == "continue": continue
+//@             if way == "raise": raise Out
+//@ def risky(): raise Out
+//@ on way(text):
+//@     try: clean_up(text)
+//@     except Out: log.append("caught")
+//@     log.append("went on")
+//@ on mistake(body: Block):
+//@     try:
+//@         log.pop()
+//@     finally:
+//@         try: body()
+//@         except Out: pass
+//@ on risk(): risky()
+start: way | mistake
+way: /[a-z ]+/
+mistake: "1" risk
+risk: "2"
+""")
+WAYS = ["return", "break", "continue", "raise", "exit", "exit raising"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_cleanup_cannot_swallow_a_halt(engine, way):
+    assert LANGUAGE.run(way, {"is_halting": True}, engine).results["seen"] == ["cleanup"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_cleanup_cannot_swallow_a_failure(engine, way):
+    with pytest.raises(aocdsl.RunError, match="stopped"):
+        LANGUAGE.run(way, engine=engine)
+
+
+def test_an_error_keeps_its_place_when_a_cleanup_handles_another(engine):
+    with pytest.raises(aocdsl.RunError, match="empty list") as raised:
+        LANGUAGE.run("12", engine=engine)
+    assert (raised.value.column, raised.value.context) == (1, ["<language>:34: in on mistake: log.pop()"])
