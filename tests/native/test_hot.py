@@ -224,7 +224,7 @@ def test_the_next_run_of_a_program_takes_up_its_code_with_no_compiler(language, 
         return language.run(program, engine="native", input=answers(), timeout=60)
 
     first = run_until_specialised()
-    monkeypatch.setattr(profiler.Profiler, "specialise", None)
+    monkeypatch.setattr(profiler.Profiler, "_specialise", None)
     monkeypatch.setattr(profiler, "FEWEST_CALLS_A_SECOND", float("inf"))
     assert run_until_specialised().results["kept"][0]["a_long_name"] == first.results["kept"][0]["a_long_name"] == 20000
 

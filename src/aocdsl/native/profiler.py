@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import os
+from contextlib import suppress
+from itertools import cycle
 from time import monotonic
 
 from ..support.cache import name_for
@@ -13,7 +15,7 @@ from .toolchain import libraries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from mmap import mmap
     from typing import Any
 
@@ -27,6 +29,7 @@ MOST_CELLS = 2_000_000
 LONG_RUN_SECONDS = 0.08  # From then on, it may pay to specialise the code to the program.
 COUNTING_SECONDS = 0.05
 FEWEST_CALLS_A_SECOND = 300_000  # With fewer, the time goes to something other than walking the tree.
+SHARE_MOVED_ON = 0.1
 MOST_ROUNDS = 8
 SAMPLE_BYTES = 16
 LONGEST_COMPILE_SECONDS = 60
@@ -46,6 +49,8 @@ class Profiler:
         self._program, self._record, self._spec = program, record, spec
         self._counters = self._samples = (ctypes.c_char * 0)()
         self._compilation: Compilation | None = None
+        self._asked_about: Iterable[int] = ()
+        self._turns = cycle([False, False, True])  # While a build is under way, it counts for a part of the time.
         self._installed: list[libraries.Build] = []
         self._began = self._counting_since = self._due = monotonic()
         is_wanted = os.environ.get("AOCDSL_SPECIALISE") != "0" and self._shared.cell_count <= MOST_CELLS
@@ -64,9 +69,19 @@ class Profiler:
 
     def stop(self, is_still_wanted: bool) -> None:
         """Native code has returned, so a build that is under way can serve only a later run."""
-        if compilation := self._compilation:
-            self._compilation, self._next = None, self.count
-            compilation.release(is_still_wanted, seconds=0)
+        if not (compilation := self._compilation):
+            return
+        self._compilation, self._next = None, self.count
+        if is_still_wanted and compilation.may_outlive_caller and self._has_moved_on():
+            compilation.release(False, seconds=0)
+            with suppress(EngineError):
+                compilation = self._specialise()
+        compilation.release(is_still_wanted, seconds=0)
+
+    def _has_moved_on(self) -> bool:
+        """Whether much of the run has gone on Blocks that it had not come to when the build was asked for."""
+        counts = self._column("calls").tolist()
+        return sum(counts) - sum(counts[each] for each in self._asked_about) > SHARE_MOVED_ON * sum(counts)
 
     def count(self) -> None:
         """Start counting afresh."""
@@ -90,8 +105,8 @@ class Profiler:
         tree = bytes(self._program), cells, shared.root % 2**32, spilled
         return Profile(self._checksum(), *tree, self._attributes(), blocks, samples, loops, self._switched_off)
 
-    def specialise(self, profile: Profile, round_: object) -> Compilation:
-        """Start building a library for a profile's hot Blocks, and give the compilation for the caller to release."""
+    def _specialise(self) -> Compilation:
+        """Start building a library for the hot Blocks, and give the compilation for the caller to release."""
         from .toolchain import compilers
         from .toolchain.compilation import Compilation
         from .toolchain.request import BuildRequest, LanguageFile, Specialisation
@@ -99,6 +114,9 @@ class Profiler:
         record = self._record
         if not record.is_reloadable or (not record.fields and self._spec().has_plugins):
             raise EngineError("this language cannot be loaded in another process")
+        round_ = self._round()
+        profile = self.profile()._replace(attributes=round_[2])  # They must be those in the cache's key.
+        self._asked_about = profile.blocks.keys()
         language = LanguageFile(record.source, record.folder, record.is_for_calls)
         key, work = (record.key, round_), Specialisation(language, profile)
         folder, commands = record.cache.folder, compilers.find()
@@ -165,12 +183,11 @@ class Profiler:
         if sum(self._column("calls")) < FEWEST_CALLS_A_SECOND * (now - self._counting_since):
             self._due, self._next = now + (now - self._began) / 4, self.count  # The program may yet turn to other work.
         else:
-            round_ = self._round()
-            profile = self.profile()._replace(attributes=round_[2])  # They must be those in the cache's key.
-            self._compilation, self._next = self.specialise(profile, round_), self._collect
+            self._compilation, self._next = self._specialise(), self._collect
 
     def _collect(self) -> None:
         assert self._compilation
+        self._shared.is_profiling = bool(self._installed) or next(self._turns)
         if self._compilation.is_over.is_set():
             outcome, self._compilation = self._compilation.outcome, None
             self.install(outcome)

@@ -33,7 +33,11 @@ INLINE Word *dict_value_found(Machine *m, const Type *type, Dict *dict, Int numb
     return VALUE_IN(ENTRY(dict, number));
 }
 
+INLINE void dict_add_new(Machine *m, const Type *type, Dict *dict, const Word *key, const Word *value) {
+    dict_add(m, type, dict, hash_of(m, type, key), key, value);
+}
+
 INLINE void dict_set_found(Machine *m, const Type *type, Dict *dict, Int number, const Word *key, const Word *value) {
     if (number >= 0) dict_set_value(m, type, dict, number, value);
-    else dict_add(m, type, dict, hash_of(m, type, key), key, value);
+    else dict_add_new(m, type, dict, key, value);
 }

@@ -33,7 +33,7 @@ class Footprint(NamedTuple):
     touches: frozenset[Place] = frozenset()  # What it may read or write.
     writes: frozenset[Place] = frozenset()
     runs_blocks: bool = False
-    allocates: bool = False  # These two leave out the ways to a failure.
+    allocates: bool = False  # These two leave out the ways to a failure or an exception.
     finds_keys: bool = False
 
 
@@ -59,6 +59,7 @@ OF_PRIMITIVES = {
     **dict.fromkeys(primitives.OF_DEPTH, reading("depth")),
 }
 UNKNOWN_CODE = {START_AFRESH, RUN_AGAIN, RESUME_RUN, *primitives.PYTHON_OBJECTS}
+DOOMED = ("unreachable",)
 CALLS_HOOKS = Effect.COMPARES | Effect.HASHES | Effect.SHOWS
 
 
@@ -135,13 +136,16 @@ class Footprints:
             whole = union(set(parts.values()))
             stored = {each.detail for each in parts if each.op == "store" and isinstance(each.detail, Variable)}
             restored = {each for each in stored if _is_restored(each, source, parts)}
-            doomed = dead_ends(source.blocks, ("unreachable",))
-            usual = union(
-                {parts[each] for block in source.blocks if block not in doomed for each in block.instructions}
-            )
-            touches, writes = whole.touches - restored, usual.writes - restored
+            going_on, usual = (_outside(endings, source, parts) for endings in (DOOMED, (*DOOMED, "propagate")))
+            touches, writes = whole.touches - restored, going_on.writes - restored
             self._found[procedure] = usual._replace(touches=touches, writes=writes, runs_blocks=whole.runs_blocks)
         return self._found != before
+
+
+def _outside(endings: tuple[str, ...], procedure: Procedure, parts: dict[Instruction, Footprint]) -> Footprint:
+    """That of the blocks from which some path does not end so."""
+    ending = dead_ends(procedure.blocks, endings)
+    return union({parts[each] for block in procedure.blocks if block not in ending for each in block.instructions})
 
 
 def _constants(instructions: list[Instruction]) -> dict[Variable, Constant]:

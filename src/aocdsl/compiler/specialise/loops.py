@@ -16,15 +16,19 @@ from ..typed.types import Type
 from .folding import folded
 from .footprints import Place
 from .objects import list_operation
-from .path import Fields, Path, Value, Virtual, identity
+from .path import Fields, Key, Path, Value, Virtual, identity
 
 MOST_ROUNDS_UNROLLED = 8  # Of a loop that is not over a known list.
 
 
 def is_unrolled(loop: list[BasicBlock], path: Path) -> bool:
-    """Whether its test alone shows that it is over a known list, or is short and calls nothing."""
+    """Whether its test alone shows that it is over a known list. Or else, if it calls nothing, that it is short or
+    is following virtual objects."""
     *tests, last = loop[0].instructions
+    calls = any(each.op in ("call", "run_block") for block in loop for each in block.instructions)
     trial, is_over_list, largest = path.fork(), False, 0
+    if any(each.op == "is" and isinstance(path.value_of(each.args[0]), Virtual) for each in tests):
+        return not calls
     for each in tests:
         args = [trial.value_of(arg) for arg in each.args]
         if each.op != "primitive" or not each.target or each.detail.spelling not in ("len", "bool", "_lt"):
@@ -36,7 +40,6 @@ def is_unrolled(loop: list[BasicBlock], path: Path) -> bool:
         largest = max([largest, *(abs(x.value) for x in args if isinstance(x, Constant) and isinstance(x.value, int))])
     if not tests or last.op != "branch" or not isinstance(trial.value_of(last.args[0]), Constant):
         return False
-    calls = any(each.op in ("call", "run_block") for block in loop for each in block.instructions)
     return is_over_list or (largest <= MOST_ROUNDS_UNROLLED and not calls)
 
 
@@ -100,7 +103,7 @@ class LoopHead:
             pairs += ((x, (back.fields(each) or {}).get(key)) for key, x in self._variables_in(each, fields))
         return [(x, back.operand(value, x.type)) for x, value in pairs if value and value is not x]
 
-    def _variables_in(self, virtual: Virtual, fields: Fields) -> Iterable[tuple[str | int, Register]]:
+    def _variables_in(self, virtual: Virtual, fields: Fields) -> Iterable[tuple[Key, Register]]:
         before = self._entry.fields(virtual) or {}
         return ((key, x) for key, x in fields.items() if isinstance(x, Register) and x is not before[key])
 
@@ -113,7 +116,7 @@ class LoopHead:
 
     def _has_shape(self, virtual: Virtual, back: Path) -> bool:
         fields, now = self._fields[virtual], back.fields(virtual)
-        if now is None or now.keys() != fields.keys():
+        if now is None or list(now) != list(fields):
             return False
         fixed = fields.keys() - dict(self._variables_in(virtual, fields)).keys()
         return all(identity(now[key]) == identity(fields[key]) for key in fixed)

@@ -10,7 +10,7 @@ from ..ir.instructions import BasicBlock, Constant, Operand, Register
 from ..typed.nodes import Variable
 from ..typed.types import Type
 from .footprints import Place
-from .path import IS_CHOSEN, OTHERWISE, Path, Value, Virtual, identity, type_of
+from .path import IS_CHOSEN, OTHERWISE, Key, Path, Value, Virtual, identity, type_of
 
 AT: Place = "at"
 
@@ -140,8 +140,8 @@ class _Merge:
             fields = [path.fields(value) for path, value in zip(paths, row, strict=True)]
             if all(each is None for each in fields):
                 continue
-            first, keys = row[0], fields[0] and fields[0].keys()
-            if len(set(row)) > 1 or any(each is None or (each and each.keys()) != keys for each in fields):
+            first, keys = row[0], list(fields[0] or ())
+            if len(set(row)) > 1 or any(each is None or list(each) != keys for each in fields):
                 for path, value in zip(paths, row, strict=True):
                     path.materialised(value)
                 return False
@@ -159,7 +159,7 @@ class _Merge:
     def _values_of(self, register: Register) -> list[Value]:
         return [path.values.get(register) or Unset(register.type, 0) for path in self._paths]
 
-    def _fields_of(self, virtual: Virtual) -> dict[str | int, list[Value]]:
+    def _fields_of(self, virtual: Virtual) -> dict[Key, list[Value]]:
         fields = [path.fields(virtual) or {} for path in self._paths]
         return {key: [each[key] for each in fields] for key in fields[0]}
 

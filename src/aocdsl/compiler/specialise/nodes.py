@@ -8,10 +8,10 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ...language.signature import ChildKind
-from ..parsergen.attributes import as_float
+from ..parsergen.attributes import START, as_float
 from ..parsergen.glue import Bound
 from ..parsergen.tree import TreeBuilder
-from .profile import Profile
+from .profile import Profile, Sample
 
 ABSENT, SET_PC, SEQUENCE, PASS, INT, FLOAT, STR, UNREAD, FIRST_ACTION = range(9)
 TOKENS = {INT: "int", FLOAT: "float", STR: "str"}
@@ -56,6 +56,7 @@ class Nodes:
             profile.root,
             profile.samples,
         )
+        self._tree, self._attributes = tree, profile.attributes
         self.action, self.size, self._below = cache(self._action_of), cache(self._size_of), cache(self._children_of)
 
     def token(self, type_: str, cell: int) -> int | float | str:
@@ -117,6 +118,12 @@ class Nodes:
                 found[parent] = action
         return found
 
+    @cached_property
+    def calls_from_afar(self) -> list[Sample]:
+        """Those that an action makes which was not given the Block."""
+        parents = ((each, self.action(self.ancestors(each.block)[-1])) for each in sorted(self._samples))
+        return [each for each, parent in parents if parent and each.position != self.position_of(parent)]
+
     def is_called_from_afar(self, block: int) -> bool:
         """Whether it lies outside a node that has run it, as the body of a function does."""
         return any(each in self._afar for each in (*self.ancestors(block), block))
@@ -131,6 +138,13 @@ class Nodes:
     def _size_of(self, block: int) -> int:
         return len(self._reached(block))
 
+    def position_of(self, action: ActionNode) -> int | None:
+        """Where it starts in the text. A node that has a number in place of that may not tell."""
+        if not self._tree.is_numbered(action.bound):
+            return action.start
+        start = self._tree.attributes.of(action.start, self._attributes).get(START)
+        return int(start.value or 0) if start else None
+
     def _outer(self, block: int) -> int | None:
         """The nearest Block around one that the profile has seen called."""
         return next((each for each in reversed(self.ancestors(block)) if each in self._blocks), None)
@@ -141,8 +155,7 @@ class Nodes:
 
     @cached_property
     def _afar(self) -> set[int]:
-        starts = {x.block: self.action(self.ancestors(x.block)[-1]) for x in self._samples}
-        return {x.block for x in self._samples if (parent := starts[x.block]) and parent.start != x.position}
+        return {each.block for each in self.calls_from_afar}
 
     def _word(self, cell: int) -> int:
         return cell if cell <= LARGEST_IN_A_CELL else self._spilled[2**32 - 1 - cell]

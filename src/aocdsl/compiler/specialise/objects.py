@@ -17,9 +17,9 @@ from collections.abc import Sequence
 from ..ir.builder import INTEGER, TRUTH
 from ..ir.from_tree import NOTHING
 from ..ir.instructions import Constant, Instruction
-from ..typed.primitives import SEQUENCES
-from ..typed.types import GENERATOR, PYTHON, UNSET, Type, abstracts_within, plain
-from .path import Deferred, Fields, Path, Value, Virtual
+from ..typed.primitives import DICTS, SEQUENCES
+from ..typed.types import GENERATOR, PYTHON, STR, UNSET, Type, abstracts_within, plain
+from .path import Deferred, DictKey, Fields, Key, Path, Value, Virtual
 
 LONGEST_LIST = 64
 
@@ -33,7 +33,11 @@ def made(path: Path, instruction: Instruction, args: Sequence[Value]) -> Virtual
     assert instruction.target
     virtual = Virtual(instruction.target.type)
     abstract = virtual.abstract
-    if abstract.kind.form not in ("object", "list", "record") or len(args) > LONGEST_LIST or not is_inert(virtual.type):
+    if (
+        abstract.kind.form not in ("object", "list", "dict", "record")
+        or len(args) > LONGEST_LIST
+        or not is_inert(virtual.type)
+    ):
         return None
     keys = range(len(args)) if abstract.kind.form == "list" else abstract.slots
     path.objects[virtual] = dict(zip(keys, args, strict=False))
@@ -47,7 +51,7 @@ def field(path: Path, owner: Virtual, name: str) -> Value:
     return Constant(plain(UNSET), None) if UNSET in type_ else Constant(type_, 0)
 
 
-def set_field(path: Path, owner: Virtual, key: str | int, value: Value) -> None:
+def set_field(path: Path, owner: Virtual, key: Key, value: Value) -> None:
     path.objects[owner] = {**(path.fields(owner) or {}), key: value}
 
 
@@ -73,4 +77,21 @@ def list_operation(path: Path, instruction: Instruction, args: Sequence[Value]) 
         case ".append" | "_append", Virtual() as owner, item if len(items) < LONGEST_LIST:
             set_field(path, owner, len(items), item)
             return NOTHING
+    return None
+
+
+def dict_operation(path: Path, instruction: Instruction, args: Sequence[Value]) -> Value | None:
+    """The result, unless the operation needs a real dict. A virtual one has only constant strings for keys."""
+    if instruction.detail not in DICTS or (entries := path.fields(args[0])) is None:
+        return None
+    is_by_text = len(args) > 1 and instruction.args[1].type.keys() == {STR}
+    match instruction.detail.spelling, *args:
+        case ".__contains__", _, Constant(value=str(text)) if is_by_text:
+            return Constant(TRUTH, DictKey(text) in entries)
+        case ".__getitem__", _, Constant(value=str(text)) if is_by_text:
+            return entries.get(DictKey(text))
+        case ".__setitem__", Virtual() as owner, Constant(value=str(text)), value if is_by_text:
+            if len(entries) < LONGEST_LIST:
+                set_field(path, owner, DictKey(text), value)
+                return NOTHING
     return None

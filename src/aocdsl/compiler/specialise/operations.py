@@ -13,7 +13,7 @@ from ..passes.inlining import POLL
 from ..typed import primitives
 from ..typed.nodes import Variable
 from ..typed.primitives import Primitive
-from ..typed.types import Kind, Type, among, only, without
+from ..typed.types import NONE, Kind, Type, among, only, without
 from . import lookups, objects
 from .folding import folded
 from .footprints import Footprints
@@ -176,12 +176,23 @@ class Operations:
             return self._of_the_machine(path, instruction.detail, args)
         if known := folded(instruction, args) or objects.list_operation(path, instruction, args):
             return known
+        if known := objects.dict_operation(path, instruction, args):
+            return known
         if instruction.detail is primitives.STR_OF_STR:
             return args[0]
-        if instruction.detail is primitives.EQUAL:  # It is quicker for values whose kinds are known.
-            pairs = zip(args, instruction.args, strict=True)
-            return replace(instruction, args=[path.operand(x, path.kinds_of(x, y.type) or y.type) for x, y in pairs])
+        if instruction.detail is primitives.EQUAL and not self._footprints.of(instruction).touches:
+            return self._equal(path, instruction, args)
         return None if "caches" in self._off else lookups.cached(path, instruction, args)
+
+    def _equal(self, path: Path, instruction: Instruction, args: Sequence[Value]) -> Value | Instruction | None:
+        """It is quicker for values whose kinds are known."""
+        types = [path.kinds_of(value, each.type) for value, each in zip(args, instruction.args, strict=True)]
+        for index, other in enumerate(reversed(types)):
+            if other.keys() == {NONE}:
+                return self._is(path, Instruction("is", [instruction.args[index]], detail=[NONE]), [args[index]])
+        if all(map(only, types)):
+            return replace(instruction, args=[*map(path.operand, args, types)])
+        return None
 
     def _of_the_machine(self, path: Path, primitive: Primitive, args: Sequence[Value]) -> Value | None:
         """A specialised procedure checks the depth and the stack, and polls, just once as it begins."""

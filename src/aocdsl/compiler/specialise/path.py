@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...support.graphs import reachable
 from ..ir.builder import INTEGER, TRUTH, Emitter, is_record
@@ -30,11 +30,12 @@ from ..typed.primitives import (
     Effect,
     Primitive,
 )
-from ..typed.types import ITEM, Type, among, of
+from ..typed.types import ITEM, KEY, VALUE, Type, among, of
 from .footprints import Footprint, Place
 
 SET_NODE = Primitive("_set_node(number: int) -> None", "m->node = {0}")
 DEEPEN = Primitive("_deepen(levels: int) -> None", "m->depth += {0}")
+ADD_NEW = Primitive("_add_new(table: dict, key: K, value: V) -> None", "dict_add_new", Effect.MUTATES)
 GETTERS: dict[Place, Primitive] = {"at": POSITION, "node": CURRENT_NODE}
 SETTERS: dict[Place, Primitive] = {"at": MOVE, "node": SET_NODE}
 COMPUTING = {*NUMBERS, *STRINGS, *SEQUENCES, *DICTS, *SETS}
@@ -43,18 +44,25 @@ UNDOING = {OPEN_FRAME: CLOSE_FRAME, STACK: UNSTACK}
 IS_CHOSEN, OTHERWISE = "(is chosen)", "(otherwise)"
 
 
+class DictKey(NamedTuple):
+    text: str
+
+
+Key = str | int | DictKey  # Of a virtual object, list or dict.
+
+
 class Virtual:
-    """The identity of an object, a list or a record that has not been made. Each path has its own fields for it."""
+    """The identity of an object, a container or a record that is not made yet. Each path has its own fields for it."""
 
     __slots__ = ("abstract", "is_thrown", "type")
 
     def __init__(self, type_: Type) -> None:
         self.type, (self.abstract,), self.is_thrown = type_, type_.values(), False
 
-    def field_type(self, key: str | int, value: Value) -> Type:
+    def field_type(self, key: Key, value: Value) -> Type:
         if key in (IS_CHOSEN, OTHERWISE):
             return value.type
-        return self.abstract.slot(ITEM if isinstance(key, int) else key).type
+        return self.abstract.slot(ITEM if isinstance(key, int) else VALUE if isinstance(key, DictKey) else key).type
 
 
 class Deferred(Virtual):
@@ -66,14 +74,12 @@ class Deferred(Virtual):
         super().__init__(owner)
         self.type, self.name = self.abstract.slot(name).type, name
 
-    def field_type(self, key: str | int, value: Value) -> Type:
+    def field_type(self, key: Key, value: Value) -> Type:
         return of(self.abstract)
 
 
 Value = Operand | Virtual  # Its type may be wider or narrower than that of the register which it stands for.
-Fields = dict[
-    str | int, Value
-]  # A list's are numbered. They are shared among paths, so are replaced and never changed.
+Fields = dict[Key, Value]  # They are shared among paths, so are never changed in place.
 
 
 def identity(value: Value | None) -> Hashable:
@@ -186,7 +192,10 @@ class Path(Emitter):
         room = [Constant(INTEGER, len(fields))] if is_list else []
         made = self.objects[value] = self.get(value.type, "reserve" if is_list else "make", room)
         for key, part in parts:  # Only now, since they may lead back to it.
-            self.do("push" if is_list else "store", [made, part], None if is_list else key)
+            if isinstance(key, DictKey):
+                self.apply(ADD_NEW, made, Constant(value.abstract.slot(KEY).type, key.text), part)
+            else:
+                self.do("push" if is_list else "store", [made, part], None if is_list else key)
         return made
 
     def loaded_field(self, owner: Operand, name: str, is_fixed: bool) -> Register:

@@ -25,7 +25,7 @@ MOST_INLINED = 3 * MOST_NODES  # In one library, since a Block may be inlined in
 MOST_IN_A_PROCEDURE = 150  # The C compiler's time grows faster than a function does.
 MOST_REPEATED = 40  # The nodes of a Block that is inlined although it has a procedure of its own.
 LARGEST_LOOP = 80  # Beside more nodes than this, the general code of a loop costs little.
-MOST_TARGETS = 4
+MOST_TARGETS = 8
 
 
 class Specialiser:
@@ -41,9 +41,7 @@ class Specialiser:
         self._sizes: dict[int, int] = {}  # Of each entry, with all that it has inlined.
         self._inlined: set[int] = set()
         self._spent = self._spent_before = 0  # Nodes, and those ahead of the procedure that is being written.
-        self._targets: dict[int, set[tuple[int, tuple[int, ...] | None]]] = defaultdict(set)
-        for position, block, lines in profile.samples:
-            self._targets[position].add((block, tree.module.lines.unpacked(lines)))
+        self._targets = self._targets_by_position()
         self.sites: dict[Register, Targets] = {}
         self.feeding_sites = self._writer.feeding_sites
 
@@ -62,6 +60,25 @@ class Specialiser:
             entries.append((node, WHOLE_ACTION, self._specialised(replace(glue), glue, glue)))
             self._write_entries()
         return entries + [(block, self._hot[block].number, each) for block, each in self._entries.items()]
+
+    def _targets_by_position(self) -> dict[int | None, Targets]:
+        """Call sites that have several callees, and any of them in common, pool them and so share a variant."""
+        seen: dict[int | None, Targets] = defaultdict(Targets)
+        for position, block, lines in self._nodes.calls_from_afar:
+            seen[position] = Targets({*seen[position], (block, self._module.lines.unpacked(lines))})
+        pools: list[set[int | None]] = []
+        for position, targets in seen.items():
+            if len(self._parents(targets)) > 2:
+                joined = [pool for pool in pools if any(seen[each] & targets for each in pool)]
+                pools = [*(pool for pool in pools if pool not in joined), {position}.union(*joined)]
+        for pool in pools:
+            pooled = Targets(target for each in pool for target in seen[each])
+            if len(self._parents(pooled)) <= MOST_TARGETS:
+                seen |= dict.fromkeys(pool, pooled)
+        return seen
+
+    def _parents(self, targets: Targets) -> set[int]:
+        return {self._nodes.ancestors(block)[-1] for block, _ in targets}
 
     def _write_entries(self) -> None:
         while self._unwritten:
@@ -84,7 +101,7 @@ class Specialiser:
         run_passes([glue], until=BEFORE_SPECIALISING)
         while self._writer.sites:
             result, position = self._writer.sites.popitem()
-            self.sites[result] = Targets(self._targets[position])
+            self.sites[result] = self._targets.get(position, Targets())
         return glue
 
     # What the partial evaluator asks.

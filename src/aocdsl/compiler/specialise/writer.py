@@ -11,8 +11,7 @@ from collections.abc import Callable, Set
 from ..ir.builder import INTEGER
 from ..ir.instructions import Constant, Operand, Procedure, Register
 from ..ir.module import Evaluator
-from ..parsergen.attributes import START
-from ..parsergen.glue import MOVE_UNLESS_EMPTY, TOKEN_TYPES, UINT32, Glue
+from ..parsergen.glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY, TOKEN_TYPES, UINT32, Glue
 from ..parsergen.tree import CALL_SPECIALISED, TreeBuilder
 from ..typed.types import is_big
 from .nodes import FIRST_ACTION, PASS, TOKENS, ActionNode, Argument, Nodes
@@ -26,7 +25,7 @@ class GlueWriter:
     ) -> None:
         self._tree, self._module, self._profile, self._nodes = tree, tree.module, profile, nodes
         self._hot, self._runs_blocks = hot, runs_blocks
-        self.sites: dict[Register, int] = {}  # The position of each call site, by the register of its result.
+        self.sites: dict[Register, int | None] = {}  # The position of each call site, by the register of its result.
         self.feeding_sites: set[Register] = set()
 
     def block(self, block: int, evaluator: Evaluator) -> Procedure:
@@ -90,7 +89,7 @@ class GlueWriter:
         return Constant(TOKEN_TYPES[token], value)
 
     def _call(self, glue: Glue, node: int, action: ActionNode) -> Register:
-        bound, tree = action.bound, self._tree
+        bound = action.bound
         if node in self._profile.loops and self._hot.isdisjoint(action.named_blocks()):
             return glue.apply(CALL_SPECIALISED, node, gives=bound.result, effects=self._module.effects.of_actions)
         is_site = not any(bound.signature.blocks) and self._runs_blocks(self._module.procedures[bound.action.function])
@@ -100,13 +99,13 @@ class GlueWriter:
                 self._run(glue, argument.cell)
             else:
                 children.append((argument.position, self._argument(glue, action, argument, is_site)))
-        args, position = glue.arguments(bound, children), action.start
-        if tree.is_numbered(bound) and (start := tree.attributes.of(action.start, self._profile.attributes).get(START)):
-            position = int(start.value or 0)
-            glue.apply(SET_NODE, action.start)
-            glue.apply(MOVE_UNLESS_EMPTY, position)
+        args, position = glue.arguments(bound, children), self._nodes.position_of(action)
+        if position is None:
+            glue.apply(MOVE_TO_NODE, action.start)
         else:
-            glue.apply(tree.move(bound), action.start)
+            if self._tree.is_numbered(bound):
+                glue.apply(SET_NODE, action.start)
+            glue.apply(MOVE_UNLESS_EMPTY, position)
         result = glue.call_action(bound, args)
         if is_site:
             self.sites[result] = position

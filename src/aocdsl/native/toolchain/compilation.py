@@ -28,7 +28,7 @@ class Compilation:
             raise EngineError("an executable has only the native code that it was built with")
         self.outcome: BuildResult | EngineError | None = None  # It stays None if the work was given up.
         self.is_over = Event()
-        self._may_outlive_caller = is_background_allowed()
+        self.may_outlive_caller = is_background_allowed()
         self._owner, self._holders, self._lock = os.getpid(), 1, Lock()
         try:
             self._process = subprocess.Popen(
@@ -66,7 +66,7 @@ class Compilation:
             self._holders -= 1
             if self._holders:
                 return
-            if is_still_wanted and self._may_outlive_caller:
+            if is_still_wanted and self.may_outlive_caller:
                 self._send(NOT_WAITING)
                 return
             self._close_lifeline()
