@@ -38,7 +38,7 @@ LARGE = {"screen": 2400, "stream": 450, "hex": 450, "graph": 200, "dance": 20}
 HEAVY = ("traps", "firewall", "disk", "dance", "generators")
 LIGHT = ("screen", "stream", "knot", "hex", "graph")
 PUZZLES = {"cards": 120, "comets": 160, "ledger": 500, "spelling": 70, "spores": 120, "tolls": 45}
-LOX = ("calls", "loops", "objects", "closures")
+LOX = ("calls", "loops", "objects", "closures", "shapes", "sorting")
 LISP = ("calls", "loops", "lists", "digits")
 # What joins copies of a program into a longer one, and what goes around them.
 JOINTS = {"screen": ("", "\n", ""), "stream": ("{", ",", "}"), "hex": ("", ",", ""), "graph": ("", "\n", "")}
@@ -239,6 +239,21 @@ def lox():
     table.mean()
 
 
+def interpreters():
+    columns = ("General code", "First run", "Later runs", "Times faster, later")
+    table = Table("Other interpreters (`interpreters`)", "Language", "Program", *columns)
+    programs = [(PROGRAMS / "envs.lark", PROGRAMS / f"{name}.lox") for name in ("calls", "loops", "closures")]
+    fib = scratch("fib32.calc", (PROGRAMS / "fib.calc").read_text(encoding="utf-8").replace("25", "32"))
+    for language, program in [*programs, (file_of("calc"), fib)]:
+        command = [AOCDSL, "run", language, program, "--engine=native"]
+        (general,) = best(lambda command=command: sample(["env", "AOCDSL_SPECIALISE=0", *command]))
+        once = sample(command, may_leave_compiler=True)
+        _, later = agreeing(lambda general=general: general, lambda command=command: sample(command))
+        times = [each.seconds for each in (general, once, later)]
+        table.row(language.stem, program.name, *map(ms, times), general.seconds / later.seconds)
+    table.mean()
+
+
 def lisp():
     table = Table("Lisp (`lisp`)", "Program", "Native", "VM", "Lisp in Python", "Times faster", "VM, times as long")
     for name in LISP:
@@ -376,7 +391,22 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(first, cold, race, builds, rebuilds, long, edits),
-        *(light, heavy, large, puzzles, searches, kernels, lox, lisp, brainfuck, growth, garbage, api, calls),
+        *(
+            light,
+            heavy,
+            large,
+            puzzles,
+            searches,
+            kernels,
+            lox,
+            interpreters,
+            lisp,
+            brainfuck,
+            growth,
+            garbage,
+            api,
+            calls,
+        ),
         *(values, trees),
         *(vm, ordinary, debugger, commands),
     )

@@ -288,3 +288,20 @@ def test_a_value_that_an_attribute_chooses_outlives_its_variable(specialising):
 def test_counted_steps_are_never_specialised(language, installed, monkeypatch):
     monkeypatch.setattr(profiler, "Profiler", None)
     assert "time limit" in outcome(language, "while 1 {}", "native", timeout=0.1, max_steps=2**60)[0][0]
+
+
+def test_only_a_variable_that_never_changes_is_a_constant(specialising):
+    language = aocdsl.loads("""
+//@ LIMIT = 3
+//@ state flag = 0
+//@ state seen = []
+//@ result kept = seen
+//@ on start(body: Block):
+//@     for _ in range(LIMIT): body()
+//@ on item():
+//@     seen.append((flag, LIMIT))
+//@     flag = 5
+start: item
+item: "."
+""")
+    assert specialised_outcome(specialising, language, ".") == ({"kept": [(0, 3), (5, 3), (5, 3)]}, "")

@@ -35,6 +35,9 @@ from .profile import Targets
 from .variants import Variant, Variants
 
 HAS_ROOM = Primitive("_has_room(levels: int) -> bool", "LIKELY(m->depth + {0} <= m->depth_limit)")
+MOST_EVALUATED = (
+    100_000  # Instructions. Past this many nothing more is inlined, which bounds the time for any language.
+)
 RETURNED, RAISED = BasicBlock(), BasicBlock()  # Where the paths that leave a procedure wait.
 Waiting = defaultdict[BasicBlock, list[Path]]
 Outcomes = list[tuple[Path, int]]  # Each path that goes on from an instruction, with the number of its successor.
@@ -71,7 +74,8 @@ class PartialEvaluator:
         self, module: Module, sources: Mapping[Procedure, Procedure], program: Program, switched_off: Set[str]
     ) -> None:
         """`sources` has a copy of each procedure, callees first, from before its references were counted."""
-        self._module, self._program, self._may_inline = module, program, "inlining" not in switched_off
+        self._module, self._program = module, program
+        self._budget = 0 if "inlining" in switched_off else MOST_EVALUATED
         self._sources: dict[Procedure, Procedure] = {}
         for procedure, source in sources.items():
             self._sources |= {each: each for each in outline_cold_code(source, only_failures=True)}
@@ -81,6 +85,10 @@ class PartialEvaluator:
         self._guards = Guards(self.footprints, program.lists_of)
         self._variants = Variants(self.footprints, self._operations)
         self._flow, self._as_leaf, self._must_inline = cache(Flow), cache(as_leaf), cache(must_inline)
+
+    @property
+    def _may_inline(self) -> bool:
+        return self._budget > 0
 
     def specialise(self, procedure: Procedure, source: Procedure, fallback: Procedure) -> None:
         """Fill in a procedure, and the variants that it calls. Near the limit on depth it does as `fallback` does."""
@@ -190,6 +198,7 @@ class PartialEvaluator:
 
     def _instruction(self, frame: Frame, path: Path, instruction: Instruction) -> Outcomes:
         op, path.lines = instruction.op, frame.lines + instruction.lines
+        self._budget -= 1
         args = [path.value_of(each) for each in instruction.args]
         if instruction.target in self._program.sites:
             return self._call_site(frame, path, instruction, args)

@@ -64,8 +64,8 @@ class Specialiser:
     def _targets_by_position(self) -> dict[int | None, Targets]:
         """Call sites that have several callees, and any of them in common, pool them and so share a variant."""
         seen: dict[int | None, Targets] = defaultdict(Targets)
-        for position, block, lines in self._nodes.calls_from_afar:
-            seen[position] = Targets({*seen[position], (block, self._module.lines.unpacked(lines))})
+        for call in self._nodes.calls_from_afar:
+            seen[call.position] = Targets({*seen[call.position], (call.block, self._module.lines.unpacked(call.lines))})
         pools: list[set[int | None]] = []
         for position, targets in seen.items():
             if len(self._parents(targets)) > 2:
