@@ -89,7 +89,8 @@ def test_a_random_program_does_what_it_does_under_cpython(seed, has_python_objec
             differences.append(f"{program.functions[name]}\nk = {k}\nCPython: {wanted}\nnative:  {got}")
     record_property("verdicts", dict(verdicts))
     assert not differences, differences[0]
-    assert verdicts["answered alike"] > verdicts.total() / 3, verdicts
+    if "AOCDSL_TEST_SEEDS" not in os.environ:  # A campaign prints its totals, since one program may seldom answer.
+        assert verdicts["answered alike"] > verdicts.total() / 3, verdicts
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -305,3 +305,42 @@ start: item
 item: "."
 """)
     assert specialised_outcome(specialising, language, ".") == ({"kept": [(0, 3), (5, 3), (5, 3)]}, "")
+
+
+WAITING = r"""
+//@ import sys
+//@ class Key:
+//@     def __eq__(self, other): return current[0] == "compare"
+//@     def __repr__(self): return current[0]
+//@ state current = ["start"]
+//@ state log = []
+//@ result kept = current, log
+//@ def looks():
+//@     yield current[0]
+//@ def idle(): pass
+//@ on start(*steps: Block):
+//@     for step in steps: step()
+//@ on step(name):
+//@     outer, current = current, [name]
+//@     if name == "compare": log.append([Key()] == [Key()])
+//@     if name == "show": log.append(repr([Key()]))
+//@     if name == "resume": log.append(next(waiting))
+//@     if name == "keep": log.append(current)
+//@     if name == "repeat": repeat(idle, 100)
+//@     if name == "halt": halt()
+//@     if name == "exit": sys.exit(0)
+//@     current.append("changed")
+//@     current = outer
+//@ waiting = looks()
+start: step*
+step: WORD
+%import common.WORD
+%ignore " "
+"""
+
+
+@pytest.mark.parametrize("ending", ["halt", "exit"])
+def test_a_store_that_waits_is_made_before_anything_can_see_it(specialising, ending):
+    language, program = aocdsl.loads(WAITING, trust=True), f"plain compare show resume keep repeat {ending} never"
+    seen = [True, "[show]", "resume", ["keep", "changed"]]
+    assert specialised_outcome(specialising, language, program) == ({"kept": ([ending], seen)}, "")

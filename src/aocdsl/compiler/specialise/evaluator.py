@@ -35,9 +35,7 @@ from .profile import Targets
 from .variants import Variant, Variants
 
 HAS_ROOM = Primitive("_has_room(levels: int) -> bool", "LIKELY(m->depth + {0} <= m->depth_limit)")
-MOST_EVALUATED = (
-    100_000  # Instructions. Past this many nothing more is inlined, which bounds the time for any language.
-)
+MOST_EVALUATED = 100_000  # Past this many instructions nothing more is inlined, which bounds the time.
 RETURNED, RAISED = BasicBlock(), BasicBlock()  # Where the paths that leave a procedure wait.
 Waiting = defaultdict[BasicBlock, list[Path]]
 Outcomes = list[tuple[Path, int]]  # Each path that goes on from an instruction, with the number of its successor.

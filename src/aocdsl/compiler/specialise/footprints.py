@@ -15,9 +15,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
+from ..ir.builder import is_record
 from ..ir.from_tree import RESUME_RUN, RUN_AGAIN, START_AFRESH
 from ..ir.graph import dead_ends
-from ..ir.instructions import CALLS, BasicBlock, Constant, Instruction, Operand, Procedure, Register
+from ..ir.instructions import CALLS, BasicBlock, Constant, Instruction, Operand, Procedure
 from ..ir.module import Module
 from ..parsergen.glue import MOVE_TO_NODE, MOVE_UNLESS_EMPTY
 from ..typed import primitives
@@ -112,8 +113,8 @@ class Footprints:
             return writing(detail if isinstance(detail, Variable) else "heap")
         if op == "load" and isinstance(detail, Variable):
             return reading(detail)
-        is_made = op in ("make", "reserve") and instruction.target
-        return ALLOCATING if is_made and any(kind.form != "record" for kind in instruction.target.type) else NOTHING  # type: ignore[union-attr]
+        made = instruction.target if op in ("make", "reserve") else None
+        return ALLOCATING if made and not is_record(made.type) else NOTHING
 
     def _of_primitive(self, primitive: Primitive, instruction: Instruction) -> Footprint:
         effects = primitive.effects
@@ -126,7 +127,9 @@ class Footprints:
         held = abstracts_within(each.type for each in instruction.args)
         if any(each.kind == PYTHON or (primitive is primitives.ASK and each.kind.form == "object") for each in held):
             return self.everything
-        hooks = (hook for each, named in self._hooks.items() if each.root in held for hook in named.values())
+        if held.isdisjoint(each.root for each in self._hooks):
+            return own
+        hooks = (hook for named in self._hooks.values() for member, hook in named.items() if member != "call")
         return union([own, *(self._found.get(hook, self.everything) for hook in hooks)])
 
     def _widen(self, sources: Mapping[Procedure, Procedure]) -> bool:
@@ -150,14 +153,15 @@ def _outside(endings: tuple[str, ...], procedure: Procedure, parts: dict[Instruc
 
 def _constants(instructions: list[Instruction]) -> dict[Variable, Constant]:
     """The variables that are only ever given one constant, and surely have been."""
-    boxes = {each.target: each.args[0] for each in instructions if each.op == "box"}
     assignments = Counter(each.target for each in instructions)
+    boxes: dict[Operand | None, Operand] = {
+        each.target: each.args[0] for each in instructions if each.op == "box" and assignments[each.target] == 1
+    }
     given: dict[Variable, list[Operand | None]] = {}
     for each in instructions:
         if each.op in ("store", "append") and isinstance(each.detail, Variable):
             value = each.args[0] if each.op == "store" else None
-            is_boxed = isinstance(value, Register) and value in boxes and assignments[value] == 1
-            given.setdefault(each.detail, []).append(boxes[value] if is_boxed else value)  # type: ignore[index]
+            given.setdefault(each.detail, []).append(boxes.get(value, value))
     return {
         variable: value
         for variable, (value, *others) in given.items()

@@ -50,13 +50,7 @@ class Nodes:
     def __init__(self, tree: TreeBuilder, profile: Profile) -> None:
         self.cells, self._spilled = memoryview(profile.cells).cast("I"), memoryview(profile.spilled).cast("q")
         self._operations = dict(enumerate(tree.operations.values(), FIRST_ACTION))
-        self._blocks, self._text, self._root, self._samples = (
-            profile.blocks,
-            profile.text,
-            profile.root,
-            profile.samples,
-        )
-        self._tree, self._attributes = tree, profile.attributes
+        self._tree, self._profile, self._blocks = tree, profile, profile.blocks
         self.action, self.size, self._below = cache(self._action_of), cache(self._size_of), cache(self._children_of)
 
     def token(self, type_: str, cell: int) -> int | float | str:
@@ -67,7 +61,7 @@ class Nodes:
         if word & 1:
             return (word >> 8).to_bytes(7, "little")[: (word & 0xFF) >> 1].decode()
         start, end = divmod(self._word(cell - 1) % 2**64, 2**32)
-        return self._text[start:end].decode("utf-8", "surrogatepass")
+        return self._profile.text[start:end].decode("utf-8", "surrogatepass")
 
     def children(self, node: int) -> list[int]:
         """Of a node that calls no action."""
@@ -121,7 +115,7 @@ class Nodes:
     @cached_property
     def calls_from_afar(self) -> list[Sample]:
         """Those that an action makes which was not given the Block."""
-        parents = ((each, self.action(self.ancestors(each.block)[-1])) for each in sorted(self._samples))
+        parents = ((each, self.action(self.ancestors(each.block)[-1])) for each in sorted(self._profile.samples))
         return [each for each, parent in parents if parent and each.position != self.position_of(parent)]
 
     def is_called_from_afar(self, block: int) -> bool:
@@ -130,7 +124,7 @@ class Nodes:
 
     def ancestors(self, node: int) -> list[int]:
         """From the root to its parent. Nodes are numbered in postorder, so each is under the next child above it."""
-        found = [self._root]
+        found = [self._profile.root]
         while (index := bisect_left(below := self._below(found[-1]), node)) < len(below) and below[index] != node:
             found.append(below[index])
         return found
@@ -142,7 +136,7 @@ class Nodes:
         """Where it starts in the text. A node that has a number in place of that may not tell."""
         if not self._tree.is_numbered(action.bound):
             return action.start
-        start = self._tree.attributes.of(action.start, self._attributes).get(START)
+        start = self._tree.attributes.of(action.start, self._profile.attributes).get(START)
         return int(start.value or 0) if start else None
 
     def _outer(self, block: int) -> int | None:

@@ -14,22 +14,9 @@ from ...support.graphs import reachable
 from ..ir.builder import INTEGER, TRUTH, Emitter, is_record
 from ..ir.instructions import BasicBlock, Constant, Instruction, Op, Operand, Register
 from ..passes.lines import STACK, UNSTACK, may_fail
+from ..typed import primitives
 from ..typed.nodes import Variable
-from ..typed.primitives import (
-    CLOSE_FRAME,
-    CURRENT_NODE,
-    DICTS,
-    MOVE,
-    NUMBERS,
-    OPEN_FRAME,
-    POSITION,
-    SEQUENCES,
-    SETS,
-    STEP,
-    STRINGS,
-    Effect,
-    Primitive,
-)
+from ..typed.primitives import CLOSE_FRAME, CURRENT_NODE, MOVE, OPEN_FRAME, POSITION, STEP, Effect, Primitive
 from ..typed.types import ITEM, KEY, VALUE, Type, among, of
 from .footprints import Footprint, Place
 
@@ -38,7 +25,7 @@ DEEPEN = Primitive("_deepen(levels: int) -> None", "m->depth += {0}")
 ADD_NEW = Primitive("_add_new(table: dict, key: K, value: V) -> None", "dict_add_new", Effect.MUTATES)
 GETTERS: dict[Place, Primitive] = {"at": POSITION, "node": CURRENT_NODE}
 SETTERS: dict[Place, Primitive] = {"at": MOVE, "node": SET_NODE}
-COMPUTING = {*NUMBERS, *STRINGS, *SEQUENCES, *DICTS, *SETS}
+COMPUTING = {*primitives.NUMBERS, *primitives.STRINGS, *primitives.SEQUENCES, *primitives.DICTS, *primitives.SETS}
 UNDOING = {OPEN_FRAME: CLOSE_FRAME, STACK: UNSTACK}
 # A virtual object with these two fields is a *choice*: it is that object if the first is true, or else the second.
 IS_CHOSEN, OTHERWISE = "(is chosen)", "(otherwise)"
@@ -110,9 +97,7 @@ class Path(Emitter):
         self.items: dict[Operand, Fields] = {}
         self.raised: Virtual | None = None  # An exception on its way to a handler, which the machine does not know of.
         self.depth = 0  # How much deeper the run is than the machine says.
-        self.undoing: tuple[Primitive, ...] | None = (
-            None  # What would take back all that it has done, if anything would.
-        )
+        self.undoing: tuple[Primitive, ...] | None = None  # What would take back all that it has done, if anything.
         self.is_fallback = False  # Whether a guess has failed, so that it is left to general code.
 
     def fork(self) -> Path:
