@@ -21,18 +21,6 @@ ROUTINE void dict_clear(Machine *m, const Type *type, Dict *dict) {
     deallocate(m, old.index, old.index_size * sizeof(uint32_t));
 }
 
-INLINE void index_entry(Dict *dict, uint64_t hash, Int number) {
-    uint64_t slot = hash >> dict->shift;
-    while (dict->index[slot]) slot = (slot + 1) & (dict->index_size - 1);
-    dict->index[slot] = slot_mark(dict, hash) | (number + 1);
-}
-
-INLINE void new_index(Machine *m, Dict *dict, Int size) {
-    dict->index = memset(allocate(m, size * sizeof(uint32_t)), 0, size * sizeof(uint32_t));
-    dict->index_size = size;
-    dict->shift = 64 - __builtin_ctzll(size);
-}
-
 /* Drop the deleted entries and make room. A small dict's index is sparse, so that its few keys seldom collide. */
 OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
     Int capacity = SMALLEST_DICT, entry_bytes = ENTRY_WORDS * sizeof(Word);
@@ -47,13 +35,8 @@ OUTLINE void dict_grow(Machine *m, const Type *type, Dict *dict) {
 }
 
 OUTLINE Word *new_entry(Machine *m, const Type *type, Dict *dict, uint64_t hash) {
-    if (!dict->capacity) {
-        dict->entries = allocate(m, SMALLEST_DICT * ENTRY_WORDS * sizeof(Word));
-        dict->capacity = SMALLEST_DICT;
-        new_index(m, dict, SMALLEST_DICT * SPARSE);
-    } else if (UNLIKELY(dict->used == dict->capacity)) {
-        dict_grow(m, type, dict);
-    }
+    if (!dict->capacity) dict_reserve(m, type, dict, SMALLEST_DICT, SMALLEST_DICT * SPARSE);
+    else if (UNLIKELY(dict->used == dict->capacity)) dict_grow(m, type, dict);
     Word *entry = ENTRY(dict, dict->used);
     index_entry(dict, *entry = hash, dict->used++);
     dict->length++, dict->version++;

@@ -34,6 +34,24 @@ INLINE Int dict_entry(Machine *m, const Type *type, Dict *dict, const Word *key)
     return find_hashed(m, type, dict, hash_of(m, type, key), KEY, key);
 }
 
+INLINE void index_entry(Dict *dict, uint64_t hash, Int number) {
+    uint64_t slot = hash >> dict->shift;
+    while (dict->index[slot]) slot = (slot + 1) & (dict->index_size - 1);
+    dict->index[slot] = slot_mark(dict, hash) | (number + 1);
+}
+
+INLINE void new_index(Machine *m, Dict *dict, Int size) {
+    dict->index = memset(allocate(m, size * sizeof(uint32_t)), 0, size * sizeof(uint32_t));
+    dict->index_size = size;
+    dict->shift = 64 - __builtin_ctzll(size);
+}
+
+/* For a new dict. The size of its index must be a power of two, and more than its capacity. */
+INLINE void dict_reserve(Machine *m, const Type *type, Dict *dict, Int capacity, Int index_size) {
+    dict->entries = allocate(m, capacity * ENTRY_WORDS * sizeof(Word)), dict->capacity = capacity;
+    new_index(m, dict, index_size);
+}
+
 /* Add an entry for a key that the dict lacks. The caller fills it in. */
 OUTLINE Word *new_entry(Machine *m, const Type *type, Dict *dict, uint64_t hash);
 

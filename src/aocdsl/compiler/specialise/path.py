@@ -23,6 +23,9 @@ from .footprints import Footprint, Place
 SET_NODE = Primitive("_set_node(number: int) -> None", "m->node = {0}")
 DEEPEN = Primitive("_deepen(levels: int) -> None", "m->depth += {0}")
 ADD_NEW = Primitive("_add_new(table: dict, key: K, value: V) -> None", "dict_add_new", Effect.MUTATES)
+RESERVE_ENTRIES = Primitive(
+    "_reserve(table: dict, capacity: int, index_size: int) -> None", "dict_reserve", Effect.MUTATES
+)
 GETTERS: dict[Place, Primitive] = {"at": POSITION, "node": CURRENT_NODE}
 SETTERS: dict[Place, Primitive] = {"at": MOVE, "node": SET_NODE}
 COMPUTING = {*primitives.NUMBERS, *primitives.STRINGS, *primitives.SEQUENCES, *primitives.DICTS, *primitives.SETS}
@@ -176,6 +179,8 @@ class Path(Emitter):
         is_list = value.abstract.kind.form == "list"
         room = [Constant(INTEGER, len(fields))] if is_list else []
         made = self.objects[value] = self.get(value.type, "reserve" if is_list else "make", room)
+        if value.abstract.kind.form == "dict" and fields:  # Caches find its keys, so it need not be sparse.
+            self.apply(RESERVE_ENTRIES, made, len(fields), 2 << len(fields).bit_length())
         for key, part in parts:  # Only now, since they may lead back to it.
             if isinstance(key, DictKey):
                 self.apply(ADD_NEW, made, Constant(value.abstract.slot(KEY).type, key.text), part)
