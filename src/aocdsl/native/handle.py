@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 POLL_SECONDS = 0.03
+FIRST_POLL_SECONDS = 0.005  # It takes up the code that an earlier run of the program has had made.
 GRACE_SECONDS = 0.25  # How long native code has to stop, before its thread is abandoned.
 INTERNAL_ERROR = "internal error: the compiler has not foreseen what this run does; --engine vm avoids that"
 HostCallback = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_int64)
@@ -149,7 +150,9 @@ class Handle:
         try:
             # The task holds this handle, which so outlives it even if it is left to end by itself.
             thread.start(lambda: self._serve(request))
-            while not thread.wait(POLL_SECONDS, self._within_limits):
+            seconds = FIRST_POLL_SECONDS
+            while not thread.wait(seconds, self._within_limits):
+                seconds = POLL_SECONDS
                 shared.must_stop, shared.attention = monotonic() > self.job.deadline, urgent
                 polls_since_stop = polls_since_stop + 1 if shared.must_stop and not self._is_writing else 0
                 if polls_since_stop * POLL_SECONDS > GRACE_SECONDS:  # It waits for input, or for Python's library.
