@@ -246,8 +246,7 @@ def interpreters():
     fib = scratch("fib32.calc", (PROGRAMS / "fib.calc").read_text(encoding="utf-8").replace("25", "32"))
     for language, program in [*programs, (file_of("calc"), fib)]:
         command = [AOCDSL, "run", language, program, "--engine=native"]
-        sample([AOCDSL, "run", language, scratch("empty.txt", " "), "--engine=native"])
-        (general,) = best(lambda command=command: sample(["env", "AOCDSL_SPECIALISE=0", *command]))
+        general = min(sample(["env", "AOCDSL_SPECIALISE=0", *command]) for _ in range(2))  # The first may compile.
         once = sample(command, may_leave_compiler=True)
         _, later = agreeing(lambda general=general: general, lambda command=command: sample(command))
         times = [each.seconds for each in (general, once, later)]
