@@ -42,7 +42,20 @@ LANGUAGE = aocdsl.loads(r"""
 //@         try: body()
 //@         except Out: pass
 //@ on risk(): risky()
-start: way | mistake
+//@ def careful():
+//@     try: risky()
+//@     except Out: log.append("in a def")
+//@ on thorough():
+//@     try:
+//@         stop()
+//@     finally:
+//@         careful()
+//@         try: risky()
+//@         except Out: log.append("in place")
+//@         with Manager(False): pass
+//@         log.append("finished")
+start: way | mistake | thorough
+thorough: "3"
 way: /[a-z ]+/
 mistake: "1" risk
 risk: "2"
@@ -65,3 +78,8 @@ def test_an_error_keeps_its_place_when_a_cleanup_handles_another(engine):
     with pytest.raises(aocdsl.RunError, match="empty list") as raised:
         LANGUAGE.run("12", engine=engine)
     assert (raised.value.column, raised.value.context) == (1, ["<language>:34: in on mistake: log.pop()"])
+
+
+def test_a_cleanup_for_a_stop_can_handle_exceptions_of_its_own(engine):
+    seen = LANGUAGE.run("3", {"is_halting": True}, engine).results["seen"]
+    assert seen == ["in a def", "in place", "cleanup", "finished"]

@@ -266,6 +266,8 @@ class Job:
 class Stop(BaseException):
     """What ends a run whatever its code catches."""
 
+    at: Any = None  # Where the VM was when it raised this, since a cleanup may run other nodes.
+
 
 class TierUp(BaseException):
     """Interrupts the VM when the native build is ready, so that the run starts again in native code."""

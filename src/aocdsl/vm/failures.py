@@ -22,7 +22,8 @@ LIMITS: dict[type, str] = {MemoryError: "memory", RecursionError: "depth"}
 
 def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: str | None) -> RunError:
     """`limit` is the one for which the run was stopped from outside, if it was."""
-    position = position_of(meter.escaped_at if meter.escaping is cause else meter.at)
+    at = meter.escaped_at if meter.escaping is cause else meter.at
+    position = position_of(cause.at if isinstance(cause, Failure) and cause.at is not None else at)
     if not is_deliberate(cause):
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
     if limit == "depth" and _is_out_of_c_stack(cause, meter):

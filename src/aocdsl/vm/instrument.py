@@ -92,12 +92,15 @@ class Instrumenter(ScopedRewriter):
 
     def visit_Try(self, node: ast.Try) -> ast.stmt:
         """A `finally` that returns or breaks drops the exception."""
-        if not any(isinstance(each, ast.Return | ast.Break | ast.Continue) for each in own_nodes(node.finalbody)):
+        cleanup = list(own_nodes(node.finalbody))
+        for handler in (each for each in cleanup if isinstance(each, ast.ExceptHandler)):
+            handler.body[0] = _statement("$meter.caught(True)", handler)
+        if not any(isinstance(each, ast.Return | ast.Break | ast.Continue) for each in cleanup):
             return node
-        return placed(ast.Try([node], [], [], [_statement("$meter.go_on()", node)]), node)
+        return placed(ast.Try([node], [], [], [_statement("$meter.not_swallowed()", node)]), node)
 
     def visit_With(self, node: ast.With | ast.AsyncWith | ast.TryStar) -> list[ast.stmt]:
-        return [node, _statement("if $meter.stop: $meter.go_on()", node)]
+        return [node, _statement("if $meter.stop: $meter.not_swallowed()", node)]
 
     visit_AsyncWith = visit_TryStar = visit_With
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Container
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH, Stop
@@ -67,7 +67,7 @@ class Meter:
         self.unwound: Frames = None
 
     def end(self, stop: Stop) -> NoReturn:
-        self.stop = stop
+        self.stop, stop.at = stop, self.at
         raise stop
 
     def tick(self) -> bool:
@@ -113,12 +113,27 @@ class Meter:
         self.depth_left += held
         return held > 0
 
-    def caught(self) -> None:
+    def caught(self, is_in_finally: bool = False) -> None:
         """Begin an `except` clause, unless what it has caught is not the code's to catch."""
         error = sys.exception()
         if error and (is_uncatchable(error) or (self.handlers and self.is_from_handler(error))):
             raise
-        self.go_on()
+        if self.stop:
+            frame = sys._getframe(1)  # noqa: SLF001
+            if not self._is_cleaning_up(frame if is_in_finally else frame.f_back):
+                raise self.stop
+
+    def _is_cleaning_up(self, frame: FrameType | None) -> bool:
+        """Whether `halt` or `fail` is held up by a cleanup, in this frame or one of its callers. That may finish."""
+        traceback = self.stop.__traceback__ if isinstance(self.stop, Halt | Failure) else None
+        while traceback and frame and frame is not traceback.tb_frame:
+            frame = frame.f_back
+        return bool(traceback and frame)
+
+    def not_swallowed(self) -> None:
+        """As `go_on`, after a `with` or a `finally`, which may be part of a cleanup for the stop."""
+        if not (isinstance(self.stop, Halt | Failure) and sys.exception() is self.stop):
+            self.go_on()
 
     def go_on(self) -> None:
         """Raise the stop again, after a statement that may have swallowed it."""
