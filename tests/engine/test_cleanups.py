@@ -83,3 +83,25 @@ def test_an_error_keeps_its_place_when_a_cleanup_handles_another(engine):
 def test_a_cleanup_for_a_stop_can_handle_exceptions_of_its_own(engine):
     seen = LANGUAGE.run("3", {"is_halting": True}, engine).results["seen"]
     assert seen == ["in a def", "in place", "cleanup", "finished"]
+
+
+WRITING = """
+//@ param path = ""
+//@ class Writer:
+//@     def __init__(self):
+//@         self.paths, self.file = [path], open(path, "w")
+//@ def written():
+//@     writer = Writer()
+//@     writer.file.write("hello")
+//@     return writer
+//@ on start():
+//@     paths = written().paths
+//@     print(open(paths[0]).read(), len(paths))
+start:
+"""
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+def test_a_field_does_not_keep_its_owners_file_open(engine, tmp_path):
+    run = aocdsl.loads(WRITING, trust=True).run("", {"path": str(tmp_path / "text")}, engine)
+    assert run.output == "hello 1\n"

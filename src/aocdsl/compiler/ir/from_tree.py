@@ -425,8 +425,10 @@ class FunctionBuilder(Builder):
         owner, (abstract,) = self._value(node.owner), node.owner.type.values()
         if not node.type:
             return NO_VALUE
-        value, is_fixed = Register(abstract.slot(node.name).type), self._module.fields.is_fixed(abstract, node.name)
-        self.add(Instruction("load", [owner], value, node.name, is_fixed=is_fixed))
+        value, fields = Register(abstract.slot(node.name).type), self._module.fields
+        load = Instruction("load", [owner], value, node.name)
+        load.is_fixed, load.has_mortal_owner = fields.is_fixed(abstract, node.name), fields.is_mortal(abstract.root)
+        self.add(load)
         return value
 
     def _run_block(self, node: tree.RunBlock) -> Operand:

@@ -137,6 +137,8 @@ class Ownership:
                 return None  # Taking the reference over costs nothing.
             else:
                 owners |= {each}
+        if owners and instruction.has_mortal_owner:
+            return None
         if (is_fragile and target in self._at_risk) or any(target in self._outliving.get(x, ()) for x in owners):
             return None
         return Loan(owners, is_fragile)

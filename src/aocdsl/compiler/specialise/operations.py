@@ -139,7 +139,7 @@ class Operations:
         ):
             return known
         bare = path.converted(owner, instruction.args[0].type)
-        value = path.loaded[key] = path.loaded_field(bare, name, instruction.is_fixed)
+        value = path.loaded[key] = path.loaded_field(bare, name, instruction.is_fixed, instruction.has_mortal_owner)
         if instruction.is_fixed:
             self._origins[value] = owner, bare.type, name
         return value
