@@ -1,7 +1,9 @@
 """What ends a run, and what the code can catch of it."""
 
+import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from threading import Timer, get_ident
 
 import pytest
 from vm_support import failure, file_of, run
@@ -71,3 +73,23 @@ def test_what_a_hosts_signal_handler_raises_is_the_hosts(engine):
 def test_an_exception_that_the_code_raises_itself_is_no_limit():
     error = failure("on word(text): raise RecursionError('Stack overflow.')")
     assert (type(error), error.message) == (aocdsl.RunError, "Stack overflow.")
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs an alarm")
+def test_a_ctrl_c_that_does_not_wake_a_read_still_ends_it():
+    """It goes to another thread, which leaves things as one does that comes just before the read's system call."""
+    reading, writing = os.pipe()
+    press = Timer(0.1, lambda: signal.pthread_kill(get_ident(), signal.SIGINT))
+    give_up = Timer(30, os.write, [writing, b"too late\n"])
+
+    def lines():
+        press.start()
+        give_up.start()
+        yield os.read(reading, 100)
+
+    with pytest.raises(KeyboardInterrupt):
+        run("on word(w): input()", input=lines(), timeout=None)
+    assert not give_up.finished.is_set()
+    give_up.cancel()
+    os.close(reading)
+    os.close(writing)

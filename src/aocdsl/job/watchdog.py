@@ -86,7 +86,7 @@ class Watchdog:
         timer = alarm.Alarm(self._check)
         try:
             timer.start()
-            self._start_polling(lambda: alarm.send(self._thread))
+            self._start_polling(lambda: alarm.send(self._thread), wakes_reads=True)
             return work()
         finally:
             self.is_finished = True
@@ -112,8 +112,11 @@ class Watchdog:
             _lost.discard(self._thread)
             raise_in_thread(self._thread, Interrupted)
 
-    def _start_polling(self, interrupt: Callable[[], None]) -> None:
-        """Once there is a reason to stop, `interrupt` is called repeatedly, in case something swallows the first."""
+    def _start_polling(self, interrupt: Callable[[], None], wakes_reads: bool = False) -> None:
+        """Once there is a reason to stop, `interrupt` is called repeatedly, in case something swallows the first.
+
+        It also `wakes_reads`, because Python overlooks a Ctrl-C that comes just as a read begins.
+        """
 
         def poll() -> None:
             while not self._wake.acquire(timeout=POLL_SECONDS):
@@ -122,6 +125,8 @@ class Watchdog:
                         if not self.is_finished:
                             self.reason, self._run.stop = reason, self._run.stop or Interrupted()
                             interrupt()
+                elif wakes_reads and self.job.is_reading:
+                    interrupt()
 
         try:
             _thread.start_new_thread(poll, ())
