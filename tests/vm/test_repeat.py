@@ -1,9 +1,12 @@
 """When `repeat` may skip rounds, and when it may not."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 from vm_support import run
+
+from aocdsl.vm import repetition
 
 
 @pytest.mark.parametrize(
@@ -89,3 +92,23 @@ def test_repeat_tells_apart_values_that_look_alike(made, step, count):
         result count = {count}
     """
     assert run(code, max_steps=1000).results["count"] == 20
+
+
+@pytest.mark.parametrize("slow_look", range(0, 24, 4))
+def test_an_inner_loop_leaves_the_outer_one_time_to_find_its_cycle(slow_look, monkeypatch):
+    """The clock ticks once for a round and 100 times for a look, and the process may be paused during one look."""
+    clock = SimpleNamespace(now=0, looks=0, turn=0)
+    monkeypatch.setattr(repetition, "perf_counter", lambda: clock.now)
+
+    def fingerprint(body):
+        clock.looks += 1
+        clock.now += 3000 if clock.looks == slow_look else 100
+        return [clock.turn]
+
+    def turn():
+        clock.now, clock.turn = clock.now + 1, (clock.turn + 1) % 5
+        assert clock.now < 100_000
+
+    repeat = repetition.Repeater(SimpleNamespace(tick=lambda: None), fingerprint, is_exact=False)
+    repeat(lambda: repeat(turn, 10**9 + 2), 10**9 + 1)
+    assert clock.turn == 2

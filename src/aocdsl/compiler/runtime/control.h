@@ -194,23 +194,32 @@ ROUTINE Int look_for_cycle(Machine *m, Mark marks[2], Int done, const Type *type
 
 typedef struct {
     Int done, times, gap, is_looking;
+    double since; /* When it began, or last looked at the state. */
     Mark marks[2];
 } Repetition;
 
 ROUTINE Repetition start_repeat(Machine *m, Int times) {
-    return (Repetition){0, times, 1, .is_looking = times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects};
+    Int is_looking = times >= FEWEST_REPEATS_TO_SKIP && !m->has_effects;
+    return (Repetition){0, times, 1, is_looking, .since = is_looking ? seconds() : 0};
+}
+
+/* The same budget as in `vm/repetition.py`. */
+ROUTINE int has_looked_enough(Machine *m, const Repetition *r, double now) {
+    return m->steps_left < 0 && m->look_seconds > (now - m->began) / 2 && m->latest_look_seconds > now - r->since;
 }
 
 /* How many rounds to run before asking again, or 0 at the end. What a function holds is part of the state. */
 ROUTINE Int next_rounds(Machine *m, Repetition *r, const Type *type, const Word *body) {
     double now = r->is_looking ? seconds() : 0;
-    if (r->is_looking && m->steps_left < 0 && m->look_seconds > (now - m->began) / 2) {
+    if (r->is_looking && has_looked_enough(m, r, now)) {
         r->gap *= r->gap < INT32_MAX ? 2 : 1;
     } else if (r->is_looking && r->done < r->times) {
         r->gap -= r->gap / 2;
         Int period = look_for_cycle(m, r->marks, r->done, type, body);
         if (period) r->times = r->done + int_modulo(m, int_subtract(m, r->times, r->done), period), r->is_looking = 0;
-        m->look_seconds += seconds() - now;
+        r->since = seconds();
+        m->latest_look_seconds = r->since - now;
+        m->look_seconds += m->latest_look_seconds;
     }
     Int most = r->is_looking ? r->gap : INT32_MAX;
     Int rounds = r->done >= r->times ? 0 : r->times - r->done < most ? r->times - r->done : most;

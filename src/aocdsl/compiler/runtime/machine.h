@@ -143,7 +143,7 @@ typedef struct Machine {
     Int is_speculating; /* Whether actions run while some of the program's syntax is unchecked. */
     Int tracked, next_collection, collection_bytes, dumped_count;
     uintptr_t stack_floor;
-    double began, look_seconds;
+    double began, look_seconds, latest_look_seconds;
     jmp_buf *exit, *halt;
     Buffer message, unwritten, slots, items, tree, spilled, abandoned, widths, spans, doomed, dropped, unreached,
         dumped, shown, attributes, retired, set_aside[3];
