@@ -1,11 +1,12 @@
 """A cached build is never used for a language whose files have changed."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 from helpers import aocdsl
 
-from aocdsl import LanguageError, load
+from aocdsl import LanguageError, __version__, load
 from aocdsl.api import loaded_of
 from aocdsl.loader import record
 
@@ -87,12 +88,16 @@ def test_a_plugin_and_the_modules_that_it_imports(tmp_path, monkeypatch):
     assert from_the_command_line() == "answer: 325\n"
 
 
-def test_another_version_of_this_package(tmp_path, monkeypatch):
+@pytest.mark.parametrize("changed", [f"aocdsl-{__version__}.dist-info/RECORD", "aocdsl/compiler/runtime/one.h"])
+def test_another_version_of_this_package(changed, tmp_path, monkeypatch):
     def has_build():
         return loaded_of(load(file)).builds.is_ready()
 
+    monkeypatch.setattr(record, "catalog", SimpleNamespace(PACKAGE=str(tmp_path / "aocdsl")))
+    (tmp_path / changed).parent.mkdir(parents=True)
+    (tmp_path / changed).write_text("first")
     file = tmp_path / "one.lark"
     file.write_text('start: "a"\n//@ result one = 1')
     assert load(file).run("a", engine="native").results["one"] == 1 and has_build()
-    monkeypatch.setattr(record, "_stamps", lambda: b"later")
+    (tmp_path / changed).write_text("second")
     assert not has_build()

@@ -9,11 +9,13 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from zlib import crc32
 
+from .. import __version__
 from ..language.interface import Interface
 from ..support import catalog
 from ..support.cache import Cache, platform
-from ..support.contents import are_unchanged
+from ..support.contents import are_unchanged, contents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,18 +90,20 @@ class LanguageRecord:
 
 
 def _stamps() -> bytes:
-    """The time and the size of each of this package's sources, and of Lark."""
-    stamps, folders = [], [catalog.PACKAGE]
+    """An installer lists this package's files with their hashes. In a checkout, each source has to be looked at."""
+    listing = contents(os.path.join(f"{catalog.PACKAGE}-{__version__}.dist-info", "RECORD"))
+    larks = (os.path.join(folder, "lark", "__init__.py") for folder in sys.path)
+    files = [*filter(os.path.exists, larks), *(() if listing else _sources())]
+    stamps = [(status.st_mtime_ns, status.st_size) for status in map(os.stat, files)]
+    return marshal.dumps((crc32(listing or b""), stamps), 2)
+
+
+def _sources() -> list[str]:
+    files, folders = [], [catalog.PACKAGE]
     for folder in folders:
         for entry in os.scandir(folder):  # The order is steady, and another would only be a miss.
-            if (name := entry.name).endswith((".py", ".h", ".c")):
-                status = entry.stat()
-                stamps.append((name, status.st_mtime_ns, status.st_size))
-            elif name not in UNRELATED_FOLDERS and entry.is_dir():
+            if entry.name.endswith((".py", ".h", ".c")):
+                files.append(entry.path)
+            elif entry.name not in UNRELATED_FOLDERS and entry.is_dir():
                 folders.append(entry.path)
-    for folder in sys.path:
-        if os.path.exists(path := os.path.join(folder, "lark", "__init__.py")):
-            status = os.stat(path)
-            stamps.append((path, status.st_mtime_ns, status.st_size))
-            break
-    return marshal.dumps(stamps, 2)
+    return files
