@@ -9,9 +9,6 @@ import pytest
 
 from aocdsl.native import machine
 
-# The examples that native code hands back to the VM, as "FILE::TITLE[native]". Any other that is skipped fails.
-HANDED_BACK = set()
-
 
 def pytest_configure():
     """Start every test, and every process that one starts, as from a user's terminal."""
@@ -42,11 +39,8 @@ def pytest_terminal_summary(terminalreporter):
 def pytest_runtest_makereport(item):
     """The plugin skips an example that native code cannot run, which would hide a compiler that has got worse."""
     report = yield
-    if item.path.suffix == ".lark" and report.when == "call":
-        if report.skipped and item.nodeid not in HANDED_BACK:
-            report.outcome, report.longrepr = "failed", report.longrepr[2]
-        elif report.passed and item.nodeid in HANDED_BACK:
-            report.outcome, report.longrepr = "failed", "native code runs this now; take it out of HANDED_BACK"
+    if item.path.suffix == ".lark" and report.when == "call" and report.skipped:
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
     return report
 
 

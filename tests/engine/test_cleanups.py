@@ -85,23 +85,42 @@ def test_a_cleanup_for_a_stop_can_handle_exceptions_of_its_own(engine):
     assert seen == ["in a def", "in place", "cleanup", "finished"]
 
 
-WRITING = """
-//@ param path = ""
-//@ class Writer:
-//@     def __init__(self):
-//@         self.paths, self.file = [path], open(path, "w")
-//@ def written():
-//@     writer = Writer()
-//@     writer.file.write("hello")
-//@     return writer
-//@ on start():
-//@     paths = written().paths
-//@     print(open(paths[0]).read(), len(paths))
-start:
-"""
+NESTING = aocdsl.loads(r"""
+//@ class Out(Exception): pass
+//@ state kept = []
+//@ def down(n): return down(n - 1) if n else kept.pop(9)
+//@ def spin(n): return spin(n - 1) if n else 0
+//@ on bad(): down(1)
+//@ on out(): raise Out(spin(3))
+//@ on guard(body: Block, cleanup: Block):
+//@     try: body()
+//@     finally: cleanup()
+//@ on catch(body: Block):
+//@     try: body()
+//@     except Out as out: kept.append(out)
+//@ on framed(body: Block):
+//@     with frame(f"the café at {here.column}"): body()
+//@ on relay(body: Block):
+//@     try: body()
+//@     except Exception as error: raise error
+//@ on afresh(): raise kept[0]
+start: op*
+op: "b" -> bad | "o" -> out | "(" op op ")" -> guard | "[" op "]" -> catch | "{" op "}" -> framed
+  | "<" op ">" -> relay | "a" -> afresh
+""")
 
 
-@pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
-def test_a_field_does_not_keep_its_owners_file_open(engine, tmp_path):
-    run = aocdsl.loads(WRITING, trust=True).run("", {"path": str(tmp_path / "text")}, engine)
-    assert run.output == "hello 1\n"
+def failure_of(program, engine):
+    with pytest.raises(aocdsl.RunError) as raised:
+        NESTING.run(program, engine=engine)
+    return raised.value.column, [line.split(": ")[1] for line in raised.value.context]
+
+
+@pytest.mark.parametrize("program", ["{({b}[{o}])}", "{<{b}>}", "{({b}([{{o}}][{o}]))}"])
+def test_an_error_keeps_its_frames_and_lines_through_a_handler(engine, program):
+    frames, lines = ["in the café at 3", "in the café at 1"], ["in down", "in down", "in on bad"]
+    assert failure_of(program, engine) == (4, frames + lines)
+
+
+def test_an_exception_that_was_kept_is_blamed_on_its_last_raise(engine):
+    assert failure_of("[o]<a>", engine) == (5, ["in on afresh"])

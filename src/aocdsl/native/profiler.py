@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from mmap import mmap
-    from typing import Any
+    from typing import Any, Literal
 
     from ..compiler.specialise.profile import Profile
     from ..language.spec import Spec
@@ -31,7 +31,6 @@ COUNTING_SECONDS = 0.05
 FEWEST_CALLS_A_SECOND = 300_000  # With fewer, the time goes to something other than walking the tree.
 SHARE_MOVED_ON = 0.1
 MOST_ROUNDS = 8
-SAMPLE_BYTES = 16
 LONGEST_COMPILE_SECONDS = 60
 
 
@@ -80,28 +79,28 @@ class Profiler:
 
     def _has_moved_on(self) -> bool:
         """Whether much of the run has gone on Blocks that it had not come to when the build was asked for."""
-        counts = self._column("calls").tolist()
+        counts = self._column("BlockCounter.calls").tolist()
         return sum(counts) - sum(counts[each] for each in self._asked_about) > SHARE_MOVED_ON * sum(counts)
 
     def count(self) -> None:
         """Start counting afresh."""
         self._enable_counters()
-        calls = self._column("calls")
+        calls = self._column("BlockCounter.calls")
         calls[:] = memoryview(bytes(calls.nbytes)).cast("I")
         self._counting_since = monotonic()
         self._due, self._next = self._counting_since + COUNTING_SECONDS, self._request_build
 
     def profile(self) -> Profile:
-        from struct import iter_unpack
-
         from ..compiler.specialise.profile import BlockCalls, Profile, Sample
 
-        shared, evaluators, counts = self._shared, self._column("evaluator"), self._column("calls").tolist()
+        shared, evaluators = self._shared, self._column("BlockCounter.evaluator")
+        counts = self._column("BlockCounter.calls").tolist()
         blocks = {node: BlockCalls(calls, evaluators[node]) for node, calls in enumerate(counts) if calls}
         cells = ctypes.string_at(shared.cells, 4 * shared.cell_count)
         spilled = ctypes.string_at(shared.spilled_words, 8 * shared.spilled_count)
-        loops = {node for node, code in enumerate(self._column("action").tolist()) if code}
-        samples = {Sample(*each) for each in iter_unpack("IIq", self._samples.raw) if each[1]}
+        loops = {node for node, code in enumerate(self._column("BlockCounter.action").tolist()) if code}
+        columns = self._column("Sample.at"), self._column("Sample.node"), self._column("Sample.lines", "q")
+        samples = {Sample(at, node, lines) for at, node, lines in zip(*columns, strict=True) if node}
         tree = bytes(self._program), cells, shared.root % 2**32, spilled
         return Profile(self._checksum(), *tree, self._attributes(), blocks, samples, loops, self._switched_off)
 
@@ -114,11 +113,10 @@ class Profiler:
         record = self._record
         if not record.is_reloadable or (not record.fields and self._spec().has_plugins):
             raise EngineError("this language cannot be loaded in another process")
-        round_ = self._round()
-        profile = self.profile()._replace(attributes=round_[2])  # They must be those in the cache's key.
+        profile = self.profile()
         self._asked_about = profile.blocks.keys()
         language = LanguageFile(record.source, record.folder, record.is_for_calls)
-        key, work = (record.key, round_), Specialisation(language, profile)
+        key, work = self._key(profile.attributes), Specialisation(language, profile)
         folder, commands = record.cache.folder, compilers.find()
         return Compilation().submit(
             BuildRequest(name_for(key), folder, LONGEST_COMPILE_SECONDS, commands, work, (key, {}))
@@ -135,7 +133,7 @@ class Profiler:
     def _begin(self) -> None:
         """Use what earlier runs of this program have made."""
         cache = self._record.cache
-        while self._rounds_left and (fields := cache.recall((self._record.key, self._round()), touch=True)):
+        while self._rounds_left and (fields := cache.recall(self._key(self._attributes()), touch=True)):
             if not (library := libraries.load(cache, fields["build"])):
                 break
             self._activate(library, fields["build"])
@@ -147,15 +145,10 @@ class Profiler:
         self._installed.append(build)
         self._rounds_left -= 1
 
-    def _round(self) -> tuple[int, bytes, bytes, list[libraries.Build], list[str]]:
-        """All that the next round's code depends on, beside the language."""
-        return (
-            self._checksum(),
-            bytes(self._program),
-            self._attributes(),
-            [*self._installed],
-            sorted(self._switched_off),
-        )
+    def _key(self, attributes: bytes) -> tuple[object, ...]:
+        """All that the next round's code depends on."""
+        code = self._checksum(), [*self._installed], sorted(self._switched_off)
+        return self._record.key, code, bytes(self._program), attributes
 
     def _attributes(self) -> bytes:
         count = self._shared.attribute_count
@@ -164,7 +157,7 @@ class Profiler:
     def _enable_counters(self) -> None:
         if not self._counters:
             self._counters = (ctypes.c_char * (self._layout["sizeof(BlockCounter)"] * self._shared.cell_count))()
-            self._samples = (ctypes.c_char * (SAMPLE_BYTES * self._layout["SAMPLES"]))()
+            self._samples = (ctypes.c_char * (self._layout["sizeof(Sample)"] * self._layout["SAMPLES"]))()
             self._shared.counters, self._shared.samples = map(ctypes.addressof, (self._counters, self._samples))
         self._shared.is_profiling = True
 
@@ -172,15 +165,16 @@ class Profiler:
         """Counting slows the general code a little, but specialised code is found through the counters."""
         self._shared.is_profiling = bool(self._installed)
 
-    def _column(self, field: str) -> memoryview:
-        """The first 32 bits of one field of every counter."""
-        offset, size = self._layout[f"BlockCounter.{field}"], self._layout["sizeof(BlockCounter)"]
-        return memoryview(self._counters).cast("B").cast("I")[offset // 4 :: size // 4]
+    def _column(self, field: str, code: Literal["I", "q"] = "I") -> memoryview:
+        """One field of every counter or of every sample, read as the `struct` module's code says."""
+        struct = field.partition(".")[0]
+        words = memoryview(self._samples if struct == "Sample" else self._counters).cast("B").cast(code)
+        return words[self._layout[field] // words.itemsize :: self._layout[f"sizeof({struct})"] // words.itemsize]
 
     def _request_build(self) -> None:
         now = monotonic()
         self._stop_counting()
-        if sum(self._column("calls")) < FEWEST_CALLS_A_SECOND * (now - self._counting_since):
+        if sum(self._column("BlockCounter.calls")) < FEWEST_CALLS_A_SECOND * (now - self._counting_since):
             self._due, self._next = now + (now - self._began) / 4, self.count  # The program may yet turn to other work.
         else:
             self._compilation, self._next = self._specialise(), self._collect

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from types import CellType, CodeType, FunctionType, GenericAlias
+from types import CellType, CodeType, FrameType, FunctionType, GenericAlias
 from typing import Any
 
 from .closures import CLOSURE_FILE, Closure, SourceWriter
@@ -22,13 +22,9 @@ def scope(body):
             if depth < 0:
                 meter.too_deep()
             {}
-        except BaseException as error:
-            if meter.escaping is not error:
-                meter.escaping, meter.escaped_at = error, meter.at
-            raise
         finally:
             meter.depth_left += 1
-            meter.at = at
+            meter.at, at = at, meter.at  # A traceback keeps this variable, for `place_left`.
 """
 COLD = ("body.calls_left -= 1", "if not body.calls_left: body.warm_up()", "return body.closure.run()")
 
@@ -57,6 +53,13 @@ def innermost(code: CodeType) -> CodeType:
     for _ in ("scope", "Block"):
         code = next(each for each in code.co_consts if isinstance(each, CodeType))
     return code
+
+
+def place_left(frame: FrameType) -> Any:
+    """If a traceback's frame is a Block's: where the run was when the exception left it."""
+    if frame.f_code.co_filename == CLOSURE_FILE and frame.f_code.co_name == "Block":
+        return frame.f_locals.get(frame.f_code.co_varnames[0])  # This is `at`, which inlining renames.
+    return None
 
 
 def body_of(block: Any) -> BlockBody:

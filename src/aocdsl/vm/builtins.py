@@ -60,7 +60,7 @@ def pythons_own(meter: Meter, max_memory: int) -> dict[str, Any]:
 
         def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
             if error is not None and meter.unwinding is not error:
-                meter.unwinding, meter.unwound = error, meter.frames
+                meter.unwind(error)
             meter.frames = self.__outer
 
     return {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
 from types import FrameType
 
 from ..job import wording
@@ -10,19 +11,22 @@ from ..job.job import INTERRUPTED, Job
 from ..job.tracebacks import Call, Frame, add_traceback, blame_text
 from ..language.spec import Spec
 from ..support.errors import RunError
+from .blocks import place_left
 from .closures import CLOSURE_FILE
 from .compiled import sources_by_file
 from .here import position_of
 from .inlining import inlined_call
-from .meter import Failure, Frames, Meter, OverLimit, is_deliberate
+from .meter import Failure, Frames, Meter, OverLimit, is_at_raise, is_deliberate
 from .texts import MISTAKES
 
 LIMITS: dict[type, str] = {MemoryError: "memory", RecursionError: "depth"}
+Way = list[tuple[FrameType, int]]  # The frames that an exception has left, outermost first, each with its line.
 
 
 def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: str | None) -> RunError:
     """`limit` is the one for which the run was stopped from outside, if it was."""
-    at = meter.escaped_at if meter.escaping is cause else meter.at
+    way = _since_raised(cause)
+    at = next((left for frame, _ in reversed(way) if (left := place_left(frame)) is not None), meter.at)
     position = position_of(cause.at if isinstance(cause, Failure) and cause.at is not None else at)
     if not is_deliberate(cause):
         limit = str(cause) if isinstance(cause, OverLimit) else LIMITS.get(type(cause), limit)
@@ -36,11 +40,24 @@ def error_of(cause: BaseException, spec: Spec, job: Job, meter: Meter, limit: st
         error = job.failure(within_limits(job, lambda: _message(cause, spec, meter), lambda: position), position)
     if limit == "depth":
         error.message = job.limits.too_deep(meter.depth_limit)
-    frames = open_frames(meter.unwound if meter.unwinding is cause else meter.frames)
-    add_traceback(error, job, position, frames, _action_code(cause, spec), isinstance(cause, Failure))
+    frames = open_frames(meter.frames_at(cause))
+    add_traceback(error, job, position, frames, _action_code(way, spec), isinstance(cause, Failure))
     if MISTAKES in vars(cause):
         blame_text(error, vars(cause)[MISTAKES])
     return error
+
+
+def _since_raised(cause: BaseException) -> Way:
+    """An exception that was kept and raised afresh still has its earlier ways in its traceback. They are left out."""
+    way: Way = []
+    traceback = cause.__traceback__
+    while traceback:
+        frame, following = traceback.tb_frame, traceback.tb_next
+        way.append((frame, traceback.tb_lineno or 0))
+        if is_at_raise(traceback) and not (following and following.tb_frame is frame):
+            break
+        traceback = following
+    return way
 
 
 def _is_out_of_c_stack(cause: BaseException, meter: Meter) -> bool:
@@ -70,22 +87,18 @@ def _message(cause: BaseException, spec: Spec, meter: Meter) -> str:
     return message + wording.hint(cause, spec)
 
 
-def _action_code(cause: BaseException, spec: Spec) -> list[Call]:
+def _action_code(way: Way, spec: Spec) -> list[Call]:
     """The calls since the action that failed, innermost first."""
     sources = sources_by_file(spec)
     calls: list[tuple[FrameType, int]] = []
     inlined: list[Call] = []
-    traceback = cause.__traceback__
-    while traceback:
-        frame = traceback.tb_frame
-        following = traceback.tb_next and traceback.tb_next.tb_frame.f_code
+    for (frame, line), following in zip_longest(way, (frame.f_code for frame, _ in way[1:])):
         if frame.f_code.co_filename == CLOSURE_FILE and following is not Meter.too_deep.__code__:
-            calls, inlined = [], inlined_call(spec, traceback.tb_lineno or 0)
+            calls, inlined = [], inlined_call(spec, line)
         elif frame.f_code.co_filename in sources:
             if calls and calls[-1][0] is frame:  # It was raised again, by a handler of the same call.
                 calls.pop()
-            calls.append((frame, traceback.tb_lineno or frame.f_code.co_firstlineno))
-        traceback = traceback.tb_next
+            calls.append((frame, line or frame.f_code.co_firstlineno))
     return [
         (frame.f_code.co_name, sources[frame.f_code.co_filename], line) for frame, line in reversed(calls)
     ] + inlined

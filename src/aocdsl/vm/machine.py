@@ -169,7 +169,6 @@ class VirtualMachine:
         except (Halt, SystemExit) as end:
             if not isinstance(code := getattr(end, "code", None), int | None):
                 self.meter.stop = failure = Failure(str(code))
-                self.meter.escaping = failure if self.meter.escaping is end else None
                 raise failure.with_traceback(end.__traceback__) from None
             self.world.progress.is_halted, self.meter.stop = True, None
             if not self._reruns:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Container
-from types import CodeType, FrameType
+from types import CodeType, FrameType, TracebackType
 from typing import Any, NoReturn
 
 from ..job.job import ITERATIONS_PER_STEP, MAX_DEPTH, Stop
@@ -33,7 +33,7 @@ class OverLimit(Stop):
 
 class Meter:
     __slots__ = (
-        *("at", "depth_held", "depth_left", "depth_limit", "escaped_at", "escaping", "frames", "handlers"),
+        *("at", "depth_held", "depth_left", "depth_limit", "frames", "handlers", "held_up"),
         *("iterations", "passed_over", "steps_left", "stop", "under_way", "unpacked", "unwinding", "unwound"),
         *("actions", "deepen", "last", "watched_from"),
     )
@@ -60,11 +60,21 @@ class Meter:
         self.stop: Stop | None = None
         self.unpacked: object = None
         self.passed_over: object = None  # A target for the other values of the same assignment.
-        # Blocks restore `at`, and frames `frames`, as an exception leaves them. The innermost saves the old value here.
-        self.escaping: BaseException | None = None
-        self.escaped_at: Any = NOWHERE
-        self.unwinding: BaseException | None = None
-        self.unwound: Frames = None
+        self.unwinding: BaseException | None = None  # The latest exception to leave a frame.
+        self.unwound: Frames = None  # The frames that were open when it was raised.
+        self.held_up: list[tuple[BaseException | None, Frames]] = []  # The same, for those in its context.
+
+    def unwind(self, error: BaseException) -> None:
+        """Note the open frames, before an exception closes them. One that a cleanup has held up has done so already."""
+        frames = self.frames_at(error) if self.held_up else self.frames
+        if error.__context__:
+            waiting = _contexts(error)
+            self.held_up = [each for each in (*self.held_up, (self.unwinding, self.unwound)) if id(each[0]) in waiting]
+        self.unwinding, self.unwound = error, frames
+
+    def frames_at(self, error: BaseException) -> Frames:
+        known = [(self.unwinding, self.unwound), *self.held_up]
+        return next((frames for each, frames in known if each is error), self.frames)
 
     def end(self, stop: Stop) -> NoReturn:
         self.stop, stop.at = stop, self.at
@@ -147,17 +157,29 @@ class Meter:
         return traceback is not None
 
 
+def _contexts(error: BaseException) -> set[int]:
+    """The ids of the exceptions that were being handled when it was raised."""
+    found: set[int] = set()
+    while error.__context__ and id(error := error.__context__) not in found:
+        found.add(id(error))
+    return found
+
+
 def is_uncatchable(error: BaseException) -> bool:
     return isinstance(error, Stop) or (isinstance(error, KeyboardInterrupt | MemoryError) and not is_deliberate(error))
 
 
 def is_deliberate(error: BaseException) -> bool:
     """Whether it comes from a `raise` in the language's own code."""
-    from opcode import opmap
-
     last = error.__traceback__
     while last and last.tb_next:
         last = last.tb_next
-    if last is None or type(last.tb_frame.f_globals.get("__name__")) is not ModuleName:
-        return False
-    return last.tb_frame.f_code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]
+    return last is not None and is_at_raise(last)
+
+
+def is_at_raise(entry: TracebackType) -> bool:
+    """Whether an entry of a traceback is a `raise` in the language's own code."""
+    from opcode import opmap
+
+    is_own = type(entry.tb_frame.f_globals.get("__name__")) is ModuleName
+    return is_own and entry.tb_frame.f_code.co_code[entry.tb_lasti] == opmap["RAISE_VARARGS"]

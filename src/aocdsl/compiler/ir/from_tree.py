@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
 
 from ..typed import nodes as tree
 from ..typed.effects import NO_EFFECTS, Effects
-from ..typed.primitives import ADDRESS, END_FOR_NOW, KEEP_ALIVE, RELAY, RETRY, SLOT_PATTERNS, Primitive, guarded
+from ..typed.finalisers import has_finaliser
+from ..typed.primitives import ADDRESS, END_FOR_NOW, RELAY, RETRY, SLOT_PATTERNS, Primitive, guarded
 from ..typed.program import sources_of
 from ..typed.types import (
     ITEM,
     NONE,
+    STR,
     UNSET,
     AbstractValue,
     Type,
     TypeVariable,
-    holds_python,
     is_counted,
     of,
     only,
@@ -28,10 +29,13 @@ from .instructions import VOID, WITH_EXCEPTION, BasicBlock, Constant, Instructio
 from .module import Module
 
 CHECK_STACK = Primitive("_check_stack() -> None", "check_stack")
+HOLD = Primitive("_hold() -> None", "(void)0")  # Its operands are alive until here.
 IS_RAISED = Primitive("_is_raised(kind: tag) -> bool", "m->raised.tag == {0}")
 RAISED_PLACE = ("raised_at", "raised_trace.lines", "raised_trace.callers", "raised_trace.frames")
 SAVE_PLACE = {part: Primitive("_save_place() -> int", f"m->{part}") for part in RAISED_PLACE}
 RESTORE_PLACE = {part: Primitive("_restore_place(part: int) -> None", f"m->{part} = {{0}}") for part in RAISED_PLACE}
+COPY_POPPED = Primitive("_copy_popped() -> str", "copy_popped")
+RESTORE_POPPED = Primitive("_restore_popped(copy: str) -> None", "restore_popped")
 TAKE_PENDING = Primitive("_take_pending() -> bool", "m->raised.tag == PENDING_ERROR && !(m->raised.tag = 0)")
 START_AFRESH = Primitive("_start_afresh() -> Suspended", "start_afresh")
 RUN_AGAIN = Primitive("_run_again(outer: Suspended) -> None", "run_again(m, &{0})")
@@ -51,8 +55,9 @@ class FunctionBuilder(Builder):
         super().__init__(module.procedures[function], is_cold=function.runs_once)
         self._module, self._effects, self._function = module, module.effects, function
         self._variables: dict[tree.Variable, Operand] = {}
-        self._exits: dict[tree.Label, BasicBlock] = {}
-        self._raised_places: dict[tree.Variable | None, dict[str, Register]] = {}  # By the variables of handlers.
+        self._exits: dict[tree.Label, tuple[BasicBlock, int]] = {}  # Each with how many of `_held` are outside it.
+        self._held: list[Operand] = [*self._holders.values()]  # Then the generators of the open loops, if need be.
+        self._raised_places: dict[tree.Variable | None, dict[Primitive, Register]] = {}  # By handlers' variables.
         self._is_starting = False  # Whether this is where an eager generator runs as it is made.
         self._retry: Primitive | None = None  # RETRY or RELAY, if one marks the next loop.
 
@@ -63,11 +68,12 @@ class FunctionBuilder(Builder):
         if self.procedure.may_recurse:
             self.apply(CHECK_STACK)
         self._declare_locals()
-        if function.generator:
-            self._generator_body()
-        else:
-            self._statements(function.body)
-            self.end("unreachable")
+        with self._holding():
+            if function.generator:
+                self._generator_body()
+            else:
+                self._statements(function.body)
+                self._end_run()
 
     def _declare_locals(self) -> None:
         """A parameter is never assigned, and does not outlast the call that makes a generator."""
@@ -94,10 +100,10 @@ class FunctionBuilder(Builder):
     def _holders(self) -> dict[object, Register]:
         """A value is freed at its last use, where CPython keeps it for as long as a variable has it.
 
-        That could show by `id`, and for a Python object such as a temporary file. Such a variable has a holder.
+        That could show by `id` or by a finaliser. Such a variable has a holder, which is used on every way out.
         """
-        function, calls = self._function, self._module.calls
-        if function.is_library or not (calls.uses(ADDRESS) or calls.uses_python):
+        function = self._function
+        if function.is_library or not (self._module.calls.uses(ADDRESS) or self._module.calls.uses_python):
             return {}
         binding = (each.variable for each in function.nodes if isinstance(each, tree.Assign | tree.For | tree.Try))
         types: dict[object, Type] = {}
@@ -107,14 +113,32 @@ class FunctionBuilder(Builder):
         return {source: Register(type_, "holder") for source, type_ in types.items()}
 
     def _is_held(self, variable: tree.Variable) -> bool:
-        return (
-            is_counted(variable.slot.type) if self._module.calls.uses(ADDRESS) else holds_python([variable.slot.type])
-        )
+        return (is_counted if self._module.calls.uses(ADDRESS) else has_finaliser)(variable.slot.type)
 
     def _hold(self, variable: tree.Variable) -> None:
         if holder := self._holders.get(variable.source):
-            self.apply(KEEP_ALIVE, holder)
+            self._keep_alive([holder])
             self.assign(holder, self._variables[variable] if self._is_held(variable) else Constant(holder.type, 0))
+
+    def _keep_alive(self, held: Sequence[Operand]) -> None:
+        if held:
+            self.apply(HOLD, *held)
+
+    @contextmanager
+    def _holding(self) -> Iterator[None]:
+        """Keep the variables until an exception leaves the function."""
+        if not self._held:
+            yield
+            return
+        with self.catching(leaving := BasicBlock()):
+            yield
+        self.enter(leaving)
+        self._keep_alive(self._held)
+        self.end("propagate")
+
+    def _end_run(self) -> None:
+        self._keep_alive(self._held)
+        self.end("unreachable")
 
     def _local(self, variable: tree.Variable) -> Register:
         local = self._variables.get(variable) or Register(variable.slot.type, variable.name)
@@ -147,11 +171,10 @@ class FunctionBuilder(Builder):
         self.enter(after)
 
     def _return(self, value: Operand | None) -> None:
-        for holder in self._holders.values():
-            if self._function.runs_once:  # To Python its variables are globals.
+        if self._function.runs_once:  # To Python its variables are globals.
+            for holder in self._holders.values():
                 self._store(tree.Variable("holder", "run", TypeVariable(holder.type)), holder)
-            else:
-                self.apply(KEEP_ALIVE, holder)
+        self._keep_alive(self._held)
         self.return_(None if self._function.generator else value)
 
     def _statements(self, nodes: list[tree.Stmt]) -> None:
@@ -195,11 +218,14 @@ class FunctionBuilder(Builder):
                 stored = self.converted(value, abstract.slot(node.name).type)
                 self.do("store", [owner, stored], node.name, self._effects.of(node))
             case tree.Block():
-                after = self._exits[node.label] = BasicBlock()
+                after = BasicBlock()
+                self._exits[node.label] = after, len(self._held)
                 self._statements(node.body)
                 self.enter(after)
             case tree.Leave():
-                self.end("jump", successors=[self._exits[node.label]])
+                after, outside = self._exits[node.label]
+                self._keep_alive(self._held[outside:])
+                self.end("jump", successors=[after])
             case tree.Loop():
                 with self._loop():
                     self._statements(node.body)
@@ -240,6 +266,7 @@ class FunctionBuilder(Builder):
             with self.handled_by(failed) if retry else nullcontext():
                 self.enter(head)
                 yield head
+                self._keep_alive([*self._holders.values()])  # There may be no way out.
                 self.end("jump", successors=[head])
             self.enter(failed)
             self._on_stop_iteration(lambda: self.end("yield", successors=[head]))
@@ -256,22 +283,32 @@ class FunctionBuilder(Builder):
             self.finish(Instruction("resume", [source], item, retry, [body, after], *self._effects.of(node)))
             self.enter(body)
             self._store(node.variable, item)
+            outside = self._held
+            if self._has_own_finaliser(node.source.type):  # A `break` must not free it before it is reached.
+                self._held = [*outside, source]
             self._statements(node.body)
+            self._held = outside
         self.enter(after)
         if retry is RELAY:
             self.end("yield", successors=[head])
+
+    def _has_own_finaliser(self, generator: Type) -> bool:
+        """Whether it may be one of the file's generators with a variable that has a finaliser."""
+        if not (self._module.calls.uses_python and has_finaliser(generator)):
+            return False
+        return any(not each.is_eager for each in self._module.calls.resumed(generator))
 
     def _raise(self, node: tree.Raise) -> None:
         exception = self._value(node.value)
         if node.can_be_caught:
             caught = node.value.variable if node.is_again and isinstance(node.value, tree.Load) else None
-            for part, saved in self._raised_places.get(caught, {}).items():
-                self.apply(RESTORE_PLACE[part], saved)
+            for restore, saved in self._raised_places.get(caught, {}).items():
+                self.apply(restore, saved)
             self.do("throw", [exception], node.is_again)
             self.end("propagate")
         else:
             self.call(self._module.procedures[self._module.program.uncaught], [exception], NO_EFFECTS)
-            self.end("unreachable")
+            self._end_run()
 
     def _try(self, node: tree.Try) -> None:
         handler, after = BasicBlock(), BasicBlock()
@@ -280,8 +317,11 @@ class FunctionBuilder(Builder):
         self.end("jump", successors=[after])
         self.enter(handler)
         self._store(node.variable, self.get(node.variable.slot.type, "catch", []))
+        saved = self._raised_places[node.variable] = {}
         if self._module.effects.may_catch(node.handler):  # Another exception would leave its own place in the machine.
-            self._raised_places[node.variable] = {x: self.apply(SAVE_PLACE[x], gives=INTEGER) for x in SAVE_PLACE}
+            saved.update((RESTORE_PLACE[x], self.apply(SAVE_PLACE[x], gives=INTEGER)) for x in RAISED_PLACE)
+        if self._module.lines.may_push(node.handler):
+            saved[RESTORE_POPPED] = self.apply(COPY_POPPED, gives=plain(STR))
         self._statements(node.handler)
         self.enter(after)
 
@@ -317,7 +357,7 @@ class FunctionBuilder(Builder):
         outer = self._go_to(node.line)
         value, self.lines = self._computed(node), outer
         if not node.type:
-            self.end("unreachable")
+            self._end_run()
         return self.converted(value, node.type)
 
     def _computed(self, node: tree.Expr) -> Operand:
@@ -425,10 +465,8 @@ class FunctionBuilder(Builder):
         owner, (abstract,) = self._value(node.owner), node.owner.type.values()
         if not node.type:
             return NO_VALUE
-        value, fields = Register(abstract.slot(node.name).type), self._module.fields
-        load = Instruction("load", [owner], value, node.name)
-        load.is_fixed, load.has_mortal_owner = fields.is_fixed(abstract, node.name), fields.is_mortal(abstract.root)
-        self.add(load)
+        value, is_fixed = Register(abstract.slot(node.name).type), self._module.fields.is_fixed(abstract, node.name)
+        self.add(Instruction("load", [owner], value, node.name, is_fixed=is_fixed))
         return value
 
     def _run_block(self, node: tree.RunBlock) -> Operand:

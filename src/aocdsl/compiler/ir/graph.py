@@ -123,8 +123,7 @@ class Cloner:
         target = old.target and self.register(old.target)
         successors = [self.blocks.get(each, each) for each in old.successors]
         effects = old.may_raise, old.may_release, old.runs_code
-        of_a_load = old.is_fixed, old.has_mortal_owner
-        return Instruction(old.op, args, target, old.detail, successors, *effects, old.lines, *of_a_load)
+        return Instruction(old.op, args, target, old.detail, successors, *effects, old.lines, old.is_fixed)
 
 
 def cloned(procedure: Procedure) -> Procedure:

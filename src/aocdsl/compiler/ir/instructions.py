@@ -102,7 +102,6 @@ class Instruction:
     runs_code: bool = False  # Whether it calls code that may drop one, so that its operands must be kept alive.
     lines: tuple[int, ...] = ()  # The number of its line, after those of any loops that it was fused into.
     is_fixed: bool = False  # Whether it loads a field that never changes. See `typed/fixed_fields.py`.
-    has_mortal_owner: bool = False  # Whether it loads a field of an object that must not be kept alive for its sake.
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache
+from functools import cache, cached_property
 from zlib import crc32
 
 from ...support.catalog import portable
 from ...support.graphs import reachable
 from ..typed import nodes as tree
 from ..typed.calls import Calls
-from ..typed.primitives import Primitive
+from ..typed.primitives import OPEN_FRAME, Primitive
 from .instructions import Tracing
 
 WORD_BITS = 60  # So that a constant is never a big int.
@@ -72,6 +72,15 @@ class Lines:
         )
         return "\n".join([str(self._bits), *rows])
 
+    def may_push(self, statements: list[tree.Stmt]) -> bool:
+        """Whether they may open a frame, or put their lines on the stack."""
+        nodes = tree.walk(statements)
+        return any(map(_opens_frame, nodes)) or not self._pushing.isdisjoint(self._calls.called_by(nodes))
+
+    @cached_property
+    def _pushing(self) -> set[tree.Function]:
+        return self._calls.with_callers(x for x in self._shown if self.tracing(x) == "stacks" or x.applies(OPEN_FRAME))
+
     def _choose_tracing(self, function: tree.Function) -> Tracing:
         if function not in self._shown:
             return "hidden"
@@ -92,6 +101,10 @@ class Lines:
         """Those that it calls itself, or through the library."""
         found = reachable(self._callees[function], lambda each: () if each in self._shown else self._callees[each])
         return found & self._shown
+
+
+def _opens_frame(node: tree.Node) -> bool:
+    return isinstance(node, tree.Apply) and node.primitive is OPEN_FRAME
 
 
 def _is_long_loop(function: tree.Function) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ..typed import nodes as tree
 from ..typed.calls import Calls
 from ..typed.effects import EffectAnalysis
+from ..typed.finalisers import mark_finalisers
 from ..typed.fixed_fields import FixedFields
 from ..typed.identity import give_serials
 from ..typed.primitives import CURRENT_NODE, PARSE_TEXT
@@ -35,6 +36,7 @@ class Module:
         self.effects, self.queries = EffectAnalysis(self.calls), Queries(self.calls)
         self.lines, self.fields = Lines(self.calls), FixedFields(self.calls)
         give_serials(self.calls)
+        mark_finalisers(self.calls)
         actions = {action.function for action in program.all_actions}
         self.procedures = {each: self._declared(each, each in actions) for each in self.calls.functions}
         self.entries: list[Procedure] = []  # Those that hand-written C calls.

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ...language.scopes import bound_names
 from ...language.syntax_trees import Comprehension, inside
 from ..typed.nodes import Label
-from ..typed.types import DICT, LIST, SET
+from ..typed.types import DICT, LIST, SET, UNSET
 from . import core
 from .captures import captured_by, lasting_closures
 from .generators import generator_body, resumed, without_stop
@@ -23,9 +23,17 @@ Innermost = Callable[[Scope], list[core.Stmt]]
 
 
 def loops(
-    scope: Scope, node: Comprehension, walked: core.Expr, innermost: Innermost, is_folded: bool = False
+    scope: Scope,
+    node: Comprehension,
+    walked: core.Expr,
+    innermost: Innermost,
+    is_folded: bool = False,
+    done: Label | None = None,
 ) -> list[core.Stmt]:
-    """`is_folded` says that the loops stand for a generator, which would not let a StopIteration through."""
+    """`is_folded` says that the loops stand for a generator, which would not let a StopIteration through.
+
+    `innermost` may end them all by leaving `done`.
+    """
     if any(clause.is_async for clause in node.generators):
         raise Unsupported("async code is not compiled")
     inner = (scope.function or scope).but()
@@ -40,6 +48,10 @@ def loops(
         if is_folded and clause is node.generators[0]:
             body = without_stop(inner, body, node)
         body = [loop_over(inner, clause.target, items, [inner.tick(node), *body])]
+    if done:
+        body = [core.Block(done, body)]
+    if not scope.module.is_library:  # Its variables let go of their values, which a finaliser could tell.
+        body += (step for name in sorted(names - cells) for step in inner.store(name, core.Const(UNSET), node))
     return [*opening, *body]
 
 
@@ -137,7 +149,7 @@ def folded_call(scope: Scope, node: ast.Call) -> core.Expr | None:
                 leave = [core.Assign(verdict, core.Const(is_any)), core.Leave(decided)]
                 return [core.If(test if is_any else negated(test), leave)]
 
-            body = loops(scope, items, iterable(scope, items.generators[0].iter), decide, is_folded=True)
+            body = loops(scope, items, iterable(scope, items.generators[0].iter), decide, is_folded=True, done=decided)
             first = core.Assign(verdict, core.Const(not is_any))
-            return core.Inline([first, core.Block(decided, body)], core.Read(verdict))
+            return core.Inline([first, *body], core.Read(verdict))
     return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable
 
+from ...language.scopes import bound_names
 from ...language.syntax_trees import has_yield, own_nodes
 from ..typed.nodes import Label
 from ..typed.types import UNSET
@@ -129,7 +130,8 @@ def _while_handling(scope: Scope, raised: core.Local, body: Callable[[Scope], St
 
 
 def _handling(scope: Scope, clause: ast.ExceptHandler, raised: core.Local) -> Steps:
-    handling = scope.but(handled=raised)
+    name = None if clause.name in bound_names(clause.body) else clause.name
+    handling = scope.but(handled=raised, handled_name=name)
     return _while_handling(handling, raised, lambda inner: _with_name(inner, clause, raised), clause)
 
 

@@ -60,6 +60,7 @@ class Scope:
     receiver: str = ""  # The name of a method's first argument.
     enclosing: tuple[Cleanup | LoopLabels, ...] = ()
     handled: core.Local | None = None  # What a bare `raise` raises.
+    handled_name: str | None = None  # The variable that is sure to hold that.
     handled_outside: core.Local | None = None  # What the caller is handling, in a language that keeps track of that.
     holders: dict[core.Local, core.Local] = field(default_factory=dict)  # See `generators.py`.
     function: Scope | None = None  # For a class's body: the scope that its methods see.

@@ -110,6 +110,8 @@ def _raise(scope: Scope, node: ast.Raise) -> list[core.Stmt]:
             steps.append(core.Do(scope.helper("_set_cause", node, raised(), cause) if chains else cause))
         if scope.module.chains_exceptions:
             steps.append(core.Do(scope.helper("_raising", node, raised())))
+        if scope.handled and isinstance(node.exc, ast.Name) and node.exc.id == scope.handled_name:
+            return [*steps, core.Raise(core.Read(scope.handled), is_again=True)]
         return [*steps, core.Raise(raised())]
     if not scope.handled:
         return [core.Raise(scope.helper("_active_exception", node))]

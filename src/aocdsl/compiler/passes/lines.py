@@ -36,6 +36,7 @@ PAUSES, EXITS = ("start", "yield"), ("return", "propagate", "start", "yield")
 # The functions of the runtime that no failure is worth blaming on. A primitive that is a mere expression has none.
 HARMLESS = {
     *("check_stack", "leave_function", "open_frame", "poll_stop", "generator_is_own", "generator_state"),
+    *("copy_popped", "restore_popped"),
     *("int_abs", "int_add", "int_and", "int_invert", "int_negate", "int_or", "int_subtract", "int_xor"),
     *("int_bit_count", "int_bit_length", "int_from_word", "low_word", "range_next", "range_rounds"),
     *(

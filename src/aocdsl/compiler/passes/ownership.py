@@ -7,6 +7,7 @@
 
 A register may borrow from one that owns, which is then kept alive for as long. What is borrowed out of an object or a
 variable of the run is *fragile*: it lasts only until something may replace it there. Nothing does in a fixed field.
+No part is borrowed from an owner that has a finaliser, which would then run late.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from typing import NamedTuple
 from ..ir.builder import is_record
 from ..ir.graph import live_in, live_out
 from ..ir.instructions import Constant, Instruction, Operand, Procedure, Register
+from ..typed.finalisers import has_finaliser
 from ..typed.primitives import Effect
 
 
@@ -42,10 +44,15 @@ def passes_on(instruction: Instruction) -> bool:
     return op == "copy"
 
 
+def _is_whole(instruction: Instruction) -> bool:
+    """Whether a result holds all that the operands do, so that keeping them alive for its sake cannot show."""
+    return instruction.op == "unbox" or passes_on(instruction)
+
+
 def lenders(instruction: Instruction) -> tuple[Sequence[Operand], bool] | None:
     """The operands that hold a result, and whether that is fragile. None if it comes with a reference of its own."""
     op, args = instruction.op, instruction.args
-    if op in ("unbox", "here") or passes_on(instruction):
+    if op == "here" or _is_whole(instruction):
         return args, False
     if op in ("load", "answer"):
         return args, not (instruction.is_fixed or (args and is_record(args[0].type)))
@@ -137,7 +144,7 @@ class Ownership:
                 return None  # Taking the reference over costs nothing.
             else:
                 owners |= {each}
-        if owners and instruction.has_mortal_owner:
+        if not _is_whole(instruction) and any(has_finaliser(each.type) for each in owners):
             return None
         if (is_fragile and target in self._at_risk) or any(target in self._outliving.get(x, ()) for x in owners):
             return None

@@ -6,7 +6,8 @@
         t2 = make text, t1
         return t2
 
-Nothing is released on a path that can only end the run, since all memory goes with the machine.
+Nothing is released on a path that can only end the run, since all memory goes with the machine, unless it has
+a finaliser.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from collections.abc import Iterable, Sequence
 
 from ..ir.graph import dead_ends, live_in, live_out
 from ..ir.instructions import BasicBlock, Instruction, Operand, Procedure, Register
+from ..typed.finalisers import has_finaliser
 from ..typed.primitives import Effect
 from ..typed.types import is_counted
 from .ownership import Ownership, counted, lenders, passes_on
@@ -24,6 +26,10 @@ from .simplify import straighten
 def count_references(procedure: Procedure) -> None:
     """Callees must come first, so that it is known which of them lend."""
     _Counting(procedure).run()
+
+
+def _worth_releasing(registers: Iterable[Register], is_doomed: bool) -> Iterable[Register]:
+    return [each for each in registers if has_finaliser(each.type)] if is_doomed else registers
 
 
 class _Counting:
@@ -77,8 +83,8 @@ class _Counting:
         elif instruction.successors:
             self._count_on_edges(instruction, live | dying, owned, after)
             after = []
-        elif not is_doomed:
-            after += self._releases([*dying, *unused])
+        else:
+            after += self._releases(_worth_releasing([*dying, *unused], is_doomed))
         live.update(used)
         return [*before, instruction, *after]
 
@@ -101,7 +107,7 @@ class _Counting:
         for number, successor in enumerate(last.successors):
             unwanted = held.union(() if number else result) - self._live_at[successor]
             is_cold = last.may_raise and number == len(last.successors) - 1
-            for each in () if successor in self._doomed else self._in_order(unwanted):
+            for each in self._in_order(_worth_releasing(unwanted, successor in self._doomed)):
                 successor = self._cleanup(each, successor, is_cold)
             successors.append(self._block(retaining, successor) if retaining and not number else successor)
         last.successors = successors

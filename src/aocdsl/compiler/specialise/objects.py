@@ -17,16 +17,12 @@ from collections.abc import Sequence
 from ..ir.builder import INTEGER, TRUTH
 from ..ir.from_tree import NOTHING
 from ..ir.instructions import Constant, Instruction
+from ..typed.finalisers import has_finaliser
 from ..typed.primitives import DICTS, SEQUENCES
-from ..typed.types import GENERATOR, PYTHON, STR, UNSET, Type, abstracts_within, plain
+from ..typed.types import STR, UNSET, plain
 from .path import Deferred, DictKey, Fields, Key, Path, Value, Virtual
 
 LONGEST_LIST = 64
-
-
-def is_inert(type_: Type) -> bool:
-    """Whether letting go of a value runs no code, as it may for a generator or a Python object."""
-    return all(each.kind != PYTHON and each.kind.name != GENERATOR.name for each in abstracts_within([type_]))
 
 
 def made(path: Path, instruction: Instruction, args: Sequence[Value]) -> Virtual | None:
@@ -36,7 +32,7 @@ def made(path: Path, instruction: Instruction, args: Sequence[Value]) -> Virtual
     if (
         abstract.kind.form not in ("object", "list", "dict", "record")
         or len(args) > LONGEST_LIST
-        or not is_inert(virtual.type)
+        or has_finaliser(virtual.type)
     ):
         return None
     keys = range(len(args)) if abstract.kind.form == "list" else abstract.slots

@@ -11,6 +11,7 @@ from ..ir.instructions import Constant, Instruction, Operand, Procedure, Registe
 from ..parsergen.glue import MOVE_UNLESS_EMPTY
 from ..passes.inlining import POLL
 from ..typed import primitives
+from ..typed.finalisers import has_finaliser
 from ..typed.nodes import Variable
 from ..typed.primitives import Primitive
 from ..typed.types import NONE, Kind, Type, among, only, without
@@ -81,7 +82,7 @@ class Operations:
                 if (
                     part in self._origins
                     and not isinstance(virtual, Deferred)
-                    and objects.is_inert(self._origins[part][1])
+                    and not has_finaliser(self._origins[part][1])
                 ):
                     owner, type_, name = self._origins[part]
                     path.objects[deferred := Deferred(type_, name)] = {"owner": owner}
@@ -139,7 +140,7 @@ class Operations:
         ):
             return known
         bare = path.converted(owner, instruction.args[0].type)
-        value = path.loaded[key] = path.loaded_field(bare, name, instruction.is_fixed, instruction.has_mortal_owner)
+        value = path.loaded[key] = path.loaded_field(bare, name, instruction.is_fixed)
         if instruction.is_fixed:
             self._origins[value] = owner, bare.type, name
         return value
@@ -148,7 +149,7 @@ class Operations:
         place, value = instruction.detail, args[-1]
         if isinstance(place, Variable):
             path.write(place, value)
-            may_wait = isinstance(value, Virtual) and objects.is_inert(place.slot.type)
+            may_wait = isinstance(value, Virtual) and not has_finaliser(place.slot.type)
             if not may_wait or self._footprints.is_seen_by_python(place):
                 path.flush(place)
         elif isinstance(args[0], Virtual):

@@ -188,10 +188,10 @@ class Path(Emitter):
                 self.do("push" if is_list else "store", [made, part], None if is_list else key)
         return made
 
-    def loaded_field(self, owner: Operand, name: str, is_fixed: bool, has_mortal_owner: bool = False) -> Register:
+    def loaded_field(self, owner: Operand, name: str, is_fixed: bool) -> Register:
         (abstract,) = owner.type.values()
         value = Register(abstract.slot(name).type)
-        self.add(Instruction("load", [owner], value, name, is_fixed=is_fixed, has_mortal_owner=has_mortal_owner))
+        self.add(Instruction("load", [owner], value, name, is_fixed=is_fixed))
         return value
 
     def choose(self, choice: Virtual) -> tuple[Path, Path]:

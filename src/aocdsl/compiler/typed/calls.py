@@ -57,6 +57,11 @@ class Calls:
         return {node.primitive for node in self.nodes if isinstance(node, tree.Apply)}
 
     @cached_property
+    def new_objects(self) -> set[tree.Variable]:
+        """The temporaries that hold what has only just been made."""
+        return {node.alias for node in self.nodes if isinstance(node, tree.Let) and isinstance(node.value, tree.Make)}
+
+    @cached_property
     def uses_python(self) -> bool:
         return PYTHON in self.program.raised.type
 

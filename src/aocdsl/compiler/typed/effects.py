@@ -34,8 +34,6 @@ def changed_by(node: tree.Node) -> Type:
 class EffectAnalysis:
     def __init__(self, calls: Calls) -> None:
         self._calls = calls
-        lets = (node for node in calls.nodes if isinstance(node, tree.Let))
-        self._new = {node.alias for node in lets if isinstance(node.value, tree.Make)}
         self._raising = calls.with_callers(each for each in calls.functions if any(map(_raises, each.nodes)))
         self._releasing = calls.with_callers(filter(self._has_release, calls.functions))
         self.of_actions = self.of_calling(*(action.function for action in calls.program.all_actions))
@@ -71,7 +69,9 @@ class EffectAnalysis:
     def _releases(self, node: tree.Node, new: tree.Variable | None = None) -> bool:
         """Filling a new object frees nothing that was borrowed before it was made."""
         if filled := _filled(node):
-            return not isinstance(filled, tree.Load) or not (filled.variable in self._new or filled.variable is new)
+            if not isinstance(filled, tree.Load):
+                return True
+            return filled.variable is not new and filled.variable not in self._calls.new_objects
         match node:
             case tree.Apply(primitive=primitive, args=args) if Effect.RELEASES in primitive.effects:
                 return _any_counted(slot.type for abstract in args[0].type.values() for slot in abstract.slots.values())

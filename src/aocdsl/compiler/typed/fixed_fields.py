@@ -7,23 +7,20 @@ nothing with that but set fields, or hand it to another of its kind. So nothing 
 from __future__ import annotations
 
 from collections import Counter
-from functools import cache
 
 from . import nodes as tree
 from .calls import Calls
 from .effects import initialised
-from .types import FRAMES, AbstractValue, holds_python, of
+from .types import FRAMES, AbstractValue
 
 
 class FixedFields:
     def __init__(self, calls: Calls) -> None:
-        self._uses_python, self.is_mortal = calls.uses_python, cache(self._is_mortal)
         selves = {each: variable for each in calls.functions if (variable := initialised(each))}
-        new = {x.alias for x in calls.nodes if isinstance(x, tree.Let) and isinstance(x.value, tree.Make)}
         starts = [node for node in calls.nodes if isinstance(node, tree.Call) and node.function in selves]
         plain = {each for each, variable in selves.items() if _only_fills(each, variable)}
         while True:
-            fresh = new | {selves[each] for each in plain}
+            fresh = calls.new_objects | {selves[each] for each in plain}
             impure = {node.function for node in starts if _loaded(node.args[0]) not in fresh}
             leaked = {_loaded(node.args[0]) for node in starts if node.function not in plain}
             if not (dropped := {each for each in plain if each in impure or selves[each] in leaked}):
@@ -32,10 +29,6 @@ class FixedFields:
         filled = {selves[each] for each in plain}
         stores = (x for x in calls.nodes if isinstance(x, tree.SetField) and _loaded(x.owner) not in filled)
         self._changing = {(owner.root, node.name) for node in stores for owner in node.owner.type.values()}
-
-    def _is_mortal(self, owner: AbstractValue) -> bool:
-        """Whether freeing it may show, as when it holds the last reference to an open file."""
-        return self._uses_python and owner.kind.form == "object" and holds_python([of(owner)])
 
     def is_fixed(self, owner: AbstractValue, name: str) -> bool:
         return owner.kind.form == "object" and owner.kind not in FRAMES and (owner.root, name) not in self._changing

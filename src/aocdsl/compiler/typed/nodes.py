@@ -277,15 +277,15 @@ class Function:
     @cached_property
     def gives_here(self) -> bool:
         """Whether it is the one that finds the current node's `here`, which lasts as long as the run."""
-        return self._applies(CURRENT_NODE)
+        return self.is_library and self.applies(CURRENT_NODE)
 
     @property
     def is_cold(self) -> bool:
         """Whether it is best kept out of its callers."""
-        return self.runs_once or self._applies(COLD)
+        return self.runs_once or (self.is_library and self.applies(COLD))
 
-    def _applies(self, primitive: Primitive) -> bool:
-        return self.is_library and any(isinstance(each, Apply) and each.primitive is primitive for each in self.nodes)
+    def applies(self, primitive: Primitive) -> bool:
+        return any(isinstance(each, Apply) and each.primitive is primitive for each in self.nodes)
 
     @cached_property
     def nodes(self) -> list[Node]:

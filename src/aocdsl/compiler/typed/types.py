@@ -43,6 +43,8 @@ class Mergeable:
 
 
 class AbstractValue(Mergeable):
+    has_finaliser = False  # `finalisers.py` sets this once inference is over.
+
     def __init__(self, kind: Kind, names: Iterable[str] = ()) -> None:
         self.kind = kind
         self.own_slots = {name: TypeVariable() for name in names}
