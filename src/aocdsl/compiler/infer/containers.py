@@ -102,12 +102,12 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: tree.E
             [*parts[:star], made_here(context, _sequence(context, LIST, *parts[star:end])), *parts[end:]]
         )
 
-    def from_list(items: tree.Expr) -> tree.Expr:
+    def from_list(items: tree.Expr, getter: str = "_item") -> tree.Expr:
         def item(index: int) -> tree.Expr:
             return method(context, items, "__getitem__", [literal(index)])
 
         if star is None:
-            return context.tuple([context.helper("_item", items, literal(index)) for index in range(count)])
+            return context.tuple([context.helper(getter, items, literal(index)) for index in range(count)])
         middle = made_here(context, context.helper("_middle", items, literal(star), literal(count - star - 1)))
         return context.tuple([*map(item, range(star)), middle, *map(item, range(star + 1 - count, 0))])
 
@@ -117,6 +117,8 @@ def _unpack(context: Context, shape: tuple[int, int | None, bool], value: tree.E
             return one
         if is_fixed_tuple(kind) and (length == count if star is None else length >= count - 1):
             return once([one], lambda kept: from_record(kept[0]))
+        if kind == PYTHON and star is None:
+            return once([context.helper("_row_of", one, literal(count))], lambda kept: from_list(kept[0], "_next_of"))
         wanted = literal(count if star is None else count - 1), literal(star is not None), literal(is_assignment)
         if is_fixed_tuple(kind):
             exact = literal(length if kind.meaning == length else 0)

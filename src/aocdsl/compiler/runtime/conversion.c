@@ -1,7 +1,7 @@
 #include "conversion.h"
 #include "host.h"
 
-enum { SHORTEST_SHARED = 200, DEEPEST_FILLED = 200, OBJECTS_BETWEEN_SIGNALS = 4096 };
+enum { SHORTEST_REUSED = 16, DEEPEST_FILLED = 200, OBJECTS_BETWEEN_SIGNALS = 4096 };
 enum { LEAST_STACK_BYTES = 400 << 10, MOST_COPIED_AGAIN = 4 };
 
 /* The walk. Each function gives a new reference or NULL, or else whether it has succeeded. */
@@ -75,9 +75,8 @@ ROUTINE PyObject *string(Walk *walk, Str text) {
         PyObject *made = recalled(walk, text_of(text));
         return made ? made : noted(walk, text_of(text), decoded(m, text));
     }
-    if (size && (size < SHORTEST_REMEMBERED || walk->purpose != AS_OPERAND)) return decoded(m, text);
-    KnownString *known = known_string(m, text);
-    return known ? shared(m, known->string) : NULL;
+    if (size && walk->purpose != AS_OPERAND) return decoded(m, text);
+    return str_to_python(m, text);
 }
 
 ROUTINE PyObject *python_object(Walk *walk, PyObject *object) {
@@ -137,7 +136,7 @@ ROUTINE PyObject *tuple(Walk *walk, const Type *type, const Word *fields, const 
         const Type *part = type->parts[type->form == LIST ? 0 : i];
         PyObject *item = item_of(walk, part, fields);
         if (UNLIKELY(!item)) return PY.Py_DecRef(made), NULL;
-        PY.PyTuple_SetItem(made, i, item), fields += part->words;
+        tuple_items(m, made)[i] = item, fields += part->words;
     }
     return made;
 }
@@ -413,6 +412,42 @@ OUTLINE PyObject *to_python(Machine *m, Seen value) {
     return required(m, whole(&walk, value));
 }
 
+INLINE int is_number_already(Machine *m, PyObject *item, const Type *type, Word word) {
+    if (type->form == FLOAT) return python_class(m, item) == PY.float_type && float_word_of(m, item) == word;
+    return python_class(m, item) == PY.int_type && int_from_python(m, item) == (Int)word;
+}
+
+/* A loop often passes much the same numbers again, as for a running median. So the latest copy is brought up to date.
+ */
+ROUTINE PyObject *list_to_read(Machine *m, const Type *type, const List *list) {
+    PyObject *made = m->python->last_list;
+    if (!made || !is_counted_plainly(m, made, 1) || *(int32_t *)made > 1 || size_word(made) > list->length) {
+        m->python->last_list = to_python(m, (Seen){type, &(Word){(uintptr_t)list}}), PY.Py_DecRef(made);
+        return shared(m, m->python->last_list);
+    }
+    for (Int i = 0, length = size_word(made); i < list->length; i++) {
+        if (i < length && LIKELY(is_number_already(m, items_in(m, made)[i], ITEM, list->items[i]))) continue;
+        PyObject *item = to_python(m, (Seen){ITEM, list->items + i});
+        if (i < length ? PY.PyList_SetItem(made, i, shared(m, item)) : PY.PyList_Append(made, item))
+            fail_from_python(m);
+        let_go(m, item);
+    }
+    return shared(m, made);
+}
+
+ROUTINE PyObject *operand_to_python(Machine *m, Seen value) {
+    const Type *type = value.type;
+    if (type->form == RECORD && type->traits & HOLDS_INTS && !type->name) {
+        PyObject *made = required(m, PY.PyTuple_New(type->count));
+        for (Int i = 0; i < type->count; i++) tuple_items(m, made)[i] = required(m, int_to_python(m, value.at[i]));
+        return made;
+    }
+    int is_list = type->form == LIST && !(type->traits & IS_FROZEN) && !type->python;
+    if (is_list && (ITEM->form == INT || ITEM->form == FLOAT) && sequence_length(value) >= SHORTEST_REUSED)
+        return list_to_read(m, type, POINTER(*value.at));
+    return to_python(m, value);
+}
+
 /* Only tuples can be nested deeply enough to need more stack than any thread has. */
 ROUTINE Walk begin_export(Machine *m, enum Purpose purpose, PyObject *rebuilder, Int stack_bytes) {
     uintptr_t floor = (uintptr_t)__builtin_frame_address(0) - (stack_bytes ? stack_bytes : LEAST_STACK_BYTES);
@@ -448,7 +483,8 @@ ROUTINE PyObject *given_values(Machine *m, const Byte *given, Int size, enum Pur
 }
 
 ROUTINE void forget_conversions(Machine *m) {
-    PY.Py_DecRef(m->python->compared), m->python->compared = NULL;
+    PY.Py_DecRef(m->python->compared), PY.Py_DecRef(m->python->last_list);
+    m->python->compared = m->python->last_list = NULL;
     forget_strings(m), forget_constants(m);
 }
 

@@ -13,7 +13,7 @@ EXIT leave(Machine *m, enum Status status, const void *reply, Int size) {
 
 COLD void stop_if_wanted(Machine *m) {
     if (!m->python_host) leave(m, STOPPED, "", 0);
-    m->must_stop = 0, call_host(m, "tick", NULL, 0);
+    m->must_stop = m->python->takings = 0, call_host(m, "tick", NULL, 0);
 }
 
 EXIT fail(Machine *m, const char *message) { leave(m, FAILED, message, strlen(message)); }

@@ -20,7 +20,7 @@ COLD int open_python(Machine *m, void *interpreter, Int type_offset) {
         PYTHON_FUNCTIONS(AS_FUNCTION_NAME) PYTHON_OBJECTS(AS_OBJECT_NAME) PYTHON_EXCEPTIONS(AS_EXCEPTION_NAME);
     for (Word *member = (Word *)&api; *name && !api.type_offset; name += strlen(name) + 1)
         if (!(*member++ = (uintptr_t)FIND_IN_LIBRARY(interpreter, name))) return 0;
-    if (!api.type_offset) api.type_offset = type_offset, probe_ints(&api);
+    if (!api.type_offset) api.type_offset = type_offset, probe_layouts(&api);
     return (m->python = calloc(1, sizeof(Python))) && memcpy(&PY, &api, sizeof api);
 }
 
@@ -32,7 +32,9 @@ COLD void take_gil(Machine *m) {
 COLD void acquire_gil(Machine *m) {
     m->python->gil_state = PY.PyGILState_Ensure(), m->python->thread = PY.PyThread_get_thread_ident();
     m->gil_steps = STEPS_WITH_GIL;
-    if (!m->attention) m->attention = 1;
+    int is_steady = m->python_host && m->steps_left < 0 && ++m->python->takings > TAKINGS_IN_STEADY_USE;
+    if (is_steady) m->gil_steps = 1; /* No step gets attention before the next tick. */
+    else if (!m->attention) m->attention = 1;
 }
 
 ROUTINE void drop_gil(Machine *m) {
@@ -40,11 +42,13 @@ ROUTINE void drop_gil(Machine *m) {
     if (m->gil_steps > 0) m->gil_steps = m->python->thread = 0, PY.PyGILState_Release(m->python->gil_state);
 }
 
-ROUTINE Header *wrapped(Machine *m, PyObject *object) {
+INLINE Header *new_wrapper(Machine *m, PyObject *object) {
     Wrapper *wrapper = heap_new(m, &type_python, sizeof(Wrapper));
     wrapper->object = object, m->python->has_wrappers = 1;
     return &wrapper->header;
 }
+
+ROUTINE Header *wrapped(Machine *m, PyObject *object) { return new_wrapper(m, object); }
 
 ROUTINE void destroy_wrapper(Machine *m, Header *wrapper) {
     PyObject *object = ((Wrapper *)wrapper)->object;
@@ -58,8 +62,7 @@ OUTLINE Header *wrapper_for(Machine *m, Seen bare) {
 }
 
 ROUTINE Header *python_bytes(Machine *m, Str raw) {
-    hold_gil(m);
-    return wrapped(m, required(m, PY.PyBytes_FromStringAndSize((const char *)view(&raw).bytes, str_size(raw))));
+    return hold_gil(m), wrapped(m, required(m, bytes_to_python(m, raw)));
 }
 
 /* From Python */
@@ -68,19 +71,24 @@ INLINE Value unpacked(Machine *m, PyObject *object) {
     if (UNLIKELY(!object)) return raise_from_python(m), (Value){0};
     PyObject *cls = python_class(m, object);
     Value value;
-    Int length;
     if (cls == PY.int_type) value = (Value){TAG_INT, int_from_python(m, object)};
-    else if (cls == PY.str_type && (length = PY.PyUnicode_GetLength(object)) <= LONGEST_UNPACKED)
-        value = (Value){TAG_STR, short_string(m, object, length)};
-    else if (cls == PY.float_type)
-        value = (Value){TAG_FLOAT, eight_bytes((Byte *)object + PY.type_offset + sizeof cls)};
+    else if (cls == PY.str_type && is_short_ascii(m, object)) value = (Value){TAG_STR, short_ascii(m, object)};
+    else if (cls == PY.str_type && PY.PyUnicode_GetLength(object) <= LONGEST_UNPACKED)
+        value = (Value){TAG_STR, string_from_python(m, object)};
+    else if (cls == PY.float_type) value = (Value){TAG_FLOAT, float_word_of(m, object)};
     else if (object == PY.none) value = (Value){TAG_NONE, TAG_NONE};
     else if (object == PY.yes || object == PY.no) value = (Value){TAG_BOOL, object == PY.yes};
-    else return (Value){TAG_PYTHON, (uintptr_t)wrapped(m, object)};
+    else return (Value){TAG_PYTHON, (uintptr_t)new_wrapper(m, object)};
     return let_go(m, object), value;
 }
 
 ROUTINE Value from_python(Machine *m, PyObject *object) { return unpacked(m, object); }
+
+/* The same for a borrowed reference. */
+INLINE Value from_item(Machine *m, PyObject *item) {
+    if (python_class(m, item) == PY.int_type && is_one_digit(m, item)) return (Value){TAG_INT, first_digit(item)};
+    return from_python(m, shared(m, item));
+}
 
 /* The index of a name among some that are packed one after another, or else their count. */
 COLD int index_among(Str name, const char *names) {
@@ -90,15 +98,12 @@ COLD int index_among(Str name, const char *names) {
     return index;
 }
 
-INLINE KnownFunction *first_slot(Machine *m, Str name) {
-    return m->python->functions + (mix(0, name) >> (64 - KNOWN_FUNCTION_BITS));
-}
-
 /* Its own slot, or else the free one for it. Names are literals, so there are few. */
 INLINE KnownFunction *function_slot(Machine *m, Str name) {
-    KnownFunction *all = m->python->functions, *known = first_slot(m, name);
-    while (known->name && known->name != name) known = all + (known - all + 1) % (1 << KNOWN_FUNCTION_BITS);
-    return known;
+    for (uint64_t i = mix(0, name) >> (64 - KNOWN_FUNCTION_BITS);; i = (i + 1) % (1 << KNOWN_FUNCTION_BITS)) {
+        KnownFunction *known = m->python->functions + i;
+        if (LIKELY(known->name == name) || !known->name) return known;
+    }
 }
 
 ROUTINE void forget_functions(Machine *m) {
@@ -116,7 +121,7 @@ COLD KnownFunction *find_function(Machine *m, Str name) {
     static const char sized[] = "operator.mul\0operator.imul\0.center\0.ljust\0.rjust\0.zfill\0",
                       shortcuts[] = "operator.lt\0operator.le\0operator.eq\0operator.ne\0operator.gt\0operator.ge\0"
                                     "operator.add\0operator.sub\0operator.mul\0operator.truediv\0operator.getitem\0"
-                                    "operator.contains\0attribute\0apply\0";
+                                    "operator.contains\0attribute\0apply\0operator.iadd\0operator.isub\0";
     PyObject *string = to_python(m, (Seen){&type_str, &name}), *found;
     if (str_byte(name, 0) == '.')
         found = PY.PyUnicode_DecodeUTF8((char *)view(&name).bytes + 1, str_size(name) - 1, NULL);
@@ -138,9 +143,8 @@ COLD KnownFunction *find_function(Machine *m, Str name) {
 
 /* Its `function` is NULL if Python has raised. */
 INLINE KnownFunction *function_named(Machine *m, Str name) {
-    KnownFunction *known = first_slot(m, name);
-    if (UNLIKELY(known->name != name) && !(known = function_slot(m, name))->name) return find_function(m, name);
-    return known;
+    KnownFunction *known = function_slot(m, name);
+    return LIKELY(known->name) ? known : find_function(m, name);
 }
 
 COLD PyObject *ask_about(Machine *m, const char *question, PyObject *error) {
@@ -205,11 +209,16 @@ ROUTINE enum Status call_python_host(Machine *m, const char *operation, const By
     return status;
 }
 
+/* Whether some operands repeat or pad a sequence. */
+INLINE int may_fill_memory(Machine *m, PyObject **arguments) {
+    return (python_class(m, arguments[0]) == PY.int_type) != (python_class(m, arguments[1]) == PY.int_type);
+}
+
 /* Nothing could stop one call that fills all of memory, so the bridge is asked first. False if it has raised. */
 OUTLINE int has_room(Machine *m, Str name, PyObject **arguments) {
     int is_swapped = python_class(m, arguments[0]) == PY.int_type, is_large;
     PyObject *items = arguments[is_swapped], *count = arguments[!is_swapped];
-    if (python_class(m, count) != PY.int_type || !(PY.PyType_GetFlags(python_class(m, items)) & IS_SEQUENCE)) return 1;
+    if (!(PY.PyType_GetFlags(python_class(m, items)) & IS_SEQUENCE)) return 1;
     if (PY.PyLong_AsLongLongAndOverflow(count, &is_large) < FEWEST_TO_CHECK) return 1;
     PyObject *function = function_named(m, str_from(m, (const Byte *)"room", 4, 1))->function;
     PyObject *asked[] = {items, count, str_byte(name, 0) == '.' ? PY.yes : PY.no};
@@ -217,9 +226,20 @@ OUTLINE int has_room(Machine *m, Str name, PyObject **arguments) {
     return PY.Py_DecRef(answer), answer != NULL;
 }
 
-INLINE PyObject *operand(Machine *m, const Type *type, const Word *value) {
-    PyObject *scalar = scalar_to_python(m, type, value);
-    return LIKELY(scalar) ? scalar : to_python(m, seen(type, value));
+/* See `as_operand`. */
+INLINE Seen seen_operand(const Value *value) {
+    return value->tag < 0 ? (Seen){POINTER(-value->tag), POINTER(value->word)} : seen(&type_tagged, (Word *)value);
+}
+
+OUTLINE PyObject *converted(Machine *m, Value value) {
+    PyObject *scalar = scalar_to_python(m, &type_tagged, (Word *)&value);
+    return scalar ? scalar : operand_to_python(m, seen_operand(&value));
+}
+
+INLINE PyObject *operand(Machine *m, Value value) {
+    if (value.tag == TAG_PYTHON) return shared(m, ((Wrapper *)POINTER(value.word))->object);
+    PyObject *number = value.tag == TAG_INT && value.word < KEPT_INTS ? PY.ints[value.word] : NULL;
+    return number ? shared(m, number) : converted(m, value);
 }
 
 /* The bridge says whether a class and its instances will always have the same method. */
@@ -229,7 +249,7 @@ COLD void remember_method(Machine *m, Str name, PyObject *owner) {
     PyObject *method = function ? PY.PyObject_Vectorcall(function, asked, 2, NULL) : NULL;
     if (PY.Py_DecRef(asked[1]), !method) fail_from_python(m);
     KnownFunction *known = function_named(m, name);
-    known->has_been_called = 1;
+    known->has_been_called = 1, known->is_of_module = asked[0] == PY.module_type && str_byte(name, 1) != '_';
     if (method != PY.none) known->cls = shared(m, asked[0]), known->method = method;
     PY.Py_DecRef(method); /* Its class keeps it. */
 }
@@ -246,31 +266,22 @@ INLINE PyObject *call_in_api(Machine *m, const KnownFunction *known, PyObject **
     return outcome < 0 ? NULL : shared(m, !is_truth ? PY.none : outcome ? PY.yes : PY.no);
 }
 
-/* It takes the arguments' references over. There is room for one more before them, and for three in all. */
-INLINE Value call_with(Machine *m, Str name, PyObject **arguments, Int total, PyObject *names, Int positional) {
-    PyObject *result = NULL;
-    size_t count = positional | MAY_OVERWRITE_BEFORE;
+INLINE PyObject *call_held(Machine *m, PyObject *function, PyObject **arguments, size_t count, PyObject *names) {
+    PyObject *result = PY.PyObject_Vectorcall(shared(m, function), arguments, count, names);
+    return let_go(m, function), result; /* A callback may have pushed it out of where it was found. */
+}
+
+OUTLINE PyObject *call_method(Machine *m, Str name, PyObject **arguments, size_t count, PyObject *names) {
+    if (UNLIKELY(!function_named(m, name)->has_been_called)) remember_method(m, name, *arguments);
     const KnownFunction *known = function_named(m, name);
-    if (UNLIKELY(known->is_method > known->has_been_called))
-        remember_method(m, name, *arguments), known = function_named(m, name);
-    if (UNLIKELY(known->is_sized) && total > 1)
-        known = has_room(m, name, arguments) ? function_named(m, name) : &no_function;
-    if (known->in_api) {
-        result = call_in_api(m, known, arguments);
-    } else if (known->cls && known->cls == python_class(m, *arguments)) {
-        result = PY.PyObject_Vectorcall(known->method, arguments, count, names);
-    } else if (known->function == m->call_function) {
-        result = PY.PyObject_Vectorcall(arguments[0], arguments + 1, count - 1, names);
-    } else if (LIKELY(known->function)) {
-        PyObject *function = shared(m, known->function); /* A callback may push it out of the cache. */
-        result = (known->is_method ? PY.PyObject_VectorcallMethod : PY.PyObject_Vectorcall)(function, arguments, count,
-                                                                                            names);
-        let_go(m, function);
+    PyObject *method = known->function;
+    if (known->is_of_module && python_class(m, *arguments) == PY.module_type) {
+        PyObject *function = PY.PyDict_GetItemWithError(PY.PyModule_GetDict(*arguments), method);
+        if (function) return call_held(m, function, arguments + 1, count - 1, names);
+        PY.PyErr_Clear();
     }
-    for (Int i = 0; i < total; i++) let_go(m, arguments[i]);
-    if (names) let_go(m, names);
-    Value value = unpacked(m, result);
-    return require_no_stop(m), value;
+    PyObject *result = PY.PyObject_VectorcallMethod(shared(m, method), arguments, count, names);
+    return let_go(m, method), result;
 }
 
 INLINE void before_python(Machine *m) {
@@ -278,70 +289,115 @@ INLINE void before_python(Machine *m) {
     hold_gil(m);
 }
 
-/* `callee(*items)` */
-ROUTINE Value apply(Machine *m, PyObject *callee, const Type *type, const List *items) {
-    PyObject *room[MOST_APPLIED + 1];
-    Int count = items->length;
-    for (Int i = 0; i < count; i++) room[i + 1] = operand(m, ITEM, AT(items, i));
-    PyObject *result = PY.PyObject_Vectorcall(callee, room + 1, count | MAY_OVERWRITE_BEFORE, NULL);
-    for (Int i = 0; i < count; i++) let_go(m, room[i + 1]);
-    let_go(m, callee);
+INLINE Value outcome(Machine *m, PyObject *result) {
     Value value = unpacked(m, result);
     return require_no_stop(m), value;
 }
 
-ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
-                              const Word *keywords) {
-    PyObject *room[type->count + 4], **arguments = room + 1;
-    before_python(m);
-    if (type->count == 2 && type->parts[1]->form == LIST && function_named(m, name)->shortcut == BY_APPLY) {
-        const List *items = POINTER(values[type->parts[0]->words]);
-        if (items->length <= MOST_APPLIED && is_flat(type->parts[1], items))
-            return apply(m, operand(m, type->parts[0], values), type->parts[1], items);
-    }
-    for (int i = 0; i < type->count; values += type->parts[i++]->words)
-        arguments[i] = operand(m, type->parts[i], values);
-    PyObject *names = keywords_type->count ? to_python(m, (Seen){keywords_type, keywords}) : NULL;
-    return call_with(m, name, arguments, type->count, names, type->count - keywords_type->count);
+/* It takes the arguments' references over. There is room for one more before them, and for three in all. */
+INLINE Value call_with(Machine *m, Str name, PyObject **arguments, Int total, PyObject *names, Int positional) {
+    PyObject *result = NULL;
+    size_t count = positional | MAY_OVERWRITE_BEFORE;
+    const KnownFunction *known = function_named(m, name);
+    if (UNLIKELY(known->is_sized) && total > 1 && may_fill_memory(m, arguments))
+        known = has_room(m, name, arguments) ? function_named(m, name) : &no_function;
+    if (known->in_api) result = call_in_api(m, known, arguments);
+    else if (known->cls && known->cls == python_class(m, *arguments))
+        result = PY.PyObject_Vectorcall(known->method, arguments, count, names);
+    else if (known->is_method) result = call_method(m, name, arguments, count, names);
+    else if (known->function == m->call_function)
+        result = PY.PyObject_Vectorcall(arguments[0], arguments + 1, count - 1, names);
+    else if (LIKELY(known->function)) result = call_held(m, known->function, arguments, count, names);
+    for (Int i = 0; i < total; i++) let_go(m, arguments[i]);
+    if (names) let_go(m, names);
+    return outcome(m, result);
 }
 
-static __attribute__((noinline)) Value call_operator(Machine *m, Str name, Value first, Value second) {
-    PyObject *room[4] = {0};
+ROUTINE Value python_call_any(Machine *m, Str name, const Value *values, Int count, const Type *keywords_type,
+                              const Word *keywords) {
+    PyObject *room[count + 4];
     before_python(m);
-    room[1] = operand(m, &type_tagged, (Word *)&first), room[2] = operand(m, &type_tagged, (Word *)&second);
+    for (Int i = 0; i < count; i++) room[i + 1] = operand(m, values[i]);
+    if (!keywords_type) return call_with(m, name, room + 1, count, NULL, count);
+    PyObject *names = to_python(m, (Seen){keywords_type, keywords});
+    return call_with(m, name, room + 1, count, names, count - keywords_type->count);
+}
+
+ROUTINE Value python_call_many(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                               const Word *keywords) {
+    Value operands[type->count];
+    for (int i = 0; i < type->count; values += type->parts[i++]->words)
+        operands[i] = as_operand(type->parts[i], values);
+    return python_call_any(m, name, operands, type->count, keywords_type->count ? keywords_type : NULL, keywords);
+}
+
+/* `callee(*items)` */
+OUTLINE Value apply(Machine *m, Str name, Value callee, Value items) {
+    const Type *type = seen_operand(&items).type;
+    const List *list = POINTER(*seen_operand(&items).at);
+    if (type->form != LIST || list->length > MOST_APPLIED || !is_flat(type, list))
+        return python_call_any(m, name, (Value[]){callee, items}, 2, NULL, NULL);
+    PyObject *room[MOST_APPLIED + 1];
+    Int count = list->length;
+    before_python(m);
+    for (Int i = 0; i < count; i++) room[i + 1] = operand(m, as_operand(ITEM, AT(list, i)));
+    room[0] = operand(m, callee);
+    PyObject *result = PY.PyObject_Vectorcall(room[0], room + 1, count, NULL);
+    for (Int i = 0; i <= count; i++) let_go(m, room[i]);
+    return outcome(m, result);
+}
+
+OUTLINE Value call_with_two(Machine *m, Str name, Value first, Value second) {
+    PyObject *room[4];
+    before_python(m);
+    room[1] = operand(m, first), room[2] = operand(m, second), room[3] = NULL;
     return call_with(m, name, room + 1, 2, NULL, 2);
 }
 
-ROUTINE Value python_call_one(Machine *m, Str name, Header *wrapper) {
+ROUTINE Value python_call_one(Machine *m, Str name, Value only) {
     before_python(m);
     const KnownFunction *known = function_slot(m, name);
-    PyObject *room[4] = {NULL, ((Wrapper *)wrapper)->object};
-    if (known->detail == GIVES_SIZE && is_plain_row(m, room[1])) return (Value){TAG_INT, size_word(room[1])};
-    if (known->cls != python_class(m, room[1])) return shared(m, room[1]), call_with(m, name, room + 1, 1, NULL, 1);
-    Value value = unpacked(m, PY.PyObject_Vectorcall(known->method, room + 1, 1, NULL));
-    return require_no_stop(m), value;
+    if (only.tag == TAG_PYTHON) {
+        PyObject *owner = ((Wrapper *)POINTER(only.word))->object;
+        if (known->cls == python_class(m, owner))
+            return outcome(m, PY.PyObject_Vectorcall(known->method, &owner, 1, NULL));
+        if (known->detail == GIVES_SIZE && is_plain_row(m, owner)) return (Value){TAG_INT, size_word(owner)};
+    }
+    PyObject *room[4] = {NULL, operand(m, only)};
+    return call_with(m, name, room + 1, 1, NULL, 1);
+}
+
+OUTLINE Value python_attribute(Machine *m, PyObject *owner, Str name) {
+    before_python(m);
+    PyObject *string = required(m, str_to_python(m, name)), *item = PY.PyObject_GetAttr(owner, string);
+    return let_go(m, string), outcome(m, item);
+}
+
+OUTLINE Value call_by_key(Machine *m, Str name, Value dict, Str key, int is_test) {
+    PyObject *item = named_item(m, ((Wrapper *)POINTER(dict.word))->object, key, is_test);
+    if (!item) return call_with_two(m, name, dict, (Value){TAG_STR, key});
+    return is_test ? (Value){TAG_BOOL, 1} : from_item(m, item);
 }
 
 ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second) {
     const KnownFunction *known = function_slot(m, name);
-    if (!known->name) return call_operator(m, name, first, second);
+    enum Shortcut shortcut = known->name ? known->shortcut : BY_NONE;
+    if (shortcut == BY_NONE) return call_with_two(m, name, first, second);
+    if (shortcut == BY_APPLY) return apply(m, name, first, second);
     if (first.tag != TAG_PYTHON) {
-        Value result = mixed_arithmetic(known->shortcut, first, second);
-        return result.tag ? result : call_operator(m, name, first, second);
+        Value result = mixed_arithmetic(shortcut, first, second);
+        return result.tag ? result : call_with_two(m, name, first, second);
     }
-    PyObject *owner = ((Wrapper *)POINTER(first.word))->object, *item = NULL;
-    int is_name = second.tag == TAG_STR && !is_counted(second.word), is_test = known->shortcut == BY_CONTAINS;
-    if (known->shortcut == BY_ATTRIBUTE && is_name) {
-        before_python(m);
-        PyObject *string = required(m, name_to_python(m, second.word));
-        item = PY.PyObject_GetAttr(owner, string), let_go(m, string);
-        Value value = unpacked(m, item);
-        return require_no_stop(m), value;
+    PyObject *owner = ((Wrapper *)POINTER(first.word))->object;
+    if (second.tag == TAG_INT && shortcut == BY_GETITEM && is_row_at_hand(m, owner)) {
+        PyObject *item = row_item(m, owner, (Int)second.word < 0 ? second.word + size_word(owner) : second.word);
+        if (item) return from_item(m, item);
+    } else if (second.tag == TAG_STR && !is_counted(second.word)) {
+        if (shortcut == BY_ATTRIBUTE) return python_attribute(m, owner, second.word);
+        if (shortcut == BY_GETITEM || shortcut == BY_CONTAINS)
+            return call_by_key(m, name, first, second.word, shortcut == BY_CONTAINS);
     }
-    if (known->shortcut == BY_GETITEM && second.tag == TAG_INT) item = indexed_item(m, owner, second.word);
-    else if ((known->shortcut == BY_GETITEM || is_test) && is_name) item = named_item(m, owner, second.word, is_test);
-    if (!item) return call_operator(m, name, first, second);
-    return is_test ? (Value){TAG_BOOL, 1} : unpacked(m, shared(m, item));
+    return call_with_two(m, name, first, second);
 }
 
 ROUTINE Header *python_source(Machine *m, Header *iterable) {
@@ -353,23 +409,39 @@ ROUTINE Header *python_source(Machine *m, Header *iterable) {
     return require_no_stop(m), source;
 }
 
-ROUTINE Value python_next(Machine *m, Header *source, Int index) {
-    hold_gil(m);
+ROUTINE Int python_row_length(Machine *m, Header *source) {
     PyObject *object = ((Wrapper *)source)->object;
-    int is_row = is_plain_row(m, object);
-    PyObject *item = is_row ? row_item(m, object, index) : PY.PyIter_Next(object);
-    if (is_row && item) shared(m, item);
-    int has_ended = !item && (is_row || !PY.PyErr_Occurred());
+    return hold_gil(m), is_plain_row(m, object) ? size_word(object) : -1;
+}
+
+INLINE Value next_in_row(Machine *m, PyObject *row, Int index) {
+    PyObject *item = row_item(m, row, index);
+    return (m->python->has_ended = !item) ? (Value){TAG_NONE, TAG_NONE} : from_item(m, item);
+}
+
+OUTLINE Value next_by_python(Machine *m, PyObject *source, Int index) {
+    if (hold_gil(m), is_plain_row(m, source)) return next_in_row(m, source, index);
+    PyObject *item = PY.PyIter_Next(source);
+    int has_ended = !item && !PY.PyErr_Occurred();
     Value value = has_ended ? (Value){TAG_NONE, TAG_NONE} : unpacked(m, item);
     return m->python->has_ended = has_ended, value;
+}
+
+ROUTINE Value python_next(Machine *m, Header *source, Int index) {
+    PyObject *object = ((Wrapper *)source)->object;
+    return is_row_at_hand(m, object) ? next_in_row(m, object, index) : next_by_python(m, object, index);
+}
+
+INLINE PyObject *object_for(Machine *m, Seen value) {
+    return LIKELY(value.type->traits & IS_PYTHON) ? shared(m, object_in(value)) : to_python(m, value);
 }
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value) {
     if (value.type->form == STR) return *value.at != EMPTY;
     hold_gil(m);
-    PyObject *object = to_python(m, value);
+    PyObject *object = object_for(m, value);
     int truth = PY.PyObject_IsTrue(object);
-    PY.Py_DecRef(object);
+    let_go(m, object);
     if (truth < 0) raise_from_python(m);
     return truth;
 }
@@ -404,9 +476,9 @@ OUTLINE Str wrapper_text(Machine *m, Seen value) {
 
 ROUTINE int python_compare(Machine *m, Seen a, Seen b, enum Comparison comparison) {
     hold_gil(m);
-    PyObject *left = to_python(m, a), *right = to_python(m, b);
+    PyObject *left = object_for(m, a), *right = object_for(m, b);
     int holds = PY.PyObject_RichCompareBool(left, right, comparison);
-    PY.Py_DecRef(left), PY.Py_DecRef(right);
+    let_go(m, left), let_go(m, right);
     if (holds < 0) fail_from_python(m);
     return holds;
 }

@@ -51,6 +51,7 @@ typedef struct PyObject PyObject;
     F(Int, PyList_Size, PyObject *) \
     F(long long, PyLong_AsLongLongAndOverflow, PyObject *, int *) \
     F(PyObject *, PyLong_FromLongLong, long long) \
+    F(PyObject *, PyModule_GetDict, PyObject *) \
     F(PyObject *, PyNumber_Index, PyObject *) \
     F(PyObject *, PyNumber_Negative, PyObject *) \
     F(PyObject *, PyObject_Call, PyObject *, PyObject *, PyObject *) \
@@ -58,6 +59,7 @@ typedef struct PyObject PyObject;
     F(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...) \
     F(int, PyObject_GenericSetAttr, PyObject *, PyObject *, PyObject *) \
     F(PyObject *, PyObject_GetAttr, PyObject *, PyObject *) \
+    F(PyObject *, PyObject_GetAttrString, PyObject *, const char *) \
     F(PyObject *, PyObject_GetIter, PyObject *) \
     F(Int, PyObject_Hash, PyObject *) \
     F(int, PyObject_IsTrue, PyObject *) \
@@ -92,7 +94,8 @@ typedef struct PyObject PyObject;
 #define PYTHON_OBJECTS(O) \
     O(none, _Py_NoneStruct) O(yes, _Py_TrueStruct) O(no, _Py_FalseStruct) O(int_type, PyLong_Type) \
     O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type) \
-    O(dict_type, PyDict_Type) O(bytes_type, PyBytes_Type) O(object_type, PyBaseObject_Type)
+    O(dict_type, PyDict_Type) O(bytes_type, PyBytes_Type) O(object_type, PyBaseObject_Type) \
+    O(module_type, PyModule_Type)
 
 #define PYTHON_EXCEPTIONS(E) E(PyExc_Exception) E(PyExc_MemoryError) E(PyExc_RecursionError) E(PyExc_RuntimeError)
 /* clang-format on */
@@ -101,18 +104,19 @@ typedef struct PyObject PyObject;
 #define AS_OBJECT_MEMBER(name, symbol) PyObject *name;
 #define AS_EXCEPTION_MEMBER(name) PyObject **name;
 
-enum { SHARED_INTS = 256 }; /* Python has one object for each from 0 up to this. */
-
 typedef struct {
     PYTHON_FUNCTIONS(AS_FUNCTION_MEMBER)
     PYTHON_OBJECTS(AS_OBJECT_MEMBER)
     PYTHON_EXCEPTIONS(AS_EXCEPTION_MEMBER)
     Int type_offset;  /* Where an object keeps its class. */
-    Int one_digit[3]; /* See scalars.c. */
-    PyObject *ints[SHARED_INTS];
+    Int tuple_offset; /* Where a tuple's items begin. */
+    Int ascii_offset; /* See scalars.h for the rest. */
+    Int one_digit[3];
+    PyObject **ints;
 } PythonApi;
 
-enum { KNOWN_STRING_BITS = 10, KNOWN_FUNCTION_BITS = 9, KNOWN_ANSWER_BITS = 10, STEPS_WITH_GIL = 1000 };
+enum { KNOWN_STRING_BITS = 11, KNOWN_BYTES = 16, KNOWN_FUNCTION_BITS = 9, KNOWN_ANSWER_BITS = 10 };
+enum { STEPS_WITH_GIL = 1000, TAKINGS_IN_STEADY_USE = 16 };
 enum { GIL_IS_CALLERS = -1 };    /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
 
@@ -146,6 +150,8 @@ enum Shortcut {
     BY_CONTAINS,
     BY_ATTRIBUTE,
     BY_APPLY,
+    BY_IADD,
+    BY_ISUB,
     BY_NONE
 };
 
@@ -158,16 +164,19 @@ typedef struct {
     PyObject *function;
     Address in_api;         /* If the C API has that function. */
     PyObject *cls, *method; /* The class that a method was first called on, if nothing can change what it has. */
-    int8_t detail, shortcut, is_method, has_been_called;
-    int is_sized; /* Whether a number among its arguments says how much memory it takes. */
+    int8_t detail, shortcut, is_method, has_been_called, is_of_module;
+    int8_t is_sized; /* Whether a number among its arguments says how much memory it takes. */
 } KnownFunction;
 
 typedef struct Python {
     PythonApi api;
     int gil_state, has_ended, has_wrappers;
+    Int takings;          /* Of the GIL, since the latest tick. */
     unsigned long thread; /* The one that runs the machine, while it holds the GIL. */
     PyObject *compared;   /* A list of the objects in a state that `repeat` is looking at. */
-    KnownString strings[1 << KNOWN_STRING_BITS];
+    PyObject *last_list;  /* See `list_to_read`. */
+    Int strings_met;
+    KnownString strings[(1 << KNOWN_STRING_BITS) + KNOWN_BYTES];
     KnownFunction functions[1 << KNOWN_FUNCTION_BITS];
     Int function_count;
     struct {
@@ -200,8 +209,8 @@ UNUSED static const Type type_python = {OBJECT,     TAG_PYTHON, IS_SHARED | IS_T
 
 COLD int open_python(Machine *m, void *interpreter, Int type_offset);
 
-/* The GIL is taken when it is needed. `attend` drops it every so many steps, and a request drops it as it ends. The
- * second is for work on the run's Python objects, of which the host may have asked to be told. */
+/* The GIL is taken when it is needed. `attend` drops it after so many steps, or at a tick, and a request as it ends.
+ * The second is for work on the run's Python objects, of which the host may have asked to be told. */
 COLD void acquire_gil(Machine *m);
 COLD void take_gil(Machine *m);
 ROUTINE void drop_gil(Machine *m);
@@ -235,22 +244,30 @@ EXIT fail_from_python(Machine *m);
 
 /* With a GIL, an object begins with its count. From Python 3.12 on, a count whose low half is negative is immortal. */
 INLINE int is_counted_plainly(Machine *m, PyObject *object, int32_t least) {
-    return LIKELY(PY.type_offset == sizeof(Int) && *(int32_t *)object >= least);
+    return LIKELY(PY.type_offset == sizeof(Int) && *(volatile int32_t *)object >= least);
+}
+
+/* CPython reads and writes a count now as one word and now as its low half. A load that is wider than the store before
+ * it has to wait, so this loads halves and stores the whole. */
+INLINE void add_to_count(PyObject *object, int change) {
+    const volatile uint32_t *halves = (uint32_t *)object;
+    *(Word *)object = (Word)halves[1] << 32 | (halves[0] + change);
 }
 
 INLINE PyObject *shared(Machine *m, PyObject *object) {
-    if (is_counted_plainly(m, object, 0)) ++*(uint32_t *)object;
+    if (is_counted_plainly(m, object, 0)) add_to_count(object, 1);
     else PY.Py_IncRef(object);
     return object;
 }
 
 INLINE void let_go(Machine *m, PyObject *object) {
-    if (is_counted_plainly(m, object, 2)) --*(uint32_t *)object;
+    if (is_counted_plainly(m, object, 2)) add_to_count(object, -1);
     else PY.Py_DecRef(object);
 }
 
 INLINE PyObject *python_class(Machine *m, PyObject *object) { return *(PyObject **)((Byte *)object + PY.type_offset); }
 INLINE PyObject **items_in(Machine *m, PyObject *list) { return *(PyObject ***)((Byte *)list + PY.type_offset + 16); }
+INLINE PyObject **tuple_items(Machine *m, PyObject *tuple) { return (PyObject **)((Byte *)tuple + PY.tuple_offset); }
 INLINE PyObject *object_in(Seen value) { return ((Wrapper *)POINTER(*value.at))->object; }
 
 INLINE PyObject *required(Machine *m, PyObject *object) {
@@ -260,27 +277,34 @@ INLINE PyObject *required(Machine *m, PyObject *object) {
 
 /* Call a function of the bridge, or a method of the first value if the name begins with a dot. `keywords` are
  * the names of the last values. */
-ROUTINE Value python_call_any(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+ROUTINE Value python_call_any(Machine *m, Str name, const Value *values, Int count, const Type *keywords_type,
                               const Word *keywords);
-ROUTINE Value python_call_one(Machine *m, Str name, Header *wrapper);
+ROUTINE Value python_call_one(Machine *m, Str name, Value only);
 ROUTINE Value python_call_two(Machine *m, Str name, Value first, Value second);
 
-INLINE int is_one_value(const Type *type) {
-    return type->form == TAGGED || type->traits & IS_PYTHON || (type->form >= BOOL && type->form <= STR);
+/* An operand that has no tag of its own is given as its negated type and its address. */
+INLINE Value as_operand(const Type *type, const Word *at) {
+    if (type->form == TAGGED) return (Value){at[0], at[1]};
+    if (type->traits & IS_PYTHON || (type->form >= BOOL && type->form <= STR)) return (Value){type->tag, *at};
+    return (Value){-(Int)(uintptr_t)type, (uintptr_t)at};
 }
 
-INLINE Value as_one_value(const Type *type, const Word *at) {
-    return type->form == TAGGED ? (Value){at[0], at[1]} : (Value){type->tag, *at};
-}
+enum { MOST_OPERANDS_INLINED = 6 };
+
+ROUTINE Value python_call_many(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
+                               const Word *keywords);
 
 INLINE Value python_call(Machine *m, Str name, const Type *type, const Word *values, const Type *keywords_type,
                          const Word *keywords) {
-    if (type->count == 1 && !keywords_type->count && type->parts[0]->traits & IS_PYTHON)
-        return python_call_one(m, name, POINTER(*values));
-    if (type->count != 2 || keywords_type->count || !is_one_value(type->parts[0]) || !is_one_value(type->parts[1]))
-        return python_call_any(m, name, type, values, keywords_type, keywords);
-    const Type *first = type->parts[0];
-    return python_call_two(m, name, as_one_value(first, values), as_one_value(type->parts[1], values + first->words));
+    if (type->count > MOST_OPERANDS_INLINED) return python_call_many(m, name, type, values, keywords_type, keywords);
+    if (type->count == 1 && !keywords_type->count) return python_call_one(m, name, as_operand(type->parts[0], values));
+    if (type->count == 2 && !keywords_type->count)
+        return python_call_two(m, name, as_operand(type->parts[0], values),
+                               as_operand(type->parts[1], values + type->parts[0]->words));
+    Value operands[MOST_OPERANDS_INLINED];
+    UNROLLED for (int i = 0; i < type->count; values += type->parts[i++]->words) operands[i] =
+        as_operand(type->parts[i], values);
+    return python_call_any(m, name, operands, type->count, keywords_type->count ? keywords_type : NULL, keywords);
 }
 
 OUTLINE Header *wrapper_for(Machine *m, Seen value);
@@ -295,6 +319,7 @@ ROUTINE Header *python_bytes(Machine *m, Str raw);
 /* A loop takes the items of a plain list or tuple by their index, and has an iterator for anything else. */
 ROUTINE Header *python_source(Machine *m, Header *iterable);
 ROUTINE Value python_next(Machine *m, Header *source, Int index); /* It sets `has_ended`. */
+ROUTINE Int python_row_length(Machine *m, Header *source);        /* It is -1 for anything else. */
 
 OUTLINE Int wrapper_truth(Machine *m, Seen value);
 OUTLINE Int wrapper_index(Machine *m, Seen value);

@@ -10,22 +10,39 @@ ROUTINE PyObject *decoded(Machine *m, Str text) {
 
 ROUTINE void remember_string(Machine *m, KnownString *slot, Str text, PyObject *string) {
     KnownString old = *slot;
-    str_retain(text), *slot = (KnownString){.text = text, .string = string};
+    str_retain(text), *slot = (KnownString){.text = text, .string = string}, m->python->strings_met++;
     str_release(m, old.text), PY.Py_DecRef(old.string);
 }
 
-ROUTINE KnownString *known_string(Machine *m, Str text) {
-    KnownString *slot = slot_for(m, text);
-    if (LIKELY(slot->text == text)) return slot;
-    KnownString *other = m->python->strings + ((slot - m->python->strings) ^ 1), displaced = *slot;
+/* A short one is quick to make, and is often never met again, so only some of those are remembered. */
+ROUTINE PyObject *string_not_at_hand(Machine *m, Str text) {
+    KnownString *slot = slot_for(m, text), *other = m->python->strings + ((slot - m->python->strings) ^ 1);
+    int is_literal = (text & 3) == 2, is_skipped = mix(0, ++m->python->strings_met) > UINT64_MAX / ONE_REMEMBERED_IN;
+    if (other->text != text && is_skipped && !is_literal && str_size(text) < SHORTEST_REMEMBERED)
+        return decoded(m, text);
+    KnownString displaced = *slot;
     *slot = *other, *other = displaced; /* So two strings that want one slot do not keep pushing each other out. */
-    if (slot->text == text) return slot;
-    PyObject *string = decoded(m, text);
-    if (string && text & 2 && !(text & 1)) PY.PyUnicode_InternInPlace(&string); /* It is a literal. */
-    return string ? (remember_string(m, slot, text, string), slot) : NULL;
+    if (slot->text != text) {
+        PyObject *string = decoded(m, text);
+        if (!string) return NULL;
+        if (is_literal) PY.PyUnicode_InternInPlace(&string);
+        remember_string(m, slot, text, string);
+    }
+    return shared(m, slot->string);
+}
+
+/* A loop may read a little of the same long one at each round, as with `struct.unpack_from`. */
+ROUTINE PyObject *bytes_to_python(Machine *m, Str raw) {
+    KnownString *known = m->python->strings + (1 << KNOWN_STRING_BITS) + (mix(0, raw) >> 32) % KNOWN_BYTES;
+    if (known->text == raw) return shared(m, known->string);
+    PyObject *bytes = PY.PyBytes_FromStringAndSize((const char *)view(&raw).bytes, str_size(raw));
+    if (bytes && (!is_counted(raw) || str_size(raw) >= SHORTEST_SHARED))
+        remember_string(m, known, raw, shared(m, bytes));
+    return bytes;
 }
 
 ROUTINE Str string_from_python(Machine *m, PyObject *string) {
+    if (python_class(m, string) == PY.str_type && is_short_ascii(m, string)) return short_ascii(m, string);
     Int size, length = PY.PyUnicode_GetLength(string);
     if (length < 0) fail_from_python(m);
     PyObject *encoded = NULL;
@@ -63,17 +80,24 @@ COLD Int big_from_python(Machine *m, PyObject *object, int sign) {
 }
 
 ROUTINE void forget_strings(Machine *m) {
-    for (int i = 0; i < 1 << KNOWN_STRING_BITS; i++)
+    for (int i = 0; m->python->strings_met && i < (1 << KNOWN_STRING_BITS) + KNOWN_BYTES; i++)
         if (m->python->strings[i].text) remember_string(m, m->python->strings + i, 0, NULL);
+    m->python->strings_met = 0;
 }
 
-/* No layout is assumed: an int is read directly only if its first word is that of one which could be read so. */
-COLD void probe_ints(PythonApi *api) {
+/* No layout is assumed: an int or a string is read directly only if it is marked as one is that could be read so. */
+COLD void probe_layouts(PythonApi *api) {
+    static PyObject *ints[KEPT_INTS];
     static const Int samples[] = {(1 << 29) + 3, 5, -(1 << 29) - 3};
     for (int i = 0; i < 3; i++) {
         PyObject *sample = api->type_offset == sizeof(Int) ? api->PyLong_FromLongLong(samples[i]) : NULL;
         api->one_digit[i] = sample && first_digit(sample) == magnitude(samples[i]) ? size_word(sample) : INT64_MIN;
         api->Py_DecRef(sample);
     }
-    for (int i = 0; i < SHARED_INTS; i++) api->ints[i] = api->PyLong_FromLongLong(i);
+    PyObject *size = api->PyObject_GetAttrString(api->tuple_type, "__basicsize__");
+    api->tuple_offset = api->PyLong_AsLongLongAndOverflow(size, &(int){0}), api->ints = ints;
+    PyObject *plain = api->PyUnicode_DecodeLatin1("ab", 2, NULL), *wide = api->PyUnicode_DecodeLatin1("a\xE9", 2, NULL);
+    if (api->type_offset == sizeof(Int) && has_ascii_flags(plain) && !has_ascii_flags(wide) && size_word(plain) == 2)
+        api->ascii_offset = api->PyUnicode_AsUTF8AndSize(plain, NULL) - (char *)plain;
+    api->Py_DecRef(size), api->Py_DecRef(plain), api->Py_DecRef(wide);
 }

@@ -152,6 +152,20 @@ ROUTINE int has_nan(Seen value) {
     return value.type->form == FLOAT && isnan(float_in(value.at));
 }
 
+/* If tagged keys are all ints, all floats or all strings, sort them as bare ones. */
+ROUTINE int sort_untagged(Machine *m, const Type *key, List *keys, Int reverse, Ranked *space) {
+    if (key->form != TAGGED) return 0;
+    const Value *values = (Value *)keys->items;
+    Int count = keys->length, tag = values->tag;
+    if (tag != TAG_INT && tag != TAG_FLOAT && tag != TAG_STR) return 0;
+    for (Int i = 0; i < count; i++)
+        if (values[i].tag != tag || (tag == TAG_FLOAT && isnan(as_float(values[i].word)))) return 0;
+    List bare = {.length = count, .items = allocate(m, count * sizeof(Word))};
+    for (Int i = 0; i < count; i++) bare.items[i] = values[i].word;
+    sort_by_rank(m, seen(key, keys->items).type, &bare, reverse, space);
+    return deallocate(m, bare.items, count * sizeof(Word)), 1;
+}
+
 /* Put the items in an order, and free that. */
 ROUTINE void arrange(Machine *m, const Type *type, List *list, Int *order, Int size) {
     rewind_items(type, list);
@@ -180,7 +194,7 @@ ROUTINE void list_sort(Machine *m, const Type *type, List *list, const Type *key
     Int *order = allocate(m, size);
     if (is_totally_ordered(key, 4) && !(has_floats(key) && has_nan((Seen){keys_type, (Word *)&keys})))
         sort_by_rank(m, key, keys, reverse, (Ranked *)order);
-    else
+    else if (!sort_untagged(m, key, keys, reverse, (Ranked *)order))
         ON_ERROR(sort_as_python(m, key, keys, reverse, python_version, order),
                  abandon_sort(m, type, list, order, count, reverse));
     if (list->length != count) deallocate(m, order, size), fail_sorting(m);

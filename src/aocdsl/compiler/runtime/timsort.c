@@ -1,4 +1,5 @@
 #include "timsort.h"
+#include "python.h"
 
 /* A run: some positions whose keys are in order. */
 typedef struct {
@@ -7,8 +8,9 @@ typedef struct {
 
 ROUTINE int precedes(Sorter *s, Int a, Int b) {
     const Word *keys = s->keys->items;
-    int is_less =
-        is_ordered(s->m, seen(s->key, keys + a * s->key->words), seen(s->key, keys + b * s->key->words), LESS);
+    Seen x = seen(s->key, keys + a * s->key->words), y = seen(s->key, keys + b * s->key->words);
+    int are_objects = x.type->traits & y.type->traits & IS_PYTHON;
+    int is_less = are_objects ? python_compare(s->m, x, y, PYTHON_LT) : is_ordered(s->m, x, y, LESS);
     if (s->keys->length != s->count) fail_sorting(s->m);
     return is_less;
 }

@@ -343,6 +343,7 @@ PYTHON_OBJECTS = [
     P("_str_of(value: any) -> str", "python_text", CROSSES),
     P("_source_of(iterable: python) -> python", "python_source", CROSSES),
     P("_next_of(source: python, index: int = 0) -> dynamic", "python_next", CROSSES),
+    P("_row_length(source: python) -> int", "python_row_length"),
     P("_has_ended() -> bool", "m->python->has_ended"),
     P("_identity(function: any) -> int", "(Int){0}"),
     P("_new_callback(closure: any) -> python", "callback_new"),

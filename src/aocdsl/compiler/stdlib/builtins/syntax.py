@@ -68,6 +68,13 @@ def _unpacked(items, count, or_more, is_assignment):
     return listed
 
 
+def _row_of(python, count):
+    """The items of a Python object as a plain list or tuple, for so many targets."""
+    if _row_length(python) == count:
+        return python
+    return _as_python(tuple(_python_unpacked(python, count, False, False)))
+
+
 def _size_told(items):
     return len(items) if type(items) is list or type(items) is tuple or type(items) is dict else 0
 
