@@ -52,7 +52,7 @@ class EvaluatorWriter:
 
     def _discarding(self, operation: Procedure) -> Procedure:
         """It goes through an adapter if there is one, which is then the only caller and can take the operation in."""
-        glue, node = self._on_a_node("discard", VOID, "INLINABLE")
+        glue, node = self._on_a_node("discard", VOID, "INLINE" if operation.linkage == "INLINE" else "INLINABLE")
         glue.call(self._adapters.get(operation, operation), [node], self._module.effects.of_actions)
         glue.return_()
         return glue.procedure

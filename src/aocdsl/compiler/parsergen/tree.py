@@ -155,7 +155,9 @@ class TreeBuilder(ParseBuilder):
     def _operation(self, bound: Bound, shape: tuple[Argument, ...] | None, may_be_empty: bool = True) -> str:
         """The operation that calls an action with children of this shape, or with any."""
         if (key := (bound, shape, may_be_empty)) not in self.operations:
-            glue = Glue(self.module, f"run_{bound.action.function.name}", bound.result, "static", node=NODE)
+            is_instruction = self.spec.uses_pc and not bound.signature.gives_value  # It belongs in the dispatch loop.
+            name = f"run_{bound.action.function.name}"
+            glue = Glue(self.module, name, bound.result, "INLINE" if is_instruction else "static", node=NODE)
             if any(bound.signature.blocks[: bound.signature.fixed]):
                 self._unless_specialised(glue)
             if shape is None:
