@@ -92,6 +92,11 @@ def _moves_line(instruction: Instruction) -> bool:
     return instruction.detail.moves_line if instruction.op == "call" else instruction.op in MOVING_OPS
 
 
+def _starts_lines(instruction: Instruction) -> bool:
+    """Whether it calls an action, say, which sets all the lines itself."""
+    return instruction.op == "call" and instruction.detail.tracing == "starts" and instruction.detail.moves_line
+
+
 class _Marker:
     def __init__(self, procedure: Procedure) -> None:
         self._procedure = procedure
@@ -136,7 +141,7 @@ class _Marker:
         for each in block.instructions:
             if each.detail is STEP and each.lines != known:  # It seldom fails, so it sets the lines only then.
                 each.detail, each.args = STEP_ON_LINE, [self._word(each.lines, marked)]
-            elif each.lines != known and may_fail(each):
+            elif each.lines != known and may_fail(each) and not _starts_lines(each):
                 setting, operands = _setting(each)
                 marked.append(_applied(setting, self._word(each.lines, marked), *operands))
             elif each.op in EXITS and self._procedure.tracing == "stacks":
