@@ -132,7 +132,7 @@ def builds():
     table = Table("Compiling (`builds`)", "Language", "Time")
     program = ROOT / "examples" / "hex.txt"
     table.row("hex, with an empty cache", ms(ours("hex", program, "--engine=native", is_cache_empty=True)().seconds))
-    for name in (*LIGHT, "assembunny", "brainfuck", "gcode", "logo", "calc", "lox", "lisp", *PUZZLES):
+    for name in (*LIGHT, "assembunny", "brainfuck", "gcode", "logo", "calc", "lox", *PUZZLES, "lisp"):
         table.row(name, ms(build(name).seconds))
 
 
