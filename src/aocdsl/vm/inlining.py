@@ -96,9 +96,11 @@ class Inliner:
 
 def inlined_call(spec: Spec, line: int) -> list[Call]:
     """The action that a line of such code stands for, if it does."""
-    names = [*(f"on {name}" for name in spec.module.actions), *(f"before {name}" for name in spec.module.befores)]
     number, line = divmod(line, 1 << LINE_BITS)
-    return [(names[number - 1], spec.source, line)] if number else []
+    if not number:
+        return []
+    names = [*(f"on {name}" for name in spec.module.actions), *(f"before {name}" for name in spec.module.befores)]
+    return [(names[number - 1], spec.source, line)]
 
 
 def _inlinable(number: int, action: ast.FunctionDef) -> Inlinable | None:
