@@ -169,7 +169,8 @@ def light():
 
 
 def speedups(title, jobs):
-    columns = ["aocdsl", "Script", "Times faster", *["PyPy", "Times faster"] * bool(PYPY), "Peak", "Script's peak"]
+    of_pypy = ["PyPy", "Times faster"] if PYPY else []
+    columns = ["aocdsl", "Script", "Times faster", *of_pypy, "Peak", "Script's peak"]
     table = Table(title, "Language", *columns)
     for name, program, *options in jobs:
         scripts = [script(script_of(name), program, interpreter=each) for each in (sys.executable, PYPY) if each]

@@ -47,7 +47,7 @@ def language_of(patterns, has_tails=True):
     lines = ["//@ state found: list[str] = []", "//@ result matches = found", "//@ on match(text): found.append(text)"]
     lines += ["start: " + " | ".join(f'"<{n}>" (m{n} | _OTHER)*' for n in range(len(patterns))), "_OTHER.-1: /./s"]
     for number, regex in enumerate(patterns):
-        tail = f"(?:<{number}>)?" * has_tails  # It keeps equal patterns apart.
+        tail = f"(?:<{number}>)?" if has_tails else ""  # It keeps equal patterns apart.
         lines += [f"m{number}: T{number} -> match", f"T{number}: /{regex}{tail}/"]
     return "\n".join(lines)
 

@@ -75,8 +75,8 @@ class Family:
             if number and rng.random() < 0.4:
                 parts = rng.choice([[name, next(self.words), *parts], [next(self.words), *parts, name]])
             alias = f"{name}a{number}" if not is_spliced and rng.random() < 0.4 else ""
-            self.labels += [alias or name] * (not is_spliced)
-            alternatives.append(" ".join(parts) + f" -> {alias}" * bool(alias))
+            self.labels += [] if is_spliced else [alias or name]
+            alternatives.append(" ".join(parts) + (f" -> {alias}" if alias else ""))
         return f"{marks}{name}: {' | '.join(alternatives)}"
 
     def part(self, index):

@@ -48,7 +48,7 @@ def values(language):
 
 @pytest.mark.parametrize("is_on_path", [False, True])
 def test_an_edit_reaches_every_module_and_no_earlier_language(tmp_path, is_on_path):
-    sys.path[:0] = [str(tmp_path)] * is_on_path
+    sys.path[:0] = [str(tmp_path)] if is_on_path else []
     plugin = plugin_in(tmp_path, 1)
     (tmp_path / "fractions.py").unlink()
     old = loads(LANGUAGE, plugins=[plugin])
