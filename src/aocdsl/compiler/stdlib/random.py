@@ -62,7 +62,7 @@ class Random(_Closed):
                 None if stop is None else choices.stop,
                 choices.step,
             )
-        return choices[self._below(len(choices))]
+        return choices[self._below(choices._length())]
 
     def randint(self, a, b):
         if _index(a) > _index(b):
