@@ -39,17 +39,8 @@ def ask_cases(character: str) -> int:
     return is_cased << 48 | sum(ord(each) << 16 * place for place, each in enumerate(forms))
 
 
-def ask_is_space(character: str) -> int:
-    return int(character.isspace())
-
-
 def ask_spread(name: str, arguments: tuple[Any, ...]) -> Any:
     return standard(name)(*arguments)
-
-
-def ask_parts(name: str, *arguments: Any) -> tuple[float, float]:
-    number = standard(name)(*arguments)
-    return number.real, number.imag
 
 
 def ask_range_hash(*bounds: int) -> int:

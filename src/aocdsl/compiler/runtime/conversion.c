@@ -106,7 +106,8 @@ ROUTINE PyObject *walked(Walk *walk, const Type *type, const Word *value) {
 }
 
 INLINE PyObject *item_of(Walk *walk, const Type *type, const Word *value) {
-    PyObject *scalar = walk->purpose == AS_OPERAND ? scalar_to_python(walk->m, type, value) : NULL;
+    PyObject *scalar =
+        walk->purpose == AS_OPERAND || type->form == FLOAT ? scalar_to_python(walk->m, type, value) : NULL;
     return scalar ? scalar : walked(walk, type, value);
 }
 

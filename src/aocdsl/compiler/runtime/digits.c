@@ -50,16 +50,26 @@ ROUTINE void int_to_bytes(Machine *m, const Type *type, List *data, Int number) 
         AT(data, i)[ITEM->words - 1] = (Byte)((i / 8 < x.size ? ((Byte *)x.at)[i] : 0) ^ number >> 63);
 }
 
-/* A number of up to 15 digits is exact as a float, as is a small power of ten, so one division rounds correctly. */
+/* `whole / 10**places`, rounded once. */
+ROUTINE double scaled_down(uint64_t whole, int places) {
+    if (whole < (uint64_t)1 << 53 && places <= 15) return whole / POWERS_OF_TEN[places]; /* Both are exact. */
+    uint64_t divisor = 1;
+    int shift = 64 + __builtin_clzll(whole | 1);
+    while (places--) divisor *= 10;
+    TwoLimbs dividend = (TwoLimbs)whole << shift, quotient = dividend / divisor;
+    return ldexp(quotient | (quotient * divisor != dividend), -shift);
+}
+
 ROUTINE int read_decimal(const Byte *bytes, Int size, double *value) {
     int is_negative = size && *bytes == '-';
-    Int whole = 0, digits = 0, point = -1;
+    uint64_t whole = 0;
+    Int digits = 0, point = -1;
     for (Int i = is_negative || (size && *bytes == '+'); i < size; i++) {
         if (bytes[i] == '.' && point < 0) point = digits;
-        else if (digit_value(bytes[i]) > 9 || ++digits > 15) return 0;
+        else if (digit_value(bytes[i]) > 9 || ++digits > 19) return 0;
         else whole = whole * 10 + (bytes[i] - '0');
     }
-    *value = whole / POWERS_OF_TEN[point < 0 ? 0 : digits - point] * (is_negative ? -1 : 1);
+    *value = scaled_down(whole, point < 0 ? 0 : digits - point) * (is_negative ? -1 : 1);
     return digits > 0;
 }
 

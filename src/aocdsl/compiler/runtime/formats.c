@@ -124,7 +124,8 @@ ROUTINE Str int_to_str(Machine *m, Int value) {
 }
 
 COLD Str host_format(Machine *m, const Type *type, const void *value, Str spec) {
-    return ask_host(m, "format", &type_str, type, value, &type_str, &spec, NULL);
+    const char *question = spec & 1 ? "builtins.format" : "format"; /* Only a long spec can ask for much memory. */
+    return ask_host(m, question, &type_str, type, value, &type_str, &spec, NULL);
 }
 
 ROUTINE Str int_format(Machine *m, Int value, Str spec) {
@@ -187,24 +188,6 @@ ROUTINE int needs_no_escapes(View v) {
     return 1;
 }
 
-ROUTINE void append_escaped(Machine *m, Str *text, Str s) {
-    View v = view(&s);
-    if (v.size != v.length) return append_and_release(m, text, ask_host(m, "repr", &type_str, &type_str, &s, NULL));
-    char quote[] = {memchr(v.bytes, '\'', v.size) && !memchr(v.bytes, '"', v.size) ? '"' : '\'', 0}, piece[8];
-    append_ascii(m, text, quote);
-    for (Int i = 0; i < v.size; i++) {
-        Byte c = v.bytes[i], letter = c == '\n'                  ? 'n'
-                                      : c == '\r'                ? 'r'
-                                      : c == '\t'                ? 't'
-                                      : c == '\\' || c == *quote ? c
-                                                                 : 0;
-        snprintf(piece, sizeof piece, letter ? "\\%c" : c < ' ' || c > '~' ? "\\x%02x" : "%c", letter ? letter : c);
-        append_ascii(m, text, piece);
-        poll_stop(m);
-    }
-    append_ascii(m, text, quote);
-}
-
 ROUTINE void append_repr(Machine *m, Str *text, Seen value);
 
 ROUTINE void append_contents(Machine *m, Str *text, Seen whole) {
@@ -262,7 +245,7 @@ ROUTINE void append_repr(Machine *m, Str *text, Seen value) {
     } else if (type->form == STR && needs_no_escapes(view(&(Str){*value.at}))) {
         append_ascii(m, text, "'"), str_append(m, text, *value.at), append_ascii(m, text, "'");
     } else if (type->form == STR) {
-        append_escaped(m, text, *value.at);
+        append_and_release(m, text, ask_host(m, "repr", &type_str, &type_str, value.at, NULL));
     } else if (type->traits & IS_FROZEN || (type->form >= LIST && type->form <= SET)) {
         append_container(m, text, value);
     } else if (title) {

@@ -111,10 +111,17 @@ ROUTINE int is_large(Machine *m, Seen value, int depth) {
     if (value.type->form == STR) return str_size(*value.at) > LARGE_QUESTION_BYTES;
     if (value.type->form == INT) return LIMBS(*value.at).size * sizeof(Limb) > LARGE_QUESTION_BYTES;
     if (!depth || (value.type->form != LIST && value.type->form != RECORD)) return 0;
+    if (value.type->form == LIST && value.type->parts[0]->form == FLOAT) return 0;
     Seen item;
     for (Int i = 0, cursor = 0; next_item(value, i, &cursor, &item); i++)
         if (is_large(m, item, depth - 1)) return 1;
     return 0;
+}
+
+/* NULL if the host has to make it. */
+ROUTINE PyObject *argument_for(Machine *m, Seen value) {
+    PyObject *scalar = value.type->form <= STR ? scalar_to_python(m, value.type, value.at) : NULL;
+    return scalar || is_large(m, value, 3) ? scalar : exported(m, value, AS_TEXT, PY.none);
 }
 
 /* The host takes the arguments itself, as it does a result. */
@@ -135,9 +142,7 @@ ROUTINE PyObject *ask(Machine *m, const Question *question) {
     if (found & 1) flush(m), announce_part(m);
     borrow_gil(m);
     Int count = 0;
-    while (count < question->count && !is_large(m, question->arguments[count], 3) &&
-           (arguments[count] = exported(m, question->arguments[count], AS_TEXT, PY.none)))
-        count++;
+    while (count < question->count && (arguments[count] = argument_for(m, question->arguments[count]))) count++;
     if (count == question->count) {
         unsigned long thread = m->python->thread;
         m->python->thread = 0; /* The machine may be in the middle of anything. */
@@ -152,25 +157,6 @@ ROUTINE PyObject *ask(Machine *m, const Question *question) {
     unforeseen(m);
 }
 
-/* The code of the one character that a test is about, or else 0. */
-INLINE Int tested_character(Machine *m, const Question *question, const Type *answer_type) {
-    if (answer_type->form != BOOL || question->count != 1 || question->arguments->type->form != STR) return 0;
-    Str text = *question->arguments->at;
-    return str_length(m, text) == 1 ? code_at(view(&text).bytes) : 0;
-}
-
-/* What a test says of a character is remembered. */
-ROUTINE Word ask_for_word(Machine *m, const Question *question, const Type *type) {
-    Int code = tested_character(m, question, type);
-    KnownAnswer *known = m->python->answers + (mix(code, question->key) >> (64 - KNOWN_ANSWER_BITS));
-    if (code && known->key == question->key && known->code == code) return known->answer;
-    Word answer;
-    PyObject *result = ask(m, question);
-    load_value(m, type, &answer, result), let_go(m, result), return_gil(m);
-    if (code) *known = (KnownAnswer){question->key, code, answer};
-    return answer;
-}
-
 OUTLINE Word ask_host(Machine *m, const char *name, const Type *result, ...) {
     Question question = {.key = (uintptr_t)name, .name = name, .name_size = strlen(name)};
     va_list arguments;
@@ -178,7 +164,9 @@ OUTLINE Word ask_host(Machine *m, const char *name, const Type *result, ...) {
     for (const Type *type; (type = va_arg(arguments, const Type *));)
         question.arguments[question.count++] = seen(type, va_arg(arguments, const Word *));
     va_end(arguments);
-    return ask_for_word(m, &question, result);
+    Word answer;
+    PyObject *given = ask(m, &question);
+    return load_value(m, result, &answer, given), let_go(m, given), return_gil(m), answer;
 }
 
 ROUTINE Word ask_about_character(Machine *m, const char *name, Int code) {
@@ -196,11 +184,11 @@ OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type
     Str name = *item.at;
     Question question = {name, (const char *)view(&name).bytes, str_size(name), .count = 0};
     while (next_item(whole, question.count + 1, &cursor, &item)) question.arguments[question.count++] = item;
-    if (tested_character(m, &question, ITEM))
-        return list_append(m, type, answer, &(Word){ask_for_word(m, &question, ITEM)});
     PyObject *result = ask(m, &question), *cls = python_class(m, result);
     if (cls == PY.list_type || cls == PY.tuple_type) {
         load_items(m, type, answer, result);
+    } else if (cls == PY.complex_type) {
+        for (int i = 0; i < 2; i++) list_append(m, type, answer, (Word *)((Byte *)result + PY.type_offset) + 1 + i);
     } else {
         list_reserve(m, type, answer, answer->length + 1);
         load_value(m, ITEM, AT(answer, answer->length), result), answer->length++;

@@ -22,10 +22,11 @@ COLD void write_early(Machine *m);
 /* A question is a call of a Python function that the host finds by name. See native/questions.py and native/host.py. */
 OUTLINE Word ask_host(Machine *m, const char *name, const Type *result, ...);
 
-/* For an answer that is a bool or a small int, which is remembered. */
+/* For an answer that is a small int, which is remembered. */
 ROUTINE Word ask_about_character(Machine *m, const char *name, Int code);
 
-/* The library's: a tuple of a name and arguments. The answer is appended to a list, or its items if it has them. */
+/* The library's: a tuple of a name and arguments. The answer is appended to a list, or its items or parts if it has
+ * them. */
 OUTLINE void ask_for_list(Machine *m, const Type *type, List *answer, const Type *asked, const Word *question);
 
 /* Set a variable to the value of the param with some number. */

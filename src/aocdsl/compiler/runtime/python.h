@@ -88,14 +88,23 @@ typedef struct PyObject PyObject;
     F(void, PyUnicode_InternInPlace, PyObject **) \
     F(int, _PyLong_AsByteArray, PyObject *, Byte *, size_t, int, int, int) \
     F(PyObject *, _PyLong_FromByteArray, const Byte *, size_t, int, int) \
-    F(Int, _PyLong_NumBits, PyObject *)
+    F(Int, _PyLong_NumBits, PyObject *) \
+    F(int, _PyUnicode_IsAlpha, uint32_t) \
+    F(int, _PyUnicode_IsDecimalDigit, uint32_t) \
+    F(int, _PyUnicode_IsDigit, uint32_t) \
+    F(int, _PyUnicode_IsLowercase, uint32_t) \
+    F(int, _PyUnicode_IsNumeric, uint32_t) \
+    F(int, _PyUnicode_IsPrintable, uint32_t) \
+    F(int, _PyUnicode_IsTitlecase, uint32_t) \
+    F(int, _PyUnicode_IsUppercase, uint32_t) \
+    F(int, _PyUnicode_IsWhitespace, uint32_t)
 
 /* Each has a name here, and one in CPython. */
 #define PYTHON_OBJECTS(O) \
     O(none, _Py_NoneStruct) O(yes, _Py_TrueStruct) O(no, _Py_FalseStruct) O(int_type, PyLong_Type) \
     O(float_type, PyFloat_Type) O(str_type, PyUnicode_Type) O(list_type, PyList_Type) O(tuple_type, PyTuple_Type) \
     O(dict_type, PyDict_Type) O(bytes_type, PyBytes_Type) O(object_type, PyBaseObject_Type) \
-    O(module_type, PyModule_Type)
+    O(module_type, PyModule_Type) O(complex_type, PyComplex_Type)
 
 #define PYTHON_EXCEPTIONS(E) E(PyExc_Exception) E(PyExc_MemoryError) E(PyExc_RecursionError) E(PyExc_RuntimeError)
 /* clang-format on */
@@ -120,7 +129,7 @@ enum { STEPS_WITH_GIL = 1000, TAKINGS_IN_STEADY_USE = 16 };
 enum { GIL_IS_CALLERS = -1 };    /* For `gil_steps`: the GIL is held throughout, and is not the run's to drop. */
 enum { LONGEST_UNPACKED = 200 }; /* A longer string stays in Python, or it would be copied each time it is fetched. */
 
-/* For host.c: what a test says of a character, or for the code 0, the function that answers a question. */
+/* For host.c: what has been said of a character, or for the code 0, the function that answers a question. */
 typedef struct {
     Word key;
     Int code;

@@ -7,16 +7,48 @@ INLINE int is_gap(Byte c, int is_text) {
 }
 INLINE int is_space(Byte c) { return is_gap(c, 1); }
 
+INLINE int ascii_categories(Byte c) {
+    static const uint16_t categories[256] = {
+        ['\t' ... '\r'] = WHITESPACE,
+        [0x1C ... 0x1F] = WHITESPACE,
+        ['0' ... '9'] = DECIMALS | DIGITS | NUMERALS,
+        ['A' ... 'Z'] = LETTERS | CAPITALS,
+        ['a' ... 'z'] = LETTERS | SMALL_LETTERS,
+        [' '] = WHITESPACE,
+    };
+    return categories[c] | (c >= ' ' && c <= '~' ? PRINTABLES : 0);
+}
+
+/* These only read CPython's tables, so they need no GIL. */
+ROUTINE int is_wide_among(Machine *m, const Byte *character, int categories) {
+    uint32_t code = code_at(character);
+    return (categories & LETTERS && PY._PyUnicode_IsAlpha(code)) ||
+           (categories & DECIMALS && PY._PyUnicode_IsDecimalDigit(code)) ||
+           (categories & DIGITS && PY._PyUnicode_IsDigit(code)) ||
+           (categories & NUMERALS && PY._PyUnicode_IsNumeric(code)) ||
+           (categories & SMALL_LETTERS && PY._PyUnicode_IsLowercase(code)) ||
+           (categories & CAPITALS && PY._PyUnicode_IsUppercase(code)) ||
+           (categories & TITLE_LETTERS && PY._PyUnicode_IsTitlecase(code)) ||
+           (categories & WHITESPACE && PY._PyUnicode_IsWhitespace(code)) ||
+           (categories & PRINTABLES && PY._PyUnicode_IsPrintable(code));
+}
+
+INLINE int is_character_among(Machine *m, const Byte *character, int categories) {
+    return *character < 0x80 ? ascii_categories(*character) & categories : is_wide_among(m, character, categories);
+}
+
 /* The size of the space that begins at a byte, or 0. Beyond ASCII, only these leading bytes can begin one. */
 INLINE Int gap_size(Machine *m, const Byte *at, int is_text) {
     if (*at > ' ' && (!is_text || (*at != 0xC2 && (*at < 0xE1 || *at > 0xE3)))) return 0;
     if (*at < 0x80) return is_gap(*at, is_text);
-    return ask_about_character(m, "is_space", code_at(at)) ? character_size(*at) : 0;
+    return is_wide_among(m, at, WHITESPACE) ? character_size(*at) : 0;
 }
 
 ROUTINE Int count_characters(const Byte *bytes, Int size) {
-    Int length = 0;
-    for (Int i = 0; i < size; i++) length += !is_continuation(bytes[i]);
+    Int length = size, i = 0;
+    for (; i + 8 <= size; i += 8)
+        length -= __builtin_popcountll(eight_bytes(bytes + i) & ~(eight_bytes(bytes + i) << 1) & HIGH_BITS);
+    for (; i < size; i++) length -= is_continuation(bytes[i]);
     return length;
 }
 
@@ -117,6 +149,18 @@ ROUTINE void append_and_release(Machine *m, Str *s, Str more) {
     str_release(m, more);
 }
 
+/* The characters of a slice that has a step, from the byte at `offset`. Gives their size, and copies them if it may. */
+ROUTINE Int take_characters(const Byte *bytes, Int offset, Slice slice, Byte *to) {
+    Int size = 0;
+    for (Int i = 0; i < slice.count; i++) {
+        if (i && slice.step > 0) offset = skip_characters(bytes, offset, slice.step);
+        for (Int left = i ? slice.step : 0; left < 0;) left += !is_continuation(bytes[--offset]);
+        if (to) copy_bytes(to + size, bytes + offset, character_size(bytes[offset]));
+        size += character_size(bytes[offset]);
+    }
+    return size;
+}
+
 ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     View v = view(&s);
     if (step == OMITTED && v.size == v.length) {
@@ -134,9 +178,13 @@ ROUTINE Str str_slice(Machine *m, Str s, Int start, Int stop, Int step) {
     if (v.size == v.length) {
         Byte *bytes = str_make(m, &result, slice.count, slice.count);
         for (Int i = 0; i < slice.count; i++) bytes[i] = v.bytes[slice.start + i * slice.step];
-    } else {
+    } else if (magnitude(slice.step) > MILESTONE_GAP) {
         for (Int i = 0; i < slice.count; i++, poll_stop(m))
             append_and_release(m, &result, str_at(m, s, slice.start + i * slice.step));
+    } else if (slice.count) {
+        Int first = offset_of(m, s, slice.start);
+        Int size = slice.count == v.length ? v.size : take_characters(v.bytes, first, slice, NULL);
+        take_characters(v.bytes, first, slice, str_make(m, &result, size, slice.count));
     }
     return result;
 }
@@ -249,9 +297,9 @@ ROUTINE Str bytes_in_hex(Machine *m, Str raw) {
 
 ROUTINE Int bytes_are_ascii(UNUSED Machine *m, Str raw) {
     View v = view(&raw);
-    Byte bits = 0;
-    for (Int i = 0; i < v.size; i++) bits |= v.bytes[i];
-    return bits < 0x80;
+    uint64_t bits = 0;
+    for (Int i = 0; i < v.size; i += 8) bits |= few_bytes(v.bytes + i, v.size - i < 8 ? v.size - i : 8);
+    return !(bits & HIGH_BITS);
 }
 
 /* Inference has seen to it that each item is a string, though it may have a tag. */
@@ -354,10 +402,11 @@ ROUTINE Str str_strip(Machine *m, Str s, Str characters) {
 ROUTINE Str str_strip_spaces(Machine *m, Str s) {
     View v = view(&s);
     Int start = 0, end = v.size;
-    while (start < end && is_space(v.bytes[start])) start++;
-    while (start < end && is_space(v.bytes[end - 1])) end--;
-    if (start < end && (v.bytes[start] | v.bytes[end - 1]) >= 0x80)
-        return ask_host(m, "str.strip", &type_str, &type_str, &s, NULL);
+    while (start < end && gap_size(m, v.bytes + start, 1)) start += character_size(v.bytes[start]);
+    for (Int last = end - 1; start < end; end = last--) {
+        while (is_continuation(v.bytes[last])) last--;
+        if (!gap_size(m, v.bytes + last, 1)) break;
+    }
     return str_part(m, v, start, end);
 }
 
@@ -392,12 +441,26 @@ ROUTINE Str change_case(Machine *m, Str s, enum Case wanted) {
     return result;
 }
 
-ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last) {
+ROUTINE Int str_is_all(Machine *m, Str s, int categories) {
     View v = view(&s);
-    if (v.size != v.length) return ask_host(m, operation, &type_bool, &type_str, &s, NULL);
-    for (Int i = 0; i < v.size; i++)
-        if ((v.bytes[i] | fold) < first || (v.bytes[i] | fold) > last) return 0;
-    return v.size > 0;
+    if (v.size == v.length) { /* It may be raw. */
+        for (Int i = 0; i < v.size; i++)
+            if (!(ascii_categories(v.bytes[i]) & categories)) return 0;
+        return v.size > 0;
+    }
+    for (Int i = 0; i < v.size; i += character_size(v.bytes[i]))
+        if (!is_character_among(m, v.bytes + i, categories)) return 0;
+    return 1;
+}
+
+ROUTINE Int str_is_in_case(Machine *m, Str s, enum Category wanted) {
+    View v = view(&s);
+    int has_one = 0;
+    for (Int i = 0; i < v.size; i += character_size(v.bytes[i])) {
+        if (is_character_among(m, v.bytes + i, (SMALL_LETTERS | CAPITALS | TITLE_LETTERS) & ~wanted)) return 0;
+        has_one = has_one || is_character_among(m, v.bytes + i, wanted);
+    }
+    return has_one;
 }
 
 OUTLINE Str wide_character(Machine *m, Int code) {

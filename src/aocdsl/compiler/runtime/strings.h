@@ -1,4 +1,4 @@
-/* Strings: UTF-8, indexed by code point. What needs Unicode's tables is asked of Python unless the text is ASCII. */
+/* Strings: UTF-8, indexed by code point. Beyond ASCII, Unicode's tables are Python's. */
 #pragma once
 #include "lists.h"
 
@@ -152,7 +152,6 @@ ROUTINE Str str_strip_spaces(Machine *m, Str s);
 
 enum Case { LOWER, UPPER, TITLE };
 ROUTINE Str change_case(Machine *m, Str s, enum Case wanted);
-ROUTINE Int is_all(Machine *m, Str s, const char *operation, Byte fold, Byte first, Byte last);
 
 /* A short string is converted as one word, which is safe because its size byte is never a letter. */
 INLINE Str in_case(Machine *m, Str s, enum Case wanted, Byte first) {
@@ -162,8 +161,22 @@ INLINE Str in_case(Machine *m, Str s, enum Case wanted, Byte first) {
 INLINE Str str_lower(Machine *m, Str s) { return in_case(m, s, LOWER, 'A'); }
 INLINE Str str_upper(Machine *m, Str s) { return in_case(m, s, UPPER, 'a'); }
 INLINE Str str_title(Machine *m, Str s) { return change_case(m, s, TITLE); }
-INLINE Int str_is_alpha(Machine *m, Str s) { return is_all(m, s, "str.isalpha", 0x20, 'a', 'z'); }
-INLINE Int str_is_digit(Machine *m, Str s) { return is_all(m, s, "str.isdigit", 0, '0', '9'); }
+
+/* What `isalpha` and its like ask of each character. */
+enum Category {
+    LETTERS = 1,
+    DECIMALS = 2,
+    DIGITS = 4,
+    NUMERALS = 8,
+    SMALL_LETTERS = 16,
+    CAPITALS = 32,
+    TITLE_LETTERS = 64,
+    WHITESPACE = 128,
+    PRINTABLES = 256
+};
+
+ROUTINE Int str_is_all(Machine *m, Str s, int categories);
+ROUTINE Int str_is_in_case(Machine *m, Str s, enum Category wanted);
 
 INLINE Int str_ord(Machine *m, Str s) {
     if (LIKELY((s & 0xFF) == 3)) return s >> 8;

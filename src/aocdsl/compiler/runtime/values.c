@@ -44,7 +44,7 @@ ROUTINE void retain_each(const Type *type, const Word *values, Int count, Int st
 ROUTINE void release_each(Machine *m, const Type *type, const Word *values, Int count, Int stride) {
     if (!(type->traits & IS_SHARED)) return;
     if (type->form == STR)
-        for (; count; count--, values += stride) str_release(m, *values);
+        for (; count; count--, values += stride) tagged_release(m, (Value){TAG_STR, *values});
     else
         for (; count; count--, values += stride) release_value(m, type, values);
 }

@@ -81,10 +81,9 @@ def _unsigned(text):
 
 
 def str_to_int(text, base):
-    is_simple = base == 10 and text.isascii() and len(text) <= _LONGEST_SHOWN
-    if is_simple and (text.isdigit() or _unsigned(text).isdigit()):
+    if 10 <= base <= 36 and text.isascii() and (text.isdigit() or _unsigned(text).isdigit()):
         return int(text, base)
-    if is_simple and "_" not in text:
+    if base == 10 and text.isascii() and len(text) <= _LONGEST_SHOWN and "_" not in text:
         raise ValueError(f"invalid literal for int() with base 10: {text!r}")
     if complaint := _host("", "complaint", "int", text, base):
         raise ValueError(complaint)

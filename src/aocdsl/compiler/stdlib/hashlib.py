@@ -73,32 +73,4 @@ class _Md5:
 
 
 def md5(data=_ABSENT, /, *, usedforsecurity=True):
-    return _record(_Hash, _as_python(_python("hashlib.md5", data))) if ops.is_python(data) else _Md5(data)
-
-
-class _Hash(_Front, _Record):
-    _real: object
-
-    def hexdigest(self):
-        return _str_of(_python(".hexdigest", self._real))
-
-    def update(self, data, /):
-        _python(".update", self._real, _hashed(data))
-
-    def __getattr__(self, name):
-        return _python("getattr", self._real, name)
-
-
-def _hashed(data):
-    """What is not bytes fails here, so that it need not be able to cross to Python."""
-    if ops.is_python(data):
-        return data
-    return _python_of_bytes(_raw(data)) if isinstance(data, _Bytes) else ops.fault("real('hashlib', 'md5')(a)", data)
-
-
-def sha1(*data, **options):
-    return _record(_Hash, _as_python(_python("hashlib.sha1", *ops.each(_hashed, data), **options)))
-
-
-def sha256(*data, **options):
-    return _record(_Hash, _as_python(_python("hashlib.sha256", *ops.each(_hashed, data), **options)))
+    return _python("hashlib.md5", data) if ops.is_python(data) else _Md5(data)

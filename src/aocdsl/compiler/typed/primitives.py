@@ -76,6 +76,14 @@ LIBM_UNARY = (
     *("tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
 )
 LIBM_BINARY = ("atan2", "fmod", "hypot", "pow")
+CATEGORIES = {
+    "alpha": "LETTERS",
+    "decimal": "DECIMALS",
+    "digit": "DIGITS",
+    "numeric": "NUMERALS",
+    "space": "WHITESPACE",
+}
+CATEGORIES |= {"alnum": "LETTERS | NUMERALS"}
 BITWISE = {"and": "&", "or": "|", "xor": "^"}
 
 # The primitives that the compiler looks for by name. They are in the table too.
@@ -208,9 +216,11 @@ STRINGS = [
     P(f"find(self: str, sub: str, {SPAN}) -> int", "str_find"),
     P(f"rfind(self: str, sub: str, {SPAN}) -> int", "str_find_last"),
     P(f"startswith(self: str, prefix: str, {SPAN}) -> bool", "str_starts_with"),
-    P("isalpha(self: str) -> bool", "str_is_alpha"),
+    *(P(f"is{name}(self: str) -> bool", f"str_is_all(m, {{0}}, {each})") for name, each in CATEGORIES.items()),
+    P("isprintable(self: str) -> bool", "({0} == EMPTY || str_is_all(m, {0}, PRINTABLES))"),
+    P("islower(self: str) -> bool", "str_is_in_case(m, {0}, SMALL_LETTERS)"),
+    P("isupper(self: str) -> bool", "str_is_in_case(m, {0}, CAPITALS)"),
     P("isascii(self: str) -> bool", "str_length(m, {0}) == str_size({0})"),
-    P("isdigit(self: str) -> bool", "str_is_digit"),
     P("lower(self: str) -> str", "str_lower"),
     P("upper(self: str) -> str", "str_upper"),
     P("replace(self: str, old: str, new: str, count: size = -1) -> str", "str_replace"),

@@ -153,5 +153,5 @@ def _complex_power(base, exponent):
 
 
 def _by_host(*question):
-    parts = _host_list(0.0, "parts", *question)
+    parts = _host_list(0.0, *question)
     return _record(complex, parts[0], parts[1])

@@ -133,33 +133,10 @@ class str:
         sign = self[:1] if self.startswith(("+", "-")) else ""
         return sign + self[len(sign) :].rjust(width - len(sign), "0")
 
-    def isspace(self):
-        return self != "" and self.strip() == ""
-
-    def isupper(self):
-        return self == self.upper() and self != self.lower() if self.isascii() else _host(True, "str.isupper", self)
-
-    def islower(self):
-        return self == self.lower() and self != self.upper() if self.isascii() else _host(True, "str.islower", self)
-
-    def isalnum(self):
-        if not self.isascii():
-            return _host(True, "str.isalnum", self)
-        return self != "" and all(each.isalpha() or each.isdigit() for each in self)
-
-    def isdecimal(self):
-        return self.isdigit() if self.isascii() else _host(True, "str.isdecimal", self)
-
-    def isnumeric(self):
-        return self.isdigit() if self.isascii() else _host(True, "str.isnumeric", self)
-
     def isidentifier(self):
         if not self.isascii():
             return _host(True, "str.isidentifier", self)
         return self.replace("_", "a").isalnum() and not self[0].isdigit()
-
-    def isprintable(self):
-        return all(" " <= each <= "~" for each in self) if self.isascii() else _host(True, "str.isprintable", self)
 
     def istitle(self):
         return _host(True, "str.istitle", self)
