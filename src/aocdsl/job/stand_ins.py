@@ -23,7 +23,7 @@ class _Unknown(BaseException):
 
 def error_of(code: str, stand_ins: Sequence[str] = (), values: Sequence[object] = ()) -> Exception | None:
     """What some statements raise, if anything. They call the stand-ins `a` and `b`, and the values `x`, `y` and `z`."""
-    names: dict[str, Any] = {each.__name__: each for each in (real, class_, instance, example, giving)}
+    names: dict[str, Any] = {each.__name__: each for each in (real, class_, instance, example, giving, unhashable)}
     names.update(zip("xyz", values, strict=False))
     try:
         statements = _compiled(code, "exec")
@@ -78,6 +78,11 @@ def example(cls: type) -> object:
         with suppress(TypeError):
             return cls(*arguments)
     raise _Unknown
+
+
+def unhashable(value: object) -> object:
+    """A stand-in as it is if its class has set `__hash__` to None."""
+    return value if value.__hash__ is None else type(type(value).__name__, (), {"__hash__": None})()
 
 
 def giving(method: str, value: object) -> object:

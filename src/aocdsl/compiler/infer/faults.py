@@ -57,6 +57,8 @@ def fault(context: Context, code: str, *operands: tree.Expr, reason: str = "", o
     found = (name or stand_in(context, kind_of(each)) for name, each in zip(iterators, operands, strict=True))
     stand_ins = tuple(filter(None, found))
     error = _error_of(code, stand_ins) if len(stand_ins) == len(operands) else None
+    if isinstance(error, ZeroDivisionError) and "0" not in code:  # It is only that a stand-in happens to be zero.
+        error = None
     if error is None or type(error) not in RAISED or not isinstance(error, only):
         kinds = " and ".join(kind_of(each).name for each in operands)
         return context.unsupported(reason or f"this is not compiled for {kinds or 'these values'}")

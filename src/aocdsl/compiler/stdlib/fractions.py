@@ -64,6 +64,9 @@ class Fraction(_Record):
     def __mod__(self, other):
         return self - self // other * other if _is_rational(other) else NotImplemented
 
+    def __divmod__(self, other):
+        return (self // other, self % other) if _is_rational(other) else NotImplemented
+
     def __pow__(self, power):
         if not isinstance(power, int):
             return NotImplemented

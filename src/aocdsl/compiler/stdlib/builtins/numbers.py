@@ -124,6 +124,8 @@ def pow(base, exp, mod=None):
 def _misfit_power(base, exp, mod):
     if ops.defines(base, "__pow__") and not isinstance(base, complex):
         return base.__pow__(exp, mod)
+    if isinstance(base, complex) or isinstance(exp, complex):
+        ops.unsupported("pow() is not compiled for a complex number and a modulus")
     _raise_about(TypeError, "pow(a, *b)", ops.stand_in(base), f"({ops.stand_in(exp)}, {ops.stand_in(mod)})", ())
 
 

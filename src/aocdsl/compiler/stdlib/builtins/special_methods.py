@@ -43,6 +43,8 @@ def _hook_lt(one, other):
 def _hook_hash(value):
     if ops.is_bound(value):
         return _place_of(ops.bound_to(value)) ^ hash(value.__name__)
+    if value.__hash__ is None:
+        ops.fault("hash(unhashable(a))", value)
     number = value.__hash__()
     return _index(number) if isinstance(number, int) else ops.fault("hash(giving('__hash__', a))", number)
 
