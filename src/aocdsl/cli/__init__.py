@@ -10,6 +10,7 @@ import os
 import sys
 
 from .. import __version__
+from ..loader import Unsealed
 from ..support.errors import Error, UsageError, did_you_mean, report
 from . import arguments
 
@@ -55,8 +56,8 @@ examples:
 def launch(dispatch: Callable[[list[str]], int] | None = None) -> NoReturn:
     """The `aocdsl` program. It skips Python's shutdown, a tenth of a short run, unless some code may need it."""
     status = main(None, dispatch)
-    loading, threading = map(sys.modules.get, ("aocdsl.loader.loading", "threading"))
-    if (loading and loading.Loading.unsealed) or (threading and threading.active_count() > 1):
+    threading = sys.modules.get("threading")
+    if Unsealed.count or (threading and threading.active_count() > 1):
         sys.exit(status)
     atexit._run_exitfuncs()  # noqa: SLF001
     os._exit(status)  # `main` has flushed its output.

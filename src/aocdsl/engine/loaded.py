@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from _thread import RLock
 
+from ..loader import Unsealed
 from ..loader.record import LanguageRecord
 from ..support import catalog
 from ..support.errors import LanguageError, ParseError
@@ -39,11 +40,12 @@ class Loaded:
         self._spec: Spec | None = None
         self._is_repeatable: bool | None = None
         is_customised = backends or plugins or start != "start"
-        self._record = LanguageRecord(source, folder, is_reloadable=not is_customised, carried=carried)
+        self._record = LanguageRecord(source, folder, trust, is_reloadable=not is_customised, carried=carried)
         self._builds: Builds | None = None
-        # A cached build vouches for the file, which saves reading it all again. It cannot vouch for trust.
-        cached = self._record.interface()
-        self.interface = cached if cached and cached.is_harmless else self.spec.interface
+        cached = self._record.interface()  # A cached build vouches for the file, which saves reading it all again.
+        self.interface = cached or self.spec.interface
+        if cached and not cached.is_harmless:
+            Unsealed.count += 1
 
     @classmethod
     def find(
@@ -107,18 +109,22 @@ class Loaded:
         """This language, with its examples' claims and any further expressions to be asked for like results."""
         spec = self.spec.with_queries(expressions) if expressions else self.spec
         queries = [name for name in spec.queries if name not in spec.parts]
-        return self._twin(spec, LanguageRecord(self.source, self.folder, is_reloadable=False, queries=queries))
+        return self._twin(
+            spec, LanguageRecord(self.source, self.folder, self.trust, is_reloadable=False, queries=queries)
+        )
 
     def for_calls(self) -> Loaded:
         """This language, with a library that also takes the calls of a `Program`."""
         record = LanguageRecord(
-            self.source, self.folder, self._record.is_reloadable, is_for_calls=True, carried=self._carried
+            self.source, self.folder, self.trust, self._record.is_reloadable, is_for_calls=True, carried=self._carried
         )
         return self._twin(self.spec.for_calls(), record)
 
     def profiled(self) -> Loaded:
         """This language, with a library that says which line is running."""
-        return self._twin(self.spec.profiled(), LanguageRecord(self.source, self.folder, is_reloadable=False))
+        return self._twin(
+            self.spec.profiled(), LanguageRecord(self.source, self.folder, self.trust, is_reloadable=False)
+        )
 
     def _twin(self, spec: Spec, record: LanguageRecord) -> Loaded:
         twin = Loaded.__new__(Loaded)

@@ -20,6 +20,7 @@ from ..language.syntax_trees import all_nodes, imported_modules
 from ..support.contents import contents
 from ..support.errors import LanguageError, Place, UsageError, did_you_mean
 from ..support.source import Source
+from . import Unsealed
 from .admission import Admission
 
 MAIN = "language"
@@ -28,8 +29,6 @@ FRAMES_TO_LOAD = 10_000  # An `elif` for each of hundreds of opcodes is that dee
 
 class Loading:
     """An attempt to load a language. It has every fault that could be found, and a spec if there is a grammar."""
-
-    unsealed = 0  # How many in this process may have brought in code that reaches outside a run.
 
     def __init__(
         self,
@@ -53,7 +52,7 @@ class Loading:
         self._modules: dict[str, Module] = {}
         self._lenders: dict[str, Declarations] = {}  # By path.
         self._has_begun: dict[str, str | None] = {}  # The path of each module, by its key.
-        Loading.unsealed += 1
+        Unsealed.count += 1
         self._registry = Registry(backends, list(plugins))
         try:
             with recursion_limit(FRAMES_TO_LOAD), noted_in(self.faults):
@@ -61,7 +60,7 @@ class Loading:
         except RecursionError:
             self.faults.append(LanguageError("some code in this file is nested too deeply", source.beginning))
         if self.spec and self.spec.is_sealed and not plugins:
-            Loading.unsealed -= 1
+            Unsealed.count -= 1
         self._order_faults()
         for name, choice in backends.items():
             if isinstance(choice, str) and name not in self._registry.asked and not self.faults:

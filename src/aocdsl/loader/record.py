@@ -13,7 +13,7 @@ from zlib import crc32
 
 from .. import __version__
 from ..language.interface import Interface
-from ..support import catalog
+from ..support import catalog, trusted_paths
 from ..support.cache import Cache, platform
 from ..support.contents import are_unchanged, contents
 
@@ -47,6 +47,7 @@ class LanguageRecord:
         self,
         source: Source,
         folder: str,
+        trust: bool,
         is_reloadable: bool,
         queries: list[str] | None = None,
         is_for_calls: bool = False,
@@ -58,7 +59,9 @@ class LanguageRecord:
         """
         self.source, self.folder, self.is_reloadable, self.queries = source, folder, is_reloadable, queries
         self.cache, self.is_for_calls, self.carried = Cache(), is_for_calls, carried
-        settings = queries, is_reloadable, is_for_calls
+        self.trust = trust
+        # Code that is not trusted is compiled with checks, or is refused. So a record holds only for the same trust.
+        settings = queries, is_reloadable, is_for_calls, trust or trusted_paths.granted()
         installation = carried.stamp if carried else (platform(), sys.version, catalog.PACKAGE)
         self.identity = (source.name, source.original, folder, settings, installation)
         self._stamps: bytes | None = None

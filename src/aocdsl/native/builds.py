@@ -192,7 +192,7 @@ class Builds:
             entry = record.identity, fields
         work: CSource | LanguageFile
         if entry and in_background:
-            work = LanguageFile(record.source, record.folder, record.is_for_calls)
+            work = LanguageFile(record.source, record.folder, record.trust, record.is_for_calls)
         else:
             work = self._source = self._source or CSource.of(spec, record.queries)
         # For a language with a record, the worker is up already, and looks in the cache itself.

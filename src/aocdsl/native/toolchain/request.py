@@ -46,16 +46,17 @@ class CSource(NamedTuple):
 
 
 class LanguageFile(NamedTuple):
-    """A language for the worker to load. Its caller has already checked that it may be run."""
+    """A language for the worker to load, as its caller did."""
 
     source: Source
     folder: str
+    trust: bool
     is_for_calls: bool
 
     def load(self) -> Spec:
         from ...loader.loading import Loading
 
-        spec = Loading(self.source, self.folder, {}, [], trust=True).sound_spec()
+        spec = Loading(self.source, self.folder, {}, [], self.trust).sound_spec()
         return spec.for_calls() if self.is_for_calls else spec
 
 
