@@ -1,5 +1,6 @@
 """Run little instruction languages from one Lark grammar file each."""
 
+from .support import __version__ as __version__
 from .support.errors import (
     EngineError,
     Error,
@@ -31,8 +32,6 @@ else:
     def __dir__():
         return sorted({*globals(), *__all__})
 
-
-__version__ = "0.1.0"
 
 __all__ = [
     "EngineError",

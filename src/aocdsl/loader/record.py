@@ -11,9 +11,8 @@ import os
 import sys
 from zlib import crc32
 
-from .. import __version__
 from ..language.interface import Interface
-from ..support import catalog, trusted_paths
+from ..support import __version__, catalog, trusted_paths
 from ..support.cache import Cache, platform
 from ..support.contents import are_unchanged, contents
 
